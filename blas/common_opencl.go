@@ -2,7 +2,6 @@ package blas
 
 import (
 	_ "embed"
-	"sync"
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
@@ -13,8 +12,6 @@ var (
 	commonSource string
 	//go:embed merge.cl
 	mergeSource string
-
-	mergeProgram program
 )
 
 const (
@@ -23,18 +20,6 @@ const (
 	minDepth  = 64  // a sum is cut into parts of a multiple of this many terms, which keeps them aligned
 	maxParts  = 256 // the merge adds a sum's parts one after another
 )
-
-// A program is a source with common.cl before it. The two are joined on first use, since an
-// initializer would keep them in binaries that are built without OpenCL.
-type program struct {
-	once sync.Once
-	text string
-}
-
-func (p *program) of(source string) string {
-	p.once.Do(func() { p.text = commonSource + source })
-	return p.text
-}
 
 // quiet keeps PoCL from telling the user's terminal about each loop that it declines to unroll.
 func quiet() dev.Option { return dev.Flag("-w") }
@@ -81,7 +66,7 @@ func partDepth(n, parts int) int {
 
 // merge sets the m×n matrix C to alpha·S + beta·C, where S is the sum of the matrices in sums.
 func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c dev.View[T], ldc int) {
-	k, group := build[T](call, mergeProgram.of(mergeSource), "merge", false)
+	k, group := build[T](call, call.Join(commonSource, mergeSource), "merge", false)
 	call.Launch(k, dev.Grid1(m*n, group).Costing(dev.Cost{Bytes: bytesOf[T](parts + 2)}), dev.Index(m), dev.Index(n), dev.Index(parts),
 		dev.Value(alpha), sums.Arg(), dev.Value(beta), c.Arg(), dev.Index(ldc))
 }

@@ -13,8 +13,6 @@ var (
 	gemmSource string
 	//go:embed gemm_direct.cl
 	directSource string
-
-	gemmProgram, directProgram program
 )
 
 const (
@@ -55,7 +53,7 @@ func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b dev.View[T], beta T, c dev.View[T]) {
 	aRow, aColumn := s.tA.steps(s.lda)
 	bRow, bColumn := s.tB.steps(s.ldb)
-	k, group := build[T](call, directProgram.of(directSource), "gemm_direct", false)
+	k, group := build[T](call, call.Join(commonSource, directSource), "gemm_direct", false)
 	call.Launch(k, dev.Grid1(s.m*s.n*batch.count, group).Costing(dev.Cost{Bytes: bytesOf[T](s.k + 2)}),
 		dev.Index(s.m), dev.Index(s.n), dev.Index(s.k), dev.Index(batch.count), dev.Value(alpha),
 		a.Arg(), dev.Index(aRow), dev.Index(aColumn), dev.Index(batch.strideA),
@@ -71,7 +69,7 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	s.layouts(batch, &al, &bl, &cl)
 	aligned := wholeVecs[T](a.Offset(), al.cols, s.lda, batch.strideA, b.Offset(), bl.cols, s.ldb, batch.strideB,
 		c.Offset(), s.n, s.ldc, batch.strideC)
-	k := dev.Build[T](call, gemmProgram.of(gemmSource), "gemm", quiet(),
+	k := dev.Build[T](call, call.Join(commonSource, gemmSource), "gemm", quiet(),
 		dev.Define("GROUP", t.group()), dev.DefineBool("ALIGNED", aligned),
 		dev.Define("TILE_M", t.m), dev.Define("TILE_N", t.n), dev.Define("TILE_K", t.k),
 		dev.Define("ITEM_M", t.itemM), dev.Define("ITEM_N", t.itemN),

@@ -6,12 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed gemv.cl
-	gemvSource string
-
-	gemvProgram program
-)
+//go:embed gemv.cl
+var gemvSource string
 
 const (
 	rowLoads   = 4  // the vecs that each item should have to load, to keep several in flight
@@ -24,7 +20,7 @@ func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a dev.V
 		scalOpenCL(call, beta, y)
 		return
 	}
-	text, vecs := gemvProgram.of(gemvSource), dev.CeilDiv(n, lanes[T]())
+	text, vecs := call.Join(commonSource, gemvSource), dev.CeilDiv(n, lanes[T]())
 	aligned := wholeVecs[T](a.Offset()) && (m == 1 || wholeVecs[T](lda))
 
 	var k *dev.Kernel

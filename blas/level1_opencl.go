@@ -7,12 +7,8 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed level1.cl
-	level1Source string
-
-	level1Program program
-)
+//go:embed level1.cl
+var level1Source string
 
 // groupsPerUnit fills a compute unit: NVIDIA's hold up to 2048 work-items.
 const groupsPerUnit = 8
@@ -25,13 +21,13 @@ func axpbyOpenCL[T Float](call *dev.Call, alpha T, x dev.View[T], beta T, y dev.
 	if alpha == 0 {
 		x = dev.View[T]{} // spares its upload
 	}
-	k, group := build[T](call, level1Program.of(level1Source), "axpby", wholeVecs[T](x.Offset(), y.Offset()))
+	k, group := build[T](call, call.Join(commonSource, level1Source), "axpby", wholeVecs[T](x.Offset(), y.Offset()))
 	call.Launch(k, dev.Grid1(dev.CeilDiv(y.Len(), lanes[T]()), group).Costing(dev.Cost{Bytes: 3 * vecBytes}),
 		dev.Index(y.Len()), dev.Value(alpha), x.Arg(), dev.Value(beta), y.Arg())
 }
 
 func dotOpenCL[T Float](call *dev.Call, x, y dev.View[T]) T {
-	k, group := build[T](call, level1Program.of(level1Source), "dot_sums", wholeVecs[T](x.Offset(), y.Offset()))
+	k, group := build[T](call, call.Join(commonSource, level1Source), "dot_sums", wholeVecs[T](x.Offset(), y.Offset()))
 	total := reduce[T](call, x.Len(), group, 1, func(grid dev.Grid, first, n int, shares dev.Arg) {
 		call.Launch(k, grid, dev.Index(n), x.ArgAt(first), y.ArgAt(first), shares)
 	})
@@ -44,7 +40,7 @@ func nrm2OpenCL[T Float](call *dev.Call, x dev.View[T]) T {
 	if sizeOf[T]() == 8 {
 		scale = 0x1p600
 	}
-	k, group := build[T](call, level1Program.of(level1Source), "square_sums", wholeVecs[T](x.Offset()))
+	k, group := build[T](call, call.Join(commonSource, level1Source), "square_sums", wholeVecs[T](x.Offset()))
 	squares := reduce[T](call, x.Len(), group, 3, func(grid dev.Grid, first, n int, shares dev.Arg) {
 		call.Launch(k, grid, dev.Index(n), dev.Value(T(scale)), x.ArgAt(first), shares)
 	})

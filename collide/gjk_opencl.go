@@ -3,7 +3,6 @@ package collide
 import (
 	_ "embed"
 	"math"
-	"sync"
 
 	"github.com/throughput/throughput/internal/clgeom"
 	"github.com/throughput/throughput/internal/dev"
@@ -16,9 +15,6 @@ var (
 	gjkSource string
 	//go:embed epa.cl
 	epaSource string
-
-	program     string
-	programOnce sync.Once
 )
 
 const (
@@ -41,7 +37,7 @@ func vertexImage(call *dev.Call, vertices []float32) dev.Image {
 }
 
 func build(call *dev.Call, name string, image dev.Image) *dev.Kernel {
-	programOnce.Do(func() { program = clgeom.Source + verticesSource + gjkSource + epaSource })
+	program := call.Join(clgeom.Source, verticesSource, gjkSource, epaSource)
 	return dev.Build[float32](call, program, name, dev.DefineBool("IMAGE", image.Exists()), dev.Define("IMAGE_WIDTH", imageWidth))
 }
 

@@ -6,12 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed bilateral.cl
-	bilateralSource string
-
-	bilateralProgram program
-)
+//go:embed bilateral.cl
+var bilateralSource string
 
 // A tileShape is a group of x×y work-items that each compute some rows.
 type tileShape struct{ x, y, rows int }
@@ -60,5 +56,5 @@ func buildBilateral[T Pixel](call *dev.Call, name string, channels int, options 
 		options = append(options, dev.Flag("-cl-denorms-are-zero"))
 	}
 	options = append(options, dev.Define("CHANNELS", channels), dev.DefineBool("NATIVE_EXP", native))
-	return build[T, T](call, bilateralProgram.of(bilateralSource), name, options...)
+	return build[T, T](call, call.Join(commonSource, bilateralSource), name, options...)
 }

@@ -6,16 +6,12 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed box.cl
-	boxSource string
-
-	boxProgram program
-)
+//go:embed box.cl
+var boxSource string
 
 func boxOpenCL[T Pixel](call *dev.Call, dst, src picture[T], radius int, border Border) {
-	down := build[T, T](call, boxProgram.of(boxSource), "box_down")
-	across := build[T, T](call, boxProgram.of(boxSource), "box_across")
+	down := build[T, T](call, call.Join(commonSource, boxSource), "box_down")
+	across := build[T, T](call, call.Join(commonSource, boxSource), "box_across")
 
 	// A band lower than the window would sum the same rows over and over.
 	n, size := src.rowLen(), 2*radius+1

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"iter"
 	"math"
-	"sync"
 
 	"github.com/throughput/throughput/internal/dev"
 )
@@ -32,18 +31,6 @@ const (
 	// tempLen is the elements that a filter of two passes aims to keep between them.
 	tempLen = 1 << 22
 )
-
-// A program is a source with common.cl before it. The two are joined on first use, since an
-// initializer would keep them in binaries that are built without OpenCL.
-type program struct {
-	once sync.Once
-	text string
-}
-
-func (p *program) of(source string) string {
-	p.once.Do(func() { p.text = commonSource + source })
-	return p.text
-}
 
 // build returns a kernel that reads S and writes D.
 func build[D, S Pixel](call *dev.Call, text, name string, options ...dev.Option) *dev.Kernel {

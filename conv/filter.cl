@@ -1,5 +1,6 @@
 // filter takes weights of any size. A work-item computes one element in each of ROWS rows. For each
 // column of weights it slides a window of registers down the source, so that a load serves ROWS sums.
+// If SEPARABLE is 1, the weights are a row and then a column, and the row's weigh the columns' sums.
 
 // PIECE is the most products that are summed in one run, which keeps the error in a uint16 small.
 #define PIECE 128
@@ -28,16 +29,16 @@ __kernel void filter(RESTRICT(OUT, dst), const int dst_stride, const int rows, R
 		}
 		for (int i = 0; i < height; i++) {
 			const float entering = fetch(src, s, locate(top + y + i + ROWS - 1, s.height, s.border), column);
-			const float weight = weights[i * width + j];
+			const float weight = weights[SEPARABLE ? width + i : i * width + j];
 			#pragma unroll
 			for (int r = 0; r < ROWS; r++) {
 				window[r] = r + 1 < ROWS ? window[r + 1] : entering;
 				piece[r] = MAD(weight, window[r], piece[r]);
 			}
-			if (++taps % PIECE == 0) {
+			if (SEPARABLE ? i == height - 1 : ++taps % PIECE == 0) {
 				#pragma unroll
 				for (int r = 0; r < ROWS; r++) {
-					total[r] += piece[r];
+					total[r] += SEPARABLE ? weights[j] * piece[r] : piece[r];
 					piece[r] = 0;
 				}
 			}

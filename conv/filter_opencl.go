@@ -11,8 +11,6 @@ var (
 	filterSource string
 	//go:embed filter_small.cl
 	smallSource string
-
-	filterProgram, smallProgram program
 )
 
 const (
@@ -33,7 +31,7 @@ func filterOpenCL[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], w 
 		return
 	}
 	for first, rows := range bands(src.height, launchRows(call, src.shape, len(w.values))) {
-		filterBand(call, dst, first, rows, src, first-w.height/2, weights.Arg(), w.width, w.height, border)
+		filterBand(call, dst, first, rows, src, first-w.height/2, weights.Arg(), w.width, w.height, false, border)
 	}
 }
 
@@ -43,13 +41,13 @@ func suitsSmall(s shape, width, height, maxSide int) bool {
 
 // filterBand computes rows of dst from row first on. For the first of them, the weights begin at row top of src.
 func filterBand[D, S Pixel](call *dev.Call, dst picture[D], first, rows int, src picture[S], top int,
-	weights dev.Arg, width, height int, border Border,
+	weights dev.Arg, width, height int, separable bool, border Border,
 ) {
 	perItem := filterRows
-	if height == 1 {
-		perItem = 1 // no load would serve two rows
+	if height == 1 || separable {
+		perItem = 1 // no load would serve two rows, or the image is too small to fill the device
 	}
-	k := build[D, S](call, filterProgram.of(filterSource), "filter", dev.Define("ROWS", perItem))
+	k := build[D, S](call, call.Join(commonSource, filterSource), "filter", dev.Define("ROWS", perItem), dev.DefineBool("SEPARABLE", separable))
 	call.Launch(k, grid(k, src.rowLen(), dev.CeilDiv(rows, perItem), costOf(perItem, loadCost*width*height)),
 		dst.ArgAt(first*dst.stride), dev.Int(dst.deviceStride()), dev.Int(rows), src.Arg(), src.arg(call, border),
 		dev.Int(top), weights, dev.Int(width), dev.Int(height))
@@ -59,7 +57,7 @@ func filterSmall[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], wei
 	width, height int, separable bool, border Border,
 ) {
 	aligned := (dst.Offset()|dst.stride|src.Offset()|src.stride)%quad == 0
-	k := build[D, S](call, smallProgram.of(smallSource), "filter_small",
+	k := build[D, S](call, call.Join(commonSource, smallSource), "filter_small",
 		dev.Define("WIDTH", width), dev.Define("HEIGHT", height), dev.DefineBool("SEPARABLE", separable),
 		dev.Define("CHANNELS", src.channels), dev.Define("ROWS", smallRows), dev.DefineBool("ALIGNED", aligned))
 	for first, rows := range bands(src.height, launchRows(call, src.shape, weights.Len())) {

@@ -6,12 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed bins.cl
-	binsSource string
-
-	binsProgram program
-)
+//go:embed bins.cl
+var binsSource string
 
 func binsOpenCL[T Number](call *dev.Call, counts dev.View[uint64], data dev.View[T], rule binning) {
 	t := newTable(call.Info(), counts.Len(), counts.Len(), false)
@@ -28,7 +24,7 @@ func buildBins[T Number](call *dev.Call, name string, t table, options ...dev.Op
 		key = dev.DefineType[int64]("KEY")
 	}
 	options = append(options, key, dev.DefineBool("FLOATING", isFloat[T]()))
-	return dev.Build[T](call, binsProgram.of(binsSource), name, t.options(options...)...)
+	return dev.Build[T](call, call.Join(tableSource, binsSource), name, t.options(options...)...)
 }
 
 // launchBins runs a kernel of bins.cl over the data. The function more gives its last arguments,

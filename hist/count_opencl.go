@@ -6,12 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-var (
-	//go:embed count.cl
-	countSource string
-
-	countProgram program
-)
+//go:embed count.cl
+var countSource string
 
 // blockBytes is what a work-item of count_levels loads at once.
 const blockBytes = 16
@@ -19,7 +15,7 @@ const blockBytes = 16
 func countOpenCL[T Level](call *dev.Call, counts dev.View[uint64], data dev.View[T], l layout) {
 	info, bins := call.Info(), counts.Len()/l.channels
 	t := newTable(info, counts.Len(), counts.Len(), false)
-	k := dev.Build[T](call, countProgram.of(countSource), "count_levels",
+	k := dev.Build[T](call, call.Join(tableSource, countSource), "count_levels",
 		t.options(dev.Define("CHANNELS", l.channels), dev.DefineBool("COMPLETE", bins >= 1<<(8*sizeOf[T]())))...)
 	group, limit := k.Group(wantGroup), launchLimit(call, countOps)
 

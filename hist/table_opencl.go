@@ -3,7 +3,6 @@ package hist
 import (
 	_ "embed"
 	"math/bits"
-	"sync"
 
 	"github.com/throughput/throughput/internal/dev"
 )
@@ -33,18 +32,6 @@ const (
 	// Instructions for one element, with an atomic addition as many: to count it, and to find and weigh its bin.
 	countOps, binOps = 40, 160
 )
-
-// A program is a source with table.cl before it. The two are joined on first use, since an
-// initializer would keep them in binaries that are built without OpenCL.
-type program struct {
-	once sync.Once
-	text string
-}
-
-func (p *program) of(source string) string {
-	p.once.Do(func() { p.text = tableSource + source })
-	return p.text
-}
 
 // A table is the layout of a group's local memory, as table.cl describes it.
 type table struct {

@@ -3,20 +3,14 @@ package rigid
 import (
 	_ "embed"
 	"math"
-	"sync"
 
 	"github.com/throughput/throughput/internal/clgeom"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/impulse"
 )
 
-var (
-	//go:embed solve.cl
-	solveSource string
-
-	program     string
-	programOnce sync.Once
-)
+//go:embed solve.cl
+var solveSource string
 
 const (
 	planes         = 10  // of float4 that hold the constraints
@@ -28,7 +22,7 @@ const (
 var itemCost = dev.Cost{Ops: 400, Bytes: 400}
 
 func build(call *dev.Call, name string) *dev.Kernel {
-	programOnce.Do(func() { program = clgeom.Source + solveSource })
+	program := call.Join(clgeom.Source, solveSource)
 	return dev.Build[float32](call, program, name)
 }
 

@@ -3,7 +3,6 @@ package sort
 import (
 	_ "embed"
 	"slices"
-	"sync"
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
@@ -14,18 +13,6 @@ var codecSource string
 
 // wantGroup is the work-items in a group, where the device allows it.
 const wantGroup = 256
-
-// A program is a source with codec.cl before it. The two are joined on first use, since an
-// initializer would keep them in binaries that are built without OpenCL.
-type program struct {
-	once sync.Once
-	text string
-}
-
-func (p *program) of(source string) string {
-	p.once.Do(func() { p.text = codecSource + source })
-	return p.text
-}
 
 // buildFor returns a kernel for keys of K. It sees only their bits, so float64 needs no doubles.
 func buildFor[K Key](call *dev.Call, text, name string, options ...dev.Option) *dev.Kernel {

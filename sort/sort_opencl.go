@@ -9,12 +9,8 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 )
 
-var (
-	//go:embed sort.cl
-	sortSource string
-
-	sortProgram program
-)
+//go:embed sort.cl
+var sortSource string
 
 const (
 	deviceDigits = 256 // DIGITS in sort.cl
@@ -83,7 +79,7 @@ func (s *deviceSort[K, V]) build(call *dev.Call, items int) int {
 		unit, unitSize = dev.DefineType[uint8]("VALUE_UNIT"), 1
 	}
 	build := func(name string) *dev.Kernel {
-		return buildFor[K](call, sortProgram.of(sortSource), name,
+		return buildFor[K](call, call.Join(codecSource, sortSource), name,
 			dev.Define("GROUP", s.group), dev.Define("ITEMS", items), unit, dev.Define("VALUE_UNITS", sizeOf[V]()/unitSize))
 	}
 	s.count, s.scan, s.scatter = build("count"), build("scan"), build("scatter")

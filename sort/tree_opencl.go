@@ -8,12 +8,8 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 )
 
-var (
-	//go:embed tree.cl
-	treeSource string
-
-	treeProgram program
-)
+//go:embed tree.cl
+var treeSource string
 
 // launchQueries keeps a launch's work-items countable in 32 bits, and within a desktop's watchdog.
 const launchQueries = 4 << 20
@@ -21,7 +17,7 @@ const launchQueries = 4 << 20
 // launchTree runs a kernel of tree.cl on n work-items, which each read about so many keys.
 func launchTree[K Key](call *dev.Call, name string, n, reads int, codec kernel.Codec, args ...dev.Arg) {
 	codec.Flip = 0 // a device compares without a sign
-	k := buildFor[K](call, treeProgram.of(treeSource), name)
+	k := buildFor[K](call, call.Join(codecSource, treeSource), name)
 	launch[K](call, k, dev.Grid1(n, k.Group(wantGroup)).Costing(dev.Cost{Bytes: float64(reads * sizeOf[K]())}), codec, args...)
 }
 

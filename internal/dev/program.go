@@ -5,7 +5,9 @@ import (
 	"errors"
 	"math/bits"
 	"reflect"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/throughput/throughput/internal/cl"
 )
@@ -60,6 +62,29 @@ func Flag(flag string) Option { return Option{name: flag, flag: true} }
 type programCache struct {
 	programs map[programKey]*program
 	options  []byte // reused, so that a look-up does not allocate
+	joined   []joined
+}
+
+type joined struct {
+	parts []string
+	text  string
+}
+
+// Join returns the parts of a source as one, and allocates only the first time. To join them in an initializer
+// would keep them in binaries that are built without OpenCL.
+func (c *Call) Join(parts ...string) string {
+	if !c.OK() {
+		return ""
+	}
+	cache := &c.device.cache
+	for _, j := range cache.joined {
+		if slices.Equal(j.parts, parts) {
+			return j.text
+		}
+	}
+	text := strings.Join(parts, "")
+	cache.joined = append(cache.joined, joined{slices.Clone(parts), text})
+	return text
 }
 
 type programKey struct{ source, options string }
