@@ -1,11 +1,6 @@
 package main
 
-import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
-
-	"github.com/throughput/throughput/asm/simd"
-)
+import "github.com/throughput/throughput/asm/simd"
 
 const (
 	stepBytes = 64 // a step of a slice is one cache line of values
@@ -24,6 +19,7 @@ var mulSlices = simd.Kernel{
 		values, x, beta, y := b.Slice("values"), b.Slice("x"), b.Scalar("beta"), b.Slice("y")
 		height, bits := stepBytes/b.T.Size(), b.T.Signed()
 		padding := b.Bits(bits, 1<<(8*b.T.Size()-1))
+		gather := gatherer(b)
 
 		b.Blocks(steps.Len(), 2, func() {
 			sums := zeros(b, height/b.Lanes())
@@ -38,7 +34,7 @@ var mulSlices = simd.Kernel{
 			})
 			b.Repeat(steps.At(1).LoadInt(), func() {
 				for i, sum := range sums {
-					value, operand := values.AtVector(i).Load(), gather(b, x, columns.At(i*b.Lanes()))
+					value, operand := values.AtVector(i).Load(), gather(x, columns.At(i*b.Lanes()))
 					sum.AddProduct(value, value.As(bits).Equal(padding).Select(b.Zero(), operand))
 				}
 				values.At(ahead * height).Prefetch()
@@ -52,21 +48,3 @@ var mulSlices = simd.Kernel{
 	},
 }
 
-// gather returns the elements of x at a vector's worth of columns. On AVX2 it blends
-// broadcasts, as the gather instruction is slow on AMD's cores and on patched ones of Intel's.
-func gather(b *simd.Builder, x, columns simd.Ptr) simd.Vec {
-	if b.Target != simd.AVX2 {
-		return x.Gather(columns.LoadWidened(b.T.Signed()))
-	}
-	blend := x86.VBLENDPS
-	if b.T == simd.F64 {
-		blend = x86.VBLENDPD
-	}
-	v := x.Index(columns.LoadInt()).Broadcast()
-	for lane := 1; lane < b.Lanes(); lane++ {
-		next, merged := x.Index(columns.At(lane).LoadInt()).Broadcast(), b.NewVec(b.T)
-		b.X86(blend(operand.U8(1<<lane), next.Reg(), v.Reg(), merged.Reg()))
-		v = merged
-	}
-	return v
-}
