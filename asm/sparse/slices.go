@@ -1,6 +1,10 @@
 package main
 
-import "github.com/throughput/throughput/asm/simd"
+import (
+	"slices"
+
+	"github.com/throughput/throughput/asm/simd"
+)
 
 const (
 	stepBytes = 64 // a step of a slice is one cache line of values
@@ -14,37 +18,77 @@ var mulSlices = simd.Kernel{
 		"columns, and each takes Height of values. A value of -0 is padding.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
-		alpha, steps := b.Scalar("alpha"), b.SliceOf("steps", simd.I32)
-		starts, columns := b.SliceOf("starts", simd.I32), b.SliceOf("columns", simd.I32)
-		values, x, beta, y := b.Slice("values"), b.Slice("x"), b.Scalar("beta"), b.Slice("y")
-		height, bits := stepBytes/b.T.Size(), b.T.Signed()
-		padding := b.Bits(bits, 1<<(8*b.T.Size()-1))
-		gather := gatherer(b)
-
-		b.Blocks(steps.Len(), 2, func() {
-			sums := zeros(b, height/b.Lanes())
-			b.Repeat(steps.LoadInt(), func() {
-				run := x.Index(starts.LoadInt())
-				for i, sum := range sums {
-					sum.AddProduct(values.AtVector(i).Load(), run.AtVector(i).Load())
-				}
-				values.At(ahead * height).Prefetch()
-				values.Advance(height)
-				starts.Advance(1)
-			})
-			b.Repeat(steps.At(1).LoadInt(), func() {
-				for i, sum := range sums {
-					value, operand := values.AtVector(i).Load(), gather(x, columns.At(i*b.Lanes()))
-					sum.AddProduct(value, value.As(bits).Equal(padding).Select(b.Zero(), operand))
-				}
-				values.At(ahead * height).Prefetch()
-				values.Advance(height)
-				columns.Advance(height)
-			})
-			update(b, alpha, sums, beta, y, whole)
-			y.Advance(height)
-			steps.Advance(2)
+		p := newProduct(b)
+		y := b.Slice("y")
+		p.eachSlice(func(sums []simd.Vec) {
+			update(b, p.alpha, sums, p.beta, y, whole)
+			y.Advance(p.height)
 		})
 	},
 }
 
+var mulListed = simd.Kernel{
+	Name: "MulListed",
+	Doc: "is MulSlices for slices whose lanes stand for the given rows of y. Where a\n" +
+		"slice names a row twice, the earlier lane counts.",
+	Types: simd.Floats,
+	Body: func(b *simd.Builder) {
+		p := newProduct(b)
+		rows, y := b.SliceOf("rows", simd.I32), b.Slice("y")
+		p.eachSlice(func(sums []simd.Vec) {
+			combine(b, p.alpha, sums, p.beta, func(i int) simd.Vec { return p.gather(y, rows.At(i*b.Lanes())) })
+			for i, sum := range slices.Backward(sums) {
+				scatter(y, rows.At(i*b.Lanes()), sum, b.Lanes())
+			}
+			rows.Advance(p.height)
+		})
+	},
+}
+
+// A product holds the parameters that both kernels begin with.
+type product struct {
+	b                                 *simd.Builder
+	alpha, beta                       simd.Vec
+	steps, starts, columns, values, x simd.Ptr
+	height                            int
+	gather                            func(x, columns simd.Ptr) simd.Vec
+}
+
+func newProduct(b *simd.Builder) product {
+	p := product{b: b, height: stepBytes / b.T.Size(), gather: gatherer(b)}
+	p.alpha, p.steps = b.Scalar("alpha"), b.SliceOf("steps", simd.I32)
+	p.starts, p.columns = b.SliceOf("starts", simd.I32), b.SliceOf("columns", simd.I32)
+	p.values, p.x, p.beta = b.Slice("values"), b.Slice("x"), b.Scalar("beta")
+	return p
+}
+
+// eachSlice sums the lanes of one slice after another, and hands the sums to finish.
+func (p product) eachSlice(finish func(sums []simd.Vec)) {
+	b, bits := p.b, p.b.T.Signed()
+	padding := b.Bits(bits, 1<<(8*b.T.Size()-1))
+	nextValues := func() {
+		p.values.At(ahead * p.height).Prefetch()
+		p.values.Advance(p.height)
+	}
+	b.Blocks(p.steps.Len(), 2, func() {
+		sums := zeros(b, p.height/b.Lanes())
+		b.Repeat(p.steps.LoadInt(), func() {
+			run := p.x.Index(p.starts.LoadInt())
+			for i, sum := range sums {
+				sum.AddProduct(p.values.AtVector(i).Load(), run.AtVector(i).Load())
+			}
+			nextValues()
+			p.starts.Advance(1)
+		})
+		b.Repeat(p.steps.At(1).LoadInt(), func() {
+			for i, sum := range sums {
+				value, operand := p.values.AtVector(i).Load(), p.gather(p.x, p.columns.At(i*b.Lanes()))
+				sum.AddProduct(value, value.As(bits).Equal(padding).Select(b.Zero(), operand))
+			}
+			nextValues()
+			p.columns.Advance(p.height)
+		})
+		finish(sums)
+		p.steps.Advance(2)
+	})
+}

@@ -47,18 +47,23 @@ type mulVecJob[T Float] struct {
 func (j mulVecJob[T]) Run(_, block int) {
 	first, end := j.blocks[block], j.blocks[block+1]
 	head := j.slices[first]
-	if head.kind == direct {
-		j.multiply(first, end, j.beta, j.y[head.where:])
-		return
+	steps, starts := j.steps[2*first:2*end], j.starts[head.run:]
+	columns, values := j.columns[int(head.gather)*j.height:], j.values[j.firstValue(head):]
+	switch head.kind {
+	case direct:
+		kernel.MulSlices(j.isa, j.alpha, steps, starts, columns, values, j.x, j.beta, j.y[head.where:])
+	case listed:
+		kernel.MulListed(j.isa, j.alpha, steps, starts, columns, values, j.x, j.beta, j.order[head.where:], j.y)
+	default:
+		var sums [blockRows]T
+		kernel.MulSlices(j.isa, j.alpha, steps, starts, columns, values, j.x, 0, sums[:])
+		j.addLanes(j.slices[first:end], sums[:])
 	}
-	var room [blockRows]T
-	sums := room[:(end-first)*j.height]
-	j.multiply(first, end, 0, sums)
-	if head.kind == listed {
-		scatter(sums, j.order[head.where:], j.beta, j.y)
-		return
-	}
-	for i, s := range j.slices[first:end] {
+}
+
+// addLanes finishes slices whose lanes all belong to one row, or one piece.
+func (j *mulVecJob[T]) addLanes(slices []slice, sums []T) {
+	for i, s := range slices {
 		var total T
 		for _, sum := range sums[i*j.height:][:j.height] {
 			total += sum
@@ -67,31 +72,6 @@ func (j mulVecJob[T]) Run(_, block int) {
 			j.partials[s.where] = total
 		} else {
 			j.y[s.where] = plusScaled(total, j.beta, j.y[s.where])
-		}
-	}
-}
-
-// multiply updates an element of out for each lane of the slices [first, end).
-func (j *mulVecJob[T]) multiply(first, end int, beta T, out []T) {
-	s := j.slices[first]
-	kernel.MulSlices(j.isa, j.alpha, j.steps[2*first:2*end], j.starts[s.run:], j.columns[int(s.gather)*j.height:],
-		j.values[j.firstValue(s):], j.x, beta, out)
-}
-
-// scatter sends each sum to its row of y. One unsigned test skips the unused lanes and checks the bounds.
-func scatter[T Float](sums []T, rows []int32, beta T, y []T) {
-	rows = rows[:len(sums)]
-	if beta == 0 {
-		for i, row := range rows {
-			if at := uint(row); at < uint(len(y)) {
-				y[at] = sums[i]
-			}
-		}
-		return
-	}
-	for i, row := range rows {
-		if at := uint(row); at < uint(len(y)) {
-			y[at] = sums[i] + beta*y[at]
 		}
 	}
 }

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	// blockRows is the rows that are sorted together, and the most lanes in a block. Their sums
-	// wait on the stack.
+	// blockRows is the rows that are sorted together, and the most lanes in a block.
 	blockRows = 512
 
 	// blockValues ends a block, which is one assembly call: tens of microseconds if x misses the cache.
@@ -87,6 +86,11 @@ func (a *CSR[T]) within(left, right int) *CSR[T] {
 
 func newPanel[T Float](a *CSR[T]) panel[T] {
 	p := panel[T]{layout: newLayout(a, kernel.Height[T](), blockRows), blocks: []int{0}}
+	for i, row := range p.order {
+		if row < 0 { // the kernel stores every lane, so an unused one names a row that an earlier lane then overwrites
+			p.order[i] = p.order[i-1]
+		}
+	}
 	first := 0
 	for i, next := range p.slices[1:] {
 		this, head := p.slices[i], p.slices[first]

@@ -40,6 +40,35 @@ func mulSlicesF32AVX512(alpha float32, steps unsafe.Pointer, starts unsafe.Point
 //go:noescape
 func mulSlicesF64AVX512(alpha float64, steps unsafe.Pointer, starts unsafe.Pointer, columns unsafe.Pointer, values unsafe.Pointer, x unsafe.Pointer, beta float64, y unsafe.Pointer, stepsLen int)
 
+// MulListed is MulSlices for slices whose lanes stand for the given rows of y. Where a
+// slice names a row twice, the earlier lane counts.
+func MulListed[T ~float32 | ~float64](isa machine.ISA, alpha T, steps []int32, starts []int32, columns []int32, values []T, x []T, beta T, rows []int32, y []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		mulListedF32AVX2(float32(alpha), unsafe.Pointer(unsafe.SliceData(steps)), unsafe.Pointer(unsafe.SliceData(starts)), unsafe.Pointer(unsafe.SliceData(columns)), unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(x)), float32(beta), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(y)), len(steps))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		mulListedF64AVX2(float64(alpha), unsafe.Pointer(unsafe.SliceData(steps)), unsafe.Pointer(unsafe.SliceData(starts)), unsafe.Pointer(unsafe.SliceData(columns)), unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(x)), float64(beta), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(y)), len(steps))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		mulListedF32AVX512(float32(alpha), unsafe.Pointer(unsafe.SliceData(steps)), unsafe.Pointer(unsafe.SliceData(starts)), unsafe.Pointer(unsafe.SliceData(columns)), unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(x)), float32(beta), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(y)), len(steps))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		mulListedF64AVX512(float64(alpha), unsafe.Pointer(unsafe.SliceData(steps)), unsafe.Pointer(unsafe.SliceData(starts)), unsafe.Pointer(unsafe.SliceData(columns)), unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(x)), float64(beta), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(y)), len(steps))
+	default:
+		mulListedGo[T](alpha, steps, starts, columns, values, x, beta, rows, y)
+	}
+}
+
+//go:noescape
+func mulListedF32AVX2(alpha float32, steps unsafe.Pointer, starts unsafe.Pointer, columns unsafe.Pointer, values unsafe.Pointer, x unsafe.Pointer, beta float32, rows unsafe.Pointer, y unsafe.Pointer, stepsLen int)
+
+//go:noescape
+func mulListedF64AVX2(alpha float64, steps unsafe.Pointer, starts unsafe.Pointer, columns unsafe.Pointer, values unsafe.Pointer, x unsafe.Pointer, beta float64, rows unsafe.Pointer, y unsafe.Pointer, stepsLen int)
+
+//go:noescape
+func mulListedF32AVX512(alpha float32, steps unsafe.Pointer, starts unsafe.Pointer, columns unsafe.Pointer, values unsafe.Pointer, x unsafe.Pointer, beta float32, rows unsafe.Pointer, y unsafe.Pointer, stepsLen int)
+
+//go:noescape
+func mulListedF64AVX512(alpha float64, steps unsafe.Pointer, starts unsafe.Pointer, columns unsafe.Pointer, values unsafe.Pointer, x unsafe.Pointer, beta float64, rows unsafe.Pointer, y unsafe.Pointer, stepsLen int)
+
 // CombineRows sets c to beta·c plus alpha times the sum of values[k] times row columns[k] of b.
 func CombineRows[T ~float32 | ~float64](isa machine.ISA, alpha T, columns []int32, values []T, b []T, ldb int, beta T, c []T) {
 	switch {

@@ -15,6 +15,12 @@ func MulSlices[T ~float32 | ~float64](isa machine.ISA, alpha T, steps []int32, s
 	mulSlicesGo[T](alpha, steps, starts, columns, values, x, beta, y)
 }
 
+// MulListed is MulSlices for slices whose lanes stand for the given rows of y. Where a
+// slice names a row twice, the earlier lane counts.
+func MulListed[T ~float32 | ~float64](isa machine.ISA, alpha T, steps []int32, starts []int32, columns []int32, values []T, x []T, beta T, rows []int32, y []T) {
+	mulListedGo[T](alpha, steps, starts, columns, values, x, beta, rows, y)
+}
+
 // CombineRows sets c to beta·c plus alpha times the sum of values[k] times row columns[k] of b.
 func CombineRows[T ~float32 | ~float64](isa machine.ISA, alpha T, columns []int32, values []T, b []T, ldb int, beta T, c []T) {
 	combineRowsGo[T](alpha, columns, values, b, ldb, beta, c)

@@ -39,6 +39,24 @@ func mulSlicesGo[T float](alpha T, steps, starts, columns []int32, values, x []T
 	}
 }
 
+func mulListedGo[T float](alpha T, steps, starts, columns []int32, values, x []T, beta T, rows []int32, y []T) {
+	height := Height[T]()
+	for ; len(steps) > 0; steps, rows = steps[2:], rows[height:] {
+		var lanes [stepBytes / 4]T
+		if beta != 0 {
+			for lane, row := range rows[:height] {
+				lanes[lane] = y[row]
+			}
+		}
+		mulSlicesGo(alpha, steps[:2], starts, columns, values, x, beta, lanes[:])
+		for lane := height - 1; lane >= 0; lane-- {
+			y[rows[lane]] = lanes[lane]
+		}
+		runs, gathers := int(steps[0]), int(steps[1])
+		starts, columns, values = starts[runs:], columns[gathers*height:], values[(runs+gathers)*height:]
+	}
+}
+
 func combineRowsGo[T float](alpha T, columns []int32, values, b []T, ldb int, beta T, c []T) {
 	const tile = 16
 	for left := 0; left < len(c); left += tile {
