@@ -3,16 +3,25 @@ package blas
 import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/blas"
 )
 
 // Axpy sets y to alpha·x + y. The two must have the same length.
 func Axpy[T Float](alpha T, x, y []T) error {
-	return axpby(nil, "blas.Axpy", alpha, dev.Wrap(x), 1, dev.Wrap(y))
+	return AxpyOn(nil, alpha, backend.Wrap(x), backend.Wrap(y))
 }
 
 // AxpyOn is [Axpy] on the given backend.
 func AxpyOn[T Float](be *backend.Backend, alpha T, x, y backend.Buffer[T]) error {
-	return axpby(be, "blas.Axpy", alpha, dev.Span[T](x), 1, dev.Span[T](y))
+	// Each function on the way to the kernel costs a short vector as much as a hundred elements do.
+	xs, ys := dev.Span[T](x), dev.Span[T](y)
+	if isa, ok := dev.ShortCut((*dev.Handle)(be), xs, ys); ok && alpha != 0 {
+		if out := ys.Wrapped(); headLen(out) == 0 {
+			kernel.Axpy(isa, alpha, xs.Wrapped(), out)
+			return nil
+		}
+	}
+	return axpby(be, "blas.Axpy", alpha, xs, 1, ys)
 }
 
 // Axpby sets y to alpha·x + beta·y. The two must have the same length.

@@ -39,13 +39,16 @@ func streamWorkers(cpu dev.CPU, n int) int {
 	return parallel.Workers(cpu.Workers, int64(n), streamGrain)
 }
 
-func axpbyCPU[T Float](cpu dev.CPU, alpha T, x []T, beta T, y []T) {
+// headLen returns how many elements to do apart, so that the rest of y starts a cache line.
+func headLen[T Float](y []T) int {
 	if len(y) < alignFrom {
-		combine(cpu.ISA, alpha, x, beta, y)
-		return
+		return 0
 	}
-	head := int(-uintptr(unsafe.Pointer(&y[0])) % scratch.Align / unsafe.Sizeof(alpha))
-	if head > 0 {
+	return int(-uintptr(unsafe.Pointer(&y[0])) % scratch.Align / unsafe.Sizeof(y[0]))
+}
+
+func axpbyCPU[T Float](cpu dev.CPU, alpha T, x []T, beta T, y []T) {
+	if head := headLen(y); head > 0 {
 		combine(cpu.ISA, alpha, x[:head], beta, y[:head])
 		x, y = x[head:], y[head:]
 	}

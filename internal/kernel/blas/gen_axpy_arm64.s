@@ -16,28 +16,28 @@ TEXT ·axpyF32NEON(SB), $0-32
 loop2:
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R1), F2
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	FMOVQ 16(R0), F1
 	FMOVQ 16(R1), F3
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	FMOVQ 32(R0), F1
 	FMOVQ 32(R1), F4
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
 	FMOVQ 48(R0), F1
 	FMOVQ 48(R1), F5
-	WORD $0x4e21cc05 // fmla v5.4s, v0.4s, v1.4s
+	WORD $0x4e20cc25 // fmla v5.4s, v1.4s, v0.4s
 	FMOVQ 64(R0), F1
 	FMOVQ 64(R1), F6
-	WORD $0x4e21cc06 // fmla v6.4s, v0.4s, v1.4s
+	WORD $0x4e20cc26 // fmla v6.4s, v1.4s, v0.4s
 	FMOVQ 80(R0), F1
 	FMOVQ 80(R1), F7
-	WORD $0x4e21cc07 // fmla v7.4s, v0.4s, v1.4s
+	WORD $0x4e20cc27 // fmla v7.4s, v1.4s, v0.4s
 	FMOVQ 96(R0), F1
 	FMOVQ 96(R1), F8
-	WORD $0x4e21cc08 // fmla v8.4s, v0.4s, v1.4s
+	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
 	FMOVQ 112(R0), F1
 	FMOVQ 112(R1), F9
-	WORD $0x4e21cc09 // fmla v9.4s, v0.4s, v1.4s
+	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 	FMOVQ F2, 0(R1)
 	FMOVQ F3, 16(R1)
 	FMOVQ F4, 32(R1)
@@ -58,7 +58,7 @@ endif1:
 loop4:
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R1), F2
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	FMOVQ F2, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -96,7 +96,7 @@ endif3:
 	CMP $3, R2
 	BLE 2(PC)
 	VLD1.P 4(R16), V2.S[3]
-	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R2
 	BLE 11(PC)
@@ -125,28 +125,28 @@ TEXT ·axpyF64NEON(SB), $0-32
 loop2:
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R1), F2
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	FMOVQ 16(R0), F1
 	FMOVQ 16(R1), F3
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	FMOVQ 32(R0), F1
 	FMOVQ 32(R1), F4
-	WORD $0x4e61cc04 // fmla v4.2d, v0.2d, v1.2d
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
 	FMOVQ 48(R0), F1
 	FMOVQ 48(R1), F5
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
+	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
 	FMOVQ 64(R0), F1
 	FMOVQ 64(R1), F6
-	WORD $0x4e61cc06 // fmla v6.2d, v0.2d, v1.2d
+	WORD $0x4e60cc26 // fmla v6.2d, v1.2d, v0.2d
 	FMOVQ 80(R0), F1
 	FMOVQ 80(R1), F7
-	WORD $0x4e61cc07 // fmla v7.2d, v0.2d, v1.2d
+	WORD $0x4e60cc27 // fmla v7.2d, v1.2d, v0.2d
 	FMOVQ 96(R0), F1
 	FMOVQ 96(R1), F8
-	WORD $0x4e61cc08 // fmla v8.2d, v0.2d, v1.2d
+	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
 	FMOVQ 112(R0), F1
 	FMOVQ 112(R1), F9
-	WORD $0x4e61cc09 // fmla v9.2d, v0.2d, v1.2d
+	WORD $0x4e60cc29 // fmla v9.2d, v1.2d, v0.2d
 	FMOVQ F2, 0(R1)
 	FMOVQ F3, 16(R1)
 	FMOVQ F4, 32(R1)
@@ -167,7 +167,7 @@ endif1:
 loop4:
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R1), F2
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	FMOVQ F2, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -193,7 +193,7 @@ endif3:
 	CMP $1, R2
 	BLE 2(PC)
 	VLD1.P 8(R16), V2.D[1]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R2
 	BLE 5(PC)
