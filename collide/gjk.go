@@ -41,7 +41,7 @@ type Options struct {
 	_ struct{}
 
 	// SupportMap gives each hull of more than 32 points (16 on OpenCL) a table of its extreme points by direction, so
-	// that its queries cost about what a small hull's do. They stay exact. A table takes 0.2 to 2 KB for each point.
+	// that its queries cost about what a small hull's do. They stay exact. A table takes up to 2 KB for each point.
 	// The naive backend builds none.
 	SupportMap bool
 }
@@ -68,9 +68,10 @@ func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (*Set, error) {
 			break
 		}
 	}
-	t := table{lanes: kernel.Lanes(call.CPU.ISA), mapFrom: mapFrom, cells: []int32{0}}
+	lanes := kernel.Lanes(call.CPU.ISA)
+	t := table{lanes: lanes, mapFrom: mapFrom, grain: max(lanes, finestGrain), cells: []int32{0}}
 	if call.Kind == dev.Device {
-		t.lanes, t.mapFrom, t.skewed = deviceLanes, deviceMapFrom, true
+		t.lanes, t.mapFrom, t.grain, t.skewed = deviceLanes, deviceMapFrom, finestGrain, true
 	}
 	for i := 0; i < len(shapes) && call.OK(); i++ {
 		t.add(shapes[i], o.SupportMap && call.Kind != dev.Naive)

@@ -64,6 +64,7 @@ type measuring struct{ batch }
 func (m measuring) Run(_, task int) {
 	first := task * taskPairs
 	m.pairs, m.dst = m.pairs[first:min(first+taskPairs, len(m.pairs))], m.dst[first:]
+	clear(m.dst[:len(m.pairs)]) // fetches the results' memory in one stream, where each would otherwise wait for its own
 	if len(m.pairs) < wavePairs {
 		m.oneByOne()
 	} else {

@@ -10,8 +10,11 @@ import (
 )
 
 const (
-	mapFrom        = 33 // points: fewer are scanned as fast as a cell is fetched
-	cellsPerVertex = 2  // at the least, which leaves most cells a single block of vertices
+	mapFrom = 33 // points: fewer are scanned as fast as a cell is fetched
+
+	// A map is as coarse as leaves most cells a single block of vertices, so that it takes little of the cache.
+	// That is a cell on each face for as many vertices as a block holds, or for this many if the blocks are narrower.
+	finestGrain = 3
 )
 
 // A record describes a registered shape. Its vertices are stored relative to its centre.
@@ -27,6 +30,7 @@ type record struct {
 type table struct {
 	lanes    int
 	mapFrom  int  // points that a hull needs for a support map
+	grain    int  // the most vertices for each cell of a map's face
 	skewed   bool // cells are an odd number of vectors long, so that those read side by side begin in different banks
 	records  []record
 	cells    []int32
@@ -47,7 +51,7 @@ func (t *table) add(s Shape, mapped bool) {
 	cells := [][]geom.Vec3{points}
 	if mapped && len(points) >= t.mapFrom {
 		resolution := 2
-		for 6*resolution*resolution < cellsPerVertex*len(points) {
+		for t.grain*resolution*resolution < len(points) {
 			resolution *= 2
 		}
 		r.resolution, cells = float32(resolution), supportMap(points, resolution)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/asm/vec3"
 	"github.com/throughput/throughput/internal/convex"
@@ -20,17 +22,34 @@ var farthest = simd.Kernel{
 
 // scan returns the index of the vertex between first and end that lies furthest along d.
 func scan(b *simd.Builder, first, end simd.Ptr, d vec3.V) simd.Int {
-	size := 3 * b.Lanes()
-	best, winner := d.Dot(vec3.Load(first, b.Lanes())), b.Iota(simd.I32).Copy()
-	block, index := first.At(size).Copy(), winner.Copy()
-	b.While(block.Less(end), func() {
-		reach := d.Dot(vec3.Load(block, b.Lanes()))
-		index.Set(index.Add(b.ConstOf(simd.I32, float64(size))))
-		winner.Set(winner.Max(best.Less(reach).Keep(index)))
-		best.Set(best.Max(reach))
-		block.Advance(size)
-	})
-	return best.Equal(best.Reduce(simd.Vec.Max)).Keep(winner).Reduce(simd.Vec.Max).First()
+	size, found := 3*b.Lanes(), b.NewInt()
+	best, block := d.Dot(vec3.Load(first, b.Lanes())), first.At(size).Copy()
+	leaders := func() simd.Mask { return best.Equal(best.Reduce(simd.Vec.Max)) }
+	b.IfElse(block.Less(end), func() {
+		winner := b.Iota(simd.I32).Copy()
+		index := winner.Copy()
+		b.DoWhile(func() simd.Cond {
+			reach := d.Dot(vec3.Load(block, b.Lanes()))
+			index.Set(index.Add(b.ConstOf(simd.I32, float64(size))))
+			winner.Set(winner.Max(best.Less(reach).Keep(index)))
+			best.Set(best.Max(reach))
+			block.Advance(size)
+			return block.Less(end)
+		})
+		found.Set(leaders().Keep(winner).Reduce(simd.Vec.Max).First())
+	}, func() { found.Set(lastLane(b, leaders())) })
+	return found
+}
+
+// lastLane returns the last lane in which m holds, or 0 if there is none.
+func lastLane(b *simd.Builder, m simd.Mask) simd.Int {
+	if b.Target == simd.NEON {
+		return m.Keep(b.Iota(simd.I32)).Reduce(simd.Vec.Max).First()
+	}
+	lane := m.Bits()
+	b.X86(x86.ORQ(operand.U8(1), lane.Reg()))
+	b.X86(x86.BSRQ(lane.Reg(), lane.Reg()))
+	return lane
 }
 
 // aim starts the fresh lanes, and works out what each lane asks of its two shapes.

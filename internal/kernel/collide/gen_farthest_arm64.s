@@ -14,21 +14,21 @@ TEXT ·farthestF32NEON(SB), $0-40
 	MOVD blocksLen+24(FP), R2
 	MOVD blocks+0(FP), R3
 	ADD R2<<2, R3, R0
-	FMOVQ 0(R3), F6
-	FMOVQ 16(R3), F7
-	FMOVQ 32(R3), F8
-	WORD $0x6e26dc03 // fmul v3.4s, v0.4s, v6.4s
-	WORD $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
-	WORD $0x4e28cc43 // fmla v3.4s, v2.4s, v8.4s
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
+	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+48, R3, R1
+	CMP R0, R1
+	BGE else1
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F6
 	VMOV V6.B16, V4.B16
-	ADD $+48, R3, R1
 	VMOV V4.B16, V5.B16
-	CMP R0, R1
-	BGE endif1
 	PCALIGN $32
-loop2:
+loop3:
 	FMOVQ 0(R1), F6
 	FMOVQ 16(R1), F7
 	FMOVQ 32(R1), F8
@@ -44,8 +44,7 @@ loop2:
 	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	ADD $+48, R1, R1
 	CMP R0, R1
-	BLT loop2
-endif1:
+	BLT loop3
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
 	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
@@ -57,6 +56,22 @@ endif1:
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
+	JMP endif2
+else1:
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F1
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x0e043c00 // umov w0, v0.s[0]
+endif2:
 	MOVD R0, ret+32(FP)
 	RET
 

@@ -311,21 +311,21 @@ loop6:
 	VLD1R (R8), [V1.S4]
 	ADD $+2432, R3, R8
 	VLD1R (R8), [V2.S4]
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
-	WORD $0x6e26dc03 // fmul v3.4s, v0.4s, v6.4s
-	WORD $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
-	WORD $0x4e28cc43 // fmla v3.4s, v2.4s, v8.4s
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
+	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+48, R5, R7
+	CMP R6, R7
+	BGE else7
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F6
 	VMOV V6.B16, V4.B16
-	ADD $+48, R5, R7
 	VMOV V4.B16, V5.B16
-	CMP R6, R7
-	BGE endif7
 	PCALIGN $32
-loop8:
+loop9:
 	FMOVQ 0(R7), F6
 	FMOVQ 16(R7), F7
 	FMOVQ 32(R7), F8
@@ -341,26 +341,41 @@ loop8:
 	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	ADD $+48, R7, R7
 	CMP R6, R7
-	BLT loop8
-endif7:
-	WORD $0x6e034066 // ext v6.16b, v3.16b, v3.16b, #8
-	WORD $0x4e26f466 // fmax v6.4s, v3.4s, v6.4s
-	WORD $0x4ea008c7 // rev64 v7.4s, v6.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4e26e466 // fcmeq v6.4s, v3.4s, v6.4s
-	WORD $0x4e261c86 // and v6.16b, v4.16b, v6.16b
-	WORD $0x6e0640c7 // ext v7.16b, v6.16b, v6.16b, #8
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea008c7 // rev64 v7.4s, v6.4s
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	WORD $0x0e043cc8 // umov w8, v6.s[0]
-	ADD R8<<2, R5, R9
-	MOVWU 0(R9), R9
-	MOVW R9, 2560(R3)
-	ADD R8<<2, R5, R9
-	MOVWU 16(R9), R9
-	MOVW R9, 2688(R3)
-	ADD R8<<2, R5, R8
+	BLT loop9
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
+	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	JMP endif8
+else7:
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F1
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+endif8:
+	ADD R6<<2, R5, R8
+	MOVWU 0(R8), R8
+	MOVW R8, 2560(R3)
+	ADD R6<<2, R5, R8
+	MOVWU 16(R8), R8
+	MOVW R8, 2688(R3)
+	ADD R6<<2, R5, R8
 	MOVWU 32(R8), R8
 	MOVW R8, 2816(R3)
 	MOVW 3200(R3), R8
@@ -376,21 +391,21 @@ endif7:
 	VLD1R (R8), [V1.S4]
 	ADD $+3584, R3, R8
 	VLD1R (R8), [V2.S4]
-	FMOVQ 0(R5), F6
-	FMOVQ 16(R5), F7
-	FMOVQ 32(R5), F8
-	WORD $0x6e26dc03 // fmul v3.4s, v0.4s, v6.4s
-	WORD $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
-	WORD $0x4e28cc43 // fmla v3.4s, v2.4s, v8.4s
+	FMOVQ 0(R5), F4
+	FMOVQ 16(R5), F5
+	FMOVQ 32(R5), F6
+	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
+	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+48, R5, R7
+	CMP R6, R7
+	BGE else10
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F6
 	VMOV V6.B16, V4.B16
-	ADD $+48, R5, R7
 	VMOV V4.B16, V5.B16
-	CMP R6, R7
-	BGE endif9
 	PCALIGN $32
-loop10:
+loop12:
 	FMOVQ 0(R7), F6
 	FMOVQ 16(R7), F7
 	FMOVQ 32(R7), F8
@@ -406,8 +421,7 @@ loop10:
 	WORD $0x4e26f463 // fmax v3.4s, v3.4s, v6.4s
 	ADD $+48, R7, R7
 	CMP R6, R7
-	BLT loop10
-endif9:
+	BLT loop12
 	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
 	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
@@ -419,6 +433,22 @@ endif9:
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x0e043c06 // umov w6, v0.s[0]
+	JMP endif11
+else10:
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20f460 // fmax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F1
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+endif11:
 	ADD R6<<2, R5, R7
 	MOVWU 0(R7), R7
 	MOVW R7, 3712(R3)
@@ -439,9 +469,9 @@ endif5:
 	MOVD $8, R3
 	MOVD R3, R2
 	CMP $+1, R2
-	BLT endif11
+	BLT endif13
 	PCALIGN $32
-loop12:
+loop14:
 	FMOVQ 2560(R0), F0
 	FMOVQ 2688(R0), F1
 	FMOVQ 2816(R0), F2
@@ -1108,8 +1138,8 @@ loop12:
 	ADD $-16, R0, R0
 	ADD $-1, R2, R2
 	CMP $+1, R2
-	BGE loop12
-endif11:
+	BGE loop14
+endif13:
 	MOVD R1, ret+24(FP)
 	RET
 
