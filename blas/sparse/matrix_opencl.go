@@ -3,6 +3,7 @@ package sparse
 import (
 	_ "embed"
 	"errors"
+	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
 )
@@ -14,11 +15,32 @@ const (
 	deviceHeight = 32   // a warp: a step's values are one coalesced read
 	deviceWindow = 4096 // rows sorted together; tall slices need many to find rows of one length
 	deviceGroup  = 128  // four slices, few enough that a group seldom waits for a long one
+	longSteps    = 32   // a shorter slice ends soon enough wherever it starts
 )
+
+// An extent is a slice, and the one after it in the layout, where it ends. It matches sparse.cl.
+type extent struct{ slice, next slice }
+
+func (e extent) steps() int {
+	return int(e.next.run-e.slice.run) + int(e.next.gather-e.slice.gather)
+}
+
+// schedule returns the order in which a device begins the slices. The unusually long ones go first, or they would
+// still be running when all else is done. The rest keep their order, since neighbours share parts of x.
+func schedule(all []slice) []extent {
+	last := len(all) - 1
+	extents := make([]extent, len(all))
+	for i, s := range all {
+		extents[i] = extent{s, all[min(i+1, last)]}
+	}
+	usual := max(longSteps, 2*(extent{all[0], all[last]}.steps()/len(all)))
+	slices.SortStableFunc(extents, func(a, b extent) int { return max(b.steps(), usual) - max(a.steps(), usual) })
+	return extents
+}
 
 // A deviceForm holds a layout for MulVec, and plain rows for MulMat.
 type deviceForm[T Float] struct {
-	slices                 dev.Span[slice]
+	slices                 dev.Span[extent]
 	starts, columns, order dev.Span[int32]
 	values                 dev.Span[T]
 	pieces                 dev.Span[piece]
@@ -33,7 +55,7 @@ func newDeviceForm[T Float](c *dev.Call, a *CSR[T]) deviceForm[T] {
 	}
 	l := newLayout(a, deviceHeight, deviceWindow)
 	return deviceForm[T]{
-		slices:  dev.NewFrom(c, l.slices),
+		slices:  dev.NewFrom(c, schedule(l.slices)),
 		starts:  dev.NewFrom(c, l.starts),
 		columns: dev.NewFrom(c, l.columns),
 		order:   dev.NewFrom(c, l.order),

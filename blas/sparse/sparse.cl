@@ -8,11 +8,38 @@ typedef struct {
 } slice;
 
 typedef struct {
+	slice s, next;
+} extent;
+
+typedef struct {
 	int row, lo, hi;
 } piece;
 
 // The steps whose loads are all issued before any is used, to hide the latency of memory.
 #define BATCH 4
+
+// READ_ONCE loads what no other item wants. NVIDIA's caches can be told so, and then keep more of x.
+#ifdef __NV_CL_C_VERSION
+#define READ_ONCE(to, from, type, constraint) asm volatile("ld.global.cs." type " %0, [%1];" : constraint(to) : "l"((ulong)(from)))
+#else
+#define READ_ONCE(to, from, type, constraint) to = *(from)
+#endif
+
+real value_at(__global const real *p) {
+	real value;
+#if FLOAT64
+	READ_ONCE(value, p, "f64", "=d");
+#else
+	READ_ONCE(value, p, "f32", "=f");
+#endif
+	return value;
+}
+
+int column_at(__global const int *p) {
+	int column;
+	READ_ONCE(column, p, "s32", "=r");
+	return column;
+}
 
 void update(__global real *out, const real sum, const real beta) {
 	*out = beta == 0 ? sum : MAD(beta, *out, sum);
@@ -29,7 +56,7 @@ real operand(const real value, __global const real *x, const int column) {
 }
 
 // mul_slices gives each slice HEIGHT items, one for each lane.
-__kernel void mul_slices(const idx count, RESTRICT(const slice, slices), RESTRICT(const int, starts),
+__kernel void mul_slices(const idx count, RESTRICT(const extent, slices), RESTRICT(const int, starts),
 		RESTRICT(const int, columns), RESTRICT(const real, values), RESTRICT(const int, order),
 		const real alpha, RESTRICT(const real, x), const real beta, RESTRICT(real, y), RESTRICT(real, partials)) {
 	SEEK(slices);
@@ -45,7 +72,7 @@ __kernel void mul_slices(const idx count, RESTRICT(const slice, slices), RESTRIC
 	const int item = get_local_id(0), lane = item % HEIGHT;
 
 	// Items past the end get the empty slice that closes the list.
-	const slice s = slices[min(i, count)], next = slices[min(i + 1, count)];
+	const slice s = slices[min(i, count)].s, next = slices[min(i, count)].next;
 	values += ((idx)s.run + s.gather) * HEIGHT + lane;
 	columns += (idx)s.gather * HEIGHT + lane;
 	real sum = 0;
@@ -68,8 +95,8 @@ __kernel void mul_slices(const idx count, RESTRICT(const slice, slices), RESTRIC
 		int column[BATCH];
 #pragma unroll
 		for (int k = 0; k < BATCH; k++) {
-			value[k] = k < left ? values[k * HEIGHT] : 0;
-			column[k] = k < left ? columns[k * HEIGHT] : 0;
+			value[k] = k < left ? value_at(values + k * HEIGHT) : 0;
+			column[k] = k < left ? column_at(columns + k * HEIGHT) : 0;
 		}
 #pragma unroll
 		for (int k = 0; k < BATCH; k++) {
