@@ -14,8 +14,7 @@ import (
 const (
 	spinLimit = 100 * time.Microsecond // a few times what it costs to wake a sleeping thread
 	spinYield = 20 * time.Microsecond  // how long a spinner may keep a runnable goroutine from its core
-	spinAlone = 2 * time.Microsecond   // and a runnable thread, which may be the one that it waits for
-	waitLimit = 2 * time.Millisecond   // the same while a job's last tasks run: a sleeper would be late for the next job
+	waitLimit = 2 * time.Millisecond   // the spin limit while a job's last tasks run: a sleeper would be late for the next job
 	spinBatch = 32                     // looks between readings of the clock
 	keptTeams = 256                    // idle teams beyond this are left to the collector
 	linePair  = 128                    // processors fetch cache lines in pairs
