@@ -23,18 +23,6 @@ var stores = []struct {
 	{"image", func(info *dev.Info) { info.Vendor = dev.Qualcomm }},
 }
 
-func openAs(tb testing.TB, pretend func(*dev.Info)) *backend.Backend {
-	all, err := dev.Devices()
-	if err != nil {
-		tb.Skip(err)
-	}
-	pretend(&all[0])
-	h, err := dev.OpenInfo(all[0])
-	testkit.Check(tb, err)
-	tb.Cleanup(func() { testkit.Check(tb, h.Close()) })
-	return (*backend.Backend)(h)
-}
-
 func TestEveryStore(t *testing.T) {
 	s := scene.NewHulls(70, 20, 0.05)
 	s.Points = s.Points[:4]
@@ -44,7 +32,7 @@ func TestEveryStore(t *testing.T) {
 	want := measure(t, backend.Naive(), s, false)
 	for _, store := range stores {
 		t.Run(store.name, func(t *testing.T) {
-			b := openAs(t, store.pretend)
+			b := testkit.OpenAs(t, store.pretend)
 			for _, mapped := range []bool{false, true} {
 				for i, got := range measure(t, b, s, mapped) {
 					if !(math.Abs(float64(got.Distance-want[i].Distance)) < 1e-4) {
@@ -64,7 +52,7 @@ func BenchmarkStore(b *testing.B) {
 		s := scene.NewHulls(1_000_000, c.vertices, 0)
 		for _, store := range stores {
 			b.Run(fmt.Sprintf("vertices=%d/map=%v/store=%s", c.vertices, c.mapped, store.name), func(b *testing.B) {
-				be := openAs(b, store.pretend)
+				be := testkit.OpenAs(b, store.pretend)
 				set, dst := newSet(b, be, s.Shapes(), c.mapped), testkit.Upload(b, be, make([]collide.Result, len(s.Pairs)))
 				objects, pairs := testkit.Upload(b, be, s.Objects), testkit.Upload(b, be, s.Pairs)
 				testkit.Check(b, set.QueryBuffer(dst, objects, pairs))

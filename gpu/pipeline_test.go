@@ -30,17 +30,14 @@ func devices(t *testing.T, f func(t *testing.T, b *backend.Backend)) {
 	}
 	for name, unified := range map[string]bool{"discrete": false, "unified": true} {
 		t.Run(name, func(t *testing.T) {
-			info := *(*dev.Handle)(testkit.OpenCL(t)).Info()
-			info.UnifiedMemory = unified
+			testkit.OpenCL(t) // whose own objects stay
 			objects := cl.Live()
-			h, err := dev.OpenInfo(info)
-			testkit.Check(t, err)
 			t.Cleanup(func() {
-				if testkit.Check(t, h.Close()); cl.Live() != objects {
+				if cl.Live() != objects {
 					t.Errorf("%d objects leaked", cl.Live()-objects)
 				}
 			})
-			f(t, (*backend.Backend)(h))
+			f(t, testkit.OpenAs(t, func(info *dev.Info) { info.UnifiedMemory = unified }))
 		})
 	}
 }

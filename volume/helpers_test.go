@@ -69,13 +69,10 @@ func onDevice(b *backend.Backend) bool { return (*dev.Handle)(b).Kind() == dev.D
 
 // withoutImages opens the test's device as a small one that has no images.
 func withoutImages(t *testing.T, largestBuffer int64) *backend.Backend {
-	info := *(*dev.Handle)(testkit.OpenCL(t)).Info()
-	info.Images, info.MaxAlloc = false, largestBuffer
-	info.GPU, info.UnifiedMemory, info.ComputeUnits = true, true, 1
-	h, err := dev.OpenInfo(info)
-	testkit.Check(t, err)
-	t.Cleanup(func() { testkit.Check(t, h.Close()) })
-	return (*backend.Backend)(h)
+	return testkit.OpenAs(t, func(info *dev.Info) {
+		info.Images, info.MaxAlloc = false, largestBuffer
+		info.GPU, info.UnifiedMemory, info.ComputeUnits = true, true, 1
+	})
 }
 
 // checkLikeNaive holds an image to the stated accuracy.

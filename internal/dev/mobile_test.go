@@ -18,12 +18,9 @@ __kernel void visit(const int nx, const int ny, BUFFER(int4, cells)) {
 
 // pretend opens the test's device as a GPU of two compute units, which shares the host's memory if it is a phone's.
 func pretend(t *testing.T, phone bool) *dev.Handle {
-	info := *(*dev.Handle)(testkit.OpenCL(t)).Info()
-	info.GPU, info.UnifiedMemory, info.Vendor, info.ComputeUnits = true, phone, dev.OtherVendor, 2
-	h, err := dev.OpenInfo(info)
-	testkit.Check(t, err)
-	t.Cleanup(func() { testkit.Check(t, h.Close()) })
-	return h
+	return (*dev.Handle)(testkit.OpenAs(t, func(info *dev.Info) {
+		info.GPU, info.UnifiedMemory, info.Vendor, info.ComputeUnits = true, phone, dev.OtherVendor, 2
+	}))
 }
 
 func TestLongLaunchesAreCutOnlyOnAPhone(t *testing.T) {

@@ -81,6 +81,17 @@ func OpenCL(tb testing.TB) *backend.Backend {
 	return b
 }
 
+// OpenAs opens the device of [OpenCL] again until the test ends, passing for what pretend makes of it.
+func OpenAs(tb testing.TB, pretend func(*dev.Info)) *backend.Backend {
+	tb.Helper()
+	info := *deviceOf(OpenCL(tb))
+	pretend(&info)
+	h, err := dev.OpenInfo(info)
+	Check(tb, err)
+	tb.Cleanup(func() { Check(tb, h.Close()) })
+	return (*backend.Backend)(h)
+}
+
 // deviceOf returns b's OpenCL device, or nil.
 func deviceOf(b *backend.Backend) *dev.Info { return (*dev.Handle)(b).Info() }
 
