@@ -30,6 +30,11 @@ const (
 	clashStride = 2048
 	clashCache  = 32 << 10
 	copyPanels  = 8
+
+	// A few columns beyond the last whole vector get a pass of their own over A. That pays if
+	// m and k are at least edgeFrom, and A has at most edgeElements and so stays in cache.
+	edgeFrom     = 48
+	edgeElements = 32 << 10
 )
 
 type tiling struct {
@@ -37,6 +42,7 @@ type tiling struct {
 	depth, width         int  // of a block of B
 	inPlace              bool // B is read where it lies
 	copyA                bool
+	edge                 bool // the columns beyond the last whole vector go to GemmEdge
 }
 
 // fitsFirstCache reports whether k rows of ld elements do.
@@ -46,7 +52,7 @@ func fitsFirstCache[T Float](k, ld int) bool {
 }
 
 func (p *product[T]) planBlocks(t *tiling) {
-	t.copyA = p.a.transposed
+	t.copyA, t.edge = p.a.transposed, p.hasThinEdge(t)
 	if !p.b.transposed && fitsFirstCache[T](p.k, p.b.ld) {
 		t.depth, t.width, t.inPlace = p.k, p.n, true
 		return
@@ -67,6 +73,15 @@ func (p *product[T]) planBlocks(t *tiling) {
 	t.width = max(elements/t.depth/t.columns, 1) * t.columns
 	clash := caches.L1 <= clashCache && p.a.ld%(clashStride/size) == 0
 	t.copyA = t.copyA || clash && !t.inPlace && p.n >= copyPanels*t.columns
+}
+
+// hasThinEdge reports whether C ends in at most a quarter of a vector that is best done apart. It is
+// not if that leaves a tile of one vector, which is bound by loading A and no quicker than one of two.
+func (p *product[T]) hasThinEdge(t *tiling) bool {
+	if p.isa != machine.AVX512 || p.a.transposed || p.b.transposed || min(p.m, p.k) < edgeFrom {
+		return false
+	}
+	return p.n%t.lanes <= t.lanes/4 && p.n%t.columns/t.lanes != 1 && int64(p.m)*int64(p.k) <= edgeElements
 }
 
 // evenBlock returns a multiple of unit, near most, that cuts n into blocks of nearly one size.
@@ -104,6 +119,14 @@ func (p *product[T]) byTiles(t *tiling, room []T) {
 
 // multiplyBlock computes a product whose B is one block.
 func (p *product[T]) multiplyBlock(t *tiling, packed, copied []T) {
+	if edge := p.n & (t.lanes - 1); t.edge && edge > 0 {
+		p.n -= edge
+		kernel.PackEdge(p.k, edge, packed, p.b.data[p.n:], p.b.ld)
+		kernel.GemmEdge(p.isa, p.m, edge, p.k, p.alpha, p.a.data, p.a.ld, packed, p.beta, p.c.data[p.n:], p.c.ld)
+		if p.n == 0 {
+			return
+		}
+	}
 	if t.inPlace {
 		whole := p.n
 		if p.n&(t.lanes-1) != 0 { // the last panel is packed after all, as vectors would overrun it

@@ -125,6 +125,19 @@ func TestGemmBlockEdges(t *testing.T) {
 	testProducts(t, products)
 }
 
+// TestGemmThinEdges has a few columns beyond the last whole vector, and every remainder of m and k beside them.
+func TestGemmThinEdges(t *testing.T) {
+	var products []product
+	for _, whole := range []int{0, 32, 64, testkit.Size(448, 48)} {
+		for i := range testkit.Size(40, 10) {
+			p := vary(len(products), 48+i%9, whole+1+i%5, 48+i%8)
+			p.tA, p.tB = blas.NoTrans, blas.NoTrans
+			products = append(products, p)
+		}
+	}
+	testProducts(t, append(products, vary(0, 49, 66, testkit.Size(651, 51))))
+}
+
 func TestGemmShapes(t *testing.T) {
 	long, wide := testkit.Size(5003, 523), testkit.Size(200, 52)
 	shapes := [][3]int{

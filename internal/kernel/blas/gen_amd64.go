@@ -302,6 +302,25 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// GemmEdge sets the m×n matrix c to alpha·a·b + beta·c, without reading c if beta is 0.
+// n is at most EdgeColumns, and b is as PackEdge leaves it.
+func GemmEdge[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		gemmEdgeF32AVX512(m, n, k, float32(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), float32(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		gemmEdgeF64AVX512(m, n, k, float64(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), float64(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc)
+	default:
+		gemmEdgeGo[T](m, n, k, alpha, a, lda, b, beta, c, ldc)
+	}
+}
+
+//go:noescape
+func gemmEdgeF32AVX512(m int, n int, k int, alpha float32, a unsafe.Pointer, lda int, b unsafe.Pointer, beta float32, c unsafe.Pointer, ldc int)
+
+//go:noescape
+func gemmEdgeF64AVX512(m int, n int, k int, alpha float64, a unsafe.Pointer, lda int, b unsafe.Pointer, beta float64, c unsafe.Pointer, ldc int)
+
 // Pack copies a k×n matrix into panels of TileColumns columns that start panelStep
 // apart, and fills each row's last vector with zeros.
 func Pack[T ~float32 | ~float64](isa machine.ISA, k int, n int, dst []T, panelStep int, src []T, ld int) {

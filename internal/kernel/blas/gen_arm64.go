@@ -206,6 +206,12 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// GemmEdge sets the m×n matrix c to alpha·a·b + beta·c, without reading c if beta is 0.
+// n is at most EdgeColumns, and b is as PackEdge leaves it.
+func GemmEdge[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int) {
+	gemmEdgeGo[T](m, n, k, alpha, a, lda, b, beta, c, ldc)
+}
+
 // Pack copies a k×n matrix into panels of TileColumns columns that start panelStep
 // apart, and fills each row's last vector with zeros.
 func Pack[T ~float32 | ~float64](isa machine.ISA, k int, n int, dst []T, panelStep int, src []T, ld int) {
