@@ -29,34 +29,16 @@ func (s *sorter[W, V]) sortLeaf(p part) {
 	}
 }
 
-// sortKeys sorts src into dst, which may be the same slice, and spoils src.
-func sortKeys[W fullWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	coded := *codec != kernel.Codec{}
-	if coded {
-		kernel.Encode(isa, src, src, codec)
-	}
-	if len(src) <= kernel.Window[W](isa) {
-		sortFew(isa, dst, src)
-	} else {
-		spare := working[W](len(src))
-		sortWords(isa, dst, src, spare.S[:len(src)])
-		spare.Put()
-	}
-	if coded {
-		kernel.Decode(isa, dst, dst, codec)
-	}
-}
-
 // sortNarrowKeys widens keys of one or two bytes that are too few for a counting sort.
 func sortNarrowKeys[W kernel.Word](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	room := working[uint32](2 * len(src))
+	room := working[uint32](len(src))
 	defer room.Put()
 	words := room.S[:len(src)]
 	mask := kernel.WordOf(codec, W(0)) // an integer's codec only inverts bits
 	for i, key := range src {
 		words[i] = uint32(key ^ mask)
 	}
-	sortWords(isa, words, words, room.S[len(src):][:len(src)])
+	sortWords(isa, words)
 	for i, word := range words {
 		dst[i] = W(word) ^ mask
 	}
@@ -68,10 +50,10 @@ func working[T any](n int) scratch.Block[T] { return scratch.Get[T](1 << bits.Le
 
 func (s *sorter[W, V]) sortByTags(p part) {
 	n := p.len()
-	wordRoom, tagRoom := working[W](n), working[uint32](2*n)
+	wordRoom, tagRoom := working[W](n), working[uint32](n)
 	defer wordRoom.Put()
 	defer tagRoom.Put()
-	t := tagger[W]{s.isa, wordRoom.S[:n], tagRoom.S[n : 2*n], bits.Len(uint(n - 1))}
+	t := tagger[W]{s.isa, wordRoom.S[:n], bits.Len(uint(n - 1))}
 	tags := tagRoom.S[:n]
 
 	kernel.EncodeAny(s.isa, t.words, s.keysOf(p), &s.codec)
@@ -110,7 +92,6 @@ func gather[T any](sides [2][]T, p part, tags []uint32, indexMask uint32) {
 type tagger[W kernel.Word] struct {
 	isa       machine.ISA
 	words     []W
-	spare     []uint32
 	indexBits int
 }
 
@@ -123,7 +104,7 @@ func (t *tagger[W]) sort(tags []uint32, lo, hi W) {
 	for i, tag := range tags {
 		tags[i] = uint32((words[tag&mask]-lo)>>dropped)<<indexBits | tag&mask
 	}
-	sortWords(t.isa, tags, tags, t.spare[:len(tags)])
+	sortWords(t.isa, tags)
 	if dropped == 0 {
 		return
 	}

@@ -70,16 +70,14 @@ func (s *sorter[W, V]) chooseDigit(workers int, p part) (d digit[W], exact bool)
 	return digitOver(lo, hi, min(width, maxDigitBits, bits.Len64(countable))), exact
 }
 
-// sample returns words from all over p, sorted. They are not evenly spaced, lest the keys be periodic.
+// sample returns words from all over p, sorted.
 func (s *sorter[W, V]) sample(p part) (sample [sampleLen]uint64) {
-	const golden = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio
 	keys := s.keysOf(p)
 	for i := range sample {
-		at, _ := bits.Mul64(uint64(i)*golden, uint64(len(keys)))
-		sample[i] = uint64(kernel.WordOf(&s.codec, keys[at]))
+		sample[i] = uint64(kernel.WordOf(&s.codec, keys[scattered(i, len(keys))]))
 	}
 	var spare [sampleLen]uint64
-	sortWords(s.isa, sample[:], sample[:], spare[:])
+	binSort(s.isa, sample[:], sample[:], spare[:])
 	return sample
 }
 

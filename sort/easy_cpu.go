@@ -8,7 +8,7 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// This file sorts the inputs that need no radix sort: short ones, and those in order or in reverse.
+// This file sorts the inputs that need neither digits nor partitions: short ones, and those in order or in reverse.
 
 const (
 	// insertionMax is the length up to which an insertion sort beats setting up anything faster.
@@ -16,6 +16,9 @@ const (
 
 	// blindMax is the length up to which it is not worth looking for a trend first.
 	blindMax = 12
+
+	// inlineMax is the length up to which one more call would be much of the cost.
+	inlineMax = 4
 )
 
 func insertKeys[K Key](keys []K, o Order) {

@@ -18,6 +18,12 @@ func Keys[K Key](keys []K, o Order) error {
 	case cpu == nil:
 		findDefault.Do(storeDefaultCPU)
 		return KeysOn(nil, backend.Wrap(keys), o)
+	case len(keys) <= inlineMax:
+		for i := 1; i < len(keys); i++ {
+			for j := i; j > 0 && precedes(keys[j], keys[j-1], o); j-- {
+				keys[j], keys[j-1] = keys[j-1], keys[j]
+			}
+		}
 	case len(keys) <= blindMax:
 		insertKeys(keys, o)
 	default:

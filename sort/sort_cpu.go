@@ -8,13 +8,14 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// The CPU sorts from the most significant digit down:
+// With AVX2 or AVX-512, keys of four or eight bytes that have no values go to the quicksort in
+// quick_cpu.go. Everything else is sorted from the most significant digit down:
 //
 //  1. split_cpu.go moves the keys, in one pass through memory, into buckets that fit a cache.
 //     digit_cpu.go picks the digit from a sample, so that skewed keys give even buckets too.
 //  2. bucket_cpu.go hands each bucket's keys, or tags that stand for its pairs, to words_cpu.go.
-//  3. words_cpu.go scatters them once more, into bins of about a dozen, and sorts several bins at
-//     a time in vector registers.
+//  3. words_cpu.go uses the quicksort or bins_cpu.go, which scatters them once more, into bins of
+//     about a dozen, and sorts several bins at a time in vector registers.
 
 const (
 	// workerGrain is the keys that pay for one more worker: about 100 µs.
@@ -22,6 +23,10 @@ const (
 
 	// maxLeaf keeps an assembly call over a bucket near 100 µs.
 	maxLeaf = 128 << 10
+
+	// quickWorkers is the most workers for which the quicksort is faster at any length: a split does
+	// half as much work again, and a partition in memory is a tenth of the whole sort.
+	quickWorkers = 4
 )
 
 func workersFor(limit, n int) int { return parallel.Workers(limit, int64(n), workerGrain) }
@@ -41,10 +46,10 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 	case follows(cpu.Workers, keys, trend{order: o}):
 	case follows(cpu.Workers, keys, o.opposite(false)):
 		reverse(cpu.Workers, keys)
-	case len(keys) <= insertionMax:
+	case len(keys) <= blindMax, len(keys) <= insertionMax && !partitions(cpu.ISA):
 		insertKeys(keys, o)
 	default:
-		radixSort(cpu, sortedKeys, keys, make([]none, len(keys)), losslessCodec[K](o))
+		sortAsWords(cpu, sortedKeys, keys, make([]none, len(keys)), losslessCodec[K](o))
 	}
 }
 
@@ -58,7 +63,7 @@ func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {
 		reverse(cpu.Workers, keys)
 		reverse(cpu.Workers, values)
 	default:
-		radixSort(cpu, sortedPairs, keys, values, stableCodec[K](o))
+		sortAsWords(cpu, sortedPairs, keys, values, stableCodec[K](o))
 	}
 }
 
@@ -73,7 +78,7 @@ func argsortCPU[K Key](cpu dev.CPU, perm []int32, keys []K, o Order) {
 	case follows(cpu.Workers, keys, o.opposite(true)):
 		reverse(cpu.Workers, perm)
 	default:
-		radixSort(cpu, permutation, keys, perm, stableCodec[K](o))
+		sortAsWords(cpu, permutation, keys, perm, stableCodec[K](o))
 	}
 }
 
@@ -89,8 +94,8 @@ func (j iotaJob) Run(_, stripe int) {
 	}
 }
 
-// radixSort forgets all about K but its size and its codec.
-func radixSort[K Key, V any](cpu dev.CPU, g goal, keys []K, values []V, codec kernel.Codec) {
+// sortAsWords forgets all about K but its size and its codec.
+func sortAsWords[K Key, V any](cpu dev.CPU, g goal, keys []K, values []V, codec kernel.Codec) {
 	switch sizeOf[K]() {
 	case 1:
 		runSorter(cpu, g, kernel.Cast[uint8](keys), values, codec)
@@ -141,6 +146,12 @@ func runSorter[W kernel.Word, V any](cpu dev.CPU, g goal, keys []W, values []V, 
 	case s.goal == sortedKeys && kernel.Bits[W]() < 32 && len(keys) >= 1<<kernel.Bits[W]()/8:
 		s.countingSort(cpu.Workers, all, digit[W]{last: ^W(0)})
 		return
+	case s.goal == sortedKeys && kernel.Bits[W]() == 32 && prefersQuicksort(cpu, 4*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint32](keys), &s.codec)
+		return
+	case s.goal == sortedKeys && kernel.Bits[W]() == 64 && prefersQuicksort(cpu, 8*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint64](keys), &s.codec)
+		return
 	case s.goal == sortedKeys && s.isLeaf(cpu.Workers, all):
 		s.sortLeaf(all)
 		return
@@ -150,6 +161,12 @@ func runSorter[W kernel.Word, V any](cpu dev.CPU, g goal, keys []W, values []V, 
 	defer spareValues.put()
 	s.keys[away], s.values[away] = spareKeys.S, spareValues.s
 	s.sort(cpu.Workers, all)
+}
+
+// prefersQuicksort reports whether partitions beat a split for so many bytes of keys. They take less
+// work, but the first few leave most workers idle.
+func prefersQuicksort(cpu dev.CPU, bytes int) bool {
+	return partitions(cpu.ISA) && (cpu.Workers <= quickWorkers || bytes < streamBytes)
 }
 
 // keysOf returns the keys of a part. For a permutation, those of every bucket stay away from home.
@@ -162,13 +179,15 @@ func (s *sorter[W, V]) keysOf(p part) []W {
 
 func (s *sorter[W, V]) valuesOf(p part) []V { return s.values[p.side][p.lo:p.hi] }
 
-// leafLimit returns the most keys that fit a core's cache along with a copy.
+// cachedWords returns the most words that fit a core's cache along with a copy.
+func cachedWords[W kernel.Word]() int { return min(machine.Caches().L2/(2*sizeOf[W]()), maxLeaf) }
+
+// leafLimit returns the most keys that need no split.
 func (s *sorter[W, V]) leafLimit() int {
-	limit := min(machine.Caches().L2/(2*sizeOf[W]()), maxLeaf)
 	if s.goal != sortedKeys {
-		return min(limit, maxTags)
+		return min(cachedWords[W](), maxTags)
 	}
-	return limit
+	return cachedWords[W]()
 }
 
 // isLeaf reports whether p needs no split, either for the cache or for the workers.

@@ -79,7 +79,7 @@ func TestLengths(t *testing.T) {
 	for n := range 132 {
 		lengths = append(lengths, n)
 	}
-	for _, edge := range []int{256, 512, 4864, 32 << 10, 64 << 10, 128 << 10} {
+	for _, edge := range []int{256, 512, 2048, 4096, 4864, 32 << 10, 64 << 10, 128 << 10} {
 		if edge <= testkit.Size(math.MaxInt, 4864) {
 			lengths = append(lengths, edge-1, edge, edge+1)
 		}
@@ -101,7 +101,7 @@ func TestPlainKeys(t *testing.T) {
 	if testkit.Simulated(backend.Default()) {
 		t.Skip("too many sorts for a simulator")
 	}
-	for _, n := range []int{0, 1, 2, 12, 13, 16, 17, 256, 257} {
+	for _, n := range []int{0, 1, 2, 3, 4, 5, 12, 13, 16, 17, 256, 257} {
 		for i, d := range keygen.Distributions {
 			p := newProblem(string(d), keygen.Keys[float32](d, n, 1), orders[(n+i)%2])
 			testkit.Check(t, sort.Keys(p.keys, p.order))
@@ -120,6 +120,23 @@ func TestRepeatedSplits(t *testing.T) {
 		keys[i] = 1<<30 + r.Uint32()>>[]int{2, 14, 14, 26, 32}[r.IntN(5)]
 	}
 	checkAll(t, []problem[uint32]{newProblem("crowded", keys, sort.Descending)}, true)
+}
+
+// Many workers split long keys by a digit, where few would partition them.
+func TestManyWorkers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs keys that outgrow the caches")
+	}
+	const n = 1<<20 + 3
+	r, b := testkit.Rand(t), testkit.CPU(t, backend.Best, 8)
+	for _, input := range [][]float64{awkward[float64](r, n), nested[float64](r, n), keygen.Keys[float64](keygen.FewDistinct, n, 1)} {
+		keys := slices.Clone(input)
+		testkit.Check(t, sort.KeysOn(b, backend.Wrap(keys), sort.Ascending))
+		slices.Sort(input)
+		if slices.Compare(keys, input) != 0 || bitSum(keys) != bitSum(input) {
+			t.Error("the keys are wrong")
+		}
+	}
 }
 
 // One key out of place, anywhere, must not pass for sorted or reversed input.

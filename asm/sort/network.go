@@ -2,9 +2,13 @@ package main
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/throughput/throughput/asm/simd"
 )
+
+// maxRows is the vectors in the largest network. Twice as many would cost more than a partition saves.
+const maxRows = 16
 
 var sortWindow = simd.Kernel{
 	Name:  "SortWindow",
@@ -13,33 +17,109 @@ var sortWindow = simd.Kernel{
 	Body: func(b *simd.Builder) {
 		dst, src := b.Slice("dst"), b.Slice("src")
 		// Half the registers hold words; with AVX-512's wide ones, a quarter is enough.
-		n := network{b, make([]simd.Vec, max(8, 256/b.Target.Bytes()))}
-		b.Export("Window", "is the number of words that SortWindow sorts.", len(n.rows)*b.Lanes())
-
-		for r := range n.rows {
-			n.rows[r] = ordered(b, src.AtVector(r).Load())
+		rows := make([]simd.Vec, max(8, 256/b.Target.Bytes()))
+		b.Export("Window", "is the number of words that SortWindow sorts.", len(rows)*b.Lanes())
+		for r := range rows {
+			rows[r] = src.AtVector(r).Load()
 		}
-		n.sortColumns()
-		for group := 2; group <= b.Lanes(); group *= 2 {
-			n.mergeColumns(group)
-		}
-		for i, v := range n.byColumn() {
-			dst.AtVector(i).Store(ordered(b, v))
-		}
+		sortInto(b, dst, rows)
 	},
 }
 
-// A network sorts a matrix whose rows are vectors. Its order runs down each column in turn, so
-// that most comparisons are between whole rows and need no shuffle.
-type network struct {
-	b    *simd.Builder
-	rows []simd.Vec
+var sortShort = simd.Kernel{
+	Name: "SortShort",
+	Doc: `sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
+MaxShort words of src and overwrite as many of dst.`,
+	Types: words,
+	Only:  partitioning,
+	Body: func(b *simd.Builder) {
+		b.AllowSpills()
+		b.Export("MaxShort", "is the most words that SortShort sorts.", maxRows*b.Lanes())
+		dst, src := b.Slice("dst"), b.Slice("src")
+		n, signed := src.Len(), b.T.Signed()
+
+		// sortRows pads the words with the greatest one, which sorts to the end.
+		sortRows := func(count, full int) {
+			rows, last := make([]simd.Vec, count), n.Plus(-1).Splat(signed)
+			for r := range rows {
+				rows[r] = src.AtVector(r).Load()
+				if r >= full {
+					index := b.Pattern(signed, func(lane int) uint64 { return uint64(r*b.Lanes() + lane) })
+					rows[r] = saturate(b, last.Less(index), rows[r])
+				}
+			}
+			sortInto(b, dst, rows)
+		}
+		var atMost func(count int)
+		atMost = func(count int) {
+			if count == 2 {
+				sortRows(count, 0)
+				return
+			}
+			b.IfElse(n.Above(count/2*b.Lanes()), func() { sortRows(count, count/2) }, func() { atMost(count / 2) })
+		}
+		atMost(maxRows)
+	},
 }
 
-func (n network) exchange(i, j int) { n.rows[i], n.rows[j] = minMax(n.b, n.rows[i], n.rows[j]) }
+// A network is a bitonic sort of the words in some vectors, its rows.
+//
+// Each word has a place in the order being built, and each step compares the words whose places
+// differ in one bit. Some bits of the place number the rows, and the others the lanes. A step on a
+// row bit is a minimum and a maximum of whole vectors, so a lane bit first trades with a row bit.
+type network struct {
+	b                 *simd.Builder
+	rows              []simd.Vec
+	rowBits, laneBits []int // the bit of the place that each bit of a row's or lane's number stands for
+}
 
-// sortColumns is Batcher's odd-even merge sort.
-func (n network) sortColumns() {
+// sortInto stores the words of rows at dst, sorted.
+func sortInto(b *simd.Builder, dst simd.Ptr, rows []simd.Vec) {
+	n := network{b: b}
+	for _, row := range rows {
+		n.rows = append(n.rows, ordered(b, row))
+	}
+	low, all := log2(len(rows)), log2(len(rows)*b.Lanes())
+	n.rowBits, n.laneBits = sequence(0, low), sequence(low, all)
+	n.sortColumns()
+
+	// Merging runs of 2^top words takes a step on each bit from top down.
+	var steps []int
+	for top := low; top < all; top++ {
+		for bit := top; bit >= 0; bit-- {
+			steps = append(steps, bit)
+		}
+	}
+	inMemory := sequence(all-low, all) // the row bits of consecutive vectors
+	for i, bit := range steps {
+		n.bringToRows(bit, slices.Concat(steps[i:], inMemory))
+		if i == 0 || steps[i-1] == 0 {
+			n.reverseUpperRuns(bit)
+		}
+		n.pairs(slices.Index(n.rowBits, bit), n.exchange)
+	}
+	for _, bit := range inMemory {
+		n.bringToRows(bit, inMemory)
+	}
+	for r, row := range n.rows {
+		inOrder := permute(b, row, func(place int) int { return pick(place, n.laneBits) })
+		dst.At(spread(r, n.rowBits)).Store(ordered(b, inOrder))
+	}
+}
+
+func (n *network) exchange(i, j int) { n.rows[i], n.rows[j] = minMax(n.b, n.rows[i], n.rows[j]) }
+
+// pairs calls f for every two rows whose numbers differ in the given bit alone.
+func (n *network) pairs(bit int, f func(i, j int)) {
+	for r := range n.rows {
+		if r>>bit&1 == 0 {
+			f(r, r+1<<bit)
+		}
+	}
+}
+
+// sortColumns is Batcher's odd-even merge sort, which needs fewer comparisons than a bitonic one.
+func (n *network) sortColumns() {
 	for run := 1; run < len(n.rows); run *= 2 {
 		for gap := run; gap > 0; gap /= 2 {
 			for first := gap % run; first+gap < len(n.rows); first += 2 * gap {
@@ -53,48 +133,50 @@ func (n network) sortColumns() {
 	}
 }
 
-// mergeColumns is a bitonic merge of the two sorted halves of each group of columns.
-func (n network) mergeColumns(group int) {
-	b, rows := n.b, n.rows
-	for top, bottom := 0, len(rows)-1; top < bottom; top, bottom = top+1, bottom-1 {
-		lo, hi := minMax(b, rows[top], mirror(b, rows[bottom], group))
-		rows[top], rows[bottom] = blend(b, group/2, hi, lo), mirror(b, blend(b, group/2, lo, hi), group)
+// bringToRows makes bit a row bit, in exchange for the one that is needed last among those to come.
+func (n *network) bringToRows(bit int, toCome []int) {
+	from := slices.Index(n.laneBits, bit)
+	if from < 0 {
+		return
 	}
-	for gap := group / 4; gap > 0; gap /= 2 {
-		for r, row := range rows {
-			lo, hi := minMax(b, row, row.Swap(gap))
-			rows[r] = blend(b, gap, hi, lo)
-		}
-	}
-	for gap := len(rows) / 2; gap > 0; gap /= 2 {
-		for r := range rows {
-			if r&gap == 0 {
-				n.exchange(r, r+gap)
-			}
-		}
-	}
+	wait := func(bit int) int { return slices.Index(append(slices.Clip(toCome), bit), bit) }
+	leaving := slices.MaxFunc(n.rowBits, func(x, y int) int { return wait(x) - wait(y) })
+	at, to := slices.Index(n.rowBits, leaving), 0
+	n.pairs(at, func(i, j int) { n.rows[i], n.rows[j], to = unzip(n.b, n.rows[i], n.rows[j], from) })
+	n.rowBits[at], n.laneBits = bit, slices.Insert(slices.Delete(n.laneBits, from, from+1), to, leaving)
 }
 
-// byColumn returns the elements of the matrix, one column after another.
-func (n network) byColumn() []simd.Vec {
-	rows, lanes := n.rows, n.b.Lanes()
-	if squares := len(rows) / lanes; squares > 0 {
-		out := make([]simd.Vec, len(rows))
-		for s := range squares {
-			for c, column := range simd.Transpose(rows[s*lanes:][:lanes]) {
-				out[c*squares+s] = column
-			}
-		}
-		return out
+// reverseUpperRuns reverses every second run of 2^top words, so that each two form a bitonic sequence.
+func (n *network) reverseUpperRuns(top int) {
+	rowFlip, laneFlip := pick(1<<top-1, n.rowBits), pick(1<<top-1, n.laneBits)
+	before := slices.Clone(n.rows)
+	n.pairs(slices.Index(n.rowBits, top), func(_, upper int) {
+		n.rows[upper] = permute(n.b, before[upper^rowFlip], func(lane int) int { return lane ^ laneFlip })
+	})
+}
+
+// pick returns the number that consists of the given bits of place.
+func pick(place int, which []int) (number int) {
+	for i, bit := range which {
+		number |= place >> bit & 1 << i
 	}
-	for range log2(len(rows)) {
-		next := make([]simd.Vec, len(rows))
-		for r := range len(rows) / 2 {
-			next[2*r], next[2*r+1] = simd.Interleave(rows[r], rows[r+len(rows)/2])
-		}
-		rows = next
+	return number
+}
+
+// spread undoes pick.
+func spread(number int, which []int) (place int) {
+	for i, bit := range which {
+		place |= number >> i & 1 << bit
 	}
-	return rows
+	return place
+}
+
+// sequence returns first, first+1, … end-1.
+func sequence(first, end int) (s []int) {
+	for i := first; i < end; i++ {
+		s = append(s, i)
+	}
+	return s
 }
 
 func log2(n int) int { return bits.Len(uint(n)) - 1 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
@@ -28,45 +27,13 @@ func maxOf(b *simd.Builder, x, y simd.Vec) simd.Vec {
 	return hi
 }
 
-// blend returns the lanes of set whose number has the given bit, and the other lanes of unset.
-func blend(b *simd.Builder, bit int, set, unset simd.Vec) simd.Vec {
-	e := set.Elem
-	chosen := 0 // a bit for each 32 bits of the vector
-	for i := range b.LanesOf(simd.U32) {
-		if i*4/e.Size()&bit != 0 {
-			chosen |= 1 << i
-		}
+// saturate returns v with all bits set where m holds.
+func saturate(b *simd.Builder, m simd.Mask, v simd.Vec) simd.Vec {
+	if b.Target == simd.AVX512 {
+		return m.Select(b.Bits(v.Elem, 1<<64-1), v)
 	}
-	z := b.NewVec(e)
-	switch b.Target {
-	case simd.AVX2:
-		b.X86(x86.VPBLENDD(operand.U8(chosen), set.Reg(), unset.Reg(), z.Reg()))
-	case simd.AVX512:
-		m := b.NewMask(simd.U32)
-		b.X86(x86.KMOVW(b.Number(chosen).Low(simd.U32), m.Reg()))
-		return m.Select(set.As(simd.U32), unset.As(simd.U32)).As(e)
-	case simd.NEON:
-		z.Set(unset)
-		b.ARM("bit v%m.16b, v%r.16b, v%r.16b", z, set, b.Pattern(simd.I32, func(i int) uint64 { return -uint64(chosen >> i & 1) }))
-	}
-	return z
-}
-
-// mirror reverses each group of the given number of lanes.
-func mirror(b *simd.Builder, v simd.Vec, group int) simd.Vec {
-	z, parts := b.NewVec(v.Elem), v.Elem.Size()/4
-	switch {
-	case group == 1:
-		return v
-	case b.Target != simd.NEON && group == 4 && parts == 1:
-		const reversed = operand.U8(0x1b)
-		b.X86(x86.VPSHUFD(reversed, v.Reg(), z.Reg()))
-	case b.Target == simd.AVX512 && group > 2:
-		source := b.Pattern(simd.U32, func(i int) uint64 { return uint64(i ^ (group-1)*parts) })
-		b.X86(x86.VPERMD(v.Reg(), source.Reg(), z.Reg()))
-	default:
-		return mirror(b, v, group/2).Swap(group / 2)
-	}
+	z := b.NewVec(v.Elem)
+	b.X86(x86.VPOR(m.Reg(), v.Reg(), z.Reg()))
 	return z
 }
 

@@ -65,13 +65,16 @@ func vqsortRows(t *harness.Table) {
 	vqsortRow[uint32](t, targetLen, harness.All, 5) // set for 16 cores
 	vqsortRow[float32](t, targetLen, harness.All, 5)
 	vqsortRow[uint64](t, targetLen, harness.One, 0)
-	for _, n := range []int{1000, 30_000, 1_000_000} {
+	vqsortRow[float64](t, targetLen, harness.One, 0)
+	for _, n := range []int{300, 1000, 5000, 30_000, 200_000, 1_000_000, 4_000_000} {
 		vqsortRow[uint32](t, n, harness.One, 0)
 		vqsortRow[float32](t, n, harness.One, 0)
+		vqsortRow[uint64](t, n, harness.One, 0)
+		vqsortRow[float64](t, n, harness.One, 0)
 	}
 }
 
-func vqsortRow[K uint32 | float32 | uint64](t *harness.Table, n int, where harness.Where, target float64) {
+func vqsortRow[K uint32 | float32 | uint64 | float64](t *harness.Table, n int, where harness.Where, target float64) {
 	t.Run(sortRow[K](n, "vqsort", where, target), func(e *harness.Env) (harness.Pair, error) {
 		e.Describe(vqsort.Version() + ", always on one thread")
 		return keysPair(n, oursOn[K](e), vqsort.Sort[K]), nil
@@ -102,7 +105,7 @@ func distributionRows[K uint32 | float32](t *harness.Table) {
 }
 
 func standardRows(t *harness.Table) {
-	for _, n := range []int{2, 5, 12, 16, 17, 33, 65, 200} {
+	for _, n := range []int{2, 3, 5, 12, 16, 17, 33, 65, 200} {
 		shortRow[uint32](t, n)
 		shortRow[float64](t, n)
 		shortRow[int16](t, n)

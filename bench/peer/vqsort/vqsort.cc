@@ -8,6 +8,7 @@
 void vqsort_uint32(uint32_t *keys, size_t n) { hwy::VQSort(keys, n, hwy::SortAscending()); }
 void vqsort_uint64(uint64_t *keys, size_t n) { hwy::VQSort(keys, n, hwy::SortAscending()); }
 void vqsort_float32(float *keys, size_t n) { hwy::VQSort(keys, n, hwy::SortAscending()); }
+void vqsort_float64(double *keys, size_t n) { hwy::VQSort(keys, n, hwy::SortAscending()); }
 
 // Better targets have lower bits.
 void vqsort_limit_to_avx2(void) { hwy::DisableTargets(HWY_AVX2 - 1); }

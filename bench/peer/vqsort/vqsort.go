@@ -9,9 +9,11 @@ import "C"
 import "unsafe"
 
 // Sort sorts keys in ascending order, on one thread.
-func Sort[K uint32 | float32 | uint64](keys []K) {
+func Sort[K uint32 | float32 | uint64 | float64](keys []K) {
 	first, n := unsafe.Pointer(unsafe.SliceData(keys)), C.size_t(len(keys))
 	switch {
+	case K(1)/2 != 0 && unsafe.Sizeof(K(0)) == 8:
+		C.vqsort_float64((*C.double)(first), n)
 	case K(1)/2 != 0:
 		C.vqsort_float32((*C.float)(first), n)
 	case unsafe.Sizeof(K(0)) == 4:

@@ -210,6 +210,35 @@ func distributeU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.
 //go:noescape
 func distributeU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.Pointer, digits unsafe.Pointer, bucketOf unsafe.Pointer, next unsafe.Pointer, streaming int, srcLen int)
 
+// PartitionBy is Partition. It reads src forwards if direction is 1, and backwards if it is -1, which needs
+// a multiple of MinVector words.
+func PartitionBy[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int, orders *laneOrders) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return int(partitionByU32AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return int(partitionByU64AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(partitionByU32AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return int(partitionByU64AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+	default:
+		return int(partitionByGo[T](gap, src, pivot, direction, orders))
+	}
+}
+
+//go:noescape
+func partitionByU32AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+
+//go:noescape
+func partitionByU64AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+
+//go:noescape
+func partitionByU32AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+
+//go:noescape
+func partitionByU64AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+
 // SortWindow sets the first Window words of dst to those of src, sorted. They may be the same slice.
 func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 	switch {
@@ -251,6 +280,51 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 		return 64
 	default:
 		return windowGo
+	}
+}
+
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
+// MaxShort words of src and overwrite as many of dst.
+func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		sortShortU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		sortShortU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		sortShortU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		sortShortU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	default:
+		sortShortGo[T](dst, src)
+	}
+}
+
+//go:noescape
+func sortShortU32AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func sortShortU64AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func sortShortU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func sortShortU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+// MaxShort is the most words that SortShort sorts.
+func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return 128
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return 64
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return 256
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return 128
+	default:
+		return maxShortGo
 	}
 }
 

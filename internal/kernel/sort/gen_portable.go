@@ -47,6 +47,12 @@ func Distribute[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, buffers 
 	distributeGo[T](dst, src, buffers, digits, bucketOf, next, streaming)
 }
 
+// PartitionBy is Partition. It reads src forwards if direction is 1, and backwards if it is -1, which needs
+// a multiple of MinVector words.
+func PartitionBy[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int, orders *laneOrders) int {
+	return int(partitionByGo[T](gap, src, pivot, direction, orders))
+}
+
 // SortWindow sets the first Window words of dst to those of src, sorted. They may be the same slice.
 func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 	sortWindowGo[T](dst, src)
@@ -55,6 +61,17 @@ func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 // Window is the number of words that SortWindow sorts.
 func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return windowGo
+}
+
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
+// MaxShort words of src and overwrite as many of dst.
+func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
+	sortShortGo[T](dst, src)
+}
+
+// MaxShort is the most words that SortShort sorts.
+func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
+	return maxShortGo
 }
 
 // Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of

@@ -148,471 +148,391 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
 	WORD $0x6ea16caa // umin v10.4s, v5.4s, v1.4s
 	WORD $0x6ea164a1 // umax v1.4s, v5.4s, v1.4s
-	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
-	WORD $0x6ea06ce5 // umin v5.4s, v7.4s, v0.4s
-	WORD $0x6ea064e0 // umax v0.4s, v7.4s, v0.4s
-	VMOV V5.B16, V7.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c07 // bit v7.16b, v0.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11ca0 // bit v0.16b, v5.16b, v17.16b
-	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	WORD $0x6ea16d25 // umin v5.4s, v9.4s, v1.4s
-	WORD $0x6ea16521 // umax v1.4s, v9.4s, v1.4s
-	VMOV V5.B16, V9.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c29 // bit v9.16b, v1.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11ca1 // bit v1.16b, v5.16b, v17.16b
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	WORD $0x4ea00945 // rev64 v5.4s, v10.4s
-	WORD $0x6ea56daa // umin v10.4s, v13.4s, v5.4s
-	WORD $0x6ea565a5 // umax v5.4s, v13.4s, v5.4s
-	VMOV V10.B16, V13.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11cad // bit v13.16b, v5.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11d45 // bit v5.16b, v10.16b, v17.16b
-	WORD $0x4ea008a5 // rev64 v5.4s, v5.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	WORD $0x6ea26dca // umin v10.4s, v14.4s, v2.4s
-	WORD $0x6ea265c2 // umax v2.4s, v14.4s, v2.4s
-	VMOV V10.B16, V14.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c4e // bit v14.16b, v2.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11d42 // bit v2.16b, v10.16b, v17.16b
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	WORD $0x4ea00a0a // rev64 v10.4s, v16.4s
-	WORD $0x6eaa6d10 // umin v16.4s, v8.4s, v10.4s
-	WORD $0x6eaa6508 // umax v8.4s, v8.4s, v10.4s
-	VMOV V16.B16, V10.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11d0a // bit v10.16b, v8.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11e08 // bit v8.16b, v16.16b, v17.16b
-	WORD $0x4ea00908 // rev64 v8.4s, v8.4s
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x6ea36d70 // umin v16.4s, v11.4s, v3.4s
-	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
-	VMOV V16.B16, V11.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c6b // bit v11.16b, v3.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11e03 // bit v3.16b, v16.16b, v17.16b
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x4ea008c6 // rev64 v6.4s, v6.4s
-	WORD $0x6ea66d90 // umin v16.4s, v12.4s, v6.4s
-	WORD $0x6ea66586 // umax v6.4s, v12.4s, v6.4s
-	VMOV V16.B16, V12.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11ccc // bit v12.16b, v6.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11e06 // bit v6.16b, v16.16b, v17.16b
-	WORD $0x4ea008c6 // rev64 v6.4s, v6.4s
-	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
-	WORD $0x6ea46df0 // umin v16.4s, v15.4s, v4.4s
-	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
-	VMOV V16.B16, V15.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c8f // bit v15.16b, v4.16b, v17.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11e04 // bit v4.16b, v16.16b, v17.16b
-	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
-	WORD $0x6ea46cf0 // umin v16.4s, v7.4s, v4.4s
-	WORD $0x6ea464e4 // umax v4.4s, v7.4s, v4.4s
-	WORD $0x6ea66d27 // umin v7.4s, v9.4s, v6.4s
-	WORD $0x6ea66526 // umax v6.4s, v9.4s, v6.4s
-	WORD $0x6ea36da9 // umin v9.4s, v13.4s, v3.4s
-	WORD $0x6ea365a3 // umax v3.4s, v13.4s, v3.4s
-	WORD $0x6ea86dcd // umin v13.4s, v14.4s, v8.4s
-	WORD $0x6ea865c8 // umax v8.4s, v14.4s, v8.4s
-	WORD $0x6ea26d4e // umin v14.4s, v10.4s, v2.4s
-	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
-	WORD $0x6ea56d6a // umin v10.4s, v11.4s, v5.4s
-	WORD $0x6ea56565 // umax v5.4s, v11.4s, v5.4s
-	WORD $0x6ea16d8b // umin v11.4s, v12.4s, v1.4s
-	WORD $0x6ea16581 // umax v1.4s, v12.4s, v1.4s
-	WORD $0x6ea06dec // umin v12.4s, v15.4s, v0.4s
-	WORD $0x6ea065e0 // umax v0.4s, v15.4s, v0.4s
-	WORD $0x6eae6e0f // umin v15.4s, v16.4s, v14.4s
-	WORD $0x6eae660e // umax v14.4s, v16.4s, v14.4s
-	WORD $0x6eaa6cf0 // umin v16.4s, v7.4s, v10.4s
-	WORD $0x6eaa64e7 // umax v7.4s, v7.4s, v10.4s
-	WORD $0x6eab6d2a // umin v10.4s, v9.4s, v11.4s
-	WORD $0x6eab6529 // umax v9.4s, v9.4s, v11.4s
-	WORD $0x6eac6dab // umin v11.4s, v13.4s, v12.4s
-	WORD $0x6eac65ac // umax v12.4s, v13.4s, v12.4s
-	WORD $0x6ea26c8d // umin v13.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ea56cc4 // umin v4.4s, v6.4s, v5.4s
-	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
-	WORD $0x6ea16c66 // umin v6.4s, v3.4s, v1.4s
-	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
-	WORD $0x6ea06d03 // umin v3.4s, v8.4s, v0.4s
-	WORD $0x6ea06500 // umax v0.4s, v8.4s, v0.4s
-	WORD $0x6eaa6de8 // umin v8.4s, v15.4s, v10.4s
-	WORD $0x6eaa65ea // umax v10.4s, v15.4s, v10.4s
-	WORD $0x6eab6e0f // umin v15.4s, v16.4s, v11.4s
-	WORD $0x6eab660b // umax v11.4s, v16.4s, v11.4s
-	WORD $0x6ea96dd0 // umin v16.4s, v14.4s, v9.4s
-	WORD $0x6ea965c9 // umax v9.4s, v14.4s, v9.4s
-	WORD $0x6eac6cee // umin v14.4s, v7.4s, v12.4s
-	WORD $0x6eac64e7 // umax v7.4s, v7.4s, v12.4s
-	WORD $0x6ea66dac // umin v12.4s, v13.4s, v6.4s
-	WORD $0x6ea665a6 // umax v6.4s, v13.4s, v6.4s
-	WORD $0x6ea36c8d // umin v13.4s, v4.4s, v3.4s
-	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
-	WORD $0x6ea16c44 // umin v4.4s, v2.4s, v1.4s
-	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
-	WORD $0x6ea06ca2 // umin v2.4s, v5.4s, v0.4s
-	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
-	WORD $0x6eaf6d05 // umin v5.4s, v8.4s, v15.4s
-	WORD $0x6eaf6508 // umax v8.4s, v8.4s, v15.4s
-	WORD $0x6eab6d4f // umin v15.4s, v10.4s, v11.4s
-	WORD $0x6eab654a // umax v10.4s, v10.4s, v11.4s
-	WORD $0x6eae6e0b // umin v11.4s, v16.4s, v14.4s
-	WORD $0x6eae660e // umax v14.4s, v16.4s, v14.4s
-	WORD $0x6ea76d30 // umin v16.4s, v9.4s, v7.4s
-	WORD $0x6ea76527 // umax v7.4s, v9.4s, v7.4s
-	WORD $0x6ead6d89 // umin v9.4s, v12.4s, v13.4s
-	WORD $0x6ead658c // umax v12.4s, v12.4s, v13.4s
-	WORD $0x6ea36ccd // umin v13.4s, v6.4s, v3.4s
-	WORD $0x6ea364c3 // umax v3.4s, v6.4s, v3.4s
-	WORD $0x6ea26c86 // umin v6.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6ea06c24 // umin v4.4s, v1.4s, v0.4s
-	WORD $0x6ea06420 // umax v0.4s, v1.4s, v0.4s
-	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6ea06ca1 // umin v1.4s, v5.4s, v0.4s
-	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
-	VMOV V1.B16, V5.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c05 // bit v5.16b, v0.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c20 // bit v0.16b, v1.16b, v17.16b
-	WORD $0x4ea00800 // rev64 v0.4s, v0.4s
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x4ea00881 // rev64 v1.4s, v4.4s
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x6ea16d04 // umin v4.4s, v8.4s, v1.4s
-	WORD $0x6ea16501 // umax v1.4s, v8.4s, v1.4s
-	VMOV V4.B16, V8.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c28 // bit v8.16b, v1.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c81 // bit v1.16b, v4.16b, v17.16b
-	WORD $0x4ea00821 // rev64 v1.4s, v1.4s
-	WORD $0x6e014021 // ext v1.16b, v1.16b, v1.16b, #8
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6ea26de4 // umin v4.4s, v15.4s, v2.4s
-	WORD $0x6ea265e2 // umax v2.4s, v15.4s, v2.4s
-	VMOV V4.B16, V15.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c4f // bit v15.16b, v2.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c82 // bit v2.16b, v4.16b, v17.16b
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x4ea008c4 // rev64 v4.4s, v6.4s
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
-	WORD $0x6ea46d46 // umin v6.4s, v10.4s, v4.4s
-	WORD $0x6ea46544 // umax v4.4s, v10.4s, v4.4s
-	VMOV V6.B16, V10.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c8a // bit v10.16b, v4.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11cc4 // bit v4.16b, v6.16b, v17.16b
-	WORD $0x4ea00884 // rev64 v4.4s, v4.4s
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x6ea36d66 // umin v6.4s, v11.4s, v3.4s
-	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
-	VMOV V6.B16, V11.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11c6b // bit v11.16b, v3.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11cc3 // bit v3.16b, v6.16b, v17.16b
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x4ea009a6 // rev64 v6.4s, v13.4s
-	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
-	WORD $0x6ea66dcd // umin v13.4s, v14.4s, v6.4s
-	WORD $0x6ea665c6 // umax v6.4s, v14.4s, v6.4s
-	VMOV V13.B16, V14.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11cce // bit v14.16b, v6.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11da6 // bit v6.16b, v13.16b, v17.16b
-	WORD $0x4ea008c6 // rev64 v6.4s, v6.4s
-	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
-	WORD $0x4ea0098c // rev64 v12.4s, v12.4s
-	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
-	WORD $0x6eac6e0d // umin v13.4s, v16.4s, v12.4s
-	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
-	VMOV V13.B16, V16.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11d90 // bit v16.16b, v12.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11dac // bit v12.16b, v13.16b, v17.16b
-	WORD $0x4ea0098c // rev64 v12.4s, v12.4s
-	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
-	WORD $0x4ea00929 // rev64 v9.4s, v9.4s
-	WORD $0x6e094129 // ext v9.16b, v9.16b, v9.16b, #8
-	WORD $0x6ea96ced // umin v13.4s, v7.4s, v9.4s
-	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
-	VMOV V13.B16, V9.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11ce9 // bit v9.16b, v7.16b, v17.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6eb11da7 // bit v7.16b, v13.16b, v17.16b
-	WORD $0x4ea008e7 // rev64 v7.4s, v7.4s
-	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
-	WORD $0x4ea008ad // rev64 v13.4s, v5.4s
-	WORD $0x6ead6cb1 // umin v17.4s, v5.4s, v13.4s
-	WORD $0x6ead64a5 // umax v5.4s, v5.4s, v13.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6ead1cb1 // bit v17.16b, v5.16b, v13.16b
-	WORD $0x4ea00905 // rev64 v5.4s, v8.4s
-	WORD $0x6ea56d0d // umin v13.4s, v8.4s, v5.4s
-	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x6ea81cad // bit v13.16b, v5.16b, v8.16b
-	WORD $0x4ea009e5 // rev64 v5.4s, v15.4s
-	WORD $0x6ea56de8 // umin v8.4s, v15.4s, v5.4s
-	WORD $0x6ea565e5 // umax v5.4s, v15.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1ca8 // bit v8.16b, v5.16b, v15.16b
-	WORD $0x4ea00945 // rev64 v5.4s, v10.4s
-	WORD $0x6ea56d4f // umin v15.4s, v10.4s, v5.4s
-	WORD $0x6ea56545 // umax v5.4s, v10.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6eaa1caf // bit v15.16b, v5.16b, v10.16b
-	WORD $0x4ea00965 // rev64 v5.4s, v11.4s
-	WORD $0x6ea56d6a // umin v10.4s, v11.4s, v5.4s
-	WORD $0x6ea56565 // umax v5.4s, v11.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eab1caa // bit v10.16b, v5.16b, v11.16b
-	WORD $0x4ea009c5 // rev64 v5.4s, v14.4s
-	WORD $0x6ea56dcb // umin v11.4s, v14.4s, v5.4s
-	WORD $0x6ea565c5 // umax v5.4s, v14.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6eae1cab // bit v11.16b, v5.16b, v14.16b
-	WORD $0x4ea00a05 // rev64 v5.4s, v16.4s
-	WORD $0x6ea56e0e // umin v14.4s, v16.4s, v5.4s
-	WORD $0x6ea56605 // umax v5.4s, v16.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb01cae // bit v14.16b, v5.16b, v16.16b
-	WORD $0x4ea00925 // rev64 v5.4s, v9.4s
-	WORD $0x6ea56d30 // umin v16.4s, v9.4s, v5.4s
-	WORD $0x6ea56525 // umax v5.4s, v9.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea91cb0 // bit v16.16b, v5.16b, v9.16b
-	WORD $0x4ea008e5 // rev64 v5.4s, v7.4s
-	WORD $0x6ea56ce9 // umin v9.4s, v7.4s, v5.4s
-	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6ea71ca9 // bit v9.16b, v5.16b, v7.16b
-	WORD $0x4ea00985 // rev64 v5.4s, v12.4s
-	WORD $0x6ea56d87 // umin v7.4s, v12.4s, v5.4s
-	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6eac1ca7 // bit v7.16b, v5.16b, v12.16b
-	WORD $0x4ea008c5 // rev64 v5.4s, v6.4s
-	WORD $0x6ea56ccc // umin v12.4s, v6.4s, v5.4s
-	WORD $0x6ea564c5 // umax v5.4s, v6.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6ea61cac // bit v12.16b, v5.16b, v6.16b
-	WORD $0x4ea00865 // rev64 v5.4s, v3.4s
-	WORD $0x6ea56c66 // umin v6.4s, v3.4s, v5.4s
-	WORD $0x6ea56463 // umax v3.4s, v3.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6ea51c66 // bit v6.16b, v3.16b, v5.16b
-	WORD $0x4ea00883 // rev64 v3.4s, v4.4s
-	WORD $0x6ea36c85 // umin v5.4s, v4.4s, v3.4s
-	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea41c65 // bit v5.16b, v3.16b, v4.16b
-	WORD $0x4ea00843 // rev64 v3.4s, v2.4s
-	WORD $0x6ea36c44 // umin v4.4s, v2.4s, v3.4s
-	WORD $0x6ea36442 // umax v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
-	WORD $0x4ea00822 // rev64 v2.4s, v1.4s
-	WORD $0x6ea26c23 // umin v3.4s, v1.4s, v2.4s
-	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea21c23 // bit v3.16b, v1.16b, v2.16b
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x6ea16c02 // umin v2.4s, v0.4s, v1.4s
-	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
+	WORD $0x4e8918e5 // uzp1 v5.4s, v7.4s, v9.4s
+	WORD $0x4e8958e7 // uzp2 v7.4s, v7.4s, v9.4s
+	WORD $0x4e8e19a9 // uzp1 v9.4s, v13.4s, v14.4s
+	WORD $0x4e8e59ad // uzp2 v13.4s, v13.4s, v14.4s
+	WORD $0x4e8b190e // uzp1 v14.4s, v8.4s, v11.4s
+	WORD $0x4e8b5908 // uzp2 v8.4s, v8.4s, v11.4s
+	WORD $0x4e8f198b // uzp1 v11.4s, v12.4s, v15.4s
+	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
+	WORD $0x4e86188f // uzp1 v15.4s, v4.4s, v6.4s
+	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	WORD $0x4e901866 // uzp1 v6.4s, v3.4s, v16.4s
+	WORD $0x4e905863 // uzp2 v3.4s, v3.4s, v16.4s
+	WORD $0x4e8a1850 // uzp1 v16.4s, v2.4s, v10.4s
+	WORD $0x4e8a5842 // uzp2 v2.4s, v2.4s, v10.4s
+	WORD $0x4e80182a // uzp1 v10.4s, v1.4s, v0.4s
+	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F1
-	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
-	WORD $0x6ea96e20 // umin v0.4s, v17.4s, v9.4s
-	WORD $0x6ea96621 // umax v1.4s, v17.4s, v9.4s
-	WORD $0x6ea76da9 // umin v9.4s, v13.4s, v7.4s
-	WORD $0x6ea765a7 // umax v7.4s, v13.4s, v7.4s
-	WORD $0x6eac6d0d // umin v13.4s, v8.4s, v12.4s
-	WORD $0x6eac6508 // umax v8.4s, v8.4s, v12.4s
-	WORD $0x6ea66dec // umin v12.4s, v15.4s, v6.4s
-	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
-	WORD $0x6ea56d4f // umin v15.4s, v10.4s, v5.4s
-	WORD $0x6ea56545 // umax v5.4s, v10.4s, v5.4s
-	WORD $0x6ea46d6a // umin v10.4s, v11.4s, v4.4s
-	WORD $0x6ea46564 // umax v4.4s, v11.4s, v4.4s
-	WORD $0x6ea36dcb // umin v11.4s, v14.4s, v3.4s
-	WORD $0x6ea365c3 // umax v3.4s, v14.4s, v3.4s
-	WORD $0x6ea26e0e // umin v14.4s, v16.4s, v2.4s
-	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
-	WORD $0x6eaf6c10 // umin v16.4s, v0.4s, v15.4s
-	WORD $0x6eaf6400 // umax v0.4s, v0.4s, v15.4s
-	WORD $0x6eaa6d2f // umin v15.4s, v9.4s, v10.4s
-	WORD $0x6eaa6529 // umax v9.4s, v9.4s, v10.4s
+	VTBL V1.B16, [V0.B16], V0.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V2.B16], V1.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F2
+	VTBL V2.B16, [V3.B16], V2.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F3
+	VTBL V3.B16, [V4.B16], V3.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F4
+	VTBL V4.B16, [V12.B16], V4.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	VTBL V12.B16, [V8.B16], V8.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	VTBL V12.B16, [V13.B16], V12.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V7.B16], V7.B16
+	WORD $0x6ea06cad // umin v13.4s, v5.4s, v0.4s
+	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
+	WORD $0x6ea16d25 // umin v5.4s, v9.4s, v1.4s
+	WORD $0x6ea16521 // umax v1.4s, v9.4s, v1.4s
+	WORD $0x6ea26dc9 // umin v9.4s, v14.4s, v2.4s
+	WORD $0x6ea265c2 // umax v2.4s, v14.4s, v2.4s
+	WORD $0x6ea36d6e // umin v14.4s, v11.4s, v3.4s
+	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
+	WORD $0x6ea46deb // umin v11.4s, v15.4s, v4.4s
+	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
+	WORD $0x6ea86ccf // umin v15.4s, v6.4s, v8.4s
+	WORD $0x6ea864c6 // umax v6.4s, v6.4s, v8.4s
+	WORD $0x6eac6e08 // umin v8.4s, v16.4s, v12.4s
+	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
+	WORD $0x6ea76d50 // umin v16.4s, v10.4s, v7.4s
+	WORD $0x6ea76547 // umax v7.4s, v10.4s, v7.4s
 	WORD $0x6eab6daa // umin v10.4s, v13.4s, v11.4s
 	WORD $0x6eab65ab // umax v11.4s, v13.4s, v11.4s
-	WORD $0x6eae6d8d // umin v13.4s, v12.4s, v14.4s
-	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
-	WORD $0x6ea56c2e // umin v14.4s, v1.4s, v5.4s
-	WORD $0x6ea56421 // umax v1.4s, v1.4s, v5.4s
-	WORD $0x6ea46ce5 // umin v5.4s, v7.4s, v4.4s
-	WORD $0x6ea464e4 // umax v4.4s, v7.4s, v4.4s
-	WORD $0x6ea36d07 // umin v7.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
-	WORD $0x6ea26cc8 // umin v8.4s, v6.4s, v2.4s
-	WORD $0x6ea264c2 // umax v2.4s, v6.4s, v2.4s
-	WORD $0x6eaa6e06 // umin v6.4s, v16.4s, v10.4s
-	WORD $0x6eaa660a // umax v10.4s, v16.4s, v10.4s
-	WORD $0x6ead6df0 // umin v16.4s, v15.4s, v13.4s
-	WORD $0x6ead65ed // umax v13.4s, v15.4s, v13.4s
-	WORD $0x6eab6c0f // umin v15.4s, v0.4s, v11.4s
-	WORD $0x6eab6400 // umax v0.4s, v0.4s, v11.4s
-	WORD $0x6eac6d2b // umin v11.4s, v9.4s, v12.4s
-	WORD $0x6eac6529 // umax v9.4s, v9.4s, v12.4s
-	WORD $0x6ea76dcc // umin v12.4s, v14.4s, v7.4s
-	WORD $0x6ea765c7 // umax v7.4s, v14.4s, v7.4s
-	WORD $0x6ea86cae // umin v14.4s, v5.4s, v8.4s
-	WORD $0x6ea864a5 // umax v5.4s, v5.4s, v8.4s
+	WORD $0x6ea46c0d // umin v13.4s, v0.4s, v4.4s
+	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
+	WORD $0x6eaf6ca4 // umin v4.4s, v5.4s, v15.4s
+	WORD $0x6eaf64a5 // umax v5.4s, v5.4s, v15.4s
+	WORD $0x6ea66c2f // umin v15.4s, v1.4s, v6.4s
+	WORD $0x6ea66421 // umax v1.4s, v1.4s, v6.4s
+	WORD $0x6ea86d26 // umin v6.4s, v9.4s, v8.4s
+	WORD $0x6ea86528 // umax v8.4s, v9.4s, v8.4s
+	WORD $0x6eac6c49 // umin v9.4s, v2.4s, v12.4s
+	WORD $0x6eac6442 // umax v2.4s, v2.4s, v12.4s
+	WORD $0x6eb06dcc // umin v12.4s, v14.4s, v16.4s
+	WORD $0x6eb065ce // umax v14.4s, v14.4s, v16.4s
+	WORD $0x6ea76c70 // umin v16.4s, v3.4s, v7.4s
+	WORD $0x6ea76463 // umax v3.4s, v3.4s, v7.4s
+	WORD $0x6ea66d47 // umin v7.4s, v10.4s, v6.4s
+	WORD $0x6ea66546 // umax v6.4s, v10.4s, v6.4s
+	WORD $0x6ea96daa // umin v10.4s, v13.4s, v9.4s
+	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
+	WORD $0x6eac6c8d // umin v13.4s, v4.4s, v12.4s
+	WORD $0x6eac6484 // umax v4.4s, v4.4s, v12.4s
+	WORD $0x6eb06dec // umin v12.4s, v15.4s, v16.4s
+	WORD $0x6eb065ef // umax v15.4s, v15.4s, v16.4s
+	WORD $0x6ea86d70 // umin v16.4s, v11.4s, v8.4s
+	WORD $0x6ea86568 // umax v8.4s, v11.4s, v8.4s
+	WORD $0x6ea26c0b // umin v11.4s, v0.4s, v2.4s
+	WORD $0x6ea26400 // umax v0.4s, v0.4s, v2.4s
+	WORD $0x6eae6ca2 // umin v2.4s, v5.4s, v14.4s
+	WORD $0x6eae64a5 // umax v5.4s, v5.4s, v14.4s
+	WORD $0x6ea36c2e // umin v14.4s, v1.4s, v3.4s
+	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
+	WORD $0x6ead6ce3 // umin v3.4s, v7.4s, v13.4s
+	WORD $0x6ead64e7 // umax v7.4s, v7.4s, v13.4s
+	WORD $0x6eac6d4d // umin v13.4s, v10.4s, v12.4s
+	WORD $0x6eac654a // umax v10.4s, v10.4s, v12.4s
+	WORD $0x6ea46ccc // umin v12.4s, v6.4s, v4.4s
+	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
+	WORD $0x6eaf6d26 // umin v6.4s, v9.4s, v15.4s
+	WORD $0x6eaf6529 // umax v9.4s, v9.4s, v15.4s
+	WORD $0x6ea26e0f // umin v15.4s, v16.4s, v2.4s
+	WORD $0x6ea26602 // umax v2.4s, v16.4s, v2.4s
+	WORD $0x6eae6d70 // umin v16.4s, v11.4s, v14.4s
+	WORD $0x6eae656b // umax v11.4s, v11.4s, v14.4s
+	WORD $0x6ea56d0e // umin v14.4s, v8.4s, v5.4s
+	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
+	WORD $0x6ea16c08 // umin v8.4s, v0.4s, v1.4s
+	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
+	WORD $0x4ec73861 // zip1 v1.2d, v3.2d, v7.2d
+	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
+	WORD $0x4eca39a7 // zip1 v7.2d, v13.2d, v10.2d
+	WORD $0x4eca79aa // zip2 v10.2d, v13.2d, v10.2d
+	WORD $0x4ec4398d // zip1 v13.2d, v12.2d, v4.2d
+	WORD $0x4ec47984 // zip2 v4.2d, v12.2d, v4.2d
+	WORD $0x4ec938cc // zip1 v12.2d, v6.2d, v9.2d
+	WORD $0x4ec978c6 // zip2 v6.2d, v6.2d, v9.2d
+	WORD $0x4ec239e9 // zip1 v9.2d, v15.2d, v2.2d
+	WORD $0x4ec279e2 // zip2 v2.2d, v15.2d, v2.2d
+	WORD $0x4ecb3a0f // zip1 v15.2d, v16.2d, v11.2d
+	WORD $0x4ecb7a0b // zip2 v11.2d, v16.2d, v11.2d
+	WORD $0x4ec539d0 // zip1 v16.2d, v14.2d, v5.2d
+	WORD $0x4ec579c5 // zip2 v5.2d, v14.2d, v5.2d
+	WORD $0x4ec0390e // zip1 v14.2d, v8.2d, v0.2d
+	WORD $0x4ec07900 // zip2 v0.2d, v8.2d, v0.2d
 	WORD $0x6ea36c28 // umin v8.4s, v1.4s, v3.4s
 	WORD $0x6ea36421 // umax v1.4s, v1.4s, v3.4s
-	WORD $0x6ea26c83 // umin v3.4s, v4.4s, v2.4s
-	WORD $0x6ea26482 // umax v2.4s, v4.4s, v2.4s
-	WORD $0x6eb06cc4 // umin v4.4s, v6.4s, v16.4s
-	WORD $0x6eb064c6 // umax v6.4s, v6.4s, v16.4s
-	WORD $0x6ead6d50 // umin v16.4s, v10.4s, v13.4s
-	WORD $0x6ead654a // umax v10.4s, v10.4s, v13.4s
-	WORD $0x6eab6ded // umin v13.4s, v15.4s, v11.4s
+	WORD $0x6eaa6ce3 // umin v3.4s, v7.4s, v10.4s
+	WORD $0x6eaa64e7 // umax v7.4s, v7.4s, v10.4s
+	WORD $0x6ea46daa // umin v10.4s, v13.4s, v4.4s
+	WORD $0x6ea465a4 // umax v4.4s, v13.4s, v4.4s
+	WORD $0x6ea66d8d // umin v13.4s, v12.4s, v6.4s
+	WORD $0x6ea66586 // umax v6.4s, v12.4s, v6.4s
+	WORD $0x6ea26d2c // umin v12.4s, v9.4s, v2.4s
+	WORD $0x6ea26522 // umax v2.4s, v9.4s, v2.4s
+	WORD $0x6eab6de9 // umin v9.4s, v15.4s, v11.4s
 	WORD $0x6eab65eb // umax v11.4s, v15.4s, v11.4s
-	WORD $0x6ea96c0f // umin v15.4s, v0.4s, v9.4s
-	WORD $0x6ea96400 // umax v0.4s, v0.4s, v9.4s
-	WORD $0x6eae6d89 // umin v9.4s, v12.4s, v14.4s
-	WORD $0x6eae658c // umax v12.4s, v12.4s, v14.4s
-	WORD $0x6ea56cee // umin v14.4s, v7.4s, v5.4s
+	WORD $0x6ea56e0f // umin v15.4s, v16.4s, v5.4s
+	WORD $0x6ea56605 // umax v5.4s, v16.4s, v5.4s
+	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
+	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
+	WORD $0x4e81190e // uzp1 v14.4s, v8.4s, v1.4s
+	WORD $0x4e815901 // uzp2 v1.4s, v8.4s, v1.4s
+	WORD $0x4e871868 // uzp1 v8.4s, v3.4s, v7.4s
+	WORD $0x4e875863 // uzp2 v3.4s, v3.4s, v7.4s
+	WORD $0x4e841947 // uzp1 v7.4s, v10.4s, v4.4s
+	WORD $0x4e845944 // uzp2 v4.4s, v10.4s, v4.4s
+	WORD $0x4e8619aa // uzp1 v10.4s, v13.4s, v6.4s
+	WORD $0x4e8659a6 // uzp2 v6.4s, v13.4s, v6.4s
+	WORD $0x4e82198d // uzp1 v13.4s, v12.4s, v2.4s
+	WORD $0x4e825982 // uzp2 v2.4s, v12.4s, v2.4s
+	WORD $0x4e8b192c // uzp1 v12.4s, v9.4s, v11.4s
+	WORD $0x4e8b5929 // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e8519eb // uzp1 v11.4s, v15.4s, v5.4s
+	WORD $0x4e8559e5 // uzp2 v5.4s, v15.4s, v5.4s
+	WORD $0x4e801a0f // uzp1 v15.4s, v16.4s, v0.4s
+	WORD $0x4e805a00 // uzp2 v0.4s, v16.4s, v0.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V0.B16], V0.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V5.B16], V5.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V9.B16], V9.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V2.B16], V2.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V6.B16], V6.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V4.B16], V4.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V3.B16], V3.B16
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	VTBL V16.B16, [V1.B16], V1.B16
+	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
+	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
+	WORD $0x6ea56d0e // umin v14.4s, v8.4s, v5.4s
+	WORD $0x6ea56505 // umax v5.4s, v8.4s, v5.4s
+	WORD $0x6ea96ce8 // umin v8.4s, v7.4s, v9.4s
+	WORD $0x6ea964e7 // umax v7.4s, v7.4s, v9.4s
+	WORD $0x6ea26d49 // umin v9.4s, v10.4s, v2.4s
+	WORD $0x6ea26542 // umax v2.4s, v10.4s, v2.4s
+	WORD $0x6ea66daa // umin v10.4s, v13.4s, v6.4s
+	WORD $0x6ea665a6 // umax v6.4s, v13.4s, v6.4s
+	WORD $0x6ea46d8d // umin v13.4s, v12.4s, v4.4s
+	WORD $0x6ea46584 // umax v4.4s, v12.4s, v4.4s
+	WORD $0x6ea36d6c // umin v12.4s, v11.4s, v3.4s
+	WORD $0x6ea36563 // umax v3.4s, v11.4s, v3.4s
+	WORD $0x6ea16deb // umin v11.4s, v15.4s, v1.4s
+	WORD $0x6ea165e1 // umax v1.4s, v15.4s, v1.4s
+	WORD $0x6eae6e0f // umin v15.4s, v16.4s, v14.4s
+	WORD $0x6eae660e // umax v14.4s, v16.4s, v14.4s
+	WORD $0x6ea56c10 // umin v16.4s, v0.4s, v5.4s
+	WORD $0x6ea56400 // umax v0.4s, v0.4s, v5.4s
+	WORD $0x6ea96d05 // umin v5.4s, v8.4s, v9.4s
+	WORD $0x6ea96508 // umax v8.4s, v8.4s, v9.4s
+	WORD $0x6ea26ce9 // umin v9.4s, v7.4s, v2.4s
+	WORD $0x6ea264e2 // umax v2.4s, v7.4s, v2.4s
+	WORD $0x6ead6d47 // umin v7.4s, v10.4s, v13.4s
+	WORD $0x6ead654a // umax v10.4s, v10.4s, v13.4s
+	WORD $0x6ea46ccd // umin v13.4s, v6.4s, v4.4s
+	WORD $0x6ea464c4 // umax v4.4s, v6.4s, v4.4s
+	WORD $0x6eab6d86 // umin v6.4s, v12.4s, v11.4s
+	WORD $0x6eab658b // umax v11.4s, v12.4s, v11.4s
+	WORD $0x6ea16c6c // umin v12.4s, v3.4s, v1.4s
+	WORD $0x6ea16461 // umax v1.4s, v3.4s, v1.4s
+	WORD $0x6ea76de3 // umin v3.4s, v15.4s, v7.4s
+	WORD $0x6ea765e7 // umax v7.4s, v15.4s, v7.4s
+	WORD $0x6eaa6dcf // umin v15.4s, v14.4s, v10.4s
+	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
+	WORD $0x6ead6e0e // umin v14.4s, v16.4s, v13.4s
+	WORD $0x6ead660d // umax v13.4s, v16.4s, v13.4s
+	WORD $0x6ea46c10 // umin v16.4s, v0.4s, v4.4s
+	WORD $0x6ea46400 // umax v0.4s, v0.4s, v4.4s
+	WORD $0x6ea66ca4 // umin v4.4s, v5.4s, v6.4s
+	WORD $0x6ea664a5 // umax v5.4s, v5.4s, v6.4s
+	WORD $0x6eab6d06 // umin v6.4s, v8.4s, v11.4s
+	WORD $0x6eab6508 // umax v8.4s, v8.4s, v11.4s
+	WORD $0x6eac6d2b // umin v11.4s, v9.4s, v12.4s
+	WORD $0x6eac6529 // umax v9.4s, v9.4s, v12.4s
+	WORD $0x6ea16c4c // umin v12.4s, v2.4s, v1.4s
+	WORD $0x6ea16441 // umax v1.4s, v2.4s, v1.4s
+	WORD $0x6ea46c62 // umin v2.4s, v3.4s, v4.4s
+	WORD $0x6ea46463 // umax v3.4s, v3.4s, v4.4s
+	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
+	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
+	WORD $0x6eab6dcf // umin v15.4s, v14.4s, v11.4s
+	WORD $0x6eab65cb // umax v11.4s, v14.4s, v11.4s
+	WORD $0x6eac6e0e // umin v14.4s, v16.4s, v12.4s
+	WORD $0x6eac660c // umax v12.4s, v16.4s, v12.4s
+	WORD $0x6ea56cf0 // umin v16.4s, v7.4s, v5.4s
 	WORD $0x6ea564e5 // umax v5.4s, v7.4s, v5.4s
-	WORD $0x6ea36d07 // umin v7.4s, v8.4s, v3.4s
-	WORD $0x6ea36503 // umax v3.4s, v8.4s, v3.4s
+	WORD $0x6ea86d47 // umin v7.4s, v10.4s, v8.4s
+	WORD $0x6ea86548 // umax v8.4s, v10.4s, v8.4s
+	WORD $0x6ea96daa // umin v10.4s, v13.4s, v9.4s
+	WORD $0x6ea965a9 // umax v9.4s, v13.4s, v9.4s
+	WORD $0x6ea16c0d // umin v13.4s, v0.4s, v1.4s
+	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
+	WORD $0x4e8f1841 // uzp1 v1.4s, v2.4s, v15.4s
+	WORD $0x4e8f5842 // uzp2 v2.4s, v2.4s, v15.4s
+	WORD $0x4e8e188f // uzp1 v15.4s, v4.4s, v14.4s
+	WORD $0x4e8e5884 // uzp2 v4.4s, v4.4s, v14.4s
+	WORD $0x4e8b186e // uzp1 v14.4s, v3.4s, v11.4s
+	WORD $0x4e8b5863 // uzp2 v3.4s, v3.4s, v11.4s
+	WORD $0x4e8c18cb // uzp1 v11.4s, v6.4s, v12.4s
+	WORD $0x4e8c58c6 // uzp2 v6.4s, v6.4s, v12.4s
+	WORD $0x4e8a1a0c // uzp1 v12.4s, v16.4s, v10.4s
+	WORD $0x4e8a5a0a // uzp2 v10.4s, v16.4s, v10.4s
+	WORD $0x4e8d18f0 // uzp1 v16.4s, v7.4s, v13.4s
+	WORD $0x4e8d58e7 // uzp2 v7.4s, v7.4s, v13.4s
+	WORD $0x4e8918ad // uzp1 v13.4s, v5.4s, v9.4s
+	WORD $0x4e8958a5 // uzp2 v5.4s, v5.4s, v9.4s
+	WORD $0x4e801909 // uzp1 v9.4s, v8.4s, v0.4s
+	WORD $0x4e805900 // uzp2 v0.4s, v8.4s, v0.4s
 	WORD $0x6ea26c28 // umin v8.4s, v1.4s, v2.4s
 	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
-	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
-	WORD $0x4e867884 // zip2 v4.4s, v4.4s, v6.4s
-	WORD $0x4e8a3a06 // zip1 v6.4s, v16.4s, v10.4s
-	WORD $0x4e8a7a0a // zip2 v10.4s, v16.4s, v10.4s
-	WORD $0x4ec63850 // zip1 v16.2d, v2.2d, v6.2d
-	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
-	WORD $0x4eca3886 // zip1 v6.2d, v4.2d, v10.2d
-	WORD $0x4eca7884 // zip2 v4.2d, v4.2d, v10.2d
-	WORD $0x4e8b39aa // zip1 v10.4s, v13.4s, v11.4s
-	WORD $0x4e8b79ab // zip2 v11.4s, v13.4s, v11.4s
-	WORD $0x4e8039ed // zip1 v13.4s, v15.4s, v0.4s
-	WORD $0x4e8079e0 // zip2 v0.4s, v15.4s, v0.4s
-	WORD $0x4ecd394f // zip1 v15.2d, v10.2d, v13.2d
-	WORD $0x4ecd794a // zip2 v10.2d, v10.2d, v13.2d
-	WORD $0x4ec0396d // zip1 v13.2d, v11.2d, v0.2d
-	WORD $0x4ec07960 // zip2 v0.2d, v11.2d, v0.2d
-	WORD $0x4e8c392b // zip1 v11.4s, v9.4s, v12.4s
-	WORD $0x4e8c7929 // zip2 v9.4s, v9.4s, v12.4s
-	WORD $0x4e8539cc // zip1 v12.4s, v14.4s, v5.4s
-	WORD $0x4e8579c5 // zip2 v5.4s, v14.4s, v5.4s
-	WORD $0x4ecc396e // zip1 v14.2d, v11.2d, v12.2d
-	WORD $0x4ecc796b // zip2 v11.2d, v11.2d, v12.2d
-	WORD $0x4ec5392c // zip1 v12.2d, v9.2d, v5.2d
-	WORD $0x4ec57925 // zip2 v5.2d, v9.2d, v5.2d
-	WORD $0x4e8338e9 // zip1 v9.4s, v7.4s, v3.4s
-	WORD $0x4e8378e3 // zip2 v3.4s, v7.4s, v3.4s
-	WORD $0x4e813907 // zip1 v7.4s, v8.4s, v1.4s
-	WORD $0x4e817901 // zip2 v1.4s, v8.4s, v1.4s
-	WORD $0x4ec73928 // zip1 v8.2d, v9.2d, v7.2d
-	WORD $0x4ec77927 // zip2 v7.2d, v9.2d, v7.2d
-	WORD $0x4ec13869 // zip1 v9.2d, v3.2d, v1.2d
-	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
+	WORD $0x6ea46de2 // umin v2.4s, v15.4s, v4.4s
+	WORD $0x6ea465e4 // umax v4.4s, v15.4s, v4.4s
+	WORD $0x6ea36dcf // umin v15.4s, v14.4s, v3.4s
+	WORD $0x6ea365c3 // umax v3.4s, v14.4s, v3.4s
+	WORD $0x6ea66d6e // umin v14.4s, v11.4s, v6.4s
+	WORD $0x6ea66566 // umax v6.4s, v11.4s, v6.4s
+	WORD $0x6eaa6d8b // umin v11.4s, v12.4s, v10.4s
+	WORD $0x6eaa658a // umax v10.4s, v12.4s, v10.4s
+	WORD $0x6ea76e0c // umin v12.4s, v16.4s, v7.4s
+	WORD $0x6ea76607 // umax v7.4s, v16.4s, v7.4s
+	WORD $0x6ea56db0 // umin v16.4s, v13.4s, v5.4s
+	WORD $0x6ea565a5 // umax v5.4s, v13.4s, v5.4s
+	WORD $0x6ea06d2d // umin v13.4s, v9.4s, v0.4s
+	WORD $0x6ea06520 // umax v0.4s, v9.4s, v0.4s
+	WORD $0x4e811909 // uzp1 v9.4s, v8.4s, v1.4s
+	WORD $0x4e815901 // uzp2 v1.4s, v8.4s, v1.4s
+	WORD $0x4e841848 // uzp1 v8.4s, v2.4s, v4.4s
+	WORD $0x4e845842 // uzp2 v2.4s, v2.4s, v4.4s
+	WORD $0x4e8319e4 // uzp1 v4.4s, v15.4s, v3.4s
+	WORD $0x4e8359e3 // uzp2 v3.4s, v15.4s, v3.4s
+	WORD $0x4e8619cf // uzp1 v15.4s, v14.4s, v6.4s
+	WORD $0x4e8659c6 // uzp2 v6.4s, v14.4s, v6.4s
+	WORD $0x4e8a196e // uzp1 v14.4s, v11.4s, v10.4s
+	WORD $0x4e8a596a // uzp2 v10.4s, v11.4s, v10.4s
+	WORD $0x4e87198b // uzp1 v11.4s, v12.4s, v7.4s
+	WORD $0x4e875987 // uzp2 v7.4s, v12.4s, v7.4s
+	WORD $0x4e851a0c // uzp1 v12.4s, v16.4s, v5.4s
+	WORD $0x4e855a05 // uzp2 v5.4s, v16.4s, v5.4s
+	WORD $0x4e8019b0 // uzp1 v16.4s, v13.4s, v0.4s
+	WORD $0x4e8059a0 // uzp2 v0.4s, v13.4s, v0.4s
+	WORD $0x6ea16d2d // umin v13.4s, v9.4s, v1.4s
+	WORD $0x6ea16521 // umax v1.4s, v9.4s, v1.4s
+	WORD $0x6ea26d09 // umin v9.4s, v8.4s, v2.4s
+	WORD $0x6ea26502 // umax v2.4s, v8.4s, v2.4s
+	WORD $0x6ea36c88 // umin v8.4s, v4.4s, v3.4s
+	WORD $0x6ea36483 // umax v3.4s, v4.4s, v3.4s
+	WORD $0x6ea66de4 // umin v4.4s, v15.4s, v6.4s
+	WORD $0x6ea665e6 // umax v6.4s, v15.4s, v6.4s
+	WORD $0x6eaa6dcf // umin v15.4s, v14.4s, v10.4s
+	WORD $0x6eaa65ca // umax v10.4s, v14.4s, v10.4s
+	WORD $0x6ea76d6e // umin v14.4s, v11.4s, v7.4s
+	WORD $0x6ea76567 // umax v7.4s, v11.4s, v7.4s
+	WORD $0x6ea56d8b // umin v11.4s, v12.4s, v5.4s
+	WORD $0x6ea56585 // umax v5.4s, v12.4s, v5.4s
+	WORD $0x6ea06e0c // umin v12.4s, v16.4s, v0.4s
+	WORD $0x6ea06600 // umax v0.4s, v16.4s, v0.4s
+	WORD $0x4e8119b0 // uzp1 v16.4s, v13.4s, v1.4s
+	WORD $0x4e8159a1 // uzp2 v1.4s, v13.4s, v1.4s
+	WORD $0x4e82192d // uzp1 v13.4s, v9.4s, v2.4s
+	WORD $0x4e825922 // uzp2 v2.4s, v9.4s, v2.4s
+	WORD $0x4e831909 // uzp1 v9.4s, v8.4s, v3.4s
+	WORD $0x4e835903 // uzp2 v3.4s, v8.4s, v3.4s
+	WORD $0x4e861888 // uzp1 v8.4s, v4.4s, v6.4s
+	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
+	WORD $0x4e8a19e6 // uzp1 v6.4s, v15.4s, v10.4s
+	WORD $0x4e8a59ea // uzp2 v10.4s, v15.4s, v10.4s
+	WORD $0x4e8719cf // uzp1 v15.4s, v14.4s, v7.4s
+	WORD $0x4e8759c7 // uzp2 v7.4s, v14.4s, v7.4s
+	WORD $0x4e85196e // uzp1 v14.4s, v11.4s, v5.4s
+	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
+	WORD $0x4e80198b // uzp1 v11.4s, v12.4s, v0.4s
+	WORD $0x4e805980 // uzp2 v0.4s, v12.4s, v0.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F12
+	VTBL V12.B16, [V16.B16], V12.B16
 	MOVD dst+0(FP), R0
-	FMOVQ F16, 0(R0)
-	FMOVQ F15, 16(R0)
-	FMOVQ F14, 32(R0)
-	FMOVQ F8, 48(R0)
-	FMOVQ F2, 64(R0)
-	FMOVQ F10, 80(R0)
-	FMOVQ F11, 96(R0)
-	FMOVQ F7, 112(R0)
-	FMOVQ F6, 128(R0)
-	FMOVQ F13, 144(R0)
-	FMOVQ F12, 160(R0)
-	FMOVQ F9, 176(R0)
-	FMOVQ F4, 192(R0)
-	FMOVQ F0, 208(R0)
-	FMOVQ F5, 224(R0)
-	FMOVQ F1, 240(R0)
+	FMOVQ F12, 0(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F12
+	VTBL V12.B16, [V13.B16], V12.B16
+	FMOVQ F12, 64(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F12
+	VTBL V12.B16, [V1.B16], V1.B16
+	FMOVQ F1, 128(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V2.B16], V1.B16
+	FMOVQ F1, 192(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V9.B16], V1.B16
+	FMOVQ F1, 16(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V8.B16], V1.B16
+	FMOVQ F1, 80(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V3.B16], V1.B16
+	FMOVQ F1, 144(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V4.B16], V1.B16
+	FMOVQ F1, 208(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V6.B16], V1.B16
+	FMOVQ F1, 32(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V15.B16], V1.B16
+	FMOVQ F1, 96(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V10.B16], V1.B16
+	FMOVQ F1, 160(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V7.B16], V1.B16
+	FMOVQ F1, 224(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V14.B16], V1.B16
+	FMOVQ F1, 48(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V11.B16], V1.B16
+	FMOVQ F1, 112(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V5.B16], V1.B16
+	FMOVQ F1, 176(R0)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F1
+	VTBL V1.B16, [V0.B16], V0.B16
+	FMOVQ F0, 240(R0)
 	RET
 
 TEXT ·sortWindowU64NEON(SB), $0-16
@@ -885,274 +805,261 @@ TEXT ·sortWindowU64NEON(SB), $0-16
 	VMOV V5.B16, V7.B16
 	WORD $0x6ea11da7 // bit v7.16b, v13.16b, v1.16b
 	WORD $0x6ea11cad // bit v13.16b, v5.16b, v1.16b
-	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
-	WORD $0x6ee93401 // cmhi v1.2d, v0.2d, v9.2d
-	VMOV V0.B16, V5.B16
-	WORD $0x6ea11d25 // bit v5.16b, v9.16b, v1.16b
-	WORD $0x6ea11c09 // bit v9.16b, v0.16b, v1.16b
-	VMOV V5.B16, V0.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x6ea11d20 // bit v0.16b, v9.16b, v1.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x6ea11ca9 // bit v9.16b, v5.16b, v1.16b
-	WORD $0x6e094121 // ext v1.16b, v9.16b, v9.16b, #8
-	WORD $0x6e0d41a5 // ext v5.16b, v13.16b, v13.16b, #8
-	WORD $0x6ef134a9 // cmhi v9.2d, v5.2d, v17.2d
-	VMOV V5.B16, V13.B16
-	WORD $0x6ea91e2d // bit v13.16b, v17.16b, v9.16b
-	WORD $0x6ea91cb1 // bit v17.16b, v5.16b, v9.16b
-	VMOV V13.B16, V5.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea91e25 // bit v5.16b, v17.16b, v9.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea91db1 // bit v17.16b, v13.16b, v9.16b
-	WORD $0x6e114229 // ext v9.16b, v17.16b, v17.16b, #8
-	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
-	WORD $0x6ee434ed // cmhi v13.2d, v7.2d, v4.2d
-	VMOV V7.B16, V17.B16
-	WORD $0x6ead1c91 // bit v17.16b, v4.16b, v13.16b
-	WORD $0x6ead1ce4 // bit v4.16b, v7.16b, v13.16b
-	VMOV V17.B16, V7.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4ed13921 // zip1 v1.2d, v9.2d, v17.2d
+	WORD $0x4ed17925 // zip2 v5.2d, v9.2d, v17.2d
+	WORD $0x4ecc3889 // zip1 v9.2d, v4.2d, v12.2d
+	WORD $0x4ecc7884 // zip2 v4.2d, v4.2d, v12.2d
+	WORD $0x4ed0390c // zip1 v12.2d, v8.2d, v16.2d
+	WORD $0x4ed07908 // zip2 v8.2d, v8.2d, v16.2d
+	WORD $0x4ecb3950 // zip1 v16.2d, v10.2d, v11.2d
+	WORD $0x4ecb794a // zip2 v10.2d, v10.2d, v11.2d
+	WORD $0x4ec339cb // zip1 v11.2d, v14.2d, v3.2d
+	WORD $0x4ec379c3 // zip2 v3.2d, v14.2d, v3.2d
+	WORD $0x4ec6384e // zip1 v14.2d, v2.2d, v6.2d
+	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	WORD $0x4ec739e6 // zip1 v6.2d, v15.2d, v7.2d
+	WORD $0x4ec779e7 // zip2 v7.2d, v15.2d, v7.2d
+	WORD $0x4ec039af // zip1 v15.2d, v13.2d, v0.2d
+	WORD $0x4ec079a0 // zip2 v0.2d, v13.2d, v0.2d
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F13
-	WORD $0x6ead1c87 // bit v7.16b, v4.16b, v13.16b
-	MOVD $constants<>+16(SB), R16
+	VTBL V13.B16, [V0.B16], V0.B16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F13
-	WORD $0x6ead1e24 // bit v4.16b, v17.16b, v13.16b
-	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0f41ed // ext v13.16b, v15.16b, v15.16b, #8
-	WORD $0x6eec35af // cmhi v15.2d, v13.2d, v12.2d
-	VMOV V13.B16, V17.B16
-	WORD $0x6eaf1d91 // bit v17.16b, v12.16b, v15.16b
-	WORD $0x6eaf1dac // bit v12.16b, v13.16b, v15.16b
-	VMOV V17.B16, V13.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1d8d // bit v13.16b, v12.16b, v15.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1e2c // bit v12.16b, v17.16b, v15.16b
-	WORD $0x6e0c418c // ext v12.16b, v12.16b, v12.16b, #8
-	WORD $0x6e0640c6 // ext v6.16b, v6.16b, v6.16b, #8
-	WORD $0x6ee834cf // cmhi v15.2d, v6.2d, v8.2d
-	VMOV V6.B16, V17.B16
-	WORD $0x6eaf1d11 // bit v17.16b, v8.16b, v15.16b
-	WORD $0x6eaf1cc8 // bit v8.16b, v6.16b, v15.16b
-	VMOV V17.B16, V6.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1d06 // bit v6.16b, v8.16b, v15.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1e28 // bit v8.16b, v17.16b, v15.16b
-	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x6ef0344f // cmhi v15.2d, v2.2d, v16.2d
-	VMOV V2.B16, V17.B16
-	WORD $0x6eaf1e11 // bit v17.16b, v16.16b, v15.16b
-	WORD $0x6eaf1c50 // bit v16.16b, v2.16b, v15.16b
-	VMOV V17.B16, V2.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1e02 // bit v2.16b, v16.16b, v15.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x6eaf1e30 // bit v16.16b, v17.16b, v15.16b
-	WORD $0x6e10420f // ext v15.16b, v16.16b, v16.16b, #8
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
-	WORD $0x6eea3470 // cmhi v16.2d, v3.2d, v10.2d
-	VMOV V3.B16, V17.B16
-	WORD $0x6eb01d51 // bit v17.16b, v10.16b, v16.16b
-	WORD $0x6eb01c6a // bit v10.16b, v3.16b, v16.16b
-	VMOV V17.B16, V3.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb01d43 // bit v3.16b, v10.16b, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb01e2a // bit v10.16b, v17.16b, v16.16b
-	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
-	WORD $0x6e0e41ce // ext v14.16b, v14.16b, v14.16b, #8
-	WORD $0x6eeb35d0 // cmhi v16.2d, v14.2d, v11.2d
-	VMOV V14.B16, V17.B16
-	WORD $0x6eb01d71 // bit v17.16b, v11.16b, v16.16b
-	WORD $0x6eb01dcb // bit v11.16b, v14.16b, v16.16b
-	VMOV V17.B16, V14.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb01d6e // bit v14.16b, v11.16b, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb01e2b // bit v11.16b, v17.16b, v16.16b
-	WORD $0x6e0b416b // ext v11.16b, v11.16b, v11.16b, #8
-	WORD $0x6ee03570 // cmhi v16.2d, v11.2d, v0.2d
-	VMOV V11.B16, V17.B16
+	VTBL V13.B16, [V7.B16], V7.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V2.B16], V2.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V3.B16], V3.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V10.B16], V10.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V8.B16], V8.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V4.B16], V4.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F13
+	VTBL V13.B16, [V5.B16], V5.B16
+	WORD $0x6ee1340d // cmhi v13.2d, v0.2d, v1.2d
+	VMOV V0.B16, V17.B16
+	WORD $0x6ead1c31 // bit v17.16b, v1.16b, v13.16b
+	WORD $0x6ead1c01 // bit v1.16b, v0.16b, v13.16b
+	WORD $0x6ee934e0 // cmhi v0.2d, v7.2d, v9.2d
+	VMOV V7.B16, V13.B16
+	WORD $0x6ea01d2d // bit v13.16b, v9.16b, v0.16b
+	WORD $0x6ea01ce9 // bit v9.16b, v7.16b, v0.16b
+	WORD $0x6eec3440 // cmhi v0.2d, v2.2d, v12.2d
+	VMOV V2.B16, V7.B16
+	WORD $0x6ea01d87 // bit v7.16b, v12.16b, v0.16b
+	WORD $0x6ea01c4c // bit v12.16b, v2.16b, v0.16b
+	WORD $0x6ef03460 // cmhi v0.2d, v3.2d, v16.2d
+	VMOV V3.B16, V2.B16
+	WORD $0x6ea01e02 // bit v2.16b, v16.16b, v0.16b
+	WORD $0x6ea01c70 // bit v16.16b, v3.16b, v0.16b
+	WORD $0x6eeb3540 // cmhi v0.2d, v10.2d, v11.2d
+	VMOV V10.B16, V3.B16
+	WORD $0x6ea01d63 // bit v3.16b, v11.16b, v0.16b
+	WORD $0x6ea01d4b // bit v11.16b, v10.16b, v0.16b
+	WORD $0x6eee3500 // cmhi v0.2d, v8.2d, v14.2d
+	VMOV V8.B16, V10.B16
+	WORD $0x6ea01dca // bit v10.16b, v14.16b, v0.16b
+	WORD $0x6ea01d0e // bit v14.16b, v8.16b, v0.16b
+	WORD $0x6ee63480 // cmhi v0.2d, v4.2d, v6.2d
+	VMOV V4.B16, V8.B16
+	WORD $0x6ea01cc8 // bit v8.16b, v6.16b, v0.16b
+	WORD $0x6ea01c86 // bit v6.16b, v4.16b, v0.16b
+	WORD $0x6eef34a0 // cmhi v0.2d, v5.2d, v15.2d
+	VMOV V5.B16, V4.B16
+	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
+	WORD $0x6ea01caf // bit v15.16b, v5.16b, v0.16b
+	WORD $0x6ef13460 // cmhi v0.2d, v3.2d, v17.2d
+	VMOV V3.B16, V5.B16
+	WORD $0x6ea01e25 // bit v5.16b, v17.16b, v0.16b
+	WORD $0x6ea01c71 // bit v17.16b, v3.16b, v0.16b
+	WORD $0x6ee13560 // cmhi v0.2d, v11.2d, v1.2d
+	VMOV V11.B16, V3.B16
+	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
+	WORD $0x6ea01d61 // bit v1.16b, v11.16b, v0.16b
+	WORD $0x6eed3540 // cmhi v0.2d, v10.2d, v13.2d
+	VMOV V10.B16, V11.B16
+	WORD $0x6ea01dab // bit v11.16b, v13.16b, v0.16b
+	WORD $0x6ea01d4d // bit v13.16b, v10.16b, v0.16b
+	WORD $0x6ee935c0 // cmhi v0.2d, v14.2d, v9.2d
+	VMOV V14.B16, V10.B16
+	WORD $0x6ea01d2a // bit v10.16b, v9.16b, v0.16b
+	WORD $0x6ea01dc9 // bit v9.16b, v14.16b, v0.16b
+	WORD $0x6ee73500 // cmhi v0.2d, v8.2d, v7.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x6ea01cee // bit v14.16b, v7.16b, v0.16b
+	WORD $0x6ea01d07 // bit v7.16b, v8.16b, v0.16b
+	WORD $0x6eec34c0 // cmhi v0.2d, v6.2d, v12.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x6ea01d88 // bit v8.16b, v12.16b, v0.16b
+	WORD $0x6ea01ccc // bit v12.16b, v6.16b, v0.16b
+	WORD $0x6ee23480 // cmhi v0.2d, v4.2d, v2.2d
+	VMOV V4.B16, V6.B16
+	WORD $0x6ea01c46 // bit v6.16b, v2.16b, v0.16b
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x6ef035e0 // cmhi v0.2d, v15.2d, v16.2d
+	VMOV V15.B16, V4.B16
+	WORD $0x6ea01e04 // bit v4.16b, v16.16b, v0.16b
+	WORD $0x6ea01df0 // bit v16.16b, v15.16b, v0.16b
+	WORD $0x6ee535c0 // cmhi v0.2d, v14.2d, v5.2d
+	VMOV V14.B16, V15.B16
+	WORD $0x6ea01caf // bit v15.16b, v5.16b, v0.16b
+	WORD $0x6ea01dc5 // bit v5.16b, v14.16b, v0.16b
+	WORD $0x6ee33500 // cmhi v0.2d, v8.2d, v3.2d
+	VMOV V8.B16, V14.B16
+	WORD $0x6ea01c6e // bit v14.16b, v3.16b, v0.16b
+	WORD $0x6ea01d03 // bit v3.16b, v8.16b, v0.16b
+	WORD $0x6eeb34c0 // cmhi v0.2d, v6.2d, v11.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x6ea01d68 // bit v8.16b, v11.16b, v0.16b
+	WORD $0x6ea01ccb // bit v11.16b, v6.16b, v0.16b
+	WORD $0x6eea3480 // cmhi v0.2d, v4.2d, v10.2d
+	VMOV V4.B16, V6.B16
+	WORD $0x6ea01d46 // bit v6.16b, v10.16b, v0.16b
+	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
+	WORD $0x6ef134e0 // cmhi v0.2d, v7.2d, v17.2d
+	VMOV V7.B16, V4.B16
+	WORD $0x6ea01e24 // bit v4.16b, v17.16b, v0.16b
+	WORD $0x6ea01cf1 // bit v17.16b, v7.16b, v0.16b
+	WORD $0x6ee13580 // cmhi v0.2d, v12.2d, v1.2d
+	VMOV V12.B16, V7.B16
+	WORD $0x6ea01c27 // bit v7.16b, v1.16b, v0.16b
+	WORD $0x6ea01d81 // bit v1.16b, v12.16b, v0.16b
+	WORD $0x6eed3440 // cmhi v0.2d, v2.2d, v13.2d
+	VMOV V2.B16, V12.B16
+	WORD $0x6ea01dac // bit v12.16b, v13.16b, v0.16b
+	WORD $0x6ea01c4d // bit v13.16b, v2.16b, v0.16b
+	WORD $0x6ee93600 // cmhi v0.2d, v16.2d, v9.2d
+	VMOV V16.B16, V2.B16
+	WORD $0x6ea01d22 // bit v2.16b, v9.16b, v0.16b
+	WORD $0x6ea01e09 // bit v9.16b, v16.16b, v0.16b
+	WORD $0x6eef3500 // cmhi v0.2d, v8.2d, v15.2d
+	VMOV V8.B16, V16.B16
+	WORD $0x6ea01df0 // bit v16.16b, v15.16b, v0.16b
+	WORD $0x6ea01d0f // bit v15.16b, v8.16b, v0.16b
+	WORD $0x6eee34c0 // cmhi v0.2d, v6.2d, v14.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x6ea01dc8 // bit v8.16b, v14.16b, v0.16b
+	WORD $0x6ea01cce // bit v14.16b, v6.16b, v0.16b
+	WORD $0x6ee53560 // cmhi v0.2d, v11.2d, v5.2d
+	VMOV V11.B16, V6.B16
+	WORD $0x6ea01ca6 // bit v6.16b, v5.16b, v0.16b
+	WORD $0x6ea01d65 // bit v5.16b, v11.16b, v0.16b
+	WORD $0x6ee33540 // cmhi v0.2d, v10.2d, v3.2d
+	VMOV V10.B16, V11.B16
+	WORD $0x6ea01c6b // bit v11.16b, v3.16b, v0.16b
+	WORD $0x6ea01d43 // bit v3.16b, v10.16b, v0.16b
+	WORD $0x6ee43580 // cmhi v0.2d, v12.2d, v4.2d
+	VMOV V12.B16, V10.B16
+	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
+	WORD $0x6ea01d84 // bit v4.16b, v12.16b, v0.16b
+	WORD $0x6ee73440 // cmhi v0.2d, v2.2d, v7.2d
+	VMOV V2.B16, V12.B16
+	WORD $0x6ea01cec // bit v12.16b, v7.16b, v0.16b
+	WORD $0x6ea01c47 // bit v7.16b, v2.16b, v0.16b
+	WORD $0x6ef135a0 // cmhi v0.2d, v13.2d, v17.2d
+	VMOV V13.B16, V2.B16
+	WORD $0x6ea01e22 // bit v2.16b, v17.16b, v0.16b
+	WORD $0x6ea01db1 // bit v17.16b, v13.16b, v0.16b
+	WORD $0x6ee13520 // cmhi v0.2d, v9.2d, v1.2d
+	VMOV V9.B16, V13.B16
+	WORD $0x6ea01c2d // bit v13.16b, v1.16b, v0.16b
+	WORD $0x6ea01d21 // bit v1.16b, v9.16b, v0.16b
+	WORD $0x4ec83a00 // zip1 v0.2d, v16.2d, v8.2d
+	WORD $0x4ec87a08 // zip2 v8.2d, v16.2d, v8.2d
+	WORD $0x4ece39e9 // zip1 v9.2d, v15.2d, v14.2d
+	WORD $0x4ece79ee // zip2 v14.2d, v15.2d, v14.2d
+	WORD $0x4ecb38cf // zip1 v15.2d, v6.2d, v11.2d
+	WORD $0x4ecb78c6 // zip2 v6.2d, v6.2d, v11.2d
+	WORD $0x4ec338ab // zip1 v11.2d, v5.2d, v3.2d
+	WORD $0x4ec378a3 // zip2 v3.2d, v5.2d, v3.2d
+	WORD $0x4ecc3945 // zip1 v5.2d, v10.2d, v12.2d
+	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
+	WORD $0x4ec7388c // zip1 v12.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4ecd3847 // zip1 v7.2d, v2.2d, v13.2d
+	WORD $0x4ecd7842 // zip2 v2.2d, v2.2d, v13.2d
+	WORD $0x4ec13a2d // zip1 v13.2d, v17.2d, v1.2d
+	WORD $0x4ec17a21 // zip2 v1.2d, v17.2d, v1.2d
+	WORD $0x6ee03510 // cmhi v16.2d, v8.2d, v0.2d
+	VMOV V8.B16, V17.B16
 	WORD $0x6eb01c11 // bit v17.16b, v0.16b, v16.16b
-	WORD $0x6eb01d60 // bit v0.16b, v11.16b, v16.16b
-	WORD $0x6ee5354b // cmhi v11.2d, v10.2d, v5.2d
-	VMOV V10.B16, V16.B16
-	WORD $0x6eab1cb0 // bit v16.16b, v5.16b, v11.16b
-	WORD $0x6eab1d45 // bit v5.16b, v10.16b, v11.16b
-	WORD $0x6ee735ea // cmhi v10.2d, v15.2d, v7.2d
-	VMOV V15.B16, V11.B16
-	WORD $0x6eaa1ceb // bit v11.16b, v7.16b, v10.16b
-	WORD $0x6eaa1de7 // bit v7.16b, v15.16b, v10.16b
-	WORD $0x6eed350a // cmhi v10.2d, v8.2d, v13.2d
-	VMOV V8.B16, V15.B16
-	WORD $0x6eaa1daf // bit v15.16b, v13.16b, v10.16b
-	WORD $0x6eaa1d0d // bit v13.16b, v8.16b, v10.16b
-	WORD $0x6ee63588 // cmhi v8.2d, v12.2d, v6.2d
-	VMOV V12.B16, V10.B16
-	WORD $0x6ea81cca // bit v10.16b, v6.16b, v8.16b
-	WORD $0x6ea81d86 // bit v6.16b, v12.16b, v8.16b
-	WORD $0x6ee23488 // cmhi v8.2d, v4.2d, v2.2d
-	VMOV V4.B16, V12.B16
-	WORD $0x6ea81c4c // bit v12.16b, v2.16b, v8.16b
-	WORD $0x6ea81c82 // bit v2.16b, v4.16b, v8.16b
-	WORD $0x6ee33524 // cmhi v4.2d, v9.2d, v3.2d
-	VMOV V9.B16, V8.B16
-	WORD $0x6ea41c68 // bit v8.16b, v3.16b, v4.16b
-	WORD $0x6ea41d23 // bit v3.16b, v9.16b, v4.16b
-	WORD $0x6eee3424 // cmhi v4.2d, v1.2d, v14.2d
-	VMOV V1.B16, V9.B16
-	WORD $0x6ea41dc9 // bit v9.16b, v14.16b, v4.16b
-	WORD $0x6ea41c2e // bit v14.16b, v1.16b, v4.16b
-	WORD $0x6ef13541 // cmhi v1.2d, v10.2d, v17.2d
-	VMOV V10.B16, V4.B16
-	WORD $0x6ea11e24 // bit v4.16b, v17.16b, v1.16b
-	WORD $0x6ea11d51 // bit v17.16b, v10.16b, v1.16b
-	WORD $0x6ef03581 // cmhi v1.2d, v12.2d, v16.2d
-	VMOV V12.B16, V10.B16
-	WORD $0x6ea11e0a // bit v10.16b, v16.16b, v1.16b
-	WORD $0x6ea11d90 // bit v16.16b, v12.16b, v1.16b
-	WORD $0x6eeb3501 // cmhi v1.2d, v8.2d, v11.2d
-	VMOV V8.B16, V12.B16
-	WORD $0x6ea11d6c // bit v12.16b, v11.16b, v1.16b
-	WORD $0x6ea11d0b // bit v11.16b, v8.16b, v1.16b
-	WORD $0x6eef3521 // cmhi v1.2d, v9.2d, v15.2d
-	VMOV V9.B16, V8.B16
-	WORD $0x6ea11de8 // bit v8.16b, v15.16b, v1.16b
-	WORD $0x6ea11d2f // bit v15.16b, v9.16b, v1.16b
-	WORD $0x6ee034c1 // cmhi v1.2d, v6.2d, v0.2d
-	VMOV V6.B16, V9.B16
-	WORD $0x6ea11c09 // bit v9.16b, v0.16b, v1.16b
-	WORD $0x6ea11cc0 // bit v0.16b, v6.16b, v1.16b
-	WORD $0x6ee53441 // cmhi v1.2d, v2.2d, v5.2d
-	VMOV V2.B16, V6.B16
-	WORD $0x6ea11ca6 // bit v6.16b, v5.16b, v1.16b
-	WORD $0x6ea11c45 // bit v5.16b, v2.16b, v1.16b
-	WORD $0x6ee73461 // cmhi v1.2d, v3.2d, v7.2d
-	VMOV V3.B16, V2.B16
-	WORD $0x6ea11ce2 // bit v2.16b, v7.16b, v1.16b
-	WORD $0x6ea11c67 // bit v7.16b, v3.16b, v1.16b
-	WORD $0x6eed35c1 // cmhi v1.2d, v14.2d, v13.2d
-	VMOV V14.B16, V3.B16
-	WORD $0x6ea11da3 // bit v3.16b, v13.16b, v1.16b
-	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
-	WORD $0x6ee43581 // cmhi v1.2d, v12.2d, v4.2d
-	VMOV V12.B16, V14.B16
-	WORD $0x6ea11c8e // bit v14.16b, v4.16b, v1.16b
-	WORD $0x6ea11d84 // bit v4.16b, v12.16b, v1.16b
-	WORD $0x6eea3501 // cmhi v1.2d, v8.2d, v10.2d
-	VMOV V8.B16, V12.B16
-	WORD $0x6ea11d4c // bit v12.16b, v10.16b, v1.16b
-	WORD $0x6ea11d0a // bit v10.16b, v8.16b, v1.16b
-	WORD $0x6ef13561 // cmhi v1.2d, v11.2d, v17.2d
-	VMOV V11.B16, V8.B16
-	WORD $0x6ea11e28 // bit v8.16b, v17.16b, v1.16b
-	WORD $0x6ea11d71 // bit v17.16b, v11.16b, v1.16b
-	WORD $0x6ef035e1 // cmhi v1.2d, v15.2d, v16.2d
-	VMOV V15.B16, V11.B16
-	WORD $0x6ea11e0b // bit v11.16b, v16.16b, v1.16b
-	WORD $0x6ea11df0 // bit v16.16b, v15.16b, v1.16b
-	WORD $0x6ee93441 // cmhi v1.2d, v2.2d, v9.2d
-	VMOV V2.B16, V15.B16
-	WORD $0x6ea11d2f // bit v15.16b, v9.16b, v1.16b
-	WORD $0x6ea11c49 // bit v9.16b, v2.16b, v1.16b
-	WORD $0x6ee63461 // cmhi v1.2d, v3.2d, v6.2d
-	VMOV V3.B16, V2.B16
-	WORD $0x6ea11cc2 // bit v2.16b, v6.16b, v1.16b
-	WORD $0x6ea11c66 // bit v6.16b, v3.16b, v1.16b
-	WORD $0x6ee034e1 // cmhi v1.2d, v7.2d, v0.2d
-	VMOV V7.B16, V3.B16
-	WORD $0x6ea11c03 // bit v3.16b, v0.16b, v1.16b
-	WORD $0x6ea11ce0 // bit v0.16b, v7.16b, v1.16b
-	WORD $0x6ee535a1 // cmhi v1.2d, v13.2d, v5.2d
-	VMOV V13.B16, V7.B16
-	WORD $0x6ea11ca7 // bit v7.16b, v5.16b, v1.16b
-	WORD $0x6ea11da5 // bit v5.16b, v13.16b, v1.16b
-	WORD $0x6eee3581 // cmhi v1.2d, v12.2d, v14.2d
-	VMOV V12.B16, V13.B16
-	WORD $0x6ea11dcd // bit v13.16b, v14.16b, v1.16b
-	WORD $0x6ea11d8e // bit v14.16b, v12.16b, v1.16b
-	WORD $0x6ee43541 // cmhi v1.2d, v10.2d, v4.2d
-	VMOV V10.B16, V12.B16
-	WORD $0x6ea11c8c // bit v12.16b, v4.16b, v1.16b
-	WORD $0x6ea11d44 // bit v4.16b, v10.16b, v1.16b
-	WORD $0x6ee83561 // cmhi v1.2d, v11.2d, v8.2d
-	VMOV V11.B16, V10.B16
-	WORD $0x6ea11d0a // bit v10.16b, v8.16b, v1.16b
-	WORD $0x6ea11d68 // bit v8.16b, v11.16b, v1.16b
-	WORD $0x6ef13601 // cmhi v1.2d, v16.2d, v17.2d
-	VMOV V16.B16, V11.B16
-	WORD $0x6ea11e2b // bit v11.16b, v17.16b, v1.16b
-	WORD $0x6ea11e11 // bit v17.16b, v16.16b, v1.16b
-	WORD $0x6eef3441 // cmhi v1.2d, v2.2d, v15.2d
-	VMOV V2.B16, V16.B16
-	WORD $0x6ea11df0 // bit v16.16b, v15.16b, v1.16b
-	WORD $0x6ea11c4f // bit v15.16b, v2.16b, v1.16b
-	WORD $0x6ee934c1 // cmhi v1.2d, v6.2d, v9.2d
-	VMOV V6.B16, V2.B16
-	WORD $0x6ea11d22 // bit v2.16b, v9.16b, v1.16b
-	WORD $0x6ea11cc9 // bit v9.16b, v6.16b, v1.16b
-	WORD $0x6ee334e1 // cmhi v1.2d, v7.2d, v3.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea11c66 // bit v6.16b, v3.16b, v1.16b
-	WORD $0x6ea11ce3 // bit v3.16b, v7.16b, v1.16b
-	WORD $0x6ee034a1 // cmhi v1.2d, v5.2d, v0.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x6ea11c07 // bit v7.16b, v0.16b, v1.16b
-	WORD $0x6ea11ca0 // bit v0.16b, v5.16b, v1.16b
-	WORD $0x4ece39a1 // zip1 v1.2d, v13.2d, v14.2d
-	WORD $0x4ece79a5 // zip2 v5.2d, v13.2d, v14.2d
-	WORD $0x4ec4398d // zip1 v13.2d, v12.2d, v4.2d
-	WORD $0x4ec47984 // zip2 v4.2d, v12.2d, v4.2d
-	WORD $0x4ec8394c // zip1 v12.2d, v10.2d, v8.2d
-	WORD $0x4ec87948 // zip2 v8.2d, v10.2d, v8.2d
-	WORD $0x4ed1396a // zip1 v10.2d, v11.2d, v17.2d
-	WORD $0x4ed1796b // zip2 v11.2d, v11.2d, v17.2d
-	WORD $0x4ecf3a0e // zip1 v14.2d, v16.2d, v15.2d
-	WORD $0x4ecf7a0f // zip2 v15.2d, v16.2d, v15.2d
-	WORD $0x4ec93850 // zip1 v16.2d, v2.2d, v9.2d
-	WORD $0x4ec97842 // zip2 v2.2d, v2.2d, v9.2d
-	WORD $0x4ec338c9 // zip1 v9.2d, v6.2d, v3.2d
-	WORD $0x4ec378c3 // zip2 v3.2d, v6.2d, v3.2d
-	WORD $0x4ec038e6 // zip1 v6.2d, v7.2d, v0.2d
-	WORD $0x4ec078e0 // zip2 v0.2d, v7.2d, v0.2d
+	WORD $0x6eb01d00 // bit v0.16b, v8.16b, v16.16b
+	WORD $0x6ee935c8 // cmhi v8.2d, v14.2d, v9.2d
+	VMOV V14.B16, V16.B16
+	WORD $0x6ea81d30 // bit v16.16b, v9.16b, v8.16b
+	WORD $0x6ea81dc9 // bit v9.16b, v14.16b, v8.16b
+	WORD $0x6eef34c8 // cmhi v8.2d, v6.2d, v15.2d
+	VMOV V6.B16, V14.B16
+	WORD $0x6ea81dee // bit v14.16b, v15.16b, v8.16b
+	WORD $0x6ea81ccf // bit v15.16b, v6.16b, v8.16b
+	WORD $0x6eeb3466 // cmhi v6.2d, v3.2d, v11.2d
+	VMOV V3.B16, V8.B16
+	WORD $0x6ea61d68 // bit v8.16b, v11.16b, v6.16b
+	WORD $0x6ea61c6b // bit v11.16b, v3.16b, v6.16b
+	WORD $0x6ee53543 // cmhi v3.2d, v10.2d, v5.2d
+	VMOV V10.B16, V6.B16
+	WORD $0x6ea31ca6 // bit v6.16b, v5.16b, v3.16b
+	WORD $0x6ea31d45 // bit v5.16b, v10.16b, v3.16b
+	WORD $0x6eec3483 // cmhi v3.2d, v4.2d, v12.2d
+	VMOV V4.B16, V10.B16
+	WORD $0x6ea31d8a // bit v10.16b, v12.16b, v3.16b
+	WORD $0x6ea31c8c // bit v12.16b, v4.16b, v3.16b
+	WORD $0x6ee73443 // cmhi v3.2d, v2.2d, v7.2d
+	VMOV V2.B16, V4.B16
+	WORD $0x6ea31ce4 // bit v4.16b, v7.16b, v3.16b
+	WORD $0x6ea31c47 // bit v7.16b, v2.16b, v3.16b
+	WORD $0x6eed3422 // cmhi v2.2d, v1.2d, v13.2d
+	VMOV V1.B16, V3.B16
+	WORD $0x6ea21da3 // bit v3.16b, v13.16b, v2.16b
+	WORD $0x6ea21c2d // bit v13.16b, v1.16b, v2.16b
+	WORD $0x4ec03a21 // zip1 v1.2d, v17.2d, v0.2d
+	WORD $0x4ec07a20 // zip2 v0.2d, v17.2d, v0.2d
+	WORD $0x4ec93a02 // zip1 v2.2d, v16.2d, v9.2d
+	WORD $0x4ec97a09 // zip2 v9.2d, v16.2d, v9.2d
+	WORD $0x4ecf39d0 // zip1 v16.2d, v14.2d, v15.2d
+	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
+	WORD $0x4ecb390f // zip1 v15.2d, v8.2d, v11.2d
+	WORD $0x4ecb7908 // zip2 v8.2d, v8.2d, v11.2d
+	WORD $0x4ec538cb // zip1 v11.2d, v6.2d, v5.2d
+	WORD $0x4ec578c5 // zip2 v5.2d, v6.2d, v5.2d
+	WORD $0x4ecc3946 // zip1 v6.2d, v10.2d, v12.2d
+	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
+	WORD $0x4ec7388c // zip1 v12.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4ecd3867 // zip1 v7.2d, v3.2d, v13.2d
+	WORD $0x4ecd7863 // zip2 v3.2d, v3.2d, v13.2d
 	MOVD dst+0(FP), R0
 	FMOVQ F1, 0(R0)
-	FMOVQ F13, 16(R0)
-	FMOVQ F12, 32(R0)
-	FMOVQ F10, 48(R0)
-	FMOVQ F14, 64(R0)
-	FMOVQ F16, 80(R0)
-	FMOVQ F9, 96(R0)
-	FMOVQ F6, 112(R0)
-	FMOVQ F5, 128(R0)
-	FMOVQ F4, 144(R0)
-	FMOVQ F8, 160(R0)
-	FMOVQ F11, 176(R0)
-	FMOVQ F15, 192(R0)
-	FMOVQ F2, 208(R0)
-	FMOVQ F3, 224(R0)
-	FMOVQ F0, 240(R0)
+	FMOVQ F0, 128(R0)
+	FMOVQ F2, 16(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F16, 32(R0)
+	FMOVQ F14, 160(R0)
+	FMOVQ F15, 48(R0)
+	FMOVQ F8, 176(R0)
+	FMOVQ F11, 64(R0)
+	FMOVQ F5, 192(R0)
+	FMOVQ F6, 80(R0)
+	FMOVQ F10, 208(R0)
+	FMOVQ F12, 96(R0)
+	FMOVQ F4, 224(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F3, 240(R0)
 	RET
 
-DATA constants<>+0(SB)/8, $0xffffffff00000000
-DATA constants<>+8(SB)/8, $0xffffffff00000000
-DATA constants<>+24(SB)/8, $0xffffffffffffffff
+DATA constants<>+0(SB)/8, $0x0f0e0d0c0b0a0908
+DATA constants<>+8(SB)/8, $0x0706050403020100
+DATA constants<>+16(SB)/8, $0x0b0a09080f0e0d0c
+DATA constants<>+24(SB)/8, $0x0302010007060504
+DATA constants<>+32(SB)/8, $0x0b0a090803020100
+DATA constants<>+40(SB)/8, $0x0f0e0d0c07060504
 GLOBL constants<>(SB), RODATA|NOPTR, $64
