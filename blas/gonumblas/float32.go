@@ -4,13 +4,18 @@ import "gonum.org/v1/gonum/blas"
 
 // Saxpy adds alpha·x to y.
 func (impl Implementation) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if !axpy(n, alpha, x, incX, y, incY) {
+	if alpha != 0 && isShort(n, x, incX) && isShort(n, y, incY) {
+		shortAxpy(n, alpha, x, incX, y, incY)
+	} else if !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Saxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Sdot returns the dot product of x and y.
 func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
+	if isShort(n, x, incX) && isShort(n, y, incY) {
+		return shortDot(n, x, incX, y, incY)
+	}
 	if result, ok := dot(n, x, incX, y, incY); ok {
 		return result
 	}
@@ -19,20 +24,27 @@ func (impl Implementation) Sdot(n int, x []float32, incX int, y []float32, incY 
 
 // Sscal multiplies x by alpha.
 func (impl Implementation) Sscal(n int, alpha float32, x []float32, incX int) {
-	if !scal(n, alpha, x, incX) {
+	if alpha != 0 && isShort(n, x, incX) {
+		shortScal(n, alpha, x, incX)
+	} else if !scal(n, alpha, x, incX) {
 		impl.Implementation.Sscal(n, alpha, x, incX)
 	}
 }
 
 // Sswap exchanges x and y.
 func (impl Implementation) Sswap(n int, x []float32, incX int, y []float32, incY int) {
-	if !swap(n, x, incX, y, incY) {
+	if isShort(n, x, incX) && isShort(n, y, incY) {
+		shortSwap(n, x, incX, y, incY)
+	} else if !swap(n, x, incX, y, incY) {
 		impl.Implementation.Sswap(n, x, incX, y, incY)
 	}
 }
 
 // Sasum returns the sum of the magnitudes in x.
 func (impl Implementation) Sasum(n int, x []float32, incX int) float32 {
+	if isShort(n, x, incX) {
+		return shortAsum(n, x, incX)
+	}
 	if result, ok := asum(n, x, incX); ok {
 		return result
 	}
@@ -49,14 +61,14 @@ func (impl Implementation) Snrm2(n int, x []float32, incX int) float32 {
 
 // Sgemv sets y to alpha·op(A)·x + beta·y.
 func (impl Implementation) Sgemv(tA blas.Transpose, m, n int, alpha float32, a []float32, lda int, x []float32, incX int, beta float32, y []float32, incY int) {
-	if !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if isFew(m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Sgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Sger adds alpha·x·yᵀ to A.
 func (impl Implementation) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
-	if !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if isFew(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }

@@ -4,13 +4,18 @@ import "gonum.org/v1/gonum/blas"
 
 // Daxpy adds alpha·x to y.
 func (impl Implementation) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if !axpy(n, alpha, x, incX, y, incY) {
+	if alpha != 0 && isShort(n, x, incX) && isShort(n, y, incY) {
+		shortAxpy(n, alpha, x, incX, y, incY)
+	} else if !axpy(n, alpha, x, incX, y, incY) {
 		impl.Implementation.Daxpy(n, alpha, x, incX, y, incY)
 	}
 }
 
 // Ddot returns the dot product of x and y.
 func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
+	if isShort(n, x, incX) && isShort(n, y, incY) {
+		return shortDot(n, x, incX, y, incY)
+	}
 	if result, ok := dot(n, x, incX, y, incY); ok {
 		return result
 	}
@@ -19,20 +24,27 @@ func (impl Implementation) Ddot(n int, x []float64, incX int, y []float64, incY 
 
 // Dscal multiplies x by alpha.
 func (impl Implementation) Dscal(n int, alpha float64, x []float64, incX int) {
-	if !scal(n, alpha, x, incX) {
+	if alpha != 0 && isShort(n, x, incX) {
+		shortScal(n, alpha, x, incX)
+	} else if !scal(n, alpha, x, incX) {
 		impl.Implementation.Dscal(n, alpha, x, incX)
 	}
 }
 
 // Dswap exchanges x and y.
 func (impl Implementation) Dswap(n int, x []float64, incX int, y []float64, incY int) {
-	if !swap(n, x, incX, y, incY) {
+	if isShort(n, x, incX) && isShort(n, y, incY) {
+		shortSwap(n, x, incX, y, incY)
+	} else if !swap(n, x, incX, y, incY) {
 		impl.Implementation.Dswap(n, x, incX, y, incY)
 	}
 }
 
 // Dasum returns the sum of the magnitudes in x.
 func (impl Implementation) Dasum(n int, x []float64, incX int) float64 {
+	if isShort(n, x, incX) {
+		return shortAsum(n, x, incX)
+	}
 	if result, ok := asum(n, x, incX); ok {
 		return result
 	}
@@ -49,14 +61,14 @@ func (impl Implementation) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Dgemv sets y to alpha·op(A)·x + beta·y.
 func (impl Implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if isFew(m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	}
 }
 
 // Dger adds alpha·x·yᵀ to A.
 func (impl Implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
-	if !ger(m, n, alpha, x, incX, y, incY, a, lda) {
+	if isFew(m, n, incX, incY) || !ger(m, n, alpha, x, incX, y, incY, a, lda) {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }

@@ -11,21 +11,9 @@ import (
 
 func adjacent[T float](n int, x []T, inc int) bool { return inc == 1 && n > 0 && n <= len(x) }
 
-// isShort reports whether x is a short vector that runs forwards.
-func isShort[T float](n int, x []T, inc int) bool {
-	return uint(n-1) < shortVector-1 && inc > 0 && reaches(len(x), n-1, inc, 1)
-}
-
 func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 	switch {
-	case alpha == 0:
-		return false
-	case isShort(n, x, incX) && isShort(n, y, incY):
-		for i := range n {
-			y[i*incY] += alpha * x[i*incX]
-		}
-		return true
-	case !adjacent(n, x, incX) || !adjacent(n, y, incY):
+	case alpha == 0 || !adjacent(n, x, incX) || !adjacent(n, y, incY):
 		return false
 	case n > callElements:
 		return fast.AxpyOn(cpu.threaded, alpha, backend.Wrap(x[:n]), backend.Wrap(y[:n])) == nil
@@ -36,12 +24,6 @@ func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 
 func dot[T float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 	switch {
-	case isShort(n, x, incX) && isShort(n, y, incY):
-		var sum T
-		for i := range n {
-			sum += x[i*incX] * y[i*incY]
-		}
-		return sum, true
 	case !adjacent(n, x, incX) || !adjacent(n, y, incY):
 		return 0, false
 	case n > callElements:
@@ -53,14 +35,7 @@ func dot[T float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 
 func scal[T float](n int, alpha T, x []T, incX int) bool {
 	switch {
-	case alpha == 0:
-		return false
-	case isShort(n, x, incX):
-		for i := range n {
-			x[i*incX] *= alpha
-		}
-		return true
-	case !adjacent(n, x, incX):
+	case alpha == 0 || !adjacent(n, x, incX):
 		return false
 	case n > callElements:
 		return fast.ScalOn(cpu.threaded, alpha, backend.Wrap(x[:n])) == nil
@@ -79,12 +54,6 @@ func scale[T float](alpha T, x []T) {
 func chunk[T float](x []T) []T { return x[:min(len(x), callElements)] }
 
 func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
-	if isShort(n, x, incX) && isShort(n, y, incY) {
-		for i := range n {
-			x[i*incX], y[i*incY] = y[i*incY], x[i*incX]
-		}
-		return true
-	}
 	if !adjacent(n, x, incX) || !adjacent(n, y, incY) {
 		return false
 	}
@@ -95,12 +64,6 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 }
 
 func asum[T float](n int, x []T, incX int) (sum T, ok bool) {
-	if isShort(n, x, incX) {
-		for i := range n {
-			sum += T(math.Abs(float64(x[i*incX])))
-		}
-		return sum, true
-	}
 	if !adjacent(n, x, incX) {
 		return 0, false
 	}

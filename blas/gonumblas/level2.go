@@ -8,7 +8,6 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/gonumblas"
-	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -16,15 +15,6 @@ const (
 	packFrom  = 256 // the elements of a matrix that pay for packing a strided vector
 	stripRows = 4   // the rows that BothWays takes together
 )
-
-// isaFor picks plain Go for a matrix of so few elements that a vector load would only wait for the
-// caller's scalar stores.
-func isaFor(elements int) machine.ISA {
-	if elements <= shortVector {
-		return machine.Portable
-	}
-	return cpu.isa
-}
 
 func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
 	lenX, lenY := n, m
@@ -37,10 +27,10 @@ func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, i
 	small := m*n <= callElements
 	switch {
 	case small && t == blas.NoTrans && incX == 1 && incY > 0:
-		kernel.DotRows(isaFor(m*n), m, alpha, a, lda, x[:n], beta, y, incY)
+		kernel.DotRows(cpu.isa, m, alpha, a, lda, x[:n], beta, y, incY)
 		return true
 	case small && t != blas.NoTrans && incY == 1 && incX > 0:
-		kernel.Combine(isaFor(m*n), m, alpha, x, incX, a, lda, beta, 1, y[:n])
+		kernel.Combine(cpu.isa, m, alpha, x, incX, a, lda, beta, 1, y[:n])
 		return true
 	case m*n < packFrom:
 		return false
@@ -63,7 +53,7 @@ func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, ld
 	case alpha == 0 || !isMatrix(m, n, a, lda) || !isVector(m, x, incX) || !isVector(n, y, incY):
 		return false
 	case m*n <= callElements && incX > 0 && incY == 1:
-		kernel.RankOne(isaFor(m*n), m, alpha, x, incX, y[:n], a, lda)
+		kernel.RankOne(cpu.isa, m, alpha, x, incX, y[:n], a, lda)
 		return true
 	case m*n < packFrom && min(incX, incY) > 0: // gonum's own reads out of bounds on negative increments
 		return false
