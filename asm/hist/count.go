@@ -7,14 +7,11 @@ import (
 )
 
 // A core increments about one counter in memory each cycle, and meanwhile its vector units idle. So they count
-// a share of the bytes, eight values at a time: a byte with one of those values becomes one of eight bits, and
-// carry-save adders sum the bits into planes, of which plane p holds bit p of 256 counters.
+// a share of the bytes, in groups of eight values: a byte with one of those values becomes one of eight bits, and
+// carry-save adders sum the bits into planes, of which plane p holds bit p of a counter for each bit of a vector.
 
 const (
-	scalarShare = 4 // bytes counted in memory for each one in a vector; 6 and 8 are a little slower
-	treeLevels  = 3 // of adders in a step, which takes 2³ vectors
-	planes      = 8
-	groups      = 256 / 8
+	planes = 8
 
 	// prefetchBytes is one of the caller's tasks. It samples each before counting, and would wait for memory.
 	prefetchBytes = 48 << 10
@@ -24,83 +21,138 @@ const (
 	tablePitch = 256 + 16
 )
 
+// A plan divides the work on one target.
+type plan struct {
+	scalarShare int // bytes counted in memory for each one in a vector, so that both are about equally busy
+	treeLevels  int // of adders in a step, which takes 2^treeLevels vectors
+	groups      int // counted in one pass over the vectors, as registers allow
+}
+
+var plans = map[simd.Target]plan{
+	simd.AVX2:   {scalarShare: 4, treeLevels: 3, groups: 1},
+	simd.AVX512: {scalarShare: 1, treeLevels: 4, groups: 2},
+}
+
+func (p plan) values() int { return 8 * p.groups }
+func (p plan) passes() int { return 256 / p.values() }
+
 var countSteps = simd.Kernel{
 	Name:  "CountSteps",
 	Doc:   "counts the first steps·StepLen bytes of data, each in any lane of table. There are 1 to MaxSteps steps.",
 	Types: []simd.Elem{simd.U8},
-	Only:  []simd.Target{simd.AVX2},
+	Only:  []simd.Target{simd.AVX2, simd.AVX512},
 	Body: func(b *simd.Builder) {
 		b.AllowSpills()
-		stepBytes := b.Lanes() << treeLevels
-		b.Export("StepLen", "is the bytes that CountSteps takes at a time.", stepBytes*(1+scalarShare))
-		b.Export("MaxSteps", "is the most steps that the counters of CountSteps can hold.", (1<<planes-1)>>treeLevels)
-		table, data, steps := b.Pointer("table", "*Table", simd.U32), b.Slice("data"), b.Int("steps")
+		c := counter{Builder: b, plan: plans[b.Target]}
+		stepBytes := b.Lanes() << c.treeLevels
+		b.Export("StepLen", "is the bytes that CountSteps takes at a time.", stepBytes*(1+c.scalarShare))
+		b.Export("MaxSteps", "is the most steps that the counters of CountSteps can hold.", (1<<planes-1)>>c.treeLevels)
+		c.table = b.Pointer("table", "*Table", simd.U32)
+		data, steps := b.Slice("data"), b.Int("steps")
 
-		c := counter{Builder: b, table: table, first: b.Zero().Copy()}
-		c.bias = b.Const(0x80 - 8).Copy()
-		c.bits = b.Pattern(simd.U8, func(lane int) uint64 { return 1 << (lane % 8) }).Copy()
+		c.first = b.Zero().Copy()
+		c.bias = b.Const(float64(0x80 - c.values())).Copy()
+		for g := range c.groups {
+			c.bits = append(c.bits, b.Pattern(simd.U8, func(lane int) uint64 {
+				return 1 << (lane % c.values()) >> (8 * g)
+			}).Copy())
+		}
 		c.scalars = data.Index(steps.Times(stepBytes)).Copy()
 		c.ahead = data.At(prefetchBytes).Copy()
-		totals := table.Copy()
-		b.Repeat(b.Number(groups), func() {
+		c.planes = make([][planes]simd.Vec, c.groups)
+		totals := c.table.Copy()
+		b.Repeat(b.Number(c.passes()), func() {
 			c.vectors = data.Copy()
-			for p := range c.planes {
-				c.planes[p] = b.Zero().Copy()
+			for g := range c.planes {
+				for p := range planes {
+					c.planes[g][p] = b.Zero().Copy()
+				}
 			}
 			b.Repeat(steps, c.step)
-			c.addTotals(totals)
-			totals.Advance(8)
-			c.first.Set(c.first.Add(b.Const(8)))
+			for g := range c.planes {
+				c.addTotals(totals.At(8*g), &c.planes[g])
+			}
+			totals.Advance(c.values())
+			c.first.Set(c.first.Add(b.Const(float64(c.values()))))
 		})
 	},
 }
 
 type counter struct {
 	*simd.Builder
+	plan
 	table            simd.Ptr
 	vectors, scalars simd.Ptr // the two shares of the data
 	ahead            simd.Ptr
-	first            simd.Vec // of the eight values that the planes count
-	bias, bits       simd.Vec // constants of oneHot, held in registers
-	planes           [planes]simd.Vec
+	first            simd.Vec           // of the values that this pass counts
+	bias             simd.Vec           // a constant of oneHot, held in a register
+	bits             []simd.Vec         // another, for each group
+	planes           [][planes]simd.Vec // by group
 }
+
+// scalarsPerVector returns the bytes that are counted in memory while one pass takes one vector.
+func (c *counter) scalarsPerVector() int { return c.scalarShare * c.Lanes() / c.passes() }
 
 func (c *counter) step() {
-	carry := c.sum(0, treeLevels)
-	for _, plane := range c.planes[treeLevels:] {
-		next := plane.And(carry)
-		plane.Set(plane.Xor(carry))
-		carry = next
+	for g, carry := range c.sum(0, c.treeLevels) {
+		for _, plane := range c.planes[g][c.treeLevels:] {
+			next := plane.And(carry)
+			plane.Set(plane.Xor(carry))
+			carry = next
+		}
 	}
-	c.ahead.PrefetchFar()
-	c.ahead.Advance((1 + scalarShare) << treeLevels)
-	c.vectors.Advance(c.Lanes() << treeLevels)
-	c.scalars.Advance(scalarShare << treeLevels)
+	stepBytes := c.Lanes() << c.treeLevels
+	share := stepBytes * (1 + c.scalarShare) / c.passes()
+	for line := 0; line < share; line += 64 {
+		c.ahead.At(line).PrefetchFar()
+	}
+	c.ahead.Advance(share)
+	c.vectors.Advance(stepBytes)
+	c.scalars.Advance(c.scalarsPerVector() << c.treeLevels)
 }
 
-// sum adds 2^level vectors, from number i on, to the planes below level, and returns the carry.
-func (c *counter) sum(i, level int) simd.Vec {
+// sum adds 2^level vectors, from number i on, to the planes below level, and returns each group's carry.
+func (c *counter) sum(i, level int) []simd.Vec {
 	if level == 0 {
-		for j := i * scalarShare; j < (i+1)*scalarShare; j += 2 {
+		for j := i * c.scalarsPerVector(); j < (i+1)*c.scalarsPerVector(); j += 2 {
 			c.incrementTwo(j)
 		}
 		return c.oneHot(c.vectors.AtVector(i).Load())
 	}
 	level--
-	x, y, plane := c.sum(i, level), c.sum(i+1<<level, level), c.planes[level]
+	x, y := c.sum(i, level), c.sum(i+1<<level, level)
+	for g := range x {
+		x[g] = c.add(c.planes[g][level], x[g], y[g])
+	}
+	return x
+}
+
+// add adds the bits of x and y to plane, and returns the carry. It may change x.
+func (c *counter) add(plane, x, y simd.Vec) simd.Vec {
+	if c.Target == simd.AVX512 {
+		// Where x and y agree they are the carry; elsewhere it is the opposite of the sum.
+		const parity, carry = operand.U8(0x96), operand.U8(0xd4)
+		c.X86(x86.VPTERNLOGD(parity, y.Reg(), x.Reg(), plane.Reg()))
+		c.X86(x86.VPTERNLOGD(carry, plane.Reg(), y.Reg(), x.Reg()))
+		return x
+	}
 	odd := x.Xor(y)
 	carry := x.And(y).Or(odd.And(plane))
 	plane.Set(plane.Xor(odd))
 	return carry
 }
 
-// oneHot turns the bytes first+i into 1<<i for i below 8, and all others into 0.
-func (c *counter) oneHot(v simd.Vec) simd.Vec {
-	// The sum has its top bit set for the others, and the shuffle then gives 0.
-	index, bit := c.NewVec(simd.U8), c.NewVec(simd.U8)
+// oneHot returns a vector for each group g, with 1<<i for the bytes first+8g+i and 0 for all others.
+func (c *counter) oneHot(v simd.Vec) (hot []simd.Vec) {
+	// The sum has its top bit set for the bytes of other passes, and the shuffle then gives 0.
+	index := c.NewVec(simd.U8)
 	c.X86(x86.VPADDUSB(c.bias.Reg(), c.first.Xor(v).Reg(), index.Reg()))
-	c.X86(x86.VPSHUFB(index.Reg(), c.bits.Reg(), bit.Reg()))
-	return bit
+	for _, bits := range c.bits {
+		bit := c.NewVec(simd.U8)
+		c.X86(x86.VPSHUFB(index.Reg(), bits.Reg(), bit.Reg()))
+		hot = append(hot, bit)
+	}
+	return hot
 }
 
 // incrementTwo counts bytes j and j+1 of the scalar share. One load serves both, as loads are scarce too.
@@ -112,11 +164,11 @@ func (c *counter) incrementTwo(j int) {
 	}
 }
 
-// addTotals adds the planes' counts of their eight values to those at totals.
-func (c *counter) addTotals(totals simd.Ptr) {
+// addTotals adds a group's eight counts to those at totals.
+func (c *counter) addTotals(totals simd.Ptr, group *[planes]simd.Vec) {
 	// Transposing each 8×8 bits leaves the counts of value i in the bytes of vector i.
 	var v [planes]simd.Vec
-	for p, plane := range c.planes {
+	for p, plane := range group {
 		v[p] = plane.As(simd.U64)
 	}
 	for stage, low := range []uint64{0x55, 0x33, 0x0f} {

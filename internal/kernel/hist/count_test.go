@@ -9,10 +9,13 @@ import (
 
 // One repeated value fills the vectors' counters to the brim.
 func TestCountAtEveryNumberOfSteps(t *testing.T) {
-	isa, random := machine.Best(), rand.New(rand.NewPCG(1, 2))
-	if isa == machine.AVX512 {
-		isa = machine.AVX2
+	for _, isa := range machine.Available() {
+		t.Run(isa.String(), func(t *testing.T) { testSteps(t, isa) })
 	}
+}
+
+func testSteps(t *testing.T, isa machine.ISA) {
+	random := rand.New(rand.NewPCG(1, 2))
 	for steps := range MaxSteps(isa) + minSteps + 1 {
 		for _, values := range []int{1, 3, 256} {
 			data, first := make([]uint8, steps*StepLen(isa)+steps%3*7), random.IntN(256)

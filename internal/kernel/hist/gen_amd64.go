@@ -72,6 +72,8 @@ func CountSteps(isa machine.ISA, table *Table, data []uint8, steps int) {
 	switch {
 	case isa == machine.AVX2:
 		countStepsU8AVX2(unsafe.Pointer(table), unsafe.Pointer(unsafe.SliceData(data)), steps)
+	case isa == machine.AVX512:
+		countStepsU8AVX512(unsafe.Pointer(table), unsafe.Pointer(unsafe.SliceData(data)), steps)
 	default:
 		countStepsGo(table, data, steps)
 	}
@@ -80,11 +82,16 @@ func CountSteps(isa machine.ISA, table *Table, data []uint8, steps int) {
 //go:noescape
 func countStepsU8AVX2(table unsafe.Pointer, data unsafe.Pointer, steps int)
 
+//go:noescape
+func countStepsU8AVX512(table unsafe.Pointer, data unsafe.Pointer, steps int)
+
 // StepLen is the bytes that CountSteps takes at a time.
 func StepLen(isa machine.ISA) int {
 	switch {
 	case isa == machine.AVX2:
 		return 1280
+	case isa == machine.AVX512:
+		return 2048
 	default:
 		return stepLenGo
 	}
@@ -95,6 +102,8 @@ func MaxSteps(isa machine.ISA) int {
 	switch {
 	case isa == machine.AVX2:
 		return 31
+	case isa == machine.AVX512:
+		return 15
 	default:
 		return maxStepsGo
 	}
