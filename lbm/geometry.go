@@ -39,6 +39,8 @@ type geometry[T Float] struct {
 	grid
 	kinds  []Cell
 	driven []driven[T] // in order of cell
+
+	drivenBefore []uint32 // how many of those lie before each multiple of indexCells
 }
 
 // A driven cell is fluid beside a boundary that does more than bounce populations back.
@@ -81,7 +83,26 @@ func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 		}
 	}
 	slices.SortFunc(g.driven, func(a, b driven[T]) int { return cmp.Compare(a.cell, b.cell) })
+	g.indexDriven()
 	return g
+}
+
+// indexCells is the spacing of an index that spares every task a long search, whose probes would all miss the cache.
+const indexCells = 256
+
+func (g *geometry[T]) indexDriven() {
+	g.drivenBefore = make([]uint32, g.cells()/indexCells+2)
+	for n := range g.driven {
+		g.drivenBefore[g.driven[n].cell/indexCells+1]++
+	}
+	for n := 1; n < len(g.drivenBefore); n++ {
+		g.drivenBefore[n] += g.drivenBefore[n-1]
+	}
+}
+
+// drivenNear returns the driven cells from first to end, and perhaps a few on either side, without reading any.
+func (g *geometry[T]) drivenNear(first, end int) []driven[T] {
+	return g.driven[g.drivenBefore[first/indexCells]:g.drivenBefore[(end-1)/indexCells+1]]
 }
 
 // idle is the links of a cell that holds no fluid.
@@ -147,8 +168,8 @@ const speedAdvice = "keep speeds at most 0.3 in lattice units, by a shorter time
 
 // drivenFrom returns the driven cells from the given cell on.
 func (g *geometry[T]) drivenFrom(cell int) []driven[T] {
-	first, _ := slices.BinarySearchFunc(g.driven, uint32(cell), func(d driven[T], cell uint32) int {
+	first, _ := slices.BinarySearchFunc(g.drivenNear(cell, cell+1), uint32(cell), func(d driven[T], cell uint32) int {
 		return cmp.Compare(d.cell, cell)
 	})
-	return g.driven[first:]
+	return g.driven[int(g.drivenBefore[cell/indexCells])+first:]
 }

@@ -32,14 +32,19 @@ func open[T lbm.Float](t testing.TB, be *backend.Backend, c lbm.Config) *lbm.Sim
 // stirred returns a simulation whose every cell has its own density and velocity, the same in both precisions.
 func stirred[T lbm.Float](t testing.TB, be *backend.Backend, c lbm.Config) *lbm.Simulation[T] {
 	t.Helper()
+	sim := open[T](t, be, c)
+	stir(t, sim, c)
+	return sim
+}
+
+func stir[T lbm.Float](t testing.TB, sim *lbm.Simulation[T], c lbm.Config) {
+	t.Helper()
 	random, cells := rand.New(rand.NewPCG(1, 2)), c.NX*c.NY*c.NZ
 	density, velocity := make([]T, cells), make([]T, 3*cells)
 	for i := range velocity {
 		density[i/3], velocity[i] = T(1+random.Float32()/50), T(random.Float32()/20-0.02)
 	}
-	sim := open[T](t, be, c)
 	testkit.Check(t, sim.SetState(density, velocity))
-	return sim
 }
 
 func run[T lbm.Float](t testing.TB, sim *lbm.Simulation[T], steps int) {

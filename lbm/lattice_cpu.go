@@ -21,14 +21,17 @@ const (
 	allEdges = 1 << 6
 )
 
-func (g grid) edges(at [3]int) (e edges) {
-	for axis, size := range g {
-		if at[axis] == 0 {
-			e |= lowEnd << (2 * axis)
-		}
-		if at[axis] == size-1 {
-			e |= highEnd << (2 * axis)
-		}
+func (g grid) edges(at [3]int) edges {
+	return endsOf(at[0], g[0]) | endsOf(at[1], g[1])<<2 | endsOf(at[2], g[2])<<4
+}
+
+// endsOf returns the ends of one axis that a position is on.
+func endsOf(at, size int) (e edges) {
+	if at == 0 {
+		e |= lowEnd
+	}
+	if at == size-1 {
+		e |= highEnd
 	}
 	return e
 }
@@ -77,6 +80,8 @@ type cpuLattice[T Float] struct {
 	bounced []T
 	starts  []int // nil if there are no links
 	perRow  int   // segments
+
+	words []uint32 // of each cell's links, in place of that list where masks are the faster way; or nil
 }
 
 func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
@@ -89,7 +94,12 @@ func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
 	}
 	l.perRow = dev.CeilDiv(g.grid[0], segmentCells)
 	if slices.Max(g.kinds) != Fluid {
-		l.listLinks(call, g)
+		words := g.links()
+		if total := countLinks(words); prefersMasks[T](call.CPU.ISA, g.grid, total) {
+			l.words = maskWords(g.grid, words)
+		} else {
+			l.listLinks(call, g, words, total)
+		}
 	}
 	if call.OK() {
 		l.f = scratch.Make[T](d3q19.Q * stride)
@@ -97,11 +107,15 @@ func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
 	return l
 }
 
-func (l *cpuLattice[T]) listLinks(call *dev.Call, g *geometry[T]) {
-	words, nx, total := g.links(), g.grid[0], 0
+func countLinks(words []uint32) (total int) {
 	for _, word := range words {
 		total += bits.OnesCount32(word &^ idle)
 	}
+	return total
+}
+
+func (l *cpuLattice[T]) listLinks(call *dev.Call, g *geometry[T], words []uint32, total int) {
+	nx := g.grid[0]
 	if !dev.Fits[T](call, d3q19.Q*len(words)+total+total/2) {
 		return
 	}
@@ -130,7 +144,7 @@ func (l *cpuLattice[T]) segment(row, x int) ([]link, []T) {
 }
 
 // locate returns where a cell's populations are: their slots, and those of them that are in the list instead.
-func (s *Simulation[T]) locate(cell int) (*d3q19.Offsets, []link, []T) {
+func (s *Simulation[T]) locate(room *d3q19.Offsets, cell int) (*d3q19.Offsets, []link, []T) {
 	at := s.position(cell)
 	links, bounced := s.cpu.segment(at[1]+s.grid[1]*at[2], at[0])
 	lo, _ := slices.BinarySearch(links, newLink(at[0], 0, 0))
@@ -138,11 +152,12 @@ func (s *Simulation[T]) locate(cell int) (*d3q19.Offsets, []link, []T) {
 	for hi < len(links) && placeOf(links[hi]) == at[0]%segmentCells {
 		hi++
 	}
-	return &s.cpu.offsets[s.cpu.parity][s.edges(at)], links[lo:hi], bounced[lo:hi]
+	return s.cpu.slots(room, cell, &s.cpu.offsets[s.cpu.parity][s.edges(at)]), links[lo:hi], bounced[lo:hi]
 }
 
 func (s *Simulation[T]) getCPU(dst *populations[T], cell int) {
-	at, links, bounced := s.locate(cell)
+	var room d3q19.Offsets
+	at, links, bounced := s.locate(&room, cell)
 	for i := range dst {
 		dst[i] = s.cpu.f[cell+at[i]]
 	}
@@ -152,7 +167,8 @@ func (s *Simulation[T]) getCPU(dst *populations[T], cell int) {
 }
 
 func (s *Simulation[T]) putCPU(cell int, src *populations[T]) {
-	at, links, bounced := s.locate(cell)
+	var room d3q19.Offsets
+	at, links, bounced := s.locate(&room, cell)
 	for i := range src {
 		s.cpu.f[cell+at[i]] = src[i]
 	}

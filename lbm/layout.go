@@ -9,7 +9,8 @@ package lbm
 //
 // So the two cells of a link trade slots at every step. Beside a boundary, a cell must instead get back what it
 // wrote one step before: half-way bounce-back. On a device it reads that slot again, which the cell without fluid
-// has left alone. The CPU would wait for each such cache line, so it keeps those populations in a list.
+// has left alone. The CPU would wait for each such cache line, so it keeps those populations in a list, unless they are
+// so many that masks serve better (masked_cpu.go).
 
 // arrayStride returns the distance between the arrays of two directions. The extra 64 elements keep
 // nineteen streams from meeting in the same sets of a cache, and every array aligned.

@@ -1,6 +1,9 @@
 package lbm
 
 import (
+	"math/bits"
+	"unsafe"
+
 	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
@@ -18,13 +21,19 @@ const (
 	// few enough that they are still in the second-level cache when their links are read out.
 	taskCells = 2048
 
+	prefetchedDriven = 64 // cells; the hardware follows a longer run by itself
+
 	trayCells = 32 // a multiple of every vector's lanes
 )
 
 // stepCPU reports whether every cell was stable.
 func (s *Simulation[T]) stepCPU(cpu dev.CPU) bool {
 	job := stepJob[T]{s, cpu.ISA, s.grid[1] * s.grid[2], max(taskCells/s.grid[0], 1)}
-	parallel.For(cpu.Workers, dev.CeilDiv(job.rows, job.rowsPerTask), job)
+	if s.cpu.masked() {
+		job.runMasked(cpu.Workers)
+	} else {
+		parallel.For(cpu.Workers, dev.CeilDiv(job.rows, job.rowsPerTask), job)
+	}
 	s.cpu.parity ^= 1
 	return !s.cpu.unstable.Swap(false)
 }
@@ -38,20 +47,27 @@ type stepJob[T Float] struct {
 func (j stepJob[T]) Run(_, task int) {
 	first := task * j.rowsPerTask
 	end := first + min(j.rowsPerTask, j.rows-first)
+	j.prefetchDriven(first, end)
 	var ends tray[T]
 	for row := first; row < end; row++ {
 		j.updateRow(row, &ends)
 	}
 	j.updateTray(&ends)
-	driven := j.drivenFrom(first * j.grid[0])
-	for row := first; row < end && j.cpu.starts != nil; row++ {
-		driven = j.finishRow(row, driven)
-	}
+	j.finishRows(first, end)
 }
 
 func (j *stepJob[T]) offsetsOf(row int) *rowOffsets {
-	across := j.edges([3]int{0, row % j.grid[1], row / j.grid[1]}) &^ rowEnds
+	y, z := uint32(row)%uint32(j.grid[1]), uint32(row)/uint32(j.grid[1])
+	across := endsOf(int(y), j.grid[1])<<2 | endsOf(int(z), j.grid[2])<<4
 	return (*rowOffsets)(j.cpu.offsets[j.cpu.parity][across:])
+}
+
+// prefetchDriven asks for the driven cells of some rows, which then arrive while the kernel runs.
+func (j *stepJob[T]) prefetchDriven(first, end int) {
+	if near := j.drivenNear(first*j.grid[0], end*j.grid[0]); len(near) > 0 {
+		size := min(len(near), prefetchedDriven) * int(unsafe.Sizeof(near[0]))
+		kernel.Prefetch(j.isa, unsafe.Slice((*byte)(unsafe.Pointer(&near[0])), size))
+	}
 }
 
 func (j *stepJob[T]) updateRow(row int, ends *tray[T]) {
@@ -75,7 +91,7 @@ func (j *stepJob[T]) updateRow(row int, ends *tray[T]) {
 	for _, outside := range [2][2]int{{0, lo}, {hi, nx}} {
 		for x := outside[0]; x < outside[1]; x++ {
 			if j.kinds[start+x] == Fluid {
-				j.addToTray(ends, start+x, &offsets[j.edges([3]int{x})&rowEnds])
+				j.addToTray(ends, start+x, &offsets[endsOf(x, nx)])
 			}
 		}
 	}
@@ -87,38 +103,42 @@ func (j *stepJob[T]) update(f []T, first int, kinds []uint8, at *d3q19.Offsets) 
 	}
 }
 
-// finishRow keeps the populations that a row has just sent into boundaries, as it will get them back.
-// It takes the driven cells from this row on, and returns those from the next.
-func (j *stepJob[T]) finishRow(row int, driven []driven[T]) []driven[T] {
-	nx, offsets := j.grid[0], j.offsetsOf(row)
-	start, f := row*nx, j.cpu.f
-	for ; len(driven) > 0 && int(driven[0].cell) < start+nx; driven = driven[1:] {
-		j.drive(&driven[0], &offsets[j.edges([3]int{int(driven[0].cell) - start})&rowEnds])
+// finishRows keeps the populations that some rows have just sent into boundaries, as they will get them back.
+func (j *stepJob[T]) finishRows(first, end int) {
+	nx := j.grid[0]
+	driven := j.drivenFrom(first * nx)
+	var room d3q19.Offsets
+	for row := first; row < end && (len(driven) > 0 || j.cpu.starts != nil); row++ {
+		start, offsets := row*nx, j.offsetsOf(row)
+		for ; len(driven) > 0 && int(driven[0].cell) < start+nx; driven = driven[1:] {
+			cell := int(driven[0].cell)
+			j.drive(&driven[0], j.cpu.slots(&room, cell, &offsets[endsOf(cell-start, nx)]))
+		}
+		for x := 0; x < nx && j.cpu.starts != nil; x += segmentCells {
+			links, bounced := j.cpu.segment(row, x)
+			kernel.ReadLinks(j.isa, j.cpu.f, start+x, bounced, links, offsets.byLink())
+		}
 	}
-	for x := 0; x < nx; x += segmentCells {
-		links, bounced := j.cpu.segment(row, x)
-		kernel.ReadLinks(j.isa, f, start+x, bounced, links, offsets.byLink())
-	}
-	return driven
 }
 
 // drive changes what a cell has sent into moving walls, inlets and outlets.
 func (j *stepJob[T]) drive(d *driven[T], at *d3q19.Offsets) {
 	f, cell := j.cpu.f, int(d.cell)
-	var u [3]T
 	if d.outlets != 0 {
 		// The populations lie reversed, and have had all of the force's push: that makes the velocity negative.
 		var sent populations[T]
 		for i := range sent {
 			sent[i] = f[cell+at[i]]
 		}
-		_, u = sent.moments(j.parameters.force())
+		_, u := sent.moments(j.parameters.force())
 		u = [3]T{-u[0], -u[1], -u[2]}
+		for outlets := d.outlets; outlets != 0; outlets &= outlets - 1 {
+			i := bits.TrailingZeros32(outlets)
+			f[cell+at[i]] = equilibrium(i, 0, u)
+		}
 	}
 	for i, push := range &d.push {
-		if d.outlets>>i&1 != 0 {
-			f[cell+at[i]] = equilibrium(i, 0, u)
-		} else if push != 0 {
+		if push != 0 {
 			f[cell+at[i]] += push
 		}
 	}

@@ -39,3 +39,16 @@ func eachLink(b *simd.Builder, move func(slot, bounced simd.Ptr)) {
 		})
 	}
 }
+
+var prefetch = simd.Kernel{
+	Name:  "Prefetch",
+	Doc:   "asks for the cache lines of data, and does not wait for them.",
+	Types: []simd.Elem{simd.U8},
+	Body: func(b *simd.Builder) {
+		data := b.Slice("data")
+		b.Blocks(data.Len().Plus(2*64-1), 64, func() {
+			data.PrefetchFar()
+			data.Advance(64)
+		})
+	},
+}

@@ -8,7 +8,9 @@ import (
 
 //go:generate go run .
 
-func main() { simd.Generate("../../internal/kernel/lbm", update, writeLinks, readLinks) }
+func main() {
+	simd.Generate("../../internal/kernel/lbm", update, updateMasked, writeLinks, readLinks, prefetch)
+}
 
 // prefetchCells is how far ahead each stream is fetched. Nineteen streams are more than the hardware's
 // prefetchers follow well, and the caller writes what bounces back into the next 256 cells before it calls again,
@@ -31,23 +33,31 @@ var update = simd.Kernel{
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		b.Export("Lanes", "is the fewest cells that Update takes.", b.Lanes())
-		b.AllowSpills()
-		r := row{Builder: b, unstable: b.ZeroOf(b.T.Signed())}
-		r.f = b.Slice("f").Index(b.Int("first")).Copy()
+		r := newRow(b)
 		kinds := b.SliceOf("kinds", simd.U8)
 		r.offsets = b.Pointer("offsets", "*offsets", simd.I64)
-		parameters := b.Slice("parameters")
-
-		left := kinds.Len()
-		sweep := func(turbulent bool) {
-			r.model = newModel(b, parameters, turbulent)
+		parameters, left := b.Slice("parameters"), kinds.Len()
+		r.forEachModel(parameters, func(m model) {
+			r.model = m
 			r.sweep(kinds, left)
-		}
-		b.IfElse(parameters.At(d3q19.Eddy).Broadcast().Equal(b.Zero()).Any(),
-			func() { sweep(false) },
-			func() { sweep(true) })
-		b.ReturnInt(r.unstable.Reduce(simd.Vec.Or).First())
+		})
 	},
+}
+
+// newRow declares the parameters f and first.
+func newRow(b *simd.Builder) row {
+	b.AllowSpills()
+	r := row{Builder: b, unstable: b.ZeroOf(b.T.Signed())}
+	r.f = b.Slice("f").Index(b.Int("first")).Copy()
+	return r
+}
+
+// forEachModel emits a sweep with Smagorinsky's model and one without, and then the kernel's result.
+func (r row) forEachModel(parameters simd.Ptr, sweep func(m model)) {
+	r.IfElse(parameters.At(d3q19.Eddy).Broadcast().Equal(r.Zero()).Any(),
+		func() { sweep(newModel(r.Builder, parameters, false)) },
+		func() { sweep(newModel(r.Builder, parameters, true)) })
+	r.ReturnInt(r.unstable.Reduce(simd.Vec.Or).First())
 }
 
 // sweep updates left cells, a vector at a time. The last vector steps back to fit, and leaves the cells
@@ -85,5 +95,9 @@ func (r row) update(watched simd.Mask, store func(slot simd.Ptr, f simd.Vec)) {
 		slot.At(prefetchCells).PrefetchFar()
 		return slot.Load()
 	}, func(i int, f simd.Vec) { store(r.slot(d3q19.Opposite(i)), f) })
+	r.watch(watched, stable)
+}
+
+func (r row) watch(watched, stable simd.Mask) {
 	r.unstable.Set(r.unstable.Or(watched.AndNot(stable).Keep(r.ConstOf(r.unstable.Elem, 1))))
 }

@@ -56,6 +56,38 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// UpdateMasked is Update with a word of links for each cell. Where bit i is set, population i uses
+// the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.
+// It reads up to two vectors past the last cell, and prefetches ahead cells on.
+func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, links []uint32, offsets *offsets, own *offsets, ahead int, parameters []T) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(updateMaskedF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(offsets), unsafe.Pointer(own), ahead, len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return int(updateMaskedF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(offsets), unsafe.Pointer(own), ahead, len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	default:
+		return int(updateMaskedGo[T](f, first, links, offsets, own, ahead, parameters))
+	}
+}
+
+//go:noescape
+func updateMaskedF32AVX512(f unsafe.Pointer, first int, links unsafe.Pointer, offsets unsafe.Pointer, own unsafe.Pointer, ahead int, linksLen int, parameters unsafe.Pointer) int
+
+//go:noescape
+func updateMaskedF64AVX512(f unsafe.Pointer, first int, links unsafe.Pointer, offsets unsafe.Pointer, own unsafe.Pointer, ahead int, linksLen int, parameters unsafe.Pointer) int
+
+// Masks is 1 if UpdateMasked is assembly, and otherwise 0.
+func Masks[T ~float32 | ~float64](isa machine.ISA) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return 1
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return 1
+	default:
+		return masksGo
+	}
+}
+
 // WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
 func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	switch {
@@ -111,3 +143,21 @@ func readLinksF32AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, lin
 
 //go:noescape
 func readLinksF64AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+// Prefetch asks for the cache lines of data, and does not wait for them.
+func Prefetch(isa machine.ISA, data []uint8) {
+	switch {
+	case isa == machine.AVX2:
+		prefetchU8AVX2(unsafe.Pointer(unsafe.SliceData(data)), len(data))
+	case isa == machine.AVX512:
+		prefetchU8AVX512(unsafe.Pointer(unsafe.SliceData(data)), len(data))
+	default:
+		prefetchGo(data)
+	}
+}
+
+//go:noescape
+func prefetchU8AVX2(data unsafe.Pointer, dataLen int)
+
+//go:noescape
+func prefetchU8AVX512(data unsafe.Pointer, dataLen int)

@@ -42,6 +42,18 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// UpdateMasked is Update with a word of links for each cell. Where bit i is set, population i uses
+// the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.
+// It reads up to two vectors past the last cell, and prefetches ahead cells on.
+func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, links []uint32, offsets *offsets, own *offsets, ahead int, parameters []T) int {
+	return int(updateMaskedGo[T](f, first, links, offsets, own, ahead, parameters))
+}
+
+// Masks is 1 if UpdateMasked is assembly, and otherwise 0.
+func Masks[T ~float32 | ~float64](isa machine.ISA) int {
+	return masksGo
+}
+
 // WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
 func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	switch {
@@ -77,3 +89,16 @@ func readLinksF32NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links
 
 //go:noescape
 func readLinksF64NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+// Prefetch asks for the cache lines of data, and does not wait for them.
+func Prefetch(isa machine.ISA, data []uint8) {
+	switch {
+	case isa == machine.NEON:
+		prefetchU8NEON(unsafe.Pointer(unsafe.SliceData(data)), len(data))
+	default:
+		prefetchGo(data)
+	}
+}
+
+//go:noescape
+func prefetchU8NEON(data unsafe.Pointer, dataLen int)

@@ -20,6 +20,18 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	return lanesGo
 }
 
+// UpdateMasked is Update with a word of links for each cell. Where bit i is set, population i uses
+// the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.
+// It reads up to two vectors past the last cell, and prefetches ahead cells on.
+func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, links []uint32, offsets *offsets, own *offsets, ahead int, parameters []T) int {
+	return int(updateMaskedGo[T](f, first, links, offsets, own, ahead, parameters))
+}
+
+// Masks is 1 if UpdateMasked is assembly, and otherwise 0.
+func Masks[T ~float32 | ~float64](isa machine.ISA) int {
+	return masksGo
+}
+
 // WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
 func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	writeLinksGo[T](f, first, bounced, links, offsets)
@@ -28,4 +40,9 @@ func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounce
 // ReadLinks is WriteLinks in the other direction.
 func ReadLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	readLinksGo[T](f, first, bounced, links, offsets)
+}
+
+// Prefetch asks for the cache lines of data, and does not wait for them.
+func Prefetch(isa machine.ISA, data []uint8) {
+	prefetchGo(data)
 }

@@ -12,3 +12,6 @@ func readLinksGo[T float](f []T, first int, bounced []T, links []uint16, offsets
 		bounced[n] = f[first+int(l>>7)+offsets[l&127]]
 	}
 }
+
+// prefetchGo does nothing, since Go has no such hint.
+func prefetchGo([]uint8) {}

@@ -1,0 +1,54 @@
+package lbm_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/testkit"
+	"github.com/throughput/throughput/lbm"
+)
+
+func TestMasksAgreeWithNaive(t *testing.T) {
+	t.Run("float32", testMasks[float32])
+	t.Run("float64", testMasks[float64])
+}
+
+func testMasks[T lbm.Float](t *testing.T) {
+	// Rows around each vector's length, flat grids, several bands with a short last one, and the longest row.
+	sizes := [][3]int{{8, 3, 2}, {15, 1, 4}, {16, 5, 1}, {17, 2, 3}, {33, 3, 3}, {300, 15, 2}}
+	if !testing.Short() {
+		sizes = append(sizes, [3]int{70, 61, 3}, [3]int{2048, 5, 2})
+	}
+	for _, isa := range []backend.ISA{backend.Portable, backend.Best} {
+		for n, size := range sizes {
+			c := cluttered(size[0], size[1], size[2], []float64{0.1, 0.5}[n%2])
+			if n%3 == 0 {
+				c.Smagorinsky = 0.5
+			}
+			sim, oracle := open[T](t, testkit.CPU(t, isa, 3), c), stirred[float64](t, backend.Naive(), c)
+			sim.UseMasks()
+			stir(t, sim, c)
+			for _, steps := range []int{1, 1, 3} {
+				run(t, sim, steps)
+				run(t, oracle, steps)
+				what := fmt.Sprintf("%v on %v, step %d", size, isa, sim.Steps())
+				allNear(t, what, state(t, sim, c), state(t, oracle, c), 4*testkit.Epsilon[T]())
+			}
+		}
+	}
+}
+
+func TestMasksReportDivergence(t *testing.T) {
+	// The speed in step n is about (n - 1)·0.2, which first passes 1/√3 in step 4: one of those that use the masks.
+	c := lbm.Config{NX: 21, NY: 1, NZ: 1, Tau: 1, Force: [3]float64{0, 0.2, 0}, Cells: make([]lbm.Cell, 21)}
+	c.Cells[0], c.Cells[20] = lbm.Solid, lbm.Solid
+	sim := open[float32](t, testkit.CPU(t, backend.Best, 1), c)
+	sim.UseMasks()
+	testkit.Check(t, sim.SetState(nil, nil))
+	err := sim.Run(t.Context(), 30)
+	if diverged, ok := errors.AsType[*lbm.DivergedError](err); !ok || diverged.Step != 4 {
+		t.Fatalf("got %v, want a divergence in step 4", err)
+	}
+}
