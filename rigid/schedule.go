@@ -106,8 +106,8 @@ func (s *schedule) colour(bodies, regions int) {
 	s.bins = slices.Grow(s.bins[:0], (regions+1)*colours)[:(regions+1)*colours]
 	clear(s.bins)
 	scratch.Clear(s.palettes)
-	palettes, tickets := s.palettes, s.tickets[:len(s.ends)]
-	perBody := uint64(regions) << 32 / uint64(bodies+1)
+	palettes, tickets, bins := s.palettes, s.tickets[:len(s.ends)], s.bins
+	perBody, static := uint64(regions)<<32/uint64(bodies+1), &palettes[bodies]
 	for i, e := range s.ends {
 		a, b := &palettes[e.a], &palettes[e.b]
 		free, turn := ^(a.taken | b.taken), max(a.turn, b.turn)
@@ -122,12 +122,13 @@ func (s *schedule) colour(bodies, regions int) {
 		bin := int32(region)*colours + int32(colour)
 		if free == 0 {
 			bin = s.overflow(a, b, regions)
+			bins = s.bins
 		}
 		a.taken, a.turn = a.taken|1<<colour, turn+1
 		b.taken, b.turn = b.taken|1<<colour, turn+1
-		palettes[bodies] = palette{}
-		tickets[i] = ticket{bin, s.bins[bin]}
-		s.bins[bin]++
+		*static = palette{}
+		tickets[i] = ticket{bin, bins[bin]}
+		bins[bin]++
 	}
 }
 
@@ -171,8 +172,9 @@ func last[T any](s []T) T { return s[len(s)-1] }
 
 // place enters the constraints from first to end in the order.
 func (s *schedule) place(first, end int) {
+	order, bins := s.order, s.bins
 	for i, t := range s.tickets[first:end] {
-		s.order[s.bins[t.bin]+t.rank] = int32(first + i)
+		order[bins[t.bin]+t.rank] = int32(first + i)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
-	"github.com/throughput/throughput/internal/scratch"
 )
 
 const (
@@ -54,7 +53,6 @@ func (w *world) stepCPU(call *dev.Call) {
 	if !resize(call, &plan.ends, constraints) {
 		return
 	}
-	scratch.Clear(w.motions[bodies:])
 	w.faulty.Store(false)
 	j.run(workers, beginBodies, 0, bodies, taskItems)
 	j.run(workers, listEnds, 0, constraints, taskItems)
@@ -118,11 +116,13 @@ func (j *job) do(task, first, end int) {
 	case placeConstraints:
 		j.schedule.place(first, end)
 	case prepareBatch:
+		j.fetch(end, min(end+taskPlaces, len(j.schedule.order)))
 		j.prepare(first, end, len(j.bodies)+spareStride*(task+1))
 		kernel.Warm(j.isa, j.between(first, end), &j.motions[0])
 	case relaxBatch:
 		j.relax(first, end)
 	case finishBatch:
+		j.fetch(first, end)
 		j.relax(first, end)
 		j.report(first, end)
 	case endBodies:
@@ -137,6 +137,13 @@ func (j *job) relax(first, end int) {
 		kernel.RelaxBack(j.isa, j.between(first, end), &j.motions[0])
 	} else {
 		kernel.Relax(j.isa, j.between(first, end), &j.motions[0])
+	}
+}
+
+// fetch asks for the contacts at a range of places, which lie too far apart for the hardware to foresee.
+func (j *job) fetch(first, end int) {
+	if len(j.contacts) > 0 {
+		kernel.Fetch(j.isa, j.schedule.order[first:end], (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1)
 	}
 }
 
@@ -178,6 +185,7 @@ func (j *job) list(first, end int) {
 // prepare treats every place as a contact, a vector at a time, and then corrects those of joints and padding.
 func (j *job) prepare(first, end, spare int) {
 	order, bundles := j.schedule.order[first:end], j.between(first, end)
+	j.motions[spare] = impulse.Motion{}
 	if len(j.contacts) > 0 {
 		kernel.Prepare(j.isa, bundles, order, (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1, &j.frames[0], &j.rules, spare)
 	}

@@ -12,7 +12,9 @@ import (
 
 //go:generate go run .
 
-func main() { simd.Generate("../../internal/kernel/rigid", prepare, warm, relax, relaxBack, totals) }
+func main() {
+	simd.Generate("../../internal/kernel/rigid", fetch, prepare, warm, relax, relaxBack, totals)
+}
 
 var float32s = []simd.Elem{simd.F32}
 
@@ -43,6 +45,22 @@ func field[F any](c bundle, f *F) simd.Ptr { return c.start.AtVector(wordOf(&con
 
 func (c bundle) get(f *geom.Vec3) vec3.V    { return vec3.Load(field(c, f), c.Lanes()) }
 func (c bundle) set(f *geom.Vec3, v vec3.V) { v.Store(field(c, f), c.Lanes()) }
+
+// prefetchBytes is how far ahead the bundles are fetched. Those of a large scene come from the last cache or beyond,
+// and half this distance does not cover a busy memory's latency.
+const prefetchBytes = 12 << 10
+
+// prefetcher returns a function that fetches a bundle's worth of what lies ahead, over the given number of calls.
+// All at once, the lines would fill the queue of misses and hold up the arithmetic.
+func (c bundle) prefetcher(direction, calls int) func() {
+	const lineWords = 16
+	lines, line, call := words(constraint)*c.Lanes()/lineWords, 0, 0
+	return func() {
+		for call++; line < call*lines/calls; line++ {
+			c.start.At(direction*prefetchBytes/4 + line*lineWords).Prefetch()
+		}
+	}
+}
 
 // The directions of a sweep.
 const (

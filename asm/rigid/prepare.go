@@ -6,6 +6,22 @@ import (
 	"github.com/throughput/throughput/geom"
 )
 
+var fetch = simd.Kernel{
+	Name:  "Fetch",
+	Doc:   "asks for the contacts that order lists, up to last, and does not wait for them.",
+	Types: float32s,
+	Body: func(b *simd.Builder) {
+		order := b.SliceOf("order", simd.I32)
+		contacts, last := b.Pointer("contacts", "*contact", simd.F32), b.Int("last")
+		b.Blocks(order.Len(), 1, func() {
+			k := contacts.Index(order.LoadInt().Min(last).Times(words(contact)))
+			k.Prefetch()
+			k.At(words(contact) - 1).Prefetch()
+			order.Advance(1)
+		})
+	},
+}
+
 var prepare = simd.Kernel{
 	Name: "Prepare",
 	Doc: "fills the bundles with the contacts that order lists; an entry above last counts as last.\n" +
@@ -16,7 +32,9 @@ var prepare = simd.Kernel{
 		contacts, last := b.Pointer("contacts", "*contact", simd.F32), b.Int("last")
 		frames, given, spare := b.Pointer("frames", "*frame", simd.F32), b.Pointer("rules", "*rules", simd.F32), b.Int("spare")
 		eachBundle(b, bundles, forward, func(c bundle) {
+			ahead := c.prefetcher(forward, b.Lanes())
 			w := gather(b, words(contact), func(lane int) simd.Ptr {
+				ahead()
 				return contacts.Index(order.At(lane).LoadInt().Min(last).Times(words(contact)))
 			})
 			order.Advance(b.Lanes())

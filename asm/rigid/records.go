@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math/bits"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
@@ -74,5 +76,11 @@ func storeBlock(b *simd.Builder, v simd.Vec, block int, p simd.Ptr) {
 
 // indexed returns the structs of an array that a list of indices names.
 func indexed(array simd.Ptr, size int, indices simd.Ptr) func(lane int) simd.Ptr {
-	return func(lane int) simd.Ptr { return array.Index(indices.As(simd.I32).At(lane).LoadInt().Times(size)) }
+	return func(lane int) simd.Ptr {
+		index := indices.As(simd.I32).At(lane).LoadInt()
+		if size&(size-1) == 0 {
+			return array.Index(index.Shl(bits.TrailingZeros(uint(size))))
+		}
+		return array.Index(index.Times(size))
+	}
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/throughput/throughput/internal/impulse"
 )
 
-// prefetchBytes is how far ahead the bundles are fetched. Those of a large scene come from the last cache or beyond.
-const prefetchBytes = 3072
-
 var warm = simd.Kernel{
 	Name:  "Warm",
 	Doc:   "applies the impulses that the bundles start with.",
@@ -72,16 +69,21 @@ type moving struct {
 func eachPair(b *simd.Builder, direction int, body func(p *pair)) {
 	bundles, motions := b.Slice("bundles"), b.Pointer("motions", "*motion", simd.F32)
 	eachBundle(b, bundles, direction, func(c bundle) {
-		for line := 0; line < words(constraint)*b.Lanes(); line += 16 {
-			c.start.At(direction*prefetchBytes/4 + line).Prefetch()
+		ahead := c.prefetcher(direction, 4*b.Lanes()) // each lane's two bodies are loaded and stored
+		motionOf := func(slots *int32) func(lane int) simd.Ptr {
+			at := indexed(motions, words(motion), field(c, slots))
+			return func(lane int) simd.Ptr {
+				ahead()
+				return at(lane)
+			}
 		}
 		load := func(slots *int32) moving {
-			w := gather(b, words(motion), indexed(motions, words(motion), field(c, slots)))
+			w := gather(b, words(motion), motionOf(slots))
 			return moving{vec3.V(w[:3]), vec3.V(w[4:7]), w[3]}
 		}
 		store := func(slots *int32, m moving) {
 			w := slices.Concat(m.linear[:], []simd.Vec{m.inverseMass}, m.angular[:], m.angular[2:])
-			scatter(b, w, indexed(motions, words(motion), field(c, slots)))
+			scatter(b, w, motionOf(slots))
 		}
 		p := pair{c, load(&constraint.A), load(&constraint.B)}
 		body(&p)

@@ -10,6 +10,19 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
+// Fetch asks for the contacts that order lists, up to last, and does not wait for them.
+func Fetch(isa machine.ISA, order []int32, contacts *contact, last int) {
+	switch {
+	case isa == machine.NEON:
+		fetchF32NEON(unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(contacts), last, len(order))
+	default:
+		fetchGo(order, contacts, last)
+	}
+}
+
+//go:noescape
+func fetchF32NEON(order unsafe.Pointer, contacts unsafe.Pointer, last int, orderLen int)
+
 // Prepare fills the bundles with the contacts that order lists; an entry above last counts as last.
 // Static bodies get the motion numbered spare.
 func Prepare(isa machine.ISA, bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {

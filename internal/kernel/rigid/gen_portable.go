@@ -8,6 +8,11 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
+// Fetch asks for the contacts that order lists, up to last, and does not wait for them.
+func Fetch(isa machine.ISA, order []int32, contacts *contact, last int) {
+	fetchGo(order, contacts, last)
+}
+
 // Prepare fills the bundles with the contacts that order lists; an entry above last counts as last.
 // Static bodies get the motion numbered spare.
 func Prepare(isa machine.ISA, bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {

@@ -45,6 +45,9 @@ func nth[T any](first *T, i int32) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(first), uintptr(i)*unsafe.Sizeof(*first)))
 }
 
+// fetchGo does nothing, since Go has no such hint.
+func fetchGo([]int32, *contact, int) {}
+
 func prepareGo(bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {
 	constraints := as[impulse.Constraint](bundles)
 	for i, id := range order {
