@@ -86,6 +86,7 @@ func (p product) eachSlice(finish func(sums []simd.Vec)) {
 				sum.AddProduct(value, value.As(bits).Equal(padding).Select(b.Zero(), operand))
 			}
 			nextValues()
+			p.columns.At(2 * ahead * p.height).Prefetch() // every load of x waits for these
 			p.columns.Advance(p.height)
 		})
 		finish(sums)

@@ -138,6 +138,7 @@ loop6:
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
+	PRFM 1536(R2), PLDL1KEEP
 	ADD $+64, R2, R2
 	ADD $-1, R8, R8
 	CMP $+1, R8
@@ -396,6 +397,7 @@ loop6:
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
+	PRFM 768(R2), PLDL1KEEP
 	ADD $+32, R2, R2
 	ADD $-1, R8, R8
 	CMP $+1, R8
