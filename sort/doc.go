@@ -1,7 +1,8 @@
 // Package sort sorts numbers, alone or with values, and searches sorted numbers.
 //
-// [Keys], [Pairs], [Argsort] and [By] are radix sorts. A [Tree] is a static index over sorted keys
-// that answers queries singly or, much faster, in batches.
+// [Keys], [Pairs], [Argsort] and [By] are radix sorts and vector quicksorts, and no input takes them
+// quadratic time. A [Tree] is a static index over sorted keys that answers queries singly or, much
+// faster, in batches.
 //
 // # Order
 //
@@ -11,9 +12,9 @@
 //
 // # Memory
 //
-// A sort borrows one copy of its arguments from a pool that empties when idle. By also borrows room
-// for the keys, and Argsort on a GPU a second copy of them. A large Tree takes 1.07 times the memory
-// of its keys.
+// A sort borrows at most one copy of its arguments from a pool that empties when idle. By also
+// borrows room for the keys, and Argsort on a GPU a second copy of them. A large Tree takes 1.07 times
+// the memory of its keys.
 //
 // # Backends
 //

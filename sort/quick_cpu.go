@@ -20,6 +20,9 @@ const (
 // partitions reports whether the instruction set has vectors wide enough for the quicksort.
 func partitions(isa machine.ISA) bool { return isa == machine.AVX2 || isa == machine.AVX512 }
 
+// outrunsBins reports whether a vector holds 16 words. Partitions then beat bins at every length.
+func outrunsBins[W fullWord](isa machine.ISA) bool { return isa == machine.AVX512 && sizeOf[W]() == 4 }
+
 // A quicksorter belongs to one goroutine.
 type quicksorter[W fullWord] struct {
 	isa   machine.ISA
@@ -76,10 +79,10 @@ func (q *quicksorter[W]) sort(words []W, e extent[W]) {
 	decode(q.isa, words, &q.codec)
 }
 
-// binsPay reports whether one scatter into bins beats the partitions that it replaces. It takes
-// about as long as four partitions by four lanes or six by eight, and needs evenly spread words.
+// binsPay reports whether one scatter into bins beats the partitions that it replaces. It needs
+// evenly spread words, and takes about as long as four partitions by four lanes or five by eight.
 func (q *quicksorter[W]) binsPay(n int, e extent[W]) bool {
-	return q.short < kernel.LongestShort && n >= q.short*q.short/4 && n <= cachedWords[W]() && q.evenWords(e)
+	return n >= q.short*q.short/4 && n <= cachedWords[W]() && !outrunsBins[W](q.isa) && q.evenWords(e)
 }
 
 // sortNear sorts a range of one side into home. Words go back and forth between the spare sides, and

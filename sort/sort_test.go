@@ -127,14 +127,20 @@ func TestManyWorkers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs keys that outgrow the caches")
 	}
-	const n = 1<<20 + 3
-	r, b := testkit.Rand(t), testkit.CPU(t, backend.Best, 8)
-	for _, input := range [][]float64{awkward[float64](r, n), nested[float64](r, n), keygen.Keys[float64](keygen.FewDistinct, n, 1)} {
-		keys := slices.Clone(input)
-		testkit.Check(t, sort.KeysOn(b, backend.Wrap(keys), sort.Ascending))
-		slices.Sort(input)
-		if slices.Compare(keys, input) != 0 || bitSum(keys) != bitSum(input) {
-			t.Error("the keys are wrong")
+	t.Run("float32", testManyWorkers[float32](2<<20+3))
+	t.Run("int64", testManyWorkers[int64](1<<20+3))
+}
+
+func testManyWorkers[K sort.Key](n int) func(*testing.T) {
+	return func(t *testing.T) {
+		r, b := testkit.Rand(t), testkit.CPU(t, backend.Best, 8)
+		for _, input := range [][]K{awkward[K](r, n), nested[K](r, n), keygen.Keys[K](keygen.FewDistinct, n, 1)} {
+			keys := slices.Clone(input)
+			testkit.Check(t, sort.KeysOn(b, backend.Wrap(keys), sort.Ascending))
+			slices.Sort(input)
+			if slices.Compare(keys, input) != 0 || bitSum(keys) != bitSum(input) {
+				t.Error("the keys are wrong")
+			}
 		}
 	}
 }

@@ -9,8 +9,9 @@ import (
 type fullWord interface{ ~uint32 | ~uint64 }
 
 // sortKeys sorts src, which fits the cache, into dst, which may be the same slice. It spoils src.
+// A bucket's words are mostly even, and bins move them to dst for nothing.
 func sortKeys[W fullWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	if partitions(isa) {
+	if outrunsBins[W](isa) {
 		copy(dst, src)
 		quicksort(isa, dst, codec)
 		return
@@ -27,7 +28,13 @@ func sortKeys[W fullWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
 }
 
 // sortWords sorts words that fit the cache.
-func sortWords[W fullWord](isa machine.ISA, words []W) { sortKeys(isa, words, words, &kernel.Codec{}) }
+func sortWords[W fullWord](isa machine.ISA, words []W) {
+	if partitions(isa) {
+		quicksort(isa, words, &kernel.Codec{})
+	} else {
+		sortKeys(isa, words, words, &kernel.Codec{})
+	}
+}
 
 // encode turns any number of keys into words.
 func encode[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {

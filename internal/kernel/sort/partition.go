@@ -6,9 +6,6 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// LongestShort is the largest MaxShort of any instruction set.
-const LongestShort = 256
-
 const maxShortGo = 2 * MinVector
 
 // The directions in which Partition reads.
