@@ -76,6 +76,18 @@ func breakIn[K Key](keys []K, t trend) int {
 	return i
 }
 
+// settle sorts two or more keys if they are in order or in reverse, and reports whether they were.
+func settle[K Key](workers int, keys []K, o Order) bool {
+	if !precedes(keys[len(keys)-1], keys[0], o) {
+		return follows(workers, keys, trend{order: o})
+	}
+	reversed := follows(workers, keys, o.opposite(false))
+	if reversed {
+		reverse(workers, keys)
+	}
+	return reversed
+}
+
 // follows reports whether the keys follow the trend. Random ones are found out at once.
 func follows[K Key](workers int, keys []K, t trend) bool {
 	if breakIn(keys[:min(len(keys), workerGrain)], t) >= 0 {

@@ -47,7 +47,8 @@ type piecesJob[W fullWord] struct {
 func (j piecesJob[W]) Run(_, i int) {
 	p := j.pieces[i]
 	words := j.words[p.start:p.end]
-	q := newQuicksorter[W](j.isa, len(words), &j.codec)
+	var q quicksorter[W]
+	q.prepare(j.isa, len(words), &j.codec)
 	defer q.room.Put()
 	switch twin := i + len(j.pieces)/2; {
 	case j.finish:

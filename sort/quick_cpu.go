@@ -33,21 +33,22 @@ type quicksorter[W fullWord] struct {
 	sides [3][]W // home, and two spares with slack for a network
 }
 
-// newQuicksorter prepares for up to n words. The caller must put its room back.
-func newQuicksorter[W fullWord](isa machine.ISA, n int, codec *kernel.Codec) quicksorter[W] {
-	short := kernel.MaxShort[W](isa)
-	side := min(n, nearBytes/sizeOf[W]()) + short
-	room := working[W](short + 2*side)
-	return quicksorter[W]{isa, *codec, short, room, room.S[:short], [3][]W{1: room.S[short:][:side], 2: room.S[short+side:]}}
+// prepare makes room for up to n words. The caller must put it back.
+func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
+	q.isa, q.codec, q.short = isa, *codec, kernel.MaxShort[W](isa)
+	side := min(n, nearBytes/sizeOf[W]()) + q.short
+	q.room = working[W](q.short + 2*side)
+	q.few, q.sides[1], q.sides[2] = q.room.S[:q.short], q.room.S[q.short:][:side], q.room.S[q.short+side:]
 }
 
 // quicksort sorts keys in place.
 func quicksort[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
-	q := newQuicksorter[W](isa, len(keys), codec)
+	var q quicksorter[W]
+	q.prepare(isa, len(keys), codec)
 	defer q.room.Put()
 	encode(isa, keys, codec)
 	e := anyExtent[W](len(keys))
-	if n := len(keys); n > q.short && n <= cachedWords[W]() {
+	if n := len(keys); n > q.short && n <= maxLeaf {
 		e.lo, e.hi = kernel.BoundsAny(isa, keys) // cheap in the cache, and keys are often even within them
 		e.evenSplits = 1
 	}
@@ -58,7 +59,7 @@ func quicksort[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 func (q *quicksorter[W]) sort(words []W, e extent[W]) {
 	switch n := len(words); {
 	case e.lo == e.hi:
-		if q.codec != (kernel.Codec{}) {
+		if !q.codec.Identity() {
 			fill(words, kernel.KeyOf(&q.codec, e.lo))
 		}
 		return

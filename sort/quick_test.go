@@ -41,7 +41,8 @@ func testQuicksort[W fullWord](t *testing.T) {
 			want := slices.Sorted(slices.Values(input))
 			for _, isa := range machine.Available() {
 				for _, e := range []extent[W]{anyExtent[W](n), {hi: ^W(0), evenSplits: 2, tries: 2}} {
-					words, q := slices.Clone(input), newQuicksorter[W](isa, n, &kernel.Codec{})
+					words, q := slices.Clone(input), quicksorter[W]{}
+					q.prepare(isa, n, &kernel.Codec{})
 					q.sort(words, e)
 					q.room.Put()
 					if at := testkit.FirstDifference(words, want); at >= 0 {

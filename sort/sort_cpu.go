@@ -42,15 +42,25 @@ const (
 
 func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 	cpu.Workers = workersFor(cpu.Workers, len(keys))
-	switch {
-	case follows(cpu.Workers, keys, trend{order: o}):
-	case follows(cpu.Workers, keys, o.opposite(false)):
-		reverse(cpu.Workers, keys)
+	if len(keys) < 2 || settle(cpu.Workers, keys, o) {
+		return
+	}
+	switch codec := losslessCodec[K](o); {
 	case len(keys) <= blindMax, len(keys) <= insertionMax && !partitions(cpu.ISA):
 		insertKeys(keys, o)
+	case sizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint32](keys), &codec)
+	case sizeOf[K]() == 8 && prefersQuicksort(cpu, 8*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint64](keys), &codec)
 	default:
-		sortAsWords(cpu, sortedKeys, keys, make([]none, len(keys)), losslessCodec[K](o))
+		radixSort(cpu, sortedKeys, keys, make([]none, len(keys)), codec)
 	}
+}
+
+// prefersQuicksort reports whether partitions beat a split for so many bytes of keys. They take less
+// work, but the first few leave most workers idle.
+func prefersQuicksort(cpu dev.CPU, bytes int) bool {
+	return partitions(cpu.ISA) && (cpu.Workers <= quickWorkers || bytes < streamBytes)
 }
 
 func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {
@@ -63,7 +73,7 @@ func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {
 		reverse(cpu.Workers, keys)
 		reverse(cpu.Workers, values)
 	default:
-		sortAsWords(cpu, sortedPairs, keys, values, stableCodec[K](o))
+		radixSort(cpu, sortedPairs, keys, values, stableCodec[K](o))
 	}
 }
 
@@ -78,7 +88,7 @@ func argsortCPU[K Key](cpu dev.CPU, perm []int32, keys []K, o Order) {
 	case follows(cpu.Workers, keys, o.opposite(true)):
 		reverse(cpu.Workers, perm)
 	default:
-		sortAsWords(cpu, permutation, keys, perm, stableCodec[K](o))
+		radixSort(cpu, permutation, keys, perm, stableCodec[K](o))
 	}
 }
 
@@ -94,8 +104,8 @@ func (j iotaJob) Run(_, stripe int) {
 	}
 }
 
-// sortAsWords forgets all about K but its size and its codec.
-func sortAsWords[K Key, V any](cpu dev.CPU, g goal, keys []K, values []V, codec kernel.Codec) {
+// radixSort forgets all about K but its size and its codec.
+func radixSort[K Key, V any](cpu dev.CPU, g goal, keys []K, values []V, codec kernel.Codec) {
 	switch sizeOf[K]() {
 	case 1:
 		runSorter(cpu, g, kernel.Cast[uint8](keys), values, codec)
@@ -146,12 +156,6 @@ func runSorter[W kernel.Word, V any](cpu dev.CPU, g goal, keys []W, values []V, 
 	case s.goal == sortedKeys && kernel.Bits[W]() < 32 && len(keys) >= 1<<kernel.Bits[W]()/8:
 		s.countingSort(cpu.Workers, all, digit[W]{last: ^W(0)})
 		return
-	case s.goal == sortedKeys && kernel.Bits[W]() == 32 && prefersQuicksort(cpu, 4*len(keys)):
-		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint32](keys), &s.codec)
-		return
-	case s.goal == sortedKeys && kernel.Bits[W]() == 64 && prefersQuicksort(cpu, 8*len(keys)):
-		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint64](keys), &s.codec)
-		return
 	case s.goal == sortedKeys && s.isLeaf(cpu.Workers, all):
 		s.sortLeaf(all)
 		return
@@ -161,12 +165,6 @@ func runSorter[W kernel.Word, V any](cpu dev.CPU, g goal, keys []W, values []V, 
 	defer spareValues.put()
 	s.keys[away], s.values[away] = spareKeys.S, spareValues.s
 	s.sort(cpu.Workers, all)
-}
-
-// prefersQuicksort reports whether partitions beat a split for so many bytes of keys. They take less
-// work, but the first few leave most workers idle.
-func prefersQuicksort(cpu dev.CPU, bytes int) bool {
-	return partitions(cpu.ISA) && (cpu.Workers <= quickWorkers || bytes < streamBytes)
 }
 
 // keysOf returns the keys of a part. For a permutation, those of every bucket stay away from home.

@@ -38,7 +38,7 @@ func sortWords[W fullWord](isa machine.ISA, words []W) {
 
 // encode turns any number of keys into words.
 func encode[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
-	if *codec == (kernel.Codec{}) {
+	if codec.Identity() {
 		return
 	}
 	for len(keys) > 0 {
@@ -50,7 +50,7 @@ func encode[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 
 // decode turns words that fit the cache into keys.
 func decode[W fullWord](isa machine.ISA, words []W, codec *kernel.Codec) {
-	if *codec != (kernel.Codec{}) {
+	if !codec.Identity() {
 		kernel.Decode(isa, words, words, codec)
 	}
 }

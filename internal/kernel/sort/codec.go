@@ -25,6 +25,9 @@ type Codec struct {
 	Flip uint64 // the bits to invert last
 }
 
+// Identity reports whether c leaves the keys as they are.
+func (c *Codec) Identity() bool { return c.Magnitude|c.Bias|c.LastNaN|c.MinusZero|c.Zero|c.Flip == 0 }
+
 // Bits returns the size of a W in bits.
 func Bits[W Word]() int { return 8 * int(unsafe.Sizeof(W(0))) }
 
