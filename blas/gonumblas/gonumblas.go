@@ -32,6 +32,7 @@ var (
 
 const (
 	shortVector = 12 // below this length a plain loop beats a call of assembly
+	fewElements = 64 // up to this size gonum's gemv and ger are quicker than ours
 	smallOrder  = 6  // below this order gonum's triangles are as quick as ours
 )
 

@@ -42,8 +42,8 @@ func shortAsum[T float](n int, x []T, incX int) (sum T) {
 	return sum
 }
 
-// isFew reports whether a matrix has so few elements that gonum's scalar loops are quickest: a vector
+// isFew reports whether a matrix has so few elements that gonum's narrow loops are quickest: a wide
 // load would only wait for the caller's stores. Vectors that run backwards are never left to them.
 func isFew(m, n, incX, incY int) bool {
-	return max(m, n) <= shortVector && m*n <= shortVector && min(incX, incY) > 0
+	return max(m, n) <= shortVector && m*n <= fewElements && min(incX, incY) > 0
 }
