@@ -43,10 +43,15 @@ func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
 
 // quicksort sorts keys in place.
 func quicksort[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
+	encode(isa, keys, codec)
+	if len(keys) <= kernel.MaxShort[W](isa) && len(keys) >= kernel.Reach[W](isa) {
+		kernel.SortShort(isa, keys, keys)
+		decode(isa, keys, codec)
+		return
+	}
 	var q quicksorter[W]
 	q.prepare(isa, len(keys), codec)
 	defer q.room.Put()
-	encode(isa, keys, codec)
 	e := anyExtent[W](len(keys))
 	if n := len(keys); n > q.short && n <= maxLeaf {
 		e.lo, e.hi = kernel.BoundsAny(isa, keys) // cheap in the cache, and keys are often even within them
@@ -101,7 +106,7 @@ func (q *quicksorter[W]) sortNear(side, start, end int, e extent[W]) {
 	switch dst, src := q.sides[home][start:], q.sides[side][start:end]; {
 	case e.lo == e.hi:
 		fill(dst[:len(src)], e.lo)
-	case len(dst) >= q.short:
+	case len(dst) >= kernel.Reach[W](q.isa):
 		kernel.SortShort(q.isa, dst, src)
 	default:
 		kernel.SortShort(q.isa, q.few, src)

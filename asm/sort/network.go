@@ -7,9 +7,6 @@ import (
 	"github.com/throughput/throughput/asm/simd"
 )
 
-// maxRows is the vectors in the largest network. Twice as many would cost more than a partition saves.
-const maxRows = 16
-
 var sortWindow = simd.Kernel{
 	Name:  "SortWindow",
 	Doc:   "sets the first Window words of dst to those of src, sorted. They may be the same slice.",
@@ -22,43 +19,9 @@ var sortWindow = simd.Kernel{
 		for r := range rows {
 			rows[r] = src.AtVector(r).Load()
 		}
-		sortInto(b, dst, rows)
-	},
-}
-
-var sortShort = simd.Kernel{
-	Name: "SortShort",
-	Doc: `sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
-MaxShort words of src and overwrite as many of dst.`,
-	Types: words,
-	Only:  partitioning,
-	Body: func(b *simd.Builder) {
-		b.AllowSpills()
-		b.Export("MaxShort", "is the most words that SortShort sorts.", maxRows*b.Lanes())
-		dst, src := b.Slice("dst"), b.Slice("src")
-		n, signed := src.Len(), b.T.Signed()
-
-		// sortRows pads the words with the greatest one, which sorts to the end.
-		sortRows := func(count, full int) {
-			rows, last := make([]simd.Vec, count), n.Plus(-1).Splat(signed)
-			for r := range rows {
-				rows[r] = src.AtVector(r).Load()
-				if r >= full {
-					index := b.Pattern(signed, func(lane int) uint64 { return uint64(r*b.Lanes() + lane) })
-					rows[r] = saturate(b, last.Less(index), rows[r])
-				}
-			}
-			sortInto(b, dst, rows)
+		for r, row := range sorted(b, rows) {
+			dst.AtVector(r).Store(row)
 		}
-		var atMost func(count int)
-		atMost = func(count int) {
-			if count == 2 {
-				sortRows(count, 0)
-				return
-			}
-			b.IfElse(n.Above(count/2*b.Lanes()), func() { sortRows(count, count/2) }, func() { atMost(count / 2) })
-		}
-		atMost(maxRows)
 	},
 }
 
@@ -73,8 +36,8 @@ type network struct {
 	rowBits, laneBits []int // the bit of the place that each bit of a row's or lane's number stands for
 }
 
-// sortInto stores the words of rows at dst, sorted.
-func sortInto(b *simd.Builder, dst simd.Ptr, rows []simd.Vec) {
+// sorted returns the words of rows in order.
+func sorted(b *simd.Builder, rows []simd.Vec) []simd.Vec {
 	n := network{b: b}
 	for _, row := range rows {
 		n.rows = append(n.rows, ordered(b, row))
@@ -101,10 +64,12 @@ func sortInto(b *simd.Builder, dst simd.Ptr, rows []simd.Vec) {
 	for _, bit := range inMemory {
 		n.bringToRows(bit, inMemory)
 	}
+	result := make([]simd.Vec, len(rows))
 	for r, row := range n.rows {
 		inOrder := permute(b, row, func(place int) int { return pick(place, n.laneBits) })
-		dst.At(spread(r, n.rowBits)).Store(ordered(b, inOrder))
+		result[spread(r, n.rowBits)/b.Lanes()] = ordered(b, inOrder)
 	}
+	return result
 }
 
 func (n *network) exchange(i, j int) { n.rows[i], n.rows[j] = minMax(n.b, n.rows[i], n.rows[j]) }

@@ -27,16 +27,6 @@ func maxOf(b *simd.Builder, x, y simd.Vec) simd.Vec {
 	return hi
 }
 
-// saturate returns v with all bits set where m holds.
-func saturate(b *simd.Builder, m simd.Mask, v simd.Vec) simd.Vec {
-	if b.Target == simd.AVX512 {
-		return m.Select(b.Bits(v.Elem, 1<<64-1), v)
-	}
-	z := b.NewVec(v.Elem)
-	b.X86(x86.VPOR(m.Reg(), v.Reg(), z.Reg()))
-	return z
-}
-
 // lanesShifter returns a function that shifts unsigned lanes right by n bits.
 func lanesShifter(b *simd.Builder, n simd.Int) func(simd.Vec) simd.Vec {
 	if b.Target == simd.NEON {

@@ -283,8 +283,8 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	}
 }
 
-// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
-// MaxShort words of src and overwrite as many of dst.
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
+// are, it may read Reach words of src and overwrite as many of dst.
 func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
@@ -325,6 +325,22 @@ func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
 		return 128
 	default:
 		return maxShortGo
+	}
+}
+
+// Reach is the words that SortShort may touch even if it sorts fewer.
+func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return 128
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return 64
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return 0
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return 0
+	default:
+		return reachGo
 	}
 }
 

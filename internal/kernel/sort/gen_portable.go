@@ -63,8 +63,8 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return windowGo
 }
 
-// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. It may read
-// MaxShort words of src and overwrite as many of dst.
+// SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
+// are, it may read Reach words of src and overwrite as many of dst.
 func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 	sortShortGo[T](dst, src)
 }
@@ -72,6 +72,11 @@ func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
 // MaxShort is the most words that SortShort sorts.
 func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return maxShortGo
+}
+
+// Reach is the words that SortShort may touch even if it sorts fewer.
+func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
+	return reachGo
 }
 
 // Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of

@@ -6,7 +6,10 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-const maxShortGo = 2 * MinVector
+const (
+	maxShortGo = 2 * MinVector
+	reachGo    = 0
+)
 
 // The directions in which Partition reads.
 const (

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/x86"
+	"github.com/throughput/throughput/asm/simd"
+)
+
+// maxRows is the vectors in the largest network. Twice as many would not fit any target's registers.
+const maxRows = 16
+
+var sortShort = simd.Kernel{
+	Name: "SortShort",
+	Doc: `sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
+are, it may read Reach words of src and overwrite as many of dst.`,
+	Types: words,
+	Only:  partitioning,
+	Body: func(b *simd.Builder) {
+		b.AllowSpills()
+		s := shortSorter{Builder: b, dst: b.Slice("dst"), src: b.Slice("src")}
+		s.n = s.src.Len()
+		reach := maxRows * b.Lanes()
+		b.Export("MaxShort", "is the most words that SortShort sorts.", reach)
+		if s.masked() {
+			reach = 0
+		}
+		b.Export("Reach", "is the words that SortShort may touch even if it sorts fewer.", reach)
+		s.atMost(maxRows)
+	},
+}
+
+type shortSorter struct {
+	*simd.Builder
+	dst, src simd.Ptr
+	n        simd.Int
+}
+
+// masked reports whether the target touches only the words that it sorts. AVX2's masked stores are slow on AMD's cores.
+func (s shortSorter) masked() bool { return s.Target == simd.AVX512 }
+
+// atMost picks the smallest network that holds the words.
+func (s shortSorter) atMost(rows int) {
+	if rows == 2 {
+		s.sort(rows, 0)
+		return
+	}
+	s.IfElse(s.n.Above(rows/2*s.Lanes()), func() { s.sort(rows, rows/2) }, func() { s.atMost(rows / 2) })
+}
+
+// sort takes count rows, of which the first are known to be full. It pads the others with the greatest word.
+func (s shortSorter) sort(count, full int) {
+	signed, move := s.T.Signed(), x86.VMOVUPS
+	if s.T.Size() == 8 {
+		move = x86.VMOVUPD
+	}
+	n := s.n.Splat(signed)
+	places := func(row, first int) simd.Vec {
+		return s.Pattern(signed, func(lane int) uint64 { return uint64(first + row*s.Lanes() + lane) })
+	}
+	rows := make([]simd.Vec, count)
+	for r := range rows {
+		switch at := s.src.AtVector(r); {
+		case r < full:
+			rows[r] = at.Load()
+		case s.masked():
+			rows[r] = s.Bits(s.T, 1<<64-1).Copy()
+			s.X86(move(at.Mem(), places(r, 0).Less(n).Reg(), rows[r].Reg()))
+		default:
+			rows[r] = s.NewVec(s.T)
+			s.X86(x86.VPOR(at.Mem(), n.Less(places(r, 1)).Reg(), rows[r].Reg()))
+		}
+	}
+	for r, row := range sorted(s.Builder, rows) {
+		if at := s.dst.AtVector(r); r >= full && s.masked() {
+			s.X86(move(row.Reg(), places(r, 0).Less(n).Reg(), at.Mem()))
+		} else {
+			at.Store(row)
+		}
+	}
+}
