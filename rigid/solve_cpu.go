@@ -60,7 +60,8 @@ func (w *world) stepCPU(call *dev.Call) {
 		w.check(call)
 		return
 	}
-	if !plan.plan(call, bodies, lanes) || !resize(call, &w.bundles, call.Size("the constraints", len(plan.order), kernel.Words)) {
+	parallel.Between(workers, func() { plan.plan(call, bodies, lanes) })
+	if !call.OK() || !resize(call, &w.bundles, call.Size("the constraints", len(plan.order), kernel.Words)) {
 		return
 	}
 	j.run(workers, placeConstraints, 0, constraints, taskItems)

@@ -39,6 +39,18 @@ func For[J Job](workers, tasks int, job J) {
 	t.run(min(workers, tasks), tasks, b)
 }
 
+// Between runs f, the serial work between two calls of [For], and keeps the first one's helpers spinning meanwhile, for
+// about 2 ms at most. The runtime wakes threads one after another, so sixteen can take a millisecond to come back.
+func Between(workers int, f func()) {
+	if workers > 1 {
+		t := hire()
+		t.running.Store(true)
+		defer t.dismiss()
+		defer t.running.Store(false)
+	}
+	f()
+}
+
 // A box is the place on the heap where helpers find a job. A team keeps one for each type of job.
 type box[J Job] struct{ job J }
 

@@ -165,6 +165,28 @@ func TestDoesNotAllocate(t *testing.T) {
 	}
 }
 
+func TestBetweenLetsHelpersGo(t *testing.T) {
+	checkFor(t, 4, 100)
+	last := hire()
+	last.dismiss()
+	Between(4, func() {
+		deadline := time.Now().Add(10 * time.Second)
+		for _, s := range last.seats {
+			for s.state.Load() != vacant {
+				if time.Sleep(time.Millisecond); time.Now().After(deadline) {
+					t.Fatal("a helper still spins")
+				}
+			}
+		}
+		if !last.running.Load() {
+			t.Error("the last job's team was not kept")
+		}
+	})
+	if last.running.Load() {
+		t.Error("the team is still kept")
+	}
+}
+
 func TestSplit(t *testing.T) {
 	for _, n := range []int{0, 1, 15, 16, 17, 100, 1000, math.MaxInt - 1, math.MaxInt} {
 		for _, parts := range []int{1, 2, 3, 7, 64} {
