@@ -8,8 +8,8 @@ import (
 )
 
 func planned(t *testing.T, bodies int, list []ends) *schedule {
-	s, call := &schedule{ends: list}, dev.Begin(dev.NaiveHandle(), "test")
-	s.plan(&call, bodies, 8)
+	s, call := &schedule{colouring: colouring{ends: list}}, dev.Begin(dev.NaiveHandle(), "test")
+	s.plan(&call, 3, bodies, 8)
 	testkit.Check(t, call.End())
 	s.place(0, len(list))
 	return s
@@ -27,9 +27,14 @@ func TestGroundTakesNoColours(t *testing.T) {
 }
 
 func TestWhatRunsTogetherSharesNoBody(t *testing.T) {
-	const bodies = 5000
+	for _, size := range [][2]int32{{5000, 40_000}, {8, 20_000}, {300, 70_000}, {200_000, 9000}, {50, 30}} {
+		checkSchedule(t, size[0], size[1])
+	}
+}
+
+func checkSchedule(t *testing.T, bodies, constraints int32) {
 	r := testkit.Rand(t)
-	list := make([]ends, 40_000)
+	list := make([]ends, constraints)
 	for i := range list {
 		a := r.Int32N(bodies)
 		list[i] = ends{a, []int32{min(a+1, bodies), min(a+400, bodies), r.Int32N(bodies), bodies}[i%4]}
@@ -37,7 +42,7 @@ func TestWhatRunsTogetherSharesNoBody(t *testing.T) {
 			list[i].b = 7
 		}
 	}
-	s, seen := planned(t, bodies, list), map[int32]bool{}
+	s, seen := planned(t, int(bodies), list), map[int32]bool{}
 	for _, st := range s.stages {
 		type use struct{ track, batch int }
 		uses := map[int32]use{}

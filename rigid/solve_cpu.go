@@ -60,8 +60,7 @@ func (w *world) stepCPU(call *dev.Call) {
 		w.check(call)
 		return
 	}
-	parallel.Between(workers, func() { plan.plan(call, bodies, lanes) })
-	if !call.OK() || !resize(call, &w.bundles, call.Size("the constraints", len(plan.order), kernel.Words)) {
+	if !plan.plan(call, workers, bodies, lanes) || !resize(call, &w.bundles, call.Size("the constraints", len(plan.order), kernel.Words)) {
 		return
 	}
 	j.run(workers, placeConstraints, 0, constraints, taskItems)

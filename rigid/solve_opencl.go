@@ -3,19 +3,22 @@ package rigid
 import (
 	_ "embed"
 	"math"
+	"runtime"
 
 	"github.com/throughput/throughput/internal/clgeom"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/parallel"
 )
 
 //go:embed solve.cl
 var solveSource string
 
 const (
-	planes         = 10  // of float4 that hold the constraints
-	groupSize      = 64  // small, so that a batch of a few thousand reaches many cores
-	trackGroupSize = 256 // for a group that takes a whole track
+	planes         = 10       // of float4 that hold the constraints
+	groupSize      = 64       // small, so that a batch of a few thousand reaches many cores
+	trackGroupSize = 256      // for a group that takes a whole track
+	hostGrain      = 16 << 10 // constraints whose colouring pays for waking a worker
 )
 
 // itemCost is the work on one body or constraint in a launch, at the most.
@@ -57,7 +60,8 @@ func (s *Solver) stepOpenCL(call *dev.Call, st step, bodies dev.View[Body], cont
 
 	if n > 0 && resize(call, &plan.ends, n) {
 		dev.Read(call, plan.ends, list, 0)
-		if !call.OK() || !plan.plan(call, bodies.Len(), 1) {
+		workers := parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain)
+		if !call.OK() || !plan.plan(call, workers, bodies.Len(), 1) {
 			return
 		}
 		plan.place(0, n)
