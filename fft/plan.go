@@ -146,6 +146,9 @@ func (p *Plan[C]) transform(op string, dst, src dev.Span[C], d direction) error 
 
 // Close frees the plan's tables. It may be repeated.
 func (p *Plan[C]) Close() error {
+	if p == nil {
+		return nil
+	}
 	if s := p.state.Swap(nil); dev.OpenCL && s != nil && s.device != nil {
 		return s.device.close()
 	}

@@ -176,6 +176,9 @@ func checkBatch(c *dev.Call, dst, dstSize, src, srcSize int) {
 
 // Close frees the plan's tables. It may be repeated.
 func (p *RealPlan[F, C]) Close() error {
+	if p == nil {
+		return nil
+	}
 	if s := p.state.Swap(nil); dev.OpenCL && s != nil && s.device != nil {
 		return s.device.close()
 	}

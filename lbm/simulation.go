@@ -93,6 +93,9 @@ func (s *Simulation[T]) Steps() int64 { return s.steps }
 
 // Close frees the simulation's memory. It may be repeated.
 func (s *Simulation[T]) Close() error {
+	if s == nil {
+		return nil
+	}
 	err := s.device.close()
 	*s = Simulation[T]{steps: s.steps}
 	return err

@@ -83,6 +83,9 @@ func (t *Tree[K]) Len() int { return t.shape.keys }
 
 // Close frees the tree. It may be repeated.
 func (t *Tree[K]) Close() error {
+	if t == nil {
+		return nil
+	}
 	t.host.Store(nil)
 	return t.nodes.Close()
 }

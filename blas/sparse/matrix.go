@@ -62,6 +62,9 @@ func (m *Matrix[T]) Dims() (rows, cols int) { return m.rows, m.cols }
 
 // Close frees the matrix. It may be repeated.
 func (m *Matrix[T]) Close() error {
+	if m == nil {
+		return nil
+	}
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	return errors.Join(m.forward.Swap(nil).close(), m.transposed.Swap(nil).close())
