@@ -14,7 +14,8 @@ import (
 // maxItems bounds the bodies and the constraints of a step, so that padded places still fit an int32.
 const maxItems = 1 << 26
 
-// Options are the choices for a [Solver]. The zero value works: a zero number means its default.
+// Options are the choices for a [Solver]. The zero value works: a zero number means its default. For no recovery,
+// or for every impact to bounce, give a tiny number such as 1e-30.
 type Options struct {
 	_ struct{}
 

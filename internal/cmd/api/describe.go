@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -44,6 +45,9 @@ func (d *describer) addType(name string, t types.Type) {
 	head := "type " + name + d.parameters(named.TypeParams())
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		d.addStruct(head, s)
+		if types.Comparable(t) && usedByValue(t, s) {
+			d.add(head + " is comparable") // so that it cannot gain a slice, map or func, except behind a pointer
+		}
 	} else {
 		d.add(head + " " + d.text(t.Underlying()))
 	}
@@ -57,6 +61,11 @@ func (d *describer) addType(name string, t types.Type) {
 			d.add("method (" + receiver + ") " + method.Name() + d.signature(m.Type().(*types.Signature)))
 		}
 	}
+}
+
+// usedByValue reports whether a program has any use for a struct but through a pointer.
+func usedByValue(t types.Type, s *types.Struct) bool {
+	return types.NewMethodSet(t).Len() > 0 || slices.ContainsFunc(slices.Collect(s.Fields()), (*types.Var).Exported)
 }
 
 // addStruct gives each field its own line, so that more may follow. If all are exported a program may list their values

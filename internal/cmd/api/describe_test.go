@@ -33,6 +33,7 @@ func TestALineGoesExactlyWhenAProgramCouldBreak(t *testing.T) {
 		{"type T struct{ _ struct{}; A int }", "type T struct{ _ struct{}; B, A int }", false},
 		{"type T struct{ _ struct{}; A int }", "type T struct{ _ struct{}; A int64 }", true},
 		{"type T struct{ A int }", "type T struct{ A, B int }", true},
+		{"type T struct{ _ struct{}; A int }", "type T struct{ _ struct{}; A int; B []int }", true},
 		{"type K interface{ ~int }", "type K interface{ ~int | ~uint }", true},
 		{"const A, B = 0, 1", "const A, B = 1, 0", true},
 		{"type T[E comparable] struct{ e E }; func (T[E]) M() {}", "type T[E comparable] struct{ e E }", true},
