@@ -24,6 +24,11 @@ real2 turn(const real2 a) { return (real2)(a.y, -a.x); }
 #define COS_8TH NUMBER(0.70710678118654752440)
 #define COS_16TH NUMBER(0.92387953251128675613)
 #define SIN_16TH NUMBER(0.38268343236508977173)
+#define SIN_3RD NUMBER(0.86602540378443864676)
+#define COS_5TH NUMBER(0.30901699437494742410)
+#define SIN_5TH NUMBER(0.95105651629515357212)
+#define COS_2_5THS NUMBER(-0.80901699437494742410)
+#define SIN_2_5THS NUMBER(0.58778525229247312917)
 
 // A butterfly transforms v[0], v[step], … in place.
 
@@ -55,6 +60,26 @@ void butterfly8(real2 *v, const int step) {
 		v[k * step] = even[k] + odd[k];
 		v[(k + 4) * step] = even[k] - odd[k];
 	}
+}
+
+void butterfly3(real2 *v, const int step) {
+	const real2 sum = v[step] + v[2 * step];
+	const real2 even = v[0] - NUMBER(0.5) * sum, odd = SIN_3RD * turn(v[step] - v[2 * step]);
+	v[0] += sum;
+	v[step] = even + odd;
+	v[2 * step] = even - odd;
+}
+
+void butterfly5(real2 *v, const int step) {
+	const real2 s1 = v[step] + v[4 * step], d1 = turn(v[step] - v[4 * step]);
+	const real2 s2 = v[2 * step] + v[3 * step], d2 = turn(v[2 * step] - v[3 * step]);
+	const real2 even1 = v[0] + COS_5TH * s1 + COS_2_5THS * s2, odd1 = SIN_5TH * d1 + SIN_2_5THS * d2;
+	const real2 even2 = v[0] + COS_2_5THS * s1 + COS_5TH * s2, odd2 = SIN_2_5THS * d1 - SIN_5TH * d2;
+	v[0] += s1 + s2;
+	v[step] = even1 + odd1;
+	v[2 * step] = even2 + odd2;
+	v[3 * step] = even2 - odd2;
+	v[4 * step] = even1 - odd1;
 }
 
 // root_of returns root e of the table's order, as the product of a coarse root and one plus a fine one.

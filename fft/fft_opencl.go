@@ -14,6 +14,8 @@ var (
 	passSource string
 	//go:embed pass_any.cl
 	passAnySource string
+	//go:embed pass_mixed.cl
+	passMixedSource string
 	//go:embed pass_power.cl
 	passPowerSource string
 	//go:embed pointwise.cl
@@ -21,14 +23,14 @@ var (
 )
 
 // programs holds the texts to compile. Joining them at start-up would link them into every build.
-type programs struct{ general, power, pointwise string }
+type programs struct{ general, mixed, power, pointwise string }
 
 var sources programs
 
 func init() {
 	if dev.OpenCL {
 		shared := commonSource + passSource
-		sources = programs{shared + passAnySource, shared + passPowerSource, shared + pointwiseSource}
+		sources = programs{shared + passAnySource, shared + passMixedSource, shared + passPowerSource, shared + pointwiseSource}
 	}
 }
 

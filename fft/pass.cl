@@ -3,7 +3,7 @@
 // multiplies by twiddles, transforms the columns in local memory, and writes a matrix whose rows are
 // `run` long. A work-group takes a tile of neighbouring columns, so that it touches whole cache lines.
 //
-// This file holds what the two kernels for a pass share.
+// This file holds what the three kernels for a pass share.
 
 #define PASS_PARAMETERS                                                                              \
 	PAIRS(real2, dst), PAIRS(const real2, src),                                                      \
@@ -21,6 +21,11 @@
 	SEEK(twiddles);          \
 	SEEK(coarse);            \
 	SEEK(fine)
+
+// In a kernel compiled for its radix, a group has TILE columns of ITEMS items. Neighbouring items go to
+// neighbouring addresses: along a contiguous column, else across the tile.
+#define COLUMN(contiguous) ((contiguous) ? id / ITEMS : id % TILE)
+#define ITEM(contiguous) ((contiguous) ? id % ITEMS : id / TILE)
 
 // quotient divides in 32 bits where it can, which is several times faster.
 idx quotient(const idx a, const idx b) { return (a | b) <= INT_MAX ? (idx)((uint)a / (uint)b) : a / b; }

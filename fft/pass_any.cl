@@ -1,32 +1,6 @@
 // A pass of any smooth radix. One program serves every length. The stages go back and forth between
 // two halves of local memory, each of which holds the tile's columns one after another.
 
-#define SIN_3RD NUMBER(0.86602540378443864676)
-#define COS_5TH NUMBER(0.30901699437494742410)
-#define SIN_5TH NUMBER(0.95105651629515357212)
-#define COS_2_5THS NUMBER(-0.80901699437494742410)
-#define SIN_2_5THS NUMBER(0.58778525229247312917)
-
-void butterfly3(real2 *v, const int step) {
-	const real2 sum = v[step] + v[2 * step];
-	const real2 even = v[0] - NUMBER(0.5) * sum, odd = SIN_3RD * turn(v[step] - v[2 * step]);
-	v[0] += sum;
-	v[step] = even + odd;
-	v[2 * step] = even - odd;
-}
-
-void butterfly5(real2 *v, const int step) {
-	const real2 s1 = v[step] + v[4 * step], d1 = turn(v[step] - v[4 * step]);
-	const real2 s2 = v[2 * step] + v[3 * step], d2 = turn(v[2 * step] - v[3 * step]);
-	const real2 even1 = v[0] + COS_5TH * s1 + COS_2_5THS * s2, odd1 = SIN_5TH * d1 + SIN_2_5THS * d2;
-	const real2 even2 = v[0] + COS_2_5THS * s1 + COS_5TH * s2, odd2 = SIN_2_5THS * d1 - SIN_5TH * d2;
-	v[0] += s1 + s2;
-	v[step] = even1 + odd1;
-	v[2 * step] = even2 + odd2;
-	v[3 * step] = even2 - odd2;
-	v[4 * step] = even1 - odd1;
-}
-
 // A stage merges r transforms of span points, in columns of n. Each item takes every items-th butterfly.
 #define STAGE_PARAMETERS \
 	__local real2 *to, __local const real2 *from, __global const real2 *roots, \

@@ -15,6 +15,8 @@ type pass struct {
 	staged, roots      int // the places of each kernel's twiddles in the tables
 	coarse, fine       int // those of the twiddles between passes
 	shift              int
+	inParts            bool // whether pass_power trades real and imaginary parts in turn
+	mixed              mixedPass
 }
 
 const (
@@ -36,11 +38,18 @@ const (
 )
 
 // A tiling knows how many columns a device's work-groups hold.
-type tiling struct{ points, items int } // in local memory, and in a group
+type tiling struct {
+	points, items int // in local memory, and in a group
+	mobile        bool
+}
 
 func newTiling[C Complex](info *dev.Info) tiling {
 	const most = 48 << 10 // beyond this too few groups share a compute unit
-	return tiling{(min(info.LocalMemory, most) - localReserve) / int(bytesOf[C](1)), min(info.MaxGroup, info.MaxGroupDims[0], passGroup)}
+	return tiling{
+		points: (min(info.LocalMemory, most) - localReserve) / int(bytesOf[C](1)),
+		items:  min(info.MaxGroup, info.MaxGroupDims[0], passGroup),
+		mobile: dev.Mobile(info),
+	}
 }
 
 // power returns the tile of pass_power.cl, or 0 if not even one column fits.
@@ -48,8 +57,20 @@ func (t tiling) power(radix int) int {
 	if !isPowerOfTwo(radix) || radix < minPowerRadix || radix > maxPowerRadix {
 		return 0
 	}
-	column := radix + radix/16 + 1 + powerPoints
-	return floorPowerOfTwo(min(t.points/column, t.items*powerPoints/radix))
+	columns := t.points / powerColumn(radix)
+	if t.inParts(radix) {
+		columns = 1
+	}
+	return floorPowerOfTwo(min(columns, t.items*powerPoints/radix))
+}
+
+// powerColumn returns the points of local memory that pass_power.cl takes for a column.
+func powerColumn(radix int) int { return radix + radix/16 + 1 + powerPoints }
+
+// inParts reports whether local memory holds a column's real parts, but not the whole. Mobile devices
+// take two passes instead, since their kernels often allow too small a group for so long a column.
+func (t tiling) inParts(radix int) bool {
+	return !t.mobile && t.points < powerColumn(radix) && (powerColumn(radix)+powerPoints+1)/2 <= t.points
 }
 
 // general is power for pass_any.cl.
@@ -101,7 +122,7 @@ func planPasses[C Complex](info *dev.Info, a axis, tables *tableSet[C]) []pass {
 	for _, radix := range t.radices(a, leastRow/int(bytesOf[C](1))) {
 		p := pass{
 			radix: radix, columns: a.block() / radix, run: done * a.inner, inner: a.inner,
-			powerTile: t.power(radix), anyTile: t.general(radix),
+			powerTile: t.power(radix), anyTile: t.general(radix), inParts: t.inParts(radix),
 		}
 		done *= radix
 		between := newCircle(done)
@@ -110,6 +131,8 @@ func planPasses[C Complex](info *dev.Info, a axis, tables *tableSet[C]) []pass {
 		if p.powerTile > 0 {
 			second := min(radix/16, 16)
 			p.staged = tables.addRounded(append(stageRoots(second, 16, 16*second), stageRoots(radix/16/second, 256, radix)...))
+		} else {
+			p.mixed = planMixed(t, radix, p.run == 1, tables)
 		}
 		passes = append(passes, p)
 	}
@@ -138,12 +161,23 @@ func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src op
 		c.Launch(k, dev.Grid1(dev.CeilDiv(lines, tile)*group, group).Costing(each), append(args, more...)...)
 	}
 
+	linesIn, linesOut := dev.DefineBool("LINES_IN", p.columns == 1), dev.DefineBool("LINES_OUT", p.run == 1)
+	radix, twiddled := dev.Define("RADIX", p.radix), dev.DefineBool("TWIDDLED", p.run > p.inner)
+
 	// A compiled kernel may allow smaller groups than its device does.
 	for tile := p.powerTile; tile > 0; tile /= 2 {
-		k := dev.Build[C](c, sources.power, "pass_power", dev.Define("RADIX", p.radix), dev.Define("TILE", tile),
-			dev.DefineBool("LINES_IN", p.columns == 1), dev.DefineBool("LINES_OUT", p.run == 1), dev.DefineBool("TWIDDLED", p.run > p.inner))
+		k := dev.Build[C](c, sources.power, "pass_power", radix, linesIn, linesOut, twiddled,
+			dev.Define("TILE", tile), dev.DefineBool("IN_PARTS", p.inParts))
 		if group := tile * p.radix / powerPoints; group <= k.MaxGroup {
 			launch(k, tile, group, p.staged)
+			return
+		}
+	}
+	if m := &p.mixed; m.items > 0 && n/mixedUnitPoints >= c.Info().ComputeUnits {
+		k := dev.Build[C](c, sources.mixed, "pass_mixed", radix, linesIn, linesOut, twiddled,
+			dev.Define("TILE", p.anyTile), dev.Define("ITEMS", m.items), dev.Define("POINTS", m.points), dev.Define("STAGES", m.stages))
+		if group := p.anyTile * m.items; group <= k.MaxGroup {
+			launch(k, p.anyTile, group, m.twiddles)
 			return
 		}
 	}

@@ -8,6 +8,7 @@
 //   LINES_IN  1 if a column is contiguous in src
 //   LINES_OUT 1 if it is in dst
 //   TWIDDLED  1 if earlier passes have run
+//   IN_PARTS  1 if local memory holds only the real or the imaginary parts at a time
 
 #define POINTS 16
 #define ITEMS (RADIX / POINTS)
@@ -17,10 +18,6 @@
 // A gap after every 16 points and an odd pitch spread strided accesses over the banks.
 #define PLACE(i) ((i) + ((i) >> 4))
 #define PITCH (PLACE(RADIX) | 1)
-
-// Neighbouring items go to neighbouring addresses: along a contiguous column, else across the tile.
-#define COLUMN(contiguous) ((contiguous) ? id / ITEMS : id % TILE)
-#define ITEM(contiguous) ((contiguous) ? id % ITEMS : id / TILE)
 
 void butterfly16(real2 *v) {
 	const real2 root1 = (real2)(COS_16TH, -SIN_16TH), root3 = (real2)(SIN_16TH, -COS_16TH);
@@ -44,15 +41,50 @@ void butterfly16(real2 *v) {
 	}
 }
 
-// stage reads an item's points from its column and merges r transforms of span points. Twiddle j of
-// bin k is at (j-1)·span + k.
+#if IN_PARTS
+typedef real traded;
+#define FIRST_PART(z) (z).x
+#else
+typedef real2 traded;
+#define FIRST_PART(z) (z)
+#endif
+
+// trade writes an item's points to to[0], to[step], …, and reads those of its next stage from column.
 __attribute__((always_inline))
-void stage(real2 *v, __local const real2 *column, __global const real2 *twiddles, const int item, const int r, const int span) {
+void trade(real2 *v, __local traded *to, const int step, __local const traded *column, const int item) {
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		to[p * step] = FIRST_PART(v[p]);
+	}
+	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		FIRST_PART(v[p]) = column[PLACE(item + p * ITEMS)];
+	}
+#if IN_PARTS
+	barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		to[p * step] = v[p].y;
+	}
+	barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		v[p].y = column[PLACE(item + p * ITEMS)];
+	}
+#endif
+}
+
+// stage merges r transforms of span points. Twiddle j of bin k is at (j-1)·span + k.
+__attribute__((always_inline))
+void stage(real2 *v, __global const real2 *twiddles, const int item, const int r, const int span) {
 	const int butterflies = POINTS / r;
 #pragma unroll
 	for (int p = 0; p < POINTS; p++) {
-		const int i = item + p * ITEMS, j = p / butterflies, k = (item + p % butterflies * ITEMS) & (span - 1);
-		v[p] = j == 0 ? column[PLACE(i)] : mul(column[PLACE(i)], twiddles[(j - 1) * span + k]);
+		const int j = p / butterflies, k = (item + p % butterflies * ITEMS) & (span - 1);
+		if (j > 0) {
+			v[p] = mul(v[p], twiddles[(j - 1) * span + k]);
+		}
 	}
 #pragma unroll
 	for (int b = 0; b < POINTS / 2; b++) {
@@ -69,7 +101,7 @@ void stage(real2 *v, __local const real2 *column, __global const real2 *twiddles
 
 __kernel void pass_power(PASS_PARAMETERS) {
 	SEEK_PASS_PARAMETERS;
-	__local real2 room[TILE * PITCH];
+	__local traded room[TILE * PITCH];
 	const uint id = get_local_id(0);
 	const idx first = (idx)GROUP_ID(0) * TILE;
 	real2 v[POINTS];
@@ -99,24 +131,15 @@ __kernel void pass_power(PASS_PARAMETERS) {
 #endif
 
 	butterfly16(v);
-#pragma unroll
-	for (int p = 0; p < POINTS; p++) {
-		room[in_column * PITCH + PLACE(in_item * POINTS) + p] = v[p];
-	}
-	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
-
 	const int item = ITEM(LINES_OUT);
-	__local real2 *column = room + COLUMN(LINES_OUT) * PITCH;
-	stage(v, column, twiddles, item, SECOND, 16);
+	__local traded *column = room + COLUMN(LINES_OUT) * PITCH;
+	trade(v, room + in_column * PITCH + PLACE(in_item * POINTS), 1, column, item);
+	stage(v, twiddles, item, SECOND, 16);
 
 #if THIRD > 1
 	barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-	for (int p = 0; p < POINTS; p++) {
-		column[PLACE((item >> 4) * 256 + p * 16) + (item & 15)] = v[p];
-	}
-	barrier(CLK_LOCAL_MEM_FENCE);
-	stage(v, column, twiddles + 15 * 16, item, THIRD, 256);
+	trade(v, column + PLACE((item >> 4) * 256) + (item & 15), PLACE(16), column, item);
+	stage(v, twiddles + 15 * 16, item, THIRD, 256);
 #endif
 
 	const idx line = first + COLUMN(LINES_OUT), out_step = LINES_OUT ? 1 : run;

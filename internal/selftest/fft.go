@@ -11,6 +11,7 @@ import (
 var fftChecks = []Check{
 	{"fft", "a batch of a power of two", transform[complex64](1e-5, 9, 256)},
 	{"fft", "two dimensions of mixed radix", transform[complex64](1e-5, 2, 21, 30)},
+	{"fft", "a large batch of mixed radix", transform[complex64](1e-5, 41, 210)},
 	{"fft", "a single point", transform[complex64](1e-5, 5, 1)},
 	{"fft", "64-bit floats", transform[complex128](1e-13, 9, 256)},
 	{"fft", "real, of even length", realTransform(60)},
