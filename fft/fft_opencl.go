@@ -22,7 +22,8 @@ var (
 	pointwiseSource string
 )
 
-// programs holds the texts to compile. Joining them at start-up would link them into every build.
+// programs holds the texts to compile. The linker keeps this package's launching code even without OpenCL, so
+// naming the sources there, as [dev.Call.Join] needs, would link them into every build.
 type programs struct{ general, mixed, power, pointwise string }
 
 var sources programs
