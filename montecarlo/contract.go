@@ -17,6 +17,13 @@ type contract struct {
 
 	// An Asian option's mean weighs the price at each step by 1, and adds so much of the first and the last.
 	firstWeight, lastWeight, totalWeight float64
+
+	mixture mixture // that the paths are drawn from
+
+	// By parity, a European option may be worth knownDelta·Spot + knownCash more than the payoff that is sampled.
+	// If capped, that payoff is minus the smaller of the price and the strike.
+	knownDelta, knownCash float64
+	capped                bool
 }
 
 func newContract(o *Option) contract {
@@ -63,6 +70,9 @@ func (c *contract) watchBarrier() {
 		c.Style = European
 	}
 }
+
+// tilted reports whether the paths are drawn by importance sampling.
+func (c *contract) tilted() bool { return c.mixture.fixed > 0 }
 
 // certain reports whether every path gives the same value.
 func (c *contract) certain() bool { return c.settled || c.Stock.Volatility == 0 || c.Expiry == 0 }
@@ -142,6 +152,9 @@ func (c *contract) payoff(spot float64, e ending) (value, control float64) {
 	switch c.Style {
 	case European:
 		value, control = c.vanilla(last), last
+		if c.capped {
+			value = -min(last, c.Strike)
+		}
 	case ArithmeticAsian:
 		mean := (e.second + c.firstWeight + c.lastWeight*e.last) / c.totalWeight
 		value, control = c.vanilla(spot*mean), c.vanilla(spot*e.first)

@@ -20,7 +20,8 @@
 // uniform numbers have the same bits on every backend, and normal ones agree to a few roundings.
 //
 // Step j of path i takes normal number j of the stream {Seed, i}, whatever the backend, the workers, the range
-// of paths or the rest of the book. The two precisions have different paths.
+// of paths or the rest of the book. The two precisions have different paths. Under importance sampling, which is
+// described below, a shift is added to that number, and the stream's last block chooses the shift.
 //
 // # Accuracy
 //
@@ -32,6 +33,14 @@
 // See [Option] for continuous ones, and [Config] for delta and vega. On one backend and instruction set,
 // results have the same bits for any number of workers.
 //
-// A standard error knows only the paths that came up. Where a few rare ones carry the value, as for a strike far
-// out of the money or a call with Volatility·√Expiry above about 3, both the price and its error tend to be too low.
+// # Rare paths
+//
+// Where a few rare paths carry the value, plain sampling gives too low a price and too low an error. So an option is
+// priced by importance sampling if Volatility·√Expiry is above 1.25, or if its strike or barrier lies more than 2.5
+// standard deviations out. Some paths are then steered toward the region that matters, and all are weighted.
+// A value that rests on a chance below 1e-15 is given as 0.
+//
+// A standard error still knows only the paths that came up. Two kinds of value need many paths: one that needs the
+// stock to end in a narrow range, such as just inside a barrier, and that of a [Payoff] which pays only far from the
+// spot or grows faster than the price.
 package montecarlo

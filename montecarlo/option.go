@@ -57,8 +57,8 @@ func (s Style) isLookback() bool { return s == FixedLookback || s == FloatingLoo
 // MaxSteps is the most steps in a path. A worker holds 64 paths at a time.
 const MaxSteps = 100_000
 
-// maxSpread bounds the standard deviation of the logarithm of the price at expiry. At a spread of s the stock's
-// mean comes from paths s deviations out, so past this one every path ends near 0 and a call shows 0 ± 0.
+// maxSpread bounds the standard deviation of the logarithm of the price at expiry. At a spread of s the paths
+// that carry the stock's mean end near exp(s²/2 ± 6s) times the spot, and past this one those overflow float32.
 const maxSpread = 8
 
 // An Option is a contract on a stock. Setting a field that its style has no use for is an error.

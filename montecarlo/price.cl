@@ -1,8 +1,9 @@
 // price values one option. A work-item walks a few paths in registers, making its normal numbers as it goes, and
 // keeps the moments of their values. Its group joins those in local memory, and writes one record for the host.
 //
-// The walk, the payoffs and the moments are those of contract.go and result.go. The host defines the modes and
-// styles by their Go names, MIRRORS as 2 for antithetic paths and otherwise 1, and GROUP.
+// The walk, the payoffs and the moments are those of contract.go and result.go, and the importance sampling
+// is that of mixture.go. The host defines the modes and styles by their Go names, MIRRORS as 2 for antithetic paths and
+// otherwise 1, TILTED as 1 for importance sampling, and GROUP.
 
 typedef struct {
 	real drift, diffusion, side, level, sharpness, discount, decay;
@@ -11,7 +12,8 @@ typedef struct {
 } scenario;
 
 typedef struct {
-	real sign, strike, rebate, discount, first_weight, last_weight, total_weight;
+	real sign; // 1 for a call, -1 for a put, and 0 for a capped European payoff
+	real strike, rebate, discount, first_weight, last_weight, total_weight;
 	real control; // 1 to keep the control variate, or 0
 } contract;
 
@@ -23,6 +25,59 @@ typedef struct {
 	real4 means, squares; // of the value, its control, delta and vega
 	real count, cross;
 } moments;
+
+// Each lane of a mixture's vectors is one fixed shift.
+typedef struct {
+	real4 first, slope, turn, later, half_squares;
+	real fixed, components, diffusion, unused;
+} mixture;
+
+typedef struct {
+	real first, slope, turn, later;
+} shift;
+
+// A tilt holds the sums that a path's likelihood ratio needs.
+typedef struct {
+	real4 dots;
+	real x, sum_exp;
+} tilt;
+
+real lane_of(const real4 v, const int k) {
+	return k == 0 ? v.x : k == 1 ? v.y : k == 2 ? v.z : v.w;
+}
+
+// choose_shift returns the shift of a path, from the last block of its stream.
+shift choose_shift(const mixture *m, const uint2 seed, const uint2 path, const int steps) {
+	const uint4 words = philox((uint4)(UINT_MAX, UINT_MAX, path), seed);
+	const int k = mul_hi(words.x, (uint)m->components);
+	shift own = {0, 0, 0, 0};
+	if (k < m->fixed) {
+		own.first = lane_of(m->first, k);
+		own.slope = lane_of(m->slope, k);
+		own.turn = lane_of(m->turn, k);
+		own.later = lane_of(m->later, k);
+	} else if (k > m->fixed) {
+		own.first = m->diffusion;
+		own.turn = mul_hi(words.y, (uint)steps) + 1;
+	}
+	return own;
+}
+
+// shift_normal returns the shifted normal number of a step, and adds it to the sums.
+real shift_normal(tilt *t, const mixture *m, const shift own, const real j, real z) {
+	z += j < own.turn ? MAD(own.slope, j, own.first) : own.later;
+	t->dots += z * select(m->later, m->first + j * m->slope, isless((real4)j, m->turn));
+	if (m->components > m->fixed + 1) {
+		t->x += m->diffusion * (z - m->diffusion / 2);
+		t->sum_exp += exp(t->x);
+	}
+	return z;
+}
+
+real likelihood_ratio(const tilt t, const mixture *m, const int steps) {
+	const real4 d = select((real4)0, exp(t.dots - m->half_squares), isless((real4)(0, 1, 2, 3), (real4)m->fixed));
+	return m->components / (1 + t.sum_exp / steps + d.x + d.y + d.z + d.w);
+}
 
 void take_step(walk *w, const real z, const real discount, const int mode, const scenario s) {
 	const real before = w->x;
@@ -52,7 +107,7 @@ real vanilla(const contract c, const real price) {
 real2 payoff(const walk w, const int style, const contract c, const scenario s) {
 	const real growth = exp(w.x), last = s.spot * growth;
 	if (style == EUROPEAN) {
-		return c.discount * (real2)(vanilla(c, last), last);
+		return c.discount * (real2)(c.sign == 0 ? -fmin(last, c.strike) : vanilla(c, last), last);
 	}
 	if (style == ARITHMETIC_ASIAN || style == GEOMETRIC_ASIAN) {
 		const real geometric = vanilla(c, s.spot * exp((w.first + c.last_weight * w.x) / c.total_weight));
@@ -71,8 +126,17 @@ real2 payoff(const walk w, const int style, const contract c, const scenario s) 
 }
 
 // follow returns the sum of the payoffs of a path and, if there is one, its mirror image.
-real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode, const int style, const contract c, const scenario s) {
+real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode, const int style, const contract c,
+             const scenario s, const mixture *mix) {
 	walk w[MIRRORS];
+#if TILTED
+	const shift own = choose_shift(mix, seed, path, steps);
+	tilt t[MIRRORS];
+	for (int m = 0; m < MIRRORS; m++) {
+		t[m].dots = 0;
+		t[m].x = t[m].sum_exp = 0;
+	}
+#endif
 	for (int m = 0; m < MIRRORS; m++) {
 		w[m].x = 0;
 		w[m].first = mode == WATCH || mode == BRIDGE ? 1 : 0;
@@ -87,7 +151,11 @@ real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode
 			if (block * PER_BLOCK + i < steps) {
 #pragma unroll
 				for (int m = 0; m < MIRRORS; m++) {
-					take_step(&w[m], m == 0 ? z[i] : -z[i], discount, mode, s);
+					real normal = m == 0 ? z[i] : -z[i];
+#if TILTED
+					normal = shift_normal(&t[m], mix, own, block * PER_BLOCK + i, normal);
+#endif
+					take_step(&w[m], normal, discount, mode, s);
 				}
 				discount *= s.decay;
 			}
@@ -95,7 +163,16 @@ real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode
 	}
 	real2 sum = 0;
 	for (int m = 0; m < MIRRORS; m++) {
-		sum += payoff(w[m], style, c, s);
+		contract weighted_c = c;
+		scenario weighted_s = s;
+#if TILTED
+		// A payoff scales with its amounts. Weighting those keeps the price of a far path within float32.
+		const real weight = likelihood_ratio(t[m], mix, steps);
+		weighted_c.strike *= weight;
+		weighted_c.rebate *= weight;
+		weighted_s.spot *= weight;
+#endif
+		sum += payoff(w[m], style, weighted_c, weighted_s);
 	}
 	return sum;
 }
@@ -111,9 +188,15 @@ moments join(moments a, const moments b) {
 }
 
 __kernel void price(const uint2 seed, const uint2 first_path, const int paths, const int steps, const int mode, const int style,
-                    const contract c, const int scenarios, RESTRICT(const scenario, scenario_list), RESTRICT(real, records)) {
+                    const contract c, const int scenarios, RESTRICT(const scenario, scenario_list),
+                    RESTRICT(const mixture, mixtures), RESTRICT(real, records)) {
 	SEEK(scenario_list);
+	SEEK(mixtures);
 	SEEK(records);
+	mixture mix;
+#if TILTED
+	mix = *mixtures;
+#endif
 	const moments none = {(real4)0, (real4)0, 0, 0};
 	moments mine = none;
 	for (int i = get_global_id(0); i < paths; i += get_global_size(0)) {
@@ -121,7 +204,7 @@ __kernel void price(const uint2 seed, const uint2 first_path, const int paths, c
 		one.count = 1;
 		for (int which = 0; which < scenarios; which++) {
 			const scenario s = scenario_list[which];
-			const real2 worth = s.factor * follow(seed, advance(first_path, i), steps, mode, style, c, s);
+			const real2 worth = s.factor * follow(seed, advance(first_path, i), steps, mode, style, c, s, &mix);
 			if (which == 0) {
 				one.means.xy = (real2)(worth.x, c.control * worth.y);
 			} else if (which <= 2) {

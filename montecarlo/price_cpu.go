@@ -11,7 +11,7 @@ import (
 const callSteps = 256
 
 // walkCPU moves all 64 paths together, a row of normal numbers at a time.
-func walkCPU[T Float](isa machine.ISA, b *block[T], c *contract, p *[walk.Parameters]T, spot float64) {
+func walkCPU[T Float](isa machine.ISA, b *block[T], normals []T, c *contract, p *[walk.Parameters]T, spot float64) {
 	var state [walk.Rows * width]T
 	x, first, second := state[:width], state[walk.First*width:][:width], state[walk.Second*width:]
 	if c.Style.isBarrier() {
@@ -21,7 +21,7 @@ func walkCPU[T Float](isa machine.ISA, b *block[T], c *contract, p *[walk.Parame
 	}
 	for step := 0; step < c.Steps; step += callSteps {
 		steps := min(callSteps, c.Steps-step)
-		rows := b.normals[step*width:][:steps*width]
+		rows := normals[step*width:][:steps*width]
 		if c.mode == walk.Record {
 			rows = b.prices[(step+1)*width:][:copy(b.prices[(step+1)*width:], rows)]
 		} else if c.Style.isBarrier() {
@@ -48,5 +48,51 @@ func walkCPU[T Float](isa machine.ISA, b *block[T], c *contract, p *[walk.Parame
 	kernel.Exp(isa, x)
 	for i := range b.endings {
 		b.endings[i] = ending{float64(x[i]), float64(first[i]), float64(second[i])}
+	}
+}
+
+func choicesCPU[T Float](isa machine.ISA, b *block[T], words []uint32, seed, first uint64) {
+	var c counters
+	for column := range width {
+		c.set(column, choiceBlock, first+uint64(column))
+	}
+	keys := kernel.NewKeys(seed)
+	kernel.Philox(isa, 1, words, c[:], 0, 0, keys[:])
+	copy(b.choices[0][:], words)
+	copy(b.choices[1][:], words[width:])
+}
+
+// tiltCPU fills the block's shifted normal numbers and its weights.
+func tiltCPU[T Float](isa machine.ISA, b *block[T], m *mixture, mirror float64) {
+	var state [walk.TiltRows * width]T
+	for i := range width {
+		for field, v := range shiftFields[T](m.choose(b.choices[0][i], b.choices[1][i])) {
+			state[field*width+i] = v
+		}
+	}
+	var p [walk.TiltParameters]T
+	p[walk.TiltMirror], p[walk.TiltDiffusion] = T(mirror), T(m.diffusion)
+	for k, s := range m.shifts[:m.fixed] {
+		*(*[walk.ShiftFields]T)(p[walk.TiltShifts+k*walk.ShiftFields:]) = shiftFields[T](s)
+		dots, start := state[(walk.TiltDots+k)*width:][:width], T(-s.squares(m.steps)/2)
+		for i := range dots {
+			dots[i] = start
+		}
+	}
+	wide := m.components() - m.fixed - 1
+	for step := 0; step < m.steps; step += callSteps {
+		p[walk.TiltStep] = T(step)
+		kernel.Tilt(isa, wide, min(callSteps, m.steps-step), b.shifted[step*width:], b.normals[step*width:], state[:], p[:])
+	}
+
+	densities := state[walk.TiltDots*width:][:m.fixed*width]
+	kernel.Exp(isa, densities)
+	perStep := 1 / float64(m.steps)
+	for i := range b.weights {
+		density := 1 + perStep*float64(state[walk.TiltSumExp*width+i])
+		for k := range m.fixed {
+			density += float64(densities[k*width+i])
+		}
+		b.weights[i] = float64(m.components()) / density
 	}
 }

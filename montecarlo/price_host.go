@@ -29,6 +29,7 @@ func (p *pricing[T]) roundOnHost(call *dev.Call, open []entry, first, paths int6
 	workers := min(call.CPU.Workers, tasks)
 	for i := range open {
 		job.steps = max(job.steps, open[i].Steps)
+		job.tilted = job.tilted || open[i].tilted()
 	}
 
 	sums, room := scratch.Get[moments](tasks*len(open)), scratch.Get[T](workers*job.roomEach())
@@ -45,10 +46,11 @@ func (p *pricing[T]) roundOnHost(call *dev.Call, open []entry, first, paths int6
 
 type hostJob[T Float] struct {
 	pricing[T]
-	naive bool
-	isa   machine.ISA
-	open  []entry
-	steps int // of the longest path
+	naive  bool
+	isa    machine.ISA
+	open   []entry
+	steps  int  // of the longest path
+	tilted bool // some contract is
 
 	first, paths, taskPaths int64
 
@@ -59,11 +61,19 @@ type hostJob[T Float] struct {
 // normalsLen is the size of a block's normal numbers, which come four steps at a time.
 func (j *hostJob[T]) normalsLen() int { return (j.steps + 3) &^ 3 * width }
 
-func (j *hostJob[T]) roomEach() int {
-	if j.payoff != nil {
-		return j.normalsLen() + (j.steps+2)*width // also the prices, today's too, and the payoffs
+func (j *hostJob[T]) shiftedLen() int {
+	if j.tilted {
+		return j.steps * width
 	}
-	return j.normalsLen()
+	return 0
+}
+
+func (j *hostJob[T]) roomEach() int {
+	n := j.normalsLen() + j.shiftedLen()
+	if j.payoff != nil {
+		n += (j.steps + 2) * width // the prices, today's too, and the payoffs
+	}
+	return n
 }
 
 // A block is up to 64 paths under simulation.
@@ -72,13 +82,18 @@ type block[T Float] struct {
 	normals []T // step by step on the CPU, and path by path on the naive backend
 	prices  []T // for a payoff of the user's
 	endings [width]ending
+
+	// For importance sampling: each path's two words that choose its component, and the result for one contract.
+	choices [2][width]uint32
+	shifted []T // laid out like normals
+	weights [width]float64
 }
 
 func (j hostJob[T]) Run(worker, task int) {
 	sums := j.sums[task*len(j.open):][:len(j.open)]
 	clear(sums)
 	room := j.room[worker*j.roomEach():][:j.roomEach()]
-	b := block[T]{normals: room[:j.normalsLen()], prices: room[j.normalsLen():]}
+	b := block[T]{normals: room[:j.normalsLen()], shifted: room[j.normalsLen():][:j.shiftedLen()], prices: room[j.normalsLen()+j.shiftedLen():]}
 	words := scratch.Get[uint32](runGroups * groupWords)
 	defer words.Put()
 
@@ -90,7 +105,13 @@ func (j hostJob[T]) Run(worker, task int) {
 		b.len = int(min(width, end-start))
 		if first := uint64(j.first + start); j.naive {
 			normalsNaive(&b, j.steps, j.Seed, first)
+			if j.tilted {
+				choicesNaive(&b, j.Seed, first)
+			}
 		} else {
+			if j.tilted {
+				choicesCPU(j.isa, &b, words.S, j.Seed, first)
+			}
 			normalsCPU(j.isa, b.normals[:dev.CeilDiv(j.steps, perBlock[T]())*perBlock[T]()*width], words.S, j.Seed, first)
 		}
 		for i := range j.open {
@@ -107,20 +128,29 @@ func (j *hostJob[T]) sample(sums *moments, c *contract, b *block[T]) {
 	var samples [quantities][width]float64
 	all := c.scenarios()
 	scenarios, mirrors := j.walks()
-	for which, s := range all[:scenarios] {
-		quantity, factor := shares(&all, which)
-		factor /= float64(mirrors)
-		for _, mirror := range []float64{1, -1}[:mirrors] {
+	for _, mirror := range []float64{1, -1}[:mirrors] {
+		normals := b.normals
+		if c.tilted() {
+			if j.naive {
+				tiltNaive(b, &c.mixture, mirror, j.steps)
+			} else {
+				tiltCPU(j.isa, b, &c.mixture, mirror)
+			}
+			normals, mirror = b.shifted, 1
+		}
+		for which, s := range all[:scenarios] {
 			p := parameters[T](c, s, mirror)
 			if j.naive {
-				walkNaive(b, c, &p, j.steps, s.spot)
+				walkNaive(b, normals, c, &p, j.steps, s.spot)
 			} else {
-				walkCPU(j.isa, b, c, &p, s.spot)
+				walkCPU(j.isa, b, normals, c, &p, s.spot)
 			}
 			var paid []T
 			if c.mode == walk.Record {
 				paid = j.ownPayoffs(b)
 			}
+			quantity, factor := shares(&all, which)
+			factor /= float64(mirrors)
 			for i, e := range b.endings[:b.len] {
 				var worth, check float64
 				if paid != nil {
@@ -128,9 +158,13 @@ func (j *hostJob[T]) sample(sums *moments, c *contract, b *block[T]) {
 				} else {
 					worth, check = c.payoff(s.spot, e)
 				}
-				samples[quantity][i] += factor * worth
+				weight := factor
+				if c.tilted() {
+					weight *= b.weights[i]
+				}
+				samples[quantity][i] += weight * worth
 				if which == asGiven && j.Control {
-					samples[control][i] += factor * check
+					samples[control][i] += weight * check
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package montecarlo
 import (
 	"math"
 
+	kernel "github.com/throughput/throughput/internal/kernel/montecarlo"
 	"github.com/throughput/throughput/internal/walk"
 )
 
@@ -15,11 +16,11 @@ func normalsNaive[T Float](b *block[T], steps int, seed, first uint64) {
 func exp[T Float](x T) T { return T(math.Exp(float64(x))) }
 
 // walkNaive follows one path at a time to its end. The normal numbers of two paths lie stride apart.
-func walkNaive[T Float](b *block[T], c *contract, p *[walk.Parameters]T, stride int, spot float64) {
+func walkNaive[T Float](b *block[T], normals []T, c *contract, p *[walk.Parameters]T, stride int, spot float64) {
 	for i := range b.len {
 		var x, sum, sumExp, extreme, rebate T
 		alive, discount := T(1), p[walk.Discount]
-		for step, z := range b.normals[i*stride:][:c.Steps] {
+		for step, z := range normals[i*stride:][:c.Steps] {
 			before := x
 			x += p[walk.Drift] + p[walk.Diffusion]*z
 			sum += x
@@ -54,5 +55,39 @@ func walkNaive[T Float](b *block[T], c *contract, p *[walk.Parameters]T, stride 
 			e.first, e.second = math.Exp(c.logarithm(float64(x), float64(sum))), float64(sumExp)
 		}
 		b.endings[i] = e
+	}
+}
+
+func choicesNaive[T Float](b *block[T], seed, first uint64) {
+	keys := kernel.NewKeys(seed)
+	for i := range b.len {
+		path := first + uint64(i)
+		b.choices[0][i], b.choices[1][i], _, _ = keys.Encrypt(choiceBlock&math.MaxUint32, choiceBlock>>32, uint32(path), uint32(path>>32))
+	}
+}
+
+// tiltNaive shifts each path's normal numbers, and weighs the path by the ratio of the plain density to the mixture's.
+func tiltNaive[T Float](b *block[T], m *mixture, mirror float64, stride int) {
+	for i := range b.len {
+		own, shifted := m.choose(b.choices[0][i], b.choices[1][i]), b.shifted[i*stride:][:m.steps]
+		for step := range shifted {
+			shifted[step] = T(mirror)*b.normals[i*stride+step] + T(own.at(step))
+		}
+		density := 1.0 // of each component, over the plain one
+		for _, s := range m.shifts[:m.fixed] {
+			dot := 0.0
+			for step, z := range shifted {
+				dot += s.at(step) * float64(z)
+			}
+			density += math.Exp(dot - s.squares(m.steps)/2)
+		}
+		if m.wide {
+			x := 0.0
+			for _, z := range shifted {
+				x += m.diffusion*float64(z) - m.diffusion*m.diffusion/2
+				density += math.Exp(x) / float64(m.steps)
+			}
+		}
+		b.weights[i] = float64(m.components()) / density
 	}
 }

@@ -3,6 +3,7 @@ package montecarlo
 import (
 	_ "embed"
 	"slices"
+	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/scratch"
@@ -22,6 +23,10 @@ const (
 	groupsPerUnit = 32
 	itemPaths     = 256 // at most, so that a group's sums stay short enough for float32
 
+	// A control variate leaves the difference of two sums of squares, which float32 resolves to this share of them.
+	// It is added to the variance, so that rounding cannot give a standard error of 0.
+	unresolved = 0x1p-21
+
 	// launchedEntries is how many options are launched before their records are fetched.
 	launchedEntries = 64
 )
@@ -32,10 +37,18 @@ type deviceScenario[T Float] struct {
 	spot, factor T
 }
 
-func buildPrice[T Float](call *dev.Call, mirrors int) *dev.Kernel {
+// A deviceMixture is the mixture of price.cl, with a lane for each fixed shift.
+type deviceMixture[T Float] struct {
+	fields                       [walk.ShiftFields][walk.MaxShifts]T
+	halfSquares                  [walk.MaxShifts]T
+	fixed, components, diffusion T
+	_                            T
+}
+
+func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *dev.Kernel {
 	style := func(name string, s Style) dev.Option { return dev.Define(name, int(s)) }
 	return dev.Build[T](call, randomSource+priceSource, "price",
-		dev.Define("MIRRORS", mirrors), dev.Define("GROUP", priceGroup), dev.Define("RECORD", recordLen),
+		dev.Define("MIRRORS", mirrors), dev.DefineBool("TILTED", tilted), dev.Define("GROUP", priceGroup), dev.Define("RECORD", recordLen),
 		dev.Define("SUM", walk.Sum), dev.Define("SUM_EXP", walk.SumExp), dev.Define("EXTREME", walk.Extreme),
 		dev.Define("WATCH", walk.Watch), dev.Define("BRIDGE", walk.Bridge),
 		style("EUROPEAN", European), style("ARITHMETIC_ASIAN", ArithmeticAsian), style("GEOMETRIC_ASIAN", GeometricAsian),
@@ -45,8 +58,14 @@ func buildPrice[T Float](call *dev.Call, mirrors int) *dev.Kernel {
 
 func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int64) int64 {
 	scenarios, mirrors := p.walks()
-	k := buildPrice[T](call, mirrors)
-	units, group := int64(max(call.Info().ComputeUnits, 1)), int64(k.Group(priceGroup))
+	units, group := int64(max(call.Info().ComputeUnits, 1)), int64(priceGroup)
+	kernels := map[bool]*dev.Kernel{}
+	for i := range open {
+		if tilted := open[i].tilted(); kernels[tilted] == nil {
+			kernels[tilted] = buildPrice[T](call, mirrors, tilted)
+			group = int64(kernels[tilted].Group(int(group)))
+		}
+	}
 
 	// Whole multiples of the items give each the same number of paths.
 	items := units * groupsPerUnit * group
@@ -60,15 +79,19 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 
 	batchLen := min(len(open), launchedEntries)
 	list, records := dev.Temp[deviceScenario[T]](call, batchLen*scenarios), dev.Temp[T](call, batchLen*groups*recordLen)
+	mixtures := dev.Temp[deviceMixture[T]](call, batchLen)
 	host := scratch.Get[T](batchLen * groups * recordLen)
 	defer host.Put()
 	for batch := range slices.Chunk(open, batchLen) {
 		dev.Write(call, list, 0, p.deviceScenarios(batch))
+		if kernels[true] != nil {
+			dev.Write(call, mixtures, 0, deviceMixtures[T](batch))
+		}
 		for i := range batch {
 			c := &batch[i].contract
-			call.Launch(k, dev.Grid1(groups*int(group), int(group)), pair(p.Seed), pair(uint64(first)), dev.Int(int(paths)),
+			call.Launch(kernels[c.tilted()], dev.Grid1(groups*int(group), int(group)), pair(p.Seed), pair(uint64(first)), dev.Int(int(paths)),
 				dev.Int(c.Steps), dev.Int(c.mode), dev.Int(int(c.Style)), dev.Value(p.deviceContract(c)),
-				dev.Int(scenarios), list.ArgAt(i*scenarios), records.ArgAt(i*groups*recordLen))
+				dev.Int(scenarios), list.ArgAt(i*scenarios), mixtures.ArgAt(i), records.ArgAt(i*groups*recordLen))
 		}
 		dev.Read(call, host.S[:len(batch)*groups*recordLen], records, 0)
 		if call.Fail(p.ctx.Err()); !call.OK() {
@@ -79,6 +102,9 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 			m := moments{count: int64(r[8]), cross: float64(r[9])}
 			for q := range quantities {
 				m.means[q], m.squares[q] = float64(r[q]), float64(r[quantities+q])
+			}
+			if p.Control && unsafe.Sizeof(r[0]) == 4 {
+				m.squares[value] *= 1 + unresolved
 			}
 			batch[i/groups].sums.join(&m)
 		}
@@ -108,11 +134,29 @@ func (p *pricing[T]) deviceScenarios(batch []entry) (list []deviceScenario[T]) {
 	return list
 }
 
+func deviceMixtures[T Float](batch []entry) []deviceMixture[T] {
+	list := make([]deviceMixture[T], len(batch))
+	for i := range batch {
+		m, d := &batch[i].mixture, &list[i]
+		d.fixed, d.components, d.diffusion = T(m.fixed), T(m.components()), T(m.diffusion)
+		for k, s := range m.shifts {
+			for field, v := range shiftFields[T](s) {
+				d.fields[field][k] = v
+			}
+			d.halfSquares[k] = T(s.squares(m.steps) / 2)
+		}
+	}
+	return list
+}
+
 // deviceContract returns the fields of price.cl's contract.
 func (p *pricing[T]) deviceContract(c *contract) [8]T {
-	var control T
+	sign, control := T(c.sign), T(0)
+	if c.capped {
+		sign = 0
+	}
 	if p.Control {
 		control = 1
 	}
-	return [8]T{T(c.sign), T(c.Strike), T(c.Rebate), T(c.discount), T(c.firstWeight), T(c.lastWeight), T(c.totalWeight), control}
+	return [8]T{sign, T(c.Strike), T(c.Rebate), T(c.discount), T(c.firstWeight), T(c.lastWeight), T(c.totalWeight), control}
 }

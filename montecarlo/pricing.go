@@ -56,7 +56,12 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) er
 		}
 		done += paths
 		for i := range open {
-			err = cmp.Or(err, p.record(&results[open[i].index], open[i].index, &open[i].sums))
+			e := &open[i]
+			e.sums.means[value] += e.knownDelta*e.Stock.Spot + e.knownCash
+			if p.Greeks {
+				e.sums.means[delta] += e.knownDelta
+			}
+			err = cmp.Or(err, p.record(&results[e.index], e.index, &e.sums))
 		}
 		if done == look {
 			look += min(look/4, math.MaxInt64-look)
@@ -90,6 +95,9 @@ func (p *pricing[T]) begin(open []entry, results []Result, book []Option) (_ []e
 		}
 		if p.Control {
 			r.State.ControlMean = c.controlMean()
+		}
+		if c.mixture = newMixture(&c, p.Control); c.tilted() && c.Style == European {
+			c.useParity()
 		}
 		open = append(open, entry{contract: c, index: i})
 	}
@@ -146,7 +154,11 @@ func (s *Config) work(open []entry) (steps int64) {
 	const ending = 4 // a payoff costs about as much as so many steps
 	scenarios, mirrors := s.walks()
 	for i := range open {
-		steps += int64(open[i].Steps+ending) * int64(scenarios*mirrors)
+		walks := scenarios
+		if open[i].tilted() {
+			walks++
+		}
+		steps += int64(open[i].Steps+ending) * int64(walks*mirrors)
 	}
 	return steps
 }

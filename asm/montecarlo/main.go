@@ -11,7 +11,7 @@ import (
 //go:generate go run .
 
 func main() {
-	simd.Generate("../../internal/kernel/montecarlo", philox, convert, zip, walk,
+	simd.Generate("../../internal/kernel/montecarlo", philox, convert, zip, walk, tilt,
 		elementwise("Exp", "sets each x to eˣ.", vmath.Exp),
 		elementwise("Log", "sets each x, a positive normal number, to its logarithm.", vmath.Log))
 }

@@ -85,6 +85,25 @@ func walkF32NEON(mode int, steps int, normals unsafe.Pointer, state unsafe.Point
 //go:noescape
 func walkF64NEON(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
+// Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
+// their likelihood ratios need. TiltX and TiltSumExp are kept only if wide is 1. Package walk explains the rest.
+func Tilt[T ~float32 | ~float64](isa machine.ISA, wide int, steps int, dst []T, normals []T, state []T, parameters []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		tiltF32NEON(wide, steps, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		tiltF64NEON(wide, steps, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	default:
+		tiltGo[T](wide, steps, dst, normals, state, parameters)
+	}
+}
+
+//go:noescape
+func tiltF32NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+//go:noescape
+func tiltF64NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
 // Exp sets each x to eˣ.
 func Exp[T ~float32 | ~float64](isa machine.ISA, x []T) {
 	switch {
