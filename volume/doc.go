@@ -7,6 +7,7 @@
 //
 // The volume is a box whose middle is the origin. Each voxel fills a cell of the scan's Spacing and has its value at
 // that cell's centre. Values between centres are interpolated trilinearly, and the outermost hold to the box's faces.
+// A scan of [Scan.Labels] is not interpolated: each cell has its voxel's value throughout.
 //
 // # Light
 //
@@ -20,7 +21,7 @@
 // # Cost and accuracy
 //
 // On the CPU a volume takes at most 1.4 times its voxels' own bytes, or more if it is under 32 voxels along an axis.
-// On a device it takes 1.02 times, and must fit in one buffer. An axis has at most 2¹⁹ voxels, and a ray 2²⁰ samples.
+// Labels take two bytes each. On a device it takes 1.02 times, and must fit in one buffer. An axis has at most 2¹⁹ voxels, and a ray 2²⁰ samples.
 // The first frame with another transfer function also finds the empty space anew, which reads no voxel.
 //
 // The fast backends are within 45 dB PSNR of the naive one, or 40 dB where a device's sampler interpolates. They

@@ -30,7 +30,8 @@ func (l *look) is(o *Options) bool {
 }
 
 // setLook needs the volume's lock to itself.
-func (v *Volume) setLook(op string, o *Options) error {
+func (v *Volume) setLook(op string, o *Options) (err error) {
+	defer dev.Recover(op, &err)
 	l := &v.look
 	if !v.open {
 		return dev.Errorf(op, dev.ErrClosed, "the volume is closed")
@@ -46,6 +47,9 @@ func (v *Volume) setLook(op string, o *Options) error {
 	}
 	if len(l.curve) == 0 {
 		l.curve = append(l.curve, v.defaultFor(o.Mode)...)
+	}
+	if v.labels != nil {
+		l.curve = v.labels.byIndex(l.curve)
 	}
 	if v.handle.Kind() != dev.Naive {
 		l.tabulate(v.grid.lowest, v.grid.highest, v.kind != float32s)

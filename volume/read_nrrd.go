@@ -2,14 +2,12 @@ package volume
 
 import (
 	"bufio"
+	"cmp"
 	"compress/bzip2"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,27 +31,43 @@ func readNRRD(src *source, path string, o *ReadOptions) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	scan := &Scan{}
-	if err := h.shape(scan); err != nil {
+	_, segmentation := h[segmentsKey]
+	scan := &Scan{Labels: segmentation}
+	if err := cmp.Or(h.shape(scan), o.checkVolume(1)); err != nil {
 		return nil, err
 	}
 	stored, order, err := h.number()
 	if err != nil {
 		return nil, err
 	}
-	if name, detached := h["datafile"]; detached {
-		file, err := openData(path, name, o)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		src = newSource(file)
-	}
 	count, err := countVoxels(scan.size)
 	if err != nil {
 		return nil, err
 	}
-	if src, err = h.findVoxels(src, count*int64(stored.size())); err != nil {
+	bytes := count * int64(stored.size())
+	var files *dataFiles
+	if _, detached := h["datafile"]; detached {
+		if files, err = findDataFiles(h, path, o, src.file); err != nil {
+			return nil, err
+		}
+		defer files.close()
+		files.stored, files.each = stored, bytes/int64(len(files.names))
+	}
+	if h["byteskip"] == "-1" { // finding such voxels may itself take their size in memory
+		scan.kind = stored.kind()
+		if err := scan.allow(src.file, count); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case files == nil:
+		src, err = h.findVoxels(src, stored, bytes)
+	case len(files.names) == 1:
+		src, err = files.next()
+	default:
+		src = newSource(files, src.file)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := scan.readVoxels(src, stored, order); err != nil {
@@ -67,6 +81,8 @@ func (h nrrdHeader) number() (number, binary.ByteOrder, error) {
 		for spelling := range strings.SplitSeq(spellings, ",") {
 			switch endian := h.word("endian"); {
 			case spelling != h.word("type"):
+			case h.isText():
+				return number(n), binary.LittleEndian, nil
 			case endian == "big":
 				return number(n), binary.BigEndian, nil
 			case endian == "little" || number(n).size() == 1:
@@ -80,7 +96,7 @@ func (h nrrdHeader) number() (number, binary.ByteOrder, error) {
 }
 
 // findVoxels skips what lies before voxels of the given bytes, and undoes their encoding.
-func (h nrrdHeader) findVoxels(src *source, bytes int64) (*source, error) {
+func (h nrrdHeader) findVoxels(src *source, stored number, bytes int64) (*source, error) {
 	lines, err1 := h.skip("line", 0)
 	skip, err2 := h.skip("byte", -1)
 	if err := errors.Join(err1, err2); err != nil {
@@ -103,14 +119,26 @@ func (h nrrdHeader) findVoxels(src *source, bytes int64) (*source, error) {
 	case "bzip2", "bz2":
 		src = src.through(bzip2.NewReader(src.Reader))
 	}
-	if skip == -1 { // the voxels end the file
-		left, known := src.left()
-		if !known {
-			return nil, unsupported("a byte skip of -1 needs raw data in a file")
-		}
-		skip = max(0, left-bytes)
+	spelt := h.isText() || h.word("encoding") == "hex"
+	switch {
+	case skip == -1 && spelt:
+		return nil, invalid("a byte skip of -1 has no meaning for the encoding %q", h["encoding"])
+	case skip == -1: // the voxels end the data
+		return src.last(bytes)
 	}
-	return src, src.skip(skip, "the bytes that byte skip counts")
+	if err := src.skip(skip, "the bytes that byte skip counts"); err != nil || !spelt {
+		return src, err
+	}
+	if !h.isText() {
+		return newSource(hex.NewDecoder(&spaceless{src: src}), src.file), nil
+	}
+	words := bufio.NewScanner(src)
+	words.Split(scanNumbers)
+	return newSource(&textVoxels{words: words, stored: stored, left: bytes / int64(stored.size())}, src.file), nil
+}
+
+func (h nrrdHeader) isText() bool {
+	return slices.Contains([]string{"ascii", "text", "txt"}, h.word("encoding"))
 }
 
 func (h nrrdHeader) skip(unit string, least int64) (int64, error) {
@@ -123,117 +151,4 @@ func (h nrrdHeader) skip(unit string, least int64) (int64, error) {
 		return 0, invalid("%s skip is %q; it must be a whole number from %d up", unit, text, least)
 	}
 	return n, nil
-}
-
-// openData opens the data file that a detached header names.
-func openData(header, name string, o *ReadOptions) (*os.File, error) {
-	words := strings.Fields(name)
-	switch {
-	case len(words) == 0:
-		return nil, invalid("the field data file names no file")
-	case words[0] == "LIST" || len(words) >= 4 && strings.Contains(words[0], "%"):
-		return nil, unsupported("the data file is %q, a series of files; join them into one", name)
-	case header == "":
-		return nil, invalid("the header is detached from its data file %q; use ReadFile", name)
-	}
-	folder, name := filepath.Dir(header), filepath.FromSlash(name)
-	if filepath.IsAbs(name) {
-		if whole, err := filepath.Abs(folder); err == nil {
-			if relative, err := filepath.Rel(whole, name); err == nil && filepath.IsLocal(relative) {
-				name = relative
-			}
-		}
-	}
-
-	stat, open := os.Stat, os.Open
-	if !o.AllowOutside {
-		root, err := os.OpenRoot(folder)
-		if err != nil {
-			return nil, err
-		}
-		defer root.Close()
-		stat, open = root.Stat, root.Open
-	} else if !filepath.IsAbs(name) {
-		name = filepath.Join(folder, name)
-	}
-	switch info, err := stat(name); {
-	case err != nil && !o.AllowOutside && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
-		return nil, invalid("the data file %q is not within the header's folder (%v); set AllowOutside if you trust the header", name, errors.Unwrap(err))
-	case err != nil:
-		return nil, fmt.Errorf("the data file: %w", err)
-	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
-		return nil, invalid("the data file %q is not a regular file", name)
-	}
-	return open(name)
-}
-
-// An nrrdHeader holds fields by their names, in lower case and without spaces.
-type nrrdHeader map[string]string
-
-// word returns a field whose case and spacing mean nothing.
-func (h nrrdHeader) word(name string) string {
-	return strings.ToLower(strings.Join(strings.Fields(h[name]), " "))
-}
-
-// maxNRRDHeader is far more than the longest in use, which list a thousand gradients of a diffusion scan.
-const maxNRRDHeader = 1 << 22
-
-func readNRRDHeader(src *source) (nrrdHeader, error) {
-	h, budget := nrrdHeader{}, maxNRRDHeader
-	for number := 1; ; number++ {
-		line, err := readLine(src, &budget)
-		_, detached := h["datafile"]
-		if err == io.EOF && detached || err == nil && line == "" && number > 1 {
-			return h, h.check()
-		} else if err != nil {
-			return nil, damaged("the header, which a blank line must end", err)
-		}
-		name, value, isField := strings.Cut(line, ":")
-		name = strings.ToLower(strings.Join(strings.Fields(name), ""))
-		_, repeated := h[name]
-		switch magic := strings.TrimPrefix(line, byteOrderMark); {
-		case number == 1 && (len(magic) != 8 || magic < "NRRD0001" || magic > "NRRD0005") && magic != "NRRD00.01":
-			return nil, unsupported("the first line is %.20q; the known versions are NRRD0001 to NRRD0005", magic)
-		case number == 1 || line[0] == '#' || strings.Contains(line, ":=") && !strings.HasPrefix(value, " "): // a comment, or a user's key
-		case !isField && strings.HasPrefix(h["datafile"], "LIST"):
-			return h, h.check()
-		case !isField:
-			return nil, invalid("line %d of the header is %.40q, which is no field; a blank line must come before the data", number, line)
-		case repeated && h[name] != strings.TrimSpace(value):
-			return nil, invalid("line %d of the header, %.40q, contradicts an earlier one", number, line)
-		default:
-			h[name] = strings.TrimSpace(value)
-		}
-	}
-}
-
-// readLine returns the next line without the space around it, and charges its bytes to the budget.
-func readLine(src *source, budget *int) (string, error) {
-	var line []byte
-	for {
-		part, err := src.ReadSlice('\n')
-		if *budget -= len(part); *budget < 0 {
-			return "", fmt.Errorf("it is longer than %d bytes", maxNRRDHeader)
-		}
-		line = append(line, part...)
-		if err == nil || err == io.EOF && len(line) > 0 {
-			return strings.TrimSpace(string(line)), nil
-		} else if err != bufio.ErrBufferFull {
-			return "", err
-		}
-	}
-}
-
-func (h nrrdHeader) check() error {
-	for _, name := range []string{"type", "dimension", "sizes", "encoding"} {
-		if h[name] == "" {
-			return invalid("the header lacks the field %q", name)
-		}
-	}
-	switch encoding := h.word("encoding"); encoding {
-	case "raw", "gzip", "gz", "bzip2", "bz2":
-		return nil
-	default:
-		return unsupported("the encoding is %q; save it as raw, gzip or bzip2", encoding)
-	}
 }

@@ -8,18 +8,25 @@ import (
 	"strings"
 )
 
-// shape sets the scan's size, spacing and axes.
-func (h nrrdHeader) shape(scan *Scan) error {
-	var sizes []int
+func (h nrrdHeader) sizes() (sizes []int, err error) {
 	for word := range strings.FieldsSeq(h["sizes"]) {
 		n, err := strconv.Atoi(word)
 		if err != nil || n < 1 {
-			return invalid("sizes is %.60q; each must be a positive whole number", h["sizes"])
+			return nil, invalid("sizes is %.60q; each must be a positive whole number", h["sizes"])
 		}
 		sizes = append(sizes, n)
 	}
 	if n, err := strconv.Atoi(h["dimension"]); err != nil || n != len(sizes) {
-		return invalid("dimension is %.20q, and sizes has %d", h["dimension"], len(sizes))
+		return nil, invalid("dimension is %.20q, and sizes has %d", h["dimension"], len(sizes))
+	}
+	return sizes, nil
+}
+
+// shape sets the scan's size, spacing and axes.
+func (h nrrdHeader) shape(scan *Scan) error {
+	sizes, err := h.sizes()
+	if err != nil {
+		return err
 	}
 	for _, name := range []string{"spacings", "space directions", "kinds", "axis mins", "axis maxs"} {
 		if n := len(h.list(name)); n != 0 && n != len(sizes) {
@@ -27,6 +34,9 @@ func (h nrrdHeader) shape(scan *Scan) error {
 		}
 	}
 	directions, kinds := h.list("space directions"), h.list("kinds")
+	if !slices.ContainsFunc(directions, func(d string) bool { return d != "none" }) {
+		directions = nil // they say nothing, and spacings may
+	}
 
 	var axes []int // those in space
 	for a, n := range sizes {
@@ -43,7 +53,6 @@ func (h nrrdHeader) shape(scan *Scan) error {
 	edges := [3]vector{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	for i, a := range axes {
 		scan.size[i] = sizes[a]
-		var err error
 		if len(directions) > 0 {
 			edges[i], err = h.direction(directions[a])
 		} else {

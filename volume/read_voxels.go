@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/input"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -45,7 +46,8 @@ const (
 )
 
 // readVoxels reads the voxels of a scan whose size is set.
-func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) error {
+func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) (err error) {
+	defer dev.Recover("the voxels", &err)
 	count, err := countVoxels(s.size)
 	if err != nil {
 		return err
@@ -65,9 +67,8 @@ func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) er
 	} else if src.packed != nil {
 		credit = max(credit, trust*src.packed.length/int64(size))
 	}
-	if bytes := count * int64(size); bytes > math.MaxInt || !scratch.Fits[byte](int(bytes)) {
-		return fmt.Errorf("%w: the header claims %v voxels, which take %.3g GB, more than this machine has",
-			dev.ErrOutOfMemory, s, float64(bytes)/1e9)
+	if err := s.allow(src.file, count); err != nil {
+		return err
 	}
 
 	chunk := make([]byte, min(count, chunkVoxels)*int64(stored.size()))
@@ -89,6 +90,11 @@ func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) er
 		done += int64(n)
 	}
 	return src.verify()
+}
+
+// allow checks so many voxels of the scan's kind against the file's limit.
+func (s *Scan) allow(file *input.File, count int64) error {
+	return file.Allow(count*int64(s.kind.size()), fmt.Sprintf("the header's %v voxels", s))
 }
 
 // decode converts numbers as a file has them to voxels. It may change src.

@@ -4,6 +4,7 @@
 // The host defines:
 //   MAXIMUM  1 for a projection; 0 to composite
 //   SAMPLER  1 if the voxels are an image, which the hardware interpolates; 0 if they are a buffer
+//   NEAREST  1 to take the nearest voxel of a buffer; 0 to interpolate
 //   BYTES    1 if a channel of the output is a byte; 0 if it is a float
 //   TILE     pixels along a square
 //   CELL     voxels along a cell of the grid of clearances
@@ -43,7 +44,8 @@ float along_x(__global const elem *row, const int next, const float fraction) {
 float between(const float a, const float b, const float t) { return a + t * (b - a); }
 
 float value_at(VOXELS, const float3 last, const float texel, const float3 p) {
-	const float3 inside = clamp(p, (float3)(0.0f), last), whole = floor(inside), f = inside - whole;
+	const float3 inside = clamp(NEAREST ? floor(p + 0.5f) : p, (float3)(0.0f), last);
+	const float3 whole = floor(inside), f = inside - whole;
 	const int3 at = convert_int3(whole), size = convert_int3(last) + 1;
 	__global const elem *front = (__global const elem *)voxels + (at.x + size.x * (at.y + (idx)size.y * at.z));
 	__global const elem *back = front + (at.z + 1 < size.z ? (idx)size.x * size.y : 0);
@@ -68,10 +70,10 @@ float3 lit(const float3 color, const float3 gradient, const float3 heading) {
 	if (!(steepness < STEEPEST)) {
 		return color;
 	}
-	const float along = dot(gradient, heading), flatness = native_recip(steepness + 1.0f);
+	const float along = dot(gradient, heading), flatness = 1.0f / (steepness + 1.0f);
 	const float facing = fmin(along * along * flatness, 1.0f);
 	const float second = facing * facing, fourth = second * second, eighth = fourth * fourth;
-	return color * (AMBIENT + DIFFUSE * native_sqrt(facing + flatness)) + SPECULAR * eighth * eighth;
+	return color * (AMBIENT + DIFFUSE * sqrt(facing + flatness)) + SPECULAR * eighth * eighth;
 }
 
 // opacity returns 1 - exp(-depth) by the CPU's series. native_exp may be too coarse near 0, where errors add up.
@@ -81,7 +83,7 @@ float opacity(const float depth) {
 	for (int i = 0; i < 3; i++) {
 		excess *= excess + 2.0f;
 	}
-	return native_divide(excess, excess + 1.0f);
+	return excess / (excess + 1.0f);
 }
 
 // clear_planes returns how many planes on from p a ray stays in cells with nothing to see, or 0 if p's has something.

@@ -103,11 +103,12 @@ type shot struct {
 // progressBands is how many reports of progress an image has, at the least.
 const progressBands = 16
 
-func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P], camera *Camera, o *Options) error {
+func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P], camera *Camera, o *Options) (err error) {
 	if v == nil || v.handle == nil {
 		return dev.Errorf(op, dev.ErrClosed, "the volume did not come from New")
 	}
 	c := dev.Begin(v.handle, op)
+	defer c.Recover(&err)
 	if ctx == nil {
 		c.Invalid("ctx is nil; pass context.Background()")
 	}
@@ -163,7 +164,10 @@ func (v *Volume) newShot(c *dev.Call, width, height int, camera *Camera, o *Opti
 
 	s.Background = [4]float32{float32(back.R) / 255, float32(back.G) / 255, float32(back.B) / 255, float32(back.A) / 255}
 	for a := range s.Gain {
-		s.Gain[a] = clampToFloat32(v.survey.gain() / float64(s.Stretch[a]))
+		s.Gain[a] = clampToFloat32(v.gain() / float64(s.Stretch[a]))
+	}
+	if s.Smooth = 1; v.nearest {
+		s.Snap, s.Smooth = 0.5, 0
 	}
 	if o.Mode == Shaded {
 		s.Shaded = 1
@@ -177,7 +181,7 @@ func (s *shot) fromMiddle(x, y int) (u, v float32) {
 }
 
 // drawBand draws the shot's rows. It holds the volume's lock, which it shares unless the look must change.
-func drawBand[P channel](ctx context.Context, op string, v *Volume, s *shot, dst canvas[P], o *Options) error {
+func drawBand[P channel](ctx context.Context, op string, v *Volume, s *shot, dst canvas[P], o *Options) (err error) {
 	v.lock.RLock()
 	if v.open && v.look.is(o) {
 		defer v.lock.RUnlock()
@@ -192,6 +196,7 @@ func drawBand[P channel](ctx context.Context, op string, v *Volume, s *shot, dst
 	s.Scale, s.Bricks = v.look.scale, v.bricks.Bricks
 
 	c := dev.Begin(v.handle, op)
+	defer c.Recover(&err)
 	pix := dev.OutMatrix(&c, "dst", dst.pix.Slice(s.top*dst.stride, dst.pix.Len()), s.rows, 4*dst.width, dst.stride)
 	switch {
 	case !c.OK():
@@ -215,7 +220,7 @@ func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *sh
 	case dev.OpenCL && c.Kind == dev.Device:
 		castOpenCL[T](c, v, s, pix, stride)
 	case c.Kind == dev.Naive:
-		castNaive(ctx, naiveVolume[T]{as[T](v.voxels), v.space.size, v.look.curve}, s, pix.Host, stride)
+		castNaive(ctx, naiveVolume[T]{as[T](v.voxels), v.space.size, v.look.curve, v.nearest}, s, pix.Host, stride)
 	default:
 		c.RefreshWorkers()
 		castCPU[T](ctx, c.CPU, v, s, pix.Host, stride)

@@ -12,6 +12,7 @@ type naiveVolume[T Voxel] struct {
 	voxels   []T
 	size     [3]int
 	transfer Transfer // in stored values
+	nearest  bool     // values are not interpolated
 }
 
 func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *shot, pix []P, stride int) {
@@ -129,6 +130,9 @@ func (v *naiveVolume[T]) sample(p geom.Vec3) float32 {
 	x0, x1, fx := neighbours(p.X, nx)
 	y0, y1, fy := neighbours(p.Y, ny)
 	z0, z1, fz := neighbours(p.Z, nz)
+	if v.nearest {
+		return float32(v.voxels[x0+int(fx+0.5)+nx*(y0+int(fy+0.5)+ny*(z0+int(fz+0.5)))])
+	}
 	row := func(y, z int) float32 {
 		start := nx * (y + ny*z)
 		return lerp(float32(v.voxels[start+x0]), float32(v.voxels[start+x1]), fx)

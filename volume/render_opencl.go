@@ -32,7 +32,7 @@ func loadOpenCL[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 		return
 	}
 	v.grid = newGrid(host(v.handle), voxels, size)
-	if canFilter(voxels, &v.grid, &v.survey) {
+	if !v.nearest && canFilter(c.Info(), voxels, &v.grid, &v.survey) {
 		v.device.image = dev.NewImage3D(c, voxels, 1, size[0], size[1], size[2])
 	}
 	if !v.device.image.Exists() {
@@ -46,21 +46,22 @@ const fewestLevels = 1 << 9
 
 // canFilter reports whether a sampler keeps the voxels' values. What it makes of a NaN or an infinity is undefined,
 // and it reads the lowest int16 as the next, which matters only if the values span little.
-func canFilter[T Voxel](voxels []T, g *grid, s *survey) bool {
+func canFilter[T Voxel](info *dev.Info, voxels []T, g *grid, s *survey) bool {
 	switch kindOf[T]() {
 	case uint8s:
 		return true
 	case float32s:
-		return !slices.ContainsFunc(as[float32](voxels), func(x float32) bool { return !finite(x) })
+		return info.FiltersFloats && !slices.ContainsFunc(as[float32](voxels), func(x float32) bool { return !finite(x) })
 	}
 	return s.high-s.low >= fewestLevels && (g.lowest > math.MinInt16 || g.highest-g.lowest > 1<<12)
 }
 
-func (v *Volume) uploadLook(op string) error {
+func (v *Volume) uploadLook(op string) (err error) {
 	if err := v.device.closeLook(); err != nil {
 		return err
 	}
 	c := dev.Begin(v.handle, op)
+	defer c.Recover(&err)
 	v.device.table, v.device.clearance = dev.NewFrom(&c, v.look.table), dev.NewFrom(&c, v.look.clearance)
 	return c.End()
 }
@@ -85,7 +86,7 @@ func tilesPerLaunch(info *dev.Info, s *shot) int {
 func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *shot, pix dev.View[P], stride int) {
 	d := &v.device
 	options := []dev.Option{dev.DefineBool("MAXIMUM", s.mode == Maximum), dev.DefineBool("SAMPLER", d.image.Exists()),
-		dev.DefineBool("BYTES", isByte[P]()), dev.Define("TILE", tileSide), dev.Define("CELL", cellSide)}
+		dev.DefineBool("NEAREST", v.nearest), dev.DefineBool("BYTES", isByte[P]()), dev.Define("TILE", tileSide), dev.Define("CELL", cellSide)}
 	var k *dev.Kernel
 	var voxels dev.Arg
 	texel := float32(1) // the stored value that a sampler reads as 1

@@ -30,6 +30,10 @@ type Scan struct {
 	// and it must not be negative.
 	Slope, Intercept float64
 
+	// Labels says that each value names a region, as in an atlas or a segmentation, with 0 for none. Values are then
+	// not interpolated, and the default look gives each its own colour. The readers set it where the file says so.
+	Labels bool
+
 	size  [3]int
 	kind  kind
 	bytes []byte // aligned for kind

@@ -9,20 +9,35 @@ import (
 // A survey describes a scan's stored values, from a sample of them, well enough to choose how to show it.
 type survey struct {
 	low, high   float64 // the ends of the range, less a few outliers; low < high
-	threshold   float64 // parts an object from its surroundings
-	typical     float64 // of the object
 	homogeneous bool
+
+	// An object's values lie above those of its surroundings. In a signed map they also, or only, lie below.
+	above, below side
+	surroundings float64 // set only if there is a side below
+}
+
+// A side is an object's values in one direction from those of its surroundings. The zero side is none.
+type side struct {
+	exists    bool
+	threshold float64 // parts the object from its surroundings
+	typical   float64 // of the object
 }
 
 const (
 	surveySize = 1 << 16
 	outliers   = 0.0005 // the share of the sample, at each end, that is left out of the range
+
+	// notable is the share of the range that must lie below the surroundings for a scan to count as signed.
+	notable = 1.0 / 16
 )
 
 func newSurvey(scan *Scan) survey {
 	values := withoutPadding(scan, sampleOf(scan))
 	if n := len(values); n == 0 || values[0] == values[n-1] {
 		values = extremes(scan) // the sample has missed whatever there is
+	}
+	if s, signed := signedSurvey(scan, values); signed {
+		return s
 	}
 	n, cut := len(values), int(outliers*float64(len(values)))
 	if values[cut] < values[n-1-cut] {
@@ -31,11 +46,68 @@ func newSurvey(scan *Scan) survey {
 	s := survey{low: float64(values[0]), high: float64(values[len(values)-1])}
 	if s.homogeneous = s.low == s.high; s.homogeneous {
 		s.low, s.high = s.low-max(1, math.Abs(s.low)), s.high+max(1, math.Abs(s.high))
-		s.threshold, s.typical = s.low, s.high
+		s.above = side{true, s.low, s.high}
 		return s
 	}
-	s.threshold, s.typical = otsu(values)
+	threshold, typical := otsu(values)
+	s.above = side{true, threshold, typical}
 	return s
+}
+
+// signedSurvey reports whether the scan has even surroundings with an object below their value, and surveys it if so.
+func signedSurvey(scan *Scan, values []float32) (s survey, signed bool) {
+	faces := sampleOfFaces(scan)
+	if len(faces) == 0 {
+		return s, false
+	}
+	middle, noise := faces[len(faces)/2], faces[len(faces)*3/4]-faces[len(faces)/4]
+	object := slices.DeleteFunc(slices.Clone(values), func(v float32) bool { return v == middle })
+	if len(object) == 0 {
+		return s, false
+	}
+	cut := int(outliers * float64(len(object)))
+	s.surroundings = float64(middle)
+	s.low, s.high = float64(min(object[cut], middle)), float64(max(object[len(object)-1-cut], middle))
+	const noiseReach = 4 // interquartile ranges, which no sample of normal noise exceeds
+	reach := max(notable*(s.high-s.low), noiseReach*float64(noise))
+	if s.surroundings-s.low <= reach {
+		return s, false
+	}
+	// Each side is split apart, so that a weak one is not lost beside a strong one.
+	split := func(direction, end float64) side {
+		if direction*(end-s.surroundings) <= noiseReach*float64(noise) {
+			return side{}
+		}
+		distances := []float32{0, clampToFloat32(direction * (end - s.surroundings))}
+		for _, v := range values {
+			if d := direction * (float64(v) - s.surroundings); d >= 0 && d <= float64(distances[1]) {
+				distances = append(distances, float32(d))
+			}
+		}
+		slices.Sort(distances)
+		threshold, typical := otsu(distances)
+		threshold = max(threshold, noiseReach/2*float64(noise))
+		return side{true, s.surroundings + direction*threshold, s.surroundings + direction*max(typical, threshold)}
+	}
+	s.above, s.below = split(1, s.high), split(-1, s.low)
+	return s, true
+}
+
+// sampleOfFaces returns finite values from the scan's outermost voxels, in order.
+func sampleOfFaces(scan *Scan) (values []float32) {
+	const eachFace = 256
+	random := rand.New(rand.NewPCG(3, 4))
+	for axis, n := range scan.size {
+		for i := 0; i < 2*eachFace && n > 2; i++ {
+			at := [3]int{random.IntN(scan.size[0]), random.IntN(scan.size[1]), random.IntN(scan.size[2])}
+			at[axis] = i % 2 * (n - 1)
+			if value := scan.stored(at[0] + scan.size[0]*(at[1]+scan.size[1]*at[2])); finite(value) {
+				values = append(values, value)
+			}
+		}
+	}
+	slices.Sort(values)
+	return values
 }
 
 // sampleOf returns finite values from all over the scan, in order.
@@ -104,15 +176,23 @@ func otsu(values []float32) (threshold, upper float64) {
 
 // transfer returns the default for a mode, in stored values.
 func (s *survey) transfer(mode Mode) Transfer {
-	if mode == Maximum {
+	var t Transfer
+	switch {
+	case mode == Maximum && !s.below.exists:
 		return Ramp(clampToFloat32(s.low), clampToFloat32(s.high))
+	case mode == Maximum: // no ray's maximum lies below the surroundings
+		return Ramp(clampToFloat32(s.surroundings), clampToFloat32(s.surroundings+max(s.high-s.surroundings, notable*(s.high-s.low))))
+	case s.below.exists:
+		if s.low < s.below.typical {
+			t = append(t, Point{clampToFloat32(s.low), 0.75, 0.95, 1, 0.9})
+		}
+		t = append(t, Point{clampToFloat32(s.below.typical), 0.3, 0.6, 1, 0.3}, Point{clampToFloat32(s.below.threshold), 0.15, 0.3, 0.8, 0})
 	}
-	t := Transfer{
-		{clampToFloat32(s.threshold), 0.75, 0.45, 0.3, 0},
-		{clampToFloat32(s.typical), 0.95, 0.78, 0.6, 0.3},
-	}
-	if s.high > s.typical {
-		t = append(t, Point{clampToFloat32(s.high), 1, 1, 1, 0.9})
+	if s.above.exists {
+		t = append(t, Point{clampToFloat32(s.above.threshold), 0.75, 0.45, 0.3, 0}, Point{clampToFloat32(s.above.typical), 0.95, 0.78, 0.6, 0.3})
+		if s.high > s.above.typical {
+			t = append(t, Point{clampToFloat32(s.high), 1, 1, 1, 0.9})
+		}
 	}
 	return t
 }

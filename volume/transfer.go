@@ -61,10 +61,20 @@ func (m material) premultiplied() [4]float32 {
 	return [4]float32{m.R * m.Opacity, m.G * m.Opacity, m.B * m.Opacity, m.Opacity}
 }
 
+// searchFrom is the number of points beyond which bisection is quicker than going through them.
+const searchFrom = 8
+
 // at returns the colour and opacity of a value.
 func (t Transfer) at(value float32) material {
 	if value < t[0].Value {
 		return t[0].material()
+	}
+	for len(t) > searchFrom {
+		if half := len(t) / 2; value < t[half].Value {
+			t = t[:half+1]
+		} else {
+			t = t[half:]
+		}
 	}
 	for i := 1; i < len(t); i++ {
 		if a, b := &t[i-1], &t[i]; value < b.Value {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // A Volume is a scan in a backend's own memory, ready to be rendered. It is safe for concurrent use, though calls
@@ -18,6 +19,8 @@ type Volume struct {
 	kind             kind
 	slope, intercept float64
 	survey           survey
+	nearest          bool        // values are not interpolated
+	labels           labels      // if it is not nil, the voxels are indices into it
 	defaults         [2]Transfer // for compositing and for projecting, in stored values
 
 	lock   sync.RWMutex // guards the rest
@@ -33,8 +36,9 @@ type Volume struct {
 func New(scan *Scan) (*Volume, error) { return NewOn(nil, scan) }
 
 // NewOn is [New] on the given backend.
-func NewOn(be *backend.Backend, scan *Scan) (*Volume, error) {
+func NewOn(be *backend.Backend, scan *Scan) (_ *Volume, err error) {
 	c := dev.Begin((*dev.Handle)(be), "volume.New")
+	defer c.Recover(&err)
 	v := &Volume{handle: c.Handle(), open: true}
 	switch {
 	case scan == nil || len(scan.bytes) == 0:
@@ -45,15 +49,39 @@ func NewOn(be *backend.Backend, scan *Scan) (*Volume, error) {
 		v.space, v.kind, v.slope, v.intercept = newSpace(&c, scan), scan.kind, scan.slope(), scan.Intercept
 	}
 	if c.OK() {
-		v.survey = newSurvey(scan)
+		scan = v.chooseLook(&c, scan)
+	}
+	if c.OK() {
 		c.RefreshWorkers()
 		[...]func(*dev.Call, *Volume, []byte){load[uint8], load[int16], load[uint16], load[float32]}[v.kind](&c, v, scan.bytes)
 	}
 	if err := c.End(); err != nil {
 		return nil, err
 	}
-	v.defaults = [2]Transfer{v.survey.transfer(Shaded), v.survey.transfer(Maximum)}
 	return v, nil
+}
+
+// chooseLook sets the default transfer functions, and returns the scan whose voxels the volume is to hold.
+func (v *Volume) chooseLook(c *dev.Call, scan *Scan) *Scan {
+	if v.nearest = scan.Labels; scan.Labels {
+		none := clampToFloat32(-v.intercept / v.slope)
+		if labels, indices := indexLabels(c, scan, none); labels != nil {
+			v.labels, v.kind = labels, indices.kind
+			v.defaults = [2]Transfer{labels.transfer(none), labels.transfer(none)}
+			return indices
+		}
+	}
+	v.survey = newSurvey(scan)
+	v.defaults = [2]Transfer{v.survey.transfer(Shaded), v.survey.transfer(Maximum)}
+	return scan
+}
+
+// gain returns what a difference between voxels is multiplied by for shading.
+func (v *Volume) gain() float64 {
+	if v.labels != nil {
+		return labelGain
+	}
+	return v.survey.gain()
 }
 
 func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
@@ -63,7 +91,7 @@ func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
 		loadOpenCL(c, v, voxels)
 	case c.Kind == dev.Naive:
 		if dev.Fits[T](c, len(voxels)) {
-			v.voxels = as[byte](slices.Clone(voxels))
+			v.voxels = as[byte](scratch.Clone(voxels))
 		}
 	default:
 		loadCPU(c, v, voxels)
@@ -72,7 +100,9 @@ func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
 
 // DefaultTransfer returns what a mode uses when [Options] names no transfer function, as a start for one's own.
 // For [Maximum] it is a [Ramp] over the scan's values. Otherwise it hides what surrounds the object, as Otsu's
-// threshold finds it, and shows denser material whiter and more opaque.
+// threshold finds it, and shows denser material whiter and more opaque. Values below those of the surroundings, as in
+// a map of signed statistics, are blue. For [Scan.Labels] it has a point with its own colour for each label, up to
+// 65,536 of them.
 func (v *Volume) DefaultTransfer(mode Mode) Transfer {
 	if v == nil {
 		return nil

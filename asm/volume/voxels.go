@@ -34,8 +34,8 @@ func (r rays) locate(first simd.Vec, count simd.Int) {
 		for a := range 3 {
 			position := plane.MulAdd(r.at(&packet.Direction[a]).Load(), r.at(&packet.Origin[a]).Load())
 			position = r.clamp(position, r.all(&frame.Last[a]))
-			voxel := position.Floor()
-			s.at(&sample.Fraction[a]).Store(position.Sub(voxel))
+			voxel := position.Add(r.all(&frame.Snap)).Floor()
+			s.at(&sample.Fraction[a]).Store(position.Sub(voxel).Mul(r.all(&frame.Smooth)))
 			index := voxel.Add(half).Mul(r.all(&frame.PerSide[a])).Floor()
 			rest := index.NegMulAdd(r.all(&frame.Side[a]), voxel)
 			if a == 0 {

@@ -13,9 +13,9 @@ import (
 
 // An input says where the voxels come from.
 type input struct {
-	path, raw, voxel, spacing string
-	bigEndian, outside        bool
-	phantom                   int
+	path, raw, voxel, spacing  string
+	bigEndian, outside, labels bool
+	phantom, index             int
 }
 
 func (in *input) declare(flags *flag.FlagSet) {
@@ -24,6 +24,8 @@ func (in *input) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&in.bigEndian, "big-endian", false, "its byte order")
 	flags.StringVar(&in.spacing, "spacing", "", "distances between voxels in place of the file's, such as 0.7x0.7x2.5")
 	flags.BoolVar(&in.outside, "allow-outside", false, "let a detached header name a file outside its folder")
+	flags.BoolVar(&in.labels, "labels", false, "treat the values as labels, even if the file does not say that they are")
+	flags.IntVar(&in.index, "volume", 0, "the volume to take from a series, counted from 0")
 	flags.IntVar(&in.phantom, "phantom", 0, "draw a generated volume with this many voxels along each side, and no file")
 }
 
@@ -43,7 +45,10 @@ func (in *input) read() (scan *volume.Scan, err error) {
 	case in.raw != "":
 		scan, err = in.readRaw()
 	default:
-		scan, err = volume.ReadFile(in.path, volume.ReadOptions{AllowOutside: in.outside})
+		scan, err = volume.ReadFile(in.path, volume.ReadOptions{AllowOutside: in.outside, Volume: in.index})
+	}
+	if err == nil && in.labels {
+		scan.Labels = true
 	}
 	if err == nil && in.spacing != "" {
 		if _, err := fmt.Sscanf(in.spacing+"\n", "%gx%gx%g\n", &scan.Spacing.X, &scan.Spacing.Y, &scan.Spacing.Z); err != nil {

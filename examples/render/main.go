@@ -71,7 +71,7 @@ func parse(args []string) (*settings, error) {
 	case err != nil:
 		return nil, err
 	case flags.NArg() > 0 || (s.path == "") == (s.phantom == 0):
-		return nil, errors.New("name one NIfTI-1, NRRD or raw file, or give -phantom 256; -h lists the flags")
+		return nil, errors.New("name one NIfTI, NRRD or raw file, or give -phantom 256; -h lists the flags")
 	case extension != ".png" && extension != ".gif":
 		return nil, fmt.Errorf("-o is %q; it must end in .png or .gif", s.output)
 	case s.size < 1 || s.size > 16384 || !(s.zoom > 0):

@@ -94,6 +94,10 @@ type Frame struct {
 	Scale
 	Bricks
 	Shaded int32
+
+	// A sample at x starts from the voxel floor(x + Snap), and goes Smooth times the rest of the way to the next.
+	// They are 0 and 1 to interpolate, and ½ and 0 to take the nearest voxel.
+	Snap, Smooth float32
 }
 
 // Lanes holds a number for each ray of a packet, row by row.

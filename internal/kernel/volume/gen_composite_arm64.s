@@ -52,8 +52,14 @@ loop5:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
@@ -72,8 +78,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R10
@@ -98,8 +110,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R10
@@ -1027,8 +1045,14 @@ loop5:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
@@ -1047,8 +1071,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R10
@@ -1073,8 +1103,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R10
@@ -1946,8 +1982,14 @@ loop5:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
@@ -1966,8 +2008,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R10
@@ -1992,8 +2040,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R10
@@ -2885,8 +2939,14 @@ loop5:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
@@ -2905,8 +2965,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R10
@@ -2931,8 +2997,14 @@ loop5:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R8)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R10

@@ -37,8 +37,14 @@ loop4:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
@@ -57,8 +63,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R9
@@ -83,8 +95,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R9
@@ -324,8 +342,14 @@ loop4:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
@@ -344,8 +368,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R9
@@ -370,8 +400,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R9
@@ -599,8 +635,14 @@ loop4:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
@@ -619,8 +661,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R9
@@ -645,8 +693,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R9
@@ -878,8 +932,14 @@ loop4:
 	FMOVQ (R16), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
@@ -898,8 +958,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 192(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+164, R0, R9
@@ -924,8 +990,14 @@ loop4:
 	FMOVQ (R16), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 256(R7)
 	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
 	ADD $+168, R0, R9

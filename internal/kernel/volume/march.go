@@ -16,15 +16,15 @@ type place struct {
 
 // An axis is one of the frame's, in the integers that scalar code is faster with.
 type axis struct {
-	last        float32
-	perSide     uint32 // 2³¹ over a brick's side, rounded up
-	pitch, jump int    // elements to the next voxel, and how many more if that is in the next brick
+	last, snap, smooth float32
+	perSide            uint32 // 2³¹ over a brick's side, rounded up
+	pitch, jump        int    // elements to the next voxel, and how many more if that is in the next brick
 }
 
 func axesOf(f *frame) (axes [3]axis) {
 	for a := range axes {
 		side, pitch := int(f.Side[a]), int(f.Pitch[a])
-		axes[a] = axis{f.Last[a], 1<<31/uint32(side) + 1, pitch, int(f.Order[a])*int(f.Units)*raycast.BrickUnit - side*pitch}
+		axes[a] = axis{f.Last[a], f.Snap, f.Smooth, 1<<31/uint32(side) + 1, pitch, int(f.Order[a])*int(f.Units)*raycast.BrickUnit - side*pitch}
 	}
 	return axes
 }
@@ -32,8 +32,8 @@ func axesOf(f *frame) (axes [3]axis) {
 // split returns a coordinate's part of an offset, and its fraction.
 func (a *axis) split(position float32) (offset int, fraction float32) {
 	position = raycast.Clamp(position, a.last)
-	whole := int32(position)
-	return int(whole+1)*a.pitch + int(uint64(whole)*uint64(a.perSide)>>31)*a.jump, position - float32(whole)
+	whole := int32(position + a.snap)
+	return int(whole+1)*a.pitch + int(uint64(whole)*uint64(a.perSide)>>31)*a.jump, (position - float32(whole)) * a.smooth
 }
 
 func locate(axes *[3]axis, p *packet, i int, plane float32) place {
