@@ -19,7 +19,24 @@ const (
 	wantGroup = 256 // work-items in a group, where the device allows it
 	minDepth  = 64  // a sum is cut into parts of a multiple of this many terms, which keeps them aligned
 	maxParts  = 256 // the merge adds a sum's parts one after another
+
+	// maxRun is the most terms that a work-item adds one after another, since their rounding error grows with their
+	// number. It lets a product a little over 4096 deep stay whole.
+	maxRun = 4608
 )
+
+// A window is a view from one of its elements on.
+type window[T Float] struct {
+	view dev.View[T]
+	skip int
+}
+
+func whole[T Float](v dev.View[T]) window[T] { return window[T]{view: v} }
+
+func (w window[T]) from(i int) window[T] { return window[T]{w.view, w.skip + i} }
+func (w window[T]) Arg() dev.Arg         { return w.view.ArgAt(w.skip) }
+func (w window[T]) Offset() int          { return w.view.Offset() + w.skip }
+func (w window[T]) Len() int             { return w.view.Len() - w.skip }
 
 // quiet keeps PoCL from telling the user's terminal about each loop that it declines to unroll.
 func quiet() dev.Option { return dev.Flag("-w") }
@@ -65,7 +82,7 @@ func partDepth(n, parts int) int {
 }
 
 // merge sets the m×n matrix C to alpha·S + beta·C, where S is the sum of the matrices in sums.
-func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c dev.View[T], ldc int) {
+func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c window[T], ldc int) {
 	k, group := build[T](call, call.Join(commonSource, mergeSource), "merge", false)
 	call.Launch(k, dev.Grid1(m*n, group).Costing(dev.Cost{Bytes: bytesOf[T](parts + 2)}), dev.Index(m), dev.Index(n), dev.Index(parts),
 		dev.Value(alpha), sums.Arg(), dev.Value(beta), c.Arg(), dev.Index(ldc))

@@ -36,7 +36,9 @@
 //
 // Sums are kept in at least the precision of their terms. On terms of mixed sign, the tests hold
 // each element of a product within 16·eps·(|alpha|·Σ|a||b| + |beta||c|), the bound of the
-// reference BLAS's tests; for k terms the worst case has k in place of 16, as in any BLAS. The
-// order of the terms, and so the last bits, depends on the backend and the instruction set, but
-// not on the number of workers. Some GPUs treat subnormal numbers as 0.
+// reference BLAS's tests; sums are taken in blocks, so however many terms there are, the worst
+// case has a few thousand in place of 16. A mean of millions of like float32 terms is good to
+// about 1e-4. The order of the terms, and so the last bits, depends on the backend and the
+// instruction set, but not on the number of workers. Some GPUs
+// treat subnormal numbers as 0.
 package blas

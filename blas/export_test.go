@@ -25,7 +25,7 @@ func TiledGemms[T Float](be *backend.Backend) map[string]TiledGemm[T] {
 			as, bs := dev.In(&call, "a", dev.Wrap(a)), dev.In(&call, "b", dev.Wrap(b))
 			cs := dev.InOut(&call, "c", dev.Wrap(c))
 			ran := gemmTiled(&call, gemmPlan{t, partDepth(k, parts)}, gemmShape{tA, tB, m, n, k, lda, ldb, ldc},
-				gemmBatch{count: 1}, alpha, as, bs, beta, cs)
+				gemmBatch{count: 1}, alpha, whole(as), whole(bs), beta, whole(cs))
 			return ran, call.End()
 		}
 	}

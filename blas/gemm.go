@@ -16,12 +16,13 @@ func Gemm[T Float](tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []T
 // GemmOn is [Gemm] on the given backend.
 func GemmOn[T Float](be *backend.Backend, tA, tB Transpose, m, n, k int,
 	alpha T, a backend.Buffer[T], lda int, b backend.Buffer[T], ldb int,
-	beta T, c backend.Buffer[T], ldc int) error {
+	beta T, c backend.Buffer[T], ldc int) (err error) {
 	shape := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}
 	if gemmShortCut((*dev.Handle)(be), shape, alpha, dev.Span[T](a), dev.Span[T](b), beta, dev.Span[T](c)) {
 		return nil
 	}
 	call := dev.Begin((*dev.Handle)(be), "blas.Gemm")
+	defer call.Recover(&err)
 	gemm(&call, shape, gemmBatch{count: 1}, alpha, dev.Span[T](a), dev.Span[T](b), beta, dev.Span[T](c))
 	return call.End()
 }
@@ -43,8 +44,9 @@ func GemmBatch[T Float](tA, tB Transpose, m, n, k int,
 // GemmBatchOn is [GemmBatch] on the given backend.
 func GemmBatchOn[T Float](be *backend.Backend, tA, tB Transpose, m, n, k int,
 	alpha T, a backend.Buffer[T], lda, strideA int, b backend.Buffer[T], ldb, strideB int,
-	beta T, c backend.Buffer[T], ldc, strideC, count int) error {
+	beta T, c backend.Buffer[T], ldc, strideC, count int) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.GemmBatch")
+	defer call.Recover(&err)
 	checkSize(&call, "strideA", strideA)
 	checkSize(&call, "strideB", strideB)
 	checkSize(&call, "strideC", strideC)
@@ -95,7 +97,7 @@ func gemm[T Float](call *dev.Call, s *gemmShape, batch gemmBatch, alpha T, a, b 
 	switch {
 	case !call.OK() || cLayout.empty():
 	case dev.OpenCL && call.Kind == dev.Device:
-		gemmOpenCL(call, *s, batch, alpha, as, bs, beta, cs)
+		gemmOpenCL(call, *s, batch, alpha, whole(as), whole(bs), beta, whole(cs))
 	case call.Kind == dev.Naive:
 		gemmNaive(*s, batch, alpha, as.Host, bs.Host, beta, cs.Host)
 	default:

@@ -45,10 +45,10 @@ type tiling struct {
 	edge                 bool // the columns beyond the last whole vector go to GemmEdge
 }
 
-// fitsFirstCache reports whether k rows of ld elements do.
+// fitsFirstCache reports whether k rows of ld elements do, and are few enough to be summed in one run.
 func fitsFirstCache[T Float](k, ld int) bool {
 	elements := machine.Caches().L1 / int(unsafe.Sizeof(T(0)))
-	return max(k, ld) <= elements && int64(k)*int64(ld) <= int64(elements)
+	return k <= 2*runningTerms && ld <= elements && int64(k)*int64(ld) <= int64(elements)
 }
 
 func (p *product[T]) planBlocks(t *tiling) {

@@ -110,7 +110,7 @@ func gemmCPU[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b 
 	room := scratch.Get[T](workers * job.roomEach())
 	job.room = room.S
 	if tasks == 1 {
-		job.multiply(job.room)
+		job.multiply(&job.product, job.room)
 	} else {
 		parallel.For(workers, tasks, job)
 	}
@@ -216,7 +216,7 @@ func (j gemmJob[T]) Run(worker, task int) {
 	p.c.data = p.c.data[matrix*j.batch.strideC:]
 	p.m, p.n = bottom-top, right-left
 	p.a, p.b, p.c = p.a.from(top, 0), p.b.from(0, left), p.c.from(top, left)
-	j.multiply(j.room[worker*each:][:each])
+	j.multiply(p, j.room[worker*each:][:each])
 }
 
 // roomEach returns the scratch elements that one part needs, in whole cache lines.
@@ -228,14 +228,16 @@ func (j *gemmJob[T]) roomEach() int {
 	return (packed + copied + rowGap - 1) &^ (rowGap - 1)
 }
 
-func (j *gemmJob[T]) multiply(room []T) {
-	switch j.method {
-	case byDots:
-		j.product.byDots()
-	case byRows:
-		j.product.byRows()
+func (j *gemmJob[T]) multiply(p *product[T], room []T) {
+	switch depth := j.safeDepth(); {
+	case int64(p.k) > depth:
+		j.multiplyInParts(p, room, int(depth))
+	case j.method == byDots:
+		p.byDots()
+	case j.method == byRows:
+		p.byRows()
 	default:
-		j.product.byTiles(&j.tiling, room)
+		p.byTiles(&j.tiling, room)
 	}
 }
 

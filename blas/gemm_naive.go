@@ -10,10 +10,11 @@ func gemmNaive[T Float](s gemmShape, batch gemmBatch, alpha T, a, b []T, beta T,
 			for j := range s.n {
 				var sum T
 				if alpha != 0 && s.k > 0 {
+					var terms float64
 					for p := range s.k {
-						sum += a[a0+i*aRow+p*aColumn] * b[b0+p*bRow+j*bColumn]
+						terms += float64(a[a0+i*aRow+p*aColumn] * b[b0+p*bRow+j*bColumn])
 					}
-					sum *= alpha
+					sum = alpha * T(terms)
 				}
 				if beta != 0 {
 					sum += beta * c[c0+i*s.ldc+j]

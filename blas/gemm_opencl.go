@@ -22,18 +22,22 @@ const (
 	directDepth = 256
 )
 
-func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b dev.View[T], beta T, c dev.View[T]) {
+func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) {
 	single := batch.count == 1
 	switch {
 	case alpha == 0 || s.k == 0:
 		s.k = 0
-		gemmDirect(call, s, batch, 0, dev.View[T]{}, dev.View[T]{}, beta, c)
+		gemmDirect(call, s, batch, 0, window[T]{}, window[T]{}, beta, c)
 	case single && s.n == 1 && s.ldc == 1 && (s.tB == Trans || s.ldb == 1): // c = op(A)·b
 		rows, cols := s.tA.dims(s.m, s.k)
 		gemvOpenCL(call, s.tA, rows, cols, alpha, a, s.lda, b, beta, c)
 	case single && s.m == 1 && (s.tA == NoTrans || s.lda == 1): // cᵀ = op(B)ᵀ·aᵀ
 		rows, cols := s.tB.dims(s.k, s.n)
 		gemvOpenCL(call, Trans-s.tB, rows, cols, alpha, b, s.ldb, a, beta, c)
+	case !single && s.k/maxRun > batch.count: // a few long products, each of which can then share out its sums
+		for i := range batch.count {
+			gemmOpenCL(call, s, gemmBatch{count: 1}, alpha, a.from(i*batch.strideA), b.from(i*batch.strideB), beta, c.from(i*batch.strideC))
+		}
 	case s.m*s.n <= directArea && (!single || s.k <= directDepth):
 		gemmDirect(call, s, batch, alpha, a, b, beta, c)
 	default:
@@ -41,6 +45,10 @@ func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 		tiles := usableTiles(make([]tile, 0, 8), call.Info(), sizeOf[T]())
 		for len(tiles) > 0 && call.OK() {
 			plan := planGemm(tiles, s, batch.count, max(call.Info().ComputeUnits, 1))
+			if plan.depth > maxRun {
+				gemmInPieces(call, s, batch, dev.CeilDiv(plan.depth, maxRun), alpha, a, b, beta, c)
+				return
+			}
 			if gemmTiled(call, plan, s, batch, alpha, a, b, beta, c) {
 				return
 			}
@@ -50,7 +58,23 @@ func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 	}
 }
 
-func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b dev.View[T], beta T, c dev.View[T]) {
+// gemmInPieces cuts a product along k into so many, which add to C in turn.
+func gemmInPieces[T Float](call *dev.Call, s gemmShape, batch gemmBatch, pieces int, alpha T, a, b window[T], beta T, c window[T]) {
+	_, aStep := s.tA.steps(s.lda)
+	bStep, _ := s.tB.steps(s.ldb)
+	k, depth := s.k, partDepth(s.k, pieces)
+	for front := 0; front < k && call.OK(); front += s.k {
+		s.k = min(depth, k-front)
+		gemmOpenCL(call, s, batch, alpha, a.from(front*aStep), b.from(front*bStep), beta, c)
+		beta = 1
+	}
+}
+
+func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) {
+	if s.k > maxRun {
+		gemmInPieces(call, s, batch, dev.CeilDiv(s.k, maxRun), alpha, a, b, beta, c)
+		return
+	}
 	aRow, aColumn := s.tA.steps(s.lda)
 	bRow, bColumn := s.tB.steps(s.ldb)
 	k, group := build[T](call, call.Join(commonSource, directSource), "gemm_direct", false)
@@ -63,7 +87,7 @@ func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 
 // gemmTiled carries out the plan. It does nothing and returns false if the device cannot run
 // the plan's kernel.
-func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBatch, alpha T, a, b dev.View[T], beta T, c dev.View[T]) bool {
+func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) bool {
 	t := plan.tile
 	var al, bl, cl layout
 	s.layouts(batch, &al, &bl, &cl)
@@ -90,14 +114,14 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	part := s
 	part.k, part.ldc = plan.depth, s.n
 	sums := dev.Temp[T](call, parts.count*parts.strideC)
-	launchTiles(call, k, t, part, parts, s.k-(parts.count-1)*plan.depth, 1, a, b, 0, sums)
+	launchTiles(call, k, t, part, parts, s.k-(parts.count-1)*plan.depth, 1, a, b, 0, whole(sums))
 	merge(call, s.m, s.n, parts.count, alpha, sums, beta, c, s.ldc)
 	return true
 }
 
 // launchTiles runs the kernel over a batch whose last product is kLast deep.
 func launchTiles[T Float](call *dev.Call, k *dev.Kernel, t tile, s gemmShape, batch gemmBatch, kLast int,
-	alpha T, a, b dev.View[T], beta T, c dev.View[T]) {
+	alpha T, a, b window[T], beta T, c window[T]) {
 	each := dev.Cost{Ops: float64(t.itemM*t.itemN) * float64(s.k), Bytes: 2 * bytesOf[T](t.itemM*t.itemN)}
 	call.Launch(k, dev.Grid1(t.count(s.m, s.n)*batch.count*t.group(), t.group()).Costing(each),
 		dev.Index(s.m), dev.Index(s.n), dev.Index(s.k), dev.Index(batch.count-1), dev.Index(kLast), dev.Value(alpha),

@@ -16,6 +16,7 @@ const (
 	dotSums  = 256  // results held on the stack between the kernel and C
 
 	rowWidth = 4096     // the piece of C's row that stays in the first-level cache
+	rowsInC  = 32       // the most rows of B that are added straight to a C that holds something
 	callRead = 32 << 10 // elements that one assembly call reads: well under 100 µs from memory
 )
 
@@ -73,13 +74,26 @@ func (p *product[T]) merge(c operand[T], rows, columns int, sums []T, beta T) {
 
 // byRows needs A and C to be single rows whose elements are adjacent, and B not transposed.
 func (p *product[T]) byRows() {
+	// Many small terms would each be rounded to the precision of a large C, so they are summed apart from it.
+	var apart scratch.Block[T]
+	if p.beta != 0 && p.k > rowsInC {
+		apart = scratch.Get[T](min(p.n, rowWidth))
+	}
 	for left := 0; left < p.n; left += rowWidth {
 		y := p.c.data[left:min(left+rowWidth, p.n)]
-		combine(p.isa, 0, y, p.beta, y)
+		sums, beta := y, p.beta
+		if apart.S != nil {
+			sums, beta = apart.S[:len(y)], 0
+		}
+		combine(p.isa, 0, sums, beta, sums)
 		depth := callRead / len(y) &^ 3 // the kernel takes four rows at a time
 		for front := 0; front < p.k; front += depth {
 			x := p.a.data[front:min(front+depth, p.k)]
-			kernel.AddRows(p.isa, p.alpha, x, p.b.from(front, left).data, p.b.ld, y)
+			kernel.AddRows(p.isa, p.alpha, x, p.b.from(front, left).data, p.b.ld, sums)
+		}
+		if apart.S != nil {
+			combine(p.isa, 1, sums, p.beta, y)
 		}
 	}
+	apart.Put()
 }

@@ -13,8 +13,9 @@ func Gemv[T Float](t Transpose, m, n int, alpha T, a []T, lda int, x []T, beta T
 
 // GemvOn is [Gemv] on the given backend.
 func GemvOn[T Float](be *backend.Backend, t Transpose, m, n int,
-	alpha T, a backend.Buffer[T], lda int, x backend.Buffer[T], beta T, y backend.Buffer[T]) error {
+	alpha T, a backend.Buffer[T], lda int, x backend.Buffer[T], beta T, y backend.Buffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Gemv")
+	defer call.Recover(&err)
 	checkTranspose(&call, "t", t)
 	checkSize(&call, "m", m)
 	checkSize(&call, "n", n)
@@ -36,8 +37,10 @@ func GemvOn[T Float](be *backend.Backend, t Transpose, m, n int,
 
 	switch {
 	case !call.OK() || rows == 0:
+	case dev.OpenCL && call.Kind == dev.Device && alpha == 0:
+		scalOpenCL(&call, beta, ys)
 	case dev.OpenCL && call.Kind == dev.Device:
-		gemvOpenCL(&call, t, m, n, alpha, as, lda, xs, beta, ys)
+		gemvOpenCL(&call, t, m, n, alpha, whole(as), lda, whole(xs), beta, whole(ys))
 	case call.Kind == dev.Naive:
 		gemvNaive(t, alpha, as.Host, lda, xs.Host, beta, ys.Host)
 	case alpha == 0:

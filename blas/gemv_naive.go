@@ -6,10 +6,11 @@ func gemvNaive[T Float](t Transpose, alpha T, a []T, lda int, x []T, beta T, y [
 	for i := range y {
 		var sum T
 		if alpha != 0 {
+			var terms float64
 			for j := range x {
-				sum += a[i*aRow+j*aColumn] * x[j]
+				terms += float64(a[i*aRow+j*aColumn] * x[j])
 			}
-			sum *= alpha
+			sum = alpha * T(terms)
 		}
 		if beta != 0 {
 			sum += beta * y[i]

@@ -15,11 +15,8 @@ const (
 	partLoads  = 16 // the least vecs to an item that are worth a part of their own
 )
 
-func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a dev.View[T], lda int, x dev.View[T], beta T, y dev.View[T]) {
-	if alpha == 0 {
-		scalOpenCL(call, beta, y)
-		return
-	}
+// gemvOpenCL needs an alpha that is not 0.
+func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a window[T], lda int, x window[T], beta T, y window[T]) {
 	text, vecs := call.Join(commonSource, gemvSource), dev.CeilDiv(n, lanes[T]())
 	aligned := wholeVecs[T](a.Offset()) && (m == 1 || wholeVecs[T](lda))
 
@@ -37,10 +34,10 @@ func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a dev.V
 
 	outputs, terms := t.dims(m, n)
 	room := groupsPerUnit * call.Info().ComputeUnits / groups
-	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1))
+	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1, dev.CeilDiv(loads, maxRun)))
 	parts := dev.CeilDiv(terms, depth)
 	grid := dev.Grid1(parts*groups*group, group).Costing(dev.Cost{Bytes: vecBytes * float64(loads/parts+1)})
-	launch := func(alpha, beta T, out dev.View[T]) {
+	launch := func(alpha, beta T, out window[T]) {
 		call.Launch(k, grid, dev.Index(m), dev.Index(n), dev.Index(depth), dev.Int(team),
 			dev.Value(alpha), a.Arg(), dev.Index(lda), x.Arg(), dev.Value(beta), out.Arg())
 	}
@@ -49,6 +46,6 @@ func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a dev.V
 		return
 	}
 	sums := dev.Temp[T](call, parts*outputs)
-	launch(1, 0, sums)
+	launch(1, 0, whole(sums))
 	merge(call, 1, outputs, parts, alpha, sums, beta, y, outputs)
 }

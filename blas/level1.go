@@ -34,12 +34,13 @@ func AxpbyOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T], beta T,
 	return axpby(be, "blas.Axpby", alpha, dev.Span[T](x), beta, dev.Span[T](y))
 }
 
-func axpby[T Float](be *backend.Backend, op string, alpha T, x dev.Span[T], beta T, y dev.Span[T]) error {
+func axpby[T Float](be *backend.Backend, op string, alpha T, x dev.Span[T], beta T, y dev.Span[T]) (err error) {
 	if isa, ok := dev.ShortCut((*dev.Handle)(be), x, y); ok {
 		axpbyCPU(dev.CPU{Workers: 1, ISA: isa}, alpha, x.Wrapped(), beta, y.Wrapped())
 		return nil
 	}
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	call.AllowInPlace()
 	xs := dev.In(&call, "x", x)
 	ys := output(&call, "y", y, beta)
@@ -60,8 +61,9 @@ func axpby[T Float](be *backend.Backend, op string, alpha T, x dev.Span[T], beta
 func Scal[T Float](alpha T, x []T) error { return ScalOn(nil, alpha, backend.Wrap(x)) }
 
 // ScalOn is [Scal] on the given backend.
-func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) error {
+func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Scal")
+	defer call.Recover(&err)
 	xs := output(&call, "x", dev.Span[T](x), alpha)
 	switch {
 	case !call.OK() || x.Len() == 0:
@@ -79,8 +81,9 @@ func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) error {
 func Dot[T Float](x, y []T) (T, error) { return DotOn(nil, backend.Wrap(x), backend.Wrap(y)) }
 
 // DotOn is [Dot] on the given backend. It waits for the calls queued there.
-func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (T, error) {
+func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (_ T, err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Dot")
+	defer call.Recover(&err)
 	xs := dev.In(&call, "x", dev.Span[T](x))
 	ys := dev.In(&call, "y", dev.Span[T](y))
 	checkLengths(&call, x.Len(), y.Len())
@@ -102,8 +105,9 @@ func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (T, error) {
 func Nrm2[T Float](x []T) (T, error) { return Nrm2On(nil, backend.Wrap(x)) }
 
 // Nrm2On is [Nrm2] on the given backend. It waits for the calls queued there.
-func Nrm2On[T Float](be *backend.Backend, x backend.Buffer[T]) (T, error) {
+func Nrm2On[T Float](be *backend.Backend, x backend.Buffer[T]) (_ T, err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Nrm2")
+	defer call.Recover(&err)
 	xs := dev.In(&call, "x", dev.Span[T](x))
 	var norm T
 	switch {

@@ -58,7 +58,9 @@ func reduce[T Float](call *dev.Call, n, group, sums int, launch func(grid dev.Gr
 	round := group * lanes[T]() // the elements that a group loads at once
 	rounds := dev.CeilDiv(n, round)
 	perLaunch := max(call.PerLaunch(rounds, dev.Cost{Bytes: 2 * bytesOf[T](round)}), 1)
-	launches, groups := dev.CeilDiv(rounds, perLaunch), min(perLaunch, groupsPerUnit*max(call.Info().ComputeUnits, 1))
+	groups := min(perLaunch, groupsPerUnit*max(call.Info().ComputeUnits, 1))
+	perLaunch = min(perLaunch, groups*maxRun)
+	launches := dev.CeilDiv(rounds, perLaunch)
 	shares := dev.Temp[T](call, launches*groups*sums)
 	for i := range launches {
 		first := i * perLaunch * round

@@ -63,14 +63,15 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 	return true
 }
 
-func asum[T float](n int, x []T, incX int) (sum T, ok bool) {
+func asum[T float](n int, x []T, incX int) (T, bool) {
 	if !adjacent(n, x, incX) {
 		return 0, false
 	}
+	var sum float64
 	for at := 0; at < n; at += callElements {
-		sum += kernel.SumAbs(cpu.isa, chunk(x[at:n]))
+		sum += float64(kernel.SumAbs(cpu.isa, chunk(x[at:n])))
 	}
-	return sum, true
+	return T(sum), true
 }
 
 // nrm2 adds plain squares in float64, and leaves to gonum's scaled sum the vectors for which

@@ -14,6 +14,9 @@ import (
 const (
 	packFrom  = 256 // the elements of a matrix that pay for packing a strided vector
 	stripRows = 4   // the rows that BothWays takes together
+
+	// runningRows is the most rows that are added up one after another. Package blas sums more in blocks.
+	runningRows = 2048
 )
 
 func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
@@ -24,7 +27,7 @@ func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, i
 	if alpha == 0 || !isTranspose(t) || !isMatrix(m, n, a, lda) || !isVector(lenX, x, incX) || !isVector(lenY, y, incY) {
 		return false
 	}
-	small := m*n <= callElements
+	small := m*n <= callElements && (t == blas.NoTrans || m <= runningRows)
 	switch {
 	case small && t == blas.NoTrans && incX == 1 && incY > 0:
 		kernel.DotRows(cpu.isa, m, alpha, a, lda, x[:n], beta, y, incY)

@@ -3,13 +3,15 @@ package sparse
 import (
 	"cmp"
 	"slices"
+
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // assemble sorts valid triplets into rows, by counting.
 func assemble[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) *CSR[T] {
 	a := &CSR[T]{
 		Rows: rows, Cols: cols,
-		RowPtr: make([]int32, rows+1), ColIdx: make([]int32, len(values)), Values: make([]T, len(values)),
+		RowPtr: scratch.Slice[int32](rows + 1), ColIdx: scratch.Slice[int32](len(values)), Values: scratch.Slice[T](len(values)),
 	}
 	for _, i := range rowIdx {
 		a.RowPtr[i]++
@@ -30,14 +32,14 @@ func assemble[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) *CSR[
 func (a *CSR[T]) clone() *CSR[T] {
 	b := &CSR[T]{
 		Rows: a.Rows, Cols: a.Cols,
-		RowPtr: slices.Clone(a.RowPtr), ColIdx: slices.Clone(a.ColIdx), Values: slices.Clone(a.Values),
+		RowPtr: scratch.Clone(a.RowPtr), ColIdx: scratch.Clone(a.ColIdx), Values: scratch.Clone(a.Values),
 	}
 	b.tidy()
 	return b
 }
 
 func (a *CSR[T]) transpose() *CSR[T] {
-	rowIdx := make([]int32, len(a.Values))
+	rowIdx := scratch.Slice[int32](len(a.Values))
 	for i := range a.Rows {
 		for k := a.RowPtr[i]; k < a.RowPtr[i+1]; k++ {
 			rowIdx[k] = int32(i)

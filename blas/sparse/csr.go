@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // Float is the set of element types.
@@ -32,7 +33,8 @@ type CSR[T Float] struct {
 }
 
 // NewCSR checks the arrays of a matrix and returns a copy of them.
-func NewCSR[T Float](rows, cols int, rowPtr, colIdx []int32, values []T) (*CSR[T], error) {
+func NewCSR[T Float](rows, cols int, rowPtr, colIdx []int32, values []T) (_ *CSR[T], err error) {
+	defer dev.Recover("sparse.NewCSR", &err)
 	a := &CSR[T]{Rows: rows, Cols: cols, RowPtr: rowPtr, ColIdx: colIdx, Values: values}
 	if err := a.check("sparse.NewCSR"); err != nil {
 		return nil, err
@@ -41,7 +43,8 @@ func NewCSR[T Float](rows, cols int, rowPtr, colIdx []int32, values []T) (*CSR[T
 }
 
 // FromTriplets returns the matrix that has values[k] in row rowIdx[k] and column colIdx[k].
-func FromTriplets[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) (*CSR[T], error) {
+func FromTriplets[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) (_ *CSR[T], err error) {
+	defer dev.Recover("sparse.FromTriplets", &err)
 	const op = "sparse.FromTriplets"
 	if err := checkShape(op, rows, cols); err != nil {
 		return nil, err
@@ -59,7 +62,8 @@ func FromTriplets[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) (
 }
 
 // Transpose returns a new matrix whose rows are the columns of a. It fails only if a is not valid.
-func (a *CSR[T]) Transpose() (*CSR[T], error) {
+func (a *CSR[T]) Transpose() (_ *CSR[T], err error) {
+	defer dev.Recover("sparse.CSR.Transpose", &err)
 	if err := a.check("sparse.CSR.Transpose"); err != nil {
 		return nil, err
 	}
@@ -67,11 +71,12 @@ func (a *CSR[T]) Transpose() (*CSR[T], error) {
 }
 
 // Diagonal returns the min(Rows, Cols) elements of the main diagonal. It fails only if a is not valid.
-func (a *CSR[T]) Diagonal() ([]T, error) {
+func (a *CSR[T]) Diagonal() (_ []T, err error) {
+	defer dev.Recover("sparse.CSR.Diagonal", &err)
 	if err := a.check("sparse.CSR.Diagonal"); err != nil {
 		return nil, err
 	}
-	diagonal := make([]T, min(a.Rows, a.Cols))
+	diagonal := scratch.Slice[T](min(a.Rows, a.Cols))
 	for i := range diagonal {
 		columns, values := a.row(i)
 		for k, j := range columns {

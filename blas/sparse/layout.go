@@ -121,7 +121,7 @@ func (s *slicer[T]) byLength(rows []int32) []int32 {
 	for rank := range wideFrom {
 		next[rank+1] += next[rank]
 	}
-	sorted := make([]int32, len(rows))
+	sorted := scratch.Slice[int32](len(rows))
 	for _, i := range rows {
 		rank := wideFrom - s.a.rowLen(int(i))
 		sorted[next[rank]] = i

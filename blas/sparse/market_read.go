@@ -6,28 +6,56 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
-// ReadMatrixMarket reads a Matrix Market file, gzipped or not, of any [Format], [Field] and
-// [Symmetry]. It mirrors a symmetric file's entries, sums duplicates, and drops an array's zeros.
+// ReadOptions says what [ReadMatrixMarketWith] may do.
+type ReadOptions struct {
+	_ struct{}
+
+	// MaxBytes is the most memory that the matrix may take: 4 bytes a row, and for each entry its value and 4 more.
+	// Reading takes up to five times that for a moment. A larger matrix is backend.ErrOutOfMemory, as soon as the
+	// header shows it. The default, 0, allows 512 MiB, or 1032 times the file's length if that is more.
+	MaxBytes int64
+}
+
+// ReadMatrixMarket reads a Matrix Market file of any [Format], [Field] and [Symmetry], plain or packed by gzip or
+// bzip2. It mirrors a symmetric file's entries, sums duplicates, and drops an array's zeros.
 //
 // A fault in the text is backend.ErrInvalid, with its line and cause. Memory grows with the
 // entries actually read; the four bytes a row are taken only once the whole file has proved valid.
 func ReadMatrixMarket[T Float](r io.Reader) (*CSR[T], error) {
+	return ReadMatrixMarketWith[T](r, ReadOptions{})
+}
+
+// ReadMatrixMarketWith is [ReadMatrixMarket] with options.
+func ReadMatrixMarketWith[T Float](r io.Reader, o ReadOptions) (_ *CSR[T], err error) {
+	defer dev.Recover("sparse.ReadMatrixMarket", &err)
 	const op = "sparse.ReadMatrixMarket"
-	text, err := decode(r)
+	file, err := input.New(r, o.MaxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", op, err)
 	}
-	m := marketReader[T]{lines: newLines(text)}
-	err = m.read()
+	text, err := decode(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", op, err)
+	}
+	m := marketReader[T]{lines: newLines(text), file: file}
+	if err = m.read(); err == nil {
+		err = m.allow(int64(len(m.values)))
+	}
 	switch {
 	case errors.Is(m.Err(), bufio.ErrTooLong):
 		return nil, invalid(op, "line %d: longer than %d bytes", m.number+1, maxLine)
 	case m.Err() != nil:
 		return nil, fmt.Errorf("%s: line %d: %w", op, max(m.number, 1), m.Err())
+	case m.refusal != nil:
+		return nil, fmt.Errorf("%s: line %d: %w", op, m.number, m.refusal)
 	case err != nil:
 		return nil, invalid(op, "line %d: %v", max(m.number, 1), err)
 	}
@@ -37,6 +65,9 @@ func ReadMatrixMarket[T Float](r io.Reader) (*CSR[T], error) {
 type marketReader[T Float] struct {
 	*lines
 	banner
+	file    *input.File
+	refusal error // why the file's limit refused it, if it did
+
 	rows, cols int
 	promised   int64 // the entries or values that the header announces
 
@@ -118,12 +149,23 @@ func (m *marketReader[T]) readSizes() error {
 			m.promised = side * (side + 1) / 2
 		}
 	}
-	return nil
+	if m.format == Coordinate && m.file.Limited() {
+		return m.allow(m.promised)
+	}
+	return m.allow(0) // a count that the file does not bear out is a fault of the text
+}
+
+// allow checks the size of the matrix with so many entries against the limit.
+func (m *marketReader[T]) allow(entries int64) error {
+	const index = 4
+	bytes := index*int64(m.rows+1) + entries*(index+int64(unsafe.Sizeof(T(0))))
+	m.refusal = m.file.Allow(bytes, fmt.Sprintf("%d rows and %d entries", m.rows, entries))
+	return m.refusal
 }
 
 func (m *marketReader[T]) readEntry() (err error) {
 	want, names := 3, "row, column, value"
-	if m.field == Pattern {
+	if m.field == Pattern && len(m.words) != want { // some patterns keep the values that they were made from
 		want, names = 2, "row, column"
 	}
 	if len(m.words) != want {
@@ -139,9 +181,12 @@ func (m *marketReader[T]) readEntry() (err error) {
 	}
 	v := T(1)
 	if m.field != Pattern {
-		if v, err = m.parseValue(m.words[2]); err != nil {
-			return err
-		}
+		v, err = m.parseValue(m.words[2])
+	} else if want == 3 {
+		_, err = parseReal[float64](m.words[2])
+	}
+	if err != nil {
+		return err
 	}
 	if m.symmetry != General {
 		if err := m.checkSide(i, j, v); err != nil {
@@ -179,31 +224,6 @@ func (m *marketReader[T]) checkSide(i, j int32, v T) error {
 	return nil
 }
 
-func (m *marketReader[T]) readArray() error {
-	var found int64
-	i, j := m.firstRow(0), 0
-	for m.next() {
-		for _, word := range m.words {
-			if found == m.promised {
-				return m.tooMany()
-			}
-			v, err := m.parseValue(word)
-			if err == nil && v != 0 {
-				err = m.add(int32(i), int32(j), v)
-			}
-			if err != nil {
-				return err
-			}
-			found++
-			if i++; i == m.rows {
-				j++
-				i = m.firstRow(j)
-			}
-		}
-	}
-	return m.checkEnd(found)
-}
-
 func parseIndex(name string, word []byte, limit int) (int32, error) {
 	n, ok := parseWhole(word)
 	if !ok || n < 1 || n > int64(limit) {
@@ -228,7 +248,10 @@ func (m *marketReader[T]) add(i, j int32, v T) error {
 		return fmt.Errorf("the matrix reaches the limit of %d entries", MaxEntries)
 	}
 	if n := len(m.values); n+2 > cap(m.values) { // doubling copies less than append would
-		m.rowIdx, m.colIdx, m.values = slices.Grow(m.rowIdx, n+2), slices.Grow(m.colIdx, n+2), slices.Grow(m.values, n+2)
+		if err := m.allow(int64(n)); err != nil {
+			return err
+		}
+		m.rowIdx, m.colIdx, m.values = doubled(m.rowIdx), doubled(m.colIdx), doubled(m.values)
 	}
 	m.rowIdx, m.colIdx, m.values = append(m.rowIdx, i), append(m.colIdx, j), append(m.values, v)
 	if m.symmetry != General && i != j {
@@ -236,6 +259,8 @@ func (m *marketReader[T]) add(i, j int32, v T) error {
 	}
 	return nil
 }
+
+func doubled[E int32 | Float](s []E) []E { return append(scratch.Slice[E](2*len(s) + 2)[:0], s...) }
 
 func (m *marketReader[T]) tooMany() error {
 	return fmt.Errorf("more than the %d entries that the header promises", m.promised)

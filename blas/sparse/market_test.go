@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 	"testing/iotest"
 
+	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/blas/sparse"
 	"github.com/throughput/throughput/internal/matgen"
 	"github.com/throughput/throughput/internal/testkit"
@@ -87,6 +88,46 @@ func TestReadsEachKind(t *testing.T) {
 	}
 }
 
+func TestReadsFilesThatBendTheFormat(t *testing.T) {
+	for text, want := range map[string][]float64{
+		banner + "coordinate pattern general\n2 2 2\n2 1 7.5\n1 2":  {0, 1, 1, 0},
+		banner + "array real skew-symmetric\n3 3\n0\n1\n2\n0\n3\n0": {0, -1, -2, 1, 0, -3, 2, 3, 0},
+		banner + "array real skew-symmetric\n3 3\n0\n0\n3":          {0, 0, 0, 0, 0, -3, 0, 3, 0},
+		banner + "array real skew-symmetric\n1 1\n0":                {0},
+		bzipped: {0, 5},
+	} {
+		a, err := read(text)
+		testkit.Check(t, err)
+		wantDense(t, a, want...)
+	}
+}
+
+// bzipped is a 1×2 matrix, as bzip2 packs it.
+const bzipped = "\x42\x5a\x68\x39\x31\x41\x59\x26\x53\x59\x41\x1e\x32\x8b\x00\x00\x05\xdd\x80\x00\x10\x42\x00\x32\x00\x00\x02\x2e\xaf\x94\x40\x20\x00\x41\x0d\x13\x24\xf5\x3d\x4d\x0d\x3c\xa1\x40\xd3\x43\x23\x26\x23\x76\xce\x08\x5a\xde\xb3\x10\x84\x0d\xd6\xda\x6a\x93\x2d\x03\x6f\x4d\xf3\x1e\xc9\x6a\x6a\xd0\x62\x49\xf0\x0d\xcb\xf1\x77\x24\x53\x85\x09\x04\x11\xe3\x28\xb0"
+
+func TestReadKeepsToItsLimit(t *testing.T) {
+	const symmetric = banner + "coordinate real symmetric\n2 2 2\n1 1 1\n2 1 1"
+	for _, c := range []struct {
+		text     string
+		maxBytes int64
+		refusal  string
+	}{
+		{general + "268435456 1 1\n1 1 1", 0, "line 2: out of memory: 268435456 rows"},
+		{general + "1000000 1 1\n1 1 1", 0, ""},
+		{general + "2 2 1000\n1 1 1", 1000, "line 2: out of memory"},
+		{symmetric, 3*4 + 3*12, ""},
+		{symmetric, 3*4 + 3*12 - 1, "MaxBytes is 47"},
+		{banner + "array real general\n1 3\n1 2 3", 40, "3 entries"},
+	} {
+		_, err := sparse.ReadMatrixMarketWith[float64](strings.NewReader(c.text), sparse.ReadOptions{MaxBytes: c.maxBytes})
+		if c.refusal == "" {
+			testkit.Check(t, err)
+		} else if !errors.Is(err, backend.ErrOutOfMemory) || !strings.Contains(err.Error(), c.refusal) {
+			t.Errorf("%q within %d bytes gives %v, want ErrOutOfMemory with %q", c.text, c.maxBytes, err, c.refusal)
+		}
+	}
+}
+
 func TestReadErrors(t *testing.T) {
 	for text, phrase := range map[string]string{
 		"":                                                        "line 1: the file ends before a banner",
@@ -105,6 +146,9 @@ func TestReadErrors(t *testing.T) {
 		general + "2 2 1\n1 1 1e999":                              "too large",
 		general + "2 2 1\n1 1 1 0":                                "want 3 numbers",
 		banner + "array integer general\n1 1\n.5":                 "line 3: \".5\" is not an integer",
+		banner + "array real skew-symmetric\n2 2\n0 1 4":          "has 4 on its diagonal",
+		banner + "array real skew-symmetric\n2 2\n0 1":            "more than the 1 entries",
+		banner + "coordinate pattern general\n2 2 1\n1 1 x":       "is not a number",
 		banner + "array real symmetric\n1 2":                      "must be square",
 		banner + "coordinate real symmetric\n2 2 2\n2 1 3\n1 2 3": "line 4: entries (2,1) and (1,2) are both given",
 		banner + "coordinate real skew-symmetric\n2 2 1\n1 1 3":   "diagonal",

@@ -3,11 +3,14 @@ package sparse
 import (
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"encoding/binary"
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/throughput/throughput/internal/input"
 )
 
 const (
@@ -15,16 +18,21 @@ const (
 	maxLine   = 1 << 20 // the format allows 1024 characters, but comments in the wild are longer
 )
 
-// decode returns the text of r as UTF-8, whether or not it is gzipped or in UTF-16.
-func decode(r io.Reader) (io.Reader, error) {
-	in := bufio.NewReader(r)
+// decode returns the text of a file as UTF-8, whether or not it is compressed or in UTF-16.
+func decode(file *input.File) (io.Reader, error) {
+	in := bufio.NewReader(file)
 	start, err := in.Peek(2)
-	if string(start) == "\x1f\x8b" {
-		var unzipped io.Reader
-		if unzipped, err = gzip.NewReader(in); err != nil {
+	var unpacked io.Reader
+	switch string(start) {
+	case "\x1f\x8b":
+		if unpacked, err = gzip.NewReader(in); err != nil {
 			return nil, err
 		}
-		in = bufio.NewReader(unzipped)
+	case "BZ":
+		unpacked = bzip2.NewReader(in)
+	}
+	if unpacked != nil {
+		in = bufio.NewReader(file.Unpacked(unpacked))
 		start, err = in.Peek(2)
 	}
 	switch {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/dev"
 )
 
 // WriteOptions choose the form of a Matrix Market file. The zero value is coordinate, real,
@@ -24,7 +26,8 @@ type WriteOptions struct {
 // WriteMatrixMarket writes a as a Matrix Market file, with the fewest digits that read back as the
 // same values. It refuses, before writing anything, a matrix that lacks the chosen symmetry, or an
 // [Integer] one with a fraction.
-func WriteMatrixMarket[T Float](w io.Writer, a *CSR[T], o WriteOptions) error {
+func WriteMatrixMarket[T Float](w io.Writer, a *CSR[T], o WriteOptions) (err error) {
+	defer dev.Recover("sparse.WriteMatrixMarket", &err)
 	const op = "sparse.WriteMatrixMarket"
 	if err := a.check(op); err != nil {
 		return err
@@ -33,7 +36,6 @@ func WriteMatrixMarket[T Float](w io.Writer, a *CSR[T], o WriteOptions) error {
 	if err := m.checkMatrix(); err != nil {
 		return invalid(op, "%v", err)
 	}
-	var err error
 	if o.Gzip {
 		zipped := gzip.NewWriter(w)
 		err = cmp.Or(m.write(zipped), zipped.Close())

@@ -44,9 +44,10 @@ func NewMatrixOn[T Float](be *backend.Backend, a *CSR[T]) (*Matrix[T], error) {
 	return m, nil
 }
 
-func newForm[T Float](on *dev.Handle, op string, a *CSR[T]) (*form[T], error) {
+func newForm[T Float](on *dev.Handle, op string, a *CSR[T]) (_ *form[T], err error) {
 	f := &form[T]{csr: a}
 	c := dev.Begin(on, op)
+	defer c.Recover(&err)
 	switch {
 	case !c.OK() || c.Kind == dev.Naive:
 	case dev.OpenCL && c.Kind == dev.Device:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 //go:embed sparse.cl
@@ -29,7 +30,7 @@ func (e extent) steps() int {
 // still be running when all else is done. The rest keep their order, since neighbours share parts of x.
 func schedule(all []slice) []extent {
 	last := len(all) - 1
-	extents := make([]extent, len(all))
+	extents := scratch.Slice[extent](len(all))
 	for i, s := range all {
 		extents[i] = extent{s, all[min(i+1, last)]}
 	}

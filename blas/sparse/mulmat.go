@@ -12,13 +12,14 @@ func (m *Matrix[T]) MulMat(n int, alpha T, b []T, ldb int, beta T, c []T, ldc in
 }
 
 // MulMatBuffer is [Matrix.MulMat] on buffers of the matrix's backend.
-func (m *Matrix[T]) MulMatBuffer(n int, alpha T, b backend.Buffer[T], ldb int, beta T, c backend.Buffer[T], ldc int) error {
+func (m *Matrix[T]) MulMatBuffer(n int, alpha T, b backend.Buffer[T], ldb int, beta T, c backend.Buffer[T], ldc int) (err error) {
 	const op = "sparse.MulMat"
 	f := m.forward.Load()
 	if f == nil {
 		return closed(op)
 	}
 	call := dev.Begin(m.on, op)
+	defer call.Recover(&err)
 	if n < 0 || ldb < n || ldc < n {
 		call.Invalid("n is %d, ldb %d and ldc %d, want n from 0 up to both", n, ldb, ldc)
 	}

@@ -26,12 +26,7 @@ func mulMatCPU[T Float](call *dev.Call, f *form[T], n int, alpha T, b []T, ldb i
 			n: width, ldb: ldb, ldc: ldc, alpha: alpha, beta: beta, b: b[left:], c: c[left:], partials: partials.S,
 		}
 		parallel.For(workers, job.shares+len(pieces), job)
-		for k, p := range pieces {
-			out := job.c[int(p.row)*ldc:]
-			for j, sum := range partials.S[k*width:][:width] {
-				out[j] += sum
-			}
-		}
+		addPieces(pieces, partials.S, width, job.c, ldc)
 	}
 	partials.Put()
 }

@@ -32,11 +32,12 @@ func (m *Matrix[T]) MulVecTransBuffer(alpha T, x backend.Buffer[T], beta T, y ba
 	return f.mulVec(m.on, op, alpha, dev.Span[T](x), beta, dev.Span[T](y))
 }
 
-func (f *form[T]) mulVec(on *dev.Handle, op string, alpha T, x dev.Span[T], beta T, y dev.Span[T]) error {
+func (f *form[T]) mulVec(on *dev.Handle, op string, alpha T, x dev.Span[T], beta T, y dev.Span[T]) (err error) {
 	if f == nil {
 		return closed(op)
 	}
 	c := dev.Begin(on, op)
+	defer c.Recover(&err)
 	xs := dev.In(&c, "x", x)
 	var ys dev.View[T]
 	if beta == 0 {

@@ -29,9 +29,7 @@ func mulVecCPU[T Float](c *dev.Call, f *cpuForm[T], alpha T, x []T, beta T, y []
 		}
 		job := mulVecJob[T]{p, c.CPU.ISA, alpha, beta, x, y, partials.S}
 		parallel.For(workersFor(c, int64(len(p.values)+len(y))), len(p.blocks)-1, job)
-		for k, piece := range p.pieces {
-			y[piece.row] += partials.S[k]
-		}
+		addPieces(p.pieces, partials.S, 1, y, 1)
 		partials.Put()
 		beta = 1
 	}

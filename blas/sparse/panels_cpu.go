@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sparse"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 const (
@@ -73,7 +74,7 @@ func newCPUForm[T Float](a *CSR[T], width int) cpuForm[T] {
 
 // within returns a tidy matrix with only its entries in the columns [left, right).
 func (a *CSR[T]) within(left, right int) *CSR[T] {
-	part := &CSR[T]{Rows: a.Rows, Cols: a.Cols, RowPtr: make([]int32, a.Rows+1)}
+	part := &CSR[T]{Rows: a.Rows, Cols: a.Cols, RowPtr: scratch.Slice[int32](a.Rows + 1)}
 	for i := range a.Rows {
 		columns, values := a.row(i)
 		lo, _ := slices.BinarySearch(columns, int32(left))

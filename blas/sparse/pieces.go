@@ -23,3 +23,20 @@ func (a *CSR[T]) pieces() []piece {
 func (a *CSR[T]) head(i int) (lo, hi int32) {
 	return a.RowPtr[i], a.RowPtr[i] + int32(min(a.rowLen(i), pieceLen))
 }
+
+// addPieces adds each piece's n sums to its row of c. A row may have a million pieces, so they are added in float64.
+func addPieces[T Float](pieces []piece, sums []T, n int, c []T, ldc int) {
+	for first, end := 0, 0; first < len(pieces); first = end {
+		row := pieces[first].row
+		for end < len(pieces) && pieces[end].row == row {
+			end++
+		}
+		for j := range n {
+			total := 0.0
+			for k := first; k < end; k++ {
+				total += float64(sums[k*n+j])
+			}
+			c[int(row)*ldc+j] += T(total)
+		}
+	}
+}

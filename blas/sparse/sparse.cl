@@ -174,9 +174,13 @@ __kernel void add_pieces(const idx count, const idx n, RESTRICT(const piece, pie
 	}
 	const int parts = (rowPtr[p.row + 1] - p.lo - 1) / PIECE_LEN + 1;
 	real sum = 0;
+	for (int first = 0; first < parts; first += PIECE_LEN) { // in blocks, which bounds the rounding error
+		real block = 0;
 #pragma unroll 16
-	for (int k = 0; k < parts; k++) {
-		sum += partials[(i + k) * n + j];
+		for (int k = first; k < min(first + PIECE_LEN, parts); k++) {
+			block += partials[(i + k) * n + j];
+		}
+		sum += block;
 	}
 	c[p.row * ldc + j] += sum;
 }
