@@ -1,5 +1,6 @@
 // A neighbour's weight is 2^(falloff·r² - (scale·d)²). The host defines:
 //   CHANNELS
+//   SHRINK_BITS                     pixels are divided by 2 to this power meanwhile, so that nothing overflows
 //   NATIVE_EXP                      1 if native_exp2 is known to be accurate
 //   RADIUS, GROUP_X, GROUP_Y, ROWS  for bilateral_tiled alone
 
@@ -8,6 +9,9 @@
 #else
 #define EXP2 exp2
 #endif
+
+#define GROW ((float)(1 << SHRINK_BITS))
+#define SHRINK (1.0f / GROW)
 
 // A mean is a weighted mean in the making. It sums differences from the centre, so that a flat
 // region stays exactly as it is.
@@ -41,9 +45,16 @@ INLINE void add_neighbour(mean *m, const float *pixel, const float nearness, con
 
 INLINE void store_mean(__global OUT *dst, const mean *m) {
 	const float share = 1 / m->weight;
+	float means[CHANNELS];
+	bool finite = true;
 	#pragma unroll
 	for (int c = 0; c < CHANNELS; c++) {
-		dst[c] = TO_OUT(MAD(m->pull[c], share, m->centre[c]));
+		means[c] = MAD(m->pull[c], share, m->centre[c]);
+		finite &= !OUT_IS_FLOAT || isfinite(means[c]);
+	}
+	#pragma unroll
+	for (int c = 0; c < CHANNELS; c++) {
+		dst[c] = TO_OUT(finite ? GROW * means[c] : NAN);
 	}
 }
 
@@ -52,7 +63,7 @@ INLINE void fetch_pixel(float *pixel, __global const elem *src, const shape s, c
 	const int column = column_of(s, x, 0);
 	#pragma unroll
 	for (int c = 0; c < CHANNELS; c++) {
-		pixel[c] = column < 0 ? 0.0f : fetch(src, s, row, column + c);
+		pixel[c] = column < 0 ? 0.0f : SHRINK * fetch(src, s, row, column + c);
 	}
 }
 
@@ -118,12 +129,12 @@ void bilateral_tiled(RESTRICT(OUT, dst), const int dst_stride, const int rows, R
 		__global const elem *corner = src + (idx)top * s.stride + left * CHANNELS;
 		#pragma unroll 8
 		for (uint i = item; i < TILE_Y * TILE_X * CHANNELS; i += GROUP_X * GROUP_Y) {
-			tile[i] = corner[(idx)(i / (TILE_X * CHANNELS)) * s.stride + i % (TILE_X * CHANNELS)];
+			tile[i] = SHRINK * corner[(idx)(i / (TILE_X * CHANNELS)) * s.stride + i % (TILE_X * CHANNELS)];
 		}
 	} else {
 		for (uint i = item; i < TILE_Y * TILE_X * CHANNELS; i += GROUP_X * GROUP_Y) {
 			const int row = locate(top + (int)(i / (TILE_X * CHANNELS)), s.height, s.border);
-			tile[i] = fetch(src, s, row, column_of(s, left + (int)(i / CHANNELS % TILE_X), i % CHANNELS));
+			tile[i] = SHRINK * fetch(src, s, row, column_of(s, left + (int)(i / CHANNELS % TILE_X), i % CHANNELS));
 		}
 	}
 	barrier(CLK_LOCAL_MEM_FENCE);

@@ -16,25 +16,27 @@ const maxBilateralRadius = 64
 //	exp(-r²/2sigmaSpace²) · exp(-d²/2sigmaRange²)
 //
 // where r is a neighbour's distance in pixels, and d is the sum over all channels of its absolute
-// differences from the centre, in the image's own units.
+// differences from the centre, in the image's own units. If any channel of a pixel in the disc is a NaN or
+// an infinity, every channel of the result is a NaN. Otherwise it is finite, however large the values.
 func Bilateral[T Pixel](dst, src Image[T], radius int, sigmaSpace, sigmaRange float64, border Border) error {
 	return BilateralOn(nil, dst.Wrap(), src.Wrap(), radius, sigmaSpace, sigmaRange, border)
 }
 
 // BilateralOn is [Bilateral] on the given backend.
-func BilateralOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, sigmaSpace, sigmaRange float64, border Border) error {
+func BilateralOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, sigmaSpace, sigmaRange float64, border Border) (err error) {
 	call := begin(be, "conv.Bilateral")
+	defer call.Recover(&err)
 	checkRadius(&call, radius, maxBilateralRadius)
 	checkSigma(&call, "sigmaSpace", sigmaSpace)
 	checkSigma(&call, "sigmaRange", sigmaRange)
 	switch out, in, work := declare(&call, dst, src, border); {
 	case !work:
 	case dev.OpenCL && call.Kind == dev.Device:
-		bilateralOpenCL(&call, out, in, newDisc(radius, sigmaSpace, sigmaRange), border)
+		bilateralOpenCL(&call, out, in, newDisc[T](radius, sigmaSpace, sigmaRange), border)
 	case call.Kind == dev.Naive:
 		bilateralNaive(out, in, radius, sigmaSpace, sigmaRange, border)
 	default:
-		bilateralCPU(call.CPU, out, in, newDisc(radius, sigmaSpace, sigmaRange), border)
+		bilateralCPU(call.CPU, out, in, newDisc[T](radius, sigmaSpace, sigmaRange), border)
 	}
 	return call.End()
 }
@@ -43,14 +45,29 @@ func BilateralOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius i
 type disc struct {
 	radius         int
 	falloff, scale float32
+
+	// Pixels are multiplied by this power of two before they are filtered, so that no difference or sum overflows.
+	shrink float32
 }
 
+// Up to hugeSigma, a difference that has any weight is so small that the sum over a disc stays finite.
+// Beyond it, pixels shrink by more than the largest disc's area.
+const hugeSigma, hugeShrink = 1e30, 0x1p-16
+
 // newDisc keeps both factors finite, however small the sigmas, so that a distance of 0 gives no NaN.
-func newDisc(radius int, sigmaSpace, sigmaRange float64) disc {
+func newDisc[T Pixel](radius int, sigmaSpace, sigmaRange float64) disc {
+	shrink := 1.0
+	if isFloat[T]() {
+		shrink = 0.5
+		if sigmaRange > hugeSigma {
+			shrink = hugeShrink
+		}
+	}
 	return disc{
 		radius:  radius,
 		falloff: -float32(min(math.Log2E/2/sigmaSpace/sigmaSpace, 1000)),
-		scale:   float32(min(math.Sqrt(math.Log2E/2)/sigmaRange, math.MaxFloat32)),
+		scale:   float32(min(math.Sqrt(math.Log2E/2)/sigmaRange/shrink, math.MaxFloat32)),
+		shrink:  float32(shrink),
 	}
 }
 

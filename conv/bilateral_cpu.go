@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
@@ -55,6 +56,7 @@ func (j bilateralJob[T]) Run(_, task int) {
 	run := roundUp(callTaps/j.area(), kernel.BilateralBlock)
 	for y := t.y0 - 2*r; y < t.y1; y++ {
 		loadRow(j.isa, line.S, j.src, t.x0-r, y+r, j.border)
+		j.rescale(line.S, j.shrink)
 		split(window.push(), line.S, plane, channels)
 		if y < t.y0 {
 			continue
@@ -66,7 +68,14 @@ func (j bilateralJob[T]) Run(_, task int) {
 		out := j.dst.part(t, y)
 		sums := sumsFor(out, line.S)
 		join(sums, means.S, plane, channels)
+		j.rescale(sums, 1/j.shrink)
 		finish(j.isa, out, sums)
+	}
+}
+
+func (j *bilateralJob[T]) rescale(values []float32, factor float32) {
+	if factor != 1 {
+		vector.Scale(j.isa, factor, values, values)
 	}
 }
 

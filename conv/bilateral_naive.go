@@ -28,6 +28,9 @@ func bilateralNaive[T Pixel](dst, src picture[T], radius int, sigmaSpace, sigmaR
 					}
 				}
 			}
+			if math.IsNaN(sums[0] + sums[1] + sums[2] + sums[3]) { // which an infinity gives too, times its weight of 0
+				total = math.NaN()
+			}
 			for c := range src.channels {
 				dst.set(x, y, c, sums[c]/total)
 			}

@@ -1,21 +1,21 @@
 package conv
 
 import (
-	"math"
-
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 )
 
 // Box sets each pixel of dst to the mean of the square of src that reaches radius pixels to each
 // side of it. The radius is 0 to 4096, and the cost does not grow with it while the square fits in the image.
+// A pixel's rounding error depends only on the values in its own square.
 func Box[T Pixel](dst, src Image[T], radius int, border Border) error {
 	return BoxOn(nil, dst.Wrap(), src.Wrap(), radius, border)
 }
 
 // BoxOn is [Box] on the given backend.
-func BoxOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, border Border) error {
+func BoxOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, border Border) (err error) {
 	call := begin(be, "conv.Box")
+	defer call.Recover(&err)
 	checkRadius(&call, radius, maxRadius)
 	switch out, in, work := declare(&call, dst, src, border); {
 	case !work:
@@ -27,13 +27,4 @@ func BoxOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, bo
 		boxCPU(call.CPU, out, in, radius, border)
 	}
 	return call.End()
-}
-
-// slide moves a running sum on by one value. It reports false if the sum must be taken afresh,
-// because what left was not finite, or so large that its rounding errors would swamp the rest.
-func slide(sum, entering, leaving float64) (float64, bool) {
-	const headroom = 1 << 20 // of the 29 bits that float64 has beyond float32
-	sum += entering - leaving
-	size := math.Abs(leaving)
-	return sum, size <= math.MaxFloat64 && !(size > headroom*math.Abs(sum))
 }

@@ -21,8 +21,8 @@ const (
 	slideLen = 1 << 16
 )
 
-// boxCPU keeps the sums of the window's columns, moves them down a row at a time, and runs a sum along
-// them. The bands do not depend on the workers, since a running sum's rounding depends on its start.
+// boxCPU sums the window's columns, and then sums along them. For integers both are running sums, which are exact.
+// The bands do not depend on the workers, since the order in which floats are added depends on where a band starts.
 func boxCPU[T Pixel](cpu dev.CPU, dst, src picture[T], radius int, border Border) {
 	j := boxJob[T]{cpu.ISA, dst, src, radius, max(boxBand, radius), border}
 	workers := parallel.Workers(cpu.Workers, int64(src.rowLen())*int64(src.height)*boxCost, workGrain)
@@ -140,54 +140,6 @@ func integerMeans[T Pixel](dst []T, columns []int32, size, step int) {
 		mean := (sum + int64(entering[i])) * reciprocal
 		dst[i] = T((mean + 1<<(point-1)) >> point)
 		sum += int64(entering[i] - leaving[i])
-	}
-}
-
-func (j *boxJob[T]) floats(y0, y1 int, row func(y int) []T) {
-	r, channels := j.radius, j.src.channels
-	line := scratch.Get[float64](j.src.rowLen() + 2*r*channels)
-	defer line.Put()
-	columns := line.S[r*channels:][:j.src.rowLen()]
-	clear(columns)
-	for y := y0 - r; y <= y0+r; y++ {
-		for i, v := range row(y) {
-			columns[i] += float64(v)
-		}
-	}
-	for y := y0; y < y1; y++ {
-		extend(line.S, j.src.shape, r, j.border)
-		for c := range channels {
-			floatMeans(j.dst.row(y)[c:], line.S[c:], 2*r+1, channels)
-		}
-		entering, leaving := row(y + r + 1)[:len(columns)], row(y - r)[:len(columns)]
-		for i, previous := range columns {
-			sum, ok := slide(previous, float64(entering[i]), float64(leaving[i]))
-			if !ok {
-				sum = 0
-				for k := y + 1 - r; k <= y+1+r; k++ {
-					sum += float64(row(k)[i])
-				}
-			}
-			columns[i] = sum
-		}
-	}
-}
-
-// floatMeans is integerMeans for floats.
-func floatMeans[T Pixel](dst []T, columns []float64, size, step int) {
-	reciprocal := 1 / float64(size*size)
-	sum, ok := 0.0, false
-	for i := 0; i < len(dst); i += step {
-		if i > 0 {
-			sum, ok = slide(sum, columns[i+(size-1)*step], columns[i-step])
-		}
-		if !ok {
-			sum = 0
-			for k := range size {
-				sum += columns[i+k*step]
-			}
-		}
-		dst[i] = T(sum * reciprocal)
 	}
 }
 

@@ -41,12 +41,11 @@ func build[D, S Pixel](call *dev.Call, text, name string, options ...dev.Option)
 
 // grid returns nx×ny work-items in groups of 32×4, or as near as the kernel and a flat image allow.
 func grid(k *dev.Kernel, nx, ny int, each dev.Cost) dev.Grid {
-	items := k.Group(128)
 	if ny == 1 {
-		return dev.Grid2(nx, 1, items, 1).Costing(each)
+		return dev.Grid2(nx, 1, k.Group(128), 1).Costing(each)
 	}
-	across := min(items, 32)
-	return dev.Grid2(nx, ny, across, items/across).Costing(each)
+	across, down := k.Group2(128, 32)
+	return dev.Grid2(nx, ny, across, down).Costing(each)
 }
 
 // costOf returns the cost of so many output elements, at so many instructions each.

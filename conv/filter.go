@@ -12,8 +12,9 @@ func Filter[D, S Pixel](dst Image[D], src Image[S], w Weights, border Border) er
 }
 
 // FilterOn is [Filter] on the given backend.
-func FilterOn[D, S Pixel](be *backend.Backend, dst ImageBuffer[D], src ImageBuffer[S], w Weights, border Border) error {
+func FilterOn[D, S Pixel](be *backend.Backend, dst ImageBuffer[D], src ImageBuffer[S], w Weights, border Border) (err error) {
 	call := begin(be, "conv.Filter")
+	defer call.Recover(&err)
 	if len(w.values) == 0 {
 		call.Invalid("w is empty: make it with NewWeights")
 	}

@@ -1,10 +1,10 @@
 // filter_small is built for one size of weights, and keeps a tile and its halo in registers. A work-item
-// computes a quad of four adjacent elements in each of ROWS rows. It loads each row of the source
-// once, as whole quads, and adds it to every output row that it reaches. The host defines:
+// computes a vector of four adjacent elements in each of ROWS rows. It loads each row of the source
+// once, as whole vectors, and adds it to every output row that it reaches. The host defines:
 //   WIDTH, HEIGHT  the size of the weights
 //   SEPARABLE      1 if the weights are a row and then a column, rather than a rectangle
 //   CHANNELS, ROWS
-//   ALIGNED        1 if every row of both images starts at a whole quad
+//   ALIGNED        1 if every row of both images starts at a whole vector
 
 #define LEFT (WIDTH / 2 * CHANNELS)
 #define RIGHT ((WIDTH - 1) / 2 * CHANNELS)
@@ -14,20 +14,20 @@
 typedef PASTE(ELEM, 4) elem4;
 typedef PASTE(OUT, 4) out4;
 
-INLINE float4 load_quad(__global const elem *p) {
+INLINE float4 load4(__global const elem *p) {
 	return convert_float4(ALIGNED ? *(__global const elem4 *)p : vload4(0, p));
 }
 
-INLINE void store_quad(__global OUT *p, const float *v) {
-	const out4 quad = (out4)(TO_OUT(v[0]), TO_OUT(v[1]), TO_OUT(v[2]), TO_OUT(v[3]));
+INLINE void store4(__global OUT *p, const float *v) {
+	const out4 four = (out4)(TO_OUT(v[0]), TO_OUT(v[1]), TO_OUT(v[2]), TO_OUT(v[3]));
 	if (ALIGNED) {
-		*(__global out4 *)p = quad;
+		*(__global out4 *)p = four;
 	} else {
-		vstore4(quad, 0, p);
+		vstore4(four, 0, p);
 	}
 }
 
-// across adds one row of weights times line to the quad of sums.
+// across adds one row of weights times line to four sums.
 INLINE void across(float *sums, const float *line, __global const float *weights) {
 	#pragma unroll
 	for (int j = 0; j < WIDTH; j++) {
@@ -83,11 +83,11 @@ __kernel void filter_small(RESTRICT(OUT, dst), const int dst_stride, const int r
 		for (int i = 0; i < ROWS + HEIGHT - 1; i++) {
 			#pragma unroll
 			for (int k = 0; k < SPAN; k += 4) {
-				const float4 quad = load_quad(src + k);
-				line[k] = quad.x;
-				line[k + 1] = quad.y;
-				line[k + 2] = quad.z;
-				line[k + 3] = quad.w;
+				const float4 four = load4(src + k);
+				line[k] = four.x;
+				line[k + 1] = four.y;
+				line[k + 2] = four.z;
+				line[k + 3] = four.w;
 			}
 			add_line(sums, line, i, weights);
 			src += s.stride;
@@ -113,7 +113,7 @@ __kernel void filter_small(RESTRICT(OUT, dst), const int dst_stride, const int r
 	#pragma unroll
 	for (int r = 0; r < ROWS; r++) {
 		if (y + r < rows && e + 4 <= length) {
-			store_quad(dst, sums[r]);
+			store4(dst, sums[r]);
 		} else if (y + r < rows) {
 			#pragma unroll
 			for (int k = 0; k < 3; k++) {

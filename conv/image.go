@@ -27,8 +27,9 @@ type ImageBuffer[T Pixel] struct {
 }
 
 // NewImage returns an image of zeros with no gaps between its rows.
-func NewImage[T Pixel](width, height, channels int) (Image[T], error) {
+func NewImage[T Pixel](width, height, channels int) (_ Image[T], err error) {
 	call := begin(backend.Naive(), "conv.NewImage")
+	defer call.Recover(&err)
 	checkChannels(&call, "the image", channels)
 	n := call.Size("the image", width, channels, height)
 	if !dev.Fits[T](&call, n) {

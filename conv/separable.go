@@ -23,8 +23,9 @@ func Separable[D, S Pixel](dst Image[D], src Image[S], row, column []float32, bo
 }
 
 // SeparableOn is [Separable] on the given backend.
-func SeparableOn[D, S Pixel](be *backend.Backend, dst ImageBuffer[D], src ImageBuffer[S], row, column []float32, border Border) error {
+func SeparableOn[D, S Pixel](be *backend.Backend, dst ImageBuffer[D], src ImageBuffer[S], row, column []float32, border Border) (err error) {
 	call := begin(be, "conv.Separable")
+	defer call.Recover(&err)
 	checkWeights(&call, "row", row)
 	checkWeights(&call, "column", column)
 	if out, in, work := declare(&call, dst, src, border); work {
@@ -51,8 +52,9 @@ func Gaussian[T Pixel](dst, src Image[T], radius int, sigma float64, border Bord
 }
 
 // GaussianOn is [Gaussian] on the given backend.
-func GaussianOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, sigma float64, border Border) error {
+func GaussianOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], radius int, sigma float64, border Border) (err error) {
 	call := begin(be, "conv.Gaussian")
+	defer call.Recover(&err)
 	checkRadius(&call, radius, maxRadius)
 	checkSigma(&call, "sigma", sigma)
 	if out, in, work := declare(&call, dst, src, border); work {

@@ -81,8 +81,9 @@ func fromLevel[T Pixel](level uint16) T {
 // *image.RGBA; uint16 and float32 give their 16-bit kin. Two channels are grey and alpha, three are
 // opaque, and four are premultiplied RGBA. Colours are limited to their alpha, so the result is
 // valid even after weights that overshoot.
-func ToImage[T Pixel](m Image[T]) (image.Image, error) {
+func ToImage[T Pixel](m Image[T]) (_ image.Image, err error) {
 	call := begin(backend.Naive(), "conv.ToImage")
+	defer call.Recover(&err)
 	checkChannels(&call, "m", m.Channels)
 	dev.InMatrix(&call, "m", dev.Wrap(m.Pix), m.Height, call.Size("a row of m", m.Width, m.Channels), m.Stride)
 	if err := call.End(); err != nil {

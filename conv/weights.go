@@ -19,8 +19,9 @@ type Weights struct {
 
 // NewWeights copies height rows of width finite weights, 2²² at most. The one in column width/2
 // of row height/2 lies over the pixel being computed.
-func NewWeights(width, height int, w []float32) (Weights, error) {
+func NewWeights(width, height int, w []float32) (_ Weights, err error) {
 	call := begin(backend.Naive(), "conv.NewWeights")
+	defer call.Recover(&err)
 	if n := call.Size("the rectangle", width, height); n != len(w) {
 		call.Invalid("w has %d elements, but %d×%d needs %d", len(w), width, height, n)
 	}

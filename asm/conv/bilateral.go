@@ -62,8 +62,10 @@ func weighDisc(b *simd.Builder, e exponential) {
 				i.Set(i.Plus(together))
 			})
 			to := dst.Rows(channels, planeBytes)
-			for c := range channels {
-				to.At(c).Store(own[c].Add(pull[c].Div(total)))
+			means := times(channels, func(c int) simd.Vec { return own[c].Add(pull[c].Div(total)) })
+			poison := simd.Fold(times(channels, func(c int) simd.Vec { return means[c].Sub(means[c]) }), simd.Vec.Add)
+			for c, mean := range means {
+				to.At(c).Store(mean.Sub(poison)) // that is 0, or a NaN if any channel is not finite
 			}
 			dst.Advance(b.Lanes())
 			src.Advance(b.Lanes())

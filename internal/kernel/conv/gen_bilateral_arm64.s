@@ -299,21 +299,32 @@ endif7:
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ 16(RSP), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ 112(RSP), F2
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 128(RSP), F3
+	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	FMOVQ 48(RSP), F4
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	FMOVQ 144(RSP), F4
+	WORD $0x6e21fc81 // fdiv v1.4s, v4.4s, v1.4s
+	FMOVQ 64(RSP), F4
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4ea0d404 // fsub v4.4s, v0.4s, v0.4s
+	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	WORD $0x4ea3d466 // fsub v6.4s, v3.4s, v3.4s
+	WORD $0x4ea1d427 // fsub v7.4s, v1.4s, v1.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ F0, 0(R7)
-	FMOVQ 112(RSP), F0
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 32(RSP), F2
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R9)
-	FMOVQ 128(RSP), F0
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 48(RSP), F2
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
 	FMOVQ F0, 0(R10)
-	FMOVQ 144(RSP), F0
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ 64(RSP), F1
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
 	FMOVQ F0, 0(R11)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -561,14 +572,22 @@ endif11:
 	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	FMOVQ 160(RSP), F4
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	FMOVQ 176(RSP), F4
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	FMOVQ 192(RSP), F3
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
+	WORD $0x4ea1d424 // fsub v4.4s, v1.4s, v1.4s
+	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R7)
-	WORD $0x6e23fc20 // fdiv v0.4s, v1.4s, v3.4s
-	FMOVQ 176(RSP), F1
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
 	FMOVQ F0, 0(R9)
-	WORD $0x6e23fc40 // fdiv v0.4s, v2.4s, v3.4s
-	FMOVQ 192(RSP), F1
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -780,9 +799,14 @@ endif17:
 	ADD R8<<0, R7, R9
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea0d402 // fsub v2.4s, v0.4s, v0.4s
+	WORD $0x4ea1d423 // fsub v3.4s, v1.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R7)
-	WORD $0x6e22fc80 // fdiv v0.4s, v4.4s, v2.4s
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -958,6 +982,8 @@ endif21:
 	MOVD R0, R7
 	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0d401 // fsub v1.4s, v0.4s, v0.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R7)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1

@@ -275,18 +275,29 @@ endif7:
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
 	FMOVQ 16(RSP), F5
 	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	FMOVQ F3, 0(R7)
 	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
-	FMOVQ 32(RSP), F3
-	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	FMOVQ 32(RSP), F5
+	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
+	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
+	FMOVQ 48(RSP), F5
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	FMOVQ 64(RSP), F4
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
+	WORD $0x4ea3d464 // fsub v4.4s, v3.4s, v3.4s
+	WORD $0x4ea0d405 // fsub v5.4s, v0.4s, v0.4s
+	WORD $0x4ea1d426 // fsub v6.4s, v1.4s, v1.4s
+	WORD $0x4ea2d447 // fsub v7.4s, v2.4s, v2.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 0(R7)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ F0, 0(R9)
-	WORD $0x6e24fc20 // fdiv v0.4s, v1.4s, v4.4s
-	FMOVQ 48(RSP), F1
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
 	FMOVQ F0, 0(R10)
-	WORD $0x6e24fc40 // fdiv v0.4s, v2.4s, v4.4s
-	FMOVQ 64(RSP), F1
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
 	FMOVQ F0, 0(R11)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -508,12 +519,20 @@ endif11:
 	ADD R8<<0, R9, R10
 	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x6e23fca4 // fdiv v4.4s, v5.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
+	WORD $0x4ea1d424 // fsub v4.4s, v1.4s, v1.4s
+	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R7)
-	WORD $0x6e23fca0 // fdiv v0.4s, v5.4s, v3.4s
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
 	FMOVQ F0, 0(R9)
-	WORD $0x6e23fcc0 // fdiv v0.4s, v6.4s, v3.4s
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -709,9 +728,14 @@ endif17:
 	ADD R8<<0, R7, R9
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea0d402 // fsub v2.4s, v0.4s, v0.4s
+	WORD $0x4ea1d423 // fsub v3.4s, v1.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R7)
-	WORD $0x6e22fc80 // fdiv v0.4s, v4.4s, v2.4s
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea2d420 // fsub v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R9)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -871,6 +895,8 @@ endif21:
 	MOVD R0, R7
 	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea0d401 // fsub v1.4s, v0.4s, v0.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R7)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
