@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"math"
@@ -141,7 +142,7 @@ func save(path string, m image.Image) error {
 	case ".png":
 		err = png.Encode(&data, m)
 	case ".jpg", ".jpeg":
-		err = jpeg.Encode(&data, m, &jpeg.Options{Quality: 92})
+		err = jpeg.Encode(&data, onWhite(m), &jpeg.Options{Quality: 92})
 	default:
 		err = errors.New("the name must end in .png, .jpg or .jpeg")
 	}
@@ -149,4 +150,15 @@ func save(path string, m image.Image) error {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return os.WriteFile(path, data.Bytes(), 0o666)
+}
+
+// onWhite returns m over a white ground, for a format without alpha.
+func onWhite(m image.Image) image.Image {
+	if o, ok := m.(interface{ Opaque() bool }); ok && o.Opaque() {
+		return m
+	}
+	flat := image.NewRGBA(m.Bounds())
+	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(flat, flat.Rect, m, flat.Rect.Min, draw.Over)
+	return flat
 }

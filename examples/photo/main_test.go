@@ -3,6 +3,7 @@ package main
 import (
 	"image"
 	"image/color"
+	"image/draw"
 	"os"
 	"path/filepath"
 	"testing"
@@ -56,5 +57,19 @@ func TestHistogramOverwritesNoPicture(t *testing.T) {
 	}
 	if files, err := os.ReadDir(dir); err != nil || len(files) != 1 {
 		t.Errorf("failed runs left %v, %v", files, err)
+	}
+}
+
+func TestTransparencyBecomesWhiteInJPEG(t *testing.T) {
+	t.Chdir(t.TempDir())
+	square := image.NewNRGBA(image.Rect(0, 0, 48, 48))
+	draw.Draw(square, image.Rect(16, 16, 32, 32), image.Black, image.Point{}, draw.Src)
+	testkit.Check(t, save("in.png", square))
+	testkit.Check(t, run("in.png", "out.jpg", options{effect: "blur", radius: 1}))
+	result, err := load("out.jpg")
+	testkit.Check(t, err)
+	grey := func(x, y int) uint8 { return color.GrayModel.Convert(result.At(x, y)).(color.Gray).Y }
+	if grey(2, 2) < 250 || grey(24, 24) > 5 {
+		t.Errorf("the ground is %d and the square %d", grey(2, 2), grey(24, 24))
 	}
 }

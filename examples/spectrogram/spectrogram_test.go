@@ -38,6 +38,19 @@ func TestEncodings(t *testing.T) {
 	}
 }
 
+func TestSamplesInWiderSlots(t *testing.T) {
+	for name, data := range map[string][]byte{
+		"high bytes": {0, 0, 0, 0xc0, 0, 1, 0, 0},
+		"low bytes":  {0, 0, 0xc0, 0xff, 1, 0, 0, 0},
+	} {
+		file := wav(tagPCM, 1, 32, data)
+		file[len(file)-len(data)-10] = 24 // the bits in a sample
+		if s, err := decodeWAV(file); err != nil || !slices.Equal(s.samples, []float32{-0.5, 0x1p-23}) {
+			t.Errorf("%s: got %v, %v", name, s, err)
+		}
+	}
+}
+
 func TestSizesOutsideTheDataChunk(t *testing.T) {
 	const (
 		format = "fmt \x10\x00\x00\x00\x01\x00\x01\x00\x40\x1f\x00\x00\x40\x1f\x00\x00\x01\x00\x08\x00"

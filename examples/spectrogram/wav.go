@@ -37,21 +37,39 @@ func decodeWAV(file []byte) (sound, error) {
 	if tag == tagExtensible && len(format) >= 26 {
 		tag = le.Uint16(format[24:])
 	}
+	slot, skip := size, 0 // a sample's slot may be wider than the sample
+	if block := int(le.Uint16(format[12:])); block > channels*size && channels > 0 && block%channels == 0 {
+		slot = block / channels
+		if tag == tagPCM && !inLowBytes(data, size, slot) {
+			skip = slot - size
+		}
+	}
 	decode := decoder(tag, size)
 	switch {
 	case decode == nil:
 		return sound{}, fmt.Errorf("format %d with %d-byte samples is neither PCM nor floating point", tag, size)
 	case channels == 0 || rate == 0 || rate > math.MaxInt32:
 		return sound{}, fmt.Errorf("%d channels at %d Hz make no sound", channels, rate)
-	case len(data) < channels*size:
+	case len(data) < channels*slot:
 		return sound{}, errors.New("no samples")
 	}
 
-	samples := make([]float32, len(data)/(channels*size))
+	samples := make([]float32, len(data)/(channels*slot))
 	for i := range len(samples) * channels {
-		samples[i/channels] += decode(data[i*size:]) / float32(channels)
+		samples[i/channels] += decode(data[i*slot+skip:]) / float32(channels)
 	}
 	return sound{samples, int(rate)}, nil
+}
+
+// inLowBytes reports whether samples lie in the low bytes of their slots, as ALSA records them. The format puts them
+// in the high bytes, and zeros below.
+func inLowBytes(data []byte, size, slot int) bool {
+	for sample := range slices.Chunk(data, slot) {
+		if len(sample) == slot && slices.Max(sample[:slot-size]) != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // sampleBytes returns the body of the data chunk, whose header may not hold its size.
