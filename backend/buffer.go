@@ -13,8 +13,9 @@ type Buffer[T any] dev.Span[T]
 func Wrap[T any](s []T) Buffer[T] { return Buffer[T](dev.Wrap(s)) }
 
 // Alloc returns n zeroed elements in the memory of b.
-func Alloc[T any](b *Backend, n int) (Buffer[T], error) {
+func Alloc[T any](b *Backend, n int) (_ Buffer[T], err error) {
 	c := dev.Begin((*dev.Handle)(b), "backend.Alloc")
+	defer c.Recover(&err)
 	s := dev.New[T](&c, n)
 	if err := c.End(); err != nil {
 		return Buffer[T]{}, err
@@ -23,8 +24,9 @@ func Alloc[T any](b *Backend, n int) (Buffer[T], error) {
 }
 
 // Upload returns a copy of s in the memory of b.
-func Upload[T any](b *Backend, s []T) (Buffer[T], error) {
+func Upload[T any](b *Backend, s []T) (_ Buffer[T], err error) {
 	c := dev.Begin((*dev.Handle)(b), "backend.Upload")
+	defer c.Recover(&err)
 	span := dev.NewFrom(&c, s)
 	if err := c.End(); err != nil {
 		return Buffer[T]{}, err
@@ -38,8 +40,9 @@ func Upload[T any](b *Backend, s []T) (Buffer[T], error) {
 // A device that shares the host's memory computes on it directly, with no copy, and a discrete card copies it at the
 // speed of its bus. It is then the driver's memory: no part of the slice may be used while a call has any part of the
 // buffer, nor once the buffer or b is closed.
-func AllocHost[T any](b *Backend, n int) (Buffer[T], []T, error) {
+func AllocHost[T any](b *Backend, n int) (_ Buffer[T], _ []T, err error) {
 	c := dev.Begin((*dev.Handle)(b), "backend.AllocHost")
+	defer c.Recover(&err)
 	s, host := dev.NewHost[T](&c, n)
 	if err := c.End(); err != nil {
 		return Buffer[T]{}, nil, err
@@ -52,16 +55,18 @@ func Copy[T any](b *Backend, dst, src Buffer[T]) error {
 	return copySpan((*dev.Handle)(b), "backend.Copy", dev.Span[T](dst), dev.Span[T](src))
 }
 
-func copySpan[T any](h *dev.Handle, op string, dst, src dev.Span[T]) error {
+func copySpan[T any](h *dev.Handle, op string, dst, src dev.Span[T]) (err error) {
 	c := dev.Begin(h, op)
+	defer c.Recover(&err)
 	c.AllowInPlace()
 	dev.Copy(&c, dev.Out(&c, "dst", dst), dev.In(&c, "src", src))
 	return c.End()
 }
 
 // Fill sets every element of dst to v.
-func Fill[T any](b *Backend, dst Buffer[T], v T) error {
+func Fill[T any](b *Backend, dst Buffer[T], v T) (err error) {
 	c := dev.Begin((*dev.Handle)(b), "backend.Fill")
+	defer c.Recover(&err)
 	dev.Fill(&c, dev.Out(&c, "dst", dev.Span[T](dst)), v)
 	return c.End()
 }

@@ -60,8 +60,9 @@ type Set struct {
 func NewSet(shapes []Shape, o Options) (*Set, error) { return NewSetOn(nil, shapes, o) }
 
 // NewSetOn is [NewSet] on the given backend.
-func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (*Set, error) {
+func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (_ *Set, err error) {
 	call := dev.Begin((*dev.Handle)(be), "collide.NewSet")
+	defer call.Recover(&err)
 	for i, shape := range shapes {
 		if fault := shape.fault(); fault != "" {
 			call.Invalid("shape %d %s", i, fault)
@@ -107,12 +108,13 @@ func (s *Set) Query(dst []Result, objects []Object, pairs []Pair) error {
 }
 
 // QueryBuffer is [Set.Query] for buffers.
-func (s *Set) QueryBuffer(dst backend.Buffer[Result], objects backend.Buffer[Object], pairs backend.Buffer[Pair]) error {
+func (s *Set) QueryBuffer(dst backend.Buffer[Result], objects backend.Buffer[Object], pairs backend.Buffer[Pair]) (err error) {
 	const op = "collide.Set.Query"
 	if s == nil || s.backend == nil {
 		return dev.Errorf(op, dev.ErrClosed, "the set did not come from NewSet")
 	}
 	call := dev.Begin(s.backend, op)
+	defer call.Recover(&err)
 	q := query{
 		records:  dev.In(&call, "the set", s.records),
 		cells:    dev.In(&call, "the set", s.cells),

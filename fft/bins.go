@@ -30,8 +30,9 @@ func Unshift[T Float | Complex](data []T, shape []int, axes ...int) error {
 }
 
 // rotate brings element first(n) of each axis to the front.
-func rotate[T Float | Complex](op string, data []T, shape, axes []int, first func(n int) int) error {
+func rotate[T Float | Complex](op string, data []T, shape, axes []int, first func(n int) int) (err error) {
 	c := dev.Begin(dev.NaiveHandle(), op)
+	defer c.Recover(&err)
 	size, chosen := checkShape(&c, shape, axes)
 	if c.OK() && len(data)%size != 0 {
 		c.Invalid("data has %d elements, no multiple of the shape's %d", len(data), size)

@@ -71,7 +71,7 @@ func newColumns[T Float](isa machine.ISA, n int, stored bool) *columns[T] {
 
 // spread extends a digit-reversed order by one more merge.
 func spread(places []int32, radix, span int) []int32 {
-	longer := make([]int32, 0, len(places)*radix)
+	longer := scratch.Slice[int32](len(places) * radix)[:0]
 	for _, place := range places {
 		for digit := range radix {
 			longer = append(longer, place+int32(digit*span))
@@ -82,7 +82,7 @@ func spread(places []int32, radix, span int) []int32 {
 
 // table returns a matrix of complex numbers as pairs of T.
 func table[T Float](rows, cols int, entry func(i, j int) complex128) []T {
-	t := make([]T, 0, 2*rows*cols)
+	t := scratch.Slice[T](2 * rows * cols)[:0]
 	for i := range rows {
 		for j := range cols {
 			z := entry(i, j)

@@ -1,12 +1,16 @@
 package fft
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/throughput/throughput/internal/scratch"
+)
 
 // naiveRadix2 is the textbook transform of a power of two.
 type naiveRadix2[C Complex] struct{ twiddles []C }
 
 func newNaiveRadix2[C Complex](n int) naiveRadix2[C] {
-	roots, twiddles := newCircle(n), make([]C, n/2)
+	roots, twiddles := newCircle(n), scratch.Slice[C](n/2)
 	for k := range twiddles {
 		twiddles[k] = C(roots.at(k))
 	}
@@ -73,7 +77,7 @@ func (f naiveAxis[C]) line(x, padded []C) {
 
 // forward transforms every line of data along the axis.
 func (f naiveAxis[C]) forward(data []C) {
-	x, padded := make([]C, f.n), make([]C, len(f.filter))
+	x, padded := scratch.Slice[C](f.n), scratch.Slice[C](len(f.filter))
 	for ; len(data) > 0; data = data[f.block():] {
 		for i := range f.inner {
 			for k := range x {

@@ -1,8 +1,6 @@
 package fft
 
 import (
-	"time"
-
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
@@ -44,9 +42,9 @@ func (f *fourStep[T]) transform(workers int, dst, src []T, g gains[T]) {
 	}
 	for i := 0; i < len(src); i += line {
 		team, middle := workers, dst[i:i+line]
-		var start time.Time
+		var start machine.Instant
 		if paced {
-			team, start = f.pacer.team(workers), time.Now()
+			team, start = f.pacer.team(workers), machine.Now()
 		}
 		if sameStart(dst, src) || paced && team > 1 {
 			middle = spare.S
@@ -54,7 +52,7 @@ func (f *fourStep[T]) transform(workers int, dst, src []T, g gains[T]) {
 		f.firstSteps(team, middle, src[i:], g.sign)
 		f.second.transform(team, dst[i:i+line], middle, gains[T]{1, g.re, g.im})
 		if paced {
-			f.pacer.record(team, time.Since(start))
+			f.pacer.record(team, machine.Since(start))
 		}
 	}
 	spare.Put()

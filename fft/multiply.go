@@ -12,8 +12,9 @@ func Multiply[C Complex](dst, x, y []C) error {
 }
 
 // MultiplyOn is [Multiply] on the given backend.
-func MultiplyOn[C Complex](be *backend.Backend, dst, x, y backend.Buffer[C]) error {
+func MultiplyOn[C Complex](be *backend.Backend, dst, x, y backend.Buffer[C]) (err error) {
 	c := dev.Begin((*dev.Handle)(be), "fft.Multiply")
+	defer c.Recover(&err)
 	c.AllowInPlace()
 	xs, ys := dev.In(&c, "x", dev.Span[C](x)), dev.In(&c, "y", dev.Span[C](y))
 	out := dev.Out(&c, "dst", dev.Span[C](dst))

@@ -37,8 +37,9 @@ func NewPlan[C Complex](shape []int, o Options) (*Plan[C], error) {
 }
 
 // NewPlanOn is [NewPlan] on the given backend.
-func NewPlanOn[C Complex](be *backend.Backend, shape []int, o Options) (*Plan[C], error) {
+func NewPlanOn[C Complex](be *backend.Backend, shape []int, o Options) (_ *Plan[C], err error) {
 	c := dev.Begin((*dev.Handle)(be), "fft.NewPlan")
+	defer c.Recover(&err)
 	size, chosen := checkPlan[C](&c, shape, o)
 	axes, s := axesOf(shape, chosen), &state[C]{handle: c.Handle()}
 	switch {
@@ -119,12 +120,13 @@ func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	return true
 }
 
-func (p *Plan[C]) transform(op string, dst, src dev.Span[C], d direction) error {
+func (p *Plan[C]) transform(op string, dst, src dev.Span[C], d direction) (err error) {
 	s := p.state.Load()
 	if s == nil {
 		return errClosed(op)
 	}
 	c := dev.Begin(s.handle, op)
+	defer c.Recover(&err)
 	c.AllowInPlace()
 	in, out := dev.In(&c, "src", src), dev.Out(&c, "dst", dst)
 	if n := src.Len(); n != dst.Len() {

@@ -46,8 +46,9 @@ func NewRealPlan64On(be *backend.Backend, shape []int, o Options) (*RealPlan[flo
 	return newRealPlan[float64, complex128](be, shape, o)
 }
 
-func newRealPlan[F Float, C Complex](be *backend.Backend, shape []int, o Options) (*RealPlan[F, C], error) {
+func newRealPlan[F Float, C Complex](be *backend.Backend, shape []int, o Options) (_ *RealPlan[F, C], err error) {
 	c := dev.Begin((*dev.Handle)(be), "fft.NewRealPlan")
+	defer c.Recover(&err)
 	size, chosen := checkPlan[C](&c, shape, o)
 	if !c.OK() {
 		return nil, c.End()
@@ -122,13 +123,14 @@ func borrowCopy[T Float | Complex](s []T) scratch.Block[T] {
 }
 
 // ForwardBuffer is [RealPlan.Forward] for data that may be on the plan's device. It is never in place.
-func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer[F]) error {
+func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer[F]) (err error) {
 	const op = "fft.Forward"
 	s := p.state.Load()
 	if s == nil {
 		return errClosed(op)
 	}
 	c := dev.Begin(s.handle, op)
+	defer c.Recover(&err)
 	in, out := dev.In(&c, "src", dev.Span[F](src)), dev.Out(&c, "dst", dev.Span[C](dst))
 	checkBatch(&c, dst.Len(), p.spectrumSize, src.Len(), p.size)
 	switch {
@@ -144,13 +146,14 @@ func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer
 }
 
 // InverseBuffer is [RealPlan.Inverse] for data that may be on the plan's device. It is never in place.
-func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer[C]) error {
+func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer[C]) (err error) {
 	const op = "fft.Inverse"
 	s := p.state.Load()
 	if s == nil {
 		return errClosed(op)
 	}
 	c := dev.Begin(s.handle, op)
+	defer c.Recover(&err)
 	in, out := dev.In(&c, "src", dev.Span[C](src)), dev.Out(&c, "dst", dev.Span[F](dst))
 	checkBatch(&c, dst.Len(), p.size, src.Len(), p.spectrumSize)
 	switch {

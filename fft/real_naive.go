@@ -1,5 +1,7 @@
 package fft
 
+import "github.com/throughput/throughput/internal/scratch"
+
 // A naiveRealPlan gives a real array imaginary parts of zero, and drops the redundant bins.
 type naiveRealPlan[F Float, C Complex] struct {
 	halved       axis
@@ -11,7 +13,7 @@ func newNaiveRealPlan[F Float, C Complex](halved axis, others []axis) *naiveReal
 }
 
 func (p *naiveRealPlan[F, C]) forward(dst []C, src []F, d direction) {
-	full := make([]C, len(src))
+	full := scratch.Slice[C](len(src))
 	for i, x := range src {
 		full[i] = C(complex(float64(x), 0))
 	}
@@ -24,7 +26,7 @@ func (p *naiveRealPlan[F, C]) forward(dst []C, src []F, d direction) {
 }
 
 func (p *naiveRealPlan[F, C]) inverse(dst []F, src []C, d direction) {
-	half, full := make([]C, len(src)), make([]C, len(dst))
+	half, full := scratch.Slice[C](len(src)), scratch.Slice[C](len(dst))
 	p.others.transform(half, src, d.unscaled())
 	n, bins, inner := p.halved.n, p.halved.bins(), p.halved.inner
 	for i := range full {

@@ -3,6 +3,8 @@ package fft
 import (
 	"math"
 	"math/bits"
+
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // root returns exp(-2πik/n) for k ≥ 0. It reduces the angle to an eighth of a turn in integers, so
@@ -51,7 +53,7 @@ func (c *circle) at(k int) complex128 {
 
 // chirp returns Bluestein's sequence exp(-πik²/n), for k below n.
 func chirp[C Complex](n int) []C {
-	roots, w := newCircle(2*n), make([]C, n)
+	roots, w := newCircle(2*n), scratch.Slice[C](n)
 	square := 0 // k² mod 2n
 	for k := range w {
 		w[k] = C(roots.at(square))
@@ -62,7 +64,7 @@ func chirp[C Complex](n int) []C {
 
 // chirpFilter returns the conjugate chirp, wrapped round a circle of m points.
 func chirpFilter[C Complex](chirp []C, m int) []C {
-	filter := make([]C, m)
+	filter := scratch.Slice[C](m)
 	for k, w := range chirp {
 		filter[k], filter[(m-k)%m] = conj(w), conj(w)
 	}
@@ -72,7 +74,7 @@ func chirpFilter[C Complex](chirp []C, m int) []C {
 // untangleTwiddles returns -i·exp(-2πik/n) for k up to n/4, which turn the transform of a real
 // line's pairs into its spectrum.
 func untangleTwiddles[C Complex](n int) []C {
-	roots, twiddles := newCircle(n), make([]C, n/4+1)
+	roots, twiddles := newCircle(n), scratch.Slice[C](n/4+1)
 	for k := range twiddles {
 		twiddles[k] = C(-1i * roots.at(k))
 	}

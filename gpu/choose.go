@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 const (
@@ -92,11 +93,11 @@ func (all lanes[In, Out]) timings() (t timings, err error) {
 func (l *lane[In, Out]) timeSteps() ([]time.Duration, error) {
 	var times []time.Duration
 	for _, step := range []func() error{l.upload, func() error { return l.compute(context.Background(), WarmUp) }, l.download} {
-		start := time.Now()
+		start := machine.Now()
 		if err := errors.Join(step(), l.handle.Sync()); err != nil {
 			return nil, err
 		}
-		times = append(times, time.Since(start))
+		times = append(times, machine.Since(start))
 	}
 	return times, nil
 }
@@ -104,7 +105,7 @@ func (l *lane[In, Out]) timeSteps() ([]time.Duration, error) {
 // timeFrame returns the time of a frame in a short stream. A rough guess at it sets the stream's length.
 func (all lanes[In, Out]) timeFrame(guess time.Duration) (time.Duration, error) {
 	frames := min(max(int(trialTime/max(guess, time.Microsecond)), leastFrames*len(all)), mostFrames*len(all))
-	start := time.Now()
+	start := machine.Now()
 	err := rehearsal[In, Out](frames).run(context.Background(), all)
-	return time.Since(start) / time.Duration(frames), err
+	return machine.Since(start) / time.Duration(frames), err
 }

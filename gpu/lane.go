@@ -22,16 +22,18 @@ type lane[In, Out any] struct {
 }
 
 // ready returns the frame for the host to fill.
-func (l *lane[In, Out]) ready() ([]In, error) {
+func (l *lane[In, Out]) ready() (_ []In, err error) {
 	c := dev.Begin(l.handle, "mapping")
+	defer c.Recover(&err)
 	l.frame.ToHost(&c, false) // done already, unless the last frame was abandoned
 	c.Wait()
 	return l.frame.Host(), c.End()
 }
 
 // upload and download only queue their work.
-func (l *lane[In, Out]) upload() error {
+func (l *lane[In, Out]) upload() (err error) {
 	c := dev.Begin(l.handle, "upload")
+	defer c.Recover(&err)
 	l.frame.ToDevice(&c, true)
 	l.result.ToDevice(&c, false)
 	return c.End()
@@ -41,8 +43,9 @@ func (l *lane[In, Out]) compute(ctx context.Context, n int) error {
 	return l.stage(ctx, n, backend.Buffer[Out](l.result.Span), backend.Buffer[In](l.frame.Span))
 }
 
-func (l *lane[In, Out]) download() error {
+func (l *lane[In, Out]) download() (err error) {
 	c := dev.Begin(l.handle, "download")
+	defer c.Recover(&err)
 	l.result.ToHost(&c, true)
 	l.frame.ToHost(&c, false)
 	return c.End()
@@ -122,11 +125,11 @@ func (d design[In, Out]) checkRoom(count int) error {
 // warmRounds is how many uses of its buffers an Adreno 330 needs to reach its steady speed.
 const warmRounds = 2
 
-func (d design[In, Out]) furnish(l *lane[In, Out]) error {
+func (d design[In, Out]) furnish(l *lane[In, Out]) (err error) {
 	c := dev.Begin(l.handle, "allocating a lane")
+	defer c.Recover(&err)
 	l.frame, l.result = dev.NewFrame[In](&c, d.frameLen), dev.NewFrame[Out](&c, d.resultLen)
-	err := c.End()
-	if err != nil {
+	if err = c.End(); err != nil {
 		return err
 	}
 	if l.stage, err = d.setUp((*backend.Backend)(l.handle)); err != nil {

@@ -33,8 +33,9 @@ func BetweenOn[T Number](be *backend.Backend, counts backend.Buffer[uint64], dat
 	return bins(be, "hist.Between", counts, data, binning{edges: edges})
 }
 
-func bins[T Number](be *backend.Backend, op string, counts backend.Buffer[uint64], data backend.Buffer[T], rule binning) error {
+func bins[T Number](be *backend.Backend, op string, counts backend.Buffer[uint64], data backend.Buffer[T], rule binning) (err error) {
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	in := dev.In(&call, "data", dev.Span[T](data))
 	out := dev.Out(&call, "counts", dev.Span[uint64](counts))
 	rule.open(&call, "counts", counts.Len())

@@ -18,8 +18,9 @@ func Count[T Level](counts []uint64, data []T) error {
 }
 
 // CountOn is [Count] on the given backend.
-func CountOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T]) error {
+func CountOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "hist.Count")
+	defer call.Recover(&err)
 	in := dev.In(&call, "data", dev.Span[T](data))
 	out := dev.Out(&call, "counts", dev.Span[uint64](counts))
 	checkBins(&call, "counts", counts.Len())
@@ -52,8 +53,9 @@ func CountChannels[T Level](counts []uint64, m Image[T]) error {
 }
 
 // CountChannelsOn is [CountChannels] on the given backend.
-func CountChannelsOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], m ImageBuffer[T]) error {
+func CountChannelsOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], m ImageBuffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "hist.CountChannels")
+	defer call.Recover(&err)
 	if m.Channels < 1 || m.Channels > maxChannels {
 		call.Invalid("m has %d channels, not 1 to %d", m.Channels, maxChannels)
 	}

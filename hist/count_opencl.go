@@ -17,14 +17,13 @@ func countOpenCL[T Level](call *dev.Call, counts dev.View[uint64], data dev.View
 	t := newTable(info, counts.Len(), counts.Len(), false)
 	k := dev.Build[T](call, call.Join(tableSource, countSource), "count_levels",
 		t.options(dev.Define("CHANNELS", l.channels), dev.DefineBool("COMPLETE", bins >= 1<<(8*sizeOf[T]())))...)
-	group, limit := k.Group(wantGroup), launchLimit(call, countOps)
+	limit := launchLimit(call, countOps)
 
 	dev.Fill(call, counts, 0)
 	for x := 0; x < l.rowLen; x += min(limit, l.rowLen-x) {
 		length := min(limit, l.rowLen-x)
 		band := limit / length
-		across := k.Group(min(group, dev.CeilDiv(length*sizeOf[T](), blockBytes))) // short rows share a group
-		down := group / across
+		across, down := k.Group2(wantGroup, dev.CeilDiv(length*sizeOf[T](), blockBytes)) // short rows share a group
 		for y := 0; y < l.rows; y += band {
 			rows := min(band, l.rows-y)
 			groups := groupsFor(info, rows*length)

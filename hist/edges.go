@@ -8,8 +8,9 @@ import (
 )
 
 // Edges returns the bins+1 edges that [Uniform] uses from lo to hi. They are those of NumPy's linspace.
-func Edges(bins int, lo, hi float64) ([]float64, error) {
+func Edges(bins int, lo, hi float64) (_ []float64, err error) {
 	call := dev.Begin(dev.NaiveHandle(), "hist.Edges")
+	defer call.Recover(&err)
 	rule := binning{even: true, lo: lo, hi: hi}
 	rule.open(&call, "the histogram", bins)
 	defer rule.close()

@@ -35,8 +35,9 @@ func WeightedBetweenOn[T Number, W Float](
 
 func weighted[T Number, W Float](
 	be *backend.Backend, op string, sums backend.Buffer[float64], data backend.Buffer[T], weights backend.Buffer[W], rule binning,
-) error {
+) (err error) {
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	in, ws := dev.In(&call, "data", dev.Span[T](data)), dev.In(&call, "weights", dev.Span[W](weights))
 	out := dev.Out(&call, "sums", dev.Span[float64](sums))
 	if data.Len() != weights.Len() {

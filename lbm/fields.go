@@ -107,8 +107,9 @@ func (s *Simulation[T]) readWhole(op string, f field, dst dev.Span[T]) error {
 }
 
 // read fills dst with the field, from the cell first on.
-func (s *Simulation[T]) read(op string, f field, dst dev.Span[T], first int) error {
+func (s *Simulation[T]) read(op string, f field, dst dev.Span[T], first int) (err error) {
 	call := dev.Begin(s.handle, op)
+	defer call.Recover(&err)
 	out := dev.Out(&call, "dst", dst)
 	switch cells := dst.Len() / int(f); {
 	case !call.OK():

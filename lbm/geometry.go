@@ -7,6 +7,7 @@ import (
 
 	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // A grid is the number of cells along each axis.
@@ -53,7 +54,7 @@ type driven[T Float] struct {
 
 func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 	g := geometry[T]{grid: grid{c.NX, c.NY, c.NZ}}
-	g.kinds = make([]Cell, g.cells())
+	g.kinds = scratch.Slice[Cell](g.cells())
 	copy(g.kinds, c.Cells)
 
 	places := map[int]int{} // of cells in g.driven
@@ -91,7 +92,7 @@ func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 const indexCells = 256
 
 func (g *geometry[T]) indexDriven() {
-	g.drivenBefore = make([]uint32, g.cells()/indexCells+2)
+	g.drivenBefore = scratch.Slice[uint32](g.cells()/indexCells + 2)
 	for n := range g.driven {
 		g.drivenBefore[g.driven[n].cell/indexCells+1]++
 	}
@@ -110,7 +111,7 @@ const idle = 1
 
 // links returns a word for each cell. A fluid cell's has bit i set if population i bounces back from a boundary.
 func (g *geometry[T]) links() []uint32 {
-	links := make([]uint32, g.cells())
+	links := scratch.Slice[uint32](g.cells())
 	for cell, kind := range g.kinds {
 		if kind == Fluid {
 			continue

@@ -119,8 +119,8 @@ func (l *cpuLattice[T]) listLinks(call *dev.Call, g *geometry[T], words []uint32
 	if !dev.Fits[T](call, d3q19.Q*len(words)+total+total/2) {
 		return
 	}
-	l.links, l.bounced = make([]link, 0, total), make([]T, total)
-	l.starts = make([]int, 0, len(words)/nx*l.perRow+1)
+	l.links, l.bounced = scratch.Slice[link](total)[:0], scratch.Slice[T](total)
+	l.starts = scratch.Slice[int](len(words)/nx*l.perRow + 1)[:0]
 	for row := range slices.Chunk(words, nx) {
 		for x, word := range row {
 			if x%segmentCells == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // A DivergedError reports that the flow passed the speed of sound, or lost all its density, somewhere.
@@ -44,12 +45,12 @@ func (s *Simulation[T]) Run(ctx context.Context, steps int) error {
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("%s: stopped after %d of %d steps: %w", op, done, steps, err)
 		}
-		burst, start := min(max(s.burst, 1), steps-done), time.Now()
+		burst, start := min(max(s.burst, 1), steps-done), machine.Now()
 		if err := s.advance(op, burst); err != nil {
 			return err
 		}
 		done += burst
-		pace := float64(burstTime) / float64(max(time.Since(start), 1))
+		pace := float64(burstTime) / float64(max(machine.Since(start), 1))
 		s.burst = int(min(float64(burst)*pace, float64(4*max(burst, s.burst)), maxBurst))
 		if s.progress != nil {
 			s.progress(int64(done), int64(steps))
@@ -60,8 +61,9 @@ func (s *Simulation[T]) Run(ctx context.Context, steps int) error {
 // maxBurst bounds the launches that wait in a device's queue.
 const maxBurst = 4096
 
-func (s *Simulation[T]) advance(op string, steps int) error {
+func (s *Simulation[T]) advance(op string, steps int) (err error) {
 	call := dev.Begin(s.handle, op)
+	defer call.Recover(&err)
 	good := 0 // steps before the one that diverged
 	switch {
 	case !call.OK():

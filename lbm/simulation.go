@@ -33,11 +33,12 @@ type Simulation[T Float] struct {
 func New[T Float](c Config) (*Simulation[T], error) { return NewOn[T](nil, c) }
 
 // NewOn is [New] on the given backend.
-func NewOn[T Float](be *backend.Backend, c Config) (*Simulation[T], error) {
+func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error) {
 	s := &Simulation[T]{handle: (*dev.Handle)(be).Resolve(), progress: c.Progress}
 
 	// The profiles are the user's code, so they run before the device's lock is taken.
 	host := dev.Begin(dev.NaiveHandle(), "lbm.New")
+	defer host.Recover(&err)
 	cells := c.check(&host)
 	s.parameters = newParameters[T](&host, &c)
 	if s.checkMemory(&host, cells) {
@@ -48,6 +49,7 @@ func NewOn[T Float](be *backend.Backend, c Config) (*Simulation[T], error) {
 	}
 
 	call := dev.Begin(s.handle, "lbm.New")
+	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
@@ -118,8 +120,9 @@ func (s *Simulation[T]) check(op string, needState bool) error {
 const batchCells = 1 << 14
 
 // get reads the populations of the given fluid cells.
-func (s *Simulation[T]) get(op string, dst []populations[T], cells []uint32) error {
+func (s *Simulation[T]) get(op string, dst []populations[T], cells []uint32) (err error) {
 	call := dev.Begin(s.handle, op)
+	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
@@ -141,8 +144,9 @@ func (s *Simulation[T]) getHost(kind dev.Kind, dst *populations[T], cell int) {
 }
 
 // put sets the populations of the given fluid cells.
-func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) error {
+func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) (err error) {
 	call := dev.Begin(s.handle, op)
+	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/d3q19"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // A naiveLattice is two arrays of cells: a step reads one and writes the other.
@@ -13,7 +14,7 @@ type naiveLattice[T Float] struct {
 }
 
 func newNaiveLattice[T Float](cells int) naiveLattice[T] {
-	l := naiveLattice[T]{now: make([]populations[T], cells), next: make([]populations[T], cells)}
+	l := naiveLattice[T]{now: scratch.Slice[populations[T]](cells), next: scratch.Slice[populations[T]](cells)}
 	for i, c := range d3q19.C {
 		l.cx[i], l.cy[i], l.cz[i], l.w[i] = T(c[0]), T(c[1]), T(c[2]), T(d3q19.W[i])
 	}

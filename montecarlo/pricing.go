@@ -31,7 +31,8 @@ type entry struct {
 // firstLook is the number of paths from which a standard error is worth trusting.
 const firstLook = 4096
 
-func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) error {
+func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (err error) {
+	defer dev.Recover(p.op, &err)
 	handle := (*dev.Handle)(be).Resolve()
 	if fault := p.fault(); fault != "" {
 		return dev.Errorf(p.op, dev.ErrInvalid, "%s", fault)
@@ -118,7 +119,7 @@ func (p *pricing[T]) record(r *Result, index int, sums *moments) error {
 }
 
 // round sums up to so many paths from first on into the entries, and returns how many it took.
-func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64) (int64, error) {
+func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64) (_ int64, err error) {
 	if err := p.ctx.Err(); err != nil {
 		return 0, fmt.Errorf("%s: %w", p.op, err)
 	}
@@ -126,6 +127,7 @@ func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64)
 		open[i].sums = moments{}
 	}
 	call := dev.Begin(handle, p.op)
+	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:

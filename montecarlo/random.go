@@ -75,8 +75,9 @@ func numbersFrom[T Float](s Stream, offset uint64, f form) source {
 	return source{s, offset / per, int(offset % per), f}
 }
 
-func fill[T random](be *backend.Backend, op string, dst dev.Span[T], from source) error {
+func fill[T random](be *backend.Backend, op string, dst dev.Span[T], from source) (err error) {
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	out := dev.Out(&call, "dst", dst)
 	switch {
 	case !call.OK() || dst.Len() == 0:

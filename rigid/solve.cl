@@ -277,8 +277,12 @@ __kernel void sweep(const int n, const int first_pass, const int end_pass, const
 	for (int pass = first_pass; pass < end_pass; pass++) {
 		for (int done = 0; done < end - first; done++) {
 			const int batch = pass > forward ? end - 1 - done : first + done;
-			for (int i = starts[batch] + me; i < starts[batch + 1]; i += stride) {
-				relax(planes + i, n, motions, pass == 0);
+			// Every item makes the same number of trips: beside a barrier, Mesa's compiler crashes on a loop that does not.
+			const int stop = starts[batch + 1];
+			for (int start = starts[batch]; start < stop; start += stride) {
+				if (start + me < stop) {
+					relax(planes + start + me, n, motions, pass == 0);
+				}
 			}
 			barrier(CLK_GLOBAL_MEM_FENCE);
 		}

@@ -50,8 +50,9 @@ type Solver struct {
 func NewSolver(o Options) (*Solver, error) { return NewSolverOn(nil, o) }
 
 // NewSolverOn is [NewSolver] on the given backend.
-func NewSolverOn(be *backend.Backend, o Options) (*Solver, error) {
+func NewSolverOn(be *backend.Backend, o Options) (_ *Solver, err error) {
 	call := dev.Begin((*dev.Handle)(be), "rigid.NewSolver")
+	defer call.Recover(&err)
 	if !o.Gravity.IsFinite() {
 		call.Invalid("Gravity is %v", o.Gravity)
 	}
@@ -123,11 +124,12 @@ type world struct {
 	joints   []Joint
 }
 
-func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Buffer[Contact], joints backend.Buffer[Joint], dt, travel float32) error {
+func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Buffer[Contact], joints backend.Buffer[Joint], dt, travel float32) (err error) {
 	if s == nil || s.backend == nil {
 		return dev.Errorf(op, dev.ErrClosed, "the solver is closed, or did not come from NewSolver")
 	}
 	call := dev.Begin(s.backend, op)
+	defer call.Recover(&err)
 	b := dev.InOut(&call, "bodies", dev.Span[Body](bodies))
 	c := dev.InOut(&call, "contacts", dev.Span[Contact](contacts))
 	j := dev.InOut(&call, "joints", dev.Span[Joint](joints))

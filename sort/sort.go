@@ -33,8 +33,9 @@ func Keys[K Key](keys []K, o Order) error {
 }
 
 // KeysOn is [Keys] on the given backend.
-func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) error {
+func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "sort.Keys")
+	defer call.Recover(&err)
 	ks := dev.InOut(&call, "keys", dev.Span[K](keys))
 	checkOrder(&call, o)
 	switch {
@@ -60,8 +61,9 @@ func PairsOn[K Key, V any](be *backend.Backend, keys backend.Buffer[K], values b
 	return pairs(be, "sort.Pairs", dev.Span[K](keys), dev.Span[V](values), o)
 }
 
-func pairs[K Key, V any](be *backend.Backend, op string, keys dev.Span[K], values dev.Span[V], o Order) error {
+func pairs[K Key, V any](be *backend.Backend, op string, keys dev.Span[K], values dev.Span[V], o Order) (err error) {
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	ks := dev.InOut(&call, "keys", keys)
 	vs := dev.InOut(&call, "values", values)
 	checkLengths(&call, "keys", keys.Len(), "values", values.Len())
@@ -89,8 +91,9 @@ func ArgsortOn[K Key](be *backend.Backend, perm backend.Buffer[int32], keys back
 	return argsort(be, "sort.Argsort", dev.Span[int32](perm), dev.Span[K](keys), o)
 }
 
-func argsort[K Key](be *backend.Backend, op string, perm dev.Span[int32], keys dev.Span[K], o Order) error {
+func argsort[K Key](be *backend.Backend, op string, perm dev.Span[int32], keys dev.Span[K], o Order) (err error) {
 	call := dev.Begin((*dev.Handle)(be), op)
+	defer call.Recover(&err)
 	checkIndexable(&call, "keys", keys.Len())
 	ps := dev.Out(&call, "perm", perm)
 	ks := dev.In(&call, "keys", keys)
@@ -113,13 +116,11 @@ func argsort[K Key](be *backend.Backend, op string, perm dev.Span[int32], keys d
 func By[E any, K Key](s []E, key func(E) K, o Order) error { return ByOn(nil, s, key, o) }
 
 // ByOn is [By] on the given backend. Only the keys go to a GPU, so the elements may hold pointers.
-func ByOn[E any, K Key](be *backend.Backend, s []E, key func(E) K, o Order) error {
+func ByOn[E any, K Key](be *backend.Backend, s []E, key func(E) K, o Order) (err error) {
+	defer dev.Recover("sort.By", &err)
 	const op = "sort.By"
 	if key == nil {
 		return dev.Errorf(op, dev.ErrInvalid, "key is nil")
-	}
-	if !scratch.Fits[K](len(s)) {
-		return dev.Errorf(op, dev.ErrOutOfMemory, "the keys of %d elements exceed this machine's memory", len(s))
 	}
 	keys := scratch.Get[K](len(s))
 	defer keys.Put()

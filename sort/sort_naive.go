@@ -1,12 +1,12 @@
 package sort
 
-import "slices"
+import "github.com/throughput/throughput/internal/scratch"
 
 // pairsNaive is the least-significant-digit radix sort: a stable counting sort by each byte in turn.
 func pairsNaive[K Key, V any](keys []K, values []V, o Order) {
 	codec := stableCodec[K](o)
-	srcKeys, dstKeys := keys, make([]K, len(keys))
-	srcValues, dstValues := values, make([]V, len(values))
+	srcKeys, dstKeys := keys, scratch.Slice[K](len(keys))
+	srcValues, dstValues := values, scratch.Slice[V](len(values))
 	for shift := 0; shift < 8*sizeOf[K](); shift += 8 {
 		var next [256]int
 		for _, key := range srcKeys {
@@ -35,5 +35,5 @@ func argsortNaive[K Key](perm []int32, keys []K, o Order) {
 	for i := range perm {
 		perm[i] = int32(i)
 	}
-	pairsNaive(slices.Clone(keys), perm, o)
+	pairsNaive(scratch.Clone(keys), perm, o)
 }

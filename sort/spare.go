@@ -44,7 +44,7 @@ func borrow[V any](n int) spare[V] {
 	}
 	typed, _ := pool.Get().(*[]V)
 	if typed == nil || len(*typed) < n {
-		typed = new(make([]V, n))
+		typed = new(scratch.Slice[V](n))
 	}
 	return spare[V]{s: (*typed)[:n], pool: pool, typed: typed}
 }

@@ -11,7 +11,7 @@
 #define FIND 2
 #define COUNT_RANGE 3
 
-typedef PASTE(ELEM, 4) quad;
+typedef PASTE(ELEM, 4) elem4;
 
 typedef struct {
 	uint starts[MAX_LAYERS + 1]; // each layer's first node
@@ -41,10 +41,10 @@ __kernel void build_layer(CODEC, const uint words, const uint per_node, const ui
 	}
 }
 
-uint rank_in(__global const quad *node, const elem word) {
-	const quad marks = node[0];
+uint rank_in(__global const elem4 *node, const elem word) {
+	const elem4 marks = node[0];
 	const uint run = (marks.s1 < word) + (marks.s2 < word);
-	const quad between = node[1 + run];
+	const elem4 between = node[1 + run];
 	return (marks.s0 < word) + 5 * run + (marks.s3 < word) +
 	       (between.s0 < word) + (between.s1 < word) + (between.s2 < word) + (between.s3 < word);
 }
@@ -55,7 +55,7 @@ uint count_below(__global const elem *tree, const shape s, const uint layers, co
 #pragma unroll
 	for (uint layer = 0; layer < MAX_LAYERS; layer++) {
 		if (layer < layers) {
-			position = node * NODE_KEYS + rank_in((__global const quad *)tree + (s.starts[layer] + node) * (NODE_KEYS / 4), word);
+			position = node * NODE_KEYS + rank_in((__global const elem4 *)tree + (s.starts[layer] + node) * (NODE_KEYS / 4), word);
 			node += position;
 		}
 	}

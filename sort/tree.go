@@ -40,8 +40,9 @@ const (
 func NewTree[K Key](ascending []K) (*Tree[K], error) { return NewTreeOn(nil, backend.Wrap(ascending)) }
 
 // NewTreeOn is [NewTree] on the given backend.
-func NewTreeOn[K Key](be *backend.Backend, ascending backend.Buffer[K]) (*Tree[K], error) {
+func NewTreeOn[K Key](be *backend.Backend, ascending backend.Buffer[K]) (_ *Tree[K], err error) {
 	call := dev.Begin((*dev.Handle)(be), "sort.NewTree")
+	defer call.Recover(&err)
 	checkIndexable(&call, "ascending", ascending.Len())
 	keys := dev.In(&call, "ascending", dev.Span[K](ascending))
 	t := &Tree[K]{backend: call.Handle(), shape: shapeOf(keys.Len()), codec: stableCodec[K](Ascending), isa: call.CPU.ISA}
@@ -147,8 +148,9 @@ func (t *Tree[K]) CountsBuffer(dst backend.Buffer[int32], lo, hi backend.Buffer[
 }
 
 // batch answers a question about each of lo, or each range from lo to hi.
-func (t *Tree[K]) batch(op string, q question, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) error {
+func (t *Tree[K]) batch(op string, q question, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) (err error) {
 	call := dev.Begin(t.backend, op)
+	defer call.Recover(&err)
 	loName := "queries"
 	if q == countRange {
 		loName = "lo"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/limit"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // ourLinger is more than this library's workers and Go's scheduler spin after a call.
@@ -20,9 +21,9 @@ type Side func(n int) (time.Duration, error)
 // that they are not charged for crossing from Go.
 func Timed(repeat func(n int) error) Side {
 	return func(n int) (time.Duration, error) {
-		start := time.Now()
+		start := machine.Now()
 		err := repeat(n)
-		return time.Since(start), err
+		return machine.Since(start), err
 	}
 }
 
@@ -122,7 +123,7 @@ func (p Pair) measure(pairs int, sample time.Duration, threads int) (outcome, er
 		}
 	}
 	ratios := make([]float64, pairs)
-	start, waited := time.Now(), coreWait()
+	start, waited := machine.Now(), coreWait()
 	for i := range ratios {
 		for _, s := range samplers {
 			if err := s.sample(); err != nil {
@@ -134,7 +135,7 @@ func (p Pair) measure(pairs int, sample time.Duration, threads int) (outcome, er
 			ratios[i] *= p.Amount / p.PeerAmount
 		}
 	}
-	busy := threads > 0 && crowded(coreWait()-waited, time.Since(start), threads)
+	busy := threads > 0 && crowded(coreWait()-waited, machine.Since(start), threads)
 	return outcome{median(ours.seconds), median(peer.seconds), median(ratios), busy}, nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"syscall"
 )
 
 // A command is a first argument. Each lives in a file of its own.
@@ -46,6 +47,29 @@ func main() {
 
 // run returns the exit status.
 func run(args []string, stdout, stderr io.Writer) int {
+	out := &checkedWriter{w: stdout}
+	status := dispatch(args, out, stderr)
+	if out.err != nil && !errors.Is(out.err, syscall.EPIPE) {
+		fmt.Fprintf(stderr, "throughput: %v\n", out.err)
+		return max(status, 1)
+	}
+	return status
+}
+
+// A checkedWriter keeps its first error for the end of the command, which meanwhile goes on to write its files.
+type checkedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (c *checkedWriter) Write(p []byte) (int, error) {
+	if c.err == nil {
+		_, c.err = c.w.Write(p)
+	}
+	return len(p), nil
+}
+
+func dispatch(args []string, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		usage(stderr)
 		return 2

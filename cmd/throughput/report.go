@@ -75,6 +75,7 @@ func runReport(args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	outliveReaders()
 	var r *report.Report
 	if o.from != "" {
 		r, err = readReport(o.from)

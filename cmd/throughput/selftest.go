@@ -5,11 +5,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/selftest"
 	"github.com/throughput/throughput/internal/suite"
 )
@@ -68,7 +68,7 @@ func openForSelftest(name string, phone bool) (*backend.Backend, error) {
 // runChecks names each check before it runs, so that the output shows which one crashed a driver.
 func runChecks(w io.Writer, b *backend.Backend, checks []selftest.Check) error {
 	var skipped, failed int
-	start := time.Now()
+	start := machine.Now()
 	for _, c := range checks {
 		fmt.Fprintf(w, "%-7s %-43s ", c.Kernel, c.About)
 		switch err := c.Run(b); {
@@ -83,7 +83,7 @@ func runChecks(w io.Writer, b *backend.Backend, checks []selftest.Check) error {
 		}
 	}
 	fmt.Fprintf(w, "\n%d right, %d failed, %d skipped, in %s\n",
-		len(checks)-failed-skipped, failed, skipped, suite.FormatSeconds(time.Since(start).Seconds()))
+		len(checks)-failed-skipped, failed, skipped, suite.FormatSeconds(machine.Since(start).Seconds()))
 	if failed > 0 {
 		return fmt.Errorf("%d of %d checks failed: do not trust those kernels on this device", failed, len(checks))
 	}

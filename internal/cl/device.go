@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -31,6 +32,7 @@ type Device struct {
 	Vendor                     Vendor
 	GPU                        bool
 	UnifiedMemory              bool // the device shares the host's memory
+	Watchdog                   bool // the system may reset the device during a long kernel
 
 	ComputeUnits int
 	ClockMHz     int
@@ -50,6 +52,9 @@ type Device struct {
 	FastFMA bool // fma() on floats is one instruction
 	Images  bool
 	CanFill bool // Queue.Fill works: it came with OpenCL 1.2
+
+	// FiltersFloats says that a sampler interpolates images of floats. The embedded profile leaves that undefined before 2.0.
+	FiltersFloats bool
 
 	platform, id uintptr
 }
@@ -85,6 +90,7 @@ const (
 	deviceExtensions        = 0x1030
 	deviceHostUnifiedMemory = 0x1035
 	deviceWarpSizeNV        = 0x4003
+	deviceExecTimeoutNV     = 0x4005
 	deviceWavefrontWidthAMD = 0x4043
 
 	deviceTypeGPU = 1 << 2
@@ -191,10 +197,13 @@ func describe(platform, id uintptr) (Device, error) {
 	}
 	d.Vendor = vendorOf(d.VendorName)
 	d.Float64 = d.HasExtension("cl_khr_fp64")
-	d.Int64 = q.text(deviceProfile) == "FULL_PROFILE" || d.HasExtension("cles_khr_int64")
+	fullProfile := q.text(deviceProfile) == "FULL_PROFILE"
+	d.FiltersFloats = fullProfile || d.Version >= "OpenCL 2.0"
+	d.Int64 = fullProfile || d.HasExtension("cles_khr_int64")
 	// Adreno emulates fma().
 	d.FastFMA = q.int64(deviceSingleFPConfig)&fpFMA != 0 && d.Vendor != Qualcomm
-	d.CanFill = addresses[EnqueueFillBuffer] != 0 && d.Version >= "OpenCL 1.2"
+	// clEnqueueFillBuffer is reported to fill wrongly on Apple's own GPUs.
+	d.CanFill = addresses[EnqueueFillBuffer] != 0 && d.Version >= "OpenCL 1.2" && d.Vendor != Apple
 	usable := q.int(deviceAvailable) != 0 && q.int(deviceCompilerAvailable) != 0
 	if err := cmp.Or(p.err, q.err); err != nil {
 		return Device{}, err
@@ -206,7 +215,14 @@ func describe(platform, id uintptr) (Device, error) {
 	d.UnifiedMemory = q.int(deviceHostUnifiedMemory) != 0
 	q.err = nil
 	d.Wavefront = wavefront(&d, &q)
+	d.Watchdog = d.GPU && !unwatched(&d, &q)
 	return d, nil
+}
+
+// unwatched reports whether a GPU says that its kernels have no time limit, which only NVIDIA's can. Windows resets
+// any that drives a display after two seconds, and other systems have limits too.
+func unwatched(d *Device, q *query) bool {
+	return d.HasExtension("cl_nv_device_attribute_query") && q.int(deviceExecTimeoutNV) == 0 && q.err == nil && runtime.GOOS != "windows"
 }
 
 func vendorOf(name string) Vendor {

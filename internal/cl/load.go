@@ -2,6 +2,7 @@ package cl
 
 import (
 	"fmt"
+	"path"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -61,8 +62,17 @@ func libraryNames(goos string) []string {
 		if unsafe.Sizeof(uintptr(0)) == 8 {
 			lib = "/lib64"
 		}
-		const name = "/libOpenCL.so"
-		return []string{name[1:], "/vendor" + lib + name, "/system/vendor" + lib + name, "/system" + lib + name}
+		// Mali's driver is a part of its graphics library, and PowerVR's has its own name.
+		var names []string
+		for _, name := range []string{"libOpenCL.so", "egl/libGLES_mali.so", "libGLES_mali.so", "libPVROCL.so"} {
+			if path.Base(name) == name {
+				names = append(names, name)
+			}
+			for _, root := range []string{"/vendor", "/system/vendor", "/system"} {
+				names = append(names, path.Join(root, lib, name))
+			}
+		}
+		return names
 	}
 	return []string{"libOpenCL.so.1", "libOpenCL.so"}
 }

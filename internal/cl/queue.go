@@ -1,6 +1,9 @@
 package cl
 
-import "unsafe"
+import (
+	"errors"
+	"unsafe"
+)
 
 // From cl.h.
 const (
@@ -88,6 +91,12 @@ func (q *Queue) transfer(plain, rect Func, m Mem, offset int, host unsafe.Pointe
 	defer func() { q.host = nil }()
 	if s.Rows == 1 {
 		return q.enqueue(plain, uintptr(m), blocking, uintptr(offset), uintptr(s.Width), uintptr(host))
+	}
+	if s.Rows == s.Stride {
+		// Mesa's rusticl mistakes such a rectangle for a contiguous one, so the last row goes by itself.
+		s.Rows--
+		last := s.Rows * s.Stride
+		return errors.Join(q.transfer(plain, rect, m, offset, host, s), q.transfer(plain, rect, m, offset+last, unsafe.Add(host, last), Run(s.Width)))
 	}
 	return q.enqueue(rect, uintptr(m), blocking,
 		q.triple(0, [3]int{offset, 0, 0}), q.triple(1, [3]int{}), q.triple(2, [3]int{s.Width, s.Rows, 1}),

@@ -22,6 +22,7 @@ type Call struct {
 type ledger struct {
 	op      string
 	err     error
+	ended   bool
 	handle  *Handle
 	device  *device // non-nil while the call holds the device's lock
 	inPlace bool
@@ -67,7 +68,27 @@ func (c *Call) End() error {
 	if OpenCL && c.device != nil {
 		c.endOnDevice()
 	}
+	c.ended = true
 	return c.err
+}
+
+// Recover must be deferred right after Begin, with the address of the function's error. It ends a call that a panic
+// has cut short, so that a device's lock is released. If the panic is package scratch's lack of memory, that becomes
+// the error; any other goes on.
+func (c *Call) Recover(err *error) {
+	if c.ended {
+		return
+	}
+	cause := recover()
+	shortage, isShortage := cause.(scratch.Shortage)
+	if isShortage {
+		c.Failf(ErrOutOfMemory, "%v", shortage)
+	} else {
+		c.Failf(ErrDevice, "the call was cut short")
+	}
+	if *err = c.End(); cause != nil && !isShortage {
+		panic(cause)
+	}
 }
 
 // OK reports whether the call has had no error.
@@ -129,10 +150,10 @@ func (c *Call) Size(name string, dims ...int) int {
 }
 
 // Fits fails the call with ErrOutOfMemory unless the host could hold n elements, and reports whether the call is OK.
-// Ask it before scratch.Get or scratch.Make of a size that the user chose.
+// Ask it before a make of a size that the user chose, and before work that would run out of memory only late.
 func Fits[T any](c *Call, n int) bool {
 	if !scratch.Fits[T](n) {
-		c.Failf(ErrOutOfMemory, "%d elements of %d bytes exceed this machine's %d bytes", n, sizeOf[T](), scratch.Limit())
+		c.Failf(ErrOutOfMemory, "%d elements of %d bytes exceed what this process can have", n, sizeOf[T]())
 	}
 	return c.OK()
 }

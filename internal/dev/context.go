@@ -103,8 +103,9 @@ func CacheFolder(info *Info) diskcache.Folder {
 // ForgetPrograms is for timing start-up: it puts a device's context back to when nothing was compiled. From then on
 // epilogue follows each source, so that a new one makes programs that not even the driver's own cache has seen.
 // The backend must have no objects and no siblings.
-func (h *Handle) ForgetPrograms(epilogue string) error {
+func (h *Handle) ForgetPrograms(epilogue string) (err error) {
 	c := Begin(h, "dev.ForgetPrograms")
+	defer c.Recover(&err)
 	if c.Wait(); OpenCL && c.device != nil && c.OK() {
 		s := c.device.context
 		s.mu.Lock()

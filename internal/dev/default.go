@@ -54,6 +54,10 @@ func openPinned(pin string) (*Handle, error) {
 	case OpenCL:
 		h, err := Open("", 0)
 		if err == nil {
+			if !h.Info().GPU {
+				slog.Warn("throughput: no GPU, so kernels run on an OpenCL driver for the CPU, which is far slower than "+
+					"THROUGHPUT_BACKEND=cpu", "device", h.Info().Name)
+			}
 			return h, nil
 		}
 		slog.Warn("throughput: no OpenCL device, so kernels run on the CPU", "cause", err)

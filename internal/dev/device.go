@@ -3,6 +3,7 @@ package dev
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -89,7 +90,22 @@ func openQueue(info Info, context *sharedContext) (*Handle, error) {
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnavailable, info.Name, errors.Join(err, context.leave()))
 	}
 	d := &device{info: info, context: context, queue: queue, relay: newRelay()}
-	return &Handle{kind: Device, cpu: CPU{Workers: 1}, device: d}, nil
+	h := &Handle{kind: Device, cpu: CPU{Workers: 1}, device: d}
+	runtime.AddCleanup(h, func(d *device) {
+		go d.closeUnreachable() // a cleanup must not wait for the lock or the queue
+	}, d)
+	return h, nil
+}
+
+// closeUnreachable closes the device of a backend that was dropped. Memory from NewHost stays, since the user's slice
+// may outlive the backend.
+func (d *device) closeUnreachable() {
+	d.mu.Lock()
+	for _, a := range d.heap.pinned {
+		delete(d.heap.live, a)
+	}
+	d.mu.Unlock()
+	_ = d.close() // there is nobody to report to
 }
 
 // Sibling returns a backend like h with buffers of its own, which is closed by itself. On a device it has its own

@@ -5,8 +5,9 @@
 // A kernel's exported function begins a call, checks its sizes, declares its arguments, switches on the backend and
 // ends the call:
 //
-//	func AxpyOn[T Float](b *backend.Backend, alpha T, x, y backend.Buffer[T]) error {
+//	func AxpyOn[T Float](b *backend.Backend, alpha T, x, y backend.Buffer[T]) (err error) {
 //		c := dev.Begin((*dev.Handle)(b), "blas.Axpy")
+//		defer c.Recover(&err)
 //		xs := dev.In(&c, "x", dev.Span[T](x))
 //		ys := dev.InOut(&c, "y", dev.Span[T](y))
 //		if x.Len() != y.Len() {
@@ -71,7 +72,8 @@
 //
 // # The lock
 //
-// A call on a device holds the backend's lock from Begin to End. So every path must reach End, and between the two
+// A call on a device holds the backend's lock from Begin to End. So every path must reach End, which
+// [Call.Recover] sees to after a panic, and between the two
 // nothing may begin another call, close a span or run the user's code. A long job is a series of calls, each ending
 // with [Call.Wait], with its progress reports between them.
 package dev

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // The kinds of error, which package backend exports and documents.
@@ -31,4 +32,15 @@ func driverError(err error) error {
 		return fmt.Errorf("%w: %w", ErrDevice, err)
 	}
 	return fmt.Errorf("%w, outputs are undefined: %w", ErrDevice, err)
+}
+
+// Recover is [Call.Recover] for a function that takes working memory outside a call. It must be deferred itself.
+func Recover(op string, err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case scratch.Shortage:
+		*err = Errorf(op, ErrOutOfMemory, "%v", cause)
+	default:
+		panic(cause)
+	}
 }

@@ -113,8 +113,9 @@ func (h *Handle) String() string {
 }
 
 // Sync waits for the queued calls.
-func (h *Handle) Sync() error {
+func (h *Handle) Sync() (err error) {
 	c := Begin(h, "backend.Sync")
+	defer c.Recover(&err)
 	c.Wait()
 	return c.End()
 }

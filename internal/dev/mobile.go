@@ -1,12 +1,17 @@
 package dev
 
 // A phone's driver resets the GPU after a long kernel, and the screen stands still during one. So a kernel says what
-// its work costs, and on such a device it runs in launches of tens of milliseconds.
+// its work costs, and on such a device it runs in launches of tens of milliseconds. A desktop's watchdog is more
+// patient, and its launches are cut too, but far more seldom.
 
 const (
 	// unitOps is the work of one compute unit in a launch: 30 ms on an Adreno 330, whose four units sustain
 	// something under 20 G multiply-adds a second.
 	unitOps = 1 << 27
+
+	// desktopUnitOps is the same for a discrete card: 15 ms in float32, and under half a second on a unit that does only two
+	// multiply-adds of float64 a cycle.
+	desktopUnitOps = 1 << 30
 
 	// byteOps is the operations that take as long there as moving one byte.
 	byteOps = 4
@@ -25,17 +30,24 @@ func launchOps(info *Info) float64 {
 	switch {
 	case info.LaunchOps > 0:
 		return float64(info.LaunchOps)
-	case info.GPU && (info.UnifiedMemory || info.Vendor == Qualcomm || info.Vendor == ARM):
+	case Mobile(info):
 		return unitOps * float64(max(info.ComputeUnits, 1))
+	case info.Watchdog:
+		return desktopUnitOps * float64(max(info.ComputeUnits, 1))
 	}
 	return 0
 }
 
-// Mobile reports whether launches on the device are kept short. Those are the GPUs that share the host's memory.
-func Mobile(info *Info) bool { return launchOps(info) > 0 }
+// Mobile reports whether the device is a small GPU, which is one that shares the host's memory.
+func Mobile(info *Info) bool {
+	return info.LaunchOps > 0 || info.GPU && (info.UnifiedMemory || info.Vendor == Qualcomm || info.Vendor == ARM)
+}
+
+// CutsLaunches reports whether launches on the device are kept short.
+func CutsLaunches(info *Info) bool { return launchOps(info) > 0 }
 
 // Costing returns the grid with the cost of one work-item, which lets [Call.Launch] cut it into several launches on a
-// mobile device. They differ in their global offset. So the kernel must find its place by get_global_id or the
+// device with a watchdog. They differ in their global offset. So the kernel must find its place by get_global_id or the
 // prelude's GROUP_ID, and never by get_group_id, get_num_groups or get_global_size.
 func (g Grid) Costing(each Cost) Grid {
 	g.itemOps = each.total()
@@ -43,7 +55,7 @@ func (g Grid) Costing(each Cost) Grid {
 }
 
 // PerLaunch returns how many of n things one launch should take, at the given cost each: all of them, except on a
-// mobile device. It is for kernels whose work-items stride through the data, which [Grid.Costing] cannot serve.
+// device with a watchdog. It is for kernels whose work-items stride through the data, which [Grid.Costing] cannot serve.
 func (c *Call) PerLaunch(n int, each Cost) int {
 	if limit := launchOps(c.Info()); limit > 0 && float64(n)*each.total() > limit {
 		return max(int(limit/each.total()), 1)
@@ -54,7 +66,7 @@ func (c *Call) PerLaunch(n int, each Cost) int {
 // enqueue queues a grid of the given global size, in as many parts as the device needs.
 func (c *Call) enqueue(k *Kernel, g Grid, global [3]int) {
 	queue, info := c.device.queue, c.Info()
-	if !Mobile(info) {
+	if !CutsLaunches(info) {
 		c.check(queue.Launch(k.kernel, g.dims, global, g.group))
 		return
 	}

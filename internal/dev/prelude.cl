@@ -4,7 +4,7 @@
 //   INDEX     long where the device has 64-bit addresses and integers, else int
 //   FLOAT64   1 if the program uses doubles
 //   FAST_FMA  1 if fma() is one instruction
-//   MOBILE    1 if a grid may be cut into several launches
+//   CUT_LAUNCHES  1 if a grid may be cut into several launches
 
 #if FLOAT64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -34,7 +34,7 @@ typedef PASTE(REAL, 16) real16;
 #endif
 
 // GROUP_ID is the group's place in the whole grid, also when that is cut into several launches.
-#if MOBILE
+#if CUT_LAUNCHES
 #define GROUP_ID(dim) (get_global_id(dim) / get_local_size(dim))
 #else
 #define GROUP_ID(dim) get_group_id(dim)

@@ -21,17 +21,24 @@ type Kernel struct {
 	Multiple    int // groups run best at a multiple of this
 	LocalMemory int // bytes that the kernel declares
 
-	name   string
-	kernel *cl.Kernel
+	maxDims [3]int // the device's limits along each dimension
+	name    string
+	kernel  *cl.Kernel
 }
 
 // failedKernel lets a caller size its launch without first checking for an error.
-var failedKernel = Kernel{MaxGroup: 1, Multiple: 1}
+var failedKernel = Kernel{MaxGroup: 1, Multiple: 1, maxDims: [3]int{1, 1, 1}}
 
-// Group returns the largest power of two that is at most want and MaxGroup, and at least 1.
-func (k *Kernel) Group(want int) int {
-	return 1 << (bits.Len(uint(max(min(want, k.MaxGroup), 1))) - 1)
+// Group returns the largest power of two up to want that a group along one dimension may have, and at least 1.
+func (k *Kernel) Group(want int) int { return floorPower(min(want, k.MaxGroup, k.maxDims[0])) }
+
+// Group2 returns the sides, both powers of two, of a group with at most so many items, and so many of them across.
+func (k *Kernel) Group2(items, across int) (x, y int) {
+	x = k.Group(min(items, across))
+	return x, floorPower(min(min(items, k.MaxGroup)/x, k.maxDims[1]))
 }
+
+func floorPower(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 
 // An Option changes how a program is compiled.
 type Option struct {
@@ -125,6 +132,7 @@ func (c *Call) build(elem reflect.Type, source, name string, options []Option) *
 		MaxGroup:    min(built.MaxGroup, c.device.info.MaxGroup),
 		Multiple:    built.Multiple,
 		LocalMemory: built.LocalMemory,
+		maxDims:     c.device.info.MaxGroupDims,
 		name:        name,
 		kernel:      built,
 	}
@@ -197,7 +205,7 @@ func (c *Call) appendOptions(line []byte, elem reflect.Type, options []Option) [
 	}
 	define("FLOAT64", bit(doubles))
 	define("FAST_FMA", bit(c.device.info.FastFMA))
-	define("MOBILE", bit(Mobile(&c.device.info)))
+	define("CUT_LAUNCHES", bit(CutsLaunches(&c.device.info)))
 	return line
 }
 

@@ -25,4 +25,4 @@ func ShortCut[T any](h *Handle, x, y Span[T]) (machine.ISA, bool) {
 }
 
 // Wrapped returns the slice that a span which [ShortCut] accepted wraps.
-func (s Span[T]) Wrapped() []T { return s.slice() }
+func (s Span[T]) Wrapped() []T { return unsafe.Slice(s.host, s.len) }

@@ -13,9 +13,9 @@ import (
 // A Span is the inside of a backend.Buffer: a run of elements on the host or on a device.
 // The zero Span is empty. Its four words travel in registers.
 type Span[T any] struct {
-	host   *T // nil in device memory
+	host   *T // of a wrapped slice
 	len    int
-	offset int    // elements from the start of the device buffer
+	offset int    // elements from the start of the owner's memory
 	owner  *owner // nil for a wrapped slice
 }
 
@@ -23,7 +23,8 @@ type Span[T any] struct {
 type owner struct {
 	handle  *Handle
 	closed  atomic.Bool
-	buffer  *allocation // nil for Go memory
+	memory  atomic.Pointer[byte] // on the host. Only the owner points at it, so that closing lets the collector have it.
+	buffer  *allocation          // nil for Go memory
 	cleanup runtime.Cleanup
 
 	// An out-of-range slice has an owner of its own, which describes the fault and remembers the real one.
@@ -37,7 +38,24 @@ func Wrap[T any](s []T) Span[T] { return Span[T]{host: unsafe.SliceData(s), len:
 // Len returns the number of elements.
 func (s Span[T]) Len() int { return s.len }
 
-func (s Span[T]) slice() []T { return unsafe.Slice(s.host, s.len) }
+// address returns where the span starts on the host: nil in device memory, and once it is closed.
+func (s Span[T]) address() *T {
+	if s.owner == nil {
+		return s.host
+	}
+	base := unsafe.Pointer(s.owner.memory.Load())
+	if base == nil || s.len == 0 {
+		return (*T)(base)
+	}
+	return (*T)(unsafe.Add(base, s.offset*sizeOf[T]()))
+}
+
+func (s Span[T]) slice() []T {
+	if p := s.address(); p != nil {
+		return unsafe.Slice(p, s.len)
+	}
+	return nil
+}
 
 // Slice returns the elements [lo, hi). Bounds out of range give a span that fails the call it is declared in.
 func (s Span[T]) Slice(lo, hi int) Span[T] {
@@ -68,8 +86,8 @@ func (s Span[T]) Handle() *Handle {
 
 // Same reports whether two spans start at the same place, as the two sides of an in-place call do.
 func Same[A, B any](a Span[A], b Span[B]) bool {
-	if a.host != nil || b.host != nil {
-		return unsafe.Pointer(a.host) == unsafe.Pointer(b.host)
+	if p, q := a.address(), b.address(); p != nil || q != nil {
+		return unsafe.Pointer(p) == unsafe.Pointer(q)
 	}
 	return a.owner == b.owner && a.offset*sizeOf[A]() == b.offset*sizeOf[B]()
 }
@@ -79,7 +97,7 @@ func Same[A, B any](a Span[A], b Span[B]) bool {
 // If the call fails, now or later, End frees them.
 func New[T any](c *Call, n int) Span[T] {
 	s := newSpan[T](c, n, false)
-	if OpenCL && c.OK() && s.host == nil && s.owner.buffer != nil {
+	if OpenCL && c.OK() && s.address() == nil && s.owner.buffer != nil {
 		c.fillBuffer(s.owner.buffer, 0, n*sizeOf[T](), []byte{0})
 	}
 	return s
@@ -88,7 +106,7 @@ func New[T any](c *Call, n int) Span[T] {
 // NewFrom is [New] with a copy of data.
 func NewFrom[T any](c *Call, data []T) Span[T] {
 	s := newSpan[T](c, len(data), false)
-	if OpenCL && c.OK() && s.host == nil && s.owner.buffer != nil {
+	if OpenCL && c.OK() && s.address() == nil && s.owner.buffer != nil {
 		c.move(&place{buffer: s.owner.buffer}, 0, hostPlace(data), 0, len(data)*sizeOf[T]())
 	} else if c.OK() {
 		copyHost(s.slice(), data)
@@ -115,21 +133,23 @@ func newSpan[T any](c *Call, n int, mapped bool) Span[T] {
 		return Span[T]{}
 	}
 	s := Span[T]{len: n, owner: &owner{handle: c.handle}}
+	var host *T
 	switch {
 	case onDevice && n > 0 && sizeOf[T]() > 0:
 		c.allocateOwned(s.owner, n, sizeOf[T](), mapped)
 		if c.OK() {
-			s.host = (*T)(s.owner.buffer.mapped)
+			host = (*T)(s.owner.buffer.mapped)
 		}
 	case !Fits[T](c, n):
 	case HasPointers(reflect.TypeFor[T]()):
-		s.host = unsafe.SliceData(make([]T, n))
+		host = unsafe.SliceData(make([]T, n))
 	default:
-		s.host = unsafe.SliceData(scratch.Make[T](n))
+		host = unsafe.SliceData(scratch.Make[T](n))
 	}
 	if !c.OK() {
 		return Span[T]{}
 	}
+	s.owner.memory.Store((*byte)(unsafe.Pointer(host)))
 	return s
 }
 
@@ -144,6 +164,7 @@ func (o *owner) close() error {
 	if o == nil || o.closed.Swap(true) {
 		return nil
 	}
+	o.memory.Store(nil)
 	if OpenCL && o.buffer != nil {
 		o.cleanup.Stop()
 		if err := o.buffer.lockAndFree(); err != nil {

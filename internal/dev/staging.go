@@ -119,6 +119,12 @@ func (c *Call) stage(p *place) bool {
 // endOnDevice brings the staged outputs back, returns what the call borrowed, and unlocks the device.
 func (c *Call) endOnDevice() {
 	d, s := c.device, &c.device.call
+	defer func() {
+		clear(s.created)
+		*s = callState{places: s.places, arguments: s.arguments[:0], borrowed: s.borrowed[:0], created: s.created[:0], lent: s.lent}
+		c.device = nil
+		d.mu.Unlock()
+	}()
 	c.reclaimAll()
 	for _, p := range s.places[:s.used] {
 		if c.OK() && p.host != nil && p.buffer != nil && p.access&write != 0 {
@@ -138,10 +144,6 @@ func (c *Call) endOnDevice() {
 	if !c.OK() {
 		c.unwind()
 	}
-	clear(s.created)
-	*s = callState{places: s.places, arguments: s.arguments[:0], borrowed: s.borrowed[:0], created: s.created[:0], lent: s.lent}
-	c.device = nil
-	d.mu.Unlock()
 }
 
 // unwind frees what a failed call created. The pool goes too if the call drew on it, since the failure may be

@@ -60,13 +60,13 @@ func declareMatrix[T any](c *Call, name string, s Span[T], rows, cols, stride in
 // declare is declareRows with a short cut for the commonest case: a small argument on the host, clear of everything else.
 func declare[T any](c *Call, name string, s Span[T], a access) View[T] {
 	size := uintptr(s.len) * unsafe.Sizeof(*s.host)
-	l := c.ledger
+	l, host := c.ledger, s.address() // before the check for Close, which may come at any time
 	n := uint32(l.count)
 	foreign := s.owner != nil && (s.owner.handle != l.handle || s.owner.closed.Load())
 	if foreign || l.err != nil || n >= inlineRegions || size == 0 || size >= largeCall || OpenCL && l.device != nil {
 		return declareRows(c, name, s, 0, 0, a)
 	}
-	lo := uintptr(unsafe.Pointer(s.host))
+	lo := uintptr(unsafe.Pointer(host))
 	for i := range n {
 		if other := &l.regions[i]; lo < other.hi && other.lo < lo+size {
 			return declareRows(c, name, s, 0, 0, a)
@@ -75,11 +75,12 @@ func declare[T any](c *Call, name string, s Span[T], a access) View[T] {
 	r := &l.regions[n]
 	r.name, r.lo, r.hi, r.access = name, lo, lo+size, a
 	l.count++
-	return View[T]{Host: s.slice()}
+	return View[T]{Host: unsafe.Slice(host, s.len)}
 }
 
 // declareRows accepts all of s, or its rows of cols elements if stride is not 0.
 func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a access) View[T] {
+	host := s.address()
 	if c.err != nil || s.owner != nil && !c.owns(name, s.owner) {
 		return View[T]{}
 	}
@@ -92,7 +93,7 @@ func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a acc
 		if onDevice {
 			return View[T]{}
 		}
-		return View[T]{Host: s.slice()}
+		return View[T]{Host: unsafe.Slice(host, s.len)}
 	}
 	var r *region
 	if c.count < inlineRegions {
@@ -100,8 +101,8 @@ func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a acc
 	} else {
 		r = c.spill()
 	}
-	r.name, r.lo, r.access = name, uintptr(unsafe.Pointer(s.host)), a
-	if OpenCL && s.host == nil {
+	r.name, r.lo, r.access = name, uintptr(unsafe.Pointer(host)), a
+	if OpenCL && host == nil {
 		r.space, r.lo = s.owner.buffer, uintptr(s.offset)*size
 	}
 	r.hi, r.width, r.stride = r.lo+uintptr(s.len)*size, uintptr(cols)*size, uintptr(stride)*size
@@ -110,9 +111,9 @@ func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a acc
 	case c.err != nil:
 		return View[T]{}
 	case onDevice:
-		return View[T]{place: c.device.placeArgument(r, twin, unsafe.Pointer(s.host), s.owner)}
+		return View[T]{place: c.device.placeArgument(r, twin, unsafe.Pointer(host), s.owner)}
 	}
-	return View[T]{Host: s.slice()}
+	return View[T]{Host: unsafe.Slice(host, s.len)}
 }
 
 // owns reports whether the call may use the memory, and fails the call if not.

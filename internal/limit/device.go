@@ -27,8 +27,9 @@ const (
 
 // launcher returns a probe's Run for a kernel of limit.cl.
 func launcher[T float32 | float64](b *backend.Backend, name string, width, items int, data backend.Buffer[T]) func(int) error {
-	return func(n int) error {
+	return func(n int) (err error) {
 		c := dev.Begin((*dev.Handle)(b), "limit."+name)
+		defer c.Recover(&err)
 		view := dev.InOut(&c, "data", dev.Span[T](data))
 		// Without -w, PoCL prints a warning for each vector that is wider than the processor's.
 		k := dev.Build[T](&c, source, name, dev.Define("WIDTH", width), dev.Define("ROUNDS", rounds), dev.Flag("-w"))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // Access is a set of ways to move memory.
@@ -101,11 +102,11 @@ func (p *Probe) try(amount float64, run func(n int) error) error {
 		return err
 	}
 	for n, taken := 1, 0; taken < samples; {
-		start := time.Now()
+		start := machine.Now()
 		if err := run(n); err != nil {
 			return err
 		}
-		elapsed := time.Since(start)
+		elapsed := machine.Since(start)
 		if elapsed < sampleTime {
 			n *= 2
 			continue

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 	"testing/fstest"
+	"time"
 )
 
 func TestAvailable(t *testing.T) {
@@ -70,5 +71,20 @@ func TestReadSysfs(t *testing.T) {
 	}
 	if got := readSysfs(fstest.MapFS{}); got != (CacheSizes{}) {
 		t.Errorf("an empty folder gives %+v", got)
+	}
+}
+
+func TestClockTicksFinely(t *testing.T) {
+	least := time.Hour
+	for range 100 {
+		start := Now()
+		var tick time.Duration
+		for tick == 0 {
+			tick = Since(start)
+		}
+		least = min(least, tick)
+	}
+	if least < 0 || least > 20*time.Microsecond {
+		t.Errorf("the clock's least step is %v", least)
 	}
 }

@@ -193,7 +193,7 @@ func (t *team) leave(s *seat, state uint32) {
 // spinWhile reports whether the seat left the given state within waitLimit, and within spinLimit of the job's end.
 func (t *team) spinWhile(s *seat, state uint32) bool {
 	isa := machine.Best()
-	var start time.Time
+	var start machine.Instant
 	for nextYield, limit := spinYield, spinLimit; ; {
 		for range spinBatch {
 			if s.state.Load() != state {
@@ -201,10 +201,10 @@ func (t *team) spinWhile(s *seat, state uint32) bool {
 			}
 			spin.Pause(isa)
 		}
-		if start.IsZero() {
-			start = time.Now()
+		if start == 0 {
+			start = machine.Now()
 		}
-		spun := time.Since(start)
+		spun := machine.Since(start)
 		if t.running.Load() {
 			limit = min(spun+spinLimit, waitLimit)
 		}

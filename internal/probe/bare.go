@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 //go:embed probe.cl
@@ -136,9 +137,9 @@ func (b *Bare) Finish() error {
 }
 
 func timed(work func()) time.Duration {
-	start := time.Now()
+	start := machine.Now()
 	work()
-	return time.Since(start)
+	return machine.Since(start)
 }
 
 // typical runs work twice to warm it, and returns the median of the times that fit the budget, or of three.
@@ -146,7 +147,7 @@ func typical(budget time.Duration, work func()) time.Duration {
 	work()
 	work()
 	var times []time.Duration
-	for start := time.Now(); len(times) < 3 || time.Since(start) < budget && len(times) < 1000; {
+	for start := machine.Now(); len(times) < 3 || machine.Since(start) < budget && len(times) < 1000; {
 		times = append(times, timed(work))
 	}
 	slices.Sort(times)

@@ -8,6 +8,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/gpu"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // margin is the frames at each end of a stream that are not timed, while its lanes fill and drain.
@@ -17,7 +18,7 @@ const margin = 4
 // number, up to 255, and the rest are left as they are: the time is the device's, not that of a camera.
 // If check is not nil, it sees every result.
 func Steady[In uint8 | float32, Out any](p *gpu.Pipeline[In, Out], frames int, check func(n int, result []Out) error) (time.Duration, error) {
-	var start time.Time
+	var start machine.Instant
 	var took time.Duration
 	err := p.Run(context.Background(), func(_ context.Context, n int, frame []In) error {
 		if n > frames+2*margin {
@@ -28,9 +29,9 @@ func Steady[In uint8 | float32, Out any](p *gpu.Pipeline[In, Out], frames int, c
 	}, func(n int, result []Out) error {
 		switch n {
 		case margin:
-			start = time.Now()
+			start = machine.Now()
 		case margin + frames:
-			took = time.Since(start)
+			took = machine.Since(start)
 		}
 		if check != nil {
 			return check(n, result)

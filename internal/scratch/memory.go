@@ -1,16 +1,63 @@
 package scratch
 
 import (
+	"fmt"
 	"math"
+	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
-// Fits reports whether n elements are within [Limit]. Go cannot recover from a failed allocation, so callers ask
-// first and return ErrOutOfMemory. It does not know what else is using the memory.
+// Fits reports whether n elements are within [Limit], and the system would now give the process that much more.
+// Go cannot recover from a failed allocation, so callers ask first and return ErrOutOfMemory.
 func Fits[T any](n int) bool {
 	size, ok := byteCount[T](n)
-	return ok && int64(size) <= Limit()
+	return ok && (size < checkFrom || large.holds(size) || available(size))
 }
+
+const (
+	// checkFrom is the size beside whose clearing it costs little to ask the system.
+	checkFrom = 1 << 20
+
+	// heapSlack is what the heap may reserve beyond an allocation: it grows by aligned arenas of 64 MiB.
+	heapSlack = 3 << 26
+
+	// headroom is added to the largest allocation so far, if that is over headroomFrom and a second one would not fit.
+	// It is never touched. Once the block is freed, another then fits there even if a few small objects have moved in.
+	headroom, headroomFrom = 32 << 20, 128 << 20
+)
+
+// largest is the size of the largest allocation so far.
+var largest atomic.Int64
+
+func available(size int) bool {
+	if int64(size) > Limit() {
+		return false
+	}
+	if canMap(size + min(size/128+heapSlack, math.MaxInt-size)) {
+		return true
+	}
+	// The heap never returns addresses to the system, but it reuses those of a block that has been freed.
+	if int64(size) > largest.Load() {
+		return false
+	}
+	large.empty()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.HeapIdle >= uint64(size)+headroom/2
+}
+
+// A Shortage is the panic of [Get] and [Make] for so many bytes that the process cannot have. The call scope turns it
+// into an error.
+type Shortage float64
+
+func (s Shortage) Error() string {
+	return fmt.Sprintf("%.0f bytes of working memory are more than this process can have", float64(s))
+}
+
+// FitsBytes is [Fits] for a size that an int may not hold.
+func FitsBytes(size int64) bool { return size <= math.MaxInt && Fits[byte](int(size)) }
 
 // Limit returns the bytes of memory that this process could have: the machine's, its container's if that is less,
 // and no more than an int can count.

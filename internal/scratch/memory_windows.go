@@ -21,3 +21,9 @@ func systemMemory() uint64 {
 	}
 	return status.totalPageFile
 }
+
+// canMap reports whether the system would commit so many more bytes, also under the limit of a job.
+func canMap(size int) bool {
+	p, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE|windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	return err == nil && windows.VirtualFree(p, 0, windows.MEM_RELEASE) == nil
+}

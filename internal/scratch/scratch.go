@@ -37,7 +37,7 @@ var small [smallClasses]sync.Pool
 const smallClasses = (12 - classBits + 1) << classBits
 
 // Get returns n elements with arbitrary contents. It allocates only when the pool has nothing suitable.
-// A size that comes from the user must pass [Fits] first.
+// It panics with a [Shortage] if the process cannot have them.
 func Get[T any](n int) Block[T] {
 	size := sizeOf[T](n)
 	if size == 0 {
@@ -54,7 +54,7 @@ func (b Block[T]) Put() {
 	}
 }
 
-// Make returns n zeroed elements that the collector frees. A size that comes from the user must pass [Fits] first.
+// Make returns n zeroed elements that the collector frees. It panics like [Get].
 func Make[T any](n int) []T {
 	size := sizeOf[T](n)
 	if size == 0 {
@@ -63,10 +63,23 @@ func Make[T any](n int) []T {
 	return view[T](allocate(size), n)
 }
 
+// Slice is the built-in make, for any element type, but panics like [Get] where that would end the process.
+func Slice[T any](n int) []T {
+	if size := sizeOf[T](n); size >= checkFrom && !available(size) {
+		panic(Shortage(size))
+	}
+	return make([]T, n)
+}
+
+// Clone is [Slice] with a copy of s.
+func Clone[T any](s []T) []T { return append(Slice[T](len(s))[:0], s...) }
+
 func sizeOf[T any](n int) int {
 	size, ok := byteCount[T](n)
-	if !ok {
-		panic("scratch: size out of range")
+	if n < 0 {
+		panic("scratch: negative size")
+	} else if !ok {
+		panic(Shortage(float64(n) * float64(unsafe.Sizeof(*new(T)))))
 	}
 	return size
 }
@@ -115,6 +128,9 @@ func putChunk(c *chunk) {
 
 // allocate returns zeroed, aligned memory.
 func allocate(size int) []byte {
+	if size >= checkFrom && !available(size) {
+		panic(Shortage(size))
+	}
 	if size < hugePage || !hugePages {
 		return aligned(size, Align)
 	}
@@ -125,7 +141,14 @@ func allocate(size int) []byte {
 }
 
 func aligned(size, align int) []byte {
-	b := make([]byte, size+align-1)
+	padding := align - 1
+	if size >= checkFrom && int64(size) > largest.Load() {
+		largest.Store(int64(size))
+		if size >= headroomFrom && !canMap(size+min(size+heapSlack, math.MaxInt-size)) {
+			padding += headroom
+		}
+	}
+	b := make([]byte, size+padding)
 	skip := int(-uintptr(unsafe.Pointer(&b[0])) & uintptr(align-1))
 	return b[skip : skip+size : skip+size]
 }

@@ -42,6 +42,19 @@ func (s *shelf) take(size int) *chunk {
 	return c
 }
 
+// holds reports whether take would find a chunk.
+func (s *shelf) holds(size int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.chunks, func(c *chunk) bool { return len(c.bytes) >= size && len(c.bytes)/2 <= size })
+}
+
+func (s *shelf) empty() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.chunks = nil
+}
+
 func (s *shelf) put(c *chunk) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -13,6 +13,7 @@ var imageChecks = []Check{
 	{"conv", "a Gaussian in two passes", filtered(1e-3, 37, 21, 1, gaussian[float32](8))},
 	{"conv", "a box on bytes", filtered(1, 37, 21, 3, box[uint8])},
 	{"conv", "a box on floats", filtered(1e-3, 37, 21, 1, box[float32])},
+	{"conv", "a view with as many rows as its stride has bytes", agree(exact, leftHalf)},
 	{"bilat", "tiles in local memory", filtered(1e-2, 131, 126, 1, bilateral[float32](1))},
 	{"bilat", "colour bytes", filtered(1, 19, 14, 3, bilateral[uint8](2))},
 }
@@ -30,6 +31,15 @@ func filtered[T pixel](tolerance float64, width, height, channels int, f filter[
 		dst.Pix = make([]T, n)
 		return dst.Pix, f(b, dst.Wrap(), src.Wrap())
 	})
+}
+
+// leftHalf filters a part of a square image, whose rows go to the device and back as a rectangle.
+func leftHalf(b *backend.Backend) ([]uint8, error) {
+	const side = 32
+	src := conv.Image[uint8]{Pix: whole[uint8](side*side, 0, 256, 1), Width: side / 2, Height: side, Channels: 1, Stride: side}
+	dst := src
+	dst.Pix = whole[uint8](side*side, 0, 256, 2)
+	return dst.Pix, weighted[uint8](3, 3, conv.Mirror)(b, dst.Wrap(), src.Wrap())
 }
 
 func weighted[T pixel](width, height int, border conv.Border) filter[T] {

@@ -12,6 +12,9 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/blas"
+	"github.com/throughput/throughput/hist"
+	"github.com/throughput/throughput/internal/cl"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/limit"
 	"github.com/throughput/throughput/internal/suite"
@@ -183,4 +186,39 @@ func TestPlantedRace(t *testing.T) {
 	c.Launch(k, dev.Grid1(2, 2), dev.Out(&c, "x", dev.Wrap(make([]int32, 1))).Arg())
 	testkit.Check(t, c.End())
 	simulatedPhone(t, false)
+}
+
+// Some devices allow far fewer work-items along a group's second side than in all.
+func TestChecksPassWithFlatGroups(t *testing.T) {
+	b := testkit.OpenAs(t, func(info *dev.Info) { info.MaxGroupDims[1], info.MaxGroupDims[2] = 1, 1 })
+	for _, c := range imageChecks {
+		if err := c.Run(b); err != nil {
+			t.Errorf("%s: %v", c.About, err)
+		}
+	}
+	counts, pixels := make([]uint64, 256), make([]uint8, 64*8)
+	testkit.Check(t, hist.CountChannelsOn(b, backend.Wrap(counts), hist.ImageBuffer[uint8]{Pix: backend.Wrap(pixels), Width: 2, Height: 64, Channels: 1, Stride: 8}))
+	if counts[0] != 2*64 {
+		t.Errorf("a narrow image of zeros has %d of them", counts[0])
+	}
+}
+
+func TestChecksPassOnAWatchedDesktop(t *testing.T) {
+	b := testkit.OpenAs(t, func(info *dev.Info) { info.Watchdog, info.ComputeUnits = true, 1 })
+	if testkit.Simulated(b) {
+		t.Skip("too large for a simulated device")
+	}
+	const n = 1152 // more work than one compute unit may have in a launch
+	ones, c := backend.Wrap(slices.Repeat([]float32{1}, n*n)), make([]float32, n*n)
+	launches := 0
+	defer cl.Intercept(func(f cl.Func) cl.Status {
+		if f == cl.EnqueueNDRangeKernel {
+			launches++
+		}
+		return cl.Success
+	})()
+	testkit.Check(t, blas.GemmOn(b, blas.NoTrans, blas.NoTrans, n, n, n, 1, ones, n, ones, n, 0, backend.Wrap(c), n))
+	if launches < 2 || slices.Min(c) != n || slices.Max(c) != n {
+		t.Errorf("%d launches give elements from %v to %v", launches, slices.Min(c), slices.Max(c))
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/machine"
 )
 
 // ErrWrong marks an output that the oracle rejects.
@@ -77,14 +78,14 @@ func OnDevice(b *backend.Backend) bool {
 // up, and then samples.
 func medianRun(c Case, b *backend.Backend, budget time.Duration) (float64, error) {
 	var seconds []float64
-	start := time.Now()
-	for n := 1; len(seconds) == 0 || len(seconds) < samples && time.Since(start) < budget; {
-		began := time.Now()
+	start := machine.Now()
+	for n := 1; len(seconds) == 0 || len(seconds) < samples && machine.Since(start) < budget; {
+		began := machine.Now()
 		elapsed, err := sample(c, b, n)
 		if err != nil {
 			return 0, err
 		}
-		if elapsed == 0 || len(seconds) == 0 && time.Since(began) < budget/(2*samples) {
+		if elapsed == 0 || len(seconds) == 0 && machine.Since(began) < budget/(2*samples) {
 			n *= 2
 			continue
 		}
@@ -119,12 +120,12 @@ func timeRuns(c Case, b *backend.Backend, n int) (time.Duration, error) {
 	if err := b.Sync(); err != nil {
 		return 0, err
 	}
-	start := time.Now()
+	start := machine.Now()
 	for range n {
 		if err := c.Run(); err != nil {
 			return 0, err
 		}
 	}
 	err := b.Sync()
-	return time.Since(start), err
+	return machine.Since(start), err
 }
