@@ -2,8 +2,8 @@ package collide
 
 import (
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/convex"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 	"github.com/throughput/throughput/internal/machine"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/convex"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

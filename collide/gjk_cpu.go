@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"github.com/throughput/throughput/internal/convex"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )

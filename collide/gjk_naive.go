@@ -1,8 +1,8 @@
 package collide
 
 import (
-	"github.com/throughput/throughput/internal/convex"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 )
 
 // clearance is the gap, as a fraction of a pair's size, at which its deepest points are sought.

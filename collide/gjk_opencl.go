@@ -4,8 +4,8 @@ import (
 	_ "embed"
 	"math"
 
-	"github.com/throughput/throughput/internal/clgeom"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/clgeom"
 )
 
 var (

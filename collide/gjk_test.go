@@ -11,7 +11,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/collide"
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/scene"
+	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

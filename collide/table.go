@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/convex"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 )
 
 const (

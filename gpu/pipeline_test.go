@@ -16,9 +16,9 @@ import (
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/hist"
-	"github.com/throughput/throughput/internal/cl"
-	"github.com/throughput/throughput/internal/cl/faulttest"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl/cl"
+	"github.com/throughput/throughput/internal/opencl/cl/faulttest"
 	"github.com/throughput/throughput/internal/scratch"
 	"github.com/throughput/throughput/internal/testkit"
 )

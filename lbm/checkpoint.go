@@ -11,8 +11,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 )
 
 // A checkpoint is a header, the populations of each fluid cell in order, and a CRC-32C of all that comes

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 )
 
 // Float is the set of types that a simulation can compute in.

@@ -1,7 +1,7 @@
 package lbm
 
 import (
-	"github.com/throughput/throughput/internal/d3q19"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

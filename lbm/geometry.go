@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

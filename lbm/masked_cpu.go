@@ -3,9 +3,9 @@ package lbm
 import (
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"

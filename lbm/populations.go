@@ -1,6 +1,6 @@
 package lbm
 
-import "github.com/throughput/throughput/internal/d3q19"
+import "github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 
 // populations are the state of one cell: how much fluid moves along each direction, less the direction's weight.
 // Between steps they are those that have just streamed in, on every backend.

@@ -6,8 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/d3q19"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

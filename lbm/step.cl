@@ -1,6 +1,6 @@
 // One work-item updates one cell, in place, by the AA pattern that layout.go describes. Neighbouring items touch
 // neighbouring elements of each of the nineteen arrays, and every loop over directions unrolls, so that a cell's
-// populations stay in registers. The algebra of the collision is explained in asm/lbm.
+// populations stay in registers. The algebra of the collision is explained in asm/kernel/lbm.
 //
 // The host defines ODD as the parity of the step, and TURBULENT as 1 for Smagorinsky's model.
 

@@ -3,7 +3,7 @@ package lbm
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/d3q19"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

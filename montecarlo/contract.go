@@ -3,7 +3,7 @@ package montecarlo
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/walk"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
 // A contract is an option as the backends simulate it.

@@ -3,7 +3,7 @@ package montecarlo
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/walk"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
 // exactly returns the sums of a contract that leaves nothing to chance.

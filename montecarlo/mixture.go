@@ -3,7 +3,7 @@ package montecarlo
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/walk"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
 // Where rare paths carry an option's value, plain sampling misses them, and both the price and its standard error

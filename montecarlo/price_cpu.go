@@ -3,8 +3,8 @@ package montecarlo
 import (
 	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/montecarlo"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 	"github.com/throughput/throughput/internal/machine"
-	"github.com/throughput/throughput/internal/walk"
 )
 
 // callSteps is the steps in one assembly call: 20 µs at most.

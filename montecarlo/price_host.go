@@ -2,10 +2,10 @@ package montecarlo
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
-	"github.com/throughput/throughput/internal/walk"
 )
 
 // The naive and CPU backends take 64 paths at a time. They make the normal numbers once, for the whole book,

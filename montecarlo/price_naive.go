@@ -4,7 +4,7 @@ import (
 	"math"
 
 	kernel "github.com/throughput/throughput/internal/kernel/montecarlo"
-	"github.com/throughput/throughput/internal/walk"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
 func normalsNaive[T Float](b *block[T], steps int, seed, first uint64) {

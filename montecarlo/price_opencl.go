@@ -6,8 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 	"github.com/throughput/throughput/internal/scratch"
-	"github.com/throughput/throughput/internal/walk"
 )
 
 //go:embed price.cl

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 )
 
 // A Body is a rigid body.

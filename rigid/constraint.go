@@ -2,7 +2,7 @@ package rigid
 
 import (
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 )
 
 // A Contact keeps two bodies from moving into each other at one point.

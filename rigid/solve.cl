@@ -1,5 +1,5 @@
 // The solver, with one work-item for each body or constraint. The functions follow their namesakes in this package
-// and in internal/impulse, which explain them.
+// and in internal/kernel/rigid/impulse, which explain them.
 //
 // The n constraints are stored as ten planes of n float4, so that neighbours read neighbouring memory. Plane 0 holds
 // the bodies and limits, and each row has three. A static body's motion is read but never written.

@@ -7,7 +7,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

@@ -2,8 +2,8 @@ package rigid
 
 import (
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/impulse"
 	kernel "github.com/throughput/throughput/internal/kernel/rigid"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
 )

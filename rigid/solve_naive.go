@@ -2,7 +2,7 @@ package rigid
 
 import (
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 )
 
 func (w *world) stepNaive(call *dev.Call) {

@@ -5,9 +5,9 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/throughput/throughput/internal/clgeom"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/clgeom"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/parallel"
 )
 

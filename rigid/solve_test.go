@@ -9,7 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/scene"
+	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/rigid"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/keygen"
+	"github.com/throughput/throughput/internal/measure/keygen"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/sort"
 )

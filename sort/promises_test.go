@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/keygen"
+	"github.com/throughput/throughput/internal/measure/keygen"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/sort"
 )

@@ -3,7 +3,7 @@ package volume
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 // A beam bounds the rays of a square of pixels. On plane k they lie within radius + k·growth of origin + k·direction

@@ -2,8 +2,8 @@ package volume
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 	"github.com/throughput/throughput/internal/parallel"
-	"github.com/throughput/throughput/internal/raycast"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

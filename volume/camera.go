@@ -5,7 +5,7 @@ import (
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 // A Camera looks from Position to Target, and sees nothing behind itself. It may stand inside the volume.

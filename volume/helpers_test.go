@@ -8,7 +8,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/phantom"
+	"github.com/throughput/throughput/internal/measure/phantom"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/volume"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

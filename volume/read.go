@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 )
 
 // ReadOptions says what [ReadFile] and [ReadWith] may do.

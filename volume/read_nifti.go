@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 )
 
 var niftiNumbers = map[int16]number{2: u8, 4: i16, 8: i32, 16: f32, 64: f64, 256: i8, 512: u16, 768: u32, 1024: i64, 1280: u64}

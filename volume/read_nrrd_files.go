@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 )
 
 // dataFiles reads the voxels of a detached header from its files, one after another.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 )
 
 const gzipMagic, byteOrderMark = "\x1f\x8b", "\ufeff"

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

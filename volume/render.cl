@@ -1,5 +1,5 @@
 // Ray casting with one work-item for each pixel. Every TILE×TILE items in a row make a square of the image, so that
-// the rays of a wavefront read the same few voxels. internal/raycast explains the planes, the lens and the constants.
+// the rays of a wavefront read the same few voxels. internal/kernel/volume/raycast explains the planes, the lens and the constants.
 //
 // The host defines:
 //   MAXIMUM  1 for a projection; 0 to composite

@@ -8,7 +8,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 // A Mode is how the samples along a ray become a pixel.

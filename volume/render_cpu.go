@@ -6,9 +6,9 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/volume"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/parallel"
-	"github.com/throughput/throughput/internal/raycast"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 type naiveVolume[T Voxel] struct {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 // ErrNoPeer marks a peer that this machine lacks. Its rows are skipped, and do not fail.

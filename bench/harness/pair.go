@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/limit"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/measure/limit"
 )
 
 // ourLinger is more than this library's workers and Go's scheduler spin after a call.

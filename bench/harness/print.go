@@ -10,7 +10,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/machine"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 // tie is the band around a target within which the median of 15 pairs cannot tell two speeds apart.

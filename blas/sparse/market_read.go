@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 	"github.com/throughput/throughput/internal/scratch"
 )
 

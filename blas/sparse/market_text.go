@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/throughput/throughput/internal/input"
+	"github.com/throughput/throughput/internal/dev/input"
 )
 
 const (

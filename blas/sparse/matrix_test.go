@@ -10,7 +10,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/blas/sparse"
-	"github.com/throughput/throughput/internal/matgen"
+	"github.com/throughput/throughput/internal/measure/matgen"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

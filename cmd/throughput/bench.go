@@ -10,7 +10,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 // A result is one kernel on one backend, and a line of -json. One that is not verified has no time.

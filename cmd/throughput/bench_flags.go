@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 // backendNames is in the order of running: the naive time is what the others are set against.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/throughput/throughput/internal/machine"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 func jsonPrinter(w io.Writer) func(result) error {

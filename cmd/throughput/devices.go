@@ -11,8 +11,8 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
-	"github.com/throughput/throughput/internal/diskcache"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/opencl/diskcache"
 )
 
 const devicesHelp = `Usage: throughput devices

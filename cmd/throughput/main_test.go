@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
-	"github.com/throughput/throughput/internal/report"
+	"github.com/throughput/throughput/internal/measure/report"
 )
 
 const reportHelp = `Usage: throughput report [flags] [kernel...]

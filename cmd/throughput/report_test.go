@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

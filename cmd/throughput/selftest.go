@@ -10,8 +10,8 @@ import (
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/machine"
-	"github.com/throughput/throughput/internal/selftest"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/selftest"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 const selftestHelp = `Usage: throughput selftest [flags] [kernel...]

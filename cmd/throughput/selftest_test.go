@@ -7,8 +7,8 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/selftest"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/selftest"
+	"github.com/throughput/throughput/internal/measure/suite"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/probe"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/probe"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 const transferHelp = `Usage: throughput transfer [flags]

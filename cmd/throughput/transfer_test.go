@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/throughput/throughput/internal/cl"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

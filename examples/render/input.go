@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/throughput/throughput/internal/phantom"
+	"github.com/throughput/throughput/internal/measure/phantom"
 	"github.com/throughput/throughput/volume"
 )
 

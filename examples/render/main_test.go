@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/throughput/throughput/internal/phantom"
+	"github.com/throughput/throughput/internal/measure/phantom"
 	"github.com/throughput/throughput/internal/testkit"
 )
 

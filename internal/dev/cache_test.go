@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/throughput/throughput/internal/cl"
-	"github.com/throughput/throughput/internal/diskcache"
+	"github.com/throughput/throughput/internal/opencl/cl"
+	"github.com/throughput/throughput/internal/opencl/diskcache"
 )
 
 func TestProgramsAreKeptOnDisk(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/throughput/throughput/internal/cl"
-	"github.com/throughput/throughput/internal/diskcache"
+	"github.com/throughput/throughput/internal/opencl/cl"
+	"github.com/throughput/throughput/internal/opencl/diskcache"
 )
 
 // A sharedContext is an OpenCL context and its programs. It lasts as long as any backend has a queue in it.

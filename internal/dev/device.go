@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 // Info describes an OpenCL device and its limits.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/throughput/throughput/internal/cl"
-	_ "github.com/throughput/throughput/internal/testcache"
+	"github.com/throughput/throughput/internal/opencl/cl"
+	_ "github.com/throughput/throughput/internal/testkit/testcache"
 )
 
 const testSource = `

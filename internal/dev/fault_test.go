@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/throughput/throughput/internal/cl"
-	"github.com/throughput/throughput/internal/cl/faulttest"
-	"github.com/throughput/throughput/internal/diskcache"
+	"github.com/throughput/throughput/internal/opencl/cl"
+	"github.com/throughput/throughput/internal/opencl/cl/faulttest"
+	"github.com/throughput/throughput/internal/opencl/diskcache"
 )
 
 // failing makes one entry point fail until restore is called.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 const (

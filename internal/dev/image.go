@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 // A Texel is the type of an image's channel. Read with read_imagef, uint8 and uint16 become 0…1, int16 becomes −1…1

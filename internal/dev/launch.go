@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 // A Grid is the work-items of a launch and the size of their groups. The number of items is rounded up to whole

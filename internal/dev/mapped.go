@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 // A span from NewHost is a CL_MEM_ALLOC_HOST_PTR buffer, which is mapped between calls. To a discrete card that is

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 //go:embed prelude.cl

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/cl"
+	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
 // maxTables is far more than one call uses, so a call never evicts its own.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
-	_ "github.com/throughput/throughput/internal/testcache" // keeps programs out of the user's cache
+	_ "github.com/throughput/throughput/internal/testkit/testcache" // keeps programs out of the user's cache
 )
 
 // Backends runs f as a subtest on the naive backend, on those of [CPUs] and on that of [OpenCL].

@@ -12,7 +12,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/openblas"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/blas"
-	"github.com/throughput/throughput/internal/limit"
+	"github.com/throughput/throughput/internal/measure/limit"
 )
 
 // targetOrder is the size of product that the targets are set for.

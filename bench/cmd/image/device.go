@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/hist"
-	"github.com/throughput/throughput/internal/limit"
+	"github.com/throughput/throughput/internal/measure/limit"
 )
 
 func deviceRows(t *harness.Table) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/internal/limit"
+	"github.com/throughput/throughput/internal/measure/limit"
 	"github.com/throughput/throughput/lbm"
 )
 

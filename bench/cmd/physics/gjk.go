@@ -8,7 +8,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/bullet"
 	"github.com/throughput/throughput/collide"
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/scene"
+	"github.com/throughput/throughput/internal/measure/scene"
 )
 
 // hulls describes a batch for scene.NewHulls. Only our side has the support map.

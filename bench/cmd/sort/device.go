@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/cupysort"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/bench/peer/searchsorted"
-	"github.com/throughput/throughput/internal/keygen"
+	"github.com/throughput/throughput/internal/measure/keygen"
 	"github.com/throughput/throughput/sort"
 )
 

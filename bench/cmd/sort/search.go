@@ -7,7 +7,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/internal/keygen"
+	"github.com/throughput/throughput/internal/measure/keygen"
 	"github.com/throughput/throughput/sort"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/blas/sparse"
-	"github.com/throughput/throughput/internal/matgen"
+	"github.com/throughput/throughput/internal/measure/matgen"
 )
 
 // An input is a matrix that is made when a row first needs it.

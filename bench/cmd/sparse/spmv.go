@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/eigen"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/blas/sparse"
-	"github.com/throughput/throughput/internal/limit"
+	"github.com/throughput/throughput/internal/measure/limit"
 )
 
 // A product is y = a·x, set up on a row's backend.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 const budget = time.Second

@@ -11,7 +11,7 @@ import (
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/probe"
+	"github.com/throughput/throughput/internal/measure/probe"
 )
 
 // openBare opens the row's device again, without the library.

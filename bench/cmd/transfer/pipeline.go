@@ -14,8 +14,8 @@ import (
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/hist"
-	"github.com/throughput/throughput/internal/probe"
-	"github.com/throughput/throughput/internal/suite"
+	"github.com/throughput/throughput/internal/measure/probe"
+	"github.com/throughput/throughput/internal/measure/suite"
 )
 
 const (

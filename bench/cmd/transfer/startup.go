@@ -8,7 +8,7 @@ import (
 
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/diskcache"
+	"github.com/throughput/throughput/internal/opencl/diskcache"
 )
 
 // Start-up is the first call of a kernel in an open context, up to its result. Drivers have caches of their own, so

@@ -16,7 +16,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/internal/phantom"
+	"github.com/throughput/throughput/internal/measure/phantom"
 	"github.com/throughput/throughput/volume"
 )
 

@@ -1,5 +1,5 @@
 // Package blas holds the inner loops of the public package of that name:
-// assembly generated from asm/blas, and a portable twin of each routine.
+// assembly generated from asm/kernel/blas, and a portable twin of each routine.
 package blas
 
 type float interface{ ~float32 | ~float64 }

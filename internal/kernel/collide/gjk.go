@@ -1,5 +1,5 @@
 // Package collide holds the inner loops of the public package of that name:
-// assembly generated from asm/collide, and its portable twin.
+// assembly generated from asm/kernel/collide, and its portable twin.
 //
 // Vertices come in blocks of Lanes: all their x, then all their y, then all their z. The blocks of cell i are
 // vertices[cells[i]:cells[i+1]], and are never empty.
@@ -9,7 +9,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/convex"
+	"github.com/throughput/throughput/internal/kernel/collide/convex"
 )
 
 type wave = convex.Wave

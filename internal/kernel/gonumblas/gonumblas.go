@@ -1,5 +1,5 @@
 // Package gonumblas holds the inner loops of the public package of that name:
-// assembly generated from asm/gonumblas, and a portable twin of each routine.
+// assembly generated from asm/kernel/gonumblas, and a portable twin of each routine.
 package gonumblas
 
 import "math"

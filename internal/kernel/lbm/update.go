@@ -1,11 +1,11 @@
 // Package lbm holds the inner loop of the public package of that name:
-// assembly generated from asm/lbm, which explains the algebra, and its portable twin.
+// assembly generated from asm/kernel/lbm, which explains the algebra, and its portable twin.
 package lbm
 
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/d3q19"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 )
 
 type float interface{ ~float32 | ~float64 }

@@ -1,5 +1,5 @@
 // Package montecarlo holds the inner loops of the public package of that name:
-// assembly generated from asm/montecarlo, and a portable twin of each routine.
+// assembly generated from asm/kernel/montecarlo, and a portable twin of each routine.
 package montecarlo
 
 import (

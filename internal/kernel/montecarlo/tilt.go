@@ -1,6 +1,6 @@
 package montecarlo
 
-import "github.com/throughput/throughput/internal/walk"
+import "github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 
 func tiltGo[T float](wide, steps int, dst, normals, state, p []T) {
 	diffusion := p[walk.TiltDiffusion]

@@ -1,5 +1,5 @@
 // Package rigid holds the inner loops of the public package of that name:
-// assembly generated from asm/rigid, and its portable twin.
+// assembly generated from asm/kernel/rigid, and its portable twin.
 //
 // A bundle is Lanes constraints, transposed: the first word of each, then the second of each, and so on. No two of
 // them share a body that can move. In portable code a bundle is simply one constraint.
@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/impulse"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/machine"
 )
 

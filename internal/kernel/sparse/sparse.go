@@ -1,5 +1,5 @@
 // Package sparse holds the inner loops of the public package of that name:
-// assembly generated from asm/sparse, and a portable twin of each routine.
+// assembly generated from asm/kernel/sparse, and a portable twin of each routine.
 package sparse
 
 import (

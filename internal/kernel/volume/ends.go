@@ -4,7 +4,7 @@ package volume
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 type (

@@ -3,7 +3,7 @@ package volume
 import (
 	"math"
 
-	"github.com/throughput/throughput/internal/raycast"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 func lerp(a, b, t float32) float32 { return a + t*(b-a) }

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"github.com/throughput/throughput/asm/simd"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+)
+
+// The collision works on pairs of opposite populations, through their sum and
+// difference. With ω⁺ and ω⁻ the rates of the even and odd parts, u the
+// velocity, m the momentum and F the body force, equilibrium and Guo's force
+// term combine into
+//
+//	even = (1-ω⁺)·sum/2        + w·(ω⁺·(ρ-1) - P·u/3 + (c·P)(c·u))
+//	odd  = (1-ω⁻)·difference/2 + w·(c·R)
+//
+// where P = 4.5·(ω⁺·m + (2-ω⁺)·F) and R = 3·(ω⁻·m + (1-ω⁻/2)·F). The new
+// populations are even ± odd. BGK is the case ω⁺ = ω⁻.
+
+type vec3 [3]simd.Vec
+
+func each(component func(axis int) simd.Vec) vec3 {
+	return vec3{component(0), component(1), component(2)}
+}
+
+func (a vec3) dot(b vec3) simd.Vec { return a[2].MulAdd(b[2], a[1].MulAdd(b[1], a[0].Mul(b[0]))) }
+
+// along returns c·a for an odd direction, whose first component that is not zero is 1.
+func (a vec3) along(i int) simd.Vec {
+	return signedSum(a[:], func(axis int) int { return d3q19.C[i][axis] })
+}
+
+// signedSum adds up the terms with the given signs. The first sign that is not 0 is 1.
+func signedSum(terms []simd.Vec, sign func(term int) int) simd.Vec {
+	var plus, minus []simd.Vec
+	for t, v := range terms {
+		if sign(t) > 0 {
+			plus = append(plus, v)
+		} else if sign(t) < 0 {
+			minus = append(minus, v)
+		}
+	}
+	if minus == nil {
+		return simd.Fold(plus, simd.Vec.Add)
+	}
+	return simd.Fold(plus, simd.Vec.Add).Sub(simd.Fold(minus, simd.Vec.Add))
+}
+
+const pairs = d3q19.Q / 2
+
+// direction returns the odd direction of a pair.
+func direction(pair int) [3]int { return d3q19.C[2*pair+1] }
+
+// rates are the factors of the collision that follow from the relaxation time.
+type rates struct {
+	even, keepEven, keepOdd simd.Vec
+	pScale, rScale          simd.Vec // of the momentum in P and R
+	pForce, rForce          vec3
+}
+
+type model struct {
+	*simd.Builder
+	parameters simd.Ptr
+	halfForce  vec3
+	turbulent  bool
+	laminar    rates
+}
+
+func newModel(b *simd.Builder, parameters simd.Ptr, turbulent bool) model {
+	m := model{Builder: b, parameters: parameters, turbulent: turbulent}
+	m.halfForce = each(func(axis int) simd.Vec { return m.parameter(d3q19.ForceX + axis).Mul(b.Const(0.5)) })
+	m.laminar = m.rates(m.parameter(d3q19.Tau))
+	return m
+}
+
+func (m model) parameter(index int) simd.Vec { return m.parameters.At(index).Broadcast() }
+
+func (m model) rates(tau simd.Vec) rates {
+	half := m.Const(0.5)
+	excess := tau.Sub(half)
+	oddTau := m.parameter(d3q19.OddShare).MulAdd(excess, half).Add(m.parameter(d3q19.Magic).Div(excess))
+	even, odd := m.Const(1).Div(tau), m.Const(1).Div(oddTau)
+	pShare, rShare := even.NegMulAdd(m.Const(9), m.Const(18)), odd.NegMulAdd(m.Const(3), m.Const(6))
+	return rates{
+		even:     even,
+		keepEven: even.NegMulAdd(half, half),
+		keepOdd:  odd.NegMulAdd(half, half),
+		pScale:   even.Mul(m.Const(4.5)),
+		rScale:   odd.Mul(m.Const(3)),
+		pForce:   each(func(axis int) simd.Vec { return pShare.Mul(m.halfForce[axis]) }),
+		rForce:   each(func(axis int) simd.Vec { return rShare.Mul(m.halfForce[axis]) }),
+	}
+}
+
+// collide loads every population, stores its new value, and returns the lanes that have not diverged.
+func (m model) collide(load func(i int) simd.Vec, store func(i int, f simd.Vec)) (stable simd.Mask) {
+	sums, differences := make([]simd.Vec, pairs), make([]simd.Vec, pairs)
+	excess := load(0) // the density less 1
+	for pair := range pairs {
+		along, against := load(2*pair+1), load(2*pair+2)
+		sums[pair], differences[pair] = along.Add(against), along.Sub(against)
+		excess = excess.Add(sums[pair])
+	}
+	density := excess.Add(m.Const(1))
+	volume := m.Const(1).Div(density)
+	momentum := each(func(axis int) simd.Vec {
+		return signedSum(differences, func(pair int) int { return direction(pair)[axis] }).Add(m.halfForce[axis])
+	})
+	u := each(func(axis int) simd.Vec { return momentum[axis].Mul(volume) })
+	stable = u.dot(u).Less(m.Const(d3q19.SoundSquared)).And(m.Zero().Less(density))
+
+	k := m.laminar
+	if m.turbulent {
+		k = m.rates(m.eddyTau(sums, excess, volume, momentum, u))
+	}
+	p := each(func(axis int) simd.Vec { return momentum[axis].MulAdd(k.pScale, k.pForce[axis]) })
+	r := each(func(axis int) simd.Vec { return momentum[axis].MulAdd(k.rScale, k.rForce[axis]) })
+	isotropic := p.dot(u).NegMulAdd(m.Const(1.0/3), excess.Mul(k.even))
+
+	moving := m.Zero()
+	for pair := range pairs {
+		i := 2*pair + 1
+		w := m.Const(d3q19.W[i])
+		even := sums[pair].MulAdd(k.keepEven, p.along(i).MulAdd(u.along(i), isotropic).Mul(w))
+		odd := differences[pair].MulAdd(k.keepOdd, r.along(i).Mul(w))
+		store(i, even.Add(odd))
+		store(i+1, even.Sub(odd))
+		moving = moving.Add(even)
+	}
+	store(0, moving.NegMulAdd(m.Const(2), excess)) // whatever keeps the mass
+	return stable
+}
+
+// eddyTau returns the relaxation time with Smagorinsky's eddy viscosity, which
+// follows from the stress out of equilibrium (Hou and others, 1996).
+func (m model) eddyTau(sums []simd.Vec, excess, volume simd.Vec, momentum, u vec3) simd.Vec {
+	squares := m.Zero()
+	for a := range 3 {
+		for b := a; b < 3; b++ {
+			flux := signedSum(sums, func(pair int) int { return direction(pair)[a] * direction(pair)[b] })
+			stress := momentum[a].NegMulAdd(u[b], flux)
+			if a == b {
+				stress = excess.NegMulAdd(m.Const(1.0/3), stress)
+				squares = stress.MulAdd(stress, squares)
+			} else {
+				squares = stress.MulAdd(stress.Add(stress), squares)
+			}
+		}
+	}
+	tau := m.parameter(d3q19.Tau)
+	eddy := squares.Sqrt().Mul(volume).Mul(m.parameter(d3q19.Eddy))
+	return tau.MulAdd(tau, eddy).Sqrt().Add(tau).Mul(m.Const(0.5))
+}

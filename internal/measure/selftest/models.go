@@ -1,0 +1,87 @@
+package selftest
+
+import (
+	"context"
+	"errors"
+
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/collide"
+	"github.com/throughput/throughput/internal/measure/scene"
+	"github.com/throughput/throughput/lbm"
+	"github.com/throughput/throughput/montecarlo"
+)
+
+var modelChecks = []Check{
+	{"lbm", "turbulent flow past walls, and their drag", agree(1e-5, channel[float32])},
+	{"lbm", "64-bit floats", agree(1e-12, channel[float64])},
+	{"mc", "the generator's bits", agree(exact, words)},
+	{"mc", "normal numbers", agree(1e-4, normals)},
+	{"mc", "four styles with Greeks, in float32", agree(1e-2, prices)},
+	{"gjk", "depths of overlapping hulls", agree(1e-3, depths)},
+}
+
+func channel[T lbm.Float](b *backend.Backend) ([]T, error) {
+	flow := func(_, _, _ float64) [3]float64 { return [3]float64{0.05, 0, 0} }
+	c := lbm.Config{NX: 13, NY: 7, NZ: 3, Tau: 0.6, Collision: lbm.TRT, Smagorinsky: 0.1, InletVelocity: flow, WallVelocity: flow}
+	c.Cells = make([]lbm.Cell, c.NX*c.NY*c.NZ)
+	for i := range c.Cells {
+		switch x, y := i%c.NX, i/c.NX%c.NY; {
+		case y == 0:
+			c.Cells[i] = lbm.Solid
+		case y == c.NY-1:
+			c.Cells[i] = lbm.MovingWall
+		case x == 0:
+			c.Cells[i] = lbm.Inlet
+		case x == c.NX-1:
+			c.Cells[i] = lbm.Outlet
+		}
+	}
+	sim, err := lbm.NewOn[T](b, c)
+	if err != nil {
+		return nil, err
+	}
+	n := len(c.Cells)
+	fields := make([]T, 4*n)
+	err = errors.Join(sim.Run(context.Background(), 3), sim.Density(fields[:n]), sim.Velocity(fields[n:]))
+	force, forceErr := sim.Force(nil)
+	return append(fields, T(force[0])), errors.Join(err, forceErr, sim.Close())
+}
+
+func words(b *backend.Backend) ([]uint32, error) {
+	dst := make([]uint32, 2003)
+	return dst, montecarlo.WordsOn(b, backend.Wrap(dst), montecarlo.Stream{Seed: 1<<40 + 7, Index: 3}, 1<<32-100)
+}
+
+func normals(b *backend.Backend) ([]float32, error) {
+	dst := make([]float32, 2003)
+	return dst, montecarlo.NormalOn(b, backend.Wrap(dst), montecarlo.Stream{Seed: 1}, 5)
+}
+
+// prices has no payoff with a jump, at which a rounding could move the mean of so few paths.
+func prices(b *backend.Backend) (out []float64, err error) {
+	option := montecarlo.Option{Stock: montecarlo.Stock{Spot: 100, Rate: 0.05, Volatility: 0.25}, Strike: 100, Expiry: 1, Steps: 5}
+	book := []montecarlo.Option{option, option, option, option}
+	book[1].Style, book[1].Put = montecarlo.GeometricAsian, true
+	book[2].Style = montecarlo.FixedLookback
+	book[3].Style, book[3].Barrier, book[3].Continuous = montecarlo.DownAndOut, 90, true
+	results := make([]montecarlo.Result, len(book))
+	err = montecarlo.PriceOn[float32](context.Background(), b, results, book, montecarlo.Config{Paths: 600, Antithetic: true, Greeks: true})
+	for _, r := range results {
+		out = append(out, r.Price.Value, r.Price.StdErr, r.Delta.Value, r.Vega.Value/100)
+	}
+	return out, err
+}
+
+func depths(b *backend.Backend) (out []float32, err error) {
+	hulls := scene.NewHulls(40, 12, 1)
+	set, err := collide.NewSetOn(b, hulls.Shapes(), collide.Options{})
+	if err != nil {
+		return nil, err
+	}
+	results := make([]collide.Result, len(hulls.Pairs))
+	err = errors.Join(set.Query(results, hulls.Objects, hulls.Pairs), set.Close())
+	for _, r := range results {
+		out = append(out, r.Distance)
+	}
+	return out, err
+}
