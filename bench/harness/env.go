@@ -16,14 +16,21 @@ type Env struct {
 	Backend *backend.Backend // ours
 	Threads int              // the most that either side may use; 0 on the GPU
 
-	table *Table
-	open  []io.Closer
-	err   error // from Upload
+	table   *Table
+	version string // the peer's
+	open    []io.Closer
+	err     error // from Upload
 }
 
-// Describe adds a line under the table, once, that gives a peer's version and settings.
+// Describe gives the peer's version and settings, for the record and for a line under the table.
 func (e *Env) Describe(peer string) {
-	e.table.note("Peer: " + peer)
+	e.version = peer
+	e.Note("Peer: " + peer)
+}
+
+// Note adds a line under the table, once.
+func (e *Env) Note(text string) {
+	e.table.note(text)
 }
 
 // DeviceName returns the OpenCL name of a GPU row's device, so that a peer can open the same one.

@@ -1,4 +1,5 @@
 // Package harness times this library beside a peer and prints the ratios as a Markdown table.
+// With -record it also keeps them, as package record describes.
 //
 // A program calls [Main] and adds its rows with [Table.Run]. Each row's ratio is the median over
 // alternating pairs of samples, so that drift in the machine's speed falls on both sides alike.
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/bench/record"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/measure/suite"
 )
@@ -44,18 +46,31 @@ type Row struct {
 	Unit   string        // of the rates, "GFLOP/s"; empty shows the time of a call
 	Target float64       // least ratio of our speed to the peer's; 0 only reports it
 	Within time.Duration // longest that our call may take; 0 for no such target
+
+	// Rows that differ only in Size share a Sweep, such as "sgemm n×n×n", which gets a chart.
+	Sweep string
+	Size  int
 }
 
 // A Table runs rows and prints them as they finish.
 type Table struct {
 	ISA backend.ISA // as the -isa flag gives it
 
+	// Kernel is what the rows that follow are recorded under: a name of the command's, such as "sgemm", or a topic.
+	Kernel string
+
+	Results []record.Row // so far
+
 	out     io.Writer
 	filter  *regexp.Regexp
-	threads []int // 0 stands for the GPU
+	skip    *regexp.Regexp // or nil
+	threads []int          // 0 stands for the GPU
 	pairs   int
 	sample  time.Duration
 	list    bool
+
+	path string // of the record, if there is one
+	file record.File
 
 	device  *backend.Backend // opened for the first GPU row
 	started bool
@@ -64,9 +79,10 @@ type Table struct {
 }
 
 // Main reads the command line, calls rows, and exits with status 1 if a row failed to run or its
-// two sides disagreed. A missed target is a result, not a failure.
-func Main(rows func(t *Table) error) {
-	t, err := newTable(flag.CommandLine, os.Args[1:], os.Stdout)
+// two sides disagreed. A missed target is a result, not a failure. The program's own defaults
+// for flags, such as "-pairs=5", may follow.
+func Main(rows func(t *Table) error, defaults ...string) {
+	t, err := newTable(flag.CommandLine, append(defaults, os.Args[1:]...), os.Stdout)
 	if err == nil {
 		err = t.pinDefault()
 	}
@@ -96,6 +112,8 @@ func (t *Table) pinDefault() error {
 func newTable(flags *flag.FlagSet, args []string, out io.Writer) (*Table, error) {
 	t := &Table{out: out}
 	rows := flags.String("rows", "", "run only the rows whose work and peer, as in \"sgemm 1024 OpenBLAS\", match this `regexp`")
+	skip := flags.String("skip", "", "leave out the rows that match this `regexp`")
+	folder := flags.String("record", "", "also keep the results in this machine's `folder`, such as results/zen4")
 	threads := flags.String("threads", "1,all,gpu", "where to run: a `list` of thread counts, all and gpu")
 	isa := flags.String("isa", "best", "our instruction `set`: best, portable, avx2, avx512 or neon")
 	flags.IntVar(&t.pairs, "pairs", 15, "alternating pairs of samples in a row; published figures need 15")
@@ -117,7 +135,14 @@ func newTable(flags *flag.FlagSet, args []string, out io.Writer) (*Table, error)
 	if t.ISA, err = suite.ParseISA(*isa); err != nil {
 		return nil, fmt.Errorf("-isa: %w", err)
 	}
-	t.threads, err = parseThreads(*threads)
+	if *skip != "" {
+		if t.skip, err = regexp.Compile(*skip); err != nil {
+			return nil, fmt.Errorf("-skip: %w", err)
+		}
+	}
+	if t.threads, err = parseThreads(*threads); err == nil && *folder != "" {
+		err = t.openRecord(*folder)
+	}
 	return t, err
 }
 
@@ -143,7 +168,7 @@ func parseThreads(list string) ([]int, error) {
 // Run measures a row in each of its places that the flags select. It calls setUp once for each,
 // and not at all for a row that is left out.
 func (t *Table) Run(row Row, setUp func(e *Env) (Pair, error)) {
-	if !t.filter.MatchString(row.Work + " " + row.Peer) {
+	if name := row.Work + " " + row.Peer; !t.filter.MatchString(name) || t.skip != nil && t.skip.MatchString(name) {
 		return
 	}
 	for _, threads := range t.threads {
@@ -154,7 +179,10 @@ func (t *Table) Run(row Row, setUp func(e *Env) (Pair, error)) {
 			t.print(row, threads, "", "", "", "")
 			continue
 		}
-		pair, result, err := t.measure(threads, setUp)
+		pair, result, err := t.measure(row, threads, setUp)
+		if err == nil {
+			err = t.keep(result)
+		}
 		t.report(row, threads, pair, result, err)
 	}
 }
@@ -169,7 +197,7 @@ func place(threads int) Where {
 	return All
 }
 
-func (t *Table) measure(threads int, setUp func(e *Env) (Pair, error)) (Pair, outcome, error) {
+func (t *Table) measure(row Row, threads int, setUp func(e *Env) (Pair, error)) (Pair, record.Row, error) {
 	e := &Env{Threads: threads, table: t}
 	var err error
 	if threads == 0 {
@@ -178,7 +206,7 @@ func (t *Table) measure(threads int, setUp func(e *Env) (Pair, error)) (Pair, ou
 		e.Backend, err = backend.CPU(backend.Options{Workers: threads, ISA: t.ISA})
 	}
 	if err != nil {
-		return Pair{}, outcome{}, err
+		return Pair{}, record.Row{}, err
 	}
 	if threads > 0 {
 		e.Keep(e.Backend)
@@ -189,7 +217,8 @@ func (t *Table) measure(threads int, setUp func(e *Env) (Pair, error)) (Pair, ou
 	if err = errors.Join(err, e.err); err == nil {
 		result, err = pair.measure(t.pairs, t.sample, threads)
 	}
-	return pair, result, errors.Join(err, e.close())
+	measured := t.result(row, e, pair, result)
+	return pair, measured, errors.Join(err, e.close())
 }
 
 func (t *Table) openDevice() (*backend.Backend, error) {

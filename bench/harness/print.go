@@ -9,16 +9,14 @@ import (
 	"strings"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/bench/record"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/measure/suite"
 )
 
-// tie is the band around a target within which the median of 15 pairs cannot tell two speeds apart.
-const tie = 0.04
-
 const line = "| %-30s | %-7s | %-14s | %15s | %15s | %6s | %-14s | %-9s |\n"
 
-func (t *Table) report(row Row, threads int, pair Pair, result outcome, err error) {
+func (t *Table) report(row Row, threads int, pair Pair, result record.Row, err error) {
 	switch {
 	case errors.Is(err, ErrNoPeer), threads == 0 && errors.Is(err, backend.ErrUnavailable):
 		t.print(row, threads, "", "", "", "skipped")
@@ -27,18 +25,20 @@ func (t *Table) report(row Row, threads int, pair Pair, result outcome, err erro
 		t.failed++
 		t.print(row, threads, "", "", "", "FAILED")
 		t.note(fmt.Sprintf("Failed: %s beside %s: %v", row.Work, row.Peer, err))
+	case row.Peer == "":
+		t.print(row, threads, speed(pair.Amount, result.Seconds, row.Unit), "", "", "")
 	default:
 		peerAmount := pair.Amount
 		if pair.PeerAmount != 0 {
 			peerAmount = pair.PeerAmount
 		}
-		verdict := row.verdict(result)
-		if result.busy {
+		verdict := result.Verdict()
+		if result.Busy {
 			verdict = strings.TrimSpace(verdict + " busy")
 			t.note("In rows marked busy, threads waited for cores: repeat them on an idle machine.")
 		}
-		t.print(row, threads, speed(pair.Amount, result.ours, row.Unit), speed(peerAmount, result.peer, row.Unit),
-			fmt.Sprintf("%.2f", result.ratio), verdict)
+		t.print(row, threads, speed(pair.Amount, result.Seconds, row.Unit), speed(peerAmount, result.PeerSeconds, row.Unit),
+			fmt.Sprintf("%.2f", result.Ratio), verdict)
 	}
 }
 
@@ -73,26 +73,6 @@ func (r Row) target() string {
 	return strings.Join(parts, ", ")
 }
 
-// verdict judges a result by the nearer of the row's targets.
-func (r Row) verdict(result outcome) string {
-	var margins []float64
-	if r.Target > 0 {
-		margins = append(margins, result.ratio/r.Target)
-	}
-	if r.Within > 0 {
-		margins = append(margins, r.Within.Seconds()/result.ours)
-	}
-	switch {
-	case len(margins) == 0:
-		return ""
-	case slices.Min(margins) > 1+tie:
-		return "met"
-	case slices.Min(margins) >= 1-tie:
-		return "tie"
-	}
-	return "miss"
-}
-
 func (t *Table) note(text string) {
 	text = strings.ReplaceAll(text, "\n", "; ")
 	if !slices.Contains(t.notes, text) {
@@ -109,5 +89,5 @@ func (t *Table) printNotes() {
 		fmt.Fprintf(t.out, "- %s\n", text)
 	}
 	fmt.Fprintf(t.out, "- Ratios are our speed over the peer's: the median of %d alternating pairs. Within %.0f%% of a target is a tie.\n",
-		t.pairs, 100*tie)
+		t.pairs, 100*record.Tie)
 }

@@ -22,6 +22,7 @@ const (
 )
 
 func axpyRows(t *harness.Table) {
+	t.Kernel = "saxpy"
 	t.Run(harness.Row{Work: "saxpy 16", Peer: "OpenBLAS", Where: harness.One, Within: 40 * time.Nanosecond},
 		func(e *harness.Env) (harness.Pair, error) {
 			// Short vectors come as slices, so this row pays for finding the default backend too.

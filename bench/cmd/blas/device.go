@@ -21,6 +21,7 @@ const targetOrder = 4096
 var order = flag.Int("device-n", targetOrder, "order of the matrices on the device; a slow device needs less")
 
 func deviceRows(t *harness.Table) {
+	t.Kernel = "sgemm"
 	n := max(*order, 1)
 	row := func(peer string, target float64) harness.Row {
 		r := square(n).row("sgemm", peer, target)
@@ -55,6 +56,7 @@ func deviceRows(t *harness.Table) {
 		return deviceGemmPair(e, n, a, b, peer.Run, result), err
 	})
 
+	t.Kernel = "saxpy"
 	const length = 64 << 20
 	t.Run(harness.Row{Work: fmt.Sprint("saxpy ", length), Peer: "device copy", Where: harness.GPU, Unit: "GB/s", Target: 0.9},
 		func(e *harness.Env) (harness.Pair, error) { return deviceAxpyPair(e, length) })

@@ -42,6 +42,7 @@ var transposed = []shape{
 }
 
 func gemmRows(t *harness.Table) {
+	t.Kernel = "sgemm"
 	large := 1.0
 	if t.ISA == backend.AVX512 || t.ISA == backend.Best && machine.Has(machine.AVX512) {
 		large = 0.95

@@ -15,6 +15,7 @@ import (
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "fft"
 		fftwRows(t)
 		goRows(t)
 		deviceRows(t)

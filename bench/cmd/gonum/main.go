@@ -88,6 +88,7 @@ func succeeded(ok bool) error {
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "gonum"
 		for _, n := range []int{4, 8, 16, 32, max(*order, 1)} {
 			for _, op := range operations {
 				row := harness.Row{Work: fmt.Sprint(op.name, " ", n), Peer: "gonum", Where: harness.CPU, Target: 1}

@@ -11,6 +11,7 @@ import (
 )
 
 func countRows(t *harness.Table) {
+	t.Kernel = "hist"
 	t.Run(besideOpenCV("count noise", 1.2), func(e *harness.Env) (harness.Pair, error) {
 		return countPair(e, noise[uint8](width, height, 1)), nil
 	})

@@ -13,6 +13,7 @@ import (
 )
 
 func deviceRows(t *harness.Table) {
+	t.Kernel = "conv"
 	const side = 8192
 	t.Run(harness.Row{Work: fmt.Sprint("filter 5x5 float32 ", side), Peer: "device copy", Where: harness.GPU, Unit: "GB/s", Target: 0.6},
 		func(e *harness.Env) (harness.Pair, error) {
@@ -21,11 +22,13 @@ func deviceRows(t *harness.Table) {
 			return pair.BesideBandwidth(e, limit.Copy, 8*side*side)
 		})
 
+	t.Kernel = "bilat"
 	for _, channels := range []int{1, 3} {
 		deviceBilateralRow[uint8](t, channels)
 		deviceBilateralRow[float32](t, channels)
 	}
 
+	t.Kernel = "hist"
 	deviceCountRow(t, "count noise", func() []uint8 { return noise[uint8](width, height, 1).Pix })
 	deviceCountRow(t, "count constant", func() []uint8 { return constant(width, height).Pix })
 }

@@ -121,6 +121,7 @@ func (f filter[T]) row(t *harness.Table, work string, target float64, channels i
 }
 
 func filterRows(t *harness.Table) {
+	t.Kernel = "conv"
 	for _, side := range []int{3, 5, 9} {
 		randomWeights[float32](side, side, conv.Mirror).row(t, fmt.Sprintf("filter %dx%[1]d", side), 1.3, 1)
 	}
@@ -130,6 +131,7 @@ func filterRows(t *harness.Table) {
 	for _, radius := range []int{2, 50} {
 		box[uint8](radius, conv.Mirror).row(t, fmt.Sprint("box ", radius), 0, 1)
 	}
+	t.Kernel = "bilat"
 	for _, channels := range []int{1, 3} {
 		bilateral[uint8](conv.Mirror).row(t, "bilateral", 1.3, channels)
 		bilateral[float32](conv.Mirror).row(t, "bilateral", 1.3, channels)

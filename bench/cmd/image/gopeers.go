@@ -22,6 +22,7 @@ func drawGift(f gift.Filter) goPeer {
 
 // goRows uses opaque NRGBA, the type that both libraries work in. They take a radius of three sigmas.
 func goRows(t *harness.Table) {
+	t.Kernel = "conv"
 	blur := gaussian[uint8](blurRadius, blurSigma, conv.Clamp)
 	goRow(t, "gaussian uint8 RGBA", "imaging", blur, func(_, src *image.NRGBA) *image.NRGBA { return imaging.Blur(src, blurSigma) })
 	goRow(t, "gaussian uint8 RGBA", "gift", blur, drawGift(gift.GaussianBlur(blurSigma)))

@@ -23,6 +23,7 @@ const (
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "lbm"
 		t.Run(harness.Row{Work: "lbm 256³", Peer: "read and write", Where: harness.All, Unit: "GB/s", Target: 0.8},
 			besideMemory(large, limit.Copy|limit.Update))
 		t.Run(harness.Row{Work: "lbm 128³", Peer: "naive", Where: harness.One, Unit: "MLUP/s", Target: 5}, besideNaive)

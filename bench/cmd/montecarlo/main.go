@@ -22,6 +22,7 @@ var stock = mc.Stock{Spot: 100, Rate: 0.05, Dividend: 0.02, Volatility: 0.25}
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "mc"
 		row := func(work, peer string, where harness.Where, target float64) harness.Row {
 			return harness.Row{Work: "asian " + work, Peer: peer, Where: where, Unit: "Msteps/s", Target: target}
 		}

@@ -52,7 +52,7 @@ func (h hulls) compare(e *harness.Env, s scene.Hulls, theirs []collide.Result, p
 			return fmt.Errorf("%d of %d distances differ", differ, h.pairs)
 		}
 		if differ > 0 {
-			e.Describe(fmt.Sprintf("%d of %d distances differ from the peer's by more than 2e-4; in each, the gap along our normal bears ours out", differ, h.pairs))
+			e.Note(fmt.Sprintf("%d of %d distances differ from the peer's by more than 2e-4; in each, the gap along our normal bears ours out", differ, h.pairs))
 		}
 		return nil
 	}

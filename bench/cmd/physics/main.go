@@ -18,6 +18,7 @@ func main() {
 		cpu := func(workers int) rival {
 			return func() (*backend.Backend, error) { return backend.CPU(backend.Options{Workers: workers, ISA: t.ISA}) }
 		}
+		t.Kernel = "gjk"
 		gjk := func(work, peer string, where harness.Where, target float64) harness.Row {
 			return harness.Row{Work: "gjk " + work, Peer: peer, Where: where, Unit: "Mpairs/s", Target: target}
 		}
@@ -30,6 +31,7 @@ func main() {
 		t.Run(gjk("1,000,000 × 32", "all cores", harness.GPU, 10), hulls{pairs: 1_000_000, vertices: 32}.beside(cpu(0)))
 		t.Run(gjk("200,000 × 32, a quarter overlap", "all cores", harness.GPU, 0), hulls{pairs: 200_000, vertices: 32, overlaps: 0.25}.beside(cpu(0)))
 
+		t.Kernel = "solv"
 		solver := func(n pile, peer string, where harness.Where, target float64) harness.Row {
 			return harness.Row{Work: fmt.Sprint("solver ", n), Peer: peer, Where: where, Unit: "Mcontacts/s", Target: target}
 		}

@@ -19,7 +19,9 @@ const (
 )
 
 func deviceRows(t *harness.Table) {
+	t.Kernel = "sort"
 	t.Run(sortRow[uint32](deviceLen, "CuPy", harness.GPU, 0.5), deviceSortPair)
+	t.Kernel = "search"
 	t.Run(harness.Row{
 		Work: fmt.Sprintf("search %d int32", deviceLen), Peer: "PyTorch",
 		Where: harness.GPU, Unit: "Mqueries/s", Target: 2,

@@ -13,6 +13,7 @@ func main() {
 		if t.ISA == backend.AVX2 {
 			vqsort.LimitToAVX2()
 		}
+		t.Kernel = "sort"
 		vqsortRows(t)
 		distributionRows[uint32](t)
 		distributionRows[float32](t)

@@ -15,6 +15,7 @@ import (
 const hostQueries = 1 << 20
 
 func searchRows(t *harness.Table) {
+	t.Kernel = "search"
 	searchRow[uint32](t, targetLen, 15)
 	searchRow[uint32](t, 4<<10, 6)
 	searchRow[uint64](t, targetLen, 0)

@@ -36,6 +36,7 @@ var (
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "spmv"
 		for _, name := range files {
 			eigenRow(t, input{name, func() (*sparse.CSR[float64], error) {
 				text, err := readFile(name)

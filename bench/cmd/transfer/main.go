@@ -7,6 +7,7 @@ import "github.com/throughput/throughput/bench/harness"
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "transfer"
 		copyRows(t)
 		smallCallRows(t)
 		pipelineRows(t, "stream saxpy", saxpyWork)

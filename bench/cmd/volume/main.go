@@ -48,6 +48,7 @@ var (
 
 func main() {
 	harness.Main(func(t *harness.Table) error {
+		t.Kernel = "rc"
 		scaling := 0.75 * float64(runtime.GOMAXPROCS(0)) // 12 on 16 cores
 		for _, s := range []subject{engine, ball} {
 			t.Run(harness.Row{Work: "rc " + s.name, Peer: "naive", Where: harness.One, Unit: unit, Target: 4},
@@ -160,7 +161,7 @@ func directions(e *harness.Env) (harness.Pair, error) {
 		}
 		times += fmt.Sprintf(" %s %v;", d.name, took.Round(10*time.Microsecond))
 	}
-	e.Describe(fmt.Sprintf("A frame of the dense volume on %v, along%s", e.Backend, times[:len(times)-1]))
+	e.Note(fmt.Sprintf("A frame of the dense volume on %v, along%s", e.Backend, times[:len(times)-1]))
 	check := func() error { return ball.check(e, worst) }
 	return harness.Pair{Ours: harness.Loop(worst.render), Peer: harness.Loop(best.render), Amount: 1, Check: check}, nil
 }
