@@ -2,9 +2,10 @@ package blas
 
 import (
 	_ "embed"
-	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -34,23 +35,23 @@ type window[T Float] struct {
 func whole[T Float](v dev.View[T]) window[T] { return window[T]{view: v} }
 
 func (w window[T]) from(i int) window[T] { return window[T]{w.view, w.skip + i} }
-func (w window[T]) Arg() dev.Arg         { return w.view.ArgAt(w.skip) }
+func (w window[T]) Arg() opencl.Arg      { return w.view.ArgAt(w.skip) }
 func (w window[T]) Offset() int          { return w.view.Offset() + w.skip }
 func (w window[T]) Len() int             { return w.view.Len() - w.skip }
 
 // quiet keeps PoCL from telling the user's terminal about each loop that it declines to unroll.
-func quiet() dev.Option { return dev.Flag("-w") }
+func quiet() opencl.Option { return opencl.Flag("-w") }
 
 // build returns a kernel of the text, and the size of the groups that it is built for: the
 // largest that the device allows it, up to wantGroup.
-func build[T Float](call *dev.Call, text, name string, aligned bool) (*dev.Kernel, int) {
-	info := call.Info()
+func build[T Float](call *dev.Call, text, name string, aligned bool) (*opencl.Kernel, int) {
+	info := call.CL.Info()
 	group := wantGroup
 	for group > 1 && (group > min(info.MaxGroup, info.MaxGroupDims[0]) || group*vecBytes > info.LocalMemory) {
 		group /= 2
 	}
 	for {
-		k := dev.Build[T](call, text, name, dev.Define("GROUP", group), dev.DefineBool("ALIGNED", aligned), quiet())
+		k := opencl.Build[T](call.CL, text, name, opencl.Define("GROUP", group), opencl.DefineBool("ALIGNED", aligned), quiet())
 		if k.MaxGroup >= group {
 			return k, group
 		}
@@ -58,13 +59,11 @@ func build[T Float](call *dev.Call, text, name string, aligned bool) (*dev.Kerne
 	}
 }
 
-func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
-
 // bytesOf returns the size of n elements, for a cost.
-func bytesOf[T Float](n int) float64 { return float64(n) * float64(sizeOf[T]()) }
+func bytesOf[T Float](n int) float64 { return float64(n) * float64(mem.SizeOf[T]()) }
 
 // lanes returns the number of elements in a vec.
-func lanes[T Float]() int { return vecBytes / sizeOf[T]() }
+func lanes[T Float]() int { return vecBytes / mem.SizeOf[T]() }
 
 // wholeVecs reports whether each of the offsets and sizes is a whole number of vecs.
 func wholeVecs[T Float](counts ...int) bool {
@@ -78,12 +77,12 @@ func wholeVecs[T Float](counts ...int) bool {
 
 // partDepth returns the number of terms in a part, when a sum of n is cut into about that many.
 func partDepth(n, parts int) int {
-	return min(dev.CeilDiv(dev.CeilDiv(n, parts), minDepth)*minDepth, n)
+	return min(mem.CeilDiv(mem.CeilDiv(n, parts), minDepth)*minDepth, n)
 }
 
 // merge sets the m×n matrix C to alpha·S + beta·C, where S is the sum of the matrices in sums.
 func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c window[T], ldc int) {
-	k, group := build[T](call, call.Join(commonSource, mergeSource), "merge", false)
-	call.Launch(k, dev.Grid1(m*n, group).Costing(dev.Cost{Bytes: bytesOf[T](parts + 2)}), dev.Index(m), dev.Index(n), dev.Index(parts),
-		dev.Value(alpha), sums.Arg(), dev.Value(beta), c.Arg(), dev.Index(ldc))
+	k, group := build[T](call, call.CL.Join(commonSource, mergeSource), "merge", false)
+	call.CL.Launch(k, opencl.Grid1(m*n, group).Costing(opencl.Cost{Bytes: bytesOf[T](parts + 2)}), opencl.Index(m), opencl.Index(n), opencl.Index(parts),
+		opencl.Value(alpha), sums.Arg(), opencl.Value(beta), c.Arg(), opencl.Index(ldc))
 }

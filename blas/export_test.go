@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A TiledGemm is Gemm on an OpenCL device, with one given tile and its sums cut into parts.
@@ -18,7 +19,7 @@ func TiledGemms[T Float](be *backend.Backend) map[string]TiledGemm[T] {
 	info := *(*dev.Handle)(be).Info()
 	info.GPU, info.UnifiedMemory = true, false
 	all := map[string]TiledGemm[T]{}
-	for _, t := range usableTiles(nil, &info, sizeOf[T]()) {
+	for _, t := range usableTiles(nil, &info, mem.SizeOf[T]()) {
 		all[fmt.Sprintf("%dx%dx%d", t.m, t.n, t.k)] = func(be *backend.Backend, parts int, tA, tB Transpose, m, n, k int,
 			alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) (bool, error) {
 			call := dev.Begin((*dev.Handle)(be), "TiledGemm")

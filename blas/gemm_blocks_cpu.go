@@ -4,9 +4,9 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/blas"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // The general method, after Goto and van de Geijn: a block of B is packed to
@@ -89,14 +89,14 @@ func evenBlock(n, most, unit int) int {
 	if n <= most {
 		return n
 	}
-	return dev.CeilDiv(dev.CeilDiv(n, dev.CeilDiv(n, most)), unit) * unit
+	return mem.CeilDiv(mem.CeilDiv(n, mem.CeilDiv(n, most)), unit) * unit
 }
 
 // room returns the scratch elements that m×n of the product need, for a block of B and for rows of A.
 func (t *tiling) room(m, n int) (packed, copied int) {
 	packed = t.depth * t.columns
 	if !t.inPlace {
-		packed *= dev.CeilDiv(min(n, t.width), t.columns)
+		packed *= mem.CeilDiv(min(n, t.width), t.columns)
 	}
 	if t.copyA {
 		copied = min(m, (turnedStrips+1)*t.rows) * (t.depth + rowGap)

@@ -6,6 +6,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/blas"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -159,7 +160,7 @@ func (j *gemmJob[T]) choose() {
 // little, so that a worker which is held up can leave some to the others.
 func (j *gemmJob[T]) cut(workers int) {
 	if j.method != byTiles {
-		j.across = min(workers, dev.CeilDiv(j.n, j.columnUnit()))
+		j.across = min(workers, mem.CeilDiv(j.n, j.columnUnit()))
 		return
 	}
 	const mostEach, affordable = 4, 1.02
@@ -169,7 +170,7 @@ func (j *gemmJob[T]) cut(workers int) {
 		if each == 1 {
 			least = cost
 		}
-		if cost*float64(dev.CeilDiv(down*across, workers)) <= affordable*least {
+		if cost*float64(mem.CeilDiv(down*across, workers)) <= affordable*least {
 			j.down, j.across = down, across
 		}
 	}
@@ -184,10 +185,10 @@ func (j *gemmJob[T]) grid(parts int) (down, across int, least float64) {
 	if j.a.transposed {
 		perRow += columnCost
 	}
-	strips, panels := dev.CeilDiv(j.m, j.rows), dev.CeilDiv(j.n, j.columns)
+	strips, panels := mem.CeilDiv(j.m, j.rows), mem.CeilDiv(j.n, j.columns)
 	for a := 1; a <= min(parts, panels); a++ {
 		d := min(parts/a, strips)
-		height, width := float64(dev.CeilDiv(strips, d)*j.rows), float64(dev.CeilDiv(panels, a)*j.columns)
+		height, width := float64(mem.CeilDiv(strips, d)*j.rows), float64(mem.CeilDiv(panels, a)*j.columns)
 		cost := height*width + perColumn*width + perRow*height*math.Ceil(width/float64(j.width))
 		if a == 1 || cost < least {
 			down, across, least = d, a, cost
@@ -224,7 +225,7 @@ func (j *gemmJob[T]) roomEach() int {
 	if j.method != byTiles {
 		return 0
 	}
-	packed, copied := j.tiling.room(j.m, dev.CeilDiv(j.n, j.across))
+	packed, copied := j.tiling.room(j.m, mem.CeilDiv(j.n, j.across))
 	return (packed + copied + rowGap - 1) &^ (rowGap - 1)
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -42,11 +44,11 @@ func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 		gemmDirect(call, s, batch, alpha, a, b, beta, c)
 	default:
 		// Only the built kernel knows whether its registers allow a group, so plan until one does.
-		tiles := usableTiles(make([]tile, 0, 8), call.Info(), sizeOf[T]())
+		tiles := usableTiles(make([]tile, 0, 8), call.CL.Info(), mem.SizeOf[T]())
 		for len(tiles) > 0 && call.OK() {
-			plan := planGemm(tiles, s, batch.count, max(call.Info().ComputeUnits, 1))
+			plan := planGemm(tiles, s, batch.count, max(call.CL.Info().ComputeUnits, 1))
 			if plan.depth > maxRun {
-				gemmInPieces(call, s, batch, dev.CeilDiv(plan.depth, maxRun), alpha, a, b, beta, c)
+				gemmInPieces(call, s, batch, mem.CeilDiv(plan.depth, maxRun), alpha, a, b, beta, c)
 				return
 			}
 			if gemmTiled(call, plan, s, batch, alpha, a, b, beta, c) {
@@ -72,17 +74,17 @@ func gemmInPieces[T Float](call *dev.Call, s gemmShape, batch gemmBatch, pieces 
 
 func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) {
 	if s.k > maxRun {
-		gemmInPieces(call, s, batch, dev.CeilDiv(s.k, maxRun), alpha, a, b, beta, c)
+		gemmInPieces(call, s, batch, mem.CeilDiv(s.k, maxRun), alpha, a, b, beta, c)
 		return
 	}
 	aRow, aColumn := s.tA.steps(s.lda)
 	bRow, bColumn := s.tB.steps(s.ldb)
-	k, group := build[T](call, call.Join(commonSource, directSource), "gemm_direct", false)
-	call.Launch(k, dev.Grid1(s.m*s.n*batch.count, group).Costing(dev.Cost{Bytes: bytesOf[T](s.k + 2)}),
-		dev.Index(s.m), dev.Index(s.n), dev.Index(s.k), dev.Index(batch.count), dev.Value(alpha),
-		a.Arg(), dev.Index(aRow), dev.Index(aColumn), dev.Index(batch.strideA),
-		b.Arg(), dev.Index(bRow), dev.Index(bColumn), dev.Index(batch.strideB),
-		dev.Value(beta), c.Arg(), dev.Index(s.ldc), dev.Index(batch.strideC))
+	k, group := build[T](call, call.CL.Join(commonSource, directSource), "gemm_direct", false)
+	call.CL.Launch(k, opencl.Grid1(s.m*s.n*batch.count, group).Costing(opencl.Cost{Bytes: bytesOf[T](s.k + 2)}),
+		opencl.Index(s.m), opencl.Index(s.n), opencl.Index(s.k), opencl.Index(batch.count), opencl.Value(alpha),
+		a.Arg(), opencl.Index(aRow), opencl.Index(aColumn), opencl.Index(batch.strideA),
+		b.Arg(), opencl.Index(bRow), opencl.Index(bColumn), opencl.Index(batch.strideB),
+		opencl.Value(beta), c.Arg(), opencl.Index(s.ldc), opencl.Index(batch.strideC))
 }
 
 // gemmTiled carries out the plan. It does nothing and returns false if the device cannot run
@@ -93,13 +95,13 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	s.layouts(batch, &al, &bl, &cl)
 	aligned := wholeVecs[T](a.Offset(), al.cols, s.lda, batch.strideA, b.Offset(), bl.cols, s.ldb, batch.strideB,
 		c.Offset(), s.n, s.ldc, batch.strideC)
-	k := dev.Build[T](call, call.Join(commonSource, gemmSource), "gemm", quiet(),
-		dev.Define("GROUP", t.group()), dev.DefineBool("ALIGNED", aligned),
-		dev.Define("TILE_M", t.m), dev.Define("TILE_N", t.n), dev.Define("TILE_K", t.k),
-		dev.Define("ITEM_M", t.itemM), dev.Define("ITEM_N", t.itemN),
-		dev.DefineBool("PIPELINED", t.pipelines(aligned)), dev.DefineBool("NARROW", max(a.Len(), b.Len()) <= math.MaxInt32),
-		dev.DefineBool("ALONG_K_A", s.tA == NoTrans), dev.DefineBool("ALONG_K_B", s.tB == Trans))
-	if k.MaxGroup < t.group() || k.LocalMemory > call.Info().LocalMemory {
+	k := opencl.Build[T](call.CL, call.CL.Join(commonSource, gemmSource), "gemm", quiet(),
+		opencl.Define("GROUP", t.group()), opencl.DefineBool("ALIGNED", aligned),
+		opencl.Define("TILE_M", t.m), opencl.Define("TILE_N", t.n), opencl.Define("TILE_K", t.k),
+		opencl.Define("ITEM_M", t.itemM), opencl.Define("ITEM_N", t.itemN),
+		opencl.DefineBool("PIPELINED", t.pipelines(aligned)), opencl.DefineBool("NARROW", max(a.Len(), b.Len()) <= math.MaxInt32),
+		opencl.DefineBool("ALONG_K_A", s.tA == NoTrans), opencl.DefineBool("ALONG_K_B", s.tB == Trans))
+	if k.MaxGroup < t.group() || k.LocalMemory > call.CL.Info().LocalMemory {
 		return false
 	}
 	if plan.depth == s.k {
@@ -110,7 +112,7 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	// The parts of a deep product are a batch that steps along k.
 	_, aStep := s.tA.steps(s.lda)
 	bStep, _ := s.tB.steps(s.ldb)
-	parts := gemmBatch{dev.CeilDiv(s.k, plan.depth), plan.depth * aStep, plan.depth * bStep, s.m * s.n}
+	parts := gemmBatch{mem.CeilDiv(s.k, plan.depth), plan.depth * aStep, plan.depth * bStep, s.m * s.n}
 	part := s
 	part.k, part.ldc = plan.depth, s.n
 	sums := dev.Temp[T](call, parts.count*parts.strideC)
@@ -120,12 +122,12 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 }
 
 // launchTiles runs the kernel over a batch whose last product is kLast deep.
-func launchTiles[T Float](call *dev.Call, k *dev.Kernel, t tile, s gemmShape, batch gemmBatch, kLast int,
+func launchTiles[T Float](call *dev.Call, k *opencl.Kernel, t tile, s gemmShape, batch gemmBatch, kLast int,
 	alpha T, a, b window[T], beta T, c window[T]) {
-	each := dev.Cost{Ops: float64(t.itemM*t.itemN) * float64(s.k), Bytes: 2 * bytesOf[T](t.itemM*t.itemN)}
-	call.Launch(k, dev.Grid1(t.count(s.m, s.n)*batch.count*t.group(), t.group()).Costing(each),
-		dev.Index(s.m), dev.Index(s.n), dev.Index(s.k), dev.Index(batch.count-1), dev.Index(kLast), dev.Value(alpha),
-		a.Arg(), dev.Index(s.lda), dev.Index(batch.strideA),
-		b.Arg(), dev.Index(s.ldb), dev.Index(batch.strideB),
-		dev.Value(beta), c.Arg(), dev.Index(s.ldc), dev.Index(batch.strideC))
+	each := opencl.Cost{Ops: float64(t.itemM*t.itemN) * float64(s.k), Bytes: 2 * bytesOf[T](t.itemM*t.itemN)}
+	call.CL.Launch(k, opencl.Grid1(t.count(s.m, s.n)*batch.count*t.group(), t.group()).Costing(each),
+		opencl.Index(s.m), opencl.Index(s.n), opencl.Index(s.k), opencl.Index(batch.count-1), opencl.Index(kLast), opencl.Value(alpha),
+		a.Arg(), opencl.Index(s.lda), opencl.Index(batch.strideA),
+		b.Arg(), opencl.Index(s.ldb), opencl.Index(batch.strideB),
+		opencl.Value(beta), c.Arg(), opencl.Index(s.ldc), opencl.Index(batch.strideC))
 }

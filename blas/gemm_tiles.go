@@ -1,6 +1,9 @@
 package blas
 
-import "github.com/throughput/throughput/internal/dev"
+import (
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 // A tile is one variant of gemm.cl.
 type tile struct {
@@ -43,14 +46,14 @@ func (t tile) localBytes(elementSize int) int {
 }
 
 // count returns the number of tiles that cover an m×n matrix.
-func (t tile) count(m, n int) int { return dev.CeilDiv(m, t.m) * dev.CeilDiv(n, t.n) }
+func (t tile) count(m, n int) int { return mem.CeilDiv(m, t.m) * mem.CeilDiv(n, t.n) }
 
 // mobileSums is the most sums to a work-item on a device that shares the host's memory, since
 // such GPUs have few registers.
 const mobileSums = 32
 
 // usableTiles appends to list the tiles that suit the device.
-func usableTiles(list []tile, info *dev.Info, elementSize int) []tile {
+func usableTiles(list []tile, info *opencl.Info, elementSize int) []tile {
 	all := tiles32
 	if elementSize == 8 {
 		all = tiles64
@@ -92,8 +95,8 @@ func planGemm(tiles []tile, s gemmShape, count, units int) gemmPlan {
 		groups := t.count(s.m, s.n) * count
 		for parts := 1; parts <= maxParts; parts *= 2 {
 			depth := partDepth(s.k, parts)
-			used := dev.CeilDiv(s.k, depth)
-			rounds := dev.CeilDiv(groups*used, units)
+			used := mem.CeilDiv(s.k, depth)
+			rounds := mem.CeilDiv(groups*used, units)
 			cost := (float64(rounds)*float64(t.m*t.n) + termLatency) * (float64(depth) + tileDepth) / t.speed
 			if used > 1 {
 				cost += mergeCost + partCost*float64(used)*float64(s.m*s.n)/float64(units)

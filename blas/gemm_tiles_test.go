@@ -3,12 +3,13 @@ package blas
 import (
 	"testing"
 
-	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
-	leastDevice = dev.Info{GPU: true, UnifiedMemory: true, ComputeUnits: 4, MaxGroup: 64, MaxGroupDims: [3]int{64, 64, 64}, LocalMemory: 8 << 10}
-	largeDevice = dev.Info{GPU: true, ComputeUnits: 132, MaxGroup: 1024, MaxGroupDims: [3]int{1024, 1024, 64}, LocalMemory: 48 << 10}
+	leastDevice = opencl.Info{GPU: true, UnifiedMemory: true, ComputeUnits: 4, MaxGroup: 64, MaxGroupDims: [3]int{64, 64, 64}, LocalMemory: 8 << 10}
+	largeDevice = opencl.Info{GPU: true, ComputeUnits: 132, MaxGroup: 1024, MaxGroupDims: [3]int{1024, 1024, 64}, LocalMemory: 48 << 10}
 )
 
 func TestTheLeastDeviceHasATile(t *testing.T) {
@@ -23,7 +24,7 @@ func TestPlansKeepALargeDeviceBusy(t *testing.T) {
 	tiles, units := usableTiles(nil, &largeDevice, 4), largeDevice.ComputeUnits
 	for _, s := range []gemmShape{{m: 4096, n: 4096, k: 4096}, {m: 1000, n: 1000, k: 1000}, {m: 8, n: 4096, k: 4096}, {m: 20, n: 20, k: 1 << 20}} {
 		plan := planGemm(tiles, s, 1, units)
-		if groups := plan.tile.count(s.m, s.n) * dev.CeilDiv(s.k, plan.depth); groups < units*3/4 {
+		if groups := plan.tile.count(s.m, s.n) * mem.CeilDiv(s.k, plan.depth); groups < units*3/4 {
 			t.Errorf("%d×%d×%d: %+v has %d groups for %d compute units", s.m, s.n, s.k, plan, groups, units)
 		}
 	}

@@ -1,11 +1,10 @@
 package blas
 
 import (
-	"unsafe"
-
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/blas"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // isTiny reports whether one call of the kernel, on the operands as they lie, is the whole product.
@@ -28,26 +27,12 @@ func gemmShortCut[T Float](h *dev.Handle, s *gemmShape, alpha T, a, b dev.Span[T
 		return false
 	}
 	aLen, bLen, cLen := (s.m-1)*s.lda+s.k, (s.k-1)*s.ldb+s.n, (s.m-1)*s.ldc+s.n
-	if a.Len() < aLen || b.Len() < bLen || c.Len() < cLen {
-		return false
-	}
-	// Given empty slices, ShortCut looks only at the backend and at whose memory they are.
-	none := c.Slice(0, 0)
-	isa, plainA := dev.ShortCut(h, a.Slice(0, 0), none)
-	_, plainB := dev.ShortCut(h, b.Slice(0, 0), none)
-	if !plainA || !plainB || !isTiny[T](isa, s) {
-		return false
-	}
-	as, bs, cs := a.Wrapped()[:aLen], b.Wrapped()[:bLen], c.Wrapped()[:cLen]
-	if !apart(as, cs) || !apart(bs, cs) {
+	as, bs, cs := a.Wrapped(), b.Wrapped(), c.Wrapped()
+	isa, ok := dev.ShortCall(h)
+	if !ok || len(as) < aLen || len(bs) < bLen || len(cs) < cLen || !isTiny[T](isa, s) ||
+		!mem.Apart(as[:aLen], cs[:cLen]) || !mem.Apart(bs[:bLen], cs[:cLen]) {
 		return false
 	}
 	gemmTiny(isa, s, alpha, as, bs, beta, cs)
 	return true
-}
-
-// apart reports whether two slices, neither empty, share no byte.
-func apart[T Float](x, y []T) bool {
-	gap, size := uintptr(unsafe.Pointer(&y[0]))-uintptr(unsafe.Pointer(&x[0])), unsafe.Sizeof(x[0])
-	return gap >= uintptr(len(x))*size && -gap >= uintptr(len(y))*size
 }

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed gemv.cl
@@ -17,29 +19,29 @@ const (
 
 // gemvOpenCL needs an alpha that is not 0.
 func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a window[T], lda int, x window[T], beta T, y window[T]) {
-	text, vecs := call.Join(commonSource, gemvSource), dev.CeilDiv(n, lanes[T]())
+	text, vecs := call.CL.Join(commonSource, gemvSource), mem.CeilDiv(n, lanes[T]())
 	aligned := wholeVecs[T](a.Offset()) && (m == 1 || wholeVecs[T](lda))
 
-	var k *dev.Kernel
+	var k *opencl.Kernel
 	var group, team, groups, loads int
 	if t == NoTrans {
 		k, group = build[T](call, text, "gemv_rows", aligned && wholeVecs[T](x.Offset()))
 		team = k.Group(min(group, vecs/rowLoads))
-		groups, loads = dev.CeilDiv(m, group/team), vecs/team
+		groups, loads = mem.CeilDiv(m, group/team), vecs/team
 	} else {
 		k, group = build[T](call, text, "gemv_columns", aligned)
 		team = k.Group(min(group, columnTeam, 2*vecs-1))
-		groups, loads = dev.CeilDiv(vecs, team), m/(group/team)
+		groups, loads = mem.CeilDiv(vecs, team), m/(group/team)
 	}
 
 	outputs, terms := t.dims(m, n)
-	room := groupsPerUnit * call.Info().ComputeUnits / groups
-	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1, dev.CeilDiv(loads, maxRun)))
-	parts := dev.CeilDiv(terms, depth)
-	grid := dev.Grid1(parts*groups*group, group).Costing(dev.Cost{Bytes: vecBytes * float64(loads/parts+1)})
+	room := groupsPerUnit * call.CL.Info().ComputeUnits / groups
+	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1, mem.CeilDiv(loads, maxRun)))
+	parts := mem.CeilDiv(terms, depth)
+	grid := opencl.Grid1(parts*groups*group, group).Costing(opencl.Cost{Bytes: vecBytes * float64(loads/parts+1)})
 	launch := func(alpha, beta T, out window[T]) {
-		call.Launch(k, grid, dev.Index(m), dev.Index(n), dev.Index(depth), dev.Int(team),
-			dev.Value(alpha), a.Arg(), dev.Index(lda), x.Arg(), dev.Value(beta), out.Arg())
+		call.CL.Launch(k, grid, opencl.Index(m), opencl.Index(n), opencl.Index(depth), opencl.Int(team),
+			opencl.Value(alpha), a.Arg(), opencl.Index(lda), x.Arg(), opencl.Value(beta), out.Arg())
 	}
 	if parts == 1 {
 		launch(alpha, beta, y)

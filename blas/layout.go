@@ -1,6 +1,9 @@
 package blas
 
-import "github.com/throughput/throughput/internal/dev"
+import (
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+)
 
 // A layout says where a batch of matrices lies in its buffer. Copying one is a real cost to a tiny product.
 type layout struct {
@@ -44,8 +47,8 @@ func (l *layout) cover(call *dev.Call, name string) cover {
 	if l.empty() || !call.OK() {
 		return cover{fit: fit{true, true}}
 	}
-	one, oneFits := dev.Extent(l.rows, l.cols, l.ld)
-	all, allFit := dev.Extent(l.count, one, l.stride)
+	one, oneFits := mem.Extent(l.rows, l.cols, l.ld)
+	all, allFit := mem.Extent(l.count, one, l.stride)
 	if !oneFits || !allFit {
 		call.Invalid("%s is too large: %d matrices %d apart, of %d rows %d apart, overflow an int",
 			name, l.count, l.stride, l.rows, l.ld)

@@ -1,9 +1,12 @@
 package blas
 
 import (
+	"unsafe"
+
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/blas"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Axpy sets y to alpha·x + y. The two must have the same length.
@@ -15,9 +18,9 @@ func Axpy[T Float](alpha T, x, y []T) error {
 func AxpyOn[T Float](be *backend.Backend, alpha T, x, y backend.Buffer[T]) error {
 	// Each function on the way to the kernel costs a short vector as much as a hundred elements do.
 	xs, ys := dev.Span[T](x), dev.Span[T](y)
-	if isa, ok := dev.ShortCut((*dev.Handle)(be), xs, ys); ok && alpha != 0 {
-		if out := ys.Wrapped(); headLen(out) == 0 {
-			kernel.Axpy(isa, alpha, xs.Wrapped(), out)
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && alpha != 0 {
+		if in, out := xs.Wrapped(), ys.Wrapped(); shortPair(in, out) && headLen(out) == 0 {
+			kernel.Axpy(isa, alpha, in, out)
 			return nil
 		}
 	}
@@ -35,7 +38,7 @@ func AxpbyOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T], beta T,
 }
 
 func axpby[T Float](be *backend.Backend, op string, alpha T, x dev.Span[T], beta T, y dev.Span[T]) (err error) {
-	if isa, ok := dev.ShortCut((*dev.Handle)(be), x, y); ok {
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && shortPair(x.Wrapped(), y.Wrapped()) {
 		axpbyCPU(dev.CPU{Workers: 1, ISA: isa}, alpha, x.Wrapped(), beta, y.Wrapped())
 		return nil
 	}
@@ -120,6 +123,14 @@ func Nrm2On[T Float](be *backend.Backend, x backend.Buffer[T]) (_ T, err error) 
 		norm = nrm2CPU(call.CPU, xs.Host)
 	}
 	return norm, call.End()
+}
+
+// shortBytes is the size up to which opening a call is a noticeable part of streaming through a vector.
+const shortBytes = 32 << 10
+
+// shortPair reports whether two wrapped vectors suit [dev.ShortCall].
+func shortPair[T Float](x, y []T) bool {
+	return len(x) == len(y) && uint(len(x)-1) < shortBytes/uint(unsafe.Sizeof(x[0])) && mem.Apart(x, y)
 }
 
 func checkLengths(call *dev.Call, x, y int) {

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed level1.cl
@@ -21,15 +23,15 @@ func axpbyOpenCL[T Float](call *dev.Call, alpha T, x dev.View[T], beta T, y dev.
 	if alpha == 0 {
 		x = dev.View[T]{} // spares its upload
 	}
-	k, group := build[T](call, call.Join(commonSource, level1Source), "axpby", wholeVecs[T](x.Offset(), y.Offset()))
-	call.Launch(k, dev.Grid1(dev.CeilDiv(y.Len(), lanes[T]()), group).Costing(dev.Cost{Bytes: 3 * vecBytes}),
-		dev.Index(y.Len()), dev.Value(alpha), x.Arg(), dev.Value(beta), y.Arg())
+	k, group := build[T](call, call.CL.Join(commonSource, level1Source), "axpby", wholeVecs[T](x.Offset(), y.Offset()))
+	call.CL.Launch(k, opencl.Grid1(mem.CeilDiv(y.Len(), lanes[T]()), group).Costing(opencl.Cost{Bytes: 3 * vecBytes}),
+		opencl.Index(y.Len()), opencl.Value(alpha), x.Arg(), opencl.Value(beta), y.Arg())
 }
 
 func dotOpenCL[T Float](call *dev.Call, x, y dev.View[T]) T {
-	k, group := build[T](call, call.Join(commonSource, level1Source), "dot_sums", wholeVecs[T](x.Offset(), y.Offset()))
-	total := reduce[T](call, x.Len(), group, 1, func(grid dev.Grid, first, n int, shares dev.Arg) {
-		call.Launch(k, grid, dev.Index(n), x.ArgAt(first), y.ArgAt(first), shares)
+	k, group := build[T](call, call.CL.Join(commonSource, level1Source), "dot_sums", wholeVecs[T](x.Offset(), y.Offset()))
+	total := reduce[T](call, x.Len(), group, 1, func(grid opencl.Grid, first, n int, shares opencl.Arg) {
+		call.CL.Launch(k, grid, opencl.Index(n), x.ArgAt(first), y.ArgAt(first), shares)
 	})
 	return T(total[0])
 }
@@ -37,12 +39,12 @@ func dotOpenCL[T Float](call *dev.Call, x, y dev.View[T]) T {
 func nrm2OpenCL[T Float](call *dev.Call, x dev.View[T]) T {
 	// The scale brings the whole of level1.cl's small and big ranges into its medium one.
 	scale := 0x1p90
-	if sizeOf[T]() == 8 {
+	if mem.SizeOf[T]() == 8 {
 		scale = 0x1p600
 	}
-	k, group := build[T](call, call.Join(commonSource, level1Source), "square_sums", wholeVecs[T](x.Offset()))
-	squares := reduce[T](call, x.Len(), group, 3, func(grid dev.Grid, first, n int, shares dev.Arg) {
-		call.Launch(k, grid, dev.Index(n), dev.Value(T(scale)), x.ArgAt(first), shares)
+	k, group := build[T](call, call.CL.Join(commonSource, level1Source), "square_sums", wholeVecs[T](x.Offset()))
+	squares := reduce[T](call, x.Len(), group, 3, func(grid opencl.Grid, first, n int, shares opencl.Arg) {
+		call.CL.Launch(k, grid, opencl.Index(n), opencl.Value(T(scale)), x.ArgAt(first), shares)
 	})
 	small, medium, big := math.Sqrt(squares[0])/scale, math.Sqrt(squares[1]), math.Sqrt(squares[2])*scale
 	if math.IsNaN(medium) {
@@ -54,17 +56,17 @@ func nrm2OpenCL[T Float](call *dev.Call, x dev.View[T]) T {
 // reduce returns up to three sums over n elements. The function launch has each group write its
 // shares of them, interleaved, for a part of the elements. Reading those few numbers costs less
 // than a second launch.
-func reduce[T Float](call *dev.Call, n, group, sums int, launch func(grid dev.Grid, first, n int, shares dev.Arg)) (total [3]float64) {
+func reduce[T Float](call *dev.Call, n, group, sums int, launch func(grid opencl.Grid, first, n int, shares opencl.Arg)) (total [3]float64) {
 	round := group * lanes[T]() // the elements that a group loads at once
-	rounds := dev.CeilDiv(n, round)
-	perLaunch := max(call.PerLaunch(rounds, dev.Cost{Bytes: 2 * bytesOf[T](round)}), 1)
-	groups := min(perLaunch, groupsPerUnit*max(call.Info().ComputeUnits, 1))
+	rounds := mem.CeilDiv(n, round)
+	perLaunch := max(call.CL.PerLaunch(rounds, opencl.Cost{Bytes: 2 * bytesOf[T](round)}), 1)
+	groups := min(perLaunch, groupsPerUnit*max(call.CL.Info().ComputeUnits, 1))
 	perLaunch = min(perLaunch, groups*maxRun)
-	launches := dev.CeilDiv(rounds, perLaunch)
+	launches := mem.CeilDiv(rounds, perLaunch)
 	shares := dev.Temp[T](call, launches*groups*sums)
 	for i := range launches {
 		first := i * perLaunch * round
-		launch(dev.Grid1(groups*group, group), first, min(n-first, perLaunch*round), shares.ArgAt(i*groups*sums))
+		launch(opencl.Grid1(groups*group, group), first, min(n-first, perLaunch*round), shares.ArgAt(i*groups*sums))
 	}
 
 	host := make([]T, shares.Len())

@@ -9,6 +9,7 @@ import (
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // An Object is a shape at a place.
@@ -52,8 +53,8 @@ type Set struct {
 	records  dev.Span[record]
 	cells    dev.Span[int32]
 	vertices dev.Span[float32]
-	image    dev.Image // holds the vertices instead, on some devices
-	numbers  int       // in the vertices
+	image    opencl.Image // holds the vertices instead, on some devices
+	numbers  int          // in the vertices
 }
 
 // NewSet registers the shapes on the default backend.

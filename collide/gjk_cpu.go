@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -22,7 +23,7 @@ func (b batch) runCPU(call *dev.Call) {
 		call.RefreshWorkers()
 	}
 	if b.seemsValid(call.CPU.Workers) || b.check(call) {
-		parallel.For(call.CPU.Workers, dev.CeilDiv(len(b.pairs), taskPairs), measuring{b})
+		parallel.For(call.CPU.Workers, mem.CeilDiv(len(b.pairs), taskPairs), measuring{b})
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/clgeom"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -27,21 +29,21 @@ const (
 )
 
 // vertexImage returns the vertices as an image on a GPU whose images have a cache that its buffers lack.
-func vertexImage(call *dev.Call, vertices []float32) dev.Image {
-	if call.Info().Vendor != dev.Qualcomm {
-		return dev.Image{}
+func vertexImage(call *dev.Call, vertices []float32) opencl.Image {
+	if call.CL.Info().Vendor != opencl.Qualcomm {
+		return opencl.Image{}
 	}
-	rows := dev.CeilDiv(len(vertices), deviceLanes*imageWidth)
+	rows := mem.CeilDiv(len(vertices), deviceLanes*imageWidth)
 	padded := append(vertices, make([]float32, rows*imageWidth*deviceLanes-len(vertices))...)
-	return dev.NewImage2D(call, padded, deviceLanes, imageWidth, rows)
+	return opencl.NewImage2D(call.CL, padded, deviceLanes, imageWidth, rows)
 }
 
-func build(call *dev.Call, name string, image dev.Image) *dev.Kernel {
-	program := call.Join(clgeom.Source, verticesSource, gjkSource, epaSource)
-	return dev.Build[float32](call, program, name, dev.DefineBool("IMAGE", image.Exists()), dev.Define("IMAGE_WIDTH", imageWidth))
+func build(call *dev.Call, name string, image opencl.Image) *opencl.Kernel {
+	program := call.CL.Join(clgeom.Source, verticesSource, gjkSource, epaSource)
+	return opencl.Build[float32](call.CL, program, name, opencl.DefineBool("IMAGE", image.Exists()), opencl.Define("IMAGE_WIDTH", imageWidth))
 }
 
-func (q *query) runOpenCL(call *dev.Call, image dev.Image, numbers int) {
+func (q *query) runOpenCL(call *dev.Call, image opencl.Image, numbers int) {
 	q.checkOpenCL(call, image)
 	vertices := q.vertices.Arg()
 	if image.Exists() {
@@ -51,10 +53,10 @@ func (q *query) runOpenCL(call *dev.Call, image dev.Image, numbers int) {
 	gapOps := 8 * (500 + 2*16*float64(numbers/q.cells.Len()))
 	overlaps := dev.Temp[int32](call, 1+min(q.pairs.Len(), launchPairs))
 	for first := 0; first < q.pairs.Len() && call.OK(); first += launchPairs {
-		measure := func(name string, n int, ops float64, list dev.Arg) {
+		measure := func(name string, n int, ops float64, list opencl.Arg) {
 			k := build(call, name, image)
-			call.Launch(k, dev.Grid1(n, k.Group(groupSize)).Costing(dev.Cost{Ops: ops}),
-				vertices, q.records.Arg(), q.cells.Arg(), q.objects.Arg(), q.pairs.ArgAt(first), q.dst.ArgAt(first), dev.Int(n), list)
+			call.CL.Launch(k, opencl.Grid1(n, k.Group(groupSize)).Costing(opencl.Cost{Ops: ops}),
+				vertices, q.records.Arg(), q.cells.Arg(), q.objects.Arg(), q.pairs.ArgAt(first), q.dst.ArgAt(first), opencl.Int(n), list)
 		}
 		count := []int32{0}
 		dev.Write(call, overlaps, 0, count)
@@ -64,14 +66,14 @@ func (q *query) runOpenCL(call *dev.Call, image dev.Image, numbers int) {
 	}
 }
 
-func (q *query) checkOpenCL(call *dev.Call, image dev.Image) {
+func (q *query) checkOpenCL(call *dev.Call, image opencl.Image) {
 	const none = math.MaxInt32
 	shapes, objects, pairs := q.records.Len(), q.objects.Len(), q.pairs.Len()
 	faults, first := dev.Temp[int32](call, 2), []int32{none, none}
 	dev.Fill(call, faults, none)
 	k := build(call, "check", image)
-	call.Launch(k, dev.Grid1(max(objects, pairs), k.Group(checkGroup)),
-		dev.Int(shapes), dev.Int(objects), dev.Int(pairs), q.objects.Arg(), q.pairs.Arg(), faults.Arg())
+	call.CL.Launch(k, opencl.Grid1(max(objects, pairs), k.Group(checkGroup)),
+		opencl.Int(shapes), opencl.Int(objects), opencl.Int(pairs), q.objects.Arg(), q.pairs.Arg(), faults.Arg())
 	dev.Read(call, first, faults, 0)
 	if i := int(first[0]); i != none {
 		var bad [1]Object

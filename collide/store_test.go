@@ -9,18 +9,18 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/collide"
-	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/scene"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
 // stores make any device look like one that reads its vertices from each place.
 var stores = []struct {
 	name    string
-	pretend func(*dev.Info)
+	pretend func(*opencl.Info)
 }{
-	{"buffer", func(info *dev.Info) { info.Vendor = dev.OtherVendor }},
-	{"image", func(info *dev.Info) { info.Vendor = dev.Qualcomm }},
+	{"buffer", func(info *opencl.Info) { info.Vendor = opencl.OtherVendor }},
+	{"image", func(info *opencl.Info) { info.Vendor = opencl.Qualcomm }},
 }
 
 func TestEveryStore(t *testing.T) {

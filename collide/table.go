@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 const (
@@ -72,7 +72,7 @@ func (t *table) addCell(points []geom.Vec3) {
 			block[lane], block[t.lanes+lane], block[2*t.lanes+lane] = p.X, p.Y, p.Z
 		}
 	}
-	if t.skewed && dev.CeilDiv(len(points), t.lanes)%2 == 0 {
+	if t.skewed && mem.CeilDiv(len(points), t.lanes)%2 == 0 {
 		t.vertices = append(t.vertices, make([]float32, t.lanes)...)
 	}
 	t.cells = append(t.cells, int32(len(t.vertices)))

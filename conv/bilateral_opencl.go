@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed bilateral.cl
@@ -19,23 +21,23 @@ var tileShapes = [...]tileShape{{32, 8, 4}, {32, 4, 4}, {16, 4, 4}, {8, 8, 1}}
 func bilateralOpenCL[T Pixel](call *dev.Call, dst, src picture[T], d disc, border Border) {
 	tiled, t := tiledBilateral[T](call, src.shape, d)
 	for first, rows := range bands(src.height, launchRows(call, src.shape, tapCost*d.area())) {
-		args := []dev.Arg{
-			dst.ArgAt(first * dst.stride), dev.Int(dst.deviceStride()), dev.Int(rows), src.Arg(), src.arg(call, border),
-			dev.Int(first), dev.Value(d.falloff), dev.Value(d.scale),
+		args := []opencl.Arg{
+			dst.ArgAt(first * dst.stride), opencl.Int(dst.deviceStride()), opencl.Int(rows), src.Arg(), src.arg(call, border),
+			opencl.Int(first), opencl.Value(d.falloff), opencl.Value(d.scale),
 		}
 		if tiled != nil {
 			each := costOf(t.rows*src.channels, tapCost*d.area())
-			call.Launch(tiled, dev.Grid2(src.width, dev.CeilDiv(rows, t.rows), t.x, t.y).Costing(each), args...)
+			call.CL.Launch(tiled, opencl.Grid2(src.width, mem.CeilDiv(rows, t.rows), t.x, t.y).Costing(each), args...)
 		} else {
 			k := buildBilateral[T](call, "bilateral", src.channels, d)
-			call.Launch(k, grid(k, src.width, rows, costOf(src.channels, tapCost*d.area())), append(args, dev.Int(d.radius))...)
+			call.CL.Launch(k, grid(k, src.width, rows, costOf(src.channels, tapCost*d.area())), append(args, opencl.Int(d.radius))...)
 		}
 	}
 }
 
 // tiledBilateral returns the kernel for the best tile that fits the device, or nil if none fits or pays.
-func tiledBilateral[T Pixel](call *dev.Call, s shape, d disc) (*dev.Kernel, tileShape) {
-	info, radius := call.Info(), d.radius
+func tiledBilateral[T Pixel](call *dev.Call, s shape, d disc) (*opencl.Kernel, tileShape) {
+	info, radius := call.CL.Info(), d.radius
 	for _, t := range tileShapes {
 		bytes := 4 * s.channels * (t.x + 2*radius) * (t.y*t.rows + 2*radius)
 		if s.rowLen()*s.height < specialiseFrom || bytes >= info.LocalMemory || t.x*t.y > info.MaxGroup ||
@@ -43,7 +45,7 @@ func tiledBilateral[T Pixel](call *dev.Call, s shape, d disc) (*dev.Kernel, tile
 			continue
 		}
 		k := buildBilateral[T](call, "bilateral_tiled", s.channels, d,
-			dev.Define("RADIUS", radius), dev.Define("GROUP_X", t.x), dev.Define("GROUP_Y", t.y), dev.Define("ROWS", t.rows))
+			opencl.Define("RADIUS", radius), opencl.Define("GROUP_X", t.x), opencl.Define("GROUP_Y", t.y), opencl.Define("ROWS", t.rows))
 		if k.MaxGroup >= t.x*t.y {
 			return k, t
 		}
@@ -51,13 +53,13 @@ func tiledBilateral[T Pixel](call *dev.Call, s shape, d disc) (*dev.Kernel, tile
 	return nil, tileShape{}
 }
 
-func buildBilateral[T Pixel](call *dev.Call, name string, channels int, d disc, options ...dev.Option) *dev.Kernel {
+func buildBilateral[T Pixel](call *dev.Call, name string, channels int, d disc, options ...opencl.Option) *opencl.Kernel {
 	// NVIDIA's native_exp2 is good to two units in the last place, and without subnormals it is one instruction.
-	native := call.Info().Vendor == dev.NVIDIA
+	native := call.CL.Info().Vendor == opencl.NVIDIA
 	if native {
-		options = append(options, dev.Flag("-cl-denorms-are-zero"))
+		options = append(options, opencl.Flag("-cl-denorms-are-zero"))
 	}
-	options = append(options, dev.Define("CHANNELS", channels), dev.Define("SHRINK_BITS", -math.Ilogb(float64(d.shrink))),
-		dev.DefineBool("NATIVE_EXP", native))
-	return build[T, T](call, call.Join(commonSource, bilateralSource), name, options...)
+	options = append(options, opencl.Define("CHANNELS", channels), opencl.Define("SHRINK_BITS", -math.Ilogb(float64(d.shrink))),
+		opencl.DefineBool("NATIVE_EXP", native))
+	return build[T, T](call, call.CL.Join(commonSource, bilateralSource), name, options...)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -26,7 +27,7 @@ const (
 func boxCPU[T Pixel](cpu dev.CPU, dst, src picture[T], radius int, border Border) {
 	j := boxJob[T]{cpu.ISA, dst, src, radius, max(boxBand, radius), border}
 	workers := parallel.Workers(cpu.Workers, int64(src.rowLen())*int64(src.height)*boxCost, workGrain)
-	parallel.For(workers, dev.CeilDiv(src.height, j.band), j)
+	parallel.For(workers, mem.CeilDiv(src.height, j.band), j)
 }
 
 type boxJob[T Pixel] struct {
@@ -88,9 +89,9 @@ func slideIntegers[T Pixel](isa machine.ISA, sums []int32, entering, leaving []T
 			n -= n % kernel.MinConvert
 		}
 		if isByte[T]() {
-			kernel.Slide(converter(isa, n), sums[:n], as[uint8](entering), as[uint8](leaving))
+			kernel.Slide(converter(isa, n), sums[:n], mem.Cast[uint8](entering), mem.Cast[uint8](leaving))
 		} else {
-			kernel.Slide(converter(isa, n), sums[:n], as[uint16](entering), as[uint16](leaving))
+			kernel.Slide(converter(isa, n), sums[:n], mem.Cast[uint16](entering), mem.Cast[uint16](leaving))
 		}
 		sums, entering, leaving = sums[n:], entering[n:], leaving[n:]
 	}
@@ -106,9 +107,9 @@ func prefixMeans[T Pixel](isa machine.ISA, dst []T, columns, prefixes []int32, s
 	for x := 0; x < len(dst); x += slideLen {
 		part, scale := dst[x:min(x+slideLen, len(dst))], 1/float32(size*size)
 		if isByte[T]() {
-			kernel.ScaleDifference(converter(isa, len(part)), as[uint8](part), prefixes[x:], size*step, scale)
+			kernel.ScaleDifference(converter(isa, len(part)), mem.Cast[uint8](part), prefixes[x:], size*step, scale)
 		} else {
-			kernel.ScaleDifference(converter(isa, len(part)), as[uint16](part), prefixes[x:], size*step, scale)
+			kernel.ScaleDifference(converter(isa, len(part)), mem.Cast[uint16](part), prefixes[x:], size*step, scale)
 		}
 	}
 }

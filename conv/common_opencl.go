@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed common.cl
@@ -33,33 +34,33 @@ const (
 )
 
 // build returns a kernel that reads S and writes D.
-func build[D, S Pixel](call *dev.Call, text, name string, options ...dev.Option) *dev.Kernel {
-	quiet := dev.Flag("-w") // or PoCL tells the user's terminal of each loop that it declines to unroll
-	return dev.Build[S](call, text, name,
-		append(options, dev.DefineType[D]("OUT"), dev.DefineBool("OUT_IS_FLOAT", isFloat[D]()), quiet)...)
+func build[D, S Pixel](call *dev.Call, text, name string, options ...opencl.Option) *opencl.Kernel {
+	quiet := opencl.Flag("-w") // or PoCL tells the user's terminal of each loop that it declines to unroll
+	return opencl.Build[S](call.CL, text, name,
+		append(options, opencl.DefineType[D]("OUT"), opencl.DefineBool("OUT_IS_FLOAT", isFloat[D]()), quiet)...)
 }
 
 // grid returns nx×ny work-items in groups of 32×4, or as near as the kernel and a flat image allow.
-func grid(k *dev.Kernel, nx, ny int, each dev.Cost) dev.Grid {
+func grid(k *opencl.Kernel, nx, ny int, each opencl.Cost) opencl.Grid {
 	if ny == 1 {
-		return dev.Grid2(nx, 1, k.Group(128), 1).Costing(each)
+		return opencl.Grid2(nx, 1, k.Group(128), 1).Costing(each)
 	}
 	across, down := k.Group2(128, 32)
-	return dev.Grid2(nx, ny, across, down).Costing(each)
+	return opencl.Grid2(nx, ny, across, down).Costing(each)
 }
 
 // costOf returns the cost of so many output elements, at so many instructions each.
-func costOf(outputs, ops int) dev.Cost {
+func costOf(outputs, ops int) opencl.Cost {
 	const bytes = 8 // a float read and a float written
-	return dev.Cost{Ops: float64(outputs) * float64(ops), Bytes: bytes * float64(outputs)}
+	return opencl.Cost{Ops: float64(outputs) * float64(ops), Bytes: bytes * float64(outputs)}
 }
 
 // arg passes s as the shape of common.cl.
-func (s shape) arg(call *dev.Call, border Border) dev.Arg {
+func (s shape) arg(call *dev.Call, border Border) opencl.Arg {
 	if s.rowLen() > maxSide || s.height > maxSide || s.deviceStride() > math.MaxInt32 {
 		call.Unsupported("a device takes at most %d rows of %d elements, less than 2³¹ apart", maxSide, maxSide)
 	}
-	return dev.Value([...]int32{int32(s.width), int32(s.height), int32(s.channels), int32(s.deviceStride()), int32(border)})
+	return opencl.Value([...]int32{int32(s.width), int32(s.height), int32(s.channels), int32(s.deviceStride()), int32(border)})
 }
 
 // deviceStride returns the stride, or 0 for one row, whose stride may be anything.
@@ -73,7 +74,7 @@ func (s shape) deviceStride() int {
 // launchRows returns the rows of s that one launch should compute, at so many multiply-adds an element.
 func launchRows(call *dev.Call, s shape, cost int) int {
 	const least = 32 // a whole number of every kernel's tiles
-	work := unitWork * int64(max(call.Info().ComputeUnits, 1))
+	work := unitWork * int64(max(call.CL.Info().ComputeUnits, 1))
 	return max(int(min(work/int64(cost)/int64(s.rowLen()), maxBand))/least, 1) * least
 }
 

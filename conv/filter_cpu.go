@@ -4,6 +4,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -73,7 +74,7 @@ func (j *filterJob[D, S]) throughRing(t tile) {
 func (j *filterJob[D, S]) direct(t tile) {
 	window, next := newRing[float32](j.w.height+1, 0), t.y0-j.w.height/2
 	defer window.free()
-	window.data = as[float32](j.src.Host)[(t.x0-j.w.width/2)*j.src.channels:]
+	window.data = mem.Cast[float32](j.src.Host)[(t.x0-j.w.width/2)*j.src.channels:]
 	sweepPairs(j.isa, j.dst, t, &window, j.w, func() {
 		window.pushAt(j.border.locate(next, j.src.height) * j.src.stride)
 		next++

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -41,28 +43,28 @@ func suitsSmall(s shape, width, height, maxSide int) bool {
 
 // filterBand computes rows of dst from row first on. For the first of them, the weights begin at row top of src.
 func filterBand[D, S Pixel](call *dev.Call, dst picture[D], first, rows int, src picture[S], top int,
-	weights dev.Arg, width, height int, separable bool, border Border,
+	weights opencl.Arg, width, height int, separable bool, border Border,
 ) {
 	perItem := filterRows
 	if height == 1 || separable {
 		perItem = 1 // no load would serve two rows, or the image is too small to fill the device
 	}
-	k := build[D, S](call, call.Join(commonSource, filterSource), "filter", dev.Define("ROWS", perItem), dev.DefineBool("SEPARABLE", separable))
-	call.Launch(k, grid(k, src.rowLen(), dev.CeilDiv(rows, perItem), costOf(perItem, loadCost*width*height)),
-		dst.ArgAt(first*dst.stride), dev.Int(dst.deviceStride()), dev.Int(rows), src.Arg(), src.arg(call, border),
-		dev.Int(top), weights, dev.Int(width), dev.Int(height))
+	k := build[D, S](call, call.CL.Join(commonSource, filterSource), "filter", opencl.Define("ROWS", perItem), opencl.DefineBool("SEPARABLE", separable))
+	call.CL.Launch(k, grid(k, src.rowLen(), mem.CeilDiv(rows, perItem), costOf(perItem, loadCost*width*height)),
+		dst.ArgAt(first*dst.stride), opencl.Int(dst.deviceStride()), opencl.Int(rows), src.Arg(), src.arg(call, border),
+		opencl.Int(top), weights, opencl.Int(width), opencl.Int(height))
 }
 
 func filterSmall[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], weights dev.View[float32],
 	width, height int, separable bool, border Border,
 ) {
 	aligned := (dst.Offset()|dst.stride|src.Offset()|src.stride)%quad == 0
-	k := build[D, S](call, call.Join(commonSource, smallSource), "filter_small",
-		dev.Define("WIDTH", width), dev.Define("HEIGHT", height), dev.DefineBool("SEPARABLE", separable),
-		dev.Define("CHANNELS", src.channels), dev.Define("ROWS", smallRows), dev.DefineBool("ALIGNED", aligned))
+	k := build[D, S](call, call.CL.Join(commonSource, smallSource), "filter_small",
+		opencl.Define("WIDTH", width), opencl.Define("HEIGHT", height), opencl.DefineBool("SEPARABLE", separable),
+		opencl.Define("CHANNELS", src.channels), opencl.Define("ROWS", smallRows), opencl.DefineBool("ALIGNED", aligned))
 	for first, rows := range bands(src.height, launchRows(call, src.shape, weights.Len())) {
-		call.Launch(k, grid(k, dev.CeilDiv(src.rowLen(), quad), dev.CeilDiv(rows, smallRows), costOf(quad*smallRows, weights.Len())),
-			dst.ArgAt(first*dst.stride), dev.Int(dst.stride), dev.Int(rows), src.Arg(), src.arg(call, border),
-			dev.Int(first), weights.Arg())
+		call.CL.Launch(k, grid(k, mem.CeilDiv(src.rowLen(), quad), mem.CeilDiv(rows, smallRows), costOf(quad*smallRows, weights.Len())),
+			dst.ArgAt(first*dst.stride), opencl.Int(dst.stride), opencl.Int(rows), src.Arg(), src.arg(call, border),
+			opencl.Int(first), weights.Arg())
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Pixel is the type of one channel of a pixel.
@@ -73,8 +74,8 @@ func (s shape) rowLen() int { return s.width * s.channels }
 func (s shape) sub(r image.Rectangle, n int) (part shape, start int) {
 	r = r.Intersect(image.Rectangle{Max: image.Pt(s.width, s.height)})
 	s.width, s.height = r.Dx(), r.Dy()
-	down, ok := dev.Mul(r.Min.Y, s.stride)
-	across, alsoOK := dev.Mul(r.Min.X, s.channels)
+	down, ok := mem.Mul(r.Min.Y, s.stride)
+	across, alsoOK := mem.Mul(r.Min.X, s.channels)
 	if !ok || !alsoOK || down > n-across {
 		return s, n
 	}
@@ -119,8 +120,3 @@ func checkChannels(call *dev.Call, name string, channels int) {
 
 func isFloat[T Pixel]() bool { return unsafe.Sizeof(T(0)) == 4 }
 func isByte[T Pixel]() bool  { return unsafe.Sizeof(T(0)) == 1 }
-
-// as returns s as a slice of U, which is the type that underlies T.
-func as[U, T Pixel | int16](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
-}

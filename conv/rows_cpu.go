@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -92,20 +93,20 @@ func converter(isa machine.ISA, n int) machine.ISA {
 func widen[W sample, S Pixel](isa machine.ISA, dst []W, src []S) {
 	switch isa := converter(isa, len(src)); {
 	case isFixed[W]():
-		kernel.ToFixed(isa, as[int16](dst), as[uint8](src))
+		kernel.ToFixed(isa, mem.Cast[int16](dst), mem.Cast[uint8](src))
 	case isFloat[S]():
-		copy(as[S](dst), src)
+		copy(mem.Cast[S](dst), src)
 	case isByte[S]():
-		kernel.Widen(isa, as[float32](dst), as[uint8](src))
+		kernel.Widen(isa, mem.Cast[float32](dst), mem.Cast[uint8](src))
 	default:
-		kernel.Widen(isa, as[float32](dst), as[uint16](src))
+		kernel.Widen(isa, mem.Cast[float32](dst), mem.Cast[uint16](src))
 	}
 }
 
 // sumsFor returns where to compute the floats for dst: in dst itself if it holds floats, else in spare.
 func sumsFor[D Pixel](dst []D, spare []float32) []float32 {
 	if isFloat[D]() {
-		return as[float32](dst)
+		return mem.Cast[float32](dst)
 	}
 	return spare[:len(dst)]
 }
@@ -115,9 +116,9 @@ func finish[D Pixel](isa machine.ISA, dst []D, sums []float32) {
 	switch isa := converter(isa, len(dst)); {
 	case isFloat[D]():
 	case isByte[D]():
-		kernel.Narrow(isa, as[uint8](dst), sums)
+		kernel.Narrow(isa, mem.Cast[uint8](dst), sums)
 	default:
-		kernel.Narrow(isa, as[uint16](dst), sums)
+		kernel.Narrow(isa, mem.Cast[uint16](dst), sums)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -80,9 +81,9 @@ func (j fixedJob[T]) Run(_, task int) {
 	for y := t.y0 - 2*j.radius; y < t.y1; y++ {
 		loadRow(j.isa, line.S[:n+halo], j.src, t.x0-j.radius, y+j.radius, j.border)
 		next := j.src.part(t, min(max(y+j.radius+1, 0), j.src.height-1))
-		kernel.Symmetric(j.isa, window.push(), line.S, across[:size], j.weights[:], as[uint8](next))
+		kernel.Symmetric(j.isa, window.push(), line.S, across[:size], j.weights[:], mem.Cast[uint8](next))
 		if y >= t.y0 {
-			out := as[uint8](j.dst.part(t, y))
+			out := mem.Cast[uint8](j.dst.part(t, y))
 			kernel.Symmetric(j.isa, line.S[:padded], window.data, window.rows, j.weights[:], out)
 			kernel.FromFixed(converter(j.isa, n), out, line.S[:n])
 		}

@@ -2,6 +2,7 @@ package conv
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -38,13 +39,13 @@ type tiling struct {
 func newTiling(cpu dev.CPU, s shape, stripLen, halo, cost int) tiling {
 	t := tiling{width: s.width, height: s.height, band: s.height}
 	t.strip = min(s.width, stripLen/s.channels)
-	t.strips = dev.CeilDiv(s.width, t.strip)
+	t.strips = mem.CeilDiv(s.width, t.strip)
 	t.workers = parallel.Workers(cpu.Workers, int64(s.rowLen())*int64(s.height)*int64(cost+moveCost), workGrain)
 	if t.workers > 1 {
-		bands := dev.CeilDiv(t.workers*tilesPerWorker, t.strips)
-		fewest := dev.CeilDiv(t.workers, t.strips)
+		bands := mem.CeilDiv(t.workers*tilesPerWorker, t.strips)
+		fewest := mem.CeilDiv(t.workers, t.strips)
 		bands = max(fewest, min(bands, s.height/max(bandHalos*halo, 1)))
-		t.band = dev.CeilDiv(s.height, bands)
+		t.band = mem.CeilDiv(s.height, bands)
 	}
 	return t
 }
@@ -52,11 +53,11 @@ func newTiling(cpu dev.CPU, s shape, stripLen, halo, cost int) tiling {
 // stripWithin returns the length of a strip that is at most limit, if any is.
 func stripWithin(limit int) int { return max(limit/stripUnit, 1) * stripUnit }
 
-func (t tiling) tasks() int { return t.strips * dev.CeilDiv(t.height, t.band) }
+func (t tiling) tasks() int { return t.strips * mem.CeilDiv(t.height, t.band) }
 
 func (t tiling) tile(task int) tile {
 	x, y := task%t.strips*t.strip, task/t.strips*t.band
 	return tile{x, x + min(t.strip, t.width-x), y, y + min(t.band, t.height-y)}
 }
 
-func roundUp(n, multiple int) int { return dev.CeilDiv(n, multiple) * multiple }
+func roundUp(n, multiple int) int { return mem.CeilDiv(n, multiple) * multiple }

@@ -2,6 +2,7 @@ package fft
 
 import (
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -17,10 +18,10 @@ func newBluestein[T Float](isa machine.ISA, n int) *bluestein[T] {
 	b := &bluestein[T]{isa: isa, padded: planLines[T](isa, m)}
 	if bytesOf[T](1) == 4 {
 		w := chirp[complex64](n)
-		b.chirp, b.filter = as[T](w), as[T](chirpFilter(w, m))
+		b.chirp, b.filter = mem.Cast[T](w), mem.Cast[T](chirpFilter(w, m))
 	} else {
 		w := chirp[complex128](n)
-		b.chirp, b.filter = as[T](w), as[T](chirpFilter(w, m))
+		b.chirp, b.filter = mem.Cast[T](w), mem.Cast[T](chirpFilter(w, m))
 	}
 	b.padded.transform(1, b.filter, b.filter, gainsOf[T](direction{1, 1 / float64(m)}))
 	return b

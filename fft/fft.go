@@ -140,17 +140,6 @@ func (norm Norm) directions(shape, chosen []int) (forward, inverse direction) {
 	return direction{1, 1}, direction{-1, 1 / n}
 }
 
-// as returns the memory of s as numbers of another type.
-func as[To, From Float | Complex](s []From) []To {
-	n := uintptr(len(s)) * unsafe.Sizeof(s[0]) / unsafe.Sizeof(*new(To))
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
-}
-
 func bytesOf[T Float | Complex](n int) int64 { return int64(n) * int64(unsafe.Sizeof(*new(T))) }
 
 func isSingle[C Complex]() bool { return bytesOf[C](1) == 8 }
-
-// sameStart reports whether two slices begin at one address.
-func sameStart[A, B Float | Complex](a []A, b []B) bool {
-	return unsafe.Pointer(unsafe.SliceData(a)) == unsafe.Pointer(unsafe.SliceData(b))
-}

@@ -2,6 +2,7 @@ package fft
 
 import (
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -117,7 +118,7 @@ func newTransformer[C Complex](isa machine.ISA, axes []axis) transformer[C] {
 type typedPlan[C Complex, T Float] struct{ plan cpuPlan[T] }
 
 func (p *typedPlan[C, T]) transform(workers int, dst, src []C, d direction) {
-	p.plan.transform(workers, as[T](dst), as[T](src), gainsOf[T](d))
+	p.plan.transform(workers, mem.Cast[T](dst), mem.Cast[T](src), gainsOf[T](d))
 }
 
 // onlyMethod returns the method of a plan of size points, if it has but one, for a single line of T.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -36,33 +37,33 @@ func init() {
 }
 
 // An operand is complex data on the device, for a parameter declared with PAIRS.
-type operand struct{ buffer, shift dev.Arg }
+type operand struct{ buffer, shift opencl.Arg }
 
-func operandOf[C Complex](v dev.View[C]) operand { return operand{v.Arg(), dev.Int(0)} }
+func operandOf[C Complex](v dev.View[C]) operand { return operand{v.Arg(), opencl.Int(0)} }
 
 // pairsOf sees a real array at an even offset as complex numbers.
-func pairsOf[F Float](v dev.View[F]) operand { return operand{v.Arg(), dev.Int(1)} }
+func pairsOf[F Float](v dev.View[F]) operand { return operand{v.Arg(), opencl.Int(1)} }
 
 // realArg passes x as a real in the precision of C.
-func realArg[C Complex](x float64) dev.Arg {
+func realArg[C Complex](x float64) opencl.Arg {
 	if isSingle[C]() {
-		return dev.Value(float32(x))
+		return opencl.Value(float32(x))
 	}
-	return dev.Value(x)
+	return opencl.Value(x)
 }
 
 // gainArg passes the factors for the parts of a transform's output.
-func gainArg[C Complex](g gains[float64]) dev.Arg { return dev.Value(C(complex(g.re, g.im))) }
+func gainArg[C Complex](g gains[float64]) opencl.Arg { return opencl.Value(C(complex(g.re, g.im))) }
 
 // launchEach runs a kernel of pointwise.cl.
-func launchEach[C Complex](c *dev.Call, name string, count int, args ...dev.Arg) {
-	k := dev.Build[C](c, sources.pointwise, name)
-	each := dev.Cost{Bytes: 4 * float64(bytesOf[C](1))}
-	c.Launch(k, dev.Grid1(count, k.Group(256)).Costing(each), append([]dev.Arg{dev.Index(count)}, args...)...)
+func launchEach[C Complex](c *dev.Call, name string, count int, args ...opencl.Arg) {
+	k := opencl.Build[C](c.CL, sources.pointwise, name)
+	each := opencl.Cost{Bytes: 4 * float64(bytesOf[C](1))}
+	c.CL.Launch(k, opencl.Grid1(count, k.Group(256)).Costing(each), append([]opencl.Arg{opencl.Index(count)}, args...)...)
 }
 
 func multiplyOpenCL[C Complex](c *dev.Call, dst, x, y dev.View[C]) {
-	launchEach[C](c, "multiply", dst.Len(), dst.Arg(), x.Arg(), y.Arg(), dev.Index(y.Len()))
+	launchEach[C](c, "multiply", dst.Len(), dst.Arg(), x.Arg(), y.Arg(), opencl.Index(y.Len()))
 }
 
 // A devicePlan keeps all its tables in one buffer.
@@ -96,8 +97,8 @@ func (t *tableSet[C]) addRounded(table []complex128) int {
 }
 
 func newDevicePlan[C Complex](c *dev.Call, axes []axis) *devicePlan[C] {
-	if !isSingle[C]() && !c.Info().Float64 {
-		c.Unsupported("%s has no float64", c.Info().Name)
+	if !isSingle[C]() && !c.CL.Info().Float64 {
+		c.Unsupported("%s has no float64", c.CL.Info().Name)
 		return nil
 	}
 	p, tables := new(devicePlan[C]), new(tableSet[C])
@@ -110,7 +111,7 @@ func newDevicePlan[C Complex](c *dev.Call, axes []axis) *devicePlan[C] {
 			newTransformer[C](machine.Best(), []axis{{d.padded, 1}}).transform(1, filter, filter, direction{1, 1 / float64(d.padded)})
 			d.chirp, d.filter, a.n = tables.add(w), tables.add(filter), d.padded
 		}
-		d.passes = planPasses(c.Info(), a, tables)
+		d.passes = planPasses(c.CL.Info(), a, tables)
 		p.axes = append(p.axes, d)
 	}
 	p.tables = dev.NewFrom(c, tables.data)
@@ -178,7 +179,7 @@ func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n
 		return
 	}
 	padded, chirp := operandOf(room), r.tables.ArgAt(a.chirp)
-	length, m, inner := dev.Int(a.n), dev.Int(a.padded), dev.Index(a.inner)
+	length, m, inner := opencl.Int(a.n), opencl.Int(a.padded), opencl.Index(a.inner)
 
 	launchEach[C](c, "chirp_in", size, room.Arg(), src.buffer, src.shift, chirp, length, m, inner, realArg[C](g.sign))
 	r.passes(c, a.passes, padded, padded, size, gains[float64]{1, 1, 1})

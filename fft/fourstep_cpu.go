@@ -1,9 +1,9 @@
 package fft
 
 import (
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -26,7 +26,7 @@ func newFourStep[T Float](isa machine.ISA, rows, cols int) *fourStep[T] {
 	return &fourStep[T]{
 		columns: first,
 		cut:     first.cut(2 * cols),
-		twister: newTwister(first, rows*cols, rows, dev.CeilDiv(cols, lanes), 1, firstColumn),
+		twister: newTwister(first, rows*cols, rows, mem.CeilDiv(cols, lanes), 1, firstColumn),
 		second:  newColumnAxis[T](isa, axis{cols, rows}),
 	}
 }
@@ -37,7 +37,7 @@ func (f *fourStep[T]) transform(workers int, dst, src []T, g gains[T]) {
 
 	// Workers that finished in place would take each other's cache lines twice rather than once.
 	var spare scratch.Block[T]
-	if sameStart(dst, src) || paced {
+	if mem.SameStart(dst, src) || paced {
 		spare = scratch.Get[T](line)
 	}
 	for i := 0; i < len(src); i += line {
@@ -46,7 +46,7 @@ func (f *fourStep[T]) transform(workers int, dst, src []T, g gains[T]) {
 		if paced {
 			team, start = f.pacer.team(workers), machine.Now()
 		}
-		if sameStart(dst, src) || paced && team > 1 {
+		if mem.SameStart(dst, src) || paced && team > 1 {
 			middle = spare.S
 		}
 		f.firstSteps(team, middle, src[i:], g.sign)
@@ -95,7 +95,7 @@ type twister[T Float] struct {
 // matrix's column first(i) + l·step.
 func newTwister[T Float](c *columns[T], n, rows, blocks, step int, first func(i int) int) twister[T] {
 	roots, lanes := newCircle(n), c.lanes()
-	squares := dev.CeilDiv(rows, lanes)
+	squares := mem.CeilDiv(rows, lanes)
 	firstRow := func(square int) int { return min(square*lanes, rows-lanes) }
 	return twister[T]{
 		isa: c.isa, rows: rows, fineLen: lanes * c.block, factorsLen: 2 * squares,

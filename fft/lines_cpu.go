@@ -1,9 +1,9 @@
 package fft
 
 import (
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -18,7 +18,7 @@ type cachedLines[T Float] struct {
 func newCachedLines[T Float](isa machine.ISA, n int) *cachedLines[T] {
 	lanes := kernel.Lanes[T](isa)
 	l := &cachedLines[T]{columns: newColumns[T](isa, n/lanes, false)}
-	roots, squares := newCircle(n), dev.CeilDiv(l.n, lanes)
+	roots, squares := newCircle(n), mem.CeilDiv(l.n, lanes)
 
 	// A twiddle for every point saves a multiplication, but only while the first-level cache has room.
 	listed := squares
@@ -89,7 +89,7 @@ type gathered[T Float] struct {
 const gatherWidth = 8
 
 func (a *gathered[T]) transform(workers int, dst, src []T, g gains[T]) {
-	groups := dev.CeilDiv(a.inner, gatherWidth)
+	groups := mem.CeilDiv(a.inner, gatherWidth)
 	tasks := len(src) / (2 * a.block()) * groups
 	parallel.For(workers, tasks, gatherJob[T]{a, groups, max(workers/tasks, 1), dst, src, g})
 }

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A mixedPass is the plan of pass_mixed.cl, which takes the tile of pass_any.cl. It is zero if that kernel cannot serve.
@@ -39,7 +39,7 @@ func planMixed[C Complex](t tiling, radix int, contiguous bool, tables *tableSet
 	span := 1
 	for i, r := range stages {
 		m.stages |= r << (4 * i)
-		m.points = max(m.points, r*dev.CeilDiv(radix/r, m.items))
+		m.points = max(m.points, r*mem.CeilDiv(radix/r, m.items))
 		twiddles = append(twiddles, stageRoots(r, span, r*span)...)
 		span *= r
 	}

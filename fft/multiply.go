@@ -3,6 +3,7 @@ package fft
 import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Multiply sets dst[i] = x[i]·y[i], the step between the transforms of a convolution. If y is shorter
@@ -30,9 +31,9 @@ func MultiplyOn[C Complex](be *backend.Backend, dst, x, y backend.Buffer[C]) (er
 	case c.Kind == dev.Naive:
 		multiplyNaive(out.Host, xs.Host, ys.Host)
 	case isSingle[C]():
-		multiplyCPU(c.CPU.ISA, c.CPU.Workers, as[float32](out.Host), as[float32](xs.Host), as[float32](ys.Host), gains[float32]{1, 1, 1})
+		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float32](out.Host), mem.Cast[float32](xs.Host), mem.Cast[float32](ys.Host), gains[float32]{1, 1, 1})
 	default:
-		multiplyCPU(c.CPU.ISA, c.CPU.Workers, as[float64](out.Host), as[float64](xs.Host), as[float64](ys.Host), gains[float64]{1, 1, 1})
+		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float64](out.Host), mem.Cast[float64](xs.Host), mem.Cast[float64](ys.Host), gains[float64]{1, 1, 1})
 	}
 	return c.End()
 }

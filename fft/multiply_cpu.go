@@ -1,9 +1,9 @@
 package fft
 
 import (
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -17,7 +17,7 @@ const (
 // multiplyCPU fills dst with x·y, repeating y.
 func multiplyCPU[T Float](isa machine.ISA, workers int, dst, x, y []T, g gains[T]) {
 	workers = parallel.Workers(workers, int64(len(dst)), pointwiseGrain)
-	parallel.For(workers, dev.CeilDiv(len(dst), pointwiseTask), multiplyJob[T]{isa, dst, x, y, g})
+	parallel.For(workers, mem.CeilDiv(len(dst), pointwiseTask), multiplyJob[T]{isa, dst, x, y, g})
 }
 
 type multiplyJob[T Float] struct {

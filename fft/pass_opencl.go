@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A pass is one trip of an axis through global memory; pass.cl explains it.
@@ -43,12 +45,12 @@ type tiling struct {
 	mobile        bool
 }
 
-func newTiling[C Complex](info *dev.Info) tiling {
+func newTiling[C Complex](info *opencl.Info) tiling {
 	const most = 48 << 10 // beyond this too few groups share a compute unit
 	return tiling{
 		points: (min(info.LocalMemory, most) - localReserve) / int(bytesOf[C](1)),
 		items:  min(info.MaxGroup, info.MaxGroupDims[0], passGroup),
-		mobile: dev.Mobile(info),
+		mobile: opencl.Mobile(info),
 	}
 }
 
@@ -115,7 +117,7 @@ func splitEvenly(n, factors int, fits func(int) bool) []int {
 	return nil
 }
 
-func planPasses[C Complex](info *dev.Info, a axis, tables *tableSet[C]) []pass {
+func planPasses[C Complex](info *opencl.Info, a axis, tables *tableSet[C]) []pass {
 	t := newTiling[C](info)
 	var passes []pass
 	done := 1
@@ -141,7 +143,7 @@ func planPasses[C Complex](info *dev.Info, a axis, tables *tableSet[C]) []pass {
 
 // stageRoots returns root j·k of n, for j from 1 to below radix and then k below span.
 func stageRoots(radix, span, n int) []complex128 {
-	return as[complex128](table[float64](radix-1, span, func(j, k int) complex128 { return root(int64((j+1)*k), int64(n)) }))
+	return mem.Cast[complex128](table[float64](radix-1, span, func(j, k int) complex128 { return root(int64((j+1)*k), int64(n)) }))
 }
 
 func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src operand, n int, g gains[float64]) {
@@ -149,44 +151,44 @@ func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src op
 		return
 	}
 	lines := n / p.radix
-	launch := func(k *dev.Kernel, tile, group, twiddles int, more ...dev.Arg) {
-		args := []dev.Arg{
+	launch := func(k *opencl.Kernel, tile, group, twiddles int, more ...opencl.Arg) {
+		args := []opencl.Arg{
 			dst.buffer, dst.shift, src.buffer, src.shift,
-			dev.Index(lines), dev.Index(p.columns), dev.Index(p.run), dev.Index(p.inner),
+			opencl.Index(lines), opencl.Index(p.columns), opencl.Index(p.run), opencl.Index(p.inner),
 			realArg[C](g.sign), gainArg[C](g),
-			tables.ArgAt(twiddles), tables.ArgAt(p.coarse), tables.ArgAt(p.fine), dev.Int(p.shift),
+			tables.ArgAt(twiddles), tables.ArgAt(p.coarse), tables.ArgAt(p.fine), opencl.Int(p.shift),
 		}
 		points := float64(tile*p.radix) / float64(group)
-		each := dev.Cost{Ops: points * levelOps * float64(bits.Len(uint(p.radix))), Bytes: 2 * points * float64(bytesOf[C](1))}
-		c.Launch(k, dev.Grid1(dev.CeilDiv(lines, tile)*group, group).Costing(each), append(args, more...)...)
+		each := opencl.Cost{Ops: points * levelOps * float64(bits.Len(uint(p.radix))), Bytes: 2 * points * float64(bytesOf[C](1))}
+		c.CL.Launch(k, opencl.Grid1(mem.CeilDiv(lines, tile)*group, group).Costing(each), append(args, more...)...)
 	}
 
-	linesIn, linesOut := dev.DefineBool("LINES_IN", p.columns == 1), dev.DefineBool("LINES_OUT", p.run == 1)
-	radix, twiddled := dev.Define("RADIX", p.radix), dev.DefineBool("TWIDDLED", p.run > p.inner)
+	linesIn, linesOut := opencl.DefineBool("LINES_IN", p.columns == 1), opencl.DefineBool("LINES_OUT", p.run == 1)
+	radix, twiddled := opencl.Define("RADIX", p.radix), opencl.DefineBool("TWIDDLED", p.run > p.inner)
 
 	// A compiled kernel may allow smaller groups than its device does.
 	for tile := p.powerTile; tile > 0; tile /= 2 {
-		k := dev.Build[C](c, sources.power, "pass_power", radix, linesIn, linesOut, twiddled,
-			dev.Define("TILE", tile), dev.DefineBool("IN_PARTS", p.inParts))
+		k := opencl.Build[C](c.CL, sources.power, "pass_power", radix, linesIn, linesOut, twiddled,
+			opencl.Define("TILE", tile), opencl.DefineBool("IN_PARTS", p.inParts))
 		if group := tile * p.radix / powerPoints; group <= k.MaxGroup {
 			launch(k, tile, group, p.staged)
 			return
 		}
 	}
-	if m := &p.mixed; m.items > 0 && n/mixedUnitPoints >= c.Info().ComputeUnits {
-		k := dev.Build[C](c, sources.mixed, "pass_mixed", radix, linesIn, linesOut, twiddled,
-			dev.Define("TILE", p.anyTile), dev.Define("ITEMS", m.items), dev.Define("POINTS", m.points), dev.Define("STAGES", m.stages))
+	if m := &p.mixed; m.items > 0 && n/mixedUnitPoints >= c.CL.Info().ComputeUnits {
+		k := opencl.Build[C](c.CL, sources.mixed, "pass_mixed", radix, linesIn, linesOut, twiddled,
+			opencl.Define("TILE", p.anyTile), opencl.Define("ITEMS", m.items), opencl.Define("POINTS", m.points), opencl.Define("STAGES", m.stages))
 		if group := p.anyTile * m.items; group <= k.MaxGroup {
 			launch(k, p.anyTile, group, m.twiddles)
 			return
 		}
 	}
 	if p.anyTile == 0 {
-		c.Unsupported("the work-groups of %s are too small for %d points", c.Info().Name, p.radix)
+		c.Unsupported("the work-groups of %s are too small for %d points", c.CL.Info().Name, p.radix)
 		return
 	}
-	k := dev.Build[C](c, sources.general, "pass_any")
+	k := opencl.Build[C](c.CL, sources.general, "pass_any")
 	group := k.Group(passGroup)
 	tile := min(p.anyTile, group)
-	launch(k, tile, group, p.roots, dev.Int(p.radix), dev.Int(tile), dev.Local[C](2*tile*(p.radix|1)))
+	launch(k, tile, group, p.roots, opencl.Int(p.radix), opencl.Int(tile), opencl.Local[C](2*tile*(p.radix|1)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/fft"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -45,7 +46,7 @@ func TestPassInParts(t *testing.T) {
 
 // openOneUnit opens the OpenCL device as one that is not mobile, with one compute unit and at most so much local memory.
 func openOneUnit(t *testing.T, localMemory int) *backend.Backend {
-	return testkit.OpenAs(t, func(info *dev.Info) {
+	return testkit.OpenAs(t, func(info *opencl.Info) {
 		info.GPU, info.LaunchOps, info.ComputeUnits = false, 0, 1
 		info.LocalMemory = min(info.LocalMemory, localMemory)
 	})
@@ -69,7 +70,7 @@ func thereAndBack[C fft.Complex](t *testing.T, b *backend.Backend, c problem) {
 }
 
 func checkCompiled(t *testing.T, b *backend.Backend, option string) {
-	if !slices.ContainsFunc((*dev.Handle)(b).Programs(), func(p dev.Program) bool { return strings.Contains(p.Options, option) }) {
+	if !slices.ContainsFunc((*dev.Handle)(b).Device().Programs(), func(p opencl.Program) bool { return strings.Contains(p.Options, option) }) {
 		t.Errorf("no program was compiled with %s", option)
 	}
 }

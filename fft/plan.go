@@ -2,10 +2,10 @@ package fft
 
 import (
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A Plan transforms complex arrays of one shape. It is safe for concurrent use, and on the CPU its
@@ -102,18 +102,17 @@ func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	if s == nil || len(src) != p.size || len(dst) != p.size {
 		return false
 	}
-	gap := uintptr(unsafe.Pointer(&dst[0])) - uintptr(unsafe.Pointer(&src[0]))
-	switch {
-	case gap != 0 && min(gap, -gap) < uintptr(p.size)*unsafe.Sizeof(src[0]) || s.handle.Err() != nil:
+	switch _, ok := dev.ShortCall(s.handle); {
+	case !ok || !mem.SameStart(dst, src) && !mem.Apart(dst, src):
 		return false
 	case s.small32 != nil:
-		s.small32.transform(1, as[float32](dst), as[float32](src), gainsOf[float32](d))
+		s.small32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), gainsOf[float32](d))
 	case s.small64 != nil:
-		s.small64.transform(1, as[float64](dst), as[float64](src), gainsOf[float64](d))
+		s.small64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), gainsOf[float64](d))
 	case s.cached32 != nil:
-		s.cached32.transform(1, as[float32](dst), as[float32](src), gainsOf[float32](d))
+		s.cached32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), gainsOf[float32](d))
 	case s.cached64 != nil:
-		s.cached64.transform(1, as[float64](dst), as[float64](src), gainsOf[float64](d))
+		s.cached64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), gainsOf[float64](d))
 	default:
 		return false
 	}

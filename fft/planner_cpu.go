@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // The planner times nothing: it counts instructions, and looks at the sizes of the caches.
@@ -111,7 +111,7 @@ func bestRows(isa machine.ISA, n, lanes int) (best int) {
 	// step is the cost of transforming a matrix's columns, with the lanes that its width wastes.
 	step := func(rows, cols int) float64 {
 		_, _, cost := factor(isa, rows)
-		return (cost + ends) * float64(dev.CeilDiv(cols, lanes)*lanes) / float64(cols)
+		return (cost + ends) * float64(mem.CeilDiv(cols, lanes)*lanes) / float64(cols)
 	}
 	lowest := math.Inf(1)
 	for short := lanes; short*short <= n; short++ {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -90,13 +91,13 @@ func (p *RealPlan[F, C]) SpectrumShape() []int { return slices.Clone(p.spectrumS
 // InPlace returns the start of the memory of spectra as one real array for each whole spectrum,
 // with no padding. Forward and Inverse accept the two slices together.
 func (p *RealPlan[F, C]) InPlace(spectra []C) []F {
-	return as[F](spectra)[:len(spectra)/max(p.spectrumSize, 1)*p.size]
+	return mem.Cast[F](spectra)[:len(spectra)/max(p.spectrumSize, 1)*p.size]
 }
 
 // Forward writes a spectrum to dst for each of the real arrays in src. The slices must not overlap,
 // unless src comes from [RealPlan.InPlace].
 func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
-	if sameStart(dst, src) {
+	if mem.SameStart(dst, src) {
 		saved := borrowCopy(src)
 		defer saved.Put()
 		src = saved.S
@@ -108,7 +109,7 @@ func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
 // ignores the imaginary parts that no real array can give, such as that of bin 0. The slices must
 // not overlap, unless dst comes from [RealPlan.InPlace].
 func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
-	if sameStart(dst, src) {
+	if mem.SameStart(dst, src) {
 		saved := borrowCopy(src)
 		defer saved.Put()
 		src = saved.S
@@ -140,7 +141,7 @@ func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer
 	case c.Kind == dev.Naive:
 		s.naive.forward(out.Host, in.Host, p.forward)
 	default:
-		s.cpu.forward(c.CPU.Workers, as[F](out.Host), in.Host, p.forward)
+		s.cpu.forward(c.CPU.Workers, mem.Cast[F](out.Host), in.Host, p.forward)
 	}
 	return c.End()
 }
@@ -163,7 +164,7 @@ func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer
 	case c.Kind == dev.Naive:
 		s.naive.inverse(out.Host, in.Host, p.inverse)
 	default:
-		s.cpu.inverse(c.CPU.Workers, out.Host, as[F](in.Host), p.inverse)
+		s.cpu.inverse(c.CPU.Workers, out.Host, mem.Cast[F](in.Host), p.inverse)
 	}
 	return c.End()
 }

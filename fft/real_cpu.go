@@ -1,9 +1,9 @@
 package fft
 
 import (
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -108,9 +108,9 @@ type evenLines[T Float] struct {
 func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 	l := &evenLines[T]{isa: isa, n: n, pairs: planLines[T](isa, n/2)}
 	if bytesOf[T](1) == 4 {
-		l.twiddles = as[T](untangleTwiddles[complex64](n)[1:])
+		l.twiddles = mem.Cast[T](untangleTwiddles[complex64](n)[1:])
 	} else {
-		l.twiddles = as[T](untangleTwiddles[complex128](n)[1:])
+		l.twiddles = mem.Cast[T](untangleTwiddles[complex128](n)[1:])
 	}
 	return l
 }
@@ -142,7 +142,7 @@ func (l *evenLines[T]) inverse(workers int, signals, spectra []T, scale T) {
 
 func (l *evenLines[T]) untangle(workers int, dst, src []T, sign, scale T) {
 	workers = parallel.Workers(workers, int64(l.n), pointwiseGrain)
-	parallel.For(workers, dev.CeilDiv(len(l.twiddles), pointwiseTask), untangleJob[T]{l, dst, src, sign, scale})
+	parallel.For(workers, mem.CeilDiv(len(l.twiddles), pointwiseTask), untangleJob[T]{l, dst, src, sign, scale})
 }
 
 type untangleJob[T Float] struct {

@@ -1,9 +1,9 @@
 package fft
 
 import (
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -23,7 +23,7 @@ func newOddLines[T Float](isa machine.ISA, rows, cols int) *oddLines[T] {
 	return &oddLines[T]{
 		columns: first,
 		cut:     first.cut(cols),
-		twister: newTwister(first, rows*cols, half, 2*dev.CeilDiv(cols, first.block), 2, firstColumn),
+		twister: newTwister(first, rows*cols, half, 2*mem.CeilDiv(cols, first.block), 2, firstColumn),
 		second:  newColumnAxis[T](isa, axis{cols, half}),
 	}
 }

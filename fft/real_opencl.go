@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A deviceRealPlan transforms contiguous even lines as half as many complex numbers. It gives any
@@ -45,7 +46,7 @@ func (p *deviceRealPlan[F, C]) forward(c *dev.Call, dst dev.View[C], src dev.Vie
 		full := dev.Temp[C](c, n)
 		launchEach[C](c, "widen", n, full.Arg(), src.Arg())
 		p.halved.transform(c, operandOf(full), operandOf(full), n, d)
-		launchEach[C](c, "keep_half", dst.Len(), dst.Arg(), full.Arg(), dev.Int(p.n), dev.Index(p.inner))
+		launchEach[C](c, "keep_half", dst.Len(), dst.Arg(), full.Arg(), opencl.Int(p.n), opencl.Index(p.inner))
 	}
 	if len(p.others.axes) > 0 {
 		p.others.transform(c, operandOf(dst), operandOf(dst), dst.Len(), d.unscaled())
@@ -61,7 +62,7 @@ func (p *deviceRealPlan[F, C]) inverse(c *dev.Call, dst dev.View[F], src dev.Vie
 	}
 	if !p.paired() {
 		full := dev.Temp[C](c, n)
-		launchEach[C](c, "mirror", n, full.Arg(), src.Arg(), dev.Int(p.n), dev.Index(p.inner))
+		launchEach[C](c, "mirror", n, full.Arg(), src.Arg(), opencl.Int(p.n), opencl.Index(p.inner))
 		p.halved.transform(c, operandOf(full), operandOf(full), n, d)
 		launchEach[C](c, "narrow", n, dst.Arg(), full.Arg())
 		return
@@ -80,5 +81,5 @@ func (p *deviceRealPlan[F, C]) inverse(c *dev.Call, dst dev.View[F], src dev.Vie
 // untangle serves lines that hold n reals in all.
 func (p *deviceRealPlan[F, C]) untangle(c *dev.Call, dst, src dev.View[C], n int, d direction) {
 	twiddles := dev.In(c, "the plan", p.twiddles)
-	launchEach[C](c, "untangle", n/p.n*twiddles.Len(), dst.Arg(), src.Arg(), twiddles.Arg(), dev.Int(p.n/2), realArg[C](d.sign))
+	launchEach[C](c, "untangle", n/p.n*twiddles.Len(), dst.Arg(), src.Arg(), twiddles.Arg(), opencl.Int(p.n/2), realArg[C](d.sign))
 }

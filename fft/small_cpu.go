@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -36,7 +37,7 @@ func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {
 func (l *smallLines[T]) transform(_ int, dst, src []T, g gains[T]) {
 	line := 2 * l.rows * l.cols
 	var spare scratch.Block[T]
-	if sameStart(dst, src) {
+	if mem.SameStart(dst, src) {
 		spare = scratch.Get[T](line)
 	}
 	for i := 0; i < len(src); i += line {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A Device describes an OpenCL device. Sizes are in bytes.
@@ -42,7 +43,7 @@ type Device struct {
 // Devices lists the devices of every OpenCL platform, best first: discrete GPUs, integrated GPUs, then the rest.
 // If there is none, the error is backend.ErrUnavailable and gives the reason.
 func Devices() ([]Device, error) {
-	all, err := dev.Devices()
+	all, err := opencl.Devices()
 	if err != nil {
 		return nil, fmt.Errorf("gpu.Devices: %w", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A Stage computes the result of frame n, with On calls on the backend that it was set up for. It may overwrite src,
@@ -114,7 +115,7 @@ func NewPipelineOn[In, Out any](be *backend.Backend, frameLen, resultLen int,
 
 // defaultLanes gives one frame each to the upload, the stage and the download. A discrete card runs those three at
 // once and at full speed, so it needs a fourth to be with the host meanwhile.
-func defaultLanes(info *dev.Info) int {
+func defaultLanes(info *opencl.Info) int {
 	if info != nil && !info.UnifiedMemory {
 		return 4
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/hist"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/opencl/cl/faulttest"
 	"github.com/throughput/throughput/internal/scratch"
@@ -37,7 +38,7 @@ func devices(t *testing.T, f func(t *testing.T, b *backend.Backend)) {
 					t.Errorf("%d objects leaked", cl.Live()-objects)
 				}
 			})
-			f(t, testkit.OpenAs(t, func(info *dev.Info) { info.UnifiedMemory = unified }))
+			f(t, testkit.OpenAs(t, func(info *opencl.Info) { info.UnifiedMemory = unified }))
 		})
 	}
 }

@@ -2,6 +2,7 @@ package hist
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -22,18 +23,18 @@ func binsCPU[T Number](cpu dev.CPU, counts []uint64, data []T, rule binning) {
 	}
 	switch {
 	case len(c.cuts) == 0:
-	case sizeOf[T]() == 1:
-		binLevels(cpu, counts, as[uint8](data), c.ruler)
-	case sizeOf[T]() == 2 && len(data) >= 16<<16:
-		binLevels(cpu, counts, as[uint16](data), c.ruler)
+	case mem.SizeOf[T]() == 1:
+		binLevels(cpu, counts, mem.Cast[uint8](data), c.ruler)
+	case mem.SizeOf[T]() == 2 && len(data) >= 16<<16:
+		binLevels(cpu, counts, mem.Cast[uint16](data), c.ruler)
 	default:
-		tally(cpu, len(data), dev.CeilDiv(len(data), taskLen), c.slots()*c.lanes, c)
+		tally(cpu, len(data), mem.CeilDiv(len(data), taskLen), c.slots()*c.lanes, c)
 	}
 }
 
 // binLevels counts each value of a small integer type, given as its bits, and then bins those counts.
 func binLevels[T Number, L Level](cpu dev.CPU, counts []uint64, data []L, r ruler[T]) {
-	levels := scratch.Get[uint64](1 << (8 * sizeOf[L]()))
+	levels := scratch.Get[uint64](1 << (8 * mem.SizeOf[L]()))
 	defer levels.Put()
 	countCPU(cpu, levels.S, data, layout{rows: 1, rowLen: len(data), channels: 1})
 	bin := 0
@@ -55,7 +56,7 @@ type binCounter[T Number] struct {
 func (c binCounter[T]) add(table []uint32, task int) {
 	var b batch
 	data := piece(c.data, task, taskLen)
-	for i := range dev.CeilDiv(len(data), batchLen) {
+	for i := range mem.CeilDiv(len(data), batchLen) {
 		bins := c.locate(&b, piece(data, i, batchLen))
 		for ; c.lanes == binLanes && len(bins) >= binLanes; bins = bins[binLanes:] {
 			table[bins[0]*binLanes]++

@@ -4,33 +4,35 @@ import (
 	_ "embed"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed bins.cl
 var binsSource string
 
 func binsOpenCL[T Number](call *dev.Call, counts dev.View[uint64], data dev.View[T], rule binning) {
-	t := newTable(call.Info(), counts.Len(), counts.Len(), false)
+	t := newTable(call.CL.Info(), counts.Len(), counts.Len(), false)
 	k := buildBins[T](call, "count_bins", t)
 	dev.Fill(call, counts, 0)
-	launchBins(call, k, t, counts.Arg(), data, rule, func(int) []dev.Arg { return nil })
+	launchBins(call, k, t, counts.Arg(), data, rule, func(int) []opencl.Arg { return nil })
 }
 
-func buildBins[T Number](call *dev.Call, name string, t table, options ...dev.Option) *dev.Kernel {
-	key := dev.DefineType[T]("KEY")
-	if isFloat[T]() && sizeOf[T]() == 4 {
-		key = dev.DefineType[int32]("KEY")
+func buildBins[T Number](call *dev.Call, name string, t table, options ...opencl.Option) *opencl.Kernel {
+	key := opencl.DefineType[T]("KEY")
+	if isFloat[T]() && mem.SizeOf[T]() == 4 {
+		key = opencl.DefineType[int32]("KEY")
 	} else if isFloat[T]() {
-		key = dev.DefineType[int64]("KEY")
+		key = opencl.DefineType[int64]("KEY")
 	}
-	options = append(options, key, dev.DefineBool("FLOATING", isFloat[T]()))
-	return dev.Build[T](call, call.Join(tableSource, binsSource), name, t.options(options...)...)
+	options = append(options, key, opencl.DefineBool("FLOATING", isFloat[T]()))
+	return opencl.Build[T](call.CL, call.CL.Join(tableSource, binsSource), name, t.options(options...)...)
 }
 
 // launchBins runs a kernel of bins.cl over the data. The function more gives its last arguments,
 // for the part of the data from first on.
-func launchBins[T Number](call *dev.Call, k *dev.Kernel, t table, totals dev.Arg, data dev.View[T], rule binning,
-	more func(first int) []dev.Arg,
+func launchBins[T Number](call *dev.Call, k *opencl.Kernel, t table, totals opencl.Arg, data dev.View[T], rule binning,
+	more func(first int) []opencl.Arg,
 ) {
 	r := newRuler[T](rule.edges)
 	defer r.free()
@@ -47,7 +49,7 @@ func launchBins[T Number](call *dev.Call, k *dev.Kernel, t table, totals dev.Arg
 	group, limit := k.Group(wantGroup), launchLimit(call, binOps)
 	for first := 0; first < data.Len(); first += min(limit, data.Len()-first) {
 		n := min(limit, data.Len()-first)
-		args := t.args(totals, data.ArgAt(first), dev.Int(n), cuts.Arg(), dev.Int(len(r.cuts)), dev.Value(float32(rule.lo)), dev.Value(scale))
-		call.Launch(k, dev.Grid1(groupsFor(call.Info(), n)*group, group), append(args, more(first)...)...)
+		args := t.args(totals, data.ArgAt(first), opencl.Int(n), cuts.Arg(), opencl.Int(len(r.cuts)), opencl.Value(float32(rule.lo)), opencl.Value(scale))
+		call.CL.Launch(k, opencl.Grid1(groupsFor(call.CL.Info(), n)*group, group), append(args, more(first)...)...)
 	}
 }

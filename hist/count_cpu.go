@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/hist"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -20,7 +21,7 @@ const (
 
 func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 	c := levelCounter[T]{isa: cpu.ISA, counts: counts, data: data, layout: l, lanes: kernel.Lanes, pitch: kernel.Pitch}
-	if sizeOf[T]() == 2 {
+	if mem.SizeOf[T]() == 2 {
 		// More lanes would not fit the cache. The entry after the last bin takes the outliers.
 		c.lanes, c.pitch = max(l.channels, 2), min(len(counts)/l.channels+16, wordPitch)
 	}
@@ -29,9 +30,9 @@ func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 		countNaive(counts, data, l) // clearing the tables would take longer
 		return
 	}
-	c.rowsPerTask, c.tasksPerRow = max(taskLen/l.rowLen, 1), dev.CeilDiv(l.rowLen, taskLen)
+	c.rowsPerTask, c.tasksPerRow = max(taskLen/l.rowLen, 1), mem.CeilDiv(l.rowLen, taskLen)
 	scratch.Clear(counts)
-	tally(cpu, n, dev.CeilDiv(l.rows, c.rowsPerTask)*c.tasksPerRow, c.lanes*c.pitch, c)
+	tally(cpu, n, mem.CeilDiv(l.rows, c.rowsPerTask)*c.tasksPerRow, c.lanes*c.pitch, c)
 }
 
 // A levelCounter's task is a few short rows, or part of a long one.
@@ -49,9 +50,9 @@ func (c levelCounter[T]) add(table []uint32, task int) {
 	for y := first; y < min(first+c.rowsPerTask, c.rows); y++ {
 		part := piece(c.data[y*c.stride:][:c.rowLen], task%c.tasksPerRow, taskLen)
 		counted := 0
-		for i := range dev.CeilDiv(len(part), runLen) {
+		for i := range mem.CeilDiv(len(part), runLen) {
 			run := piece(part, i, runLen)
-			if !bytes.Equal(as[byte](run[c.channels:]), as[byte](run[:len(run)-c.channels])) {
+			if !bytes.Equal(mem.Cast[byte](run[c.channels:]), mem.Cast[byte](run[:len(run)-c.channels])) {
 				continue
 			}
 			if counted < i*runLen {
@@ -69,12 +70,12 @@ func (c levelCounter[T]) add(table []uint32, task int) {
 // addEach counts whole pixels one by one.
 func (c *levelCounter[T]) addEach(table []uint32, data []T) {
 	switch {
-	case sizeOf[T]() == 2:
-		countWords(table, as[uint16](data), c.lanes, c.pitch)
+	case mem.SizeOf[T]() == 2:
+		countWords(table, mem.Cast[uint16](data), c.lanes, c.pitch)
 	case c.channels == 1:
-		kernel.Count(c.isa, (*kernel.Table)(unsafe.Pointer(&table[0])), as[uint8](data))
+		kernel.Count(c.isa, (*kernel.Table)(unsafe.Pointer(&table[0])), mem.Cast[uint8](data))
 	default:
-		kernel.CountInLanes((*kernel.Table)(unsafe.Pointer(&table[0])), as[uint8](data))
+		kernel.CountInLanes((*kernel.Table)(unsafe.Pointer(&table[0])), mem.Cast[uint8](data))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -106,7 +107,7 @@ func isFloat[T Number]() bool { return T(1)/2 != 0 }
 
 // integerRange returns the least value of an integer type, and one more than its greatest.
 func integerRange[T Number]() (least, beyond float64) {
-	half := float64(uint64(1) << (8*sizeOf[T]() - 1))
+	half := float64(uint64(1) << (8*mem.SizeOf[T]() - 1))
 	if T(0)-1 < 0 {
 		return -half, half
 	}

@@ -3,6 +3,8 @@ package hist
 import (
 	"math"
 	"math/bits"
+
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A sum of weights is an integer multiple of their type's smallest subnormal, written in digits of
@@ -20,7 +22,7 @@ const (
 )
 
 func digitsOf[W Float]() int {
-	if sizeOf[W]() == 4 {
+	if mem.SizeOf[W]() == 4 {
 		return digits32
 	}
 	return digits64
@@ -34,7 +36,7 @@ type exactSums[W Float] struct {
 
 // format returns the bits in W's fraction and exponent.
 func format[W Float]() (fraction, exponent int) {
-	if sizeOf[W]() == 4 {
+	if mem.SizeOf[W]() == 4 {
 		return 23, 8
 	}
 	return 52, 11
@@ -42,7 +44,7 @@ func format[W Float]() (fraction, exponent int) {
 
 func (s exactSums[W]) add(bin int, w W) {
 	raw := math.Float64bits(float64(w))
-	if sizeOf[W]() == 4 {
+	if mem.SizeOf[W]() == 4 {
 		raw = uint64(math.Float32bits(float32(w)))
 	}
 	fractionBits, exponentBits := format[W]()
@@ -60,7 +62,7 @@ func (s exactSums[W]) add(bin int, w W) {
 	s.digits[at] += sign * int64(mantissa<<shift&digitMask)
 	mantissa >>= digitBits - shift
 	s.digits[at+s.bins] += sign * int64(mantissa&digitMask)
-	if sizeOf[W]() == 8 {
+	if mem.SizeOf[W]() == 8 {
 		s.digits[at+2*s.bins] += sign * int64(mantissa>>digitBits&digitMask)
 		s.digits[at+3*s.bins] += sign * int64(mantissa>>(2*digitBits))
 	}

@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/hist"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // batchLen is the elements whose bins are found at once, in the first-level cache.
@@ -24,13 +25,13 @@ func newLocator[T Number](isa machine.ISA, rule binning) locator[T] {
 	reach := max(math.Abs(rule.edges[0]), math.Abs(rule.edges[bins]))
 
 	// A 64-bit integer that float64 rounds is then beyond the edges, and stays so.
-	if !isFloat[T]() && (sizeOf[T]() < 8 || reach < 1<<53) {
+	if !isFloat[T]() && (mem.SizeOf[T]() < 8 || reach < 1<<53) {
 		l.floats = newRuler[float64](rule.edges)
 	}
 
 	// Arithmetic finds the nearest edge if a bin spans many units in the last place, and nothing overflows.
 	precision, limit := 0x1p-52, 0x1p1000
-	if isFloat[T]() && sizeOf[T]() == 4 {
+	if isFloat[T]() && mem.SizeOf[T]() == 4 {
 		precision, limit = 0x1p-23, 0x1p100
 	}
 	if scale := float64(bins) / (rule.hi - rule.lo); rule.even && 16*precision*reach*scale < 1 && max(reach, scale) < limit {
@@ -57,10 +58,10 @@ type batch struct {
 func (l *locator[T]) locate(b *batch, data []T) []int32 {
 	bins := b.bins[:len(data)]
 	switch {
-	case isFloat[T]() && sizeOf[T]() == 4:
-		locateFloats(l.isa, bins, as[float32](data), as[float32](l.cuts), float32(l.top), float32(l.scale))
+	case isFloat[T]() && mem.SizeOf[T]() == 4:
+		locateFloats(l.isa, bins, mem.Cast[float32](data), mem.Cast[float32](l.cuts), float32(l.top), float32(l.scale))
 	case isFloat[T]():
-		locateFloats(l.isa, bins, as[float64](data), as[float64](l.cuts), float64(l.top), l.scale)
+		locateFloats(l.isa, bins, mem.Cast[float64](data), mem.Cast[float64](l.cuts), float64(l.top), l.scale)
 	case l.floats.cuts != nil:
 		floats := b.floats[:len(data)]
 		for i, x := range data {

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed table.cl
@@ -40,7 +42,7 @@ type table struct {
 }
 
 // newTable lays out a table of slots, of which about busy are in use at a time.
-func newTable(info *dev.Info, slots, busy int, wide bool) table {
+func newTable(info *opencl.Info, slots, busy int, wide bool) table {
 	t := table{wide: wide}
 	room := min(info.LocalMemory-64, maxTable) / 4 // a driver may keep a few bytes for itself
 	t.cached = slots*t.words() > room
@@ -69,24 +71,24 @@ func (t table) words() int {
 }
 
 // options returns the table's macros, and then more.
-func (t table) options(more ...dev.Option) []dev.Option {
-	quiet := dev.Flag("-w") // or PoCL tells the user's terminal of each loop that it declines to unroll
-	return append(more, dev.DefineBool("CACHED", t.cached), dev.DefineBool("WIDE", t.wide), quiet)
+func (t table) options(more ...opencl.Option) []opencl.Option {
+	quiet := opencl.Flag("-w") // or PoCL tells the user's terminal of each loop that it declines to unroll
+	return append(more, opencl.DefineBool("CACHED", t.cached), opencl.DefineBool("WIDE", t.wide), quiet)
 }
 
 // args returns the arguments that every kernel begins with, and then more.
-func (t table) args(totals dev.Arg, more ...dev.Arg) []dev.Arg {
-	return append([]dev.Arg{totals, dev.Local[uint32](t.entries * t.words()), dev.Int(t.entries), dev.Int(t.shift)}, more...)
+func (t table) args(totals opencl.Arg, more ...opencl.Arg) []opencl.Arg {
+	return append([]opencl.Arg{totals, opencl.Local[uint32](t.entries * t.words()), opencl.Int(t.entries), opencl.Int(t.shift)}, more...)
 }
 
 // groupsFor returns how many groups share n elements.
-func groupsFor(info *dev.Info, n int) int {
-	return min(dev.CeilDiv(n, groupLen), groupsPerUnit*max(info.ComputeUnits, 1))
+func groupsFor(info *opencl.Info, n int) int {
+	return min(mem.CeilDiv(n, groupLen), groupsPerUnit*max(info.ComputeUnits, 1))
 }
 
 // launchLimit returns the most elements that one launch takes, at so many instructions each.
 func launchLimit(call *dev.Call, ops float64) int {
 	const step = 3 << 8 // whole pixels, and whole blocks
-	most := unitLen * min(max(call.Info().ComputeUnits, 1), launchLen/unitLen)
-	return step * call.PerLaunch(most/step, dev.Cost{Ops: step * ops})
+	most := unitLen * min(max(call.CL.Info().ComputeUnits, 1), launchLen/unitLen)
+	return step * call.CL.PerLaunch(most/step, opencl.Cost{Ops: step * ops})
 }

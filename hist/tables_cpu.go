@@ -1,8 +1,6 @@
 package hist
 
 import (
-	"unsafe"
-
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
@@ -57,11 +55,4 @@ func (j tallyJob[C, T]) Run(worker, task int) {
 func piece[T Number](s []T, i, size int) []T {
 	s = s[i*size:]
 	return s[:min(len(s), size)]
-}
-
-func sizeOf[T Number]() int { return int(unsafe.Sizeof(T(0))) }
-
-// as returns the memory of s as elements of type U.
-func as[U, T Number](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*sizeOf[T]()/sizeOf[U]())
 }

@@ -1,12 +1,15 @@
 package hist
 
-import "github.com/throughput/throughput/internal/dev"
+import (
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+)
 
 func weightedCPU[T Number, W Float](cpu dev.CPU, totals exactSums[W], data []T, weights []W, rule binning) {
 	w := weigher[T, W]{totals, data, weights, newLocator[T](cpu.ISA, rule)}
 	defer w.free()
 	if len(w.cuts) > 0 {
-		tally(cpu, len(data), dev.CeilDiv(len(data), taskLen), len(totals.digits), w)
+		tally(cpu, len(data), mem.CeilDiv(len(data), taskLen), len(totals.digits), w)
 	}
 }
 
@@ -21,7 +24,7 @@ func (w weigher[T, W]) add(table []int64, task int) {
 	var b batch
 	sums, outside := exactSums[W]{table, w.totals.bins}, int32(w.slots()-1)
 	data, weights := piece(w.data, task, taskLen), piece(w.weights, task, taskLen)
-	for i := range dev.CeilDiv(len(data), batchLen) {
+	for i := range mem.CeilDiv(len(data), batchLen) {
 		bins := w.locate(&b, piece(data, i, batchLen))
 		for k, weight := range piece(weights, i, batchLen) {
 			if bins[k] != outside {

@@ -1,19 +1,22 @@
 package hist
 
-import "github.com/throughput/throughput/internal/dev"
+import (
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 // busyDigits is the digits of a sum that weights of similar size reach.
 const busyDigits = 4
 
 // weightedOpenCL sums on the device, and brings the digits back for their one rounding.
 func weightedOpenCL[T Number, W Float](call *dev.Call, totals exactSums[W], data dev.View[T], weights dev.View[W], rule binning) {
-	t := newTable(call.Info(), len(totals.digits), busyDigits*totals.bins, true)
+	t := newTable(call.CL.Info(), len(totals.digits), busyDigits*totals.bins, true)
 	fraction, exponent := format[W]()
-	k := buildBins[T](call, "weigh_bins", t, dev.Define("FRACTION", fraction), dev.Define("EXPONENT", exponent))
+	k := buildBins[T](call, "weigh_bins", t, opencl.Define("FRACTION", fraction), opencl.Define("EXPONENT", exponent))
 	digits := dev.Temp[int64](call, len(totals.digits))
 	dev.Fill(call, digits, 0)
-	launchBins(call, k, t, digits.Arg(), data, rule, func(first int) []dev.Arg {
-		return []dev.Arg{weights.ArgAt(first), dev.Int(totals.bins)}
+	launchBins(call, k, t, digits.Arg(), data, rule, func(first int) []opencl.Arg {
+		return []opencl.Arg{weights.ArgAt(first), opencl.Int(totals.bins)}
 	})
 	dev.Read(call, totals.digits, digits, 0)
 }

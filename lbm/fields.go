@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -116,7 +117,7 @@ func (s *Simulation[T]) read(op string, f field, dst dev.Span[T], first int) (er
 	case dev.OpenCL && call.Kind == dev.Device:
 		s.readOpenCL(&call, f, out, first)
 	default:
-		parallel.For(call.CPU.Workers, dev.CeilDiv(cells, taskCells), readJob[T]{s, call.Kind, f, out.Host, first})
+		parallel.For(call.CPU.Workers, mem.CeilDiv(cells, taskCells), readJob[T]{s, call.Kind, f, out.Host, first})
 	}
 	return call.End()
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -92,7 +93,7 @@ func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
 			l.offsets[0][e][i], l.offsets[1][e][i] = i*stride, d3q19.Opposite(i)*stride+g.toSender(e, i)
 		}
 	}
-	l.perRow = dev.CeilDiv(g.grid[0], segmentCells)
+	l.perRow = mem.CeilDiv(g.grid[0], segmentCells)
 	if slices.Max(g.kinds) != Fluid {
 		words := g.links()
 		if total := countLinks(words); prefersMasks[T](call.CPU.ISA, g.grid, total) {

@@ -3,10 +3,10 @@ package lbm
 import (
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -72,7 +72,7 @@ type maskedJob[T Float] struct{ stepJob[T] }
 func (j stepJob[T]) runMasked(workers int) {
 	const tasksEach = 4 // for a worker, even if that narrows the bands of a small grid
 	j.rowsPerTask = max(j.rowsPerTask, min(bandRows[T](j.grid[0]), j.rows/workers/tasksEach))
-	parallel.For(workers, dev.CeilDiv(j.grid[1], j.rowsPerTask)*j.grid[2], maskedJob[T]{j})
+	parallel.For(workers, mem.CeilDiv(j.grid[1], j.rowsPerTask)*j.grid[2], maskedJob[T]{j})
 }
 
 func (j maskedJob[T]) Run(_, task int) {

@@ -8,6 +8,7 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -32,7 +33,7 @@ func (s *Simulation[T]) stepCPU(cpu dev.CPU) bool {
 	if s.cpu.masked() {
 		job.runMasked(cpu.Workers)
 	} else {
-		parallel.For(cpu.Workers, dev.CeilDiv(job.rows, job.rowsPerTask), job)
+		parallel.For(cpu.Workers, mem.CeilDiv(job.rows, job.rowsPerTask), job)
 	}
 	s.cpu.parity ^= 1
 	return !s.cpu.unstable.Swap(false)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed step.cl
@@ -17,9 +18,9 @@ var stepSource string
 const groupSize = 256
 
 // cellGrid returns n work-items that each read and write about one cell.
-func cellGrid[T Float](k *dev.Kernel, n int) dev.Grid {
+func cellGrid[T Float](k *opencl.Kernel, n int) opencl.Grid {
 	const collision = 250 // instructions
-	return dev.Grid1(n, k.Group(groupSize)).Costing(dev.Cost{Ops: collision, Bytes: 2 * float64(unsafe.Sizeof(populations[T]{}))})
+	return opencl.Grid1(n, k.Group(groupSize)).Costing(opencl.Cost{Ops: collision, Bytes: 2 * float64(unsafe.Sizeof(populations[T]{}))})
 }
 
 type deviceLattice[T Float] struct {
@@ -30,7 +31,7 @@ type deviceLattice[T Float] struct {
 }
 
 func newDeviceLattice[T Float](call *dev.Call, g *geometry[T]) deviceLattice[T] {
-	dev.Build[T](call, stepSource, "update", stepOptions(0, false)...) // a device without T says so now
+	opencl.Build[T](call.CL, stepSource, "update", stepOptions(0, false)...) // a device without T says so now
 	return deviceLattice[T]{
 		f:      dev.New[T](call, call.Size("the lattice", d3q19.Q, arrayStride(g.cells()))),
 		links:  dev.NewFrom(call, g.links()),
@@ -42,24 +43,24 @@ func (l *deviceLattice[T]) close() error {
 	return errors.Join(l.f.Close(), l.links.Close(), l.driven.Close())
 }
 
-func stepOptions(parity int, turbulent bool) []dev.Option {
-	return []dev.Option{dev.Define("ODD", parity), dev.DefineBool("TURBULENT", turbulent)}
+func stepOptions(parity int, turbulent bool) []opencl.Option {
+	return []opencl.Option{opencl.Define("ODD", parity), opencl.DefineBool("TURBULENT", turbulent)}
 }
 
 // An onDevice is a lattice as one call sees it: the arguments that its kernels begin with.
-type onDevice struct{ size, stride, lattice, links dev.Arg }
+type onDevice struct{ size, stride, lattice, links opencl.Arg }
 
 func (s *Simulation[T]) declare(call *dev.Call) onDevice {
 	return onDevice{
-		size:    dev.Value([4]uint32{uint32(s.grid[0]), uint32(s.grid[1]), uint32(s.grid[2]), uint32(s.cells())}),
-		stride:  dev.Index(arrayStride(s.cells())),
+		size:    opencl.Value([4]uint32{uint32(s.grid[0]), uint32(s.grid[1]), uint32(s.grid[2]), uint32(s.cells())}),
+		stride:  opencl.Index(arrayStride(s.cells())),
 		lattice: dev.InOut(call, "the lattice", s.device.f).Arg(),
 		links:   dev.In(call, "the links", s.device.links).Arg(),
 	}
 }
 
-func (s *Simulation[T]) build(call *dev.Call, name string, parity int) *dev.Kernel {
-	return dev.Build[T](call, stepSource, name, stepOptions(parity, s.parameters[d3q19.Eddy] != 0)...)
+func (s *Simulation[T]) build(call *dev.Call, name string, parity int) *opencl.Kernel {
+	return opencl.Build[T](call.CL, stepSource, name, stepOptions(parity, s.parameters[d3q19.Eddy] != 0)...)
 }
 
 // stepOpenCL queues the steps, waits for them, and returns how many came before one that diverged.
@@ -73,12 +74,12 @@ func (s *Simulation[T]) stepOpenCL(call *dev.Call, steps int) int {
 	laminar := [2]T{1 / p[d3q19.Tau], 1 / (0.5 + p[d3q19.OddShare]*excess + p[d3q19.Magic]/excess)}
 	for number := range steps {
 		update := s.build(call, "update", s.device.parity)
-		call.Launch(update, cellGrid[T](update, s.cells()),
-			d.size, d.stride, d.lattice, d.links, dev.Value(*p), dev.Value(laminar), dev.Int(number), firstUnstable.Arg())
+		call.CL.Launch(update, cellGrid[T](update, s.cells()),
+			d.size, d.stride, d.lattice, d.links, opencl.Value(*p), opencl.Value(laminar), opencl.Int(number), firstUnstable.Arg())
 		if driven.Len() > 0 {
 			drive := s.build(call, "drive", s.device.parity)
-			call.Launch(drive, cellGrid[T](drive, driven.Len()),
-				d.size, d.stride, d.lattice, dev.Value(*p), dev.Index(driven.Len()), driven.Arg())
+			call.CL.Launch(drive, cellGrid[T](drive, driven.Len()),
+				d.size, d.stride, d.lattice, opencl.Value(*p), opencl.Index(driven.Len()), driven.Arg())
 		}
 		s.device.parity ^= 1
 	}
@@ -89,8 +90,8 @@ func (s *Simulation[T]) stepOpenCL(call *dev.Call, steps int) int {
 
 func (s *Simulation[T]) readOpenCL(call *dev.Call, f field, dst dev.View[T], first int) {
 	d, k, cells := s.declare(call), s.build(call, "read_field", s.device.parity), dst.Len()/int(f)
-	call.Launch(k, cellGrid[T](k, cells), d.size, d.stride, d.lattice, d.links,
-		dev.Value(s.parameters), dev.Index(first), dev.Index(cells), dev.Int(int(f)), dst.Arg())
+	call.CL.Launch(k, cellGrid[T](k, cells), d.size, d.stride, d.lattice, d.links,
+		opencl.Value(s.parameters), opencl.Index(first), opencl.Index(cells), opencl.Int(int(f)), dst.Arg())
 }
 
 func (s *Simulation[T]) getOpenCL(call *dev.Call, dst []populations[T], cells []uint32) {
@@ -103,8 +104,8 @@ func (s *Simulation[T]) putOpenCL(call *dev.Call, cells []uint32, src []populati
 
 func (s *Simulation[T]) exchange(call *dev.Call, cells []uint32, put int, f dev.View[T]) {
 	d, k := s.declare(call), s.build(call, "exchange", s.device.parity)
-	call.Launch(k, cellGrid[T](k, len(cells)), d.size, d.stride, d.lattice, d.links,
-		dev.Index(len(cells)), dev.In(call, "the cells", dev.Wrap(cells)).Arg(), dev.Int(put), f.Arg())
+	call.CL.Launch(k, cellGrid[T](k, len(cells)), d.size, d.stride, d.lattice, d.links,
+		opencl.Index(len(cells)), dev.In(call, "the cells", dev.Wrap(cells)).Arg(), opencl.Int(put), f.Arg())
 }
 
 func flat[T Float](f []populations[T]) []T { return unsafe.Slice(&f[0][0], len(f)*d3q19.Q) }

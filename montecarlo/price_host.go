@@ -4,6 +4,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -112,7 +113,7 @@ func (j hostJob[T]) Run(worker, task int) {
 			if j.tilted {
 				choicesCPU(j.isa, &b, words.S, j.Seed, first)
 			}
-			normalsCPU(j.isa, b.normals[:dev.CeilDiv(j.steps, perBlock[T]())*perBlock[T]()*width], words.S, j.Seed, first)
+			normalsCPU(j.isa, b.normals[:mem.CeilDiv(j.steps, perBlock[T]())*perBlock[T]()*width], words.S, j.Seed, first)
 		}
 		for i := range j.open {
 			if i > 0 && j.ctx.Err() != nil {

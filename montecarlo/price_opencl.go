@@ -7,6 +7,7 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -45,12 +46,12 @@ type deviceMixture[T Float] struct {
 	_                            T
 }
 
-func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *dev.Kernel {
-	style := func(name string, s Style) dev.Option { return dev.Define(name, int(s)) }
-	return dev.Build[T](call, randomSource+priceSource, "price",
-		dev.Define("MIRRORS", mirrors), dev.DefineBool("TILTED", tilted), dev.Define("GROUP", priceGroup), dev.Define("RECORD", recordLen),
-		dev.Define("SUM", walk.Sum), dev.Define("SUM_EXP", walk.SumExp), dev.Define("EXTREME", walk.Extreme),
-		dev.Define("WATCH", walk.Watch), dev.Define("BRIDGE", walk.Bridge),
+func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *opencl.Kernel {
+	style := func(name string, s Style) opencl.Option { return opencl.Define(name, int(s)) }
+	return opencl.Build[T](call.CL, randomSource+priceSource, "price",
+		opencl.Define("MIRRORS", mirrors), opencl.DefineBool("TILTED", tilted), opencl.Define("GROUP", priceGroup), opencl.Define("RECORD", recordLen),
+		opencl.Define("SUM", walk.Sum), opencl.Define("SUM_EXP", walk.SumExp), opencl.Define("EXTREME", walk.Extreme),
+		opencl.Define("WATCH", walk.Watch), opencl.Define("BRIDGE", walk.Bridge),
 		style("EUROPEAN", European), style("ARITHMETIC_ASIAN", ArithmeticAsian), style("GEOMETRIC_ASIAN", GeometricAsian),
 		style("DOWN_AND_IN", DownAndIn), style("UP_AND_IN", UpAndIn),
 		style("FIXED_LOOKBACK", FixedLookback), style("FLOATING_LOOKBACK", FloatingLookback))
@@ -58,8 +59,8 @@ func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *dev.Kernel {
 
 func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int64) int64 {
 	scenarios, mirrors := p.walks()
-	units, group := int64(max(call.Info().ComputeUnits, 1)), int64(priceGroup)
-	kernels := map[bool]*dev.Kernel{}
+	units, group := int64(max(call.CL.Info().ComputeUnits, 1)), int64(priceGroup)
+	kernels := map[bool]*opencl.Kernel{}
 	for i := range open {
 		if tilted := open[i].tilted(); kernels[tilted] == nil {
 			kernels[tilted] = buildPrice[T](call, mirrors, tilted)
@@ -74,7 +75,7 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 		affordable = min(affordable/items, itemPaths) * items
 	}
 	paths = min(paths, max(affordable, units*group*4), 1<<30)
-	paths = min(paths, max(int64(call.PerLaunch(int(paths), p.pathCost(open))), units*group))
+	paths = min(paths, max(int64(call.CL.PerLaunch(int(paths), p.pathCost(open))), units*group))
 	groups := int(min(items, paths+group-1) / group)
 
 	batchLen := min(len(open), launchedEntries)
@@ -89,9 +90,9 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 		}
 		for i := range batch {
 			c := &batch[i].contract
-			call.Launch(kernels[c.tilted()], dev.Grid1(groups*int(group), int(group)), pair(p.Seed), pair(uint64(first)), dev.Int(int(paths)),
-				dev.Int(c.Steps), dev.Int(c.mode), dev.Int(int(c.Style)), dev.Value(p.deviceContract(c)),
-				dev.Int(scenarios), list.ArgAt(i*scenarios), mixtures.ArgAt(i), records.ArgAt(i*groups*recordLen))
+			call.CL.Launch(kernels[c.tilted()], opencl.Grid1(groups*int(group), int(group)), pair(p.Seed), pair(uint64(first)), opencl.Int(int(paths)),
+				opencl.Int(c.Steps), opencl.Int(c.mode), opencl.Int(int(c.Style)), opencl.Value(p.deviceContract(c)),
+				opencl.Int(scenarios), list.ArgAt(i*scenarios), mixtures.ArgAt(i), records.ArgAt(i*groups*recordLen))
 		}
 		dev.Read(call, host.S[:len(batch)*groups*recordLen], records, 0)
 		if call.Fail(p.ctx.Err()); !call.OK() {
@@ -113,7 +114,7 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 }
 
 // pathCost returns the cost of one path of the dearest option, since each option has a launch of its own.
-func (p *pricing[T]) pathCost(open []entry) (dearest dev.Cost) {
+func (p *pricing[T]) pathCost(open []entry) (dearest opencl.Cost) {
 	const stepOps = 120
 	for i := range open {
 		dearest.Ops = max(dearest.Ops, stepOps*float64(p.work(open[i:i+1])))

@@ -1,11 +1,10 @@
 package montecarlo
 
 import (
-	"unsafe"
-
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/montecarlo"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -29,7 +28,7 @@ func (c *counters) set(column int, block, index uint64) {
 }
 
 func fillCPU[T random](cpu dev.CPU, dst []T, from source) {
-	tasks := dev.CeilDiv(from.skip+len(dst), fillGroups*width*perBlock[T]())
+	tasks := mem.CeilDiv(from.skip+len(dst), fillGroups*width*perBlock[T]())
 	parallel.For(min(cpu.Workers, tasks/2), tasks, fillJob[T]{cpu.ISA, dst, from})
 }
 
@@ -52,7 +51,7 @@ func (j fillJob[T]) Run(_, task int) {
 			break
 		}
 		block := j.block + uint64(group)*width
-		groups := min(runGroups, (task+1)*fillGroups-group, dev.CeilDiv(len(j.dst)-start, groupLen))
+		groups := min(runGroups, (task+1)*fillGroups-group, mem.CeilDiv(len(j.dst)-start, groupLen))
 		if uint32(block) > 1<<32-1-runGroups*width {
 			groups = 1 // the kernel's additions do not carry
 		}
@@ -65,24 +64,19 @@ func (j fillJob[T]) Run(_, task int) {
 		if j.form != rawWords {
 			rows, spare = numbers, words
 			if perBlock[T]() == 4 {
-				kernel.Convert(j.isa, 2*groups, view[float32](rows), words, int(j.form))
+				kernel.Convert(j.isa, 2*groups, mem.Cast[float32](rows), words, int(j.form))
 			} else {
-				kernel.Convert(j.isa, groups, view[float64](rows), words, int(j.form))
+				kernel.Convert(j.isa, groups, mem.Cast[float64](rows), words, int(j.form))
 			}
 		}
 		if end := start + groups*groupLen; start >= 0 && end <= len(j.dst) {
-			kernel.Zip(j.isa, groups, j.dst[start:end], view[T](rows))
+			kernel.Zip(j.isa, groups, j.dst[start:end], mem.Cast[T](rows))
 		} else {
-			kernel.Zip(j.isa, groups, view[T](spare), view[T](rows))
-			copy(j.dst[max(start, 0):], view[T](spare)[max(-start, 0):groups*groupLen])
+			kernel.Zip(j.isa, groups, mem.Cast[T](spare), mem.Cast[T](rows))
+			copy(j.dst[max(start, 0):], mem.Cast[T](spare)[max(-start, 0):groups*groupLen])
 		}
 		group += groups
 	}
-}
-
-// view returns the memory of words as T.
-func view[T random](words []uint32) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(&words[0])), len(words)/4*perBlock[T]())
 }
 
 // normalsCPU fills dst with a row for each step of the 64 paths from first on, in whole blocks.

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 var (
@@ -19,19 +21,19 @@ const (
 )
 
 // pair returns a 64-bit number as a device takes it.
-func pair(x uint64) dev.Arg { return dev.Value([2]uint32{uint32(x), uint32(x >> 32)}) }
+func pair(x uint64) opencl.Arg { return opencl.Value([2]uint32{uint32(x), uint32(x >> 32)}) }
 
 func fillOpenCL[T random](call *dev.Call, dst dev.View[T], from source) {
-	var k *dev.Kernel
-	if form, out := dev.Define("FORM", int(from.form)), dev.DefineType[T]("OUT"); perBlock[T]() == 4 {
-		k = dev.Build[float32](call, randomSource+fillSource, "fill", form, out)
+	var k *opencl.Kernel
+	if form, out := opencl.Define("FORM", int(from.form)), opencl.DefineType[T]("OUT"); perBlock[T]() == 4 {
+		k = opencl.Build[float32](call.CL, randomSource+fillSource, "fill", form, out)
 	} else {
-		k = dev.Build[float64](call, randomSource+fillSource, "fill", form, out)
+		k = opencl.Build[float64](call.CL, randomSource+fillSource, "fill", form, out)
 	}
 	for done := 0; done < dst.Len(); from.block, from.skip = from.block+launchBlocks, 0 {
 		n := min(dst.Len()-done, launchBlocks*perBlock[T]()-from.skip)
-		call.Launch(k, dev.Grid1(dev.CeilDiv(from.skip+n, perBlock[T]()), k.Group(256)).Costing(dev.Cost{Ops: blockOps}),
-			pair(from.Seed), pair(from.Index), pair(from.block), dev.Int(from.skip), dev.Index(n), dst.ArgAt(done))
+		call.CL.Launch(k, opencl.Grid1(mem.CeilDiv(from.skip+n, perBlock[T]()), k.Group(256)).Costing(opencl.Cost{Ops: blockOps}),
+			pair(from.Seed), pair(from.Index), pair(from.block), opencl.Int(from.skip), opencl.Index(n), dst.ArgAt(done))
 		done += n
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -59,7 +60,7 @@ func (c *colouring) colour(call *dev.Call, workers, bodies int) bool {
 	n := len(c.ends)
 	c.bodies, c.regions = bodies, min(1<<bits.Len(uint(n/(2*regionSize))), maxRegions)
 	c.perBody = uint64(c.regions) << 32 / uint64(bodies+1)
-	chunks, owners := dev.CeilDiv(n, chunkLen), c.regions+1
+	chunks, owners := mem.CeilDiv(n, chunkLen), c.regions+1
 	resize(call, &c.tickets, n)
 	resize(call, &c.members, n)
 	resize(call, &c.cursors, chunks*owners)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -77,7 +78,7 @@ func (s *schedule) layOut(call *dev.Call, lanes int) {
 func (s *schedule) addBatch(bin, lanes int) {
 	if size := int(s.bins[bin]); size > 0 {
 		s.bins[bin] = last(s.starts)
-		s.starts = append(s.starts, s.bins[bin]+int32(dev.CeilDiv(size, lanes)*lanes))
+		s.starts = append(s.starts, s.bins[bin]+int32(mem.CeilDiv(size, lanes)*lanes))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -89,7 +90,7 @@ func (j *job) sweep(workers int, p phase) {
 
 func (j *job) run(workers int, p phase, first, end, size int) {
 	j.phase, j.first, j.end, j.size, j.byTrack = p, first, end, size, false
-	parallel.For(workers, dev.CeilDiv(end-first, size), *j)
+	parallel.For(workers, mem.CeilDiv(end-first, size), *j)
 }
 
 func (j job) Run(_, task int) {

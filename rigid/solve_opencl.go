@@ -8,6 +8,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/clgeom"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -22,28 +23,28 @@ const (
 )
 
 // itemCost is the work on one body or constraint in a launch, at the most.
-var itemCost = dev.Cost{Ops: 400, Bytes: 400}
+var itemCost = opencl.Cost{Ops: 400, Bytes: 400}
 
-func build(call *dev.Call, name string) *dev.Kernel {
-	program := call.Join(clgeom.Source, solveSource)
-	return dev.Build[float32](call, program, name)
+func build(call *dev.Call, name string) *opencl.Kernel {
+	program := call.CL.Join(clgeom.Source, solveSource)
+	return opencl.Build[float32](call.CL, program, name)
 }
 
 // launch runs a kernel whose first argument is its number of items.
-func launch(call *dev.Call, name string, n int, args ...dev.Arg) {
+func launch(call *dev.Call, name string, n int, args ...opencl.Arg) {
 	k := build(call, name)
-	call.Launch(k, dev.Grid1(n, k.Group(groupSize)).Costing(itemCost), append([]dev.Arg{dev.Int(n)}, args...)...)
+	call.CL.Launch(k, opencl.Grid1(n, k.Group(groupSize)).Costing(itemCost), append([]opencl.Arg{opencl.Int(n)}, args...)...)
 }
 
 // stepOpenCL does all the arithmetic on the device. Only the colouring is the host's, from two indices a constraint.
 func (s *Solver) stepOpenCL(call *dev.Call, st step, bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
 	const none = math.MaxInt32
-	n, plan, nContacts := contacts.Len()+joints.Len(), &s.schedule, dev.Int(contacts.Len())
+	n, plan, nContacts := contacts.Len()+joints.Len(), &s.schedule, opencl.Int(contacts.Len())
 	frames, motions := dev.Temp[impulse.Frame](call, bodies.Len()), dev.Temp[impulse.Motion](call, bodies.Len())
 	list, faults := dev.Temp[ends](call, n), dev.Temp[int32](call, 3)
 	dev.Fill(call, faults, none)
-	launch(call, "begin_bodies", bodies.Len(), dev.Value(st), bodies.Arg(), frames.Arg(), motions.Arg(), faults.Arg())
-	launch(call, "list_ends", n, nContacts, dev.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
+	launch(call, "begin_bodies", bodies.Len(), opencl.Value(st), bodies.Arg(), frames.Arg(), motions.Arg(), faults.Arg())
+	launch(call, "list_ends", n, nContacts, opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
 
 	first := []int32{none, none, none}
 	dev.Read(call, first, faults, 0)
@@ -67,11 +68,11 @@ func (s *Solver) stepOpenCL(call *dev.Call, st step, bodies dev.View[Body], cont
 		plan.place(0, n)
 		order, rows := dev.Temp[int32](call, n), dev.Temp[[4]float32](call, planes*n)
 		dev.Write(call, order, 0, plan.order)
-		launch(call, "prepare", n, nContacts, dev.Value(st), order.Arg(), contacts.Arg(), joints.Arg(), bodies.Arg(), frames.Arg(), rows.Arg())
+		launch(call, "prepare", n, nContacts, opencl.Value(st), order.Arg(), contacts.Arg(), joints.Arg(), bodies.Arg(), frames.Arg(), rows.Arg())
 		s.iterateOpenCL(call, rows, motions)
 		launch(call, "report", n, nContacts, order.Arg(), rows.Arg(), contacts.Arg(), joints.Arg())
 	}
-	launch(call, "end_bodies", bodies.Len(), dev.Value(st), frames.Arg(), motions.Arg(), bodies.Arg())
+	launch(call, "end_bodies", bodies.Len(), opencl.Value(st), frames.Arg(), motions.Arg(), bodies.Arg())
 }
 
 // iterateOpenCL launches once for each stage of each pass, or once in all if there is a single track. Pass 0 is the warm start.
@@ -88,12 +89,12 @@ func (s *Solver) iterateOpenCL(call *dev.Call, rows dev.View[[4]float32], motion
 		for i := range plan.stages {
 			stage := plan.stage(i, pass > s.options.forward())
 			group := k.Group(trackGroupSize)
-			grid, split := dev.Grid1((stage.end-stage.first)*group, group), 0
+			grid, split := opencl.Grid1((stage.end-stage.first)*group, group), 0
 			if first, end := plan.span(stage.first); stage.split {
-				grid, split = dev.Grid1(end-first, k.Group(groupSize)), 1
+				grid, split = opencl.Grid1(end-first, k.Group(groupSize)), 1
 			}
-			call.Launch(k, grid, dev.Int(len(plan.order)), dev.Int(pass), dev.Int(min(pass+together, s.options.Iterations+1)),
-				dev.Int(s.options.forward()), dev.Int(split), tracks.ArgAt(stage.first), starts.Arg(), rows.Arg(), motions.Arg())
+			call.CL.Launch(k, grid, opencl.Int(len(plan.order)), opencl.Int(pass), opencl.Int(min(pass+together, s.options.Iterations+1)),
+				opencl.Int(s.options.forward()), opencl.Int(split), tracks.ArgAt(stage.first), starts.Arg(), rows.Arg(), motions.Arg())
 		}
 	}
 }

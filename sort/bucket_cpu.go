@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -23,9 +24,9 @@ func (s *sorter[W, V]) sortLeaf(p part) {
 	case kernel.Bits[W]() < 32:
 		sortNarrowKeys(s.isa, dst, src, &s.codec)
 	case kernel.Bits[W]() == 32:
-		sortKeys(s.isa, kernel.Cast[uint32](dst), kernel.Cast[uint32](src), &s.codec)
+		sortKeys(s.isa, mem.Cast[uint32](dst), mem.Cast[uint32](src), &s.codec)
 	default:
-		sortKeys(s.isa, kernel.Cast[uint64](dst), kernel.Cast[uint64](src), &s.codec)
+		sortKeys(s.isa, mem.Cast[uint64](dst), mem.Cast[uint64](src), &s.codec)
 	}
 }
 
@@ -70,7 +71,7 @@ func (s *sorter[W, V]) sortByTags(p part) {
 	if s.goal != permutation {
 		gather(s.keys, p, tags, t.indexMask())
 	}
-	if sizeOf[V]() > 0 {
+	if mem.SizeOf[V]() > 0 {
 		gather(s.values, p, tags, t.indexMask())
 	}
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed codec.cl
@@ -15,48 +17,48 @@ var codecSource string
 const wantGroup = 256
 
 // buildFor returns a kernel for keys of K. It sees only their bits, so float64 needs no doubles.
-func buildFor[K Key](call *dev.Call, text, name string, options ...dev.Option) *dev.Kernel {
+func buildFor[K Key](call *dev.Call, text, name string, options ...opencl.Option) *opencl.Kernel {
 	// Without -w, PoCL tells the user's terminal about each loop that it declines to unroll.
-	options = append(options, dev.DefineBool("FLOAT_KEYS", isFloat[K]()), dev.Flag("-w"))
-	switch sizeOf[K]() {
+	options = append(options, opencl.DefineBool("FLOAT_KEYS", isFloat[K]()), opencl.Flag("-w"))
+	switch mem.SizeOf[K]() {
 	case 1:
-		return dev.Build[uint8](call, text, name, options...)
+		return opencl.Build[uint8](call.CL, text, name, options...)
 	case 2:
-		return dev.Build[uint16](call, text, name, options...)
+		return opencl.Build[uint16](call.CL, text, name, options...)
 	case 4:
-		return dev.Build[uint32](call, text, name, options...)
+		return opencl.Build[uint32](call.CL, text, name, options...)
 	default:
-		return dev.Build[uint64](call, text, name, options...)
+		return opencl.Build[uint64](call.CL, text, name, options...)
 	}
 }
 
 // codecArgs returns the arguments that CODEC declares.
-func codecArgs[K Key](c kernel.Codec) (args []dev.Arg) {
+func codecArgs[K Key](c kernel.Codec) (args []opencl.Arg) {
 	for _, field := range [...]uint64{c.Magnitude, c.Bias, c.LastNaN, c.MinusZero, c.Zero, c.Flip} {
-		switch sizeOf[K]() {
+		switch mem.SizeOf[K]() {
 		case 1:
-			args = append(args, dev.Value(uint8(field)))
+			args = append(args, opencl.Value(uint8(field)))
 		case 2:
-			args = append(args, dev.Value(uint16(field)))
+			args = append(args, opencl.Value(uint16(field)))
 		case 4:
-			args = append(args, dev.Value(uint32(field)))
+			args = append(args, opencl.Value(uint32(field)))
 		default:
-			args = append(args, dev.Value(field))
+			args = append(args, opencl.Value(field))
 		}
 	}
 	return args
 }
 
 // launch runs a kernel whose parameters begin with CODEC.
-func launch[K Key](call *dev.Call, k *dev.Kernel, grid dev.Grid, c kernel.Codec, args ...dev.Arg) {
-	call.Launch(k, grid, slices.Concat(codecArgs[K](c), args)...)
+func launch[K Key](call *dev.Call, k *opencl.Kernel, grid opencl.Grid, c kernel.Codec, args ...opencl.Arg) {
+	call.CL.Launch(k, grid, slices.Concat(codecArgs[K](c), args)...)
 }
 
-func unsigned(n int) dev.Arg { return dev.Value(uint32(n)) }
+func unsigned(n int) opencl.Arg { return opencl.Value(uint32(n)) }
 
-func flag(set bool) dev.Arg {
+func flag(set bool) opencl.Arg {
 	if set {
-		return dev.Int(1)
+		return opencl.Int(1)
 	}
-	return dev.Int(0)
+	return opencl.Int(0)
 }

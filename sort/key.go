@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Key is the set of types that can be sorted and searched.
@@ -31,19 +32,14 @@ func precedes[K Key](a, b K, o Order) bool {
 	return cmp.Less(a, b)
 }
 
-func sizeOf[T any]() int {
-	var x T
-	return int(unsafe.Sizeof(x))
-}
-
 func isFloat[K Key]() bool  { return K(1)/2 != 0 }
 func isSigned[K Key]() bool { return K(0)-1 < 0 }
 
-func signBit[K Key]() uint64 { return 1 << (8*sizeOf[K]() - 1) }
+func signBit[K Key]() uint64 { return 1 << (8*mem.SizeOf[K]() - 1) }
 
 // nanCount returns the number of NaNs of each sign in a float type.
 func nanCount[K Key]() uint64 {
-	if sizeOf[K]() == 4 {
+	if mem.SizeOf[K]() == 4 {
 		return 1<<23 - 1
 	}
 	return 1<<52 - 1

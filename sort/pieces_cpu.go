@@ -3,6 +3,7 @@ package sort
 import (
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -53,7 +54,7 @@ func (j piecesJob[W]) Run(_, i int) {
 	switch twin := i + len(j.pieces)/2; {
 	case j.finish:
 		q.sort(words, p.extent)
-	case len(words)*sizeOf[W]() <= nearBytes || p.extent.lo == p.extent.hi:
+	case len(words)*mem.SizeOf[W]() <= nearBytes || p.extent.lo == p.extent.hi:
 		j.pieces[twin] = piece[W]{}
 	default:
 		k, below, above := q.split(words, p.extent)

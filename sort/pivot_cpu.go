@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 const (
@@ -88,7 +89,7 @@ func (q *quicksorter[W]) interpolate(e extent[W], share float64) W {
 		return e.lo + 2*W(int64(share*half(e.hi-e.lo)))
 	}
 	key := (1-share)*q.float(e.lo) + share*q.float(e.hi)
-	if sizeOf[W]() == 4 {
+	if mem.SizeOf[W]() == 4 {
 		return kernel.WordOf(&q.codec, W(math.Float32bits(float32(key))))
 	}
 	return kernel.WordOf(&q.codec, W(math.Float64bits(key)))
@@ -111,7 +112,7 @@ func (q *quicksorter[W]) floats() bool { return q.codec.Magnitude != 0 }
 // float returns the key of a word.
 func (q *quicksorter[W]) float(word W) float64 {
 	key := kernel.KeyOf(&q.codec, word)
-	if sizeOf[W]() == 4 {
+	if mem.SizeOf[W]() == 4 {
 		return float64(math.Float32frombits(uint32(key)))
 	}
 	return math.Float64frombits(uint64(key))

@@ -3,6 +3,7 @@ package sort
 import (
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -21,7 +22,9 @@ const (
 func partitions(isa machine.ISA) bool { return isa == machine.AVX2 || isa == machine.AVX512 }
 
 // outrunsBins reports whether a vector holds 16 words. Partitions then beat bins at every length.
-func outrunsBins[W fullWord](isa machine.ISA) bool { return isa == machine.AVX512 && sizeOf[W]() == 4 }
+func outrunsBins[W fullWord](isa machine.ISA) bool {
+	return isa == machine.AVX512 && mem.SizeOf[W]() == 4
+}
 
 // A quicksorter belongs to one goroutine.
 type quicksorter[W fullWord] struct {
@@ -36,7 +39,7 @@ type quicksorter[W fullWord] struct {
 // prepare makes room for up to n words. The caller must put it back.
 func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
 	q.isa, q.codec, q.short = isa, *codec, kernel.MaxShort[W](isa)
-	side := min(n, nearBytes/sizeOf[W]()) + q.short
+	side := min(n, nearBytes/mem.SizeOf[W]()) + q.short
 	q.room = working[W](q.short + 2*side)
 	q.few, q.sides[1], q.sides[2] = q.room.S[:q.short], q.room.S[q.short:][:side], q.room.S[q.short+side:]
 }
@@ -73,7 +76,7 @@ func (q *quicksorter[W]) sort(words []W, e extent[W]) {
 		copy(words, q.few)
 	case q.binsPay(n, e):
 		binSortInPlace(q.isa, words)
-	case n*sizeOf[W]() <= nearBytes:
+	case n*mem.SizeOf[W]() <= nearBytes:
 		q.sides[home] = words
 		q.sortNear(home, 0, n, e)
 	default:
@@ -119,7 +122,7 @@ func (q *quicksorter[W]) sortNear(side, start, end int, e extent[W]) {
 // Setting a block aside at each end leaves two blocks of room. Reading on at the end that has less
 // leaves the other enough for a whole block.
 func (q *quicksorter[W]) split(words []W, e extent[W]) (k int, below, above extent[W]) {
-	pivot, block := q.pivot(words, e), blockBytes/sizeOf[W]()
+	pivot, block := q.pivot(words, e), blockBytes/mem.SizeOf[W]()
 	first, last := block+len(words)%kernel.MinVector, len(words)-block // of the words yet to be read
 	aside := append(append(q.sides[1][:0], words[:first]...), words[last:]...)
 	left, right := 0, len(words) // of the places yet to be written

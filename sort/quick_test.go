@@ -8,6 +8,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -24,7 +25,7 @@ var shapes = map[string]func(r *rand.Rand, i, n int) uint64{
 
 // testQuicksort covers the portable twins too, and extents whose tries have run out.
 func testQuicksort[W fullWord](t *testing.T) {
-	r, near := testkit.Rand(t), nearBytes/sizeOf[W]()
+	r, near := testkit.Rand(t), nearBytes/mem.SizeOf[W]()
 	lengths := []int{near - 1, near, testkit.Size(300_000, 20_000)}
 	for n := 1; n < 600; n += 1 + n/300*6 {
 		lengths = append(lengths, n)

@@ -11,12 +11,14 @@ import (
 // none is the value of a key that has none.
 type none = struct{}
 
+// shortLen is the length up to which opening a call costs about as much as finding the keys sorted.
+const shortLen = 256
+
 // Keys sorts keys in place. Keys that are equal but differ in their bits, as NaNs and zeros can,
 // end in no particular order.
 func Keys[K Key](keys []K, o Order) error {
-	switch cpu := shortCut(len(keys), o); {
-	case cpu == nil:
-		findDefault.Do(storeDefaultCPU)
+	switch isa, ok := dev.ShortCall[*dev.Handle](nil); {
+	case !ok || len(keys) > shortLen || !o.valid():
 		return KeysOn(nil, backend.Wrap(keys), o)
 	case len(keys) <= inlineMax:
 		for i := 1; i < len(keys); i++ {
@@ -27,7 +29,7 @@ func Keys[K Key](keys []K, o Order) error {
 	case len(keys) <= blindMax:
 		insertKeys(keys, o)
 	default:
-		keysCPU(*cpu, keys, o)
+		keysCPU(dev.CPU{Workers: 1, ISA: isa}, keys, o)
 	}
 	return nil
 }

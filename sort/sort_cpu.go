@@ -4,6 +4,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -48,10 +49,10 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 	switch codec := losslessCodec[K](o); {
 	case len(keys) <= blindMax, len(keys) <= insertionMax && !partitions(cpu.ISA):
 		insertKeys(keys, o)
-	case sizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
-		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint32](keys), &codec)
-	case sizeOf[K]() == 8 && prefersQuicksort(cpu, 8*len(keys)):
-		quicksortTogether(cpu.ISA, cpu.Workers, kernel.Cast[uint64](keys), &codec)
+	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, mem.Cast[uint32](keys), &codec)
+	case mem.SizeOf[K]() == 8 && prefersQuicksort(cpu, 8*len(keys)):
+		quicksortTogether(cpu.ISA, cpu.Workers, mem.Cast[uint64](keys), &codec)
 	default:
 		radixSort(cpu, sortedKeys, keys, make([]none, len(keys)), codec)
 	}
@@ -106,15 +107,15 @@ func (j iotaJob) Run(_, stripe int) {
 
 // radixSort forgets all about K but its size and its codec.
 func radixSort[K Key, V any](cpu dev.CPU, g goal, keys []K, values []V, codec kernel.Codec) {
-	switch sizeOf[K]() {
+	switch mem.SizeOf[K]() {
 	case 1:
-		runSorter(cpu, g, kernel.Cast[uint8](keys), values, codec)
+		runSorter(cpu, g, mem.Cast[uint8](keys), values, codec)
 	case 2:
-		runSorter(cpu, g, kernel.Cast[uint16](keys), values, codec)
+		runSorter(cpu, g, mem.Cast[uint16](keys), values, codec)
 	case 4:
-		runSorter(cpu, g, kernel.Cast[uint32](keys), values, codec)
+		runSorter(cpu, g, mem.Cast[uint32](keys), values, codec)
 	default:
-		runSorter(cpu, g, kernel.Cast[uint64](keys), values, codec)
+		runSorter(cpu, g, mem.Cast[uint64](keys), values, codec)
 	}
 }
 
@@ -178,7 +179,7 @@ func (s *sorter[W, V]) keysOf(p part) []W {
 func (s *sorter[W, V]) valuesOf(p part) []V { return s.values[p.side][p.lo:p.hi] }
 
 // cachedWords returns the most words that fit a core's cache along with a copy.
-func cachedWords[W kernel.Word]() int { return min(machine.Caches().L2/(2*sizeOf[W]()), maxLeaf) }
+func cachedWords[W kernel.Word]() int { return min(machine.Caches().L2/(2*mem.SizeOf[W]()), maxLeaf) }
 
 // leafLimit returns the most keys that need no split.
 func (s *sorter[W, V]) leafLimit() int {

@@ -1,13 +1,16 @@
 package sort
 
-import "github.com/throughput/throughput/internal/scratch"
+import (
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/scratch"
+)
 
 // pairsNaive is the least-significant-digit radix sort: a stable counting sort by each byte in turn.
 func pairsNaive[K Key, V any](keys []K, values []V, o Order) {
 	codec := stableCodec[K](o)
 	srcKeys, dstKeys := keys, scratch.Slice[K](len(keys))
 	srcValues, dstValues := values, scratch.Slice[V](len(values))
-	for shift := 0; shift < 8*sizeOf[K](); shift += 8 {
+	for shift := 0; shift < 8*mem.SizeOf[K](); shift += 8 {
 		var next [256]int
 		for _, key := range srcKeys {
 			next[byte(wordOf(&codec, key)>>shift)]++
@@ -25,7 +28,7 @@ func pairsNaive[K Key, V any](keys []K, values []V, o Order) {
 		srcKeys, dstKeys = dstKeys, srcKeys
 		srcValues, dstValues = dstValues, srcValues
 	}
-	if sizeOf[K]() == 1 { // an odd number of passes ends in the copies
+	if mem.SizeOf[K]() == 1 { // an odd number of passes ends in the copies
 		copy(keys, srcKeys)
 		copy(values, srcValues)
 	}

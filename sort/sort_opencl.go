@@ -7,6 +7,8 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed sort.cl
@@ -29,7 +31,7 @@ const (
 // A deviceSort is the kernels and the grid for one sort.
 type deviceSort[K Key, V any] struct {
 	codec                kernel.Codec
-	count, scan, scatter *dev.Kernel
+	count, scan, scatter *opencl.Kernel
 	n, group, groups     int
 	run                  int // keys for each group
 	counts               dev.View[uint32]
@@ -38,14 +40,14 @@ type deviceSort[K Key, V any] struct {
 // localBytes returns an upper bound on the local memory that scatter declares.
 func localBytes[K Key](group, items int) int {
 	const counters, scanRoom = 9, 2 // uints for each work-item
-	return group*(items*sizeOf[K]()+4*(max(items, counters)+scanRoom)) + 4*deviceDigits + 64
+	return group*(items*mem.SizeOf[K]()+4*(max(items, counters)+scanRoom)) + 4*deviceDigits + 64
 }
 
 func newDeviceSort[K Key, V any](call *dev.Call, n int, codec kernel.Codec) deviceSort[K, V] {
 	if n > math.MaxInt32 {
 		call.Unsupported("keys has %d elements, and a device sorts at most %d", n, math.MaxInt32)
 	}
-	info := call.Info()
+	info := call.CL.Info()
 	s := deviceSort[K, V]{codec: codec, n: n, group: wantGroup}
 	for s.group > 1 && (s.group > min(info.MaxGroup, info.MaxGroupDims[0]) || localBytes[K](s.group, 7) > info.LocalMemory) {
 		s.group /= 2
@@ -59,28 +61,28 @@ func newDeviceSort[K Key, V any](call *dev.Call, n int, codec kernel.Codec) devi
 	}
 
 	tile := s.group * items
-	tiles, busy := dev.CeilDiv(n, tile), groupsPerUnit*max(info.ComputeUnits, 1)
-	s.run = dev.CeilDiv(call.PerLaunch(tiles, s.cost(float64(tile), scatterOps)), busy) * tile
-	s.groups = dev.CeilDiv(n, s.run)
+	tiles, busy := mem.CeilDiv(n, tile), groupsPerUnit*max(info.ComputeUnits, 1)
+	s.run = mem.CeilDiv(call.CL.PerLaunch(tiles, s.cost(float64(tile), scatterOps)), busy) * tile
+	s.groups = mem.CeilDiv(n, s.run)
 	s.counts = dev.Temp[uint32](call, deviceDigits*(s.groups+1))
 	return s
 }
 
 // cost returns that of so many keys in one launch.
-func (s *deviceSort[K, V]) cost(keys, ops float64) dev.Cost {
-	return dev.Cost{Ops: keys * ops, Bytes: 2 * keys * float64(sizeOf[K]()+sizeOf[V]())}
+func (s *deviceSort[K, V]) cost(keys, ops float64) opencl.Cost {
+	return opencl.Cost{Ops: keys * ops, Bytes: 2 * keys * float64(mem.SizeOf[K]()+mem.SizeOf[V]())}
 }
 
 // build compiles the kernels, and returns the largest group up to s.group that they all allow.
 func (s *deviceSort[K, V]) build(call *dev.Call, items int) int {
 	var value V
-	unit, unitSize := dev.DefineType[uint32]("VALUE_UNIT"), 4
-	if sizeOf[V]() > 0 && unsafe.Alignof(value) < 4 {
-		unit, unitSize = dev.DefineType[uint8]("VALUE_UNIT"), 1
+	unit, unitSize := opencl.DefineType[uint32]("VALUE_UNIT"), 4
+	if mem.SizeOf[V]() > 0 && unsafe.Alignof(value) < 4 {
+		unit, unitSize = opencl.DefineType[uint8]("VALUE_UNIT"), 1
 	}
-	build := func(name string) *dev.Kernel {
-		return buildFor[K](call, call.Join(codecSource, sortSource), name,
-			dev.Define("GROUP", s.group), dev.Define("ITEMS", items), unit, dev.Define("VALUE_UNITS", sizeOf[V]()/unitSize))
+	build := func(name string) *opencl.Kernel {
+		return buildFor[K](call, call.CL.Join(codecSource, sortSource), name,
+			opencl.Define("GROUP", s.group), opencl.Define("ITEMS", items), unit, opencl.Define("VALUE_UNITS", mem.SizeOf[V]()/unitSize))
 	}
 	s.count, s.scan, s.scatter = build("count"), build("scan"), build("scatter")
 	return s.count.Group(s.scan.Group(s.scatter.Group(s.group)))
@@ -88,10 +90,10 @@ func (s *deviceSort[K, V]) build(call *dev.Call, items int) int {
 
 // pass sorts by one byte. It drops the keys if dst is empty, and numbers the values if srcValues is.
 func (s *deviceSort[K, V]) pass(call *dev.Call, byteIndex int, dst, src dev.View[K], dstValues, srcValues dev.View[V]) {
-	grid, keys := dev.Grid1(s.groups*s.group, s.group), float64(s.run/s.group)
+	grid, keys := opencl.Grid1(s.groups*s.group, s.group), float64(s.run/s.group)
 	n, run, groups, shift := unsigned(s.n), unsigned(s.run), unsigned(s.groups), unsigned(8*byteIndex)
 	launch[K](call, s.count, grid.Costing(s.cost(keys, countOps)), s.codec, n, run, groups, shift, src.Arg(), s.counts.Arg())
-	call.Launch(s.scan, dev.Grid1(deviceDigits*s.group, s.group), groups, s.counts.Arg())
+	call.CL.Launch(s.scan, opencl.Grid1(deviceDigits*s.group, s.group), groups, s.counts.Arg())
 	launch[K](call, s.scatter, grid.Costing(s.cost(keys, scatterOps)), s.codec, n, run, groups, shift, s.counts.Arg(),
 		dst.Arg(), src.Arg(), flag(dst.Len() > 0), dstValues.Arg(), srcValues.Arg(), flag(srcValues.Len() == 0))
 }
@@ -100,13 +102,13 @@ func pairsOpenCL[K Key, V any](call *dev.Call, keys dev.View[K], values dev.View
 	s := newDeviceSort[K, V](call, keys.Len(), codec)
 	ks := [2]dev.View[K]{keys, dev.Temp[K](call, s.n)}
 	var vs [2]dev.View[V]
-	if sizeOf[V]() > 0 {
+	if mem.SizeOf[V]() > 0 {
 		vs = [2]dev.View[V]{values, dev.Temp[V](call, s.n)}
 	}
-	for i := range sizeOf[K]() {
+	for i := range mem.SizeOf[K]() {
 		s.pass(call, i, ks[1-i%2], ks[i%2], vs[1-i%2], vs[i%2])
 	}
-	if sizeOf[K]() == 1 { // an odd number of passes ends in the copies
+	if mem.SizeOf[K]() == 1 { // an odd number of passes ends in the copies
 		dev.Copy(call, ks[0], ks[1])
 		dev.Copy(call, vs[0], vs[1])
 	}
@@ -114,7 +116,7 @@ func pairsOpenCL[K Key, V any](call *dev.Call, keys dev.View[K], values dev.View
 
 func argsortOpenCL[K Key](call *dev.Call, perm dev.View[int32], keys dev.View[K], codec kernel.Codec) {
 	s := newDeviceSort[K, int32](call, keys.Len(), codec)
-	last := sizeOf[K]() - 1
+	last := mem.SizeOf[K]() - 1
 	var ks [2]dev.View[K]
 	for i := range min(last, len(ks)) {
 		ks[i] = dev.Temp[K](call, s.n)

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -28,7 +28,7 @@ func poolFor[V any]() *sync.Pool {
 	pool, ok := pools.Load(t)
 	if !ok {
 		var fresh *sync.Pool
-		if dev.HasPointers(t) {
+		if mem.HasPointers(t) {
 			fresh = new(sync.Pool)
 		}
 		pool, _ = pools.LoadOrStore(t, fresh)

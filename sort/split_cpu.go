@@ -5,6 +5,7 @@ import (
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -25,7 +26,7 @@ const (
 // splitting again.
 func (s *sorter[W, V]) bucketsFor(workers int, p part) int {
 	caches := machine.Caches()
-	best := min(p.len()/(caches.L1/2/sizeOf[W]()), caches.L2/2/kernel.BufferBytes)
+	best := min(p.len()/(caches.L1/2/mem.SizeOf[W]()), caches.L2/2/kernel.BufferBytes)
 	fewest := max(p.len()/(s.leafLimit()/2), bucketsPerWorker*workers)
 	return min(max(best, fewest), maxBuckets)
 }
@@ -47,14 +48,14 @@ func (s *sorter[W, V]) split(workers int, p part, d digit[W], room []int) []int 
 	if !refetch {
 		job.keyOutlet = newOutlet(s.keysOf(target), starts.S, c.stripes)
 	}
-	if sizeOf[V]() > 0 {
+	if mem.SizeOf[V]() > 0 {
 		job.valueOutlet = newOutlet(s.valuesOf(target), starts.S, c.stripes)
 	}
 	parallel.For(workers, c.stripes, job)
 	job.keyOutlet.close(workers)
 	job.valueOutlet.close(workers)
 	if refetch {
-		indices := kernel.Cast[int32](s.valuesOf(target))
+		indices := mem.Cast[int32](s.valuesOf(target))
 		parallel.For(workers, workers, fetchJob[W]{s.keysOf(target), s.keys[home], indices, workers})
 	}
 	return bounds
@@ -144,14 +145,14 @@ type outlet[T any] struct {
 func newOutlet[T any](dst []T, starts []int, stripes int) outlet[T] {
 	o := outlet[T]{dst: dst, buckets: len(starts) / stripes, starts: starts, next: scratch.Get[int](len(starts))}
 	copy(o.next.S, starts)
-	if size := sizeOf[T](); (size == 4 || size == 8) && unsafe.Alignof(dst[0]) >= 4 && poolFor[T]() == nil {
+	if size := mem.SizeOf[T](); (size == 4 || size == 8) && unsafe.Alignof(dst[0]) >= 4 && poolFor[T]() == nil {
 		o.buffers = scratch.Get[T](len(starts) * o.places())
 	}
 	return o
 }
 
 // places returns the number of elements in a buffer.
-func (o *outlet[T]) places() int { return kernel.BufferBytes / max(sizeOf[T](), 1) }
+func (o *outlet[T]) places() int { return kernel.BufferBytes / max(mem.SizeOf[T](), 1) }
 
 func (o *outlet[T]) send(isa machine.ISA, stripe int, src []T, digits []uint32, bucketOf []uint16) {
 	if o.dst == nil {
@@ -167,7 +168,7 @@ func (o *outlet[T]) send(isa machine.ISA, stripe int, src []T, digits []uint32, 
 		return
 	}
 	buffers := o.buffers.S[stripe*o.buckets*o.places():][:o.buckets*o.places()]
-	if sizeOf[T]() == 4 {
+	if mem.SizeOf[T]() == 4 {
 		distribute[uint32](isa, o.dst, src, buffers, digits, bucketOf, next)
 	} else {
 		distribute[uint64](isa, o.dst, src, buffers, digits, bucketOf, next)
@@ -176,10 +177,10 @@ func (o *outlet[T]) send(isa machine.ISA, stripe int, src []T, digits []uint32, 
 
 func distribute[W fullWord, T any](isa machine.ISA, dst, src, buffers []T, digits []uint32, bucketOf []uint16, next []int) {
 	streaming := 0
-	if uintptr(unsafe.Pointer(&dst[0]))%scratch.Align == 0 && len(dst)*sizeOf[T]() >= streamBytes {
+	if uintptr(unsafe.Pointer(&dst[0]))%scratch.Align == 0 && len(dst)*mem.SizeOf[T]() >= streamBytes {
 		streaming = 1
 	}
-	kernel.Distribute(isa, kernel.Cast[W](dst), kernel.Cast[W](src), kernel.Cast[W](buffers), digits, bucketOf, &next[0], streaming)
+	kernel.Distribute(isa, mem.Cast[W](dst), mem.Cast[W](src), mem.Cast[W](buffers), digits, bucketOf, &next[0], streaming)
 }
 
 // close empties the buffers. It must wait for every stripe, since it also repairs the places that a

@@ -181,7 +181,8 @@ func (t *Tree[K]) batch(op string, q question, dst backend.Buffer[int32], lo, hi
 }
 
 func (t *Tree[K]) one(op string, q question, lo, hi K) (int, error) {
-	if nodes := t.host.Load(); nodes != nil && t.backend.Err() == nil {
+	_, short := dev.ShortCall(t.backend)
+	if nodes := t.host.Load(); short && nodes != nil {
 		return t.searchOneCPU(q, *nodes, lo, hi), nil
 	}
 	answer, ends := make([]int32, 1), []K{lo, hi}

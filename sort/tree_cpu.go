@@ -4,6 +4,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -26,7 +27,7 @@ type index[W kernel.Word] struct {
 }
 
 func indexOf[W kernel.Word, K Key](t *Tree[K], nodes []K) index[W] {
-	return index[W]{t.isa, &t.shape, &t.codec, kernel.Cast[W](nodes)}
+	return index[W]{t.isa, &t.shape, &t.codec, mem.Cast[W](nodes)}
 }
 
 func (t *Tree[K]) buildCPU(call *dev.Call, keys []K) {
@@ -35,7 +36,7 @@ func (t *Tree[K]) buildCPU(call *dev.Call, keys []K) {
 	if !call.OK() || len(keys) == 0 {
 		return
 	}
-	switch sizeOf[K]() {
+	switch mem.SizeOf[K]() {
 	case 1:
 		build(call.CPU, indexOf[uint8](t, nodes), keys)
 	case 2:
@@ -49,7 +50,7 @@ func (t *Tree[K]) buildCPU(call *dev.Call, keys []K) {
 }
 
 func (t *Tree[K]) searchCPU(cpu dev.CPU, q question, dst []int32, nodes, lo, hi []K) {
-	switch sizeOf[K]() {
+	switch mem.SizeOf[K]() {
 	case 1:
 		search(cpu, indexOf[uint8](t, nodes), q, dst, lo, hi)
 	case 2:
@@ -67,7 +68,7 @@ func (t *Tree[K]) searchOneCPU(q question, nodes []K, loKey, hiKey K) int {
 	if q == countRange {
 		hi = wordOf(&t.codec, hiKey)
 	}
-	switch sizeOf[K]() {
+	switch mem.SizeOf[K]() {
 	case 1:
 		return indexOf[uint8](t, nodes).answer(q, uint8(lo), uint8(hi))
 	case 2:
@@ -85,7 +86,7 @@ func greatest[W kernel.Word]() W { return ^W(0) >> 1 }
 func build[W kernel.Word, K Key](cpu dev.CPU, x index[W], keys []K) {
 	for layer := range x.shape.layers {
 		workers := workersFor(cpu.Workers, len(x.layer(layer)))
-		parallel.For(workers, workers, buildJob[W]{x, kernel.Cast[W](keys), layer, workers})
+		parallel.For(workers, workers, buildJob[W]{x, mem.Cast[W](keys), layer, workers})
 	}
 }
 
@@ -99,7 +100,7 @@ type buildJob[W kernel.Word] struct {
 func (j buildJob[W]) Run(_, stripe int) {
 	words := j.index.layer(j.layer)
 	perNode, skip, stride := j.index.shape.sources(j.layer)
-	sources := dev.CeilDiv(len(j.keys), stride)
+	sources := mem.CeilDiv(len(j.keys), stride)
 	first, end := parallel.Split(len(words)/kernel.NodeKeys, j.stripes, stripe, 1)
 	for node := first; node < end; node++ {
 		for rank := range kernel.NodeKeys {
@@ -139,7 +140,7 @@ func (x index[W]) answer(q question, lo, hi W) int {
 
 func search[W kernel.Word, K Key](cpu dev.CPU, x index[W], q question, dst []int32, lo, hi []K) {
 	workers := parallel.Workers(cpu.Workers, int64(len(dst)), taskLen)
-	parallel.For(workers, dev.CeilDiv(len(dst), taskLen), searchJob[W]{x, q, dst, kernel.Cast[W](lo), kernel.Cast[W](hi)})
+	parallel.For(workers, mem.CeilDiv(len(dst), taskLen), searchJob[W]{x, q, dst, mem.Cast[W](lo), mem.Cast[W](hi)})
 }
 
 type searchJob[W kernel.Word] struct {
@@ -216,7 +217,7 @@ func (x index[W]) descend(dst []int32, words []W) {
 	leaves := x.shape.layers - 1
 	for layer := range leaves {
 		below := x.layer(layer + 1)
-		if len(below) <= machine.Caches().L1/sizeOf[W]() {
+		if len(below) <= machine.Caches().L1/mem.SizeOf[W]() {
 			below = nil // not worth prefetching
 		}
 		kernel.DescendAny(x.isa, dst, words, x.layer(layer), below, fanOut)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed tree.cl
@@ -15,10 +17,10 @@ var treeSource string
 const launchQueries = 4 << 20
 
 // launchTree runs a kernel of tree.cl on n work-items, which each read about so many keys.
-func launchTree[K Key](call *dev.Call, name string, n, reads int, codec kernel.Codec, args ...dev.Arg) {
+func launchTree[K Key](call *dev.Call, name string, n, reads int, codec kernel.Codec, args ...opencl.Arg) {
 	codec.Flip = 0 // a device compares without a sign
-	k := buildFor[K](call, call.Join(codecSource, treeSource), name)
-	launch[K](call, k, dev.Grid1(n, k.Group(wantGroup)).Costing(dev.Cost{Bytes: float64(reads * sizeOf[K]())}), codec, args...)
+	k := buildFor[K](call, call.CL.Join(codecSource, treeSource), name)
+	launch[K](call, k, opencl.Grid1(n, k.Group(wantGroup)).Costing(opencl.Cost{Bytes: float64(reads * mem.SizeOf[K]())}), codec, args...)
 }
 
 // firstDescentOpenCL returns the index of the first key that is below the one before it, or -1.
@@ -41,7 +43,7 @@ func (t *Tree[K]) buildOpenCL(call *dev.Call, keys dev.View[K]) {
 		words := s.offset(layer+1) - s.offset(layer)
 		perNode, skip, stride := s.sources(layer)
 		launchTree[K](call, "build_layer", words, 2, t.codec, unsigned(words), unsigned(perNode), unsigned(skip),
-			unsigned(stride), unsigned(dev.CeilDiv(s.keys, stride)), keys.Arg(), nodes.ArgAt(s.offset(layer)))
+			unsigned(stride), unsigned(mem.CeilDiv(s.keys, stride)), keys.Arg(), nodes.ArgAt(s.offset(layer)))
 	}
 }
 
@@ -50,7 +52,7 @@ func (t *Tree[K]) searchOpenCL(call *dev.Call, q question, dst dev.View[int32], 
 	for at := 0; at < dst.Len(); at += launchQueries {
 		n := min(launchQueries, dst.Len()-at)
 		launchTree[K](call, "search", n, s.layers*kernel.NodeKeys, t.codec,
-			unsigned(n), dev.Int(int(q)), unsigned(s.keys), dev.Value(s.starts),
-			unsigned(s.layers), dev.Value(s.starts[s.layers-1]), nodes.Arg(), lo.ArgAt(at), hi.ArgAt(at), dst.ArgAt(at))
+			unsigned(n), opencl.Int(int(q)), unsigned(s.keys), opencl.Value(s.starts),
+			unsigned(s.layers), opencl.Value(s.starts[s.layers-1]), nodes.Arg(), lo.ArgAt(at), hi.ArgAt(at), dst.ArgAt(at))
 	}
 }

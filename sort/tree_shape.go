@@ -3,8 +3,8 @@ package sort
 import (
 	"slices"
 
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 const (
@@ -27,9 +27,9 @@ type shape struct {
 
 func shapeOf(keys int) shape {
 	var room [maxLayers]int
-	sizes := append(room[:0], dev.CeilDiv(keys, kernel.NodeKeys))
+	sizes := append(room[:0], mem.CeilDiv(keys, kernel.NodeKeys))
 	for size := sizes[0]; size > 1; {
-		size = dev.CeilDiv(size, fanOut)
+		size = mem.CeilDiv(size, fanOut)
 		sizes = append(sizes, size)
 	}
 	slices.Reverse(sizes)

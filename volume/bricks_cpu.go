@@ -3,6 +3,7 @@ package volume
 import (
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -27,8 +28,8 @@ func newBricks(size [3]int) (b bricks) {
 	for limit := minBrickSide; limit <= maxBrickSide; limit++ {
 		growth := 1.0
 		for a, n := range size {
-			b.count[a] = dev.CeilDiv(n, limit)
-			b.side[a] = dev.CeilDiv(n, b.count[a])
+			b.count[a] = mem.CeilDiv(n, limit)
+			b.side[a] = mem.CeilDiv(n, b.count[a])
 			growth *= float64(b.count[a]*(b.side[a]+raycast.Apron)) / float64(n)
 		}
 		if growth <= brickGrowth {
@@ -40,7 +41,7 @@ func newBricks(size [3]int) (b bricks) {
 		b.Side[a], b.PerSide[a], b.Pitch[a], b.Order[a] = float32(side), 1/float32(side), float32(pitch), float32(order)
 		pitch, order = pitch*(side+raycast.Apron), order*b.count[a]
 	}
-	b.Row, b.Slice, b.Units = int32(b.Pitch[1]), int32(b.Pitch[2]), int32(dev.CeilDiv(pitch, raycast.BrickUnit))
+	b.Row, b.Slice, b.Units = int32(b.Pitch[1]), int32(b.Pitch[2]), int32(mem.CeilDiv(pitch, raycast.BrickUnit))
 	for i := range int32(16) {
 		b.Rows[i/4][i%4] = i/4*b.Slice + i%4*b.Row
 	}
@@ -53,7 +54,7 @@ const maxStored = raycast.BrickUnit << 31
 func loadCPU[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 	b := newBricks(v.space.size)
 	count := b.count[0] * b.count[1] * b.count[2]
-	stored, ok := dev.Mul(count, int(b.Units)*raycast.BrickUnit)
+	stored, ok := mem.Mul(count, int(b.Units)*raycast.BrickUnit)
 	if !ok || int64(stored) > maxStored || stored+overread < 0 {
 		c.Failf(dev.ErrOutOfMemory, "%d voxels in bricks are more than this machine can address", len(voxels))
 	}
@@ -62,7 +63,7 @@ func loadCPU[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 	}
 	job := brickJob[T]{b, scratch.Make[T](stored + overread), voxels, v.space.size}
 	parallel.For(parallel.Workers(c.CPU.Workers, int64(stored), brickGrain), b.count[1]*b.count[2], job)
-	v.bricks, v.voxels, v.grid = b, as[byte](job.dst), newGrid(c.CPU, voxels, v.space.size)
+	v.bricks, v.voxels, v.grid = b, mem.Cast[byte](job.dst), newGrid(c.CPU, voxels, v.space.size)
 }
 
 // A brickJob has a task for each row of bricks, so that it reads whole rows of voxels.

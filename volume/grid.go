@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/volume"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -41,7 +42,7 @@ func host(h *dev.Handle) dev.CPU {
 func newGrid[T Voxel](cpu dev.CPU, voxels []T, size [3]int) grid {
 	var g grid
 	for a := range size {
-		g.size[a] = dev.CeilDiv(size[a], cellSide)
+		g.size[a] = mem.CeilDiv(size[a], cellSide)
 	}
 	bounds := scratch.Make[T](2 * g.cells())
 	workers := parallel.Workers(cpu.Workers, int64(g.cells()), gridGrain)
@@ -52,7 +53,7 @@ func newGrid[T Voxel](cpu dev.CPU, voxels []T, size [3]int) grid {
 	for i := 0; i < len(bounds); i += 2 {
 		lo, hi = min(lo, bounds[i]), max(hi, bounds[i+1])
 	}
-	if g.bounds = as[byte](bounds); lo <= hi {
+	if g.bounds = mem.Cast[byte](bounds); lo <= hi {
 		g.lowest, g.highest = float32(lo), float32(hi)
 	}
 	return g
@@ -103,7 +104,7 @@ func (v *Volume) findClearance() {
 	}
 	spare := scratch.Get[uint8](g.cells())
 	defer spare.Put()
-	workers, tasks := parallel.Workers(cpu.Workers, int64(g.cells()), gridGrain), dev.CeilDiv(g.cells(), passCells)
+	workers, tasks := parallel.Workers(cpu.Workers, int64(g.cells()), gridGrain), mem.CeilDiv(g.cells(), passCells)
 	parallel.For(workers, tasks, markJob{v, spare.S})
 	parallel.For(workers, tasks, spreadJob{cpu.ISA, l.clearance, spare.S, 1, g.size[0]})
 	parallel.For(workers, tasks, spreadJob{cpu.ISA, spare.S, l.clearance, g.size[0], g.size[1]})
@@ -123,7 +124,7 @@ func (j markJob) Run(_, task int) {
 }
 
 func mark[T Voxel](l *look, dst []uint8, bytes []byte) {
-	bounds := as[T](bytes)
+	bounds := mem.Cast[T](bytes)
 	for i := range dst {
 		dst[i] = farthest
 		if l.matters(float32(bounds[2*i]), float32(bounds[2*i+1])) {

@@ -9,6 +9,7 @@ import (
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/phantom"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/volume"
 )
@@ -69,7 +70,7 @@ func onDevice(b *backend.Backend) bool { return (*dev.Handle)(b).Kind() == dev.D
 
 // withoutImages opens the test's device as a small one that has no images.
 func withoutImages(t *testing.T, largestBuffer int64) *backend.Backend {
-	return testkit.OpenAs(t, func(info *dev.Info) {
+	return testkit.OpenAs(t, func(info *opencl.Info) {
 		info.Images, info.MaxAlloc = false, largestBuffer
 		info.GPU, info.UnifiedMemory, info.ComputeUnits = true, true, 1
 	})

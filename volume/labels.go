@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -53,7 +54,7 @@ func indexLabels(c *dev.Call, scan *Scan, none float32) (labels, *Scan) {
 		}
 		return true
 	})
-	return all, &Scan{size: scan.size, kind: uint16s, bytes: as[byte](indices)}
+	return all, &Scan{size: scan.size, kind: uint16s, bytes: mem.Cast[byte](indices)}
 }
 
 // transfer returns the default look, in stored values: none is clear, and every other label opaque in its own colour.

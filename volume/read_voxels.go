@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/dev/input"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -107,17 +108,17 @@ func decode(dst, src []byte, stored number, order binary.ByteOrder) {
 	}
 	switch stored {
 	case i8:
-		convert(as[int16](dst), func(i int) int8 { return int8(src[i]) })
+		convert(mem.Cast[int16](dst), func(i int) int8 { return int8(src[i]) })
 	case u32:
-		convert(as[float32](dst), func(i int) uint32 { return native.Uint32(src[4*i:]) })
+		convert(mem.Cast[float32](dst), func(i int) uint32 { return native.Uint32(src[4*i:]) })
 	case i32:
-		convert(as[float32](dst), func(i int) int32 { return int32(native.Uint32(src[4*i:])) })
+		convert(mem.Cast[float32](dst), func(i int) int32 { return int32(native.Uint32(src[4*i:])) })
 	case u64:
-		convert(as[float32](dst), func(i int) uint64 { return native.Uint64(src[8*i:]) })
+		convert(mem.Cast[float32](dst), func(i int) uint64 { return native.Uint64(src[8*i:]) })
 	case i64:
-		convert(as[float32](dst), func(i int) int64 { return int64(native.Uint64(src[8*i:])) })
+		convert(mem.Cast[float32](dst), func(i int) int64 { return int64(native.Uint64(src[8*i:])) })
 	case f64:
-		convert(as[float32](dst), func(i int) float64 { return math.Float64frombits(native.Uint64(src[8*i:])) })
+		convert(mem.Cast[float32](dst), func(i int) float64 { return math.Float64frombits(native.Uint64(src[8*i:])) })
 	default:
 		copy(dst, src)
 	}
@@ -137,7 +138,7 @@ func (s *Scan) setScaling(slope, intercept float64) {
 		return
 	}
 	if s.kind == float32s {
-		voxels := as[float32](s.bytes)
+		voxels := mem.Cast[float32](s.bytes)
 		for i := range voxels {
 			voxels[i] = -voxels[i]
 		}

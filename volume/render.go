@@ -9,6 +9,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A Mode is how the samples along a ray become a pixel.
@@ -116,13 +117,13 @@ func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P],
 	dev.OutMatrix(&c, "dst", dst.pix, dst.height, 4*dst.width, dst.stride)
 	band := dst.height
 	if dev.OpenCL && c.OK() && c.Kind == dev.Device {
-		band = tileSide * max(1, tilesPerLaunch(c.Info(), &s)/max(1, dev.CeilDiv(dst.width, tileSide)))
+		band = tileSide * max(1, tilesPerLaunch(c.CL.Info(), &s)/max(1, mem.CeilDiv(dst.width, tileSide)))
 	}
 	if err := c.End(); err != nil || dst.width == 0 {
 		return err
 	}
 	if o.Progress != nil {
-		band = min(band, beamSide*dev.CeilDiv(dst.height, beamSide*progressBands))
+		band = min(band, beamSide*mem.CeilDiv(dst.height, beamSide*progressBands))
 	}
 
 	for ; s.top < dst.height; s.top += s.rows {
@@ -220,7 +221,7 @@ func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *sh
 	case dev.OpenCL && c.Kind == dev.Device:
 		castOpenCL[T](c, v, s, pix, stride)
 	case c.Kind == dev.Naive:
-		castNaive(ctx, naiveVolume[T]{as[T](v.voxels), v.space.size, v.look.curve, v.nearest}, s, pix.Host, stride)
+		castNaive(ctx, naiveVolume[T]{mem.Cast[T](v.voxels), v.space.size, v.look.curve, v.nearest}, s, pix.Host, stride)
 	default:
 		c.RefreshWorkers()
 		castCPU[T](ctx, c.CPU, v, s, pix.Host, stride)

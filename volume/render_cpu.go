@@ -8,6 +8,7 @@ import (
 	kernel "github.com/throughput/throughput/internal/kernel/volume"
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -19,8 +20,8 @@ const (
 )
 
 func castCPU[T Voxel, P channel](ctx context.Context, cpu dev.CPU, v *Volume, s *shot, pix []P, stride int) {
-	columns := dev.CeilDiv(s.width, beamSide)
-	tasks := columns * dev.CeilDiv(s.rows, beamSide)
+	columns := mem.CeilDiv(s.width, beamSide)
+	tasks := columns * mem.CeilDiv(s.rows, beamSide)
 	workers := min(tasks, parallel.Workers(cpu.Workers, int64(s.width)*int64(s.rows)*int64(s.Far-s.Near+1), castGrain))
 	packets := scratch.Get[raycast.Packet](workers)
 	defer packets.Put()
@@ -70,7 +71,7 @@ func floor(x float32) int { return int(math.Floor(float64(x))) }
 
 // march takes a packet from one plane to another, a batch at a time.
 func (j *castJob[T, P]) march(p *raycast.Packet, b *beam, plane, last int) {
-	voxels, l := as[T](j.v.voxels), &j.v.look
+	voxels, l := mem.Cast[T](j.v.voxels), &j.v.look
 	for going := 1; going != 0; plane += raycast.Batch {
 		if j.skip {
 			plane = b.advance(j.v, plane, last, 1)

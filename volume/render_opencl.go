@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed render.cl
@@ -14,7 +16,7 @@ var renderSource string
 
 // A deviceVolume is what stays on a device between frames. The voxels are in the image or else in the buffer.
 type deviceVolume struct {
-	image  dev.Image
+	image  opencl.Image
 	buffer dev.Span[byte]
 
 	table     dev.Span[float32]
@@ -25,15 +27,15 @@ func (d *deviceVolume) closeVoxels() error { return errors.Join(d.image.Close(),
 func (d *deviceVolume) closeLook() error   { return errors.Join(d.table.Close(), d.clearance.Close()) }
 
 func loadOpenCL[T Voxel](c *dev.Call, v *Volume, voxels []T) {
-	bytes, size := as[byte](voxels), v.space.size
-	if limit := c.Info().MaxAlloc; int64(len(bytes)) > limit {
+	bytes, size := mem.Cast[byte](voxels), v.space.size
+	if limit := c.CL.Info().MaxAlloc; int64(len(bytes)) > limit {
 		c.Failf(dev.ErrOutOfMemory, "the voxels take %.3g GB, and the device's largest buffer is %.3g GB; use fewer or smaller voxels, or the CPU",
 			float64(len(bytes))/1e9, float64(limit)/1e9)
 		return
 	}
 	v.grid = newGrid(host(v.handle), voxels, size)
-	if !v.nearest && canFilter(c.Info(), voxels, &v.grid, &v.survey) {
-		v.device.image = dev.NewImage3D(c, voxels, 1, size[0], size[1], size[2])
+	if !v.nearest && canFilter(c.CL.Info(), voxels, &v.grid, &v.survey) {
+		v.device.image = opencl.NewImage3D(c.CL, voxels, 1, size[0], size[1], size[2])
 	}
 	if !v.device.image.Exists() {
 		v.device.buffer = dev.NewFrom(c, bytes)
@@ -46,12 +48,12 @@ const fewestLevels = 1 << 9
 
 // canFilter reports whether a sampler keeps the voxels' values. What it makes of a NaN or an infinity is undefined,
 // and it reads the lowest int16 as the next, which matters only if the values span little.
-func canFilter[T Voxel](info *dev.Info, voxels []T, g *grid, s *survey) bool {
+func canFilter[T Voxel](info *opencl.Info, voxels []T, g *grid, s *survey) bool {
 	switch kindOf[T]() {
 	case uint8s:
 		return true
 	case float32s:
-		return info.FiltersFloats && !slices.ContainsFunc(as[float32](voxels), func(x float32) bool { return !finite(x) })
+		return info.FiltersFloats && !slices.ContainsFunc(mem.Cast[float32](voxels), func(x float32) bool { return !finite(x) })
 	}
 	return s.high-s.low >= fewestLevels && (g.lowest > math.MinInt16 || g.highest-g.lowest > 1<<12)
 }
@@ -74,9 +76,9 @@ const (
 	mobileSamples, desktopSamples = 4 << 20, 32 << 20
 )
 
-func tilesPerLaunch(info *dev.Info, s *shot) int {
+func tilesPerLaunch(info *opencl.Info, s *shot) int {
 	samples := float64(desktopSamples)
-	if dev.Mobile(info) {
+	if opencl.Mobile(info) {
 		samples = mobileSamples
 	}
 	tiles := samples * float64(info.ComputeUnits) / (tileSide * tileSide * float64(s.Far-s.Near+1))
@@ -85,16 +87,16 @@ func tilesPerLaunch(info *dev.Info, s *shot) int {
 
 func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *shot, pix dev.View[P], stride int) {
 	d := &v.device
-	options := []dev.Option{dev.DefineBool("MAXIMUM", s.mode == Maximum), dev.DefineBool("SAMPLER", d.image.Exists()),
-		dev.DefineBool("NEAREST", v.nearest), dev.DefineBool("BYTES", isByte[P]()), dev.Define("TILE", tileSide), dev.Define("CELL", cellSide)}
-	var k *dev.Kernel
-	var voxels dev.Arg
+	options := []opencl.Option{opencl.DefineBool("MAXIMUM", s.mode == Maximum), opencl.DefineBool("SAMPLER", d.image.Exists()),
+		opencl.DefineBool("NEAREST", v.nearest), opencl.DefineBool("BYTES", isByte[P]()), opencl.Define("TILE", tileSide), opencl.Define("CELL", cellSide)}
+	var k *opencl.Kernel
+	var voxels opencl.Arg
 	texel := float32(1) // the stored value that a sampler reads as 1
 	if d.image.Exists() {
-		k = dev.Build[float32](c, renderSource, "cast_rays", options...) // one program reads every format
+		k = opencl.Build[float32](c.CL, renderSource, "cast_rays", options...) // one program reads every format
 		voxels, texel = d.image.Arg(), [...]float32{math.MaxUint8, math.MaxInt16, math.MaxUint16, 1}[v.kind]
 	} else {
-		k = dev.Build[T](c, renderSource, "cast_rays", options...)
+		k = opencl.Build[T](c.CL, renderSource, "cast_rays", options...)
 		voxels = dev.In(c, "the voxels", d.buffer).Arg()
 	}
 	table, clearance := dev.In(c, "the table", d.table).Arg(), dev.In(c, "the grid", d.clearance).Arg()
@@ -104,13 +106,13 @@ func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *shot, pix dev.Vie
 	}
 	u, w := s.fromMiddle(0, s.top)
 	values := [8]float32{s.Zero, s.PerValue, s.LastEntry, s.Lowest, s.Highest, texel, u, w}
-	columns := dev.CeilDiv(s.width, tileSide)
-	tiles, most := c.Size("the tiles", columns, dev.CeilDiv(s.rows, tileSide)), tilesPerLaunch(c.Info(), s)
+	columns := mem.CeilDiv(s.width, tileSide)
+	tiles, most := c.Size("the tiles", columns, mem.CeilDiv(s.rows, tileSide)), tilesPerLaunch(c.CL.Info(), s)
 	for first := 0; first < tiles; first += most {
 		count := min(most, tiles-first)
 		sizes := [8]int32{int32(s.width), int32(s.rows), int32(columns), int32(first), int32(first + count),
 			int32(v.grid.size[0]), int32(v.grid.size[1]), flags}
-		c.Launch(k, dev.Grid1(count*tileSide*tileSide, k.Group(tileSide*tileSide)),
-			dev.Value(s.Lens), dev.Value(s.Box), dev.Value(values), dev.Value(sizes), voxels, table, clearance, pix.Arg(), dev.Index(stride))
+		c.CL.Launch(k, opencl.Grid1(count*tileSide*tileSide, k.Group(tileSide*tileSide)),
+			opencl.Value(s.Lens), opencl.Value(s.Box), opencl.Value(values), opencl.Value(sizes), voxels, table, clearance, pix.Arg(), opencl.Index(stride))
 	}
 }

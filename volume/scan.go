@@ -7,6 +7,7 @@ import (
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Voxel is the set of types that a volume holds.
@@ -64,12 +65,6 @@ func kindOf[T Voxel]() kind {
 func (k kind) size() int      { return [...]int{1, 2, 2, 4}[k] }
 func (k kind) String() string { return [...]string{"uint8", "int16", "uint16", "float32"}[k] }
 
-// as returns the same memory as elements of another type, for which it must be aligned.
-func as[To, From Voxel](s []From) []To {
-	bytes := len(s) * int(unsafe.Sizeof(From(0)))
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), bytes/int(unsafe.Sizeof(To(0))))
-}
-
 // FromSlice returns the scan whose voxel (x, y, z) is voxels[x + nx·(y + ny·z)]. It shares the slice.
 func FromSlice[T Voxel](voxels []T, nx, ny, nz int) (*Scan, error) {
 	size := [3]int{nx, ny, nz}
@@ -80,7 +75,7 @@ func FromSlice[T Voxel](voxels []T, nx, ny, nz int) (*Scan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("volume.FromSlice: %w", err)
 	}
-	return &Scan{size: size, kind: kindOf[T](), bytes: as[byte](voxels)}, nil
+	return &Scan{size: size, kind: kindOf[T](), bytes: mem.Cast[byte](voxels)}, nil
 }
 
 // maxSide is the most voxels along an axis. A float32 then still tells 1/16 of a voxel.
@@ -102,7 +97,7 @@ func Voxels[T Voxel](s *Scan) []T {
 	if s == nil || s.kind != kindOf[T]() {
 		return nil
 	}
-	return as[T](s.bytes)
+	return mem.Cast[T](s.bytes)
 }
 
 // Size returns the number of voxels along each axis.
@@ -144,11 +139,11 @@ func (s *Scan) stored(i int) float32 {
 	case uint8s:
 		return float32(s.bytes[i])
 	case int16s:
-		return float32(as[int16](s.bytes)[i])
+		return float32(mem.Cast[int16](s.bytes)[i])
 	case uint16s:
-		return float32(as[uint16](s.bytes)[i])
+		return float32(mem.Cast[uint16](s.bytes)[i])
 	}
-	return as[float32](s.bytes)[i]
+	return mem.Cast[float32](s.bytes)[i]
 }
 
 func finite[F float32 | float64](x F) bool { return x-x == 0 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -85,13 +86,13 @@ func (v *Volume) gain() float64 {
 }
 
 func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
-	voxels := as[T](bytes)
+	voxels := mem.Cast[T](bytes)
 	switch {
 	case dev.OpenCL && c.Kind == dev.Device:
 		loadOpenCL(c, v, voxels)
 	case c.Kind == dev.Naive:
 		if dev.Fits[T](c, len(voxels)) {
-			v.voxels = as[byte](scratch.Clone(voxels))
+			v.voxels = mem.Cast[byte](scratch.Clone(voxels))
 		}
 	default:
 		loadCPU(c, v, voxels)

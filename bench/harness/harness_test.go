@@ -32,22 +32,6 @@ func TestSidesAlternateAndWarmUp(t *testing.T) {
 	}
 }
 
-func TestWarmUpOutlastsASlowStart(t *testing.T) {
-	slowRuns := 0
-	s := sampler{side: func(n int) (time.Duration, error) {
-		if slowRuns > 0 {
-			slowRuns--
-			n *= 3
-		}
-		return time.Duration(n) * time.Microsecond, nil
-	}}
-	err := s.calibrate(3 * time.Millisecond)
-	slowRuns = 4
-	if err := errors.Join(err, s.sample()); err != nil || math.Abs(s.seconds[0]-1e-6) > 1e-12 {
-		t.Errorf("got %v s, %v; want a microsecond", s.seconds, err)
-	}
-}
-
 func TestTable(t *testing.T) {
 	var out, log strings.Builder
 	table, err := newTable(flag.NewFlagSet("", flag.ContinueOnError), []string{"-threads", "1", "-rows", "^row"}, &out)

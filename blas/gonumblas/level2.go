@@ -5,9 +5,9 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	fast "github.com/throughput/throughput/blas"
-	"github.com/throughput/throughput/internal/dev"
 	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/gonumblas"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
@@ -63,7 +63,7 @@ func ger[T float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, ld
 	}
 	xs, ys := pack(m, x, incX), pack(n, y, incY)
 	job := gerJob[T]{max(callElements/n, 1), alpha, xs.s, ys.s, a, lda}
-	parallel.For(workersFor(int64(m*n)), dev.CeilDiv(m, job.rows), job)
+	parallel.For(workersFor(int64(m*n)), mem.CeilDiv(m, job.rows), job)
 	xs.release()
 	ys.release()
 	return true

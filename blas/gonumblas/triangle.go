@@ -4,9 +4,9 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/internal/dev"
 	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/gonumblas"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -92,7 +92,7 @@ func (t *triangle[T]) apply(count int, b matrix[T]) {
 		t.applyPanel(count, b)
 	default:
 		workers := workersFor(int64(t.n*t.n/4) * int64(count))
-		parallel.For(workers, dev.CeilDiv(count, panelWidth), panelJob[T]{*t, count, b})
+		parallel.For(workers, mem.CeilDiv(count, panelWidth), panelJob[T]{*t, count, b})
 	}
 }
 

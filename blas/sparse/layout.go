@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -94,7 +94,7 @@ func (s *slicer[T]) addWindow(top, bottom int) {
 	}
 	sorted := s.byLength(s.rows)
 	inPlace := len(s.rows) == bottom-top &&
-		s.steps(s.rows) <= s.steps(sorted)+listCost*dev.CeilDiv(len(sorted), s.height)
+		s.steps(s.rows) <= s.steps(sorted)+listCost*mem.CeilDiv(len(sorted), s.height)
 	if inPlace {
 		sorted = s.rows
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -73,26 +74,26 @@ func (d *deviceForm[T]) close() error {
 		d.pieces.Close(), d.rowPtr.Close(), d.colIdx.Close(), d.entries.Close())
 }
 
-func build[T Float](c *dev.Call, name string) *dev.Kernel {
-	return dev.Build[T](c, source, name, dev.Define("HEIGHT", deviceHeight), dev.Define("MAX_GROUP", deviceGroup),
-		dev.Define("PIECE_LEN", pieceLen), dev.Flag("-w"))
+func build[T Float](c *dev.Call, name string) *opencl.Kernel {
+	return opencl.Build[T](c.CL, source, name, opencl.Define("HEIGHT", deviceHeight), opencl.Define("MAX_GROUP", deviceGroup),
+		opencl.Define("PIECE_LEN", pieceLen), opencl.Flag("-w"))
 }
 
 // entriesCost returns the cost of a work-item, if so many share the entries: each is a value, its column and its
 // operand, which is seldom in a cache.
-func (d *deviceForm[T]) entriesCost(items int) dev.Cost {
+func (d *deviceForm[T]) entriesCost(items int) opencl.Cost {
 	const entryBytes = 24
-	return dev.Cost{Bytes: entryBytes * (1 + float64(d.entries.Len())/float64(max(items, 1)))}
+	return opencl.Cost{Bytes: entryBytes * (1 + float64(d.entries.Len())/float64(max(items, 1)))}
 }
 
 // part passes one of a matrix's own arrays.
-func part[E any](c *dev.Call, s dev.Span[E]) dev.Arg { return dev.In(c, "the matrix", s).Arg() }
+func part[E any](c *dev.Call, s dev.Span[E]) opencl.Arg { return dev.In(c, "the matrix", s).Arg() }
 
 // addPieces adds the n sums of each piece to its row of out.
-func (d *deviceForm[T]) addPieces(c *dev.Call, pieces dev.Arg, n int, partials, out dev.View[T], ld int) {
+func (d *deviceForm[T]) addPieces(c *dev.Call, pieces opencl.Arg, n int, partials, out dev.View[T], ld int) {
 	if count := d.pieces.Len(); count > 0 {
 		k := build[T](c, "add_pieces")
-		c.Launch(k, dev.Grid1(count*n, k.Group(deviceGroup)), dev.Index(count), dev.Index(n),
-			pieces, part(c, d.rowPtr), partials.Arg(), out.Arg(), dev.Index(ld))
+		c.CL.Launch(k, opencl.Grid1(count*n, k.Group(deviceGroup)), opencl.Index(count), opencl.Index(n),
+			pieces, part(c, d.rowPtr), partials.Arg(), out.Arg(), opencl.Index(ld))
 	}
 }

@@ -1,6 +1,9 @@
 package sparse
 
-import "github.com/throughput/throughput/internal/dev"
+import (
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 func mulVecOpenCL[T Float](c *dev.Call, d *deviceForm[T], alpha T, x dev.View[T], beta T, y dev.View[T]) {
 	k := build[T](c, "mul_slices")
@@ -10,8 +13,8 @@ func mulVecOpenCL[T Float](c *dev.Call, d *deviceForm[T], alpha T, x dev.View[T]
 		return
 	}
 	count, partials := d.slices.Len()-1, dev.Temp[T](c, d.pieces.Len())
-	c.Launch(k, dev.Grid1(count*deviceHeight, group).Costing(d.entriesCost(count*deviceHeight)), dev.Index(count),
+	c.CL.Launch(k, opencl.Grid1(count*deviceHeight, group).Costing(d.entriesCost(count*deviceHeight)), opencl.Index(count),
 		part(c, d.slices), part(c, d.starts), part(c, d.columns), part(c, d.values), part(c, d.order),
-		dev.Value(alpha), x.Arg(), dev.Value(beta), y.Arg(), partials.Arg())
+		opencl.Value(alpha), x.Arg(), opencl.Value(beta), y.Arg(), partials.Arg())
 	d.addPieces(c, part(c, d.pieces), 1, partials, y, 1)
 }

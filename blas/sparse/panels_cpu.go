@@ -4,9 +4,9 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sparse"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -40,7 +40,7 @@ type panel[T Float] struct {
 // most entries lie far from the diagonal.
 func panelColumns[T Float](a *CSR[T]) int {
 	width := min(machine.Caches().L3/2, panelBytes) / int(unsafe.Sizeof(T(0)))
-	panels := min(dev.CeilDiv(a.Cols, width), len(a.Values)/panelEntries/max(a.Rows, 1))
+	panels := min(mem.CeilDiv(a.Cols, width), len(a.Values)/panelEntries/max(a.Rows, 1))
 	if panels < 2 {
 		return MaxDim
 	}
@@ -57,7 +57,7 @@ func panelColumns[T Float](a *CSR[T]) int {
 	if far < len(a.Values)/2 {
 		return MaxDim
 	}
-	return dev.CeilDiv(a.Cols, panels)
+	return mem.CeilDiv(a.Cols, panels)
 }
 
 func newCPUForm[T Float](a *CSR[T], width int) cpuForm[T] {

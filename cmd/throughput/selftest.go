@@ -12,6 +12,7 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/measure/selftest"
 	"github.com/throughput/throughput/internal/measure/suite"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 const selftestHelp = `Usage: throughput selftest [flags] [kernel...]
@@ -60,7 +61,7 @@ func openForSelftest(name string, phone bool) (*backend.Backend, error) {
 		return nil, err
 	}
 	if phone {
-		info = dev.AsPhone(info)
+		info = opencl.AsPhone(info)
 	}
 	return selftest.Open(info)
 }

@@ -3,9 +3,9 @@ package dev
 import (
 	"errors"
 	"fmt"
-	"math"
-	"math/bits"
 
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -14,17 +14,17 @@ import (
 // returned, it moves to the heap.
 type Call struct {
 	Kind Kind
-	CPU  CPU // one worker and portable code, unless Kind is Tuned
-	*ledger
+	CPU  CPU          // one worker and portable code, unless Kind is Tuned
+	CL   *opencl.Call // the device's side of the call; nil unless Kind is Device, and after End
+	*callState
 }
 
-// A ledger is the bulk of a call. Begin is inlined, so it lies on the kernel's stack and is never copied.
-type ledger struct {
+// A callState is the bulk of a call. Begin is inlined, so it lies on the kernel's stack and is never copied.
+type callState struct {
 	op      string
 	err     error
 	ended   bool
 	handle  *Handle
-	device  *device // non-nil while the call holds the device's lock
 	inPlace bool
 	count   int32 // regions declared
 	more    *[]region
@@ -36,27 +36,26 @@ type ledger struct {
 //
 // Begin is generic only so that it is always inlined: a generic kernel is compiled in the user's package, which sees
 // the bodies of this package's generic functions but not of its plain ones.
-func Begin[H *Handle](h H, op string) Call { return begin(h, &ledger{op: op}) }
+func Begin[H *Handle](h H, op string) Call { return begin(h, &callState{op: op}) }
 
-func begin(h *Handle, l *ledger) Call {
+func begin(h *Handle, l *callState) Call {
 	if h == nil {
 		if h = defaultHandle.Load(); h == nil {
 			h = Default()
 		}
 	}
 	l.handle = h
+	c := Call{Kind: h.kind, CPU: h.cpu, callState: l}
+	if c.CPU.Workers == 0 {
+		c.CPU.Workers = max(int(procs.Load()), 1)
+	}
 	if OpenCL && h.device != nil {
-		l.device = h.device
-		l.device.mu.Lock()
+		c.CL = h.device.Begin()
 	}
 	if h.closed.Load() {
-		l.err = fmt.Errorf("%s: %w", l.op, h.Err())
+		c.Fail(h.Err())
 	}
-	cpu := h.cpu
-	if cpu.Workers == 0 {
-		cpu.Workers = max(int(procs.Load()), 1)
-	}
-	return Call{Kind: h.kind, CPU: cpu, ledger: l}
+	return c
 }
 
 // End closes the call and returns its first error. On a device it brings host outputs back, unless the call failed.
@@ -65,8 +64,9 @@ func (c *Call) End() error {
 		regionPool.Put(c.more)
 		c.more, c.count = nil, 0
 	}
-	if OpenCL && c.device != nil {
-		c.endOnDevice()
+	if device := c.CL; OpenCL && device != nil {
+		c.CL = nil
+		c.Fail(device.End())
 	}
 	c.ended = true
 	return c.err
@@ -92,13 +92,18 @@ func (c *Call) Recover(err *error) {
 }
 
 // OK reports whether the call has had no error.
-func (c *Call) OK() bool { return c.err == nil }
+func (c *Call) OK() bool { return c.err == nil && (!OpenCL || c.CL == nil || c.CL.OK()) }
+
+// Wait blocks until the device has finished all that is queued. A long job waits between its batches, to report
+// true progress and to stop soon when cancelled. On the host it does nothing.
+func (c *Call) Wait() {
+	if OpenCL && c.CL != nil {
+		c.CL.Wait()
+	}
+}
 
 // Handle returns the backend of the call, never nil. An object keeps it for its later calls.
 func (c *Call) Handle() *Handle { return c.handle }
-
-// Info describes the device, and is nil unless Kind is Device. It is shared: do not change it.
-func (c *Call) Info() *Info { return c.handle.Info() }
 
 // RefreshWorkers brings CPU.Workers up to date with GOMAXPROCS. Declaring a large argument does so too;
 // a kernel that does much work on little data calls it itself.
@@ -106,15 +111,19 @@ func (c *Call) RefreshWorkers() { c.CPU = c.handle.CPU() }
 
 // Fail makes err, if it is not nil, the call's error, unless the call has one.
 func (c *Call) Fail(err error) {
-	if c.err == nil && err != nil {
-		c.err = fmt.Errorf("%s: %w", c.op, err)
+	if err == nil || !c.OK() {
+		return
+	}
+	c.err = fmt.Errorf("%s: %w", c.op, err)
+	if OpenCL && c.CL != nil {
+		c.CL.Fail(err)
 	}
 }
 
 // Failf fails the call with an error of the given kind, such as ErrClosed.
 func (c *Call) Failf(kind error, format string, args ...any) {
-	if c.err == nil {
-		c.err = Errorf(c.op, kind, format, args...)
+	if c.OK() {
+		c.Fail(fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -136,7 +145,7 @@ func (c *Call) Size(name string, dims ...int) int {
 			c.Invalid("%s has the negative size %d", name, n)
 			return 0
 		}
-		if product, fits := Mul(size, n); fits {
+		if product, fits := mem.Mul(size, n); fits {
 			size, ok = product, ok || n == 0
 		} else {
 			ok = false
@@ -153,29 +162,7 @@ func (c *Call) Size(name string, dims ...int) int {
 // Ask it before a make of a size that the user chose, and before work that would run out of memory only late.
 func Fits[T any](c *Call, n int) bool {
 	if !scratch.Fits[T](n) {
-		c.Failf(ErrOutOfMemory, "%d elements of %d bytes exceed what this process can have", n, sizeOf[T]())
+		c.Failf(ErrOutOfMemory, "%d elements of %d bytes exceed what this process can have", n, mem.SizeOf[T]())
 	}
 	return c.OK()
 }
-
-// Mul returns a*b, and whether a and b are non-negative and the product fits an int.
-func Mul(a, b int) (int, bool) {
-	hi, lo := bits.Mul(uint(a), uint(b))
-	return int(lo), hi == 0 && a|b|int(lo) >= 0
-}
-
-// Extent returns (rows-1)*stride + cols, the elements that a strided matrix spans, or 0 for an empty one.
-// It reports false if an argument is negative or the result overflows.
-func Extent(rows, cols, stride int) (int, bool) {
-	if rows|cols|stride < 0 {
-		return 0, false
-	}
-	if rows == 0 || cols == 0 {
-		return 0, true
-	}
-	n, ok := Mul(rows-1, stride)
-	return n + cols, ok && n <= math.MaxInt-cols
-}
-
-// CeilDiv returns n/d rounded up, for n ≥ 0 and d > 0. It cannot overflow.
-func CeilDiv(n, d int) int { return n/d + min(n%d, 1) }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 func wantError(t *testing.T, err, kind error, text string) {
@@ -218,6 +219,15 @@ func BenchmarkScope(b *testing.B) {
 	for b.Loop() {
 		if err := scope(h, x, y); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkShortCall(b *testing.B) {
+	h, x, y := NewCPU(CPU{}), Wrap(make([]float32, 8)), Wrap(make([]float32, 8))
+	for b.Loop() {
+		if _, ok := ShortCall(h); !ok || !mem.Apart(x.Wrapped(), y.Wrapped()) {
+			b.Fatal("refused")
 		}
 	}
 }

@@ -1,6 +1,11 @@
 package dev
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 // A Frame is memory that the host and a backend take turns to use. Its hand-overs are queued, so that they overlap the
 // work of other queues. On a discrete card it is a buffer and a pinned copy; on a device that shares the host's
@@ -19,31 +24,20 @@ type Frame[T any] struct {
 func NewFrame[T any](c *Call, n int) *Frame[T] {
 	f := new(Frame[T])
 	switch {
-	case !OpenCL || c.device == nil || sizeOf[T]() == 0:
+	case !OpenCL || c.CL == nil || mem.SizeOf[T]() == 0:
 		f.Span = New[T](c, n)
 		f.host = f.Span.slice()
-		fillHost(f.host, *new(T)) // the system allocates a page when it is first written
-	case !c.device.info.UnifiedMemory:
+		mem.Fill(f.host, *new(T)) // the system allocates a page when it is first written
+	case !c.CL.Info().UnifiedMemory:
 		f.Span = New[T](c, n)
 		f.pinned, f.host = NewHost[T](c, n)
 	case portable[T](c, "the frame"):
-		if size, ok := c.bufferSize(n, sizeOf[T]()); ok {
-			f.Span, f.shared = Span[T]{len: n, owner: c.allocateShared(size)}, true
+		if b := c.CL.NewMappableBuffer(n, mem.SizeOf[T]()); b != nil {
+			f.Span, f.shared = Span[T]{len: n, owner: &owner{handle: c.handle, buffer: b}}, true
+			opencl.Fill[byte](c.CL, c.CL.Whole(b), 0)
 		}
 	}
 	return f
-}
-
-// allocateShared returns the owner of a zeroed buffer that is cheap to map, or nil if the call fails.
-func (c *Call) allocateShared(size int) *owner {
-	a := c.allocate(size, true)
-	if a == nil {
-		return nil
-	}
-	o := &owner{handle: c.handle, buffer: a}
-	c.device.call.created = append(c.device.call.created, o)
-	c.fillBuffer(a, 0, size, []byte{0})
-	return o
 }
 
 // Host returns the frame's memory, from the [Call.Wait] that follows ToHost until the next ToDevice.
@@ -54,11 +48,9 @@ func (f *Frame[T]) ToDevice(c *Call, keep bool) {
 	switch {
 	case !f.usable(c) || !OpenCL:
 	case f.shared:
-		c.unmap(f.Span.owner.buffer)
+		c.CL.Unmap(f.Span.owner.buffer)
 	case keep && f.pinned.owner != nil:
-		a := f.Span.owner.buffer
-		c.check(c.device.queue.StartWrite(a.mem, 0, unsafe.Pointer(&f.host[0]), a.size, nil))
-		c.device.call.queued = true
+		c.CL.StartUpload(f.Span.owner.buffer, unsafe.Pointer(&f.host[0]))
 	}
 }
 
@@ -66,17 +58,12 @@ func (f *Frame[T]) ToDevice(c *Call, keep bool) {
 func (f *Frame[T]) ToHost(c *Call, keep bool) {
 	switch {
 	case !f.usable(c) || !OpenCL:
-	case f.shared && f.Span.owner.buffer.mapped == nil:
-		a := f.Span.owner.buffer
-		mapped, err := c.device.queue.StartMap(a.mem, a.size)
-		if c.check(err) {
-			a.mapped, f.host = mapped, unsafe.Slice((*T)(mapped), f.Span.len)
+	case f.shared:
+		if mapped := c.CL.StartMap(f.Span.owner.buffer); mapped != nil {
+			f.host = unsafe.Slice((*T)(mapped), f.Span.len)
 		}
-		c.device.call.queued = true
 	case keep && f.pinned.owner != nil:
-		a := f.Span.owner.buffer
-		c.check(c.device.queue.StartRead(unsafe.Pointer(&f.host[0]), a.mem, 0, a.size, nil))
-		c.device.call.queued = true
+		c.CL.StartDownload(unsafe.Pointer(&f.host[0]), f.Span.owner.buffer)
 	}
 }
 

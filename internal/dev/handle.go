@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A Kind is one of the three backends.
@@ -31,7 +32,7 @@ type Handle struct {
 	permanent bool // Close does nothing
 	closed    atomic.Bool
 	broken    error // why a pinned default could not open; closed is then set too
-	device    *device
+	device    *opencl.Device
 }
 
 // procs caches GOMAXPROCS, since reading that takes the scheduler's lock.
@@ -78,9 +79,9 @@ func (h *Handle) CPU() CPU {
 }
 
 // Info describes the OpenCL device, and is nil for the other backends. It is shared: do not change it.
-func (h *Handle) Info() *Info {
+func (h *Handle) Info() *opencl.Info {
 	if h = h.Resolve(); OpenCL && h.device != nil {
-		return &h.device.info
+		return h.device.Info()
 	}
 	return nil
 }
@@ -101,7 +102,7 @@ func (h *Handle) String() string {
 	case h.broken != nil:
 		return "unavailable (" + h.broken.Error() + ")"
 	case OpenCL && h.kind == Device:
-		return "opencl (" + h.device.info.Name + ")"
+		return "opencl (" + h.device.Info().Name + ")"
 	case h.kind == Naive:
 		return "naive"
 	}
@@ -127,8 +128,8 @@ func (h *Handle) Close() error {
 	}
 	h.closed.Store(true)
 	if OpenCL && h.device != nil {
-		if err := h.device.close(); err != nil {
-			return fmt.Errorf("backend.Close: %w", driverError(err))
+		if err := h.device.Close(); err != nil {
+			return fmt.Errorf("backend.Close: %w", err)
 		}
 	}
 	return nil

@@ -1,6 +1,10 @@
 package dev
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 const (
 	// inlineRegions covers the kernels that are called on tiny data. Each one more is paid for by every call.
@@ -14,18 +18,16 @@ const (
 // Host regions hold addresses. These are stable, since declaring a span makes its memory escape to the heap.
 type region struct {
 	name          string
-	space         *allocation // the device buffer, or nil for the host
+	space         *opencl.Buffer  // nil for the host
+	operand       *opencl.Operand // on a device
 	lo, hi        uintptr
 	width, stride uintptr // both 0 if the region has no gaps
 	access        access
 }
 
-type access uint8
+type access = opencl.Access
 
-const (
-	read access = 1 << iota
-	write
-)
+const read, write = opencl.Read, opencl.Write
 
 var regionPool = sync.Pool{New: func() any { return new(make([]region, 0, 16)) }}
 
@@ -50,14 +52,13 @@ func (c *Call) spill() *region {
 	return c.region(int(c.count))
 }
 
-// admit checks the newest region against the others. It returns the index of one that it equals, or -1.
-func (c *Call) admit(r *region) (twin int) {
-	twin = -1
+// checkOverlap checks the newest region against the others. It returns one that it equals, or nil.
+func (c *Call) checkOverlap(r *region) (alias *region) {
 	for i := range int(c.count) {
 		switch other := c.region(i); {
 		case r.lo >= other.hi || other.lo >= r.hi || r.space != other.space:
 		case r.equals(other) && (c.inPlace || (r.access|other.access)&write == 0):
-			twin = i
+			alias = other
 		case (r.access|other.access)&write != 0 && r.overlaps(other):
 			c.Invalid("%s overlaps %s", r.name, other.name)
 		}
@@ -66,7 +67,7 @@ func (c *Call) admit(r *region) (twin int) {
 	if r.hi-r.lo >= largeCall {
 		c.RefreshWorkers()
 	}
-	return twin
+	return alias
 }
 
 func (r *region) equals(o *region) bool {

@@ -3,10 +3,11 @@ package dev
 import (
 	"fmt"
 	"reflect"
-	"runtime"
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -21,11 +22,10 @@ type Span[T any] struct {
 
 // An owner is what the copies and slices of a span share.
 type owner struct {
-	handle  *Handle
-	closed  atomic.Bool
-	memory  atomic.Pointer[byte] // on the host. Only the owner points at it, so that closing lets the collector have it.
-	buffer  *allocation          // nil for Go memory
-	cleanup runtime.Cleanup
+	handle *Handle
+	closed atomic.Bool
+	memory atomic.Pointer[byte] // on the host. Only the owner points at it, so that closing lets the collector have it.
+	buffer *opencl.Buffer       // nil for Go memory
 
 	// An out-of-range slice has an owner of its own, which describes the fault and remembers the real one.
 	badSlice string
@@ -47,7 +47,7 @@ func (s Span[T]) address() *T {
 	if base == nil || s.len == 0 {
 		return (*T)(base)
 	}
-	return (*T)(unsafe.Add(base, s.offset*sizeOf[T]()))
+	return (*T)(unsafe.Add(base, s.offset*mem.SizeOf[T]()))
 }
 
 func (s Span[T]) slice() []T {
@@ -55,6 +55,14 @@ func (s Span[T]) slice() []T {
 		return unsafe.Slice(p, s.len)
 	}
 	return nil
+}
+
+// Wrapped returns the slice that s wraps, or nil if it is a backend's own memory.
+func (s Span[T]) Wrapped() []T {
+	if s.owner != nil {
+		return nil
+	}
+	return unsafe.Slice(s.host, s.len)
 }
 
 // Slice returns the elements [lo, hi). Bounds out of range give a span that fails the call it is declared in.
@@ -89,7 +97,7 @@ func Same[A, B any](a Span[A], b Span[B]) bool {
 	if p, q := a.address(), b.address(); p != nil || q != nil {
 		return unsafe.Pointer(p) == unsafe.Pointer(q)
 	}
-	return a.owner == b.owner && a.offset*sizeOf[A]() == b.offset*sizeOf[B]()
+	return a.owner == b.owner && a.offset*mem.SizeOf[A]() == b.offset*mem.SizeOf[B]()
 }
 
 // New returns n zeroed elements that outlive the call, in the memory of its backend. They are for an object's
@@ -98,7 +106,7 @@ func Same[A, B any](a Span[A], b Span[B]) bool {
 func New[T any](c *Call, n int) Span[T] {
 	s := newSpan[T](c, n, false)
 	if OpenCL && c.OK() && s.address() == nil && s.owner.buffer != nil {
-		c.fillBuffer(s.owner.buffer, 0, n*sizeOf[T](), []byte{0})
+		opencl.Fill[byte](c.CL, c.CL.Whole(s.owner.buffer), 0)
 	}
 	return s
 }
@@ -107,9 +115,9 @@ func New[T any](c *Call, n int) Span[T] {
 func NewFrom[T any](c *Call, data []T) Span[T] {
 	s := newSpan[T](c, len(data), false)
 	if OpenCL && c.OK() && s.address() == nil && s.owner.buffer != nil {
-		c.move(&place{buffer: s.owner.buffer}, 0, hostPlace(data), 0, len(data)*sizeOf[T]())
+		c.CL.Upload(s.owner.buffer, mem.Cast[byte](data))
 	} else if c.OK() {
-		copyHost(s.slice(), data)
+		mem.Copy(s.slice(), data)
 	}
 	return s
 }
@@ -118,7 +126,7 @@ func NewFrom[T any](c *Call, data []T) Span[T] {
 // which on a device is the driver's and vanishes when the span or the backend is closed.
 func NewHost[T any](c *Call, n int) (Span[T], []T) {
 	s := newSpan[T](c, n, true)
-	if OpenCL && c.device != nil {
+	if OpenCL && c.CL != nil {
 		scratch.Clear(s.slice())
 	}
 	return s, s.slice()
@@ -128,20 +136,21 @@ func newSpan[T any](c *Call, n int, mapped bool) Span[T] {
 	if n < 0 {
 		c.Invalid("n is %d", n)
 	}
-	onDevice := OpenCL && c.device != nil
+	onDevice := OpenCL && c.CL != nil
 	if !c.OK() || onDevice && !portable[T](c, "the buffer") {
 		return Span[T]{}
 	}
 	s := Span[T]{len: n, owner: &owner{handle: c.handle}}
 	var host *T
 	switch {
-	case onDevice && n > 0 && sizeOf[T]() > 0:
-		c.allocateOwned(s.owner, n, sizeOf[T](), mapped)
-		if c.OK() {
-			host = (*T)(s.owner.buffer.mapped)
-		}
+	case onDevice && n > 0 && mem.SizeOf[T]() > 0 && mapped:
+		var address unsafe.Pointer
+		s.owner.buffer, address = c.CL.NewHostBuffer(n, mem.SizeOf[T]())
+		host = (*T)(address)
+	case onDevice && n > 0 && mem.SizeOf[T]() > 0:
+		s.owner.buffer = c.CL.NewBuffer(n, mem.SizeOf[T]())
 	case !Fits[T](c, n):
-	case HasPointers(reflect.TypeFor[T]()):
+	case mem.HasPointers(reflect.TypeFor[T]()):
 		host = unsafe.SliceData(make([]T, n))
 	default:
 		host = unsafe.SliceData(scratch.Make[T](n))
@@ -166,37 +175,18 @@ func (o *owner) close() error {
 	}
 	o.memory.Store(nil)
 	if OpenCL && o.buffer != nil {
-		o.cleanup.Stop()
-		if err := o.buffer.lockAndFree(); err != nil {
-			return fmt.Errorf("backend.Buffer.Close: %w", driverError(err))
+		if err := o.buffer.Close(); err != nil {
+			return fmt.Errorf("backend.Buffer.Close: %w", err)
 		}
 	}
 	return nil
 }
 
-func sizeOf[T any]() int { return int(unsafe.Sizeof(*(*T)(nil))) }
-
 // portable reports whether elements of type T mean anything on a device, and fails the call if not.
 func portable[T any](c *Call, name string) bool {
 	t := reflect.TypeFor[T]()
-	if HasPointers(t) {
+	if mem.HasPointers(t) {
 		c.Invalid("%s has elements of type %v, whose pointers cannot go to a device", name, t)
 	}
 	return c.OK()
-}
-
-// HasPointers reports whether a value of the type holds anything that the collector must see.
-func HasPointers(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return t.Len() > 0 && HasPointers(t.Elem())
-	case reflect.Struct:
-		for i := range t.NumField() {
-			if HasPointers(t.Field(i).Type) {
-				return true
-			}
-		}
-		return false
-	}
-	return t.Kind() > reflect.Complex128
 }

@@ -1,6 +1,11 @@
 package dev
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
+)
 
 // A View is an argument that a call has accepted, or a temporary. It is valid until the call ends.
 type View[T any] struct {
@@ -8,7 +13,7 @@ type View[T any] struct {
 	// It is nil on a device, and once the call has failed.
 	Host []T
 
-	place *place // nil on the host, and for an empty view
+	operand *opencl.Operand // nil on the host, and for an empty view
 }
 
 // In declares an argument that the kernel only reads.
@@ -38,7 +43,7 @@ func InOutMatrix[T any](c *Call, name string, s Span[T], rows, cols, stride int)
 }
 
 func declareMatrix[T any](c *Call, name string, s Span[T], rows, cols, stride int, a access) View[T] {
-	n, ok := Extent(rows, cols, stride)
+	n, ok := mem.Extent(rows, cols, stride)
 	switch {
 	case !s.Valid(): // reported below
 	case rows < 0 || cols < 0:
@@ -60,10 +65,10 @@ func declareMatrix[T any](c *Call, name string, s Span[T], rows, cols, stride in
 // declare is declareRows with a short cut for the commonest case: a small argument on the host, clear of everything else.
 func declare[T any](c *Call, name string, s Span[T], a access) View[T] {
 	size := uintptr(s.len) * unsafe.Sizeof(*s.host)
-	l, host := c.ledger, s.address() // before the check for Close, which may come at any time
+	l, host := c.callState, s.address() // before the check for Close, which may come at any time
 	n := uint32(l.count)
 	foreign := s.owner != nil && (s.owner.handle != l.handle || s.owner.closed.Load())
-	if foreign || l.err != nil || n >= inlineRegions || size == 0 || size >= largeCall || OpenCL && l.device != nil {
+	if foreign || l.err != nil || n >= inlineRegions || size == 0 || size >= largeCall || OpenCL && c.CL != nil {
 		return declareRows(c, name, s, 0, 0, a)
 	}
 	lo := uintptr(unsafe.Pointer(host))
@@ -81,10 +86,10 @@ func declare[T any](c *Call, name string, s Span[T], a access) View[T] {
 // declareRows accepts all of s, or its rows of cols elements if stride is not 0.
 func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a access) View[T] {
 	host := s.address()
-	if c.err != nil || s.owner != nil && !c.owns(name, s.owner) {
+	if !c.OK() || s.owner != nil && !c.owns(name, s.owner) {
 		return View[T]{}
 	}
-	onDevice := OpenCL && c.device != nil
+	onDevice := OpenCL && c.CL != nil
 	if onDevice && !portable[T](c, name) {
 		return View[T]{}
 	}
@@ -106,14 +111,23 @@ func declareRows[T any](c *Call, name string, s Span[T], cols, stride int, a acc
 		r.space, r.lo = s.owner.buffer, uintptr(s.offset)*size
 	}
 	r.hi, r.width, r.stride = r.lo+uintptr(s.len)*size, uintptr(cols)*size, uintptr(stride)*size
-	twin := c.admit(r)
+	alias := c.checkOverlap(r)
 	switch {
 	case c.err != nil:
 		return View[T]{}
-	case onDevice:
-		return View[T]{place: c.device.placeArgument(r, twin, unsafe.Pointer(host), s.owner)}
+	case !onDevice:
+		return View[T]{Host: unsafe.Slice(host, s.len)}
+	case alias != nil:
+		r.operand = alias.operand
+	default:
+		var buffer *opencl.Buffer
+		if s.owner != nil {
+			buffer = s.owner.buffer
+		}
+		r.operand = c.CL.Declare(unsafe.Pointer(host), buffer, s.offset*int(size), int(r.hi-r.lo), int(r.width), int(r.stride))
 	}
-	return View[T]{Host: unsafe.Slice(host, s.len)}
+	r.operand.Allow(a)
+	return View[T]{operand: r.operand}
 }
 
 // owns reports whether the call may use the memory, and fails the call if not.
@@ -121,7 +135,7 @@ func (c *Call) owns(name string, o *owner) bool {
 	switch {
 	case o.badSlice != "":
 		c.Invalid("%s is %s", name, o.badSlice)
-	case o.closed.Load():
+	case o.closed.Load() || OpenCL && o.buffer != nil && o.buffer.Closed():
 		c.Failf(ErrClosed, "%s is closed", name)
 	case o.handle != c.handle && o.handle.closed.Load():
 		c.Failf(ErrClosed, "the backend of %s is closed", name)
@@ -135,8 +149,8 @@ func (c *Call) owns(name string, o *owner) bool {
 
 // Len returns the number of elements that the view spans.
 func (v View[T]) Len() int {
-	if OpenCL && v.place != nil {
-		return v.place.size / sizeOf[T]()
+	if OpenCL && v.operand != nil {
+		return v.operand.Size() / mem.SizeOf[T]()
 	}
 	return len(v.Host)
 }
@@ -144,8 +158,34 @@ func (v View[T]) Len() int {
 // Offset returns how many elements into its device buffer the view starts. Buffers are aligned for any vector type,
 // so a kernel may cast to vectors of n elements when this is a multiple of n.
 func (v View[T]) Offset() int {
-	if OpenCL && v.place != nil {
-		return v.place.offset / sizeOf[T]()
+	if OpenCL && v.operand != nil {
+		return v.operand.Offset() / mem.SizeOf[T]()
 	}
 	return 0
+}
+
+// Arg passes the view to a parameter declared with BUFFER or RESTRICT. An empty view is a null pointer.
+func (v View[T]) Arg() opencl.Arg { return v.ArgAt(0) }
+
+// ArgAt is [View.Arg] for the part of the view from element i on.
+func (v View[T]) ArgAt(i int) opencl.Arg { return opencl.At(v.operand, v.Offset()+i) }
+
+// Temp returns n elements of device memory, with arbitrary contents, until the call ends.
+// It is for calls on a device; the host has package scratch.
+func Temp[T any](c *Call, n int) View[T] {
+	if n < 0 {
+		c.Invalid("a temporary of %d elements", n)
+	}
+	if !c.OK() || n == 0 {
+		return View[T]{}
+	}
+	return View[T]{operand: c.CL.Temp(n, mem.SizeOf[T]())}
+}
+
+// Table returns what [opencl.Call.Table] makes of data.
+func Table[T any](c *Call, data []T) View[T] {
+	if !c.OK() || len(data) == 0 {
+		return View[T]{}
+	}
+	return View[T]{operand: c.CL.Table(mem.Cast[byte](data))}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 	_ "github.com/throughput/throughput/internal/testkit/testcache" // keeps programs out of the user's cache
 )
 
@@ -82,7 +83,7 @@ func OpenCL(tb testing.TB) *backend.Backend {
 }
 
 // OpenAs opens the device of [OpenCL] again until the test ends, passing for what pretend makes of it.
-func OpenAs(tb testing.TB, pretend func(*dev.Info)) *backend.Backend {
+func OpenAs(tb testing.TB, pretend func(*opencl.Info)) *backend.Backend {
 	tb.Helper()
 	info := *deviceOf(OpenCL(tb))
 	pretend(&info)
@@ -93,7 +94,7 @@ func OpenAs(tb testing.TB, pretend func(*dev.Info)) *backend.Backend {
 }
 
 // deviceOf returns b's OpenCL device, or nil.
-func deviceOf(b *backend.Backend) *dev.Info { return (*dev.Handle)(b).Info() }
+func deviceOf(b *backend.Backend) *opencl.Info { return (*dev.Handle)(b).Info() }
 
 // NeedType skips the test if T is float64 and b is a device without it.
 func NeedType[T Float](tb testing.TB, b *backend.Backend) {

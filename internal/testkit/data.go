@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // Float is the set of floating-point types.
@@ -55,18 +56,14 @@ func Download[T any](tb testing.TB, buffer backend.Buffer[T]) []T {
 // FirstDifference returns the first index at which a and b differ in their bits, or -1 if there
 // is none. Unlike ==, it tells -0 from 0 and finds a NaN equal to itself. T must have no padding.
 func FirstDifference[T any](a, b []T) int {
-	if bytes.Equal(asBytes(a), asBytes(b)) {
+	if bytes.Equal(mem.Cast[byte](a), mem.Cast[byte](b)) {
 		return -1
 	}
 	shorter := min(len(a), len(b))
 	for i := range shorter {
-		if !bytes.Equal(asBytes(a[i:i+1]), asBytes(b[i:i+1])) {
+		if !bytes.Equal(mem.Cast[byte](a[i:i+1]), mem.Cast[byte](b[i:i+1])) {
 			return i
 		}
 	}
 	return shorter
-}
-
-func asBytes[T any](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
 }

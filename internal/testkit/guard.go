@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A Placement is a place for a kernel's data that brings out one kind of fault.
@@ -45,20 +46,20 @@ func Place[T any](tb testing.TB, b *backend.Backend, p Placement, s []T) backend
 // Guard returns a copy of s that ends where an unreadable page begins. It lasts until the test
 // ends. T must hold no pointers.
 func Guard[T any](tb testing.TB, s []T) []T {
-	size := len(asBytes(s))
+	size := len(mem.Cast[byte](s))
 	pages := guardedPages(tb, size)
 	return copyTo(pages[len(pages)-size:], s)
 }
 
 // GuardStart is like [Guard], but the copy begins where an unreadable page ends.
 func GuardStart[T any](tb testing.TB, s []T) []T {
-	return copyTo(guardedPages(tb, len(asBytes(s))), s)
+	return copyTo(guardedPages(tb, len(mem.Cast[byte](s))), s)
 }
 
 func copyTo[T any](memory []byte, s []T) []T {
 	if len(s) == 0 {
 		return nil
 	}
-	copy(memory, asBytes(s))
+	copy(memory, mem.Cast[byte](s))
 	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), len(s))
 }

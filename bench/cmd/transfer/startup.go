@@ -34,7 +34,7 @@ func startUpPair(e *harness.Env, peerEpilogue func() string) (harness.Pair, erro
 	}
 	handle, setting := (*dev.Handle)(e.Backend), os.Getenv(diskcache.Variable)
 	forget := func(cache, epilogue string) error {
-		return cmp.Or(os.Setenv(diskcache.Variable, cache), handle.ForgetPrograms(epilogue))
+		return cmp.Or(os.Setenv(diskcache.Variable, cache), handle.Device().ForgetPrograms(epilogue))
 	}
 	e.Keep(closer(func() error { return cmp.Or(forget(setting, ""), os.RemoveAll(folder)) }))
 	if os.Getenv("CUDA_CACHE_DISABLE") == "1" {

@@ -11,6 +11,7 @@ import (
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 type (
@@ -28,16 +29,10 @@ const lanesGo = 1
 // Put writes a constraint at a place among the bundles.
 func Put(isa machine.ISA, bundles []float32, place int, c *impulse.Constraint) {
 	lanes := Lanes(isa)
-	words := as[uint32](bundles[place/lanes*lanes*Words+place%lanes:])
+	words := mem.Cast[uint32](bundles[place/lanes*lanes*Words+place%lanes:])
 	for i, word := range (*[Words]uint32)(unsafe.Pointer(c)) {
 		words[i*lanes] = word
 	}
-}
-
-// as returns words as the values that they hold.
-func as[T any](words []float32) []T {
-	var value T
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*4/int(unsafe.Sizeof(value)))
 }
 
 // nth indexes an array that the assembly knows only by its start.
@@ -49,7 +44,7 @@ func nth[T any](first *T, i int32) *T {
 func fetchGo([]int32, *contact, int) {}
 
 func prepareGo(bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {
-	constraints := as[impulse.Constraint](bundles)
+	constraints := mem.Cast[impulse.Constraint](bundles)
 	for i, id := range order {
 		c, k := &constraints[i], nth(contacts, min(id, int32(last)))
 		a, b := nth(frames, k.A), nth(frames, k.B)
@@ -59,7 +54,7 @@ func prepareGo(bundles []float32, order []int32, contacts *contact, last int, fr
 }
 
 func warmGo(bundles []float32, motions *motion) {
-	constraints := as[impulse.Constraint](bundles)
+	constraints := mem.Cast[impulse.Constraint](bundles)
 	for i := range constraints {
 		c := &constraints[i]
 		c.Warm(nth(motions, c.A), nth(motions, c.B))
@@ -67,7 +62,7 @@ func warmGo(bundles []float32, motions *motion) {
 }
 
 func relaxGo(bundles []float32, motions *motion) {
-	constraints := as[impulse.Constraint](bundles)
+	constraints := mem.Cast[impulse.Constraint](bundles)
 	for i := range constraints {
 		c := &constraints[i]
 		c.Relax(nth(motions, c.A), nth(motions, c.B))
@@ -75,7 +70,7 @@ func relaxGo(bundles []float32, motions *motion) {
 }
 
 func relaxBackGo(bundles []float32, motions *motion) {
-	constraints := as[impulse.Constraint](bundles)
+	constraints := mem.Cast[impulse.Constraint](bundles)
 	for i := len(constraints) - 1; i >= 0; i-- {
 		c := &constraints[i]
 		c.Relax(nth(motions, c.A), nth(motions, c.B))
@@ -83,7 +78,7 @@ func relaxBackGo(bundles []float32, motions *motion) {
 }
 
 func totalsGo(dst *Total, bundles []float32) {
-	constraints := as[impulse.Constraint](bundles)
+	constraints := mem.Cast[impulse.Constraint](bundles)
 	for i := range constraints {
 		*nth(dst, int32(i)) = Total{Vec3: constraints[i].Total()}
 	}

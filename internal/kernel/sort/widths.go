@@ -1,26 +1,20 @@
 package sort
 
 import (
-	"unsafe"
-
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // The functions here take words of any width and slices of any length. They pass what they can to
 // the generated code, and the rest to its portable twins.
 
-// Cast returns the memory of s as elements of another type of the same size.
-func Cast[To, From any](s []From) []To {
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
-}
-
 // EncodeAny is [Encode] for any word.
 func EncodeAny[W Word](isa machine.ISA, dst, src []W, codec *Codec) {
 	switch Bits[W]() {
 	case 32:
-		Encode(isa, Cast[uint32](dst), Cast[uint32](src), codec)
+		Encode(isa, mem.Cast[uint32](dst), mem.Cast[uint32](src), codec)
 	case 64:
-		Encode(isa, Cast[uint64](dst), Cast[uint64](src), codec)
+		Encode(isa, mem.Cast[uint64](dst), mem.Cast[uint64](src), codec)
 	default:
 		encodeGo(dst, src, codec)
 	}
@@ -33,9 +27,9 @@ func BoundsAny[W Word](isa machine.ISA, src []W) (lo, hi W) {
 	case Bits[W]() < 32 || len(src) < MinVector:
 		boundsGo(ends[:], src)
 	case Bits[W]() == 32:
-		Bounds(isa, Cast[uint32](ends[:]), Cast[uint32](src))
+		Bounds(isa, mem.Cast[uint32](ends[:]), mem.Cast[uint32](src))
 	default:
-		Bounds(isa, Cast[uint64](ends[:]), Cast[uint64](src))
+		Bounds(isa, mem.Cast[uint64](ends[:]), mem.Cast[uint64](src))
 	}
 	return ends[0], ends[1]
 }
@@ -45,9 +39,9 @@ func DigitsAny[W Word](isa machine.ISA, dst []uint32, keys []W, codec *Codec, lo
 	done := len(keys) &^ (MinVector - 1)
 	switch Bits[W]() {
 	case 32:
-		Digits(isa, dst, Cast[uint32](keys[:done]), codec, uint32(lo), shift, uint32(last))
+		Digits(isa, dst, mem.Cast[uint32](keys[:done]), codec, uint32(lo), shift, uint32(last))
 	case 64:
-		Digits(isa, dst, Cast[uint64](keys[:done]), codec, uint64(lo), shift, uint64(last))
+		Digits(isa, dst, mem.Cast[uint64](keys[:done]), codec, uint64(lo), shift, uint64(last))
 	default:
 		done = 0
 	}
@@ -58,9 +52,9 @@ func DigitsAny[W Word](isa machine.ISA, dst []uint32, keys []W, codec *Codec, lo
 func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, layer, below []W, fan int) {
 	switch Bits[W]() {
 	case 32:
-		Descend(isa, nodes, Cast[uint32](queries), Cast[uint32](layer), Cast[uint32](below), fan)
+		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](layer), mem.Cast[uint32](below), fan)
 	case 64:
-		Descend(isa, nodes, Cast[uint64](queries), Cast[uint64](layer), Cast[uint64](below), fan)
+		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](layer), mem.Cast[uint64](below), fan)
 	default:
 		descendGo(nodes, queries, layer, below, fan)
 	}
@@ -70,9 +64,9 @@ func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, layer, below []
 func LocateAny[W Word](isa machine.ISA, tree []W, starts []int32, query W) int {
 	switch Bits[W]() {
 	case 32:
-		return Locate(isa, Cast[uint32](tree), starts, uint32(query))
+		return Locate(isa, mem.Cast[uint32](tree), starts, uint32(query))
 	case 64:
-		return Locate(isa, Cast[uint64](tree), starts, uint64(query))
+		return Locate(isa, mem.Cast[uint64](tree), starts, uint64(query))
 	}
 	return locateGo(tree, starts, query)
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 //go:embed limit.cl
@@ -32,9 +34,9 @@ func launcher[T float32 | float64](b *backend.Backend, name string, width, items
 		defer c.Recover(&err)
 		view := dev.InOut(&c, "data", dev.Span[T](data))
 		// Without -w, PoCL prints a warning for each vector that is wider than the processor's.
-		k := dev.Build[T](&c, source, name, dev.Define("WIDTH", width), dev.Define("ROUNDS", rounds), dev.Flag("-w"))
+		k := opencl.Build[T](c.CL, source, name, opencl.Define("WIDTH", width), opencl.Define("ROUNDS", rounds), opencl.Flag("-w"))
 		for range n {
-			c.Launch(k, dev.Grid1(items, k.Group(groupItems)), view.Arg())
+			c.CL.Launch(k, opencl.Grid1(items, k.Group(groupItems)), view.Arg())
 		}
 		c.Wait()
 		return c.End()
@@ -52,7 +54,7 @@ func Exercise(b *backend.Backend) error {
 	return errors.Join(err, launcher(b, "multiply_add", width, 1, data)(1))
 }
 
-func deviceFMA[T float32 | float64](p *Probe, b *backend.Backend, info *dev.Info) error {
+func deviceFMA[T float32 | float64](p *Probe, b *backend.Backend, info *opencl.Info) error {
 	sink, err := backend.Alloc[T](b, 2*sinkElements)
 	if err != nil {
 		return err
@@ -74,14 +76,14 @@ func deviceFMA[T float32 | float64](p *Probe, b *backend.Backend, info *dev.Info
 	return nil
 }
 
-func deviceBandwidth(p *Probe, b *backend.Backend, info *dev.Info, ways Access, footprint int64) error {
+func deviceBandwidth(p *Probe, b *backend.Backend, info *opencl.Info, ways Access, footprint int64) error {
 	const (
 		width      = 4
 		groupBytes = 2 * 4 * width * groupItems
 	)
 	far := min(deviceFar, info.MaxAlloc, info.Memory/4)
-	if dev.Mobile(info) {
-		far = min(far, mobileFar*int64(dev.CeilDiv(info.ComputeUnits, 4)))
+	if opencl.Mobile(info) {
+		far = min(far, mobileFar*int64(mem.CeilDiv(info.ComputeUnits, 4)))
 	}
 	bytes := clamp(footprint, groupBytes, far) / groupBytes * groupBytes
 	half := int(bytes / 8)

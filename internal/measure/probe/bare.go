@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/measure/timing"
 	"github.com/throughput/throughput/internal/opencl/cl"
 )
 
@@ -142,14 +143,11 @@ func timed(work func()) time.Duration {
 	return machine.Since(start)
 }
 
-// typical runs work twice to warm it, and returns the median of the times that fit the budget, or of three.
+// typical returns the median time of work, in about the budget.
 func typical(budget time.Duration, work func()) time.Duration {
-	work()
-	work()
-	var times []time.Duration
-	for start := machine.Now(); len(times) < 3 || machine.Since(start) < budget && len(times) < 1000; {
-		times = append(times, timed(work))
-	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	seconds, _ := timing.Typical(budget, timing.Loop(func() error { // the work keeps its own error
+		work()
+		return nil
+	}))
+	return time.Duration(seconds * float64(time.Second))
 }

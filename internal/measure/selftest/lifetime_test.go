@@ -9,6 +9,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/sort"
@@ -54,7 +55,7 @@ func TestDroppedBackendIsReleased(t *testing.T) {
 }
 
 func TestPanicReleasesTheDevice(t *testing.T) {
-	b := testkit.OpenAs(t, func(*dev.Info) {})
+	b := testkit.OpenAs(t, func(*opencl.Info) {})
 	x := []float32{1}
 	for _, victim := range []cl.Func{cl.EnqueueNDRangeKernel, cl.EnqueueReadBuffer} {
 		restore := cl.Intercept(func(f cl.Func) cl.Status {

@@ -15,6 +15,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/suite"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A Check is one small problem with a known answer.
@@ -33,8 +34,8 @@ var variants = slices.Concat(blasChecks, fftChecks, imageChecks, keyChecks, mode
 const shortLaunch = 1 << 14
 
 // Open returns a backend for the checks. On a mobile device its launches are tiny, so that cutting them is checked too.
-func Open(info dev.Info) (*backend.Backend, error) {
-	if dev.Mobile(&info) {
+func Open(info opencl.Info) (*backend.Backend, error) {
+	if opencl.Mobile(&info) {
 		info.LaunchOps = shortLaunch
 	}
 	h, err := dev.OpenInfo(info)
@@ -42,7 +43,7 @@ func Open(info dev.Info) (*backend.Backend, error) {
 }
 
 // Checks returns the checks of a kernel. For a simulator it leaves out the large ones.
-func Checks(k suite.Kernel, info *dev.Info) []Check {
+func Checks(k suite.Kernel, info *opencl.Info) []Check {
 	sizes := k.TestSizes[1:]
 	others := slices.Clone(variants)
 	if strings.Contains(info.Name, "Oclgrind") {

@@ -17,11 +17,12 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/limit"
 	"github.com/throughput/throughput/internal/measure/suite"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
-func allChecks(info *dev.Info) (checks []Check) {
+func allChecks(info *opencl.Info) (checks []Check) {
 	for _, k := range suite.Kernels {
 		checks = append(checks, Checks(k, info)...)
 	}
@@ -66,7 +67,7 @@ func simulatedPhone(t *testing.T, images bool) *backend.Backend {
 	if !testkit.Simulated(b) {
 		t.Skip("this test is for Oclgrind")
 	}
-	info := dev.AsPhone(*(*dev.Handle)(b).Info())
+	info := opencl.AsPhone(*(*dev.Handle)(b).Info())
 	info.Images = images
 	phone, err := Open(info)
 	testkit.Check(t, err)
@@ -85,12 +86,12 @@ func TestEveryKernelOnAPhone(t *testing.T) {
 	}
 	testkit.Check(t, limit.Exercise(phone))
 
-	programs := (*dev.Handle)(phone).Programs()
+	programs := (*dev.Handle)(phone).Device().Programs()
 	t.Run("none is left out", func(t *testing.T) { checkCoverage(t, programs) })
 	t.Run("OpenCL C 1.1", func(t *testing.T) {
 		text, err := os.ReadFile(probeSource)
 		testkit.Check(t, err)
-		for _, p := range append(programs, dev.Program{Source: string(text)}) {
+		for _, p := range append(programs, opencl.Program{Source: string(text)}) {
 			if complaint := oldestLanguage(t, p); complaint != "" {
 				t.Errorf("%v with%s:\n%s", p.Kernels, p.Options, complaint)
 			}
@@ -103,7 +104,7 @@ func TestRayCastingOnAPhoneWithImages(t *testing.T) {
 	for _, c := range volumeChecks {
 		testkit.Check(t, c.Run(phone))
 	}
-	for _, p := range (*dev.Handle)(phone).Programs() {
+	for _, p := range (*dev.Handle)(phone).Device().Programs() {
 		if complaint := oldestLanguage(t, p); complaint != "image3d_t" {
 			t.Errorf("%v with%s: want images and nothing else optional, got %q", p.Kernels, p.Options, complaint)
 		}
@@ -116,7 +117,7 @@ const probeSource = "../probe/probe.cl"
 var kernelName = regexp.MustCompile(`(?m)^(?:__kernel|KERNEL)\s+(?:__attribute__\S*\(.*\)\)\s+)?(?:void\s+)?(\w+)\(`)
 
 // checkCoverage wants each kernel of each .cl file in the module to have been used.
-func checkCoverage(t *testing.T, programs []dev.Program) {
+func checkCoverage(t *testing.T, programs []opencl.Program) {
 	found := 0
 	testkit.Check(t, filepath.WalkDir("../../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".cl" || strings.HasPrefix(path, "../../../bench/") || strings.HasSuffix(path, probeSource[2:]) {
@@ -125,7 +126,7 @@ func checkCoverage(t *testing.T, programs []dev.Program) {
 		text, err := os.ReadFile(path)
 		for _, match := range kernelName.FindAllStringSubmatch(string(text), -1) {
 			found++
-			if !slices.ContainsFunc(programs, func(p dev.Program) bool {
+			if !slices.ContainsFunc(programs, func(p opencl.Program) bool {
 				return slices.Contains(p.Kernels, match[1]) && strings.Contains(p.Source, string(text))
 			}) {
 				t.Errorf("no check runs %s of %s", match[1], path)
@@ -141,7 +142,7 @@ func checkCoverage(t *testing.T, programs []dev.Program) {
 var optionalFeature = regexp.MustCompile(`\b(double\d*|u?long\d*|fma|atom_\w+|image[23]d_t|static|extern)\b|\b(0x[[:xdigit:]]+|\d+)[uU]?[lL]\b`)
 
 // oldestLanguage returns what keeps a program from an embedded OpenCL 1.1 device, or nothing.
-func oldestLanguage(t *testing.T, p dev.Program) string {
+func oldestLanguage(t *testing.T, p opencl.Program) string {
 	clang := func(mode ...string) (string, error) {
 		options := slices.DeleteFunc(strings.Fields(p.Options), func(o string) bool { return o == "-w" })
 		cmd := exec.Command("clang-15", slices.Concat(
@@ -169,7 +170,7 @@ func TestOldestLanguageRefusesWhatAPhoneLacks(t *testing.T) {
 		"*x *= 0.1f;": false, "*x *= 0.1;": true, "*x = (long)*x;": true, "*x = 1UL << 40;": true,
 		"*x = fma(*x, *x, *x);": true, "*x = popcount(1);": true,
 	} {
-		if complaint := oldestLanguage(t, dev.Program{Source: "__kernel void f(__global float *x) { " + body + " }"}); complaint != "" != refused {
+		if complaint := oldestLanguage(t, opencl.Program{Source: "__kernel void f(__global float *x) { " + body + " }"}); complaint != "" != refused {
 			t.Errorf("%s: got %q", body, complaint)
 		}
 	}
@@ -182,15 +183,15 @@ func TestPlantedRace(t *testing.T) {
 		t.Skip("THROUGHPUT_PLANT_RACE is not set")
 	}
 	c := dev.Begin((*dev.Handle)(simulatedPhone(t, false)), "race")
-	k := dev.Build[int32](&c, "__kernel void race(BUFFER(int, x)) { x[0] = get_global_id(0); }", "race")
-	c.Launch(k, dev.Grid1(2, 2), dev.Out(&c, "x", dev.Wrap(make([]int32, 1))).Arg())
+	k := opencl.Build[int32](c.CL, "__kernel void race(BUFFER(int, x)) { x[0] = get_global_id(0); }", "race")
+	c.CL.Launch(k, opencl.Grid1(2, 2), dev.Out(&c, "x", dev.Wrap(make([]int32, 1))).Arg())
 	testkit.Check(t, c.End())
 	simulatedPhone(t, false)
 }
 
 // Some devices allow far fewer work-items along a group's second side than in all.
 func TestChecksPassWithFlatGroups(t *testing.T) {
-	b := testkit.OpenAs(t, func(info *dev.Info) { info.MaxGroupDims[1], info.MaxGroupDims[2] = 1, 1 })
+	b := testkit.OpenAs(t, func(info *opencl.Info) { info.MaxGroupDims[1], info.MaxGroupDims[2] = 1, 1 })
 	for _, c := range imageChecks {
 		if err := c.Run(b); err != nil {
 			t.Errorf("%s: %v", c.About, err)
@@ -204,7 +205,7 @@ func TestChecksPassWithFlatGroups(t *testing.T) {
 }
 
 func TestChecksPassOnAWatchedDesktop(t *testing.T) {
-	b := testkit.OpenAs(t, func(info *dev.Info) { info.Watchdog, info.ComputeUnits = true, 1 })
+	b := testkit.OpenAs(t, func(info *opencl.Info) { info.Watchdog, info.ComputeUnits = true, 1 })
 	if testkit.Simulated(b) {
 		t.Skip("too large for a simulated device")
 	}

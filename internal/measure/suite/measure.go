@@ -3,20 +3,15 @@ package suite
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"slices"
 	"time"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/measure/timing"
 )
 
 // ErrWrong marks an output that the oracle rejects.
 var ErrWrong = errors.New("wrong result")
-
-// samples is the most that a measurement takes.
-const samples = 15
 
 // Options says how to measure.
 type Options struct {
@@ -31,7 +26,7 @@ type Options struct {
 func Measure(c Case, b *backend.Backend, o Options) (float64, error) {
 	stage := &Stage{Backend: b, transfers: o.Transfers}
 	seconds, err := measure(c, stage, o.Budget)
-	return seconds, errors.Join(err, stage.close()) // not deferred: after a panic the device may still be locked
+	return seconds, errors.Join(err, stage.close())
 }
 
 func measure(c Case, stage *Stage, budget time.Duration) (float64, error) {
@@ -43,8 +38,7 @@ func measure(c Case, stage *Stage, budget time.Duration) (float64, error) {
 	if first > max(2*budget, time.Second/4) && !OnDevice(stage.Backend) {
 		return first.Seconds(), nil
 	}
-	runtime.GC() // so that no collection of the check's garbage runs beside a sample
-	return medianRun(c, stage.Backend, budget)
+	return timing.Typical(budget, sideOf(c, stage.Backend))
 }
 
 // Verify runs a case once on b, and checks the output.
@@ -59,7 +53,7 @@ func firstRun(c Case, stage *Stage) (time.Duration, error) {
 	if err := errors.Join(c.SetUp(stage), stage.err); err != nil {
 		return 0, err
 	}
-	elapsed, err := timeRuns(c, stage.Backend, 1)
+	elapsed, err := runsOf(c, stage.Backend)(1)
 	if err != nil {
 		return 0, err
 	}
@@ -74,58 +68,21 @@ func OnDevice(b *backend.Backend) bool {
 	return (*dev.Handle)(b).Kind() == dev.Device
 }
 
-// medianRun doubles the runs in a sample until they fill its share of the budget, which also warms
-// up, and then samples.
-func medianRun(c Case, b *backend.Backend, budget time.Duration) (float64, error) {
-	var seconds []float64
-	start := machine.Now()
-	for n := 1; len(seconds) == 0 || len(seconds) < samples && machine.Since(start) < budget; {
-		began := machine.Now()
-		elapsed, err := sample(c, b, n)
-		if err != nil {
-			return 0, err
-		}
-		if elapsed == 0 || len(seconds) == 0 && machine.Since(began) < budget/(2*samples) {
-			n *= 2
-			continue
-		}
-		seconds = append(seconds, elapsed.Seconds()/float64(n))
+// sideOf times a case's runs, leaving out any resets between them.
+func sideOf(c Case, b *backend.Backend) timing.Side {
+	if resetter, ok := c.(Resetter); ok {
+		return timing.Fresh(resetter.Reset, runsOf(c, b))
 	}
-	slices.Sort(seconds)
-	return (seconds[(len(seconds)-1)/2] + seconds[len(seconds)/2]) / 2, nil
+	return runsOf(c, b)
 }
 
-// sample times n runs, leaving out any resets between them.
-func sample(c Case, b *backend.Backend, n int) (time.Duration, error) {
-	resetter, ok := c.(Resetter)
-	if !ok {
-		return timeRuns(c, b, n)
-	}
-	var total time.Duration
-	for range n {
-		if err := resetter.Reset(); err != nil {
+// runsOf times runs from an idle backend to an idle backend.
+func runsOf(c Case, b *backend.Backend) timing.Side {
+	runs := timing.Queued(b, c.Run)
+	return func(n int) (time.Duration, error) {
+		if err := b.Sync(); err != nil {
 			return 0, err
 		}
-		elapsed, err := timeRuns(c, b, 1)
-		if err != nil {
-			return 0, err
-		}
-		total += elapsed
+		return runs(n)
 	}
-	return total, nil
-}
-
-// timeRuns times n runs from an idle backend to an idle backend.
-func timeRuns(c Case, b *backend.Backend, n int) (time.Duration, error) {
-	if err := b.Sync(); err != nil {
-		return 0, err
-	}
-	start := machine.Now()
-	for range n {
-		if err := c.Run(); err != nil {
-			return 0, err
-		}
-	}
-	err := b.Sync()
-	return machine.Since(start), err
 }

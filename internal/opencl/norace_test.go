@@ -1,0 +1,5 @@
+//go:build opencl && !race
+
+package opencl_test
+
+const raceDetector = false
