@@ -32,7 +32,7 @@ func general(shift int) field {
 
 var (
 	vd, vn, vm = register(0), register(5), register(16)
-	rd, rn     = general(0), general(5)
+	rd, rn, rm = general(0), general(5), general(16)
 )
 
 // lane is an element's index in the imm5 field, which also carries its size.
@@ -83,6 +83,12 @@ func init() {
 	for _, z := range []size{b, h, s} {
 		addNarrow(z)
 	}
+	for _, z := range []size{h, s} {
+		add("v_.T, v_.T, v_.T", z, int(z)<<22, opcodes{"sqrdmulh": 0x6e20b400}, vd, vn, vm)
+		add("v_.W, v_.H", z, int(z-h)<<22, opcodes{"fcvtl": 0x0e217800}, vd, vn)
+		add("v_.H, v_.W", z, int(z-h)<<22, opcodes{"fcvtn": 0x0e216800}, vd, vn)
+	}
+	add("q_, [x_, x_]", b, 0, opcodes{"ldr": 0x3ce06800, "str": 0x3ca06800}, vd, rn, rm)
 }
 
 func addBitwise() {
@@ -107,15 +113,20 @@ func addFloat(z size) {
 		"frintm": 0x4e219800,
 		"fcvtns": 0x4e21a800, "fcvtzs": 0x4ea1b800, "scvtf": 0x4e21d800,
 	}, vd, vn)
-	add("v_.T, v_.T, v_.E[_]", z, double, opcodes{"fmla": 0x4f801000}, vd, vn, vm, z.factorLane())
+	add("v_.T, v_.T, v_.E[_]", z, double, opcodes{
+		"fmla": 0x4f801000, "fmls": 0x4f805000, "fmul": 0x4f809000,
+	}, vd, vn, vm, z.factorLane())
 }
 
 func addInteger(z size) {
 	sizeBits := int(z) << 22
 	add("v_.T, v_.T, v_.T", z, sizeBits, opcodes{
 		"add": 0x4e208400, "sub": 0x6e208400,
-		"cmeq": 0x6e208c00, "cmgt": 0x4e203400, "cmhi": 0x6e203400,
+		"cmeq": 0x6e208c00, "cmgt": 0x4e203400, "cmhi": 0x6e203400, "cmtst": 0x4e208c00,
+		"sqadd": 0x4e200c00, "uqadd": 0x6e200c00, "sqsub": 0x4e202c00, "uqsub": 0x6e202c00,
+		"sshl": 0x4e204400, "ushl": 0x6e204400, "addp": 0x4e20bc00,
 	}, vd, vn, vm)
+	add("v_.T, v_.T", z, sizeBits, opcodes{"neg": 0x6e20b800}, vd, vn)
 	add("v_.T, v_.T, #_", z, 0, opcodes{"shl": 0x4f005400}, vd, vn, z.leftShift())
 	add("v_.T, v_.T, #_", z, 0, opcodes{"sshr": 0x4f000400, "ushr": 0x6f000400}, vd, vn, z.rightShift())
 }
@@ -145,4 +156,9 @@ func addNarrow(z size) {
 	add("E_, v_.T", z, sizeBits, opcodes{"addv": 0x4e31b800, "umaxv": 0x6e30a800, "uminv": 0x6e31a800}, vd, vn)
 	add("v_.W, v_.H", z, 1<<z<<19, opcodes{"uxtl": 0x2f00a400, "sxtl": 0x0f00a400}, vd, vn)
 	add("v_.H, v_.W", z, sizeBits, opcodes{"sqxtn": 0x0e214800, "sqxtun": 0x2e212800}, vd, vn)
+	add("v_.W, v_.T", z, sizeBits, opcodes{"uaddlp": 0x6e202800}, vd, vn)
+	add("v_.W, v_.H, v_.H", z, sizeBits, opcodes{"smull": 0x0e20c000, "umull": 0x2e20c000}, vd, vn, vm)
+	add("v_.W, v_.T, v_.T", z, sizeBits, opcodes{"smull2": 0x4e20c000, "umull2": 0x6e20c000}, vd, vn, vm)
+	wholeWidth := field{z.bits(), z.bits(), func(int) int { return 0 }}
+	add("v_.W, v_.H, #_", z, sizeBits, opcodes{"shll": 0x2e213800}, vd, vn, wholeWidth)
 }

@@ -24,18 +24,6 @@ var (
 		signed: [4]form{nil, x86.VPMULLW, x86.VPMULLD, x86.VPMULLQ},
 		neon:   [3]string{"fmul", "mul", "mul"},
 	}
-	opMin = op{
-		name: "Min", f32: x86.VMINPS, f64: x86.VMINPD,
-		signed:   [4]form{x86.VPMINSB, x86.VPMINSW, x86.VPMINSD, x86.VPMINSQ},
-		unsigned: [4]form{x86.VPMINUB, x86.VPMINUW, x86.VPMINUD, x86.VPMINUQ},
-		neon:     [3]string{"fmin", "smin", "umin"},
-	}
-	opMax = op{
-		name: "Max", f32: x86.VMAXPS, f64: x86.VMAXPD,
-		signed:   [4]form{x86.VPMAXSB, x86.VPMAXSW, x86.VPMAXSD, x86.VPMAXSQ},
-		unsigned: [4]form{x86.VPMAXUB, x86.VPMAXUW, x86.VPMAXUD, x86.VPMAXUQ},
-		neon:     [3]string{"fmax", "smax", "umax"},
-	}
 	opDiv  = op{name: "Div", f32: x86.VDIVPS, f64: x86.VDIVPD, neon: [3]string{"fdiv"}}
 	opSqrt = op{name: "Sqrt", f32: x86.VSQRTPS, f64: x86.VSQRTPD, neon: [3]string{"fsqrt"}}
 )
@@ -51,12 +39,6 @@ func (x Vec) Mul(y Vec) Vec { return opMul.binary(x, y) }
 
 // Div returns x / y.
 func (x Vec) Div(y Vec) Vec { return opDiv.binary(x, y) }
-
-// Min returns the smaller of x and y. Given a NaN, x86 returns y and NEON a NaN.
-func (x Vec) Min(y Vec) Vec { return opMin.binary(x, y) }
-
-// Max returns the larger of x and y. Given a NaN, x86 returns y and NEON a NaN.
-func (x Vec) Max(y Vec) Vec { return opMax.binary(x, y) }
 
 // Sqrt returns the square root of x.
 func (x Vec) Sqrt() Vec { return opSqrt.unary(x) }
@@ -106,7 +88,7 @@ func (f fused) apply(x, y, c Vec) Vec {
 	b, z := x.b, x.b.NewVec(x.Elem)
 	if b.Target == NEON {
 		z.Set(c)
-		b.ARM(f.neon+" v%m.T, v%r.T, v%r.T", z, x, y)
+		b.arm(f.neon+" v%m.T, v%r.T, v%r.T", z, x, y)
 		return z
 	}
 	if x.isConstant() {
@@ -130,6 +112,16 @@ func (x Vec) MulAdd(y, c Vec) Vec { return fusedAdd.apply(x, y, c) }
 // NegMulAdd returns c - x*y, rounded once.
 func (x Vec) NegMulAdd(y, c Vec) Vec { return fusedSub.apply(x, y, c) }
 
+// SubAdd returns x - y in the even lanes, and x + y in the odd ones.
+func (x Vec) SubAdd(y Vec) Vec {
+	if x.b.Target == AVX2 {
+		z := x.b.NewVec(x.Elem)
+		x.b.x86(byWidth(x.Elem, x86.VADDSUBPS, x86.VADDSUBPD)(y.Reg(), x.Reg(), z.Reg()))
+		return z
+	}
+	return y.MulAdd(x.b.Numbers(x.Elem, func(lane int) float64 { return float64(lane%2*2 - 1) }), x)
+}
+
 // AddProduct changes x to x + a*b, rounded once.
 func (x Vec) AddProduct(a, b Vec) { x.Set(a.MulAdd(b, x)) }
 
@@ -149,7 +141,7 @@ func (p Ptr) Factor() Factor {
 // AddScaled changes x to x + a*f, rounded once.
 func (x Vec) AddScaled(a Vec, f Factor) {
 	if x.b.Target == NEON {
-		x.b.ARM("fmla v%m.T, v%r.T, v%r."+byWidth(x.Elem, "s", "d")+"[0]", x, a, f.v)
+		x.b.arm("fmla v%m.T, v%r.T, v%r."+byWidth(x.Elem, "s", "d")+"[0]", x, a, f.v)
 	} else {
 		x.AddProduct(a, f.v)
 	}
@@ -201,9 +193,9 @@ func (x Vec) Shr(n int) Vec { return x.shift(opShr, n) }
 func (x Vec) shift(o op, n int) Vec {
 	z := x.b.NewVec(x.Elem)
 	if x.b.Target == NEON {
-		x.b.ARM(o.arm(x.Elem)+" v%w.T, v%r.T, #"+strconv.Itoa(n), z, x)
+		x.b.arm(o.arm(x.Elem)+" v%w.T, v%r.T, #"+strconv.Itoa(n), z, x)
 	} else {
-		x.b.X86(o.x86(x.Elem)(operand.U8(n), x.Reg(), z.Reg()))
+		x.b.x86(o.x86(x.Elem)(operand.U8(n), x.Reg(), z.Reg()))
 	}
 	return z
 }

@@ -21,6 +21,7 @@ type Builder struct {
 	values   []*regalloc.Value
 	labels   int
 	maySpill bool
+	mayBeRaw bool // the kernel is for one target only
 	pool     *pool
 	signature
 }
@@ -76,12 +77,22 @@ func (b *Builder) last() *regalloc.Instr { return b.code[len(b.code)-1] }
 // reloadable records that the last instruction can produce v again at any time.
 func (v variable) reloadable() { v.value().Source = v.b.last() }
 
-// X86 emits the instruction that one of avo's constructors returns:
+// X86 emits the instruction that one of avo's constructors returns. Only a kernel that lists a single target in
+// [Kernel.Only] may call it.
 //
 //	b.X86(x86.VPERMD(v.Reg(), index.Reg(), result.Reg()))
 func (b *Builder) X86(in *ir.Instruction, err error) {
-	b.emit(b.fromAvo(in, err))
+	b.checkRaw("X86")
+	b.x86(in, err)
 }
+
+func (b *Builder) checkRaw(method string) {
+	if !b.mayBeRaw {
+		fail("calls %s, but is not declared for one target only: add an operation to package simd instead", method)
+	}
+}
+
+func (b *Builder) x86(in *ir.Instruction, err error) { b.emit(b.fromAvo(in, err)) }
 
 func (b *Builder) fromAvo(in *ir.Instruction, err error) *regalloc.Instr {
 	if err != nil {
@@ -140,9 +151,15 @@ func x86Prefix(r reg.Register) string {
 // register that is read, written or modified, taken from values in turn, and
 // ".T" stands for the arrangement of the first vector among them. A line in
 // capitals is for Go's assembler; one in lower case is encoded by package neon.
+// Like [Builder.X86], it is for kernels with a single target.
 //
 //	b.ARM("fadd v%w.T, v%r.T, v%r.T", sum, x, y)
 func (b *Builder) ARM(text string, values ...Value) {
+	b.checkRaw("ARM")
+	b.arm(text, values...)
+}
+
+func (b *Builder) arm(text string, values ...Value) {
 	if b.Target != NEON {
 		fail("arm64 code in a kernel for %v", b.Target)
 	}

@@ -51,6 +51,14 @@ func (b *Builder) addData(e Elem, n int, bits func(i int) uint64) operand.Mem {
 	return b.pool.add(data, b.Target.Bytes())
 }
 
+// table returns the address of n constant elements with the given bits.
+func (b *Builder) table(e Elem, n int, bits func(i int) uint64) Ptr {
+	x := b.NewInt()
+	b.emit(parse(b.byArch("LEAQ ", "MOVD $")+b.addData(e, n, bits).Asm()+", R%w", x))
+	x.reloadable()
+	return x.Ptr(e)
+}
+
 // Zero returns a vector of T that is all zeros.
 func (b *Builder) Zero() Vec { return b.ZeroOf(b.T) }
 
@@ -58,9 +66,9 @@ func (b *Builder) Zero() Vec { return b.ZeroOf(b.T) }
 func (b *Builder) ZeroOf(e Elem) Vec {
 	v := b.NewVec(e)
 	if b.Target == NEON {
-		b.ARM("VMOVI $0, V%w.B16", v)
+		b.arm("VMOVI $0, V%w.B16", v)
 	} else {
-		b.X86(x86.VXORPS(v.X(), v.X(), v.X()))
+		b.x86(x86.VXORPS(v.X(), v.X(), v.X()))
 	}
 	v.reloadable()
 	return v
@@ -70,7 +78,7 @@ func (b *Builder) ZeroOf(e Elem) Vec {
 func (b *Builder) Const(x float64) Vec { return b.ConstOf(b.T, x) }
 
 // ConstOf returns x as an e in every lane.
-func (b *Builder) ConstOf(e Elem, x float64) Vec { return b.Bits(e, e.encode(x)) }
+func (b *Builder) ConstOf(e Elem, x float64) Vec { return b.Bits(e, e.Encode(x)) }
 
 // Bits returns the vector of e that has the given bits in every lane.
 func (b *Builder) Bits(e Elem, bits uint64) Vec {
@@ -79,16 +87,21 @@ func (b *Builder) Bits(e Elem, bits uint64) Vec {
 
 // Iota returns the vector 0, 1, 2, ….
 func (b *Builder) Iota(e Elem) Vec {
-	return b.Pattern(e, func(lane int) uint64 { return e.encode(float64(lane)) })
+	return b.Numbers(e, func(lane int) float64 { return float64(lane) })
+}
+
+// Numbers returns the constant vector whose lanes have the given values.
+func (b *Builder) Numbers(e Elem, value func(lane int) float64) Vec {
+	return b.Pattern(e, func(lane int) uint64 { return e.Encode(value(lane)) })
 }
 
 // Pattern returns the constant vector whose lanes have the given bits.
 func (b *Builder) Pattern(e Elem, bits func(lane int) uint64) Vec {
 	address, v := b.addData(e, b.LanesOf(e), bits), b.NewVec(e)
 	if b.Target == NEON {
-		b.ARM("MOVD $"+address.Asm()+", R16\nFMOVQ (R16), F%w", v)
+		b.arm("MOVD $"+address.Asm()+", R16\nFMOVQ (R16), F%w", v)
 	} else {
-		b.X86(x86.VMOVUPS(address, v.Reg()))
+		b.x86(x86.VMOVUPS(address, v.Reg()))
 	}
 	v.reloadable()
 	v.value().Address = address.Asm()

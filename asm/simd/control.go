@@ -22,7 +22,7 @@ func (c Cond) Not() Cond {
 // Less is the condition x < y.
 func (x Int) Less(y Int) Cond {
 	if x.b.Target == NEON {
-		return Cond{func() { x.b.ARM("CMP R%r, R%r", y, x) }, "LT"}
+		return Cond{func() { x.b.arm("CMP R%r, R%r", y, x) }, "LT"}
 	}
 	return Cond{func() { x.b.emit(parse("CMPQ R%r, R%r", x, y)) }, "LT"}
 }
@@ -124,3 +124,6 @@ func (b *Builder) Blocks(n Int, size int, body func()) {
 
 // Repeat runs body n times.
 func (b *Builder) Repeat(n Int, body func()) { b.Blocks(n.Copy(), 1, body) }
+
+// Pause tells the core that it is in a busy wait, so that it favours its other hardware thread.
+func (b *Builder) Pause() { b.emit(parse(b.byArch("PAUSE", "YIELD"))) }

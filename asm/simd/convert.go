@@ -1,8 +1,6 @@
 package simd
 
 import (
-	"fmt"
-
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/x86"
 )
@@ -28,11 +26,11 @@ func (v Vec) Floor() Vec {
 	z := v.b.NewVec(v.Elem)
 	switch v.b.Target {
 	case AVX2:
-		v.b.X86(byWidth(v.Elem, x86.VROUNDPS, x86.VROUNDPD)(down|quiet, v.Reg(), z.Reg()))
+		v.b.x86(byWidth(v.Elem, x86.VROUNDPS, x86.VROUNDPD)(down|quiet, v.Reg(), z.Reg()))
 	case AVX512:
-		v.b.X86(byWidth(v.Elem, x86.VRNDSCALEPS, x86.VRNDSCALEPD)(down|quiet, v.Reg(), z.Reg()))
+		v.b.x86(byWidth(v.Elem, x86.VRNDSCALEPS, x86.VRNDSCALEPD)(down|quiet, v.Reg(), z.Reg()))
 	case NEON:
-		v.b.ARM("frintm v%w.T, v%r.T", z, v)
+		v.b.arm("frintm v%w.T, v%r.T", z, v)
 	}
 	return z
 }
@@ -47,45 +45,17 @@ func (p Ptr) LoadWidened(e Elem) Vec {
 	if b.Target != NEON {
 		zeros := [][3]form{{x86.VPMOVZXBW, x86.VPMOVZXBD, x86.VPMOVZXBQ}, {1: x86.VPMOVZXWD, x86.VPMOVZXWQ}, {2: x86.VPMOVZXDQ}}
 		signs := [][3]form{{x86.VPMOVSXBW, x86.VPMOVSXBD, x86.VPMOVSXBQ}, {1: x86.VPMOVSXWD, x86.VPMOVSXWQ}, {2: x86.VPMOVSXDQ}}
-		b.X86(byKind(from, nil, signs, zeros)[from.log2Size()][e.log2Size()-1](p.Mem(), v.Reg()))
+		b.x86(byKind(from, nil, signs, zeros)[from.log2Size()][e.log2Size()-1](p.Mem(), v.Reg()))
 		return v
 	}
 	if bytes := b.LanesOf(e) * from.Size(); bytes == 2 {
 		v = p.As(U16).Broadcast().As(e)
 	} else {
-		p.armLoad(map[int]string{4: "FMOVS", 8: "FMOVD"}[bytes], "F", v)
+		v = p.loadLow(bytes).As(e)
 	}
 	for size := from.log2Size(); size < e.log2Size(); size++ {
 		operands := []string{" v%w.8h, v%r.8b", " v%w.4s, v%r.4h", " v%w.2d, v%r.2s"}[size]
-		b.ARM(byKind(from, "", "sxtl", "uxtl")+operands, v, v)
-	}
-	return v
-}
-
-// Gather returns p[index[i]] in each lane i. The indices are signed integers of the element's size.
-func (p Ptr) Gather(index Vec) Vec {
-	b, e := p.b, p.Elem
-	sameElem("Gather", index, index.As(e.Signed()))
-	p = p.withoutIndex()
-	v := b.ZeroOf(e) // x86 merges into it; zeroing cuts the false dependence
-	from := p.Mem().Idx(index.Reg(), uint8(e.Size()))
-	gather := byWidth(e, x86.VGATHERDPS, x86.VGATHERQPD)
-	switch b.Target {
-	case AVX2:
-		all := b.NewVec(e)
-		b.X86(x86.VPCMPEQD(all.Reg(), all.Reg(), all.Reg()))
-		b.X86(gather(all.Reg(), from, v.Reg()))
-	case AVX512:
-		all := b.NewMask(e)
-		b.emit(parse("KXNORW K0, K0, K%w", all))
-		b.X86(gather(from, all.Reg(), v.Reg()))
-	case NEON:
-		p = p.plain()
-		address := byWidth(e, "VMOV V%%r.S[%d], R16\nADD R16.SXTW<<2, R%%r, R16\nVLD1 (R16), V%%m.S[%[1]d]",
-			"VMOV V%%r.D[%d], R16\nADD R16<<3, R%%r, R16\nVLD1 (R16), V%%m.D[%[1]d]")
-		for lane := range b.LanesOf(e) {
-			b.ARM(fmt.Sprintf(address, lane), index, p, v)
-		}
+		b.arm(byKind(from, "", "sxtl", "uxtl")+operands, v, v)
 	}
 	return v
 }

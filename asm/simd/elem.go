@@ -53,8 +53,8 @@ func (e Elem) shortName() string {
 
 func (e Elem) log2Size() int { return bits.TrailingZeros(uint(e.Size())) }
 
-// encode returns the bits of x as an e.
-func (e Elem) encode(x float64) uint64 {
+// Encode returns the bits of x as an e.
+func (e Elem) Encode(x float64) uint64 {
 	switch {
 	case e == F32:
 		return uint64(math.Float32bits(float32(x)))

@@ -57,7 +57,8 @@ func build(pkg string, kernels []Kernel) (map[string]string, error) {
 					continue
 				}
 				for _, e := range k.Types {
-					r := routine{&Builder{Target: target, T: e, pool: constants}, unexported(k.Name) + e.shortName() + target.String()}
+					b := &Builder{Target: target, T: e, pool: constants, mayBeRaw: len(k.Only) == 1}
+					r := routine{b, unexported(k.Name) + e.shortName() + target.String()}
 					assembly, err := r.assemble(k.Body)
 					if err != nil {
 						return nil, fmt.Errorf("%s for %v on %v: %w", k.Name, e, target, err)

@@ -62,3 +62,20 @@ func TestGenerationFailsBeyondTheTarget(t *testing.T) {
 		}
 	}
 }
+
+func TestRawInstructionsNeedASingleTarget(t *testing.T) {
+	body := func(b *Builder) {
+		if b.Target == NEON {
+			b.ARM("YIELD")
+		} else {
+			b.X86(x86.PAUSE())
+		}
+	}
+	for _, only := range [][]Target{nil, {AVX2, AVX512}, {NEON, NEON}, {AVX2}, {AVX512}, {NEON}} {
+		_, err := build("test", []Kernel{{Name: "K", Types: []Elem{F32}, Only: only, Body: body}})
+		refused := err != nil && strings.Contains(err.Error(), "not declared for one target")
+		if refused == (len(only) == 1) || err != nil && !refused {
+			t.Errorf("only %v: got error %v", only, err)
+		}
+	}
+}

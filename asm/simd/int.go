@@ -47,22 +47,22 @@ type twoOperands = func(src, dst operand.Op) (*ir.Instruction, error)
 func (x Int) with(y Int, amd64 twoOperands, arm64 string) Int {
 	if x.b.Target == NEON {
 		z := x.b.NewInt()
-		x.b.ARM(arm64+" R%r, R%r, R%w", y, x, z)
+		x.b.arm(arm64+" R%r, R%r, R%w", y, x, z)
 		return z
 	}
 	z := x.Copy()
-	x.b.X86(amd64(y.Reg(), z.Reg()))
+	x.b.x86(amd64(y.Reg(), z.Reg()))
 	return z
 }
 
 func (x Int) withConst(n operand.Constant, amd64 twoOperands, arm64 string) Int {
 	if x.b.Target == NEON {
 		z := x.b.NewInt()
-		x.b.ARM(arm64+" "+n.Asm()+", R%r, R%w", x, z)
+		x.b.arm(arm64+" "+n.Asm()+", R%r, R%w", x, z)
 		return z
 	}
 	z := x.Copy()
-	x.b.X86(amd64(n, z.Reg()))
+	x.b.x86(amd64(n, z.Reg()))
 	return z
 }
 
@@ -99,6 +99,21 @@ func (x Int) Shl(n int) Int {
 // Shr returns x >> n, keeping the sign.
 func (x Int) Shr(n int) Int { return x.withConst(operand.U8(n), x86.SARQ, "ASR") }
 
+// ShrBy returns x >> n without a sign, for n from 0 to 63.
+func (x Int) ShrBy(n Int) Int {
+	z := x.b.NewInt()
+	x.b.emit(parse(x.b.byArch("SHRXQ", "LSR")+" R%r, R%r, R%w", n, x, z))
+	return z
+}
+
+// Unsigned returns as many low bits of x as e has, zero-extended.
+func (x Int) Unsigned(e Elem) Int {
+	amd64, arm64 := bySize(e, "MOVBLZX", "MOVWLZX", "MOVL", "MOVQ"), bySize(e, "MOVBU", "MOVHU", "MOVWU", "MOVD")
+	z := x.b.NewInt()
+	x.b.emit(parse(x.b.byArch(amd64, arm64)+" R%r, R%w", x, z))
+	return z
+}
+
 // Times returns x * n.
 func (x Int) Times(n int) Int { return x.Mul(x.b.Number(n)) }
 
@@ -106,7 +121,7 @@ func (x Int) Times(n int) Int { return x.Mul(x.b.Number(n)) }
 func (x Int) Min(y Int) Int {
 	z := x.Copy()
 	if x.b.Target == NEON {
-		x.b.ARM("CMP R%r, R%r\nCSEL GT, R%r, R%m, R%m", y, z, y, z, z)
+		x.b.arm("CMP R%r, R%r\nCSEL GT, R%r, R%m, R%m", y, z, y, z, z)
 	} else {
 		x.b.emit(parse("CMPQ R%r, R%r\nCMOVQLT R%r, R%m", y, z, y, z))
 	}
@@ -117,11 +132,11 @@ func (x Int) Min(y Int) Int {
 func (x Int) Splat(e Elem) Vec {
 	b, v := x.b, x.b.NewVec(e)
 	if b.Target == NEON {
-		b.ARM("dup v%w.T, "+bySize(e, "w", "w", "w", "x")+"%r", v, x)
+		b.arm("dup v%w.T, "+bySize(e, "w", "w", "w", "x")+"%r", v, x)
 		return v
 	}
 	first := b.NewVec(e)
-	b.X86(x86.VMOVQ(x.Reg(), first.X()))
-	b.X86(bySize(e, x86.VPBROADCASTB, x86.VPBROADCASTW, x86.VPBROADCASTD, x86.VPBROADCASTQ)(first.X(), v.Reg()))
+	b.x86(x86.VMOVQ(x.Reg(), first.X()))
+	b.x86(bySize(e, x86.VPBROADCASTB, x86.VPBROADCASTW, x86.VPBROADCASTD, x86.VPBROADCASTQ)(first.X(), v.Reg()))
 	return v
 }

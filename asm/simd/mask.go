@@ -82,13 +82,27 @@ func (x Vec) compare(y Vec, predicate operand.U8) Mask {
 	}.binary(y, x).mask()
 }
 
+// HasAny returns where x & bits is not zero.
+func (x Vec) HasAny(bits Vec) Mask {
+	sameElem("HasAny", x, bits)
+	switch b := x.b; b.Target {
+	case AVX512:
+		m := b.NewMask(x.Elem)
+		b.x86(bySize(x.Elem, x86.VPTESTMB, x86.VPTESTMW, x86.VPTESTMD, x86.VPTESTMQ)(bits.Reg(), x.Reg(), m.Reg()))
+		return m
+	case NEON:
+		return op{name: "HasAny", neon: [3]string{"", "cmtst", "cmtst"}}.binary(x, bits).mask()
+	}
+	return x.And(bits).Equal(x.b.ZeroOf(x.Elem)).Not()
+}
+
 // And returns where both m and n hold.
 func (m Mask) And(n Mask) Mask {
 	if m.b.Target != AVX512 {
 		return m.vec().And(n.vec()).mask()
 	}
 	z := m.b.NewMask(m.elem)
-	m.b.X86(x86.KANDQ(m.Reg(), n.Reg(), z.Reg()))
+	m.b.x86(x86.KANDQ(m.Reg(), n.Reg(), z.Reg()))
 	return z
 }
 
@@ -98,7 +112,7 @@ func (m Mask) Or(n Mask) Mask {
 		return m.vec().Or(n.vec()).mask()
 	}
 	z := m.b.NewMask(m.elem)
-	m.b.X86(x86.KORQ(m.Reg(), n.Reg(), z.Reg()))
+	m.b.x86(x86.KORQ(m.Reg(), n.Reg(), z.Reg()))
 	return z
 }
 
@@ -108,7 +122,7 @@ func (m Mask) AndNot(n Mask) Mask {
 		return m.vec().AndNot(n.vec()).mask()
 	}
 	z := m.b.NewMask(m.elem)
-	m.b.X86(x86.KANDNQ(m.Reg(), n.Reg(), z.Reg()))
+	m.b.x86(x86.KANDNQ(m.Reg(), n.Reg(), z.Reg()))
 	return z
 }
 
@@ -119,7 +133,7 @@ func (m Mask) Not() Mask {
 		return m.vec().Xor(b.Bits(m.elem, 1<<64-1)).mask()
 	}
 	all := b.NewMask(m.elem) // no bits beyond the lanes, which Any would see
-	b.X86(x86.KMOVQ(b.Number(1<<b.LanesOf(m.elem)-1).Reg(), all.Reg()))
+	b.x86(x86.KMOVQ(b.Number(1<<b.LanesOf(m.elem)-1).Reg(), all.Reg()))
 	return all.AndNot(m)
 }
 
@@ -134,7 +148,7 @@ func (m Mask) Select(yes, no Vec) Vec {
 	switch b.Target {
 	case AVX2:
 		blend := bySize(e, x86.VPBLENDVB, x86.VPBLENDVB, x86.VBLENDVPS, x86.VBLENDVPD)
-		b.X86(blend(m.Reg(), yes.Reg(), no.Reg(), z.Reg()))
+		b.x86(blend(m.Reg(), yes.Reg(), no.Reg(), z.Reg()))
 	case AVX512:
 		blend := bySize(e, x86.VPBLENDMB_Z, x86.VPBLENDMW_Z, x86.VPBLENDMD_Z, x86.VPBLENDMQ_Z)
 		in, err := blend(yes.Reg(), no.Reg(), m.Reg(), z.Reg())
@@ -156,8 +170,16 @@ func (m Mask) Keep(v Vec) Vec {
 		return v.And(m.vec().As(v.Elem))
 	}
 	z := m.b.NewVec(v.Elem)
-	m.b.X86(bySize(v.Elem, x86.VMOVDQU8_Z, x86.VMOVDQU16_Z, x86.VMOVAPS_Z, x86.VMOVAPD_Z)(v.Reg(), m.Reg(), z.Reg()))
+	m.b.x86(bySize(v.Elem, x86.VMOVDQU8_Z, x86.VMOVDQU16_Z, x86.VMOVAPS_Z, x86.VMOVAPD_Z)(v.Reg(), m.Reg(), z.Reg()))
 	return z
+}
+
+// Fill returns all ones where m holds and v elsewhere.
+func (m Mask) Fill(v Vec) Vec {
+	if m.b.Target == AVX512 {
+		return m.Select(m.b.Bits(v.Elem, 1<<64-1), v)
+	}
+	return m.vec().As(v.Elem).Or(v)
 }
 
 // Any is the condition that m holds in some lane.
@@ -166,12 +188,12 @@ func (m Mask) Any() Cond {
 	return Cond{code: "NE", compare: func() {
 		switch b.Target {
 		case AVX2:
-			b.X86(x86.VPTEST(m.Reg(), m.Reg()))
+			b.x86(x86.VPTEST(m.Reg(), m.Reg()))
 		case AVX512:
-			b.X86(x86.KORTESTQ(m.Reg(), m.Reg()))
+			b.x86(x86.KORTESTQ(m.Reg(), m.Reg()))
 		case NEON:
 			largest := b.NewVec(U32)
-			b.ARM("umaxv s%w, v%r.4s", largest, m)
+			b.arm("umaxv s%w, v%r.4s", largest, m)
 			largest.First().Is(0).compare()
 		}
 	}}
@@ -182,13 +204,11 @@ func (m Mask) Bits() Int {
 	b, x := m.b, m.b.NewInt()
 	switch b.Target {
 	case AVX2:
-		b.X86(byWidth(m.elem, x86.VMOVMSKPS, x86.VMOVMSKPD)(m.Reg(), x.Low(U32)))
+		b.x86(byWidth(m.elem, x86.VMOVMSKPS, x86.VMOVMSKPD)(m.Reg(), x.Low(U32)))
 	case AVX512:
-		b.X86(x86.KMOVW(m.Reg(), x.Low(U32)))
+		b.x86(x86.KMOVW(m.Reg(), x.Low(U32)))
 	case NEON:
-		sum := b.NewVec(U32)
-		b.ARM("addv s%w, v%r.4s", sum, m.Keep(b.Pattern(m.elem, func(lane int) uint64 { return 1 << lane })))
-		return sum.First()
+		return m.Keep(b.Pattern(m.elem, func(lane int) uint64 { return 1 << lane })).sumWords()
 	}
 	return x
 }

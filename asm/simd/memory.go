@@ -63,7 +63,7 @@ func (p Ptr) Bytes(n Int) Int { return n.Shl(p.Elem.log2Size()) }
 func (p Ptr) Copy() Ptr {
 	if p.b.Target != NEON {
 		x := p.b.NewInt()
-		p.b.X86(x86.LEAQ(p.Mem(), x.Reg()))
+		p.b.x86(x86.LEAQ(p.Mem(), x.Reg()))
 		return x.Ptr(p.Elem)
 	}
 	p = p.withoutIndex()
@@ -110,7 +110,7 @@ func (p Ptr) withoutIndex() Ptr {
 		return p.Copy()
 	}
 	sum := p.b.NewInt()
-	p.b.ARM(fmt.Sprintf("ADD R%%r<<%d, R%%r, R%%w", bits.TrailingZeros(uint(p.scale))), *p.index, p, sum)
+	p.b.arm(fmt.Sprintf("ADD R%%r<<%d, R%%r, R%%w", bits.TrailingZeros(uint(p.scale))), *p.index, p, sum)
 	return Ptr{variable: sum.variable, Elem: p.Elem, offset: p.offset}
 }
 
@@ -124,12 +124,12 @@ func (p Ptr) plain() Ptr {
 
 func (p Ptr) armLoad(op, register string, dst Value) {
 	p = p.withoutIndex()
-	p.b.ARM(fmt.Sprintf("%s %d(R%%r), %s%%w", op, p.offset, register), p, dst)
+	p.b.arm(fmt.Sprintf("%s %d(R%%r), %s%%w", op, p.offset, register), p, dst)
 }
 
 func (p Ptr) armStore(op, register string, src Value) {
 	p = p.withoutIndex()
-	p.b.ARM(fmt.Sprintf("%s %s%%r, %d(R%%r)", op, register, p.offset), src, p)
+	p.b.arm(fmt.Sprintf("%s %s%%r, %d(R%%r)", op, register, p.offset), src, p)
 }
 
 // Load returns the vector at p, which need not be aligned.
@@ -138,7 +138,7 @@ func (p Ptr) Load() Vec {
 	if p.b.Target == NEON {
 		p.armLoad("FMOVQ", "F", v)
 	} else {
-		p.b.X86(x86.VMOVUPS(p.Mem(), v.Reg()))
+		p.b.x86(x86.VMOVUPS(p.Mem(), v.Reg()))
 		load := p.b.last()
 		load.Loads = strings.TrimSuffix(strings.TrimPrefix(load.Text, "VMOVUPS "), ", "+regalloc.Hole)
 	}
@@ -150,8 +150,29 @@ func (p Ptr) Store(v Vec) {
 	if p.b.Target == NEON {
 		p.armStore("FMOVQ", "F", v)
 	} else {
-		p.b.X86(x86.VMOVUPS(v.Reg(), p.Mem()))
+		p.b.x86(x86.VMOVUPS(v.Reg(), p.Mem()))
 	}
+}
+
+// LoadWhere returns the lanes at p where m holds, and those of other elsewhere, for lanes of 32 or 64 bits.
+// Without [Target.HasMaskedMemory] it reads the whole vector.
+func (p Ptr) LoadWhere(m Mask, other Vec) Vec {
+	if !p.b.Target.HasMaskedMemory() {
+		return m.Select(p.Load(), other)
+	}
+	v := other.Copy()
+	p.b.x86(byWidth(p.Elem, x86.VMOVUPS, x86.VMOVUPD)(p.Mem(), m.Reg(), v.Reg()))
+	return v
+}
+
+// StoreWhere writes the lanes of v where m holds, for lanes of 32 or 64 bits. Without [Target.HasMaskedMemory]
+// it reads the others and writes them back.
+func (p Ptr) StoreWhere(m Mask, v Vec) {
+	if !p.b.Target.HasMaskedMemory() {
+		p.Store(m.Select(v, p.Load()))
+		return
+	}
+	p.b.x86(byWidth(p.Elem, x86.VMOVUPS, x86.VMOVUPD)(v.Reg(), m.Reg(), p.Mem()))
 }
 
 // Stream writes v at p, which must be aligned, past the caches. A kernel that
@@ -160,14 +181,14 @@ func (p Ptr) Stream(v Vec) {
 	if p.b.Target == NEON {
 		p.Store(v) // Arm cores notice runs of stores by themselves
 	} else {
-		p.b.X86(x86.VMOVNTPS(v.Reg(), p.Mem()))
+		p.b.x86(x86.VMOVNTPS(v.Reg(), p.Mem()))
 	}
 }
 
 // Fence orders streamed stores before any later store.
 func (b *Builder) Fence() {
 	if b.Target != NEON {
-		b.X86(x86.SFENCE())
+		b.x86(x86.SFENCE())
 	}
 }
 
@@ -175,9 +196,9 @@ func (b *Builder) Fence() {
 func (p Ptr) Broadcast() Vec {
 	v := p.b.NewVec(p.Elem)
 	if p.b.Target == NEON {
-		p.b.ARM("VLD1R (R%r), [V%w."+bySize(p.Elem, "B16", "H8", "S4", "D2")+"]", p.plain(), v)
+		p.b.arm("VLD1R (R%r), [V%w."+bySize(p.Elem, "B16", "H8", "S4", "D2")+"]", p.plain(), v)
 	} else {
-		p.b.X86(bySize(p.Elem, x86.VPBROADCASTB, x86.VPBROADCASTW, x86.VBROADCASTSS, x86.VBROADCASTSD)(p.Mem(), v.Reg()))
+		p.b.x86(bySize(p.Elem, x86.VPBROADCASTB, x86.VPBROADCASTW, x86.VBROADCASTSS, x86.VBROADCASTSD)(p.Mem(), v.Reg()))
 	}
 	return v
 }
@@ -187,7 +208,7 @@ func (p Ptr) StoreFirst(v Vec) {
 	if p.b.Target == NEON {
 		p.armStore(byWidth(p.Elem, "FMOVS", "FMOVD"), "F", v)
 	} else {
-		p.b.X86(byWidth(p.Elem, x86.VMOVSS, x86.VMOVSD)(v.X(), p.Mem()))
+		p.b.x86(byWidth(p.Elem, x86.VMOVSS, x86.VMOVSD)(v.X(), p.Mem()))
 	}
 }
 
@@ -200,9 +221,9 @@ func (p Ptr) LoadInt() Int {
 	case p.b.Target == NEON:
 		p.armLoad(bySize(e, "MOVB", "MOVH", "MOVW", "MOVD"), "R", x)
 	case e.IsUnsigned():
-		p.b.X86(bySize(e, x86.MOVBQZX, x86.MOVWQZX, x86.MOVLQZX, x86.MOVQ)(p.Mem(), x.Reg()))
+		p.b.x86(bySize(e, x86.MOVBQZX, x86.MOVWQZX, x86.MOVLQZX, x86.MOVQ)(p.Mem(), x.Reg()))
 	default:
-		p.b.X86(bySize(e, x86.MOVBQSX, x86.MOVWQSX, x86.MOVLQSX, x86.MOVQ)(p.Mem(), x.Reg()))
+		p.b.x86(bySize(e, x86.MOVBQSX, x86.MOVWQSX, x86.MOVLQSX, x86.MOVQ)(p.Mem(), x.Reg()))
 	}
 	return x
 }
@@ -212,7 +233,25 @@ func (p Ptr) StoreInt(x Int) {
 	if p.b.Target == NEON {
 		p.armStore(bySize(p.Elem, "MOVB", "MOVH", "MOVW", "MOVD"), "R", x)
 	} else {
-		p.b.X86(bySize(p.Elem, x86.MOVB, x86.MOVW, x86.MOVL, x86.MOVQ)(x.Low(p.Elem), p.Mem()))
+		p.b.x86(bySize(p.Elem, x86.MOVB, x86.MOVW, x86.MOVL, x86.MOVQ)(x.Low(p.Elem), p.Mem()))
+	}
+}
+
+// AddInt adds x to the integer at p, which has 32 or 64 bits. It is not atomic.
+func (p Ptr) AddInt(x Int) {
+	if p.b.Target == NEON {
+		p.StoreInt(p.LoadInt().Add(x))
+	} else {
+		p.b.x86(byWidth(p.Elem, x86.ADDL, x86.ADDQ)(x.Low(p.Elem), p.Mem()))
+	}
+}
+
+// Increment is [Ptr.AddInt] of 1.
+func (p Ptr) Increment() {
+	if p.b.Target == NEON {
+		p.StoreInt(p.LoadInt().Plus(1))
+	} else {
+		p.b.x86(byWidth(p.Elem, x86.ADDL, x86.ADDQ)(operand.U8(1), p.Mem()))
 	}
 }
 
@@ -224,13 +263,13 @@ func (p Ptr) PrefetchFar() { p.prefetch(x86.PREFETCHT1, "PLDL2KEEP") }
 
 func (p Ptr) prefetch(amd64 func(operand.Op) (*ir.Instruction, error), arm64 string) {
 	if p.b.Target != NEON {
-		p.b.X86(amd64(p.Mem()))
+		p.b.x86(amd64(p.Mem()))
 		return
 	}
 	if p = p.withoutIndex(); p.offset < 0 || p.offset%8 != 0 || p.offset >= 1<<15 {
 		p = p.Copy()
 	}
-	p.b.ARM(fmt.Sprintf("PRFM %d(R%%r), %s", p.offset, arm64), p)
+	p.b.arm(fmt.Sprintf("PRFM %d(R%%r), %s", p.offset, arm64), p)
 }
 
 // Rows are the starts of consecutive rows of a matrix, which advance together.

@@ -53,9 +53,9 @@ func (s *signature) addArg(name, asmType, expr string, size int) operand.Mem {
 func (b *Builder) wordArg(name, asmType, expr string) Int {
 	address, x := b.addArg(name, asmType, expr, 8), b.NewInt()
 	if b.Target == NEON {
-		b.ARM("MOVD "+address.Asm()+", R%w", x)
+		b.arm("MOVD "+address.Asm()+", R%w", x)
 	} else {
-		b.X86(x86.MOVQ(address, x.Reg()))
+		b.x86(x86.MOVQ(address, x.Reg()))
 	}
 	x.reloadable()
 	return x
@@ -105,9 +105,9 @@ func (b *Builder) scalar(name, goType string, e Elem) Vec {
 	address, v := b.addArg(name, e.String(), fmt.Sprintf("%v(%s)", e, name), e.Size()), b.NewVec(e)
 	if b.Target == NEON {
 		load := byWidth(e, "FMOVS ", "FMOVD ") + address.Asm()
-		b.ARM(load+", F%w\ndup v%w.T, v%w."+byWidth(e, "s", "d")+"[0]", v, v, v)
+		b.arm(load+", F%w\ndup v%w.T, v%w."+byWidth(e, "s", "d")+"[0]", v, v, v)
 	} else {
-		b.X86(byWidth(e, x86.VBROADCASTSS, x86.VBROADCASTSD)(address, v.Reg()))
+		b.x86(byWidth(e, x86.VBROADCASTSS, x86.VBROADCASTSD)(address, v.Reg()))
 	}
 	v.reloadable()
 	return v

@@ -22,8 +22,8 @@ func (b *Builder) Tail(e Elem, n Int) Tail {
 		return Tail{mask: b.Iota(e.Signed()).Less(n.Splat(e.Signed()))}
 	case AVX512:
 		bits, mask := b.NewInt(), b.NewMask(e)
-		b.X86(x86.BZHIQ(n.Reg(), b.Number(-1).Reg(), bits.Reg()))
-		b.X86(x86.KMOVQ(bits.Reg(), mask.Reg()))
+		b.x86(x86.BZHIQ(n.Reg(), b.Number(-1).Reg(), bits.Reg()))
+		b.x86(x86.KMOVQ(bits.Reg(), mask.Reg()))
 		return Tail{mask: mask}
 	}
 	return Tail{n: n.Copy()}
@@ -39,9 +39,9 @@ func (p Ptr) LoadTail(t Tail) Vec {
 	}
 	v := b.NewVec(e)
 	if b.Target == AVX2 {
-		b.X86(byWidth(e, x86.VMASKMOVPS, x86.VMASKMOVPD)(p.Mem(), t.mask.Reg(), v.Reg()))
+		b.x86(byWidth(e, x86.VMASKMOVPS, x86.VMASKMOVPD)(p.Mem(), t.mask.Reg(), v.Reg()))
 	} else {
-		b.X86(bySize(e, x86.VMOVDQU8_Z, x86.VMOVDQU16_Z, x86.VMOVUPS_Z, x86.VMOVUPD_Z)(p.Mem(), t.mask.Reg(), v.Reg()))
+		b.x86(bySize(e, x86.VMOVDQU8_Z, x86.VMOVDQU16_Z, x86.VMOVUPS_Z, x86.VMOVUPD_Z)(p.Mem(), t.mask.Reg(), v.Reg()))
 	}
 	return v
 }
@@ -51,9 +51,9 @@ func (p Ptr) StoreTail(t Tail, v Vec) {
 	b, e := p.b, p.Elem
 	switch b.Target {
 	case AVX2:
-		b.X86(byWidth(e, x86.VMASKMOVPS, x86.VMASKMOVPD)(v.Reg(), t.mask.Reg(), p.Mem()))
+		b.x86(byWidth(e, x86.VMASKMOVPS, x86.VMASKMOVPD)(v.Reg(), t.mask.Reg(), p.Mem()))
 	case AVX512:
-		b.X86(bySize(e, x86.VMOVDQU8, x86.VMOVDQU16, x86.VMOVUPS, x86.VMOVUPD)(v.Reg(), t.mask.Reg(), p.Mem()))
+		b.x86(bySize(e, x86.VMOVDQU8, x86.VMOVDQU16, x86.VMOVUPS, x86.VMOVUPD)(v.Reg(), t.mask.Reg(), p.Mem()))
 	case NEON:
 		p.laneByLane(t, v, "VST1.P V%%r.%[2]s[%[3]d], %[1]d(R16)")
 	}
@@ -71,7 +71,7 @@ func (p Ptr) laneByLane(t Tail, v Vec, move string) {
 			fmt.Sprintf(move, p.Elem.Size(), byWidth(p.Elem, "S", "D"), lane))
 		values = append(values, t.n, v)
 	}
-	p.b.ARM(strings.Join(lines, "\n"), values...)
+	p.b.arm(strings.Join(lines, "\n"), values...)
 }
 
 // A Cursor is one vector's place in a sweep.

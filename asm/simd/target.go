@@ -28,12 +28,16 @@ func (t Target) Bytes() int { return [...]int{32, 64, 16}[t] }
 // Registers is the number of vector registers.
 func (t Target) Registers() int { return [...]int{16, 32, 32}[t] }
 
+// HasMaskedMemory reports whether [Ptr.LoadWhere] and [Ptr.StoreWhere] touch only the chosen lanes.
+// AVX2's masked stores do not count, as they are very slow on AMD's cores.
+func (t Target) HasMaskedMemory() bool { return t == AVX512 }
+
 func (t Target) arch() string { return [...]string{"amd64", "amd64", "arm64"}[t] }
 
 // has reports whether t includes an x86 extension. The list is the one that
 // package machine checks for at run time.
 func (t Target) has(extension string) bool {
-	base := []string{"MMX+", "CMOV", "SSE", "SSE2", "AVX", "AVX2", "FMA3", "BMI", "BMI2", "POPCNT"}
+	base := []string{"MMX+", "CMOV", "SSE", "SSE2", "AVX", "AVX2", "FMA3", "F16C", "BMI", "BMI2", "POPCNT"}
 	wide := []string{"AVX512F", "AVX512CD", "AVX512BW", "AVX512DQ", "AVX512VL"}
 	return t != NEON && slices.Contains(base, extension) || t == AVX512 && slices.Contains(wide, extension)
 }

@@ -86,9 +86,9 @@ func (o op) arm(e Elem) string {
 func (o op) unary(x Vec) Vec {
 	b, z := x.b, x.b.NewVec(x.Elem)
 	if b.Target == NEON {
-		b.ARM(o.arm(x.Elem)+" v%w.T, v%r.T", z, x)
+		b.arm(o.arm(x.Elem)+" v%w.T, v%r.T", z, x)
 	} else {
-		b.X86(o.x86(x.Elem)(x.Reg(), z.Reg()))
+		b.x86(o.x86(x.Elem)(x.Reg(), z.Reg()))
 	}
 	return z
 }
@@ -97,7 +97,7 @@ func (o op) binary(x, y Vec) Vec {
 	sameElem(o.name, x, y)
 	b, z := x.b, x.b.NewVec(x.Elem)
 	if b.Target == NEON {
-		b.ARM(o.arm(x.Elem)+" v%w.T, v%r.T, v%r.T", z, x, y)
+		b.arm(o.arm(x.Elem)+" v%w.T, v%r.T, v%r.T", z, x, y)
 		return z
 	}
 	if o.commutative && x.isConstant() {
@@ -112,5 +112,11 @@ func sameElem(name string, x Vec, others ...Vec) {
 		if y.Elem != x.Elem {
 			fail("%s of %v and %v", name, x.Elem, y.Elem)
 		}
+	}
+}
+
+func (v Vec) need(name string, e Elem) {
+	if v.Elem != e {
+		fail("%s needs lanes of %v, not %v", name, e, v.Elem)
 	}
 }

@@ -15,7 +15,7 @@ type ISA uint8
 // The instruction sets. Portable is plain Go and runs everywhere.
 const (
 	Portable ISA = iota
-	AVX2         // with FMA, BMI1, BMI2 and POPCNT
+	AVX2         // with FMA, F16C, BMI1, BMI2 and POPCNT
 	AVX512       // AVX2's, with the F, CD, BW, DQ and VL subsets
 	NEON
 )
@@ -54,7 +54,7 @@ func Has(i ISA) bool {
 	case AVX2:
 		x := &cpu.X86
 		return assembly && runtime.GOARCH == "amd64" &&
-			x.HasAVX && x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT
+			x.HasAVX && x.HasAVX2 && x.HasFMA && x.HasF16C && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT
 	case AVX512:
 		// macOS enables AVX-512 lazily, and some versions lose the mask registers in a signal handler.
 		x := &cpu.X86

@@ -1,13 +1,8 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
-
 	"github.com/throughput/throughput/asm/simd"
 )
-
-const blockBytes = 16
 
 // gemmEdge spares a tile a vector that is mostly empty. It gives each column one 16-byte block of a
 // vector, whose lanes take neighbouring steps of k. Narrower vectors have too few lanes to waste.
@@ -25,7 +20,7 @@ var gemmEdge = simd.Kernel{
 		packed, beta := b.Slice("b"), b.Scalar("beta")
 		c, ldc := matrix(b, "c", "ldc")
 
-		depth := blockBytes / b.T.Size()
+		depth := simd.BlockBytes / b.T.Size()
 		columns, lastSteps := b.Tail(b.T, n), b.Tail(b.T, k.Masked(depth-1))
 		for _, rows := range []int{sums, sums / 2, 1} {
 			b.Blocks(m, rows, func() {
@@ -37,12 +32,14 @@ var gemmEdge = simd.Kernel{
 					}
 				}
 				b.Blocks(left, depth, func() {
-					step(func(p simd.Ptr) simd.Vec { return loadEveryBlock(b, p) })
+					step(simd.Ptr.BroadcastBlock)
 					from.Advance(depth)
 					along.Advance(b.Lanes())
 				})
 				b.If(left.Above(0), func() {
-					step(func(p simd.Ptr) simd.Vec { return repeatFirstBlock(b, p.LoadTail(lastSteps)) })
+					step(func(p simd.Ptr) simd.Vec {
+						return p.LoadTail(lastSteps).Permute(func(lane int) int { return lane % depth })
+					})
 				})
 				for _, v := range sum {
 					result := addWithinBlocks(b, v).Mul(alpha)
@@ -56,29 +53,11 @@ var gemmEdge = simd.Kernel{
 	},
 }
 
-func loadEveryBlock(b *simd.Builder, p simd.Ptr) simd.Vec {
-	v := b.NewVec(b.T)
-	b.X86(x86.VBROADCASTF32X4(p.Mem(), v.Reg()))
-	return v
-}
-
-func repeatFirstBlock(b *simd.Builder, v simd.Vec) simd.Vec {
-	z := b.NewVec(b.T)
-	b.X86(x86.VSHUFF32X4(operand.U8(0), v.Reg(), v.Reg(), z.Reg()))
-	return z
-}
-
 // addWithinBlocks returns the sum of block i in lane i.
 func addWithinBlocks(b *simd.Builder, v simd.Vec) simd.Vec {
-	depth := blockBytes / b.T.Size()
+	depth := simd.BlockBytes / b.T.Size()
 	for distance := depth / 2; distance > 0; distance /= 2 {
 		v = v.Add(v.Swap(distance))
 	}
-	permute := x86.VPERMPS
-	if b.T == simd.F64 {
-		permute = x86.VPERMPD
-	}
-	firsts, z := b.Pattern(b.T.Signed(), func(lane int) uint64 { return uint64(lane * depth % b.Lanes()) }), b.NewVec(b.T)
-	b.X86(permute(v.Reg(), firsts.Reg(), z.Reg()))
-	return z
+	return v.Permute(func(lane int) int { return lane * depth % b.Lanes() })
 }

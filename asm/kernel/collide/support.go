@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/asm/vmath/vec3"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
@@ -37,19 +35,8 @@ func scan(b *simd.Builder, first, end simd.Ptr, d vec3.V) simd.Int {
 			return block.Less(end)
 		})
 		found.Set(leaders().Keep(winner).Reduce(simd.Vec.Max).First())
-	}, func() { found.Set(lastLane(b, leaders())) })
+	}, func() { found.Set(leaders().Last()) })
 	return found
-}
-
-// lastLane returns the last lane in which m holds, or 0 if there is none.
-func lastLane(b *simd.Builder, m simd.Mask) simd.Int {
-	if b.Target == simd.NEON {
-		return m.Keep(b.Iota(simd.I32)).Reduce(simd.Vec.Max).First()
-	}
-	lane := m.Bits()
-	b.X86(x86.ORQ(operand.U8(1), lane.Reg()))
-	b.X86(x86.BSRQ(lane.Reg(), lane.Reg()))
-	return lane
 }
 
 // aim starts the fresh lanes, and works out what each lane asks of its two shapes.
@@ -72,16 +59,16 @@ func (w wave) aim() {
 // point sets a probe's direction, and its cell as convex.Cell does.
 func (w wave) point(p *convex.Probe, d vec3.V) {
 	w.set(&p.Direction, d)
-	face, turned := w.Zero(), d
+	face, rotated := w.Zero(), d
 	for axis := 1; axis < 3; axis++ {
-		larger := turned[0].Abs().Less(d[axis].Abs())
+		larger := rotated[0].Abs().Less(d[axis].Abs())
 		face = larger.Select(w.Const(float64(axis)), face)
-		turned = vec3.Select(larger, vec3.V{d[axis], d[(axis+1)%3], d[(axis+2)%3]}, turned)
+		rotated = vec3.Select(larger, vec3.V{d[axis], d[(axis+1)%3], d[(axis+2)%3]}, rotated)
 	}
-	cell := face.Add(turned[0].Less(w.Zero()).Keep(w.Const(3)))
-	scale := w.Const(convex.HalfFace).Div(turned[0].Abs().Add(w.Const(convex.Tiny)))
+	cell := face.Add(rotated[0].Less(w.Zero()).Keep(w.Const(3)))
+	scale := w.Const(convex.HalfFace).Div(rotated[0].Abs().Add(w.Const(convex.Tiny)))
 	resolution := field(w, &p.Resolution).Load()
-	for _, x := range []simd.Vec{turned[2], turned[1]} {
+	for _, x := range []simd.Vec{rotated[2], rotated[1]} {
 		x = x.MulAdd(scale, w.Const(0.5))
 		x = x.Abs().Less(w.Const(1)).Keep(x) // so that not even a NaN leads outside the table
 		cell = cell.MulAdd(resolution, x.Mul(resolution).Floor())

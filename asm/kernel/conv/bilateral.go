@@ -1,9 +1,8 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
+	"github.com/throughput/throughput/asm/vmath"
 )
 
 var bilateral = simd.Kernel{
@@ -22,7 +21,7 @@ var bilateralBytes = simd.Kernel{
 	Body:  func(b *simd.Builder) { weighDisc(b, coarse) },
 }
 
-func weighDisc(b *simd.Builder, e exponential) {
+func weighDisc(b *simd.Builder, exp2 func(b *simd.Builder, t simd.Vec) simd.Vec) {
 	dst, src, taps := b.Slice("dst"), b.Slice("src"), b.SliceOf("taps", simd.I64)
 	count, space, scale := taps.Len(), b.Slice("space"), b.Scalar("scale")
 	n, centre, plane, channels := b.Int("n"), b.Int("centre"), b.Int("plane"), b.Int("channels")
@@ -32,7 +31,7 @@ func weighDisc(b *simd.Builder, e exponential) {
 	b.Switch(channels, 1, 4, func(channels int) {
 		// A weight is a long chain of operations, so several are worked on side by side.
 		together := 2
-		if channels == 1 || b.Target != simd.AVX2 {
+		if channels == 1 || b.Target.Registers() > 16 {
 			together = 4
 		}
 		load := func(p simd.Ptr) []simd.Vec {
@@ -52,7 +51,8 @@ func weighDisc(b *simd.Builder, e exponential) {
 					d := distance(differences[k]).Mul(scale)
 					return d.NegMulAdd(d, space.Index(i).At(k).Broadcast())
 				})
-				weights := e.exp2(b, powers)
+				weights := make([]simd.Vec, together)
+				b.Together(together, func(k int) { weights[k] = exp2(b, powers[k]) })
 				for k, weight := range weights {
 					for c, d := range differences[k] {
 						pull[c].AddProduct(weight, d)
@@ -63,9 +63,9 @@ func weighDisc(b *simd.Builder, e exponential) {
 			})
 			to := dst.Rows(channels, planeBytes)
 			means := times(channels, func(c int) simd.Vec { return own[c].Add(pull[c].Div(total)) })
-			poison := simd.Fold(times(channels, func(c int) simd.Vec { return means[c].Sub(means[c]) }), simd.Vec.Add)
+			zeroOrNaN := simd.Fold(times(channels, func(c int) simd.Vec { return means[c].Sub(means[c]) }), simd.Vec.Add)
 			for c, mean := range means {
-				to.At(c).Store(mean.Sub(poison)) // that is 0, or a NaN if any channel is not finite
+				to.At(c).Store(mean.Sub(zeroOrNaN)) // every channel is a NaN if one is not finite
 			}
 			dst.Advance(b.Lanes())
 			src.Advance(b.Lanes())
@@ -81,57 +81,15 @@ func distance(differences []simd.Vec) simd.Vec {
 	return simd.Fold(times(len(differences), func(c int) simd.Vec { return differences[c].Abs() }), simd.Vec.Add)
 }
 
-// An exponential computes 2^t for t ≤ 0, as a power of two times a polynomial of what is left.
-type exponential struct {
-	terms []float64 // minimax for 2^f on [-½, ½], highest power first
-	flush bool      // below 2^least the result is 0, which a huge difference cannot outweigh
-}
-
-// least is the lowest power that is computed. It keeps slow subnormals out of the sums.
+// least is the lowest power of two that a weight has. It keeps slow subnormals out of the sums.
 const least = -60
 
-// The relative errors are below 3e-6 and 8e-5.
-var (
-	fine   = exponential{[]float64{0.00957010, 0.05591786, 0.24024745, 0.69312181, 0.99999926}, true}
-	coarse = exponential{[]float64{0.05517167, 0.24261112, 0.69326098, 0.99992807}, false}
-)
+// fine returns 2^t, or 0 below 2^least: a difference of floats may be huge, and would outweigh a tiny weight.
+func fine(b *simd.Builder, t simd.Vec) simd.Vec {
+	return vmath.Exp2Above(b, t, least, vmath.FiveDigits)
+}
 
-func (e exponential) exp2(b *simd.Builder, t []simd.Vec) []simd.Vec {
-	each := func(f func(k int) simd.Vec) []simd.Vec { return times(len(t), f) }
-	polynomial := func(f []simd.Vec) []simd.Vec {
-		p := each(func(int) simd.Vec { return b.Const(e.terms[0]) })
-		for _, term := range e.terms[1:] {
-			p = each(func(k int) simd.Vec { return p[k].MulAdd(f[k], b.Const(term)) })
-		}
-		return p
-	}
-	if b.Target == simd.AVX512 {
-		f := each(func(k int) simd.Vec {
-			const nearest = operand.U8(8) // and raise no inexact flag
-			rest := b.NewVec(b.T)
-			b.X86(x86.VREDUCEPS(nearest, t[k].Reg(), rest.Reg()))
-			return rest
-		})
-		p := polynomial(f)
-		return each(func(k int) simd.Vec {
-			z, matters := b.NewVec(b.T), b.Const(least).Less(t[k])
-			b.X86(x86.VSCALEFPS_Z(t[k].Sub(f[k]).Reg(), p[k].Reg(), matters.Reg(), z.Reg()))
-			return z
-		})
-	}
-
-	// Adding 1.5·2²³ leaves the nearest whole number in the low bits, whence it goes to the exponent.
-	shifter := b.Const(0x1.8p23)
-	if !e.flush {
-		t = each(func(k int) simd.Vec { return t[k].Max(b.Const(least)) })
-	}
-	whole := each(func(k int) simd.Vec { return t[k].Add(shifter) })
-	p := polynomial(each(func(k int) simd.Vec { return t[k].Sub(whole[k].Sub(shifter)) }))
-	return each(func(k int) simd.Vec {
-		z := p[k].As(simd.I32).Add(whole[k].As(simd.I32).Shl(23)).As(b.T)
-		if e.flush {
-			return b.Const(least).Less(t[k]).Keep(z)
-		}
-		return z
-	})
+// coarse returns 2^t, or 2^least if that is more.
+func coarse(b *simd.Builder, t simd.Vec) simd.Vec {
+	return vmath.Exp2Normal(b, t.Max(b.Const(least)), vmath.FourDigits)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -28,7 +26,7 @@ var narrow = simd.Kernel{
 		dst, src := b.Slice("dst"), b.SliceOf("src", simd.F32)
 		zero, top := b.ZeroOf(simd.F32), b.ConstOf(simd.F32, float64(int(1)<<(8*b.T.Size())-1))
 		convert(b, dst, src, src.Len(), simd.F32, func(to, from simd.Ptr) {
-			storeNarrowed(b, to, from.Load().Max(zero).Min(top).RoundToInt())
+			to.StoreNarrowed(from.Load().Max(zero).Min(top).RoundToInt())
 		})
 	},
 }
@@ -58,7 +56,7 @@ var scaleDifference = simd.Kernel{
 		dst, sums := b.Slice("dst"), b.SliceOf("sums", simd.I32)
 		gap, scale := b.Int("gap"), b.ScalarOf("scale", simd.F32)
 		convert(b, dst, sums, dst.Len(), simd.I32, func(to, from simd.Ptr) {
-			storeNarrowed(b, to, from.Index(gap).Load().Sub(from.Load()).ToFloat().Mul(scale).RoundToInt())
+			to.StoreNarrowed(from.Index(gap).Load().Sub(from.Load()).ToFloat().Mul(scale).RoundToInt())
 		})
 	},
 }
@@ -77,45 +75,4 @@ func convert(b *simd.Builder, dst, src simd.Ptr, n simd.Int, wide simd.Elem, bod
 		i.Set(i.Plus(2 * lanes))
 	})
 	step(last)
-}
-
-// storeNarrowed writes each lane of v as one of p's smaller elements, which can hold it.
-func storeNarrowed(b *simd.Builder, p simd.Ptr, v simd.Vec) {
-	fromDwords, toBytes := v.Elem.Size() == 4, p.Elem.Size() == 1
-	z := b.NewVec(p.Elem)
-	switch b.Target {
-	case simd.AVX512:
-		move := x86.VPMOVWB
-		if fromDwords && toBytes {
-			move = x86.VPMOVDB
-		} else if fromDwords {
-			move = x86.VPMOVDW
-		}
-		b.X86(move(v.Reg(), p.Mem()))
-	case simd.AVX2:
-		b.X86(x86.VEXTRACTI128(operand.U8(1), v.Reg(), z.X()))
-		if fromDwords {
-			b.X86(x86.VPACKUSDW(z.X(), v.X(), z.X()))
-		} else {
-			b.X86(x86.VPACKUSWB(z.X(), v.X(), z.X()))
-		}
-		if fromDwords && toBytes {
-			b.X86(x86.VPACKUSWB(z.X(), z.X(), z.X()))
-			p.As(simd.U64).StoreFirst(z)
-		} else {
-			b.X86(x86.VMOVUPS(z.X(), p.Mem()))
-		}
-	case simd.NEON:
-		if fromDwords {
-			b.ARM("sqxtun v%w.4h, v%r.4s", z, v)
-		} else {
-			b.ARM("sqxtun v%w.8b, v%r.8h", z, v)
-		}
-		if fromDwords && toBytes {
-			b.ARM("sqxtun v%w.8b, v%r.8h", z, z)
-			p.As(simd.U32).StoreFirst(z)
-		} else {
-			p.As(simd.U64).StoreFirst(z)
-		}
-	}
 }

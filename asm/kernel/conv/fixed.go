@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -28,7 +27,7 @@ var fromFixed = simd.Kernel{
 		dst, src := b.Slice("dst"), b.SliceOf("src", simd.I16)
 		unit := b.Bits(simd.I16, 1<<(15-fractionBits))
 		convert(b, dst, src, src.Len(), simd.I16, func(to, from simd.Ptr) {
-			storeNarrowed(b, to, mulFraction(b, from.Load(), unit))
+			to.StoreNarrowed(from.Load().MulFraction(unit))
 		})
 	},
 }
@@ -51,7 +50,7 @@ var symmetric = simd.Kernel{
 			before, weight := taps.Index(radius).Copy(), weights.Index(radius).Copy()
 			after := before.Copy()
 			middle, w := src.Index(before.LoadInt()).Copy(), weight.Broadcast()
-			sums := times(vectors, func(v int) simd.Vec { return mulFraction(b, middle.AtVector(v).Load(), w) })
+			sums := times(vectors, func(v int) simd.Vec { return middle.AtVector(v).Load().MulFraction(w) })
 			b.Repeat(radius, func() {
 				before.Advance(-1)
 				after.Advance(1)
@@ -60,7 +59,7 @@ var symmetric = simd.Kernel{
 				w := weight.Broadcast()
 				for v, sum := range sums {
 					pair := left.AtVector(v).Load().Add(right.AtVector(v).Load())
-					sum.Set(sum.Add(mulFraction(b, pair, w)))
+					sum.Set(sum.Add(pair.MulFraction(w)))
 				}
 			})
 			for v, sum := range sums {
@@ -71,15 +70,4 @@ var symmetric = simd.Kernel{
 			ahead.Advance(vectors * b.Lanes())
 		})
 	},
-}
-
-// mulFraction returns x·y/2¹⁵, rounded.
-func mulFraction(b *simd.Builder, x, y simd.Vec) simd.Vec {
-	z := b.NewVec(simd.I16)
-	if b.Target == simd.NEON {
-		b.ARM("sqrdmulh v%w.T, v%r.T, v%r.T", z, x, y)
-	} else {
-		b.X86(x86.VPMULHRSW(y.Reg(), x.Reg(), z.Reg()))
-	}
-	return z
 }

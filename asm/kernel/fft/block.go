@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -59,7 +57,7 @@ func broadcast(table simd.Ptr, i int) block {
 // numberIn says which of a block's consecutive numbers a lane holds. They are out of order so that
 // split and join need not shuffle across the 16-byte parts of a vector.
 func numberIn(b *simd.Builder, lane int) int {
-	perPart := 16 / b.T.Size()
+	perPart := simd.BlockBytes / b.T.Size()
 	half := perPart / 2
 	part, within := lane/perPart, lane%perPart
 	return within/half*b.Lanes()/2 + part*half + within%half
@@ -75,81 +73,26 @@ func laneOf(b *simd.Builder, number int) int {
 }
 
 // split loads consecutive complex numbers as a block.
-func split(b *simd.Builder, p simd.Ptr) block {
-	lo, hi := p.Load(), p.AtVector(1).Load()
-	switch {
-	case b.Target == simd.NEON:
-		re, im := simd.Deinterleave(lo, hi)
-		return block{re, im}
-	case b.T == simd.F64:
-		parts := simd.TransposeBlocks([]simd.Vec{lo, hi})
-		return block{parts[0], parts[1]}
-	}
-	const even, odd = operand.U8(0x88), operand.U8(0xdd)
-	x := block{b.NewVec(b.T), b.NewVec(b.T)}
-	b.X86(x86.VSHUFPS(even, hi.Reg(), lo.Reg(), x.re.Reg()))
-	b.X86(x86.VSHUFPS(odd, hi.Reg(), lo.Reg(), x.im.Reg()))
-	return x
+func split(p simd.Ptr) block {
+	re, im := simd.DeinterleaveInBlocks(p.Load(), p.AtVector(1).Load())
+	return block{re, im}
 }
 
 // zip returns the lower and the upper half of a block's numbers, each as pairs of parts.
-func zip(b *simd.Builder, x block) [2]simd.Vec {
-	switch {
-	case b.Target == simd.NEON:
-		lo, hi := simd.Interleave(x.re, x.im)
-		return [2]simd.Vec{lo, hi}
-	case b.T == simd.F64:
-		return [2]simd.Vec(simd.TransposeBlocks([]simd.Vec{x.re, x.im}))
-	}
-	lo, hi := b.NewVec(b.T), b.NewVec(b.T)
-	b.X86(x86.VUNPCKLPS(x.im.Reg(), x.re.Reg(), lo.Reg()))
-	b.X86(x86.VUNPCKHPS(x.im.Reg(), x.re.Reg(), hi.Reg()))
+func zip(x block) [2]simd.Vec {
+	lo, hi := simd.InterleaveInBlocks(x.re, x.im)
 	return [2]simd.Vec{lo, hi}
 }
 
 // join stores a block as consecutive complex numbers.
-func join(b *simd.Builder, p simd.Ptr, x block) {
-	for i, half := range zip(b, x) {
+func join(p simd.Ptr, x block) {
+	for i, half := range zip(x) {
 		p.AtVector(i).Store(half)
 	}
 }
 
 // reversed returns a block's numbers in the opposite order.
-func reversed(b *simd.Builder, x block) block {
-	reverse := func(v simd.Vec) simd.Vec {
-		if b.Target == simd.NEON {
-			for distance := 1; distance < b.Lanes(); distance *= 2 {
-				v = v.Swap(distance)
-			}
-			return v
-		}
-		words := b.T.Size() / 4
-		order := b.Pattern(simd.I32, func(i int) uint64 { return uint64((b.Lanes()-1-i/words)*words + i%words) })
-		z := b.NewVec(b.T)
-		b.X86(x86.VPERMPS(v.Reg(), order.Reg(), z.Reg()))
-		return z
-	}
-	return block{reverse(x.re), reverse(x.im)}
-}
-
-// loadParts loads each 16-byte part of a vector from its own address.
-func loadParts(b *simd.Builder, address func(part int) simd.Ptr) simd.Vec {
-	if b.Target == simd.NEON {
-		return address(0).Load()
-	}
-	v := b.NewVec(b.T)
-	b.X86(x86.VMOVUPS(address(0).Mem(), v.X()))
-	for part := 1; part < b.Target.Bytes()/16; part++ {
-		more := b.NewVec(b.T)
-		if b.Target == simd.AVX2 {
-			b.X86(x86.VINSERTF128(operand.U8(part), address(part).Mem(), v.Reg(), more.Reg()))
-		} else {
-			b.X86(x86.VINSERTF32X4(operand.U8(part), address(part).Mem(), v.Reg(), more.Reg()))
-		}
-		v = more
-	}
-	return v
-}
+func reversed(x block) block { return block{x.re.Reverse(), x.im.Reverse()} }
 
 // A stride is the distance between rows in bytes, with its triple, so that x86 reaches four rows
 // from one register.

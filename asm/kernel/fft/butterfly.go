@@ -49,10 +49,10 @@ func butterfly(b *simd.Builder, n int, in inputs, out outputs) {
 	}
 }
 
-// butterfly4 multiplies input 2 by -i on the way if turned is set, which costs nothing.
-func butterfly4(in inputs, out outputs, turned bool) {
+// butterfly4 multiplies input 2 by -i on the way if rotated is set, which costs nothing.
+func butterfly4(in inputs, out outputs, rotated bool) {
 	var sum02, diff02 block
-	if x0, x2 := in(0), in(2); turned {
+	if x0, x2 := in(0), in(2); rotated {
 		sum02, diff02 = x0.subI(x2), x0.addI(x2)
 	} else {
 		sum02, diff02 = x0.add(x2), x0.sub(x2)
@@ -80,12 +80,12 @@ func butterfly8(b *simd.Builder, in inputs, out outputs) {
 
 	// The eighth roots are (1-i)/√2 and -(1+i)/√2; the division joins the last addition.
 	plus, minus := b.Const(math.Sqrt2/2), b.Const(-math.Sqrt2/2)
-	turned := odd[1].subI(odd[1])
-	out(1, even[1].plusTimes(plus, turned))
-	out(5, even[1].plusTimes(minus, turned))
-	turned = odd[3].addI(odd[3])
-	out(3, even[3].plusTimes(minus, turned))
-	out(7, even[3].plusTimes(plus, turned))
+	rotated := odd[1].subI(odd[1])
+	out(1, even[1].plusTimes(plus, rotated))
+	out(5, even[1].plusTimes(minus, rotated))
+	rotated = odd[3].addI(odd[3])
+	out(3, even[3].plusTimes(minus, rotated))
+	out(7, even[3].plusTimes(plus, rotated))
 }
 
 func butterfly16(b *simd.Builder, in inputs, out outputs) {

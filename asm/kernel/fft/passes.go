@@ -56,7 +56,7 @@ puts the results in each column of work from block places[g] on.`,
 				across(b, width, func(offset simd.Int) {
 					row := rows.from(src.Index(offset).Copy())
 					butterfly(b, radix,
-						func(j int) block { return split(b, row(j)).signed(sign) },
+						func(j int) block { return split(row(j)).signed(sign) },
 						func(k int, x block) { storeBlock(blockAt(to, k), x) })
 					to.AdvanceBytes(columnBytes)
 				})
@@ -117,7 +117,7 @@ Load. It multiplies the real parts by re and the imaginary parts by im.`,
 				across(b, width, func(offset simd.Int) {
 					row := dstRows.from(dst.Index(offset).Copy())
 					butterfly(b, radix, twiddled(workRows.from(from), twiddles),
-						func(k int, x block) { join(b, row(k), x.scale(re, im)) })
+						func(k int, x block) { join(row(k), x.scale(re, im)) })
 					from.AdvanceBytes(columnBytes)
 				})
 				dst.AdvanceBytes(dst.Bytes(step))

@@ -13,7 +13,7 @@ sign, and the parts of the product by re and im.`,
 		x, y := b.Slice("x"), b.Slice("y")
 		sign, re, im := b.Scalar("sign"), b.Scalar("re"), b.Scalar("im")
 		b.Blocks(left, 2*b.Lanes(), func() {
-			join(b, dst, split(b, x).signed(sign).mul(split(b, y)).scale(re, im))
+			join(dst, split(x).signed(sign).mul(split(y)).scale(re, im))
 			for _, p := range []simd.Ptr{dst, x, y} {
 				p.Advance(2 * b.Lanes())
 			}
@@ -37,11 +37,11 @@ A sign of -1 conjugates the twiddles.`,
 
 		dstEnd, srcEnd := dst.Index(last).Copy(), src.Index(last).Copy()
 		b.Blocks(left, 2*b.Lanes(), func() {
-			x, image := split(b, src), reversed(b, split(b, srcEnd))
+			x, image := split(src), reversed(split(srcEnd))
 			sum := block{x.re.Add(image.re), x.im.Sub(image.im)}
-			d := block{x.re.Sub(image.re), x.im.Add(image.im)}.mul(split(b, twiddles).signed(sign))
-			join(b, dst, sum.add(d).scale(scale, scale))
-			join(b, dstEnd, reversed(b, block{sum.re.Sub(d.re), d.im.Sub(sum.im)}.scale(scale, scale)))
+			d := block{x.re.Sub(image.re), x.im.Add(image.im)}.mul(split(twiddles).signed(sign))
+			join(dst, sum.add(d).scale(scale, scale))
+			join(dstEnd, reversed(block{sum.re.Sub(d.re), d.im.Sub(sum.im)}.scale(scale, scale)))
 			for _, p := range []simd.Ptr{dst, src, twiddles} {
 				p.Advance(2 * b.Lanes())
 			}

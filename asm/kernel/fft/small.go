@@ -1,10 +1,8 @@
 package main
 
 import (
-	"math"
 	"slices"
 
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -29,17 +27,17 @@ columns, and then (-im, im).`,
 		rows, cols, twiddles := b.Int("rows"), b.Int("cols"), b.Slice("twiddles")
 		sign, re, im := b.Scalar("sign"), b.Scalar("re"), b.Scalar("im")
 
-		withGain(b, pairs(b, b.Const(1), sign), func(gain func(simd.Vec) simd.Vec) {
-			eachRadix(b, rows, []int{16, 32, 8, 4}, func(rows int) { turnColumns(b, work.Copy(), src, rows, cols, gain) })
+		withGain(b, pairs(b.Const(1), sign), func(gain func(simd.Vec) simd.Vec) {
+			eachRadix(b, rows, []int{16, 32, 8, 4}, func(rows int) { transposeColumns(b, work.Copy(), src, rows, cols, gain) })
 		})
-		withGain(b, pairs(b, re, im), func(gain func(simd.Vec) simd.Vec) {
+		withGain(b, pairs(re, im), func(gain func(simd.Vec) simd.Vec) {
 			eachRadix(b, cols, []int{16, 8, 4}, func(cols int) { finishColumns(b, dst, work, twiddles, cols, rows, gain) })
 		})
 	},
 }
 
 // pairs returns re and im in alternate lanes.
-func pairs(b *simd.Builder, re, im simd.Vec) simd.Vec { return zip(b, block{re, im})[0] }
+func pairs(re, im simd.Vec) simd.Vec { return zip(block{re, im})[0] }
 
 // withGain emits body twice, so that a gain of 1 costs no multiplications.
 func withGain(b *simd.Builder, gain simd.Vec, body func(apply func(simd.Vec) simd.Vec)) {
@@ -48,8 +46,8 @@ func withGain(b *simd.Builder, gain simd.Vec, body func(apply func(simd.Vec) sim
 		func() { body(func(x simd.Vec) simd.Vec { return x }) })
 }
 
-// turnColumns transforms the columns of src into the rows of dst.
-func turnColumns(b *simd.Builder, dst, src simd.Ptr, rows int, cols simd.Int, gain func(simd.Vec) simd.Vec) {
+// transposeColumns transforms the columns of src into the rows of dst.
+func transposeColumns(b *simd.Builder, dst, src simd.Ptr, rows int, cols simd.Int, gain func(simd.Vec) simd.Vec) {
 	width, step := b.Lanes()/2, newStride(src.Bytes(cols.Shl(1)))
 	b.Blocks(cols.Copy(), width, func() {
 		row, results := step.from(src), make([]simd.Vec, rows)
@@ -112,27 +110,15 @@ func rotatedSums(b *simd.Builder, x, y simd.Vec, k, n int) (sum, diff simd.Vec) 
 	}
 	// A number with its parts swapped, times minusI(c), is that number times -ic.
 	minusI := func(c float64) simd.Vec {
-		return b.Pattern(b.T, func(lane int) uint64 { return floatBits(b.T, c*float64(1-lane%2*2)) })
+		return b.Numbers(b.T, func(lane int) float64 { return c * float64(1-lane%2*2) })
 	}
 	swapped := y.Swap(1)
 	if 4*k == n {
-		addSub := x86.VADDSUBPS
-		if b.T == simd.F64 {
-			addSub = x86.VADDSUBPD
-		}
-		diff = b.NewVec(b.T)
-		b.X86(addSub(swapped.Reg(), x.Reg(), diff.Reg()))
+		diff = x.SubAdd(swapped)
 		return swapped.MulAdd(minusI(1), x), diff
 	}
 	// The root is cos·(1 - i·tan), and the cosine joins the additions (Linzer and Feig).
 	sin, cos := root(k, n)
 	y, c := swapped.MulAdd(minusI(sin/cos), y), b.Const(cos)
 	return y.MulAdd(c, x), y.NegMulAdd(c, x)
-}
-
-func floatBits(e simd.Elem, x float64) uint64 {
-	if e == simd.F32 {
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return math.Float64bits(x)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -122,45 +120,26 @@ func (c *counter) sum(i, level int) []simd.Vec {
 	level--
 	x, y := c.sum(i, level), c.sum(i+1<<level, level)
 	for g := range x {
-		x[g] = c.add(c.planes[g][level], x[g], y[g])
+		x[g] = c.planes[g][level].AddCarrySave(x[g], y[g])
 	}
 	return x
 }
 
-// add adds the bits of x and y to plane, and returns the carry. It may change x.
-func (c *counter) add(plane, x, y simd.Vec) simd.Vec {
-	if c.Target == simd.AVX512 {
-		// Where x and y agree they are the carry; elsewhere it is the opposite of the sum.
-		const parity, carry = operand.U8(0x96), operand.U8(0xd4)
-		c.X86(x86.VPTERNLOGD(parity, y.Reg(), x.Reg(), plane.Reg()))
-		c.X86(x86.VPTERNLOGD(carry, plane.Reg(), y.Reg(), x.Reg()))
-		return x
-	}
-	odd := x.Xor(y)
-	carry := x.And(y).Or(odd.And(plane))
-	plane.Set(plane.Xor(odd))
-	return carry
-}
-
 // oneHot returns a vector for each group g, with 1<<i for the bytes first+8g+i and 0 for all others.
 func (c *counter) oneHot(v simd.Vec) (hot []simd.Vec) {
-	// The sum has its top bit set for the bytes of other passes, and the shuffle then gives 0.
-	index := c.NewVec(simd.U8)
-	c.X86(x86.VPADDUSB(c.bias.Reg(), c.first.Xor(v).Reg(), index.Reg()))
+	// The sum has its top bit set for the bytes of other passes, and the lookup then gives 0.
+	index := c.first.Xor(v).AddSaturated(c.bias)
 	for _, bits := range c.bits {
-		bit := c.NewVec(simd.U8)
-		c.X86(x86.VPSHUFB(index.Reg(), bits.Reg(), bit.Reg()))
-		hot = append(hot, bit)
+		hot = append(hot, bits.LookupBytes(index))
 	}
 	return hot
 }
 
 // incrementTwo counts bytes j and j+1 of the scalar share. One load serves both, as loads are scarce too.
 func (c *counter) incrementTwo(j int) {
-	both, low := c.scalars.At(j).As(simd.U16).LoadInt(), c.NewInt()
-	c.X86(x86.MOVBLZX(both.Low(simd.U8), low.Low(simd.U32)))
-	for i, v := range []simd.Int{low, both.Shr(8)} {
-		c.X86(x86.ADDL(operand.U8(1), c.table.Index(v).At((j+i)%tableLanes*tablePitch).Mem()))
+	both := c.scalars.At(j).As(simd.U16).LoadInt()
+	for i, v := range []simd.Int{both.Unsigned(simd.U8), both.Shr(8)} {
+		c.table.Index(v).At((j + i) % tableLanes * tablePitch).Increment()
 	}
 }
 
@@ -181,8 +160,6 @@ func (c *counter) addTotals(totals simd.Ptr, group *[planes]simd.Vec) {
 		}
 	}
 	for i, counts := range v {
-		sums := c.NewVec(simd.U64)
-		c.X86(x86.VPSADBW(c.Zero().Reg(), counts.Reg(), sums.Reg()))
-		c.X86(x86.ADDL(sums.Reduce(simd.Vec.Add).First().Low(simd.U32), totals.At(i).Mem()))
+		totals.At(i).AddInt(counts.SumBytes().Reduce(simd.Vec.Add).First())
 	}
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/ir"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 )
@@ -61,7 +58,7 @@ var alongX = []int{1, 2}
 func (r maskedRow) load(i int, f simd.Ptr, links simd.Vec) simd.Vec {
 	v := f.Index(r.offsets.At(i).LoadInt()).Load()
 	if i > 0 {
-		r.X86(r.move()(f.Index(r.own.At(i).LoadInt()).Mem(), r.bit(links, i).Reg(), v.Reg()))
+		v = f.Index(r.own.At(i).LoadInt()).LoadWhere(r.bit(links, i), v)
 	}
 	return v
 }
@@ -83,9 +80,10 @@ func (r maskedRow) update(links simd.Vec, early map[int]simd.Vec) {
 		return f
 	}, func(i int, f simd.Vec) {
 		i = d3q19.Opposite(i)
-		r.X86(r.move()(f.Reg(), fluid.Reg(), r.slot(i).Mem()))
+		r.slot(i).StoreWhere(fluid, f)
 		if i > 0 {
-			r.X86(r.move()(f.Reg(), r.bit(links, i).Reg(), r.f.Index(r.own.At(i).LoadInt()).Mem()))
+			bounces := r.bit(links, i)
+			r.f.Index(r.own.At(i).LoadInt()).StoreWhere(bounces, f)
 		}
 	})
 	r.watch(fluid, stable)
@@ -93,18 +91,5 @@ func (r maskedRow) update(links simd.Vec, early map[int]simd.Vec) {
 
 // bit returns the lanes whose word has bit i.
 func (r maskedRow) bit(links simd.Vec, i int) simd.Mask {
-	test, m := x86.VPTESTMD, r.NewMask(r.T)
-	if r.T == simd.F64 {
-		test = x86.VPTESTMQ
-	}
-	r.X86(test(r.Bits(links.Elem, 1<<i).Reg(), links.Reg(), m.Reg()))
-	return m
-}
-
-// move returns the instruction that moves the lanes of a mask, and leaves the others as they are.
-func (r maskedRow) move() func(...operand.Op) (*ir.Instruction, error) {
-	if r.T == simd.F64 {
-		return x86.VMOVUPD
-	}
-	return x86.VMOVUPS
+	return links.HasAny(r.Bits(links.Elem, 1<<i))
 }

@@ -13,12 +13,12 @@ import (
 func main() {
 	simd.Generate("../../../internal/kernel/montecarlo", philox, convert, zip, walk, tilt,
 		elementwise("Exp", "sets each x to eˣ.", vmath.Exp),
-		elementwise("Log", "sets each x, a positive normal number, to its logarithm.", vmath.Log))
+		elementwise("Log", "sets each x, a positive normal number, to its logarithm.", vmath.LogNormal))
 }
 
 const (
 	width   = 64 // values in a row
-	strands = 4  // vectors whose series are summed together: enough for two FMA units, with what the processor adds
+	strands = 4  // vectors whose polynomials are evaluated together: enough for two FMA units, with what the processor adds
 )
 
 // acrossRow runs body for each step of so many values along a row, with its own copies of the pointers.

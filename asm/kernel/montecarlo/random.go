@@ -1,8 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/asm/vmath"
 )
@@ -37,9 +35,9 @@ var philox = simd.Kernel{
 				for round := range rounds {
 					key0, key1 := keys.At(2*round).Broadcast(), keys.At(2*round+1).Broadcast()
 					for v, x := range c {
-						high0, low0 := mulWide(b, x[0], multiplier0)
-						high1, low1 := mulWide(b, x[2], multiplier1)
-						c[v] = [4]simd.Vec{xor3(b, high1, x[1], key0), low1, xor3(b, high0, x[3], key1), low0}
+						high0, low0 := x[0].MulWide(multiplier0)
+						high1, low1 := x[2].MulWide(multiplier1)
+						c[v] = [4]simd.Vec{high1.Xor3(x[1], key0), low1, high0.Xor3(x[3], key1), low0}
 					}
 				}
 				for v := range c {
@@ -52,36 +50,6 @@ var philox = simd.Kernel{
 			added.Set(added.Add(step))
 		})
 	},
-}
-
-// mulWide returns the two halves of the 64-bit products x·m.
-func mulWide(b *simd.Builder, x simd.Vec, m uint64) (high, low simd.Vec) {
-	factor := b.Bits(simd.U32, m)
-	first, second := b.NewVec(simd.U32), b.NewVec(simd.U32) // the products of each half of a 16-byte block
-	if b.Target == simd.NEON {
-		b.ARM("umull v%w.2d, v%r.2s, v%r.2s", first, x, factor)
-		b.ARM("umull2 v%w.2d, v%r.4s, v%r.4s", second, x, factor)
-		low, high = simd.Deinterleave(first, second)
-		return high, low
-	}
-	b.X86(x86.VPUNPCKLDQ(x.Reg(), x.Reg(), first.Reg()))
-	b.X86(x86.VPUNPCKHDQ(x.Reg(), x.Reg(), second.Reg()))
-	b.X86(x86.VPMULUDQ(factor.Reg(), first.Reg(), first.Reg()))
-	b.X86(x86.VPMULUDQ(factor.Reg(), second.Reg(), second.Reg()))
-	high, low = b.NewVec(simd.U32), b.NewVec(simd.U32)
-	b.X86(x86.VSHUFPS(operand.U8(0xdd), second.Reg(), first.Reg(), high.Reg()))
-	b.X86(x86.VSHUFPS(operand.U8(0x88), second.Reg(), first.Reg(), low.Reg()))
-	return high, low
-}
-
-func xor3(b *simd.Builder, x, y, z simd.Vec) simd.Vec {
-	if b.Target != simd.AVX512 {
-		return x.Xor(y.Xor(z))
-	}
-	const parity = operand.U8(0x96) // the truth table
-	result := x.Copy()
-	b.X86(x86.VPTERNLOGD(parity, z.Reg(), y.Reg(), result.Reg()))
-	return result
 }
 
 var convert = simd.Kernel{

@@ -59,7 +59,7 @@ func step(b *simd.Builder, m int, p *[mode.Parameters]simd.Vec, normal, state si
 		// A chance under e^faint changes no sum, and could make the products subnormal and slow.
 		const faint = -40
 		exponent := distance(before).Mul(distance(x)).Mul(p[mode.Sharpness])
-		knock(b.Const(faint).Less(exponent).Keep(vmath.Exp(b, exponent.Max(b.Const(faint)))))
+		knock(b.Const(faint).Less(exponent).Keep(vmath.ExpNormal(b, exponent.Max(b.Const(faint)))))
 	case mode.Record:
 		normal.Store(x)
 	}

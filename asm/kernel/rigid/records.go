@@ -3,8 +3,6 @@ package main
 import (
 	"math/bits"
 
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -18,12 +16,16 @@ func gather(b *simd.Builder, n int, record func(lane int) simd.Ptr) []simd.Vec {
 	for lane := range b.Lanes() {
 		p := record(lane)
 		for quad := range rows {
-			rows[quad][lane%4] = loadBlock(b, rows[quad][lane%4], lane/4, p.At(start(quad)))
+			if row, words := &rows[quad][lane%4], p.At(start(quad)); lane < 4 {
+				*row = words.BroadcastBlock()
+			} else {
+				*row = row.InsertBlock(lane/4, words)
+			}
 		}
 	}
 	columns := make([]simd.Vec, n)
 	for quad := range rows {
-		copy(columns[start(quad):], simd.TransposeBlocks(rows[quad][:]))
+		copy(columns[start(quad):], simd.TransposeInBlocks(rows[quad][:]))
 	}
 	return columns
 }
@@ -32,45 +34,13 @@ func gather(b *simd.Builder, n int, record func(lane int) simd.Ptr) []simd.Vec {
 func scatter(b *simd.Builder, columns []simd.Vec, record func(lane int) simd.Ptr) {
 	var rows [][]simd.Vec
 	for first := 0; first < len(columns); first += 4 {
-		rows = append(rows, simd.TransposeBlocks(columns[first:first+4]))
+		rows = append(rows, simd.TransposeInBlocks(columns[first:first+4]))
 	}
 	for lane := range b.Lanes() {
 		p := record(lane)
 		for quad := range rows {
-			storeBlock(b, rows[quad][lane%4], lane/4, p.At(4*quad))
+			p.At(4*quad).StoreBlock(rows[quad][lane%4], lane/4)
 		}
-	}
-}
-
-// loadBlock returns v with one block taken from p. Block 0 starts a new vector.
-func loadBlock(b *simd.Builder, v simd.Vec, block int, p simd.Ptr) simd.Vec {
-	if b.Target == simd.NEON {
-		return p.Load()
-	}
-	result := b.NewVec(simd.F32)
-	switch {
-	case block == 0 && b.Target == simd.AVX2:
-		b.X86(x86.VBROADCASTF128(p.Mem(), result.Reg()))
-	case block == 0:
-		b.X86(x86.VBROADCASTF32X4(p.Mem(), result.Reg()))
-	case b.Target == simd.AVX2:
-		b.X86(x86.VINSERTF128(operand.U8(block), p.Mem(), v.Reg(), result.Reg()))
-	default:
-		b.X86(x86.VINSERTF32X4(operand.U8(block), p.Mem(), v.Reg(), result.Reg()))
-	}
-	return result
-}
-
-func storeBlock(b *simd.Builder, v simd.Vec, block int, p simd.Ptr) {
-	switch {
-	case b.Target == simd.NEON:
-		p.Store(v)
-	case block == 0:
-		b.X86(x86.VMOVUPS(v.X(), p.Mem()))
-	case b.Target == simd.AVX2:
-		b.X86(x86.VEXTRACTF128(operand.U8(block), v.Reg(), p.Mem()))
-	default:
-		b.X86(x86.VEXTRACTF32X4(operand.U8(block), v.Reg(), p.Mem()))
 	}
 }
 

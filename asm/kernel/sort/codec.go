@@ -21,7 +21,7 @@ func (c codec) reflect(x simd.Vec) simd.Vec {
 }
 
 func (c codec) encode(key simd.Vec) simd.Vec {
-	word := maxOf(c.b, c.reflect(key).Add(c.bias), c.lastNaN)
+	word := c.reflect(key).Add(c.bias).Max(c.lastNaN)
 	return word.Equal(c.minusZero).Select(c.zero, word).Xor(c.flip)
 }
 
@@ -48,9 +48,7 @@ var bounds = simd.Kernel{
 	Body: func(b *simd.Builder) {
 		ends, src := b.Slice("ends"), b.Slice("src")
 		n := src.Len()
-		load := func(p simd.Ptr) simd.Vec { return ordered(b, p.Load()) }
-		smaller := func(x, y simd.Vec) simd.Vec { return minOf(b, x, y) }
-		larger := func(x, y simd.Vec) simd.Vec { return maxOf(b, x, y) }
+		load := func(p simd.Ptr) simd.Vec { return p.Load().ToSortable() }
 
 		lo := load(src.Index(n).AtVector(-1)) // covers what whole vectors leave
 		hi := lo.Copy()
@@ -60,23 +58,14 @@ var bounds = simd.Kernel{
 				for i := range vs {
 					vs[i] = load(src.AtVector(i))
 				}
-				lo.Set(smaller(lo, simd.Fold(vs, smaller)))
-				hi.Set(larger(hi, simd.Fold(vs, larger)))
+				lo.Set(lo.Min(simd.Fold(vs, simd.Vec.Min)))
+				hi.Set(hi.Max(simd.Fold(vs, simd.Vec.Max)))
 				src.Advance(unroll * b.Lanes())
 			})
 		}
-		ends.StoreFirst(ordered(b, lo.Reduce(smaller)))
-		ends.At(1).StoreFirst(ordered(b, hi.Reduce(larger)))
+		ends.StoreFirst(lo.Reduce(simd.Vec.Min).FromSortable(b.T))
+		ends.At(1).StoreFirst(hi.Reduce(simd.Vec.Max).FromSortable(b.T))
 	},
-}
-
-// ordered turns words into lanes that the target compares cheaply, and those back into words.
-// AVX2 compares 64-bit lanes only with a sign.
-func ordered(b *simd.Builder, v simd.Vec) simd.Vec {
-	if b.Target != simd.AVX2 || b.T != simd.U64 {
-		return v
-	}
-	return v.As(simd.I64).Xor(b.Bits(simd.I64, 1<<63))
 }
 
 var digits = simd.Kernel{
@@ -85,9 +74,9 @@ var digits = simd.Kernel{
 	Types: words,
 	Body: func(b *simd.Builder) {
 		dst, keys, c := b.SliceOf("dst", simd.U32), b.Slice("keys"), codecParameter(b)
-		lo, shift, last := b.Scalar("lo"), lanesShifter(b, b.Int("shift")), b.Scalar("last")
+		lo, shift, last := b.Scalar("lo"), simd.RightShifter(b.Int("shift").Splat(b.T)), b.Scalar("last")
 		digit := func(p simd.Ptr) simd.Vec {
-			return minOf(b, shift(maxOf(b, c.encode(p.Load()), lo).Sub(lo)), last).As(simd.U32)
+			return shift(c.encode(p.Load()).Max(lo).Sub(lo)).Min(last).As(simd.U32)
 		}
 		step := b.LanesOf(simd.U32)
 		b.Blocks(keys.Len(), step, func() {

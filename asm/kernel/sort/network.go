@@ -31,16 +31,15 @@ var sortWindow = simd.Kernel{
 // differ in one bit. Some bits of the place number the rows, and the others the lanes. A step on a
 // row bit is a minimum and a maximum of whole vectors, so a lane bit first trades with a row bit.
 type network struct {
-	b                 *simd.Builder
 	rows              []simd.Vec
 	rowBits, laneBits []int // the bit of the place that each bit of a row's or lane's number stands for
 }
 
 // sorted returns the words of rows in order.
 func sorted(b *simd.Builder, rows []simd.Vec) []simd.Vec {
-	n := network{b: b}
+	var n network
 	for _, row := range rows {
-		n.rows = append(n.rows, ordered(b, row))
+		n.rows = append(n.rows, row.ToSortable())
 	}
 	low, all := log2(len(rows)), log2(len(rows)*b.Lanes())
 	n.rowBits, n.laneBits = sequence(0, low), sequence(low, all)
@@ -66,13 +65,13 @@ func sorted(b *simd.Builder, rows []simd.Vec) []simd.Vec {
 	}
 	result := make([]simd.Vec, len(rows))
 	for r, row := range n.rows {
-		inOrder := permute(b, row, func(place int) int { return pick(place, n.laneBits) })
-		result[spread(r, n.rowBits)/b.Lanes()] = ordered(b, inOrder)
+		inOrder := row.Permute(func(place int) int { return pick(place, n.laneBits) })
+		result[spread(r, n.rowBits)/b.Lanes()] = inOrder.FromSortable(b.T)
 	}
 	return result
 }
 
-func (n *network) exchange(i, j int) { n.rows[i], n.rows[j] = minMax(n.b, n.rows[i], n.rows[j]) }
+func (n *network) exchange(i, j int) { n.rows[i], n.rows[j] = simd.MinMax(n.rows[i], n.rows[j]) }
 
 // pairs calls f for every two rows whose numbers differ in the given bit alone.
 func (n *network) pairs(bit int, f func(i, j int)) {
@@ -107,7 +106,7 @@ func (n *network) bringToRows(bit int, toCome []int) {
 	wait := func(bit int) int { return slices.Index(append(slices.Clip(toCome), bit), bit) }
 	leaving := slices.MaxFunc(n.rowBits, func(x, y int) int { return wait(x) - wait(y) })
 	at, to := slices.Index(n.rowBits, leaving), 0
-	n.pairs(at, func(i, j int) { n.rows[i], n.rows[j], to = unzip(n.b, n.rows[i], n.rows[j], from) })
+	n.pairs(at, func(i, j int) { n.rows[i], n.rows[j], to = simd.Unzip(n.rows[i], n.rows[j], from) })
 	n.rowBits[at], n.laneBits = bit, slices.Insert(slices.Delete(n.laneBits, from, from+1), to, leaving)
 }
 
@@ -116,7 +115,7 @@ func (n *network) reverseUpperRuns(top int) {
 	rowFlip, laneFlip := pick(1<<top-1, n.rowBits), pick(1<<top-1, n.laneBits)
 	before := slices.Clone(n.rows)
 	n.pairs(slices.Index(n.rowBits, top), func(_, upper int) {
-		n.rows[upper] = permute(n.b, before[upper^rowFlip], func(lane int) int { return lane ^ laneFlip })
+		n.rows[upper] = before[upper^rowFlip].Permute(func(lane int) int { return lane ^ laneFlip })
 	})
 }
 

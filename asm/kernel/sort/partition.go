@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -14,16 +13,20 @@ const (
 )
 
 var partition = simd.Kernel{
-	Name: "PartitionBy",
-	Doc: `is Partition. It reads src forwards if direction is 1, and backwards if it is -1, which needs
-a multiple of MinVector words.`,
+	Name: "Partition",
+	Doc: `moves the words of src that are below pivot to the start of gap, and the others to its
+end, and returns how many were below. It may overwrite len(src) places at each end.
+
+Either src just fills gap and has at least 2·MinVector words, or their number is a multiple of
+MinVector and gap is at least MinVector longer. In the second case they may be read Backwards, and
+may lie within gap, if the end that they are read towards has room for them all.`,
 	Types: words,
 	Only:  partitioning,
 	Body: func(b *simd.Builder) {
 		gap, src := b.Slice("gap"), b.Slice("src")
-		p := partitioner{Builder: b, gap: gap, lesser: lessThan(b, b.Scalar("pivot"))}
+		p := partitioner{Builder: b, gap: gap, lesser: simd.LessThan(b.Scalar("pivot"))}
 		direction, n, lanes := b.Int("direction"), src.Len(), b.Lanes()
-		p.lesserFirst = arranger(b, b.Pointer("orders", "*laneOrders", simd.U32))
+		p.compress = b.Compressor(b.T)
 		p.left, p.lastFree = b.Number(0).Copy(), gap.Index(gap.Len()).AtVector(-1).Copy()
 
 		// The odd words go first, while the two ends are far apart. The lanes after them count as
@@ -47,11 +50,11 @@ a multiple of MinVector words.`,
 // A partitioner fills a gap from both ends.
 type partitioner struct {
 	*simd.Builder
-	lesser      func(simd.Vec) simd.Mask
-	lesserFirst func(v simd.Vec, lesser simd.Mask, bits simd.Int) simd.Vec
-	gap         simd.Ptr
-	left        simd.Int // the words at the gap's start
-	lastFree    simd.Ptr // the gap's last free vector, less left
+	lesser   func(simd.Vec) simd.Mask
+	compress simd.Compress
+	gap      simd.Ptr
+	left     simd.Int // the words at the gap's start
+	lastFree simd.Ptr // the gap's last free vector, less left
 }
 
 // sweep partitions the whole vectors of n words. A load may have to wait for the address of every
@@ -100,10 +103,8 @@ type arranged struct {
 }
 
 func (p *partitioner) arrange(v simd.Vec, lesser simd.Mask) arranged {
-	chosen := lesser.Bits()
-	a := arranged{p.lesserFirst(v, lesser, chosen), p.NewInt()}
-	p.X86(x86.POPCNTQ(chosen.Reg(), a.lesser.Reg()))
-	return a
+	words, count := p.compress(v, lesser)
+	return arranged{words, count}
 }
 
 // store writes each vector whole at both ends. Later stores cover the surplus.
@@ -114,46 +115,4 @@ func (p *partitioner) store(all ...arranged) {
 		p.left.Set(p.left.Add(a.lesser))
 	}
 	p.lastFree.Advance(-len(all) * p.Lanes())
-}
-
-// lessThan returns a function that finds the lanes below pivot. AVX2 compares only with a sign.
-func lessThan(b *simd.Builder, pivot simd.Vec) func(simd.Vec) simd.Mask {
-	if b.Target != simd.AVX2 {
-		return func(v simd.Vec) simd.Mask { return v.Less(pivot) }
-	}
-	signed := b.T.Signed()
-	sign := b.Bits(signed, 1<<(8*b.T.Size()-1)).Copy()
-	pivot = pivot.As(signed).Xor(sign)
-	return func(v simd.Vec) simd.Mask { return v.As(signed).Xor(sign).Less(pivot) }
-}
-
-// arranger returns a function that puts the chosen lanes of v first, in their order. It takes them
-// both as a mask and as bits.
-func arranger(b *simd.Builder, orders simd.Ptr) func(v simd.Vec, chosen simd.Mask, bits simd.Int) simd.Vec {
-	if b.Lanes() == 16 { // too many for a table
-		backwards := b.Pattern(b.T, func(lane int) uint64 { return uint64(15 - lane) }).Copy()
-		return func(v simd.Vec, chosen simd.Mask, _ simd.Int) simd.Vec {
-			rest, z := b.NewMask(b.T), v.Copy()
-			b.X86(x86.KNOTW(chosen.Reg(), rest.Reg()))
-			b.X86(x86.VPCOMPRESSD(v.Reg(), rest.Reg(), z.Reg()))
-			b.X86(x86.VPERMD(z.Reg(), backwards.Reg(), z.Reg()))
-			b.X86(x86.VPCOMPRESSD(v.Reg(), chosen.Reg(), z.Reg()))
-			return z
-		}
-	}
-	// An order names the source of each eighth of the vector in four bits.
-	eighth, shift, move := simd.U32, x86.VPSRLVD, x86.VPERMD
-	if b.Target == simd.AVX512 {
-		eighth, shift, move = simd.U64, x86.VPSRLVQ, x86.VPERMQ
-	}
-	if b.Lanes() == 4 {
-		orders = orders.At(1 << 8)
-	}
-	distances := b.Pattern(eighth, func(i int) uint64 { return uint64(4 * i) }).Copy()
-	return func(v simd.Vec, _ simd.Mask, bits simd.Int) simd.Vec {
-		sources, z := b.NewVec(eighth), b.NewVec(b.T)
-		b.X86(shift(distances.Reg(), orders.Index(bits).Broadcast().Reg(), sources.Reg()))
-		b.X86(move(v.Reg(), sources.Reg(), z.Reg()))
-		return z
-	}
 }

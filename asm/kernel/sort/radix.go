@@ -11,11 +11,11 @@ const (
 // digitParameters declares lo and shift, and returns the function (word-lo) >> shift.
 func digitParameters(b *simd.Builder) func(word simd.Int) simd.Int {
 	lo, shift := b.Scalar("lo").First(), b.Int("shift")
-	return func(word simd.Int) simd.Int { return shiftRight(b, word.Sub(lo), shift) }
+	return func(word simd.Int) simd.Int { return word.Sub(lo).ShrBy(shift) }
 }
 
-// take returns the counter at p, and adds one to it.
-func take(p simd.Ptr) simd.Int {
+// postIncrement returns the counter at p, and adds one to it.
+func postIncrement(p simd.Ptr) simd.Int {
 	n := p.LoadInt()
 	p.StoreInt(n.Plus(1))
 	return n
@@ -29,7 +29,7 @@ var count = simd.Kernel{
 		counts, src, digit := b.SliceOf("counts", simd.U32), b.Slice("src"), digitParameters(b)
 		batches(b, src.Len(), countBatch, []simd.Ptr{src}, func(n int) {
 			for _, d := range stage(n, func(i int) simd.Int { return digit(src.At(i).LoadInt()) }) {
-				take(counts.Index(d))
+				postIncrement(counts.Index(d))
 			}
 		})
 	},
@@ -43,7 +43,7 @@ var scatter = simd.Kernel{
 		dst, src, next, digit := b.Slice("dst"), b.Slice("src"), b.SliceOf("next", simd.U32), digitParameters(b)
 		batches(b, src.Len(), moveBatch, []simd.Ptr{src}, func(n int) {
 			bins := stage(n, func(i int) simd.Int { return digit(src.At(i).LoadInt()) })
-			for i, position := range stage(n, func(i int) simd.Int { return take(next.Index(bins[i])) }) {
+			for i, position := range stage(n, func(i int) simd.Int { return postIncrement(next.Index(bins[i])) }) {
 				dst.Index(position).StoreInt(src.At(i).LoadInt())
 			}
 		})
@@ -72,7 +72,7 @@ it bypasses the caches, and dst must start a cache line.`,
 		batches(b, src.Len(), moveBatch, []simd.Ptr{src, digits}, func(n int) {
 			buckets := stage(n, func(i int) simd.Int { return bucketOf.Index(digits.At(i).LoadInt()).LoadInt() })
 			slots := stage(n, func(i int) simd.Int {
-				place := take(next.Index(buckets[i])).Masked(places - 1)
+				place := postIncrement(next.Index(buckets[i])).Masked(places - 1)
 				return buckets[i].Shl(log2(places)).Add(place)
 			})
 			for i, slot := range slots {

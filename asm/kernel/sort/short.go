@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -20,7 +19,7 @@ are, it may read Reach words of src and overwrite as many of dst.`,
 		s.n = s.src.Len()
 		reach := maxRows * b.Lanes()
 		b.Export("MaxShort", "is the most words that SortShort sorts.", reach)
-		if s.masked() {
+		if s.Target.HasMaskedMemory() {
 			reach = 0
 		}
 		b.Export("Reach", "is the words that SortShort may touch even if it sorts fewer.", reach)
@@ -34,9 +33,6 @@ type shortSorter struct {
 	n        simd.Int
 }
 
-// masked reports whether the target touches only the words that it sorts. AVX2's masked stores are slow on AMD's cores.
-func (s shortSorter) masked() bool { return s.Target == simd.AVX512 }
-
 // atMost picks the smallest network that holds the words.
 func (s shortSorter) atMost(rows int) {
 	if rows == 2 {
@@ -48,10 +44,7 @@ func (s shortSorter) atMost(rows int) {
 
 // sort takes count rows, of which the first are known to be full. It pads the others with the greatest word.
 func (s shortSorter) sort(count, full int) {
-	signed, move := s.T.Signed(), x86.VMOVUPS
-	if s.T.Size() == 8 {
-		move = x86.VMOVUPD
-	}
+	signed := s.T.Signed()
 	n := s.n.Splat(signed)
 	places := func(row, first int) simd.Vec {
 		return s.Pattern(signed, func(lane int) uint64 { return uint64(first + row*s.Lanes() + lane) })
@@ -61,17 +54,15 @@ func (s shortSorter) sort(count, full int) {
 		switch at := s.src.AtVector(r); {
 		case r < full:
 			rows[r] = at.Load()
-		case s.masked():
-			rows[r] = s.Bits(s.T, 1<<64-1).Copy()
-			s.X86(move(at.Mem(), places(r, 0).Less(n).Reg(), rows[r].Reg()))
+		case s.Target.HasMaskedMemory():
+			rows[r] = at.LoadWhere(places(r, 0).Less(n), s.Bits(s.T, 1<<64-1))
 		default:
-			rows[r] = s.NewVec(s.T)
-			s.X86(x86.VPOR(at.Mem(), n.Less(places(r, 1)).Reg(), rows[r].Reg()))
+			rows[r] = n.Less(places(r, 1)).Fill(at.Load())
 		}
 	}
 	for r, row := range sorted(s.Builder, rows) {
-		if at := s.dst.AtVector(r); r >= full && s.masked() {
-			s.X86(move(row.Reg(), places(r, 0).Less(n).Reg(), at.Mem()))
+		if at := s.dst.AtVector(r); r >= full && s.Target.HasMaskedMemory() {
+			at.StoreWhere(places(r, 0).Less(n), row)
 		} else {
 			at.Store(row)
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -21,27 +20,7 @@ func rank(b *simd.Builder, node simd.Ptr, query simd.Vec) simd.Int {
 	for i := range below {
 		below[i] = node.As(signed).AtVector(i).Load().Less(query.As(signed))
 	}
-	if b.Target == simd.NEON {
-		total := b.ZeroOf(signed)
-		for _, m := range below {
-			rest := b.NewVec(signed)
-			b.ARM("sub v%w.T, v%r.T, v%r.T", rest, total, m) // a lane that holds is -1
-			total = rest
-		}
-		sum := b.NewVec(simd.U32)
-		b.ARM("addv s%w, v%r.4s", sum, total)
-		return sum.First()
-	}
-	ones := func(m simd.Mask) simd.Int {
-		n := m.Bits()
-		b.X86(x86.POPCNTQ(n.Reg(), n.Reg()))
-		return n
-	}
-	total := ones(below[0])
-	for _, m := range below[1:] {
-		total = total.Add(ones(m))
-	}
-	return total
+	return simd.CountTrue(below...)
 }
 
 var descend = simd.Kernel{

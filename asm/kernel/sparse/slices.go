@@ -55,7 +55,7 @@ type product struct {
 }
 
 func newProduct(b *simd.Builder) product {
-	p := product{b: b, height: stepBytes / b.T.Size(), gather: gatherer(b)}
+	p := product{b: b, height: stepBytes / b.T.Size(), gather: b.Gatherer(b.T)}
 	p.alpha, p.steps = b.Scalar("alpha"), b.SliceOf("steps", simd.I32)
 	p.starts, p.columns = b.SliceOf("starts", simd.I32), b.SliceOf("columns", simd.I32)
 	p.values, p.x, p.beta = b.Slice("values"), b.Slice("x"), b.Scalar("beta")

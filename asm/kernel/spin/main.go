@@ -2,7 +2,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/x86"
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -13,12 +12,6 @@ func main() {
 		Name:  "Pause",
 		Doc:   "leaves the core to its other hardware thread for some tens of nanoseconds.",
 		Types: []simd.Elem{simd.I64},
-		Body: func(b *simd.Builder) {
-			if b.Target == simd.NEON {
-				b.ARM("YIELD")
-			} else {
-				b.X86(x86.PAUSE())
-			}
-		},
+		Body:  (*simd.Builder).Pause,
 	})
 }

@@ -1,6 +1,6 @@
 // Command volume generates the inner loops of package volume.
 //
-// Each lane is a ray. A batch of planes goes through phases, each a loop of its own whose turns do not wait for one
+// Each lane is a ray. A batch of planes goes through phases, each a loop of its own whose iterations do not wait for one
 // another: locate the samples, interpolate them, absorb light in those that may be seen, and shade those that were.
 package main
 

@@ -86,8 +86,8 @@ func (t stencil) starts(rows ...row) []simd.Ptr {
 func (t stencil) read(s record, starts []simd.Ptr, x, n int, combine func(v []simd.Vec) simd.Vec) []simd.Vec {
 	size := t.T.Size()
 	words, together := (n*size+3)/4, len(starts)
-	if t.Target == simd.AVX2 && words > 1 {
-		together = 2 // more would not fit in its registers
+	if t.Target.Registers() <= 16 && words > 1 {
+		together = 2 // more would not fit in the registers
 	}
 	var results []simd.Vec
 	for i := 0; i < len(starts); i += together {

@@ -69,6 +69,9 @@ var acrossLanes = []Op{
 			return in.Index(b.Number(1)).At(2).Broadcast().Add(b.Iota(b.T))
 		},
 		func(in [][]float64, l int) float64 { return slices.Concat(in...)[3] + float64(l) }},
+	{"SubAdd", floats,
+		func(_ *simd.Builder, in simd.Ptr) vec { return in.Load().SubAdd(in.AtVector(1).Load()) },
+		func(in [][]float64, l int) float64 { return in[0][l] + choose(l%2 == 0, -in[1][l], in[1][l]) }},
 	{"Interleave", floats,
 		func(b *simd.Builder, in simd.Ptr) vec {
 			lo, hi := simd.Interleave(in.Load(), in.AtVector(1).Load())

@@ -27,7 +27,6 @@ var Types = []simd.Elem{simd.U8, simd.I16, simd.U32, simd.I32, simd.I64, simd.F3
 var (
 	floats = simd.Floats
 	wide   = []simd.Elem{simd.I32, simd.I64, simd.F32, simd.F64}
-	small  = []simd.Elem{simd.U8, simd.I16, simd.U32, simd.I32, simd.F32, simd.F64} // AVX2 and NEON lack much for I64
 	whole  = []simd.Elem{simd.I16, simd.I32}
 	single = []simd.Elem{simd.F32}
 	int32s = []simd.Elem{simd.I32}
@@ -80,8 +79,8 @@ var All = append([]Op{
 	binary("Sub", Types, vec.Sub, func(x, y float64) float64 { return x - y }),
 	binary("Mul", append(whole, floats...), vec.Mul, func(x, y float64) float64 { return x * y }),
 	binary("Div", floats, vec.Div, func(x, y float64) float64 { return x / y }),
-	binary("Min", small, vec.Min, math.Min),
-	binary("Max", small, vec.Max, math.Max),
+	binary("Min", Types, vec.Min, math.Min),
+	binary("Max", Types, vec.Max, math.Max),
 	binary("AbsSqrtNeg", floats,
 		func(x, _ vec) vec { return x.Abs().Sqrt().Neg() },
 		func(x, _ float64) float64 { return -math.Sqrt(math.Abs(x)) }),

@@ -11,22 +11,15 @@ import (
 )
 
 func TestOperations(t *testing.T) {
-	if machine.Best() == machine.Portable {
-		t.Skip("this processor runs none of the targets")
-	}
-	for _, isa := range machine.Available() {
-		if isa != machine.Portable {
-			t.Run(isa.String(), func(t *testing.T) {
-				check[uint8](t, isa, simd.U8)
-				check[int16](t, isa, simd.I16)
-				check[uint32](t, isa, simd.U32)
-				check[int32](t, isa, simd.I32)
-				check[int64](t, isa, simd.I64)
-				check[float32](t, isa, simd.F32)
-				check[float64](t, isa, simd.F64)
-			})
-		}
-	}
+	eachTarget(t, func(t *testing.T, isa machine.ISA) {
+		check[uint8](t, isa, simd.U8)
+		check[int16](t, isa, simd.I16)
+		check[uint32](t, isa, simd.U32)
+		check[int32](t, isa, simd.I32)
+		check[int64](t, isa, simd.I64)
+		check[float32](t, isa, simd.F32)
+		check[float64](t, isa, simd.F64)
+	})
 }
 
 // check feeds small whole numbers, so that float64 holds every right answer and ties are common.

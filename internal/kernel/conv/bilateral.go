@@ -25,13 +25,13 @@ func bilateralGo(dst, src []float32, taps []int64, space []float32, scale float3
 				pull[c] += weight * d
 			}
 		}
-		var poison float32 // 0, or a NaN if any channel is not finite
+		var zeroOrNaN float32 // a NaN if any channel is not finite
 		for c := range own[:channels] {
 			own[c] += pull[c] / total
-			poison += own[c] * 0
+			zeroOrNaN += own[c] * 0
 		}
 		for c, mean := range own[:channels] {
-			dst[c*plane+x] = mean + poison
+			dst[c*plane+x] = mean + zeroOrNaN
 		}
 	}
 }

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·bilateralF32NEON(SB), $240-80
+TEXT ·bilateralF32NEON(SB), $352-80
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD taps+16(FP), R2
@@ -162,122 +162,142 @@ loop8:
 	WORD $0x4eb8cf19 // fmls v25.4s, v24.4s, v24.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F24
-	WORD $0x4e38d55a // fadd v26.4s, v10.4s, v24.4s
-	WORD $0x4e38d5fb // fadd v27.4s, v15.4s, v24.4s
-	WORD $0x4e38d69c // fadd v28.4s, v20.4s, v24.4s
-	WORD $0x4e38d73d // fadd v29.4s, v25.4s, v24.4s
-	WORD $0x4eb8d75e // fsub v30.4s, v26.4s, v24.4s
-	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
-	WORD $0x4eb8d77f // fsub v31.4s, v27.4s, v24.4s
-	WORD $0x4ebfd5ff // fsub v31.4s, v15.4s, v31.4s
-	WORD $0x4eb8d784 // fsub v4.4s, v28.4s, v24.4s
-	WORD $0x4ea4d684 // fsub v4.4s, v20.4s, v4.4s
-	WORD $0x4eb8d7b8 // fsub v24.4s, v29.4s, v24.4s
-	WORD $0x4eb8d738 // fsub v24.4s, v25.4s, v24.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e3eccc5 // fmla v5.4s, v6.4s, v30.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e3fcce6 // fmla v6.4s, v7.4s, v31.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e24cd27 // fmla v7.4s, v9.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
-	FMOVQ F23, 224(RSP)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e38cee9 // fmla v9.4s, v23.4s, v24.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e3eccb7 // fmla v23.4s, v5.4s, v30.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e3fccc5 // fmla v5.4s, v6.4s, v31.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e38cd27 // fmla v7.4s, v9.4s, v24.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e3ecee9 // fmla v9.4s, v23.4s, v30.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e3fccb7 // fmla v23.4s, v5.4s, v31.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e38cce6 // fmla v6.4s, v7.4s, v24.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e3ecd27 // fmla v7.4s, v9.4s, v30.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e3fcee9 // fmla v9.4s, v23.4s, v31.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e24ccb7 // fmla v23.4s, v5.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4e38d558 // fadd v24.4s, v10.4s, v24.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e3ad5fa // fadd v26.4s, v15.4s, v26.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F27
+	WORD $0x4e3bd69b // fadd v27.4s, v20.4s, v27.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F28
+	WORD $0x4e3cd73c // fadd v28.4s, v25.4s, v28.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4ebdd71d // fsub v29.4s, v24.4s, v29.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F30
+	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4ebfd77f // fsub v31.4s, v27.4s, v31.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F4
-	WORD $0x4e38ccc4 // fmla v4.4s, v6.4s, v24.4s
-	WORD $0x4f375745 // shl v5.4s, v26.4s, #23
-	WORD $0x4ea584e5 // add v5.4s, v7.4s, v5.4s
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x4ebdd55d // fsub v29.4s, v10.4s, v29.4s
+	WORD $0x4ebed5fe // fsub v30.4s, v15.4s, v30.4s
+	WORD $0x4ebfd69f // fsub v31.4s, v20.4s, v31.4s
+	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F5
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F6
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F7
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F9
+	FMOVQ F23, 288(RSP)
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e3dcee5 // fmla v5.4s, v23.4s, v29.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e3ecee6 // fmla v6.4s, v23.4s, v30.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e3fcee7 // fmla v7.4s, v23.4s, v31.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e24cee9 // fmla v9.4s, v23.4s, v4.4s
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F23
+	FMOVQ F22, 304(RSP)
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F22
+	FMOVQ F21, 320(RSP)
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F21
+	FMOVQ F19, 336(RSP)
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4e3dccb7 // fmla v23.4s, v5.4s, v29.4s
+	WORD $0x4e3eccd6 // fmla v22.4s, v6.4s, v30.4s
+	WORD $0x4e3fccf5 // fmla v21.4s, v7.4s, v31.4s
+	WORD $0x4e24cd33 // fmla v19.4s, v9.4s, v4.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F5
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F6
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F7
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e3dcee5 // fmla v5.4s, v23.4s, v29.4s
+	WORD $0x4e3ecec6 // fmla v6.4s, v22.4s, v30.4s
+	WORD $0x4e3fcea7 // fmla v7.4s, v21.4s, v31.4s
+	WORD $0x4e24ce69 // fmla v9.4s, v19.4s, v4.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
+	WORD $0x4e3eccd5 // fmla v21.4s, v6.4s, v30.4s
+	WORD $0x4e3fccf6 // fmla v22.4s, v7.4s, v31.4s
+	WORD $0x4e24cd37 // fmla v23.4s, v9.4s, v4.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x6ea5e5e5 // fcmgt v5.4s, v15.4s, v5.4s
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F6
-	WORD $0x6ea6e546 // fcmgt v6.4s, v10.4s, v6.4s
-	WORD $0x4e261ca5 // and v5.16b, v5.16b, v6.16b
-	WORD $0x4f375766 // shl v6.4s, v27.4s, #23
-	WORD $0x4ea68526 // add v6.4s, v9.4s, v6.4s
+	WORD $0x6ea6e686 // fcmgt v6.4s, v20.4s, v6.4s
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F7
-	WORD $0x6ea7e5e7 // fcmgt v7.4s, v15.4s, v7.4s
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x4f375787 // shl v7.4s, v28.4s, #23
-	WORD $0x4ea786e7 // add v7.4s, v23.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea9e689 // fcmgt v9.4s, v20.4s, v9.4s
-	WORD $0x4e291ce7 // and v7.16b, v7.16b, v9.16b
-	WORD $0x4f3757a9 // shl v9.4s, v29.4s, #23
-	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea9e729 // fcmgt v9.4s, v25.4s, v9.4s
-	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
+	WORD $0x6ea7e727 // fcmgt v7.4s, v25.4s, v7.4s
+	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
+	WORD $0x4f37574a // shl v10.4s, v26.4s, #23
+	WORD $0x4f37576f // shl v15.4s, v27.4s, #23
+	WORD $0x4f375794 // shl v20.4s, v28.4s, #23
+	WORD $0x4ea98669 // add v9.4s, v19.4s, v9.4s
+	WORD $0x4eaa86aa // add v10.4s, v21.4s, v10.4s
+	WORD $0x4eaf86cf // add v15.4s, v22.4s, v15.4s
+	WORD $0x4eb486f3 // add v19.4s, v23.4s, v20.4s
+	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
+	WORD $0x4e251d45 // and v5.16b, v10.16b, v5.16b
+	WORD $0x4e261de6 // and v6.16b, v15.16b, v6.16b
+	WORD $0x4e271e67 // and v7.16b, v19.16b, v7.16b
 	FMOVQ 96(RSP), F9
-	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	FMOVQ 112(RSP), F0
-	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
 	FMOVQ 128(RSP), F1
-	WORD $0x4e22cca1 // fmla v1.4s, v5.4s, v2.4s
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	FMOVQ 144(RSP), F2
-	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
-	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
-	WORD $0x4e2bccc0 // fmla v0.4s, v6.4s, v11.4s
-	WORD $0x4e2cccc1 // fmla v1.4s, v6.4s, v12.4s
-	WORD $0x4e2dccc2 // fmla v2.4s, v6.4s, v13.4s
-	WORD $0x4e2ecce9 // fmla v9.4s, v7.4s, v14.4s
-	WORD $0x4e30cce0 // fmla v0.4s, v7.4s, v16.4s
-	WORD $0x4e31cce1 // fmla v1.4s, v7.4s, v17.4s
-	WORD $0x4e32cce2 // fmla v2.4s, v7.4s, v18.4s
-	WORD $0x4e33cc89 // fmla v9.4s, v4.4s, v19.4s
-	WORD $0x4e35cc80 // fmla v0.4s, v4.4s, v21.4s
-	WORD $0x4e36cc81 // fmla v1.4s, v4.4s, v22.4s
-	FMOVQ 224(RSP), F3
 	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
-	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
+	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
+	WORD $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
+	WORD $0x4e2eccc9 // fmla v9.4s, v6.4s, v14.4s
+	WORD $0x4e30ccc0 // fmla v0.4s, v6.4s, v16.4s
+	WORD $0x4e31ccc1 // fmla v1.4s, v6.4s, v17.4s
+	WORD $0x4e32ccc2 // fmla v2.4s, v6.4s, v18.4s
+	FMOVQ 336(RSP), F3
+	WORD $0x4e23cce9 // fmla v9.4s, v7.4s, v3.4s
+	FMOVQ 320(RSP), F3
+	WORD $0x4e23cce0 // fmla v0.4s, v7.4s, v3.4s
+	FMOVQ 304(RSP), F3
+	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	FMOVQ 288(RSP), F3
+	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
+	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
+	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	FMOVQ 80(RSP), F4
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
@@ -340,24 +360,24 @@ loop10:
 	ADD R6<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F3
-	FMOVQ 0(R10), F4
-	FMOVQ 0(R11), F5
+	FMOVQ 0(R9), F0
+	FMOVQ 0(R10), F1
+	FMOVQ 0(R11), F2
 	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V0.B16
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V1.B16
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V2.B16
+	FMOVQ (R16), F3
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F3, 160(RSP)
-	FMOVQ F4, 176(RSP)
-	FMOVQ F5, 192(RSP)
-	FMOVQ F6, 208(RSP)
+	FMOVQ F0, 160(RSP)
+	FMOVQ F1, 176(RSP)
+	FMOVQ F2, 192(RSP)
+	FMOVQ F3, 208(RSP)
+	FMOVQ F4, 224(RSP)
+	FMOVQ F5, 240(RSP)
+	FMOVQ F6, 256(RSP)
 	BGE endif11
 	PCALIGN $32
 loop12:
@@ -366,228 +386,251 @@ loop12:
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F3
-	FMOVQ 0(R10), F4
-	FMOVQ 0(R11), F5
-	FMOVQ 160(RSP), F6
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	FMOVQ 176(RSP), F7
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	FMOVQ 192(RSP), F8
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4ea0f869 // fabs v9.4s, v3.4s
-	WORD $0x4ea0f88a // fabs v10.4s, v4.4s
-	WORD $0x4ea0f8ab // fabs v11.4s, v5.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	FMOVS scale+40(FP), F10
-	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
+	FMOVQ 0(R9), F0
+	FMOVQ 0(R10), F1
+	FMOVQ 0(R11), F2
+	FMOVQ 160(RSP), F3
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	FMOVQ 176(RSP), F4
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 192(RSP), F5
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea0f806 // fabs v6.4s, v0.4s
+	WORD $0x4ea0f827 // fabs v7.4s, v1.4s
+	WORD $0x4ea0f848 // fabs v8.4s, v2.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	FMOVS scale+40(FP), F7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	ADD R7<<2, R4, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x4ea9cd2b // fmls v11.4s, v9.4s, v9.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea6ccc8 // fmls v8.4s, v6.4s, v6.4s
 	ADD R7<<3, R2, R9
 	MOVD 8(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F9
-	FMOVQ 0(R10), F12
-	FMOVQ 0(R11), F13
-	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
-	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
-	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
-	WORD $0x4ea0f92e // fabs v14.4s, v9.4s
-	WORD $0x4ea0f98f // fabs v15.4s, v12.4s
-	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
-	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	FMOVQ 0(R9), F6
+	FMOVQ 0(R10), F9
+	FMOVQ 0(R11), F10
+	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
+	WORD $0x4ea0f8cb // fabs v11.4s, v6.4s
+	WORD $0x4ea0f92c // fabs v12.4s, v9.4s
+	WORD $0x4ea0f94d // fabs v13.4s, v10.4s
+	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+4, R9, R9
-	VLD1R (R9), [V15.S4]
-	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
+	VLD1R (R9), [V12.S4]
+	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
 	ADD R7<<3, R2, R9
 	MOVD 16(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
-	FMOVQ 0(R11), F17
-	WORD $0x4ea6d5ce // fsub v14.4s, v14.4s, v6.4s
-	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
-	WORD $0x4ea8d631 // fsub v17.4s, v17.4s, v8.4s
-	WORD $0x4ea0f9d2 // fabs v18.4s, v14.4s
-	WORD $0x4ea0fa13 // fabs v19.4s, v16.4s
-	WORD $0x4ea0fa34 // fabs v20.4s, v17.4s
-	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
+	FMOVQ 0(R9), F11
+	FMOVQ 0(R10), F13
+	FMOVQ 0(R11), F14
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea4d5ad // fsub v13.4s, v13.4s, v4.4s
+	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
+	WORD $0x4ea0f96f // fabs v15.4s, v11.4s
+	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
+	WORD $0x4ea0f9d1 // fabs v17.4s, v14.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
+	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+8, R9, R9
-	VLD1R (R9), [V19.S4]
-	WORD $0x4eb2ce53 // fmls v19.4s, v18.4s, v18.4s
+	VLD1R (R9), [V16.S4]
+	WORD $0x4eafcdf0 // fmls v16.4s, v15.4s, v15.4s
 	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F18
-	FMOVQ 0(R10), F20
-	FMOVQ 0(R11), F21
-	WORD $0x4ea6d652 // fsub v18.4s, v18.4s, v6.4s
-	WORD $0x4ea7d694 // fsub v20.4s, v20.4s, v7.4s
-	WORD $0x4ea8d6b5 // fsub v21.4s, v21.4s, v8.4s
-	WORD $0x4ea0fa56 // fabs v22.4s, v18.4s
-	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
-	WORD $0x4ea0fab8 // fabs v24.4s, v21.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
+	FMOVQ 0(R9), F15
+	FMOVQ 0(R10), F17
+	FMOVQ 0(R11), F18
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
+	WORD $0x4ea0f9f3 // fabs v19.4s, v15.4s
+	WORD $0x4ea0fa34 // fabs v20.4s, v17.4s
+	WORD $0x4ea0fa55 // fabs v21.4s, v18.4s
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+12, R9, R9
-	VLD1R (R9), [V23.S4]
-	WORD $0x4eb6ced7 // fmls v23.4s, v22.4s, v22.4s
+	VLD1R (R9), [V20.S4]
+	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4e33d513 // fadd v19.4s, v8.4s, v19.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F21
+	WORD $0x4e35d595 // fadd v21.4s, v12.4s, v21.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F22
-	WORD $0x4e36d578 // fadd v24.4s, v11.4s, v22.4s
-	WORD $0x4e36d5f9 // fadd v25.4s, v15.4s, v22.4s
-	WORD $0x4e36d67a // fadd v26.4s, v19.4s, v22.4s
-	WORD $0x4e36d6fb // fadd v27.4s, v23.4s, v22.4s
-	WORD $0x4eb6d71c // fsub v28.4s, v24.4s, v22.4s
-	WORD $0x4ebcd57c // fsub v28.4s, v11.4s, v28.4s
-	WORD $0x4eb6d73d // fsub v29.4s, v25.4s, v22.4s
-	WORD $0x4ebdd5fd // fsub v29.4s, v15.4s, v29.4s
-	WORD $0x4eb6d75e // fsub v30.4s, v26.4s, v22.4s
-	WORD $0x4ebed67e // fsub v30.4s, v19.4s, v30.4s
-	WORD $0x4eb6d776 // fsub v22.4s, v27.4s, v22.4s
-	WORD $0x4eb6d6f6 // fsub v22.4s, v23.4s, v22.4s
+	WORD $0x4e36d616 // fadd v22.4s, v16.4s, v22.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e37d697 // fadd v23.4s, v20.4s, v23.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4eb8d678 // fsub v24.4s, v19.4s, v24.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F25
+	WORD $0x4eb9d6b9 // fsub v25.4s, v21.4s, v25.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4ebad6da // fsub v26.4s, v22.4s, v26.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F27
+	WORD $0x4ebbd6fb // fsub v27.4s, v23.4s, v27.4s
+	WORD $0x4eb8d518 // fsub v24.4s, v8.4s, v24.4s
+	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
+	WORD $0x4ebad61a // fsub v26.4s, v16.4s, v26.4s
+	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
 	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e3cccdf // fmla v31.4s, v6.4s, v28.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e3dcce6 // fmla v6.4s, v7.4s, v29.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e3ecd07 // fmla v7.4s, v8.4s, v30.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F8
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e36cd48 // fmla v8.4s, v10.4s, v22.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e3ccfea // fmla v10.4s, v31.4s, v28.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e3dccdf // fmla v31.4s, v6.4s, v29.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e3ecce6 // fmla v6.4s, v7.4s, v30.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e36cd07 // fmla v7.4s, v8.4s, v22.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e3ccd48 // fmla v8.4s, v10.4s, v28.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e3dcfea // fmla v10.4s, v31.4s, v29.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e3eccdf // fmla v31.4s, v6.4s, v30.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e36cce6 // fmla v6.4s, v7.4s, v22.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e3ccd07 // fmla v7.4s, v8.4s, v28.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e3dcd48 // fmla v8.4s, v10.4s, v29.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e3ecfea // fmla v10.4s, v31.4s, v30.4s
-	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F28
-	WORD $0x4e36ccdc // fmla v28.4s, v6.4s, v22.4s
-	WORD $0x4f375706 // shl v6.4s, v24.4s, #23
-	WORD $0x4ea684e6 // add v6.4s, v7.4s, v6.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F29
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F30
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F31
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e38cc7c // fmla v28.4s, v3.4s, v24.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e39cc7d // fmla v29.4s, v3.4s, v25.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e3acc7e // fmla v30.4s, v3.4s, v26.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e3bcc7f // fmla v31.4s, v3.4s, v27.4s
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F3
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F4
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F5
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F7
-	WORD $0x6ea7e567 // fcmgt v7.4s, v11.4s, v7.4s
-	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
-	WORD $0x4f375727 // shl v7.4s, v25.4s, #23
-	WORD $0x4ea78507 // add v7.4s, v8.4s, v7.4s
+	WORD $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	WORD $0x4e39cfa4 // fmla v4.4s, v29.4s, v25.4s
+	WORD $0x4e3acfc5 // fmla v5.4s, v30.4s, v26.4s
+	WORD $0x4e3bcfe7 // fmla v7.4s, v31.4s, v27.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F28
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F29
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F30
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4e38cc7c // fmla v28.4s, v3.4s, v24.4s
+	WORD $0x4e39cc9d // fmla v29.4s, v4.4s, v25.4s
+	WORD $0x4e3accbe // fmla v30.4s, v5.4s, v26.4s
+	WORD $0x4e3bccff // fmla v31.4s, v7.4s, v27.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F3
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F4
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F5
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	WORD $0x4e39cfa4 // fmla v4.4s, v29.4s, v25.4s
+	WORD $0x4e3acfc5 // fmla v5.4s, v30.4s, v26.4s
+	WORD $0x4e3bcfe7 // fmla v7.4s, v31.4s, v27.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x6ea8e5e8 // fcmgt v8.4s, v15.4s, v8.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4f375748 // shl v8.4s, v26.4s, #23
-	WORD $0x4ea88548 // add v8.4s, v10.4s, v8.4s
+	FMOVQ (R16), F24
+	WORD $0x6eb8e508 // fcmgt v8.4s, v8.4s, v24.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6eaae66a // fcmgt v10.4s, v19.4s, v10.4s
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x4f37576a // shl v10.4s, v27.4s, #23
-	WORD $0x4eaa878a // add v10.4s, v28.4s, v10.4s
+	FMOVQ (R16), F24
+	WORD $0x6eb8e58c // fcmgt v12.4s, v12.4s, v24.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eabe6eb // fcmgt v11.4s, v23.4s, v11.4s
-	WORD $0x4e2b1d4a // and v10.16b, v10.16b, v11.16b
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-	WORD $0x4e24ccc1 // fmla v1.4s, v6.4s, v4.4s
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
-	WORD $0x4e29cce0 // fmla v0.4s, v7.4s, v9.4s
-	WORD $0x4e2ccce1 // fmla v1.4s, v7.4s, v12.4s
-	WORD $0x4e2dcce2 // fmla v2.4s, v7.4s, v13.4s
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e30cd01 // fmla v1.4s, v8.4s, v16.4s
-	WORD $0x4e31cd02 // fmla v2.4s, v8.4s, v17.4s
-	WORD $0x4e32cd40 // fmla v0.4s, v10.4s, v18.4s
-	WORD $0x4e34cd41 // fmla v1.4s, v10.4s, v20.4s
-	WORD $0x4e35cd42 // fmla v2.4s, v10.4s, v21.4s
-	WORD $0x4e27d4c3 // fadd v3.4s, v6.4s, v7.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	FMOVQ 208(RSP), F4
-	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	FMOVQ (R16), F24
+	WORD $0x6eb8e610 // fcmgt v16.4s, v16.4s, v24.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x6eb8e694 // fcmgt v20.4s, v20.4s, v24.4s
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
+	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
+	WORD $0x4eb38463 // add v3.4s, v3.4s, v19.4s
+	WORD $0x4eb58484 // add v4.4s, v4.4s, v21.4s
+	WORD $0x4eb684a5 // add v5.4s, v5.4s, v22.4s
+	WORD $0x4eb784e7 // add v7.4s, v7.4s, v23.4s
+	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
+	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x4e341ce7 // and v7.16b, v7.16b, v20.16b
+	FMOVQ 224(RSP), F8
+	WORD $0x4e20cc68 // fmla v8.4s, v3.4s, v0.4s
+	FMOVQ 240(RSP), F0
+	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
+	FMOVQ 256(RSP), F1
+	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
+	WORD $0x4e26cc88 // fmla v8.4s, v4.4s, v6.4s
+	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
+	WORD $0x4e2acc81 // fmla v1.4s, v4.4s, v10.4s
+	WORD $0x4e2bcca8 // fmla v8.4s, v5.4s, v11.4s
+	WORD $0x4e2dcca0 // fmla v0.4s, v5.4s, v13.4s
+	WORD $0x4e2ecca1 // fmla v1.4s, v5.4s, v14.4s
+	WORD $0x4e2fcce8 // fmla v8.4s, v7.4s, v15.4s
+	WORD $0x4e31cce0 // fmla v0.4s, v7.4s, v17.4s
+	WORD $0x4e32cce1 // fmla v1.4s, v7.4s, v18.4s
+	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
+	WORD $0x4e27d4a3 // fadd v3.4s, v5.4s, v7.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 208(RSP), F3
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
-	FMOVQ F4, 208(RSP)
+	FMOVQ F0, 240(RSP)
+	FMOVQ F1, 256(RSP)
+	FMOVQ F3, 208(RSP)
+	FMOVQ F8, 224(RSP)
 	BLT loop12
 endif11:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 208(RSP), F3
-	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
-	FMOVQ 160(RSP), F4
-	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
-	FMOVQ 176(RSP), F4
-	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
-	FMOVQ 192(RSP), F3
+	FMOVQ 224(RSP), F0
+	FMOVQ 208(RSP), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	FMOVQ 160(RSP), F2
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ 240(RSP), F2
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	FMOVQ 176(RSP), F3
 	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 256(RSP), F3
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	FMOVQ 192(RSP), F3
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
-	WORD $0x4ea1d424 // fsub v4.4s, v1.4s, v1.4s
-	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	WORD $0x4ea2d444 // fsub v4.4s, v2.4s, v2.4s
+	WORD $0x4ea1d425 // fsub v5.4s, v1.4s, v1.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ F0, 0(R7)
-	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R9)
 	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
+	FMOVQ F0, 0(R9)
+	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -608,15 +651,15 @@ loop16:
 	FMOVQ 0(R9), F0
 	FMOVQ 0(R10), F1
 	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ (R16), F4
+	VMOVI $0, V5.B16
 	VMOV V5.B16, V2.B16
 	VMOVI $0, V5.B16
 	VMOV V5.B16, V3.B16
-	VMOVI $0, V5.B16
-	VMOV V5.B16, V4.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
+	FMOVQ F4, 272(RSP)
 	BGE endif17
 	PCALIGN $32
 loop18:
@@ -624,182 +667,199 @@ loop18:
 	MOVD 0(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F5
-	FMOVQ 0(R10), F6
-	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
-	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
+	FMOVQ 0(R9), F4
+	FMOVQ 0(R10), F5
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4ea0f886 // fabs v6.4s, v4.4s
 	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
-	WORD $0x4ea0f8c8 // fabs v8.4s, v6.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	FMOVS scale+40(FP), F8
-	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	FMOVS scale+40(FP), F7
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	ADD R7<<2, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4ea7cce9 // fmls v9.4s, v7.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea6ccc8 // fmls v8.4s, v6.4s, v6.4s
 	ADD R7<<3, R2, R9
 	MOVD 8(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F7
-	FMOVQ 0(R10), F10
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
-	WORD $0x4ea0f8eb // fabs v11.4s, v7.4s
-	WORD $0x4ea0f94c // fabs v12.4s, v10.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	FMOVQ 0(R9), F6
+	FMOVQ 0(R10), F9
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
+	WORD $0x4ea0f92b // fabs v11.4s, v9.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+4, R9, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
+	VLD1R (R9), [V11.S4]
+	WORD $0x4eaacd4b // fmls v11.4s, v10.4s, v10.4s
 	ADD R7<<3, R2, R9
 	MOVD 16(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F11
-	FMOVQ 0(R10), F13
-	WORD $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
-	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
-	WORD $0x4ea0f96e // fabs v14.4s, v11.4s
-	WORD $0x4ea0f9af // fabs v15.4s, v13.4s
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
+	FMOVQ 0(R9), F10
+	FMOVQ 0(R10), F12
+	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
+	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
+	WORD $0x4ea0f94d // fabs v13.4s, v10.4s
+	WORD $0x4ea0f98e // fabs v14.4s, v12.4s
+	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
+	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+8, R9, R9
-	VLD1R (R9), [V15.S4]
-	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
+	VLD1R (R9), [V14.S4]
+	WORD $0x4eadcdae // fmls v14.4s, v13.4s, v13.4s
 	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
-	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
-	WORD $0x4ea1d610 // fsub v16.4s, v16.4s, v1.4s
-	WORD $0x4ea0f9d1 // fabs v17.4s, v14.4s
-	WORD $0x4ea0fa12 // fabs v18.4s, v16.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
+	FMOVQ 0(R9), F13
+	FMOVQ 0(R10), F15
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea1d5ef // fsub v15.4s, v15.4s, v1.4s
+	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
+	WORD $0x4ea0f9f1 // fabs v17.4s, v15.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
 	ADD R7<<2, R4, R9
 	ADD $+12, R9, R9
-	VLD1R (R9), [V18.S4]
-	WORD $0x4eb1ce32 // fmls v18.4s, v17.4s, v17.4s
+	VLD1R (R9), [V17.S4]
+	WORD $0x4eb0ce11 // fmls v17.4s, v16.4s, v16.4s
 	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e31d533 // fadd v19.4s, v9.4s, v17.4s
-	WORD $0x4e31d594 // fadd v20.4s, v12.4s, v17.4s
-	WORD $0x4e31d5f5 // fadd v21.4s, v15.4s, v17.4s
-	WORD $0x4e31d656 // fadd v22.4s, v18.4s, v17.4s
-	WORD $0x4eb1d677 // fsub v23.4s, v19.4s, v17.4s
-	WORD $0x4eb7d537 // fsub v23.4s, v9.4s, v23.4s
-	WORD $0x4eb1d698 // fsub v24.4s, v20.4s, v17.4s
-	WORD $0x4eb8d598 // fsub v24.4s, v12.4s, v24.4s
-	WORD $0x4eb1d6b9 // fsub v25.4s, v21.4s, v17.4s
-	WORD $0x4eb9d5f9 // fsub v25.4s, v15.4s, v25.4s
-	WORD $0x4eb1d6d1 // fsub v17.4s, v22.4s, v17.4s
-	WORD $0x4eb1d651 // fsub v17.4s, v18.4s, v17.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e37cf7a // fmla v26.4s, v27.4s, v23.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e38cf9b // fmla v27.4s, v28.4s, v24.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4e39cfbc // fmla v28.4s, v29.4s, v25.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4e31cfdd // fmla v29.4s, v30.4s, v17.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4e37cf5e // fmla v30.4s, v26.4s, v23.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e38cf7a // fmla v26.4s, v27.4s, v24.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e39cf9b // fmla v27.4s, v28.4s, v25.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e31cfbc // fmla v28.4s, v29.4s, v17.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4e37cfdd // fmla v29.4s, v30.4s, v23.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4e38cf5e // fmla v30.4s, v26.4s, v24.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e39cf7a // fmla v26.4s, v27.4s, v25.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e31cf9b // fmla v27.4s, v28.4s, v17.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
-	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x4e30d510 // fadd v16.4s, v8.4s, v16.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F18
+	WORD $0x4e32d572 // fadd v18.4s, v11.4s, v18.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4e33d5d3 // fadd v19.4s, v14.4s, v19.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e34d634 // fadd v20.4s, v17.4s, v20.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F21
+	WORD $0x4eb5d615 // fsub v21.4s, v16.4s, v21.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F23
-	WORD $0x4e38cfd7 // fmla v23.4s, v30.4s, v24.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4eb7d677 // fsub v23.4s, v19.4s, v23.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F24
-	WORD $0x4e39cf58 // fmla v24.4s, v26.4s, v25.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4eb8d698 // fsub v24.4s, v20.4s, v24.4s
+	WORD $0x4eb5d515 // fsub v21.4s, v8.4s, v21.4s
+	WORD $0x4eb6d576 // fsub v22.4s, v11.4s, v22.4s
+	WORD $0x4eb7d5d7 // fsub v23.4s, v14.4s, v23.4s
+	WORD $0x4eb8d638 // fsub v24.4s, v17.4s, v24.4s
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F25
-	WORD $0x4e31cf79 // fmla v25.4s, v27.4s, v17.4s
-	WORD $0x4f375671 // shl v17.4s, v19.4s, #23
-	WORD $0x4eb18791 // add v17.4s, v28.4s, v17.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F26
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F27
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F28
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4e35cfb9 // fmla v25.4s, v29.4s, v21.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4e36cfba // fmla v26.4s, v29.4s, v22.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4e37cfbb // fmla v27.4s, v29.4s, v23.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4e38cfbc // fmla v28.4s, v29.4s, v24.4s
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F29
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F30
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F31
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e35cf3d // fmla v29.4s, v25.4s, v21.4s
+	WORD $0x4e36cf5e // fmla v30.4s, v26.4s, v22.4s
+	WORD $0x4e37cf7f // fmla v31.4s, v27.4s, v23.4s
+	WORD $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F25
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F26
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F27
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F28
+	WORD $0x4e35cfb9 // fmla v25.4s, v29.4s, v21.4s
+	WORD $0x4e36cfda // fmla v26.4s, v30.4s, v22.4s
+	WORD $0x4e37cffb // fmla v27.4s, v31.4s, v23.4s
+	WORD $0x4e38ccfc // fmla v28.4s, v7.4s, v24.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F7
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F29
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F30
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4e35cf27 // fmla v7.4s, v25.4s, v21.4s
+	WORD $0x4e36cf5d // fmla v29.4s, v26.4s, v22.4s
+	WORD $0x4e37cf7e // fmla v30.4s, v27.4s, v23.4s
+	WORD $0x4e38cf9f // fmla v31.4s, v28.4s, v24.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6eb3e529 // fcmgt v9.4s, v9.4s, v19.4s
-	WORD $0x4e291e29 // and v9.16b, v17.16b, v9.16b
-	WORD $0x4f375691 // shl v17.4s, v20.4s, #23
-	WORD $0x4eb186f1 // add v17.4s, v23.4s, v17.4s
+	FMOVQ (R16), F21
+	WORD $0x6eb5e508 // fcmgt v8.4s, v8.4s, v21.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6eb3e58c // fcmgt v12.4s, v12.4s, v19.4s
-	WORD $0x4e2c1e2c // and v12.16b, v17.16b, v12.16b
-	WORD $0x4f3756b1 // shl v17.4s, v21.4s, #23
-	WORD $0x4eb18711 // add v17.4s, v24.4s, v17.4s
+	FMOVQ (R16), F21
+	WORD $0x6eb5e56b // fcmgt v11.4s, v11.4s, v21.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6eb3e5ef // fcmgt v15.4s, v15.4s, v19.4s
-	WORD $0x4e2f1e2f // and v15.16b, v17.16b, v15.16b
-	WORD $0x4f3756d1 // shl v17.4s, v22.4s, #23
-	WORD $0x4eb18731 // add v17.4s, v25.4s, v17.4s
+	FMOVQ (R16), F21
+	WORD $0x6eb5e5ce // fcmgt v14.4s, v14.4s, v21.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6eb3e652 // fcmgt v18.4s, v18.4s, v19.4s
-	WORD $0x4e321e31 // and v17.16b, v17.16b, v18.16b
-	WORD $0x4e25cd23 // fmla v3.4s, v9.4s, v5.4s
-	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
-	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
-	WORD $0x4e2acd84 // fmla v4.4s, v12.4s, v10.4s
-	WORD $0x4e2bcde3 // fmla v3.4s, v15.4s, v11.4s
-	WORD $0x4e2dcde4 // fmla v4.4s, v15.4s, v13.4s
-	WORD $0x4e2ece23 // fmla v3.4s, v17.4s, v14.4s
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	WORD $0x4e2cd525 // fadd v5.4s, v9.4s, v12.4s
-	WORD $0x4e31d5e6 // fadd v6.4s, v15.4s, v17.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ (R16), F21
+	WORD $0x6eb5e631 // fcmgt v17.4s, v17.4s, v21.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
+	WORD $0x4eb287b0 // add v16.4s, v29.4s, v18.4s
+	WORD $0x4eb387d2 // add v18.4s, v30.4s, v19.4s
+	WORD $0x4eb487f3 // add v19.4s, v31.4s, v20.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	WORD $0x4e2b1e08 // and v8.16b, v16.16b, v11.16b
+	WORD $0x4e2e1e4b // and v11.16b, v18.16b, v14.16b
+	WORD $0x4e311e6e // and v14.16b, v19.16b, v17.16b
+	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
+	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
+	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x4e2dcdc2 // fmla v2.4s, v14.4s, v13.4s
+	WORD $0x4e2fcdc3 // fmla v3.4s, v14.4s, v15.4s
+	WORD $0x4e28d4e4 // fadd v4.4s, v7.4s, v8.4s
+	WORD $0x4e2ed565 // fadd v5.4s, v11.4s, v14.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	FMOVQ 272(RSP), F5
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
+	FMOVQ F5, 272(RSP)
 	BLT loop18
 endif17:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
-	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	FMOVQ 272(RSP), F4
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x6e24fc62 // fdiv v2.4s, v3.4s, v4.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4ea0d402 // fsub v2.4s, v0.4s, v0.4s
 	WORD $0x4ea1d423 // fsub v3.4s, v1.4s, v1.4s
@@ -875,98 +935,112 @@ loop22:
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F11
-	WORD $0x4e2bd4cd // fadd v13.4s, v6.4s, v11.4s
-	WORD $0x4e2bd50e // fadd v14.4s, v8.4s, v11.4s
-	WORD $0x4e2bd54f // fadd v15.4s, v10.4s, v11.4s
-	WORD $0x4e2bd590 // fadd v16.4s, v12.4s, v11.4s
-	WORD $0x4eabd5b1 // fsub v17.4s, v13.4s, v11.4s
-	WORD $0x4eb1d4d1 // fsub v17.4s, v6.4s, v17.4s
-	WORD $0x4eabd5d2 // fsub v18.4s, v14.4s, v11.4s
-	WORD $0x4eb2d512 // fsub v18.4s, v8.4s, v18.4s
-	WORD $0x4eabd5f3 // fsub v19.4s, v15.4s, v11.4s
-	WORD $0x4eb3d553 // fsub v19.4s, v10.4s, v19.4s
-	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
-	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e32ced5 // fmla v21.4s, v22.4s, v18.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e31ce98 // fmla v24.4s, v20.4s, v17.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e32ceb4 // fmla v20.4s, v21.4s, v18.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e33ced5 // fmla v21.4s, v22.4s, v19.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e2bcef6 // fmla v22.4s, v23.4s, v11.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e32ce98 // fmla v24.4s, v20.4s, v18.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e2bced5 // fmla v21.4s, v22.4s, v11.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4e2bd4cb // fadd v11.4s, v6.4s, v11.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F14
+	WORD $0x4e2ed54e // fadd v14.4s, v10.4s, v14.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F15
+	WORD $0x4e2fd58f // fadd v15.4s, v12.4s, v15.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x4eb0d570 // fsub v16.4s, v11.4s, v16.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F17
-	WORD $0x4e32cf11 // fmla v17.4s, v24.4s, v18.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F18
-	WORD $0x4e33ce92 // fmla v18.4s, v20.4s, v19.4s
-	MOVD $constants<>+96(SB), R16
+	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F19
-	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
-	WORD $0x4f3755ab // shl v11.4s, v13.4s, #23
-	WORD $0x4eab86cb // add v11.4s, v22.4s, v11.4s
+	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
+	WORD $0x4eb0d4d0 // fsub v16.4s, v6.4s, v16.4s
+	WORD $0x4eb1d511 // fsub v17.4s, v8.4s, v17.4s
+	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
+	WORD $0x4eb3d593 // fsub v19.4s, v12.4s, v19.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F23
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e33cf17 // fmla v23.4s, v24.4s, v19.4s
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F24
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F25
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F26
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F27
+	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
+	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	WORD $0x4e31cf35 // fmla v21.4s, v25.4s, v17.4s
+	WORD $0x4e32cf56 // fmla v22.4s, v26.4s, v18.4s
+	WORD $0x4e33cf77 // fmla v23.4s, v27.4s, v19.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F24
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F25
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F26
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F27
+	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
+	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eade4c6 // fcmgt v6.4s, v6.4s, v13.4s
+	FMOVQ (R16), F16
+	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x6eb0e508 // fcmgt v8.4s, v8.4s, v16.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x6eb0e54a // fcmgt v10.4s, v10.4s, v16.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x6eb0e58c // fcmgt v12.4s, v12.4s, v16.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4eab870b // add v11.4s, v24.4s, v11.4s
+	WORD $0x4ead872d // add v13.4s, v25.4s, v13.4s
+	WORD $0x4eae874e // add v14.4s, v26.4s, v14.4s
+	WORD $0x4eaf876f // add v15.4s, v27.4s, v15.4s
 	WORD $0x4e261d66 // and v6.16b, v11.16b, v6.16b
-	WORD $0x4f3755cb // shl v11.4s, v14.4s, #23
-	WORD $0x4eab862b // add v11.4s, v17.4s, v11.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eade508 // fcmgt v8.4s, v8.4s, v13.4s
-	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD $0x4f3755eb // shl v11.4s, v15.4s, #23
-	WORD $0x4eab864b // add v11.4s, v18.4s, v11.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eade54a // fcmgt v10.4s, v10.4s, v13.4s
-	WORD $0x4e2a1d6a // and v10.16b, v11.16b, v10.16b
-	WORD $0x4f37560b // shl v11.4s, v16.4s, #23
-	WORD $0x4eab866b // add v11.4s, v19.4s, v11.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eade58c // fcmgt v12.4s, v12.4s, v13.4s
-	WORD $0x4e2c1d6b // and v11.16b, v11.16b, v12.16b
+	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
+	WORD $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
+	WORD $0x4e2c1deb // and v11.16b, v15.16b, v12.16b
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
 	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
@@ -999,8 +1073,8 @@ DATA constants<>+0(SB)/8, $0x3f8000003f800000
 DATA constants<>+8(SB)/8, $0x3f8000003f800000
 DATA constants<>+16(SB)/8, $0x4b4000004b400000
 DATA constants<>+24(SB)/8, $0x4b4000004b400000
-DATA constants<>+32(SB)/8, $0x3c1ccbe93c1ccbe9
-DATA constants<>+40(SB)/8, $0x3c1ccbe93c1ccbe9
+DATA constants<>+32(SB)/8, $0x3c1ccbed3c1ccbed
+DATA constants<>+40(SB)/8, $0x3c1ccbed3c1ccbed
 DATA constants<>+48(SB)/8, $0x3d650a203d650a20
 DATA constants<>+56(SB)/8, $0x3d650a203d650a20
 DATA constants<>+64(SB)/8, $0x3e76036d3e76036d

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·bilateralBytesF32NEON(SB), $112-80
+TEXT ·bilateralBytesF32NEON(SB), $208-80
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD taps+16(FP), R2
@@ -26,28 +26,28 @@ loop6:
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F3
-	FMOVQ 0(R10), F4
-	FMOVQ 0(R11), F5
-	FMOVQ 0(R12), F6
+	FMOVQ 0(R9), F0
+	FMOVQ 0(R10), F1
+	FMOVQ 0(R11), F2
+	FMOVQ 0(R12), F3
 	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ (R16), F4
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	VMOVI $0, V9.B16
-	VMOV V9.B16, V0.B16
-	VMOVI $0, V9.B16
-	VMOV V9.B16, V1.B16
-	VMOVI $0, V9.B16
-	VMOV V9.B16, V2.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F3, 16(RSP)
-	FMOVQ F4, 32(RSP)
-	FMOVQ F5, 48(RSP)
-	FMOVQ F6, 64(RSP)
-	FMOVQ F7, 80(RSP)
-	FMOVQ F8, 96(RSP)
+	FMOVQ F0, 16(RSP)
+	FMOVQ F1, 32(RSP)
+	FMOVQ F2, 48(RSP)
+	FMOVQ F3, 64(RSP)
+	FMOVQ F4, 80(RSP)
+	FMOVQ F5, 96(RSP)
+	FMOVQ F6, 112(RSP)
+	FMOVQ F7, 128(RSP)
+	FMOVQ F8, 144(RSP)
 	BGE endif7
 	PCALIGN $32
 loop8:
@@ -57,247 +57,270 @@ loop8:
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F3
-	FMOVQ 0(R10), F4
-	FMOVQ 0(R11), F5
-	FMOVQ 0(R12), F6
-	FMOVQ 16(RSP), F7
+	FMOVQ 0(R9), F0
+	FMOVQ 0(R10), F1
+	FMOVQ 0(R11), F2
+	FMOVQ 0(R12), F3
+	FMOVQ 16(RSP), F4
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	FMOVQ 32(RSP), F5
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	FMOVQ 48(RSP), F6
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	FMOVQ 64(RSP), F7
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	FMOVQ 32(RSP), F8
-	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
-	FMOVQ 48(RSP), F9
-	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	FMOVQ 64(RSP), F10
-	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4ea0f808 // fabs v8.4s, v0.4s
+	WORD $0x4ea0f829 // fabs v9.4s, v1.4s
+	WORD $0x4ea0f84a // fabs v10.4s, v2.4s
 	WORD $0x4ea0f86b // fabs v11.4s, v3.4s
-	WORD $0x4ea0f88c // fabs v12.4s, v4.4s
-	WORD $0x4ea0f8ad // fabs v13.4s, v5.4s
-	WORD $0x4ea0f8ce // fabs v14.4s, v6.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	WORD $0x4e2ed5ac // fadd v12.4s, v13.4s, v14.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
-	FMOVS scale+40(FP), F12
-	WORD $0x4e04058c // dup v12.4s, v12.s[0]
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	FMOVS scale+40(FP), F9
+	WORD $0x4e040529 // dup v9.4s, v9.s[0]
+	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
 	ADD R7<<2, R4, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x4eabcd6d // fmls v13.4s, v11.4s, v11.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4ea8cd0a // fmls v10.4s, v8.4s, v8.4s
 	ADD R7<<3, R2, R9
 	MOVD 8(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F11
-	FMOVQ 0(R10), F14
-	FMOVQ 0(R11), F15
-	FMOVQ 0(R12), F16
-	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
-	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
-	WORD $0x4ea9d5ef // fsub v15.4s, v15.4s, v9.4s
-	WORD $0x4eaad610 // fsub v16.4s, v16.4s, v10.4s
-	WORD $0x4ea0f971 // fabs v17.4s, v11.4s
-	WORD $0x4ea0f9d2 // fabs v18.4s, v14.4s
-	WORD $0x4ea0f9f3 // fabs v19.4s, v15.4s
-	WORD $0x4ea0fa14 // fabs v20.4s, v16.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4e34d672 // fadd v18.4s, v19.4s, v20.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x6e2cde31 // fmul v17.4s, v17.4s, v12.4s
+	FMOVQ 0(R9), F8
+	FMOVQ 0(R10), F11
+	FMOVQ 0(R11), F12
+	FMOVQ 0(R12), F13
+	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
+	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
+	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
+	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x4ea0f90e // fabs v14.4s, v8.4s
+	WORD $0x4ea0f96f // fabs v15.4s, v11.4s
+	WORD $0x4ea0f990 // fabs v16.4s, v12.4s
+	WORD $0x4ea0f9b1 // fabs v17.4s, v13.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
 	ADD R7<<2, R4, R9
 	ADD $+4, R9, R9
-	VLD1R (R9), [V18.S4]
-	WORD $0x4eb1ce32 // fmls v18.4s, v17.4s, v17.4s
+	VLD1R (R9), [V15.S4]
+	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
 	ADD R7<<3, R2, R9
 	MOVD 16(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F17
-	FMOVQ 0(R10), F19
-	FMOVQ 0(R11), F20
-	FMOVQ 0(R12), F21
-	WORD $0x4ea7d631 // fsub v17.4s, v17.4s, v7.4s
-	WORD $0x4ea8d673 // fsub v19.4s, v19.4s, v8.4s
-	WORD $0x4ea9d694 // fsub v20.4s, v20.4s, v9.4s
-	WORD $0x4eaad6b5 // fsub v21.4s, v21.4s, v10.4s
-	WORD $0x4ea0fa36 // fabs v22.4s, v17.4s
-	WORD $0x4ea0fa77 // fabs v23.4s, v19.4s
-	WORD $0x4ea0fa98 // fabs v24.4s, v20.4s
-	WORD $0x4ea0fab9 // fabs v25.4s, v21.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x4e39d717 // fadd v23.4s, v24.4s, v25.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x6e2cded6 // fmul v22.4s, v22.4s, v12.4s
+	FMOVQ 0(R9), F14
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F17
+	FMOVQ 0(R12), F18
+	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
+	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
+	WORD $0x4ea6d631 // fsub v17.4s, v17.4s, v6.4s
+	WORD $0x4ea7d652 // fsub v18.4s, v18.4s, v7.4s
+	WORD $0x4ea0f9d3 // fabs v19.4s, v14.4s
+	WORD $0x4ea0fa14 // fabs v20.4s, v16.4s
+	WORD $0x4ea0fa35 // fabs v21.4s, v17.4s
+	WORD $0x4ea0fa56 // fabs v22.4s, v18.4s
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x4e36d6b4 // fadd v20.4s, v21.4s, v22.4s
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
 	ADD R7<<2, R4, R9
 	ADD $+8, R9, R9
-	VLD1R (R9), [V23.S4]
-	WORD $0x4eb6ced7 // fmls v23.4s, v22.4s, v22.4s
+	VLD1R (R9), [V20.S4]
+	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
 	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F22
-	FMOVQ 0(R10), F24
-	FMOVQ 0(R11), F25
-	FMOVQ 0(R12), F26
-	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
-	WORD $0x4ea8d718 // fsub v24.4s, v24.4s, v8.4s
-	WORD $0x4ea9d739 // fsub v25.4s, v25.4s, v9.4s
-	WORD $0x4eaad75a // fsub v26.4s, v26.4s, v10.4s
-	WORD $0x4ea0fadb // fabs v27.4s, v22.4s
-	WORD $0x4ea0fb1c // fabs v28.4s, v24.4s
-	WORD $0x4ea0fb3d // fabs v29.4s, v25.4s
-	WORD $0x4ea0fb5e // fabs v30.4s, v26.4s
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4e3ed7bc // fadd v28.4s, v29.4s, v30.4s
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x6e2cdf7b // fmul v27.4s, v27.4s, v12.4s
+	FMOVQ 0(R9), F19
+	FMOVQ 0(R10), F21
+	FMOVQ 0(R11), F22
+	FMOVQ 0(R12), F23
+	WORD $0x4ea4d673 // fsub v19.4s, v19.4s, v4.4s
+	WORD $0x4ea5d6b5 // fsub v21.4s, v21.4s, v5.4s
+	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
+	WORD $0x4ea7d6f7 // fsub v23.4s, v23.4s, v7.4s
+	WORD $0x4ea0fa78 // fabs v24.4s, v19.4s
+	WORD $0x4ea0fab9 // fabs v25.4s, v21.4s
+	WORD $0x4ea0fada // fabs v26.4s, v22.4s
+	WORD $0x4ea0fafb // fabs v27.4s, v23.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x4e3bd759 // fadd v25.4s, v26.4s, v27.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
 	ADD R7<<2, R4, R9
 	ADD $+12, R9, R9
-	VLD1R (R9), [V28.S4]
-	WORD $0x4ebbcf7c // fmls v28.4s, v27.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bf5ad // fmax v13.4s, v13.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bf652 // fmax v18.4s, v18.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bf6f7 // fmax v23.4s, v23.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bf79b // fmax v27.4s, v28.4s, v27.4s
+	VLD1R (R9), [V25.S4]
+	WORD $0x4eb8cf19 // fmls v25.4s, v24.4s, v24.4s
 	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e3cd5bd // fadd v29.4s, v13.4s, v28.4s
-	WORD $0x4e3cd65e // fadd v30.4s, v18.4s, v28.4s
-	WORD $0x4e3cd6ff // fadd v31.4s, v23.4s, v28.4s
-	WORD $0x4e3cd767 // fadd v7.4s, v27.4s, v28.4s
-	WORD $0x4ebcd7a8 // fsub v8.4s, v29.4s, v28.4s
-	WORD $0x4ea8d5a8 // fsub v8.4s, v13.4s, v8.4s
-	WORD $0x4ebcd7cd // fsub v13.4s, v30.4s, v28.4s
-	WORD $0x4eadd64d // fsub v13.4s, v18.4s, v13.4s
-	WORD $0x4ebcd7f2 // fsub v18.4s, v31.4s, v28.4s
-	WORD $0x4eb2d6f2 // fsub v18.4s, v23.4s, v18.4s
-	WORD $0x4ebcd4f7 // fsub v23.4s, v7.4s, v28.4s
-	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
-	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e38f54a // fmax v10.4s, v10.4s, v24.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e38f5ef // fmax v15.4s, v15.4s, v24.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e38f694 // fmax v20.4s, v20.4s, v24.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4e38f738 // fmax v24.4s, v25.4s, v24.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F25
+	WORD $0x4e39d559 // fadd v25.4s, v10.4s, v25.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e3ad5fa // fadd v26.4s, v15.4s, v26.4s
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F27
-	MOVD $constants<>+48(SB), R16
+	WORD $0x4e3bd69b // fadd v27.4s, v20.4s, v27.4s
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F28
-	WORD $0x4e28cf9b // fmla v27.4s, v28.4s, v8.4s
+	WORD $0x4e3cd71c // fadd v28.4s, v24.4s, v28.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4ebdd73d // fsub v29.4s, v25.4s, v29.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F30
+	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4ebfd77f // fsub v31.4s, v27.4s, v31.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
+	WORD $0x4ebdd54a // fsub v10.4s, v10.4s, v29.4s
+	WORD $0x4ebed5ef // fsub v15.4s, v15.4s, v30.4s
+	WORD $0x4ebfd694 // fsub v20.4s, v20.4s, v31.4s
+	WORD $0x4ea4d704 // fsub v4.4s, v24.4s, v4.4s
 	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e2dcd3c // fmla v28.4s, v9.4s, v13.4s
+	FMOVQ (R16), F24
 	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F9
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e32cd49 // fmla v9.4s, v10.4s, v18.4s
+	FMOVQ (R16), F29
 	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F10
+	FMOVQ (R16), F30
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F31
 	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e37cd8a // fmla v10.4s, v12.4s, v23.4s
+	FMOVQ (R16), F5
+	WORD $0x4e2accb8 // fmla v24.4s, v5.4s, v10.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x4e2fccbd // fmla v29.4s, v5.4s, v15.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x4e34ccbe // fmla v30.4s, v5.4s, v20.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x4e24ccbf // fmla v31.4s, v5.4s, v4.4s
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e28cf6c // fmla v12.4s, v27.4s, v8.4s
+	FMOVQ (R16), F5
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
+	FMOVQ (R16), F6
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e32cd3c // fmla v28.4s, v9.4s, v18.4s
+	FMOVQ (R16), F7
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F9
-	WORD $0x4e37cd49 // fmla v9.4s, v10.4s, v23.4s
+	WORD $0x4e2acf05 // fmla v5.4s, v24.4s, v10.4s
+	WORD $0x4e2fcfa6 // fmla v6.4s, v29.4s, v15.4s
+	WORD $0x4e34cfc7 // fmla v7.4s, v30.4s, v20.4s
+	WORD $0x4e24cfe9 // fmla v9.4s, v31.4s, v4.4s
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e28cd8a // fmla v10.4s, v12.4s, v8.4s
+	FMOVQ (R16), F24
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e2dcf68 // fmla v8.4s, v27.4s, v13.4s
+	FMOVQ (R16), F29
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e32cf8c // fmla v12.4s, v28.4s, v18.4s
+	FMOVQ (R16), F30
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e37cd2d // fmla v13.4s, v9.4s, v23.4s
-	WORD $0x4f3757a9 // shl v9.4s, v29.4s, #23
-	WORD $0x4ea98549 // add v9.4s, v10.4s, v9.4s
-	WORD $0x4f3757ca // shl v10.4s, v30.4s, #23
-	WORD $0x4eaa8508 // add v8.4s, v8.4s, v10.4s
-	WORD $0x4f3757ea // shl v10.4s, v31.4s, #23
-	WORD $0x4eaa858a // add v10.4s, v12.4s, v10.4s
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea785a7 // add v7.4s, v13.4s, v7.4s
-	FMOVQ 96(RSP), F12
-	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
-	WORD $0x4e24cd20 // fmla v0.4s, v9.4s, v4.4s
-	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
-	WORD $0x4e26cd22 // fmla v2.4s, v9.4s, v6.4s
-	WORD $0x4e2bcd0c // fmla v12.4s, v8.4s, v11.4s
-	WORD $0x4e2ecd00 // fmla v0.4s, v8.4s, v14.4s
-	WORD $0x4e2fcd01 // fmla v1.4s, v8.4s, v15.4s
-	WORD $0x4e30cd02 // fmla v2.4s, v8.4s, v16.4s
-	WORD $0x4e31cd4c // fmla v12.4s, v10.4s, v17.4s
-	WORD $0x4e33cd40 // fmla v0.4s, v10.4s, v19.4s
-	WORD $0x4e34cd41 // fmla v1.4s, v10.4s, v20.4s
-	WORD $0x4e35cd42 // fmla v2.4s, v10.4s, v21.4s
-	WORD $0x4e36ccec // fmla v12.4s, v7.4s, v22.4s
-	WORD $0x4e38cce0 // fmla v0.4s, v7.4s, v24.4s
-	WORD $0x4e39cce1 // fmla v1.4s, v7.4s, v25.4s
-	WORD $0x4e3acce2 // fmla v2.4s, v7.4s, v26.4s
-	WORD $0x4e28d523 // fadd v3.4s, v9.4s, v8.4s
-	WORD $0x4e27d544 // fadd v4.4s, v10.4s, v7.4s
+	FMOVQ (R16), F31
+	WORD $0x4e2accb8 // fmla v24.4s, v5.4s, v10.4s
+	WORD $0x4e2fccdd // fmla v29.4s, v6.4s, v15.4s
+	WORD $0x4e34ccfe // fmla v30.4s, v7.4s, v20.4s
+	WORD $0x4e24cd3f // fmla v31.4s, v9.4s, v4.4s
+	WORD $0x4f375724 // shl v4.4s, v25.4s, #23
+	WORD $0x4f375745 // shl v5.4s, v26.4s, #23
+	WORD $0x4f375766 // shl v6.4s, v27.4s, #23
+	WORD $0x4f375787 // shl v7.4s, v28.4s, #23
+	WORD $0x4ea48704 // add v4.4s, v24.4s, v4.4s
+	WORD $0x4ea587a5 // add v5.4s, v29.4s, v5.4s
+	WORD $0x4ea687c6 // add v6.4s, v30.4s, v6.4s
+	WORD $0x4ea787e7 // add v7.4s, v31.4s, v7.4s
+	FMOVQ 96(RSP), F9
+	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	FMOVQ 112(RSP), F0
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	FMOVQ 128(RSP), F1
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+	FMOVQ 144(RSP), F2
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
+	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
+	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
+	WORD $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
+	WORD $0x4e2eccc9 // fmla v9.4s, v6.4s, v14.4s
+	WORD $0x4e30ccc0 // fmla v0.4s, v6.4s, v16.4s
+	WORD $0x4e31ccc1 // fmla v1.4s, v6.4s, v17.4s
+	WORD $0x4e32ccc2 // fmla v2.4s, v6.4s, v18.4s
+	WORD $0x4e33cce9 // fmla v9.4s, v7.4s, v19.4s
+	WORD $0x4e35cce0 // fmla v0.4s, v7.4s, v21.4s
+	WORD $0x4e36cce1 // fmla v1.4s, v7.4s, v22.4s
+	WORD $0x4e37cce2 // fmla v2.4s, v7.4s, v23.4s
+	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
+	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	FMOVQ 80(RSP), F4
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
+	FMOVQ F0, 112(RSP)
+	FMOVQ F1, 128(RSP)
+	FMOVQ F2, 144(RSP)
 	FMOVQ F4, 80(RSP)
-	FMOVQ F12, 96(RSP)
+	FMOVQ F9, 96(RSP)
 	BLT loop8
 endif7:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 96(RSP), F3
-	FMOVQ 80(RSP), F4
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	FMOVQ 16(RSP), F5
-	WORD $0x4e23d4a3 // fadd v3.4s, v5.4s, v3.4s
-	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
-	FMOVQ 32(RSP), F5
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
-	FMOVQ 48(RSP), F5
-	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	FMOVQ 96(RSP), F0
+	FMOVQ 80(RSP), F1
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	FMOVQ 16(RSP), F2
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ 112(RSP), F2
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
+	FMOVQ 32(RSP), F3
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	FMOVQ 128(RSP), F3
+	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	FMOVQ 48(RSP), F4
+	WORD $0x4e23d483 // fadd v3.4s, v4.4s, v3.4s
+	FMOVQ 144(RSP), F4
+	WORD $0x6e21fc81 // fdiv v1.4s, v4.4s, v1.4s
 	FMOVQ 64(RSP), F4
-	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
-	WORD $0x4ea3d464 // fsub v4.4s, v3.4s, v3.4s
-	WORD $0x4ea0d405 // fsub v5.4s, v0.4s, v0.4s
-	WORD $0x4ea1d426 // fsub v6.4s, v1.4s, v1.4s
-	WORD $0x4ea2d447 // fsub v7.4s, v2.4s, v2.4s
+	WORD $0x4e21d481 // fadd v1.4s, v4.4s, v1.4s
+	WORD $0x4ea0d404 // fsub v4.4s, v0.4s, v0.4s
+	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	WORD $0x4ea3d466 // fsub v6.4s, v3.4s, v3.4s
+	WORD $0x4ea1d427 // fsub v7.4s, v1.4s, v1.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ F3, 0(R7)
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 0(R9)
-	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R10)
+	FMOVQ F0, 0(R7)
 	WORD $0x4ea4d440 // fsub v0.4s, v2.4s, v4.4s
+	FMOVQ F0, 0(R9)
+	WORD $0x4ea4d460 // fsub v0.4s, v3.4s, v4.4s
+	FMOVQ F0, 0(R10)
+	WORD $0x4ea4d420 // fsub v0.4s, v1.4s, v4.4s
 	FMOVQ F0, 0(R11)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -313,21 +336,23 @@ loop10:
 	ADD R6<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F0
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R11), F2
+	FMOVQ 0(R9), F4
+	FMOVQ 0(R10), F5
+	FMOVQ 0(R11), F0
 	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ (R16), F6
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V1.B16
+	VMOVI $0, V7.B16
+	VMOV V7.B16, V2.B16
+	VMOVI $0, V7.B16
 	VMOV V7.B16, V3.B16
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V4.B16
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V5.B16
-	VMOVI $0, V7.B16
-	VMOV V7.B16, V6.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
+	FMOVQ F4, 160(RSP)
+	FMOVQ F5, 176(RSP)
+	FMOVQ F6, 192(RSP)
 	BGE endif11
 	PCALIGN $32
 loop12:
@@ -336,203 +361,224 @@ loop12:
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F7
-	FMOVQ 0(R10), F8
-	FMOVQ 0(R11), F9
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea0f8ea // fabs v10.4s, v7.4s
-	WORD $0x4ea0f90b // fabs v11.4s, v8.4s
-	WORD $0x4ea0f92c // fabs v12.4s, v9.4s
-	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	FMOVQ 0(R9), F4
+	FMOVQ 0(R10), F5
+	FMOVQ 0(R11), F6
+	FMOVQ 160(RSP), F7
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ 176(RSP), F8
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
+	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
+	WORD $0x4ea0f889 // fabs v9.4s, v4.4s
+	WORD $0x4ea0f8aa // fabs v10.4s, v5.4s
+	WORD $0x4ea0f8cb // fabs v11.4s, v6.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	FMOVS scale+40(FP), F11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FMOVS scale+40(FP), F10
+	WORD $0x4e04054a // dup v10.4s, v10.s[0]
+	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
 	ADD R7<<2, R4, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4eaacd4c // fmls v12.4s, v10.4s, v10.4s
+	VLD1R (R9), [V11.S4]
+	WORD $0x4ea9cd2b // fmls v11.4s, v9.4s, v9.4s
 	ADD R7<<3, R2, R9
 	MOVD 8(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R10), F13
-	FMOVQ 0(R11), F14
-	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
-	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
-	WORD $0x4ea2d5ce // fsub v14.4s, v14.4s, v2.4s
-	WORD $0x4ea0f94f // fabs v15.4s, v10.4s
+	FMOVQ 0(R9), F9
+	FMOVQ 0(R10), F12
+	FMOVQ 0(R11), F13
+	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	WORD $0x4ea0f92e // fabs v14.4s, v9.4s
+	WORD $0x4ea0f98f // fabs v15.4s, v12.4s
 	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
-	WORD $0x4ea0f9d1 // fabs v17.4s, v14.4s
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
 	ADD R7<<2, R4, R9
 	ADD $+4, R9, R9
-	VLD1R (R9), [V16.S4]
-	WORD $0x4eafcdf0 // fmls v16.4s, v15.4s, v15.4s
+	VLD1R (R9), [V15.S4]
+	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
 	ADD R7<<3, R2, R9
 	MOVD 16(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F15
-	FMOVQ 0(R10), F17
-	FMOVQ 0(R11), F18
-	WORD $0x4ea0d5ef // fsub v15.4s, v15.4s, v0.4s
-	WORD $0x4ea1d631 // fsub v17.4s, v17.4s, v1.4s
-	WORD $0x4ea2d652 // fsub v18.4s, v18.4s, v2.4s
-	WORD $0x4ea0f9f3 // fabs v19.4s, v15.4s
+	FMOVQ 0(R9), F14
+	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F17
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
+	WORD $0x4ea0f9d2 // fabs v18.4s, v14.4s
+	WORD $0x4ea0fa13 // fabs v19.4s, v16.4s
 	WORD $0x4ea0fa34 // fabs v20.4s, v17.4s
-	WORD $0x4ea0fa55 // fabs v21.4s, v18.4s
-	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
-	WORD $0x6e2bde73 // fmul v19.4s, v19.4s, v11.4s
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
 	ADD R7<<2, R4, R9
 	ADD $+8, R9, R9
-	VLD1R (R9), [V20.S4]
-	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
+	VLD1R (R9), [V19.S4]
+	WORD $0x4eb2ce53 // fmls v19.4s, v18.4s, v18.4s
 	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F19
-	FMOVQ 0(R10), F21
-	FMOVQ 0(R11), F22
-	WORD $0x4ea0d673 // fsub v19.4s, v19.4s, v0.4s
-	WORD $0x4ea1d6b5 // fsub v21.4s, v21.4s, v1.4s
-	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
-	WORD $0x4ea0fa77 // fabs v23.4s, v19.4s
+	FMOVQ 0(R9), F18
+	FMOVQ 0(R10), F20
+	FMOVQ 0(R11), F21
+	WORD $0x4ea7d652 // fsub v18.4s, v18.4s, v7.4s
+	WORD $0x4ea8d694 // fsub v20.4s, v20.4s, v8.4s
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4ea0fa56 // fabs v22.4s, v18.4s
+	WORD $0x4ea0fa97 // fabs v23.4s, v20.4s
 	WORD $0x4ea0fab8 // fabs v24.4s, v21.4s
-	WORD $0x4ea0fad9 // fabs v25.4s, v22.4s
-	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x6e2bdef7 // fmul v23.4s, v23.4s, v11.4s
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
 	ADD R7<<2, R4, R9
 	ADD $+12, R9, R9
-	VLD1R (R9), [V24.S4]
-	WORD $0x4eb7cef8 // fmls v24.4s, v23.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37f58c // fmax v12.4s, v12.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37f610 // fmax v16.4s, v16.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37f694 // fmax v20.4s, v20.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37f717 // fmax v23.4s, v24.4s, v23.4s
+	VLD1R (R9), [V23.S4]
+	WORD $0x4eb6ced7 // fmls v23.4s, v22.4s, v22.4s
 	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e36f56b // fmax v11.4s, v11.4s, v22.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e36f5ef // fmax v15.4s, v15.4s, v22.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e36f673 // fmax v19.4s, v19.4s, v22.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e36f6f6 // fmax v22.4s, v23.4s, v22.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e37d577 // fadd v23.4s, v11.4s, v23.4s
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F24
-	WORD $0x4e38d599 // fadd v25.4s, v12.4s, v24.4s
-	WORD $0x4e38d61a // fadd v26.4s, v16.4s, v24.4s
-	WORD $0x4e38d69b // fadd v27.4s, v20.4s, v24.4s
-	WORD $0x4e38d6fc // fadd v28.4s, v23.4s, v24.4s
-	WORD $0x4eb8d73d // fsub v29.4s, v25.4s, v24.4s
-	WORD $0x4ebdd58c // fsub v12.4s, v12.4s, v29.4s
-	WORD $0x4eb8d75d // fsub v29.4s, v26.4s, v24.4s
-	WORD $0x4ebdd610 // fsub v16.4s, v16.4s, v29.4s
-	WORD $0x4eb8d77d // fsub v29.4s, v27.4s, v24.4s
-	WORD $0x4ebdd694 // fsub v20.4s, v20.4s, v29.4s
-	WORD $0x4eb8d798 // fsub v24.4s, v28.4s, v24.4s
-	WORD $0x4eb8d6f7 // fsub v23.4s, v23.4s, v24.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+48(SB), R16
+	WORD $0x4e38d5f8 // fadd v24.4s, v15.4s, v24.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F25
+	WORD $0x4e39d679 // fadd v25.4s, v19.4s, v25.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e3ad6da // fadd v26.4s, v22.4s, v26.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F27
+	WORD $0x4ebbd6fb // fsub v27.4s, v23.4s, v27.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F28
+	WORD $0x4ebcd71c // fsub v28.4s, v24.4s, v28.4s
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F29
-	WORD $0x4e2ccfb8 // fmla v24.4s, v29.4s, v12.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+48(SB), R16
+	WORD $0x4ebdd73d // fsub v29.4s, v25.4s, v29.4s
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F30
-	WORD $0x4e30cfdd // fmla v29.4s, v30.4s, v16.4s
+	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
+	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
+	WORD $0x4ebcd5ef // fsub v15.4s, v15.4s, v28.4s
+	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
+	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F27
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F28
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F29
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F30
 	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F31
-	WORD $0x4e34cffe // fmla v30.4s, v31.4s, v20.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F31
+	WORD $0x4e2bcffb // fmla v27.4s, v31.4s, v11.4s
 	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e37cd7f // fmla v31.4s, v11.4s, v23.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2ccf0b // fmla v11.4s, v24.4s, v12.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e30cfb8 // fmla v24.4s, v29.4s, v16.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4e34cfdd // fmla v29.4s, v30.4s, v20.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4e37cffe // fmla v30.4s, v31.4s, v23.4s
-	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F31
-	WORD $0x4e2ccd7f // fmla v31.4s, v11.4s, v12.4s
+	WORD $0x4e2fcffc // fmla v28.4s, v31.4s, v15.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4e33cffd // fmla v29.4s, v31.4s, v19.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F31
+	WORD $0x4e36cffe // fmla v30.4s, v31.4s, v22.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F31
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F7
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F8
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F10
+	WORD $0x4e2bcf7f // fmla v31.4s, v27.4s, v11.4s
+	WORD $0x4e2fcf87 // fmla v7.4s, v28.4s, v15.4s
+	WORD $0x4e33cfa8 // fmla v8.4s, v29.4s, v19.4s
+	WORD $0x4e36cfca // fmla v10.4s, v30.4s, v22.4s
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e30cf0b // fmla v11.4s, v24.4s, v16.4s
+	FMOVQ (R16), F27
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e34cfac // fmla v12.4s, v29.4s, v20.4s
+	FMOVQ (R16), F28
 	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e37cfd0 // fmla v16.4s, v30.4s, v23.4s
-	WORD $0x4f375734 // shl v20.4s, v25.4s, #23
-	WORD $0x4eb487f4 // add v20.4s, v31.4s, v20.4s
-	WORD $0x4f375757 // shl v23.4s, v26.4s, #23
-	WORD $0x4eb7856b // add v11.4s, v11.4s, v23.4s
-	WORD $0x4f375777 // shl v23.4s, v27.4s, #23
-	WORD $0x4eb7858c // add v12.4s, v12.4s, v23.4s
-	WORD $0x4f375797 // shl v23.4s, v28.4s, #23
-	WORD $0x4eb78610 // add v16.4s, v16.4s, v23.4s
-	WORD $0x4e27ce84 // fmla v4.4s, v20.4s, v7.4s
-	WORD $0x4e28ce85 // fmla v5.4s, v20.4s, v8.4s
-	WORD $0x4e29ce86 // fmla v6.4s, v20.4s, v9.4s
-	WORD $0x4e2acd64 // fmla v4.4s, v11.4s, v10.4s
-	WORD $0x4e2dcd65 // fmla v5.4s, v11.4s, v13.4s
-	WORD $0x4e2ecd66 // fmla v6.4s, v11.4s, v14.4s
-	WORD $0x4e2fcd84 // fmla v4.4s, v12.4s, v15.4s
-	WORD $0x4e31cd85 // fmla v5.4s, v12.4s, v17.4s
-	WORD $0x4e32cd86 // fmla v6.4s, v12.4s, v18.4s
-	WORD $0x4e33ce04 // fmla v4.4s, v16.4s, v19.4s
-	WORD $0x4e35ce05 // fmla v5.4s, v16.4s, v21.4s
-	WORD $0x4e36ce06 // fmla v6.4s, v16.4s, v22.4s
-	WORD $0x4e2bd687 // fadd v7.4s, v20.4s, v11.4s
-	WORD $0x4e30d588 // fadd v8.4s, v12.4s, v16.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ (R16), F29
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F30
+	WORD $0x4e2bcffb // fmla v27.4s, v31.4s, v11.4s
+	WORD $0x4e2fccfc // fmla v28.4s, v7.4s, v15.4s
+	WORD $0x4e33cd1d // fmla v29.4s, v8.4s, v19.4s
+	WORD $0x4e36cd5e // fmla v30.4s, v10.4s, v22.4s
+	WORD $0x4f3756e7 // shl v7.4s, v23.4s, #23
+	WORD $0x4f375708 // shl v8.4s, v24.4s, #23
+	WORD $0x4f37572a // shl v10.4s, v25.4s, #23
+	WORD $0x4f37574b // shl v11.4s, v26.4s, #23
+	WORD $0x4ea78767 // add v7.4s, v27.4s, v7.4s
+	WORD $0x4ea88788 // add v8.4s, v28.4s, v8.4s
+	WORD $0x4eaa87aa // add v10.4s, v29.4s, v10.4s
+	WORD $0x4eab87cb // add v11.4s, v30.4s, v11.4s
+	WORD $0x4e24cce1 // fmla v1.4s, v7.4s, v4.4s
+	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x4e2ccd02 // fmla v2.4s, v8.4s, v12.4s
+	WORD $0x4e2dcd03 // fmla v3.4s, v8.4s, v13.4s
+	WORD $0x4e2ecd41 // fmla v1.4s, v10.4s, v14.4s
+	WORD $0x4e30cd42 // fmla v2.4s, v10.4s, v16.4s
+	WORD $0x4e31cd43 // fmla v3.4s, v10.4s, v17.4s
+	WORD $0x4e32cd61 // fmla v1.4s, v11.4s, v18.4s
+	WORD $0x4e34cd62 // fmla v2.4s, v11.4s, v20.4s
+	WORD $0x4e35cd63 // fmla v3.4s, v11.4s, v21.4s
+	WORD $0x4e28d4e4 // fadd v4.4s, v7.4s, v8.4s
+	WORD $0x4e2bd545 // fadd v5.4s, v10.4s, v11.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	FMOVQ 192(RSP), F5
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
+	FMOVQ F5, 192(RSP)
 	BLT loop12
 endif11:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
-	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x6e23fca4 // fdiv v4.4s, v5.4s, v3.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4ea0d403 // fsub v3.4s, v0.4s, v0.4s
-	WORD $0x4ea1d424 // fsub v4.4s, v1.4s, v1.4s
-	WORD $0x4ea2d445 // fsub v5.4s, v2.4s, v2.4s
+	FMOVQ 192(RSP), F4
+	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
+	FMOVQ 160(RSP), F5
+	WORD $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	FMOVQ 176(RSP), F5
+	WORD $0x4e22d4a2 // fadd v2.4s, v5.4s, v2.4s
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4ea1d423 // fsub v3.4s, v1.4s, v1.4s
+	WORD $0x4ea2d444 // fsub v4.4s, v2.4s, v2.4s
+	WORD $0x4ea0d405 // fsub v5.4s, v0.4s, v0.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	FMOVQ F1, 0(R7)
+	WORD $0x4ea3d441 // fsub v1.4s, v2.4s, v3.4s
+	FMOVQ F1, 0(R9)
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 0(R7)
-	WORD $0x4ea3d420 // fsub v0.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R9)
-	WORD $0x4ea3d440 // fsub v0.4s, v2.4s, v3.4s
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
@@ -630,94 +676,108 @@ loop18:
 	ADD $+12, R9, R9
 	VLD1R (R9), [V18.S4]
 	WORD $0x4eb1ce32 // fmls v18.4s, v17.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4e31f529 // fmax v9.4s, v9.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4e31f58c // fmax v12.4s, v12.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F18
-	WORD $0x4e32d533 // fadd v19.4s, v9.4s, v18.4s
-	WORD $0x4e32d594 // fadd v20.4s, v12.4s, v18.4s
-	WORD $0x4e32d5f5 // fadd v21.4s, v15.4s, v18.4s
-	WORD $0x4e32d636 // fadd v22.4s, v17.4s, v18.4s
-	WORD $0x4eb2d677 // fsub v23.4s, v19.4s, v18.4s
-	WORD $0x4eb7d529 // fsub v9.4s, v9.4s, v23.4s
-	WORD $0x4eb2d697 // fsub v23.4s, v20.4s, v18.4s
+	WORD $0x4e32d532 // fadd v18.4s, v9.4s, v18.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4e33d593 // fadd v19.4s, v12.4s, v19.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e34d5f4 // fadd v20.4s, v15.4s, v20.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F21
+	WORD $0x4e35d635 // fadd v21.4s, v17.4s, v21.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4eb7d677 // fsub v23.4s, v19.4s, v23.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F24
+	WORD $0x4eb8d698 // fsub v24.4s, v20.4s, v24.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F25
+	WORD $0x4eb9d6b9 // fsub v25.4s, v21.4s, v25.4s
+	WORD $0x4eb6d529 // fsub v9.4s, v9.4s, v22.4s
 	WORD $0x4eb7d58c // fsub v12.4s, v12.4s, v23.4s
-	WORD $0x4eb2d6b7 // fsub v23.4s, v21.4s, v18.4s
-	WORD $0x4eb7d5ef // fsub v15.4s, v15.4s, v23.4s
-	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
-	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
+	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
 	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e29cef2 // fmla v18.4s, v23.4s, v9.4s
+	FMOVQ (R16), F22
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F23
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e2ccf17 // fmla v23.4s, v24.4s, v12.4s
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F24
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e2fcf38 // fmla v24.4s, v25.4s, v15.4s
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F25
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e2ccf57 // fmla v23.4s, v26.4s, v12.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e2fcf58 // fmla v24.4s, v26.4s, v15.4s
 	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F26
 	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F26
-	WORD $0x4e29ce5a // fmla v26.4s, v18.4s, v9.4s
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e2ccef2 // fmla v18.4s, v23.4s, v12.4s
+	FMOVQ (R16), F27
 	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F28
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F29
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2ccefb // fmla v27.4s, v23.4s, v12.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F23
-	WORD $0x4e2fcf17 // fmla v23.4s, v24.4s, v15.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F24
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
 	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F25
-	WORD $0x4e29cf59 // fmla v25.4s, v26.4s, v9.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e2cce49 // fmla v9.4s, v18.4s, v12.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2fceec // fmla v12.4s, v23.4s, v15.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e31cf0f // fmla v15.4s, v24.4s, v17.4s
-	WORD $0x4f375671 // shl v17.4s, v19.4s, #23
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2ccf77 // fmla v23.4s, v27.4s, v12.4s
+	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
+	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
+	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
+	WORD $0x4f37566c // shl v12.4s, v19.4s, #23
+	WORD $0x4f37568f // shl v15.4s, v20.4s, #23
+	WORD $0x4f3756b1 // shl v17.4s, v21.4s, #23
+	WORD $0x4ea986c9 // add v9.4s, v22.4s, v9.4s
+	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
+	WORD $0x4eaf870f // add v15.4s, v24.4s, v15.4s
 	WORD $0x4eb18731 // add v17.4s, v25.4s, v17.4s
-	WORD $0x4f375692 // shl v18.4s, v20.4s, #23
-	WORD $0x4eb28529 // add v9.4s, v9.4s, v18.4s
-	WORD $0x4f3756b2 // shl v18.4s, v21.4s, #23
-	WORD $0x4eb2858c // add v12.4s, v12.4s, v18.4s
-	WORD $0x4f3756d2 // shl v18.4s, v22.4s, #23
-	WORD $0x4eb285ef // add v15.4s, v15.4s, v18.4s
-	WORD $0x4e25ce23 // fmla v3.4s, v17.4s, v5.4s
-	WORD $0x4e26ce24 // fmla v4.4s, v17.4s, v6.4s
-	WORD $0x4e27cd23 // fmla v3.4s, v9.4s, v7.4s
-	WORD $0x4e2acd24 // fmla v4.4s, v9.4s, v10.4s
-	WORD $0x4e2bcd83 // fmla v3.4s, v12.4s, v11.4s
-	WORD $0x4e2dcd84 // fmla v4.4s, v12.4s, v13.4s
-	WORD $0x4e2ecde3 // fmla v3.4s, v15.4s, v14.4s
-	WORD $0x4e30cde4 // fmla v4.4s, v15.4s, v16.4s
-	WORD $0x4e29d625 // fadd v5.4s, v17.4s, v9.4s
-	WORD $0x4e2fd586 // fadd v6.4s, v12.4s, v15.4s
+	WORD $0x4e25cd23 // fmla v3.4s, v9.4s, v5.4s
+	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
+	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
+	WORD $0x4e2acd84 // fmla v4.4s, v12.4s, v10.4s
+	WORD $0x4e2bcde3 // fmla v3.4s, v15.4s, v11.4s
+	WORD $0x4e2dcde4 // fmla v4.4s, v15.4s, v13.4s
+	WORD $0x4e2ece23 // fmla v3.4s, v17.4s, v14.4s
+	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
+	WORD $0x4e2cd525 // fadd v5.4s, v9.4s, v12.4s
+	WORD $0x4e31d5e6 // fadd v6.4s, v15.4s, v17.4s
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
 	ADD $+4, R7, R7
@@ -802,90 +862,104 @@ loop22:
 	ADD $+12, R8, R8
 	VLD1R (R8), [V12.S4]
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F12
-	WORD $0x4e2cd4cd // fadd v13.4s, v6.4s, v12.4s
-	WORD $0x4e2cd50e // fadd v14.4s, v8.4s, v12.4s
-	WORD $0x4e2cd54f // fadd v15.4s, v10.4s, v12.4s
-	WORD $0x4e2cd570 // fadd v16.4s, v11.4s, v12.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
-	WORD $0x4eacd5d1 // fsub v17.4s, v14.4s, v12.4s
+	WORD $0x4e2cd4cc // fadd v12.4s, v6.4s, v12.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F14
+	WORD $0x4e2ed54e // fadd v14.4s, v10.4s, v14.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F15
+	WORD $0x4e2fd56f // fadd v15.4s, v11.4s, v15.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F17
+	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F18
+	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
+	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
 	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
-	WORD $0x4eacd5f1 // fsub v17.4s, v15.4s, v12.4s
-	WORD $0x4eb1d54a // fsub v10.4s, v10.4s, v17.4s
-	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
+	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
 	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F12
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
+	FMOVQ (R16), F16
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e28ce51 // fmla v17.4s, v18.4s, v8.4s
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F19
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
+	MOVD $constants<>+48(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e2ace92 // fmla v18.4s, v20.4s, v10.4s
 	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F20
-	WORD $0x4e26cd94 // fmla v20.4s, v12.4s, v6.4s
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e28ce2c // fmla v12.4s, v17.4s, v8.4s
+	FMOVQ (R16), F21
 	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e26ce14 // fmla v20.4s, v16.4s, v6.4s
+	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
+	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
+	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F17
-	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F18
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F19
-	WORD $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e28cd86 // fmla v6.4s, v12.4s, v8.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e2ace28 // fmla v8.4s, v17.4s, v10.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2bce4a // fmla v10.4s, v18.4s, v11.4s
-	WORD $0x4f3755ab // shl v11.4s, v13.4s, #23
+	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
+	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
+	WORD $0x4e2aced2 // fmla v18.4s, v22.4s, v10.4s
+	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
+	WORD $0x4f375586 // shl v6.4s, v12.4s, #23
+	WORD $0x4f3755a8 // shl v8.4s, v13.4s, #23
+	WORD $0x4f3755ca // shl v10.4s, v14.4s, #23
+	WORD $0x4f3755eb // shl v11.4s, v15.4s, #23
+	WORD $0x4ea68606 // add v6.4s, v16.4s, v6.4s
+	WORD $0x4ea88628 // add v8.4s, v17.4s, v8.4s
+	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
 	WORD $0x4eab866b // add v11.4s, v19.4s, v11.4s
-	WORD $0x4f3755cc // shl v12.4s, v14.4s, #23
-	WORD $0x4eac84c6 // add v6.4s, v6.4s, v12.4s
-	WORD $0x4f3755ec // shl v12.4s, v15.4s, #23
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	WORD $0x4f37560c // shl v12.4s, v16.4s, #23
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
-	WORD $0x4e27cd02 // fmla v2.4s, v8.4s, v7.4s
-	WORD $0x4e29cd42 // fmla v2.4s, v10.4s, v9.4s
-	WORD $0x4e26d563 // fadd v3.4s, v11.4s, v6.4s
-	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
+	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
+	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
+	WORD $0x4e29cd62 // fmla v2.4s, v11.4s, v9.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4e2bd545 // fadd v5.4s, v10.4s, v11.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+4, R7, R7
@@ -910,10 +984,10 @@ endif2:
 
 DATA constants<>+0(SB)/8, $0x3f8000003f800000
 DATA constants<>+8(SB)/8, $0x3f8000003f800000
-DATA constants<>+16(SB)/8, $0x4b4000004b400000
-DATA constants<>+24(SB)/8, $0x4b4000004b400000
-DATA constants<>+32(SB)/8, $0xc2700000c2700000
-DATA constants<>+40(SB)/8, $0xc2700000c2700000
+DATA constants<>+16(SB)/8, $0xc2700000c2700000
+DATA constants<>+24(SB)/8, $0xc2700000c2700000
+DATA constants<>+32(SB)/8, $0x4b4000004b400000
+DATA constants<>+40(SB)/8, $0x4b4000004b400000
 DATA constants<>+48(SB)/8, $0x3d61fbb03d61fbb0
 DATA constants<>+56(SB)/8, $0x3d61fbb03d61fbb0
 DATA constants<>+64(SB)/8, $0x3e786f0d3e786f0d

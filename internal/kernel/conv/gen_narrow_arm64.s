@@ -23,7 +23,7 @@ loop2:
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
-	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
+	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
 	ADD R2<<0, R0, R4
 	FMOVS F2, 0(R4)
@@ -32,7 +32,7 @@ loop2:
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
-	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
+	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
 	ADD R2<<0, R0, R4
 	FMOVS F2, 4(R4)
@@ -45,7 +45,7 @@ endif1:
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
-	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
+	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
 	ADD R3<<0, R0, R2
 	FMOVS F2, 0(R2)
@@ -54,7 +54,7 @@ endif1:
 	WORD $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
-	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
+	WORD $0x0e614800 // sqxtn v0.4h, v0.4s
 	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
 	ADD R3<<0, R0, R0
 	FMOVS F0, 4(R0)

@@ -27,7 +27,7 @@ loop2:
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
-	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
 	ADD R3<<0, R0, R5
 	FMOVS F1, 0(R5)
@@ -40,7 +40,7 @@ loop2:
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
-	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
 	ADD R3<<0, R0, R5
 	FMOVS F1, 4(R5)
@@ -57,7 +57,7 @@ endif1:
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
-	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
 	ADD R4<<0, R0, R3
 	FMOVS F1, 0(R3)
@@ -70,7 +70,7 @@ endif1:
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
-	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
+	WORD $0x0e614800 // sqxtn v0.4h, v0.4s
 	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
 	ADD R4<<0, R0, R0
 	FMOVS F0, 4(R0)

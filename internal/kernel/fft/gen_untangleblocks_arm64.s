@@ -29,10 +29,12 @@ loop2:
 	FMOVQ 16(R5), F5
 	WORD $0x4e851866 // uzp1 v6.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
-	WORD $0x4ea008c5 // rev64 v5.4s, v6.4s
-	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x4e0500c5 // tbl v5.16b, {v6.16b}, v5.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
 	WORD $0x4ea3d447 // fsub v7.4s, v2.4s, v3.4s
 	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
@@ -58,10 +60,12 @@ loop2:
 	WORD $0x4ea7d503 // fsub v3.4s, v8.4s, v7.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x4ea00842 // rev64 v2.4s, v2.4s
-	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
-	WORD $0x4ea00863 // rev64 v3.4s, v3.4s
-	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e040042 // tbl v2.16b, {v2.16b}, v4.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e040063 // tbl v3.16b, {v3.16b}, v4.16b
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	FMOVQ F4, 0(R4)
@@ -145,3 +149,7 @@ loop2:
 	BGE loop2
 endif1:
 	RET
+
+DATA constants<>+0(SB)/8, $0x0b0a09080f0e0d0c
+DATA constants<>+8(SB)/8, $0x0302010007060504
+GLOBL constants<>(SB), RODATA|NOPTR, $64

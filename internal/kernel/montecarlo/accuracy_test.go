@@ -10,7 +10,7 @@ import (
 	"github.com/throughput/throughput/internal/testkit"
 )
 
-// These are the bounds that asm/vmath states. Package math is the oracle, and in float64 its own error of up
+// These are the bounds that asm/vmath states, here for the portable twins too. Package math is the oracle, and in float64 its own error of up
 // to one eps is allowed on top.
 func TestErrorBounds(t *testing.T) {
 	for _, isa := range machine.Available() {

@@ -112,94 +112,86 @@ loop6:
 	VFMADD213PS constants<>+288(SB), Y13, Y5
 	VFMADD213PS constants<>+288(SB), Y14, Y3
 	VFMADD213PS constants<>+288(SB), Y15, Y1
-	VFMADD213PS constants<>+320(SB), Y12, Y7
-	VFMADD213PS constants<>+320(SB), Y13, Y5
-	VFMADD213PS constants<>+320(SB), Y14, Y3
-	VFMADD213PS constants<>+320(SB), Y15, Y1
 	VMULPS Y12, Y8, Y12
 	VMULPS Y13, Y9, Y13
 	VMULPS Y14, Y10, Y14
 	VMULPS Y15, Y11, Y15
 	VMOVUPS Y11, 128(R15)
-	VMULPS constants<>+352(SB), Y0, Y11
+	VMULPS constants<>+320(SB), Y0, Y11
 	VMOVUPS Y0, 160(R15)
-	VMULPS constants<>+352(SB), Y2, Y0
+	VMULPS constants<>+320(SB), Y2, Y0
 	VMOVUPS Y2, 192(R15)
-	VMULPS constants<>+352(SB), Y4, Y2
+	VMULPS constants<>+320(SB), Y4, Y2
 	VMOVUPS Y4, 224(R15)
-	VMULPS constants<>+352(SB), Y6, Y4
+	VMULPS constants<>+320(SB), Y6, Y4
 	VFMADD231PS Y7, Y12, Y11
 	VFMADD231PS Y5, Y13, Y0
 	VFMADD231PS Y3, Y14, Y2
 	VFMADD231PS Y1, Y15, Y4
-	VFMADD231PS constants<>+416(SB), Y8, Y11
-	VFMADD231PS constants<>+416(SB), Y9, Y0
-	VFMADD231PS constants<>+416(SB), Y10, Y2
+	VFMADD231PS constants<>+384(SB), Y8, Y11
+	VFMADD231PS constants<>+384(SB), Y9, Y0
+	VFMADD231PS constants<>+384(SB), Y10, Y2
 	VMOVUPS 128(R15), Y1
-	VFMADD231PS constants<>+416(SB), Y1, Y4
+	VFMADD231PS constants<>+384(SB), Y1, Y4
 	VMOVUPS 160(R15), Y1
-	VFMADD231PS constants<>+384(SB), Y1, Y11
+	VFMADD231PS constants<>+352(SB), Y1, Y11
 	VMOVUPS 192(R15), Y1
-	VFMADD231PS constants<>+384(SB), Y1, Y0
+	VFMADD231PS constants<>+352(SB), Y1, Y0
 	VMOVUPS 224(R15), Y1
-	VFMADD231PS constants<>+384(SB), Y1, Y2
-	VFMADD231PS constants<>+384(SB), Y6, Y4
-	VMULPS constants<>+448(SB), Y11, Y1
-	VMULPS constants<>+448(SB), Y0, Y0
-	VMULPS constants<>+448(SB), Y2, Y2
-	VMULPS constants<>+448(SB), Y4, Y3
+	VFMADD231PS constants<>+352(SB), Y1, Y2
+	VFMADD231PS constants<>+352(SB), Y6, Y4
+	VMULPS constants<>+416(SB), Y11, Y1
+	VMULPS constants<>+416(SB), Y0, Y0
+	VMULPS constants<>+416(SB), Y2, Y2
+	VMULPS constants<>+416(SB), Y4, Y3
 	VSQRTPS Y1, Y1
 	VSQRTPS Y0, Y0
 	VSQRTPS Y2, Y2
 	VSQRTPS Y3, Y3
 	VMOVUPS constants<>+160(SB), Y4
 	VMOVUPS 96(R15), Y5
-	VFMADD231PS constants<>+480(SB), Y5, Y4
+	VFMADD231PS constants<>+448(SB), Y5, Y4
 	VMOVUPS constants<>+160(SB), Y6
 	VMOVUPS 64(R15), Y7
-	VFMADD231PS constants<>+480(SB), Y7, Y6
+	VFMADD231PS constants<>+448(SB), Y7, Y6
 	VMOVUPS constants<>+160(SB), Y8
 	VMOVUPS 32(R15), Y9
-	VFMADD231PS constants<>+480(SB), Y9, Y8
+	VFMADD231PS constants<>+448(SB), Y9, Y8
 	VMOVUPS constants<>+160(SB), Y10
 	VMOVUPS 0(R15), Y11
-	VFMADD231PS constants<>+480(SB), Y11, Y10
+	VFMADD231PS constants<>+448(SB), Y11, Y10
 	VSUBPS constants<>+160(SB), Y4, Y12
 	VSUBPS constants<>+160(SB), Y6, Y13
 	VSUBPS constants<>+160(SB), Y8, Y14
 	VSUBPS constants<>+160(SB), Y10, Y15
-	VFNMADD231PS constants<>+512(SB), Y12, Y5
-	VFNMADD231PS constants<>+512(SB), Y13, Y7
-	VFNMADD231PS constants<>+512(SB), Y14, Y9
-	VFNMADD231PS constants<>+512(SB), Y15, Y11
-	VMULPS constants<>+544(SB), Y5, Y5
-	VMULPS constants<>+544(SB), Y7, Y7
-	VMULPS constants<>+544(SB), Y9, Y9
-	VMULPS constants<>+544(SB), Y11, Y11
+	VFNMADD231PS constants<>+480(SB), Y12, Y5
+	VFNMADD231PS constants<>+480(SB), Y13, Y7
+	VFNMADD231PS constants<>+480(SB), Y14, Y9
+	VFNMADD231PS constants<>+480(SB), Y15, Y11
+	VMULPS constants<>+512(SB), Y5, Y5
+	VMULPS constants<>+512(SB), Y7, Y7
+	VMULPS constants<>+512(SB), Y9, Y9
+	VMULPS constants<>+512(SB), Y11, Y11
 	VMULPS Y5, Y5, Y12
 	VMULPS Y7, Y7, Y13
 	VMULPS Y9, Y9, Y14
 	VMULPS Y11, Y11, Y15
 	VMOVUPS Y3, 128(R15)
-	VMOVUPS constants<>+608(SB), Y3
-	VFMADD231PS constants<>+576(SB), Y12, Y3
+	VMOVUPS constants<>+576(SB), Y3
+	VFMADD231PS constants<>+544(SB), Y12, Y3
 	VMOVUPS Y2, 160(R15)
-	VMOVUPS constants<>+608(SB), Y2
-	VFMADD231PS constants<>+576(SB), Y13, Y2
+	VMOVUPS constants<>+576(SB), Y2
+	VFMADD231PS constants<>+544(SB), Y13, Y2
 	VMOVUPS Y0, 192(R15)
-	VMOVUPS constants<>+608(SB), Y0
-	VFMADD231PS constants<>+576(SB), Y14, Y0
+	VMOVUPS constants<>+576(SB), Y0
+	VFMADD231PS constants<>+544(SB), Y14, Y0
 	VMOVUPS Y1, 224(R15)
-	VMOVUPS constants<>+608(SB), Y1
-	VFMADD231PS constants<>+576(SB), Y15, Y1
-	VFMADD213PS constants<>+640(SB), Y12, Y3
-	VFMADD213PS constants<>+640(SB), Y13, Y2
-	VFMADD213PS constants<>+640(SB), Y14, Y0
-	VFMADD213PS constants<>+640(SB), Y15, Y1
-	VFMADD213PS constants<>+672(SB), Y12, Y3
-	VFMADD213PS constants<>+672(SB), Y13, Y2
-	VFMADD213PS constants<>+672(SB), Y14, Y0
-	VFMADD213PS constants<>+672(SB), Y15, Y1
+	VMOVUPS constants<>+576(SB), Y1
+	VFMADD231PS constants<>+544(SB), Y15, Y1
+	VFMADD213PS constants<>+608(SB), Y12, Y3
+	VFMADD213PS constants<>+608(SB), Y13, Y2
+	VFMADD213PS constants<>+608(SB), Y14, Y0
+	VFMADD213PS constants<>+608(SB), Y15, Y1
 	VFMADD213PS constants<>+0(SB), Y12, Y3
 	VFMADD213PS constants<>+0(SB), Y13, Y2
 	VFMADD213PS constants<>+0(SB), Y14, Y0
@@ -208,22 +200,22 @@ loop6:
 	VMULPS Y7, Y2, Y2
 	VMULPS Y9, Y0, Y0
 	VMULPS Y11, Y1, Y1
-	VMOVUPS constants<>+736(SB), Y5
-	VFMADD231PS constants<>+704(SB), Y12, Y5
-	VMOVUPS constants<>+736(SB), Y7
-	VFMADD231PS constants<>+704(SB), Y13, Y7
-	VMOVUPS constants<>+736(SB), Y9
-	VFMADD231PS constants<>+704(SB), Y14, Y9
-	VMOVUPS constants<>+736(SB), Y11
-	VFMADD231PS constants<>+704(SB), Y15, Y11
-	VFMADD213PS constants<>+768(SB), Y12, Y5
-	VFMADD213PS constants<>+768(SB), Y13, Y7
-	VFMADD213PS constants<>+768(SB), Y14, Y9
-	VFMADD213PS constants<>+768(SB), Y15, Y11
-	VFMADD213PS constants<>+800(SB), Y12, Y5
-	VFMADD213PS constants<>+800(SB), Y13, Y7
-	VFMADD213PS constants<>+800(SB), Y14, Y9
-	VFMADD213PS constants<>+800(SB), Y15, Y11
+	VMOVUPS constants<>+672(SB), Y5
+	VFMADD231PS constants<>+640(SB), Y12, Y5
+	VMOVUPS constants<>+672(SB), Y7
+	VFMADD231PS constants<>+640(SB), Y13, Y7
+	VMOVUPS constants<>+672(SB), Y9
+	VFMADD231PS constants<>+640(SB), Y14, Y9
+	VMOVUPS constants<>+672(SB), Y11
+	VFMADD231PS constants<>+640(SB), Y15, Y11
+	VFMADD213PS constants<>+704(SB), Y12, Y5
+	VFMADD213PS constants<>+704(SB), Y13, Y7
+	VFMADD213PS constants<>+704(SB), Y14, Y9
+	VFMADD213PS constants<>+704(SB), Y15, Y11
+	VFMADD213PS constants<>+736(SB), Y12, Y5
+	VFMADD213PS constants<>+736(SB), Y13, Y7
+	VFMADD213PS constants<>+736(SB), Y14, Y9
+	VFMADD213PS constants<>+736(SB), Y15, Y11
 	VFMADD213PS constants<>+0(SB), Y12, Y5
 	VFMADD213PS constants<>+0(SB), Y13, Y7
 	VFMADD213PS constants<>+0(SB), Y14, Y9
@@ -236,10 +228,10 @@ loop6:
 	VPSLLD $0x1e, Y6, Y6
 	VPSLLD $0x1e, Y8, Y8
 	VPSLLD $0x1e, Y10, Y10
-	VANDPS constants<>+832(SB), Y4, Y4
-	VANDPS constants<>+832(SB), Y6, Y6
-	VANDPS constants<>+832(SB), Y8, Y8
-	VANDPS constants<>+832(SB), Y10, Y10
+	VANDPS constants<>+768(SB), Y4, Y4
+	VANDPS constants<>+768(SB), Y6, Y6
+	VANDPS constants<>+768(SB), Y8, Y8
+	VANDPS constants<>+768(SB), Y10, Y10
 	VMOVUPS Y10, 96(R15)
 	VXORPS X10, X10, X10
 	VPCMPGTD Y12, Y10, Y10
@@ -409,11 +401,11 @@ loop6:
 	VINSERTF128 $0x01, X0, Y2, Y1
 	VPERM2F128 $0x31, Y0, Y2, Y0
 	VPSRLQ $0x0c, Y1, Y1
-	VORPS constants<>+864(SB), Y1, Y1
-	VSUBPD constants<>+896(SB), Y1, Y1
+	VORPS constants<>+800(SB), Y1, Y1
+	VSUBPD constants<>+832(SB), Y1, Y1
 	VPSRLQ $0x0c, Y0, Y0
-	VORPS constants<>+864(SB), Y0, Y0
-	VSUBPD constants<>+896(SB), Y0, Y0
+	VORPS constants<>+800(SB), Y0, Y0
+	VSUBPD constants<>+832(SB), Y0, Y0
 	VMOVUPS 512(SI), Y2
 	VMOVUPS 768(SI), Y3
 	VUNPCKLPS Y2, Y3, Y4
@@ -421,11 +413,11 @@ loop6:
 	VINSERTF128 $0x01, X2, Y4, Y3
 	VPERM2F128 $0x31, Y2, Y4, Y2
 	VPSRLQ $0x0c, Y3, Y3
-	VORPS constants<>+864(SB), Y3, Y3
-	VSUBPD constants<>+896(SB), Y3, Y3
+	VORPS constants<>+800(SB), Y3, Y3
+	VSUBPD constants<>+832(SB), Y3, Y3
 	VPSRLQ $0x0c, Y2, Y2
-	VORPS constants<>+864(SB), Y2, Y2
-	VSUBPD constants<>+896(SB), Y2, Y2
+	VORPS constants<>+800(SB), Y2, Y2
+	VSUBPD constants<>+832(SB), Y2, Y2
 	VMOVUPS 32(SI), Y4
 	VMOVUPS 288(SI), Y5
 	VUNPCKLPS Y4, Y5, Y6
@@ -433,11 +425,11 @@ loop6:
 	VINSERTF128 $0x01, X4, Y6, Y5
 	VPERM2F128 $0x31, Y4, Y6, Y4
 	VPSRLQ $0x0c, Y5, Y5
-	VORPS constants<>+864(SB), Y5, Y5
-	VSUBPD constants<>+896(SB), Y5, Y5
+	VORPS constants<>+800(SB), Y5, Y5
+	VSUBPD constants<>+832(SB), Y5, Y5
 	VPSRLQ $0x0c, Y4, Y4
-	VORPS constants<>+864(SB), Y4, Y4
-	VSUBPD constants<>+896(SB), Y4, Y4
+	VORPS constants<>+800(SB), Y4, Y4
+	VSUBPD constants<>+832(SB), Y4, Y4
 	VMOVUPS 544(SI), Y6
 	VMOVUPS 800(SI), Y7
 	VUNPCKLPS Y6, Y7, Y8
@@ -445,43 +437,43 @@ loop6:
 	VINSERTF128 $0x01, X6, Y8, Y7
 	VPERM2F128 $0x31, Y6, Y8, Y6
 	VPSRLQ $0x0c, Y7, Y7
-	VORPS constants<>+864(SB), Y7, Y7
-	VSUBPD constants<>+896(SB), Y7, Y7
+	VORPS constants<>+800(SB), Y7, Y7
+	VSUBPD constants<>+832(SB), Y7, Y7
 	VPSRLQ $0x0c, Y6, Y6
-	VORPS constants<>+864(SB), Y6, Y6
-	VSUBPD constants<>+896(SB), Y6, Y6
-	VPADDQ constants<>+928(SB), Y1, Y1
-	VPADDQ constants<>+928(SB), Y0, Y0
-	VPADDQ constants<>+928(SB), Y5, Y5
-	VPADDQ constants<>+928(SB), Y4, Y4
-	VANDPS constants<>+960(SB), Y1, Y8
-	VANDPS constants<>+960(SB), Y0, Y9
-	VANDPS constants<>+960(SB), Y5, Y10
-	VANDPS constants<>+960(SB), Y4, Y11
-	VPADDQ constants<>+992(SB), Y8, Y8
-	VPADDQ constants<>+992(SB), Y9, Y9
-	VPADDQ constants<>+992(SB), Y10, Y10
-	VPADDQ constants<>+992(SB), Y11, Y11
+	VORPS constants<>+800(SB), Y6, Y6
+	VSUBPD constants<>+832(SB), Y6, Y6
+	VPADDQ constants<>+864(SB), Y1, Y1
+	VPADDQ constants<>+864(SB), Y0, Y0
+	VPADDQ constants<>+864(SB), Y5, Y5
+	VPADDQ constants<>+864(SB), Y4, Y4
+	VANDPS constants<>+896(SB), Y1, Y8
+	VANDPS constants<>+896(SB), Y0, Y9
+	VANDPS constants<>+896(SB), Y5, Y10
+	VANDPS constants<>+896(SB), Y4, Y11
+	VPADDQ constants<>+928(SB), Y8, Y8
+	VPADDQ constants<>+928(SB), Y9, Y9
+	VPADDQ constants<>+928(SB), Y10, Y10
+	VPADDQ constants<>+928(SB), Y11, Y11
 	VPSRLQ $0x34, Y1, Y1
 	VPSRLQ $0x34, Y0, Y0
 	VPSRLQ $0x34, Y5, Y5
 	VPSRLQ $0x34, Y4, Y4
-	VORPS constants<>+1024(SB), Y1, Y1
-	VORPS constants<>+1024(SB), Y0, Y0
-	VORPS constants<>+1024(SB), Y5, Y5
-	VORPS constants<>+1024(SB), Y4, Y4
-	VSUBPD constants<>+1056(SB), Y1, Y1
-	VSUBPD constants<>+1056(SB), Y0, Y0
-	VSUBPD constants<>+1056(SB), Y5, Y5
-	VSUBPD constants<>+1056(SB), Y4, Y4
-	VSUBPD constants<>+864(SB), Y8, Y12
-	VSUBPD constants<>+864(SB), Y9, Y13
-	VSUBPD constants<>+864(SB), Y10, Y14
-	VSUBPD constants<>+864(SB), Y11, Y15
-	VADDPD constants<>+864(SB), Y8, Y8
-	VADDPD constants<>+864(SB), Y9, Y9
-	VADDPD constants<>+864(SB), Y10, Y10
-	VADDPD constants<>+864(SB), Y11, Y11
+	VORPS constants<>+960(SB), Y1, Y1
+	VORPS constants<>+960(SB), Y0, Y0
+	VORPS constants<>+960(SB), Y5, Y5
+	VORPS constants<>+960(SB), Y4, Y4
+	VSUBPD constants<>+992(SB), Y1, Y1
+	VSUBPD constants<>+992(SB), Y0, Y0
+	VSUBPD constants<>+992(SB), Y5, Y5
+	VSUBPD constants<>+992(SB), Y4, Y4
+	VSUBPD constants<>+800(SB), Y8, Y12
+	VSUBPD constants<>+800(SB), Y9, Y13
+	VSUBPD constants<>+800(SB), Y10, Y14
+	VSUBPD constants<>+800(SB), Y11, Y15
+	VADDPD constants<>+800(SB), Y8, Y8
+	VADDPD constants<>+800(SB), Y9, Y9
+	VADDPD constants<>+800(SB), Y10, Y10
+	VADDPD constants<>+800(SB), Y11, Y11
 	VDIVPD Y8, Y12, Y8
 	VDIVPD Y9, Y13, Y9
 	VDIVPD Y10, Y14, Y10
@@ -491,17 +483,25 @@ loop6:
 	VMULPD Y10, Y10, Y14
 	VMULPD Y11, Y11, Y15
 	VMOVUPS Y6, 0(R15)
-	VMOVUPS constants<>+1120(SB), Y6
-	VFMADD231PD constants<>+1088(SB), Y12, Y6
+	VMOVUPS constants<>+1056(SB), Y6
+	VFMADD231PD constants<>+1024(SB), Y12, Y6
 	VMOVUPS Y7, 32(R15)
-	VMOVUPS constants<>+1120(SB), Y7
-	VFMADD231PD constants<>+1088(SB), Y13, Y7
+	VMOVUPS constants<>+1056(SB), Y7
+	VFMADD231PD constants<>+1024(SB), Y13, Y7
 	VMOVUPS Y2, 64(R15)
-	VMOVUPS constants<>+1120(SB), Y2
-	VFMADD231PD constants<>+1088(SB), Y14, Y2
+	VMOVUPS constants<>+1056(SB), Y2
+	VFMADD231PD constants<>+1024(SB), Y14, Y2
 	VMOVUPS Y3, 96(R15)
-	VMOVUPS constants<>+1120(SB), Y3
-	VFMADD231PD constants<>+1088(SB), Y15, Y3
+	VMOVUPS constants<>+1056(SB), Y3
+	VFMADD231PD constants<>+1024(SB), Y15, Y3
+	VFMADD213PD constants<>+1088(SB), Y12, Y6
+	VFMADD213PD constants<>+1088(SB), Y13, Y7
+	VFMADD213PD constants<>+1088(SB), Y14, Y2
+	VFMADD213PD constants<>+1088(SB), Y15, Y3
+	VFMADD213PD constants<>+1120(SB), Y12, Y6
+	VFMADD213PD constants<>+1120(SB), Y13, Y7
+	VFMADD213PD constants<>+1120(SB), Y14, Y2
+	VFMADD213PD constants<>+1120(SB), Y15, Y3
 	VFMADD213PD constants<>+1152(SB), Y12, Y6
 	VFMADD213PD constants<>+1152(SB), Y13, Y7
 	VFMADD213PD constants<>+1152(SB), Y14, Y2
@@ -514,162 +514,138 @@ loop6:
 	VFMADD213PD constants<>+1216(SB), Y13, Y7
 	VFMADD213PD constants<>+1216(SB), Y14, Y2
 	VFMADD213PD constants<>+1216(SB), Y15, Y3
-	VFMADD213PD constants<>+1248(SB), Y12, Y6
-	VFMADD213PD constants<>+1248(SB), Y13, Y7
-	VFMADD213PD constants<>+1248(SB), Y14, Y2
-	VFMADD213PD constants<>+1248(SB), Y15, Y3
-	VFMADD213PD constants<>+1280(SB), Y12, Y6
-	VFMADD213PD constants<>+1280(SB), Y13, Y7
-	VFMADD213PD constants<>+1280(SB), Y14, Y2
-	VFMADD213PD constants<>+1280(SB), Y15, Y3
-	VFMADD213PD constants<>+1312(SB), Y12, Y6
-	VFMADD213PD constants<>+1312(SB), Y13, Y7
-	VFMADD213PD constants<>+1312(SB), Y14, Y2
-	VFMADD213PD constants<>+1312(SB), Y15, Y3
-	VFMADD213PD constants<>+1344(SB), Y12, Y6
-	VFMADD213PD constants<>+1344(SB), Y13, Y7
-	VFMADD213PD constants<>+1344(SB), Y14, Y2
-	VFMADD213PD constants<>+1344(SB), Y15, Y3
 	VMULPD Y12, Y8, Y12
 	VMULPD Y13, Y9, Y13
 	VMULPD Y14, Y10, Y14
 	VMULPD Y15, Y11, Y15
 	VMOVUPS Y11, 128(R15)
-	VMULPD constants<>+1376(SB), Y1, Y11
+	VMULPD constants<>+1248(SB), Y1, Y11
 	VMOVUPS Y1, 160(R15)
-	VMULPD constants<>+1376(SB), Y0, Y1
+	VMULPD constants<>+1248(SB), Y0, Y1
 	VMOVUPS Y0, 192(R15)
-	VMULPD constants<>+1376(SB), Y5, Y0
+	VMULPD constants<>+1248(SB), Y5, Y0
 	VMOVUPS Y5, 224(R15)
-	VMULPD constants<>+1376(SB), Y4, Y5
+	VMULPD constants<>+1248(SB), Y4, Y5
 	VFMADD231PD Y6, Y12, Y11
 	VFMADD231PD Y7, Y13, Y1
 	VFMADD231PD Y2, Y14, Y0
 	VFMADD231PD Y3, Y15, Y5
-	VFMADD231PD constants<>+1440(SB), Y8, Y11
-	VFMADD231PD constants<>+1440(SB), Y9, Y1
-	VFMADD231PD constants<>+1440(SB), Y10, Y0
+	VFMADD231PD constants<>+1312(SB), Y8, Y11
+	VFMADD231PD constants<>+1312(SB), Y9, Y1
+	VFMADD231PD constants<>+1312(SB), Y10, Y0
 	VMOVUPS 128(R15), Y2
-	VFMADD231PD constants<>+1440(SB), Y2, Y5
+	VFMADD231PD constants<>+1312(SB), Y2, Y5
 	VMOVUPS 160(R15), Y2
-	VFMADD231PD constants<>+1408(SB), Y2, Y11
+	VFMADD231PD constants<>+1280(SB), Y2, Y11
 	VMOVUPS 192(R15), Y2
-	VFMADD231PD constants<>+1408(SB), Y2, Y1
+	VFMADD231PD constants<>+1280(SB), Y2, Y1
 	VMOVUPS 224(R15), Y2
-	VFMADD231PD constants<>+1408(SB), Y2, Y0
-	VFMADD231PD constants<>+1408(SB), Y4, Y5
-	VMULPD constants<>+1472(SB), Y11, Y2
-	VMULPD constants<>+1472(SB), Y1, Y1
-	VMULPD constants<>+1472(SB), Y0, Y0
-	VMULPD constants<>+1472(SB), Y5, Y3
+	VFMADD231PD constants<>+1280(SB), Y2, Y0
+	VFMADD231PD constants<>+1280(SB), Y4, Y5
+	VMULPD constants<>+1344(SB), Y11, Y2
+	VMULPD constants<>+1344(SB), Y1, Y1
+	VMULPD constants<>+1344(SB), Y0, Y0
+	VMULPD constants<>+1344(SB), Y5, Y3
 	VSQRTPD Y2, Y2
 	VSQRTPD Y1, Y1
 	VSQRTPD Y0, Y0
 	VSQRTPD Y3, Y3
-	VMOVUPS constants<>+1024(SB), Y4
+	VMOVUPS constants<>+960(SB), Y4
 	VMOVUPS 96(R15), Y5
-	VFMADD231PD constants<>+1504(SB), Y5, Y4
-	VMOVUPS constants<>+1024(SB), Y6
+	VFMADD231PD constants<>+1376(SB), Y5, Y4
+	VMOVUPS constants<>+960(SB), Y6
 	VMOVUPS 64(R15), Y7
-	VFMADD231PD constants<>+1504(SB), Y7, Y6
-	VMOVUPS constants<>+1024(SB), Y8
+	VFMADD231PD constants<>+1376(SB), Y7, Y6
+	VMOVUPS constants<>+960(SB), Y8
 	VMOVUPS 32(R15), Y9
-	VFMADD231PD constants<>+1504(SB), Y9, Y8
-	VMOVUPS constants<>+1024(SB), Y10
+	VFMADD231PD constants<>+1376(SB), Y9, Y8
+	VMOVUPS constants<>+960(SB), Y10
 	VMOVUPS 0(R15), Y11
-	VFMADD231PD constants<>+1504(SB), Y11, Y10
-	VSUBPD constants<>+1024(SB), Y4, Y12
-	VSUBPD constants<>+1024(SB), Y6, Y13
-	VSUBPD constants<>+1024(SB), Y8, Y14
-	VSUBPD constants<>+1024(SB), Y10, Y15
-	VFNMADD231PD constants<>+1536(SB), Y12, Y5
-	VFNMADD231PD constants<>+1536(SB), Y13, Y7
-	VFNMADD231PD constants<>+1536(SB), Y14, Y9
-	VFNMADD231PD constants<>+1536(SB), Y15, Y11
-	VMULPD constants<>+1568(SB), Y5, Y5
-	VMULPD constants<>+1568(SB), Y7, Y7
-	VMULPD constants<>+1568(SB), Y9, Y9
-	VMULPD constants<>+1568(SB), Y11, Y11
+	VFMADD231PD constants<>+1376(SB), Y11, Y10
+	VSUBPD constants<>+960(SB), Y4, Y12
+	VSUBPD constants<>+960(SB), Y6, Y13
+	VSUBPD constants<>+960(SB), Y8, Y14
+	VSUBPD constants<>+960(SB), Y10, Y15
+	VFNMADD231PD constants<>+1408(SB), Y12, Y5
+	VFNMADD231PD constants<>+1408(SB), Y13, Y7
+	VFNMADD231PD constants<>+1408(SB), Y14, Y9
+	VFNMADD231PD constants<>+1408(SB), Y15, Y11
+	VMULPD constants<>+1440(SB), Y5, Y5
+	VMULPD constants<>+1440(SB), Y7, Y7
+	VMULPD constants<>+1440(SB), Y9, Y9
+	VMULPD constants<>+1440(SB), Y11, Y11
 	VMULPD Y5, Y5, Y12
 	VMULPD Y7, Y7, Y13
 	VMULPD Y9, Y9, Y14
 	VMULPD Y11, Y11, Y15
 	VMOVUPS Y3, 128(R15)
-	VMOVUPS constants<>+1632(SB), Y3
-	VFMADD231PD constants<>+1600(SB), Y12, Y3
+	VMOVUPS constants<>+1504(SB), Y3
+	VFMADD231PD constants<>+1472(SB), Y12, Y3
 	VMOVUPS Y0, 160(R15)
-	VMOVUPS constants<>+1632(SB), Y0
-	VFMADD231PD constants<>+1600(SB), Y13, Y0
+	VMOVUPS constants<>+1504(SB), Y0
+	VFMADD231PD constants<>+1472(SB), Y13, Y0
 	VMOVUPS Y1, 192(R15)
-	VMOVUPS constants<>+1632(SB), Y1
-	VFMADD231PD constants<>+1600(SB), Y14, Y1
+	VMOVUPS constants<>+1504(SB), Y1
+	VFMADD231PD constants<>+1472(SB), Y14, Y1
 	VMOVUPS Y2, 224(R15)
-	VMOVUPS constants<>+1632(SB), Y2
-	VFMADD231PD constants<>+1600(SB), Y15, Y2
-	VFMADD213PD constants<>+1664(SB), Y12, Y3
-	VFMADD213PD constants<>+1664(SB), Y13, Y0
-	VFMADD213PD constants<>+1664(SB), Y14, Y1
-	VFMADD213PD constants<>+1664(SB), Y15, Y2
-	VFMADD213PD constants<>+1696(SB), Y12, Y3
-	VFMADD213PD constants<>+1696(SB), Y13, Y0
-	VFMADD213PD constants<>+1696(SB), Y14, Y1
-	VFMADD213PD constants<>+1696(SB), Y15, Y2
-	VFMADD213PD constants<>+1728(SB), Y12, Y3
-	VFMADD213PD constants<>+1728(SB), Y13, Y0
-	VFMADD213PD constants<>+1728(SB), Y14, Y1
-	VFMADD213PD constants<>+1728(SB), Y15, Y2
-	VFMADD213PD constants<>+1760(SB), Y12, Y3
-	VFMADD213PD constants<>+1760(SB), Y13, Y0
-	VFMADD213PD constants<>+1760(SB), Y14, Y1
-	VFMADD213PD constants<>+1760(SB), Y15, Y2
-	VFMADD213PD constants<>+1792(SB), Y12, Y3
-	VFMADD213PD constants<>+1792(SB), Y13, Y0
-	VFMADD213PD constants<>+1792(SB), Y14, Y1
-	VFMADD213PD constants<>+1792(SB), Y15, Y2
-	VFMADD213PD constants<>+864(SB), Y12, Y3
-	VFMADD213PD constants<>+864(SB), Y13, Y0
-	VFMADD213PD constants<>+864(SB), Y14, Y1
-	VFMADD213PD constants<>+864(SB), Y15, Y2
+	VMOVUPS constants<>+1504(SB), Y2
+	VFMADD231PD constants<>+1472(SB), Y15, Y2
+	VFMADD213PD constants<>+1536(SB), Y12, Y3
+	VFMADD213PD constants<>+1536(SB), Y13, Y0
+	VFMADD213PD constants<>+1536(SB), Y14, Y1
+	VFMADD213PD constants<>+1536(SB), Y15, Y2
+	VFMADD213PD constants<>+1568(SB), Y12, Y3
+	VFMADD213PD constants<>+1568(SB), Y13, Y0
+	VFMADD213PD constants<>+1568(SB), Y14, Y1
+	VFMADD213PD constants<>+1568(SB), Y15, Y2
+	VFMADD213PD constants<>+1600(SB), Y12, Y3
+	VFMADD213PD constants<>+1600(SB), Y13, Y0
+	VFMADD213PD constants<>+1600(SB), Y14, Y1
+	VFMADD213PD constants<>+1600(SB), Y15, Y2
+	VFMADD213PD constants<>+1632(SB), Y12, Y3
+	VFMADD213PD constants<>+1632(SB), Y13, Y0
+	VFMADD213PD constants<>+1632(SB), Y14, Y1
+	VFMADD213PD constants<>+1632(SB), Y15, Y2
+	VFMADD213PD constants<>+800(SB), Y12, Y3
+	VFMADD213PD constants<>+800(SB), Y13, Y0
+	VFMADD213PD constants<>+800(SB), Y14, Y1
+	VFMADD213PD constants<>+800(SB), Y15, Y2
 	VMULPD Y5, Y3, Y3
 	VMULPD Y7, Y0, Y0
 	VMULPD Y9, Y1, Y1
 	VMULPD Y11, Y2, Y2
-	VMOVUPS constants<>+1856(SB), Y5
-	VFMADD231PD constants<>+1824(SB), Y12, Y5
-	VMOVUPS constants<>+1856(SB), Y7
-	VFMADD231PD constants<>+1824(SB), Y13, Y7
-	VMOVUPS constants<>+1856(SB), Y9
-	VFMADD231PD constants<>+1824(SB), Y14, Y9
-	VMOVUPS constants<>+1856(SB), Y11
-	VFMADD231PD constants<>+1824(SB), Y15, Y11
-	VFMADD213PD constants<>+1888(SB), Y12, Y5
-	VFMADD213PD constants<>+1888(SB), Y13, Y7
-	VFMADD213PD constants<>+1888(SB), Y14, Y9
-	VFMADD213PD constants<>+1888(SB), Y15, Y11
-	VFMADD213PD constants<>+1920(SB), Y12, Y5
-	VFMADD213PD constants<>+1920(SB), Y13, Y7
-	VFMADD213PD constants<>+1920(SB), Y14, Y9
-	VFMADD213PD constants<>+1920(SB), Y15, Y11
-	VFMADD213PD constants<>+1952(SB), Y12, Y5
-	VFMADD213PD constants<>+1952(SB), Y13, Y7
-	VFMADD213PD constants<>+1952(SB), Y14, Y9
-	VFMADD213PD constants<>+1952(SB), Y15, Y11
-	VFMADD213PD constants<>+1984(SB), Y12, Y5
-	VFMADD213PD constants<>+1984(SB), Y13, Y7
-	VFMADD213PD constants<>+1984(SB), Y14, Y9
-	VFMADD213PD constants<>+1984(SB), Y15, Y11
-	VFMADD213PD constants<>+2016(SB), Y12, Y5
-	VFMADD213PD constants<>+2016(SB), Y13, Y7
-	VFMADD213PD constants<>+2016(SB), Y14, Y9
-	VFMADD213PD constants<>+2016(SB), Y15, Y11
-	VFMADD213PD constants<>+2048(SB), Y12, Y5
-	VFMADD213PD constants<>+2048(SB), Y13, Y7
-	VFMADD213PD constants<>+2048(SB), Y14, Y9
-	VFMADD213PD constants<>+2048(SB), Y15, Y11
-	VFMADD213PD constants<>+864(SB), Y12, Y5
-	VFMADD213PD constants<>+864(SB), Y13, Y7
-	VFMADD213PD constants<>+864(SB), Y14, Y9
-	VFMADD213PD constants<>+864(SB), Y15, Y11
+	VMOVUPS constants<>+1696(SB), Y5
+	VFMADD231PD constants<>+1664(SB), Y12, Y5
+	VMOVUPS constants<>+1696(SB), Y7
+	VFMADD231PD constants<>+1664(SB), Y13, Y7
+	VMOVUPS constants<>+1696(SB), Y9
+	VFMADD231PD constants<>+1664(SB), Y14, Y9
+	VMOVUPS constants<>+1696(SB), Y11
+	VFMADD231PD constants<>+1664(SB), Y15, Y11
+	VFMADD213PD constants<>+1728(SB), Y12, Y5
+	VFMADD213PD constants<>+1728(SB), Y13, Y7
+	VFMADD213PD constants<>+1728(SB), Y14, Y9
+	VFMADD213PD constants<>+1728(SB), Y15, Y11
+	VFMADD213PD constants<>+1760(SB), Y12, Y5
+	VFMADD213PD constants<>+1760(SB), Y13, Y7
+	VFMADD213PD constants<>+1760(SB), Y14, Y9
+	VFMADD213PD constants<>+1760(SB), Y15, Y11
+	VFMADD213PD constants<>+1792(SB), Y12, Y5
+	VFMADD213PD constants<>+1792(SB), Y13, Y7
+	VFMADD213PD constants<>+1792(SB), Y14, Y9
+	VFMADD213PD constants<>+1792(SB), Y15, Y11
+	VFMADD213PD constants<>+1824(SB), Y12, Y5
+	VFMADD213PD constants<>+1824(SB), Y13, Y7
+	VFMADD213PD constants<>+1824(SB), Y14, Y9
+	VFMADD213PD constants<>+1824(SB), Y15, Y11
+	VFMADD213PD constants<>+1856(SB), Y12, Y5
+	VFMADD213PD constants<>+1856(SB), Y13, Y7
+	VFMADD213PD constants<>+1856(SB), Y14, Y9
+	VFMADD213PD constants<>+1856(SB), Y15, Y11
+	VFMADD213PD constants<>+800(SB), Y12, Y5
+	VFMADD213PD constants<>+800(SB), Y13, Y7
+	VFMADD213PD constants<>+800(SB), Y14, Y9
+	VFMADD213PD constants<>+800(SB), Y15, Y11
 	VPSLLQ $0x3f, Y4, Y12
 	VPSLLQ $0x3f, Y6, Y13
 	VPSLLQ $0x3f, Y8, Y14
@@ -678,10 +654,10 @@ loop6:
 	VPSLLQ $0x3e, Y6, Y6
 	VPSLLQ $0x3e, Y8, Y8
 	VPSLLQ $0x3e, Y10, Y10
-	VANDPS constants<>+2080(SB), Y4, Y4
-	VANDPS constants<>+2080(SB), Y6, Y6
-	VANDPS constants<>+2080(SB), Y8, Y8
-	VANDPS constants<>+2080(SB), Y10, Y10
+	VANDPS constants<>+1888(SB), Y4, Y4
+	VANDPS constants<>+1888(SB), Y6, Y6
+	VANDPS constants<>+1888(SB), Y8, Y8
+	VANDPS constants<>+1888(SB), Y10, Y10
 	VMOVUPS Y10, 96(R15)
 	VXORPS X10, X10, X10
 	VPCMPGTQ Y12, Y10, Y10
@@ -775,11 +751,11 @@ loop10:
 	VINSERTF128 $0x01, X0, Y2, Y1
 	VPERM2F128 $0x31, Y0, Y2, Y0
 	VPSRLQ $0x0c, Y1, Y1
-	VORPS constants<>+864(SB), Y1, Y1
-	VSUBPD constants<>+896(SB), Y1, Y1
+	VORPS constants<>+800(SB), Y1, Y1
+	VSUBPD constants<>+832(SB), Y1, Y1
 	VPSRLQ $0x0c, Y0, Y0
-	VORPS constants<>+864(SB), Y0, Y0
-	VSUBPD constants<>+896(SB), Y0, Y0
+	VORPS constants<>+800(SB), Y0, Y0
+	VSUBPD constants<>+832(SB), Y0, Y0
 	VMOVUPS 512(SI), Y2
 	VMOVUPS 768(SI), Y3
 	VUNPCKLPS Y2, Y3, Y4
@@ -787,11 +763,11 @@ loop10:
 	VINSERTF128 $0x01, X2, Y4, Y3
 	VPERM2F128 $0x31, Y2, Y4, Y2
 	VPSRLQ $0x0c, Y3, Y3
-	VORPS constants<>+864(SB), Y3, Y3
-	VSUBPD constants<>+896(SB), Y3, Y3
+	VORPS constants<>+800(SB), Y3, Y3
+	VSUBPD constants<>+832(SB), Y3, Y3
 	VPSRLQ $0x0c, Y2, Y2
-	VORPS constants<>+864(SB), Y2, Y2
-	VSUBPD constants<>+896(SB), Y2, Y2
+	VORPS constants<>+800(SB), Y2, Y2
+	VSUBPD constants<>+832(SB), Y2, Y2
 	VMOVUPS 32(SI), Y4
 	VMOVUPS 288(SI), Y5
 	VUNPCKLPS Y4, Y5, Y6
@@ -799,11 +775,11 @@ loop10:
 	VINSERTF128 $0x01, X4, Y6, Y5
 	VPERM2F128 $0x31, Y4, Y6, Y4
 	VPSRLQ $0x0c, Y5, Y5
-	VORPS constants<>+864(SB), Y5, Y5
-	VSUBPD constants<>+896(SB), Y5, Y5
+	VORPS constants<>+800(SB), Y5, Y5
+	VSUBPD constants<>+832(SB), Y5, Y5
 	VPSRLQ $0x0c, Y4, Y4
-	VORPS constants<>+864(SB), Y4, Y4
-	VSUBPD constants<>+896(SB), Y4, Y4
+	VORPS constants<>+800(SB), Y4, Y4
+	VSUBPD constants<>+832(SB), Y4, Y4
 	VMOVUPS 544(SI), Y6
 	VMOVUPS 800(SI), Y7
 	VUNPCKLPS Y6, Y7, Y8
@@ -811,11 +787,11 @@ loop10:
 	VINSERTF128 $0x01, X6, Y8, Y7
 	VPERM2F128 $0x31, Y6, Y8, Y6
 	VPSRLQ $0x0c, Y7, Y7
-	VORPS constants<>+864(SB), Y7, Y7
-	VSUBPD constants<>+896(SB), Y7, Y7
+	VORPS constants<>+800(SB), Y7, Y7
+	VSUBPD constants<>+832(SB), Y7, Y7
 	VPSRLQ $0x0c, Y6, Y6
-	VORPS constants<>+864(SB), Y6, Y6
-	VSUBPD constants<>+896(SB), Y6, Y6
+	VORPS constants<>+800(SB), Y6, Y6
+	VSUBPD constants<>+832(SB), Y6, Y6
 	VMOVUPS Y1, (BX)
 	VMOVUPS Y0, 32(BX)
 	VMOVUPS Y5, 64(BX)
@@ -860,68 +836,68 @@ loop4:
 loop6:
 	VMOVUPS (SI), Z0
 	VPSRLD $0x09, Z0, Z0
-	VORPS constants<>+2112(SB), Z0, Z0
-	VSUBPS constants<>+2176(SB), Z0, Z0
+	VORPS constants<>+1920(SB), Z0, Z0
+	VSUBPS constants<>+1984(SB), Z0, Z0
 	VMOVUPS 256(SI), Z1
 	VPSRLD $0x09, Z1, Z1
-	VORPS constants<>+2112(SB), Z1, Z1
-	VSUBPS constants<>+2176(SB), Z1, Z1
+	VORPS constants<>+1920(SB), Z1, Z1
+	VSUBPS constants<>+1984(SB), Z1, Z1
 	VMOVUPS 64(SI), Z2
 	VPSRLD $0x09, Z2, Z2
-	VORPS constants<>+2112(SB), Z2, Z2
-	VSUBPS constants<>+2176(SB), Z2, Z2
+	VORPS constants<>+1920(SB), Z2, Z2
+	VSUBPS constants<>+1984(SB), Z2, Z2
 	VMOVUPS 320(SI), Z3
 	VPSRLD $0x09, Z3, Z3
-	VORPS constants<>+2112(SB), Z3, Z3
-	VSUBPS constants<>+2176(SB), Z3, Z3
+	VORPS constants<>+1920(SB), Z3, Z3
+	VSUBPS constants<>+1984(SB), Z3, Z3
 	VMOVUPS 128(SI), Z4
 	VPSRLD $0x09, Z4, Z4
-	VORPS constants<>+2112(SB), Z4, Z4
-	VSUBPS constants<>+2176(SB), Z4, Z4
+	VORPS constants<>+1920(SB), Z4, Z4
+	VSUBPS constants<>+1984(SB), Z4, Z4
 	VMOVUPS 384(SI), Z5
 	VPSRLD $0x09, Z5, Z5
-	VORPS constants<>+2112(SB), Z5, Z5
-	VSUBPS constants<>+2176(SB), Z5, Z5
+	VORPS constants<>+1920(SB), Z5, Z5
+	VSUBPS constants<>+1984(SB), Z5, Z5
 	VMOVUPS 192(SI), Z6
 	VPSRLD $0x09, Z6, Z6
-	VORPS constants<>+2112(SB), Z6, Z6
-	VSUBPS constants<>+2176(SB), Z6, Z6
+	VORPS constants<>+1920(SB), Z6, Z6
+	VSUBPS constants<>+1984(SB), Z6, Z6
 	VMOVUPS 448(SI), Z7
 	VPSRLD $0x09, Z7, Z7
-	VORPS constants<>+2112(SB), Z7, Z7
-	VSUBPS constants<>+2176(SB), Z7, Z7
-	VPADDD constants<>+2240(SB), Z0, Z0
-	VPADDD constants<>+2240(SB), Z2, Z2
-	VPADDD constants<>+2240(SB), Z4, Z4
-	VPADDD constants<>+2240(SB), Z6, Z6
-	VANDPS constants<>+2304(SB), Z0, Z8
-	VANDPS constants<>+2304(SB), Z2, Z9
-	VANDPS constants<>+2304(SB), Z4, Z10
-	VANDPS constants<>+2304(SB), Z6, Z11
-	VPADDD constants<>+2368(SB), Z8, Z8
-	VPADDD constants<>+2368(SB), Z9, Z9
-	VPADDD constants<>+2368(SB), Z10, Z10
-	VPADDD constants<>+2368(SB), Z11, Z11
+	VORPS constants<>+1920(SB), Z7, Z7
+	VSUBPS constants<>+1984(SB), Z7, Z7
+	VPADDD constants<>+2048(SB), Z0, Z0
+	VPADDD constants<>+2048(SB), Z2, Z2
+	VPADDD constants<>+2048(SB), Z4, Z4
+	VPADDD constants<>+2048(SB), Z6, Z6
+	VANDPS constants<>+2112(SB), Z0, Z8
+	VANDPS constants<>+2112(SB), Z2, Z9
+	VANDPS constants<>+2112(SB), Z4, Z10
+	VANDPS constants<>+2112(SB), Z6, Z11
+	VPADDD constants<>+2176(SB), Z8, Z8
+	VPADDD constants<>+2176(SB), Z9, Z9
+	VPADDD constants<>+2176(SB), Z10, Z10
+	VPADDD constants<>+2176(SB), Z11, Z11
 	VPSRLD $0x17, Z0, Z0
 	VPSRLD $0x17, Z2, Z2
 	VPSRLD $0x17, Z4, Z4
 	VPSRLD $0x17, Z6, Z6
-	VORPS constants<>+2432(SB), Z0, Z0
-	VORPS constants<>+2432(SB), Z2, Z2
-	VORPS constants<>+2432(SB), Z4, Z4
-	VORPS constants<>+2432(SB), Z6, Z6
-	VSUBPS constants<>+2496(SB), Z0, Z0
-	VSUBPS constants<>+2496(SB), Z2, Z2
-	VSUBPS constants<>+2496(SB), Z4, Z4
-	VSUBPS constants<>+2496(SB), Z6, Z6
-	VSUBPS constants<>+2112(SB), Z8, Z12
-	VSUBPS constants<>+2112(SB), Z9, Z13
-	VSUBPS constants<>+2112(SB), Z10, Z14
-	VSUBPS constants<>+2112(SB), Z11, Z15
-	VADDPS constants<>+2112(SB), Z8, Z8
-	VADDPS constants<>+2112(SB), Z9, Z9
-	VADDPS constants<>+2112(SB), Z10, Z10
-	VADDPS constants<>+2112(SB), Z11, Z11
+	VORPS constants<>+2240(SB), Z0, Z0
+	VORPS constants<>+2240(SB), Z2, Z2
+	VORPS constants<>+2240(SB), Z4, Z4
+	VORPS constants<>+2240(SB), Z6, Z6
+	VSUBPS constants<>+2304(SB), Z0, Z0
+	VSUBPS constants<>+2304(SB), Z2, Z2
+	VSUBPS constants<>+2304(SB), Z4, Z4
+	VSUBPS constants<>+2304(SB), Z6, Z6
+	VSUBPS constants<>+1920(SB), Z8, Z12
+	VSUBPS constants<>+1920(SB), Z9, Z13
+	VSUBPS constants<>+1920(SB), Z10, Z14
+	VSUBPS constants<>+1920(SB), Z11, Z15
+	VADDPS constants<>+1920(SB), Z8, Z8
+	VADDPS constants<>+1920(SB), Z9, Z9
+	VADDPS constants<>+1920(SB), Z10, Z10
+	VADDPS constants<>+1920(SB), Z11, Z11
 	VDIVPS Z8, Z12, Z8
 	VDIVPS Z9, Z13, Z9
 	VDIVPS Z10, Z14, Z10
@@ -930,118 +906,110 @@ loop6:
 	VMULPS Z9, Z9, Z13
 	VMULPS Z10, Z10, Z14
 	VMULPS Z11, Z11, Z15
-	VMOVUPS constants<>+2624(SB), Z16
-	VFMADD231PS constants<>+2560(SB), Z12, Z16
-	VMOVUPS constants<>+2624(SB), Z17
-	VFMADD231PS constants<>+2560(SB), Z13, Z17
-	VMOVUPS constants<>+2624(SB), Z18
-	VFMADD231PS constants<>+2560(SB), Z14, Z18
-	VMOVUPS constants<>+2624(SB), Z19
-	VFMADD231PS constants<>+2560(SB), Z15, Z19
-	VFMADD213PS constants<>+2688(SB), Z12, Z16
-	VFMADD213PS constants<>+2688(SB), Z13, Z17
-	VFMADD213PS constants<>+2688(SB), Z14, Z18
-	VFMADD213PS constants<>+2688(SB), Z15, Z19
-	VFMADD213PS constants<>+2752(SB), Z12, Z16
-	VFMADD213PS constants<>+2752(SB), Z13, Z17
-	VFMADD213PS constants<>+2752(SB), Z14, Z18
-	VFMADD213PS constants<>+2752(SB), Z15, Z19
+	VMOVUPS constants<>+2432(SB), Z16
+	VFMADD231PS constants<>+2368(SB), Z12, Z16
+	VMOVUPS constants<>+2432(SB), Z17
+	VFMADD231PS constants<>+2368(SB), Z13, Z17
+	VMOVUPS constants<>+2432(SB), Z18
+	VFMADD231PS constants<>+2368(SB), Z14, Z18
+	VMOVUPS constants<>+2432(SB), Z19
+	VFMADD231PS constants<>+2368(SB), Z15, Z19
+	VFMADD213PS constants<>+2496(SB), Z12, Z16
+	VFMADD213PS constants<>+2496(SB), Z13, Z17
+	VFMADD213PS constants<>+2496(SB), Z14, Z18
+	VFMADD213PS constants<>+2496(SB), Z15, Z19
 	VMULPS Z12, Z8, Z12
 	VMULPS Z13, Z9, Z13
 	VMULPS Z14, Z10, Z14
 	VMULPS Z15, Z11, Z15
-	VMULPS constants<>+2816(SB), Z0, Z20
-	VMULPS constants<>+2816(SB), Z2, Z21
-	VMULPS constants<>+2816(SB), Z4, Z22
-	VMULPS constants<>+2816(SB), Z6, Z23
+	VMULPS constants<>+2560(SB), Z0, Z20
+	VMULPS constants<>+2560(SB), Z2, Z21
+	VMULPS constants<>+2560(SB), Z4, Z22
+	VMULPS constants<>+2560(SB), Z6, Z23
 	VFMADD231PS Z16, Z12, Z20
 	VFMADD231PS Z17, Z13, Z21
 	VFMADD231PS Z18, Z14, Z22
 	VFMADD231PS Z19, Z15, Z23
-	VFMADD231PS constants<>+2944(SB), Z8, Z20
-	VFMADD231PS constants<>+2944(SB), Z9, Z21
-	VFMADD231PS constants<>+2944(SB), Z10, Z22
-	VFMADD231PS constants<>+2944(SB), Z11, Z23
-	VFMADD231PS constants<>+2880(SB), Z0, Z20
-	VFMADD231PS constants<>+2880(SB), Z2, Z21
-	VFMADD231PS constants<>+2880(SB), Z4, Z22
-	VFMADD231PS constants<>+2880(SB), Z6, Z23
-	VMULPS constants<>+3008(SB), Z20, Z0
-	VMULPS constants<>+3008(SB), Z21, Z2
-	VMULPS constants<>+3008(SB), Z22, Z4
-	VMULPS constants<>+3008(SB), Z23, Z6
+	VFMADD231PS constants<>+2688(SB), Z8, Z20
+	VFMADD231PS constants<>+2688(SB), Z9, Z21
+	VFMADD231PS constants<>+2688(SB), Z10, Z22
+	VFMADD231PS constants<>+2688(SB), Z11, Z23
+	VFMADD231PS constants<>+2624(SB), Z0, Z20
+	VFMADD231PS constants<>+2624(SB), Z2, Z21
+	VFMADD231PS constants<>+2624(SB), Z4, Z22
+	VFMADD231PS constants<>+2624(SB), Z6, Z23
+	VMULPS constants<>+2752(SB), Z20, Z0
+	VMULPS constants<>+2752(SB), Z21, Z2
+	VMULPS constants<>+2752(SB), Z22, Z4
+	VMULPS constants<>+2752(SB), Z23, Z6
 	VSQRTPS Z0, Z0
 	VSQRTPS Z2, Z2
 	VSQRTPS Z4, Z4
 	VSQRTPS Z6, Z6
-	VMOVUPS constants<>+2432(SB), Z8
-	VFMADD231PS constants<>+3072(SB), Z1, Z8
-	VMOVUPS constants<>+2432(SB), Z9
-	VFMADD231PS constants<>+3072(SB), Z3, Z9
-	VMOVUPS constants<>+2432(SB), Z10
-	VFMADD231PS constants<>+3072(SB), Z5, Z10
-	VMOVUPS constants<>+2432(SB), Z11
-	VFMADD231PS constants<>+3072(SB), Z7, Z11
-	VSUBPS constants<>+2432(SB), Z8, Z12
-	VSUBPS constants<>+2432(SB), Z9, Z13
-	VSUBPS constants<>+2432(SB), Z10, Z14
-	VSUBPS constants<>+2432(SB), Z11, Z15
-	VFNMADD231PS constants<>+3136(SB), Z12, Z1
-	VFNMADD231PS constants<>+3136(SB), Z13, Z3
-	VFNMADD231PS constants<>+3136(SB), Z14, Z5
-	VFNMADD231PS constants<>+3136(SB), Z15, Z7
-	VMULPS constants<>+3200(SB), Z1, Z1
-	VMULPS constants<>+3200(SB), Z3, Z3
-	VMULPS constants<>+3200(SB), Z5, Z5
-	VMULPS constants<>+3200(SB), Z7, Z7
+	VMOVUPS constants<>+2240(SB), Z8
+	VFMADD231PS constants<>+2816(SB), Z1, Z8
+	VMOVUPS constants<>+2240(SB), Z9
+	VFMADD231PS constants<>+2816(SB), Z3, Z9
+	VMOVUPS constants<>+2240(SB), Z10
+	VFMADD231PS constants<>+2816(SB), Z5, Z10
+	VMOVUPS constants<>+2240(SB), Z11
+	VFMADD231PS constants<>+2816(SB), Z7, Z11
+	VSUBPS constants<>+2240(SB), Z8, Z12
+	VSUBPS constants<>+2240(SB), Z9, Z13
+	VSUBPS constants<>+2240(SB), Z10, Z14
+	VSUBPS constants<>+2240(SB), Z11, Z15
+	VFNMADD231PS constants<>+2880(SB), Z12, Z1
+	VFNMADD231PS constants<>+2880(SB), Z13, Z3
+	VFNMADD231PS constants<>+2880(SB), Z14, Z5
+	VFNMADD231PS constants<>+2880(SB), Z15, Z7
+	VMULPS constants<>+2944(SB), Z1, Z1
+	VMULPS constants<>+2944(SB), Z3, Z3
+	VMULPS constants<>+2944(SB), Z5, Z5
+	VMULPS constants<>+2944(SB), Z7, Z7
 	VMULPS Z1, Z1, Z12
 	VMULPS Z3, Z3, Z13
 	VMULPS Z5, Z5, Z14
 	VMULPS Z7, Z7, Z15
-	VMOVUPS constants<>+3328(SB), Z16
-	VFMADD231PS constants<>+3264(SB), Z12, Z16
-	VMOVUPS constants<>+3328(SB), Z17
-	VFMADD231PS constants<>+3264(SB), Z13, Z17
-	VMOVUPS constants<>+3328(SB), Z18
-	VFMADD231PS constants<>+3264(SB), Z14, Z18
-	VMOVUPS constants<>+3328(SB), Z19
-	VFMADD231PS constants<>+3264(SB), Z15, Z19
-	VFMADD213PS constants<>+3392(SB), Z12, Z16
-	VFMADD213PS constants<>+3392(SB), Z13, Z17
-	VFMADD213PS constants<>+3392(SB), Z14, Z18
-	VFMADD213PS constants<>+3392(SB), Z15, Z19
-	VFMADD213PS constants<>+3456(SB), Z12, Z16
-	VFMADD213PS constants<>+3456(SB), Z13, Z17
-	VFMADD213PS constants<>+3456(SB), Z14, Z18
-	VFMADD213PS constants<>+3456(SB), Z15, Z19
-	VFMADD213PS constants<>+2112(SB), Z12, Z16
-	VFMADD213PS constants<>+2112(SB), Z13, Z17
-	VFMADD213PS constants<>+2112(SB), Z14, Z18
-	VFMADD213PS constants<>+2112(SB), Z15, Z19
+	VMOVUPS constants<>+3072(SB), Z16
+	VFMADD231PS constants<>+3008(SB), Z12, Z16
+	VMOVUPS constants<>+3072(SB), Z17
+	VFMADD231PS constants<>+3008(SB), Z13, Z17
+	VMOVUPS constants<>+3072(SB), Z18
+	VFMADD231PS constants<>+3008(SB), Z14, Z18
+	VMOVUPS constants<>+3072(SB), Z19
+	VFMADD231PS constants<>+3008(SB), Z15, Z19
+	VFMADD213PS constants<>+3136(SB), Z12, Z16
+	VFMADD213PS constants<>+3136(SB), Z13, Z17
+	VFMADD213PS constants<>+3136(SB), Z14, Z18
+	VFMADD213PS constants<>+3136(SB), Z15, Z19
+	VFMADD213PS constants<>+1920(SB), Z12, Z16
+	VFMADD213PS constants<>+1920(SB), Z13, Z17
+	VFMADD213PS constants<>+1920(SB), Z14, Z18
+	VFMADD213PS constants<>+1920(SB), Z15, Z19
 	VMULPS Z1, Z16, Z1
 	VMULPS Z3, Z17, Z3
 	VMULPS Z5, Z18, Z5
 	VMULPS Z7, Z19, Z7
-	VMOVUPS constants<>+3584(SB), Z16
-	VFMADD231PS constants<>+3520(SB), Z12, Z16
-	VMOVUPS constants<>+3584(SB), Z17
-	VFMADD231PS constants<>+3520(SB), Z13, Z17
-	VMOVUPS constants<>+3584(SB), Z18
-	VFMADD231PS constants<>+3520(SB), Z14, Z18
-	VMOVUPS constants<>+3584(SB), Z19
-	VFMADD231PS constants<>+3520(SB), Z15, Z19
-	VFMADD213PS constants<>+3648(SB), Z12, Z16
-	VFMADD213PS constants<>+3648(SB), Z13, Z17
-	VFMADD213PS constants<>+3648(SB), Z14, Z18
-	VFMADD213PS constants<>+3648(SB), Z15, Z19
-	VFMADD213PS constants<>+3712(SB), Z12, Z16
-	VFMADD213PS constants<>+3712(SB), Z13, Z17
-	VFMADD213PS constants<>+3712(SB), Z14, Z18
-	VFMADD213PS constants<>+3712(SB), Z15, Z19
-	VFMADD213PS constants<>+2112(SB), Z12, Z16
-	VFMADD213PS constants<>+2112(SB), Z13, Z17
-	VFMADD213PS constants<>+2112(SB), Z14, Z18
-	VFMADD213PS constants<>+2112(SB), Z15, Z19
+	VMOVUPS constants<>+3264(SB), Z16
+	VFMADD231PS constants<>+3200(SB), Z12, Z16
+	VMOVUPS constants<>+3264(SB), Z17
+	VFMADD231PS constants<>+3200(SB), Z13, Z17
+	VMOVUPS constants<>+3264(SB), Z18
+	VFMADD231PS constants<>+3200(SB), Z14, Z18
+	VMOVUPS constants<>+3264(SB), Z19
+	VFMADD231PS constants<>+3200(SB), Z15, Z19
+	VFMADD213PS constants<>+3328(SB), Z12, Z16
+	VFMADD213PS constants<>+3328(SB), Z13, Z17
+	VFMADD213PS constants<>+3328(SB), Z14, Z18
+	VFMADD213PS constants<>+3328(SB), Z15, Z19
+	VFMADD213PS constants<>+3392(SB), Z12, Z16
+	VFMADD213PS constants<>+3392(SB), Z13, Z17
+	VFMADD213PS constants<>+3392(SB), Z14, Z18
+	VFMADD213PS constants<>+3392(SB), Z15, Z19
+	VFMADD213PS constants<>+1920(SB), Z12, Z16
+	VFMADD213PS constants<>+1920(SB), Z13, Z17
+	VFMADD213PS constants<>+1920(SB), Z14, Z18
+	VFMADD213PS constants<>+1920(SB), Z15, Z19
 	VPSLLD $0x1f, Z8, Z12
 	VPSLLD $0x1f, Z9, Z13
 	VPSLLD $0x1f, Z10, Z14
@@ -1050,10 +1018,10 @@ loop6:
 	VPSLLD $0x1e, Z9, Z9
 	VPSLLD $0x1e, Z10, Z10
 	VPSLLD $0x1e, Z11, Z11
-	VANDPS constants<>+3776(SB), Z8, Z8
-	VANDPS constants<>+3776(SB), Z9, Z9
-	VANDPS constants<>+3776(SB), Z10, Z10
-	VANDPS constants<>+3776(SB), Z11, Z11
+	VANDPS constants<>+3456(SB), Z8, Z8
+	VANDPS constants<>+3456(SB), Z9, Z9
+	VANDPS constants<>+3456(SB), Z10, Z10
+	VANDPS constants<>+3456(SB), Z11, Z11
 	VXORPS X20, X20, X20
 	VPCMPD $0x01, Z20, Z12, K1
 	VXORPS X20, X20, X20
@@ -1125,36 +1093,36 @@ loop8:
 loop10:
 	VMOVUPS (SI), Z0
 	VPSRLD $0x09, Z0, Z0
-	VORPS constants<>+2112(SB), Z0, Z0
-	VSUBPS constants<>+2176(SB), Z0, Z0
+	VORPS constants<>+1920(SB), Z0, Z0
+	VSUBPS constants<>+1984(SB), Z0, Z0
 	VMOVUPS 256(SI), Z1
 	VPSRLD $0x09, Z1, Z1
-	VORPS constants<>+2112(SB), Z1, Z1
-	VSUBPS constants<>+2176(SB), Z1, Z1
+	VORPS constants<>+1920(SB), Z1, Z1
+	VSUBPS constants<>+1984(SB), Z1, Z1
 	VMOVUPS 64(SI), Z2
 	VPSRLD $0x09, Z2, Z2
-	VORPS constants<>+2112(SB), Z2, Z2
-	VSUBPS constants<>+2176(SB), Z2, Z2
+	VORPS constants<>+1920(SB), Z2, Z2
+	VSUBPS constants<>+1984(SB), Z2, Z2
 	VMOVUPS 320(SI), Z3
 	VPSRLD $0x09, Z3, Z3
-	VORPS constants<>+2112(SB), Z3, Z3
-	VSUBPS constants<>+2176(SB), Z3, Z3
+	VORPS constants<>+1920(SB), Z3, Z3
+	VSUBPS constants<>+1984(SB), Z3, Z3
 	VMOVUPS 128(SI), Z4
 	VPSRLD $0x09, Z4, Z4
-	VORPS constants<>+2112(SB), Z4, Z4
-	VSUBPS constants<>+2176(SB), Z4, Z4
+	VORPS constants<>+1920(SB), Z4, Z4
+	VSUBPS constants<>+1984(SB), Z4, Z4
 	VMOVUPS 384(SI), Z5
 	VPSRLD $0x09, Z5, Z5
-	VORPS constants<>+2112(SB), Z5, Z5
-	VSUBPS constants<>+2176(SB), Z5, Z5
+	VORPS constants<>+1920(SB), Z5, Z5
+	VSUBPS constants<>+1984(SB), Z5, Z5
 	VMOVUPS 192(SI), Z6
 	VPSRLD $0x09, Z6, Z6
-	VORPS constants<>+2112(SB), Z6, Z6
-	VSUBPS constants<>+2176(SB), Z6, Z6
+	VORPS constants<>+1920(SB), Z6, Z6
+	VSUBPS constants<>+1984(SB), Z6, Z6
 	VMOVUPS 448(SI), Z7
 	VPSRLD $0x09, Z7, Z7
-	VORPS constants<>+2112(SB), Z7, Z7
-	VSUBPS constants<>+2176(SB), Z7, Z7
+	VORPS constants<>+1920(SB), Z7, Z7
+	VSUBPS constants<>+1984(SB), Z7, Z7
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z2, 64(BX)
 	VMOVUPS Z4, 128(BX)
@@ -1200,87 +1168,87 @@ loop6:
 	VMOVUPS (SI), Z0
 	VMOVUPS 256(SI), Z1
 	VMOVUPS Z1, Z2
-	VMOVUPS constants<>+3840(SB), Z3
+	VMOVUPS constants<>+3520(SB), Z3
 	VPERMT2PS Z0, Z3, Z2
-	VMOVUPS constants<>+3904(SB), Z3
+	VMOVUPS constants<>+3584(SB), Z3
 	VPERMT2PS Z0, Z3, Z1
 	VPSRLQ $0x0c, Z2, Z0
-	VORPS constants<>+3968(SB), Z0, Z0
-	VSUBPD constants<>+4032(SB), Z0, Z0
+	VORPS constants<>+3648(SB), Z0, Z0
+	VSUBPD constants<>+3712(SB), Z0, Z0
 	VPSRLQ $0x0c, Z1, Z1
-	VORPS constants<>+3968(SB), Z1, Z1
-	VSUBPD constants<>+4032(SB), Z1, Z1
+	VORPS constants<>+3648(SB), Z1, Z1
+	VSUBPD constants<>+3712(SB), Z1, Z1
 	VMOVUPS 512(SI), Z2
 	VMOVUPS 768(SI), Z3
 	VMOVUPS Z3, Z4
-	VMOVUPS constants<>+3840(SB), Z5
+	VMOVUPS constants<>+3520(SB), Z5
 	VPERMT2PS Z2, Z5, Z4
-	VMOVUPS constants<>+3904(SB), Z5
+	VMOVUPS constants<>+3584(SB), Z5
 	VPERMT2PS Z2, Z5, Z3
 	VPSRLQ $0x0c, Z4, Z2
-	VORPS constants<>+3968(SB), Z2, Z2
-	VSUBPD constants<>+4032(SB), Z2, Z2
+	VORPS constants<>+3648(SB), Z2, Z2
+	VSUBPD constants<>+3712(SB), Z2, Z2
 	VPSRLQ $0x0c, Z3, Z3
-	VORPS constants<>+3968(SB), Z3, Z3
-	VSUBPD constants<>+4032(SB), Z3, Z3
+	VORPS constants<>+3648(SB), Z3, Z3
+	VSUBPD constants<>+3712(SB), Z3, Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 320(SI), Z5
 	VMOVUPS Z5, Z6
-	VMOVUPS constants<>+3840(SB), Z7
+	VMOVUPS constants<>+3520(SB), Z7
 	VPERMT2PS Z4, Z7, Z6
-	VMOVUPS constants<>+3904(SB), Z7
+	VMOVUPS constants<>+3584(SB), Z7
 	VPERMT2PS Z4, Z7, Z5
 	VPSRLQ $0x0c, Z6, Z4
-	VORPS constants<>+3968(SB), Z4, Z4
-	VSUBPD constants<>+4032(SB), Z4, Z4
+	VORPS constants<>+3648(SB), Z4, Z4
+	VSUBPD constants<>+3712(SB), Z4, Z4
 	VPSRLQ $0x0c, Z5, Z5
-	VORPS constants<>+3968(SB), Z5, Z5
-	VSUBPD constants<>+4032(SB), Z5, Z5
+	VORPS constants<>+3648(SB), Z5, Z5
+	VSUBPD constants<>+3712(SB), Z5, Z5
 	VMOVUPS 576(SI), Z6
 	VMOVUPS 832(SI), Z7
 	VMOVUPS Z7, Z8
-	VMOVUPS constants<>+3840(SB), Z9
+	VMOVUPS constants<>+3520(SB), Z9
 	VPERMT2PS Z6, Z9, Z8
-	VMOVUPS constants<>+3904(SB), Z9
+	VMOVUPS constants<>+3584(SB), Z9
 	VPERMT2PS Z6, Z9, Z7
 	VPSRLQ $0x0c, Z8, Z6
-	VORPS constants<>+3968(SB), Z6, Z6
-	VSUBPD constants<>+4032(SB), Z6, Z6
+	VORPS constants<>+3648(SB), Z6, Z6
+	VSUBPD constants<>+3712(SB), Z6, Z6
 	VPSRLQ $0x0c, Z7, Z7
-	VORPS constants<>+3968(SB), Z7, Z7
-	VSUBPD constants<>+4032(SB), Z7, Z7
-	VPADDQ constants<>+4096(SB), Z0, Z0
-	VPADDQ constants<>+4096(SB), Z1, Z1
-	VPADDQ constants<>+4096(SB), Z4, Z4
-	VPADDQ constants<>+4096(SB), Z5, Z5
-	VANDPS constants<>+4160(SB), Z0, Z8
-	VANDPS constants<>+4160(SB), Z1, Z9
-	VANDPS constants<>+4160(SB), Z4, Z10
-	VANDPS constants<>+4160(SB), Z5, Z11
-	VPADDQ constants<>+4224(SB), Z8, Z8
-	VPADDQ constants<>+4224(SB), Z9, Z9
-	VPADDQ constants<>+4224(SB), Z10, Z10
-	VPADDQ constants<>+4224(SB), Z11, Z11
+	VORPS constants<>+3648(SB), Z7, Z7
+	VSUBPD constants<>+3712(SB), Z7, Z7
+	VPADDQ constants<>+3776(SB), Z0, Z0
+	VPADDQ constants<>+3776(SB), Z1, Z1
+	VPADDQ constants<>+3776(SB), Z4, Z4
+	VPADDQ constants<>+3776(SB), Z5, Z5
+	VANDPS constants<>+3840(SB), Z0, Z8
+	VANDPS constants<>+3840(SB), Z1, Z9
+	VANDPS constants<>+3840(SB), Z4, Z10
+	VANDPS constants<>+3840(SB), Z5, Z11
+	VPADDQ constants<>+3904(SB), Z8, Z8
+	VPADDQ constants<>+3904(SB), Z9, Z9
+	VPADDQ constants<>+3904(SB), Z10, Z10
+	VPADDQ constants<>+3904(SB), Z11, Z11
 	VPSRLQ $0x34, Z0, Z0
 	VPSRLQ $0x34, Z1, Z1
 	VPSRLQ $0x34, Z4, Z4
 	VPSRLQ $0x34, Z5, Z5
-	VORPS constants<>+4288(SB), Z0, Z0
-	VORPS constants<>+4288(SB), Z1, Z1
-	VORPS constants<>+4288(SB), Z4, Z4
-	VORPS constants<>+4288(SB), Z5, Z5
-	VSUBPD constants<>+4352(SB), Z0, Z0
-	VSUBPD constants<>+4352(SB), Z1, Z1
-	VSUBPD constants<>+4352(SB), Z4, Z4
-	VSUBPD constants<>+4352(SB), Z5, Z5
-	VSUBPD constants<>+3968(SB), Z8, Z12
-	VSUBPD constants<>+3968(SB), Z9, Z13
-	VSUBPD constants<>+3968(SB), Z10, Z14
-	VSUBPD constants<>+3968(SB), Z11, Z15
-	VADDPD constants<>+3968(SB), Z8, Z8
-	VADDPD constants<>+3968(SB), Z9, Z9
-	VADDPD constants<>+3968(SB), Z10, Z10
-	VADDPD constants<>+3968(SB), Z11, Z11
+	VORPS constants<>+3968(SB), Z0, Z0
+	VORPS constants<>+3968(SB), Z1, Z1
+	VORPS constants<>+3968(SB), Z4, Z4
+	VORPS constants<>+3968(SB), Z5, Z5
+	VSUBPD constants<>+4032(SB), Z0, Z0
+	VSUBPD constants<>+4032(SB), Z1, Z1
+	VSUBPD constants<>+4032(SB), Z4, Z4
+	VSUBPD constants<>+4032(SB), Z5, Z5
+	VSUBPD constants<>+3648(SB), Z8, Z12
+	VSUBPD constants<>+3648(SB), Z9, Z13
+	VSUBPD constants<>+3648(SB), Z10, Z14
+	VSUBPD constants<>+3648(SB), Z11, Z15
+	VADDPD constants<>+3648(SB), Z8, Z8
+	VADDPD constants<>+3648(SB), Z9, Z9
+	VADDPD constants<>+3648(SB), Z10, Z10
+	VADDPD constants<>+3648(SB), Z11, Z11
 	VDIVPD Z8, Z12, Z8
 	VDIVPD Z9, Z13, Z9
 	VDIVPD Z10, Z14, Z10
@@ -1289,102 +1257,130 @@ loop6:
 	VMULPD Z9, Z9, Z13
 	VMULPD Z10, Z10, Z14
 	VMULPD Z11, Z11, Z15
-	VMOVUPS constants<>+4480(SB), Z16
-	VFMADD231PD constants<>+4416(SB), Z12, Z16
-	VMOVUPS constants<>+4480(SB), Z17
-	VFMADD231PD constants<>+4416(SB), Z13, Z17
-	VMOVUPS constants<>+4480(SB), Z18
-	VFMADD231PD constants<>+4416(SB), Z14, Z18
-	VMOVUPS constants<>+4480(SB), Z19
-	VFMADD231PD constants<>+4416(SB), Z15, Z19
-	VFMADD213PD constants<>+4544(SB), Z12, Z16
-	VFMADD213PD constants<>+4544(SB), Z13, Z17
-	VFMADD213PD constants<>+4544(SB), Z14, Z18
-	VFMADD213PD constants<>+4544(SB), Z15, Z19
-	VFMADD213PD constants<>+4608(SB), Z12, Z16
-	VFMADD213PD constants<>+4608(SB), Z13, Z17
-	VFMADD213PD constants<>+4608(SB), Z14, Z18
-	VFMADD213PD constants<>+4608(SB), Z15, Z19
-	VFMADD213PD constants<>+4672(SB), Z12, Z16
-	VFMADD213PD constants<>+4672(SB), Z13, Z17
-	VFMADD213PD constants<>+4672(SB), Z14, Z18
-	VFMADD213PD constants<>+4672(SB), Z15, Z19
-	VFMADD213PD constants<>+4736(SB), Z12, Z16
-	VFMADD213PD constants<>+4736(SB), Z13, Z17
-	VFMADD213PD constants<>+4736(SB), Z14, Z18
-	VFMADD213PD constants<>+4736(SB), Z15, Z19
-	VFMADD213PD constants<>+4800(SB), Z12, Z16
-	VFMADD213PD constants<>+4800(SB), Z13, Z17
-	VFMADD213PD constants<>+4800(SB), Z14, Z18
-	VFMADD213PD constants<>+4800(SB), Z15, Z19
-	VFMADD213PD constants<>+4864(SB), Z12, Z16
-	VFMADD213PD constants<>+4864(SB), Z13, Z17
-	VFMADD213PD constants<>+4864(SB), Z14, Z18
-	VFMADD213PD constants<>+4864(SB), Z15, Z19
-	VFMADD213PD constants<>+4928(SB), Z12, Z16
-	VFMADD213PD constants<>+4928(SB), Z13, Z17
-	VFMADD213PD constants<>+4928(SB), Z14, Z18
-	VFMADD213PD constants<>+4928(SB), Z15, Z19
+	VMOVUPS constants<>+4160(SB), Z16
+	VFMADD231PD constants<>+4096(SB), Z12, Z16
+	VMOVUPS constants<>+4160(SB), Z17
+	VFMADD231PD constants<>+4096(SB), Z13, Z17
+	VMOVUPS constants<>+4160(SB), Z18
+	VFMADD231PD constants<>+4096(SB), Z14, Z18
+	VMOVUPS constants<>+4160(SB), Z19
+	VFMADD231PD constants<>+4096(SB), Z15, Z19
+	VFMADD213PD constants<>+4224(SB), Z12, Z16
+	VFMADD213PD constants<>+4224(SB), Z13, Z17
+	VFMADD213PD constants<>+4224(SB), Z14, Z18
+	VFMADD213PD constants<>+4224(SB), Z15, Z19
+	VFMADD213PD constants<>+4288(SB), Z12, Z16
+	VFMADD213PD constants<>+4288(SB), Z13, Z17
+	VFMADD213PD constants<>+4288(SB), Z14, Z18
+	VFMADD213PD constants<>+4288(SB), Z15, Z19
+	VFMADD213PD constants<>+4352(SB), Z12, Z16
+	VFMADD213PD constants<>+4352(SB), Z13, Z17
+	VFMADD213PD constants<>+4352(SB), Z14, Z18
+	VFMADD213PD constants<>+4352(SB), Z15, Z19
+	VFMADD213PD constants<>+4416(SB), Z12, Z16
+	VFMADD213PD constants<>+4416(SB), Z13, Z17
+	VFMADD213PD constants<>+4416(SB), Z14, Z18
+	VFMADD213PD constants<>+4416(SB), Z15, Z19
+	VFMADD213PD constants<>+4480(SB), Z12, Z16
+	VFMADD213PD constants<>+4480(SB), Z13, Z17
+	VFMADD213PD constants<>+4480(SB), Z14, Z18
+	VFMADD213PD constants<>+4480(SB), Z15, Z19
 	VMULPD Z12, Z8, Z12
 	VMULPD Z13, Z9, Z13
 	VMULPD Z14, Z10, Z14
 	VMULPD Z15, Z11, Z15
-	VMULPD constants<>+4992(SB), Z0, Z20
-	VMULPD constants<>+4992(SB), Z1, Z21
-	VMULPD constants<>+4992(SB), Z4, Z22
-	VMULPD constants<>+4992(SB), Z5, Z23
+	VMULPD constants<>+4544(SB), Z0, Z20
+	VMULPD constants<>+4544(SB), Z1, Z21
+	VMULPD constants<>+4544(SB), Z4, Z22
+	VMULPD constants<>+4544(SB), Z5, Z23
 	VFMADD231PD Z16, Z12, Z20
 	VFMADD231PD Z17, Z13, Z21
 	VFMADD231PD Z18, Z14, Z22
 	VFMADD231PD Z19, Z15, Z23
-	VFMADD231PD constants<>+5120(SB), Z8, Z20
-	VFMADD231PD constants<>+5120(SB), Z9, Z21
-	VFMADD231PD constants<>+5120(SB), Z10, Z22
-	VFMADD231PD constants<>+5120(SB), Z11, Z23
-	VFMADD231PD constants<>+5056(SB), Z0, Z20
-	VFMADD231PD constants<>+5056(SB), Z1, Z21
-	VFMADD231PD constants<>+5056(SB), Z4, Z22
-	VFMADD231PD constants<>+5056(SB), Z5, Z23
-	VMULPD constants<>+5184(SB), Z20, Z0
-	VMULPD constants<>+5184(SB), Z21, Z1
-	VMULPD constants<>+5184(SB), Z22, Z4
-	VMULPD constants<>+5184(SB), Z23, Z5
+	VFMADD231PD constants<>+4672(SB), Z8, Z20
+	VFMADD231PD constants<>+4672(SB), Z9, Z21
+	VFMADD231PD constants<>+4672(SB), Z10, Z22
+	VFMADD231PD constants<>+4672(SB), Z11, Z23
+	VFMADD231PD constants<>+4608(SB), Z0, Z20
+	VFMADD231PD constants<>+4608(SB), Z1, Z21
+	VFMADD231PD constants<>+4608(SB), Z4, Z22
+	VFMADD231PD constants<>+4608(SB), Z5, Z23
+	VMULPD constants<>+4736(SB), Z20, Z0
+	VMULPD constants<>+4736(SB), Z21, Z1
+	VMULPD constants<>+4736(SB), Z22, Z4
+	VMULPD constants<>+4736(SB), Z23, Z5
 	VSQRTPD Z0, Z0
 	VSQRTPD Z1, Z1
 	VSQRTPD Z4, Z4
 	VSQRTPD Z5, Z5
-	VMOVUPS constants<>+4288(SB), Z8
-	VFMADD231PD constants<>+5248(SB), Z2, Z8
-	VMOVUPS constants<>+4288(SB), Z9
-	VFMADD231PD constants<>+5248(SB), Z3, Z9
-	VMOVUPS constants<>+4288(SB), Z10
-	VFMADD231PD constants<>+5248(SB), Z6, Z10
-	VMOVUPS constants<>+4288(SB), Z11
-	VFMADD231PD constants<>+5248(SB), Z7, Z11
-	VSUBPD constants<>+4288(SB), Z8, Z12
-	VSUBPD constants<>+4288(SB), Z9, Z13
-	VSUBPD constants<>+4288(SB), Z10, Z14
-	VSUBPD constants<>+4288(SB), Z11, Z15
-	VFNMADD231PD constants<>+5312(SB), Z12, Z2
-	VFNMADD231PD constants<>+5312(SB), Z13, Z3
-	VFNMADD231PD constants<>+5312(SB), Z14, Z6
-	VFNMADD231PD constants<>+5312(SB), Z15, Z7
-	VMULPD constants<>+5376(SB), Z2, Z2
-	VMULPD constants<>+5376(SB), Z3, Z3
-	VMULPD constants<>+5376(SB), Z6, Z6
-	VMULPD constants<>+5376(SB), Z7, Z7
+	VMOVUPS constants<>+3968(SB), Z8
+	VFMADD231PD constants<>+4800(SB), Z2, Z8
+	VMOVUPS constants<>+3968(SB), Z9
+	VFMADD231PD constants<>+4800(SB), Z3, Z9
+	VMOVUPS constants<>+3968(SB), Z10
+	VFMADD231PD constants<>+4800(SB), Z6, Z10
+	VMOVUPS constants<>+3968(SB), Z11
+	VFMADD231PD constants<>+4800(SB), Z7, Z11
+	VSUBPD constants<>+3968(SB), Z8, Z12
+	VSUBPD constants<>+3968(SB), Z9, Z13
+	VSUBPD constants<>+3968(SB), Z10, Z14
+	VSUBPD constants<>+3968(SB), Z11, Z15
+	VFNMADD231PD constants<>+4864(SB), Z12, Z2
+	VFNMADD231PD constants<>+4864(SB), Z13, Z3
+	VFNMADD231PD constants<>+4864(SB), Z14, Z6
+	VFNMADD231PD constants<>+4864(SB), Z15, Z7
+	VMULPD constants<>+4928(SB), Z2, Z2
+	VMULPD constants<>+4928(SB), Z3, Z3
+	VMULPD constants<>+4928(SB), Z6, Z6
+	VMULPD constants<>+4928(SB), Z7, Z7
 	VMULPD Z2, Z2, Z12
 	VMULPD Z3, Z3, Z13
 	VMULPD Z6, Z6, Z14
 	VMULPD Z7, Z7, Z15
-	VMOVUPS constants<>+5504(SB), Z16
-	VFMADD231PD constants<>+5440(SB), Z12, Z16
-	VMOVUPS constants<>+5504(SB), Z17
-	VFMADD231PD constants<>+5440(SB), Z13, Z17
-	VMOVUPS constants<>+5504(SB), Z18
-	VFMADD231PD constants<>+5440(SB), Z14, Z18
-	VMOVUPS constants<>+5504(SB), Z19
-	VFMADD231PD constants<>+5440(SB), Z15, Z19
+	VMOVUPS constants<>+5056(SB), Z16
+	VFMADD231PD constants<>+4992(SB), Z12, Z16
+	VMOVUPS constants<>+5056(SB), Z17
+	VFMADD231PD constants<>+4992(SB), Z13, Z17
+	VMOVUPS constants<>+5056(SB), Z18
+	VFMADD231PD constants<>+4992(SB), Z14, Z18
+	VMOVUPS constants<>+5056(SB), Z19
+	VFMADD231PD constants<>+4992(SB), Z15, Z19
+	VFMADD213PD constants<>+5120(SB), Z12, Z16
+	VFMADD213PD constants<>+5120(SB), Z13, Z17
+	VFMADD213PD constants<>+5120(SB), Z14, Z18
+	VFMADD213PD constants<>+5120(SB), Z15, Z19
+	VFMADD213PD constants<>+5184(SB), Z12, Z16
+	VFMADD213PD constants<>+5184(SB), Z13, Z17
+	VFMADD213PD constants<>+5184(SB), Z14, Z18
+	VFMADD213PD constants<>+5184(SB), Z15, Z19
+	VFMADD213PD constants<>+5248(SB), Z12, Z16
+	VFMADD213PD constants<>+5248(SB), Z13, Z17
+	VFMADD213PD constants<>+5248(SB), Z14, Z18
+	VFMADD213PD constants<>+5248(SB), Z15, Z19
+	VFMADD213PD constants<>+5312(SB), Z12, Z16
+	VFMADD213PD constants<>+5312(SB), Z13, Z17
+	VFMADD213PD constants<>+5312(SB), Z14, Z18
+	VFMADD213PD constants<>+5312(SB), Z15, Z19
+	VFMADD213PD constants<>+3648(SB), Z12, Z16
+	VFMADD213PD constants<>+3648(SB), Z13, Z17
+	VFMADD213PD constants<>+3648(SB), Z14, Z18
+	VFMADD213PD constants<>+3648(SB), Z15, Z19
+	VMULPD Z2, Z16, Z2
+	VMULPD Z3, Z17, Z3
+	VMULPD Z6, Z18, Z6
+	VMULPD Z7, Z19, Z7
+	VMOVUPS constants<>+5440(SB), Z16
+	VFMADD231PD constants<>+5376(SB), Z12, Z16
+	VMOVUPS constants<>+5440(SB), Z17
+	VFMADD231PD constants<>+5376(SB), Z13, Z17
+	VMOVUPS constants<>+5440(SB), Z18
+	VFMADD231PD constants<>+5376(SB), Z14, Z18
+	VMOVUPS constants<>+5440(SB), Z19
+	VFMADD231PD constants<>+5376(SB), Z15, Z19
+	VFMADD213PD constants<>+5504(SB), Z12, Z16
+	VFMADD213PD constants<>+5504(SB), Z13, Z17
+	VFMADD213PD constants<>+5504(SB), Z14, Z18
+	VFMADD213PD constants<>+5504(SB), Z15, Z19
 	VFMADD213PD constants<>+5568(SB), Z12, Z16
 	VFMADD213PD constants<>+5568(SB), Z13, Z17
 	VFMADD213PD constants<>+5568(SB), Z14, Z18
@@ -1401,54 +1397,10 @@ loop6:
 	VFMADD213PD constants<>+5760(SB), Z13, Z17
 	VFMADD213PD constants<>+5760(SB), Z14, Z18
 	VFMADD213PD constants<>+5760(SB), Z15, Z19
-	VFMADD213PD constants<>+5824(SB), Z12, Z16
-	VFMADD213PD constants<>+5824(SB), Z13, Z17
-	VFMADD213PD constants<>+5824(SB), Z14, Z18
-	VFMADD213PD constants<>+5824(SB), Z15, Z19
-	VFMADD213PD constants<>+3968(SB), Z12, Z16
-	VFMADD213PD constants<>+3968(SB), Z13, Z17
-	VFMADD213PD constants<>+3968(SB), Z14, Z18
-	VFMADD213PD constants<>+3968(SB), Z15, Z19
-	VMULPD Z2, Z16, Z2
-	VMULPD Z3, Z17, Z3
-	VMULPD Z6, Z18, Z6
-	VMULPD Z7, Z19, Z7
-	VMOVUPS constants<>+5952(SB), Z16
-	VFMADD231PD constants<>+5888(SB), Z12, Z16
-	VMOVUPS constants<>+5952(SB), Z17
-	VFMADD231PD constants<>+5888(SB), Z13, Z17
-	VMOVUPS constants<>+5952(SB), Z18
-	VFMADD231PD constants<>+5888(SB), Z14, Z18
-	VMOVUPS constants<>+5952(SB), Z19
-	VFMADD231PD constants<>+5888(SB), Z15, Z19
-	VFMADD213PD constants<>+6016(SB), Z12, Z16
-	VFMADD213PD constants<>+6016(SB), Z13, Z17
-	VFMADD213PD constants<>+6016(SB), Z14, Z18
-	VFMADD213PD constants<>+6016(SB), Z15, Z19
-	VFMADD213PD constants<>+6080(SB), Z12, Z16
-	VFMADD213PD constants<>+6080(SB), Z13, Z17
-	VFMADD213PD constants<>+6080(SB), Z14, Z18
-	VFMADD213PD constants<>+6080(SB), Z15, Z19
-	VFMADD213PD constants<>+6144(SB), Z12, Z16
-	VFMADD213PD constants<>+6144(SB), Z13, Z17
-	VFMADD213PD constants<>+6144(SB), Z14, Z18
-	VFMADD213PD constants<>+6144(SB), Z15, Z19
-	VFMADD213PD constants<>+6208(SB), Z12, Z16
-	VFMADD213PD constants<>+6208(SB), Z13, Z17
-	VFMADD213PD constants<>+6208(SB), Z14, Z18
-	VFMADD213PD constants<>+6208(SB), Z15, Z19
-	VFMADD213PD constants<>+6272(SB), Z12, Z16
-	VFMADD213PD constants<>+6272(SB), Z13, Z17
-	VFMADD213PD constants<>+6272(SB), Z14, Z18
-	VFMADD213PD constants<>+6272(SB), Z15, Z19
-	VFMADD213PD constants<>+6336(SB), Z12, Z16
-	VFMADD213PD constants<>+6336(SB), Z13, Z17
-	VFMADD213PD constants<>+6336(SB), Z14, Z18
-	VFMADD213PD constants<>+6336(SB), Z15, Z19
-	VFMADD213PD constants<>+3968(SB), Z12, Z16
-	VFMADD213PD constants<>+3968(SB), Z13, Z17
-	VFMADD213PD constants<>+3968(SB), Z14, Z18
-	VFMADD213PD constants<>+3968(SB), Z15, Z19
+	VFMADD213PD constants<>+3648(SB), Z12, Z16
+	VFMADD213PD constants<>+3648(SB), Z13, Z17
+	VFMADD213PD constants<>+3648(SB), Z14, Z18
+	VFMADD213PD constants<>+3648(SB), Z15, Z19
 	VPSLLQ $0x3f, Z8, Z12
 	VPSLLQ $0x3f, Z9, Z13
 	VPSLLQ $0x3f, Z10, Z14
@@ -1457,10 +1409,10 @@ loop6:
 	VPSLLQ $0x3e, Z9, Z9
 	VPSLLQ $0x3e, Z10, Z10
 	VPSLLQ $0x3e, Z11, Z11
-	VANDPS constants<>+6400(SB), Z8, Z8
-	VANDPS constants<>+6400(SB), Z9, Z9
-	VANDPS constants<>+6400(SB), Z10, Z10
-	VANDPS constants<>+6400(SB), Z11, Z11
+	VANDPS constants<>+5824(SB), Z8, Z8
+	VANDPS constants<>+5824(SB), Z9, Z9
+	VANDPS constants<>+5824(SB), Z10, Z10
+	VANDPS constants<>+5824(SB), Z11, Z11
 	VXORPS X20, X20, X20
 	VPCMPQ $0x01, Z20, Z12, K1
 	VXORPS X20, X20, X20
@@ -1533,55 +1485,55 @@ loop10:
 	VMOVUPS (SI), Z0
 	VMOVUPS 256(SI), Z1
 	VMOVUPS Z1, Z2
-	VMOVUPS constants<>+3840(SB), Z3
+	VMOVUPS constants<>+3520(SB), Z3
 	VPERMT2PS Z0, Z3, Z2
-	VMOVUPS constants<>+3904(SB), Z3
+	VMOVUPS constants<>+3584(SB), Z3
 	VPERMT2PS Z0, Z3, Z1
 	VPSRLQ $0x0c, Z2, Z0
-	VORPS constants<>+3968(SB), Z0, Z0
-	VSUBPD constants<>+4032(SB), Z0, Z0
+	VORPS constants<>+3648(SB), Z0, Z0
+	VSUBPD constants<>+3712(SB), Z0, Z0
 	VPSRLQ $0x0c, Z1, Z1
-	VORPS constants<>+3968(SB), Z1, Z1
-	VSUBPD constants<>+4032(SB), Z1, Z1
+	VORPS constants<>+3648(SB), Z1, Z1
+	VSUBPD constants<>+3712(SB), Z1, Z1
 	VMOVUPS 512(SI), Z2
 	VMOVUPS 768(SI), Z3
 	VMOVUPS Z3, Z4
-	VMOVUPS constants<>+3840(SB), Z5
+	VMOVUPS constants<>+3520(SB), Z5
 	VPERMT2PS Z2, Z5, Z4
-	VMOVUPS constants<>+3904(SB), Z5
+	VMOVUPS constants<>+3584(SB), Z5
 	VPERMT2PS Z2, Z5, Z3
 	VPSRLQ $0x0c, Z4, Z2
-	VORPS constants<>+3968(SB), Z2, Z2
-	VSUBPD constants<>+4032(SB), Z2, Z2
+	VORPS constants<>+3648(SB), Z2, Z2
+	VSUBPD constants<>+3712(SB), Z2, Z2
 	VPSRLQ $0x0c, Z3, Z3
-	VORPS constants<>+3968(SB), Z3, Z3
-	VSUBPD constants<>+4032(SB), Z3, Z3
+	VORPS constants<>+3648(SB), Z3, Z3
+	VSUBPD constants<>+3712(SB), Z3, Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 320(SI), Z5
 	VMOVUPS Z5, Z6
-	VMOVUPS constants<>+3840(SB), Z7
+	VMOVUPS constants<>+3520(SB), Z7
 	VPERMT2PS Z4, Z7, Z6
-	VMOVUPS constants<>+3904(SB), Z7
+	VMOVUPS constants<>+3584(SB), Z7
 	VPERMT2PS Z4, Z7, Z5
 	VPSRLQ $0x0c, Z6, Z4
-	VORPS constants<>+3968(SB), Z4, Z4
-	VSUBPD constants<>+4032(SB), Z4, Z4
+	VORPS constants<>+3648(SB), Z4, Z4
+	VSUBPD constants<>+3712(SB), Z4, Z4
 	VPSRLQ $0x0c, Z5, Z5
-	VORPS constants<>+3968(SB), Z5, Z5
-	VSUBPD constants<>+4032(SB), Z5, Z5
+	VORPS constants<>+3648(SB), Z5, Z5
+	VSUBPD constants<>+3712(SB), Z5, Z5
 	VMOVUPS 576(SI), Z6
 	VMOVUPS 832(SI), Z7
 	VMOVUPS Z7, Z8
-	VMOVUPS constants<>+3840(SB), Z9
+	VMOVUPS constants<>+3520(SB), Z9
 	VPERMT2PS Z6, Z9, Z8
-	VMOVUPS constants<>+3904(SB), Z9
+	VMOVUPS constants<>+3584(SB), Z9
 	VPERMT2PS Z6, Z9, Z7
 	VPSRLQ $0x0c, Z8, Z6
-	VORPS constants<>+3968(SB), Z6, Z6
-	VSUBPD constants<>+4032(SB), Z6, Z6
+	VORPS constants<>+3648(SB), Z6, Z6
+	VSUBPD constants<>+3712(SB), Z6, Z6
 	VPSRLQ $0x0c, Z7, Z7
-	VORPS constants<>+3968(SB), Z7, Z7
-	VSUBPD constants<>+4032(SB), Z7, Z7
+	VORPS constants<>+3648(SB), Z7, Z7
+	VSUBPD constants<>+3712(SB), Z7, Z7
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z4, 128(BX)
@@ -1634,784 +1586,712 @@ DATA constants<>+192(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+200(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+208(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+216(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+224(SB)/8, $0x3e638e393e638e39
-DATA constants<>+232(SB)/8, $0x3e638e393e638e39
-DATA constants<>+240(SB)/8, $0x3e638e393e638e39
-DATA constants<>+248(SB)/8, $0x3e638e393e638e39
-DATA constants<>+256(SB)/8, $0x3e9249253e924925
-DATA constants<>+264(SB)/8, $0x3e9249253e924925
-DATA constants<>+272(SB)/8, $0x3e9249253e924925
-DATA constants<>+280(SB)/8, $0x3e9249253e924925
-DATA constants<>+288(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+296(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+304(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+312(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+320(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+328(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+336(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+344(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+352(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+360(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+368(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+376(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+384(SB)/8, $0x3f3180003f318000
-DATA constants<>+392(SB)/8, $0x3f3180003f318000
-DATA constants<>+400(SB)/8, $0x3f3180003f318000
-DATA constants<>+408(SB)/8, $0x3f3180003f318000
-DATA constants<>+416(SB)/8, $0x4000000040000000
-DATA constants<>+424(SB)/8, $0x4000000040000000
-DATA constants<>+432(SB)/8, $0x4000000040000000
-DATA constants<>+440(SB)/8, $0x4000000040000000
-DATA constants<>+448(SB)/8, $0xc0000000c0000000
-DATA constants<>+456(SB)/8, $0xc0000000c0000000
-DATA constants<>+464(SB)/8, $0xc0000000c0000000
-DATA constants<>+472(SB)/8, $0xc0000000c0000000
-DATA constants<>+480(SB)/8, $0x4080000040800000
-DATA constants<>+488(SB)/8, $0x4080000040800000
-DATA constants<>+496(SB)/8, $0x4080000040800000
-DATA constants<>+504(SB)/8, $0x4080000040800000
-DATA constants<>+512(SB)/8, $0x3e8000003e800000
-DATA constants<>+520(SB)/8, $0x3e8000003e800000
-DATA constants<>+528(SB)/8, $0x3e8000003e800000
-DATA constants<>+536(SB)/8, $0x3e8000003e800000
-DATA constants<>+544(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+552(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+560(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+568(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+576(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+584(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+592(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+600(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+608(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+616(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+624(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+632(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+640(SB)/8, $0x3c0888893c088889
-DATA constants<>+648(SB)/8, $0x3c0888893c088889
-DATA constants<>+656(SB)/8, $0x3c0888893c088889
-DATA constants<>+664(SB)/8, $0x3c0888893c088889
-DATA constants<>+672(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+680(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+688(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+696(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+704(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+712(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+720(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+728(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+736(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+744(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+752(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+760(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+768(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+776(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+784(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+792(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+800(SB)/8, $0xbf000000bf000000
-DATA constants<>+808(SB)/8, $0xbf000000bf000000
-DATA constants<>+816(SB)/8, $0xbf000000bf000000
-DATA constants<>+824(SB)/8, $0xbf000000bf000000
-DATA constants<>+832(SB)/8, $0x8000000080000000
-DATA constants<>+840(SB)/8, $0x8000000080000000
-DATA constants<>+848(SB)/8, $0x8000000080000000
-DATA constants<>+856(SB)/8, $0x8000000080000000
-DATA constants<>+864(SB)/8, $0x3ff0000000000000
-DATA constants<>+872(SB)/8, $0x3ff0000000000000
-DATA constants<>+880(SB)/8, $0x3ff0000000000000
-DATA constants<>+888(SB)/8, $0x3ff0000000000000
-DATA constants<>+896(SB)/8, $0x3fefffffffffffff
-DATA constants<>+904(SB)/8, $0x3fefffffffffffff
-DATA constants<>+912(SB)/8, $0x3fefffffffffffff
-DATA constants<>+920(SB)/8, $0x3fefffffffffffff
-DATA constants<>+928(SB)/8, $0x00095f619980c433
-DATA constants<>+936(SB)/8, $0x00095f619980c433
-DATA constants<>+944(SB)/8, $0x00095f619980c433
-DATA constants<>+952(SB)/8, $0x00095f619980c433
-DATA constants<>+960(SB)/8, $0x000fffffffffffff
-DATA constants<>+968(SB)/8, $0x000fffffffffffff
-DATA constants<>+976(SB)/8, $0x000fffffffffffff
-DATA constants<>+984(SB)/8, $0x000fffffffffffff
-DATA constants<>+992(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1000(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1008(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1016(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+1024(SB)/8, $0x4338000000000000
-DATA constants<>+1032(SB)/8, $0x4338000000000000
-DATA constants<>+1040(SB)/8, $0x4338000000000000
-DATA constants<>+1048(SB)/8, $0x4338000000000000
-DATA constants<>+1056(SB)/8, $0x43380000000003ff
-DATA constants<>+1064(SB)/8, $0x43380000000003ff
-DATA constants<>+1072(SB)/8, $0x43380000000003ff
-DATA constants<>+1080(SB)/8, $0x43380000000003ff
-DATA constants<>+1088(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1096(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1104(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1112(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+1120(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1128(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1136(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1144(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+1152(SB)/8, $0x3fc1111111111111
-DATA constants<>+1160(SB)/8, $0x3fc1111111111111
-DATA constants<>+1168(SB)/8, $0x3fc1111111111111
-DATA constants<>+1176(SB)/8, $0x3fc1111111111111
-DATA constants<>+1184(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1192(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1200(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1208(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+1216(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1224(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1232(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1240(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+1248(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1256(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1264(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1272(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+1280(SB)/8, $0x3fd2492492492492
-DATA constants<>+1288(SB)/8, $0x3fd2492492492492
-DATA constants<>+1296(SB)/8, $0x3fd2492492492492
-DATA constants<>+1304(SB)/8, $0x3fd2492492492492
-DATA constants<>+1312(SB)/8, $0x3fd999999999999a
-DATA constants<>+1320(SB)/8, $0x3fd999999999999a
-DATA constants<>+1328(SB)/8, $0x3fd999999999999a
-DATA constants<>+1336(SB)/8, $0x3fd999999999999a
-DATA constants<>+1344(SB)/8, $0x3fe5555555555555
-DATA constants<>+1352(SB)/8, $0x3fe5555555555555
-DATA constants<>+1360(SB)/8, $0x3fe5555555555555
-DATA constants<>+1368(SB)/8, $0x3fe5555555555555
-DATA constants<>+1376(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+1384(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+1392(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+1400(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+1408(SB)/8, $0x3fe6300000000000
-DATA constants<>+1416(SB)/8, $0x3fe6300000000000
-DATA constants<>+1424(SB)/8, $0x3fe6300000000000
-DATA constants<>+1432(SB)/8, $0x3fe6300000000000
-DATA constants<>+1440(SB)/8, $0x4000000000000000
-DATA constants<>+1448(SB)/8, $0x4000000000000000
-DATA constants<>+1456(SB)/8, $0x4000000000000000
-DATA constants<>+1464(SB)/8, $0x4000000000000000
-DATA constants<>+1472(SB)/8, $0xc000000000000000
-DATA constants<>+1480(SB)/8, $0xc000000000000000
-DATA constants<>+1488(SB)/8, $0xc000000000000000
-DATA constants<>+1496(SB)/8, $0xc000000000000000
-DATA constants<>+1504(SB)/8, $0x4010000000000000
-DATA constants<>+1512(SB)/8, $0x4010000000000000
-DATA constants<>+1520(SB)/8, $0x4010000000000000
-DATA constants<>+1528(SB)/8, $0x4010000000000000
-DATA constants<>+1536(SB)/8, $0x3fd0000000000000
-DATA constants<>+1544(SB)/8, $0x3fd0000000000000
-DATA constants<>+1552(SB)/8, $0x3fd0000000000000
-DATA constants<>+1560(SB)/8, $0x3fd0000000000000
-DATA constants<>+1568(SB)/8, $0x401921fb54442d18
-DATA constants<>+1576(SB)/8, $0x401921fb54442d18
-DATA constants<>+1584(SB)/8, $0x401921fb54442d18
-DATA constants<>+1592(SB)/8, $0x401921fb54442d18
-DATA constants<>+1600(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1608(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1616(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1624(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+1632(SB)/8, $0x3de6124613a86d09
-DATA constants<>+1640(SB)/8, $0x3de6124613a86d09
-DATA constants<>+1648(SB)/8, $0x3de6124613a86d09
-DATA constants<>+1656(SB)/8, $0x3de6124613a86d09
-DATA constants<>+1664(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1672(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1680(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1688(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+1696(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+1704(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+1712(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+1720(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+1728(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1736(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1744(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1752(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+1760(SB)/8, $0x3f81111111111111
-DATA constants<>+1768(SB)/8, $0x3f81111111111111
-DATA constants<>+1776(SB)/8, $0x3f81111111111111
-DATA constants<>+1784(SB)/8, $0x3f81111111111111
-DATA constants<>+1792(SB)/8, $0xbfc5555555555555
-DATA constants<>+1800(SB)/8, $0xbfc5555555555555
-DATA constants<>+1808(SB)/8, $0xbfc5555555555555
-DATA constants<>+1816(SB)/8, $0xbfc5555555555555
-DATA constants<>+1824(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1832(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1840(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1848(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+1856(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1864(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1872(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1880(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+1888(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+1896(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+1904(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+1912(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+1920(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1928(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1936(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1944(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+1952(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+1960(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+1968(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+1976(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+1984(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1992(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+2000(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+2008(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+2016(SB)/8, $0x3fa5555555555555
-DATA constants<>+2024(SB)/8, $0x3fa5555555555555
-DATA constants<>+2032(SB)/8, $0x3fa5555555555555
-DATA constants<>+2040(SB)/8, $0x3fa5555555555555
-DATA constants<>+2048(SB)/8, $0xbfe0000000000000
-DATA constants<>+2056(SB)/8, $0xbfe0000000000000
-DATA constants<>+2064(SB)/8, $0xbfe0000000000000
-DATA constants<>+2072(SB)/8, $0xbfe0000000000000
-DATA constants<>+2080(SB)/8, $0x8000000000000000
-DATA constants<>+2088(SB)/8, $0x8000000000000000
-DATA constants<>+2096(SB)/8, $0x8000000000000000
-DATA constants<>+2104(SB)/8, $0x8000000000000000
-DATA constants<>+2112(SB)/8, $0x3f8000003f800000
-DATA constants<>+2120(SB)/8, $0x3f8000003f800000
-DATA constants<>+2128(SB)/8, $0x3f8000003f800000
-DATA constants<>+2136(SB)/8, $0x3f8000003f800000
-DATA constants<>+2144(SB)/8, $0x3f8000003f800000
-DATA constants<>+2152(SB)/8, $0x3f8000003f800000
-DATA constants<>+2160(SB)/8, $0x3f8000003f800000
-DATA constants<>+2168(SB)/8, $0x3f8000003f800000
-DATA constants<>+2176(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2184(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2192(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2200(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2208(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2216(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2224(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2232(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+2240(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2248(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2256(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2264(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2272(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2280(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2288(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2296(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+2304(SB)/8, $0x007fffff007fffff
-DATA constants<>+2312(SB)/8, $0x007fffff007fffff
-DATA constants<>+2320(SB)/8, $0x007fffff007fffff
-DATA constants<>+2328(SB)/8, $0x007fffff007fffff
-DATA constants<>+2336(SB)/8, $0x007fffff007fffff
-DATA constants<>+2344(SB)/8, $0x007fffff007fffff
-DATA constants<>+2352(SB)/8, $0x007fffff007fffff
-DATA constants<>+2360(SB)/8, $0x007fffff007fffff
-DATA constants<>+2368(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2376(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2384(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2392(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2400(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2408(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2416(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2424(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2432(SB)/8, $0x4b4000004b400000
-DATA constants<>+2440(SB)/8, $0x4b4000004b400000
-DATA constants<>+2448(SB)/8, $0x4b4000004b400000
-DATA constants<>+2456(SB)/8, $0x4b4000004b400000
-DATA constants<>+2464(SB)/8, $0x4b4000004b400000
-DATA constants<>+2472(SB)/8, $0x4b4000004b400000
-DATA constants<>+2480(SB)/8, $0x4b4000004b400000
-DATA constants<>+2488(SB)/8, $0x4b4000004b400000
-DATA constants<>+2496(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2504(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2512(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2520(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2528(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2536(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2544(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2552(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+2560(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2568(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2576(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2584(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2592(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2600(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2608(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2616(SB)/8, $0x3e638e393e638e39
-DATA constants<>+2624(SB)/8, $0x3e9249253e924925
-DATA constants<>+2632(SB)/8, $0x3e9249253e924925
-DATA constants<>+2640(SB)/8, $0x3e9249253e924925
-DATA constants<>+2648(SB)/8, $0x3e9249253e924925
-DATA constants<>+2656(SB)/8, $0x3e9249253e924925
-DATA constants<>+2664(SB)/8, $0x3e9249253e924925
-DATA constants<>+2672(SB)/8, $0x3e9249253e924925
-DATA constants<>+2680(SB)/8, $0x3e9249253e924925
-DATA constants<>+2688(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2696(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2704(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2712(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2720(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2728(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2736(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2744(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+2752(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2760(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2768(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2776(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2784(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2792(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2800(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2808(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+2816(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2824(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2832(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2840(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2848(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2856(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2864(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2872(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+2880(SB)/8, $0x3f3180003f318000
-DATA constants<>+2888(SB)/8, $0x3f3180003f318000
-DATA constants<>+2896(SB)/8, $0x3f3180003f318000
-DATA constants<>+2904(SB)/8, $0x3f3180003f318000
-DATA constants<>+2912(SB)/8, $0x3f3180003f318000
-DATA constants<>+2920(SB)/8, $0x3f3180003f318000
-DATA constants<>+2928(SB)/8, $0x3f3180003f318000
-DATA constants<>+2936(SB)/8, $0x3f3180003f318000
-DATA constants<>+2944(SB)/8, $0x4000000040000000
-DATA constants<>+2952(SB)/8, $0x4000000040000000
-DATA constants<>+2960(SB)/8, $0x4000000040000000
-DATA constants<>+2968(SB)/8, $0x4000000040000000
-DATA constants<>+2976(SB)/8, $0x4000000040000000
-DATA constants<>+2984(SB)/8, $0x4000000040000000
-DATA constants<>+2992(SB)/8, $0x4000000040000000
-DATA constants<>+3000(SB)/8, $0x4000000040000000
-DATA constants<>+3008(SB)/8, $0xc0000000c0000000
-DATA constants<>+3016(SB)/8, $0xc0000000c0000000
-DATA constants<>+3024(SB)/8, $0xc0000000c0000000
-DATA constants<>+3032(SB)/8, $0xc0000000c0000000
-DATA constants<>+3040(SB)/8, $0xc0000000c0000000
-DATA constants<>+3048(SB)/8, $0xc0000000c0000000
-DATA constants<>+3056(SB)/8, $0xc0000000c0000000
-DATA constants<>+3064(SB)/8, $0xc0000000c0000000
-DATA constants<>+3072(SB)/8, $0x4080000040800000
-DATA constants<>+3080(SB)/8, $0x4080000040800000
-DATA constants<>+3088(SB)/8, $0x4080000040800000
-DATA constants<>+3096(SB)/8, $0x4080000040800000
-DATA constants<>+3104(SB)/8, $0x4080000040800000
-DATA constants<>+3112(SB)/8, $0x4080000040800000
-DATA constants<>+3120(SB)/8, $0x4080000040800000
-DATA constants<>+3128(SB)/8, $0x4080000040800000
-DATA constants<>+3136(SB)/8, $0x3e8000003e800000
-DATA constants<>+3144(SB)/8, $0x3e8000003e800000
-DATA constants<>+3152(SB)/8, $0x3e8000003e800000
-DATA constants<>+3160(SB)/8, $0x3e8000003e800000
-DATA constants<>+3168(SB)/8, $0x3e8000003e800000
-DATA constants<>+3176(SB)/8, $0x3e8000003e800000
-DATA constants<>+3184(SB)/8, $0x3e8000003e800000
-DATA constants<>+3192(SB)/8, $0x3e8000003e800000
-DATA constants<>+3200(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3208(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3216(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3224(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3232(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3240(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3248(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3256(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+3264(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3272(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3280(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3288(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3296(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3304(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3312(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3320(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+3328(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3336(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3344(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3352(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3360(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3368(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3376(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3384(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+3392(SB)/8, $0x3c0888893c088889
-DATA constants<>+3400(SB)/8, $0x3c0888893c088889
-DATA constants<>+3408(SB)/8, $0x3c0888893c088889
-DATA constants<>+3416(SB)/8, $0x3c0888893c088889
-DATA constants<>+3424(SB)/8, $0x3c0888893c088889
-DATA constants<>+3432(SB)/8, $0x3c0888893c088889
-DATA constants<>+3440(SB)/8, $0x3c0888893c088889
-DATA constants<>+3448(SB)/8, $0x3c0888893c088889
-DATA constants<>+3456(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3464(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3472(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3480(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3488(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3496(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3504(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3512(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+3520(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3528(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3536(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3544(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3552(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3560(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3568(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3576(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+3584(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3592(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3600(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3608(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3616(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3624(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3632(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3640(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+3648(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3656(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3664(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3672(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3680(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3688(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3696(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3704(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+3712(SB)/8, $0xbf000000bf000000
-DATA constants<>+3720(SB)/8, $0xbf000000bf000000
-DATA constants<>+3728(SB)/8, $0xbf000000bf000000
-DATA constants<>+3736(SB)/8, $0xbf000000bf000000
-DATA constants<>+3744(SB)/8, $0xbf000000bf000000
-DATA constants<>+3752(SB)/8, $0xbf000000bf000000
-DATA constants<>+3760(SB)/8, $0xbf000000bf000000
-DATA constants<>+3768(SB)/8, $0xbf000000bf000000
-DATA constants<>+3776(SB)/8, $0x8000000080000000
-DATA constants<>+3784(SB)/8, $0x8000000080000000
-DATA constants<>+3792(SB)/8, $0x8000000080000000
-DATA constants<>+3800(SB)/8, $0x8000000080000000
-DATA constants<>+3808(SB)/8, $0x8000000080000000
-DATA constants<>+3816(SB)/8, $0x8000000080000000
-DATA constants<>+3824(SB)/8, $0x8000000080000000
-DATA constants<>+3832(SB)/8, $0x8000000080000000
-DATA constants<>+3840(SB)/8, $0x0000001000000000
-DATA constants<>+3848(SB)/8, $0x0000001100000001
-DATA constants<>+3856(SB)/8, $0x0000001200000002
-DATA constants<>+3864(SB)/8, $0x0000001300000003
-DATA constants<>+3872(SB)/8, $0x0000001400000004
-DATA constants<>+3880(SB)/8, $0x0000001500000005
-DATA constants<>+3888(SB)/8, $0x0000001600000006
-DATA constants<>+3896(SB)/8, $0x0000001700000007
-DATA constants<>+3904(SB)/8, $0x0000001800000008
-DATA constants<>+3912(SB)/8, $0x0000001900000009
-DATA constants<>+3920(SB)/8, $0x0000001a0000000a
-DATA constants<>+3928(SB)/8, $0x0000001b0000000b
-DATA constants<>+3936(SB)/8, $0x0000001c0000000c
-DATA constants<>+3944(SB)/8, $0x0000001d0000000d
-DATA constants<>+3952(SB)/8, $0x0000001e0000000e
-DATA constants<>+3960(SB)/8, $0x0000001f0000000f
-DATA constants<>+3968(SB)/8, $0x3ff0000000000000
-DATA constants<>+3976(SB)/8, $0x3ff0000000000000
-DATA constants<>+3984(SB)/8, $0x3ff0000000000000
-DATA constants<>+3992(SB)/8, $0x3ff0000000000000
-DATA constants<>+4000(SB)/8, $0x3ff0000000000000
-DATA constants<>+4008(SB)/8, $0x3ff0000000000000
-DATA constants<>+4016(SB)/8, $0x3ff0000000000000
-DATA constants<>+4024(SB)/8, $0x3ff0000000000000
-DATA constants<>+4032(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4040(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4048(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4056(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4064(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4072(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4080(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4088(SB)/8, $0x3fefffffffffffff
-DATA constants<>+4096(SB)/8, $0x00095f619980c433
-DATA constants<>+4104(SB)/8, $0x00095f619980c433
-DATA constants<>+4112(SB)/8, $0x00095f619980c433
-DATA constants<>+4120(SB)/8, $0x00095f619980c433
-DATA constants<>+4128(SB)/8, $0x00095f619980c433
-DATA constants<>+4136(SB)/8, $0x00095f619980c433
-DATA constants<>+4144(SB)/8, $0x00095f619980c433
-DATA constants<>+4152(SB)/8, $0x00095f619980c433
-DATA constants<>+4160(SB)/8, $0x000fffffffffffff
-DATA constants<>+4168(SB)/8, $0x000fffffffffffff
-DATA constants<>+4176(SB)/8, $0x000fffffffffffff
-DATA constants<>+4184(SB)/8, $0x000fffffffffffff
-DATA constants<>+4192(SB)/8, $0x000fffffffffffff
-DATA constants<>+4200(SB)/8, $0x000fffffffffffff
-DATA constants<>+4208(SB)/8, $0x000fffffffffffff
-DATA constants<>+4216(SB)/8, $0x000fffffffffffff
-DATA constants<>+4224(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4232(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4240(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4248(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4256(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4264(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4272(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4280(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+4288(SB)/8, $0x4338000000000000
-DATA constants<>+4296(SB)/8, $0x4338000000000000
-DATA constants<>+4304(SB)/8, $0x4338000000000000
-DATA constants<>+4312(SB)/8, $0x4338000000000000
-DATA constants<>+4320(SB)/8, $0x4338000000000000
-DATA constants<>+4328(SB)/8, $0x4338000000000000
-DATA constants<>+4336(SB)/8, $0x4338000000000000
-DATA constants<>+4344(SB)/8, $0x4338000000000000
-DATA constants<>+4352(SB)/8, $0x43380000000003ff
-DATA constants<>+4360(SB)/8, $0x43380000000003ff
-DATA constants<>+4368(SB)/8, $0x43380000000003ff
-DATA constants<>+4376(SB)/8, $0x43380000000003ff
-DATA constants<>+4384(SB)/8, $0x43380000000003ff
-DATA constants<>+4392(SB)/8, $0x43380000000003ff
-DATA constants<>+4400(SB)/8, $0x43380000000003ff
-DATA constants<>+4408(SB)/8, $0x43380000000003ff
-DATA constants<>+4416(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4424(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4432(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4440(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4448(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4456(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4464(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4472(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+4480(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4488(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4496(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4504(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4512(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4520(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4528(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4536(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+4544(SB)/8, $0x3fc1111111111111
-DATA constants<>+4552(SB)/8, $0x3fc1111111111111
-DATA constants<>+4560(SB)/8, $0x3fc1111111111111
-DATA constants<>+4568(SB)/8, $0x3fc1111111111111
-DATA constants<>+4576(SB)/8, $0x3fc1111111111111
-DATA constants<>+4584(SB)/8, $0x3fc1111111111111
-DATA constants<>+4592(SB)/8, $0x3fc1111111111111
-DATA constants<>+4600(SB)/8, $0x3fc1111111111111
-DATA constants<>+4608(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4616(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4624(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4632(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4640(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4648(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4656(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4664(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+4672(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4680(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4688(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4696(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4704(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4712(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4720(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4728(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+4736(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4744(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4752(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4760(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4768(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4776(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4784(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4792(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+4800(SB)/8, $0x3fd2492492492492
-DATA constants<>+4808(SB)/8, $0x3fd2492492492492
-DATA constants<>+4816(SB)/8, $0x3fd2492492492492
-DATA constants<>+4824(SB)/8, $0x3fd2492492492492
-DATA constants<>+4832(SB)/8, $0x3fd2492492492492
-DATA constants<>+4840(SB)/8, $0x3fd2492492492492
-DATA constants<>+4848(SB)/8, $0x3fd2492492492492
-DATA constants<>+4856(SB)/8, $0x3fd2492492492492
-DATA constants<>+4864(SB)/8, $0x3fd999999999999a
-DATA constants<>+4872(SB)/8, $0x3fd999999999999a
-DATA constants<>+4880(SB)/8, $0x3fd999999999999a
-DATA constants<>+4888(SB)/8, $0x3fd999999999999a
-DATA constants<>+4896(SB)/8, $0x3fd999999999999a
-DATA constants<>+4904(SB)/8, $0x3fd999999999999a
-DATA constants<>+4912(SB)/8, $0x3fd999999999999a
-DATA constants<>+4920(SB)/8, $0x3fd999999999999a
-DATA constants<>+4928(SB)/8, $0x3fe5555555555555
-DATA constants<>+4936(SB)/8, $0x3fe5555555555555
-DATA constants<>+4944(SB)/8, $0x3fe5555555555555
-DATA constants<>+4952(SB)/8, $0x3fe5555555555555
-DATA constants<>+4960(SB)/8, $0x3fe5555555555555
-DATA constants<>+4968(SB)/8, $0x3fe5555555555555
-DATA constants<>+4976(SB)/8, $0x3fe5555555555555
-DATA constants<>+4984(SB)/8, $0x3fe5555555555555
-DATA constants<>+4992(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5000(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5008(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5016(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5024(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5032(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5040(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5048(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+5056(SB)/8, $0x3fe6300000000000
-DATA constants<>+5064(SB)/8, $0x3fe6300000000000
-DATA constants<>+5072(SB)/8, $0x3fe6300000000000
-DATA constants<>+5080(SB)/8, $0x3fe6300000000000
-DATA constants<>+5088(SB)/8, $0x3fe6300000000000
-DATA constants<>+5096(SB)/8, $0x3fe6300000000000
-DATA constants<>+5104(SB)/8, $0x3fe6300000000000
-DATA constants<>+5112(SB)/8, $0x3fe6300000000000
-DATA constants<>+5120(SB)/8, $0x4000000000000000
-DATA constants<>+5128(SB)/8, $0x4000000000000000
-DATA constants<>+5136(SB)/8, $0x4000000000000000
-DATA constants<>+5144(SB)/8, $0x4000000000000000
-DATA constants<>+5152(SB)/8, $0x4000000000000000
-DATA constants<>+5160(SB)/8, $0x4000000000000000
-DATA constants<>+5168(SB)/8, $0x4000000000000000
-DATA constants<>+5176(SB)/8, $0x4000000000000000
-DATA constants<>+5184(SB)/8, $0xc000000000000000
-DATA constants<>+5192(SB)/8, $0xc000000000000000
-DATA constants<>+5200(SB)/8, $0xc000000000000000
-DATA constants<>+5208(SB)/8, $0xc000000000000000
-DATA constants<>+5216(SB)/8, $0xc000000000000000
-DATA constants<>+5224(SB)/8, $0xc000000000000000
-DATA constants<>+5232(SB)/8, $0xc000000000000000
-DATA constants<>+5240(SB)/8, $0xc000000000000000
-DATA constants<>+5248(SB)/8, $0x4010000000000000
-DATA constants<>+5256(SB)/8, $0x4010000000000000
-DATA constants<>+5264(SB)/8, $0x4010000000000000
-DATA constants<>+5272(SB)/8, $0x4010000000000000
-DATA constants<>+5280(SB)/8, $0x4010000000000000
-DATA constants<>+5288(SB)/8, $0x4010000000000000
-DATA constants<>+5296(SB)/8, $0x4010000000000000
-DATA constants<>+5304(SB)/8, $0x4010000000000000
-DATA constants<>+5312(SB)/8, $0x3fd0000000000000
-DATA constants<>+5320(SB)/8, $0x3fd0000000000000
-DATA constants<>+5328(SB)/8, $0x3fd0000000000000
-DATA constants<>+5336(SB)/8, $0x3fd0000000000000
-DATA constants<>+5344(SB)/8, $0x3fd0000000000000
-DATA constants<>+5352(SB)/8, $0x3fd0000000000000
-DATA constants<>+5360(SB)/8, $0x3fd0000000000000
-DATA constants<>+5368(SB)/8, $0x3fd0000000000000
-DATA constants<>+5376(SB)/8, $0x401921fb54442d18
-DATA constants<>+5384(SB)/8, $0x401921fb54442d18
-DATA constants<>+5392(SB)/8, $0x401921fb54442d18
-DATA constants<>+5400(SB)/8, $0x401921fb54442d18
-DATA constants<>+5408(SB)/8, $0x401921fb54442d18
-DATA constants<>+5416(SB)/8, $0x401921fb54442d18
-DATA constants<>+5424(SB)/8, $0x401921fb54442d18
-DATA constants<>+5432(SB)/8, $0x401921fb54442d18
-DATA constants<>+5440(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5448(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5456(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5464(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5472(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5480(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5488(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5496(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+5504(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5512(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5520(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5528(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5536(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5544(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5552(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5560(SB)/8, $0x3de6124613a86d09
-DATA constants<>+5568(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5576(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5584(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5592(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5600(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5608(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5616(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5624(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+5632(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5640(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5648(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5656(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5664(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5672(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5680(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5688(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+5696(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5704(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5712(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5720(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5728(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5736(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5744(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5752(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+5760(SB)/8, $0x3f81111111111111
-DATA constants<>+5768(SB)/8, $0x3f81111111111111
-DATA constants<>+5776(SB)/8, $0x3f81111111111111
-DATA constants<>+5784(SB)/8, $0x3f81111111111111
-DATA constants<>+5792(SB)/8, $0x3f81111111111111
-DATA constants<>+5800(SB)/8, $0x3f81111111111111
-DATA constants<>+5808(SB)/8, $0x3f81111111111111
-DATA constants<>+5816(SB)/8, $0x3f81111111111111
-DATA constants<>+5824(SB)/8, $0xbfc5555555555555
-DATA constants<>+5832(SB)/8, $0xbfc5555555555555
-DATA constants<>+5840(SB)/8, $0xbfc5555555555555
-DATA constants<>+5848(SB)/8, $0xbfc5555555555555
-DATA constants<>+5856(SB)/8, $0xbfc5555555555555
-DATA constants<>+5864(SB)/8, $0xbfc5555555555555
-DATA constants<>+5872(SB)/8, $0xbfc5555555555555
-DATA constants<>+5880(SB)/8, $0xbfc5555555555555
-DATA constants<>+5888(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5896(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5904(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5912(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5920(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5928(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5936(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5944(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+5952(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+5960(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+5968(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+5976(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+5984(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+5992(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+6000(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+6008(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+6016(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6024(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6032(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6040(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6048(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6056(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6064(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6072(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+6080(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6088(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6096(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6104(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6112(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6120(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6128(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6136(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+6144(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6152(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6160(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6168(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6176(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6184(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6192(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6200(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+6208(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6216(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6224(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6232(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6240(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6248(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6256(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6264(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+6272(SB)/8, $0x3fa5555555555555
-DATA constants<>+6280(SB)/8, $0x3fa5555555555555
-DATA constants<>+6288(SB)/8, $0x3fa5555555555555
-DATA constants<>+6296(SB)/8, $0x3fa5555555555555
-DATA constants<>+6304(SB)/8, $0x3fa5555555555555
-DATA constants<>+6312(SB)/8, $0x3fa5555555555555
-DATA constants<>+6320(SB)/8, $0x3fa5555555555555
-DATA constants<>+6328(SB)/8, $0x3fa5555555555555
-DATA constants<>+6336(SB)/8, $0xbfe0000000000000
-DATA constants<>+6344(SB)/8, $0xbfe0000000000000
-DATA constants<>+6352(SB)/8, $0xbfe0000000000000
-DATA constants<>+6360(SB)/8, $0xbfe0000000000000
-DATA constants<>+6368(SB)/8, $0xbfe0000000000000
-DATA constants<>+6376(SB)/8, $0xbfe0000000000000
-DATA constants<>+6384(SB)/8, $0xbfe0000000000000
-DATA constants<>+6392(SB)/8, $0xbfe0000000000000
-DATA constants<>+6400(SB)/8, $0x8000000000000000
-DATA constants<>+6408(SB)/8, $0x8000000000000000
-DATA constants<>+6416(SB)/8, $0x8000000000000000
-DATA constants<>+6424(SB)/8, $0x8000000000000000
-DATA constants<>+6432(SB)/8, $0x8000000000000000
-DATA constants<>+6440(SB)/8, $0x8000000000000000
-DATA constants<>+6448(SB)/8, $0x8000000000000000
-DATA constants<>+6456(SB)/8, $0x8000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $6464
+DATA constants<>+224(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+232(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+240(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+248(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+256(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+264(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+272(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+280(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+288(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+296(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+304(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+312(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+320(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+328(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+336(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+344(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+352(SB)/8, $0x3f3180003f318000
+DATA constants<>+360(SB)/8, $0x3f3180003f318000
+DATA constants<>+368(SB)/8, $0x3f3180003f318000
+DATA constants<>+376(SB)/8, $0x3f3180003f318000
+DATA constants<>+384(SB)/8, $0x4000000040000000
+DATA constants<>+392(SB)/8, $0x4000000040000000
+DATA constants<>+400(SB)/8, $0x4000000040000000
+DATA constants<>+408(SB)/8, $0x4000000040000000
+DATA constants<>+416(SB)/8, $0xc0000000c0000000
+DATA constants<>+424(SB)/8, $0xc0000000c0000000
+DATA constants<>+432(SB)/8, $0xc0000000c0000000
+DATA constants<>+440(SB)/8, $0xc0000000c0000000
+DATA constants<>+448(SB)/8, $0x4080000040800000
+DATA constants<>+456(SB)/8, $0x4080000040800000
+DATA constants<>+464(SB)/8, $0x4080000040800000
+DATA constants<>+472(SB)/8, $0x4080000040800000
+DATA constants<>+480(SB)/8, $0x3e8000003e800000
+DATA constants<>+488(SB)/8, $0x3e8000003e800000
+DATA constants<>+496(SB)/8, $0x3e8000003e800000
+DATA constants<>+504(SB)/8, $0x3e8000003e800000
+DATA constants<>+512(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+520(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+528(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+536(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+544(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+552(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+560(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+568(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+576(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+584(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+592(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+600(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+608(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+616(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+624(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+632(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+640(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+648(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+656(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+664(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+672(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+680(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+688(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+696(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+704(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+712(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+720(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+728(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+736(SB)/8, $0xbf000000bf000000
+DATA constants<>+744(SB)/8, $0xbf000000bf000000
+DATA constants<>+752(SB)/8, $0xbf000000bf000000
+DATA constants<>+760(SB)/8, $0xbf000000bf000000
+DATA constants<>+768(SB)/8, $0x8000000080000000
+DATA constants<>+776(SB)/8, $0x8000000080000000
+DATA constants<>+784(SB)/8, $0x8000000080000000
+DATA constants<>+792(SB)/8, $0x8000000080000000
+DATA constants<>+800(SB)/8, $0x3ff0000000000000
+DATA constants<>+808(SB)/8, $0x3ff0000000000000
+DATA constants<>+816(SB)/8, $0x3ff0000000000000
+DATA constants<>+824(SB)/8, $0x3ff0000000000000
+DATA constants<>+832(SB)/8, $0x3fefffffffffffff
+DATA constants<>+840(SB)/8, $0x3fefffffffffffff
+DATA constants<>+848(SB)/8, $0x3fefffffffffffff
+DATA constants<>+856(SB)/8, $0x3fefffffffffffff
+DATA constants<>+864(SB)/8, $0x00095f619980c433
+DATA constants<>+872(SB)/8, $0x00095f619980c433
+DATA constants<>+880(SB)/8, $0x00095f619980c433
+DATA constants<>+888(SB)/8, $0x00095f619980c433
+DATA constants<>+896(SB)/8, $0x000fffffffffffff
+DATA constants<>+904(SB)/8, $0x000fffffffffffff
+DATA constants<>+912(SB)/8, $0x000fffffffffffff
+DATA constants<>+920(SB)/8, $0x000fffffffffffff
+DATA constants<>+928(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+936(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+944(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+952(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+960(SB)/8, $0x4338000000000000
+DATA constants<>+968(SB)/8, $0x4338000000000000
+DATA constants<>+976(SB)/8, $0x4338000000000000
+DATA constants<>+984(SB)/8, $0x4338000000000000
+DATA constants<>+992(SB)/8, $0x43380000000003ff
+DATA constants<>+1000(SB)/8, $0x43380000000003ff
+DATA constants<>+1008(SB)/8, $0x43380000000003ff
+DATA constants<>+1016(SB)/8, $0x43380000000003ff
+DATA constants<>+1024(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1032(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1040(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1048(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1056(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1064(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1072(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1080(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1088(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1096(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1104(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1112(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1120(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1128(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1136(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1144(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1152(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1160(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1168(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1176(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1184(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1192(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1200(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1208(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1216(SB)/8, $0x3fe5555555555592
+DATA constants<>+1224(SB)/8, $0x3fe5555555555592
+DATA constants<>+1232(SB)/8, $0x3fe5555555555592
+DATA constants<>+1240(SB)/8, $0x3fe5555555555592
+DATA constants<>+1248(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1256(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1264(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1272(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1280(SB)/8, $0x3fe6300000000000
+DATA constants<>+1288(SB)/8, $0x3fe6300000000000
+DATA constants<>+1296(SB)/8, $0x3fe6300000000000
+DATA constants<>+1304(SB)/8, $0x3fe6300000000000
+DATA constants<>+1312(SB)/8, $0x4000000000000000
+DATA constants<>+1320(SB)/8, $0x4000000000000000
+DATA constants<>+1328(SB)/8, $0x4000000000000000
+DATA constants<>+1336(SB)/8, $0x4000000000000000
+DATA constants<>+1344(SB)/8, $0xc000000000000000
+DATA constants<>+1352(SB)/8, $0xc000000000000000
+DATA constants<>+1360(SB)/8, $0xc000000000000000
+DATA constants<>+1368(SB)/8, $0xc000000000000000
+DATA constants<>+1376(SB)/8, $0x4010000000000000
+DATA constants<>+1384(SB)/8, $0x4010000000000000
+DATA constants<>+1392(SB)/8, $0x4010000000000000
+DATA constants<>+1400(SB)/8, $0x4010000000000000
+DATA constants<>+1408(SB)/8, $0x3fd0000000000000
+DATA constants<>+1416(SB)/8, $0x3fd0000000000000
+DATA constants<>+1424(SB)/8, $0x3fd0000000000000
+DATA constants<>+1432(SB)/8, $0x3fd0000000000000
+DATA constants<>+1440(SB)/8, $0x401921fb54442d18
+DATA constants<>+1448(SB)/8, $0x401921fb54442d18
+DATA constants<>+1456(SB)/8, $0x401921fb54442d18
+DATA constants<>+1464(SB)/8, $0x401921fb54442d18
+DATA constants<>+1472(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+1480(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+1488(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+1496(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+1504(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+1512(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+1520(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+1528(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+1536(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+1544(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+1552(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+1560(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+1568(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+1576(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+1584(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+1592(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+1600(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+1608(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+1616(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+1624(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+1632(SB)/8, $0xbfc5555555555548
+DATA constants<>+1640(SB)/8, $0xbfc5555555555548
+DATA constants<>+1648(SB)/8, $0xbfc5555555555548
+DATA constants<>+1656(SB)/8, $0xbfc5555555555548
+DATA constants<>+1664(SB)/8, $0xbda8f75440682175
+DATA constants<>+1672(SB)/8, $0xbda8f75440682175
+DATA constants<>+1680(SB)/8, $0xbda8f75440682175
+DATA constants<>+1688(SB)/8, $0xbda8f75440682175
+DATA constants<>+1696(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+1704(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+1712(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+1720(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+1728(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1736(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1744(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1752(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1760(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1768(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1776(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1784(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1792(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1800(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1808(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1816(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1824(SB)/8, $0x3fa5555555555539
+DATA constants<>+1832(SB)/8, $0x3fa5555555555539
+DATA constants<>+1840(SB)/8, $0x3fa5555555555539
+DATA constants<>+1848(SB)/8, $0x3fa5555555555539
+DATA constants<>+1856(SB)/8, $0xbfe0000000000000
+DATA constants<>+1864(SB)/8, $0xbfe0000000000000
+DATA constants<>+1872(SB)/8, $0xbfe0000000000000
+DATA constants<>+1880(SB)/8, $0xbfe0000000000000
+DATA constants<>+1888(SB)/8, $0x8000000000000000
+DATA constants<>+1896(SB)/8, $0x8000000000000000
+DATA constants<>+1904(SB)/8, $0x8000000000000000
+DATA constants<>+1912(SB)/8, $0x8000000000000000
+DATA constants<>+1920(SB)/8, $0x3f8000003f800000
+DATA constants<>+1928(SB)/8, $0x3f8000003f800000
+DATA constants<>+1936(SB)/8, $0x3f8000003f800000
+DATA constants<>+1944(SB)/8, $0x3f8000003f800000
+DATA constants<>+1952(SB)/8, $0x3f8000003f800000
+DATA constants<>+1960(SB)/8, $0x3f8000003f800000
+DATA constants<>+1968(SB)/8, $0x3f8000003f800000
+DATA constants<>+1976(SB)/8, $0x3f8000003f800000
+DATA constants<>+1984(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1992(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2000(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2008(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2016(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2024(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2032(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2040(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2048(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2056(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2064(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2072(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2080(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2088(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2096(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2104(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+2112(SB)/8, $0x007fffff007fffff
+DATA constants<>+2120(SB)/8, $0x007fffff007fffff
+DATA constants<>+2128(SB)/8, $0x007fffff007fffff
+DATA constants<>+2136(SB)/8, $0x007fffff007fffff
+DATA constants<>+2144(SB)/8, $0x007fffff007fffff
+DATA constants<>+2152(SB)/8, $0x007fffff007fffff
+DATA constants<>+2160(SB)/8, $0x007fffff007fffff
+DATA constants<>+2168(SB)/8, $0x007fffff007fffff
+DATA constants<>+2176(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2184(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2192(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2200(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2208(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2216(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2224(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2232(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2240(SB)/8, $0x4b4000004b400000
+DATA constants<>+2248(SB)/8, $0x4b4000004b400000
+DATA constants<>+2256(SB)/8, $0x4b4000004b400000
+DATA constants<>+2264(SB)/8, $0x4b4000004b400000
+DATA constants<>+2272(SB)/8, $0x4b4000004b400000
+DATA constants<>+2280(SB)/8, $0x4b4000004b400000
+DATA constants<>+2288(SB)/8, $0x4b4000004b400000
+DATA constants<>+2296(SB)/8, $0x4b4000004b400000
+DATA constants<>+2304(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2312(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2320(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2328(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2336(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2344(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2352(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2360(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+2368(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2376(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2384(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2392(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2400(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2408(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2416(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2424(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+2432(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2440(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2448(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2456(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2464(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2472(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2480(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2488(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+2496(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2504(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2512(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2520(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2528(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2536(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2544(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2552(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+2560(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2568(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2576(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2584(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2592(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2600(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2608(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2616(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+2624(SB)/8, $0x3f3180003f318000
+DATA constants<>+2632(SB)/8, $0x3f3180003f318000
+DATA constants<>+2640(SB)/8, $0x3f3180003f318000
+DATA constants<>+2648(SB)/8, $0x3f3180003f318000
+DATA constants<>+2656(SB)/8, $0x3f3180003f318000
+DATA constants<>+2664(SB)/8, $0x3f3180003f318000
+DATA constants<>+2672(SB)/8, $0x3f3180003f318000
+DATA constants<>+2680(SB)/8, $0x3f3180003f318000
+DATA constants<>+2688(SB)/8, $0x4000000040000000
+DATA constants<>+2696(SB)/8, $0x4000000040000000
+DATA constants<>+2704(SB)/8, $0x4000000040000000
+DATA constants<>+2712(SB)/8, $0x4000000040000000
+DATA constants<>+2720(SB)/8, $0x4000000040000000
+DATA constants<>+2728(SB)/8, $0x4000000040000000
+DATA constants<>+2736(SB)/8, $0x4000000040000000
+DATA constants<>+2744(SB)/8, $0x4000000040000000
+DATA constants<>+2752(SB)/8, $0xc0000000c0000000
+DATA constants<>+2760(SB)/8, $0xc0000000c0000000
+DATA constants<>+2768(SB)/8, $0xc0000000c0000000
+DATA constants<>+2776(SB)/8, $0xc0000000c0000000
+DATA constants<>+2784(SB)/8, $0xc0000000c0000000
+DATA constants<>+2792(SB)/8, $0xc0000000c0000000
+DATA constants<>+2800(SB)/8, $0xc0000000c0000000
+DATA constants<>+2808(SB)/8, $0xc0000000c0000000
+DATA constants<>+2816(SB)/8, $0x4080000040800000
+DATA constants<>+2824(SB)/8, $0x4080000040800000
+DATA constants<>+2832(SB)/8, $0x4080000040800000
+DATA constants<>+2840(SB)/8, $0x4080000040800000
+DATA constants<>+2848(SB)/8, $0x4080000040800000
+DATA constants<>+2856(SB)/8, $0x4080000040800000
+DATA constants<>+2864(SB)/8, $0x4080000040800000
+DATA constants<>+2872(SB)/8, $0x4080000040800000
+DATA constants<>+2880(SB)/8, $0x3e8000003e800000
+DATA constants<>+2888(SB)/8, $0x3e8000003e800000
+DATA constants<>+2896(SB)/8, $0x3e8000003e800000
+DATA constants<>+2904(SB)/8, $0x3e8000003e800000
+DATA constants<>+2912(SB)/8, $0x3e8000003e800000
+DATA constants<>+2920(SB)/8, $0x3e8000003e800000
+DATA constants<>+2928(SB)/8, $0x3e8000003e800000
+DATA constants<>+2936(SB)/8, $0x3e8000003e800000
+DATA constants<>+2944(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2952(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2960(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2968(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2976(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2984(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+2992(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+3000(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+3008(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3016(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3024(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3032(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3040(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3048(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3056(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3064(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+3072(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3080(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3088(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3096(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3104(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3112(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3120(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3128(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+3136(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3144(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3152(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3160(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3168(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3176(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3184(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3192(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+3200(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3208(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3216(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3224(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3232(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3240(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3248(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3256(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+3264(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3272(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3280(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3288(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3296(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3304(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3312(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3320(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+3328(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3336(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3344(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3352(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3360(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3368(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3376(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3384(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+3392(SB)/8, $0xbf000000bf000000
+DATA constants<>+3400(SB)/8, $0xbf000000bf000000
+DATA constants<>+3408(SB)/8, $0xbf000000bf000000
+DATA constants<>+3416(SB)/8, $0xbf000000bf000000
+DATA constants<>+3424(SB)/8, $0xbf000000bf000000
+DATA constants<>+3432(SB)/8, $0xbf000000bf000000
+DATA constants<>+3440(SB)/8, $0xbf000000bf000000
+DATA constants<>+3448(SB)/8, $0xbf000000bf000000
+DATA constants<>+3456(SB)/8, $0x8000000080000000
+DATA constants<>+3464(SB)/8, $0x8000000080000000
+DATA constants<>+3472(SB)/8, $0x8000000080000000
+DATA constants<>+3480(SB)/8, $0x8000000080000000
+DATA constants<>+3488(SB)/8, $0x8000000080000000
+DATA constants<>+3496(SB)/8, $0x8000000080000000
+DATA constants<>+3504(SB)/8, $0x8000000080000000
+DATA constants<>+3512(SB)/8, $0x8000000080000000
+DATA constants<>+3520(SB)/8, $0x0000001000000000
+DATA constants<>+3528(SB)/8, $0x0000001100000001
+DATA constants<>+3536(SB)/8, $0x0000001200000002
+DATA constants<>+3544(SB)/8, $0x0000001300000003
+DATA constants<>+3552(SB)/8, $0x0000001400000004
+DATA constants<>+3560(SB)/8, $0x0000001500000005
+DATA constants<>+3568(SB)/8, $0x0000001600000006
+DATA constants<>+3576(SB)/8, $0x0000001700000007
+DATA constants<>+3584(SB)/8, $0x0000001800000008
+DATA constants<>+3592(SB)/8, $0x0000001900000009
+DATA constants<>+3600(SB)/8, $0x0000001a0000000a
+DATA constants<>+3608(SB)/8, $0x0000001b0000000b
+DATA constants<>+3616(SB)/8, $0x0000001c0000000c
+DATA constants<>+3624(SB)/8, $0x0000001d0000000d
+DATA constants<>+3632(SB)/8, $0x0000001e0000000e
+DATA constants<>+3640(SB)/8, $0x0000001f0000000f
+DATA constants<>+3648(SB)/8, $0x3ff0000000000000
+DATA constants<>+3656(SB)/8, $0x3ff0000000000000
+DATA constants<>+3664(SB)/8, $0x3ff0000000000000
+DATA constants<>+3672(SB)/8, $0x3ff0000000000000
+DATA constants<>+3680(SB)/8, $0x3ff0000000000000
+DATA constants<>+3688(SB)/8, $0x3ff0000000000000
+DATA constants<>+3696(SB)/8, $0x3ff0000000000000
+DATA constants<>+3704(SB)/8, $0x3ff0000000000000
+DATA constants<>+3712(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3720(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3728(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3736(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3744(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3752(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3760(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3768(SB)/8, $0x3fefffffffffffff
+DATA constants<>+3776(SB)/8, $0x00095f619980c433
+DATA constants<>+3784(SB)/8, $0x00095f619980c433
+DATA constants<>+3792(SB)/8, $0x00095f619980c433
+DATA constants<>+3800(SB)/8, $0x00095f619980c433
+DATA constants<>+3808(SB)/8, $0x00095f619980c433
+DATA constants<>+3816(SB)/8, $0x00095f619980c433
+DATA constants<>+3824(SB)/8, $0x00095f619980c433
+DATA constants<>+3832(SB)/8, $0x00095f619980c433
+DATA constants<>+3840(SB)/8, $0x000fffffffffffff
+DATA constants<>+3848(SB)/8, $0x000fffffffffffff
+DATA constants<>+3856(SB)/8, $0x000fffffffffffff
+DATA constants<>+3864(SB)/8, $0x000fffffffffffff
+DATA constants<>+3872(SB)/8, $0x000fffffffffffff
+DATA constants<>+3880(SB)/8, $0x000fffffffffffff
+DATA constants<>+3888(SB)/8, $0x000fffffffffffff
+DATA constants<>+3896(SB)/8, $0x000fffffffffffff
+DATA constants<>+3904(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3912(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3920(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3928(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3936(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3944(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3952(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3960(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+3968(SB)/8, $0x4338000000000000
+DATA constants<>+3976(SB)/8, $0x4338000000000000
+DATA constants<>+3984(SB)/8, $0x4338000000000000
+DATA constants<>+3992(SB)/8, $0x4338000000000000
+DATA constants<>+4000(SB)/8, $0x4338000000000000
+DATA constants<>+4008(SB)/8, $0x4338000000000000
+DATA constants<>+4016(SB)/8, $0x4338000000000000
+DATA constants<>+4024(SB)/8, $0x4338000000000000
+DATA constants<>+4032(SB)/8, $0x43380000000003ff
+DATA constants<>+4040(SB)/8, $0x43380000000003ff
+DATA constants<>+4048(SB)/8, $0x43380000000003ff
+DATA constants<>+4056(SB)/8, $0x43380000000003ff
+DATA constants<>+4064(SB)/8, $0x43380000000003ff
+DATA constants<>+4072(SB)/8, $0x43380000000003ff
+DATA constants<>+4080(SB)/8, $0x43380000000003ff
+DATA constants<>+4088(SB)/8, $0x43380000000003ff
+DATA constants<>+4096(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4104(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4112(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4120(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4128(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4136(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4144(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4152(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+4160(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4168(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4176(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4184(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4192(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4200(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4208(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4216(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+4224(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4232(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4240(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4248(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4256(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4264(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4272(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4280(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+4288(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4296(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4304(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4312(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4320(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4328(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4336(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4344(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+4352(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4360(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4368(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4376(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4384(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4392(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4400(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4408(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+4416(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4424(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4432(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4440(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4448(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4456(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4464(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4472(SB)/8, $0x3fd999999997fee6
+DATA constants<>+4480(SB)/8, $0x3fe5555555555592
+DATA constants<>+4488(SB)/8, $0x3fe5555555555592
+DATA constants<>+4496(SB)/8, $0x3fe5555555555592
+DATA constants<>+4504(SB)/8, $0x3fe5555555555592
+DATA constants<>+4512(SB)/8, $0x3fe5555555555592
+DATA constants<>+4520(SB)/8, $0x3fe5555555555592
+DATA constants<>+4528(SB)/8, $0x3fe5555555555592
+DATA constants<>+4536(SB)/8, $0x3fe5555555555592
+DATA constants<>+4544(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4552(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4560(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4568(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4576(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4584(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4592(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4600(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+4608(SB)/8, $0x3fe6300000000000
+DATA constants<>+4616(SB)/8, $0x3fe6300000000000
+DATA constants<>+4624(SB)/8, $0x3fe6300000000000
+DATA constants<>+4632(SB)/8, $0x3fe6300000000000
+DATA constants<>+4640(SB)/8, $0x3fe6300000000000
+DATA constants<>+4648(SB)/8, $0x3fe6300000000000
+DATA constants<>+4656(SB)/8, $0x3fe6300000000000
+DATA constants<>+4664(SB)/8, $0x3fe6300000000000
+DATA constants<>+4672(SB)/8, $0x4000000000000000
+DATA constants<>+4680(SB)/8, $0x4000000000000000
+DATA constants<>+4688(SB)/8, $0x4000000000000000
+DATA constants<>+4696(SB)/8, $0x4000000000000000
+DATA constants<>+4704(SB)/8, $0x4000000000000000
+DATA constants<>+4712(SB)/8, $0x4000000000000000
+DATA constants<>+4720(SB)/8, $0x4000000000000000
+DATA constants<>+4728(SB)/8, $0x4000000000000000
+DATA constants<>+4736(SB)/8, $0xc000000000000000
+DATA constants<>+4744(SB)/8, $0xc000000000000000
+DATA constants<>+4752(SB)/8, $0xc000000000000000
+DATA constants<>+4760(SB)/8, $0xc000000000000000
+DATA constants<>+4768(SB)/8, $0xc000000000000000
+DATA constants<>+4776(SB)/8, $0xc000000000000000
+DATA constants<>+4784(SB)/8, $0xc000000000000000
+DATA constants<>+4792(SB)/8, $0xc000000000000000
+DATA constants<>+4800(SB)/8, $0x4010000000000000
+DATA constants<>+4808(SB)/8, $0x4010000000000000
+DATA constants<>+4816(SB)/8, $0x4010000000000000
+DATA constants<>+4824(SB)/8, $0x4010000000000000
+DATA constants<>+4832(SB)/8, $0x4010000000000000
+DATA constants<>+4840(SB)/8, $0x4010000000000000
+DATA constants<>+4848(SB)/8, $0x4010000000000000
+DATA constants<>+4856(SB)/8, $0x4010000000000000
+DATA constants<>+4864(SB)/8, $0x3fd0000000000000
+DATA constants<>+4872(SB)/8, $0x3fd0000000000000
+DATA constants<>+4880(SB)/8, $0x3fd0000000000000
+DATA constants<>+4888(SB)/8, $0x3fd0000000000000
+DATA constants<>+4896(SB)/8, $0x3fd0000000000000
+DATA constants<>+4904(SB)/8, $0x3fd0000000000000
+DATA constants<>+4912(SB)/8, $0x3fd0000000000000
+DATA constants<>+4920(SB)/8, $0x3fd0000000000000
+DATA constants<>+4928(SB)/8, $0x401921fb54442d18
+DATA constants<>+4936(SB)/8, $0x401921fb54442d18
+DATA constants<>+4944(SB)/8, $0x401921fb54442d18
+DATA constants<>+4952(SB)/8, $0x401921fb54442d18
+DATA constants<>+4960(SB)/8, $0x401921fb54442d18
+DATA constants<>+4968(SB)/8, $0x401921fb54442d18
+DATA constants<>+4976(SB)/8, $0x401921fb54442d18
+DATA constants<>+4984(SB)/8, $0x401921fb54442d18
+DATA constants<>+4992(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5000(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5008(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5016(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5024(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5032(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5040(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5048(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+5056(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5064(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5072(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5080(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5088(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5096(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5104(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5112(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+5120(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5128(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5136(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5144(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5152(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5160(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5168(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5176(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+5184(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5192(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5200(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5208(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5216(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5224(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5232(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5240(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+5248(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5256(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5264(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5272(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5280(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5288(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5296(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5304(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+5312(SB)/8, $0xbfc5555555555548
+DATA constants<>+5320(SB)/8, $0xbfc5555555555548
+DATA constants<>+5328(SB)/8, $0xbfc5555555555548
+DATA constants<>+5336(SB)/8, $0xbfc5555555555548
+DATA constants<>+5344(SB)/8, $0xbfc5555555555548
+DATA constants<>+5352(SB)/8, $0xbfc5555555555548
+DATA constants<>+5360(SB)/8, $0xbfc5555555555548
+DATA constants<>+5368(SB)/8, $0xbfc5555555555548
+DATA constants<>+5376(SB)/8, $0xbda8f75440682175
+DATA constants<>+5384(SB)/8, $0xbda8f75440682175
+DATA constants<>+5392(SB)/8, $0xbda8f75440682175
+DATA constants<>+5400(SB)/8, $0xbda8f75440682175
+DATA constants<>+5408(SB)/8, $0xbda8f75440682175
+DATA constants<>+5416(SB)/8, $0xbda8f75440682175
+DATA constants<>+5424(SB)/8, $0xbda8f75440682175
+DATA constants<>+5432(SB)/8, $0xbda8f75440682175
+DATA constants<>+5440(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5448(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5456(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5464(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5472(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5480(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5488(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5496(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+5504(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5512(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5520(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5528(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5536(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5544(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5552(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5560(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+5568(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5576(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5584(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5592(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5600(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5608(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5616(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5624(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+5632(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5640(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5648(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5656(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5664(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5672(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5680(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5688(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+5696(SB)/8, $0x3fa5555555555539
+DATA constants<>+5704(SB)/8, $0x3fa5555555555539
+DATA constants<>+5712(SB)/8, $0x3fa5555555555539
+DATA constants<>+5720(SB)/8, $0x3fa5555555555539
+DATA constants<>+5728(SB)/8, $0x3fa5555555555539
+DATA constants<>+5736(SB)/8, $0x3fa5555555555539
+DATA constants<>+5744(SB)/8, $0x3fa5555555555539
+DATA constants<>+5752(SB)/8, $0x3fa5555555555539
+DATA constants<>+5760(SB)/8, $0xbfe0000000000000
+DATA constants<>+5768(SB)/8, $0xbfe0000000000000
+DATA constants<>+5776(SB)/8, $0xbfe0000000000000
+DATA constants<>+5784(SB)/8, $0xbfe0000000000000
+DATA constants<>+5792(SB)/8, $0xbfe0000000000000
+DATA constants<>+5800(SB)/8, $0xbfe0000000000000
+DATA constants<>+5808(SB)/8, $0xbfe0000000000000
+DATA constants<>+5816(SB)/8, $0xbfe0000000000000
+DATA constants<>+5824(SB)/8, $0x8000000000000000
+DATA constants<>+5832(SB)/8, $0x8000000000000000
+DATA constants<>+5840(SB)/8, $0x8000000000000000
+DATA constants<>+5848(SB)/8, $0x8000000000000000
+DATA constants<>+5856(SB)/8, $0x8000000000000000
+DATA constants<>+5864(SB)/8, $0x8000000000000000
+DATA constants<>+5872(SB)/8, $0x8000000000000000
+DATA constants<>+5880(SB)/8, $0x8000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5888

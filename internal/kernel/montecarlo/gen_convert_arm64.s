@@ -214,74 +214,62 @@ loop6:
 	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
 	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
 	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
-	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
 	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
 	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e34dc14 // fmul v20.4s, v0.4s, v20.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e35dc55 // fmul v21.4s, v2.4s, v21.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e36dc96 // fmul v22.4s, v4.4s, v22.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x6e37dcd7 // fmul v23.4s, v6.4s, v23.4s
-	WORD $0x4e30cd94 // fmla v20.4s, v12.4s, v16.4s
-	WORD $0x4e31cdb5 // fmla v21.4s, v13.4s, v17.4s
-	WORD $0x4e32cdd6 // fmla v22.4s, v14.4s, v18.4s
-	WORD $0x4e33cdf7 // fmla v23.4s, v15.4s, v19.4s
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+160(SB), R16
+	FMOVQ (R16), F16
+	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
+	MOVD $constants<>+160(SB), R16
+	FMOVQ (R16), F17
+	WORD $0x6e31dc51 // fmul v17.4s, v2.4s, v17.4s
+	MOVD $constants<>+160(SB), R16
+	FMOVQ (R16), F18
+	WORD $0x6e32dc92 // fmul v18.4s, v4.4s, v18.4s
+	MOVD $constants<>+160(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
+	WORD $0x4e34cd90 // fmla v16.4s, v12.4s, v20.4s
+	WORD $0x4e35cdb1 // fmla v17.4s, v13.4s, v21.4s
+	WORD $0x4e36cdd2 // fmla v18.4s, v14.4s, v22.4s
+	WORD $0x4e37cdf3 // fmla v19.4s, v15.4s, v23.4s
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F12
-	WORD $0x4e2ccd14 // fmla v20.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd10 // fmla v16.4s, v8.4s, v12.4s
+	MOVD $constants<>+192(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e28cd31 // fmla v17.4s, v9.4s, v8.4s
+	MOVD $constants<>+192(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
+	MOVD $constants<>+192(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e28cd73 // fmla v19.4s, v11.4s, v8.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e28cc10 // fmla v16.4s, v0.4s, v8.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F0
+	WORD $0x4e20cc51 // fmla v17.4s, v2.4s, v0.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F0
+	WORD $0x4e20cc92 // fmla v18.4s, v4.4s, v0.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F0
+	WORD $0x4e20ccd3 // fmla v19.4s, v6.4s, v0.4s
 	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd35 // fmla v21.4s, v9.4s, v8.4s
+	FMOVQ (R16), F0
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
 	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd56 // fmla v22.4s, v10.4s, v8.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd77 // fmla v23.4s, v11.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cc14 // fmla v20.4s, v0.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20cc55 // fmla v21.4s, v2.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20cc96 // fmla v22.4s, v4.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20ccd7 // fmla v23.4s, v6.4s, v0.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e20de80 // fmul v0.4s, v20.4s, v0.4s
-	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F2
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	MOVD $constants<>+224(SB), R16
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F4
-	WORD $0x6e24dec4 // fmul v4.4s, v22.4s, v4.4s
-	MOVD $constants<>+224(SB), R16
+	WORD $0x6e24de44 // fmul v4.4s, v18.4s, v4.4s
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F6
-	WORD $0x6e26dee6 // fmul v6.4s, v23.4s, v6.4s
+	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
 	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
@@ -294,16 +282,16 @@ loop6:
 	FMOVQ (R16), F10
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F11
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e2ccc69 // fmla v9.4s, v3.4s, v12.4s
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e2cccaa // fmla v10.4s, v5.4s, v12.4s
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
 	MOVD $constants<>+80(SB), R16
@@ -318,133 +306,121 @@ loop6:
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F15
 	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4eb0cd81 // fmls v1.4s, v12.4s, v16.4s
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eaccda3 // fmls v3.4s, v13.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eaccdc5 // fmls v5.4s, v14.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eaccde7 // fmls v7.4s, v15.4s, v12.4s
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	WORD $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
 	WORD $0x6e23dc6d // fmul v13.4s, v3.4s, v3.4s
 	WORD $0x6e25dcae // fmul v14.4s, v5.4s, v5.4s
 	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F19
 	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F16
+	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F17
+	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F18
+	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
 	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
 	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
 	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
 	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
 	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
 	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
-	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
-	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
-	WORD $0x6e23dea3 // fmul v3.4s, v21.4s, v3.4s
-	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
-	WORD $0x6e27dee7 // fmul v7.4s, v23.4s, v7.4s
-	MOVD $constants<>+368(SB), R16
+	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e25de45 // fmul v5.4s, v18.4s, v5.4s
+	WORD $0x6e27de67 // fmul v7.4s, v19.4s, v7.4s
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+368(SB), R16
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+368(SB), R16
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+368(SB), R16
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	MOVD $constants<>+384(SB), R16
+	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+384(SB), R16
+	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+384(SB), R16
+	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+384(SB), R16
+	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
 	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
 	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
 	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	MOVD $constants<>+400(SB), R16
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+400(SB), R16
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+400(SB), R16
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+400(SB), R16
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
 	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
@@ -470,16 +446,16 @@ loop6:
 	WORD $0x4f3e5529 // shl v9.4s, v9.4s, #30
 	WORD $0x4f3e554a // shl v10.4s, v10.4s, #30
 	WORD $0x4f3e556b // shl v11.4s, v11.4s, #30
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+384(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+384(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+384(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+384(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
 	VMOVI $0, V16.B16
@@ -665,17 +641,17 @@ loop6:
 	WORD $0x4e803822 // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
 	WORD $0x6f740441 // ushr v1.2d, v2.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x6f740400 // ushr v0.2d, v0.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	FMOVQ 512(R4), F2
@@ -683,17 +659,17 @@ loop6:
 	WORD $0x4e823864 // zip1 v4.4s, v3.4s, v2.4s
 	WORD $0x4e827862 // zip2 v2.4s, v3.4s, v2.4s
 	WORD $0x6f740483 // ushr v3.2d, v4.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x6f740442 // ushr v2.2d, v2.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 16(R4), F4
@@ -701,17 +677,17 @@ loop6:
 	WORD $0x4e8438a6 // zip1 v6.4s, v5.4s, v4.4s
 	WORD $0x4e8478a4 // zip2 v4.4s, v5.4s, v4.4s
 	WORD $0x6f7404c5 // ushr v5.2d, v6.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6f740484 // ushr v4.2d, v4.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	FMOVQ 528(R4), F6
@@ -719,105 +695,105 @@ loop6:
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
 	WORD $0x6f740507 // ushr v7.2d, v8.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD $0x6f7404c6 // ushr v6.2d, v6.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F9
 	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e2a1caa // and v10.16b, v5.16b, v10.16b
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
-	MOVD $constants<>+496(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
 	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eac1c00 // orr v0.16b, v0.16b, v12.16b
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F13
 	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F15
 	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
 	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
@@ -828,26 +804,50 @@ loop6:
 	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	MOVD $constants<>+560(SB), R16
+	MOVD $constants<>+528(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+560(SB), R16
+	MOVD $constants<>+528(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+560(SB), R16
+	MOVD $constants<>+528(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+560(SB), R16
+	MOVD $constants<>+528(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+544(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+544(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+544(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+544(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
+	MOVD $constants<>+544(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+544(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+544(SB), R16
+	FMOVQ (R16), F22
+	MOVD $constants<>+544(SB), R16
+	FMOVQ (R16), F23
+	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
+	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
+	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
+	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
+	MOVD $constants<>+560(SB), R16
+	FMOVQ (R16), F16
+	MOVD $constants<>+560(SB), R16
+	FMOVQ (R16), F17
+	MOVD $constants<>+560(SB), R16
+	FMOVQ (R16), F18
+	MOVD $constants<>+560(SB), R16
+	FMOVQ (R16), F19
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
 	MOVD $constants<>+576(SB), R16
 	FMOVQ (R16), F20
 	MOVD $constants<>+576(SB), R16
@@ -879,54 +879,6 @@ loop6:
 	MOVD $constants<>+608(SB), R16
 	FMOVQ (R16), F22
 	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
@@ -936,322 +888,298 @@ loop6:
 	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+688(SB), R16
+	MOVD $constants<>+624(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
-	MOVD $constants<>+688(SB), R16
+	MOVD $constants<>+624(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x6e71dc11 // fmul v17.2d, v0.2d, v17.2d
-	MOVD $constants<>+688(SB), R16
+	MOVD $constants<>+624(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x6e72dcb2 // fmul v18.2d, v5.2d, v18.2d
-	MOVD $constants<>+688(SB), R16
+	MOVD $constants<>+624(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x6e73dc93 // fmul v19.2d, v4.2d, v19.2d
 	WORD $0x4e74cd90 // fmla v16.2d, v12.2d, v20.2d
 	WORD $0x4e75cdb1 // fmla v17.2d, v13.2d, v21.2d
 	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
 	WORD $0x4e77cdf3 // fmla v19.2d, v15.2d, v23.2d
-	MOVD $constants<>+720(SB), R16
+	MOVD $constants<>+656(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
-	MOVD $constants<>+720(SB), R16
+	MOVD $constants<>+656(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
-	MOVD $constants<>+720(SB), R16
+	MOVD $constants<>+656(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
-	MOVD $constants<>+720(SB), R16
+	MOVD $constants<>+656(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e68cd73 // fmla v19.2d, v11.2d, v8.2d
-	MOVD $constants<>+704(SB), R16
+	MOVD $constants<>+640(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e68cc30 // fmla v16.2d, v1.2d, v8.2d
-	MOVD $constants<>+704(SB), R16
+	MOVD $constants<>+640(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e61cc11 // fmla v17.2d, v0.2d, v1.2d
-	MOVD $constants<>+704(SB), R16
+	MOVD $constants<>+640(SB), R16
 	FMOVQ (R16), F0
 	WORD $0x4e60ccb2 // fmla v18.2d, v5.2d, v0.2d
-	MOVD $constants<>+704(SB), R16
+	MOVD $constants<>+640(SB), R16
 	FMOVQ (R16), F0
 	WORD $0x4e60cc93 // fmla v19.2d, v4.2d, v0.2d
-	MOVD $constants<>+736(SB), R16
+	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F0
 	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	MOVD $constants<>+736(SB), R16
+	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	MOVD $constants<>+736(SB), R16
+	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	MOVD $constants<>+736(SB), R16
+	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F5
 	WORD $0x6e65de65 // fmul v5.2d, v19.2d, v5.2d
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
 	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F8
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F9
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F10
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F11
-	MOVD $constants<>+752(SB), R16
+	MOVD $constants<>+688(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e6ccc68 // fmla v8.2d, v3.2d, v12.2d
-	MOVD $constants<>+752(SB), R16
+	MOVD $constants<>+688(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e6ccc49 // fmla v9.2d, v2.2d, v12.2d
-	MOVD $constants<>+752(SB), R16
+	MOVD $constants<>+688(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e6cccea // fmla v10.2d, v7.2d, v12.2d
-	MOVD $constants<>+752(SB), R16
+	MOVD $constants<>+688(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4e6ccccb // fmla v11.2d, v6.2d, v12.2d
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F13
 	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+512(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F15
 	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+768(SB), R16
+	MOVD $constants<>+704(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	MOVD $constants<>+768(SB), R16
+	MOVD $constants<>+704(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eeccda2 // fmls v2.2d, v13.2d, v12.2d
-	MOVD $constants<>+768(SB), R16
+	MOVD $constants<>+704(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eeccdc7 // fmls v7.2d, v14.2d, v12.2d
-	MOVD $constants<>+768(SB), R16
+	MOVD $constants<>+704(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x4eeccde6 // fmls v6.2d, v15.2d, v12.2d
-	MOVD $constants<>+784(SB), R16
+	MOVD $constants<>+720(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
-	MOVD $constants<>+784(SB), R16
+	MOVD $constants<>+720(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	MOVD $constants<>+784(SB), R16
+	MOVD $constants<>+720(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	MOVD $constants<>+784(SB), R16
+	MOVD $constants<>+720(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	WORD $0x6e63dc6c // fmul v12.2d, v3.2d, v3.2d
 	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
 	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
 	WORD $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
-	MOVD $constants<>+816(SB), R16
+	MOVD $constants<>+752(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+816(SB), R16
+	MOVD $constants<>+752(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+816(SB), R16
+	MOVD $constants<>+752(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+816(SB), R16
+	MOVD $constants<>+752(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+800(SB), R16
+	MOVD $constants<>+736(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+800(SB), R16
+	MOVD $constants<>+736(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+800(SB), R16
+	MOVD $constants<>+736(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+800(SB), R16
+	MOVD $constants<>+736(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	MOVD $constants<>+832(SB), R16
+	MOVD $constants<>+768(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+832(SB), R16
+	MOVD $constants<>+768(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+832(SB), R16
+	MOVD $constants<>+768(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+832(SB), R16
+	MOVD $constants<>+768(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+848(SB), R16
+	MOVD $constants<>+784(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+848(SB), R16
+	MOVD $constants<>+784(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+848(SB), R16
+	MOVD $constants<>+784(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+848(SB), R16
+	MOVD $constants<>+784(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+864(SB), R16
+	MOVD $constants<>+800(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+864(SB), R16
+	MOVD $constants<>+800(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+864(SB), R16
+	MOVD $constants<>+800(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+864(SB), R16
+	MOVD $constants<>+800(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+880(SB), R16
+	MOVD $constants<>+816(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+880(SB), R16
+	MOVD $constants<>+816(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+880(SB), R16
+	MOVD $constants<>+816(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+880(SB), R16
+	MOVD $constants<>+816(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+896(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+896(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+896(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+896(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+432(SB), R16
+	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e67dec7 // fmul v7.2d, v22.2d, v7.2d
+	WORD $0x6e66dee6 // fmul v6.2d, v23.2d, v6.2d
+	MOVD $constants<>+848(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+848(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+848(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+848(SB), R16
 	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	WORD $0x6e63de03 // fmul v3.2d, v16.2d, v3.2d
-	WORD $0x6e62de22 // fmul v2.2d, v17.2d, v2.2d
-	WORD $0x6e67de47 // fmul v7.2d, v18.2d, v7.2d
-	WORD $0x6e66de66 // fmul v6.2d, v19.2d, v6.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+912(SB), R16
+	MOVD $constants<>+832(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+912(SB), R16
+	MOVD $constants<>+832(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+912(SB), R16
+	MOVD $constants<>+832(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+912(SB), R16
+	MOVD $constants<>+832(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	MOVD $constants<>+944(SB), R16
+	MOVD $constants<>+864(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+944(SB), R16
+	MOVD $constants<>+864(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+944(SB), R16
+	MOVD $constants<>+864(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+944(SB), R16
+	MOVD $constants<>+864(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+960(SB), R16
+	MOVD $constants<>+880(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+960(SB), R16
+	MOVD $constants<>+880(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+960(SB), R16
+	MOVD $constants<>+880(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+960(SB), R16
+	MOVD $constants<>+880(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+976(SB), R16
+	MOVD $constants<>+896(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+976(SB), R16
+	MOVD $constants<>+896(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+976(SB), R16
+	MOVD $constants<>+896(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+976(SB), R16
+	MOVD $constants<>+896(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+992(SB), R16
+	MOVD $constants<>+912(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+992(SB), R16
+	MOVD $constants<>+912(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+992(SB), R16
+	MOVD $constants<>+912(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+992(SB), R16
+	MOVD $constants<>+912(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+1008(SB), R16
+	MOVD $constants<>+928(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+1008(SB), R16
+	MOVD $constants<>+928(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+1008(SB), R16
+	MOVD $constants<>+928(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+1008(SB), R16
+	MOVD $constants<>+928(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
 	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
 	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
 	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+1024(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+1024(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+1024(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+1024(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
 	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
 	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
 	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
 	WORD $0x4f7f550c // shl v12.2d, v8.2d, #63
 	WORD $0x4f7f552d // shl v13.2d, v9.2d, #63
 	WORD $0x4f7f554e // shl v14.2d, v10.2d, #63
@@ -1260,50 +1188,50 @@ loop6:
 	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
 	WORD $0x4f7e554a // shl v10.2d, v10.2d, #62
 	WORD $0x4f7e556b // shl v11.2d, v11.2d, #62
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
-	VMOVI $0, V16.B16
-	WORD $0x4eec3610 // cmgt v16.2d, v16.2d, v12.2d
-	VMOVI $0, V17.B16
-	WORD $0x4eed3631 // cmgt v17.2d, v17.2d, v13.2d
-	VMOVI $0, V18.B16
-	WORD $0x4eee3652 // cmgt v18.2d, v18.2d, v14.2d
-	VMOVI $0, V19.B16
-	WORD $0x4eef3673 // cmgt v19.2d, v19.2d, v15.2d
+	MOVD $constants<>+944(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e341d08 // and v8.16b, v8.16b, v20.16b
+	MOVD $constants<>+944(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e341d29 // and v9.16b, v9.16b, v20.16b
+	MOVD $constants<>+944(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
+	MOVD $constants<>+944(SB), R16
+	FMOVQ (R16), F20
+	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	VMOVI $0, V20.B16
+	WORD $0x4eec3694 // cmgt v20.2d, v20.2d, v12.2d
+	VMOVI $0, V21.B16
+	WORD $0x4eed36b5 // cmgt v21.2d, v21.2d, v13.2d
+	VMOVI $0, V22.B16
+	WORD $0x4eee36d6 // cmgt v22.2d, v22.2d, v14.2d
+	VMOVI $0, V23.B16
+	WORD $0x4eef36f7 // cmgt v23.2d, v23.2d, v15.2d
 	VMOV V3.B16, V24.B16
-	WORD $0x6eb01e98 // bit v24.16b, v20.16b, v16.16b
+	WORD $0x6eb41e18 // bit v24.16b, v16.16b, v20.16b
 	VMOV V2.B16, V25.B16
-	WORD $0x6eb11eb9 // bit v25.16b, v21.16b, v17.16b
+	WORD $0x6eb51e39 // bit v25.16b, v17.16b, v21.16b
 	VMOV V7.B16, V26.B16
-	WORD $0x6eb21eda // bit v26.16b, v22.16b, v18.16b
+	WORD $0x6eb61e5a // bit v26.16b, v18.16b, v22.16b
 	VMOV V6.B16, V27.B16
-	WORD $0x6eb31efb // bit v27.16b, v23.16b, v19.16b
+	WORD $0x6eb71e7b // bit v27.16b, v19.16b, v23.16b
 	WORD $0x6e281f18 // eor v24.16b, v24.16b, v8.16b
 	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
 	WORD $0x6e2a1f5a // eor v26.16b, v26.16b, v10.16b
 	WORD $0x6e2b1f7b // eor v27.16b, v27.16b, v11.16b
-	WORD $0x6eb01c74 // bit v20.16b, v3.16b, v16.16b
-	WORD $0x6eb11c55 // bit v21.16b, v2.16b, v17.16b
-	WORD $0x6eb21cf6 // bit v22.16b, v7.16b, v18.16b
-	WORD $0x6eb31cd7 // bit v23.16b, v6.16b, v19.16b
+	WORD $0x6eb41c70 // bit v16.16b, v3.16b, v20.16b
+	WORD $0x6eb51c51 // bit v17.16b, v2.16b, v21.16b
+	WORD $0x6eb61cf2 // bit v18.16b, v7.16b, v22.16b
+	WORD $0x6eb71cd3 // bit v19.16b, v6.16b, v23.16b
 	WORD $0x6e2c1d02 // eor v2.16b, v8.16b, v12.16b
 	WORD $0x6e2d1d23 // eor v3.16b, v9.16b, v13.16b
 	WORD $0x6e2e1d46 // eor v6.16b, v10.16b, v14.16b
 	WORD $0x6e2f1d67 // eor v7.16b, v11.16b, v15.16b
-	WORD $0x6e221e82 // eor v2.16b, v20.16b, v2.16b
-	WORD $0x6e231ea3 // eor v3.16b, v21.16b, v3.16b
-	WORD $0x6e261ec6 // eor v6.16b, v22.16b, v6.16b
-	WORD $0x6e271ee7 // eor v7.16b, v23.16b, v7.16b
+	WORD $0x6e221e02 // eor v2.16b, v16.16b, v2.16b
+	WORD $0x6e231e23 // eor v3.16b, v17.16b, v3.16b
+	WORD $0x6e261e46 // eor v6.16b, v18.16b, v6.16b
+	WORD $0x6e271e67 // eor v7.16b, v19.16b, v7.16b
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
@@ -1350,17 +1278,17 @@ loop10:
 	WORD $0x4e803822 // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
 	WORD $0x6f740441 // ushr v1.2d, v2.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x6f740400 // ushr v0.2d, v0.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	FMOVQ 512(R4), F2
@@ -1368,17 +1296,17 @@ loop10:
 	WORD $0x4e823864 // zip1 v4.4s, v3.4s, v2.4s
 	WORD $0x4e827862 // zip2 v2.4s, v3.4s, v2.4s
 	WORD $0x6f740483 // ushr v3.2d, v4.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x6f740442 // ushr v2.2d, v2.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	FMOVQ 16(R4), F4
@@ -1386,17 +1314,17 @@ loop10:
 	WORD $0x4e8438a6 // zip1 v6.4s, v5.4s, v4.4s
 	WORD $0x4e8478a4 // zip2 v4.4s, v5.4s, v4.4s
 	WORD $0x6f7404c5 // ushr v5.2d, v6.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
 	WORD $0x6f740484 // ushr v4.2d, v4.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	FMOVQ 528(R4), F6
@@ -1404,17 +1332,17 @@ loop10:
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
 	WORD $0x6f740507 // ushr v7.2d, v8.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
 	WORD $0x6f7404c6 // ushr v6.2d, v6.2d, #12
-	MOVD $constants<>+432(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	FMOVQ F1, 0(R3)
@@ -1454,122 +1382,110 @@ DATA constants<>+80(SB)/8, $0x4b4000004b400000
 DATA constants<>+88(SB)/8, $0x4b4000004b400000
 DATA constants<>+96(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+104(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+112(SB)/8, $0x3e638e393e638e39
-DATA constants<>+120(SB)/8, $0x3e638e393e638e39
-DATA constants<>+128(SB)/8, $0x3e9249253e924925
-DATA constants<>+136(SB)/8, $0x3e9249253e924925
-DATA constants<>+144(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+152(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+160(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+168(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+176(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+184(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+192(SB)/8, $0x3f3180003f318000
-DATA constants<>+200(SB)/8, $0x3f3180003f318000
-DATA constants<>+208(SB)/8, $0x4000000040000000
-DATA constants<>+216(SB)/8, $0x4000000040000000
-DATA constants<>+224(SB)/8, $0xc0000000c0000000
-DATA constants<>+232(SB)/8, $0xc0000000c0000000
-DATA constants<>+240(SB)/8, $0x4080000040800000
-DATA constants<>+248(SB)/8, $0x4080000040800000
-DATA constants<>+256(SB)/8, $0x3e8000003e800000
-DATA constants<>+264(SB)/8, $0x3e8000003e800000
-DATA constants<>+272(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+280(SB)/8, $0x40c90fdb40c90fdb
-DATA constants<>+288(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+296(SB)/8, $0x3638ef1d3638ef1d
-DATA constants<>+304(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+312(SB)/8, $0xb9500d01b9500d01
-DATA constants<>+320(SB)/8, $0x3c0888893c088889
-DATA constants<>+328(SB)/8, $0x3c0888893c088889
-DATA constants<>+336(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+344(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+352(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+360(SB)/8, $0x37d00d0137d00d01
-DATA constants<>+368(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+376(SB)/8, $0xbab60b61bab60b61
-DATA constants<>+384(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+392(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+400(SB)/8, $0xbf000000bf000000
-DATA constants<>+408(SB)/8, $0xbf000000bf000000
-DATA constants<>+416(SB)/8, $0x8000000080000000
-DATA constants<>+424(SB)/8, $0x8000000080000000
-DATA constants<>+432(SB)/8, $0x3ff0000000000000
-DATA constants<>+440(SB)/8, $0x3ff0000000000000
-DATA constants<>+448(SB)/8, $0x3fefffffffffffff
-DATA constants<>+456(SB)/8, $0x3fefffffffffffff
-DATA constants<>+464(SB)/8, $0x00095f619980c433
-DATA constants<>+472(SB)/8, $0x00095f619980c433
-DATA constants<>+480(SB)/8, $0x000fffffffffffff
-DATA constants<>+488(SB)/8, $0x000fffffffffffff
-DATA constants<>+496(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+504(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+512(SB)/8, $0x4338000000000000
-DATA constants<>+520(SB)/8, $0x4338000000000000
-DATA constants<>+528(SB)/8, $0x43380000000003ff
-DATA constants<>+536(SB)/8, $0x43380000000003ff
-DATA constants<>+544(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+552(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+560(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+568(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+576(SB)/8, $0x3fc1111111111111
-DATA constants<>+584(SB)/8, $0x3fc1111111111111
-DATA constants<>+592(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+600(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+608(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+616(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+624(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+632(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+640(SB)/8, $0x3fd2492492492492
-DATA constants<>+648(SB)/8, $0x3fd2492492492492
-DATA constants<>+656(SB)/8, $0x3fd999999999999a
-DATA constants<>+664(SB)/8, $0x3fd999999999999a
-DATA constants<>+672(SB)/8, $0x3fe5555555555555
-DATA constants<>+680(SB)/8, $0x3fe5555555555555
-DATA constants<>+688(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+696(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+704(SB)/8, $0x3fe6300000000000
-DATA constants<>+712(SB)/8, $0x3fe6300000000000
-DATA constants<>+720(SB)/8, $0x4000000000000000
-DATA constants<>+728(SB)/8, $0x4000000000000000
-DATA constants<>+736(SB)/8, $0xc000000000000000
-DATA constants<>+744(SB)/8, $0xc000000000000000
-DATA constants<>+752(SB)/8, $0x4010000000000000
-DATA constants<>+760(SB)/8, $0x4010000000000000
-DATA constants<>+768(SB)/8, $0x3fd0000000000000
-DATA constants<>+776(SB)/8, $0x3fd0000000000000
-DATA constants<>+784(SB)/8, $0x401921fb54442d18
-DATA constants<>+792(SB)/8, $0x401921fb54442d18
-DATA constants<>+800(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+808(SB)/8, $0xbd6ae7f3e733b81f
-DATA constants<>+816(SB)/8, $0x3de6124613a86d09
-DATA constants<>+824(SB)/8, $0x3de6124613a86d09
-DATA constants<>+832(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+840(SB)/8, $0xbe5ae64567f544e4
-DATA constants<>+848(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+856(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+864(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+872(SB)/8, $0xbf2a01a01a01a01a
-DATA constants<>+880(SB)/8, $0x3f81111111111111
-DATA constants<>+888(SB)/8, $0x3f81111111111111
-DATA constants<>+896(SB)/8, $0xbfc5555555555555
-DATA constants<>+904(SB)/8, $0xbfc5555555555555
-DATA constants<>+912(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+920(SB)/8, $0x3d2ae7f3e733b81f
-DATA constants<>+928(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+936(SB)/8, $0xbda93974a8c07c9d
-DATA constants<>+944(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+952(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+960(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+968(SB)/8, $0xbe927e4fb7789f5c
-DATA constants<>+976(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+984(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+992(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1000(SB)/8, $0xbf56c16c16c16c17
-DATA constants<>+1008(SB)/8, $0x3fa5555555555555
-DATA constants<>+1016(SB)/8, $0x3fa5555555555555
-DATA constants<>+1024(SB)/8, $0xbfe0000000000000
-DATA constants<>+1032(SB)/8, $0xbfe0000000000000
-DATA constants<>+1040(SB)/8, $0x8000000000000000
-DATA constants<>+1048(SB)/8, $0x8000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $1088
+DATA constants<>+112(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+120(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+128(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+136(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+144(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+152(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+160(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+168(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+176(SB)/8, $0x3f3180003f318000
+DATA constants<>+184(SB)/8, $0x3f3180003f318000
+DATA constants<>+192(SB)/8, $0x4000000040000000
+DATA constants<>+200(SB)/8, $0x4000000040000000
+DATA constants<>+208(SB)/8, $0xc0000000c0000000
+DATA constants<>+216(SB)/8, $0xc0000000c0000000
+DATA constants<>+224(SB)/8, $0x4080000040800000
+DATA constants<>+232(SB)/8, $0x4080000040800000
+DATA constants<>+240(SB)/8, $0x3e8000003e800000
+DATA constants<>+248(SB)/8, $0x3e8000003e800000
+DATA constants<>+256(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+264(SB)/8, $0x40c90fdb40c90fdb
+DATA constants<>+272(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+280(SB)/8, $0xb94ca1f1b94ca1f1
+DATA constants<>+288(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+296(SB)/8, $0x3c08839d3c08839d
+DATA constants<>+304(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+312(SB)/8, $0xbe2aaaa3be2aaaa3
+DATA constants<>+320(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+328(SB)/8, $0x37cc8b4f37cc8b4f
+DATA constants<>+336(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+344(SB)/8, $0xbab603f9bab603f9
+DATA constants<>+352(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+360(SB)/8, $0x3d2aaa9e3d2aaa9e
+DATA constants<>+368(SB)/8, $0xbf000000bf000000
+DATA constants<>+376(SB)/8, $0xbf000000bf000000
+DATA constants<>+384(SB)/8, $0x8000000080000000
+DATA constants<>+392(SB)/8, $0x8000000080000000
+DATA constants<>+400(SB)/8, $0x3ff0000000000000
+DATA constants<>+408(SB)/8, $0x3ff0000000000000
+DATA constants<>+416(SB)/8, $0x3fefffffffffffff
+DATA constants<>+424(SB)/8, $0x3fefffffffffffff
+DATA constants<>+432(SB)/8, $0x00095f619980c433
+DATA constants<>+440(SB)/8, $0x00095f619980c433
+DATA constants<>+448(SB)/8, $0x000fffffffffffff
+DATA constants<>+456(SB)/8, $0x000fffffffffffff
+DATA constants<>+464(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+472(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+480(SB)/8, $0x4338000000000000
+DATA constants<>+488(SB)/8, $0x4338000000000000
+DATA constants<>+496(SB)/8, $0x43380000000003ff
+DATA constants<>+504(SB)/8, $0x43380000000003ff
+DATA constants<>+512(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+520(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+528(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+536(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+544(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+552(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+560(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+568(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+576(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+584(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+592(SB)/8, $0x3fd999999997fee6
+DATA constants<>+600(SB)/8, $0x3fd999999997fee6
+DATA constants<>+608(SB)/8, $0x3fe5555555555592
+DATA constants<>+616(SB)/8, $0x3fe5555555555592
+DATA constants<>+624(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+632(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+640(SB)/8, $0x3fe6300000000000
+DATA constants<>+648(SB)/8, $0x3fe6300000000000
+DATA constants<>+656(SB)/8, $0x4000000000000000
+DATA constants<>+664(SB)/8, $0x4000000000000000
+DATA constants<>+672(SB)/8, $0xc000000000000000
+DATA constants<>+680(SB)/8, $0xc000000000000000
+DATA constants<>+688(SB)/8, $0x4010000000000000
+DATA constants<>+696(SB)/8, $0x4010000000000000
+DATA constants<>+704(SB)/8, $0x3fd0000000000000
+DATA constants<>+712(SB)/8, $0x3fd0000000000000
+DATA constants<>+720(SB)/8, $0x401921fb54442d18
+DATA constants<>+728(SB)/8, $0x401921fb54442d18
+DATA constants<>+736(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+744(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+752(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+760(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+768(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+776(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+784(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+792(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+800(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+808(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+816(SB)/8, $0xbfc5555555555548
+DATA constants<>+824(SB)/8, $0xbfc5555555555548
+DATA constants<>+832(SB)/8, $0xbda8f75440682175
+DATA constants<>+840(SB)/8, $0xbda8f75440682175
+DATA constants<>+848(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+856(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+864(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+872(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+880(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+888(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+896(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+904(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+912(SB)/8, $0x3fa5555555555539
+DATA constants<>+920(SB)/8, $0x3fa5555555555539
+DATA constants<>+928(SB)/8, $0xbfe0000000000000
+DATA constants<>+936(SB)/8, $0xbfe0000000000000
+DATA constants<>+944(SB)/8, $0x8000000000000000
+DATA constants<>+952(SB)/8, $0x8000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $960

@@ -33,7 +33,6 @@ loop2:
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F2
 	MOVD $constants<>+96(SB), R16
@@ -51,13 +50,15 @@ loop2:
 	MOVD $constants<>+176(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
+	MOVD $constants<>+176(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x6e21dc40 // fmul v0.4s, v2.4s, v1.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
 	ADD $-4, R1, R1
@@ -100,7 +101,6 @@ endif1:
 	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	MOVD $constants<>+112(SB), R16
 	FMOVQ (R16), F2
 	MOVD $constants<>+96(SB), R16
@@ -118,13 +118,15 @@ endif1:
 	MOVD $constants<>+176(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
+	MOVD $constants<>+176(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x6e21dc40 // fmul v0.4s, v2.4s, v1.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
+	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
 	MOVD R0, R16
 	CMP $0, R1
 	BLE 11(PC)
@@ -150,69 +152,67 @@ TEXT ·expF64NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F1
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+256(SB), R16
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F1
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	MOVD $constants<>+240(SB), R16
+	FMOVQ (R16), F1
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
 	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
+	MOVD $constants<>+256(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
 	MOVD $constants<>+304(SB), R16
+	FMOVQ (R16), F2
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+320(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+416(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+432(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
 	ADD $-2, R1, R1
@@ -229,69 +229,67 @@ endif1:
 	CMP $1, R1
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
 	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F1
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+256(SB), R16
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F1
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
 	MOVD $constants<>+240(SB), R16
+	FMOVQ (R16), F1
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
 	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
+	MOVD $constants<>+256(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
 	MOVD $constants<>+304(SB), R16
+	FMOVQ (R16), F2
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+320(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+416(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+416(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+432(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6e61dc40 // fmul v0.2d, v2.2d, v1.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
 	MOVD R0, R16
 	CMP $0, R1
 	BLE 5(PC)
@@ -302,68 +300,62 @@ endif1:
 endif3:
 	RET
 
-DATA constants<>+0(SB)/8, $0x42b1721842b17218
-DATA constants<>+8(SB)/8, $0x42b1721842b17218
-DATA constants<>+16(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+24(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+0(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+8(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+16(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+24(SB)/8, $0xc2d2b77cc2d2b77c
 DATA constants<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+48(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+56(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+48(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+56(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+64(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+72(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+80(SB)/8, $0x3f3180003f318000
 DATA constants<>+88(SB)/8, $0x3f3180003f318000
-DATA constants<>+96(SB)/8, $0x39500d0139500d01
-DATA constants<>+104(SB)/8, $0x39500d0139500d01
-DATA constants<>+112(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+120(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+128(SB)/8, $0x3c0888893c088889
-DATA constants<>+136(SB)/8, $0x3c0888893c088889
-DATA constants<>+144(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+152(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+160(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+168(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+176(SB)/8, $0x3f0000003f000000
-DATA constants<>+184(SB)/8, $0x3f0000003f000000
-DATA constants<>+192(SB)/8, $0x3f8000003f800000
-DATA constants<>+200(SB)/8, $0x3f8000003f800000
-DATA constants<>+208(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+216(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+224(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+232(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+240(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+248(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+256(SB)/8, $0x43380000000003ff
-DATA constants<>+264(SB)/8, $0x43380000000003ff
-DATA constants<>+272(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+280(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+288(SB)/8, $0x3fe6300000000000
-DATA constants<>+296(SB)/8, $0x3fe6300000000000
-DATA constants<>+304(SB)/8, $0x3de6124613a86d09
-DATA constants<>+312(SB)/8, $0x3de6124613a86d09
-DATA constants<>+320(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+328(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+336(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+344(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+352(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+360(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+368(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+376(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+384(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+392(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+400(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+408(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+416(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+424(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+432(SB)/8, $0x3f81111111111111
-DATA constants<>+440(SB)/8, $0x3f81111111111111
-DATA constants<>+448(SB)/8, $0x3fa5555555555555
-DATA constants<>+456(SB)/8, $0x3fa5555555555555
-DATA constants<>+464(SB)/8, $0x3fc5555555555555
-DATA constants<>+472(SB)/8, $0x3fc5555555555555
-DATA constants<>+480(SB)/8, $0x3fe0000000000000
-DATA constants<>+488(SB)/8, $0x3fe0000000000000
-DATA constants<>+496(SB)/8, $0x3ff0000000000000
-DATA constants<>+504(SB)/8, $0x3ff0000000000000
+DATA constants<>+96(SB)/8, $0x3ab512243ab51224
+DATA constants<>+104(SB)/8, $0x3ab512243ab51224
+DATA constants<>+112(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+120(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+128(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+136(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+144(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+152(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+160(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+168(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+176(SB)/8, $0x3f8000003f800000
+DATA constants<>+184(SB)/8, $0x3f8000003f800000
+DATA constants<>+192(SB)/8, $0x40875427f6acad6f
+DATA constants<>+200(SB)/8, $0x40875427f6acad6f
+DATA constants<>+208(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+216(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+224(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+232(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+240(SB)/8, $0x43380000000007fe
+DATA constants<>+248(SB)/8, $0x43380000000007fe
+DATA constants<>+256(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+264(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+272(SB)/8, $0x3fe6300000000000
+DATA constants<>+280(SB)/8, $0x3fe6300000000000
+DATA constants<>+288(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+296(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+304(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+312(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+320(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+328(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+336(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+344(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+352(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+360(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+368(SB)/8, $0x3f56c16c18426540
+DATA constants<>+376(SB)/8, $0x3f56c16c18426540
+DATA constants<>+384(SB)/8, $0x3f81111111127b90
+DATA constants<>+392(SB)/8, $0x3f81111111127b90
+DATA constants<>+400(SB)/8, $0x3fa555555555088d
+DATA constants<>+408(SB)/8, $0x3fa555555555088d
+DATA constants<>+416(SB)/8, $0x3fc55555555554fa
+DATA constants<>+424(SB)/8, $0x3fc55555555554fa
+DATA constants<>+432(SB)/8, $0x3fe000000000000a
+DATA constants<>+440(SB)/8, $0x3fe000000000000a
+DATA constants<>+448(SB)/8, $0x3ff0000000000000
+DATA constants<>+456(SB)/8, $0x3ff0000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -26,12 +26,11 @@ loop2:
 	VMOVUPS constants<>+224(SB), Y3
 	VFMADD231PS constants<>+192(SB), Y2, Y3
 	VFMADD213PS constants<>+256(SB), Y2, Y3
-	VFMADD213PS constants<>+288(SB), Y2, Y3
 	VMULPS Y2, Y1, Y2
-	VMULPS constants<>+320(SB), Y0, Y4
+	VMULPS constants<>+288(SB), Y0, Y4
 	VFMADD231PS Y3, Y2, Y4
-	VFMADD231PS constants<>+384(SB), Y1, Y4
-	VFMADD231PS constants<>+352(SB), Y0, Y4
+	VFMADD231PS constants<>+352(SB), Y1, Y4
+	VFMADD231PS constants<>+320(SB), Y0, Y4
 	VMOVUPS Y4, (AX)
 	ADDQ $+32, AX
 	ADDQ $-8, CX
@@ -42,7 +41,7 @@ endif1:
 	JLE endif3
 	VMOVQ CX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD constants<>+416(SB), Y0, Y0
+	VPCMPGTD constants<>+384(SB), Y0, Y0
 	VMASKMOVPS (AX), Y0, Y1
 	VPADDD constants<>+0(SB), Y1, Y1
 	VANDPS constants<>+32(SB), Y1, Y2
@@ -57,12 +56,11 @@ endif1:
 	VMOVUPS constants<>+224(SB), Y4
 	VFMADD231PS constants<>+192(SB), Y3, Y4
 	VFMADD213PS constants<>+256(SB), Y3, Y4
-	VFMADD213PS constants<>+288(SB), Y3, Y4
 	VMULPS Y3, Y2, Y3
-	VMULPS constants<>+320(SB), Y1, Y5
+	VMULPS constants<>+288(SB), Y1, Y5
 	VFMADD231PS Y4, Y3, Y5
-	VFMADD231PS constants<>+384(SB), Y2, Y5
-	VFMADD231PS constants<>+352(SB), Y1, Y5
+	VFMADD231PS constants<>+352(SB), Y2, Y5
+	VFMADD231PS constants<>+320(SB), Y1, Y5
 	VMASKMOVPS Y5, Y0, (AX)
 endif3:
 	VZEROUPPER
@@ -77,30 +75,28 @@ TEXT ·logF64AVX2(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Y0
-	VPADDQ constants<>+448(SB), Y0, Y0
-	VANDPS constants<>+480(SB), Y0, Y1
-	VPADDQ constants<>+512(SB), Y1, Y1
+	VPADDQ constants<>+416(SB), Y0, Y0
+	VANDPS constants<>+448(SB), Y0, Y1
+	VPADDQ constants<>+480(SB), Y1, Y1
 	VPSRLQ $0x34, Y0, Y0
-	VORPS constants<>+544(SB), Y0, Y0
-	VSUBPD constants<>+576(SB), Y0, Y0
-	VSUBPD constants<>+608(SB), Y1, Y2
-	VADDPD constants<>+608(SB), Y1, Y1
+	VORPS constants<>+512(SB), Y0, Y0
+	VSUBPD constants<>+544(SB), Y0, Y0
+	VSUBPD constants<>+576(SB), Y1, Y2
+	VADDPD constants<>+576(SB), Y1, Y1
 	VDIVPD Y1, Y2, Y1
 	VMULPD Y1, Y1, Y2
-	VMOVUPS constants<>+672(SB), Y3
-	VFMADD231PD constants<>+640(SB), Y2, Y3
+	VMOVUPS constants<>+640(SB), Y3
+	VFMADD231PD constants<>+608(SB), Y2, Y3
+	VFMADD213PD constants<>+672(SB), Y2, Y3
 	VFMADD213PD constants<>+704(SB), Y2, Y3
 	VFMADD213PD constants<>+736(SB), Y2, Y3
 	VFMADD213PD constants<>+768(SB), Y2, Y3
 	VFMADD213PD constants<>+800(SB), Y2, Y3
-	VFMADD213PD constants<>+832(SB), Y2, Y3
-	VFMADD213PD constants<>+864(SB), Y2, Y3
-	VFMADD213PD constants<>+896(SB), Y2, Y3
 	VMULPD Y2, Y1, Y2
-	VMULPD constants<>+928(SB), Y0, Y4
+	VMULPD constants<>+832(SB), Y0, Y4
 	VFMADD231PD Y3, Y2, Y4
-	VFMADD231PD constants<>+992(SB), Y1, Y4
-	VFMADD231PD constants<>+960(SB), Y0, Y4
+	VFMADD231PD constants<>+896(SB), Y1, Y4
+	VFMADD231PD constants<>+864(SB), Y0, Y4
 	VMOVUPS Y4, (AX)
 	ADDQ $+32, AX
 	ADDQ $-4, CX
@@ -111,32 +107,30 @@ endif1:
 	JLE endif3
 	VMOVQ CX, X0
 	VPBROADCASTQ X0, Y0
-	VPCMPGTQ constants<>+1024(SB), Y0, Y0
+	VPCMPGTQ constants<>+928(SB), Y0, Y0
 	VMASKMOVPD (AX), Y0, Y1
-	VPADDQ constants<>+448(SB), Y1, Y1
-	VANDPS constants<>+480(SB), Y1, Y2
-	VPADDQ constants<>+512(SB), Y2, Y2
+	VPADDQ constants<>+416(SB), Y1, Y1
+	VANDPS constants<>+448(SB), Y1, Y2
+	VPADDQ constants<>+480(SB), Y2, Y2
 	VPSRLQ $0x34, Y1, Y1
-	VORPS constants<>+544(SB), Y1, Y1
-	VSUBPD constants<>+576(SB), Y1, Y1
-	VSUBPD constants<>+608(SB), Y2, Y3
-	VADDPD constants<>+608(SB), Y2, Y2
+	VORPS constants<>+512(SB), Y1, Y1
+	VSUBPD constants<>+544(SB), Y1, Y1
+	VSUBPD constants<>+576(SB), Y2, Y3
+	VADDPD constants<>+576(SB), Y2, Y2
 	VDIVPD Y2, Y3, Y2
 	VMULPD Y2, Y2, Y3
-	VMOVUPS constants<>+672(SB), Y4
-	VFMADD231PD constants<>+640(SB), Y3, Y4
+	VMOVUPS constants<>+640(SB), Y4
+	VFMADD231PD constants<>+608(SB), Y3, Y4
+	VFMADD213PD constants<>+672(SB), Y3, Y4
 	VFMADD213PD constants<>+704(SB), Y3, Y4
 	VFMADD213PD constants<>+736(SB), Y3, Y4
 	VFMADD213PD constants<>+768(SB), Y3, Y4
 	VFMADD213PD constants<>+800(SB), Y3, Y4
-	VFMADD213PD constants<>+832(SB), Y3, Y4
-	VFMADD213PD constants<>+864(SB), Y3, Y4
-	VFMADD213PD constants<>+896(SB), Y3, Y4
 	VMULPD Y3, Y2, Y3
-	VMULPD constants<>+928(SB), Y1, Y5
+	VMULPD constants<>+832(SB), Y1, Y5
 	VFMADD231PD Y4, Y3, Y5
-	VFMADD231PD constants<>+992(SB), Y2, Y5
-	VFMADD231PD constants<>+960(SB), Y1, Y5
+	VFMADD231PD constants<>+896(SB), Y2, Y5
+	VFMADD231PD constants<>+864(SB), Y1, Y5
 	VMASKMOVPD Y5, Y0, (AX)
 endif3:
 	VZEROUPPER
@@ -151,25 +145,24 @@ TEXT ·logF32AVX512(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z0
-	VPADDD constants<>+1088(SB), Z0, Z0
-	VANDPS constants<>+1152(SB), Z0, Z1
-	VPADDD constants<>+1216(SB), Z1, Z1
+	VPADDD constants<>+960(SB), Z0, Z0
+	VANDPS constants<>+1024(SB), Z0, Z1
+	VPADDD constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+1280(SB), Z0, Z0
-	VSUBPS constants<>+1344(SB), Z0, Z0
-	VSUBPS constants<>+1408(SB), Z1, Z2
-	VADDPS constants<>+1408(SB), Z1, Z1
+	VORPS constants<>+1152(SB), Z0, Z0
+	VSUBPS constants<>+1216(SB), Z0, Z0
+	VSUBPS constants<>+1280(SB), Z1, Z2
+	VADDPS constants<>+1280(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+1536(SB), Z3
-	VFMADD231PS constants<>+1472(SB), Z2, Z3
-	VFMADD213PS constants<>+1600(SB), Z2, Z3
-	VFMADD213PS constants<>+1664(SB), Z2, Z3
+	VMOVUPS constants<>+1408(SB), Z3
+	VFMADD231PS constants<>+1344(SB), Z2, Z3
+	VFMADD213PS constants<>+1472(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+1728(SB), Z0, Z4
+	VMULPS constants<>+1536(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+1856(SB), Z1, Z4
-	VFMADD231PS constants<>+1792(SB), Z0, Z4
+	VFMADD231PS constants<>+1664(SB), Z1, Z4
+	VFMADD231PS constants<>+1600(SB), Z0, Z4
 	VMOVUPS Z4, (AX)
 	ADDQ $+64, AX
 	ADDQ $-16, CX
@@ -182,25 +175,24 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPS.Z (AX), K1, Z0
-	VPADDD constants<>+1088(SB), Z0, Z0
-	VANDPS constants<>+1152(SB), Z0, Z1
-	VPADDD constants<>+1216(SB), Z1, Z1
+	VPADDD constants<>+960(SB), Z0, Z0
+	VANDPS constants<>+1024(SB), Z0, Z1
+	VPADDD constants<>+1088(SB), Z1, Z1
 	VPSRLD $0x17, Z0, Z0
-	VORPS constants<>+1280(SB), Z0, Z0
-	VSUBPS constants<>+1344(SB), Z0, Z0
-	VSUBPS constants<>+1408(SB), Z1, Z2
-	VADDPS constants<>+1408(SB), Z1, Z1
+	VORPS constants<>+1152(SB), Z0, Z0
+	VSUBPS constants<>+1216(SB), Z0, Z0
+	VSUBPS constants<>+1280(SB), Z1, Z2
+	VADDPS constants<>+1280(SB), Z1, Z1
 	VDIVPS Z1, Z2, Z1
 	VMULPS Z1, Z1, Z2
-	VMOVUPS constants<>+1536(SB), Z3
-	VFMADD231PS constants<>+1472(SB), Z2, Z3
-	VFMADD213PS constants<>+1600(SB), Z2, Z3
-	VFMADD213PS constants<>+1664(SB), Z2, Z3
+	VMOVUPS constants<>+1408(SB), Z3
+	VFMADD231PS constants<>+1344(SB), Z2, Z3
+	VFMADD213PS constants<>+1472(SB), Z2, Z3
 	VMULPS Z2, Z1, Z2
-	VMULPS constants<>+1728(SB), Z0, Z4
+	VMULPS constants<>+1536(SB), Z0, Z4
 	VFMADD231PS Z3, Z2, Z4
-	VFMADD231PS constants<>+1856(SB), Z1, Z4
-	VFMADD231PS constants<>+1792(SB), Z0, Z4
+	VFMADD231PS constants<>+1664(SB), Z1, Z4
+	VFMADD231PS constants<>+1600(SB), Z0, Z4
 	VMOVUPS Z4, K1, (AX)
 endif3:
 	VZEROUPPER
@@ -215,30 +207,28 @@ TEXT ·logF64AVX512(SB), $0-16
 	PCALIGN $32
 loop2:
 	VMOVUPS (AX), Z0
-	VPADDQ constants<>+1920(SB), Z0, Z0
-	VANDPS constants<>+1984(SB), Z0, Z1
-	VPADDQ constants<>+2048(SB), Z1, Z1
+	VPADDQ constants<>+1728(SB), Z0, Z0
+	VANDPS constants<>+1792(SB), Z0, Z1
+	VPADDQ constants<>+1856(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+2112(SB), Z0, Z0
-	VSUBPD constants<>+2176(SB), Z0, Z0
-	VSUBPD constants<>+2240(SB), Z1, Z2
-	VADDPD constants<>+2240(SB), Z1, Z1
+	VORPS constants<>+1920(SB), Z0, Z0
+	VSUBPD constants<>+1984(SB), Z0, Z0
+	VSUBPD constants<>+2048(SB), Z1, Z2
+	VADDPD constants<>+2048(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+2368(SB), Z3
-	VFMADD231PD constants<>+2304(SB), Z2, Z3
+	VMOVUPS constants<>+2176(SB), Z3
+	VFMADD231PD constants<>+2112(SB), Z2, Z3
+	VFMADD213PD constants<>+2240(SB), Z2, Z3
+	VFMADD213PD constants<>+2304(SB), Z2, Z3
+	VFMADD213PD constants<>+2368(SB), Z2, Z3
 	VFMADD213PD constants<>+2432(SB), Z2, Z3
 	VFMADD213PD constants<>+2496(SB), Z2, Z3
-	VFMADD213PD constants<>+2560(SB), Z2, Z3
-	VFMADD213PD constants<>+2624(SB), Z2, Z3
-	VFMADD213PD constants<>+2688(SB), Z2, Z3
-	VFMADD213PD constants<>+2752(SB), Z2, Z3
-	VFMADD213PD constants<>+2816(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+2880(SB), Z0, Z4
+	VMULPD constants<>+2560(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+3008(SB), Z1, Z4
-	VFMADD231PD constants<>+2944(SB), Z0, Z4
+	VFMADD231PD constants<>+2688(SB), Z1, Z4
+	VFMADD231PD constants<>+2624(SB), Z0, Z4
 	VMOVUPS Z4, (AX)
 	ADDQ $+64, AX
 	ADDQ $-8, CX
@@ -251,30 +241,28 @@ endif1:
 	BZHIQ CX, DX, CX
 	KMOVQ CX, K1
 	VMOVUPD.Z (AX), K1, Z0
-	VPADDQ constants<>+1920(SB), Z0, Z0
-	VANDPS constants<>+1984(SB), Z0, Z1
-	VPADDQ constants<>+2048(SB), Z1, Z1
+	VPADDQ constants<>+1728(SB), Z0, Z0
+	VANDPS constants<>+1792(SB), Z0, Z1
+	VPADDQ constants<>+1856(SB), Z1, Z1
 	VPSRLQ $0x34, Z0, Z0
-	VORPS constants<>+2112(SB), Z0, Z0
-	VSUBPD constants<>+2176(SB), Z0, Z0
-	VSUBPD constants<>+2240(SB), Z1, Z2
-	VADDPD constants<>+2240(SB), Z1, Z1
+	VORPS constants<>+1920(SB), Z0, Z0
+	VSUBPD constants<>+1984(SB), Z0, Z0
+	VSUBPD constants<>+2048(SB), Z1, Z2
+	VADDPD constants<>+2048(SB), Z1, Z1
 	VDIVPD Z1, Z2, Z1
 	VMULPD Z1, Z1, Z2
-	VMOVUPS constants<>+2368(SB), Z3
-	VFMADD231PD constants<>+2304(SB), Z2, Z3
+	VMOVUPS constants<>+2176(SB), Z3
+	VFMADD231PD constants<>+2112(SB), Z2, Z3
+	VFMADD213PD constants<>+2240(SB), Z2, Z3
+	VFMADD213PD constants<>+2304(SB), Z2, Z3
+	VFMADD213PD constants<>+2368(SB), Z2, Z3
 	VFMADD213PD constants<>+2432(SB), Z2, Z3
 	VFMADD213PD constants<>+2496(SB), Z2, Z3
-	VFMADD213PD constants<>+2560(SB), Z2, Z3
-	VFMADD213PD constants<>+2624(SB), Z2, Z3
-	VFMADD213PD constants<>+2688(SB), Z2, Z3
-	VFMADD213PD constants<>+2752(SB), Z2, Z3
-	VFMADD213PD constants<>+2816(SB), Z2, Z3
 	VMULPD Z2, Z1, Z2
-	VMULPD constants<>+2880(SB), Z0, Z4
+	VMULPD constants<>+2560(SB), Z0, Z4
 	VFMADD231PD Z3, Z2, Z4
-	VFMADD231PD constants<>+3008(SB), Z1, Z4
-	VFMADD231PD constants<>+2944(SB), Z0, Z4
+	VFMADD231PD constants<>+2688(SB), Z1, Z4
+	VFMADD231PD constants<>+2624(SB), Z0, Z4
 	VMOVUPD Z4, K1, (AX)
 endif3:
 	VZEROUPPER
@@ -304,359 +292,323 @@ DATA constants<>+160(SB)/8, $0x3f8000003f800000
 DATA constants<>+168(SB)/8, $0x3f8000003f800000
 DATA constants<>+176(SB)/8, $0x3f8000003f800000
 DATA constants<>+184(SB)/8, $0x3f8000003f800000
-DATA constants<>+192(SB)/8, $0x3e638e393e638e39
-DATA constants<>+200(SB)/8, $0x3e638e393e638e39
-DATA constants<>+208(SB)/8, $0x3e638e393e638e39
-DATA constants<>+216(SB)/8, $0x3e638e393e638e39
-DATA constants<>+224(SB)/8, $0x3e9249253e924925
-DATA constants<>+232(SB)/8, $0x3e9249253e924925
-DATA constants<>+240(SB)/8, $0x3e9249253e924925
-DATA constants<>+248(SB)/8, $0x3e9249253e924925
-DATA constants<>+256(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+264(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+272(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+280(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+288(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+296(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+304(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+312(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+320(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+328(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+336(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+344(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+352(SB)/8, $0x3f3180003f318000
-DATA constants<>+360(SB)/8, $0x3f3180003f318000
-DATA constants<>+368(SB)/8, $0x3f3180003f318000
-DATA constants<>+376(SB)/8, $0x3f3180003f318000
-DATA constants<>+384(SB)/8, $0x4000000040000000
-DATA constants<>+392(SB)/8, $0x4000000040000000
-DATA constants<>+400(SB)/8, $0x4000000040000000
-DATA constants<>+408(SB)/8, $0x4000000040000000
-DATA constants<>+416(SB)/8, $0x0000000100000000
-DATA constants<>+424(SB)/8, $0x0000000300000002
-DATA constants<>+432(SB)/8, $0x0000000500000004
-DATA constants<>+440(SB)/8, $0x0000000700000006
-DATA constants<>+448(SB)/8, $0x00095f619980c433
-DATA constants<>+456(SB)/8, $0x00095f619980c433
-DATA constants<>+464(SB)/8, $0x00095f619980c433
-DATA constants<>+472(SB)/8, $0x00095f619980c433
-DATA constants<>+480(SB)/8, $0x000fffffffffffff
-DATA constants<>+488(SB)/8, $0x000fffffffffffff
-DATA constants<>+496(SB)/8, $0x000fffffffffffff
-DATA constants<>+504(SB)/8, $0x000fffffffffffff
-DATA constants<>+512(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+520(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+528(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+536(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+544(SB)/8, $0x4338000000000000
-DATA constants<>+552(SB)/8, $0x4338000000000000
-DATA constants<>+560(SB)/8, $0x4338000000000000
-DATA constants<>+568(SB)/8, $0x4338000000000000
-DATA constants<>+576(SB)/8, $0x43380000000003ff
-DATA constants<>+584(SB)/8, $0x43380000000003ff
-DATA constants<>+592(SB)/8, $0x43380000000003ff
-DATA constants<>+600(SB)/8, $0x43380000000003ff
-DATA constants<>+608(SB)/8, $0x3ff0000000000000
-DATA constants<>+616(SB)/8, $0x3ff0000000000000
-DATA constants<>+624(SB)/8, $0x3ff0000000000000
-DATA constants<>+632(SB)/8, $0x3ff0000000000000
-DATA constants<>+640(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+648(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+656(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+664(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+672(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+680(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+688(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+696(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+704(SB)/8, $0x3fc1111111111111
-DATA constants<>+712(SB)/8, $0x3fc1111111111111
-DATA constants<>+720(SB)/8, $0x3fc1111111111111
-DATA constants<>+728(SB)/8, $0x3fc1111111111111
-DATA constants<>+736(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+744(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+752(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+760(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+768(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+776(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+784(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+792(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+800(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+808(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+816(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+824(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+832(SB)/8, $0x3fd2492492492492
-DATA constants<>+840(SB)/8, $0x3fd2492492492492
-DATA constants<>+848(SB)/8, $0x3fd2492492492492
-DATA constants<>+856(SB)/8, $0x3fd2492492492492
-DATA constants<>+864(SB)/8, $0x3fd999999999999a
-DATA constants<>+872(SB)/8, $0x3fd999999999999a
-DATA constants<>+880(SB)/8, $0x3fd999999999999a
-DATA constants<>+888(SB)/8, $0x3fd999999999999a
-DATA constants<>+896(SB)/8, $0x3fe5555555555555
-DATA constants<>+904(SB)/8, $0x3fe5555555555555
-DATA constants<>+912(SB)/8, $0x3fe5555555555555
-DATA constants<>+920(SB)/8, $0x3fe5555555555555
-DATA constants<>+928(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+936(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+944(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+952(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+960(SB)/8, $0x3fe6300000000000
-DATA constants<>+968(SB)/8, $0x3fe6300000000000
-DATA constants<>+976(SB)/8, $0x3fe6300000000000
-DATA constants<>+984(SB)/8, $0x3fe6300000000000
-DATA constants<>+992(SB)/8, $0x4000000000000000
-DATA constants<>+1000(SB)/8, $0x4000000000000000
-DATA constants<>+1008(SB)/8, $0x4000000000000000
-DATA constants<>+1016(SB)/8, $0x4000000000000000
-DATA constants<>+1032(SB)/8, $0x0000000000000001
-DATA constants<>+1040(SB)/8, $0x0000000000000002
-DATA constants<>+1048(SB)/8, $0x0000000000000003
-DATA constants<>+1088(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1096(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1104(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1112(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1120(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1128(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1136(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1144(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1152(SB)/8, $0x007fffff007fffff
-DATA constants<>+1160(SB)/8, $0x007fffff007fffff
-DATA constants<>+1168(SB)/8, $0x007fffff007fffff
-DATA constants<>+1176(SB)/8, $0x007fffff007fffff
-DATA constants<>+1184(SB)/8, $0x007fffff007fffff
-DATA constants<>+1192(SB)/8, $0x007fffff007fffff
-DATA constants<>+1200(SB)/8, $0x007fffff007fffff
-DATA constants<>+1208(SB)/8, $0x007fffff007fffff
-DATA constants<>+1216(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1224(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1232(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1240(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1248(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1256(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1264(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1272(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1280(SB)/8, $0x4b4000004b400000
-DATA constants<>+1288(SB)/8, $0x4b4000004b400000
-DATA constants<>+1296(SB)/8, $0x4b4000004b400000
-DATA constants<>+1304(SB)/8, $0x4b4000004b400000
-DATA constants<>+1312(SB)/8, $0x4b4000004b400000
-DATA constants<>+1320(SB)/8, $0x4b4000004b400000
-DATA constants<>+1328(SB)/8, $0x4b4000004b400000
-DATA constants<>+1336(SB)/8, $0x4b4000004b400000
-DATA constants<>+1344(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1352(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1360(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1368(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1376(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1384(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1392(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1400(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1408(SB)/8, $0x3f8000003f800000
-DATA constants<>+1416(SB)/8, $0x3f8000003f800000
-DATA constants<>+1424(SB)/8, $0x3f8000003f800000
-DATA constants<>+1432(SB)/8, $0x3f8000003f800000
-DATA constants<>+1440(SB)/8, $0x3f8000003f800000
-DATA constants<>+1448(SB)/8, $0x3f8000003f800000
-DATA constants<>+1456(SB)/8, $0x3f8000003f800000
-DATA constants<>+1464(SB)/8, $0x3f8000003f800000
-DATA constants<>+1472(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1480(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1488(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1496(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1504(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1512(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1520(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1528(SB)/8, $0x3e638e393e638e39
-DATA constants<>+1536(SB)/8, $0x3e9249253e924925
-DATA constants<>+1544(SB)/8, $0x3e9249253e924925
-DATA constants<>+1552(SB)/8, $0x3e9249253e924925
-DATA constants<>+1560(SB)/8, $0x3e9249253e924925
-DATA constants<>+1568(SB)/8, $0x3e9249253e924925
-DATA constants<>+1576(SB)/8, $0x3e9249253e924925
-DATA constants<>+1584(SB)/8, $0x3e9249253e924925
-DATA constants<>+1592(SB)/8, $0x3e9249253e924925
-DATA constants<>+1600(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1608(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1616(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1624(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1632(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1640(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1648(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1656(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+1664(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1672(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1680(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1688(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1696(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1704(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1712(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1720(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+1728(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1736(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1744(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1752(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1760(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1768(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1776(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1784(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1792(SB)/8, $0x3f3180003f318000
-DATA constants<>+1800(SB)/8, $0x3f3180003f318000
-DATA constants<>+1808(SB)/8, $0x3f3180003f318000
-DATA constants<>+1816(SB)/8, $0x3f3180003f318000
-DATA constants<>+1824(SB)/8, $0x3f3180003f318000
-DATA constants<>+1832(SB)/8, $0x3f3180003f318000
-DATA constants<>+1840(SB)/8, $0x3f3180003f318000
-DATA constants<>+1848(SB)/8, $0x3f3180003f318000
-DATA constants<>+1856(SB)/8, $0x4000000040000000
-DATA constants<>+1864(SB)/8, $0x4000000040000000
-DATA constants<>+1872(SB)/8, $0x4000000040000000
-DATA constants<>+1880(SB)/8, $0x4000000040000000
-DATA constants<>+1888(SB)/8, $0x4000000040000000
-DATA constants<>+1896(SB)/8, $0x4000000040000000
-DATA constants<>+1904(SB)/8, $0x4000000040000000
-DATA constants<>+1912(SB)/8, $0x4000000040000000
-DATA constants<>+1920(SB)/8, $0x00095f619980c433
-DATA constants<>+1928(SB)/8, $0x00095f619980c433
-DATA constants<>+1936(SB)/8, $0x00095f619980c433
-DATA constants<>+1944(SB)/8, $0x00095f619980c433
-DATA constants<>+1952(SB)/8, $0x00095f619980c433
-DATA constants<>+1960(SB)/8, $0x00095f619980c433
-DATA constants<>+1968(SB)/8, $0x00095f619980c433
-DATA constants<>+1976(SB)/8, $0x00095f619980c433
-DATA constants<>+1984(SB)/8, $0x000fffffffffffff
-DATA constants<>+1992(SB)/8, $0x000fffffffffffff
-DATA constants<>+2000(SB)/8, $0x000fffffffffffff
-DATA constants<>+2008(SB)/8, $0x000fffffffffffff
-DATA constants<>+2016(SB)/8, $0x000fffffffffffff
-DATA constants<>+2024(SB)/8, $0x000fffffffffffff
-DATA constants<>+2032(SB)/8, $0x000fffffffffffff
-DATA constants<>+2040(SB)/8, $0x000fffffffffffff
-DATA constants<>+2048(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2056(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2064(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2072(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2080(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2088(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2096(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2104(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+2112(SB)/8, $0x4338000000000000
-DATA constants<>+2120(SB)/8, $0x4338000000000000
-DATA constants<>+2128(SB)/8, $0x4338000000000000
-DATA constants<>+2136(SB)/8, $0x4338000000000000
-DATA constants<>+2144(SB)/8, $0x4338000000000000
-DATA constants<>+2152(SB)/8, $0x4338000000000000
-DATA constants<>+2160(SB)/8, $0x4338000000000000
-DATA constants<>+2168(SB)/8, $0x4338000000000000
-DATA constants<>+2176(SB)/8, $0x43380000000003ff
-DATA constants<>+2184(SB)/8, $0x43380000000003ff
-DATA constants<>+2192(SB)/8, $0x43380000000003ff
-DATA constants<>+2200(SB)/8, $0x43380000000003ff
-DATA constants<>+2208(SB)/8, $0x43380000000003ff
-DATA constants<>+2216(SB)/8, $0x43380000000003ff
-DATA constants<>+2224(SB)/8, $0x43380000000003ff
-DATA constants<>+2232(SB)/8, $0x43380000000003ff
-DATA constants<>+2240(SB)/8, $0x3ff0000000000000
-DATA constants<>+2248(SB)/8, $0x3ff0000000000000
-DATA constants<>+2256(SB)/8, $0x3ff0000000000000
-DATA constants<>+2264(SB)/8, $0x3ff0000000000000
-DATA constants<>+2272(SB)/8, $0x3ff0000000000000
-DATA constants<>+2280(SB)/8, $0x3ff0000000000000
-DATA constants<>+2288(SB)/8, $0x3ff0000000000000
-DATA constants<>+2296(SB)/8, $0x3ff0000000000000
-DATA constants<>+2304(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2312(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2320(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2328(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2336(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2344(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2352(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2360(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+2368(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2376(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2384(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2392(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2400(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2408(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2416(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2424(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+2432(SB)/8, $0x3fc1111111111111
-DATA constants<>+2440(SB)/8, $0x3fc1111111111111
-DATA constants<>+2448(SB)/8, $0x3fc1111111111111
-DATA constants<>+2456(SB)/8, $0x3fc1111111111111
-DATA constants<>+2464(SB)/8, $0x3fc1111111111111
-DATA constants<>+2472(SB)/8, $0x3fc1111111111111
-DATA constants<>+2480(SB)/8, $0x3fc1111111111111
-DATA constants<>+2488(SB)/8, $0x3fc1111111111111
-DATA constants<>+2496(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2504(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2512(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2520(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2528(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2536(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2544(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2552(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+2560(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2568(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2576(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2584(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2592(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2600(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2608(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2616(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+2624(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2632(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2640(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2648(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2656(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2664(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2672(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2680(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+2688(SB)/8, $0x3fd2492492492492
-DATA constants<>+2696(SB)/8, $0x3fd2492492492492
-DATA constants<>+2704(SB)/8, $0x3fd2492492492492
-DATA constants<>+2712(SB)/8, $0x3fd2492492492492
-DATA constants<>+2720(SB)/8, $0x3fd2492492492492
-DATA constants<>+2728(SB)/8, $0x3fd2492492492492
-DATA constants<>+2736(SB)/8, $0x3fd2492492492492
-DATA constants<>+2744(SB)/8, $0x3fd2492492492492
-DATA constants<>+2752(SB)/8, $0x3fd999999999999a
-DATA constants<>+2760(SB)/8, $0x3fd999999999999a
-DATA constants<>+2768(SB)/8, $0x3fd999999999999a
-DATA constants<>+2776(SB)/8, $0x3fd999999999999a
-DATA constants<>+2784(SB)/8, $0x3fd999999999999a
-DATA constants<>+2792(SB)/8, $0x3fd999999999999a
-DATA constants<>+2800(SB)/8, $0x3fd999999999999a
-DATA constants<>+2808(SB)/8, $0x3fd999999999999a
-DATA constants<>+2816(SB)/8, $0x3fe5555555555555
-DATA constants<>+2824(SB)/8, $0x3fe5555555555555
-DATA constants<>+2832(SB)/8, $0x3fe5555555555555
-DATA constants<>+2840(SB)/8, $0x3fe5555555555555
-DATA constants<>+2848(SB)/8, $0x3fe5555555555555
-DATA constants<>+2856(SB)/8, $0x3fe5555555555555
-DATA constants<>+2864(SB)/8, $0x3fe5555555555555
-DATA constants<>+2872(SB)/8, $0x3fe5555555555555
-DATA constants<>+2880(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2888(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2896(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2904(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2912(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2920(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2928(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2936(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2944(SB)/8, $0x3fe6300000000000
-DATA constants<>+2952(SB)/8, $0x3fe6300000000000
-DATA constants<>+2960(SB)/8, $0x3fe6300000000000
-DATA constants<>+2968(SB)/8, $0x3fe6300000000000
-DATA constants<>+2976(SB)/8, $0x3fe6300000000000
-DATA constants<>+2984(SB)/8, $0x3fe6300000000000
-DATA constants<>+2992(SB)/8, $0x3fe6300000000000
-DATA constants<>+3000(SB)/8, $0x3fe6300000000000
-DATA constants<>+3008(SB)/8, $0x4000000000000000
-DATA constants<>+3016(SB)/8, $0x4000000000000000
-DATA constants<>+3024(SB)/8, $0x4000000000000000
-DATA constants<>+3032(SB)/8, $0x4000000000000000
-DATA constants<>+3040(SB)/8, $0x4000000000000000
-DATA constants<>+3048(SB)/8, $0x4000000000000000
-DATA constants<>+3056(SB)/8, $0x4000000000000000
-DATA constants<>+3064(SB)/8, $0x4000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $3072
+DATA constants<>+192(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+200(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+208(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+216(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+224(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+232(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+240(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+248(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+256(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+264(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+272(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+280(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+288(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+296(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+304(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+312(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+320(SB)/8, $0x3f3180003f318000
+DATA constants<>+328(SB)/8, $0x3f3180003f318000
+DATA constants<>+336(SB)/8, $0x3f3180003f318000
+DATA constants<>+344(SB)/8, $0x3f3180003f318000
+DATA constants<>+352(SB)/8, $0x4000000040000000
+DATA constants<>+360(SB)/8, $0x4000000040000000
+DATA constants<>+368(SB)/8, $0x4000000040000000
+DATA constants<>+376(SB)/8, $0x4000000040000000
+DATA constants<>+384(SB)/8, $0x0000000100000000
+DATA constants<>+392(SB)/8, $0x0000000300000002
+DATA constants<>+400(SB)/8, $0x0000000500000004
+DATA constants<>+408(SB)/8, $0x0000000700000006
+DATA constants<>+416(SB)/8, $0x00095f619980c433
+DATA constants<>+424(SB)/8, $0x00095f619980c433
+DATA constants<>+432(SB)/8, $0x00095f619980c433
+DATA constants<>+440(SB)/8, $0x00095f619980c433
+DATA constants<>+448(SB)/8, $0x000fffffffffffff
+DATA constants<>+456(SB)/8, $0x000fffffffffffff
+DATA constants<>+464(SB)/8, $0x000fffffffffffff
+DATA constants<>+472(SB)/8, $0x000fffffffffffff
+DATA constants<>+480(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+488(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+496(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+504(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+512(SB)/8, $0x4338000000000000
+DATA constants<>+520(SB)/8, $0x4338000000000000
+DATA constants<>+528(SB)/8, $0x4338000000000000
+DATA constants<>+536(SB)/8, $0x4338000000000000
+DATA constants<>+544(SB)/8, $0x43380000000003ff
+DATA constants<>+552(SB)/8, $0x43380000000003ff
+DATA constants<>+560(SB)/8, $0x43380000000003ff
+DATA constants<>+568(SB)/8, $0x43380000000003ff
+DATA constants<>+576(SB)/8, $0x3ff0000000000000
+DATA constants<>+584(SB)/8, $0x3ff0000000000000
+DATA constants<>+592(SB)/8, $0x3ff0000000000000
+DATA constants<>+600(SB)/8, $0x3ff0000000000000
+DATA constants<>+608(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+616(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+624(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+632(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+640(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+648(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+656(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+664(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+672(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+680(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+688(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+696(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+704(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+712(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+720(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+728(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+736(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+744(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+752(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+760(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+768(SB)/8, $0x3fd999999997fee6
+DATA constants<>+776(SB)/8, $0x3fd999999997fee6
+DATA constants<>+784(SB)/8, $0x3fd999999997fee6
+DATA constants<>+792(SB)/8, $0x3fd999999997fee6
+DATA constants<>+800(SB)/8, $0x3fe5555555555592
+DATA constants<>+808(SB)/8, $0x3fe5555555555592
+DATA constants<>+816(SB)/8, $0x3fe5555555555592
+DATA constants<>+824(SB)/8, $0x3fe5555555555592
+DATA constants<>+832(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+840(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+848(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+856(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+864(SB)/8, $0x3fe6300000000000
+DATA constants<>+872(SB)/8, $0x3fe6300000000000
+DATA constants<>+880(SB)/8, $0x3fe6300000000000
+DATA constants<>+888(SB)/8, $0x3fe6300000000000
+DATA constants<>+896(SB)/8, $0x4000000000000000
+DATA constants<>+904(SB)/8, $0x4000000000000000
+DATA constants<>+912(SB)/8, $0x4000000000000000
+DATA constants<>+920(SB)/8, $0x4000000000000000
+DATA constants<>+936(SB)/8, $0x0000000000000001
+DATA constants<>+944(SB)/8, $0x0000000000000002
+DATA constants<>+952(SB)/8, $0x0000000000000003
+DATA constants<>+960(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+968(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+976(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+984(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+992(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+1000(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+1008(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+1016(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+1024(SB)/8, $0x007fffff007fffff
+DATA constants<>+1032(SB)/8, $0x007fffff007fffff
+DATA constants<>+1040(SB)/8, $0x007fffff007fffff
+DATA constants<>+1048(SB)/8, $0x007fffff007fffff
+DATA constants<>+1056(SB)/8, $0x007fffff007fffff
+DATA constants<>+1064(SB)/8, $0x007fffff007fffff
+DATA constants<>+1072(SB)/8, $0x007fffff007fffff
+DATA constants<>+1080(SB)/8, $0x007fffff007fffff
+DATA constants<>+1088(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1096(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1104(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1112(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1120(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1128(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1136(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1144(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1152(SB)/8, $0x4b4000004b400000
+DATA constants<>+1160(SB)/8, $0x4b4000004b400000
+DATA constants<>+1168(SB)/8, $0x4b4000004b400000
+DATA constants<>+1176(SB)/8, $0x4b4000004b400000
+DATA constants<>+1184(SB)/8, $0x4b4000004b400000
+DATA constants<>+1192(SB)/8, $0x4b4000004b400000
+DATA constants<>+1200(SB)/8, $0x4b4000004b400000
+DATA constants<>+1208(SB)/8, $0x4b4000004b400000
+DATA constants<>+1216(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1224(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1232(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1240(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1248(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1256(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1264(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1272(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+1280(SB)/8, $0x3f8000003f800000
+DATA constants<>+1288(SB)/8, $0x3f8000003f800000
+DATA constants<>+1296(SB)/8, $0x3f8000003f800000
+DATA constants<>+1304(SB)/8, $0x3f8000003f800000
+DATA constants<>+1312(SB)/8, $0x3f8000003f800000
+DATA constants<>+1320(SB)/8, $0x3f8000003f800000
+DATA constants<>+1328(SB)/8, $0x3f8000003f800000
+DATA constants<>+1336(SB)/8, $0x3f8000003f800000
+DATA constants<>+1344(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1352(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1360(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1368(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1376(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1384(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1392(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1400(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+1408(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1416(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1424(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1432(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1440(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1448(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1456(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1464(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+1472(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1480(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1488(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1496(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1504(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1512(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1520(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1528(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+1536(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1544(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1552(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1560(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1568(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1576(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1584(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1592(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1600(SB)/8, $0x3f3180003f318000
+DATA constants<>+1608(SB)/8, $0x3f3180003f318000
+DATA constants<>+1616(SB)/8, $0x3f3180003f318000
+DATA constants<>+1624(SB)/8, $0x3f3180003f318000
+DATA constants<>+1632(SB)/8, $0x3f3180003f318000
+DATA constants<>+1640(SB)/8, $0x3f3180003f318000
+DATA constants<>+1648(SB)/8, $0x3f3180003f318000
+DATA constants<>+1656(SB)/8, $0x3f3180003f318000
+DATA constants<>+1664(SB)/8, $0x4000000040000000
+DATA constants<>+1672(SB)/8, $0x4000000040000000
+DATA constants<>+1680(SB)/8, $0x4000000040000000
+DATA constants<>+1688(SB)/8, $0x4000000040000000
+DATA constants<>+1696(SB)/8, $0x4000000040000000
+DATA constants<>+1704(SB)/8, $0x4000000040000000
+DATA constants<>+1712(SB)/8, $0x4000000040000000
+DATA constants<>+1720(SB)/8, $0x4000000040000000
+DATA constants<>+1728(SB)/8, $0x00095f619980c433
+DATA constants<>+1736(SB)/8, $0x00095f619980c433
+DATA constants<>+1744(SB)/8, $0x00095f619980c433
+DATA constants<>+1752(SB)/8, $0x00095f619980c433
+DATA constants<>+1760(SB)/8, $0x00095f619980c433
+DATA constants<>+1768(SB)/8, $0x00095f619980c433
+DATA constants<>+1776(SB)/8, $0x00095f619980c433
+DATA constants<>+1784(SB)/8, $0x00095f619980c433
+DATA constants<>+1792(SB)/8, $0x000fffffffffffff
+DATA constants<>+1800(SB)/8, $0x000fffffffffffff
+DATA constants<>+1808(SB)/8, $0x000fffffffffffff
+DATA constants<>+1816(SB)/8, $0x000fffffffffffff
+DATA constants<>+1824(SB)/8, $0x000fffffffffffff
+DATA constants<>+1832(SB)/8, $0x000fffffffffffff
+DATA constants<>+1840(SB)/8, $0x000fffffffffffff
+DATA constants<>+1848(SB)/8, $0x000fffffffffffff
+DATA constants<>+1856(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1864(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1872(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1880(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1888(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1896(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1904(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1912(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1920(SB)/8, $0x4338000000000000
+DATA constants<>+1928(SB)/8, $0x4338000000000000
+DATA constants<>+1936(SB)/8, $0x4338000000000000
+DATA constants<>+1944(SB)/8, $0x4338000000000000
+DATA constants<>+1952(SB)/8, $0x4338000000000000
+DATA constants<>+1960(SB)/8, $0x4338000000000000
+DATA constants<>+1968(SB)/8, $0x4338000000000000
+DATA constants<>+1976(SB)/8, $0x4338000000000000
+DATA constants<>+1984(SB)/8, $0x43380000000003ff
+DATA constants<>+1992(SB)/8, $0x43380000000003ff
+DATA constants<>+2000(SB)/8, $0x43380000000003ff
+DATA constants<>+2008(SB)/8, $0x43380000000003ff
+DATA constants<>+2016(SB)/8, $0x43380000000003ff
+DATA constants<>+2024(SB)/8, $0x43380000000003ff
+DATA constants<>+2032(SB)/8, $0x43380000000003ff
+DATA constants<>+2040(SB)/8, $0x43380000000003ff
+DATA constants<>+2048(SB)/8, $0x3ff0000000000000
+DATA constants<>+2056(SB)/8, $0x3ff0000000000000
+DATA constants<>+2064(SB)/8, $0x3ff0000000000000
+DATA constants<>+2072(SB)/8, $0x3ff0000000000000
+DATA constants<>+2080(SB)/8, $0x3ff0000000000000
+DATA constants<>+2088(SB)/8, $0x3ff0000000000000
+DATA constants<>+2096(SB)/8, $0x3ff0000000000000
+DATA constants<>+2104(SB)/8, $0x3ff0000000000000
+DATA constants<>+2112(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2120(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2128(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2136(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2144(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2152(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2160(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2168(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+2176(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2184(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2192(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2200(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2208(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2216(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2224(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2232(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+2240(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2248(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2256(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2264(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2272(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2280(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2288(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2296(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+2304(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2312(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2320(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2328(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2336(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2344(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2352(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2360(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+2368(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2376(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2384(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2392(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2400(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2408(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2416(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2424(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+2432(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2440(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2448(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2456(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2464(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2472(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2480(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2488(SB)/8, $0x3fd999999997fee6
+DATA constants<>+2496(SB)/8, $0x3fe5555555555592
+DATA constants<>+2504(SB)/8, $0x3fe5555555555592
+DATA constants<>+2512(SB)/8, $0x3fe5555555555592
+DATA constants<>+2520(SB)/8, $0x3fe5555555555592
+DATA constants<>+2528(SB)/8, $0x3fe5555555555592
+DATA constants<>+2536(SB)/8, $0x3fe5555555555592
+DATA constants<>+2544(SB)/8, $0x3fe5555555555592
+DATA constants<>+2552(SB)/8, $0x3fe5555555555592
+DATA constants<>+2560(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2568(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2576(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2584(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2592(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2600(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2608(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2616(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2624(SB)/8, $0x3fe6300000000000
+DATA constants<>+2632(SB)/8, $0x3fe6300000000000
+DATA constants<>+2640(SB)/8, $0x3fe6300000000000
+DATA constants<>+2648(SB)/8, $0x3fe6300000000000
+DATA constants<>+2656(SB)/8, $0x3fe6300000000000
+DATA constants<>+2664(SB)/8, $0x3fe6300000000000
+DATA constants<>+2672(SB)/8, $0x3fe6300000000000
+DATA constants<>+2680(SB)/8, $0x3fe6300000000000
+DATA constants<>+2688(SB)/8, $0x4000000000000000
+DATA constants<>+2696(SB)/8, $0x4000000000000000
+DATA constants<>+2704(SB)/8, $0x4000000000000000
+DATA constants<>+2712(SB)/8, $0x4000000000000000
+DATA constants<>+2720(SB)/8, $0x4000000000000000
+DATA constants<>+2728(SB)/8, $0x4000000000000000
+DATA constants<>+2736(SB)/8, $0x4000000000000000
+DATA constants<>+2744(SB)/8, $0x4000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2752

@@ -45,21 +45,18 @@ loop2:
 	MOVD $constants<>+128(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	MOVD $constants<>+144(SB), R16
 	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
 	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F1
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
-	FMOVQ F4, 0(R0)
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	FMOVQ F3, 0(R0)
 	ADD $+16, R0, R0
 	ADD $-4, R1, R1
 	CMP $+4, R1
@@ -113,33 +110,30 @@ endif1:
 	MOVD $constants<>+128(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	MOVD $constants<>+144(SB), R16
 	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
 	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F1
-	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	MOVD R0, R16
 	CMP $0, R1
 	BLE 11(PC)
-	VST1.P V4.S[0], 4(R16)
+	VST1.P V3.S[0], 4(R16)
 	CMP $1, R1
 	BLE 8(PC)
-	VST1.P V4.S[1], 4(R16)
+	VST1.P V3.S[1], 4(R16)
 	CMP $2, R1
 	BLE 5(PC)
-	VST1.P V4.S[2], 4(R16)
+	VST1.P V3.S[2], 4(R16)
 	CMP $3, R1
 	BLE 2(PC)
-	VST1.P V4.S[3], 4(R16)
+	VST1.P V3.S[3], 4(R16)
 endif3:
 	RET
 
@@ -152,65 +146,59 @@ TEXT ·logF64NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+224(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
 	MOVD $constants<>+304(SB), R16
+	FMOVQ (R16), F3
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	MOVD $constants<>+320(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ (R16), F3
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	FMOVQ (R16), F4
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ (R16), F3
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	FMOVQ F3, 0(R0)
@@ -229,65 +217,59 @@ endif1:
 	CMP $1, R1
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+224(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
 	MOVD $constants<>+304(SB), R16
+	FMOVQ (R16), F3
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	MOVD $constants<>+320(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ (R16), F3
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	FMOVQ (R16), F4
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	FMOVQ (R16), F3
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+464(SB), R16
+	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	MOVD R0, R16
@@ -312,54 +294,48 @@ DATA constants<>+64(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+72(SB)/8, $0x4b40007f4b40007f
 DATA constants<>+80(SB)/8, $0x3f8000003f800000
 DATA constants<>+88(SB)/8, $0x3f8000003f800000
-DATA constants<>+96(SB)/8, $0x3e638e393e638e39
-DATA constants<>+104(SB)/8, $0x3e638e393e638e39
-DATA constants<>+112(SB)/8, $0x3e9249253e924925
-DATA constants<>+120(SB)/8, $0x3e9249253e924925
-DATA constants<>+128(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+136(SB)/8, $0x3ecccccd3ecccccd
-DATA constants<>+144(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+152(SB)/8, $0x3f2aaaab3f2aaaab
-DATA constants<>+160(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+168(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+176(SB)/8, $0x3f3180003f318000
-DATA constants<>+184(SB)/8, $0x3f3180003f318000
-DATA constants<>+192(SB)/8, $0x4000000040000000
-DATA constants<>+200(SB)/8, $0x4000000040000000
-DATA constants<>+208(SB)/8, $0x00095f619980c433
-DATA constants<>+216(SB)/8, $0x00095f619980c433
-DATA constants<>+224(SB)/8, $0x000fffffffffffff
-DATA constants<>+232(SB)/8, $0x000fffffffffffff
-DATA constants<>+240(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+248(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+256(SB)/8, $0x4338000000000000
-DATA constants<>+264(SB)/8, $0x4338000000000000
-DATA constants<>+272(SB)/8, $0x43380000000003ff
-DATA constants<>+280(SB)/8, $0x43380000000003ff
-DATA constants<>+288(SB)/8, $0x3ff0000000000000
-DATA constants<>+296(SB)/8, $0x3ff0000000000000
-DATA constants<>+304(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+312(SB)/8, $0x3fbaf286bca1af28
-DATA constants<>+320(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+328(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constants<>+336(SB)/8, $0x3fc1111111111111
-DATA constants<>+344(SB)/8, $0x3fc1111111111111
-DATA constants<>+352(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+360(SB)/8, $0x3fc3b13b13b13b14
-DATA constants<>+368(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+376(SB)/8, $0x3fc745d1745d1746
-DATA constants<>+384(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+392(SB)/8, $0x3fcc71c71c71c71c
-DATA constants<>+400(SB)/8, $0x3fd2492492492492
-DATA constants<>+408(SB)/8, $0x3fd2492492492492
-DATA constants<>+416(SB)/8, $0x3fd999999999999a
-DATA constants<>+424(SB)/8, $0x3fd999999999999a
-DATA constants<>+432(SB)/8, $0x3fe5555555555555
-DATA constants<>+440(SB)/8, $0x3fe5555555555555
-DATA constants<>+448(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+456(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+464(SB)/8, $0x3fe6300000000000
-DATA constants<>+472(SB)/8, $0x3fe6300000000000
-DATA constants<>+480(SB)/8, $0x4000000000000000
-DATA constants<>+488(SB)/8, $0x4000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $512
+DATA constants<>+96(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+104(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+112(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+120(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+128(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+136(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+144(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+152(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+160(SB)/8, $0x3f3180003f318000
+DATA constants<>+168(SB)/8, $0x3f3180003f318000
+DATA constants<>+176(SB)/8, $0x4000000040000000
+DATA constants<>+184(SB)/8, $0x4000000040000000
+DATA constants<>+192(SB)/8, $0x00095f619980c433
+DATA constants<>+200(SB)/8, $0x00095f619980c433
+DATA constants<>+208(SB)/8, $0x000fffffffffffff
+DATA constants<>+216(SB)/8, $0x000fffffffffffff
+DATA constants<>+224(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+232(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+240(SB)/8, $0x4338000000000000
+DATA constants<>+248(SB)/8, $0x4338000000000000
+DATA constants<>+256(SB)/8, $0x43380000000003ff
+DATA constants<>+264(SB)/8, $0x43380000000003ff
+DATA constants<>+272(SB)/8, $0x3ff0000000000000
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+296(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+304(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+312(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+320(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+328(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+336(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+344(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+352(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+360(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+368(SB)/8, $0x3fd999999997fee6
+DATA constants<>+376(SB)/8, $0x3fd999999997fee6
+DATA constants<>+384(SB)/8, $0x3fe5555555555592
+DATA constants<>+392(SB)/8, $0x3fe5555555555592
+DATA constants<>+400(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+408(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+416(SB)/8, $0x3fe6300000000000
+DATA constants<>+424(SB)/8, $0x3fe6300000000000
+DATA constants<>+432(SB)/8, $0x4000000000000000
+DATA constants<>+440(SB)/8, $0x4000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $448

@@ -42,366 +42,366 @@ loop4:
 	FMOVQ (R16), F12
 	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
 	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
-	WORD $0x4e8219ac // uzp1 v12.4s, v13.4s, v2.4s
-	WORD $0x4e8259a2 // uzp2 v2.4s, v13.4s, v2.4s
+	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
+	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F13
 	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
 	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8419cd // uzp1 v13.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
+	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
+	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	WORD $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
-	WORD $0x6e2b1ca4 // eor v4.16b, v5.16b, v11.16b
-	WORD $0x6e241c42 // eor v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x2ea4c0c5 // umull v5.2d, v6.2s, v4.2s
-	WORD $0x6ea4c0c4 // umull2 v4.2d, v6.4s, v4.4s
-	WORD $0x4e8418a6 // uzp1 v6.4s, v5.4s, v4.4s
-	WORD $0x4e8458a4 // uzp2 v4.4s, v5.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x2ea5c10e // umull v14.2d, v8.2s, v5.2s
-	WORD $0x6ea5c105 // umull2 v5.2d, v8.4s, v5.4s
-	WORD $0x4e8519c8 // uzp1 v8.4s, v14.4s, v5.4s
-	WORD $0x4e8559c5 // uzp2 v5.4s, v14.4s, v5.4s
-	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e271ca5 // eor v5.16b, v5.16b, v7.16b
-	WORD $0x6e2b1d27 // eor v7.16b, v9.16b, v11.16b
-	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
-	ADD $+8, R2, R7
-	VLD1R (R7), [V7.S4]
-	ADD $+12, R2, R7
-	VLD1R (R7), [V9.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac06b // umull v11.2d, v3.2s, v10.2s
-	WORD $0x6eaac063 // umull2 v3.2d, v3.4s, v10.4s
-	WORD $0x4e83196a // uzp1 v10.4s, v11.4s, v3.4s
-	WORD $0x4e835963 // uzp2 v3.4s, v11.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc04e // umull v14.2d, v2.2s, v11.2s
-	WORD $0x6eabc042 // umull2 v2.2d, v2.4s, v11.4s
-	WORD $0x4e8219cb // uzp1 v11.4s, v14.4s, v2.4s
-	WORD $0x4e8259c2 // uzp2 v2.4s, v14.4s, v2.4s
-	WORD $0x6e271dad // eor v13.16b, v13.16b, v7.16b
-	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
-	WORD $0x6e291d8c // eor v12.16b, v12.16b, v9.16b
-	WORD $0x6e2c1c63 // eor v3.16b, v3.16b, v12.16b
+	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
+	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F12
-	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
-	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
-	WORD $0x4e8519ac // uzp1 v12.4s, v13.4s, v5.4s
-	WORD $0x4e8559a5 // uzp2 v5.4s, v13.4s, v5.4s
+	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
+	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
+	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F13
-	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
-	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8419cd // uzp1 v13.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
-	WORD $0x6e271d07 // eor v7.16b, v8.16b, v7.16b
-	WORD $0x6e271c84 // eor v4.16b, v4.16b, v7.16b
-	WORD $0x6e291cc6 // eor v6.16b, v6.16b, v9.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	ADD $+16, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+20, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c049 // umull v9.2d, v2.2s, v8.2s
-	WORD $0x6ea8c042 // umull2 v2.2d, v2.4s, v8.4s
-	WORD $0x4e821928 // uzp1 v8.4s, v9.4s, v2.4s
-	WORD $0x4e825922 // uzp2 v2.4s, v9.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c06e // umull v14.2d, v3.2s, v9.2s
-	WORD $0x6ea9c063 // umull2 v3.2d, v3.4s, v9.4s
-	WORD $0x4e8319c9 // uzp1 v9.4s, v14.4s, v3.4s
-	WORD $0x4e8359c3 // uzp2 v3.4s, v14.4s, v3.4s
-	WORD $0x6e261d6b // eor v11.16b, v11.16b, v6.16b
-	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac08b // umull v11.2d, v4.2s, v10.2s
-	WORD $0x6eaac084 // umull2 v4.2d, v4.4s, v10.4s
-	WORD $0x4e84196a // uzp1 v10.4s, v11.4s, v4.4s
-	WORD $0x4e845964 // uzp2 v4.4s, v11.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc0ae // umull v14.2d, v5.2s, v11.2s
-	WORD $0x6eabc0a5 // umull2 v5.2d, v5.4s, v11.4s
-	WORD $0x4e8519cb // uzp1 v11.4s, v14.4s, v5.4s
-	WORD $0x4e8559c5 // uzp2 v5.4s, v14.4s, v5.4s
-	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	WORD $0x6e271d86 // eor v6.16b, v12.16b, v7.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	ADD $+24, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+28, R2, R7
-	VLD1R (R7), [V7.S4]
+	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
+	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
+	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
+	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
+	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
+	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	ADD $+8, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+12, R2, R7
+	VLD1R (R7), [V11.S4]
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F12
 	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
 	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
-	WORD $0x4e8319ac // uzp1 v12.4s, v13.4s, v3.4s
-	WORD $0x4e8359a3 // uzp2 v3.4s, v13.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x2eadc04e // umull v14.2d, v2.2s, v13.2s
-	WORD $0x6eadc042 // umull2 v2.2d, v2.4s, v13.4s
-	WORD $0x4e8219cd // uzp1 v13.4s, v14.4s, v2.4s
-	WORD $0x4e8259c2 // uzp2 v2.4s, v14.4s, v2.4s
-	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
-	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
-	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c0a9 // umull v9.2d, v5.2s, v8.2s
-	WORD $0x6ea8c0a5 // umull2 v5.2d, v5.4s, v8.4s
-	WORD $0x4e851928 // uzp1 v8.4s, v9.4s, v5.4s
-	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c08e // umull v14.2d, v4.2s, v9.2s
-	WORD $0x6ea9c084 // umull2 v4.2d, v4.4s, v9.4s
-	WORD $0x4e8419c9 // uzp1 v9.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
-	WORD $0x6e261d66 // eor v6.16b, v11.16b, v6.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	WORD $0x6e271d46 // eor v6.16b, v10.16b, v7.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	ADD $+32, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+36, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac04b // umull v11.2d, v2.2s, v10.2s
-	WORD $0x6eaac042 // umull2 v2.2d, v2.4s, v10.4s
-	WORD $0x4e82196a // uzp1 v10.4s, v11.4s, v2.4s
-	WORD $0x4e825962 // uzp2 v2.4s, v11.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc06e // umull v14.2d, v3.2s, v11.2s
-	WORD $0x6eabc063 // umull2 v3.2d, v3.4s, v11.4s
-	WORD $0x4e8319cb // uzp1 v11.4s, v14.4s, v3.4s
-	WORD $0x4e8359c3 // uzp2 v3.4s, v14.4s, v3.4s
-	WORD $0x6e261dad // eor v13.16b, v13.16b, v6.16b
-	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
-	WORD $0x6e271d8c // eor v12.16b, v12.16b, v7.16b
-	WORD $0x6e2c1c42 // eor v2.16b, v2.16b, v12.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc08d // umull v13.2d, v4.2s, v12.2s
-	WORD $0x6eacc084 // umull2 v4.2d, v4.4s, v12.4s
-	WORD $0x4e8419ac // uzp1 v12.4s, v13.4s, v4.4s
-	WORD $0x4e8459a4 // uzp2 v4.4s, v13.4s, v4.4s
+	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
+	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F13
 	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
 	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
-	WORD $0x4e8519cd // uzp1 v13.4s, v14.4s, v5.4s
-	WORD $0x4e8559c5 // uzp2 v5.4s, v14.4s, v5.4s
-	WORD $0x6e261d26 // eor v6.16b, v9.16b, v6.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	WORD $0x6e271d06 // eor v6.16b, v8.16b, v7.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	ADD $+40, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+44, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c069 // umull v9.2d, v3.2s, v8.2s
-	WORD $0x6ea8c063 // umull2 v3.2d, v3.4s, v8.4s
-	WORD $0x4e831928 // uzp1 v8.4s, v9.4s, v3.4s
-	WORD $0x4e835923 // uzp2 v3.4s, v9.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c04e // umull v14.2d, v2.2s, v9.2s
-	WORD $0x6ea9c042 // umull2 v2.2d, v2.4s, v9.4s
-	WORD $0x4e8219c9 // uzp1 v9.4s, v14.4s, v2.4s
-	WORD $0x4e8259c2 // uzp2 v2.4s, v14.4s, v2.4s
-	WORD $0x6e261d6b // eor v11.16b, v11.16b, v6.16b
+	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
+	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
 	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
-	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac0ab // umull v11.2d, v5.2s, v10.2s
-	WORD $0x6eaac0a5 // umull2 v5.2d, v5.4s, v10.4s
-	WORD $0x4e85196a // uzp1 v10.4s, v11.4s, v5.4s
-	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc08e // umull v14.2d, v4.2s, v11.2s
-	WORD $0x6eabc084 // umull2 v4.2d, v4.4s, v11.4s
-	WORD $0x4e8419cb // uzp1 v11.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
-	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	WORD $0x6e271d86 // eor v6.16b, v12.16b, v7.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	ADD $+48, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+52, R2, R7
-	VLD1R (R7), [V7.S4]
+	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F12
-	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
-	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
-	WORD $0x4e8219ac // uzp1 v12.4s, v13.4s, v2.4s
-	WORD $0x4e8259a2 // uzp2 v2.4s, v13.4s, v2.4s
+	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
+	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
+	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F13
-	WORD $0x2eadc06e // umull v14.2d, v3.2s, v13.2s
-	WORD $0x6eadc063 // umull2 v3.2d, v3.4s, v13.4s
-	WORD $0x4e8319cd // uzp1 v13.4s, v14.4s, v3.4s
-	WORD $0x4e8359c3 // uzp2 v3.4s, v14.4s, v3.4s
-	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
-	WORD $0x6e291c63 // eor v3.16b, v3.16b, v9.16b
-	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
-	WORD $0x6e281c42 // eor v2.16b, v2.16b, v8.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c089 // umull v9.2d, v4.2s, v8.2s
-	WORD $0x6ea8c084 // umull2 v4.2d, v4.4s, v8.4s
-	WORD $0x4e841928 // uzp1 v8.4s, v9.4s, v4.4s
-	WORD $0x4e845924 // uzp2 v4.4s, v9.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c0ae // umull v14.2d, v5.2s, v9.2s
-	WORD $0x6ea9c0a5 // umull2 v5.2d, v5.4s, v9.4s
-	WORD $0x4e8519c9 // uzp1 v9.4s, v14.4s, v5.4s
-	WORD $0x4e8559c5 // uzp2 v5.4s, v14.4s, v5.4s
-	WORD $0x6e261d66 // eor v6.16b, v11.16b, v6.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	WORD $0x6e271d46 // eor v6.16b, v10.16b, v7.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	ADD $+56, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+60, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac06b // umull v11.2d, v3.2s, v10.2s
-	WORD $0x6eaac063 // umull2 v3.2d, v3.4s, v10.4s
-	WORD $0x4e83196a // uzp1 v10.4s, v11.4s, v3.4s
-	WORD $0x4e835963 // uzp2 v3.4s, v11.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc04e // umull v14.2d, v2.2s, v11.2s
-	WORD $0x6eabc042 // umull2 v2.2d, v2.4s, v11.4s
-	WORD $0x4e8219cb // uzp1 v11.4s, v14.4s, v2.4s
-	WORD $0x4e8259c2 // uzp2 v2.4s, v14.4s, v2.4s
-	WORD $0x6e261dad // eor v13.16b, v13.16b, v6.16b
-	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
-	WORD $0x6e271d8c // eor v12.16b, v12.16b, v7.16b
-	WORD $0x6e2c1c63 // eor v3.16b, v3.16b, v12.16b
+	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
+	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
+	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
+	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
+	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
+	WORD $0x6e281da8 // eor v8.16b, v13.16b, v8.16b
+	WORD $0x6e2b1cc6 // eor v6.16b, v6.16b, v11.16b
+	WORD $0x6e261d86 // eor v6.16b, v12.16b, v6.16b
+	ADD $+16, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+20, R2, R7
+	VLD1R (R7), [V11.S4]
 	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F12
-	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
-	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
-	WORD $0x4e8519ac // uzp1 v12.4s, v13.4s, v5.4s
-	WORD $0x4e8559a5 // uzp2 v5.4s, v13.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
-	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8419cd // uzp1 v13.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
-	WORD $0x6e261d26 // eor v6.16b, v9.16b, v6.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	WORD $0x6e271d06 // eor v6.16b, v8.16b, v7.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	ADD $+64, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+68, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c049 // umull v9.2d, v2.2s, v8.2s
-	WORD $0x6ea8c042 // umull2 v2.2d, v2.4s, v8.4s
-	WORD $0x4e821928 // uzp1 v8.4s, v9.4s, v2.4s
-	WORD $0x4e825922 // uzp2 v2.4s, v9.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c06e // umull v14.2d, v3.2s, v9.2s
-	WORD $0x6ea9c063 // umull2 v3.2d, v3.4s, v9.4s
-	WORD $0x4e8319c9 // uzp1 v9.4s, v14.4s, v3.4s
-	WORD $0x4e8359c3 // uzp2 v3.4s, v14.4s, v3.4s
-	WORD $0x6e261d6b // eor v11.16b, v11.16b, v6.16b
-	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e271d4a // eor v10.16b, v10.16b, v7.16b
-	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x2eaac08b // umull v11.2d, v4.2s, v10.2s
-	WORD $0x6eaac084 // umull2 v4.2d, v4.4s, v10.4s
-	WORD $0x4e84196a // uzp1 v10.4s, v11.4s, v4.4s
-	WORD $0x4e845964 // uzp2 v4.4s, v11.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x2eabc0ae // umull v14.2d, v5.2s, v11.2s
-	WORD $0x6eabc0a5 // umull2 v5.2d, v5.4s, v11.4s
-	WORD $0x4e8519cb // uzp1 v11.4s, v14.4s, v5.4s
-	WORD $0x4e8559c5 // uzp2 v5.4s, v14.4s, v5.4s
-	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	WORD $0x6e271d86 // eor v6.16b, v12.16b, v7.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	ADD $+72, R2, R7
-	VLD1R (R7), [V6.S4]
-	ADD $+76, R2, R7
-	VLD1R (R7), [V7.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
-	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
-	WORD $0x4e8319ac // uzp1 v12.4s, v13.4s, v3.4s
-	WORD $0x4e8359a3 // uzp2 v3.4s, v13.4s, v3.4s
+	WORD $0x2eacc08d // umull v13.2d, v4.2s, v12.2s
+	WORD $0x6eacc084 // umull2 v4.2d, v4.4s, v12.4s
+	WORD $0x4e8459ac // uzp2 v12.4s, v13.4s, v4.4s
+	WORD $0x4e8419a4 // uzp1 v4.4s, v13.4s, v4.4s
 	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F13
 	WORD $0x2eadc04e // umull v14.2d, v2.2s, v13.2s
 	WORD $0x6eadc042 // umull2 v2.2d, v2.4s, v13.4s
-	WORD $0x4e8219cd // uzp1 v13.4s, v14.4s, v2.4s
-	WORD $0x4e8259c2 // uzp2 v2.4s, v14.4s, v2.4s
-	WORD $0x6e261d29 // eor v9.16b, v9.16b, v6.16b
-	WORD $0x6e291c42 // eor v2.16b, v2.16b, v9.16b
-	WORD $0x6e271d08 // eor v8.16b, v8.16b, v7.16b
-	WORD $0x6e281c63 // eor v3.16b, v3.16b, v8.16b
+	WORD $0x4e8259cd // uzp2 v13.4s, v14.4s, v2.4s
+	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
+	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
+	WORD $0x6e251da5 // eor v5.16b, v13.16b, v5.16b
+	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
+	WORD $0x6e231d83 // eor v3.16b, v12.16b, v3.16b
 	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x2ea8c0a9 // umull v9.2d, v5.2s, v8.2s
-	WORD $0x6ea8c0a5 // umull2 v5.2d, v5.4s, v8.4s
-	WORD $0x4e851928 // uzp1 v8.4s, v9.4s, v5.4s
-	WORD $0x4e855925 // uzp2 v5.4s, v9.4s, v5.4s
+	FMOVQ (R16), F12
+	WORD $0x2eacc10d // umull v13.2d, v8.2s, v12.2s
+	WORD $0x6eacc108 // umull2 v8.2d, v8.4s, v12.4s
+	WORD $0x4e8859ac // uzp2 v12.4s, v13.4s, v8.4s
+	WORD $0x4e8819a8 // uzp1 v8.4s, v13.4s, v8.4s
 	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x2ea9c08e // umull v14.2d, v4.2s, v9.2s
-	WORD $0x6ea9c084 // umull2 v4.2d, v4.4s, v9.4s
-	WORD $0x4e8419c9 // uzp1 v9.4s, v14.4s, v4.4s
-	WORD $0x4e8459c4 // uzp2 v4.4s, v14.4s, v4.4s
-	WORD $0x6e261d66 // eor v6.16b, v11.16b, v6.16b
-	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
-	WORD $0x6e271d46 // eor v6.16b, v10.16b, v7.16b
-	WORD $0x6e261ca5 // eor v5.16b, v5.16b, v6.16b
-	FMOVQ F2, 0(R4)
-	FMOVQ F13, 256(R4)
-	FMOVQ F3, 512(R4)
-	FMOVQ F12, 768(R4)
-	FMOVQ F4, 16(R4)
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ce // umull v14.2d, v6.2s, v13.2s
+	WORD $0x6eadc0c6 // umull2 v6.2d, v6.4s, v13.4s
+	WORD $0x4e8659cd // uzp2 v13.4s, v14.4s, v6.4s
+	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
+	WORD $0x6e2a1d29 // eor v9.16b, v9.16b, v10.16b
+	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
+	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
+	WORD $0x6e271d87 // eor v7.16b, v12.16b, v7.16b
+	ADD $+24, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+28, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
+	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
+	WORD $0x4e8559ac // uzp2 v12.4s, v13.4s, v5.4s
+	WORD $0x4e8519a5 // uzp1 v5.4s, v13.4s, v5.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc06e // umull v14.2d, v3.2s, v13.2s
+	WORD $0x6eadc063 // umull2 v3.2d, v3.4s, v13.4s
+	WORD $0x4e8359cd // uzp2 v13.4s, v14.4s, v3.4s
+	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
+	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
+	WORD $0x6e221da2 // eor v2.16b, v13.16b, v2.16b
+	WORD $0x6e2b1c84 // eor v4.16b, v4.16b, v11.16b
+	WORD $0x6e241d84 // eor v4.16b, v12.16b, v4.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc12d // umull v13.2d, v9.2s, v12.2s
+	WORD $0x6eacc129 // umull2 v9.2d, v9.4s, v12.4s
+	WORD $0x4e8959ac // uzp2 v12.4s, v13.4s, v9.4s
+	WORD $0x4e8919a9 // uzp1 v9.4s, v13.4s, v9.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ee // umull v14.2d, v7.2s, v13.2s
+	WORD $0x6eadc0e7 // umull2 v7.2d, v7.4s, v13.4s
+	WORD $0x4e8759cd // uzp2 v13.4s, v14.4s, v7.4s
+	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
+	WORD $0x6e2b1d08 // eor v8.16b, v8.16b, v11.16b
+	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
+	ADD $+32, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+36, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
+	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
+	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
+	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
+	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
+	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
+	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
+	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
+	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
+	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
+	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
+	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
+	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
+	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
+	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
+	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
+	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	ADD $+40, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+44, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
+	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
+	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
+	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
+	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
+	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
+	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
+	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
+	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
+	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
+	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
+	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
+	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
+	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
+	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
+	WORD $0x6e281da8 // eor v8.16b, v13.16b, v8.16b
+	WORD $0x6e2b1cc6 // eor v6.16b, v6.16b, v11.16b
+	WORD $0x6e261d86 // eor v6.16b, v12.16b, v6.16b
+	ADD $+48, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+52, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc08d // umull v13.2d, v4.2s, v12.2s
+	WORD $0x6eacc084 // umull2 v4.2d, v4.4s, v12.4s
+	WORD $0x4e8459ac // uzp2 v12.4s, v13.4s, v4.4s
+	WORD $0x4e8419a4 // uzp1 v4.4s, v13.4s, v4.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc04e // umull v14.2d, v2.2s, v13.2s
+	WORD $0x6eadc042 // umull2 v2.2d, v2.4s, v13.4s
+	WORD $0x4e8259cd // uzp2 v13.4s, v14.4s, v2.4s
+	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
+	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
+	WORD $0x6e251da5 // eor v5.16b, v13.16b, v5.16b
+	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
+	WORD $0x6e231d83 // eor v3.16b, v12.16b, v3.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc10d // umull v13.2d, v8.2s, v12.2s
+	WORD $0x6eacc108 // umull2 v8.2d, v8.4s, v12.4s
+	WORD $0x4e8859ac // uzp2 v12.4s, v13.4s, v8.4s
+	WORD $0x4e8819a8 // uzp1 v8.4s, v13.4s, v8.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ce // umull v14.2d, v6.2s, v13.2s
+	WORD $0x6eadc0c6 // umull2 v6.2d, v6.4s, v13.4s
+	WORD $0x4e8659cd // uzp2 v13.4s, v14.4s, v6.4s
+	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
+	WORD $0x6e2a1d29 // eor v9.16b, v9.16b, v10.16b
+	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
+	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
+	WORD $0x6e271d87 // eor v7.16b, v12.16b, v7.16b
+	ADD $+56, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+60, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
+	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
+	WORD $0x4e8559ac // uzp2 v12.4s, v13.4s, v5.4s
+	WORD $0x4e8519a5 // uzp1 v5.4s, v13.4s, v5.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc06e // umull v14.2d, v3.2s, v13.2s
+	WORD $0x6eadc063 // umull2 v3.2d, v3.4s, v13.4s
+	WORD $0x4e8359cd // uzp2 v13.4s, v14.4s, v3.4s
+	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
+	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
+	WORD $0x6e221da2 // eor v2.16b, v13.16b, v2.16b
+	WORD $0x6e2b1c84 // eor v4.16b, v4.16b, v11.16b
+	WORD $0x6e241d84 // eor v4.16b, v12.16b, v4.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc12d // umull v13.2d, v9.2s, v12.2s
+	WORD $0x6eacc129 // umull2 v9.2d, v9.4s, v12.4s
+	WORD $0x4e8959ac // uzp2 v12.4s, v13.4s, v9.4s
+	WORD $0x4e8919a9 // uzp1 v9.4s, v13.4s, v9.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ee // umull v14.2d, v7.2s, v13.2s
+	WORD $0x6eadc0e7 // umull2 v7.2d, v7.4s, v13.4s
+	WORD $0x4e8759cd // uzp2 v13.4s, v14.4s, v7.4s
+	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
+	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
+	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
+	WORD $0x6e2b1d08 // eor v8.16b, v8.16b, v11.16b
+	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
+	ADD $+64, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+68, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
+	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
+	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
+	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
+	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
+	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
+	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
+	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
+	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
+	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
+	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
+	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
+	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
+	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
+	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
+	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
+	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	ADD $+72, R2, R7
+	VLD1R (R7), [V10.S4]
+	ADD $+76, R2, R7
+	VLD1R (R7), [V11.S4]
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
+	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
+	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
+	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
+	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
+	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
+	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
+	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
+	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
+	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F12
+	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
+	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
+	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F13
+	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
+	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
+	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
+	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
+	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
+	WORD $0x6e281da8 // eor v8.16b, v13.16b, v8.16b
+	WORD $0x6e2b1cc6 // eor v6.16b, v6.16b, v11.16b
+	WORD $0x6e261d86 // eor v6.16b, v12.16b, v6.16b
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 256(R4)
+	FMOVQ F2, 512(R4)
+	FMOVQ F3, 768(R4)
+	FMOVQ F8, 16(R4)
 	FMOVQ F9, 272(R4)
-	FMOVQ F5, 528(R4)
-	FMOVQ F8, 784(R4)
+	FMOVQ F6, 528(R4)
+	FMOVQ F7, 784(R4)
 	ADD $+32, R4, R4
 	ADD $+32, R5, R5
 	ADD $-1, R6, R6

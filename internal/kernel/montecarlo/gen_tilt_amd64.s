@@ -90,16 +90,19 @@ loop6:
 	VSUBPS constants<>+128(SB), Y9, Y10
 	VFNMADD231PS constants<>+192(SB), Y10, Y8
 	VFNMADD231PS constants<>+160(SB), Y10, Y8
-	VPSLLD $0x17, Y9, Y9
 	VMOVUPS constants<>+256(SB), Y10
 	VFMADD231PS constants<>+224(SB), Y8, Y10
 	VFMADD213PS constants<>+288(SB), Y8, Y10
 	VFMADD213PS constants<>+320(SB), Y8, Y10
 	VFMADD213PS constants<>+352(SB), Y8, Y10
 	VFMADD213PS constants<>+384(SB), Y8, Y10
-	VFMADD213PS constants<>+416(SB), Y8, Y10
-	VFMADD213PS constants<>+416(SB), Y8, Y10
-	VMULPS Y9, Y10, Y8
+	VFMADD213PS constants<>+384(SB), Y8, Y10
+	VPSRLD $0x01, Y9, Y8
+	VPSLLD $0x17, Y8, Y11
+	VMULPS Y11, Y10, Y10
+	VPSUBD Y8, Y9, Y8
+	VPSLLD $0x17, Y8, Y8
+	VMULPS Y8, Y10, Y8
 	VADDPS 2304(R9), Y8, Y8
 	VMOVUPS Y8, 2304(R9)
 	ADDQ $+32, DI
@@ -111,7 +114,7 @@ loop6:
 endif5:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
-	VADDPS constants<>+416(SB), Y0, Y0
+	VADDPS constants<>+384(SB), Y0, Y0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop4
@@ -189,7 +192,7 @@ loop10:
 endif9:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
-	VADDPS constants<>+416(SB), Y0, Y0
+	VADDPS constants<>+384(SB), Y0, Y0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop8
@@ -211,7 +214,7 @@ TEXT ·tiltF64AVX2(SB), $0-48
 	VBROADCASTSD 8(SI), Y1
 	VBROADCASTSD 16(SI), Y2
 	VMULPD Y2, Y2, Y4
-	VMULPD constants<>+448(SB), Y4, Y3
+	VMULPD constants<>+416(SB), Y4, Y3
 	CMPQ AX, $+1
 	JLT endif3
 loop4:
@@ -275,18 +278,18 @@ loop6:
 	VFMADD213PD Y3, Y2, Y8
 	VADDPD 4096(R9), Y8, Y8
 	VMOVUPS Y8, 4096(R9)
-	VMOVUPS constants<>+512(SB), Y9
-	VMAXPD Y8, Y9, Y8
 	VMOVUPS constants<>+480(SB), Y9
+	VMAXPD Y8, Y9, Y8
+	VMOVUPS constants<>+448(SB), Y9
 	VMINPD Y8, Y9, Y8
-	VMOVUPS constants<>+576(SB), Y9
-	VFMADD231PD constants<>+544(SB), Y8, Y9
-	VSUBPD constants<>+576(SB), Y9, Y10
-	VFNMADD231PD constants<>+640(SB), Y10, Y8
+	VMOVUPS constants<>+544(SB), Y9
+	VFMADD231PD constants<>+512(SB), Y8, Y9
+	VSUBPD constants<>+544(SB), Y9, Y10
 	VFNMADD231PD constants<>+608(SB), Y10, Y8
-	VPSLLQ $0x34, Y9, Y9
-	VMOVUPS constants<>+704(SB), Y10
-	VFMADD231PD constants<>+672(SB), Y8, Y10
+	VFNMADD231PD constants<>+576(SB), Y10, Y8
+	VMOVUPS constants<>+672(SB), Y10
+	VFMADD231PD constants<>+640(SB), Y8, Y10
+	VFMADD213PD constants<>+704(SB), Y8, Y10
 	VFMADD213PD constants<>+736(SB), Y8, Y10
 	VFMADD213PD constants<>+768(SB), Y8, Y10
 	VFMADD213PD constants<>+800(SB), Y8, Y10
@@ -295,11 +298,13 @@ loop6:
 	VFMADD213PD constants<>+896(SB), Y8, Y10
 	VFMADD213PD constants<>+928(SB), Y8, Y10
 	VFMADD213PD constants<>+960(SB), Y8, Y10
-	VFMADD213PD constants<>+992(SB), Y8, Y10
-	VFMADD213PD constants<>+1024(SB), Y8, Y10
-	VFMADD213PD constants<>+1056(SB), Y8, Y10
-	VFMADD213PD constants<>+1056(SB), Y8, Y10
-	VMULPD Y9, Y10, Y8
+	VFMADD213PD constants<>+960(SB), Y8, Y10
+	VPSRLQ $0x01, Y9, Y8
+	VPSLLQ $0x34, Y8, Y11
+	VMULPD Y11, Y10, Y10
+	VPSUBQ Y8, Y9, Y8
+	VPSLLQ $0x34, Y8, Y8
+	VMULPD Y8, Y10, Y8
 	VADDPD 4608(R9), Y8, Y8
 	VMOVUPS Y8, 4608(R9)
 	ADDQ $+32, DI
@@ -311,7 +316,7 @@ loop6:
 endif5:
 	ADDQ $+512, CX
 	ADDQ $+512, DX
-	VADDPD constants<>+1056(SB), Y0, Y0
+	VADDPD constants<>+960(SB), Y0, Y0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop4
@@ -389,7 +394,7 @@ loop10:
 endif9:
 	ADDQ $+512, CX
 	ADDQ $+512, DX
-	VADDPD constants<>+1056(SB), Y0, Y0
+	VADDPD constants<>+960(SB), Y0, Y0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop8
@@ -411,7 +416,7 @@ TEXT ·tiltF32AVX512(SB), $0-48
 	VBROADCASTSS 4(SI), Z1
 	VBROADCASTSS 8(SI), Z2
 	VMULPS Z2, Z2, Z4
-	VMULPS constants<>+1088(SB), Z4, Z3
+	VMULPS constants<>+1024(SB), Z4, Z3
 	CMPQ AX, $+1
 	JLT endif3
 loop4:
@@ -475,25 +480,23 @@ loop6:
 	VFMADD213PS Z3, Z2, Z8
 	VADDPS 2048(R9), Z8, Z8
 	VMOVUPS Z8, 2048(R9)
-	VMOVUPS constants<>+1216(SB), Z9
-	VMAXPS Z8, Z9, Z8
 	VMOVUPS constants<>+1152(SB), Z9
+	VMAXPS Z8, Z9, Z8
+	VMOVUPS constants<>+1088(SB), Z9
 	VMINPS Z8, Z9, Z8
-	VMOVUPS constants<>+1344(SB), Z9
-	VFMADD231PS constants<>+1280(SB), Z8, Z9
-	VSUBPS constants<>+1344(SB), Z9, Z10
-	VFNMADD231PS constants<>+1472(SB), Z10, Z8
-	VFNMADD231PS constants<>+1408(SB), Z10, Z8
-	VPSLLD $0x17, Z9, Z9
-	VMOVUPS constants<>+1600(SB), Z10
-	VFMADD231PS constants<>+1536(SB), Z8, Z10
+	VMOVUPS constants<>+1280(SB), Z9
+	VFMADD231PS constants<>+1216(SB), Z8, Z9
+	VSUBPS constants<>+1280(SB), Z9, Z9
+	VFNMADD231PS constants<>+1408(SB), Z9, Z8
+	VFNMADD231PS constants<>+1344(SB), Z9, Z8
+	VMOVUPS constants<>+1536(SB), Z10
+	VFMADD231PS constants<>+1472(SB), Z8, Z10
+	VFMADD213PS constants<>+1600(SB), Z8, Z10
 	VFMADD213PS constants<>+1664(SB), Z8, Z10
 	VFMADD213PS constants<>+1728(SB), Z8, Z10
 	VFMADD213PS constants<>+1792(SB), Z8, Z10
-	VFMADD213PS constants<>+1856(SB), Z8, Z10
-	VFMADD213PS constants<>+1920(SB), Z8, Z10
-	VFMADD213PS constants<>+1920(SB), Z8, Z10
-	VMULPS Z9, Z10, Z8
+	VFMADD213PS constants<>+1792(SB), Z8, Z10
+	VSCALEFPS Z9, Z10, Z8
 	VADDPS 2304(R9), Z8, Z8
 	VMOVUPS Z8, 2304(R9)
 	ADDQ $+64, DI
@@ -505,7 +508,7 @@ loop6:
 endif5:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
-	VADDPS constants<>+1920(SB), Z0, Z0
+	VADDPS constants<>+1792(SB), Z0, Z0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop4
@@ -583,7 +586,7 @@ loop10:
 endif9:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
-	VADDPS constants<>+1920(SB), Z0, Z0
+	VADDPS constants<>+1792(SB), Z0, Z0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop8
@@ -605,7 +608,7 @@ TEXT ·tiltF64AVX512(SB), $0-48
 	VBROADCASTSD 8(SI), Z1
 	VBROADCASTSD 16(SI), Z2
 	VMULPD Z2, Z2, Z4
-	VMULPD constants<>+1984(SB), Z4, Z3
+	VMULPD constants<>+1856(SB), Z4, Z3
 	CMPQ AX, $+1
 	JLT endif3
 loop4:
@@ -669,18 +672,19 @@ loop6:
 	VFMADD213PD Z3, Z2, Z8
 	VADDPD 4096(R9), Z8, Z8
 	VMOVUPS Z8, 4096(R9)
-	VMOVUPS constants<>+2112(SB), Z9
+	VMOVUPS constants<>+1984(SB), Z9
 	VMAXPD Z8, Z9, Z8
-	VMOVUPS constants<>+2048(SB), Z9
+	VMOVUPS constants<>+1920(SB), Z9
 	VMINPD Z8, Z9, Z8
-	VMOVUPS constants<>+2240(SB), Z9
-	VFMADD231PD constants<>+2176(SB), Z8, Z9
-	VSUBPD constants<>+2240(SB), Z9, Z10
-	VFNMADD231PD constants<>+2368(SB), Z10, Z8
-	VFNMADD231PD constants<>+2304(SB), Z10, Z8
-	VPSLLQ $0x34, Z9, Z9
-	VMOVUPS constants<>+2496(SB), Z10
-	VFMADD231PD constants<>+2432(SB), Z8, Z10
+	VMOVUPS constants<>+2112(SB), Z9
+	VFMADD231PD constants<>+2048(SB), Z8, Z9
+	VSUBPD constants<>+2112(SB), Z9, Z9
+	VFNMADD231PD constants<>+2240(SB), Z9, Z8
+	VFNMADD231PD constants<>+2176(SB), Z9, Z8
+	VMOVUPS constants<>+2368(SB), Z10
+	VFMADD231PD constants<>+2304(SB), Z8, Z10
+	VFMADD213PD constants<>+2432(SB), Z8, Z10
+	VFMADD213PD constants<>+2496(SB), Z8, Z10
 	VFMADD213PD constants<>+2560(SB), Z8, Z10
 	VFMADD213PD constants<>+2624(SB), Z8, Z10
 	VFMADD213PD constants<>+2688(SB), Z8, Z10
@@ -688,12 +692,8 @@ loop6:
 	VFMADD213PD constants<>+2816(SB), Z8, Z10
 	VFMADD213PD constants<>+2880(SB), Z8, Z10
 	VFMADD213PD constants<>+2944(SB), Z8, Z10
-	VFMADD213PD constants<>+3008(SB), Z8, Z10
-	VFMADD213PD constants<>+3072(SB), Z8, Z10
-	VFMADD213PD constants<>+3136(SB), Z8, Z10
-	VFMADD213PD constants<>+3200(SB), Z8, Z10
-	VFMADD213PD constants<>+3200(SB), Z8, Z10
-	VMULPD Z9, Z10, Z8
+	VFMADD213PD constants<>+2944(SB), Z8, Z10
+	VSCALEFPD Z9, Z10, Z8
 	VADDPD 4608(R9), Z8, Z8
 	VMOVUPS Z8, 4608(R9)
 	ADDQ $+64, DI
@@ -705,7 +705,7 @@ loop6:
 endif5:
 	ADDQ $+512, CX
 	ADDQ $+512, DX
-	VADDPD constants<>+3200(SB), Z0, Z0
+	VADDPD constants<>+2944(SB), Z0, Z0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop4
@@ -783,7 +783,7 @@ loop10:
 endif9:
 	ADDQ $+512, CX
 	ADDQ $+512, DX
-	VADDPD constants<>+3200(SB), Z0, Z0
+	VADDPD constants<>+2944(SB), Z0, Z0
 	ADDQ $-1, AX
 	CMPQ AX, $+1
 	JGE loop8
@@ -796,22 +796,22 @@ DATA constants<>+0(SB)/8, $0xbf000000bf000000
 DATA constants<>+8(SB)/8, $0xbf000000bf000000
 DATA constants<>+16(SB)/8, $0xbf000000bf000000
 DATA constants<>+24(SB)/8, $0xbf000000bf000000
-DATA constants<>+32(SB)/8, $0x42b1721842b17218
-DATA constants<>+40(SB)/8, $0x42b1721842b17218
-DATA constants<>+48(SB)/8, $0x42b1721842b17218
-DATA constants<>+56(SB)/8, $0x42b1721842b17218
-DATA constants<>+64(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+72(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+80(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+88(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+32(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+40(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+48(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+56(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+64(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+72(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+80(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+88(SB)/8, $0xc2d2b77cc2d2b77c
 DATA constants<>+96(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+104(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+112(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+120(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+128(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+136(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+144(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+152(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+128(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+136(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+144(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+152(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+160(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+168(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+176(SB)/8, $0xb95e8083b95e8083
@@ -820,384 +820,348 @@ DATA constants<>+192(SB)/8, $0x3f3180003f318000
 DATA constants<>+200(SB)/8, $0x3f3180003f318000
 DATA constants<>+208(SB)/8, $0x3f3180003f318000
 DATA constants<>+216(SB)/8, $0x3f3180003f318000
-DATA constants<>+224(SB)/8, $0x39500d0139500d01
-DATA constants<>+232(SB)/8, $0x39500d0139500d01
-DATA constants<>+240(SB)/8, $0x39500d0139500d01
-DATA constants<>+248(SB)/8, $0x39500d0139500d01
-DATA constants<>+256(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+264(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+272(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+280(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+288(SB)/8, $0x3c0888893c088889
-DATA constants<>+296(SB)/8, $0x3c0888893c088889
-DATA constants<>+304(SB)/8, $0x3c0888893c088889
-DATA constants<>+312(SB)/8, $0x3c0888893c088889
-DATA constants<>+320(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+328(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+336(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+344(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+352(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+360(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+368(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+376(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+384(SB)/8, $0x3f0000003f000000
-DATA constants<>+392(SB)/8, $0x3f0000003f000000
-DATA constants<>+400(SB)/8, $0x3f0000003f000000
-DATA constants<>+408(SB)/8, $0x3f0000003f000000
-DATA constants<>+416(SB)/8, $0x3f8000003f800000
-DATA constants<>+424(SB)/8, $0x3f8000003f800000
-DATA constants<>+432(SB)/8, $0x3f8000003f800000
-DATA constants<>+440(SB)/8, $0x3f8000003f800000
-DATA constants<>+448(SB)/8, $0xbfe0000000000000
-DATA constants<>+456(SB)/8, $0xbfe0000000000000
-DATA constants<>+464(SB)/8, $0xbfe0000000000000
-DATA constants<>+472(SB)/8, $0xbfe0000000000000
-DATA constants<>+480(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+488(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+496(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+504(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+512(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+520(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+528(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+536(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+544(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+552(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+560(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+568(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+576(SB)/8, $0x43380000000003ff
-DATA constants<>+584(SB)/8, $0x43380000000003ff
-DATA constants<>+592(SB)/8, $0x43380000000003ff
-DATA constants<>+600(SB)/8, $0x43380000000003ff
-DATA constants<>+608(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+616(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+624(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+632(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+640(SB)/8, $0x3fe6300000000000
-DATA constants<>+648(SB)/8, $0x3fe6300000000000
-DATA constants<>+656(SB)/8, $0x3fe6300000000000
-DATA constants<>+664(SB)/8, $0x3fe6300000000000
-DATA constants<>+672(SB)/8, $0x3de6124613a86d09
-DATA constants<>+680(SB)/8, $0x3de6124613a86d09
-DATA constants<>+688(SB)/8, $0x3de6124613a86d09
-DATA constants<>+696(SB)/8, $0x3de6124613a86d09
-DATA constants<>+704(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+712(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+720(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+728(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+736(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+744(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+752(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+760(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+768(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+776(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+784(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+792(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+800(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+808(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+816(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+824(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+832(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+840(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+848(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+856(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+864(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+872(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+880(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+888(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+896(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+904(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+912(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+920(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+928(SB)/8, $0x3f81111111111111
-DATA constants<>+936(SB)/8, $0x3f81111111111111
-DATA constants<>+944(SB)/8, $0x3f81111111111111
-DATA constants<>+952(SB)/8, $0x3f81111111111111
-DATA constants<>+960(SB)/8, $0x3fa5555555555555
-DATA constants<>+968(SB)/8, $0x3fa5555555555555
-DATA constants<>+976(SB)/8, $0x3fa5555555555555
-DATA constants<>+984(SB)/8, $0x3fa5555555555555
-DATA constants<>+992(SB)/8, $0x3fc5555555555555
-DATA constants<>+1000(SB)/8, $0x3fc5555555555555
-DATA constants<>+1008(SB)/8, $0x3fc5555555555555
-DATA constants<>+1016(SB)/8, $0x3fc5555555555555
-DATA constants<>+1024(SB)/8, $0x3fe0000000000000
-DATA constants<>+1032(SB)/8, $0x3fe0000000000000
-DATA constants<>+1040(SB)/8, $0x3fe0000000000000
-DATA constants<>+1048(SB)/8, $0x3fe0000000000000
-DATA constants<>+1056(SB)/8, $0x3ff0000000000000
-DATA constants<>+1064(SB)/8, $0x3ff0000000000000
-DATA constants<>+1072(SB)/8, $0x3ff0000000000000
-DATA constants<>+1080(SB)/8, $0x3ff0000000000000
-DATA constants<>+1088(SB)/8, $0xbf000000bf000000
-DATA constants<>+1096(SB)/8, $0xbf000000bf000000
-DATA constants<>+1104(SB)/8, $0xbf000000bf000000
-DATA constants<>+1112(SB)/8, $0xbf000000bf000000
-DATA constants<>+1120(SB)/8, $0xbf000000bf000000
-DATA constants<>+1128(SB)/8, $0xbf000000bf000000
-DATA constants<>+1136(SB)/8, $0xbf000000bf000000
-DATA constants<>+1144(SB)/8, $0xbf000000bf000000
-DATA constants<>+1152(SB)/8, $0x42b1721842b17218
-DATA constants<>+1160(SB)/8, $0x42b1721842b17218
-DATA constants<>+1168(SB)/8, $0x42b1721842b17218
-DATA constants<>+1176(SB)/8, $0x42b1721842b17218
-DATA constants<>+1184(SB)/8, $0x42b1721842b17218
-DATA constants<>+1192(SB)/8, $0x42b1721842b17218
-DATA constants<>+1200(SB)/8, $0x42b1721842b17218
-DATA constants<>+1208(SB)/8, $0x42b1721842b17218
-DATA constants<>+1216(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1224(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1232(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1240(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1248(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1256(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1264(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1272(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1280(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1288(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1296(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1304(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1312(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1320(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1328(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1336(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1344(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1352(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1360(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1368(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1376(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1384(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1392(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1400(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1408(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1416(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1424(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1432(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1440(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1448(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1456(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1464(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1472(SB)/8, $0x3f3180003f318000
-DATA constants<>+1480(SB)/8, $0x3f3180003f318000
-DATA constants<>+1488(SB)/8, $0x3f3180003f318000
-DATA constants<>+1496(SB)/8, $0x3f3180003f318000
-DATA constants<>+1504(SB)/8, $0x3f3180003f318000
-DATA constants<>+1512(SB)/8, $0x3f3180003f318000
-DATA constants<>+1520(SB)/8, $0x3f3180003f318000
-DATA constants<>+1528(SB)/8, $0x3f3180003f318000
-DATA constants<>+1536(SB)/8, $0x39500d0139500d01
-DATA constants<>+1544(SB)/8, $0x39500d0139500d01
-DATA constants<>+1552(SB)/8, $0x39500d0139500d01
-DATA constants<>+1560(SB)/8, $0x39500d0139500d01
-DATA constants<>+1568(SB)/8, $0x39500d0139500d01
-DATA constants<>+1576(SB)/8, $0x39500d0139500d01
-DATA constants<>+1584(SB)/8, $0x39500d0139500d01
-DATA constants<>+1592(SB)/8, $0x39500d0139500d01
-DATA constants<>+1600(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1608(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1616(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1624(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1632(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1640(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1648(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1656(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1664(SB)/8, $0x3c0888893c088889
-DATA constants<>+1672(SB)/8, $0x3c0888893c088889
-DATA constants<>+1680(SB)/8, $0x3c0888893c088889
-DATA constants<>+1688(SB)/8, $0x3c0888893c088889
-DATA constants<>+1696(SB)/8, $0x3c0888893c088889
-DATA constants<>+1704(SB)/8, $0x3c0888893c088889
-DATA constants<>+1712(SB)/8, $0x3c0888893c088889
-DATA constants<>+1720(SB)/8, $0x3c0888893c088889
-DATA constants<>+1728(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1736(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1744(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1752(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1760(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1768(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1776(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1784(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1792(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1800(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1808(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1816(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1824(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1832(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1840(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1848(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1856(SB)/8, $0x3f0000003f000000
-DATA constants<>+1864(SB)/8, $0x3f0000003f000000
-DATA constants<>+1872(SB)/8, $0x3f0000003f000000
-DATA constants<>+1880(SB)/8, $0x3f0000003f000000
-DATA constants<>+1888(SB)/8, $0x3f0000003f000000
-DATA constants<>+1896(SB)/8, $0x3f0000003f000000
-DATA constants<>+1904(SB)/8, $0x3f0000003f000000
-DATA constants<>+1912(SB)/8, $0x3f0000003f000000
-DATA constants<>+1920(SB)/8, $0x3f8000003f800000
-DATA constants<>+1928(SB)/8, $0x3f8000003f800000
-DATA constants<>+1936(SB)/8, $0x3f8000003f800000
-DATA constants<>+1944(SB)/8, $0x3f8000003f800000
-DATA constants<>+1952(SB)/8, $0x3f8000003f800000
-DATA constants<>+1960(SB)/8, $0x3f8000003f800000
-DATA constants<>+1968(SB)/8, $0x3f8000003f800000
-DATA constants<>+1976(SB)/8, $0x3f8000003f800000
-DATA constants<>+1984(SB)/8, $0xbfe0000000000000
-DATA constants<>+1992(SB)/8, $0xbfe0000000000000
-DATA constants<>+2000(SB)/8, $0xbfe0000000000000
-DATA constants<>+2008(SB)/8, $0xbfe0000000000000
-DATA constants<>+2016(SB)/8, $0xbfe0000000000000
-DATA constants<>+2024(SB)/8, $0xbfe0000000000000
-DATA constants<>+2032(SB)/8, $0xbfe0000000000000
-DATA constants<>+2040(SB)/8, $0xbfe0000000000000
-DATA constants<>+2048(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2056(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2064(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2072(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2080(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2088(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2096(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2104(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2112(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2120(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2128(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2136(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2144(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2152(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2160(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2168(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2176(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2184(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2192(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2200(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2208(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2216(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2224(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2232(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2240(SB)/8, $0x43380000000003ff
-DATA constants<>+2248(SB)/8, $0x43380000000003ff
-DATA constants<>+2256(SB)/8, $0x43380000000003ff
-DATA constants<>+2264(SB)/8, $0x43380000000003ff
-DATA constants<>+2272(SB)/8, $0x43380000000003ff
-DATA constants<>+2280(SB)/8, $0x43380000000003ff
-DATA constants<>+2288(SB)/8, $0x43380000000003ff
-DATA constants<>+2296(SB)/8, $0x43380000000003ff
-DATA constants<>+2304(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2312(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2320(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2328(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2336(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2344(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2352(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2360(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2368(SB)/8, $0x3fe6300000000000
-DATA constants<>+2376(SB)/8, $0x3fe6300000000000
-DATA constants<>+2384(SB)/8, $0x3fe6300000000000
-DATA constants<>+2392(SB)/8, $0x3fe6300000000000
-DATA constants<>+2400(SB)/8, $0x3fe6300000000000
-DATA constants<>+2408(SB)/8, $0x3fe6300000000000
-DATA constants<>+2416(SB)/8, $0x3fe6300000000000
-DATA constants<>+2424(SB)/8, $0x3fe6300000000000
-DATA constants<>+2432(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2440(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2448(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2456(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2464(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2472(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2480(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2488(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2496(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2504(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2512(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2520(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2528(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2536(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2544(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2552(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2560(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2568(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2576(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2584(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2592(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2600(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2608(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2616(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2624(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2632(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2640(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2648(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2656(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2664(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2672(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2680(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2688(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2696(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2704(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2712(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2720(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2728(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2736(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2744(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2752(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2760(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2768(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2776(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2784(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2792(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2800(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2808(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2816(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2824(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2832(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2840(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2848(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2856(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2864(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2872(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2880(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2888(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2896(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2904(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2912(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2920(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2928(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2936(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2944(SB)/8, $0x3f81111111111111
-DATA constants<>+2952(SB)/8, $0x3f81111111111111
-DATA constants<>+2960(SB)/8, $0x3f81111111111111
-DATA constants<>+2968(SB)/8, $0x3f81111111111111
-DATA constants<>+2976(SB)/8, $0x3f81111111111111
-DATA constants<>+2984(SB)/8, $0x3f81111111111111
-DATA constants<>+2992(SB)/8, $0x3f81111111111111
-DATA constants<>+3000(SB)/8, $0x3f81111111111111
-DATA constants<>+3008(SB)/8, $0x3fa5555555555555
-DATA constants<>+3016(SB)/8, $0x3fa5555555555555
-DATA constants<>+3024(SB)/8, $0x3fa5555555555555
-DATA constants<>+3032(SB)/8, $0x3fa5555555555555
-DATA constants<>+3040(SB)/8, $0x3fa5555555555555
-DATA constants<>+3048(SB)/8, $0x3fa5555555555555
-DATA constants<>+3056(SB)/8, $0x3fa5555555555555
-DATA constants<>+3064(SB)/8, $0x3fa5555555555555
-DATA constants<>+3072(SB)/8, $0x3fc5555555555555
-DATA constants<>+3080(SB)/8, $0x3fc5555555555555
-DATA constants<>+3088(SB)/8, $0x3fc5555555555555
-DATA constants<>+3096(SB)/8, $0x3fc5555555555555
-DATA constants<>+3104(SB)/8, $0x3fc5555555555555
-DATA constants<>+3112(SB)/8, $0x3fc5555555555555
-DATA constants<>+3120(SB)/8, $0x3fc5555555555555
-DATA constants<>+3128(SB)/8, $0x3fc5555555555555
-DATA constants<>+3136(SB)/8, $0x3fe0000000000000
-DATA constants<>+3144(SB)/8, $0x3fe0000000000000
-DATA constants<>+3152(SB)/8, $0x3fe0000000000000
-DATA constants<>+3160(SB)/8, $0x3fe0000000000000
-DATA constants<>+3168(SB)/8, $0x3fe0000000000000
-DATA constants<>+3176(SB)/8, $0x3fe0000000000000
-DATA constants<>+3184(SB)/8, $0x3fe0000000000000
-DATA constants<>+3192(SB)/8, $0x3fe0000000000000
-DATA constants<>+3200(SB)/8, $0x3ff0000000000000
-DATA constants<>+3208(SB)/8, $0x3ff0000000000000
-DATA constants<>+3216(SB)/8, $0x3ff0000000000000
-DATA constants<>+3224(SB)/8, $0x3ff0000000000000
-DATA constants<>+3232(SB)/8, $0x3ff0000000000000
-DATA constants<>+3240(SB)/8, $0x3ff0000000000000
-DATA constants<>+3248(SB)/8, $0x3ff0000000000000
-DATA constants<>+3256(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $3264
+DATA constants<>+224(SB)/8, $0x3ab512243ab51224
+DATA constants<>+232(SB)/8, $0x3ab512243ab51224
+DATA constants<>+240(SB)/8, $0x3ab512243ab51224
+DATA constants<>+248(SB)/8, $0x3ab512243ab51224
+DATA constants<>+256(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+264(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+272(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+280(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+288(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+296(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+304(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+312(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+320(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+328(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+336(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+344(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+352(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+360(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+368(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+376(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+384(SB)/8, $0x3f8000003f800000
+DATA constants<>+392(SB)/8, $0x3f8000003f800000
+DATA constants<>+400(SB)/8, $0x3f8000003f800000
+DATA constants<>+408(SB)/8, $0x3f8000003f800000
+DATA constants<>+416(SB)/8, $0xbfe0000000000000
+DATA constants<>+424(SB)/8, $0xbfe0000000000000
+DATA constants<>+432(SB)/8, $0xbfe0000000000000
+DATA constants<>+440(SB)/8, $0xbfe0000000000000
+DATA constants<>+448(SB)/8, $0x40875427f6acad6f
+DATA constants<>+456(SB)/8, $0x40875427f6acad6f
+DATA constants<>+464(SB)/8, $0x40875427f6acad6f
+DATA constants<>+472(SB)/8, $0x40875427f6acad6f
+DATA constants<>+480(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+488(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+496(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+504(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+512(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+520(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+528(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+536(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+544(SB)/8, $0x43380000000007fe
+DATA constants<>+552(SB)/8, $0x43380000000007fe
+DATA constants<>+560(SB)/8, $0x43380000000007fe
+DATA constants<>+568(SB)/8, $0x43380000000007fe
+DATA constants<>+576(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+584(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+592(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+600(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+608(SB)/8, $0x3fe6300000000000
+DATA constants<>+616(SB)/8, $0x3fe6300000000000
+DATA constants<>+624(SB)/8, $0x3fe6300000000000
+DATA constants<>+632(SB)/8, $0x3fe6300000000000
+DATA constants<>+640(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+648(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+656(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+664(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+672(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+680(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+688(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+696(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+704(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+712(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+720(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+728(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+736(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+744(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+752(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+760(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+768(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+776(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+784(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+792(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+800(SB)/8, $0x3f56c16c18426540
+DATA constants<>+808(SB)/8, $0x3f56c16c18426540
+DATA constants<>+816(SB)/8, $0x3f56c16c18426540
+DATA constants<>+824(SB)/8, $0x3f56c16c18426540
+DATA constants<>+832(SB)/8, $0x3f81111111127b90
+DATA constants<>+840(SB)/8, $0x3f81111111127b90
+DATA constants<>+848(SB)/8, $0x3f81111111127b90
+DATA constants<>+856(SB)/8, $0x3f81111111127b90
+DATA constants<>+864(SB)/8, $0x3fa555555555088d
+DATA constants<>+872(SB)/8, $0x3fa555555555088d
+DATA constants<>+880(SB)/8, $0x3fa555555555088d
+DATA constants<>+888(SB)/8, $0x3fa555555555088d
+DATA constants<>+896(SB)/8, $0x3fc55555555554fa
+DATA constants<>+904(SB)/8, $0x3fc55555555554fa
+DATA constants<>+912(SB)/8, $0x3fc55555555554fa
+DATA constants<>+920(SB)/8, $0x3fc55555555554fa
+DATA constants<>+928(SB)/8, $0x3fe000000000000a
+DATA constants<>+936(SB)/8, $0x3fe000000000000a
+DATA constants<>+944(SB)/8, $0x3fe000000000000a
+DATA constants<>+952(SB)/8, $0x3fe000000000000a
+DATA constants<>+960(SB)/8, $0x3ff0000000000000
+DATA constants<>+968(SB)/8, $0x3ff0000000000000
+DATA constants<>+976(SB)/8, $0x3ff0000000000000
+DATA constants<>+984(SB)/8, $0x3ff0000000000000
+DATA constants<>+1024(SB)/8, $0xbf000000bf000000
+DATA constants<>+1032(SB)/8, $0xbf000000bf000000
+DATA constants<>+1040(SB)/8, $0xbf000000bf000000
+DATA constants<>+1048(SB)/8, $0xbf000000bf000000
+DATA constants<>+1056(SB)/8, $0xbf000000bf000000
+DATA constants<>+1064(SB)/8, $0xbf000000bf000000
+DATA constants<>+1072(SB)/8, $0xbf000000bf000000
+DATA constants<>+1080(SB)/8, $0xbf000000bf000000
+DATA constants<>+1088(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1096(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1104(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1112(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1120(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1128(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1136(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1144(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1152(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1160(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1168(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1176(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1184(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1192(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1200(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1208(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1216(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1224(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1232(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1240(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1248(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1256(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1264(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1272(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1280(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1288(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1296(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1304(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1312(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1320(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1328(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1336(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1344(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1352(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1360(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1368(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1376(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1384(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1392(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1400(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1408(SB)/8, $0x3f3180003f318000
+DATA constants<>+1416(SB)/8, $0x3f3180003f318000
+DATA constants<>+1424(SB)/8, $0x3f3180003f318000
+DATA constants<>+1432(SB)/8, $0x3f3180003f318000
+DATA constants<>+1440(SB)/8, $0x3f3180003f318000
+DATA constants<>+1448(SB)/8, $0x3f3180003f318000
+DATA constants<>+1456(SB)/8, $0x3f3180003f318000
+DATA constants<>+1464(SB)/8, $0x3f3180003f318000
+DATA constants<>+1472(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1480(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1488(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1496(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1504(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1512(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1520(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1528(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1536(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1544(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1552(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1560(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1568(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1576(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1584(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1592(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1600(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1608(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1616(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1624(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1632(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1640(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1648(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1656(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1664(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1672(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1680(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1688(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1696(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1704(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1712(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1720(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1728(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1736(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1744(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1752(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1760(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1768(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1776(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1784(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1792(SB)/8, $0x3f8000003f800000
+DATA constants<>+1800(SB)/8, $0x3f8000003f800000
+DATA constants<>+1808(SB)/8, $0x3f8000003f800000
+DATA constants<>+1816(SB)/8, $0x3f8000003f800000
+DATA constants<>+1824(SB)/8, $0x3f8000003f800000
+DATA constants<>+1832(SB)/8, $0x3f8000003f800000
+DATA constants<>+1840(SB)/8, $0x3f8000003f800000
+DATA constants<>+1848(SB)/8, $0x3f8000003f800000
+DATA constants<>+1856(SB)/8, $0xbfe0000000000000
+DATA constants<>+1864(SB)/8, $0xbfe0000000000000
+DATA constants<>+1872(SB)/8, $0xbfe0000000000000
+DATA constants<>+1880(SB)/8, $0xbfe0000000000000
+DATA constants<>+1888(SB)/8, $0xbfe0000000000000
+DATA constants<>+1896(SB)/8, $0xbfe0000000000000
+DATA constants<>+1904(SB)/8, $0xbfe0000000000000
+DATA constants<>+1912(SB)/8, $0xbfe0000000000000
+DATA constants<>+1920(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1928(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1936(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1944(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1952(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1960(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1968(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1976(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1984(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+1992(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2000(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2008(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2016(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2024(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2032(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2040(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+2048(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2056(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2064(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2072(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2080(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2088(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2096(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2104(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2112(SB)/8, $0x43380000000007fe
+DATA constants<>+2120(SB)/8, $0x43380000000007fe
+DATA constants<>+2128(SB)/8, $0x43380000000007fe
+DATA constants<>+2136(SB)/8, $0x43380000000007fe
+DATA constants<>+2144(SB)/8, $0x43380000000007fe
+DATA constants<>+2152(SB)/8, $0x43380000000007fe
+DATA constants<>+2160(SB)/8, $0x43380000000007fe
+DATA constants<>+2168(SB)/8, $0x43380000000007fe
+DATA constants<>+2176(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2184(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2192(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2200(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2208(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2216(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2224(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2232(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2240(SB)/8, $0x3fe6300000000000
+DATA constants<>+2248(SB)/8, $0x3fe6300000000000
+DATA constants<>+2256(SB)/8, $0x3fe6300000000000
+DATA constants<>+2264(SB)/8, $0x3fe6300000000000
+DATA constants<>+2272(SB)/8, $0x3fe6300000000000
+DATA constants<>+2280(SB)/8, $0x3fe6300000000000
+DATA constants<>+2288(SB)/8, $0x3fe6300000000000
+DATA constants<>+2296(SB)/8, $0x3fe6300000000000
+DATA constants<>+2304(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2312(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2320(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2328(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2336(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2344(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2352(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2360(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2368(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2376(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2384(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2392(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2400(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2408(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2416(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2424(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2432(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2440(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2448(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2456(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2464(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2472(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2480(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2488(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2496(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2504(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2512(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2520(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2528(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2536(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2544(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2552(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2560(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2568(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2576(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2584(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2592(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2600(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2608(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2616(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2624(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2632(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2640(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2648(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2656(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2664(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2672(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2680(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2688(SB)/8, $0x3f81111111127b90
+DATA constants<>+2696(SB)/8, $0x3f81111111127b90
+DATA constants<>+2704(SB)/8, $0x3f81111111127b90
+DATA constants<>+2712(SB)/8, $0x3f81111111127b90
+DATA constants<>+2720(SB)/8, $0x3f81111111127b90
+DATA constants<>+2728(SB)/8, $0x3f81111111127b90
+DATA constants<>+2736(SB)/8, $0x3f81111111127b90
+DATA constants<>+2744(SB)/8, $0x3f81111111127b90
+DATA constants<>+2752(SB)/8, $0x3fa555555555088d
+DATA constants<>+2760(SB)/8, $0x3fa555555555088d
+DATA constants<>+2768(SB)/8, $0x3fa555555555088d
+DATA constants<>+2776(SB)/8, $0x3fa555555555088d
+DATA constants<>+2784(SB)/8, $0x3fa555555555088d
+DATA constants<>+2792(SB)/8, $0x3fa555555555088d
+DATA constants<>+2800(SB)/8, $0x3fa555555555088d
+DATA constants<>+2808(SB)/8, $0x3fa555555555088d
+DATA constants<>+2816(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2824(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2832(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2840(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2848(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2856(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2864(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2872(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2880(SB)/8, $0x3fe000000000000a
+DATA constants<>+2888(SB)/8, $0x3fe000000000000a
+DATA constants<>+2896(SB)/8, $0x3fe000000000000a
+DATA constants<>+2904(SB)/8, $0x3fe000000000000a
+DATA constants<>+2912(SB)/8, $0x3fe000000000000a
+DATA constants<>+2920(SB)/8, $0x3fe000000000000a
+DATA constants<>+2928(SB)/8, $0x3fe000000000000a
+DATA constants<>+2936(SB)/8, $0x3fe000000000000a
+DATA constants<>+2944(SB)/8, $0x3ff0000000000000
+DATA constants<>+2952(SB)/8, $0x3ff0000000000000
+DATA constants<>+2960(SB)/8, $0x3ff0000000000000
+DATA constants<>+2968(SB)/8, $0x3ff0000000000000
+DATA constants<>+2976(SB)/8, $0x3ff0000000000000
+DATA constants<>+2984(SB)/8, $0x3ff0000000000000
+DATA constants<>+2992(SB)/8, $0x3ff0000000000000
+DATA constants<>+3000(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $3008

@@ -125,7 +125,6 @@ loop6:
 	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	MOVD $constants<>+128(SB), R16
 	FMOVQ (R16), F10
 	MOVD $constants<>+112(SB), R16
@@ -143,13 +142,15 @@ loop6:
 	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
-	WORD $0x6e29dd48 // fmul v8.4s, v10.4s, v9.4s
+	WORD $0x6f3f0528 // ushr v8.4s, v9.4s, #1
+	WORD $0x4f37550a // shl v10.4s, v8.4s, #23
+	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
+	WORD $0x6ea88528 // sub v8.4s, v9.4s, v8.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
 	FMOVQ 2304(R7), F9
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	FMOVQ F8, 2304(R7)
@@ -162,7 +163,7 @@ loop6:
 endif5:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $-1, R0, R0
@@ -261,7 +262,7 @@ loop10:
 endif9:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	ADD $-1, R0, R0
@@ -286,7 +287,7 @@ TEXT ·tiltF64NEON(SB), $0-48
 	ADD $+16, R4, R5
 	VLD1R (R5), [V2.D2]
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	MOVD $constants<>+224(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F5
 	WORD $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
 	CMP $+1, R0
@@ -372,69 +373,67 @@ loop6:
 	FMOVQ 4096(R7), F9
 	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	FMOVQ F8, 4096(R7)
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
 	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F9
-	WORD $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	MOVD $constants<>+288(SB), R16
+	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F9
+	WORD $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
 	MOVD $constants<>+272(SB), R16
+	FMOVQ (R16), F9
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eebcd48 // fmls v8.2d, v10.2d, v11.2d
 	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4eebcd48 // fmls v8.2d, v10.2d, v11.2d
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F10
+	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F11
+	WORD $0x4eebcd48 // fmls v8.2d, v10.2d, v11.2d
 	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F10
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F11
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F10
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F11
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
 	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F10
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
 	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
-	MOVD $constants<>+448(SB), R16
+	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	MOVD $constants<>+448(SB), R16
+	FMOVQ (R16), F11
+	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
 	MOVD $constants<>+464(SB), R16
+	FMOVQ (R16), F10
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F11
 	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
 	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x6e69dd48 // fmul v8.2d, v10.2d, v9.2d
+	WORD $0x6f7f0528 // ushr v8.2d, v9.2d, #1
+	WORD $0x4f74550b // shl v11.2d, v8.2d, #52
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x6ee88528 // sub v8.2d, v9.2d, v8.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
 	FMOVQ 4608(R7), F9
 	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	FMOVQ F8, 4608(R7)
@@ -447,7 +446,7 @@ loop6:
 endif5:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $-1, R0, R0
@@ -546,7 +545,7 @@ loop10:
 endif9:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	ADD $-1, R0, R0
@@ -558,70 +557,64 @@ endif2:
 
 DATA constants<>+0(SB)/8, $0xbf000000bf000000
 DATA constants<>+8(SB)/8, $0xbf000000bf000000
-DATA constants<>+16(SB)/8, $0x42b1721842b17218
-DATA constants<>+24(SB)/8, $0x42b1721842b17218
-DATA constants<>+32(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+40(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+16(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+24(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+32(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+40(SB)/8, $0xc2d2b77cc2d2b77c
 DATA constants<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+64(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+72(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+64(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+72(SB)/8, $0x4b4000fe4b4000fe
 DATA constants<>+80(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+88(SB)/8, $0xb95e8083b95e8083
 DATA constants<>+96(SB)/8, $0x3f3180003f318000
 DATA constants<>+104(SB)/8, $0x3f3180003f318000
-DATA constants<>+112(SB)/8, $0x39500d0139500d01
-DATA constants<>+120(SB)/8, $0x39500d0139500d01
-DATA constants<>+128(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+136(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+144(SB)/8, $0x3c0888893c088889
-DATA constants<>+152(SB)/8, $0x3c0888893c088889
-DATA constants<>+160(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+168(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+176(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+184(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+192(SB)/8, $0x3f0000003f000000
-DATA constants<>+200(SB)/8, $0x3f0000003f000000
-DATA constants<>+208(SB)/8, $0x3f8000003f800000
-DATA constants<>+216(SB)/8, $0x3f8000003f800000
-DATA constants<>+224(SB)/8, $0xbfe0000000000000
-DATA constants<>+232(SB)/8, $0xbfe0000000000000
-DATA constants<>+240(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+248(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+256(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+264(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+272(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+280(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+288(SB)/8, $0x43380000000003ff
-DATA constants<>+296(SB)/8, $0x43380000000003ff
-DATA constants<>+304(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+312(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+320(SB)/8, $0x3fe6300000000000
-DATA constants<>+328(SB)/8, $0x3fe6300000000000
-DATA constants<>+336(SB)/8, $0x3de6124613a86d09
-DATA constants<>+344(SB)/8, $0x3de6124613a86d09
-DATA constants<>+352(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+360(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+368(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+376(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+384(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+392(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+400(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+408(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+416(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+424(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+432(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+440(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+448(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+456(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+464(SB)/8, $0x3f81111111111111
-DATA constants<>+472(SB)/8, $0x3f81111111111111
-DATA constants<>+480(SB)/8, $0x3fa5555555555555
-DATA constants<>+488(SB)/8, $0x3fa5555555555555
-DATA constants<>+496(SB)/8, $0x3fc5555555555555
-DATA constants<>+504(SB)/8, $0x3fc5555555555555
-DATA constants<>+512(SB)/8, $0x3fe0000000000000
-DATA constants<>+520(SB)/8, $0x3fe0000000000000
-DATA constants<>+528(SB)/8, $0x3ff0000000000000
-DATA constants<>+536(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $576
+DATA constants<>+112(SB)/8, $0x3ab512243ab51224
+DATA constants<>+120(SB)/8, $0x3ab512243ab51224
+DATA constants<>+128(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+136(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+144(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+152(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+160(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+168(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+176(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+184(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+192(SB)/8, $0x3f8000003f800000
+DATA constants<>+200(SB)/8, $0x3f8000003f800000
+DATA constants<>+208(SB)/8, $0xbfe0000000000000
+DATA constants<>+216(SB)/8, $0xbfe0000000000000
+DATA constants<>+224(SB)/8, $0x40875427f6acad6f
+DATA constants<>+232(SB)/8, $0x40875427f6acad6f
+DATA constants<>+240(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+248(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+256(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+264(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+272(SB)/8, $0x43380000000007fe
+DATA constants<>+280(SB)/8, $0x43380000000007fe
+DATA constants<>+288(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+296(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+304(SB)/8, $0x3fe6300000000000
+DATA constants<>+312(SB)/8, $0x3fe6300000000000
+DATA constants<>+320(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+328(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+336(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+344(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+352(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+360(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+368(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+376(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+384(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+392(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+400(SB)/8, $0x3f56c16c18426540
+DATA constants<>+408(SB)/8, $0x3f56c16c18426540
+DATA constants<>+416(SB)/8, $0x3f81111111127b90
+DATA constants<>+424(SB)/8, $0x3f81111111127b90
+DATA constants<>+432(SB)/8, $0x3fa555555555088d
+DATA constants<>+440(SB)/8, $0x3fa555555555088d
+DATA constants<>+448(SB)/8, $0x3fc55555555554fa
+DATA constants<>+456(SB)/8, $0x3fc55555555554fa
+DATA constants<>+464(SB)/8, $0x3fe000000000000a
+DATA constants<>+472(SB)/8, $0x3fe000000000000a
+DATA constants<>+480(SB)/8, $0x3ff0000000000000
+DATA constants<>+488(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·walkF32AVX2(SB), $320-40
+TEXT ·walkF32AVX2(SB), $448-40
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ mode+0(FP), AX
@@ -173,81 +173,65 @@ loop14:
 	VMAXPS constants<>+0(SB), Y2, Y2
 	VMAXPS constants<>+0(SB), Y3, Y3
 	VMOVUPS constants<>+64(SB), Y13
-	VMAXPS Y0, Y13, Y0
-	VMOVUPS constants<>+64(SB), Y13
-	VMAXPS Y1, Y13, Y1
-	VMOVUPS constants<>+64(SB), Y13
-	VMAXPS Y2, Y13, Y2
-	VMOVUPS constants<>+64(SB), Y13
-	VMAXPS Y3, Y13, Y3
-	VMOVUPS constants<>+32(SB), Y13
-	VMINPS Y0, Y13, Y0
-	VMOVUPS constants<>+32(SB), Y13
-	VMINPS Y1, Y13, Y1
-	VMOVUPS constants<>+32(SB), Y13
-	VMINPS Y2, Y13, Y2
-	VMOVUPS constants<>+32(SB), Y13
-	VMINPS Y3, Y13, Y3
-	VMOVUPS constants<>+128(SB), Y13
-	VFMADD231PS constants<>+96(SB), Y0, Y13
-	VMOVUPS constants<>+128(SB), Y14
-	VFMADD231PS constants<>+96(SB), Y1, Y14
-	VMOVUPS constants<>+128(SB), Y15
-	VFMADD231PS constants<>+96(SB), Y2, Y15
-	VMOVUPS constants<>+128(SB), Y4
-	VFMADD231PS constants<>+96(SB), Y3, Y4
-	VSUBPS constants<>+128(SB), Y13, Y8
-	VSUBPS constants<>+128(SB), Y14, Y9
-	VSUBPS constants<>+128(SB), Y15, Y10
-	VSUBPS constants<>+128(SB), Y4, Y11
-	VFNMADD231PS constants<>+192(SB), Y8, Y0
-	VFNMADD231PS constants<>+192(SB), Y9, Y1
-	VFNMADD231PS constants<>+192(SB), Y10, Y2
-	VFNMADD231PS constants<>+192(SB), Y11, Y3
-	VFNMADD231PS constants<>+160(SB), Y8, Y0
-	VFNMADD231PS constants<>+160(SB), Y9, Y1
-	VFNMADD231PS constants<>+160(SB), Y10, Y2
-	VFNMADD231PS constants<>+160(SB), Y11, Y3
-	VPSLLD $0x17, Y13, Y8
-	VPSLLD $0x17, Y14, Y9
-	VPSLLD $0x17, Y15, Y10
-	VPSLLD $0x17, Y4, Y4
-	VMOVUPS constants<>+256(SB), Y11
-	VFMADD231PS constants<>+224(SB), Y0, Y11
-	VMOVUPS constants<>+256(SB), Y13
-	VFMADD231PS constants<>+224(SB), Y1, Y13
-	VMOVUPS constants<>+256(SB), Y14
-	VFMADD231PS constants<>+224(SB), Y2, Y14
-	VMOVUPS constants<>+256(SB), Y15
-	VFMADD231PS constants<>+224(SB), Y3, Y15
-	VFMADD213PS constants<>+288(SB), Y0, Y11
-	VFMADD213PS constants<>+288(SB), Y1, Y13
-	VFMADD213PS constants<>+288(SB), Y2, Y14
-	VFMADD213PS constants<>+288(SB), Y3, Y15
-	VFMADD213PS constants<>+320(SB), Y0, Y11
-	VFMADD213PS constants<>+320(SB), Y1, Y13
-	VFMADD213PS constants<>+320(SB), Y2, Y14
-	VFMADD213PS constants<>+320(SB), Y3, Y15
-	VFMADD213PS constants<>+352(SB), Y0, Y11
-	VFMADD213PS constants<>+352(SB), Y1, Y13
-	VFMADD213PS constants<>+352(SB), Y2, Y14
-	VFMADD213PS constants<>+352(SB), Y3, Y15
-	VFMADD213PS constants<>+384(SB), Y0, Y11
-	VFMADD213PS constants<>+384(SB), Y1, Y13
-	VFMADD213PS constants<>+384(SB), Y2, Y14
-	VFMADD213PS constants<>+384(SB), Y3, Y15
-	VFMADD213PS constants<>+416(SB), Y0, Y11
-	VFMADD213PS constants<>+416(SB), Y1, Y13
-	VFMADD213PS constants<>+416(SB), Y2, Y14
-	VFMADD213PS constants<>+416(SB), Y3, Y15
-	VFMADD213PS constants<>+416(SB), Y0, Y11
-	VFMADD213PS constants<>+416(SB), Y1, Y13
-	VFMADD213PS constants<>+416(SB), Y2, Y14
-	VFMADD213PS constants<>+416(SB), Y3, Y15
-	VMULPS Y8, Y11, Y0
-	VMULPS Y9, Y13, Y1
-	VMULPS Y10, Y14, Y2
-	VMULPS Y4, Y15, Y3
+	VFMADD231PS constants<>+32(SB), Y0, Y13
+	VMOVUPS constants<>+64(SB), Y14
+	VFMADD231PS constants<>+32(SB), Y1, Y14
+	VMOVUPS constants<>+64(SB), Y15
+	VFMADD231PS constants<>+32(SB), Y2, Y15
+	VMOVUPS constants<>+64(SB), Y4
+	VFMADD231PS constants<>+32(SB), Y3, Y4
+	VSUBPS constants<>+64(SB), Y13, Y8
+	VSUBPS constants<>+64(SB), Y14, Y9
+	VSUBPS constants<>+64(SB), Y15, Y10
+	VSUBPS constants<>+64(SB), Y4, Y11
+	VFNMADD231PS constants<>+128(SB), Y8, Y0
+	VFNMADD231PS constants<>+128(SB), Y9, Y1
+	VFNMADD231PS constants<>+128(SB), Y10, Y2
+	VFNMADD231PS constants<>+128(SB), Y11, Y3
+	VFNMADD231PS constants<>+96(SB), Y8, Y0
+	VFNMADD231PS constants<>+96(SB), Y9, Y1
+	VFNMADD231PS constants<>+96(SB), Y10, Y2
+	VFNMADD231PS constants<>+96(SB), Y11, Y3
+	VMOVUPS constants<>+192(SB), Y8
+	VFMADD231PS constants<>+160(SB), Y0, Y8
+	VMOVUPS constants<>+192(SB), Y9
+	VFMADD231PS constants<>+160(SB), Y1, Y9
+	VMOVUPS constants<>+192(SB), Y10
+	VFMADD231PS constants<>+160(SB), Y2, Y10
+	VMOVUPS constants<>+192(SB), Y11
+	VFMADD231PS constants<>+160(SB), Y3, Y11
+	VFMADD213PS constants<>+224(SB), Y0, Y8
+	VFMADD213PS constants<>+224(SB), Y1, Y9
+	VFMADD213PS constants<>+224(SB), Y2, Y10
+	VFMADD213PS constants<>+224(SB), Y3, Y11
+	VFMADD213PS constants<>+256(SB), Y0, Y8
+	VFMADD213PS constants<>+256(SB), Y1, Y9
+	VFMADD213PS constants<>+256(SB), Y2, Y10
+	VFMADD213PS constants<>+256(SB), Y3, Y11
+	VFMADD213PS constants<>+288(SB), Y0, Y8
+	VFMADD213PS constants<>+288(SB), Y1, Y9
+	VFMADD213PS constants<>+288(SB), Y2, Y10
+	VFMADD213PS constants<>+288(SB), Y3, Y11
+	VFMADD213PS constants<>+320(SB), Y0, Y8
+	VFMADD213PS constants<>+320(SB), Y1, Y9
+	VFMADD213PS constants<>+320(SB), Y2, Y10
+	VFMADD213PS constants<>+320(SB), Y3, Y11
+	VFMADD213PS constants<>+320(SB), Y0, Y8
+	VFMADD213PS constants<>+320(SB), Y1, Y9
+	VFMADD213PS constants<>+320(SB), Y2, Y10
+	VFMADD213PS constants<>+320(SB), Y3, Y11
+	VPADDD constants<>+352(SB), Y13, Y0
+	VPADDD constants<>+352(SB), Y14, Y1
+	VPADDD constants<>+352(SB), Y15, Y2
+	VPADDD constants<>+352(SB), Y4, Y3
+	VPSLLD $0x17, Y0, Y0
+	VPSLLD $0x17, Y1, Y1
+	VPSLLD $0x17, Y2, Y2
+	VPSLLD $0x17, Y3, Y3
+	VPADDD Y0, Y8, Y0
+	VPADDD Y1, Y9, Y1
+	VPADDD Y2, Y10, Y2
+	VPADDD Y3, Y11, Y3
 	VANDPS Y5, Y0, Y0
 	VANDPS Y6, Y1, Y1
 	VANDPS Y7, Y2, Y2
@@ -359,10 +343,10 @@ loop18:
 	VCMPPS $0x00, Y10, Y8, Y8
 	VXORPS X10, X10, X10
 	VCMPPS $0x00, Y10, Y9, Y9
-	VANDPS constants<>+416(SB), Y6, Y6
-	VANDPS constants<>+416(SB), Y7, Y7
-	VANDPS constants<>+416(SB), Y8, Y8
-	VANDPS constants<>+416(SB), Y9, Y9
+	VANDPS constants<>+320(SB), Y6, Y6
+	VANDPS constants<>+320(SB), Y7, Y7
+	VANDPS constants<>+320(SB), Y8, Y8
+	VANDPS constants<>+320(SB), Y9, Y9
 	VMOVUPS 256(SI), Y10
 	VMOVUPS 288(SI), Y11
 	VMOVUPS 320(SI), Y12
@@ -509,93 +493,113 @@ loop30:
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	VMOVUPS Y3, 96(SI)
-	VMOVUPS constants<>+64(SB), Y4
+	VMOVUPS constants<>+416(SB), Y4
 	VMAXPS Y0, Y4, Y4
-	VMOVUPS constants<>+64(SB), Y5
+	VMOVUPS constants<>+416(SB), Y5
 	VMAXPS Y1, Y5, Y5
-	VMOVUPS constants<>+64(SB), Y6
+	VMOVUPS constants<>+416(SB), Y6
 	VMAXPS Y2, Y6, Y6
-	VMOVUPS constants<>+64(SB), Y7
+	VMOVUPS constants<>+416(SB), Y7
 	VMAXPS Y3, Y7, Y7
-	VMOVUPS constants<>+32(SB), Y10
+	VMOVUPS constants<>+384(SB), Y10
 	VMINPS Y4, Y10, Y4
-	VMOVUPS constants<>+32(SB), Y10
+	VMOVUPS constants<>+384(SB), Y10
 	VMINPS Y5, Y10, Y5
-	VMOVUPS constants<>+32(SB), Y10
+	VMOVUPS constants<>+384(SB), Y10
 	VMINPS Y6, Y10, Y6
-	VMOVUPS constants<>+32(SB), Y10
+	VMOVUPS constants<>+384(SB), Y10
 	VMINPS Y7, Y10, Y7
-	VMOVUPS constants<>+128(SB), Y10
-	VFMADD231PS constants<>+96(SB), Y4, Y10
-	VMOVUPS constants<>+128(SB), Y11
-	VFMADD231PS constants<>+96(SB), Y5, Y11
-	VMOVUPS constants<>+128(SB), Y12
-	VFMADD231PS constants<>+96(SB), Y6, Y12
-	VMOVUPS constants<>+128(SB), Y13
-	VFMADD231PS constants<>+96(SB), Y7, Y13
-	VSUBPS constants<>+128(SB), Y10, Y14
-	VSUBPS constants<>+128(SB), Y11, Y15
-	VSUBPS constants<>+128(SB), Y12, Y8
-	VSUBPS constants<>+128(SB), Y13, Y9
-	VFNMADD231PS constants<>+192(SB), Y14, Y4
-	VFNMADD231PS constants<>+192(SB), Y15, Y5
-	VFNMADD231PS constants<>+192(SB), Y8, Y6
-	VFNMADD231PS constants<>+192(SB), Y9, Y7
-	VFNMADD231PS constants<>+160(SB), Y14, Y4
-	VFNMADD231PS constants<>+160(SB), Y15, Y5
-	VFNMADD231PS constants<>+160(SB), Y8, Y6
-	VFNMADD231PS constants<>+160(SB), Y9, Y7
-	VPSLLD $0x17, Y10, Y8
-	VPSLLD $0x17, Y11, Y9
-	VPSLLD $0x17, Y12, Y10
-	VPSLLD $0x17, Y13, Y11
-	VMOVUPS constants<>+256(SB), Y12
-	VFMADD231PS constants<>+224(SB), Y4, Y12
-	VMOVUPS constants<>+256(SB), Y13
-	VFMADD231PS constants<>+224(SB), Y5, Y13
-	VMOVUPS constants<>+256(SB), Y14
-	VFMADD231PS constants<>+224(SB), Y6, Y14
-	VMOVUPS constants<>+256(SB), Y15
-	VFMADD231PS constants<>+224(SB), Y7, Y15
-	VFMADD213PS constants<>+288(SB), Y4, Y12
-	VFMADD213PS constants<>+288(SB), Y5, Y13
+	VMOVUPS constants<>+64(SB), Y10
+	VFMADD231PS constants<>+32(SB), Y4, Y10
+	VMOVUPS constants<>+64(SB), Y11
+	VFMADD231PS constants<>+32(SB), Y5, Y11
+	VMOVUPS constants<>+64(SB), Y12
+	VFMADD231PS constants<>+32(SB), Y6, Y12
+	VMOVUPS constants<>+64(SB), Y13
+	VFMADD231PS constants<>+32(SB), Y7, Y13
+	VSUBPS constants<>+64(SB), Y10, Y14
+	VSUBPS constants<>+64(SB), Y11, Y15
+	VSUBPS constants<>+64(SB), Y12, Y8
+	VSUBPS constants<>+64(SB), Y13, Y9
+	VFNMADD231PS constants<>+128(SB), Y14, Y4
+	VFNMADD231PS constants<>+128(SB), Y15, Y5
+	VFNMADD231PS constants<>+128(SB), Y8, Y6
+	VFNMADD231PS constants<>+128(SB), Y9, Y7
+	VFNMADD231PS constants<>+96(SB), Y14, Y4
+	VFNMADD231PS constants<>+96(SB), Y15, Y5
+	VFNMADD231PS constants<>+96(SB), Y8, Y6
+	VFNMADD231PS constants<>+96(SB), Y9, Y7
+	VMOVUPS constants<>+192(SB), Y8
+	VFMADD231PS constants<>+160(SB), Y4, Y8
+	VMOVUPS constants<>+192(SB), Y9
+	VFMADD231PS constants<>+160(SB), Y5, Y9
+	VMOVUPS constants<>+192(SB), Y14
+	VFMADD231PS constants<>+160(SB), Y6, Y14
+	VMOVUPS constants<>+192(SB), Y15
+	VFMADD231PS constants<>+160(SB), Y7, Y15
+	VFMADD213PS constants<>+224(SB), Y4, Y8
+	VFMADD213PS constants<>+224(SB), Y5, Y9
+	VFMADD213PS constants<>+224(SB), Y6, Y14
+	VFMADD213PS constants<>+224(SB), Y7, Y15
+	VFMADD213PS constants<>+256(SB), Y4, Y8
+	VFMADD213PS constants<>+256(SB), Y5, Y9
+	VFMADD213PS constants<>+256(SB), Y6, Y14
+	VFMADD213PS constants<>+256(SB), Y7, Y15
+	VFMADD213PS constants<>+288(SB), Y4, Y8
+	VFMADD213PS constants<>+288(SB), Y5, Y9
 	VFMADD213PS constants<>+288(SB), Y6, Y14
 	VFMADD213PS constants<>+288(SB), Y7, Y15
-	VFMADD213PS constants<>+320(SB), Y4, Y12
-	VFMADD213PS constants<>+320(SB), Y5, Y13
+	VFMADD213PS constants<>+320(SB), Y4, Y8
+	VFMADD213PS constants<>+320(SB), Y5, Y9
 	VFMADD213PS constants<>+320(SB), Y6, Y14
 	VFMADD213PS constants<>+320(SB), Y7, Y15
-	VFMADD213PS constants<>+352(SB), Y4, Y12
-	VFMADD213PS constants<>+352(SB), Y5, Y13
-	VFMADD213PS constants<>+352(SB), Y6, Y14
-	VFMADD213PS constants<>+352(SB), Y7, Y15
-	VFMADD213PS constants<>+384(SB), Y4, Y12
-	VFMADD213PS constants<>+384(SB), Y5, Y13
-	VFMADD213PS constants<>+384(SB), Y6, Y14
-	VFMADD213PS constants<>+384(SB), Y7, Y15
-	VFMADD213PS constants<>+416(SB), Y4, Y12
-	VFMADD213PS constants<>+416(SB), Y5, Y13
-	VFMADD213PS constants<>+416(SB), Y6, Y14
-	VFMADD213PS constants<>+416(SB), Y7, Y15
-	VFMADD213PS constants<>+416(SB), Y4, Y12
-	VFMADD213PS constants<>+416(SB), Y5, Y13
-	VFMADD213PS constants<>+416(SB), Y6, Y14
-	VFMADD213PS constants<>+416(SB), Y7, Y15
-	VMULPS Y8, Y12, Y4
-	VMULPS Y9, Y13, Y5
-	VMULPS Y10, Y14, Y6
-	VMULPS Y11, Y15, Y7
-	VADDPS 512(SI), Y4, Y4
-	VADDPS 544(SI), Y5, Y5
-	VADDPS 576(SI), Y6, Y6
-	VADDPS 608(SI), Y7, Y7
-	VMOVUPS Y4, 512(SI)
-	VMOVUPS Y5, 544(SI)
-	VMOVUPS Y6, 576(SI)
-	VMOVUPS Y7, 608(SI)
+	VFMADD213PS constants<>+320(SB), Y4, Y8
+	VFMADD213PS constants<>+320(SB), Y5, Y9
+	VFMADD213PS constants<>+320(SB), Y6, Y14
+	VFMADD213PS constants<>+320(SB), Y7, Y15
+	VPSRLD $0x01, Y10, Y4
+	VPSRLD $0x01, Y11, Y5
+	VPSRLD $0x01, Y12, Y6
+	VPSRLD $0x01, Y13, Y7
+	VMOVUPS Y3, 288(R15)
+	VPSLLD $0x17, Y4, Y3
+	VMOVUPS Y2, 320(R15)
+	VPSLLD $0x17, Y5, Y2
+	VMOVUPS Y1, 352(R15)
+	VPSLLD $0x17, Y6, Y1
+	VMOVUPS Y0, 384(R15)
+	VPSLLD $0x17, Y7, Y0
+	VMULPS Y3, Y8, Y3
+	VMULPS Y2, Y9, Y2
+	VMULPS Y1, Y14, Y1
+	VMULPS Y0, Y15, Y0
+	VPSUBD Y4, Y10, Y4
+	VPSUBD Y5, Y11, Y5
+	VPSUBD Y6, Y12, Y6
+	VPSUBD Y7, Y13, Y7
+	VPSLLD $0x17, Y4, Y4
+	VPSLLD $0x17, Y5, Y5
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VMULPS Y4, Y3, Y3
+	VMULPS Y5, Y2, Y2
+	VMULPS Y6, Y1, Y1
+	VMULPS Y7, Y0, Y0
+	VADDPS 512(SI), Y3, Y3
+	VADDPS 544(SI), Y2, Y2
+	VADDPS 576(SI), Y1, Y1
+	VADDPS 608(SI), Y0, Y0
+	VMOVUPS Y3, 512(SI)
+	VMOVUPS Y2, 544(SI)
+	VMOVUPS Y1, 576(SI)
+	VMOVUPS Y0, 608(SI)
+	VMOVUPS 384(R15), Y0
 	VADDPS 256(SI), Y0, Y0
+	VMOVUPS 352(R15), Y1
 	VADDPS 288(SI), Y1, Y1
+	VMOVUPS 320(R15), Y2
 	VADDPS 320(SI), Y2, Y2
+	VMOVUPS 288(R15), Y3
 	VADDPS 352(SI), Y3, Y3
 	VMOVUPS Y0, 256(SI)
 	VMOVUPS Y1, 288(SI)
@@ -673,7 +677,7 @@ endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·walkF64AVX2(SB), $320-40
+TEXT ·walkF64AVX2(SB), $448-40
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ mode+0(FP), AX
@@ -842,105 +846,85 @@ loop14:
 	VMAXPD constants<>+448(SB), Y2, Y2
 	VMAXPD constants<>+448(SB), Y3, Y3
 	VMOVUPS constants<>+512(SB), Y13
-	VMAXPD Y0, Y13, Y0
-	VMOVUPS constants<>+512(SB), Y13
-	VMAXPD Y1, Y13, Y1
-	VMOVUPS constants<>+512(SB), Y13
-	VMAXPD Y2, Y13, Y2
-	VMOVUPS constants<>+512(SB), Y13
-	VMAXPD Y3, Y13, Y3
-	VMOVUPS constants<>+480(SB), Y13
-	VMINPD Y0, Y13, Y0
-	VMOVUPS constants<>+480(SB), Y13
-	VMINPD Y1, Y13, Y1
-	VMOVUPS constants<>+480(SB), Y13
-	VMINPD Y2, Y13, Y2
-	VMOVUPS constants<>+480(SB), Y13
-	VMINPD Y3, Y13, Y3
-	VMOVUPS constants<>+576(SB), Y13
-	VFMADD231PD constants<>+544(SB), Y0, Y13
-	VMOVUPS constants<>+576(SB), Y14
-	VFMADD231PD constants<>+544(SB), Y1, Y14
-	VMOVUPS constants<>+576(SB), Y15
-	VFMADD231PD constants<>+544(SB), Y2, Y15
-	VMOVUPS constants<>+576(SB), Y4
-	VFMADD231PD constants<>+544(SB), Y3, Y4
-	VSUBPD constants<>+576(SB), Y13, Y8
-	VSUBPD constants<>+576(SB), Y14, Y9
-	VSUBPD constants<>+576(SB), Y15, Y10
-	VSUBPD constants<>+576(SB), Y4, Y11
-	VFNMADD231PD constants<>+640(SB), Y8, Y0
-	VFNMADD231PD constants<>+640(SB), Y9, Y1
-	VFNMADD231PD constants<>+640(SB), Y10, Y2
-	VFNMADD231PD constants<>+640(SB), Y11, Y3
-	VFNMADD231PD constants<>+608(SB), Y8, Y0
-	VFNMADD231PD constants<>+608(SB), Y9, Y1
-	VFNMADD231PD constants<>+608(SB), Y10, Y2
-	VFNMADD231PD constants<>+608(SB), Y11, Y3
-	VPSLLQ $0x34, Y13, Y8
-	VPSLLQ $0x34, Y14, Y9
-	VPSLLQ $0x34, Y15, Y10
-	VPSLLQ $0x34, Y4, Y4
-	VMOVUPS constants<>+704(SB), Y11
-	VFMADD231PD constants<>+672(SB), Y0, Y11
-	VMOVUPS constants<>+704(SB), Y13
-	VFMADD231PD constants<>+672(SB), Y1, Y13
-	VMOVUPS constants<>+704(SB), Y14
-	VFMADD231PD constants<>+672(SB), Y2, Y14
-	VMOVUPS constants<>+704(SB), Y15
-	VFMADD231PD constants<>+672(SB), Y3, Y15
-	VFMADD213PD constants<>+736(SB), Y0, Y11
-	VFMADD213PD constants<>+736(SB), Y1, Y13
-	VFMADD213PD constants<>+736(SB), Y2, Y14
-	VFMADD213PD constants<>+736(SB), Y3, Y15
-	VFMADD213PD constants<>+768(SB), Y0, Y11
-	VFMADD213PD constants<>+768(SB), Y1, Y13
-	VFMADD213PD constants<>+768(SB), Y2, Y14
-	VFMADD213PD constants<>+768(SB), Y3, Y15
-	VFMADD213PD constants<>+800(SB), Y0, Y11
-	VFMADD213PD constants<>+800(SB), Y1, Y13
-	VFMADD213PD constants<>+800(SB), Y2, Y14
-	VFMADD213PD constants<>+800(SB), Y3, Y15
-	VFMADD213PD constants<>+832(SB), Y0, Y11
-	VFMADD213PD constants<>+832(SB), Y1, Y13
-	VFMADD213PD constants<>+832(SB), Y2, Y14
-	VFMADD213PD constants<>+832(SB), Y3, Y15
-	VFMADD213PD constants<>+864(SB), Y0, Y11
-	VFMADD213PD constants<>+864(SB), Y1, Y13
-	VFMADD213PD constants<>+864(SB), Y2, Y14
-	VFMADD213PD constants<>+864(SB), Y3, Y15
-	VFMADD213PD constants<>+896(SB), Y0, Y11
-	VFMADD213PD constants<>+896(SB), Y1, Y13
-	VFMADD213PD constants<>+896(SB), Y2, Y14
-	VFMADD213PD constants<>+896(SB), Y3, Y15
-	VFMADD213PD constants<>+928(SB), Y0, Y11
-	VFMADD213PD constants<>+928(SB), Y1, Y13
-	VFMADD213PD constants<>+928(SB), Y2, Y14
-	VFMADD213PD constants<>+928(SB), Y3, Y15
-	VFMADD213PD constants<>+960(SB), Y0, Y11
-	VFMADD213PD constants<>+960(SB), Y1, Y13
-	VFMADD213PD constants<>+960(SB), Y2, Y14
-	VFMADD213PD constants<>+960(SB), Y3, Y15
-	VFMADD213PD constants<>+992(SB), Y0, Y11
-	VFMADD213PD constants<>+992(SB), Y1, Y13
-	VFMADD213PD constants<>+992(SB), Y2, Y14
-	VFMADD213PD constants<>+992(SB), Y3, Y15
-	VFMADD213PD constants<>+1024(SB), Y0, Y11
-	VFMADD213PD constants<>+1024(SB), Y1, Y13
-	VFMADD213PD constants<>+1024(SB), Y2, Y14
-	VFMADD213PD constants<>+1024(SB), Y3, Y15
-	VFMADD213PD constants<>+1056(SB), Y0, Y11
-	VFMADD213PD constants<>+1056(SB), Y1, Y13
-	VFMADD213PD constants<>+1056(SB), Y2, Y14
-	VFMADD213PD constants<>+1056(SB), Y3, Y15
-	VFMADD213PD constants<>+1056(SB), Y0, Y11
-	VFMADD213PD constants<>+1056(SB), Y1, Y13
-	VFMADD213PD constants<>+1056(SB), Y2, Y14
-	VFMADD213PD constants<>+1056(SB), Y3, Y15
-	VMULPD Y8, Y11, Y0
-	VMULPD Y9, Y13, Y1
-	VMULPD Y10, Y14, Y2
-	VMULPD Y4, Y15, Y3
+	VFMADD231PD constants<>+480(SB), Y0, Y13
+	VMOVUPS constants<>+512(SB), Y14
+	VFMADD231PD constants<>+480(SB), Y1, Y14
+	VMOVUPS constants<>+512(SB), Y15
+	VFMADD231PD constants<>+480(SB), Y2, Y15
+	VMOVUPS constants<>+512(SB), Y4
+	VFMADD231PD constants<>+480(SB), Y3, Y4
+	VSUBPD constants<>+512(SB), Y13, Y8
+	VSUBPD constants<>+512(SB), Y14, Y9
+	VSUBPD constants<>+512(SB), Y15, Y10
+	VSUBPD constants<>+512(SB), Y4, Y11
+	VFNMADD231PD constants<>+576(SB), Y8, Y0
+	VFNMADD231PD constants<>+576(SB), Y9, Y1
+	VFNMADD231PD constants<>+576(SB), Y10, Y2
+	VFNMADD231PD constants<>+576(SB), Y11, Y3
+	VFNMADD231PD constants<>+544(SB), Y8, Y0
+	VFNMADD231PD constants<>+544(SB), Y9, Y1
+	VFNMADD231PD constants<>+544(SB), Y10, Y2
+	VFNMADD231PD constants<>+544(SB), Y11, Y3
+	VMOVUPS constants<>+640(SB), Y8
+	VFMADD231PD constants<>+608(SB), Y0, Y8
+	VMOVUPS constants<>+640(SB), Y9
+	VFMADD231PD constants<>+608(SB), Y1, Y9
+	VMOVUPS constants<>+640(SB), Y10
+	VFMADD231PD constants<>+608(SB), Y2, Y10
+	VMOVUPS constants<>+640(SB), Y11
+	VFMADD231PD constants<>+608(SB), Y3, Y11
+	VFMADD213PD constants<>+672(SB), Y0, Y8
+	VFMADD213PD constants<>+672(SB), Y1, Y9
+	VFMADD213PD constants<>+672(SB), Y2, Y10
+	VFMADD213PD constants<>+672(SB), Y3, Y11
+	VFMADD213PD constants<>+704(SB), Y0, Y8
+	VFMADD213PD constants<>+704(SB), Y1, Y9
+	VFMADD213PD constants<>+704(SB), Y2, Y10
+	VFMADD213PD constants<>+704(SB), Y3, Y11
+	VFMADD213PD constants<>+736(SB), Y0, Y8
+	VFMADD213PD constants<>+736(SB), Y1, Y9
+	VFMADD213PD constants<>+736(SB), Y2, Y10
+	VFMADD213PD constants<>+736(SB), Y3, Y11
+	VFMADD213PD constants<>+768(SB), Y0, Y8
+	VFMADD213PD constants<>+768(SB), Y1, Y9
+	VFMADD213PD constants<>+768(SB), Y2, Y10
+	VFMADD213PD constants<>+768(SB), Y3, Y11
+	VFMADD213PD constants<>+800(SB), Y0, Y8
+	VFMADD213PD constants<>+800(SB), Y1, Y9
+	VFMADD213PD constants<>+800(SB), Y2, Y10
+	VFMADD213PD constants<>+800(SB), Y3, Y11
+	VFMADD213PD constants<>+832(SB), Y0, Y8
+	VFMADD213PD constants<>+832(SB), Y1, Y9
+	VFMADD213PD constants<>+832(SB), Y2, Y10
+	VFMADD213PD constants<>+832(SB), Y3, Y11
+	VFMADD213PD constants<>+864(SB), Y0, Y8
+	VFMADD213PD constants<>+864(SB), Y1, Y9
+	VFMADD213PD constants<>+864(SB), Y2, Y10
+	VFMADD213PD constants<>+864(SB), Y3, Y11
+	VFMADD213PD constants<>+896(SB), Y0, Y8
+	VFMADD213PD constants<>+896(SB), Y1, Y9
+	VFMADD213PD constants<>+896(SB), Y2, Y10
+	VFMADD213PD constants<>+896(SB), Y3, Y11
+	VFMADD213PD constants<>+928(SB), Y0, Y8
+	VFMADD213PD constants<>+928(SB), Y1, Y9
+	VFMADD213PD constants<>+928(SB), Y2, Y10
+	VFMADD213PD constants<>+928(SB), Y3, Y11
+	VFMADD213PD constants<>+928(SB), Y0, Y8
+	VFMADD213PD constants<>+928(SB), Y1, Y9
+	VFMADD213PD constants<>+928(SB), Y2, Y10
+	VFMADD213PD constants<>+928(SB), Y3, Y11
+	VPADDQ constants<>+960(SB), Y13, Y0
+	VPADDQ constants<>+960(SB), Y14, Y1
+	VPADDQ constants<>+960(SB), Y15, Y2
+	VPADDQ constants<>+960(SB), Y4, Y3
+	VPSLLQ $0x34, Y0, Y0
+	VPSLLQ $0x34, Y1, Y1
+	VPSLLQ $0x34, Y2, Y2
+	VPSLLQ $0x34, Y3, Y3
+	VPADDQ Y0, Y8, Y0
+	VPADDQ Y1, Y9, Y1
+	VPADDQ Y2, Y10, Y2
+	VPADDQ Y3, Y11, Y3
 	VANDPS Y5, Y0, Y0
 	VANDPS Y6, Y1, Y1
 	VANDPS Y7, Y2, Y2
@@ -1052,10 +1036,10 @@ loop18:
 	VCMPPD $0x00, Y10, Y8, Y8
 	VXORPS X10, X10, X10
 	VCMPPD $0x00, Y10, Y9, Y9
-	VANDPS constants<>+1056(SB), Y6, Y6
-	VANDPS constants<>+1056(SB), Y7, Y7
-	VANDPS constants<>+1056(SB), Y8, Y8
-	VANDPS constants<>+1056(SB), Y9, Y9
+	VANDPS constants<>+928(SB), Y6, Y6
+	VANDPS constants<>+928(SB), Y7, Y7
+	VANDPS constants<>+928(SB), Y8, Y8
+	VANDPS constants<>+928(SB), Y9, Y9
 	VMOVUPS 512(SI), Y10
 	VMOVUPS 544(SI), Y11
 	VMOVUPS 576(SI), Y12
@@ -1202,117 +1186,133 @@ loop30:
 	VMOVUPS Y1, 32(SI)
 	VMOVUPS Y2, 64(SI)
 	VMOVUPS Y3, 96(SI)
-	VMOVUPS constants<>+512(SB), Y4
+	VMOVUPS constants<>+1024(SB), Y4
 	VMAXPD Y0, Y4, Y4
-	VMOVUPS constants<>+512(SB), Y5
+	VMOVUPS constants<>+1024(SB), Y5
 	VMAXPD Y1, Y5, Y5
-	VMOVUPS constants<>+512(SB), Y6
+	VMOVUPS constants<>+1024(SB), Y6
 	VMAXPD Y2, Y6, Y6
-	VMOVUPS constants<>+512(SB), Y7
+	VMOVUPS constants<>+1024(SB), Y7
 	VMAXPD Y3, Y7, Y7
-	VMOVUPS constants<>+480(SB), Y10
+	VMOVUPS constants<>+992(SB), Y10
 	VMINPD Y4, Y10, Y4
-	VMOVUPS constants<>+480(SB), Y10
+	VMOVUPS constants<>+992(SB), Y10
 	VMINPD Y5, Y10, Y5
-	VMOVUPS constants<>+480(SB), Y10
+	VMOVUPS constants<>+992(SB), Y10
 	VMINPD Y6, Y10, Y6
-	VMOVUPS constants<>+480(SB), Y10
+	VMOVUPS constants<>+992(SB), Y10
 	VMINPD Y7, Y10, Y7
-	VMOVUPS constants<>+576(SB), Y10
-	VFMADD231PD constants<>+544(SB), Y4, Y10
-	VMOVUPS constants<>+576(SB), Y11
-	VFMADD231PD constants<>+544(SB), Y5, Y11
-	VMOVUPS constants<>+576(SB), Y12
-	VFMADD231PD constants<>+544(SB), Y6, Y12
-	VMOVUPS constants<>+576(SB), Y13
-	VFMADD231PD constants<>+544(SB), Y7, Y13
-	VSUBPD constants<>+576(SB), Y10, Y14
-	VSUBPD constants<>+576(SB), Y11, Y15
-	VSUBPD constants<>+576(SB), Y12, Y8
-	VSUBPD constants<>+576(SB), Y13, Y9
-	VFNMADD231PD constants<>+640(SB), Y14, Y4
-	VFNMADD231PD constants<>+640(SB), Y15, Y5
-	VFNMADD231PD constants<>+640(SB), Y8, Y6
-	VFNMADD231PD constants<>+640(SB), Y9, Y7
-	VFNMADD231PD constants<>+608(SB), Y14, Y4
-	VFNMADD231PD constants<>+608(SB), Y15, Y5
-	VFNMADD231PD constants<>+608(SB), Y8, Y6
-	VFNMADD231PD constants<>+608(SB), Y9, Y7
-	VPSLLQ $0x34, Y10, Y8
-	VPSLLQ $0x34, Y11, Y9
-	VPSLLQ $0x34, Y12, Y10
-	VPSLLQ $0x34, Y13, Y11
-	VMOVUPS constants<>+704(SB), Y12
-	VFMADD231PD constants<>+672(SB), Y4, Y12
-	VMOVUPS constants<>+704(SB), Y13
-	VFMADD231PD constants<>+672(SB), Y5, Y13
-	VMOVUPS constants<>+704(SB), Y14
-	VFMADD231PD constants<>+672(SB), Y6, Y14
-	VMOVUPS constants<>+704(SB), Y15
-	VFMADD231PD constants<>+672(SB), Y7, Y15
-	VFMADD213PD constants<>+736(SB), Y4, Y12
-	VFMADD213PD constants<>+736(SB), Y5, Y13
+	VMOVUPS constants<>+512(SB), Y10
+	VFMADD231PD constants<>+480(SB), Y4, Y10
+	VMOVUPS constants<>+512(SB), Y11
+	VFMADD231PD constants<>+480(SB), Y5, Y11
+	VMOVUPS constants<>+512(SB), Y12
+	VFMADD231PD constants<>+480(SB), Y6, Y12
+	VMOVUPS constants<>+512(SB), Y13
+	VFMADD231PD constants<>+480(SB), Y7, Y13
+	VSUBPD constants<>+512(SB), Y10, Y14
+	VSUBPD constants<>+512(SB), Y11, Y15
+	VSUBPD constants<>+512(SB), Y12, Y8
+	VSUBPD constants<>+512(SB), Y13, Y9
+	VFNMADD231PD constants<>+576(SB), Y14, Y4
+	VFNMADD231PD constants<>+576(SB), Y15, Y5
+	VFNMADD231PD constants<>+576(SB), Y8, Y6
+	VFNMADD231PD constants<>+576(SB), Y9, Y7
+	VFNMADD231PD constants<>+544(SB), Y14, Y4
+	VFNMADD231PD constants<>+544(SB), Y15, Y5
+	VFNMADD231PD constants<>+544(SB), Y8, Y6
+	VFNMADD231PD constants<>+544(SB), Y9, Y7
+	VMOVUPS constants<>+640(SB), Y8
+	VFMADD231PD constants<>+608(SB), Y4, Y8
+	VMOVUPS constants<>+640(SB), Y9
+	VFMADD231PD constants<>+608(SB), Y5, Y9
+	VMOVUPS constants<>+640(SB), Y14
+	VFMADD231PD constants<>+608(SB), Y6, Y14
+	VMOVUPS constants<>+640(SB), Y15
+	VFMADD231PD constants<>+608(SB), Y7, Y15
+	VFMADD213PD constants<>+672(SB), Y4, Y8
+	VFMADD213PD constants<>+672(SB), Y5, Y9
+	VFMADD213PD constants<>+672(SB), Y6, Y14
+	VFMADD213PD constants<>+672(SB), Y7, Y15
+	VFMADD213PD constants<>+704(SB), Y4, Y8
+	VFMADD213PD constants<>+704(SB), Y5, Y9
+	VFMADD213PD constants<>+704(SB), Y6, Y14
+	VFMADD213PD constants<>+704(SB), Y7, Y15
+	VFMADD213PD constants<>+736(SB), Y4, Y8
+	VFMADD213PD constants<>+736(SB), Y5, Y9
 	VFMADD213PD constants<>+736(SB), Y6, Y14
 	VFMADD213PD constants<>+736(SB), Y7, Y15
-	VFMADD213PD constants<>+768(SB), Y4, Y12
-	VFMADD213PD constants<>+768(SB), Y5, Y13
+	VFMADD213PD constants<>+768(SB), Y4, Y8
+	VFMADD213PD constants<>+768(SB), Y5, Y9
 	VFMADD213PD constants<>+768(SB), Y6, Y14
 	VFMADD213PD constants<>+768(SB), Y7, Y15
-	VFMADD213PD constants<>+800(SB), Y4, Y12
-	VFMADD213PD constants<>+800(SB), Y5, Y13
+	VFMADD213PD constants<>+800(SB), Y4, Y8
+	VFMADD213PD constants<>+800(SB), Y5, Y9
 	VFMADD213PD constants<>+800(SB), Y6, Y14
 	VFMADD213PD constants<>+800(SB), Y7, Y15
-	VFMADD213PD constants<>+832(SB), Y4, Y12
-	VFMADD213PD constants<>+832(SB), Y5, Y13
+	VFMADD213PD constants<>+832(SB), Y4, Y8
+	VFMADD213PD constants<>+832(SB), Y5, Y9
 	VFMADD213PD constants<>+832(SB), Y6, Y14
 	VFMADD213PD constants<>+832(SB), Y7, Y15
-	VFMADD213PD constants<>+864(SB), Y4, Y12
-	VFMADD213PD constants<>+864(SB), Y5, Y13
+	VFMADD213PD constants<>+864(SB), Y4, Y8
+	VFMADD213PD constants<>+864(SB), Y5, Y9
 	VFMADD213PD constants<>+864(SB), Y6, Y14
 	VFMADD213PD constants<>+864(SB), Y7, Y15
-	VFMADD213PD constants<>+896(SB), Y4, Y12
-	VFMADD213PD constants<>+896(SB), Y5, Y13
+	VFMADD213PD constants<>+896(SB), Y4, Y8
+	VFMADD213PD constants<>+896(SB), Y5, Y9
 	VFMADD213PD constants<>+896(SB), Y6, Y14
 	VFMADD213PD constants<>+896(SB), Y7, Y15
-	VFMADD213PD constants<>+928(SB), Y4, Y12
-	VFMADD213PD constants<>+928(SB), Y5, Y13
+	VFMADD213PD constants<>+928(SB), Y4, Y8
+	VFMADD213PD constants<>+928(SB), Y5, Y9
 	VFMADD213PD constants<>+928(SB), Y6, Y14
 	VFMADD213PD constants<>+928(SB), Y7, Y15
-	VFMADD213PD constants<>+960(SB), Y4, Y12
-	VFMADD213PD constants<>+960(SB), Y5, Y13
-	VFMADD213PD constants<>+960(SB), Y6, Y14
-	VFMADD213PD constants<>+960(SB), Y7, Y15
-	VFMADD213PD constants<>+992(SB), Y4, Y12
-	VFMADD213PD constants<>+992(SB), Y5, Y13
-	VFMADD213PD constants<>+992(SB), Y6, Y14
-	VFMADD213PD constants<>+992(SB), Y7, Y15
-	VFMADD213PD constants<>+1024(SB), Y4, Y12
-	VFMADD213PD constants<>+1024(SB), Y5, Y13
-	VFMADD213PD constants<>+1024(SB), Y6, Y14
-	VFMADD213PD constants<>+1024(SB), Y7, Y15
-	VFMADD213PD constants<>+1056(SB), Y4, Y12
-	VFMADD213PD constants<>+1056(SB), Y5, Y13
-	VFMADD213PD constants<>+1056(SB), Y6, Y14
-	VFMADD213PD constants<>+1056(SB), Y7, Y15
-	VFMADD213PD constants<>+1056(SB), Y4, Y12
-	VFMADD213PD constants<>+1056(SB), Y5, Y13
-	VFMADD213PD constants<>+1056(SB), Y6, Y14
-	VFMADD213PD constants<>+1056(SB), Y7, Y15
-	VMULPD Y8, Y12, Y4
-	VMULPD Y9, Y13, Y5
-	VMULPD Y10, Y14, Y6
-	VMULPD Y11, Y15, Y7
-	VADDPD 1024(SI), Y4, Y4
-	VADDPD 1056(SI), Y5, Y5
-	VADDPD 1088(SI), Y6, Y6
-	VADDPD 1120(SI), Y7, Y7
-	VMOVUPS Y4, 1024(SI)
-	VMOVUPS Y5, 1056(SI)
-	VMOVUPS Y6, 1088(SI)
-	VMOVUPS Y7, 1120(SI)
+	VFMADD213PD constants<>+928(SB), Y4, Y8
+	VFMADD213PD constants<>+928(SB), Y5, Y9
+	VFMADD213PD constants<>+928(SB), Y6, Y14
+	VFMADD213PD constants<>+928(SB), Y7, Y15
+	VPSRLQ $0x01, Y10, Y4
+	VPSRLQ $0x01, Y11, Y5
+	VPSRLQ $0x01, Y12, Y6
+	VPSRLQ $0x01, Y13, Y7
+	VMOVUPS Y3, 288(R15)
+	VPSLLQ $0x34, Y4, Y3
+	VMOVUPS Y2, 320(R15)
+	VPSLLQ $0x34, Y5, Y2
+	VMOVUPS Y1, 352(R15)
+	VPSLLQ $0x34, Y6, Y1
+	VMOVUPS Y0, 384(R15)
+	VPSLLQ $0x34, Y7, Y0
+	VMULPD Y3, Y8, Y3
+	VMULPD Y2, Y9, Y2
+	VMULPD Y1, Y14, Y1
+	VMULPD Y0, Y15, Y0
+	VPSUBQ Y4, Y10, Y4
+	VPSUBQ Y5, Y11, Y5
+	VPSUBQ Y6, Y12, Y6
+	VPSUBQ Y7, Y13, Y7
+	VPSLLQ $0x34, Y4, Y4
+	VPSLLQ $0x34, Y5, Y5
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VMULPD Y4, Y3, Y3
+	VMULPD Y5, Y2, Y2
+	VMULPD Y6, Y1, Y1
+	VMULPD Y7, Y0, Y0
+	VADDPD 1024(SI), Y3, Y3
+	VADDPD 1056(SI), Y2, Y2
+	VADDPD 1088(SI), Y1, Y1
+	VADDPD 1120(SI), Y0, Y0
+	VMOVUPS Y3, 1024(SI)
+	VMOVUPS Y2, 1056(SI)
+	VMOVUPS Y1, 1088(SI)
+	VMOVUPS Y0, 1120(SI)
+	VMOVUPS 384(R15), Y0
 	VADDPD 512(SI), Y0, Y0
+	VMOVUPS 352(R15), Y1
 	VADDPD 544(SI), Y1, Y1
+	VMOVUPS 320(R15), Y2
 	VADDPD 576(SI), Y2, Y2
+	VMOVUPS 288(R15), Y3
 	VADDPD 608(SI), Y3, Y3
 	VMOVUPS Y0, 512(SI)
 	VMOVUPS Y1, 544(SI)
@@ -1545,53 +1545,41 @@ loop14:
 	VMAXPS constants<>+1088(SB), Z9, Z9
 	VMAXPS constants<>+1088(SB), Z10, Z10
 	VMOVUPS constants<>+1216(SB), Z11
-	VMAXPS Z7, Z11, Z7
-	VMOVUPS constants<>+1216(SB), Z11
-	VMAXPS Z8, Z11, Z8
-	VMOVUPS constants<>+1216(SB), Z11
-	VMAXPS Z9, Z11, Z9
-	VMOVUPS constants<>+1216(SB), Z11
-	VMAXPS Z10, Z11, Z10
-	VMOVUPS constants<>+1152(SB), Z11
-	VMINPS Z7, Z11, Z7
-	VMOVUPS constants<>+1152(SB), Z11
-	VMINPS Z8, Z11, Z8
-	VMOVUPS constants<>+1152(SB), Z11
-	VMINPS Z9, Z11, Z9
-	VMOVUPS constants<>+1152(SB), Z11
-	VMINPS Z10, Z11, Z10
-	VMOVUPS constants<>+1344(SB), Z11
-	VFMADD231PS constants<>+1280(SB), Z7, Z11
-	VMOVUPS constants<>+1344(SB), Z12
-	VFMADD231PS constants<>+1280(SB), Z8, Z12
-	VMOVUPS constants<>+1344(SB), Z13
-	VFMADD231PS constants<>+1280(SB), Z9, Z13
-	VMOVUPS constants<>+1344(SB), Z14
-	VFMADD231PS constants<>+1280(SB), Z10, Z14
-	VSUBPS constants<>+1344(SB), Z11, Z15
-	VSUBPS constants<>+1344(SB), Z12, Z16
-	VSUBPS constants<>+1344(SB), Z13, Z17
-	VSUBPS constants<>+1344(SB), Z14, Z18
-	VFNMADD231PS constants<>+1472(SB), Z15, Z7
-	VFNMADD231PS constants<>+1472(SB), Z16, Z8
-	VFNMADD231PS constants<>+1472(SB), Z17, Z9
-	VFNMADD231PS constants<>+1472(SB), Z18, Z10
-	VFNMADD231PS constants<>+1408(SB), Z15, Z7
-	VFNMADD231PS constants<>+1408(SB), Z16, Z8
-	VFNMADD231PS constants<>+1408(SB), Z17, Z9
-	VFNMADD231PS constants<>+1408(SB), Z18, Z10
-	VPSLLD $0x17, Z11, Z11
-	VPSLLD $0x17, Z12, Z12
-	VPSLLD $0x17, Z13, Z13
-	VPSLLD $0x17, Z14, Z14
-	VMOVUPS constants<>+1600(SB), Z15
-	VFMADD231PS constants<>+1536(SB), Z7, Z15
-	VMOVUPS constants<>+1600(SB), Z16
-	VFMADD231PS constants<>+1536(SB), Z8, Z16
-	VMOVUPS constants<>+1600(SB), Z17
-	VFMADD231PS constants<>+1536(SB), Z9, Z17
-	VMOVUPS constants<>+1600(SB), Z18
-	VFMADD231PS constants<>+1536(SB), Z10, Z18
+	VFMADD231PS constants<>+1152(SB), Z7, Z11
+	VMOVUPS constants<>+1216(SB), Z12
+	VFMADD231PS constants<>+1152(SB), Z8, Z12
+	VMOVUPS constants<>+1216(SB), Z13
+	VFMADD231PS constants<>+1152(SB), Z9, Z13
+	VMOVUPS constants<>+1216(SB), Z14
+	VFMADD231PS constants<>+1152(SB), Z10, Z14
+	VSUBPS constants<>+1216(SB), Z11, Z11
+	VSUBPS constants<>+1216(SB), Z12, Z12
+	VSUBPS constants<>+1216(SB), Z13, Z13
+	VSUBPS constants<>+1216(SB), Z14, Z14
+	VFNMADD231PS constants<>+1344(SB), Z11, Z7
+	VFNMADD231PS constants<>+1344(SB), Z12, Z8
+	VFNMADD231PS constants<>+1344(SB), Z13, Z9
+	VFNMADD231PS constants<>+1344(SB), Z14, Z10
+	VFNMADD231PS constants<>+1280(SB), Z11, Z7
+	VFNMADD231PS constants<>+1280(SB), Z12, Z8
+	VFNMADD231PS constants<>+1280(SB), Z13, Z9
+	VFNMADD231PS constants<>+1280(SB), Z14, Z10
+	VMOVUPS constants<>+1472(SB), Z15
+	VFMADD231PS constants<>+1408(SB), Z7, Z15
+	VMOVUPS constants<>+1472(SB), Z16
+	VFMADD231PS constants<>+1408(SB), Z8, Z16
+	VMOVUPS constants<>+1472(SB), Z17
+	VFMADD231PS constants<>+1408(SB), Z9, Z17
+	VMOVUPS constants<>+1472(SB), Z18
+	VFMADD231PS constants<>+1408(SB), Z10, Z18
+	VFMADD213PS constants<>+1536(SB), Z7, Z15
+	VFMADD213PS constants<>+1536(SB), Z8, Z16
+	VFMADD213PS constants<>+1536(SB), Z9, Z17
+	VFMADD213PS constants<>+1536(SB), Z10, Z18
+	VFMADD213PS constants<>+1600(SB), Z7, Z15
+	VFMADD213PS constants<>+1600(SB), Z8, Z16
+	VFMADD213PS constants<>+1600(SB), Z9, Z17
+	VFMADD213PS constants<>+1600(SB), Z10, Z18
 	VFMADD213PS constants<>+1664(SB), Z7, Z15
 	VFMADD213PS constants<>+1664(SB), Z8, Z16
 	VFMADD213PS constants<>+1664(SB), Z9, Z17
@@ -1600,26 +1588,14 @@ loop14:
 	VFMADD213PS constants<>+1728(SB), Z8, Z16
 	VFMADD213PS constants<>+1728(SB), Z9, Z17
 	VFMADD213PS constants<>+1728(SB), Z10, Z18
-	VFMADD213PS constants<>+1792(SB), Z7, Z15
-	VFMADD213PS constants<>+1792(SB), Z8, Z16
-	VFMADD213PS constants<>+1792(SB), Z9, Z17
-	VFMADD213PS constants<>+1792(SB), Z10, Z18
-	VFMADD213PS constants<>+1856(SB), Z7, Z15
-	VFMADD213PS constants<>+1856(SB), Z8, Z16
-	VFMADD213PS constants<>+1856(SB), Z9, Z17
-	VFMADD213PS constants<>+1856(SB), Z10, Z18
-	VFMADD213PS constants<>+1920(SB), Z7, Z15
-	VFMADD213PS constants<>+1920(SB), Z8, Z16
-	VFMADD213PS constants<>+1920(SB), Z9, Z17
-	VFMADD213PS constants<>+1920(SB), Z10, Z18
-	VFMADD213PS constants<>+1920(SB), Z7, Z15
-	VFMADD213PS constants<>+1920(SB), Z8, Z16
-	VFMADD213PS constants<>+1920(SB), Z9, Z17
-	VFMADD213PS constants<>+1920(SB), Z10, Z18
-	VMULPS Z11, Z15, Z7
-	VMULPS Z12, Z16, Z8
-	VMULPS Z13, Z17, Z9
-	VMULPS Z14, Z18, Z10
+	VFMADD213PS constants<>+1728(SB), Z7, Z15
+	VFMADD213PS constants<>+1728(SB), Z8, Z16
+	VFMADD213PS constants<>+1728(SB), Z9, Z17
+	VFMADD213PS constants<>+1728(SB), Z10, Z18
+	VSCALEFPS Z11, Z15, Z7
+	VSCALEFPS Z12, Z16, Z8
+	VSCALEFPS Z13, Z17, Z9
+	VSCALEFPS Z14, Z18, Z10
 	VMOVAPS.Z Z7, K1, Z7
 	VMOVAPS.Z Z8, K2, Z8
 	VMOVAPS.Z Z9, K3, Z9
@@ -1728,13 +1704,13 @@ loop18:
 	VCMPPS $0x00, Z6, Z8, K3
 	VXORPS X6, X6, X6
 	VCMPPS $0x00, Z6, Z9, K4
-	VMOVUPS constants<>+1920(SB), Z6
+	VMOVUPS constants<>+1728(SB), Z6
 	VMOVAPS.Z Z6, K1, Z6
-	VMOVUPS constants<>+1920(SB), Z7
+	VMOVUPS constants<>+1728(SB), Z7
 	VMOVAPS.Z Z7, K2, Z7
-	VMOVUPS constants<>+1920(SB), Z8
+	VMOVUPS constants<>+1728(SB), Z8
 	VMOVAPS.Z Z8, K3, Z8
-	VMOVUPS constants<>+1920(SB), Z9
+	VMOVUPS constants<>+1728(SB), Z9
 	VMOVAPS.Z Z9, K4, Z9
 	VMOVUPS 256(SI), Z10
 	VMOVUPS 320(SI), Z11
@@ -1878,54 +1854,58 @@ loop30:
 	VMOVUPS Z3, 64(SI)
 	VMOVUPS Z4, 128(SI)
 	VMOVUPS Z5, 192(SI)
-	VMOVUPS constants<>+1216(SB), Z6
+	VMOVUPS constants<>+1856(SB), Z6
 	VMAXPS Z2, Z6, Z6
-	VMOVUPS constants<>+1216(SB), Z7
+	VMOVUPS constants<>+1856(SB), Z7
 	VMAXPS Z3, Z7, Z7
-	VMOVUPS constants<>+1216(SB), Z8
+	VMOVUPS constants<>+1856(SB), Z8
 	VMAXPS Z4, Z8, Z8
-	VMOVUPS constants<>+1216(SB), Z9
+	VMOVUPS constants<>+1856(SB), Z9
 	VMAXPS Z5, Z9, Z9
-	VMOVUPS constants<>+1152(SB), Z10
+	VMOVUPS constants<>+1792(SB), Z10
 	VMINPS Z6, Z10, Z6
-	VMOVUPS constants<>+1152(SB), Z10
+	VMOVUPS constants<>+1792(SB), Z10
 	VMINPS Z7, Z10, Z7
-	VMOVUPS constants<>+1152(SB), Z10
+	VMOVUPS constants<>+1792(SB), Z10
 	VMINPS Z8, Z10, Z8
-	VMOVUPS constants<>+1152(SB), Z10
+	VMOVUPS constants<>+1792(SB), Z10
 	VMINPS Z9, Z10, Z9
-	VMOVUPS constants<>+1344(SB), Z10
-	VFMADD231PS constants<>+1280(SB), Z6, Z10
-	VMOVUPS constants<>+1344(SB), Z11
-	VFMADD231PS constants<>+1280(SB), Z7, Z11
-	VMOVUPS constants<>+1344(SB), Z12
-	VFMADD231PS constants<>+1280(SB), Z8, Z12
-	VMOVUPS constants<>+1344(SB), Z13
-	VFMADD231PS constants<>+1280(SB), Z9, Z13
-	VSUBPS constants<>+1344(SB), Z10, Z14
-	VSUBPS constants<>+1344(SB), Z11, Z15
-	VSUBPS constants<>+1344(SB), Z12, Z16
-	VSUBPS constants<>+1344(SB), Z13, Z17
-	VFNMADD231PS constants<>+1472(SB), Z14, Z6
-	VFNMADD231PS constants<>+1472(SB), Z15, Z7
-	VFNMADD231PS constants<>+1472(SB), Z16, Z8
-	VFNMADD231PS constants<>+1472(SB), Z17, Z9
-	VFNMADD231PS constants<>+1408(SB), Z14, Z6
-	VFNMADD231PS constants<>+1408(SB), Z15, Z7
-	VFNMADD231PS constants<>+1408(SB), Z16, Z8
-	VFNMADD231PS constants<>+1408(SB), Z17, Z9
-	VPSLLD $0x17, Z10, Z10
-	VPSLLD $0x17, Z11, Z11
-	VPSLLD $0x17, Z12, Z12
-	VPSLLD $0x17, Z13, Z13
-	VMOVUPS constants<>+1600(SB), Z14
-	VFMADD231PS constants<>+1536(SB), Z6, Z14
-	VMOVUPS constants<>+1600(SB), Z15
-	VFMADD231PS constants<>+1536(SB), Z7, Z15
-	VMOVUPS constants<>+1600(SB), Z16
-	VFMADD231PS constants<>+1536(SB), Z8, Z16
-	VMOVUPS constants<>+1600(SB), Z17
-	VFMADD231PS constants<>+1536(SB), Z9, Z17
+	VMOVUPS constants<>+1216(SB), Z10
+	VFMADD231PS constants<>+1152(SB), Z6, Z10
+	VMOVUPS constants<>+1216(SB), Z11
+	VFMADD231PS constants<>+1152(SB), Z7, Z11
+	VMOVUPS constants<>+1216(SB), Z12
+	VFMADD231PS constants<>+1152(SB), Z8, Z12
+	VMOVUPS constants<>+1216(SB), Z13
+	VFMADD231PS constants<>+1152(SB), Z9, Z13
+	VSUBPS constants<>+1216(SB), Z10, Z10
+	VSUBPS constants<>+1216(SB), Z11, Z11
+	VSUBPS constants<>+1216(SB), Z12, Z12
+	VSUBPS constants<>+1216(SB), Z13, Z13
+	VFNMADD231PS constants<>+1344(SB), Z10, Z6
+	VFNMADD231PS constants<>+1344(SB), Z11, Z7
+	VFNMADD231PS constants<>+1344(SB), Z12, Z8
+	VFNMADD231PS constants<>+1344(SB), Z13, Z9
+	VFNMADD231PS constants<>+1280(SB), Z10, Z6
+	VFNMADD231PS constants<>+1280(SB), Z11, Z7
+	VFNMADD231PS constants<>+1280(SB), Z12, Z8
+	VFNMADD231PS constants<>+1280(SB), Z13, Z9
+	VMOVUPS constants<>+1472(SB), Z14
+	VFMADD231PS constants<>+1408(SB), Z6, Z14
+	VMOVUPS constants<>+1472(SB), Z15
+	VFMADD231PS constants<>+1408(SB), Z7, Z15
+	VMOVUPS constants<>+1472(SB), Z16
+	VFMADD231PS constants<>+1408(SB), Z8, Z16
+	VMOVUPS constants<>+1472(SB), Z17
+	VFMADD231PS constants<>+1408(SB), Z9, Z17
+	VFMADD213PS constants<>+1536(SB), Z6, Z14
+	VFMADD213PS constants<>+1536(SB), Z7, Z15
+	VFMADD213PS constants<>+1536(SB), Z8, Z16
+	VFMADD213PS constants<>+1536(SB), Z9, Z17
+	VFMADD213PS constants<>+1600(SB), Z6, Z14
+	VFMADD213PS constants<>+1600(SB), Z7, Z15
+	VFMADD213PS constants<>+1600(SB), Z8, Z16
+	VFMADD213PS constants<>+1600(SB), Z9, Z17
 	VFMADD213PS constants<>+1664(SB), Z6, Z14
 	VFMADD213PS constants<>+1664(SB), Z7, Z15
 	VFMADD213PS constants<>+1664(SB), Z8, Z16
@@ -1934,26 +1914,14 @@ loop30:
 	VFMADD213PS constants<>+1728(SB), Z7, Z15
 	VFMADD213PS constants<>+1728(SB), Z8, Z16
 	VFMADD213PS constants<>+1728(SB), Z9, Z17
-	VFMADD213PS constants<>+1792(SB), Z6, Z14
-	VFMADD213PS constants<>+1792(SB), Z7, Z15
-	VFMADD213PS constants<>+1792(SB), Z8, Z16
-	VFMADD213PS constants<>+1792(SB), Z9, Z17
-	VFMADD213PS constants<>+1856(SB), Z6, Z14
-	VFMADD213PS constants<>+1856(SB), Z7, Z15
-	VFMADD213PS constants<>+1856(SB), Z8, Z16
-	VFMADD213PS constants<>+1856(SB), Z9, Z17
-	VFMADD213PS constants<>+1920(SB), Z6, Z14
-	VFMADD213PS constants<>+1920(SB), Z7, Z15
-	VFMADD213PS constants<>+1920(SB), Z8, Z16
-	VFMADD213PS constants<>+1920(SB), Z9, Z17
-	VFMADD213PS constants<>+1920(SB), Z6, Z14
-	VFMADD213PS constants<>+1920(SB), Z7, Z15
-	VFMADD213PS constants<>+1920(SB), Z8, Z16
-	VFMADD213PS constants<>+1920(SB), Z9, Z17
-	VMULPS Z10, Z14, Z6
-	VMULPS Z11, Z15, Z7
-	VMULPS Z12, Z16, Z8
-	VMULPS Z13, Z17, Z9
+	VFMADD213PS constants<>+1728(SB), Z6, Z14
+	VFMADD213PS constants<>+1728(SB), Z7, Z15
+	VFMADD213PS constants<>+1728(SB), Z8, Z16
+	VFMADD213PS constants<>+1728(SB), Z9, Z17
+	VSCALEFPS Z10, Z14, Z6
+	VSCALEFPS Z11, Z15, Z7
+	VSCALEFPS Z12, Z16, Z8
+	VSCALEFPS Z13, Z17, Z9
 	VADDPS 512(SI), Z6, Z6
 	VADDPS 576(SI), Z7, Z7
 	VADDPS 640(SI), Z8, Z8
@@ -2184,66 +2152,58 @@ loop14:
 	VMULPD Z4, Z8, Z8
 	VMULPD Z4, Z9, Z9
 	VMULPD Z4, Z10, Z10
-	VMOVUPS constants<>+1984(SB), Z11
+	VMOVUPS constants<>+1920(SB), Z11
 	VCMPPD $0x01, Z7, Z11, K1
-	VMOVUPS constants<>+1984(SB), Z11
+	VMOVUPS constants<>+1920(SB), Z11
 	VCMPPD $0x01, Z8, Z11, K2
-	VMOVUPS constants<>+1984(SB), Z11
+	VMOVUPS constants<>+1920(SB), Z11
 	VCMPPD $0x01, Z9, Z11, K3
-	VMOVUPS constants<>+1984(SB), Z11
+	VMOVUPS constants<>+1920(SB), Z11
 	VCMPPD $0x01, Z10, Z11, K4
-	VMAXPD constants<>+1984(SB), Z7, Z7
-	VMAXPD constants<>+1984(SB), Z8, Z8
-	VMAXPD constants<>+1984(SB), Z9, Z9
-	VMAXPD constants<>+1984(SB), Z10, Z10
-	VMOVUPS constants<>+2112(SB), Z11
-	VMAXPD Z7, Z11, Z7
-	VMOVUPS constants<>+2112(SB), Z11
-	VMAXPD Z8, Z11, Z8
-	VMOVUPS constants<>+2112(SB), Z11
-	VMAXPD Z9, Z11, Z9
-	VMOVUPS constants<>+2112(SB), Z11
-	VMAXPD Z10, Z11, Z10
+	VMAXPD constants<>+1920(SB), Z7, Z7
+	VMAXPD constants<>+1920(SB), Z8, Z8
+	VMAXPD constants<>+1920(SB), Z9, Z9
+	VMAXPD constants<>+1920(SB), Z10, Z10
 	VMOVUPS constants<>+2048(SB), Z11
-	VMINPD Z7, Z11, Z7
-	VMOVUPS constants<>+2048(SB), Z11
-	VMINPD Z8, Z11, Z8
-	VMOVUPS constants<>+2048(SB), Z11
-	VMINPD Z9, Z11, Z9
-	VMOVUPS constants<>+2048(SB), Z11
-	VMINPD Z10, Z11, Z10
-	VMOVUPS constants<>+2240(SB), Z11
-	VFMADD231PD constants<>+2176(SB), Z7, Z11
-	VMOVUPS constants<>+2240(SB), Z12
-	VFMADD231PD constants<>+2176(SB), Z8, Z12
-	VMOVUPS constants<>+2240(SB), Z13
-	VFMADD231PD constants<>+2176(SB), Z9, Z13
-	VMOVUPS constants<>+2240(SB), Z14
-	VFMADD231PD constants<>+2176(SB), Z10, Z14
-	VSUBPD constants<>+2240(SB), Z11, Z15
-	VSUBPD constants<>+2240(SB), Z12, Z16
-	VSUBPD constants<>+2240(SB), Z13, Z17
-	VSUBPD constants<>+2240(SB), Z14, Z18
-	VFNMADD231PD constants<>+2368(SB), Z15, Z7
-	VFNMADD231PD constants<>+2368(SB), Z16, Z8
-	VFNMADD231PD constants<>+2368(SB), Z17, Z9
-	VFNMADD231PD constants<>+2368(SB), Z18, Z10
-	VFNMADD231PD constants<>+2304(SB), Z15, Z7
-	VFNMADD231PD constants<>+2304(SB), Z16, Z8
-	VFNMADD231PD constants<>+2304(SB), Z17, Z9
-	VFNMADD231PD constants<>+2304(SB), Z18, Z10
-	VPSLLQ $0x34, Z11, Z11
-	VPSLLQ $0x34, Z12, Z12
-	VPSLLQ $0x34, Z13, Z13
-	VPSLLQ $0x34, Z14, Z14
-	VMOVUPS constants<>+2496(SB), Z15
-	VFMADD231PD constants<>+2432(SB), Z7, Z15
-	VMOVUPS constants<>+2496(SB), Z16
-	VFMADD231PD constants<>+2432(SB), Z8, Z16
-	VMOVUPS constants<>+2496(SB), Z17
-	VFMADD231PD constants<>+2432(SB), Z9, Z17
-	VMOVUPS constants<>+2496(SB), Z18
-	VFMADD231PD constants<>+2432(SB), Z10, Z18
+	VFMADD231PD constants<>+1984(SB), Z7, Z11
+	VMOVUPS constants<>+2048(SB), Z12
+	VFMADD231PD constants<>+1984(SB), Z8, Z12
+	VMOVUPS constants<>+2048(SB), Z13
+	VFMADD231PD constants<>+1984(SB), Z9, Z13
+	VMOVUPS constants<>+2048(SB), Z14
+	VFMADD231PD constants<>+1984(SB), Z10, Z14
+	VSUBPD constants<>+2048(SB), Z11, Z11
+	VSUBPD constants<>+2048(SB), Z12, Z12
+	VSUBPD constants<>+2048(SB), Z13, Z13
+	VSUBPD constants<>+2048(SB), Z14, Z14
+	VFNMADD231PD constants<>+2176(SB), Z11, Z7
+	VFNMADD231PD constants<>+2176(SB), Z12, Z8
+	VFNMADD231PD constants<>+2176(SB), Z13, Z9
+	VFNMADD231PD constants<>+2176(SB), Z14, Z10
+	VFNMADD231PD constants<>+2112(SB), Z11, Z7
+	VFNMADD231PD constants<>+2112(SB), Z12, Z8
+	VFNMADD231PD constants<>+2112(SB), Z13, Z9
+	VFNMADD231PD constants<>+2112(SB), Z14, Z10
+	VMOVUPS constants<>+2304(SB), Z15
+	VFMADD231PD constants<>+2240(SB), Z7, Z15
+	VMOVUPS constants<>+2304(SB), Z16
+	VFMADD231PD constants<>+2240(SB), Z8, Z16
+	VMOVUPS constants<>+2304(SB), Z17
+	VFMADD231PD constants<>+2240(SB), Z9, Z17
+	VMOVUPS constants<>+2304(SB), Z18
+	VFMADD231PD constants<>+2240(SB), Z10, Z18
+	VFMADD213PD constants<>+2368(SB), Z7, Z15
+	VFMADD213PD constants<>+2368(SB), Z8, Z16
+	VFMADD213PD constants<>+2368(SB), Z9, Z17
+	VFMADD213PD constants<>+2368(SB), Z10, Z18
+	VFMADD213PD constants<>+2432(SB), Z7, Z15
+	VFMADD213PD constants<>+2432(SB), Z8, Z16
+	VFMADD213PD constants<>+2432(SB), Z9, Z17
+	VFMADD213PD constants<>+2432(SB), Z10, Z18
+	VFMADD213PD constants<>+2496(SB), Z7, Z15
+	VFMADD213PD constants<>+2496(SB), Z8, Z16
+	VFMADD213PD constants<>+2496(SB), Z9, Z17
+	VFMADD213PD constants<>+2496(SB), Z10, Z18
 	VFMADD213PD constants<>+2560(SB), Z7, Z15
 	VFMADD213PD constants<>+2560(SB), Z8, Z16
 	VFMADD213PD constants<>+2560(SB), Z9, Z17
@@ -2268,34 +2228,14 @@ loop14:
 	VFMADD213PD constants<>+2880(SB), Z8, Z16
 	VFMADD213PD constants<>+2880(SB), Z9, Z17
 	VFMADD213PD constants<>+2880(SB), Z10, Z18
-	VFMADD213PD constants<>+2944(SB), Z7, Z15
-	VFMADD213PD constants<>+2944(SB), Z8, Z16
-	VFMADD213PD constants<>+2944(SB), Z9, Z17
-	VFMADD213PD constants<>+2944(SB), Z10, Z18
-	VFMADD213PD constants<>+3008(SB), Z7, Z15
-	VFMADD213PD constants<>+3008(SB), Z8, Z16
-	VFMADD213PD constants<>+3008(SB), Z9, Z17
-	VFMADD213PD constants<>+3008(SB), Z10, Z18
-	VFMADD213PD constants<>+3072(SB), Z7, Z15
-	VFMADD213PD constants<>+3072(SB), Z8, Z16
-	VFMADD213PD constants<>+3072(SB), Z9, Z17
-	VFMADD213PD constants<>+3072(SB), Z10, Z18
-	VFMADD213PD constants<>+3136(SB), Z7, Z15
-	VFMADD213PD constants<>+3136(SB), Z8, Z16
-	VFMADD213PD constants<>+3136(SB), Z9, Z17
-	VFMADD213PD constants<>+3136(SB), Z10, Z18
-	VFMADD213PD constants<>+3200(SB), Z7, Z15
-	VFMADD213PD constants<>+3200(SB), Z8, Z16
-	VFMADD213PD constants<>+3200(SB), Z9, Z17
-	VFMADD213PD constants<>+3200(SB), Z10, Z18
-	VFMADD213PD constants<>+3200(SB), Z7, Z15
-	VFMADD213PD constants<>+3200(SB), Z8, Z16
-	VFMADD213PD constants<>+3200(SB), Z9, Z17
-	VFMADD213PD constants<>+3200(SB), Z10, Z18
-	VMULPD Z11, Z15, Z7
-	VMULPD Z12, Z16, Z8
-	VMULPD Z13, Z17, Z9
-	VMULPD Z14, Z18, Z10
+	VFMADD213PD constants<>+2880(SB), Z7, Z15
+	VFMADD213PD constants<>+2880(SB), Z8, Z16
+	VFMADD213PD constants<>+2880(SB), Z9, Z17
+	VFMADD213PD constants<>+2880(SB), Z10, Z18
+	VSCALEFPD Z11, Z15, Z7
+	VSCALEFPD Z12, Z16, Z8
+	VSCALEFPD Z13, Z17, Z9
+	VSCALEFPD Z14, Z18, Z10
 	VMOVAPD.Z Z7, K1, Z7
 	VMOVAPD.Z Z8, K2, Z8
 	VMOVAPD.Z Z9, K3, Z9
@@ -2404,13 +2344,13 @@ loop18:
 	VCMPPD $0x00, Z6, Z8, K3
 	VXORPS X6, X6, X6
 	VCMPPD $0x00, Z6, Z9, K4
-	VMOVUPS constants<>+3200(SB), Z6
+	VMOVUPS constants<>+2880(SB), Z6
 	VMOVAPD.Z Z6, K1, Z6
-	VMOVUPS constants<>+3200(SB), Z7
+	VMOVUPS constants<>+2880(SB), Z7
 	VMOVAPD.Z Z7, K2, Z7
-	VMOVUPS constants<>+3200(SB), Z8
+	VMOVUPS constants<>+2880(SB), Z8
 	VMOVAPD.Z Z8, K3, Z8
-	VMOVUPS constants<>+3200(SB), Z9
+	VMOVUPS constants<>+2880(SB), Z9
 	VMOVAPD.Z Z9, K4, Z9
 	VMOVUPS 512(SI), Z10
 	VMOVUPS 576(SI), Z11
@@ -2554,54 +2494,62 @@ loop30:
 	VMOVUPS Z3, 64(SI)
 	VMOVUPS Z4, 128(SI)
 	VMOVUPS Z5, 192(SI)
-	VMOVUPS constants<>+2112(SB), Z6
+	VMOVUPS constants<>+3008(SB), Z6
 	VMAXPD Z2, Z6, Z6
-	VMOVUPS constants<>+2112(SB), Z7
+	VMOVUPS constants<>+3008(SB), Z7
 	VMAXPD Z3, Z7, Z7
-	VMOVUPS constants<>+2112(SB), Z8
+	VMOVUPS constants<>+3008(SB), Z8
 	VMAXPD Z4, Z8, Z8
-	VMOVUPS constants<>+2112(SB), Z9
+	VMOVUPS constants<>+3008(SB), Z9
 	VMAXPD Z5, Z9, Z9
-	VMOVUPS constants<>+2048(SB), Z10
+	VMOVUPS constants<>+2944(SB), Z10
 	VMINPD Z6, Z10, Z6
-	VMOVUPS constants<>+2048(SB), Z10
+	VMOVUPS constants<>+2944(SB), Z10
 	VMINPD Z7, Z10, Z7
-	VMOVUPS constants<>+2048(SB), Z10
+	VMOVUPS constants<>+2944(SB), Z10
 	VMINPD Z8, Z10, Z8
-	VMOVUPS constants<>+2048(SB), Z10
+	VMOVUPS constants<>+2944(SB), Z10
 	VMINPD Z9, Z10, Z9
-	VMOVUPS constants<>+2240(SB), Z10
-	VFMADD231PD constants<>+2176(SB), Z6, Z10
-	VMOVUPS constants<>+2240(SB), Z11
-	VFMADD231PD constants<>+2176(SB), Z7, Z11
-	VMOVUPS constants<>+2240(SB), Z12
-	VFMADD231PD constants<>+2176(SB), Z8, Z12
-	VMOVUPS constants<>+2240(SB), Z13
-	VFMADD231PD constants<>+2176(SB), Z9, Z13
-	VSUBPD constants<>+2240(SB), Z10, Z14
-	VSUBPD constants<>+2240(SB), Z11, Z15
-	VSUBPD constants<>+2240(SB), Z12, Z16
-	VSUBPD constants<>+2240(SB), Z13, Z17
-	VFNMADD231PD constants<>+2368(SB), Z14, Z6
-	VFNMADD231PD constants<>+2368(SB), Z15, Z7
-	VFNMADD231PD constants<>+2368(SB), Z16, Z8
-	VFNMADD231PD constants<>+2368(SB), Z17, Z9
-	VFNMADD231PD constants<>+2304(SB), Z14, Z6
-	VFNMADD231PD constants<>+2304(SB), Z15, Z7
-	VFNMADD231PD constants<>+2304(SB), Z16, Z8
-	VFNMADD231PD constants<>+2304(SB), Z17, Z9
-	VPSLLQ $0x34, Z10, Z10
-	VPSLLQ $0x34, Z11, Z11
-	VPSLLQ $0x34, Z12, Z12
-	VPSLLQ $0x34, Z13, Z13
-	VMOVUPS constants<>+2496(SB), Z14
-	VFMADD231PD constants<>+2432(SB), Z6, Z14
-	VMOVUPS constants<>+2496(SB), Z15
-	VFMADD231PD constants<>+2432(SB), Z7, Z15
-	VMOVUPS constants<>+2496(SB), Z16
-	VFMADD231PD constants<>+2432(SB), Z8, Z16
-	VMOVUPS constants<>+2496(SB), Z17
-	VFMADD231PD constants<>+2432(SB), Z9, Z17
+	VMOVUPS constants<>+2048(SB), Z10
+	VFMADD231PD constants<>+1984(SB), Z6, Z10
+	VMOVUPS constants<>+2048(SB), Z11
+	VFMADD231PD constants<>+1984(SB), Z7, Z11
+	VMOVUPS constants<>+2048(SB), Z12
+	VFMADD231PD constants<>+1984(SB), Z8, Z12
+	VMOVUPS constants<>+2048(SB), Z13
+	VFMADD231PD constants<>+1984(SB), Z9, Z13
+	VSUBPD constants<>+2048(SB), Z10, Z10
+	VSUBPD constants<>+2048(SB), Z11, Z11
+	VSUBPD constants<>+2048(SB), Z12, Z12
+	VSUBPD constants<>+2048(SB), Z13, Z13
+	VFNMADD231PD constants<>+2176(SB), Z10, Z6
+	VFNMADD231PD constants<>+2176(SB), Z11, Z7
+	VFNMADD231PD constants<>+2176(SB), Z12, Z8
+	VFNMADD231PD constants<>+2176(SB), Z13, Z9
+	VFNMADD231PD constants<>+2112(SB), Z10, Z6
+	VFNMADD231PD constants<>+2112(SB), Z11, Z7
+	VFNMADD231PD constants<>+2112(SB), Z12, Z8
+	VFNMADD231PD constants<>+2112(SB), Z13, Z9
+	VMOVUPS constants<>+2304(SB), Z14
+	VFMADD231PD constants<>+2240(SB), Z6, Z14
+	VMOVUPS constants<>+2304(SB), Z15
+	VFMADD231PD constants<>+2240(SB), Z7, Z15
+	VMOVUPS constants<>+2304(SB), Z16
+	VFMADD231PD constants<>+2240(SB), Z8, Z16
+	VMOVUPS constants<>+2304(SB), Z17
+	VFMADD231PD constants<>+2240(SB), Z9, Z17
+	VFMADD213PD constants<>+2368(SB), Z6, Z14
+	VFMADD213PD constants<>+2368(SB), Z7, Z15
+	VFMADD213PD constants<>+2368(SB), Z8, Z16
+	VFMADD213PD constants<>+2368(SB), Z9, Z17
+	VFMADD213PD constants<>+2432(SB), Z6, Z14
+	VFMADD213PD constants<>+2432(SB), Z7, Z15
+	VFMADD213PD constants<>+2432(SB), Z8, Z16
+	VFMADD213PD constants<>+2432(SB), Z9, Z17
+	VFMADD213PD constants<>+2496(SB), Z6, Z14
+	VFMADD213PD constants<>+2496(SB), Z7, Z15
+	VFMADD213PD constants<>+2496(SB), Z8, Z16
+	VFMADD213PD constants<>+2496(SB), Z9, Z17
 	VFMADD213PD constants<>+2560(SB), Z6, Z14
 	VFMADD213PD constants<>+2560(SB), Z7, Z15
 	VFMADD213PD constants<>+2560(SB), Z8, Z16
@@ -2626,34 +2574,14 @@ loop30:
 	VFMADD213PD constants<>+2880(SB), Z7, Z15
 	VFMADD213PD constants<>+2880(SB), Z8, Z16
 	VFMADD213PD constants<>+2880(SB), Z9, Z17
-	VFMADD213PD constants<>+2944(SB), Z6, Z14
-	VFMADD213PD constants<>+2944(SB), Z7, Z15
-	VFMADD213PD constants<>+2944(SB), Z8, Z16
-	VFMADD213PD constants<>+2944(SB), Z9, Z17
-	VFMADD213PD constants<>+3008(SB), Z6, Z14
-	VFMADD213PD constants<>+3008(SB), Z7, Z15
-	VFMADD213PD constants<>+3008(SB), Z8, Z16
-	VFMADD213PD constants<>+3008(SB), Z9, Z17
-	VFMADD213PD constants<>+3072(SB), Z6, Z14
-	VFMADD213PD constants<>+3072(SB), Z7, Z15
-	VFMADD213PD constants<>+3072(SB), Z8, Z16
-	VFMADD213PD constants<>+3072(SB), Z9, Z17
-	VFMADD213PD constants<>+3136(SB), Z6, Z14
-	VFMADD213PD constants<>+3136(SB), Z7, Z15
-	VFMADD213PD constants<>+3136(SB), Z8, Z16
-	VFMADD213PD constants<>+3136(SB), Z9, Z17
-	VFMADD213PD constants<>+3200(SB), Z6, Z14
-	VFMADD213PD constants<>+3200(SB), Z7, Z15
-	VFMADD213PD constants<>+3200(SB), Z8, Z16
-	VFMADD213PD constants<>+3200(SB), Z9, Z17
-	VFMADD213PD constants<>+3200(SB), Z6, Z14
-	VFMADD213PD constants<>+3200(SB), Z7, Z15
-	VFMADD213PD constants<>+3200(SB), Z8, Z16
-	VFMADD213PD constants<>+3200(SB), Z9, Z17
-	VMULPD Z10, Z14, Z6
-	VMULPD Z11, Z15, Z7
-	VMULPD Z12, Z16, Z8
-	VMULPD Z13, Z17, Z9
+	VFMADD213PD constants<>+2880(SB), Z6, Z14
+	VFMADD213PD constants<>+2880(SB), Z7, Z15
+	VFMADD213PD constants<>+2880(SB), Z8, Z16
+	VFMADD213PD constants<>+2880(SB), Z9, Z17
+	VSCALEFPD Z10, Z14, Z6
+	VSCALEFPD Z11, Z15, Z7
+	VSCALEFPD Z12, Z16, Z8
+	VSCALEFPD Z13, Z17, Z9
 	VADDPD 1024(SI), Z6, Z6
 	VADDPD 1088(SI), Z7, Z7
 	VADDPD 1152(SI), Z8, Z8
@@ -2746,138 +2674,134 @@ DATA constants<>+0(SB)/8, $0xc2200000c2200000
 DATA constants<>+8(SB)/8, $0xc2200000c2200000
 DATA constants<>+16(SB)/8, $0xc2200000c2200000
 DATA constants<>+24(SB)/8, $0xc2200000c2200000
-DATA constants<>+32(SB)/8, $0x42b1721842b17218
-DATA constants<>+40(SB)/8, $0x42b1721842b17218
-DATA constants<>+48(SB)/8, $0x42b1721842b17218
-DATA constants<>+56(SB)/8, $0x42b1721842b17218
-DATA constants<>+64(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+72(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+80(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+88(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+96(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+104(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+112(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+120(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+128(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+136(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+144(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+152(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+160(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+168(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+176(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+184(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+192(SB)/8, $0x3f3180003f318000
-DATA constants<>+200(SB)/8, $0x3f3180003f318000
-DATA constants<>+208(SB)/8, $0x3f3180003f318000
-DATA constants<>+216(SB)/8, $0x3f3180003f318000
-DATA constants<>+224(SB)/8, $0x39500d0139500d01
-DATA constants<>+232(SB)/8, $0x39500d0139500d01
-DATA constants<>+240(SB)/8, $0x39500d0139500d01
-DATA constants<>+248(SB)/8, $0x39500d0139500d01
-DATA constants<>+256(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+264(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+272(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+280(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+288(SB)/8, $0x3c0888893c088889
-DATA constants<>+296(SB)/8, $0x3c0888893c088889
-DATA constants<>+304(SB)/8, $0x3c0888893c088889
-DATA constants<>+312(SB)/8, $0x3c0888893c088889
-DATA constants<>+320(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+328(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+336(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+344(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+352(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+360(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+368(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+376(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+384(SB)/8, $0x3f0000003f000000
-DATA constants<>+392(SB)/8, $0x3f0000003f000000
-DATA constants<>+400(SB)/8, $0x3f0000003f000000
-DATA constants<>+408(SB)/8, $0x3f0000003f000000
-DATA constants<>+416(SB)/8, $0x3f8000003f800000
-DATA constants<>+424(SB)/8, $0x3f8000003f800000
-DATA constants<>+432(SB)/8, $0x3f8000003f800000
-DATA constants<>+440(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+64(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+72(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+80(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+88(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+96(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+104(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+112(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+120(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+128(SB)/8, $0x3f3180003f318000
+DATA constants<>+136(SB)/8, $0x3f3180003f318000
+DATA constants<>+144(SB)/8, $0x3f3180003f318000
+DATA constants<>+152(SB)/8, $0x3f3180003f318000
+DATA constants<>+160(SB)/8, $0x3ab512243ab51224
+DATA constants<>+168(SB)/8, $0x3ab512243ab51224
+DATA constants<>+176(SB)/8, $0x3ab512243ab51224
+DATA constants<>+184(SB)/8, $0x3ab512243ab51224
+DATA constants<>+192(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+200(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+208(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+216(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+224(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+232(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+240(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+248(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+256(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+264(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+272(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+280(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+288(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+296(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+304(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+312(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+320(SB)/8, $0x3f8000003f800000
+DATA constants<>+328(SB)/8, $0x3f8000003f800000
+DATA constants<>+336(SB)/8, $0x3f8000003f800000
+DATA constants<>+344(SB)/8, $0x3f8000003f800000
+DATA constants<>+352(SB)/8, $0xffffff02ffffff02
+DATA constants<>+360(SB)/8, $0xffffff02ffffff02
+DATA constants<>+368(SB)/8, $0xffffff02ffffff02
+DATA constants<>+376(SB)/8, $0xffffff02ffffff02
+DATA constants<>+384(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+392(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+400(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+408(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+416(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+424(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+432(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+440(SB)/8, $0xc2d2b77cc2d2b77c
 DATA constants<>+448(SB)/8, $0xc044000000000000
 DATA constants<>+456(SB)/8, $0xc044000000000000
 DATA constants<>+464(SB)/8, $0xc044000000000000
 DATA constants<>+472(SB)/8, $0xc044000000000000
-DATA constants<>+480(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+488(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+496(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+504(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+512(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+520(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+528(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+536(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+544(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+552(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+560(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+568(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+576(SB)/8, $0x43380000000003ff
-DATA constants<>+584(SB)/8, $0x43380000000003ff
-DATA constants<>+592(SB)/8, $0x43380000000003ff
-DATA constants<>+600(SB)/8, $0x43380000000003ff
-DATA constants<>+608(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+616(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+624(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+632(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+640(SB)/8, $0x3fe6300000000000
-DATA constants<>+648(SB)/8, $0x3fe6300000000000
-DATA constants<>+656(SB)/8, $0x3fe6300000000000
-DATA constants<>+664(SB)/8, $0x3fe6300000000000
-DATA constants<>+672(SB)/8, $0x3de6124613a86d09
-DATA constants<>+680(SB)/8, $0x3de6124613a86d09
-DATA constants<>+688(SB)/8, $0x3de6124613a86d09
-DATA constants<>+696(SB)/8, $0x3de6124613a86d09
-DATA constants<>+704(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+712(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+720(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+728(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+736(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+744(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+752(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+760(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+768(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+776(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+784(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+792(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+800(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+808(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+816(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+824(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+832(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+840(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+848(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+856(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+864(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+872(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+880(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+888(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+896(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+904(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+912(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+920(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+928(SB)/8, $0x3f81111111111111
-DATA constants<>+936(SB)/8, $0x3f81111111111111
-DATA constants<>+944(SB)/8, $0x3f81111111111111
-DATA constants<>+952(SB)/8, $0x3f81111111111111
-DATA constants<>+960(SB)/8, $0x3fa5555555555555
-DATA constants<>+968(SB)/8, $0x3fa5555555555555
-DATA constants<>+976(SB)/8, $0x3fa5555555555555
-DATA constants<>+984(SB)/8, $0x3fa5555555555555
-DATA constants<>+992(SB)/8, $0x3fc5555555555555
-DATA constants<>+1000(SB)/8, $0x3fc5555555555555
-DATA constants<>+1008(SB)/8, $0x3fc5555555555555
-DATA constants<>+1016(SB)/8, $0x3fc5555555555555
-DATA constants<>+1024(SB)/8, $0x3fe0000000000000
-DATA constants<>+1032(SB)/8, $0x3fe0000000000000
-DATA constants<>+1040(SB)/8, $0x3fe0000000000000
-DATA constants<>+1048(SB)/8, $0x3fe0000000000000
-DATA constants<>+1056(SB)/8, $0x3ff0000000000000
-DATA constants<>+1064(SB)/8, $0x3ff0000000000000
-DATA constants<>+1072(SB)/8, $0x3ff0000000000000
-DATA constants<>+1080(SB)/8, $0x3ff0000000000000
+DATA constants<>+480(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+488(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+496(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+504(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+512(SB)/8, $0x43380000000007fe
+DATA constants<>+520(SB)/8, $0x43380000000007fe
+DATA constants<>+528(SB)/8, $0x43380000000007fe
+DATA constants<>+536(SB)/8, $0x43380000000007fe
+DATA constants<>+544(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+552(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+560(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+568(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+576(SB)/8, $0x3fe6300000000000
+DATA constants<>+584(SB)/8, $0x3fe6300000000000
+DATA constants<>+592(SB)/8, $0x3fe6300000000000
+DATA constants<>+600(SB)/8, $0x3fe6300000000000
+DATA constants<>+608(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+616(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+624(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+632(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+640(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+648(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+656(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+664(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+672(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+680(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+688(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+696(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+704(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+712(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+720(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+728(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+736(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+744(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+752(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+760(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+768(SB)/8, $0x3f56c16c18426540
+DATA constants<>+776(SB)/8, $0x3f56c16c18426540
+DATA constants<>+784(SB)/8, $0x3f56c16c18426540
+DATA constants<>+792(SB)/8, $0x3f56c16c18426540
+DATA constants<>+800(SB)/8, $0x3f81111111127b90
+DATA constants<>+808(SB)/8, $0x3f81111111127b90
+DATA constants<>+816(SB)/8, $0x3f81111111127b90
+DATA constants<>+824(SB)/8, $0x3f81111111127b90
+DATA constants<>+832(SB)/8, $0x3fa555555555088d
+DATA constants<>+840(SB)/8, $0x3fa555555555088d
+DATA constants<>+848(SB)/8, $0x3fa555555555088d
+DATA constants<>+856(SB)/8, $0x3fa555555555088d
+DATA constants<>+864(SB)/8, $0x3fc55555555554fa
+DATA constants<>+872(SB)/8, $0x3fc55555555554fa
+DATA constants<>+880(SB)/8, $0x3fc55555555554fa
+DATA constants<>+888(SB)/8, $0x3fc55555555554fa
+DATA constants<>+896(SB)/8, $0x3fe000000000000a
+DATA constants<>+904(SB)/8, $0x3fe000000000000a
+DATA constants<>+912(SB)/8, $0x3fe000000000000a
+DATA constants<>+920(SB)/8, $0x3fe000000000000a
+DATA constants<>+928(SB)/8, $0x3ff0000000000000
+DATA constants<>+936(SB)/8, $0x3ff0000000000000
+DATA constants<>+944(SB)/8, $0x3ff0000000000000
+DATA constants<>+952(SB)/8, $0x3ff0000000000000
+DATA constants<>+960(SB)/8, $0xfffffffffffff802
+DATA constants<>+968(SB)/8, $0xfffffffffffff802
+DATA constants<>+976(SB)/8, $0xfffffffffffff802
+DATA constants<>+984(SB)/8, $0xfffffffffffff802
+DATA constants<>+992(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1000(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1008(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1016(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1024(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+1032(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+1040(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+1048(SB)/8, $0xc0875427f6acad6f
 DATA constants<>+1088(SB)/8, $0xc2200000c2200000
 DATA constants<>+1096(SB)/8, $0xc2200000c2200000
 DATA constants<>+1104(SB)/8, $0xc2200000c2200000
@@ -2886,268 +2810,244 @@ DATA constants<>+1120(SB)/8, $0xc2200000c2200000
 DATA constants<>+1128(SB)/8, $0xc2200000c2200000
 DATA constants<>+1136(SB)/8, $0xc2200000c2200000
 DATA constants<>+1144(SB)/8, $0xc2200000c2200000
-DATA constants<>+1152(SB)/8, $0x42b1721842b17218
-DATA constants<>+1160(SB)/8, $0x42b1721842b17218
-DATA constants<>+1168(SB)/8, $0x42b1721842b17218
-DATA constants<>+1176(SB)/8, $0x42b1721842b17218
-DATA constants<>+1184(SB)/8, $0x42b1721842b17218
-DATA constants<>+1192(SB)/8, $0x42b1721842b17218
-DATA constants<>+1200(SB)/8, $0x42b1721842b17218
-DATA constants<>+1208(SB)/8, $0x42b1721842b17218
-DATA constants<>+1216(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1224(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1232(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1240(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1248(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1256(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1264(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1272(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+1280(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1288(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1296(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1304(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1312(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1320(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1328(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1336(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1344(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1352(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1360(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1368(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1376(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1384(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1392(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1400(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1408(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1416(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1424(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1432(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1440(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1448(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1456(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1464(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1472(SB)/8, $0x3f3180003f318000
-DATA constants<>+1480(SB)/8, $0x3f3180003f318000
-DATA constants<>+1488(SB)/8, $0x3f3180003f318000
-DATA constants<>+1496(SB)/8, $0x3f3180003f318000
-DATA constants<>+1504(SB)/8, $0x3f3180003f318000
-DATA constants<>+1512(SB)/8, $0x3f3180003f318000
-DATA constants<>+1520(SB)/8, $0x3f3180003f318000
-DATA constants<>+1528(SB)/8, $0x3f3180003f318000
-DATA constants<>+1536(SB)/8, $0x39500d0139500d01
-DATA constants<>+1544(SB)/8, $0x39500d0139500d01
-DATA constants<>+1552(SB)/8, $0x39500d0139500d01
-DATA constants<>+1560(SB)/8, $0x39500d0139500d01
-DATA constants<>+1568(SB)/8, $0x39500d0139500d01
-DATA constants<>+1576(SB)/8, $0x39500d0139500d01
-DATA constants<>+1584(SB)/8, $0x39500d0139500d01
-DATA constants<>+1592(SB)/8, $0x39500d0139500d01
-DATA constants<>+1600(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1608(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1616(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1624(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1632(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1640(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1648(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1656(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+1664(SB)/8, $0x3c0888893c088889
-DATA constants<>+1672(SB)/8, $0x3c0888893c088889
-DATA constants<>+1680(SB)/8, $0x3c0888893c088889
-DATA constants<>+1688(SB)/8, $0x3c0888893c088889
-DATA constants<>+1696(SB)/8, $0x3c0888893c088889
-DATA constants<>+1704(SB)/8, $0x3c0888893c088889
-DATA constants<>+1712(SB)/8, $0x3c0888893c088889
-DATA constants<>+1720(SB)/8, $0x3c0888893c088889
-DATA constants<>+1728(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1736(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1744(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1752(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1760(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1768(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1776(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1784(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+1792(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1800(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1808(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1816(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1824(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1832(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1840(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1848(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+1856(SB)/8, $0x3f0000003f000000
-DATA constants<>+1864(SB)/8, $0x3f0000003f000000
-DATA constants<>+1872(SB)/8, $0x3f0000003f000000
-DATA constants<>+1880(SB)/8, $0x3f0000003f000000
-DATA constants<>+1888(SB)/8, $0x3f0000003f000000
-DATA constants<>+1896(SB)/8, $0x3f0000003f000000
-DATA constants<>+1904(SB)/8, $0x3f0000003f000000
-DATA constants<>+1912(SB)/8, $0x3f0000003f000000
-DATA constants<>+1920(SB)/8, $0x3f8000003f800000
-DATA constants<>+1928(SB)/8, $0x3f8000003f800000
-DATA constants<>+1936(SB)/8, $0x3f8000003f800000
-DATA constants<>+1944(SB)/8, $0x3f8000003f800000
-DATA constants<>+1952(SB)/8, $0x3f8000003f800000
-DATA constants<>+1960(SB)/8, $0x3f8000003f800000
-DATA constants<>+1968(SB)/8, $0x3f8000003f800000
-DATA constants<>+1976(SB)/8, $0x3f8000003f800000
-DATA constants<>+1984(SB)/8, $0xc044000000000000
-DATA constants<>+1992(SB)/8, $0xc044000000000000
-DATA constants<>+2000(SB)/8, $0xc044000000000000
-DATA constants<>+2008(SB)/8, $0xc044000000000000
-DATA constants<>+2016(SB)/8, $0xc044000000000000
-DATA constants<>+2024(SB)/8, $0xc044000000000000
-DATA constants<>+2032(SB)/8, $0xc044000000000000
-DATA constants<>+2040(SB)/8, $0xc044000000000000
-DATA constants<>+2048(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2056(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2064(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2072(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2080(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2088(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2096(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2104(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+2112(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2120(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2128(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2136(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2144(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2152(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2160(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2168(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+2176(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2184(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2192(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2200(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2208(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2216(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2224(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2232(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+2240(SB)/8, $0x43380000000003ff
-DATA constants<>+2248(SB)/8, $0x43380000000003ff
-DATA constants<>+2256(SB)/8, $0x43380000000003ff
-DATA constants<>+2264(SB)/8, $0x43380000000003ff
-DATA constants<>+2272(SB)/8, $0x43380000000003ff
-DATA constants<>+2280(SB)/8, $0x43380000000003ff
-DATA constants<>+2288(SB)/8, $0x43380000000003ff
-DATA constants<>+2296(SB)/8, $0x43380000000003ff
-DATA constants<>+2304(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2312(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2320(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2328(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2336(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2344(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2352(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2360(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+2368(SB)/8, $0x3fe6300000000000
-DATA constants<>+2376(SB)/8, $0x3fe6300000000000
-DATA constants<>+2384(SB)/8, $0x3fe6300000000000
-DATA constants<>+2392(SB)/8, $0x3fe6300000000000
-DATA constants<>+2400(SB)/8, $0x3fe6300000000000
-DATA constants<>+2408(SB)/8, $0x3fe6300000000000
-DATA constants<>+2416(SB)/8, $0x3fe6300000000000
-DATA constants<>+2424(SB)/8, $0x3fe6300000000000
-DATA constants<>+2432(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2440(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2448(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2456(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2464(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2472(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2480(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2488(SB)/8, $0x3de6124613a86d09
-DATA constants<>+2496(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2504(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2512(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2520(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2528(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2536(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2544(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2552(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+2560(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2568(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2576(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2584(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2592(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2600(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2608(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2616(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+2624(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2632(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2640(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2648(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2656(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2664(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2672(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2680(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+2688(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2696(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2704(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2712(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2720(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2728(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2736(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2744(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+2752(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2760(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2768(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2776(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2784(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2792(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2800(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2808(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+2816(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2824(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2832(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2840(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2848(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2856(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2864(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2872(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+2880(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2888(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2896(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2904(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2912(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2920(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2928(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2936(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+2944(SB)/8, $0x3f81111111111111
-DATA constants<>+2952(SB)/8, $0x3f81111111111111
-DATA constants<>+2960(SB)/8, $0x3f81111111111111
-DATA constants<>+2968(SB)/8, $0x3f81111111111111
-DATA constants<>+2976(SB)/8, $0x3f81111111111111
-DATA constants<>+2984(SB)/8, $0x3f81111111111111
-DATA constants<>+2992(SB)/8, $0x3f81111111111111
-DATA constants<>+3000(SB)/8, $0x3f81111111111111
-DATA constants<>+3008(SB)/8, $0x3fa5555555555555
-DATA constants<>+3016(SB)/8, $0x3fa5555555555555
-DATA constants<>+3024(SB)/8, $0x3fa5555555555555
-DATA constants<>+3032(SB)/8, $0x3fa5555555555555
-DATA constants<>+3040(SB)/8, $0x3fa5555555555555
-DATA constants<>+3048(SB)/8, $0x3fa5555555555555
-DATA constants<>+3056(SB)/8, $0x3fa5555555555555
-DATA constants<>+3064(SB)/8, $0x3fa5555555555555
-DATA constants<>+3072(SB)/8, $0x3fc5555555555555
-DATA constants<>+3080(SB)/8, $0x3fc5555555555555
-DATA constants<>+3088(SB)/8, $0x3fc5555555555555
-DATA constants<>+3096(SB)/8, $0x3fc5555555555555
-DATA constants<>+3104(SB)/8, $0x3fc5555555555555
-DATA constants<>+3112(SB)/8, $0x3fc5555555555555
-DATA constants<>+3120(SB)/8, $0x3fc5555555555555
-DATA constants<>+3128(SB)/8, $0x3fc5555555555555
-DATA constants<>+3136(SB)/8, $0x3fe0000000000000
-DATA constants<>+3144(SB)/8, $0x3fe0000000000000
-DATA constants<>+3152(SB)/8, $0x3fe0000000000000
-DATA constants<>+3160(SB)/8, $0x3fe0000000000000
-DATA constants<>+3168(SB)/8, $0x3fe0000000000000
-DATA constants<>+3176(SB)/8, $0x3fe0000000000000
-DATA constants<>+3184(SB)/8, $0x3fe0000000000000
-DATA constants<>+3192(SB)/8, $0x3fe0000000000000
-DATA constants<>+3200(SB)/8, $0x3ff0000000000000
-DATA constants<>+3208(SB)/8, $0x3ff0000000000000
-DATA constants<>+3216(SB)/8, $0x3ff0000000000000
-DATA constants<>+3224(SB)/8, $0x3ff0000000000000
-DATA constants<>+3232(SB)/8, $0x3ff0000000000000
-DATA constants<>+3240(SB)/8, $0x3ff0000000000000
-DATA constants<>+3248(SB)/8, $0x3ff0000000000000
-DATA constants<>+3256(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $3264
+DATA constants<>+1152(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1160(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1168(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1176(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1184(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1192(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1200(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1208(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1216(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1224(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1232(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1240(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1248(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1256(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1264(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1272(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+1280(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1288(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1296(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1304(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1312(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1320(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1328(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1336(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+1344(SB)/8, $0x3f3180003f318000
+DATA constants<>+1352(SB)/8, $0x3f3180003f318000
+DATA constants<>+1360(SB)/8, $0x3f3180003f318000
+DATA constants<>+1368(SB)/8, $0x3f3180003f318000
+DATA constants<>+1376(SB)/8, $0x3f3180003f318000
+DATA constants<>+1384(SB)/8, $0x3f3180003f318000
+DATA constants<>+1392(SB)/8, $0x3f3180003f318000
+DATA constants<>+1400(SB)/8, $0x3f3180003f318000
+DATA constants<>+1408(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1416(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1424(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1432(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1440(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1448(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1456(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1464(SB)/8, $0x3ab512243ab51224
+DATA constants<>+1472(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1480(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1488(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1496(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1504(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1512(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1520(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1528(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+1536(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1544(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1552(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1560(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1568(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1576(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1584(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1592(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+1600(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1608(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1616(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1624(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1632(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1640(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1648(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1656(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+1664(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1672(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1680(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1688(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1696(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1704(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1712(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1720(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+1728(SB)/8, $0x3f8000003f800000
+DATA constants<>+1736(SB)/8, $0x3f8000003f800000
+DATA constants<>+1744(SB)/8, $0x3f8000003f800000
+DATA constants<>+1752(SB)/8, $0x3f8000003f800000
+DATA constants<>+1760(SB)/8, $0x3f8000003f800000
+DATA constants<>+1768(SB)/8, $0x3f8000003f800000
+DATA constants<>+1776(SB)/8, $0x3f8000003f800000
+DATA constants<>+1784(SB)/8, $0x3f8000003f800000
+DATA constants<>+1792(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1800(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1808(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1816(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1824(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1832(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1840(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1848(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+1856(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1864(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1872(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1880(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1888(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1896(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1904(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1912(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+1920(SB)/8, $0xc044000000000000
+DATA constants<>+1928(SB)/8, $0xc044000000000000
+DATA constants<>+1936(SB)/8, $0xc044000000000000
+DATA constants<>+1944(SB)/8, $0xc044000000000000
+DATA constants<>+1952(SB)/8, $0xc044000000000000
+DATA constants<>+1960(SB)/8, $0xc044000000000000
+DATA constants<>+1968(SB)/8, $0xc044000000000000
+DATA constants<>+1976(SB)/8, $0xc044000000000000
+DATA constants<>+1984(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1992(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2000(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2008(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2016(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2024(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2032(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2040(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+2048(SB)/8, $0x43380000000007fe
+DATA constants<>+2056(SB)/8, $0x43380000000007fe
+DATA constants<>+2064(SB)/8, $0x43380000000007fe
+DATA constants<>+2072(SB)/8, $0x43380000000007fe
+DATA constants<>+2080(SB)/8, $0x43380000000007fe
+DATA constants<>+2088(SB)/8, $0x43380000000007fe
+DATA constants<>+2096(SB)/8, $0x43380000000007fe
+DATA constants<>+2104(SB)/8, $0x43380000000007fe
+DATA constants<>+2112(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2120(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2128(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2136(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2144(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2152(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2160(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2168(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+2176(SB)/8, $0x3fe6300000000000
+DATA constants<>+2184(SB)/8, $0x3fe6300000000000
+DATA constants<>+2192(SB)/8, $0x3fe6300000000000
+DATA constants<>+2200(SB)/8, $0x3fe6300000000000
+DATA constants<>+2208(SB)/8, $0x3fe6300000000000
+DATA constants<>+2216(SB)/8, $0x3fe6300000000000
+DATA constants<>+2224(SB)/8, $0x3fe6300000000000
+DATA constants<>+2232(SB)/8, $0x3fe6300000000000
+DATA constants<>+2240(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2248(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2256(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2264(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2272(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2280(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2288(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2296(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+2304(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2312(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2320(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2328(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2336(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2344(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2352(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2360(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+2368(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2376(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2384(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2392(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2400(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2408(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2416(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2424(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+2432(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2440(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2448(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2456(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2464(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2472(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2480(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2488(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+2496(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2504(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2512(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2520(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2528(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2536(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2544(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2552(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+2560(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2568(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2576(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2584(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2592(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2600(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2608(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2616(SB)/8, $0x3f56c16c18426540
+DATA constants<>+2624(SB)/8, $0x3f81111111127b90
+DATA constants<>+2632(SB)/8, $0x3f81111111127b90
+DATA constants<>+2640(SB)/8, $0x3f81111111127b90
+DATA constants<>+2648(SB)/8, $0x3f81111111127b90
+DATA constants<>+2656(SB)/8, $0x3f81111111127b90
+DATA constants<>+2664(SB)/8, $0x3f81111111127b90
+DATA constants<>+2672(SB)/8, $0x3f81111111127b90
+DATA constants<>+2680(SB)/8, $0x3f81111111127b90
+DATA constants<>+2688(SB)/8, $0x3fa555555555088d
+DATA constants<>+2696(SB)/8, $0x3fa555555555088d
+DATA constants<>+2704(SB)/8, $0x3fa555555555088d
+DATA constants<>+2712(SB)/8, $0x3fa555555555088d
+DATA constants<>+2720(SB)/8, $0x3fa555555555088d
+DATA constants<>+2728(SB)/8, $0x3fa555555555088d
+DATA constants<>+2736(SB)/8, $0x3fa555555555088d
+DATA constants<>+2744(SB)/8, $0x3fa555555555088d
+DATA constants<>+2752(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2760(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2768(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2776(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2784(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2792(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2800(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2808(SB)/8, $0x3fc55555555554fa
+DATA constants<>+2816(SB)/8, $0x3fe000000000000a
+DATA constants<>+2824(SB)/8, $0x3fe000000000000a
+DATA constants<>+2832(SB)/8, $0x3fe000000000000a
+DATA constants<>+2840(SB)/8, $0x3fe000000000000a
+DATA constants<>+2848(SB)/8, $0x3fe000000000000a
+DATA constants<>+2856(SB)/8, $0x3fe000000000000a
+DATA constants<>+2864(SB)/8, $0x3fe000000000000a
+DATA constants<>+2872(SB)/8, $0x3fe000000000000a
+DATA constants<>+2880(SB)/8, $0x3ff0000000000000
+DATA constants<>+2888(SB)/8, $0x3ff0000000000000
+DATA constants<>+2896(SB)/8, $0x3ff0000000000000
+DATA constants<>+2904(SB)/8, $0x3ff0000000000000
+DATA constants<>+2912(SB)/8, $0x3ff0000000000000
+DATA constants<>+2920(SB)/8, $0x3ff0000000000000
+DATA constants<>+2928(SB)/8, $0x3ff0000000000000
+DATA constants<>+2936(SB)/8, $0x3ff0000000000000
+DATA constants<>+2944(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2952(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2960(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2968(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2976(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2984(SB)/8, $0x40875427f6acad6f
+DATA constants<>+2992(SB)/8, $0x40875427f6acad6f
+DATA constants<>+3000(SB)/8, $0x40875427f6acad6f
+DATA constants<>+3008(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3016(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3024(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3032(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3040(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3048(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3056(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+3064(SB)/8, $0xc0875427f6acad6f
+GLOBL constants<>(SB), RODATA|NOPTR, $3072

@@ -187,108 +187,104 @@ loop14:
 	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
 	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F15
-	WORD $0x4e27f5e7 // fmax v7.4s, v15.4s, v7.4s
 	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e28f5e8 // fmax v8.4s, v15.4s, v8.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e29f5e9 // fmax v9.4s, v15.4s, v9.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2af5ea // fmax v10.4s, v15.4s, v10.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ea7f5e7 // fmin v7.4s, v15.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ea8f5e8 // fmin v8.4s, v15.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ea9f5e9 // fmin v9.4s, v15.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eaaf5ea // fmin v10.4s, v15.4s, v10.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e33ccef // fmla v15.4s, v7.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e33cd10 // fmla v16.4s, v8.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e33cd31 // fmla v17.4s, v9.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e33cd52 // fmla v18.4s, v10.4s, v19.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4eb4d614 // fsub v20.4s, v16.4s, v20.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F21
 	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F22
 	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4eb7ce67 // fmls v7.4s, v19.4s, v23.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4eb7ce88 // fmls v8.4s, v20.4s, v23.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4eb7cea9 // fmls v9.4s, v21.4s, v23.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4eb7ceca // fmls v10.4s, v22.4s, v23.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4eb7ce67 // fmls v7.4s, v19.4s, v23.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4eb3ce88 // fmls v8.4s, v20.4s, v19.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4eb3cea9 // fmls v9.4s, v21.4s, v19.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4eb3ceca // fmls v10.4s, v22.4s, v19.4s
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e28cef4 // fmla v20.4s, v23.4s, v8.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e29cef5 // fmla v21.4s, v23.4s, v9.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F23
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F24
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F25
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
+	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
+	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
+	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
+	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
 	MOVD $constants<>+144(SB), R16
 	FMOVQ (R16), F23
 	MOVD $constants<>+144(SB), R16
@@ -313,58 +309,38 @@ loop14:
 	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
 	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
 	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F23
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F24
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F25
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F26
 	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
 	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
 	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
 	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
-	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
-	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
-	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
-	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
-	WORD $0x6e2fde67 // fmul v7.4s, v19.4s, v15.4s
-	WORD $0x6e30de88 // fmul v8.4s, v20.4s, v16.4s
-	WORD $0x6e31dea9 // fmul v9.4s, v21.4s, v17.4s
-	WORD $0x6e32deca // fmul v10.4s, v22.4s, v18.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4ea785e7 // add v7.4s, v15.4s, v7.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4ea88608 // add v8.4s, v16.4s, v8.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4ea98629 // add v9.4s, v17.4s, v9.4s
+	MOVD $constants<>+176(SB), R16
+	FMOVQ (R16), F10
+	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4ea786e7 // add v7.4s, v23.4s, v7.4s
+	WORD $0x4ea88708 // add v8.4s, v24.4s, v8.4s
+	WORD $0x4ea98729 // add v9.4s, v25.4s, v9.4s
+	WORD $0x4eaa874a // add v10.4s, v26.4s, v10.4s
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
@@ -482,16 +458,16 @@ loop18:
 	WORD $0x4e2ae508 // fcmeq v8.4s, v8.4s, v10.4s
 	VMOVI $0, V10.B16
 	WORD $0x4e2ae529 // fcmeq v9.4s, v9.4s, v10.4s
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	MOVD $constants<>+208(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 256(R4), F10
@@ -651,110 +627,130 @@ loop30:
 	FMOVQ F3, 16(R4)
 	FMOVQ F4, 32(R4)
 	FMOVQ F5, 48(R4)
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F7
 	WORD $0x4e23f4e7 // fmax v7.4s, v7.4s, v3.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+208(SB), R16
 	FMOVQ (R16), F9
 	WORD $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ea7f547 // fmin v7.4s, v10.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ea8f548 // fmin v8.4s, v10.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+192(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F10
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F11
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F12
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F13
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e2eccca // fmla v10.4s, v6.4s, v14.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e2ecceb // fmla v11.4s, v7.4s, v14.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e2ecd0c // fmla v12.4s, v8.4s, v14.4s
-	MOVD $constants<>+48(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e2ecd2d // fmla v13.4s, v9.4s, v14.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F15
 	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
-	MOVD $constants<>+64(SB), R16
+	MOVD $constants<>+32(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4eb2cdc6 // fmls v6.4s, v14.4s, v18.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
-	MOVD $constants<>+96(SB), R16
+	MOVD $constants<>+64(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4eb2cdc6 // fmls v6.4s, v14.4s, v18.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eaecde7 // fmls v7.4s, v15.4s, v14.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eaece08 // fmls v8.4s, v16.4s, v14.4s
-	MOVD $constants<>+80(SB), R16
+	MOVD $constants<>+48(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eaece29 // fmls v9.4s, v17.4s, v14.4s
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F14
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F15
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+128(SB), R16
+	MOVD $constants<>+96(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e28ce50 // fmla v16.4s, v18.4s, v8.4s
-	MOVD $constants<>+112(SB), R16
+	MOVD $constants<>+80(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F18
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+112(SB), R16
+	FMOVQ (R16), F21
+	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
+	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F14
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F15
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F16
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F17
+	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
+	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
+	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
 	MOVD $constants<>+144(SB), R16
 	FMOVQ (R16), F18
 	MOVD $constants<>+144(SB), R16
@@ -779,58 +775,42 @@ loop30:
 	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
 	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
 	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+176(SB), R16
+	MOVD $constants<>+160(SB), R16
 	FMOVQ (R16), F21
 	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
 	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
 	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x6e2addc6 // fmul v6.4s, v14.4s, v10.4s
-	WORD $0x6e2bdde7 // fmul v7.4s, v15.4s, v11.4s
-	WORD $0x6e2cde08 // fmul v8.4s, v16.4s, v12.4s
-	WORD $0x6e2dde29 // fmul v9.4s, v17.4s, v13.4s
+	WORD $0x6f3f0546 // ushr v6.4s, v10.4s, #1
+	WORD $0x6f3f0567 // ushr v7.4s, v11.4s, #1
+	WORD $0x6f3f0588 // ushr v8.4s, v12.4s, #1
+	WORD $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
+	WORD $0x4f3754ce // shl v14.4s, v6.4s, #23
+	WORD $0x4f3754ef // shl v15.4s, v7.4s, #23
+	WORD $0x4f375510 // shl v16.4s, v8.4s, #23
+	WORD $0x4f375531 // shl v17.4s, v9.4s, #23
+	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
+	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
+	WORD $0x6ea78567 // sub v7.4s, v11.4s, v7.4s
+	WORD $0x6ea88588 // sub v8.4s, v12.4s, v8.4s
+	WORD $0x6ea985a9 // sub v9.4s, v13.4s, v9.4s
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
+	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
 	FMOVQ 512(R4), F10
 	FMOVQ 528(R4), F11
 	FMOVQ 544(R4), F12
@@ -1118,108 +1098,104 @@ loop14:
 	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
 	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F15
-	WORD $0x4e67f5e7 // fmax v7.2d, v15.2d, v7.2d
 	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e68f5e8 // fmax v8.2d, v15.2d, v8.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e69f5e9 // fmax v9.2d, v15.2d, v9.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6af5ea // fmax v10.2d, v15.2d, v10.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ee7f5e7 // fmin v7.2d, v15.2d, v7.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ee8f5e8 // fmin v8.2d, v15.2d, v8.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4ee9f5e9 // fmin v9.2d, v15.2d, v9.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eeaf5ea // fmin v10.2d, v15.2d, v10.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F18
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e73ccef // fmla v15.2d, v7.2d, v19.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e73cd10 // fmla v16.2d, v8.2d, v19.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e73cd31 // fmla v17.2d, v9.2d, v19.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4e73cd52 // fmla v18.2d, v10.2d, v19.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4ef3d5f3 // fsub v19.2d, v15.2d, v19.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F20
 	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F21
 	WORD $0x4ef5d635 // fsub v21.2d, v17.2d, v21.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F22
 	WORD $0x4ef6d656 // fsub v22.2d, v18.2d, v22.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4ef7ce67 // fmls v7.2d, v19.2d, v23.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4ef7ce88 // fmls v8.2d, v20.2d, v23.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4ef7cea9 // fmls v9.2d, v21.2d, v23.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4ef7ceca // fmls v10.2d, v22.2d, v23.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4ef7ce67 // fmls v7.2d, v19.2d, v23.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4ef3ce88 // fmls v8.2d, v20.2d, v19.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4ef3cea9 // fmls v9.2d, v21.2d, v19.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F19
 	WORD $0x4ef3ceca // fmls v10.2d, v22.2d, v19.2d
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F22
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e68cef4 // fmla v20.2d, v23.2d, v8.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e69cef5 // fmla v21.2d, v23.2d, v9.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F23
 	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F23
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F24
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F25
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F26
+	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
+	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F21
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F22
+	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
+	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
 	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F23
 	MOVD $constants<>+368(SB), R16
@@ -1304,70 +1280,38 @@ loop14:
 	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
 	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F19
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F20
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F21
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F22
 	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
 	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
 	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
 	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	WORD $0x6e6fde67 // fmul v7.2d, v19.2d, v15.2d
-	WORD $0x6e70de88 // fmul v8.2d, v20.2d, v16.2d
-	WORD $0x6e71dea9 // fmul v9.2d, v21.2d, v17.2d
-	WORD $0x6e72deca // fmul v10.2d, v22.2d, v18.2d
+	MOVD $constants<>+480(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4ee785e7 // add v7.2d, v15.2d, v7.2d
+	MOVD $constants<>+480(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4ee88608 // add v8.2d, v16.2d, v8.2d
+	MOVD $constants<>+480(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4ee98629 // add v9.2d, v17.2d, v9.2d
+	MOVD $constants<>+480(SB), R16
+	FMOVQ (R16), F10
+	WORD $0x4eea864a // add v10.2d, v18.2d, v10.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4ee78667 // add v7.2d, v19.2d, v7.2d
+	WORD $0x4ee88688 // add v8.2d, v20.2d, v8.2d
+	WORD $0x4ee986a9 // add v9.2d, v21.2d, v9.2d
+	WORD $0x4eea86ca // add v10.2d, v22.2d, v10.2d
 	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
@@ -1485,16 +1429,16 @@ loop18:
 	WORD $0x4e6ae508 // fcmeq v8.2d, v8.2d, v10.2d
 	VMOVI $0, V10.B16
 	WORD $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	MOVD $constants<>+528(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVQ 512(R4), F10
@@ -1654,110 +1598,130 @@ loop30:
 	FMOVQ F3, 16(R4)
 	FMOVQ F4, 32(R4)
 	FMOVQ F5, 48(R4)
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F6
 	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F7
 	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F8
 	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	MOVD $constants<>+256(SB), R16
+	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F9
 	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
-	MOVD $constants<>+240(SB), R16
+	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F10
 	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F10
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F11
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F12
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F13
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e6eccca // fmla v10.2d, v6.2d, v14.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e6ecceb // fmla v11.2d, v7.2d, v14.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e6ecd0c // fmla v12.2d, v8.2d, v14.2d
-	MOVD $constants<>+272(SB), R16
+	MOVD $constants<>+240(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4e6ecd2d // fmla v13.2d, v9.2d, v14.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F15
 	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F16
 	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
-	MOVD $constants<>+288(SB), R16
+	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4ef1d5b1 // fsub v17.2d, v13.2d, v17.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4ef2cdc6 // fmls v6.2d, v14.2d, v18.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+288(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4ef2cdc6 // fmls v6.2d, v14.2d, v18.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeecde7 // fmls v7.2d, v15.2d, v14.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeece08 // fmls v8.2d, v16.2d, v14.2d
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+272(SB), R16
 	FMOVQ (R16), F14
 	WORD $0x4eeece29 // fmls v9.2d, v17.2d, v14.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F14
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F15
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F17
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+304(SB), R16
 	FMOVQ (R16), F18
 	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F18
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F19
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F20
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F21
+	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F14
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F15
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F16
+	MOVD $constants<>+352(SB), R16
+	FMOVQ (R16), F17
+	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
 	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F18
 	MOVD $constants<>+368(SB), R16
@@ -1842,70 +1806,42 @@ loop30:
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F14
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F15
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F16
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F17
 	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
 	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x6e6addc6 // fmul v6.2d, v14.2d, v10.2d
-	WORD $0x6e6bdde7 // fmul v7.2d, v15.2d, v11.2d
-	WORD $0x6e6cde08 // fmul v8.2d, v16.2d, v12.2d
-	WORD $0x6e6dde29 // fmul v9.2d, v17.2d, v13.2d
+	WORD $0x6f7f0546 // ushr v6.2d, v10.2d, #1
+	WORD $0x6f7f0567 // ushr v7.2d, v11.2d, #1
+	WORD $0x6f7f0588 // ushr v8.2d, v12.2d, #1
+	WORD $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
+	WORD $0x4f7454d2 // shl v18.2d, v6.2d, #52
+	WORD $0x4f7454f3 // shl v19.2d, v7.2d, #52
+	WORD $0x4f745514 // shl v20.2d, v8.2d, #52
+	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
+	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
+	WORD $0x6ee68546 // sub v6.2d, v10.2d, v6.2d
+	WORD $0x6ee78567 // sub v7.2d, v11.2d, v7.2d
+	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
+	WORD $0x6ee985a9 // sub v9.2d, v13.2d, v9.2d
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
+	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
 	FMOVQ 1024(R4), F10
 	FMOVQ 1040(R4), F11
 	FMOVQ 1056(R4), F12
@@ -2012,70 +1948,68 @@ endif2:
 
 DATA constants<>+0(SB)/8, $0xc2200000c2200000
 DATA constants<>+8(SB)/8, $0xc2200000c2200000
-DATA constants<>+16(SB)/8, $0x42b1721842b17218
-DATA constants<>+24(SB)/8, $0x42b1721842b17218
-DATA constants<>+32(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+40(SB)/8, $0xc2b00f34c2b00f34
-DATA constants<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+64(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+72(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+80(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+88(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+96(SB)/8, $0x3f3180003f318000
-DATA constants<>+104(SB)/8, $0x3f3180003f318000
-DATA constants<>+112(SB)/8, $0x39500d0139500d01
-DATA constants<>+120(SB)/8, $0x39500d0139500d01
-DATA constants<>+128(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+136(SB)/8, $0x3ab60b613ab60b61
-DATA constants<>+144(SB)/8, $0x3c0888893c088889
-DATA constants<>+152(SB)/8, $0x3c0888893c088889
-DATA constants<>+160(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+168(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constants<>+176(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+184(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+192(SB)/8, $0x3f0000003f000000
-DATA constants<>+200(SB)/8, $0x3f0000003f000000
-DATA constants<>+208(SB)/8, $0x3f8000003f800000
-DATA constants<>+216(SB)/8, $0x3f8000003f800000
+DATA constants<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+32(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+40(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+48(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+56(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+64(SB)/8, $0x3f3180003f318000
+DATA constants<>+72(SB)/8, $0x3f3180003f318000
+DATA constants<>+80(SB)/8, $0x3ab512243ab51224
+DATA constants<>+88(SB)/8, $0x3ab512243ab51224
+DATA constants<>+96(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+104(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+112(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+120(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+128(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+136(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+144(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+152(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+160(SB)/8, $0x3f8000003f800000
+DATA constants<>+168(SB)/8, $0x3f8000003f800000
+DATA constants<>+176(SB)/8, $0xffffff02ffffff02
+DATA constants<>+184(SB)/8, $0xffffff02ffffff02
+DATA constants<>+192(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+200(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+208(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+216(SB)/8, $0xc2d2b77cc2d2b77c
 DATA constants<>+224(SB)/8, $0xc044000000000000
 DATA constants<>+232(SB)/8, $0xc044000000000000
-DATA constants<>+240(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+248(SB)/8, $0x40862e42fefa39ef
-DATA constants<>+256(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+264(SB)/8, $0xc08628b76e3a7b61
-DATA constants<>+272(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+280(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+288(SB)/8, $0x43380000000003ff
-DATA constants<>+296(SB)/8, $0x43380000000003ff
-DATA constants<>+304(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+312(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+320(SB)/8, $0x3fe6300000000000
-DATA constants<>+328(SB)/8, $0x3fe6300000000000
-DATA constants<>+336(SB)/8, $0x3de6124613a86d09
-DATA constants<>+344(SB)/8, $0x3de6124613a86d09
-DATA constants<>+352(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+360(SB)/8, $0x3e21eed8eff8d898
-DATA constants<>+368(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+376(SB)/8, $0x3e5ae64567f544e4
-DATA constants<>+384(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+392(SB)/8, $0x3e927e4fb7789f5c
-DATA constants<>+400(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+408(SB)/8, $0x3ec71de3a556c734
-DATA constants<>+416(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+424(SB)/8, $0x3efa01a01a01a01a
-DATA constants<>+432(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+440(SB)/8, $0x3f2a01a01a01a01a
-DATA constants<>+448(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+456(SB)/8, $0x3f56c16c16c16c17
-DATA constants<>+464(SB)/8, $0x3f81111111111111
-DATA constants<>+472(SB)/8, $0x3f81111111111111
-DATA constants<>+480(SB)/8, $0x3fa5555555555555
-DATA constants<>+488(SB)/8, $0x3fa5555555555555
-DATA constants<>+496(SB)/8, $0x3fc5555555555555
-DATA constants<>+504(SB)/8, $0x3fc5555555555555
-DATA constants<>+512(SB)/8, $0x3fe0000000000000
-DATA constants<>+520(SB)/8, $0x3fe0000000000000
-DATA constants<>+528(SB)/8, $0x3ff0000000000000
-DATA constants<>+536(SB)/8, $0x3ff0000000000000
+DATA constants<>+240(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+248(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+256(SB)/8, $0x43380000000007fe
+DATA constants<>+264(SB)/8, $0x43380000000007fe
+DATA constants<>+272(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+280(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+288(SB)/8, $0x3fe6300000000000
+DATA constants<>+296(SB)/8, $0x3fe6300000000000
+DATA constants<>+304(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+312(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+320(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+328(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+336(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+344(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+352(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+360(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+368(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+376(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+384(SB)/8, $0x3f56c16c18426540
+DATA constants<>+392(SB)/8, $0x3f56c16c18426540
+DATA constants<>+400(SB)/8, $0x3f81111111127b90
+DATA constants<>+408(SB)/8, $0x3f81111111127b90
+DATA constants<>+416(SB)/8, $0x3fa555555555088d
+DATA constants<>+424(SB)/8, $0x3fa555555555088d
+DATA constants<>+432(SB)/8, $0x3fc55555555554fa
+DATA constants<>+440(SB)/8, $0x3fc55555555554fa
+DATA constants<>+448(SB)/8, $0x3fe000000000000a
+DATA constants<>+456(SB)/8, $0x3fe000000000000a
+DATA constants<>+464(SB)/8, $0x3ff0000000000000
+DATA constants<>+472(SB)/8, $0x3ff0000000000000
+DATA constants<>+480(SB)/8, $0xfffffffffffff802
+DATA constants<>+488(SB)/8, $0xfffffffffffff802
+DATA constants<>+496(SB)/8, $0x40875427f6acad6f
+DATA constants<>+504(SB)/8, $0x40875427f6acad6f
+DATA constants<>+512(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+520(SB)/8, $0xc0875427f6acad6f
 GLOBL constants<>(SB), RODATA|NOPTR, $576

@@ -210,34 +210,38 @@ func distributeU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.
 //go:noescape
 func distributeU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.Pointer, digits unsafe.Pointer, bucketOf unsafe.Pointer, next unsafe.Pointer, streaming int, srcLen int)
 
-// PartitionBy is Partition. It reads src forwards if direction is 1, and backwards if it is -1, which needs
-// a multiple of MinVector words.
-func PartitionBy[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int, orders *laneOrders) int {
+// Partition moves the words of src that are below pivot to the start of gap, and the others to its
+// end, and returns how many were below. It may overwrite len(src) places at each end.
+//
+// Either src just fills gap and has at least 2·MinVector words, or their number is a multiple of
+// MinVector and gap is at least MinVector longer. In the second case they may be read Backwards, and
+// may lie within gap, if the end that they are read towards has room for them all.
+func Partition[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		return int(partitionByU32AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+		return int(partitionU32AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), len(gap)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		return int(partitionByU64AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+		return int(partitionU64AVX2(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), len(gap)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return int(partitionByU32AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+		return int(partitionU32AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), len(gap)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return int(partitionByU64AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), unsafe.Pointer(orders), len(gap)))
+		return int(partitionU64AVX512(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), len(gap)))
 	default:
-		return int(partitionByGo[T](gap, src, pivot, direction, orders))
+		return int(partitionGo[T](gap, src, pivot, direction))
 	}
 }
 
 //go:noescape
-func partitionByU32AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+func partitionU32AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, gapLen int) int
 
 //go:noescape
-func partitionByU64AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+func partitionU64AVX2(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, gapLen int) int
 
 //go:noescape
-func partitionByU32AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+func partitionU32AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, gapLen int) int
 
 //go:noescape
-func partitionByU64AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, orders unsafe.Pointer, gapLen int) int
+func partitionU64AVX512(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, gapLen int) int
 
 // SortWindow sets the first Window words of dst to those of src, sorted. They may be the same slice.
 func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {

@@ -140,10 +140,14 @@ func distributeU32NEON(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.Po
 //go:noescape
 func distributeU64NEON(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.Pointer, digits unsafe.Pointer, bucketOf unsafe.Pointer, next unsafe.Pointer, streaming int, srcLen int)
 
-// PartitionBy is Partition. It reads src forwards if direction is 1, and backwards if it is -1, which needs
-// a multiple of MinVector words.
-func PartitionBy[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int, orders *laneOrders) int {
-	return int(partitionByGo[T](gap, src, pivot, direction, orders))
+// Partition moves the words of src that are below pivot to the start of gap, and the others to its
+// end, and returns how many were below. It may overwrite len(src) places at each end.
+//
+// Either src just fills gap and has at least 2·MinVector words, or their number is a multiple of
+// MinVector and gap is at least MinVector longer. In the second case they may be read Backwards, and
+// may lie within gap, if the end that they are read towards has room for them all.
+func Partition[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int) int {
+	return int(partitionGo[T](gap, src, pivot, direction))
 }
 
 // SortWindow sets the first Window words of dst to those of src, sorted. They may be the same slice.

@@ -22,9 +22,8 @@ TEXT ·digitsU32NEON(SB), $0-56
 	FMOVS lo+24(FP), F6
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	MOVD shift+32(FP), R3
-	MOVD $0, R4
-	SUB R3, R4, R3
-	WORD $0x4e040c67 // dup v7.4s, w3
+	WORD $0x4e040c69 // dup v9.4s, w3
+	WORD $0x6ea0b927 // neg v7.4s, v9.4s
 	FMOVS last+40(FP), F8
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	MOVD keysLen+48(FP), R2
@@ -76,9 +75,8 @@ TEXT ·digitsU64NEON(SB), $0-56
 	FMOVD lo+24(FP), F6
 	WORD $0x4e0804c6 // dup v6.2d, v6.d[0]
 	MOVD shift+32(FP), R3
-	MOVD $0, R4
-	SUB R3, R4, R3
-	WORD $0x4e080c67 // dup v7.2d, x3
+	WORD $0x4e080c69 // dup v9.2d, x3
+	WORD $0x6ee0b927 // neg v7.2d, v9.2d
 	FMOVD last+40(FP), F8
 	WORD $0x4e080508 // dup v8.2d, v8.d[0]
 	MOVD keysLen+48(FP), R2

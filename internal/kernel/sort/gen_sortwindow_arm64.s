@@ -164,30 +164,14 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x4e8a5842 // uzp2 v2.4s, v2.4s, v10.4s
 	WORD $0x4e80182a // uzp1 v10.4s, v1.4s, v0.4s
 	WORD $0x4e805820 // uzp2 v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	VTBL V1.B16, [V0.B16], V0.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	VTBL V1.B16, [V2.B16], V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	VTBL V2.B16, [V3.B16], V2.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	VTBL V3.B16, [V4.B16], V3.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	VTBL V4.B16, [V12.B16], V4.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	VTBL V12.B16, [V8.B16], V8.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	VTBL V12.B16, [V13.B16], V12.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V7.B16], V7.B16
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034062 // ext v2.16b, v3.16b, v3.16b, #8
+	WORD $0x6e044083 // ext v3.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0c4184 // ext v4.16b, v12.16b, v12.16b, #8
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	WORD $0x6e0d41ac // ext v12.16b, v13.16b, v13.16b, #8
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
 	WORD $0x6ea06cad // umin v13.4s, v5.4s, v0.4s
 	WORD $0x6ea064a0 // umax v0.4s, v5.4s, v0.4s
 	WORD $0x6ea16d25 // umin v5.4s, v9.4s, v1.4s
@@ -300,30 +284,30 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x4e8559e5 // uzp2 v5.4s, v15.4s, v5.4s
 	WORD $0x4e801a0f // uzp1 v15.4s, v16.4s, v0.4s
 	WORD $0x4e805a00 // uzp2 v0.4s, v16.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V0.B16], V0.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V5.B16], V5.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V9.B16], V9.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V2.B16], V2.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V6.B16], V6.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V4.B16], V4.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V3.B16], V3.B16
-	MOVD $constants<>+16(SB), R16
+	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
+	MOVD $constants<>+0(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V1.B16], V1.B16
+	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
 	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
 	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
 	WORD $0x6ea56d0e // umin v14.4s, v8.4s, v5.4s
@@ -468,54 +452,54 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
 	WORD $0x4e80198b // uzp1 v11.4s, v12.4s, v0.4s
 	WORD $0x4e805980 // uzp2 v0.4s, v12.4s, v0.4s
-	MOVD $constants<>+32(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F12
-	VTBL V12.B16, [V16.B16], V12.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e0c020c // tbl v12.16b, {v16.16b}, v12.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V13.B16], V13.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1001ad // tbl v13.16b, {v13.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V1.B16], V1.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V2.B16], V2.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V9.B16], V9.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V8.B16], V8.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100108 // tbl v8.16b, {v8.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V3.B16], V3.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V4.B16], V4.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V6.B16], V6.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V15.B16], V15.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1001ef // tbl v15.16b, {v15.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V10.B16], V10.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e10014a // tbl v10.16b, {v10.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V7.B16], V7.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1000e7 // tbl v7.16b, {v7.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V14.B16], V14.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1001ce // tbl v14.16b, {v14.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V11.B16], V11.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e10016b // tbl v11.16b, {v11.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V5.B16], V5.B16
-	MOVD $constants<>+32(SB), R16
+	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F16
-	VTBL V16.B16, [V0.B16], V0.B16
+	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
 	MOVD dst+0(FP), R0
 	FMOVQ F12, 0(R0)
 	FMOVQ F9, 16(R0)
@@ -821,30 +805,14 @@ TEXT ·sortWindowU64NEON(SB), $0-16
 	WORD $0x4ec779e7 // zip2 v7.2d, v15.2d, v7.2d
 	WORD $0x4ec039af // zip1 v15.2d, v13.2d, v0.2d
 	WORD $0x4ec079a0 // zip2 v0.2d, v13.2d, v0.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V0.B16], V0.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V7.B16], V7.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V2.B16], V2.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V3.B16], V3.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V10.B16], V10.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V8.B16], V8.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V4.B16], V4.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	VTBL V13.B16, [V5.B16], V5.B16
+	WORD $0x6e004000 // ext v0.16b, v0.16b, v0.16b, #8
+	WORD $0x6e0740e7 // ext v7.16b, v7.16b, v7.16b, #8
+	WORD $0x6e024042 // ext v2.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
+	WORD $0x6e0a414a // ext v10.16b, v10.16b, v10.16b, #8
+	WORD $0x6e084108 // ext v8.16b, v8.16b, v8.16b, #8
+	WORD $0x6e044084 // ext v4.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a5 // ext v5.16b, v5.16b, v5.16b, #8
 	WORD $0x6ee1340d // cmhi v13.2d, v0.2d, v1.2d
 	VMOV V0.B16, V17.B16
 	WORD $0x6ead1c31 // bit v17.16b, v1.16b, v13.16b
@@ -1056,10 +1024,8 @@ TEXT ·sortWindowU64NEON(SB), $0-16
 	FMOVQ F3, 240(R0)
 	RET
 
-DATA constants<>+0(SB)/8, $0x0f0e0d0c0b0a0908
-DATA constants<>+8(SB)/8, $0x0706050403020100
-DATA constants<>+16(SB)/8, $0x0b0a09080f0e0d0c
-DATA constants<>+24(SB)/8, $0x0302010007060504
-DATA constants<>+32(SB)/8, $0x0b0a090803020100
-DATA constants<>+40(SB)/8, $0x0f0e0d0c07060504
+DATA constants<>+0(SB)/8, $0x0b0a09080f0e0d0c
+DATA constants<>+8(SB)/8, $0x0302010007060504
+DATA constants<>+16(SB)/8, $0x0b0a090803020100
+DATA constants<>+24(SB)/8, $0x0f0e0d0c07060504
 GLOBL constants<>(SB), RODATA|NOPTR, $64

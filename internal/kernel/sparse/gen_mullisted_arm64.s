@@ -61,81 +61,81 @@ endif3:
 	PCALIGN $32
 loop6:
 	FMOVQ 0(R3), F7
-	FMOVQ 0(R2), F8
-	VMOVI $0, V9.B16
-	VMOV V8.S[0], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[0]
-	VMOV V8.S[1], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[1]
-	VMOV V8.S[2], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[2]
-	VMOV V8.S[3], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[3]
-	WORD $0x6ea28ce8 // cmeq v8.4s, v7.4s, v2.4s
+	MOVD 0(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	FMOVS 0(R10), F8
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[1]
+	MOVD 8(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	VLD1 (R10), V8.S[2]
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[3]
+	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
 	FMOVQ 16(R3), F7
-	FMOVQ 16(R2), F8
-	VMOVI $0, V9.B16
-	VMOV V8.S[0], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[0]
-	VMOV V8.S[1], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[1]
-	VMOV V8.S[2], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[2]
-	VMOV V8.S[3], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[3]
-	WORD $0x6ea28ce8 // cmeq v8.4s, v7.4s, v2.4s
+	MOVD 16(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	FMOVS 0(R10), F8
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[1]
+	MOVD 24(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	VLD1 (R10), V8.S[2]
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[3]
+	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
 	FMOVQ 32(R3), F7
-	FMOVQ 32(R2), F8
-	VMOVI $0, V9.B16
-	VMOV V8.S[0], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[0]
-	VMOV V8.S[1], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[1]
-	VMOV V8.S[2], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[2]
-	VMOV V8.S[3], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[3]
-	WORD $0x6ea28ce8 // cmeq v8.4s, v7.4s, v2.4s
+	MOVD 32(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	FMOVS 0(R10), F8
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[1]
+	MOVD 40(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	VLD1 (R10), V8.S[2]
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[3]
+	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 	FMOVQ 48(R3), F7
-	FMOVQ 48(R2), F8
-	VMOVI $0, V9.B16
-	VMOV V8.S[0], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[0]
-	VMOV V8.S[1], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[1]
-	VMOV V8.S[2], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[2]
-	VMOV V8.S[3], R16
-	ADD R16.SXTW<<2, R4, R16
-	VLD1 (R16), V9.S[3]
-	WORD $0x6ea28ce8 // cmeq v8.4s, v7.4s, v2.4s
+	MOVD 48(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	FMOVS 0(R10), F8
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[1]
+	MOVD 56(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<2, R4, R10
+	VLD1 (R10), V8.S[2]
+	ADD R9<<2, R4, R9
+	VLD1 (R9), V8.S[3]
+	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 1536(R2), PLDL1KEEP
@@ -154,66 +154,66 @@ endif5:
 	WORD $0x0e043ce8 // umov w8, v7.s[0]
 	CMP $+0, R8
 	BNE endif7
-	FMOVQ 0(R5), F7
-	VMOVI $0, V8.B16
-	VMOV V7.S[0], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V7.S[1], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V7.S[2], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V7.S[3], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cc23 // fmla v3.4s, v1.4s, v8.4s
-	FMOVQ 16(R5), F7
-	VMOVI $0, V8.B16
-	VMOV V7.S[0], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V7.S[1], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V7.S[2], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V7.S[3], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
-	FMOVQ 32(R5), F7
-	VMOVI $0, V8.B16
-	VMOV V7.S[0], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V7.S[1], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V7.S[2], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V7.S[3], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
-	FMOVQ 48(R5), F7
-	VMOVI $0, V8.B16
-	VMOV V7.S[0], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V7.S[1], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V7.S[2], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V7.S[3], R16
-	ADD R16.SXTW<<2, R6, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cc26 // fmla v6.4s, v1.4s, v8.4s
+	MOVD 0(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	FMOVS 0(R9), F7
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[1]
+	MOVD 8(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	VLD1 (R9), V7.S[2]
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[3]
+	WORD $0x4e27cc23 // fmla v3.4s, v1.4s, v7.4s
+	MOVD 16(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	FMOVS 0(R9), F7
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[1]
+	MOVD 24(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	VLD1 (R9), V7.S[2]
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[3]
+	WORD $0x4e27cc24 // fmla v4.4s, v1.4s, v7.4s
+	MOVD 32(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	FMOVS 0(R9), F7
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[1]
+	MOVD 40(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	VLD1 (R9), V7.S[2]
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[3]
+	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
+	MOVD 48(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	FMOVS 0(R9), F7
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[1]
+	MOVD 56(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<2, R6, R9
+	VLD1 (R9), V7.S[2]
+	ADD R8<<2, R6, R8
+	VLD1 (R8), V7.S[3]
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
 endif7:
 	WORD $0x6e0640c7 // ext v7.16b, v6.16b, v6.16b, #8
 	WORD $0x4ea008e8 // rev64 v8.4s, v7.4s
@@ -340,61 +340,53 @@ endif3:
 	PCALIGN $32
 loop6:
 	FMOVQ 0(R3), F7
-	FMOVD 0(R2), F8
-	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
-	VMOVI $0, V9.B16
-	VMOV V8.D[0], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[0]
-	VMOV V8.D[1], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[1]
-	WORD $0x6ee28ce8 // cmeq v8.2d, v7.2d, v2.2d
+	MOVD 0(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<3, R4, R10
+	FMOVD 0(R10), F8
+	ADD R9<<3, R4, R9
+	VLD1 (R9), V8.D[1]
+	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e69cce3 // fmla v3.2d, v7.2d, v9.2d
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
 	FMOVQ 16(R3), F7
-	FMOVD 8(R2), F8
-	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
-	VMOVI $0, V9.B16
-	VMOV V8.D[0], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[0]
-	VMOV V8.D[1], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[1]
-	WORD $0x6ee28ce8 // cmeq v8.2d, v7.2d, v2.2d
+	MOVD 8(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<3, R4, R10
+	FMOVD 0(R10), F8
+	ADD R9<<3, R4, R9
+	VLD1 (R9), V8.D[1]
+	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e69cce4 // fmla v4.2d, v7.2d, v9.2d
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
 	FMOVQ 32(R3), F7
-	FMOVD 16(R2), F8
-	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
-	VMOVI $0, V9.B16
-	VMOV V8.D[0], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[0]
-	VMOV V8.D[1], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[1]
-	WORD $0x6ee28ce8 // cmeq v8.2d, v7.2d, v2.2d
+	MOVD 16(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<3, R4, R10
+	FMOVD 0(R10), F8
+	ADD R9<<3, R4, R9
+	VLD1 (R9), V8.D[1]
+	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
 	FMOVQ 48(R3), F7
-	FMOVD 24(R2), F8
-	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
-	VMOVI $0, V9.B16
-	VMOV V8.D[0], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[0]
-	VMOV V8.D[1], R16
-	ADD R16<<3, R4, R16
-	VLD1 (R16), V9.D[1]
-	WORD $0x6ee28ce8 // cmeq v8.2d, v7.2d, v2.2d
+	MOVD 24(R2), R9
+	MOVWU R9, R10
+	ASR $0x20, R9, R9
+	ADD R10<<3, R4, R10
+	FMOVD 0(R10), F8
+	ADD R9<<3, R4, R9
+	VLD1 (R9), V8.D[1]
+	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
 	VMOVI $0, V10.B16
-	WORD $0x6ea81d49 // bit v9.16b, v10.16b, v8.16b
-	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
+	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 768(R2), PLDL1KEEP
@@ -413,46 +405,38 @@ endif5:
 	WORD $0x0e043ce8 // umov w8, v7.s[0]
 	CMP $+0, R8
 	BNE endif7
-	FMOVD 0(R5), F7
-	WORD $0x0f20a4e7 // sxtl v7.2d, v7.2s
-	VMOVI $0, V8.B16
-	VMOV V7.D[0], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V7.D[1], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cc23 // fmla v3.2d, v1.2d, v8.2d
-	FMOVD 8(R5), F7
-	WORD $0x0f20a4e7 // sxtl v7.2d, v7.2s
-	VMOVI $0, V8.B16
-	VMOV V7.D[0], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V7.D[1], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cc24 // fmla v4.2d, v1.2d, v8.2d
-	FMOVD 16(R5), F7
-	WORD $0x0f20a4e7 // sxtl v7.2d, v7.2s
-	VMOVI $0, V8.B16
-	VMOV V7.D[0], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V7.D[1], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
-	FMOVD 24(R5), F7
-	WORD $0x0f20a4e7 // sxtl v7.2d, v7.2s
-	VMOVI $0, V8.B16
-	VMOV V7.D[0], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V7.D[1], R16
-	ADD R16<<3, R6, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cc26 // fmla v6.2d, v1.2d, v8.2d
+	MOVD 0(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<3, R6, R9
+	FMOVD 0(R9), F7
+	ADD R8<<3, R6, R8
+	VLD1 (R8), V7.D[1]
+	WORD $0x4e67cc23 // fmla v3.2d, v1.2d, v7.2d
+	MOVD 8(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<3, R6, R9
+	FMOVD 0(R9), F7
+	ADD R8<<3, R6, R8
+	VLD1 (R8), V7.D[1]
+	WORD $0x4e67cc24 // fmla v4.2d, v1.2d, v7.2d
+	MOVD 16(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<3, R6, R9
+	FMOVD 0(R9), F7
+	ADD R8<<3, R6, R8
+	VLD1 (R8), V7.D[1]
+	WORD $0x4e67cc25 // fmla v5.2d, v1.2d, v7.2d
+	MOVD 24(R5), R8
+	MOVWU R8, R9
+	ASR $0x20, R8, R8
+	ADD R9<<3, R6, R9
+	FMOVD 0(R9), F7
+	ADD R8<<3, R6, R8
+	VLD1 (R8), V7.D[1]
+	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
 endif7:
 	WORD $0x6e0640c7 // ext v7.16b, v6.16b, v6.16b, #8
 	MOVW 28(R5), R8

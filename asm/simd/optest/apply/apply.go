@@ -6,6 +6,10 @@ const lanesGo = 0
 
 func applyGo[T number](int, []T, []T) {}
 
+func exactGo(int, []uint8, []uint8) {}
+
+func functionGo[T number](int, []T) {}
+
 type number interface {
 	~uint8 | ~int16 | ~uint32 | ~int32 | ~int64 | ~float32 | ~float64
 }

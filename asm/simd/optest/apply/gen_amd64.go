@@ -123,3 +123,49 @@ func Lanes[T ~uint8 | ~int16 | ~uint32 | ~int32 | ~int64 | ~float32 | ~float64](
 		return lanesGo
 	}
 }
+
+// Exact runs the exact operation with the number op.
+func Exact(isa machine.ISA, op int, out []uint8, in []uint8) {
+	switch {
+	case isa == machine.AVX2:
+		exactU8AVX2(op, unsafe.Pointer(unsafe.SliceData(out)), unsafe.Pointer(unsafe.SliceData(in)))
+	case isa == machine.AVX512:
+		exactU8AVX512(op, unsafe.Pointer(unsafe.SliceData(out)), unsafe.Pointer(unsafe.SliceData(in)))
+	default:
+		exactGo(op, out, in)
+	}
+}
+
+//go:noescape
+func exactU8AVX2(op int, out unsafe.Pointer, in unsafe.Pointer)
+
+//go:noescape
+func exactU8AVX512(op int, out unsafe.Pointer, in unsafe.Pointer)
+
+// Function applies the function with the given number to each x.
+func Function[T ~float32 | ~float64](isa machine.ISA, number int, x []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		functionF32AVX2(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		functionF64AVX2(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		functionF32AVX512(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		functionF64AVX512(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	default:
+		functionGo[T](number, x)
+	}
+}
+
+//go:noescape
+func functionF32AVX2(number int, x unsafe.Pointer, xLen int)
+
+//go:noescape
+func functionF64AVX2(number int, x unsafe.Pointer, xLen int)
+
+//go:noescape
+func functionF32AVX512(number int, x unsafe.Pointer, xLen int)
+
+//go:noescape
+func functionF64AVX512(number int, x unsafe.Pointer, xLen int)

@@ -485,7 +485,7 @@ endif15:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif16:
-	CMP $+27, R0
+	CMP $+28, R0
 	BNE endif17
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
@@ -505,7 +505,7 @@ endif16:
 	VLD1 (R16), V0.S[3]
 	FMOVQ F0, 0(R1)
 endif17:
-	CMP $+28, R0
+	CMP $+29, R0
 	BNE endif18
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R4
@@ -540,7 +540,7 @@ endif17:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif18:
-	CMP $+29, R0
+	CMP $+30, R0
 	BNE endif19
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R4
@@ -581,7 +581,7 @@ endif18:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif19:
-	CMP $+30, R0
+	CMP $+31, R0
 	BNE endif20
 	MOVW 0(R2), R3
 	ADD R3<<2, R2, R4
@@ -638,7 +638,7 @@ endif19:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif20:
-	CMP $+31, R0
+	CMP $+32, R0
 	BNE endif21
 	FMOVQ 0(R2), F0
 	MOVD $constants<>+80(SB), R16
@@ -664,13 +664,13 @@ endif20:
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
 endif21:
-	CMP $+32, R0
+	CMP $+33, R0
 	BNE endif22
 	ADD $+32, R2, R3
 	FMOVQ 0(R3), F0
 	FMOVQ F0, 0(R1)
 endif22:
-	CMP $+33, R0
+	CMP $+34, R0
 	BNE endif23
 	MOVD $3, R3
 	VMOVI $0, V0.B16
@@ -690,7 +690,7 @@ endif22:
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 0(R1)
 endif23:
-	CMP $+34, R0
+	CMP $+35, R0
 	BNE endif24
 	FMOVS 0(R2), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
@@ -700,7 +700,7 @@ endif23:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif24:
-	CMP $+35, R0
+	CMP $+36, R0
 	BNE endif25
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
@@ -713,7 +713,7 @@ endif24:
 	WORD $0x4e040c60 // dup v0.4s, w3
 	FMOVQ F0, 0(R1)
 endif25:
-	CMP $+36, R0
+	CMP $+37, R0
 	BNE endif26
 	FMOVQ 0(R2), F0
 	PCALIGN $32
@@ -733,7 +733,7 @@ loop27:
 	BNE loop27
 	FMOVQ F0, 0(R1)
 endif26:
-	CMP $+37, R0
+	CMP $+38, R0
 	BNE endif28
 	MOVW 0(R2), R0
 	MOVW 4(R2), R2
@@ -772,8 +772,24 @@ endif1:
 	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif2:
-	CMP $+18, R0
+	CMP $+4, R0
 	BNE endif3
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
+	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
+	FMOVQ F1, 0(R1)
+endif3:
+	CMP $+5, R0
+	BNE endif4
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	FMOVQ F0, 0(R1)
+endif4:
+	CMP $+18, R0
+	BNE endif5
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -781,9 +797,9 @@ endif2:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	WORD $0x6ea31c40 // bit v0.16b, v2.16b, v3.16b
 	FMOVQ F0, 0(R1)
-endif3:
+endif5:
 	CMP $+19, R0
-	BNE endif4
+	BNE endif6
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -793,9 +809,9 @@ endif3:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	WORD $0x6ea31c40 // bit v0.16b, v2.16b, v3.16b
 	FMOVQ F0, 0(R1)
-endif4:
+endif6:
 	CMP $+20, R0
-	BNE endif5
+	BNE endif7
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -813,24 +829,24 @@ endif4:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	WORD $0x6ea31c40 // bit v0.16b, v2.16b, v3.16b
 	FMOVQ F0, 0(R1)
-endif5:
+endif7:
 	CMP $+21, R0
-	BNE endif6
+	BNE endif8
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif6:
+endif8:
 	CMP $+22, R0
-	BNE endif7
+	BNE endif9
 	FMOVQ 0(R2), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
-endif7:
+endif9:
 	CMP $+23, R0
-	BNE endif8
+	BNE endif10
 	MOVD $1, R3
 	ADD R3<<3, R2, R3
 	ADD $+16, R3, R3
@@ -839,9 +855,9 @@ endif7:
 	FMOVQ (R16), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
-endif8:
-	CMP $+27, R0
-	BNE endif9
+endif10:
+	CMP $+28, R0
+	BNE endif11
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
 	MOVD $constants<>+224(SB), R16
@@ -853,9 +869,9 @@ endif8:
 	ADD R16<<3, R3, R16
 	VLD1 (R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif9:
-	CMP $+33, R0
-	BNE endif10
+endif11:
+	CMP $+34, R0
+	BNE endif12
 	MOVD $1, R3
 	VMOVI $0, V0.B16
 	ADD $+8, R2, R4
@@ -867,9 +883,9 @@ endif9:
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif10:
-	CMP $+35, R0
-	BNE endif11
+endif12:
+	CMP $+36, R0
+	BNE endif13
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
@@ -880,12 +896,12 @@ endif10:
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	WORD $0x4e080c60 // dup v0.2d, x3
 	FMOVQ F0, 0(R1)
-endif11:
-	CMP $+36, R0
-	BNE endif12
+endif13:
+	CMP $+37, R0
+	BNE endif14
 	FMOVQ 0(R2), F0
 	PCALIGN $32
-loop13:
+loop15:
 	MOVD $constants<>+256(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
@@ -898,9 +914,9 @@ loop13:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c20 // umov w0, v1.s[0]
 	CMP $+0, R0
-	BNE loop13
+	BNE loop15
 	FMOVQ F0, 0(R1)
-endif12:
+endif14:
 	RET
 
 TEXT ·applyF32NEON(SB), $1312-24
@@ -1076,34 +1092,43 @@ endif18:
 	BNE endif19
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
-	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	VMOVI $0, V1.B16
 	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	FMOVQ F1, 0(R1)
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FMOVQ F0, 0(R1)
 endif19:
 	CMP $+25, R0
 	BNE endif20
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
-	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	VMOVI $0, V1.B16
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	FMOVQ F1, 0(R1)
 endif20:
 	CMP $+26, R0
 	BNE endif21
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	VMOVI $0, V1.B16
+	MOVD $constants<>+320(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
+	FMOVQ F1, 0(R1)
+endif21:
+	CMP $+27, R0
+	BNE endif22
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -1117,22 +1142,22 @@ endif20:
 	WORD $0x4ec23804 // zip1 v4.2d, v0.2d, v2.2d
 	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	VMOVI $0, V2.B16
-	MOVD $constants<>+304(SB), R16
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F5
 	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
-	MOVD $constants<>+320(SB), R16
+	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	MOVD $constants<>+336(SB), R16
+	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	MOVD $constants<>+352(SB), R16
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	FMOVQ F2, 0(R1)
-endif21:
-	CMP $+27, R0
-	BNE endif22
+endif22:
+	CMP $+28, R0
+	BNE endif23
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
 	MOVD $constants<>+64(SB), R16
@@ -1150,9 +1175,9 @@ endif21:
 	ADD R16.SXTW<<2, R3, R16
 	VLD1 (R16), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif22:
-	CMP $+33, R0
-	BNE endif23
+endif23:
+	CMP $+34, R0
+	BNE endif24
 	MOVD $3, R3
 	VMOVI $0, V0.B16
 	ADD $+4, R2, R4
@@ -1170,16 +1195,16 @@ endif22:
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 0(R1)
-endif23:
-	CMP $+36, R0
-	BNE endif24
+endif24:
+	CMP $+37, R0
+	BNE endif25
 	FMOVQ 0(R2), F0
 	PCALIGN $32
-loop25:
-	MOVD $constants<>+304(SB), R16
+loop26:
+	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+368(SB), R16
+	MOVD $constants<>+384(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
 	MOVD $constants<>+0(SB), R16
@@ -1188,11 +1213,11 @@ loop25:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	CMP $+0, R3
-	BNE loop25
+	BNE loop26
 	FMOVQ F0, 0(R1)
-endif24:
-	CMP $+38, R0
-	BNE endif26
+endif25:
+	CMP $+39, R0
+	BNE endif27
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -1292,9 +1317,9 @@ endif24:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 496(RSP)
 	FMOVQ F31, 512(RSP)
-	BLT endif27
+	BLT endif28
 	PCALIGN $32
-loop28:
+loop29:
 	FMOVQ 16(RSP), F0
 	WORD $0x6ea0f801 // fneg v1.4s, v0.4s
 	FMOVQ 32(RSP), F2
@@ -1586,203 +1611,203 @@ loop28:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 256(RSP)
 	FMOVQ F31, 496(RSP)
-	BGE loop28
-endif27:
+	BGE loop29
+endif28:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 32(RSP), F1
 	MOVD $constants<>+320(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 48(RSP), F1
+	FMOVQ 32(RSP), F1
 	MOVD $constants<>+336(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 64(RSP), F1
+	FMOVQ 48(RSP), F1
 	MOVD $constants<>+352(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 80(RSP), F1
-	MOVD $constants<>+384(SB), R16
+	FMOVQ 64(RSP), F1
+	MOVD $constants<>+368(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 96(RSP), F1
+	FMOVQ 80(RSP), F1
 	MOVD $constants<>+400(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 112(RSP), F1
+	FMOVQ 96(RSP), F1
 	MOVD $constants<>+416(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 128(RSP), F1
+	FMOVQ 112(RSP), F1
 	MOVD $constants<>+432(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 144(RSP), F1
+	FMOVQ 128(RSP), F1
 	MOVD $constants<>+448(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 160(RSP), F1
+	FMOVQ 144(RSP), F1
 	MOVD $constants<>+464(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 176(RSP), F1
+	FMOVQ 160(RSP), F1
 	MOVD $constants<>+480(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 192(RSP), F1
+	FMOVQ 176(RSP), F1
 	MOVD $constants<>+496(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 208(RSP), F1
+	FMOVQ 192(RSP), F1
 	MOVD $constants<>+512(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 224(RSP), F1
+	FMOVQ 208(RSP), F1
 	MOVD $constants<>+528(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 240(RSP), F1
+	FMOVQ 224(RSP), F1
 	MOVD $constants<>+544(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 256(RSP), F1
+	FMOVQ 240(RSP), F1
 	MOVD $constants<>+560(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 272(RSP), F1
+	FMOVQ 256(RSP), F1
 	MOVD $constants<>+576(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 288(RSP), F1
+	FMOVQ 272(RSP), F1
 	MOVD $constants<>+592(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 304(RSP), F1
+	FMOVQ 288(RSP), F1
 	MOVD $constants<>+608(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 320(RSP), F1
+	FMOVQ 304(RSP), F1
 	MOVD $constants<>+624(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 336(RSP), F1
+	FMOVQ 320(RSP), F1
 	MOVD $constants<>+640(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 352(RSP), F1
+	FMOVQ 336(RSP), F1
 	MOVD $constants<>+656(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 368(RSP), F1
+	FMOVQ 352(RSP), F1
 	MOVD $constants<>+672(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 384(RSP), F1
+	FMOVQ 368(RSP), F1
 	MOVD $constants<>+688(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 400(RSP), F1
+	FMOVQ 384(RSP), F1
 	MOVD $constants<>+704(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 416(RSP), F1
+	FMOVQ 400(RSP), F1
 	MOVD $constants<>+720(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 432(RSP), F1
+	FMOVQ 416(RSP), F1
 	MOVD $constants<>+736(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 448(RSP), F1
+	FMOVQ 432(RSP), F1
 	MOVD $constants<>+752(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 464(RSP), F1
+	FMOVQ 448(RSP), F1
 	MOVD $constants<>+768(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 480(RSP), F1
+	FMOVQ 464(RSP), F1
 	MOVD $constants<>+784(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 496(RSP), F1
+	FMOVQ 480(RSP), F1
 	MOVD $constants<>+800(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 512(RSP), F1
+	FMOVQ 496(RSP), F1
 	MOVD $constants<>+816(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 528(RSP), F1
+	FMOVQ 512(RSP), F1
 	MOVD $constants<>+832(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 544(RSP), F1
+	FMOVQ 528(RSP), F1
 	MOVD $constants<>+848(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 560(RSP), F1
+	FMOVQ 544(RSP), F1
 	MOVD $constants<>+864(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 576(RSP), F1
+	FMOVQ 560(RSP), F1
 	MOVD $constants<>+880(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 592(RSP), F1
+	FMOVQ 576(RSP), F1
 	MOVD $constants<>+896(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 608(RSP), F1
+	FMOVQ 592(RSP), F1
 	MOVD $constants<>+912(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 624(RSP), F1
+	FMOVQ 608(RSP), F1
 	MOVD $constants<>+928(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 640(RSP), F1
+	FMOVQ 624(RSP), F1
 	MOVD $constants<>+944(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 656(RSP), F1
+	FMOVQ 640(RSP), F1
 	MOVD $constants<>+960(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 672(RSP), F1
+	FMOVQ 656(RSP), F1
 	MOVD $constants<>+976(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 688(RSP), F1
+	FMOVQ 672(RSP), F1
 	MOVD $constants<>+992(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 704(RSP), F1
+	FMOVQ 688(RSP), F1
 	MOVD $constants<>+1008(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 720(RSP), F1
+	FMOVQ 704(RSP), F1
 	MOVD $constants<>+1024(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 736(RSP), F1
+	FMOVQ 720(RSP), F1
 	MOVD $constants<>+1040(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 752(RSP), F1
+	FMOVQ 736(RSP), F1
 	MOVD $constants<>+1056(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	FMOVQ 768(RSP), F1
+	FMOVQ 752(RSP), F1
 	MOVD $constants<>+1072(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
+	FMOVQ 768(RSP), F1
+	MOVD $constants<>+1088(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R1)
-endif26:
+endif27:
 	RET
 
 TEXT ·applyF64NEON(SB), $1312-24
@@ -1929,7 +1954,7 @@ endif15:
 	ADD R3<<3, R2, R3
 	ADD $+16, R3, R3
 	VLD1R (R3), [V0.D2]
-	MOVD $constants<>+1088(SB), R16
+	MOVD $constants<>+1104(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
@@ -1938,16 +1963,10 @@ endif16:
 	BNE endif17
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
-	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
-	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	VMOVI $0, V1.B16
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
 	MOVD $constants<>+1120(SB), R16
 	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	FMOVQ F1, 0(R1)
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	FMOVQ F0, 0(R1)
 endif17:
 	CMP $+25, R0
 	BNE endif18
@@ -1956,10 +1975,10 @@ endif17:
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	VMOVI $0, V1.B16
-	MOVD $constants<>+1104(SB), R16
+	MOVD $constants<>+1136(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	MOVD $constants<>+1120(SB), R16
+	MOVD $constants<>+1152(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
 	FMOVQ F1, 0(R1)
@@ -1971,16 +1990,31 @@ endif18:
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	VMOVI $0, V1.B16
-	MOVD $constants<>+1104(SB), R16
+	MOVD $constants<>+1136(SB), R16
 	FMOVQ (R16), F3
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	MOVD $constants<>+1120(SB), R16
+	MOVD $constants<>+1152(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
 	FMOVQ F1, 0(R1)
 endif19:
 	CMP $+27, R0
 	BNE endif20
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	VMOVI $0, V1.B16
+	MOVD $constants<>+1136(SB), R16
+	FMOVQ (R16), F3
+	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
+	MOVD $constants<>+1152(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
+	FMOVQ F1, 0(R1)
+endif20:
+	CMP $+28, R0
+	BNE endif21
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
 	MOVD $constants<>+224(SB), R16
@@ -1992,9 +2026,9 @@ endif19:
 	ADD R16<<3, R3, R16
 	VLD1 (R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif20:
-	CMP $+33, R0
-	BNE endif21
+endif21:
+	CMP $+34, R0
+	BNE endif22
 	MOVD $1, R3
 	VMOVI $0, V0.B16
 	ADD $+8, R2, R4
@@ -2006,16 +2040,16 @@ endif20:
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 0(R1)
-endif21:
-	CMP $+36, R0
-	BNE endif22
+endif22:
+	CMP $+37, R0
+	BNE endif23
 	FMOVQ 0(R2), F0
 	PCALIGN $32
-loop23:
-	MOVD $constants<>+1104(SB), R16
+loop24:
+	MOVD $constants<>+1136(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+1136(SB), R16
+	MOVD $constants<>+1168(SB), R16
 	FMOVQ (R16), F1
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
 	MOVD $constants<>+0(SB), R16
@@ -2024,11 +2058,11 @@ loop23:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	CMP $+0, R3
-	BNE loop23
+	BNE loop24
 	FMOVQ F0, 0(R1)
-endif22:
-	CMP $+38, R0
-	BNE endif24
+endif23:
+	CMP $+39, R0
+	BNE endif25
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -2128,9 +2162,9 @@ endif22:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 496(RSP)
 	FMOVQ F31, 512(RSP)
-	BLT endif25
+	BLT endif26
 	PCALIGN $32
-loop26:
+loop27:
 	FMOVQ 16(RSP), F0
 	WORD $0x6ee0f801 // fneg v1.2d, v0.2d
 	FMOVQ 32(RSP), F2
@@ -2422,203 +2456,203 @@ loop26:
 	FMOVQ F29, 480(RSP)
 	FMOVQ F30, 256(RSP)
 	FMOVQ F31, 496(RSP)
-	BGE loop26
-endif25:
+	BGE loop27
+endif26:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
-	MOVD $constants<>+1104(SB), R16
+	MOVD $constants<>+1136(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 32(RSP), F1
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 48(RSP), F1
 	MOVD $constants<>+1152(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 64(RSP), F1
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 80(RSP), F1
+	FMOVQ 48(RSP), F1
 	MOVD $constants<>+1184(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 96(RSP), F1
+	FMOVQ 64(RSP), F1
 	MOVD $constants<>+1200(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 112(RSP), F1
+	FMOVQ 80(RSP), F1
 	MOVD $constants<>+1216(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 128(RSP), F1
+	FMOVQ 96(RSP), F1
 	MOVD $constants<>+1232(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 144(RSP), F1
+	FMOVQ 112(RSP), F1
 	MOVD $constants<>+1248(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 160(RSP), F1
+	FMOVQ 128(RSP), F1
 	MOVD $constants<>+1264(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 176(RSP), F1
+	FMOVQ 144(RSP), F1
 	MOVD $constants<>+1280(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 192(RSP), F1
+	FMOVQ 160(RSP), F1
 	MOVD $constants<>+1296(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 208(RSP), F1
+	FMOVQ 176(RSP), F1
 	MOVD $constants<>+1312(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 224(RSP), F1
+	FMOVQ 192(RSP), F1
 	MOVD $constants<>+1328(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 240(RSP), F1
+	FMOVQ 208(RSP), F1
 	MOVD $constants<>+1344(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 256(RSP), F1
+	FMOVQ 224(RSP), F1
 	MOVD $constants<>+1360(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 272(RSP), F1
+	FMOVQ 240(RSP), F1
 	MOVD $constants<>+1376(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 288(RSP), F1
+	FMOVQ 256(RSP), F1
 	MOVD $constants<>+1392(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 304(RSP), F1
+	FMOVQ 272(RSP), F1
 	MOVD $constants<>+1408(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 320(RSP), F1
+	FMOVQ 288(RSP), F1
 	MOVD $constants<>+1424(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 336(RSP), F1
+	FMOVQ 304(RSP), F1
 	MOVD $constants<>+1440(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 352(RSP), F1
+	FMOVQ 320(RSP), F1
 	MOVD $constants<>+1456(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 368(RSP), F1
+	FMOVQ 336(RSP), F1
 	MOVD $constants<>+1472(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 384(RSP), F1
+	FMOVQ 352(RSP), F1
 	MOVD $constants<>+1488(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 400(RSP), F1
+	FMOVQ 368(RSP), F1
 	MOVD $constants<>+1504(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 416(RSP), F1
+	FMOVQ 384(RSP), F1
 	MOVD $constants<>+1520(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 432(RSP), F1
+	FMOVQ 400(RSP), F1
 	MOVD $constants<>+1536(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 448(RSP), F1
+	FMOVQ 416(RSP), F1
 	MOVD $constants<>+1552(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 464(RSP), F1
+	FMOVQ 432(RSP), F1
 	MOVD $constants<>+1568(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 480(RSP), F1
+	FMOVQ 448(RSP), F1
 	MOVD $constants<>+1584(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 496(RSP), F1
+	FMOVQ 464(RSP), F1
 	MOVD $constants<>+1600(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 512(RSP), F1
+	FMOVQ 480(RSP), F1
 	MOVD $constants<>+1616(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 528(RSP), F1
+	FMOVQ 496(RSP), F1
 	MOVD $constants<>+1632(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 544(RSP), F1
+	FMOVQ 512(RSP), F1
 	MOVD $constants<>+1648(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 560(RSP), F1
+	FMOVQ 528(RSP), F1
 	MOVD $constants<>+1664(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 576(RSP), F1
+	FMOVQ 544(RSP), F1
 	MOVD $constants<>+1680(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 592(RSP), F1
+	FMOVQ 560(RSP), F1
 	MOVD $constants<>+1696(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 608(RSP), F1
+	FMOVQ 576(RSP), F1
 	MOVD $constants<>+1712(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 624(RSP), F1
+	FMOVQ 592(RSP), F1
 	MOVD $constants<>+1728(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 640(RSP), F1
+	FMOVQ 608(RSP), F1
 	MOVD $constants<>+1744(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 656(RSP), F1
+	FMOVQ 624(RSP), F1
 	MOVD $constants<>+1760(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 672(RSP), F1
+	FMOVQ 640(RSP), F1
 	MOVD $constants<>+1776(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 688(RSP), F1
+	FMOVQ 656(RSP), F1
 	MOVD $constants<>+1792(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 704(RSP), F1
+	FMOVQ 672(RSP), F1
 	MOVD $constants<>+1808(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 720(RSP), F1
+	FMOVQ 688(RSP), F1
 	MOVD $constants<>+1824(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 736(RSP), F1
+	FMOVQ 704(RSP), F1
 	MOVD $constants<>+1840(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 752(RSP), F1
+	FMOVQ 720(RSP), F1
 	MOVD $constants<>+1856(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
-	FMOVQ 768(RSP), F1
+	FMOVQ 736(RSP), F1
 	MOVD $constants<>+1872(SB), R16
 	FMOVQ (R16), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	FMOVQ 752(RSP), F1
+	MOVD $constants<>+1888(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
+	FMOVQ 768(RSP), F1
+	MOVD $constants<>+1904(SB), R16
+	FMOVQ (R16), F2
+	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ F0, 0(R1)
-endif24:
+endif25:
 	RET
 
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
@@ -2658,201 +2692,205 @@ DATA constants<>+272(SB)/8, $0x0000000000000063
 DATA constants<>+280(SB)/8, $0x0000000000000063
 DATA constants<>+288(SB)/8, $0x3f80000000000000
 DATA constants<>+296(SB)/8, $0x4040000040000000
-DATA constants<>+304(SB)/8, $0x3f8000003f800000
-DATA constants<>+312(SB)/8, $0x3f8000003f800000
-DATA constants<>+320(SB)/8, $0x4000000040000000
-DATA constants<>+328(SB)/8, $0x4000000040000000
-DATA constants<>+336(SB)/8, $0x4040000040400000
-DATA constants<>+344(SB)/8, $0x4040000040400000
-DATA constants<>+352(SB)/8, $0x4080000040800000
-DATA constants<>+360(SB)/8, $0x4080000040800000
-DATA constants<>+368(SB)/8, $0x42c6000042c60000
-DATA constants<>+376(SB)/8, $0x42c6000042c60000
-DATA constants<>+384(SB)/8, $0x40a0000040a00000
-DATA constants<>+392(SB)/8, $0x40a0000040a00000
-DATA constants<>+400(SB)/8, $0x40c0000040c00000
-DATA constants<>+408(SB)/8, $0x40c0000040c00000
-DATA constants<>+416(SB)/8, $0x40e0000040e00000
-DATA constants<>+424(SB)/8, $0x40e0000040e00000
-DATA constants<>+432(SB)/8, $0x4100000041000000
-DATA constants<>+440(SB)/8, $0x4100000041000000
-DATA constants<>+448(SB)/8, $0x4110000041100000
-DATA constants<>+456(SB)/8, $0x4110000041100000
-DATA constants<>+464(SB)/8, $0x4120000041200000
-DATA constants<>+472(SB)/8, $0x4120000041200000
-DATA constants<>+480(SB)/8, $0x4130000041300000
-DATA constants<>+488(SB)/8, $0x4130000041300000
-DATA constants<>+496(SB)/8, $0x4140000041400000
-DATA constants<>+504(SB)/8, $0x4140000041400000
-DATA constants<>+512(SB)/8, $0x4150000041500000
-DATA constants<>+520(SB)/8, $0x4150000041500000
-DATA constants<>+528(SB)/8, $0x4160000041600000
-DATA constants<>+536(SB)/8, $0x4160000041600000
-DATA constants<>+544(SB)/8, $0x4170000041700000
-DATA constants<>+552(SB)/8, $0x4170000041700000
-DATA constants<>+560(SB)/8, $0x4180000041800000
-DATA constants<>+568(SB)/8, $0x4180000041800000
-DATA constants<>+576(SB)/8, $0x4188000041880000
-DATA constants<>+584(SB)/8, $0x4188000041880000
-DATA constants<>+592(SB)/8, $0x4190000041900000
-DATA constants<>+600(SB)/8, $0x4190000041900000
-DATA constants<>+608(SB)/8, $0x4198000041980000
-DATA constants<>+616(SB)/8, $0x4198000041980000
-DATA constants<>+624(SB)/8, $0x41a0000041a00000
-DATA constants<>+632(SB)/8, $0x41a0000041a00000
-DATA constants<>+640(SB)/8, $0x41a8000041a80000
-DATA constants<>+648(SB)/8, $0x41a8000041a80000
-DATA constants<>+656(SB)/8, $0x41b0000041b00000
-DATA constants<>+664(SB)/8, $0x41b0000041b00000
-DATA constants<>+672(SB)/8, $0x41b8000041b80000
-DATA constants<>+680(SB)/8, $0x41b8000041b80000
-DATA constants<>+688(SB)/8, $0x41c0000041c00000
-DATA constants<>+696(SB)/8, $0x41c0000041c00000
-DATA constants<>+704(SB)/8, $0x41c8000041c80000
-DATA constants<>+712(SB)/8, $0x41c8000041c80000
-DATA constants<>+720(SB)/8, $0x41d0000041d00000
-DATA constants<>+728(SB)/8, $0x41d0000041d00000
-DATA constants<>+736(SB)/8, $0x41d8000041d80000
-DATA constants<>+744(SB)/8, $0x41d8000041d80000
-DATA constants<>+752(SB)/8, $0x41e0000041e00000
-DATA constants<>+760(SB)/8, $0x41e0000041e00000
-DATA constants<>+768(SB)/8, $0x41e8000041e80000
-DATA constants<>+776(SB)/8, $0x41e8000041e80000
-DATA constants<>+784(SB)/8, $0x41f0000041f00000
-DATA constants<>+792(SB)/8, $0x41f0000041f00000
-DATA constants<>+800(SB)/8, $0x41f8000041f80000
-DATA constants<>+808(SB)/8, $0x41f8000041f80000
-DATA constants<>+816(SB)/8, $0x4200000042000000
-DATA constants<>+824(SB)/8, $0x4200000042000000
-DATA constants<>+832(SB)/8, $0x4204000042040000
-DATA constants<>+840(SB)/8, $0x4204000042040000
-DATA constants<>+848(SB)/8, $0x4208000042080000
-DATA constants<>+856(SB)/8, $0x4208000042080000
-DATA constants<>+864(SB)/8, $0x420c0000420c0000
-DATA constants<>+872(SB)/8, $0x420c0000420c0000
-DATA constants<>+880(SB)/8, $0x4210000042100000
-DATA constants<>+888(SB)/8, $0x4210000042100000
-DATA constants<>+896(SB)/8, $0x4214000042140000
-DATA constants<>+904(SB)/8, $0x4214000042140000
-DATA constants<>+912(SB)/8, $0x4218000042180000
-DATA constants<>+920(SB)/8, $0x4218000042180000
-DATA constants<>+928(SB)/8, $0x421c0000421c0000
-DATA constants<>+936(SB)/8, $0x421c0000421c0000
-DATA constants<>+944(SB)/8, $0x4220000042200000
-DATA constants<>+952(SB)/8, $0x4220000042200000
-DATA constants<>+960(SB)/8, $0x4224000042240000
-DATA constants<>+968(SB)/8, $0x4224000042240000
-DATA constants<>+976(SB)/8, $0x4228000042280000
-DATA constants<>+984(SB)/8, $0x4228000042280000
-DATA constants<>+992(SB)/8, $0x422c0000422c0000
-DATA constants<>+1000(SB)/8, $0x422c0000422c0000
-DATA constants<>+1008(SB)/8, $0x4230000042300000
-DATA constants<>+1016(SB)/8, $0x4230000042300000
-DATA constants<>+1024(SB)/8, $0x4234000042340000
-DATA constants<>+1032(SB)/8, $0x4234000042340000
-DATA constants<>+1040(SB)/8, $0x4238000042380000
-DATA constants<>+1048(SB)/8, $0x4238000042380000
-DATA constants<>+1056(SB)/8, $0x423c0000423c0000
-DATA constants<>+1064(SB)/8, $0x423c0000423c0000
-DATA constants<>+1072(SB)/8, $0x4240000042400000
-DATA constants<>+1080(SB)/8, $0x4240000042400000
-DATA constants<>+1096(SB)/8, $0x3ff0000000000000
-DATA constants<>+1104(SB)/8, $0x3ff0000000000000
+DATA constants<>+304(SB)/8, $0x3f800000bf800000
+DATA constants<>+312(SB)/8, $0x3f800000bf800000
+DATA constants<>+320(SB)/8, $0x3f8000003f800000
+DATA constants<>+328(SB)/8, $0x3f8000003f800000
+DATA constants<>+336(SB)/8, $0x4000000040000000
+DATA constants<>+344(SB)/8, $0x4000000040000000
+DATA constants<>+352(SB)/8, $0x4040000040400000
+DATA constants<>+360(SB)/8, $0x4040000040400000
+DATA constants<>+368(SB)/8, $0x4080000040800000
+DATA constants<>+376(SB)/8, $0x4080000040800000
+DATA constants<>+384(SB)/8, $0x42c6000042c60000
+DATA constants<>+392(SB)/8, $0x42c6000042c60000
+DATA constants<>+400(SB)/8, $0x40a0000040a00000
+DATA constants<>+408(SB)/8, $0x40a0000040a00000
+DATA constants<>+416(SB)/8, $0x40c0000040c00000
+DATA constants<>+424(SB)/8, $0x40c0000040c00000
+DATA constants<>+432(SB)/8, $0x40e0000040e00000
+DATA constants<>+440(SB)/8, $0x40e0000040e00000
+DATA constants<>+448(SB)/8, $0x4100000041000000
+DATA constants<>+456(SB)/8, $0x4100000041000000
+DATA constants<>+464(SB)/8, $0x4110000041100000
+DATA constants<>+472(SB)/8, $0x4110000041100000
+DATA constants<>+480(SB)/8, $0x4120000041200000
+DATA constants<>+488(SB)/8, $0x4120000041200000
+DATA constants<>+496(SB)/8, $0x4130000041300000
+DATA constants<>+504(SB)/8, $0x4130000041300000
+DATA constants<>+512(SB)/8, $0x4140000041400000
+DATA constants<>+520(SB)/8, $0x4140000041400000
+DATA constants<>+528(SB)/8, $0x4150000041500000
+DATA constants<>+536(SB)/8, $0x4150000041500000
+DATA constants<>+544(SB)/8, $0x4160000041600000
+DATA constants<>+552(SB)/8, $0x4160000041600000
+DATA constants<>+560(SB)/8, $0x4170000041700000
+DATA constants<>+568(SB)/8, $0x4170000041700000
+DATA constants<>+576(SB)/8, $0x4180000041800000
+DATA constants<>+584(SB)/8, $0x4180000041800000
+DATA constants<>+592(SB)/8, $0x4188000041880000
+DATA constants<>+600(SB)/8, $0x4188000041880000
+DATA constants<>+608(SB)/8, $0x4190000041900000
+DATA constants<>+616(SB)/8, $0x4190000041900000
+DATA constants<>+624(SB)/8, $0x4198000041980000
+DATA constants<>+632(SB)/8, $0x4198000041980000
+DATA constants<>+640(SB)/8, $0x41a0000041a00000
+DATA constants<>+648(SB)/8, $0x41a0000041a00000
+DATA constants<>+656(SB)/8, $0x41a8000041a80000
+DATA constants<>+664(SB)/8, $0x41a8000041a80000
+DATA constants<>+672(SB)/8, $0x41b0000041b00000
+DATA constants<>+680(SB)/8, $0x41b0000041b00000
+DATA constants<>+688(SB)/8, $0x41b8000041b80000
+DATA constants<>+696(SB)/8, $0x41b8000041b80000
+DATA constants<>+704(SB)/8, $0x41c0000041c00000
+DATA constants<>+712(SB)/8, $0x41c0000041c00000
+DATA constants<>+720(SB)/8, $0x41c8000041c80000
+DATA constants<>+728(SB)/8, $0x41c8000041c80000
+DATA constants<>+736(SB)/8, $0x41d0000041d00000
+DATA constants<>+744(SB)/8, $0x41d0000041d00000
+DATA constants<>+752(SB)/8, $0x41d8000041d80000
+DATA constants<>+760(SB)/8, $0x41d8000041d80000
+DATA constants<>+768(SB)/8, $0x41e0000041e00000
+DATA constants<>+776(SB)/8, $0x41e0000041e00000
+DATA constants<>+784(SB)/8, $0x41e8000041e80000
+DATA constants<>+792(SB)/8, $0x41e8000041e80000
+DATA constants<>+800(SB)/8, $0x41f0000041f00000
+DATA constants<>+808(SB)/8, $0x41f0000041f00000
+DATA constants<>+816(SB)/8, $0x41f8000041f80000
+DATA constants<>+824(SB)/8, $0x41f8000041f80000
+DATA constants<>+832(SB)/8, $0x4200000042000000
+DATA constants<>+840(SB)/8, $0x4200000042000000
+DATA constants<>+848(SB)/8, $0x4204000042040000
+DATA constants<>+856(SB)/8, $0x4204000042040000
+DATA constants<>+864(SB)/8, $0x4208000042080000
+DATA constants<>+872(SB)/8, $0x4208000042080000
+DATA constants<>+880(SB)/8, $0x420c0000420c0000
+DATA constants<>+888(SB)/8, $0x420c0000420c0000
+DATA constants<>+896(SB)/8, $0x4210000042100000
+DATA constants<>+904(SB)/8, $0x4210000042100000
+DATA constants<>+912(SB)/8, $0x4214000042140000
+DATA constants<>+920(SB)/8, $0x4214000042140000
+DATA constants<>+928(SB)/8, $0x4218000042180000
+DATA constants<>+936(SB)/8, $0x4218000042180000
+DATA constants<>+944(SB)/8, $0x421c0000421c0000
+DATA constants<>+952(SB)/8, $0x421c0000421c0000
+DATA constants<>+960(SB)/8, $0x4220000042200000
+DATA constants<>+968(SB)/8, $0x4220000042200000
+DATA constants<>+976(SB)/8, $0x4224000042240000
+DATA constants<>+984(SB)/8, $0x4224000042240000
+DATA constants<>+992(SB)/8, $0x4228000042280000
+DATA constants<>+1000(SB)/8, $0x4228000042280000
+DATA constants<>+1008(SB)/8, $0x422c0000422c0000
+DATA constants<>+1016(SB)/8, $0x422c0000422c0000
+DATA constants<>+1024(SB)/8, $0x4230000042300000
+DATA constants<>+1032(SB)/8, $0x4230000042300000
+DATA constants<>+1040(SB)/8, $0x4234000042340000
+DATA constants<>+1048(SB)/8, $0x4234000042340000
+DATA constants<>+1056(SB)/8, $0x4238000042380000
+DATA constants<>+1064(SB)/8, $0x4238000042380000
+DATA constants<>+1072(SB)/8, $0x423c0000423c0000
+DATA constants<>+1080(SB)/8, $0x423c0000423c0000
+DATA constants<>+1088(SB)/8, $0x4240000042400000
+DATA constants<>+1096(SB)/8, $0x4240000042400000
 DATA constants<>+1112(SB)/8, $0x3ff0000000000000
-DATA constants<>+1120(SB)/8, $0x4000000000000000
-DATA constants<>+1128(SB)/8, $0x4000000000000000
-DATA constants<>+1136(SB)/8, $0x4058c00000000000
-DATA constants<>+1144(SB)/8, $0x4058c00000000000
-DATA constants<>+1152(SB)/8, $0x4008000000000000
-DATA constants<>+1160(SB)/8, $0x4008000000000000
-DATA constants<>+1168(SB)/8, $0x4010000000000000
-DATA constants<>+1176(SB)/8, $0x4010000000000000
-DATA constants<>+1184(SB)/8, $0x4014000000000000
-DATA constants<>+1192(SB)/8, $0x4014000000000000
-DATA constants<>+1200(SB)/8, $0x4018000000000000
-DATA constants<>+1208(SB)/8, $0x4018000000000000
-DATA constants<>+1216(SB)/8, $0x401c000000000000
-DATA constants<>+1224(SB)/8, $0x401c000000000000
-DATA constants<>+1232(SB)/8, $0x4020000000000000
-DATA constants<>+1240(SB)/8, $0x4020000000000000
-DATA constants<>+1248(SB)/8, $0x4022000000000000
-DATA constants<>+1256(SB)/8, $0x4022000000000000
-DATA constants<>+1264(SB)/8, $0x4024000000000000
-DATA constants<>+1272(SB)/8, $0x4024000000000000
-DATA constants<>+1280(SB)/8, $0x4026000000000000
-DATA constants<>+1288(SB)/8, $0x4026000000000000
-DATA constants<>+1296(SB)/8, $0x4028000000000000
-DATA constants<>+1304(SB)/8, $0x4028000000000000
-DATA constants<>+1312(SB)/8, $0x402a000000000000
-DATA constants<>+1320(SB)/8, $0x402a000000000000
-DATA constants<>+1328(SB)/8, $0x402c000000000000
-DATA constants<>+1336(SB)/8, $0x402c000000000000
-DATA constants<>+1344(SB)/8, $0x402e000000000000
-DATA constants<>+1352(SB)/8, $0x402e000000000000
-DATA constants<>+1360(SB)/8, $0x4030000000000000
-DATA constants<>+1368(SB)/8, $0x4030000000000000
-DATA constants<>+1376(SB)/8, $0x4031000000000000
-DATA constants<>+1384(SB)/8, $0x4031000000000000
-DATA constants<>+1392(SB)/8, $0x4032000000000000
-DATA constants<>+1400(SB)/8, $0x4032000000000000
-DATA constants<>+1408(SB)/8, $0x4033000000000000
-DATA constants<>+1416(SB)/8, $0x4033000000000000
-DATA constants<>+1424(SB)/8, $0x4034000000000000
-DATA constants<>+1432(SB)/8, $0x4034000000000000
-DATA constants<>+1440(SB)/8, $0x4035000000000000
-DATA constants<>+1448(SB)/8, $0x4035000000000000
-DATA constants<>+1456(SB)/8, $0x4036000000000000
-DATA constants<>+1464(SB)/8, $0x4036000000000000
-DATA constants<>+1472(SB)/8, $0x4037000000000000
-DATA constants<>+1480(SB)/8, $0x4037000000000000
-DATA constants<>+1488(SB)/8, $0x4038000000000000
-DATA constants<>+1496(SB)/8, $0x4038000000000000
-DATA constants<>+1504(SB)/8, $0x4039000000000000
-DATA constants<>+1512(SB)/8, $0x4039000000000000
-DATA constants<>+1520(SB)/8, $0x403a000000000000
-DATA constants<>+1528(SB)/8, $0x403a000000000000
-DATA constants<>+1536(SB)/8, $0x403b000000000000
-DATA constants<>+1544(SB)/8, $0x403b000000000000
-DATA constants<>+1552(SB)/8, $0x403c000000000000
-DATA constants<>+1560(SB)/8, $0x403c000000000000
-DATA constants<>+1568(SB)/8, $0x403d000000000000
-DATA constants<>+1576(SB)/8, $0x403d000000000000
-DATA constants<>+1584(SB)/8, $0x403e000000000000
-DATA constants<>+1592(SB)/8, $0x403e000000000000
-DATA constants<>+1600(SB)/8, $0x403f000000000000
-DATA constants<>+1608(SB)/8, $0x403f000000000000
-DATA constants<>+1616(SB)/8, $0x4040000000000000
-DATA constants<>+1624(SB)/8, $0x4040000000000000
-DATA constants<>+1632(SB)/8, $0x4040800000000000
-DATA constants<>+1640(SB)/8, $0x4040800000000000
-DATA constants<>+1648(SB)/8, $0x4041000000000000
-DATA constants<>+1656(SB)/8, $0x4041000000000000
-DATA constants<>+1664(SB)/8, $0x4041800000000000
-DATA constants<>+1672(SB)/8, $0x4041800000000000
-DATA constants<>+1680(SB)/8, $0x4042000000000000
-DATA constants<>+1688(SB)/8, $0x4042000000000000
-DATA constants<>+1696(SB)/8, $0x4042800000000000
-DATA constants<>+1704(SB)/8, $0x4042800000000000
-DATA constants<>+1712(SB)/8, $0x4043000000000000
-DATA constants<>+1720(SB)/8, $0x4043000000000000
-DATA constants<>+1728(SB)/8, $0x4043800000000000
-DATA constants<>+1736(SB)/8, $0x4043800000000000
-DATA constants<>+1744(SB)/8, $0x4044000000000000
-DATA constants<>+1752(SB)/8, $0x4044000000000000
-DATA constants<>+1760(SB)/8, $0x4044800000000000
-DATA constants<>+1768(SB)/8, $0x4044800000000000
-DATA constants<>+1776(SB)/8, $0x4045000000000000
-DATA constants<>+1784(SB)/8, $0x4045000000000000
-DATA constants<>+1792(SB)/8, $0x4045800000000000
-DATA constants<>+1800(SB)/8, $0x4045800000000000
-DATA constants<>+1808(SB)/8, $0x4046000000000000
-DATA constants<>+1816(SB)/8, $0x4046000000000000
-DATA constants<>+1824(SB)/8, $0x4046800000000000
-DATA constants<>+1832(SB)/8, $0x4046800000000000
-DATA constants<>+1840(SB)/8, $0x4047000000000000
-DATA constants<>+1848(SB)/8, $0x4047000000000000
-DATA constants<>+1856(SB)/8, $0x4047800000000000
-DATA constants<>+1864(SB)/8, $0x4047800000000000
-DATA constants<>+1872(SB)/8, $0x4048000000000000
-DATA constants<>+1880(SB)/8, $0x4048000000000000
+DATA constants<>+1120(SB)/8, $0xbff0000000000000
+DATA constants<>+1128(SB)/8, $0x3ff0000000000000
+DATA constants<>+1136(SB)/8, $0x3ff0000000000000
+DATA constants<>+1144(SB)/8, $0x3ff0000000000000
+DATA constants<>+1152(SB)/8, $0x4000000000000000
+DATA constants<>+1160(SB)/8, $0x4000000000000000
+DATA constants<>+1168(SB)/8, $0x4058c00000000000
+DATA constants<>+1176(SB)/8, $0x4058c00000000000
+DATA constants<>+1184(SB)/8, $0x4008000000000000
+DATA constants<>+1192(SB)/8, $0x4008000000000000
+DATA constants<>+1200(SB)/8, $0x4010000000000000
+DATA constants<>+1208(SB)/8, $0x4010000000000000
+DATA constants<>+1216(SB)/8, $0x4014000000000000
+DATA constants<>+1224(SB)/8, $0x4014000000000000
+DATA constants<>+1232(SB)/8, $0x4018000000000000
+DATA constants<>+1240(SB)/8, $0x4018000000000000
+DATA constants<>+1248(SB)/8, $0x401c000000000000
+DATA constants<>+1256(SB)/8, $0x401c000000000000
+DATA constants<>+1264(SB)/8, $0x4020000000000000
+DATA constants<>+1272(SB)/8, $0x4020000000000000
+DATA constants<>+1280(SB)/8, $0x4022000000000000
+DATA constants<>+1288(SB)/8, $0x4022000000000000
+DATA constants<>+1296(SB)/8, $0x4024000000000000
+DATA constants<>+1304(SB)/8, $0x4024000000000000
+DATA constants<>+1312(SB)/8, $0x4026000000000000
+DATA constants<>+1320(SB)/8, $0x4026000000000000
+DATA constants<>+1328(SB)/8, $0x4028000000000000
+DATA constants<>+1336(SB)/8, $0x4028000000000000
+DATA constants<>+1344(SB)/8, $0x402a000000000000
+DATA constants<>+1352(SB)/8, $0x402a000000000000
+DATA constants<>+1360(SB)/8, $0x402c000000000000
+DATA constants<>+1368(SB)/8, $0x402c000000000000
+DATA constants<>+1376(SB)/8, $0x402e000000000000
+DATA constants<>+1384(SB)/8, $0x402e000000000000
+DATA constants<>+1392(SB)/8, $0x4030000000000000
+DATA constants<>+1400(SB)/8, $0x4030000000000000
+DATA constants<>+1408(SB)/8, $0x4031000000000000
+DATA constants<>+1416(SB)/8, $0x4031000000000000
+DATA constants<>+1424(SB)/8, $0x4032000000000000
+DATA constants<>+1432(SB)/8, $0x4032000000000000
+DATA constants<>+1440(SB)/8, $0x4033000000000000
+DATA constants<>+1448(SB)/8, $0x4033000000000000
+DATA constants<>+1456(SB)/8, $0x4034000000000000
+DATA constants<>+1464(SB)/8, $0x4034000000000000
+DATA constants<>+1472(SB)/8, $0x4035000000000000
+DATA constants<>+1480(SB)/8, $0x4035000000000000
+DATA constants<>+1488(SB)/8, $0x4036000000000000
+DATA constants<>+1496(SB)/8, $0x4036000000000000
+DATA constants<>+1504(SB)/8, $0x4037000000000000
+DATA constants<>+1512(SB)/8, $0x4037000000000000
+DATA constants<>+1520(SB)/8, $0x4038000000000000
+DATA constants<>+1528(SB)/8, $0x4038000000000000
+DATA constants<>+1536(SB)/8, $0x4039000000000000
+DATA constants<>+1544(SB)/8, $0x4039000000000000
+DATA constants<>+1552(SB)/8, $0x403a000000000000
+DATA constants<>+1560(SB)/8, $0x403a000000000000
+DATA constants<>+1568(SB)/8, $0x403b000000000000
+DATA constants<>+1576(SB)/8, $0x403b000000000000
+DATA constants<>+1584(SB)/8, $0x403c000000000000
+DATA constants<>+1592(SB)/8, $0x403c000000000000
+DATA constants<>+1600(SB)/8, $0x403d000000000000
+DATA constants<>+1608(SB)/8, $0x403d000000000000
+DATA constants<>+1616(SB)/8, $0x403e000000000000
+DATA constants<>+1624(SB)/8, $0x403e000000000000
+DATA constants<>+1632(SB)/8, $0x403f000000000000
+DATA constants<>+1640(SB)/8, $0x403f000000000000
+DATA constants<>+1648(SB)/8, $0x4040000000000000
+DATA constants<>+1656(SB)/8, $0x4040000000000000
+DATA constants<>+1664(SB)/8, $0x4040800000000000
+DATA constants<>+1672(SB)/8, $0x4040800000000000
+DATA constants<>+1680(SB)/8, $0x4041000000000000
+DATA constants<>+1688(SB)/8, $0x4041000000000000
+DATA constants<>+1696(SB)/8, $0x4041800000000000
+DATA constants<>+1704(SB)/8, $0x4041800000000000
+DATA constants<>+1712(SB)/8, $0x4042000000000000
+DATA constants<>+1720(SB)/8, $0x4042000000000000
+DATA constants<>+1728(SB)/8, $0x4042800000000000
+DATA constants<>+1736(SB)/8, $0x4042800000000000
+DATA constants<>+1744(SB)/8, $0x4043000000000000
+DATA constants<>+1752(SB)/8, $0x4043000000000000
+DATA constants<>+1760(SB)/8, $0x4043800000000000
+DATA constants<>+1768(SB)/8, $0x4043800000000000
+DATA constants<>+1776(SB)/8, $0x4044000000000000
+DATA constants<>+1784(SB)/8, $0x4044000000000000
+DATA constants<>+1792(SB)/8, $0x4044800000000000
+DATA constants<>+1800(SB)/8, $0x4044800000000000
+DATA constants<>+1808(SB)/8, $0x4045000000000000
+DATA constants<>+1816(SB)/8, $0x4045000000000000
+DATA constants<>+1824(SB)/8, $0x4045800000000000
+DATA constants<>+1832(SB)/8, $0x4045800000000000
+DATA constants<>+1840(SB)/8, $0x4046000000000000
+DATA constants<>+1848(SB)/8, $0x4046000000000000
+DATA constants<>+1856(SB)/8, $0x4046800000000000
+DATA constants<>+1864(SB)/8, $0x4046800000000000
+DATA constants<>+1872(SB)/8, $0x4047000000000000
+DATA constants<>+1880(SB)/8, $0x4047000000000000
+DATA constants<>+1888(SB)/8, $0x4047800000000000
+DATA constants<>+1896(SB)/8, $0x4047800000000000
+DATA constants<>+1904(SB)/8, $0x4048000000000000
+DATA constants<>+1912(SB)/8, $0x4048000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $1920

@@ -74,3 +74,34 @@ func Lanes[T ~uint8 | ~int16 | ~uint32 | ~int32 | ~int64 | ~float32 | ~float64](
 		return lanesGo
 	}
 }
+
+// Exact runs the exact operation with the number op.
+func Exact(isa machine.ISA, op int, out []uint8, in []uint8) {
+	switch {
+	case isa == machine.NEON:
+		exactU8NEON(op, unsafe.Pointer(unsafe.SliceData(out)), unsafe.Pointer(unsafe.SliceData(in)))
+	default:
+		exactGo(op, out, in)
+	}
+}
+
+//go:noescape
+func exactU8NEON(op int, out unsafe.Pointer, in unsafe.Pointer)
+
+// Function applies the function with the given number to each x.
+func Function[T ~float32 | ~float64](isa machine.ISA, number int, x []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		functionF32NEON(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		functionF64NEON(number, unsafe.Pointer(unsafe.SliceData(x)), len(x))
+	default:
+		functionGo[T](number, x)
+	}
+}
+
+//go:noescape
+func functionF32NEON(number int, x unsafe.Pointer, xLen int)
+
+//go:noescape
+func functionF64NEON(number int, x unsafe.Pointer, xLen int)

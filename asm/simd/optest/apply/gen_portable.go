@@ -17,3 +17,13 @@ func Apply[T ~uint8 | ~int16 | ~uint32 | ~int32 | ~int64 | ~float32 | ~float64](
 func Lanes[T ~uint8 | ~int16 | ~uint32 | ~int32 | ~int64 | ~float32 | ~float64](isa machine.ISA) int {
 	return lanesGo
 }
+
+// Exact runs the exact operation with the number op.
+func Exact(isa machine.ISA, op int, out []uint8, in []uint8) {
+	exactGo(op, out, in)
+}
+
+// Function applies the function with the given number to each x.
+func Function[T ~float32 | ~float64](isa machine.ISA, number int, x []T) {
+	functionGo[T](number, x)
+}

@@ -36,7 +36,7 @@ fine has blocks for every square.`,
 					}
 					return lane(j).mul(twiddle(j - 1))
 				}
-				butterfly(b, b.Lanes(), in, func(k int, x block) { join(b, row(k), scale(x)) })
+				butterfly(b, b.Lanes(), in, func(k int, x block) { join(row(k), scale(x)) })
 				next()
 			})
 		}
@@ -61,13 +61,13 @@ fine has blocks for every square.`,
 // transposed returns number j of every block of a square, as a block. The loads do the part of the
 // transposition that crosses 16-byte parts.
 func transposed(b *simd.Builder, square simd.Ptr) inputs {
-	perPart := 16 / b.T.Size()
+	perPart := simd.BlockBytes / b.T.Size()
 	gather := func(start simd.Ptr) []simd.Vec {
 		rows := make([]simd.Vec, perPart)
 		for i := range rows {
-			rows[i] = loadParts(b, func(part int) simd.Ptr { return blockAt(start, numberIn(b, part*perPart+i)) })
+			rows[i] = simd.LoadBlocks(func(part int) simd.Ptr { return blockAt(start, numberIn(b, part*perPart+i)) })
 		}
-		return simd.TransposeBlocks(rows)
+		return simd.TransposeInBlocks(rows)
 	}
 	ready := map[int]block{}
 	return func(j int) block {
@@ -111,7 +111,7 @@ of row i of square s is block i of fine, times block s of coarse, times number s
 					if i > 0 {
 						twiddle = loadBlock(blockAt(fine, i)).mul(base)
 					}
-					halves := zip(b, loadBlock(blockAt(square, i)).mul(twiddle))
+					halves := zip(loadBlock(blockAt(square, i)).mul(twiddle))
 					lower, upper = append(lower, halves[0]), append(upper, halves[1])
 				}
 				for i, quadrant := range [][]simd.Vec{lower, upper} {
@@ -129,7 +129,7 @@ of row i of square s is block i of fine, times block s of coarse, times number s
 // transposeNumbers transposes a square of complex numbers whose parts are side by side.
 func transposeNumbers(b *simd.Builder, rows []simd.Vec) []simd.Vec {
 	if b.T == simd.F64 {
-		return simd.TransposeParts(rows)
+		return simd.TransposeWholeBlocks(rows)
 	}
 	for i := range rows {
 		rows[i] = rows[i].As(simd.F64)
