@@ -1,6 +1,7 @@
 package montecarlo
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
@@ -30,16 +31,18 @@ const (
 )
 
 // A shift is added to a path's normal numbers: first + j·slope in each step j below turn, and later from there on.
-type shift struct{ first, slope, turn, later float64 }
+// If level is not 0, later also holds once the price's logarithm has gone so far in the mixture's direction.
+type shift struct{ first, slope, turn, later, level float64 }
 
-func (s shift) at(step int) float64 {
-	if j := float64(step); j < s.turn {
+// at returns the shift of a step, on a path that has so far gone as far as extreme.
+func (s shift) at(step int, extreme float64) float64 {
+	if j := float64(step); j < s.turn && (s.level == 0 || extreme < s.level) {
 		return s.first + j*s.slope
 	}
 	return s.later
 }
 
-// squares returns the sum of the squares of the shift over so many steps.
+// squares returns the sum of the squares of the shift over so many steps, if it has no level.
 func (s shift) squares(steps int) float64 {
 	n := s.turn
 	early := n*s.first*s.first + s.first*s.slope*n*(n-1) + s.slope*s.slope*(n-1)*n*(2*n-1)/6
@@ -47,7 +50,10 @@ func (s shift) squares(steps int) float64 {
 }
 
 func shiftFields[T Float](s shift) [walk.ShiftFields]T {
-	return [...]T{walk.ShiftFirst: T(s.first), walk.ShiftSlope: T(s.slope), walk.ShiftTurn: T(s.turn), walk.ShiftLater: T(s.later)}
+	return [...]T{
+		walk.ShiftFirst: T(s.first), walk.ShiftSlope: T(s.slope), walk.ShiftTurn: T(s.turn), walk.ShiftLater: T(s.later),
+		walk.ShiftLevel: T(cmp.Or(s.level, math.MaxFloat32)),
+	}
 }
 
 // A mixture has components of equal chance: each of its fixed shifts, no shift, and one more if it is wide.
@@ -62,7 +68,11 @@ type mixture struct {
 
 	steps            int
 	drift, diffusion float64 // of the price's logarithm in one step
+	direction        float64 // 1 if the shifts' levels lie above the spot, and -1 if below
 }
+
+// carry returns how much the logarithm of the stock's expectation grows in one step.
+func (m *mixture) carry() float64 { return m.drift + m.diffusion*m.diffusion/2 }
 
 func (m *mixture) components() int {
 	if m.wide {
@@ -83,7 +93,23 @@ func (m *mixture) choose(componentWord, stepWord uint32) shift {
 	return shift{}
 }
 
-// newMixture returns the distribution that a contract's paths are drawn from.
+// chooseSampling sets the distribution that the contract's paths are drawn from.
+func (c *contract) chooseSampling(withControl bool) {
+	// The bridge is exact for any number of steps, but for a knock-out's rebate. A single step leaves far less to
+	// chance, so a rare case takes that. Whether it is rare shows on a path of many.
+	if c.mode == walk.Bridge && !(c.Style.knocksOut() && c.Rebate > 0) {
+		many := *c
+		many.Steps = turnCandidates
+		if newMixture(&many, withControl).fixed == 0 {
+			return
+		}
+		c.Steps = 1
+	}
+	if c.mixture = newMixture(c, withControl); c.tilted() && c.Style == European {
+		c.useParity()
+	}
+}
+
 func newMixture(c *contract, withControl bool) mixture {
 	s, n := &c.Stock, float64(c.Steps)
 	spread := s.Volatility * math.Sqrt(c.Expiry)
@@ -91,10 +117,20 @@ func newMixture(c *contract, withControl bool) mixture {
 		return mixture{}
 	}
 	m := mixture{steps: c.Steps, diffusion: spread / math.Sqrt(n), drift: ((s.Rate-s.Dividend)*c.Expiry - spread*spread/2) / n}
-	add := func(s shift, least float64) {
-		if distance := math.Sqrt(s.squares(c.Steps)); m.fixed < len(m.shifts) && distance >= least && distance <= negligibleDistance+spread {
+	add := func(s shift, least float64) bool {
+		distance := math.Sqrt(s.squares(c.Steps))
+		wanted := distance >= least && distance <= negligibleDistance+spread
+		if wanted {
 			m.shifts[m.fixed] = s
 			m.fixed++
+		}
+		return wanted
+	}
+	// Paths reach a level at many dates, so each one turns when it gets there (Glasserman, 2004).
+	addRoute := func(r route) {
+		if add(m.likeliest(r), rareDistance) {
+			s := &m.shifts[m.fixed-1]
+			s.turn, s.level, m.direction = n, r.direction*r.level, r.direction
 		}
 	}
 
@@ -120,7 +156,7 @@ func newMixture(c *contract, withControl bool) mixture {
 	}
 	switch outOfTheMoney := c.sign*toStrike.first > 0; {
 	case c.Style == FixedLookback && c.sign*strike > 0:
-		add(m.likeliest(route{level: strike, direction: c.sign}), rareDistance)
+		addRoute(route{level: strike, direction: c.sign})
 	case wide:
 		add(toStrike, 0)
 	case c.Style.isLookback() || c.Style == ownPayoff:
@@ -129,23 +165,24 @@ func newMixture(c *contract, withControl bool) mixture {
 	}
 	// The paths that reach a far barrier matter unless they are a small part of a knock-out's whole variance.
 	if c.Style.isBarrier() && (!c.Style.knocksOut() || withControl || m.fixed > 0) {
-		hit := route{level: math.Log(c.Barrier / s.Spot), direction: -c.side}
-		if c.Rebate > 0 {
-			add(m.likeliest(hit), rareDistance)
+		level := math.Log(c.Barrier / s.Spot)
+		routes := []route{{level, -c.side, strike, c.sign}, {level: level, direction: -c.side}}
+		if c.Rebate == 0 {
+			routes = routes[:1]
 		}
-		hit.strike, hit.sign = strike, c.sign
-		best := m.likeliest(hit)
-		add(best, rareDistance)
-		if best.later != 0 { // the paths that turn back after the barrier do so at many dates
-			add(m.along(hit, math.Floor(best.turn-min(best.turn, n-best.turn)/3)), rareDistance)
-			add(m.along(hit, math.Ceil(best.turn+min(best.turn, n-best.turn)/3)), rareDistance)
+		for _, r := range routes {
+			if c.mode == walk.Bridge && c.Steps == 1 {
+				add(m.toEnd(last, m.likeliestEnd(r)), 0)
+			} else {
+				addRoute(r)
+			}
 		}
 	}
 	return m
 }
 
 func (s shift) times(factor float64) shift {
-	return shift{factor * s.first, factor * s.slope, s.turn, factor * s.later}
+	return shift{factor * s.first, factor * s.slope, s.turn, factor * s.later, s.level}
 }
 
 // toEnd returns the least shift that takes the median of the shape's weighted sum of the moves to the level.
@@ -182,6 +219,16 @@ func (m *mixture) likeliest(r route) shift {
 		}
 	}
 	return best
+}
+
+// likeliestEnd returns where a single step that follows the route between its ends is likeliest to end. By the
+// reflection principle, the ends short of the level are centred twice the level from those of all paths.
+func (m *mixture) likeliestEnd(r route) float64 {
+	end := r.direction * max(r.direction*m.drift, min(r.direction*(m.drift+2*r.level), r.direction*r.level))
+	if r.sign*(r.strike-end) > 0 {
+		return r.strike
+	}
+	return end
 }
 
 // useParity makes a European contract sample the least of three payoffs that differ by known amounts: the call,

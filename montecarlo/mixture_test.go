@@ -62,6 +62,9 @@ func exactValue(o mc.Option) float64 {
 		return discount * sign * s.Spot * (math.Exp(growth+variance/2) - extremes[o.Steps])
 	}
 	level := math.Log(o.Barrier / s.Spot)
+	if !o.Continuous {
+		return discount * knockInAtSteps(o, level, growth/n, variance/n)
+	}
 	return discount * integrate(func(z float64) float64 {
 		x := growth + math.Sqrt(variance)*z
 		chance := min(math.Exp(-2*level*(level-x)/variance), 1) // of a hit, by the reflection principle
@@ -70,6 +73,38 @@ func exactValue(o mc.Option) float64 {
 		}
 		return chance * max(sign*(s.Spot*math.Exp(x)-o.Strike), 0)
 	})
+}
+
+// knockInAtSteps returns the undiscounted value of a down-and-in call that is watched at its steps. It carries the density
+// of the paths that are yet to hit along a grid, and prices the rest by the closed form.
+func knockInAtSteps(o mc.Option, level, drift, variance float64) (value float64) {
+	const cells = 600 // on either side of the barrier
+	h := math.Sqrt(variance) / 24
+	at := func(i int) float64 { return level + (float64(i-cells)+0.5)*h }
+	move := func(by float64) float64 {
+		return h * math.Exp(-(by-drift)*(by-drift)/2/variance) / math.Sqrt(2*math.Pi*variance)
+	}
+	mass, moves := make([]float64, 2*cells), make([]float64, 4*cells)
+	for i := range moves {
+		moves[i] = move(float64(i-2*cells) * h)
+	}
+	for i := range mass {
+		mass[i] = move(at(i))
+	}
+	for left := float64(o.Steps - 1); left > 0; left-- {
+		next := make([]float64, len(mass))
+		for i, m := range mass {
+			if i < cells {
+				value += m * lognormal(1, o.Strike, math.Log(o.Stock.Spot)+at(i)+left*drift, left*variance)
+				continue
+			}
+			for j := range next {
+				next[j] += m * moves[j-i+2*cells]
+			}
+		}
+		mass = next
+	}
+	return value
 }
 
 // rareBook returns options of every style whose value rests on rare paths.
@@ -105,7 +140,11 @@ func rareBook() (book []mc.Option) {
 		o.Stock, o.Expiry = stock, 1
 		book = append(book, o)
 	}
-	return book
+	return append(book,
+		mc.Option{Stock: mc.Stock{Spot: 100, Rate: 0.08, Volatility: 0.1}, Style: mc.DownAndIn, Strike: 100, Barrier: 50, Expiry: 20, Steps: 40, Continuous: true},
+		mc.Option{Stock: mc.Stock{Spot: 100, Dividend: 0.1, Volatility: 0.05}, Style: mc.UpAndIn, Put: true, Strike: 100, Barrier: 115, Expiry: 10, Steps: 1, Continuous: true},
+		mc.Option{Stock: mc.Stock{Spot: 100, Rate: 0.08, Volatility: 0.1}, Style: mc.DownAndIn, Strike: 100, Barrier: 50, Expiry: 20, Steps: 12},
+		mc.Option{Stock: stock, Style: mc.DownAndIn, Strike: 110, Barrier: 45, Expiry: 1, Steps: 20})
 }
 
 func TestErrorBarsHoldWhereRarePathsMatter(t *testing.T) {

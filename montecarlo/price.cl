@@ -28,18 +28,18 @@ typedef struct {
 
 // Each lane of a mixture's vectors is one fixed shift.
 typedef struct {
-	real4 first, slope, turn, later, half_squares;
-	real fixed, components, diffusion, unused;
+	real4 first, slope, turn, level, later;
+	real fixed, components, diffusion, carry, direction, unused[3];
 } mixture;
 
 typedef struct {
-	real first, slope, turn, later;
+	real first, slope, turn, level, later;
 } shift;
 
 // A tilt holds the sums that a path's likelihood ratio needs.
 typedef struct {
-	real4 dots;
-	real x, sum_exp;
+	real4 logarithms; // of each fixed shift's density over the plain one
+	real x, extreme, sum_exp;
 } tilt;
 
 real lane_of(const real4 v, const int k) {
@@ -50,11 +50,12 @@ real lane_of(const real4 v, const int k) {
 shift choose_shift(const mixture *m, const uint2 seed, const uint2 path, const int steps) {
 	const uint4 words = philox((uint4)(UINT_MAX, UINT_MAX, path), seed);
 	const int k = mul_hi(words.x, (uint)m->components);
-	shift own = {0, 0, 0, 0};
+	shift own = {0, 0, 0, MAXFLOAT, 0};
 	if (k < m->fixed) {
 		own.first = lane_of(m->first, k);
 		own.slope = lane_of(m->slope, k);
 		own.turn = lane_of(m->turn, k);
+		own.level = lane_of(m->level, k);
 		own.later = lane_of(m->later, k);
 	} else if (k > m->fixed) {
 		own.first = m->diffusion;
@@ -65,17 +66,19 @@ shift choose_shift(const mixture *m, const uint2 seed, const uint2 path, const i
 
 // shift_normal returns the shifted normal number of a step, and adds it to the sums.
 real shift_normal(tilt *t, const mixture *m, const shift own, const real j, real z) {
-	z += j < own.turn ? MAD(own.slope, j, own.first) : own.later;
-	t->dots += z * select(m->later, m->first + j * m->slope, isless((real4)j, m->turn));
+	z += j < own.turn && t->extreme < own.level ? MAD(own.slope, j, own.first) : own.later;
+	const real4 shifts = select(m->later, m->first + j * m->slope, isless((real4)j, m->turn) & isless((real4)t->extreme, m->level));
+	t->logarithms += shifts * (z - shifts / 2);
+	t->x += m->diffusion * (z - m->diffusion / 2);
+	t->extreme = fmax(t->extreme, m->direction * (t->x + m->carry * (j + 1)));
 	if (m->components > m->fixed + 1) {
-		t->x += m->diffusion * (z - m->diffusion / 2);
 		t->sum_exp += exp(t->x);
 	}
 	return z;
 }
 
 real likelihood_ratio(const tilt t, const mixture *m, const int steps) {
-	const real4 d = select((real4)0, exp(t.dots - m->half_squares), isless((real4)(0, 1, 2, 3), (real4)m->fixed));
+	const real4 d = select((real4)0, exp(t.logarithms), isless((real4)(0, 1, 2, 3), (real4)m->fixed));
 	return m->components / (1 + t.sum_exp / steps + d.x + d.y + d.z + d.w);
 }
 
@@ -133,8 +136,8 @@ real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode
 	const shift own = choose_shift(mix, seed, path, steps);
 	tilt t[MIRRORS];
 	for (int m = 0; m < MIRRORS; m++) {
-		t[m].dots = 0;
-		t[m].x = t[m].sum_exp = 0;
+		t[m].logarithms = 0;
+		t[m].x = t[m].extreme = t[m].sum_exp = 0;
 	}
 #endif
 	for (int m = 0; m < MIRRORS; m++) {

@@ -72,12 +72,9 @@ func tiltCPU[T Float](isa machine.ISA, b *block[T], m *mixture, mirror float64) 
 	}
 	var p [walk.TiltParameters]T
 	p[walk.TiltMirror], p[walk.TiltDiffusion] = T(mirror), T(m.diffusion)
+	p[walk.TiltCarry], p[walk.TiltDirection] = T(m.carry()), T(m.direction)
 	for k, s := range m.shifts[:m.fixed] {
 		*(*[walk.ShiftFields]T)(p[walk.TiltShifts+k*walk.ShiftFields:]) = shiftFields[T](s)
-		dots, start := state[(walk.TiltDots+k)*width:][:width], T(-s.squares(m.steps)/2)
-		for i := range dots {
-			dots[i] = start
-		}
 	}
 	wide := m.components() - m.fixed - 1
 	for step := 0; step < m.steps; step += callSteps {
@@ -85,7 +82,7 @@ func tiltCPU[T Float](isa machine.ISA, b *block[T], m *mixture, mirror float64) 
 		kernel.Tilt(isa, wide, min(callSteps, m.steps-step), b.shifted[step*width:], b.normals[step*width:], state[:], p[:])
 	}
 
-	densities := state[walk.TiltDots*width:][:m.fixed*width]
+	densities := state[walk.TiltDensities*width:][:m.fixed*width]
 	kernel.Exp(isa, densities)
 	perStep := 1 / float64(m.steps)
 	for i := range b.weights {

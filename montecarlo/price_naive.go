@@ -69,24 +69,25 @@ func choicesNaive[T Float](b *block[T], seed, first uint64) {
 // tiltNaive shifts each path's normal numbers, and weighs the path by the ratio of the plain density to the mixture's.
 func tiltNaive[T Float](b *block[T], m *mixture, mirror float64, stride int) {
 	for i := range b.len {
-		own, shifted := m.choose(b.choices[0][i], b.choices[1][i]), b.shifted[i*stride:][:m.steps]
-		for step := range shifted {
-			shifted[step] = T(mirror)*b.normals[i*stride+step] + T(own.at(step))
-		}
-		density := 1.0 // of each component, over the plain one
-		for _, s := range m.shifts[:m.fixed] {
-			dot := 0.0
-			for step, z := range shifted {
-				dot += s.at(step) * float64(z)
+		own := m.choose(b.choices[0][i], b.choices[1][i])
+		var x, extreme float64
+		var logarithms [walk.MaxShifts]float64
+		density := 1.0 // the sum of each component's, over the plain one
+		for step, normal := range b.normals[i*stride:][:m.steps] {
+			z := mirror*float64(normal) + own.at(step, extreme)
+			b.shifted[i*stride+step] = T(z)
+			for k, s := range m.shifts[:m.fixed] {
+				shift := s.at(step, extreme)
+				logarithms[k] += shift * (z - shift/2)
 			}
-			density += math.Exp(dot - s.squares(m.steps)/2)
-		}
-		if m.wide {
-			x := 0.0
-			for _, z := range shifted {
-				x += m.diffusion*float64(z) - m.diffusion*m.diffusion/2
+			x += m.diffusion*z - m.diffusion*m.diffusion/2
+			extreme = max(extreme, m.direction*(x+m.carry()*float64(step+1)))
+			if m.wide {
 				density += math.Exp(x) / float64(m.steps)
 			}
+		}
+		for _, logarithm := range logarithms[:m.fixed] {
+			density += math.Exp(logarithm)
 		}
 		b.weights[i] = float64(m.components()) / density
 	}

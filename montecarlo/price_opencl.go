@@ -40,10 +40,9 @@ type deviceScenario[T Float] struct {
 
 // A deviceMixture is the mixture of price.cl, with a lane for each fixed shift.
 type deviceMixture[T Float] struct {
-	fields                       [walk.ShiftFields][walk.MaxShifts]T
-	halfSquares                  [walk.MaxShifts]T
-	fixed, components, diffusion T
-	_                            T
+	fields                                         [walk.ShiftFields][walk.MaxShifts]T
+	fixed, components, diffusion, carry, direction T
+	_                                              [3]T
 }
 
 func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *opencl.Kernel {
@@ -140,11 +139,11 @@ func deviceMixtures[T Float](batch []entry) []deviceMixture[T] {
 	for i := range batch {
 		m, d := &batch[i].mixture, &list[i]
 		d.fixed, d.components, d.diffusion = T(m.fixed), T(m.components()), T(m.diffusion)
+		d.carry, d.direction = T(m.carry()), T(m.direction)
 		for k, s := range m.shifts {
 			for field, v := range shiftFields[T](s) {
 				d.fields[field][k] = v
 			}
-			d.halfSquares[k] = T(s.squares(m.steps) / 2)
 		}
 	}
 	return list

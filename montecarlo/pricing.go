@@ -97,9 +97,7 @@ func (p *pricing[T]) begin(open []entry, results []Result, book []Option) (_ []e
 		if p.Control {
 			r.State.ControlMean = c.controlMean()
 		}
-		if c.mixture = newMixture(&c, p.Control); c.tilted() && c.Style == European {
-			c.useParity()
-		}
+		c.chooseSampling(p.Control)
 		open = append(open, entry{contract: c, index: i})
 	}
 	return open, err

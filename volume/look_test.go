@@ -12,14 +12,21 @@ import (
 
 func TestDefaultLookOfSignedMaps(t *testing.T) {
 	const n = 32
-	for name, c := range map[string]struct{ left, right, noise float64 }{
-		"both signs": {-6, 5, 0}, "a weak side": {-1, 10, 0}, "negative": {-3, -2, 0}, "in noise": {-6, 5, 0.1},
+	for name, c := range map[string]struct{ left, right, noise, outside, hot float64 }{
+		"both signs": {left: -6, right: 5}, "a weak side": {left: -1, right: 10}, "negative": {left: -3, right: -2},
+		"in noise": {left: -6, right: 5, noise: 0.1}, "masked": {left: -6, right: 5, outside: math.NaN()},
+		"hot voxels": {left: -5, right: 5, hot: 100},
 	} {
 		random := testkit.Rand(t)
 		scan := scanOf(t, n, n, n, func(x, y, z int) float32 {
 			value := c.noise * random.NormFloat64()
 			if geom.V(float32(x)-15.5, float32(y)-15.5, float32(z)-15.5).Len() < 10 {
 				value += c.left + (c.right-c.left)*min(max((float64(x)-11)/9, 0), 1)
+			} else {
+				value += c.outside
+			}
+			if y == 28 && z == 5 && x/4 == 3 {
+				value += c.hot
 			}
 			return float32(value)
 		})
@@ -35,6 +42,26 @@ func TestDefaultLookOfSignedMaps(t *testing.T) {
 				t.Errorf("%s: a projection shows the surroundings with an alpha of %d", name, corner)
 			}
 		})
+	}
+}
+
+func TestPaddedCTIsNotASignedMap(t *testing.T) {
+	const n = 32
+	for name, c := range map[string]struct{ padding, air, tissue int16 }{
+		"zeros around Hounsfield units": {0, -1000, 1000}, "no intercept": {-2000, 24, 1064},
+	} {
+		v := open(t, backend.Naive(), scanOf(t, n, n, n, func(x, y, z int) int16 {
+			switch {
+			case min(x, y) < 2 || max(x, y) >= n-2:
+				return c.padding
+			case geom.V(float32(x)-15.5, float32(y)-15.5, float32(z)-15.5).Len() < 9:
+				return c.tissue
+			}
+			return c.air
+		}))
+		if pix := draw(t, v, n, n, fromAbove(n), volume.Options{}); pix[4*(4*n+4)+3] != 0 || pix[4*(16*n+16)+3] < 128 {
+			t.Errorf("%s: the air has an alpha of %d, and the tissue %d", name, pix[4*(4*n+4)+3], pix[4*(16*n+16)+3])
+		}
 	}
 }
 

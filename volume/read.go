@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"compress/bzip2"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -101,6 +102,9 @@ func readAny(r io.Reader, path string, o *ReadOptions) (*Scan, error) {
 		if src, err = src.gunzip(); err != nil {
 			return nil, err
 		}
+	}
+	if src.startsWith("BZh") {
+		src = src.through(bzip2.NewReader(src.Reader))
 	}
 	if src.startsWith("NRRD") || src.startsWith(byteOrderMark+"NRRD") {
 		return readNRRD(src, path, o)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 )
 
 // A survey describes a scan's stored values, from a sample of them, well enough to choose how to show it.
@@ -27,8 +28,12 @@ const (
 	surveySize = 1 << 16
 	outliers   = 0.0005 // the share of the sample, at each end, that is left out of the range
 
-	// notable is the share of the range that must lie below the surroundings for a scan to count as signed.
-	notable = 1.0 / 16
+	// A scan counts as signed if its values below the surroundings reach this share of those above. The ringing of a
+	// resampled edge stays under it.
+	notable = 1.0 / 12
+
+	// noiseReach is the interquartile ranges from their median within which normal noise stays.
+	noiseReach = 4
 )
 
 func newSurvey(scan *Scan) survey {
@@ -54,43 +59,57 @@ func newSurvey(scan *Scan) survey {
 	return s
 }
 
-// signedSurvey reports whether the scan has even surroundings with an object below their value, and surveys it if so.
+// signedSurvey reports whether the scan has an object below the value of its surroundings, and surveys it if so.
 func signedSurvey(scan *Scan, values []float32) (s survey, signed bool) {
-	faces := sampleOfFaces(scan)
-	if len(faces) == 0 {
+	if holdsAir(scan, values) {
 		return s, false
 	}
-	middle, noise := faces[len(faces)/2], faces[len(faces)*3/4]-faces[len(faces)/4]
-	object := slices.DeleteFunc(slices.Clone(values), func(v float32) bool { return v == middle })
-	if len(object) == 0 {
-		return s, false
-	}
-	cut := int(outliers * float64(len(object)))
-	s.surroundings = float64(middle)
-	s.low, s.high = float64(min(object[cut], middle)), float64(max(object[len(object)-1-cut], middle))
-	const noiseReach = 4 // interquartile ranges, which no sample of normal noise exceeds
-	reach := max(notable*(s.high-s.low), noiseReach*float64(noise))
-	if s.surroundings-s.low <= reach {
-		return s, false
+	// Surroundings of NaNs mask a map whose neutral value is 0.
+	s.surroundings = -scan.Intercept / scan.slope()
+	var noise float64
+	if faces := sampleOfFaces(scan); len(faces) > 0 {
+		s.surroundings, noise = float64(faces[len(faces)/2]), float64(faces[len(faces)*3/4])-float64(faces[len(faces)/4])
 	}
 	// Each side is split apart, so that a weak one is not lost beside a strong one.
-	split := func(direction, end float64) side {
-		if direction*(end-s.surroundings) <= noiseReach*float64(noise) {
-			return side{}
-		}
-		distances := []float32{0, clampToFloat32(direction * (end - s.surroundings))}
+	split := func(direction float64) (_ side, reach, end float64) {
+		distances := []float32{0}
 		for _, v := range values {
-			if d := direction * (float64(v) - s.surroundings); d >= 0 && d <= float64(distances[1]) {
-				distances = append(distances, float32(d))
+			if d := direction * (float64(v) - s.surroundings); d >= 0 {
+				distances = append(distances, clampToFloat32(d))
 			}
 		}
 		slices.Sort(distances)
-		threshold, typical := otsu(distances)
-		threshold = max(threshold, noiseReach/2*float64(noise))
-		return side{true, s.surroundings + direction*threshold, s.surroundings + direction*max(typical, threshold)}
+		after := func(d float64) int {
+			return sort.Search(len(distances), func(i int) bool { return float64(distances[i]) > d })
+		}
+		object := distances[after(noiseReach*noise):]
+		if len(object) == 0 {
+			return side{}, 0, s.surroundings
+		}
+		const bulk, hot = 0.9, 3 // a few values far beyond the bulk of the object must not decide its look
+		reach = float64(object[int(bulk*float64(len(object)))])
+		kept := distances[:after(hot*reach)]
+		threshold, typical := otsu(kept)
+		threshold = max(threshold, noiseReach/2*noise)
+		at := func(distance float64) float64 { return s.surroundings + direction*distance }
+		return side{true, at(threshold), at(max(typical, threshold))}, reach, at(float64(kept[len(kept)-1]))
 	}
-	s.above, s.below = split(1, s.high), split(-1, s.low)
-	return s, true
+	var up, down float64
+	s.above, up, s.high = split(1)
+	s.below, down, s.low = split(-1)
+	return s, down > notable*up
+}
+
+// holdsAir reports whether the scan looks like CT in Hounsfield units, whose air lies below everything of interest.
+func holdsAir(scan *Scan, values []float32) bool {
+	air := countBelow(scan, values, -900) - countBelow(scan, values, -1100)
+	return air > len(values)/20 && air > 4*(countBelow(scan, values, -700)-countBelow(scan, values, -900))
+}
+
+// countBelow returns how many of the sorted stored values are below a scaled one.
+func countBelow(scan *Scan, values []float32, scaled float64) int {
+	i, _ := slices.BinarySearch(values, clampToFloat32((scaled-scan.Intercept)/scan.slope()))
+	return i
 }
 
 // sampleOfFaces returns finite values from the scan's outermost voxels, in order.
@@ -128,11 +147,11 @@ func sampleOf(scan *Scan) []float32 {
 
 // withoutPadding drops the values far below air's with which CT scanners fill what lies outside their circle.
 func withoutPadding(scan *Scan, values []float32) []float32 {
-	below := func(hounsfield float64) int {
-		i, _ := slices.BinarySearch(values, clampToFloat32((hounsfield-scan.Intercept)/scan.slope()))
-		return i
-	}
-	if padding := below(-1100); below(-900)-padding > len(values)/20 {
+	below := func(hounsfield float64) int { return countBelow(scan, values, hounsfield) }
+	const unscaledPadding = -2000 // beside air at about 0, in a file that has lost its intercept
+	padding := below(-1100)
+	unscaled := padding > 0 && values[0] == unscaledPadding && values[padding-1] == unscaledPadding && below(-200) == padding
+	if below(-900)-padding > len(values)/20 || unscaled && below(200)-padding > len(values)/20 {
 		return values[padding:]
 	}
 	return values

@@ -25,7 +25,14 @@ func axpy[T float](n int, alpha T, x []T, incX int, y []T, incY int) bool {
 func dot[T float](n int, x []T, incX int, y []T, incY int) (T, bool) {
 	switch {
 	case !adjacent(n, x, incX) || !adjacent(n, y, incY):
-		return 0, false
+		if n <= runningTerms || !isVector(n, x, incX) || !isVector(n, y, incY) {
+			return 0, false
+		}
+		sum, atX, atY := 0.0, max((1-n)*incX, 0), max((1-n)*incY, 0)
+		for i := range n {
+			sum += float64(x[atX+i*incX]) * float64(y[atY+i*incY])
+		}
+		return T(sum), true
 	case n > callElements:
 		sum, err := fast.DotOn(cpu.threaded, backend.Wrap(x[:n]), backend.Wrap(y[:n]))
 		return sum, err == nil
@@ -64,10 +71,16 @@ func swap[T float](n int, x []T, incX int, y []T, incY int) bool {
 }
 
 func asum[T float](n int, x []T, incX int) (T, bool) {
+	var sum float64
+	if incX > 1 && n > runningTerms && isVector(n, x, incX) {
+		for i := range n {
+			sum += math.Abs(float64(x[i*incX]))
+		}
+		return T(sum), true
+	}
 	if !adjacent(n, x, incX) {
 		return 0, false
 	}
-	var sum float64
 	for at := 0; at < n; at += callElements {
 		sum += float64(kernel.SumAbs(cpu.isa, chunk(x[at:n])))
 	}

@@ -15,8 +15,8 @@ const (
 	packFrom  = 256 // the elements of a matrix that pay for packing a strided vector
 	stripRows = 4   // the rows that BothWays takes together
 
-	// runningRows is the most rows that are added up one after another. Package blas sums more in blocks.
-	runningRows = 2048
+	// runningTerms is the most terms that are added one after another in their own precision.
+	runningTerms = 2048
 )
 
 func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
@@ -27,7 +27,7 @@ func gemv[T float](t blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, i
 	if alpha == 0 || !isTranspose(t) || !isMatrix(m, n, a, lda) || !isVector(lenX, x, incX) || !isVector(lenY, y, incY) {
 		return false
 	}
-	small := m*n <= callElements && (t == blas.NoTrans || m <= runningRows)
+	small := m*n <= callElements && (t == blas.NoTrans || m <= runningTerms)
 	switch {
 	case small && t == blas.NoTrans && incX == 1 && incY > 0:
 		kernel.DotRows(cpu.isa, m, alpha, a, lda, x[:n], beta, y, incY)

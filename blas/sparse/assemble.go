@@ -53,7 +53,7 @@ type entry[T Float] struct {
 	value  T
 }
 
-// tidy sorts each row by column, and sums duplicates in the order in which they came.
+// tidy sorts each row by column, and sums duplicates in float64, in the order in which they came.
 func (a *CSR[T]) tidy() {
 	var room []entry[T]
 	var kept int32
@@ -63,13 +63,12 @@ func (a *CSR[T]) tidy() {
 			room = sortRow(room[:0], columns, values)
 		}
 		a.RowPtr[i] = kept
-		for k, column := range columns {
-			if k > 0 && column == a.ColIdx[kept-1] {
-				a.Values[kept-1] += values[k]
-				continue
+		for k := 0; k < len(columns); kept++ {
+			column, sum := columns[k], float64(values[k])
+			for k++; k < len(columns) && columns[k] == column; k++ {
+				sum += float64(values[k])
 			}
-			a.ColIdx[kept], a.Values[kept] = column, values[k]
-			kept++
+			a.ColIdx[kept], a.Values[kept] = column, T(sum)
 		}
 	}
 	a.RowPtr[a.Rows], a.ColIdx, a.Values = kept, a.ColIdx[:kept], a.Values[:kept]
@@ -78,7 +77,7 @@ func (a *CSR[T]) tidy() {
 // sortRow sorts a row by way of room, which it returns for the next one.
 func sortRow[T Float](room []entry[T], columns []int32, values []T) []entry[T] {
 	for k, column := range columns {
-		room = append(room, entry[T]{column, values[k]})
+		room = scratch.Append(room, entry[T]{column, values[k]})
 	}
 	slices.SortStableFunc(room, func(p, q entry[T]) int { return cmp.Compare(p.column, q.column) })
 	for k, e := range room {

@@ -103,9 +103,9 @@ func (s *slicer[T]) addWindow(top, bottom int) {
 			s.begin(direct, rows[0])
 		} else {
 			s.begin(listed, int32(len(s.order)))
-			s.order = append(s.order, rows...)
+			s.order = scratch.Append(s.order, rows...)
 			for range s.height - len(rows) {
-				s.order = append(s.order, -1)
+				s.order = scratch.Append(s.order, -1)
 			}
 		}
 		s.addRows(rows)
@@ -143,7 +143,7 @@ func (s *slicer[T]) steps(rows []int32) (total int) {
 }
 
 func (s *slicer[T]) begin(k kind, where int32) {
-	s.slices = append(s.slices, slice{int32(len(s.starts)), int32(len(s.columns) / s.height), k, where})
+	s.slices = scratch.Append(s.slices, slice{int32(len(s.starts)), int32(len(s.columns) / s.height), k, where})
 }
 
 // addRows fills a slice with a row in each lane.
@@ -174,10 +174,10 @@ func (s *slicer[T]) addSteps() {
 			s.skipTo(first, start+1)
 			continue
 		}
-		s.starts = append(s.starts, start)
+		s.starts = scratch.Append(s.starts, start)
 		for i := range s.lanes {
 			l := &s.lanes[i]
-			s.values = append(s.values, s.a.Values[l.at])
+			s.values = scratch.Append(s.values, s.a.Values[l.at])
 			l.at += l.stride
 		}
 	}
@@ -194,7 +194,7 @@ func (s *slicer[T]) addSteps() {
 			if rest := s.lanes[i].rest; step < len(rest) {
 				e = rest[step]
 			}
-			s.columns, s.values = append(s.columns, e.column), append(s.values, e.value)
+			s.columns, s.values = scratch.Append(s.columns, e.column), scratch.Append(s.values, e.value)
 		}
 	}
 }

@@ -37,3 +37,12 @@ func TestLongRowOfLikeTerms(t *testing.T) {
 		}
 	})
 }
+
+func TestManyDuplicatesKeepTheirSum(t *testing.T) {
+	const n = 300_000
+	a, err := sparse.FromTriplets(1, 1, make([]int32, n), make([]int32, n), slices.Repeat([]float32{0.3}, n))
+	testkit.Check(t, err)
+	if math.Abs(float64(a.Values[0])/(0.3*n)-1) > 1e-6 {
+		t.Errorf("the sum is %v, want %v", a.Values[0], 0.3*n)
+	}
+}

@@ -78,6 +78,9 @@ func parseBanner(line string) (banner, error) {
 		}
 	}
 	b := banner{Format(found[0]), Field(found[1]), Symmetry(found[2])}
+	if b == (banner{Coordinate, Pattern, SkewSymmetric}) { // the format has no such file, but SciPy writes it
+		return b, nil
+	}
 	return b, b.check()
 }
 

@@ -159,7 +159,11 @@ func (m *marketReader[T]) readSizes() error {
 func (m *marketReader[T]) allow(entries int64) error {
 	const index = 4
 	bytes := index*int64(m.rows+1) + entries*(index+int64(unsafe.Sizeof(T(0))))
-	m.refusal = m.file.Allow(bytes, fmt.Sprintf("%d rows and %d entries", m.rows, entries))
+	what := fmt.Sprintf("%d rows", m.rows)
+	if entries > 0 {
+		what += fmt.Sprintf(" and %d entries", entries)
+	}
+	m.refusal = m.file.Allow(bytes, what)
 	return m.refusal
 }
 

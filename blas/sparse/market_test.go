@@ -94,6 +94,7 @@ func TestReadsFilesThatBendTheFormat(t *testing.T) {
 		banner + "array real skew-symmetric\n3 3\n0\n1\n2\n0\n3\n0": {0, -1, -2, 1, 0, -3, 2, 3, 0},
 		banner + "array real skew-symmetric\n3 3\n0\n0\n3":          {0, 0, 0, 0, 0, -3, 0, 3, 0},
 		banner + "array real skew-symmetric\n1 1\n0":                {0},
+		banner + "coordinate pattern skew-symmetric\n2 2 1\n2 1":    {0, -1, 1, 0},
 		bzipped: {0, 5},
 	} {
 		a, err := read(text)

@@ -30,8 +30,9 @@ type form[T Float] struct {
 func NewMatrix[T Float](a *CSR[T]) (*Matrix[T], error) { return NewMatrixOn(nil, a) }
 
 // NewMatrixOn is [NewMatrix] on the given backend.
-func NewMatrixOn[T Float](be *backend.Backend, a *CSR[T]) (*Matrix[T], error) {
+func NewMatrixOn[T Float](be *backend.Backend, a *CSR[T]) (_ *Matrix[T], err error) {
 	const op = "sparse.NewMatrix"
+	defer dev.Recover(op, &err)
 	if err := a.check(op); err != nil {
 		return nil, err
 	}
@@ -79,7 +80,8 @@ func (f *form[T]) close() error {
 }
 
 // transpose returns the form of the transpose, which it makes on first use, or nil after Close.
-func (m *Matrix[T]) transpose(op string) (*form[T], error) {
+func (m *Matrix[T]) transpose(op string) (_ *form[T], err error) {
+	defer dev.Recover(op, &err)
 	if f := m.transposed.Load(); f != nil {
 		return f, nil
 	}

@@ -79,7 +79,7 @@ func (a *CSR[T]) within(left, right int) *CSR[T] {
 		columns, values := a.row(i)
 		lo, _ := slices.BinarySearch(columns, int32(left))
 		hi, _ := slices.BinarySearch(columns, int32(right))
-		part.ColIdx, part.Values = append(part.ColIdx, columns[lo:hi]...), append(part.Values, values[lo:hi]...)
+		part.ColIdx, part.Values = scratch.Append(part.ColIdx, columns[lo:hi]...), scratch.Append(part.Values, values[lo:hi]...)
 		part.RowPtr[i+1] = int32(len(part.Values))
 	}
 	return part
@@ -95,7 +95,7 @@ func newPanel[T Float](a *CSR[T]) panel[T] {
 	first := 0
 	for i, next := range p.slices[1:] {
 		this, head := p.slices[i], p.slices[first]
-		p.steps = append(p.steps, next.run-this.run, next.gather-this.gather)
+		p.steps = scratch.Append(p.steps, next.run-this.run, next.gather-this.gather)
 		full := (i+1-first)*p.height == blockRows || p.firstValue(next)-p.firstValue(head) >= blockValues
 		if full || next.kind != head.kind || i+2 == len(p.slices) {
 			first = i + 1

@@ -24,3 +24,4 @@ const RingFrom, RingChunks, MinChunk, MaxChunk = ringFrom, ringChunks, minChunk,
 func (a Arg) ZeroCopy() bool          { return a.operand.zeroCopy }
 func (a Arg) Owner() *Buffer          { return a.operand.owner }
 func (b *Buffer) MappedForUser() bool { return b.mapped == b.slice }
+func (b *Buffer) MoveSlice()          { b.slice = unsafe.Add(b.slice, 4) }

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"testing"
-	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/opencl"
@@ -243,7 +242,7 @@ func TestHostMemoryComesBackAfterAFault(t *testing.T) {
 	err := do(h, func(c *dev.Call) {
 		v := dev.InOut(c, "s", s)
 		launchAxpy(c, 1, v, v)
-		a.home = unsafe.Add(a.home, 4) // as if the next mapping were elsewhere
+		a.MoveSlice() // as if the next mapping were elsewhere
 	})
 	wantError(t, err, dev.ErrDevice, "has moved")
 	wantError(t, axpy(h, 1, s, s), dev.ErrClosed, "x is closed")

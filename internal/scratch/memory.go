@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -12,12 +13,15 @@ import (
 // Go cannot recover from a failed allocation, so callers ask first and return ErrOutOfMemory.
 func Fits[T any](n int) bool {
 	size, ok := byteCount[T](n)
-	return ok && (size < checkFrom || large.holds(size) || available(size))
+	return ok && (size >= checkFrom && large.holds(size) || granted(size))
 }
 
 const (
 	// checkFrom is the size beside whose clearing it costs little to ask the system.
 	checkFrom = 1 << 20
+
+	// Smaller allocations that last are checked each time that they have added up to checkEvery bytes.
+	checkEvery = 16 << 20
 
 	// heapSlack is what the heap may reserve beyond an allocation: it grows by aligned arenas of 64 MiB.
 	heapSlack = 3 << 26
@@ -30,6 +34,21 @@ const (
 // largest is the size of the largest allocation so far.
 var largest atomic.Int64
 
+// unchecked is the bytes of small allocations since the system was last asked.
+var unchecked atomic.Int64
+
+// granted reports whether an allocation that may last can go ahead.
+func granted(size int) bool {
+	if size < checkFrom && unchecked.Add(int64(size)) < checkEvery {
+		return true
+	}
+	ok := available(size)
+	if ok {
+		unchecked.Store(0)
+	}
+	return ok
+}
+
 func available(size int) bool {
 	if int64(size) > Limit() {
 		return false
@@ -38,11 +57,11 @@ func available(size int) bool {
 		return true
 	}
 	// The heap never returns addresses to the system, but it reuses those of a block that has been freed.
-	if int64(size) > largest.Load() {
+	if int64(size) > max(largest.Load(), checkFrom) {
 		return false
 	}
 	large.empty()
-	runtime.GC()
+	debug.FreeOSMemory() // and not just a collection, after which the runtime's scavenger would hold parts of the block
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return stats.HeapIdle >= uint64(size)+headroom/2

@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/mem"
 )
 
 const (
@@ -44,7 +46,7 @@ func Get[T any](n int) Block[T] {
 		return Block[T]{S: make([]T, n)}
 	}
 	c := getChunk(size)
-	return Block[T]{S: view[T](c.bytes, n), chunk: c}
+	return Block[T]{S: mem.Cast[T](c.bytes)[:n:n], chunk: c}
 }
 
 // Put returns the block to the pool. It does nothing for the zero Block.
@@ -60,15 +62,26 @@ func Make[T any](n int) []T {
 	if size == 0 {
 		return make([]T, n)
 	}
-	return view[T](allocate(size), n)
+	if size < checkFrom && !granted(size) {
+		panic(Shortage(size))
+	}
+	return mem.Cast[T](allocate(size))[:n:n]
 }
 
 // Slice is the built-in make, for any element type, but panics like [Get] where that would end the process.
 func Slice[T any](n int) []T {
-	if size := sizeOf[T](n); size >= checkFrom && !available(size) {
+	if size := sizeOf[T](n); !granted(size) {
 		panic(Shortage(size))
 	}
 	return make([]T, n)
+}
+
+// Append is the built-in append, but panics like [Get] where that would end the process.
+func Append[T any](s []T, more ...T) []T {
+	if len(s)+len(more) > cap(s) {
+		s = append(Slice[T](len(s) + len(s)/2 + len(more))[:0], s...)
+	}
+	return append(s, more...)
 }
 
 // Clone is [Slice] with a copy of s.
@@ -89,10 +102,6 @@ func byteCount[T any](n int) (int, bool) {
 	var elem T
 	hi, size := bits.Mul(uint(n), uint(unsafe.Sizeof(elem)))
 	return int(size), n >= 0 && hi == 0 && size <= math.MaxInt/8*7
-}
-
-func view[T any](b []byte, n int) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), n)
 }
 
 // class returns the index and the capacity of the smallest size class that holds size bytes.

@@ -102,7 +102,7 @@ func (f *File) allowByLength(bytes int64, what string) error {
 		}
 	}
 	if length := max(f.length, f.seen); length < least {
-		return fmt.Errorf("%w: %s take %d bytes, beyond the default limit for a file of %d; set MaxBytes if you trust it",
+		return fmt.Errorf("%w: %s take %d bytes, beyond the default limit for a file of %d bytes; set MaxBytes if you trust it",
 			dev.ErrOutOfMemory, what, bytes, length+f.others)
 	}
 	return nil

@@ -126,7 +126,7 @@ func walkF32AVX512(mode int, steps int, normals unsafe.Pointer, state unsafe.Poi
 func walkF64AVX512(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 // Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
-// their likelihood ratios need. TiltX and TiltSumExp are kept only if wide is 1. Package walk explains the rest.
+// their likelihood ratios need. TiltSumExp is kept only if wide is 1. Package walk explains the rest.
 func Tilt[T ~float32 | ~float64](isa machine.ISA, wide int, steps int, dst []T, normals []T, state []T, parameters []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:

@@ -32,7 +32,7 @@ func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals [
 }
 
 // Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
-// their likelihood ratios need. TiltX and TiltSumExp are kept only if wide is 1. Package walk explains the rest.
+// their likelihood ratios need. TiltSumExp is kept only if wide is 1. Package walk explains the rest.
 func Tilt[T ~float32 | ~float64](isa machine.ISA, wide int, steps int, dst []T, normals []T, state []T, parameters []T) {
 	tiltGo[T](wide, steps, dst, normals, state, parameters)
 }

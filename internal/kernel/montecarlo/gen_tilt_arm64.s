@@ -25,50 +25,12 @@ TEXT ·tiltF32NEON(SB), $0-48
 	CMP $+1, R0
 	BLT endif3
 loop4:
-	ADD $+16, R4, R9
-	VLD1R (R9), [V8.S4]
 	ADD $+12, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	ADD $+20, R4, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
-	ADD $+24, R4, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6ea81d24 // bit v4.16b, v9.16b, v8.16b
-	ADD $+32, R4, R9
-	VLD1R (R9), [V8.S4]
-	ADD $+28, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	ADD $+36, R4, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
-	ADD $+40, R4, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x6ea81d25 // bit v5.16b, v9.16b, v8.16b
-	ADD $+48, R4, R9
-	VLD1R (R9), [V8.S4]
-	ADD $+44, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	ADD $+52, R4, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
-	ADD $+56, R4, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6ea81d26 // bit v6.16b, v9.16b, v8.16b
-	ADD $+64, R4, R9
-	VLD1R (R9), [V8.S4]
-	ADD $+60, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	ADD $+68, R4, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
-	ADD $+72, R4, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6ea81d27 // bit v7.16b, v9.16b, v8.16b
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dca4 // fmul v4.4s, v5.4s, v6.4s
 	MOVD R1, R5
 	MOVD R2, R6
 	MOVD R3, R7
@@ -78,82 +40,168 @@ loop4:
 	BLT endif5
 	PCALIGN $32
 loop6:
-	FMOVQ 0(R6), F8
-	FMOVQ 256(R7), F9
-	FMOVQ 0(R7), F10
-	WORD $0x4e20cd2a // fmla v10.4s, v9.4s, v0.4s
-	FMOVQ 512(R7), F9
-	WORD $0x6ea0e529 // fcmgt v9.4s, v9.4s, v0.4s
-	FMOVQ 768(R7), F11
-	WORD $0x6ea91d4b // bit v11.16b, v10.16b, v9.16b
-	WORD $0x4e28cc2b // fmla v11.4s, v1.4s, v8.4s
-	FMOVQ F11, 0(R5)
+	FMOVQ 2560(R7), F5
+	FMOVQ 0(R6), F6
+	FMOVQ 512(R7), F7
+	WORD $0x6ea0e4e7 // fcmgt v7.4s, v7.4s, v0.4s
+	FMOVQ 768(R7), F8
+	WORD $0x6ea5e508 // fcmgt v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	FMOVQ 256(R7), F8
+	FMOVQ 0(R7), F9
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
 	FMOVQ 1024(R7), F8
-	WORD $0x4e2bcc88 // fmla v8.4s, v4.4s, v11.4s
-	FMOVQ F8, 1024(R7)
-	FMOVQ 1280(R7), F8
-	WORD $0x4e2bcca8 // fmla v8.4s, v5.4s, v11.4s
-	FMOVQ F8, 1280(R7)
-	FMOVQ 1536(R7), F8
-	WORD $0x4e2bccc8 // fmla v8.4s, v6.4s, v11.4s
-	FMOVQ F8, 1536(R7)
-	FMOVQ 1792(R7), F8
-	WORD $0x4e2bcce8 // fmla v8.4s, v7.4s, v11.4s
-	FMOVQ F8, 1792(R7)
-	VMOV V3.B16, V8.B16
-	WORD $0x4e2bcc48 // fmla v8.4s, v2.4s, v11.4s
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x4e26cc28 // fmla v8.4s, v1.4s, v6.4s
+	FMOVQ F8, 0(R5)
+	ADD $+28, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+32, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+24, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+20, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+36, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1280(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1280(R7)
+	ADD $+48, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+52, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+44, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+40, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+56, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1536(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1536(R7)
+	ADD $+68, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+72, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+64, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+60, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+76, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1792(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1792(R7)
+	ADD $+88, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+92, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+84, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+80, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+96, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	FMOVQ 2048(R7), F9
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	FMOVQ F8, 2048(R7)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e28f528 // fmax v8.4s, v9.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 2048(R7)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
+	FMOVQ 2304(R7), F7
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 2304(R7)
+	WORD $0x4e24d4c7 // fadd v7.4s, v6.4s, v4.4s
+	ADD $+16, R4, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	FMOVQ F5, 2560(R7)
 	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2acd09 // fmla v9.4s, v8.4s, v10.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
+	FMOVQ (R16), F5
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	MOVD $constants<>+32(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
 	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F10
+	FMOVQ (R16), F6
+	MOVD $constants<>+64(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
+	MOVD $constants<>+80(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
 	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	FMOVQ (R16), F8
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	MOVD $constants<>+96(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
 	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	FMOVQ (R16), F7
+	MOVD $constants<>+128(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
 	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
+	FMOVQ (R16), F8
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
 	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
+	FMOVQ (R16), F7
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
 	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e28cd6a // fmla v10.4s, v11.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e28cd4b // fmla v11.4s, v10.4s, v8.4s
-	WORD $0x6f3f0528 // ushr v8.4s, v9.4s, #1
-	WORD $0x4f37550a // shl v10.4s, v8.4s, #23
-	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
-	WORD $0x6ea88528 // sub v8.4s, v9.4s, v8.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
-	FMOVQ 2304(R7), F9
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	FMOVQ F8, 2304(R7)
+	FMOVQ (R16), F8
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
+	WORD $0x4f3754a7 // shl v7.4s, v5.4s, #23
+	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
+	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	FMOVQ 2816(R7), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 2816(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
@@ -163,7 +211,7 @@ loop6:
 endif5:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+192(SB), R16
+	MOVD $constants<>+16(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $-1, R0, R0
@@ -175,53 +223,21 @@ else1:
 	VLD1R (R4), [V0.S4]
 	ADD $+4, R4, R5
 	VLD1R (R5), [V1.S4]
+	ADD $+8, R4, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x6e25dc83 // fmul v3.4s, v4.4s, v5.4s
 	CMP $+1, R0
 	BLT endif7
 loop8:
-	ADD $+16, R4, R9
-	VLD1R (R9), [V6.S4]
 	ADD $+12, R4, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	ADD $+20, R4, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	ADD $+24, R4, R9
-	VLD1R (R9), [V2.S4]
-	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
-	ADD $+32, R4, R9
-	VLD1R (R9), [V6.S4]
-	ADD $+28, R4, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	ADD $+36, R4, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	ADD $+40, R4, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
-	ADD $+48, R4, R9
-	VLD1R (R9), [V6.S4]
-	ADD $+44, R4, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	ADD $+52, R4, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	ADD $+56, R4, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
-	ADD $+64, R4, R9
-	VLD1R (R9), [V6.S4]
-	ADD $+60, R4, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
-	ADD $+68, R4, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
-	ADD $+72, R4, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x6e26dca4 // fmul v4.4s, v5.4s, v6.4s
 	MOVD R1, R5
 	MOVD R2, R6
 	MOVD R3, R7
@@ -231,28 +247,119 @@ loop8:
 	BLT endif9
 	PCALIGN $32
 loop10:
+	FMOVQ 2560(R7), F5
 	FMOVQ 0(R6), F6
-	FMOVQ 256(R7), F7
-	FMOVQ 0(R7), F8
-	WORD $0x4e20cce8 // fmla v8.4s, v7.4s, v0.4s
 	FMOVQ 512(R7), F7
 	WORD $0x6ea0e4e7 // fcmgt v7.4s, v7.4s, v0.4s
-	FMOVQ 768(R7), F9
-	WORD $0x6ea71d09 // bit v9.16b, v8.16b, v7.16b
-	WORD $0x4e26cc29 // fmla v9.4s, v1.4s, v6.4s
-	FMOVQ F9, 0(R5)
-	FMOVQ 1024(R7), F6
-	WORD $0x4e29cc46 // fmla v6.4s, v2.4s, v9.4s
-	FMOVQ F6, 1024(R7)
-	FMOVQ 1280(R7), F6
-	WORD $0x4e29cc66 // fmla v6.4s, v3.4s, v9.4s
-	FMOVQ F6, 1280(R7)
-	FMOVQ 1536(R7), F6
-	WORD $0x4e29cc86 // fmla v6.4s, v4.4s, v9.4s
-	FMOVQ F6, 1536(R7)
-	FMOVQ 1792(R7), F6
-	WORD $0x4e29cca6 // fmla v6.4s, v5.4s, v9.4s
-	FMOVQ F6, 1792(R7)
+	FMOVQ 768(R7), F8
+	WORD $0x6ea5e508 // fcmgt v8.4s, v8.4s, v5.4s
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	FMOVQ 256(R7), F8
+	FMOVQ 0(R7), F9
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	FMOVQ 1024(R7), F8
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x4e26cc28 // fmla v8.4s, v1.4s, v6.4s
+	FMOVQ F8, 0(R5)
+	ADD $+28, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+32, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+24, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+20, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+36, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1280(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1280(R7)
+	ADD $+48, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+52, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+44, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+40, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+56, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1536(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1536(R7)
+	ADD $+68, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+72, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+64, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+60, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+76, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 1792(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 1792(R7)
+	ADD $+88, R4, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	ADD $+92, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+84, R4, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+80, R4, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	ADD $+96, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+0(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
+	FMOVQ 2048(R7), F9
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ F9, 2048(R7)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
+	FMOVQ 2304(R7), F7
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 2304(R7)
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	ADD $+16, R4, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
+	FMOVQ F5, 2560(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
@@ -262,9 +369,9 @@ loop10:
 endif9:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	MOVD $constants<>+16(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $-1, R0, R0
 	CMP $+1, R0
 	BGE loop8
@@ -293,50 +400,12 @@ TEXT ·tiltF64NEON(SB), $0-48
 	CMP $+1, R0
 	BLT endif3
 loop4:
-	ADD $+32, R4, R9
-	VLD1R (R9), [V8.D2]
 	ADD $+24, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	ADD $+40, R4, R9
-	VLD1R (R9), [V8.D2]
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	ADD $+48, R4, R9
-	VLD1R (R9), [V4.D2]
-	WORD $0x6ea81d24 // bit v4.16b, v9.16b, v8.16b
-	ADD $+64, R4, R9
-	VLD1R (R9), [V8.D2]
-	ADD $+56, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	ADD $+72, R4, R9
-	VLD1R (R9), [V8.D2]
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	ADD $+80, R4, R9
 	VLD1R (R9), [V5.D2]
-	WORD $0x6ea81d25 // bit v5.16b, v9.16b, v8.16b
-	ADD $+96, R4, R9
-	VLD1R (R9), [V8.D2]
-	ADD $+88, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	ADD $+104, R4, R9
-	VLD1R (R9), [V8.D2]
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	ADD $+112, R4, R9
-	VLD1R (R9), [V6.D2]
-	WORD $0x6ea81d26 // bit v6.16b, v9.16b, v8.16b
-	ADD $+128, R4, R9
-	VLD1R (R9), [V8.D2]
-	ADD $+120, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	ADD $+136, R4, R9
-	VLD1R (R9), [V8.D2]
-	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
-	ADD $+144, R4, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x6ea81d27 // bit v7.16b, v9.16b, v8.16b
+	MOVD $constants<>+224(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
+	WORD $0x6e66dca4 // fmul v4.2d, v5.2d, v6.2d
 	MOVD R1, R5
 	MOVD R2, R6
 	MOVD R3, R7
@@ -346,97 +415,183 @@ loop4:
 	BLT endif5
 	PCALIGN $32
 loop6:
-	FMOVQ 0(R6), F8
-	FMOVQ 512(R7), F9
-	FMOVQ 0(R7), F10
-	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
-	FMOVQ 1024(R7), F9
-	WORD $0x6ee0e529 // fcmgt v9.2d, v9.2d, v0.2d
-	FMOVQ 1536(R7), F11
-	WORD $0x6ea91d4b // bit v11.16b, v10.16b, v9.16b
-	WORD $0x4e68cc2b // fmla v11.2d, v1.2d, v8.2d
-	FMOVQ F11, 0(R5)
+	FMOVQ 5120(R7), F5
+	FMOVQ 0(R6), F6
+	FMOVQ 1024(R7), F7
+	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
+	FMOVQ 1536(R7), F8
+	WORD $0x6ee5e508 // fcmgt v8.2d, v8.2d, v5.2d
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	FMOVQ 512(R7), F8
+	FMOVQ 0(R7), F9
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	FMOVQ 2048(R7), F8
-	WORD $0x4e6bcc88 // fmla v8.2d, v4.2d, v11.2d
-	FMOVQ F8, 2048(R7)
-	FMOVQ 2560(R7), F8
-	WORD $0x4e6bcca8 // fmla v8.2d, v5.2d, v11.2d
-	FMOVQ F8, 2560(R7)
-	FMOVQ 3072(R7), F8
-	WORD $0x4e6bccc8 // fmla v8.2d, v6.2d, v11.2d
-	FMOVQ F8, 3072(R7)
-	FMOVQ 3584(R7), F8
-	WORD $0x4e6bcce8 // fmla v8.2d, v7.2d, v11.2d
-	FMOVQ F8, 3584(R7)
-	VMOV V3.B16, V8.B16
-	WORD $0x4e6bcc48 // fmla v8.2d, v2.2d, v11.2d
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x4e66cc28 // fmla v8.2d, v1.2d, v6.2d
+	FMOVQ F8, 0(R5)
+	ADD $+56, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+64, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+48, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+40, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+72, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 2560(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 2560(R7)
+	ADD $+96, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+104, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+88, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+80, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+112, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 3072(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 3072(R7)
+	ADD $+136, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+144, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+128, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+120, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+152, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 3584(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 3584(R7)
+	ADD $+176, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+184, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+168, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+160, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+192, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
 	FMOVQ 4096(R7), F9
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	FMOVQ F8, 4096(R7)
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e68f528 // fmax v8.2d, v9.2d, v8.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ee8f528 // fmin v8.2d, v9.2d, v8.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 4096(R7)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	FMOVQ 4608(R7), F7
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	FMOVQ F6, 4608(R7)
+	WORD $0x4e64d4c7 // fadd v7.2d, v6.2d, v4.2d
+	ADD $+32, R4, R9
+	VLD1R (R9), [V8.D2]
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e65f4e5 // fmax v5.2d, v7.2d, v5.2d
+	FMOVQ F5, 5120(R7)
 	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eebcd48 // fmls v8.2d, v10.2d, v11.2d
+	FMOVQ (R16), F5
+	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
+	MOVD $constants<>+240(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
 	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eebcd48 // fmls v8.2d, v10.2d, v11.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F10
+	FMOVQ (R16), F6
+	MOVD $constants<>+272(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
+	MOVD $constants<>+288(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
 	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F8
+	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
+	MOVD $constants<>+304(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
 	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F7
+	MOVD $constants<>+336(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
 	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F8
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
 	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F7
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
 	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F8
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
 	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F7
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
 	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F8
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
 	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
+	FMOVQ (R16), F7
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
 	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	FMOVQ (R16), F8
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
 	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e68cd4b // fmla v11.2d, v10.2d, v8.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
-	WORD $0x6f7f0528 // ushr v8.2d, v9.2d, #1
-	WORD $0x4f74550b // shl v11.2d, v8.2d, #52
-	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
-	WORD $0x6ee88528 // sub v8.2d, v9.2d, v8.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x6e68dd48 // fmul v8.2d, v10.2d, v8.2d
-	FMOVQ 4608(R7), F9
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	FMOVQ F8, 4608(R7)
+	FMOVQ (R16), F7
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	MOVD $constants<>+224(SB), R16
+	FMOVQ (R16), F8
+	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
+	MOVD $constants<>+224(SB), R16
+	FMOVQ (R16), F7
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
+	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6ee584c5 // sub v5.2d, v6.2d, v5.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	FMOVQ 5632(R7), F6
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FMOVQ F5, 5632(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
@@ -446,7 +601,7 @@ loop6:
 endif5:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+480(SB), R16
+	MOVD $constants<>+224(SB), R16
 	FMOVQ (R16), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $-1, R0, R0
@@ -458,53 +613,21 @@ else1:
 	VLD1R (R4), [V0.D2]
 	ADD $+8, R4, R5
 	VLD1R (R5), [V1.D2]
+	ADD $+16, R4, R5
+	VLD1R (R5), [V2.D2]
+	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F5
+	WORD $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
 	CMP $+1, R0
 	BLT endif7
 loop8:
-	ADD $+32, R4, R9
-	VLD1R (R9), [V6.D2]
 	ADD $+24, R4, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	ADD $+40, R4, R9
-	VLD1R (R9), [V6.D2]
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	ADD $+48, R4, R9
-	VLD1R (R9), [V2.D2]
-	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
-	ADD $+64, R4, R9
-	VLD1R (R9), [V6.D2]
-	ADD $+56, R4, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	ADD $+72, R4, R9
-	VLD1R (R9), [V6.D2]
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	ADD $+80, R4, R9
-	VLD1R (R9), [V3.D2]
-	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
-	ADD $+96, R4, R9
-	VLD1R (R9), [V6.D2]
-	ADD $+88, R4, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	ADD $+104, R4, R9
-	VLD1R (R9), [V6.D2]
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	ADD $+112, R4, R9
-	VLD1R (R9), [V4.D2]
-	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
-	ADD $+128, R4, R9
-	VLD1R (R9), [V6.D2]
-	ADD $+120, R4, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
-	ADD $+136, R4, R9
-	VLD1R (R9), [V6.D2]
-	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
-	ADD $+144, R4, R9
 	VLD1R (R9), [V5.D2]
-	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+	MOVD $constants<>+224(SB), R16
+	FMOVQ (R16), F6
+	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
+	WORD $0x6e66dca4 // fmul v4.2d, v5.2d, v6.2d
 	MOVD R1, R5
 	MOVD R2, R6
 	MOVD R3, R7
@@ -514,28 +637,119 @@ loop8:
 	BLT endif9
 	PCALIGN $32
 loop10:
+	FMOVQ 5120(R7), F5
 	FMOVQ 0(R6), F6
-	FMOVQ 512(R7), F7
-	FMOVQ 0(R7), F8
-	WORD $0x4e60cce8 // fmla v8.2d, v7.2d, v0.2d
 	FMOVQ 1024(R7), F7
 	WORD $0x6ee0e4e7 // fcmgt v7.2d, v7.2d, v0.2d
-	FMOVQ 1536(R7), F9
-	WORD $0x6ea71d09 // bit v9.16b, v8.16b, v7.16b
-	WORD $0x4e66cc29 // fmla v9.2d, v1.2d, v6.2d
-	FMOVQ F9, 0(R5)
-	FMOVQ 2048(R7), F6
-	WORD $0x4e69cc46 // fmla v6.2d, v2.2d, v9.2d
-	FMOVQ F6, 2048(R7)
-	FMOVQ 2560(R7), F6
-	WORD $0x4e69cc66 // fmla v6.2d, v3.2d, v9.2d
-	FMOVQ F6, 2560(R7)
-	FMOVQ 3072(R7), F6
-	WORD $0x4e69cc86 // fmla v6.2d, v4.2d, v9.2d
-	FMOVQ F6, 3072(R7)
-	FMOVQ 3584(R7), F6
-	WORD $0x4e69cca6 // fmla v6.2d, v5.2d, v9.2d
-	FMOVQ F6, 3584(R7)
+	FMOVQ 1536(R7), F8
+	WORD $0x6ee5e508 // fcmgt v8.2d, v8.2d, v5.2d
+	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
+	FMOVQ 512(R7), F8
+	FMOVQ 0(R7), F9
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	FMOVQ 2048(R7), F8
+	WORD $0x6ea71d28 // bit v8.16b, v9.16b, v7.16b
+	WORD $0x4e66cc28 // fmla v8.2d, v1.2d, v6.2d
+	FMOVQ F8, 0(R5)
+	ADD $+56, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+64, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+48, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+40, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+72, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 2560(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 2560(R7)
+	ADD $+96, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+104, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+88, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+80, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+112, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 3072(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 3072(R7)
+	ADD $+136, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+144, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+128, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+120, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+152, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 3584(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 3584(R7)
+	ADD $+176, R4, R9
+	VLD1R (R9), [V6.D2]
+	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
+	ADD $+184, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ee5e4e7 // fcmgt v7.2d, v7.2d, v5.2d
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	ADD $+168, R4, R9
+	VLD1R (R9), [V7.D2]
+	ADD $+160, R4, R9
+	VLD1R (R9), [V9.D2]
+	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	ADD $+192, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	VMOV V8.B16, V6.B16
+	MOVD $constants<>+208(SB), R16
+	FMOVQ (R16), F9
+	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
+	FMOVQ 4096(R7), F9
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ F9, 4096(R7)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	FMOVQ 4608(R7), F7
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	FMOVQ F6, 4608(R7)
+	WORD $0x4e64d4c6 // fadd v6.2d, v6.2d, v4.2d
+	ADD $+32, R4, R9
+	VLD1R (R9), [V7.D2]
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e65f4c5 // fmax v5.2d, v6.2d, v5.2d
+	FMOVQ F5, 5120(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
@@ -545,9 +759,9 @@ loop10:
 endif9:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	MOVD $constants<>+224(SB), R16
+	FMOVQ (R16), F4
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $-1, R0, R0
 	CMP $+1, R0
 	BGE loop8
@@ -557,64 +771,64 @@ endif2:
 
 DATA constants<>+0(SB)/8, $0xbf000000bf000000
 DATA constants<>+8(SB)/8, $0xbf000000bf000000
-DATA constants<>+16(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+24(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+32(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+40(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+64(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+72(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+80(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+88(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+96(SB)/8, $0x3f3180003f318000
-DATA constants<>+104(SB)/8, $0x3f3180003f318000
-DATA constants<>+112(SB)/8, $0x3ab512243ab51224
-DATA constants<>+120(SB)/8, $0x3ab512243ab51224
-DATA constants<>+128(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+136(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+144(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+152(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+160(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+168(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+176(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+184(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+192(SB)/8, $0x3f8000003f800000
-DATA constants<>+200(SB)/8, $0x3f8000003f800000
+DATA constants<>+16(SB)/8, $0x3f8000003f800000
+DATA constants<>+24(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+40(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+48(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+56(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+64(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+72(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+80(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+88(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+96(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+104(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+112(SB)/8, $0x3f3180003f318000
+DATA constants<>+120(SB)/8, $0x3f3180003f318000
+DATA constants<>+128(SB)/8, $0x3ab512243ab51224
+DATA constants<>+136(SB)/8, $0x3ab512243ab51224
+DATA constants<>+144(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+152(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+160(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+168(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+176(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+184(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+192(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+200(SB)/8, $0x3efffffe3efffffe
 DATA constants<>+208(SB)/8, $0xbfe0000000000000
 DATA constants<>+216(SB)/8, $0xbfe0000000000000
-DATA constants<>+224(SB)/8, $0x40875427f6acad6f
-DATA constants<>+232(SB)/8, $0x40875427f6acad6f
-DATA constants<>+240(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+248(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+256(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+264(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+272(SB)/8, $0x43380000000007fe
-DATA constants<>+280(SB)/8, $0x43380000000007fe
-DATA constants<>+288(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+296(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+304(SB)/8, $0x3fe6300000000000
-DATA constants<>+312(SB)/8, $0x3fe6300000000000
-DATA constants<>+320(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+328(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+336(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+344(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+352(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+360(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+368(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+376(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+384(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+392(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+400(SB)/8, $0x3f56c16c18426540
-DATA constants<>+408(SB)/8, $0x3f56c16c18426540
-DATA constants<>+416(SB)/8, $0x3f81111111127b90
-DATA constants<>+424(SB)/8, $0x3f81111111127b90
-DATA constants<>+432(SB)/8, $0x3fa555555555088d
-DATA constants<>+440(SB)/8, $0x3fa555555555088d
-DATA constants<>+448(SB)/8, $0x3fc55555555554fa
-DATA constants<>+456(SB)/8, $0x3fc55555555554fa
-DATA constants<>+464(SB)/8, $0x3fe000000000000a
-DATA constants<>+472(SB)/8, $0x3fe000000000000a
-DATA constants<>+480(SB)/8, $0x3ff0000000000000
-DATA constants<>+488(SB)/8, $0x3ff0000000000000
+DATA constants<>+224(SB)/8, $0x3ff0000000000000
+DATA constants<>+232(SB)/8, $0x3ff0000000000000
+DATA constants<>+240(SB)/8, $0x40875427f6acad6f
+DATA constants<>+248(SB)/8, $0x40875427f6acad6f
+DATA constants<>+256(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+264(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+272(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+280(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+288(SB)/8, $0x43380000000007fe
+DATA constants<>+296(SB)/8, $0x43380000000007fe
+DATA constants<>+304(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+312(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+320(SB)/8, $0x3fe6300000000000
+DATA constants<>+328(SB)/8, $0x3fe6300000000000
+DATA constants<>+336(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+344(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+352(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+360(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+368(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+376(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+384(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+392(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+400(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+408(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+416(SB)/8, $0x3f56c16c18426540
+DATA constants<>+424(SB)/8, $0x3f56c16c18426540
+DATA constants<>+432(SB)/8, $0x3f81111111127b90
+DATA constants<>+440(SB)/8, $0x3f81111111127b90
+DATA constants<>+448(SB)/8, $0x3fa555555555088d
+DATA constants<>+456(SB)/8, $0x3fa555555555088d
+DATA constants<>+464(SB)/8, $0x3fc55555555554fa
+DATA constants<>+472(SB)/8, $0x3fc55555555554fa
+DATA constants<>+480(SB)/8, $0x3fe000000000000a
+DATA constants<>+488(SB)/8, $0x3fe000000000000a
 GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -6,19 +6,17 @@ func tiltGo[T float](wide, steps int, dst, normals, state, p []T) {
 	diffusion := p[walk.TiltDiffusion]
 	for s := range steps {
 		step := p[walk.TiltStep] + T(s)
-		var fixed [walk.MaxShifts]T
-		for k := range fixed {
-			fixed[k] = shiftAt(step, p[walk.TiltShifts+k*walk.ShiftFields:], 1)
-		}
 		for i, normal := range normals[s*Width:][:Width] {
-			z := p[walk.TiltMirror]*normal + shiftAt(step, state[i:], Width)
+			x, extreme := &state[walk.TiltX*Width+i], &state[walk.TiltExtreme*Width+i]
+			z := p[walk.TiltMirror]*normal + shiftAt(step, *extreme, state[i:], Width)
 			dst[s*Width+i] = z
-			for k, shift := range fixed {
-				state[(walk.TiltDots+k)*Width+i] += shift * z
+			for k := range walk.MaxShifts {
+				shift := shiftAt(step, *extreme, p[walk.TiltShifts+k*walk.ShiftFields:], 1)
+				state[(walk.TiltDensities+k)*Width+i] += shift * (z - shift/2)
 			}
+			*x += diffusion*z - diffusion*diffusion/2
+			*extreme = max(*extreme, p[walk.TiltDirection]*(*x+p[walk.TiltCarry]*(step+1)))
 			if wide == 1 {
-				x := &state[walk.TiltX*Width+i]
-				*x += diffusion*z - diffusion*diffusion/2
 				state[walk.TiltSumExp*Width+i] += exp(*x)
 			}
 		}
@@ -26,8 +24,8 @@ func tiltGo[T float](wide, steps int, dst, normals, state, p []T) {
 }
 
 // shiftAt evaluates a shift whose fields lie stride apart.
-func shiftAt[T float](step T, fields []T, stride int) T {
-	if step < fields[walk.ShiftTurn*stride] {
+func shiftAt[T float](step, extreme T, fields []T, stride int) T {
+	if step < fields[walk.ShiftTurn*stride] && extreme < fields[walk.ShiftLevel*stride] {
 		return fields[walk.ShiftFirst*stride] + step*fields[walk.ShiftSlope*stride]
 	}
 	return fields[walk.ShiftLater*stride]

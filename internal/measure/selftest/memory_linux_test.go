@@ -58,4 +58,17 @@ func TestAddressLimitGivesErrors(t *testing.T) {
 		}
 		testkit.Check(t, buffer.Close())
 	}
+	tall, err := sparse.FromTriplets[float32](1<<27, 1, nil, nil, nil)
+	testkit.Check(t, err)
+	if _, err := sparse.NewMatrix(tall); !errors.Is(err, backend.ErrOutOfMemory) {
+		t.Errorf("NewMatrix gives %v", err)
+	}
+	var kept []backend.Buffer[byte]
+	for err == nil {
+		kept = append(kept, backend.Buffer[byte]{})
+		kept[len(kept)-1], err = backend.Alloc[byte](nil, 512<<10)
+	}
+	if !errors.Is(err, backend.ErrOutOfMemory) {
+		t.Errorf("small buffer %d gives %v", len(kept), err)
+	}
 }
