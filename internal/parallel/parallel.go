@@ -1,7 +1,8 @@
-// Package parallel spreads tasks over goroutines without allocating.
+// Package parallel is the library's thread pool. It runs parallel loops on goroutines without allocating.
 //
-// Consecutive calls of [For] are cheap enough to serve as barriers: a helper goroutine spins for the next job for
-// about 100 µs before it exits. A job is a struct, not a closure, because a closure would allocate on every call.
+// [For] is a fork-join loop with work stealing, and pool.go implements it. Consecutive calls are cheap enough to
+// serve as barriers, because a helper goroutine spins for about 100 µs, waiting for the next job, before it exits. A
+// job is a struct, not a closure, because a closure would allocate on every call.
 package parallel
 
 import "reflect"
@@ -16,8 +17,9 @@ type Job interface {
 // For calls job.Run once for each task in [0, tasks), and returns when all have finished.
 //
 // Workers are numbered from 0, which is the caller, to below min(workers, tasks); with one, no goroutine starts.
-// Each begins on its own contiguous share, so that equal calls find their data in the same core's cache, and then
-// takes what is left of the others'. Any worker may end up running every task: tasks must not wait for one another.
+// Each begins on its own contiguous range of tasks, so that repeated calls find their data in the same core's cache,
+// and then steals tasks from the other ranges. Any worker may end up running every task, so tasks must not wait for
+// one another.
 //
 // For is safe for concurrent and nested use. If a task panics, the tasks not yet begun are dropped, and the panic
 // continues in the caller once the running ones have finished.
@@ -28,38 +30,40 @@ func For[J Job](workers, tasks int, job J) {
 		}
 		return
 	}
-	t := hire()
+	p := getPool()
 	key := reflect.TypeFor[J]()
-	b, ok := t.boxes[key].(*box[J])
+	stored, ok := p.jobCopies[key].(*jobCopy[J])
 	if !ok {
-		b = new(box[J])
-		t.boxes[key] = b
+		stored = new(jobCopy[J])
+		p.jobCopies[key] = stored
 	}
-	b.job = job
-	t.run(min(workers, tasks), tasks, b)
+	stored.job = job
+	p.run(min(workers, tasks), tasks, stored)
 }
 
-// Between runs f, the serial work between two calls of [For], and keeps the first one's helpers spinning meanwhile, for
-// about 2 ms at most. The runtime wakes threads one after another, so sixteen can take a millisecond to come back.
+// Between runs f, the serial work between two calls of [For], and keeps the first call's helpers spinning meanwhile,
+// for about 2 ms at most. The runtime wakes threads one after another, so waking sixteen can take a millisecond.
 func Between(workers int, f func()) {
 	if workers > 1 {
-		t := hire()
-		t.running.Store(true)
-		defer t.dismiss()
-		defer t.running.Store(false)
+		p := getPool()
+		p.running.Store(true)
+		defer p.release()
+		defer p.running.Store(false)
 	}
 	f()
 }
 
-// A box is the place on the heap where helpers find a job. A team keeps one for each type of job.
-type box[J Job] struct{ job J }
+// A jobCopy holds a copy of a job on the heap, where helpers can read it. A pool keeps one for each type of job and
+// reuses it, because converting the job itself to an interface would allocate on every call.
+type jobCopy[J Job] struct{ job J }
 
-func (b *box[J]) Run(worker, task int) { b.job.Run(worker, task) }
-func (b *box[J]) empty()               { *b = box[J]{} }
+func (stored *jobCopy[J]) Run(worker, task int) { stored.job.Run(worker, task) }
+func (stored *jobCopy[J]) reset()               { *stored = jobCopy[J]{} }
 
-type boxed interface {
+// A storedJob is a jobCopy of any type.
+type storedJob interface {
 	Job
-	empty() // lets go of the caller's data
+	reset() // drops the references to the caller's data
 }
 
 // Split cuts [0, n) into parts ranges and returns range i. Every bound but n itself is a multiple of align, and the
@@ -70,10 +74,10 @@ func Split(n, parts, i, align int) (lo, hi int) {
 	if n%align != 0 {
 		units++
 	}
-	// The last ranges take the spare units, since the very last unit may be short.
-	each, plain := units/parts, parts-units%parts
+	// The last ranges get one unit more than the others, since the very last unit may be short.
+	unitsPerPart, smallerParts := units/parts, parts-units%parts
 	bound := func(i int) int {
-		unit := i*each + max(i-plain, 0)
+		unit := i*unitsPerPart + max(i-smallerParts, 0)
 		if unit >= units {
 			return n
 		}
@@ -82,7 +86,8 @@ func Split(n, parts, i, align int) (lo, hi int) {
 	return bound(i), bound(i + 1)
 }
 
-// Workers returns how many workers a job pays for: one for each grain of work, at most limit and at least 1.
+// Workers returns how many workers to use: work/grain, but at most limit and at least 1. The grain is the least
+// amount of work that is worth the cost of one more worker.
 func Workers(limit int, work, grain int64) int {
 	if limit <= 1 || work>>1 < grain {
 		return 1

@@ -55,8 +55,8 @@ func TestConcurrentAndNested(t *testing.T) {
 	wg.Wait()
 }
 
-// meet holds each of n tasks until all have started, which forces them onto n workers.
-func meet(n int, then func(worker, task int)) jobFunc {
+// withBarrier holds each of n tasks until all have started, which forces them onto n workers.
+func withBarrier(n int, then func(worker, task int)) jobFunc {
 	var arrived sync.WaitGroup
 	arrived.Add(n)
 	return func(worker, task int) {
@@ -66,9 +66,9 @@ func meet(n int, then func(worker, task int)) jobFunc {
 	}
 }
 
-func TestWorkersStartOnTheirOwnShare(t *testing.T) {
+func TestWorkersStartOnTheirOwnRange(t *testing.T) {
 	for range 20 {
-		For(4, 4, meet(4, func(worker, task int) {
+		For(4, 4, withBarrier(4, func(worker, task int) {
 			if worker != task {
 				t.Errorf("worker %d ran task %d", worker, task)
 			}
@@ -78,7 +78,7 @@ func TestWorkersStartOnTheirOwnShare(t *testing.T) {
 
 func TestWaitsForSlowHelper(t *testing.T) {
 	finished := false
-	For(2, 2, meet(2, func(worker, _ int) {
+	For(2, 2, withBarrier(2, func(worker, _ int) {
 		if worker == 1 {
 			time.Sleep(50 * spinLimit)
 			finished = true
@@ -98,7 +98,7 @@ func TestPanicReachesCaller(t *testing.T) {
 					t.Errorf("worker %d: recovered %v with %d other tasks finished", culprit, got, finished.Load())
 				}
 			}()
-			For(3, 3, meet(3, func(worker, _ int) {
+			For(3, 3, withBarrier(3, func(worker, _ int) {
 				if worker == culprit {
 					panic("boom")
 				}
@@ -113,7 +113,7 @@ func TestPanicReachesCaller(t *testing.T) {
 func TestGoexitReachesCaller(t *testing.T) {
 	var wg sync.WaitGroup
 	wg.Go(func() {
-		For(2, 2, meet(2, func(worker, _ int) {
+		For(2, 2, withBarrier(2, func(worker, _ int) {
 			if worker == 1 {
 				runtime.Goexit()
 			}
@@ -165,25 +165,25 @@ func TestDoesNotAllocate(t *testing.T) {
 	}
 }
 
-func TestBetweenLetsHelpersGo(t *testing.T) {
+func TestHelpersExitDuringLongBetween(t *testing.T) {
 	checkFor(t, 4, 100)
-	last := hire()
-	last.dismiss()
+	last := getPool()
+	last.release()
 	Between(4, func() {
 		deadline := time.Now().Add(10 * time.Second)
-		for _, s := range last.seats {
-			for s.state.Load() != vacant {
+		for _, s := range last.slots {
+			for s.state.Load() != stopped {
 				if time.Sleep(time.Millisecond); time.Now().After(deadline) {
 					t.Fatal("a helper still spins")
 				}
 			}
 		}
 		if !last.running.Load() {
-			t.Error("the last job's team was not kept")
+			t.Error("the last job's pool is not marked as running")
 		}
 	})
 	if last.running.Load() {
-		t.Error("the team is still kept")
+		t.Error("the pool is still marked as running")
 	}
 }
 
