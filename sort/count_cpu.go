@@ -8,72 +8,73 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A census counts the keys of a part by stripe and by bin.
-type census[W kernel.Word, V any] struct {
-	sorter[W, V]
-	part    part
+// A histogram counts the keys of a segment in each bin of a digit. Every stripe has its own row of counters.
+type histogram[W kernel.Word, V any] struct {
+	radixSorter[W, V]
+	segment segment
 	digit   digit[W]
 	stripes int
 	counts  scratch.Block[uint32]
 }
 
-// count takes a census, whose counts the caller must put back.
-func (s *sorter[W, V]) count(workers int, p part, d digit[W]) census[W, V] {
-	c := census[W, V]{sorter: *s, part: p, digit: d, stripes: max(workers, p.len()/math.MaxInt32+1)}
-	c.counts = scratch.Get[uint32](c.stripes * c.stride())
-	parallel.For(workers, c.stripes, c)
-	return c
+// count computes the histogram of p in parallel. The caller must call Put on its counts.
+func (s *radixSorter[W, V]) count(workers int, p segment, d digit[W]) histogram[W, V] {
+	h := histogram[W, V]{radixSorter: *s, segment: p, digit: d, stripes: max(workers, p.len()/math.MaxInt32+1)}
+	h.counts = scratch.Get[uint32](h.stripes * h.stride())
+	parallel.For(workers, h.stripes, h)
+	return h
 }
 
-// stride keeps the counters of two stripes out of one cache line.
-func (c *census[W, V]) stride() int { return c.digit.bins() + scratch.Align/4 }
+// stride returns the distance between rows of counters. It includes a cache line of padding against false sharing.
+func (h *histogram[W, V]) stride() int { return h.digit.bins() + scratch.Align/4 }
 
-func (c *census[W, V]) countsOf(stripe int) []uint32 {
-	return c.counts.S[stripe*c.stride():][:c.digit.bins()]
+func (h *histogram[W, V]) countsOf(stripe int) []uint32 {
+	return h.counts.S[stripe*h.stride():][:h.digit.bins()]
 }
 
 // total returns the number of keys in a bin.
-func (c *census[W, V]) total(bin int) int {
+func (h *histogram[W, V]) total(bin int) int {
 	total := 0
-	for i := bin; i < len(c.counts.S); i += c.stride() {
-		total += int(c.counts.S[i])
+	for i := bin; i < len(h.counts.S); i += h.stride() {
+		total += int(h.counts.S[i])
 	}
 	return total
 }
 
-// digits returns the digits of the first keys, as many as fit in buffer.
-func (c *census[W, V]) digits(buffer *[chunkLen]uint32, keys []W) []uint32 {
+// digits computes the bins of the first keys, as many as fit in buffer, and returns them.
+func (h *histogram[W, V]) digits(buffer *[chunkLen]uint32, keys []W) []uint32 {
 	n := min(len(keys), chunkLen)
-	kernel.DigitsAny(c.isa, buffer[:n], keys[:n], &c.codec, c.digit.lo, c.digit.shift, c.digit.last)
+	kernel.DigitsAny(h.isa, buffer[:n], keys[:n], &h.codec, h.digit.lo, h.digit.shift, h.digit.last)
 	return buffer[:n]
 }
 
-func (c census[W, V]) Run(_, stripe int) {
+func (h histogram[W, V]) Run(_, stripe int) {
 	var buffer [chunkLen]uint32
-	counts := c.countsOf(stripe)
+	counts := h.countsOf(stripe)
 	clear(counts)
-	for keys := c.keysOf(c.part.stripe(stripe, c.stripes)); len(keys) > 0; {
-		digits := c.digits(&buffer, keys)
-		kernel.Count(c.isa, counts, digits, 0, 0)
+	for keys := h.keysOf(h.segment.stripe(stripe, h.stripes)); len(keys) > 0; {
+		digits := h.digits(&buffer, keys)
+		kernel.Count(h.isa, counts, digits, 0, 0)
 		keys = keys[len(digits):]
 	}
 }
 
 // countingSort sorts keys that have no values, by a digit that gives each word a bin of its own.
-func (s *sorter[W, V]) countingSort(workers int, p part, d digit[W]) {
-	c := s.count(workers, p, d)
-	defer c.counts.Put()
+func (s *radixSorter[W, V]) countingSort(workers int, p segment, d digit[W]) {
+	h := s.count(workers, p, d)
+	defer h.counts.Put()
 	ends := scratch.Get[int](d.bins())
 	defer ends.Put()
 	end := 0
 	for bin := range ends.S {
-		end += c.total(bin)
+		end += h.total(bin)
 		ends.S[bin] = end
 	}
-	parallel.For(workers, workers, fillJob[W]{s.keys[home][p.lo:p.hi], ends.S, d.lo, s.codec, workers})
+	parallel.For(workers, workers, fillJob[W]{s.keys[callerBuf][p.lo:p.hi], ends.S, d.lo, s.codec, workers})
 }
 
-// A fillJob writes runs of keys: that of the word lo up to ends[0], that of lo+1 up to ends[1], ….
+// A fillJob writes the output of a counting sort. The key whose word is lo+i fills the positions from ends[i-1] up
+// to ends[i].
 type fillJob[W kernel.Word] struct {
 	keys    []W
 	ends    []int
@@ -92,13 +93,13 @@ func (j fillJob[W]) Run(_, stripe int) {
 	}
 }
 
-// fill sets a few elements one by one, and the rest by copying those.
+// fill sets every element of s to x. It sets the first few in a loop, and the rest by copying those.
 func fill[W kernel.Word](s []W, x W) {
-	const seed, mostCopied = 32, 2048
+	const seed, maxCopy = 32, 2048
 	for i := range s[:min(len(s), seed)] {
 		s[i] = x
 	}
 	for done := seed; done < len(s); {
-		done += copy(s[done:], s[:min(done, mostCopied)])
+		done += copy(s[done:], s[:min(done, maxCopy)])
 	}
 }

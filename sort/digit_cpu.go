@@ -13,19 +13,21 @@ const (
 	// maxDigitBits keeps a worker's counters within 256 KiB.
 	maxDigitBits = 16
 
-	// binsPerBucket is enough to cut buckets of about equal size.
+	// binsPerBucket is the least number of bins for each bucket. It is enough to group them into buckets of about
+	// equal size.
 	binsPerBucket = 4
 
-	sampleLen = 256
-	outliers  = 4  // samples at each end that do not count towards the range
-	crowd     = 16 // neighbouring samples whose spread measures the density
+	sampleLen     = 256
+	outliers      = 4  // samples at each end that do not count towards the range
+	densityWindow = 16 // consecutive sorted samples over which the density of keys is measured
 
-	// chunkLen is the keys whose digits or words are at hand at once, in the first-level cache.
+	// chunkLen is the number of keys that are converted to digits or words at a time, in a buffer that stays in the
+	// L1 cache.
 	chunkLen = 512
 )
 
-// A digit maps words to bins: min((max(word, lo)-lo) >> shift, last). It skips the bits that all the
-// words share, and leaves stray words to the bins at its ends.
+// A digit maps a word to its bin, which is min((max(word, lo)-lo) >> shift, last). Subtracting lo skips the leading
+// bits that all the words share. Words outside the range go to the first or the last bin.
 type digit[W kernel.Word] struct {
 	lo, last W
 	shift    int
@@ -41,68 +43,68 @@ func (d digit[W]) bins() int { return int(d.last) + 1 }
 
 // chooseDigit returns the digit to split p by, and whether its range is known to hold every word.
 //
-// The first split trusts a sample, which saves a pass and ignores outliers. Later ones measure the
-// range, so that they make progress whatever the input.
-func (s *sorter[W, V]) chooseDigit(workers int, p part) (d digit[W], exact bool) {
+// The first split estimates the range from a sample, which saves a pass and ignores outliers. Later splits compute
+// the exact range, so that they make progress whatever the input.
+func (s *radixSorter[W, V]) chooseDigit(workers int, p segment) (d digit[W], exact bool) {
 	sample := s.sample(p)
 	lo, hi := W(sample[outliers]), W(sample[sampleLen-1-outliers])
 	margin := (hi-lo)/16 + 1
 	lo, hi = lo-min(lo, margin), hi+min(^hi, margin)
 
-	countable := uint64(min(p.len()/8, 1<<maxDigitBits))
-	if p.nested || uint64(hi-lo) < countable {
-		least, greatest := s.measure(workers, p)
-		if uint64(greatest-least) < countable {
+	maxCountingRange := uint64(min(p.len()/8, 1<<maxDigitBits)) // the widest range that suits a counting sort
+	if p.isBucket || uint64(hi-lo) < maxCountingRange {
+		least, greatest := s.minMax(workers, p)
+		if uint64(greatest-least) < maxCountingRange {
 			return digitOver(least, greatest, maxDigitBits), true
 		}
-		if p.nested {
+		if p.isBucket {
 			lo, hi, exact = least, greatest, true
 		}
 	}
 
-	// Where the sample is densest, a bucket must still span several bins.
+	// Skewed keys need a wider digit, so that a bucket spans several bins even where the sample is densest.
 	spread := uint64(hi - lo)
-	for i := crowd; i < sampleLen; i += crowd / 2 {
-		spread = min(spread, sample[i]-sample[i-crowd])
+	for i := densityWindow; i < sampleLen; i += densityWindow / 2 {
+		spread = min(spread, sample[i]-sample[i-densityWindow])
 	}
-	skew := max(bits.Len64(uint64(hi-lo)/(sampleLen/crowd))-bits.Len64(spread)-1, 0)
+	skew := max(bits.Len64(uint64(hi-lo)/(sampleLen/densityWindow))-bits.Len64(spread)-1, 0)
 	width := bits.Len(uint(binsPerBucket*s.bucketsFor(workers, p)-1)) + skew
-	return digitOver(lo, hi, min(width, maxDigitBits, bits.Len64(countable))), exact
+	return digitOver(lo, hi, min(width, maxDigitBits, bits.Len64(maxCountingRange))), exact
 }
 
-// sample returns words from all over p, sorted.
-func (s *sorter[W, V]) sample(p part) (sample [sampleLen]uint64) {
+// sample returns a sorted sample of the words of p.
+func (s *radixSorter[W, V]) sample(p segment) (sample [sampleLen]uint64) {
 	keys := s.keysOf(p)
 	for i := range sample {
-		sample[i] = uint64(kernel.WordOf(&s.codec, keys[scattered(i, len(keys))]))
+		sample[i] = uint64(kernel.WordOf(&s.codec, keys[sampleIndex(i, len(keys))]))
 	}
-	var spare [sampleLen]uint64
-	binSort(s.isa, sample[:], sample[:], spare[:])
+	var temp [sampleLen]uint64
+	binSort(s.isa, sample[:], sample[:], temp[:])
 	return sample
 }
 
-// measure returns the least and the greatest word of p.
-func (s *sorter[W, V]) measure(workers int, p part) (lo, hi W) {
-	ends := scratch.Get[W](2 * workers)
-	defer ends.Put()
-	parallel.For(workers, workers, measureJob[W, V]{*s, p, ends.S})
-	return slices.Min(ends.S), slices.Max(ends.S)
+// minMax returns the least and the greatest word of p.
+func (s *radixSorter[W, V]) minMax(workers int, p segment) (lo, hi W) {
+	extremes := scratch.Get[W](2 * workers)
+	defer extremes.Put()
+	parallel.For(workers, workers, minMaxJob[W, V]{*s, p, extremes.S})
+	return slices.Min(extremes.S), slices.Max(extremes.S)
 }
 
-type measureJob[W kernel.Word, V any] struct {
-	sorter[W, V]
-	part part
-	ends []W // two for each stripe
+type minMaxJob[W kernel.Word, V any] struct {
+	radixSorter[W, V]
+	segment  segment
+	extremes []W // the least and the greatest word of each stripe
 }
 
-func (j measureJob[W, V]) Run(_, stripe int) {
+func (j minMaxJob[W, V]) Run(_, stripe int) {
 	var words [chunkLen]W
 	lo, hi := ^W(0), W(0)
-	for keys := j.keysOf(j.part.stripe(stripe, len(j.ends)/2)); len(keys) > 0; {
+	for keys := j.keysOf(j.segment.stripe(stripe, len(j.extremes)/2)); len(keys) > 0; {
 		n := min(len(keys), chunkLen)
 		kernel.EncodeAny(j.isa, words[:n], keys[:n], &j.codec)
 		least, greatest := kernel.BoundsAny(j.isa, words[:n])
 		lo, hi, keys = min(lo, least), max(hi, greatest), keys[n:]
 	}
-	j.ends[2*stripe], j.ends[2*stripe+1] = lo, hi
+	j.extremes[2*stripe], j.extremes[2*stripe+1] = lo, hi
 }

@@ -13,7 +13,7 @@
 // # Memory
 //
 // A sort borrows at most one copy of its arguments from a pool that empties when idle. By also
-// borrows room for the keys, and Argsort on a GPU a second copy of them. A large Tree takes 1.07 times
+// borrows memory for the keys, and Argsort on a GPU a second copy of them. A large Tree takes 1.07 times
 // the memory of its keys.
 //
 // # Backends

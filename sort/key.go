@@ -45,7 +45,8 @@ func nanCount[K Key]() uint64 {
 	return 1<<52 - 1
 }
 
-// losslessCodec returns the codec that gives every bit pattern of K a word of its own.
+// losslessCodec returns the codec that gives every bit pattern of K a word of its own. A word is an unsigned integer
+// of K's size that orders as the key does.
 //
 // Inverting the magnitude of negative floats orders them like integers, with NaNs at both ends.
 // The bias makes that order unsigned, and wraps the upper NaNs around to join the lower.

@@ -9,17 +9,21 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A tag stands for a pair while its bucket is sorted: the leading bits of its word, above its
-// index. Tags differ, so any sort of them is stable.
+// This file sorts the leaves of the radix sort, which are the segments that fit the cache.
+//
+// Keys with values are sorted indirectly. Each pair gets a tag: a uint32 with the leading bits of its word in the
+// high bits, and its index in the low bits. The tags are sorted, and the pairs are then gathered in that order. No
+// two tags are equal, so the result is stable even though the sort of the tags is not.
 
-// maxTags leaves 17 bits for the word. With fewer, too many ties would have to be broken afterwards.
+// maxTags is the most pairs in a leaf. It leaves 17 bits of a tag for the word; with fewer, too many ties would have
+// to be broken afterwards.
 const maxTags = 32 << 10
 
-// sortLeaf sorts a part that fits the cache, and brings it home.
-func (s *sorter[W, V]) sortLeaf(p part) {
-	dst, src := s.keys[home][p.lo:p.hi], s.keysOf(p)
+// sortLeaf sorts a segment that fits the cache into the caller's slices.
+func (s *radixSorter[W, V]) sortLeaf(p segment) {
+	dst, src := s.keys[callerBuf][p.lo:p.hi], s.keysOf(p)
 	switch {
-	case s.goal != sortedKeys:
+	case s.mode != keysOnly:
 		s.sortByTags(p)
 	case kernel.Bits[W]() < 32:
 		sortNarrowKeys(s.isa, dst, src, &s.codec)
@@ -30,11 +34,11 @@ func (s *sorter[W, V]) sortLeaf(p part) {
 	}
 }
 
-// sortNarrowKeys widens keys of one or two bytes that are too few for a counting sort.
+// sortNarrowKeys sorts keys of one or two bytes that are too few for a counting sort, by widening them to 32 bits.
 func sortNarrowKeys[W kernel.Word](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	room := working[uint32](len(src))
-	defer room.Put()
-	words := room.S[:len(src)]
+	block := getScratch[uint32](len(src))
+	defer block.Put()
+	words := block.S[:len(src)]
 	mask := kernel.WordOf(codec, W(0)) // an integer's codec only inverts bits
 	for i, key := range src {
 		words[i] = uint32(key ^ mask)
@@ -45,22 +49,23 @@ func sortNarrowKeys[W kernel.Word](isa machine.ISA, dst, src []W, codec *kernel.
 	}
 }
 
-// working returns room for at least n elements. Its few sizes let one block serve bucket after
-// bucket, and so stay in the cache.
-func working[T any](n int) scratch.Block[T] { return scratch.Get[T](1 << bits.Len(uint(n-1))) }
+// getScratch returns scratch memory for at least n elements. Rounding n up to a power of two lets successive buckets
+// reuse one block, which therefore stays in the cache.
+func getScratch[T any](n int) scratch.Block[T] { return scratch.Get[T](1 << bits.Len(uint(n-1))) }
 
-func (s *sorter[W, V]) sortByTags(p part) {
+// sortByTags is sortLeaf for keys with values.
+func (s *radixSorter[W, V]) sortByTags(p segment) {
 	n := p.len()
-	wordRoom, tagRoom := working[W](n), working[uint32](n)
-	defer wordRoom.Put()
-	defer tagRoom.Put()
-	t := tagger[W]{s.isa, wordRoom.S[:n], bits.Len(uint(n - 1))}
-	tags := tagRoom.S[:n]
+	wordBlock, tagBlock := getScratch[W](n), getScratch[uint32](n)
+	defer wordBlock.Put()
+	defer tagBlock.Put()
+	t := tagSorter[W]{s.isa, wordBlock.S[:n], bits.Len(uint(n - 1))}
+	tags := tagBlock.S[:n]
 
 	kernel.EncodeAny(s.isa, t.words, s.keysOf(p), &s.codec)
 	lo, hi := kernel.BoundsAny(s.isa, t.words)
 	if lo == hi {
-		s.moveHome(1, p)
+		s.copyToOutput(1, p)
 		return
 	}
 	for i := range tags {
@@ -68,7 +73,7 @@ func (s *sorter[W, V]) sortByTags(p part) {
 	}
 	t.sort(tags, lo, hi)
 
-	if s.goal != permutation {
+	if s.mode != permutation {
 		gather(s.keys, p, tags, t.indexMask())
 	}
 	if mem.SizeOf[V]() > 0 {
@@ -76,37 +81,38 @@ func (s *sorter[W, V]) sortByTags(p part) {
 	}
 }
 
-// gather brings the elements of p home in the order of the tags.
-func gather[T any](sides [2][]T, p part, tags []uint32, indexMask uint32) {
-	dst, src := sides[home][p.lo:p.hi], sides[away][p.lo:p.hi]
-	if p.side == home {
+// gather writes the elements of p to the caller's buffer, in the order of the tags.
+func gather[T any](bufs [2][]T, p segment, tags []uint32, indexMask uint32) {
+	dst, src := bufs[callerBuf][p.lo:p.hi], bufs[tempBuf][p.lo:p.hi]
+	if p.buf == callerBuf {
 		copy(src, dst)
 	} else {
-		copy(dst, src) // brings both into the cache much faster than the jumps below would
+		copy(dst, src) // a sequential copy loads both into the cache much faster than the random reads below
 	}
 	for i, tag := range tags[:len(dst)] {
 		dst[i] = src[tag&indexMask]
 	}
 }
 
-// A tagger sorts the tags of some words.
-type tagger[W kernel.Word] struct {
+// A tagSorter sorts tags by the words that their indices refer to.
+type tagSorter[W kernel.Word] struct {
 	isa       machine.ISA
 	words     []W
 	indexBits int
 }
 
-func (t *tagger[W]) indexMask() uint32 { return 1<<(t.indexBits&31) - 1 }
+func (t *tagSorter[W]) indexMask() uint32 { return 1<<(t.indexBits&31) - 1 }
 
-// sort orders tags whose words lie between lo and hi.
-func (t *tagger[W]) sort(tags []uint32, lo, hi W) {
+// sort fills in the high bits of tags, whose words lie between lo and hi, and sorts them. If the words have more
+// significant bits than a tag holds, it then sorts each run of ties by the remaining bits.
+func (t *tagSorter[W]) sort(tags []uint32, lo, hi W) {
 	words, mask, indexBits := t.words, t.indexMask(), t.indexBits&31
-	dropped := digitOver(lo, hi, 32-indexBits).shift & 63
+	droppedBits := digitOver(lo, hi, 32-indexBits).shift & 63
 	for i, tag := range tags {
-		tags[i] = uint32((words[tag&mask]-lo)>>dropped)<<indexBits | tag&mask
+		tags[i] = uint32((words[tag&mask]-lo)>>droppedBits)<<indexBits | tag&mask
 	}
 	sortWords(t.isa, tags)
-	if dropped == 0 {
+	if droppedBits == 0 {
 		return
 	}
 	for first, end := nextTie(tags, mask); first < end; first, end = nextTie(tags, mask) {
@@ -128,8 +134,8 @@ func nextTie(tags []uint32, indexMask uint32) (first, end int) {
 	return 0, 0
 }
 
-// breakTie orders tags that agree in the bits they had room for, and are in the order of their indices.
-func (t *tagger[W]) breakTie(tags []uint32) {
+// breakTie sorts, by their whole words, tags whose high bits are equal. They arrive in the order of their indices.
+func (t *tagSorter[W]) breakTie(tags []uint32) {
 	words, mask := t.words, t.indexMask()
 	if len(tags) <= insertionMax {
 		for i := 1; i < len(tags); i++ {

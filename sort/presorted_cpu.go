@@ -8,53 +8,16 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// This file sorts the inputs that need neither digits nor partitions: short ones, and those in order or in reverse.
+// This file detects input that is already sorted or reversed.
 
-const (
-	// insertionMax is the length up to which an insertion sort beats setting up anything faster.
-	insertionMax = 16
-
-	// blindMax is the length up to which it is not worth looking for a trend first.
-	blindMax = 12
-
-	// inlineMax is the length up to which one more call would be much of the cost.
-	inlineMax = 4
-)
-
-func insertKeys[K Key](keys []K, o Order) {
-	if o == Descending {
-		slices.Reverse(keys) // so that keys already in order cost one comparison each
-	}
-	for i := 1; i < len(keys); i++ {
-		key, j := keys[i], i
-		for ; j > 0 && cmp.Less(key, keys[j-1]); j-- {
-			keys[j] = keys[j-1]
-		}
-		keys[j] = key
-	}
-	if o == Descending {
-		slices.Reverse(keys)
-	}
-}
-
-func insertPairs[K Key, V any](keys []K, values []V, o Order) {
-	for i := 1; i < len(keys); i++ {
-		key, value, j := keys[i], values[i], i
-		for ; j > 0 && precedes(key, keys[j-1], o); j-- {
-			keys[j], values[j] = keys[j-1], values[j-1]
-		}
-		keys[j], values[j] = key, value
-	}
-}
-
-// A trend is a way in which each key may relate to the one before it.
-type trend struct {
+// An ordering is a condition that every key and its successor must meet.
+type ordering struct {
 	order  Order
 	strict bool // no two are equal
 }
 
-// breakIn returns the index of the first key that goes against the trend, or -1.
-func breakIn[K Key](keys []K, t trend) int {
+// firstUnordered returns the index of the first key that violates the ordering, or -1.
+func firstUnordered[K Key](keys []K, t ordering) int {
 	i := 1
 	switch {
 	case t.strict:
@@ -76,45 +39,47 @@ func breakIn[K Key](keys []K, t trend) int {
 	return i
 }
 
-// settle sorts two or more keys if they are in order or in reverse, and reports whether they were.
-func settle[K Key](workers int, keys []K, o Order) bool {
+// sortIfPresorted sorts two or more keys if they are in order or in reverse, and reports whether they were.
+func sortIfPresorted[K Key](workers int, keys []K, o Order) bool {
 	if !precedes(keys[len(keys)-1], keys[0], o) {
-		return follows(workers, keys, trend{order: o})
+		return isOrdered(workers, keys, ordering{order: o})
 	}
-	reversed := follows(workers, keys, o.opposite(false))
+	reversed := isOrdered(workers, keys, o.opposite(false))
 	if reversed {
 		reverse(workers, keys)
 	}
 	return reversed
 }
 
-// follows reports whether the keys follow the trend. Random ones are found out at once.
-func follows[K Key](workers int, keys []K, t trend) bool {
-	if breakIn(keys[:min(len(keys), workerGrain)], t) >= 0 {
+// isOrdered reports whether all the keys meet the ordering. It checks a prefix first, so that random keys are
+// rejected before any worker starts.
+func isOrdered[K Key](workers int, keys []K, t ordering) bool {
+	if firstUnordered(keys[:min(len(keys), workerGrain)], t) >= 0 {
 		return false
 	}
 	if len(keys) <= workerGrain {
 		return true
 	}
-	broken := scratch.Get[bool](workers)
-	defer broken.Put()
-	parallel.For(workers, workers, trendJob[K]{keys[workerGrain-1:], t, broken.S})
-	return !slices.Contains(broken.S, true)
+	unordered := scratch.Get[bool](workers)
+	defer unordered.Put()
+	parallel.For(workers, workers, orderedJob[K]{keys[workerGrain-1:], t, unordered.S})
+	return !slices.Contains(unordered.S, true)
 }
 
-type trendJob[K Key] struct {
-	keys   []K
-	trend  trend
-	broken []bool
+type orderedJob[K Key] struct {
+	keys      []K
+	ordering  ordering
+	unordered []bool
 }
 
-func (j trendJob[K]) Run(_, stripe int) {
-	lo, hi := parallel.Split(len(j.keys), len(j.broken), stripe, 1)
-	j.broken[stripe] = breakIn(j.keys[max(lo-1, 0):hi], j.trend) >= 0
+func (j orderedJob[K]) Run(_, stripe int) {
+	lo, hi := parallel.Split(len(j.keys), len(j.unordered), stripe, 1)
+	j.unordered[stripe] = firstUnordered(j.keys[max(lo-1, 0):hi], j.ordering) >= 0
 }
 
-// opposite returns the trend of keys that a reversal sorts. A stable sort may not reverse equal keys.
-func (o Order) opposite(stable bool) trend { return trend{Descending - o, stable} }
+// opposite returns the ordering of keys that a reversal puts in order o. It is strict for a stable sort, which must
+// not reverse equal keys.
+func (o Order) opposite(stable bool) ordering { return ordering{Descending - o, stable} }
 
 func reverse[T any](workers int, s []T) {
 	if workers == 1 {

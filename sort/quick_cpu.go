@@ -7,45 +7,53 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// This file is a quicksort whose partitions and leaves run in vector registers, as those of
-// Highway's vqsort do. pivot_cpu.go chooses its pivots.
+// This file is a quicksort whose partitions and leaves run in vector registers, as those of Highway's vqsort do.
+// quicksorter.sort treats a range according to its size:
+//
+//  1. Above l1Bytes, partitionInPlace partitions it a block at a time.
+//  2. Up to l1Bytes, sortInL1 partitions it out of place, between two temporary buffers.
+//  3. Up to networkLen words, it is a leaf, and a bitonic sorting network (kernel.SortShort) finishes it.
+//
+// With narrow vectors, a uniformly distributed range that fits the L2 cache goes to binSort instead. pivot_cpu.go
+// chooses the pivots, and quick_parallel_cpu.go divides the work among workers.
 
 const (
-	// nearBytes of words, and a copy, about fill a first-level cache.
-	nearBytes = 16 << 10
+	// l1Bytes is the size of a range that, together with a copy, about fills an L1 cache.
+	l1Bytes = 16 << 10
 
-	// blockBytes is what a partition in place takes at a time. Two blocks must fit in nearBytes.
+	// blockBytes is how much partitionInPlace reads at a time. Two blocks must fit in l1Bytes.
 	blockBytes = 2 << 10
 )
 
-// partitions reports whether the instruction set has vectors wide enough for the quicksort.
-func partitions(isa machine.ISA) bool { return isa == machine.AVX2 || isa == machine.AVX512 }
+// hasQuicksort reports whether the instruction set has vectors wide enough for the quicksort.
+func hasQuicksort(isa machine.ISA) bool { return isa == machine.AVX2 || isa == machine.AVX512 }
 
-// outrunsBins reports whether a vector holds 16 words. Partitions then beat bins at every length.
-func outrunsBins[W fullWord](isa machine.ISA) bool {
+// quicksortBeatsBins reports whether a vector holds 16 words. The quicksort is then faster than binSort at every
+// length.
+func quicksortBeatsBins[W wideWord](isa machine.ISA) bool {
 	return isa == machine.AVX512 && mem.SizeOf[W]() == 4
 }
 
-// A quicksorter belongs to one goroutine.
-type quicksorter[W fullWord] struct {
-	isa   machine.ISA
-	codec kernel.Codec
-	short int // the most words that a network sorts
-	room  scratch.Block[W]
-	few   []W    // for a sample, or a network's output
-	sides [3][]W // home, and two spares with slack for a network
+// A quicksorter is the scratch memory and settings of one goroutine's quicksort.
+type quicksorter[W wideWord] struct {
+	isa        machine.ISA
+	codec      kernel.Codec
+	networkLen int // the most words that the sorting network takes
+	block      scratch.Block[W]
+	networkBuf []W    // holds a sample, or the network's output
+	bufs       [3][]W // the caller's words, and two temporary buffers with networkLen words of padding
 }
 
-// prepare makes room for up to n words. The caller must put it back.
+// prepare takes scratch memory for sorting up to n words. The caller must call q.block.Put.
 func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
-	q.isa, q.codec, q.short = isa, *codec, kernel.MaxShort[W](isa)
-	side := min(n, nearBytes/mem.SizeOf[W]()) + q.short
-	q.room = working[W](q.short + 2*side)
-	q.few, q.sides[1], q.sides[2] = q.room.S[:q.short], q.room.S[q.short:][:side], q.room.S[q.short+side:]
+	q.isa, q.codec, q.networkLen = isa, *codec, kernel.MaxShort[W](isa)
+	bufLen := min(n, l1Bytes/mem.SizeOf[W]()) + q.networkLen
+	q.block = getScratch[W](q.networkLen + 2*bufLen)
+	q.networkBuf, q.bufs[1], q.bufs[2] = q.block.S[:q.networkLen], q.block.S[q.networkLen:][:bufLen], q.block.S[q.networkLen+bufLen:]
 }
 
 // quicksort sorts keys in place.
-func quicksort[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
+func quicksort[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	encode(isa, keys, codec)
 	if len(keys) <= kernel.MaxShort[W](isa) && len(keys) >= kernel.Reach[W](isa) {
 		kernel.SortShort(isa, keys, keys)
@@ -54,33 +62,33 @@ func quicksort[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	}
 	var q quicksorter[W]
 	q.prepare(isa, len(keys), codec)
-	defer q.room.Put()
-	e := anyExtent[W](len(keys))
-	if n := len(keys); n > q.short && n <= maxLeaf {
-		e.lo, e.hi = kernel.BoundsAny(isa, keys) // cheap in the cache, and keys are often even within them
-		e.evenSplits = 1
+	defer q.block.Put()
+	e := unknownRange[W](len(keys))
+	if n := len(keys); n > q.networkLen && n <= maxLeaf {
+		e.lo, e.hi = kernel.BoundsAny(isa, keys) // cheap in the cache, and lets the first pivot be interpolated
+		e.uniformSplits = 1
 	}
 	q.sort(keys, e)
 }
 
-// sort sorts words in place, and turns them back into keys while they are in the cache.
-func (q *quicksorter[W]) sort(words []W, e extent[W]) {
+// sort sorts words in place, and decodes them into keys while they are still in the cache.
+func (q *quicksorter[W]) sort(words []W, e rangeInfo[W]) {
 	switch n := len(words); {
 	case e.lo == e.hi:
 		if !q.codec.Identity() {
 			fill(words, kernel.KeyOf(&q.codec, e.lo))
 		}
 		return
-	case n <= q.short:
-		kernel.SortShort(q.isa, q.few, q.few[:copy(q.few, words)])
-		copy(words, q.few)
-	case q.binsPay(n, e):
+	case n <= q.networkLen:
+		kernel.SortShort(q.isa, q.networkBuf, q.networkBuf[:copy(q.networkBuf, words)])
+		copy(words, q.networkBuf)
+	case q.prefersBinSort(n, e):
 		binSortInPlace(q.isa, words)
-	case n*mem.SizeOf[W]() <= nearBytes:
-		q.sides[home] = words
-		q.sortNear(home, 0, n, e)
+	case n*mem.SizeOf[W]() <= l1Bytes:
+		q.bufs[callerBuf] = words
+		q.sortInL1(callerBuf, 0, n, e)
 	default:
-		k, below, above := q.split(words, e)
+		k, below, above := q.partitionInPlace(words, e)
 		q.sort(words[:k], below)
 		q.sort(words[k:], above)
 		return
@@ -88,44 +96,45 @@ func (q *quicksorter[W]) sort(words []W, e extent[W]) {
 	decode(q.isa, words, &q.codec)
 }
 
-// binsPay reports whether one scatter into bins beats the partitions that it replaces. It needs
-// evenly spread words, and takes about as long as four partitions by four lanes or five by eight.
-func (q *quicksorter[W]) binsPay(n int, e extent[W]) bool {
-	return n >= q.short*q.short/4 && n <= cachedWords[W]() && !outrunsBins[W](q.isa) && q.evenWords(e)
+// prefersBinSort reports whether binSort is faster than the partitions that it would replace. It needs uniformly
+// distributed words, and its scatter takes about as long as four partitions with four lanes or five with eight.
+func (q *quicksorter[W]) prefersBinSort(n int, e rangeInfo[W]) bool {
+	return n >= q.networkLen*q.networkLen/4 && n <= wordsInL2[W]() && !quicksortBeatsBins[W](q.isa) && q.uniformWords(e)
 }
 
-// sortNear sorts a range of one side into home. Words go back and forth between the spare sides, and
-// ranges finish from left to right, so a network may write past the end of its own.
-func (q *quicksorter[W]) sortNear(side, start, end int, e extent[W]) {
-	for end-start > q.short && e.lo < e.hi {
-		src := q.sides[side][start:end]
-		side = 1 + side&1
-		pivot := q.pivot(src, e)
-		k := kernel.Partition(q.isa, q.sides[side][start:end], src, pivot.word, kernel.Forwards)
+// sortInL1 sorts words start to end of buffer buf into the caller's buffer. Each partition moves them to the other
+// temporary buffer. Ranges finish from left to right, so the network may write past the end of its range.
+func (q *quicksorter[W]) sortInL1(buf, start, end int, e rangeInfo[W]) {
+	for end-start > q.networkLen && e.lo < e.hi {
+		src := q.bufs[buf][start:end]
+		buf = 1 + buf&1 // 0 and 2 go to 1, and 1 goes to 2
+		pivot := q.choosePivot(src, e)
+		k := kernel.Partition(q.isa, q.bufs[buf][start:end], src, pivot.word, kernel.Forwards)
 		below, above := e.split(pivot, k, len(src))
-		q.sortNear(side, start, start+k, below)
+		q.sortInL1(buf, start, start+k, below)
 		start, e = start+k, above
 	}
-	switch dst, src := q.sides[home][start:], q.sides[side][start:end]; {
+	switch dst, src := q.bufs[callerBuf][start:], q.bufs[buf][start:end]; {
 	case e.lo == e.hi:
 		fill(dst[:len(src)], e.lo)
 	case len(dst) >= kernel.Reach[W](q.isa):
 		kernel.SortShort(q.isa, dst, src)
 	default:
-		kernel.SortShort(q.isa, q.few, src)
-		copy(dst, q.few[:len(src)])
+		kernel.SortShort(q.isa, q.networkBuf, src)
+		copy(dst, q.networkBuf[:len(src)])
 	}
 }
 
-// split partitions more than nearBytes of words in place, and returns how many are below the pivot.
+// partitionInPlace partitions more than l1Bytes of words, and returns the number k of those below the pivot.
 //
-// Setting a block aside at each end leaves two blocks of room. Reading on at the end that has less
-// leaves the other enough for a whole block.
-func (q *quicksorter[W]) split(words []W, e extent[W]) (k int, below, above extent[W]) {
-	pivot, block := q.pivot(words, e), blockBytes/mem.SizeOf[W]()
-	first, last := block+len(words)%kernel.MinVector, len(words)-block // of the words yet to be read
-	aside := append(append(q.sides[1][:0], words[:first]...), words[last:]...)
-	left, right := 0, len(words) // of the places yet to be written
+// It first copies a block from each end to a temporary buffer, which leaves two blocks of free space. It then always
+// reads the next block from the end that has less free space, so that each end has space for a whole block of
+// output. The saved blocks are partitioned last.
+func (q *quicksorter[W]) partitionInPlace(words []W, e rangeInfo[W]) (k int, below, above rangeInfo[W]) {
+	pivot, block := q.choosePivot(words, e), blockBytes/mem.SizeOf[W]()
+	first, last := block+len(words)%kernel.MinVector, len(words)-block // bounds of the words yet to be read
+	saved := append(append(q.bufs[1][:0], words[:first]...), words[last:]...)
+	left, right := 0, len(words) // bounds of the positions yet to be written
 	for first < last {
 		n := min(block, last-first)
 		if first-left <= right-last {
@@ -137,7 +146,7 @@ func (q *quicksorter[W]) split(words []W, e extent[W]) (k int, below, above exte
 		}
 		left, right = left+k, right-(n-k)
 	}
-	k = left + kernel.Partition(q.isa, words[left:right], aside, pivot.word, kernel.Forwards)
+	k = left + kernel.Partition(q.isa, words[left:right], saved, pivot.word, kernel.Forwards)
 	below, above = e.split(pivot, k, len(words))
 	return k, below, above
 }

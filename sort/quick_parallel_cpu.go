@@ -8,61 +8,63 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// piecesPerWorker lets workers that fall behind be helped.
-const piecesPerWorker = 4
+// rangesPerWorker is more than one so that work stealing can balance ranges of unequal length.
+const rangesPerWorker = 4
 
-// A piece is a range of words that one worker splits or sorts.
-type piece[W fullWord] struct {
+// A subrange is a range of words that one worker partitions or sorts.
+type subrange[W wideWord] struct {
 	start, end int
-	extent     extent[W]
+	info       rangeInfo[W]
 }
 
-// quicksortTogether splits the keys in rounds, each with twice the pieces, until all workers have some to sort.
-func quicksortTogether[W fullWord](isa machine.ISA, workers int, keys []W, codec *kernel.Codec) {
+// parallelQuicksort sorts keys in place. It partitions them in rounds, each of which doubles the number of ranges,
+// until there are several for each worker. The workers then sort the ranges independently.
+func parallelQuicksort[W wideWord](isa machine.ISA, workers int, keys []W, codec *kernel.Codec) {
 	if workers == 1 {
 		quicksort(isa, keys, codec)
 		return
 	}
 	parallel.For(workers, workers, encodeJob[W]{isa, *codec, keys, workers})
-	room := scratch.Get[piece[W]](2 * piecesPerWorker * workers)
-	defer room.Put()
-	job := piecesJob[W]{isa: isa, codec: *codec, words: keys, pieces: room.S[:1]}
-	job.pieces[0] = piece[W]{0, len(keys), anyExtent[W](len(keys))}
-	for n := 1; n < piecesPerWorker*workers; n *= 2 {
-		job.pieces = room.S[:2*n]
+	block := scratch.Get[subrange[W]](2 * rangesPerWorker * workers)
+	defer block.Put()
+	job := rangesJob[W]{isa: isa, codec: *codec, words: keys, ranges: block.S[:1]}
+	job.ranges[0] = subrange[W]{0, len(keys), unknownRange[W](len(keys))}
+	for n := 1; n < rangesPerWorker*workers; n *= 2 {
+		job.ranges = block.S[:2*n]
 		parallel.For(workers, n, job)
 	}
 	job.finish = true
-	parallel.For(workers, len(job.pieces), job)
+	parallel.For(workers, len(job.ranges), job)
 }
 
-// A piecesJob splits the first half of its pieces, which fills the second half, or finishes them all.
-type piecesJob[W fullWord] struct {
+// A rangesJob is one round of parallelQuicksort. Task i partitions range i, and stores the upper part in the second
+// half of ranges. In the last round, where finish is set, it sorts range i instead.
+type rangesJob[W wideWord] struct {
 	isa    machine.ISA
 	codec  kernel.Codec
 	words  []W
-	pieces []piece[W]
+	ranges []subrange[W]
 	finish bool
 }
 
-func (j piecesJob[W]) Run(_, i int) {
-	p := j.pieces[i]
+func (j rangesJob[W]) Run(_, i int) {
+	p := j.ranges[i]
 	words := j.words[p.start:p.end]
 	var q quicksorter[W]
 	q.prepare(j.isa, len(words), &j.codec)
-	defer q.room.Put()
-	switch twin := i + len(j.pieces)/2; {
+	defer q.block.Put()
+	switch upper := i + len(j.ranges)/2; {
 	case j.finish:
-		q.sort(words, p.extent)
-	case len(words)*mem.SizeOf[W]() <= nearBytes || p.extent.lo == p.extent.hi:
-		j.pieces[twin] = piece[W]{}
+		q.sort(words, p.info)
+	case len(words)*mem.SizeOf[W]() <= l1Bytes || p.info.lo == p.info.hi:
+		j.ranges[upper] = subrange[W]{}
 	default:
-		k, below, above := q.split(words, p.extent)
-		j.pieces[i], j.pieces[twin] = piece[W]{p.start, p.start + k, below}, piece[W]{p.start + k, p.end, above}
+		k, below, above := q.partitionInPlace(words, p.info)
+		j.ranges[i], j.ranges[upper] = subrange[W]{p.start, p.start + k, below}, subrange[W]{p.start + k, p.end, above}
 	}
 }
 
-type encodeJob[W fullWord] struct {
+type encodeJob[W wideWord] struct {
 	isa     machine.ISA
 	codec   kernel.Codec
 	keys    []W

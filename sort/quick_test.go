@@ -23,15 +23,15 @@ var shapes = map[string]func(r *rand.Rand, i, n int) uint64{
 	"sawtooth":    func(_ *rand.Rand, i, _ int) uint64 { return uint64(i % 17) },
 }
 
-// testQuicksort covers the portable twins too, and extents whose tries have run out.
-func testQuicksort[W fullWord](t *testing.T) {
-	r, near := testkit.Rand(t), nearBytes/mem.SizeOf[W]()
-	lengths := []int{near - 1, near, testkit.Size(300_000, 20_000)}
+// testQuicksort covers the portable twins too, and ranges whose depth budget has run out.
+func testQuicksort[W wideWord](t *testing.T) {
+	r, l1Words := testkit.Rand(t), l1Bytes/mem.SizeOf[W]()
+	lengths := []int{l1Words - 1, l1Words, testkit.Size(300_000, 20_000)}
 	for n := 1; n < 600; n += 1 + n/300*6 {
 		lengths = append(lengths, n)
 	}
 	for extra := range kernel.MinVector {
-		lengths = append(lengths, near+1+extra)
+		lengths = append(lengths, l1Words+1+extra)
 	}
 	for name, shape := range shapes {
 		for _, n := range lengths {
@@ -41,13 +41,13 @@ func testQuicksort[W fullWord](t *testing.T) {
 			}
 			want := slices.Sorted(slices.Values(input))
 			for _, isa := range machine.Available() {
-				for _, e := range []extent[W]{anyExtent[W](n), {hi: ^W(0), evenSplits: 2, tries: 2}} {
+				for _, e := range []rangeInfo[W]{unknownRange[W](n), {hi: ^W(0), uniformSplits: 2, depthBudget: 2}} {
 					words, q := slices.Clone(input), quicksorter[W]{}
 					q.prepare(isa, n, &kernel.Codec{})
 					q.sort(words, e)
-					q.room.Put()
+					q.block.Put()
 					if at := testkit.FirstDifference(words, want); at >= 0 {
-						t.Fatalf("%d %s words on %v, %d tries: wrong at element %d", n, name, isa, e.tries, at)
+						t.Fatalf("%d %s words on %v, depth budget %d: wrong at element %d", n, name, isa, e.depthBudget, at)
 					}
 				}
 			}

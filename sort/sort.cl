@@ -26,7 +26,7 @@
 // A scan over the group runs along rows of work-items, and then over the rows.
 #define ROW (GROUP < 16 ? GROUP : 16)
 #define ROWS (GROUP / ROW)
-#define SCAN_ROOM (ROWS * (ROW + 2))
+#define SCAN_SCRATCH (ROWS * (ROW + 2))
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
@@ -42,25 +42,25 @@ typedef struct {
 typedef uint value;
 #endif
 
-// sum_before returns the sum of x over the earlier work-items, and sets total to that over all. A barrier must pass
-// before room is used again.
-uint sum_before(const uint x, uint *total, __local uint *room) {
+// sum_before is an exclusive prefix sum: it returns the sum of x over the earlier work-items, and sets total to the
+// sum over all. A barrier must pass before scratch is used again.
+uint sum_before(const uint x, uint *total, __local uint *scratch) {
 	const uint me = get_local_id(0);
-	__local uint *row_sums = room + ROWS * (ROW + 1);
-	room[me + me / ROW] = x;
+	__local uint *row_sums = scratch + ROWS * (ROW + 1);
+	scratch[me + me / ROW] = x;
 	SYNC();
 	if (me < ROWS) {
 		uint sum = 0;
 #pragma unroll
 		for (uint i = 0; i < ROW; i++) {
-			const uint term = room[me * (ROW + 1) + i];
-			room[me * (ROW + 1) + i] = sum;
+			const uint term = scratch[me * (ROW + 1) + i];
+			scratch[me * (ROW + 1) + i] = sum;
 			sum += term;
 		}
 		row_sums[me] = sum;
 	}
 	SYNC();
-	uint before = room[me + me / ROW], sum = 0;
+	uint before = scratch[me + me / ROW], sum = 0;
 #pragma unroll
 	for (uint row = 0; row < ROWS; row++) {
 		before += row < me / ROW ? row_sums[row] : 0;
@@ -101,7 +101,7 @@ KERNEL count(CODEC, const uint n, const uint run, const uint groups, const uint 
 // One group scans each digit's counts. The totals follow the last digit's.
 KERNEL scan(const uint groups, RESTRICT(uint, counts)) {
 	SEEK(counts);
-	__local uint room[SCAN_ROOM];
+	__local uint scratch[SCAN_SCRATCH];
 	const uint d = GROUP_ID(0), share = (groups + GROUP - 1) / GROUP;
 	const uint first = get_local_id(0) * share, end = min(first + share, groups);
 	__global uint *row = counts + d * groups;
@@ -109,7 +109,7 @@ KERNEL scan(const uint groups, RESTRICT(uint, counts)) {
 	for (uint i = first; i < end; i++) {
 		sum += row[i];
 	}
-	sum = sum_before(sum, &total, room);
+	sum = sum_before(sum, &total, scratch);
 	for (uint i = first; i < end; i++) {
 		const uint term = row[i];
 		row[i] = sum;
@@ -122,7 +122,7 @@ KERNEL scan(const uint groups, RESTRICT(uint, counts)) {
 
 // sort_tags writes the group's tags to shared, in the stable order of their four bits from the given one on. No
 // work-item may still be reading shared.
-void sort_tags(const uint *tags, const uint bit, __local uint *shared, __local uint *room) {
+void sort_tags(const uint *tags, const uint bit, __local uint *shared, __local uint *scratch) {
 	const uint me = get_local_id(0);
 	__local uint *counters = shared + PADDED(me);
 	uint places[ITEMS];
@@ -145,7 +145,7 @@ void sort_tags(const uint *tags, const uint bit, __local uint *shared, __local u
 		terms[i] = sum;
 		sum += strip[i];
 	}
-	sum = sum_before(sum, &total, room);
+	sum = sum_before(sum, &total, scratch);
 	sum += total << 16; // the upper halves follow all the lower ones
 #pragma unroll
 	for (uint i = 0; i < LANES; i++) {
@@ -164,14 +164,14 @@ void sort_tags(const uint *tags, const uint bit, __local uint *shared, __local u
 }
 
 // find_starts sets next to where the group's first key of each digit goes.
-void find_starts(__local uint *next, __global const uint *counts, const uint groups, __local uint *room) {
+void find_starts(__local uint *next, __global const uint *counts, const uint groups, __local uint *scratch) {
 	const uint share = DIGITS / GROUP, first = get_local_id(0) * share;
 	__global const uint *totals = counts + DIGITS * groups;
 	uint sum = 0, total;
 	for (uint d = first; d < first + share; d++) {
 		sum += totals[d];
 	}
-	sum = sum_before(sum, &total, room);
+	sum = sum_before(sum, &total, scratch);
 	for (uint d = first; d < first + share; d++) {
 		next[d] = sum + counts[d * groups + GROUP_ID(0)];
 		sum += totals[d];
@@ -188,10 +188,10 @@ KERNEL scatter(CODEC, const uint n, const uint run, const uint groups, const uin
 	SEEK(dst_values);
 	SEEK(src_values);
 	__local elem tile[TILE];
-	__local uint shared[SHARED], room[SCAN_ROOM];
+	__local uint shared[SHARED], scratch[SCAN_SCRATCH];
 	__local uint next[DIGITS]; // where each digit's next key goes; while a tile is written, less its place in the tile
 	const uint me = get_local_id(0), end = min(n, (uint)(GROUP_ID(0) + 1) * run);
-	find_starts(next, counts, groups, room);
+	find_starts(next, counts, groups, scratch);
 
 	for (uint first = GROUP_ID(0) * run; first < end; first += TILE) {
 		const uint len = min(end - first, (uint)TILE);
@@ -204,12 +204,12 @@ KERNEL scatter(CODEC, const uint n, const uint run, const uint groups, const uin
 			const uint i = me * ITEMS + k; // beyond len, the tags sort last
 			tags[k] = (i < len ? DIGIT_OF(tile[i]) : DIGITS - 1) << INDEX_BITS | i;
 		}
-		sort_tags(tags, INDEX_BITS, shared, room);
+		sort_tags(tags, INDEX_BITS, shared, scratch);
 		EACH_ITEM(k) {
 			tags[k] = shared[me * ITEMS + k];
 		}
 		SYNC();
-		sort_tags(tags, INDEX_BITS + 4, shared, room);
+		sort_tags(tags, INDEX_BITS + 4, shared, scratch);
 
 		// Where the digit differs from the previous one, a run of equal digits ends and another begins.
 		uint previous[ITEMS];

@@ -11,7 +11,8 @@ import (
 // none is the value of a key that has none.
 type none = struct{}
 
-// shortLen is the length up to which opening a call costs about as much as finding the keys sorted.
+// shortLen is the greatest length at which Keys skips the call scope, which costs about as much as scanning so many
+// keys.
 const shortLen = 256
 
 // Keys sorts keys in place. Keys that are equal but differ in their bits, as NaNs and zeros can,
@@ -26,7 +27,7 @@ func Keys[K Key](keys []K, o Order) error {
 				keys[j], keys[j-1] = keys[j-1], keys[j]
 			}
 		}
-	case len(keys) <= blindMax:
+	case len(keys) <= uncheckedInsertionMax:
 		insertKeys(keys, o)
 	default:
 		keysCPU(dev.CPU{Workers: 1, ISA: isa}, keys, o)
@@ -138,7 +139,7 @@ func ByOn[E any, K Key](be *backend.Backend, s []E, key func(E) K, o Order) (err
 	if err := argsort(be, op, dev.Wrap(perm.S), dev.Wrap(keys.S), o); err != nil {
 		return err
 	}
-	unsorted := borrow[E](len(s))
+	unsorted := getTemp[E](len(s))
 	defer unsorted.put()
 	copy(unsorted.s, s)
 	for i, from := range perm.S {

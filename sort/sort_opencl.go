@@ -17,14 +17,15 @@ var sortSource string
 const (
 	deviceDigits = 256 // DIGITS in sort.cl
 
-	// wantItems is the keys that a work-item ranks at once. More spread the cost of a tile's scans,
-	// and fewer leave registers and local memory for more groups.
+	// wantItems is the preferred number of keys that a work-item ranks at once. More amortise the cost of a tile's
+	// scans, and fewer leave registers and local memory for more groups.
 	wantItems = 19
 
-	// groupsPerUnit is several times what a compute unit holds, so that none idles long at the end.
+	// groupsPerUnit is several times the number of groups that a compute unit runs at once, so that no unit idles
+	// long at the end of a launch.
 	groupsPerUnit = 24
 
-	// The instructions for each key in a pass, with its trips through local memory.
+	// These estimate the instructions for each key in a pass, local memory accesses included.
 	countOps, scatterOps = 40, 120
 )
 
@@ -39,8 +40,8 @@ type deviceSort[K Key, V any] struct {
 
 // localBytes returns an upper bound on the local memory that scatter declares.
 func localBytes[K Key](group, items int) int {
-	const counters, scanRoom = 9, 2 // uints for each work-item
-	return group*(items*mem.SizeOf[K]()+4*(max(items, counters)+scanRoom)) + 4*deviceDigits + 64
+	const counters, scanScratch = 9, 2 // uints for each work-item
+	return group*(items*mem.SizeOf[K]()+4*(max(items, counters)+scanScratch)) + 4*deviceDigits + 64
 }
 
 func newDeviceSort[K Key, V any](call *dev.Call, n int, codec kernel.Codec) deviceSort[K, V] {
@@ -68,7 +69,7 @@ func newDeviceSort[K Key, V any](call *dev.Call, n int, codec kernel.Codec) devi
 	return s
 }
 
-// cost returns that of so many keys in one launch.
+// cost returns the cost of one launch over so many keys.
 func (s *deviceSort[K, V]) cost(keys, ops float64) opencl.Cost {
 	return opencl.Cost{Ops: keys * ops, Bytes: 2 * keys * float64(mem.SizeOf[K]()+mem.SizeOf[V]())}
 }

@@ -122,7 +122,7 @@ func TestRepeatedSplits(t *testing.T) {
 	checkAll(t, []problem[uint32]{newProblem("crowded", keys, sort.Descending)}, true)
 }
 
-// Many workers split long keys by a digit, where few would partition them.
+// With many workers a long input goes to the radix sort, where with few it would go to the quicksort.
 func TestManyWorkers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs keys that outgrow the caches")

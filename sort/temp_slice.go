@@ -8,9 +8,9 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A spare is borrowed room for values of any type. Package scratch hides its memory from the
-// collector, so values with pointers get ordinary slices from a pool for their type.
-type spare[V any] struct {
+// A tempSlice is pooled temporary memory for values of any type. The garbage collector does not scan the memory of
+// package scratch, so values with pointers get ordinary slices from a sync.Pool for their type.
+type tempSlice[V any] struct {
 	s     []V
 	block scratch.Block[V]
 	pool  *sync.Pool
@@ -20,6 +20,7 @@ type spare[V any] struct {
 // pools maps each reflect.Type to its *sync.Pool, which is nil if the type holds no pointers.
 var pools sync.Map
 
+// poolFor returns the pool for slices of V, or nil if V holds no pointers.
 func poolFor[V any]() *sync.Pool {
 	t := reflect.TypeFor[V]()
 	if t.Kind() <= reflect.Complex128 {
@@ -36,20 +37,20 @@ func poolFor[V any]() *sync.Pool {
 	return pool.(*sync.Pool)
 }
 
-func borrow[V any](n int) spare[V] {
+func getTemp[V any](n int) tempSlice[V] {
 	pool := poolFor[V]()
 	if pool == nil {
 		block := scratch.Get[V](n)
-		return spare[V]{s: block.S, block: block}
+		return tempSlice[V]{s: block.S, block: block}
 	}
 	typed, _ := pool.Get().(*[]V)
 	if typed == nil || len(*typed) < n {
 		typed = new(scratch.Slice[V](n))
 	}
-	return spare[V]{s: (*typed)[:n], pool: pool, typed: typed}
+	return tempSlice[V]{s: (*typed)[:n], pool: pool, typed: typed}
 }
 
-func (s spare[V]) put() {
+func (s tempSlice[V]) put() {
 	if s.pool == nil {
 		s.block.Put()
 		return

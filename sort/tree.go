@@ -20,16 +20,17 @@ type Tree[K Key] struct {
 	codec   kernel.Codec
 	nodes   dev.Span[K] // words, laid out by shape; on the naive backend, the keys themselves
 
-	// host is the nodes of an open tree on the CPU, where a single query is too short for a call scope.
+	// host points to the nodes while the tree is open on the CPU. Single queries read it without a call scope, which
+	// would cost more than the search.
 	host atomic.Pointer[[]K]
 	isa  machine.ISA
 }
 
-// A question is what a search asks about each query.
-type question int
+// A queryKind says which result a search computes for each query.
+type queryKind int
 
 const (
-	lowerBound question = iota
+	lowerBound queryKind = iota
 	upperBound
 	find
 	countRange
@@ -70,7 +71,7 @@ func checkAscending[K Key](call *dev.Call, keys dev.View[K], codec kernel.Codec)
 	case dev.OpenCL && call.Kind == dev.Device:
 		at = firstDescentOpenCL(call, keys, codec)
 	default:
-		at = breakIn(keys.Host, trend{order: Ascending})
+		at = firstUnordered(keys.Host, ordering{order: Ascending})
 	}
 	if at >= 0 {
 		pair := make([]K, 2)
@@ -148,7 +149,7 @@ func (t *Tree[K]) CountsBuffer(dst backend.Buffer[int32], lo, hi backend.Buffer[
 }
 
 // batch answers a question about each of lo, or each range from lo to hi.
-func (t *Tree[K]) batch(op string, q question, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) (err error) {
+func (t *Tree[K]) batch(op string, q queryKind, dst backend.Buffer[int32], lo, hi backend.Buffer[K]) (err error) {
 	call := dev.Begin(t.backend, op)
 	defer call.Recover(&err)
 	loName := "queries"
@@ -180,7 +181,7 @@ func (t *Tree[K]) batch(op string, q question, dst backend.Buffer[int32], lo, hi
 	return call.End()
 }
 
-func (t *Tree[K]) one(op string, q question, lo, hi K) (int, error) {
+func (t *Tree[K]) one(op string, q queryKind, lo, hi K) (int, error) {
 	_, short := dev.ShortCall(t.backend)
 	if nodes := t.host.Load(); short && nodes != nil {
 		return t.searchOneCPU(q, *nodes, lo, hi), nil

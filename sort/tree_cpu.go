@@ -10,11 +10,11 @@ import (
 )
 
 const (
-	// groupLen is the queries that go down the tree together, a layer at a time. The nodes that they
-	// prefetch have arrived by their next turn, and still fit the first-level cache.
+	// groupLen is the number of queries that descend the tree together, a layer at a time. It is large enough that a
+	// query's prefetched node arrives before it is needed, and small enough that the nodes fit the L1 cache.
 	groupLen = 128
 
-	// taskLen is the queries in one task, and those that pay for one more worker.
+	// taskLen is the number of queries in one task, and the number that justifies one more worker.
 	taskLen = 8 << 10
 )
 
@@ -49,7 +49,7 @@ func (t *Tree[K]) buildCPU(call *dev.Call, keys []K) {
 	t.host.Store(&nodes)
 }
 
-func (t *Tree[K]) searchCPU(cpu dev.CPU, q question, dst []int32, nodes, lo, hi []K) {
+func (t *Tree[K]) searchCPU(cpu dev.CPU, q queryKind, dst []int32, nodes, lo, hi []K) {
 	switch mem.SizeOf[K]() {
 	case 1:
 		search(cpu, indexOf[uint8](t, nodes), q, dst, lo, hi)
@@ -62,7 +62,7 @@ func (t *Tree[K]) searchCPU(cpu dev.CPU, q question, dst []int32, nodes, lo, hi 
 	}
 }
 
-func (t *Tree[K]) searchOneCPU(q question, nodes []K, loKey, hiKey K) int {
+func (t *Tree[K]) searchOneCPU(q queryKind, nodes []K, loKey, hiKey K) int {
 	lo := wordOf(&t.codec, loKey)
 	hi := lo
 	if q == countRange {
@@ -80,7 +80,7 @@ func (t *Tree[K]) searchOneCPU(q question, nodes []K, loKey, hiKey K) int {
 	}
 }
 
-// greatest returns the word that no other is above.
+// greatest returns the greatest word. The tree compares words as signed integers.
 func greatest[W kernel.Word]() W { return ^W(0) >> 1 }
 
 func build[W kernel.Word, K Key](cpu dev.CPU, x index[W], keys []K) {
@@ -121,7 +121,7 @@ func (x index[W]) holds(position int, word W) bool {
 	return position < x.shape.keys && x.nodes[x.shape.offset(x.shape.layers-1)+slot] == word
 }
 
-func (x index[W]) answer(q question, lo, hi W) int {
+func (x index[W]) answer(q queryKind, lo, hi W) int {
 	starts := x.shape.starts[:x.shape.layers]
 	below, upTo := 0, x.shape.keys
 	if q != upperBound {
@@ -138,28 +138,28 @@ func (x index[W]) answer(q question, lo, hi W) int {
 	return max(upTo-below, 0)
 }
 
-func search[W kernel.Word, K Key](cpu dev.CPU, x index[W], q question, dst []int32, lo, hi []K) {
+func search[W kernel.Word, K Key](cpu dev.CPU, x index[W], q queryKind, dst []int32, lo, hi []K) {
 	workers := parallel.Workers(cpu.Workers, int64(len(dst)), taskLen)
 	parallel.For(workers, mem.CeilDiv(len(dst), taskLen), searchJob[W]{x, q, dst, mem.Cast[W](lo), mem.Cast[W](hi)})
 }
 
 type searchJob[W kernel.Word] struct {
 	index[W]
-	question question
-	dst      []int32
-	lo, hi   []W
+	kind   queryKind
+	dst    []int32
+	lo, hi []W
 }
 
 func (j searchJob[W]) Run(_, task int) {
 	var (
-		wordRoom  [groupLen]W
-		belowRoom [groupLen]int32
+		wordBuf  [groupLen]W
+		belowBuf [groupLen]int32
 	)
 	at := task * taskLen
 	for end := at + min(taskLen, len(j.dst)-at); at < end; {
 		n := min(groupLen, end-at)
-		dst, lo, hi, words := j.dst[at:at+n], j.lo[at:at+n], j.hi[at:at+n], wordRoom[:n]
-		switch j.question {
+		dst, lo, hi, words := j.dst[at:at+n], j.lo[at:at+n], j.hi[at:at+n], wordBuf[:n]
+		switch j.kind {
 		case lowerBound:
 			j.lowerBounds(dst, lo, words)
 		case upperBound:
@@ -168,9 +168,9 @@ func (j searchJob[W]) Run(_, task int) {
 			j.lowerBounds(dst, lo, words)
 			j.markAbsent(dst, words)
 		case countRange:
-			j.lowerBounds(belowRoom[:n], lo, words)
+			j.lowerBounds(belowBuf[:n], lo, words)
 			j.upperBounds(dst, hi, words)
-			for i, below := range belowRoom[:n] {
+			for i, below := range belowBuf[:n] {
 				dst[i] = max(dst[i]-below, 0)
 			}
 		}
@@ -198,8 +198,8 @@ func (x index[W]) upperBounds(dst []int32, queries, words []W) {
 	}
 }
 
-// markAbsent replaces with -1 each lower bound whose key is not the query. Whether that is so is
-// unpredictable, so it takes care not to branch.
+// markAbsent replaces with -1 each lower bound whose key is not the query. The outcome is unpredictable, so the loop
+// is written to compile without a branch.
 func (x index[W]) markAbsent(positions []int32, words []W) {
 	leaves, last := x.layer(x.shape.layers-1), int32(x.shape.keys-1)
 	for i, position := range positions {

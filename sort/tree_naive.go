@@ -3,7 +3,7 @@ package sort
 import "cmp"
 
 // searchNaive answers each query by binary search.
-func searchNaive[K Key](q question, dst []int32, keys, lo, hi []K) {
+func searchNaive[K Key](q queryKind, dst []int32, keys, lo, hi []K) {
 	for i := range dst {
 		switch q {
 		case lowerBound:

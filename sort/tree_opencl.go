@@ -47,7 +47,7 @@ func (t *Tree[K]) buildOpenCL(call *dev.Call, keys dev.View[K]) {
 	}
 }
 
-func (t *Tree[K]) searchOpenCL(call *dev.Call, q question, dst dev.View[int32], nodes, lo, hi dev.View[K]) {
+func (t *Tree[K]) searchOpenCL(call *dev.Call, q queryKind, dst dev.View[int32], nodes, lo, hi dev.View[K]) {
 	s := &t.shape
 	for at := 0; at < dst.Len(); at += launchQueries {
 		n := min(launchQueries, dst.Len()-at)

@@ -26,8 +26,8 @@ type shape struct {
 }
 
 func shapeOf(keys int) shape {
-	var room [maxLayers]int
-	sizes := append(room[:0], mem.CeilDiv(keys, kernel.NodeKeys))
+	var buf [maxLayers]int
+	sizes := append(buf[:0], mem.CeilDiv(keys, kernel.NodeKeys))
 	for size := sizes[0]; size > 1; {
 		size = mem.CeilDiv(size, fanOut)
 		sizes = append(sizes, size)
@@ -45,8 +45,8 @@ func (s *shape) nodes() int { return int(s.starts[s.layers]) }
 // offset returns the number of words before a layer.
 func (s *shape) offset(layer int) int { return int(s.starts[layer]) * kernel.NodeKeys }
 
-// sources returns which keys a layer holds: that of the given rank in a node is number
-// (node·perNode + skip + rank)·stride, if there are so many.
+// sources says which of the sorted keys a layer holds. The word of a given rank in a node is the key at index
+// (node·perNode + skip + rank)·stride, or padding if that is beyond the last key.
 func (s *shape) sources(layer int) (perNode, skip, stride int) {
 	if layer == s.layers-1 {
 		return kernel.NodeKeys, 0, 1

@@ -5,31 +5,31 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// fullWord is the words that the sorting network takes.
-type fullWord interface{ ~uint32 | ~uint64 }
+// wideWord is the set of word types that the sorting network takes.
+type wideWord interface{ ~uint32 | ~uint64 }
 
-// sortKeys sorts src, which fits the cache, into dst, which may be the same slice. It spoils src.
-// A bucket's words are mostly even, and bins move them to dst for nothing.
-func sortKeys[W fullWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
-	if outrunsBins[W](isa) {
+// sortKeys sorts src, which fits the cache, into dst, which may be the same slice. It overwrites src. It prefers
+// binSort, because a bucket's words are mostly uniform and binSort moves them to dst at no extra cost.
+func sortKeys[W wideWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
+	if quicksortBeatsBins[W](isa) {
 		copy(dst, src)
 		quicksort(isa, dst, codec)
 		return
 	}
 	encode(isa, src, codec)
 	if len(src) <= kernel.Window[W](isa) {
-		sortFew(isa, dst, src)
+		sortPadded(isa, dst, src)
 	} else {
-		spare := working[W](len(src))
-		binSort(isa, dst, src, spare.S[:len(src)])
-		spare.Put()
+		temp := getScratch[W](len(src))
+		binSort(isa, dst, src, temp.S[:len(src)])
+		temp.Put()
 	}
 	decode(isa, dst, codec)
 }
 
 // sortWords sorts words that fit the cache.
-func sortWords[W fullWord](isa machine.ISA, words []W) {
-	if partitions(isa) {
+func sortWords[W wideWord](isa machine.ISA, words []W) {
+	if hasQuicksort(isa) {
 		quicksort(isa, words, &kernel.Codec{})
 	} else {
 		sortKeys(isa, words, words, &kernel.Codec{})
@@ -37,7 +37,7 @@ func sortWords[W fullWord](isa machine.ISA, words []W) {
 }
 
 // encode turns any number of keys into words.
-func encode[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
+func encode[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	if codec.Identity() {
 		return
 	}
@@ -49,7 +49,7 @@ func encode[W fullWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 }
 
 // decode turns words that fit the cache into keys.
-func decode[W fullWord](isa machine.ISA, words []W, codec *kernel.Codec) {
+func decode[W wideWord](isa machine.ISA, words []W, codec *kernel.Codec) {
 	if !codec.Identity() {
 		kernel.Decode(isa, words, words, codec)
 	}

@@ -1,0 +1,45 @@
+package sort
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// insertionMax is the greatest length at which an insertion sort is faster than setting up another algorithm.
+	insertionMax = 16
+
+	// uncheckedInsertionMax is the greatest length at which keys are sorted without first checking whether they are
+	// presorted.
+	uncheckedInsertionMax = 12
+
+	// inlineMax is the greatest length that Keys sorts in its own body, where a function call would be much of the
+	// cost.
+	inlineMax = 4
+)
+
+func insertKeys[K Key](keys []K, o Order) {
+	if o == Descending {
+		slices.Reverse(keys) // so that keys already in order cost one comparison each
+	}
+	for i := 1; i < len(keys); i++ {
+		key, j := keys[i], i
+		for ; j > 0 && cmp.Less(key, keys[j-1]); j-- {
+			keys[j] = keys[j-1]
+		}
+		keys[j] = key
+	}
+	if o == Descending {
+		slices.Reverse(keys)
+	}
+}
+
+func insertPairs[K Key, V any](keys []K, values []V, o Order) {
+	for i := 1; i < len(keys); i++ {
+		key, value, j := keys[i], values[i], i
+		for ; j > 0 && precedes(key, keys[j-1], o); j-- {
+			keys[j], values[j] = keys[j-1], values[j-1]
+		}
+		keys[j], values[j] = key, value
+	}
+}
