@@ -27,6 +27,7 @@ type result struct {
 	Bound    string  `json:"bound,omitempty"`
 	Limit    float64 `json:"limit,omitempty"`
 	Share    float64 `json:"share,omitempty"`
+	Busy     bool    `json:"busy,omitempty"`
 	Error    string  `json:"error,omitempty"`
 }
 
@@ -55,7 +56,7 @@ func bench(args []string, stdout, stderr io.Writer) (err error) {
 	defer func() {
 		r.progress.clear()
 		for _, t := range r.targets {
-			err = errors.Join(err, t.backend.Close())
+			err = errors.Join(err, t.roofline.Close(), t.backend.Close())
 		}
 	}()
 	if err := r.openTargets(); err != nil {
@@ -155,19 +156,15 @@ func (r *benchRun) fail(what string, err error) {
 	r.progress.say(fmt.Sprintf("%s: %v", what, err))
 }
 
-// fill measures a case, and then the limit that binds it.
+// fill measures a case beside the limit that binds it.
 func (res *result) fill(c suite.Case, t target, o suite.Options) error {
-	seconds, err := suite.Measure(c, t.backend, o)
+	m, err := t.roofline.Measure(c, t.backend, o)
 	cost := c.Cost()
 	res.Unit = cost.Unit
 	if err != nil {
 		return err
 	}
-	res.Verified, res.Seconds, res.Rate = true, seconds, cost.Amount/seconds
-	bound, err := t.roofline.Bound(cost)
-	if err != nil {
-		return fmt.Errorf("measuring the limit: %w", err)
-	}
-	res.Bound, res.Limit, res.Share = bound.Name, bound.Rate, bound.Seconds/seconds
+	res.Verified, res.Seconds, res.Rate = true, m.Seconds, cost.Amount/m.Seconds
+	res.Bound, res.Limit, res.Share, res.Busy = m.Bound, m.Limit, m.Share, m.Busy
 	return nil
 }

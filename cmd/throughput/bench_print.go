@@ -34,7 +34,9 @@ func tablePrinter(w io.Writer, targets []target) func(result) error {
 		if r.Speedup > 0 {
 			speedup = suite.FormatNumber(r.Speedup) + "×"
 		}
-		if r.Bound != "" {
+		if r.Busy {
+			share = "not known: the machine is busy"
+		} else if r.Bound != "" {
 			limitUnit := map[string]string{"fma": "GFLOP/s", "bandwidth": "GB/s"}[r.Bound]
 			share = fmt.Sprintf("%5.1f%% of %s %s", 100*r.Share, suite.FormatNumber(r.Limit/1e9), limitUnit)
 		}

@@ -60,8 +60,11 @@ func Bandwidth(b *backend.Backend, ways Access, footprint int64) (*Probe, error)
 	return p.finish(cpuBandwidth(p, h.CPU().Workers, h.CPU().ISA, ways, footprint))
 }
 
-// Close frees the probe's memory.
+// Close frees the probe's memory. It does nothing on nil.
 func (p *Probe) Close() error {
+	if p == nil {
+		return nil
+	}
 	var err error
 	for _, b := range p.buffers {
 		err = errors.Join(err, b.Close())

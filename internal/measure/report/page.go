@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/throughput/throughput/internal/measure/suite"
@@ -29,17 +28,17 @@ const wide, narrow = 820, 360
 type page struct {
 	*Report
 	summary
-	CSS                  template.CSS
-	GPU                  bool
-	Busy                 bool   // a kernel beat the peak
-	Label                string // of the device
-	Hardware             []string
-	DataFile, BudgetText string
-	Failed, Unsupported  []string
+	CSS                          template.CSS
+	GPU                          bool
+	Busy                         bool   // a kernel beat the peak
+	Label                        string // of the device
+	Hardware                     []string
+	DataFile, BudgetText, Thesis string
+	Failed, Unsupported          []string
 
-	Headline, Gains                                      [2]template.HTML
-	Rooflines, SweepCharts                               []template.HTML
-	RatioTable, TimeTable, GainTable, BoundTable, Payoff table
+	Headline, Gains                           [2]template.HTML
+	Rooflines, SweepCharts                    []template.HTML
+	RatioTable, TimeTable, BoundTable, Payoff table
 }
 
 // WritePage writes the report as one HTML page that needs nothing else. It names dataFile as the home of its figures.
@@ -48,12 +47,10 @@ func (r *Report) WritePage(w io.Writer, dataFile string) error {
 	p := page{
 		Report: r, summary: s, CSS: template.CSS(chartCSS), GPU: r.hasGPU(), Label: r.label(device),
 		Hardware: r.hardwareLines(), DataFile: dataFile, BudgetText: suite.FormatSeconds(r.Budget),
-		RatioTable: r.ratioTable(&s), TimeTable: r.timeTable(), GainTable: gainTable(&s),
+		RatioTable: r.ratioTable(&s), TimeTable: r.timeTable(), Thesis: r.thesis(&s), Busy: s.busy(),
 		BoundTable: r.boundTable(&s), Payoff: r.payoffTable(&s),
 	}
 	p.Failed, p.Unsupported = r.Faults()
-	const noise = 1.15
-	p.Busy = slices.ContainsFunc(s.Roofline, func(at standing) bool { return at.Bound == "arithmetic" && at.Share > noise })
 	for i, width := range []float64{wide, narrow} {
 		p.Headline[i], p.Gains[i] = r.headline(&s, width).inline(), gainChart(&s, width).inline()
 	}

@@ -61,14 +61,17 @@ func pageOf(t *testing.T, r *Report, dataFile string) string {
 
 func TestHeadlineTable(t *testing.T) {
 	// Sort lacks a GPU time, so it is in none of the means.
-	const want = `| kernel | tuned CPU ÷ naive | GPU ÷ naive | GPU ÷ tuned CPU | the same, with transfers | without, at a larger size | the paper: GTX 280 ÷ Core i7-960 |
-|---|--:|--:|--:|--:|--:|--:|
-| sgemm | 64× | 512× | 8.0× | 2.0× | 32× | 3.9× |
-| search | 4.0× | 8.0× | 2.0× | 0.12× |  | not known |
-| sort | 1000× | – | – | – |  | 0.8× |
-| mean | 16× | 64× | 4.0× | 0.5× | 8.0× | 2.5× |
+	// At their limits, sgemm's 8 G flops take the CPU 0.5 s, and its 1 GB takes the GPU 0.1 s.
+	const want = `| kernel | blocking | SIMD | threads | tuned CPU ÷ naive | GPU ÷ naive | GPU ÷ tuned CPU | the ratio of what binds it | with transfers | without, at a larger size | the paper: GTX 280 ÷ Core i7-960 |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|
+| sgemm | 2.0× | 8.0× | 4.0× | 64× | 512× | 8.0× | 5.0× mixed | 2.0× | 32× | 3.9× |
+| search | 0.5× | 4.0× | 2.0× | 4.0× | 8.0× | 2.0× | – | 0.12× |  | not known |
+| sort | – | – | – | 1000× | – | – | – | – |  | 0.8× |
+| mean | 1.0× | 5.7× | 2.8× | 16× | 64× | 4.0× | 5.0× | 0.5× | 8.0× | 2.5× |
 
 CPU: Processor, avx2, 4 workers; GPU: Card. Our means are geometric, of 2 kernels.
+
+Tuned code differs by about the ratio of the resource that binds it, and this GPU has 5.0× the CPU's flops or bandwidth, as measured, which is why it leads by 4.0× where the paper's pair differed by 2.5×.
 `
 	if got := written(t, invented().WriteMarkdown); got != want {
 		t.Errorf("got\n%s", got)

@@ -61,7 +61,7 @@ func Run(o Options) (_ *Report, err error) {
 		return nil, err
 	}
 	for _, k := range o.Kernels {
-		r.measure(k, &r.kernel(k).Problem, k.Name, o.Budget, naive, portable, simd, cpu, device, transfers)
+		r.measure(k, &r.kernel(k).Problem, &r.kernel(k).Bounds, k.Name, o.Budget, naive, portable, simd, cpu, device, transfers)
 	}
 	for _, k := range o.Kernels {
 		r.measureLarger(k)
@@ -171,8 +171,9 @@ func (r *runner) replaceDevice(step string) {
 // canRun reports whether a step is worth trying. One that is not stays missing, for a later run to fill in.
 func (r *runner) canRun(w Way) bool { return r.lost == nil || w != device && w != transfers }
 
-// measure runs a problem in each of the ways that it lacks.
-func (r *runner) measure(k suite.Kernel, p *Problem, name string, budget time.Duration, ways ...Way) {
+// measure runs a problem in each of the ways that it lacks. If bounds is not nil, the tuned CPU and the device take
+// turns with the probes of their limits, which go there.
+func (r *runner) measure(k suite.Kernel, p *Problem, bounds *Sides, name string, budget time.Duration, ways ...Way) {
 	newCase := sync.OnceValues(func() (suite.Case, error) { return k.New(p.Size) })
 	for _, w := range r.ways(ways...) {
 		if _, done := p.Runs[w]; done || !r.canRun(w) {
@@ -184,13 +185,19 @@ func (r *runner) measure(k suite.Kernel, p *Problem, name string, budget time.Du
 			if err != nil {
 				return err
 			}
-			seconds, err := suite.Measure(c, r.backends[w], suite.Options{Budget: budget, Transfers: w == transfers})
+			var m suite.Measurement
+			o := suite.Options{Budget: budget, Transfers: w == transfers}
+			if roofline := r.rooflines[w]; bounds == nil || roofline == nil {
+				m.Seconds, err = suite.Measure(c, r.backends[w], o)
+			} else if m, err = roofline.Measure(c, r.backends[w], o); err == nil {
+				put(bounds, w, Limits{Flops: m.Flops, Bandwidth: m.Bandwidth})
+			}
 			if err != nil {
 				return err
 			}
 			cost := c.Cost()
 			p.Unit, p.Flops, p.Bytes, p.Footprint = cost.Unit, cost.Flops, cost.Bytes, cost.Footprint
-			t = Timing{Verified: true, Seconds: seconds, Rate: cost.Amount / seconds, Double: cost.Double}
+			t = Timing{Verified: true, Seconds: m.Seconds, Rate: cost.Amount / m.Seconds, Double: cost.Double}
 			return nil
 		})
 		if err != nil {
@@ -215,13 +222,13 @@ func (r *runner) measureLarger(k suite.Kernel) {
 	if entry.Larger == nil {
 		entry.Larger = &Problem{Size: int(factor*float64(k.Size) + 0.5)}
 	}
-	r.measure(k, entry.Larger, k.Name+" at a larger size", r.Options.Budget, cpu, device)
+	r.measure(k, entry.Larger, nil, k.Name+" at a larger size", r.Options.Budget, cpu, device)
 }
 
 func (r *runner) measureLimits() {
 	for _, w := range r.ways(cpu, device) {
 		r.probe(&r.Peaks, w, "peaks", suite.Cost{Flops: 1, Bytes: 1, Footprint: r.Far})
-		for _, k := range r.Report.Kernels {
+		for _, k := range r.Report.Kernels { // those of a run that an earlier version began
 			if k.seconds(w) > 0 {
 				// Kernels share the probe at the power of two below their footprint.
 				footprint := int64(1) << bits.Len64(uint64(k.Footprint)) >> 1
@@ -238,12 +245,13 @@ func (r *runner) probe(sides *Sides, w Way, name string, c suite.Cost) {
 		return
 	}
 	var l Limits
-	err := r.step(name+", "+r.label(w), w, func() (err error) {
-		if c.Flops > 0 {
-			l.Flops, err = r.rooflines[w].Flops(c.Double)
+	err := r.step(name+", "+r.label(w), w, func() error {
+		flops, bandwidth, err := r.rooflines[w].Probes(c)
+		if flops != nil {
+			l.Flops = flops.Rate
 		}
-		if c.Bytes > 0 && err == nil {
-			l.Bandwidth, err = r.rooflines[w].Bandwidth(c.Footprint)
+		if bandwidth != nil {
+			l.Bandwidth = bandwidth.Rate
 		}
 		return err
 	})

@@ -31,7 +31,12 @@ type ratios struct {
 	DeviceOverCPU    float64 `json:"deviceOverCPU,omitempty"`
 	TransfersOverCPU float64 `json:"transfersOverCPU,omitempty"`
 	Larger           float64 `json:"largerDeviceOverCPU,omitempty"`
-	Paper            float64 `json:"paper,omitempty"`
+
+	// ResourceRatio is the device's lead if both sides ran at the limit that binds them, which Resource names.
+	ResourceRatio float64 `json:"resourceRatio,omitempty"`
+	Resource      string  `json:"resource,omitempty"`
+
+	Paper float64 `json:"paper,omitempty"`
 }
 
 // A payoff is the size from which the device beats the tuned CPU, or 0 if it does not at the largest.
@@ -52,6 +57,7 @@ func (r *Report) summarise() summary {
 			DeviceOverNaive: k.gain(device, naive), DeviceOverCPU: k.gain(device, cpu), TransfersOverCPU: k.gain(transfers, cpu),
 			Larger: k.Larger.gain(device, cpu), Paper: paperRatios[k.Name],
 		}
+		row.ResourceRatio, row.Resource = k.resourceRatio()
 		s.Ratios = append(s.Ratios, row)
 		// The myth and the truth are means of the same kernels.
 		if row.CPUOverNaive > 0 && (!r.hasGPU() || row.DeviceOverCPU > 0) {
@@ -96,6 +102,7 @@ func (s *summary) average(rows []ratios) {
 	s.Mean.DeviceOverNaive = mean(func(r ratios) float64 { return r.DeviceOverNaive })
 	s.Mean.DeviceOverCPU = mean(func(r ratios) float64 { return r.DeviceOverCPU })
 	s.Mean.TransfersOverCPU = mean(func(r ratios) float64 { return r.TransfersOverCPU })
+	s.Mean.ResourceRatio = mean(func(r ratios) float64 { return r.ResourceRatio })
 	if slices.ContainsFunc(rows, func(r ratios) bool { return r.Larger > 0 }) {
 		s.Mean.Larger = mean(func(r ratios) float64 { return cmp.Or(r.Larger, r.DeviceOverCPU) })
 	}
@@ -141,6 +148,37 @@ func (k *Kernel) standing(w Way) standing {
 		s.Bound, s.Share = "bandwidth", k.Bytes/limits.Bandwidth/k.seconds(w)
 	}
 	return s
+}
+
+// resourceRatio returns the device's lead over the CPU in the resource that binds the kernel, or 0 if that is not known.
+func (k *Kernel) resourceRatio() (ratio float64, resource string) {
+	if k.seconds(cpu) == 0 || k.seconds(device) == 0 {
+		return 0, ""
+	}
+	host, other := k.standing(cpu), k.standing(device)
+	if host.Share == 0 || other.Share == 0 {
+		return 0, ""
+	}
+	names := map[string]string{"arithmetic": "flops", "bandwidth": "bandwidth"}
+	if resource = names[host.Bound]; other.Bound != host.Bound {
+		resource = "mixed"
+	}
+	return host.Share * k.seconds(cpu) / (other.Share * k.seconds(device)), resource
+}
+
+// thesis says what the ratios of the resources explain, or nothing if they are not known.
+func (r *Report) thesis(s *summary) string {
+	if s.Mean.ResourceRatio == 0 || !r.hasGPU() {
+		return ""
+	}
+	return fmt.Sprintf("Tuned code differs by about the ratio of the resource that binds it, and this GPU has %s the CPU's flops or "+
+		"bandwidth, as measured, which is why it leads by %s where the paper's pair differed by %s.",
+		times(s.Mean.ResourceRatio), times(s.Mean.DeviceOverCPU), paperTimes(paperMean))
+}
+
+// busy reports whether a kernel beat the peak of arithmetic.
+func (s *summary) busy() bool {
+	return slices.ContainsFunc(s.Roofline, func(at standing) bool { return at.Bound == "arithmetic" && at.Share > 1 })
 }
 
 // Faults describes each step that failed, and each that the device could not do.

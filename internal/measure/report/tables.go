@@ -59,18 +59,19 @@ func paperTimes(x float64) string {
 }
 
 func (r *Report) ratioTable(s *summary) table {
-	t, name := table{Head: []string{"kernel", "tuned CPU ÷ naive"}, Mean: true}, r.label(device)
+	t, name := table{Head: []string{"kernel", "blocking", "SIMD", "threads", "tuned CPU ÷ naive"}, Mean: true}, r.label(device)
 	if r.Device != nil {
-		t.Head = append(t.Head, name+" ÷ naive", name+" ÷ tuned CPU", "the same, with transfers")
+		t.Head = append(t.Head, name+" ÷ naive", name+" ÷ tuned CPU", "the ratio of what binds it", "with transfers")
 	}
 	if s.Mean.Larger > 0 {
 		t.Head = append(t.Head, "without, at a larger size")
 	}
 	t.Head = append(t.Head, "the paper: GTX 280 ÷ Core i7-960")
 	for _, row := range s.rows() {
-		texts := []string{row.Kernel, times(row.CPUOverNaive)}
+		texts := []string{row.Kernel, times(row.Layout), times(row.SIMD), times(row.Threads), times(row.CPUOverNaive)}
 		if r.Device != nil {
-			texts = append(texts, times(row.DeviceOverNaive), times(row.DeviceOverCPU), times(row.TransfersOverCPU))
+			resource := strings.TrimSpace(times(row.ResourceRatio) + " " + row.Resource)
+			texts = append(texts, times(row.DeviceOverNaive), times(row.DeviceOverCPU), resource, times(row.TransfersOverCPU))
 		}
 		if s.Mean.Larger > 0 {
 			texts = append(texts, strings.TrimPrefix(times(row.Larger), unknown))
@@ -105,14 +106,6 @@ func (r *Report) timeTable() table {
 		if add(k.Name, &k.Problem); k.Larger != nil {
 			add(k.Name, k.Larger)
 		}
-	}
-	return t
-}
-
-func gainTable(s *summary) table {
-	t := table{Head: []string{"kernel", "layout and blocking", "SIMD", "threads", "in all"}, Mean: true}
-	for _, row := range s.rows() {
-		t.add(row.Kernel, times(row.Layout), times(row.SIMD), times(row.Threads), times(row.CPUOverNaive))
 	}
 	return t
 }
@@ -184,6 +177,12 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		text.WriteString("|\n")
 	}
 	fmt.Fprintf(&text, "\n%s. Our means are geometric, of %s.\n", plain(r.hardware()), counted(s.MeanOf, "kernel"))
+	if thesis := r.thesis(&s); thesis != "" {
+		text.WriteString("\n" + thesis + "\n")
+	}
+	if s.busy() {
+		text.WriteString("\nThe machine was busy: a kernel beat the measured peak of arithmetic, so trust these figures less.\n")
+	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }

@@ -23,22 +23,27 @@ type Options struct {
 }
 
 // Measure runs a case on b, checks the output, and returns the median seconds of further runs.
-func Measure(c Case, b *backend.Backend, o Options) (float64, error) {
-	stage := &Stage{Backend: b, transfers: o.Transfers}
-	seconds, err := measure(c, stage, o.Budget)
-	return seconds, errors.Join(err, stage.close())
+func Measure(c Case, b *backend.Backend, o Options) (seconds float64, err error) {
+	err = onStage(c, b, o, func(runs timing.Side) (err error) {
+		seconds, err = timing.Typical(o.Budget, runs)
+		return err
+	})
+	return seconds, err
 }
 
-func measure(c Case, stage *Stage, budget time.Duration) (float64, error) {
+// onStage sets a case up, checks its first run, and gives measure the side that times more runs.
+func onStage(c Case, b *backend.Backend, o Options, measure func(runs timing.Side) error) (err error) {
+	stage := &Stage{Backend: b, transfers: o.Transfers}
+	defer func() { err = errors.Join(err, stage.close()) }()
 	first, err := firstRun(c, stage)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	// A host run this long gains nothing from warming up. A device's first run builds its programs.
-	if first > max(2*budget, time.Second/4) && !OnDevice(stage.Backend) {
-		return first.Seconds(), nil
+	// A host run this long gains nothing from warming up, so it stands for the others. A device's first run builds its programs.
+	if first > max(2*o.Budget, time.Second/4) && !OnDevice(b) {
+		return measure(func(n int) (time.Duration, error) { return time.Duration(n) * first, nil })
 	}
-	return timing.Typical(budget, sideOf(c, stage.Backend))
+	return measure(sideOf(c, b))
 }
 
 // Verify runs a case once on b, and checks the output.

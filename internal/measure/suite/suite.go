@@ -17,7 +17,7 @@ import (
 // A Case is one problem: its input, which is the same on every backend, and the means to judge an
 // answer. It runs on one backend at a time.
 type Case interface {
-	// Cost counts the work in one Run. It is asked after the last Run.
+	// Cost counts the work in one Run. It is asked after a Run.
 	Cost() Cost
 
 	// SetUp puts the input on the stage's backend, and forgets any earlier stage.

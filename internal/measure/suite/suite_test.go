@@ -108,20 +108,6 @@ func TestResetComesBeforeEveryLaterRun(t *testing.T) {
 	verify(t, &consuming{Case: c}, backend.Naive(), Options{Budget: 5 * time.Millisecond})
 }
 
-func TestBoundIsTheSlowerLimit(t *testing.T) {
-	r := &Roofline{flops: map[bool]float64{false: 100, true: 50}, bandwidth: map[int64]float64{8: 10}}
-	for cost, want := range map[Cost]Bound{
-		{Flops: 200, Bytes: 10, Footprint: 8}:               {"fma", 100, 2},
-		{Flops: 200, Bytes: 30, Footprint: 8}:               {"bandwidth", 10, 3},
-		{Flops: 200, Bytes: 30, Footprint: 8, Double: true}: {"fma", 50, 4},
-		{}: {},
-	} {
-		if got, err := r.Bound(cost); got != want || err != nil {
-			t.Errorf("%+v: got %+v, %v; want %+v", cost, got, err, want)
-		}
-	}
-}
-
 func TestFormatSeconds(t *testing.T) {
 	for seconds, want := range map[float64]string{
 		1234.4: "1234 s", 0.99996: "1.00 s", 0.09996: "100 ms", 1.5e-5: "15.0 µs", 3.21e-10: "0.321 ns", 0: "0 ns",
