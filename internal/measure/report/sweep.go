@@ -32,7 +32,7 @@ func (r *runner) sweep(k suite.Kernel) {
 		if at == len(s.Points) {
 			s.Points = append(s.Points, &Problem{Size: n})
 		}
-		r.measure(k, s.Points[at], fmt.Sprintf("the sweep of %s at n = %s", k.Name, suite.FormatSize(n)), r.Options.Budget/sweepShare, ways...)
+		r.measure(k, s.Points[at], nil, fmt.Sprintf("the sweep of %s at n = %s", k.Name, suite.FormatSize(n)), r.Options.Budget/sweepShare, ways...)
 		if s.Points[at].seconds(naive) > slowNaive {
 			ways = slices.DeleteFunc(ways, func(w Way) bool { return w == naive })
 		}
