@@ -1,24 +1,38 @@
 #!/usr/bin/env bash
-# Builds programs of bench/cmd with the opencl tag, and packs them with their shared libraries for a
-# Linux machine of the same architecture that has neither Go nor the peers:
+# Builds programs of bench/cmd with the opencl tag, and packs them with their peers for a Linux machine of the same
+# architecture that has neither Go nor those:
 #
 #	bench/bundle.sh FOLDER blas throughput     here, with the settings of install-peers.sh
 #	sh FOLDER/run blas -rows sgemm             there
 #
-# The name "throughput" stands for cmd/throughput. Programs already in the folder stay. The other
-# machine supplies OpenCL and the C library, which must be no older than this one's.
+# Without names it packs every program that take-results.sh runs, and that script. The name "throughput" stands for
+# cmd/throughput. Programs already in the folder stay. The other machine supplies OpenCL, Python with its modules, MKL,
+# OSPRay, and a C library no older than this one's.
 set -euo pipefail
 
-if (($# < 2)) || [[ $1 == -* ]]; then
-	echo "usage: $0 FOLDER PROGRAM..." >&2
+if (($# < 1)) || [[ $1 == -* ]]; then
+	echo "usage: $0 FOLDER [PROGRAM...]" >&2
 	exit 2
 fi
 mkdir -p "$1"/{bin,lib}
 bundle=$(realpath "$1")
 shift
+(($#)) || set -- blas fft gonum image lbm montecarlo physics ranges release sort sparse transfer volume
 cd "$(dirname "$0")"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+
+# The libraries that each program loads as it runs.
+declare -A loads=(
+	[blas]='libopenblas.so.0 libxsmm.so.1'
+	[fft]='libfftw3.so.3 libfftw3f.so.3 libfftw3_omp.so.3 libfftw3f_omp.so.3'
+	[physics]='libpeer_bullet.so libpeer_jolt.so'
+	[sort]=libpeer_vqsort.so
+	[sparse]=libpeer_eigen.so
+)
+
+commit=$(git rev-parse --short HEAD)
+git diff --quiet HEAD -- .. ':!results' || commit+=-dirty
 
 # belongs_to_host NAME PATH: the C and C++ runtimes of the system must match the other machine's
 # drivers. Those of conda-forge are newer than any system's, and its packages need them.
@@ -30,32 +44,53 @@ belongs_to_host() {
 	esac
 }
 
+# pack NAME PATH
+pack() {
+	[[ $bundle/lib/$1.gz -nt $2 ]] && return
+	strip --strip-unneeded -o "$work/library" "$2"
+	gzip <"$work/library" >"$work/library.gz"
+	mv "$work/library.gz" "$bundle/lib/$1.gz"
+}
+
+# pack_dependencies PATH
+pack_dependencies() {
+	local name arrow path
+	ldd "$1" >"$work/libraries"
+	if grep 'not found' "$work/libraries" >&2; then
+		exit 1
+	fi
+	while read -r name arrow path _; do
+		if [[ $arrow == '=>' ]] && ! belongs_to_host "$name" "$path"; then
+			pack "$name" "$path"
+		fi
+	done <"$work/libraries"
+}
+
 for program in "$@"; do
 	if [[ $program == throughput ]]; then
 		CGO_ENABLED=0 go build -C .. -tags opencl -ldflags=-s -o "$work/$program" ./cmd/throughput
 	else
 		# An RPATH, unlike LD_LIBRARY_PATH, does not reach a Python child; unlike a RUNPATH, it also
 		# serves the libraries' own dependencies.
-		CGO_LDFLAGS="-Wl,--disable-new-dtags -Wl,-rpath,\$ORIGIN/lib ${CGO_LDFLAGS:-}" \
-			go build -tags opencl -ldflags=-s -o "$work/$program" "./cmd/$program"
-		ldd "$work/$program" >"$work/libraries"
-		if grep 'not found' "$work/libraries" >&2; then
-			exit 1
-		fi
-		while read -r name arrow path _; do
-			if [[ $arrow == '=>' && ! $bundle/lib/$name.gz -nt $path ]] && ! belongs_to_host "$name" "$path"; then
-				strip --strip-unneeded -o "$work/library" "$path"
-				gzip <"$work/library" >"$work/library.gz"
-				mv "$work/library.gz" "$bundle/lib/$name.gz"
-			fi
-		done <"$work/libraries"
+		CGO_LDFLAGS="-Wl,--disable-new-dtags -Wl,-rpath,\$ORIGIN/lib" go build -tags opencl -o "$work/$program" \
+			-ldflags "-s -X $(go list ./harness).commit=$commit" "./cmd/$program"
+		pack_dependencies "$work/$program"
+	fi
+	for name in ${loads[$program]:-}; do
+		pack "$name" "$THROUGHPUT_PEERS/lib/$name"
+		pack_dependencies "$THROUGHPUT_PEERS/lib/$name"
+	done
+	if [[ $program == release ]]; then
+		./build-release.sh "$work/release-server"
+		gzip <"$work/release-server" >"$bundle/lib/release-server.gz"
 	fi
 	gzip <"$work/$program" >"$bundle/bin/$program.gz"
 done
 
+cp take-results.sh "$bundle"
 cat >"$bundle/run" <<'END'
 #!/bin/sh
-# Unpacks the bundle into a temporary folder and runs one of its programs.
+# Unpacks the bundle into a temporary folder and runs one of its programs. Peers that this machine has come first.
 set -eu
 bundle=$(dirname "$0")
 if [ ! -f "$bundle/bin/${1:-}.gz" ]; then
@@ -68,12 +103,13 @@ trap 'exit 130' INT TERM
 mkdir "$work/lib"
 program=$work/$1
 gzip -dc "$bundle/bin/$1.gz" >"$program"
-chmod +x "$program"
 shift
 for library in "$bundle"/lib/*.gz; do
-	[ ! -f "$library" ] || gzip -dc "$library" >"$work/lib/$(basename "$library" .gz)"
+	gzip -dc "$library" >"$work/lib/$(basename "$library" .gz)" &
 done
-"$program" "$@"
+wait
+chmod -R +x "$work"
+THROUGHPUT_PEERS=${THROUGHPUT_PEERS:-$work} THROUGHPUT_RELEASE=$work/lib/release-server "$program" "$@"
 END
 chmod +x "$bundle/run"
 du -sh "$bundle"

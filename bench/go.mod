@@ -11,7 +11,7 @@ require (
 require (
 	github.com/disintegration/gift v1.2.1
 	github.com/disintegration/imaging v1.6.2
-	github.com/ebitengine/purego v0.11.3 // indirect
+	github.com/ebitengine/purego v0.11.3
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/tphakala/simd v1.16.0
 	golang.org/x/image v0.25.0 // indirect

@@ -1,42 +1,93 @@
 #!/usr/bin/env bash
-# Installs the libraries that the programs in bench/ run beside, and prints the settings that let
-# cgo find them. It skips what is already there, so one line serves every time:
+# Installs the libraries that the programs in bench/ run beside, or only those named, and prints the settings that
+# find them. It skips what is already there, so one line serves every time:
 #
 #	eval "$(bench/install-peers.sh ~/peers)"
+#	eval "$(bench/install-peers.sh ~/peers openblas numpy)"
 #
-# Debian's packages go to the system. conda-forge's, which need micromamba, go to the given folder.
+# Debian's packages go to the system. conda-forge's, which need micromamba and are newer, go to the given folder.
 set -euo pipefail
 
-debian=(
-	g++ pkg-config
-	libclblast-dev ocl-icd-opencl-dev
-	libbullet-dev libeigen3-dev libfftw3-dev libopencv-imgproc-dev libquantlib0-dev
-	python3-numpy
-)
-# Debian's builds of these are years older, and a peer should be at its best.
-conda=(openblas libhwy)
+peers=(openblas mkl xsmm clblast fftw numpy opencv vqsort eigen bullet jolt ospray)
 
-if [[ $# != 1 || $1 == -* ]]; then
-	echo "usage: eval \"\$($0 FOLDER)\"" >&2
+if [[ $# == 0 || $1 == -* ]]; then
+	echo "usage: eval \"\$($0 FOLDER [PEER...])\", with any of: ${peers[*]}" >&2
 	exit 2
 fi
 prefix=$(realpath -m "$1")
+shift
+bench=$(realpath "$(dirname "$0")")
 
-"$(dirname "$0")/../.ci/apt-install" "${debian[@]}" >&2
+install_openblas() { conda libopenblas; }
+install_mkl() { conda mkl; }
+install_xsmm() { conda libxsmm=1.17; } # 2.0 needs a newer C library than Debian 12's
+install_clblast() { debian pkg-config libclblast-dev ocl-icd-opencl-dev; }
+install_numpy() { conda 'numpy>=2'; }
+install_opencv() { conda 'py-opencv>=5'; }
 
-missing=()
-for package in "${conda[@]}"; do
-	compgen -G "$prefix/conda-meta/$package-[0-9]*.json" >/dev/null || missing+=("$package")
-done
-if ((${#missing[@]})); then
+install_fftw() {
+	debian gcc make
+	[[ -f $prefix/lib/libfftw3_omp.so.3 ]] || "$bench/install-fftw.sh" "$prefix"
+}
+
+install_vqsort() {
+	conda libhwy
+	shim vqsort -lhwy_contrib -lhwy
+}
+
+install_eigen() {
+	debian libeigen3-dev
+	shim eigen -I/usr/include/eigen3 $([[ $(uname -m) != x86_64 ]] || echo -march=x86-64-v3)
+}
+
+install_bullet() {
+	debian libbullet-dev
+	shim bullet -I/usr/include/bullet -lBulletDynamics -lBulletCollision -lLinearMath
+}
+
+# The definitions are those of the package's JoltConfig.cmake, and Jolt stops the program if they differ from its own.
+install_jolt() {
+	conda jolt-physics=5.5
+	shim jolt -lJolt -march=x86-64-v3 -ffp-contract=off -fno-access-control \
+		-DJPH_{SHARED_LIBRARY,CROSS_PLATFORM_DETERMINISTIC,OBJECT_STREAM}
+}
+
+install_ospray() {
+	conda ospray
+	shim ospray -lospray
+}
+
+debian() { "$bench/../.ci/apt-install" "$@"; }
+
+# conda SPECIFICATION
+conda() {
+	compgen -G "$prefix/conda-meta/${1%%[=>]*}-[0-9]*.json" >/dev/null && return
 	if ! command -v micromamba >/dev/null; then
-		echo "$0: micromamba is needed to install ${missing[*]} from conda-forge" >&2
+		echo "$0: micromamba is needed to install $1 from conda-forge" >&2
 		exit 1
 	fi
-	verb=create
-	[[ -d $prefix/conda-meta ]] && verb=install
-	micromamba "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${missing[@]}" >&2
-fi
+	mkdir -p "$prefix/conda-meta"
+	micromamba install --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1"
+}
 
-printf 'export PKG_CONFIG_PATH=%q\n' "$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
-printf 'export CGO_LDFLAGS=%q\n' "-O2 -g -Wl,-rpath,$prefix/lib"
+# shim NAME FLAG... An RPATH, unlike a RUNPATH, also serves the dependencies' own dependencies in a bundle.
+shim() {
+	local source=$bench/peer/shim/$1.cpp library=$prefix/lib/libpeer_$1.so
+	[[ $library -nt $source ]] && return
+	debian g++
+	mkdir -p "$prefix/lib"
+	g++ -std=c++17 -O3 -DNDEBUG -shared -fPIC -fno-semantic-interposition -o "$library" "$source" "${@:2}" \
+		-idirafter "$prefix/include" -L"$prefix/lib" -Wl,--disable-new-dtags,-rpath,'$ORIGIN'
+}
+
+(($#)) && peers=("$@")
+for peer in "${peers[@]}"; do
+	if ! declare -F "install_$peer" >/dev/null; then
+		echo "$0: unknown peer '$peer'" >&2
+		exit 2
+	fi
+	"install_$peer" >&2
+done
+
+printf 'export THROUGHPUT_PEERS=%q\n' "$prefix"
+[[ ! -x $prefix/bin/python3 ]] || printf 'export PYTHON=%q\n' "$prefix/bin/python3"

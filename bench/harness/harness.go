@@ -22,6 +22,7 @@ import (
 	"github.com/throughput/throughput/bench/record"
 	"github.com/throughput/throughput/gpu"
 	"github.com/throughput/throughput/internal/measure/suite"
+	"github.com/throughput/throughput/internal/measure/timing"
 )
 
 // ErrNoPeer marks a peer that this machine lacks. Its rows are skipped, and do not fail.
@@ -65,8 +66,7 @@ type Table struct {
 	filter  *regexp.Regexp
 	skip    *regexp.Regexp // or nil
 	threads []int          // 0 stands for the GPU
-	pairs   int
-	sample  time.Duration
+	plan    timing.Plan
 	list    bool
 
 	path string // of the record, if there is one
@@ -116,8 +116,9 @@ func newTable(flags *flag.FlagSet, args []string, out io.Writer) (*Table, error)
 	folder := flags.String("record", "", "also keep the results in this machine's `folder`, such as results/zen4")
 	threads := flags.String("threads", "1,all,gpu", "where to run: a `list` of thread counts, all and gpu")
 	isa := flags.String("isa", "best", "our instruction `set`: best, portable, avx2, avx512 or neon")
-	flags.IntVar(&t.pairs, "pairs", 15, "alternating pairs of samples in a row; published figures need 15")
-	flags.DurationVar(&t.sample, "sample", 3*time.Millisecond, "length of a sample; a longer call is a sample by itself")
+	flags.IntVar(&t.plan.Rounds, "pairs", 15, "alternating pairs of samples in a row; published figures need 15")
+	flags.DurationVar(&t.plan.Sample, "sample", 3*time.Millisecond, "length of a sample; a longer call is a sample by itself")
+	flags.DurationVar(&t.plan.Budget, "budget", 0, "take no more pairs once a row has had this long, and shorten the warm-ups; 0 for no limit")
 	flags.BoolVar(&t.list, "list", false, "list the rows and run nothing")
 	err := flags.Parse(args)
 	if err != nil {
@@ -126,8 +127,8 @@ func newTable(flags *flag.FlagSet, args []string, out io.Writer) (*Table, error)
 	if flags.NArg() > 0 {
 		return nil, fmt.Errorf("unexpected argument %q: choose rows with -rows", flags.Arg(0))
 	}
-	if t.pairs < 1 || t.sample <= 0 {
-		return nil, fmt.Errorf("-pairs is %d and -sample is %v: both must be positive", t.pairs, t.sample)
+	if t.plan.Rounds < 1 || t.plan.Sample <= 0 {
+		return nil, fmt.Errorf("-pairs is %d and -sample is %v: both must be positive", t.plan.Rounds, t.plan.Sample)
 	}
 	if t.filter, err = regexp.Compile(*rows); err != nil {
 		return nil, fmt.Errorf("-rows: %w", err)
@@ -215,7 +216,7 @@ func (t *Table) measure(row Row, threads int, setUp func(e *Env) (Pair, error)) 
 	var result outcome
 	pair, err := setUp(e)
 	if err = errors.Join(err, e.err); err == nil {
-		result, err = pair.measure(t.pairs, t.sample, threads)
+		result, err = pair.measure(t.plan, threads)
 	}
 	measured := t.result(row, e, pair, result)
 	return pair, measured, errors.Join(err, e.close())

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/throughput/throughput/bench/record"
+	"github.com/throughput/throughput/internal/measure/timing"
 )
 
 // clock returns a side that claims the given time for each call, and logs its samples.
@@ -23,7 +26,7 @@ func agree() error { return nil }
 func TestSidesAlternateAndWarmUp(t *testing.T) {
 	var log strings.Builder
 	pair := Pair{Ours: clock("o", time.Microsecond, &log), Peer: clock("p", time.Second, &log), Check: agree}
-	got, err := pair.measure(3, time.Millisecond, 1)
+	got, err := pair.measure(timing.Plan{Rounds: 3, Sample: time.Millisecond}, 1)
 	if err != nil || math.Abs(got.ratio-1e6) > 1e-3 || got.peer != 1 {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -58,7 +61,7 @@ func TestTable(t *testing.T) {
 	}
 	for _, r := range rows {
 		out.Reset()
-		r.row.Work, r.row.Where = "row", CPU
+		r.row.Work, r.row.Peer, r.row.Where = "row", "peer", CPU
 		table.Run(r.row, func(*Env) (Pair, error) { return r.pair, r.err })
 		if got := strings.Join(strings.Fields(strings.ReplaceAll(out.String(), "busy", "")), " "); !strings.HasSuffix(got, r.want) {
 			t.Errorf("got %s, want it to end in %s", got, r.want)
@@ -86,5 +89,30 @@ func TestNear(t *testing.T) {
 	}
 	if Epsilon[float32]() != 0x1p-23 || Epsilon[float64]() != 0x1p-52 {
 		t.Errorf("the epsilons are %v and %v", Epsilon[float32](), Epsilon[float64]())
+	}
+}
+
+func TestRecord(t *testing.T) {
+	commit = "abc1234"
+	var out, log strings.Builder
+	folder := t.TempDir()
+	table, err := newTable(flag.NewFlagSet("", flag.ContinueOnError), []string{"-threads=1", "-pairs=3", "-skip=^left", "-record", folder}, &out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	table.Kernel = "saxpy"
+	for _, work := range []string{"kept", "left out", "wrong"} {
+		table.Run(Row{Work: work, Peer: "peer", Where: One}, func(e *Env) (Pair, error) {
+			e.Describe("peer 1.0")
+			check := func() error { return Equal([]bool{work == "wrong"}, []bool{false}) }
+			return Pair{Ours: clock("", time.Second, &log), Peer: clock("", 2*time.Second, &log), Check: check}, nil
+		})
+	}
+	f, err := record.Read(table.path)
+	if err != nil || len(f.Rows) != 1 || f.Hardware.Cores == 0 {
+		t.Fatalf("got %+v, %v; want one row and the hardware", f, err)
+	}
+	if r := f.Rows[0]; r.Kernel != "saxpy" || r.Work != "kept" || r.Version != "peer 1.0" || r.Ratio != 2 || r.Pairs != 3 || r.Commit != commit {
+		t.Errorf("got %+v", r)
 	}
 }

@@ -23,7 +23,7 @@ var (
 	Fresh  = timing.Fresh
 )
 
-// A Pair is the same work done two ways.
+// A Pair is the same work done two ways. Without a Peer, our side is only timed.
 type Pair struct {
 	Ours, Peer Side
 
@@ -54,26 +54,33 @@ func (p Pair) BesideBandwidth(e *Env, access limit.Access, footprint int64) (Pai
 // An outcome holds the medians over the pairs of samples. Times are seconds per call.
 type outcome struct {
 	ours, peer, ratio float64
+	pairs             int
 	busy              bool // threads had to wait for cores
 }
 
 // measure checks the pair, then times its sides in turn.
-func (p Pair) measure(pairs int, sample time.Duration, threads int) (outcome, error) {
-	if err := p.Check(); err != nil {
-		return outcome{}, fmt.Errorf("checking the results: %w", err)
-	}
+func (p Pair) measure(plan timing.Plan, threads int) (outcome, error) {
 	ours, peer := timing.Sampler{Side: p.Ours}, timing.Sampler{Side: p.Peer}
 	if threads != 1 {
 		ours.Linger, peer.Linger = ourLinger, max(p.Linger, ourLinger)
 	}
+	samplers := []*timing.Sampler{&peer, &ours}
+	if p.Peer == nil {
+		samplers = samplers[1:]
+	} else if err := p.Check(); err != nil {
+		return outcome{}, fmt.Errorf("checking the results: %w", err)
+	}
 	start, waited := machine.Now(), coreWait()
-	if err := (timing.Plan{Rounds: pairs, Sample: sample}).Alternate(&peer, &ours); err != nil {
+	if err := plan.Alternate(samplers...); err != nil {
 		return outcome{}, err
 	}
-	busy := threads > 0 && crowded(coreWait()-waited, machine.Since(start), threads)
-	ratio := timing.Ratio(peer.Seconds, ours.Seconds)
-	if p.PeerAmount != 0 {
-		ratio *= p.Amount / p.PeerAmount
+	o := outcome{ours: timing.Median(ours.Seconds), pairs: len(ours.Seconds)}
+	o.busy = threads > 0 && crowded(coreWait()-waited, machine.Since(start), threads)
+	if p.Peer != nil {
+		o.peer, o.ratio = timing.Median(peer.Seconds), timing.Ratio(peer.Seconds, ours.Seconds)
 	}
-	return outcome{timing.Median(ours.Seconds), timing.Median(peer.Seconds), ratio, busy}, nil
+	if p.PeerAmount != 0 {
+		o.ratio *= p.Amount / p.PeerAmount
+	}
+	return o, nil
 }

@@ -88,6 +88,10 @@ func (t *Table) printNotes() {
 	for _, text := range t.notes {
 		fmt.Fprintf(t.out, "- %s\n", text)
 	}
-	fmt.Fprintf(t.out, "- Ratios are our speed over the peer's: the median of %d alternating pairs. Within %.0f%% of a target is a tie.\n",
-		t.pairs, 100*record.Tie)
+	var upTo string
+	if t.plan.Budget > 0 {
+		upTo = "up to "
+	}
+	fmt.Fprintf(t.out, "- Ratios are our speed over the peer's: the median of %s%d alternating pairs. Within %.0f%% of a target is a tie.\n",
+		upTo, t.plan.Rounds, 100*record.Tie)
 }

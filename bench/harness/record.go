@@ -47,7 +47,7 @@ func (t *Table) result(row Row, e *Env, pair Pair, o outcome) record.Row {
 		Peer: row.Peer, Version: e.version, Unit: row.Unit, Amount: rounded(pair.Amount),
 		Seconds: rounded(o.ours), PeerSeconds: rounded(o.peer), Ratio: rounded(o.ratio),
 		Target: row.Target, Within: row.Within.Seconds(),
-		Pairs: t.pairs, Busy: o.busy, Commit: commit, Go: runtime.Version(),
+		Pairs: o.pairs, Busy: o.busy, Commit: commit, Go: runtime.Version(),
 	}
 }
 

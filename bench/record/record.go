@@ -102,7 +102,7 @@ func Open(path string, h Hardware) (File, error) {
 // Put adds a row, in place of any earlier result of the same comparison.
 func (f *File) Put(r Row) {
 	i := slices.IndexFunc(f.Rows, func(old Row) bool {
-		return old.Work == r.Work && old.Peer == r.Peer && old.Threads == r.Threads
+		return old.Work == r.Work && old.Threads == r.Threads && (old.Peer == r.Peer || old.Peer == "" || r.Peer == "")
 	})
 	if i < 0 {
 		f.Rows = append(f.Rows, r)

@@ -174,16 +174,16 @@ type (
 	}
 )
 
-// mostValues is about how many of an output's elements a result holds.
-const mostValues = 1 << 14
+// fewestValues is how many of a long output's elements a result holds, at the least.
+const fewestValues = 1 << 12
 
-// sampled returns the output function of a buffer. The stride is odd, so that it meets every lane of a vector.
+// sampled returns the output function of a buffer. The stride is prime to 6, so that it meets every lane and component.
 func sampled[T any](buffer backend.Buffer[T], values func(T) []float64) func() ([]float64, error) {
 	return func() ([]float64, error) {
 		data := make([]T, buffer.Len())
 		err := buffer.CopyTo(data)
 		var result []float64
-		for i := len(data) - 1; i >= 0; i -= len(data)/mostValues | 1 {
+		for i := len(data) - 1; i >= 0; i -= len(data)/(6*fewestValues)*6 + 1 {
 			result = append(result, values(data[i])...)
 		}
 		return result, err

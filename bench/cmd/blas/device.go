@@ -9,7 +9,6 @@ import (
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/clblast"
 	"github.com/throughput/throughput/bench/peer/cublas"
-	"github.com/throughput/throughput/bench/peer/openblas"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/internal/measure/limit"
@@ -23,16 +22,16 @@ var order = flag.Int("device-n", targetOrder, "order of the matrices on the devi
 func deviceRows(t *harness.Table) {
 	t.Kernel = "sgemm"
 	n := max(*order, 1)
-	row := func(peer string, target float64) harness.Row {
-		r := square(n).row("sgemm", peer, target)
-		r.Where = harness.GPU
+	deviceRow := func(peer string, target float64) harness.Row {
+		r := row[float32](square(n), peer, target)
+		r.Where, r.Sweep, r.Size = harness.GPU, "", 0
 		if n != targetOrder {
 			r.Target = 0
 		}
 		return r
 	}
 
-	t.Run(row("CLBlast", 1.3), func(e *harness.Env) (harness.Pair, error) {
+	t.Run(deviceRow("CLBlast", 1.3), func(e *harness.Env) (harness.Pair, error) {
 		a, b := harness.Uniform[float32](n*n, 1), harness.Uniform[float32](n*n, 2)
 		peer, err := clblast.NewSgemm(e.DeviceName(), n, a, b)
 		if err != nil {
@@ -43,13 +42,11 @@ func deviceRows(t *harness.Table) {
 		return deviceGemmPair(e, n, a, b, harness.Timed(peer.Run), peer.Result), nil
 	})
 
-	t.Run(row("cuBLAS", 0.78), func(e *harness.Env) (harness.Pair, error) {
-		peer, err := python.Start(cublas.Script)
+	t.Run(deviceRow("cuBLAS", 0.78), func(e *harness.Env) (harness.Pair, error) {
+		peer, err := python.Use(e, cublas.Script)
 		if err != nil {
 			return harness.Pair{}, err
 		}
-		e.Keep(peer)
-		e.Describe(peer.Version)
 		a, b := harness.Uniform[float32](n*n, 1), harness.Uniform[float32](n*n, 2)
 		err = peer.Prepare("sgemm", python.Array("a", a), python.Array("b", b), python.Int("n", n))
 		result := func() ([]float32, error) { return python.Result[float32](peer) }
@@ -83,7 +80,7 @@ func deviceGemmPair(e *harness.Env, n int, a, b []float32, peer harness.Side, re
 	}
 }
 
-// deviceAxpyPair sets SAXPY beside a copy over as much memory, and checks it against OpenBLAS.
+// deviceAxpyPair sets SAXPY beside a copy over as much memory, and checks it against a plain loop.
 func deviceAxpyPair(e *harness.Env, n int) (harness.Pair, error) {
 	x, y := harness.Uniform[float32](n, 1), harness.Uniform[float32](n, 2)
 	xs, ys := harness.Upload(e, x), harness.Upload(e, y)
@@ -96,7 +93,9 @@ func deviceAxpyPair(e *harness.Env, n int) (harness.Pair, error) {
 			if err != nil {
 				return err
 			}
-			openblas.Saxpy(1, alpha, x, y)
+			for i := range y {
+				y[i] += alpha * x[i]
+			}
 			return harness.Near(got, y, axpyTolerance)
 		},
 	}

@@ -3,13 +3,15 @@ package main
 import (
 	"fmt"
 	"slices"
+	"unsafe"
 
 	gonumblas "gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/bench/peer/openblas"
+	"github.com/throughput/throughput/bench/peer/cblas"
+	"github.com/throughput/throughput/bench/peer/xsmm"
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/internal/machine"
 )
@@ -19,6 +21,9 @@ type shape struct {
 	m, n, k        int
 	transA, transB bool
 }
+
+// tiny is the orders that libxsmm is made for, and that neither side uses threads on.
+var tiny = []int{4, 8, 13, 16, 23, 32}
 
 var skinny = []shape{
 	{m: 1, n: 2048, k: 2048},
@@ -41,44 +46,76 @@ var transposed = []shape{
 	{m: 500, n: 500, k: 500, transA: true, transB: true},
 }
 
-func gemmRows(t *harness.Table) {
+func gemmRows(t *harness.Table, l library) {
 	t.Kernel = "sgemm"
 	large := 1.0
 	if t.ISA == backend.AVX512 || t.ISA == backend.Best && machine.Has(machine.AVX512) {
 		large = 0.95
 	}
+	for _, n := range tiny {
+		libraryRow[float32](t, l, square(n), 0.9)
+		libraryRow[float64](t, l, square(n), 0.9)
+	}
+	for _, n := range []int{48, 64, 100, 128, 256, 384} {
+		libraryRow[float32](t, l, square(n), 0.9)
+	}
+	for _, n := range []int{64, 384} {
+		libraryRow[float64](t, l, square(n), 0.9)
+	}
 	for _, n := range []int{1024, 2048} {
-		t.Run(square(n).row("sgemm", "OpenBLAS", large), besideOpenBLAS[float32](square(n)))
-		t.Run(square(n).row("dgemm", "OpenBLAS", large), besideOpenBLAS[float64](square(n)))
+		libraryRow[float32](t, l, square(n), large)
+		libraryRow[float64](t, l, square(n), large)
 	}
 	for _, s := range []shape{square(999), {m: 1031, n: 1013, k: 977}} {
-		t.Run(s.row("sgemm", "OpenBLAS", 0.95), besideOpenBLAS[float32](s))
+		libraryRow[float32](t, l, s, 0.95)
 	}
-	small := []shape{square(32), square(48), square(64), square(100), square(128), square(256)}
-	for _, s := range slices.Concat(small, skinny, transposed) {
-		t.Run(s.row("sgemm", "OpenBLAS", 0.9), besideOpenBLAS[float32](s))
+	for _, s := range slices.Concat(skinny, transposed) {
+		libraryRow[float32](t, l, s, 0.9)
 	}
+}
 
+func xsmmRows(t *harness.Table) {
+	t.Kernel = "sgemm"
+	for _, n := range tiny {
+		xsmmRow[float32](t, n)
+		xsmmRow[float64](t, n)
+	}
+}
+
+func gonumRows(t *harness.Table) {
+	t.Kernel = "sgemm"
 	const n = 384
 	const no = gonumblas.NoTrans
-	t.Run(square(n).row("sgemm", "gonum", 0), besideGonum(n, func(a, b, c []float32) {
+	t.Run(row[float32](square(n), "gonum", 0), besideGonum(n, func(a, b, c []float32) {
 		gonum.Implementation{}.Sgemm(no, no, n, n, n, 1, a, n, b, n, 0, c, n)
 	}))
-	t.Run(square(n).row("dgemm", "gonum", 0), besideGonum(n, func(a, b, c []float64) {
+	t.Run(row[float64](square(n), "gonum", 0), besideGonum(n, func(a, b, c []float64) {
 		gonum.Implementation{}.Dgemm(no, no, n, n, n, 1, a, n, b, n, 0, c, n)
 	}))
 }
 
-func besideOpenBLAS[T harness.Float](s shape) func(*harness.Env) (harness.Pair, error) {
-	return func(e *harness.Env) (harness.Pair, error) {
-		useOpenBLAS(e)
+func libraryRow[T harness.Float](t *harness.Table, l library, s shape, target float64) {
+	t.Run(row[T](s, l.name, target), func(e *harness.Env) (harness.Pair, error) {
+		loaded, err := l.use(e)
+		if err != nil {
+			return harness.Pair{}, err
+		}
 		lda, ldb := s.strides()
-		pair := gemmPair(e, s, func(times int, a, b, c []T) {
-			openblas.Gemm(times, s.transA, s.transB, s.m, s.n, s.k, a, lda, b, ldb, c)
-		})
-		pair.Linger = openblas.Linger
-		return pair, nil
-	}
+		peer, err := cblas.Gemm[T](loaded, s.transA, s.transB, s.m, s.n, s.k, lda, ldb)
+		pair := gemmPair(e, s, peer)
+		pair.Linger = loaded.Linger
+		return pair, err
+	})
+}
+
+func xsmmRow[T harness.Float](t *harness.Table, n int) {
+	t.Run(row[T](square(n), "libxsmm", 0), func(e *harness.Env) (harness.Pair, error) {
+		peer, version, err := xsmm.Gemm[T](n)
+		if err == nil {
+			e.Describe(version)
+		}
+		return gemmPair(e, square(n), peer), err
+	})
 }
 
 func besideGonum[T harness.Float](n int, gemm func(a, b, c []T)) func(*harness.Env) (harness.Pair, error) {
@@ -155,7 +192,8 @@ func (s shape) gigaflops() float64 {
 }
 
 // row names the work as in "sgemm 1024" or "sgemm 16x2048x1024 NT", which is m, n and k.
-func (s shape) row(routine, peer string, target float64) harness.Row {
+func row[T harness.Float](s shape, peer string, target float64) harness.Row {
+	routine := prefix[T]() + "gemm"
 	work := fmt.Sprintf("%s %d", routine, s.m)
 	if s.m != s.n || s.n != s.k {
 		work += fmt.Sprintf("x%dx%d", s.n, s.k)
@@ -164,5 +202,20 @@ func (s shape) row(routine, peer string, target float64) harness.Row {
 		letter := map[bool]string{false: "N", true: "T"}
 		work += " " + letter[s.transA] + letter[s.transB]
 	}
-	return harness.Row{Work: work, Peer: peer, Where: harness.CPU, Unit: "GFLOP/s", Target: target}
+	r := harness.Row{Work: work, Peer: peer, Where: harness.CPU, Unit: "GFLOP/s", Target: target}
+	if s == square(s.n) {
+		r.Sweep, r.Size = routine+" n×n×n", s.n
+		if s.n <= slices.Max(tiny) {
+			r.Where = harness.One
+		}
+	}
+	return r
+}
+
+// prefix returns the BLAS's letter for a type.
+func prefix[T harness.Float]() string {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return "s"
+	}
+	return "d"
 }

@@ -25,12 +25,10 @@ func deviceRow[C complexNumber](t *harness.Table, n, batch int, target float64) 
 		r.Work += fmt.Sprintf(", %d times", batch)
 	}
 	t.Run(r, func(e *harness.Env) (harness.Pair, error) {
-		peer, err := python.Start(cufft.Script)
+		peer, err := python.Use(e, cufft.Script)
 		if err != nil {
 			return harness.Pair{}, err
 		}
-		e.Keep(peer)
-		e.Describe(peer.Version)
 		plan, err := fft.NewPlanOn[C](e.Backend, []int{n}, fft.Options{})
 		if err != nil {
 			return harness.Pair{}, err

@@ -3,11 +3,12 @@ package main
 import (
 	"errors"
 
-	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/fft"
 	"github.com/tphakala/simd/f32"
 	"github.com/tphakala/simd/f64"
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/throughput/throughput/bench/harness"
+	"github.com/throughput/throughput/fft"
 )
 
 // goTolerance allows for the Go peers' twiddles, which are less exact than FFTW's.

@@ -1,4 +1,4 @@
-// Command fft times package fft beside FFTW, gonum and tphakala/simd and, with the opencl tag, beside
+// Command fft times package fft beside MKL, FFTW, gonum and tphakala/simd and, with the opencl tag, beside
 // cuFFT. Run it with -h for the flags.
 package main
 
@@ -16,7 +16,8 @@ import (
 func main() {
 	harness.Main(func(t *harness.Table) error {
 		t.Kernel = "fft"
-		fftwRows(t)
+		nativeRows(t, "MKL")
+		nativeRows(t, "FFTW")
 		goRows(t)
 		deviceRows(t)
 		return nil
@@ -47,16 +48,30 @@ func (s shape) gigaflops() float64 {
 	return 5 * n * math.Log2(n) / 1e9
 }
 
+// where leaves out the threads for a transform so short that a peer would only lose by being given them.
+func (s shape) where() harness.Where {
+	if s.points() < 1<<14 {
+		return harness.One
+	}
+	return harness.CPU
+}
+
+func (s shape) isPowerOfTwo() bool { return len(s) == 1 && bits.OnesCount(uint(s[0])) == 1 }
+
 func (s shape) String() string {
-	if n := uint(s[0]); len(s) == 1 && bits.OnesCount(n) == 1 {
-		return fmt.Sprint("2^", bits.TrailingZeros(n))
+	if s.isPowerOfTwo() {
+		return fmt.Sprint("2^", bits.TrailingZeros(uint(s[0])))
 	}
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint([]int(s)), "[]"), " ", "×")
 }
 
 // row names the work by the type of its input.
 func row[T number](s shape, peer string, where harness.Where, target float64) harness.Row {
-	return harness.Row{Work: fmt.Sprintf("%T %v", T(0), s), Peer: peer, Where: where, Unit: "GFLOP/s", Target: target}
+	r := harness.Row{Work: fmt.Sprintf("%T %v", T(0), s), Peer: peer, Where: where, Unit: "GFLOP/s", Target: target}
+	if s.isPowerOfTwo() && where != harness.GPU {
+		r.Sweep, r.Size = fmt.Sprintf("fft %T, powers of two", T(0)), s[0]
+	}
+	return r
 }
 
 // array returns n zeros, aligned as FFTW's vector code needs them.

@@ -33,7 +33,7 @@ func deviceRows(t *harness.Table) {
 	deviceCountRow(t, "count constant", func() []uint8 { return constant(width, height).Pix })
 }
 
-// onDevice returns our side of a pair, with resident images and a check against OpenCV.
+// onDevice returns our side of a pair, with resident images and a check against the CPU backend.
 func (f filter[T]) onDevice(e *harness.Env, src conv.Image[T]) harness.Pair {
 	want := blank(src)
 	in, out := src.With(harness.Upload(e, src.Pix)), src.With(harness.Upload(e, want.Pix))
@@ -46,7 +46,9 @@ func (f filter[T]) onDevice(e *harness.Env, src conv.Image[T]) harness.Pair {
 			if err != nil {
 				return err
 			}
-			f.peer(1, want, src)
+			if err := f.ours(backend.Default(), want.Wrap(), src.Wrap()); err != nil {
+				return err
+			}
 			return harness.Near(got, want.Pix, f.tolerance)
 		},
 	}
@@ -70,12 +72,10 @@ func deviceBilateralRow[T pixel](t *harness.Table, channels int) {
 
 func deviceCountRow(t *harness.Table, work string, makeData func() []uint8) {
 	t.Run(harness.Row{Work: work, Peer: "PyTorch", Where: harness.GPU, Unit: unit, Target: 4}, func(e *harness.Env) (harness.Pair, error) {
-		peer, err := python.Start(bincount.Script)
+		peer, err := python.Use(e, bincount.Script)
 		if err != nil {
 			return harness.Pair{}, err
 		}
-		e.Keep(peer)
-		e.Describe(peer.Version)
 		data := makeData()
 		counts, resident := harness.Upload(e, make([]uint64, 256)), harness.Upload(e, data)
 		ours := func() error { return hist.CountOn(e.Backend, counts, resident) }

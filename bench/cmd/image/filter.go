@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/opencv"
+	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/conv"
 )
 
@@ -25,7 +26,8 @@ var channelNames = [...]string{1: "grey", 3: "RGB", 4: "RGBA"}
 // A filter is one operation, ours and OpenCV's. Images hold levels from 0 to 255, in any type.
 type filter[T pixel] struct {
 	ours      func(b *backend.Backend, dst, src conv.ImageBuffer[T]) error
-	peer      func(times int, dst, src conv.Image[T])
+	job       string // of the peer's script
+	arguments []python.Argument
 	tolerance float64
 }
 
@@ -52,7 +54,8 @@ func randomWeights[T pixel](width, height int, border conv.Border) filter[T] {
 	w, _ := conv.NewWeights(width, height, values) // a fault shows when they are used
 	return filter[T]{
 		ours:      weighted[T](w, border),
-		peer:      func(times int, dst, src conv.Image[T]) { opencv.Filter(times, dst, src, width, height, values, border) },
+		job:       "weighted",
+		arguments: []python.Argument{python.Array("weights", values), python.Int("columns", width), python.Int("border", int(border))},
 		tolerance: within[T](0.001),
 	}
 }
@@ -62,7 +65,8 @@ func gaussian[T pixel](radius int, sigma float64, border conv.Border) filter[T] 
 		ours: func(b *backend.Backend, dst, src conv.ImageBuffer[T]) error {
 			return conv.GaussianOn(b, dst, src, radius, sigma, border)
 		},
-		peer:      func(times int, dst, src conv.Image[T]) { opencv.Gaussian(times, dst, src, radius, sigma, border) },
+		job:       "gaussian",
+		arguments: []python.Argument{python.Int("radius", radius), python.Float("sigma", sigma), python.Int("border", int(border))},
 		tolerance: within[T](0.001),
 	}
 	f.tolerance *= 2 // for bytes OpenCV rounds its weights to eight bits, which costs it up to a level more
@@ -74,7 +78,8 @@ func box[T pixel](radius int, border conv.Border) filter[T] {
 		ours: func(b *backend.Backend, dst, src conv.ImageBuffer[T]) error {
 			return conv.BoxOn(b, dst, src, radius, border)
 		},
-		peer:      func(times int, dst, src conv.Image[T]) { opencv.Box(times, dst, src, radius, border) },
+		job:       "box",
+		arguments: []python.Argument{python.Int("radius", radius), python.Int("border", int(border))},
 		tolerance: within[T](0.001),
 	}
 }
@@ -84,17 +89,25 @@ func bilateral[T pixel](border conv.Border) filter[T] {
 		ours: func(b *backend.Backend, dst, src conv.ImageBuffer[T]) error {
 			return conv.BilateralOn(b, dst, src, bilateralRadius, sigmaSpace, sigmaRange, border)
 		},
-		peer: func(times int, dst, src conv.Image[T]) {
-			opencv.Bilateral(times, dst, src, bilateralRadius, sigmaSpace, sigmaRange, border)
+		job: "bilateral",
+		arguments: []python.Argument{
+			python.Int("radius", bilateralRadius), python.Float("sigma_space", sigmaSpace), python.Float("sigma_range", sigmaRange),
+			python.Int("border", int(border)),
 		},
 		tolerance: within[T](0.01), // OpenCV interpolates in a table
 	}
 }
 
-// check compares the two sides on src, with dst as their room.
-func (f filter[T]) check(b *backend.Backend, dst, src conv.Image[T]) error {
-	f.peer(1, dst, src)
-	want := slices.Clone(dst.Pix)
+func (f filter[T]) prepare(peer *python.Peer, src conv.Image[T], threads int) error {
+	return peer.Prepare(f.job, slices.Concat(opencv.Image(src, threads), f.arguments)...)
+}
+
+// check compares our result in dst with that of the prepared peer.
+func (f filter[T]) check(b *backend.Backend, peer *python.Peer, dst, src conv.Image[T]) error {
+	want, err := python.Result[T](peer)
+	if err != nil {
+		return err
+	}
 	clear(dst.Pix)
 	if err := f.ours(b, dst.Wrap(), src.Wrap()); err != nil {
 		return err
@@ -104,19 +117,19 @@ func (f filter[T]) check(b *backend.Backend, dst, src conv.Image[T]) error {
 
 func (f filter[T]) row(t *harness.Table, work string, target float64, channels int) {
 	t.Run(besideOpenCV(fmt.Sprintf("%s %T %s", work, T(0), channelNames[channels]), target), func(e *harness.Env) (harness.Pair, error) {
-		useOpenCV(e)
+		peer, err := python.Use(e, opencv.Script)
+		if err != nil {
+			return harness.Pair{}, err
+		}
 		src := scene[T](channels)
 		dst := blank(src)
 		return harness.Pair{
-			Ours: harness.Loop(func() error { return f.ours(e.Backend, dst.Wrap(), src.Wrap()) }),
-			Peer: harness.Timed(func(times int) error {
-				f.peer(times, dst, src)
-				return nil
-			}),
+			Ours:   harness.Loop(func() error { return f.ours(e.Backend, dst.Wrap(), src.Wrap()) }),
+			Peer:   peer.Run,
 			Amount: gigapixels,
 			Linger: opencv.Linger,
-			Check:  func() error { return f.check(e.Backend, dst, src) },
-		}, nil
+			Check:  func() error { return f.check(e.Backend, peer, dst, src) },
+		}, f.prepare(peer, src, e.Threads)
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/bench/peer/opencv"
 	"github.com/throughput/throughput/conv"
 )
 
@@ -31,12 +30,6 @@ func main() {
 
 func besideOpenCV(work string, target float64) harness.Row {
 	return harness.Row{Work: work, Peer: "OpenCV", Where: harness.CPU, Unit: unit, Target: target}
-}
-
-// useOpenCV gives OpenCV as many threads as we have.
-func useOpenCV(e *harness.Env) {
-	opencv.SetThreads(e.Threads)
-	e.Describe(opencv.Version())
 }
 
 // noise returns an image of seeded random levels from 0 to 255.

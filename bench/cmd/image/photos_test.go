@@ -10,28 +10,37 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/opencv"
+	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/hist"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
 func TestPhotographsAgreeWithOpenCV(t *testing.T) {
+	peer, err := python.Start(opencv.Script)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer peer.Close()
 	for _, name := range []string{"camera.png", "coffee.png", "hubble_deep_field.jpg"} {
 		t.Run(name, func(t *testing.T) {
 			bytes, floats := photograph[uint8](t, name), photograph[float32](t, name)
-			agree(t, bytes)
-			agree(t, floats)
+			agree(t, peer, bytes)
+			agree(t, peer, floats)
 
 			counts := make([]uint64, 256*bytes.Channels)
 			testkit.Check(t, hist.CountChannels(counts, hist.Image[uint8](bytes)))
 			for c := range bytes.Channels {
-				testkit.Check(t, harness.Equal(counts[256*c:][:256], opencv.Count(1, bytes, c)))
+				testkit.Check(t, prepareCount(peer, bytes, c, 1))
+				want, err := python.Result[uint64](peer)
+				testkit.Check(t, err)
+				testkit.Check(t, harness.Equal(counts[256*c:][:256], want))
 			}
 		})
 	}
 }
 
-func agree[T pixel](t *testing.T, src conv.Image[T]) {
+func agree[T pixel](t *testing.T, peer *python.Peer, src conv.Image[T]) {
 	dst := blank(src)
 	for _, border := range []conv.Border{conv.Mirror, conv.Reflect, conv.Clamp, conv.Wrap, conv.Zero} {
 		filters := map[string]filter[T]{"bilateral": bilateral[T](border)}
@@ -42,7 +51,8 @@ func agree[T pixel](t *testing.T, src conv.Image[T]) {
 			filters["box"] = box[T](7, border)
 		}
 		for name, f := range filters {
-			if err := f.check(backend.Default(), dst, src); err != nil {
+			testkit.Check(t, f.prepare(peer, src, 1))
+			if err := f.check(backend.Default(), peer, dst, src); err != nil {
 				t.Errorf("%s of %T with %v: %v", name, T(0), border, err)
 			}
 		}

@@ -1,5 +1,5 @@
 // Command montecarlo times package montecarlo, on an Asian option of 252 steps, beside its own naive backend and
-// QuantLib and, with the opencl tag, beside CuPy. Run it with -h for the flags.
+// NumPy and, with the opencl tag, beside CuPy. Run it with -h for the flags.
 package main
 
 import (
@@ -11,8 +11,8 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/cupypaths"
+	"github.com/throughput/throughput/bench/peer/numpy"
 	"github.com/throughput/throughput/bench/peer/python"
-	"github.com/throughput/throughput/bench/peer/quantlib"
 	mc "github.com/throughput/throughput/montecarlo"
 )
 
@@ -28,7 +28,7 @@ func main() {
 		}
 		t.Run(row("float64", "naive", harness.One, 4), besideNaive[float64])
 		t.Run(row("float32", "naive", harness.One, 8), besideNaive[float32])
-		t.Run(row("float64", "QuantLib", harness.One, 5), besideQuantLib)
+		t.Run(row("float64", "NumPy", harness.One, 0), besideNumPy)
 		t.Run(row("float64", "one thread", harness.All, 13), besideOneThread)
 		t.Run(row("float64", "CuPy", harness.GPU, 3), besideCuPy)
 		return nil
@@ -75,12 +75,8 @@ func besideNaive[T mc.Float](e *harness.Env) (harness.Pair, error) {
 	return pair(fewPaths, ours[T](e.Backend, fewPaths), ours[T](backend.Naive(), fewPaths)), nil
 }
 
-func besideQuantLib(e *harness.Env) (harness.Pair, error) {
-	e.Describe(quantlib.Version())
-	return pair(fewPaths, ours[float64](e.Backend, fewPaths), func() (price mc.Estimate, err error) {
-		price.Value, price.StdErr, err = quantlib.Asian(stock.Spot, strike, stock.Rate, stock.Dividend, stock.Volatility, steps, fewPaths)
-		return price, err
-	}), nil
+func besideNumPy(e *harness.Env) (harness.Pair, error) {
+	return besideScript(e, numpy.Asian, fewPaths)
 }
 
 func besideOneThread(e *harness.Env) (harness.Pair, error) {
@@ -95,15 +91,17 @@ func besideOneThread(e *harness.Env) (harness.Pair, error) {
 
 func besideCuPy(e *harness.Env) (harness.Pair, error) {
 	const paths = 1 << 22 // so many that CuPy's launches cost it little
-	peer, err := python.Start(cupypaths.Script)
+	return besideScript(e, cupypaths.Script, paths)
+}
+
+func besideScript(e *harness.Env, script string, paths int64) (harness.Pair, error) {
+	peer, err := python.Use(e, script)
 	if err != nil {
 		return harness.Pair{}, err
 	}
-	e.Keep(peer)
-	e.Describe(peer.Version)
 	err = peer.Prepare("asian", python.Float("spot", stock.Spot), python.Float("strike", strike), python.Float("rate", stock.Rate),
 		python.Float("dividend", stock.Dividend), python.Float("volatility", stock.Volatility),
-		python.Int("steps", steps), python.Int("paths", paths))
+		python.Int("steps", steps), python.Int("paths", int(paths)))
 	p := pair(paths, ours[float64](e.Backend, paths), func() (mc.Estimate, error) {
 		result, err := python.Result[float64](peer)
 		if err != nil {

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/bench/peer/bullet"
+	"github.com/throughput/throughput/bench/peer/physics"
 	"github.com/throughput/throughput/collide"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/measure/scene"
@@ -89,13 +89,19 @@ func (h hulls) beside(open rival) func(*harness.Env) (harness.Pair, error) {
 	}
 }
 
-func (h hulls) besideBullet(e *harness.Env) (harness.Pair, error) {
-	s, theirs := scene.NewHulls(h.pairs, h.vertices, h.overlaps), make([]collide.Result, h.pairs)
-	peer := bullet.NewHulls(s.Points)
-	e.Keep(peer)
-	e.Describe(bullet.Version())
-	return h.compare(e, s, theirs, func() error {
-		peer.Query(theirs, s.Objects, s.Pairs)
-		return nil
-	}, 0.01)
+func (h hulls) besideEngine(name string) func(*harness.Env) (harness.Pair, error) {
+	return func(e *harness.Env) (harness.Pair, error) {
+		engine, err := physics.Load(name)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Describe(engine.Version())
+		s, theirs := scene.NewHulls(h.pairs, h.vertices, h.overlaps), make([]collide.Result, h.pairs)
+		peer := engine.NewHulls(s.Points)
+		e.Keep(peer)
+		return h.compare(e, s, theirs, func() error {
+			peer.Query(theirs, s.Objects, s.Pairs)
+			return nil
+		}, 0.01)
+	}
 }

@@ -1,4 +1,4 @@
-// Command physics times packages collide and rigid beside Bullet and beside their own other backends.
+// Command physics times packages collide and rigid beside Jolt and Bullet and beside their own other backends.
 // Run it with -h for the flags.
 package main
 
@@ -12,6 +12,8 @@ import (
 // A rival opens the backend that a row is compared with.
 type rival func() (*backend.Backend, error)
 
+var engines = []string{"Jolt", "Bullet"}
+
 func main() {
 	harness.Main(func(t *harness.Table) error {
 		naive := func() (*backend.Backend, error) { return backend.Naive(), nil }
@@ -24,9 +26,11 @@ func main() {
 		}
 		small, mixed := hulls{pairs: 100_000, vertices: 32}, hulls{pairs: 20_000, vertices: 32, overlaps: 0.25}
 		t.Run(gjk("100,000 × 32", "naive", harness.One, 3), small.beside(naive))
-		t.Run(gjk("100,000 × 32", "Bullet", harness.One, 3), small.besideBullet)
 		t.Run(gjk("20,000 × 32, a quarter overlap", "naive", harness.One, 0), mixed.beside(naive))
-		t.Run(gjk("20,000 × 32, a quarter overlap", "Bullet", harness.One, 0), mixed.besideBullet)
+		for _, engine := range engines {
+			t.Run(gjk("100,000 × 32", engine, harness.One, 3), small.besideEngine(engine))
+			t.Run(gjk("20,000 × 32, a quarter overlap", engine, harness.One, 0), mixed.besideEngine(engine))
+		}
 		t.Run(gjk("20,000 × 512, support map", "no map", harness.One, 3), hulls{pairs: 20_000, vertices: 512, mapped: true}.beside(cpu(1)))
 		t.Run(gjk("1,000,000 × 32", "all cores", harness.GPU, 10), hulls{pairs: 1_000_000, vertices: 32}.beside(cpu(0)))
 		t.Run(gjk("200,000 × 32, a quarter overlap", "all cores", harness.GPU, 0), hulls{pairs: 200_000, vertices: 32, overlaps: 0.25}.beside(cpu(0)))
@@ -37,7 +41,11 @@ func main() {
 		}
 		const walls pile = 100_000
 		t.Run(solver(walls, "naive", harness.One, 2.5), walls.beside(naive))
-		t.Run(solver(walls, "Bullet", harness.One, 2), walls.besideBullet)
+		for _, engine := range engines {
+			for _, n := range []pile{1000, walls} {
+				t.Run(solver(n, engine, harness.One, 2), func(e *harness.Env) (harness.Pair, error) { return n.besideEngine(e, engine) })
+			}
+		}
 		t.Run(solver(walls, "one thread", harness.All, 6), walls.beside(cpu(1)))
 		for _, n := range []pile{10_000, 30_000, 100_000, 300_000, 1_000_000} {
 			t.Run(solver(n, "all cores", harness.GPU, 0), n.beside(cpu(0)))

@@ -6,7 +6,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
-	"github.com/throughput/throughput/bench/peer/bullet"
+	"github.com/throughput/throughput/bench/peer/physics"
 	"github.com/throughput/throughput/internal/measure/scene"
 	"github.com/throughput/throughput/rigid"
 )
@@ -77,11 +77,15 @@ func (n pile) beside(open rival) func(*harness.Env) (harness.Pair, error) {
 	}
 }
 
-func (n pile) besideBullet(e *harness.Env) (harness.Pair, error) {
+func (n pile) besideEngine(e *harness.Env, name string) (harness.Pair, error) {
+	engine, err := physics.Load(name)
+	if err != nil {
+		return harness.Pair{}, err
+	}
 	p := scene.NewPile(int(n))
-	peer := bullet.NewPile(p.Bodies, p.Contacts, scene.Gravity)
+	peer := engine.NewPile(p.Bodies, p.Contacts, scene.Gravity)
 	e.Keep(peer)
-	e.Describe(bullet.Version())
+	e.Describe(engine.Version())
 	reset := func() error {
 		peer.Reset(p.Bodies)
 		return nil

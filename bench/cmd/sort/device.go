@@ -30,7 +30,7 @@ func deviceRows(t *harness.Table) {
 
 // deviceSortPair has us copy the keys and sort the copy, as CuPy does.
 func deviceSortPair(e *harness.Env) (harness.Pair, error) {
-	peer, err := startPeer(e, cupysort.Script)
+	peer, err := python.Use(e, cupysort.Script)
 	if err != nil {
 		return harness.Pair{}, err
 	}
@@ -44,7 +44,7 @@ func deviceSortPair(e *harness.Env) (harness.Pair, error) {
 
 // deviceSearchPair has signed keys, since PyTorch searches no others of 32 bits.
 func deviceSearchPair(e *harness.Env) (harness.Pair, error) {
-	peer, err := startPeer(e, searchsorted.Script)
+	peer, err := python.Use(e, searchsorted.Script)
 	if err != nil {
 		return harness.Pair{}, err
 	}
@@ -56,15 +56,6 @@ func deviceSearchPair(e *harness.Env) (harness.Pair, error) {
 	queries, dst := harness.Upload(e, data), harness.Upload(e, data)
 	ours := func() error { return tree.LowerBoundsBuffer(dst, queries) }
 	return devicePair(e, peer, ours, dst), peer.Prepare("lower_bounds", python.Array("keys", keys), python.Array("queries", data))
-}
-
-func startPeer(e *harness.Env, script string) (*python.Peer, error) {
-	peer, err := python.Start(script)
-	if err == nil {
-		e.Keep(peer)
-		e.Describe(peer.Version)
-	}
-	return peer, err
 }
 
 func devicePair[T int32 | uint32](e *harness.Env, peer *python.Peer, ours func() error, output backend.Buffer[T]) harness.Pair {

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
+	"github.com/throughput/throughput/bench/peer/numpy"
+	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/bench/peer/vqsort"
 	"github.com/throughput/throughput/internal/measure/keygen"
 	"github.com/throughput/throughput/sort"
@@ -32,22 +35,29 @@ func oursOn[K sort.Key](e *harness.Env) func([]K) error {
 	return func(keys []K) error { return sort.KeysOn(e.Backend, backend.Wrap(keys), sort.Ascending) }
 }
 
-// keysPair has both sides sort uniform keys as slices of length n. Short slices come many to a call,
-// so that the processor cannot learn a sort's branches.
-func keysPair[K sort.Key](n int, ours func([]K) error, peer func([]K)) harness.Pair {
-	input := keygen.Keys[K](keygen.Uniform, max(n, (1<<16)/n*n), 1)
-	keys := slices.Clone(input)
-	pair := harness.Pair{Amount: float64(len(keys)) / 1e6}
-	pair.Ours = sorting(keys, input, func(keys []K) (err error) {
+// uniformKeys returns the input for sorts of n keys. Short slices come many to a call, so that the processor cannot
+// learn a sort's branches.
+func uniformKeys[K sort.Key](n int) []K {
+	return keygen.Keys[K](keygen.Uniform, max(n, (1<<16)/n*n), 1)
+}
+
+// ourRuns returns a pair that lacks its peer, in which we sort each run of n keys of the input in keys.
+func ourRuns[K sort.Key](keys, input []K, n int, ours func([]K) error) harness.Pair {
+	return harness.Pair{Amount: float64(len(keys)) / 1e6, Ours: sorting(keys, input, func(keys []K) (err error) {
 		for ; len(keys) > 0 && err == nil; keys = keys[n:] {
 			err = ours(keys[:n])
 		}
 		return err
-	})
+	})}
+}
+
+// keysPair has both sides sort uniform keys as slices of length n.
+func keysPair[K sort.Key](n int, ours func([]K) error, peer func(keys []K, n int)) harness.Pair {
+	input := uniformKeys[K](n)
+	keys := slices.Clone(input)
+	pair := ourRuns(keys, input, n, ours)
 	pair.Peer = sorting(keys, input, func(keys []K) error {
-		for ; len(keys) > 0; keys = keys[n:] {
-			peer(keys[:n])
-		}
+		peer(keys, n)
 		return nil
 	})
 	pair.Check = func() error {
@@ -59,25 +69,54 @@ func keysPair[K sort.Key](n int, ours func([]K) error, peer func([]K)) harness.P
 	return pair
 }
 
-func vqsortRows(t *harness.Table) {
-	vqsortRow[uint32](t, targetLen, harness.One, 1)
-	vqsortRow[float32](t, targetLen, harness.One, 1)
-	vqsortRow[uint32](t, targetLen, harness.All, 5) // set for 16 cores
-	vqsortRow[float32](t, targetLen, harness.All, 5)
-	vqsortRow[uint64](t, targetLen, harness.One, 0)
-	vqsortRow[float64](t, targetLen, harness.One, 0)
-	for _, n := range []int{300, 1000, 5000, 30_000, 200_000, 1_000_000, 4_000_000} {
-		vqsortRow[uint32](t, n, harness.One, 0)
-		vqsortRow[float32](t, n, harness.One, 0)
-		vqsortRow[uint64](t, n, harness.One, 0)
-		vqsortRow[float64](t, n, harness.One, 0)
+func standardSort[K sort.Key](keys []K, n int) {
+	for ; len(keys) > 0; keys = keys[n:] {
+		slices.Sort(keys[:n])
 	}
 }
 
-func vqsortRow[K uint32 | float32 | uint64 | float64](t *harness.Table, n int, where harness.Where, target float64) {
-	t.Run(sortRow[K](n, "vqsort", where, target), func(e *harness.Env) (harness.Pair, error) {
-		e.Describe(vqsort.Version() + ", always on one thread")
-		return keysPair(n, oursOn[K](e), vqsort.Sort[K]), nil
+// simdRows times the vectorised sorts of Highway and NumPy, which both use one thread.
+func simdRows(t *harness.Table) {
+	for _, n := range []int{100, 300, 1000, 30_000, 1_000_000} {
+		simdRow[uint32](t, n, harness.One, 0)
+		simdRow[float32](t, n, harness.One, 0)
+		simdRow[uint64](t, n, harness.One, 0)
+		simdRow[float64](t, n, harness.One, 0)
+	}
+	simdRow[uint32](t, targetLen, harness.One, 1)
+	simdRow[float32](t, targetLen, harness.One, 1)
+	simdRow[uint64](t, targetLen, harness.One, 0)
+	simdRow[float64](t, targetLen, harness.One, 0)
+	simdRow[uint32](t, targetLen, harness.All, 5.0/16*float64(runtime.GOMAXPROCS(0))) // 5 on 16 cores
+}
+
+func simdRow[K uint32 | float32 | uint64 | float64](t *harness.Table, n int, where harness.Where, target float64) {
+	row := sortRow[K](n, "vqsort", where, target)
+	row.Sweep, row.Size = fmt.Sprintf("sort %T", K(0)), n
+	t.Run(row, func(e *harness.Env) (harness.Pair, error) {
+		peer, version, err := vqsort.Load[K](t.ISA)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Describe(version + ", always on one thread")
+		return keysPair(n, oursOn[K](e), peer), nil
+	})
+	row.Peer = "NumPy"
+	t.Run(row, func(e *harness.Env) (harness.Pair, error) {
+		peer, err := python.Use(e, numpy.Sort)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		input := uniformKeys[K](n)
+		keys := slices.Clone(input)
+		pair := ourRuns(keys, input, n, oursOn[K](e))
+		pair.Peer = peer.Run
+		pair.Check = func() error {
+			want, peerErr := python.Result[K](peer)
+			_, err := pair.Ours(1)
+			return errors.Join(peerErr, err, harness.Equal(keys, want))
+		}
+		return pair, peer.Prepare("sort", python.Array("keys", input), python.Int("n", n))
 	})
 }
 
@@ -95,7 +134,7 @@ func distributionRows[K uint32 | float32](t *harness.Table) {
 				Amount: targetLen / 1e6,
 				Check: func() error {
 					want := slices.Clone(input)
-					vqsort.Sort(want)
+					slices.Sort(want)
 					_, err := ours(1)
 					return errors.Join(err, harness.Equal(keys, want))
 				},
@@ -105,18 +144,17 @@ func distributionRows[K uint32 | float32](t *harness.Table) {
 }
 
 func standardRows(t *harness.Table) {
-	for _, n := range []int{2, 3, 5, 12, 16, 17, 33, 65, 200} {
+	for _, n := range []int{2, 3, 5, 12, 17, 65} {
 		shortRow[uint32](t, n)
 		shortRow[float64](t, n)
 		shortRow[int16](t, n)
 	}
-	longRows(t, 1<<20, 0, 0)
-	longRows(t, targetLen, 5, 10)
+	longRows(t, 1<<20, 5, 10)
 }
 
 func longRows(t *harness.Table, n int, keysTarget, pairsTarget float64) {
 	t.Run(sortRow[uint64](n, "slices.Sort", harness.One, keysTarget), func(e *harness.Env) (harness.Pair, error) {
-		return keysPair(n, oursOn[uint64](e), slices.Sort[[]uint64]), nil
+		return keysPair(n, oursOn[uint64](e), standardSort), nil
 	})
 	row := sortRow[uint32](n, "slices.SortStableFunc", harness.One, pairsTarget)
 	row.Work += " pairs"
@@ -126,7 +164,7 @@ func longRows(t *harness.Table, n int, keysTarget, pairsTarget float64) {
 // shortRow times the plain form, so it pays for finding the default backend too.
 func shortRow[K sort.Key](t *harness.Table, n int) {
 	t.Run(sortRow[K](n, "slices.Sort", harness.One, 1), func(*harness.Env) (harness.Pair, error) {
-		return keysPair(n, func(keys []K) error { return sort.Keys(keys, sort.Ascending) }, func(keys []K) { slices.Sort(keys) }), nil
+		return keysPair(n, func(keys []K) error { return sort.Keys(keys, sort.Ascending) }, standardSort), nil
 	})
 }
 

@@ -1,4 +1,4 @@
-// Command sparse times package sparse beside Eigen and the memory's bandwidth and, with the opencl
+// Command sparse times package sparse beside MKL, Eigen and the memory's bandwidth and, with the opencl
 // tag, beside cuSPARSE. The real matrices come from the folder that THROUGHPUT_TESTDATA names. Run
 // it with -h for the flags.
 package main
@@ -26,6 +26,11 @@ func generated(name string, build func() *sparse.CSR[float64]) input {
 }
 
 var (
+	// These fit in a cache, as the real ones do, for a machine that lacks those.
+	small = []input{
+		generated("7-point 16³", func() *sparse.CSR[float64] { return matgen.Stencil[float64](16, 7) }),
+		generated("power-law 2¹²", func() *sparse.CSR[float64] { return matgen.PowerLaw[float64](1 << 12) }),
+	}
 	stencils = []input{
 		generated("7-point 200³", func() *sparse.CSR[float64] { return matgen.Stencil[float64](200, 7) }),
 		generated("27-point 128³", func() *sparse.CSR[float64] { return matgen.Stencil[float64](128, 27) }),
@@ -38,7 +43,7 @@ func main() {
 	harness.Main(func(t *harness.Table) error {
 		t.Kernel = "spmv"
 		for _, name := range files {
-			eigenRow(t, input{name, func() (*sparse.CSR[float64], error) {
+			libraryRows(t, input{name, func() (*sparse.CSR[float64], error) {
 				text, err := readFile(name)
 				if err != nil {
 					return nil, err
@@ -47,12 +52,15 @@ func main() {
 			}})
 			readRow(t, name)
 		}
+		for _, in := range small {
+			libraryRows(t, in)
+		}
 		for _, in := range stencils {
-			eigenRow(t, in)
+			libraryRows(t, in)
 			bandwidthRow(t, in, 0.85)
 			deviceRow(t, in)
 		}
-		eigenRow(t, powerLaw)
+		libraryRows(t, powerLaw)
 		bandwidthRow(t, powerLaw, 0)
 		scalingRow(t, powerLaw)
 		deviceRow(t, powerLaw)

@@ -7,6 +7,7 @@ import (
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/cusparse"
 	"github.com/throughput/throughput/bench/peer/eigen"
+	"github.com/throughput/throughput/bench/peer/mkl"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/blas/sparse"
 	"github.com/throughput/throughput/internal/measure/limit"
@@ -43,9 +44,13 @@ func (p product) bytes() int64 {
 	return 12*int64(len(p.a.Values)) + 12*int64(p.a.Rows) + 8*int64(p.a.Cols)
 }
 
-func (p product) byEigen() ([]float64, error) {
+func (p product) byLoop() ([]float64, error) {
 	y := make([]float64, p.a.Rows)
-	eigen.MulVec(1, p.a, p.x, y)
+	for i := range y {
+		for j := p.a.RowPtr[i]; j < p.a.RowPtr[i+1]; j++ {
+			y[i] += p.a.Values[j] * p.x[p.a.ColIdx[j]]
+		}
+	}
 	return y, nil
 }
 
@@ -69,20 +74,47 @@ func (p product) beside(e *harness.Env, peer harness.Side, result func() ([]floa
 	return harness.Pair{Ours: harness.Queued(e.Backend, p.run), Peer: peer, Amount: float64(p.bytes()) / 1e9, Check: check}
 }
 
-func eigenRow(t *harness.Table, in input) {
+// besideCall pairs the product with a peer that sets y, the given number of times.
+func (p product) besideCall(e *harness.Env, multiply func(times int, x, y []float64) error) harness.Pair {
+	y := make([]float64, p.a.Rows)
+	return p.beside(e, harness.Timed(func(times int) error { return multiply(times, p.x, y) }),
+		func() ([]float64, error) { return y, multiply(1, p.x, y) })
+}
+
+func libraryRows(t *harness.Table, in input) {
 	productRow(t, in, harness.Row{Peer: "Eigen", Where: harness.One, Target: 0.95}, func(e *harness.Env, p product) (harness.Pair, error) {
-		e.Describe(eigen.Version())
-		y := make([]float64, p.a.Rows)
-		return p.beside(e, harness.Timed(func(times int) error {
-			eigen.MulVec(times, p.a, p.x, y)
+		l, err := eigen.Load()
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Describe(l.Version())
+		return p.besideCall(e, func(times int, x, y []float64) error {
+			l.MulVec(times, p.a, x, y)
 			return nil
-		}), p.byEigen), nil
+		}), nil
+	})
+	productRow(t, in, harness.Row{Peer: "MKL", Where: harness.CPU, Target: 0.95}, func(e *harness.Env, p product) (harness.Pair, error) {
+		l, err := mkl.Use(e)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		m, err := mkl.NewMatrix(l.Library, p.a)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Keep(m)
+		if !m.Optimized {
+			e.Describe(l.Version + ", which lacks mkl_sparse_optimize")
+		}
+		pair := p.besideCall(e, m.MulVec)
+		pair.Linger = l.Linger
+		return pair, nil
 	})
 }
 
 func bandwidthRow(t *harness.Table, in input, target float64) {
 	productRow(t, in, harness.Row{Peer: "bandwidth", Where: harness.All, Target: target}, func(e *harness.Env, p product) (harness.Pair, error) {
-		return p.beside(e, nil, p.byEigen).BesideBandwidth(e, limit.Read|limit.Copy, p.bytes())
+		return p.beside(e, nil, p.byLoop).BesideBandwidth(e, limit.Read|limit.Copy, p.bytes())
 	})
 }
 
@@ -100,18 +132,16 @@ func scalingRow(t *harness.Table, in input) {
 		e.Keep(m)
 		x, err := backend.Upload(one, p.x)
 		y := backend.Wrap(make([]float64, p.a.Rows))
-		return p.beside(e, harness.Loop(func() error { return m.MulVecBuffer(1, x, 0, y) }), p.byEigen), err
+		return p.beside(e, harness.Loop(func() error { return m.MulVecBuffer(1, x, 0, y) }), p.byLoop), err
 	})
 }
 
 func deviceRow(t *harness.Table, in input) {
 	productRow(t, in, harness.Row{Peer: "cuSPARSE", Where: harness.GPU, Target: 1}, func(e *harness.Env, p product) (harness.Pair, error) {
-		peer, err := python.Start(cusparse.Script)
+		peer, err := python.Use(e, cusparse.Script)
 		if err != nil {
 			return harness.Pair{}, err
 		}
-		e.Keep(peer)
-		e.Describe(peer.Version)
 		err = peer.Prepare("spmv", python.Array("row_ptr", p.a.RowPtr), python.Array("col_idx", p.a.ColIdx),
 			python.Array("values", p.a.Values), python.Array("x", p.x))
 		return p.beside(e, peer.Run, func() ([]float64, error) { return python.Result[float64](peer) }), err

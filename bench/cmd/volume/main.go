@@ -1,4 +1,4 @@
-// Command volume times package volume beside its own naive backend, one thread, and its best view direction.
+// Command volume times package volume beside OSPRay, its own naive backend, one thread, and its best view direction.
 // Run it with -h for the flags. The engine's rows need THROUGHPUT_TESTDATA.
 package main
 
@@ -50,6 +50,7 @@ func main() {
 	harness.Main(func(t *harness.Table) error {
 		t.Kernel = "rc"
 		scaling := 0.75 * float64(runtime.GOMAXPROCS(0)) // 12 on 16 cores
+		osprayRows(t)
 		for _, s := range []subject{engine, ball} {
 			t.Run(harness.Row{Work: "rc " + s.name, Peer: "naive", Where: harness.One, Unit: unit, Target: 4},
 				s.beside(naive, volume.Options{}))

@@ -1,19 +1,31 @@
 // Package eigen calls the sparse matrix-vector product of Eigen.
 package eigen
 
-// #cgo pkg-config: eigen3
-// #cgo CXXFLAGS: -std=c++17 -O3 -DNDEBUG
-// #cgo amd64 CXXFLAGS: -march=x86-64-v3
-// #include "eigen.h"
-import "C"
+import (
+	"errors"
+	"sync"
 
-import "github.com/throughput/throughput/blas/sparse"
+	"github.com/throughput/throughput/bench/peer/native"
+	"github.com/throughput/throughput/blas/sparse"
+)
 
-// MulVec sets y to a·x, the given number of times, on one thread. a has at least one entry.
-func MulVec(times int, a *sparse.CSR[float64], x, y []float64) {
-	C.eigen_spmv(C.int(times), C.int(a.Rows), C.int(a.Cols), (*C.int32_t)(&a.RowPtr[0]), (*C.int32_t)(&a.ColIdx[0]),
-		(*C.double)(&a.Values[0]), (*C.double)(&x[0]), (*C.double)(&y[0]))
+// A Library is the loaded shim.
+type Library struct {
+	Version func() string // Eigen's, and how it is built
+	spmv    func(times, rows, cols int32, rowPtr, colIdx []int32, values, x, y []float64)
 }
 
-// Version returns Eigen's version and how it is built.
-func Version() string { return C.GoString(C.eigen_version()) }
+// Load returns the library.
+var Load = sync.OnceValues(func() (*Library, error) {
+	so, err := native.Open("libpeer_eigen.so")
+	if err != nil {
+		return nil, err
+	}
+	l := new(Library)
+	return l, errors.Join(native.Bind(so, &l.Version, "eigen_version"), native.Bind(so, &l.spmv, "eigen_spmv"))
+})
+
+// MulVec sets y to a·x, the given number of times, on one thread.
+func (l *Library) MulVec(times int, a *sparse.CSR[float64], x, y []float64) {
+	l.spmv(int32(times), int32(a.Rows), int32(a.Cols), a.RowPtr, a.ColIdx, a.Values, x, y)
+}

@@ -1,40 +1,5 @@
-// Package fftw calls FFTW, planned with FFTW_MEASURE and threaded with OpenMP.
+// Package fftw calls the FFTW that install-fftw.sh builds, planned with FFTW_MEASURE and threaded with OpenMP.
 package fftw
-
-/*
-#cgo LDFLAGS: -lfftw3_omp -lfftw3f_omp -lfftw3 -lfftw3f -lm
-#include <stdlib.h>
-#include <fftw3.h>
-
-static const char *version(void) { return fftw_version; }
-
-static void *plan(int single, int real, int rank, const int *shape, void *in, void *out, int threads) {
-	if (single) {
-		fftwf_plan_with_nthreads(threads);
-		return real ? fftwf_plan_dft_r2c(rank, shape, in, out, FFTW_MEASURE)
-		            : fftwf_plan_dft(rank, shape, in, out, FFTW_FORWARD, FFTW_MEASURE);
-	}
-	fftw_plan_with_nthreads(threads);
-	return real ? fftw_plan_dft_r2c(rank, shape, in, out, FFTW_MEASURE)
-	            : fftw_plan_dft(rank, shape, in, out, FFTW_FORWARD, FFTW_MEASURE);
-}
-
-static void execute(int single, void *plan, long times) {
-	while (times--) {
-		single ? fftwf_execute(plan) : fftw_execute(plan);
-	}
-}
-
-static void destroy(int single, void *plan) { single ? fftwf_destroy_plan(plan) : fftw_destroy_plan(plan); }
-
-static int wisdom(int single, int save, const char *path) {
-	if (save) {
-		return single ? fftwf_export_wisdom_to_filename(path) : fftw_export_wisdom_to_filename(path);
-	}
-	return single ? fftwf_import_wisdom_from_filename(path) : fftw_import_wisdom_from_filename(path);
-}
-*/
-import "C"
 
 import (
 	"errors"
@@ -42,74 +7,123 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
-	"time"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/throughput/throughput/bench/peer/native"
 )
 
-// Linger is how long OpenMP's idle threads spin, with room to spare.
-const Linger = 10 * time.Millisecond
+// From fftw3.h.
+const (
+	forward = -1
+	measure = 0
+)
 
-// Version names the library and the instruction sets that it was built with.
-func Version() string { return C.GoString(C.version()) + ", FFTW_MEASURE, OpenMP" }
+// A library is FFTW in one precision.
+type library struct {
+	version     string
+	execute     uintptr
+	setThreads  func(n int32)
+	planComplex func(rank int32, shape []int32, src, dst unsafe.Pointer, sign int32, flags uint32) unsafe.Pointer
+	planReal    func(rank int32, shape []int32, src, dst unsafe.Pointer, flags uint32) unsafe.Pointer
+	destroy     func(plan unsafe.Pointer)
+	load, save  func(wisdom string) int32
+}
 
-// OpenMP keeps a team for each thread that calls it, so every call comes from one.
-var start = sync.OnceFunc(func() {
-	runtime.LockOSThread()
-	C.fftw_init_threads()
-	C.fftwf_init_threads()
-})
+var single, double = loader("f"), loader("")
+
+func loader(precision string) func() (*library, error) {
+	return sync.OnceValues(func() (*library, error) {
+		if err := native.UseOpenMP(); err != nil {
+			return nil, err
+		}
+		if _, err := native.Open("libfftw3" + precision + ".so.3"); err != nil {
+			return nil, err
+		}
+		so, err := native.Open("libfftw3" + precision + "_omp.so.3")
+		if err != nil {
+			return nil, err
+		}
+		l, prefix := new(library), "fftw"+precision+"_"
+		var start func() int32
+		l.execute, err = so.Symbol(prefix + "execute")
+		err = errors.Join(err, native.Bind(so, &start, prefix+"init_threads"), native.Bind(so, &l.setThreads, prefix+"plan_with_nthreads"),
+			native.Bind(so, &l.planComplex, prefix+"plan_dft"), native.Bind(so, &l.planReal, prefix+"plan_dft_r2c"),
+			native.Bind(so, &l.destroy, prefix+"destroy_plan"),
+			native.Bind(so, &l.load, prefix+"import_wisdom_from_filename"), native.Bind(so, &l.save, prefix+"export_wisdom_to_filename"))
+		version, errVersion := so.Symbol(prefix + "version")
+		if err := errors.Join(err, errVersion); err != nil {
+			return nil, err
+		}
+		start()
+		l.version = native.Text(version)
+		if cpu.X86.HasFMA && !strings.Contains(l.version, "avx2") {
+			return nil, fmt.Errorf("%s has no FMA kernels: build one with install-fftw.sh", l.version)
+		}
+		return l, nil
+	})
+}
 
 // A Plan is a forward transform between two arrays. All plans belong to one goroutine.
 type Plan struct {
-	single C.int
-	plan   unsafe.Pointer
-	pinner runtime.Pinner
+	library *library
+	plan    unsafe.Pointer
+	pinner  runtime.Pinner
 }
 
 // NewPlan plans the transform of src, which is real if its type is, and overwrites both arrays as
 // it does so. It keeps FFTW's wisdom in a folder, unless that is "".
 func NewPlan[D complex64 | complex128, S float32 | float64 | complex64 | complex128](dst []D, src []S, shape []int, threads int, folder string) (*Plan, error) {
-	start()
-	p, isReal := new(Plan), C.int(0)
+	load := double
 	if unsafe.Sizeof(dst[0]) == 8 {
-		p.single = 1
+		load = single
 	}
-	if unsafe.Sizeof(src[0]) < unsafe.Sizeof(dst[0]) {
-		isReal = 1
+	l, err := load()
+	if err != nil {
+		return nil, err
 	}
-	var dims []C.int
+	var dims []int32
 	for _, n := range shape {
-		dims = append(dims, C.int(n))
+		dims = append(dims, int32(n))
 	}
-
-	path := C.CString(filepath.Join(folder, fmt.Sprintf("%T-%d.wisdom", dst[0], threads)))
-	defer C.free(unsafe.Pointer(path))
+	path := filepath.Join(folder, fmt.Sprintf("%T-%d.wisdom", dst[0], threads))
 	if folder != "" {
-		C.wisdom(p.single, 0, path) // without the file, planning only takes longer
+		l.load(path) // without the file, planning only takes longer
 	}
+	p := &Plan{library: l}
 	p.pinner.Pin(&dst[0])
 	p.pinner.Pin(&src[0])
-	p.plan = C.plan(p.single, isReal, C.int(len(dims)), &dims[0], unsafe.Pointer(&src[0]), unsafe.Pointer(&dst[0]), C.int(threads))
+	l.setThreads(int32(threads))
+	if unsafe.Sizeof(src[0]) < unsafe.Sizeof(dst[0]) {
+		p.plan = l.planReal(int32(len(dims)), dims, native.First(src), native.First(dst), measure)
+	} else {
+		p.plan = l.planComplex(int32(len(dims)), dims, native.First(src), native.First(dst), forward, measure)
+	}
 	if p.plan == nil {
 		p.pinner.Unpin()
 		return nil, fmt.Errorf("FFTW has no plan for %v", shape)
 	}
-	if folder != "" && (os.MkdirAll(folder, 0o755) != nil || C.wisdom(p.single, 1, path) == 0) {
-		return nil, errors.Join(fmt.Errorf("cannot write %s", C.GoString(path)), p.Close())
+	if folder != "" && (os.MkdirAll(folder, 0o755) != nil || l.save(path) == 0) {
+		return nil, errors.Join(fmt.Errorf("cannot write %s", path), p.Close())
 	}
 	return p, nil
 }
 
+// Version names the library and the instruction sets that it was built with.
+func (p *Plan) Version() string { return p.library.version + ", FFTW_MEASURE, OpenMP" }
+
 // Run transforms the given number of times.
 func (p *Plan) Run(times int) error {
-	C.execute(p.single, p.plan, C.long(times))
+	native.Repeat(p.library.execute, times, p.plan, nil, nil)
 	return nil
 }
 
 // Close frees the plan.
 func (p *Plan) Close() error {
-	C.destroy(p.single, p.plan)
+	p.library.destroy(p.plan)
 	p.pinner.Unpin()
 	return nil
 }

@@ -8,7 +8,8 @@
 //
 // and one function for each kind of job. That function takes the arguments of [Peer.Prepare] by
 // name, arrays as flat NumPy arrays, moves them to the device, and returns a function of no
-// arguments that does the work once and returns its result as a NumPy, CuPy or PyTorch array.
+// arguments that does the work once and returns its result as a NumPy, CuPy or PyTorch array. If the
+// work uses up its input, that function has an attribute reset, which is called, untimed, before it.
 //
 // The interpreter is $PYTHON, or else python3.
 package python
@@ -23,6 +24,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -58,10 +60,29 @@ type reply struct {
 	Bytes       int
 }
 
+// Interpreter returns the name of the Python to run.
+func Interpreter() string { return cmp.Or(os.Getenv("PYTHON"), "python3") }
+
+// running holds what [Use] has started, by script.
+var running = map[string]func() (*Peer, error){}
+
+// Use returns a script's peer and describes it for a row. Importing can take seconds, so the script is started once and
+// serves until the program ends.
+func Use(e *harness.Env, script string) (*Peer, error) {
+	if running[script] == nil {
+		running[script] = sync.OnceValues(func() (*Peer, error) { return Start(script) })
+	}
+	p, err := running[script]()
+	if err == nil {
+		e.Describe(p.Version)
+	}
+	return p, err
+}
+
 // Start runs a script. The error is [harness.ErrNoPeer] if Python, a module that the script imports
 // or the device that it needs is missing.
 func Start(script string) (*Peer, error) {
-	p := &Peer{child: exec.Command(cmp.Or(os.Getenv("PYTHON"), "python3"), "-c", server)}
+	p := &Peer{child: exec.Command(Interpreter(), "-c", server)}
 	p.child.Stderr = os.Stderr
 	var err error
 	if p.requests, err = p.child.StdinPipe(); err != nil {

@@ -52,12 +52,22 @@ class Server:
 
     def run(self, request, _):
         call, synchronize = self.call, self.script["synchronize"]
-        synchronize()
-        start = time.perf_counter_ns()
+
+        def timed(times):
+            synchronize()
+            start = time.perf_counter_ns()
+            for _ in range(times):
+                call()
+            synchronize()
+            return time.perf_counter_ns() - start
+
+        if not hasattr(call, "reset"):
+            return {"nanoseconds": timed(request["times"])}, b""
+        total = 0
         for _ in range(request["times"]):
-            call()
-        synchronize()
-        return {"nanoseconds": time.perf_counter_ns() - start}, b""
+            call.reset()
+            total += timed(1)
+        return {"nanoseconds": total}, b""
 
     def result(self, request, _):
         import numpy

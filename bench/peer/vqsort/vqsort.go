@@ -1,30 +1,33 @@
 // Package vqsort calls the vectorised quicksort of Google's Highway library.
 package vqsort
 
-// #cgo pkg-config: libhwy-contrib libhwy
-// #cgo CXXFLAGS: -std=c++17
-// #include "vqsort.h"
-import "C"
+import (
+	"errors"
+	"fmt"
 
-import "unsafe"
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/bench/peer/native"
+)
 
-// Sort sorts keys in ascending order, on one thread.
-func Sort[K uint32 | float32 | uint64 | float64](keys []K) {
-	first, n := unsafe.Pointer(unsafe.SliceData(keys)), C.size_t(len(keys))
-	switch {
-	case K(1)/2 != 0 && unsafe.Sizeof(K(0)) == 8:
-		C.vqsort_float64((*C.double)(first), n)
-	case K(1)/2 != 0:
-		C.vqsort_float32((*C.float)(first), n)
-	case unsafe.Sizeof(K(0)) == 4:
-		C.vqsort_uint32((*C.uint32_t)(first), n)
-	default:
-		C.vqsort_uint64((*C.uint64_t)(first), n)
+// Load returns a function that sorts each run of n keys in ascending order, on one thread, and Highway's version with
+// the instruction set that it uses. If isa is AVX2, that is no wider.
+func Load[K uint32 | float32 | uint64 | float64](isa backend.ISA) (sort func(keys []K, n int), version string, err error) {
+	so, err := native.Open("libpeer_vqsort.so")
+	if err != nil {
+		return nil, "", err
 	}
+	var (
+		sortRuns func(keys []K, total, n int)
+		limit    func()
+		describe func() string
+	)
+	err = errors.Join(native.Bind(so, &sortRuns, fmt.Sprintf("vqsort_%T", K(0))),
+		native.Bind(so, &limit, "vqsort_limit_to_avx2"), native.Bind(so, &describe, "vqsort_version"))
+	if err != nil {
+		return nil, "", err
+	}
+	if isa == backend.AVX2 {
+		limit()
+	}
+	return func(keys []K, n int) { sortRuns(keys, len(keys), n) }, describe(), nil
 }
-
-// LimitToAVX2 keeps Highway from using wider instruction sets. Call it before Sort.
-func LimitToAVX2() { C.vqsort_limit_to_avx2() }
-
-// Version returns Highway's version and the instruction set that it uses.
-func Version() string { return C.GoString(C.vqsort_version()) }

@@ -1,10 +1,11 @@
-#include "bullet.h"
+#include "physics.h"
 
 #include <BulletCollision/NarrowPhaseCollision/btGjkEpaPenetrationDepthSolver.h>
 #include <BulletCollision/NarrowPhaseCollision/btGjkPairDetector.h>
 #include <BulletCollision/NarrowPhaseCollision/btPointCollector.h>
 #include <btBulletDynamicsCommon.h>
 
+#include <cstdio>
 #include <deque>
 #include <vector>
 
@@ -20,21 +21,25 @@ static void put(float *dst, const btVector3 &v) {
 	}
 }
 
-int bullet_version(void) { return btGetVersion(); }
+const char *physics_version(void) {
+	static char text[80];
+	snprintf(text, sizeof text, "Bullet %d.%02d", btGetVersion() / 100, btGetVersion() % 100);
+	return text;
+}
 
 struct hulls {
 	std::deque<btConvexHullShape> shapes;
 };
 
-hulls *bullet_new_hulls(void) { return new hulls; }
-void bullet_free_hulls(hulls *h) { delete h; }
+hulls *physics_new_hulls(void) { return new hulls; }
+void physics_free_hulls(hulls *h) { delete h; }
 
-void bullet_add_hull(hulls *h, const float *points, int n) {
+void physics_add_hull(hulls *h, const float *points, int n) {
 	h->shapes.emplace_back(points, n, 3 * sizeof(float));
 	h->shapes.back().setMargin(0);
 }
 
-void bullet_query(hulls *h, result *dst, const object *objects, const pair *pairs, int n) {
+void physics_query(hulls *h, result *dst, const object *objects, const pair *pairs, int n) {
 	btVoronoiSimplexSolver simplex;
 	btGjkEpaPenetrationDepthSolver epa;
 	for (int i = 0; i < n; i++) {
@@ -64,7 +69,7 @@ struct pile {
 
 // Consecutive contacts of one pair share a manifold, as they would after Bullet's own narrow phase. Its normals
 // point at a manifold's first body, which is therefore B.
-pile *bullet_new_pile(const body *bodies, int n_bodies, const contact *contacts, int n_contacts, const float *gravity) {
+pile *physics_new_pile(const body *bodies, int n_bodies, const contact *contacts, int n_contacts, const float *gravity) {
 	pile *p = new pile;
 	p->gravity = get(gravity);
 	for (int i = 0; i < n_bodies; i++) {
@@ -90,9 +95,9 @@ pile *bullet_new_pile(const body *bodies, int n_bodies, const contact *contacts,
 	return p;
 }
 
-void bullet_free_pile(pile *p) { delete p; }
+void physics_free_pile(pile *p) { delete p; }
 
-void bullet_reset(pile *p, const body *bodies) {
+void physics_reset(pile *p, const body *bodies) {
 	for (btRigidBody &b : p->bodies) {
 		b.setLinearVelocity(get(bodies->velocity));
 		b.setAngularVelocity(get(bodies->spin));
@@ -107,7 +112,7 @@ void bullet_reset(pile *p, const body *bodies) {
 	}
 }
 
-void bullet_solve(pile *p, int iterations, float dt) {
+void physics_solve(pile *p, int iterations, float dt) {
 	btContactSolverInfo info;
 	info.m_timeStep = dt;
 	info.m_numIterations = iterations;
@@ -117,7 +122,7 @@ void bullet_solve(pile *p, int iterations, float dt) {
 	                     nullptr, 0, info, nullptr, nullptr);
 }
 
-void bullet_read(pile *p, body *bodies, contact *contacts) {
+void physics_read(pile *p, body *bodies, contact *contacts) {
 	for (const btRigidBody &b : p->bodies) {
 		put(bodies->velocity, b.getLinearVelocity());
 		put(bodies++->spin, b.getAngularVelocity());

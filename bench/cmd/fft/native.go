@@ -1,0 +1,122 @@
+package main
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/bench/harness"
+	"github.com/throughput/throughput/bench/peer/fftw"
+	"github.com/throughput/throughput/bench/peer/mkl"
+	"github.com/throughput/throughput/bench/peer/native"
+	"github.com/throughput/throughput/fft"
+)
+
+var wisdom = flag.String("wisdom", defaultWisdom(), "folder that keeps FFTW's plans between runs; empty for none")
+
+func defaultWisdom() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "throughput", "fftw")
+}
+
+func nativeRows(t *harness.Table, peer string) {
+	both := func(s shape, target float64) {
+		complexRow[complex64](t, peer, s, target)
+		complexRow[complex128](t, peer, s, target)
+	}
+	for _, power := range []int{4, 6, 8, 9, 10, 11, 12, 13, 14, 16, 18, 20, 22} {
+		both(shape{1 << power}, 1)
+	}
+	for _, n := range []int{1000, 1920, 44100, 48000, 1009, 4099} {
+		both(shape{n}, 0.8)
+	}
+	both(shape{1024, 1024}, 0.9)
+	both(shape{128, 128, 128}, 0.9)
+	realRow(t, peer, fft.NewRealPlan32On, shape{4096}, 0.9)
+	realRow(t, peer, fft.NewRealPlan64On, shape{4096}, 0.9)
+	realRow(t, peer, fft.NewRealPlan32On, shape{11025}, 0)
+	realRow(t, peer, fft.NewRealPlan64On, shape{11025}, 0)
+}
+
+func complexRow[C complexNumber](t *harness.Table, peer string, s shape, target float64) {
+	t.Run(row[C](s, peer, s.where(), target), func(e *harness.Env) (harness.Pair, error) {
+		plan, err := fft.NewPlanOn[C](e.Backend, s, fft.Options{})
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Keep(plan)
+		dst, src := array[C](plan.Len()), array[C](plan.Len())
+		pair, err := beside(e, peer, s, dst, src, func() error { return plan.Forward(dst, src) })
+		randomize(src)
+		return pair, err
+	})
+}
+
+type realPlanner[F harness.Float, C complexNumber] = func(*backend.Backend, []int, fft.Options) (*fft.RealPlan[F, C], error)
+
+func realRow[F harness.Float, C complexNumber](t *harness.Table, peer string, newPlan realPlanner[F, C], s shape, target float64) {
+	t.Run(row[F](s, peer, s.where(), target), func(e *harness.Env) (harness.Pair, error) {
+		plan, err := newPlan(e.Backend, s, fft.Options{})
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Keep(plan)
+		dst, src := array[C](plan.SpectrumLen()), array[F](plan.Len())
+		pair, err := beside(e, peer, s, dst, src, func() error { return plan.Forward(dst, src) })
+		copy(src, harness.Uniform[F](len(src), 1))
+		pair.Amount /= 2
+		return pair, err
+	})
+}
+
+// A peerPlan is a peer's forward transform between two arrays.
+type peerPlan interface {
+	Run(times int) error
+	Close() error
+}
+
+func newPeerPlan[C complexNumber, S number](e *harness.Env, name string, s shape, dst []C, src []S) (peerPlan, error) {
+	if name == "MKL" {
+		l, err := mkl.Use(e)
+		if err != nil {
+			return nil, err
+		}
+		return mkl.NewPlan(l.Library, dst, src, s)
+	}
+	plan, err := fftw.NewPlan(dst, src, s, e.Threads, *wisdom)
+	if err == nil {
+		e.Describe(plan.Version())
+	}
+	return plan, err
+}
+
+// beside plans the side of MKL or FFTW, which may overwrite the arrays: fill src afterwards.
+func beside[C complexNumber, S number](e *harness.Env, name string, s shape, dst []C, src []S, ours func() error) (harness.Pair, error) {
+	peer, err := newPeerPlan(e, name, s, dst, src)
+	if err != nil {
+		return harness.Pair{}, err
+	}
+	e.Keep(peer)
+	return harness.Pair{
+		Ours:   harness.Loop(ours),
+		Peer:   harness.Timed(peer.Run),
+		Amount: s.gigaflops(),
+		Linger: native.OpenMPLinger,
+		Check: func() error {
+			if err := ours(); err != nil {
+				return err
+			}
+			got := slices.Clone(dst)
+			clear(dst)
+			if err := peer.Run(1); err != nil {
+				return err
+			}
+			return agree(got, dst, tolerance[C]())
+		},
+	}, nil
+}

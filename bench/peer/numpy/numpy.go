@@ -1,0 +1,15 @@
+// Package numpy holds the scripts that call NumPy on the CPU. They are peers for package python.
+package numpy
+
+import _ "embed"
+
+// Sort has the job sort(keys, n), which sorts each run of n keys in place, on one thread.
+//
+//go:embed sort.py
+var Sort string
+
+// Asian has the job asian(spot, strike, rate, dividend, volatility, steps, paths), which returns the price of a
+// one-year call and its standard error.
+//
+//go:embed asian.py
+var Asian string

@@ -1,0 +1,63 @@
+#!/bin/sh
+# Takes a machine's published results, from a bundle that bundle.sh has made. Run nothing else meanwhile.
+#
+#	sh BUNDLE/take-results.sh bench/results/zen4 all
+#	sh BUNDLE/take-results.sh bench/results/xeon-h100 strongest gpu
+#
+# all        every row on the CPU, which is the three parts release, peers and ranges
+# strongest  for a machine whose time is dear: MKL, OpenCV and NumPy on one thread and on all
+# gpu        the device's rows
+#
+# Each row is saved as it ends. The exit status is 1 if a row failed.
+set -u
+bundle=$(dirname "$0")
+results=${1:?usage: $0 FOLDER PART...}
+shift
+status=0
+
+take() {
+	echo "== $* ($(date +%T))"
+	program=$1
+	shift
+	sh "$bundle/run" "$program" -record "$results" "$@" || status=1
+}
+
+part() {
+	case $1 in
+	all)
+		part release
+		part peers
+		part ranges
+		;;
+	release) take release -threads 1,all ;;
+	ranges) take ranges ;;
+	peers)
+		for name in blas fft image sort sparse physics volume lbm montecarlo; do
+			take "$name" -threads 1,all
+		done
+		take gonum -threads 1 -skip 'vectors 1000 ' # stock gonum takes many minutes for those
+		;;
+	strongest)
+		take blas -threads 1,all -rows 'MKL$|libxsmm$'
+		take fft -threads 1,all -rows 'MKL$' -skip 'complex128 (2\^22|128×)'
+		take sparse -threads 1,all -rows 'MKL$' -skip '27-point'
+		take image -threads 1,all -rows 'OpenCV$' -skip 'bilateral.*RGB'
+		take sort -threads 1,all -rows '(vqsort|NumPy)$' -skip '16777216 (float|uint64)'
+		;;
+	gpu)
+		for name in blas fft sort sparse image lbm montecarlo physics volume transfer; do
+			take "$name" -threads gpu -skip '400³|spheres|solver (10000|300000) '
+		done
+		;;
+	*)
+		echo "$0: unknown part '$1'" >&2
+		exit 2
+		;;
+	esac
+}
+
+for each in "$@"; do
+	part "$each"
+done
+echo "== done ($(date +%T))"
+exit $status
