@@ -44,12 +44,16 @@ belongs_to_host() {
 	esac
 }
 
-# pack NAME PATH
+# pack NAME PATH: a library that stands in for another, as OpenBLAS does for libblas, travels once, under its own name.
 pack() {
-	[[ $bundle/lib/$1.gz -nt $2 ]] && return
+	local own
+	own=$(objdump --private-headers "$2" | awk '$1 == "SONAME" { print $2 }')
+	own=${own:-$1}
+	[[ $own == "$1" ]] || echo "$own" >"$bundle/lib/$1.link"
+	[[ $bundle/lib/$own.gz -nt $2 ]] && return
 	strip --strip-unneeded -o "$work/library" "$2"
 	gzip <"$work/library" >"$work/library.gz"
-	mv "$work/library.gz" "$bundle/lib/$1.gz"
+	mv "$work/library.gz" "$bundle/lib/$own.gz"
 }
 
 # pack_dependencies PATH
@@ -105,7 +109,10 @@ program=$work/$1
 gzip -dc "$bundle/bin/$1.gz" >"$program"
 shift
 for library in "$bundle"/lib/*.gz; do
-	gzip -dc "$library" >"$work/lib/$(basename "$library" .gz)" &
+	[ ! -f "$library" ] || gzip -dc "$library" >"$work/lib/$(basename "$library" .gz)" &
+done
+for link in "$bundle"/lib/*.link; do
+	[ ! -f "$link" ] || ln -s "$(cat "$link")" "$work/lib/$(basename "$link" .link)"
 done
 wait
 chmod -R +x "$work"

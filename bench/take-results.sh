@@ -4,8 +4,12 @@
 #	sh BUNDLE/take-results.sh bench/results/zen4 all
 #	sh BUNDLE/take-results.sh bench/results/xeon-h100 strongest gpu
 #
-# all        every row on the CPU, which is the three parts release, peers and ranges
-# strongest  for a machine whose time is dear: MKL, OpenCV and NumPy on one thread and on all
+# all        every row on the CPU, which is the parts release, peers, own and ranges
+# release    every kernel beside the first release
+# peers      the rows beside the libraries that the summaries count
+# own        the other rows: beside the naive backend, one thread, the memory and slow libraries
+# ranges     the sweeps
+# strongest  for a machine whose time is dear: most of the rows beside MKL, libxsmm, OpenCV, vqsort and NumPy
 # gpu        the device's rows
 #
 # Each row is saved as it ends. The exit status is 1 if a row failed.
@@ -14,6 +18,7 @@ bundle=$(dirname "$0")
 results=${1:?usage: $0 FOLDER PART...}
 shift
 status=0
+rivals=' (MKL|OpenBLAS|libxsmm|tphakala/simd|FFTW|OpenCV|vqsort|NumPy|slices.BinarySearch|Eigen|Jolt|Bullet|OSPRay)$'
 
 take() {
 	echo "== $* ($(date +%T))"
@@ -27,15 +32,21 @@ part() {
 	all)
 		part release
 		part peers
+		part own
 		part ranges
 		;;
 	release) take release -threads 1,all ;;
 	ranges) take ranges ;;
 	peers)
-		for name in blas fft image sort sparse physics volume lbm montecarlo; do
-			take "$name" -threads 1,all
+		for name in blas fft image sort sparse physics volume montecarlo; do
+			take "$name" -threads 1,all -rows "$rivals"
 		done
-		take gonum -threads 1 -skip 'vectors 1000 ' # stock gonum takes many minutes for those
+		;;
+	own) # Some of these calls take seconds, and get fewer pairs.
+		for name in blas fft image sort sparse physics volume montecarlo lbm; do
+			take "$name" -threads 1,all -skip "$rivals" -budget 5s
+		done
+		take gonum -threads 1 -skip 'vectors 1000 ' -budget 5s
 		;;
 	strongest)
 		take blas -threads 1,all -rows 'MKL$|libxsmm$'
