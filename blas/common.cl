@@ -61,8 +61,8 @@ real sum_lanes(vec v) {
 #endif
 }
 
-// sum_team adds value over each team of size neighbouring work-items, a power of two, and
-// returns the sum to the team's first. Every item of the group must call it.
+// sum_team adds value over each team, and returns the sum to the team's first work-item. A team is size consecutive
+// work-items, where size is a power of two. Every item of the group must call it.
 real sum_team(__local real *scratch, real value, int size) {
     const int item = get_local_id(0);
     scratch[item] = value;

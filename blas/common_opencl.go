@@ -22,22 +22,22 @@ const (
 	maxParts  = 256 // the merge adds a sum's parts one after another
 
 	// maxRun is the most terms that a work-item adds one after another, since their rounding error grows with their
-	// number. It lets a product a little over 4096 deep stay whole.
+	// number. It is above 4096 so that a k of a little more than that is not split.
 	maxRun = 4608
 )
 
-// A window is a view from one of its elements on.
-type window[T Float] struct {
+// A subview is the part of a view from a given element on.
+type subview[T Float] struct {
 	view dev.View[T]
 	skip int
 }
 
-func whole[T Float](v dev.View[T]) window[T] { return window[T]{view: v} }
+func whole[T Float](v dev.View[T]) subview[T] { return subview[T]{view: v} }
 
-func (w window[T]) from(i int) window[T] { return window[T]{w.view, w.skip + i} }
-func (w window[T]) Arg() opencl.Arg      { return w.view.ArgAt(w.skip) }
-func (w window[T]) Offset() int          { return w.view.Offset() + w.skip }
-func (w window[T]) Len() int             { return w.view.Len() - w.skip }
+func (w subview[T]) from(i int) subview[T] { return subview[T]{w.view, w.skip + i} }
+func (w subview[T]) Arg() opencl.Arg       { return w.view.ArgAt(w.skip) }
+func (w subview[T]) Offset() int           { return w.view.Offset() + w.skip }
+func (w subview[T]) Len() int              { return w.view.Len() - w.skip }
 
 // quiet keeps PoCL from telling the user's terminal about each loop that it declines to unroll.
 func quiet() opencl.Option { return opencl.Flag("-w") }
@@ -81,7 +81,7 @@ func partDepth(n, parts int) int {
 }
 
 // merge sets the m×n matrix C to alpha·S + beta·C, where S is the sum of the matrices in sums.
-func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c window[T], ldc int) {
+func merge[T Float](call *dev.Call, m, n, parts int, alpha T, sums dev.View[T], beta T, c subview[T], ldc int) {
 	k, group := build[T](call, call.CL.Join(commonSource, mergeSource), "merge", false)
 	call.CL.Launch(k, opencl.Grid1(m*n, group).Costing(opencl.Cost{Bytes: bytesOf[T](parts + 2)}), opencl.Index(m), opencl.Index(n), opencl.Index(parts),
 		opencl.Value(alpha), sums.Arg(), opencl.Value(beta), c.Arg(), opencl.Index(ldc))

@@ -1,9 +1,9 @@
 // Tiled matrix multiplication: C = alpha*op(A)*op(B) + beta*C, row-major.
 //
-// A group computes a TILE_M×TILE_N tile of C, and each of its work-items keeps ITEM_M×ITEM_N
-// of those sums in registers. The group walks along k in slabs of TILE_K. While it multiplies
-// one slab of A and B out of local memory, the next is on its way from global memory through
-// registers into a second local buffer, so a slab costs one barrier and no waiting.
+// A group computes a TILE_M×TILE_N tile of C, and each of its work-items keeps ITEM_M×ITEM_N of those sums in
+// registers. The group steps along k by TILE_K, and a slab is the part of A or B that one step reads. Slabs are
+// double-buffered: while the group multiplies one pair from local memory, it loads the next through registers into a
+// second local buffer, so a step costs one barrier and no waiting.
 //
 // The loop checks no bounds. Rows and columns beyond the matrix repeat its last ones, and
 // their sums are never stored. The slab that k leaves incomplete goes first, padded with zeros.
@@ -20,23 +20,23 @@ typedef int offset_t;
 typedef idx offset_t;
 #endif
 
-// Every 32 items, which a GPU runs in step, cover a compact LANES_M×LANES_N patch, so that
-// they read few distinct words of local memory. An item's sums are VEC×VEC blocks, a patch apart.
+// Each warp of 32 items, which a GPU runs in lockstep, covers a compact LANES_M×LANES_N patch, so that it reads few
+// distinct words of local memory. An item's sums are VEC×VEC blocks, a patch apart.
 #define LANES_M (TILE_N < 8 * ITEM_N ? 8 : 4)
 #define LANES_N (32 / LANES_M)
 #define PATCHES_N (TILE_N / (LANES_N * ITEM_N))
 
-// In local memory a slab is TILE_K rows. A vec of padding spreads its columns over the banks.
+// In local memory a slab is TILE_K rows. A vec of padding in each row avoids bank conflicts.
 #define PITCH_A (TILE_M + VEC)
 #define PITCH_B (TILE_N + VEC)
 #define SLAB_A (TILE_K * PITCH_A)
 #define SLAB_B (TILE_K * PITCH_B)
 
-// The elements of a slab that each item carries from global to local memory.
+// The number of elements of a slab that each item copies from global to local memory.
 #define SHARE_A (TILE_M * TILE_K / GROUP)
 #define SHARE_B (TILE_N * TILE_K / GROUP)
 
-// The elements to a global load.
+// The number of elements in one global load.
 #define WIDTH_A (ALIGNED && SHARE_A >= VEC ? VEC : 1)
 #define WIDTH_B (ALIGNED && SHARE_B >= VEC ? VEC : 1)
 
@@ -54,8 +54,8 @@ typedef struct {
 // EACH_LOAD counts to a bound that the preprocessor knows, so that every compiler unrolls it.
 #define EACH_LOAD(i, l) for (int i = 0; i < MAX_SHARE; i++) if (i < (l).size * TILE_K / GROUP / (l).width)
 
-// place returns where in the slab this item's i-th load starts: x across the tile, y along k.
-INLINE int2 place(Layout l, int i) {
+// load_position returns where in the slab this item's i-th load starts: x across the tile, y along k.
+INLINE int2 load_position(Layout l, int i) {
     const uint run = l.along_k ? TILE_K : l.size;
     const uint mine = (uint)get_local_id(0) * l.width;
     const uint before = i * GROUP * l.width;
@@ -66,10 +66,10 @@ INLINE int2 place(Layout l, int i) {
 
 // locate finds the offsets of this item's loads, for a tile with `left` rows or columns
 // between its start and the matrix's edge.
-INLINE void locate(Layout l, offset_t *offset, idx left, idx ld) {
+INLINE void load_offsets(Layout l, offset_t *offset, idx left, idx ld) {
 #pragma unroll
     EACH_LOAD(i, l) {
-        const int2 at = place(l, i);
+        const int2 at = load_position(l, i);
         if (l.along_k) {
             offset[i] = min((idx)at.x, left - 1) * ld + at.y;
         } else {
@@ -79,10 +79,10 @@ INLINE void locate(Layout l, offset_t *offset, idx left, idx ld) {
 }
 
 // fetch loads this item's share of a slab that is `depth` deep, and zeros beyond that.
-INLINE void fetch(Layout l, real *share, __global const real *slab, const offset_t *offset, int depth) {
+INLINE void load_global(Layout l, real *share, __global const real *slab, const offset_t *offset, int depth) {
 #pragma unroll
     EACH_LOAD(i, l) {
-        const bool inside = depth == TILE_K || place(l, i).y < depth;
+        const bool inside = depth == TILE_K || load_position(l, i).y < depth;
         if (l.width == 1) {
             share[i] = inside ? slab[offset[i]] : 0;
         } else {
@@ -92,11 +92,11 @@ INLINE void fetch(Layout l, real *share, __global const real *slab, const offset
 }
 
 // deposit stores this item's share of a slab in local memory.
-INLINE void deposit(Layout l, __local real *slab, const real *share) {
+INLINE void store_local(Layout l, __local real *slab, const real *share) {
     const int pitch = l.size + VEC;
 #pragma unroll
     EACH_LOAD(i, l) {
-        const int2 at = place(l, i);
+        const int2 at = load_position(l, i);
         __local real *to = slab + at.y * pitch + at.x;
         if (l.width == 1) {
             *to = share[i];
@@ -111,13 +111,13 @@ INLINE void deposit(Layout l, __local real *slab, const real *share) {
     }
 }
 
-// Factors is what an item multiplies for one k: a piece of a column of A and of a row of B.
+// A Fragments holds what an item multiplies for one k: a piece of a column of A and of a row of B.
 typedef struct {
     real a[ITEM_M];
     real b[ITEM_N];
-} Factors;
+} Fragments;
 
-INLINE void read_factors(Factors *f, __local const real *a, __local const real *b) {
+INLINE void read_fragments(Fragments *f, __local const real *a, __local const real *b) {
 #pragma unroll
     for (int i = 0; i < ITEM_M; i += VEC) {
         unpack(f->a + i, *(__local const vec *)(a + i * LANES_M));
@@ -128,9 +128,9 @@ INLINE void read_factors(Factors *f, __local const real *a, __local const real *
     }
 }
 
-// accumulate adds the outer product of the factors to the sums. It goes back and forth along
-// the rows, so that each step shares an operand with the one before.
-INLINE void accumulate(real *sums, const Factors *f) {
+// accumulate adds the outer product of the fragments to the sums. It takes the rows in serpentine order, so that
+// each step shares an operand with the one before.
+INLINE void accumulate(real *sums, const Fragments *f) {
 #pragma unroll
     for (int i = 0; i < ITEM_M; i++) {
 #pragma unroll
@@ -145,8 +145,8 @@ INLINE void accumulate(real *sums, const Factors *f) {
 INLINE void multiply_slab(real *sums, __local const real *a, __local const real *b) {
 #pragma unroll
     for (int p = 0; p < TILE_K; p++) {
-        Factors f;
-        read_factors(&f, a + p * PITCH_A, b + p * PITCH_B);
+        Fragments f;
+        read_fragments(&f, a + p * PITCH_A, b + p * PITCH_B);
         accumulate(sums, &f);
     }
 }
@@ -225,14 +225,14 @@ KERNEL void gemm(idx m, idx n, idx k, idx last, idx k_last, real alpha,
 
     offset_t offset_a[SHARE_A], offset_b[SHARE_B];
     real share_a[SHARE_A], share_b[SHARE_B];
-    locate(layout_a, offset_a, m - top, lda);
-    locate(layout_b, offset_b, n - left, ldb);
+    load_offsets(layout_a, offset_a, m - top, lda);
+    load_offsets(layout_b, offset_b, n - left, ldb);
 
     const int depth = (k - 1) % TILE_K + 1;
-    fetch(layout_a, share_a, a, offset_a, depth);
-    fetch(layout_b, share_b, b, offset_b, depth);
-    deposit(layout_a, slabs_a, share_a);
-    deposit(layout_b, slabs_b, share_b);
+    load_global(layout_a, share_a, a, offset_a, depth);
+    load_global(layout_b, share_b, b, offset_b, depth);
+    store_local(layout_a, slabs_a, share_a);
+    store_local(layout_b, slabs_b, share_b);
     a += depth * a_step;
     b += depth * b_step;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -243,43 +243,43 @@ KERNEL void gemm(idx m, idx n, idx k, idx last, idx k_last, real alpha,
         sums[i] = 0;
     }
 
-    int side = 0; // the local buffer that holds the current slab
+    int current = 0; // the local buffer that holds the current slab
 #if PIPELINED
-    // The factors for the next k are read while those for this one are multiplied, even across
-    // the barrier. The last slab stays outside, which keeps the loop free of branches.
-    Factors factors[2];
-    read_factors(&factors[0], slabs_a + row, slabs_b + column);
+    // The fragments for the next k are read while those for this one are multiplied, even across the barrier. The
+    // last slab is handled after the loop, which keeps the loop free of branches.
+    Fragments fragments[2];
+    read_fragments(&fragments[0], slabs_a + row, slabs_b + column);
     for (offset_t rest = k - depth; rest > 0; rest -= TILE_K) {
-        fetch(layout_a, share_a, a, offset_a, TILE_K);
-        fetch(layout_b, share_b, b, offset_b, TILE_K);
+        load_global(layout_a, share_a, a, offset_a, TILE_K);
+        load_global(layout_b, share_b, b, offset_b, TILE_K);
         a += TILE_K * a_step;
         b += TILE_K * b_step;
 #pragma unroll
         for (int p = 1; p < TILE_K; p++) {
-            read_factors(&factors[p % 2], slabs_a + side * SLAB_A + p * PITCH_A + row,
-                         slabs_b + side * SLAB_B + p * PITCH_B + column);
-            accumulate(sums, &factors[(p - 1) % 2]);
+            read_fragments(&fragments[p % 2], slabs_a + current * SLAB_A + p * PITCH_A + row,
+                           slabs_b + current * SLAB_B + p * PITCH_B + column);
+            accumulate(sums, &fragments[(p - 1) % 2]);
         }
-        side ^= 1;
-        deposit(layout_a, slabs_a + side * SLAB_A, share_a);
-        deposit(layout_b, slabs_b + side * SLAB_B, share_b);
+        current ^= 1;
+        store_local(layout_a, slabs_a + current * SLAB_A, share_a);
+        store_local(layout_b, slabs_b + current * SLAB_B, share_b);
         barrier(CLK_LOCAL_MEM_FENCE);
-        read_factors(&factors[0], slabs_a + side * SLAB_A + row, slabs_b + side * SLAB_B + column);
-        accumulate(sums, &factors[1]);
+        read_fragments(&fragments[0], slabs_a + current * SLAB_A + row, slabs_b + current * SLAB_B + column);
+        accumulate(sums, &fragments[1]);
     }
-    multiply_slab(sums, slabs_a + side * SLAB_A + row, slabs_b + side * SLAB_B + column);
+    multiply_slab(sums, slabs_a + current * SLAB_A + row, slabs_b + current * SLAB_B + column);
 #else
     for (offset_t rest = k - depth; rest >= 0; rest -= TILE_K) {
         if (rest > 0) {
-            fetch(layout_a, share_a, a, offset_a, TILE_K);
-            fetch(layout_b, share_b, b, offset_b, TILE_K);
+            load_global(layout_a, share_a, a, offset_a, TILE_K);
+            load_global(layout_b, share_b, b, offset_b, TILE_K);
             a += TILE_K * a_step;
             b += TILE_K * b_step;
         }
-        multiply_slab(sums, slabs_a + side * SLAB_A + row, slabs_b + side * SLAB_B + column);
-        side ^= 1;
-        deposit(layout_a, slabs_a + side * SLAB_A, share_a);
-        deposit(layout_b, slabs_b + side * SLAB_B, share_b);
+        multiply_slab(sums, slabs_a + current * SLAB_A + row, slabs_b + current * SLAB_B + column);
+        current ^= 1;
+        store_local(layout_a, slabs_a + current * SLAB_A, share_a);
+        store_local(layout_b, slabs_b + current * SLAB_B, share_b);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 #endif

@@ -88,7 +88,7 @@ func gemm[T Float](call *dev.Call, s *gemmShape, batch gemmBatch, alpha T, a, b 
 	bs := inputMatrices(call, "b", b, bLayout)
 	cs := outputMatrices(call, "c", c, cLayout, beta)
 
-	// A step that is never taken may be any size. Shrink it, so that no backend overflows on it.
+	// An unused leading dimension or stride may have any value. Replace it, so that no backend overflows on it.
 	s.lda, s.ldb, s.ldc = aLayout.usedLD(), bLayout.usedLD(), cLayout.usedLD()
 	if batch.count == 1 {
 		batch = gemmBatch{count: 1}

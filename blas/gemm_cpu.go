@@ -1,8 +1,6 @@
 package blas
 
 import (
-	"math"
-
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/blas"
 	"github.com/throughput/throughput/internal/machine"
@@ -11,26 +9,25 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// On the CPU, C is cut into a grid with one part for each worker, and each part
-// is an independent product: workers share no buffer and meet at no barrier.
-// The method and the blocking of k follow from the whole shape alone, so each
-// element is summed in the same order however C is cut.
+// This file is the GEMM driver for the CPU. gemmCPU takes these steps:
+//
+//  1. A tiny product is one call of the micro-kernel, with no planning (gemm_tiny_cpu.go).
+//  2. chooseMethod picks the method from the shape. The general one is cache-blocked, and packs B for a
+//     register-tiled micro-kernel (gemm_blocked_cpu.go). A matrix-vector product, or one nearly as thin, uses dot
+//     products or row updates (gemm_thin_cpu.go).
+//  3. partition divides C into a grid of parts for the workers (gemm_partition_cpu.go). Each part is an independent
+//     product, so workers share no buffer and need no barrier.
+//  4. multiply computes one part. A very long k is summed in pieces, to bound the rounding error (gemm_long_cpu.go).
+//
+// The method and the blocking of k depend only on the whole shape, so each element is summed in the same order for
+// any number of workers.
 
 const (
-	// workGrain is the vector multiply-adds that pay for one more worker: about 10 µs.
+	// workGrain is the number of vector multiply-adds, about 10 µs of work, that justifies one more worker.
 	workGrain = 48 << 10
 
-	// callWork is the most vector multiply-adds in one assembly call, which cannot be preempted.
-	callWork = 128 << 10
-
-	// Fetching a column of B costs a worker as much as multiplying it by about
-	// columnCost rows. Rows of A are cheaper: they arrive during the arithmetic.
-	// Transposing adds columnCost to either.
-	columnCost = 24
-	rowCost    = 8
-
-	// Starting on a row of C, often in a new page, costs as much as startCost multiply-adds.
-	startCost = 2048
+	// maxCallWork is the most vector multiply-adds in one assembly call, since such a call cannot be preempted.
+	maxCallWork = 128 << 10
 )
 
 // An operand is a matrix as the product sees it, after any transposition.
@@ -40,7 +37,7 @@ type operand[T Float] struct {
 	transposed bool
 }
 
-// from returns the part of o that starts at row i and column j.
+// from returns the submatrix of o that starts at row i and column j.
 func (o operand[T]) from(i, j int) operand[T] {
 	if o.transposed {
 		i, j = j, i
@@ -62,15 +59,15 @@ type product[T Float] struct {
 	a, b, c     operand[T]
 }
 
-// transpose turns p into the same product written as cᵀ = bᵀ·aᵀ.
+// transpose rewrites p as the equivalent product cᵀ = bᵀ·aᵀ.
 func (p *product[T]) transpose() {
 	p.m, p.n = p.n, p.m
 	p.a, p.b, p.c = p.b.transpose(), p.a.transpose(), p.c.transpose()
 }
 
-// betaAt is the factor of C for the block of k that starts at depth. Only the first one scales C.
-func (p *product[T]) betaAt(depth int) T {
-	if depth > 0 {
+// betaAt returns the factor of C for the block of k that starts at k0. Only the first block scales C by beta.
+func (p *product[T]) betaAt(k0 int) T {
+	if k0 > 0 {
 		return 1
 	}
 	return p.beta
@@ -81,7 +78,7 @@ func gemmCPU[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b 
 		gemmTiny(cpu.ISA, s, alpha, a, b, beta, c)
 		return
 	}
-	job := gemmJob[T]{batch: batch, down: 1, across: 1}
+	job := gemmJob[T]{batch: batch, gridRows: 1, gridCols: 1}
 	job.product = product[T]{
 		isa: cpu.ISA, m: s.m, n: s.n, k: s.k, alpha: alpha, beta: beta,
 		a: operand[T]{a, s.lda, s.tA == Trans},
@@ -96,155 +93,102 @@ func gemmCPU[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b 
 		}
 		return
 	}
-	job.choose()
+	job.chooseMethod()
 
-	// A thin product is bound by reading its large operand, and costs what columnCost rows would.
+	// A thin product is limited by reading its large operand, so it costs as much as one with columnCost rows.
 	work := float64(batch.count) * float64(max(job.m, columnCost)) * float64(max(job.n, job.lanes)) * float64(job.k)
 	workers := parallel.Workers(cpu.Workers, int64(min(work, 1<<62))/int64(job.lanes), workGrain)
-	if workers > 1 && batch.count < 4*workers { // too few matrices to even out the load by themselves
-		job.cut(workers / gcd(workers, batch.count))
+	if workers > 1 && batch.count < 4*workers { // too few matrices to balance the load without dividing them
+		job.partition(workers / gcd(workers, batch.count))
 	}
-	tasks := batch.count * job.down * job.across
+	tasks := batch.count * job.gridRows * job.gridCols
 	workers = min(workers, tasks)
 
-	// One block for all workers gives each the same memory, still in its cache, on every call.
-	room := scratch.Get[T](workers * job.roomEach())
-	job.room = room.S
+	// One allocation for all workers gives each the same memory, still in its cache, on every call.
+	block := scratch.Get[T](workers * job.workspaceLen())
+	job.workspace = block.S
 	if tasks == 1 {
-		job.multiply(&job.product, job.room)
+		job.multiply(&job.product, job.workspace)
 	} else {
 		parallel.For(workers, tasks, job)
 	}
-	room.Put()
+	block.Put()
 }
 
 // A method is one way to compute a product.
 type method int
 
 const (
-	byTiles method = iota // register tiles over blocks of B
+	blocked method = iota // the micro-kernel, over packed blocks of B
 	byDots                // dot products of a few rows of A with the columns of B
 	byRows                // one row of C, as a weighted sum of the rows of B
 )
 
+// A gemmJob is the plan for a batch of products. Each task computes one part of one C.
 type gemmJob[T Float] struct {
 	product[T]
 	batch gemmBatch
 	method
-	tiling
-	down, across int // parts of each C
-	room         []T // scratch, in equal shares for the workers
+	blocking
+	gridRows, gridCols int // the grid into which each C is divided
+	workspace          []T // scratch memory, in equal shares for the workers
 }
 
-// choose picks the method, and transposes the product if that makes a thin one's m small.
-func (j *gemmJob[T]) choose() {
-	j.rows, j.columns, j.lanes = kernel.TileRows[T](j.isa), kernel.TileColumns[T](j.isa), kernel.Lanes[T](j.isa)
-	long := j.k >= dotFrom*j.lanes
+// chooseMethod picks the method and its block sizes. It transposes a product with few columns, so that the thin
+// methods need only handle few rows.
+func (j *gemmJob[T]) chooseMethod() {
+	j.mr, j.nr, j.lanes = kernel.TileRows[T](j.isa), kernel.TileColumns[T](j.isa), kernel.Lanes[T](j.isa)
+	long := j.k >= dotMinVectors*j.lanes
 	narrow := j.n <= j.lanes/2 && j.n < j.m && !j.a.transposed && (long || j.n == 1)
 	if narrow || j.n == 1 && j.m > 1 && j.c.ld == 1 {
 		j.transpose()
-		j.c.transposed = j.c.transposed && (j.m > 1 || j.c.ld > 1) // a packed column is a row
+		j.c.transposed = j.c.transposed && (j.m > 1 || j.c.ld > 1) // a contiguous column is also a row
 		j.batch.strideA, j.batch.strideB = j.batch.strideB, j.batch.strideA
 	}
 	switch {
-	case j.b.transposed && (j.c.transposed || j.m == 1 || long && j.m <= dotRows):
+	case j.b.transposed && (j.c.transposed || j.m == 1 || long && j.m <= dotMaxRows):
 		j.method = byDots
 	case j.m == 1 && (!j.a.transposed || j.a.ld == 1):
 		j.method = byRows
 	default:
-		j.planBlocks(&j.tiling)
+		j.chooseBlocking(&j.blocking)
 	}
-}
-
-// cut divides C for the given number of workers. It makes several parts for each if that costs
-// little, so that a worker which is held up can leave some to the others.
-func (j *gemmJob[T]) cut(workers int) {
-	if j.method != byTiles {
-		j.across = min(workers, mem.CeilDiv(j.n, j.columnUnit()))
-		return
-	}
-	const mostEach, affordable = 4, 1.02
-	least := 0.0
-	for each := 1; each <= mostEach; each *= 2 {
-		down, across, cost := j.grid(each * workers)
-		if each == 1 {
-			least = cost
-		}
-		if cost*float64(mem.CeilDiv(down*across, workers)) <= affordable*least {
-			j.down, j.across = down, across
-		}
-	}
-}
-
-// grid cuts C into at most parts pieces, so that the slowest is as quick as can be, and returns its cost.
-func (j *gemmJob[T]) grid(parts int) (down, across int, least float64) {
-	perColumn, perRow := float64(columnCost), rowCost+startCost/float64(j.k)
-	if j.b.transposed {
-		perColumn += columnCost
-	}
-	if j.a.transposed {
-		perRow += columnCost
-	}
-	strips, panels := mem.CeilDiv(j.m, j.rows), mem.CeilDiv(j.n, j.columns)
-	for a := 1; a <= min(parts, panels); a++ {
-		d := min(parts/a, strips)
-		height, width := float64(mem.CeilDiv(strips, d)*j.rows), float64(mem.CeilDiv(panels, a)*j.columns)
-		cost := height*width + perColumn*width + perRow*height*math.Ceil(width/float64(j.width))
-		if a == 1 || cost < least {
-			down, across, least = d, a, cost
-		}
-	}
-	return down, across, least
-}
-
-// columnUnit is the multiple of columns at which C may be cut.
-func (j *gemmJob[T]) columnUnit() int {
-	if j.method == byDots {
-		return dotGroup
-	}
-	return j.columns
 }
 
 func (j gemmJob[T]) Run(worker, task int) {
-	matrix, part := task/(j.down*j.across), task%(j.down*j.across)
-	top, bottom := parallel.Split(j.m, j.down, part/j.across, j.rows)
-	left, right := parallel.Split(j.n, j.across, part%j.across, j.columnUnit())
+	matrix, part := task/(j.gridRows*j.gridCols), task%(j.gridRows*j.gridCols)
+	top, bottom := parallel.Split(j.m, j.gridRows, part/j.gridCols, j.mr)
+	left, right := parallel.Split(j.n, j.gridCols, part%j.gridCols, j.columnUnit())
 
-	each := j.roomEach()
+	size := j.workspaceLen()
 	p := &j.product
 	p.a.data = p.a.data[matrix*j.batch.strideA:]
 	p.b.data = p.b.data[matrix*j.batch.strideB:]
 	p.c.data = p.c.data[matrix*j.batch.strideC:]
 	p.m, p.n = bottom-top, right-left
 	p.a, p.b, p.c = p.a.from(top, 0), p.b.from(0, left), p.c.from(top, left)
-	j.multiply(p, j.room[worker*each:][:each])
+	j.multiply(p, j.workspace[worker*size:][:size])
 }
 
-// roomEach returns the scratch elements that one part needs, in whole cache lines.
-func (j *gemmJob[T]) roomEach() int {
-	if j.method != byTiles {
+// workspaceLen returns the number of scratch elements that one worker needs, rounded up to whole cache lines.
+func (j *gemmJob[T]) workspaceLen() int {
+	if j.method != blocked {
 		return 0
 	}
-	packed, copied := j.tiling.room(j.m, mem.CeilDiv(j.n, j.across))
-	return (packed + copied + rowGap - 1) &^ (rowGap - 1)
+	lenB, lenA := j.blocking.packedLens(j.m, mem.CeilDiv(j.n, j.gridCols))
+	return (lenB + lenA + rowPadding - 1) &^ (rowPadding - 1)
 }
 
-func (j *gemmJob[T]) multiply(p *product[T], room []T) {
-	switch depth := j.safeDepth(); {
+// multiply computes p, which is the job's product or a part of it, by the job's method.
+func (j *gemmJob[T]) multiply(p *product[T], workspace []T) {
+	switch depth := j.maxDepth(); {
 	case int64(p.k) > depth:
-		j.multiplyInParts(p, room, int(depth))
+		j.multiplyInParts(p, workspace, int(depth))
 	case j.method == byDots:
-		p.byDots()
+		p.multiplyByDots()
 	case j.method == byRows:
-		p.byRows()
+		p.multiplyByRows()
 	default:
-		p.byTiles(&j.tiling, room)
+		p.multiplyBlocked(&j.blocking, workspace)
 	}
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -4,25 +4,25 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// The rounding error of a running sum of like terms grows with their number. So a long product is cut along k into
-// parts that are computed apart, and added in float64.
+// The rounding error of a running sum of terms of one sign grows with their number. So a long product is divided
+// along k into parts, which are computed separately and added in float64.
 
-// runningTerms is the most terms that are added to one element of C, one after another.
-const runningTerms = 1024
+// maxRunningTerms is the most terms that are added to one element of C, one after another.
+const maxRunningTerms = 1024
 
-// safeDepth returns the greatest k at which the job's method adds to each element of C at most runningTerms times.
-func (j *gemmJob[T]) safeDepth() int64 {
+// maxDepth returns the greatest k at which the job's method adds to each element of C at most maxRunningTerms times.
+func (j *gemmJob[T]) maxDepth() int64 {
 	switch j.method {
 	case byDots:
-		return runningTerms * dotDepth
+		return maxRunningTerms * dotDepth
 	case byRows:
-		return runningTerms
+		return maxRunningTerms
 	}
-	return runningTerms * int64(j.depth)
+	return maxRunningTerms * int64(j.kc)
 }
 
-// multiplyInParts computes a product in parts of the given depth.
-func (j *gemmJob[T]) multiplyInParts(p *product[T], room []T, depth int) {
+// multiplyInParts computes a product in parts of at most depth steps of k.
+func (j *gemmJob[T]) multiplyInParts(p *product[T], workspace []T, depth int) {
 	rows, columns := p.m, p.n // as C is stored
 	if p.c.transposed {
 		rows, columns = columns, rows
@@ -31,11 +31,11 @@ func (j *gemmJob[T]) multiplyInParts(p *product[T], room []T, depth int) {
 	defer sums.Put()
 	defer totals.Put()
 	scratch.Clear(totals.S)
-	for front := 0; front < p.k; front += min(depth, p.k-front) {
+	for k0 := 0; k0 < p.k; k0 += min(depth, p.k-k0) {
 		part := *p
-		part.k, part.a, part.b = min(depth, p.k-front), p.a.from(0, front), p.b.from(front, 0)
+		part.k, part.a, part.b = min(depth, p.k-k0), p.a.from(0, k0), p.b.from(k0, 0)
 		part.beta, part.c = 0, operand[T]{sums.S, columns, p.c.transposed}
-		j.multiply(&part, room)
+		j.multiply(&part, workspace)
 		for i, sum := range sums.S {
 			totals.S[i] += float64(sum)
 		}

@@ -18,32 +18,33 @@ var (
 )
 
 const (
-	// A C of up to directArea elements would leave most of the smallest tile empty. A single one
-	// still takes tiles if it is deeper than directDepth, since they can share out its sums.
+	// A C of up to directArea elements would leave most of the smallest tile empty, so it goes to gemm_direct.cl. A
+	// single product with k above directDepth is still tiled, because the tiled kernel can split k among groups.
 	directArea  = 100
 	directDepth = 256
 )
 
-func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) {
+func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b subview[T], beta T, c subview[T]) {
 	single := batch.count == 1
 	switch {
 	case alpha == 0 || s.k == 0:
 		s.k = 0
-		gemmDirect(call, s, batch, 0, window[T]{}, window[T]{}, beta, c)
+		gemmDirect(call, s, batch, 0, subview[T]{}, subview[T]{}, beta, c)
 	case single && s.n == 1 && s.ldc == 1 && (s.tB == Trans || s.ldb == 1): // c = op(A)·b
 		rows, cols := s.tA.dims(s.m, s.k)
 		gemvOpenCL(call, s.tA, rows, cols, alpha, a, s.lda, b, beta, c)
 	case single && s.m == 1 && (s.tA == NoTrans || s.lda == 1): // cᵀ = op(B)ᵀ·aᵀ
 		rows, cols := s.tB.dims(s.k, s.n)
 		gemvOpenCL(call, Trans-s.tB, rows, cols, alpha, b, s.ldb, a, beta, c)
-	case !single && s.k/maxRun > batch.count: // a few long products, each of which can then share out its sums
+	case !single && s.k/maxRun > batch.count: // a few long products, each of which can then split k
 		for i := range batch.count {
 			gemmOpenCL(call, s, gemmBatch{count: 1}, alpha, a.from(i*batch.strideA), b.from(i*batch.strideB), beta, c.from(i*batch.strideC))
 		}
 	case s.m*s.n <= directArea && (!single || s.k <= directDepth):
 		gemmDirect(call, s, batch, alpha, a, b, beta, c)
 	default:
-		// Only the built kernel knows whether its registers allow a group, so plan until one does.
+		// Whether a tile's registers fit its group is known only once its kernel is built, so plan again until one
+		// fits.
 		tiles := usableTiles(make([]tile, 0, 8), call.CL.Info(), mem.SizeOf[T]())
 		for len(tiles) > 0 && call.OK() {
 			plan := planGemm(tiles, s, batch.count, max(call.CL.Info().ComputeUnits, 1))
@@ -60,8 +61,8 @@ func gemmOpenCL[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 	}
 }
 
-// gemmInPieces cuts a product along k into so many, which add to C in turn.
-func gemmInPieces[T Float](call *dev.Call, s gemmShape, batch gemmBatch, pieces int, alpha T, a, b window[T], beta T, c window[T]) {
+// gemmInPieces divides a product along k into the given number of pieces, and adds them to C one after another.
+func gemmInPieces[T Float](call *dev.Call, s gemmShape, batch gemmBatch, pieces int, alpha T, a, b subview[T], beta T, c subview[T]) {
 	_, aStep := s.tA.steps(s.lda)
 	bStep, _ := s.tB.steps(s.ldb)
 	k, depth := s.k, partDepth(s.k, pieces)
@@ -72,7 +73,7 @@ func gemmInPieces[T Float](call *dev.Call, s gemmShape, batch gemmBatch, pieces 
 	}
 }
 
-func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) {
+func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, a, b subview[T], beta T, c subview[T]) {
 	if s.k > maxRun {
 		gemmInPieces(call, s, batch, mem.CeilDiv(s.k, maxRun), alpha, a, b, beta, c)
 		return
@@ -89,7 +90,7 @@ func gemmDirect[T Float](call *dev.Call, s gemmShape, batch gemmBatch, alpha T, 
 
 // gemmTiled carries out the plan. It does nothing and returns false if the device cannot run
 // the plan's kernel.
-func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBatch, alpha T, a, b window[T], beta T, c window[T]) bool {
+func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBatch, alpha T, a, b subview[T], beta T, c subview[T]) bool {
 	t := plan.tile
 	var al, bl, cl layout
 	s.layouts(batch, &al, &bl, &cl)
@@ -109,7 +110,7 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 		return true
 	}
 
-	// The parts of a deep product are a batch that steps along k.
+	// The parts of a split-k product are launched as a batch whose strides step along k.
 	_, aStep := s.tA.steps(s.lda)
 	bStep, _ := s.tB.steps(s.ldb)
 	parts := gemmBatch{mem.CeilDiv(s.k, plan.depth), plan.depth * aStep, plan.depth * bStep, s.m * s.n}
@@ -123,7 +124,7 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 
 // launchTiles runs the kernel over a batch whose last product is kLast deep.
 func launchTiles[T Float](call *dev.Call, k *opencl.Kernel, t tile, s gemmShape, batch gemmBatch, kLast int,
-	alpha T, a, b window[T], beta T, c window[T]) {
+	alpha T, a, b subview[T], beta T, c subview[T]) {
 	each := opencl.Cost{Ops: float64(t.itemM*t.itemN) * float64(s.k), Bytes: 2 * bytesOf[T](t.itemM*t.itemN)}
 	call.CL.Launch(k, opencl.Grid1(t.count(s.m, s.n)*batch.count*t.group(), t.group()).Costing(each),
 		opencl.Index(s.m), opencl.Index(s.n), opencl.Index(s.k), opencl.Index(batch.count-1), opencl.Index(kLast), opencl.Value(alpha),

@@ -5,64 +5,65 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// The methods for an A of very few rows. Packing B would cost more than the
-// arithmetic, so they read it once, where it lies.
+// This file has the methods for an A of very few rows. Packing B would cost more than the arithmetic, so they read
+// it once, in place.
 
 const (
-	dotRows  = 8    // beyond this many rows of A, transposing B for the tiles is cheaper
-	dotFrom  = 8    // the vectors in a dot product that pay for adding up its lanes
-	dotDepth = 4096 // keeps dotGroup columns of B in cache while the rows of A take turns
-	dotGroup = 4    // the kernel's columns at a time; cutting elsewhere would change no bits, but be slower
-	dotSums  = 256  // results held on the stack between the kernel and C
+	dotMaxRows    = 8    // beyond this many rows of A, it is cheaper to transpose B for the micro-kernel
+	dotMinVectors = 8    // the length of a dot product, in vectors, that amortises the final sum of its lanes
+	dotDepth      = 4096 // the block of k, which keeps dotGroup columns of B in the cache for all the rows of A
+	dotGroup      = 4    // the columns that kernel.DotBlock takes at a time; other cuts give the same bits, more slowly
+	dotSums       = 256  // the results that are buffered on the stack before they are added to C
 
-	rowWidth = 4096     // the piece of C's row that stays in the first-level cache
-	rowsInC  = 32       // the most rows of B that are added straight to a C that holds something
-	callRead = 32 << 10 // elements that one assembly call reads: well under 100 µs from memory
+	rowWidth        = 4096     // the elements of C's row that are updated at a time, and stay in the L1 cache
+	maxDirectRows   = 32       // the most rows of B that are added directly to C when beta is not 0
+	maxCallElements = 32 << 10 // the elements that one assembly call reads: well under 100 µs from memory
 )
 
-// byDots needs a transposed B, whose columns lie in order in memory.
-func (p *product[T]) byDots() {
+// multiplyByDots computes each element of C as a dot product. B must be transposed, so that its columns are
+// contiguous.
+func (p *product[T]) multiplyByDots() {
 	depth := evenBlock(p.k, dotDepth, dotGroup)
-	var turned scratch.Block[T]
+	var packedA scratch.Block[T]
 	if p.a.transposed && (p.m > 1 || p.a.ld > 1) {
-		turned = scratch.Get[T](p.m * depth)
+		packedA = scratch.Get[T](p.m * depth)
 	}
-	most := kernel.DotColumns[T](p.isa)
-	height := evenBlock(p.m, most, 1)
-	width := min(dotSums/most, max(callRead/depth, dotGroup)) &^ (dotGroup - 1)
+	maxRows := kernel.DotColumns[T](p.isa)
+	height := evenBlock(p.m, maxRows, 1)
+	width := min(dotSums/maxRows, max(maxCallElements/depth, dotGroup)) &^ (dotGroup - 1)
 
 	var sums [dotSums]T
-	for front := 0; front < p.k; front += depth {
-		a, k, beta := p.a.from(0, front), min(depth, p.k-front), p.betaAt(front)
-		if turned.S != nil {
-			kernel.Transpose(p.isa, k, p.m, turned.S, k, a.data, a.ld)
-			a = operand[T]{data: turned.S, ld: k}
+	for k0 := 0; k0 < p.k; k0 += depth {
+		a, k, beta := p.a.from(0, k0), min(depth, p.k-k0), p.betaAt(k0)
+		if packedA.S != nil {
+			kernel.Transpose(p.isa, k, p.m, packedA.S, k, a.data, a.ld)
+			a = operand[T]{data: packedA.S, ld: k}
 		}
 		for left := 0; left < p.n; left += width {
-			b, columns := p.b.from(front, left), min(width, p.n-left)
+			b, columns := p.b.from(k0, left), min(width, p.n-left)
 			for top := 0; top < p.m; top += height {
 				rows := min(height, p.m-top)
 				kernel.DotBlock(p.isa, columns, rows, k, b.data, b.ld, a.from(top, 0).data, a.ld, sums[:])
-				p.merge(p.c.from(top, left), rows, columns, sums[:], beta)
+				p.updateC(p.c.from(top, left), rows, columns, sums[:], beta)
 			}
 		}
 	}
-	turned.Put()
+	packedA.Put()
 }
 
-// merge sets a block of c to alpha·sums + beta·c, where sums is stored column by column.
-func (p *product[T]) merge(c operand[T], rows, columns int, sums []T, beta T) {
+// updateC sets a block of c to alpha·sums + beta·c, where sums is stored column by column.
+func (p *product[T]) updateC(c operand[T], rows, columns int, sums []T, beta T) {
 	if rows == 1 && !c.transposed {
 		combine(p.isa, p.alpha, sums[:columns], beta, c.data[:columns])
 		return
 	}
-	down, across := c.ld, 1
+	rowStep, colStep := c.ld, 1
 	if c.transposed {
-		down, across = 1, c.ld
+		rowStep, colStep = 1, c.ld
 	}
 	for j := range columns {
 		for i, sum := range sums[j*rows:][:rows] {
-			out := &c.data[i*down+j*across]
+			out := &c.data[i*rowStep+j*colStep]
 			if beta == 0 {
 				*out = p.alpha * sum
 			} else {
@@ -72,28 +73,29 @@ func (p *product[T]) merge(c operand[T], rows, columns int, sums []T, beta T) {
 	}
 }
 
-// byRows needs A and C to be single rows whose elements are adjacent, and B not transposed.
-func (p *product[T]) byRows() {
-	// Many small terms would each be rounded to the precision of a large C, so they are summed apart from it.
-	var apart scratch.Block[T]
-	if p.beta != 0 && p.k > rowsInC {
-		apart = scratch.Get[T](min(p.n, rowWidth))
+// multiplyByRows computes C as a weighted sum of the rows of B. A and C must be single contiguous rows, and B must
+// not be transposed.
+func (p *product[T]) multiplyByRows() {
+	// Many small terms would each be rounded to the precision of a large C, so they are summed in a separate buffer.
+	var separate scratch.Block[T]
+	if p.beta != 0 && p.k > maxDirectRows {
+		separate = scratch.Get[T](min(p.n, rowWidth))
 	}
 	for left := 0; left < p.n; left += rowWidth {
 		y := p.c.data[left:min(left+rowWidth, p.n)]
 		sums, beta := y, p.beta
-		if apart.S != nil {
-			sums, beta = apart.S[:len(y)], 0
+		if separate.S != nil {
+			sums, beta = separate.S[:len(y)], 0
 		}
 		combine(p.isa, 0, sums, beta, sums)
-		depth := callRead / len(y) &^ 3 // the kernel takes four rows at a time
-		for front := 0; front < p.k; front += depth {
-			x := p.a.data[front:min(front+depth, p.k)]
-			kernel.AddRows(p.isa, p.alpha, x, p.b.from(front, left).data, p.b.ld, sums)
+		depth := maxCallElements / len(y) &^ 3 // the kernel takes four rows at a time
+		for k0 := 0; k0 < p.k; k0 += depth {
+			x := p.a.data[k0:min(k0+depth, p.k)]
+			kernel.AddRows(p.isa, p.alpha, x, p.b.from(k0, left).data, p.b.ld, sums)
 		}
-		if apart.S != nil {
+		if separate.S != nil {
 			combine(p.isa, 1, sums, p.beta, y)
 		}
 	}
-	apart.Put()
+	separate.Put()
 }

@@ -13,8 +13,8 @@ type tile struct {
 	speed        float64 // share of a compute unit's peak that its loop reaches
 }
 
-// The tiles for each precision, with their speeds on an NVIDIA H100. The last fits the least
-// device that we support: 8 KB of local memory and groups of 64.
+// The tiles for each precision, with their speeds on an NVIDIA H100. The last fits the smallest device that we
+// support: 8 KB of local memory and groups of 64.
 var (
 	tiles32 = []tile{
 		{128, 128, 8, 16, 8, true, 0.77},
@@ -48,8 +48,8 @@ func (t tile) localBytes(elementSize int) int {
 // count returns the number of tiles that cover an m×n matrix.
 func (t tile) count(m, n int) int { return mem.CeilDiv(m, t.m) * mem.CeilDiv(n, t.n) }
 
-// mobileSums is the most sums to a work-item on a device that shares the host's memory, since
-// such GPUs have few registers.
+// mobileSums is the most accumulators for a work-item on a device that shares the host's memory, since such GPUs
+// have few registers.
 const mobileSums = 32
 
 // usableTiles appends to list the tiles that suit the device.
@@ -59,7 +59,7 @@ func usableTiles(list []tile, info *opencl.Info, elementSize int) []tile {
 		all = tiles64
 	}
 	if !info.GPU {
-		all = all[len(all)-1:] // a driver on the processor compiles slowly, and gains little from the others
+		all = all[len(all)-1:] // a CPU driver compiles slowly, and gains little from the other tiles
 	}
 	for _, t := range all {
 		fits := t.group() <= min(info.MaxGroup, info.MaxGroupDims[0]) && t.localBytes(elementSize) <= info.LocalMemory
@@ -73,7 +73,7 @@ func usableTiles(list []tile, info *opencl.Info, elementSize int) []tile {
 // A gemmPlan says how a device computes a product.
 type gemmPlan struct {
 	tile  tile
-	depth int // the terms of a sum that one group adds; below k, a second kernel merges the parts
+	depth int // the terms of a sum that one group adds; if below k (split-k), a second kernel merges the parts
 }
 
 // The costs that planGemm weighs, in the time that a compute unit needs for a multiply-add.
@@ -85,9 +85,8 @@ const (
 	partCost    = 100       // storing one partial sum and loading it again
 )
 
-// planGemm returns the plan that is likely to finish first on a device with the given number of
-// compute units. Large tiles run fastest, but may leave units idle or hang over the matrix.
-// Cutting the sums into parts gives idle units work.
+// planGemm returns the plan that is likely to finish first on a device with the given number of compute units. Large
+// tiles run fastest, but may leave units idle or extend beyond the matrix. Splitting k gives the idle units work.
 func planGemm(tiles []tile, s gemmShape, count, units int) gemmPlan {
 	var best gemmPlan
 	var least float64

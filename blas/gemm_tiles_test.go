@@ -12,7 +12,7 @@ var (
 	largeDevice = opencl.Info{GPU: true, ComputeUnits: 132, MaxGroup: 1024, MaxGroupDims: [3]int{1024, 1024, 64}, LocalMemory: 48 << 10}
 )
 
-func TestTheLeastDeviceHasATile(t *testing.T) {
+func TestTheSmallestDeviceHasATile(t *testing.T) {
 	for _, size := range []int{4, 8} {
 		if len(usableTiles(nil, &leastDevice, size)) == 0 {
 			t.Errorf("no tile for elements of %d bytes", size)

@@ -15,7 +15,7 @@ KERNEL void gemv_rows(idx m, idx n, idx depth, int team, real alpha,
     const int teams = GROUP / team;
     const int member = item & (team - 1);
     const idx group = GROUP_ID(0);
-    const idx groups = (m - 1) / teams + 1; // to a part
+    const idx groups = (m - 1) / teams + 1; // in each part
     const idx part = group / groups;
     const idx row = (group - part * groups) * teams + item / team;
 
@@ -54,7 +54,7 @@ KERNEL void gemv_columns(idx m, idx n, idx depth, int team, real alpha,
     const int item = get_local_id(0);
     const int teams = GROUP / team;
     const idx group = GROUP_ID(0);
-    const idx groups = (n - 1) / (team * VEC) + 1; // to a part
+    const idx groups = (n - 1) / (team * VEC) + 1; // in each part
     const idx part = group / groups;
     const idx column = ((group - part * groups) * team + (item & (team - 1))) * VEC;
     const idx first = part * depth + item / team;

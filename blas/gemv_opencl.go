@@ -12,13 +12,13 @@ import (
 var gemvSource string
 
 const (
-	rowLoads   = 4  // the vecs that each item should have to load, to keep several in flight
-	columnTeam = 32 // items across the columns: their vecs make a run of 512 bytes
-	partLoads  = 16 // the least vecs to an item that are worth a part of their own
+	rowLoads   = 4  // the vecs that each work-item should load, so that several loads are in flight
+	columnTeam = 32 // work-items across the columns, whose vecs make 512 contiguous bytes
+	partLoads  = 16 // the fewest vecs for each work-item that justify splitting a sum
 )
 
 // gemvOpenCL needs an alpha that is not 0.
-func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a window[T], lda int, x window[T], beta T, y window[T]) {
+func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a subview[T], lda int, x subview[T], beta T, y subview[T]) {
 	text, vecs := call.CL.Join(commonSource, gemvSource), mem.CeilDiv(n, lanes[T]())
 	aligned := wholeVecs[T](a.Offset()) && (m == 1 || wholeVecs[T](lda))
 
@@ -39,7 +39,7 @@ func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a windo
 	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1, mem.CeilDiv(loads, maxRun)))
 	parts := mem.CeilDiv(terms, depth)
 	grid := opencl.Grid1(parts*groups*group, group).Costing(opencl.Cost{Bytes: vecBytes * float64(loads/parts+1)})
-	launch := func(alpha, beta T, out window[T]) {
+	launch := func(alpha, beta T, out subview[T]) {
 		call.CL.Launch(k, grid, opencl.Index(m), opencl.Index(n), opencl.Index(depth), opencl.Int(team),
 			opencl.Value(alpha), a.Arg(), opencl.Index(lda), x.Arg(), opencl.Value(beta), out.Arg())
 	}

@@ -1,5 +1,5 @@
-// Operations on vectors. Memory bandwidth binds them all, so each work-item moves whole vecs,
-// and neighbouring items move neighbouring ones.
+// Operations on vectors. All are limited by memory bandwidth, so each work-item moves whole vecs, and neighbouring
+// items move neighbouring ones.
 
 // axpby sets y to alpha*x + beta*y, one vec to an item. A zero factor's vector is not read.
 KERNEL void axpby(idx n, real alpha, BUFFER(const real, x), real beta, BUFFER(real, y)) {

@@ -16,7 +16,7 @@ func Axpy[T Float](alpha T, x, y []T) error {
 
 // AxpyOn is [Axpy] on the given backend.
 func AxpyOn[T Float](be *backend.Backend, alpha T, x, y backend.Buffer[T]) error {
-	// Each function on the way to the kernel costs a short vector as much as a hundred elements do.
+	// The short path is written out here, because each further function call costs as much as a hundred elements.
 	xs, ys := dev.Span[T](x), dev.Span[T](y)
 	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && alpha != 0 {
 		if in, out := xs.Wrapped(), ys.Wrapped(); shortPair(in, out) && headLen(out) == 0 {
@@ -125,7 +125,7 @@ func Nrm2On[T Float](be *backend.Backend, x backend.Buffer[T]) (_ T, err error) 
 	return norm, call.End()
 }
 
-// shortBytes is the size up to which opening a call is a noticeable part of streaming through a vector.
+// shortBytes is the size up to which the call scope is a noticeable part of the cost of an operation on a vector.
 const shortBytes = 32 << 10
 
 // shortPair reports whether two wrapped vectors suit [dev.ShortCall].

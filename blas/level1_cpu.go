@@ -12,20 +12,20 @@ import (
 )
 
 const (
-	// chunkLen is the elements in one assembly call: tens of microseconds from memory. Sums
-	// are taken chunk by chunk, so their bits do not depend on the workers.
+	// chunkLen is the number of elements in one assembly call, which takes tens of microseconds from memory. Sums
+	// are taken chunk by chunk, so their bits do not depend on the number of workers.
 	chunkLen = 16 << 10
 
-	// streamGrain is the elements that pay for one more worker.
+	// streamGrain is the number of elements that justifies one more worker.
 	streamGrain = 16 << 10
 
-	// cachedLen is about the elements that stay in one core's cache between calls. Smaller
-	// tasks would let another worker take them, at the price of moving them to its own.
+	// cachedLen is about the number of elements that stay in one core's cache between calls. Tasks are no smaller,
+	// because a worker that stole one would have to move its elements to its own cache.
 	cachedLen = 128 << 10
 
-	// alignFrom is the length from which a second call, to reach a cache line's
-	// start, costs less than vectors that straddle two lines.
-	alignFrom = 512
+	// minAlignedLen is the length from which it is worth an extra call to reach the start of a cache line, so that
+	// no vector straddles two lines.
+	minAlignedLen = 512
 )
 
 func chunks(n int) int { return (n-1)/chunkLen + 1 }
@@ -39,9 +39,9 @@ func streamWorkers(cpu dev.CPU, n int) int {
 	return parallel.Workers(cpu.Workers, int64(n), streamGrain)
 }
 
-// headLen returns how many elements to do apart, so that the rest of y starts a cache line.
+// headLen returns how many leading elements to process separately, so that the rest of y starts on a cache line.
 func headLen[T Float](y []T) int {
-	if len(y) < alignFrom {
+	if len(y) < minAlignedLen {
 		return 0
 	}
 	return int(-uintptr(unsafe.Pointer(&y[0])) % scratch.Align / unsafe.Sizeof(y[0]))
@@ -104,8 +104,8 @@ func dotCPU[T Float](cpu dev.CPU, x, y []T) T {
 // nrm2CPU sums plain squares, and only if they overflow or lose digits to
 // underflow does it sum again, scaled by a power of two.
 func nrm2CPU[T Float](cpu dev.CPU, x []T) T {
-	// Below a mean square of tiny, squares that underflow could matter. The
-	// factors bring every value that does matter into the range where none does.
+	// If the mean square is below tiny, squares that underflowed could matter. The factors down and up scale every
+	// value that matters into the range where its square neither overflows nor underflows.
 	tiny, down, up := 0x1p-960, 0x1p-600, 0x1p600
 	if unsafe.Sizeof(T(0)) == 4 {
 		tiny, down, up = 0x1p-100, 0x1p-80, 0x1p86

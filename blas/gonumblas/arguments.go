@@ -71,8 +71,8 @@ func (a matrix[T]) transpose() matrix[T] { return matrix[T]{a.data, a.ld, !a.tra
 
 // A packed vector has adjacent elements: the caller's own, or a copy in pooled memory.
 type packed[T float] struct {
-	s    []T
-	room scratch.Block[T]
+	s     []T
+	block scratch.Block[T]
 }
 
 // firstIndex returns where a vector starts. With a negative increment that is at its far end.
@@ -82,16 +82,16 @@ func pack[T float](n int, x []T, inc int) packed[T] {
 	if inc == 1 {
 		return packed[T]{s: x[:n]}
 	}
-	room, at := scratch.Get[T](n), firstIndex(n, inc)
-	for i := range room.S {
-		room.S[i] = x[at]
+	block, at := scratch.Get[T](n), firstIndex(n, inc)
+	for i := range block.S {
+		block.S[i] = x[at]
 		at += inc
 	}
-	return packed[T]{room.S, room}
+	return packed[T]{block.S, block}
 }
 
 // release ends the use of an input.
-func (p packed[T]) release() { p.room.Put() }
+func (p packed[T]) release() { p.block.Put() }
 
 // unpack ends the use of an output, and returns its elements to where they came from.
 func (p packed[T]) unpack(x []T, inc int) {

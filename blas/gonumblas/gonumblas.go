@@ -63,10 +63,10 @@ func bestISA() machine.ISA {
 }
 
 const (
-	// callElements is the most elements that one assembly call reads: tens of microseconds from memory.
+	// callElements is the most elements that one assembly call reads, which takes tens of microseconds from memory.
 	callElements = 16 << 10
 
-	// workGrain is the multiply-adds, outside a product's register tiles, that pay for one more worker.
+	// workGrain is the number of multiply-adds, outside GEMM, that justifies one more worker.
 	workGrain = 32 << 10
 )
 

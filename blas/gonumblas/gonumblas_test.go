@@ -15,8 +15,8 @@ import (
 	"github.com/throughput/throughput/internal/testkit"
 )
 
-// routines gives the parameters of each replaced routine. A vector, such as x:n, brings its
-// increment, and a matrix, such as a:m,n, its stride. A ' marks what the transpose before it turns.
+// routines gives the parameters of each replaced routine. A vector, such as x:n, brings its increment, and a matrix,
+// such as a:m,n, its stride. A ' marks an operand to which the preceding transpose flag applies.
 var routines = map[string]string{
 	"axpy":  "n alpha x:n y:n",
 	"dot":   "n x:n y:n",
@@ -116,7 +116,7 @@ func call[T float](t *testing.T, method reflect.Value, args []reflect.Value) (ou
 	return append(out, slices.Concat(arrays...)...), ""
 }
 
-// spoil makes one argument doubtful: a short array, an unknown flag, or a size or stride of 0 or -1.
+// spoil makes one argument possibly invalid: a short array, an unknown flag, or a size or stride of 0 or -1.
 func spoil(r *rand.Rand, args []reflect.Value) {
 	switch arg := &args[r.IntN(len(args))]; arg.Kind() {
 	case reflect.Slice:
@@ -128,7 +128,7 @@ func spoil(r *rand.Rand, args []reflect.Value) {
 	}
 }
 
-// The oracle is gonum, less a fault: on amd64 its ger reads out of bounds on negative increments.
+// The oracle is gonum, with one fault avoided: on amd64 its ger reads out of bounds on negative increments.
 type oracle struct{ gonum.Implementation }
 
 func forwards[T float](n int, x []T, inc int) []T {

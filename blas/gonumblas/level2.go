@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	packFrom  = 256 // the elements of a matrix that pay for packing a strided vector
+	packFrom  = 256 // the size of a matrix from which a strided vector is worth packing
 	stripRows = 4   // the rows that BothWays takes together
 
 	// runningTerms is the most terms that are added one after another in their own precision.
@@ -83,8 +83,8 @@ func (j gerJob[T]) Run(_, task int) {
 	}
 }
 
-// symv reads the stored triangle once, in strips: a small triangle on the diagonal, and the
-// rectangle beside it, which stands for its mirror image too.
+// symv reads the stored triangle once, in strips of rows. A strip is a small triangle on the diagonal and the
+// rectangle beside it, and each element is also applied as its transpose.
 func symv[T float](ul blas.Uplo, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
 	if alpha == 0 || !isUplo(ul) || !isMatrix(n, n, a, lda) || !isVector(n, x, incX) || !isVector(n, y, incY) {
 		return false

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// tinyProduct is the multiply-adds up to which a call for each row of C beats planning a product.
+	// tinyProduct is the number of multiply-adds up to which one call for each row of C is faster than Gemm.
 	tinyProduct = 1024
 
 	// diagonalOrder is the size of the blocks on a symmetric product's diagonal, which are computed
@@ -39,7 +39,7 @@ func isTiny(m, n, k int) bool { return max(m, n, k) <= tinyProduct && m*n*k <= t
 
 // multiply sets the m×n matrix c to alpha·a·b + beta·c. No size is 0.
 func multiply[T float](on *backend.Backend, m, n, k int, alpha T, a, b matrix[T], beta T, c []T, ldc int) {
-	// Gemm refuses operands that it cannot prove apart, which gonum allows.
+	// Gemm refuses operands that might overlap, which gonum allows.
 	if !isTiny(m, n, k) && fast.GemmOn(on, transposeIf(a.transposed), transposeIf(b.transposed), m, n, k,
 		alpha, backend.Wrap(a.data), a.ld, backend.Wrap(b.data), b.ld, beta, backend.Wrap(c), ldc) == nil {
 		return
@@ -67,7 +67,7 @@ func syrk[T float](ul blas.Uplo, t blas.Transpose, n, k int, alpha T, a []T, lda
 	if alpha == 0 || !isUplo(ul) || !isTranspose(t) || !left.holds(n, k) || !isMatrix(n, n, c, ldc) {
 		return false
 	}
-	multiplyHalf(ul == blas.Upper, n, k, alpha, left, left.transpose(), beta, c, ldc)
+	multiplyTriangle(ul == blas.Upper, n, k, alpha, left, left.transpose(), beta, c, ldc)
 	return true
 }
 
@@ -76,13 +76,13 @@ func syr2k[T float](ul blas.Uplo, t blas.Transpose, n, k int, alpha T, a []T, ld
 	if alpha == 0 || !isUplo(ul) || !isTranspose(t) || !p.holds(n, k) || !q.holds(n, k) || !isMatrix(n, n, c, ldc) {
 		return false
 	}
-	multiplyHalf(ul == blas.Upper, n, k, alpha, p, q.transpose(), beta, c, ldc)
-	multiplyHalf(ul == blas.Upper, n, k, alpha, q, p.transpose(), 1, c, ldc)
+	multiplyTriangle(ul == blas.Upper, n, k, alpha, p, q.transpose(), beta, c, ldc)
+	multiplyTriangle(ul == blas.Upper, n, k, alpha, q, p.transpose(), 1, c, ldc)
 	return true
 }
 
-// multiplyHalf is multiply for one triangle of a square c.
-func multiplyHalf[T float](upper bool, n, k int, alpha T, a, b matrix[T], beta T, c []T, ldc int) {
+// multiplyTriangle is multiply for one triangle of a square c.
+func multiplyTriangle[T float](upper bool, n, k int, alpha T, a, b matrix[T], beta T, c []T, ldc int) {
 	if n <= diagonalOrder {
 		whole := scratch.Get[T](n * n)
 		multiply(cpu.threaded, n, n, k, alpha, a, b, 0, whole.S, n)
@@ -101,13 +101,13 @@ func multiplyHalf[T float](upper bool, n, k int, alpha T, a, b matrix[T], beta T
 		return
 	}
 	h := half(n, diagonalOrder)
-	multiplyHalf(upper, h, k, alpha, a, b, beta, c, ldc)
+	multiplyTriangle(upper, h, k, alpha, a, b, beta, c, ldc)
 	if upper {
 		multiply(cpu.threaded, h, n-h, k, alpha, a, b.from(0, h), beta, c[h:], ldc)
 	} else {
 		multiply(cpu.threaded, n-h, h, k, alpha, a.from(h, 0), b, beta, c[h*ldc:], ldc)
 	}
-	multiplyHalf(upper, n-h, k, alpha, a.from(h, 0), b.from(0, h), beta, c[h*ldc+h:], ldc)
+	multiplyTriangle(upper, n-h, k, alpha, a.from(h, 0), b.from(0, h), beta, c[h*ldc+h:], ldc)
 }
 
 // half returns a multiple of unit near the middle of n, which is more than unit.

@@ -42,8 +42,8 @@ func shortAsum[T float](n int, x []T, incX int) (sum T) {
 	return sum
 }
 
-// isFew reports whether a matrix has so few elements that gonum's narrow loops are quickest: a wide
-// load would only wait for the caller's stores. Vectors that run backwards are never left to them.
+// isFew reports whether a matrix has so few elements that gonum's narrow loops are fastest: a wide load would stall
+// on the caller's recent stores. Vectors with negative increments are never left to gonum.
 func isFew(m, n, incX, incY int) bool {
 	return max(m, n) <= shortVector && m*n <= fewElements && min(incX, incY) > 0
 }

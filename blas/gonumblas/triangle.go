@@ -11,9 +11,9 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// Multiplying by a triangle and solving with one are the same walk in opposite directions. Both
-// halve the triangle, so that nearly all the work is in products. A small triangle meets its
-// operand in panels, which are independent and stay in one core's cache.
+// Triangular multiplication (trmm) and solution (trsm) share one recursive algorithm, and visit the rows in opposite
+// orders. Both halve the triangle, so that nearly all the work is in GEMM. A small triangle is applied to panels of
+// the operand, which are independent and each stay in one core's cache.
 
 const (
 	panelOrder = 64  // the largest triangle that is not halved before the work is shared out
@@ -21,23 +21,23 @@ const (
 	rowsOrder  = 16  // the largest triangle that is applied row by row
 )
 
-// An action is what a triangle does to its operand.
-type action bool
+// A triangleOp says whether a triangular matrix multiplies its operand or is solved against it.
+type triangleOp bool
 
 const (
-	times action = false
-	solve action = true
+	times triangleOp = false
+	solve triangleOp = true
 )
 
-// A triangle is a triangular matrix of order n, after any transposition, and its action.
+// A triangle is a triangular matrix of order n, after any transposition, and the operation to do with it.
 type triangle[T float] struct {
 	matrix[T]
 	n           int
 	upper, unit bool
-	action      action
+	triangleOp  triangleOp
 }
 
-func newTriangle[T float](do action, ul blas.Uplo, t blas.Transpose, d blas.Diag, n int, a []T, lda int) triangle[T] {
+func newTriangle[T float](do triangleOp, ul blas.Uplo, t blas.Transpose, d blas.Diag, n int, a []T, lda int) triangle[T] {
 	return triangle[T]{operand(t, a, lda), n, (ul == blas.Upper) == (t == blas.NoTrans), d == blas.Unit, do}
 }
 
@@ -51,14 +51,14 @@ func (t *triangle[T]) diagonal(i int) T {
 // row returns the row to visit at the given step. A solve needs the other rows that it reads to be
 // finished, and a product needs them untouched.
 func (t *triangle[T]) row(step int) int {
-	if t.upper == (t.action == solve) {
+	if t.upper == (t.triangleOp == solve) {
 		return t.n - 1 - step
 	}
 	return step
 }
 
 // triangleMatrix is trmm and trsm.
-func triangleMatrix[T float](do action, s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
+func triangleMatrix[T float](do triangleOp, s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
 	order, count := m, n
 	if s == blas.Right {
 		order, count = n, m
@@ -86,7 +86,7 @@ func (t *triangle[T]) apply(count int, b matrix[T]) {
 	case t.n > panelOrder:
 		h := t.halve(panelOrder, b)
 		h.first.apply(count, h.firstRows)
-		h.couple(cpu.threaded, count)
+		h.applyOffDiagonal(cpu.threaded, count)
 		h.second.apply(count, h.secondRows)
 	case count <= panelWidth:
 		t.applyPanel(count, b)
@@ -118,7 +118,7 @@ func (t *triangle[T]) applyPanel(count int, b matrix[T]) {
 	case t.n > rowsOrder:
 		h := t.halve(rowsOrder, b)
 		h.first.applyPanel(count, h.firstRows)
-		h.couple(cpu.serial, count)
+		h.applyOffDiagonal(cpu.serial, count)
 		h.second.applyPanel(count, h.secondRows)
 	default:
 		t.applyRows(count, b.data, b.ld)
@@ -134,7 +134,7 @@ func (t *triangle[T]) applyRows(count int, b []T, ldb int) {
 		if lo < hi {
 			weights, others = t.data[i*down+lo*across:], b[lo*ldb:]
 		}
-		if out := b[i*ldb:][:count]; t.action == solve {
+		if out := b[i*ldb:][:count]; t.triangleOp == solve {
 			kernel.Combine(cpu.isa, hi-lo, -1, weights, across, others, ldb, 1, t.diagonal(i), out)
 		} else {
 			kernel.Combine(cpu.isa, hi-lo, 1, weights, across, others, ldb, t.diagonal(i), 1, out)
@@ -142,8 +142,8 @@ func (t *triangle[T]) applyRows(count int, b []T, ldb int) {
 	}
 }
 
-// halves are the two triangles on a triangle's diagonal in the order of their turns, the rows of
-// the operand that each acts on, and the rectangle that couples them.
+// A halves is a triangle split in two. It holds the two triangles on the diagonal in the order in which they are
+// applied, the rows of the operand that each acts on, and the off-diagonal block.
 type halves[T float] struct {
 	first, second         triangle[T]
 	firstRows, secondRows matrix[T]
@@ -163,10 +163,11 @@ func (t *triangle[T]) halve(unit int, b matrix[T]) halves[T] {
 	return h
 }
 
-// couple takes the solved first rows out of the second, or adds the untouched second rows to the first.
-func (h *halves[T]) couple(on *backend.Backend, count int) {
+// applyOffDiagonal multiplies by the off-diagonal block. A solve subtracts the solved first rows from the second,
+// and a product adds the unchanged second rows to the first.
+func (h *halves[T]) applyOffDiagonal(on *backend.Backend, count int) {
 	sign, to, from, m, k := T(1), h.firstRows, h.secondRows, h.first.n, h.second.n
-	if h.first.action == solve {
+	if h.first.triangleOp == solve {
 		sign, to, from, m, k = -1, from, to, k, m
 	}
 	if to.transposed {

@@ -11,7 +11,7 @@ import (
 const shortTriangle = 64
 
 // triangleVector is trmv and trsv.
-func triangleVector[T float](do action, ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
+func triangleVector[T float](do triangleOp, ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
 	if !isTriangle(ul, tA, d) || !isMatrix(n, n, a, lda) || !isVector(n, x, incX) {
 		return false
 	}
@@ -57,11 +57,11 @@ func (t *triangle[T]) applyVector(x []T, incX int) {
 		lo, hi := offDiagonal(t.upper != t.transposed, i, t.n)
 		stored := t.data[i*t.ld:][lo:hi]
 		switch {
-		case !t.transposed && t.action == solve:
+		case !t.transposed && t.triangleOp == solve:
 			v[i] = (v[i] - vector.Dot(cpu.isa, stored, v[lo:])) / t.diagonal(i)
 		case !t.transposed:
 			v[i] = v[i]*t.diagonal(i) + vector.Dot(cpu.isa, stored, v[lo:])
-		case t.action == solve:
+		case t.triangleOp == solve:
 			v[i] /= t.diagonal(i)
 			vector.Axpy(cpu.isa, -v[i], stored, v[lo:])
 		default:
