@@ -31,13 +31,13 @@ func (b *Body) fault() string {
 
 const badBodies = "needs the indices of two different bodies"
 
-func twoOf(bodies int, a, b int32) bool {
+func validPair(bodies int, a, b int32) bool {
 	return a != b && uint(a) < uint(bodies) && uint(b) < uint(bodies)
 }
 
 func (c *Contact) fault(bodies int) string {
 	switch norm := c.Normal.Dot(c.Normal); {
-	case !twoOf(bodies, c.A, c.B):
+	case !validPair(bodies, c.A, c.B):
 		return badBodies
 	case !(norm > 0.998 && norm < 1.002):
 		return "needs a unit normal"
@@ -51,7 +51,7 @@ func (c *Contact) fault(bodies int) string {
 
 func (j *Joint) fault(bodies int) string {
 	switch {
-	case !twoOf(bodies, j.A, j.B):
+	case !validPair(bodies, j.A, j.B):
 		return badBodies
 	case j.Kind != Ball && j.Kind != Distance:
 		return "needs the kind Ball or Distance"

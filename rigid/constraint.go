@@ -41,7 +41,7 @@ type Joint struct {
 	Impulse geom.Vec3
 }
 
-// prepare makes c the joint, but for its bodies' slots.
+// prepare fills in c from the joint, except for the indices of its bodies.
 func (j *Joint) prepare(c *impulse.Constraint, bodies []Body, frames []impulse.Frame, rules *impulse.Rules) {
 	armA, armB := bodies[j.A].Pose.Rotation.Rotate(j.AnchorA), bodies[j.B].Pose.Rotation.Rotate(j.AnchorB)
 	if j.Kind == Ball {

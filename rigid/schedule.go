@@ -9,31 +9,37 @@ import (
 )
 
 const (
-	largeBatch   = 512           // constraints that are worth sharing out, at the cost of a barrier or a launch
-	trackBatches = 4096          // at most, since a long launch resets a mobile GPU
-	padding      = math.MaxInt32 // in an order, a place that holds no constraint
+	largeBatch       = 512           // constraints that justify sharing a batch among workers, at the cost of a barrier or a launch
+	maxLaunchBatches = 4096          // the most batches in one launch, since a long launch resets a mobile GPU
+	padding          = math.MaxInt32 // in order, marks a position that holds no constraint
 )
 
-// A schedule turns the bins of a colouring into batches, and says which may run at the same time.
+// A schedule lays out the bins of a colouring in memory, and says which may be solved at the same time. It has three
+// levels:
 //
-// A region's colours make a track: a run of batches that one worker takes with no barrier, and with its bodies in cache.
-// The even regions cannot meet, so their tracks run side by side in one stage, and the odd ones in a second. The other
-// bins follow one by one.
+//   - A batch is a bin that is not empty, padded to whole vectors. Its constraints are independent.
+//   - A sequence is consecutive batches that one worker or work-group solves in order, with their bodies in its
+//     cache. Each region's batches make one sequence.
+//   - A stage is a set of sequences that may run at the same time. A barrier follows each stage.
+//
+// Even regions share no bodies, so their sequences make the first stage, and those of the odd regions the second.
+// The remaining bins follow in order, with a stage of its own for each large one.
 type schedule struct {
 	colouring
-	order  []int32 // the constraints, batch after batch
-	starts []int32 // where each batch begins in order, and where the last ends
-	tracks []int32 // each track's first batch, and the number of batches
-	stages []stage
+	order     []int32 // the constraints, batch after batch
+	starts    []int32 // where each batch begins in order, and where the last ends
+	sequences []int32 // each sequence's first batch, and then the number of batches
+	stages    []stage
 }
 
-// A stage is a range of tracks that may run at the same time.
+// A stage is a range of sequences that may run at the same time.
 type stage struct {
 	first, end int
 	split      bool // it is one large batch, for the workers to share
 }
 
-// plan does all but fill the order, which place does. Batches are padded to a multiple of lanes.
+// plan colours the constraints and lays out the batches, each padded to a multiple of lanes. The caller must then
+// fill s.order by calling place.
 func (s *schedule) plan(call *dev.Call, workers, bodies, lanes int) bool {
 	if s.colour(call, workers, bodies) {
 		parallel.Between(workers, func() { s.layOut(call, lanes) })
@@ -42,19 +48,19 @@ func (s *schedule) plan(call *dev.Call, workers, bodies, lanes int) bool {
 }
 
 func (s *schedule) layOut(call *dev.Call, lanes int) {
-	s.starts, s.tracks, s.stages = append(s.starts[:0], 0), append(s.tracks[:0], 0), s.stages[:0]
+	s.starts, s.sequences, s.stages = append(s.starts[:0], 0), append(s.sequences[:0], 0), s.stages[:0]
 	for parity := range 2 {
 		for region := parity; region < s.regions; region += 2 {
-			for colour := range colours {
-				s.addBatch(region*colours+colour, lanes)
+			for colour := range numColours {
+				s.addBatch(region*numColours+colour, lanes)
 			}
-			s.endTrack()
+			s.endSequence()
 		}
 		s.endStage(false)
 	}
-	for bin := s.regions * colours; bin < len(s.bins); bin++ {
+	for bin := s.regions * numColours; bin < len(s.bins); bin++ {
 		large := s.bins[bin] >= largeBatch
-		if large || bin%trackBatches == 0 {
+		if large || bin%maxLaunchBatches == 0 {
 			s.endStage(false)
 		}
 		s.addBatch(bin, lanes)
@@ -74,7 +80,7 @@ func (s *schedule) layOut(call *dev.Call, lanes int) {
 	}
 }
 
-// addBatch, endTrack and endStage add nothing that would be empty.
+// addBatch adds a bin as the next batch. Like endSequence and endStage, it adds nothing that would be empty.
 func (s *schedule) addBatch(bin, lanes int) {
 	if size := int(s.bins[bin]); size > 0 {
 		s.bins[bin] = last(s.starts)
@@ -82,15 +88,15 @@ func (s *schedule) addBatch(bin, lanes int) {
 	}
 }
 
-func (s *schedule) endTrack() {
-	if batches := int32(len(s.starts) - 1); batches > last(s.tracks) {
-		s.tracks = append(s.tracks, batches)
+func (s *schedule) endSequence() {
+	if batches := int32(len(s.starts) - 1); batches > last(s.sequences) {
+		s.sequences = append(s.sequences, batches)
 	}
 }
 
 func (s *schedule) endStage(split bool) {
-	s.endTrack()
-	next := stage{0, len(s.tracks) - 1, split}
+	s.endSequence()
+	next := stage{0, len(s.sequences) - 1, split}
 	if len(s.stages) > 0 {
 		next.first = last(s.stages).end
 	}
@@ -101,15 +107,15 @@ func (s *schedule) endStage(split bool) {
 
 func last[T any](s []T) T { return s[len(s)-1] }
 
-// place enters the constraints from first to end in the order.
+// place writes the constraints from first to end to their positions in s.order.
 func (s *schedule) place(first, end int) {
 	order, bins := s.order, s.bins
-	for i, t := range s.tickets[first:end] {
+	for i, t := range s.positions[first:end] {
 		order[bins[t.bin]+t.rank] = int32(first + i)
 	}
 }
 
-// stage returns the stage that a sweep meets after i others.
+// stage returns the i-th stage of a forward or backward sweep.
 func (s *schedule) stage(i int, backward bool) stage {
 	if backward {
 		i = len(s.stages) - 1 - i
@@ -117,7 +123,7 @@ func (s *schedule) stage(i int, backward bool) stage {
 	return s.stages[i]
 }
 
-// span returns the part of the order that a track covers.
-func (s *schedule) span(track int) (first, end int) {
-	return int(s.starts[s.tracks[track]]), int(s.starts[s.tracks[track+1]])
+// span returns the part of s.order that a sequence covers.
+func (s *schedule) span(sequence int) (first, end int) {
+	return int(s.starts[s.sequences[sequence]]), int(s.starts[s.sequences[sequence+1]])
 }

@@ -41,7 +41,7 @@ void store_row(__global float4 *at, const idx n, const int row, const Row r) {
 // Checking. The kernels lower faults[0], [1] and [2] to the first bad body, contact and joint.
 
 bool non_negative(const float x) { return x >= 0 && x <= MAXFLOAT; }
-bool two_of(const uint bodies, const uint a, const uint b) { return a != b && a < bodies && b < bodies; }
+bool valid_pair(const uint bodies, const uint a, const uint b) { return a != b && a < bodies && b < bodies; }
 
 bool valid_body(const Body b) {
 	return is_finite(b.pose.position) && is_unit(b.pose.rotation) && is_finite(b.velocity) && is_finite(b.spin) &&
@@ -50,12 +50,12 @@ bool valid_body(const Body b) {
 
 bool valid_contact(const Contact c, const int bodies) {
 	const float norm = dot(get3(c.normal), get3(c.normal));
-	return two_of(bodies, c.a, c.b) && norm > 0.998f && norm < 1.002f && is_finite(c.point) && is_finite(c.impulse) &&
+	return valid_pair(bodies, c.a, c.b) && norm > 0.998f && norm < 1.002f && is_finite(c.point) && is_finite(c.impulse) &&
 	       isfinite(c.depth) && non_negative(c.friction) && c.restitution >= 0 && c.restitution <= 1;
 }
 
 bool valid_joint(const Joint j, const int bodies) {
-	return two_of(bodies, j.a, j.b) && (j.kind == BALL || j.kind == DISTANCE) && is_finite(j.anchor_a) &&
+	return valid_pair(bodies, j.a, j.b) && (j.kind == BALL || j.kind == DISTANCE) && is_finite(j.anchor_a) &&
 	       is_finite(j.anchor_b) && is_finite(j.impulse) && non_negative(j.length);
 }
 
@@ -85,7 +85,7 @@ __kernel void begin_bodies(const int n, const Step rules, RESTRICT(const Body, b
 	motions[motions_offset + i].angular = 0;
 }
 
-__kernel void list_ends(const int n, const int n_contacts, const int n_bodies, RESTRICT(const Contact, contacts),
+__kernel void list_pairs(const int n, const int n_contacts, const int n_bodies, RESTRICT(const Contact, contacts),
                         RESTRICT(const Joint, joints), RESTRICT(const Body, bodies), RESTRICT(int2, ends),
                         RESTRICT(int, faults)) {
 	const int i = get_global_id(0);
@@ -130,8 +130,8 @@ float coupling(const Link *l, const Row r, const Row s) {
 	       dot(r.turn_b, s.turn_b);
 }
 
-// aim starts the row from the part of warm that lies along d.
-Row aim(const Link *l, const float3 d, const float3 warm) {
+// make_row returns the row for direction d, warm-started with the component of warm along d.
+Row make_row(const Link *l, const float3 d, const float3 warm) {
 	const bool movable = l->a.inverse_mass + l->b.inverse_mass > 0;
 	Row r;
 	r.direction = d;
@@ -145,9 +145,9 @@ Row aim(const Link *l, const float3 d, const float3 warm) {
 
 void set_contact(Row *rows, const Link *l, const Contact c, const Step rules) {
 	const float3 normal = get3(c.normal), sideways = square_to(normal), warm = get3(c.impulse);
-	rows[0] = aim(l, normal, warm);
-	rows[1] = aim(l, sideways, warm);
-	rows[2] = aim(l, cross(normal, sideways), warm);
+	rows[0] = make_row(l, normal, warm);
+	rows[1] = make_row(l, sideways, warm);
+	rows[2] = make_row(l, cross(normal, sideways), warm);
 	rows[1].mass = rows[2].mass = fmin(rows[1].mass, rows[2].mass);
 
 	const float closing = rows[0].target;
@@ -164,16 +164,16 @@ void set_joint(Row *rows, const Link *l, const Joint j, const Step rules) {
 	const float3 gap = get3(l->b.position) - get3(l->a.position) + (l->arm_b - l->arm_a), warm = get3(j.impulse), none = 0;
 	if (j.kind == DISTANCE) {
 		const Row idle = {none, none, none, 0, 0, 0};
-		rows[0] = aim(l, len(gap) > 0 ? unit(gap) : (float3)(0, 1, 0), warm);
+		rows[0] = make_row(l, len(gap) > 0 ? unit(gap) : (float3)(0, 1, 0), warm);
 		rows[0].target -= rules.recovery * (len(gap) - j.length);
 		rows[1] = rows[2] = idle;
 		return;
 	}
-	const Row start = aim(l, warm, none);
+	const Row start = make_row(l, warm, none);
 	for (int i = 0; i < 3; i++) {
-		Row r = aim(l, (float3)(i == 0 ? 1.0f : 0.0f, i == 1 ? 1.0f : 0.0f, i == 2 ? 1.0f : 0.0f), none);
+		Row r = make_row(l, (float3)(i == 0 ? 1.0f : 0.0f, i == 1 ? 1.0f : 0.0f, i == 2 ? 1.0f : 0.0f), none);
 		for (int k = 0; k < i; k++) {
-			r = aim(l, r.direction - rows[k].direction * (coupling(l, r, rows[k]) * rows[k].mass), none);
+			r = make_row(l, r.direction - rows[k].direction * (coupling(l, r, rows[k]) * rows[k].mass), none);
 		}
 		r.target -= rules.recovery * dot(gap, r.direction);
 		r.impulse = coupling(l, r, start) * r.mass;
@@ -263,21 +263,23 @@ void relax(__global float4 *at, const idx n, __global Motion *motions, const boo
 	}
 }
 
-// sweep takes some passes through a stage, where pass 0 is the warm start and those after forward run backward. Each
-// group has a track, since a barrier orders no more than a group, unless they all split one batch.
+// sweep runs passes over one stage. Pass 0 is the warm start, and the passes after number `forward` run backward.
+// Each group solves one sequence, since a barrier synchronises only a group. If split is set, all the groups share
+// one batch instead.
 __kernel void sweep(const int n, const int first_pass, const int end_pass, const int forward, const int split,
-                    RESTRICT(const int, tracks), RESTRICT(const int, starts), BUFFER(float4, planes),
+                    RESTRICT(const int, sequences), RESTRICT(const int, starts), BUFFER(float4, planes),
                     BUFFER(Motion, motions)) {
-	SEEK(tracks);
+	SEEK(sequences);
 	SEEK(starts);
 	SEEK(motions);
 	SEEK(planes);
-	const int track = split ? 0 : get_group_id(0), first = tracks[track], end = tracks[track + 1];
+	const int sequence = split ? 0 : get_group_id(0), first = sequences[sequence], end = sequences[sequence + 1];
 	const int me = split ? get_global_id(0) : get_local_id(0), stride = split ? get_global_size(0) : get_local_size(0);
 	for (int pass = first_pass; pass < end_pass; pass++) {
 		for (int done = 0; done < end - first; done++) {
 			const int batch = pass > forward ? end - 1 - done : first + done;
-			// Every item makes the same number of trips: beside a barrier, Mesa's compiler crashes on a loop that does not.
+			// Every item makes the same number of iterations, because Mesa's compiler otherwise crashes on a loop
+			// beside a barrier.
 			const int stop = starts[batch + 1];
 			for (int start = starts[batch]; start < stop; start += stride) {
 				if (start + me < stop) {
@@ -291,7 +293,7 @@ __kernel void sweep(const int n, const int first_pass, const int end_pass, const
 
 // Finishing.
 
-__kernel void report(const int n, const int n_contacts, RESTRICT(const int, order), RESTRICT(const float4, planes),
+__kernel void store_impulses(const int n, const int n_contacts, RESTRICT(const int, order), RESTRICT(const float4, planes),
                      RESTRICT(Contact, contacts), RESTRICT(Joint, joints)) {
 	const int place = get_global_id(0);
 	if (place >= n) {

@@ -11,7 +11,7 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// maxItems bounds the bodies and the constraints of a step, so that padded places still fit an int32.
+// maxItems bounds the bodies and the constraints of a step, so that positions still fit an int32 after padding.
 const maxItems = 1 << 26
 
 // Options are the choices for a [Solver]. The zero value works: a zero number means its default. For no recovery,
@@ -109,13 +109,14 @@ func (s *Solver) SolveBuffer(bodies backend.Buffer[Body], contacts backend.Buffe
 	return s.run("rigid.Solver.Solve", bodies, contacts, joints, dt, 0)
 }
 
-// A step is the numbers that govern one call.
+// A step holds the parameters of one call.
 type step struct {
 	rules  impulse.Rules
 	travel float32 // the time for which the bodies move
 }
 
-// A world is one call's arguments in host memory. Constraints are numbered through the contacts and on through the joints.
+// A world is one call's arguments in host memory. Constraints are numbered with the contacts first, and then the
+// joints.
 type world struct {
 	*Solver
 	step
@@ -157,8 +158,8 @@ func (s *Solver) run(op string, bodies backend.Buffer[Body], contacts backend.Bu
 	return call.End()
 }
 
-// resize gives working memory n elements, with arbitrary contents, and reports whether the call is OK.
-// It allocates some to spare, since a scene's contacts come and go.
+// resize gives working memory n elements, with arbitrary contents, and reports whether the call is OK. It allocates
+// extra capacity, since the number of contacts varies from step to step.
 func resize[T any](call *dev.Call, s *[]T, n int) bool {
 	if n > cap(*s) && dev.Fits[T](call, n+n/8) {
 		*s = scratch.Make[T](n + n/8)

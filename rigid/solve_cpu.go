@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	taskPlaces  = 64   // constraints for one kernel call: 10 KB, which stay in the first cache between kernels
-	taskItems   = 1024 // bodies or constraints in a task of the other phases
-	workerGrain = 2000 // constraints that pay for a worker
-	spareStride = 4    // motions between the tasks' spare ones: a pair of cache lines
+	callConstraints = 64   // constraints in one kernel call: 10 KB, which stay in the L1 cache between kernels
+	taskItems       = 1024 // bodies or constraints in a task of the other phases
+	workerGrain     = 2000 // constraints that justify one more worker
+	dummyStride     = 4    // motions between the dummy motions of two tasks: two cache lines, against false sharing
 )
 
 // A phase is one kind of work, for tasks that do not depend on one another.
@@ -21,7 +21,7 @@ type phase int
 
 const (
 	beginBodies phase = iota
-	listEnds
+	listBodyPairs
 	placeConstraints
 	prepareBatch
 	relaxBatch
@@ -29,14 +29,15 @@ const (
 	endBodies
 )
 
-// A job is a phase over a range of bodies, constraints or places. The end of each parallel.For is the barrier between
-// stages. It waits only for tasks that have begun, so a worker without a core holds nobody up.
+// A job runs a phase over a range of bodies, constraints or positions in the schedule's order. The end of each
+// parallel.For is the barrier between stages. It waits only for tasks that have begun, so a worker without a core
+// delays no other.
 type job struct {
 	world
 	isa              machine.ISA
 	phase            phase
 	first, end, size int  // the range, and a task's share of it
-	byTrack          bool // the range is of tracks, one to a task
+	bySequence       bool // the range is of sequences, one to a task
 	backward         bool // a sweep runs from the last batch to the first
 }
 
@@ -48,15 +49,16 @@ func (w *world) stepCPU(call *dev.Call) {
 	workers := parallel.Workers(call.CPU.Workers, int64(bodies+constraints), workerGrain)
 	j, lanes := job{world: *w, isa: call.CPU.ISA}, kernel.Lanes(call.CPU.ISA)
 
-	// Each task of a stage has a spare motion, and at worst each constraint has a bundle to itself.
-	resize(call, &w.motions, bodies+spareStride*(2+constraints*lanes/taskPlaces))
+	// Each task of a stage has a dummy motion, which stands for static bodies and padding. At worst, each constraint
+	// is alone in its vector.
+	resize(call, &w.motions, bodies+dummyStride*(2+constraints*lanes/callConstraints))
 	resize(call, &w.frames, bodies)
-	if !resize(call, &plan.ends, constraints) {
+	if !resize(call, &plan.pairs, constraints) {
 		return
 	}
 	w.faulty.Store(false)
 	j.run(workers, beginBodies, 0, bodies, taskItems)
-	j.run(workers, listEnds, 0, constraints, taskItems)
+	j.run(workers, listBodyPairs, 0, constraints, taskItems)
 	if w.faulty.Load() {
 		w.check(call)
 		return
@@ -74,37 +76,37 @@ func (w *world) stepCPU(call *dev.Call) {
 	j.run(workers, endBodies, 0, bodies, taskItems)
 }
 
-// sweep takes a phase through every batch.
+// sweep runs a phase on every batch, stage by stage.
 func (j *job) sweep(workers int, p phase) {
 	for i := range j.schedule.stages {
 		stage := j.schedule.stage(i, j.backward)
 		if stage.split {
 			first, end := j.schedule.span(stage.first)
-			j.run(workers, p, first, end, taskPlaces)
+			j.run(workers, p, first, end, callConstraints)
 		} else {
-			j.phase, j.first, j.byTrack = p, stage.first, true
+			j.phase, j.first, j.bySequence = p, stage.first, true
 			parallel.For(workers, stage.end-stage.first, *j)
 		}
 	}
 }
 
 func (j *job) run(workers int, p phase, first, end, size int) {
-	j.phase, j.first, j.end, j.size, j.byTrack = p, first, end, size, false
+	j.phase, j.first, j.end, j.size, j.bySequence = p, first, end, size, false
 	parallel.For(workers, mem.CeilDiv(end-first, size), *j)
 }
 
 func (j job) Run(_, task int) {
-	if !j.byTrack {
+	if !j.bySequence {
 		first := j.first + task*j.size
 		j.do(task, first, min(first+j.size, j.end))
 		return
 	}
 	first, end := j.schedule.span(j.first + task)
-	for ; j.backward && first < end; end -= taskPlaces {
-		j.do(task, max(first, end-taskPlaces), end)
+	for ; j.backward && first < end; end -= callConstraints {
+		j.do(task, max(first, end-callConstraints), end)
 	}
-	for ; first < end; first += taskPlaces {
-		j.do(task, first, min(first+taskPlaces, end))
+	for ; first < end; first += callConstraints {
+		j.do(task, first, min(first+callConstraints, end))
 	}
 }
 
@@ -112,20 +114,20 @@ func (j *job) do(task, first, end int) {
 	switch j.phase {
 	case beginBodies:
 		j.begin(first, end)
-	case listEnds:
-		j.list(first, end)
+	case listBodyPairs:
+		j.listPairs(first, end)
 	case placeConstraints:
 		j.schedule.place(first, end)
 	case prepareBatch:
-		j.fetch(end, min(end+taskPlaces, len(j.schedule.order)))
-		j.prepare(first, end, len(j.bodies)+spareStride*(task+1))
-		kernel.Warm(j.isa, j.between(first, end), &j.motions[0])
+		j.prefetch(end, min(end+callConstraints, len(j.schedule.order)))
+		j.prepare(first, end, len(j.bodies)+dummyStride*(task+1))
+		kernel.Warm(j.isa, j.bundlesAt(first, end), &j.motions[0])
 	case relaxBatch:
 		j.relax(first, end)
 	case finishBatch:
-		j.fetch(first, end)
+		j.prefetch(first, end)
 		j.relax(first, end)
-		j.report(first, end)
+		j.storeImpulses(first, end)
 	case endBodies:
 		for i := first; i < end; i++ {
 			j.bodies[i].end(&j.frames[i], &j.motions[i], j.travel)
@@ -135,21 +137,22 @@ func (j *job) do(task, first, end int) {
 
 func (j *job) relax(first, end int) {
 	if j.backward {
-		kernel.RelaxBack(j.isa, j.between(first, end), &j.motions[0])
+		kernel.RelaxBack(j.isa, j.bundlesAt(first, end), &j.motions[0])
 	} else {
-		kernel.Relax(j.isa, j.between(first, end), &j.motions[0])
+		kernel.Relax(j.isa, j.bundlesAt(first, end), &j.motions[0])
 	}
 }
 
-// fetch asks for the contacts at a range of places, which lie too far apart for the hardware to foresee.
-func (j *job) fetch(first, end int) {
+// prefetch prefetches the contacts at a range of positions, which are too scattered for the hardware prefetcher.
+func (j *job) prefetch(first, end int) {
 	if len(j.contacts) > 0 {
 		kernel.Fetch(j.isa, j.schedule.order[first:end], (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1)
 	}
 }
 
-// between returns the bundles that hold a range of places.
-func (j *job) between(first, end int) []float32 {
+// bundlesAt returns the bundles that hold a range of positions. A bundle is one vector of constraints, stored as a
+// structure of arrays.
+func (j *job) bundlesAt(first, end int) []float32 {
 	return j.bundles[first*kernel.Words : end*kernel.Words]
 }
 
@@ -162,52 +165,52 @@ func (j *job) begin(first, end int) {
 	}
 }
 
-// list checks constraints, and notes their bodies for the schedule.
-func (j *job) list(first, end int) {
-	bodies, frames, list := len(j.bodies), j.frames, j.schedule.ends
+// listPairs checks constraints, and records their bodies for the colouring.
+func (j *job) listPairs(first, end int) {
+	bodies, frames, pairs := len(j.bodies), j.frames, j.schedule.pairs
 	for i := first; i < end; i++ {
-		var e ends
+		var e bodyPair
 		var fault string
 		if i < len(j.contacts) {
 			c := &j.contacts[i]
-			e, fault = ends{c.A, c.B}, c.fault(bodies)
+			e, fault = bodyPair{c.A, c.B}, c.fault(bodies)
 		} else {
 			c := &j.joints[i-len(j.contacts)]
-			e, fault = ends{c.A, c.B}, c.fault(bodies)
+			e, fault = bodyPair{c.A, c.B}, c.fault(bodies)
 		}
 		if fault != "" {
 			j.faulty.Store(true)
 			return
 		}
-		list[i] = ends{frames[e.a].Slot(e.a, bodies), frames[e.b].Slot(e.b, bodies)}
+		pairs[i] = bodyPair{frames[e.a].Slot(e.a, bodies), frames[e.b].Slot(e.b, bodies)}
 	}
 }
 
-// prepare treats every place as a contact, a vector at a time, and then corrects those of joints and padding.
-func (j *job) prepare(first, end, spare int) {
-	order, bundles := j.schedule.order[first:end], j.between(first, end)
-	j.motions[spare] = impulse.Motion{}
+// prepare treats every position as a contact, a vector at a time, and then corrects those of joints and padding.
+func (j *job) prepare(first, end, dummy int) {
+	order, bundles := j.schedule.order[first:end], j.bundlesAt(first, end)
+	j.motions[dummy] = impulse.Motion{}
 	if len(j.contacts) > 0 {
-		kernel.Prepare(j.isa, bundles, order, (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1, &j.frames[0], &j.rules, spare)
+		kernel.Prepare(j.isa, bundles, order, (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1, &j.frames[0], &j.rules, dummy)
 	}
 	for place, id := range order {
 		if int(id) < len(j.contacts) {
 			continue
 		}
-		c := impulse.Constraint{A: int32(spare), B: int32(spare)}
+		c := impulse.Constraint{A: int32(dummy), B: int32(dummy)}
 		if id != padding {
 			joint := &j.joints[int(id)-len(j.contacts)]
 			joint.prepare(&c, j.bodies, j.frames, &j.rules)
-			c.A, c.B = j.frames[joint.A].Slot(joint.A, spare), j.frames[joint.B].Slot(joint.B, spare)
+			c.A, c.B = j.frames[joint.A].Slot(joint.A, dummy), j.frames[joint.B].Slot(joint.B, dummy)
 		}
 		kernel.Put(j.isa, bundles, place, &c)
 	}
 }
 
-// report hands the impulses back.
-func (j *job) report(first, end int) {
-	var totals [taskPlaces]kernel.Total
-	kernel.Totals(j.isa, &totals[0], j.between(first, end))
+// storeImpulses writes the accumulated impulses to the user's contacts and joints.
+func (j *job) storeImpulses(first, end int) {
+	var totals [callConstraints]kernel.Total
+	kernel.Totals(j.isa, &totals[0], j.bundlesAt(first, end))
 	for place, id := range j.schedule.order[first:end] {
 		if int(id) < len(j.contacts) {
 			j.contacts[id].Impulse = totals[place].Vec3
