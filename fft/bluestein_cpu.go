@@ -23,21 +23,21 @@ func newBluestein[T Float](isa machine.ISA, n int) *bluestein[T] {
 		w := chirp[complex128](n)
 		b.chirp, b.filter = mem.Cast[T](w), mem.Cast[T](chirpFilter(w, m))
 	}
-	b.padded.transform(1, b.filter, b.filter, gainsOf[T](direction{1, 1 / float64(m)}))
+	b.padded.transform(1, b.filter, b.filter, scalingOf[T](direction{1, 1 / float64(m)}))
 	return b
 }
 
-func (b *bluestein[T]) transform(workers int, dst, src []T, g gains[T]) {
+func (b *bluestein[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	line := len(b.chirp)
-	room := scratch.Get[T](len(b.filter))
-	padded, plain := room.S, gains[T]{1, 1, 1}
+	buf := scratch.Get[T](len(b.filter))
+	padded, plain := buf.S, scaling[T]{1, 1, 1}
 	for i := 0; i < len(src); i += line {
-		multiplyCPU(b.isa, workers, padded[:line], src[i:], b.chirp, gains[T]{g.sign, 1, 1})
+		multiplyCPU(b.isa, workers, padded[:line], src[i:], b.chirp, scaling[T]{g.sign, 1, 1})
 		scratch.Clear(padded[line:])
 		b.padded.transform(workers, padded, padded, plain)
 		multiplyCPU(b.isa, workers, padded, padded, b.filter, plain)
-		b.padded.transform(workers, padded, padded, gains[T]{-1, 1, -1})
-		multiplyCPU(b.isa, workers, dst[i:i+line], padded, b.chirp, gains[T]{1, g.re, g.im})
+		b.padded.transform(workers, padded, padded, scaling[T]{-1, 1, -1})
+		multiplyCPU(b.isa, workers, dst[i:i+line], padded, b.chirp, scaling[T]{1, g.re, g.im})
 	}
-	room.Put()
+	buf.Put()
 }

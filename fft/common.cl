@@ -11,8 +11,8 @@ real2 mul(const real2 a, const real2 b) {
 
 real2 conjugate(const real2 a) { return (real2)(a.x, -a.y); }
 
-// turn returns -ia.
-real2 turn(const real2 a) { return (real2)(a.y, -a.x); }
+// mul_neg_i returns -i·a.
+real2 mul_neg_i(const real2 a) { return (real2)(a.y, -a.x); }
 
 // A literal without a suffix is a double, which a device may lack.
 #if FLOAT64
@@ -40,21 +40,21 @@ void butterfly2(real2 *v, const int step) {
 
 void butterfly4(real2 *v, const int step) {
 	const real2 sum02 = v[0] + v[2 * step], diff02 = v[0] - v[2 * step];
-	const real2 sum13 = v[step] + v[3 * step], diff13 = turn(v[step] - v[3 * step]);
+	const real2 sum13 = v[step] + v[3 * step], diff13 = mul_neg_i(v[step] - v[3 * step]);
 	v[0] = sum02 + sum13;
 	v[step] = diff02 + diff13;
 	v[2 * step] = sum02 - sum13;
 	v[3 * step] = diff02 - diff13;
 }
 
-// eighth returns a times exp(-2πi/8).
-real2 eighth(const real2 a) { return COS_8TH * (a + turn(a)); }
+// mul_root8 returns a times exp(-2πi/8).
+real2 mul_root8(const real2 a) { return COS_8TH * (a + mul_neg_i(a)); }
 
 void butterfly8(real2 *v, const int step) {
 	butterfly4(v, 2 * step);
 	butterfly4(v + step, 2 * step);
 	const real2 even[4] = {v[0], v[2 * step], v[4 * step], v[6 * step]};
-	const real2 odd[4] = {v[step], eighth(v[3 * step]), turn(v[5 * step]), turn(eighth(v[7 * step]))};
+	const real2 odd[4] = {v[step], mul_root8(v[3 * step]), mul_neg_i(v[5 * step]), mul_neg_i(mul_root8(v[7 * step]))};
 #pragma unroll
 	for (int k = 0; k < 4; k++) {
 		v[k * step] = even[k] + odd[k];
@@ -64,15 +64,15 @@ void butterfly8(real2 *v, const int step) {
 
 void butterfly3(real2 *v, const int step) {
 	const real2 sum = v[step] + v[2 * step];
-	const real2 even = v[0] - NUMBER(0.5) * sum, odd = SIN_3RD * turn(v[step] - v[2 * step]);
+	const real2 even = v[0] - NUMBER(0.5) * sum, odd = SIN_3RD * mul_neg_i(v[step] - v[2 * step]);
 	v[0] += sum;
 	v[step] = even + odd;
 	v[2 * step] = even - odd;
 }
 
 void butterfly5(real2 *v, const int step) {
-	const real2 s1 = v[step] + v[4 * step], d1 = turn(v[step] - v[4 * step]);
-	const real2 s2 = v[2 * step] + v[3 * step], d2 = turn(v[2 * step] - v[3 * step]);
+	const real2 s1 = v[step] + v[4 * step], d1 = mul_neg_i(v[step] - v[4 * step]);
+	const real2 s2 = v[2 * step] + v[3 * step], d2 = mul_neg_i(v[2 * step] - v[3 * step]);
 	const real2 even1 = v[0] + COS_5TH * s1 + COS_2_5THS * s2, odd1 = SIN_5TH * d1 + SIN_2_5THS * d2;
 	const real2 even2 = v[0] + COS_2_5THS * s1 + COS_5TH * s2, odd2 = SIN_2_5THS * d1 - SIN_5TH * d2;
 	v[0] += s1 + s2;

@@ -6,25 +6,34 @@ import (
 	"github.com/throughput/throughput/internal/parallel"
 )
 
-// On the CPU a complex array is a slice of pairs of T, and lengths, widths and strides count T.
+// On the CPU a complex array is a slice of pairs of T, and lengths, widths and strides are in units of T.
+//
+// A cpuPlan transforms the axes one after another, each by a method that planner_cpu.go chooses:
+//
+//   - smallLines (small_cpu.go), for a short power of two;
+//   - cachedLines and shortLines (lines_cpu.go), for contiguous lines that fit the L2 cache, or fill no vector;
+//   - fourStep (fourstep_cpu.go), for other contiguous lines;
+//   - bluestein (bluestein_cpu.go), for lengths with a large prime factor;
+//   - columnAxis (columns_cpu.go) and gathered (lines_cpu.go), for strided axes.
 
-// grain is the elements of T that pay for a worker: some 20 µs of transforming.
+// grain is the number of elements of T, about 20 µs of work, that justifies one more worker.
 const grain = 1 << 15
 
-// gains are the factors by which a forward transform also serves as the scaled or the inverse one.
-type gains[T Float] struct {
+// A scaling holds the factors that make a forward transform compute the scaled or the inverse one, by conjugating
+// its input and output.
+type scaling[T Float] struct {
 	sign   T // for the imaginary parts of the input
 	re, im T // for the parts of the output
 }
 
-func gainsOf[T Float](d direction) gains[T] {
-	return gains[T]{T(d.sign), T(d.scale), T(d.sign * d.scale)}
+func scalingOf[T Float](d direction) scaling[T] {
+	return scaling[T]{T(d.sign), T(d.scale), T(d.sign * d.scale)}
 }
 
 // A method transforms one axis of any number of whole blocks, in place or not. Its result does not
 // depend on the workers.
 type method[T Float] interface {
-	transform(workers int, dst, src []T, g gains[T])
+	transform(workers int, dst, src []T, g scaling[T])
 }
 
 // A cpuPlan transforms several axes.
@@ -43,7 +52,7 @@ func newCPUPlan[T Float](isa machine.ISA, axes []axis) cpuPlan[T] {
 	return p
 }
 
-func (p cpuPlan[T]) transform(workers int, dst, src []T, g gains[T]) {
+func (p cpuPlan[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	if len(p.steps) == 0 { // with nothing to transform, the conjugations cancel
 		for i, x := range src {
 			dst[i] = x * g.re
@@ -52,7 +61,7 @@ func (p cpuPlan[T]) transform(workers int, dst, src []T, g gains[T]) {
 	}
 	block := p.steps[len(p.steps)-1].block
 	if len(src) == block {
-		p.together(workers, dst, src, g)
+		p.transformAxes(workers, dst, src, g)
 		return
 	}
 	if b, ok := newBatch[T](workers, len(src)/block, block); ok {
@@ -60,46 +69,48 @@ func (p cpuPlan[T]) transform(workers int, dst, src []T, g gains[T]) {
 		return
 	}
 	for i := 0; i < len(src); i += block {
-		p.together(workers, dst[i:i+block], src[i:i+block], g)
+		p.transformAxes(workers, dst[i:i+block], src[i:i+block], g)
 	}
 }
 
-// together runs the inner axes and then the outermost, with all the workers on each.
-func (p cpuPlan[T]) together(workers int, dst, src []T, g gains[T]) {
+// transformAxes transforms the inner axes and then the outermost, with all the workers on each.
+func (p cpuPlan[T]) transformAxes(workers int, dst, src []T, g scaling[T]) {
 	last := len(p.steps) - 1
 	if last > 0 {
-		cpuPlan[T]{p.steps[:last]}.transform(workers, dst, src, gains[T]{g.sign, 1, 1})
+		cpuPlan[T]{p.steps[:last]}.transform(workers, dst, src, scaling[T]{g.sign, 1, 1})
 		src, g.sign = dst, 1
 	}
 	p.steps[last].transform(parallel.Workers(workers, int64(len(src)), grain), dst, src, g)
 }
 
 // A batch gives each task a few whole blocks, which stay in its cache from one axis to the next.
-type batch struct{ workers, tasks, blocks, each int }
+type batch struct{ workers, tasks, blocks, blocksPerTask int }
 
 // newBatch reports false if the blocks are so few and large that the workers should share each one.
 func newBatch[T Float](workers, blocks, block int) (batch, bool) {
 	const taskBytes = 64 << 10 // enough to hide a task's overhead
-	b := batch{blocks: blocks, each: int(max(taskBytes/bytesOf[T](block), 1))}
+	b := batch{blocks: blocks, blocksPerTask: int(max(taskBytes/bytesOf[T](block), 1))}
 	b.workers = parallel.Workers(workers, int64(blocks)*int64(block), grain)
-	b.tasks = (blocks + b.each - 1) / b.each
+	b.tasks = (blocks + b.blocksPerTask - 1) / b.blocksPerTask
 	return b, blocks >= 4*b.workers || blocks%b.workers == 0 || int64(block) < grain*int64(b.workers)/2
 }
 
-// share returns the blocks of a task.
-func (b batch) share(task int) (lo, hi int) { return task * b.each, min((task+1)*b.each, b.blocks) }
+// blocksOf returns the range of blocks of a task.
+func (b batch) blocksOf(task int) (lo, hi int) {
+	return task * b.blocksPerTask, min((task+1)*b.blocksPerTask, b.blocks)
+}
 
 type batchJob[T Float] struct {
 	plan     cpuPlan[T]
 	batch    batch
 	block    int
 	dst, src []T
-	gains    gains[T]
+	scaling  scaling[T]
 }
 
 func (j batchJob[T]) Run(_, task int) {
-	lo, hi := j.batch.share(task)
-	j.plan.together(1, j.dst[lo*j.block:hi*j.block], j.src[lo*j.block:hi*j.block], j.gains)
+	lo, hi := j.batch.blocksOf(task)
+	j.plan.transformAxes(1, j.dst[lo*j.block:hi*j.block], j.src[lo*j.block:hi*j.block], j.scaling)
 }
 
 // A transformer is a cpuPlan for complex slices. Go cannot name the type of a complex type's parts,
@@ -118,10 +129,10 @@ func newTransformer[C Complex](isa machine.ISA, axes []axis) transformer[C] {
 type typedPlan[C Complex, T Float] struct{ plan cpuPlan[T] }
 
 func (p *typedPlan[C, T]) transform(workers int, dst, src []C, d direction) {
-	p.plan.transform(workers, mem.Cast[T](dst), mem.Cast[T](src), gainsOf[T](d))
+	p.plan.transform(workers, mem.Cast[T](dst), mem.Cast[T](src), scalingOf[T](d))
 }
 
-// onlyMethod returns the method of a plan of size points, if it has but one, for a single line of T.
+// onlyMethod returns the method of a plan that transforms a single line of size points in precision T, or else nil.
 func onlyMethod[T Float, C Complex](t transformer[C], size int) method[T] {
 	if p, ok := t.(*typedPlan[C, T]); ok && len(p.plan.steps) == 1 && p.plan.steps[0].block == 2*size {
 		return p.plan.steps[0].method

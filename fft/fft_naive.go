@@ -10,7 +10,7 @@ import (
 type naiveRadix2[C Complex] struct{ twiddles []C }
 
 func newNaiveRadix2[C Complex](n int) naiveRadix2[C] {
-	roots, twiddles := newCircle(n), scratch.Slice[C](n/2)
+	roots, twiddles := newRootTable(n), scratch.Slice[C](n/2)
 	for k := range twiddles {
 		twiddles[k] = C(roots.at(k))
 	}

@@ -41,7 +41,7 @@ type operand struct{ buffer, shift opencl.Arg }
 
 func operandOf[C Complex](v dev.View[C]) operand { return operand{v.Arg(), opencl.Int(0)} }
 
-// pairsOf sees a real array at an even offset as complex numbers.
+// pairsOf reinterprets a real array at an even offset as complex numbers.
 func pairsOf[F Float](v dev.View[F]) operand { return operand{v.Arg(), opencl.Int(1)} }
 
 // realArg passes x as a real in the precision of C.
@@ -52,8 +52,10 @@ func realArg[C Complex](x float64) opencl.Arg {
 	return opencl.Value(x)
 }
 
-// gainArg passes the factors for the parts of a transform's output.
-func gainArg[C Complex](g gains[float64]) opencl.Arg { return opencl.Value(C(complex(g.re, g.im))) }
+// scalingArg passes the factors for the parts of a transform's output.
+func scalingArg[C Complex](g scaling[float64]) opencl.Arg {
+	return opencl.Value(C(complex(g.re, g.im)))
+}
 
 // launchEach runs a kernel of pointwise.cl.
 func launchEach[C Complex](c *dev.Call, name string, count int, args ...opencl.Arg) {
@@ -77,13 +79,13 @@ type deviceAxis struct {
 	axis
 	passes        []pass
 	padded        int // 0 for a smooth axis
-	chirp, filter int // places in the tables
+	chirp, filter int // offsets in the tables
 }
 
 // A tableSet collects a plan's tables on the host.
 type tableSet[C Complex] struct{ data []C }
 
-// add returns the place of a new table.
+// add appends a table, and returns its offset.
 func (t *tableSet[C]) add(table []C) int {
 	t.data = append(t.data, table...)
 	return len(t.data) - len(table)
@@ -128,7 +130,7 @@ func (p *devicePlan[C]) transform(c *dev.Call, dst, src operand, n int, d direct
 	}
 	r := deviceRun[C]{tables: dev.In(c, "the plan", p.tables)}
 	for i := range p.axes {
-		a, g := &p.axes[i], stepGains(gainsOf[float64](d), i, len(p.axes))
+		a, g := &p.axes[i], stepScaling(scalingOf[float64](d), i, len(p.axes))
 		if a.padded == 0 {
 			r.passes(c, a.passes, dst, src, n, g)
 		} else {
@@ -138,8 +140,8 @@ func (p *devicePlan[C]) transform(c *dev.Call, dst, src operand, n int, d direct
 	}
 }
 
-// stepGains returns the part of g that belongs to step i of a series.
-func stepGains(g gains[float64], i, steps int) gains[float64] {
+// stepScaling returns the part of g that applies to step i of a series.
+func stepScaling(g scaling[float64], i, steps int) scaling[float64] {
 	if i > 0 {
 		g.sign = 1
 	}
@@ -152,27 +154,27 @@ func stepGains(g gains[float64], i, steps int) gains[float64] {
 // A deviceRun holds the memory of one transform.
 type deviceRun[C Complex] struct {
 	tables dev.View[C]
-	spares [2]dev.View[C] // for the results between passes
+	temps  [2]dev.View[C] // for the results between passes
 }
 
 // passes runs the passes of one axis. Only the last writes where it read, so only it may be in place;
 // and the first must not write dst, which may be src.
-func (r *deviceRun[C]) passes(c *dev.Call, passes []pass, dst, src operand, n int, g gains[float64]) {
+func (r *deviceRun[C]) passes(c *dev.Call, passes []pass, dst, src operand, n int, g scaling[float64]) {
 	for i := range passes {
 		to := dst
 		if left := len(passes) - 1 - i; left > 1 || left == 1 && i == 0 {
-			spare := &r.spares[i%2]
+			spare := &r.temps[i%2]
 			if spare.Len() < n {
 				*spare = dev.Temp[C](c, n)
 			}
 			to = operandOf(*spare)
 		}
-		launchPass(c, &passes[i], r.tables, to, src, n, stepGains(g, i, len(passes)))
+		launchPass(c, &passes[i], r.tables, to, src, n, stepScaling(g, i, len(passes)))
 		src = to
 	}
 }
 
-func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n int, g gains[float64]) {
+func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n int, g scaling[float64]) {
 	size := c.Size("the padded array", n/a.n, a.padded)
 	room := dev.Temp[C](c, size)
 	if !c.OK() {
@@ -182,8 +184,8 @@ func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n
 	length, m, inner := opencl.Int(a.n), opencl.Int(a.padded), opencl.Index(a.inner)
 
 	launchEach[C](c, "chirp_in", size, room.Arg(), src.buffer, src.shift, chirp, length, m, inner, realArg[C](g.sign))
-	r.passes(c, a.passes, padded, padded, size, gains[float64]{1, 1, 1})
+	r.passes(c, a.passes, padded, padded, size, scaling[float64]{1, 1, 1})
 	launchEach[C](c, "chirp_filter", size, room.Arg(), r.tables.ArgAt(a.filter), m, inner)
-	r.passes(c, a.passes, padded, padded, size, gains[float64]{-1, 1, -1})
-	launchEach[C](c, "chirp_out", n, dst.buffer, dst.shift, room.Arg(), chirp, length, m, inner, gainArg[C](g))
+	r.passes(c, a.passes, padded, padded, size, scaling[float64]{-1, 1, -1})
+	launchEach[C](c, "chirp_out", n, dst.buffer, dst.shift, room.Arg(), chirp, length, m, inner, scalingArg[C](g))
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// cachedLines transforms lines that fit the second-level cache. It sees a line as a matrix one block
-// wide, transforms the columns, and finishes across the lanes.
+// cachedLines transforms lines that fit the L2 cache. It treats a line as a matrix one block wide, transforms the
+// columns, and ends with one butterfly across the lanes.
 type cachedLines[T Float] struct {
 	*columns[T]
 	fine, factors []T // the twiddles of kernel.Finish
@@ -18,9 +18,10 @@ type cachedLines[T Float] struct {
 func newCachedLines[T Float](isa machine.ISA, n int) *cachedLines[T] {
 	lanes := kernel.Lanes[T](isa)
 	l := &cachedLines[T]{columns: newColumns[T](isa, n/lanes, false)}
-	roots, squares := newCircle(n), mem.CeilDiv(l.n, lanes)
+	roots, squares := newRootTable(n), mem.CeilDiv(l.n, lanes)
 
-	// A twiddle for every point saves a multiplication, but only while the first-level cache has room.
+	// Storing a twiddle for every point saves a multiplication, but is faster only while the table fits the L1
+	// cache.
 	listed := squares
 	if bytesOf[T](2*n) > int64(machine.Caches().L1/4) {
 		listed = 1
@@ -33,12 +34,13 @@ func newCachedLines[T Float](isa machine.ISA, n int) *cachedLines[T] {
 	return l
 }
 
-// firstRow returns where a square starts.
+// firstRow returns the first row of a square, which is a lanes×lanes tile. The last square may overlap the one
+// before.
 func (c *columns[T]) firstRow(square int) int { return min(square*c.lanes(), c.n-c.lanes()) }
 
-func (l *cachedLines[T]) transform(_ int, dst, src []T, g gains[T]) {
+func (l *cachedLines[T]) transform(_ int, dst, src []T, g scaling[T]) {
 	line := l.n * l.block
-	work := scratch.Get[T](line + l.spare)
+	work := scratch.Get[T](line + l.primeScratch)
 	for i := 0; i < len(src); i += line {
 		l.load(work.S, src[i:], l.block, l.block, g.sign)
 		kernel.Finish(l.isa, dst[i:], work.S, l.n, l.fine, l.factors, g.re, g.im)
@@ -53,10 +55,10 @@ func newShortLines[T Float](isa machine.ISA, n int) *shortLines[T] {
 	return &shortLines[T]{newColumns[T](isa, n, true)}
 }
 
-func (l *shortLines[T]) transform(_ int, dst, src []T, g gains[T]) {
+func (l *shortLines[T]) transform(_ int, dst, src []T, g scaling[T]) {
 	line, size := 2*l.n, l.n*l.block
-	room := scratch.Get[T](size + l.workLen(l.block))
-	strip, work := room.S[:size], room.S[size:]
+	buf := scratch.Get[T](size + l.workLen(l.block))
+	strip, work := buf.S[:size], buf.S[size:]
 	for i := 0; i < len(src); i += size {
 		lines := min(size, len(src)-i) / line
 		if lines < l.lanes() {
@@ -66,7 +68,7 @@ func (l *shortLines[T]) transform(_ int, dst, src []T, g gains[T]) {
 		l.transformStrip(strip, strip, work, l.block, l.block, g)
 		transpose(dst[i:], line, strip, l.block, l.n, lines)
 	}
-	room.Put()
+	buf.Put()
 }
 
 // transpose copies a matrix of rows×cols complex numbers to its transpose.
@@ -79,7 +81,7 @@ func transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols i
 	}
 }
 
-// gathered transforms any strided axis, by copying a few lines at a time to contiguous memory.
+// gathered transforms an axis of any stride, by copying a few lines at a time to contiguous memory.
 type gathered[T Float] struct {
 	axis
 	lines method[T]
@@ -88,7 +90,7 @@ type gathered[T Float] struct {
 // gatherWidth is how many neighbouring lines are copied together, to use all of each cache line.
 const gatherWidth = 8
 
-func (a *gathered[T]) transform(workers int, dst, src []T, g gains[T]) {
+func (a *gathered[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	groups := mem.CeilDiv(a.inner, gatherWidth)
 	tasks := len(src) / (2 * a.block()) * groups
 	parallel.For(workers, tasks, gatherJob[T]{a, groups, max(workers/tasks, 1), dst, src, g})
@@ -96,17 +98,17 @@ func (a *gathered[T]) transform(workers int, dst, src []T, g gains[T]) {
 
 type gatherJob[T Float] struct {
 	*gathered[T]
-	groups, workers int // in a block, and for a group
+	groups, workers int // the groups of lines in a block, and the workers for each group
 	dst, src        []T
-	gains           gains[T]
+	scaling         scaling[T]
 }
 
 func (j gatherJob[T]) Run(_, task int) {
 	first := task % j.groups * gatherWidth
 	start, width := 2*(task/j.groups*j.block()+first), min(gatherWidth, j.inner-first)
-	room := scratch.Get[T](2 * j.n * width)
-	transpose(room.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
-	j.lines.transform(j.workers, room.S, room.S, j.gains)
-	transpose(j.dst[start:], 2*j.inner, room.S, 2*j.n, width, j.n)
-	room.Put()
+	buf := scratch.Get[T](2 * j.n * width)
+	transpose(buf.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
+	j.lines.transform(j.workers, buf.S, buf.S, j.scaling)
+	transpose(j.dst[start:], 2*j.inner, buf.S, 2*j.n, width, j.n)
+	buf.Put()
 }

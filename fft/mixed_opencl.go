@@ -7,25 +7,27 @@ import (
 	"github.com/throughput/throughput/internal/mem"
 )
 
-// A mixedPass is the plan of pass_mixed.cl, which takes the tile of pass_any.cl. It is zero if that kernel cannot serve.
+// A mixedPass is the plan for pass_mixed.cl, which uses the same tile as pass_any.cl. It is zero if that kernel
+// cannot be used.
 type mixedPass struct {
 	stages        int // their radices as hexadecimal digits, the first lowest
 	items, points int // the work-items of a column, and the most points that each holds
-	twiddles      int // their place in the tables
+	twiddles      int // their offset in the tables
 }
 
 const (
-	// minMixedLine keeps out contiguous columns so short that their items would touch only scraps of cache lines.
+	// minMixedLine excludes contiguous columns so short that their work-items would use only small parts of cache
+	// lines.
 	minMixedLine = 48
 
-	// maxMixedStages is the stages that pass_mixed.cl spells out.
+	// maxMixedStages is the most stages that pass_mixed.cl supports.
 	maxMixedStages = 5
 
-	// maxMixedPoints is the most that a work-item's registers hold.
+	// maxMixedPoints is the most points that a work-item's registers hold.
 	maxMixedPoints = 24
 
-	// mixedUnitPoints is the points for each compute unit from which a call repays a program of its own.
-	// With fewer, a pass on an H200 takes about as long as its launch.
+	// mixedUnitPoints is the number of points for each compute unit from which a call is worth compiling its own
+	// program. With fewer, a pass on an H200 takes about as long as its launch.
 	mixedUnitPoints = 8192
 )
 
@@ -50,8 +52,8 @@ func planMixed[C Complex](t tiling, radix int, contiguous bool, tables *tableSet
 	return m
 }
 
-// mixedStages splits a radix into the fewest butterflies of pass_mixed.cl, or returns nil. The oddest
-// comes first, since the first stage writes local memory with its radix as the stride.
+// mixedStages splits a radix into the fewest butterflies of pass_mixed.cl, or returns nil. The radix with the fewest
+// factors of two comes first, since the first stage writes local memory with its radix as the stride.
 func mixedStages(radix int) []int {
 	hasButterfly := func(r int) bool { return 2 <= r && r <= 8 || r == 10 }
 	for count := 2; count <= maxMixedStages; count++ {

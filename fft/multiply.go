@@ -31,9 +31,9 @@ func MultiplyOn[C Complex](be *backend.Backend, dst, x, y backend.Buffer[C]) (er
 	case c.Kind == dev.Naive:
 		multiplyNaive(out.Host, xs.Host, ys.Host)
 	case isSingle[C]():
-		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float32](out.Host), mem.Cast[float32](xs.Host), mem.Cast[float32](ys.Host), gains[float32]{1, 1, 1})
+		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float32](out.Host), mem.Cast[float32](xs.Host), mem.Cast[float32](ys.Host), scaling[float32]{1, 1, 1})
 	default:
-		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float64](out.Host), mem.Cast[float64](xs.Host), mem.Cast[float64](ys.Host), gains[float64]{1, 1, 1})
+		multiplyCPU(c.CPU.ISA, c.CPU.Workers, mem.Cast[float64](out.Host), mem.Cast[float64](xs.Host), mem.Cast[float64](ys.Host), scaling[float64]{1, 1, 1})
 	}
 	return c.End()
 }

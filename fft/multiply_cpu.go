@@ -7,15 +7,15 @@ import (
 	"github.com/throughput/throughput/internal/parallel"
 )
 
-// pointwiseTask is the elements of T in one task of a pointwise pass, and pointwiseGrain those that
-// pay for a worker.
+// pointwiseTask is the number of elements of T in one task of a pointwise pass, and pointwiseGrain the number that
+// justifies one more worker.
 const (
 	pointwiseTask  = 1 << 15
 	pointwiseGrain = 1 << 17
 )
 
 // multiplyCPU fills dst with x·y, repeating y.
-func multiplyCPU[T Float](isa machine.ISA, workers int, dst, x, y []T, g gains[T]) {
+func multiplyCPU[T Float](isa machine.ISA, workers int, dst, x, y []T, g scaling[T]) {
 	workers = parallel.Workers(workers, int64(len(dst)), pointwiseGrain)
 	parallel.For(workers, mem.CeilDiv(len(dst), pointwiseTask), multiplyJob[T]{isa, dst, x, y, g})
 }
@@ -23,7 +23,7 @@ func multiplyCPU[T Float](isa machine.ISA, workers int, dst, x, y []T, g gains[T
 type multiplyJob[T Float] struct {
 	isa       machine.ISA
 	dst, x, y []T
-	gains[T]
+	scaling[T]
 }
 
 func (j multiplyJob[T]) Run(_, task int) {

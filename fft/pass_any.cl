@@ -54,40 +54,40 @@ int next_radix(const int left) {
 	return r;
 }
 
-// A seat is an item's column within the tile, and its number among that column's items.
+// An item_position is a work-item's column within the tile, and its index among that column's items.
 typedef struct {
 	int column, item;
-} seat;
+} item_position;
 
-// seat_for puts neighbouring items at neighbouring addresses, in rows of the given width.
-seat seat_for(const idx width, const int tile, const int items) {
+// position_for assigns neighbouring work-items to neighbouring addresses, in rows of the given width.
+item_position position_for(const idx width, const int tile, const int items) {
 	const int id = get_local_id(0);
-	const seat along = {id / items, id % items}, across = {id % tile, id / tile};
+	const item_position along = {id / items, id % items}, across = {id % tile, id / tile};
 	return width == 1 ? along : across;
 }
 
-__kernel void pass_any(PASS_PARAMETERS, const int radix, const int tile, __local real2 *room) {
+__kernel void pass_any(PASS_PARAMETERS, const int radix, const int tile, __local real2 *shared) {
 	SEEK_PASS_PARAMETERS;
 	const int items = (int)get_local_size(0) / tile, pitch = radix | 1;
 	const idx first = (idx)GROUP_ID(0) * tile;
 
-	const seat in = seat_for(columns, tile, items);
+	const item_position in = position_for(columns, tile, items);
 	if (first + in.column < lines) {
 		src += start_of(first + in.column, columns, radix);
 		const int bin = bin_of(first + in.column, run, inner);
 		for (int r = in.item; r < radix; r += items) {
 			const real2 x = src[r * columns] * (real2)(1, sign);
-			room[in.column * pitch + r] = run == inner ? x : mul(x, root_of(coarse, fine, shift, bin * r));
+			shared[in.column * pitch + r] = run == inner ? x : mul(x, root_of(coarse, fine, shift, bin * r));
 		}
 	}
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
 
-	const seat out = seat_for(run, tile, items);
+	const item_position out = position_for(run, tile, items);
 	const bool busy = first + out.column < lines;
 	int side = 0;
 	for (int span = 1; span < radix; side ^= 1) {
-		__local const real2 *from = room + (side * tile + out.column) * pitch;
-		__local real2 *to = room + ((side ^ 1) * tile + out.column) * pitch;
+		__local const real2 *from = shared + (side * tile + out.column) * pitch;
+		__local real2 *to = shared + ((side ^ 1) * tile + out.column) * pitch;
 		const int r = next_radix(radix / span), item = busy ? out.item : radix;
 		switch (r) {
 		case 2: stage2(to, from, twiddles, radix, span, item, items); break;
@@ -104,7 +104,7 @@ __kernel void pass_any(PASS_PARAMETERS, const int radix, const int tile, __local
 	if (busy) {
 		dst += start_of(first + out.column, run, radix);
 		for (int r = out.item; r < radix; r += items) {
-			dst[r * run] = room[(side * tile + out.column) * pitch + r] * gain;
+			dst[r * run] = shared[(side * tile + out.column) * pitch + r] * gain;
 		}
 	}
 }

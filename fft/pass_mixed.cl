@@ -1,7 +1,7 @@
-// A pass whose radix is a product of two to five small ones, compiled for that radix. As in
-// pass_power.cl, work-items keep their points in registers and trade them through local memory. A stage
-// of radix r has RADIX / r butterflies, of which item t takes t, t + ITEMS, …. An item that runs out of
-// them repeats the last, and stores nothing.
+// A pass whose radix is a product of two to five small ones, compiled for that radix. As in pass_power.cl,
+// work-items keep their points in registers and exchange them through local memory. A stage of radix r has RADIX / r
+// butterflies, of which item t takes t, t + ITEMS, …. An item that runs out of them repeats the last, and stores
+// nothing.
 //
 // The host defines RADIX, TILE, LINES_IN, LINES_OUT and TWIDDLED as for pass_power.cl, and:
 //   STAGES  the stages' radices as hexadecimal digits, the first lowest
@@ -24,9 +24,9 @@
 #define SIN_3_7THS NUMBER(0.43388373911755812048)
 
 void butterfly7(real2 *v) {
-	const real2 s1 = v[1] + v[6], d1 = turn(v[1] - v[6]);
-	const real2 s2 = v[2] + v[5], d2 = turn(v[2] - v[5]);
-	const real2 s3 = v[3] + v[4], d3 = turn(v[3] - v[4]);
+	const real2 s1 = v[1] + v[6], d1 = mul_neg_i(v[1] - v[6]);
+	const real2 s2 = v[2] + v[5], d2 = mul_neg_i(v[2] - v[5]);
+	const real2 s3 = v[3] + v[4], d3 = mul_neg_i(v[3] - v[4]);
 	const real2 even1 = v[0] + COS_7TH * s1 + COS_2_7THS * s2 + COS_3_7THS * s3;
 	const real2 even2 = v[0] + COS_2_7THS * s1 + COS_3_7THS * s2 + COS_7TH * s3;
 	const real2 even3 = v[0] + COS_3_7THS * s1 + COS_7TH * s2 + COS_2_7THS * s3;
@@ -110,7 +110,7 @@ void stage(real2 *v, __local const real2 *column, __global const real2 *twiddles
 	butterflies(v, r);
 }
 
-// next_stage trades the results of a stage of radix r and the given span, and runs the one after it.
+// next_stage exchanges the results of a stage of radix r and the given span, and runs the one after it.
 __attribute__((always_inline))
 void next_stage(real2 *v, __local real2 *column, __global const real2 *twiddles, const uint item, const int r, const int span, const int next) {
 	barrier(CLK_LOCAL_MEM_FENCE);
@@ -121,7 +121,7 @@ void next_stage(real2 *v, __local real2 *column, __global const real2 *twiddles,
 
 __kernel void pass_mixed(PASS_PARAMETERS) {
 	SEEK_PASS_PARAMETERS;
-	__local real2 room[TILE * PITCH];
+	__local real2 shared[TILE * PITCH];
 	const uint id = get_local_id(0);
 	const idx first = (idx)GROUP_ID(0) * TILE;
 	real2 v[POINTS];
@@ -140,11 +140,11 @@ __kernel void pass_mixed(PASS_PARAMETERS) {
 		}
 	}
 	butterflies(v, STAGE(0));
-	put(room + in_column * PITCH, v, in_item, STAGE(0), 1);
+	put(shared + in_column * PITCH, v, in_item, STAGE(0), 1);
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
 
 	const int item = ITEM(LINES_OUT);
-	__local real2 *column = room + COLUMN(LINES_OUT) * PITCH;
+	__local real2 *column = shared + COLUMN(LINES_OUT) * PITCH;
 	stage(v, column, twiddles, item, STAGE(1), STAGE(0));
 #if STAGE(2)
 	next_stage(v, column, twiddles, item, STAGE(1), STAGE(0), STAGE(2));

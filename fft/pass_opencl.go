@@ -9,15 +9,15 @@ import (
 	"github.com/throughput/throughput/internal/opencl"
 )
 
-// A pass is one trip of an axis through global memory; pass.cl explains it.
+// A pass reads and writes an axis once in global memory; pass.cl explains it.
 type pass struct {
 	radix, columns, run, inner int
 
 	powerTile, anyTile int // columns in a work-group of each kernel; 0 if pass_power cannot serve
-	staged, roots      int // the places of each kernel's twiddles in the tables
+	staged, roots      int // the offsets of each kernel's twiddles in the tables
 	coarse, fine       int // those of the twiddles between passes
 	shift              int
-	inParts            bool // whether pass_power trades real and imaginary parts in turn
+	inParts            bool // whether pass_power exchanges the real and the imaginary parts separately
 	mixed              mixedPass
 }
 
@@ -29,17 +29,17 @@ const (
 	// passGroup is the most work-items in a group. NVIDIA allows no more for a kernel.
 	passGroup = 256
 
-	// leastRow is the bytes of a tile's row below which strided passes waste most of the bandwidth.
-	leastRow = 64
+	// minRowBytes is the length of a tile's row below which strided passes waste most of the bandwidth.
+	minRowBytes = 64
 
-	// levelOps is the instructions for a point, for each factor of two in the radix.
+	// levelOps is the number of instructions for each point and each factor of two in the radix.
 	levelOps = 10
 
 	// localReserve is the local memory left to the driver, which may keep arguments there.
 	localReserve = 256
 )
 
-// A tiling knows how many columns a device's work-groups hold.
+// A tiling computes how many columns a device's work-groups hold.
 type tiling struct {
 	points, items int // in local memory, and in a group
 	mobile        bool
@@ -75,7 +75,7 @@ func (t tiling) inParts(radix int) bool {
 	return !t.mobile && t.points < powerColumn(radix) && (powerColumn(radix)+powerPoints+1)/2 <= t.points
 }
 
-// general is power for pass_any.cl.
+// general returns the tile of pass_any.cl, or 0 if not even one column fits.
 func (t tiling) general(radix int) int {
 	const enough = 2048 // points for a group; more would leave room for fewer groups
 	return floorPowerOfTwo(min(t.points/(2*(radix|1)), t.items, max(enough/radix, 8)))
@@ -84,12 +84,12 @@ func (t tiling) general(radix int) int {
 func floorPowerOfTwo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
 
 // radices splits a smooth axis into the fewest passes, as evenly as it can.
-func (t tiling) radices(a axis, leastTile int) []int {
+func (t tiling) radices(a axis, minTile int) []int {
 	if a.inner == 1 && max(t.power(a.n), t.general(a.n)) > 0 {
 		return []int{a.n}
 	}
 	fits := func(radix int) bool {
-		return max(t.power(radix), t.general(radix)) >= leastTile || radix == smallestFactor(radix)
+		return max(t.power(radix), t.general(radix)) >= minTile || radix == smallestFactor(radix)
 	}
 	for passes := 1; ; passes++ {
 		if radices := splitEvenly(a.n, passes, fits); radices != nil {
@@ -121,13 +121,13 @@ func planPasses[C Complex](info *opencl.Info, a axis, tables *tableSet[C]) []pas
 	t := newTiling[C](info)
 	var passes []pass
 	done := 1
-	for _, radix := range t.radices(a, leastRow/int(bytesOf[C](1))) {
+	for _, radix := range t.radices(a, minRowBytes/int(bytesOf[C](1))) {
 		p := pass{
 			radix: radix, columns: a.block() / radix, run: done * a.inner, inner: a.inner,
 			powerTile: t.power(radix), anyTile: t.general(radix), inParts: t.inParts(radix),
 		}
 		done *= radix
-		between := newCircle(done)
+		between := newRootTable(done)
 		p.coarse, p.fine, p.shift = tables.addRounded(between.coarse), tables.addRounded(between.fine), between.shift
 		p.roots = tables.addRounded(stageRoots(2, radix, radix))
 		if p.powerTile > 0 {
@@ -146,7 +146,7 @@ func stageRoots(radix, span, n int) []complex128 {
 	return mem.Cast[complex128](table[float64](radix-1, span, func(j, k int) complex128 { return root(int64((j+1)*k), int64(n)) }))
 }
 
-func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src operand, n int, g gains[float64]) {
+func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src operand, n int, g scaling[float64]) {
 	if !c.OK() {
 		return
 	}
@@ -155,7 +155,7 @@ func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src op
 		args := []opencl.Arg{
 			dst.buffer, dst.shift, src.buffer, src.shift,
 			opencl.Index(lines), opencl.Index(p.columns), opencl.Index(p.run), opencl.Index(p.inner),
-			realArg[C](g.sign), gainArg[C](g),
+			realArg[C](g.sign), scalingArg[C](g),
 			tables.ArgAt(twiddles), tables.ArgAt(p.coarse), tables.ArgAt(p.fine), opencl.Int(p.shift),
 		}
 		points := float64(tile*p.radix) / float64(group)

@@ -1,5 +1,5 @@
 // A pass whose radix is a power of two from 32 to 4096, compiled for that radix. Each work-item keeps
-// 16 points in registers through two or three stages, and trades them through local memory in between.
+// 16 points in registers through two or three stages, and exchanges them through local memory in between.
 // In every stage item t holds points t, t + ITEMS, … of its column.
 //
 // The host defines:
@@ -15,7 +15,7 @@
 #define SECOND (RADIX < 256 ? RADIX / 16 : 16) // the radices of the later stages
 #define THIRD (RADIX / 16 / SECOND)
 
-// A gap after every 16 points and an odd pitch spread strided accesses over the banks.
+// Padding after every 16 points, and an odd pitch, avoid bank conflicts in strided accesses.
 #define PLACE(i) ((i) + ((i) >> 4))
 #define PITCH (PLACE(RADIX) | 1)
 
@@ -27,9 +27,9 @@ void butterfly16(real2 *v) {
 	}
 	real2 t[POINTS] = {
 		v[0],  v[1],              v[2],                v[3],
-		v[4],  mul(v[5], root1),  eighth(v[6]),        mul(v[7], root3),
-		v[8],  eighth(v[9]),      turn(v[10]),         turn(eighth(v[11])),
-		v[12], mul(v[13], root3), turn(eighth(v[14])), mul(v[15], -root1),
+		v[4],  mul(v[5], root1),  mul_root8(v[6]),             mul(v[7], root3),
+		v[8],  mul_root8(v[9]),   mul_neg_i(v[10]),            mul_neg_i(mul_root8(v[11])),
+		v[12], mul(v[13], root3), mul_neg_i(mul_root8(v[14])), mul(v[15], -root1),
 	};
 #pragma unroll
 	for (int k = 0; k < 4; k++) {
@@ -42,16 +42,16 @@ void butterfly16(real2 *v) {
 }
 
 #if IN_PARTS
-typedef real traded;
+typedef real exchanged;
 #define FIRST_PART(z) (z).x
 #else
-typedef real2 traded;
+typedef real2 exchanged;
 #define FIRST_PART(z) (z)
 #endif
 
 // trade writes an item's points to to[0], to[step], …, and reads those of its next stage from column.
 __attribute__((always_inline))
-void trade(real2 *v, __local traded *to, const int step, __local const traded *column, const int item) {
+void exchange(real2 *v, __local exchanged *to, const int step, __local const exchanged *column, const int item) {
 #pragma unroll
 	for (int p = 0; p < POINTS; p++) {
 		to[p * step] = FIRST_PART(v[p]);
@@ -101,7 +101,7 @@ void stage(real2 *v, __global const real2 *twiddles, const int item, const int r
 
 __kernel void pass_power(PASS_PARAMETERS) {
 	SEEK_PASS_PARAMETERS;
-	__local traded room[TILE * PITCH];
+	__local exchanged shared[TILE * PITCH];
 	const uint id = get_local_id(0);
 	const idx first = (idx)GROUP_ID(0) * TILE;
 	real2 v[POINTS];
@@ -132,13 +132,13 @@ __kernel void pass_power(PASS_PARAMETERS) {
 
 	butterfly16(v);
 	const int item = ITEM(LINES_OUT);
-	__local traded *column = room + COLUMN(LINES_OUT) * PITCH;
-	trade(v, room + in_column * PITCH + PLACE(in_item * POINTS), 1, column, item);
+	__local exchanged *column = shared + COLUMN(LINES_OUT) * PITCH;
+	exchange(v, shared + in_column * PITCH + PLACE(in_item * POINTS), 1, column, item);
 	stage(v, twiddles, item, SECOND, 16);
 
 #if THIRD > 1
 	barrier(CLK_LOCAL_MEM_FENCE);
-	trade(v, column + PLACE((item >> 4) * 256) + (item & 15), PLACE(16), column, item);
+	exchange(v, column + PLACE((item >> 4) * 256) + (item & 15), PLACE(16), column, item);
 	stage(v, twiddles + 15 * 16, item, THIRD, 256);
 #endif
 

@@ -31,7 +31,7 @@ var mixedShapes = []problem{
 func TestMixedPasses(t *testing.T) {
 	b := openOneUnit(t, 48<<10)
 	for _, c := range mixedShapes[:testkit.Size(len(mixedShapes), 4)] {
-		thereAndBackInBoth(t, b, c)
+		checkRoundTripInBoth(t, b, c)
 	}
 	checkCompiled(t, b, "STAGES=")
 }
@@ -39,8 +39,8 @@ func TestMixedPasses(t *testing.T) {
 // With 8 KB, local memory holds the real parts of 1024 points in complex64, and of 512 in complex128.
 func TestPassInParts(t *testing.T) {
 	b := openOneUnit(t, 8<<10)
-	thereAndBackInBoth(t, b, problem{[]int{512}, []int{0}, 3})
-	thereAndBackInBoth(t, b, problem{[]int{1024}, []int{0}, 3})
+	checkRoundTripInBoth(t, b, problem{[]int{512}, []int{0}, 3})
+	checkRoundTripInBoth(t, b, problem{[]int{1024}, []int{0}, 3})
 	checkCompiled(t, b, "IN_PARTS=1")
 }
 
@@ -52,14 +52,14 @@ func openOneUnit(t *testing.T, localMemory int) *backend.Backend {
 	})
 }
 
-func thereAndBackInBoth(t *testing.T, b *backend.Backend, c problem) {
-	thereAndBack[complex64](t, b, c)
+func checkRoundTripInBoth(t *testing.T, b *backend.Backend, c problem) {
+	checkRoundTrip[complex64](t, b, c)
 	if (*dev.Handle)(b).Info().Float64 {
-		thereAndBack[complex128](t, b, c)
+		checkRoundTrip[complex128](t, b, c)
 	}
 }
 
-func thereAndBack[C fft.Complex](t *testing.T, b *backend.Backend, c problem) {
+func checkRoundTrip[C fft.Complex](t *testing.T, b *backend.Backend, c problem) {
 	x, want := c.solve()
 	p := newPlan[C](t, b, c.shape, fft.Options{Axes: c.axes})
 	y := testkit.Upload(t, b, convert[C](x))

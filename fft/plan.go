@@ -23,8 +23,8 @@ type state[C Complex] struct {
 	cpu    transformer[C]
 	device *devicePlan[C]
 
-	// One of these is set if the whole plan is one line for one worker. Calls through an interface would
-	// show in the time of the shortest.
+	// One of these is set if the whole plan is one line for one worker. They have concrete types, because a call
+	// through an interface would measurably slow the shortest transforms.
 	small32  *smallLines[float32]
 	small64  *smallLines[float64]
 	cached32 *cachedLines[float32]
@@ -95,8 +95,8 @@ func (p *Plan[C]) InverseBuffer(dst, src backend.Buffer[C]) error {
 	return p.transform("fft.Inverse", dev.Span[C](dst), dev.Span[C](src), p.inverse)
 }
 
-// shortCut transforms one cached line without a call scope, which would cost as much as 100 points.
-// It does nothing, and reports false, if the scope might have something to refuse.
+// shortCut transforms one line that fits the cache without a call scope, which would cost as much as 100 points. If
+// the arguments might be invalid, it does nothing and reports false, and the scope then checks them.
 func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	s := p.state.Load()
 	if s == nil || len(src) != p.size || len(dst) != p.size {
@@ -106,13 +106,13 @@ func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	case !ok || !mem.SameStart(dst, src) && !mem.Apart(dst, src):
 		return false
 	case s.small32 != nil:
-		s.small32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), gainsOf[float32](d))
+		s.small32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
 	case s.small64 != nil:
-		s.small64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), gainsOf[float64](d))
+		s.small64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
 	case s.cached32 != nil:
-		s.cached32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), gainsOf[float32](d))
+		s.cached32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
 	case s.cached64 != nil:
-		s.cached64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), gainsOf[float64](d))
+		s.cached64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
 	default:
 		return false
 	}

@@ -129,8 +129,8 @@ func testShapes[C fft.Complex](t *testing.T, b *backend.Backend) {
 
 func TestLongLines(t *testing.T) { inBoth(t, longLines[complex64], longLines[complex128]) }
 
-// longLines transforms a few impulses of random size, whose spectrum the definition gives cheaply
-// in full, and takes noise there and back.
+// longLines transforms a few impulses of random size, whose whole spectrum is cheap to compute from the definition,
+// and checks a round trip of noise.
 func longLines[C fft.Complex](t *testing.T, b *backend.Backend) {
 	lengths := []int{1 << 13, 4099, 44100, 48000, 1 << 16, 65537, 59 * 61 * 53, 177147, 1 << 19}
 	switch {

@@ -58,9 +58,9 @@ func cheapest(isa machine.ISA, n int, choices []int) (radices []int, cost float6
 	return radices, cost
 }
 
-// narrowing lists the instruction sets that a plan may use, widest first. A short length may fill
-// only the narrower vectors.
-func narrowing(isa machine.ISA) []machine.ISA {
+// isasToTry lists the instruction sets that a plan may use, widest first. A short length may fill only the narrower
+// vectors.
+func isasToTry(isa machine.ISA) []machine.ISA {
 	if isa == machine.AVX512 {
 		return []machine.ISA{machine.AVX512, machine.AVX2}
 	}
@@ -72,7 +72,7 @@ func planAxis[T Float](isa machine.ISA, a axis) method[T] {
 	if a.inner == 1 {
 		return planLines[T](isa, a.n)
 	}
-	for _, isa := range narrowing(isa) {
+	for _, isa := range isasToTry(isa) {
 		if a.inner >= kernel.Lanes[T](isa) && a.n <= longestColumn && isSmooth(a.n) {
 			return newColumnAxis[T](isa, a)
 		}
@@ -86,7 +86,7 @@ func planLines[T Float](isa machine.ISA, n int) method[T] {
 		return newBluestein[T](isa, n)
 	}
 	cached := bytesOf[T](2*n) <= int64(machine.Caches().L2/2)
-	for _, isa := range narrowing(isa) {
+	for _, isa := range isasToTry(isa) {
 		if isSmall(isa, n) {
 			return newSmallLines[T](isa, n)
 		}
@@ -101,17 +101,17 @@ func planLines[T Float](isa machine.ISA, n int) method[T] {
 	return newShortLines[T](isa, n)
 }
 
-// bestRows returns the height of the matrix, at least a block each way, as which the four-step method
-// best treats a smooth n, or 0 if there is none.
+// bestRows returns the number of rows of the matrix that is cheapest for the four-step FFT of a smooth n. Both sides
+// must be at least lanes long, and it returns 0 if there is no such matrix.
 func bestRows(isa machine.ISA, n, lanes int) (best int) {
 	const (
-		ends     = 10 // instructions for a block, to enter and leave work memory
-		lopsided = 2  // for each doubling of the longer side, whose strips suit the caches less
+		loadStoreCost = 10 // instructions to load a block into work memory and to store it
+		aspectPenalty = 2  // the penalty for each doubling of the aspect ratio, since long strips suit the caches less
 	)
 	// step is the cost of transforming a matrix's columns, with the lanes that its width wastes.
 	step := func(rows, cols int) float64 {
 		_, _, cost := factor(isa, rows)
-		return (cost + ends) * float64(mem.CeilDiv(cols, lanes)*lanes) / float64(cols)
+		return (cost + loadStoreCost) * float64(mem.CeilDiv(cols, lanes)*lanes) / float64(cols)
 	}
 	lowest := math.Inf(1)
 	for short := lanes; short*short <= n; short++ {
@@ -119,7 +119,7 @@ func bestRows(isa machine.ISA, n, lanes int) (best int) {
 		if short*long != n {
 			continue
 		}
-		if cost := step(short, long) + step(long, short) + lopsided*math.Log2(float64(long)/float64(short)); cost < lowest {
+		if cost := step(short, long) + step(long, short) + aspectPenalty*math.Log2(float64(long)/float64(short)); cost < lowest {
 			best, lowest = short, cost
 		}
 	}

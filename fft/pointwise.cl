@@ -20,26 +20,26 @@ __kernel void scale(const idx count, PAIRS(real2, dst), PAIRS(const real2, src),
 	dst[i] = factor * src[i];
 }
 
-// A spot is an element's place in an array of blocks, each of n rows of inner elements.
+// An element_index is an element's position in an array of blocks, each of n rows of inner elements.
 typedef struct {
 	idx block, column;
 	int row;
-} spot;
+} element_index;
 
-spot spot_of(const idx i, const int n, const idx inner) {
+element_index element_index_of(const idx i, const int n, const idx inner) {
 	const idx row = quotient(i, inner), block = quotient(row, n);
-	const spot s = {block, i - row * inner, (int)(row - block * n)};
+	const element_index s = {block, i - row * inner, (int)(row - block * n)};
 	return s;
 }
 
-idx index_of(const spot s, const int n, const idx inner) { return (s.block * n + s.row) * inner + s.column; }
+idx index_of(const element_index s, const int n, const idx inner) { return (s.block * n + s.row) * inner + s.column; }
 
 // chirp_in multiplies an axis of n by the chirp, and pads it with zeros to m.
 __kernel void chirp_in(const idx count, RESTRICT(real2, padded), PAIRS(const real2, src), RESTRICT(const real2, chirp),
                        const int n, const int m, const idx inner, const real sign) {
 	ITEM_OR_RETURN(i);
 	SEEK_PAIRS(src);
-	const spot s = spot_of(i, m, inner);
+	const element_index s = element_index_of(i, m, inner);
 	padded[padded_offset + i] = s.row < n ? mul(src[index_of(s, n, inner)] * (real2)(1, sign), chirp[chirp_offset + s.row]) : (real2)(0);
 }
 
@@ -47,7 +47,7 @@ __kernel void chirp_in(const idx count, RESTRICT(real2, padded), PAIRS(const rea
 __kernel void chirp_filter(const idx count, RESTRICT(real2, padded), RESTRICT(const real2, filter), const int m, const idx inner) {
 	ITEM_OR_RETURN(i);
 	SEEK(padded);
-	padded[i] = mul(padded[i], filter[filter_offset + spot_of(i, m, inner).row]);
+	padded[i] = mul(padded[i], filter[filter_offset + element_index_of(i, m, inner).row]);
 }
 
 // chirp_out cuts a padded axis back to n, and multiplies it by the chirp.
@@ -55,7 +55,7 @@ __kernel void chirp_out(const idx count, PAIRS(real2, dst), RESTRICT(const real2
                         const int n, const int m, const idx inner, const real2 gain) {
 	ITEM_OR_RETURN(i);
 	SEEK_PAIRS(dst);
-	const spot s = spot_of(i, n, inner);
+	const element_index s = element_index_of(i, n, inner);
 	dst[i] = mul(padded[padded_offset + index_of(s, m, inner)], chirp[chirp_offset + s.row]) * gain;
 }
 
@@ -64,7 +64,7 @@ __kernel void chirp_out(const idx count, PAIRS(real2, dst), RESTRICT(const real2
 __kernel void untangle(const idx count, RESTRICT(real2, dst), RESTRICT(const real2, src), RESTRICT(const real2, twiddles),
                        const int pairs, const real sign) {
 	ITEM_OR_RETURN(i);
-	const spot s = spot_of(i, pairs / 2 + 1, 1);
+	const element_index s = element_index_of(i, pairs / 2 + 1, 1);
 	const int k = s.row, forward = sign > 0;
 	src += src_offset + s.block * (pairs + !forward);
 	dst += dst_offset + s.block * (pairs + forward);
@@ -99,14 +99,14 @@ real2 real_bin(const real2 z, const int k, const int n) { return k == 0 || 2 * k
 // keep_half drops the redundant bins of an axis of n.
 __kernel void keep_half(const idx count, RESTRICT(real2, bins), RESTRICT(const real2, full), const int n, const idx inner) {
 	ITEM_OR_RETURN(i);
-	const spot s = spot_of(i, n / 2 + 1, inner);
+	const element_index s = element_index_of(i, n / 2 + 1, inner);
 	bins[bins_offset + i] = real_bin(full[full_offset + index_of(s, n, inner)], s.row, n);
 }
 
 // mirror restores them.
 __kernel void mirror(const idx count, RESTRICT(real2, full), RESTRICT(const real2, bins), const int n, const idx inner) {
 	ITEM_OR_RETURN(i);
-	spot s = spot_of(i, n, inner);
+	element_index s = element_index_of(i, n, inner);
 	const int k = s.row;
 	s.row = min(k, n - k);
 	const real2 z = real_bin(bins[bins_offset + index_of(s, n / 2 + 1, inner)], k, n);

@@ -37,7 +37,7 @@ func planRealLines[T Float](isa machine.ISA, n int) realMethod[T] {
 		return newEvenLines[T](isa, n)
 	}
 	if isSmooth(n) {
-		for _, isa := range narrowing(isa) {
+		for _, isa := range isasToTry(isa) {
 			if rows := bestRows(isa, n, 2*kernel.Lanes[T](isa)); rows > 0 {
 				return newOddLines[T](isa, rows, n/rows)
 			}
@@ -49,16 +49,16 @@ func planRealLines[T Float](isa machine.ISA, n int) realMethod[T] {
 func (p *cpuRealPlan[T]) forward(workers int, spectra, signals []T, d direction) {
 	realJob[T]{plan: p, signals: signals, spectra: spectra, direction: d}.run(workers)
 	if len(p.others.steps) > 0 {
-		p.others.transform(workers, spectra, spectra, gainsOf[T](d.unscaled()))
+		p.others.transform(workers, spectra, spectra, scalingOf[T](d.unscaled()))
 	}
 }
 
 func (p *cpuRealPlan[T]) inverse(workers int, signals, spectra []T, d direction) {
 	if len(p.others.steps) > 0 {
-		room := scratch.Get[T](len(spectra))
-		defer room.Put()
-		p.others.transform(workers, room.S, spectra, gainsOf[T](d.unscaled()))
-		spectra = room.S
+		buf := scratch.Get[T](len(spectra))
+		defer buf.Put()
+		p.others.transform(workers, buf.S, spectra, scalingOf[T](d.unscaled()))
+		spectra = buf.S
 	}
 	realJob[T]{plan: p, signals: signals, spectra: spectra, direction: d}.run(workers)
 }
@@ -82,7 +82,7 @@ func (j realJob[T]) run(workers int) {
 }
 
 func (j realJob[T]) Run(_, task int) {
-	lo, hi := j.batch.share(task)
+	lo, hi := j.batch.blocksOf(task)
 	j.blocks(1, lo, hi)
 }
 
@@ -96,8 +96,8 @@ func (j realJob[T]) blocks(workers, lo, hi int) {
 	}
 }
 
-// evenLines takes each pair of samples as one complex number, transforms those, and untangles the
-// spectra of the even and the odd samples.
+// evenLines treats each pair of samples as one complex number, and transforms those. It then untangles the result:
+// it separates the spectra of the even and the odd samples, and combines them in one radix-2 pass.
 type evenLines[T Float] struct {
 	isa      machine.ISA
 	n        int
@@ -116,9 +116,9 @@ func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 }
 
 func (l *evenLines[T]) forward(workers int, spectra, signals []T, scale T) {
-	// The lines go through together, packed at the start, and then move to their places from the last.
+	// The lines are transformed as one contiguous batch. Each is then moved to its place, starting with the last.
 	n := l.n
-	l.pairs.transform(workers, spectra[:len(signals)], signals, gains[T]{1, 1, 1})
+	l.pairs.transform(workers, spectra[:len(signals)], signals, scaling[T]{1, 1, 1})
 	for i := len(signals)/n - 1; i >= 0; i-- {
 		bins := spectra[i*(n+2):][:n+2]
 		if i > 0 {
@@ -137,7 +137,7 @@ func (l *evenLines[T]) inverse(workers int, signals, spectra []T, scale T) {
 		pairs[0], pairs[1] = scale*(bins[0]+bins[n]), scale*(bins[0]-bins[n])
 		l.untangle(workers, pairs[2:], bins[2:n], -1, scale)
 	}
-	l.pairs.transform(workers, signals, signals, gains[T]{-1, 1, -1})
+	l.pairs.transform(workers, signals, signals, scaling[T]{-1, 1, -1})
 }
 
 func (l *evenLines[T]) untangle(workers int, dst, src []T, sign, scale T) {
@@ -157,40 +157,41 @@ func (j untangleJob[T]) Run(_, task int) {
 	kernel.Untangle(j.isa, j.dst[lo:], j.src[lo:len(j.src)-lo], j.twiddles[lo:hi], j.sign, j.scale)
 }
 
-// widenedLines gives imaginary parts of zero to the odd lines that make no matrix for oddLines.
+// widenedLines transforms odd lengths that oddLines cannot factor, as complex lines with imaginary parts of zero.
 type widenedLines[T Float] struct {
 	n    int
 	full method[T]
 }
 
 func (l *widenedLines[T]) forward(workers int, spectra, signals []T, scale T) {
-	room := scratch.Get[T](2 * len(signals))
+	buf := scratch.Get[T](2 * len(signals))
 	for i, x := range signals {
-		room.S[2*i], room.S[2*i+1] = x, 0
+		buf.S[2*i], buf.S[2*i+1] = x, 0
 	}
-	l.full.transform(workers, room.S, room.S, gains[T]{1, scale, scale})
+	l.full.transform(workers, buf.S, buf.S, scaling[T]{1, scale, scale})
 	for i := range len(signals) / l.n {
 		bins := spectra[i*(l.n+1):][:l.n+1]
-		copy(bins, room.S[2*i*l.n:])
+		copy(bins, buf.S[2*i*l.n:])
 		bins[1] = 0
 	}
-	room.Put()
+	buf.Put()
 }
 
-// inverse uses that a real line is twice the real part of the inverse of its upper bins, with half of bin 0.
+// inverse relies on a real line being twice the real part of the inverse transform of its non-negative bins, with
+// bin 0 halved.
 func (l *widenedLines[T]) inverse(workers int, signals, spectra []T, scale T) {
-	room := scratch.Get[T](2 * len(signals))
+	buf := scratch.Get[T](2 * len(signals))
 	for i := range len(signals) / l.n {
-		full := room.S[2*i*l.n:][:2*l.n]
+		full := buf.S[2*i*l.n:][:2*l.n]
 		copy(full, spectra[i*(l.n+1):][:l.n+1])
 		scratch.Clear(full[l.n+1:])
 		full[0], full[1] = full[0]/2, 0
 	}
-	l.full.transform(workers, room.S, room.S, gains[T]{-1, 2 * scale, 0})
+	l.full.transform(workers, buf.S, buf.S, scaling[T]{-1, 2 * scale, 0})
 	for i := range signals {
-		signals[i] = room.S[2*i]
+		signals[i] = buf.S[2*i]
 	}
-	room.Put()
+	buf.Put()
 }
 
 // gatheredReal transforms a strided halved axis by transposing each block.

@@ -12,8 +12,8 @@ import (
 // columns as one complex one, and its last needs only half of the columns, so each does half the work.
 type oddLines[T Float] struct {
 	*columns[T]
-	cut     cut
-	twister twister[T] // for the even and then the odd columns of each block
+	layout  stripLayout
+	twiddle twiddleTranspose[T] // for the even and then the odd columns of each block
 	second  *columnAxis[T]
 }
 
@@ -22,23 +22,24 @@ func newOddLines[T Float](isa machine.ISA, rows, cols int) *oddLines[T] {
 	firstColumn := func(i int) int { return min(i/2*first.block, cols-first.block) + i%2 }
 	return &oddLines[T]{
 		columns: first,
-		cut:     first.cut(cols),
-		twister: newTwister(first, rows*cols, half, 2*mem.CeilDiv(cols, first.block), 2, firstColumn),
+		layout:  first.chooseStrips(cols),
+		twiddle: newTwiddleTranspose(first, rows*cols, half, 2*mem.CeilDiv(cols, first.block), 2, firstColumn),
 		second:  newColumnAxis[T](isa, axis{cols, half}),
 	}
 }
 
-// room returns the elements that a worker needs: a strip, and the two spectra of one of its columns.
-func (l *oddLines[T]) room() int { return l.workLen(l.cut.widest()) + (l.n+1)*l.block }
+// workspaceLen returns the elements that a worker needs: a strip, and the two spectra of one of its columns.
+func (l *oddLines[T]) workspaceLen() int { return l.workLen(l.layout.widest()) + (l.n+1)*l.block }
 
 func (l *oddLines[T]) forward(workers int, spectra, signals []T, scale T) {
-	rows, cols, team := l.n, l.cut.width, min(workers, l.cut.strips)
-	middle, work := scratch.Get[T]((rows+1)*cols), scratch.Get[T](team*l.room())
+	rows, cols, firstWorkers := l.n, l.layout.width, min(workers, l.layout.strips)
+	middle, work := scratch.Get[T]((rows+1)*cols), scratch.Get[T](firstWorkers*l.workspaceLen())
 	for ; len(signals) > 0; spectra, signals = spectra[rows*cols+1:], signals[rows*cols:] {
-		parallel.For(team, l.cut.strips, unpairJob[T]{l, middle.S, signals, work.S})
-		l.second.transform(workers, middle.S, middle.S, gains[T]{1, scale / 2, scale / 2})
+		parallel.For(firstWorkers, l.layout.strips, unpairJob[T]{l, middle.S, signals, work.S})
+		l.second.transform(workers, middle.S, middle.S, scaling[T]{1, scale / 2, scale / 2})
 
-		// Row k of the middle starts a run of bins, and the conjugates of its mirror row complete it.
+		// Row k of middle holds the first half of a run of bins, and the conjugates of its mirror row are the second
+		// half.
 		for k := range cols/2 + 1 {
 			bins, mirror := spectra[2*k*rows:], middle.S[(cols-1-k)*(rows+1):][:rows+1]
 			copy(bins, middle.S[k*(rows+1):][:rows+1])
@@ -58,22 +59,22 @@ type unpairJob[T Float] struct {
 }
 
 func (j unpairJob[T]) Run(worker, strip int) {
-	lo, hi := j.cut.strip(strip)
-	row, work := j.n+1, j.work[worker*j.room():]
-	even := work[j.workLen(j.cut.widest()):]
+	lo, hi := j.layout.strip(strip)
+	row, work := j.n+1, j.work[worker*j.workspaceLen():]
+	even := work[j.workLen(j.layout.widest()):]
 	odd := even[row/2*j.block:]
-	j.load(work, j.src[lo:], j.cut.width, hi-lo, 1)
+	j.load(work, j.src[lo:], j.layout.width, hi-lo, 1)
 	for at := lo; at < hi; at += j.block {
 		dst := j.dst[min(at, hi-j.block)*row:]
 		kernel.Unpair(j.isa, even, odd, work[(at-lo)*j.n:], j.n)
-		j.twister.twist(dst, 2*row, even, at/j.block*2)
-		j.twister.twist(dst[row:], 2*row, odd, at/j.block*2+1)
+		j.twiddle.apply(dst, 2*row, even, at/j.block*2)
+		j.twiddle.apply(dst[row:], 2*row, odd, at/j.block*2+1)
 	}
 }
 
 // inverse goes by way of the Hartley transform, which is real and its own inverse.
 func (l *oddLines[T]) inverse(workers int, signals, spectra []T, scale T) {
-	n := l.n * l.cut.width
+	n := l.n * l.layout.width
 	bins := scratch.Get[T](n + 1)
 	for ; len(signals) > 0; spectra, signals = spectra[n+1:], signals[n:] {
 		hartley(signals[:n], spectra)

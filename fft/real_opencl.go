@@ -78,7 +78,7 @@ func (p *deviceRealPlan[F, C]) inverse(c *dev.Call, dst dev.View[F], src dev.Vie
 	dev.Copy(c, dst, aligned)
 }
 
-// untangle serves lines that hold n reals in all.
+// untangle launches the kernel of that name on lines that hold n reals in all.
 func (p *deviceRealPlan[F, C]) untangle(c *dev.Call, dst, src dev.View[C], n int, d direction) {
 	twiddles := dev.In(c, "the plan", p.twiddles)
 	launchEach[C](c, "untangle", n/p.n*twiddles.Len(), dst.Arg(), src.Arg(), twiddles.Arg(), opencl.Int(p.n/2), realArg[C](d.sign))

@@ -24,17 +24,17 @@ func root(k, n int64) complex128 {
 	return complex(cos, -sin)
 }
 
-// A circle gives the nth roots of unity from two tables of about √n entries. Each root is one
-// product of entries, so errors do not build up.
-type circle struct {
+// A rootTable gives the nth roots of unity from two tables of about √n entries. Each root is one product of entries,
+// so errors do not build up.
+type rootTable struct {
 	shift  int
 	coarse []complex128 // root k<<shift
-	fine   []complex128 // root k, less 1, which keeps its digits and makes the product's error small
+	fine   []complex128 // root k minus 1, which keeps more significant digits and makes the product's error small
 }
 
-func newCircle(n int) circle {
+func newRootTable(n int) rootTable {
 	const finest = 4 // in bits; the steps of fine stay within a sixteenth of a turn
-	c := circle{shift: max(min(bits.Len(uint(n))/2, bits.Len(uint(n))-1-finest), 0)}
+	c := rootTable{shift: max(min(bits.Len(uint(n))/2, bits.Len(uint(n))-1-finest), 0)}
 	for k := 0; k < n; k += 1 << c.shift {
 		c.coarse = append(c.coarse, root(int64(k), int64(n)))
 	}
@@ -46,14 +46,14 @@ func newCircle(n int) circle {
 }
 
 // at returns exp(-2πik/n), for k below n.
-func (c *circle) at(k int) complex128 {
+func (c *rootTable) at(k int) complex128 {
 	near := c.coarse[k>>c.shift]
 	return near + near*c.fine[k&(1<<c.shift-1)]
 }
 
 // chirp returns Bluestein's sequence exp(-πik²/n), for k below n.
 func chirp[C Complex](n int) []C {
-	roots, w := newCircle(2*n), scratch.Slice[C](n)
+	roots, w := newRootTable(2*n), scratch.Slice[C](n)
 	square := 0 // k² mod 2n
 	for k := range w {
 		w[k] = C(roots.at(square))
@@ -62,7 +62,7 @@ func chirp[C Complex](n int) []C {
 	return w
 }
 
-// chirpFilter returns the conjugate chirp, wrapped round a circle of m points.
+// chirpFilter returns the conjugate chirp, extended circularly to m points.
 func chirpFilter[C Complex](chirp []C, m int) []C {
 	filter := scratch.Slice[C](m)
 	for k, w := range chirp {
@@ -74,7 +74,7 @@ func chirpFilter[C Complex](chirp []C, m int) []C {
 // untangleTwiddles returns -i·exp(-2πik/n) for k up to n/4, which turn the transform of a real
 // line's pairs into its spectrum.
 func untangleTwiddles[C Complex](n int) []C {
-	roots, twiddles := newCircle(n), scratch.Slice[C](n/4+1)
+	roots, twiddles := newRootTable(n), scratch.Slice[C](n/4+1)
 	for k := range twiddles {
 		twiddles[k] = C(-1i * roots.at(k))
 	}

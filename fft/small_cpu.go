@@ -23,7 +23,7 @@ func isSmall(isa machine.ISA, n int) bool {
 
 func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {
 	cols := 1 << (bits.TrailingZeros(uint(n)) / 2) // the shorter side: its pass needs registers for twiddles too
-	rows, width, roots := n/cols, kernel.SmallWidth[T](isa), newCircle(n)
+	rows, width, roots := n/cols, kernel.SmallWidth[T](isa), newRootTable(n)
 	twiddles := scratch.Make[T](4 * rows * (cols - 1))
 	for k := range rows {
 		for j := 1; j < cols; j++ {
@@ -34,18 +34,18 @@ func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {
 	return &smallLines[T]{isa, rows, cols, twiddles}
 }
 
-func (l *smallLines[T]) transform(_ int, dst, src []T, g gains[T]) {
+func (l *smallLines[T]) transform(_ int, dst, src []T, g scaling[T]) {
 	line := 2 * l.rows * l.cols
-	var spare scratch.Block[T]
+	var temp scratch.Block[T]
 	if mem.SameStart(dst, src) {
-		spare = scratch.Get[T](line)
+		temp = scratch.Get[T](line)
 	}
 	for i := 0; i < len(src); i += line {
-		work := spare.S
+		work := temp.S
 		if work == nil {
 			work = dst[i:]
 		}
 		kernel.Small(l.isa, dst[i:], src[i:], work, l.rows, l.cols, l.twiddles, g.sign, g.re, g.im)
 	}
-	spare.Put()
+	temp.Put()
 }

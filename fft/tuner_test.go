@@ -5,17 +5,17 @@ import (
 	"time"
 )
 
-func TestPacerFollowsTheFasterWay(t *testing.T) {
+func TestThreadTunerKeepsTheFasterChoice(t *testing.T) {
 	const alone, lines = 100 * time.Microsecond, 100_000
-	var p pacer
+	var tuner threadTuner
 	for _, shared := range []time.Duration{2 * alone, alone / 2, 3 * alone, alone / 10, alone, alone * 11 / 10} {
 		var total time.Duration
 		for range lines {
-			team, took := p.team(8), shared
-			if team == 1 {
+			workers, took := tuner.choose(8), shared
+			if workers == 1 {
 				took = alone
 			}
-			p.record(team, took)
+			tuner.record(workers, took)
 			total += took
 		}
 		if ideal := lines * min(alone, shared); total > ideal*11/10 {
