@@ -26,7 +26,7 @@ void butterfly16(real2 *v) {
 		butterfly4(v + j, 4);
 	}
 	real2 t[POINTS] = {
-		v[0],  v[1],              v[2],                v[3],
+		v[0],  v[1],              v[2],                        v[3],
 		v[4],  mul(v[5], root1),  mul_root8(v[6]),             mul(v[7], root3),
 		v[8],  mul_root8(v[9]),   mul_neg_i(v[10]),            mul_neg_i(mul_root8(v[11])),
 		v[12], mul(v[13], root3), mul_neg_i(mul_root8(v[14])), mul(v[15], -root1),

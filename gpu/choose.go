@@ -11,34 +11,35 @@ import (
 )
 
 const (
-	trialTime   = 20 * time.Millisecond // that a mode is timed for, unless its fewest frames take longer
-	leastFrames = 3                     // for each lane, so that the stream's start and end count for little
-	mostFrames  = 16
+	trialTime      = 20 * time.Millisecond // how long a mode is timed for, unless minTrialFrames take longer
+	minTrialFrames = 3                     // for each lane, so that the stream's start and end count for little
+	mostFrames     = 16
 
-	// A mode must take no more than this share of the time of Queues to replace it. Serial would not overlap the
-	// user's own functions, which the trial leaves out, and contexts cost memory.
-	clearWin = 0.85
+	// maxTimeRatio is the most time, relative to Queues, that another mode may take and still replace it. Serial
+	// would not overlap the user's own functions, which the trial leaves out, and contexts cost memory.
+	maxTimeRatio = 0.85
 
-	// Contexts take up to a second to open, which is not worth a smaller gain on each frame than this.
-	leastGain = 200 * time.Microsecond
+	// minContextGain is the least saving on each frame that justifies Contexts, which take up to a second to open.
+	minContextGain = 200 * time.Microsecond
 )
 
-// timings are what one frame takes.
+// timings are the times of one frame.
 type timings struct {
 	serial, queues time.Duration
 	slowest        time.Duration // of the upload, the stage and the download, which no mode can beat
 }
 
-// contextsMayPay reports whether the queues hid less than half of what overlap can hide, and that matters.
-func (t timings) contextsMayPay() bool {
+// contextsMayHelp reports whether the queues hid less than half of what overlap can hide, and the rest is worth
+// saving.
+func (t timings) contextsMayHelp() bool {
 	left := min(t.queues, t.serial) - t.slowest
-	return left > (t.serial-t.slowest)/2 && left >= leastGain && wins(t.slowest, min(t.queues, t.serial))
+	return left > (t.serial-t.slowest)/2 && left >= minContextGain && clearlyFaster(t.slowest, min(t.queues, t.serial))
 }
 
-func wins(a, b time.Duration) bool { return float64(a) <= clearWin*float64(b) }
+func clearlyFaster(a, b time.Duration) bool { return float64(a) <= maxTimeRatio*float64(b) }
 
 // choose returns the fastest mode, with its lanes.
-func (d design[In, Out]) choose() (_ Mode, best lanes[In, Out], err error) {
+func (d laneConfig[In, Out]) choose() (_ Mode, best lanes[In, Out], err error) {
 	queues, err := d.open(Queues)
 	if err != nil || d.parent.Kind() != dev.Device {
 		return Queues, queues, err // the host has no transfers to time
@@ -48,25 +49,26 @@ func (d design[In, Out]) choose() (_ Mode, best lanes[In, Out], err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	if t.contextsMayPay() && d.checkRoom(2*d.lanes) == nil {
+	if t.contextsMayHelp() && d.checkMemory(2*d.lanes) == nil {
 		if contexts := d.contextsIfFaster(t); contexts != nil {
 			return Contexts, contexts, nil
 		}
 	}
-	if wins(t.serial, t.queues) {
+	if clearlyFaster(t.serial, t.queues) {
 		return Serial, queues[:1], nil
 	}
 	return Queues, queues, nil
 }
 
-// contextsIfFaster returns nil too if they fail, as they do on a device that has no room for more.
-func (d design[In, Out]) contextsIfFaster(t timings) (kept lanes[In, Out]) {
+// contextsIfFaster returns lanes in mode Contexts if they are faster. It returns nil if they are not, or if they
+// fail, as they do on a device without memory for more.
+func (d laneConfig[In, Out]) contextsIfFaster(t timings) (kept lanes[In, Out]) {
 	contexts, err := d.open(Contexts)
 	if err != nil {
 		return nil
 	}
 	defer func() { contexts.closeExcept(kept) }()
-	if each, err := contexts.timeFrame(t.serial); err == nil && wins(each, min(t.queues, t.serial)) {
+	if each, err := contexts.timeFrame(t.serial); err == nil && clearlyFaster(each, min(t.queues, t.serial)) {
 		return contexts
 	}
 	return nil
@@ -83,7 +85,7 @@ func (all lanes[In, Out]) timings() (t timings, err error) {
 		return t, err
 	}
 	t.queues, err = all.timeFrame(t.serial)
-	if err == nil && wins(t.serial, t.queues) { // so rare that it may have been a hiccup
+	if err == nil && clearlyFaster(t.serial, t.queues) { // this is rare, and may be timing noise
 		t.queues, err = all.timeFrame(t.serial)
 	}
 	return t, err
@@ -104,8 +106,8 @@ func (l *lane[In, Out]) timeSteps() ([]time.Duration, error) {
 
 // timeFrame returns the time of a frame in a short stream. A rough guess at it sets the stream's length.
 func (all lanes[In, Out]) timeFrame(guess time.Duration) (time.Duration, error) {
-	frames := min(max(int(trialTime/max(guess, time.Microsecond)), leastFrames*len(all)), mostFrames*len(all))
+	frames := min(max(int(trialTime/max(guess, time.Microsecond)), minTrialFrames*len(all)), mostFrames*len(all))
 	start := machine.Now()
-	err := rehearsal[In, Out](frames).run(context.Background(), all)
+	err := warmUpStream[In, Out](frames).run(context.Background(), all)
 	return machine.Since(start) / time.Duration(frames), err
 }

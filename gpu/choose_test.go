@@ -17,7 +17,7 @@ func TestWhenContextsAreTried(t *testing.T) {
 		{"a stage that dwarfs its transfers", timings{serial: 100 * ms, queues: 100 * ms, slowest: 95 * ms}, false},
 		{"tiny frames", timings{serial: 60 * us, queues: 70 * us, slowest: 25 * us}, false},
 	} {
-		if got := c.contextsMayPay(); got != c.want {
+		if got := c.contextsMayHelp(); got != c.want {
 			t.Errorf("%s: got %v", c.device, got)
 		}
 	}

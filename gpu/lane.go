@@ -12,8 +12,9 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A lane carries one frame at a time. Its upload, stage and download follow each other in a queue of its own, so no
-// queue ever waits for another, and the device is free to overlap different lanes.
+// A lane is the buffers, stage and command queue for one frame in flight. A frame's upload, stage and download
+// follow each other in that queue, so no queue ever waits for another, and the device is free to overlap different
+// lanes.
 type lane[In, Out any] struct {
 	handle *dev.Handle
 	frame  *dev.Frame[In]
@@ -21,8 +22,8 @@ type lane[In, Out any] struct {
 	stage  Stage[In, Out]
 }
 
-// ready returns the frame for the host to fill.
-func (l *lane[In, Out]) ready() (_ []In, err error) {
+// mapFrame maps the frame's buffer, and returns it for the host to fill.
+func (l *lane[In, Out]) mapFrame() (_ []In, err error) {
 	c := dev.Begin(l.handle, "mapping")
 	defer c.Recover(&err)
 	l.frame.ToHost(&c, false) // done already, unless the last frame was abandoned
@@ -67,8 +68,9 @@ func (all lanes[In, Out]) close() (err error) {
 	return err
 }
 
-// closeExcept is deferred by whatever makes lanes, so that it frees them after an error and after a panic of the
-// user's alike. A device that fails here has failed before, or fails the first frame too.
+// closeExcept closes the lanes that are not kept. Functions that make lanes defer it, so that it runs after an error
+// and after a user's panic alike. It ignores errors, since a device that fails here has failed before, or fails the
+// first frame too.
 func (all lanes[In, Out]) closeExcept(kept lanes[In, Out]) {
 	for _, l := range all {
 		if !slices.Contains(kept, l) {
@@ -77,20 +79,20 @@ func (all lanes[In, Out]) closeExcept(kept lanes[In, Out]) {
 	}
 }
 
-// A design is all that it takes to make a pipeline's lanes.
-type design[In, Out any] struct {
+// A laneConfig is everything needed to make a pipeline's lanes.
+type laneConfig[In, Out any] struct {
 	parent              *dev.Handle
 	frameLen, resultLen int
 	setUp               func(be *backend.Backend) (Stage[In, Out], error)
 	lanes               int
 }
 
-// open returns warm lanes for a mode.
-func (d design[In, Out]) open(mode Mode) (kept lanes[In, Out], err error) {
+// open returns lanes for a mode, already warmed up.
+func (d laneConfig[In, Out]) open(mode Mode) (kept lanes[In, Out], err error) {
 	if mode == Serial {
 		d.lanes = 1
 	}
-	if err := d.checkRoom(d.lanes); err != nil {
+	if err := d.checkMemory(d.lanes); err != nil {
 		return nil, err
 	}
 	var all lanes[In, Out]
@@ -101,23 +103,23 @@ func (d design[In, Out]) open(mode Mode) (kept lanes[In, Out], err error) {
 			return nil, err
 		}
 		all = append(all, &lane[In, Out]{handle: handle})
-		if err := d.furnish(all[i]); err != nil {
+		if err := d.initLane(all[i]); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
 }
 
-// checkRoom refuses lanes that may each fit, but not together: a lane's backend knows only of its own memory.
-// Frames are in the host's memory on every backend.
-func (d design[In, Out]) checkRoom(count int) error {
-	room := scratch.Limit()
+// checkMemory refuses lanes that may each fit in memory, but not together, since a lane's backend counts only its
+// own allocations. Frames take host memory on every backend.
+func (d laneConfig[In, Out]) checkMemory(count int) error {
+	limit := scratch.Limit()
 	if info := d.parent.Info(); info != nil {
-		room = min(room, info.Memory)
+		limit = min(limit, info.Memory)
 	}
-	each := float64(d.frameLen)*float64(reflect.TypeFor[In]().Size()) + float64(d.resultLen)*float64(reflect.TypeFor[Out]().Size())
-	if float64(count)*each > float64(room) {
-		return fmt.Errorf("%w: the lanes need %d × %.0f bytes, and there are %d", backend.ErrOutOfMemory, count, each, room)
+	laneBytes := float64(d.frameLen)*float64(reflect.TypeFor[In]().Size()) + float64(d.resultLen)*float64(reflect.TypeFor[Out]().Size())
+	if float64(count)*laneBytes > float64(limit) {
+		return fmt.Errorf("%w: the lanes need %d × %.0f bytes, and there are %d", backend.ErrOutOfMemory, count, laneBytes, limit)
 	}
 	return nil
 }
@@ -125,7 +127,8 @@ func (d design[In, Out]) checkRoom(count int) error {
 // warmRounds is how many uses of its buffers an Adreno 330 needs to reach its steady speed.
 const warmRounds = 2
 
-func (d design[In, Out]) furnish(l *lane[In, Out]) (err error) {
+// initLane allocates a lane's buffers, sets up its stage, and runs the warm-up frames.
+func (d laneConfig[In, Out]) initLane(l *lane[In, Out]) (err error) {
 	c := dev.Begin(l.handle, "allocating a lane")
 	defer c.Recover(&err)
 	l.frame, l.result = dev.NewFrame[In](&c, d.frameLen), dev.NewFrame[Out](&c, d.resultLen)
@@ -142,5 +145,5 @@ func (d design[In, Out]) furnish(l *lane[In, Out]) (err error) {
 	if l.handle.Kind() != dev.Device {
 		rounds = 1
 	}
-	return rehearsal[In, Out](rounds).serial(context.Background(), l)
+	return warmUpStream[In, Out](rounds).serial(context.Background(), l)
 }

@@ -6,23 +6,23 @@ import (
 	"sync/atomic"
 )
 
-// A crew is goroutines that run the user's functions. Their first panic or runtime.Goexit goes on in the goroutine
-// that waits for them, as it would have in mode Serial, so that the choice of mode does not decide whether a program
-// can recover.
-type crew struct {
+// A panicGroup is a sync.WaitGroup for goroutines that run the user's functions. Their first panic or runtime.Goexit
+// is repeated in the goroutine that waits for them, as it would have happened in mode Serial. So a program can
+// recover in every mode.
+type panicGroup struct {
 	running sync.WaitGroup
 	failure atomic.Pointer[failure]
 }
 
-// A failure is a panic's value, or nil for runtime.Goexit.
+// A failure holds a panic's value, or nil for runtime.Goexit.
 type failure struct{ value any }
 
-func (c *crew) start(work func()) {
-	c.running.Go(func() {
+func (g *panicGroup) start(work func()) {
+	g.running.Go(func() {
 		returned := false
 		defer func() {
 			if !returned {
-				c.failure.CompareAndSwap(nil, &failure{recover()})
+				g.failure.CompareAndSwap(nil, &failure{recover()})
 			}
 		}()
 		work()
@@ -30,9 +30,9 @@ func (c *crew) start(work func()) {
 	})
 }
 
-func (c *crew) wait() {
-	c.running.Wait()
-	switch f := c.failure.Load(); {
+func (g *panicGroup) wait() {
+	g.running.Wait()
+	switch f := g.failure.Load(); {
 	case f == nil:
 	case f.value == nil:
 		runtime.Goexit()

@@ -96,7 +96,7 @@ func NewPipelineOn[In, Out any](be *backend.Backend, frameLen, resultLen int,
 	case o.Lanes < 0 || o.Lanes > maxLanes:
 		return nil, dev.Errorf(op, backend.ErrInvalid, "Lanes is %d, outside 0 to %d", o.Lanes, maxLanes)
 	}
-	d := design[In, Out]{parent: (*dev.Handle)(be).Resolve(), frameLen: frameLen, resultLen: resultLen, setUp: setUp, lanes: o.Lanes}
+	d := laneConfig[In, Out]{parent: (*dev.Handle)(be).Resolve(), frameLen: frameLen, resultLen: resultLen, setUp: setUp, lanes: o.Lanes}
 	if d.lanes == 0 {
 		d.lanes = defaultLanes(d.parent.Info())
 	}
@@ -114,7 +114,7 @@ func NewPipelineOn[In, Out any](be *backend.Backend, frameLen, resultLen int,
 }
 
 // defaultLanes gives one frame each to the upload, the stage and the download. A discrete card runs those three at
-// once and at full speed, so it needs a fourth to be with the host meanwhile.
+// once and at full speed, so it needs a fourth for the host to work on meanwhile.
 func defaultLanes(info *opencl.Info) int {
 	if info != nil && !info.UnifiedMemory {
 		return 4
@@ -135,7 +135,7 @@ func (p *Pipeline[In, Out]) Mode() Mode { return p.mode }
 // number. Cancelling ctx ends it without using any more. In every case Run returns only when no function is running
 // and the device is idle, and the pipeline can then run again. It runs one stream at a time.
 //
-// A panic in fill or the stage ends the stream as an error does, and then goes on in the caller's goroutine.
+// A panic in fill or the stage ends the stream as an error does, and then continues in the caller's goroutine.
 func (p *Pipeline[In, Out]) Run(ctx context.Context,
 	fill func(ctx context.Context, n int, frame []In) error, use func(n int, result []Out) error,
 ) (err error) {

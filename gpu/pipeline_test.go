@@ -105,7 +105,7 @@ func (c *tally) use(n int, result []int32) error {
 	return nil
 }
 
-func wantSoundRun(t *testing.T, p *gpu.Pipeline[int32, int32], frames int) {
+func checkRunSucceeds(t *testing.T, p *gpu.Pipeline[int32, int32], frames int) {
 	t.Helper()
 	var c tally
 	if err := p.Run(t.Context(), numbered[int32](frames), c.use); err != nil || c.used != frames {
@@ -148,7 +148,7 @@ func TestAnyLengthOfStream(t *testing.T) {
 		for _, o.Lanes = range []int{1, 2, 0} {
 			p := echo(t, b, o, nil)
 			for _, frames := range []int{0, 1, 2, 3, 4, 5, 50} {
-				wantSoundRun(t, p, frames)
+				checkRunSucceeds(t, p, frames)
 			}
 		}
 	})
@@ -220,7 +220,7 @@ func TestAnErrorEndsTheStreamAtItsFrame(t *testing.T) {
 				t.Errorf("%s: %d results, and error %v", step, c.used, err)
 			}
 			culprit = ""
-			wantSoundRun(t, p, 9)
+			checkRunSucceeds(t, p, 9)
 		}
 	})
 }
@@ -244,7 +244,7 @@ func TestCancelAndClose(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		interrupted(ctx, cancel, context.Canceled, 7)
 		interrupted(ctx, cancel, context.Canceled, 0)
-		wantSoundRun(t, p, 9)
+		checkRunSucceeds(t, p, 9)
 		interrupted(t.Context(), func() {
 			testkit.Invalid(t, p.Run(t.Context(), numbered[int32](1), new(tally).use), "already running")
 			testkit.Check(t, p.Close())
@@ -270,7 +270,7 @@ func ending(f func()) string {
 	return <-done
 }
 
-func TestAPanicReachesTheCallerAndLeavesThePipelineSound(t *testing.T) {
+func TestAPanicReachesTheCallerAndLeavesThePipelineUsable(t *testing.T) {
 	everywhere(t, schedules, func(t *testing.T, b *backend.Backend, o gpu.PipelineOptions) {
 		var culprit, way string
 		const bad = 5
@@ -297,7 +297,7 @@ func TestAPanicReachesTheCallerAndLeavesThePipelineSound(t *testing.T) {
 					t.Errorf("%s in %s: got %s after %d results", way, step, got, c.used)
 				}
 				culprit = ""
-				wantSoundRun(t, p, 9)
+				checkRunSucceeds(t, p, 9)
 			}
 		}
 	})
@@ -352,7 +352,7 @@ func TestCloseInterruptsALongStage(t *testing.T) {
 	})
 }
 
-func TestAStageThatClosesWhatItWasLent(t *testing.T) {
+func TestAStageThatClosesItsArguments(t *testing.T) {
 	everywhere(t, schedules, func(t *testing.T, b *backend.Backend, o gpu.PipelineOptions) {
 		for victim := range 3 {
 			p, err := gpu.NewPipelineOn(b, 4, 4, func(b *backend.Backend) (gpu.Stage[int32, int32], error) {

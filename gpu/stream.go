@@ -9,13 +9,13 @@ import (
 
 // A stream takes each frame through three steps: send, process and receive.
 type stream[In, Out any] struct {
-	fill      func(ctx context.Context, n int, frame []In) error
-	use       func(n int, result []Out) error
-	rehearsed bool // every frame is a WarmUp
+	fill   func(ctx context.Context, n int, frame []In) error
+	use    func(n int, result []Out) error
+	warmUp bool // every frame is a WarmUp
 }
 
-// rehearsal returns a stream of so many WarmUp frames.
-func rehearsal[In, Out any](frames int) stream[In, Out] {
+// warmUpStream returns a stream of so many WarmUp frames.
+func warmUpStream[In, Out any](frames int) stream[In, Out] {
 	return stream[In, Out]{
 		fill: func(_ context.Context, n int, _ []In) error {
 			if n == frames {
@@ -23,8 +23,8 @@ func rehearsal[In, Out any](frames int) stream[In, Out] {
 			}
 			return nil
 		},
-		use:       func(int, []Out) error { return nil },
-		rehearsed: true,
+		use:    func(int, []Out) error { return nil },
+		warmUp: true,
 	}
 }
 
@@ -32,7 +32,7 @@ func rehearsal[In, Out any](frames int) stream[In, Out] {
 var errEnd = errors.New("end of the stream")
 
 func (s stream[In, Out]) send(ctx context.Context, l *lane[In, Out], n int) error {
-	frame, err := l.ready()
+	frame, err := l.mapFrame()
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (s stream[In, Out]) send(ctx context.Context, l *lane[In, Out], n int) erro
 }
 
 func (s stream[In, Out]) process(ctx context.Context, l *lane[In, Out], n int) error {
-	if s.rehearsed {
+	if s.warmUp {
 		n = WarmUp
 	}
 	if err := l.compute(ctx, n); err != nil {
@@ -71,7 +71,7 @@ func (s stream[In, Out]) outcome(ctx context.Context, n int, err error) error {
 		return nil
 	case err == errEnd:
 		err = ctx.Err() // which may be why fill stopped
-	case s.rehearsed:
+	case s.warmUp:
 		return fmt.Errorf("warm-up: %w", err)
 	}
 	if cause := context.Cause(ctx); cause != ctx.Err() && errors.Is(err, ctx.Err()) {
@@ -105,34 +105,34 @@ func (s stream[In, Out]) serial(ctx context.Context, l *lane[In, Out]) error {
 	}
 }
 
-// A turn passes a lane from one step to the next. One with an error is the last that a step passes on.
-type turn[In, Out any] struct {
+// A handoff passes a lane from one step to the next. One with an error is the last that a step sends.
+type handoff[In, Out any] struct {
 	lane *lane[In, Out]
 	err  error
 }
 
-// overlapped gives each step a goroutine. The lanes go round through three channels, which have room for them all.
-// Since an error travels in its frame's place, the frames before it are still delivered.
+// overlapped runs the three steps concurrently. The lanes circulate through three channels, each with capacity for
+// them all. An error is sent in place of its frame, so the frames before it are still delivered.
 func (s stream[In, Out]) overlapped(ctx context.Context, all lanes[In, Out]) error {
-	free := make(chan turn[In, Out], len(all))
-	sent := make(chan turn[In, Out], len(all))
-	processed := make(chan turn[In, Out], len(all))
+	free := make(chan handoff[In, Out], len(all))
+	sent := make(chan handoff[In, Out], len(all))
+	processed := make(chan handoff[In, Out], len(all))
 	for _, l := range all {
-		free <- turn[In, Out]{lane: l}
+		free <- handoff[In, Out]{lane: l}
 	}
 
 	ahead, stop := context.WithCancel(ctx)
-	var steps crew
+	var steps panicGroup
 	defer steps.wait()
 	defer close(free)
 	defer stop()
-	steps.start(func() { pass(ahead, free, sent, s.send) })
-	steps.start(func() { pass(ahead, sent, processed, s.process) })
+	steps.start(func() { runStep(ahead, free, sent, s.send) })
+	steps.start(func() { runStep(ahead, sent, processed, s.process) })
 
 	for n := 0; ; n++ {
 		t, ok := <-processed
 		if !ok {
-			return nil // a step has panicked, and wait goes on with that
+			return nil // a step has panicked, and wait repeats the panic
 		}
 		if t.err == nil {
 			t.err = s.receive(ctx, t.lane, n)
@@ -144,8 +144,8 @@ func (s stream[In, Out]) overlapped(ctx context.Context, all lanes[In, Out]) err
 	}
 }
 
-// pass does one step of each frame, up to the first error.
-func pass[In, Out any](ctx context.Context, from <-chan turn[In, Out], to chan<- turn[In, Out],
+// runStep does one step of each frame, up to the first error.
+func runStep[In, Out any](ctx context.Context, from <-chan handoff[In, Out], to chan<- handoff[In, Out],
 	step func(context.Context, *lane[In, Out], int) error,
 ) {
 	defer close(to)
