@@ -13,8 +13,8 @@
 #define GROW ((float)(1 << SHRINK_BITS))
 #define SHRINK (1.0f / GROW)
 
-// A mean is a weighted mean in the making. It sums differences from the centre, so that a flat
-// region stays exactly as it is.
+// A mean accumulates a weighted mean. It sums differences from the centre, so that a flat region stays exactly as it
+// is.
 typedef struct {
 	float centre[CHANNELS], pull[CHANNELS], weight;
 } mean;
@@ -100,7 +100,8 @@ __kernel void bilateral(RESTRICT(OUT, dst), const int dst_stride, const int rows
 #define TILE_X (GROUP_X + 2 * RADIUS)
 #define TILE_Y (GROUP_Y * ROWS + 2 * RADIUS)
 
-// Unrolled, the disc's shape and its weights in space are constants. A large one would not fit the instruction cache.
+// When the loop is unrolled, the disc's shape and its spatial weights are constants. A large disc would not fit the
+// instruction cache.
 #if RADIUS <= 5
 #define UNROLL_DISC _Pragma("unroll")
 #else

@@ -7,7 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 )
 
-// maxBilateralRadius is a disc of some 13,000 pixels.
+// maxBilateralRadius limits the disc to about 13,000 pixels.
 const maxBilateralRadius = 64
 
 // Bilateral smooths src into dst and keeps its edges. Each pixel becomes the mean of the disc of
@@ -50,8 +50,8 @@ type disc struct {
 	shrink float32
 }
 
-// Up to hugeSigma, a difference that has any weight is so small that the sum over a disc stays finite.
-// Beyond it, pixels shrink by more than the largest disc's area.
+// Up to hugeSigma, every difference with a nonzero weight is small enough that the sum over a disc stays finite.
+// Beyond it, pixels are scaled by hugeShrink, which is less than one over the largest disc's area.
 const hugeSigma, hugeShrink = 1e30, 0x1p-16
 
 // newDisc keeps both factors finite, however small the sigmas, so that a distance of 0 gives no NaN.
@@ -71,5 +71,5 @@ func newDisc[T Pixel](radius int, sigmaSpace, sigmaRange float64) disc {
 	}
 }
 
-// area returns the pixels in the square around the disc.
+// area returns the number of pixels in the square around the disc.
 func (d disc) area() int { return (2*d.radius + 1) * (2*d.radius + 1) }

@@ -10,25 +10,25 @@ import (
 )
 
 const (
-	// tapCost is the time that one neighbour takes, in multiply-adds.
+	// tapCost is the cost of one neighbour, in multiply-adds.
 	tapCost = 10
 
-	// callTaps is the neighbours that one assembly call weighs in under 100 µs.
+	// callTaps is the most neighbours in one assembly call, which keeps it under 100 µs.
 	callTaps = 1 << 16
 )
 
-func bilateralCPU[T Pixel](cpu dev.CPU, dst, src picture[T], d disc, border Border) {
-	// Loading a halo costs little beside the arithmetic, so it need not lengthen the bands.
+func bilateralCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], d disc, border Border) {
+	// Loading a halo costs little beside the arithmetic, so understate it, which allows lower bands.
 	tiles := newTiling(cpu, src.shape, 2*stripUnit*src.channels, d.radius/2, tapCost*d.area())
 	parallel.For(tiles.workers, tiles.tasks(), bilateralJob[T]{cpu.ISA, tiles, dst, src, d, border})
 }
 
-// A bilateralJob keeps a ring of rows with each channel in a plane of its own, so that a vector
-// holds one channel of consecutive pixels.
+// A bilateralJob keeps a ring buffer of rows with each channel in a plane of its own, so that a vector holds one
+// channel of consecutive pixels.
 type bilateralJob[T Pixel] struct {
 	isa      machine.ISA
 	tiles    tiling
-	dst, src picture[T]
+	dst, src checkedImage[T]
 	disc
 	border Border
 }
@@ -47,7 +47,7 @@ func (j bilateralJob[T]) Run(_, task int) {
 	defer means.Put()
 	defer taps.Put()
 	defer space.Put()
-	clear(window.data) // the padding is filtered too, and leftovers there could be slow subnormals
+	clear(window.data) // the padding is filtered too, and stale values there could be slow subnormals
 
 	weigh := kernel.Bilateral
 	if isByte[T]() {
@@ -57,7 +57,7 @@ func (j bilateralJob[T]) Run(_, task int) {
 	for y := t.y0 - 2*r; y < t.y1; y++ {
 		loadRow(j.isa, line.S, j.src, t.x0-r, y+r, j.border)
 		j.rescale(line.S, j.shrink)
-		split(window.push(), line.S, plane, channels)
+		deinterleave(window.push(), line.S, plane, channels)
 		if y < t.y0 {
 			continue
 		}
@@ -67,7 +67,7 @@ func (j bilateralJob[T]) Run(_, task int) {
 		}
 		out := j.dst.part(t, y)
 		sums := sumsFor(out, line.S)
-		join(sums, means.S, plane, channels)
+		interleave(sums, means.S, plane, channels)
 		j.rescale(sums, 1/j.shrink)
 		finish(j.isa, out, sums)
 	}
@@ -79,8 +79,8 @@ func (j *bilateralJob[T]) rescale(values []float32, factor float32) {
 	}
 }
 
-// neighbours lists the disc without its centre: where each pixel lies among the rows, and the
-// logarithm of its weight in space. It returns their number.
+// neighbours lists the disc without its centre: each pixel's offset among the rows, and the logarithm of its spatial
+// weight. It returns their number.
 func (d disc) neighbours(taps []int64, space []float32, rows []int64) (n int) {
 	for i, row := range rows {
 		for j := range rows {
@@ -94,8 +94,8 @@ func (d disc) neighbours(taps []int64, space []float32, rows []int64) (n int) {
 	return n
 }
 
-// split deals the channels of pixels into planes that start plane apart.
-func split(planes, pixels []float32, plane, channels int) {
+// deinterleave copies the channels of pixels into planes that start plane elements apart.
+func deinterleave(planes, pixels []float32, plane, channels int) {
 	if channels == 1 {
 		copy(planes, pixels)
 		return
@@ -108,8 +108,8 @@ func split(planes, pixels []float32, plane, channels int) {
 	}
 }
 
-// join undoes split.
-func join(pixels, planes []float32, plane, channels int) {
+// interleave is the inverse of deinterleave.
+func interleave(pixels, planes []float32, plane, channels int) {
 	if channels == 1 {
 		copy(pixels, planes)
 		return

@@ -2,7 +2,7 @@ package conv
 
 import "math"
 
-func bilateralNaive[T Pixel](dst, src picture[T], radius int, sigmaSpace, sigmaRange float64, border Border) {
+func bilateralNaive[T Pixel](dst, src checkedImage[T], radius int, sigmaSpace, sigmaRange float64, border Border) {
 	for y := range src.height {
 		for x := range src.width {
 			var centre, pixel, sums [maxChannels]float64

@@ -15,10 +15,10 @@ var bilateralSource string
 // A tileShape is a group of x×y work-items that each compute some rows.
 type tileShape struct{ x, y, rows int }
 
-// tileShapes lists them from the fastest to the one that needs least.
+// tileShapes lists the shapes from the fastest to the one that needs the fewest resources.
 var tileShapes = [...]tileShape{{32, 8, 4}, {32, 4, 4}, {16, 4, 4}, {8, 8, 1}}
 
-func bilateralOpenCL[T Pixel](call *dev.Call, dst, src picture[T], d disc, border Border) {
+func bilateralOpenCL[T Pixel](call *dev.Call, dst, src checkedImage[T], d disc, border Border) {
 	tiled, t := tiledBilateral[T](call, src.shape, d)
 	for first, rows := range bands(src.height, launchRows(call, src.shape, tapCost*d.area())) {
 		args := []opencl.Arg{
@@ -35,12 +35,13 @@ func bilateralOpenCL[T Pixel](call *dev.Call, dst, src picture[T], d disc, borde
 	}
 }
 
-// tiledBilateral returns the kernel for the best tile that fits the device, or nil if none fits or pays.
+// tiledBilateral returns the kernel for the best tile that fits the device, or nil if none fits or tiling would not
+// help.
 func tiledBilateral[T Pixel](call *dev.Call, s shape, d disc) (*opencl.Kernel, tileShape) {
 	info, radius := call.CL.Info(), d.radius
 	for _, t := range tileShapes {
 		bytes := 4 * s.channels * (t.x + 2*radius) * (t.y*t.rows + 2*radius)
-		if s.rowLen()*s.height < specialiseFrom || bytes >= info.LocalMemory || t.x*t.y > info.MaxGroup ||
+		if s.rowLen()*s.height < minSpecialisedLen || bytes >= info.LocalMemory || t.x*t.y > info.MaxGroup ||
 			t.x > info.MaxGroupDims[0] || t.y > info.MaxGroupDims[1] {
 			continue
 		}

@@ -42,7 +42,7 @@ func (b Border) beyond(i, n int) int {
 		}
 		return i
 	}
-	// Both reflections run forward and back by turns. Mirror's runs share their ends.
+	// Both reflections alternate forward and backward runs. Mirror's runs share their end pixels.
 	shared := 0
 	if b == Mirror && n > 1 {
 		shared = 1

@@ -63,12 +63,12 @@ INLINE total across_at(__global const total *row, const shape s, const int x, co
 	return column < 0 ? 0 : row[column];
 }
 
-// box_across finishes those rows. It keeps the suffixes in spare, which is as large as means.
+// box_across finishes those rows. It keeps the suffixes in temp, which is as large as means.
 __kernel void box_across(RESTRICT(OUT, dst), const int dst_stride, const int rows, RESTRICT(const total, means),
-		RESTRICT(total, spare), const shape s, const int radius) {
+		RESTRICT(total, temp), const shape s, const int radius) {
 	SEEK(dst);
 	SEEK(means);
-	SEEK(spare);
+	SEEK(temp);
 	const int size = 2 * radius + 1;
 	const int x = (int)get_global_id(0) / s.channels * size;
 	const int c = (int)get_global_id(0) % s.channels;
@@ -78,7 +78,7 @@ __kernel void box_across(RESTRICT(OUT, dst), const int dst_stride, const int row
 	}
 	const int run = min(size, s.width - x);
 	means += (idx)y * s.width * s.channels;
-	spare += ((idx)y * s.width + x) * s.channels + c;
+	temp += ((idx)y * s.width + x) * s.channels + c;
 	dst += (idx)y * dst_stride + x * s.channels + c;
 
 	const total shrink = SHRINK(size);
@@ -86,11 +86,11 @@ __kernel void box_across(RESTRICT(OUT, dst), const int dst_stride, const int row
 	for (int i = size - 1; i >= 0; i--) {
 		suffix += shrink * across_at(means, s, x + i - radius, c);
 		if (i < run) {
-			spare[i * s.channels] = suffix;
+			temp[i * s.channels] = suffix;
 		}
 	}
 	for (int i = 0; i < run; i++) {
-		dst[i * s.channels] = ROW_MEAN(spare[i * s.channels] + prefix, shrink * size);
+		dst[i * s.channels] = ROW_MEAN(temp[i * s.channels] + prefix, shrink * size);
 		prefix += shrink * across_at(means, s, x + i + radius + 1, c);
 	}
 }

@@ -15,7 +15,7 @@ const (
 	// boxBand is the least height of a band. Each begins by summing a window's rows afresh.
 	boxBand = 64
 
-	// boxCost is the time that an element takes, in vector multiply-adds of one element.
+	// boxCost is the cost of one element, in multiply-adds.
 	boxCost = 32
 
 	// slideLen is the most elements in one assembly call.
@@ -24,7 +24,7 @@ const (
 
 // boxCPU sums the window's columns, and then sums along them. For integers both are running sums, which are exact.
 // The bands do not depend on the workers, since the order in which floats are added depends on where a band starts.
-func boxCPU[T Pixel](cpu dev.CPU, dst, src picture[T], radius int, border Border) {
+func boxCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], radius int, border Border) {
 	j := boxJob[T]{cpu.ISA, dst, src, radius, max(boxBand, radius), border}
 	workers := parallel.Workers(cpu.Workers, int64(src.rowLen())*int64(src.height)*boxCost, workGrain)
 	parallel.For(workers, mem.CeilDiv(src.height, j.band), j)
@@ -32,7 +32,7 @@ func boxCPU[T Pixel](cpu dev.CPU, dst, src picture[T], radius int, border Border
 
 type boxJob[T Pixel] struct {
 	isa          machine.ISA
-	dst, src     picture[T]
+	dst, src     checkedImage[T]
 	radius, band int
 	border       Border
 }
@@ -102,7 +102,7 @@ func slideIntegers[T Pixel](isa machine.ISA, sums []int32, entering, leaving []T
 func prefixMeans[T Pixel](isa machine.ISA, dst []T, columns, prefixes []int32, size, step int) {
 	clear(prefixes[:step])
 	for c := range step {
-		accumulate(prefixes[step+c:], columns[c:], uint(step))
+		prefixSums(prefixes[step+c:], columns[c:], uint(step))
 	}
 	for x := 0; x < len(dst); x += slideLen {
 		part, scale := dst[x:min(x+slideLen, len(dst))], 1/float32(size*size)
@@ -114,11 +114,11 @@ func prefixMeans[T Pixel](isa machine.ISA, dst []T, columns, prefixes []int32, s
 	}
 }
 
-// accumulate sets every step-th element of sums to the sum of those of values up to it.
-// Inlined, its loop would be short of registers.
+// prefixSums sets every step-th element of sums to the sum of those of values up to it. It is not inlined, because
+// its loop would then spill registers.
 //
 //go:noinline
-func accumulate(sums, values []int32, step uint) {
+func prefixSums(sums, values []int32, step uint) {
 	sums = sums[:len(values)]
 	var sum int32
 	for i := uint(0); i < uint(len(values)); i += step {

@@ -40,21 +40,21 @@ func addRow[T Pixel](dst, sums []float64, row []T) {
 }
 
 // floatMeans sets every step-th element of dst to the mean of a square, given the sums of its columns.
-// It keeps suffixes in spare, which is as long as dst.
-func floatMeans[T Pixel](dst []T, columns, spare []float64, size, step int) {
+// It keeps suffixes in temp, which is as long as dst.
+func floatMeans[T Pixel](dst []T, columns, temp []float64, size, step int) {
 	reciprocal, reach := 1/float64(size*size), (size-1)*step
 	for first := 0; first < len(dst); first += size * step {
 		end := min(first+size*step, len(dst))
 		var suffix, prefix float64
 		for i := first + reach; i >= first; i -= step {
 			if suffix += columns[i]; i < end {
-				spare[i] = suffix
+				temp[i] = suffix
 			}
 		}
 		dst[first] = T(suffix * reciprocal)
 		for i := first + step; i < end; i += step {
 			prefix += columns[i+reach]
-			dst[i] = T((spare[i] + prefix) * reciprocal)
+			dst[i] = T((temp[i] + prefix) * reciprocal)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package conv
 import "github.com/throughput/throughput/internal/scratch"
 
 // boxNaive sums the windows down each column, and then the windows of those sums along each row.
-func boxNaive[T Pixel](dst, src picture[T], radius int, border Border) {
+func boxNaive[T Pixel](dst, src checkedImage[T], radius int, border Border) {
 	area := float64((2*radius + 1) * (2*radius + 1))
 	columns, row := scratch.Slice[float64](src.width*src.height), make([]float64, src.width)
 	for c := range src.channels {

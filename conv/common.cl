@@ -32,7 +32,7 @@ int locate(int i, const int n, const int border) {
 	if (border == CLAMP) {
 		return i < 0 ? 0 : n - 1;
 	}
-	// Both reflections run forward and back by turns. MIRROR's runs share their ends.
+	// Both reflections alternate forward and backward runs. MIRROR's runs share their end pixels.
 	const int shared = border == MIRROR && n > 1;
 	const int run = n - shared;
 	const int away = i < 0 ? shared - 1 - i : i;

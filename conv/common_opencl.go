@@ -13,23 +13,24 @@ import (
 var commonSource string
 
 const (
-	// specialiseFrom is the elements from which an image is worth a program built for its filter's size.
-	specialiseFrom = 1 << 14
+	// minSpecialisedLen is the number of elements from which an image justifies compiling a program for its filter's
+	// size.
+	minSpecialisedLen = 1 << 14
 
 	// maxSide keeps positions, with their halos, within the kernels' ints.
 	maxSide = 1 << 30
 
-	// unitWork is the multiply-adds that a compute unit does in one band, well within a desktop's watchdog.
-	// A phone cuts a band further.
+	// unitWork is the number of multiply-adds that a compute unit does in one band, well within a desktop's watchdog
+	// timeout. On a phone, a band is divided further.
 	unitWork = 1 << 28
 
-	// loadCost is the instructions that find, load and use one element, with its border.
+	// loadCost is the number of instructions that find, load and use one element, border handling included.
 	loadCost = 4
 
 	// maxBand keeps a launch within the 65,535 rows of groups that some devices allow.
 	maxBand = 1 << 15
 
-	// tempLen is the elements that a filter of two passes aims to keep between them.
+	// tempLen is the target number of elements in the intermediate image of a two-pass filter.
 	tempLen = 1 << 22
 )
 

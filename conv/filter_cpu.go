@@ -18,28 +18,29 @@ const (
 	// an assembly call still takes under 100 µs.
 	maxStrip = 11 * stripUnit
 
-	// edgeLen is the elements at either side of an image that go through a ring when the rest need not.
+	// edgeLen is the number of elements at each side of an image that go through a ring buffer when the interior is
+	// read in place.
 	edgeLen = 16
 )
 
-func filterCPU[D, S Pixel](cpu dev.CPU, dst picture[D], src picture[S], w Weights, border Border) {
+func filterCPU[D, S Pixel](cpu dev.CPU, dst checkedImage[D], src checkedImage[S], w Weights, border Border) {
 	tiles := newTiling(cpu, src.shape, floatStrip(w.height), w.height-1, len(w.values))
 	parallel.For(tiles.workers, tiles.tasks(), filterJob[D, S]{cpu.ISA, tiles, dst, src, w, border})
 }
 
-// floatStrip returns the length of a strip whose ring of floats takes half the second-level cache.
+// floatStrip returns the length of a strip whose ring buffer of floats takes half the L2 cache.
 func floatStrip(rows int) int { return stripWithin(min(maxStrip, machine.Caches().L2/2/4/(rows+1))) }
 
 type filterJob[D, S Pixel] struct {
 	isa    machine.ISA
 	tiles  tiling
-	dst    picture[D]
-	src    picture[S]
+	dst    checkedImage[D]
+	src    checkedImage[S]
 	w      Weights
 	border Border
 }
 
-// Run reads floats where they are if no border comes into it, and all else through a ring.
+// Run reads float pixels in place where no border is involved, and all other pixels through a ring buffer.
 func (j filterJob[D, S]) Run(_, task int) {
 	t := j.tiles.tile(task)
 	margin := max(j.w.width/2, edgeLen/j.src.channels)
@@ -83,23 +84,23 @@ func (j *filterJob[D, S]) direct(t tile) {
 
 // sweepPairs computes a tile of dst two rows at a time, from a window that has one row more than w.
 // Each call of load pushes the next row into it.
-func sweepPairs[D Pixel](isa machine.ISA, dst picture[D], t tile, window *ring[float32], w Weights, load func()) {
+func sweepPairs[D Pixel](isa machine.ISA, dst checkedImage[D], t tile, window *ring[float32], w Weights, load func()) {
 	n := (t.x1 - t.x0) * dst.channels
-	spare := scratch.Get[float32](2 * n)
-	defer spare.Put()
+	temp := scratch.Get[float32](2 * n)
+	defer temp.Put()
 	for range w.height - 1 {
 		load()
 	}
 	for y := t.y0; y < t.y1; y += 2 {
 		load()
 		upper := dst.part(t, y)
-		sums := sumsFor(upper, spare.S)
+		sums := sumsFor(upper, temp.S)
 		if y+1 == t.y1 {
 			correlate(isa, sums, nil, window.data, window.rows[1:], w, dst.channels)
 		} else {
 			load()
 			lower := dst.part(t, y+1)
-			below := sumsFor(lower, spare.S[n:])
+			below := sumsFor(lower, temp.S[n:])
 			correlate(isa, sums, below, window.data, window.rows, w, dst.channels)
 			finish(isa, lower, below)
 		}

@@ -2,7 +2,7 @@ package conv
 
 import "math"
 
-func filterNaive[D, S Pixel](dst picture[D], src picture[S], w Weights, border Border) {
+func filterNaive[D, S Pixel](dst checkedImage[D], src checkedImage[S], w Weights, border Border) {
 	for y := range src.height {
 		for x := range src.width {
 			for c := range src.channels {
@@ -19,7 +19,7 @@ func filterNaive[D, S Pixel](dst picture[D], src picture[S], w Weights, border B
 }
 
 // at returns channel c of the pixel at (x, y), which may lie beyond the edges.
-func (p *picture[T]) at(x, y, c int, border Border) float64 {
+func (p *checkedImage[T]) at(x, y, c int, border Border) float64 {
 	x, y = border.locate(x, p.width), border.locate(y, p.height)
 	if x < 0 || y < 0 {
 		return 0
@@ -27,7 +27,7 @@ func (p *picture[T]) at(x, y, c int, border Border) float64 {
 	return float64(p.Host[y*p.stride+x*p.channels+c])
 }
 
-func (p *picture[T]) set(x, y, c int, v float64) {
+func (p *checkedImage[T]) set(x, y, c int, v float64) {
 	p.Host[y*p.stride+x*p.channels+c] = toPixel[T](v)
 }
 

@@ -26,7 +26,7 @@ const (
 	smallRows  = 4 // and one of filter_small
 )
 
-func filterOpenCL[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], w Weights, border Border) {
+func filterOpenCL[D, S Pixel](call *dev.Call, dst checkedImage[D], src checkedImage[S], w Weights, border Border) {
 	weights := upload(call, w.values, nil)
 	if suitsSmall(src.shape, w.width, w.height, maxSmallSide) {
 		filterSmall(call, dst, src, weights, w.width, w.height, false, border)
@@ -38,11 +38,11 @@ func filterOpenCL[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], w 
 }
 
 func suitsSmall(s shape, width, height, maxSide int) bool {
-	return max(width, height) <= maxSide && s.height >= smallRows && s.rowLen()*s.height >= specialiseFrom
+	return max(width, height) <= maxSide && s.height >= smallRows && s.rowLen()*s.height >= minSpecialisedLen
 }
 
 // filterBand computes rows of dst from row first on. For the first of them, the weights begin at row top of src.
-func filterBand[D, S Pixel](call *dev.Call, dst picture[D], first, rows int, src picture[S], top int,
+func filterBand[D, S Pixel](call *dev.Call, dst checkedImage[D], first, rows int, src checkedImage[S], top int,
 	weights opencl.Arg, width, height int, separable bool, border Border,
 ) {
 	perItem := filterRows
@@ -55,7 +55,7 @@ func filterBand[D, S Pixel](call *dev.Call, dst picture[D], first, rows int, src
 		opencl.Int(top), weights, opencl.Int(width), opencl.Int(height))
 }
 
-func filterSmall[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], weights dev.View[float32],
+func filterSmall[D, S Pixel](call *dev.Call, dst checkedImage[D], src checkedImage[S], weights dev.View[float32],
 	width, height int, separable bool, border Border,
 ) {
 	aligned := (dst.Offset()|dst.stride|src.Offset()|src.stride)%quad == 0

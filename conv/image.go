@@ -82,21 +82,21 @@ func (s shape) sub(r image.Rectangle, n int) (part shape, start int) {
 	return s, down + across
 }
 
-// A picture is an image that a call has accepted.
-type picture[T Pixel] struct {
+// A checkedImage is an image that a call has accepted.
+type checkedImage[T Pixel] struct {
 	dev.View[T]
 	shape
 }
 
-// row returns row y of a picture on the host.
-func (p picture[T]) row(y int) []T { return p.Host[y*p.stride:][:p.rowLen()] }
+// row returns row y of an image on the host.
+func (p checkedImage[T]) row(y int) []T { return p.Host[y*p.stride:][:p.rowLen()] }
 
 func begin[B *backend.Backend](b B, op string) dev.Call {
 	return dev.Begin((*dev.Handle)((*backend.Backend)(b)), op)
 }
 
 // declare checks what every filter takes, and reports whether there is work to do.
-func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S], border Border) (picture[D], picture[S], bool) {
+func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S], border Border) (checkedImage[D], checkedImage[S], bool) {
 	checkChannels(call, "src", src.Channels)
 	checkChannels(call, "dst", dst.Channels)
 	in := dev.InMatrix(call, "src", dev.Span[S](src.Pix), src.Height, call.Size("a row of src", src.Width, src.Channels), src.Stride)
@@ -109,7 +109,7 @@ func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S],
 		call.Invalid("border is %v", border)
 	}
 	call.RefreshWorkers()
-	return picture[D]{out, dst.shape()}, picture[S]{in, src.shape()}, call.OK() && src.Width > 0 && src.Height > 0
+	return checkedImage[D]{out, dst.shape()}, checkedImage[S]{in, src.shape()}, call.OK() && src.Width > 0 && src.Height > 0
 }
 
 func checkChannels(call *dev.Call, name string, channels int) {

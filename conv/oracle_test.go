@@ -47,7 +47,7 @@ func noise[T conv.Pixel](r *rand.Rand, s size) conv.Image[T] {
 
 func flat[T conv.Pixel](s size, v T) conv.Image[T] { return filled(s, func() T { return v }) }
 
-// fold brings a position into the image one bounce at a time, or gives -1 for a zero.
+// fold maps a position into the image one reflection at a time, or returns -1 for a zero.
 func fold(i, n int, border conv.Border) int {
 	for i < 0 || i >= n {
 		var before, after int

@@ -14,7 +14,7 @@ type sample interface{ float32 | int16 }
 
 func isFixed[W sample]() bool { return unsafe.Sizeof(W(0)) == 2 }
 
-// A ring holds the last few rows that a tile has loaded.
+// A ring is a ring buffer of the last few rows that a tile has loaded.
 type ring[W sample] struct {
 	data   []W
 	rows   []int64 // where each row starts in data, oldest first
@@ -43,7 +43,7 @@ func (r *ring[W]) push() []W {
 	return r.data[oldest:][:r.rowLen]
 }
 
-// pushAt drops the oldest row for the one that starts at data[start].
+// pushAt drops the oldest row, and adds the one that starts at data[start].
 func (r *ring[W]) pushAt(start int) {
 	copy(r.rows, r.rows[1:])
 	r.rows[len(r.rows)-1] = int64(start)
@@ -54,8 +54,8 @@ func (r *ring[W]) free() {
 	r.rowsBlock.Put()
 }
 
-// loadRow fills line with the pixels of src from (x0, y) on, wherever those lie.
-func loadRow[W sample, S Pixel](isa machine.ISA, line []W, src picture[S], x0, y int, border Border) {
+// loadRow fills line with the pixels of src from (x0, y) on, applying the border to those outside the image.
+func loadRow[W sample, S Pixel](isa machine.ISA, line []W, src checkedImage[S], x0, y int, border Border) {
 	if y = border.locate(y, src.height); y < 0 {
 		clear(line)
 		return
@@ -103,12 +103,12 @@ func widen[W sample, S Pixel](isa machine.ISA, dst []W, src []S) {
 	}
 }
 
-// sumsFor returns where to compute the floats for dst: in dst itself if it holds floats, else in spare.
-func sumsFor[D Pixel](dst []D, spare []float32) []float32 {
+// sumsFor returns where to compute the floats for dst: in dst itself if it holds floats, else in temp.
+func sumsFor[D Pixel](dst []D, temp []float32) []float32 {
 	if isFloat[D]() {
 		return mem.Cast[float32](dst)
 	}
-	return spare[:len(dst)]
+	return temp[:len(dst)]
 }
 
 // finish completes dst from what [sumsFor] returned.
@@ -123,4 +123,4 @@ func finish[D Pixel](isa machine.ISA, dst []D, sums []float32) {
 }
 
 // part returns the elements of row y that lie in the tile's columns.
-func (p picture[T]) part(t tile, y int) []T { return p.row(y)[t.x0*p.channels : t.x1*p.channels] }
+func (p checkedImage[T]) part(t tile, y int) []T { return p.row(y)[t.x0*p.channels : t.x1*p.channels] }

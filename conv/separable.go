@@ -12,7 +12,7 @@ const (
 	// maxRadius keeps a line of Box's sums of uint16 within 32 bits.
 	maxRadius = 4096
 
-	// gaussianReach is the sigmas beyond which a weight is below 10⁻¹⁷ of the centre's.
+	// gaussianReach is the distance, in sigmas, beyond which a weight is below 10⁻¹⁷ of the centre's.
 	gaussianReach = 9
 )
 
@@ -34,7 +34,7 @@ func SeparableOn[D, S Pixel](be *backend.Backend, dst ImageBuffer[D], src ImageB
 	return call.End()
 }
 
-func separable[D, S Pixel](call *dev.Call, dst picture[D], src picture[S], row, column []float32, border Border) {
+func separable[D, S Pixel](call *dev.Call, dst checkedImage[D], src checkedImage[S], row, column []float32, border Border) {
 	switch {
 	case dev.OpenCL && call.Kind == dev.Device:
 		separableOpenCL(call, dst, src, row, column, border)

@@ -11,18 +11,19 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-func separableCPU[D, S Pixel](cpu dev.CPU, dst picture[D], src picture[S], row, column []float32, border Border) {
+func separableCPU[D, S Pixel](cpu dev.CPU, dst checkedImage[D], src checkedImage[S], row, column []float32, border Border) {
 	tiles := newTiling(cpu, src.shape, floatStrip(len(column)), len(column)-1, len(row)+len(column))
 	across, down := Weights{len(row), 1, row}, Weights{1, len(column), column}
 	parallel.For(tiles.workers, tiles.tasks(), separableJob[D, S]{cpu.ISA, tiles, dst, src, across, down, border})
 }
 
-// A separableJob filters each row across into a ring, and then the ring down into two rows of dst.
+// A separableJob filters each row horizontally into a ring buffer, and then filters that vertically into two rows of
+// dst at a time.
 type separableJob[D, S Pixel] struct {
 	isa          machine.ISA
 	tiles        tiling
-	dst          picture[D]
-	src          picture[S]
+	dst          checkedImage[D]
+	src          checkedImage[S]
 	across, down Weights
 	border       Border
 }
@@ -40,14 +41,14 @@ func (j separableJob[D, S]) Run(_, task int) {
 	})
 }
 
-// maxFixedRadius bounds the error of a Gaussian in fixed point, which grows by 1/64 of a level for each
-// weight of a half and as much again from the weights' own rounding, at 0.4 of a level.
+// maxFixedRadius keeps the error of a fixed-point Gaussian within 0.4 of a level. The error grows by 1/64 of a level
+// for each weight on one side of the centre, and by as much again from rounding the weights.
 const maxFixedRadius = 12
 
 // gaussianFixedCPU blurs bytes in 16-bit fixed point, which has twice the lanes of float32.
-func gaussianFixedCPU[T Pixel](cpu dev.CPU, dst, src picture[T], weights []float32, border Border) {
+func gaussianFixedCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], weights []float32, border Border) {
 	j := fixedJob[T]{isa: cpu.ISA, dst: dst, src: src, radius: len(weights) / 2, border: border}
-	centre := 1 << 15 // takes up the others' rounding, so that the weights sum to 1
+	centre := 1 << 15 // absorbs the other weights' rounding, so that they all sum to 1
 	for i, w := range weights[:j.radius] {
 		j.weights[i] = int16(math.Round(float64(w) * (1 << 15)))
 		centre -= 2 * int(j.weights[i])
@@ -60,7 +61,7 @@ func gaussianFixedCPU[T Pixel](cpu dev.CPU, dst, src picture[T], weights []float
 type fixedJob[T Pixel] struct {
 	isa      machine.ISA
 	tiles    tiling
-	dst, src picture[T]
+	dst, src checkedImage[T]
 	radius   int
 	weights  [maxFixedRadius + 1]int16
 	border   Border

@@ -1,6 +1,6 @@
 package conv
 
-func separableNaive[D, S Pixel](dst picture[D], src picture[S], row, column []float32, border Border) {
+func separableNaive[D, S Pixel](dst checkedImage[D], src checkedImage[S], row, column []float32, border Border) {
 	down := make([]float64, src.width)
 	for y := range src.height {
 		for c := range src.channels {

@@ -78,7 +78,7 @@ func fromLevel[T Pixel](level uint16) T {
 }
 
 // ToImage copies m, on the scale of [FromImage]. One channel gives an *image.Gray, and more an
-// *image.RGBA; uint16 and float32 give their 16-bit kin. Two channels are grey and alpha, three are
+// *image.RGBA; uint16 and float32 give their 16-bit counterparts. Two channels are grey and alpha, three are
 // opaque, and four are premultiplied RGBA. Colours are limited to their alpha, so the result is
 // valid even after weights that overshoot.
 func ToImage[T Pixel](m Image[T]) (_ image.Image, err error) {

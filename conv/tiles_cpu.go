@@ -7,19 +7,22 @@ import (
 )
 
 const (
-	// workGrain is the multiply-adds that pay for one more worker: about 50 µs.
+	// workGrain is the number of multiply-adds, about 50 µs of work, that justifies one more worker.
 	workGrain = 1 << 19
 
 	// moveCost is about what loading and storing an element cost, in multiply-adds.
 	moveCost = 8
 
-	// tilesPerWorker lets workers that start late or run slowly still finish together.
+	// tilesPerWorker is more than one so that work stealing can make up for a worker that starts late or runs
+	// slowly.
 	tilesPerWorker = 4
 
-	// bandHalos is the least height of a band in halos, which bounds the rows that are loaded twice.
+	// bandHalos is the least height of a band, as a multiple of the halo. It bounds the share of rows that are
+	// loaded twice.
 	bandHalos = 4
 
-	// stripUnit is a whole number of every kernel's register tiles, in elements, and of pixels of any size.
+	// stripUnit is a number of elements that is a multiple of every kernel's register tile, and of every number of
+	// channels.
 	stripUnit = 384
 )
 
