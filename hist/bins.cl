@@ -1,4 +1,4 @@
-// These kernels bin numbers by a ruler: ascending cuts and a top, all in the data's type. The host defines:
+// These kernels bin numbers by typedEdges (edges.go): ascending cuts and a top, all in the data's type. The host defines:
 //   KEY        an integer type as wide as the data
 //   FLOATING   1 if the data is floats
 //   FRACTION, EXPONENT  the bits in a weight's fields, if there are weights
@@ -15,8 +15,8 @@ INLINE KEY key_of(const elem x) {
 #endif
 }
 
-// bin_of returns the bin of x, or -1. The top follows the n cuts. For even cuts, scale is the bins in
-// a unit, and the guess that it gives is nearly always right; a search settles the rest.
+// bin_of returns the bin of x, or -1. The top follows the n cuts in memory. For even cuts, scale is the number of
+// bins in a unit, and gives a guess that is nearly always right; a binary search handles the rest.
 INLINE int bin_of(const elem x, __global const elem *cuts, const int n, const float origin, const float scale) {
 	const KEY key = key_of(x);
 	if (key < key_of(cuts[0]) || key > key_of(cuts[n])) {

@@ -7,10 +7,12 @@ import (
 )
 
 const (
-	// binLanes is the counters that a bin has side by side, so that equal values do not wait for one another.
+	// binLanes is the number of counters for each bin. Consecutive elements use different ones, so that equal values
+	// do not stall on each other's increments.
 	binLanes = 4
 
-	// maxLanedBins is the most bins for which those fit a cache. Beyond it misses are slower than the waits.
+	// maxLanedBins is the most bins for which so many counters fit a cache. Beyond it, cache misses cost more than
+	// the stalls.
 	maxLanedBins = 1 << 14
 )
 
@@ -24,16 +26,16 @@ func binsCPU[T Number](cpu dev.CPU, counts []uint64, data []T, rule binning) {
 	switch {
 	case len(c.cuts) == 0:
 	case mem.SizeOf[T]() == 1:
-		binLevels(cpu, counts, mem.Cast[uint8](data), c.ruler)
+		binLevels(cpu, counts, mem.Cast[uint8](data), c.typedEdges)
 	case mem.SizeOf[T]() == 2 && len(data) >= 16<<16:
-		binLevels(cpu, counts, mem.Cast[uint16](data), c.ruler)
+		binLevels(cpu, counts, mem.Cast[uint16](data), c.typedEdges)
 	default:
-		tally(cpu, len(data), mem.CeilDiv(len(data), taskLen), c.slots()*c.lanes, c)
+		accumulate(cpu, len(data), mem.CeilDiv(len(data), taskLen), c.slots()*c.lanes, c)
 	}
 }
 
 // binLevels counts each value of a small integer type, given as its bits, and then bins those counts.
-func binLevels[T Number, L Level](cpu dev.CPU, counts []uint64, data []L, r ruler[T]) {
+func binLevels[T Number, L Level](cpu dev.CPU, counts []uint64, data []L, r typedEdges[T]) {
 	levels := scratch.Get[uint64](1 << (8 * mem.SizeOf[L]()))
 	defer levels.Put()
 	countCPU(cpu, levels.S, data, layout{rows: 1, rowLen: len(data), channels: 1})

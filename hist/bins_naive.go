@@ -4,7 +4,7 @@ import "sort"
 
 func binsNaive[T Number](counts []uint64, data []T, edges []float64) {
 	clear(counts)
-	r := newRuler[T](edges)
+	r := newTypedEdges[T](edges)
 	defer r.free()
 	for _, x := range data {
 		if bin := r.find(x); bin >= 0 {
@@ -14,7 +14,7 @@ func binsNaive[T Number](counts []uint64, data []T, edges []float64) {
 }
 
 // find returns the bin of x, or -1.
-func (r ruler[T]) find(x T) int {
+func (r typedEdges[T]) find(x T) int {
 	if x <= r.top {
 		return sort.Search(len(r.cuts), func(i int) bool { return r.cuts[i] > x }) - 1
 	}

@@ -34,7 +34,7 @@ func buildBins[T Number](call *dev.Call, name string, t table, options ...opencl
 func launchBins[T Number](call *dev.Call, k *opencl.Kernel, t table, totals opencl.Arg, data dev.View[T], rule binning,
 	more func(first int) []opencl.Arg,
 ) {
-	r := newRuler[T](rule.edges)
+	r := newTypedEdges[T](rule.edges)
 	defer r.free()
 	if len(r.cuts) == 0 {
 		return

@@ -15,7 +15,7 @@ import (
 const (
 	wordPitch = 1<<16 + 16
 
-	// runLen is the elements that are checked at once for being one repeated pixel.
+	// runLen is the number of elements that are checked at once for being one repeated pixel.
 	runLen = 128 * kernel.Lanes
 )
 
@@ -32,7 +32,7 @@ func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 	}
 	c.rowsPerTask, c.tasksPerRow = max(taskLen/l.rowLen, 1), mem.CeilDiv(l.rowLen, taskLen)
 	scratch.Clear(counts)
-	tally(cpu, n, mem.CeilDiv(l.rows, c.rowsPerTask)*c.tasksPerRow, c.lanes*c.pitch, c)
+	accumulate(cpu, n, mem.CeilDiv(l.rows, c.rowsPerTask)*c.tasksPerRow, c.lanes*c.pitch, c)
 }
 
 // A levelCounter's task is a few short rows, or part of a long one.

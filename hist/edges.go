@@ -26,7 +26,7 @@ type binning struct {
 	block  scratch.Block[float64]
 }
 
-// open checks the rule for the named output's number of bins, and fills in even edges.
+// open checks the binning against the named output's number of bins, and computes even edges.
 func (r *binning) open(call *dev.Call, name string, bins int) {
 	checkBins(call, name, bins)
 	switch {
@@ -38,7 +38,7 @@ func (r *binning) open(call *dev.Call, name string, bins int) {
 	default:
 		r.block = scratch.Get[float64](bins + 1)
 		r.edges = r.block.S
-		spread(r.edges, r.lo, r.hi)
+		linspace(r.edges, r.lo, r.hi)
 	}
 }
 
@@ -60,7 +60,7 @@ func checkEdges(call *dev.Call, edges []float64, bins int) {
 	}
 }
 
-func spread(edges []float64, lo, hi float64) {
+func linspace(edges []float64, lo, hi float64) {
 	unit := 1.0
 	if math.IsInf(hi-lo, 0) {
 		unit = 2
@@ -74,17 +74,17 @@ func spread(edges []float64, lo, hi float64) {
 	edges[bins] = hi
 }
 
-// A ruler is a binning restated in the data's own type, so that binning takes only comparisons in
-// that type. A value from cuts[0] to top lies in the bin of the last cut that is not above it.
-type ruler[T Number] struct {
+// A typedEdges is a binning converted to the data's own type, so that finding a bin takes only comparisons in that
+// type. A value from cuts[0] to top lies in the bin of the last cut that is not above it.
+type typedEdges[T Number] struct {
 	cuts  []T // fewer than the bins if some lie beyond the type; none if no value can be counted
 	top   T
 	block scratch.Block[T]
 }
 
-func newRuler[T Number](edges []float64) ruler[T] {
+func newTypedEdges[T Number](edges []float64) typedEdges[T] {
 	bins := len(edges) - 1
-	r := ruler[T]{block: scratch.Get[T](bins)}
+	r := typedEdges[T]{block: scratch.Get[T](bins)}
 	r.cuts = r.block.S[:0]
 	top, ok := atMost[T](edges[bins])
 	if !ok {
@@ -101,7 +101,7 @@ func newRuler[T Number](edges []float64) ruler[T] {
 	return r
 }
 
-func (r ruler[T]) free() { r.block.Put() }
+func (r typedEdges[T]) free() { r.block.Put() }
 
 func isFloat[T Number]() bool { return T(1)/2 != 0 }
 

@@ -87,8 +87,8 @@ func (s exactSums[W]) round(bin int) float64 {
 	case minus:
 		return math.Inf(-1)
 	}
-	var room [digits64]uint32
-	magnitude, sign := room[:digitsOf[W]()], int64(1) // two more than the sum has, for the carries
+	var buf [digits64]uint32
+	magnitude, sign := buf[:digitsOf[W]()], int64(1) // two more than the sum has, for the carries
 	if !s.carry(magnitude, bin, sign) {
 		sign = -1
 		s.carry(magnitude, bin, sign)

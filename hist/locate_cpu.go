@@ -8,25 +8,25 @@ import (
 	"github.com/throughput/throughput/internal/mem"
 )
 
-// batchLen is the elements whose bins are found at once, in the first-level cache.
+// batchLen is the number of elements whose bins are found at once, in a buffer that stays in the L1 cache.
 const batchLen = 8 * kernel.Block
 
 // A locator finds bins with vectors of float32 or float64 wherever one of those holds the data exactly.
 type locator[T Number] struct {
 	isa machine.ISA
-	ruler[T]
-	floats ruler[float64] // for integers that go through float64
-	scale  float64        // bins in a unit of the data, or 0 if they must be searched for
+	typedEdges[T]
+	floats typedEdges[float64] // for integers that go through float64
+	scale  float64             // bins in a unit of the data, or 0 if they must be searched for
 }
 
 func newLocator[T Number](isa machine.ISA, rule binning) locator[T] {
-	l := locator[T]{isa: isa, ruler: newRuler[T](rule.edges)}
+	l := locator[T]{isa: isa, typedEdges: newTypedEdges[T](rule.edges)}
 	bins := len(rule.edges) - 1
 	reach := max(math.Abs(rule.edges[0]), math.Abs(rule.edges[bins]))
 
-	// A 64-bit integer that float64 rounds is then beyond the edges, and stays so.
+	// A 64-bit integer that float64 rounds is then outside the edges both before and after rounding.
 	if !isFloat[T]() && (mem.SizeOf[T]() < 8 || reach < 1<<53) {
-		l.floats = newRuler[float64](rule.edges)
+		l.floats = newTypedEdges[float64](rule.edges)
 	}
 
 	// Arithmetic finds the nearest edge if a bin spans many units in the last place, and nothing overflows.
@@ -41,14 +41,14 @@ func newLocator[T Number](isa machine.ISA, rule binning) locator[T] {
 }
 
 func (l *locator[T]) free() {
-	l.ruler.free()
+	l.typedEdges.free()
 	l.floats.free()
 }
 
-// slots returns the number of values that locate gives. The last is for what is not counted.
+// slots returns the number of distinct values that locate returns. The last is for elements outside every bin.
 func (l *locator[T]) slots() int { return max(len(l.cuts), len(l.floats.cuts)) + 1 }
 
-// A batch is a worker's room for finding bins.
+// A batch is a worker's buffers for finding bins.
 type batch struct {
 	bins   [batchLen]int32
 	floats [batchLen]float64

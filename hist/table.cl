@@ -1,9 +1,9 @@
 // Each work-group adds to a table in local memory, and at its end adds that to the totals.
 //
-// A slot of the histogram has several copies side by side, one for each of neighbouring work-items. With
-// 32 copies, no two items of a wavefront ever meet in a bank, whatever the data. A histogram too large
-// for local memory uses the table as a cache: an entry belongs to the first slot that claims it, and
-// the others go straight to the totals. So data that is nearly constant stays local.
+// A slot of the histogram has several copies side by side, and neighbouring work-items use different ones. With 32
+// copies, a wavefront has no bank conflicts, whatever the data. A histogram too large for local memory uses the
+// table as a cache: an entry belongs to the first slot that claims it, and the others go straight to the totals. So
+// data that is nearly constant stays local.
 //
 // The totals have 64 bits, as pairs of words, since a device may have only 32-bit atomics. The host defines:
 //   CACHED  1 if the table is a cache

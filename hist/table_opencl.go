@@ -22,16 +22,18 @@ const (
 	wantGroup     = 256
 	groupsPerUnit = 6 // tables that fit a compute unit of a large GPU
 
-	// groupLen is the elements that pay for clearing and merging one more group's table.
+	// groupLen is the number of elements that justifies clearing and merging one more group's table.
 	groupLen = 32 << 10
 
-	// launchLen is the most elements in a launch: far from wrapping a local counter, and whole pixels of any size.
+	// launchLen is the most elements in a launch. It cannot overflow a local counter, and is a multiple of every
+	// number of channels.
 	launchLen = 3 << 27
 
-	// unitLen is the most for each compute unit, well within a desktop's watchdog.
+	// unitLen is the most elements for each compute unit in a launch, well within a desktop's watchdog timeout.
 	unitLen = 3 << 20
 
-	// Instructions for one element, with an atomic addition as many: to count it, and to find and weigh its bin.
+	// These estimate the instructions to count one element, and to find and weigh its bin. An atomic addition counts
+	// as many instructions.
 	countOps, binOps = 40, 160
 )
 
@@ -44,13 +46,13 @@ type table struct {
 // newTable lays out a table of slots, of which about busy are in use at a time.
 func newTable(info *opencl.Info, slots, busy int, wide bool) table {
 	t := table{wide: wide}
-	room := min(info.LocalMemory-64, maxTable) / 4 // a driver may keep a few bytes for itself
-	t.cached = slots*t.words() > room
+	capacity := min(info.LocalMemory-64, maxTable) / 4 // a driver may keep a few bytes for itself
+	t.cached = slots*t.words() > capacity
 	if t.cached {
-		t.entries = 1 << log2(room/t.words())
+		t.entries = 1 << log2(capacity/t.words())
 		t.shift = log2(min(max(t.entries/busy, 1), maxCopies))
 	} else {
-		t.shift = log2(min(room/t.words()/slots, maxCopies))
+		t.shift = log2(min(capacity/t.words()/slots, maxCopies))
 		t.entries = slots << t.shift
 	}
 	return t

@@ -6,21 +6,21 @@ import (
 )
 
 func weightedCPU[T Number, W Float](cpu dev.CPU, totals exactSums[W], data []T, weights []W, rule binning) {
-	w := weigher[T, W]{totals, data, weights, newLocator[T](cpu.ISA, rule)}
+	w := weightSummer[T, W]{totals, data, weights, newLocator[T](cpu.ISA, rule)}
 	defer w.free()
 	if len(w.cuts) > 0 {
-		tally(cpu, len(data), mem.CeilDiv(len(data), taskLen), len(totals.digits), w)
+		accumulate(cpu, len(data), mem.CeilDiv(len(data), taskLen), len(totals.digits), w)
 	}
 }
 
-type weigher[T Number, W Float] struct {
+type weightSummer[T Number, W Float] struct {
 	totals  exactSums[W]
 	data    []T
 	weights []W
 	locator[T]
 }
 
-func (w weigher[T, W]) add(table []int64, task int) {
+func (w weightSummer[T, W]) add(table []int64, task int) {
 	var b batch
 	sums, outside := exactSums[W]{table, w.totals.bins}, int32(w.slots()-1)
 	data, weights := piece(w.data, task, taskLen), piece(w.weights, task, taskLen)
@@ -34,7 +34,7 @@ func (w weigher[T, W]) add(table []int64, task int) {
 	}
 }
 
-func (w weigher[T, W]) merge(table []int64) {
+func (w weightSummer[T, W]) merge(table []int64) {
 	for i, digit := range table {
 		w.totals.digits[i] += digit
 	}

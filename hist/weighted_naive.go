@@ -1,7 +1,7 @@
 package hist
 
 func weightedNaive[T Number, W Float](totals exactSums[W], data []T, weights []W, edges []float64) {
-	r := newRuler[T](edges)
+	r := newTypedEdges[T](edges)
 	defer r.free()
 	for i, x := range data {
 		if bin := r.find(x); bin >= 0 {

@@ -5,10 +5,10 @@ import (
 	"github.com/throughput/throughput/internal/opencl"
 )
 
-// busyDigits is the digits of a sum that weights of similar size reach.
+// busyDigits is the number of digits of a sum that weights of similar size affect.
 const busyDigits = 4
 
-// weightedOpenCL sums on the device, and brings the digits back for their one rounding.
+// weightedOpenCL sums on the device, and downloads the digits to round each sum once.
 func weightedOpenCL[T Number, W Float](call *dev.Call, totals exactSums[W], data dev.View[T], weights dev.View[W], rule binning) {
 	t := newTable(call.CL.Info(), len(totals.digits), busyDigits*totals.bins, true)
 	fraction, exponent := format[W]()
