@@ -7,7 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// minSize stands in for the size of two points at one place.
+// minSize is used as the size of a pair of coincident points, in place of 0.
 const minSize = 1e-18
 
 // A batch is a query in host memory.
@@ -32,7 +32,8 @@ func (b *batch) farthest(r *record, d geom.Vec3) geom.Vec3 {
 	return geom.V(blocks[i], blocks[i+b.lanes], blocks[i+2*b.lanes])
 }
 
-// A difference is the set B - A for the hulls of a pair, less their radii. It is seen from A's centre along A's axes.
+// A difference is the Minkowski difference B - A of a pair's hulls, without their radii. Its coordinates are along
+// A's axes, from A's centre.
 type difference struct {
 	a, b    record
 	pose    geom.Pose // of A
@@ -45,24 +46,24 @@ func (b *batch) place(d *difference, p Pair) {
 	first, second := &b.objects[p.A], &b.objects[p.B]
 	d.a, d.b, d.pose = b.records[first.Shape], b.records[second.Shape], first.Pose
 	d.x, d.y, d.z = d.pose.Rotation.Conj().Mul(second.Pose.Rotation).Axes()
-	d.shift = d.pose.Local(second.Pose.Position).Sub(d.a.centre).Add(d.turn(d.b.centre))
+	d.shift = d.pose.Local(second.Pose.Position).Sub(d.a.centre).Add(d.rotate(d.b.centre))
 	d.size = max(d.a.reach+d.b.reach, d.shift.Len(), minSize)
 }
 
-// turn takes a vector from B's axes to A's.
-func (d *difference) turn(v geom.Vec3) geom.Vec3 {
+// rotate converts a vector from B's axes to A's.
+func (d *difference) rotate(v geom.Vec3) geom.Vec3 {
 	return d.x.Scale(v.X).AddScaled(d.y, v.Y).AddScaled(d.z, v.Z)
 }
 
-// support returns the point of the difference that lies furthest against v.
+// support returns the support point of the difference in direction -v.
 func (b *batch) support(d *difference, v geom.Vec3) convex.Point {
 	onA := b.farthest(&d.a, v)
 	onB := b.farthest(&d.b, geom.V(-d.x.Dot(v), -d.y.Dot(v), -d.z.Dot(v)))
-	return convex.Point{At: d.turn(onB).Add(d.shift).Sub(onA).Scale(1 / d.size), OnA: onA}
+	return convex.Point{At: d.rotate(onB).Add(d.shift).Sub(onA).Scale(1 / d.size), OnA: onA}
 }
 
-// report gives the shapes back their radii and their place in the world.
-func (d *difference) report(r *Result, distance float32, normal, onA geom.Vec3) {
+// worldResult applies the shapes' radii, and converts to world coordinates.
+func (d *difference) worldResult(r *Result, distance float32, normal, onA geom.Vec3) {
 	r.Distance = distance*d.size - d.a.radius - d.b.radius
 	r.Normal = d.pose.Rotation.Rotate(normal)
 	r.PointA = d.pose.Apply(onA.Add(d.a.centre).AddScaled(normal, d.a.radius))

@@ -60,23 +60,24 @@ bool expand(Polytope *p, const uchar corner) {
 	return p->n_edges > 0;
 }
 
-// probe returns the furthest point along a unit vector, and keeps the shortest way out: a normal and a depth.
-float3 probe(const Difference *d, VERTICES, const float3 along, float4 *way_out) {
+// probe returns the support point along a unit vector, and updates the least penetration so far: a normal and a
+// depth.
+float3 probe(const Difference *d, VERTICES, const float3 along, float4 *penetration) {
 	const float3 w = support(d, vertices, -along).at;
-	if (dot(w, along) < way_out->w) {
-		*way_out = (float4)(-along, dot(w, along));
+	if (dot(w, along) < penetration->w) {
+		*penetration = (float4)(-along, dot(w, along));
 	}
 	return w;
 }
 
 float4 epa(const Difference *d, VERTICES) {
-	float4 way_out = (float4)(0, 1, 0, MAXFLOAT);
+	float4 penetration = (float4)(0, 1, 0, MAXFLOAT);
 	Polytope p;
 	float3 along = (float3)(0, -1, 0), base = 0;
 	for (int n = 1; n < 4; n++) {
-		const float3 front = probe(d, vertices, along, &way_out), back = probe(d, vertices, -along, &way_out);
+		const float3 front = probe(d, vertices, along, &penetration), back = probe(d, vertices, -along, &penetration);
 		if (dot(front - back, along) <= DEPTH_TOLERANCE) {
-			return way_out;
+			return penetration;
 		}
 		base = n == 1 ? back : base;
 		p.corners[n] = put3(dot(front - base, along) < dot(base - back, along) ? back : front);
@@ -95,12 +96,12 @@ float4 epa(const Difference *d, VERTICES) {
 		for (int i = 1; i < p.n_faces; i++) {
 			nearest = p.planes[i].w < nearest.w ? p.planes[i] : nearest;
 		}
-		p.corners[n] = put3(probe(d, vertices, nearest.xyz, &way_out));
-		if (way_out.w - nearest.w <= DEPTH_TOLERANCE || !expand(&p, n)) {
+		p.corners[n] = put3(probe(d, vertices, nearest.xyz, &penetration));
+		if (penetration.w - nearest.w <= DEPTH_TOLERANCE || !expand(&p, n)) {
 			break;
 		}
 	}
-	return way_out;
+	return penetration;
 }
 
 __kernel void measure_depths(QUERY, const int n, RESTRICT(const int, overlaps)) {
@@ -111,7 +112,7 @@ __kernel void measure_depths(QUERY, const int n, RESTRICT(const int, overlaps)) 
 	}
 	const int i = overlaps[get_global_id(0)];
 	Difference d = PLACE(i);
-	const float4 way_out = epa(&d, vertices);
-	d.shift += way_out.xyz * ((way_out.w + CLEARANCE) * d.size);
-	dst[dst_offset + i] = report(&d, -fmax(way_out.w, 0.0f), way_out.xyz, gjk(&d, vertices).on_a);
+	const float4 penetration = epa(&d, vertices);
+	d.shift += penetration.xyz * ((penetration.w + CLEARANCE) * d.size);
+	dst[dst_offset + i] = world_result(&d, -fmax(penetration.w, 0.0f), penetration.xyz, gjk(&d, vertices).on_a);
 }

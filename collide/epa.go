@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	maxCorners     = 256 // of EPA's polytope: what a byte can number
+	maxCorners     = 256 // the most vertices of EPA's polytope, so that a byte can index them
 	maxFaces       = 2*maxCorners - 4
-	depthTolerance = 8 * convex.Tolerance // well above the margin by which a face sees a point
+	depthTolerance = 8 * convex.Tolerance // well above the margin by which a point counts as visible from a face
 )
 
 // A polytope grows inside a difference until its face nearest the origin lies on the surface.
@@ -28,13 +28,14 @@ type face struct {
 	corners  [3]uint8  // anticlockwise from outside
 }
 
-// epa returns the shortest move of B that takes the origin out of the difference.
+// epa is the expanding polytope algorithm. It returns the shortest move of B that takes the origin out of the
+// difference.
 //
-// It begins with a roomy tetrahedron, not with GJK's last simplex, which is flat whenever the shapes are aligned. A
-// face with the origin outside it counts as the nearest, so the polytope soon holds the origin.
+// It begins with a large tetrahedron, not with GJK's last simplex, which is flat whenever the shapes are aligned. A
+// face with the origin outside it counts as the nearest, so the polytope soon contains the origin.
 func (b *batch) epa(d *difference) (depth float32, normal geom.Vec3) {
 	depth = math.MaxFloat32
-	// probe returns the furthest point along a unit vector, and keeps the shortest way out so far.
+	// probe returns the support point along a unit vector, and updates the least penetration so far.
 	probe := func(along geom.Vec3) geom.Vec3 {
 		w := b.support(d, along.Neg()).At
 		if reach := w.Dot(along); reach < depth {
@@ -92,7 +93,8 @@ func (p *polytope) nearest() face {
 	return p.faces[best]
 }
 
-// expand replaces the faces that see a new corner with a fan from it, and reports whether the polytope is still sound.
+// expand replaces the faces that are visible from a new vertex with a fan from it, and reports whether the polytope
+// is still valid.
 func (p *polytope) expand(corner uint8) bool {
 	w, horizon := p.corners[corner], p.horizon[:0]
 	for i := p.nFaces - 1; i >= 0; i-- {
@@ -112,7 +114,7 @@ func (p *polytope) expand(corner uint8) bool {
 	return len(horizon) > 0
 }
 
-// toggle adds an edge to the horizon, unless the face on its other side has gone too.
+// toggle adds an edge to the horizon, or removes it if the face on its other side has been removed too.
 func toggle(horizon [][2]uint8, from, to uint8) [][2]uint8 {
 	for i, edge := range horizon {
 		if edge == [2]uint8{to, from} {
@@ -123,7 +125,7 @@ func toggle(horizon [][2]uint8, from, to uint8) [][2]uint8 {
 	return append(horizon, [2]uint8{from, to})
 }
 
-// addFace reports whether the face has an area.
+// addFace adds a face, and reports whether it has a nonzero area.
 func (p *polytope) addFace(a, b, c uint8) bool {
 	normal := normalOf(p.corners[a], p.corners[b], p.corners[c])
 	p.faces[p.nFaces] = face{normal, normal.Dot(p.corners[a]), [3]uint8{a, b, c}}
@@ -131,7 +133,8 @@ func (p *polytope) addFace(a, b, c uint8) bool {
 	return normal.Dot(normal) > 0.5
 }
 
-// normalOf squares one edge to the other first, which keeps the normal of a thin triangle square to its long side.
+// normalOf first makes one edge orthogonal to the other, which keeps the normal of a thin triangle perpendicular to
+// its long side.
 func normalOf(a, b, c geom.Vec3) geom.Vec3 {
 	e, f := b.Sub(a), c.Sub(a)
 	return e.Cross(f.AddScaled(e, -e.Dot(f)/e.Dot(e))).Unit()

@@ -152,7 +152,7 @@ Point gjk(const Difference *d, VERTICES) {
 	return nearest;
 }
 
-Result report(const Difference *d, const float gap, const float3 normal, const float3 on_a) {
+Result world_result(const Difference *d, const float gap, const float3 normal, const float3 on_a) {
 	const float4 rotation = get4(d->pose.rotation);
 	const float3 outward = turn(rotation, normal);
 	const float3 point = turn(rotation, on_a + get3(d->a.centre) + d->a.radius * normal) + get3(d->pose.position);
@@ -195,7 +195,7 @@ __kernel void measure_gaps(QUERY, const int n, RESTRICT(int, overlaps)) {
 	const Point nearest = gjk(&d, vertices);
 	const float gap = len(nearest.at);
 	if (gap > TOLERANCE) {
-		dst[dst_offset + i] = report(&d, gap, nearest.at / gap, nearest.on_a);
+		dst[dst_offset + i] = world_result(&d, gap, nearest.at / gap, nearest.on_a);
 	} else {
 		overlaps[1 + atomic_inc(overlaps)] = i;
 	}

@@ -54,7 +54,7 @@ type Set struct {
 	cells    dev.Span[int32]
 	vertices dev.Span[float32]
 	image    opencl.Image // holds the vertices instead, on some devices
-	numbers  int          // in the vertices
+	numbers  int          // the number of floats in vertices
 }
 
 // NewSet registers the shapes on the default backend.

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	taskPairs = 1024    // lanes idle only as a task drains, which is then a few steps in a hundred
-	wavePairs = 12      // fewer pairs leave a wave so empty that one at a time is faster
-	taskItems = 1 << 14 // objects and pairs that one task checks
+	taskPairs    = 1024    // lanes idle only at a task's end, which is then a few steps in a hundred
+	minWavePairs = 12      // with fewer pairs, so many lanes idle that one pair at a time is faster
+	taskItems    = 1 << 14 // objects and pairs that one task checks
 )
 
 func (b batch) runCPU(call *dev.Call) {
@@ -23,31 +23,32 @@ func (b batch) runCPU(call *dev.Call) {
 		call.RefreshWorkers()
 	}
 	if b.seemsValid(call.CPU.Workers) || b.check(call) {
-		parallel.For(call.CPU.Workers, mem.CeilDiv(len(b.pairs), taskPairs), measuring{b})
+		parallel.For(call.CPU.Workers, mem.CeilDiv(len(b.pairs), taskPairs), queryJob{b})
 	}
 }
 
-// seemsValid checks a large batch on many workers. If it reports false, check has the last word.
+// seemsValid checks a large batch on many workers. If it reports false, the caller must run check, which decides and
+// names the error.
 func (b *batch) seemsValid(workers int) bool {
 	tasks := (len(b.objects) + len(b.pairs)) / taskItems
 	if workers == 1 || tasks < 2 {
 		return false
 	}
-	room := scratch.Get[atomic.Bool](1)
-	defer room.Put()
-	faulty := &room.S[0]
+	block := scratch.Get[atomic.Bool](1)
+	defer block.Put()
+	faulty := &block.S[0]
 	faulty.Store(false)
-	parallel.For(workers, tasks, checking{*b, tasks, faulty})
+	parallel.For(workers, tasks, checkJob{*b, tasks, faulty})
 	return !faulty.Load()
 }
 
-type checking struct {
+type checkJob struct {
 	batch
 	tasks  int
 	faulty *atomic.Bool
 }
 
-func (c checking) Run(_, task int) {
+func (c checkJob) Run(_, task int) {
 	valid := true
 	for i, end := parallel.Split(len(c.objects), c.tasks, task, 1); i < end; i++ {
 		valid = valid && c.objects[i].valid(len(c.records))
@@ -60,31 +61,31 @@ func (c checking) Run(_, task int) {
 	}
 }
 
-type measuring struct{ batch }
+type queryJob struct{ batch }
 
-func (m measuring) Run(_, task int) {
+func (m queryJob) Run(_, task int) {
 	first := task * taskPairs
 	m.pairs, m.dst = m.pairs[first:min(first+taskPairs, len(m.pairs))], m.dst[first:]
-	clear(m.dst[:len(m.pairs)]) // fetches the results' memory in one stream, where each would otherwise wait for its own
-	if len(m.pairs) < wavePairs {
+	clear(m.dst[:len(m.pairs)]) // loads the results' memory into the cache in one stream, instead of one miss for each
+	if len(m.pairs) < minWavePairs {
 		m.oneByOne()
 	} else {
 		m.inWaves()
 	}
 }
 
-// lanes is a wave, and what each of its lanes is working on.
-type lanes struct {
+// A wavefront is the GJK state of convex.Width pairs, one in each SIMD lane, and which pair each lane has.
+type wavefront struct {
 	convex.Wave
 	difference [convex.Width]difference
 	pair       [convex.Width]int
 }
 
-// inWaves steps many pairs together, and gives a lane the next pair as soon as its own is done.
+// inWaves runs GJK on many pairs in lockstep, and gives a lane the next pair as soon as its own is done.
 func (b *batch) inWaves() {
-	room := scratch.Get[lanes](1)
-	defer room.Put()
-	l := &room.S[0]
+	block := scratch.Get[wavefront](1)
+	defer block.Put()
+	l := &block.S[0]
 	l.Wave = convex.Wave{}
 
 	var busy uint32
@@ -101,14 +102,14 @@ func (b *batch) inWaves() {
 			lane := bits.TrailingZeros32(done)
 			d, nearest := &l.difference[lane], l.Nearest.Get(lane)
 			if l.Steps[lane] >= convex.MaxSteps {
-				nearest = b.gjk(d) // which remembers its best point, as a lane does not
+				nearest = b.gjk(d) // unlike a lane, the scalar loop keeps its best point so far
 			}
 			b.conclude(&b.dst[l.pair[lane]], d, nearest)
 		}
 	}
 }
 
-func (l *lanes) start(lane int) {
+func (l *wavefront) start(lane int) {
 	d := &l.difference[lane]
 	l.Axes[0].Set(lane, d.x)
 	l.Axes[1].Set(lane, d.y)

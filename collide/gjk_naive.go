@@ -41,12 +41,12 @@ func (b *batch) gjk(d *difference) convex.Point {
 // conclude turns GJK's answer into a result, and measures the depth if that answer is the origin.
 func (b *batch) conclude(r *Result, d *difference, nearest convex.Point) {
 	if distance := nearest.At.Len(); distance > convex.Tolerance {
-		d.report(r, distance, nearest.At.Scale(1/distance), nearest.OnA)
+		d.worldResult(r, distance, nearest.At.Scale(1/distance), nearest.OnA)
 		return
 	}
 	depth, normal := b.epa(d)
 	// The deepest points are the closest ones once the shapes are pulled just apart. EPA's last face cannot
 	// tell: it may be any of several in one plane.
 	d.shift = d.shift.AddScaled(normal, (depth+clearance)*d.size)
-	d.report(r, -max(depth, 0), normal, b.gjk(d).OnA)
+	d.worldResult(r, -max(depth, 0), normal, b.gjk(d).OnA)
 }

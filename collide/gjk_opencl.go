@@ -21,10 +21,10 @@ var (
 
 const (
 	deviceLanes   = 4       // vertices in a block: one float4 for each coordinate
-	deviceMapFrom = 17      // points: up to four blocks are scanned as fast as a cell is fetched
+	deviceMapFrom = 17      // points in a hull; up to four blocks are scanned as fast as a cell is fetched
 	groupSize     = 64      // small, since a group lasts as long as its slowest pair
 	checkGroup    = 256     // for the check, whose items all take as long
-	imageWidth    = 2048    // the least limit of OpenCL's embedded profile
+	imageWidth    = 2048    // the smallest limit that OpenCL's embedded profile allows
 	launchPairs   = 1 << 22 // bounds the list of overlaps
 )
 

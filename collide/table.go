@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	mapFrom = 33 // points: fewer are scanned as fast as a cell is fetched
+	mapFrom = 33 // points in a hull; fewer are scanned as fast as a cell is fetched
 
-	// A map is as coarse as leaves most cells a single block of vertices, so that it takes little of the cache.
-	// That is a cell on each face for as many vertices as a block holds, or for this many if the blocks are narrower.
+	// A support map is made as coarse as possible while most cells still hold a single block of vertices, so that it
+	// takes little cache. Each face then has one cell for as many vertices as a block holds, but for at least
+	// finestGrain.
 	finestGrain = 3
 )
 
@@ -31,7 +32,7 @@ type table struct {
 	lanes    int
 	mapFrom  int  // points that a hull needs for a support map
 	grain    int  // the most vertices for each cell of a map's face
-	skewed   bool // cells are an odd number of vectors long, so that those read side by side begin in different banks
+	skewed   bool // cells are an odd number of vectors long, to avoid bank conflicts between those read together
 	records  []record
 	cells    []int32
 	vertices []float32
@@ -87,14 +88,14 @@ func mean(points []geom.Vec3) geom.Vec3 {
 	return geom.V(float32(x/n), float32(y/n), float32(z/n))
 }
 
-// supportMap lists, for each cell of a cube of directions, every point that may be the furthest along a direction in
-// it. The paper's table keeps one point for a cell and so approximates; this one is exact.
+// supportMap lists, for each cell of a cube map of directions, every point that may be the support point for a
+// direction in that cell. A table that keeps one point for a cell only approximates; this one is exact.
 func supportMap(points []geom.Vec3, resolution int) [][]geom.Vec3 {
 	cells := make([][]geom.Vec3, 6*resolution*resolution)
 	var divide func(points []geom.Vec3, face, column, row, span int)
 	divide = func(points []geom.Vec3, face, column, row, span int) {
 		n := float64(resolution)
-		points = contenders(points, face, float64(column)/n, float64(row)/n, float64(span)/n)
+		points = candidates(points, face, float64(column)/n, float64(row)/n, float64(span)/n)
 		if span == 1 {
 			cells[(face*resolution+row)*resolution+column] = points
 			return
@@ -109,11 +110,12 @@ func supportMap(points []geom.Vec3, resolution int) [][]geom.Vec3 {
 	return cells
 }
 
-// contenders drops points that cannot win anywhere in a square of directions. One that loses to the same rival at all
-// four corners loses throughout. The rivals tried are the winners on a grid of 3×3 directions.
-func contenders(points []geom.Vec3, face int, u, v, span float64) []geom.Vec3 {
+// candidates drops the points that cannot be the support point for any direction in a square. If one other point is
+// further along all four corner directions, it is further throughout. The other points tried are the support points
+// of a 3×3 grid of directions.
+func candidates(points []geom.Vec3, face int, u, v, span float64) []geom.Vec3 {
 	var grid [9][3]float64
-	var rivals [9]geom.Vec3
+	var extremes [9]geom.Vec3
 	along := func(p geom.Vec3, i int) float64 {
 		return float64(p.X)*grid[i][0] + float64(p.Y)*grid[i][1] + float64(p.Z)*grid[i][2]
 	}
@@ -122,12 +124,12 @@ func contenders(points []geom.Vec3, face int, u, v, span float64) []geom.Vec3 {
 		best := math.Inf(-1)
 		for _, p := range points {
 			if reach := along(p, i); reach > best {
-				best, rivals[i] = reach, p
+				best, extremes[i] = reach, p
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(points), func(p geom.Vec3) bool {
-		return slices.ContainsFunc(rivals[:], func(r geom.Vec3) bool {
+		return slices.ContainsFunc(extremes[:], func(r geom.Vec3) bool {
 			return along(r, 0) > along(p, 0) && along(r, 2) > along(p, 2) && along(r, 6) > along(p, 6) && along(r, 8) > along(p, 8)
 		})
 	})

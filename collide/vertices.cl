@@ -1,5 +1,5 @@
 // Where the vertices are read from: a buffer, or with IMAGE an image. Neighbouring work-items scan different hulls, so
-// these scattered reads are what binds GJK.
+// these scattered reads limit the speed of GJK.
 //
 // A kernel takes VERTEX_ARGUMENTS and begins with OPEN_VERTICES. A function takes VERTICES. fetch gives vector i of the
 // table, and coordinate gives number i.
