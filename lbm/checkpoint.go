@@ -87,7 +87,7 @@ func (s *Simulation[T]) Load(r io.Reader) error {
 	if r == nil {
 		return dev.Errorf(op, dev.ErrInvalid, "r is nil")
 	}
-	first, again := twice(r)
+	first, again := rewindable(r)
 	if _, err := s.readCheckpoint(op, first, false); err != nil {
 		return err
 	}
@@ -99,8 +99,8 @@ func (s *Simulation[T]) Load(r io.Reader) error {
 	return s.broken
 }
 
-// twice returns a reader of r, and a function that starts over.
-func twice(r io.Reader) (first io.Reader, again func() (io.Reader, error)) {
+// rewindable returns a reader of r, and a function that starts it again from the beginning.
+func rewindable(r io.Reader) (first io.Reader, again func() (io.Reader, error)) {
 	if seeker, ok := r.(io.Seeker); ok {
 		if start, err := seeker.Seek(0, io.SeekCurrent); err == nil { // a pipe is a file too, and fails here
 			return r, func() (io.Reader, error) {
@@ -109,14 +109,14 @@ func twice(r io.Reader) (first io.Reader, again func() (io.Reader, error)) {
 			}
 		}
 	}
-	kept := new(pieces)
+	kept := new(chunkList)
 	return io.TeeReader(r, kept), func() (io.Reader, error) { return io.MultiReader(*kept...), nil }
 }
 
-// pieces keeps what is written to it without the copying, and doubled memory, of one growing buffer.
-type pieces []io.Reader
+// A chunkList keeps what is written to it without the copying, and doubled memory, of one growing buffer.
+type chunkList []io.Reader
 
-func (p *pieces) Write(b []byte) (int, error) {
+func (p *chunkList) Write(b []byte) (int, error) {
 	*p = append(*p, bytes.NewReader(bytes.Clone(b)))
 	return len(b), nil
 }

@@ -15,10 +15,10 @@ func (s *Simulation[T]) Force(body func(x, y, z int) bool) ([3]float64, error) {
 		return total, err
 	}
 	size := min(batchCells, (d3q19.Q-1)*min(s.cells(), batchCells))
-	cells, directions, room := scratch.Get[uint32](size), scratch.Get[uint8](size), scratch.Get[populations[T]](size)
+	cells, directions, buf := scratch.Get[uint32](size), scratch.Get[uint8](size), scratch.Get[populations[T]](size)
 	defer cells.Put()
 	defer directions.Put()
-	defer room.Put()
+	defer buf.Put()
 	for next := 0; next < len(s.kinds); {
 		n := 0 // links from the body to the fluid
 		for ; next < len(s.kinds) && n+d3q19.Q-1 <= size; next++ {
@@ -29,14 +29,14 @@ func (s *Simulation[T]) Force(body func(x, y, z int) bool) ([3]float64, error) {
 		if n == 0 {
 			break
 		}
-		if err := s.get(op, room.S[:n], cells.S[:n]); err != nil {
+		if err := s.get(op, buf.S[:n], cells.S[:n]); err != nil {
 			return [3]float64{}, err
 		}
 		for link, cell := range cells.S[:n] {
 			i := directions.S[link]
-			exchanged := 2 * float64(room.S[link][i]) // what hit the wall and what came back are equal, but for the push
+			exchanged := 2 * float64(buf.S[link][i]) // the incoming and the reflected populations are equal, except for a moving wall's term
 			if driven := s.drivenFrom(int(cell)); len(driven) > 0 && driven[0].cell == cell {
-				exchanged -= float64(driven[0].push[i])
+				exchanged -= float64(driven[0].wallTerm[i])
 			}
 			for axis, c := range d3q19.C[i] {
 				total[axis] -= float64(c) * exchanged

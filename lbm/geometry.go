@@ -44,12 +44,12 @@ type geometry[T Float] struct {
 	drivenBefore []uint32 // how many of those lie before each multiple of indexCells
 }
 
-// A driven cell is fluid beside a boundary that does more than bounce populations back.
+// A driven cell is a fluid cell beside a moving wall, an inlet or an outlet, which need more than plain bounce-back.
 // The device reads this struct too.
 type driven[T Float] struct {
-	cell    uint32
-	outlets uint32         // bit i is set if population i comes from an outlet
-	push    populations[T] // what a moving boundary adds to each population that it returns
+	cell     uint32
+	outlets  uint32         // bit i is set if population i comes from an outlet
+	wallTerm populations[T] // what a moving boundary adds to each population that it reflects
 }
 
 func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
@@ -76,7 +76,7 @@ func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 			if d := &g.driven[places[fluid]]; kind == Outlet {
 				d.outlets |= 1 << i
 			} else {
-				d.push[i] = T(push(call, profile, at, i))
+				d.wallTerm[i] = T(wallTerm(call, profile, at, i))
 			}
 		}
 		if !call.OK() {
@@ -88,7 +88,8 @@ func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 	return g
 }
 
-// indexCells is the spacing of an index that spares every task a long search, whose probes would all miss the cache.
+// indexCells is the spacing of an index into the driven cells. It saves each task a binary search, whose probes
+// would all miss the cache.
 const indexCells = 256
 
 func (g *geometry[T]) indexDriven() {
@@ -106,17 +107,18 @@ func (g *geometry[T]) drivenNear(first, end int) []driven[T] {
 	return g.driven[g.drivenBefore[first/indexCells]:g.drivenBefore[(end-1)/indexCells+1]]
 }
 
-// idle is the links of a cell that holds no fluid.
-const idle = 1
+// nonFluid is the link mask of a cell that holds no fluid.
+const nonFluid = 1
 
-// links returns a word for each cell. A fluid cell's has bit i set if population i bounces back from a boundary.
+// links returns a link mask for each cell. A fluid cell's has bit i set if population i bounces back from a
+// boundary.
 func (g *geometry[T]) links() []uint32 {
 	links := scratch.Slice[uint32](g.cells())
 	for cell, kind := range g.kinds {
 		if kind == Fluid {
 			continue
 		}
-		links[cell] = idle
+		links[cell] = nonFluid
 		at := g.position(cell)
 		for i := 1; i < d3q19.Q; i++ {
 			if next := g.index(g.neighbour(at, i)); g.kinds[next] == Fluid {
@@ -152,8 +154,8 @@ func (c *Config) profile(call *dev.Call, kind Cell, at [3]int) (p namedProfile) 
 	return p
 }
 
-// push returns what the boundary cell at the given position adds to the population that it sends along i.
-func push(call *dev.Call, p namedProfile, at [3]int, i int) float64 {
+// wallTerm returns what the moving boundary cell at the given position adds to the population that it sends along i.
+func wallTerm(call *dev.Call, p namedProfile, at [3]int, i int) float64 {
 	var surface [3]float64
 	for axis, c := range d3q19.C[i] {
 		surface[axis] = float64(at[axis]) + float64(c)/2

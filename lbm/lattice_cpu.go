@@ -49,19 +49,19 @@ func (g grid) toSender(e edges, i int) int {
 	return g.index(step)
 }
 
-// segmentCells is how many consecutive cells have their links listed together. It is within the distance
-// that the kernel prefetches.
+// segmentCells is the number of consecutive cells whose links are listed together. It is within the distance that
+// the kernel prefetches.
 const segmentCells = 256
 
-// A link is a population that bounces back: its cell's place in a segment, that cell's ends of the row, and
-// the direction, in 8, 2 and 5 bits. The kernel package reads it too.
+// A link is a population that bounces back. It packs its cell's index in a segment, which ends of the row that cell
+// is on, and the direction, in 8, 2 and 5 bits. The kernel package reads it too.
 type link = uint16
 
 func newLink(cell int, e edges, i int) link {
 	return link(cell%segmentCells<<7 | int(e&rowEnds)<<5 | i)
 }
 
-func placeOf(l link) int     { return int(l >> 7) }
+func cellOf(l link) int      { return int(l >> 7) }
 func directionOf(l link) int { return int(l & 31) }
 
 // rowOffsets are the offsets of a row's cells, by the ends of the row that they are on.
@@ -80,9 +80,9 @@ type cpuLattice[T Float] struct {
 	links   []link
 	bounced []T
 	starts  []int // nil if there are no links
-	perRow  int   // segments
+	perRow  int   // segments in a row
 
-	words []uint32 // of each cell's links, in place of that list where masks are the faster way; or nil
+	masks []uint32 // each cell's link mask, in place of that list where masked_cpu.go is faster; or nil
 }
 
 func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
@@ -95,11 +95,11 @@ func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
 	}
 	l.perRow = mem.CeilDiv(g.grid[0], segmentCells)
 	if slices.Max(g.kinds) != Fluid {
-		words := g.links()
-		if total := countLinks(words); prefersMasks[T](call.CPU.ISA, g.grid, total) {
-			l.words = maskWords(g.grid, words)
+		masks := g.links()
+		if total := countLinks(masks); prefersMasks[T](call.CPU.ISA, g.grid, total) {
+			l.masks = kernelMasks(g.grid, masks)
 		} else {
-			l.listLinks(call, g, words, total)
+			l.listLinks(call, g, masks, total)
 		}
 	}
 	if call.OK() {
@@ -108,27 +108,27 @@ func newCPULattice[T Float](call *dev.Call, g *geometry[T]) cpuLattice[T] {
 	return l
 }
 
-func countLinks(words []uint32) (total int) {
-	for _, word := range words {
-		total += bits.OnesCount32(word &^ idle)
+func countLinks(masks []uint32) (total int) {
+	for _, mask := range masks {
+		total += bits.OnesCount32(mask &^ nonFluid)
 	}
 	return total
 }
 
-func (l *cpuLattice[T]) listLinks(call *dev.Call, g *geometry[T], words []uint32, total int) {
+func (l *cpuLattice[T]) listLinks(call *dev.Call, g *geometry[T], masks []uint32, total int) {
 	nx := g.grid[0]
-	if !dev.Fits[T](call, d3q19.Q*len(words)+total+total/2) {
+	if !dev.Fits[T](call, d3q19.Q*len(masks)+total+total/2) {
 		return
 	}
 	l.links, l.bounced = scratch.Slice[link](total)[:0], scratch.Slice[T](total)
-	l.starts = scratch.Slice[int](len(words)/nx*l.perRow + 1)[:0]
-	for row := range slices.Chunk(words, nx) {
-		for x, word := range row {
+	l.starts = scratch.Slice[int](len(masks)/nx*l.perRow + 1)[:0]
+	for row := range slices.Chunk(masks, nx) {
+		for x, mask := range row {
 			if x%segmentCells == 0 {
 				l.starts = append(l.starts, len(l.links))
 			}
-			for word &^= idle; word != 0; word &= word - 1 {
-				l.links = append(l.links, newLink(x, g.edges([3]int{x}), bits.TrailingZeros32(word)))
+			for mask &^= nonFluid; mask != 0; mask &= mask - 1 {
+				l.links = append(l.links, newLink(x, g.edges([3]int{x}), bits.TrailingZeros32(mask)))
 			}
 		}
 	}
@@ -145,20 +145,20 @@ func (l *cpuLattice[T]) segment(row, x int) ([]link, []T) {
 }
 
 // locate returns where a cell's populations are: their slots, and those of them that are in the list instead.
-func (s *Simulation[T]) locate(room *d3q19.Offsets, cell int) (*d3q19.Offsets, []link, []T) {
+func (s *Simulation[T]) locate(buf *d3q19.Offsets, cell int) (*d3q19.Offsets, []link, []T) {
 	at := s.position(cell)
 	links, bounced := s.cpu.segment(at[1]+s.grid[1]*at[2], at[0])
 	lo, _ := slices.BinarySearch(links, newLink(at[0], 0, 0))
 	hi := lo
-	for hi < len(links) && placeOf(links[hi]) == at[0]%segmentCells {
+	for hi < len(links) && cellOf(links[hi]) == at[0]%segmentCells {
 		hi++
 	}
-	return s.cpu.slots(room, cell, &s.cpu.offsets[s.cpu.parity][s.edges(at)]), links[lo:hi], bounced[lo:hi]
+	return s.cpu.slots(buf, cell, &s.cpu.offsets[s.cpu.parity][s.edges(at)]), links[lo:hi], bounced[lo:hi]
 }
 
 func (s *Simulation[T]) getCPU(dst *populations[T], cell int) {
-	var room d3q19.Offsets
-	at, links, bounced := s.locate(&room, cell)
+	var buf d3q19.Offsets
+	at, links, bounced := s.locate(&buf, cell)
 	for i := range dst {
 		dst[i] = s.cpu.f[cell+at[i]]
 	}
@@ -168,8 +168,8 @@ func (s *Simulation[T]) getCPU(dst *populations[T], cell int) {
 }
 
 func (s *Simulation[T]) putCPU(cell int, src *populations[T]) {
-	var room d3q19.Offsets
-	at, links, bounced := s.locate(&room, cell)
+	var buf d3q19.Offsets
+	at, links, bounced := s.locate(&buf, cell)
 	for i := range src {
 		s.cpu.f[cell+at[i]] = src[i]
 	}

@@ -14,7 +14,7 @@ func along[T Float](i int, v [3]T) T {
 
 func dot[T Float](a, b [3]T) T { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
 
-// moments returns the density less 1, and the velocity half-way through the force's push.
+// moments returns the density less 1, and the velocity with half of the step's force applied.
 func (f *populations[T]) moments(force [3]T) (excess T, u [3]T) {
 	for _, v := range f {
 		excess += v

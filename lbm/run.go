@@ -23,7 +23,7 @@ func (e *DivergedError) Error() string {
 	return fmt.Sprintf("the flow diverged at step %d; %s", e.Step, e.cause)
 }
 
-// burstTime is about how long Run works between looks at its context and reports of progress.
+// burstTime is about how long Run works before it checks its context and reports progress.
 const burstTime = 20 * time.Millisecond
 
 // Run advances the simulation by the given number of steps. On a device the state stays there.

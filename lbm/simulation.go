@@ -67,7 +67,7 @@ func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error)
 
 // checkMemory refuses a grid that cannot fit, before any of it is allocated.
 func (s *Simulation[T]) checkMemory(call *dev.Call, cells int) bool {
-	const geometryBytes = 5 // a kind, and for a while a word of links
+	const geometryBytes = 5 // a cell's kind, and temporarily its link mask
 	lattice := float64(d3q19.Q*unsafe.Sizeof(T(0))) * float64(cells)
 	host := geometryBytes * float64(cells)
 	const advice = "use a coarser grid, or float32"
@@ -116,7 +116,7 @@ func (s *Simulation[T]) check(op string, needState bool) error {
 	return nil
 }
 
-// batchCells is how many cells move between the lattice and the host's code at a time.
+// batchCells is the number of cells that are copied between the lattice and the host's code at a time.
 const batchCells = 1 << 14
 
 // get reads the populations of the given fluid cells.
@@ -163,13 +163,13 @@ func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) (er
 	return call.End()
 }
 
-// inBatches calls visit with the fluid cells, in order and a batch at a time,
-// and with room for their populations.
+// inBatches calls visit with the fluid cells, in order and a batch at a time, and with a buffer for their
+// populations.
 func (s *Simulation[T]) inBatches(visit func(cells []uint32, f []populations[T]) error) error {
 	size := min(batchCells, s.cells())
-	list, room := scratch.Get[uint32](size), scratch.Get[populations[T]](size)
+	list, buf := scratch.Get[uint32](size), scratch.Get[populations[T]](size)
 	defer list.Put()
-	defer room.Put()
+	defer buf.Put()
 	for next := 0; next < len(s.kinds); {
 		cells := list.S[:0]
 		for ; next < len(s.kinds) && len(cells) < size; next++ {
@@ -180,7 +180,7 @@ func (s *Simulation[T]) inBatches(visit func(cells []uint32, f []populations[T])
 		if len(cells) == 0 {
 			break
 		}
-		if err := visit(cells, room.S[:len(cells)]); err != nil {
+		if err := visit(cells, buf.S[:len(cells)]); err != nil {
 			return err
 		}
 	}

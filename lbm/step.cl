@@ -6,7 +6,7 @@
 
 #define Q 19
 #define PAIRS 9
-#define IDLE 1u
+#define NON_FLUID 1u
 #define REAL_OF(x) ((real)(x))
 #define THIRD (REAL_OF(1) / 3)
 
@@ -25,22 +25,22 @@ typedef struct {
 
 typedef struct {
 	uint cell, outlets;
-	real push[Q];
+	real wall_term[Q];
 } driven;
 
-// A place is a cell and the distances to its neighbours along each axis, around the edges.
+// A site is a cell and the distances to its neighbours along each axis, with periodic wrap-around.
 typedef struct {
 	uint cell;
 	int4 back, ahead;
-} place;
+} site;
 
-place locate(const uint cell, const uint4 size) {
+site locate(const uint cell, const uint4 size) {
 	const uint row = cell / size.x;
 	const uint z = row / size.y;
 	const uint4 at = (uint4)(cell - row * size.x, row - z * size.y, z, 0);
 	const int4 step = (int4)(1, (int)size.x, (int)(size.x * size.y), 0);
 	const int4 span = step * convert_int4(size - 1u);
-	place p;
+	site p;
 	p.cell = cell;
 	p.back = select(-step, span, at == 0u);
 	p.ahead = select(step, -span, at == size - 1u);
@@ -50,7 +50,7 @@ place locate(const uint cell, const uint4 size) {
 #define AGAINST(c, p, axis) ((c) > 0 ? (p).back.axis : (c) < 0 ? (p).ahead.axis : 0)
 
 // slot returns where population i of a cell is in a step of the given parity.
-idx slot(const place p, const int i, const int odd, const idx stride) {
+idx slot(const site p, const int i, const int odd, const idx stride) {
 	if (!odd) {
 		return i * stride + p.cell;
 	}
@@ -59,7 +59,7 @@ idx slot(const place p, const int i, const int odd, const idx stride) {
 }
 
 // source is slot, unless the population bounces back.
-idx source(const place p, const int i, const uint links, const idx stride) {
+idx source(const site p, const int i, const uint links, const idx stride) {
 	return links >> i & 1 ? slot(p, i, !ODD, stride) : slot(p, i, ODD, stride);
 }
 
@@ -82,7 +82,7 @@ real4 force_of(const parameters k) {
 	return (real4)(k.force_x, k.force_y, k.force_z, 0);
 }
 
-// moments returns the momentum half-way through the force's push, and in w the density less 1.
+// moments returns the momentum with half of the step's force applied, and in w the density less 1.
 real4 moments(const real *f, const real4 force) {
 	real4 m = force / 2;
 	m.w = f[0];
@@ -154,7 +154,7 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(real, lattice)
 	if (cell >= size.w) {
 		return;
 	}
-	const place p = locate(cell, size);
+	const site p = locate(cell, size);
 
 	// The usual slots are read without waiting for the links, which would halve the loads in flight.
 	const uint word = links[cell];
@@ -163,7 +163,7 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(real, lattice)
 	for (int i = 0; i < Q; i++) {
 		f[i] = lattice[slot(p, i, ODD, stride)];
 	}
-	if (word == IDLE) {
+	if (word == NON_FLUID) {
 		return;
 	}
 	if (word != 0) {
@@ -184,8 +184,9 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(real, lattice)
 	}
 }
 
-// drive follows update. It changes the populations that cells have sent into moving walls, inlets and outlets.
-__kernel void drive(const uint4 size, const idx stride, RESTRICT(real, lattice), const parameters k,
+// apply_boundaries runs after update. It corrects the populations that cells have sent into moving walls, inlets and
+// outlets.
+__kernel void apply_boundaries(const uint4 size, const idx stride, RESTRICT(real, lattice), const parameters k,
                     const idx count, RESTRICT(const driven, list)) {
 	SEEK(lattice);
 	SEEK(list);
@@ -193,11 +194,12 @@ __kernel void drive(const uint4 size, const idx stride, RESTRICT(real, lattice),
 	if (n >= count) {
 		return;
 	}
-	const place p = locate(list[n].cell, size);
+	const site p = locate(list[n].cell, size);
 	const uint outlets = list[n].outlets;
 	real4 u = 0;
 	if (outlets != 0) {
-		// The populations lie reversed, and have had all of the force's push: that makes the momentum negative.
+		// The populations are stored reversed, and include the whole step's force, so moments returns the negated
+		// momentum.
 		real sent[Q];
 #pragma unroll
 		for (int i = 0; i < Q; i++) {
@@ -208,12 +210,12 @@ __kernel void drive(const uint4 size, const idx stride, RESTRICT(real, lattice),
 	}
 #pragma unroll
 	for (int i = 1; i < Q; i++) {
-		const real push = list[n].push[i];
+		const real wall_term = list[n].wall_term[i];
 		const real cu = along(i, u);
 		if (outlets >> i & 1) {
 			lattice[slot(p, i, ODD, stride)] = WEIGHT(i) * (3 * cu + 4.5f * cu * cu - 1.5f * dot3(u, u));
-		} else if (push != 0) {
-			lattice[slot(p, i, ODD, stride)] += push;
+		} else if (wall_term != 0) {
+			lattice[slot(p, i, ODD, stride)] += wall_term;
 		}
 	}
 }
@@ -228,10 +230,10 @@ __kernel void read_field(const uint4 size, const idx stride, RESTRICT(const real
 	if (n >= count) {
 		return;
 	}
-	const place p = locate(first + n, size);
+	const site p = locate(first + n, size);
 	const uint word = links[p.cell];
 	real4 m = 0;
-	if (word != IDLE) {
+	if (word != NON_FLUID) {
 		real f[Q];
 #pragma unroll
 		for (int i = 0; i < Q; i++) {
@@ -257,7 +259,7 @@ __kernel void exchange(const uint4 size, const idx stride, RESTRICT(real, lattic
 	if (n >= count) {
 		return;
 	}
-	const place p = locate(cells[n], size);
+	const site p = locate(cells[n], size);
 	for (int i = 0; i < Q; i++) {
 		const idx at = source(p, i, links[p.cell], stride);
 		if (put) {

@@ -12,19 +12,19 @@ import (
 	"github.com/throughput/throughput/internal/parallel"
 )
 
-// The kernel runs along rows, where neighbours lie at fixed offsets, and straight through any solids. Just ahead
-// of it, the populations that bounce back are written into their slots, and behind it they are read out again.
-// In odd steps a row's two end cells have neighbours around the edge, so they are copied into a small tray and
-// updated together there.
+// The kernel runs along rows, where neighbours lie at fixed offsets, and does not stop at solids. Just before it
+// reaches a segment, the populations that bounce back are written into their slots, and afterwards they are read out
+// again. In odd steps, the neighbours of a row's two end cells wrap around the grid, so those cells are copied to a
+// gatherBuffer and updated together there.
 
 const (
-	// taskCells is about the cells in a task, and in an assembly call: 20 µs from memory, and
-	// few enough that they are still in the second-level cache when their links are read out.
+	// taskCells is about the number of cells in a task, and in an assembly call. They take 20 µs from memory, and
+	// are still in the L2 cache when their links are read out.
 	taskCells = 2048
 
-	prefetchedDriven = 64 // cells; the hardware follows a longer run by itself
+	prefetchedDriven = 64 // cells; the hardware prefetcher follows a longer run by itself
 
-	trayCells = 32 // a multiple of every vector's lanes
+	gatherCells = 32 // a multiple of every vector's lanes
 )
 
 // stepCPU reports whether every cell was stable.
@@ -49,11 +49,11 @@ func (j stepJob[T]) Run(_, task int) {
 	first := task * j.rowsPerTask
 	end := first + min(j.rowsPerTask, j.rows-first)
 	j.prefetchDriven(first, end)
-	var ends tray[T]
+	var ends gatherBuffer[T]
 	for row := first; row < end; row++ {
 		j.updateRow(row, &ends)
 	}
-	j.updateTray(&ends)
+	j.updateGathered(&ends)
 	j.finishRows(first, end)
 }
 
@@ -63,7 +63,7 @@ func (j *stepJob[T]) offsetsOf(row int) *rowOffsets {
 	return (*rowOffsets)(j.cpu.offsets[j.cpu.parity][across:])
 }
 
-// prefetchDriven asks for the driven cells of some rows, which then arrive while the kernel runs.
+// prefetchDriven prefetches the driven cells of some rows, which then arrive while the kernel runs.
 func (j *stepJob[T]) prefetchDriven(first, end int) {
 	if near := j.drivenNear(first*j.grid[0], end*j.grid[0]); len(near) > 0 {
 		size := min(len(near), prefetchedDriven) * int(unsafe.Sizeof(near[0]))
@@ -71,10 +71,10 @@ func (j *stepJob[T]) prefetchDriven(first, end int) {
 	}
 }
 
-func (j *stepJob[T]) updateRow(row int, ends *tray[T]) {
+func (j *stepJob[T]) updateRow(row int, ends *gatherBuffer[T]) {
 	nx, lanes, offsets := j.grid[0], kernel.Lanes[T](j.isa), j.offsetsOf(row)
 	start, f := row*nx, j.cpu.f
-	lo, hi := j.cpu.parity, nx-j.cpu.parity // the cells that the kernel takes where they lie
+	lo, hi := j.cpu.parity, nx-j.cpu.parity // the cells that the kernel updates in place
 	if hi-lo < lanes {
 		lo, hi = nx, nx
 	}
@@ -82,7 +82,7 @@ func (j *stepJob[T]) updateRow(row int, ends *tray[T]) {
 	for x := 0; x < nx; x += segmentCells {
 		links, bounced := j.cpu.segment(row, x)
 		kernel.WriteLinks(j.isa, f, start+x, bounced, links, offsets.byLink())
-		// The kernel catches up, unless no link waits for it or it would leave less than a vector for the end.
+		// Run the kernel up to here, unless this segment has no links or less than a vector of the row would remain.
 		ready := min(x+segmentCells, hi)
 		if ready > done && (ready == hi || hi-ready >= lanes && (len(links) > 0 || ready-done >= taskCells)) {
 			j.update(f, start+done, j.kindBytes()[start+done:start+ready], &offsets[0])
@@ -92,7 +92,7 @@ func (j *stepJob[T]) updateRow(row int, ends *tray[T]) {
 	for _, outside := range [2][2]int{{0, lo}, {hi, nx}} {
 		for x := outside[0]; x < outside[1]; x++ {
 			if j.kinds[start+x] == Fluid {
-				j.addToTray(ends, start+x, &offsets[endsOf(x, nx)])
+				j.gather(ends, start+x, &offsets[endsOf(x, nx)])
 			}
 		}
 	}
@@ -104,16 +104,17 @@ func (j *stepJob[T]) update(f []T, first int, kinds []uint8, at *d3q19.Offsets) 
 	}
 }
 
-// finishRows keeps the populations that some rows have just sent into boundaries, as they will get them back.
+// finishRows applies the boundary conditions to some rows, and saves the populations that bounce back for the next
+// step.
 func (j *stepJob[T]) finishRows(first, end int) {
 	nx := j.grid[0]
 	driven := j.drivenFrom(first * nx)
-	var room d3q19.Offsets
+	var buf d3q19.Offsets
 	for row := first; row < end && (len(driven) > 0 || j.cpu.starts != nil); row++ {
 		start, offsets := row*nx, j.offsetsOf(row)
 		for ; len(driven) > 0 && int(driven[0].cell) < start+nx; driven = driven[1:] {
 			cell := int(driven[0].cell)
-			j.drive(&driven[0], j.cpu.slots(&room, cell, &offsets[endsOf(cell-start, nx)]))
+			j.applyBoundaries(&driven[0], j.cpu.slots(&buf, cell, &offsets[endsOf(cell-start, nx)]))
 		}
 		for x := 0; x < nx && j.cpu.starts != nil; x += segmentCells {
 			links, bounced := j.cpu.segment(row, x)
@@ -122,11 +123,12 @@ func (j *stepJob[T]) finishRows(first, end int) {
 	}
 }
 
-// drive changes what a cell has sent into moving walls, inlets and outlets.
-func (j *stepJob[T]) drive(d *driven[T], at *d3q19.Offsets) {
+// applyBoundaries corrects the populations that a cell has sent into moving walls, inlets and outlets.
+func (j *stepJob[T]) applyBoundaries(d *driven[T], at *d3q19.Offsets) {
 	f, cell := j.cpu.f, int(d.cell)
 	if d.outlets != 0 {
-		// The populations lie reversed, and have had all of the force's push: that makes the velocity negative.
+		// The populations are stored reversed, and include the whole step's force, so moments returns the negated
+		// velocity.
 		var sent populations[T]
 		for i := range sent {
 			sent[i] = f[cell+at[i]]
@@ -138,53 +140,53 @@ func (j *stepJob[T]) drive(d *driven[T], at *d3q19.Offsets) {
 			f[cell+at[i]] = equilibrium(i, 0, u)
 		}
 	}
-	for i, push := range &d.push {
-		if push != 0 {
-			f[cell+at[i]] += push
+	for i, wallTerm := range &d.wallTerm {
+		if wallTerm != 0 {
+			f[cell+at[i]] += wallTerm
 		}
 	}
 }
 
-// A tray is a tiny lattice of cells that come from anywhere.
-type tray[T Float] struct {
-	f       [d3q19.Q * trayCells]T
-	cells   [trayCells]int
-	offsets [trayCells]*d3q19.Offsets
+// A gatherBuffer is a tiny lattice of cells copied from anywhere in the grid, so that they fill vectors.
+type gatherBuffer[T Float] struct {
+	f       [d3q19.Q * gatherCells]T
+	cells   [gatherCells]int
+	offsets [gatherCells]*d3q19.Offsets
 	len     int
 }
 
-var trayOffsets = func() (at d3q19.Offsets) {
+var gatherOffsets = func() (at d3q19.Offsets) {
 	for i := range d3q19.Q {
-		at[i] = i * trayCells
+		at[i] = i * gatherCells
 	}
 	return at
 }()
 
-func (j *stepJob[T]) addToTray(t *tray[T], cell int, at *d3q19.Offsets) {
+func (j *stepJob[T]) gather(t *gatherBuffer[T], cell int, at *d3q19.Offsets) {
 	f := j.cpu.f
 	for i := range d3q19.Q {
-		t.f[i*trayCells+t.len] = f[cell+at[i]]
+		t.f[i*gatherCells+t.len] = f[cell+at[i]]
 	}
 	t.cells[t.len], t.offsets[t.len] = cell, at
-	if t.len++; t.len == trayCells {
-		j.updateTray(t)
+	if t.len++; t.len == gatherCells {
+		j.updateGathered(t)
 	}
 }
 
-// updateTray updates the tray's cells and puts them back.
-func (j *stepJob[T]) updateTray(t *tray[T]) {
+// updateGathered updates the buffer's cells and copies them back.
+func (j *stepJob[T]) updateGathered(t *gatherBuffer[T]) {
 	if t.len == 0 {
 		return
 	}
-	var kinds [trayCells]uint8
-	for n := t.len; n < trayCells; n++ {
+	var kinds [gatherCells]uint8
+	for n := t.len; n < gatherCells; n++ {
 		kinds[n] = uint8(Solid)
 	}
-	j.update(t.f[:], 0, kinds[:], &trayOffsets)
+	j.update(t.f[:], 0, kinds[:], &gatherOffsets)
 	f := j.cpu.f
 	for n, at := range t.offsets[:t.len] {
 		for i := range d3q19.Q {
-			f[t.cells[n]+at[i]] = t.f[i*trayCells+n]
+			f[t.cells[n]+at[i]] = t.f[i*gatherCells+n]
 		}
 	}
 	t.len = 0

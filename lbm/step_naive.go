@@ -128,6 +128,6 @@ func driveNaive[T Float](f *populations[T], d *driven[T], u [3]T) {
 		if d.outlets>>i&1 != 0 {
 			f[i] = equilibrium(i, 0, u)
 		}
-		f[i] += d.push[i]
+		f[i] += d.wallTerm[i]
 	}
 }

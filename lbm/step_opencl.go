@@ -14,7 +14,8 @@ import (
 //go:embed step.cl
 var stepSource string
 
-// groupSize makes long runs, as the two ends of a run that starts off a cache line fetch more than they use.
+// groupSize is large because a group's contiguous accesses fetch unused bytes at both ends, unless they start on a
+// cache line.
 const groupSize = 256
 
 // cellGrid returns n work-items that each read and write about one cell.
@@ -77,8 +78,8 @@ func (s *Simulation[T]) stepOpenCL(call *dev.Call, steps int) int {
 		call.CL.Launch(update, cellGrid[T](update, s.cells()),
 			d.size, d.stride, d.lattice, d.links, opencl.Value(*p), opencl.Value(laminar), opencl.Int(number), firstUnstable.Arg())
 		if driven.Len() > 0 {
-			drive := s.build(call, "drive", s.device.parity)
-			call.CL.Launch(drive, cellGrid[T](drive, driven.Len()),
+			boundaries := s.build(call, "apply_boundaries", s.device.parity)
+			call.CL.Launch(boundaries, cellGrid[T](boundaries, driven.Len()),
 				d.size, d.stride, d.lattice, opencl.Value(*p), opencl.Index(driven.Len()), driven.Arg())
 		}
 		s.device.parity ^= 1
