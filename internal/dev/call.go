@@ -19,7 +19,8 @@ type Call struct {
 	*callState
 }
 
-// A callState is the bulk of a call. Begin is inlined, so it lies on the kernel's stack and is never copied.
+// A callState holds most of a call's state. Begin is inlined, so it is allocated on the kernel's stack and is never
+// copied.
 type callState struct {
 	op      string
 	err     error
@@ -38,14 +39,14 @@ type callState struct {
 // the bodies of this package's generic functions but not of its plain ones.
 func Begin[H *Handle](h H, op string) Call { return begin(h, &callState{op: op}) }
 
-func begin(h *Handle, l *callState) Call {
+func begin(h *Handle, state *callState) Call {
 	if h == nil {
 		if h = defaultHandle.Load(); h == nil {
 			h = Default()
 		}
 	}
-	l.handle = h
-	c := Call{Kind: h.kind, CPU: h.cpu, callState: l}
+	state.handle = h
+	c := Call{Kind: h.kind, CPU: h.cpu, callState: state}
 	if c.CPU.Workers == 0 {
 		c.CPU.Workers = max(int(procs.Load()), 1)
 	}
@@ -74,7 +75,7 @@ func (c *Call) End() error {
 
 // Recover must be deferred right after Begin, with the address of the function's error. It ends a call that a panic
 // has cut short, so that a device's lock is released. If the panic is package scratch's lack of memory, that becomes
-// the error; any other goes on.
+// the error; any other continues.
 func (c *Call) Recover(err *error) {
 	if c.ended {
 		return

@@ -7,13 +7,13 @@ import (
 	"github.com/throughput/throughput/internal/opencl"
 )
 
-// A Frame is memory that the host and a backend take turns to use. Its hand-overs are queued, so that they overlap the
-// work of other queues. On a discrete card it is a buffer and a pinned copy; on a device that shares the host's
-// memory, one buffer that is mapped and unmapped; on the CPU, a slice.
+// A Frame is memory that the host and a backend own alternately. The transfers of ownership are queued, so that they
+// overlap the work of other queues. On a discrete card it is a buffer and a pinned staging buffer; on a device that
+// shares the host's memory, one buffer that is mapped and unmapped; on the CPU, a slice.
 //
-// A new frame is the backend's. It lasts until the backend is closed.
+// The backend owns a new frame. It lasts until the backend is closed.
 type Frame[T any] struct {
-	Span Span[T] // for calls, during the backend's turn
+	Span Span[T] // for calls, while the backend owns the frame
 
 	host   []T
 	pinned Span[T] // only on a discrete card
@@ -43,7 +43,7 @@ func NewFrame[T any](c *Call, n int) *Frame[T] {
 // Host returns the frame's memory, from the [Call.Wait] that follows ToHost until the next ToDevice.
 func (f *Frame[T]) Host() []T { return f.host }
 
-// ToDevice begins the backend's turn. With keep, the backend sees what the host wrote.
+// ToDevice gives the frame to the backend. With keep, the backend sees what the host wrote.
 func (f *Frame[T]) ToDevice(c *Call, keep bool) {
 	switch {
 	case !f.usable(c) || !OpenCL:
@@ -54,7 +54,7 @@ func (f *Frame[T]) ToDevice(c *Call, keep bool) {
 	}
 }
 
-// ToHost begins the host's turn, unless it has begun. With keep, the host sees what the backend wrote.
+// ToHost gives the frame to the host, unless the host has it. With keep, the host sees what the backend wrote.
 func (f *Frame[T]) ToHost(c *Call, keep bool) {
 	switch {
 	case !f.usable(c) || !OpenCL:

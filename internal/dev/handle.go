@@ -25,7 +25,7 @@ type CPU struct {
 	ISA     machine.ISA
 }
 
-// A Handle is the inside of a backend.Backend.
+// A Handle is the implementation of a backend.Backend.
 type Handle struct {
 	kind      Kind
 	cpu       CPU  // Workers is 0 to follow GOMAXPROCS

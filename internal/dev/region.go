@@ -7,10 +7,11 @@ import (
 )
 
 const (
-	// inlineRegions covers the kernels that are called on tiny data. Each one more is paid for by every call.
+	// inlineRegions is the number of regions that a call holds without allocating. It is enough for the kernels that
+	// are called on tiny data, and each one more would slow every call.
 	inlineRegions = 3
 
-	// largeCall is the size in bytes beside which reading GOMAXPROCS costs nothing.
+	// largeCall is the size of argument, in bytes, from which the cost of reading GOMAXPROCS is negligible.
 	largeCall = 256 << 10
 )
 
@@ -83,7 +84,7 @@ func (r *region) overlaps(o *region) bool {
 	case o.stride == 0:
 		return r.touches(o.lo, o.hi)
 	case r.stride == o.stride:
-		// The rows keep step, so if any of r's meets o, then its first does.
+		// The strides are equal, so if any row of r overlaps o, then its first does.
 		return o.touches(r.lo, r.lo+r.width)
 	}
 	for lo := r.lo; ; lo += r.stride {

@@ -11,8 +11,8 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A Span is the inside of a backend.Buffer: a run of elements on the host or on a device.
-// The zero Span is empty. Its four words travel in registers.
+// A Span is the implementation of a backend.Buffer: a range of elements on the host or on a device. The zero Span is
+// empty. It is four words, so that it is passed in registers.
 type Span[T any] struct {
 	host   *T // of a wrapped slice
 	len    int

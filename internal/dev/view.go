@@ -62,24 +62,25 @@ func declareMatrix[T any](c *Call, name string, s Span[T], rows, cols, stride in
 	return declareRows(c, name, s, cols, stride, a)
 }
 
-// declare is declareRows with a short cut for the commonest case: a small argument on the host, clear of everything else.
+// declare is declareRows with a fast path for the commonest case: a small argument on the host that overlaps no
+// other.
 func declare[T any](c *Call, name string, s Span[T], a access) View[T] {
 	size := uintptr(s.len) * unsafe.Sizeof(*s.host)
-	l, host := c.callState, s.address() // before the check for Close, which may come at any time
-	n := uint32(l.count)
-	foreign := s.owner != nil && (s.owner.handle != l.handle || s.owner.closed.Load())
-	if foreign || l.err != nil || n >= inlineRegions || size == 0 || size >= largeCall || OpenCL && c.CL != nil {
+	state, host := c.callState, s.address() // before the check for Close, which may come at any time
+	n := uint32(state.count)
+	foreign := s.owner != nil && (s.owner.handle != state.handle || s.owner.closed.Load())
+	if foreign || state.err != nil || n >= inlineRegions || size == 0 || size >= largeCall || OpenCL && c.CL != nil {
 		return declareRows(c, name, s, 0, 0, a)
 	}
 	lo := uintptr(unsafe.Pointer(host))
 	for i := range n {
-		if other := &l.regions[i]; lo < other.hi && other.lo < lo+size {
+		if other := &state.regions[i]; lo < other.hi && other.lo < lo+size {
 			return declareRows(c, name, s, 0, 0, a)
 		}
 	}
-	r := &l.regions[n]
+	r := &state.regions[n]
 	r.name, r.lo, r.hi, r.access = name, lo, lo+size, a
-	l.count++
+	state.count++
 	return View[T]{Host: unsafe.Slice(host, s.len)}
 }
 

@@ -55,7 +55,7 @@ func (c *Call) adopt(a *allocation) *Buffer {
 
 func (b *Buffer) freeWhenUnreachable() {
 	b.cleanup = runtime.AddCleanup(b, func(a *allocation) {
-		go a.lockAndFree() // a cleanup must not wait for the lock, and has nobody to report to
+		go a.lockAndFree() // a cleanup must not wait for the lock, and has no caller to report an error to
 	}, b.allocation)
 }
 
@@ -75,8 +75,8 @@ func (b *Buffer) Close() error {
 	return driverError(b.lockAndFree())
 }
 
-// The methods below queue the hand-overs of a pipeline's frame, so that they overlap the work of other queues.
-// The host's memory is a device's own, and must be left alone until the queue has finished.
+// The methods below queue the transfers of a pipeline's frame, so that they overlap the work of other queues. The
+// host memory is mapped from the driver, and must not be touched until the queue has finished.
 
 // StartUpload queues a copy from pinned memory to the whole of b.
 func (c *Call) StartUpload(b *Buffer, src unsafe.Pointer) {

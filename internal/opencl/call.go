@@ -107,8 +107,8 @@ func (c *Call) End() error {
 	return c.err
 }
 
-// unwind frees what a failed call created. The pool goes too if the call drew on it, since the failure may be
-// that of a temporary whose allocation the driver had put off.
+// unwind frees what a failed call created. It also empties the pool if the call used it, since the failure may be
+// that of a temporary whose allocation the driver had deferred.
 func (c *Call) unwind() {
 	d := c.device
 	for _, b := range c.created {

@@ -100,9 +100,9 @@ func CacheFolder(info *Info) diskcache.Folder {
 	return diskcache.Default()
 }
 
-// ForgetPrograms is for timing start-up: it puts a device's context back to when nothing was compiled. From then on
-// epilogue follows each source, so that a new one makes programs that not even the driver's own cache has seen.
-// The device must be open, and have no objects and no siblings.
+// ForgetPrograms is for timing start-up: it resets a device's context to having compiled nothing. From then on
+// epilogue is appended to each source, so that a new epilogue defeats even the driver's own cache. The device must
+// be open, and have no objects and no siblings.
 func (d *Device) ForgetPrograms(epilogue string) error {
 	c := d.Begin()
 	if c.Wait(); c.OK() {

@@ -35,7 +35,7 @@ type Device struct {
 	cache       programCache
 	ring        stagingRing
 	smallWrites smallWrites
-	tables      []table // the one unused longest first
+	tables      []table // least recently used first
 	call        Call
 }
 
@@ -76,8 +76,8 @@ func Find(name string, index int) (Info, error) {
 	return Info{}, fmt.Errorf("%w: no OpenCL device has name %q and index %d; there are %q", fault.Unavailable, name, index, names)
 }
 
-// Open opens one of [Devices] in a context of its own. The device believes info, so a test may lower its
-// limits and take away its features to stand in for a smaller one.
+// Open opens one of [Devices] in a context of its own. It takes info as given, so a test may lower its limits and
+// remove its features to imitate a smaller device.
 func Open(info Info) (*Device, error) {
 	context, err := cl.NewContext(&info)
 	if err != nil {
@@ -116,7 +116,7 @@ func (d *Device) CloseUnreachable() {
 		delete(d.heap.live, a)
 	}
 	d.mu.Unlock()
-	_ = d.Close() // there is nobody to report to
+	_ = d.Close() // there is no caller to report an error to
 }
 
 // Close waits for the queue and releases every object, whatever fails on the way. It may be repeated.

@@ -48,8 +48,8 @@ func TestFaultsHaveTheirKind(t *testing.T) {
 	}
 }
 
-// life takes a backend through every way of moving data, with the programs of its parent.
-func life(parent *dev.Handle) error {
+// exercise takes a backend through every way of moving data, with the programs of its parent.
+func exercise(parent *dev.Handle) error {
 	h, err := parent.Sibling(false)
 	if err != nil {
 		return err
@@ -76,11 +76,11 @@ func TestEveryCallCanFail(t *testing.T) {
 	for name, kind := range map[string]func(*opencl.Info){"discrete": discrete, "unified": unified} {
 		t.Run(name, func(t *testing.T) {
 			parent := open(t, kind)
-			must(t, life(parent))
+			must(t, exercise(parent))
 			if parent.Info().Platform == "Oclgrind" {
 				t.Skip("after a failed unmap the simulator takes the next buffer at that address for mapped")
 			}
-			faulttest.Each(t, func() error { return life(parent) }, dev.ErrDevice, dev.ErrUnavailable)
+			faulttest.Each(t, func() error { return exercise(parent) }, dev.ErrDevice, dev.ErrUnavailable)
 		})
 	}
 	t.Run("start-up", func(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 
 const (
 	poolShare    = 4               // idle temporaries hold at most a quarter of the device's memory
-	poolLength   = 64              // and are few enough to search in order
-	poolSweep    = 5 * time.Second // one that lies unused through two sweeps is freed
+	poolLength   = 64              // the most idle temporaries: few enough for a linear search
+	poolSweep    = 5 * time.Second // a temporary that stays idle through two sweeps is freed
 	minTemporary = 4 << 10         // drivers allocate no less than a page
 )
 
@@ -59,7 +59,7 @@ func (d *Device) maxBuffer() int {
 	return int(min(d.info.MaxAlloc, math.MaxInt))
 }
 
-// allocate creates a buffer, giving up the pool if there is no room. It returns nil if the call fails.
+// allocate creates a buffer, and empties the pool if memory is short. It returns nil if the call fails.
 func (c *Call) allocate(size int, host bool) *allocation {
 	return c.allocateWith(size, func() (cl.Mem, error) { return c.device.context.NewBuffer(size, host) })
 }
@@ -127,7 +127,7 @@ func (d *Device) freeAll() error {
 // borrow returns a buffer of at least size ≤ maxBuffer bytes until the call ends, or nil if the call fails.
 func (c *Call) borrow(size int) *allocation {
 	d, h := c.device, &c.device.heap
-	// Eight sizes to a doubling let calls of similar size share buffers.
+	// Rounding up to eight size classes for each power of two lets calls of similar size share buffers.
 	step := max(minTemporary, 1<<bits.Len(uint(size>>4)))
 	size += min((step-size%step)%step, d.maxBuffer()-size)
 	best := -1

@@ -66,7 +66,7 @@ func Value[T any](v T) Arg {
 // Local gives a __local pointer parameter n elements.
 func Local[T any](n int) Arg { return Arg{kind: localArg, n: max(n, 1) * mem.SizeOf[T]()} }
 
-// localSlack forgives the few bytes of its own that a driver may count in a kernel's local memory.
+// localSlack allows for the few bytes of its own that a driver may count in a kernel's local memory.
 const localSlack = 32
 
 // Launch queues a kernel, first copying to the device any host data that it is the first to use.

@@ -8,12 +8,13 @@ import (
 )
 
 const (
-	maxSmallWrite   = 16 << 10  // bytes that are copied in less time than a wait for the device takes
-	smallWritesSize = 256 << 10 // thousands of small tables between two waits
+	maxSmallWrite   = 16 << 10  // bytes; copying so many is faster than waiting for the device
+	smallWritesSize = 256 << 10 // bytes; enough for thousands of small tables between two waits
 	smallWriteAlign = 64
 )
 
-// smallWrites holds copies of small writes until the queue has run them, so that their calls need not wait.
+// smallWrites is a staging buffer that holds copies of small writes until the queue has run them, so that their
+// calls need not wait.
 type smallWrites struct {
 	pinnedBlock
 	used int // bytes that queued writes may still read

@@ -10,18 +10,18 @@ import (
 	"github.com/throughput/throughput/internal/parallel"
 )
 
-// A discrete card's DMA engine reaches only pinned memory. Its driver takes an ordinary slice there on one thread, at
-// a ninth of the bus's speed on an H200. So a large transfer goes through a ring of pinned staging buffers: several
-// threads copy one chunk while the card moves the others.
+// A discrete card's DMA engine reaches only pinned memory. Its driver copies an ordinary slice there on one thread,
+// at a ninth of the bus's speed on an H200. So a large transfer goes through a ring of pinned staging buffers:
+// several threads copy one chunk while the card transfers the others.
 
 const (
 	ringSlots   = 3         // one for the host, one for the card, and one that keeps either from waiting
 	ringFrom    = 2 << 20   // bytes below which waking the threads takes longer than they save
-	ringChunks  = 8         // that a transfer aims for, since nothing hides the first copy or the last
+	ringChunks  = 8         // the target for a transfer, since the first copy and the last overlap nothing
 	minChunk    = 1 << 20   // 20 µs on the bus, about what it costs to queue and await a chunk
-	maxChunk    = 8 << 20   // where that cost has stopped showing
+	maxChunk    = 8 << 20   // beyond this, the cost of a chunk is negligible
 	ringPiece   = 128 << 10 // bytes of one thread's task
-	ringWorkers = 8         // they copy about as fast as PCIe 5 carries
+	ringWorkers = 8         // so many threads copy about as fast as PCIe 5 transfers
 	ringGaps    = 4         // rows further apart than this many widths are left to the driver, which skips the gaps
 )
 

@@ -9,7 +9,7 @@ import (
 // maxTables is far more than one call uses, so a call never evicts its own.
 const maxTables = 16
 
-// A table is a small buffer whose contents the host remembers.
+// A table is a small read-only buffer, with a host copy of its contents by which later calls find it.
 type table struct {
 	buffer   *allocation // of maxSmallWrite bytes
 	contents []byte

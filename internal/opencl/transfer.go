@@ -48,7 +48,7 @@ func Fill[T any](c *Call, dst *Operand, value T) {
 		c.fillBuffer(dst.buffer, dst.offset, dst.size, mem.BytesOf(&value))
 		return
 	}
-	dst.access |= Read // if dst is staged later, this must go with it
+	dst.access |= Read // if dst is staged later, this write must be uploaded
 	if c.mapForHost(dst.host) {
 		mem.Fill(unsafe.Slice((*T)(unsafe.Add(dst.host, dst.offset)), dst.size/mem.SizeOf[T]()), value)
 	}
@@ -69,7 +69,7 @@ func (c *Call) move(dst *Operand, dstOffset int, src *Operand, srcOffset, size i
 	srcOffset += src.offset
 	queue := c.device.queue
 	if dst.buffer == nil {
-		dst.access |= Read // if dst is staged later, this must go with it
+		dst.access |= Read // if dst is staged later, this write must be uploaded
 	}
 	switch {
 	case dst.buffer != nil && src.buffer != nil:

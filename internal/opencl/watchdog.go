@@ -1,8 +1,8 @@
 package opencl
 
-// A phone's driver resets the GPU after a long kernel, and the screen stands still during one. So a kernel says what
-// its work costs, and on such a device it runs in launches of tens of milliseconds. A desktop's watchdog is more
-// patient, and its launches are cut too, but far more seldom.
+// A phone's driver resets the GPU after a long kernel, and the screen freezes during one. So each kernel states the
+// cost of its work, and on such a device it is split into launches of tens of milliseconds. A desktop's watchdog has
+// a longer timeout, so its launches are split far less often.
 
 const (
 	// unitOps is the work of one compute unit in a launch: 30 ms on an Adreno 330, whose four units sustain
@@ -13,7 +13,7 @@ const (
 	// multiply-adds of float64 a cycle.
 	desktopUnitOps = 1 << 30
 
-	// byteOps is the operations that take as long there as moving one byte.
+	// byteOps is the number of operations that take as long as moving one byte.
 	byteOps = 4
 )
 

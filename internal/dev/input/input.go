@@ -19,7 +19,8 @@ const (
 	// By default any file may take smallestLimit bytes, and a longer one MaxInflation times its own length.
 	smallestLimit = 512 << 20
 
-	// textShare is how many bytes may be unpacked for each one of a limit: numbers as text are longer than in memory.
+	// textShare is the number of bytes that may be decompressed for each byte of a limit, since numbers are longer
+	// as text than in memory.
 	textShare = 16
 )
 

@@ -23,7 +23,7 @@ func NewContext(d *Device) (Context, error) {
 	return Context{id: id, device: device}, err
 }
 
-// Release lets go of the context.
+// Release releases the context.
 func (c Context) Release() error { return release(ReleaseContext, c.id) }
 
 // A Mem is a buffer on a device.

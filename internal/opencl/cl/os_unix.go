@@ -24,7 +24,8 @@ func callC(address uintptr, args []uintptr) uintptr {
 	return result
 }
 
-// An action is room for any C library's struct sigaction. In all of them, the handler is in the first two words.
+// An action is a buffer large enough for any C library's struct sigaction. In all of them, the handler is in the
+// first two words.
 type action [32]uint64
 
 var signals struct {

@@ -82,7 +82,7 @@ func (p Program) Binary() ([]byte, error) {
 	return binary, nil
 }
 
-// Release lets go of the program.
+// Release releases the program.
 func (p Program) Release() error { return release(ReleaseProgram, p.id) }
 
 func cString(s string) *byte { return &append([]byte(s), 0)[0] }
@@ -98,7 +98,7 @@ type Kernel struct {
 	LocalMemory int // bytes that the kernel declares
 
 	id    uintptr
-	frame [4]uintptr // these two spare SetArg an allocation
+	frame [4]uintptr // these two save SetArg an allocation
 	value [MaxArgSize]byte
 }
 
@@ -123,7 +123,7 @@ func (p Program) NewKernel(name string) (*Kernel, error) {
 	return k, nil
 }
 
-// Release lets go of the kernel.
+// Release releases the kernel.
 func (k *Kernel) Release() error { return release(ReleaseKernel, k.id) }
 
 // SetArg sets argument i to a copy of value.

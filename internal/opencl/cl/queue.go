@@ -44,7 +44,7 @@ func (c Context) NewQueue() (*Queue, error) {
 	return &Queue{id: id}, nil
 }
 
-// Release lets go of the queue.
+// Release releases the queue.
 func (q *Queue) Release() error { return release(ReleaseCommandQueue, q.id) }
 
 // enqueue surrounds args with the queue and an empty list of events.

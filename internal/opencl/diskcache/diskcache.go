@@ -59,7 +59,7 @@ func appendKey(entry []byte, key string) []byte {
 	return append(binary.AppendUvarint(entry, uint64(len(key))), key...)
 }
 
-// Get returns the key's value, or nil if there is no sound entry.
+// Get returns the key's value, or nil if there is no valid entry.
 func (f Folder) Get(key string) []byte {
 	path := f.path(key)
 	info, err := os.Stat(path)
@@ -82,37 +82,38 @@ func (f Folder) Get(key string) []byte {
 
 // Writable reports whether Put can be expected to work.
 func (f Folder) Writable() bool {
-	draft, err := f.draft()
-	return err == nil && errors.Join(draft.Close(), os.Remove(draft.Name())) == nil
+	createTemp, err := f.createTemp()
+	return err == nil && errors.Join(createTemp.Close(), os.Remove(createTemp.Name())) == nil
 }
 
-func (f Folder) draft() (*os.File, error) {
+func (f Folder) createTemp() (*os.File, error) {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return nil, err
 	}
 	return os.CreateTemp(string(f), "*"+draftSuffix)
 }
 
-// Put sets the key's value, and makes room by removing the entries that were used longest ago.
+// Put sets the key's value, and evicts the least recently used entries if the folder is too large.
 func (f Folder) Put(key string, value []byte) error {
 	entry := append(appendKey(make([]byte, sumSize), key), value...)
 	binary.LittleEndian.PutUint32(entry, crc32.ChecksumIEEE(entry[sumSize:]))
-	draft, err := f.draft()
+	createTemp, err := f.createTemp()
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(entry)
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), f.path(key))
+	_, err = createTemp.Write(entry)
+	if err = errors.Join(err, createTemp.Close()); err == nil {
+		err = os.Rename(createTemp.Name(), f.path(key))
 	}
 	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
+		return errors.Join(err, os.Remove(createTemp.Name()))
 	}
 	f.trim(maxBytes)
 	return nil
 }
 
-// trim keeps the newest entries that fit in limit bytes. The drafts of processes that were killed age out with them.
+// trim keeps the newest entries that fit in limit bytes. Temporary files left by killed processes are evicted in the
+// same way.
 func (f Folder) trim(limit int64) {
 	names, _ := os.ReadDir(string(f))
 	var files []fs.FileInfo
