@@ -10,8 +10,8 @@ import (
 	"github.com/throughput/throughput/blas/sparse"
 )
 
-// stepsEach limits the steps for each unknown. Exact arithmetic would need one.
-const stepsEach = 100
+// maxStepsPerUnknown limits the iterations. Exact arithmetic would need one for each unknown.
+const maxStepsPerUnknown = 100
 
 // solve runs the method of Hestenes and Stiefel on the default backend. Only the two dot products
 // of each step come back to the host.
@@ -34,7 +34,7 @@ func solve(a *sparse.Matrix[float64], b []float64, tolerance float64) (solution 
 		return nil, 0, fmt.Errorf("b·b is %v: the matrix is singular, or its values are out of range", rr)
 	}
 	for goal := tolerance * tolerance * rr; !(rr <= goal); steps++ {
-		if steps/stepsEach == len(b) {
+		if steps/maxStepsPerUnknown == len(b) {
 			return nil, steps, fmt.Errorf("no convergence in %d steps", steps)
 		}
 		if err := a.MulVecBuffer(1, p, 0, ap); err != nil {

@@ -3,7 +3,7 @@
 //	go run ./examples/photo -effect denoise -histogram levels.png in.jpg out.png
 //
 // With -tags opencl the same program runs on the GPU. A PNG keeps its 16-bit depth and its alpha. A JPEG
-// is turned upright as its Exif data says. No metadata is copied.
+// is rotated upright as its Exif data says. No metadata is copied.
 package main
 
 import (

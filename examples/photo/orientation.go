@@ -7,8 +7,8 @@ import (
 	"image/color"
 )
 
-// orientation returns a JPEG's Exif orientation, or 0. A camera stores its pixels as the sensor
-// lay, and says there how to turn them.
+// orientation returns a JPEG's Exif orientation, or 0. A camera stores its pixels in the sensor's orientation, and
+// this tag says how to rotate them.
 func orientation(file []byte) int {
 	const app1, startOfScan = 0xe1, 0xda
 	rest, isJPEG := bytes.CutPrefix(file, []byte{0xff, 0xd8})
@@ -54,16 +54,16 @@ func upright(m image.Image, orientation int) image.Image {
 		return m
 	}
 	quarter := (orientation - 1) % 4
-	return turned{m, orientation >= 5, quarter == 1 || quarter == 2, quarter >= 2}
+	return oriented{m, orientation >= 5, quarter == 1 || quarter == 2, quarter >= 2}
 }
 
-// turned is an image that is transposed and then flipped.
-type turned struct {
+// An oriented is an image that is transposed and then flipped.
+type oriented struct {
 	image.Image
 	transpose, flipX, flipY bool
 }
 
-func (t turned) Bounds() image.Rectangle {
+func (t oriented) Bounds() image.Rectangle {
 	size := t.Image.Bounds().Size()
 	if t.transpose {
 		size.X, size.Y = size.Y, size.X
@@ -71,7 +71,7 @@ func (t turned) Bounds() image.Rectangle {
 	return image.Rectangle{Max: size}
 }
 
-func (t turned) At(x, y int) color.Color {
+func (t oriented) At(x, y int) color.Color {
 	size, origin := t.Bounds().Max, t.Image.Bounds().Min
 	if t.flipX {
 		x = size.X - 1 - x

@@ -9,7 +9,7 @@ import (
 // margin is the widest gap that gets a contact: more than anything moves in a step.
 const margin = 0.1
 
-// A feature names a contact from one step to the next, so that its impulse can warm the solver.
+// A feature identifies a contact from one step to the next, so that its impulse can warm-start the solver.
 type feature struct {
 	pair  collide.Pair
 	point int // a corner of A (0 to 7), a corner of B (8 to 15), or closest

@@ -11,25 +11,25 @@ import (
 
 const (
 	width, height = 400, 250
-	shades        = 32 // of each paint
+	shades        = 32 // of each material
 	far           = 1e9
 )
 
-// The paints.
+// The materials.
 const (
-	skyPaint = iota
-	groundPaint
-	ballPaint
-	boxPaint // and the two after it
+	skyMaterial = iota
+	groundMaterial
+	ballMaterial
+	boxMaterial // and the two after it
 )
 
 var (
 	camera  = geom.Pose{Position: geom.V(3, 6, 15), Rotation: geom.AxisAngle(geom.V(0, 1, 0), 0.12).Mul(geom.AxisAngle(geom.V(1, 0, 0), -0.22))}
 	sun     = geom.V(-0.35, 0.8, 0.55).Unit()
 	palette = func() (p color.Palette) {
-		for _, paint := range [][3]int{{200, 225, 250}, {205, 210, 195}, {220, 60, 50}, {250, 190, 90}, {90, 160, 220}, {110, 200, 150}} {
+		for _, material := range [][3]int{{200, 225, 250}, {205, 210, 195}, {220, 60, 50}, {250, 190, 90}, {90, 160, 220}, {110, 200, 150}} {
 			for shade := 1; shade <= shades; shade++ {
-				level := func(i int) uint8 { return uint8(paint[i] * shade / shades) }
+				level := func(i int) uint8 { return uint8(material[i] * shade / shades) }
 				p = append(p, color.RGBA{level(0), level(1), level(2), 255})
 			}
 		}
@@ -42,14 +42,14 @@ func (w *world) draw() *image.Paletted {
 	picture := image.NewPaletted(image.Rect(0, 0, width, height), palette)
 	for i := range picture.Pix {
 		ray := camera.Rotation.Rotate(geom.V(float32(i%width-width/2), float32(height/2-i/width), -width).Unit())
-		paint, light := skyPaint, float32(1)
+		material, light := skyMaterial, float32(1)
 		if object, distance, normal := w.cast(camera.Position, ray); object >= 0 {
-			paint, light = [...]int{ground: groundPaint, box: boxPaint + object%3, ball: ballPaint}[w.objects[object].Shape], 0.45
+			material, light = [...]int{ground: groundMaterial, box: boxMaterial + object%3, ball: ballMaterial}[w.objects[object].Shape], 0.45
 			if blocker, _, _ := w.cast(camera.Position.AddScaled(ray, distance).AddScaled(normal, 1e-3), sun); blocker < 0 {
 				light += 0.55 * max(normal.Dot(sun), 0)
 			}
 		}
-		picture.Pix[i] = uint8(paint*shades + int(light*(shades-1)))
+		picture.Pix[i] = uint8(material*shades + int(light*(shades-1)))
 	}
 	return picture
 }

@@ -27,7 +27,7 @@ func TestPyramidStandsAndFalls(t *testing.T) {
 	if at := w.bodies[top].Pose.Position; at.Y > courses/2 || at.Y < 0.45 {
 		t.Errorf("after the hit, the top box is at %v", at)
 	}
-	if !slices.ContainsFunc(w.draw().Pix, func(p uint8) bool { return p/shades == boxPaint }) {
+	if !slices.ContainsFunc(w.draw().Pix, func(p uint8) bool { return p/shades == boxMaterial }) {
 		t.Error("the picture shows no box")
 	}
 }

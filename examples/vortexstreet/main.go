@@ -111,7 +111,7 @@ func channel(diameter int, units lbm.Units) lbm.Config {
 	return c
 }
 
-// checkOutputs finds the usual slips in the files' names before a long run rather than after it.
+// checkOutputs finds common mistakes in the files' names before a long run rather than after it.
 func checkOutputs(picture, vtk string) error {
 	if filepath.Clean(picture) == filepath.Clean(vtk) {
 		return fmt.Errorf("-o and -vtk are both %q", picture)
