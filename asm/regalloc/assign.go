@@ -205,7 +205,10 @@ func (a *assigner) prepare(in *Instr, readsAfter map[*Value]int) error {
 func (a *assigner) releaseDyingInputs(in *Instr, readsAfter map[*Value]int) {
 	for _, v := range in.values(Read) {
 		r, held := a.register[v]
-		if held && readsAfter[v] == never && !slices.Contains(in.values(Write), v) {
+		// A copy may also take over a register whose value later blocks will find in memory.
+		_, pinned := a.pinned[v]
+		inMemory := in.Copy && readsAfter[v] == laterBlock && !pinned && !a.unsaved[v]
+		if held && (readsAfter[v] == never || inMemory) && !slices.Contains(in.values(Write), v) {
 			a.release(v)
 			a.locked[v.Class][r] = slices.ContainsFunc(in.values(Write), func(result *Value) bool {
 				fixed, ok := a.pinned[result]

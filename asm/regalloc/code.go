@@ -67,6 +67,7 @@ type Instr struct {
 
 	Copy         bool // Operands are a source and a destination, and Text is unused
 	Effect       bool // it matters even if its results are unused
+	Shared       bool // its one result depends on its text and inputs alone, so an earlier one like it may serve
 	EarlyClobber bool // it writes a result before it has read every input
 
 	// Loads, when set, says that the instruction only loads its last operand from
@@ -120,7 +121,7 @@ type Machine struct {
 // Allocate returns the text of code with its holes filled, and the number of
 // stack slots that it uses.
 func Allocate(code []*Instr, m Machine) (lines []string, slots int, err error) {
-	code = removeUnused(code)
+	code = share(removeUnused(code))
 	forgetChangedSources(code)
 	code = resolveChoices(splitBlocks(code))
 	code = foldLoads(coalesce(splitBlocks(code)))

@@ -125,28 +125,6 @@ func (x Vec) SubAdd(y Vec) Vec {
 // AddProduct changes x to x + a*b, rounded once.
 func (x Vec) AddProduct(a, b Vec) { x.Set(a.MulAdd(b, x)) }
 
-// A Factor is a float that is only multiplied by. NEON needs no broadcast for that.
-type Factor struct{ v Vec }
-
-// Factor loads the element at p.
-func (p Ptr) Factor() Factor {
-	if p.b.Target != NEON {
-		return Factor{p.Broadcast()}
-	}
-	v := p.b.NewVec(p.Elem)
-	p.armLoad(byWidth(p.Elem, "FMOVS", "FMOVD"), "F", v)
-	return Factor{v}
-}
-
-// AddScaled changes x to x + a*f, rounded once.
-func (x Vec) AddScaled(a Vec, f Factor) {
-	if x.b.Target == NEON {
-		x.b.arm("fmla v%m.T, v%r.T, v%r."+byWidth(x.Elem, "s", "d")+"[0]", x, a, f.v)
-	} else {
-		x.AddProduct(a, f.v)
-	}
-}
-
 func (x Vec) bitwise(y Vec, name string, amd64 form, arm64 string) Vec {
 	sameElem(name, x, y)
 	o := op{name: name, signed: [4]form{amd64}, neon: [3]string{"", "", arm64}, commutative: name != "AndNot"}

@@ -16,6 +16,10 @@ type pool struct {
 	offsets map[string]int
 }
 
+// poolRegister holds the address of the pool throughout an arm64 routine that has constants. Only calls need it
+// otherwise, and a routine makes none.
+const poolRegister = "R17"
+
 // add returns the address of data, which is aligned to its length if that is a vector's.
 func (p *pool) add(data []byte, align int) operand.Mem {
 	offset, ok := p.offsets[string(data)]
@@ -67,6 +71,7 @@ func (b *Builder) ZeroOf(e Elem) Vec {
 	v := b.NewVec(e)
 	if b.Target == NEON {
 		b.arm("VMOVI $0, V%w.B16", v)
+		b.last().Shared = true
 	} else {
 		b.x86(x86.VXORPS(v.X(), v.X(), v.X()))
 	}
@@ -99,7 +104,8 @@ func (b *Builder) Numbers(e Elem, value func(lane int) float64) Vec {
 func (b *Builder) Pattern(e Elem, bits func(lane int) uint64) Vec {
 	address, v := b.addData(e, b.LanesOf(e), bits), b.NewVec(e)
 	if b.Target == NEON {
-		b.arm("MOVD $"+address.Asm()+", R16\nFMOVQ (R16), F%w", v)
+		b.arm(fmt.Sprintf("FMOVQ %d(%s), F%%w", address.Disp, poolRegister), v)
+		b.last().Shared = true // x86 reads a constant as part of the instruction that uses it
 	} else {
 		b.x86(x86.VMOVUPS(address, v.Reg()))
 	}

@@ -36,8 +36,10 @@ func (x Vec) SplitWhole() (n Exponent, rest Vec) {
 		b.x86(byWidth(e, x86.VREDUCEPS, x86.VREDUCEPD)(nearest, x.Reg(), rest.Reg()))
 		return Exponent{Float: func() Vec { return x.Sub(rest) }}, rest
 	}
-	rounded := x.Add(b.ConstOf(e, e.Rounder()))
-	whole := rounded.Sub(b.ConstOf(e, e.Rounder()))
+	rounder := b.ConstOf(e, e.Rounder())
+	b.last().Shared = true // it is read twice, and so takes a register even on x86
+	rounded := x.Add(rounder)
+	whole := rounded.Sub(rounder)
 	return Exponent{func() Vec { return whole }, rounded, 0}, x.Sub(whole)
 }
 

@@ -111,6 +111,12 @@ func (r routine) assemble(body func(*Builder)) (text string, err error) {
 			code = slices.Insert(code, 0, fmt.Sprintf("LEAQ %d(SP), R15\nANDQ $-%d, R15", r.Target.Bytes()-1, r.Target.Bytes()))
 		}
 	}
+	if r.Target == NEON {
+		code = pairAccesses(code)
+		if slices.ContainsFunc(code, func(line string) bool { return strings.Contains(line, "("+poolRegister+")") }) {
+			code = slices.Insert(code, 0, "MOVD $constants<>(SB), "+poolRegister)
+		}
+	}
 	if r.result.size > 0 {
 		args = r.resultOffset() + r.result.size
 	}

@@ -85,7 +85,12 @@ func (x Int) Mul(y Int) Int {
 }
 
 // Plus returns x + n.
-func (x Int) Plus(n int) Int { return x.withConst(immediate(n), x86.ADDQ, "ADD") }
+func (x Int) Plus(n int) Int {
+	if n < 0 && x.b.Target == NEON { // its constants have no sign
+		return x.withConst(immediate(-n), nil, "SUB")
+	}
+	return x.withConst(immediate(n), x86.ADDQ, "ADD")
+}
 
 // Masked returns x & n.
 func (x Int) Masked(n int) Int { return x.withConst(immediate(n), x86.ANDQ, "AND") }

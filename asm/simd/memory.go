@@ -20,6 +20,7 @@ type Ptr struct {
 	offset int // in bytes
 	index  *Int
 	scale  int
+	direct bool   // NEON adds the index as part of a vector's load or store, which cannot then be paired
 	slice  string // the parameter that it stands for, if any
 }
 
@@ -52,7 +53,7 @@ func (p Ptr) Skip(bytes Int) Ptr { return p.indexed(bytes, 1) }
 
 func (p Ptr) indexed(i Int, scale int) Ptr {
 	p = p.withoutIndex()
-	p.index, p.scale = &i, scale
+	p.index, p.scale, p.direct = &i, scale, false
 	return p
 }
 
@@ -111,6 +112,7 @@ func (p Ptr) withoutIndex() Ptr {
 	}
 	sum := p.b.NewInt()
 	p.b.arm(fmt.Sprintf("ADD R%%r<<%d, R%%r, R%%w", bits.TrailingZeros(uint(p.scale))), *p.index, p, sum)
+	p.b.last().Shared = true
 	return Ptr{variable: sum.variable, Elem: p.Elem, offset: p.offset}
 }
 
@@ -135,9 +137,12 @@ func (p Ptr) armStore(op, register string, src Value) {
 // Load returns the vector at p, which need not be aligned.
 func (p Ptr) Load() Vec {
 	v := p.b.NewVec(p.Elem)
-	if p.b.Target == NEON {
+	switch {
+	case p.direct && p.offset == 0:
+		p.b.arm("ldr q%w, [x%r, x%r]", v, p, *p.index)
+	case p.b.Target == NEON:
 		p.armLoad("FMOVQ", "F", v)
-	} else {
+	default:
 		p.b.x86(x86.VMOVUPS(p.Mem(), v.Reg()))
 		load := p.b.last()
 		load.Loads = strings.TrimSuffix(strings.TrimPrefix(load.Text, "VMOVUPS "), ", "+regalloc.Hole)
@@ -147,9 +152,12 @@ func (p Ptr) Load() Vec {
 
 // Store writes v at p, which need not be aligned.
 func (p Ptr) Store(v Vec) {
-	if p.b.Target == NEON {
+	switch {
+	case p.direct && p.offset == 0:
+		p.b.arm("str q%r, [x%r, x%r]", v, p, *p.index)
+	case p.b.Target == NEON:
 		p.armStore("FMOVQ", "F", v)
-	} else {
+	default:
 		p.b.x86(x86.VMOVUPS(v.Reg(), p.Mem()))
 	}
 }

@@ -103,9 +103,9 @@ func (p Ptr) needHalves() {
 	}
 }
 
-// loadLow loads the first 4 or 8 bytes of a vector, on NEON.
+// loadLow loads the first 4, 8 or 16 bytes of a vector, on NEON.
 func (p Ptr) loadLow(bytes int) Vec {
 	v := p.b.NewVec(p.Elem)
-	p.armLoad(map[int]string{4: "FMOVS", 8: "FMOVD"}[bytes], "F", v)
+	p.armLoad(map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[bytes], "F", v)
 	return v
 }

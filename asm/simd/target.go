@@ -48,8 +48,8 @@ var x86Names = strings.Fields("AX CX DX BX SP BP SI DI")
 // machine describes t to the register allocator.
 //
 // On amd64, BP stays the frame pointer and R15 points at the aligned spill
-// slots. On arm64, R16 is scratch within one operation, and R17, R18 and R27 to
-// R30 belong to the linker, the platform, the assembler and the runtime.
+// slots. On arm64, R16 is scratch within one operation, R17 points at the
+// constants, and R18 and R27 to R30 belong to the platform, the assembler and the runtime.
 func (t Target) machine() regalloc.Machine {
 	var m regalloc.Machine
 	m.Registers[regalloc.Vector] = span(0, t.Registers()-1)

@@ -49,9 +49,11 @@ func storeBlock(p simd.Ptr, x block) {
 	p.AtVector(1).Store(x.im)
 }
 
-// broadcast returns complex number i of a table in every lane.
-func broadcast(table simd.Ptr, i int) block {
-	return block{table.At(2 * i).Broadcast(), table.At(2*i + 1).Broadcast()}
+// mulEntry returns x times complex number i of a table.
+func (x block) mulEntry(table simd.Ptr, i int) block {
+	c, s := table.At(2 * i).FactorPair()
+	re, im := c.Mul(x.re), c.Mul(x.im)
+	return block{s.NegMulAdd(x.im, re), s.MulAdd(x.re, im)}
 }
 
 // numberIn says which of a block's consecutive numbers a lane holds. They are out of order so that

@@ -23,13 +23,31 @@ func times(b *simd.Builder, n simd.Int, body func()) {
 	})
 }
 
+// withGains emits a pass whose parts are multiplied by re and im. NEON's multiplications take the same pipes as its
+// additions and shuffles, so there the plain forward transform gets a copy of the pass without them.
+func withGains(b *simd.Builder, re, im simd.Vec, scale func(block) block, pass func(scale func(block) block)) {
+	if b.Target != simd.NEON {
+		pass(scale)
+		return
+	}
+	b.IfElse(scales(b, re, im).Not(),
+		func() { pass(func(x block) block { return x }) },
+		func() { pass(scale) })
+}
+
+// scales is the condition that re or im is not 1.
+func scales(b *simd.Builder, re, im simd.Vec) simd.Cond {
+	one := b.Const(1)
+	return re.Equal(one).And(im.Equal(one)).Not().Any()
+}
+
 // twiddled returns the inputs of a butterfly that merges transforms.
 func twiddled(row func(int) simd.Ptr, twiddles simd.Ptr) inputs {
 	return func(j int) block {
 		if j == 0 {
 			return loadBlock(row(0))
 		}
-		return loadBlock(row(j)).mul(broadcast(twiddles, j-1))
+		return loadBlock(row(j)).mulEntry(twiddles, j-1)
 	}
 }
 
@@ -49,19 +67,21 @@ puts the results in each column of work from block places[g] on.`,
 
 		rows := newStride(src.Bytes(step.Mul(groups)))
 		columnBytes := blockBytes(b, groups.Mul(radix))
-		eachRadix(b, radix, radices, func(radix int) {
-			src, places := src.Copy(), places.Copy()
-			times(b, groups, func() {
-				to := work.Skip(blockBytes(b, places.LoadInt())).Copy()
-				across(b, width, func(offset simd.Int) {
-					row := rows.from(src.Index(offset).Copy())
-					butterfly(b, radix,
-						func(j int) block { return split(row(j)).signed(sign) },
-						func(k int, x block) { storeBlock(blockAt(to, k), x) })
-					to.AdvanceBytes(columnBytes)
+		withGains(b, sign, sign, func(x block) block { return x.signed(sign) }, func(signed func(block) block) {
+			eachRadix(b, radix, radices, func(radix int) {
+				src, places := src.Copy(), places.Copy()
+				times(b, groups, func() {
+					to := work.Skip(blockBytes(b, places.LoadInt())).Copy()
+					across(b, width, func(offset simd.Int) {
+						row := rows.from(src.Index(offset).Copy())
+						butterfly(b, radix,
+							func(j int) block { return signed(split(row(j))) },
+							func(k int, x block) { storeBlock(blockAt(to, k), x) })
+						to.AdvanceBytes(columnBytes)
+					})
+					src.AdvanceBytes(src.Bytes(step))
+					places.Advance(1)
 				})
-				src.AdvanceBytes(src.Bytes(step))
-				places.Advance(1)
 			})
 		})
 	},
@@ -110,19 +130,21 @@ Load. It multiplies the real parts by re and the imaginary parts by im.`,
 
 		workRows, dstRows := newStride(blockBytes(b, span)), newStride(dst.Bytes(step.Mul(span)))
 		columnBytes := workRows.one.Mul(radix)
-		eachRadix(b, radix, radices, func(radix int) {
-			dst, work, twiddles := dst.Copy(), work.Copy(), twiddles.Copy()
-			times(b, span, func() {
-				from := work.Copy()
-				across(b, width, func(offset simd.Int) {
-					row := dstRows.from(dst.Index(offset).Copy())
-					butterfly(b, radix, twiddled(workRows.from(from), twiddles),
-						func(k int, x block) { join(row(k), x.scale(re, im)) })
-					from.AdvanceBytes(columnBytes)
+		withGains(b, re, im, func(x block) block { return x.scale(re, im) }, func(scale func(block) block) {
+			eachRadix(b, radix, radices, func(radix int) {
+				dst, work, twiddles := dst.Copy(), work.Copy(), twiddles.Copy()
+				times(b, span, func() {
+					from := work.Copy()
+					across(b, width, func(offset simd.Int) {
+						row := dstRows.from(dst.Index(offset).Copy())
+						butterfly(b, radix, twiddled(workRows.from(from), twiddles),
+							func(k int, x block) { join(row(k), scale(x)) })
+						from.AdvanceBytes(columnBytes)
+					})
+					dst.AdvanceBytes(dst.Bytes(step))
+					work.Advance(2 * b.Lanes())
+					twiddles.Advance(2 * (radix - 1))
 				})
-				dst.AdvanceBytes(dst.Bytes(step))
-				work.Advance(2 * b.Lanes())
-				twiddles.Advance(2 * (radix - 1))
 			})
 		})
 	},
@@ -162,7 +184,7 @@ the cosine and sine of 2πjk/radix. It overwrites radix-1 blocks of spare.`,
 				twiddles.AdvanceBytes(twiddles.Bytes(half.Shl(2)))
 				down := twiddles.At(-2).Copy()
 				eachPair(func(low, high simd.Ptr) {
-					x, y := loadBlock(low).mul(broadcast(up, 0)), loadBlock(high).mul(broadcast(down, 0))
+					x, y := loadBlock(low).mulEntry(up, 0), loadBlock(high).mulEntry(down, 0)
 					sum := x.add(y)
 					storeBlock(pairs, sum)
 					storeBlock(blockAt(pairs, 1), x.sub(y))

@@ -23,8 +23,7 @@ fine has blocks for every square.`,
 		fine, factors := b.Slice("fine"), b.Slice("factors")
 		factored := factors.Len().Above(0)
 		re, im := b.Scalar("re"), b.Scalar("im")
-		one := b.Const(1)
-		scales := re.Equal(one).And(im.Equal(one)).Not().Any()
+		scaled := scales(b, re, im)
 
 		rows := newStride(dst.Bytes(line))
 		loop := func(twiddle func(j int) block, next func(), scale func(block) block) {
@@ -42,13 +41,13 @@ fine has blocks for every square.`,
 		}
 		// The plain forward transform has a loop of its own, with a tenth fewer operations.
 		run := func(twiddle func(j int) block, next func()) {
-			b.IfElse(scales,
+			b.IfElse(scaled,
 				func() { loop(twiddle, next, func(x block) block { return x.scale(re, im) }) },
 				func() { loop(twiddle, next, func(x block) block { return x }) })
 		}
 		b.IfElse(factored, func() {
 			factors := factors.Copy()
-			run(func(j int) block { return loadBlock(blockAt(fine, j)).mul(broadcast(factors, j)) },
+			run(func(j int) block { return loadBlock(blockAt(fine, j)).mulEntry(factors, j) },
 				func() { factors.Advance(2 * (b.Lanes() - 1)) })
 		}, func() {
 			fine := fine.Copy()
@@ -99,7 +98,7 @@ of row i of square s is block i of fine, times block s of coarse, times number s
 
 		rows, half := newStride(dst.Bytes(step)), b.Lanes()/2
 		eachSquare(b, work, line, func(square simd.Ptr, offset simd.Int) {
-			base := loadBlock(coarse).mul(broadcast(factors, 0))
+			base := loadBlock(coarse).mulEntry(factors, 0)
 			row := rows.from(dst.Index(offset).Copy())
 			for i := range b.Lanes() {
 				row(i).At(twistAhead / b.T.Size()).Prefetch()

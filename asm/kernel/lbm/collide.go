@@ -15,6 +15,9 @@ import (
 //
 // where P = 4.5·(ω⁺·m + (2-ω⁺)·F) and R = 3·(ω⁻·m + (1-ω⁻/2)·F). The new
 // populations are even ± odd. BGK is the case ω⁺ = ω⁻.
+//
+// The code keeps P, R and the isotropic term multiplied by the weight w of the
+// six diagonal pairs. The three pairs along the axes have twice that weight.
 
 type vec3 [3]simd.Vec
 
@@ -52,9 +55,10 @@ func direction(pair int) [3]int { return d3q19.C[2*pair+1] }
 
 // rates are the factors of the collision that follow from the relaxation time.
 type rates struct {
-	even, keepEven, keepOdd simd.Vec
-	pScale, rScale          simd.Vec // of the momentum in P and R
-	pForce, rForce          vec3
+	keepEven, keepOdd simd.Vec
+	excessScale       simd.Vec // of ρ-1 in the isotropic term
+	pScale, rScale    simd.Vec // of the momentum in P and R
+	pForce, rForce    vec3
 }
 
 type model struct {
@@ -77,17 +81,19 @@ func (m model) parameter(index int) simd.Vec { return m.parameters.At(index).Bro
 func (m model) rates(tau simd.Vec) rates {
 	half := m.Const(0.5)
 	excess := tau.Sub(half)
-	oddTau := m.parameter(d3q19.OddShare).MulAdd(excess, half).Add(m.parameter(d3q19.Magic).Div(excess))
-	even, odd := m.Const(1).Div(tau), m.Const(1).Div(oddTau)
-	pShare, rShare := even.NegMulAdd(m.Const(9), m.Const(18)), odd.NegMulAdd(m.Const(3), m.Const(6))
+	// The odd relaxation time is OddShare·excess + ½ + Magic/excess. One division gives its reciprocal.
+	oddTauTimesExcess := m.parameter(d3q19.OddShare).MulAdd(excess, half).MulAdd(excess, m.parameter(d3q19.Magic))
+	even, odd := m.Const(1).Div(tau), excess.Div(oddTauTimesExcess)
+	weighted := func(x float64) simd.Vec { return m.Const(x * d3q19.Diagonal) }
+	pShare, rShare := even.NegMulAdd(weighted(9), weighted(18)), odd.NegMulAdd(weighted(3), weighted(6))
 	return rates{
-		even:     even,
-		keepEven: even.NegMulAdd(half, half),
-		keepOdd:  odd.NegMulAdd(half, half),
-		pScale:   even.Mul(m.Const(4.5)),
-		rScale:   odd.Mul(m.Const(3)),
-		pForce:   each(func(axis int) simd.Vec { return pShare.Mul(m.halfForce[axis]) }),
-		rForce:   each(func(axis int) simd.Vec { return rShare.Mul(m.halfForce[axis]) }),
+		excessScale: even.Mul(weighted(1)),
+		keepEven:    even.NegMulAdd(half, half),
+		keepOdd:     odd.NegMulAdd(half, half),
+		pScale:      even.Mul(weighted(4.5)),
+		rScale:      odd.Mul(weighted(3)),
+		pForce:      each(func(axis int) simd.Vec { return pShare.Mul(m.halfForce[axis]) }),
+		rForce:      each(func(axis int) simd.Vec { return rShare.Mul(m.halfForce[axis]) }),
 	}
 }
 
@@ -114,17 +120,26 @@ func (m model) collide(load func(i int) simd.Vec, store func(i int, f simd.Vec))
 	}
 	p := each(func(axis int) simd.Vec { return momentum[axis].MulAdd(k.pScale, k.pForce[axis]) })
 	r := each(func(axis int) simd.Vec { return momentum[axis].MulAdd(k.rScale, k.rForce[axis]) })
-	isotropic := p.dot(u).NegMulAdd(m.Const(1.0/3), excess.Mul(k.even))
+	isotropic := p.dot(u).NegMulAdd(m.Const(1.0/3), excess.Mul(k.excessScale))
 
-	moving := m.Zero()
+	var moving simd.Vec
 	for pair := range pairs {
 		i := 2*pair + 1
-		w := m.Const(d3q19.W[i])
-		even := sums[pair].MulAdd(k.keepEven, p.along(i).MulAdd(u.along(i), isotropic).Mul(w))
-		odd := differences[pair].MulAdd(k.keepOdd, r.along(i).Mul(w))
+		weigh := func(x simd.Vec) simd.Vec {
+			if d3q19.W[i] == d3q19.Diagonal {
+				return x
+			}
+			return x.Add(x)
+		}
+		even := sums[pair].MulAdd(k.keepEven, weigh(p.along(i).MulAdd(u.along(i), isotropic)))
+		odd := differences[pair].MulAdd(k.keepOdd, weigh(r.along(i)))
 		store(i, even.Add(odd))
 		store(i+1, even.Sub(odd))
-		moving = moving.Add(even)
+		if pair == 0 {
+			moving = even
+		} else {
+			moving = moving.Add(even)
+		}
 	}
 	store(0, moving.NegMulAdd(m.Const(2), excess)) // whatever keeps the mass
 	return stable
@@ -146,7 +161,7 @@ func (m model) eddyTau(sums []simd.Vec, excess, volume simd.Vec, momentum, u vec
 			}
 		}
 	}
-	tau := m.parameter(d3q19.Tau)
-	eddy := squares.Sqrt().Mul(volume).Mul(m.parameter(d3q19.Eddy))
-	return tau.MulAdd(tau, eddy).Sqrt().Add(tau).Mul(m.Const(0.5))
+	// The roots and the division after them are one long dependency chain, so the other factors stay outside it.
+	halfTau, factor := m.parameter(d3q19.Tau).Mul(m.Const(0.5)), volume.Mul(m.parameter(d3q19.Eddy)).Mul(m.Const(0.25))
+	return squares.Sqrt().MulAdd(factor, halfTau.Mul(halfTau)).Sqrt().Add(halfTau)
 }

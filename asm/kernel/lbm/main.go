@@ -20,9 +20,10 @@ const prefetchCells = 544
 // A row is a run of cells under update.
 type row struct {
 	*simd.Builder
-	f, offsets simd.Ptr
-	model      model
-	unstable   simd.Vec // not zero once a lane has diverged
+	f        simd.Ptr
+	slots    simd.Streams // where each population arrives
+	model    model
+	unstable simd.Vec // not zero once a lane has diverged
 }
 
 var update = simd.Kernel{
@@ -35,10 +36,10 @@ var update = simd.Kernel{
 		b.Export("Lanes", "is the fewest cells that Update takes.", b.Lanes())
 		r := newRow(b)
 		kinds := b.SliceOf("kinds", simd.U8)
-		r.offsets = b.Pointer("offsets", "*offsets", simd.I64)
+		offsets := b.Pointer("offsets", "*offsets", simd.I64)
 		parameters, left := b.Slice("parameters"), kinds.Len()
 		r.forEachModel(parameters, func(m model) {
-			r.model = m
+			r.model, r.slots = m, offsets.Streams(d3q19.Q, b.T)
 			r.sweep(kinds, left)
 		})
 	},
@@ -69,7 +70,7 @@ func (r row) sweep(kinds simd.Ptr, left simd.Int) {
 		kinds.At(prefetchCells).Prefetch()
 		fluid := fluidAt(kinds)
 		r.If(fluid.Any(), func() {
-			r.update(fluid, func(slot simd.Ptr, f simd.Vec) { slot.Store(f) })
+			r.update(left, fluid, func(slot simd.Ptr, f simd.Vec) { slot.Store(f) })
 		})
 		r.f.Advance(r.Lanes())
 		kinds.Advance(r.Lanes())
@@ -78,23 +79,20 @@ func (r row) sweep(kinds simd.Ptr, left simd.Int) {
 		back := left.Plus(-r.Lanes())
 		r.f.Set(r.f.Index(back))
 		repeated := r.Iota(word).Add(back.Splat(word)).Less(r.ZeroOf(word))
-		r.update(fluidAt(kinds.Index(back)).AndNot(repeated), func(slot simd.Ptr, f simd.Vec) {
+		r.update(left, fluidAt(kinds.Index(back)).AndNot(repeated), func(slot simd.Ptr, f simd.Vec) {
 			slot.Store(repeated.Select(slot.Load(), f))
 		})
 	})
 }
 
-// slot returns where population i arrives. There are too few registers to keep nineteen addresses, so each is
-// looked up when it is needed.
-func (r row) slot(i int) simd.Ptr { return r.f.Index(r.offsets.At(i).LoadInt()) }
+func (r row) slot(i int) simd.Ptr { return r.slots.At(r.f, i) }
 
 // update collides one vector of cells, and notes whether any of the watched ones has diverged.
-func (r row) update(watched simd.Mask, store func(slot simd.Ptr, f simd.Vec)) {
-	stable := r.model.collide(func(i int) simd.Vec {
-		slot := r.slot(i)
-		slot.At(prefetchCells).PrefetchFar()
-		return slot.Load()
-	}, func(i int, f simd.Vec) { store(r.slot(d3q19.Opposite(i)), f) })
+func (r row) update(left simd.Int, watched simd.Mask, store func(slot simd.Ptr, f simd.Vec)) {
+	source := r.slots.Prefetching(r.f, prefetchCells, left)
+	stable := r.model.collide(
+		func(i int) simd.Vec { return source(i).Load() },
+		func(i int, f simd.Vec) { store(r.slot(d3q19.Opposite(i)), f) })
 	r.watch(watched, stable)
 }
 

@@ -16,7 +16,8 @@ var updateMasked = simd.Kernel{
 		b.Export("Masks", "is 1 if UpdateMasked is assembly, and otherwise 0.", 1)
 		r := maskedRow{row: newRow(b)}
 		r.links = b.SliceOf("links", simd.U32)
-		r.offsets, r.own = b.Pointer("offsets", "*offsets", simd.I64), b.Pointer("own", "*offsets", simd.I64)
+		r.slots = b.Pointer("offsets", "*offsets", simd.I64).Streams(d3q19.Q, b.T)
+		r.own = b.Pointer("own", "*offsets", simd.I64).Streams(d3q19.Q, b.T)
 		r.ahead = b.Int("ahead")
 		left := r.links.Len()
 		r.forEachModel(b.Slice("parameters"), func(m model) {
@@ -29,8 +30,9 @@ var updateMasked = simd.Kernel{
 // A maskedRow is a row whose lanes choose between two slots for each population.
 type maskedRow struct {
 	row
-	links, own simd.Ptr
-	ahead      simd.Int
+	links simd.Ptr
+	own   simd.Streams
+	ahead simd.Int
 }
 
 // sweep updates left cells, a vector at a time. Lanes past the last cell count as solid.
@@ -56,9 +58,9 @@ var alongX = []int{1, 2}
 
 // load returns population i of the cells at f.
 func (r maskedRow) load(i int, f simd.Ptr, links simd.Vec) simd.Vec {
-	v := f.Index(r.offsets.At(i).LoadInt()).Load()
+	v := r.slots.At(f, i).Load()
 	if i > 0 {
-		v = f.Index(r.own.At(i).LoadInt()).LoadWhere(r.bit(links, i), v)
+		v = r.own.At(f, i).LoadWhere(r.bit(links, i), v)
 	}
 	return v
 }
@@ -67,11 +69,11 @@ func (r maskedRow) update(links simd.Vec, early map[int]simd.Vec) {
 	fluid, coming := r.bit(links, 0).Not(), r.f.Index(r.ahead).Copy()
 	links = fluid.Keep(links)
 	stable := r.model.collide(func(i int) simd.Vec {
-		coming.Index(r.offsets.At(i).LoadInt()).PrefetchFar()
+		r.slots.At(coming, i).PrefetchFar()
 		next, ok := early[i]
 		if !ok {
 			if i > 0 {
-				coming.Index(r.own.At(i).LoadInt()).PrefetchFar()
+				r.own.At(coming, i).PrefetchFar()
 			}
 			return r.load(i, r.f, links)
 		}
@@ -83,7 +85,7 @@ func (r maskedRow) update(links simd.Vec, early map[int]simd.Vec) {
 		r.slot(i).StoreWhere(fluid, f)
 		if i > 0 {
 			bounces := r.bit(links, i)
-			r.f.Index(r.own.At(i).LoadInt()).StoreWhere(bounces, f)
+			r.own.At(r.f, i).StoreWhere(bounces, f)
 		}
 	})
 	r.watch(fluid, stable)

@@ -63,7 +63,7 @@ loop4:
 	ADD $+32, R8, R8
 	ADD $+32, R9, R9
 	ADD $+32, R10, R10
-	ADD $-8, R11, R11
+	SUB $+8, R11, R11
 	CMP $+8, R11
 	BGE loop4
 endif3:
@@ -86,7 +86,7 @@ loop6:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop6
 endif5:
@@ -184,7 +184,7 @@ endif7:
 	MOVD $4, R6
 	MUL R6, R2, R6
 	ADD R6, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop2
 endif1:
@@ -210,7 +210,7 @@ loop11:
 	FMOVQ F2, 16(R7)
 	ADD $+32, R6, R6
 	ADD $+32, R7, R7
-	ADD $-8, R8, R8
+	SUB $+8, R8, R8
 	CMP $+8, R8
 	BGE loop11
 endif10:
@@ -224,7 +224,7 @@ loop13:
 	FMOVQ F2, 0(R7)
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-4, R8, R8
+	SUB $+4, R8, R8
 	CMP $+4, R8
 	BGE loop13
 endif12:
@@ -277,7 +277,7 @@ endif14:
 	MOVD $1, R6
 	MUL R6, R2, R6
 	ADD R6, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop9
 endif8:
@@ -342,7 +342,7 @@ loop4:
 	ADD $+32, R8, R8
 	ADD $+32, R9, R9
 	ADD $+32, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop4
 endif3:
@@ -365,7 +365,7 @@ loop6:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-2, R11, R11
+	SUB $+2, R11, R11
 	CMP $+2, R11
 	BGE loop6
 endif5:
@@ -427,7 +427,7 @@ endif7:
 	MOVD $4, R6
 	MUL R6, R2, R6
 	ADD R6, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop2
 endif1:
@@ -453,7 +453,7 @@ loop11:
 	FMOVQ F2, 16(R7)
 	ADD $+32, R6, R6
 	ADD $+32, R7, R7
-	ADD $-4, R8, R8
+	SUB $+4, R8, R8
 	CMP $+4, R8
 	BGE loop11
 endif10:
@@ -467,7 +467,7 @@ loop13:
 	FMOVQ F2, 0(R7)
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-2, R8, R8
+	SUB $+2, R8, R8
 	CMP $+2, R8
 	BGE loop13
 endif12:
@@ -502,7 +502,7 @@ endif14:
 	MOVD $1, R6
 	MUL R6, R2, R6
 	ADD R6, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop9
 endif8:

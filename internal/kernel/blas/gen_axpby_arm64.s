@@ -48,17 +48,13 @@ loop2:
 	FMOVQ 112(R1), F10
 	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
 	WORD $0x4e22cc0a // fmla v10.4s, v0.4s, v2.4s
-	FMOVQ F3, 0(R1)
-	FMOVQ F4, 16(R1)
-	FMOVQ F5, 32(R1)
-	FMOVQ F6, 48(R1)
-	FMOVQ F7, 64(R1)
-	FMOVQ F8, 80(R1)
-	FMOVQ F9, 96(R1)
-	FMOVQ F10, 112(R1)
+	FSTPQ (F3, F4), 0(R1)
+	FSTPQ (F5, F6), 32(R1)
+	FSTPQ (F7, F8), 64(R1)
+	FSTPQ (F9, F10), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-32, R2, R2
+	SUB $+32, R2, R2
 	CMP $+32, R2
 	BGE loop2
 endif1:
@@ -73,7 +69,7 @@ loop4:
 	FMOVQ F3, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -169,17 +165,13 @@ loop2:
 	FMOVQ 112(R1), F10
 	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
 	WORD $0x4e62cc0a // fmla v10.2d, v0.2d, v2.2d
-	FMOVQ F3, 0(R1)
-	FMOVQ F4, 16(R1)
-	FMOVQ F5, 32(R1)
-	FMOVQ F6, 48(R1)
-	FMOVQ F7, 64(R1)
-	FMOVQ F8, 80(R1)
-	FMOVQ F9, 96(R1)
-	FMOVQ F10, 112(R1)
+	FSTPQ (F3, F4), 0(R1)
+	FSTPQ (F5, F6), 32(R1)
+	FSTPQ (F7, F8), 64(R1)
+	FSTPQ (F9, F10), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -194,7 +186,7 @@ loop4:
 	FMOVQ F3, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

@@ -38,17 +38,13 @@ loop2:
 	FMOVQ 112(R0), F1
 	FMOVQ 112(R1), F9
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
-	FMOVQ F2, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F4, 32(R1)
-	FMOVQ F5, 48(R1)
-	FMOVQ F6, 64(R1)
-	FMOVQ F7, 80(R1)
-	FMOVQ F8, 96(R1)
-	FMOVQ F9, 112(R1)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
+	FSTPQ (F6, F7), 64(R1)
+	FSTPQ (F8, F9), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-32, R2, R2
+	SUB $+32, R2, R2
 	CMP $+32, R2
 	BGE loop2
 endif1:
@@ -62,7 +58,7 @@ loop4:
 	FMOVQ F2, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -147,17 +143,13 @@ loop2:
 	FMOVQ 112(R0), F1
 	FMOVQ 112(R1), F9
 	WORD $0x4e60cc29 // fmla v9.2d, v1.2d, v0.2d
-	FMOVQ F2, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F4, 32(R1)
-	FMOVQ F5, 48(R1)
-	FMOVQ F6, 64(R1)
-	FMOVQ F7, 80(R1)
-	FMOVQ F8, 96(R1)
-	FMOVQ F9, 112(R1)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
+	FSTPQ (F6, F7), 64(R1)
+	FSTPQ (F8, F9), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -171,7 +163,7 @@ loop4:
 	FMOVQ F2, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

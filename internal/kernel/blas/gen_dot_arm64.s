@@ -47,7 +47,7 @@ loop2:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-32, R2, R2
+	SUB $+32, R2, R2
 	CMP $+32, R2
 	BGE loop2
 endif1:
@@ -60,7 +60,7 @@ loop4:
 	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -153,7 +153,7 @@ loop2:
 	WORD $0x4e69cd07 // fmla v7.2d, v8.2d, v9.2d
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -166,7 +166,7 @@ loop4:
 	WORD $0x4e69cd00 // fmla v0.2d, v8.2d, v9.2d
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

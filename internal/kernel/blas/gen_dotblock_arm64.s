@@ -83,7 +83,7 @@ loop8:
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
-	ADD $-4, R15, R15
+	SUB $+4, R15, R15
 	CMP $+4, R15
 	BGE loop8
 endif7:
@@ -305,7 +305,7 @@ endif9:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop6
 endif5:
@@ -340,7 +340,7 @@ loop13:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-4, R12, R12
+	SUB $+4, R12, R12
 	CMP $+4, R12
 	BGE loop13
 endif12:
@@ -445,7 +445,7 @@ endif14:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop11
 endif10:
@@ -504,7 +504,7 @@ loop18:
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
-	ADD $-4, R14, R14
+	SUB $+4, R14, R14
 	CMP $+4, R14
 	BGE loop18
 endif17:
@@ -688,7 +688,7 @@ endif19:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop16
 endif15:
@@ -718,7 +718,7 @@ loop23:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop23
 endif22:
@@ -803,7 +803,7 @@ endif24:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop21
 endif20:
@@ -854,7 +854,7 @@ loop30:
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
-	ADD $-4, R13, R13
+	SUB $+4, R13, R13
 	CMP $+4, R13
 	BGE loop30
 endif29:
@@ -1000,7 +1000,7 @@ endif31:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop28
 endif27:
@@ -1025,7 +1025,7 @@ loop35:
 	ADD $+16, R1, R1
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
-	ADD $-4, R10, R10
+	SUB $+4, R10, R10
 	CMP $+4, R10
 	BGE loop35
 endif34:
@@ -1090,7 +1090,7 @@ endif36:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop33
 endif32:
@@ -1140,7 +1140,7 @@ loop40:
 	ADD $+32, R8, R8
 	ADD $+32, R9, R9
 	ADD $+32, R10, R10
-	ADD $-8, R11, R11
+	SUB $+8, R11, R11
 	CMP $+8, R11
 	BGE loop40
 endif39:
@@ -1162,7 +1162,7 @@ loop42:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop42
 endif41:
@@ -1274,7 +1274,7 @@ endif43:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop38
 endif37:
@@ -1298,7 +1298,7 @@ loop47:
 	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
 	ADD $+32, R1, R1
 	ADD $+32, R6, R6
-	ADD $-8, R8, R8
+	SUB $+8, R8, R8
 	CMP $+8, R8
 	BGE loop47
 endif46:
@@ -1311,7 +1311,7 @@ loop49:
 	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
 	ADD $+16, R1, R1
 	ADD $+16, R6, R6
-	ADD $-4, R8, R8
+	SUB $+4, R8, R8
 	CMP $+4, R8
 	BGE loop49
 endif48:
@@ -1357,7 +1357,7 @@ endif50:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop45
 endif44:
@@ -1444,7 +1444,7 @@ loop8:
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
-	ADD $-2, R15, R15
+	SUB $+2, R15, R15
 	CMP $+2, R15
 	BGE loop8
 endif7:
@@ -1586,7 +1586,7 @@ endif9:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop6
 endif5:
@@ -1621,7 +1621,7 @@ loop13:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-2, R12, R12
+	SUB $+2, R12, R12
 	CMP $+2, R12
 	BGE loop13
 endif12:
@@ -1688,7 +1688,7 @@ endif14:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop11
 endif10:
@@ -1747,7 +1747,7 @@ loop18:
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
-	ADD $-2, R14, R14
+	SUB $+2, R14, R14
 	CMP $+2, R14
 	BGE loop18
 endif17:
@@ -1865,7 +1865,7 @@ endif19:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop16
 endif15:
@@ -1895,7 +1895,7 @@ loop23:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-2, R11, R11
+	SUB $+2, R11, R11
 	CMP $+2, R11
 	BGE loop23
 endif22:
@@ -1950,7 +1950,7 @@ endif24:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop21
 endif20:
@@ -2001,7 +2001,7 @@ loop30:
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
-	ADD $-2, R13, R13
+	SUB $+2, R13, R13
 	CMP $+2, R13
 	BGE loop30
 endif29:
@@ -2095,7 +2095,7 @@ endif31:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop28
 endif27:
@@ -2120,7 +2120,7 @@ loop35:
 	ADD $+16, R1, R1
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
-	ADD $-2, R10, R10
+	SUB $+2, R10, R10
 	CMP $+2, R10
 	BGE loop35
 endif34:
@@ -2163,7 +2163,7 @@ endif36:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop33
 endif32:
@@ -2213,7 +2213,7 @@ loop40:
 	ADD $+32, R8, R8
 	ADD $+32, R9, R9
 	ADD $+32, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop40
 endif39:
@@ -2235,7 +2235,7 @@ loop42:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-2, R11, R11
+	SUB $+2, R11, R11
 	CMP $+2, R11
 	BGE loop42
 endif41:
@@ -2309,7 +2309,7 @@ endif43:
 	MOVD $4, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop38
 endif37:
@@ -2333,7 +2333,7 @@ loop47:
 	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
 	ADD $+32, R1, R1
 	ADD $+32, R6, R6
-	ADD $-4, R8, R8
+	SUB $+4, R8, R8
 	CMP $+4, R8
 	BGE loop47
 endif46:
@@ -2346,7 +2346,7 @@ loop49:
 	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
 	ADD $+16, R1, R1
 	ADD $+16, R6, R6
-	ADD $-2, R8, R8
+	SUB $+2, R8, R8
 	CMP $+2, R8
 	BGE loop49
 endif48:
@@ -2378,7 +2378,7 @@ endif50:
 	MOVD $1, R1
 	MUL R1, R4, R1
 	ADD R1, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop45
 endif44:

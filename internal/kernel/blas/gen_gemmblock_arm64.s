@@ -43,10 +43,10 @@ endif2:
 	BLE else5
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop7:
 	ADD $+3, R10, R13
@@ -132,10 +132,8 @@ endif12:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
@@ -167,10 +165,8 @@ loop14:
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
@@ -202,10 +198,8 @@ loop14:
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
@@ -237,10 +231,8 @@ loop14:
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
@@ -278,7 +270,7 @@ loop14:
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
 	ADD $+16, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop14
 endif13:
@@ -286,10 +278,8 @@ endif13:
 	BLT endif15
 	PCALIGN $32
 loop16:
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
@@ -327,11 +317,11 @@ loop16:
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
 	ADD $+4, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop16
 endif15:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -705,8 +695,7 @@ endif22:
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVS 0(R13), F23
@@ -733,8 +722,7 @@ loop24:
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVS 4(R13), F23
@@ -761,8 +749,7 @@ loop24:
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVS 8(R13), F23
@@ -789,8 +776,7 @@ loop24:
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVS 12(R13), F23
@@ -823,7 +809,7 @@ loop24:
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
 	ADD $+16, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop24
 endif23:
@@ -831,8 +817,7 @@ endif23:
 	BLT endif25
 	PCALIGN $32
 loop26:
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVS 0(R13), F23
@@ -865,11 +850,11 @@ loop26:
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
 	ADD $+4, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop26
 endif25:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -1216,8 +1201,7 @@ endif34:
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -1237,8 +1221,7 @@ loop36:
 	FMOVS 0(R21), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -1258,8 +1241,7 @@ loop36:
 	FMOVS 4(R21), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -1279,8 +1261,7 @@ loop36:
 	FMOVS 8(R21), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -1306,7 +1287,7 @@ loop36:
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
 	ADD $+16, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop36
 endif35:
@@ -1314,8 +1295,7 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
@@ -1341,11 +1321,11 @@ loop38:
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
 	ADD $+4, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop38
 endif37:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -1721,7 +1701,7 @@ loop46:
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
 	ADD $+16, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop46
 endif45:
@@ -1749,7 +1729,7 @@ loop48:
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
 	ADD $+4, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop48
 endif47:
@@ -1975,7 +1955,7 @@ endif9:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop7
 	JMP endif6
@@ -1984,10 +1964,10 @@ else5:
 	BLE else54
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop56:
 	ADD $+3, R10, R13
@@ -2062,10 +2042,8 @@ endif61:
 	BLT endif62
 	PCALIGN $32
 loop63:
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
@@ -2092,10 +2070,8 @@ loop63:
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
@@ -2122,10 +2098,8 @@ loop63:
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
@@ -2152,10 +2126,8 @@ loop63:
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
@@ -2187,7 +2159,7 @@ loop63:
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop63
 endif62:
@@ -2195,10 +2167,8 @@ endif62:
 	BLT endif64
 	PCALIGN $32
 loop65:
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
@@ -2230,11 +2200,11 @@ loop65:
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop65
 endif64:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -2551,8 +2521,7 @@ endif71:
 	BLT endif72
 	PCALIGN $32
 loop73:
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVS 0(R13), F20
@@ -2575,8 +2544,7 @@ loop73:
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVS 4(R13), F20
@@ -2599,8 +2567,7 @@ loop73:
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVS 8(R13), F20
@@ -2623,8 +2590,7 @@ loop73:
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVS 12(R13), F20
@@ -2652,7 +2618,7 @@ loop73:
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop73
 endif72:
@@ -2660,8 +2626,7 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVS 0(R13), F20
@@ -2689,11 +2654,11 @@ loop75:
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop75
 endif74:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -2988,8 +2953,7 @@ endif83:
 	BLT endif84
 	PCALIGN $32
 loop85:
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
@@ -3006,8 +2970,7 @@ loop85:
 	FMOVS 0(R20), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
@@ -3024,8 +2987,7 @@ loop85:
 	FMOVS 4(R20), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
@@ -3042,8 +3004,7 @@ loop85:
 	FMOVS 8(R20), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
@@ -3065,7 +3026,7 @@ loop85:
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop85
 endif84:
@@ -3073,8 +3034,7 @@ endif84:
 	BLT endif86
 	PCALIGN $32
 loop87:
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
@@ -3096,11 +3056,11 @@ loop87:
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop87
 endif86:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -3420,7 +3380,7 @@ loop95:
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop95
 endif94:
@@ -3445,7 +3405,7 @@ loop97:
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop97
 endif96:
@@ -3638,17 +3598,17 @@ endif58:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop56
 	JMP endif55
 else54:
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop103:
 	ADD $+3, R10, R13
@@ -3712,10 +3672,8 @@ endif108:
 	BLT endif109
 	PCALIGN $32
 loop110:
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
@@ -3737,10 +3695,8 @@ loop110:
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
@@ -3762,10 +3718,8 @@ loop110:
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
@@ -3787,10 +3741,8 @@ loop110:
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
@@ -3816,7 +3768,7 @@ loop110:
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop110
 endif109:
@@ -3824,10 +3776,8 @@ endif109:
 	BLT endif111
 	PCALIGN $32
 loop112:
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
@@ -3853,11 +3803,11 @@ loop112:
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop112
 endif111:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -4117,8 +4067,7 @@ endif118:
 	BLT endif119
 	PCALIGN $32
 loop120:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVS 0(R13), F17
@@ -4137,8 +4086,7 @@ loop120:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVS 4(R13), F17
@@ -4157,8 +4105,7 @@ loop120:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVS 8(R13), F17
@@ -4177,8 +4124,7 @@ loop120:
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVS 12(R13), F17
@@ -4201,7 +4147,7 @@ loop120:
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop120
 endif119:
@@ -4209,8 +4155,7 @@ endif119:
 	BLT endif121
 	PCALIGN $32
 loop122:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVS 0(R13), F17
@@ -4233,11 +4178,11 @@ loop122:
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop122
 endif121:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -4480,8 +4425,7 @@ endif130:
 	BLT endif131
 	PCALIGN $32
 loop132:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -4495,8 +4439,7 @@ loop132:
 	FMOVS 0(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVS 4(R13), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -4510,8 +4453,7 @@ loop132:
 	FMOVS 4(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVS 8(R13), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -4525,8 +4467,7 @@ loop132:
 	FMOVS 8(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVS 12(R13), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -4544,7 +4485,7 @@ loop132:
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop132
 endif131:
@@ -4552,8 +4493,7 @@ endif131:
 	BLT endif133
 	PCALIGN $32
 loop134:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
@@ -4571,11 +4511,11 @@ loop134:
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop134
 endif133:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -4839,7 +4779,7 @@ loop142:
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop142
 endif141:
@@ -4861,7 +4801,7 @@ loop144:
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop144
 endif143:
@@ -5021,7 +4961,7 @@ endif105:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop103
 endif55:
@@ -5032,10 +4972,10 @@ else3:
 	BLE else150
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop152:
 	ADD $+3, R10, R13
@@ -5088,10 +5028,8 @@ endif157:
 	BLT endif158
 	PCALIGN $32
 loop159:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
-	FMOVQ 32(R12), F16
-	FMOVQ 48(R12), F17
+	FLDPQ 0(R12), (F14, F15)
+	FLDPQ 32(R12), (F16, F17)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
@@ -5111,11 +5049,11 @@ loop159:
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop159
 endif158:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -5318,8 +5256,7 @@ endif165:
 	BLT endif166
 	PCALIGN $32
 loop167:
-	FMOVQ 0(R12), F11
-	FMOVQ 16(R12), F12
+	FLDPQ 0(R12), (F11, F12)
 	FMOVQ 32(R12), F13
 	ADD R2, R12, R12
 	FMOVS 0(R13), F14
@@ -5337,11 +5274,11 @@ loop167:
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop167
 endif166:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -5532,8 +5469,7 @@ endif175:
 	BLT endif176
 	PCALIGN $32
 loop177:
-	FMOVQ 0(R12), F8
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F8, F9)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F10
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
@@ -5547,11 +5483,11 @@ loop177:
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop177
 endif176:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -5735,7 +5671,7 @@ loop185:
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop185
 endif184:
@@ -5862,7 +5798,7 @@ endif154:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop152
 	JMP endif151
@@ -5871,10 +5807,10 @@ else150:
 	BLE else191
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop193:
 	ADD $+3, R10, R13
@@ -5916,10 +5852,8 @@ endif198:
 	BLT endif199
 	PCALIGN $32
 loop200:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
-	FMOVQ 32(R12), F12
-	FMOVQ 48(R12), F13
+	FLDPQ 0(R12), (F10, F11)
+	FLDPQ 32(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F14
 	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
@@ -5933,11 +5867,11 @@ loop200:
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop200
 endif199:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -6083,8 +6017,7 @@ endif206:
 	BLT endif207
 	PCALIGN $32
 loop208:
-	FMOVQ 0(R12), F8
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F8, F9)
 	FMOVQ 32(R12), F10
 	ADD R2, R12, R12
 	FMOVS 0(R13), F11
@@ -6097,11 +6030,11 @@ loop208:
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop208
 endif207:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -6240,8 +6173,7 @@ endif216:
 	BLT endif217
 	PCALIGN $32
 loop218:
-	FMOVQ 0(R12), F6
-	FMOVQ 16(R12), F7
+	FLDPQ 0(R12), (F6, F7)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F8
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
@@ -6251,11 +6183,11 @@ loop218:
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop218
 endif217:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -6389,7 +6321,7 @@ loop226:
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop226
 endif225:
@@ -6483,17 +6415,17 @@ endif195:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop193
 	JMP endif192
 else191:
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop232:
 	ADD $+3, R10, R13
@@ -6524,10 +6456,8 @@ endif237:
 	BLT endif238
 	PCALIGN $32
 loop239:
-	FMOVQ 0(R12), F6
-	FMOVQ 16(R12), F7
-	FMOVQ 32(R12), F8
-	FMOVQ 48(R12), F9
+	FLDPQ 0(R12), (F6, F7)
+	FLDPQ 32(R12), (F8, F9)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F10
 	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
@@ -6535,11 +6465,11 @@ loop239:
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
 	ADD $+4, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop239
 endif238:
-	ADD $-12, R10, R12
+	SUB $+12, R10, R12
 	MOVD R9, R13
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -6582,8 +6512,7 @@ else241:
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
 endif242:
 endif240:
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	FMOVQ F4, 32(R13)
 	CMP $+4, R12
 	BLT else243
@@ -6628,8 +6557,7 @@ endif245:
 	BLT endif246
 	PCALIGN $32
 loop247:
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F6
+	FLDPQ 0(R12), (F5, F6)
 	FMOVQ 32(R12), F7
 	ADD R2, R12, R12
 	FMOVS 0(R13), F8
@@ -6637,11 +6565,11 @@ loop247:
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
 	ADD $+4, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop247
 endif246:
-	ADD $-8, R10, R12
+	SUB $+8, R10, R12
 	MOVD R9, R13
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -6681,8 +6609,7 @@ else249:
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 endif250:
 endif248:
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	CMP $+4, R12
 	BLT else251
 	FMOVQ F4, 32(R13)
@@ -6728,18 +6655,17 @@ endif255:
 	BLT endif256
 	PCALIGN $32
 loop257:
-	FMOVQ 0(R12), F4
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F4, F5)
 	ADD R2, R12, R12
 	FMOVS 0(R13), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
 	ADD $+4, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop257
 endif256:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -6823,7 +6749,7 @@ loop265:
 	FMOVS 0(R13), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
 	ADD $+4, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop265
 endif264:
@@ -6884,7 +6810,7 @@ endif234:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-16, R10, R10
+	SUB $+16, R10, R10
 	CMP $+0, R10
 	BGT loop232
 endif192:
@@ -6942,10 +6868,10 @@ endif2:
 	BLE else5
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop7:
 	ADD $+1, R10, R13
@@ -7019,10 +6945,8 @@ endif12:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
@@ -7054,10 +6978,8 @@ loop14:
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
@@ -7089,10 +7011,8 @@ loop14:
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
@@ -7124,10 +7044,8 @@ loop14:
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
@@ -7165,7 +7083,7 @@ loop14:
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
 	ADD $+32, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop14
 endif13:
@@ -7173,10 +7091,8 @@ endif13:
 	BLT endif15
 	PCALIGN $32
 loop16:
-	FMOVQ 0(R12), F26
-	FMOVQ 16(R12), F27
-	FMOVQ 32(R12), F28
-	FMOVQ 48(R12), F29
+	FLDPQ 0(R12), (F26, F27)
+	FLDPQ 32(R12), (F28, F29)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
@@ -7214,11 +7130,11 @@ loop16:
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
 	ADD $+8, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop16
 endif15:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -7508,8 +7424,7 @@ endif22:
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVD 0(R13), F23
@@ -7536,8 +7451,7 @@ loop24:
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVD 8(R13), F23
@@ -7564,8 +7478,7 @@ loop24:
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVD 16(R13), F23
@@ -7592,8 +7505,7 @@ loop24:
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVD 24(R13), F23
@@ -7626,7 +7538,7 @@ loop24:
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
 	ADD $+32, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop24
 endif23:
@@ -7634,8 +7546,7 @@ endif23:
 	BLT endif25
 	PCALIGN $32
 loop26:
-	FMOVQ 0(R12), F20
-	FMOVQ 16(R12), F21
+	FLDPQ 0(R12), (F20, F21)
 	FMOVQ 32(R12), F22
 	ADD R2, R12, R12
 	FMOVD 0(R13), F23
@@ -7668,11 +7579,11 @@ loop26:
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
 	ADD $+8, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop26
 endif25:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -7935,8 +7846,7 @@ endif34:
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -7956,8 +7866,7 @@ loop36:
 	FMOVD 0(R21), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -7977,8 +7886,7 @@ loop36:
 	FMOVD 8(R21), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -7998,8 +7906,7 @@ loop36:
 	FMOVD 16(R21), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -8025,7 +7932,7 @@ loop36:
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
 	ADD $+32, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop36
 endif35:
@@ -8033,8 +7940,7 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
@@ -8060,11 +7966,11 @@ loop38:
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
 	ADD $+8, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop38
 endif37:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -8356,7 +8262,7 @@ loop46:
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
 	ADD $+32, R21, R21
-	ADD $-4, R22, R22
+	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop46
 endif45:
@@ -8384,7 +8290,7 @@ loop48:
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
 	ADD $+8, R21, R21
-	ADD $-1, R22, R22
+	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop48
 endif47:
@@ -8538,7 +8444,7 @@ endif9:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop7
 	JMP endif6
@@ -8547,10 +8453,10 @@ else5:
 	BLE else54
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop56:
 	ADD $+1, R10, R13
@@ -8615,10 +8521,8 @@ endif61:
 	BLT endif62
 	PCALIGN $32
 loop63:
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
@@ -8645,10 +8549,8 @@ loop63:
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
@@ -8675,10 +8577,8 @@ loop63:
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
@@ -8705,10 +8605,8 @@ loop63:
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
@@ -8740,7 +8638,7 @@ loop63:
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop63
 endif62:
@@ -8748,10 +8646,8 @@ endif62:
 	BLT endif64
 	PCALIGN $32
 loop65:
-	FMOVQ 0(R12), F22
-	FMOVQ 16(R12), F23
-	FMOVQ 32(R12), F24
-	FMOVQ 48(R12), F25
+	FLDPQ 0(R12), (F22, F23)
+	FLDPQ 32(R12), (F24, F25)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
@@ -8783,11 +8679,11 @@ loop65:
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop65
 endif64:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -9034,8 +8930,7 @@ endif71:
 	BLT endif72
 	PCALIGN $32
 loop73:
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVD 0(R13), F20
@@ -9058,8 +8953,7 @@ loop73:
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVD 8(R13), F20
@@ -9082,8 +8976,7 @@ loop73:
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVD 16(R13), F20
@@ -9106,8 +8999,7 @@ loop73:
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVD 24(R13), F20
@@ -9135,7 +9027,7 @@ loop73:
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop73
 endif72:
@@ -9143,8 +9035,7 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
-	FMOVQ 0(R12), F17
-	FMOVQ 16(R12), F18
+	FLDPQ 0(R12), (F17, F18)
 	FMOVQ 32(R12), F19
 	ADD R2, R12, R12
 	FMOVD 0(R13), F20
@@ -9172,11 +9063,11 @@ loop75:
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop75
 endif74:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -9401,8 +9292,7 @@ endif83:
 	BLT endif84
 	PCALIGN $32
 loop85:
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
@@ -9419,8 +9309,7 @@ loop85:
 	FMOVD 0(R20), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
@@ -9437,8 +9326,7 @@ loop85:
 	FMOVD 8(R20), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
@@ -9455,8 +9343,7 @@ loop85:
 	FMOVD 16(R20), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
@@ -9478,7 +9365,7 @@ loop85:
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop85
 endif84:
@@ -9486,8 +9373,7 @@ endif84:
 	BLT endif86
 	PCALIGN $32
 loop87:
-	FMOVQ 0(R12), F12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
@@ -9509,11 +9395,11 @@ loop87:
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop87
 endif86:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -9763,7 +9649,7 @@ loop95:
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $-4, R21, R21
+	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop95
 endif94:
@@ -9788,7 +9674,7 @@ loop97:
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $-1, R21, R21
+	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop97
 endif96:
@@ -9921,17 +9807,17 @@ endif58:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop56
 	JMP endif55
 else54:
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop103:
 	ADD $+1, R10, R13
@@ -9987,10 +9873,8 @@ endif108:
 	BLT endif109
 	PCALIGN $32
 loop110:
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
@@ -10012,10 +9896,8 @@ loop110:
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
@@ -10037,10 +9919,8 @@ loop110:
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
@@ -10062,10 +9942,8 @@ loop110:
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
@@ -10091,7 +9969,7 @@ loop110:
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop110
 endif109:
@@ -10099,10 +9977,8 @@ endif109:
 	BLT endif111
 	PCALIGN $32
 loop112:
-	FMOVQ 0(R12), F18
-	FMOVQ 16(R12), F19
-	FMOVQ 32(R12), F20
-	FMOVQ 48(R12), F21
+	FLDPQ 0(R12), (F18, F19)
+	FLDPQ 32(R12), (F20, F21)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
@@ -10128,11 +10004,11 @@ loop112:
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop112
 endif111:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -10336,8 +10212,7 @@ endif118:
 	BLT endif119
 	PCALIGN $32
 loop120:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVD 0(R13), F17
@@ -10356,8 +10231,7 @@ loop120:
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVD 8(R13), F17
@@ -10376,8 +10250,7 @@ loop120:
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVD 16(R13), F17
@@ -10396,8 +10269,7 @@ loop120:
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVD 24(R13), F17
@@ -10420,7 +10292,7 @@ loop120:
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop120
 endif119:
@@ -10428,8 +10300,7 @@ endif119:
 	BLT endif121
 	PCALIGN $32
 loop122:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
+	FLDPQ 0(R12), (F14, F15)
 	FMOVQ 32(R12), F16
 	ADD R2, R12, R12
 	FMOVD 0(R13), F17
@@ -10452,11 +10323,11 @@ loop122:
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop122
 endif121:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -10643,8 +10514,7 @@ endif130:
 	BLT endif131
 	PCALIGN $32
 loop132:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -10658,8 +10528,7 @@ loop132:
 	FMOVD 0(R19), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVD 8(R13), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -10673,8 +10542,7 @@ loop132:
 	FMOVD 8(R19), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVD 16(R13), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -10688,8 +10556,7 @@ loop132:
 	FMOVD 16(R19), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVD 24(R13), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -10707,7 +10574,7 @@ loop132:
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop132
 endif131:
@@ -10715,8 +10582,7 @@ endif131:
 	BLT endif133
 	PCALIGN $32
 loop134:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
+	FLDPQ 0(R12), (F10, F11)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
@@ -10734,11 +10600,11 @@ loop134:
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop134
 endif133:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -10946,7 +10812,7 @@ loop142:
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $-4, R20, R20
+	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop142
 endif141:
@@ -10968,7 +10834,7 @@ loop144:
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $-1, R20, R20
+	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop144
 endif143:
@@ -11080,7 +10946,7 @@ endif105:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop103
 endif55:
@@ -11091,10 +10957,10 @@ else3:
 	BLE else150
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop152:
 	ADD $+1, R10, R13
@@ -11141,10 +11007,8 @@ endif157:
 	BLT endif158
 	PCALIGN $32
 loop159:
-	FMOVQ 0(R12), F14
-	FMOVQ 16(R12), F15
-	FMOVQ 32(R12), F16
-	FMOVQ 48(R12), F17
+	FLDPQ 0(R12), (F14, F15)
+	FLDPQ 32(R12), (F16, F17)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F18
 	WORD $0x4fd211c2 // fmla v2.2d, v14.2d, v18.d[0]
@@ -11164,11 +11028,11 @@ loop159:
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop159
 endif158:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -11329,8 +11193,7 @@ endif165:
 	BLT endif166
 	PCALIGN $32
 loop167:
-	FMOVQ 0(R12), F11
-	FMOVQ 16(R12), F12
+	FLDPQ 0(R12), (F11, F12)
 	FMOVQ 32(R12), F13
 	ADD R2, R12, R12
 	FMOVD 0(R13), F14
@@ -11348,11 +11211,11 @@ loop167:
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop167
 endif166:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -11501,8 +11364,7 @@ endif175:
 	BLT endif176
 	PCALIGN $32
 loop177:
-	FMOVQ 0(R12), F8
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F8, F9)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F10
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
@@ -11516,11 +11378,11 @@ loop177:
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop177
 endif176:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	ADD R4<<0, R14, R15
@@ -11662,7 +11524,7 @@ loop185:
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop185
 endif184:
@@ -11753,7 +11615,7 @@ endif154:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop152
 	JMP endif151
@@ -11762,10 +11624,10 @@ else150:
 	BLE else191
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop193:
 	ADD $+1, R10, R13
@@ -11803,10 +11665,8 @@ endif198:
 	BLT endif199
 	PCALIGN $32
 loop200:
-	FMOVQ 0(R12), F10
-	FMOVQ 16(R12), F11
-	FMOVQ 32(R12), F12
-	FMOVQ 48(R12), F13
+	FLDPQ 0(R12), (F10, F11)
+	FLDPQ 32(R12), (F12, F13)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F14
 	WORD $0x4fce1142 // fmla v2.2d, v10.2d, v14.d[0]
@@ -11820,11 +11680,11 @@ loop200:
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop200
 endif199:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -11942,8 +11802,7 @@ endif206:
 	BLT endif207
 	PCALIGN $32
 loop208:
-	FMOVQ 0(R12), F8
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F8, F9)
 	FMOVQ 32(R12), F10
 	ADD R2, R12, R12
 	FMOVD 0(R13), F11
@@ -11956,11 +11815,11 @@ loop208:
 	WORD $0x4fcb1147 // fmla v7.2d, v10.2d, v11.d[0]
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop208
 endif207:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -12071,8 +11930,7 @@ endif216:
 	BLT endif217
 	PCALIGN $32
 loop218:
-	FMOVQ 0(R12), F6
-	FMOVQ 16(R12), F7
+	FLDPQ 0(R12), (F6, F7)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F8
 	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
@@ -12082,11 +11940,11 @@ loop218:
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop218
 endif217:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	ADD R4<<0, R13, R14
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -12192,7 +12050,7 @@ loop226:
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $-1, R15, R15
+	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop226
 endif225:
@@ -12262,17 +12120,17 @@ endif195:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop193
 	JMP endif192
 else191:
 	MOVD b+48(FP), R12
 	MOVD R12, R8
-	MOVD 32(RSP), R13
-	MOVD R13, R9
-	MOVD n+8(FP), R14
-	MOVD R14, R10
+	MOVD 32(RSP), R12
+	MOVD R12, R9
+	MOVD n+8(FP), R12
+	MOVD R12, R10
 	MOVD R5, R11
 loop232:
 	ADD $+1, R10, R13
@@ -12301,10 +12159,8 @@ endif237:
 	BLT endif238
 	PCALIGN $32
 loop239:
-	FMOVQ 0(R12), F6
-	FMOVQ 16(R12), F7
-	FMOVQ 32(R12), F8
-	FMOVQ 48(R12), F9
+	FLDPQ 0(R12), (F6, F7)
+	FLDPQ 32(R12), (F8, F9)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F10
 	WORD $0x4fca10c2 // fmla v2.2d, v6.2d, v10.d[0]
@@ -12312,11 +12168,11 @@ loop239:
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
 	ADD $+8, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop239
 endif238:
-	ADD $-6, R10, R12
+	SUB $+6, R10, R12
 	MOVD R9, R13
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
@@ -12353,8 +12209,7 @@ else241:
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
 endif242:
 endif240:
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	FMOVQ F4, 32(R13)
 	CMP $+2, R12
 	BLT else243
@@ -12391,8 +12246,7 @@ endif245:
 	BLT endif246
 	PCALIGN $32
 loop247:
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F6
+	FLDPQ 0(R12), (F5, F6)
 	FMOVQ 32(R12), F7
 	ADD R2, R12, R12
 	FMOVD 0(R13), F8
@@ -12400,11 +12254,11 @@ loop247:
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
 	ADD $+8, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop247
 endif246:
-	ADD $-4, R10, R12
+	SUB $+4, R10, R12
 	MOVD R9, R13
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
@@ -12438,8 +12292,7 @@ else249:
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 endif250:
 endif248:
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	CMP $+2, R12
 	BLT else251
 	FMOVQ F4, 32(R13)
@@ -12477,18 +12330,17 @@ endif255:
 	BLT endif256
 	PCALIGN $32
 loop257:
-	FMOVQ 0(R12), F4
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F4, F5)
 	ADD R2, R12, R12
 	FMOVD 0(R13), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
 	ADD $+8, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop257
 endif256:
-	ADD $-2, R10, R12
+	SUB $+2, R10, R12
 	MOVD R9, R13
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
@@ -12558,7 +12410,7 @@ loop265:
 	FMOVD 0(R13), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
 	ADD $+8, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop265
 endif264:
@@ -12607,7 +12459,7 @@ endif234:
 	ADD R3, R8, R8
 	ADD $+64, R11, R11
 	ADD $+64, R9, R9
-	ADD $-8, R10, R10
+	SUB $+8, R10, R10
 	CMP $+0, R10
 	BGT loop232
 endif192:

@@ -79,7 +79,7 @@ loop4:
 	ADD $+64, R14, R14
 	ADD $+64, R15, R15
 	ADD R3, R10, R10
-	ADD $-16, R11, R11
+	SUB $+16, R11, R11
 	CMP $+16, R11
 	BGE loop4
 endif3:
@@ -100,7 +100,7 @@ loop6:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop6
 endif5:
@@ -167,7 +167,7 @@ endif5:
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 192(R10)
 endif7:
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -198,7 +198,7 @@ loop11:
 	ADD $+64, R6, R6
 	ADD $+64, R9, R9
 	ADD R3, R7, R7
-	ADD $-16, R8, R8
+	SUB $+16, R8, R8
 	CMP $+16, R8
 	BGE loop11
 endif10:
@@ -210,7 +210,7 @@ loop13:
 	FMOVQ F0, 0(R7)
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-4, R8, R8
+	SUB $+4, R8, R8
 	CMP $+4, R8
 	BGE loop13
 endif12:
@@ -232,7 +232,7 @@ endif12:
 	VLD1.P 4(R16), V0.S[3]
 	FMOVQ F0, 0(R7)
 endif14:
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop9
 endif8:
@@ -313,7 +313,7 @@ loop4:
 	ADD $+64, R14, R14
 	ADD $+64, R15, R15
 	ADD R3, R10, R10
-	ADD $-8, R11, R11
+	SUB $+8, R11, R11
 	CMP $+8, R11
 	BGE loop4
 endif3:
@@ -334,7 +334,7 @@ loop6:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-2, R11, R11
+	SUB $+2, R11, R11
 	CMP $+2, R11
 	BGE loop6
 endif5:
@@ -377,7 +377,7 @@ endif5:
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 192(R10)
 endif7:
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -408,7 +408,7 @@ loop11:
 	ADD $+64, R6, R6
 	ADD $+64, R9, R9
 	ADD R3, R7, R7
-	ADD $-8, R8, R8
+	SUB $+8, R8, R8
 	CMP $+8, R8
 	BGE loop11
 endif10:
@@ -420,7 +420,7 @@ loop13:
 	FMOVQ F0, 0(R7)
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-2, R8, R8
+	SUB $+2, R8, R8
 	CMP $+2, R8
 	BGE loop13
 endif12:
@@ -436,7 +436,7 @@ endif12:
 	VLD1.P 8(R16), V0.D[1]
 	FMOVQ F0, 0(R7)
 endif14:
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop9
 endif8:

@@ -30,17 +30,13 @@ loop2:
 	WORD $0x6e27dc07 // fmul v7.4s, v0.4s, v7.4s
 	FMOVQ 112(R0), F8
 	WORD $0x6e28dc08 // fmul v8.4s, v0.4s, v8.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ F2, 16(R1)
-	FMOVQ F3, 32(R1)
-	FMOVQ F4, 48(R1)
-	FMOVQ F5, 64(R1)
-	FMOVQ F6, 80(R1)
-	FMOVQ F7, 96(R1)
-	FMOVQ F8, 112(R1)
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
+	FSTPQ (F5, F6), 64(R1)
+	FSTPQ (F7, F8), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-32, R2, R2
+	SUB $+32, R2, R2
 	CMP $+32, R2
 	BGE loop2
 endif1:
@@ -53,7 +49,7 @@ loop4:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -116,17 +112,13 @@ loop2:
 	WORD $0x6e67dc07 // fmul v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R0), F8
 	WORD $0x6e68dc08 // fmul v8.2d, v0.2d, v8.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ F2, 16(R1)
-	FMOVQ F3, 32(R1)
-	FMOVQ F4, 48(R1)
-	FMOVQ F5, 64(R1)
-	FMOVQ F6, 80(R1)
-	FMOVQ F7, 96(R1)
-	FMOVQ F8, 112(R1)
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
+	FSTPQ (F5, F6), 64(R1)
+	FSTPQ (F7, F8), 96(R1)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -139,7 +131,7 @@ loop4:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

@@ -47,7 +47,7 @@ loop2:
 	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
 	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
 	ADD $+128, R0, R0
-	ADD $-32, R1, R1
+	SUB $+32, R1, R1
 	CMP $+32, R1
 	BGE loop2
 endif1:
@@ -59,7 +59,7 @@ loop4:
 	WORD $0x6e29dc09 // fmul v9.4s, v0.4s, v9.4s
 	WORD $0x4e29cd21 // fmla v1.4s, v9.4s, v9.4s
 	ADD $+16, R0, R0
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop4
 endif3:
@@ -139,7 +139,7 @@ loop2:
 	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
 	WORD $0x4e69cd28 // fmla v8.2d, v9.2d, v9.2d
 	ADD $+128, R0, R0
-	ADD $-16, R1, R1
+	SUB $+16, R1, R1
 	CMP $+16, R1
 	BGE loop2
 endif1:
@@ -151,7 +151,7 @@ loop4:
 	WORD $0x6e69dc09 // fmul v9.2d, v0.2d, v9.2d
 	WORD $0x4e69cd21 // fmla v1.2d, v9.2d, v9.2d
 	ADD $+16, R0, R0
-	ADD $-2, R1, R1
+	SUB $+2, R1, R1
 	CMP $+2, R1
 	BGE loop4
 endif3:

@@ -14,7 +14,7 @@ TEXT ·transposeSquaresF32NEON(SB), $0-48
 	MOVD lds+40(FP), R8
 	LSL $0x02, R8, R5
 	MOVD $0, R6
-	ADD $-4, R0, R7
+	SUB $+4, R0, R7
 loop1:
 	MOVD R6, R12
 	CMP R7, R12
@@ -23,7 +23,7 @@ loop1:
 	ADD R13<<0, R4, R8
 	ADD R12<<2, R2, R9
 	MOVD $0, R10
-	ADD $-4, R1, R11
+	SUB $+4, R1, R11
 	PCALIGN $32
 loop2:
 	MOVD R10, R12
@@ -74,7 +74,7 @@ TEXT ·transposeSquaresF64NEON(SB), $0-48
 	MOVD lds+40(FP), R8
 	LSL $0x03, R8, R5
 	MOVD $0, R6
-	ADD $-2, R0, R7
+	SUB $+2, R0, R7
 loop1:
 	MOVD R6, R12
 	CMP R7, R12
@@ -83,7 +83,7 @@ loop1:
 	ADD R13<<0, R4, R8
 	ADD R12<<3, R2, R9
 	MOVD $0, R10
-	ADD $-2, R1, R11
+	SUB $+2, R1, R11
 	PCALIGN $32
 loop2:
 	MOVD R10, R12

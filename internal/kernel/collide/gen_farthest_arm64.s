@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·farthestF32NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	FMOVS x+8(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FMOVS y+12(FP), F1
@@ -14,8 +15,7 @@ TEXT ·farthestF32NEON(SB), $0-40
 	MOVD blocksLen+24(FP), R2
 	MOVD blocks+0(FP), R3
 	ADD R2<<2, R3, R0
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F4, F5)
 	FMOVQ 32(R3), F6
 	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
 	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
@@ -23,20 +23,17 @@ TEXT ·farthestF32NEON(SB), $0-40
 	ADD $+48, R3, R1
 	CMP R0, R1
 	BGE else1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 0(R17), F6
 	VMOV V6.B16, V4.B16
 	VMOV V4.B16, V5.B16
 	PCALIGN $32
 loop3:
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
+	FLDPQ 0(R1), (F6, F7)
 	FMOVQ 32(R1), F8
 	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
 	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
 	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 16(R17), F7
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
@@ -63,8 +60,7 @@ else1:
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s

@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-TEXT ·stepF32NEON(SB), $224-32
+TEXT ·stepF32NEON(SB), $304-32
+	MOVD $constants<>(SB), R17
 	MOVD w+0(FP), R0
 	MOVD cells+8(FP), R1
 	MOVD vertices+16(FP), R2
@@ -18,251 +19,215 @@ loop2:
 	FMOVQ 1664(R3), F0
 	VMOVI $0, V1.B16
 	WORD $0x4e21e400 // fcmeq v0.4s, v0.4s, v1.4s
-	FMOVQ 1152(R3), F1
-	FMOVQ 1280(R3), F2
-	FMOVQ 1408(R3), F3
-	FMOVQ 1536(R3), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 4096(R3), F4
-	FMOVQ 4224(R3), F5
-	FMOVQ 4352(R3), F6
-	WORD $0x6ea01c24 // bit v4.16b, v1.16b, v0.16b
+	FMOVQ 1152(R3), F2
+	FMOVQ 1280(R3), F3
+	FMOVQ 1408(R3), F4
+	FMOVQ 1536(R3), F5
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	FMOVQ 4096(R3), F5
+	FMOVQ 4224(R3), F6
+	FMOVQ 4352(R3), F7
 	WORD $0x6ea01c45 // bit v5.16b, v2.16b, v0.16b
 	WORD $0x6ea01c66 // bit v6.16b, v3.16b, v0.16b
-	FMOVQ F4, 4096(R3)
-	FMOVQ F5, 4224(R3)
-	FMOVQ F6, 4352(R3)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e241c04 // eor v4.16b, v0.16b, v4.16b
-	FMOVQ 4480(R3), F5
-	FMOVQ 4608(R3), F6
-	FMOVQ 4736(R3), F7
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	FMOVQ F5, 4480(R3)
-	FMOVQ F6, 4608(R3)
-	FMOVQ F4, 4736(R3)
-	FMOVQ 4864(R3), F4
-	FMOVQ 4992(R3), F5
-	FMOVQ 5120(R3), F6
-	WORD $0x6ea01c24 // bit v4.16b, v1.16b, v0.16b
-	WORD $0x6ea01c45 // bit v5.16b, v2.16b, v0.16b
-	WORD $0x6ea01c66 // bit v6.16b, v3.16b, v0.16b
-	FMOVQ F4, 4864(R3)
-	FMOVQ F5, 4992(R3)
-	FMOVQ F6, 5120(R3)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e241c04 // eor v4.16b, v0.16b, v4.16b
-	FMOVQ 5248(R3), F5
-	FMOVQ 5376(R3), F6
-	FMOVQ 5504(R3), F7
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	FMOVQ F5, 5248(R3)
-	FMOVQ F6, 5376(R3)
-	FMOVQ F4, 5504(R3)
-	FMOVQ 5632(R3), F4
-	FMOVQ 5760(R3), F5
-	FMOVQ 5888(R3), F6
-	WORD $0x6ea01c24 // bit v4.16b, v1.16b, v0.16b
-	WORD $0x6ea01c45 // bit v5.16b, v2.16b, v0.16b
-	WORD $0x6ea01c66 // bit v6.16b, v3.16b, v0.16b
-	FMOVQ F4, 5632(R3)
-	FMOVQ F5, 5760(R3)
-	FMOVQ F6, 5888(R3)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e241c04 // eor v4.16b, v0.16b, v4.16b
-	FMOVQ 6016(R3), F5
-	FMOVQ 6144(R3), F6
-	FMOVQ 6272(R3), F7
-	WORD $0x4e241ca5 // and v5.16b, v5.16b, v4.16b
-	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
-	WORD $0x4e241ce4 // and v4.16b, v7.16b, v4.16b
-	FMOVQ F5, 6016(R3)
-	FMOVQ F6, 6144(R3)
-	FMOVQ F4, 6272(R3)
-	FMOVQ 6400(R3), F4
-	FMOVQ 6528(R3), F5
-	FMOVQ 6656(R3), F6
-	WORD $0x6ea01c24 // bit v4.16b, v1.16b, v0.16b
-	WORD $0x6ea01c45 // bit v5.16b, v2.16b, v0.16b
-	WORD $0x6ea01c66 // bit v6.16b, v3.16b, v0.16b
-	FMOVQ F4, 6400(R3)
-	FMOVQ F5, 6528(R3)
-	FMOVQ F6, 6656(R3)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	FMOVQ 6784(R3), F1
-	FMOVQ 6912(R3), F2
-	FMOVQ 7040(R3), F3
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
+	FMOVQ F5, 4096(R3)
+	FMOVQ F6, 4224(R3)
+	FMOVQ F7, 4352(R3)
+	FMOVQ 0(R17), F5
+	WORD $0x6e251c06 // eor v6.16b, v0.16b, v5.16b
+	FMOVQ 4480(R3), F7
+	FMOVQ 4608(R3), F8
+	FMOVQ 4736(R3), F9
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	FMOVQ F7, 4480(R3)
+	FMOVQ F8, 4608(R3)
+	FMOVQ F6, 4736(R3)
+	FMOVQ 4864(R3), F6
+	FMOVQ 4992(R3), F7
+	FMOVQ 5120(R3), F8
+	WORD $0x6ea01c46 // bit v6.16b, v2.16b, v0.16b
+	WORD $0x6ea01c67 // bit v7.16b, v3.16b, v0.16b
+	WORD $0x6ea01c88 // bit v8.16b, v4.16b, v0.16b
+	FMOVQ F6, 4864(R3)
+	FMOVQ F7, 4992(R3)
+	FMOVQ F8, 5120(R3)
+	WORD $0x6e251c06 // eor v6.16b, v0.16b, v5.16b
+	FMOVQ 5248(R3), F7
+	FMOVQ 5376(R3), F8
+	FMOVQ 5504(R3), F9
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	FMOVQ F7, 5248(R3)
+	FMOVQ F8, 5376(R3)
+	FMOVQ F6, 5504(R3)
+	FMOVQ 5632(R3), F6
+	FMOVQ 5760(R3), F7
+	FMOVQ 5888(R3), F8
+	WORD $0x6ea01c46 // bit v6.16b, v2.16b, v0.16b
+	WORD $0x6ea01c67 // bit v7.16b, v3.16b, v0.16b
+	WORD $0x6ea01c88 // bit v8.16b, v4.16b, v0.16b
+	FMOVQ F6, 5632(R3)
+	FMOVQ F7, 5760(R3)
+	FMOVQ F8, 5888(R3)
+	WORD $0x6e251c06 // eor v6.16b, v0.16b, v5.16b
+	FMOVQ 6016(R3), F7
+	FMOVQ 6144(R3), F8
+	FMOVQ 6272(R3), F9
+	WORD $0x4e261ce7 // and v7.16b, v7.16b, v6.16b
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e261d26 // and v6.16b, v9.16b, v6.16b
+	FMOVQ F7, 6016(R3)
+	FMOVQ F8, 6144(R3)
+	FMOVQ F6, 6272(R3)
+	FMOVQ 6400(R3), F6
+	FMOVQ 6528(R3), F7
+	FMOVQ 6656(R3), F8
+	WORD $0x6ea01c46 // bit v6.16b, v2.16b, v0.16b
+	WORD $0x6ea01c67 // bit v7.16b, v3.16b, v0.16b
+	WORD $0x6ea01c88 // bit v8.16b, v4.16b, v0.16b
+	FMOVQ F6, 6400(R3)
+	FMOVQ F7, 6528(R3)
+	FMOVQ F8, 6656(R3)
+	WORD $0x6e251c00 // eor v0.16b, v0.16b, v5.16b
+	FMOVQ 6784(R3), F2
+	FMOVQ 6912(R3), F3
+	FMOVQ 7040(R3), F4
 	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	FMOVQ F1, 6784(R3)
-	FMOVQ F2, 6912(R3)
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	FMOVQ F2, 6784(R3)
+	FMOVQ F3, 6912(R3)
 	FMOVQ F0, 7040(R3)
 	FMOVQ 6400(R3), F0
-	FMOVQ 6528(R3), F1
-	FMOVQ 6656(R3), F2
+	FMOVQ 6528(R3), F2
+	FMOVQ 6656(R3), F3
 	FMOVQ F0, 2176(R3)
-	FMOVQ F1, 2304(R3)
-	FMOVQ F2, 2432(R3)
-	WORD $0x4ea0f803 // fabs v3.4s, v0.4s
-	WORD $0x4ea0f824 // fabs v4.4s, v1.4s
-	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	VMOVI $0, V4.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6ea31ca4 // bit v4.16b, v5.16b, v3.16b
-	VMOV V0.B16, V5.B16
-	WORD $0x6ea31c25 // bit v5.16b, v1.16b, v3.16b
-	VMOV V1.B16, V6.B16
-	WORD $0x6ea31c46 // bit v6.16b, v2.16b, v3.16b
-	WORD $0x6e621c03 // bsl v3.16b, v0.16b, v2.16b
-	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
-	WORD $0x4ea0f848 // fabs v8.4s, v2.4s
-	WORD $0x6ea7e507 // fcmgt v7.4s, v8.4s, v7.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x6ea71d04 // bit v4.16b, v8.16b, v7.16b
-	WORD $0x6ea71c45 // bit v5.16b, v2.16b, v7.16b
-	WORD $0x6ea71c06 // bit v6.16b, v0.16b, v7.16b
-	WORD $0x6ea71c23 // bit v3.16b, v1.16b, v7.16b
-	VMOVI $0, V7.B16
-	WORD $0x6ea5e4e7 // fcmgt v7.4s, v7.4s, v5.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
-	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e25fce5 // fdiv v5.4s, v7.4s, v5.4s
-	FMOVQ 1920(R3), F7
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e25cc68 // fmla v8.4s, v3.4s, v5.4s
-	WORD $0x4ea0f903 // fabs v3.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
-	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea0f885 // fabs v5.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F2, 2304(R3)
+	FMOVQ F3, 2432(R3)
+	WORD $0x4ea0f804 // fabs v4.4s, v0.4s
+	WORD $0x4ea0f845 // fabs v5.4s, v2.4s
+	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
+	VMOV V1.B16, V5.B16
+	FMOVQ 16(R17), F6
+	WORD $0x6ea41cc5 // bit v5.16b, v6.16b, v4.16b
+	VMOV V0.B16, V7.B16
+	WORD $0x6ea41c47 // bit v7.16b, v2.16b, v4.16b
+	VMOV V2.B16, V8.B16
+	WORD $0x6ea41c68 // bit v8.16b, v3.16b, v4.16b
+	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
+	WORD $0x4ea0f8e9 // fabs v9.4s, v7.4s
+	WORD $0x4ea0f86a // fabs v10.4s, v3.4s
+	WORD $0x6ea9e549 // fcmgt v9.4s, v10.4s, v9.4s
+	FMOVQ 32(R17), F10
+	WORD $0x6ea91d45 // bit v5.16b, v10.16b, v9.16b
+	WORD $0x6ea91c67 // bit v7.16b, v3.16b, v9.16b
+	WORD $0x6ea91c08 // bit v8.16b, v0.16b, v9.16b
+	WORD $0x6ea91c44 // bit v4.16b, v2.16b, v9.16b
+	WORD $0x6ea7e429 // fcmgt v9.4s, v1.4s, v7.4s
+	FMOVQ 48(R17), F11
+	WORD $0x4e291d69 // and v9.16b, v11.16b, v9.16b
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	FMOVQ 80(R17), F9
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	FMOVQ 64(R17), F12
+	WORD $0x6e27fd87 // fdiv v7.4s, v12.4s, v7.4s
+	FMOVQ 1920(R3), F13
+	FMOVQ 96(R17), F14
+	VMOV V14.B16, V15.B16
+	WORD $0x4e27cc8f // fmla v15.4s, v4.4s, v7.4s
+	WORD $0x4ea0f9e4 // fabs v4.4s, v15.4s
+	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
+	WORD $0x4e241de4 // and v4.16b, v15.16b, v4.16b
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	FMOVQ 1792(R3), F4
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	FMOVQ F3, 2048(R3)
-	FMOVQ 0(R3), F3
-	FMOVQ 128(R3), F4
-	FMOVQ 256(R3), F5
-	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	WORD $0x6ea0f863 // fneg v3.4s, v3.4s
-	FMOVQ 384(R3), F4
-	FMOVQ 512(R3), F5
-	FMOVQ 640(R3), F6
-	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
-	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
-	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
-	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
-	FMOVQ 768(R3), F5
-	FMOVQ 896(R3), F6
-	FMOVQ 1024(R3), F7
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x4e26cc20 // fmla v0.4s, v1.4s, v6.4s
-	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
-	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
-	FMOVQ F3, 3328(R3)
-	FMOVQ F4, 3456(R3)
-	FMOVQ F0, 3584(R3)
-	WORD $0x4ea0f861 // fabs v1.4s, v3.4s
-	WORD $0x4ea0f882 // fabs v2.4s, v4.4s
-	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	VMOVI $0, V2.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6ea11ca2 // bit v2.16b, v5.16b, v1.16b
-	VMOV V3.B16, V5.B16
-	WORD $0x6ea11c85 // bit v5.16b, v4.16b, v1.16b
-	VMOV V4.B16, V6.B16
-	WORD $0x6ea11c06 // bit v6.16b, v0.16b, v1.16b
-	WORD $0x6e601c61 // bsl v1.16b, v3.16b, v0.16b
+	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
+	VMOV V14.B16, V5.B16
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
 	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
-	WORD $0x4ea0f808 // fabs v8.4s, v0.4s
-	WORD $0x6ea7e507 // fcmgt v7.4s, v8.4s, v7.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x6ea71d02 // bit v2.16b, v8.16b, v7.16b
-	WORD $0x6ea71c05 // bit v5.16b, v0.16b, v7.16b
-	WORD $0x6ea71c66 // bit v6.16b, v3.16b, v7.16b
-	WORD $0x6ea71c81 // bit v1.16b, v4.16b, v7.16b
-	VMOVI $0, V0.B16
-	WORD $0x6ea5e400 // fcmgt v0.4s, v0.4s, v5.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	WORD $0x4ea0f8a2 // fabs v2.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
+	WORD $0x6ea7e4c7 // fcmgt v7.4s, v6.4s, v7.4s
+	WORD $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2dcc85 // fmla v5.4s, v4.4s, v13.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	FMOVQ 1792(R3), F5
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 2048(R3)
+	FMOVQ 0(R3), F4
+	FMOVQ 128(R3), F5
+	FMOVQ 256(R3), F7
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
+	FMOVQ 384(R3), F5
+	FMOVQ 512(R3), F7
+	FMOVQ 640(R3), F8
+	WORD $0x6e25dc05 // fmul v5.4s, v0.4s, v5.4s
+	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
+	WORD $0x4e28cc65 // fmla v5.4s, v3.4s, v8.4s
+	WORD $0x6ea0f8a5 // fneg v5.4s, v5.4s
+	FMOVQ 768(R3), F7
+	FMOVQ 896(R3), F8
+	FMOVQ 1024(R3), F13
+	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x4e2dcc60 // fmla v0.4s, v3.4s, v13.4s
+	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
+	FMOVQ F4, 3328(R3)
+	FMOVQ F5, 3456(R3)
+	FMOVQ F0, 3584(R3)
+	WORD $0x4ea0f882 // fabs v2.4s, v4.4s
+	WORD $0x4ea0f8a3 // fabs v3.4s, v5.4s
+	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
+	VMOV V1.B16, V3.B16
+	WORD $0x6ea21cc3 // bit v3.16b, v6.16b, v2.16b
+	VMOV V4.B16, V7.B16
+	WORD $0x6ea21ca7 // bit v7.16b, v5.16b, v2.16b
+	VMOV V5.B16, V8.B16
+	WORD $0x6ea21c08 // bit v8.16b, v0.16b, v2.16b
+	WORD $0x6e601c82 // bsl v2.16b, v4.16b, v0.16b
+	WORD $0x4ea0f8ed // fabs v13.4s, v7.4s
+	WORD $0x4ea0f80f // fabs v15.4s, v0.4s
+	WORD $0x6eade5ed // fcmgt v13.4s, v15.4s, v13.4s
+	WORD $0x6ead1d43 // bit v3.16b, v10.16b, v13.16b
+	WORD $0x6ead1c07 // bit v7.16b, v0.16b, v13.16b
+	WORD $0x6ead1c88 // bit v8.16b, v4.16b, v13.16b
+	WORD $0x6ead1ca2 // bit v2.16b, v5.16b, v13.16b
+	WORD $0x6ea7e420 // fcmgt v0.4s, v1.4s, v7.4s
+	WORD $0x4e201d60 // and v0.16b, v11.16b, v0.16b
+	WORD $0x4e20d460 // fadd v0.4s, v3.4s, v0.4s
+	WORD $0x4ea0f8e1 // fabs v1.4s, v7.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6e21fd81 // fdiv v1.4s, v12.4s, v1.4s
 	FMOVQ 3072(R3), F3
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD $0x4ea0f881 // fabs v1.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x4e219821 // frintm v1.4s, v1.4s
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e22ccc0 // fmla v0.4s, v6.4s, v2.4s
-	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	VMOV V14.B16, V4.B16
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4ea0f882 // fabs v2.4s, v4.4s
+	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
+	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e219842 // frintm v2.4s, v2.4s
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4e21cd0e // fmla v14.4s, v8.4s, v1.4s
+	WORD $0x4ea0f9c0 // fabs v0.4s, v14.4s
+	WORD $0x6ea0e4c0 // fcmgt v0.4s, v6.4s, v0.4s
+	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	FMOVQ 2944(R3), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 3200(R3)
-	ADD $-16, R3, R3
-	ADD $-1, R4, R4
+	SUB $+16, R3, R3
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop2
 endif1:
@@ -287,8 +252,8 @@ loop4:
 	PRFM 0(R5), PLDL1KEEP
 	PRFM 64(R5), PLDL1KEEP
 	PRFM 128(R5), PLDL1KEEP
-	ADD $-4, R3, R3
-	ADD $-1, R4, R4
+	SUB $+4, R3, R3
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
@@ -299,10 +264,9 @@ endif3:
 	BLT endif5
 loop6:
 	MOVW 2048(R3), R8
-	ADD R8<<2, R1, R9
-	MOVW 0(R9), R9
-	ADD R9<<2, R2, R5
 	ADD R8<<2, R1, R8
+	MOVW 0(R8), R9
+	ADD R9<<2, R2, R5
 	MOVW 4(R8), R8
 	ADD R8<<2, R2, R6
 	ADD $+2176, R3, R8
@@ -311,8 +275,7 @@ loop6:
 	VLD1R (R8), [V1.S4]
 	ADD $+2432, R3, R8
 	VLD1R (R8), [V2.S4]
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
 	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
 	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
@@ -320,20 +283,17 @@ loop6:
 	ADD $+48, R5, R7
 	CMP R6, R7
 	BGE else7
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 112(R17), F6
 	VMOV V6.B16, V4.B16
 	VMOV V4.B16, V5.B16
 	PCALIGN $32
 loop9:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
+	FLDPQ 0(R7), (F6, F7)
 	FMOVQ 32(R7), F8
 	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
 	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
 	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 128(R17), F7
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
@@ -360,8 +320,7 @@ else7:
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
@@ -370,19 +329,16 @@ else7:
 	WORD $0x0e043c06 // umov w6, v0.s[0]
 endif8:
 	ADD R6<<2, R5, R8
-	MOVWU 0(R8), R8
-	MOVW R8, 2560(R3)
-	ADD R6<<2, R5, R8
-	MOVWU 16(R8), R8
-	MOVW R8, 2688(R3)
-	ADD R6<<2, R5, R8
+	MOVWU 0(R8), R9
+	MOVW R9, 2560(R3)
+	MOVWU 16(R8), R9
+	MOVW R9, 2688(R3)
 	MOVWU 32(R8), R8
 	MOVW R8, 2816(R3)
 	MOVW 3200(R3), R8
-	ADD R8<<2, R1, R9
-	MOVW 0(R9), R9
-	ADD R9<<2, R2, R5
 	ADD R8<<2, R1, R8
+	MOVW 0(R8), R9
+	ADD R9<<2, R2, R5
 	MOVW 4(R8), R8
 	ADD R8<<2, R2, R6
 	ADD $+3328, R3, R8
@@ -391,8 +347,7 @@ endif8:
 	VLD1R (R8), [V1.S4]
 	ADD $+3584, R3, R8
 	VLD1R (R8), [V2.S4]
-	FMOVQ 0(R5), F4
-	FMOVQ 16(R5), F5
+	FLDPQ 0(R5), (F4, F5)
 	FMOVQ 32(R5), F6
 	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
 	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
@@ -400,20 +355,17 @@ endif8:
 	ADD $+48, R5, R7
 	CMP R6, R7
 	BGE else10
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 112(R17), F6
 	VMOV V6.B16, V4.B16
 	VMOV V4.B16, V5.B16
 	PCALIGN $32
 loop12:
-	FMOVQ 0(R7), F6
-	FMOVQ 16(R7), F7
+	FLDPQ 0(R7), (F6, F7)
 	FMOVQ 32(R7), F8
 	WORD $0x6e26dc06 // fmul v6.4s, v0.4s, v6.4s
 	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
 	WORD $0x4e28cc46 // fmla v6.4s, v2.4s, v8.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 128(R17), F7
 	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
 	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
 	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
@@ -440,8 +392,7 @@ else10:
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e460 // fcmeq v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
@@ -449,17 +400,15 @@ else10:
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	WORD $0x0e043c06 // umov w6, v0.s[0]
 endif11:
-	ADD R6<<2, R5, R7
-	MOVWU 0(R7), R7
-	MOVW R7, 3712(R3)
-	ADD R6<<2, R5, R7
-	MOVWU 16(R7), R7
-	MOVW R7, 3840(R3)
 	ADD R6<<2, R5, R5
+	MOVWU 0(R5), R6
+	MOVW R6, 3712(R3)
+	MOVWU 16(R5), R6
+	MOVW R6, 3840(R3)
 	MOVWU 32(R5), R5
 	MOVW R5, 3968(R3)
-	ADD $-4, R3, R3
-	ADD $-1, R4, R4
+	SUB $+4, R3, R3
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop6
 endif5:
@@ -527,616 +476,579 @@ loop14:
 	WORD $0x6e26dccf // fmul v15.4s, v6.4s, v6.4s
 	WORD $0x4e27ccef // fmla v15.4s, v7.4s, v7.4s
 	WORD $0x4e28cd0f // fmla v15.4s, v8.4s, v8.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F16
+	FMOVQ 80(R17), F16
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e2ffe0f // fdiv v15.4s, v16.4s, v15.4s
-	WORD $0x6e26dc71 // fmul v17.4s, v3.4s, v6.4s
-	WORD $0x4e27cc91 // fmla v17.4s, v4.4s, v7.4s
-	WORD $0x4e28ccb1 // fmla v17.4s, v5.4s, v8.4s
-	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
-	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
-	WORD $0x6e28dc92 // fmul v18.4s, v4.4s, v8.4s
-	WORD $0x4ea7ccb2 // fmls v18.4s, v5.4s, v7.4s
-	WORD $0x6e26dcb3 // fmul v19.4s, v5.4s, v6.4s
-	WORD $0x4ea8cc73 // fmls v19.4s, v3.4s, v8.4s
-	WORD $0x6e27dc74 // fmul v20.4s, v3.4s, v7.4s
-	WORD $0x4ea6cc94 // fmls v20.4s, v4.4s, v6.4s
-	WORD $0x6e34dcf5 // fmul v21.4s, v7.4s, v20.4s
-	WORD $0x4eb3cd15 // fmls v21.4s, v8.4s, v19.4s
-	WORD $0x6e32dd16 // fmul v22.4s, v8.4s, v18.4s
-	WORD $0x4eb4ccd6 // fmls v22.4s, v6.4s, v20.4s
-	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
-	WORD $0x4eb2ccf3 // fmls v19.4s, v7.4s, v18.4s
-	WORD $0x6e2fdeb2 // fmul v18.4s, v21.4s, v15.4s
-	WORD $0x6e2fded4 // fmul v20.4s, v22.4s, v15.4s
-	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
-	VMOVI $0, V21.B16
-	WORD $0x4e35f636 // fmax v22.4s, v17.4s, v21.4s
-	WORD $0x4eb0f6d6 // fmin v22.4s, v22.4s, v16.4s
-	WORD $0x6eb5e637 // fcmgt v23.4s, v17.4s, v21.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x6e31e718 // fcmge v24.4s, v24.4s, v17.4s
-	WORD $0x4e381ef7 // and v23.16b, v23.16b, v24.16b
-	VMOV V3.B16, V24.B16
-	WORD $0x4e26ced8 // fmla v24.4s, v22.4s, v6.4s
-	VMOV V4.B16, V25.B16
-	WORD $0x4e27ced9 // fmla v25.4s, v22.4s, v7.4s
-	VMOV V5.B16, V26.B16
-	WORD $0x4e28ceda // fmla v26.4s, v22.4s, v8.4s
-	WORD $0x6eb71e58 // bit v24.16b, v18.16b, v23.16b
-	WORD $0x6eb71e99 // bit v25.16b, v20.16b, v23.16b
-	WORD $0x6eb71e7a // bit v26.16b, v19.16b, v23.16b
-	WORD $0x6e26df17 // fmul v23.4s, v24.4s, v6.4s
-	WORD $0x4e27cf37 // fmla v23.4s, v25.4s, v7.4s
-	WORD $0x4e28cf57 // fmla v23.4s, v26.4s, v8.4s
-	WORD $0x6e36defb // fmul v27.4s, v23.4s, v22.4s
-	WORD $0x4eb5f6f7 // fmin v23.4s, v23.4s, v21.4s
-	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
-	WORD $0x4e2acf3c // fmla v28.4s, v25.4s, v10.4s
-	WORD $0x4e2bcf5c // fmla v28.4s, v26.4s, v11.4s
-	WORD $0x6e2cdf1d // fmul v29.4s, v24.4s, v12.4s
-	WORD $0x4e2dcf3d // fmla v29.4s, v25.4s, v13.4s
-	WORD $0x4e2ecf5d // fmla v29.4s, v26.4s, v14.4s
-	WORD $0x4ebdf79c // fmin v28.4s, v28.4s, v29.4s
-	WORD $0x4ebcf6f7 // fmin v23.4s, v23.4s, v28.4s
-	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
-	WORD $0x6e29dcdb // fmul v27.4s, v6.4s, v9.4s
-	WORD $0x4e2accfb // fmla v27.4s, v7.4s, v10.4s
-	WORD $0x4e2bcd1b // fmla v27.4s, v8.4s, v11.4s
-	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
-	VMOV V9.B16, V27.B16
-	WORD $0x4ea6cdfb // fmls v27.4s, v15.4s, v6.4s
-	VMOV V10.B16, V28.B16
-	WORD $0x4ea7cdfc // fmls v28.4s, v15.4s, v7.4s
-	VMOV V11.B16, V29.B16
-	WORD $0x4ea8cdfd // fmls v29.4s, v15.4s, v8.4s
-	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
-	WORD $0x4e3ccf9e // fmla v30.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfbe // fmla v30.4s, v29.4s, v29.4s
-	WORD $0x6e3ddcff // fmul v31.4s, v7.4s, v29.4s
-	WORD $0x4ebccd1f // fmls v31.4s, v8.4s, v28.4s
+	FMOVQ 16(R17), F17
+	WORD $0x6e2ffe2f // fdiv v15.4s, v17.4s, v15.4s
+	WORD $0x6e26dc72 // fmul v18.4s, v3.4s, v6.4s
+	WORD $0x4e27cc92 // fmla v18.4s, v4.4s, v7.4s
+	WORD $0x4e28ccb2 // fmla v18.4s, v5.4s, v8.4s
+	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
+	WORD $0x6ea0fa52 // fneg v18.4s, v18.4s
+	WORD $0x6e28dc93 // fmul v19.4s, v4.4s, v8.4s
+	WORD $0x4ea7ccb3 // fmls v19.4s, v5.4s, v7.4s
+	WORD $0x6e26dcb4 // fmul v20.4s, v5.4s, v6.4s
+	WORD $0x4ea8cc74 // fmls v20.4s, v3.4s, v8.4s
+	WORD $0x6e27dc75 // fmul v21.4s, v3.4s, v7.4s
+	WORD $0x4ea6cc95 // fmls v21.4s, v4.4s, v6.4s
+	WORD $0x6e35dcf6 // fmul v22.4s, v7.4s, v21.4s
+	WORD $0x4eb4cd16 // fmls v22.4s, v8.4s, v20.4s
+	WORD $0x6e33dd17 // fmul v23.4s, v8.4s, v19.4s
+	WORD $0x4eb5ccd7 // fmls v23.4s, v6.4s, v21.4s
+	WORD $0x6e34dcd4 // fmul v20.4s, v6.4s, v20.4s
+	WORD $0x4eb3ccf4 // fmls v20.4s, v7.4s, v19.4s
+	WORD $0x6e2fded3 // fmul v19.4s, v22.4s, v15.4s
+	WORD $0x6e2fdef5 // fmul v21.4s, v23.4s, v15.4s
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	VMOVI $0, V22.B16
+	WORD $0x4e36f657 // fmax v23.4s, v18.4s, v22.4s
+	WORD $0x4eb1f6f7 // fmin v23.4s, v23.4s, v17.4s
+	WORD $0x6eb6e658 // fcmgt v24.4s, v18.4s, v22.4s
+	FMOVQ 144(R17), F25
+	WORD $0x6e32e73a // fcmge v26.4s, v25.4s, v18.4s
+	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
+	VMOV V3.B16, V26.B16
+	WORD $0x4e26cefa // fmla v26.4s, v23.4s, v6.4s
+	VMOV V4.B16, V27.B16
+	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	VMOV V5.B16, V28.B16
+	WORD $0x4e28cefc // fmla v28.4s, v23.4s, v8.4s
+	WORD $0x6eb81e7a // bit v26.16b, v19.16b, v24.16b
+	WORD $0x6eb81ebb // bit v27.16b, v21.16b, v24.16b
+	WORD $0x6eb81e9c // bit v28.16b, v20.16b, v24.16b
+	WORD $0x6e26df58 // fmul v24.4s, v26.4s, v6.4s
+	WORD $0x4e27cf78 // fmla v24.4s, v27.4s, v7.4s
+	WORD $0x4e28cf98 // fmla v24.4s, v28.4s, v8.4s
+	WORD $0x6e37df1d // fmul v29.4s, v24.4s, v23.4s
+	WORD $0x4eb6f718 // fmin v24.4s, v24.4s, v22.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x4e2acf7e // fmla v30.4s, v27.4s, v10.4s
+	WORD $0x4e2bcf9e // fmla v30.4s, v28.4s, v11.4s
+	WORD $0x6e2cdf5f // fmul v31.4s, v26.4s, v12.4s
+	WORD $0x4e2dcf7f // fmla v31.4s, v27.4s, v13.4s
+	WORD $0x4e2ecf9f // fmla v31.4s, v28.4s, v14.4s
+	WORD $0x4ebff7de // fmin v30.4s, v30.4s, v31.4s
+	WORD $0x4ebef718 // fmin v24.4s, v24.4s, v30.4s
+	WORD $0x4eb8d7b8 // fsub v24.4s, v29.4s, v24.4s
+	WORD $0x6e29dcdd // fmul v29.4s, v6.4s, v9.4s
+	WORD $0x4e2accfd // fmla v29.4s, v7.4s, v10.4s
+	WORD $0x4e2bcd1d // fmla v29.4s, v8.4s, v11.4s
+	WORD $0x6e2fdfaf // fmul v15.4s, v29.4s, v15.4s
+	VMOV V9.B16, V29.B16
+	WORD $0x4ea6cdfd // fmls v29.4s, v15.4s, v6.4s
+	VMOV V10.B16, V30.B16
+	WORD $0x4ea7cdfe // fmls v30.4s, v15.4s, v7.4s
+	VMOV V11.B16, V31.B16
+	WORD $0x4ea8cdff // fmls v31.4s, v15.4s, v8.4s
 	FMOVQ F2, 16(RSP)
-	WORD $0x6e3bdd02 // fmul v2.4s, v8.4s, v27.4s
-	WORD $0x4ebdccc2 // fmls v2.4s, v6.4s, v29.4s
+	WORD $0x6e3ddfa2 // fmul v2.4s, v29.4s, v29.4s
+	WORD $0x4e3ecfc2 // fmla v2.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe2 // fmla v2.4s, v31.4s, v31.4s
 	FMOVQ F1, 32(RSP)
-	WORD $0x6e3cdcc1 // fmul v1.4s, v6.4s, v28.4s
-	WORD $0x4ebbcce1 // fmls v1.4s, v7.4s, v27.4s
+	WORD $0x6e3fdce1 // fmul v1.4s, v7.4s, v31.4s
+	WORD $0x4ebecd01 // fmls v1.4s, v8.4s, v30.4s
 	FMOVQ F0, 48(RSP)
-	WORD $0x6e32dfe0 // fmul v0.4s, v31.4s, v18.4s
-	WORD $0x4e34cc40 // fmla v0.4s, v2.4s, v20.4s
-	WORD $0x4e33cc20 // fmla v0.4s, v1.4s, v19.4s
+	WORD $0x6e3ddd00 // fmul v0.4s, v8.4s, v29.4s
+	WORD $0x4ebfccc0 // fmls v0.4s, v6.4s, v31.4s
 	FMOVQ F8, 64(RSP)
-	WORD $0x6e3fdfe8 // fmul v8.4s, v31.4s, v31.4s
-	WORD $0x4e22cc48 // fmla v8.4s, v2.4s, v2.4s
-	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
-	WORD $0x6e28fc00 // fdiv v0.4s, v0.4s, v8.4s
-	WORD $0x6e20dfe8 // fmul v8.4s, v31.4s, v0.4s
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x6e3bde41 // fmul v1.4s, v18.4s, v27.4s
-	WORD $0x4e3cce81 // fmla v1.4s, v20.4s, v28.4s
-	WORD $0x4e3dce61 // fmla v1.4s, v19.4s, v29.4s
-	WORD $0x6e3efc21 // fdiv v1.4s, v1.4s, v30.4s
-	WORD $0x6ea0f821 // fneg v1.4s, v1.4s
-	WORD $0x4ea1cdf1 // fmls v17.4s, v15.4s, v1.4s
-	WORD $0x6e2cdd0f // fmul v15.4s, v8.4s, v12.4s
-	WORD $0x4e2dcc4f // fmla v15.4s, v2.4s, v13.4s
-	WORD $0x4e2ecc0f // fmla v15.4s, v0.4s, v14.4s
-	WORD $0x6ea0f9ef // fneg v15.4s, v15.4s
-	WORD $0x6e29dd32 // fmul v18.4s, v9.4s, v9.4s
-	WORD $0x4e2acd52 // fmla v18.4s, v10.4s, v10.4s
-	WORD $0x4e2bcd72 // fmla v18.4s, v11.4s, v11.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x6eb2e7d2 // fcmgt v18.4s, v30.4s, v18.4s
-	WORD $0x4ea0f9f3 // fabs v19.4s, v15.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6eb3e693 // fcmgt v19.4s, v20.4s, v19.4s
-	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
-	WORD $0x4ea1f633 // fmin v19.4s, v17.4s, v1.4s
-	WORD $0x6e35e673 // fcmge v19.4s, v19.4s, v21.4s
-	WORD $0x4e21d634 // fadd v20.4s, v17.4s, v1.4s
-	WORD $0x6e34e610 // fcmge v16.4s, v16.4s, v20.4s
-	WORD $0x4e301e70 // and v16.16b, v19.16b, v16.16b
-	WORD $0x4e301e50 // and v16.16b, v18.16b, v16.16b
-	WORD $0x6eb01d18 // bit v24.16b, v8.16b, v16.16b
-	WORD $0x6eb01c59 // bit v25.16b, v2.16b, v16.16b
-	WORD $0x6eb01c1a // bit v26.16b, v0.16b, v16.16b
-	WORD $0x6eb01e36 // bit v22.16b, v17.16b, v16.16b
-	WORD $0x6ef01ea1 // bif v1.16b, v21.16b, v16.16b
-	WORD $0x6eb01df7 // bit v23.16b, v15.16b, v16.16b
-	WORD $0x6e28dd08 // fmul v8.4s, v8.4s, v8.4s
-	WORD $0x4e22cc48 // fmla v8.4s, v2.4s, v2.4s
-	WORD $0x4e20cc08 // fmla v8.4s, v0.4s, v0.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4ea0cd0f // fmls v15.4s, v8.4s, v0.4s
-	WORD $0x4e321de0 // and v0.16b, v15.16b, v18.16b
+	WORD $0x6e3edcc8 // fmul v8.4s, v6.4s, v30.4s
+	WORD $0x4ebdcce8 // fmls v8.4s, v7.4s, v29.4s
+	FMOVQ F7, 80(RSP)
+	WORD $0x6e33dc27 // fmul v7.4s, v1.4s, v19.4s
+	WORD $0x4e35cc07 // fmla v7.4s, v0.4s, v21.4s
+	WORD $0x4e34cd07 // fmla v7.4s, v8.4s, v20.4s
+	FMOVQ F6, 96(RSP)
+	WORD $0x6e21dc26 // fmul v6.4s, v1.4s, v1.4s
+	WORD $0x4e20cc06 // fmla v6.4s, v0.4s, v0.4s
+	WORD $0x4e28cd06 // fmla v6.4s, v8.4s, v8.4s
+	WORD $0x6e26fce6 // fdiv v6.4s, v7.4s, v6.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
+	WORD $0x6e3dde67 // fmul v7.4s, v19.4s, v29.4s
+	WORD $0x4e3ecea7 // fmla v7.4s, v21.4s, v30.4s
+	WORD $0x4e3fce87 // fmla v7.4s, v20.4s, v31.4s
+	WORD $0x6e22fce7 // fdiv v7.4s, v7.4s, v2.4s
+	WORD $0x6ea0f8e7 // fneg v7.4s, v7.4s
+	WORD $0x4ea7cdf2 // fmls v18.4s, v15.4s, v7.4s
+	WORD $0x6e2cdc28 // fmul v8.4s, v1.4s, v12.4s
+	WORD $0x4e2dcc08 // fmla v8.4s, v0.4s, v13.4s
+	WORD $0x4e2eccc8 // fmla v8.4s, v6.4s, v14.4s
+	WORD $0x6ea0f908 // fneg v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x4e2acd4f // fmla v15.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd6f // fmla v15.4s, v11.4s, v11.4s
+	FMOVQ 160(R17), F19
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6eafe442 // fcmgt v2.4s, v2.4s, v15.4s
+	WORD $0x4ea0f90f // fabs v15.4s, v8.4s
+	FMOVQ 176(R17), F20
+	WORD $0x6eafe68f // fcmgt v15.4s, v20.4s, v15.4s
+	WORD $0x4e2f1c42 // and v2.16b, v2.16b, v15.16b
+	WORD $0x4ea7f64f // fmin v15.4s, v18.4s, v7.4s
+	WORD $0x6e36e5ef // fcmge v15.4s, v15.4s, v22.4s
+	WORD $0x4e27d655 // fadd v21.4s, v18.4s, v7.4s
+	WORD $0x6e35e635 // fcmge v21.4s, v17.4s, v21.4s
+	WORD $0x4e351def // and v15.16b, v15.16b, v21.16b
+	WORD $0x4e2f1c4f // and v15.16b, v2.16b, v15.16b
+	WORD $0x6eaf1c3a // bit v26.16b, v1.16b, v15.16b
+	WORD $0x6eaf1c1b // bit v27.16b, v0.16b, v15.16b
+	WORD $0x6eaf1cdc // bit v28.16b, v6.16b, v15.16b
+	WORD $0x6eaf1e57 // bit v23.16b, v18.16b, v15.16b
+	WORD $0x6eef1ec7 // bif v7.16b, v22.16b, v15.16b
+	WORD $0x6eaf1d18 // bit v24.16b, v8.16b, v15.16b
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
+	FMOVQ 96(R17), F0
+	WORD $0x4ea0cc28 // fmls v8.4s, v1.4s, v0.4s
+	WORD $0x4e221d01 // and v1.16b, v8.16b, v2.16b
 	WORD $0x6e29dd22 // fmul v2.4s, v9.4s, v9.4s
 	WORD $0x4e2acd42 // fmla v2.4s, v10.4s, v10.4s
 	WORD $0x4e2bcd62 // fmla v2.4s, v11.4s, v11.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x6e22fd02 // fdiv v2.4s, v8.4s, v2.4s
-	WORD $0x6e29dc6f // fmul v15.4s, v3.4s, v9.4s
-	WORD $0x4e2acc8f // fmla v15.4s, v4.4s, v10.4s
-	WORD $0x4e2bccaf // fmla v15.4s, v5.4s, v11.4s
-	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
-	WORD $0x6ea0f9ef // fneg v15.4s, v15.4s
-	WORD $0x6e2bdc90 // fmul v16.4s, v4.4s, v11.4s
-	WORD $0x4eaaccb0 // fmls v16.4s, v5.4s, v10.4s
-	WORD $0x6e29dcb1 // fmul v17.4s, v5.4s, v9.4s
-	WORD $0x4eabcc71 // fmls v17.4s, v3.4s, v11.4s
+	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
+	WORD $0x6e22fe22 // fdiv v2.4s, v17.4s, v2.4s
+	WORD $0x6e29dc66 // fmul v6.4s, v3.4s, v9.4s
+	WORD $0x4e2acc86 // fmla v6.4s, v4.4s, v10.4s
+	WORD $0x4e2bcca6 // fmla v6.4s, v5.4s, v11.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	WORD $0x6e2bdc88 // fmul v8.4s, v4.4s, v11.4s
+	WORD $0x4eaacca8 // fmls v8.4s, v5.4s, v10.4s
+	WORD $0x6e29dcaf // fmul v15.4s, v5.4s, v9.4s
+	WORD $0x4eabcc6f // fmls v15.4s, v3.4s, v11.4s
 	WORD $0x6e2adc72 // fmul v18.4s, v3.4s, v10.4s
 	WORD $0x4ea9cc92 // fmls v18.4s, v4.4s, v9.4s
-	WORD $0x6e32dd53 // fmul v19.4s, v10.4s, v18.4s
-	WORD $0x4eb1cd73 // fmls v19.4s, v11.4s, v17.4s
-	WORD $0x6e30dd74 // fmul v20.4s, v11.4s, v16.4s
-	WORD $0x4eb2cd34 // fmls v20.4s, v9.4s, v18.4s
-	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
-	WORD $0x4eb0cd51 // fmls v17.4s, v10.4s, v16.4s
-	WORD $0x6e22de70 // fmul v16.4s, v19.4s, v2.4s
-	WORD $0x6e22de92 // fmul v18.4s, v20.4s, v2.4s
-	WORD $0x6e22de31 // fmul v17.4s, v17.4s, v2.4s
-	VMOVI $0, V19.B16
-	WORD $0x4e33f5f4 // fmax v20.4s, v15.4s, v19.4s
-	WORD $0x4ea8f694 // fmin v20.4s, v20.4s, v8.4s
-	WORD $0x6eb3e5f5 // fcmgt v21.4s, v15.4s, v19.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x6e2fe77b // fcmge v27.4s, v27.4s, v15.4s
-	WORD $0x4e3b1eb5 // and v21.16b, v21.16b, v27.16b
-	VMOV V3.B16, V27.B16
-	WORD $0x4e29ce9b // fmla v27.4s, v20.4s, v9.4s
-	VMOV V4.B16, V28.B16
-	WORD $0x4e2ace9c // fmla v28.4s, v20.4s, v10.4s
-	VMOV V5.B16, V29.B16
-	WORD $0x4e2bce9d // fmla v29.4s, v20.4s, v11.4s
-	WORD $0x6eb51e1b // bit v27.16b, v16.16b, v21.16b
-	WORD $0x6eb51e5c // bit v28.16b, v18.16b, v21.16b
-	WORD $0x6eb51e3d // bit v29.16b, v17.16b, v21.16b
-	WORD $0x6e29df75 // fmul v21.4s, v27.4s, v9.4s
-	WORD $0x4e2acf95 // fmla v21.4s, v28.4s, v10.4s
-	WORD $0x4e2bcfb5 // fmla v21.4s, v29.4s, v11.4s
-	WORD $0x6e34debe // fmul v30.4s, v21.4s, v20.4s
-	WORD $0x4eb3f6b5 // fmin v21.4s, v21.4s, v19.4s
-	WORD $0x6e2cdf7f // fmul v31.4s, v27.4s, v12.4s
-	WORD $0x4e2dcf9f // fmla v31.4s, v28.4s, v13.4s
-	WORD $0x4e2ecfbf // fmla v31.4s, v29.4s, v14.4s
-	FMOVQ F5, 80(RSP)
-	WORD $0x6e26df65 // fmul v5.4s, v27.4s, v6.4s
-	WORD $0x4e27cf85 // fmla v5.4s, v28.4s, v7.4s
-	FMOVQ F4, 96(RSP)
-	FMOVQ 64(RSP), F4
-	WORD $0x4e24cfa5 // fmla v5.4s, v29.4s, v4.4s
-	WORD $0x4ea5f7e5 // fmin v5.4s, v31.4s, v5.4s
-	WORD $0x4ea5f6a5 // fmin v5.4s, v21.4s, v5.4s
-	WORD $0x4ea5d7c5 // fsub v5.4s, v30.4s, v5.4s
-	WORD $0x6e2cdd35 // fmul v21.4s, v9.4s, v12.4s
-	WORD $0x4e2dcd55 // fmla v21.4s, v10.4s, v13.4s
-	WORD $0x4e2ecd75 // fmla v21.4s, v11.4s, v14.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
-	VMOV V12.B16, V21.B16
-	WORD $0x4ea9cc55 // fmls v21.4s, v2.4s, v9.4s
-	VMOV V13.B16, V30.B16
-	WORD $0x4eaacc5e // fmls v30.4s, v2.4s, v10.4s
-	VMOV V14.B16, V31.B16
-	WORD $0x4eabcc5f // fmls v31.4s, v2.4s, v11.4s
-	FMOVQ F3, 112(RSP)
-	WORD $0x6e35dea3 // fmul v3.4s, v21.4s, v21.4s
-	WORD $0x4e3ecfc3 // fmla v3.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfe3 // fmla v3.4s, v31.4s, v31.4s
-	FMOVQ F0, 128(RSP)
-	WORD $0x6e3fdd40 // fmul v0.4s, v10.4s, v31.4s
-	WORD $0x4ebecd60 // fmls v0.4s, v11.4s, v30.4s
-	FMOVQ F1, 144(RSP)
-	WORD $0x6e35dd61 // fmul v1.4s, v11.4s, v21.4s
-	WORD $0x4ebfcd21 // fmls v1.4s, v9.4s, v31.4s
-	FMOVQ F11, 160(RSP)
-	WORD $0x6e3edd2b // fmul v11.4s, v9.4s, v30.4s
-	WORD $0x4eb5cd4b // fmls v11.4s, v10.4s, v21.4s
-	FMOVQ F10, 176(RSP)
-	WORD $0x6e30dc0a // fmul v10.4s, v0.4s, v16.4s
-	WORD $0x4e32cc2a // fmla v10.4s, v1.4s, v18.4s
-	WORD $0x4e31cd6a // fmla v10.4s, v11.4s, v17.4s
-	FMOVQ F9, 192(RSP)
-	WORD $0x6e20dc09 // fmul v9.4s, v0.4s, v0.4s
-	WORD $0x4e21cc29 // fmla v9.4s, v1.4s, v1.4s
+	WORD $0x6e32dd55 // fmul v21.4s, v10.4s, v18.4s
+	WORD $0x4eafcd75 // fmls v21.4s, v11.4s, v15.4s
+	WORD $0x6e28dd7d // fmul v29.4s, v11.4s, v8.4s
+	WORD $0x4eb2cd3d // fmls v29.4s, v9.4s, v18.4s
+	WORD $0x6e2fdd2f // fmul v15.4s, v9.4s, v15.4s
+	WORD $0x4ea8cd4f // fmls v15.4s, v10.4s, v8.4s
+	WORD $0x6e22dea8 // fmul v8.4s, v21.4s, v2.4s
+	WORD $0x6e22dfb2 // fmul v18.4s, v29.4s, v2.4s
+	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x4e36f4d5 // fmax v21.4s, v6.4s, v22.4s
+	WORD $0x4eb1f6b5 // fmin v21.4s, v21.4s, v17.4s
+	WORD $0x6eb6e4dd // fcmgt v29.4s, v6.4s, v22.4s
+	WORD $0x6e26e73e // fcmge v30.4s, v25.4s, v6.4s
+	WORD $0x4e3e1fbd // and v29.16b, v29.16b, v30.16b
+	VMOV V3.B16, V30.B16
+	WORD $0x4e29cebe // fmla v30.4s, v21.4s, v9.4s
+	VMOV V4.B16, V31.B16
+	WORD $0x4e2acebf // fmla v31.4s, v21.4s, v10.4s
+	VMOV V5.B16, V25.B16
+	WORD $0x4e2bceb9 // fmla v25.4s, v21.4s, v11.4s
+	WORD $0x6ebd1d1e // bit v30.16b, v8.16b, v29.16b
+	WORD $0x6ebd1e5f // bit v31.16b, v18.16b, v29.16b
+	WORD $0x6ebd1df9 // bit v25.16b, v15.16b, v29.16b
+	WORD $0x6e29dfdd // fmul v29.4s, v30.4s, v9.4s
+	WORD $0x4e2acffd // fmla v29.4s, v31.4s, v10.4s
+	WORD $0x4e2bcf3d // fmla v29.4s, v25.4s, v11.4s
+	FMOVQ F5, 112(RSP)
+	WORD $0x6e35dfa5 // fmul v5.4s, v29.4s, v21.4s
+	WORD $0x4eb6f7bd // fmin v29.4s, v29.4s, v22.4s
+	FMOVQ F4, 128(RSP)
+	WORD $0x6e2cdfc4 // fmul v4.4s, v30.4s, v12.4s
+	WORD $0x4e2dcfe4 // fmla v4.4s, v31.4s, v13.4s
+	WORD $0x4e2ecf24 // fmla v4.4s, v25.4s, v14.4s
+	FMOVQ F3, 144(RSP)
+	FMOVQ 96(RSP), F3
+	WORD $0x6e23dfd0 // fmul v16.4s, v30.4s, v3.4s
+	FMOVQ F1, 160(RSP)
+	FMOVQ 80(RSP), F1
+	WORD $0x4e21cff0 // fmla v16.4s, v31.4s, v1.4s
+	FMOVQ F7, 176(RSP)
+	FMOVQ 64(RSP), F7
+	WORD $0x4e27cf30 // fmla v16.4s, v25.4s, v7.4s
+	WORD $0x4eb0f484 // fmin v4.4s, v4.4s, v16.4s
+	WORD $0x4ea4f7a4 // fmin v4.4s, v29.4s, v4.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x6e2cdd25 // fmul v5.4s, v9.4s, v12.4s
+	WORD $0x4e2dcd45 // fmla v5.4s, v10.4s, v13.4s
+	WORD $0x4e2ecd65 // fmla v5.4s, v11.4s, v14.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	VMOV V12.B16, V5.B16
+	WORD $0x4ea9cc45 // fmls v5.4s, v2.4s, v9.4s
+	VMOV V13.B16, V16.B16
+	WORD $0x4eaacc50 // fmls v16.4s, v2.4s, v10.4s
+	VMOV V14.B16, V29.B16
+	WORD $0x4eabcc5d // fmls v29.4s, v2.4s, v11.4s
+	FMOVQ F23, 192(RSP)
+	WORD $0x6e25dcb7 // fmul v23.4s, v5.4s, v5.4s
+	WORD $0x4e30ce17 // fmla v23.4s, v16.4s, v16.4s
+	WORD $0x4e3dcfb7 // fmla v23.4s, v29.4s, v29.4s
+	FMOVQ F28, 208(RSP)
+	WORD $0x6e3ddd5c // fmul v28.4s, v10.4s, v29.4s
+	WORD $0x4eb0cd7c // fmls v28.4s, v11.4s, v16.4s
+	FMOVQ F27, 224(RSP)
+	WORD $0x6e25dd7b // fmul v27.4s, v11.4s, v5.4s
+	WORD $0x4ebdcd3b // fmls v27.4s, v9.4s, v29.4s
+	FMOVQ F11, 240(RSP)
+	WORD $0x6e30dd2b // fmul v11.4s, v9.4s, v16.4s
+	WORD $0x4ea5cd4b // fmls v11.4s, v10.4s, v5.4s
+	FMOVQ F10, 256(RSP)
+	WORD $0x6e28df8a // fmul v10.4s, v28.4s, v8.4s
+	WORD $0x4e32cf6a // fmla v10.4s, v27.4s, v18.4s
+	WORD $0x4e2fcd6a // fmla v10.4s, v11.4s, v15.4s
+	FMOVQ F9, 272(RSP)
+	WORD $0x6e3cdf89 // fmul v9.4s, v28.4s, v28.4s
+	WORD $0x4e3bcf69 // fmla v9.4s, v27.4s, v27.4s
 	WORD $0x4e2bcd69 // fmla v9.4s, v11.4s, v11.4s
 	WORD $0x6e29fd49 // fdiv v9.4s, v10.4s, v9.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e29df8a // fmul v10.4s, v28.4s, v9.4s
+	WORD $0x6e29df7b // fmul v27.4s, v27.4s, v9.4s
 	WORD $0x6e29dd69 // fmul v9.4s, v11.4s, v9.4s
-	WORD $0x6e35de0a // fmul v10.4s, v16.4s, v21.4s
-	WORD $0x4e3ece4a // fmla v10.4s, v18.4s, v30.4s
-	WORD $0x4e3fce2a // fmla v10.4s, v17.4s, v31.4s
-	WORD $0x6e23fd4a // fdiv v10.4s, v10.4s, v3.4s
-	WORD $0x6ea0f94a // fneg v10.4s, v10.4s
-	WORD $0x4eaacc4f // fmls v15.4s, v2.4s, v10.4s
-	WORD $0x6e26dc02 // fmul v2.4s, v0.4s, v6.4s
-	WORD $0x4e27cc22 // fmla v2.4s, v1.4s, v7.4s
-	WORD $0x4e24cd22 // fmla v2.4s, v9.4s, v4.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
+	WORD $0x4e30ce45 // fmla v5.4s, v18.4s, v16.4s
+	WORD $0x4e3dcde5 // fmla v5.4s, v15.4s, v29.4s
+	WORD $0x6e37fca5 // fdiv v5.4s, v5.4s, v23.4s
+	WORD $0x6ea0f8a5 // fneg v5.4s, v5.4s
+	WORD $0x4ea5cc46 // fmls v6.4s, v2.4s, v5.4s
+	WORD $0x6e23dd42 // fmul v2.4s, v10.4s, v3.4s
+	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
+	WORD $0x4e27cd22 // fmla v2.4s, v9.4s, v7.4s
 	WORD $0x6ea0f842 // fneg v2.4s, v2.4s
-	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
-	WORD $0x4e2dcdab // fmla v11.4s, v13.4s, v13.4s
-	WORD $0x4e2ecdcb // fmla v11.4s, v14.4s, v14.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
-	WORD $0x6eabe463 // fcmgt v3.4s, v3.4s, v11.4s
+	WORD $0x6e2cdd88 // fmul v8.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda8 // fmla v8.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc8 // fmla v8.4s, v14.4s, v14.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	WORD $0x6ea8e6e8 // fcmgt v8.4s, v23.4s, v8.4s
 	WORD $0x4ea0f84b // fabs v11.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eabe60b // fcmgt v11.4s, v16.4s, v11.4s
-	WORD $0x4e2b1c63 // and v3.16b, v3.16b, v11.16b
-	WORD $0x4eaaf5eb // fmin v11.4s, v15.4s, v10.4s
-	WORD $0x6e33e56b // fcmge v11.4s, v11.4s, v19.4s
-	WORD $0x4e2ad5f0 // fadd v16.4s, v15.4s, v10.4s
-	WORD $0x6e30e508 // fcmge v8.4s, v8.4s, v16.4s
-	WORD $0x4e281d68 // and v8.16b, v11.16b, v8.16b
-	WORD $0x4e281c68 // and v8.16b, v3.16b, v8.16b
-	WORD $0x6ea81c1b // bit v27.16b, v0.16b, v8.16b
-	WORD $0x6ea81c3c // bit v28.16b, v1.16b, v8.16b
-	WORD $0x6ea81d3d // bit v29.16b, v9.16b, v8.16b
-	WORD $0x6ea81df4 // bit v20.16b, v15.16b, v8.16b
-	WORD $0x6ee81e6a // bif v10.16b, v19.16b, v8.16b
-	WORD $0x6ea81c45 // bit v5.16b, v2.16b, v8.16b
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	WORD $0x4e29cd20 // fmla v0.4s, v9.4s, v9.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
-	WORD $0x4e231c40 // and v0.16b, v2.16b, v3.16b
-	WORD $0x6ea5e6e1 // fcmgt v1.4s, v23.4s, v5.4s
-	WORD $0x6ea11f78 // bit v24.16b, v27.16b, v1.16b
-	WORD $0x6ea11f99 // bit v25.16b, v28.16b, v1.16b
-	WORD $0x6ea11fba // bit v26.16b, v29.16b, v1.16b
-	WORD $0x6ea11e96 // bit v22.16b, v20.16b, v1.16b
-	FMOVQ 144(RSP), F2
-	WORD $0x6ea11d42 // bit v2.16b, v10.16b, v1.16b
-	WORD $0x6ea11cb7 // bit v23.16b, v5.16b, v1.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
-	VMOVI $0, V5.B16
-	WORD $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
-	FMOVQ 128(RSP), F3
-	WORD $0x4ea0f460 // fmin v0.4s, v3.4s, v0.4s
-	WORD $0x6e2cdd83 // fmul v3.4s, v12.4s, v12.4s
-	WORD $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	WORD $0x4e2ecdc3 // fmla v3.4s, v14.4s, v14.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
-	FMOVQ 112(RSP), F8
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	FMOVQ 96(RSP), F10
-	WORD $0x4e2dcd49 // fmla v9.4s, v10.4s, v13.4s
-	FMOVQ 80(RSP), F11
-	WORD $0x4e2ecd69 // fmla v9.4s, v11.4s, v14.4s
-	WORD $0x6e23dd29 // fmul v9.4s, v9.4s, v3.4s
-	WORD $0x6ea0f929 // fneg v9.4s, v9.4s
-	WORD $0x6e2edd4f // fmul v15.4s, v10.4s, v14.4s
-	WORD $0x4eadcd6f // fmls v15.4s, v11.4s, v13.4s
-	WORD $0x6e2cdd70 // fmul v16.4s, v11.4s, v12.4s
-	WORD $0x4eaecd10 // fmls v16.4s, v8.4s, v14.4s
-	WORD $0x6e2ddd11 // fmul v17.4s, v8.4s, v13.4s
-	WORD $0x4eaccd51 // fmls v17.4s, v10.4s, v12.4s
-	WORD $0x6e31ddb2 // fmul v18.4s, v13.4s, v17.4s
-	WORD $0x4eb0cdd2 // fmls v18.4s, v14.4s, v16.4s
-	WORD $0x6e2fddd3 // fmul v19.4s, v14.4s, v15.4s
-	WORD $0x4eb1cd93 // fmls v19.4s, v12.4s, v17.4s
-	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x6e23de4f // fmul v15.4s, v18.4s, v3.4s
-	WORD $0x6e23de71 // fmul v17.4s, v19.4s, v3.4s
-	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
-	VMOVI $0, V18.B16
-	WORD $0x4e32f533 // fmax v19.4s, v9.4s, v18.4s
-	WORD $0x4ea5f673 // fmin v19.4s, v19.4s, v5.4s
-	WORD $0x6eb2e534 // fcmgt v20.4s, v9.4s, v18.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e29e6b5 // fcmge v21.4s, v21.4s, v9.4s
-	WORD $0x4e351e94 // and v20.16b, v20.16b, v21.16b
-	VMOV V8.B16, V21.B16
-	WORD $0x4e2cce75 // fmla v21.4s, v19.4s, v12.4s
-	VMOV V10.B16, V27.B16
-	WORD $0x4e2dce7b // fmla v27.4s, v19.4s, v13.4s
-	VMOV V11.B16, V28.B16
-	WORD $0x4e2ece7c // fmla v28.4s, v19.4s, v14.4s
-	WORD $0x6eb41df5 // bit v21.16b, v15.16b, v20.16b
-	WORD $0x6eb41e3b // bit v27.16b, v17.16b, v20.16b
-	WORD $0x6eb41e1c // bit v28.16b, v16.16b, v20.16b
-	WORD $0x6e2cdeb4 // fmul v20.4s, v21.4s, v12.4s
-	WORD $0x4e2dcf74 // fmla v20.4s, v27.4s, v13.4s
-	WORD $0x4e2ecf94 // fmla v20.4s, v28.4s, v14.4s
-	WORD $0x6e33de9d // fmul v29.4s, v20.4s, v19.4s
-	WORD $0x4eb2f694 // fmin v20.4s, v20.4s, v18.4s
-	WORD $0x6e26debe // fmul v30.4s, v21.4s, v6.4s
-	WORD $0x4e27cf7e // fmla v30.4s, v27.4s, v7.4s
-	WORD $0x4e24cf9e // fmla v30.4s, v28.4s, v4.4s
-	FMOVQ 192(RSP), F31
-	WORD $0x6e3fdeab // fmul v11.4s, v21.4s, v31.4s
-	FMOVQ 176(RSP), F10
-	WORD $0x4e2acf6b // fmla v11.4s, v27.4s, v10.4s
-	FMOVQ 160(RSP), F8
-	WORD $0x4e28cf8b // fmla v11.4s, v28.4s, v8.4s
-	WORD $0x4eabf7cb // fmin v11.4s, v30.4s, v11.4s
-	WORD $0x4eabf68b // fmin v11.4s, v20.4s, v11.4s
-	WORD $0x4eabd7ab // fsub v11.4s, v29.4s, v11.4s
-	WORD $0x6e26dd94 // fmul v20.4s, v12.4s, v6.4s
-	WORD $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
-	WORD $0x4e24cdd4 // fmla v20.4s, v14.4s, v4.4s
-	WORD $0x6e23de83 // fmul v3.4s, v20.4s, v3.4s
-	VMOV V6.B16, V20.B16
-	WORD $0x4eaccc74 // fmls v20.4s, v3.4s, v12.4s
-	VMOV V7.B16, V29.B16
-	WORD $0x4eadcc7d // fmls v29.4s, v3.4s, v13.4s
-	VMOV V4.B16, V30.B16
-	WORD $0x4eaecc7e // fmls v30.4s, v3.4s, v14.4s
-	FMOVQ F0, 128(RSP)
-	WORD $0x6e34de80 // fmul v0.4s, v20.4s, v20.4s
-	WORD $0x4e3dcfa0 // fmla v0.4s, v29.4s, v29.4s
-	WORD $0x4e3ecfc0 // fmla v0.4s, v30.4s, v30.4s
-	FMOVQ F1, 208(RSP)
-	WORD $0x6e3edda1 // fmul v1.4s, v13.4s, v30.4s
-	WORD $0x4ebdcdc1 // fmls v1.4s, v14.4s, v29.4s
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x4ebecd8e // fmls v14.4s, v12.4s, v30.4s
-	WORD $0x6e3ddd8c // fmul v12.4s, v12.4s, v29.4s
-	WORD $0x4eb4cdac // fmls v12.4s, v13.4s, v20.4s
-	WORD $0x6e2fdc2d // fmul v13.4s, v1.4s, v15.4s
-	WORD $0x4e31cdcd // fmla v13.4s, v14.4s, v17.4s
-	WORD $0x4e30cd8d // fmla v13.4s, v12.4s, v16.4s
-	FMOVQ F2, 144(RSP)
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4e2ecdc2 // fmla v2.4s, v14.4s, v14.4s
-	WORD $0x4e2ccd82 // fmla v2.4s, v12.4s, v12.4s
-	WORD $0x6e22fda2 // fdiv v2.4s, v13.4s, v2.4s
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x6e22ddcd // fmul v13.4s, v14.4s, v2.4s
-	WORD $0x6e22dd82 // fmul v2.4s, v12.4s, v2.4s
-	WORD $0x6e34ddec // fmul v12.4s, v15.4s, v20.4s
-	WORD $0x4e3dce2c // fmla v12.4s, v17.4s, v29.4s
-	WORD $0x4e3ece0c // fmla v12.4s, v16.4s, v30.4s
-	WORD $0x6e20fd8c // fdiv v12.4s, v12.4s, v0.4s
+	WORD $0x6eabe68b // fcmgt v11.4s, v20.4s, v11.4s
+	WORD $0x4e2b1d08 // and v8.16b, v8.16b, v11.16b
+	WORD $0x4ea5f4cb // fmin v11.4s, v6.4s, v5.4s
+	WORD $0x6e36e56b // fcmge v11.4s, v11.4s, v22.4s
+	WORD $0x4e25d4cf // fadd v15.4s, v6.4s, v5.4s
+	WORD $0x6e2fe62f // fcmge v15.4s, v17.4s, v15.4s
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e2b1d0b // and v11.16b, v8.16b, v11.16b
+	WORD $0x6eab1d5e // bit v30.16b, v10.16b, v11.16b
+	WORD $0x6eab1f7f // bit v31.16b, v27.16b, v11.16b
+	WORD $0x6eab1d39 // bit v25.16b, v9.16b, v11.16b
+	WORD $0x6eab1cd5 // bit v21.16b, v6.16b, v11.16b
+	WORD $0x6eeb1ec5 // bif v5.16b, v22.16b, v11.16b
+	WORD $0x6eab1c44 // bit v4.16b, v2.16b, v11.16b
+	WORD $0x6e2add46 // fmul v6.4s, v10.4s, v10.4s
+	WORD $0x4e3bcf66 // fmla v6.4s, v27.4s, v27.4s
+	WORD $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	WORD $0x4ea0ccc2 // fmls v2.4s, v6.4s, v0.4s
+	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x6ea4e706 // fcmgt v6.4s, v24.4s, v4.4s
+	WORD $0x6ea61fda // bit v26.16b, v30.16b, v6.16b
+	FMOVQ 224(RSP), F8
+	WORD $0x6ea61fe8 // bit v8.16b, v31.16b, v6.16b
+	FMOVQ 208(RSP), F9
+	WORD $0x6ea61f29 // bit v9.16b, v25.16b, v6.16b
+	FMOVQ 192(RSP), F10
+	WORD $0x6ea61eaa // bit v10.16b, v21.16b, v6.16b
+	FMOVQ 176(RSP), F11
+	WORD $0x6ea61cab // bit v11.16b, v5.16b, v6.16b
+	WORD $0x6ea61c98 // bit v24.16b, v4.16b, v6.16b
+	WORD $0x6e761e26 // bsl v6.16b, v17.16b, v22.16b
+	FMOVQ 160(RSP), F4
+	WORD $0x4ea2f482 // fmin v2.4s, v4.4s, v2.4s
+	WORD $0x6e2cdd84 // fmul v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda4 // fmla v4.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdc4 // fmla v4.4s, v14.4s, v14.4s
+	FMOVQ 80(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x6e24fe24 // fdiv v4.4s, v17.4s, v4.4s
+	FMOVQ 144(RSP), F5
+	WORD $0x6e2cdcaf // fmul v15.4s, v5.4s, v12.4s
+	FMOVQ 128(RSP), F16
+	WORD $0x4e2dce0f // fmla v15.4s, v16.4s, v13.4s
+	FMOVQ 112(RSP), F18
+	WORD $0x4e2ece4f // fmla v15.4s, v18.4s, v14.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x6ea0f9ef // fneg v15.4s, v15.4s
+	WORD $0x6e2ede15 // fmul v21.4s, v16.4s, v14.4s
+	WORD $0x4eadce55 // fmls v21.4s, v18.4s, v13.4s
+	WORD $0x6e2cde57 // fmul v23.4s, v18.4s, v12.4s
+	WORD $0x4eaeccb7 // fmls v23.4s, v5.4s, v14.4s
+	WORD $0x6e2ddcb9 // fmul v25.4s, v5.4s, v13.4s
+	WORD $0x4eacce19 // fmls v25.4s, v16.4s, v12.4s
+	WORD $0x6e39ddbb // fmul v27.4s, v13.4s, v25.4s
+	WORD $0x4eb7cddb // fmls v27.4s, v14.4s, v23.4s
+	WORD $0x6e35dddc // fmul v28.4s, v14.4s, v21.4s
+	WORD $0x4eb9cd9c // fmls v28.4s, v12.4s, v25.4s
+	WORD $0x6e37dd97 // fmul v23.4s, v12.4s, v23.4s
+	WORD $0x4eb5cdb7 // fmls v23.4s, v13.4s, v21.4s
+	WORD $0x6e24df75 // fmul v21.4s, v27.4s, v4.4s
+	WORD $0x6e24df99 // fmul v25.4s, v28.4s, v4.4s
+	WORD $0x6e24def7 // fmul v23.4s, v23.4s, v4.4s
+	WORD $0x4e36f5fb // fmax v27.4s, v15.4s, v22.4s
+	WORD $0x4eb1f77b // fmin v27.4s, v27.4s, v17.4s
+	WORD $0x6eb6e5fc // fcmgt v28.4s, v15.4s, v22.4s
+	FMOVQ 144(R17), F29
+	WORD $0x6e2fe7bd // fcmge v29.4s, v29.4s, v15.4s
+	WORD $0x4e3d1f9c // and v28.16b, v28.16b, v29.16b
+	VMOV V5.B16, V29.B16
+	WORD $0x4e2ccf7d // fmla v29.4s, v27.4s, v12.4s
+	VMOV V16.B16, V30.B16
+	WORD $0x4e2dcf7e // fmla v30.4s, v27.4s, v13.4s
+	VMOV V18.B16, V31.B16
+	WORD $0x4e2ecf7f // fmla v31.4s, v27.4s, v14.4s
+	WORD $0x6ebc1ebd // bit v29.16b, v21.16b, v28.16b
+	WORD $0x6ebc1f3e // bit v30.16b, v25.16b, v28.16b
+	WORD $0x6ebc1eff // bit v31.16b, v23.16b, v28.16b
+	WORD $0x6e2cdfbc // fmul v28.4s, v29.4s, v12.4s
+	WORD $0x4e2dcfdc // fmla v28.4s, v30.4s, v13.4s
+	WORD $0x4e2ecffc // fmla v28.4s, v31.4s, v14.4s
+	WORD $0x6e3bdf92 // fmul v18.4s, v28.4s, v27.4s
+	WORD $0x4eb6f79c // fmin v28.4s, v28.4s, v22.4s
+	WORD $0x6e23dfb0 // fmul v16.4s, v29.4s, v3.4s
+	WORD $0x4e21cfd0 // fmla v16.4s, v30.4s, v1.4s
+	WORD $0x4e27cff0 // fmla v16.4s, v31.4s, v7.4s
+	FMOVQ 272(RSP), F5
+	FMOVQ F2, 160(RSP)
+	WORD $0x6e25dfa2 // fmul v2.4s, v29.4s, v5.4s
+	FMOVQ F6, 288(RSP)
+	FMOVQ 256(RSP), F6
+	WORD $0x4e26cfc2 // fmla v2.4s, v30.4s, v6.4s
+	FMOVQ F11, 176(RSP)
+	FMOVQ 240(RSP), F11
+	WORD $0x4e2bcfe2 // fmla v2.4s, v31.4s, v11.4s
+	WORD $0x4ea2f602 // fmin v2.4s, v16.4s, v2.4s
+	WORD $0x4ea2f782 // fmin v2.4s, v28.4s, v2.4s
+	WORD $0x4ea2d642 // fsub v2.4s, v18.4s, v2.4s
+	WORD $0x6e23dd90 // fmul v16.4s, v12.4s, v3.4s
+	WORD $0x4e21cdb0 // fmla v16.4s, v13.4s, v1.4s
+	WORD $0x4e27cdd0 // fmla v16.4s, v14.4s, v7.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4eaccc90 // fmls v16.4s, v4.4s, v12.4s
+	VMOV V1.B16, V18.B16
+	WORD $0x4eadcc92 // fmls v18.4s, v4.4s, v13.4s
+	VMOV V7.B16, V28.B16
+	WORD $0x4eaecc9c // fmls v28.4s, v4.4s, v14.4s
+	FMOVQ F10, 192(RSP)
+	WORD $0x6e30de0a // fmul v10.4s, v16.4s, v16.4s
+	WORD $0x4e32ce4a // fmla v10.4s, v18.4s, v18.4s
+	WORD $0x4e3ccf8a // fmla v10.4s, v28.4s, v28.4s
+	FMOVQ F9, 208(RSP)
+	WORD $0x6e3cdda9 // fmul v9.4s, v13.4s, v28.4s
+	WORD $0x4eb2cdc9 // fmls v9.4s, v14.4s, v18.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x4ebccd8e // fmls v14.4s, v12.4s, v28.4s
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x4eb0cdac // fmls v12.4s, v13.4s, v16.4s
+	WORD $0x6e35dd2d // fmul v13.4s, v9.4s, v21.4s
+	WORD $0x4e39cdcd // fmla v13.4s, v14.4s, v25.4s
+	WORD $0x4e37cd8d // fmla v13.4s, v12.4s, v23.4s
+	FMOVQ F8, 224(RSP)
+	WORD $0x6e29dd28 // fmul v8.4s, v9.4s, v9.4s
+	WORD $0x4e2ecdc8 // fmla v8.4s, v14.4s, v14.4s
+	WORD $0x4e2ccd88 // fmla v8.4s, v12.4s, v12.4s
+	WORD $0x6e28fda8 // fdiv v8.4s, v13.4s, v8.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x6e28ddcd // fmul v13.4s, v14.4s, v8.4s
+	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
+	WORD $0x6e30deac // fmul v12.4s, v21.4s, v16.4s
+	WORD $0x4e32cf2c // fmla v12.4s, v25.4s, v18.4s
+	WORD $0x4e3cceec // fmla v12.4s, v23.4s, v28.4s
+	WORD $0x6e2afd8c // fdiv v12.4s, v12.4s, v10.4s
 	WORD $0x6ea0f98c // fneg v12.4s, v12.4s
-	WORD $0x4eaccc69 // fmls v9.4s, v3.4s, v12.4s
-	WORD $0x6e3fdc23 // fmul v3.4s, v1.4s, v31.4s
-	WORD $0x4e2acda3 // fmla v3.4s, v13.4s, v10.4s
-	WORD $0x4e28cc43 // fmla v3.4s, v2.4s, v8.4s
-	WORD $0x6ea0f863 // fneg v3.4s, v3.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x4e27cce6 // fmla v6.4s, v7.4s, v7.4s
-	WORD $0x4e24cc86 // fmla v6.4s, v4.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	WORD $0x6ea4e400 // fcmgt v0.4s, v0.4s, v4.4s
-	WORD $0x4ea0f864 // fabs v4.4s, v3.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6ea4e4c4 // fcmgt v4.4s, v6.4s, v4.4s
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4eacf524 // fmin v4.4s, v9.4s, v12.4s
-	WORD $0x6e32e484 // fcmge v4.4s, v4.4s, v18.4s
-	WORD $0x4e2cd526 // fadd v6.4s, v9.4s, v12.4s
-	WORD $0x6e26e4a5 // fcmge v5.4s, v5.4s, v6.4s
-	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x6ea41c35 // bit v21.16b, v1.16b, v4.16b
-	WORD $0x6ea41dbb // bit v27.16b, v13.16b, v4.16b
-	WORD $0x6ea41c5c // bit v28.16b, v2.16b, v4.16b
-	WORD $0x6ea41d33 // bit v19.16b, v9.16b, v4.16b
-	WORD $0x6ee41e4c // bif v12.16b, v18.16b, v4.16b
-	WORD $0x6ea41c6b // bit v11.16b, v3.16b, v4.16b
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e2dcda1 // fmla v1.4s, v13.4s, v13.4s
-	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
-	WORD $0x6eabe6e1 // fcmgt v1.4s, v23.4s, v11.4s
-	WORD $0x6ea11eb8 // bit v24.16b, v21.16b, v1.16b
-	WORD $0x6ea11f79 // bit v25.16b, v27.16b, v1.16b
-	WORD $0x6ea11f9a // bit v26.16b, v28.16b, v1.16b
-	WORD $0x6ea11e76 // bit v22.16b, v19.16b, v1.16b
-	FMOVQ 144(RSP), F2
-	WORD $0x6ea11d82 // bit v2.16b, v12.16b, v1.16b
-	WORD $0x6ea11d77 // bit v23.16b, v11.16b, v1.16b
-	FMOVQ 208(RSP), F3
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea11c83 // bit v3.16b, v4.16b, v1.16b
-	FMOVQ 128(RSP), F1
+	WORD $0x4eaccc8f // fmls v15.4s, v4.4s, v12.4s
+	WORD $0x6e25dd24 // fmul v4.4s, v9.4s, v5.4s
+	WORD $0x4e26cda4 // fmla v4.4s, v13.4s, v6.4s
+	WORD $0x4e2bcd04 // fmla v4.4s, v8.4s, v11.4s
+	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x4e21cc23 // fmla v3.4s, v1.4s, v1.4s
+	WORD $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	WORD $0x6e33dc61 // fmul v1.4s, v3.4s, v19.4s
+	WORD $0x6ea1e541 // fcmgt v1.4s, v10.4s, v1.4s
+	WORD $0x4ea0f883 // fabs v3.4s, v4.4s
+	WORD $0x6ea3e683 // fcmgt v3.4s, v20.4s, v3.4s
+	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
+	WORD $0x4eacf5e3 // fmin v3.4s, v15.4s, v12.4s
+	WORD $0x6e36e463 // fcmge v3.4s, v3.4s, v22.4s
+	WORD $0x4e2cd5e5 // fadd v5.4s, v15.4s, v12.4s
+	WORD $0x6e25e625 // fcmge v5.4s, v17.4s, v5.4s
+	WORD $0x4e251c63 // and v3.16b, v3.16b, v5.16b
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0x6ea31d3d // bit v29.16b, v9.16b, v3.16b
+	WORD $0x6ea31dbe // bit v30.16b, v13.16b, v3.16b
+	WORD $0x6ea31d1f // bit v31.16b, v8.16b, v3.16b
+	WORD $0x6ea31dfb // bit v27.16b, v15.16b, v3.16b
+	WORD $0x6ee31ecc // bif v12.16b, v22.16b, v3.16b
+	WORD $0x6ea31c82 // bit v2.16b, v4.16b, v3.16b
+	WORD $0x6e29dd23 // fmul v3.4s, v9.4s, v9.4s
+	WORD $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
+	WORD $0x4e28cd03 // fmla v3.4s, v8.4s, v8.4s
+	WORD $0x4ea0cc64 // fmls v4.4s, v3.4s, v0.4s
+	WORD $0x4e211c80 // and v0.16b, v4.16b, v1.16b
+	WORD $0x6ea2e701 // fcmgt v1.4s, v24.4s, v2.4s
+	WORD $0x6ea11fba // bit v26.16b, v29.16b, v1.16b
+	FMOVQ 224(RSP), F3
+	WORD $0x6ea11fc3 // bit v3.16b, v30.16b, v1.16b
+	FMOVQ 208(RSP), F4
+	WORD $0x6ea11fe4 // bit v4.16b, v31.16b, v1.16b
+	FMOVQ 192(RSP), F5
+	WORD $0x6ea11f65 // bit v5.16b, v27.16b, v1.16b
+	FMOVQ 176(RSP), F6
+	WORD $0x6ea11d86 // bit v6.16b, v12.16b, v1.16b
+	WORD $0x6ea11c58 // bit v24.16b, v2.16b, v1.16b
+	FMOVQ 288(RSP), F2
+	FMOVQ 32(R17), F7
+	WORD $0x6ea11ce2 // bit v2.16b, v7.16b, v1.16b
+	FMOVQ 160(RSP), F1
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
 	FMOVQ 6400(R0), F1
-	FMOVQ 6528(R0), F4
-	FMOVQ 6656(R0), F5
-	FMOVQ 112(RSP), F6
-	WORD $0x6e26dc27 // fmul v7.4s, v1.4s, v6.4s
-	FMOVQ 96(RSP), F8
-	WORD $0x4e28cc87 // fmla v7.4s, v4.4s, v8.4s
-	FMOVQ 80(RSP), F9
-	WORD $0x4e29cca7 // fmla v7.4s, v5.4s, v9.4s
-	VMOVI $0, V10.B16
-	WORD $0x6ea7e547 // fcmgt v7.4s, v10.4s, v7.4s
-	VMOVI $0, V10.B16
-	WORD $0x6eaae400 // fcmgt v0.4s, v0.4s, v10.4s
-	WORD $0x4e201ce0 // and v0.16b, v7.16b, v0.16b
-	VMOVI $0, V7.B16
-	WORD $0x6ea7e6e7 // fcmgt v7.4s, v23.4s, v7.4s
-	WORD $0x4e271c00 // and v0.16b, v0.16b, v7.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e271c00 // eor v0.16b, v0.16b, v7.16b
-	WORD $0x4e201f07 // and v7.16b, v24.16b, v0.16b
-	WORD $0x4e201f2a // and v10.16b, v25.16b, v0.16b
-	WORD $0x4e201f40 // and v0.16b, v26.16b, v0.16b
-	WORD $0x4ea6d42b // fsub v11.4s, v1.4s, v6.4s
-	WORD $0x4ea8d48c // fsub v12.4s, v4.4s, v8.4s
-	WORD $0x4ea9d4ad // fsub v13.4s, v5.4s, v9.4s
-	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
-	WORD $0x4e2ccc8b // fmla v11.4s, v4.4s, v12.4s
-	WORD $0x4e2dccab // fmla v11.4s, v5.4s, v13.4s
-	WORD $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
-	WORD $0x4e24cc8c // fmla v12.4s, v4.4s, v4.4s
-	WORD $0x4e25ccac // fmla v12.4s, v5.4s, v5.4s
-	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2be58b // fcmge v11.4s, v12.4s, v11.4s
-	WORD $0x6eeb1ce1 // bif v1.16b, v7.16b, v11.16b
-	WORD $0x6eeb1d44 // bif v4.16b, v10.16b, v11.16b
-	WORD $0x6eeb1c05 // bif v5.16b, v0.16b, v11.16b
+	FMOVQ 6528(R0), F8
+	FMOVQ 6656(R0), F9
+	FMOVQ 144(RSP), F10
+	WORD $0x6e2adc2b // fmul v11.4s, v1.4s, v10.4s
+	FMOVQ 128(RSP), F12
+	WORD $0x4e2ccd0b // fmla v11.4s, v8.4s, v12.4s
+	FMOVQ 112(RSP), F13
+	WORD $0x4e2dcd2b // fmla v11.4s, v9.4s, v13.4s
+	WORD $0x6eabe6cb // fcmgt v11.4s, v22.4s, v11.4s
+	WORD $0x6eb6e400 // fcmgt v0.4s, v0.4s, v22.4s
+	WORD $0x4e201d60 // and v0.16b, v11.16b, v0.16b
+	WORD $0x6eb6e70b // fcmgt v11.4s, v24.4s, v22.4s
+	WORD $0x4e2b1c00 // and v0.16b, v0.16b, v11.16b
+	FMOVQ 0(R17), F11
+	WORD $0x6e2b1c00 // eor v0.16b, v0.16b, v11.16b
+	WORD $0x4e201f4b // and v11.16b, v26.16b, v0.16b
+	WORD $0x4e201c63 // and v3.16b, v3.16b, v0.16b
+	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	WORD $0x4eaad424 // fsub v4.4s, v1.4s, v10.4s
+	WORD $0x4eacd50e // fsub v14.4s, v8.4s, v12.4s
+	WORD $0x4eadd52f // fsub v15.4s, v9.4s, v13.4s
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x4e2ecd04 // fmla v4.4s, v8.4s, v14.4s
+	WORD $0x4e2fcd24 // fmla v4.4s, v9.4s, v15.4s
+	WORD $0x6e21dc2e // fmul v14.4s, v1.4s, v1.4s
+	WORD $0x4e28cd0e // fmla v14.4s, v8.4s, v8.4s
+	WORD $0x4e29cd2e // fmla v14.4s, v9.4s, v9.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	FMOVQ 192(R17), F15
+	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
+	WORD $0x6e24e5c4 // fcmge v4.4s, v14.4s, v4.4s
+	WORD $0x6ee41d61 // bif v1.16b, v11.16b, v4.16b
+	WORD $0x6ee41c68 // bif v8.16b, v3.16b, v4.16b
+	WORD $0x6ee41c09 // bif v9.16b, v0.16b, v4.16b
 	FMOVQ F1, 6400(R0)
-	FMOVQ F4, 6528(R0)
-	FMOVQ F5, 6656(R0)
-	WORD $0x6e27dce1 // fmul v1.4s, v7.4s, v7.4s
-	WORD $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
+	FMOVQ F8, 6528(R0)
+	FMOVQ F9, 6656(R0)
+	WORD $0x6e2bdd61 // fmul v1.4s, v11.4s, v11.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
 	WORD $0x4e20cc01 // fmla v1.4s, v0.4s, v0.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e21e400 // fcmge v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24e464 // fcmeq v4.4s, v3.4s, v4.4s
-	FMOVQ 4096(R0), F5
-	FMOVQ 4224(R0), F7
-	FMOVQ 4352(R0), F10
-	FMOVQ 4864(R0), F12
-	FMOVQ 4992(R0), F13
-	FMOVQ 5120(R0), F14
-	FMOVQ 5632(R0), F15
-	FMOVQ 5760(R0), F16
-	FMOVQ 5888(R0), F17
-	VMOV V5.B16, V18.B16
-	WORD $0x6ea11d92 // bit v18.16b, v12.16b, v1.16b
-	VMOV V7.B16, V19.B16
-	WORD $0x6ea11db3 // bit v19.16b, v13.16b, v1.16b
-	VMOV V10.B16, V20.B16
-	WORD $0x6ea11dd4 // bit v20.16b, v14.16b, v1.16b
-	WORD $0x6ea41df2 // bit v18.16b, v15.16b, v4.16b
-	WORD $0x6ea41e13 // bit v19.16b, v16.16b, v4.16b
-	WORD $0x6ea41e34 // bit v20.16b, v17.16b, v4.16b
-	WORD $0x6ea11dec // bit v12.16b, v15.16b, v1.16b
-	WORD $0x6ea11e0d // bit v13.16b, v16.16b, v1.16b
-	WORD $0x6ea11e2e // bit v14.16b, v17.16b, v1.16b
-	WORD $0x6ea41cac // bit v12.16b, v5.16b, v4.16b
-	WORD $0x6ea41ced // bit v13.16b, v7.16b, v4.16b
-	WORD $0x6ea41d4e // bit v14.16b, v10.16b, v4.16b
-	FMOVQ F6, 4096(R0)
-	FMOVQ F8, 4224(R0)
-	FMOVQ F9, 4352(R0)
-	FMOVQ F18, 4864(R0)
-	FMOVQ F19, 4992(R0)
-	FMOVQ F20, 5120(R0)
-	FMOVQ F12, 5632(R0)
-	FMOVQ F13, 5760(R0)
-	FMOVQ F14, 5888(R0)
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24e463 // fcmeq v3.4s, v3.4s, v4.4s
-	FMOVQ 4480(R0), F4
-	FMOVQ 4608(R0), F5
-	FMOVQ 4736(R0), F6
-	FMOVQ 5248(R0), F7
-	FMOVQ 5376(R0), F8
-	FMOVQ 5504(R0), F9
-	FMOVQ 6016(R0), F10
-	FMOVQ 6144(R0), F12
-	FMOVQ 6272(R0), F13
-	VMOV V4.B16, V14.B16
-	WORD $0x6ea11cee // bit v14.16b, v7.16b, v1.16b
-	VMOV V5.B16, V15.B16
-	WORD $0x6ea11d0f // bit v15.16b, v8.16b, v1.16b
-	VMOV V6.B16, V16.B16
-	WORD $0x6ea11d30 // bit v16.16b, v9.16b, v1.16b
-	WORD $0x6ea31d4e // bit v14.16b, v10.16b, v3.16b
-	WORD $0x6ea31d8f // bit v15.16b, v12.16b, v3.16b
-	WORD $0x6ea31db0 // bit v16.16b, v13.16b, v3.16b
-	WORD $0x6ea11d47 // bit v7.16b, v10.16b, v1.16b
-	WORD $0x6ea11d88 // bit v8.16b, v12.16b, v1.16b
-	WORD $0x6ea11da9 // bit v9.16b, v13.16b, v1.16b
-	WORD $0x6ea31c87 // bit v7.16b, v4.16b, v3.16b
-	WORD $0x6ea31ca8 // bit v8.16b, v5.16b, v3.16b
-	WORD $0x6ea31cc9 // bit v9.16b, v6.16b, v3.16b
+	WORD $0x6e21e660 // fcmge v0.4s, v19.4s, v1.4s
+	WORD $0x4e31e441 // fcmeq v1.4s, v2.4s, v17.4s
+	WORD $0x4e27e443 // fcmeq v3.4s, v2.4s, v7.4s
+	FMOVQ 4096(R0), F8
+	FMOVQ 4224(R0), F9
+	FMOVQ 4352(R0), F11
+	FMOVQ 4864(R0), F14
+	FMOVQ 4992(R0), F15
+	FMOVQ 5120(R0), F16
+	FMOVQ 5632(R0), F18
+	FMOVQ 5760(R0), F19
+	FMOVQ 5888(R0), F20
+	VMOV V8.B16, V21.B16
+	WORD $0x6ea11dd5 // bit v21.16b, v14.16b, v1.16b
+	VMOV V9.B16, V22.B16
+	WORD $0x6ea11df6 // bit v22.16b, v15.16b, v1.16b
+	VMOV V11.B16, V23.B16
+	WORD $0x6ea11e17 // bit v23.16b, v16.16b, v1.16b
+	WORD $0x6ea31e55 // bit v21.16b, v18.16b, v3.16b
+	WORD $0x6ea31e76 // bit v22.16b, v19.16b, v3.16b
+	WORD $0x6ea31e97 // bit v23.16b, v20.16b, v3.16b
+	WORD $0x6ea11e4e // bit v14.16b, v18.16b, v1.16b
+	WORD $0x6ea11e6f // bit v15.16b, v19.16b, v1.16b
+	WORD $0x6ea11e90 // bit v16.16b, v20.16b, v1.16b
+	WORD $0x6ea31d0e // bit v14.16b, v8.16b, v3.16b
+	WORD $0x6ea31d2f // bit v15.16b, v9.16b, v3.16b
+	WORD $0x6ea31d70 // bit v16.16b, v11.16b, v3.16b
+	FMOVQ F10, 4096(R0)
+	FMOVQ F12, 4224(R0)
+	FMOVQ F13, 4352(R0)
+	FMOVQ F21, 4864(R0)
+	FMOVQ F22, 4992(R0)
+	FMOVQ F23, 5120(R0)
+	FMOVQ F14, 5632(R0)
+	FMOVQ F15, 5760(R0)
+	FMOVQ F16, 5888(R0)
+	WORD $0x4e31e441 // fcmeq v1.4s, v2.4s, v17.4s
+	WORD $0x4e27e442 // fcmeq v2.4s, v2.4s, v7.4s
+	FMOVQ 4480(R0), F3
+	FMOVQ 4608(R0), F7
+	FMOVQ 4736(R0), F8
+	FMOVQ 5248(R0), F9
+	FMOVQ 5376(R0), F10
+	FMOVQ 5504(R0), F11
+	FMOVQ 6016(R0), F12
+	FMOVQ 6144(R0), F13
+	FMOVQ 6272(R0), F14
+	VMOV V3.B16, V15.B16
+	WORD $0x6ea11d2f // bit v15.16b, v9.16b, v1.16b
+	VMOV V7.B16, V16.B16
+	WORD $0x6ea11d50 // bit v16.16b, v10.16b, v1.16b
+	VMOV V8.B16, V18.B16
+	WORD $0x6ea11d72 // bit v18.16b, v11.16b, v1.16b
+	WORD $0x6ea21d8f // bit v15.16b, v12.16b, v2.16b
+	WORD $0x6ea21db0 // bit v16.16b, v13.16b, v2.16b
+	WORD $0x6ea21dd2 // bit v18.16b, v14.16b, v2.16b
+	WORD $0x6ea11d89 // bit v9.16b, v12.16b, v1.16b
+	WORD $0x6ea11daa // bit v10.16b, v13.16b, v1.16b
+	WORD $0x6ea11dcb // bit v11.16b, v14.16b, v1.16b
+	WORD $0x6ea21c69 // bit v9.16b, v3.16b, v2.16b
+	WORD $0x6ea21cea // bit v10.16b, v7.16b, v2.16b
+	WORD $0x6ea21d0b // bit v11.16b, v8.16b, v2.16b
 	FMOVQ 48(RSP), F1
 	FMOVQ F1, 4480(R0)
-	FMOVQ 32(RSP), F3
-	FMOVQ F3, 4608(R0)
-	FMOVQ 16(RSP), F4
-	FMOVQ F4, 4736(R0)
-	FMOVQ F14, 5248(R0)
-	FMOVQ F15, 5376(R0)
-	FMOVQ F16, 5504(R0)
-	FMOVQ F7, 6016(R0)
-	FMOVQ F8, 6144(R0)
-	FMOVQ F9, 6272(R0)
-	WORD $0x4ea1d5c5 // fsub v5.4s, v14.4s, v1.4s
-	WORD $0x4ea3d5e6 // fsub v6.4s, v15.4s, v3.4s
-	WORD $0x4ea4d60a // fsub v10.4s, v16.4s, v4.4s
-	VMOV V1.B16, V12.B16
-	WORD $0x4e25cecc // fmla v12.4s, v22.4s, v5.4s
-	VMOV V3.B16, V5.B16
-	WORD $0x4e26cec5 // fmla v5.4s, v22.4s, v6.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4e2acec6 // fmla v6.4s, v22.4s, v10.4s
-	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
-	WORD $0x4ea3d503 // fsub v3.4s, v8.4s, v3.4s
-	WORD $0x4ea4d524 // fsub v4.4s, v9.4s, v4.4s
-	WORD $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	FMOVQ 32(RSP), F2
+	FMOVQ F2, 4608(R0)
+	FMOVQ 16(RSP), F3
+	FMOVQ F3, 4736(R0)
+	FMOVQ F15, 5248(R0)
+	FMOVQ F16, 5376(R0)
+	FMOVQ F18, 5504(R0)
+	FMOVQ F9, 6016(R0)
+	FMOVQ F10, 6144(R0)
+	FMOVQ F11, 6272(R0)
+	WORD $0x4ea1d5e7 // fsub v7.4s, v15.4s, v1.4s
+	WORD $0x4ea2d608 // fsub v8.4s, v16.4s, v2.4s
+	WORD $0x4ea3d64c // fsub v12.4s, v18.4s, v3.4s
+	VMOV V1.B16, V13.B16
+	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
+	VMOV V2.B16, V7.B16
+	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
+	VMOV V3.B16, V8.B16
+	WORD $0x4e2ccca8 // fmla v8.4s, v5.4s, v12.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea3d563 // fsub v3.4s, v11.4s, v3.4s
+	WORD $0x4e21cccd // fmla v13.4s, v6.4s, v1.4s
+	WORD $0x4e22ccc7 // fmla v7.4s, v6.4s, v2.4s
+	WORD $0x4e23ccc8 // fmla v8.4s, v6.4s, v3.4s
 	FMOVQ 6784(R0), F1
 	FMOVQ 6912(R0), F2
 	FMOVQ 7040(R0), F3
-	WORD $0x6eab1c2c // bit v12.16b, v1.16b, v11.16b
-	WORD $0x6eab1c45 // bit v5.16b, v2.16b, v11.16b
-	WORD $0x6eab1c66 // bit v6.16b, v3.16b, v11.16b
-	FMOVQ F12, 6784(R0)
-	FMOVQ F5, 6912(R0)
-	FMOVQ F6, 7040(R0)
+	WORD $0x6ea41c2d // bit v13.16b, v1.16b, v4.16b
+	WORD $0x6ea41c47 // bit v7.16b, v2.16b, v4.16b
+	WORD $0x6ea41c68 // bit v8.16b, v3.16b, v4.16b
+	FMOVQ F13, 6784(R0)
+	FMOVQ F7, 6912(R0)
+	FMOVQ F8, 7040(R0)
 	FMOVQ 1664(R0), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
 	FMOVQ F1, 1664(R0)
-	WORD $0x4ea01d60 // orr v0.16b, v11.16b, v0.16b
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
+	WORD $0x4ea01c80 // orr v0.16b, v4.16b, v0.16b
+	FMOVQ 208(R17), F2
 	WORD $0x6e22e421 // fcmge v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 224(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
 	LSL $0x04, R1, R4
 	ADD R3, R4, R1
-	ADD $-16, R0, R0
-	ADD $-1, R2, R2
+	SUB $+16, R0, R0
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop14
 endif13:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·bilateralF32NEON(SB), $352-80
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD taps+16(FP), R2
@@ -30,37 +31,33 @@ loop6:
 	FMOVQ 0(R10), F1
 	FMOVQ 0(R11), F2
 	FMOVQ 0(R12), F3
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F0, 16(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
+	FSTPQ (F0, F1), 16(RSP)
+	FSTPQ (F2, F3), 48(RSP)
 	FMOVQ F4, 80(RSP)
-	FMOVQ F5, 96(RSP)
-	FMOVQ F6, 112(RSP)
-	FMOVQ F7, 128(RSP)
-	FMOVQ F8, 144(RSP)
+	FMOVQ F5, 144(RSP)
+	FSTPQ (F6, F7), 96(RSP)
+	FMOVQ F8, 128(RSP)
 	BGE endif7
 	PCALIGN $32
 loop8:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F0
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R11), F2
-	FMOVQ 0(R12), F3
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	FMOVQ 0(R13), F3
 	FMOVQ 16(RSP), F4
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ 32(RSP), F5
@@ -79,19 +76,19 @@ loop8:
 	FMOVS scale+40(FP), F9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V10.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
 	WORD $0x4ea8cd0a // fmls v10.4s, v8.4s, v8.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F8
-	FMOVQ 0(R10), F11
-	FMOVQ 0(R11), F12
-	FMOVQ 0(R12), F13
+	ADD R8<<0, R12, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R12), F11
+	FMOVQ 0(R13), F12
+	FMOVQ 0(R14), F13
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
@@ -104,20 +101,18 @@ loop8:
 	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
 	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V15.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
-	FMOVQ 0(R11), F17
-	FMOVQ 0(R12), F18
+	ADD R8<<0, R12, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R11), F14
+	FMOVQ 0(R12), F16
+	FMOVQ 0(R13), F17
+	FMOVQ 0(R14), F18
 	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
 	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
 	WORD $0x4ea6d631 // fsub v17.4s, v17.4s, v6.4s
@@ -130,20 +125,18 @@ loop8:
 	WORD $0x4e36d6b4 // fadd v20.4s, v21.4s, v22.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
 	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V20.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V20.S4]
 	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	ADD R8<<0, R9, R11
 	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
 	FMOVQ 0(R9), F19
-	FMOVQ 0(R10), F21
-	FMOVQ 0(R11), F22
-	FMOVQ 0(R12), F23
+	FMOVQ 0(R11), F21
+	FMOVQ 0(R12), F22
+	FMOVQ 0(R13), F23
 	WORD $0x4ea4d673 // fsub v19.4s, v19.4s, v4.4s
 	WORD $0x4ea5d6b5 // fsub v21.4s, v21.4s, v5.4s
 	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
@@ -156,166 +149,117 @@ loop8:
 	WORD $0x4e3bd759 // fadd v25.4s, v26.4s, v27.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
 	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V25.S4]
 	WORD $0x4eb8cf19 // fmls v25.4s, v24.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e38d558 // fadd v24.4s, v10.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e3ad5fa // fadd v26.4s, v15.4s, v26.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bd69b // fadd v27.4s, v20.4s, v27.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e3cd73c // fadd v28.4s, v25.4s, v28.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4ebdd71d // fsub v29.4s, v24.4s, v29.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfd77f // fsub v31.4s, v27.4s, v31.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x4ebdd55d // fsub v29.4s, v10.4s, v29.4s
-	WORD $0x4ebed5fe // fsub v30.4s, v15.4s, v30.4s
-	WORD $0x4ebfd69f // fsub v31.4s, v20.4s, v31.4s
-	WORD $0x4ea4d724 // fsub v4.4s, v25.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 16(R17), F24
+	WORD $0x4e38d55a // fadd v26.4s, v10.4s, v24.4s
+	WORD $0x4e38d5fb // fadd v27.4s, v15.4s, v24.4s
+	WORD $0x4e38d69c // fadd v28.4s, v20.4s, v24.4s
+	WORD $0x4e38d73d // fadd v29.4s, v25.4s, v24.4s
+	WORD $0x4eb8d75e // fsub v30.4s, v26.4s, v24.4s
+	WORD $0x4eb8d77f // fsub v31.4s, v27.4s, v24.4s
+	WORD $0x4eb8d784 // fsub v4.4s, v28.4s, v24.4s
+	WORD $0x4eb8d7b8 // fsub v24.4s, v29.4s, v24.4s
+	WORD $0x4ebed55e // fsub v30.4s, v10.4s, v30.4s
+	WORD $0x4ebfd5ff // fsub v31.4s, v15.4s, v31.4s
+	WORD $0x4ea4d684 // fsub v4.4s, v20.4s, v4.4s
+	WORD $0x4eb8d738 // fsub v24.4s, v25.4s, v24.4s
+	FMOVQ 48(R17), F5
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V9.B16
 	FMOVQ F23, 288(RSP)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e3dcee5 // fmla v5.4s, v23.4s, v29.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
+	FMOVQ 32(R17), F23
 	WORD $0x4e3ecee6 // fmla v6.4s, v23.4s, v30.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
 	WORD $0x4e3fcee7 // fmla v7.4s, v23.4s, v31.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
 	WORD $0x4e24cee9 // fmla v9.4s, v23.4s, v4.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
+	WORD $0x4e38cee5 // fmla v5.4s, v23.4s, v24.4s
+	FMOVQ 64(R17), F23
 	FMOVQ F22, 304(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F22
+	VMOV V23.B16, V22.B16
 	FMOVQ F21, 320(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F21
+	VMOV V23.B16, V21.B16
 	FMOVQ F19, 336(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e3dccb7 // fmla v23.4s, v5.4s, v29.4s
+	VMOV V23.B16, V19.B16
 	WORD $0x4e3eccd6 // fmla v22.4s, v6.4s, v30.4s
 	WORD $0x4e3fccf5 // fmla v21.4s, v7.4s, v31.4s
 	WORD $0x4e24cd33 // fmla v19.4s, v9.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e3dcee5 // fmla v5.4s, v23.4s, v29.4s
+	WORD $0x4e38ccb7 // fmla v23.4s, v5.4s, v24.4s
+	FMOVQ 80(R17), F5
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V9.B16
 	WORD $0x4e3ecec6 // fmla v6.4s, v22.4s, v30.4s
 	WORD $0x4e3fcea7 // fmla v7.4s, v21.4s, v31.4s
 	WORD $0x4e24ce69 // fmla v9.4s, v19.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e3dccb3 // fmla v19.4s, v5.4s, v29.4s
+	WORD $0x4e38cee5 // fmla v5.4s, v23.4s, v24.4s
+	FMOVQ 96(R17), F19
+	VMOV V19.B16, V21.B16
+	VMOV V19.B16, V22.B16
+	VMOV V19.B16, V23.B16
 	WORD $0x4e3eccd5 // fmla v21.4s, v6.4s, v30.4s
 	WORD $0x4e3fccf6 // fmla v22.4s, v7.4s, v31.4s
 	WORD $0x4e24cd37 // fmla v23.4s, v9.4s, v4.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea4e544 // fcmgt v4.4s, v10.4s, v4.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6ea5e5e5 // fcmgt v5.4s, v15.4s, v5.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6ea6e686 // fcmgt v6.4s, v20.4s, v6.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6ea7e727 // fcmgt v7.4s, v25.4s, v7.4s
-	WORD $0x4f375709 // shl v9.4s, v24.4s, #23
-	WORD $0x4f37574a // shl v10.4s, v26.4s, #23
-	WORD $0x4f37576f // shl v15.4s, v27.4s, #23
-	WORD $0x4f375794 // shl v20.4s, v28.4s, #23
-	WORD $0x4ea98669 // add v9.4s, v19.4s, v9.4s
-	WORD $0x4eaa86aa // add v10.4s, v21.4s, v10.4s
-	WORD $0x4eaf86cf // add v15.4s, v22.4s, v15.4s
-	WORD $0x4eb486f3 // add v19.4s, v23.4s, v20.4s
-	WORD $0x4e241d24 // and v4.16b, v9.16b, v4.16b
-	WORD $0x4e251d45 // and v5.16b, v10.16b, v5.16b
-	WORD $0x4e261de6 // and v6.16b, v15.16b, v6.16b
-	WORD $0x4e271e67 // and v7.16b, v19.16b, v7.16b
+	WORD $0x4e38ccb3 // fmla v19.4s, v5.4s, v24.4s
+	FMOVQ 112(R17), F4
+	WORD $0x6ea4e545 // fcmgt v5.4s, v10.4s, v4.4s
+	WORD $0x6ea4e5e6 // fcmgt v6.4s, v15.4s, v4.4s
+	WORD $0x6ea4e687 // fcmgt v7.4s, v20.4s, v4.4s
+	WORD $0x6ea4e724 // fcmgt v4.4s, v25.4s, v4.4s
+	WORD $0x4f375749 // shl v9.4s, v26.4s, #23
+	WORD $0x4f37576a // shl v10.4s, v27.4s, #23
+	WORD $0x4f37578f // shl v15.4s, v28.4s, #23
+	WORD $0x4f3757b4 // shl v20.4s, v29.4s, #23
+	WORD $0x4ea986a9 // add v9.4s, v21.4s, v9.4s
+	WORD $0x4eaa86ca // add v10.4s, v22.4s, v10.4s
+	WORD $0x4eaf86ef // add v15.4s, v23.4s, v15.4s
+	WORD $0x4eb48673 // add v19.4s, v19.4s, v20.4s
+	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
+	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
+	WORD $0x4e271de7 // and v7.16b, v15.16b, v7.16b
+	WORD $0x4e241e64 // and v4.16b, v19.16b, v4.16b
 	FMOVQ 96(RSP), F9
-	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
+	WORD $0x4e20cca9 // fmla v9.4s, v5.4s, v0.4s
 	FMOVQ 112(RSP), F0
-	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
 	FMOVQ 128(RSP), F1
-	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+	WORD $0x4e22cca1 // fmla v1.4s, v5.4s, v2.4s
 	FMOVQ 144(RSP), F2
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
-	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
-	WORD $0x4e2dcca2 // fmla v2.4s, v5.4s, v13.4s
-	WORD $0x4e2eccc9 // fmla v9.4s, v6.4s, v14.4s
-	WORD $0x4e30ccc0 // fmla v0.4s, v6.4s, v16.4s
-	WORD $0x4e31ccc1 // fmla v1.4s, v6.4s, v17.4s
-	WORD $0x4e32ccc2 // fmla v2.4s, v6.4s, v18.4s
+	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
+	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	WORD $0x4e2bccc0 // fmla v0.4s, v6.4s, v11.4s
+	WORD $0x4e2cccc1 // fmla v1.4s, v6.4s, v12.4s
+	WORD $0x4e2dccc2 // fmla v2.4s, v6.4s, v13.4s
+	WORD $0x4e2ecce9 // fmla v9.4s, v7.4s, v14.4s
+	WORD $0x4e30cce0 // fmla v0.4s, v7.4s, v16.4s
+	WORD $0x4e31cce1 // fmla v1.4s, v7.4s, v17.4s
+	WORD $0x4e32cce2 // fmla v2.4s, v7.4s, v18.4s
 	FMOVQ 336(RSP), F3
-	WORD $0x4e23cce9 // fmla v9.4s, v7.4s, v3.4s
+	WORD $0x4e23cc89 // fmla v9.4s, v4.4s, v3.4s
 	FMOVQ 320(RSP), F3
-	WORD $0x4e23cce0 // fmla v0.4s, v7.4s, v3.4s
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
 	FMOVQ 304(RSP), F3
-	WORD $0x4e23cce1 // fmla v1.4s, v7.4s, v3.4s
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	FMOVQ 288(RSP), F3
-	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4e27d4c4 // fadd v4.4s, v6.4s, v7.4s
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e26d4a3 // fadd v3.4s, v5.4s, v6.4s
+	WORD $0x4e24d4e4 // fadd v4.4s, v7.4s, v4.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	FMOVQ 80(RSP), F4
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
-	FMOVQ F0, 112(RSP)
-	FMOVQ F1, 128(RSP)
+	FSTPQ (F0, F1), 112(RSP)
 	FMOVQ F2, 144(RSP)
-	FMOVQ F4, 80(RSP)
-	FMOVQ F9, 96(RSP)
+	FSTPQ (F4, F9), 80(RSP)
 	BLT loop8
 endif7:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 96(RSP), F0
-	FMOVQ 80(RSP), F1
+	FLDPQ 80(RSP), (F1, F0)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ 16(RSP), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
@@ -348,7 +292,7 @@ endif7:
 	FMOVQ F0, 0(R11)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop6
 endif5:
@@ -363,32 +307,28 @@ loop10:
 	FMOVQ 0(R9), F0
 	FMOVQ 0(R10), F1
 	FMOVQ 0(R11), F2
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 0(R17), F3
 	VMOVI $0, V4.B16
-	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
+	VMOV V4.B16, V5.B16
+	VMOV V4.B16, V6.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F0, 160(RSP)
-	FMOVQ F1, 176(RSP)
-	FMOVQ F2, 192(RSP)
-	FMOVQ F3, 208(RSP)
-	FMOVQ F4, 224(RSP)
-	FMOVQ F5, 240(RSP)
-	FMOVQ F6, 256(RSP)
+	FSTPQ (F0, F1), 160(RSP)
+	FSTPQ (F2, F3), 192(RSP)
+	FMOVQ F4, 256(RSP)
+	FSTPQ (F5, F6), 224(RSP)
 	BGE endif11
 	PCALIGN $32
 loop12:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F0
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R11), F2
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
 	FMOVQ 160(RSP), F3
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	FMOVQ 176(RSP), F4
@@ -403,17 +343,17 @@ loop12:
 	FMOVS scale+40(FP), F7
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V8.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
 	WORD $0x4ea6ccc8 // fmls v8.4s, v6.4s, v6.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F6
-	FMOVQ 0(R10), F9
-	FMOVQ 0(R11), F10
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R12), F9
+	FMOVQ 0(R13), F10
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x4ea5d54a // fsub v10.4s, v10.4s, v5.4s
@@ -423,18 +363,16 @@ loop12:
 	WORD $0x4e2dd58c // fadd v12.4s, v12.4s, v13.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V12.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V12.S4]
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F11
-	FMOVQ 0(R10), F13
-	FMOVQ 0(R11), F14
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R11), F11
+	FMOVQ 0(R12), F13
+	FMOVQ 0(R13), F14
 	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
 	WORD $0x4ea4d5ad // fsub v13.4s, v13.4s, v4.4s
 	WORD $0x4ea5d5ce // fsub v14.4s, v14.4s, v5.4s
@@ -444,18 +382,16 @@ loop12:
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
 	WORD $0x6e27ddef // fmul v15.4s, v15.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V16.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V16.S4]
 	WORD $0x4eafcdf0 // fmls v16.4s, v15.4s, v15.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	ADD R8<<0, R9, R11
+	ADD R8<<0, R11, R12
 	FMOVQ 0(R9), F15
-	FMOVQ 0(R10), F17
-	FMOVQ 0(R11), F18
+	FMOVQ 0(R11), F17
+	FMOVQ 0(R12), F18
 	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
 	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
@@ -465,151 +401,102 @@ loop12:
 	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V20.S4]
 	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33d513 // fadd v19.4s, v8.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e35d595 // fadd v21.4s, v12.4s, v21.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e36d616 // fadd v22.4s, v16.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37d697 // fadd v23.4s, v20.4s, v23.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4eb8d678 // fsub v24.4s, v19.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4eb9d6b9 // fsub v25.4s, v21.4s, v25.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4ebad6da // fsub v26.4s, v22.4s, v26.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4ebbd6fb // fsub v27.4s, v23.4s, v27.4s
-	WORD $0x4eb8d518 // fsub v24.4s, v8.4s, v24.4s
-	WORD $0x4eb9d599 // fsub v25.4s, v12.4s, v25.4s
-	WORD $0x4ebad61a // fsub v26.4s, v16.4s, v26.4s
-	WORD $0x4ebbd69b // fsub v27.4s, v20.4s, v27.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e38cc7c // fmla v28.4s, v3.4s, v24.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F19
+	WORD $0x4e33d515 // fadd v21.4s, v8.4s, v19.4s
+	WORD $0x4e33d596 // fadd v22.4s, v12.4s, v19.4s
+	WORD $0x4e33d617 // fadd v23.4s, v16.4s, v19.4s
+	WORD $0x4e33d698 // fadd v24.4s, v20.4s, v19.4s
+	WORD $0x4eb3d6b9 // fsub v25.4s, v21.4s, v19.4s
+	WORD $0x4eb3d6da // fsub v26.4s, v22.4s, v19.4s
+	WORD $0x4eb3d6fb // fsub v27.4s, v23.4s, v19.4s
+	WORD $0x4eb3d713 // fsub v19.4s, v24.4s, v19.4s
+	WORD $0x4eb9d519 // fsub v25.4s, v8.4s, v25.4s
+	WORD $0x4ebad59a // fsub v26.4s, v12.4s, v26.4s
+	WORD $0x4ebbd61b // fsub v27.4s, v16.4s, v27.4s
+	WORD $0x4eb3d693 // fsub v19.4s, v20.4s, v19.4s
+	FMOVQ 48(R17), F28
+	VMOV V28.B16, V29.B16
+	VMOV V28.B16, V30.B16
+	VMOV V28.B16, V31.B16
+	FMOVQ 32(R17), F3
 	WORD $0x4e39cc7d // fmla v29.4s, v3.4s, v25.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
 	WORD $0x4e3acc7e // fmla v30.4s, v3.4s, v26.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
 	WORD $0x4e3bcc7f // fmla v31.4s, v3.4s, v27.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	WORD $0x4e33cc7c // fmla v28.4s, v3.4s, v19.4s
+	FMOVQ 64(R17), F3
+	VMOV V3.B16, V4.B16
+	VMOV V3.B16, V5.B16
+	VMOV V3.B16, V7.B16
 	WORD $0x4e39cfa4 // fmla v4.4s, v29.4s, v25.4s
 	WORD $0x4e3acfc5 // fmla v5.4s, v30.4s, v26.4s
 	WORD $0x4e3bcfe7 // fmla v7.4s, v31.4s, v27.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e38cc7c // fmla v28.4s, v3.4s, v24.4s
+	WORD $0x4e33cf83 // fmla v3.4s, v28.4s, v19.4s
+	FMOVQ 80(R17), F28
+	VMOV V28.B16, V29.B16
+	VMOV V28.B16, V30.B16
+	VMOV V28.B16, V31.B16
 	WORD $0x4e39cc9d // fmla v29.4s, v4.4s, v25.4s
 	WORD $0x4e3accbe // fmla v30.4s, v5.4s, v26.4s
 	WORD $0x4e3bccff // fmla v31.4s, v7.4s, v27.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e38cf83 // fmla v3.4s, v28.4s, v24.4s
+	WORD $0x4e33cc7c // fmla v28.4s, v3.4s, v19.4s
+	FMOVQ 96(R17), F3
+	VMOV V3.B16, V4.B16
+	VMOV V3.B16, V5.B16
+	VMOV V3.B16, V7.B16
 	WORD $0x4e39cfa4 // fmla v4.4s, v29.4s, v25.4s
 	WORD $0x4e3acfc5 // fmla v5.4s, v30.4s, v26.4s
 	WORD $0x4e3bcfe7 // fmla v7.4s, v31.4s, v27.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x6eb8e508 // fcmgt v8.4s, v8.4s, v24.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x6eb8e58c // fcmgt v12.4s, v12.4s, v24.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x6eb8e610 // fcmgt v16.4s, v16.4s, v24.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x6eb8e694 // fcmgt v20.4s, v20.4s, v24.4s
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
-	WORD $0x4f3756d6 // shl v22.4s, v22.4s, #23
-	WORD $0x4f3756f7 // shl v23.4s, v23.4s, #23
-	WORD $0x4eb38463 // add v3.4s, v3.4s, v19.4s
-	WORD $0x4eb58484 // add v4.4s, v4.4s, v21.4s
-	WORD $0x4eb684a5 // add v5.4s, v5.4s, v22.4s
-	WORD $0x4eb784e7 // add v7.4s, v7.4s, v23.4s
-	WORD $0x4e281c63 // and v3.16b, v3.16b, v8.16b
-	WORD $0x4e2c1c84 // and v4.16b, v4.16b, v12.16b
-	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
-	WORD $0x4e341ce7 // and v7.16b, v7.16b, v20.16b
+	WORD $0x4e33cf83 // fmla v3.4s, v28.4s, v19.4s
+	FMOVQ 112(R17), F19
+	WORD $0x6eb3e508 // fcmgt v8.4s, v8.4s, v19.4s
+	WORD $0x6eb3e58c // fcmgt v12.4s, v12.4s, v19.4s
+	WORD $0x6eb3e610 // fcmgt v16.4s, v16.4s, v19.4s
+	WORD $0x6eb3e693 // fcmgt v19.4s, v20.4s, v19.4s
+	WORD $0x4f3756b4 // shl v20.4s, v21.4s, #23
+	WORD $0x4f3756d5 // shl v21.4s, v22.4s, #23
+	WORD $0x4f3756f6 // shl v22.4s, v23.4s, #23
+	WORD $0x4f375717 // shl v23.4s, v24.4s, #23
+	WORD $0x4eb48484 // add v4.4s, v4.4s, v20.4s
+	WORD $0x4eb584a5 // add v5.4s, v5.4s, v21.4s
+	WORD $0x4eb684e7 // add v7.4s, v7.4s, v22.4s
+	WORD $0x4eb78463 // add v3.4s, v3.4s, v23.4s
+	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
+	WORD $0x4e2c1ca5 // and v5.16b, v5.16b, v12.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e331c63 // and v3.16b, v3.16b, v19.16b
 	FMOVQ 224(RSP), F8
-	WORD $0x4e20cc68 // fmla v8.4s, v3.4s, v0.4s
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
 	FMOVQ 240(RSP), F0
-	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
 	FMOVQ 256(RSP), F1
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	WORD $0x4e26cc88 // fmla v8.4s, v4.4s, v6.4s
-	WORD $0x4e29cc80 // fmla v0.4s, v4.4s, v9.4s
-	WORD $0x4e2acc81 // fmla v1.4s, v4.4s, v10.4s
-	WORD $0x4e2bcca8 // fmla v8.4s, v5.4s, v11.4s
-	WORD $0x4e2dcca0 // fmla v0.4s, v5.4s, v13.4s
-	WORD $0x4e2ecca1 // fmla v1.4s, v5.4s, v14.4s
-	WORD $0x4e2fcce8 // fmla v8.4s, v7.4s, v15.4s
-	WORD $0x4e31cce0 // fmla v0.4s, v7.4s, v17.4s
-	WORD $0x4e32cce1 // fmla v1.4s, v7.4s, v18.4s
-	WORD $0x4e24d462 // fadd v2.4s, v3.4s, v4.4s
-	WORD $0x4e27d4a3 // fadd v3.4s, v5.4s, v7.4s
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+	WORD $0x4e26cca8 // fmla v8.4s, v5.4s, v6.4s
+	WORD $0x4e29cca0 // fmla v0.4s, v5.4s, v9.4s
+	WORD $0x4e2acca1 // fmla v1.4s, v5.4s, v10.4s
+	WORD $0x4e2bcce8 // fmla v8.4s, v7.4s, v11.4s
+	WORD $0x4e2dcce0 // fmla v0.4s, v7.4s, v13.4s
+	WORD $0x4e2ecce1 // fmla v1.4s, v7.4s, v14.4s
+	WORD $0x4e2fcc68 // fmla v8.4s, v3.4s, v15.4s
+	WORD $0x4e31cc60 // fmla v0.4s, v3.4s, v17.4s
+	WORD $0x4e32cc61 // fmla v1.4s, v3.4s, v18.4s
+	WORD $0x4e25d482 // fadd v2.4s, v4.4s, v5.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	FMOVQ 208(RSP), F3
 	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
-	FMOVQ F0, 240(RSP)
-	FMOVQ F1, 256(RSP)
-	FMOVQ F3, 208(RSP)
-	FMOVQ F8, 224(RSP)
+	FSTPQ (F0, F1), 240(RSP)
+	FSTPQ (F3, F8), 208(RSP)
 	BLT loop12
 endif11:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
-	FMOVQ 224(RSP), F0
-	FMOVQ 208(RSP), F1
+	FLDPQ 208(RSP), (F1, F0)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ 160(RSP), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
@@ -634,7 +521,7 @@ endif11:
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop10
 endif9:
@@ -650,11 +537,9 @@ loop16:
 	ADD R8<<0, R9, R10
 	FMOVQ 0(R9), F0
 	FMOVQ 0(R10), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	VMOVI $0, V5.B16
 	VMOV V5.B16, V2.B16
-	VMOVI $0, V5.B16
 	VMOV V5.B16, V3.B16
 	MOVD $0, R9
 	MOVD R9, R7
@@ -664,11 +549,11 @@ loop16:
 	PCALIGN $32
 loop18:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F4
-	FMOVQ 0(R10), F5
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
+	ADD R8<<0, R10, R11
+	FMOVQ 0(R10), F4
+	FMOVQ 0(R11), F5
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
 	WORD $0x4ea0f886 // fabs v6.4s, v4.4s
@@ -677,175 +562,125 @@ loop18:
 	FMOVS scale+40(FP), F7
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V8.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V8.S4]
 	WORD $0x4ea6ccc8 // fmls v8.4s, v6.4s, v6.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F6
-	FMOVQ 0(R10), F9
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R11), F6
+	FMOVQ 0(R12), F9
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
 	WORD $0x4ea0f8ca // fabs v10.4s, v6.4s
 	WORD $0x4ea0f92b // fabs v11.4s, v9.4s
 	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
 	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V11.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V11.S4]
 	WORD $0x4eaacd4b // fmls v11.4s, v10.4s, v10.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R10), F12
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R11), F10
+	FMOVQ 0(R12), F12
 	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
 	WORD $0x4ea0f94d // fabs v13.4s, v10.4s
 	WORD $0x4ea0f98e // fabs v14.4s, v12.4s
 	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
 	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V14.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V14.S4]
 	WORD $0x4eadcdae // fmls v14.4s, v13.4s, v13.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	ADD R8<<0, R9, R11
 	FMOVQ 0(R9), F13
-	FMOVQ 0(R10), F15
+	FMOVQ 0(R11), F15
 	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
 	WORD $0x4ea1d5ef // fsub v15.4s, v15.4s, v1.4s
 	WORD $0x4ea0f9b0 // fabs v16.4s, v13.4s
 	WORD $0x4ea0f9f1 // fabs v17.4s, v15.4s
 	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
 	WORD $0x6e27de10 // fmul v16.4s, v16.4s, v7.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V17.S4]
 	WORD $0x4eb0ce11 // fmls v17.4s, v16.4s, v16.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30d510 // fadd v16.4s, v8.4s, v16.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32d572 // fadd v18.4s, v11.4s, v18.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33d5d3 // fadd v19.4s, v14.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34d634 // fadd v20.4s, v17.4s, v20.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4eb5d615 // fsub v21.4s, v16.4s, v21.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7d677 // fsub v23.4s, v19.4s, v23.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4eb8d698 // fsub v24.4s, v20.4s, v24.4s
-	WORD $0x4eb5d515 // fsub v21.4s, v8.4s, v21.4s
-	WORD $0x4eb6d576 // fsub v22.4s, v11.4s, v22.4s
-	WORD $0x4eb7d5d7 // fsub v23.4s, v14.4s, v23.4s
-	WORD $0x4eb8d638 // fsub v24.4s, v17.4s, v24.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4e35cfb9 // fmla v25.4s, v29.4s, v21.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
+	FMOVQ 16(R17), F16
+	WORD $0x4e30d512 // fadd v18.4s, v8.4s, v16.4s
+	WORD $0x4e30d573 // fadd v19.4s, v11.4s, v16.4s
+	WORD $0x4e30d5d4 // fadd v20.4s, v14.4s, v16.4s
+	WORD $0x4e30d635 // fadd v21.4s, v17.4s, v16.4s
+	WORD $0x4eb0d656 // fsub v22.4s, v18.4s, v16.4s
+	WORD $0x4eb0d677 // fsub v23.4s, v19.4s, v16.4s
+	WORD $0x4eb0d698 // fsub v24.4s, v20.4s, v16.4s
+	WORD $0x4eb0d6b0 // fsub v16.4s, v21.4s, v16.4s
+	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
+	WORD $0x4eb7d577 // fsub v23.4s, v11.4s, v23.4s
+	WORD $0x4eb8d5d8 // fsub v24.4s, v14.4s, v24.4s
+	WORD $0x4eb0d630 // fsub v16.4s, v17.4s, v16.4s
+	FMOVQ 48(R17), F25
+	VMOV V25.B16, V26.B16
+	VMOV V25.B16, V27.B16
+	VMOV V25.B16, V28.B16
+	FMOVQ 32(R17), F29
 	WORD $0x4e36cfba // fmla v26.4s, v29.4s, v22.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
 	WORD $0x4e37cfbb // fmla v27.4s, v29.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
 	WORD $0x4e38cfbc // fmla v28.4s, v29.4s, v24.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F31
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e35cf3d // fmla v29.4s, v25.4s, v21.4s
+	WORD $0x4e30cfb9 // fmla v25.4s, v29.4s, v16.4s
+	FMOVQ 64(R17), F29
+	VMOV V29.B16, V30.B16
+	VMOV V29.B16, V31.B16
+	VMOV V29.B16, V7.B16
 	WORD $0x4e36cf5e // fmla v30.4s, v26.4s, v22.4s
 	WORD $0x4e37cf7f // fmla v31.4s, v27.4s, v23.4s
 	WORD $0x4e38cf87 // fmla v7.4s, v28.4s, v24.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e35cfb9 // fmla v25.4s, v29.4s, v21.4s
+	WORD $0x4e30cf3d // fmla v29.4s, v25.4s, v16.4s
+	FMOVQ 80(R17), F25
+	VMOV V25.B16, V26.B16
+	VMOV V25.B16, V27.B16
+	VMOV V25.B16, V28.B16
 	WORD $0x4e36cfda // fmla v26.4s, v30.4s, v22.4s
 	WORD $0x4e37cffb // fmla v27.4s, v31.4s, v23.4s
 	WORD $0x4e38ccfc // fmla v28.4s, v7.4s, v24.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e35cf27 // fmla v7.4s, v25.4s, v21.4s
+	WORD $0x4e30cfb9 // fmla v25.4s, v29.4s, v16.4s
+	FMOVQ 96(R17), F7
+	VMOV V7.B16, V29.B16
+	VMOV V7.B16, V30.B16
+	VMOV V7.B16, V31.B16
 	WORD $0x4e36cf5d // fmla v29.4s, v26.4s, v22.4s
 	WORD $0x4e37cf7e // fmla v30.4s, v27.4s, v23.4s
 	WORD $0x4e38cf9f // fmla v31.4s, v28.4s, v24.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6eb5e508 // fcmgt v8.4s, v8.4s, v21.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6eb5e56b // fcmgt v11.4s, v11.4s, v21.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6eb5e5ce // fcmgt v14.4s, v14.4s, v21.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6eb5e631 // fcmgt v17.4s, v17.4s, v21.4s
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
-	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
-	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
-	WORD $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
-	WORD $0x4eb287b0 // add v16.4s, v29.4s, v18.4s
-	WORD $0x4eb387d2 // add v18.4s, v30.4s, v19.4s
-	WORD $0x4eb487f3 // add v19.4s, v31.4s, v20.4s
-	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x4e2b1e08 // and v8.16b, v16.16b, v11.16b
-	WORD $0x4e2e1e4b // and v11.16b, v18.16b, v14.16b
-	WORD $0x4e311e6e // and v14.16b, v19.16b, v17.16b
-	WORD $0x4e24cce2 // fmla v2.4s, v7.4s, v4.4s
-	WORD $0x4e25cce3 // fmla v3.4s, v7.4s, v5.4s
-	WORD $0x4e26cd02 // fmla v2.4s, v8.4s, v6.4s
-	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x4e2acd62 // fmla v2.4s, v11.4s, v10.4s
-	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
-	WORD $0x4e2dcdc2 // fmla v2.4s, v14.4s, v13.4s
-	WORD $0x4e2fcdc3 // fmla v3.4s, v14.4s, v15.4s
-	WORD $0x4e28d4e4 // fadd v4.4s, v7.4s, v8.4s
-	WORD $0x4e2ed565 // fadd v5.4s, v11.4s, v14.4s
+	WORD $0x4e30cf27 // fmla v7.4s, v25.4s, v16.4s
+	FMOVQ 112(R17), F16
+	WORD $0x6eb0e508 // fcmgt v8.4s, v8.4s, v16.4s
+	WORD $0x6eb0e56b // fcmgt v11.4s, v11.4s, v16.4s
+	WORD $0x6eb0e5ce // fcmgt v14.4s, v14.4s, v16.4s
+	WORD $0x6eb0e630 // fcmgt v16.4s, v17.4s, v16.4s
+	WORD $0x4f375651 // shl v17.4s, v18.4s, #23
+	WORD $0x4f375672 // shl v18.4s, v19.4s, #23
+	WORD $0x4f375693 // shl v19.4s, v20.4s, #23
+	WORD $0x4f3756b4 // shl v20.4s, v21.4s, #23
+	WORD $0x4eb187b1 // add v17.4s, v29.4s, v17.4s
+	WORD $0x4eb287d2 // add v18.4s, v30.4s, v18.4s
+	WORD $0x4eb387f3 // add v19.4s, v31.4s, v19.4s
+	WORD $0x4eb484e7 // add v7.4s, v7.4s, v20.4s
+	WORD $0x4e281e28 // and v8.16b, v17.16b, v8.16b
+	WORD $0x4e2b1e4b // and v11.16b, v18.16b, v11.16b
+	WORD $0x4e2e1e6e // and v14.16b, v19.16b, v14.16b
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x4e24cd02 // fmla v2.4s, v8.4s, v4.4s
+	WORD $0x4e25cd03 // fmla v3.4s, v8.4s, v5.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	WORD $0x4e29cd63 // fmla v3.4s, v11.4s, v9.4s
+	WORD $0x4e2acdc2 // fmla v2.4s, v14.4s, v10.4s
+	WORD $0x4e2ccdc3 // fmla v3.4s, v14.4s, v12.4s
+	WORD $0x4e2dcce2 // fmla v2.4s, v7.4s, v13.4s
+	WORD $0x4e2fcce3 // fmla v3.4s, v7.4s, v15.4s
+	WORD $0x4e2bd504 // fadd v4.4s, v8.4s, v11.4s
+	WORD $0x4e27d5c5 // fadd v5.4s, v14.4s, v7.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	FMOVQ 272(RSP), F5
 	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
@@ -870,7 +705,7 @@ endif17:
 	FMOVQ F0, 0(R9)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop16
 endif15:
@@ -881,8 +716,7 @@ else13:
 loop20:
 	ADD R6<<2, R1, R8
 	FMOVQ 0(R8), F0
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 0(R17), F3
 	VMOV V3.B16, V1.B16
 	VMOVI $0, V3.B16
 	VMOV V3.B16, V2.B16
@@ -893,154 +727,104 @@ loop20:
 	PCALIGN $32
 loop22:
 	ADD R7<<3, R2, R8
-	MOVD 0(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F3
+	MOVD 0(R8), R9
+	ADD R9<<2, R1, R9
+	FMOVQ 0(R9), F3
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	FMOVS scale+40(FP), F4
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	ADD R7<<2, R4, R8
-	VLD1R (R8), [V6.S4]
+	ADD R7<<2, R4, R9
+	MOVD R9, R10
+	VLD1R (R10), [V6.S4]
 	WORD $0x4ea5cca6 // fmls v6.4s, v5.4s, v5.4s
-	ADD R7<<3, R2, R8
-	MOVD 8(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F5
+	MOVD 8(R8), R10
+	ADD R10<<2, R1, R10
+	FMOVQ 0(R10), F5
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+4, R8, R8
-	VLD1R (R8), [V8.S4]
+	ADD $+4, R9, R10
+	VLD1R (R10), [V8.S4]
 	WORD $0x4ea7cce8 // fmls v8.4s, v7.4s, v7.4s
-	ADD R7<<3, R2, R8
-	MOVD 16(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F7
+	MOVD 16(R8), R10
+	ADD R10<<2, R1, R10
+	FMOVQ 0(R10), F7
 	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD $0x6e24dce9 // fmul v9.4s, v7.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+8, R8, R8
-	VLD1R (R8), [V10.S4]
+	ADD $+8, R9, R10
+	VLD1R (R10), [V10.S4]
 	WORD $0x4ea9cd2a // fmls v10.4s, v9.4s, v9.4s
-	ADD R7<<3, R2, R8
 	MOVD 24(R8), R8
 	ADD R8<<2, R1, R8
 	FMOVQ 0(R8), F9
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
 	WORD $0x6e24dd2b // fmul v11.4s, v9.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+12, R8, R8
+	ADD $+12, R9, R8
 	VLD1R (R8), [V12.S4]
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bd4cb // fadd v11.4s, v6.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ed54e // fadd v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fd58f // fadd v15.4s, v12.4s, v15.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4eb0d570 // fsub v16.4s, v11.4s, v16.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
-	WORD $0x4eb0d4d0 // fsub v16.4s, v6.4s, v16.4s
-	WORD $0x4eb1d511 // fsub v17.4s, v8.4s, v17.4s
-	WORD $0x4eb2d552 // fsub v18.4s, v10.4s, v18.4s
-	WORD $0x4eb3d593 // fsub v19.4s, v12.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
+	FMOVQ 16(R17), F11
+	WORD $0x4e2bd4cd // fadd v13.4s, v6.4s, v11.4s
+	WORD $0x4e2bd50e // fadd v14.4s, v8.4s, v11.4s
+	WORD $0x4e2bd54f // fadd v15.4s, v10.4s, v11.4s
+	WORD $0x4e2bd590 // fadd v16.4s, v12.4s, v11.4s
+	WORD $0x4eabd5b1 // fsub v17.4s, v13.4s, v11.4s
+	WORD $0x4eabd5d2 // fsub v18.4s, v14.4s, v11.4s
+	WORD $0x4eabd5f3 // fsub v19.4s, v15.4s, v11.4s
+	WORD $0x4eabd60b // fsub v11.4s, v16.4s, v11.4s
+	WORD $0x4eb1d4d1 // fsub v17.4s, v6.4s, v17.4s
+	WORD $0x4eb2d512 // fsub v18.4s, v8.4s, v18.4s
+	WORD $0x4eb3d553 // fsub v19.4s, v10.4s, v19.4s
+	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
+	FMOVQ 48(R17), F20
+	VMOV V20.B16, V21.B16
+	VMOV V20.B16, V22.B16
+	VMOV V20.B16, V23.B16
+	FMOVQ 32(R17), F24
 	WORD $0x4e31cf15 // fmla v21.4s, v24.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
 	WORD $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
 	WORD $0x4e33cf17 // fmla v23.4s, v24.4s, v19.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
+	FMOVQ 64(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
 	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
 	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
 	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e30cf14 // fmla v20.4s, v24.4s, v16.4s
+	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
+	FMOVQ 80(R17), F20
+	VMOV V20.B16, V21.B16
+	VMOV V20.B16, V22.B16
+	VMOV V20.B16, V23.B16
 	WORD $0x4e31cf35 // fmla v21.4s, v25.4s, v17.4s
 	WORD $0x4e32cf56 // fmla v22.4s, v26.4s, v18.4s
 	WORD $0x4e33cf77 // fmla v23.4s, v27.4s, v19.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e30ce98 // fmla v24.4s, v20.4s, v16.4s
+	WORD $0x4e2bcf14 // fmla v20.4s, v24.4s, v11.4s
+	FMOVQ 96(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
 	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
 	WORD $0x4e32ceda // fmla v26.4s, v22.4s, v18.4s
 	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb0e4c6 // fcmgt v6.4s, v6.4s, v16.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb0e508 // fcmgt v8.4s, v8.4s, v16.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb0e54a // fcmgt v10.4s, v10.4s, v16.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6eb0e58c // fcmgt v12.4s, v12.4s, v16.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4eab870b // add v11.4s, v24.4s, v11.4s
-	WORD $0x4ead872d // add v13.4s, v25.4s, v13.4s
-	WORD $0x4eae874e // add v14.4s, v26.4s, v14.4s
-	WORD $0x4eaf876f // add v15.4s, v27.4s, v15.4s
-	WORD $0x4e261d66 // and v6.16b, v11.16b, v6.16b
+	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
+	FMOVQ 112(R17), F11
+	WORD $0x6eabe4c6 // fcmgt v6.4s, v6.4s, v11.4s
+	WORD $0x6eabe508 // fcmgt v8.4s, v8.4s, v11.4s
+	WORD $0x6eabe54a // fcmgt v10.4s, v10.4s, v11.4s
+	WORD $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
+	WORD $0x4f3755ac // shl v12.4s, v13.4s, #23
+	WORD $0x4f3755cd // shl v13.4s, v14.4s, #23
+	WORD $0x4f3755ee // shl v14.4s, v15.4s, #23
+	WORD $0x4f37560f // shl v15.4s, v16.4s, #23
+	WORD $0x4eac872c // add v12.4s, v25.4s, v12.4s
+	WORD $0x4ead874d // add v13.4s, v26.4s, v13.4s
+	WORD $0x4eae876e // add v14.4s, v27.4s, v14.4s
+	WORD $0x4eaf870f // add v15.4s, v24.4s, v15.4s
+	WORD $0x4e261d86 // and v6.16b, v12.16b, v6.16b
 	WORD $0x4e281da8 // and v8.16b, v13.16b, v8.16b
 	WORD $0x4e2a1dca // and v10.16b, v14.16b, v10.16b
-	WORD $0x4e2c1deb // and v11.16b, v15.16b, v12.16b
+	WORD $0x4e2b1deb // and v11.16b, v15.16b, v11.16b
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
 	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
@@ -1061,7 +845,7 @@ endif21:
 	FMOVQ F0, 0(R7)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop20
 endif19:

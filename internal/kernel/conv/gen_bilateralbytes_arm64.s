@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·bilateralBytesF32NEON(SB), $208-80
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD taps+16(FP), R2
@@ -30,37 +31,33 @@ loop6:
 	FMOVQ 0(R10), F1
 	FMOVQ 0(R11), F2
 	FMOVQ 0(R12), F3
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	VMOVI $0, V5.B16
-	VMOVI $0, V6.B16
-	VMOVI $0, V7.B16
-	VMOVI $0, V8.B16
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V8.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F0, 16(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
+	FSTPQ (F0, F1), 16(RSP)
+	FSTPQ (F2, F3), 48(RSP)
 	FMOVQ F4, 80(RSP)
-	FMOVQ F5, 96(RSP)
-	FMOVQ F6, 112(RSP)
-	FMOVQ F7, 128(RSP)
-	FMOVQ F8, 144(RSP)
+	FMOVQ F5, 144(RSP)
+	FSTPQ (F6, F7), 96(RSP)
+	FMOVQ F8, 128(RSP)
 	BGE endif7
 	PCALIGN $32
 loop8:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
 	ADD R8<<0, R10, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F0
-	FMOVQ 0(R10), F1
-	FMOVQ 0(R11), F2
-	FMOVQ 0(R12), F3
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F1
+	FMOVQ 0(R12), F2
+	FMOVQ 0(R13), F3
 	FMOVQ 16(RSP), F4
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	FMOVQ 32(RSP), F5
@@ -79,19 +76,19 @@ loop8:
 	FMOVS scale+40(FP), F9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V10.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V10.S4]
 	WORD $0x4ea8cd0a // fmls v10.4s, v8.4s, v8.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F8
-	FMOVQ 0(R10), F11
-	FMOVQ 0(R11), F12
-	FMOVQ 0(R12), F13
+	ADD R8<<0, R12, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R12), F11
+	FMOVQ 0(R13), F12
+	FMOVQ 0(R14), F13
 	WORD $0x4ea4d508 // fsub v8.4s, v8.4s, v4.4s
 	WORD $0x4ea5d56b // fsub v11.4s, v11.4s, v5.4s
 	WORD $0x4ea6d58c // fsub v12.4s, v12.4s, v6.4s
@@ -104,20 +101,18 @@ loop8:
 	WORD $0x4e31d60f // fadd v15.4s, v16.4s, v17.4s
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
 	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V15.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
-	FMOVQ 0(R11), F17
-	FMOVQ 0(R12), F18
+	ADD R8<<0, R12, R13
+	ADD R8<<0, R13, R14
+	FMOVQ 0(R11), F14
+	FMOVQ 0(R12), F16
+	FMOVQ 0(R13), F17
+	FMOVQ 0(R14), F18
 	WORD $0x4ea4d5ce // fsub v14.4s, v14.4s, v4.4s
 	WORD $0x4ea5d610 // fsub v16.4s, v16.4s, v5.4s
 	WORD $0x4ea6d631 // fsub v17.4s, v17.4s, v6.4s
@@ -130,20 +125,18 @@ loop8:
 	WORD $0x4e36d6b4 // fadd v20.4s, v21.4s, v22.4s
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
 	WORD $0x6e29de73 // fmul v19.4s, v19.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V20.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V20.S4]
 	WORD $0x4eb3ce74 // fmls v20.4s, v19.4s, v19.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	ADD R8<<0, R9, R11
 	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
 	FMOVQ 0(R9), F19
-	FMOVQ 0(R10), F21
-	FMOVQ 0(R11), F22
-	FMOVQ 0(R12), F23
+	FMOVQ 0(R11), F21
+	FMOVQ 0(R12), F22
+	FMOVQ 0(R13), F23
 	WORD $0x4ea4d673 // fsub v19.4s, v19.4s, v4.4s
 	WORD $0x4ea5d6b5 // fsub v21.4s, v21.4s, v5.4s
 	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
@@ -156,102 +149,60 @@ loop8:
 	WORD $0x4e3bd759 // fadd v25.4s, v26.4s, v27.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
 	WORD $0x6e29df18 // fmul v24.4s, v24.4s, v9.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V25.S4]
 	WORD $0x4eb8cf19 // fmls v25.4s, v24.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
+	FMOVQ 16(R17), F24
 	WORD $0x4e38f54a // fmax v10.4s, v10.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
 	WORD $0x4e38f5ef // fmax v15.4s, v15.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
 	WORD $0x4e38f694 // fmax v20.4s, v20.4s, v24.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F24
 	WORD $0x4e38f738 // fmax v24.4s, v25.4s, v24.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e39d559 // fadd v25.4s, v10.4s, v25.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e3ad5fa // fadd v26.4s, v15.4s, v26.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4e3bd69b // fadd v27.4s, v20.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4e3cd71c // fadd v28.4s, v24.4s, v28.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4ebdd73d // fsub v29.4s, v25.4s, v29.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfd77f // fsub v31.4s, v27.4s, v31.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
-	WORD $0x4ebdd54a // fsub v10.4s, v10.4s, v29.4s
-	WORD $0x4ebed5ef // fsub v15.4s, v15.4s, v30.4s
-	WORD $0x4ebfd694 // fsub v20.4s, v20.4s, v31.4s
-	WORD $0x4ea4d704 // fsub v4.4s, v24.4s, v4.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F31
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e2accb8 // fmla v24.4s, v5.4s, v10.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e2fccbd // fmla v29.4s, v5.4s, v15.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e34ccbe // fmla v30.4s, v5.4s, v20.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 32(R17), F25
+	WORD $0x4e39d55a // fadd v26.4s, v10.4s, v25.4s
+	WORD $0x4e39d5fb // fadd v27.4s, v15.4s, v25.4s
+	WORD $0x4e39d69c // fadd v28.4s, v20.4s, v25.4s
+	WORD $0x4e39d71d // fadd v29.4s, v24.4s, v25.4s
+	WORD $0x4eb9d75e // fsub v30.4s, v26.4s, v25.4s
+	WORD $0x4eb9d77f // fsub v31.4s, v27.4s, v25.4s
+	WORD $0x4eb9d784 // fsub v4.4s, v28.4s, v25.4s
+	WORD $0x4eb9d7b9 // fsub v25.4s, v29.4s, v25.4s
+	WORD $0x4ebed54a // fsub v10.4s, v10.4s, v30.4s
+	WORD $0x4ebfd5ef // fsub v15.4s, v15.4s, v31.4s
+	WORD $0x4ea4d684 // fsub v4.4s, v20.4s, v4.4s
+	WORD $0x4eb9d714 // fsub v20.4s, v24.4s, v25.4s
+	FMOVQ 64(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V30.B16
+	VMOV V24.B16, V31.B16
+	FMOVQ 48(R17), F5
+	WORD $0x4e2accb9 // fmla v25.4s, v5.4s, v10.4s
+	WORD $0x4e2fccbe // fmla v30.4s, v5.4s, v15.4s
 	WORD $0x4e24ccbf // fmla v31.4s, v5.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F5
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e2acf05 // fmla v5.4s, v24.4s, v10.4s
-	WORD $0x4e2fcfa6 // fmla v6.4s, v29.4s, v15.4s
-	WORD $0x4e34cfc7 // fmla v7.4s, v30.4s, v20.4s
+	WORD $0x4e34ccb8 // fmla v24.4s, v5.4s, v20.4s
+	FMOVQ 80(R17), F5
+	VMOV V5.B16, V6.B16
+	VMOV V5.B16, V7.B16
+	VMOV V5.B16, V9.B16
+	WORD $0x4e2acf26 // fmla v6.4s, v25.4s, v10.4s
+	WORD $0x4e2fcfc7 // fmla v7.4s, v30.4s, v15.4s
 	WORD $0x4e24cfe9 // fmla v9.4s, v31.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e2accb8 // fmla v24.4s, v5.4s, v10.4s
-	WORD $0x4e2fccdd // fmla v29.4s, v6.4s, v15.4s
-	WORD $0x4e34ccfe // fmla v30.4s, v7.4s, v20.4s
+	WORD $0x4e34cf05 // fmla v5.4s, v24.4s, v20.4s
+	FMOVQ 96(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V30.B16
+	VMOV V24.B16, V31.B16
+	WORD $0x4e2accd9 // fmla v25.4s, v6.4s, v10.4s
+	WORD $0x4e2fccfe // fmla v30.4s, v7.4s, v15.4s
 	WORD $0x4e24cd3f // fmla v31.4s, v9.4s, v4.4s
-	WORD $0x4f375724 // shl v4.4s, v25.4s, #23
-	WORD $0x4f375745 // shl v5.4s, v26.4s, #23
-	WORD $0x4f375766 // shl v6.4s, v27.4s, #23
-	WORD $0x4f375787 // shl v7.4s, v28.4s, #23
-	WORD $0x4ea48704 // add v4.4s, v24.4s, v4.4s
-	WORD $0x4ea587a5 // add v5.4s, v29.4s, v5.4s
-	WORD $0x4ea687c6 // add v6.4s, v30.4s, v6.4s
-	WORD $0x4ea787e7 // add v7.4s, v31.4s, v7.4s
+	WORD $0x4e34ccb8 // fmla v24.4s, v5.4s, v20.4s
+	WORD $0x4f375744 // shl v4.4s, v26.4s, #23
+	WORD $0x4f375765 // shl v5.4s, v27.4s, #23
+	WORD $0x4f375786 // shl v6.4s, v28.4s, #23
+	WORD $0x4f3757a7 // shl v7.4s, v29.4s, #23
+	WORD $0x4ea48724 // add v4.4s, v25.4s, v4.4s
+	WORD $0x4ea587c5 // add v5.4s, v30.4s, v5.4s
+	WORD $0x4ea687e6 // add v6.4s, v31.4s, v6.4s
+	WORD $0x4ea78707 // add v7.4s, v24.4s, v7.4s
 	FMOVQ 96(RSP), F9
 	WORD $0x4e20cc89 // fmla v9.4s, v4.4s, v0.4s
 	FMOVQ 112(RSP), F0
@@ -279,19 +230,16 @@ loop8:
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
 	ADD $+4, R7, R7
 	CMP R3, R7
-	FMOVQ F0, 112(RSP)
-	FMOVQ F1, 128(RSP)
+	FSTPQ (F0, F1), 112(RSP)
 	FMOVQ F2, 144(RSP)
-	FMOVQ F4, 80(RSP)
-	FMOVQ F9, 96(RSP)
+	FSTPQ (F4, F9), 80(RSP)
 	BLT loop8
 endif7:
 	MOVD R0, R7
 	ADD R8<<0, R7, R9
 	ADD R8<<0, R9, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 96(RSP), F0
-	FMOVQ 80(RSP), F1
+	FLDPQ 80(RSP), (F1, F0)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ 16(RSP), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
@@ -324,7 +272,7 @@ endif7:
 	FMOVQ F0, 0(R11)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop6
 endif5:
@@ -339,31 +287,27 @@ loop10:
 	FMOVQ 0(R9), F4
 	FMOVQ 0(R10), F5
 	FMOVQ 0(R11), F0
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 0(R17), F6
 	VMOVI $0, V7.B16
 	VMOV V7.B16, V1.B16
-	VMOVI $0, V7.B16
 	VMOV V7.B16, V2.B16
-	VMOVI $0, V7.B16
 	VMOV V7.B16, V3.B16
 	MOVD $0, R9
 	MOVD R9, R7
 	CMP R3, R7
-	FMOVQ F4, 160(RSP)
-	FMOVQ F5, 176(RSP)
+	FSTPQ (F4, F5), 160(RSP)
 	FMOVQ F6, 192(RSP)
 	BGE endif11
 	PCALIGN $32
 loop12:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
 	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F4
-	FMOVQ 0(R10), F5
-	FMOVQ 0(R11), F6
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R10), F4
+	FMOVQ 0(R11), F5
+	FMOVQ 0(R12), F6
 	FMOVQ 160(RSP), F7
 	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ 176(RSP), F8
@@ -377,17 +321,17 @@ loop12:
 	FMOVS scale+40(FP), F10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
 	WORD $0x6e2add29 // fmul v9.4s, v9.4s, v10.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V11.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V11.S4]
 	WORD $0x4ea9cd2b // fmls v11.4s, v9.4s, v9.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F9
-	FMOVQ 0(R10), F12
-	FMOVQ 0(R11), F13
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R11), F9
+	FMOVQ 0(R12), F12
+	FMOVQ 0(R13), F13
 	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
 	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
 	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
@@ -397,18 +341,16 @@ loop12:
 	WORD $0x4e30d5ef // fadd v15.4s, v15.4s, v16.4s
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
 	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V15.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
-	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
-	FMOVQ 0(R11), F17
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	ADD R8<<0, R12, R13
+	FMOVQ 0(R11), F14
+	FMOVQ 0(R12), F16
+	FMOVQ 0(R13), F17
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
 	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
 	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
@@ -418,18 +360,16 @@ loop12:
 	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
 	WORD $0x6e2ade52 // fmul v18.4s, v18.4s, v10.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V19.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V19.S4]
 	WORD $0x4eb2ce53 // fmls v19.4s, v18.4s, v18.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	ADD R8<<0, R10, R11
+	ADD R8<<0, R9, R11
+	ADD R8<<0, R11, R12
 	FMOVQ 0(R9), F18
-	FMOVQ 0(R10), F20
-	FMOVQ 0(R11), F21
+	FMOVQ 0(R11), F20
+	FMOVQ 0(R12), F21
 	WORD $0x4ea7d652 // fsub v18.4s, v18.4s, v7.4s
 	WORD $0x4ea8d694 // fsub v20.4s, v20.4s, v8.4s
 	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
@@ -439,102 +379,60 @@ loop12:
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
 	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
 	WORD $0x6e2aded6 // fmul v22.4s, v22.4s, v10.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V23.S4]
 	WORD $0x4eb6ced7 // fmls v23.4s, v22.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
+	FMOVQ 16(R17), F22
 	WORD $0x4e36f56b // fmax v11.4s, v11.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
 	WORD $0x4e36f5ef // fmax v15.4s, v15.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
 	WORD $0x4e36f673 // fmax v19.4s, v19.4s, v22.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
 	WORD $0x4e36f6f6 // fmax v22.4s, v23.4s, v22.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e37d577 // fadd v23.4s, v11.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e38d5f8 // fadd v24.4s, v15.4s, v24.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e39d679 // fadd v25.4s, v19.4s, v25.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e3ad6da // fadd v26.4s, v22.4s, v26.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F27
-	WORD $0x4ebbd6fb // fsub v27.4s, v23.4s, v27.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F28
-	WORD $0x4ebcd71c // fsub v28.4s, v24.4s, v28.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4ebdd73d // fsub v29.4s, v25.4s, v29.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4ebed75e // fsub v30.4s, v26.4s, v30.4s
-	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	WORD $0x4ebcd5ef // fsub v15.4s, v15.4s, v28.4s
-	WORD $0x4ebdd673 // fsub v19.4s, v19.4s, v29.4s
-	WORD $0x4ebed6d6 // fsub v22.4s, v22.4s, v30.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e2bcffb // fmla v27.4s, v31.4s, v11.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e2fcffc // fmla v28.4s, v31.4s, v15.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e33cffd // fmla v29.4s, v31.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4e36cffe // fmla v30.4s, v31.4s, v22.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F31
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F8
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2bcf7f // fmla v31.4s, v27.4s, v11.4s
-	WORD $0x4e2fcf87 // fmla v7.4s, v28.4s, v15.4s
-	WORD $0x4e33cfa8 // fmla v8.4s, v29.4s, v19.4s
-	WORD $0x4e36cfca // fmla v10.4s, v30.4s, v22.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F29
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4e2bcffb // fmla v27.4s, v31.4s, v11.4s
-	WORD $0x4e2fccfc // fmla v28.4s, v7.4s, v15.4s
-	WORD $0x4e33cd1d // fmla v29.4s, v8.4s, v19.4s
-	WORD $0x4e36cd5e // fmla v30.4s, v10.4s, v22.4s
-	WORD $0x4f3756e7 // shl v7.4s, v23.4s, #23
-	WORD $0x4f375708 // shl v8.4s, v24.4s, #23
-	WORD $0x4f37572a // shl v10.4s, v25.4s, #23
-	WORD $0x4f37574b // shl v11.4s, v26.4s, #23
-	WORD $0x4ea78767 // add v7.4s, v27.4s, v7.4s
-	WORD $0x4ea88788 // add v8.4s, v28.4s, v8.4s
-	WORD $0x4eaa87aa // add v10.4s, v29.4s, v10.4s
-	WORD $0x4eab87cb // add v11.4s, v30.4s, v11.4s
+	FMOVQ 32(R17), F23
+	WORD $0x4e37d578 // fadd v24.4s, v11.4s, v23.4s
+	WORD $0x4e37d5f9 // fadd v25.4s, v15.4s, v23.4s
+	WORD $0x4e37d67a // fadd v26.4s, v19.4s, v23.4s
+	WORD $0x4e37d6db // fadd v27.4s, v22.4s, v23.4s
+	WORD $0x4eb7d71c // fsub v28.4s, v24.4s, v23.4s
+	WORD $0x4eb7d73d // fsub v29.4s, v25.4s, v23.4s
+	WORD $0x4eb7d75e // fsub v30.4s, v26.4s, v23.4s
+	WORD $0x4eb7d777 // fsub v23.4s, v27.4s, v23.4s
+	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
+	WORD $0x4ebdd5ef // fsub v15.4s, v15.4s, v29.4s
+	WORD $0x4ebed673 // fsub v19.4s, v19.4s, v30.4s
+	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
+	FMOVQ 64(R17), F23
+	VMOV V23.B16, V28.B16
+	VMOV V23.B16, V29.B16
+	VMOV V23.B16, V30.B16
+	FMOVQ 48(R17), F31
+	WORD $0x4e2bcffc // fmla v28.4s, v31.4s, v11.4s
+	WORD $0x4e2fcffd // fmla v29.4s, v31.4s, v15.4s
+	WORD $0x4e33cffe // fmla v30.4s, v31.4s, v19.4s
+	WORD $0x4e36cff7 // fmla v23.4s, v31.4s, v22.4s
+	FMOVQ 80(R17), F31
+	VMOV V31.B16, V7.B16
+	VMOV V31.B16, V8.B16
+	VMOV V31.B16, V10.B16
+	WORD $0x4e2bcf87 // fmla v7.4s, v28.4s, v11.4s
+	WORD $0x4e2fcfa8 // fmla v8.4s, v29.4s, v15.4s
+	WORD $0x4e33cfca // fmla v10.4s, v30.4s, v19.4s
+	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
+	FMOVQ 96(R17), F23
+	VMOV V23.B16, V28.B16
+	VMOV V23.B16, V29.B16
+	VMOV V23.B16, V30.B16
+	WORD $0x4e2bccfc // fmla v28.4s, v7.4s, v11.4s
+	WORD $0x4e2fcd1d // fmla v29.4s, v8.4s, v15.4s
+	WORD $0x4e33cd5e // fmla v30.4s, v10.4s, v19.4s
+	WORD $0x4e36cff7 // fmla v23.4s, v31.4s, v22.4s
+	WORD $0x4f375707 // shl v7.4s, v24.4s, #23
+	WORD $0x4f375728 // shl v8.4s, v25.4s, #23
+	WORD $0x4f37574a // shl v10.4s, v26.4s, #23
+	WORD $0x4f37576b // shl v11.4s, v27.4s, #23
+	WORD $0x4ea78787 // add v7.4s, v28.4s, v7.4s
+	WORD $0x4ea887a8 // add v8.4s, v29.4s, v8.4s
+	WORD $0x4eaa87ca // add v10.4s, v30.4s, v10.4s
+	WORD $0x4eab86eb // add v11.4s, v23.4s, v11.4s
 	WORD $0x4e24cce1 // fmla v1.4s, v7.4s, v4.4s
 	WORD $0x4e25cce2 // fmla v2.4s, v7.4s, v5.4s
 	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
@@ -582,7 +480,7 @@ endif11:
 	FMOVQ F0, 0(R10)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop10
 endif9:
@@ -598,12 +496,10 @@ loop16:
 	ADD R8<<0, R9, R10
 	FMOVQ 0(R9), F0
 	FMOVQ 0(R10), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	VMOV V5.B16, V2.B16
 	VMOVI $0, V5.B16
 	VMOV V5.B16, V3.B16
-	VMOVI $0, V5.B16
 	VMOV V5.B16, V4.B16
 	MOVD $0, R9
 	MOVD R9, R7
@@ -612,11 +508,11 @@ loop16:
 	PCALIGN $32
 loop18:
 	ADD R7<<3, R2, R9
-	MOVD 0(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F5
-	FMOVQ 0(R10), F6
+	MOVD 0(R9), R10
+	ADD R10<<2, R1, R10
+	ADD R8<<0, R10, R11
+	FMOVQ 0(R10), F5
+	FMOVQ 0(R11), F6
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	WORD $0x4ea0f8a7 // fabs v7.4s, v5.4s
@@ -625,149 +521,103 @@ loop18:
 	FMOVS scale+40(FP), F8
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	ADD R7<<2, R4, R9
-	VLD1R (R9), [V9.S4]
+	ADD R7<<2, R4, R10
+	MOVD R10, R11
+	VLD1R (R11), [V9.S4]
 	WORD $0x4ea7cce9 // fmls v9.4s, v7.4s, v7.4s
-	ADD R7<<3, R2, R9
-	MOVD 8(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F7
-	FMOVQ 0(R10), F10
+	MOVD 8(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R11), F7
+	FMOVQ 0(R12), F10
 	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	WORD $0x4ea0f8eb // fabs v11.4s, v7.4s
 	WORD $0x4ea0f94c // fabs v12.4s, v10.4s
 	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
 	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
-	ADD R7<<2, R4, R9
-	ADD $+4, R9, R9
-	VLD1R (R9), [V12.S4]
+	ADD $+4, R10, R11
+	VLD1R (R11), [V12.S4]
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
-	ADD R7<<3, R2, R9
-	MOVD 16(R9), R9
-	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
-	FMOVQ 0(R9), F11
-	FMOVQ 0(R10), F13
+	MOVD 16(R9), R11
+	ADD R11<<2, R1, R11
+	ADD R8<<0, R11, R12
+	FMOVQ 0(R11), F11
+	FMOVQ 0(R12), F13
 	WORD $0x4ea0d56b // fsub v11.4s, v11.4s, v0.4s
 	WORD $0x4ea1d5ad // fsub v13.4s, v13.4s, v1.4s
 	WORD $0x4ea0f96e // fabs v14.4s, v11.4s
 	WORD $0x4ea0f9af // fabs v15.4s, v13.4s
 	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
 	WORD $0x6e28ddce // fmul v14.4s, v14.4s, v8.4s
-	ADD R7<<2, R4, R9
-	ADD $+8, R9, R9
-	VLD1R (R9), [V15.S4]
+	ADD $+8, R10, R11
+	VLD1R (R11), [V15.S4]
 	WORD $0x4eaecdcf // fmls v15.4s, v14.4s, v14.4s
-	ADD R7<<3, R2, R9
 	MOVD 24(R9), R9
 	ADD R9<<2, R1, R9
-	ADD R8<<0, R9, R10
+	ADD R8<<0, R9, R11
 	FMOVQ 0(R9), F14
-	FMOVQ 0(R10), F16
+	FMOVQ 0(R11), F16
 	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	WORD $0x4ea1d610 // fsub v16.4s, v16.4s, v1.4s
 	WORD $0x4ea0f9d1 // fabs v17.4s, v14.4s
 	WORD $0x4ea0fa12 // fabs v18.4s, v16.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
 	WORD $0x6e28de31 // fmul v17.4s, v17.4s, v8.4s
-	ADD R7<<2, R4, R9
-	ADD $+12, R9, R9
+	ADD $+12, R10, R9
 	VLD1R (R9), [V18.S4]
 	WORD $0x4eb1ce32 // fmls v18.4s, v17.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
+	FMOVQ 16(R17), F17
 	WORD $0x4e31f529 // fmax v9.4s, v9.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
 	WORD $0x4e31f58c // fmax v12.4s, v12.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
 	WORD $0x4e31f5ef // fmax v15.4s, v15.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
 	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32d532 // fadd v18.4s, v9.4s, v18.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33d593 // fadd v19.4s, v12.4s, v19.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34d5f4 // fadd v20.4s, v15.4s, v20.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e35d635 // fadd v21.4s, v17.4s, v21.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7d677 // fsub v23.4s, v19.4s, v23.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4eb8d698 // fsub v24.4s, v20.4s, v24.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4eb9d6b9 // fsub v25.4s, v21.4s, v25.4s
-	WORD $0x4eb6d529 // fsub v9.4s, v9.4s, v22.4s
-	WORD $0x4eb7d58c // fsub v12.4s, v12.4s, v23.4s
-	WORD $0x4eb8d5ef // fsub v15.4s, v15.4s, v24.4s
-	WORD $0x4eb9d631 // fsub v17.4s, v17.4s, v25.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e2ccf57 // fmla v23.4s, v26.4s, v12.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e2fcf58 // fmla v24.4s, v26.4s, v15.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e31cf59 // fmla v25.4s, v26.4s, v17.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F26
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F27
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F28
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
-	WORD $0x4e2ccefb // fmla v27.4s, v23.4s, v12.4s
-	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
-	WORD $0x4e31cf3d // fmla v29.4s, v25.4s, v17.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2ccf77 // fmla v23.4s, v27.4s, v12.4s
-	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
-	WORD $0x4e31cfb9 // fmla v25.4s, v29.4s, v17.4s
-	WORD $0x4f375649 // shl v9.4s, v18.4s, #23
-	WORD $0x4f37566c // shl v12.4s, v19.4s, #23
-	WORD $0x4f37568f // shl v15.4s, v20.4s, #23
-	WORD $0x4f3756b1 // shl v17.4s, v21.4s, #23
-	WORD $0x4ea986c9 // add v9.4s, v22.4s, v9.4s
-	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
-	WORD $0x4eaf870f // add v15.4s, v24.4s, v15.4s
-	WORD $0x4eb18731 // add v17.4s, v25.4s, v17.4s
+	FMOVQ 32(R17), F18
+	WORD $0x4e32d533 // fadd v19.4s, v9.4s, v18.4s
+	WORD $0x4e32d594 // fadd v20.4s, v12.4s, v18.4s
+	WORD $0x4e32d5f5 // fadd v21.4s, v15.4s, v18.4s
+	WORD $0x4e32d636 // fadd v22.4s, v17.4s, v18.4s
+	WORD $0x4eb2d677 // fsub v23.4s, v19.4s, v18.4s
+	WORD $0x4eb2d698 // fsub v24.4s, v20.4s, v18.4s
+	WORD $0x4eb2d6b9 // fsub v25.4s, v21.4s, v18.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x4eb7d529 // fsub v9.4s, v9.4s, v23.4s
+	WORD $0x4eb8d58c // fsub v12.4s, v12.4s, v24.4s
+	WORD $0x4eb9d5ef // fsub v15.4s, v15.4s, v25.4s
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	FMOVQ 64(R17), F18
+	VMOV V18.B16, V23.B16
+	VMOV V18.B16, V24.B16
+	VMOV V18.B16, V25.B16
+	FMOVQ 48(R17), F26
+	WORD $0x4e29cf57 // fmla v23.4s, v26.4s, v9.4s
+	WORD $0x4e2ccf58 // fmla v24.4s, v26.4s, v12.4s
+	WORD $0x4e2fcf59 // fmla v25.4s, v26.4s, v15.4s
+	WORD $0x4e31cf52 // fmla v18.4s, v26.4s, v17.4s
+	FMOVQ 80(R17), F26
+	VMOV V26.B16, V27.B16
+	VMOV V26.B16, V28.B16
+	VMOV V26.B16, V29.B16
+	WORD $0x4e29cefb // fmla v27.4s, v23.4s, v9.4s
+	WORD $0x4e2ccf1c // fmla v28.4s, v24.4s, v12.4s
+	WORD $0x4e2fcf3d // fmla v29.4s, v25.4s, v15.4s
+	WORD $0x4e31ce5a // fmla v26.4s, v18.4s, v17.4s
+	FMOVQ 96(R17), F18
+	VMOV V18.B16, V23.B16
+	VMOV V18.B16, V24.B16
+	VMOV V18.B16, V25.B16
+	WORD $0x4e29cf77 // fmla v23.4s, v27.4s, v9.4s
+	WORD $0x4e2ccf98 // fmla v24.4s, v28.4s, v12.4s
+	WORD $0x4e2fcfb9 // fmla v25.4s, v29.4s, v15.4s
+	WORD $0x4e31cf52 // fmla v18.4s, v26.4s, v17.4s
+	WORD $0x4f375669 // shl v9.4s, v19.4s, #23
+	WORD $0x4f37568c // shl v12.4s, v20.4s, #23
+	WORD $0x4f3756af // shl v15.4s, v21.4s, #23
+	WORD $0x4f3756d1 // shl v17.4s, v22.4s, #23
+	WORD $0x4ea986e9 // add v9.4s, v23.4s, v9.4s
+	WORD $0x4eac870c // add v12.4s, v24.4s, v12.4s
+	WORD $0x4eaf872f // add v15.4s, v25.4s, v15.4s
+	WORD $0x4eb18651 // add v17.4s, v18.4s, v17.4s
 	WORD $0x4e25cd23 // fmla v3.4s, v9.4s, v5.4s
 	WORD $0x4e26cd24 // fmla v4.4s, v9.4s, v6.4s
 	WORD $0x4e27cd83 // fmla v3.4s, v12.4s, v7.4s
@@ -799,7 +649,7 @@ endif17:
 	FMOVQ F0, 0(R9)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop16
 endif15:
@@ -810,8 +660,7 @@ else13:
 loop20:
 	ADD R6<<2, R1, R8
 	FMOVQ 0(R8), F0
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 0(R17), F3
 	VMOV V3.B16, V1.B16
 	VMOVI $0, V3.B16
 	VMOV V3.B16, V2.B16
@@ -822,138 +671,92 @@ loop20:
 	PCALIGN $32
 loop22:
 	ADD R7<<3, R2, R8
-	MOVD 0(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F3
+	MOVD 0(R8), R9
+	ADD R9<<2, R1, R9
+	FMOVQ 0(R9), F3
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	FMOVS scale+40(FP), F4
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	ADD R7<<2, R4, R8
-	VLD1R (R8), [V6.S4]
+	ADD R7<<2, R4, R9
+	MOVD R9, R10
+	VLD1R (R10), [V6.S4]
 	WORD $0x4ea5cca6 // fmls v6.4s, v5.4s, v5.4s
-	ADD R7<<3, R2, R8
-	MOVD 8(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F5
+	MOVD 8(R8), R10
+	ADD R10<<2, R1, R10
+	FMOVQ 0(R10), F5
 	WORD $0x4ea0d4a5 // fsub v5.4s, v5.4s, v0.4s
 	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+4, R8, R8
-	VLD1R (R8), [V8.S4]
+	ADD $+4, R9, R10
+	VLD1R (R10), [V8.S4]
 	WORD $0x4ea7cce8 // fmls v8.4s, v7.4s, v7.4s
-	ADD R7<<3, R2, R8
-	MOVD 16(R8), R8
-	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F7
+	MOVD 16(R8), R10
+	ADD R10<<2, R1, R10
+	FMOVQ 0(R10), F7
 	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
 	WORD $0x6e24dce9 // fmul v9.4s, v7.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+8, R8, R8
-	VLD1R (R8), [V10.S4]
+	ADD $+8, R9, R10
+	VLD1R (R10), [V10.S4]
 	WORD $0x4ea9cd2a // fmls v10.4s, v9.4s, v9.4s
-	ADD R7<<3, R2, R8
 	MOVD 24(R8), R8
 	ADD R8<<2, R1, R8
 	FMOVQ 0(R8), F9
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
 	WORD $0x6e24dd2b // fmul v11.4s, v9.4s, v4.4s
-	ADD R7<<2, R4, R8
-	ADD $+12, R8, R8
+	ADD $+12, R9, R8
 	VLD1R (R8), [V12.S4]
 	WORD $0x4eabcd6c // fmls v12.4s, v11.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
+	FMOVQ 16(R17), F11
 	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
 	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
 	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2cd4cc // fadd v12.4s, v6.4s, v12.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e2dd50d // fadd v13.4s, v8.4s, v13.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ed54e // fadd v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fd56f // fadd v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2d5d2 // fsub v18.4s, v14.4s, v18.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
-	WORD $0x4eb0d4c6 // fsub v6.4s, v6.4s, v16.4s
-	WORD $0x4eb1d508 // fsub v8.4s, v8.4s, v17.4s
-	WORD $0x4eb2d54a // fsub v10.4s, v10.4s, v18.4s
-	WORD $0x4eb3d56b // fsub v11.4s, v11.4s, v19.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2ace92 // fmla v18.4s, v20.4s, v10.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e26ce14 // fmla v20.4s, v16.4s, v6.4s
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e2ace56 // fmla v22.4s, v18.4s, v10.4s
-	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e26ce90 // fmla v16.4s, v20.4s, v6.4s
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e2aced2 // fmla v18.4s, v22.4s, v10.4s
-	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
-	WORD $0x4f375586 // shl v6.4s, v12.4s, #23
-	WORD $0x4f3755a8 // shl v8.4s, v13.4s, #23
-	WORD $0x4f3755ca // shl v10.4s, v14.4s, #23
-	WORD $0x4f3755eb // shl v11.4s, v15.4s, #23
-	WORD $0x4ea68606 // add v6.4s, v16.4s, v6.4s
-	WORD $0x4ea88628 // add v8.4s, v17.4s, v8.4s
-	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
-	WORD $0x4eab866b // add v11.4s, v19.4s, v11.4s
+	FMOVQ 32(R17), F12
+	WORD $0x4e2cd4cd // fadd v13.4s, v6.4s, v12.4s
+	WORD $0x4e2cd50e // fadd v14.4s, v8.4s, v12.4s
+	WORD $0x4e2cd54f // fadd v15.4s, v10.4s, v12.4s
+	WORD $0x4e2cd570 // fadd v16.4s, v11.4s, v12.4s
+	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
+	WORD $0x4eacd5d2 // fsub v18.4s, v14.4s, v12.4s
+	WORD $0x4eacd5f3 // fsub v19.4s, v15.4s, v12.4s
+	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4eb2d508 // fsub v8.4s, v8.4s, v18.4s
+	WORD $0x4eb3d54a // fsub v10.4s, v10.4s, v19.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ 64(R17), F12
+	VMOV V12.B16, V17.B16
+	VMOV V12.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	FMOVQ 48(R17), F20
+	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
+	WORD $0x4e28ce92 // fmla v18.4s, v20.4s, v8.4s
+	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
+	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
+	FMOVQ 80(R17), F20
+	VMOV V20.B16, V21.B16
+	VMOV V20.B16, V22.B16
+	VMOV V20.B16, V23.B16
+	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
+	WORD $0x4e28ce56 // fmla v22.4s, v18.4s, v8.4s
+	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
+	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
+	FMOVQ 96(R17), F12
+	VMOV V12.B16, V17.B16
+	VMOV V12.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	WORD $0x4e26ceb1 // fmla v17.4s, v21.4s, v6.4s
+	WORD $0x4e28ced2 // fmla v18.4s, v22.4s, v8.4s
+	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
+	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
+	WORD $0x4f3755a6 // shl v6.4s, v13.4s, #23
+	WORD $0x4f3755c8 // shl v8.4s, v14.4s, #23
+	WORD $0x4f3755ea // shl v10.4s, v15.4s, #23
+	WORD $0x4f37560b // shl v11.4s, v16.4s, #23
+	WORD $0x4ea68626 // add v6.4s, v17.4s, v6.4s
+	WORD $0x4ea88648 // add v8.4s, v18.4s, v8.4s
+	WORD $0x4eaa866a // add v10.4s, v19.4s, v10.4s
+	WORD $0x4eab858b // add v11.4s, v12.4s, v11.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e25cd02 // fmla v2.4s, v8.4s, v5.4s
 	WORD $0x4e27cd42 // fmla v2.4s, v10.4s, v7.4s
@@ -974,7 +777,7 @@ endif21:
 	FMOVQ F0, 0(R7)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop20
 endif19:

@@ -20,19 +20,12 @@ TEXT ·correlateF32NEON(SB), $0-80
 loop2:
 	VMOVI $0, V8.B16
 	VMOV V8.B16, V0.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V1.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V2.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V3.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V4.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V5.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V6.B16
-	VMOVI $0, V8.B16
 	VMOV V8.B16, V7.B16
 	PRFM 768(R0), PLDL1KEEP
 	PRFM 832(R0), PLDL1KEEP
@@ -72,7 +65,7 @@ loop5:
 	BLT loop5
 	ADD $+8, R10, R10
 	ADD R6<<2, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop4
 endif3:
@@ -95,17 +88,13 @@ endif3:
 	FMOVQ 112(R0), F8
 	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
 endif6:
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	FMOVQ F4, 64(R0)
-	FMOVQ F5, 80(R0)
-	FMOVQ F6, 96(R0)
-	FMOVQ F7, 112(R0)
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
 	ADD $+128, R1, R1
 	ADD $+128, R0, R0
-	ADD $-32, R9, R9
+	SUB $+32, R9, R9
 	CMP $+32, R9
 	BGE loop2
 endif1:
@@ -114,7 +103,6 @@ endif1:
 loop8:
 	VMOVI $0, V2.B16
 	VMOV V2.B16, V0.B16
-	VMOVI $0, V2.B16
 	VMOV V2.B16, V1.B16
 	PRFM 768(R0), PLDL1KEEP
 	MOVD R2, R10
@@ -141,7 +129,7 @@ loop11:
 	BLT loop11
 	ADD $+8, R10, R10
 	ADD R6<<2, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop10
 endif9:
@@ -152,11 +140,10 @@ endif9:
 	FMOVQ 16(R0), F2
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 endif12:
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
+	FSTPQ (F0, F1), 0(R0)
 	ADD $+32, R1, R1
 	ADD $+32, R0, R0
-	ADD $-8, R9, R9
+	SUB $+8, R9, R9
 	CMP $+8, R9
 	BGE loop8
 endif7:
@@ -205,7 +192,7 @@ loop17:
 	BLT loop17
 	ADD $+8, R11, R11
 	ADD R6<<2, R12, R12
-	ADD $-1, R13, R13
+	SUB $+1, R13, R13
 	CMP $+1, R13
 	BGE loop16
 endif15:
@@ -242,7 +229,7 @@ endif18:
 	VST1.P V0.S[3], 4(R16)
 	ADD $+16, R1, R1
 	ADD $+16, R0, R0
-	ADD $-4, R9, R9
+	SUB $+4, R9, R9
 	CMP $+0, R9
 	BGT loop14
 endif13:

@@ -5,14 +5,14 @@
 #include "textflag.h"
 
 TEXT ·fromFixedU8NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	MOVD $0, R4
 	MOVD R4, R2
 	MOVD srcLen+16(FP), R4
-	ADD $-16, R4, R3
+	SUB $+16, R4, R3
 	CMP R3, R2
 	BGE endif1
 	PCALIGN $32
@@ -21,29 +21,25 @@ loop2:
 	FMOVQ 0(R4), F1
 	WORD $0x6e60b421 // sqrdmulh v1.8h, v1.8h, v0.8h
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R2<<0, R0, R4
-	FMOVD F1, 0(R4)
-	ADD R2<<1, R1, R4
+	ADD R2<<0, R0, R5
+	FMOVD F1, 0(R5)
 	FMOVQ 16(R4), F1
 	WORD $0x6e60b421 // sqrdmulh v1.8h, v1.8h, v0.8h
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R2<<0, R0, R4
-	FMOVD F1, 8(R4)
+	FMOVD F1, 8(R5)
 	ADD $+16, R2, R2
 	CMP R3, R2
 	BLT loop2
 endif1:
-	ADD R3<<1, R1, R2
-	FMOVQ 0(R2), F1
+	ADD R3<<1, R1, R1
+	FMOVQ 0(R1), F1
 	WORD $0x6e60b421 // sqrdmulh v1.8h, v1.8h, v0.8h
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R3<<0, R0, R2
-	FMOVD F1, 0(R2)
-	ADD R3<<1, R1, R1
+	ADD R3<<0, R0, R0
+	FMOVD F1, 0(R0)
 	FMOVQ 16(R1), F1
 	WORD $0x6e60b420 // sqrdmulh v0.8h, v1.8h, v0.8h
 	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
-	ADD R3<<0, R0, R0
 	FMOVD F0, 8(R0)
 	RET
 

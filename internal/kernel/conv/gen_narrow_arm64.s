@@ -5,15 +5,15 @@
 #include "textflag.h"
 
 TEXT ·narrowU8NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	VMOVI $0, V0.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	MOVD $0, R4
 	MOVD R4, R2
 	MOVD srcLen+16(FP), R4
-	ADD $-8, R4, R3
+	SUB $+8, R4, R3
 	CMP R3, R2
 	BGE endif1
 	PCALIGN $32
@@ -25,51 +25,47 @@ loop2:
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
-	ADD R2<<0, R0, R4
-	FMOVS F2, 0(R4)
-	ADD R2<<2, R1, R4
+	ADD R2<<0, R0, R5
+	FMOVS F2, 0(R5)
 	FMOVQ 16(R4), F2
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
-	ADD R2<<0, R0, R4
-	FMOVS F2, 4(R4)
+	FMOVS F2, 4(R5)
 	ADD $+8, R2, R2
 	CMP R3, R2
 	BLT loop2
 endif1:
-	ADD R3<<2, R1, R2
-	FMOVQ 0(R2), F2
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F2
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x0e614842 // sqxtn v2.4h, v2.4s
 	WORD $0x2e212842 // sqxtun v2.8b, v2.8h
-	ADD R3<<0, R0, R2
-	FMOVS F2, 0(R2)
-	ADD R3<<2, R1, R1
+	ADD R3<<0, R0, R0
+	FMOVS F2, 0(R0)
 	FMOVQ 16(R1), F2
 	WORD $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x0e614800 // sqxtn v0.4h, v0.4s
 	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
-	ADD R3<<0, R0, R0
 	FMOVS F0, 4(R0)
 	RET
 
 TEXT ·narrowU16NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	VMOVI $0, V0.B16
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	MOVD $0, R4
 	MOVD R4, R2
 	MOVD srcLen+16(FP), R4
-	ADD $-8, R4, R3
+	SUB $+8, R4, R3
 	CMP R3, R2
 	BGE endif1
 	PCALIGN $32
@@ -80,35 +76,31 @@ loop2:
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
-	ADD R2<<1, R0, R4
-	FMOVD F2, 0(R4)
-	ADD R2<<2, R1, R4
+	ADD R2<<1, R0, R5
+	FMOVD F2, 0(R5)
 	FMOVQ 16(R4), F2
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
-	ADD R2<<1, R0, R4
-	FMOVD F2, 8(R4)
+	FMOVD F2, 8(R5)
 	ADD $+8, R2, R2
 	CMP R3, R2
 	BLT loop2
 endif1:
-	ADD R3<<2, R1, R2
-	FMOVQ 0(R2), F2
+	ADD R3<<2, R1, R1
+	FMOVQ 0(R1), F2
 	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
 	WORD $0x2e612842 // sqxtun v2.4h, v2.4s
-	ADD R3<<1, R0, R2
-	FMOVD F2, 0(R2)
-	ADD R3<<2, R1, R1
+	ADD R3<<1, R0, R0
+	FMOVD F2, 0(R0)
 	FMOVQ 16(R1), F2
 	WORD $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
-	ADD R3<<1, R0, R0
 	FMOVD F0, 8(R0)
 	RET
 

@@ -13,15 +13,14 @@ TEXT ·scaleDifferenceU8NEON(SB), $0-40
 	MOVD $0, R5
 	MOVD R5, R3
 	MOVD dstLen+32(FP), R5
-	ADD $-8, R5, R4
+	SUB $+8, R5, R4
 	CMP R4, R3
 	BGE endif1
 	PCALIGN $32
 loop2:
 	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F1
-	ADD R3<<2, R1, R5
+	ADD R2<<2, R5, R6
+	FMOVQ 0(R6), F1
 	FMOVQ 0(R5), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
@@ -29,12 +28,9 @@ loop2:
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R3<<0, R0, R5
-	FMOVS F1, 0(R5)
-	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R5
-	FMOVQ 16(R5), F1
-	ADD R3<<2, R1, R5
+	ADD R3<<0, R0, R7
+	FMOVS F1, 0(R7)
+	FMOVQ 16(R6), F1
 	FMOVQ 16(R5), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
@@ -42,29 +38,24 @@ loop2:
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R3<<0, R0, R5
-	FMOVS F1, 4(R5)
+	FMOVS F1, 4(R7)
 	ADD $+8, R3, R3
 	CMP R4, R3
 	BLT loop2
 endif1:
-	ADD R4<<2, R1, R3
-	ADD R2<<2, R3, R3
-	FMOVQ 0(R3), F1
-	ADD R4<<2, R1, R3
-	FMOVQ 0(R3), F2
+	ADD R4<<2, R1, R1
+	ADD R2<<2, R1, R2
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R1), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R4<<0, R0, R3
-	FMOVS F1, 0(R3)
-	ADD R4<<2, R1, R3
-	ADD R2<<2, R3, R2
+	ADD R4<<0, R0, R0
+	FMOVS F1, 0(R0)
 	FMOVQ 16(R2), F1
-	ADD R4<<2, R1, R1
 	FMOVQ 16(R1), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
@@ -72,7 +63,6 @@ endif1:
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x0e614800 // sqxtn v0.4h, v0.4s
 	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
-	ADD R4<<0, R0, R0
 	FMOVS F0, 4(R0)
 	RET
 
@@ -85,61 +75,51 @@ TEXT ·scaleDifferenceU16NEON(SB), $0-40
 	MOVD $0, R5
 	MOVD R5, R3
 	MOVD dstLen+32(FP), R5
-	ADD $-8, R5, R4
+	SUB $+8, R5, R4
 	CMP R4, R3
 	BGE endif1
 	PCALIGN $32
 loop2:
 	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F1
-	ADD R3<<2, R1, R5
+	ADD R2<<2, R5, R6
+	FMOVQ 0(R6), F1
 	FMOVQ 0(R5), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
-	ADD R3<<1, R0, R5
-	FMOVD F1, 0(R5)
-	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R5
-	FMOVQ 16(R5), F1
-	ADD R3<<2, R1, R5
+	ADD R3<<1, R0, R7
+	FMOVD F1, 0(R7)
+	FMOVQ 16(R6), F1
 	FMOVQ 16(R5), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
-	ADD R3<<1, R0, R5
-	FMOVD F1, 8(R5)
+	FMOVD F1, 8(R7)
 	ADD $+8, R3, R3
 	CMP R4, R3
 	BLT loop2
 endif1:
-	ADD R4<<2, R1, R3
-	ADD R2<<2, R3, R3
-	FMOVQ 0(R3), F1
-	ADD R4<<2, R1, R3
-	FMOVQ 0(R3), F2
+	ADD R4<<2, R1, R1
+	ADD R2<<2, R1, R2
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R1), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
-	ADD R4<<1, R0, R3
-	FMOVD F1, 0(R3)
-	ADD R4<<2, R1, R3
-	ADD R2<<2, R3, R2
+	ADD R4<<1, R0, R0
+	FMOVD F1, 0(R0)
 	FMOVQ 16(R2), F1
-	ADD R4<<2, R1, R1
 	FMOVQ 16(R1), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
-	ADD R4<<1, R0, R0
 	FMOVD F0, 8(R0)
 	RET

@@ -26,7 +26,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+4, R1, R1
 	ADD $+4, R2, R2
-	ADD $-4, R3, R3
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:
@@ -52,7 +52,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+8, R1, R1
 	ADD $+8, R2, R2
-	ADD $-4, R3, R3
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:

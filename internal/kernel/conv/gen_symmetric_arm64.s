@@ -44,9 +44,9 @@ loop2:
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ADD $-8, R7, R7
+	SUB $+8, R7, R7
 	ADD $+8, R9, R9
-	ADD $-2, R8, R8
+	SUB $+2, R8, R8
 	MOVD 0(R7), R11
 	ADD R11<<1, R1, R11
 	MOVD 0(R9), R12
@@ -92,22 +92,18 @@ loop4:
 	WORD $0x4e6a8529 // add v9.8h, v9.8h, v10.8h
 	WORD $0x6e68b528 // sqrdmulh v8.8h, v9.8h, v8.8h
 	WORD $0x4e6884e7 // add v7.8h, v7.8h, v8.8h
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop4
 endif3:
-	FMOVQ F0, 0(R0)
-	FMOVQ F1, 16(R0)
-	FMOVQ F2, 32(R0)
-	FMOVQ F3, 48(R0)
-	FMOVQ F4, 64(R0)
-	FMOVQ F5, 80(R0)
-	FMOVQ F6, 96(R0)
-	FMOVQ F7, 112(R0)
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
 	ADD $+128, R0, R0
 	ADD $+128, R1, R1
 	ADD $+64, R5, R5
-	ADD $-64, R6, R6
+	SUB $+64, R6, R6
 	CMP $+64, R6
 	BGE loop2
 endif1:

@@ -10,7 +10,7 @@ TEXT ·toFixedU8NEON(SB), $0-24
 	MOVD $0, R4
 	MOVD R4, R2
 	MOVD srcLen+16(FP), R4
-	ADD $-16, R4, R3
+	SUB $+16, R4, R3
 	CMP R3, R2
 	BGE endif1
 	PCALIGN $32
@@ -19,28 +19,24 @@ loop2:
 	FMOVD 0(R4), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x4f165400 // shl v0.8h, v0.8h, #6
-	ADD R2<<1, R0, R4
-	FMOVQ F0, 0(R4)
-	ADD R2<<0, R1, R4
+	ADD R2<<1, R0, R5
+	FMOVQ F0, 0(R5)
 	FMOVD 8(R4), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x4f165400 // shl v0.8h, v0.8h, #6
-	ADD R2<<1, R0, R4
-	FMOVQ F0, 16(R4)
+	FMOVQ F0, 16(R5)
 	ADD $+16, R2, R2
 	CMP R3, R2
 	BLT loop2
 endif1:
-	ADD R3<<0, R1, R2
-	FMOVD 0(R2), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x4f165400 // shl v0.8h, v0.8h, #6
-	ADD R3<<1, R0, R2
-	FMOVQ F0, 0(R2)
 	ADD R3<<0, R1, R1
-	FMOVD 8(R1), F0
+	FMOVD 0(R1), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x4f165400 // shl v0.8h, v0.8h, #6
 	ADD R3<<1, R0, R0
+	FMOVQ F0, 0(R0)
+	FMOVD 8(R1), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x4f165400 // shl v0.8h, v0.8h, #6
 	FMOVQ F0, 16(R0)
 	RET

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·finishF32NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD rows+16(FP), R7
@@ -15,13 +16,11 @@ TEXT ·finishF32NEON(SB), $0-56
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FMOVS im+52(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 0(R17), F3
 	WORD $0x4e23e404 // fcmeq v4.4s, v0.4s, v3.4s
 	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x6e241c62 // eor v2.16b, v3.16b, v4.16b
 	LSL $0x02, R2, R5
 	ADD R5, R5, R7
@@ -37,7 +36,7 @@ TEXT ·finishF32NEON(SB), $0-56
 	MOVD R8, R7
 	PCALIGN $32
 loop5:
-	ADD $-8, R2, R8
+	SUB $+8, R2, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	MOVD $16, R9
@@ -68,51 +67,40 @@ loop5:
 	WORD $0x4ec77947 // zip2 v7.2d, v10.2d, v7.2d
 	WORD $0x4ec8388a // zip1 v10.2d, v4.2d, v8.2d
 	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
-	FMOVQ 32(R3), F8
-	FMOVQ 48(R3), F11
-	ADD $+8, R4, R9
-	VLD1R (R9), [V12.S4]
-	ADD $+12, R4, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2cdd0e // fmul v14.4s, v8.4s, v12.4s
-	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	WORD $0x4eadcd6e // fmls v14.4s, v11.4s, v13.4s
-	WORD $0x4e2dcd0c // fmla v12.4s, v8.4s, v13.4s
-	WORD $0x6e2edcc8 // fmul v8.4s, v6.4s, v14.4s
-	WORD $0x6e2edd4b // fmul v11.4s, v10.4s, v14.4s
-	WORD $0x4eaccd48 // fmls v8.4s, v10.4s, v12.4s
-	WORD $0x4e2ccccb // fmla v11.4s, v6.4s, v12.4s
+	FLDPQ 32(R3), (F8, F11)
+	FMOVD 8(R4), F12
+	WORD $0x4f8c910d // fmul v13.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c916e // fmul v14.4s, v11.4s, v12.s[0]
+	WORD $0x4fac516d // fmls v13.4s, v11.4s, v12.s[1]
+	WORD $0x4fac110e // fmla v14.4s, v8.4s, v12.s[1]
+	WORD $0x6e2ddcc8 // fmul v8.4s, v6.4s, v13.4s
+	WORD $0x6e2ddd4b // fmul v11.4s, v10.4s, v13.4s
+	WORD $0x4eaecd48 // fmls v8.4s, v10.4s, v14.4s
+	WORD $0x4e2ecccb // fmla v11.4s, v6.4s, v14.4s
 	WORD $0x4e28d4a6 // fadd v6.4s, v5.4s, v8.4s
 	WORD $0x4e2bd52a // fadd v10.4s, v9.4s, v11.4s
 	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	WORD $0x4eabd528 // fsub v8.4s, v9.4s, v11.4s
-	FMOVQ 0(R3), F9
-	FMOVQ 16(R3), F11
-	VLD1R (R4), [V12.S4]
-	ADD $+4, R4, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2cdd2e // fmul v14.4s, v9.4s, v12.4s
-	WORD $0x6e2cdd6c // fmul v12.4s, v11.4s, v12.4s
-	WORD $0x4eadcd6e // fmls v14.4s, v11.4s, v13.4s
-	WORD $0x4e2dcd2c // fmla v12.4s, v9.4s, v13.4s
-	WORD $0x6e2edc69 // fmul v9.4s, v3.4s, v14.4s
-	WORD $0x6e2edceb // fmul v11.4s, v7.4s, v14.4s
-	WORD $0x4eaccce9 // fmls v9.4s, v7.4s, v12.4s
-	WORD $0x4e2ccc6b // fmla v11.4s, v3.4s, v12.4s
-	FMOVQ 64(R3), F3
-	FMOVQ 80(R3), F7
-	ADD $+16, R4, R9
-	VLD1R (R9), [V12.S4]
-	ADD $+20, R4, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2cdc6e // fmul v14.4s, v3.4s, v12.4s
-	WORD $0x6e2cdcec // fmul v12.4s, v7.4s, v12.4s
-	WORD $0x4eadccee // fmls v14.4s, v7.4s, v13.4s
-	WORD $0x4e2dcc6c // fmla v12.4s, v3.4s, v13.4s
-	WORD $0x6e2edc43 // fmul v3.4s, v2.4s, v14.4s
-	WORD $0x6e2edc87 // fmul v7.4s, v4.4s, v14.4s
-	WORD $0x4eaccc83 // fmls v3.4s, v4.4s, v12.4s
-	WORD $0x4e2ccc47 // fmla v7.4s, v2.4s, v12.4s
+	FLDPQ 0(R3), (F9, F11)
+	FMOVD 0(R4), F12
+	WORD $0x4f8c912d // fmul v13.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c916e // fmul v14.4s, v11.4s, v12.s[0]
+	WORD $0x4fac516d // fmls v13.4s, v11.4s, v12.s[1]
+	WORD $0x4fac112e // fmla v14.4s, v9.4s, v12.s[1]
+	WORD $0x6e2ddc69 // fmul v9.4s, v3.4s, v13.4s
+	WORD $0x6e2ddceb // fmul v11.4s, v7.4s, v13.4s
+	WORD $0x4eaecce9 // fmls v9.4s, v7.4s, v14.4s
+	WORD $0x4e2ecc6b // fmla v11.4s, v3.4s, v14.4s
+	FLDPQ 64(R3), (F3, F7)
+	FMOVD 16(R4), F12
+	WORD $0x4f8c906d // fmul v13.4s, v3.4s, v12.s[0]
+	WORD $0x4f8c90ee // fmul v14.4s, v7.4s, v12.s[0]
+	WORD $0x4fac50ed // fmls v13.4s, v7.4s, v12.s[1]
+	WORD $0x4fac106e // fmla v14.4s, v3.4s, v12.s[1]
+	WORD $0x6e2ddc43 // fmul v3.4s, v2.4s, v13.4s
+	WORD $0x6e2ddc87 // fmul v7.4s, v4.4s, v13.4s
+	WORD $0x4eaecc83 // fmls v3.4s, v4.4s, v14.4s
+	WORD $0x4e2ecc47 // fmla v7.4s, v2.4s, v14.4s
 	WORD $0x4e23d522 // fadd v2.4s, v9.4s, v3.4s
 	WORD $0x4e27d564 // fadd v4.4s, v11.4s, v7.4s
 	WORD $0x4ea3d523 // fsub v3.4s, v9.4s, v3.4s
@@ -123,8 +111,7 @@ loop5:
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
 	WORD $0x4e8b392c // zip1 v12.4s, v9.4s, v11.4s
 	WORD $0x4e8b7929 // zip2 v9.4s, v9.4s, v11.4s
-	FMOVQ F12, 0(R8)
-	FMOVQ F9, 16(R8)
+	FSTPQ (F12, F9), 0(R8)
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -132,9 +119,7 @@ loop5:
 	WORD $0x4e843846 // zip1 v6.4s, v2.4s, v4.4s
 	WORD $0x4e847842 // zip2 v2.4s, v2.4s, v4.4s
 	ADD R5<<1, R8, R9
-	FMOVQ F6, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F2, 16(R9)
+	FSTPQ (F6, F2), 0(R9)
 	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
 	WORD $0x4ea3d504 // fsub v4.4s, v8.4s, v3.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -142,19 +127,15 @@ loop5:
 	WORD $0x4e843846 // zip1 v6.4s, v2.4s, v4.4s
 	WORD $0x4e847842 // zip2 v2.4s, v2.4s, v4.4s
 	ADD R5<<0, R8, R9
-	FMOVQ F6, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F2, 16(R9)
+	FSTPQ (F6, F2), 0(R9)
 	WORD $0x4ea7d4a2 // fsub v2.4s, v5.4s, v7.4s
 	WORD $0x4e23d503 // fadd v3.4s, v8.4s, v3.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	ADD R6<<0, R8, R9
-	FMOVQ F4, 0(R9)
 	ADD R6<<0, R8, R8
-	FMOVQ F2, 16(R8)
+	FSTPQ (F4, F2), 0(R8)
 	ADD $+24, R4, R4
 	ADD $+8, R7, R7
 	CMP R2, R7
@@ -165,7 +146,7 @@ else3:
 	MOVD R8, R7
 	PCALIGN $32
 loop6:
-	ADD $-8, R2, R8
+	SUB $+8, R2, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	MOVD $16, R9
@@ -196,51 +177,40 @@ loop6:
 	WORD $0x4ec57905 // zip2 v5.2d, v8.2d, v5.2d
 	WORD $0x4ec63848 // zip1 v8.2d, v2.2d, v6.2d
 	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F9
-	ADD $+8, R4, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+12, R4, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
-	WORD $0x6e2cdc86 // fmul v6.4s, v4.4s, v12.4s
-	WORD $0x6e2cdd09 // fmul v9.4s, v8.4s, v12.4s
-	WORD $0x4eaacd06 // fmls v6.4s, v8.4s, v10.4s
-	WORD $0x4e2acc89 // fmla v9.4s, v4.4s, v10.4s
+	FLDPQ 32(R3), (F6, F9)
+	FMOVD 8(R4), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
+	WORD $0x6e2bdc86 // fmul v6.4s, v4.4s, v11.4s
+	WORD $0x6e2bdd09 // fmul v9.4s, v8.4s, v11.4s
+	WORD $0x4eaccd06 // fmls v6.4s, v8.4s, v12.4s
+	WORD $0x4e2ccc89 // fmla v9.4s, v4.4s, v12.4s
 	WORD $0x4e26d464 // fadd v4.4s, v3.4s, v6.4s
 	WORD $0x4e29d4e8 // fadd v8.4s, v7.4s, v9.4s
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
-	FMOVQ 0(R3), F7
-	FMOVQ 16(R3), F9
-	VLD1R (R4), [V10.S4]
-	ADD $+4, R4, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
-	WORD $0x6e2cdc27 // fmul v7.4s, v1.4s, v12.4s
-	WORD $0x6e2cdca9 // fmul v9.4s, v5.4s, v12.4s
-	WORD $0x4eaacca7 // fmls v7.4s, v5.4s, v10.4s
-	WORD $0x4e2acc29 // fmla v9.4s, v1.4s, v10.4s
-	FMOVQ 64(R3), F1
-	FMOVQ 80(R3), F5
-	ADD $+16, R4, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+20, R4, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adc2c // fmul v12.4s, v1.4s, v10.4s
-	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
-	WORD $0x4eabccac // fmls v12.4s, v5.4s, v11.4s
-	WORD $0x4e2bcc2a // fmla v10.4s, v1.4s, v11.4s
-	WORD $0x6e2cdc01 // fmul v1.4s, v0.4s, v12.4s
-	WORD $0x6e2cdc45 // fmul v5.4s, v2.4s, v12.4s
-	WORD $0x4eaacc41 // fmls v1.4s, v2.4s, v10.4s
-	WORD $0x4e2acc05 // fmla v5.4s, v0.4s, v10.4s
+	FLDPQ 0(R3), (F7, F9)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a90eb // fmul v11.4s, v7.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa10ec // fmla v12.4s, v7.4s, v10.s[1]
+	WORD $0x6e2bdc27 // fmul v7.4s, v1.4s, v11.4s
+	WORD $0x6e2bdca9 // fmul v9.4s, v5.4s, v11.4s
+	WORD $0x4eaccca7 // fmls v7.4s, v5.4s, v12.4s
+	WORD $0x4e2ccc29 // fmla v9.4s, v1.4s, v12.4s
+	FLDPQ 64(R3), (F1, F5)
+	FMOVD 16(R4), F10
+	WORD $0x4f8a902b // fmul v11.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a90ac // fmul v12.4s, v5.4s, v10.s[0]
+	WORD $0x4faa50ab // fmls v11.4s, v5.4s, v10.s[1]
+	WORD $0x4faa102c // fmla v12.4s, v1.4s, v10.s[1]
+	WORD $0x6e2bdc01 // fmul v1.4s, v0.4s, v11.4s
+	WORD $0x6e2bdc45 // fmul v5.4s, v2.4s, v11.4s
+	WORD $0x4eaccc41 // fmls v1.4s, v2.4s, v12.4s
+	WORD $0x4e2ccc05 // fmla v5.4s, v0.4s, v12.4s
 	WORD $0x4e21d4e0 // fadd v0.4s, v7.4s, v1.4s
 	WORD $0x4e25d522 // fadd v2.4s, v9.4s, v5.4s
 	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
@@ -249,32 +219,25 @@ loop6:
 	WORD $0x4e22d509 // fadd v9.4s, v8.4s, v2.4s
 	WORD $0x4e8938ea // zip1 v10.4s, v7.4s, v9.4s
 	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F10, 0(R8)
-	FMOVQ F7, 16(R8)
+	FSTPQ (F10, F7), 0(R8)
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	ADD R5<<1, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F0, 16(R9)
+	FSTPQ (F4, F0), 0(R9)
 	WORD $0x4e25d460 // fadd v0.4s, v3.4s, v5.4s
 	WORD $0x4ea1d4c2 // fsub v2.4s, v6.4s, v1.4s
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	ADD R5<<0, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F0, 16(R9)
+	FSTPQ (F4, F0), 0(R9)
 	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
 	WORD $0x4e21d4c1 // fadd v1.4s, v6.4s, v1.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R6<<0, R8, R9
-	FMOVQ F2, 0(R9)
 	ADD R6<<0, R8, R8
-	FMOVQ F0, 16(R8)
+	FSTPQ (F2, F0), 0(R8)
 	ADD $+24, R4, R4
 	ADD $+8, R7, R7
 	CMP R2, R7
@@ -290,7 +253,7 @@ else1:
 	MOVD R7, R4
 	PCALIGN $32
 loop9:
-	ADD $-8, R2, R7
+	SUB $+8, R2, R7
 	CMP R4, R7
 	CSEL GT, R4, R7, R7
 	MOVD $16, R8
@@ -321,8 +284,7 @@ loop9:
 	WORD $0x4ec77947 // zip2 v7.2d, v10.2d, v7.2d
 	WORD $0x4ec8388a // zip1 v10.2d, v4.2d, v8.2d
 	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
-	FMOVQ 32(R3), F8
-	FMOVQ 48(R3), F11
+	FLDPQ 32(R3), (F8, F11)
 	WORD $0x6e28dccc // fmul v12.4s, v6.4s, v8.4s
 	WORD $0x6e28dd48 // fmul v8.4s, v10.4s, v8.4s
 	WORD $0x4eabcd4c // fmls v12.4s, v10.4s, v11.4s
@@ -331,14 +293,12 @@ loop9:
 	WORD $0x4e28d52a // fadd v10.4s, v9.4s, v8.4s
 	WORD $0x4eacd4a5 // fsub v5.4s, v5.4s, v12.4s
 	WORD $0x4ea8d528 // fsub v8.4s, v9.4s, v8.4s
-	FMOVQ 0(R3), F9
-	FMOVQ 16(R3), F11
+	FLDPQ 0(R3), (F9, F11)
 	WORD $0x6e29dc6c // fmul v12.4s, v3.4s, v9.4s
 	WORD $0x6e29dce9 // fmul v9.4s, v7.4s, v9.4s
 	WORD $0x4eabccec // fmls v12.4s, v7.4s, v11.4s
 	WORD $0x4e2bcc69 // fmla v9.4s, v3.4s, v11.4s
-	FMOVQ 64(R3), F3
-	FMOVQ 80(R3), F7
+	FLDPQ 64(R3), (F3, F7)
 	WORD $0x6e23dc4b // fmul v11.4s, v2.4s, v3.4s
 	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
 	WORD $0x4ea7cc8b // fmls v11.4s, v4.4s, v7.4s
@@ -353,8 +313,7 @@ loop9:
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
 	WORD $0x4e8b392c // zip1 v12.4s, v9.4s, v11.4s
 	WORD $0x4e8b7929 // zip2 v9.4s, v9.4s, v11.4s
-	FMOVQ F12, 0(R7)
-	FMOVQ F9, 16(R7)
+	FSTPQ (F12, F9), 0(R7)
 	WORD $0x4ea2d4c2 // fsub v2.4s, v6.4s, v2.4s
 	WORD $0x4ea4d544 // fsub v4.4s, v10.4s, v4.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -362,9 +321,7 @@ loop9:
 	WORD $0x4e843846 // zip1 v6.4s, v2.4s, v4.4s
 	WORD $0x4e847842 // zip2 v2.4s, v2.4s, v4.4s
 	ADD R5<<1, R7, R8
-	FMOVQ F6, 0(R8)
-	ADD R5<<1, R7, R8
-	FMOVQ F2, 16(R8)
+	FSTPQ (F6, F2), 0(R8)
 	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
 	WORD $0x4ea7d504 // fsub v4.4s, v8.4s, v7.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -372,19 +329,15 @@ loop9:
 	WORD $0x4e843846 // zip1 v6.4s, v2.4s, v4.4s
 	WORD $0x4e847842 // zip2 v2.4s, v2.4s, v4.4s
 	ADD R5<<0, R7, R8
-	FMOVQ F6, 0(R8)
-	ADD R5<<0, R7, R8
-	FMOVQ F2, 16(R8)
+	FSTPQ (F6, F2), 0(R8)
 	WORD $0x4ea3d4a2 // fsub v2.4s, v5.4s, v3.4s
 	WORD $0x4e27d503 // fadd v3.4s, v8.4s, v7.4s
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	ADD R6<<0, R7, R8
-	FMOVQ F4, 0(R8)
 	ADD R6<<0, R7, R7
-	FMOVQ F2, 16(R7)
+	FSTPQ (F4, F2), 0(R7)
 	ADD $+96, R3, R3
 	ADD $+8, R4, R4
 	CMP R2, R4
@@ -395,7 +348,7 @@ else7:
 	MOVD R7, R4
 	PCALIGN $32
 loop10:
-	ADD $-8, R2, R7
+	SUB $+8, R2, R7
 	CMP R4, R7
 	CSEL GT, R4, R7, R7
 	MOVD $16, R8
@@ -426,8 +379,7 @@ loop10:
 	WORD $0x4ec57905 // zip2 v5.2d, v8.2d, v5.2d
 	WORD $0x4ec63848 // zip1 v8.2d, v2.2d, v6.2d
 	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
-	FMOVQ 32(R3), F6
-	FMOVQ 48(R3), F9
+	FLDPQ 32(R3), (F6, F9)
 	WORD $0x6e26dc8a // fmul v10.4s, v4.4s, v6.4s
 	WORD $0x6e26dd06 // fmul v6.4s, v8.4s, v6.4s
 	WORD $0x4ea9cd0a // fmls v10.4s, v8.4s, v9.4s
@@ -436,14 +388,12 @@ loop10:
 	WORD $0x4e26d4e8 // fadd v8.4s, v7.4s, v6.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	FMOVQ 0(R3), F7
-	FMOVQ 16(R3), F9
+	FLDPQ 0(R3), (F7, F9)
 	WORD $0x6e27dc2a // fmul v10.4s, v1.4s, v7.4s
 	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
 	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
 	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
-	FMOVQ 64(R3), F1
-	FMOVQ 80(R3), F5
+	FLDPQ 64(R3), (F1, F5)
 	WORD $0x6e21dc09 // fmul v9.4s, v0.4s, v1.4s
 	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x4ea5cc49 // fmls v9.4s, v2.4s, v5.4s
@@ -456,32 +406,25 @@ loop10:
 	WORD $0x4e22d509 // fadd v9.4s, v8.4s, v2.4s
 	WORD $0x4e8938ea // zip1 v10.4s, v7.4s, v9.4s
 	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F10, 0(R7)
-	FMOVQ F7, 16(R7)
+	FSTPQ (F10, F7), 0(R7)
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	ADD R5<<1, R7, R8
-	FMOVQ F4, 0(R8)
-	ADD R5<<1, R7, R8
-	FMOVQ F0, 16(R8)
+	FSTPQ (F4, F0), 0(R8)
 	WORD $0x4e21d460 // fadd v0.4s, v3.4s, v1.4s
 	WORD $0x4ea5d4c2 // fsub v2.4s, v6.4s, v5.4s
 	WORD $0x4e823804 // zip1 v4.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	ADD R5<<0, R7, R8
-	FMOVQ F4, 0(R8)
-	ADD R5<<0, R7, R8
-	FMOVQ F0, 16(R8)
+	FSTPQ (F4, F0), 0(R8)
 	WORD $0x4ea1d460 // fsub v0.4s, v3.4s, v1.4s
 	WORD $0x4e25d4c1 // fadd v1.4s, v6.4s, v5.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R6<<0, R7, R8
-	FMOVQ F2, 0(R8)
 	ADD R6<<0, R7, R7
-	FMOVQ F0, 16(R7)
+	FSTPQ (F2, F0), 0(R7)
 	ADD $+96, R3, R3
 	ADD $+8, R4, R4
 	CMP R2, R4
@@ -491,6 +434,7 @@ endif2:
 	RET
 
 TEXT ·finishF64NEON(SB), $0-64
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD rows+16(FP), R6
@@ -501,13 +445,11 @@ TEXT ·finishF64NEON(SB), $0-64
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	FMOVD im+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x4e63e404 // fcmeq v4.2d, v0.2d, v3.2d
 	WORD $0x4e63e423 // fcmeq v3.2d, v1.2d, v3.2d
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x6e241c62 // eor v2.16b, v3.16b, v4.16b
 	LSL $0x03, R2, R5
 	MOVD factorsLen+40(FP), R6
@@ -521,7 +463,7 @@ TEXT ·finishF64NEON(SB), $0-64
 	MOVD R7, R6
 	PCALIGN $32
 loop5:
-	ADD $-4, R2, R7
+	SUB $+4, R2, R7
 	CMP R6, R7
 	CSEL GT, R6, R7, R7
 	MOVD $16, R8
@@ -536,37 +478,31 @@ loop5:
 	FMOVQ 48(R8), F5
 	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
-	FMOVQ 0(R3), F5
-	FMOVQ 16(R3), F7
-	VLD1R (R4), [V8.D2]
-	ADD $+8, R4, R8
-	VLD1R (R8), [V9.D2]
-	WORD $0x6e68dcaa // fmul v10.2d, v5.2d, v8.2d
-	WORD $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
-	WORD $0x4ee9ccea // fmls v10.2d, v7.2d, v9.2d
-	WORD $0x4e69cca8 // fmla v8.2d, v5.2d, v9.2d
-	WORD $0x6e6adc45 // fmul v5.2d, v2.2d, v10.2d
-	WORD $0x6e6adc67 // fmul v7.2d, v3.2d, v10.2d
-	WORD $0x4ee8cc65 // fmls v5.2d, v3.2d, v8.2d
-	WORD $0x4e68cc47 // fmla v7.2d, v2.2d, v8.2d
+	FLDPQ 0(R3), (F5, F7)
+	FMOVQ 0(R4), F8
+	WORD $0x4fc890a9 // fmul v9.2d, v5.2d, v8.d[0]
+	WORD $0x4fc890ea // fmul v10.2d, v7.2d, v8.d[0]
+	WORD $0x4fc858e9 // fmls v9.2d, v7.2d, v8.d[1]
+	WORD $0x4fc818aa // fmla v10.2d, v5.2d, v8.d[1]
+	WORD $0x6e69dc45 // fmul v5.2d, v2.2d, v9.2d
+	WORD $0x6e69dc67 // fmul v7.2d, v3.2d, v9.2d
+	WORD $0x4eeacc65 // fmls v5.2d, v3.2d, v10.2d
+	WORD $0x4e6acc47 // fmla v7.2d, v2.2d, v10.2d
 	WORD $0x4e65d482 // fadd v2.2d, v4.2d, v5.2d
 	WORD $0x4e67d4c3 // fadd v3.2d, v6.2d, v7.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4ec33848 // zip1 v8.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F8, 0(R7)
-	FMOVQ F2, 16(R7)
+	FSTPQ (F8, F2), 0(R7)
 	WORD $0x4ee5d482 // fsub v2.2d, v4.2d, v5.2d
 	WORD $0x4ee7d4c3 // fsub v3.2d, v6.2d, v7.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	ADD R5<<0, R7, R8
-	FMOVQ F4, 0(R8)
 	ADD R5<<0, R7, R7
-	FMOVQ F2, 16(R7)
+	FSTPQ (F4, F2), 0(R7)
 	ADD $+16, R4, R4
 	ADD $+4, R6, R6
 	CMP R2, R6
@@ -577,7 +513,7 @@ else3:
 	MOVD R7, R6
 	PCALIGN $32
 loop6:
-	ADD $-4, R2, R7
+	SUB $+4, R2, R7
 	CMP R6, R7
 	CSEL GT, R6, R7, R7
 	MOVD $16, R8
@@ -592,33 +528,27 @@ loop6:
 	FMOVQ 48(R8), F3
 	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	FMOVQ 0(R3), F3
-	FMOVQ 16(R3), F5
-	VLD1R (R4), [V6.D2]
-	ADD $+8, R4, R8
-	VLD1R (R8), [V7.D2]
-	WORD $0x6e66dc68 // fmul v8.2d, v3.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x6e68dc03 // fmul v3.2d, v0.2d, v8.2d
-	WORD $0x6e68dc25 // fmul v5.2d, v1.2d, v8.2d
-	WORD $0x4ee6cc23 // fmls v3.2d, v1.2d, v6.2d
-	WORD $0x4e66cc05 // fmla v5.2d, v0.2d, v6.2d
+	FLDPQ 0(R3), (F3, F5)
+	FMOVQ 0(R4), F6
+	WORD $0x4fc69067 // fmul v7.2d, v3.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61868 // fmla v8.2d, v3.2d, v6.d[1]
+	WORD $0x6e67dc03 // fmul v3.2d, v0.2d, v7.2d
+	WORD $0x6e67dc25 // fmul v5.2d, v1.2d, v7.2d
+	WORD $0x4ee8cc23 // fmls v3.2d, v1.2d, v8.2d
+	WORD $0x4e68cc05 // fmla v5.2d, v0.2d, v8.2d
 	WORD $0x4e63d440 // fadd v0.2d, v2.2d, v3.2d
 	WORD $0x4e65d481 // fadd v1.2d, v4.2d, v5.2d
 	WORD $0x4ec13806 // zip1 v6.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F6, 0(R7)
-	FMOVQ F0, 16(R7)
+	FSTPQ (F6, F0), 0(R7)
 	WORD $0x4ee3d440 // fsub v0.2d, v2.2d, v3.2d
 	WORD $0x4ee5d481 // fsub v1.2d, v4.2d, v5.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R5<<0, R7, R8
-	FMOVQ F2, 0(R8)
 	ADD R5<<0, R7, R7
-	FMOVQ F0, 16(R7)
+	FSTPQ (F2, F0), 0(R7)
 	ADD $+16, R4, R4
 	ADD $+4, R6, R6
 	CMP R2, R6
@@ -634,7 +564,7 @@ else1:
 	MOVD R6, R4
 	PCALIGN $32
 loop9:
-	ADD $-4, R2, R6
+	SUB $+4, R2, R6
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
 	MOVD $16, R7
@@ -649,8 +579,7 @@ loop9:
 	FMOVQ 48(R7), F5
 	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
-	FMOVQ 0(R3), F5
-	FMOVQ 16(R3), F7
+	FLDPQ 0(R3), (F5, F7)
 	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
 	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
 	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
@@ -661,18 +590,15 @@ loop9:
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4ec33847 // zip1 v7.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F7, 0(R6)
-	FMOVQ F2, 16(R6)
+	FSTPQ (F7, F2), 0(R6)
 	WORD $0x4ee8d482 // fsub v2.2d, v4.2d, v8.2d
 	WORD $0x4ee5d4c3 // fsub v3.2d, v6.2d, v5.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	ADD R5<<0, R6, R7
-	FMOVQ F4, 0(R7)
 	ADD R5<<0, R6, R6
-	FMOVQ F2, 16(R6)
+	FSTPQ (F4, F2), 0(R6)
 	ADD $+32, R3, R3
 	ADD $+4, R4, R4
 	CMP R2, R4
@@ -683,7 +609,7 @@ else7:
 	MOVD R6, R4
 	PCALIGN $32
 loop10:
-	ADD $-4, R2, R6
+	SUB $+4, R2, R6
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
 	MOVD $16, R7
@@ -698,8 +624,7 @@ loop10:
 	FMOVQ 48(R7), F3
 	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	FMOVQ 0(R3), F3
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F3, F5)
 	WORD $0x6e63dc06 // fmul v6.2d, v0.2d, v3.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x4ee5cc26 // fmls v6.2d, v1.2d, v5.2d
@@ -708,16 +633,13 @@ loop10:
 	WORD $0x4e63d481 // fadd v1.2d, v4.2d, v3.2d
 	WORD $0x4ec13805 // zip1 v5.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F5, 0(R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F5, F0), 0(R6)
 	WORD $0x4ee6d440 // fsub v0.2d, v2.2d, v6.2d
 	WORD $0x4ee3d481 // fsub v1.2d, v4.2d, v3.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R5<<0, R6, R7
-	FMOVQ F2, 0(R7)
 	ADD R5<<0, R6, R6
-	FMOVQ F0, 16(R6)
+	FSTPQ (F2, F0), 0(R6)
 	ADD $+32, R3, R3
 	ADD $+4, R4, R4
 	CMP R2, R4

@@ -21,8 +21,8 @@ TEXT ·loadF32AVX2(SB), $608-60
 	ADDQ DI, R8
 	MOVQ SI, R9
 	IMULQ AX, R9
-	MOVQ $64, R11
-	IMULQ R11, R9
+	MOVQ $64, R10
+	IMULQ R10, R9
 	CMPQ AX, $+8
 	JNE else1
 	LEAQ (CX), AX
@@ -168,9 +168,8 @@ loop4:
 	CMPQ R10, DX
 	JLT loop4
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -527,9 +526,8 @@ loop8:
 	CMPQ R10, DX
 	JLT loop8
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -606,9 +604,8 @@ loop12:
 	CMPQ R10, DX
 	JLT loop12
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -723,9 +720,8 @@ loop16:
 	CMPQ R10, DX
 	JLT loop16
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -960,9 +956,8 @@ loop20:
 	CMPQ R10, DX
 	JLT loop20
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1082,9 +1077,8 @@ loop24:
 	CMPQ R10, DX
 	JLT loop24
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1267,9 +1261,8 @@ loop28:
 	CMPQ R10, DX
 	JLT loop28
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1339,9 +1332,8 @@ loop32:
 	CMPQ R8, DX
 	JLT loop32
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1392,9 +1384,8 @@ loop36:
 	CMPQ R8, DX
 	JLT loop36
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1432,9 +1423,8 @@ loop38:
 	CMPQ DI, DX
 	JLT loop38
 	MOVQ stride+24(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1468,8 +1458,8 @@ TEXT ·loadF64AVX2(SB), $608-64
 	ADDQ DI, R8
 	MOVQ SI, R9
 	IMULQ AX, R9
-	MOVQ $64, R11
-	IMULQ R11, R9
+	MOVQ $64, R10
+	IMULQ R10, R9
 	CMPQ AX, $+8
 	JNE else1
 	LEAQ (CX), AX
@@ -1615,9 +1605,8 @@ loop4:
 	CMPQ R10, DX
 	JLT loop4
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -1974,9 +1963,8 @@ loop8:
 	CMPQ R10, DX
 	JLT loop8
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2053,9 +2041,8 @@ loop12:
 	CMPQ R10, DX
 	JLT loop12
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2170,9 +2157,8 @@ loop16:
 	CMPQ R10, DX
 	JLT loop16
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2407,9 +2393,8 @@ loop20:
 	CMPQ R10, DX
 	JLT loop20
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2529,9 +2514,8 @@ loop24:
 	CMPQ R10, DX
 	JLT loop24
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2714,9 +2698,8 @@ loop28:
 	CMPQ R10, DX
 	JLT loop28
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2786,9 +2769,8 @@ loop32:
 	CMPQ R8, DX
 	JLT loop32
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2839,9 +2821,8 @@ loop36:
 	CMPQ R8, DX
 	JLT loop36
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2879,9 +2860,8 @@ loop38:
 	CMPQ DI, DX
 	JLT loop38
 	MOVQ stride+24(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -2915,8 +2895,8 @@ TEXT ·loadF32AVX512(SB), $192-60
 	ADDQ DI, R8
 	MOVQ SI, R9
 	IMULQ AX, R9
-	MOVQ $128, R11
-	IMULQ R11, R9
+	MOVQ $128, R10
+	IMULQ R10, R9
 	CMPQ AX, $+8
 	JNE else1
 	LEAQ (CX), AX
@@ -3058,9 +3038,8 @@ loop4:
 	CMPQ R10, DX
 	JLT loop4
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -3385,9 +3364,8 @@ loop8:
 	CMPQ R10, DX
 	JLT loop8
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -3464,9 +3442,8 @@ loop12:
 	CMPQ R10, DX
 	JLT loop12
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -3581,9 +3558,8 @@ loop16:
 	CMPQ R10, DX
 	JLT loop16
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -3800,9 +3776,8 @@ loop20:
 	CMPQ R10, DX
 	JLT loop20
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -3922,9 +3897,8 @@ loop24:
 	CMPQ R10, DX
 	JLT loop24
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4095,9 +4069,8 @@ loop28:
 	CMPQ R10, DX
 	JLT loop28
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x02, R10
-	ADDQ R10, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4167,9 +4140,8 @@ loop32:
 	CMPQ R8, DX
 	JLT loop32
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4220,9 +4192,8 @@ loop36:
 	CMPQ R8, DX
 	JLT loop36
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4260,9 +4231,8 @@ loop38:
 	CMPQ DI, DX
 	JLT loop38
 	MOVQ stride+24(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4296,8 +4266,8 @@ TEXT ·loadF64AVX512(SB), $192-64
 	ADDQ DI, R8
 	MOVQ SI, R9
 	IMULQ AX, R9
-	MOVQ $128, R11
-	IMULQ R11, R9
+	MOVQ $128, R10
+	IMULQ R10, R9
 	CMPQ AX, $+8
 	JNE else1
 	LEAQ (CX), AX
@@ -4439,9 +4409,8 @@ loop4:
 	CMPQ R10, DX
 	JLT loop4
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4766,9 +4735,8 @@ loop8:
 	CMPQ R10, DX
 	JLT loop8
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4845,9 +4813,8 @@ loop12:
 	CMPQ R10, DX
 	JLT loop12
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -4962,9 +4929,8 @@ loop16:
 	CMPQ R10, DX
 	JLT loop16
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5181,9 +5147,8 @@ loop20:
 	CMPQ R10, DX
 	JLT loop20
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5303,9 +5268,8 @@ loop24:
 	CMPQ R10, DX
 	JLT loop24
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5476,9 +5440,8 @@ loop28:
 	CMPQ R10, DX
 	JLT loop28
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R10
-	SHLQ $0x03, R10
-	ADDQ R10, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5548,9 +5511,8 @@ loop32:
 	CMPQ R8, DX
 	JLT loop32
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5601,9 +5563,8 @@ loop36:
 	CMPQ R8, DX
 	JLT loop36
 	MOVQ stride+24(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0
@@ -5641,9 +5602,8 @@ loop38:
 	CMPQ DI, DX
 	JLT loop38
 	MOVQ stride+24(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+4, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+0

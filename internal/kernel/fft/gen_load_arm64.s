@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-TEXT ·loadF32NEON(SB), $64-60
+TEXT ·loadF32NEON(SB), $96-60
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD src+16(FP), R2
@@ -19,12 +20,24 @@ TEXT ·loadF32NEON(SB), $64-60
 	MUL R0, R6, R10
 	MOVD $32, R11
 	MUL R11, R10, R9
-	CMP $+8, R0
+	FMOVS sign+56(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	FMOVQ 0(R17), F1
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c2a // umov w10, v1.s[0]
+	CMP $+0, R10
 	BNE else1
+	CMP $+8, R0
+	BNE else3
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop3:
+loop5:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -32,21 +45,1160 @@ loop3:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop4:
-	ADD $-8, R4, R11
+loop6:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<2, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F1, F4)
+	WORD $0x4e841826 // uzp1 v6.4s, v1.4s, v4.4s
+	WORD $0x4e845821 // uzp2 v1.4s, v1.4s, v4.4s
+	ADD R7<<1, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4e871888 // uzp1 v8.4s, v4.4s, v7.4s
+	WORD $0x4e875884 // uzp2 v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
+	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e27d464 // fadd v4.4s, v3.4s, v7.4s
+	WORD $0x4e29d4a8 // fadd v8.4s, v5.4s, v9.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
+	WORD $0x4ea6d409 // fsub v9.4s, v0.4s, v6.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	ADD R7<<0, R11, R13
+	FLDPQ 0(R13), (F2, F6)
+	WORD $0x4e86184a // uzp1 v10.4s, v2.4s, v6.4s
+	WORD $0x4e865842 // uzp2 v2.4s, v2.4s, v6.4s
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F6, F11)
+	WORD $0x4e8b18cc // uzp1 v12.4s, v6.4s, v11.4s
+	WORD $0x4e8b58c6 // uzp2 v6.4s, v6.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F6, F12)
+	WORD $0x4e8c18ce // uzp1 v14.4s, v6.4s, v12.4s
+	WORD $0x4e8c58c6 // uzp2 v6.4s, v6.4s, v12.4s
+	ADD R8<<0, R12, R11
+	FLDPQ 0(R11), (F12, F15)
+	WORD $0x4e8f1990 // uzp1 v16.4s, v12.4s, v15.4s
+	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4e2fd56c // fadd v12.4s, v11.4s, v15.4s
+	WORD $0x4e31d5b0 // fadd v16.4s, v13.4s, v17.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e26d54f // fadd v15.4s, v10.4s, v6.4s
+	WORD $0x4eaed451 // fsub v17.4s, v2.4s, v14.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
+	WORD $0x4e2cd48a // fadd v10.4s, v4.4s, v12.4s
+	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
+	FSTPQ (F10, F14), 0(R6)
+	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	FSTPQ (F4, F8), 128(R6)
+	WORD $0x4e2dd464 // fadd v4.4s, v3.4s, v13.4s
+	WORD $0x4eabd4a8 // fsub v8.4s, v5.4s, v11.4s
+	FSTPQ (F4, F8), 64(R6)
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
+	WORD $0x4e2bd4a4 // fadd v4.4s, v5.4s, v11.4s
+	FSTPQ (F3, F4), 192(R6)
+	WORD $0x4e31d5e3 // fadd v3.4s, v15.4s, v17.4s
+	WORD $0x4eafd624 // fsub v4.4s, v17.4s, v15.4s
+	VMOV V7.B16, V5.B16
+	FMOVQ 32(R17), F8
+	WORD $0x4e28cc65 // fmla v5.4s, v3.4s, v8.4s
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cc8a // fmla v10.4s, v4.4s, v8.4s
+	FSTPQ (F5, F10), 32(R6)
+	FMOVQ 48(R17), F5
+	WORD $0x4e25cc67 // fmla v7.4s, v3.4s, v5.4s
+	WORD $0x4e25cc89 // fmla v9.4s, v4.4s, v5.4s
+	FSTPQ (F7, F9), 160(R6)
+	WORD $0x4ea2d4c3 // fsub v3.4s, v6.4s, v2.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	VMOV V1.B16, V4.B16
+	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
+	VMOV V0.B16, V6.B16
+	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	FSTPQ (F4, F6), 96(R6)
+	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	FSTPQ (F1, F0), 224(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop6
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop5
+	JMP endif4
+else3:
+	CMP $+16, R0
+	BNE else7
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop9:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop10:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<2, R11, R12
+	ADD R7<<2, R12, R13
+	FLDPQ 0(R13), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4e841826 // uzp1 v6.4s, v1.4s, v4.4s
+	WORD $0x4e845821 // uzp2 v1.4s, v1.4s, v4.4s
+	ADD R7<<2, R13, R14
+	FLDPQ 0(R14), (F4, F7)
+	WORD $0x4e871888 // uzp1 v8.4s, v4.4s, v7.4s
+	WORD $0x4e875884 // uzp2 v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
+	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e27d464 // fadd v4.4s, v3.4s, v7.4s
+	WORD $0x4e29d4a8 // fadd v8.4s, v5.4s, v9.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4e21d447 // fadd v7.4s, v2.4s, v1.4s
+	WORD $0x4ea6d409 // fsub v9.4s, v0.4s, v6.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	ADD R7<<0, R11, R15
+	FLDPQ 0(R15), (F2, F6)
+	WORD $0x4e86184a // uzp1 v10.4s, v2.4s, v6.4s
+	WORD $0x4e865842 // uzp2 v2.4s, v2.4s, v6.4s
+	ADD R7<<0, R13, R15
+	FLDPQ 0(R15), (F6, F11)
+	WORD $0x4e8b18cc // uzp1 v12.4s, v6.4s, v11.4s
+	WORD $0x4e8b58c6 // uzp2 v6.4s, v6.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e26d44d // fadd v13.4s, v2.4s, v6.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	ADD R7<<0, R12, R15
+	FLDPQ 0(R15), (F6, F12)
+	WORD $0x4e8c18ce // uzp1 v14.4s, v6.4s, v12.4s
+	WORD $0x4e8c58c6 // uzp2 v6.4s, v6.4s, v12.4s
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F12, F15)
+	WORD $0x4e8f1990 // uzp1 v16.4s, v12.4s, v15.4s
+	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4e2cd4d1 // fadd v17.4s, v6.4s, v12.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4e2fd56c // fadd v12.4s, v11.4s, v15.4s
+	WORD $0x4e31d5b0 // fadd v16.4s, v13.4s, v17.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e26d54f // fadd v15.4s, v10.4s, v6.4s
+	WORD $0x4eaed451 // fsub v17.4s, v2.4s, v14.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4e2ed442 // fadd v2.4s, v2.4s, v14.4s
+	ADD R7<<1, R11, R15
+	FLDPQ 0(R15), (F10, F14)
+	WORD $0x4e8e1952 // uzp1 v18.4s, v10.4s, v14.4s
+	WORD $0x4e8e594a // uzp2 v10.4s, v10.4s, v14.4s
+	ADD R7<<1, R13, R15
+	FLDPQ 0(R15), (F14, F19)
+	WORD $0x4e9319d4 // uzp1 v20.4s, v14.4s, v19.4s
+	WORD $0x4e9359ce // uzp2 v14.4s, v14.4s, v19.4s
+	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
+	WORD $0x4e2ed555 // fadd v21.4s, v10.4s, v14.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	ADD R7<<1, R12, R15
+	FLDPQ 0(R15), (F14, F20)
+	WORD $0x4e9419d6 // uzp1 v22.4s, v14.4s, v20.4s
+	WORD $0x4e9459ce // uzp2 v14.4s, v14.4s, v20.4s
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F20, F23)
+	WORD $0x4e971a98 // uzp1 v24.4s, v20.4s, v23.4s
+	WORD $0x4e975a94 // uzp2 v20.4s, v20.4s, v23.4s
+	WORD $0x4e38d6d7 // fadd v23.4s, v22.4s, v24.4s
+	WORD $0x4e34d5d9 // fadd v25.4s, v14.4s, v20.4s
+	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4e37d674 // fadd v20.4s, v19.4s, v23.4s
+	WORD $0x4e39d6b8 // fadd v24.4s, v21.4s, v25.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4eb9d6b5 // fsub v21.4s, v21.4s, v25.4s
+	WORD $0x4e2ed657 // fadd v23.4s, v18.4s, v14.4s
+	WORD $0x4eb6d559 // fsub v25.4s, v10.4s, v22.4s
+	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F18, F22)
+	WORD $0x4e961a5a // uzp1 v26.4s, v18.4s, v22.4s
+	WORD $0x4e965a52 // uzp2 v18.4s, v18.4s, v22.4s
+	ADD R8<<0, R13, R11
+	FLDPQ 0(R11), (F22, F27)
+	WORD $0x4e9b1adc // uzp1 v28.4s, v22.4s, v27.4s
+	WORD $0x4e9b5ad6 // uzp2 v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd75b // fadd v27.4s, v26.4s, v28.4s
+	WORD $0x4e36d65d // fadd v29.4s, v18.4s, v22.4s
+	WORD $0x4ebcd75a // fsub v26.4s, v26.4s, v28.4s
+	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
+	ADD R8<<0, R12, R11
+	FLDPQ 0(R11), (F22, F28)
+	WORD $0x4e9c1ade // uzp1 v30.4s, v22.4s, v28.4s
+	WORD $0x4e9c5ad6 // uzp2 v22.4s, v22.4s, v28.4s
+	ADD R8<<0, R14, R11
+	FLDPQ 0(R11), (F28, F31)
+	FMOVQ F16, 16(RSP)
+	WORD $0x4e9f1b90 // uzp1 v16.4s, v28.4s, v31.4s
+	WORD $0x4e9f5b9c // uzp2 v28.4s, v28.4s, v31.4s
+	WORD $0x4e30d7df // fadd v31.4s, v30.4s, v16.4s
+	FMOVQ F12, 32(RSP)
+	WORD $0x4e3cd6cc // fadd v12.4s, v22.4s, v28.4s
+	WORD $0x4eb0d7d0 // fsub v16.4s, v30.4s, v16.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4e3fd77c // fadd v28.4s, v27.4s, v31.4s
+	WORD $0x4e2cd7be // fadd v30.4s, v29.4s, v12.4s
+	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
+	WORD $0x4eacd7ac // fsub v12.4s, v29.4s, v12.4s
+	WORD $0x4e36d75d // fadd v29.4s, v26.4s, v22.4s
+	WORD $0x4eb0d65f // fsub v31.4s, v18.4s, v16.4s
+	WORD $0x4eb6d756 // fsub v22.4s, v26.4s, v22.4s
+	WORD $0x4e30d650 // fadd v16.4s, v18.4s, v16.4s
+	FMOVQ 48(R17), F18
+	WORD $0x6e32ddda // fmul v26.4s, v14.4s, v18.4s
+	FMOVQ F30, 48(RSP)
+	WORD $0x6e32dd5e // fmul v30.4s, v10.4s, v18.4s
+	WORD $0x4eb2cd5a // fmls v26.4s, v10.4s, v18.4s
+	WORD $0x4e32cdde // fmla v30.4s, v14.4s, v18.4s
+	WORD $0x4e3ad42a // fadd v10.4s, v1.4s, v26.4s
+	WORD $0x4e3ed40e // fadd v14.4s, v0.4s, v30.4s
+	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	FMOVQ 64(R17), F26
+	WORD $0x6e3adcde // fmul v30.4s, v6.4s, v26.4s
+	FMOVQ F28, 64(RSP)
+	WORD $0x6e3adc5c // fmul v28.4s, v2.4s, v26.4s
+	FMOVQ F8, 80(RSP)
+	FMOVQ 80(R17), F8
+	WORD $0x4ea8cc5e // fmls v30.4s, v2.4s, v8.4s
+	WORD $0x4e28ccdc // fmla v28.4s, v6.4s, v8.4s
+	WORD $0x6e28dec2 // fmul v2.4s, v22.4s, v8.4s
+	WORD $0x6e28de06 // fmul v6.4s, v16.4s, v8.4s
+	WORD $0x4ebace02 // fmls v2.4s, v16.4s, v26.4s
+	WORD $0x4e3acec6 // fmla v6.4s, v22.4s, v26.4s
+	WORD $0x4e22d7d0 // fadd v16.4s, v30.4s, v2.4s
+	WORD $0x4e26d796 // fadd v22.4s, v28.4s, v6.4s
+	WORD $0x4ea2d7c2 // fsub v2.4s, v30.4s, v2.4s
+	WORD $0x4ea6d786 // fsub v6.4s, v28.4s, v6.4s
+	WORD $0x4e30d55c // fadd v28.4s, v10.4s, v16.4s
+	WORD $0x4e36d5de // fadd v30.4s, v14.4s, v22.4s
+	FSTPQ (F28, F30), 96(R6)
+	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
+	WORD $0x4eb6d5ce // fsub v14.4s, v14.4s, v22.4s
+	FSTPQ (F10, F14), 352(R6)
+	WORD $0x4e26d42a // fadd v10.4s, v1.4s, v6.4s
+	WORD $0x4ea2d40e // fsub v14.4s, v0.4s, v2.4s
+	FSTPQ (F10, F14), 224(R6)
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	FSTPQ (F1, F0), 480(R6)
+	WORD $0x4e35d460 // fadd v0.4s, v3.4s, v21.4s
+	WORD $0x4eb3d4a1 // fsub v1.4s, v5.4s, v19.4s
+	WORD $0x4eb5d462 // fsub v2.4s, v3.4s, v21.4s
+	WORD $0x4e33d4a3 // fadd v3.4s, v5.4s, v19.4s
+	FMOVQ 32(R17), F5
+	WORD $0x6e25dd66 // fmul v6.4s, v11.4s, v5.4s
+	WORD $0x6e25ddaa // fmul v10.4s, v13.4s, v5.4s
+	WORD $0x4eb2cda6 // fmls v6.4s, v13.4s, v18.4s
+	WORD $0x4e32cd6a // fmla v10.4s, v11.4s, v18.4s
+	WORD $0x6e32df6b // fmul v11.4s, v27.4s, v18.4s
+	WORD $0x6e32dd8d // fmul v13.4s, v12.4s, v18.4s
+	WORD $0x4eb2cd8b // fmls v11.4s, v12.4s, v18.4s
+	WORD $0x4e32cf6d // fmla v13.4s, v27.4s, v18.4s
+	WORD $0x4e2bd4cc // fadd v12.4s, v6.4s, v11.4s
+	WORD $0x4e2dd54e // fadd v14.4s, v10.4s, v13.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
+	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
+	WORD $0x4e2cd40b // fadd v11.4s, v0.4s, v12.4s
+	WORD $0x4e2ed42d // fadd v13.4s, v1.4s, v14.4s
+	FSTPQ (F11, F13), 64(R6)
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	FSTPQ (F0, F1), 320(R6)
+	WORD $0x4e2ad440 // fadd v0.4s, v2.4s, v10.4s
+	WORD $0x4ea6d461 // fsub v1.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), 192(R6)
+	WORD $0x4eaad440 // fsub v0.4s, v2.4s, v10.4s
+	WORD $0x4e26d461 // fadd v1.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), 448(R6)
+	WORD $0x6e25dee0 // fmul v0.4s, v23.4s, v5.4s
+	WORD $0x6e25df21 // fmul v1.4s, v25.4s, v5.4s
+	WORD $0x4eb2cf20 // fmls v0.4s, v25.4s, v18.4s
+	WORD $0x4e32cee1 // fmla v1.4s, v23.4s, v18.4s
+	WORD $0x4e20d4e2 // fadd v2.4s, v7.4s, v0.4s
+	WORD $0x4e21d523 // fadd v3.4s, v9.4s, v1.4s
+	WORD $0x4ea0d4e0 // fsub v0.4s, v7.4s, v0.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	FMOVQ 96(R17), F5
+	WORD $0x6e25dde6 // fmul v6.4s, v15.4s, v5.4s
+	WORD $0x6e25de25 // fmul v5.4s, v17.4s, v5.4s
+	FMOVQ 112(R17), F7
+	WORD $0x4ea7ce26 // fmls v6.4s, v17.4s, v7.4s
+	WORD $0x4e27cde5 // fmla v5.4s, v15.4s, v7.4s
+	WORD $0x6e3adfa7 // fmul v7.4s, v29.4s, v26.4s
+	WORD $0x6e3adfe9 // fmul v9.4s, v31.4s, v26.4s
+	WORD $0x4ea8cfe7 // fmls v7.4s, v31.4s, v8.4s
+	WORD $0x4e28cfa9 // fmla v9.4s, v29.4s, v8.4s
+	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
+	WORD $0x4e29d4aa // fadd v10.4s, v5.4s, v9.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4e28d447 // fadd v7.4s, v2.4s, v8.4s
+	WORD $0x4e2ad469 // fadd v9.4s, v3.4s, v10.4s
+	FSTPQ (F7, F9), 32(R6)
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	FSTPQ (F2, F3), 288(R6)
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4ea6d423 // fsub v3.4s, v1.4s, v6.4s
+	FSTPQ (F2, F3), 160(R6)
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	FSTPQ (F0, F1), 416(R6)
+	WORD $0x4e34d480 // fadd v0.4s, v4.4s, v20.4s
+	FMOVQ 80(RSP), F1
+	WORD $0x4e38d422 // fadd v2.4s, v1.4s, v24.4s
+	WORD $0x4eb4d483 // fsub v3.4s, v4.4s, v20.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
+	FMOVQ 32(RSP), F4
+	FMOVQ 64(RSP), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	FMOVQ 16(RSP), F7
+	FMOVQ 48(RSP), F8
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea8d4e5 // fsub v5.4s, v7.4s, v8.4s
+	WORD $0x4e26d407 // fadd v7.4s, v0.4s, v6.4s
+	WORD $0x4e29d448 // fadd v8.4s, v2.4s, v9.4s
+	FSTPQ (F7, F8), 0(R6)
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	FSTPQ (F0, F2), 256(R6)
+	WORD $0x4e25d460 // fadd v0.4s, v3.4s, v5.4s
+	WORD $0x4ea4d422 // fsub v2.4s, v1.4s, v4.4s
+	FSTPQ (F0, F2), 128(R6)
+	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	FSTPQ (F0, F1), 384(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop10
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop9
+	JMP endif8
+else7:
+	CMP $+4, R0
+	BNE else11
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop13:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop14:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4e841826 // uzp1 v6.4s, v1.4s, v4.4s
+	WORD $0x4e845821 // uzp2 v1.4s, v1.4s, v4.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F4, F7)
+	WORD $0x4e871888 // uzp1 v8.4s, v4.4s, v7.4s
+	WORD $0x4e875884 // uzp2 v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
+	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e27d464 // fadd v4.4s, v3.4s, v7.4s
+	WORD $0x4e29d4a8 // fadd v8.4s, v5.4s, v9.4s
+	FSTPQ (F4, F8), 0(R6)
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea9d4a4 // fsub v4.4s, v5.4s, v9.4s
+	FSTPQ (F3, F4), 64(R6)
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea6d404 // fsub v4.4s, v0.4s, v6.4s
+	FSTPQ (F3, F4), 32(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop14
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop13
+	JMP endif12
+else11:
+	CMP $+5, R0
+	BNE else15
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop17:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop18:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	ADD R7<<2, R11, R12
+	FLDPQ 0(R12), (F3, F5)
+	WORD $0x4e851866 // uzp1 v6.4s, v3.4s, v5.4s
+	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d443 // fadd v3.4s, v2.4s, v5.4s
+	WORD $0x4e27d406 // fadd v6.4s, v0.4s, v7.4s
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F8, F9)
+	WORD $0x4e89190a // uzp1 v10.4s, v8.4s, v9.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F9, F11)
+	WORD $0x4e8b192c // uzp1 v12.4s, v9.4s, v11.4s
+	WORD $0x4e8b5929 // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e29d50d // fadd v13.4s, v8.4s, v9.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	FSTPQ (F3, F6), 0(R6)
+	VMOV V2.B16, V3.B16
+	FMOVQ 128(R17), F6
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
+	FMOVQ 144(R17), F12
+	WORD $0x6e2cdc8e // fmul v14.4s, v4.4s, v12.4s
+	WORD $0x6e2cdc2c // fmul v12.4s, v1.4s, v12.4s
+	FMOVQ 160(R17), F15
+	WORD $0x4e2fcd63 // fmla v3.4s, v11.4s, v15.4s
+	WORD $0x4e2fcda9 // fmla v9.4s, v13.4s, v15.4s
+	FMOVQ 176(R17), F16
+	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
+	WORD $0x4e30cd0c // fmla v12.4s, v8.4s, v16.4s
+	WORD $0x4e2cd471 // fadd v17.4s, v3.4s, v12.4s
+	WORD $0x4eaed532 // fsub v18.4s, v9.4s, v14.4s
+	FSTPQ (F17, F18), 32(R6)
+	WORD $0x4eacd463 // fsub v3.4s, v3.4s, v12.4s
+	WORD $0x4e2ed529 // fadd v9.4s, v9.4s, v14.4s
+	FSTPQ (F3, F9), 128(R6)
+	WORD $0x4e2fcca2 // fmla v2.4s, v5.4s, v15.4s
+	WORD $0x4e2fcce0 // fmla v0.4s, v7.4s, v15.4s
+	WORD $0x6e30dc83 // fmul v3.4s, v4.4s, v16.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	WORD $0x4e26cda0 // fmla v0.4s, v13.4s, v6.4s
+	FMOVQ 192(R17), F4
+	WORD $0x4e24cd43 // fmla v3.4s, v10.4s, v4.4s
+	WORD $0x4e24cd01 // fmla v1.4s, v8.4s, v4.4s
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
+	FSTPQ (F4, F5), 64(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop18
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop17
+	JMP endif16
+else15:
+	CMP $+10, R0
+	BNE else19
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop21:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop22:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<2, R11, R12
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F1, F4)
+	WORD $0x4e841826 // uzp1 v6.4s, v1.4s, v4.4s
+	WORD $0x4e845821 // uzp2 v1.4s, v1.4s, v4.4s
+	ADD R8<<0, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4e871888 // uzp1 v8.4s, v4.4s, v7.4s
+	WORD $0x4e875884 // uzp2 v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
+	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R12), (F4, F8)
+	WORD $0x4e88188a // uzp1 v10.4s, v4.4s, v8.4s
+	WORD $0x4e885884 // uzp2 v4.4s, v4.4s, v8.4s
+	ADD R7<<2, R12, R13
+	ADD R7<<0, R13, R14
+	FLDPQ 0(R14), (F8, F11)
+	WORD $0x4e8b190c // uzp1 v12.4s, v8.4s, v11.4s
+	WORD $0x4e8b5908 // uzp2 v8.4s, v8.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e28d48d // fadd v13.4s, v4.4s, v8.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	ADD R7<<1, R12, R12
+	FLDPQ 0(R12), (F8, F12)
+	WORD $0x4e8c190e // uzp1 v14.4s, v8.4s, v12.4s
+	WORD $0x4e8c5908 // uzp2 v8.4s, v8.4s, v12.4s
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F12, F15)
+	WORD $0x4e8f1990 // uzp1 v16.4s, v12.4s, v15.4s
+	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4e2cd511 // fadd v17.4s, v8.4s, v12.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	FLDPQ 0(R13), (F12, F16)
+	WORD $0x4e901992 // uzp1 v18.4s, v12.4s, v16.4s
+	WORD $0x4e90598c // uzp2 v12.4s, v12.4s, v16.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F16, F19)
+	WORD $0x4e931a14 // uzp1 v20.4s, v16.4s, v19.4s
+	WORD $0x4e935a10 // uzp2 v16.4s, v16.4s, v19.4s
+	WORD $0x4e34d653 // fadd v19.4s, v18.4s, v20.4s
+	WORD $0x4e30d595 // fadd v21.4s, v12.4s, v16.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4eb0d58c // fsub v12.4s, v12.4s, v16.4s
+	WORD $0x4e33d4f0 // fadd v16.4s, v7.4s, v19.4s
+	WORD $0x4e35d534 // fadd v20.4s, v9.4s, v21.4s
+	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
+	WORD $0x4eb5d529 // fsub v9.4s, v9.4s, v21.4s
+	WORD $0x4e30d473 // fadd v19.4s, v3.4s, v16.4s
+	WORD $0x4e34d4b5 // fadd v21.4s, v5.4s, v20.4s
+	WORD $0x4e2fd576 // fadd v22.4s, v11.4s, v15.4s
+	WORD $0x4e31d5b7 // fadd v23.4s, v13.4s, v17.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4eb1d5ad // fsub v13.4s, v13.4s, v17.4s
+	WORD $0x4e36d66f // fadd v15.4s, v19.4s, v22.4s
+	WORD $0x4e37d6b1 // fadd v17.4s, v21.4s, v23.4s
+	FSTPQ (F15, F17), 0(R6)
+	VMOV V3.B16, V15.B16
+	FMOVQ 128(R17), F17
+	WORD $0x4e31ce0f // fmla v15.4s, v16.4s, v17.4s
+	VMOV V5.B16, V19.B16
+	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	FMOVQ 144(R17), F21
+	WORD $0x6e35dcf8 // fmul v24.4s, v7.4s, v21.4s
+	WORD $0x6e35dd39 // fmul v25.4s, v9.4s, v21.4s
+	FMOVQ 160(R17), F26
+	WORD $0x4e3acecf // fmla v15.4s, v22.4s, v26.4s
+	WORD $0x4e3acef3 // fmla v19.4s, v23.4s, v26.4s
+	FMOVQ 176(R17), F27
+	WORD $0x4e3bcd78 // fmla v24.4s, v11.4s, v27.4s
+	WORD $0x4e3bcdb9 // fmla v25.4s, v13.4s, v27.4s
+	WORD $0x4e39d5fc // fadd v28.4s, v15.4s, v25.4s
+	WORD $0x4eb8d67d // fsub v29.4s, v19.4s, v24.4s
+	FSTPQ (F28, F29), 192(R6)
+	WORD $0x4eb9d5ef // fsub v15.4s, v15.4s, v25.4s
+	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
+	FSTPQ (F15, F19), 128(R6)
+	WORD $0x4e3ace03 // fmla v3.4s, v16.4s, v26.4s
+	WORD $0x4e3ace85 // fmla v5.4s, v20.4s, v26.4s
+	WORD $0x6e3bdce7 // fmul v7.4s, v7.4s, v27.4s
+	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
+	WORD $0x4e31cec3 // fmla v3.4s, v22.4s, v17.4s
+	WORD $0x4e31cee5 // fmla v5.4s, v23.4s, v17.4s
+	FMOVQ 192(R17), F15
+	WORD $0x4e2fcd67 // fmla v7.4s, v11.4s, v15.4s
+	WORD $0x4e2fcda9 // fmla v9.4s, v13.4s, v15.4s
+	WORD $0x4e29d46b // fadd v11.4s, v3.4s, v9.4s
+	WORD $0x4ea7d4ad // fsub v13.4s, v5.4s, v7.4s
+	FSTPQ (F11, F13), 64(R6)
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FSTPQ (F3, F5), 256(R6)
+	WORD $0x4e32d4c3 // fadd v3.4s, v6.4s, v18.4s
+	WORD $0x4e2cd425 // fadd v5.4s, v1.4s, v12.4s
+	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
+	WORD $0x4eacd421 // fsub v1.4s, v1.4s, v12.4s
+	WORD $0x4e23d447 // fadd v7.4s, v2.4s, v3.4s
+	WORD $0x4e25d409 // fadd v9.4s, v0.4s, v5.4s
+	WORD $0x4e2ed54b // fadd v11.4s, v10.4s, v14.4s
+	WORD $0x4e28d48c // fadd v12.4s, v4.4s, v8.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e2cd528 // fadd v8.4s, v9.4s, v12.4s
+	FSTPQ (F7, F8), 160(R6)
+	VMOV V2.B16, V7.B16
+	WORD $0x4e31cc67 // fmla v7.4s, v3.4s, v17.4s
+	VMOV V0.B16, V8.B16
+	WORD $0x4e31cca8 // fmla v8.4s, v5.4s, v17.4s
+	WORD $0x6e35dcc9 // fmul v9.4s, v6.4s, v21.4s
+	WORD $0x6e35dc2d // fmul v13.4s, v1.4s, v21.4s
+	WORD $0x4e3acd67 // fmla v7.4s, v11.4s, v26.4s
+	WORD $0x4e3acd88 // fmla v8.4s, v12.4s, v26.4s
+	WORD $0x4e3bcd49 // fmla v9.4s, v10.4s, v27.4s
+	WORD $0x4e3bcc8d // fmla v13.4s, v4.4s, v27.4s
+	WORD $0x4e2dd4ee // fadd v14.4s, v7.4s, v13.4s
+	WORD $0x4ea9d510 // fsub v16.4s, v8.4s, v9.4s
+	FSTPQ (F14, F16), 32(R6)
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	FSTPQ (F7, F8), 288(R6)
+	WORD $0x4e3acc62 // fmla v2.4s, v3.4s, v26.4s
+	WORD $0x4e3acca0 // fmla v0.4s, v5.4s, v26.4s
+	WORD $0x6e3bdcc3 // fmul v3.4s, v6.4s, v27.4s
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x4e31cd62 // fmla v2.4s, v11.4s, v17.4s
+	WORD $0x4e31cd80 // fmla v0.4s, v12.4s, v17.4s
+	WORD $0x4e2fcd43 // fmla v3.4s, v10.4s, v15.4s
+	WORD $0x4e2fcc81 // fmla v1.4s, v4.4s, v15.4s
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
+	FSTPQ (F4, F5), 224(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop22
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop21
+	JMP endif20
+else19:
+	CMP $+6, R0
+	BNE else23
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop25:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop26:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R8<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4e841826 // uzp1 v6.4s, v1.4s, v4.4s
+	WORD $0x4e845821 // uzp2 v1.4s, v1.4s, v4.4s
+	ADD R7<<2, R11, R12
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4e871888 // uzp1 v8.4s, v4.4s, v7.4s
+	WORD $0x4e875884 // uzp2 v4.4s, v4.4s, v7.4s
+	WORD $0x4e28d4c7 // fadd v7.4s, v6.4s, v8.4s
+	WORD $0x4e24d429 // fadd v9.4s, v1.4s, v4.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R12), (F4, F8)
+	WORD $0x4e88188a // uzp1 v10.4s, v4.4s, v8.4s
+	WORD $0x4e885884 // uzp2 v4.4s, v4.4s, v8.4s
+	ADD R7<<0, R11, R11
+	FLDPQ 0(R11), (F8, F11)
+	WORD $0x4e8b190c // uzp1 v12.4s, v8.4s, v11.4s
+	WORD $0x4e8b5908 // uzp2 v8.4s, v8.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e28d48d // fadd v13.4s, v4.4s, v8.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e2bd4e8 // fadd v8.4s, v7.4s, v11.4s
+	WORD $0x4e2dd52c // fadd v12.4s, v9.4s, v13.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4e28d46b // fadd v11.4s, v3.4s, v8.4s
+	WORD $0x4e2cd4ad // fadd v13.4s, v5.4s, v12.4s
+	FSTPQ (F11, F13), 0(R6)
+	FMOVQ 208(R17), F11
+	WORD $0x4e2bcd03 // fmla v3.4s, v8.4s, v11.4s
+	WORD $0x4e2bcd85 // fmla v5.4s, v12.4s, v11.4s
+	FMOVQ 224(R17), F8
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e29d46c // fadd v12.4s, v3.4s, v9.4s
+	WORD $0x4ea7d4ad // fsub v13.4s, v5.4s, v7.4s
+	FSTPQ (F12, F13), 128(R6)
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	FSTPQ (F3, F5), 64(R6)
+	WORD $0x4e2ad4c3 // fadd v3.4s, v6.4s, v10.4s
+	WORD $0x4e24d425 // fadd v5.4s, v1.4s, v4.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
+	WORD $0x4e25d407 // fadd v7.4s, v0.4s, v5.4s
+	FSTPQ (F4, F7), 96(R6)
+	WORD $0x4e2bcc62 // fmla v2.4s, v3.4s, v11.4s
+	WORD $0x4e2bcca0 // fmla v0.4s, v5.4s, v11.4s
+	WORD $0x6e28dcc3 // fmul v3.4s, v6.4s, v8.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
+	FSTPQ (F4, F5), 32(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 160(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop26
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop25
+	JMP endif24
+else23:
+	CMP $+7, R0
+	BNE else27
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop29:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop30:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	ADD R7<<2, R11, R12
+	ADD R7<<1, R12, R13
+	FLDPQ 0(R13), (F3, F5)
+	WORD $0x4e851866 // uzp1 v6.4s, v3.4s, v5.4s
+	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d443 // fadd v3.4s, v2.4s, v5.4s
+	WORD $0x4e27d406 // fadd v6.4s, v0.4s, v7.4s
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x4e89190a // uzp1 v10.4s, v8.4s, v9.4s
+	WORD $0x4e895908 // uzp2 v8.4s, v8.4s, v9.4s
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F9, F11)
+	WORD $0x4e8b192c // uzp1 v12.4s, v9.4s, v11.4s
+	WORD $0x4e8b5929 // uzp2 v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd54b // fadd v11.4s, v10.4s, v12.4s
+	WORD $0x4e29d50d // fadd v13.4s, v8.4s, v9.4s
+	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F9, F12)
+	WORD $0x4e8c192e // uzp1 v14.4s, v9.4s, v12.4s
+	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
+	FLDPQ 0(R12), (F12, F15)
+	WORD $0x4e8f1990 // uzp1 v16.4s, v12.4s, v15.4s
+	WORD $0x4e8f598c // uzp2 v12.4s, v12.4s, v15.4s
+	WORD $0x4e30d5cf // fadd v15.4s, v14.4s, v16.4s
+	WORD $0x4e2cd531 // fadd v17.4s, v9.4s, v12.4s
+	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
+	WORD $0x4eacd529 // fsub v9.4s, v9.4s, v12.4s
+	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
+	WORD $0x4e31d4c6 // fadd v6.4s, v6.4s, v17.4s
+	FSTPQ (F3, F6), 0(R6)
+	VMOV V2.B16, V3.B16
+	FMOVQ 240(R17), F6
+	WORD $0x4e26cca3 // fmla v3.4s, v5.4s, v6.4s
+	VMOV V0.B16, V12.B16
+	WORD $0x4e26ccec // fmla v12.4s, v7.4s, v6.4s
+	FMOVQ 256(R17), F16
+	WORD $0x6e30dc92 // fmul v18.4s, v4.4s, v16.4s
+	WORD $0x6e30dc30 // fmul v16.4s, v1.4s, v16.4s
+	FMOVQ 272(R17), F19
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x4e33cdac // fmla v12.4s, v13.4s, v19.4s
+	FMOVQ 288(R17), F20
+	WORD $0x4e34cd52 // fmla v18.4s, v10.4s, v20.4s
+	WORD $0x4e34cd10 // fmla v16.4s, v8.4s, v20.4s
+	FMOVQ 304(R17), F21
+	WORD $0x4e35cde3 // fmla v3.4s, v15.4s, v21.4s
+	WORD $0x4e35ce2c // fmla v12.4s, v17.4s, v21.4s
+	FMOVQ 320(R17), F22
+	WORD $0x4e36cdd2 // fmla v18.4s, v14.4s, v22.4s
+	WORD $0x4e36cd30 // fmla v16.4s, v9.4s, v22.4s
+	WORD $0x4e30d477 // fadd v23.4s, v3.4s, v16.4s
+	WORD $0x4eb2d598 // fsub v24.4s, v12.4s, v18.4s
+	FSTPQ (F23, F24), 32(R6)
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4e32d58c // fadd v12.4s, v12.4s, v18.4s
+	FSTPQ (F3, F12), 192(R6)
+	VMOV V2.B16, V3.B16
+	WORD $0x4e33cca3 // fmla v3.4s, v5.4s, v19.4s
+	VMOV V0.B16, V12.B16
+	WORD $0x4e33ccec // fmla v12.4s, v7.4s, v19.4s
+	WORD $0x6e34dc90 // fmul v16.4s, v4.4s, v20.4s
+	WORD $0x6e34dc32 // fmul v18.4s, v1.4s, v20.4s
+	WORD $0x4e35cd63 // fmla v3.4s, v11.4s, v21.4s
+	WORD $0x4e35cdac // fmla v12.4s, v13.4s, v21.4s
+	FMOVQ 336(R17), F23
+	WORD $0x4e37cd50 // fmla v16.4s, v10.4s, v23.4s
+	WORD $0x4e37cd12 // fmla v18.4s, v8.4s, v23.4s
+	WORD $0x4e26cde3 // fmla v3.4s, v15.4s, v6.4s
+	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
+	FMOVQ 352(R17), F23
+	WORD $0x4e37cdd0 // fmla v16.4s, v14.4s, v23.4s
+	WORD $0x4e37cd32 // fmla v18.4s, v9.4s, v23.4s
+	WORD $0x4e32d478 // fadd v24.4s, v3.4s, v18.4s
+	WORD $0x4eb0d599 // fsub v25.4s, v12.4s, v16.4s
+	FSTPQ (F24, F25), 64(R6)
+	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	FSTPQ (F3, F12), 160(R6)
+	WORD $0x4e35cca2 // fmla v2.4s, v5.4s, v21.4s
+	WORD $0x4e35cce0 // fmla v0.4s, v7.4s, v21.4s
+	WORD $0x6e36dc83 // fmul v3.4s, v4.4s, v22.4s
+	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
+	WORD $0x4e26cd62 // fmla v2.4s, v11.4s, v6.4s
+	WORD $0x4e26cda0 // fmla v0.4s, v13.4s, v6.4s
+	WORD $0x4e37cd43 // fmla v3.4s, v10.4s, v23.4s
+	WORD $0x4e37cd01 // fmla v1.4s, v8.4s, v23.4s
+	WORD $0x4e33cde2 // fmla v2.4s, v15.4s, v19.4s
+	WORD $0x4e33ce20 // fmla v0.4s, v17.4s, v19.4s
+	WORD $0x4e34cdc3 // fmla v3.4s, v14.4s, v20.4s
+	WORD $0x4e34cd21 // fmla v1.4s, v9.4s, v20.4s
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4ea3d405 // fsub v5.4s, v0.4s, v3.4s
+	FSTPQ (F4, F5), 96(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FSTPQ (F1, F0), 128(R6)
+	ADD R9, R6, R6
+	ADD $+8, R10, R10
+	CMP R4, R10
+	BLT loop30
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop29
+	JMP endif28
+else27:
+	CMP $+3, R0
+	BNE else31
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop33:
+	MOVW 0(R2), R10
+	MOVD $32, R11
+	MUL R11, R10, R10
+	ADD R10<<0, R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop34:
+	SUB $+8, R4, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<2, R0, R10
+	FLDPQ 0(R10), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<0, R10, R11
+	FLDPQ 0(R11), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	ADD R7<<1, R10, R10
+	FLDPQ 0(R10), (F3, F5)
+	WORD $0x4e851866 // uzp1 v6.4s, v3.4s, v5.4s
+	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d443 // fadd v3.4s, v2.4s, v5.4s
+	WORD $0x4e27d406 // fadd v6.4s, v0.4s, v7.4s
+	FSTPQ (F3, F6), 0(R6)
+	FMOVQ 208(R17), F3
+	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
+	WORD $0x4e23cce0 // fmla v0.4s, v7.4s, v3.4s
+	FMOVQ 224(R17), F3
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	FSTPQ (F3, F5), 32(R6)
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FSTPQ (F1, F0), 64(R6)
+	ADD R9, R6, R6
+	ADD $+8, R8, R8
+	CMP R4, R8
+	BLT loop34
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop33
+	JMP endif32
+else31:
+	CMP $+2, R0
+	BNE else35
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop37:
+	MOVW 0(R2), R10
+	MOVD $32, R11
+	MUL R11, R10, R10
+	ADD R10<<0, R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop38:
+	SUB $+8, R4, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<2, R0, R10
+	FLDPQ 0(R10), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	ADD R7<<0, R10, R10
+	FLDPQ 0(R10), (F1, F3)
+	WORD $0x4e831824 // uzp1 v4.4s, v1.4s, v3.4s
+	WORD $0x4e835821 // uzp2 v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d443 // fadd v3.4s, v2.4s, v4.4s
+	WORD $0x4e21d405 // fadd v5.4s, v0.4s, v1.4s
+	FSTPQ (F3, F5), 0(R6)
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 32(R6)
+	ADD R9, R6, R6
+	ADD $+8, R8, R8
+	CMP R4, R8
+	BLT loop38
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop37
+	JMP endif36
+else35:
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop39:
+	MOVW 0(R2), R8
+	MOVD $32, R10
+	MUL R10, R8, R8
+	ADD R8<<0, R1, R6
+	MOVD $0, R8
+	MOVD R8, R7
+	PCALIGN $32
+loop40:
+	SUB $+8, R4, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<2, R0, R8
+	FLDPQ 0(R8), (F0, F1)
+	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 0(R6)
+	ADD R9, R6, R6
+	ADD $+8, R7, R7
+	CMP R4, R7
+	BLT loop40
+	LSL $0x02, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop39
+endif36:
+endif32:
+endif28:
+endif24:
+endif20:
+endif16:
+endif12:
+endif8:
+endif4:
+	JMP endif2
+else1:
+	CMP $+8, R0
+	BNE else41
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop43:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop44:
+	SUB $+8, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<2, R0, R11
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F3
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -55,16 +1207,12 @@ loop4:
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F5
+	FLDPQ 0(R13), (F3, F5)
 	WORD $0x4e851867 // uzp1 v7.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R7<<1, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4e8818a9 // uzp1 v9.4s, v5.4s, v8.4s
 	WORD $0x4e8858a5 // uzp2 v5.4s, v5.4s, v8.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
@@ -81,16 +1229,12 @@ loop4:
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
 	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<0, R11, R13
-	FMOVQ 16(R13), F7
+	FLDPQ 0(R13), (F3, F7)
 	WORD $0x4e87186b // uzp1 v11.4s, v3.4s, v7.4s
 	WORD $0x4e875863 // uzp2 v3.4s, v3.4s, v7.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F7
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F12
+	FLDPQ 0(R13), (F7, F12)
 	WORD $0x4e8c18ed // uzp1 v13.4s, v7.4s, v12.4s
 	WORD $0x4e8c58e7 // uzp2 v7.4s, v7.4s, v12.4s
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
@@ -98,17 +1242,13 @@ loop4:
 	WORD $0x4e27d46e // fadd v14.4s, v3.4s, v7.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	ADD R8<<0, R11, R13
-	FMOVQ 0(R13), F7
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F13
+	FLDPQ 0(R11), (F7, F13)
 	WORD $0x4e8d18ef // uzp1 v15.4s, v7.4s, v13.4s
 	WORD $0x4e8d58e7 // uzp2 v7.4s, v7.4s, v13.4s
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
 	ADD R8<<0, R12, R11
-	FMOVQ 0(R11), F13
-	ADD R8<<0, R12, R11
-	FMOVQ 16(R11), F16
+	FLDPQ 0(R11), (F13, F16)
 	WORD $0x4e9019b1 // uzp1 v17.4s, v13.4s, v16.4s
 	WORD $0x4e9059ad // uzp2 v13.4s, v13.4s, v16.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
@@ -126,66 +1266,56 @@ loop4:
 	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
 	WORD $0x4e2dd4ab // fadd v11.4s, v5.4s, v13.4s
 	WORD $0x4e31d52f // fadd v15.4s, v9.4s, v17.4s
-	FMOVQ F11, 0(R6)
-	FMOVQ F15, 16(R6)
+	FSTPQ (F11, F15), 0(R6)
 	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	FMOVQ F5, 128(R6)
-	FMOVQ F9, 144(R6)
+	FSTPQ (F5, F9), 128(R6)
 	WORD $0x4e2ed485 // fadd v5.4s, v4.4s, v14.4s
 	WORD $0x4eacd4c9 // fsub v9.4s, v6.4s, v12.4s
-	FMOVQ F5, 64(R6)
-	FMOVQ F9, 80(R6)
+	FSTPQ (F5, F9), 64(R6)
 	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
 	WORD $0x4e2cd4c5 // fadd v5.4s, v6.4s, v12.4s
-	FMOVQ F4, 192(R6)
-	FMOVQ F5, 208(R6)
+	FSTPQ (F4, F5), 192(R6)
 	WORD $0x4e32d604 // fadd v4.4s, v16.4s, v18.4s
 	WORD $0x4eb0d645 // fsub v5.4s, v18.4s, v16.4s
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 32(R17), F9
 	WORD $0x4e29cc86 // fmla v6.4s, v4.4s, v9.4s
 	VMOV V10.B16, V11.B16
 	WORD $0x4e29ccab // fmla v11.4s, v5.4s, v9.4s
-	FMOVQ F6, 32(R6)
-	FMOVQ F11, 48(R6)
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F6, F11), 32(R6)
+	FMOVQ 48(R17), F6
 	WORD $0x4e26cc88 // fmla v8.4s, v4.4s, v6.4s
 	WORD $0x4e26ccaa // fmla v10.4s, v5.4s, v6.4s
-	FMOVQ F8, 160(R6)
-	FMOVQ F10, 176(R6)
+	FSTPQ (F8, F10), 160(R6)
 	WORD $0x4ea3d4e4 // fsub v4.4s, v7.4s, v3.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	VMOV V2.B16, V5.B16
 	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
 	VMOV V0.B16, V7.B16
 	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	FMOVQ F5, 96(R6)
-	FMOVQ F7, 112(R6)
+	FSTPQ (F5, F7), 96(R6)
 	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
 	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
-	FMOVQ F2, 224(R6)
-	FMOVQ F0, 240(R6)
+	FSTPQ (F2, F0), 224(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop4
+	BLT loop44
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop3
-	JMP endif2
-else1:
+	BGT loop43
+	JMP endif42
+else41:
 	CMP $+16, R0
-	BNE else5
+	BNE else45
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop7:
+loop47:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -193,13 +1323,12 @@ loop7:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop8:
-	ADD $-8, R4, R11
+loop48:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
@@ -207,8 +1336,7 @@ loop8:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<2, R11, R12
 	ADD R7<<2, R12, R13
-	FMOVQ 0(R13), F3
-	FMOVQ 16(R13), F4
+	FLDPQ 0(R13), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -216,14 +1344,12 @@ loop8:
 	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	FMOVQ 0(R12), F3
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4e851867 // uzp1 v7.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<2, R13, R14
-	FMOVQ 0(R14), F5
-	FMOVQ 16(R14), F8
+	FLDPQ 0(R14), (F5, F8)
 	WORD $0x4e8818a9 // uzp1 v9.4s, v5.4s, v8.4s
 	WORD $0x4e8858a5 // uzp2 v5.4s, v5.4s, v8.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
@@ -240,16 +1366,12 @@ loop8:
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
 	ADD R7<<0, R11, R15
-	FMOVQ 0(R15), F3
-	ADD R7<<0, R11, R15
-	FMOVQ 16(R15), F7
+	FLDPQ 0(R15), (F3, F7)
 	WORD $0x4e87186b // uzp1 v11.4s, v3.4s, v7.4s
 	WORD $0x4e875863 // uzp2 v3.4s, v3.4s, v7.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<0, R13, R15
-	FMOVQ 0(R15), F7
-	ADD R7<<0, R13, R15
-	FMOVQ 16(R15), F12
+	FLDPQ 0(R15), (F7, F12)
 	WORD $0x4e8c18ed // uzp1 v13.4s, v7.4s, v12.4s
 	WORD $0x4e8c58e7 // uzp2 v7.4s, v7.4s, v12.4s
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
@@ -258,16 +1380,12 @@ loop8:
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
 	ADD R7<<0, R12, R15
-	FMOVQ 0(R15), F7
-	ADD R7<<0, R12, R15
-	FMOVQ 16(R15), F13
+	FLDPQ 0(R15), (F7, F13)
 	WORD $0x4e8d18ef // uzp1 v15.4s, v7.4s, v13.4s
 	WORD $0x4e8d58e7 // uzp2 v7.4s, v7.4s, v13.4s
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F13
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F16
+	FLDPQ 0(R15), (F13, F16)
 	WORD $0x4e9019b1 // uzp1 v17.4s, v13.4s, v16.4s
 	WORD $0x4e9059ad // uzp2 v13.4s, v13.4s, v16.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
@@ -284,16 +1402,12 @@ loop8:
 	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
 	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
 	ADD R7<<1, R11, R15
-	FMOVQ 0(R15), F11
-	ADD R7<<1, R11, R15
-	FMOVQ 16(R15), F15
+	FLDPQ 0(R15), (F11, F15)
 	WORD $0x4e8f1973 // uzp1 v19.4s, v11.4s, v15.4s
 	WORD $0x4e8f596b // uzp2 v11.4s, v11.4s, v15.4s
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
 	ADD R7<<1, R13, R15
-	FMOVQ 0(R15), F15
-	ADD R7<<1, R13, R15
-	FMOVQ 16(R15), F20
+	FLDPQ 0(R15), (F15, F20)
 	WORD $0x4e9419f5 // uzp1 v21.4s, v15.4s, v20.4s
 	WORD $0x4e9459ef // uzp2 v15.4s, v15.4s, v20.4s
 	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
@@ -302,16 +1416,12 @@ loop8:
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	ADD R7<<1, R12, R15
-	FMOVQ 0(R15), F15
-	ADD R7<<1, R12, R15
-	FMOVQ 16(R15), F21
+	FLDPQ 0(R15), (F15, F21)
 	WORD $0x4e9519f7 // uzp1 v23.4s, v15.4s, v21.4s
 	WORD $0x4e9559ef // uzp2 v15.4s, v15.4s, v21.4s
 	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F21
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F24
+	FLDPQ 0(R15), (F21, F24)
 	WORD $0x4e981ab9 // uzp1 v25.4s, v21.4s, v24.4s
 	WORD $0x4e985ab5 // uzp2 v21.4s, v21.4s, v24.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
@@ -327,17 +1437,13 @@ loop8:
 	WORD $0x4eb7d57a // fsub v26.4s, v11.4s, v23.4s
 	WORD $0x4eafd66f // fsub v15.4s, v19.4s, v15.4s
 	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
-	ADD R8<<0, R11, R15
-	FMOVQ 0(R15), F19
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F23
+	FLDPQ 0(R11), (F19, F23)
 	WORD $0x4e971a7b // uzp1 v27.4s, v19.4s, v23.4s
 	WORD $0x4e975a73 // uzp2 v19.4s, v19.4s, v23.4s
 	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
 	ADD R8<<0, R13, R11
-	FMOVQ 0(R11), F23
-	ADD R8<<0, R13, R11
-	FMOVQ 16(R11), F28
+	FLDPQ 0(R11), (F23, F28)
 	WORD $0x4e9c1afd // uzp1 v29.4s, v23.4s, v28.4s
 	WORD $0x4e9c5af7 // uzp2 v23.4s, v23.4s, v28.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
@@ -346,16 +1452,13 @@ loop8:
 	WORD $0x4ebdd77b // fsub v27.4s, v27.4s, v29.4s
 	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
 	ADD R8<<0, R12, R11
-	FMOVQ 0(R11), F23
-	ADD R8<<0, R12, R11
-	FMOVQ 16(R11), F29
+	FLDPQ 0(R11), (F23, F29)
 	WORD $0x4e9d1aff // uzp1 v31.4s, v23.4s, v29.4s
 	WORD $0x4e9d5af7 // uzp2 v23.4s, v23.4s, v29.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	ADD R8<<0, R14, R11
 	FMOVQ 0(R11), F29
-	ADD R8<<0, R14, R11
-	FMOVQ F17, 16(RSP)
+	FMOVQ F17, 80(RSP)
 	FMOVQ 16(R11), F17
 	FMOVQ F13, 32(RSP)
 	WORD $0x4e911bad // uzp1 v13.4s, v29.4s, v17.4s
@@ -373,188 +1476,148 @@ loop8:
 	WORD $0x4eadd67e // fsub v30.4s, v19.4s, v13.4s
 	WORD $0x4eb1d771 // fsub v17.4s, v27.4s, v17.4s
 	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
+	FMOVQ 48(R17), F19
 	WORD $0x6e33ddfb // fmul v27.4s, v15.4s, v19.4s
-	WORD $0x6e33dd73 // fmul v19.4s, v11.4s, v19.4s
-	FMOVQ F31, 48(RSP)
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcd7b // fmls v27.4s, v11.4s, v31.4s
-	WORD $0x4e3fcdf3 // fmla v19.4s, v15.4s, v31.4s
+	FMOVQ F31, 64(RSP)
+	WORD $0x6e33dd7f // fmul v31.4s, v11.4s, v19.4s
+	WORD $0x4eb3cd7b // fmls v27.4s, v11.4s, v19.4s
+	WORD $0x4e33cdff // fmla v31.4s, v15.4s, v19.4s
 	WORD $0x4e3bd44b // fadd v11.4s, v2.4s, v27.4s
-	WORD $0x4e33d40f // fadd v15.4s, v0.4s, v19.4s
+	WORD $0x4e3fd40f // fadd v15.4s, v0.4s, v31.4s
 	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x4eb3d400 // fsub v0.4s, v0.4s, v19.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e33dcfb // fmul v27.4s, v7.4s, v19.4s
-	WORD $0x6e33dc73 // fmul v19.4s, v3.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcc7b // fmls v27.4s, v3.4s, v31.4s
-	WORD $0x4e3fccf3 // fmla v19.4s, v7.4s, v31.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23de27 // fmul v7.4s, v17.4s, v3.4s
-	WORD $0x6e23dda3 // fmul v3.4s, v13.4s, v3.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcda7 // fmls v7.4s, v13.4s, v31.4s
-	WORD $0x4e3fce23 // fmla v3.4s, v17.4s, v31.4s
-	WORD $0x4e27d76d // fadd v13.4s, v27.4s, v7.4s
-	WORD $0x4e23d671 // fadd v17.4s, v19.4s, v3.4s
-	WORD $0x4ea7d767 // fsub v7.4s, v27.4s, v7.4s
-	WORD $0x4ea3d663 // fsub v3.4s, v19.4s, v3.4s
-	WORD $0x4e2dd573 // fadd v19.4s, v11.4s, v13.4s
-	WORD $0x4e31d5fb // fadd v27.4s, v15.4s, v17.4s
-	FMOVQ F19, 96(R6)
-	FMOVQ F27, 112(R6)
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	FMOVQ 64(R17), F27
+	WORD $0x6e3bdcff // fmul v31.4s, v7.4s, v27.4s
+	FMOVQ F23, 16(RSP)
+	WORD $0x6e3bdc77 // fmul v23.4s, v3.4s, v27.4s
+	FMOVQ F9, 48(RSP)
+	FMOVQ 80(R17), F9
+	WORD $0x4ea9cc7f // fmls v31.4s, v3.4s, v9.4s
+	WORD $0x4e29ccf7 // fmla v23.4s, v7.4s, v9.4s
+	WORD $0x6e29de23 // fmul v3.4s, v17.4s, v9.4s
+	WORD $0x6e29dda7 // fmul v7.4s, v13.4s, v9.4s
+	WORD $0x4ebbcda3 // fmls v3.4s, v13.4s, v27.4s
+	WORD $0x4e3bce27 // fmla v7.4s, v17.4s, v27.4s
+	WORD $0x4e23d7ed // fadd v13.4s, v31.4s, v3.4s
+	WORD $0x4e27d6f1 // fadd v17.4s, v23.4s, v7.4s
+	WORD $0x4ea3d7e3 // fsub v3.4s, v31.4s, v3.4s
+	WORD $0x4ea7d6e7 // fsub v7.4s, v23.4s, v7.4s
+	WORD $0x4e2dd577 // fadd v23.4s, v11.4s, v13.4s
+	WORD $0x4e31d5ff // fadd v31.4s, v15.4s, v17.4s
+	FSTPQ (F23, F31), 96(R6)
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4eb1d5ed // fsub v13.4s, v15.4s, v17.4s
-	FMOVQ F11, 352(R6)
-	FMOVQ F13, 368(R6)
-	WORD $0x4e23d44b // fadd v11.4s, v2.4s, v3.4s
-	WORD $0x4ea7d40d // fsub v13.4s, v0.4s, v7.4s
-	FMOVQ F11, 224(R6)
-	FMOVQ F13, 240(R6)
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	FMOVQ F2, 480(R6)
-	FMOVQ F0, 496(R6)
+	FSTPQ (F11, F13), 352(R6)
+	WORD $0x4e27d44b // fadd v11.4s, v2.4s, v7.4s
+	WORD $0x4ea3d40d // fsub v13.4s, v0.4s, v3.4s
+	FSTPQ (F11, F13), 224(R6)
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	FSTPQ (F2, F0), 480(R6)
 	WORD $0x4e36d480 // fadd v0.4s, v4.4s, v22.4s
 	WORD $0x4eb4d4c2 // fsub v2.4s, v6.4s, v20.4s
 	WORD $0x4eb6d483 // fsub v3.4s, v4.4s, v22.4s
 	WORD $0x4e34d4c4 // fadd v4.4s, v6.4s, v20.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 32(R17), F6
 	WORD $0x6e26dd87 // fmul v7.4s, v12.4s, v6.4s
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eabcdc7 // fmls v7.4s, v14.4s, v11.4s
-	WORD $0x4e2bcd86 // fmla v6.4s, v12.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e2bdf8c // fmul v12.4s, v28.4s, v11.4s
-	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eadcc2c // fmls v12.4s, v1.4s, v13.4s
-	WORD $0x4e2dcf8b // fmla v11.4s, v28.4s, v13.4s
+	WORD $0x6e26ddcb // fmul v11.4s, v14.4s, v6.4s
+	WORD $0x4eb3cdc7 // fmls v7.4s, v14.4s, v19.4s
+	WORD $0x4e33cd8b // fmla v11.4s, v12.4s, v19.4s
+	WORD $0x6e33df8c // fmul v12.4s, v28.4s, v19.4s
+	WORD $0x6e33dc2d // fmul v13.4s, v1.4s, v19.4s
+	WORD $0x4eb3cc2c // fmls v12.4s, v1.4s, v19.4s
+	WORD $0x4e33cf8d // fmla v13.4s, v28.4s, v19.4s
 	WORD $0x4e2cd4e1 // fadd v1.4s, v7.4s, v12.4s
-	WORD $0x4e2bd4cd // fadd v13.4s, v6.4s, v11.4s
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
 	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4e21d40b // fadd v11.4s, v0.4s, v1.4s
-	WORD $0x4e2dd44c // fadd v12.4s, v2.4s, v13.4s
-	FMOVQ F11, 64(R6)
-	FMOVQ F12, 80(R6)
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e21d40c // fadd v12.4s, v0.4s, v1.4s
+	WORD $0x4e2ed44d // fadd v13.4s, v2.4s, v14.4s
+	FSTPQ (F12, F13), 64(R6)
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4eadd441 // fsub v1.4s, v2.4s, v13.4s
-	FMOVQ F0, 320(R6)
-	FMOVQ F1, 336(R6)
-	WORD $0x4e26d460 // fadd v0.4s, v3.4s, v6.4s
+	WORD $0x4eaed441 // fsub v1.4s, v2.4s, v14.4s
+	FSTPQ (F0, F1), 320(R6)
+	WORD $0x4e2bd460 // fadd v0.4s, v3.4s, v11.4s
 	WORD $0x4ea7d481 // fsub v1.4s, v4.4s, v7.4s
-	FMOVQ F0, 192(R6)
-	FMOVQ F1, 208(R6)
-	WORD $0x4ea6d460 // fsub v0.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), 192(R6)
+	WORD $0x4eabd460 // fsub v0.4s, v3.4s, v11.4s
 	WORD $0x4e27d481 // fadd v1.4s, v4.4s, v7.4s
-	FMOVQ F0, 448(R6)
-	FMOVQ F1, 464(R6)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e20df01 // fmul v1.4s, v24.4s, v0.4s
-	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2cf41 // fmls v1.4s, v26.4s, v2.4s
-	WORD $0x4e22cf00 // fmla v0.4s, v24.4s, v2.4s
-	WORD $0x4e21d502 // fadd v2.4s, v8.4s, v1.4s
-	WORD $0x4e20d543 // fadd v3.4s, v10.4s, v0.4s
-	WORD $0x4ea1d501 // fsub v1.4s, v8.4s, v1.4s
-	WORD $0x4ea0d540 // fsub v0.4s, v10.4s, v0.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
+	FSTPQ (F0, F1), 448(R6)
+	WORD $0x6e26df00 // fmul v0.4s, v24.4s, v6.4s
+	WORD $0x6e26df41 // fmul v1.4s, v26.4s, v6.4s
+	WORD $0x4eb3cf40 // fmls v0.4s, v26.4s, v19.4s
+	WORD $0x4e33cf01 // fmla v1.4s, v24.4s, v19.4s
+	WORD $0x4e20d502 // fadd v2.4s, v8.4s, v0.4s
+	WORD $0x4e21d543 // fadd v3.4s, v10.4s, v1.4s
+	WORD $0x4ea0d500 // fsub v0.4s, v8.4s, v0.4s
+	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	FMOVQ 96(R17), F4
 	WORD $0x6e24de06 // fmul v6.4s, v16.4s, v4.4s
 	WORD $0x6e24de44 // fmul v4.4s, v18.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 112(R17), F7
 	WORD $0x4ea7ce46 // fmls v6.4s, v18.4s, v7.4s
 	WORD $0x4e27ce04 // fmla v4.4s, v16.4s, v7.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dfa8 // fmul v8.4s, v29.4s, v7.4s
-	WORD $0x6e27dfc7 // fmul v7.4s, v30.4s, v7.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eaacfc8 // fmls v8.4s, v30.4s, v10.4s
-	WORD $0x4e2acfa7 // fmla v7.4s, v29.4s, v10.4s
-	WORD $0x4e28d4ca // fadd v10.4s, v6.4s, v8.4s
-	WORD $0x4e27d48b // fadd v11.4s, v4.4s, v7.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x4e2ad447 // fadd v7.4s, v2.4s, v10.4s
-	WORD $0x4e2bd468 // fadd v8.4s, v3.4s, v11.4s
-	FMOVQ F7, 32(R6)
-	FMOVQ F8, 48(R6)
-	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
-	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
-	FMOVQ F2, 288(R6)
-	FMOVQ F3, 304(R6)
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea6d403 // fsub v3.4s, v0.4s, v6.4s
-	FMOVQ F2, 160(R6)
-	FMOVQ F3, 176(R6)
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F1, 416(R6)
-	FMOVQ F0, 432(R6)
-	WORD $0x4e35d4a0 // fadd v0.4s, v5.4s, v21.4s
-	WORD $0x4e39d521 // fadd v1.4s, v9.4s, v25.4s
-	WORD $0x4eb5d4a2 // fsub v2.4s, v5.4s, v21.4s
-	WORD $0x4eb9d523 // fsub v3.4s, v9.4s, v25.4s
-	FMOVQ 32(RSP), F4
-	WORD $0x4e37d485 // fadd v5.4s, v4.4s, v23.4s
-	FMOVQ 16(RSP), F6
-	FMOVQ 48(RSP), F7
-	WORD $0x4e27d4c8 // fadd v8.4s, v6.4s, v7.4s
-	WORD $0x4eb7d484 // fsub v4.4s, v4.4s, v23.4s
+	WORD $0x6e3bdfa7 // fmul v7.4s, v29.4s, v27.4s
+	WORD $0x6e3bdfc8 // fmul v8.4s, v30.4s, v27.4s
+	WORD $0x4ea9cfc7 // fmls v7.4s, v30.4s, v9.4s
+	WORD $0x4e29cfa8 // fmla v8.4s, v29.4s, v9.4s
+	WORD $0x4e27d4c9 // fadd v9.4s, v6.4s, v7.4s
+	WORD $0x4e28d48a // fadd v10.4s, v4.4s, v8.4s
 	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e25d407 // fadd v7.4s, v0.4s, v5.4s
-	WORD $0x4e28d429 // fadd v9.4s, v1.4s, v8.4s
-	FMOVQ F7, 0(R6)
-	FMOVQ F9, 16(R6)
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
-	FMOVQ F0, 256(R6)
-	FMOVQ F1, 272(R6)
-	WORD $0x4e26d440 // fadd v0.4s, v2.4s, v6.4s
-	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
-	FMOVQ F0, 128(R6)
-	FMOVQ F1, 144(R6)
-	WORD $0x4ea6d440 // fsub v0.4s, v2.4s, v6.4s
-	WORD $0x4e24d461 // fadd v1.4s, v3.4s, v4.4s
-	FMOVQ F0, 384(R6)
-	FMOVQ F1, 400(R6)
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d447 // fadd v7.4s, v2.4s, v9.4s
+	WORD $0x4e2ad468 // fadd v8.4s, v3.4s, v10.4s
+	FSTPQ (F7, F8), 32(R6)
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	FSTPQ (F2, F3), 288(R6)
+	WORD $0x4e24d402 // fadd v2.4s, v0.4s, v4.4s
+	WORD $0x4ea6d423 // fsub v3.4s, v1.4s, v6.4s
+	FSTPQ (F2, F3), 160(R6)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	FSTPQ (F0, F1), 416(R6)
+	WORD $0x4e35d4a0 // fadd v0.4s, v5.4s, v21.4s
+	FMOVQ 48(RSP), F1
+	WORD $0x4e39d422 // fadd v2.4s, v1.4s, v25.4s
+	WORD $0x4eb5d4a3 // fsub v3.4s, v5.4s, v21.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	FLDPQ 16(RSP), (F5, F4)
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	FLDPQ 64(RSP), (F8, F7)
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea8d4e5 // fsub v5.4s, v7.4s, v8.4s
+	WORD $0x4e26d407 // fadd v7.4s, v0.4s, v6.4s
+	WORD $0x4e29d448 // fadd v8.4s, v2.4s, v9.4s
+	FSTPQ (F7, F8), 0(R6)
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	FSTPQ (F0, F2), 256(R6)
+	WORD $0x4e25d460 // fadd v0.4s, v3.4s, v5.4s
+	WORD $0x4ea4d422 // fsub v2.4s, v1.4s, v4.4s
+	FSTPQ (F0, F2), 128(R6)
+	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	FSTPQ (F0, F1), 384(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop8
+	BLT loop48
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop7
-	JMP endif6
-else5:
+	BGT loop47
+	JMP endif46
+else45:
 	CMP $+4, R0
-	BNE else9
+	BNE else49
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop11:
+loop51:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -562,22 +1625,19 @@ loop11:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop12:
-	ADD $-8, R4, R11
+loop52:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -586,16 +1646,12 @@ loop12:
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4e851867 // uzp1 v7.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F5
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F8
+	FLDPQ 0(R11), (F5, F8)
 	WORD $0x4e8818a9 // uzp1 v9.4s, v5.4s, v8.4s
 	WORD $0x4e8858a5 // uzp2 v5.4s, v5.4s, v8.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
@@ -605,38 +1661,34 @@ loop12:
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4e28d485 // fadd v5.4s, v4.4s, v8.4s
 	WORD $0x4e2ad4c9 // fadd v9.4s, v6.4s, v10.4s
-	FMOVQ F5, 0(R6)
-	FMOVQ F9, 16(R6)
+	FSTPQ (F5, F9), 0(R6)
 	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4eaad4c5 // fsub v5.4s, v6.4s, v10.4s
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
+	FSTPQ (F4, F5), 64(R6)
 	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
 	WORD $0x4ea7d405 // fsub v5.4s, v0.4s, v7.4s
-	FMOVQ F4, 32(R6)
-	FMOVQ F5, 48(R6)
+	FSTPQ (F4, F5), 32(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop12
+	BLT loop52
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop11
-	JMP endif10
-else9:
+	BGT loop51
+	JMP endif50
+else49:
 	CMP $+5, R0
-	BNE else13
+	BNE else53
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop15:
+loop55:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -644,28 +1696,24 @@ loop15:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop16:
-	ADD $-8, R4, R11
+loop56:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F4
-	FMOVQ 16(R12), F6
+	FLDPQ 0(R12), (F4, F6)
 	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
 	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -676,16 +1724,12 @@ loop16:
 	WORD $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
 	WORD $0x4e28d407 // fadd v7.4s, v0.4s, v8.4s
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F9
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F10
+	FLDPQ 0(R12), (F9, F10)
 	WORD $0x4e8a192b // uzp1 v11.4s, v9.4s, v10.4s
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F10
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F12
+	FLDPQ 0(R11), (F10, F12)
 	WORD $0x4e8c194d // uzp1 v13.4s, v10.4s, v12.4s
 	WORD $0x4e8c594a // uzp2 v10.4s, v10.4s, v12.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
@@ -695,76 +1739,60 @@ loop16:
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
+	FSTPQ (F4, F7), 0(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 128(R17), F7
 	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
 	VMOV V0.B16, V10.B16
 	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcad // fmul v13.4s, v5.4s, v7.4s
-	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fcd84 // fmla v4.4s, v12.4s, v15.4s
-	WORD $0x4e2fcdca // fmla v10.4s, v14.4s, v15.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
-	WORD $0x4e2fcd27 // fmla v7.4s, v9.4s, v15.4s
-	WORD $0x4e27d48f // fadd v15.4s, v4.4s, v7.4s
-	WORD $0x4eadd550 // fsub v16.4s, v10.4s, v13.4s
-	FMOVQ F15, 32(R6)
-	FMOVQ F16, 48(R6)
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x4e2dd547 // fadd v7.4s, v10.4s, v13.4s
-	FMOVQ F4, 128(R6)
-	FMOVQ F7, 144(R6)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd82 // fmla v2.4s, v12.4s, v4.4s
-	WORD $0x4e24cdc0 // fmla v0.4s, v14.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
-	WORD $0x4e24cd23 // fmla v3.4s, v9.4s, v4.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x4ea5d406 // fsub v6.4s, v0.4s, v5.4s
-	FMOVQ F4, 64(R6)
-	FMOVQ F6, 80(R6)
+	FMOVQ 144(R17), F13
+	WORD $0x6e2ddcaf // fmul v15.4s, v5.4s, v13.4s
+	WORD $0x6e2ddc6d // fmul v13.4s, v3.4s, v13.4s
+	FMOVQ 160(R17), F16
+	WORD $0x4e30cd84 // fmla v4.4s, v12.4s, v16.4s
+	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
+	FMOVQ 176(R17), F17
+	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
+	WORD $0x4e31cd2d // fmla v13.4s, v9.4s, v17.4s
+	WORD $0x4e2dd492 // fadd v18.4s, v4.4s, v13.4s
+	WORD $0x4eafd553 // fsub v19.4s, v10.4s, v15.4s
+	FSTPQ (F18, F19), 32(R6)
+	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
+	WORD $0x4e2fd54a // fadd v10.4s, v10.4s, v15.4s
+	FSTPQ (F4, F10), 128(R6)
+	WORD $0x4e30ccc2 // fmla v2.4s, v6.4s, v16.4s
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x6e31dca4 // fmul v4.4s, v5.4s, v17.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x4e27cdc0 // fmla v0.4s, v14.4s, v7.4s
+	FMOVQ 192(R17), F5
+	WORD $0x4e25cd64 // fmla v4.4s, v11.4s, v5.4s
+	WORD $0x4e25cd23 // fmla v3.4s, v9.4s, v5.4s
+	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
+	WORD $0x4ea4d406 // fsub v6.4s, v0.4s, v4.4s
+	FSTPQ (F5, F6), 64(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop16
+	BLT loop56
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop15
-	JMP endif14
-else13:
+	BGT loop55
+	JMP endif54
+else53:
 	CMP $+10, R0
-	BNE else17
+	BNE else57
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop19:
+loop59:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -772,13 +1800,12 @@ loop19:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop20:
-	ADD $-8, R4, R11
+loop60:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
@@ -786,9 +1813,7 @@ loop20:
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<2, R11, R12
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F4
+	FLDPQ 0(R13), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -797,16 +1822,12 @@ loop20:
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F5
+	FLDPQ 0(R13), (F3, F5)
 	WORD $0x4e851867 // uzp1 v7.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R8<<0, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R8<<0, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4e8818a9 // uzp1 v9.4s, v5.4s, v8.4s
 	WORD $0x4e8858a5 // uzp2 v5.4s, v5.4s, v8.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
@@ -814,16 +1835,13 @@ loop20:
 	WORD $0x4e25d46a // fadd v10.4s, v3.4s, v5.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F5, F9)
 	WORD $0x4e8918ab // uzp1 v11.4s, v5.4s, v9.4s
 	WORD $0x4e8958a5 // uzp2 v5.4s, v5.4s, v9.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	ADD R7<<2, R12, R13
 	ADD R7<<0, R13, R14
-	FMOVQ 0(R14), F9
-	ADD R7<<0, R13, R14
-	FMOVQ 16(R14), F12
+	FLDPQ 0(R14), (F9, F12)
 	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
 	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
@@ -831,17 +1849,13 @@ loop20:
 	WORD $0x4e29d4ae // fadd v14.4s, v5.4s, v9.4s
 	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	ADD R7<<1, R12, R14
-	FMOVQ 0(R14), F9
 	ADD R7<<1, R12, R12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F9, F13)
 	WORD $0x4e8d192f // uzp1 v15.4s, v9.4s, v13.4s
 	WORD $0x4e8d5929 // uzp2 v9.4s, v9.4s, v13.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F13
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F16
+	FLDPQ 0(R12), (F13, F16)
 	WORD $0x4e9019b1 // uzp1 v17.4s, v13.4s, v16.4s
 	WORD $0x4e9059ad // uzp2 v13.4s, v13.4s, v16.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
@@ -849,15 +1863,12 @@ loop20:
 	WORD $0x4e2dd532 // fadd v18.4s, v9.4s, v13.4s
 	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	FMOVQ 0(R13), F13
-	FMOVQ 16(R13), F17
+	FLDPQ 0(R13), (F13, F17)
 	WORD $0x4e9119b3 // uzp1 v19.4s, v13.4s, v17.4s
 	WORD $0x4e9159ad // uzp2 v13.4s, v13.4s, v17.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F17
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F20
+	FLDPQ 0(R11), (F17, F20)
 	WORD $0x4e941a35 // uzp1 v21.4s, v17.4s, v20.4s
 	WORD $0x4e945a31 // uzp2 v17.4s, v17.4s, v20.4s
 	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
@@ -877,58 +1888,42 @@ loop20:
 	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
 	WORD $0x4e37d690 // fadd v16.4s, v20.4s, v23.4s
 	WORD $0x4e38d6d2 // fadd v18.4s, v22.4s, v24.4s
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
+	FSTPQ (F16, F18), 0(R6)
 	VMOV V4.B16, V16.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F18
+	FMOVQ 128(R17), F18
 	WORD $0x4e32ce30 // fmla v16.4s, v17.4s, v18.4s
 	VMOV V6.B16, V20.B16
 	WORD $0x4e32ceb4 // fmla v20.4s, v21.4s, v18.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e32dd16 // fmul v22.4s, v8.4s, v18.4s
-	WORD $0x6e32dd52 // fmul v18.4s, v10.4s, v18.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e39cef0 // fmla v16.4s, v23.4s, v25.4s
-	WORD $0x4e39cf14 // fmla v20.4s, v24.4s, v25.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e39cd96 // fmla v22.4s, v12.4s, v25.4s
-	WORD $0x4e39cdd2 // fmla v18.4s, v14.4s, v25.4s
-	WORD $0x4e32d619 // fadd v25.4s, v16.4s, v18.4s
-	WORD $0x4eb6d69a // fsub v26.4s, v20.4s, v22.4s
-	FMOVQ F25, 192(R6)
-	FMOVQ F26, 208(R6)
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4e36d692 // fadd v18.4s, v20.4s, v22.4s
-	FMOVQ F16, 128(R6)
-	FMOVQ F18, 144(R6)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30ce24 // fmla v4.4s, v17.4s, v16.4s
-	WORD $0x4e30cea6 // fmla v6.4s, v21.4s, v16.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30cee4 // fmla v4.4s, v23.4s, v16.4s
-	WORD $0x4e30cf06 // fmla v6.4s, v24.4s, v16.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F16
+	FMOVQ 144(R17), F22
+	WORD $0x6e36dd19 // fmul v25.4s, v8.4s, v22.4s
+	WORD $0x6e36dd5a // fmul v26.4s, v10.4s, v22.4s
+	FMOVQ 160(R17), F27
+	WORD $0x4e3bcef0 // fmla v16.4s, v23.4s, v27.4s
+	WORD $0x4e3bcf14 // fmla v20.4s, v24.4s, v27.4s
+	FMOVQ 176(R17), F28
+	WORD $0x4e3ccd99 // fmla v25.4s, v12.4s, v28.4s
+	WORD $0x4e3ccdda // fmla v26.4s, v14.4s, v28.4s
+	WORD $0x4e3ad61d // fadd v29.4s, v16.4s, v26.4s
+	WORD $0x4eb9d69e // fsub v30.4s, v20.4s, v25.4s
+	FSTPQ (F29, F30), 192(R6)
+	WORD $0x4ebad610 // fsub v16.4s, v16.4s, v26.4s
+	WORD $0x4e39d694 // fadd v20.4s, v20.4s, v25.4s
+	FSTPQ (F16, F20), 128(R6)
+	WORD $0x4e3bce24 // fmla v4.4s, v17.4s, v27.4s
+	WORD $0x4e3bcea6 // fmla v6.4s, v21.4s, v27.4s
+	WORD $0x6e3cdd08 // fmul v8.4s, v8.4s, v28.4s
+	WORD $0x6e3cdd4a // fmul v10.4s, v10.4s, v28.4s
+	WORD $0x4e32cee4 // fmla v4.4s, v23.4s, v18.4s
+	WORD $0x4e32cf06 // fmla v6.4s, v24.4s, v18.4s
+	FMOVQ 192(R17), F16
 	WORD $0x4e30cd88 // fmla v8.4s, v12.4s, v16.4s
 	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
 	WORD $0x4e2ad48c // fadd v12.4s, v4.4s, v10.4s
 	WORD $0x4ea8d4ce // fsub v14.4s, v6.4s, v8.4s
-	FMOVQ F12, 64(R6)
-	FMOVQ F14, 80(R6)
+	FSTPQ (F12, F14), 64(R6)
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ F4, 256(R6)
-	FMOVQ F6, 272(R6)
+	FSTPQ (F4, F6), 256(R6)
 	WORD $0x4e33d4e4 // fadd v4.4s, v7.4s, v19.4s
 	WORD $0x4e2dd466 // fadd v6.4s, v3.4s, v13.4s
 	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
@@ -941,76 +1936,55 @@ loop20:
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 	WORD $0x4e2dd549 // fadd v9.4s, v10.4s, v13.4s
-	FMOVQ F8, 160(R6)
-	FMOVQ F9, 176(R6)
+	FSTPQ (F8, F9), 160(R6)
 	VMOV V2.B16, V8.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e29cc88 // fmla v8.4s, v4.4s, v9.4s
-	VMOV V0.B16, V10.B16
-	WORD $0x4e29ccca // fmla v10.4s, v6.4s, v9.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6e29dcee // fmul v14.4s, v7.4s, v9.4s
-	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fcd88 // fmla v8.4s, v12.4s, v15.4s
-	WORD $0x4e2fcdaa // fmla v10.4s, v13.4s, v15.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	WORD $0x4e2fcca9 // fmla v9.4s, v5.4s, v15.4s
-	WORD $0x4e29d50f // fadd v15.4s, v8.4s, v9.4s
-	WORD $0x4eaed550 // fsub v16.4s, v10.4s, v14.4s
-	FMOVQ F15, 32(R6)
-	FMOVQ F16, 48(R6)
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	WORD $0x4e2ed549 // fadd v9.4s, v10.4s, v14.4s
-	FMOVQ F8, 288(R6)
-	FMOVQ F9, 304(R6)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cc82 // fmla v2.4s, v4.4s, v8.4s
-	WORD $0x4e28ccc0 // fmla v0.4s, v6.4s, v8.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dce6 // fmul v6.4s, v7.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd82 // fmla v2.4s, v12.4s, v4.4s
-	WORD $0x4e24cda0 // fmla v0.4s, v13.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd66 // fmla v6.4s, v11.4s, v4.4s
-	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x4ea6d405 // fsub v5.4s, v0.4s, v6.4s
-	FMOVQ F4, 224(R6)
-	FMOVQ F5, 240(R6)
+	WORD $0x4e32cc88 // fmla v8.4s, v4.4s, v18.4s
+	VMOV V0.B16, V9.B16
+	WORD $0x4e32ccc9 // fmla v9.4s, v6.4s, v18.4s
+	WORD $0x6e36dcea // fmul v10.4s, v7.4s, v22.4s
+	WORD $0x6e36dc6e // fmul v14.4s, v3.4s, v22.4s
+	WORD $0x4e3bcd88 // fmla v8.4s, v12.4s, v27.4s
+	WORD $0x4e3bcda9 // fmla v9.4s, v13.4s, v27.4s
+	WORD $0x4e3ccd6a // fmla v10.4s, v11.4s, v28.4s
+	WORD $0x4e3cccae // fmla v14.4s, v5.4s, v28.4s
+	WORD $0x4e2ed50f // fadd v15.4s, v8.4s, v14.4s
+	WORD $0x4eaad531 // fsub v17.4s, v9.4s, v10.4s
+	FSTPQ (F15, F17), 32(R6)
+	WORD $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	FSTPQ (F8, F9), 288(R6)
+	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
+	WORD $0x4e3bccc0 // fmla v0.4s, v6.4s, v27.4s
+	WORD $0x6e3cdce4 // fmul v4.4s, v7.4s, v28.4s
+	WORD $0x6e3cdc63 // fmul v3.4s, v3.4s, v28.4s
+	WORD $0x4e32cd82 // fmla v2.4s, v12.4s, v18.4s
+	WORD $0x4e32cda0 // fmla v0.4s, v13.4s, v18.4s
+	WORD $0x4e30cd64 // fmla v4.4s, v11.4s, v16.4s
+	WORD $0x4e30cca3 // fmla v3.4s, v5.4s, v16.4s
+	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
+	WORD $0x4ea4d406 // fsub v6.4s, v0.4s, v4.4s
+	FSTPQ (F5, F6), 224(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop20
+	BLT loop60
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop19
-	JMP endif18
-else17:
+	BGT loop59
+	JMP endif58
+else57:
 	CMP $+6, R0
-	BNE else21
+	BNE else61
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop23:
+loop63:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -1018,22 +1992,19 @@ loop23:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop24:
-	ADD $-8, R4, R11
+loop64:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R8<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
@@ -1042,17 +2013,13 @@ loop24:
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4e851867 // uzp1 v7.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<2, R11, R12
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4e8818a9 // uzp1 v9.4s, v5.4s, v8.4s
 	WORD $0x4e8858a5 // uzp2 v5.4s, v5.4s, v8.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
@@ -1060,15 +2027,12 @@ loop24:
 	WORD $0x4e25d46a // fadd v10.4s, v3.4s, v5.4s
 	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F5, F9)
 	WORD $0x4e8918ab // uzp1 v11.4s, v5.4s, v9.4s
 	WORD $0x4e8958a5 // uzp2 v5.4s, v5.4s, v9.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
-	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F9
 	ADD R7<<0, R11, R11
-	FMOVQ 16(R11), F12
+	FLDPQ 0(R11), (F9, F12)
 	WORD $0x4e8c192d // uzp1 v13.4s, v9.4s, v12.4s
 	WORD $0x4e8c5929 // uzp2 v9.4s, v9.4s, v12.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
@@ -1082,66 +2046,54 @@ loop24:
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
 	WORD $0x4e29d48c // fadd v12.4s, v4.4s, v9.4s
 	WORD $0x4e2dd4ce // fadd v14.4s, v6.4s, v13.4s
-	FMOVQ F12, 0(R6)
-	FMOVQ F14, 16(R6)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F12
+	FSTPQ (F12, F14), 0(R6)
+	FMOVQ 208(R17), F12
 	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
 	WORD $0x4e2ccda6 // fmla v6.4s, v13.4s, v12.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 224(R17), F9
 	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
-	WORD $0x4e29d48a // fadd v10.4s, v4.4s, v9.4s
-	WORD $0x4ea8d4cc // fsub v12.4s, v6.4s, v8.4s
-	FMOVQ F10, 128(R6)
-	FMOVQ F12, 144(R6)
-	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4e2ad48d // fadd v13.4s, v4.4s, v10.4s
+	WORD $0x4ea8d4ce // fsub v14.4s, v6.4s, v8.4s
+	FSTPQ (F13, F14), 128(R6)
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
-	FMOVQ F4, 64(R6)
-	FMOVQ F6, 80(R6)
+	FSTPQ (F4, F6), 64(R6)
 	WORD $0x4e2bd4e4 // fadd v4.4s, v7.4s, v11.4s
 	WORD $0x4e25d466 // fadd v6.4s, v3.4s, v5.4s
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
 	WORD $0x4e26d408 // fadd v8.4s, v0.4s, v6.4s
-	FMOVQ F5, 96(R6)
-	FMOVQ F8, 112(R6)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
-	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dce5 // fmul v5.4s, v7.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x4ea5d406 // fsub v6.4s, v0.4s, v5.4s
-	FMOVQ F4, 32(R6)
-	FMOVQ F6, 48(R6)
+	FSTPQ (F5, F8), 96(R6)
+	WORD $0x4e2ccc82 // fmla v2.4s, v4.4s, v12.4s
+	WORD $0x4e2cccc0 // fmla v0.4s, v6.4s, v12.4s
+	WORD $0x6e29dce4 // fmul v4.4s, v7.4s, v9.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
+	WORD $0x4ea4d406 // fsub v6.4s, v0.4s, v4.4s
+	FSTPQ (F5, F6), 32(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ F2, 160(R6)
-	FMOVQ F0, 176(R6)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FSTPQ (F2, F0), 160(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop24
+	BLT loop64
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop23
-	JMP endif22
-else21:
+	BGT loop63
+	JMP endif62
+else61:
 	CMP $+7, R0
-	BNE else25
+	BNE else65
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop27:
+loop67:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -1149,30 +2101,25 @@ loop27:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop28:
-	ADD $-8, R4, R11
+loop68:
+	SUB $+8, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<2, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	ADD R7<<2, R11, R12
 	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F4
-	ADD R7<<1, R12, R13
-	FMOVQ 16(R13), F6
+	FLDPQ 0(R13), (F4, F6)
 	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
 	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -1183,16 +2130,12 @@ loop28:
 	WORD $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
 	WORD $0x4e28d407 // fadd v7.4s, v0.4s, v8.4s
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F9
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F10
+	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4e8a192b // uzp1 v11.4s, v9.4s, v10.4s
 	WORD $0x4e8a5929 // uzp2 v9.4s, v9.4s, v10.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F10
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F12
+	FLDPQ 0(R13), (F10, F12)
 	WORD $0x4e8c194d // uzp1 v13.4s, v10.4s, v12.4s
 	WORD $0x4e8c594a // uzp2 v10.4s, v10.4s, v12.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
@@ -1202,15 +2145,12 @@ loop28:
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	ADD R8<<0, R11, R13
-	FMOVQ 0(R13), F10
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F13
+	FLDPQ 0(R11), (F10, F13)
 	WORD $0x4e8d194f // uzp1 v15.4s, v10.4s, v13.4s
 	WORD $0x4e8d594a // uzp2 v10.4s, v10.4s, v13.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
-	FMOVQ 0(R12), F13
-	FMOVQ 16(R12), F16
+	FLDPQ 0(R12), (F13, F16)
 	WORD $0x4e9019b1 // uzp1 v17.4s, v13.4s, v16.4s
 	WORD $0x4e9059ad // uzp2 v13.4s, v13.4s, v16.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
@@ -1220,126 +2160,91 @@ loop28:
 	WORD $0x4eadd54a // fsub v10.4s, v10.4s, v13.4s
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
+	FSTPQ (F4, F7), 0(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 240(R17), F7
 	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
 	VMOV V0.B16, V13.B16
 	WORD $0x4e27cd0d // fmla v13.4s, v8.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcb1 // fmul v17.4s, v5.4s, v7.4s
-	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd84 // fmla v4.4s, v12.4s, v19.4s
-	WORD $0x4e33cdcd // fmla v13.4s, v14.4s, v19.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd71 // fmla v17.4s, v11.4s, v19.4s
-	WORD $0x4e33cd27 // fmla v7.4s, v9.4s, v19.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33ce04 // fmla v4.4s, v16.4s, v19.4s
-	WORD $0x4e33ce4d // fmla v13.4s, v18.4s, v19.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cdf1 // fmla v17.4s, v15.4s, v19.4s
-	WORD $0x4e33cd47 // fmla v7.4s, v10.4s, v19.4s
-	WORD $0x4e27d493 // fadd v19.4s, v4.4s, v7.4s
-	WORD $0x4eb1d5b4 // fsub v20.4s, v13.4s, v17.4s
-	FMOVQ F19, 32(R6)
-	FMOVQ F20, 48(R6)
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x4e31d5a7 // fadd v7.4s, v13.4s, v17.4s
-	FMOVQ F4, 192(R6)
-	FMOVQ F7, 208(R6)
+	FMOVQ 256(R17), F17
+	WORD $0x6e31dcb3 // fmul v19.4s, v5.4s, v17.4s
+	WORD $0x6e31dc71 // fmul v17.4s, v3.4s, v17.4s
+	FMOVQ 272(R17), F20
+	WORD $0x4e34cd84 // fmla v4.4s, v12.4s, v20.4s
+	WORD $0x4e34cdcd // fmla v13.4s, v14.4s, v20.4s
+	FMOVQ 288(R17), F21
+	WORD $0x4e35cd73 // fmla v19.4s, v11.4s, v21.4s
+	WORD $0x4e35cd31 // fmla v17.4s, v9.4s, v21.4s
+	FMOVQ 304(R17), F22
+	WORD $0x4e36ce04 // fmla v4.4s, v16.4s, v22.4s
+	WORD $0x4e36ce4d // fmla v13.4s, v18.4s, v22.4s
+	FMOVQ 320(R17), F23
+	WORD $0x4e37cdf3 // fmla v19.4s, v15.4s, v23.4s
+	WORD $0x4e37cd51 // fmla v17.4s, v10.4s, v23.4s
+	WORD $0x4e31d498 // fadd v24.4s, v4.4s, v17.4s
+	WORD $0x4eb3d5b9 // fsub v25.4s, v13.4s, v19.4s
+	FSTPQ (F24, F25), 32(R6)
+	WORD $0x4eb1d484 // fsub v4.4s, v4.4s, v17.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	FSTPQ (F4, F13), 192(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
+	WORD $0x4e34ccc4 // fmla v4.4s, v6.4s, v20.4s
 	VMOV V0.B16, V13.B16
-	WORD $0x4e27cd0d // fmla v13.4s, v8.4s, v7.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcb1 // fmul v17.4s, v5.4s, v7.4s
-	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd84 // fmla v4.4s, v12.4s, v19.4s
-	WORD $0x4e33cdcd // fmla v13.4s, v14.4s, v19.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd71 // fmla v17.4s, v11.4s, v19.4s
-	WORD $0x4e33cd27 // fmla v7.4s, v9.4s, v19.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33ce04 // fmla v4.4s, v16.4s, v19.4s
-	WORD $0x4e33ce4d // fmla v13.4s, v18.4s, v19.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cdf1 // fmla v17.4s, v15.4s, v19.4s
-	WORD $0x4e33cd47 // fmla v7.4s, v10.4s, v19.4s
-	WORD $0x4e27d493 // fadd v19.4s, v4.4s, v7.4s
-	WORD $0x4eb1d5b4 // fsub v20.4s, v13.4s, v17.4s
-	FMOVQ F19, 64(R6)
-	FMOVQ F20, 80(R6)
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	WORD $0x4e31d5a7 // fadd v7.4s, v13.4s, v17.4s
-	FMOVQ F4, 160(R6)
-	FMOVQ F7, 176(R6)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd82 // fmla v2.4s, v12.4s, v4.4s
-	WORD $0x4e24cdc0 // fmla v0.4s, v14.4s, v4.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd65 // fmla v5.4s, v11.4s, v4.4s
-	WORD $0x4e24cd23 // fmla v3.4s, v9.4s, v4.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24ce02 // fmla v2.4s, v16.4s, v4.4s
-	WORD $0x4e24ce40 // fmla v0.4s, v18.4s, v4.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cde5 // fmla v5.4s, v15.4s, v4.4s
-	WORD $0x4e24cd43 // fmla v3.4s, v10.4s, v4.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x4ea5d406 // fsub v6.4s, v0.4s, v5.4s
-	FMOVQ F4, 96(R6)
-	FMOVQ F6, 112(R6)
+	WORD $0x4e34cd0d // fmla v13.4s, v8.4s, v20.4s
+	WORD $0x6e35dcb1 // fmul v17.4s, v5.4s, v21.4s
+	WORD $0x6e35dc73 // fmul v19.4s, v3.4s, v21.4s
+	WORD $0x4e36cd84 // fmla v4.4s, v12.4s, v22.4s
+	WORD $0x4e36cdcd // fmla v13.4s, v14.4s, v22.4s
+	FMOVQ 336(R17), F24
+	WORD $0x4e38cd71 // fmla v17.4s, v11.4s, v24.4s
+	WORD $0x4e38cd33 // fmla v19.4s, v9.4s, v24.4s
+	WORD $0x4e27ce04 // fmla v4.4s, v16.4s, v7.4s
+	WORD $0x4e27ce4d // fmla v13.4s, v18.4s, v7.4s
+	FMOVQ 352(R17), F24
+	WORD $0x4e38cdf1 // fmla v17.4s, v15.4s, v24.4s
+	WORD $0x4e38cd53 // fmla v19.4s, v10.4s, v24.4s
+	WORD $0x4e33d499 // fadd v25.4s, v4.4s, v19.4s
+	WORD $0x4eb1d5ba // fsub v26.4s, v13.4s, v17.4s
+	FSTPQ (F25, F26), 64(R6)
+	WORD $0x4eb3d484 // fsub v4.4s, v4.4s, v19.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FSTPQ (F4, F13), 160(R6)
+	WORD $0x4e36ccc2 // fmla v2.4s, v6.4s, v22.4s
+	WORD $0x4e36cd00 // fmla v0.4s, v8.4s, v22.4s
+	WORD $0x6e37dca4 // fmul v4.4s, v5.4s, v23.4s
+	WORD $0x6e37dc63 // fmul v3.4s, v3.4s, v23.4s
+	WORD $0x4e27cd82 // fmla v2.4s, v12.4s, v7.4s
+	WORD $0x4e27cdc0 // fmla v0.4s, v14.4s, v7.4s
+	WORD $0x4e38cd64 // fmla v4.4s, v11.4s, v24.4s
+	WORD $0x4e38cd23 // fmla v3.4s, v9.4s, v24.4s
+	WORD $0x4e34ce02 // fmla v2.4s, v16.4s, v20.4s
+	WORD $0x4e34ce40 // fmla v0.4s, v18.4s, v20.4s
+	WORD $0x4e35cde4 // fmla v4.4s, v15.4s, v21.4s
+	WORD $0x4e35cd43 // fmla v3.4s, v10.4s, v21.4s
+	WORD $0x4e23d445 // fadd v5.4s, v2.4s, v3.4s
+	WORD $0x4ea4d406 // fsub v6.4s, v0.4s, v4.4s
+	FSTPQ (F5, F6), 96(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ F2, 128(R6)
-	FMOVQ F0, 144(R6)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FSTPQ (F2, F0), 128(R6)
 	ADD R9, R6, R6
 	ADD $+8, R10, R10
 	CMP R4, R10
-	BLT loop28
+	BLT loop68
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop27
-	JMP endif26
-else25:
+	BGT loop67
+	JMP endif66
+else65:
 	CMP $+3, R0
-	BNE else29
+	BNE else69
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop31:
+loop71:
 	MOVW 0(R2), R10
 	MOVD $32, R11
 	MUL R11, R10, R10
@@ -1347,29 +2252,24 @@ loop31:
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop32:
-	ADD $-8, R4, R10
+loop72:
+	SUB $+8, R4, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<2, R0, R10
-	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
+	FLDPQ 0(R10), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F3
-	ADD R7<<0, R10, R11
-	FMOVQ 16(R11), F4
+	FLDPQ 0(R11), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F4
 	ADD R7<<1, R10, R10
-	FMOVQ 16(R10), F6
+	FLDPQ 0(R10), (F4, F6)
 	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
 	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
 	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
@@ -1379,42 +2279,37 @@ loop32:
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
 	WORD $0x4e28d407 // fadd v7.4s, v0.4s, v8.4s
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F4
+	FSTPQ (F4, F7), 0(R6)
+	FMOVQ 208(R17), F4
 	WORD $0x4e24ccc2 // fmla v2.4s, v6.4s, v4.4s
 	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 224(R17), F4
 	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
 	WORD $0x4ea5d406 // fsub v6.4s, v0.4s, v5.4s
-	FMOVQ F4, 32(R6)
-	FMOVQ F6, 48(R6)
+	FSTPQ (F4, F6), 32(R6)
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	FMOVQ F2, 64(R6)
-	FMOVQ F0, 80(R6)
+	FSTPQ (F2, F0), 64(R6)
 	ADD R9, R6, R6
 	ADD $+8, R8, R8
 	CMP R4, R8
-	BLT loop32
+	BLT loop72
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop31
-	JMP endif30
-else29:
+	BGT loop71
+	JMP endif70
+else69:
 	CMP $+2, R0
-	BNE else33
+	BNE else73
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop35:
+loop75:
 	MOVW 0(R2), R10
 	MOVD $32, R11
 	MUL R11, R10, R10
@@ -1422,49 +2317,44 @@ loop35:
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop36:
-	ADD $-8, R4, R10
+loop76:
+	SUB $+8, R4, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<2, R0, R10
-	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
+	FLDPQ 0(R10), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F3
 	ADD R7<<0, R10, R10
-	FMOVQ 16(R10), F4
+	FLDPQ 0(R10), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4e25d444 // fadd v4.4s, v2.4s, v5.4s
 	WORD $0x4e23d406 // fadd v6.4s, v0.4s, v3.4s
-	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
+	FSTPQ (F4, F6), 0(R6)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	FMOVQ F2, 32(R6)
-	FMOVQ F0, 48(R6)
+	FSTPQ (F2, F0), 32(R6)
 	ADD R9, R6, R6
 	ADD $+8, R8, R8
 	CMP R4, R8
-	BLT loop36
+	BLT loop76
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop35
-	JMP endif34
-else33:
+	BGT loop75
+	JMP endif74
+else73:
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop37:
+loop77:
 	MOVW 0(R2), R8
 	MOVD $32, R10
 	MUL R10, R8, R8
@@ -1472,42 +2362,42 @@ loop37:
 	MOVD $0, R8
 	MOVD R8, R7
 	PCALIGN $32
-loop38:
-	ADD $-8, R4, R8
+loop78:
+	SUB $+8, R4, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	ADD R8<<2, R0, R8
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
+	FLDPQ 0(R8), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	FMOVS sign+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ F2, 0(R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F2, F0), 0(R6)
 	ADD R9, R6, R6
 	ADD $+8, R7, R7
 	CMP R4, R7
-	BLT loop38
+	BLT loop78
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop37
-endif34:
-endif30:
-endif26:
-endif22:
-endif18:
-endif14:
-endif10:
-endif6:
+	BGT loop77
+endif74:
+endif70:
+endif66:
+endif62:
+endif58:
+endif54:
+endif50:
+endif46:
+endif42:
 endif2:
 	RET
 
-TEXT ·loadF64NEON(SB), $64-64
+TEXT ·loadF64NEON(SB), $96-64
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD src+16(FP), R2
@@ -1522,12 +2412,24 @@ TEXT ·loadF64NEON(SB), $64-64
 	MUL R0, R6, R10
 	MOVD $32, R11
 	MUL R11, R10, R9
-	CMP $+8, R0
+	FMOVD sign+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	FMOVQ 368(R17), F1
+	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
+	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c2a // umov w10, v1.s[0]
+	CMP $+0, R10
 	BNE else1
+	CMP $+8, R0
+	BNE else3
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop3:
+loop5:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -1535,21 +2437,1160 @@ loop3:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop4:
-	ADD $-4, R4, R11
+loop6:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<2, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F1, F4)
+	WORD $0x4ec43826 // zip1 v6.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	ADD R7<<1, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64d429 // fadd v9.2d, v1.2d, v4.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e67d464 // fadd v4.2d, v3.2d, v7.2d
+	WORD $0x4e69d4a8 // fadd v8.2d, v5.2d, v9.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4e61d447 // fadd v7.2d, v2.2d, v1.2d
+	WORD $0x4ee6d409 // fsub v9.2d, v0.2d, v6.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	ADD R7<<0, R11, R13
+	FLDPQ 0(R13), (F2, F6)
+	WORD $0x4ec6384a // zip1 v10.2d, v2.2d, v6.2d
+	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F6, F11)
+	WORD $0x4ecb38cc // zip1 v12.2d, v6.2d, v11.2d
+	WORD $0x4ecb78c6 // zip2 v6.2d, v6.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e66d44d // fadd v13.2d, v2.2d, v6.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F6, F12)
+	WORD $0x4ecc38ce // zip1 v14.2d, v6.2d, v12.2d
+	WORD $0x4ecc78c6 // zip2 v6.2d, v6.2d, v12.2d
+	ADD R8<<0, R12, R11
+	FLDPQ 0(R11), (F12, F15)
+	WORD $0x4ecf3990 // zip1 v16.2d, v12.2d, v15.2d
+	WORD $0x4ecf798c // zip2 v12.2d, v12.2d, v15.2d
+	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
+	WORD $0x4e6cd4d1 // fadd v17.2d, v6.2d, v12.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4e6fd56c // fadd v12.2d, v11.2d, v15.2d
+	WORD $0x4e71d5b0 // fadd v16.2d, v13.2d, v17.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4e66d54f // fadd v15.2d, v10.2d, v6.2d
+	WORD $0x4eeed451 // fsub v17.2d, v2.2d, v14.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	WORD $0x4e6cd48a // fadd v10.2d, v4.2d, v12.2d
+	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
+	FSTPQ (F10, F14), 0(R6)
+	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	FSTPQ (F4, F8), 128(R6)
+	WORD $0x4e6dd464 // fadd v4.2d, v3.2d, v13.2d
+	WORD $0x4eebd4a8 // fsub v8.2d, v5.2d, v11.2d
+	FSTPQ (F4, F8), 64(R6)
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
+	WORD $0x4e6bd4a4 // fadd v4.2d, v5.2d, v11.2d
+	FSTPQ (F3, F4), 192(R6)
+	WORD $0x4e71d5e3 // fadd v3.2d, v15.2d, v17.2d
+	WORD $0x4eefd624 // fsub v4.2d, v17.2d, v15.2d
+	VMOV V7.B16, V5.B16
+	FMOVQ 384(R17), F8
+	WORD $0x4e68cc65 // fmla v5.2d, v3.2d, v8.2d
+	VMOV V9.B16, V10.B16
+	WORD $0x4e68cc8a // fmla v10.2d, v4.2d, v8.2d
+	FSTPQ (F5, F10), 32(R6)
+	FMOVQ 400(R17), F5
+	WORD $0x4e65cc67 // fmla v7.2d, v3.2d, v5.2d
+	WORD $0x4e65cc89 // fmla v9.2d, v4.2d, v5.2d
+	FSTPQ (F7, F9), 160(R6)
+	WORD $0x4ee2d4c3 // fsub v3.2d, v6.2d, v2.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VMOV V1.B16, V4.B16
+	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
+	VMOV V0.B16, V6.B16
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	FSTPQ (F4, F6), 96(R6)
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x4e68cc40 // fmla v0.2d, v2.2d, v8.2d
+	FSTPQ (F1, F0), 224(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop6
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop5
+	JMP endif4
+else3:
+	CMP $+16, R0
+	BNE else7
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop9:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop10:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<2, R11, R12
+	ADD R7<<2, R12, R13
+	FLDPQ 0(R13), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4ec43826 // zip1 v6.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	ADD R7<<2, R13, R14
+	FLDPQ 0(R14), (F4, F7)
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64d429 // fadd v9.2d, v1.2d, v4.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e67d464 // fadd v4.2d, v3.2d, v7.2d
+	WORD $0x4e69d4a8 // fadd v8.2d, v5.2d, v9.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4e61d447 // fadd v7.2d, v2.2d, v1.2d
+	WORD $0x4ee6d409 // fsub v9.2d, v0.2d, v6.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	ADD R7<<0, R11, R15
+	FLDPQ 0(R15), (F2, F6)
+	WORD $0x4ec6384a // zip1 v10.2d, v2.2d, v6.2d
+	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	ADD R7<<0, R13, R15
+	FLDPQ 0(R15), (F6, F11)
+	WORD $0x4ecb38cc // zip1 v12.2d, v6.2d, v11.2d
+	WORD $0x4ecb78c6 // zip2 v6.2d, v6.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e66d44d // fadd v13.2d, v2.2d, v6.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	ADD R7<<0, R12, R15
+	FLDPQ 0(R15), (F6, F12)
+	WORD $0x4ecc38ce // zip1 v14.2d, v6.2d, v12.2d
+	WORD $0x4ecc78c6 // zip2 v6.2d, v6.2d, v12.2d
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F12, F15)
+	WORD $0x4ecf3990 // zip1 v16.2d, v12.2d, v15.2d
+	WORD $0x4ecf798c // zip2 v12.2d, v12.2d, v15.2d
+	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
+	WORD $0x4e6cd4d1 // fadd v17.2d, v6.2d, v12.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4e6fd56c // fadd v12.2d, v11.2d, v15.2d
+	WORD $0x4e71d5b0 // fadd v16.2d, v13.2d, v17.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4e66d54f // fadd v15.2d, v10.2d, v6.2d
+	WORD $0x4eeed451 // fsub v17.2d, v2.2d, v14.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD $0x4e6ed442 // fadd v2.2d, v2.2d, v14.2d
+	ADD R7<<1, R11, R15
+	FLDPQ 0(R15), (F10, F14)
+	WORD $0x4ece3952 // zip1 v18.2d, v10.2d, v14.2d
+	WORD $0x4ece794a // zip2 v10.2d, v10.2d, v14.2d
+	ADD R7<<1, R13, R15
+	FLDPQ 0(R15), (F14, F19)
+	WORD $0x4ed339d4 // zip1 v20.2d, v14.2d, v19.2d
+	WORD $0x4ed379ce // zip2 v14.2d, v14.2d, v19.2d
+	WORD $0x4e74d653 // fadd v19.2d, v18.2d, v20.2d
+	WORD $0x4e6ed555 // fadd v21.2d, v10.2d, v14.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	ADD R7<<1, R12, R15
+	FLDPQ 0(R15), (F14, F20)
+	WORD $0x4ed439d6 // zip1 v22.2d, v14.2d, v20.2d
+	WORD $0x4ed479ce // zip2 v14.2d, v14.2d, v20.2d
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F20, F23)
+	WORD $0x4ed73a98 // zip1 v24.2d, v20.2d, v23.2d
+	WORD $0x4ed77a94 // zip2 v20.2d, v20.2d, v23.2d
+	WORD $0x4e78d6d7 // fadd v23.2d, v22.2d, v24.2d
+	WORD $0x4e74d5d9 // fadd v25.2d, v14.2d, v20.2d
+	WORD $0x4ef8d6d6 // fsub v22.2d, v22.2d, v24.2d
+	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
+	WORD $0x4e77d674 // fadd v20.2d, v19.2d, v23.2d
+	WORD $0x4e79d6b8 // fadd v24.2d, v21.2d, v25.2d
+	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4ef9d6b5 // fsub v21.2d, v21.2d, v25.2d
+	WORD $0x4e6ed657 // fadd v23.2d, v18.2d, v14.2d
+	WORD $0x4ef6d559 // fsub v25.2d, v10.2d, v22.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	WORD $0x4e76d54a // fadd v10.2d, v10.2d, v22.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F18, F22)
+	WORD $0x4ed63a5a // zip1 v26.2d, v18.2d, v22.2d
+	WORD $0x4ed67a52 // zip2 v18.2d, v18.2d, v22.2d
+	ADD R8<<0, R13, R11
+	FLDPQ 0(R11), (F22, F27)
+	WORD $0x4edb3adc // zip1 v28.2d, v22.2d, v27.2d
+	WORD $0x4edb7ad6 // zip2 v22.2d, v22.2d, v27.2d
+	WORD $0x4e7cd75b // fadd v27.2d, v26.2d, v28.2d
+	WORD $0x4e76d65d // fadd v29.2d, v18.2d, v22.2d
+	WORD $0x4efcd75a // fsub v26.2d, v26.2d, v28.2d
+	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
+	ADD R8<<0, R12, R11
+	FLDPQ 0(R11), (F22, F28)
+	WORD $0x4edc3ade // zip1 v30.2d, v22.2d, v28.2d
+	WORD $0x4edc7ad6 // zip2 v22.2d, v22.2d, v28.2d
+	ADD R8<<0, R14, R11
+	FLDPQ 0(R11), (F28, F31)
+	FMOVQ F16, 16(RSP)
+	WORD $0x4edf3b90 // zip1 v16.2d, v28.2d, v31.2d
+	WORD $0x4edf7b9c // zip2 v28.2d, v28.2d, v31.2d
+	WORD $0x4e70d7df // fadd v31.2d, v30.2d, v16.2d
+	FMOVQ F12, 32(RSP)
+	WORD $0x4e7cd6cc // fadd v12.2d, v22.2d, v28.2d
+	WORD $0x4ef0d7d0 // fsub v16.2d, v30.2d, v16.2d
+	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	WORD $0x4e7fd77c // fadd v28.2d, v27.2d, v31.2d
+	WORD $0x4e6cd7be // fadd v30.2d, v29.2d, v12.2d
+	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
+	WORD $0x4eecd7ac // fsub v12.2d, v29.2d, v12.2d
+	WORD $0x4e76d75d // fadd v29.2d, v26.2d, v22.2d
+	WORD $0x4ef0d65f // fsub v31.2d, v18.2d, v16.2d
+	WORD $0x4ef6d756 // fsub v22.2d, v26.2d, v22.2d
+	WORD $0x4e70d650 // fadd v16.2d, v18.2d, v16.2d
+	FMOVQ 400(R17), F18
+	WORD $0x6e72ddda // fmul v26.2d, v14.2d, v18.2d
+	FMOVQ F30, 48(RSP)
+	WORD $0x6e72dd5e // fmul v30.2d, v10.2d, v18.2d
+	WORD $0x4ef2cd5a // fmls v26.2d, v10.2d, v18.2d
+	WORD $0x4e72cdde // fmla v30.2d, v14.2d, v18.2d
+	WORD $0x4e7ad42a // fadd v10.2d, v1.2d, v26.2d
+	WORD $0x4e7ed40e // fadd v14.2d, v0.2d, v30.2d
+	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	FMOVQ 416(R17), F26
+	WORD $0x6e7adcde // fmul v30.2d, v6.2d, v26.2d
+	FMOVQ F28, 64(RSP)
+	WORD $0x6e7adc5c // fmul v28.2d, v2.2d, v26.2d
+	FMOVQ F8, 80(RSP)
+	FMOVQ 432(R17), F8
+	WORD $0x4ee8cc5e // fmls v30.2d, v2.2d, v8.2d
+	WORD $0x4e68ccdc // fmla v28.2d, v6.2d, v8.2d
+	WORD $0x6e68dec2 // fmul v2.2d, v22.2d, v8.2d
+	WORD $0x6e68de06 // fmul v6.2d, v16.2d, v8.2d
+	WORD $0x4eface02 // fmls v2.2d, v16.2d, v26.2d
+	WORD $0x4e7acec6 // fmla v6.2d, v22.2d, v26.2d
+	WORD $0x4e62d7d0 // fadd v16.2d, v30.2d, v2.2d
+	WORD $0x4e66d796 // fadd v22.2d, v28.2d, v6.2d
+	WORD $0x4ee2d7c2 // fsub v2.2d, v30.2d, v2.2d
+	WORD $0x4ee6d786 // fsub v6.2d, v28.2d, v6.2d
+	WORD $0x4e70d55c // fadd v28.2d, v10.2d, v16.2d
+	WORD $0x4e76d5de // fadd v30.2d, v14.2d, v22.2d
+	FSTPQ (F28, F30), 96(R6)
+	WORD $0x4ef0d54a // fsub v10.2d, v10.2d, v16.2d
+	WORD $0x4ef6d5ce // fsub v14.2d, v14.2d, v22.2d
+	FSTPQ (F10, F14), 352(R6)
+	WORD $0x4e66d42a // fadd v10.2d, v1.2d, v6.2d
+	WORD $0x4ee2d40e // fsub v14.2d, v0.2d, v2.2d
+	FSTPQ (F10, F14), 224(R6)
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	FSTPQ (F1, F0), 480(R6)
+	WORD $0x4e75d460 // fadd v0.2d, v3.2d, v21.2d
+	WORD $0x4ef3d4a1 // fsub v1.2d, v5.2d, v19.2d
+	WORD $0x4ef5d462 // fsub v2.2d, v3.2d, v21.2d
+	WORD $0x4e73d4a3 // fadd v3.2d, v5.2d, v19.2d
+	FMOVQ 384(R17), F5
+	WORD $0x6e65dd66 // fmul v6.2d, v11.2d, v5.2d
+	WORD $0x6e65ddaa // fmul v10.2d, v13.2d, v5.2d
+	WORD $0x4ef2cda6 // fmls v6.2d, v13.2d, v18.2d
+	WORD $0x4e72cd6a // fmla v10.2d, v11.2d, v18.2d
+	WORD $0x6e72df6b // fmul v11.2d, v27.2d, v18.2d
+	WORD $0x6e72dd8d // fmul v13.2d, v12.2d, v18.2d
+	WORD $0x4ef2cd8b // fmls v11.2d, v12.2d, v18.2d
+	WORD $0x4e72cf6d // fmla v13.2d, v27.2d, v18.2d
+	WORD $0x4e6bd4cc // fadd v12.2d, v6.2d, v11.2d
+	WORD $0x4e6dd54e // fadd v14.2d, v10.2d, v13.2d
+	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
+	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
+	WORD $0x4e6cd40b // fadd v11.2d, v0.2d, v12.2d
+	WORD $0x4e6ed42d // fadd v13.2d, v1.2d, v14.2d
+	FSTPQ (F11, F13), 64(R6)
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	FSTPQ (F0, F1), 320(R6)
+	WORD $0x4e6ad440 // fadd v0.2d, v2.2d, v10.2d
+	WORD $0x4ee6d461 // fsub v1.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), 192(R6)
+	WORD $0x4eead440 // fsub v0.2d, v2.2d, v10.2d
+	WORD $0x4e66d461 // fadd v1.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), 448(R6)
+	WORD $0x6e65dee0 // fmul v0.2d, v23.2d, v5.2d
+	WORD $0x6e65df21 // fmul v1.2d, v25.2d, v5.2d
+	WORD $0x4ef2cf20 // fmls v0.2d, v25.2d, v18.2d
+	WORD $0x4e72cee1 // fmla v1.2d, v23.2d, v18.2d
+	WORD $0x4e60d4e2 // fadd v2.2d, v7.2d, v0.2d
+	WORD $0x4e61d523 // fadd v3.2d, v9.2d, v1.2d
+	WORD $0x4ee0d4e0 // fsub v0.2d, v7.2d, v0.2d
+	WORD $0x4ee1d521 // fsub v1.2d, v9.2d, v1.2d
+	FMOVQ 448(R17), F5
+	WORD $0x6e65dde6 // fmul v6.2d, v15.2d, v5.2d
+	WORD $0x6e65de25 // fmul v5.2d, v17.2d, v5.2d
+	FMOVQ 464(R17), F7
+	WORD $0x4ee7ce26 // fmls v6.2d, v17.2d, v7.2d
+	WORD $0x4e67cde5 // fmla v5.2d, v15.2d, v7.2d
+	WORD $0x6e7adfa7 // fmul v7.2d, v29.2d, v26.2d
+	WORD $0x6e7adfe9 // fmul v9.2d, v31.2d, v26.2d
+	WORD $0x4ee8cfe7 // fmls v7.2d, v31.2d, v8.2d
+	WORD $0x4e68cfa9 // fmla v9.2d, v29.2d, v8.2d
+	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
+	WORD $0x4e69d4aa // fadd v10.2d, v5.2d, v9.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4e68d447 // fadd v7.2d, v2.2d, v8.2d
+	WORD $0x4e6ad469 // fadd v9.2d, v3.2d, v10.2d
+	FSTPQ (F7, F9), 32(R6)
+	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	FSTPQ (F2, F3), 288(R6)
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	FSTPQ (F2, F3), 160(R6)
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	FSTPQ (F0, F1), 416(R6)
+	WORD $0x4e74d480 // fadd v0.2d, v4.2d, v20.2d
+	FMOVQ 80(RSP), F1
+	WORD $0x4e78d422 // fadd v2.2d, v1.2d, v24.2d
+	WORD $0x4ef4d483 // fsub v3.2d, v4.2d, v20.2d
+	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
+	FMOVQ 32(RSP), F4
+	FMOVQ 64(RSP), F5
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	FMOVQ 16(RSP), F7
+	FMOVQ 48(RSP), F8
+	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4ee8d4e5 // fsub v5.2d, v7.2d, v8.2d
+	WORD $0x4e66d407 // fadd v7.2d, v0.2d, v6.2d
+	WORD $0x4e69d448 // fadd v8.2d, v2.2d, v9.2d
+	FSTPQ (F7, F8), 0(R6)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	FSTPQ (F0, F2), 256(R6)
+	WORD $0x4e65d460 // fadd v0.2d, v3.2d, v5.2d
+	WORD $0x4ee4d422 // fsub v2.2d, v1.2d, v4.2d
+	FSTPQ (F0, F2), 128(R6)
+	WORD $0x4ee5d460 // fsub v0.2d, v3.2d, v5.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	FSTPQ (F0, F1), 384(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop10
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop9
+	JMP endif8
+else7:
+	CMP $+4, R0
+	BNE else11
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop13:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop14:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4ec43826 // zip1 v6.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F4, F7)
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64d429 // fadd v9.2d, v1.2d, v4.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e67d464 // fadd v4.2d, v3.2d, v7.2d
+	WORD $0x4e69d4a8 // fadd v8.2d, v5.2d, v9.2d
+	FSTPQ (F4, F8), 0(R6)
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee9d4a4 // fsub v4.2d, v5.2d, v9.2d
+	FSTPQ (F3, F4), 64(R6)
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ee6d404 // fsub v4.2d, v0.2d, v6.2d
+	FSTPQ (F3, F4), 32(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop14
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop13
+	JMP endif12
+else11:
+	CMP $+5, R0
+	BNE else15
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop17:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop18:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	ADD R7<<2, R11, R12
+	FLDPQ 0(R12), (F3, F5)
+	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	WORD $0x4e67d406 // fadd v6.2d, v0.2d, v7.2d
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F8, F9)
+	WORD $0x4ec9390a // zip1 v10.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F9, F11)
+	WORD $0x4ecb392c // zip1 v12.2d, v9.2d, v11.2d
+	WORD $0x4ecb7929 // zip2 v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e69d50d // fadd v13.2d, v8.2d, v9.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	FSTPQ (F3, F6), 0(R6)
+	VMOV V2.B16, V3.B16
+	FMOVQ 480(R17), F6
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	VMOV V0.B16, V9.B16
+	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
+	FMOVQ 496(R17), F12
+	WORD $0x6e6cdc8e // fmul v14.2d, v4.2d, v12.2d
+	WORD $0x6e6cdc2c // fmul v12.2d, v1.2d, v12.2d
+	FMOVQ 512(R17), F15
+	WORD $0x4e6fcd63 // fmla v3.2d, v11.2d, v15.2d
+	WORD $0x4e6fcda9 // fmla v9.2d, v13.2d, v15.2d
+	FMOVQ 528(R17), F16
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	WORD $0x4e70cd0c // fmla v12.2d, v8.2d, v16.2d
+	WORD $0x4e6cd471 // fadd v17.2d, v3.2d, v12.2d
+	WORD $0x4eeed532 // fsub v18.2d, v9.2d, v14.2d
+	FSTPQ (F17, F18), 32(R6)
+	WORD $0x4eecd463 // fsub v3.2d, v3.2d, v12.2d
+	WORD $0x4e6ed529 // fadd v9.2d, v9.2d, v14.2d
+	FSTPQ (F3, F9), 128(R6)
+	WORD $0x4e6fcca2 // fmla v2.2d, v5.2d, v15.2d
+	WORD $0x4e6fcce0 // fmla v0.2d, v7.2d, v15.2d
+	WORD $0x6e70dc83 // fmul v3.2d, v4.2d, v16.2d
+	WORD $0x6e70dc21 // fmul v1.2d, v1.2d, v16.2d
+	WORD $0x4e66cd62 // fmla v2.2d, v11.2d, v6.2d
+	WORD $0x4e66cda0 // fmla v0.2d, v13.2d, v6.2d
+	FMOVQ 544(R17), F4
+	WORD $0x4e64cd43 // fmla v3.2d, v10.2d, v4.2d
+	WORD $0x4e64cd01 // fmla v1.2d, v8.2d, v4.2d
+	WORD $0x4e61d444 // fadd v4.2d, v2.2d, v1.2d
+	WORD $0x4ee3d405 // fsub v5.2d, v0.2d, v3.2d
+	FSTPQ (F4, F5), 64(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop18
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop17
+	JMP endif16
+else15:
+	CMP $+10, R0
+	BNE else19
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop21:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop22:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<2, R11, R12
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F1, F4)
+	WORD $0x4ec43826 // zip1 v6.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	ADD R8<<0, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64d429 // fadd v9.2d, v1.2d, v4.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R12), (F4, F8)
+	WORD $0x4ec8388a // zip1 v10.2d, v4.2d, v8.2d
+	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
+	ADD R7<<2, R12, R13
+	ADD R7<<0, R13, R14
+	FLDPQ 0(R14), (F8, F11)
+	WORD $0x4ecb390c // zip1 v12.2d, v8.2d, v11.2d
+	WORD $0x4ecb7908 // zip2 v8.2d, v8.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e68d48d // fadd v13.2d, v4.2d, v8.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	ADD R7<<1, R12, R12
+	FLDPQ 0(R12), (F8, F12)
+	WORD $0x4ecc390e // zip1 v14.2d, v8.2d, v12.2d
+	WORD $0x4ecc7908 // zip2 v8.2d, v8.2d, v12.2d
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F12, F15)
+	WORD $0x4ecf3990 // zip1 v16.2d, v12.2d, v15.2d
+	WORD $0x4ecf798c // zip2 v12.2d, v12.2d, v15.2d
+	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
+	WORD $0x4e6cd511 // fadd v17.2d, v8.2d, v12.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	FLDPQ 0(R13), (F12, F16)
+	WORD $0x4ed03992 // zip1 v18.2d, v12.2d, v16.2d
+	WORD $0x4ed0798c // zip2 v12.2d, v12.2d, v16.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F16, F19)
+	WORD $0x4ed33a14 // zip1 v20.2d, v16.2d, v19.2d
+	WORD $0x4ed37a10 // zip2 v16.2d, v16.2d, v19.2d
+	WORD $0x4e74d653 // fadd v19.2d, v18.2d, v20.2d
+	WORD $0x4e70d595 // fadd v21.2d, v12.2d, v16.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4e73d4f0 // fadd v16.2d, v7.2d, v19.2d
+	WORD $0x4e75d534 // fadd v20.2d, v9.2d, v21.2d
+	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
+	WORD $0x4ef5d529 // fsub v9.2d, v9.2d, v21.2d
+	WORD $0x4e70d473 // fadd v19.2d, v3.2d, v16.2d
+	WORD $0x4e74d4b5 // fadd v21.2d, v5.2d, v20.2d
+	WORD $0x4e6fd576 // fadd v22.2d, v11.2d, v15.2d
+	WORD $0x4e71d5b7 // fadd v23.2d, v13.2d, v17.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4e76d66f // fadd v15.2d, v19.2d, v22.2d
+	WORD $0x4e77d6b1 // fadd v17.2d, v21.2d, v23.2d
+	FSTPQ (F15, F17), 0(R6)
+	VMOV V3.B16, V15.B16
+	FMOVQ 480(R17), F17
+	WORD $0x4e71ce0f // fmla v15.2d, v16.2d, v17.2d
+	VMOV V5.B16, V19.B16
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	FMOVQ 496(R17), F21
+	WORD $0x6e75dcf8 // fmul v24.2d, v7.2d, v21.2d
+	WORD $0x6e75dd39 // fmul v25.2d, v9.2d, v21.2d
+	FMOVQ 512(R17), F26
+	WORD $0x4e7acecf // fmla v15.2d, v22.2d, v26.2d
+	WORD $0x4e7acef3 // fmla v19.2d, v23.2d, v26.2d
+	FMOVQ 528(R17), F27
+	WORD $0x4e7bcd78 // fmla v24.2d, v11.2d, v27.2d
+	WORD $0x4e7bcdb9 // fmla v25.2d, v13.2d, v27.2d
+	WORD $0x4e79d5fc // fadd v28.2d, v15.2d, v25.2d
+	WORD $0x4ef8d67d // fsub v29.2d, v19.2d, v24.2d
+	FSTPQ (F28, F29), 192(R6)
+	WORD $0x4ef9d5ef // fsub v15.2d, v15.2d, v25.2d
+	WORD $0x4e78d673 // fadd v19.2d, v19.2d, v24.2d
+	FSTPQ (F15, F19), 128(R6)
+	WORD $0x4e7ace03 // fmla v3.2d, v16.2d, v26.2d
+	WORD $0x4e7ace85 // fmla v5.2d, v20.2d, v26.2d
+	WORD $0x6e7bdce7 // fmul v7.2d, v7.2d, v27.2d
+	WORD $0x6e7bdd29 // fmul v9.2d, v9.2d, v27.2d
+	WORD $0x4e71cec3 // fmla v3.2d, v22.2d, v17.2d
+	WORD $0x4e71cee5 // fmla v5.2d, v23.2d, v17.2d
+	FMOVQ 544(R17), F15
+	WORD $0x4e6fcd67 // fmla v7.2d, v11.2d, v15.2d
+	WORD $0x4e6fcda9 // fmla v9.2d, v13.2d, v15.2d
+	WORD $0x4e69d46b // fadd v11.2d, v3.2d, v9.2d
+	WORD $0x4ee7d4ad // fsub v13.2d, v5.2d, v7.2d
+	FSTPQ (F11, F13), 64(R6)
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FSTPQ (F3, F5), 256(R6)
+	WORD $0x4e72d4c3 // fadd v3.2d, v6.2d, v18.2d
+	WORD $0x4e6cd425 // fadd v5.2d, v1.2d, v12.2d
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
+	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
+	WORD $0x4e63d447 // fadd v7.2d, v2.2d, v3.2d
+	WORD $0x4e65d409 // fadd v9.2d, v0.2d, v5.2d
+	WORD $0x4e6ed54b // fadd v11.2d, v10.2d, v14.2d
+	WORD $0x4e68d48c // fadd v12.2d, v4.2d, v8.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	WORD $0x4e6cd528 // fadd v8.2d, v9.2d, v12.2d
+	FSTPQ (F7, F8), 160(R6)
+	VMOV V2.B16, V7.B16
+	WORD $0x4e71cc67 // fmla v7.2d, v3.2d, v17.2d
+	VMOV V0.B16, V8.B16
+	WORD $0x4e71cca8 // fmla v8.2d, v5.2d, v17.2d
+	WORD $0x6e75dcc9 // fmul v9.2d, v6.2d, v21.2d
+	WORD $0x6e75dc2d // fmul v13.2d, v1.2d, v21.2d
+	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
+	WORD $0x4e7acd88 // fmla v8.2d, v12.2d, v26.2d
+	WORD $0x4e7bcd49 // fmla v9.2d, v10.2d, v27.2d
+	WORD $0x4e7bcc8d // fmla v13.2d, v4.2d, v27.2d
+	WORD $0x4e6dd4ee // fadd v14.2d, v7.2d, v13.2d
+	WORD $0x4ee9d510 // fsub v16.2d, v8.2d, v9.2d
+	FSTPQ (F14, F16), 32(R6)
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	FSTPQ (F7, F8), 288(R6)
+	WORD $0x4e7acc62 // fmla v2.2d, v3.2d, v26.2d
+	WORD $0x4e7acca0 // fmla v0.2d, v5.2d, v26.2d
+	WORD $0x6e7bdcc3 // fmul v3.2d, v6.2d, v27.2d
+	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
+	WORD $0x4e71cd62 // fmla v2.2d, v11.2d, v17.2d
+	WORD $0x4e71cd80 // fmla v0.2d, v12.2d, v17.2d
+	WORD $0x4e6fcd43 // fmla v3.2d, v10.2d, v15.2d
+	WORD $0x4e6fcc81 // fmla v1.2d, v4.2d, v15.2d
+	WORD $0x4e61d444 // fadd v4.2d, v2.2d, v1.2d
+	WORD $0x4ee3d405 // fsub v5.2d, v0.2d, v3.2d
+	FSTPQ (F4, F5), 224(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 96(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop22
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop21
+	JMP endif20
+else19:
+	CMP $+6, R0
+	BNE else23
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop25:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop26:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R8<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	ADD R7<<1, R11, R12
+	FLDPQ 0(R12), (F1, F4)
+	WORD $0x4ec43826 // zip1 v6.2d, v1.2d, v4.2d
+	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
+	ADD R7<<2, R11, R12
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F4, F7)
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
+	WORD $0x4e68d4c7 // fadd v7.2d, v6.2d, v8.2d
+	WORD $0x4e64d429 // fadd v9.2d, v1.2d, v4.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R12), (F4, F8)
+	WORD $0x4ec8388a // zip1 v10.2d, v4.2d, v8.2d
+	WORD $0x4ec87884 // zip2 v4.2d, v4.2d, v8.2d
+	ADD R7<<0, R11, R11
+	FLDPQ 0(R11), (F8, F11)
+	WORD $0x4ecb390c // zip1 v12.2d, v8.2d, v11.2d
+	WORD $0x4ecb7908 // zip2 v8.2d, v8.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e68d48d // fadd v13.2d, v4.2d, v8.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4e6bd4e8 // fadd v8.2d, v7.2d, v11.2d
+	WORD $0x4e6dd52c // fadd v12.2d, v9.2d, v13.2d
+	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4e68d46b // fadd v11.2d, v3.2d, v8.2d
+	WORD $0x4e6cd4ad // fadd v13.2d, v5.2d, v12.2d
+	FSTPQ (F11, F13), 0(R6)
+	FMOVQ 560(R17), F11
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4e6bcd85 // fmla v5.2d, v12.2d, v11.2d
+	FMOVQ 576(R17), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x4e69d46c // fadd v12.2d, v3.2d, v9.2d
+	WORD $0x4ee7d4ad // fsub v13.2d, v5.2d, v7.2d
+	FSTPQ (F12, F13), 128(R6)
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	FSTPQ (F3, F5), 64(R6)
+	WORD $0x4e6ad4c3 // fadd v3.2d, v6.2d, v10.2d
+	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
+	WORD $0x4eead4c6 // fsub v6.2d, v6.2d, v10.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
+	WORD $0x4e65d407 // fadd v7.2d, v0.2d, v5.2d
+	FSTPQ (F4, F7), 96(R6)
+	WORD $0x4e6bcc62 // fmla v2.2d, v3.2d, v11.2d
+	WORD $0x4e6bcca0 // fmla v0.2d, v5.2d, v11.2d
+	WORD $0x6e68dcc3 // fmul v3.2d, v6.2d, v8.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x4e61d444 // fadd v4.2d, v2.2d, v1.2d
+	WORD $0x4ee3d405 // fsub v5.2d, v0.2d, v3.2d
+	FSTPQ (F4, F5), 32(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 160(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop26
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop25
+	JMP endif24
+else23:
+	CMP $+7, R0
+	BNE else27
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop29:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop30:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<0, R11, R12
+	FLDPQ 0(R12), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	ADD R7<<2, R11, R12
+	ADD R7<<1, R12, R13
+	FLDPQ 0(R13), (F3, F5)
+	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	WORD $0x4e67d406 // fadd v6.2d, v0.2d, v7.2d
+	ADD R7<<1, R11, R13
+	FLDPQ 0(R13), (F8, F9)
+	WORD $0x4ec9390a // zip1 v10.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	ADD R7<<0, R12, R13
+	FLDPQ 0(R13), (F9, F11)
+	WORD $0x4ecb392c // zip1 v12.2d, v9.2d, v11.2d
+	WORD $0x4ecb7929 // zip2 v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd54b // fadd v11.2d, v10.2d, v12.2d
+	WORD $0x4e69d50d // fadd v13.2d, v8.2d, v9.2d
+	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	ADD R8<<0, R11, R11
+	FLDPQ 0(R11), (F9, F12)
+	WORD $0x4ecc392e // zip1 v14.2d, v9.2d, v12.2d
+	WORD $0x4ecc7929 // zip2 v9.2d, v9.2d, v12.2d
+	FLDPQ 0(R12), (F12, F15)
+	WORD $0x4ecf3990 // zip1 v16.2d, v12.2d, v15.2d
+	WORD $0x4ecf798c // zip2 v12.2d, v12.2d, v15.2d
+	WORD $0x4e70d5cf // fadd v15.2d, v14.2d, v16.2d
+	WORD $0x4e6cd531 // fadd v17.2d, v9.2d, v12.2d
+	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
+	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e71d4c6 // fadd v6.2d, v6.2d, v17.2d
+	FSTPQ (F3, F6), 0(R6)
+	VMOV V2.B16, V3.B16
+	FMOVQ 592(R17), F6
+	WORD $0x4e66cca3 // fmla v3.2d, v5.2d, v6.2d
+	VMOV V0.B16, V12.B16
+	WORD $0x4e66ccec // fmla v12.2d, v7.2d, v6.2d
+	FMOVQ 608(R17), F16
+	WORD $0x6e70dc92 // fmul v18.2d, v4.2d, v16.2d
+	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
+	FMOVQ 624(R17), F19
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
+	FMOVQ 640(R17), F20
+	WORD $0x4e74cd52 // fmla v18.2d, v10.2d, v20.2d
+	WORD $0x4e74cd10 // fmla v16.2d, v8.2d, v20.2d
+	FMOVQ 656(R17), F21
+	WORD $0x4e75cde3 // fmla v3.2d, v15.2d, v21.2d
+	WORD $0x4e75ce2c // fmla v12.2d, v17.2d, v21.2d
+	FMOVQ 672(R17), F22
+	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
+	WORD $0x4e76cd30 // fmla v16.2d, v9.2d, v22.2d
+	WORD $0x4e70d477 // fadd v23.2d, v3.2d, v16.2d
+	WORD $0x4ef2d598 // fsub v24.2d, v12.2d, v18.2d
+	FSTPQ (F23, F24), 32(R6)
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4e72d58c // fadd v12.2d, v12.2d, v18.2d
+	FSTPQ (F3, F12), 192(R6)
+	VMOV V2.B16, V3.B16
+	WORD $0x4e73cca3 // fmla v3.2d, v5.2d, v19.2d
+	VMOV V0.B16, V12.B16
+	WORD $0x4e73ccec // fmla v12.2d, v7.2d, v19.2d
+	WORD $0x6e74dc90 // fmul v16.2d, v4.2d, v20.2d
+	WORD $0x6e74dc32 // fmul v18.2d, v1.2d, v20.2d
+	WORD $0x4e75cd63 // fmla v3.2d, v11.2d, v21.2d
+	WORD $0x4e75cdac // fmla v12.2d, v13.2d, v21.2d
+	FMOVQ 688(R17), F23
+	WORD $0x4e77cd50 // fmla v16.2d, v10.2d, v23.2d
+	WORD $0x4e77cd12 // fmla v18.2d, v8.2d, v23.2d
+	WORD $0x4e66cde3 // fmla v3.2d, v15.2d, v6.2d
+	WORD $0x4e66ce2c // fmla v12.2d, v17.2d, v6.2d
+	FMOVQ 704(R17), F23
+	WORD $0x4e77cdd0 // fmla v16.2d, v14.2d, v23.2d
+	WORD $0x4e77cd32 // fmla v18.2d, v9.2d, v23.2d
+	WORD $0x4e72d478 // fadd v24.2d, v3.2d, v18.2d
+	WORD $0x4ef0d599 // fsub v25.2d, v12.2d, v16.2d
+	FSTPQ (F24, F25), 64(R6)
+	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	FSTPQ (F3, F12), 160(R6)
+	WORD $0x4e75cca2 // fmla v2.2d, v5.2d, v21.2d
+	WORD $0x4e75cce0 // fmla v0.2d, v7.2d, v21.2d
+	WORD $0x6e76dc83 // fmul v3.2d, v4.2d, v22.2d
+	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
+	WORD $0x4e66cd62 // fmla v2.2d, v11.2d, v6.2d
+	WORD $0x4e66cda0 // fmla v0.2d, v13.2d, v6.2d
+	WORD $0x4e77cd43 // fmla v3.2d, v10.2d, v23.2d
+	WORD $0x4e77cd01 // fmla v1.2d, v8.2d, v23.2d
+	WORD $0x4e73cde2 // fmla v2.2d, v15.2d, v19.2d
+	WORD $0x4e73ce20 // fmla v0.2d, v17.2d, v19.2d
+	WORD $0x4e74cdc3 // fmla v3.2d, v14.2d, v20.2d
+	WORD $0x4e74cd21 // fmla v1.2d, v9.2d, v20.2d
+	WORD $0x4e61d444 // fadd v4.2d, v2.2d, v1.2d
+	WORD $0x4ee3d405 // fsub v5.2d, v0.2d, v3.2d
+	FSTPQ (F4, F5), 96(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F1, F0), 128(R6)
+	ADD R9, R6, R6
+	ADD $+4, R10, R10
+	CMP R4, R10
+	BLT loop30
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop29
+	JMP endif28
+else27:
+	CMP $+3, R0
+	BNE else31
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop33:
+	MOVW 0(R2), R10
+	MOVD $32, R11
+	MUL R11, R10, R10
+	ADD R10<<0, R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop34:
+	SUB $+4, R4, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<3, R0, R10
+	FLDPQ 0(R10), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<0, R10, R11
+	FLDPQ 0(R11), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	ADD R7<<1, R10, R10
+	FLDPQ 0(R10), (F3, F5)
+	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
+	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e65d443 // fadd v3.2d, v2.2d, v5.2d
+	WORD $0x4e67d406 // fadd v6.2d, v0.2d, v7.2d
+	FSTPQ (F3, F6), 0(R6)
+	FMOVQ 560(R17), F3
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x4e63cce0 // fmla v0.2d, v7.2d, v3.2d
+	FMOVQ 576(R17), F3
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	FSTPQ (F3, F5), 32(R6)
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F1, F0), 64(R6)
+	ADD R9, R6, R6
+	ADD $+4, R8, R8
+	CMP R4, R8
+	BLT loop34
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop33
+	JMP endif32
+else31:
+	CMP $+2, R0
+	BNE else35
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop37:
+	MOVW 0(R2), R10
+	MOVD $32, R11
+	MUL R11, R10, R10
+	ADD R10<<0, R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop38:
+	SUB $+4, R4, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<3, R0, R10
+	FLDPQ 0(R10), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R7<<0, R10, R10
+	FLDPQ 0(R10), (F1, F3)
+	WORD $0x4ec33824 // zip1 v4.2d, v1.2d, v3.2d
+	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d443 // fadd v3.2d, v2.2d, v4.2d
+	WORD $0x4e61d405 // fadd v5.2d, v0.2d, v1.2d
+	FSTPQ (F3, F5), 0(R6)
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 32(R6)
+	ADD R9, R6, R6
+	ADD $+4, R8, R8
+	CMP R4, R8
+	BLT loop38
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop37
+	JMP endif36
+else35:
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop39:
+	MOVW 0(R2), R8
+	MOVD $32, R10
+	MUL R10, R8, R8
+	ADD R8<<0, R1, R6
+	MOVD $0, R8
+	MOVD R8, R7
+	PCALIGN $32
+loop40:
+	SUB $+4, R4, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<3, R0, R8
+	FLDPQ 0(R8), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 0(R6)
+	ADD R9, R6, R6
+	ADD $+4, R7, R7
+	CMP R4, R7
+	BLT loop40
+	LSL $0x03, R3, R6
+	ADD R6, R0, R0
+	ADD $+4, R2, R2
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop39
+endif36:
+endif32:
+endif28:
+endif24:
+endif20:
+endif16:
+endif12:
+endif8:
+endif4:
+	JMP endif2
+else1:
+	CMP $+8, R0
+	BNE else41
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD R6, R5
+loop43:
+	MOVW 0(R2), R11
+	MOVD $32, R12
+	MUL R12, R11, R11
+	ADD R11<<0, R1, R6
+	MOVD $0, R11
+	MOVD R11, R10
+	PCALIGN $32
+loop44:
+	SUB $+4, R4, R11
+	CMP R10, R11
+	CSEL GT, R10, R11, R11
+	ADD R11<<3, R0, R11
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F3
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -1558,16 +3599,12 @@ loop4:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F5
+	FLDPQ 0(R13), (F3, F5)
 	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R7<<1, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4ec838a9 // zip1 v9.2d, v5.2d, v8.2d
 	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -1584,16 +3621,12 @@ loop4:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
 	ADD R7<<0, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<0, R11, R13
-	FMOVQ 16(R13), F7
+	FLDPQ 0(R13), (F3, F7)
 	WORD $0x4ec7386b // zip1 v11.2d, v3.2d, v7.2d
 	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F7
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F12
+	FLDPQ 0(R13), (F7, F12)
 	WORD $0x4ecc38ed // zip1 v13.2d, v7.2d, v12.2d
 	WORD $0x4ecc78e7 // zip2 v7.2d, v7.2d, v12.2d
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
@@ -1601,17 +3634,13 @@ loop4:
 	WORD $0x4e67d46e // fadd v14.2d, v3.2d, v7.2d
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	ADD R8<<0, R11, R13
-	FMOVQ 0(R13), F7
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F13
+	FLDPQ 0(R11), (F7, F13)
 	WORD $0x4ecd38ef // zip1 v15.2d, v7.2d, v13.2d
 	WORD $0x4ecd78e7 // zip2 v7.2d, v7.2d, v13.2d
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
 	ADD R8<<0, R12, R11
-	FMOVQ 0(R11), F13
-	ADD R8<<0, R12, R11
-	FMOVQ 16(R11), F16
+	FLDPQ 0(R11), (F13, F16)
 	WORD $0x4ed039b1 // zip1 v17.2d, v13.2d, v16.2d
 	WORD $0x4ed079ad // zip2 v13.2d, v13.2d, v16.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
@@ -1629,66 +3658,56 @@ loop4:
 	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
 	WORD $0x4e6dd4ab // fadd v11.2d, v5.2d, v13.2d
 	WORD $0x4e71d52f // fadd v15.2d, v9.2d, v17.2d
-	FMOVQ F11, 0(R6)
-	FMOVQ F15, 16(R6)
+	FSTPQ (F11, F15), 0(R6)
 	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
 	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	FMOVQ F5, 128(R6)
-	FMOVQ F9, 144(R6)
+	FSTPQ (F5, F9), 128(R6)
 	WORD $0x4e6ed485 // fadd v5.2d, v4.2d, v14.2d
 	WORD $0x4eecd4c9 // fsub v9.2d, v6.2d, v12.2d
-	FMOVQ F5, 64(R6)
-	FMOVQ F9, 80(R6)
+	FSTPQ (F5, F9), 64(R6)
 	WORD $0x4eeed484 // fsub v4.2d, v4.2d, v14.2d
 	WORD $0x4e6cd4c5 // fadd v5.2d, v6.2d, v12.2d
-	FMOVQ F4, 192(R6)
-	FMOVQ F5, 208(R6)
+	FSTPQ (F4, F5), 192(R6)
 	WORD $0x4e72d604 // fadd v4.2d, v16.2d, v18.2d
 	WORD $0x4ef0d645 // fsub v5.2d, v18.2d, v16.2d
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 384(R17), F9
 	WORD $0x4e69cc86 // fmla v6.2d, v4.2d, v9.2d
 	VMOV V10.B16, V11.B16
 	WORD $0x4e69ccab // fmla v11.2d, v5.2d, v9.2d
-	FMOVQ F6, 32(R6)
-	FMOVQ F11, 48(R6)
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F6, F11), 32(R6)
+	FMOVQ 400(R17), F6
 	WORD $0x4e66cc88 // fmla v8.2d, v4.2d, v6.2d
 	WORD $0x4e66ccaa // fmla v10.2d, v5.2d, v6.2d
-	FMOVQ F8, 160(R6)
-	FMOVQ F10, 176(R6)
+	FSTPQ (F8, F10), 160(R6)
 	WORD $0x4ee3d4e4 // fsub v4.2d, v7.2d, v3.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	VMOV V2.B16, V5.B16
 	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
 	VMOV V0.B16, V7.B16
 	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	FMOVQ F5, 96(R6)
-	FMOVQ F7, 112(R6)
+	FSTPQ (F5, F7), 96(R6)
 	WORD $0x4e69cc82 // fmla v2.2d, v4.2d, v9.2d
 	WORD $0x4e69cc60 // fmla v0.2d, v3.2d, v9.2d
-	FMOVQ F2, 224(R6)
-	FMOVQ F0, 240(R6)
+	FSTPQ (F2, F0), 224(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop4
+	BLT loop44
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop3
-	JMP endif2
-else1:
+	BGT loop43
+	JMP endif42
+else41:
 	CMP $+16, R0
-	BNE else5
+	BNE else45
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop7:
+loop47:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -1696,13 +3715,12 @@ loop7:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop8:
-	ADD $-4, R4, R11
+loop48:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
@@ -1710,8 +3728,7 @@ loop8:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<2, R11, R12
 	ADD R7<<2, R12, R13
-	FMOVQ 0(R13), F3
-	FMOVQ 16(R13), F4
+	FLDPQ 0(R13), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -1719,14 +3736,12 @@ loop8:
 	WORD $0x4e63d406 // fadd v6.2d, v0.2d, v3.2d
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	FMOVQ 0(R12), F3
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<2, R13, R14
-	FMOVQ 0(R14), F5
-	FMOVQ 16(R14), F8
+	FLDPQ 0(R14), (F5, F8)
 	WORD $0x4ec838a9 // zip1 v9.2d, v5.2d, v8.2d
 	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -1743,16 +3758,12 @@ loop8:
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
 	ADD R7<<0, R11, R15
-	FMOVQ 0(R15), F3
-	ADD R7<<0, R11, R15
-	FMOVQ 16(R15), F7
+	FLDPQ 0(R15), (F3, F7)
 	WORD $0x4ec7386b // zip1 v11.2d, v3.2d, v7.2d
 	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<0, R13, R15
-	FMOVQ 0(R15), F7
-	ADD R7<<0, R13, R15
-	FMOVQ 16(R15), F12
+	FLDPQ 0(R15), (F7, F12)
 	WORD $0x4ecc38ed // zip1 v13.2d, v7.2d, v12.2d
 	WORD $0x4ecc78e7 // zip2 v7.2d, v7.2d, v12.2d
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
@@ -1761,16 +3772,12 @@ loop8:
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
 	ADD R7<<0, R12, R15
-	FMOVQ 0(R15), F7
-	ADD R7<<0, R12, R15
-	FMOVQ 16(R15), F13
+	FLDPQ 0(R15), (F7, F13)
 	WORD $0x4ecd38ef // zip1 v15.2d, v7.2d, v13.2d
 	WORD $0x4ecd78e7 // zip2 v7.2d, v7.2d, v13.2d
 	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F13
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F16
+	FLDPQ 0(R15), (F13, F16)
 	WORD $0x4ed039b1 // zip1 v17.2d, v13.2d, v16.2d
 	WORD $0x4ed079ad // zip2 v13.2d, v13.2d, v16.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
@@ -1787,16 +3794,12 @@ loop8:
 	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
 	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
 	ADD R7<<1, R11, R15
-	FMOVQ 0(R15), F11
-	ADD R7<<1, R11, R15
-	FMOVQ 16(R15), F15
+	FLDPQ 0(R15), (F11, F15)
 	WORD $0x4ecf3973 // zip1 v19.2d, v11.2d, v15.2d
 	WORD $0x4ecf796b // zip2 v11.2d, v11.2d, v15.2d
 	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
 	ADD R7<<1, R13, R15
-	FMOVQ 0(R15), F15
-	ADD R7<<1, R13, R15
-	FMOVQ 16(R15), F20
+	FLDPQ 0(R15), (F15, F20)
 	WORD $0x4ed439f5 // zip1 v21.2d, v15.2d, v20.2d
 	WORD $0x4ed479ef // zip2 v15.2d, v15.2d, v20.2d
 	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
@@ -1805,16 +3808,12 @@ loop8:
 	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
 	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	ADD R7<<1, R12, R15
-	FMOVQ 0(R15), F15
-	ADD R7<<1, R12, R15
-	FMOVQ 16(R15), F21
+	FLDPQ 0(R15), (F15, F21)
 	WORD $0x4ed539f7 // zip1 v23.2d, v15.2d, v21.2d
 	WORD $0x4ed579ef // zip2 v15.2d, v15.2d, v21.2d
 	WORD $0x6e61ddef // fmul v15.2d, v15.2d, v1.2d
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F21
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F24
+	FLDPQ 0(R15), (F21, F24)
 	WORD $0x4ed83ab9 // zip1 v25.2d, v21.2d, v24.2d
 	WORD $0x4ed87ab5 // zip2 v21.2d, v21.2d, v24.2d
 	WORD $0x6e61deb5 // fmul v21.2d, v21.2d, v1.2d
@@ -1830,17 +3829,13 @@ loop8:
 	WORD $0x4ef7d57a // fsub v26.2d, v11.2d, v23.2d
 	WORD $0x4eefd66f // fsub v15.2d, v19.2d, v15.2d
 	WORD $0x4e77d56b // fadd v11.2d, v11.2d, v23.2d
-	ADD R8<<0, R11, R15
-	FMOVQ 0(R15), F19
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F23
+	FLDPQ 0(R11), (F19, F23)
 	WORD $0x4ed73a7b // zip1 v27.2d, v19.2d, v23.2d
 	WORD $0x4ed77a73 // zip2 v19.2d, v19.2d, v23.2d
 	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
 	ADD R8<<0, R13, R11
-	FMOVQ 0(R11), F23
-	ADD R8<<0, R13, R11
-	FMOVQ 16(R11), F28
+	FLDPQ 0(R11), (F23, F28)
 	WORD $0x4edc3afd // zip1 v29.2d, v23.2d, v28.2d
 	WORD $0x4edc7af7 // zip2 v23.2d, v23.2d, v28.2d
 	WORD $0x6e61def7 // fmul v23.2d, v23.2d, v1.2d
@@ -1849,16 +3844,13 @@ loop8:
 	WORD $0x4efdd77b // fsub v27.2d, v27.2d, v29.2d
 	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
 	ADD R8<<0, R12, R11
-	FMOVQ 0(R11), F23
-	ADD R8<<0, R12, R11
-	FMOVQ 16(R11), F29
+	FLDPQ 0(R11), (F23, F29)
 	WORD $0x4edd3aff // zip1 v31.2d, v23.2d, v29.2d
 	WORD $0x4edd7af7 // zip2 v23.2d, v23.2d, v29.2d
 	WORD $0x6e61def7 // fmul v23.2d, v23.2d, v1.2d
 	ADD R8<<0, R14, R11
 	FMOVQ 0(R11), F29
-	ADD R8<<0, R14, R11
-	FMOVQ F17, 16(RSP)
+	FMOVQ F17, 80(RSP)
 	FMOVQ 16(R11), F17
 	FMOVQ F13, 32(RSP)
 	WORD $0x4ed13bad // zip1 v13.2d, v29.2d, v17.2d
@@ -1876,188 +3868,148 @@ loop8:
 	WORD $0x4eedd67e // fsub v30.2d, v19.2d, v13.2d
 	WORD $0x4ef1d771 // fsub v17.2d, v27.2d, v17.2d
 	WORD $0x4e6dd66d // fadd v13.2d, v19.2d, v13.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F19
+	FMOVQ 400(R17), F19
 	WORD $0x6e73ddfb // fmul v27.2d, v15.2d, v19.2d
-	WORD $0x6e73dd73 // fmul v19.2d, v11.2d, v19.2d
-	FMOVQ F31, 48(RSP)
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcd7b // fmls v27.2d, v11.2d, v31.2d
-	WORD $0x4e7fcdf3 // fmla v19.2d, v15.2d, v31.2d
+	FMOVQ F31, 64(RSP)
+	WORD $0x6e73dd7f // fmul v31.2d, v11.2d, v19.2d
+	WORD $0x4ef3cd7b // fmls v27.2d, v11.2d, v19.2d
+	WORD $0x4e73cdff // fmla v31.2d, v15.2d, v19.2d
 	WORD $0x4e7bd44b // fadd v11.2d, v2.2d, v27.2d
-	WORD $0x4e73d40f // fadd v15.2d, v0.2d, v19.2d
+	WORD $0x4e7fd40f // fadd v15.2d, v0.2d, v31.2d
 	WORD $0x4efbd442 // fsub v2.2d, v2.2d, v27.2d
-	WORD $0x4ef3d400 // fsub v0.2d, v0.2d, v19.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e73dcfb // fmul v27.2d, v7.2d, v19.2d
-	WORD $0x6e73dc73 // fmul v19.2d, v3.2d, v19.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcc7b // fmls v27.2d, v3.2d, v31.2d
-	WORD $0x4e7fccf3 // fmla v19.2d, v7.2d, v31.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63de27 // fmul v7.2d, v17.2d, v3.2d
-	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcda7 // fmls v7.2d, v13.2d, v31.2d
-	WORD $0x4e7fce23 // fmla v3.2d, v17.2d, v31.2d
-	WORD $0x4e67d76d // fadd v13.2d, v27.2d, v7.2d
-	WORD $0x4e63d671 // fadd v17.2d, v19.2d, v3.2d
-	WORD $0x4ee7d767 // fsub v7.2d, v27.2d, v7.2d
-	WORD $0x4ee3d663 // fsub v3.2d, v19.2d, v3.2d
-	WORD $0x4e6dd573 // fadd v19.2d, v11.2d, v13.2d
-	WORD $0x4e71d5fb // fadd v27.2d, v15.2d, v17.2d
-	FMOVQ F19, 96(R6)
-	FMOVQ F27, 112(R6)
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
+	FMOVQ 416(R17), F27
+	WORD $0x6e7bdcff // fmul v31.2d, v7.2d, v27.2d
+	FMOVQ F23, 16(RSP)
+	WORD $0x6e7bdc77 // fmul v23.2d, v3.2d, v27.2d
+	FMOVQ F9, 48(RSP)
+	FMOVQ 432(R17), F9
+	WORD $0x4ee9cc7f // fmls v31.2d, v3.2d, v9.2d
+	WORD $0x4e69ccf7 // fmla v23.2d, v7.2d, v9.2d
+	WORD $0x6e69de23 // fmul v3.2d, v17.2d, v9.2d
+	WORD $0x6e69dda7 // fmul v7.2d, v13.2d, v9.2d
+	WORD $0x4efbcda3 // fmls v3.2d, v13.2d, v27.2d
+	WORD $0x4e7bce27 // fmla v7.2d, v17.2d, v27.2d
+	WORD $0x4e63d7ed // fadd v13.2d, v31.2d, v3.2d
+	WORD $0x4e67d6f1 // fadd v17.2d, v23.2d, v7.2d
+	WORD $0x4ee3d7e3 // fsub v3.2d, v31.2d, v3.2d
+	WORD $0x4ee7d6e7 // fsub v7.2d, v23.2d, v7.2d
+	WORD $0x4e6dd577 // fadd v23.2d, v11.2d, v13.2d
+	WORD $0x4e71d5ff // fadd v31.2d, v15.2d, v17.2d
+	FSTPQ (F23, F31), 96(R6)
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4ef1d5ed // fsub v13.2d, v15.2d, v17.2d
-	FMOVQ F11, 352(R6)
-	FMOVQ F13, 368(R6)
-	WORD $0x4e63d44b // fadd v11.2d, v2.2d, v3.2d
-	WORD $0x4ee7d40d // fsub v13.2d, v0.2d, v7.2d
-	FMOVQ F11, 224(R6)
-	FMOVQ F13, 240(R6)
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	FMOVQ F2, 480(R6)
-	FMOVQ F0, 496(R6)
+	FSTPQ (F11, F13), 352(R6)
+	WORD $0x4e67d44b // fadd v11.2d, v2.2d, v7.2d
+	WORD $0x4ee3d40d // fsub v13.2d, v0.2d, v3.2d
+	FSTPQ (F11, F13), 224(R6)
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	FSTPQ (F2, F0), 480(R6)
 	WORD $0x4e76d480 // fadd v0.2d, v4.2d, v22.2d
 	WORD $0x4ef4d4c2 // fsub v2.2d, v6.2d, v20.2d
 	WORD $0x4ef6d483 // fsub v3.2d, v4.2d, v22.2d
 	WORD $0x4e74d4c4 // fadd v4.2d, v6.2d, v20.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 384(R17), F6
 	WORD $0x6e66dd87 // fmul v7.2d, v12.2d, v6.2d
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eebcdc7 // fmls v7.2d, v14.2d, v11.2d
-	WORD $0x4e6bcd86 // fmla v6.2d, v12.2d, v11.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e6bdf8c // fmul v12.2d, v28.2d, v11.2d
-	WORD $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eedcc2c // fmls v12.2d, v1.2d, v13.2d
-	WORD $0x4e6dcf8b // fmla v11.2d, v28.2d, v13.2d
+	WORD $0x6e66ddcb // fmul v11.2d, v14.2d, v6.2d
+	WORD $0x4ef3cdc7 // fmls v7.2d, v14.2d, v19.2d
+	WORD $0x4e73cd8b // fmla v11.2d, v12.2d, v19.2d
+	WORD $0x6e73df8c // fmul v12.2d, v28.2d, v19.2d
+	WORD $0x6e73dc2d // fmul v13.2d, v1.2d, v19.2d
+	WORD $0x4ef3cc2c // fmls v12.2d, v1.2d, v19.2d
+	WORD $0x4e73cf8d // fmla v13.2d, v28.2d, v19.2d
 	WORD $0x4e6cd4e1 // fadd v1.2d, v7.2d, v12.2d
-	WORD $0x4e6bd4cd // fadd v13.2d, v6.2d, v11.2d
+	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
 	WORD $0x4eecd4e7 // fsub v7.2d, v7.2d, v12.2d
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x4e61d40b // fadd v11.2d, v0.2d, v1.2d
-	WORD $0x4e6dd44c // fadd v12.2d, v2.2d, v13.2d
-	FMOVQ F11, 64(R6)
-	FMOVQ F12, 80(R6)
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4e61d40c // fadd v12.2d, v0.2d, v1.2d
+	WORD $0x4e6ed44d // fadd v13.2d, v2.2d, v14.2d
+	FSTPQ (F12, F13), 64(R6)
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x4eedd441 // fsub v1.2d, v2.2d, v13.2d
-	FMOVQ F0, 320(R6)
-	FMOVQ F1, 336(R6)
-	WORD $0x4e66d460 // fadd v0.2d, v3.2d, v6.2d
+	WORD $0x4eeed441 // fsub v1.2d, v2.2d, v14.2d
+	FSTPQ (F0, F1), 320(R6)
+	WORD $0x4e6bd460 // fadd v0.2d, v3.2d, v11.2d
 	WORD $0x4ee7d481 // fsub v1.2d, v4.2d, v7.2d
-	FMOVQ F0, 192(R6)
-	FMOVQ F1, 208(R6)
-	WORD $0x4ee6d460 // fsub v0.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), 192(R6)
+	WORD $0x4eebd460 // fsub v0.2d, v3.2d, v11.2d
 	WORD $0x4e67d481 // fadd v1.2d, v4.2d, v7.2d
-	FMOVQ F0, 448(R6)
-	FMOVQ F1, 464(R6)
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
-	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2cf41 // fmls v1.2d, v26.2d, v2.2d
-	WORD $0x4e62cf00 // fmla v0.2d, v24.2d, v2.2d
-	WORD $0x4e61d502 // fadd v2.2d, v8.2d, v1.2d
-	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
-	WORD $0x4ee1d501 // fsub v1.2d, v8.2d, v1.2d
-	WORD $0x4ee0d540 // fsub v0.2d, v10.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
+	FSTPQ (F0, F1), 448(R6)
+	WORD $0x6e66df00 // fmul v0.2d, v24.2d, v6.2d
+	WORD $0x6e66df41 // fmul v1.2d, v26.2d, v6.2d
+	WORD $0x4ef3cf40 // fmls v0.2d, v26.2d, v19.2d
+	WORD $0x4e73cf01 // fmla v1.2d, v24.2d, v19.2d
+	WORD $0x4e60d502 // fadd v2.2d, v8.2d, v0.2d
+	WORD $0x4e61d543 // fadd v3.2d, v10.2d, v1.2d
+	WORD $0x4ee0d500 // fsub v0.2d, v8.2d, v0.2d
+	WORD $0x4ee1d541 // fsub v1.2d, v10.2d, v1.2d
+	FMOVQ 448(R17), F4
 	WORD $0x6e64de06 // fmul v6.2d, v16.2d, v4.2d
 	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 464(R17), F7
 	WORD $0x4ee7ce46 // fmls v6.2d, v18.2d, v7.2d
 	WORD $0x4e67ce04 // fmla v4.2d, v16.2d, v7.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dfa8 // fmul v8.2d, v29.2d, v7.2d
-	WORD $0x6e67dfc7 // fmul v7.2d, v30.2d, v7.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eeacfc8 // fmls v8.2d, v30.2d, v10.2d
-	WORD $0x4e6acfa7 // fmla v7.2d, v29.2d, v10.2d
-	WORD $0x4e68d4ca // fadd v10.2d, v6.2d, v8.2d
-	WORD $0x4e67d48b // fadd v11.2d, v4.2d, v7.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x4e6ad447 // fadd v7.2d, v2.2d, v10.2d
-	WORD $0x4e6bd468 // fadd v8.2d, v3.2d, v11.2d
-	FMOVQ F7, 32(R6)
-	FMOVQ F8, 48(R6)
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4eebd463 // fsub v3.2d, v3.2d, v11.2d
-	FMOVQ F2, 288(R6)
-	FMOVQ F3, 304(R6)
-	WORD $0x4e64d422 // fadd v2.2d, v1.2d, v4.2d
-	WORD $0x4ee6d403 // fsub v3.2d, v0.2d, v6.2d
-	FMOVQ F2, 160(R6)
-	FMOVQ F3, 176(R6)
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ F1, 416(R6)
-	FMOVQ F0, 432(R6)
-	WORD $0x4e75d4a0 // fadd v0.2d, v5.2d, v21.2d
-	WORD $0x4e79d521 // fadd v1.2d, v9.2d, v25.2d
-	WORD $0x4ef5d4a2 // fsub v2.2d, v5.2d, v21.2d
-	WORD $0x4ef9d523 // fsub v3.2d, v9.2d, v25.2d
-	FMOVQ 32(RSP), F4
-	WORD $0x4e77d485 // fadd v5.2d, v4.2d, v23.2d
-	FMOVQ 16(RSP), F6
-	FMOVQ 48(RSP), F7
-	WORD $0x4e67d4c8 // fadd v8.2d, v6.2d, v7.2d
-	WORD $0x4ef7d484 // fsub v4.2d, v4.2d, v23.2d
+	WORD $0x6e7bdfa7 // fmul v7.2d, v29.2d, v27.2d
+	WORD $0x6e7bdfc8 // fmul v8.2d, v30.2d, v27.2d
+	WORD $0x4ee9cfc7 // fmls v7.2d, v30.2d, v9.2d
+	WORD $0x4e69cfa8 // fmla v8.2d, v29.2d, v9.2d
+	WORD $0x4e67d4c9 // fadd v9.2d, v6.2d, v7.2d
+	WORD $0x4e68d48a // fadd v10.2d, v4.2d, v8.2d
 	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e65d407 // fadd v7.2d, v0.2d, v5.2d
-	WORD $0x4e68d429 // fadd v9.2d, v1.2d, v8.2d
-	FMOVQ F7, 0(R6)
-	FMOVQ F9, 16(R6)
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	FMOVQ F0, 256(R6)
-	FMOVQ F1, 272(R6)
-	WORD $0x4e66d440 // fadd v0.2d, v2.2d, v6.2d
-	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
-	FMOVQ F0, 128(R6)
-	FMOVQ F1, 144(R6)
-	WORD $0x4ee6d440 // fsub v0.2d, v2.2d, v6.2d
-	WORD $0x4e64d461 // fadd v1.2d, v3.2d, v4.2d
-	FMOVQ F0, 384(R6)
-	FMOVQ F1, 400(R6)
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d447 // fadd v7.2d, v2.2d, v9.2d
+	WORD $0x4e6ad468 // fadd v8.2d, v3.2d, v10.2d
+	FSTPQ (F7, F8), 32(R6)
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	FSTPQ (F2, F3), 288(R6)
+	WORD $0x4e64d402 // fadd v2.2d, v0.2d, v4.2d
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	FSTPQ (F2, F3), 160(R6)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	FSTPQ (F0, F1), 416(R6)
+	WORD $0x4e75d4a0 // fadd v0.2d, v5.2d, v21.2d
+	FMOVQ 48(RSP), F1
+	WORD $0x4e79d422 // fadd v2.2d, v1.2d, v25.2d
+	WORD $0x4ef5d4a3 // fsub v3.2d, v5.2d, v21.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
+	FLDPQ 16(RSP), (F5, F4)
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	FLDPQ 64(RSP), (F8, F7)
+	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4ee8d4e5 // fsub v5.2d, v7.2d, v8.2d
+	WORD $0x4e66d407 // fadd v7.2d, v0.2d, v6.2d
+	WORD $0x4e69d448 // fadd v8.2d, v2.2d, v9.2d
+	FSTPQ (F7, F8), 0(R6)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	FSTPQ (F0, F2), 256(R6)
+	WORD $0x4e65d460 // fadd v0.2d, v3.2d, v5.2d
+	WORD $0x4ee4d422 // fsub v2.2d, v1.2d, v4.2d
+	FSTPQ (F0, F2), 128(R6)
+	WORD $0x4ee5d460 // fsub v0.2d, v3.2d, v5.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	FSTPQ (F0, F1), 384(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop8
+	BLT loop48
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop7
-	JMP endif6
-else5:
+	BGT loop47
+	JMP endif46
+else45:
 	CMP $+4, R0
-	BNE else9
+	BNE else49
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop11:
+loop51:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -2065,22 +4017,19 @@ loop11:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop12:
-	ADD $-4, R4, R11
+loop52:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -2089,16 +4038,12 @@ loop12:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F5
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F8
+	FLDPQ 0(R11), (F5, F8)
 	WORD $0x4ec838a9 // zip1 v9.2d, v5.2d, v8.2d
 	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -2108,38 +4053,34 @@ loop12:
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x4e68d485 // fadd v5.2d, v4.2d, v8.2d
 	WORD $0x4e6ad4c9 // fadd v9.2d, v6.2d, v10.2d
-	FMOVQ F5, 0(R6)
-	FMOVQ F9, 16(R6)
+	FSTPQ (F5, F9), 0(R6)
 	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4eead4c5 // fsub v5.2d, v6.2d, v10.2d
-	FMOVQ F4, 64(R6)
-	FMOVQ F5, 80(R6)
+	FSTPQ (F4, F5), 64(R6)
 	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
 	WORD $0x4ee7d405 // fsub v5.2d, v0.2d, v7.2d
-	FMOVQ F4, 32(R6)
-	FMOVQ F5, 48(R6)
+	FSTPQ (F4, F5), 32(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop12
+	BLT loop52
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop11
-	JMP endif10
-else9:
+	BGT loop51
+	JMP endif50
+else49:
 	CMP $+5, R0
-	BNE else13
+	BNE else53
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop15:
+loop55:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -2147,28 +4088,24 @@ loop15:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop16:
-	ADD $-4, R4, R11
+loop56:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<2, R11, R12
-	FMOVQ 0(R12), F4
-	FMOVQ 16(R12), F6
+	FLDPQ 0(R12), (F4, F6)
 	WORD $0x4ec63887 // zip1 v7.2d, v4.2d, v6.2d
 	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
@@ -2179,16 +4116,12 @@ loop16:
 	WORD $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
 	WORD $0x4e68d407 // fadd v7.2d, v0.2d, v8.2d
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F9
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F10
+	FLDPQ 0(R12), (F9, F10)
 	WORD $0x4eca392b // zip1 v11.2d, v9.2d, v10.2d
 	WORD $0x4eca7929 // zip2 v9.2d, v9.2d, v10.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F10
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F12
+	FLDPQ 0(R11), (F10, F12)
 	WORD $0x4ecc394d // zip1 v13.2d, v10.2d, v12.2d
 	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
@@ -2198,76 +4131,60 @@ loop16:
 	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
+	FSTPQ (F4, F7), 0(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 480(R17), F7
 	WORD $0x4e67ccc4 // fmla v4.2d, v6.2d, v7.2d
 	VMOV V0.B16, V10.B16
 	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcad // fmul v13.2d, v5.2d, v7.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6fcd84 // fmla v4.2d, v12.2d, v15.2d
-	WORD $0x4e6fcdca // fmla v10.2d, v14.2d, v15.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6fcd6d // fmla v13.2d, v11.2d, v15.2d
-	WORD $0x4e6fcd27 // fmla v7.2d, v9.2d, v15.2d
-	WORD $0x4e67d48f // fadd v15.2d, v4.2d, v7.2d
-	WORD $0x4eedd550 // fsub v16.2d, v10.2d, v13.2d
-	FMOVQ F15, 32(R6)
-	FMOVQ F16, 48(R6)
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x4e6dd547 // fadd v7.2d, v10.2d, v13.2d
-	FMOVQ F4, 128(R6)
-	FMOVQ F7, 144(R6)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd82 // fmla v2.2d, v12.2d, v4.2d
-	WORD $0x4e64cdc0 // fmla v0.2d, v14.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
-	WORD $0x4e64cd23 // fmla v3.2d, v9.2d, v4.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
-	FMOVQ F4, 64(R6)
-	FMOVQ F6, 80(R6)
+	FMOVQ 496(R17), F13
+	WORD $0x6e6ddcaf // fmul v15.2d, v5.2d, v13.2d
+	WORD $0x6e6ddc6d // fmul v13.2d, v3.2d, v13.2d
+	FMOVQ 512(R17), F16
+	WORD $0x4e70cd84 // fmla v4.2d, v12.2d, v16.2d
+	WORD $0x4e70cdca // fmla v10.2d, v14.2d, v16.2d
+	FMOVQ 528(R17), F17
+	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
+	WORD $0x4e71cd2d // fmla v13.2d, v9.2d, v17.2d
+	WORD $0x4e6dd492 // fadd v18.2d, v4.2d, v13.2d
+	WORD $0x4eefd553 // fsub v19.2d, v10.2d, v15.2d
+	FSTPQ (F18, F19), 32(R6)
+	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
+	WORD $0x4e6fd54a // fadd v10.2d, v10.2d, v15.2d
+	FSTPQ (F4, F10), 128(R6)
+	WORD $0x4e70ccc2 // fmla v2.2d, v6.2d, v16.2d
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x6e71dca4 // fmul v4.2d, v5.2d, v17.2d
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x4e67cd82 // fmla v2.2d, v12.2d, v7.2d
+	WORD $0x4e67cdc0 // fmla v0.2d, v14.2d, v7.2d
+	FMOVQ 544(R17), F5
+	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
+	WORD $0x4e65cd23 // fmla v3.2d, v9.2d, v5.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	FSTPQ (F5, F6), 64(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop16
+	BLT loop56
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop15
-	JMP endif14
-else13:
+	BGT loop55
+	JMP endif54
+else53:
 	CMP $+10, R0
-	BNE else17
+	BNE else57
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop19:
+loop59:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -2275,13 +4192,12 @@ loop19:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop20:
-	ADD $-4, R4, R11
+loop60:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
@@ -2289,9 +4205,7 @@ loop20:
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<2, R11, R12
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F4
+	FLDPQ 0(R13), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -2300,16 +4214,12 @@ loop20:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F3
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F5
+	FLDPQ 0(R13), (F3, F5)
 	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R8<<0, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R8<<0, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4ec838a9 // zip1 v9.2d, v5.2d, v8.2d
 	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -2317,16 +4227,13 @@ loop20:
 	WORD $0x4e65d46a // fadd v10.2d, v3.2d, v5.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F5, F9)
 	WORD $0x4ec938ab // zip1 v11.2d, v5.2d, v9.2d
 	WORD $0x4ec978a5 // zip2 v5.2d, v5.2d, v9.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	ADD R7<<2, R12, R13
 	ADD R7<<0, R13, R14
-	FMOVQ 0(R14), F9
-	ADD R7<<0, R13, R14
-	FMOVQ 16(R14), F12
+	FLDPQ 0(R14), (F9, F12)
 	WORD $0x4ecc392d // zip1 v13.2d, v9.2d, v12.2d
 	WORD $0x4ecc7929 // zip2 v9.2d, v9.2d, v12.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
@@ -2334,17 +4241,13 @@ loop20:
 	WORD $0x4e69d4ae // fadd v14.2d, v5.2d, v9.2d
 	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	ADD R7<<1, R12, R14
-	FMOVQ 0(R14), F9
 	ADD R7<<1, R12, R12
-	FMOVQ 16(R12), F13
+	FLDPQ 0(R12), (F9, F13)
 	WORD $0x4ecd392f // zip1 v15.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F13
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F16
+	FLDPQ 0(R12), (F13, F16)
 	WORD $0x4ed039b1 // zip1 v17.2d, v13.2d, v16.2d
 	WORD $0x4ed079ad // zip2 v13.2d, v13.2d, v16.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
@@ -2352,15 +4255,12 @@ loop20:
 	WORD $0x4e6dd532 // fadd v18.2d, v9.2d, v13.2d
 	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	FMOVQ 0(R13), F13
-	FMOVQ 16(R13), F17
+	FLDPQ 0(R13), (F13, F17)
 	WORD $0x4ed139b3 // zip1 v19.2d, v13.2d, v17.2d
 	WORD $0x4ed179ad // zip2 v13.2d, v13.2d, v17.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F17
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F20
+	FLDPQ 0(R11), (F17, F20)
 	WORD $0x4ed43a35 // zip1 v21.2d, v17.2d, v20.2d
 	WORD $0x4ed47a31 // zip2 v17.2d, v17.2d, v20.2d
 	WORD $0x6e61de31 // fmul v17.2d, v17.2d, v1.2d
@@ -2380,58 +4280,42 @@ loop20:
 	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
 	WORD $0x4e77d690 // fadd v16.2d, v20.2d, v23.2d
 	WORD $0x4e78d6d2 // fadd v18.2d, v22.2d, v24.2d
-	FMOVQ F16, 0(R6)
-	FMOVQ F18, 16(R6)
+	FSTPQ (F16, F18), 0(R6)
 	VMOV V4.B16, V16.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F18
+	FMOVQ 480(R17), F18
 	WORD $0x4e72ce30 // fmla v16.2d, v17.2d, v18.2d
 	VMOV V6.B16, V20.B16
 	WORD $0x4e72ceb4 // fmla v20.2d, v21.2d, v18.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e72dd16 // fmul v22.2d, v8.2d, v18.2d
-	WORD $0x6e72dd52 // fmul v18.2d, v10.2d, v18.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e79cef0 // fmla v16.2d, v23.2d, v25.2d
-	WORD $0x4e79cf14 // fmla v20.2d, v24.2d, v25.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x4e79cd96 // fmla v22.2d, v12.2d, v25.2d
-	WORD $0x4e79cdd2 // fmla v18.2d, v14.2d, v25.2d
-	WORD $0x4e72d619 // fadd v25.2d, v16.2d, v18.2d
-	WORD $0x4ef6d69a // fsub v26.2d, v20.2d, v22.2d
-	FMOVQ F25, 192(R6)
-	FMOVQ F26, 208(R6)
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e76d692 // fadd v18.2d, v20.2d, v22.2d
-	FMOVQ F16, 128(R6)
-	FMOVQ F18, 144(R6)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70ce24 // fmla v4.2d, v17.2d, v16.2d
-	WORD $0x4e70cea6 // fmla v6.2d, v21.2d, v16.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70cee4 // fmla v4.2d, v23.2d, v16.2d
-	WORD $0x4e70cf06 // fmla v6.2d, v24.2d, v16.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F16
+	FMOVQ 496(R17), F22
+	WORD $0x6e76dd19 // fmul v25.2d, v8.2d, v22.2d
+	WORD $0x6e76dd5a // fmul v26.2d, v10.2d, v22.2d
+	FMOVQ 512(R17), F27
+	WORD $0x4e7bcef0 // fmla v16.2d, v23.2d, v27.2d
+	WORD $0x4e7bcf14 // fmla v20.2d, v24.2d, v27.2d
+	FMOVQ 528(R17), F28
+	WORD $0x4e7ccd99 // fmla v25.2d, v12.2d, v28.2d
+	WORD $0x4e7ccdda // fmla v26.2d, v14.2d, v28.2d
+	WORD $0x4e7ad61d // fadd v29.2d, v16.2d, v26.2d
+	WORD $0x4ef9d69e // fsub v30.2d, v20.2d, v25.2d
+	FSTPQ (F29, F30), 192(R6)
+	WORD $0x4efad610 // fsub v16.2d, v16.2d, v26.2d
+	WORD $0x4e79d694 // fadd v20.2d, v20.2d, v25.2d
+	FSTPQ (F16, F20), 128(R6)
+	WORD $0x4e7bce24 // fmla v4.2d, v17.2d, v27.2d
+	WORD $0x4e7bcea6 // fmla v6.2d, v21.2d, v27.2d
+	WORD $0x6e7cdd08 // fmul v8.2d, v8.2d, v28.2d
+	WORD $0x6e7cdd4a // fmul v10.2d, v10.2d, v28.2d
+	WORD $0x4e72cee4 // fmla v4.2d, v23.2d, v18.2d
+	WORD $0x4e72cf06 // fmla v6.2d, v24.2d, v18.2d
+	FMOVQ 544(R17), F16
 	WORD $0x4e70cd88 // fmla v8.2d, v12.2d, v16.2d
 	WORD $0x4e70cdca // fmla v10.2d, v14.2d, v16.2d
 	WORD $0x4e6ad48c // fadd v12.2d, v4.2d, v10.2d
 	WORD $0x4ee8d4ce // fsub v14.2d, v6.2d, v8.2d
-	FMOVQ F12, 64(R6)
-	FMOVQ F14, 80(R6)
+	FSTPQ (F12, F14), 64(R6)
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	FMOVQ F4, 256(R6)
-	FMOVQ F6, 272(R6)
+	FSTPQ (F4, F6), 256(R6)
 	WORD $0x4e73d4e4 // fadd v4.2d, v7.2d, v19.2d
 	WORD $0x4e6dd466 // fadd v6.2d, v3.2d, v13.2d
 	WORD $0x4ef3d4e7 // fsub v7.2d, v7.2d, v19.2d
@@ -2444,76 +4328,55 @@ loop20:
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6dd549 // fadd v9.2d, v10.2d, v13.2d
-	FMOVQ F8, 160(R6)
-	FMOVQ F9, 176(R6)
+	FSTPQ (F8, F9), 160(R6)
 	VMOV V2.B16, V8.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e69cc88 // fmla v8.2d, v4.2d, v9.2d
-	VMOV V0.B16, V10.B16
-	WORD $0x4e69ccca // fmla v10.2d, v6.2d, v9.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x6e69dcee // fmul v14.2d, v7.2d, v9.2d
-	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6fcd88 // fmla v8.2d, v12.2d, v15.2d
-	WORD $0x4e6fcdaa // fmla v10.2d, v13.2d, v15.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	WORD $0x4e6fcca9 // fmla v9.2d, v5.2d, v15.2d
-	WORD $0x4e69d50f // fadd v15.2d, v8.2d, v9.2d
-	WORD $0x4eeed550 // fsub v16.2d, v10.2d, v14.2d
-	FMOVQ F15, 32(R6)
-	FMOVQ F16, 48(R6)
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	WORD $0x4e6ed549 // fadd v9.2d, v10.2d, v14.2d
-	FMOVQ F8, 288(R6)
-	FMOVQ F9, 304(R6)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
-	WORD $0x4e68ccc0 // fmla v0.2d, v6.2d, v8.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dce6 // fmul v6.2d, v7.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd82 // fmla v2.2d, v12.2d, v4.2d
-	WORD $0x4e64cda0 // fmla v0.2d, v13.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd66 // fmla v6.2d, v11.2d, v4.2d
-	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x4ee6d405 // fsub v5.2d, v0.2d, v6.2d
-	FMOVQ F4, 224(R6)
-	FMOVQ F5, 240(R6)
+	WORD $0x4e72cc88 // fmla v8.2d, v4.2d, v18.2d
+	VMOV V0.B16, V9.B16
+	WORD $0x4e72ccc9 // fmla v9.2d, v6.2d, v18.2d
+	WORD $0x6e76dcea // fmul v10.2d, v7.2d, v22.2d
+	WORD $0x6e76dc6e // fmul v14.2d, v3.2d, v22.2d
+	WORD $0x4e7bcd88 // fmla v8.2d, v12.2d, v27.2d
+	WORD $0x4e7bcda9 // fmla v9.2d, v13.2d, v27.2d
+	WORD $0x4e7ccd6a // fmla v10.2d, v11.2d, v28.2d
+	WORD $0x4e7cccae // fmla v14.2d, v5.2d, v28.2d
+	WORD $0x4e6ed50f // fadd v15.2d, v8.2d, v14.2d
+	WORD $0x4eead531 // fsub v17.2d, v9.2d, v10.2d
+	FSTPQ (F15, F17), 32(R6)
+	WORD $0x4eeed508 // fsub v8.2d, v8.2d, v14.2d
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	FSTPQ (F8, F9), 288(R6)
+	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
+	WORD $0x4e7bccc0 // fmla v0.2d, v6.2d, v27.2d
+	WORD $0x6e7cdce4 // fmul v4.2d, v7.2d, v28.2d
+	WORD $0x6e7cdc63 // fmul v3.2d, v3.2d, v28.2d
+	WORD $0x4e72cd82 // fmla v2.2d, v12.2d, v18.2d
+	WORD $0x4e72cda0 // fmla v0.2d, v13.2d, v18.2d
+	WORD $0x4e70cd64 // fmla v4.2d, v11.2d, v16.2d
+	WORD $0x4e70cca3 // fmla v3.2d, v5.2d, v16.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	FSTPQ (F5, F6), 224(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ F2, 96(R6)
-	FMOVQ F0, 112(R6)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F2, F0), 96(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop20
+	BLT loop60
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop19
-	JMP endif18
-else17:
+	BGT loop59
+	JMP endif58
+else57:
 	CMP $+6, R0
-	BNE else21
+	BNE else61
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop23:
+loop63:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -2521,22 +4384,19 @@ loop23:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop24:
-	ADD $-4, R4, R11
+loop64:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R8<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R8<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
@@ -2545,17 +4405,13 @@ loop24:
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
 	ADD R7<<1, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<1, R11, R12
-	FMOVQ 16(R12), F5
+	FLDPQ 0(R12), (F3, F5)
 	WORD $0x4ec53867 // zip1 v7.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<2, R11, R12
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F5
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F8
+	FLDPQ 0(R13), (F5, F8)
 	WORD $0x4ec838a9 // zip1 v9.2d, v5.2d, v8.2d
 	WORD $0x4ec878a5 // zip2 v5.2d, v5.2d, v8.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
@@ -2563,15 +4419,12 @@ loop24:
 	WORD $0x4e65d46a // fadd v10.2d, v3.2d, v5.2d
 	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	FMOVQ 0(R12), F5
-	FMOVQ 16(R12), F9
+	FLDPQ 0(R12), (F5, F9)
 	WORD $0x4ec938ab // zip1 v11.2d, v5.2d, v9.2d
 	WORD $0x4ec978a5 // zip2 v5.2d, v5.2d, v9.2d
 	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
-	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F9
 	ADD R7<<0, R11, R11
-	FMOVQ 16(R11), F12
+	FLDPQ 0(R11), (F9, F12)
 	WORD $0x4ecc392d // zip1 v13.2d, v9.2d, v12.2d
 	WORD $0x4ecc7929 // zip2 v9.2d, v9.2d, v12.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
@@ -2585,66 +4438,54 @@ loop24:
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
 	WORD $0x4e69d48c // fadd v12.2d, v4.2d, v9.2d
 	WORD $0x4e6dd4ce // fadd v14.2d, v6.2d, v13.2d
-	FMOVQ F12, 0(R6)
-	FMOVQ F14, 16(R6)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F12
+	FSTPQ (F12, F14), 0(R6)
+	FMOVQ 560(R17), F12
 	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
 	WORD $0x4e6ccda6 // fmla v6.2d, v13.2d, v12.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 576(R17), F9
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
-	WORD $0x6e69dd49 // fmul v9.2d, v10.2d, v9.2d
-	WORD $0x4e69d48a // fadd v10.2d, v4.2d, v9.2d
-	WORD $0x4ee8d4cc // fsub v12.2d, v6.2d, v8.2d
-	FMOVQ F10, 128(R6)
-	FMOVQ F12, 144(R6)
-	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	WORD $0x4e6ad48d // fadd v13.2d, v4.2d, v10.2d
+	WORD $0x4ee8d4ce // fsub v14.2d, v6.2d, v8.2d
+	FSTPQ (F13, F14), 128(R6)
+	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
-	FMOVQ F4, 64(R6)
-	FMOVQ F6, 80(R6)
+	FSTPQ (F4, F6), 64(R6)
 	WORD $0x4e6bd4e4 // fadd v4.2d, v7.2d, v11.2d
 	WORD $0x4e65d466 // fadd v6.2d, v3.2d, v5.2d
 	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
 	WORD $0x4e66d408 // fadd v8.2d, v0.2d, v6.2d
-	FMOVQ F5, 96(R6)
-	FMOVQ F8, 112(R6)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
-	WORD $0x4e65ccc0 // fmla v0.2d, v6.2d, v5.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dce5 // fmul v5.2d, v7.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
-	FMOVQ F4, 32(R6)
-	FMOVQ F6, 48(R6)
+	FSTPQ (F5, F8), 96(R6)
+	WORD $0x4e6ccc82 // fmla v2.2d, v4.2d, v12.2d
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x6e69dce4 // fmul v4.2d, v7.2d, v9.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	FSTPQ (F5, F6), 32(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ F2, 160(R6)
-	FMOVQ F0, 176(R6)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F2, F0), 160(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop24
+	BLT loop64
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop23
-	JMP endif22
-else21:
+	BGT loop63
+	JMP endif62
+else61:
 	CMP $+7, R0
-	BNE else25
+	BNE else65
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop27:
+loop67:
 	MOVW 0(R2), R11
 	MOVD $32, R12
 	MUL R12, R11, R11
@@ -2652,30 +4493,25 @@ loop27:
 	MOVD $0, R11
 	MOVD R11, R10
 	PCALIGN $32
-loop28:
-	ADD $-4, R4, R11
+loop68:
+	SUB $+4, R4, R11
 	CMP R10, R11
 	CSEL GT, R10, R11, R11
 	ADD R11<<3, R0, R11
-	FMOVQ 0(R11), F0
-	FMOVQ 16(R11), F1
+	FLDPQ 0(R11), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<0, R11, R12
-	FMOVQ 0(R12), F3
-	ADD R7<<0, R11, R12
-	FMOVQ 16(R12), F4
+	FLDPQ 0(R12), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	ADD R7<<2, R11, R12
 	ADD R7<<1, R12, R13
-	FMOVQ 0(R13), F4
-	ADD R7<<1, R12, R13
-	FMOVQ 16(R13), F6
+	FLDPQ 0(R13), (F4, F6)
 	WORD $0x4ec63887 // zip1 v7.2d, v4.2d, v6.2d
 	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
@@ -2686,16 +4522,12 @@ loop28:
 	WORD $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
 	WORD $0x4e68d407 // fadd v7.2d, v0.2d, v8.2d
 	ADD R7<<1, R11, R13
-	FMOVQ 0(R13), F9
-	ADD R7<<1, R11, R13
-	FMOVQ 16(R13), F10
+	FLDPQ 0(R13), (F9, F10)
 	WORD $0x4eca392b // zip1 v11.2d, v9.2d, v10.2d
 	WORD $0x4eca7929 // zip2 v9.2d, v9.2d, v10.2d
 	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
 	ADD R7<<0, R12, R13
-	FMOVQ 0(R13), F10
-	ADD R7<<0, R12, R13
-	FMOVQ 16(R13), F12
+	FLDPQ 0(R13), (F10, F12)
 	WORD $0x4ecc394d // zip1 v13.2d, v10.2d, v12.2d
 	WORD $0x4ecc794a // zip2 v10.2d, v10.2d, v12.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
@@ -2705,15 +4537,12 @@ loop28:
 	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
-	ADD R8<<0, R11, R13
-	FMOVQ 0(R13), F10
 	ADD R8<<0, R11, R11
-	FMOVQ 16(R11), F13
+	FLDPQ 0(R11), (F10, F13)
 	WORD $0x4ecd394f // zip1 v15.2d, v10.2d, v13.2d
 	WORD $0x4ecd794a // zip2 v10.2d, v10.2d, v13.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	FMOVQ 0(R12), F13
-	FMOVQ 16(R12), F16
+	FLDPQ 0(R12), (F13, F16)
 	WORD $0x4ed039b1 // zip1 v17.2d, v13.2d, v16.2d
 	WORD $0x4ed079ad // zip2 v13.2d, v13.2d, v16.2d
 	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
@@ -2723,126 +4552,91 @@ loop28:
 	WORD $0x4eedd54a // fsub v10.2d, v10.2d, v13.2d
 	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
 	WORD $0x4e72d4e7 // fadd v7.2d, v7.2d, v18.2d
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
+	FSTPQ (F4, F7), 0(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 592(R17), F7
 	WORD $0x4e67ccc4 // fmla v4.2d, v6.2d, v7.2d
 	VMOV V0.B16, V13.B16
 	WORD $0x4e67cd0d // fmla v13.2d, v8.2d, v7.2d
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcb1 // fmul v17.2d, v5.2d, v7.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cdcd // fmla v13.2d, v14.2d, v19.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd71 // fmla v17.2d, v11.2d, v19.2d
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73ce04 // fmla v4.2d, v16.2d, v19.2d
-	WORD $0x4e73ce4d // fmla v13.2d, v18.2d, v19.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
-	WORD $0x4e73cd47 // fmla v7.2d, v10.2d, v19.2d
-	WORD $0x4e67d493 // fadd v19.2d, v4.2d, v7.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	FMOVQ F19, 32(R6)
-	FMOVQ F20, 48(R6)
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x4e71d5a7 // fadd v7.2d, v13.2d, v17.2d
-	FMOVQ F4, 192(R6)
-	FMOVQ F7, 208(R6)
+	FMOVQ 608(R17), F17
+	WORD $0x6e71dcb3 // fmul v19.2d, v5.2d, v17.2d
+	WORD $0x6e71dc71 // fmul v17.2d, v3.2d, v17.2d
+	FMOVQ 624(R17), F20
+	WORD $0x4e74cd84 // fmla v4.2d, v12.2d, v20.2d
+	WORD $0x4e74cdcd // fmla v13.2d, v14.2d, v20.2d
+	FMOVQ 640(R17), F21
+	WORD $0x4e75cd73 // fmla v19.2d, v11.2d, v21.2d
+	WORD $0x4e75cd31 // fmla v17.2d, v9.2d, v21.2d
+	FMOVQ 656(R17), F22
+	WORD $0x4e76ce04 // fmla v4.2d, v16.2d, v22.2d
+	WORD $0x4e76ce4d // fmla v13.2d, v18.2d, v22.2d
+	FMOVQ 672(R17), F23
+	WORD $0x4e77cdf3 // fmla v19.2d, v15.2d, v23.2d
+	WORD $0x4e77cd51 // fmla v17.2d, v10.2d, v23.2d
+	WORD $0x4e71d498 // fadd v24.2d, v4.2d, v17.2d
+	WORD $0x4ef3d5b9 // fsub v25.2d, v13.2d, v19.2d
+	FSTPQ (F24, F25), 32(R6)
+	WORD $0x4ef1d484 // fsub v4.2d, v4.2d, v17.2d
+	WORD $0x4e73d5ad // fadd v13.2d, v13.2d, v19.2d
+	FSTPQ (F4, F13), 192(R6)
 	VMOV V2.B16, V4.B16
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67ccc4 // fmla v4.2d, v6.2d, v7.2d
+	WORD $0x4e74ccc4 // fmla v4.2d, v6.2d, v20.2d
 	VMOV V0.B16, V13.B16
-	WORD $0x4e67cd0d // fmla v13.2d, v8.2d, v7.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcb1 // fmul v17.2d, v5.2d, v7.2d
-	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e73cdcd // fmla v13.2d, v14.2d, v19.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd71 // fmla v17.2d, v11.2d, v19.2d
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73ce04 // fmla v4.2d, v16.2d, v19.2d
-	WORD $0x4e73ce4d // fmla v13.2d, v18.2d, v19.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cdf1 // fmla v17.2d, v15.2d, v19.2d
-	WORD $0x4e73cd47 // fmla v7.2d, v10.2d, v19.2d
-	WORD $0x4e67d493 // fadd v19.2d, v4.2d, v7.2d
-	WORD $0x4ef1d5b4 // fsub v20.2d, v13.2d, v17.2d
-	FMOVQ F19, 64(R6)
-	FMOVQ F20, 80(R6)
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
-	WORD $0x4e71d5a7 // fadd v7.2d, v13.2d, v17.2d
-	FMOVQ F4, 160(R6)
-	FMOVQ F7, 176(R6)
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd82 // fmla v2.2d, v12.2d, v4.2d
-	WORD $0x4e64cdc0 // fmla v0.2d, v14.2d, v4.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd65 // fmla v5.2d, v11.2d, v4.2d
-	WORD $0x4e64cd23 // fmla v3.2d, v9.2d, v4.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64ce02 // fmla v2.2d, v16.2d, v4.2d
-	WORD $0x4e64ce40 // fmla v0.2d, v18.2d, v4.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cde5 // fmla v5.2d, v15.2d, v4.2d
-	WORD $0x4e64cd43 // fmla v3.2d, v10.2d, v4.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
-	FMOVQ F4, 96(R6)
-	FMOVQ F6, 112(R6)
+	WORD $0x4e74cd0d // fmla v13.2d, v8.2d, v20.2d
+	WORD $0x6e75dcb1 // fmul v17.2d, v5.2d, v21.2d
+	WORD $0x6e75dc73 // fmul v19.2d, v3.2d, v21.2d
+	WORD $0x4e76cd84 // fmla v4.2d, v12.2d, v22.2d
+	WORD $0x4e76cdcd // fmla v13.2d, v14.2d, v22.2d
+	FMOVQ 688(R17), F24
+	WORD $0x4e78cd71 // fmla v17.2d, v11.2d, v24.2d
+	WORD $0x4e78cd33 // fmla v19.2d, v9.2d, v24.2d
+	WORD $0x4e67ce04 // fmla v4.2d, v16.2d, v7.2d
+	WORD $0x4e67ce4d // fmla v13.2d, v18.2d, v7.2d
+	FMOVQ 704(R17), F24
+	WORD $0x4e78cdf1 // fmla v17.2d, v15.2d, v24.2d
+	WORD $0x4e78cd53 // fmla v19.2d, v10.2d, v24.2d
+	WORD $0x4e73d499 // fadd v25.2d, v4.2d, v19.2d
+	WORD $0x4ef1d5ba // fsub v26.2d, v13.2d, v17.2d
+	FSTPQ (F25, F26), 64(R6)
+	WORD $0x4ef3d484 // fsub v4.2d, v4.2d, v19.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	FSTPQ (F4, F13), 160(R6)
+	WORD $0x4e76ccc2 // fmla v2.2d, v6.2d, v22.2d
+	WORD $0x4e76cd00 // fmla v0.2d, v8.2d, v22.2d
+	WORD $0x6e77dca4 // fmul v4.2d, v5.2d, v23.2d
+	WORD $0x6e77dc63 // fmul v3.2d, v3.2d, v23.2d
+	WORD $0x4e67cd82 // fmla v2.2d, v12.2d, v7.2d
+	WORD $0x4e67cdc0 // fmla v0.2d, v14.2d, v7.2d
+	WORD $0x4e78cd64 // fmla v4.2d, v11.2d, v24.2d
+	WORD $0x4e78cd23 // fmla v3.2d, v9.2d, v24.2d
+	WORD $0x4e74ce02 // fmla v2.2d, v16.2d, v20.2d
+	WORD $0x4e74ce40 // fmla v0.2d, v18.2d, v20.2d
+	WORD $0x4e75cde4 // fmla v4.2d, v15.2d, v21.2d
+	WORD $0x4e75cd43 // fmla v3.2d, v10.2d, v21.2d
+	WORD $0x4e63d445 // fadd v5.2d, v2.2d, v3.2d
+	WORD $0x4ee4d406 // fsub v6.2d, v0.2d, v4.2d
+	FSTPQ (F5, F6), 96(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ F2, 128(R6)
-	FMOVQ F0, 144(R6)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FSTPQ (F2, F0), 128(R6)
 	ADD R9, R6, R6
 	ADD $+4, R10, R10
 	CMP R4, R10
-	BLT loop28
+	BLT loop68
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop27
-	JMP endif26
-else25:
+	BGT loop67
+	JMP endif66
+else65:
 	CMP $+3, R0
-	BNE else29
+	BNE else69
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop31:
+loop71:
 	MOVW 0(R2), R10
 	MOVD $32, R11
 	MUL R11, R10, R10
@@ -2850,29 +4644,24 @@ loop31:
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop32:
-	ADD $-4, R4, R10
+loop72:
+	SUB $+4, R4, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<3, R0, R10
-	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
+	FLDPQ 0(R10), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F3
-	ADD R7<<0, R10, R11
-	FMOVQ 16(R11), F4
+	FLDPQ 0(R11), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	ADD R7<<1, R10, R11
-	FMOVQ 0(R11), F4
 	ADD R7<<1, R10, R10
-	FMOVQ 16(R10), F6
+	FLDPQ 0(R10), (F4, F6)
 	WORD $0x4ec63887 // zip1 v7.2d, v4.2d, v6.2d
 	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
@@ -2882,42 +4671,37 @@ loop32:
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
 	WORD $0x4e68d407 // fadd v7.2d, v0.2d, v8.2d
-	FMOVQ F4, 0(R6)
-	FMOVQ F7, 16(R6)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F4
+	FSTPQ (F4, F7), 0(R6)
+	FMOVQ 560(R17), F4
 	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
 	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 576(R17), F4
 	WORD $0x6e64dca5 // fmul v5.2d, v5.2d, v4.2d
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
 	WORD $0x4ee5d406 // fsub v6.2d, v0.2d, v5.2d
-	FMOVQ F4, 32(R6)
-	FMOVQ F6, 48(R6)
+	FSTPQ (F4, F6), 32(R6)
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	FMOVQ F2, 64(R6)
-	FMOVQ F0, 80(R6)
+	FSTPQ (F2, F0), 64(R6)
 	ADD R9, R6, R6
 	ADD $+4, R8, R8
 	CMP R4, R8
-	BLT loop32
+	BLT loop72
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop31
-	JMP endif30
-else29:
+	BGT loop71
+	JMP endif70
+else69:
 	CMP $+2, R0
-	BNE else33
+	BNE else73
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop35:
+loop75:
 	MOVW 0(R2), R10
 	MOVD $32, R11
 	MUL R11, R10, R10
@@ -2925,49 +4709,44 @@ loop35:
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop36:
-	ADD $-4, R4, R10
+loop76:
+	SUB $+4, R4, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<3, R0, R10
-	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
+	FLDPQ 0(R10), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD R7<<0, R10, R11
-	FMOVQ 0(R11), F3
 	ADD R7<<0, R10, R10
-	FMOVQ 16(R10), F4
+	FLDPQ 0(R10), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4e65d444 // fadd v4.2d, v2.2d, v5.2d
 	WORD $0x4e63d406 // fadd v6.2d, v0.2d, v3.2d
-	FMOVQ F4, 0(R6)
-	FMOVQ F6, 16(R6)
+	FSTPQ (F4, F6), 0(R6)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	FMOVQ F2, 32(R6)
-	FMOVQ F0, 48(R6)
+	FSTPQ (F2, F0), 32(R6)
 	ADD R9, R6, R6
 	ADD $+4, R8, R8
 	CMP R4, R8
-	BLT loop36
+	BLT loop76
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop35
-	JMP endif34
-else33:
+	BGT loop75
+	JMP endif74
+else73:
 	MOVD R2, R0
 	MOVD R5, R2
 	MOVD R6, R5
-loop37:
+loop77:
 	MOVW 0(R2), R8
 	MOVD $32, R10
 	MUL R10, R8, R8
@@ -2975,123 +4754,128 @@ loop37:
 	MOVD $0, R8
 	MOVD R8, R7
 	PCALIGN $32
-loop38:
-	ADD $-4, R4, R8
+loop78:
+	SUB $+4, R4, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	ADD R8<<3, R0, R8
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
+	FLDPQ 0(R8), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	FMOVD sign+56(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R6)
-	FMOVQ F0, 16(R6)
+	FSTPQ (F2, F0), 0(R6)
 	ADD R9, R6, R6
 	ADD $+4, R7, R7
 	CMP R4, R7
-	BLT loop38
+	BLT loop78
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
 	ADD $+4, R2, R2
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop37
-endif34:
-endif30:
-endif26:
-endif22:
-endif18:
-endif14:
-endif10:
-endif6:
+	BGT loop77
+endif74:
+endif70:
+endif66:
+endif62:
+endif58:
+endif54:
+endif50:
+endif46:
+endif42:
 endif2:
 	RET
 
-DATA constants<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+16(SB)/8, $0xbf3504f3bf3504f3
-DATA constants<>+24(SB)/8, $0xbf3504f3bf3504f3
-DATA constants<>+32(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+40(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+48(SB)/8, $0xbf6c835ebf6c835e
-DATA constants<>+56(SB)/8, $0xbf6c835ebf6c835e
-DATA constants<>+64(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+72(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+80(SB)/8, $0xbec3ef15bec3ef15
-DATA constants<>+88(SB)/8, $0xbec3ef15bec3ef15
-DATA constants<>+96(SB)/8, $0x3e9e377a3e9e377a
-DATA constants<>+104(SB)/8, $0x3e9e377a3e9e377a
-DATA constants<>+112(SB)/8, $0x3f7378713f737871
-DATA constants<>+120(SB)/8, $0x3f7378713f737871
-DATA constants<>+128(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA constants<>+136(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA constants<>+144(SB)/8, $0x3f1679183f167918
-DATA constants<>+152(SB)/8, $0x3f1679183f167918
-DATA constants<>+160(SB)/8, $0xbf737871bf737871
-DATA constants<>+168(SB)/8, $0xbf737871bf737871
-DATA constants<>+176(SB)/8, $0xbf000000bf000000
-DATA constants<>+184(SB)/8, $0xbf000000bf000000
-DATA constants<>+192(SB)/8, $0x3f5db3d73f5db3d7
-DATA constants<>+200(SB)/8, $0x3f5db3d73f5db3d7
-DATA constants<>+208(SB)/8, $0x3f1f9d073f1f9d07
-DATA constants<>+216(SB)/8, $0x3f1f9d073f1f9d07
-DATA constants<>+224(SB)/8, $0x3f48261c3f48261c
-DATA constants<>+232(SB)/8, $0x3f48261c3f48261c
-DATA constants<>+240(SB)/8, $0xbe63dc87be63dc87
-DATA constants<>+248(SB)/8, $0xbe63dc87be63dc87
-DATA constants<>+256(SB)/8, $0x3f7994e03f7994e0
-DATA constants<>+264(SB)/8, $0x3f7994e03f7994e0
-DATA constants<>+272(SB)/8, $0xbf66a5e5bf66a5e5
-DATA constants<>+280(SB)/8, $0xbf66a5e5bf66a5e5
-DATA constants<>+288(SB)/8, $0x3ede26023ede2602
-DATA constants<>+296(SB)/8, $0x3ede26023ede2602
-DATA constants<>+304(SB)/8, $0xbede2602bede2602
-DATA constants<>+312(SB)/8, $0xbede2602bede2602
-DATA constants<>+320(SB)/8, $0xbf48261cbf48261c
-DATA constants<>+328(SB)/8, $0xbf48261cbf48261c
-DATA constants<>+336(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+344(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+352(SB)/8, $0xbfe6a09e667f3bcd
-DATA constants<>+360(SB)/8, $0xbfe6a09e667f3bcd
-DATA constants<>+368(SB)/8, $0x3fd87de2a6aea963
-DATA constants<>+376(SB)/8, $0x3fd87de2a6aea963
-DATA constants<>+384(SB)/8, $0xbfed906bcf328d46
-DATA constants<>+392(SB)/8, $0xbfed906bcf328d46
-DATA constants<>+400(SB)/8, $0x3fed906bcf328d46
-DATA constants<>+408(SB)/8, $0x3fed906bcf328d46
-DATA constants<>+416(SB)/8, $0xbfd87de2a6aea963
-DATA constants<>+424(SB)/8, $0xbfd87de2a6aea963
-DATA constants<>+432(SB)/8, $0x3fd3c6ef372fe950
-DATA constants<>+440(SB)/8, $0x3fd3c6ef372fe950
-DATA constants<>+448(SB)/8, $0x3fee6f0e134454ff
-DATA constants<>+456(SB)/8, $0x3fee6f0e134454ff
-DATA constants<>+464(SB)/8, $0xbfe9e3779b97f4a8
-DATA constants<>+472(SB)/8, $0xbfe9e3779b97f4a8
-DATA constants<>+480(SB)/8, $0x3fe2cf2304755a5e
-DATA constants<>+488(SB)/8, $0x3fe2cf2304755a5e
-DATA constants<>+496(SB)/8, $0xbfee6f0e134454ff
-DATA constants<>+504(SB)/8, $0xbfee6f0e134454ff
-DATA constants<>+512(SB)/8, $0xbfe0000000000000
-DATA constants<>+520(SB)/8, $0xbfe0000000000000
-DATA constants<>+528(SB)/8, $0x3febb67ae8584caa
-DATA constants<>+536(SB)/8, $0x3febb67ae8584caa
-DATA constants<>+544(SB)/8, $0x3fe3f3a0e28bedd1
-DATA constants<>+552(SB)/8, $0x3fe3f3a0e28bedd1
-DATA constants<>+560(SB)/8, $0x3fe904c37505de4b
-DATA constants<>+568(SB)/8, $0x3fe904c37505de4b
-DATA constants<>+576(SB)/8, $0xbfcc7b90e3024582
-DATA constants<>+584(SB)/8, $0xbfcc7b90e3024582
-DATA constants<>+592(SB)/8, $0x3fef329c0558e969
-DATA constants<>+600(SB)/8, $0x3fef329c0558e969
-DATA constants<>+608(SB)/8, $0xbfecd4bca9cb5c71
-DATA constants<>+616(SB)/8, $0xbfecd4bca9cb5c71
-DATA constants<>+624(SB)/8, $0x3fdbc4c04d71abc1
-DATA constants<>+632(SB)/8, $0x3fdbc4c04d71abc1
-DATA constants<>+640(SB)/8, $0xbfdbc4c04d71abc1
-DATA constants<>+648(SB)/8, $0xbfdbc4c04d71abc1
-DATA constants<>+656(SB)/8, $0xbfe904c37505de4b
-DATA constants<>+664(SB)/8, $0xbfe904c37505de4b
-GLOBL constants<>(SB), RODATA|NOPTR, $704
+DATA constants<>+0(SB)/8, $0x3f8000003f800000
+DATA constants<>+8(SB)/8, $0x3f8000003f800000
+DATA constants<>+16(SB)/8, $0xffffffffffffffff
+DATA constants<>+24(SB)/8, $0xffffffffffffffff
+DATA constants<>+32(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+40(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+48(SB)/8, $0xbf3504f3bf3504f3
+DATA constants<>+56(SB)/8, $0xbf3504f3bf3504f3
+DATA constants<>+64(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+72(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+80(SB)/8, $0xbf6c835ebf6c835e
+DATA constants<>+88(SB)/8, $0xbf6c835ebf6c835e
+DATA constants<>+96(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+104(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+112(SB)/8, $0xbec3ef15bec3ef15
+DATA constants<>+120(SB)/8, $0xbec3ef15bec3ef15
+DATA constants<>+128(SB)/8, $0x3e9e377a3e9e377a
+DATA constants<>+136(SB)/8, $0x3e9e377a3e9e377a
+DATA constants<>+144(SB)/8, $0x3f7378713f737871
+DATA constants<>+152(SB)/8, $0x3f7378713f737871
+DATA constants<>+160(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA constants<>+168(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA constants<>+176(SB)/8, $0x3f1679183f167918
+DATA constants<>+184(SB)/8, $0x3f1679183f167918
+DATA constants<>+192(SB)/8, $0xbf737871bf737871
+DATA constants<>+200(SB)/8, $0xbf737871bf737871
+DATA constants<>+208(SB)/8, $0xbf000000bf000000
+DATA constants<>+216(SB)/8, $0xbf000000bf000000
+DATA constants<>+224(SB)/8, $0x3f5db3d73f5db3d7
+DATA constants<>+232(SB)/8, $0x3f5db3d73f5db3d7
+DATA constants<>+240(SB)/8, $0x3f1f9d073f1f9d07
+DATA constants<>+248(SB)/8, $0x3f1f9d073f1f9d07
+DATA constants<>+256(SB)/8, $0x3f48261c3f48261c
+DATA constants<>+264(SB)/8, $0x3f48261c3f48261c
+DATA constants<>+272(SB)/8, $0xbe63dc87be63dc87
+DATA constants<>+280(SB)/8, $0xbe63dc87be63dc87
+DATA constants<>+288(SB)/8, $0x3f7994e03f7994e0
+DATA constants<>+296(SB)/8, $0x3f7994e03f7994e0
+DATA constants<>+304(SB)/8, $0xbf66a5e5bf66a5e5
+DATA constants<>+312(SB)/8, $0xbf66a5e5bf66a5e5
+DATA constants<>+320(SB)/8, $0x3ede26023ede2602
+DATA constants<>+328(SB)/8, $0x3ede26023ede2602
+DATA constants<>+336(SB)/8, $0xbede2602bede2602
+DATA constants<>+344(SB)/8, $0xbede2602bede2602
+DATA constants<>+352(SB)/8, $0xbf48261cbf48261c
+DATA constants<>+360(SB)/8, $0xbf48261cbf48261c
+DATA constants<>+368(SB)/8, $0x3ff0000000000000
+DATA constants<>+376(SB)/8, $0x3ff0000000000000
+DATA constants<>+384(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+392(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+400(SB)/8, $0xbfe6a09e667f3bcd
+DATA constants<>+408(SB)/8, $0xbfe6a09e667f3bcd
+DATA constants<>+416(SB)/8, $0x3fd87de2a6aea963
+DATA constants<>+424(SB)/8, $0x3fd87de2a6aea963
+DATA constants<>+432(SB)/8, $0xbfed906bcf328d46
+DATA constants<>+440(SB)/8, $0xbfed906bcf328d46
+DATA constants<>+448(SB)/8, $0x3fed906bcf328d46
+DATA constants<>+456(SB)/8, $0x3fed906bcf328d46
+DATA constants<>+464(SB)/8, $0xbfd87de2a6aea963
+DATA constants<>+472(SB)/8, $0xbfd87de2a6aea963
+DATA constants<>+480(SB)/8, $0x3fd3c6ef372fe950
+DATA constants<>+488(SB)/8, $0x3fd3c6ef372fe950
+DATA constants<>+496(SB)/8, $0x3fee6f0e134454ff
+DATA constants<>+504(SB)/8, $0x3fee6f0e134454ff
+DATA constants<>+512(SB)/8, $0xbfe9e3779b97f4a8
+DATA constants<>+520(SB)/8, $0xbfe9e3779b97f4a8
+DATA constants<>+528(SB)/8, $0x3fe2cf2304755a5e
+DATA constants<>+536(SB)/8, $0x3fe2cf2304755a5e
+DATA constants<>+544(SB)/8, $0xbfee6f0e134454ff
+DATA constants<>+552(SB)/8, $0xbfee6f0e134454ff
+DATA constants<>+560(SB)/8, $0xbfe0000000000000
+DATA constants<>+568(SB)/8, $0xbfe0000000000000
+DATA constants<>+576(SB)/8, $0x3febb67ae8584caa
+DATA constants<>+584(SB)/8, $0x3febb67ae8584caa
+DATA constants<>+592(SB)/8, $0x3fe3f3a0e28bedd1
+DATA constants<>+600(SB)/8, $0x3fe3f3a0e28bedd1
+DATA constants<>+608(SB)/8, $0x3fe904c37505de4b
+DATA constants<>+616(SB)/8, $0x3fe904c37505de4b
+DATA constants<>+624(SB)/8, $0xbfcc7b90e3024582
+DATA constants<>+632(SB)/8, $0xbfcc7b90e3024582
+DATA constants<>+640(SB)/8, $0x3fef329c0558e969
+DATA constants<>+648(SB)/8, $0x3fef329c0558e969
+DATA constants<>+656(SB)/8, $0xbfecd4bca9cb5c71
+DATA constants<>+664(SB)/8, $0xbfecd4bca9cb5c71
+DATA constants<>+672(SB)/8, $0x3fdbc4c04d71abc1
+DATA constants<>+680(SB)/8, $0x3fdbc4c04d71abc1
+DATA constants<>+688(SB)/8, $0xbfdbc4c04d71abc1
+DATA constants<>+696(SB)/8, $0xbfdbc4c04d71abc1
+DATA constants<>+704(SB)/8, $0xbfe904c37505de4b
+DATA constants<>+712(SB)/8, $0xbfe904c37505de4b
+GLOBL constants<>(SB), RODATA|NOPTR, $768

@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-TEXT ·mergeF32NEON(SB), $64-40
+TEXT ·mergeF32NEON(SB), $96-40
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD workLen+16(FP), R7
@@ -23,181 +24,125 @@ loop3:
 	MOVD R3, R7
 	PCALIGN $32
 loop4:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD $+24, R1, R9
-	VLD1R (R9), [V4.S4]
-	ADD $+28, R1, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 24(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F5
-	ADD $+8, R1, R9
-	VLD1R (R9), [V6.S4]
-	ADD $+12, R1, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	ADD R5<<1, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+40, R1, R9
-	VLD1R (R9), [V7.S4]
-	ADD $+44, R1, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R9), (F4, F5)
+	FMOVD 8(R1), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R5<<1, R8, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVD 40(R1), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d404 // fadd v4.4s, v0.4s, v6.4s
-	WORD $0x4ea8d425 // fsub v5.4s, v1.4s, v8.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	ADD R5<<0, R0, R9
-	FMOVQ 0(R9), F6
-	ADD R5<<0, R0, R9
-	FMOVQ 16(R9), F8
-	VLD1R (R1), [V10.S4]
-	ADD $+4, R1, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4eabcd0c // fmls v12.4s, v8.4s, v11.4s
-	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F6
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F8
-	ADD $+32, R1, R9
-	VLD1R (R9), [V11.S4]
-	ADD $+36, R1, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2bdcce // fmul v14.4s, v6.4s, v11.4s
-	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
-	WORD $0x4eadcd0e // fmls v14.4s, v8.4s, v13.4s
-	WORD $0x4e2dcccb // fmla v11.4s, v6.4s, v13.4s
-	WORD $0x4e2ed586 // fadd v6.4s, v12.4s, v14.4s
-	WORD $0x4e2bd548 // fadd v8.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F13
-	ADD $+16, R1, R9
-	VLD1R (R9), [V14.S4]
-	ADD $+20, R1, R9
-	VLD1R (R9), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	ADD R6<<0, R8, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R8, R9
-	FMOVQ 16(R9), F13
-	ADD $+48, R1, R9
-	VLD1R (R9), [V15.S4]
-	ADD $+52, R1, R9
-	VLD1R (R9), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4cf // fadd v15.4s, v6.4s, v11.4s
-	WORD $0x4e2dd511 // fadd v17.4s, v8.4s, v13.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4e2ed58b // fadd v11.4s, v12.4s, v14.4s
-	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x4e2fd4ee // fadd v14.4s, v7.4s, v15.4s
-	WORD $0x4e31d530 // fadd v16.4s, v9.4s, v17.4s
-	FMOVQ F14, 0(R0)
-	FMOVQ F16, 16(R0)
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	ADD R5<<0, R0, R11
+	FLDPQ 0(R11), (F6, F7)
+	FMOVD 0(R1), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F6, F7)
+	FMOVD 32(R1), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R6<<0, R0, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVD 16(R1), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R6<<0, R8, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 48(R1), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
+	WORD $0x4e31d52f // fadd v15.4s, v9.4s, v17.4s
+	FSTPQ (F14, F15), 0(R0)
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
-	FMOVQ F7, 0(R8)
-	FMOVQ F9, 16(R8)
-	WORD $0x4e28d447 // fadd v7.4s, v2.4s, v8.4s
+	FSTPQ (F8, F9), 0(R8)
+	WORD $0x4e27d448 // fadd v8.4s, v2.4s, v7.4s
 	WORD $0x4ea6d469 // fsub v9.4s, v3.4s, v6.4s
-	ADD R5<<1, R0, R9
-	FMOVQ F7, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F9, 16(R9)
-	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	FSTPQ (F8, F9), 0(R9)
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	ADD R5<<1, R8, R9
-	FMOVQ F2, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F3, 16(R9)
-	WORD $0x4e2dd562 // fadd v2.4s, v11.4s, v13.4s
-	WORD $0x4eabd5a3 // fsub v3.4s, v13.4s, v11.4s
+	FSTPQ (F2, F3), 0(R10)
+	WORD $0x4e2dd582 // fadd v2.4s, v12.4s, v13.4s
+	WORD $0x4eacd5a3 // fsub v3.4s, v13.4s, v12.4s
 	VMOV V4.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 0(R17), F7
 	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
 	VMOV V5.B16, V8.B16
 	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
-	ADD R5<<0, R0, R9
-	FMOVQ F6, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F8, 16(R9)
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F6, F8), 0(R11)
+	FMOVQ 16(R17), F6
 	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
 	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	ADD R5<<0, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4eaad582 // fsub v2.4s, v12.4s, v10.4s
-	WORD $0x4e2cd543 // fadd v3.4s, v10.4s, v12.4s
+	FSTPQ (F4, F5), 0(R12)
+	WORD $0x4eabd542 // fsub v2.4s, v10.4s, v11.4s
+	WORD $0x4e2ad563 // fadd v3.4s, v11.4s, v10.4s
 	VMOV V0.B16, V4.B16
 	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
 	VMOV V1.B16, V5.B16
 	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
-	ADD R6<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F5, 16(R9)
+	FSTPQ (F4, F5), 0(R13)
 	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
 	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
-	ADD R6<<0, R8, R9
-	FMOVQ F0, 0(R9)
-	ADD R6<<0, R8, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F0, F1), 0(R14)
 	ADD $+32, R0, R0
 	ADD $+56, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop4
 	MOVD $7, R1
@@ -215,441 +160,307 @@ loop7:
 	MOVD R3, R7
 	PCALIGN $32
 loop8:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
 	ADD R5<<2, R8, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	ADD $+56, R1, R10
-	VLD1R (R10), [V4.S4]
-	ADD $+60, R1, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	ADD $+24, R1, R10
-	VLD1R (R10), [V6.S4]
-	ADD $+28, R1, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R9), (F2, F3)
+	FMOVD 56(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	FLDPQ 0(R8), (F4, F5)
+	FMOVD 24(R1), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R5<<2, R9, R10
-	FMOVQ 0(R10), F4
-	FMOVQ 16(R10), F5
-	ADD $+88, R1, R11
-	VLD1R (R11), [V7.S4]
-	ADD $+92, R1, R11
-	VLD1R (R11), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R10), (F4, F5)
+	FMOVD 88(R1), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d404 // fadd v4.4s, v0.4s, v6.4s
-	WORD $0x4ea8d425 // fsub v5.4s, v1.4s, v8.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	ADD R5<<0, R0, R11
-	FMOVQ 0(R11), F6
-	ADD R5<<0, R0, R11
-	FMOVQ 16(R11), F8
-	VLD1R (R1), [V10.S4]
-	ADD $+4, R1, R11
-	VLD1R (R11), [V11.S4]
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4eabcd0c // fmls v12.4s, v8.4s, v11.4s
-	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
-	ADD R5<<0, R9, R11
-	FMOVQ 0(R11), F6
-	ADD R5<<0, R9, R11
-	FMOVQ 16(R11), F8
-	ADD $+64, R1, R11
-	VLD1R (R11), [V11.S4]
-	ADD $+68, R1, R11
-	VLD1R (R11), [V13.S4]
-	WORD $0x6e2bdcce // fmul v14.4s, v6.4s, v11.4s
-	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
-	WORD $0x4eadcd0e // fmls v14.4s, v8.4s, v13.4s
-	WORD $0x4e2dcccb // fmla v11.4s, v6.4s, v13.4s
-	WORD $0x4e2ed586 // fadd v6.4s, v12.4s, v14.4s
-	WORD $0x4e2bd548 // fadd v8.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	ADD R5<<0, R8, R11
-	FMOVQ 0(R11), F11
-	ADD R5<<0, R8, R11
-	FMOVQ 16(R11), F13
-	ADD $+32, R1, R11
-	VLD1R (R11), [V14.S4]
-	ADD $+36, R1, R11
-	VLD1R (R11), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	ADD R5<<0, R10, R11
-	FMOVQ 0(R11), F11
-	ADD R5<<0, R10, R11
-	FMOVQ 16(R11), F13
-	ADD $+96, R1, R11
-	VLD1R (R11), [V15.S4]
-	ADD $+100, R1, R11
-	VLD1R (R11), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4cf // fadd v15.4s, v6.4s, v11.4s
-	WORD $0x4e2dd511 // fadd v17.4s, v8.4s, v13.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4e2ed58b // fadd v11.4s, v12.4s, v14.4s
-	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	ADD R5<<1, R0, R11
-	FMOVQ 0(R11), F14
-	ADD R5<<1, R0, R11
-	FMOVQ 16(R11), F16
-	ADD $+8, R1, R11
-	VLD1R (R11), [V18.S4]
-	ADD $+12, R1, R11
-	VLD1R (R11), [V19.S4]
-	WORD $0x6e32ddd4 // fmul v20.4s, v14.4s, v18.4s
-	WORD $0x6e32de12 // fmul v18.4s, v16.4s, v18.4s
-	WORD $0x4eb3ce14 // fmls v20.4s, v16.4s, v19.4s
-	WORD $0x4e33cdd2 // fmla v18.4s, v14.4s, v19.4s
-	ADD R5<<1, R9, R11
-	FMOVQ 0(R11), F14
-	ADD R5<<1, R9, R11
-	FMOVQ 16(R11), F16
-	ADD $+72, R1, R11
-	VLD1R (R11), [V19.S4]
-	ADD $+76, R1, R11
-	VLD1R (R11), [V21.S4]
-	WORD $0x6e33ddd6 // fmul v22.4s, v14.4s, v19.4s
-	WORD $0x6e33de13 // fmul v19.4s, v16.4s, v19.4s
-	WORD $0x4eb5ce16 // fmls v22.4s, v16.4s, v21.4s
-	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
-	WORD $0x4e36d68e // fadd v14.4s, v20.4s, v22.4s
-	WORD $0x4e33d650 // fadd v16.4s, v18.4s, v19.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	ADD R5<<1, R8, R11
-	FMOVQ 0(R11), F19
-	ADD R5<<1, R8, R11
-	FMOVQ 16(R11), F21
-	ADD $+40, R1, R11
-	VLD1R (R11), [V22.S4]
-	ADD $+44, R1, R11
-	VLD1R (R11), [V23.S4]
-	WORD $0x6e36de78 // fmul v24.4s, v19.4s, v22.4s
-	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x4eb7ceb8 // fmls v24.4s, v21.4s, v23.4s
-	WORD $0x4e37ce76 // fmla v22.4s, v19.4s, v23.4s
-	ADD R5<<1, R10, R11
-	FMOVQ 0(R11), F19
-	ADD R5<<1, R10, R11
-	FMOVQ 16(R11), F21
-	ADD $+104, R1, R11
-	VLD1R (R11), [V23.S4]
-	ADD $+108, R1, R11
-	VLD1R (R11), [V25.S4]
-	WORD $0x6e37de7a // fmul v26.4s, v19.4s, v23.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4eb9ceba // fmls v26.4s, v21.4s, v25.4s
-	WORD $0x4e39ce77 // fmla v23.4s, v19.4s, v25.4s
-	WORD $0x4e3ad713 // fadd v19.4s, v24.4s, v26.4s
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
-	WORD $0x4e33d5d7 // fadd v23.4s, v14.4s, v19.4s
-	WORD $0x4e35d619 // fadd v25.4s, v16.4s, v21.4s
-	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
-	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
-	WORD $0x4e36d693 // fadd v19.4s, v20.4s, v22.4s
-	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
-	ADD R6<<0, R0, R11
-	FMOVQ 0(R11), F22
-	ADD R6<<0, R0, R11
-	FMOVQ 16(R11), F24
-	ADD $+16, R1, R11
-	VLD1R (R11), [V26.S4]
-	ADD $+20, R1, R11
-	VLD1R (R11), [V27.S4]
-	WORD $0x6e3adedc // fmul v28.4s, v22.4s, v26.4s
-	WORD $0x6e3adf1a // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x4ebbcf1c // fmls v28.4s, v24.4s, v27.4s
-	WORD $0x4e3bceda // fmla v26.4s, v22.4s, v27.4s
-	ADD R6<<0, R9, R11
-	FMOVQ 0(R11), F22
-	ADD R6<<0, R9, R11
-	FMOVQ 16(R11), F24
-	ADD $+80, R1, R11
-	VLD1R (R11), [V27.S4]
-	ADD $+84, R1, R11
-	VLD1R (R11), [V29.S4]
-	WORD $0x6e3bdede // fmul v30.4s, v22.4s, v27.4s
-	WORD $0x6e3bdf1b // fmul v27.4s, v24.4s, v27.4s
-	WORD $0x4ebdcf1e // fmls v30.4s, v24.4s, v29.4s
-	WORD $0x4e3dcedb // fmla v27.4s, v22.4s, v29.4s
-	WORD $0x4e3ed796 // fadd v22.4s, v28.4s, v30.4s
-	WORD $0x4e3bd758 // fadd v24.4s, v26.4s, v27.4s
-	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
-	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
-	ADD R6<<0, R8, R11
-	FMOVQ 0(R11), F27
-	ADD R6<<0, R8, R11
-	FMOVQ 16(R11), F29
-	ADD $+48, R1, R11
-	VLD1R (R11), [V30.S4]
-	ADD $+52, R1, R11
-	VLD1R (R11), [V31.S4]
+	FLDPQ 0(R11), (F6, F7)
+	FMOVD 0(R1), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
+	ADD R5<<0, R9, R12
+	FLDPQ 0(R12), (F6, F7)
+	FMOVD 64(R1), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R5<<0, R8, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVD 32(R1), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R5<<0, R10, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 96(R1), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	ADD R5<<1, R0, R15
+	FLDPQ 0(R15), (F14, F15)
+	FMOVD 8(R1), F18
+	WORD $0x4f9291d3 // fmul v19.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f4 // fmul v20.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f3 // fmls v19.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d4 // fmla v20.4s, v14.4s, v18.s[1]
+	ADD R5<<1, R9, R19
+	FLDPQ 0(R19), (F14, F15)
+	FMOVD 72(R1), F18
+	WORD $0x4f9291d5 // fmul v21.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f6 // fmul v22.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f5 // fmls v21.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d6 // fmla v22.4s, v14.4s, v18.s[1]
+	WORD $0x4e35d66e // fadd v14.4s, v19.4s, v21.4s
+	WORD $0x4e36d68f // fadd v15.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
+	ADD R5<<1, R8, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVD 40(R1), F22
+	WORD $0x4f969297 // fmul v23.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692b8 // fmul v24.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b7 // fmls v23.4s, v21.4s, v22.s[1]
+	WORD $0x4fb61298 // fmla v24.4s, v20.4s, v22.s[1]
+	ADD R5<<1, R10, R21
+	FLDPQ 0(R21), (F20, F21)
+	FMOVD 104(R1), F22
+	WORD $0x4f969299 // fmul v25.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692ba // fmul v26.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b9 // fmls v25.4s, v21.4s, v22.s[1]
+	WORD $0x4fb6129a // fmla v26.4s, v20.4s, v22.s[1]
+	WORD $0x4e39d6f4 // fadd v20.4s, v23.4s, v25.4s
+	WORD $0x4e3ad715 // fadd v21.4s, v24.4s, v26.4s
+	WORD $0x4eb9d6f6 // fsub v22.4s, v23.4s, v25.4s
+	WORD $0x4ebad717 // fsub v23.4s, v24.4s, v26.4s
+	WORD $0x4e34d5d8 // fadd v24.4s, v14.4s, v20.4s
+	WORD $0x4e35d5f9 // fadd v25.4s, v15.4s, v21.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
+	WORD $0x4e37d654 // fadd v20.4s, v18.4s, v23.4s
+	WORD $0x4eb6d675 // fsub v21.4s, v19.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	ADD R6<<0, R0, R22
+	FLDPQ 0(R22), (F22, F23)
+	FMOVD 16(R1), F26
+	WORD $0x4f9a92db // fmul v27.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fc // fmul v28.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fb // fmls v27.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12dc // fmla v28.4s, v22.4s, v26.s[1]
+	ADD R6<<0, R9, R23
+	FLDPQ 0(R23), (F22, F23)
+	FMOVD 80(R1), F26
+	WORD $0x4f9a92dd // fmul v29.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fe // fmul v30.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fd // fmls v29.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12de // fmla v30.4s, v22.4s, v26.s[1]
+	WORD $0x4e3dd776 // fadd v22.4s, v27.4s, v29.4s
+	WORD $0x4e3ed797 // fadd v23.4s, v28.4s, v30.4s
+	WORD $0x4ebdd77a // fsub v26.4s, v27.4s, v29.4s
+	WORD $0x4ebed79b // fsub v27.4s, v28.4s, v30.4s
+	ADD R6<<0, R8, R24
+	FLDPQ 0(R24), (F28, F29)
+	FMOVD 48(R1), F30
+	WORD $0x4f9e939f // fmul v31.4s, v28.4s, v30.s[0]
 	FMOVQ F17, 16(RSP)
-	WORD $0x6e3edf71 // fmul v17.4s, v27.4s, v30.4s
-	WORD $0x6e3edfbe // fmul v30.4s, v29.4s, v30.4s
-	WORD $0x4ebfcfb1 // fmls v17.4s, v29.4s, v31.4s
-	WORD $0x4e3fcf7e // fmla v30.4s, v27.4s, v31.4s
-	ADD R6<<0, R10, R11
-	FMOVQ 0(R11), F27
-	ADD R6<<0, R10, R11
-	FMOVQ 16(R11), F29
-	ADD $+112, R1, R11
-	VLD1R (R11), [V31.S4]
-	ADD $+116, R1, R11
-	FMOVQ F15, 32(RSP)
-	VLD1R (R11), [V15.S4]
+	WORD $0x4f9e93b1 // fmul v17.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53bf // fmls v31.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1391 // fmla v17.4s, v28.4s, v30.s[1]
+	ADD R6<<0, R10, R25
+	FLDPQ 0(R25), (F28, F29)
+	FMOVD 112(R1), F30
+	FMOVQ F16, 32(RSP)
+	WORD $0x4f9e9390 // fmul v16.4s, v28.4s, v30.s[0]
 	FMOVQ F9, 48(RSP)
-	WORD $0x6e3fdf69 // fmul v9.4s, v27.4s, v31.4s
-	WORD $0x6e3fdfbf // fmul v31.4s, v29.4s, v31.4s
-	WORD $0x4eafcfa9 // fmls v9.4s, v29.4s, v15.4s
-	WORD $0x4e2fcf7f // fmla v31.4s, v27.4s, v15.4s
-	WORD $0x4e29d62f // fadd v15.4s, v17.4s, v9.4s
-	WORD $0x4e3fd7db // fadd v27.4s, v30.4s, v31.4s
+	WORD $0x4f9e93a9 // fmul v9.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53b0 // fmls v16.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1389 // fmla v9.4s, v28.4s, v30.s[1]
+	WORD $0x4e30d7fc // fadd v28.4s, v31.4s, v16.4s
+	WORD $0x4e29d63d // fadd v29.4s, v17.4s, v9.4s
+	WORD $0x4eb0d7f0 // fsub v16.4s, v31.4s, v16.4s
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
-	WORD $0x4ebfd7d1 // fsub v17.4s, v30.4s, v31.4s
-	WORD $0x4e2fd6dd // fadd v29.4s, v22.4s, v15.4s
-	WORD $0x4e3bd71e // fadd v30.4s, v24.4s, v27.4s
-	WORD $0x4eafd6cf // fsub v15.4s, v22.4s, v15.4s
-	WORD $0x4ebbd716 // fsub v22.4s, v24.4s, v27.4s
-	WORD $0x4e31d798 // fadd v24.4s, v28.4s, v17.4s
-	WORD $0x4ea9d75b // fsub v27.4s, v26.4s, v9.4s
-	WORD $0x4eb1d791 // fsub v17.4s, v28.4s, v17.4s
-	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e3ade9c // fmul v28.4s, v20.4s, v26.4s
-	WORD $0x6e3ade5a // fmul v26.4s, v18.4s, v26.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfce5c // fmls v28.4s, v18.4s, v31.4s
-	WORD $0x4e3fce9a // fmla v26.4s, v20.4s, v31.4s
-	WORD $0x4e3cd412 // fadd v18.4s, v0.4s, v28.4s
-	WORD $0x4e3ad434 // fadd v20.4s, v1.4s, v26.4s
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e3add9c // fmul v28.4s, v12.4s, v26.4s
-	WORD $0x6e3add5a // fmul v26.4s, v10.4s, v26.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcd5c // fmls v28.4s, v10.4s, v31.4s
-	WORD $0x4e3fcd9a // fmla v26.4s, v12.4s, v31.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e2ade2c // fmul v12.4s, v17.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcd2c // fmls v12.4s, v9.4s, v31.4s
-	WORD $0x4e3fce2a // fmla v10.4s, v17.4s, v31.4s
-	WORD $0x4e2cd789 // fadd v9.4s, v28.4s, v12.4s
-	WORD $0x4e2ad751 // fadd v17.4s, v26.4s, v10.4s
-	WORD $0x4eacd78c // fsub v12.4s, v28.4s, v12.4s
-	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x4e29d65a // fadd v26.4s, v18.4s, v9.4s
-	WORD $0x4e31d69c // fadd v28.4s, v20.4s, v17.4s
-	ADD R6<<0, R0, R11
-	FMOVQ F26, 0(R11)
-	ADD R6<<0, R0, R11
-	FMOVQ F28, 16(R11)
+	WORD $0x4e3cd6d1 // fadd v17.4s, v22.4s, v28.4s
+	WORD $0x4e3dd6fe // fadd v30.4s, v23.4s, v29.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
+	WORD $0x4e29d75c // fadd v28.4s, v26.4s, v9.4s
+	WORD $0x4eb0d77d // fsub v29.4s, v27.4s, v16.4s
+	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	FMOVQ 16(R17), F26
+	WORD $0x6e3ade5b // fmul v27.4s, v18.4s, v26.4s
+	WORD $0x6e3ade7f // fmul v31.4s, v19.4s, v26.4s
+	WORD $0x4ebace7b // fmls v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ace5f // fmla v31.4s, v18.4s, v26.4s
+	WORD $0x4e3bd412 // fadd v18.4s, v0.4s, v27.4s
+	WORD $0x4e3fd433 // fadd v19.4s, v1.4s, v31.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R17), F27
+	WORD $0x6e3bdd5f // fmul v31.4s, v10.4s, v27.4s
+	FMOVQ F30, 64(RSP)
+	WORD $0x6e3bdd7e // fmul v30.4s, v11.4s, v27.4s
+	FMOVQ F17, 80(RSP)
+	FMOVQ 48(R17), F17
+	WORD $0x4eb1cd7f // fmls v31.4s, v11.4s, v17.4s
+	WORD $0x4e31cd5e // fmla v30.4s, v10.4s, v17.4s
+	WORD $0x6e31dd2a // fmul v10.4s, v9.4s, v17.4s
+	WORD $0x6e31de0b // fmul v11.4s, v16.4s, v17.4s
+	WORD $0x4ebbce0a // fmls v10.4s, v16.4s, v27.4s
+	WORD $0x4e3bcd2b // fmla v11.4s, v9.4s, v27.4s
+	WORD $0x4e2ad7e9 // fadd v9.4s, v31.4s, v10.4s
+	WORD $0x4e2bd7d0 // fadd v16.4s, v30.4s, v11.4s
+	WORD $0x4eaad7ea // fsub v10.4s, v31.4s, v10.4s
+	WORD $0x4eabd7cb // fsub v11.4s, v30.4s, v11.4s
+	WORD $0x4e29d65e // fadd v30.4s, v18.4s, v9.4s
+	WORD $0x4e30d67f // fadd v31.4s, v19.4s, v16.4s
+	FSTPQ (F30, F31), 0(R22)
 	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	ADD R6<<0, R9, R11
-	FMOVQ F9, 0(R11)
-	ADD R6<<0, R9, R11
-	FMOVQ F17, 16(R11)
-	WORD $0x4e2ad409 // fadd v9.4s, v0.4s, v10.4s
-	WORD $0x4eacd431 // fsub v17.4s, v1.4s, v12.4s
-	ADD R6<<0, R8, R11
-	FMOVQ F9, 0(R11)
-	ADD R6<<0, R8, R11
-	FMOVQ F17, 16(R11)
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
-	ADD R6<<0, R10, R11
-	FMOVQ F0, 0(R11)
-	ADD R6<<0, R10, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4e30d440 // fadd v0.4s, v2.4s, v16.4s
+	WORD $0x4eb0d670 // fsub v16.4s, v19.4s, v16.4s
+	FSTPQ (F9, F16), 0(R23)
+	WORD $0x4e2bd409 // fadd v9.4s, v0.4s, v11.4s
+	WORD $0x4eaad430 // fsub v16.4s, v1.4s, v10.4s
+	FSTPQ (F9, F16), 0(R24)
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	FSTPQ (F0, F1), 0(R25)
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
 	WORD $0x4eaed461 // fsub v1.4s, v3.4s, v14.4s
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 0(R17), F9
 	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
-	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccd0a // fmls v10.4s, v8.4s, v12.4s
-	WORD $0x4e2cccc9 // fmla v9.4s, v6.4s, v12.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e26dde8 // fmul v8.4s, v15.4s, v6.4s
-	WORD $0x6e26dec6 // fmul v6.4s, v22.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccec8 // fmls v8.4s, v22.4s, v12.4s
-	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD $0x4e28d54c // fadd v12.4s, v10.4s, v8.4s
-	WORD $0x4e26d52e // fadd v14.4s, v9.4s, v6.4s
-	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	WORD $0x4e2cd409 // fadd v9.4s, v0.4s, v12.4s
-	WORD $0x4e2ed42a // fadd v10.4s, v1.4s, v14.4s
-	ADD R5<<1, R0, R11
-	FMOVQ F9, 0(R11)
-	ADD R5<<1, R0, R11
-	FMOVQ F10, 16(R11)
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	ADD R5<<1, R9, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R9, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4e26d440 // fadd v0.4s, v2.4s, v6.4s
-	WORD $0x4ea8d461 // fsub v1.4s, v3.4s, v8.4s
-	ADD R5<<1, R8, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R8, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4ea6d440 // fsub v0.4s, v2.4s, v6.4s
-	WORD $0x4e28d461 // fadd v1.4s, v3.4s, v8.4s
-	ADD R5<<1, R10, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R10, R11
-	FMOVQ F1, 16(R11)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e20de61 // fmul v1.4s, v19.4s, v0.4s
-	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2cea1 // fmls v1.4s, v21.4s, v2.4s
-	WORD $0x4e22ce60 // fmla v0.4s, v19.4s, v2.4s
-	WORD $0x4e21d482 // fadd v2.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a3 // fadd v3.4s, v5.4s, v0.4s
-	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dd65 // fmul v5.4s, v11.4s, v4.4s
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x4ebaccea // fmls v10.4s, v7.4s, v26.4s
+	WORD $0x4e3acccb // fmla v11.4s, v6.4s, v26.4s
+	WORD $0x6e3adec6 // fmul v6.4s, v22.4s, v26.4s
+	WORD $0x6e3adee7 // fmul v7.4s, v23.4s, v26.4s
+	WORD $0x4ebacee6 // fmls v6.4s, v23.4s, v26.4s
+	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
+	WORD $0x4e26d54e // fadd v14.4s, v10.4s, v6.4s
+	WORD $0x4e27d56f // fadd v15.4s, v11.4s, v7.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD $0x4e2ed40a // fadd v10.4s, v0.4s, v14.4s
+	WORD $0x4e2fd42b // fadd v11.4s, v1.4s, v15.4s
+	FSTPQ (F10, F11), 0(R15)
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	FSTPQ (F0, F1), 0(R19)
+	WORD $0x4e27d440 // fadd v0.4s, v2.4s, v7.4s
+	WORD $0x4ea6d461 // fsub v1.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), 0(R20)
+	WORD $0x4ea7d440 // fsub v0.4s, v2.4s, v7.4s
+	WORD $0x4e26d461 // fadd v1.4s, v3.4s, v6.4s
+	FSTPQ (F0, F1), 0(R21)
+	WORD $0x6e29de80 // fmul v0.4s, v20.4s, v9.4s
+	WORD $0x6e29dea1 // fmul v1.4s, v21.4s, v9.4s
+	WORD $0x4ebacea0 // fmls v0.4s, v21.4s, v26.4s
+	WORD $0x4e3ace81 // fmla v1.4s, v20.4s, v26.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a3 // fadd v3.4s, v5.4s, v1.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 64(R17), F4
+	WORD $0x6e24dd85 // fmul v5.4s, v12.4s, v4.4s
 	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 80(R17), F6
 	WORD $0x4ea6cda5 // fmls v5.4s, v13.4s, v6.4s
-	WORD $0x4e26cd64 // fmla v4.4s, v11.4s, v6.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e26df08 // fmul v8.4s, v24.4s, v6.4s
-	WORD $0x6e26df66 // fmul v6.4s, v27.4s, v6.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ea9cf68 // fmls v8.4s, v27.4s, v9.4s
-	WORD $0x4e29cf06 // fmla v6.4s, v24.4s, v9.4s
-	WORD $0x4e28d4a9 // fadd v9.4s, v5.4s, v8.4s
-	WORD $0x4e26d48a // fadd v10.4s, v4.4s, v6.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4e26cd84 // fmla v4.4s, v12.4s, v6.4s
+	WORD $0x6e3bdf86 // fmul v6.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfa7 // fmul v7.4s, v29.4s, v27.4s
+	WORD $0x4eb1cfa6 // fmls v6.4s, v29.4s, v17.4s
+	WORD $0x4e31cf87 // fmla v7.4s, v28.4s, v17.4s
+	WORD $0x4e26d4a9 // fadd v9.4s, v5.4s, v6.4s
+	WORD $0x4e27d48a // fadd v10.4s, v4.4s, v7.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD $0x4e29d446 // fadd v6.4s, v2.4s, v9.4s
-	WORD $0x4e2ad468 // fadd v8.4s, v3.4s, v10.4s
-	ADD R5<<0, R0, R11
-	FMOVQ F6, 0(R11)
-	ADD R5<<0, R0, R11
-	FMOVQ F8, 16(R11)
+	WORD $0x4e2ad467 // fadd v7.4s, v3.4s, v10.4s
+	FSTPQ (F6, F7), 0(R11)
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	ADD R5<<0, R9, R11
-	FMOVQ F2, 0(R11)
-	ADD R5<<0, R9, R11
-	FMOVQ F3, 16(R11)
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea5d403 // fsub v3.4s, v0.4s, v5.4s
-	ADD R5<<0, R8, R11
-	FMOVQ F2, 0(R11)
-	ADD R5<<0, R8, R11
-	FMOVQ F3, 16(R11)
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	ADD R5<<0, R10, R11
-	FMOVQ F1, 0(R11)
-	ADD R5<<0, R10, R11
-	FMOVQ F0, 16(R11)
-	WORD $0x4e37d4e0 // fadd v0.4s, v7.4s, v23.4s
+	FSTPQ (F2, F3), 0(R12)
+	WORD $0x4e24d402 // fadd v2.4s, v0.4s, v4.4s
+	WORD $0x4ea5d423 // fsub v3.4s, v1.4s, v5.4s
+	FSTPQ (F2, F3), 0(R13)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	FSTPQ (F0, F1), 0(R14)
+	WORD $0x4e38d500 // fadd v0.4s, v8.4s, v24.4s
 	FMOVQ 48(RSP), F1
 	WORD $0x4e39d422 // fadd v2.4s, v1.4s, v25.4s
-	WORD $0x4eb7d4e3 // fsub v3.4s, v7.4s, v23.4s
+	WORD $0x4eb8d503 // fsub v3.4s, v8.4s, v24.4s
 	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	FMOVQ 32(RSP), F4
-	WORD $0x4e3dd485 // fadd v5.4s, v4.4s, v29.4s
-	FMOVQ 16(RSP), F6
-	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
-	WORD $0x4ebdd484 // fsub v4.4s, v4.4s, v29.4s
-	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
-	WORD $0x4e25d408 // fadd v8.4s, v0.4s, v5.4s
-	WORD $0x4e27d449 // fadd v9.4s, v2.4s, v7.4s
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	FMOVQ F0, 0(R9)
-	FMOVQ F2, 16(R9)
-	WORD $0x4e26d460 // fadd v0.4s, v3.4s, v6.4s
+	FMOVQ 80(RSP), F5
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	FMOVQ 16(RSP), F7
+	FMOVQ 64(RSP), F8
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea8d4e5 // fsub v5.4s, v7.4s, v8.4s
+	WORD $0x4e26d407 // fadd v7.4s, v0.4s, v6.4s
+	WORD $0x4e29d448 // fadd v8.4s, v2.4s, v9.4s
+	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	FSTPQ (F0, F2), 0(R9)
+	WORD $0x4e25d460 // fadd v0.4s, v3.4s, v5.4s
 	WORD $0x4ea4d422 // fsub v2.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R8)
-	FMOVQ F2, 16(R8)
-	WORD $0x4ea6d460 // fsub v0.4s, v3.4s, v6.4s
+	FSTPQ (F0, F2), 0(R8)
+	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ F0, 0(R10)
-	FMOVQ F1, 16(R10)
+	FSTPQ (F0, F1), 0(R10)
 	ADD $+32, R0, R0
 	ADD $+120, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop8
 	MOVD $15, R1
@@ -667,76 +478,51 @@ loop11:
 	MOVD R3, R7
 	PCALIGN $32
 loop12:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<1, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<1, R0, R8
-	FMOVQ 16(R8), F3
-	ADD $+8, R1, R8
-	VLD1R (R8), [V4.S4]
-	ADD $+12, R1, R8
-	VLD1R (R8), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F5
-	VLD1R (R1), [V6.S4]
-	ADD $+4, R1, R8
-	VLD1R (R8), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	ADD R6<<0, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R6<<0, R0, R8
-	FMOVQ 16(R8), F5
-	ADD $+16, R1, R8
-	VLD1R (R8), [V7.S4]
-	ADD $+20, R1, R8
-	VLD1R (R8), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 8(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R5<<0, R0, R9
+	FLDPQ 0(R9), (F4, F5)
+	FMOVD 0(R1), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R6<<0, R0, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVD 16(R1), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
-	FMOVQ F7, 0(R0)
-	FMOVQ F9, 16(R0)
+	FSTPQ (F8, F9), 0(R0)
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	ADD R5<<1, R0, R8
-	FMOVQ F2, 0(R8)
-	ADD R5<<1, R0, R8
-	FMOVQ F3, 16(R8)
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4ea8d423 // fsub v3.4s, v1.4s, v8.4s
-	ADD R5<<0, R0, R8
-	FMOVQ F2, 0(R8)
-	ADD R5<<0, R0, R8
-	FMOVQ F3, 16(R8)
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e27d402 // fadd v2.4s, v0.4s, v7.4s
+	WORD $0x4ea6d423 // fsub v3.4s, v1.4s, v6.4s
+	FSTPQ (F2, F3), 0(R9)
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	FSTPQ (F0, F1), 0(R10)
 	ADD $+32, R0, R0
 	ADD $+24, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop12
 	MOVD $3, R1
@@ -754,127 +540,86 @@ loop15:
 	MOVD R3, R7
 	PCALIGN $32
 loop16:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F3
-	VLD1R (R1), [V4.S4]
-	ADD $+4, R1, R8
-	VLD1R (R8), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	ADD R5<<2, R0, R8
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD $+24, R1, R9
-	VLD1R (R9), [V5.S4]
-	ADD $+28, R1, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 0(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R5<<2, R0, R9
+	FLDPQ 0(R9), (F2, F3)
+	FMOVD 24(R1), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+8, R1, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+12, R1, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+16, R1, R9
-	VLD1R (R9), [V11.S4]
-	ADD $+20, R1, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcd0b // fmla v11.4s, v8.4s, v13.4s
-	WORD $0x4e2ed588 // fadd v8.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	ADD R5<<1, R0, R10
+	FLDPQ 0(R10), (F8, F9)
+	FMOVD 8(R1), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R6<<0, R0, R11
+	FLDPQ 0(R11), (F8, F9)
+	FMOVD 16(R1), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	VMOV V1.B16, V11.B16
-	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dccd // fmul v13.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd05 // fmla v5.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd2b // fmla v11.4s, v9.4s, v14.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd8d // fmla v13.4s, v12.4s, v14.4s
-	WORD $0x4e2ecd47 // fmla v7.4s, v10.4s, v14.4s
-	WORD $0x4e27d4ae // fadd v14.4s, v5.4s, v7.4s
-	WORD $0x4eadd56f // fsub v15.4s, v11.4s, v13.4s
-	ADD R5<<0, R0, R9
-	FMOVQ F14, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F15, 16(R9)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e2dd567 // fadd v7.4s, v11.4s, v13.4s
-	FMOVQ F5, 0(R8)
-	FMOVQ F7, 16(R8)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
+	FSTPQ (F6, F7), 0(R0)
+	VMOV V0.B16, V6.B16
+	FMOVQ 96(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VMOV V1.B16, V12.B16
+	WORD $0x4e27cc6c // fmla v12.4s, v3.4s, v7.4s
+	FMOVQ 112(R17), F13
+	WORD $0x6e2ddc8e // fmul v14.4s, v4.4s, v13.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 128(R17), F15
+	WORD $0x4e2fcd06 // fmla v6.4s, v8.4s, v15.4s
+	WORD $0x4e2fcd2c // fmla v12.4s, v9.4s, v15.4s
+	FMOVQ 144(R17), F16
+	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
+	WORD $0x4e30cd6d // fmla v13.4s, v11.4s, v16.4s
+	WORD $0x4e2dd4d1 // fadd v17.4s, v6.4s, v13.4s
+	WORD $0x4eaed592 // fsub v18.4s, v12.4s, v14.4s
+	FSTPQ (F17, F18), 0(R8)
+	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	FSTPQ (F6, F12), 0(R9)
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
+	WORD $0x6e30dc82 // fmul v2.4s, v4.4s, v16.4s
+	WORD $0x6e30dca3 // fmul v3.4s, v5.4s, v16.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	FMOVQ 160(R17), F4
 	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD R5<<1, R0, R8
-	FMOVQ F4, 0(R8)
-	ADD R5<<1, R0, R8
-	FMOVQ F5, 16(R8)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	FSTPQ (F4, F5), 0(R10)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FSTPQ (F0, F1), 0(R11)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop16
 	MOVD $4, R1
@@ -892,278 +637,184 @@ loop19:
 	MOVD R3, R7
 	PCALIGN $32
 loop20:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
 	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F2
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F3
-	ADD $+32, R1, R9
-	VLD1R (R9), [V4.S4]
-	ADD $+36, R1, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F5
-	ADD $+8, R1, R9
-	VLD1R (R9), [V6.S4]
-	ADD $+12, R1, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	ADD R6<<0, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R6<<0, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+48, R1, R9
-	VLD1R (R9), [V7.S4]
-	ADD $+52, R1, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F9
-	ADD $+24, R1, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+28, R1, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
-	ADD R5<<2, R8, R9
-	ADD R5<<0, R9, R10
-	FMOVQ 0(R10), F7
-	ADD R5<<0, R9, R10
-	FMOVQ 16(R10), F9
-	ADD $+64, R1, R10
-	VLD1R (R10), [V11.S4]
-	ADD $+68, R1, R10
-	VLD1R (R10), [V13.S4]
-	WORD $0x6e2bdcee // fmul v14.4s, v7.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcceb // fmla v11.4s, v7.4s, v13.4s
-	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	ADD R5<<1, R8, R10
-	FMOVQ 0(R10), F11
-	ADD R5<<1, R8, R10
-	FMOVQ 16(R10), F13
-	ADD $+40, R1, R10
-	VLD1R (R10), [V14.S4]
-	ADD $+44, R1, R10
-	VLD1R (R10), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	ADD R5<<0, R0, R10
-	FMOVQ 0(R10), F11
-	ADD R5<<0, R0, R10
-	FMOVQ 16(R10), F13
-	VLD1R (R1), [V15.S4]
-	ADD $+4, R1, R10
-	VLD1R (R10), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ 0(R9), F15
-	FMOVQ 16(R9), F17
-	ADD $+56, R1, R10
-	VLD1R (R10), [V18.S4]
-	ADD $+60, R1, R10
-	VLD1R (R10), [V19.S4]
-	WORD $0x6e32ddf4 // fmul v20.4s, v15.4s, v18.4s
-	WORD $0x6e32de32 // fmul v18.4s, v17.4s, v18.4s
-	WORD $0x4eb3ce34 // fmls v20.4s, v17.4s, v19.4s
-	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
-	ADD R6<<0, R0, R10
-	FMOVQ 0(R10), F15
-	ADD R6<<0, R0, R10
-	FMOVQ 16(R10), F17
-	ADD $+16, R1, R10
-	VLD1R (R10), [V19.S4]
-	ADD $+20, R1, R10
-	VLD1R (R10), [V21.S4]
-	WORD $0x6e33ddf6 // fmul v22.4s, v15.4s, v19.4s
-	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
-	WORD $0x4eb5ce36 // fmls v22.4s, v17.4s, v21.4s
-	WORD $0x4e35cdf3 // fmla v19.4s, v15.4s, v21.4s
-	WORD $0x4e36d68f // fadd v15.4s, v20.4s, v22.4s
-	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e2fd493 // fadd v19.4s, v4.4s, v15.4s
+	FLDPQ 0(R9), (F2, F3)
+	FMOVD 32(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R5<<1, R0, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVD 8(R1), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F4, F5)
+	FMOVD 48(R1), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R8), (F8, F9)
+	FMOVD 24(R1), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R5<<2, R8, R12
+	ADD R5<<0, R12, R13
+	FLDPQ 0(R13), (F8, F9)
+	FMOVD 64(R1), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R5<<1, R8, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 40(R1), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R5<<0, R0, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVD 0(R1), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	FLDPQ 0(R12), (F16, F17)
+	FMOVD 56(R1), F18
+	WORD $0x4f929213 // fmul v19.4s, v16.4s, v18.s[0]
+	WORD $0x4f929234 // fmul v20.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25233 // fmls v19.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21214 // fmla v20.4s, v16.4s, v18.s[1]
+	ADD R6<<0, R0, R19
+	FLDPQ 0(R19), (F16, F17)
+	FMOVD 16(R1), F18
+	WORD $0x4f929215 // fmul v21.4s, v16.4s, v18.s[0]
+	WORD $0x4f929236 // fmul v22.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25235 // fmls v21.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21216 // fmla v22.4s, v16.4s, v18.s[1]
+	WORD $0x4e35d670 // fadd v16.4s, v19.4s, v21.4s
+	WORD $0x4e36d691 // fadd v17.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
+	WORD $0x4e30d494 // fadd v20.4s, v4.4s, v16.4s
 	WORD $0x4e31d4b5 // fadd v21.4s, v5.4s, v17.4s
-	WORD $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
 	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
-	WORD $0x4e33d44f // fadd v15.4s, v2.4s, v19.4s
+	WORD $0x4e34d450 // fadd v16.4s, v2.4s, v20.4s
 	WORD $0x4e35d471 // fadd v17.4s, v3.4s, v21.4s
-	WORD $0x4e2bd4f6 // fadd v22.4s, v7.4s, v11.4s
+	WORD $0x4e2cd516 // fadd v22.4s, v8.4s, v12.4s
 	WORD $0x4e2dd537 // fadd v23.4s, v9.4s, v13.4s
-	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4e36d5eb // fadd v11.4s, v15.4s, v22.4s
+	WORD $0x4e36d60c // fadd v12.4s, v16.4s, v22.4s
 	WORD $0x4e37d62d // fadd v13.4s, v17.4s, v23.4s
-	FMOVQ F11, 0(R0)
-	FMOVQ F13, 16(R0)
-	VMOV V2.B16, V11.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e2dce6b // fmla v11.4s, v19.4s, v13.4s
-	VMOV V3.B16, V15.B16
-	WORD $0x4e2dceaf // fmla v15.4s, v21.4s, v13.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6e2ddc91 // fmul v17.4s, v4.4s, v13.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e38cecb // fmla v11.4s, v22.4s, v24.4s
-	WORD $0x4e38ceef // fmla v15.4s, v23.4s, v24.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e38ccf1 // fmla v17.4s, v7.4s, v24.4s
-	WORD $0x4e38cd2d // fmla v13.4s, v9.4s, v24.4s
-	WORD $0x4e2dd578 // fadd v24.4s, v11.4s, v13.4s
-	WORD $0x4eb1d5f9 // fsub v25.4s, v15.4s, v17.4s
-	ADD R5<<1, R8, R10
-	FMOVQ F24, 0(R10)
-	ADD R5<<1, R8, R10
-	FMOVQ F25, 16(R10)
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e31d5ed // fadd v13.4s, v15.4s, v17.4s
-	FMOVQ F11, 0(R8)
-	FMOVQ F13, 16(R8)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bce62 // fmla v2.4s, v19.4s, v11.4s
-	WORD $0x4e2bcea3 // fmla v3.4s, v21.4s, v11.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bcec2 // fmla v2.4s, v22.4s, v11.4s
-	WORD $0x4e2bcee3 // fmla v3.4s, v23.4s, v11.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bcce4 // fmla v4.4s, v7.4s, v11.4s
-	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
-	WORD $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
+	FSTPQ (F12, F13), 0(R0)
+	VMOV V2.B16, V12.B16
+	FMOVQ 96(R17), F13
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e2dceb0 // fmla v16.4s, v21.4s, v13.4s
+	FMOVQ 112(R17), F17
+	WORD $0x6e31dc98 // fmul v24.4s, v4.4s, v17.4s
+	WORD $0x6e31dcb9 // fmul v25.4s, v5.4s, v17.4s
+	FMOVQ 128(R17), F26
+	WORD $0x4e3acecc // fmla v12.4s, v22.4s, v26.4s
+	WORD $0x4e3acef0 // fmla v16.4s, v23.4s, v26.4s
+	FMOVQ 144(R17), F27
+	WORD $0x4e3bcd18 // fmla v24.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
+	WORD $0x4e39d59c // fadd v28.4s, v12.4s, v25.4s
+	WORD $0x4eb8d61d // fsub v29.4s, v16.4s, v24.4s
+	FSTPQ (F28, F29), 0(R14)
+	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	FSTPQ (F12, F16), 0(R8)
+	WORD $0x4e3ace82 // fmla v2.4s, v20.4s, v26.4s
+	WORD $0x4e3acea3 // fmla v3.4s, v21.4s, v26.4s
+	WORD $0x6e3bdc84 // fmul v4.4s, v4.4s, v27.4s
+	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
+	WORD $0x4e2dcec2 // fmla v2.4s, v22.4s, v13.4s
+	WORD $0x4e2dcee3 // fmla v3.4s, v23.4s, v13.4s
+	FMOVQ 160(R17), F12
+	WORD $0x4e2ccd04 // fmla v4.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd25 // fmla v5.4s, v9.4s, v12.4s
+	WORD $0x4e25d448 // fadd v8.4s, v2.4s, v5.4s
 	WORD $0x4ea4d469 // fsub v9.4s, v3.4s, v4.4s
-	ADD R5<<1, R0, R10
-	FMOVQ F7, 0(R10)
-	ADD R5<<1, R0, R10
-	FMOVQ F9, 16(R10)
+	FSTPQ (F8, F9), 0(R10)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	FMOVQ F2, 0(R9)
-	FMOVQ F3, 16(R9)
-	WORD $0x4e34d502 // fadd v2.4s, v8.4s, v20.4s
-	WORD $0x4e32d4c3 // fadd v3.4s, v6.4s, v18.4s
-	WORD $0x4eb4d504 // fsub v4.4s, v8.4s, v20.4s
-	WORD $0x4eb2d4c5 // fsub v5.4s, v6.4s, v18.4s
+	FSTPQ (F2, F3), 0(R12)
+	WORD $0x4e32d4c2 // fadd v2.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e3 // fadd v3.4s, v7.4s, v19.4s
+	WORD $0x4eb2d4c4 // fsub v4.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4e5 // fsub v5.4s, v7.4s, v19.4s
 	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4e30d588 // fadd v8.4s, v12.4s, v16.4s
-	WORD $0x4e2ed549 // fadd v9.4s, v10.4s, v14.4s
-	WORD $0x4eb0d58b // fsub v11.4s, v12.4s, v16.4s
+	WORD $0x4e2ed548 // fadd v8.4s, v10.4s, v14.4s
+	WORD $0x4e2fd569 // fadd v9.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	ADD R5<<0, R8, R10
-	FMOVQ F6, 0(R10)
-	ADD R5<<0, R8, R10
-	FMOVQ F7, 16(R10)
+	FSTPQ (F6, F7), 0(R9)
 	VMOV V0.B16, V6.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
-	VMOV V1.B16, V12.B16
-	WORD $0x4e27cc6c // fmla v12.4s, v3.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dc8d // fmul v13.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd06 // fmla v6.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd2c // fmla v12.4s, v9.4s, v14.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd6d // fmla v13.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd47 // fmla v7.4s, v10.4s, v14.4s
-	WORD $0x4e27d4ce // fadd v14.4s, v6.4s, v7.4s
-	WORD $0x4eadd58f // fsub v15.4s, v12.4s, v13.4s
-	ADD R5<<0, R0, R10
-	FMOVQ F14, 0(R10)
-	ADD R5<<0, R0, R10
-	FMOVQ F15, 16(R10)
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e2dd587 // fadd v7.4s, v12.4s, v13.4s
-	ADD R5<<0, R9, R10
-	FMOVQ F6, 0(R10)
-	ADD R5<<0, R9, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
-	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD R6<<0, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R8, R8
-	FMOVQ F5, 16(R8)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	WORD $0x4e2dcc46 // fmla v6.4s, v2.4s, v13.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e2dcc67 // fmla v7.4s, v3.4s, v13.4s
+	WORD $0x6e31dc8e // fmul v14.4s, v4.4s, v17.4s
+	WORD $0x6e31dcaf // fmul v15.4s, v5.4s, v17.4s
+	WORD $0x4e3acd06 // fmla v6.4s, v8.4s, v26.4s
+	WORD $0x4e3acd27 // fmla v7.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd4e // fmla v14.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd6f // fmla v15.4s, v11.4s, v27.4s
+	WORD $0x4e2fd4d0 // fadd v16.4s, v6.4s, v15.4s
+	WORD $0x4eaed4f1 // fsub v17.4s, v7.4s, v14.4s
+	FSTPQ (F16, F17), 0(R15)
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	FSTPQ (F6, F7), 0(R13)
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x6e3bdc82 // fmul v2.4s, v4.4s, v27.4s
+	WORD $0x6e3bdca3 // fmul v3.4s, v5.4s, v27.4s
+	WORD $0x4e2dcd00 // fmla v0.4s, v8.4s, v13.4s
+	WORD $0x4e2dcd21 // fmla v1.4s, v9.4s, v13.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	FSTPQ (F4, F5), 0(R11)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FSTPQ (F0, F1), 0(R19)
 	ADD $+32, R0, R0
 	ADD $+72, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop20
 	MOVD $9, R1
@@ -1181,137 +832,93 @@ loop23:
 	MOVD R3, R7
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R6<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R6<<0, R0, R8
-	FMOVQ 16(R8), F3
-	ADD $+16, R1, R8
-	VLD1R (R8), [V4.S4]
-	ADD $+20, R1, R8
-	VLD1R (R8), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	ADD R5<<1, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R5<<1, R0, R8
-	FMOVQ 16(R8), F5
-	ADD $+8, R1, R8
-	VLD1R (R8), [V6.S4]
-	ADD $+12, R1, R8
-	VLD1R (R8), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	ADD R5<<2, R0, R8
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+32, R1, R9
-	VLD1R (R9), [V7.S4]
-	ADD $+36, R1, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F9
-	ADD $+24, R1, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+28, R1, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
-	ADD R5<<0, R0, R9
-	FMOVQ 0(R9), F7
-	ADD R5<<0, R0, R9
-	FMOVQ 16(R9), F9
-	VLD1R (R1), [V11.S4]
-	ADD $+4, R1, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2bdcee // fmul v14.4s, v7.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcceb // fmla v11.4s, v7.4s, v13.4s
-	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e27d48b // fadd v11.4s, v4.4s, v7.4s
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 16(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R5<<1, R0, R9
+	FLDPQ 0(R9), (F4, F5)
+	FMOVD 8(R1), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R5<<2, R0, R10
+	ADD R5<<0, R10, R11
+	FLDPQ 0(R11), (F4, F5)
+	FMOVD 32(R1), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R10), (F8, F9)
+	FMOVD 24(R1), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R5<<0, R0, R12
+	FLDPQ 0(R12), (F8, F9)
+	FMOVD 0(R1), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d48c // fadd v12.4s, v4.4s, v8.4s
 	WORD $0x4e29d4ad // fadd v13.4s, v5.4s, v9.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4e2bd447 // fadd v7.4s, v2.4s, v11.4s
+	WORD $0x4e2cd448 // fadd v8.4s, v2.4s, v12.4s
 	WORD $0x4e2dd469 // fadd v9.4s, v3.4s, v13.4s
-	FMOVQ F7, 0(R0)
-	FMOVQ F9, 16(R0)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cd62 // fmla v2.4s, v11.4s, v7.4s
-	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
-	WORD $0x4ea4d469 // fsub v9.4s, v3.4s, v4.4s
-	FMOVQ F7, 0(R8)
-	FMOVQ F9, 16(R8)
+	FSTPQ (F8, F9), 0(R0)
+	FMOVQ 176(R17), F8
+	WORD $0x4e28cd82 // fmla v2.4s, v12.4s, v8.4s
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	FMOVQ 192(R17), F9
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
+	WORD $0x4ea4d46d // fsub v13.4s, v3.4s, v4.4s
+	FSTPQ (F12, F13), 0(R10)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD R5<<1, R0, R9
-	FMOVQ F2, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F3, 16(R9)
-	WORD $0x4e2cd502 // fadd v2.4s, v8.4s, v12.4s
-	WORD $0x4e2ad4c3 // fadd v3.4s, v6.4s, v10.4s
-	WORD $0x4eacd504 // fsub v4.4s, v8.4s, v12.4s
-	WORD $0x4eaad4c5 // fsub v5.4s, v6.4s, v10.4s
+	FSTPQ (F2, F3), 0(R9)
+	WORD $0x4e2ad4c2 // fadd v2.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e3 // fadd v3.4s, v7.4s, v11.4s
+	WORD $0x4eaad4c4 // fsub v4.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e5 // fsub v5.4s, v7.4s, v11.4s
 	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	ADD R6<<0, R0, R9
-	FMOVQ F6, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD R5<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD R5<<0, R8, R9
-	FMOVQ F0, 0(R9)
-	ADD R5<<0, R8, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
+	WORD $0x6e29dc82 // fmul v2.4s, v4.4s, v9.4s
+	WORD $0x6e29dca3 // fmul v3.4s, v5.4s, v9.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	FSTPQ (F4, F5), 0(R12)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FSTPQ (F0, F1), 0(R11)
 	ADD $+32, R0, R0
 	ADD $+40, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop24
 	MOVD $5, R1
@@ -1329,211 +936,137 @@ loop27:
 	MOVD R3, R7
 	PCALIGN $32
 loop28:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F3
-	VLD1R (R1), [V4.S4]
-	ADD $+4, R1, R8
-	VLD1R (R8), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	ADD R5<<2, R0, R8
-	ADD R5<<1, R8, R9
-	FMOVQ 0(R9), F2
-	ADD R5<<1, R8, R9
-	FMOVQ 16(R9), F3
-	ADD $+40, R1, R9
-	VLD1R (R9), [V5.S4]
-	ADD $+44, R1, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 0(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R5<<2, R0, R9
+	ADD R5<<1, R9, R10
+	FLDPQ 0(R10), (F2, F3)
+	FMOVD 40(R1), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+8, R1, R9
-	VLD1R (R9), [V10.S4]
-	ADD $+12, R1, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F9
-	ADD $+32, R1, R9
-	VLD1R (R9), [V11.S4]
-	ADD $+36, R1, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcd0b // fmla v11.4s, v8.4s, v13.4s
-	WORD $0x4e2ed588 // fadd v8.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	ADD R5<<1, R0, R11
+	FLDPQ 0(R11), (F8, F9)
+	FMOVD 8(R1), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R5<<0, R9, R12
+	FLDPQ 0(R12), (F8, F9)
+	FMOVD 32(R1), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F13
-	ADD $+16, R1, R9
-	VLD1R (R9), [V14.S4]
-	ADD $+20, R1, R9
-	VLD1R (R9), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F13
-	ADD $+24, R1, R9
-	VLD1R (R9), [V15.S4]
-	ADD $+28, R1, R9
-	VLD1R (R9), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	ADD R6<<0, R0, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVD 16(R1), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	FLDPQ 0(R9), (F12, F13)
+	FMOVD 24(R1), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	VMOV V1.B16, V15.B16
-	WORD $0x4e27cc6f // fmla v15.4s, v3.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcd1 // fmul v17.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd05 // fmla v5.4s, v8.4s, v18.4s
-	WORD $0x4e32cd2f // fmla v15.4s, v9.4s, v18.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd91 // fmla v17.4s, v12.4s, v18.4s
-	WORD $0x4e32cd47 // fmla v7.4s, v10.4s, v18.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd65 // fmla v5.4s, v11.4s, v18.4s
-	WORD $0x4e32cdaf // fmla v15.4s, v13.4s, v18.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32ce11 // fmla v17.4s, v16.4s, v18.4s
-	WORD $0x4e32cdc7 // fmla v7.4s, v14.4s, v18.4s
-	WORD $0x4e27d4b2 // fadd v18.4s, v5.4s, v7.4s
-	WORD $0x4eb1d5f3 // fsub v19.4s, v15.4s, v17.4s
-	ADD R5<<0, R0, R9
-	FMOVQ F18, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F19, 16(R9)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e31d5e7 // fadd v7.4s, v15.4s, v17.4s
-	ADD R5<<1, R8, R9
-	FMOVQ F5, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F7, 16(R9)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	VMOV V1.B16, V15.B16
-	WORD $0x4e27cc6f // fmla v15.4s, v3.4s, v7.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcd1 // fmul v17.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd05 // fmla v5.4s, v8.4s, v18.4s
-	WORD $0x4e32cd2f // fmla v15.4s, v9.4s, v18.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd91 // fmla v17.4s, v12.4s, v18.4s
-	WORD $0x4e32cd47 // fmla v7.4s, v10.4s, v18.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32cd65 // fmla v5.4s, v11.4s, v18.4s
-	WORD $0x4e32cdaf // fmla v15.4s, v13.4s, v18.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32ce11 // fmla v17.4s, v16.4s, v18.4s
-	WORD $0x4e32cdc7 // fmla v7.4s, v14.4s, v18.4s
-	WORD $0x4e27d4b2 // fadd v18.4s, v5.4s, v7.4s
-	WORD $0x4eb1d5f3 // fsub v19.4s, v15.4s, v17.4s
-	ADD R5<<1, R0, R9
-	FMOVQ F18, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F19, 16(R9)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e31d5e7 // fadd v7.4s, v15.4s, v17.4s
-	ADD R5<<0, R8, R9
-	FMOVQ F5, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd60 // fmla v0.4s, v11.4s, v4.4s
-	WORD $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24ce03 // fmla v3.4s, v16.4s, v4.4s
-	WORD $0x4e24cdc2 // fmla v2.4s, v14.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD R6<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
+	FSTPQ (F6, F7), 0(R0)
+	VMOV V0.B16, V6.B16
+	FMOVQ 208(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
+	FMOVQ 224(R17), F17
+	WORD $0x6e31dc92 // fmul v18.4s, v4.4s, v17.4s
+	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
+	FMOVQ 240(R17), F19
+	WORD $0x4e33cd06 // fmla v6.4s, v8.4s, v19.4s
+	WORD $0x4e33cd30 // fmla v16.4s, v9.4s, v19.4s
+	FMOVQ 256(R17), F20
+	WORD $0x4e34cd52 // fmla v18.4s, v10.4s, v20.4s
+	WORD $0x4e34cd71 // fmla v17.4s, v11.4s, v20.4s
+	FMOVQ 272(R17), F21
+	WORD $0x4e35cd86 // fmla v6.4s, v12.4s, v21.4s
+	WORD $0x4e35cdb0 // fmla v16.4s, v13.4s, v21.4s
+	FMOVQ 288(R17), F22
+	WORD $0x4e36cdd2 // fmla v18.4s, v14.4s, v22.4s
+	WORD $0x4e36cdf1 // fmla v17.4s, v15.4s, v22.4s
+	WORD $0x4e31d4d7 // fadd v23.4s, v6.4s, v17.4s
+	WORD $0x4eb2d618 // fsub v24.4s, v16.4s, v18.4s
+	FSTPQ (F23, F24), 0(R8)
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	FSTPQ (F6, F16), 0(R10)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e33cc46 // fmla v6.4s, v2.4s, v19.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e33cc70 // fmla v16.4s, v3.4s, v19.4s
+	WORD $0x6e34dc91 // fmul v17.4s, v4.4s, v20.4s
+	WORD $0x6e34dcb2 // fmul v18.4s, v5.4s, v20.4s
+	WORD $0x4e35cd06 // fmla v6.4s, v8.4s, v21.4s
+	WORD $0x4e35cd30 // fmla v16.4s, v9.4s, v21.4s
+	FMOVQ 304(R17), F23
+	WORD $0x4e37cd51 // fmla v17.4s, v10.4s, v23.4s
+	WORD $0x4e37cd72 // fmla v18.4s, v11.4s, v23.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4e27cdb0 // fmla v16.4s, v13.4s, v7.4s
+	FMOVQ 320(R17), F23
+	WORD $0x4e37cdd1 // fmla v17.4s, v14.4s, v23.4s
+	WORD $0x4e37cdf2 // fmla v18.4s, v15.4s, v23.4s
+	WORD $0x4e32d4d8 // fadd v24.4s, v6.4s, v18.4s
+	WORD $0x4eb1d619 // fsub v25.4s, v16.4s, v17.4s
+	FSTPQ (F24, F25), 0(R11)
+	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	FSTPQ (F6, F16), 0(R12)
+	WORD $0x4e35cc40 // fmla v0.4s, v2.4s, v21.4s
+	WORD $0x4e35cc61 // fmla v1.4s, v3.4s, v21.4s
+	WORD $0x6e36dc82 // fmul v2.4s, v4.4s, v22.4s
+	WORD $0x6e36dca3 // fmul v3.4s, v5.4s, v22.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4e37cd42 // fmla v2.4s, v10.4s, v23.4s
+	WORD $0x4e37cd63 // fmla v3.4s, v11.4s, v23.4s
+	WORD $0x4e33cd80 // fmla v0.4s, v12.4s, v19.4s
+	WORD $0x4e33cda1 // fmla v1.4s, v13.4s, v19.4s
+	WORD $0x4e34cdc2 // fmla v2.4s, v14.4s, v20.4s
+	WORD $0x4e34cde3 // fmla v3.4s, v15.4s, v20.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	FSTPQ (F4, F5), 0(R13)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FSTPQ (F0, F1), 0(R9)
 	ADD $+32, R0, R0
 	ADD $+48, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop28
 	MOVD $6, R1
@@ -1551,62 +1084,43 @@ loop31:
 	MOVD R3, R6
 	PCALIGN $32
 loop32:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<0, R0, R7
-	FMOVQ 16(R7), F3
-	VLD1R (R1), [V4.S4]
-	ADD $+4, R1, R7
-	VLD1R (R7), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	ADD R5<<1, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<1, R0, R7
-	FMOVQ 16(R7), F3
-	ADD $+8, R1, R7
-	VLD1R (R7), [V5.S4]
-	ADD $+12, R1, R7
-	VLD1R (R7), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R7), (F2, F3)
+	FMOVD 0(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R5<<1, R0, R8
+	FLDPQ 0(R8), (F2, F3)
+	FMOVD 8(R1), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	FSTPQ (F6, F7), 0(R0)
+	FMOVQ 176(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
+	FMOVQ 192(R17), F2
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	ADD R5<<0, R0, R7
-	FMOVQ F4, 0(R7)
-	ADD R5<<0, R0, R7
-	FMOVQ F5, 16(R7)
+	FSTPQ (F4, F5), 0(R7)
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD R5<<1, R0, R7
-	FMOVQ F0, 0(R7)
-	ADD R5<<1, R0, R7
-	FMOVQ F1, 16(R7)
+	FSTPQ (F0, F1), 0(R8)
 	ADD $+32, R0, R0
 	ADD $+16, R1, R1
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+0, R6
 	BGT loop32
 	MOVD $2, R1
@@ -1622,32 +1136,23 @@ loop33:
 	MOVD R3, R6
 	PCALIGN $32
 loop34:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<0, R0, R7
-	FMOVQ 16(R7), F3
-	VLD1R (R1), [V4.S4]
-	ADD $+4, R1, R7
-	VLD1R (R7), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 16(R0)
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	ADD R5<<0, R0, R7
-	FMOVQ F0, 0(R7)
-	ADD R5<<0, R0, R7
-	FMOVQ F1, 16(R7)
+	FLDPQ 0(R7), (F2, F3)
+	FMOVD 0(R1), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	FSTPQ (F2, F3), 0(R0)
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	FSTPQ (F0, F1), 0(R7)
 	ADD $+32, R0, R0
 	ADD $+8, R1, R1
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+0, R6
 	BGT loop34
 	MOVD $1, R1
@@ -1665,7 +1170,8 @@ endif6:
 endif2:
 	RET
 
-TEXT ·mergeF64NEON(SB), $64-40
+TEXT ·mergeF64NEON(SB), $96-40
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD work+8(FP), R1
 	MOVD workLen+16(FP), R7
@@ -1684,181 +1190,125 @@ loop3:
 	MOVD R3, R7
 	PCALIGN $32
 loop4:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD $+48, R1, R9
-	VLD1R (R9), [V4.D2]
-	ADD $+56, R1, R9
-	VLD1R (R9), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 48(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
 	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F5
-	ADD $+16, R1, R9
-	VLD1R (R9), [V6.D2]
-	ADD $+24, R1, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	ADD R5<<1, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+80, R1, R9
-	VLD1R (R9), [V7.D2]
-	ADD $+88, R1, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R9), (F4, F5)
+	FMOVQ 16(R1), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R5<<1, R8, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVQ 80(R1), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d404 // fadd v4.2d, v0.2d, v6.2d
-	WORD $0x4ee8d425 // fsub v5.2d, v1.2d, v8.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	ADD R5<<0, R0, R9
-	FMOVQ 0(R9), F6
-	ADD R5<<0, R0, R9
-	FMOVQ 16(R9), F8
-	VLD1R (R1), [V10.D2]
-	ADD $+8, R1, R9
-	VLD1R (R9), [V11.D2]
-	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4eebcd0c // fmls v12.2d, v8.2d, v11.2d
-	WORD $0x4e6bccca // fmla v10.2d, v6.2d, v11.2d
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F6
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F8
-	ADD $+64, R1, R9
-	VLD1R (R9), [V11.D2]
-	ADD $+72, R1, R9
-	VLD1R (R9), [V13.D2]
-	WORD $0x6e6bdcce // fmul v14.2d, v6.2d, v11.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	WORD $0x4eedcd0e // fmls v14.2d, v8.2d, v13.2d
-	WORD $0x4e6dcccb // fmla v11.2d, v6.2d, v13.2d
-	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
-	WORD $0x4e6bd548 // fadd v8.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F13
-	ADD $+32, R1, R9
-	VLD1R (R9), [V14.D2]
-	ADD $+40, R1, R9
-	VLD1R (R9), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	ADD R6<<0, R8, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R8, R9
-	FMOVQ 16(R9), F13
-	ADD $+96, R1, R9
-	VLD1R (R9), [V15.D2]
-	ADD $+104, R1, R9
-	VLD1R (R9), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4cf // fadd v15.2d, v6.2d, v11.2d
-	WORD $0x4e6dd511 // fadd v17.2d, v8.2d, v13.2d
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
-	WORD $0x4e6ed58b // fadd v11.2d, v12.2d, v14.2d
-	WORD $0x4ef0d54d // fsub v13.2d, v10.2d, v16.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	WORD $0x4e6fd4ee // fadd v14.2d, v7.2d, v15.2d
-	WORD $0x4e71d530 // fadd v16.2d, v9.2d, v17.2d
-	FMOVQ F14, 0(R0)
-	FMOVQ F16, 16(R0)
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	ADD R5<<0, R0, R11
+	FLDPQ 0(R11), (F6, F7)
+	FMOVQ 0(R1), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
+	ADD R5<<0, R8, R12
+	FLDPQ 0(R12), (F6, F7)
+	FMOVQ 64(R1), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R6<<0, R0, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVQ 32(R1), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R6<<0, R8, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 96(R1), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
+	WORD $0x4e71d52f // fadd v15.2d, v9.2d, v17.2d
+	FSTPQ (F14, F15), 0(R0)
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
 	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
-	FMOVQ F7, 0(R8)
-	FMOVQ F9, 16(R8)
-	WORD $0x4e68d447 // fadd v7.2d, v2.2d, v8.2d
+	FSTPQ (F8, F9), 0(R8)
+	WORD $0x4e67d448 // fadd v8.2d, v2.2d, v7.2d
 	WORD $0x4ee6d469 // fsub v9.2d, v3.2d, v6.2d
-	ADD R5<<1, R0, R9
-	FMOVQ F7, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F9, 16(R9)
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	FSTPQ (F8, F9), 0(R9)
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	ADD R5<<1, R8, R9
-	FMOVQ F2, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F3, 16(R9)
-	WORD $0x4e6dd562 // fadd v2.2d, v11.2d, v13.2d
-	WORD $0x4eebd5a3 // fsub v3.2d, v13.2d, v11.2d
+	FSTPQ (F2, F3), 0(R10)
+	WORD $0x4e6dd582 // fadd v2.2d, v12.2d, v13.2d
+	WORD $0x4eecd5a3 // fsub v3.2d, v13.2d, v12.2d
 	VMOV V4.B16, V6.B16
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 336(R17), F7
 	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
-	ADD R5<<0, R0, R9
-	FMOVQ F6, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F8, 16(R9)
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F6, F8), 0(R11)
+	FMOVQ 352(R17), F6
 	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
 	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
-	ADD R5<<0, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4eead582 // fsub v2.2d, v12.2d, v10.2d
-	WORD $0x4e6cd543 // fadd v3.2d, v10.2d, v12.2d
+	FSTPQ (F4, F5), 0(R12)
+	WORD $0x4eebd542 // fsub v2.2d, v10.2d, v11.2d
+	WORD $0x4e6ad563 // fadd v3.2d, v11.2d, v10.2d
 	VMOV V0.B16, V4.B16
 	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
 	VMOV V1.B16, V5.B16
 	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
-	ADD R6<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F5, 16(R9)
+	FSTPQ (F4, F5), 0(R13)
 	WORD $0x4e67cc40 // fmla v0.2d, v2.2d, v7.2d
 	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
-	ADD R6<<0, R8, R9
-	FMOVQ F0, 0(R9)
-	ADD R6<<0, R8, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F0, F1), 0(R14)
 	ADD $+32, R0, R0
 	ADD $+112, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop4
 	MOVD $7, R1
@@ -1876,441 +1326,307 @@ loop7:
 	MOVD R3, R7
 	PCALIGN $32
 loop8:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
 	ADD R5<<2, R8, R9
-	FMOVQ 0(R9), F2
-	FMOVQ 16(R9), F3
-	ADD $+112, R1, R10
-	VLD1R (R10), [V4.D2]
-	ADD $+120, R1, R10
-	VLD1R (R10), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 0(R8), F4
-	FMOVQ 16(R8), F5
-	ADD $+48, R1, R10
-	VLD1R (R10), [V6.D2]
-	ADD $+56, R1, R10
-	VLD1R (R10), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R9), (F2, F3)
+	FMOVQ 112(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	FLDPQ 0(R8), (F4, F5)
+	FMOVQ 48(R1), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R5<<2, R9, R10
-	FMOVQ 0(R10), F4
-	FMOVQ 16(R10), F5
-	ADD $+176, R1, R11
-	VLD1R (R11), [V7.D2]
-	ADD $+184, R1, R11
-	VLD1R (R11), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R10), (F4, F5)
+	FMOVQ 176(R1), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d404 // fadd v4.2d, v0.2d, v6.2d
-	WORD $0x4ee8d425 // fsub v5.2d, v1.2d, v8.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	ADD R5<<0, R0, R11
-	FMOVQ 0(R11), F6
-	ADD R5<<0, R0, R11
-	FMOVQ 16(R11), F8
-	VLD1R (R1), [V10.D2]
-	ADD $+8, R1, R11
-	VLD1R (R11), [V11.D2]
-	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4eebcd0c // fmls v12.2d, v8.2d, v11.2d
-	WORD $0x4e6bccca // fmla v10.2d, v6.2d, v11.2d
-	ADD R5<<0, R9, R11
-	FMOVQ 0(R11), F6
-	ADD R5<<0, R9, R11
-	FMOVQ 16(R11), F8
-	ADD $+128, R1, R11
-	VLD1R (R11), [V11.D2]
-	ADD $+136, R1, R11
-	VLD1R (R11), [V13.D2]
-	WORD $0x6e6bdcce // fmul v14.2d, v6.2d, v11.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	WORD $0x4eedcd0e // fmls v14.2d, v8.2d, v13.2d
-	WORD $0x4e6dcccb // fmla v11.2d, v6.2d, v13.2d
-	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
-	WORD $0x4e6bd548 // fadd v8.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	ADD R5<<0, R8, R11
-	FMOVQ 0(R11), F11
-	ADD R5<<0, R8, R11
-	FMOVQ 16(R11), F13
-	ADD $+64, R1, R11
-	VLD1R (R11), [V14.D2]
-	ADD $+72, R1, R11
-	VLD1R (R11), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	ADD R5<<0, R10, R11
-	FMOVQ 0(R11), F11
-	ADD R5<<0, R10, R11
-	FMOVQ 16(R11), F13
-	ADD $+192, R1, R11
-	VLD1R (R11), [V15.D2]
-	ADD $+200, R1, R11
-	VLD1R (R11), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4cf // fadd v15.2d, v6.2d, v11.2d
-	WORD $0x4e6dd511 // fadd v17.2d, v8.2d, v13.2d
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
-	WORD $0x4e6ed58b // fadd v11.2d, v12.2d, v14.2d
-	WORD $0x4ef0d54d // fsub v13.2d, v10.2d, v16.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	ADD R5<<1, R0, R11
-	FMOVQ 0(R11), F14
-	ADD R5<<1, R0, R11
-	FMOVQ 16(R11), F16
-	ADD $+16, R1, R11
-	VLD1R (R11), [V18.D2]
-	ADD $+24, R1, R11
-	VLD1R (R11), [V19.D2]
-	WORD $0x6e72ddd4 // fmul v20.2d, v14.2d, v18.2d
-	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x4ef3ce14 // fmls v20.2d, v16.2d, v19.2d
-	WORD $0x4e73cdd2 // fmla v18.2d, v14.2d, v19.2d
-	ADD R5<<1, R9, R11
-	FMOVQ 0(R11), F14
-	ADD R5<<1, R9, R11
-	FMOVQ 16(R11), F16
-	ADD $+144, R1, R11
-	VLD1R (R11), [V19.D2]
-	ADD $+152, R1, R11
-	VLD1R (R11), [V21.D2]
-	WORD $0x6e73ddd6 // fmul v22.2d, v14.2d, v19.2d
-	WORD $0x6e73de13 // fmul v19.2d, v16.2d, v19.2d
-	WORD $0x4ef5ce16 // fmls v22.2d, v16.2d, v21.2d
-	WORD $0x4e75cdd3 // fmla v19.2d, v14.2d, v21.2d
-	WORD $0x4e76d68e // fadd v14.2d, v20.2d, v22.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	ADD R5<<1, R8, R11
-	FMOVQ 0(R11), F19
-	ADD R5<<1, R8, R11
-	FMOVQ 16(R11), F21
-	ADD $+80, R1, R11
-	VLD1R (R11), [V22.D2]
-	ADD $+88, R1, R11
-	VLD1R (R11), [V23.D2]
-	WORD $0x6e76de78 // fmul v24.2d, v19.2d, v22.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	WORD $0x4ef7ceb8 // fmls v24.2d, v21.2d, v23.2d
-	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
-	ADD R5<<1, R10, R11
-	FMOVQ 0(R11), F19
-	ADD R5<<1, R10, R11
-	FMOVQ 16(R11), F21
-	ADD $+208, R1, R11
-	VLD1R (R11), [V23.D2]
-	ADD $+216, R1, R11
-	VLD1R (R11), [V25.D2]
-	WORD $0x6e77de7a // fmul v26.2d, v19.2d, v23.2d
-	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x4ef9ceba // fmls v26.2d, v21.2d, v25.2d
-	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
-	WORD $0x4e7ad713 // fadd v19.2d, v24.2d, v26.2d
-	WORD $0x4e77d6d5 // fadd v21.2d, v22.2d, v23.2d
-	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4ef7d6d6 // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x4e73d5d7 // fadd v23.2d, v14.2d, v19.2d
-	WORD $0x4e75d619 // fadd v25.2d, v16.2d, v21.2d
-	WORD $0x4ef3d5ce // fsub v14.2d, v14.2d, v19.2d
-	WORD $0x4ef5d610 // fsub v16.2d, v16.2d, v21.2d
-	WORD $0x4e76d693 // fadd v19.2d, v20.2d, v22.2d
-	WORD $0x4ef8d655 // fsub v21.2d, v18.2d, v24.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
-	ADD R6<<0, R0, R11
-	FMOVQ 0(R11), F22
-	ADD R6<<0, R0, R11
-	FMOVQ 16(R11), F24
-	ADD $+32, R1, R11
-	VLD1R (R11), [V26.D2]
-	ADD $+40, R1, R11
-	VLD1R (R11), [V27.D2]
-	WORD $0x6e7adedc // fmul v28.2d, v22.2d, v26.2d
-	WORD $0x6e7adf1a // fmul v26.2d, v24.2d, v26.2d
-	WORD $0x4efbcf1c // fmls v28.2d, v24.2d, v27.2d
-	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
-	ADD R6<<0, R9, R11
-	FMOVQ 0(R11), F22
-	ADD R6<<0, R9, R11
-	FMOVQ 16(R11), F24
-	ADD $+160, R1, R11
-	VLD1R (R11), [V27.D2]
-	ADD $+168, R1, R11
-	VLD1R (R11), [V29.D2]
-	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
-	WORD $0x6e7bdf1b // fmul v27.2d, v24.2d, v27.2d
-	WORD $0x4efdcf1e // fmls v30.2d, v24.2d, v29.2d
-	WORD $0x4e7dcedb // fmla v27.2d, v22.2d, v29.2d
-	WORD $0x4e7ed796 // fadd v22.2d, v28.2d, v30.2d
-	WORD $0x4e7bd758 // fadd v24.2d, v26.2d, v27.2d
-	WORD $0x4efed79c // fsub v28.2d, v28.2d, v30.2d
-	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
-	ADD R6<<0, R8, R11
-	FMOVQ 0(R11), F27
-	ADD R6<<0, R8, R11
-	FMOVQ 16(R11), F29
-	ADD $+96, R1, R11
-	VLD1R (R11), [V30.D2]
-	ADD $+104, R1, R11
-	VLD1R (R11), [V31.D2]
+	FLDPQ 0(R11), (F6, F7)
+	FMOVQ 0(R1), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
+	ADD R5<<0, R9, R12
+	FLDPQ 0(R12), (F6, F7)
+	FMOVQ 128(R1), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R5<<0, R8, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVQ 64(R1), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R5<<0, R10, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 192(R1), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	ADD R5<<1, R0, R15
+	FLDPQ 0(R15), (F14, F15)
+	FMOVQ 16(R1), F18
+	WORD $0x4fd291d3 // fmul v19.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f4 // fmul v20.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f3 // fmls v19.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d4 // fmla v20.2d, v14.2d, v18.d[1]
+	ADD R5<<1, R9, R19
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 144(R1), F18
+	WORD $0x4fd291d5 // fmul v21.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f6 // fmul v22.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f5 // fmls v21.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d6 // fmla v22.2d, v14.2d, v18.d[1]
+	WORD $0x4e75d66e // fadd v14.2d, v19.2d, v21.2d
+	WORD $0x4e76d68f // fadd v15.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	ADD R5<<1, R8, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVQ 80(R1), F22
+	WORD $0x4fd69297 // fmul v23.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692b8 // fmul v24.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab7 // fmls v23.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a98 // fmla v24.2d, v20.2d, v22.d[1]
+	ADD R5<<1, R10, R21
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 208(R1), F22
+	WORD $0x4fd69299 // fmul v25.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692ba // fmul v26.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab9 // fmls v25.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a9a // fmla v26.2d, v20.2d, v22.d[1]
+	WORD $0x4e79d6f4 // fadd v20.2d, v23.2d, v25.2d
+	WORD $0x4e7ad715 // fadd v21.2d, v24.2d, v26.2d
+	WORD $0x4ef9d6f6 // fsub v22.2d, v23.2d, v25.2d
+	WORD $0x4efad717 // fsub v23.2d, v24.2d, v26.2d
+	WORD $0x4e74d5d8 // fadd v24.2d, v14.2d, v20.2d
+	WORD $0x4e75d5f9 // fadd v25.2d, v15.2d, v21.2d
+	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
+	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
+	WORD $0x4e77d654 // fadd v20.2d, v18.2d, v23.2d
+	WORD $0x4ef6d675 // fsub v21.2d, v19.2d, v22.2d
+	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
+	ADD R6<<0, R0, R22
+	FLDPQ 0(R22), (F22, F23)
+	FMOVQ 32(R1), F26
+	WORD $0x4fda92db // fmul v27.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fc // fmul v28.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afb // fmls v27.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1adc // fmla v28.2d, v22.2d, v26.d[1]
+	ADD R6<<0, R9, R23
+	FLDPQ 0(R23), (F22, F23)
+	FMOVQ 160(R1), F26
+	WORD $0x4fda92dd // fmul v29.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fe // fmul v30.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afd // fmls v29.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1ade // fmla v30.2d, v22.2d, v26.d[1]
+	WORD $0x4e7dd776 // fadd v22.2d, v27.2d, v29.2d
+	WORD $0x4e7ed797 // fadd v23.2d, v28.2d, v30.2d
+	WORD $0x4efdd77a // fsub v26.2d, v27.2d, v29.2d
+	WORD $0x4efed79b // fsub v27.2d, v28.2d, v30.2d
+	ADD R6<<0, R8, R24
+	FLDPQ 0(R24), (F28, F29)
+	FMOVQ 96(R1), F30
+	WORD $0x4fde939f // fmul v31.2d, v28.2d, v30.d[0]
 	FMOVQ F17, 16(RSP)
-	WORD $0x6e7edf71 // fmul v17.2d, v27.2d, v30.2d
-	WORD $0x6e7edfbe // fmul v30.2d, v29.2d, v30.2d
-	WORD $0x4effcfb1 // fmls v17.2d, v29.2d, v31.2d
-	WORD $0x4e7fcf7e // fmla v30.2d, v27.2d, v31.2d
-	ADD R6<<0, R10, R11
-	FMOVQ 0(R11), F27
-	ADD R6<<0, R10, R11
-	FMOVQ 16(R11), F29
-	ADD $+224, R1, R11
-	VLD1R (R11), [V31.D2]
-	ADD $+232, R1, R11
-	FMOVQ F15, 32(RSP)
-	VLD1R (R11), [V15.D2]
+	WORD $0x4fde93b1 // fmul v17.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bbf // fmls v31.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b91 // fmla v17.2d, v28.2d, v30.d[1]
+	ADD R6<<0, R10, R25
+	FLDPQ 0(R25), (F28, F29)
+	FMOVQ 224(R1), F30
+	FMOVQ F16, 32(RSP)
+	WORD $0x4fde9390 // fmul v16.2d, v28.2d, v30.d[0]
 	FMOVQ F9, 48(RSP)
-	WORD $0x6e7fdf69 // fmul v9.2d, v27.2d, v31.2d
-	WORD $0x6e7fdfbf // fmul v31.2d, v29.2d, v31.2d
-	WORD $0x4eefcfa9 // fmls v9.2d, v29.2d, v15.2d
-	WORD $0x4e6fcf7f // fmla v31.2d, v27.2d, v15.2d
-	WORD $0x4e69d62f // fadd v15.2d, v17.2d, v9.2d
-	WORD $0x4e7fd7db // fadd v27.2d, v30.2d, v31.2d
+	WORD $0x4fde93a9 // fmul v9.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bb0 // fmls v16.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b89 // fmla v9.2d, v28.2d, v30.d[1]
+	WORD $0x4e70d7fc // fadd v28.2d, v31.2d, v16.2d
+	WORD $0x4e69d63d // fadd v29.2d, v17.2d, v9.2d
+	WORD $0x4ef0d7f0 // fsub v16.2d, v31.2d, v16.2d
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4effd7d1 // fsub v17.2d, v30.2d, v31.2d
-	WORD $0x4e6fd6dd // fadd v29.2d, v22.2d, v15.2d
-	WORD $0x4e7bd71e // fadd v30.2d, v24.2d, v27.2d
-	WORD $0x4eefd6cf // fsub v15.2d, v22.2d, v15.2d
-	WORD $0x4efbd716 // fsub v22.2d, v24.2d, v27.2d
-	WORD $0x4e71d798 // fadd v24.2d, v28.2d, v17.2d
-	WORD $0x4ee9d75b // fsub v27.2d, v26.2d, v9.2d
-	WORD $0x4ef1d791 // fsub v17.2d, v28.2d, v17.2d
-	WORD $0x4e69d749 // fadd v9.2d, v26.2d, v9.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
-	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effce5c // fmls v28.2d, v18.2d, v31.2d
-	WORD $0x4e7fce9a // fmla v26.2d, v20.2d, v31.2d
-	WORD $0x4e7cd412 // fadd v18.2d, v0.2d, v28.2d
-	WORD $0x4e7ad434 // fadd v20.2d, v1.2d, v26.2d
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e7add9c // fmul v28.2d, v12.2d, v26.2d
-	WORD $0x6e7add5a // fmul v26.2d, v10.2d, v26.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcd5c // fmls v28.2d, v10.2d, v31.2d
-	WORD $0x4e7fcd9a // fmla v26.2d, v12.2d, v31.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e6ade2c // fmul v12.2d, v17.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcd2c // fmls v12.2d, v9.2d, v31.2d
-	WORD $0x4e7fce2a // fmla v10.2d, v17.2d, v31.2d
-	WORD $0x4e6cd789 // fadd v9.2d, v28.2d, v12.2d
-	WORD $0x4e6ad751 // fadd v17.2d, v26.2d, v10.2d
-	WORD $0x4eecd78c // fsub v12.2d, v28.2d, v12.2d
-	WORD $0x4eead74a // fsub v10.2d, v26.2d, v10.2d
-	WORD $0x4e69d65a // fadd v26.2d, v18.2d, v9.2d
-	WORD $0x4e71d69c // fadd v28.2d, v20.2d, v17.2d
-	ADD R6<<0, R0, R11
-	FMOVQ F26, 0(R11)
-	ADD R6<<0, R0, R11
-	FMOVQ F28, 16(R11)
+	WORD $0x4e7cd6d1 // fadd v17.2d, v22.2d, v28.2d
+	WORD $0x4e7dd6fe // fadd v30.2d, v23.2d, v29.2d
+	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	WORD $0x4efdd6f7 // fsub v23.2d, v23.2d, v29.2d
+	WORD $0x4e69d75c // fadd v28.2d, v26.2d, v9.2d
+	WORD $0x4ef0d77d // fsub v29.2d, v27.2d, v16.2d
+	WORD $0x4ee9d749 // fsub v9.2d, v26.2d, v9.2d
+	WORD $0x4e70d770 // fadd v16.2d, v27.2d, v16.2d
+	FMOVQ 352(R17), F26
+	WORD $0x6e7ade5b // fmul v27.2d, v18.2d, v26.2d
+	WORD $0x6e7ade7f // fmul v31.2d, v19.2d, v26.2d
+	WORD $0x4eface7b // fmls v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ace5f // fmla v31.2d, v18.2d, v26.2d
+	WORD $0x4e7bd412 // fadd v18.2d, v0.2d, v27.2d
+	WORD $0x4e7fd433 // fadd v19.2d, v1.2d, v31.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 368(R17), F27
+	WORD $0x6e7bdd5f // fmul v31.2d, v10.2d, v27.2d
+	FMOVQ F30, 64(RSP)
+	WORD $0x6e7bdd7e // fmul v30.2d, v11.2d, v27.2d
+	FMOVQ F17, 80(RSP)
+	FMOVQ 384(R17), F17
+	WORD $0x4ef1cd7f // fmls v31.2d, v11.2d, v17.2d
+	WORD $0x4e71cd5e // fmla v30.2d, v10.2d, v17.2d
+	WORD $0x6e71dd2a // fmul v10.2d, v9.2d, v17.2d
+	WORD $0x6e71de0b // fmul v11.2d, v16.2d, v17.2d
+	WORD $0x4efbce0a // fmls v10.2d, v16.2d, v27.2d
+	WORD $0x4e7bcd2b // fmla v11.2d, v9.2d, v27.2d
+	WORD $0x4e6ad7e9 // fadd v9.2d, v31.2d, v10.2d
+	WORD $0x4e6bd7d0 // fadd v16.2d, v30.2d, v11.2d
+	WORD $0x4eead7ea // fsub v10.2d, v31.2d, v10.2d
+	WORD $0x4eebd7cb // fsub v11.2d, v30.2d, v11.2d
+	WORD $0x4e69d65e // fadd v30.2d, v18.2d, v9.2d
+	WORD $0x4e70d67f // fadd v31.2d, v19.2d, v16.2d
+	FSTPQ (F30, F31), 0(R22)
 	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
-	WORD $0x4ef1d691 // fsub v17.2d, v20.2d, v17.2d
-	ADD R6<<0, R9, R11
-	FMOVQ F9, 0(R11)
-	ADD R6<<0, R9, R11
-	FMOVQ F17, 16(R11)
-	WORD $0x4e6ad409 // fadd v9.2d, v0.2d, v10.2d
-	WORD $0x4eecd431 // fsub v17.2d, v1.2d, v12.2d
-	ADD R6<<0, R8, R11
-	FMOVQ F9, 0(R11)
-	ADD R6<<0, R8, R11
-	FMOVQ F17, 16(R11)
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
-	ADD R6<<0, R10, R11
-	FMOVQ F0, 0(R11)
-	ADD R6<<0, R10, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4e70d440 // fadd v0.2d, v2.2d, v16.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
+	FSTPQ (F9, F16), 0(R23)
+	WORD $0x4e6bd409 // fadd v9.2d, v0.2d, v11.2d
+	WORD $0x4eead430 // fsub v16.2d, v1.2d, v10.2d
+	FSTPQ (F9, F16), 0(R24)
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	FSTPQ (F0, F1), 0(R25)
+	WORD $0x4e6fd440 // fadd v0.2d, v2.2d, v15.2d
 	WORD $0x4eeed461 // fsub v1.2d, v3.2d, v14.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
 	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 336(R17), F9
 	WORD $0x6e69dcca // fmul v10.2d, v6.2d, v9.2d
-	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccd0a // fmls v10.2d, v8.2d, v12.2d
-	WORD $0x4e6cccc9 // fmla v9.2d, v6.2d, v12.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e66dde8 // fmul v8.2d, v15.2d, v6.2d
-	WORD $0x6e66dec6 // fmul v6.2d, v22.2d, v6.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccec8 // fmls v8.2d, v22.2d, v12.2d
-	WORD $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD $0x4e68d54c // fadd v12.2d, v10.2d, v8.2d
-	WORD $0x4e66d52e // fadd v14.2d, v9.2d, v6.2d
-	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
-	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
-	WORD $0x4e6cd409 // fadd v9.2d, v0.2d, v12.2d
-	WORD $0x4e6ed42a // fadd v10.2d, v1.2d, v14.2d
-	ADD R5<<1, R0, R11
-	FMOVQ F9, 0(R11)
-	ADD R5<<1, R0, R11
-	FMOVQ F10, 16(R11)
-	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
-	ADD R5<<1, R9, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R9, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4e66d440 // fadd v0.2d, v2.2d, v6.2d
-	WORD $0x4ee8d461 // fsub v1.2d, v3.2d, v8.2d
-	ADD R5<<1, R8, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R8, R11
-	FMOVQ F1, 16(R11)
-	WORD $0x4ee6d440 // fsub v0.2d, v2.2d, v6.2d
-	WORD $0x4e68d461 // fadd v1.2d, v3.2d, v8.2d
-	ADD R5<<1, R10, R11
-	FMOVQ F0, 0(R11)
-	ADD R5<<1, R10, R11
-	FMOVQ F1, 16(R11)
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e60de61 // fmul v1.2d, v19.2d, v0.2d
-	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2cea1 // fmls v1.2d, v21.2d, v2.2d
-	WORD $0x4e62ce60 // fmla v0.2d, v19.2d, v2.2d
-	WORD $0x4e61d482 // fadd v2.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dd65 // fmul v5.2d, v11.2d, v4.2d
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x4efaccea // fmls v10.2d, v7.2d, v26.2d
+	WORD $0x4e7acccb // fmla v11.2d, v6.2d, v26.2d
+	WORD $0x6e7adec6 // fmul v6.2d, v22.2d, v26.2d
+	WORD $0x6e7adee7 // fmul v7.2d, v23.2d, v26.2d
+	WORD $0x4efacee6 // fmls v6.2d, v23.2d, v26.2d
+	WORD $0x4e7acec7 // fmla v7.2d, v22.2d, v26.2d
+	WORD $0x4e66d54e // fadd v14.2d, v10.2d, v6.2d
+	WORD $0x4e67d56f // fadd v15.2d, v11.2d, v7.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	WORD $0x4e6ed40a // fadd v10.2d, v0.2d, v14.2d
+	WORD $0x4e6fd42b // fadd v11.2d, v1.2d, v15.2d
+	FSTPQ (F10, F11), 0(R15)
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	FSTPQ (F0, F1), 0(R19)
+	WORD $0x4e67d440 // fadd v0.2d, v2.2d, v7.2d
+	WORD $0x4ee6d461 // fsub v1.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), 0(R20)
+	WORD $0x4ee7d440 // fsub v0.2d, v2.2d, v7.2d
+	WORD $0x4e66d461 // fadd v1.2d, v3.2d, v6.2d
+	FSTPQ (F0, F1), 0(R21)
+	WORD $0x6e69de80 // fmul v0.2d, v20.2d, v9.2d
+	WORD $0x6e69dea1 // fmul v1.2d, v21.2d, v9.2d
+	WORD $0x4efacea0 // fmls v0.2d, v21.2d, v26.2d
+	WORD $0x4e7ace81 // fmla v1.2d, v20.2d, v26.2d
+	WORD $0x4e60d482 // fadd v2.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 400(R17), F4
+	WORD $0x6e64dd85 // fmul v5.2d, v12.2d, v4.2d
 	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 416(R17), F6
 	WORD $0x4ee6cda5 // fmls v5.2d, v13.2d, v6.2d
-	WORD $0x4e66cd64 // fmla v4.2d, v11.2d, v6.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e66df08 // fmul v8.2d, v24.2d, v6.2d
-	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ee9cf68 // fmls v8.2d, v27.2d, v9.2d
-	WORD $0x4e69cf06 // fmla v6.2d, v24.2d, v9.2d
-	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
-	WORD $0x4e66d48a // fadd v10.2d, v4.2d, v6.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e66cd84 // fmla v4.2d, v12.2d, v6.2d
+	WORD $0x6e7bdf86 // fmul v6.2d, v28.2d, v27.2d
+	WORD $0x6e7bdfa7 // fmul v7.2d, v29.2d, v27.2d
+	WORD $0x4ef1cfa6 // fmls v6.2d, v29.2d, v17.2d
+	WORD $0x4e71cf87 // fmla v7.2d, v28.2d, v17.2d
+	WORD $0x4e66d4a9 // fadd v9.2d, v5.2d, v6.2d
+	WORD $0x4e67d48a // fadd v10.2d, v4.2d, v7.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x4e69d446 // fadd v6.2d, v2.2d, v9.2d
-	WORD $0x4e6ad468 // fadd v8.2d, v3.2d, v10.2d
-	ADD R5<<0, R0, R11
-	FMOVQ F6, 0(R11)
-	ADD R5<<0, R0, R11
-	FMOVQ F8, 16(R11)
+	WORD $0x4e6ad467 // fadd v7.2d, v3.2d, v10.2d
+	FSTPQ (F6, F7), 0(R11)
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	ADD R5<<0, R9, R11
-	FMOVQ F2, 0(R11)
-	ADD R5<<0, R9, R11
-	FMOVQ F3, 16(R11)
-	WORD $0x4e64d422 // fadd v2.2d, v1.2d, v4.2d
-	WORD $0x4ee5d403 // fsub v3.2d, v0.2d, v5.2d
-	ADD R5<<0, R8, R11
-	FMOVQ F2, 0(R11)
-	ADD R5<<0, R8, R11
-	FMOVQ F3, 16(R11)
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	ADD R5<<0, R10, R11
-	FMOVQ F1, 0(R11)
-	ADD R5<<0, R10, R11
-	FMOVQ F0, 16(R11)
-	WORD $0x4e77d4e0 // fadd v0.2d, v7.2d, v23.2d
+	FSTPQ (F2, F3), 0(R12)
+	WORD $0x4e64d402 // fadd v2.2d, v0.2d, v4.2d
+	WORD $0x4ee5d423 // fsub v3.2d, v1.2d, v5.2d
+	FSTPQ (F2, F3), 0(R13)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	FSTPQ (F0, F1), 0(R14)
+	WORD $0x4e78d500 // fadd v0.2d, v8.2d, v24.2d
 	FMOVQ 48(RSP), F1
 	WORD $0x4e79d422 // fadd v2.2d, v1.2d, v25.2d
-	WORD $0x4ef7d4e3 // fsub v3.2d, v7.2d, v23.2d
+	WORD $0x4ef8d503 // fsub v3.2d, v8.2d, v24.2d
 	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
 	FMOVQ 32(RSP), F4
-	WORD $0x4e7dd485 // fadd v5.2d, v4.2d, v29.2d
-	FMOVQ 16(RSP), F6
-	WORD $0x4e7ed4c7 // fadd v7.2d, v6.2d, v30.2d
-	WORD $0x4efdd484 // fsub v4.2d, v4.2d, v29.2d
-	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
-	WORD $0x4e65d408 // fadd v8.2d, v0.2d, v5.2d
-	WORD $0x4e67d449 // fadd v9.2d, v2.2d, v7.2d
-	FMOVQ F8, 0(R0)
-	FMOVQ F9, 16(R0)
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	FMOVQ F0, 0(R9)
-	FMOVQ F2, 16(R9)
-	WORD $0x4e66d460 // fadd v0.2d, v3.2d, v6.2d
+	FMOVQ 80(RSP), F5
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	FMOVQ 16(RSP), F7
+	FMOVQ 64(RSP), F8
+	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4ee8d4e5 // fsub v5.2d, v7.2d, v8.2d
+	WORD $0x4e66d407 // fadd v7.2d, v0.2d, v6.2d
+	WORD $0x4e69d448 // fadd v8.2d, v2.2d, v9.2d
+	FSTPQ (F7, F8), 0(R0)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	FSTPQ (F0, F2), 0(R9)
+	WORD $0x4e65d460 // fadd v0.2d, v3.2d, v5.2d
 	WORD $0x4ee4d422 // fsub v2.2d, v1.2d, v4.2d
-	FMOVQ F0, 0(R8)
-	FMOVQ F2, 16(R8)
-	WORD $0x4ee6d460 // fsub v0.2d, v3.2d, v6.2d
+	FSTPQ (F0, F2), 0(R8)
+	WORD $0x4ee5d460 // fsub v0.2d, v3.2d, v5.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	FMOVQ F0, 0(R10)
-	FMOVQ F1, 16(R10)
+	FSTPQ (F0, F1), 0(R10)
 	ADD $+32, R0, R0
 	ADD $+240, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop8
 	MOVD $15, R1
@@ -2328,76 +1644,51 @@ loop11:
 	MOVD R3, R7
 	PCALIGN $32
 loop12:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<1, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<1, R0, R8
-	FMOVQ 16(R8), F3
-	ADD $+16, R1, R8
-	VLD1R (R8), [V4.D2]
-	ADD $+24, R1, R8
-	VLD1R (R8), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F5
-	VLD1R (R1), [V6.D2]
-	ADD $+8, R1, R8
-	VLD1R (R8), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	ADD R6<<0, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R6<<0, R0, R8
-	FMOVQ 16(R8), F5
-	ADD $+32, R1, R8
-	VLD1R (R8), [V7.D2]
-	ADD $+40, R1, R8
-	VLD1R (R8), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 16(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R5<<0, R0, R9
+	FLDPQ 0(R9), (F4, F5)
+	FMOVQ 0(R1), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R6<<0, R0, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVQ 32(R1), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
-	FMOVQ F7, 0(R0)
-	FMOVQ F9, 16(R0)
+	FSTPQ (F8, F9), 0(R0)
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	ADD R5<<1, R0, R8
-	FMOVQ F2, 0(R8)
-	ADD R5<<1, R0, R8
-	FMOVQ F3, 16(R8)
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4ee8d423 // fsub v3.2d, v1.2d, v8.2d
-	ADD R5<<0, R0, R8
-	FMOVQ F2, 0(R8)
-	ADD R5<<0, R0, R8
-	FMOVQ F3, 16(R8)
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F2, F3), 0(R8)
+	WORD $0x4e67d402 // fadd v2.2d, v0.2d, v7.2d
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	FSTPQ (F2, F3), 0(R9)
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	FSTPQ (F0, F1), 0(R10)
 	ADD $+32, R0, R0
 	ADD $+48, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop12
 	MOVD $3, R1
@@ -2415,127 +1706,86 @@ loop15:
 	MOVD R3, R7
 	PCALIGN $32
 loop16:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F3
-	VLD1R (R1), [V4.D2]
-	ADD $+8, R1, R8
-	VLD1R (R8), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	ADD R5<<2, R0, R8
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
-	ADD $+48, R1, R9
-	VLD1R (R9), [V5.D2]
-	ADD $+56, R1, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 0(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R5<<2, R0, R9
+	FLDPQ 0(R9), (F2, F3)
+	FMOVQ 48(R1), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+16, R1, R9
-	VLD1R (R9), [V10.D2]
-	ADD $+24, R1, R9
-	VLD1R (R9), [V11.D2]
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+32, R1, R9
-	VLD1R (R9), [V11.D2]
-	ADD $+40, R1, R9
-	VLD1R (R9), [V13.D2]
-	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcd0b // fmla v11.2d, v8.2d, v13.2d
-	WORD $0x4e6ed588 // fadd v8.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	ADD R5<<1, R0, R10
+	FLDPQ 0(R10), (F8, F9)
+	FMOVQ 16(R1), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R6<<0, R0, R11
+	FLDPQ 0(R11), (F8, F9)
+	FMOVQ 32(R1), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	VMOV V1.B16, V11.B16
-	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dccd // fmul v13.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd05 // fmla v5.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd2b // fmla v11.2d, v9.2d, v14.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd8d // fmla v13.2d, v12.2d, v14.2d
-	WORD $0x4e6ecd47 // fmla v7.2d, v10.2d, v14.2d
-	WORD $0x4e67d4ae // fadd v14.2d, v5.2d, v7.2d
-	WORD $0x4eedd56f // fsub v15.2d, v11.2d, v13.2d
-	ADD R5<<0, R0, R9
-	FMOVQ F14, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F15, 16(R9)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e6dd567 // fadd v7.2d, v11.2d, v13.2d
-	FMOVQ F5, 0(R8)
-	FMOVQ F7, 16(R8)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
+	FSTPQ (F6, F7), 0(R0)
+	VMOV V0.B16, V6.B16
+	FMOVQ 432(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	VMOV V1.B16, V12.B16
+	WORD $0x4e67cc6c // fmla v12.2d, v3.2d, v7.2d
+	FMOVQ 448(R17), F13
+	WORD $0x6e6ddc8e // fmul v14.2d, v4.2d, v13.2d
+	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
+	FMOVQ 464(R17), F15
+	WORD $0x4e6fcd06 // fmla v6.2d, v8.2d, v15.2d
+	WORD $0x4e6fcd2c // fmla v12.2d, v9.2d, v15.2d
+	FMOVQ 480(R17), F16
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
+	WORD $0x4e6dd4d1 // fadd v17.2d, v6.2d, v13.2d
+	WORD $0x4eeed592 // fsub v18.2d, v12.2d, v14.2d
+	FSTPQ (F17, F18), 0(R8)
+	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	FSTPQ (F6, F12), 0(R9)
+	WORD $0x4e6fcc40 // fmla v0.2d, v2.2d, v15.2d
+	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
+	WORD $0x6e70dc82 // fmul v2.2d, v4.2d, v16.2d
+	WORD $0x6e70dca3 // fmul v3.2d, v5.2d, v16.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	FMOVQ 496(R17), F4
 	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD R5<<1, R0, R8
-	FMOVQ F4, 0(R8)
-	ADD R5<<1, R0, R8
-	FMOVQ F5, 16(R8)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	FSTPQ (F4, F5), 0(R10)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FSTPQ (F0, F1), 0(R11)
 	ADD $+32, R0, R0
 	ADD $+64, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop16
 	MOVD $4, R1
@@ -2553,278 +1803,184 @@ loop19:
 	MOVD R3, R7
 	PCALIGN $32
 loop20:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<2, R0, R8
 	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F2
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F3
-	ADD $+64, R1, R9
-	VLD1R (R9), [V4.D2]
-	ADD $+72, R1, R9
-	VLD1R (R9), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F5
-	ADD $+16, R1, R9
-	VLD1R (R9), [V6.D2]
-	ADD $+24, R1, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	ADD R6<<0, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R6<<0, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+96, R1, R9
-	VLD1R (R9), [V7.D2]
-	ADD $+104, R1, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F9
-	ADD $+48, R1, R9
-	VLD1R (R9), [V10.D2]
-	ADD $+56, R1, R9
-	VLD1R (R9), [V11.D2]
-	WORD $0x6e6adcec // fmul v12.2d, v7.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
-	ADD R5<<2, R8, R9
-	ADD R5<<0, R9, R10
-	FMOVQ 0(R10), F7
-	ADD R5<<0, R9, R10
-	FMOVQ 16(R10), F9
-	ADD $+128, R1, R10
-	VLD1R (R10), [V11.D2]
-	ADD $+136, R1, R10
-	VLD1R (R10), [V13.D2]
-	WORD $0x6e6bdcee // fmul v14.2d, v7.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	ADD R5<<1, R8, R10
-	FMOVQ 0(R10), F11
-	ADD R5<<1, R8, R10
-	FMOVQ 16(R10), F13
-	ADD $+80, R1, R10
-	VLD1R (R10), [V14.D2]
-	ADD $+88, R1, R10
-	VLD1R (R10), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	ADD R5<<0, R0, R10
-	FMOVQ 0(R10), F11
-	ADD R5<<0, R0, R10
-	FMOVQ 16(R10), F13
-	VLD1R (R1), [V15.D2]
-	ADD $+8, R1, R10
-	VLD1R (R10), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ 0(R9), F15
-	FMOVQ 16(R9), F17
-	ADD $+112, R1, R10
-	VLD1R (R10), [V18.D2]
-	ADD $+120, R1, R10
-	VLD1R (R10), [V19.D2]
-	WORD $0x6e72ddf4 // fmul v20.2d, v15.2d, v18.2d
-	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
-	WORD $0x4ef3ce34 // fmls v20.2d, v17.2d, v19.2d
-	WORD $0x4e73cdf2 // fmla v18.2d, v15.2d, v19.2d
-	ADD R6<<0, R0, R10
-	FMOVQ 0(R10), F15
-	ADD R6<<0, R0, R10
-	FMOVQ 16(R10), F17
-	ADD $+32, R1, R10
-	VLD1R (R10), [V19.D2]
-	ADD $+40, R1, R10
-	VLD1R (R10), [V21.D2]
-	WORD $0x6e73ddf6 // fmul v22.2d, v15.2d, v19.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x4ef5ce36 // fmls v22.2d, v17.2d, v21.2d
-	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
-	WORD $0x4e76d68f // fadd v15.2d, v20.2d, v22.2d
-	WORD $0x4e73d651 // fadd v17.2d, v18.2d, v19.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x4e6fd493 // fadd v19.2d, v4.2d, v15.2d
+	FLDPQ 0(R9), (F2, F3)
+	FMOVQ 64(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R5<<1, R0, R10
+	FLDPQ 0(R10), (F4, F5)
+	FMOVQ 16(R1), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R6<<0, R8, R11
+	FLDPQ 0(R11), (F4, F5)
+	FMOVQ 96(R1), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R8), (F8, F9)
+	FMOVQ 48(R1), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R5<<2, R8, R12
+	ADD R5<<0, R12, R13
+	FLDPQ 0(R13), (F8, F9)
+	FMOVQ 128(R1), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R5<<1, R8, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 80(R1), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R5<<0, R0, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 0(R1), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	FLDPQ 0(R12), (F16, F17)
+	FMOVQ 112(R1), F18
+	WORD $0x4fd29213 // fmul v19.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29234 // fmul v20.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a33 // fmls v19.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a14 // fmla v20.2d, v16.2d, v18.d[1]
+	ADD R6<<0, R0, R19
+	FLDPQ 0(R19), (F16, F17)
+	FMOVQ 32(R1), F18
+	WORD $0x4fd29215 // fmul v21.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29236 // fmul v22.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a35 // fmls v21.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a16 // fmla v22.2d, v16.2d, v18.d[1]
+	WORD $0x4e75d670 // fadd v16.2d, v19.2d, v21.2d
+	WORD $0x4e76d691 // fadd v17.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	WORD $0x4e70d494 // fadd v20.2d, v4.2d, v16.2d
 	WORD $0x4e71d4b5 // fadd v21.2d, v5.2d, v17.2d
-	WORD $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
 	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
-	WORD $0x4e73d44f // fadd v15.2d, v2.2d, v19.2d
+	WORD $0x4e74d450 // fadd v16.2d, v2.2d, v20.2d
 	WORD $0x4e75d471 // fadd v17.2d, v3.2d, v21.2d
-	WORD $0x4e6bd4f6 // fadd v22.2d, v7.2d, v11.2d
+	WORD $0x4e6cd516 // fadd v22.2d, v8.2d, v12.2d
 	WORD $0x4e6dd537 // fadd v23.2d, v9.2d, v13.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4e76d5eb // fadd v11.2d, v15.2d, v22.2d
+	WORD $0x4e76d60c // fadd v12.2d, v16.2d, v22.2d
 	WORD $0x4e77d62d // fadd v13.2d, v17.2d, v23.2d
-	FMOVQ F11, 0(R0)
-	FMOVQ F13, 16(R0)
-	VMOV V2.B16, V11.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e6dce6b // fmla v11.2d, v19.2d, v13.2d
-	VMOV V3.B16, V15.B16
-	WORD $0x4e6dceaf // fmla v15.2d, v21.2d, v13.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6e6ddc91 // fmul v17.2d, v4.2d, v13.2d
-	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e78cecb // fmla v11.2d, v22.2d, v24.2d
-	WORD $0x4e78ceef // fmla v15.2d, v23.2d, v24.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F24
-	WORD $0x4e78ccf1 // fmla v17.2d, v7.2d, v24.2d
-	WORD $0x4e78cd2d // fmla v13.2d, v9.2d, v24.2d
-	WORD $0x4e6dd578 // fadd v24.2d, v11.2d, v13.2d
-	WORD $0x4ef1d5f9 // fsub v25.2d, v15.2d, v17.2d
-	ADD R5<<1, R8, R10
-	FMOVQ F24, 0(R10)
-	ADD R5<<1, R8, R10
-	FMOVQ F25, 16(R10)
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e71d5ed // fadd v13.2d, v15.2d, v17.2d
-	FMOVQ F11, 0(R8)
-	FMOVQ F13, 16(R8)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bce62 // fmla v2.2d, v19.2d, v11.2d
-	WORD $0x4e6bcea3 // fmla v3.2d, v21.2d, v11.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bcec2 // fmla v2.2d, v22.2d, v11.2d
-	WORD $0x4e6bcee3 // fmla v3.2d, v23.2d, v11.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bcce4 // fmla v4.2d, v7.2d, v11.2d
-	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
-	WORD $0x4e65d447 // fadd v7.2d, v2.2d, v5.2d
+	FSTPQ (F12, F13), 0(R0)
+	VMOV V2.B16, V12.B16
+	FMOVQ 432(R17), F13
+	WORD $0x4e6dce8c // fmla v12.2d, v20.2d, v13.2d
+	VMOV V3.B16, V16.B16
+	WORD $0x4e6dceb0 // fmla v16.2d, v21.2d, v13.2d
+	FMOVQ 448(R17), F17
+	WORD $0x6e71dc98 // fmul v24.2d, v4.2d, v17.2d
+	WORD $0x6e71dcb9 // fmul v25.2d, v5.2d, v17.2d
+	FMOVQ 464(R17), F26
+	WORD $0x4e7acecc // fmla v12.2d, v22.2d, v26.2d
+	WORD $0x4e7acef0 // fmla v16.2d, v23.2d, v26.2d
+	FMOVQ 480(R17), F27
+	WORD $0x4e7bcd18 // fmla v24.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
+	WORD $0x4e79d59c // fadd v28.2d, v12.2d, v25.2d
+	WORD $0x4ef8d61d // fsub v29.2d, v16.2d, v24.2d
+	FSTPQ (F28, F29), 0(R14)
+	WORD $0x4ef9d58c // fsub v12.2d, v12.2d, v25.2d
+	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
+	FSTPQ (F12, F16), 0(R8)
+	WORD $0x4e7ace82 // fmla v2.2d, v20.2d, v26.2d
+	WORD $0x4e7acea3 // fmla v3.2d, v21.2d, v26.2d
+	WORD $0x6e7bdc84 // fmul v4.2d, v4.2d, v27.2d
+	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
+	WORD $0x4e6dcec2 // fmla v2.2d, v22.2d, v13.2d
+	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
+	FMOVQ 496(R17), F12
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
+	WORD $0x4e65d448 // fadd v8.2d, v2.2d, v5.2d
 	WORD $0x4ee4d469 // fsub v9.2d, v3.2d, v4.2d
-	ADD R5<<1, R0, R10
-	FMOVQ F7, 0(R10)
-	ADD R5<<1, R0, R10
-	FMOVQ F9, 16(R10)
+	FSTPQ (F8, F9), 0(R10)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FMOVQ F2, 0(R9)
-	FMOVQ F3, 16(R9)
-	WORD $0x4e74d502 // fadd v2.2d, v8.2d, v20.2d
-	WORD $0x4e72d4c3 // fadd v3.2d, v6.2d, v18.2d
-	WORD $0x4ef4d504 // fsub v4.2d, v8.2d, v20.2d
-	WORD $0x4ef2d4c5 // fsub v5.2d, v6.2d, v18.2d
+	FSTPQ (F2, F3), 0(R12)
+	WORD $0x4e72d4c2 // fadd v2.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e3 // fadd v3.2d, v7.2d, v19.2d
+	WORD $0x4ef2d4c4 // fsub v4.2d, v6.2d, v18.2d
+	WORD $0x4ef3d4e5 // fsub v5.2d, v7.2d, v19.2d
 	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	WORD $0x4e70d588 // fadd v8.2d, v12.2d, v16.2d
-	WORD $0x4e6ed549 // fadd v9.2d, v10.2d, v14.2d
-	WORD $0x4ef0d58b // fsub v11.2d, v12.2d, v16.2d
+	WORD $0x4e6ed548 // fadd v8.2d, v10.2d, v14.2d
+	WORD $0x4e6fd569 // fadd v9.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	ADD R5<<0, R8, R10
-	FMOVQ F6, 0(R10)
-	ADD R5<<0, R8, R10
-	FMOVQ F7, 16(R10)
+	FSTPQ (F6, F7), 0(R9)
 	VMOV V0.B16, V6.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
-	VMOV V1.B16, V12.B16
-	WORD $0x4e67cc6c // fmla v12.2d, v3.2d, v7.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dc8d // fmul v13.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd06 // fmla v6.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd2c // fmla v12.2d, v9.2d, v14.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd6d // fmla v13.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd47 // fmla v7.2d, v10.2d, v14.2d
-	WORD $0x4e67d4ce // fadd v14.2d, v6.2d, v7.2d
-	WORD $0x4eedd58f // fsub v15.2d, v12.2d, v13.2d
-	ADD R5<<0, R0, R10
-	FMOVQ F14, 0(R10)
-	ADD R5<<0, R0, R10
-	FMOVQ F15, 16(R10)
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e6dd587 // fadd v7.2d, v12.2d, v13.2d
-	ADD R5<<0, R9, R10
-	FMOVQ F6, 0(R10)
-	ADD R5<<0, R9, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
-	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD R6<<0, R8, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R8, R8
-	FMOVQ F5, 16(R8)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	ADD R6<<0, R0, R8
-	FMOVQ F0, 0(R8)
-	ADD R6<<0, R0, R8
-	FMOVQ F1, 16(R8)
+	WORD $0x4e6dcc46 // fmla v6.2d, v2.2d, v13.2d
+	VMOV V1.B16, V7.B16
+	WORD $0x4e6dcc67 // fmla v7.2d, v3.2d, v13.2d
+	WORD $0x6e71dc8e // fmul v14.2d, v4.2d, v17.2d
+	WORD $0x6e71dcaf // fmul v15.2d, v5.2d, v17.2d
+	WORD $0x4e7acd06 // fmla v6.2d, v8.2d, v26.2d
+	WORD $0x4e7acd27 // fmla v7.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd4e // fmla v14.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
+	WORD $0x4e6fd4d0 // fadd v16.2d, v6.2d, v15.2d
+	WORD $0x4eeed4f1 // fsub v17.2d, v7.2d, v14.2d
+	FSTPQ (F16, F17), 0(R15)
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	FSTPQ (F6, F7), 0(R13)
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x6e7bdc82 // fmul v2.2d, v4.2d, v27.2d
+	WORD $0x6e7bdca3 // fmul v3.2d, v5.2d, v27.2d
+	WORD $0x4e6dcd00 // fmla v0.2d, v8.2d, v13.2d
+	WORD $0x4e6dcd21 // fmla v1.2d, v9.2d, v13.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	FSTPQ (F4, F5), 0(R11)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FSTPQ (F0, F1), 0(R19)
 	ADD $+32, R0, R0
 	ADD $+144, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop20
 	MOVD $9, R1
@@ -2842,137 +1998,93 @@ loop23:
 	MOVD R3, R7
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R6<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R6<<0, R0, R8
-	FMOVQ 16(R8), F3
-	ADD $+32, R1, R8
-	VLD1R (R8), [V4.D2]
-	ADD $+40, R1, R8
-	VLD1R (R8), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	ADD R5<<1, R0, R8
-	FMOVQ 0(R8), F4
-	ADD R5<<1, R0, R8
-	FMOVQ 16(R8), F5
-	ADD $+16, R1, R8
-	VLD1R (R8), [V6.D2]
-	ADD $+24, R1, R8
-	VLD1R (R8), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	ADD R5<<2, R0, R8
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F4
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F5
-	ADD $+64, R1, R9
-	VLD1R (R9), [V7.D2]
-	ADD $+72, R1, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 0(R8), F7
-	FMOVQ 16(R8), F9
-	ADD $+48, R1, R9
-	VLD1R (R9), [V10.D2]
-	ADD $+56, R1, R9
-	VLD1R (R9), [V11.D2]
-	WORD $0x6e6adcec // fmul v12.2d, v7.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
-	ADD R5<<0, R0, R9
-	FMOVQ 0(R9), F7
-	ADD R5<<0, R0, R9
-	FMOVQ 16(R9), F9
-	VLD1R (R1), [V11.D2]
-	ADD $+8, R1, R9
-	VLD1R (R9), [V13.D2]
-	WORD $0x6e6bdcee // fmul v14.2d, v7.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e67d48b // fadd v11.2d, v4.2d, v7.2d
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 32(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R5<<1, R0, R9
+	FLDPQ 0(R9), (F4, F5)
+	FMOVQ 16(R1), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R5<<2, R0, R10
+	ADD R5<<0, R10, R11
+	FLDPQ 0(R11), (F4, F5)
+	FMOVQ 64(R1), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R10), (F8, F9)
+	FMOVQ 48(R1), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R5<<0, R0, R12
+	FLDPQ 0(R12), (F8, F9)
+	FMOVQ 0(R1), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d48c // fadd v12.2d, v4.2d, v8.2d
 	WORD $0x4e69d4ad // fadd v13.2d, v5.2d, v9.2d
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4e6bd447 // fadd v7.2d, v2.2d, v11.2d
+	WORD $0x4e6cd448 // fadd v8.2d, v2.2d, v12.2d
 	WORD $0x4e6dd469 // fadd v9.2d, v3.2d, v13.2d
-	FMOVQ F7, 0(R0)
-	FMOVQ F9, 16(R0)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
-	WORD $0x4e67cda3 // fmla v3.2d, v13.2d, v7.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x4e65d447 // fadd v7.2d, v2.2d, v5.2d
-	WORD $0x4ee4d469 // fsub v9.2d, v3.2d, v4.2d
-	FMOVQ F7, 0(R8)
-	FMOVQ F9, 16(R8)
+	FSTPQ (F8, F9), 0(R0)
+	FMOVQ 512(R17), F8
+	WORD $0x4e68cd82 // fmla v2.2d, v12.2d, v8.2d
+	WORD $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
+	FMOVQ 528(R17), F9
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
+	WORD $0x4ee4d46d // fsub v13.2d, v3.2d, v4.2d
+	FSTPQ (F12, F13), 0(R10)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	ADD R5<<1, R0, R9
-	FMOVQ F2, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F3, 16(R9)
-	WORD $0x4e6cd502 // fadd v2.2d, v8.2d, v12.2d
-	WORD $0x4e6ad4c3 // fadd v3.2d, v6.2d, v10.2d
-	WORD $0x4eecd504 // fsub v4.2d, v8.2d, v12.2d
-	WORD $0x4eead4c5 // fsub v5.2d, v6.2d, v10.2d
+	FSTPQ (F2, F3), 0(R9)
+	WORD $0x4e6ad4c2 // fadd v2.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e3 // fadd v3.2d, v7.2d, v11.2d
+	WORD $0x4eead4c4 // fsub v4.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e5 // fsub v5.2d, v7.2d, v11.2d
 	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	ADD R6<<0, R0, R9
-	FMOVQ F6, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD R5<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	ADD R5<<0, R8, R9
-	FMOVQ F0, 0(R9)
-	ADD R5<<0, R8, R8
-	FMOVQ F1, 16(R8)
+	FSTPQ (F6, F7), 0(R8)
+	WORD $0x4e68cc40 // fmla v0.2d, v2.2d, v8.2d
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x6e69dc82 // fmul v2.2d, v4.2d, v9.2d
+	WORD $0x6e69dca3 // fmul v3.2d, v5.2d, v9.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	FSTPQ (F4, F5), 0(R12)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FSTPQ (F0, F1), 0(R11)
 	ADD $+32, R0, R0
 	ADD $+80, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop24
 	MOVD $5, R1
@@ -2990,211 +2102,137 @@ loop27:
 	MOVD R3, R7
 	PCALIGN $32
 loop28:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R8
-	FMOVQ 0(R8), F2
-	ADD R5<<0, R0, R8
-	FMOVQ 16(R8), F3
-	VLD1R (R1), [V4.D2]
-	ADD $+8, R1, R8
-	VLD1R (R8), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	ADD R5<<2, R0, R8
-	ADD R5<<1, R8, R9
-	FMOVQ 0(R9), F2
-	ADD R5<<1, R8, R9
-	FMOVQ 16(R9), F3
-	ADD $+80, R1, R9
-	VLD1R (R9), [V5.D2]
-	ADD $+88, R1, R9
-	VLD1R (R9), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 0(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R5<<2, R0, R9
+	ADD R5<<1, R9, R10
+	FLDPQ 0(R10), (F2, F3)
+	FMOVQ 80(R1), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	ADD R5<<1, R0, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<1, R0, R9
-	FMOVQ 16(R9), F9
-	ADD $+16, R1, R9
-	VLD1R (R9), [V10.D2]
-	ADD $+24, R1, R9
-	VLD1R (R9), [V11.D2]
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
-	ADD R5<<0, R8, R9
-	FMOVQ 0(R9), F8
-	ADD R5<<0, R8, R9
-	FMOVQ 16(R9), F9
-	ADD $+64, R1, R9
-	VLD1R (R9), [V11.D2]
-	ADD $+72, R1, R9
-	VLD1R (R9), [V13.D2]
-	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcd0b // fmla v11.2d, v8.2d, v13.2d
-	WORD $0x4e6ed588 // fadd v8.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	ADD R5<<1, R0, R11
+	FLDPQ 0(R11), (F8, F9)
+	FMOVQ 16(R1), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R5<<0, R9, R12
+	FLDPQ 0(R12), (F8, F9)
+	FMOVQ 64(R1), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	ADD R6<<0, R0, R9
-	FMOVQ 0(R9), F11
-	ADD R6<<0, R0, R9
-	FMOVQ 16(R9), F13
-	ADD $+32, R1, R9
-	VLD1R (R9), [V14.D2]
-	ADD $+40, R1, R9
-	VLD1R (R9), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	FMOVQ 0(R8), F11
-	FMOVQ 16(R8), F13
-	ADD $+48, R1, R9
-	VLD1R (R9), [V15.D2]
-	ADD $+56, R1, R9
-	VLD1R (R9), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	ADD R6<<0, R0, R13
+	FLDPQ 0(R13), (F12, F13)
+	FMOVQ 32(R1), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	FLDPQ 0(R9), (F12, F13)
+	FMOVQ 48(R1), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	VMOV V1.B16, V15.B16
-	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcd1 // fmul v17.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd05 // fmla v5.2d, v8.2d, v18.2d
-	WORD $0x4e72cd2f // fmla v15.2d, v9.2d, v18.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd91 // fmla v17.2d, v12.2d, v18.2d
-	WORD $0x4e72cd47 // fmla v7.2d, v10.2d, v18.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd65 // fmla v5.2d, v11.2d, v18.2d
-	WORD $0x4e72cdaf // fmla v15.2d, v13.2d, v18.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72ce11 // fmla v17.2d, v16.2d, v18.2d
-	WORD $0x4e72cdc7 // fmla v7.2d, v14.2d, v18.2d
-	WORD $0x4e67d4b2 // fadd v18.2d, v5.2d, v7.2d
-	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
-	ADD R5<<0, R0, R9
-	FMOVQ F18, 0(R9)
-	ADD R5<<0, R0, R9
-	FMOVQ F19, 16(R9)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e71d5e7 // fadd v7.2d, v15.2d, v17.2d
-	ADD R5<<1, R8, R9
-	FMOVQ F5, 0(R9)
-	ADD R5<<1, R8, R9
-	FMOVQ F7, 16(R9)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	VMOV V1.B16, V15.B16
-	WORD $0x4e67cc6f // fmla v15.2d, v3.2d, v7.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcd1 // fmul v17.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd05 // fmla v5.2d, v8.2d, v18.2d
-	WORD $0x4e72cd2f // fmla v15.2d, v9.2d, v18.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd91 // fmla v17.2d, v12.2d, v18.2d
-	WORD $0x4e72cd47 // fmla v7.2d, v10.2d, v18.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72cd65 // fmla v5.2d, v11.2d, v18.2d
-	WORD $0x4e72cdaf // fmla v15.2d, v13.2d, v18.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72ce11 // fmla v17.2d, v16.2d, v18.2d
-	WORD $0x4e72cdc7 // fmla v7.2d, v14.2d, v18.2d
-	WORD $0x4e67d4b2 // fadd v18.2d, v5.2d, v7.2d
-	WORD $0x4ef1d5f3 // fsub v19.2d, v15.2d, v17.2d
-	ADD R5<<1, R0, R9
-	FMOVQ F18, 0(R9)
-	ADD R5<<1, R0, R9
-	FMOVQ F19, 16(R9)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e71d5e7 // fadd v7.2d, v15.2d, v17.2d
-	ADD R5<<0, R8, R9
-	FMOVQ F5, 0(R9)
-	ADD R5<<0, R8, R9
-	FMOVQ F7, 16(R9)
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
-	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd60 // fmla v0.2d, v11.2d, v4.2d
-	WORD $0x4e64cda1 // fmla v1.2d, v13.2d, v4.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64ce03 // fmla v3.2d, v16.2d, v4.2d
-	WORD $0x4e64cdc2 // fmla v2.2d, v14.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD R6<<0, R0, R9
-	FMOVQ F4, 0(R9)
-	ADD R6<<0, R0, R9
-	FMOVQ F5, 16(R9)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	FMOVQ F0, 0(R8)
-	FMOVQ F1, 16(R8)
+	FSTPQ (F6, F7), 0(R0)
+	VMOV V0.B16, V6.B16
+	FMOVQ 544(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	VMOV V1.B16, V16.B16
+	WORD $0x4e67cc70 // fmla v16.2d, v3.2d, v7.2d
+	FMOVQ 560(R17), F17
+	WORD $0x6e71dc92 // fmul v18.2d, v4.2d, v17.2d
+	WORD $0x6e71dcb1 // fmul v17.2d, v5.2d, v17.2d
+	FMOVQ 576(R17), F19
+	WORD $0x4e73cd06 // fmla v6.2d, v8.2d, v19.2d
+	WORD $0x4e73cd30 // fmla v16.2d, v9.2d, v19.2d
+	FMOVQ 592(R17), F20
+	WORD $0x4e74cd52 // fmla v18.2d, v10.2d, v20.2d
+	WORD $0x4e74cd71 // fmla v17.2d, v11.2d, v20.2d
+	FMOVQ 608(R17), F21
+	WORD $0x4e75cd86 // fmla v6.2d, v12.2d, v21.2d
+	WORD $0x4e75cdb0 // fmla v16.2d, v13.2d, v21.2d
+	FMOVQ 624(R17), F22
+	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
+	WORD $0x4e76cdf1 // fmla v17.2d, v15.2d, v22.2d
+	WORD $0x4e71d4d7 // fadd v23.2d, v6.2d, v17.2d
+	WORD $0x4ef2d618 // fsub v24.2d, v16.2d, v18.2d
+	FSTPQ (F23, F24), 0(R8)
+	WORD $0x4ef1d4c6 // fsub v6.2d, v6.2d, v17.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	FSTPQ (F6, F16), 0(R10)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e73cc46 // fmla v6.2d, v2.2d, v19.2d
+	VMOV V1.B16, V16.B16
+	WORD $0x4e73cc70 // fmla v16.2d, v3.2d, v19.2d
+	WORD $0x6e74dc91 // fmul v17.2d, v4.2d, v20.2d
+	WORD $0x6e74dcb2 // fmul v18.2d, v5.2d, v20.2d
+	WORD $0x4e75cd06 // fmla v6.2d, v8.2d, v21.2d
+	WORD $0x4e75cd30 // fmla v16.2d, v9.2d, v21.2d
+	FMOVQ 640(R17), F23
+	WORD $0x4e77cd51 // fmla v17.2d, v10.2d, v23.2d
+	WORD $0x4e77cd72 // fmla v18.2d, v11.2d, v23.2d
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD $0x4e67cdb0 // fmla v16.2d, v13.2d, v7.2d
+	FMOVQ 656(R17), F23
+	WORD $0x4e77cdd1 // fmla v17.2d, v14.2d, v23.2d
+	WORD $0x4e77cdf2 // fmla v18.2d, v15.2d, v23.2d
+	WORD $0x4e72d4d8 // fadd v24.2d, v6.2d, v18.2d
+	WORD $0x4ef1d619 // fsub v25.2d, v16.2d, v17.2d
+	FSTPQ (F24, F25), 0(R11)
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	FSTPQ (F6, F16), 0(R12)
+	WORD $0x4e75cc40 // fmla v0.2d, v2.2d, v21.2d
+	WORD $0x4e75cc61 // fmla v1.2d, v3.2d, v21.2d
+	WORD $0x6e76dc82 // fmul v2.2d, v4.2d, v22.2d
+	WORD $0x6e76dca3 // fmul v3.2d, v5.2d, v22.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4e77cd42 // fmla v2.2d, v10.2d, v23.2d
+	WORD $0x4e77cd63 // fmla v3.2d, v11.2d, v23.2d
+	WORD $0x4e73cd80 // fmla v0.2d, v12.2d, v19.2d
+	WORD $0x4e73cda1 // fmla v1.2d, v13.2d, v19.2d
+	WORD $0x4e74cdc2 // fmla v2.2d, v14.2d, v20.2d
+	WORD $0x4e74cde3 // fmla v3.2d, v15.2d, v20.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	FSTPQ (F4, F5), 0(R13)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FSTPQ (F0, F1), 0(R9)
 	ADD $+32, R0, R0
 	ADD $+96, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+0, R7
 	BGT loop28
 	MOVD $6, R1
@@ -3212,62 +2250,43 @@ loop31:
 	MOVD R3, R6
 	PCALIGN $32
 loop32:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<0, R0, R7
-	FMOVQ 16(R7), F3
-	VLD1R (R1), [V4.D2]
-	ADD $+8, R1, R7
-	VLD1R (R7), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	ADD R5<<1, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<1, R0, R7
-	FMOVQ 16(R7), F3
-	ADD $+16, R1, R7
-	VLD1R (R7), [V5.D2]
-	ADD $+24, R1, R7
-	VLD1R (R7), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R7), (F2, F3)
+	FMOVQ 0(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R5<<1, R0, R8
+	FLDPQ 0(R8), (F2, F3)
+	FMOVQ 16(R1), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	FMOVQ F5, 0(R0)
-	FMOVQ F7, 16(R0)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FSTPQ (F6, F7), 0(R0)
+	FMOVQ 512(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
+	FMOVQ 528(R17), F2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	ADD R5<<0, R0, R7
-	FMOVQ F4, 0(R7)
-	ADD R5<<0, R0, R7
-	FMOVQ F5, 16(R7)
+	FSTPQ (F4, F5), 0(R7)
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	ADD R5<<1, R0, R7
-	FMOVQ F0, 0(R7)
-	ADD R5<<1, R0, R7
-	FMOVQ F1, 16(R7)
+	FSTPQ (F0, F1), 0(R8)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+0, R6
 	BGT loop32
 	MOVD $2, R1
@@ -3283,32 +2302,23 @@ loop33:
 	MOVD R3, R6
 	PCALIGN $32
 loop34:
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
+	FLDPQ 0(R0), (F0, F1)
 	ADD R5<<0, R0, R7
-	FMOVQ 0(R7), F2
-	ADD R5<<0, R0, R7
-	FMOVQ 16(R7), F3
-	VLD1R (R1), [V4.D2]
-	ADD $+8, R1, R7
-	VLD1R (R7), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 16(R0)
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	ADD R5<<0, R0, R7
-	FMOVQ F0, 0(R7)
-	ADD R5<<0, R0, R7
-	FMOVQ F1, 16(R7)
+	FLDPQ 0(R7), (F2, F3)
+	FMOVQ 0(R1), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	FSTPQ (F2, F3), 0(R0)
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	FSTPQ (F0, F1), 0(R7)
 	ADD $+32, R0, R0
 	ADD $+16, R1, R1
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+0, R6
 	BGT loop34
 	MOVD $1, R1

@@ -16,68 +16,57 @@ TEXT ·mergePrimeF32NEON(SB), $0-56
 	ASR $0x01, R9, R5
 	MOVD $32, R11
 	MUL R11, R1, R6
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	MUL R9, R6, R7
 	MOVD R10, R8
 loop1:
 	MOVD R2, R9
 	MOVD R1, R10
 loop2:
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 0(R8), (F2, F3)
 	MOVD R4, R11
 	MOVD R9, R12
 	LSL $0x02, R5, R20
 	LSL $0x02, R20, R20
 	ADD R20, R9, R9
-	ADD $-8, R9, R13
+	SUB $+8, R9, R13
 	ADD R6<<0, R8, R14
 	ADD R7<<0, R8, R15
 	MOVD R5, R19
 	PCALIGN $32
 loop3:
-	FMOVQ 0(R14), F4
-	FMOVQ 16(R14), F5
-	VLD1R (R12), [V6.S4]
-	ADD $+4, R12, R20
-	VLD1R (R20), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	FMOVQ 0(R15), F4
-	FMOVQ 16(R15), F5
-	VLD1R (R13), [V7.S4]
-	ADD $+4, R13, R20
-	VLD1R (R20), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	FMOVQ F4, 0(R11)
-	FMOVQ F5, 16(R11)
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ F8, 32(R11)
-	FMOVQ F6, 48(R11)
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 0(R12), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 0(R13), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	FSTPQ (F4, F5), 0(R11)
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FSTPQ (F6, F7), 32(R11)
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
 	ADD $+64, R11, R11
 	ADD $+8, R12, R12
-	ADD $-8, R13, R13
+	SUB $+8, R13, R13
 	ADD R6, R14, R14
 	MOVD $0, R20
 	SUB R6, R20, R20
 	ADD R20, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+0, R19
 	BGT loop3
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F2, F3), 0(R8)
 	MOVD R3, R11
 	ADD R6<<0, R8, R12
 	ADD R7<<0, R8, R13
@@ -87,45 +76,40 @@ loop4:
 	VMOV V1.B16, V3.B16
 	VMOVI $0, V6.B16
 	VMOV V6.B16, V4.B16
-	VMOVI $0, V6.B16
 	VMOV V6.B16, V5.B16
 	MOVD R4, R15
 	MOVD R5, R19
 	PCALIGN $32
 loop5:
 	VLD1R (R11), [V6.S4]
-	FMOVQ 0(R15), F7
-	FMOVQ 16(R15), F8
+	FLDPQ 0(R15), (F7, F8)
 	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	WORD $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
 	ADD $+4, R11, R20
 	VLD1R (R20), [V6.S4]
-	FMOVQ 32(R15), F7
-	FMOVQ 48(R15), F8
+	FLDPQ 32(R15), (F7, F8)
 	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
 	WORD $0x4e26cd05 // fmla v5.4s, v8.4s, v6.4s
 	ADD $+64, R15, R15
 	ADD $+8, R11, R11
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+0, R19
 	BGT loop5
 	WORD $0x4e25d446 // fadd v6.4s, v2.4s, v5.4s
 	WORD $0x4ea4d467 // fsub v7.4s, v3.4s, v4.4s
-	FMOVQ F6, 0(R12)
-	FMOVQ F7, 16(R12)
+	FSTPQ (F6, F7), 0(R12)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	ADD R6, R12, R12
 	MOVD $0, R15
 	SUB R6, R15, R15
 	ADD R15, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+0, R14
 	BGT loop4
 	ADD $+32, R8, R8
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+0, R10
 	BGT loop2
 	ADD R7, R8, R8
@@ -145,68 +129,57 @@ TEXT ·mergePrimeF64NEON(SB), $0-56
 	ASR $0x01, R9, R5
 	MOVD $32, R11
 	MUL R11, R1, R6
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	MUL R9, R6, R7
 	MOVD R10, R8
 loop1:
 	MOVD R2, R9
 	MOVD R1, R10
 loop2:
-	FMOVQ 0(R8), F0
-	FMOVQ 16(R8), F1
-	FMOVQ 0(R8), F2
-	FMOVQ 16(R8), F3
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 0(R8), (F2, F3)
 	MOVD R4, R11
 	MOVD R9, R12
 	LSL $0x02, R5, R20
 	LSL $0x03, R20, R20
 	ADD R20, R9, R9
-	ADD $-16, R9, R13
+	SUB $+16, R9, R13
 	ADD R6<<0, R8, R14
 	ADD R7<<0, R8, R15
 	MOVD R5, R19
 	PCALIGN $32
 loop3:
-	FMOVQ 0(R14), F4
-	FMOVQ 16(R14), F5
-	VLD1R (R12), [V6.D2]
-	ADD $+8, R12, R20
-	VLD1R (R20), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	FMOVQ 0(R15), F4
-	FMOVQ 16(R15), F5
-	VLD1R (R13), [V7.D2]
-	ADD $+8, R13, R20
-	VLD1R (R20), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	FMOVQ F4, 0(R11)
-	FMOVQ F5, 16(R11)
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ F8, 32(R11)
-	FMOVQ F6, 48(R11)
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 0(R12), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 0(R13), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	FSTPQ (F4, F5), 0(R11)
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FSTPQ (F6, F7), 32(R11)
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
 	ADD $+64, R11, R11
 	ADD $+16, R12, R12
-	ADD $-16, R13, R13
+	SUB $+16, R13, R13
 	ADD R6, R14, R14
 	MOVD $0, R20
 	SUB R6, R20, R20
 	ADD R20, R15, R15
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+0, R19
 	BGT loop3
-	FMOVQ F2, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F2, F3), 0(R8)
 	MOVD R3, R11
 	ADD R6<<0, R8, R12
 	ADD R7<<0, R8, R13
@@ -216,45 +189,40 @@ loop4:
 	VMOV V1.B16, V3.B16
 	VMOVI $0, V6.B16
 	VMOV V6.B16, V4.B16
-	VMOVI $0, V6.B16
 	VMOV V6.B16, V5.B16
 	MOVD R4, R15
 	MOVD R5, R19
 	PCALIGN $32
 loop5:
 	VLD1R (R11), [V6.D2]
-	FMOVQ 0(R15), F7
-	FMOVQ 16(R15), F8
+	FLDPQ 0(R15), (F7, F8)
 	WORD $0x4e66cce2 // fmla v2.2d, v7.2d, v6.2d
 	WORD $0x4e66cd03 // fmla v3.2d, v8.2d, v6.2d
 	ADD $+8, R11, R20
 	VLD1R (R20), [V6.D2]
-	FMOVQ 32(R15), F7
-	FMOVQ 48(R15), F8
+	FLDPQ 32(R15), (F7, F8)
 	WORD $0x4e66cce4 // fmla v4.2d, v7.2d, v6.2d
 	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
 	ADD $+64, R15, R15
 	ADD $+16, R11, R11
-	ADD $-1, R19, R19
+	SUB $+1, R19, R19
 	CMP $+0, R19
 	BGT loop5
 	WORD $0x4e65d446 // fadd v6.2d, v2.2d, v5.2d
 	WORD $0x4ee4d467 // fsub v7.2d, v3.2d, v4.2d
-	FMOVQ F6, 0(R12)
-	FMOVQ F7, 16(R12)
+	FSTPQ (F6, F7), 0(R12)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 16(R13)
+	FSTPQ (F2, F3), 0(R13)
 	ADD R6, R12, R12
 	MOVD $0, R15
 	SUB R6, R15, R15
 	ADD R15, R13, R13
-	ADD $-1, R14, R14
+	SUB $+1, R14, R14
 	CMP $+0, R14
 	BGT loop4
 	ADD $+32, R8, R8
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+0, R10
 	BGT loop2
 	ADD R7, R8, R8

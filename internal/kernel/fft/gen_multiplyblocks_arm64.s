@@ -19,13 +19,11 @@ TEXT ·multiplyBlocksF32NEON(SB), $0-44
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R2), F3
-	FMOVQ 16(R2), F4
+	FLDPQ 0(R2), (F3, F4)
 	WORD $0x4e841865 // uzp1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e845863 // uzp2 v3.4s, v3.4s, v4.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F6
+	FLDPQ 0(R3), (F4, F6)
 	WORD $0x4e861887 // uzp1 v7.4s, v4.4s, v6.4s
 	WORD $0x4e865884 // uzp2 v4.4s, v4.4s, v6.4s
 	WORD $0x6e27dca6 // fmul v6.4s, v5.4s, v7.4s
@@ -36,12 +34,11 @@ loop2:
 	WORD $0x6e22dce4 // fmul v4.4s, v7.4s, v2.4s
 	WORD $0x4e843865 // zip1 v5.4s, v3.4s, v4.4s
 	WORD $0x4e847863 // zip2 v3.4s, v3.4s, v4.4s
-	FMOVQ F5, 0(R0)
-	FMOVQ F3, 16(R0)
+	FSTPQ (F5, F3), 0(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R2, R2
 	ADD $+32, R3, R3
-	ADD $-8, R1, R1
+	SUB $+8, R1, R1
 	CMP $+8, R1
 	BGE loop2
 endif1:
@@ -62,13 +59,11 @@ TEXT ·multiplyBlocksF64NEON(SB), $0-56
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R2), F3
-	FMOVQ 16(R2), F4
+	FLDPQ 0(R2), (F3, F4)
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	FMOVQ 0(R3), F4
-	FMOVQ 16(R3), F6
+	FLDPQ 0(R3), (F4, F6)
 	WORD $0x4ec63887 // zip1 v7.2d, v4.2d, v6.2d
 	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
 	WORD $0x6e67dca6 // fmul v6.2d, v5.2d, v7.2d
@@ -79,12 +74,11 @@ loop2:
 	WORD $0x6e62dce4 // fmul v4.2d, v7.2d, v2.2d
 	WORD $0x4ec43865 // zip1 v5.2d, v3.2d, v4.2d
 	WORD $0x4ec47863 // zip2 v3.2d, v3.2d, v4.2d
-	FMOVQ F5, 0(R0)
-	FMOVQ F3, 16(R0)
+	FSTPQ (F5, F3), 0(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R2, R2
 	ADD $+32, R3, R3
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop2
 endif1:

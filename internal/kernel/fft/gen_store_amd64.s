@@ -228,9 +228,8 @@ loop4:
 	CMPQ R12, R13
 	JLT loop4
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+56, DX
 	ADDQ $-1, BX
@@ -708,17 +707,16 @@ loop8:
 	CMPQ BX, SI
 	JLT loop8
 	MOVQ stride+16(FP), DX
-	MOVQ DX, BX
-	SHLQ $0x02, BX
-	ADDQ BX, AX
-	MOVQ 0(R15), BX
-	ADDQ $+64, BX
+	SHLQ $0x02, DX
+	ADDQ DX, AX
+	MOVQ 0(R15), DX
+	ADDQ $+64, DX
 	ADDQ $+120, CX
-	MOVQ 32(R15), SI
-	ADDQ $-1, SI
-	CMPQ SI, $+0
-	MOVQ BX, 0(R15)
-	MOVQ SI, 32(R15)
+	MOVQ 32(R15), BX
+	ADDQ $-1, BX
+	CMPQ BX, $+0
+	MOVQ DX, 0(R15)
+	MOVQ BX, 32(R15)
 	JGT loop7
 	JMP endif6
 else5:
@@ -812,9 +810,8 @@ loop12:
 	CMPQ R12, R13
 	JLT loop12
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+24, DX
 	ADDQ $-1, BX
@@ -963,9 +960,8 @@ loop16:
 	CMPQ R12, R13
 	JLT loop16
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+32, DX
 	ADDQ $-1, BX
@@ -1279,15 +1275,14 @@ loop20:
 	CMPQ SI, R12
 	JLT loop20
 	MOVQ stride+16(FP), BX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ADDQ SI, AX
-	MOVQ 64(R15), SI
-	ADDQ $+64, SI
+	SHLQ $0x02, BX
+	ADDQ BX, AX
+	MOVQ 64(R15), BX
+	ADDQ $+64, BX
 	ADDQ $+72, CX
 	ADDQ $-1, DX
 	CMPQ DX, $+0
-	MOVQ SI, 64(R15)
+	MOVQ BX, 64(R15)
 	JGT loop19
 	JMP endif18
 else17:
@@ -1442,9 +1437,8 @@ loop24:
 	CMPQ R12, R13
 	JLT loop24
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+40, DX
 	ADDQ $-1, BX
@@ -1681,9 +1675,8 @@ loop28:
 	CMPQ R12, R13
 	JLT loop28
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+48, DX
 	ADDQ $-1, BX
@@ -1767,9 +1760,8 @@ loop32:
 	CMPQ R8, R10
 	JLT loop32
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+16, DX
 	ADDQ $-1, BX
@@ -1827,9 +1819,8 @@ loop36:
 	CMPQ R8, R10
 	JLT loop36
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+8, DX
 	ADDQ $-1, BX
@@ -1867,9 +1858,8 @@ loop38:
 	CMPQ DI, R8
 	JLT loop38
 	MOVQ stride+16(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+0, DX
 	ADDQ $-1, BX
@@ -2111,9 +2101,8 @@ loop4:
 	CMPQ R12, R13
 	JLT loop4
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+112, DX
 	ADDQ $-1, BX
@@ -2591,17 +2580,16 @@ loop8:
 	CMPQ BX, SI
 	JLT loop8
 	MOVQ stride+16(FP), DX
-	MOVQ DX, BX
-	SHLQ $0x03, BX
-	ADDQ BX, AX
-	MOVQ 0(R15), BX
-	ADDQ $+64, BX
+	SHLQ $0x03, DX
+	ADDQ DX, AX
+	MOVQ 0(R15), DX
+	ADDQ $+64, DX
 	ADDQ $+240, CX
-	MOVQ 32(R15), SI
-	ADDQ $-1, SI
-	CMPQ SI, $+0
-	MOVQ BX, 0(R15)
-	MOVQ SI, 32(R15)
+	MOVQ 32(R15), BX
+	ADDQ $-1, BX
+	CMPQ BX, $+0
+	MOVQ DX, 0(R15)
+	MOVQ BX, 32(R15)
 	JGT loop7
 	JMP endif6
 else5:
@@ -2695,9 +2683,8 @@ loop12:
 	CMPQ R12, R13
 	JLT loop12
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+48, DX
 	ADDQ $-1, BX
@@ -2846,9 +2833,8 @@ loop16:
 	CMPQ R12, R13
 	JLT loop16
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-1, BX
@@ -3162,15 +3148,14 @@ loop20:
 	CMPQ SI, R12
 	JLT loop20
 	MOVQ stride+16(FP), BX
-	MOVQ BX, SI
-	SHLQ $0x03, SI
-	ADDQ SI, AX
-	MOVQ 64(R15), SI
-	ADDQ $+64, SI
+	SHLQ $0x03, BX
+	ADDQ BX, AX
+	MOVQ 64(R15), BX
+	ADDQ $+64, BX
 	ADDQ $+144, CX
 	ADDQ $-1, DX
 	CMPQ DX, $+0
-	MOVQ SI, 64(R15)
+	MOVQ BX, 64(R15)
 	JGT loop19
 	JMP endif18
 else17:
@@ -3325,9 +3310,8 @@ loop24:
 	CMPQ R12, R13
 	JLT loop24
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+80, DX
 	ADDQ $-1, BX
@@ -3564,9 +3548,8 @@ loop28:
 	CMPQ R12, R13
 	JLT loop28
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+96, DX
 	ADDQ $-1, BX
@@ -3650,9 +3633,8 @@ loop32:
 	CMPQ R8, R10
 	JLT loop32
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+32, DX
 	ADDQ $-1, BX
@@ -3710,9 +3692,8 @@ loop36:
 	CMPQ R8, R10
 	JLT loop36
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+16, DX
 	ADDQ $-1, BX
@@ -3750,9 +3731,8 @@ loop38:
 	CMPQ DI, R8
 	JLT loop38
 	MOVQ stride+16(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+64, CX
 	ADDQ $+0, DX
 	ADDQ $-1, BX
@@ -3984,9 +3964,8 @@ loop4:
 	CMPQ R12, R13
 	JLT loop4
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+56, DX
 	ADDQ $-1, BX
@@ -4432,17 +4411,16 @@ loop8:
 	CMPQ BX, SI
 	JLT loop8
 	MOVQ stride+16(FP), DX
-	MOVQ DX, BX
-	SHLQ $0x02, BX
-	ADDQ BX, AX
-	MOVQ 0(R15), BX
-	ADDQ $+128, BX
+	SHLQ $0x02, DX
+	ADDQ DX, AX
+	MOVQ 0(R15), DX
+	ADDQ $+128, DX
 	ADDQ $+120, CX
-	MOVQ 64(R15), SI
-	ADDQ $-1, SI
-	CMPQ SI, $+0
-	MOVQ BX, 0(R15)
-	MOVQ SI, 64(R15)
+	MOVQ 64(R15), BX
+	ADDQ $-1, BX
+	CMPQ BX, $+0
+	MOVQ DX, 0(R15)
+	MOVQ BX, 64(R15)
 	JGT loop7
 	JMP endif6
 else5:
@@ -4536,9 +4514,8 @@ loop12:
 	CMPQ R12, R13
 	JLT loop12
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+24, DX
 	ADDQ $-1, BX
@@ -4683,9 +4660,8 @@ loop16:
 	CMPQ R12, R13
 	JLT loop16
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+32, DX
 	ADDQ $-1, BX
@@ -4971,15 +4947,14 @@ loop20:
 	CMPQ SI, R12
 	JLT loop20
 	MOVQ stride+16(FP), BX
-	MOVQ BX, SI
-	SHLQ $0x02, SI
-	ADDQ SI, AX
-	MOVQ 128(R15), SI
-	ADDQ $+128, SI
+	SHLQ $0x02, BX
+	ADDQ BX, AX
+	MOVQ 128(R15), BX
+	ADDQ $+128, BX
 	ADDQ $+72, CX
 	ADDQ $-1, DX
 	CMPQ DX, $+0
-	MOVQ SI, 128(R15)
+	MOVQ BX, 128(R15)
 	JGT loop19
 	JMP endif18
 else17:
@@ -5132,9 +5107,8 @@ loop24:
 	CMPQ R12, R13
 	JLT loop24
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+40, DX
 	ADDQ $-1, BX
@@ -5349,9 +5323,8 @@ loop28:
 	CMPQ R12, R13
 	JLT loop28
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x02, R12
-	ADDQ R12, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+48, DX
 	ADDQ $-1, BX
@@ -5435,9 +5408,8 @@ loop32:
 	CMPQ R8, R10
 	JLT loop32
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+16, DX
 	ADDQ $-1, BX
@@ -5495,9 +5467,8 @@ loop36:
 	CMPQ R8, R10
 	JLT loop36
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x02, R8
-	ADDQ R8, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+8, DX
 	ADDQ $-1, BX
@@ -5535,9 +5506,8 @@ loop38:
 	CMPQ DI, R8
 	JLT loop38
 	MOVQ stride+16(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x02, DI
-	ADDQ DI, AX
+	SHLQ $0x02, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+0, DX
 	ADDQ $-1, BX
@@ -5769,9 +5739,8 @@ loop4:
 	CMPQ R12, R13
 	JLT loop4
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+112, DX
 	ADDQ $-1, BX
@@ -6217,17 +6186,16 @@ loop8:
 	CMPQ BX, SI
 	JLT loop8
 	MOVQ stride+16(FP), DX
-	MOVQ DX, BX
-	SHLQ $0x03, BX
-	ADDQ BX, AX
-	MOVQ 0(R15), BX
-	ADDQ $+128, BX
+	SHLQ $0x03, DX
+	ADDQ DX, AX
+	MOVQ 0(R15), DX
+	ADDQ $+128, DX
 	ADDQ $+240, CX
-	MOVQ 64(R15), SI
-	ADDQ $-1, SI
-	CMPQ SI, $+0
-	MOVQ BX, 0(R15)
-	MOVQ SI, 64(R15)
+	MOVQ 64(R15), BX
+	ADDQ $-1, BX
+	CMPQ BX, $+0
+	MOVQ DX, 0(R15)
+	MOVQ BX, 64(R15)
 	JGT loop7
 	JMP endif6
 else5:
@@ -6321,9 +6289,8 @@ loop12:
 	CMPQ R12, R13
 	JLT loop12
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+48, DX
 	ADDQ $-1, BX
@@ -6468,9 +6435,8 @@ loop16:
 	CMPQ R12, R13
 	JLT loop16
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+64, DX
 	ADDQ $-1, BX
@@ -6756,15 +6722,14 @@ loop20:
 	CMPQ SI, R12
 	JLT loop20
 	MOVQ stride+16(FP), BX
-	MOVQ BX, SI
-	SHLQ $0x03, SI
-	ADDQ SI, AX
-	MOVQ 128(R15), SI
-	ADDQ $+128, SI
+	SHLQ $0x03, BX
+	ADDQ BX, AX
+	MOVQ 128(R15), BX
+	ADDQ $+128, BX
 	ADDQ $+144, CX
 	ADDQ $-1, DX
 	CMPQ DX, $+0
-	MOVQ SI, 128(R15)
+	MOVQ BX, 128(R15)
 	JGT loop19
 	JMP endif18
 else17:
@@ -6917,9 +6882,8 @@ loop24:
 	CMPQ R12, R13
 	JLT loop24
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+80, DX
 	ADDQ $-1, BX
@@ -7134,9 +7098,8 @@ loop28:
 	CMPQ R12, R13
 	JLT loop28
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R12
-	SHLQ $0x03, R12
-	ADDQ R12, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+96, DX
 	ADDQ $-1, BX
@@ -7220,9 +7183,8 @@ loop32:
 	CMPQ R8, R10
 	JLT loop32
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+32, DX
 	ADDQ $-1, BX
@@ -7280,9 +7242,8 @@ loop36:
 	CMPQ R8, R10
 	JLT loop36
 	MOVQ stride+16(FP), SI
-	MOVQ SI, R8
-	SHLQ $0x03, R8
-	ADDQ R8, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+16, DX
 	ADDQ $-1, BX
@@ -7320,9 +7281,8 @@ loop38:
 	CMPQ DI, R8
 	JLT loop38
 	MOVQ stride+16(FP), SI
-	MOVQ SI, DI
-	SHLQ $0x03, DI
-	ADDQ DI, AX
+	SHLQ $0x03, SI
+	ADDQ SI, AX
 	ADDQ $+128, CX
 	ADDQ $+0, DX
 	ADDQ $-1, BX

@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-TEXT ·storeF32NEON(SB), $96-64
+TEXT ·storeF32NEON(SB), $144-64
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD stride+16(FP), R2
@@ -21,183 +22,1591 @@ TEXT ·storeF32NEON(SB), $96-64
 	ADD R9, R9, R12
 	ADD R9, R12, R10
 	MUL R0, R7, R11
-	CMP $+8, R0
+	FMOVS re+56(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	FMOVQ 0(R17), F1
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVS im+60(FP), F3
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c2c // umov w12, v1.s[0]
+	CMP $+0, R12
 	BNE else1
+	CMP $+8, R0
+	BNE else3
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop3:
+loop5:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop4:
-	ADD $-8, R3, R13
+loop6:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
-	FMOVQ 0(R14), F2
-	FMOVQ 16(R14), F3
-	ADD $+24, R4, R15
-	VLD1R (R15), [V4.S4]
-	ADD $+28, R4, R15
-	VLD1R (R15), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 24(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F5
-	ADD $+8, R4, R15
-	VLD1R (R15), [V6.S4]
-	ADD $+12, R4, R15
-	VLD1R (R15), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+40, R4, R15
-	VLD1R (R15), [V7.S4]
-	ADD $+44, R4, R15
-	VLD1R (R15), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 40(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d404 // fadd v4.4s, v0.4s, v6.4s
-	WORD $0x4ea8d425 // fsub v5.4s, v1.4s, v8.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	ADD R7<<0, R6, R15
-	FMOVQ 0(R15), F6
-	ADD R7<<0, R6, R15
-	FMOVQ 16(R15), F8
-	VLD1R (R4), [V10.S4]
-	ADD $+4, R4, R15
-	VLD1R (R15), [V11.S4]
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4eabcd0c // fmls v12.4s, v8.4s, v11.4s
-	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
+	FLDPQ 0(R15), (F6, F7)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F6
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F8
-	ADD $+32, R4, R15
-	VLD1R (R15), [V11.S4]
-	ADD $+36, R4, R15
-	VLD1R (R15), [V13.S4]
-	WORD $0x6e2bdcce // fmul v14.4s, v6.4s, v11.4s
-	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
-	WORD $0x4eadcd0e // fmls v14.4s, v8.4s, v13.4s
-	WORD $0x4e2dcccb // fmla v11.4s, v6.4s, v13.4s
-	WORD $0x4e2ed586 // fadd v6.4s, v12.4s, v14.4s
-	WORD $0x4e2bd548 // fadd v8.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FLDPQ 0(R15), (F6, F7)
+	FMOVD 32(R4), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
 	ADD R8<<0, R6, R15
-	FMOVQ 0(R15), F11
-	ADD R8<<0, R6, R15
-	FMOVQ 16(R15), F13
-	ADD $+16, R4, R15
-	VLD1R (R15), [V14.S4]
-	ADD $+20, R4, R15
-	VLD1R (R15), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F11
+	FLDPQ 0(R15), (F12, F13)
+	FMOVD 16(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
 	ADD R8<<0, R14, R14
-	FMOVQ 16(R14), F13
-	ADD $+48, R4, R14
-	VLD1R (R14), [V15.S4]
-	ADD $+52, R4, R14
-	VLD1R (R14), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4cf // fadd v15.4s, v6.4s, v11.4s
-	WORD $0x4e2dd511 // fadd v17.4s, v8.4s, v13.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4e2ed58b // fadd v11.4s, v12.4s, v14.4s
-	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	WORD $0x4e2fd4ee // fadd v14.4s, v7.4s, v15.4s
-	WORD $0x4e31d530 // fadd v16.4s, v9.4s, v17.4s
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 48(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
+	WORD $0x4e31d52f // fadd v15.4s, v9.4s, v17.4s
+	WORD $0x4e8f39d2 // zip1 v18.4s, v14.4s, v15.4s
+	WORD $0x4e8f79ce // zip2 v14.4s, v14.4s, v15.4s
+	FSTPQ (F18, F14), 0(R13)
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
+	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
+	ADD R9<<2, R13, R14
+	WORD $0x4e89390e // zip1 v14.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F14, F8), 0(R14)
+	WORD $0x4e27d448 // fadd v8.4s, v2.4s, v7.4s
+	WORD $0x4ea6d469 // fsub v9.4s, v3.4s, v6.4s
+	WORD $0x4e89390e // zip1 v14.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	ADD R9<<1, R13, R15
+	FSTPQ (F14, F8), 0(R15)
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<1, R14, R15
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e2dd582 // fadd v2.4s, v12.4s, v13.4s
+	WORD $0x4eacd5a3 // fsub v3.4s, v13.4s, v12.4s
+	VMOV V4.B16, V6.B16
+	FMOVQ 32(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VMOV V5.B16, V8.B16
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	WORD $0x4e8838c9 // zip1 v9.4s, v6.4s, v8.4s
+	WORD $0x4e8878c6 // zip2 v6.4s, v6.4s, v8.4s
+	ADD R9<<0, R13, R15
+	FSTPQ (F9, F6), 0(R15)
+	FMOVQ 48(R17), F6
+	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
+	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
+	WORD $0x4e853882 // zip1 v2.4s, v4.4s, v5.4s
+	WORD $0x4e857883 // zip2 v3.4s, v4.4s, v5.4s
+	ADD R9<<0, R14, R15
+	FSTPQ (F2, F3), 0(R15)
+	WORD $0x4eabd542 // fsub v2.4s, v10.4s, v11.4s
+	WORD $0x4e2ad563 // fadd v3.4s, v11.4s, v10.4s
+	VMOV V0.B16, V4.B16
+	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
+	VMOV V1.B16, V5.B16
+	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R10<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
+	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R10<<0, R14, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop6
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+56, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop5
+	JMP endif4
+else3:
+	CMP $+16, R0
+	BNE else7
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop9:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop10:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	ADD R7<<2, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 56(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 24(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R7<<2, R15, R19
+	FLDPQ 0(R19), (F4, F5)
+	FMOVD 88(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
+	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	ADD R7<<0, R6, R20
+	FLDPQ 0(R20), (F6, F7)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
+	ADD R7<<0, R15, R20
+	FLDPQ 0(R20), (F6, F7)
+	FMOVD 64(R4), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R7<<0, R14, R20
+	FLDPQ 0(R20), (F12, F13)
+	FMOVD 32(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R7<<0, R19, R20
+	FLDPQ 0(R20), (F12, F13)
+	FMOVD 96(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	ADD R7<<1, R6, R20
+	FLDPQ 0(R20), (F14, F15)
+	FMOVD 8(R4), F18
+	WORD $0x4f9291d3 // fmul v19.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f4 // fmul v20.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f3 // fmls v19.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d4 // fmla v20.4s, v14.4s, v18.s[1]
+	ADD R7<<1, R15, R20
+	FLDPQ 0(R20), (F14, F15)
+	FMOVD 72(R4), F18
+	WORD $0x4f9291d5 // fmul v21.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f6 // fmul v22.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f5 // fmls v21.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d6 // fmla v22.4s, v14.4s, v18.s[1]
+	WORD $0x4e35d66e // fadd v14.4s, v19.4s, v21.4s
+	WORD $0x4e36d68f // fadd v15.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
+	ADD R7<<1, R14, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVD 40(R4), F22
+	WORD $0x4f969297 // fmul v23.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692b8 // fmul v24.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b7 // fmls v23.4s, v21.4s, v22.s[1]
+	WORD $0x4fb61298 // fmla v24.4s, v20.4s, v22.s[1]
+	ADD R7<<1, R19, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVD 104(R4), F22
+	WORD $0x4f969299 // fmul v25.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692ba // fmul v26.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b9 // fmls v25.4s, v21.4s, v22.s[1]
+	WORD $0x4fb6129a // fmla v26.4s, v20.4s, v22.s[1]
+	WORD $0x4e39d6f4 // fadd v20.4s, v23.4s, v25.4s
+	WORD $0x4e3ad715 // fadd v21.4s, v24.4s, v26.4s
+	WORD $0x4eb9d6f6 // fsub v22.4s, v23.4s, v25.4s
+	WORD $0x4ebad717 // fsub v23.4s, v24.4s, v26.4s
+	WORD $0x4e34d5d8 // fadd v24.4s, v14.4s, v20.4s
+	WORD $0x4e35d5f9 // fadd v25.4s, v15.4s, v21.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
+	WORD $0x4e37d654 // fadd v20.4s, v18.4s, v23.4s
+	WORD $0x4eb6d675 // fsub v21.4s, v19.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
+	ADD R8<<0, R6, R20
+	FLDPQ 0(R20), (F22, F23)
+	FMOVD 16(R4), F26
+	WORD $0x4f9a92db // fmul v27.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fc // fmul v28.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fb // fmls v27.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12dc // fmla v28.4s, v22.4s, v26.s[1]
+	ADD R8<<0, R15, R15
+	FLDPQ 0(R15), (F22, F23)
+	FMOVD 80(R4), F26
+	WORD $0x4f9a92dd // fmul v29.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fe // fmul v30.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fd // fmls v29.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12de // fmla v30.4s, v22.4s, v26.s[1]
+	WORD $0x4e3dd776 // fadd v22.4s, v27.4s, v29.4s
+	WORD $0x4e3ed797 // fadd v23.4s, v28.4s, v30.4s
+	WORD $0x4ebdd77a // fsub v26.4s, v27.4s, v29.4s
+	WORD $0x4ebed79b // fsub v27.4s, v28.4s, v30.4s
+	ADD R8<<0, R14, R14
+	FLDPQ 0(R14), (F28, F29)
+	FMOVD 48(R4), F30
+	WORD $0x4f9e939f // fmul v31.4s, v28.4s, v30.s[0]
+	FMOVQ F17, 16(RSP)
+	WORD $0x4f9e93b1 // fmul v17.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53bf // fmls v31.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1391 // fmla v17.4s, v28.4s, v30.s[1]
+	ADD R8<<0, R19, R14
+	FLDPQ 0(R14), (F28, F29)
+	FMOVD 112(R4), F30
+	FMOVQ F16, 32(RSP)
+	WORD $0x4f9e9390 // fmul v16.4s, v28.4s, v30.s[0]
+	FMOVQ F9, 48(RSP)
+	WORD $0x4f9e93a9 // fmul v9.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53b0 // fmls v16.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1389 // fmla v9.4s, v28.4s, v30.s[1]
+	WORD $0x4e30d7fc // fadd v28.4s, v31.4s, v16.4s
+	WORD $0x4e29d63d // fadd v29.4s, v17.4s, v9.4s
+	WORD $0x4eb0d7f0 // fsub v16.4s, v31.4s, v16.4s
+	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
+	WORD $0x4e3cd6d1 // fadd v17.4s, v22.4s, v28.4s
+	WORD $0x4e3dd6fe // fadd v30.4s, v23.4s, v29.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
+	WORD $0x4e29d75c // fadd v28.4s, v26.4s, v9.4s
+	WORD $0x4eb0d77d // fsub v29.4s, v27.4s, v16.4s
+	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	FMOVQ 48(R17), F26
+	WORD $0x6e3ade5b // fmul v27.4s, v18.4s, v26.4s
+	WORD $0x6e3ade7f // fmul v31.4s, v19.4s, v26.4s
+	WORD $0x4ebace7b // fmls v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ace5f // fmla v31.4s, v18.4s, v26.4s
+	WORD $0x4e3bd412 // fadd v18.4s, v0.4s, v27.4s
+	WORD $0x4e3fd433 // fadd v19.4s, v1.4s, v31.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	FMOVQ 64(R17), F27
+	WORD $0x6e3bdd5f // fmul v31.4s, v10.4s, v27.4s
+	FMOVQ F30, 64(RSP)
+	WORD $0x6e3bdd7e // fmul v30.4s, v11.4s, v27.4s
+	FMOVQ F17, 80(RSP)
+	FMOVQ 80(R17), F17
+	WORD $0x4eb1cd7f // fmls v31.4s, v11.4s, v17.4s
+	WORD $0x4e31cd5e // fmla v30.4s, v10.4s, v17.4s
+	WORD $0x6e31dd2a // fmul v10.4s, v9.4s, v17.4s
+	WORD $0x6e31de0b // fmul v11.4s, v16.4s, v17.4s
+	WORD $0x4ebbce0a // fmls v10.4s, v16.4s, v27.4s
+	WORD $0x4e3bcd2b // fmla v11.4s, v9.4s, v27.4s
+	WORD $0x4e2ad7e9 // fadd v9.4s, v31.4s, v10.4s
+	WORD $0x4e2bd7d0 // fadd v16.4s, v30.4s, v11.4s
+	WORD $0x4eaad7ea // fsub v10.4s, v31.4s, v10.4s
+	WORD $0x4eabd7cb // fsub v11.4s, v30.4s, v11.4s
+	WORD $0x4e29d65e // fadd v30.4s, v18.4s, v9.4s
+	WORD $0x4e30d67f // fadd v31.4s, v19.4s, v16.4s
+	FMOVQ F25, 96(RSP)
+	WORD $0x4e9f3bd9 // zip1 v25.4s, v30.4s, v31.4s
+	WORD $0x4e9f7bde // zip2 v30.4s, v30.4s, v31.4s
+	ADD R10<<0, R13, R14
+	FSTPQ (F25, F30), 0(R14)
+	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
+	WORD $0x4eb0d670 // fsub v16.4s, v19.4s, v16.4s
+	ADD R9<<2, R13, R14
+	ADD R9<<2, R14, R15
+	WORD $0x4e903932 // zip1 v18.4s, v9.4s, v16.4s
+	WORD $0x4e907929 // zip2 v9.4s, v9.4s, v16.4s
+	ADD R10<<0, R15, R19
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4e2bd409 // fadd v9.4s, v0.4s, v11.4s
+	WORD $0x4eaad430 // fsub v16.4s, v1.4s, v10.4s
+	WORD $0x4e903932 // zip1 v18.4s, v9.4s, v16.4s
+	WORD $0x4e907929 // zip2 v9.4s, v9.4s, v16.4s
+	ADD R10<<0, R14, R19
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	ADD R9<<2, R15, R19
+	WORD $0x4e813809 // zip1 v9.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R10<<0, R19, R20
+	FSTPQ (F9, F0), 0(R20)
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
+	WORD $0x4eaed461 // fsub v1.4s, v3.4s, v14.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	FMOVQ 32(R17), F9
+	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x4ebaccea // fmls v10.4s, v7.4s, v26.4s
+	WORD $0x4e3acccb // fmla v11.4s, v6.4s, v26.4s
+	WORD $0x6e3adec6 // fmul v6.4s, v22.4s, v26.4s
+	WORD $0x6e3adee7 // fmul v7.4s, v23.4s, v26.4s
+	WORD $0x4ebacee6 // fmls v6.4s, v23.4s, v26.4s
+	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
+	WORD $0x4e26d54e // fadd v14.4s, v10.4s, v6.4s
+	WORD $0x4e27d56f // fadd v15.4s, v11.4s, v7.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD $0x4e2ed40a // fadd v10.4s, v0.4s, v14.4s
+	WORD $0x4e2fd42b // fadd v11.4s, v1.4s, v15.4s
+	WORD $0x4e8b3950 // zip1 v16.4s, v10.4s, v11.4s
+	WORD $0x4e8b794a // zip2 v10.4s, v10.4s, v11.4s
+	ADD R9<<1, R13, R20
+	FSTPQ (F16, F10), 0(R20)
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x4e81380a // zip1 v10.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<1, R15, R20
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4e27d440 // fadd v0.4s, v2.4s, v7.4s
+	WORD $0x4ea6d461 // fsub v1.4s, v3.4s, v6.4s
+	WORD $0x4e81380a // zip1 v10.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<1, R14, R20
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4ea7d440 // fsub v0.4s, v2.4s, v7.4s
+	WORD $0x4e26d461 // fadd v1.4s, v3.4s, v6.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<1, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x6e29de80 // fmul v0.4s, v20.4s, v9.4s
+	WORD $0x6e29dea1 // fmul v1.4s, v21.4s, v9.4s
+	WORD $0x4ebacea0 // fmls v0.4s, v21.4s, v26.4s
+	WORD $0x4e3ace81 // fmla v1.4s, v20.4s, v26.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a3 // fadd v3.4s, v5.4s, v1.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x6e24dd85 // fmul v5.4s, v12.4s, v4.4s
+	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
+	FMOVQ 112(R17), F6
+	WORD $0x4ea6cda5 // fmls v5.4s, v13.4s, v6.4s
+	WORD $0x4e26cd84 // fmla v4.4s, v12.4s, v6.4s
+	WORD $0x6e3bdf86 // fmul v6.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfa7 // fmul v7.4s, v29.4s, v27.4s
+	WORD $0x4eb1cfa6 // fmls v6.4s, v29.4s, v17.4s
+	WORD $0x4e31cf87 // fmla v7.4s, v28.4s, v17.4s
+	WORD $0x4e26d4a9 // fadd v9.4s, v5.4s, v6.4s
+	WORD $0x4e27d48a // fadd v10.4s, v4.4s, v7.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x4e29d446 // fadd v6.4s, v2.4s, v9.4s
+	WORD $0x4e2ad467 // fadd v7.4s, v3.4s, v10.4s
+	WORD $0x4e8738cb // zip1 v11.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	ADD R9<<0, R13, R20
+	FSTPQ (F11, F6), 0(R20)
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
+	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<0, R15, R20
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4e24d402 // fadd v2.4s, v0.4s, v4.4s
+	WORD $0x4ea5d423 // fsub v3.4s, v1.4s, v5.4s
+	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<0, R14, R20
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<0, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x4e38d500 // fadd v0.4s, v8.4s, v24.4s
+	FMOVQ 48(RSP), F1
+	FMOVQ 96(RSP), F2
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	WORD $0x4eb8d504 // fsub v4.4s, v8.4s, v24.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVQ 32(RSP), F2
+	FMOVQ 80(RSP), F5
+	WORD $0x4e25d446 // fadd v6.4s, v2.4s, v5.4s
+	FMOVQ 16(RSP), F7
+	FMOVQ 64(RSP), F8
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4ea8d4e5 // fsub v5.4s, v7.4s, v8.4s
+	WORD $0x4e26d407 // fadd v7.4s, v0.4s, v6.4s
+	WORD $0x4e29d468 // fadd v8.4s, v3.4s, v9.4s
+	WORD $0x4e8838ea // zip1 v10.4s, v7.4s, v8.4s
+	WORD $0x4e8878e7 // zip2 v7.4s, v7.4s, v8.4s
+	FSTPQ (F10, F7), 0(R13)
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4e833806 // zip1 v6.4s, v0.4s, v3.4s
+	WORD $0x4e837800 // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F6, F0), 0(R15)
+	WORD $0x4e25d480 // fadd v0.4s, v4.4s, v5.4s
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	WORD $0x4e833806 // zip1 v6.4s, v0.4s, v3.4s
+	WORD $0x4e837800 // zip2 v0.4s, v0.4s, v3.4s
+	FSTPQ (F6, F0), 0(R14)
+	WORD $0x4ea5d480 // fsub v0.4s, v4.4s, v5.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 0(R19)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop10
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+120, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop9
+	JMP endif8
+else7:
+	CMP $+4, R0
+	BNE else11
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop13:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop14:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 8(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 0(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 16(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
+	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
+	WORD $0x4e89390a // zip1 v10.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F10, F8), 0(R13)
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<1, R13, R14
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4e27d402 // fadd v2.4s, v0.4s, v7.4s
+	WORD $0x4ea6d423 // fsub v3.4s, v1.4s, v6.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<0, R13, R14
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop14
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+24, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop13
+	JMP endif12
+else11:
+	CMP $+5, R0
+	BNE else15
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop17:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop18:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R7<<2, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 24(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 8(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 16(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e8738cc // zip1 v12.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F12, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 128(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VMOV V1.B16, V12.B16
+	WORD $0x4e27cc6c // fmla v12.4s, v3.4s, v7.4s
+	FMOVQ 144(R17), F13
+	WORD $0x6e2ddc8e // fmul v14.4s, v4.4s, v13.4s
+	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
+	FMOVQ 160(R17), F15
+	WORD $0x4e2fcd06 // fmla v6.4s, v8.4s, v15.4s
+	WORD $0x4e2fcd2c // fmla v12.4s, v9.4s, v15.4s
+	FMOVQ 176(R17), F16
+	WORD $0x4e30cd4e // fmla v14.4s, v10.4s, v16.4s
+	WORD $0x4e30cd6d // fmla v13.4s, v11.4s, v16.4s
+	WORD $0x4e2dd4d1 // fadd v17.4s, v6.4s, v13.4s
+	WORD $0x4eaed592 // fsub v18.4s, v12.4s, v14.4s
+	WORD $0x4e923a33 // zip1 v19.4s, v17.4s, v18.4s
+	WORD $0x4e927a31 // zip2 v17.4s, v17.4s, v18.4s
+	ADD R9<<0, R13, R14
+	FSTPQ (F19, F17), 0(R14)
+	WORD $0x4eadd4c6 // fsub v6.4s, v6.4s, v13.4s
+	WORD $0x4e2ed58c // fadd v12.4s, v12.4s, v14.4s
+	ADD R9<<2, R13, R14
+	WORD $0x4e8c38cd // zip1 v13.4s, v6.4s, v12.4s
+	WORD $0x4e8c78c6 // zip2 v6.4s, v6.4s, v12.4s
+	FSTPQ (F13, F6), 0(R14)
+	WORD $0x4e2fcc40 // fmla v0.4s, v2.4s, v15.4s
+	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
+	WORD $0x6e30dc82 // fmul v2.4s, v4.4s, v16.4s
+	WORD $0x6e30dca3 // fmul v3.4s, v5.4s, v16.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	FMOVQ 192(R17), F4
+	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
+	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R9<<1, R13, R14
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop18
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+32, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop17
+	JMP endif16
+else15:
+	CMP $+10, R0
+	BNE else19
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop21:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop22:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 32(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R8<<0, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 48(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 24(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R7<<2, R14, R15
+	ADD R7<<0, R15, R19
+	FLDPQ 0(R19), (F8, F9)
+	FMOVD 64(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R7<<1, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 40(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 0(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	FLDPQ 0(R15), (F16, F17)
+	FMOVD 56(R4), F18
+	WORD $0x4f929213 // fmul v19.4s, v16.4s, v18.s[0]
+	WORD $0x4f929234 // fmul v20.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25233 // fmls v19.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21214 // fmla v20.4s, v16.4s, v18.s[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F16, F17)
+	FMOVD 16(R4), F18
+	WORD $0x4f929215 // fmul v21.4s, v16.4s, v18.s[0]
+	WORD $0x4f929236 // fmul v22.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25235 // fmls v21.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21216 // fmla v22.4s, v16.4s, v18.s[1]
+	WORD $0x4e35d670 // fadd v16.4s, v19.4s, v21.4s
+	WORD $0x4e36d691 // fadd v17.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
+	WORD $0x4e30d494 // fadd v20.4s, v4.4s, v16.4s
+	WORD $0x4e31d4b5 // fadd v21.4s, v5.4s, v17.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
+	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
+	WORD $0x4e34d450 // fadd v16.4s, v2.4s, v20.4s
+	WORD $0x4e35d471 // fadd v17.4s, v3.4s, v21.4s
+	WORD $0x4e2cd516 // fadd v22.4s, v8.4s, v12.4s
+	WORD $0x4e2dd537 // fadd v23.4s, v9.4s, v13.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4e36d60c // fadd v12.4s, v16.4s, v22.4s
+	WORD $0x4e37d62d // fadd v13.4s, v17.4s, v23.4s
+	WORD $0x4e8d3990 // zip1 v16.4s, v12.4s, v13.4s
+	WORD $0x4e8d798c // zip2 v12.4s, v12.4s, v13.4s
+	FSTPQ (F16, F12), 0(R13)
+	VMOV V2.B16, V12.B16
+	FMOVQ 128(R17), F13
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	VMOV V3.B16, V16.B16
+	WORD $0x4e2dceb0 // fmla v16.4s, v21.4s, v13.4s
+	FMOVQ 144(R17), F17
+	WORD $0x6e31dc98 // fmul v24.4s, v4.4s, v17.4s
+	WORD $0x6e31dcb9 // fmul v25.4s, v5.4s, v17.4s
+	FMOVQ 160(R17), F26
+	WORD $0x4e3acecc // fmla v12.4s, v22.4s, v26.4s
+	WORD $0x4e3acef0 // fmla v16.4s, v23.4s, v26.4s
+	FMOVQ 176(R17), F27
+	WORD $0x4e3bcd18 // fmla v24.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
+	WORD $0x4e39d59c // fadd v28.4s, v12.4s, v25.4s
+	WORD $0x4eb8d61d // fsub v29.4s, v16.4s, v24.4s
+	ADD R9<<2, R13, R14
+	WORD $0x4e9d3b9e // zip1 v30.4s, v28.4s, v29.4s
+	WORD $0x4e9d7b9c // zip2 v28.4s, v28.4s, v29.4s
+	ADD R9<<1, R14, R15
+	FSTPQ (F30, F28), 0(R15)
+	WORD $0x4eb9d58c // fsub v12.4s, v12.4s, v25.4s
+	WORD $0x4e38d610 // fadd v16.4s, v16.4s, v24.4s
+	WORD $0x4e903998 // zip1 v24.4s, v12.4s, v16.4s
+	WORD $0x4e90798c // zip2 v12.4s, v12.4s, v16.4s
+	FSTPQ (F24, F12), 0(R14)
+	WORD $0x4e3ace82 // fmla v2.4s, v20.4s, v26.4s
+	WORD $0x4e3acea3 // fmla v3.4s, v21.4s, v26.4s
+	WORD $0x6e3bdc84 // fmul v4.4s, v4.4s, v27.4s
+	WORD $0x6e3bdca5 // fmul v5.4s, v5.4s, v27.4s
+	WORD $0x4e2dcec2 // fmla v2.4s, v22.4s, v13.4s
+	WORD $0x4e2dcee3 // fmla v3.4s, v23.4s, v13.4s
+	FMOVQ 192(R17), F12
+	WORD $0x4e2ccd04 // fmla v4.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd25 // fmla v5.4s, v9.4s, v12.4s
+	WORD $0x4e25d448 // fadd v8.4s, v2.4s, v5.4s
+	WORD $0x4ea4d469 // fsub v9.4s, v3.4s, v4.4s
+	WORD $0x4e893910 // zip1 v16.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	ADD R9<<1, R13, R15
+	FSTPQ (F16, F8), 0(R15)
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD R9<<2, R14, R15
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e32d4c2 // fadd v2.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e3 // fadd v3.4s, v7.4s, v19.4s
+	WORD $0x4eb2d4c4 // fsub v4.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4e5 // fsub v5.4s, v7.4s, v19.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4e2ed548 // fadd v8.4s, v10.4s, v14.4s
+	WORD $0x4e2fd569 // fadd v9.4s, v11.4s, v15.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	WORD $0x4e8738ce // zip1 v14.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	ADD R9<<0, R14, R19
+	FSTPQ (F14, F6), 0(R19)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e2dcc46 // fmla v6.4s, v2.4s, v13.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e2dcc67 // fmla v7.4s, v3.4s, v13.4s
+	WORD $0x6e31dc8e // fmul v14.4s, v4.4s, v17.4s
+	WORD $0x6e31dcaf // fmul v15.4s, v5.4s, v17.4s
+	WORD $0x4e3acd06 // fmla v6.4s, v8.4s, v26.4s
+	WORD $0x4e3acd27 // fmla v7.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd4e // fmla v14.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd6f // fmla v15.4s, v11.4s, v27.4s
+	WORD $0x4e2fd4d0 // fadd v16.4s, v6.4s, v15.4s
+	WORD $0x4eaed4f1 // fsub v17.4s, v7.4s, v14.4s
+	WORD $0x4e913a12 // zip1 v18.4s, v16.4s, v17.4s
+	WORD $0x4e917a10 // zip2 v16.4s, v16.4s, v17.4s
+	ADD R9<<0, R13, R19
+	FSTPQ (F18, F16), 0(R19)
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
+	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
+	WORD $0x4e8738ce // zip1 v14.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	ADD R9<<0, R15, R15
+	FSTPQ (F14, F6), 0(R15)
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x6e3bdc82 // fmul v2.4s, v4.4s, v27.4s
+	WORD $0x6e3bdca3 // fmul v3.4s, v5.4s, v27.4s
+	WORD $0x4e2dcd00 // fmla v0.4s, v8.4s, v13.4s
+	WORD $0x4e2dcd21 // fmla v1.4s, v9.4s, v13.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R10<<0, R14, R14
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop22
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+72, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop21
+	JMP endif20
+else19:
+	CMP $+6, R0
+	BNE else23
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop25:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop26:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 16(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R7<<2, R6, R14
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 32(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 24(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d48c // fadd v12.4s, v4.4s, v8.4s
+	WORD $0x4e29d4ad // fadd v13.4s, v5.4s, v9.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4e2cd448 // fadd v8.4s, v2.4s, v12.4s
+	WORD $0x4e2dd469 // fadd v9.4s, v3.4s, v13.4s
+	WORD $0x4e89390e // zip1 v14.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F14, F8), 0(R13)
+	FMOVQ 208(R17), F8
+	WORD $0x4e28cd82 // fmla v2.4s, v12.4s, v8.4s
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	FMOVQ 224(R17), F9
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
+	WORD $0x4ea4d46d // fsub v13.4s, v3.4s, v4.4s
+	ADD R9<<2, R13, R14
+	WORD $0x4e8d398e // zip1 v14.4s, v12.4s, v13.4s
+	WORD $0x4e8d798c // zip2 v12.4s, v12.4s, v13.4s
+	FSTPQ (F14, F12), 0(R14)
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	ADD R9<<1, R13, R15
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e2ad4c2 // fadd v2.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e3 // fadd v3.4s, v7.4s, v11.4s
+	WORD $0x4eaad4c4 // fsub v4.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e5 // fsub v5.4s, v7.4s, v11.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4e8738ca // zip1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	ADD R10<<0, R13, R15
+	FSTPQ (F10, F6), 0(R15)
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
+	WORD $0x6e29dc82 // fmul v2.4s, v4.4s, v9.4s
+	WORD $0x6e29dca3 // fmul v3.4s, v5.4s, v9.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R9<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<0, R14, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop26
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+40, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop25
+	JMP endif24
+else23:
+	CMP $+7, R0
+	BNE else27
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop29:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop30:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R7<<2, R6, R14
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 40(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F8, F9)
+	FMOVD 8(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F8, F9)
+	FMOVD 32(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+	ADD R8<<0, R6, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVD 16(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 24(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
+	WORD $0x4e8738d0 // zip1 v16.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F16, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 240(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
+	FMOVQ 256(R17), F17
+	WORD $0x6e31dc92 // fmul v18.4s, v4.4s, v17.4s
+	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
+	FMOVQ 272(R17), F19
+	WORD $0x4e33cd06 // fmla v6.4s, v8.4s, v19.4s
+	WORD $0x4e33cd30 // fmla v16.4s, v9.4s, v19.4s
+	FMOVQ 288(R17), F20
+	WORD $0x4e34cd52 // fmla v18.4s, v10.4s, v20.4s
+	WORD $0x4e34cd71 // fmla v17.4s, v11.4s, v20.4s
+	FMOVQ 304(R17), F21
+	WORD $0x4e35cd86 // fmla v6.4s, v12.4s, v21.4s
+	WORD $0x4e35cdb0 // fmla v16.4s, v13.4s, v21.4s
+	FMOVQ 320(R17), F22
+	WORD $0x4e36cdd2 // fmla v18.4s, v14.4s, v22.4s
+	WORD $0x4e36cdf1 // fmla v17.4s, v15.4s, v22.4s
+	WORD $0x4e31d4d7 // fadd v23.4s, v6.4s, v17.4s
+	WORD $0x4eb2d618 // fsub v24.4s, v16.4s, v18.4s
+	WORD $0x4e983af9 // zip1 v25.4s, v23.4s, v24.4s
+	WORD $0x4e987af7 // zip2 v23.4s, v23.4s, v24.4s
+	ADD R9<<0, R13, R14
+	FSTPQ (F25, F23), 0(R14)
+	WORD $0x4eb1d4c6 // fsub v6.4s, v6.4s, v17.4s
+	WORD $0x4e32d610 // fadd v16.4s, v16.4s, v18.4s
+	ADD R9<<2, R13, R14
+	WORD $0x4e9038d1 // zip1 v17.4s, v6.4s, v16.4s
+	WORD $0x4e9078c6 // zip2 v6.4s, v6.4s, v16.4s
+	ADD R9<<1, R14, R15
+	FSTPQ (F17, F6), 0(R15)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e33cc46 // fmla v6.4s, v2.4s, v19.4s
+	VMOV V1.B16, V16.B16
+	WORD $0x4e33cc70 // fmla v16.4s, v3.4s, v19.4s
+	WORD $0x6e34dc91 // fmul v17.4s, v4.4s, v20.4s
+	WORD $0x6e34dcb2 // fmul v18.4s, v5.4s, v20.4s
+	WORD $0x4e35cd06 // fmla v6.4s, v8.4s, v21.4s
+	WORD $0x4e35cd30 // fmla v16.4s, v9.4s, v21.4s
+	FMOVQ 336(R17), F23
+	WORD $0x4e37cd51 // fmla v17.4s, v10.4s, v23.4s
+	WORD $0x4e37cd72 // fmla v18.4s, v11.4s, v23.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4e27cdb0 // fmla v16.4s, v13.4s, v7.4s
+	FMOVQ 352(R17), F23
+	WORD $0x4e37cdd1 // fmla v17.4s, v14.4s, v23.4s
+	WORD $0x4e37cdf2 // fmla v18.4s, v15.4s, v23.4s
+	WORD $0x4e32d4d8 // fadd v24.4s, v6.4s, v18.4s
+	WORD $0x4eb1d619 // fsub v25.4s, v16.4s, v17.4s
+	WORD $0x4e993b1a // zip1 v26.4s, v24.4s, v25.4s
+	WORD $0x4e997b18 // zip2 v24.4s, v24.4s, v25.4s
+	ADD R9<<1, R13, R15
+	FSTPQ (F26, F24), 0(R15)
+	WORD $0x4eb2d4c6 // fsub v6.4s, v6.4s, v18.4s
+	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	WORD $0x4e9038d1 // zip1 v17.4s, v6.4s, v16.4s
+	WORD $0x4e9078c6 // zip2 v6.4s, v6.4s, v16.4s
+	ADD R9<<0, R14, R15
+	FSTPQ (F17, F6), 0(R15)
+	WORD $0x4e35cc40 // fmla v0.4s, v2.4s, v21.4s
+	WORD $0x4e35cc61 // fmla v1.4s, v3.4s, v21.4s
+	WORD $0x6e36dc82 // fmul v2.4s, v4.4s, v22.4s
+	WORD $0x6e36dca3 // fmul v3.4s, v5.4s, v22.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4e37cd42 // fmla v2.4s, v10.4s, v23.4s
+	WORD $0x4e37cd63 // fmla v3.4s, v11.4s, v23.4s
+	WORD $0x4e33cd80 // fmla v0.4s, v12.4s, v19.4s
+	WORD $0x4e33cda1 // fmla v1.4s, v13.4s, v19.4s
+	WORD $0x4e34cdc2 // fmla v2.4s, v14.4s, v20.4s
+	WORD $0x4e34cde3 // fmla v3.4s, v15.4s, v20.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R10<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 0(R14)
+	ADD R11, R6, R6
+	ADD $+8, R12, R12
+	CMP R3, R12
+	BLT loop30
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+48, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop29
+	JMP endif28
+else27:
+	CMP $+3, R0
+	BNE else31
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop33:
+	MOVD R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop34:
+	SUB $+8, R3, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<2, R0, R10
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	ADD R7<<1, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 8(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F8, F6), 0(R10)
+	FMOVQ 208(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
+	FMOVQ 224(R17), F2
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
+	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
+	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
+	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
+	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
+	ADD R9<<0, R10, R12
+	FSTPQ (F6, F4), 0(R12)
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<1, R10, R10
+	FSTPQ (F2, F0), 0(R10)
+	ADD R11, R6, R6
+	ADD $+8, R8, R8
+	CMP R3, R8
+	BLT loop34
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+16, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop33
+	JMP endif32
+else31:
+	CMP $+2, R0
+	BNE else35
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop37:
+	MOVD R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop38:
+	SUB $+8, R3, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<2, R0, R10
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
+	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
+	FSTPQ (F4, F2), 0(R10)
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	ADD R9<<0, R10, R10
+	FSTPQ (F2, F0), 0(R10)
+	ADD R11, R6, R6
+	ADD $+8, R8, R8
+	CMP R3, R8
+	BLT loop38
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+8, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop37
+	JMP endif36
+else35:
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop39:
+	MOVD R1, R6
+	MOVD $0, R8
+	MOVD R8, R7
+	PCALIGN $32
+loop40:
+	SUB $+8, R3, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<2, R0, R8
+	FLDPQ 0(R6), (F0, F1)
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 0(R8)
+	ADD R11, R6, R6
+	ADD $+8, R7, R7
+	CMP R3, R7
+	BLT loop40
+	LSL $0x02, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+0, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop39
+endif36:
+endif32:
+endif28:
+endif24:
+endif20:
+endif16:
+endif12:
+endif8:
+endif4:
+	JMP endif2
+else1:
+	CMP $+8, R0
+	BNE else41
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop43:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop44:
+	SUB $+8, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<2, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 24(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 40(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
+	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	ADD R7<<0, R6, R15
+	FLDPQ 0(R15), (F6, F7)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F6, F7)
+	FMOVD 32(R4), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	ADD R8<<0, R6, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVD 16(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	ADD R8<<0, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 48(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
+	WORD $0x4e30d50e // fadd v14.4s, v8.4s, v16.4s
+	WORD $0x4e31d52f // fadd v15.4s, v9.4s, v17.4s
 	FMOVS re+56(FP), F18
 	WORD $0x4e040652 // dup v18.4s, v18.s[0]
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	FMOVS im+60(FP), F19
 	WORD $0x4e040673 // dup v19.4s, v19.s[0]
-	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
-	WORD $0x4e9039d4 // zip1 v20.4s, v14.4s, v16.4s
-	WORD $0x4e9079ce // zip2 v14.4s, v14.4s, v16.4s
-	FMOVQ F20, 0(R13)
-	FMOVQ F14, 16(R13)
-	WORD $0x4eafd4e7 // fsub v7.4s, v7.4s, v15.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x4e8f39d4 // zip1 v20.4s, v14.4s, v15.4s
+	WORD $0x4e8f79ce // zip2 v14.4s, v14.4s, v15.4s
+	FSTPQ (F20, F14), 0(R13)
+	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
 	WORD $0x4eb1d529 // fsub v9.4s, v9.4s, v17.4s
 	ADD R9<<2, R13, R14
-	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
-	WORD $0x4e8938ee // zip1 v14.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F14, 0(R14)
-	FMOVQ F7, 16(R14)
-	WORD $0x4e28d447 // fadd v7.4s, v2.4s, v8.4s
+	WORD $0x4e89390e // zip1 v14.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F14, F8), 0(R14)
+	WORD $0x4e27d448 // fadd v8.4s, v2.4s, v7.4s
 	WORD $0x4ea6d469 // fsub v9.4s, v3.4s, v6.4s
-	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
+	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
-	WORD $0x4e8938ee // zip1 v14.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
+	WORD $0x4e89390e // zip1 v14.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
 	ADD R9<<1, R13, R15
-	FMOVQ F14, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F7, 16(R15)
-	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	FSTPQ (F14, F8), 0(R15)
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
 	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
 	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<1, R14, R15
-	FMOVQ F6, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4e2dd562 // fadd v2.4s, v11.4s, v13.4s
-	WORD $0x4eabd5a3 // fsub v3.4s, v13.4s, v11.4s
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e2dd582 // fadd v2.4s, v12.4s, v13.4s
+	WORD $0x4eacd5a3 // fsub v3.4s, v13.4s, v12.4s
 	VMOV V4.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 32(R17), F7
 	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
 	VMOV V5.B16, V8.B16
 	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
@@ -206,11 +1615,8 @@ loop4:
 	WORD $0x4e8838c9 // zip1 v9.4s, v6.4s, v8.4s
 	WORD $0x4e8878c6 // zip2 v6.4s, v6.4s, v8.4s
 	ADD R9<<0, R13, R15
-	FMOVQ F9, 0(R15)
-	ADD R9<<0, R13, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F9, F6), 0(R15)
+	FMOVQ 48(R17), F6
 	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
 	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
 	WORD $0x6e32dc82 // fmul v2.4s, v4.4s, v18.4s
@@ -218,11 +1624,9 @@ loop4:
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<0, R14, R15
-	FMOVQ F4, 0(R15)
-	ADD R9<<0, R14, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4eaad582 // fsub v2.4s, v12.4s, v10.4s
-	WORD $0x4e2cd543 // fadd v3.4s, v10.4s, v12.4s
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4eabd542 // fsub v2.4s, v10.4s, v11.4s
+	WORD $0x4e2ad563 // fadd v3.4s, v11.4s, v10.4s
 	VMOV V0.B16, V4.B16
 	WORD $0x4e26cc44 // fmla v4.4s, v2.4s, v6.4s
 	VMOV V1.B16, V5.B16
@@ -231,10 +1635,8 @@ loop4:
 	WORD $0x6e33dca5 // fmul v5.4s, v5.4s, v19.4s
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R13, R13
-	FMOVQ F4, 16(R13)
+	FSTPQ (F6, F4), 0(R13)
 	WORD $0x4e27cc40 // fmla v0.4s, v2.4s, v7.4s
 	WORD $0x4e27cc61 // fmla v1.4s, v3.4s, v7.4s
 	WORD $0x6e32dc00 // fmul v0.4s, v0.4s, v18.4s
@@ -242,629 +1644,490 @@ loop4:
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R10<<0, R14, R13
-	FMOVQ F2, 0(R13)
-	ADD R10<<0, R14, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop4
+	BLT loop44
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+56, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop3
-	JMP endif2
-else1:
+	BGT loop43
+	JMP endif42
+else41:
 	CMP $+16, R0
-	BNE else5
+	BNE else45
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop7:
+loop47:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop8:
-	ADD $-8, R3, R13
+loop48:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
 	ADD R7<<2, R14, R15
-	FMOVQ 0(R15), F2
-	FMOVQ 16(R15), F3
-	ADD $+56, R4, R19
-	VLD1R (R19), [V4.S4]
-	ADD $+60, R4, R19
-	VLD1R (R19), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	FMOVQ 0(R14), F4
-	FMOVQ 16(R14), F5
-	ADD $+24, R4, R19
-	VLD1R (R19), [V6.S4]
-	ADD $+28, R4, R19
-	VLD1R (R19), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 56(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 24(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R7<<2, R15, R19
-	FMOVQ 0(R19), F4
-	FMOVQ 16(R19), F5
-	ADD $+88, R4, R20
-	VLD1R (R20), [V7.S4]
-	ADD $+92, R4, R20
-	VLD1R (R20), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R19), (F4, F5)
+	FMOVD 88(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
-	WORD $0x4e26d404 // fadd v4.4s, v0.4s, v6.4s
-	WORD $0x4ea8d425 // fsub v5.4s, v1.4s, v8.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	WORD $0x4e27d404 // fadd v4.4s, v0.4s, v7.4s
+	WORD $0x4ea6d425 // fsub v5.4s, v1.4s, v6.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	ADD R7<<0, R6, R20
-	FMOVQ 0(R20), F6
-	ADD R7<<0, R6, R20
-	FMOVQ 16(R20), F8
-	VLD1R (R4), [V10.S4]
-	ADD $+4, R4, R20
-	VLD1R (R20), [V11.S4]
-	WORD $0x6e2adccc // fmul v12.4s, v6.4s, v10.4s
-	WORD $0x6e2add0a // fmul v10.4s, v8.4s, v10.4s
-	WORD $0x4eabcd0c // fmls v12.4s, v8.4s, v11.4s
-	WORD $0x4e2bccca // fmla v10.4s, v6.4s, v11.4s
+	FLDPQ 0(R20), (F6, F7)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a90cb // fmul v11.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ec // fmul v12.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50eb // fmls v11.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10cc // fmla v12.4s, v6.4s, v10.s[1]
 	ADD R7<<0, R15, R20
-	FMOVQ 0(R20), F6
-	ADD R7<<0, R15, R20
-	FMOVQ 16(R20), F8
-	ADD $+64, R4, R20
-	VLD1R (R20), [V11.S4]
-	ADD $+68, R4, R20
-	VLD1R (R20), [V13.S4]
-	WORD $0x6e2bdcce // fmul v14.4s, v6.4s, v11.4s
-	WORD $0x6e2bdd0b // fmul v11.4s, v8.4s, v11.4s
-	WORD $0x4eadcd0e // fmls v14.4s, v8.4s, v13.4s
-	WORD $0x4e2dcccb // fmla v11.4s, v6.4s, v13.4s
-	WORD $0x4e2ed586 // fadd v6.4s, v12.4s, v14.4s
-	WORD $0x4e2bd548 // fadd v8.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FLDPQ 0(R20), (F6, F7)
+	FMOVD 64(R4), F10
+	WORD $0x4f8a90cd // fmul v13.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a90ee // fmul v14.4s, v7.4s, v10.s[0]
+	WORD $0x4faa50ed // fmls v13.4s, v7.4s, v10.s[1]
+	WORD $0x4faa10ce // fmla v14.4s, v6.4s, v10.s[1]
+	WORD $0x4e2dd566 // fadd v6.4s, v11.4s, v13.4s
+	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
 	ADD R7<<0, R14, R20
-	FMOVQ 0(R20), F11
-	ADD R7<<0, R14, R20
-	FMOVQ 16(R20), F13
-	ADD $+32, R4, R20
-	VLD1R (R20), [V14.S4]
-	ADD $+36, R4, R20
-	VLD1R (R20), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
+	FLDPQ 0(R20), (F12, F13)
+	FMOVD 32(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
 	ADD R7<<0, R19, R20
-	FMOVQ 0(R20), F11
-	ADD R7<<0, R19, R20
-	FMOVQ 16(R20), F13
-	ADD $+96, R4, R20
-	VLD1R (R20), [V15.S4]
-	ADD $+100, R4, R20
-	VLD1R (R20), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4cf // fadd v15.4s, v6.4s, v11.4s
-	WORD $0x4e2dd511 // fadd v17.4s, v8.4s, v13.4s
-	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
-	WORD $0x4eadd508 // fsub v8.4s, v8.4s, v13.4s
-	WORD $0x4e2ed58b // fadd v11.4s, v12.4s, v14.4s
-	WORD $0x4eb0d54d // fsub v13.4s, v10.4s, v16.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
+	FLDPQ 0(R20), (F12, F13)
+	FMOVD 96(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4d0 // fadd v16.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4f1 // fadd v17.4s, v7.4s, v13.4s
+	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
+	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4e2fd54c // fadd v12.4s, v10.4s, v15.4s
+	WORD $0x4eaed56d // fsub v13.4s, v11.4s, v14.4s
+	WORD $0x4eafd54a // fsub v10.4s, v10.4s, v15.4s
+	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
 	ADD R7<<1, R6, R20
-	FMOVQ 0(R20), F14
-	ADD R7<<1, R6, R20
-	FMOVQ 16(R20), F16
-	ADD $+8, R4, R20
-	VLD1R (R20), [V18.S4]
-	ADD $+12, R4, R20
-	VLD1R (R20), [V19.S4]
-	WORD $0x6e32ddd4 // fmul v20.4s, v14.4s, v18.4s
-	WORD $0x6e32de12 // fmul v18.4s, v16.4s, v18.4s
-	WORD $0x4eb3ce14 // fmls v20.4s, v16.4s, v19.4s
-	WORD $0x4e33cdd2 // fmla v18.4s, v14.4s, v19.4s
+	FLDPQ 0(R20), (F14, F15)
+	FMOVD 8(R4), F18
+	WORD $0x4f9291d3 // fmul v19.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f4 // fmul v20.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f3 // fmls v19.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d4 // fmla v20.4s, v14.4s, v18.s[1]
 	ADD R7<<1, R15, R20
-	FMOVQ 0(R20), F14
-	ADD R7<<1, R15, R20
-	FMOVQ 16(R20), F16
-	ADD $+72, R4, R20
-	VLD1R (R20), [V19.S4]
-	ADD $+76, R4, R20
-	VLD1R (R20), [V21.S4]
-	WORD $0x6e33ddd6 // fmul v22.4s, v14.4s, v19.4s
-	WORD $0x6e33de13 // fmul v19.4s, v16.4s, v19.4s
-	WORD $0x4eb5ce16 // fmls v22.4s, v16.4s, v21.4s
-	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
-	WORD $0x4e36d68e // fadd v14.4s, v20.4s, v22.4s
-	WORD $0x4e33d650 // fadd v16.4s, v18.4s, v19.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FLDPQ 0(R20), (F14, F15)
+	FMOVD 72(R4), F18
+	WORD $0x4f9291d5 // fmul v21.4s, v14.4s, v18.s[0]
+	WORD $0x4f9291f6 // fmul v22.4s, v15.4s, v18.s[0]
+	WORD $0x4fb251f5 // fmls v21.4s, v15.4s, v18.s[1]
+	WORD $0x4fb211d6 // fmla v22.4s, v14.4s, v18.s[1]
+	WORD $0x4e35d66e // fadd v14.4s, v19.4s, v21.4s
+	WORD $0x4e36d68f // fadd v15.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
 	ADD R7<<1, R14, R20
-	FMOVQ 0(R20), F19
-	ADD R7<<1, R14, R20
-	FMOVQ 16(R20), F21
-	ADD $+40, R4, R20
-	VLD1R (R20), [V22.S4]
-	ADD $+44, R4, R20
-	VLD1R (R20), [V23.S4]
-	WORD $0x6e36de78 // fmul v24.4s, v19.4s, v22.4s
-	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x4eb7ceb8 // fmls v24.4s, v21.4s, v23.4s
-	WORD $0x4e37ce76 // fmla v22.4s, v19.4s, v23.4s
+	FLDPQ 0(R20), (F20, F21)
+	FMOVD 40(R4), F22
+	WORD $0x4f969297 // fmul v23.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692b8 // fmul v24.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b7 // fmls v23.4s, v21.4s, v22.s[1]
+	WORD $0x4fb61298 // fmla v24.4s, v20.4s, v22.s[1]
 	ADD R7<<1, R19, R20
-	FMOVQ 0(R20), F19
-	ADD R7<<1, R19, R20
-	FMOVQ 16(R20), F21
-	ADD $+104, R4, R20
-	VLD1R (R20), [V23.S4]
-	ADD $+108, R4, R20
-	VLD1R (R20), [V25.S4]
-	WORD $0x6e37de7a // fmul v26.4s, v19.4s, v23.4s
-	WORD $0x6e37deb7 // fmul v23.4s, v21.4s, v23.4s
-	WORD $0x4eb9ceba // fmls v26.4s, v21.4s, v25.4s
-	WORD $0x4e39ce77 // fmla v23.4s, v19.4s, v25.4s
-	WORD $0x4e3ad713 // fadd v19.4s, v24.4s, v26.4s
-	WORD $0x4e37d6d5 // fadd v21.4s, v22.4s, v23.4s
-	WORD $0x4ebad718 // fsub v24.4s, v24.4s, v26.4s
-	WORD $0x4eb7d6d6 // fsub v22.4s, v22.4s, v23.4s
-	WORD $0x4e33d5d7 // fadd v23.4s, v14.4s, v19.4s
-	WORD $0x4e35d619 // fadd v25.4s, v16.4s, v21.4s
-	WORD $0x4eb3d5ce // fsub v14.4s, v14.4s, v19.4s
-	WORD $0x4eb5d610 // fsub v16.4s, v16.4s, v21.4s
-	WORD $0x4e36d693 // fadd v19.4s, v20.4s, v22.4s
-	WORD $0x4eb8d655 // fsub v21.4s, v18.4s, v24.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4e38d652 // fadd v18.4s, v18.4s, v24.4s
+	FLDPQ 0(R20), (F20, F21)
+	FMOVD 104(R4), F22
+	WORD $0x4f969299 // fmul v25.4s, v20.4s, v22.s[0]
+	WORD $0x4f9692ba // fmul v26.4s, v21.4s, v22.s[0]
+	WORD $0x4fb652b9 // fmls v25.4s, v21.4s, v22.s[1]
+	WORD $0x4fb6129a // fmla v26.4s, v20.4s, v22.s[1]
+	WORD $0x4e39d6f4 // fadd v20.4s, v23.4s, v25.4s
+	WORD $0x4e3ad715 // fadd v21.4s, v24.4s, v26.4s
+	WORD $0x4eb9d6f6 // fsub v22.4s, v23.4s, v25.4s
+	WORD $0x4ebad717 // fsub v23.4s, v24.4s, v26.4s
+	WORD $0x4e34d5d8 // fadd v24.4s, v14.4s, v20.4s
+	WORD $0x4e35d5f9 // fadd v25.4s, v15.4s, v21.4s
+	WORD $0x4eb4d5ce // fsub v14.4s, v14.4s, v20.4s
+	WORD $0x4eb5d5ef // fsub v15.4s, v15.4s, v21.4s
+	WORD $0x4e37d654 // fadd v20.4s, v18.4s, v23.4s
+	WORD $0x4eb6d675 // fsub v21.4s, v19.4s, v22.4s
+	WORD $0x4eb7d652 // fsub v18.4s, v18.4s, v23.4s
+	WORD $0x4e36d673 // fadd v19.4s, v19.4s, v22.4s
 	ADD R8<<0, R6, R20
-	FMOVQ 0(R20), F22
-	ADD R8<<0, R6, R20
-	FMOVQ 16(R20), F24
-	ADD $+16, R4, R20
-	VLD1R (R20), [V26.S4]
-	ADD $+20, R4, R20
-	VLD1R (R20), [V27.S4]
-	WORD $0x6e3adedc // fmul v28.4s, v22.4s, v26.4s
-	WORD $0x6e3adf1a // fmul v26.4s, v24.4s, v26.4s
-	WORD $0x4ebbcf1c // fmls v28.4s, v24.4s, v27.4s
-	WORD $0x4e3bceda // fmla v26.4s, v22.4s, v27.4s
-	ADD R8<<0, R15, R20
-	FMOVQ 0(R20), F22
+	FLDPQ 0(R20), (F22, F23)
+	FMOVD 16(R4), F26
+	WORD $0x4f9a92db // fmul v27.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fc // fmul v28.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fb // fmls v27.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12dc // fmla v28.4s, v22.4s, v26.s[1]
 	ADD R8<<0, R15, R15
-	FMOVQ 16(R15), F24
-	ADD $+80, R4, R15
-	VLD1R (R15), [V27.S4]
-	ADD $+84, R4, R15
-	VLD1R (R15), [V29.S4]
-	WORD $0x6e3bdede // fmul v30.4s, v22.4s, v27.4s
-	WORD $0x6e3bdf1b // fmul v27.4s, v24.4s, v27.4s
-	WORD $0x4ebdcf1e // fmls v30.4s, v24.4s, v29.4s
-	WORD $0x4e3dcedb // fmla v27.4s, v22.4s, v29.4s
-	WORD $0x4e3ed796 // fadd v22.4s, v28.4s, v30.4s
-	WORD $0x4e3bd758 // fadd v24.4s, v26.4s, v27.4s
-	WORD $0x4ebed79c // fsub v28.4s, v28.4s, v30.4s
-	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
-	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F27
+	FLDPQ 0(R15), (F22, F23)
+	FMOVD 80(R4), F26
+	WORD $0x4f9a92dd // fmul v29.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a92fe // fmul v30.4s, v23.4s, v26.s[0]
+	WORD $0x4fba52fd // fmls v29.4s, v23.4s, v26.s[1]
+	WORD $0x4fba12de // fmla v30.4s, v22.4s, v26.s[1]
+	WORD $0x4e3dd776 // fadd v22.4s, v27.4s, v29.4s
+	WORD $0x4e3ed797 // fadd v23.4s, v28.4s, v30.4s
+	WORD $0x4ebdd77a // fsub v26.4s, v27.4s, v29.4s
+	WORD $0x4ebed79b // fsub v27.4s, v28.4s, v30.4s
 	ADD R8<<0, R14, R14
-	FMOVQ 16(R14), F29
-	ADD $+48, R4, R14
-	VLD1R (R14), [V30.S4]
-	ADD $+52, R4, R14
-	VLD1R (R14), [V31.S4]
-	FMOVQ F17, 16(RSP)
-	WORD $0x6e3edf71 // fmul v17.4s, v27.4s, v30.4s
-	WORD $0x6e3edfbe // fmul v30.4s, v29.4s, v30.4s
-	WORD $0x4ebfcfb1 // fmls v17.4s, v29.4s, v31.4s
-	WORD $0x4e3fcf7e // fmla v30.4s, v27.4s, v31.4s
+	FLDPQ 0(R14), (F28, F29)
+	FMOVD 48(R4), F30
+	WORD $0x4f9e939f // fmul v31.4s, v28.4s, v30.s[0]
+	FMOVQ F17, 48(RSP)
+	WORD $0x4f9e93b1 // fmul v17.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53bf // fmls v31.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1391 // fmla v17.4s, v28.4s, v30.s[1]
 	ADD R8<<0, R19, R14
-	FMOVQ 0(R14), F27
-	ADD R8<<0, R19, R14
-	FMOVQ 16(R14), F29
-	ADD $+112, R4, R14
-	VLD1R (R14), [V31.S4]
-	ADD $+116, R4, R14
-	FMOVQ F15, 32(RSP)
-	VLD1R (R14), [V15.S4]
-	FMOVQ F9, 48(RSP)
-	WORD $0x6e3fdf69 // fmul v9.4s, v27.4s, v31.4s
-	WORD $0x6e3fdfbf // fmul v31.4s, v29.4s, v31.4s
-	WORD $0x4eafcfa9 // fmls v9.4s, v29.4s, v15.4s
-	WORD $0x4e2fcf7f // fmla v31.4s, v27.4s, v15.4s
-	WORD $0x4e29d62f // fadd v15.4s, v17.4s, v9.4s
-	WORD $0x4e3fd7db // fadd v27.4s, v30.4s, v31.4s
+	FLDPQ 0(R14), (F28, F29)
+	FMOVD 112(R4), F30
+	FMOVQ F16, 96(RSP)
+	WORD $0x4f9e9390 // fmul v16.4s, v28.4s, v30.s[0]
+	FMOVQ F9, 32(RSP)
+	WORD $0x4f9e93a9 // fmul v9.4s, v29.4s, v30.s[0]
+	WORD $0x4fbe53b0 // fmls v16.4s, v29.4s, v30.s[1]
+	WORD $0x4fbe1389 // fmla v9.4s, v28.4s, v30.s[1]
+	WORD $0x4e30d7fc // fadd v28.4s, v31.4s, v16.4s
+	WORD $0x4e29d63d // fadd v29.4s, v17.4s, v9.4s
+	WORD $0x4eb0d7f0 // fsub v16.4s, v31.4s, v16.4s
 	WORD $0x4ea9d629 // fsub v9.4s, v17.4s, v9.4s
-	WORD $0x4ebfd7d1 // fsub v17.4s, v30.4s, v31.4s
-	WORD $0x4e2fd6dd // fadd v29.4s, v22.4s, v15.4s
-	WORD $0x4e3bd71e // fadd v30.4s, v24.4s, v27.4s
-	WORD $0x4eafd6cf // fsub v15.4s, v22.4s, v15.4s
-	WORD $0x4ebbd716 // fsub v22.4s, v24.4s, v27.4s
-	WORD $0x4e31d798 // fadd v24.4s, v28.4s, v17.4s
-	WORD $0x4ea9d75b // fsub v27.4s, v26.4s, v9.4s
-	WORD $0x4eb1d791 // fsub v17.4s, v28.4s, v17.4s
-	WORD $0x4e29d749 // fadd v9.4s, v26.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e3ade9c // fmul v28.4s, v20.4s, v26.4s
-	WORD $0x6e3ade5a // fmul v26.4s, v18.4s, v26.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfce5c // fmls v28.4s, v18.4s, v31.4s
-	WORD $0x4e3fce9a // fmla v26.4s, v20.4s, v31.4s
-	WORD $0x4e3cd412 // fadd v18.4s, v0.4s, v28.4s
-	WORD $0x4e3ad434 // fadd v20.4s, v1.4s, v26.4s
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e3add9c // fmul v28.4s, v12.4s, v26.4s
-	WORD $0x6e3add5a // fmul v26.4s, v10.4s, v26.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcd5c // fmls v28.4s, v10.4s, v31.4s
-	WORD $0x4e3fcd9a // fmla v26.4s, v12.4s, v31.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e2ade2c // fmul v12.4s, v17.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcd2c // fmls v12.4s, v9.4s, v31.4s
-	WORD $0x4e3fce2a // fmla v10.4s, v17.4s, v31.4s
-	WORD $0x4e2cd789 // fadd v9.4s, v28.4s, v12.4s
-	WORD $0x4e2ad751 // fadd v17.4s, v26.4s, v10.4s
-	WORD $0x4eacd78c // fsub v12.4s, v28.4s, v12.4s
-	WORD $0x4eaad74a // fsub v10.4s, v26.4s, v10.4s
-	WORD $0x4e29d65a // fadd v26.4s, v18.4s, v9.4s
-	WORD $0x4e31d69c // fadd v28.4s, v20.4s, v17.4s
-	FMOVS re+56(FP), F31
-	WORD $0x4e0407ff // dup v31.4s, v31.s[0]
-	WORD $0x6e3fdf5a // fmul v26.4s, v26.4s, v31.4s
-	FMOVQ F30, 64(RSP)
-	FMOVS im+60(FP), F30
-	WORD $0x4e0407de // dup v30.4s, v30.s[0]
-	WORD $0x6e3edf9c // fmul v28.4s, v28.4s, v30.4s
-	FMOVQ F29, 80(RSP)
-	WORD $0x4e9c3b5d // zip1 v29.4s, v26.4s, v28.4s
-	WORD $0x4e9c7b5a // zip2 v26.4s, v26.4s, v28.4s
+	WORD $0x4e3cd6d1 // fadd v17.4s, v22.4s, v28.4s
+	WORD $0x4e3dd6fe // fadd v30.4s, v23.4s, v29.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	WORD $0x4ebdd6f7 // fsub v23.4s, v23.4s, v29.4s
+	WORD $0x4e29d75c // fadd v28.4s, v26.4s, v9.4s
+	WORD $0x4eb0d77d // fsub v29.4s, v27.4s, v16.4s
+	WORD $0x4ea9d749 // fsub v9.4s, v26.4s, v9.4s
+	WORD $0x4e30d770 // fadd v16.4s, v27.4s, v16.4s
+	FMOVQ 48(R17), F26
+	WORD $0x6e3ade5b // fmul v27.4s, v18.4s, v26.4s
+	WORD $0x6e3ade7f // fmul v31.4s, v19.4s, v26.4s
+	WORD $0x4ebace7b // fmls v27.4s, v19.4s, v26.4s
+	WORD $0x4e3ace5f // fmla v31.4s, v18.4s, v26.4s
+	WORD $0x4e3bd412 // fadd v18.4s, v0.4s, v27.4s
+	WORD $0x4e3fd433 // fadd v19.4s, v1.4s, v31.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	FMOVQ 64(R17), F27
+	WORD $0x6e3bdd5f // fmul v31.4s, v10.4s, v27.4s
+	FMOVQ F30, 80(RSP)
+	WORD $0x6e3bdd7e // fmul v30.4s, v11.4s, v27.4s
+	FMOVQ F17, 16(RSP)
+	FMOVQ 80(R17), F17
+	WORD $0x4eb1cd7f // fmls v31.4s, v11.4s, v17.4s
+	WORD $0x4e31cd5e // fmla v30.4s, v10.4s, v17.4s
+	WORD $0x6e31dd2a // fmul v10.4s, v9.4s, v17.4s
+	WORD $0x6e31de0b // fmul v11.4s, v16.4s, v17.4s
+	WORD $0x4ebbce0a // fmls v10.4s, v16.4s, v27.4s
+	WORD $0x4e3bcd2b // fmla v11.4s, v9.4s, v27.4s
+	WORD $0x4e2ad7e9 // fadd v9.4s, v31.4s, v10.4s
+	WORD $0x4e2bd7d0 // fadd v16.4s, v30.4s, v11.4s
+	WORD $0x4eaad7ea // fsub v10.4s, v31.4s, v10.4s
+	WORD $0x4eabd7cb // fsub v11.4s, v30.4s, v11.4s
+	WORD $0x4e29d65e // fadd v30.4s, v18.4s, v9.4s
+	WORD $0x4e30d67f // fadd v31.4s, v19.4s, v16.4s
+	FMOVQ F25, 64(RSP)
+	FMOVS re+56(FP), F25
+	WORD $0x4e040739 // dup v25.4s, v25.s[0]
+	WORD $0x6e39dfde // fmul v30.4s, v30.4s, v25.4s
+	FMOVQ F8, 112(RSP)
+	FMOVS im+60(FP), F8
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0x6e28dfff // fmul v31.4s, v31.4s, v8.4s
+	FMOVQ F24, 128(RSP)
+	WORD $0x4e9f3bd8 // zip1 v24.4s, v30.4s, v31.4s
+	WORD $0x4e9f7bde // zip2 v30.4s, v30.4s, v31.4s
 	ADD R10<<0, R13, R14
-	FMOVQ F29, 0(R14)
-	ADD R10<<0, R13, R14
-	FMOVQ F26, 16(R14)
+	FSTPQ (F24, F30), 0(R14)
 	WORD $0x4ea9d649 // fsub v9.4s, v18.4s, v9.4s
-	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
+	WORD $0x4eb0d670 // fsub v16.4s, v19.4s, v16.4s
 	ADD R9<<2, R13, R14
 	ADD R9<<2, R14, R15
-	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
-	WORD $0x6e3ede31 // fmul v17.4s, v17.4s, v30.4s
-	WORD $0x4e913932 // zip1 v18.4s, v9.4s, v17.4s
-	WORD $0x4e917929 // zip2 v9.4s, v9.4s, v17.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x4e903932 // zip1 v18.4s, v9.4s, v16.4s
+	WORD $0x4e907929 // zip2 v9.4s, v9.4s, v16.4s
 	ADD R10<<0, R15, R19
-	FMOVQ F18, 0(R19)
-	ADD R10<<0, R15, R19
-	FMOVQ F9, 16(R19)
-	WORD $0x4e2ad409 // fadd v9.4s, v0.4s, v10.4s
-	WORD $0x4eacd431 // fsub v17.4s, v1.4s, v12.4s
-	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
-	WORD $0x6e3ede31 // fmul v17.4s, v17.4s, v30.4s
-	WORD $0x4e913932 // zip1 v18.4s, v9.4s, v17.4s
-	WORD $0x4e917929 // zip2 v9.4s, v9.4s, v17.4s
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4e2bd409 // fadd v9.4s, v0.4s, v11.4s
+	WORD $0x4eaad430 // fsub v16.4s, v1.4s, v10.4s
+	WORD $0x6e39dd29 // fmul v9.4s, v9.4s, v25.4s
+	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
+	WORD $0x4e903932 // zip1 v18.4s, v9.4s, v16.4s
+	WORD $0x4e907929 // zip2 v9.4s, v9.4s, v16.4s
 	ADD R10<<0, R14, R19
-	FMOVQ F18, 0(R19)
-	ADD R10<<0, R14, R19
-	FMOVQ F9, 16(R19)
-	WORD $0x4eaad400 // fsub v0.4s, v0.4s, v10.4s
-	WORD $0x4e2cd421 // fadd v1.4s, v1.4s, v12.4s
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
 	ADD R9<<2, R15, R19
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x4e813809 // zip1 v9.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R10<<0, R19, R20
-	FMOVQ F9, 0(R20)
-	ADD R10<<0, R19, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e30d440 // fadd v0.4s, v2.4s, v16.4s
+	FSTPQ (F9, F0), 0(R20)
+	WORD $0x4e2fd440 // fadd v0.4s, v2.4s, v15.4s
 	WORD $0x4eaed461 // fsub v1.4s, v3.4s, v14.4s
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
 	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 32(R17), F9
 	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
-	WORD $0x6e29dd09 // fmul v9.4s, v8.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccd0a // fmls v10.4s, v8.4s, v12.4s
-	WORD $0x4e2cccc9 // fmla v9.4s, v6.4s, v12.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e26dde8 // fmul v8.4s, v15.4s, v6.4s
-	WORD $0x6e26dec6 // fmul v6.4s, v22.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccec8 // fmls v8.4s, v22.4s, v12.4s
-	WORD $0x4e2ccde6 // fmla v6.4s, v15.4s, v12.4s
-	WORD $0x4e28d54c // fadd v12.4s, v10.4s, v8.4s
-	WORD $0x4e26d52e // fadd v14.4s, v9.4s, v6.4s
-	WORD $0x4ea8d548 // fsub v8.4s, v10.4s, v8.4s
-	WORD $0x4ea6d526 // fsub v6.4s, v9.4s, v6.4s
-	WORD $0x4e2cd409 // fadd v9.4s, v0.4s, v12.4s
-	WORD $0x4e2ed42a // fadd v10.4s, v1.4s, v14.4s
-	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
-	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
-	WORD $0x4e8a392f // zip1 v15.4s, v9.4s, v10.4s
-	WORD $0x4e8a7929 // zip2 v9.4s, v9.4s, v10.4s
+	WORD $0x6e29dceb // fmul v11.4s, v7.4s, v9.4s
+	WORD $0x4ebaccea // fmls v10.4s, v7.4s, v26.4s
+	WORD $0x4e3acccb // fmla v11.4s, v6.4s, v26.4s
+	WORD $0x6e3adec6 // fmul v6.4s, v22.4s, v26.4s
+	WORD $0x6e3adee7 // fmul v7.4s, v23.4s, v26.4s
+	WORD $0x4ebacee6 // fmls v6.4s, v23.4s, v26.4s
+	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
+	WORD $0x4e26d54e // fadd v14.4s, v10.4s, v6.4s
+	WORD $0x4e27d56f // fadd v15.4s, v11.4s, v7.4s
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	WORD $0x4e2ed40a // fadd v10.4s, v0.4s, v14.4s
+	WORD $0x4e2fd42b // fadd v11.4s, v1.4s, v15.4s
+	WORD $0x6e39dd4a // fmul v10.4s, v10.4s, v25.4s
+	WORD $0x6e28dd6b // fmul v11.4s, v11.4s, v8.4s
+	WORD $0x4e8b3950 // zip1 v16.4s, v10.4s, v11.4s
+	WORD $0x4e8b794a // zip2 v10.4s, v10.4s, v11.4s
 	ADD R9<<1, R13, R20
-	FMOVQ F15, 0(R20)
-	ADD R9<<1, R13, R20
-	FMOVQ F9, 16(R20)
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x4e813809 // zip1 v9.4s, v0.4s, v1.4s
+	FSTPQ (F16, F10), 0(R20)
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e81380a // zip1 v10.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R9<<1, R15, R20
-	FMOVQ F9, 0(R20)
-	ADD R9<<1, R15, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e26d440 // fadd v0.4s, v2.4s, v6.4s
-	WORD $0x4ea8d461 // fsub v1.4s, v3.4s, v8.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x4e813809 // zip1 v9.4s, v0.4s, v1.4s
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4e27d440 // fadd v0.4s, v2.4s, v7.4s
+	WORD $0x4ea6d461 // fsub v1.4s, v3.4s, v6.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e81380a // zip1 v10.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R9<<1, R14, R20
-	FMOVQ F9, 0(R20)
-	ADD R9<<1, R14, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4ea6d440 // fsub v0.4s, v2.4s, v6.4s
-	WORD $0x4e28d461 // fadd v1.4s, v3.4s, v8.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4ea7d440 // fsub v0.4s, v2.4s, v7.4s
+	WORD $0x4e26d461 // fadd v1.4s, v3.4s, v6.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R9<<1, R19, R20
-	FMOVQ F2, 0(R20)
-	ADD R9<<1, R19, R20
-	FMOVQ F0, 16(R20)
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e20de61 // fmul v1.4s, v19.4s, v0.4s
-	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2cea1 // fmls v1.4s, v21.4s, v2.4s
-	WORD $0x4e22ce60 // fmla v0.4s, v19.4s, v2.4s
-	WORD $0x4e21d482 // fadd v2.4s, v4.4s, v1.4s
-	WORD $0x4e20d4a3 // fadd v3.4s, v5.4s, v0.4s
-	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dd65 // fmul v5.4s, v11.4s, v4.4s
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x6e29de80 // fmul v0.4s, v20.4s, v9.4s
+	WORD $0x6e29dea1 // fmul v1.4s, v21.4s, v9.4s
+	WORD $0x4ebacea0 // fmls v0.4s, v21.4s, v26.4s
+	WORD $0x4e3ace81 // fmla v1.4s, v20.4s, v26.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a3 // fadd v3.4s, v5.4s, v1.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x6e24dd85 // fmul v5.4s, v12.4s, v4.4s
 	WORD $0x6e24dda4 // fmul v4.4s, v13.4s, v4.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 112(R17), F6
 	WORD $0x4ea6cda5 // fmls v5.4s, v13.4s, v6.4s
-	WORD $0x4e26cd64 // fmla v4.4s, v11.4s, v6.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e26df08 // fmul v8.4s, v24.4s, v6.4s
-	WORD $0x6e26df66 // fmul v6.4s, v27.4s, v6.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ea9cf68 // fmls v8.4s, v27.4s, v9.4s
-	WORD $0x4e29cf06 // fmla v6.4s, v24.4s, v9.4s
-	WORD $0x4e28d4a9 // fadd v9.4s, v5.4s, v8.4s
-	WORD $0x4e26d48a // fadd v10.4s, v4.4s, v6.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4e26cd84 // fmla v4.4s, v12.4s, v6.4s
+	WORD $0x6e3bdf86 // fmul v6.4s, v28.4s, v27.4s
+	WORD $0x6e3bdfa7 // fmul v7.4s, v29.4s, v27.4s
+	WORD $0x4eb1cfa6 // fmls v6.4s, v29.4s, v17.4s
+	WORD $0x4e31cf87 // fmla v7.4s, v28.4s, v17.4s
+	WORD $0x4e26d4a9 // fadd v9.4s, v5.4s, v6.4s
+	WORD $0x4e27d48a // fadd v10.4s, v4.4s, v7.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	WORD $0x4e29d446 // fadd v6.4s, v2.4s, v9.4s
-	WORD $0x4e2ad468 // fadd v8.4s, v3.4s, v10.4s
-	WORD $0x6e3fdcc6 // fmul v6.4s, v6.4s, v31.4s
-	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x4e8838cb // zip1 v11.4s, v6.4s, v8.4s
-	WORD $0x4e8878c6 // zip2 v6.4s, v6.4s, v8.4s
+	WORD $0x4e2ad467 // fadd v7.4s, v3.4s, v10.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e8738cb // zip1 v11.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
 	ADD R9<<0, R13, R20
-	FMOVQ F11, 0(R20)
-	ADD R9<<0, R13, R20
-	FMOVQ F6, 16(R20)
+	FSTPQ (F11, F6), 0(R20)
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
 	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<0, R15, R20
-	FMOVQ F6, 0(R20)
-	ADD R9<<0, R15, R20
-	FMOVQ F2, 16(R20)
-	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
-	WORD $0x4ea5d403 // fsub v3.4s, v0.4s, v5.4s
-	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4e24d402 // fadd v2.4s, v0.4s, v4.4s
+	WORD $0x4ea5d423 // fsub v3.4s, v1.4s, v5.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
 	WORD $0x4e833846 // zip1 v6.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<0, R14, R20
-	FMOVQ F6, 0(R20)
-	ADD R9<<0, R14, R20
-	FMOVQ F2, 16(R20)
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x6e3fdc21 // fmul v1.4s, v1.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x4e803822 // zip1 v2.4s, v1.4s, v0.4s
-	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
-	ADD R9<<0, R19, R20
-	FMOVQ F2, 0(R20)
-	ADD R9<<0, R19, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e37d4e0 // fadd v0.4s, v7.4s, v23.4s
-	FMOVQ 48(RSP), F1
-	WORD $0x4e39d422 // fadd v2.4s, v1.4s, v25.4s
-	WORD $0x4eb7d4e3 // fsub v3.4s, v7.4s, v23.4s
-	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
-	FMOVQ 32(RSP), F4
-	FMOVQ 80(RSP), F5
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	FMOVQ 16(RSP), F7
-	FMOVQ 64(RSP), F8
-	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4e5 // fsub v5.4s, v7.4s, v8.4s
-	WORD $0x4e26d407 // fadd v7.4s, v0.4s, v6.4s
-	WORD $0x4e29d448 // fadd v8.4s, v2.4s, v9.4s
-	WORD $0x6e3fdce7 // fmul v7.4s, v7.4s, v31.4s
-	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
-	WORD $0x4e8838ea // zip1 v10.4s, v7.4s, v8.4s
-	WORD $0x4e8878e7 // zip2 v7.4s, v7.4s, v8.4s
-	FMOVQ F10, 0(R13)
-	FMOVQ F7, 16(R13)
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x4e823806 // zip1 v6.4s, v0.4s, v2.4s
-	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
-	FMOVQ F6, 0(R15)
-	FMOVQ F0, 16(R15)
-	WORD $0x4e25d460 // fadd v0.4s, v3.4s, v5.4s
-	WORD $0x4ea4d422 // fsub v2.4s, v1.4s, v4.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x4e823806 // zip1 v6.4s, v0.4s, v2.4s
-	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
-	FMOVQ F6, 0(R14)
-	FMOVQ F0, 16(R14)
-	WORD $0x4ea5d460 // fsub v0.4s, v3.4s, v5.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	FMOVQ F2, 0(R19)
-	FMOVQ F0, 16(R19)
+	ADD R9<<0, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	FLDPQ 112(RSP), (F0, F1)
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	FMOVQ 32(RSP), F3
+	FMOVQ 64(RSP), F4
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea4d461 // fsub v1.4s, v3.4s, v4.4s
+	FMOVQ 96(RSP), F3
+	FMOVQ 16(RSP), F4
+	WORD $0x4e24d466 // fadd v6.4s, v3.4s, v4.4s
+	FMOVQ 48(RSP), F7
+	FMOVQ 80(RSP), F9
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4ea9d4e4 // fsub v4.4s, v7.4s, v9.4s
+	WORD $0x4e26d447 // fadd v7.4s, v2.4s, v6.4s
+	WORD $0x4e2ad4a9 // fadd v9.4s, v5.4s, v10.4s
+	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
+	WORD $0x6e28dd29 // fmul v9.4s, v9.4s, v8.4s
+	WORD $0x4e8938eb // zip1 v11.4s, v7.4s, v9.4s
+	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
+	FSTPQ (F11, F7), 0(R13)
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4e853846 // zip1 v6.4s, v2.4s, v5.4s
+	WORD $0x4e857842 // zip2 v2.4s, v2.4s, v5.4s
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e24d402 // fadd v2.4s, v0.4s, v4.4s
+	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x4e853846 // zip1 v6.4s, v2.4s, v5.4s
+	WORD $0x4e857842 // zip2 v2.4s, v2.4s, v5.4s
+	FSTPQ (F6, F2), 0(R14)
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
+	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	FSTPQ (F2, F0), 0(R19)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop8
+	BLT loop48
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+120, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop7
-	JMP endif6
-else5:
+	BGT loop47
+	JMP endif46
+else45:
 	CMP $+4, R0
-	BNE else9
+	BNE else49
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop11:
+loop51:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop12:
-	ADD $-8, R3, R13
+loop52:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F3
-	ADD $+8, R4, R14
-	VLD1R (R14), [V4.S4]
-	ADD $+12, R4, R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 8(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F5
-	VLD1R (R4), [V6.S4]
-	ADD $+4, R4, R14
-	VLD1R (R14), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 0(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F5
-	ADD $+16, R4, R14
-	VLD1R (R14), [V7.S4]
-	ADD $+20, R4, R14
-	VLD1R (R14), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e24d447 // fadd v7.4s, v2.4s, v4.4s
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 16(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	WORD $0x4e24d448 // fadd v8.4s, v2.4s, v4.4s
 	WORD $0x4e25d469 // fadd v9.4s, v3.4s, v5.4s
 	FMOVS re+56(FP), F10
 	WORD $0x4e04054a // dup v10.4s, v10.s[0]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	FMOVS im+60(FP), F11
 	WORD $0x4e04056b // dup v11.4s, v11.s[0]
 	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x4e8938ec // zip1 v12.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F12, 0(R13)
-	FMOVQ F7, 16(R13)
+	WORD $0x4e89390c // zip1 v12.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F12, F8), 0(R13)
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
@@ -872,676 +2135,518 @@ loop12:
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<1, R13, R14
-	FMOVQ F4, 0(R14)
-	ADD R9<<1, R13, R14
-	FMOVQ F2, 16(R14)
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4ea8d423 // fsub v3.4s, v1.4s, v8.4s
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4e27d402 // fadd v2.4s, v0.4s, v7.4s
+	WORD $0x4ea6d423 // fsub v3.4s, v1.4s, v6.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<0, R13, R14
-	FMOVQ F4, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F2, 16(R14)
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e28d421 // fadd v1.4s, v1.4s, v8.4s
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
 	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
 	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop12
+	BLT loop52
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+24, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop11
-	JMP endif10
-else9:
+	BGT loop51
+	JMP endif50
+else49:
 	CMP $+5, R0
-	BNE else13
+	BNE else53
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop15:
+loop55:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop16:
-	ADD $-8, R3, R13
+loop56:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F3
-	VLD1R (R4), [V4.S4]
-	ADD $+4, R4, R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
 	ADD R7<<2, R6, R14
-	FMOVQ 0(R14), F2
-	FMOVQ 16(R14), F3
-	ADD $+24, R4, R14
-	VLD1R (R14), [V5.S4]
-	ADD $+28, R4, R14
-	VLD1R (R14), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 24(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F8
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F9
-	ADD $+8, R4, R14
-	VLD1R (R14), [V10.S4]
-	ADD $+12, R4, R14
-	VLD1R (R14), [V11.S4]
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 8(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F8
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F9
-	ADD $+16, R4, R14
-	VLD1R (R14), [V11.S4]
-	ADD $+20, R4, R14
-	VLD1R (R14), [V13.S4]
-	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcd0b // fmla v11.4s, v8.4s, v13.4s
-	WORD $0x4e2ed588 // fadd v8.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 16(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	FMOVS re+56(FP), F11
-	WORD $0x4e04056b // dup v11.4s, v11.s[0]
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
+	FMOVS re+56(FP), F12
+	WORD $0x4e04058c // dup v12.4s, v12.s[0]
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	FMOVS im+60(FP), F13
 	WORD $0x4e0405ad // dup v13.4s, v13.s[0]
 	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x4e8738ae // zip1 v14.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	FMOVQ F14, 0(R13)
-	FMOVQ F5, 16(R13)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
+	WORD $0x4e8738ce // zip1 v14.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F14, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 128(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
 	VMOV V1.B16, V14.B16
 	WORD $0x4e27cc6e // fmla v14.4s, v3.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dccf // fmul v15.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30cd05 // fmla v5.4s, v8.4s, v16.4s
-	WORD $0x4e30cd2e // fmla v14.4s, v9.4s, v16.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30cd8f // fmla v15.4s, v12.4s, v16.4s
-	WORD $0x4e30cd47 // fmla v7.4s, v10.4s, v16.4s
-	WORD $0x4e27d4b0 // fadd v16.4s, v5.4s, v7.4s
-	WORD $0x4eafd5d1 // fsub v17.4s, v14.4s, v15.4s
-	WORD $0x6e2bde10 // fmul v16.4s, v16.4s, v11.4s
-	WORD $0x6e2dde31 // fmul v17.4s, v17.4s, v13.4s
-	WORD $0x4e913a12 // zip1 v18.4s, v16.4s, v17.4s
-	WORD $0x4e917a10 // zip2 v16.4s, v16.4s, v17.4s
+	FMOVQ 144(R17), F15
+	WORD $0x6e2fdc90 // fmul v16.4s, v4.4s, v15.4s
+	WORD $0x6e2fdcaf // fmul v15.4s, v5.4s, v15.4s
+	FMOVQ 160(R17), F17
+	WORD $0x4e31cd06 // fmla v6.4s, v8.4s, v17.4s
+	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
+	FMOVQ 176(R17), F18
+	WORD $0x4e32cd50 // fmla v16.4s, v10.4s, v18.4s
+	WORD $0x4e32cd6f // fmla v15.4s, v11.4s, v18.4s
+	WORD $0x4e2fd4d3 // fadd v19.4s, v6.4s, v15.4s
+	WORD $0x4eb0d5d4 // fsub v20.4s, v14.4s, v16.4s
+	WORD $0x6e2cde73 // fmul v19.4s, v19.4s, v12.4s
+	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
+	WORD $0x4e943a75 // zip1 v21.4s, v19.4s, v20.4s
+	WORD $0x4e947a73 // zip2 v19.4s, v19.4s, v20.4s
 	ADD R9<<0, R13, R14
-	FMOVQ F18, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F16, 16(R14)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e2fd5c7 // fadd v7.4s, v14.4s, v15.4s
+	FSTPQ (F21, F19), 0(R14)
+	WORD $0x4eafd4c6 // fsub v6.4s, v6.4s, v15.4s
+	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
 	ADD R9<<2, R13, R14
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
-	WORD $0x4e8738ae // zip1 v14.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	FMOVQ F14, 0(R14)
-	FMOVQ F5, 16(R14)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
+	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
+	WORD $0x6e2dddce // fmul v14.4s, v14.4s, v13.4s
+	WORD $0x4e8e38cf // zip1 v15.4s, v6.4s, v14.4s
+	WORD $0x4e8e78c6 // zip2 v6.4s, v6.4s, v14.4s
+	FSTPQ (F15, F6), 0(R14)
+	WORD $0x4e31cc40 // fmla v0.4s, v2.4s, v17.4s
+	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
+	WORD $0x6e32dc82 // fmul v2.4s, v4.4s, v18.4s
+	WORD $0x6e32dca3 // fmul v3.4s, v5.4s, v18.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	FMOVQ 192(R17), F4
 	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
+	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
 	ADD R9<<1, R13, R14
-	FMOVQ F6, 0(R14)
-	ADD R9<<1, R13, R14
-	FMOVQ F4, 16(R14)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e2bdc00 // fmul v0.4s, v0.4s, v11.4s
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop16
+	BLT loop56
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop15
-	JMP endif14
-else13:
+	BGT loop55
+	JMP endif54
+else53:
 	CMP $+10, R0
-	BNE else17
+	BNE else57
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop19:
+loop59:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop20:
-	ADD $-8, R3, R13
+loop60:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F2
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F3
-	ADD $+32, R4, R15
-	VLD1R (R15), [V4.S4]
-	ADD $+36, R4, R15
-	VLD1R (R15), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 32(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F5
-	ADD $+8, R4, R15
-	VLD1R (R15), [V6.S4]
-	ADD $+12, R4, R15
-	VLD1R (R15), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R8<<0, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+48, R4, R15
-	VLD1R (R15), [V7.S4]
-	ADD $+52, R4, R15
-	VLD1R (R15), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 0(R14), F7
-	FMOVQ 16(R14), F9
-	ADD $+24, R4, R15
-	VLD1R (R15), [V10.S4]
-	ADD $+28, R4, R15
-	VLD1R (R15), [V11.S4]
-	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 48(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 24(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
 	ADD R7<<2, R14, R15
 	ADD R7<<0, R15, R19
-	FMOVQ 0(R19), F7
-	ADD R7<<0, R15, R19
-	FMOVQ 16(R19), F9
-	ADD $+64, R4, R19
-	VLD1R (R19), [V11.S4]
-	ADD $+68, R4, R19
-	VLD1R (R19), [V13.S4]
-	WORD $0x6e2bdcee // fmul v14.4s, v7.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcceb // fmla v11.4s, v7.4s, v13.4s
-	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	ADD R7<<1, R14, R19
-	FMOVQ 0(R19), F11
+	FLDPQ 0(R19), (F8, F9)
+	FMOVD 64(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
 	ADD R7<<1, R14, R14
-	FMOVQ 16(R14), F13
-	ADD $+40, R4, R14
-	VLD1R (R14), [V14.S4]
-	ADD $+44, R4, R14
-	VLD1R (R14), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 40(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F11
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F13
-	VLD1R (R4), [V15.S4]
-	ADD $+4, R4, R14
-	VLD1R (R14), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	FMOVQ 0(R15), F15
-	FMOVQ 16(R15), F17
-	ADD $+56, R4, R14
-	VLD1R (R14), [V18.S4]
-	ADD $+60, R4, R14
-	VLD1R (R14), [V19.S4]
-	WORD $0x6e32ddf4 // fmul v20.4s, v15.4s, v18.4s
-	WORD $0x6e32de32 // fmul v18.4s, v17.4s, v18.4s
-	WORD $0x4eb3ce34 // fmls v20.4s, v17.4s, v19.4s
-	WORD $0x4e33cdf2 // fmla v18.4s, v15.4s, v19.4s
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 0(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	FLDPQ 0(R15), (F16, F17)
+	FMOVD 56(R4), F18
+	WORD $0x4f929213 // fmul v19.4s, v16.4s, v18.s[0]
+	WORD $0x4f929234 // fmul v20.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25233 // fmls v19.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21214 // fmla v20.4s, v16.4s, v18.s[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F15
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F17
-	ADD $+16, R4, R14
-	VLD1R (R14), [V19.S4]
-	ADD $+20, R4, R14
-	VLD1R (R14), [V21.S4]
-	WORD $0x6e33ddf6 // fmul v22.4s, v15.4s, v19.4s
-	WORD $0x6e33de33 // fmul v19.4s, v17.4s, v19.4s
-	WORD $0x4eb5ce36 // fmls v22.4s, v17.4s, v21.4s
-	WORD $0x4e35cdf3 // fmla v19.4s, v15.4s, v21.4s
-	WORD $0x4e36d68f // fadd v15.4s, v20.4s, v22.4s
-	WORD $0x4e33d651 // fadd v17.4s, v18.4s, v19.4s
-	WORD $0x4eb6d694 // fsub v20.4s, v20.4s, v22.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e2fd493 // fadd v19.4s, v4.4s, v15.4s
+	FLDPQ 0(R14), (F16, F17)
+	FMOVD 16(R4), F18
+	WORD $0x4f929215 // fmul v21.4s, v16.4s, v18.s[0]
+	WORD $0x4f929236 // fmul v22.4s, v17.4s, v18.s[0]
+	WORD $0x4fb25235 // fmls v21.4s, v17.4s, v18.s[1]
+	WORD $0x4fb21216 // fmla v22.4s, v16.4s, v18.s[1]
+	WORD $0x4e35d670 // fadd v16.4s, v19.4s, v21.4s
+	WORD $0x4e36d691 // fadd v17.4s, v20.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x4eb6d693 // fsub v19.4s, v20.4s, v22.4s
+	WORD $0x4e30d494 // fadd v20.4s, v4.4s, v16.4s
 	WORD $0x4e31d4b5 // fadd v21.4s, v5.4s, v17.4s
-	WORD $0x4eafd484 // fsub v4.4s, v4.4s, v15.4s
+	WORD $0x4eb0d484 // fsub v4.4s, v4.4s, v16.4s
 	WORD $0x4eb1d4a5 // fsub v5.4s, v5.4s, v17.4s
-	WORD $0x4e33d44f // fadd v15.4s, v2.4s, v19.4s
+	WORD $0x4e34d450 // fadd v16.4s, v2.4s, v20.4s
 	WORD $0x4e35d471 // fadd v17.4s, v3.4s, v21.4s
-	WORD $0x4e2bd4f6 // fadd v22.4s, v7.4s, v11.4s
+	WORD $0x4e2cd516 // fadd v22.4s, v8.4s, v12.4s
 	WORD $0x4e2dd537 // fadd v23.4s, v9.4s, v13.4s
-	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
 	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
-	WORD $0x4e36d5eb // fadd v11.4s, v15.4s, v22.4s
+	WORD $0x4e36d60c // fadd v12.4s, v16.4s, v22.4s
 	WORD $0x4e37d62d // fadd v13.4s, v17.4s, v23.4s
-	FMOVS re+56(FP), F15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	FMOVS re+56(FP), F16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
 	FMOVS im+60(FP), F17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x4e8d3978 // zip1 v24.4s, v11.4s, v13.4s
-	WORD $0x4e8d796b // zip2 v11.4s, v11.4s, v13.4s
-	FMOVQ F24, 0(R13)
-	FMOVQ F11, 16(R13)
-	VMOV V2.B16, V11.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e2dce6b // fmla v11.4s, v19.4s, v13.4s
+	WORD $0x4e8d3998 // zip1 v24.4s, v12.4s, v13.4s
+	WORD $0x4e8d798c // zip2 v12.4s, v12.4s, v13.4s
+	FSTPQ (F24, F12), 0(R13)
+	VMOV V2.B16, V12.B16
+	FMOVQ 128(R17), F13
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
 	VMOV V3.B16, V24.B16
 	WORD $0x4e2dceb8 // fmla v24.4s, v21.4s, v13.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6e2ddc99 // fmul v25.4s, v4.4s, v13.4s
-	WORD $0x6e2ddcad // fmul v13.4s, v5.4s, v13.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e3acecb // fmla v11.4s, v22.4s, v26.4s
-	WORD $0x4e3acef8 // fmla v24.4s, v23.4s, v26.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e3accf9 // fmla v25.4s, v7.4s, v26.4s
-	WORD $0x4e3acd2d // fmla v13.4s, v9.4s, v26.4s
-	WORD $0x4e2dd57a // fadd v26.4s, v11.4s, v13.4s
-	WORD $0x4eb9d71b // fsub v27.4s, v24.4s, v25.4s
+	FMOVQ 144(R17), F25
+	WORD $0x6e39dc9a // fmul v26.4s, v4.4s, v25.4s
+	WORD $0x6e39dcbb // fmul v27.4s, v5.4s, v25.4s
+	FMOVQ 160(R17), F28
+	WORD $0x4e3ccecc // fmla v12.4s, v22.4s, v28.4s
+	WORD $0x4e3ccef8 // fmla v24.4s, v23.4s, v28.4s
+	FMOVQ 176(R17), F29
+	WORD $0x4e3dcd1a // fmla v26.4s, v8.4s, v29.4s
+	WORD $0x4e3dcd3b // fmla v27.4s, v9.4s, v29.4s
+	WORD $0x4e3bd59e // fadd v30.4s, v12.4s, v27.4s
+	WORD $0x4ebad71f // fsub v31.4s, v24.4s, v26.4s
 	ADD R9<<2, R13, R14
-	WORD $0x6e2fdf5a // fmul v26.4s, v26.4s, v15.4s
-	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
-	WORD $0x4e9b3b5c // zip1 v28.4s, v26.4s, v27.4s
-	WORD $0x4e9b7b5a // zip2 v26.4s, v26.4s, v27.4s
+	WORD $0x6e30dfde // fmul v30.4s, v30.4s, v16.4s
+	WORD $0x6e31dfff // fmul v31.4s, v31.4s, v17.4s
+	WORD $0x4e9f3bd9 // zip1 v25.4s, v30.4s, v31.4s
+	WORD $0x4e9f7bde // zip2 v30.4s, v30.4s, v31.4s
 	ADD R9<<1, R14, R15
-	FMOVQ F28, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F26, 16(R15)
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e39d70d // fadd v13.4s, v24.4s, v25.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
-	WORD $0x4e8d3978 // zip1 v24.4s, v11.4s, v13.4s
-	WORD $0x4e8d796b // zip2 v11.4s, v11.4s, v13.4s
-	FMOVQ F24, 0(R14)
-	FMOVQ F11, 16(R14)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bce62 // fmla v2.4s, v19.4s, v11.4s
-	WORD $0x4e2bcea3 // fmla v3.4s, v21.4s, v11.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e2bdc84 // fmul v4.4s, v4.4s, v11.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bcec2 // fmla v2.4s, v22.4s, v11.4s
-	WORD $0x4e2bcee3 // fmla v3.4s, v23.4s, v11.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2bcce4 // fmla v4.4s, v7.4s, v11.4s
-	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
-	WORD $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
+	FSTPQ (F25, F30), 0(R15)
+	WORD $0x4ebbd58c // fsub v12.4s, v12.4s, v27.4s
+	WORD $0x4e3ad718 // fadd v24.4s, v24.4s, v26.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31df18 // fmul v24.4s, v24.4s, v17.4s
+	WORD $0x4e983999 // zip1 v25.4s, v12.4s, v24.4s
+	WORD $0x4e98798c // zip2 v12.4s, v12.4s, v24.4s
+	FSTPQ (F25, F12), 0(R14)
+	WORD $0x4e3cce82 // fmla v2.4s, v20.4s, v28.4s
+	WORD $0x4e3ccea3 // fmla v3.4s, v21.4s, v28.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x4e2dcec2 // fmla v2.4s, v22.4s, v13.4s
+	WORD $0x4e2dcee3 // fmla v3.4s, v23.4s, v13.4s
+	FMOVQ 192(R17), F12
+	WORD $0x4e2ccd04 // fmla v4.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd25 // fmla v5.4s, v9.4s, v12.4s
+	WORD $0x4e25d448 // fadd v8.4s, v2.4s, v5.4s
 	WORD $0x4ea4d469 // fsub v9.4s, v3.4s, v4.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
 	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x4e8938eb // zip1 v11.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
+	WORD $0x4e893914 // zip1 v20.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
 	ADD R9<<1, R13, R15
-	FMOVQ F11, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F7, 16(R15)
+	FSTPQ (F20, F8), 0(R15)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	ADD R9<<2, R14, R15
-	WORD $0x6e2fdc42 // fmul v2.4s, v2.4s, v15.4s
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	FMOVQ F4, 0(R15)
-	FMOVQ F2, 16(R15)
-	WORD $0x4e34d502 // fadd v2.4s, v8.4s, v20.4s
-	WORD $0x4e32d4c3 // fadd v3.4s, v6.4s, v18.4s
-	WORD $0x4eb4d504 // fsub v4.4s, v8.4s, v20.4s
-	WORD $0x4eb2d4c5 // fsub v5.4s, v6.4s, v18.4s
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e32d4c2 // fadd v2.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e3 // fadd v3.4s, v7.4s, v19.4s
+	WORD $0x4eb2d4c4 // fsub v4.4s, v6.4s, v18.4s
+	WORD $0x4eb3d4e5 // fsub v5.4s, v7.4s, v19.4s
 	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
-	WORD $0x4e30d588 // fadd v8.4s, v12.4s, v16.4s
-	WORD $0x4e2ed549 // fadd v9.4s, v10.4s, v14.4s
-	WORD $0x4eb0d58b // fsub v11.4s, v12.4s, v16.4s
+	WORD $0x4e2ed548 // fadd v8.4s, v10.4s, v14.4s
+	WORD $0x4e2fd569 // fadd v9.4s, v11.4s, v15.4s
 	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
-	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x4e8738cc // zip1 v12.4s, v6.4s, v7.4s
+	WORD $0x4e8738ce // zip1 v14.4s, v6.4s, v7.4s
 	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
 	ADD R9<<0, R14, R19
-	FMOVQ F12, 0(R19)
-	ADD R9<<0, R14, R19
-	FMOVQ F6, 16(R19)
+	FSTPQ (F14, F6), 0(R19)
 	VMOV V0.B16, V6.B16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
-	VMOV V1.B16, V12.B16
-	WORD $0x4e27cc6c // fmla v12.4s, v3.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dc8d // fmul v13.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd06 // fmla v6.4s, v8.4s, v14.4s
-	WORD $0x4e2ecd2c // fmla v12.4s, v9.4s, v14.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd6d // fmla v13.4s, v11.4s, v14.4s
-	WORD $0x4e2ecd47 // fmla v7.4s, v10.4s, v14.4s
-	WORD $0x4e27d4ce // fadd v14.4s, v6.4s, v7.4s
-	WORD $0x4eadd590 // fsub v16.4s, v12.4s, v13.4s
-	WORD $0x6e2fddce // fmul v14.4s, v14.4s, v15.4s
-	WORD $0x6e31de10 // fmul v16.4s, v16.4s, v17.4s
-	WORD $0x4e9039d2 // zip1 v18.4s, v14.4s, v16.4s
-	WORD $0x4e9079ce // zip2 v14.4s, v14.4s, v16.4s
+	WORD $0x4e2dcc46 // fmla v6.4s, v2.4s, v13.4s
+	VMOV V1.B16, V7.B16
+	WORD $0x4e2dcc67 // fmla v7.4s, v3.4s, v13.4s
+	FMOVQ 144(R17), F14
+	WORD $0x6e2edc8f // fmul v15.4s, v4.4s, v14.4s
+	WORD $0x6e2edcae // fmul v14.4s, v5.4s, v14.4s
+	WORD $0x4e3ccd06 // fmla v6.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd27 // fmla v7.4s, v9.4s, v28.4s
+	WORD $0x4e3dcd4f // fmla v15.4s, v10.4s, v29.4s
+	WORD $0x4e3dcd6e // fmla v14.4s, v11.4s, v29.4s
+	WORD $0x4e2ed4d2 // fadd v18.4s, v6.4s, v14.4s
+	WORD $0x4eafd4f3 // fsub v19.4s, v7.4s, v15.4s
+	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
+	WORD $0x6e31de73 // fmul v19.4s, v19.4s, v17.4s
+	WORD $0x4e933a54 // zip1 v20.4s, v18.4s, v19.4s
+	WORD $0x4e937a52 // zip2 v18.4s, v18.4s, v19.4s
 	ADD R9<<0, R13, R19
-	FMOVQ F18, 0(R19)
-	ADD R9<<0, R13, R19
-	FMOVQ F14, 16(R19)
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4e2dd587 // fadd v7.4s, v12.4s, v13.4s
-	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	FSTPQ (F20, F18), 0(R19)
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x4e8738cc // zip1 v12.4s, v6.4s, v7.4s
+	WORD $0x4e8738ce // zip1 v14.4s, v6.4s, v7.4s
 	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
-	ADD R9<<0, R15, R19
-	FMOVQ F12, 0(R19)
 	ADD R9<<0, R15, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
-	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	FSTPQ (F14, F6), 0(R15)
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
+	WORD $0x6e3ddc82 // fmul v2.4s, v4.4s, v29.4s
+	WORD $0x6e3ddca3 // fmul v3.4s, v5.4s, v29.4s
+	WORD $0x4e2dcd00 // fmla v0.4s, v8.4s, v13.4s
+	WORD $0x4e2dcd21 // fmla v1.4s, v9.4s, v13.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
 	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
-	ADD R10<<0, R14, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R14, R14
-	FMOVQ F4, 16(R14)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop20
+	BLT loop60
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+72, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop19
-	JMP endif18
-else17:
+	BGT loop59
+	JMP endif58
+else57:
 	CMP $+6, R0
-	BNE else21
+	BNE else61
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop23:
+loop63:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop24:
-	ADD $-8, R3, R13
+loop64:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F3
-	ADD $+16, R4, R14
-	VLD1R (R14), [V4.S4]
-	ADD $+20, R4, R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 16(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F5
-	ADD $+8, R4, R14
-	VLD1R (R14), [V6.S4]
-	ADD $+12, R4, R14
-	VLD1R (R14), [V7.S4]
-	WORD $0x6e26dc88 // fmul v8.4s, v4.4s, v6.4s
-	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
-	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
+	FLDPQ 0(R14), (F4, F5)
+	FMOVD 8(R4), F6
+	WORD $0x4f869087 // fmul v7.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a8 // fmul v8.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a7 // fmls v7.4s, v5.4s, v6.s[1]
+	WORD $0x4fa61088 // fmla v8.4s, v4.4s, v6.s[1]
 	ADD R7<<2, R6, R14
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+32, R4, R15
-	VLD1R (R15), [V7.S4]
-	ADD $+36, R4, R15
-	VLD1R (R15), [V9.S4]
-	WORD $0x6e27dc8a // fmul v10.4s, v4.4s, v7.4s
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
-	WORD $0x4ea9ccaa // fmls v10.4s, v5.4s, v9.4s
-	WORD $0x4e29cc87 // fmla v7.4s, v4.4s, v9.4s
-	WORD $0x4e2ad504 // fadd v4.4s, v8.4s, v10.4s
-	WORD $0x4e27d4c5 // fadd v5.4s, v6.4s, v7.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 0(R14), F7
-	FMOVQ 16(R14), F9
-	ADD $+24, R4, R14
-	VLD1R (R14), [V10.S4]
-	ADD $+28, R4, R14
-	VLD1R (R14), [V11.S4]
-	WORD $0x6e2adcec // fmul v12.4s, v7.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bccea // fmla v10.4s, v7.4s, v11.4s
+	FLDPQ 0(R15), (F4, F5)
+	FMOVD 32(R4), F6
+	WORD $0x4f869089 // fmul v9.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690aa // fmul v10.4s, v5.4s, v6.s[0]
+	WORD $0x4fa650a9 // fmls v9.4s, v5.4s, v6.s[1]
+	WORD $0x4fa6108a // fmla v10.4s, v4.4s, v6.s[1]
+	WORD $0x4e29d4e4 // fadd v4.4s, v7.4s, v9.4s
+	WORD $0x4e2ad505 // fadd v5.4s, v8.4s, v10.4s
+	WORD $0x4ea9d4e6 // fsub v6.4s, v7.4s, v9.4s
+	WORD $0x4eaad507 // fsub v7.4s, v8.4s, v10.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 24(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F7
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F9
-	VLD1R (R4), [V11.S4]
-	ADD $+4, R4, R14
-	VLD1R (R14), [V13.S4]
-	WORD $0x6e2bdcee // fmul v14.4s, v7.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcceb // fmla v11.4s, v7.4s, v13.4s
-	WORD $0x4e2ed587 // fadd v7.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e27d48b // fadd v11.4s, v4.4s, v7.4s
+	FLDPQ 0(R14), (F8, F9)
+	FMOVD 0(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d48c // fadd v12.4s, v4.4s, v8.4s
 	WORD $0x4e29d4ad // fadd v13.4s, v5.4s, v9.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
 	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
-	WORD $0x4e2bd447 // fadd v7.4s, v2.4s, v11.4s
+	WORD $0x4e2cd448 // fadd v8.4s, v2.4s, v12.4s
 	WORD $0x4e2dd469 // fadd v9.4s, v3.4s, v13.4s
 	FMOVS re+56(FP), F14
 	WORD $0x4e0405ce // dup v14.4s, v14.s[0]
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
 	FMOVS im+60(FP), F15
 	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
 	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
-	WORD $0x4e8938f0 // zip1 v16.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F16, 0(R13)
-	FMOVQ F7, 16(R13)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cd62 // fmla v2.4s, v11.4s, v7.4s
-	WORD $0x4e27cda3 // fmla v3.4s, v13.4s, v7.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e25d447 // fadd v7.4s, v2.4s, v5.4s
-	WORD $0x4ea4d469 // fsub v9.4s, v3.4s, v4.4s
+	WORD $0x4e893910 // zip1 v16.4s, v8.4s, v9.4s
+	WORD $0x4e897908 // zip2 v8.4s, v8.4s, v9.4s
+	FSTPQ (F16, F8), 0(R13)
+	FMOVQ 208(R17), F8
+	WORD $0x4e28cd82 // fmla v2.4s, v12.4s, v8.4s
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
+	FMOVQ 224(R17), F9
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x4e25d44c // fadd v12.4s, v2.4s, v5.4s
+	WORD $0x4ea4d46d // fsub v13.4s, v3.4s, v4.4s
 	ADD R9<<2, R13, R14
-	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
-	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
-	WORD $0x4e8938eb // zip1 v11.4s, v7.4s, v9.4s
-	WORD $0x4e8978e7 // zip2 v7.4s, v7.4s, v9.4s
-	FMOVQ F11, 0(R14)
-	FMOVQ F7, 16(R14)
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4e8d3990 // zip1 v16.4s, v12.4s, v13.4s
+	WORD $0x4e8d798c // zip2 v12.4s, v12.4s, v13.4s
+	FSTPQ (F16, F12), 0(R14)
 	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
@@ -1549,391 +2654,297 @@ loop24:
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
 	ADD R9<<1, R13, R15
-	FMOVQ F4, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4e2cd502 // fadd v2.4s, v8.4s, v12.4s
-	WORD $0x4e2ad4c3 // fadd v3.4s, v6.4s, v10.4s
-	WORD $0x4eacd504 // fsub v4.4s, v8.4s, v12.4s
-	WORD $0x4eaad4c5 // fsub v5.4s, v6.4s, v10.4s
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e2ad4c2 // fadd v2.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e3 // fadd v3.4s, v7.4s, v11.4s
+	WORD $0x4eaad4c4 // fsub v4.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e5 // fsub v5.4s, v7.4s, v11.4s
 	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e8738c8 // zip1 v8.4s, v6.4s, v7.4s
+	WORD $0x4e8738ca // zip1 v10.4s, v6.4s, v7.4s
 	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
 	ADD R10<<0, R13, R15
-	FMOVQ F8, 0(R15)
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
+	FSTPQ (F10, F6), 0(R15)
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
+	WORD $0x6e29dc82 // fmul v2.4s, v4.4s, v9.4s
+	WORD $0x6e29dca3 // fmul v3.4s, v5.4s, v9.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
 	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
 	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
-	ADD R9<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R9<<0, R13, R13
-	FMOVQ F4, 16(R13)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e2edc00 // fmul v0.4s, v0.4s, v14.4s
 	WORD $0x6e2fdc21 // fmul v1.4s, v1.4s, v15.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	ADD R9<<0, R14, R13
-	FMOVQ F2, 0(R13)
-	ADD R9<<0, R14, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop24
+	BLT loop64
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+40, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop23
-	JMP endif22
-else21:
+	BGT loop63
+	JMP endif62
+else61:
 	CMP $+7, R0
-	BNE else25
+	BNE else65
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop27:
+loop67:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop28:
-	ADD $-8, R3, R13
+loop68:
+	SUB $+8, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<2, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F3
-	VLD1R (R4), [V4.S4]
-	ADD $+4, R4, R14
-	VLD1R (R14), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FLDPQ 0(R14), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
 	ADD R7<<2, R6, R14
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F2
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F3
-	ADD $+40, R4, R15
-	VLD1R (R15), [V5.S4]
-	ADD $+44, R4, R15
-	VLD1R (R15), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R15), (F2, F3)
+	FMOVD 40(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F8
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F9
-	ADD $+8, R4, R15
-	VLD1R (R15), [V10.S4]
-	ADD $+12, R4, R15
-	VLD1R (R15), [V11.S4]
-	WORD $0x6e2add0c // fmul v12.4s, v8.4s, v10.4s
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4eabcd2c // fmls v12.4s, v9.4s, v11.4s
-	WORD $0x4e2bcd0a // fmla v10.4s, v8.4s, v11.4s
+	FLDPQ 0(R15), (F8, F9)
+	FMOVD 8(R4), F10
+	WORD $0x4f8a910b // fmul v11.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912c // fmul v12.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512b // fmls v11.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110c // fmla v12.4s, v8.4s, v10.s[1]
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F8
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F9
-	ADD $+32, R4, R15
-	VLD1R (R15), [V11.S4]
-	ADD $+36, R4, R15
-	VLD1R (R15), [V13.S4]
-	WORD $0x6e2bdd0e // fmul v14.4s, v8.4s, v11.4s
-	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x4eadcd2e // fmls v14.4s, v9.4s, v13.4s
-	WORD $0x4e2dcd0b // fmla v11.4s, v8.4s, v13.4s
-	WORD $0x4e2ed588 // fadd v8.4s, v12.4s, v14.4s
-	WORD $0x4e2bd549 // fadd v9.4s, v10.4s, v11.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
-	WORD $0x4e28d4a5 // fadd v5.4s, v5.4s, v8.4s
+	FLDPQ 0(R15), (F8, F9)
+	FMOVD 32(R4), F10
+	WORD $0x4f8a910d // fmul v13.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a912e // fmul v14.4s, v9.4s, v10.s[0]
+	WORD $0x4faa512d // fmls v13.4s, v9.4s, v10.s[1]
+	WORD $0x4faa110e // fmla v14.4s, v8.4s, v10.s[1]
+	WORD $0x4e2dd568 // fadd v8.4s, v11.4s, v13.4s
+	WORD $0x4e2ed589 // fadd v9.4s, v12.4s, v14.4s
+	WORD $0x4eadd56a // fsub v10.4s, v11.4s, v13.4s
+	WORD $0x4eaed58b // fsub v11.4s, v12.4s, v14.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	ADD R8<<0, R6, R15
-	FMOVQ 0(R15), F11
-	ADD R8<<0, R6, R15
-	FMOVQ 16(R15), F13
-	ADD $+16, R4, R15
-	VLD1R (R15), [V14.S4]
-	ADD $+20, R4, R15
-	VLD1R (R15), [V15.S4]
-	WORD $0x6e2edd70 // fmul v16.4s, v11.4s, v14.4s
-	WORD $0x6e2eddae // fmul v14.4s, v13.4s, v14.4s
-	WORD $0x4eafcdb0 // fmls v16.4s, v13.4s, v15.4s
-	WORD $0x4e2fcd6e // fmla v14.4s, v11.4s, v15.4s
-	FMOVQ 0(R14), F11
-	FMOVQ 16(R14), F13
-	ADD $+24, R4, R14
-	VLD1R (R14), [V15.S4]
-	ADD $+28, R4, R14
-	VLD1R (R14), [V17.S4]
-	WORD $0x6e2fdd72 // fmul v18.4s, v11.4s, v15.4s
-	WORD $0x6e2fddaf // fmul v15.4s, v13.4s, v15.4s
-	WORD $0x4eb1cdb2 // fmls v18.4s, v13.4s, v17.4s
-	WORD $0x4e31cd6f // fmla v15.4s, v11.4s, v17.4s
-	WORD $0x4e32d60b // fadd v11.4s, v16.4s, v18.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	FLDPQ 0(R15), (F12, F13)
+	FMOVD 16(R4), F14
+	WORD $0x4f8e918f // fmul v15.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b0 // fmul v16.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51af // fmls v15.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1190 // fmla v16.4s, v12.4s, v14.s[1]
+	FLDPQ 0(R14), (F12, F13)
+	FMOVD 24(R4), F14
+	WORD $0x4f8e9191 // fmul v17.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e91b2 // fmul v18.4s, v13.4s, v14.s[0]
+	WORD $0x4fae51b1 // fmls v17.4s, v13.4s, v14.s[1]
+	WORD $0x4fae1192 // fmla v18.4s, v12.4s, v14.s[1]
+	WORD $0x4e31d5ec // fadd v12.4s, v15.4s, v17.4s
+	WORD $0x4e32d60d // fadd v13.4s, v16.4s, v18.4s
+	WORD $0x4eb1d5ee // fsub v14.4s, v15.4s, v17.4s
+	WORD $0x4eb2d60f // fsub v15.4s, v16.4s, v18.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
 	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
-	FMOVS re+56(FP), F15
-	WORD $0x4e0405ef // dup v15.4s, v15.s[0]
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
+	FMOVS re+56(FP), F16
+	WORD $0x4e040610 // dup v16.4s, v16.s[0]
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
 	FMOVS im+60(FP), F17
 	WORD $0x4e040631 // dup v17.4s, v17.s[0]
 	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x4e8738b2 // zip1 v18.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	FMOVQ F18, 0(R13)
-	FMOVQ F5, 16(R13)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
+	WORD $0x4e8738d2 // zip1 v18.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F18, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 240(R17), F7
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
 	VMOV V1.B16, V18.B16
 	WORD $0x4e27cc72 // fmla v18.4s, v3.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcd3 // fmul v19.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd05 // fmla v5.4s, v8.4s, v20.4s
-	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd93 // fmla v19.4s, v12.4s, v20.4s
-	WORD $0x4e34cd47 // fmla v7.4s, v10.4s, v20.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd65 // fmla v5.4s, v11.4s, v20.4s
-	WORD $0x4e34cdb2 // fmla v18.4s, v13.4s, v20.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
-	WORD $0x4e34cdc7 // fmla v7.4s, v14.4s, v20.4s
-	WORD $0x4e27d4b4 // fadd v20.4s, v5.4s, v7.4s
-	WORD $0x4eb3d655 // fsub v21.4s, v18.4s, v19.4s
-	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4e953a96 // zip1 v22.4s, v20.4s, v21.4s
-	WORD $0x4e957a94 // zip2 v20.4s, v20.4s, v21.4s
+	FMOVQ 256(R17), F19
+	WORD $0x6e33dc94 // fmul v20.4s, v4.4s, v19.4s
+	WORD $0x6e33dcb3 // fmul v19.4s, v5.4s, v19.4s
+	FMOVQ 272(R17), F21
+	WORD $0x4e35cd06 // fmla v6.4s, v8.4s, v21.4s
+	WORD $0x4e35cd32 // fmla v18.4s, v9.4s, v21.4s
+	FMOVQ 288(R17), F22
+	WORD $0x4e36cd54 // fmla v20.4s, v10.4s, v22.4s
+	WORD $0x4e36cd73 // fmla v19.4s, v11.4s, v22.4s
+	FMOVQ 304(R17), F23
+	WORD $0x4e37cd86 // fmla v6.4s, v12.4s, v23.4s
+	WORD $0x4e37cdb2 // fmla v18.4s, v13.4s, v23.4s
+	FMOVQ 320(R17), F24
+	WORD $0x4e38cdd4 // fmla v20.4s, v14.4s, v24.4s
+	WORD $0x4e38cdf3 // fmla v19.4s, v15.4s, v24.4s
+	WORD $0x4e33d4d9 // fadd v25.4s, v6.4s, v19.4s
+	WORD $0x4eb4d65a // fsub v26.4s, v18.4s, v20.4s
+	WORD $0x6e30df39 // fmul v25.4s, v25.4s, v16.4s
+	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
+	WORD $0x4e9a3b3b // zip1 v27.4s, v25.4s, v26.4s
+	WORD $0x4e9a7b39 // zip2 v25.4s, v25.4s, v26.4s
 	ADD R9<<0, R13, R14
-	FMOVQ F22, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F20, 16(R14)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e33d647 // fadd v7.4s, v18.4s, v19.4s
+	FSTPQ (F27, F25), 0(R14)
+	WORD $0x4eb3d4c6 // fsub v6.4s, v6.4s, v19.4s
+	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
 	ADD R9<<2, R13, R14
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x4e8738b2 // zip1 v18.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e31de52 // fmul v18.4s, v18.4s, v17.4s
+	WORD $0x4e9238d3 // zip1 v19.4s, v6.4s, v18.4s
+	WORD $0x4e9278c6 // zip2 v6.4s, v6.4s, v18.4s
 	ADD R9<<1, R14, R15
-	FMOVQ F18, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F5, 16(R15)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
+	FSTPQ (F19, F6), 0(R15)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e35cc46 // fmla v6.4s, v2.4s, v21.4s
 	VMOV V1.B16, V18.B16
-	WORD $0x4e27cc72 // fmla v18.4s, v3.4s, v7.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e27dcd3 // fmul v19.4s, v6.4s, v7.4s
-	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd05 // fmla v5.4s, v8.4s, v20.4s
-	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd93 // fmla v19.4s, v12.4s, v20.4s
-	WORD $0x4e34cd47 // fmla v7.4s, v10.4s, v20.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34cd65 // fmla v5.4s, v11.4s, v20.4s
-	WORD $0x4e34cdb2 // fmla v18.4s, v13.4s, v20.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
-	WORD $0x4e34cdc7 // fmla v7.4s, v14.4s, v20.4s
-	WORD $0x4e27d4b4 // fadd v20.4s, v5.4s, v7.4s
-	WORD $0x4eb3d655 // fsub v21.4s, v18.4s, v19.4s
-	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
-	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
-	WORD $0x4e953a96 // zip1 v22.4s, v20.4s, v21.4s
-	WORD $0x4e957a94 // zip2 v20.4s, v20.4s, v21.4s
+	WORD $0x4e35cc72 // fmla v18.4s, v3.4s, v21.4s
+	WORD $0x6e36dc93 // fmul v19.4s, v4.4s, v22.4s
+	WORD $0x6e36dcb4 // fmul v20.4s, v5.4s, v22.4s
+	WORD $0x4e37cd06 // fmla v6.4s, v8.4s, v23.4s
+	WORD $0x4e37cd32 // fmla v18.4s, v9.4s, v23.4s
+	FMOVQ 336(R17), F25
+	WORD $0x4e39cd53 // fmla v19.4s, v10.4s, v25.4s
+	WORD $0x4e39cd74 // fmla v20.4s, v11.4s, v25.4s
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4e27cdb2 // fmla v18.4s, v13.4s, v7.4s
+	FMOVQ 352(R17), F25
+	WORD $0x4e39cdd3 // fmla v19.4s, v14.4s, v25.4s
+	WORD $0x4e39cdf4 // fmla v20.4s, v15.4s, v25.4s
+	WORD $0x4e34d4da // fadd v26.4s, v6.4s, v20.4s
+	WORD $0x4eb3d65b // fsub v27.4s, v18.4s, v19.4s
+	WORD $0x6e30df5a // fmul v26.4s, v26.4s, v16.4s
+	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
+	WORD $0x4e9b3b5c // zip1 v28.4s, v26.4s, v27.4s
+	WORD $0x4e9b7b5a // zip2 v26.4s, v26.4s, v27.4s
 	ADD R9<<1, R13, R15
-	FMOVQ F22, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F20, 16(R15)
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e33d647 // fadd v7.4s, v18.4s, v19.4s
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
-	WORD $0x4e8738b2 // zip1 v18.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
+	FSTPQ (F28, F26), 0(R15)
+	WORD $0x4eb4d4c6 // fsub v6.4s, v6.4s, v20.4s
+	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	WORD $0x6e30dcc6 // fmul v6.4s, v6.4s, v16.4s
+	WORD $0x6e31de52 // fmul v18.4s, v18.4s, v17.4s
+	WORD $0x4e9238d3 // zip1 v19.4s, v6.4s, v18.4s
+	WORD $0x4e9278c6 // zip2 v6.4s, v6.4s, v18.4s
 	ADD R9<<0, R14, R15
-	FMOVQ F18, 0(R15)
-	ADD R9<<0, R14, R15
-	FMOVQ F5, 16(R15)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd00 // fmla v0.4s, v8.4s, v4.4s
-	WORD $0x4e24cd21 // fmla v1.4s, v9.4s, v4.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
-	WORD $0x4e24cd42 // fmla v2.4s, v10.4s, v4.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cd60 // fmla v0.4s, v11.4s, v4.4s
-	WORD $0x4e24cda1 // fmla v1.4s, v13.4s, v4.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24ce03 // fmla v3.4s, v16.4s, v4.4s
-	WORD $0x4e24cdc2 // fmla v2.4s, v14.4s, v4.4s
-	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
-	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	WORD $0x6e2fdc84 // fmul v4.4s, v4.4s, v15.4s
+	FSTPQ (F19, F6), 0(R15)
+	WORD $0x4e37cc40 // fmla v0.4s, v2.4s, v23.4s
+	WORD $0x4e37cc61 // fmla v1.4s, v3.4s, v23.4s
+	WORD $0x6e38dc82 // fmul v2.4s, v4.4s, v24.4s
+	WORD $0x6e38dca3 // fmul v3.4s, v5.4s, v24.4s
+	WORD $0x4e27cd00 // fmla v0.4s, v8.4s, v7.4s
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e35cd80 // fmla v0.4s, v12.4s, v21.4s
+	WORD $0x4e35cda1 // fmla v1.4s, v13.4s, v21.4s
+	WORD $0x4e36cdc2 // fmla v2.4s, v14.4s, v22.4s
+	WORD $0x4e36cde3 // fmla v3.4s, v15.4s, v22.4s
+	WORD $0x4e23d404 // fadd v4.4s, v0.4s, v3.4s
+	WORD $0x4ea2d425 // fsub v5.4s, v1.4s, v2.4s
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
 	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R13, R13
-	FMOVQ F4, 16(R13)
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
 	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	FMOVQ F2, 0(R14)
-	FMOVQ F0, 16(R14)
+	FSTPQ (F2, F0), 0(R14)
 	ADD R11, R6, R6
 	ADD $+8, R12, R12
 	CMP R3, R12
-	BLT loop28
+	BLT loop68
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+48, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop27
-	JMP endif26
-else25:
+	BGT loop67
+	JMP endif66
+else65:
 	CMP $+3, R0
-	BNE else29
+	BNE else69
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop31:
+loop71:
 	MOVD R1, R6
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop32:
-	ADD $-8, R3, R10
+loop72:
+	SUB $+8, R3, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<2, R0, R10
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<0, R6, R12
-	FMOVQ 16(R12), F3
-	VLD1R (R4), [V4.S4]
-	ADD $+4, R4, R12
-	VLD1R (R12), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
 	ADD R7<<1, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<1, R6, R12
-	FMOVQ 16(R12), F3
-	ADD $+8, R4, R12
-	VLD1R (R12), [V5.S4]
-	ADD $+12, R4, R12
-	VLD1R (R12), [V7.S4]
-	WORD $0x6e25dc48 // fmul v8.4s, v2.4s, v5.4s
-	WORD $0x6e25dc65 // fmul v5.4s, v3.4s, v5.4s
-	WORD $0x4ea7cc68 // fmls v8.4s, v3.4s, v7.4s
-	WORD $0x4e27cc45 // fmla v5.4s, v2.4s, v7.4s
-	WORD $0x4e28d4c2 // fadd v2.4s, v6.4s, v8.4s
-	WORD $0x4e25d483 // fadd v3.4s, v4.4s, v5.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e22d405 // fadd v5.4s, v0.4s, v2.4s
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 8(R4), F4
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45067 // fmls v7.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41048 // fmla v8.4s, v2.4s, v4.s[1]
+	WORD $0x4e27d4a2 // fadd v2.4s, v5.4s, v7.4s
+	WORD $0x4e28d4c3 // fadd v3.4s, v6.4s, v8.4s
+	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
+	WORD $0x4ea8d4c5 // fsub v5.4s, v6.4s, v8.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
 	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
 	FMOVS re+56(FP), F8
 	WORD $0x4e040508 // dup v8.4s, v8.s[0]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	FMOVS im+60(FP), F9
 	WORD $0x4e040529 // dup v9.4s, v9.s[0]
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e8738aa // zip1 v10.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	FMOVQ F10, 0(R10)
-	FMOVQ F5, 16(R10)
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc40 // fmla v0.4s, v2.4s, v5.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dcc3 // fmul v3.4s, v6.4s, v2.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x4e8738ca // zip1 v10.4s, v6.4s, v7.4s
+	WORD $0x4e8778c6 // zip2 v6.4s, v6.4s, v7.4s
+	FSTPQ (F10, F6), 0(R10)
+	FMOVQ 208(R17), F6
+	WORD $0x4e26cc40 // fmla v0.4s, v2.4s, v6.4s
+	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
+	FMOVQ 224(R17), F2
+	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
+	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
 	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
@@ -1941,110 +2952,97 @@ loop32:
 	WORD $0x4e853886 // zip1 v6.4s, v4.4s, v5.4s
 	WORD $0x4e857884 // zip2 v4.4s, v4.4s, v5.4s
 	ADD R9<<0, R10, R12
-	FMOVQ F6, 0(R12)
-	ADD R9<<0, R10, R12
-	FMOVQ F4, 16(R12)
+	FSTPQ (F6, F4), 0(R12)
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R9<<1, R10, R12
-	FMOVQ F2, 0(R12)
 	ADD R9<<1, R10, R10
-	FMOVQ F0, 16(R10)
+	FSTPQ (F2, F0), 0(R10)
 	ADD R11, R6, R6
 	ADD $+8, R8, R8
 	CMP R3, R8
-	BLT loop32
+	BLT loop72
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+16, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop31
-	JMP endif30
-else29:
+	BGT loop71
+	JMP endif70
+else69:
 	CMP $+2, R0
-	BNE else33
+	BNE else73
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop35:
+loop75:
 	MOVD R1, R6
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop36:
-	ADD $-8, R3, R10
+loop76:
+	SUB $+8, R3, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<2, R0, R10
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<0, R6, R12
-	FMOVQ 16(R12), F3
-	VLD1R (R4), [V4.S4]
-	ADD $+4, R4, R12
-	VLD1R (R12), [V5.S4]
-	WORD $0x6e24dc46 // fmul v6.4s, v2.4s, v4.4s
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	WORD $0x4ea5cc66 // fmls v6.4s, v3.4s, v5.4s
-	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
-	WORD $0x4e26d402 // fadd v2.4s, v0.4s, v6.4s
-	WORD $0x4e24d423 // fadd v3.4s, v1.4s, v4.4s
-	FMOVS re+56(FP), F5
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	FLDPQ 0(R12), (F2, F3)
+	FMOVD 0(R4), F4
+	WORD $0x4f849045 // fmul v5.4s, v2.4s, v4.s[0]
+	WORD $0x4f849066 // fmul v6.4s, v3.4s, v4.s[0]
+	WORD $0x4fa45065 // fmls v5.4s, v3.4s, v4.s[1]
+	WORD $0x4fa41046 // fmla v6.4s, v2.4s, v4.s[1]
+	WORD $0x4e25d402 // fadd v2.4s, v0.4s, v5.4s
+	WORD $0x4e26d423 // fadd v3.4s, v1.4s, v6.4s
+	FMOVS re+56(FP), F4
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	FMOVS im+60(FP), F7
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x4e833848 // zip1 v8.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	FMOVQ F8, 0(R10)
-	FMOVQ F2, 16(R10)
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	FSTPQ (F8, F2), 0(R10)
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	ADD R9<<0, R10, R12
-	FMOVQ F2, 0(R12)
 	ADD R9<<0, R10, R10
-	FMOVQ F0, 16(R10)
+	FSTPQ (F2, F0), 0(R10)
 	ADD R11, R6, R6
 	ADD $+8, R8, R8
 	CMP R3, R8
-	BLT loop36
+	BLT loop76
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+8, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop35
-	JMP endif34
-else33:
+	BGT loop75
+	JMP endif74
+else73:
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop37:
+loop77:
 	MOVD R1, R6
 	MOVD $0, R8
 	MOVD R8, R7
 	PCALIGN $32
-loop38:
-	ADD $-8, R3, R8
+loop78:
+	SUB $+8, R3, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	ADD R8<<2, R0, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	FMOVS re+56(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
@@ -2053,31 +3051,32 @@ loop38:
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x4e813804 // zip1 v4.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	FMOVQ F4, 0(R8)
-	FMOVQ F0, 16(R8)
+	FSTPQ (F4, F0), 0(R8)
 	ADD R11, R6, R6
 	ADD $+8, R7, R7
 	CMP R3, R7
-	BLT loop38
+	BLT loop78
 	LSL $0x02, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+0, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop37
-endif34:
-endif30:
-endif26:
-endif22:
-endif18:
-endif14:
-endif10:
-endif6:
+	BGT loop77
+endif74:
+endif70:
+endif66:
+endif62:
+endif58:
+endif54:
+endif50:
+endif46:
+endif42:
 endif2:
 	RET
 
-TEXT ·storeF64NEON(SB), $96-72
+TEXT ·storeF64NEON(SB), $144-72
+	MOVD $constants<>(SB), R17
 	MOVD radix+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD stride+16(FP), R2
@@ -2094,183 +3093,1591 @@ TEXT ·storeF64NEON(SB), $96-72
 	ADD R9, R9, R12
 	ADD R9, R12, R10
 	MUL R0, R7, R11
-	CMP $+8, R0
+	FMOVD re+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	FMOVQ 368(R17), F1
+	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
+	FMOVD im+64(FP), F3
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4e61e461 // fcmeq v1.2d, v3.2d, v1.2d
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 16(R17), F2
+	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c2c // umov w12, v1.s[0]
+	CMP $+0, R12
 	BNE else1
+	CMP $+8, R0
+	BNE else3
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop3:
+loop5:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop4:
-	ADD $-4, R3, R13
+loop6:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
-	FMOVQ 0(R14), F2
-	FMOVQ 16(R14), F3
-	ADD $+48, R4, R15
-	VLD1R (R15), [V4.D2]
-	ADD $+56, R4, R15
-	VLD1R (R15), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 48(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F5
-	ADD $+16, R4, R15
-	VLD1R (R15), [V6.D2]
-	ADD $+24, R4, R15
-	VLD1R (R15), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+80, R4, R15
-	VLD1R (R15), [V7.D2]
-	ADD $+88, R4, R15
-	VLD1R (R15), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 80(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d404 // fadd v4.2d, v0.2d, v6.2d
-	WORD $0x4ee8d425 // fsub v5.2d, v1.2d, v8.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	ADD R7<<0, R6, R15
-	FMOVQ 0(R15), F6
-	ADD R7<<0, R6, R15
-	FMOVQ 16(R15), F8
-	VLD1R (R4), [V10.D2]
-	ADD $+8, R4, R15
-	VLD1R (R15), [V11.D2]
-	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4eebcd0c // fmls v12.2d, v8.2d, v11.2d
-	WORD $0x4e6bccca // fmla v10.2d, v6.2d, v11.2d
+	FLDPQ 0(R15), (F6, F7)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F6
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F8
-	ADD $+64, R4, R15
-	VLD1R (R15), [V11.D2]
-	ADD $+72, R4, R15
-	VLD1R (R15), [V13.D2]
-	WORD $0x6e6bdcce // fmul v14.2d, v6.2d, v11.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	WORD $0x4eedcd0e // fmls v14.2d, v8.2d, v13.2d
-	WORD $0x4e6dcccb // fmla v11.2d, v6.2d, v13.2d
-	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
-	WORD $0x4e6bd548 // fadd v8.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FLDPQ 0(R15), (F6, F7)
+	FMOVQ 64(R4), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
 	ADD R8<<0, R6, R15
-	FMOVQ 0(R15), F11
-	ADD R8<<0, R6, R15
-	FMOVQ 16(R15), F13
-	ADD $+32, R4, R15
-	VLD1R (R15), [V14.D2]
-	ADD $+40, R4, R15
-	VLD1R (R15), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F11
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 32(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
 	ADD R8<<0, R14, R14
-	FMOVQ 16(R14), F13
-	ADD $+96, R4, R14
-	VLD1R (R14), [V15.D2]
-	ADD $+104, R4, R14
-	VLD1R (R14), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4cf // fadd v15.2d, v6.2d, v11.2d
-	WORD $0x4e6dd511 // fadd v17.2d, v8.2d, v13.2d
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
-	WORD $0x4e6ed58b // fadd v11.2d, v12.2d, v14.2d
-	WORD $0x4ef0d54d // fsub v13.2d, v10.2d, v16.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	WORD $0x4e6fd4ee // fadd v14.2d, v7.2d, v15.2d
-	WORD $0x4e71d530 // fadd v16.2d, v9.2d, v17.2d
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 96(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
+	WORD $0x4e71d52f // fadd v15.2d, v9.2d, v17.2d
+	WORD $0x4ecf39d2 // zip1 v18.2d, v14.2d, v15.2d
+	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
+	FSTPQ (F18, F14), 0(R13)
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
+	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
+	ADD R9<<2, R13, R14
+	WORD $0x4ec9390e // zip1 v14.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F14, F8), 0(R14)
+	WORD $0x4e67d448 // fadd v8.2d, v2.2d, v7.2d
+	WORD $0x4ee6d469 // fsub v9.2d, v3.2d, v6.2d
+	WORD $0x4ec9390e // zip1 v14.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	ADD R9<<1, R13, R15
+	FSTPQ (F14, F8), 0(R15)
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<1, R14, R15
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e6dd582 // fadd v2.2d, v12.2d, v13.2d
+	WORD $0x4eecd5a3 // fsub v3.2d, v13.2d, v12.2d
+	VMOV V4.B16, V6.B16
+	FMOVQ 384(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	VMOV V5.B16, V8.B16
+	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
+	WORD $0x4ec838c9 // zip1 v9.2d, v6.2d, v8.2d
+	WORD $0x4ec878c6 // zip2 v6.2d, v6.2d, v8.2d
+	ADD R9<<0, R13, R15
+	FSTPQ (F9, F6), 0(R15)
+	FMOVQ 400(R17), F6
+	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
+	WORD $0x4ec53882 // zip1 v2.2d, v4.2d, v5.2d
+	WORD $0x4ec57883 // zip2 v3.2d, v4.2d, v5.2d
+	ADD R9<<0, R14, R15
+	FSTPQ (F2, F3), 0(R15)
+	WORD $0x4eebd542 // fsub v2.2d, v10.2d, v11.2d
+	WORD $0x4e6ad563 // fadd v3.2d, v11.2d, v10.2d
+	VMOV V0.B16, V4.B16
+	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R10<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4e67cc40 // fmla v0.2d, v2.2d, v7.2d
+	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R10<<0, R14, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop6
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+112, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop5
+	JMP endif4
+else3:
+	CMP $+16, R0
+	BNE else7
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop9:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop10:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	ADD R7<<2, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 112(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 48(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R7<<2, R15, R19
+	FLDPQ 0(R19), (F4, F5)
+	FMOVQ 176(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
+	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	ADD R7<<0, R6, R20
+	FLDPQ 0(R20), (F6, F7)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
+	ADD R7<<0, R15, R20
+	FLDPQ 0(R20), (F6, F7)
+	FMOVQ 128(R4), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R7<<0, R14, R20
+	FLDPQ 0(R20), (F12, F13)
+	FMOVQ 64(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R7<<0, R19, R20
+	FLDPQ 0(R20), (F12, F13)
+	FMOVQ 192(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	ADD R7<<1, R6, R20
+	FLDPQ 0(R20), (F14, F15)
+	FMOVQ 16(R4), F18
+	WORD $0x4fd291d3 // fmul v19.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f4 // fmul v20.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f3 // fmls v19.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d4 // fmla v20.2d, v14.2d, v18.d[1]
+	ADD R7<<1, R15, R20
+	FLDPQ 0(R20), (F14, F15)
+	FMOVQ 144(R4), F18
+	WORD $0x4fd291d5 // fmul v21.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f6 // fmul v22.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f5 // fmls v21.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d6 // fmla v22.2d, v14.2d, v18.d[1]
+	WORD $0x4e75d66e // fadd v14.2d, v19.2d, v21.2d
+	WORD $0x4e76d68f // fadd v15.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	ADD R7<<1, R14, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVQ 80(R4), F22
+	WORD $0x4fd69297 // fmul v23.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692b8 // fmul v24.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab7 // fmls v23.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a98 // fmla v24.2d, v20.2d, v22.d[1]
+	ADD R7<<1, R19, R20
+	FLDPQ 0(R20), (F20, F21)
+	FMOVQ 208(R4), F22
+	WORD $0x4fd69299 // fmul v25.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692ba // fmul v26.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab9 // fmls v25.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a9a // fmla v26.2d, v20.2d, v22.d[1]
+	WORD $0x4e79d6f4 // fadd v20.2d, v23.2d, v25.2d
+	WORD $0x4e7ad715 // fadd v21.2d, v24.2d, v26.2d
+	WORD $0x4ef9d6f6 // fsub v22.2d, v23.2d, v25.2d
+	WORD $0x4efad717 // fsub v23.2d, v24.2d, v26.2d
+	WORD $0x4e74d5d8 // fadd v24.2d, v14.2d, v20.2d
+	WORD $0x4e75d5f9 // fadd v25.2d, v15.2d, v21.2d
+	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
+	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
+	WORD $0x4e77d654 // fadd v20.2d, v18.2d, v23.2d
+	WORD $0x4ef6d675 // fsub v21.2d, v19.2d, v22.2d
+	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
+	ADD R8<<0, R6, R20
+	FLDPQ 0(R20), (F22, F23)
+	FMOVQ 32(R4), F26
+	WORD $0x4fda92db // fmul v27.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fc // fmul v28.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afb // fmls v27.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1adc // fmla v28.2d, v22.2d, v26.d[1]
+	ADD R8<<0, R15, R15
+	FLDPQ 0(R15), (F22, F23)
+	FMOVQ 160(R4), F26
+	WORD $0x4fda92dd // fmul v29.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fe // fmul v30.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afd // fmls v29.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1ade // fmla v30.2d, v22.2d, v26.d[1]
+	WORD $0x4e7dd776 // fadd v22.2d, v27.2d, v29.2d
+	WORD $0x4e7ed797 // fadd v23.2d, v28.2d, v30.2d
+	WORD $0x4efdd77a // fsub v26.2d, v27.2d, v29.2d
+	WORD $0x4efed79b // fsub v27.2d, v28.2d, v30.2d
+	ADD R8<<0, R14, R14
+	FLDPQ 0(R14), (F28, F29)
+	FMOVQ 96(R4), F30
+	WORD $0x4fde939f // fmul v31.2d, v28.2d, v30.d[0]
+	FMOVQ F17, 16(RSP)
+	WORD $0x4fde93b1 // fmul v17.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bbf // fmls v31.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b91 // fmla v17.2d, v28.2d, v30.d[1]
+	ADD R8<<0, R19, R14
+	FLDPQ 0(R14), (F28, F29)
+	FMOVQ 224(R4), F30
+	FMOVQ F16, 32(RSP)
+	WORD $0x4fde9390 // fmul v16.2d, v28.2d, v30.d[0]
+	FMOVQ F9, 48(RSP)
+	WORD $0x4fde93a9 // fmul v9.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bb0 // fmls v16.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b89 // fmla v9.2d, v28.2d, v30.d[1]
+	WORD $0x4e70d7fc // fadd v28.2d, v31.2d, v16.2d
+	WORD $0x4e69d63d // fadd v29.2d, v17.2d, v9.2d
+	WORD $0x4ef0d7f0 // fsub v16.2d, v31.2d, v16.2d
+	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
+	WORD $0x4e7cd6d1 // fadd v17.2d, v22.2d, v28.2d
+	WORD $0x4e7dd6fe // fadd v30.2d, v23.2d, v29.2d
+	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	WORD $0x4efdd6f7 // fsub v23.2d, v23.2d, v29.2d
+	WORD $0x4e69d75c // fadd v28.2d, v26.2d, v9.2d
+	WORD $0x4ef0d77d // fsub v29.2d, v27.2d, v16.2d
+	WORD $0x4ee9d749 // fsub v9.2d, v26.2d, v9.2d
+	WORD $0x4e70d770 // fadd v16.2d, v27.2d, v16.2d
+	FMOVQ 400(R17), F26
+	WORD $0x6e7ade5b // fmul v27.2d, v18.2d, v26.2d
+	WORD $0x6e7ade7f // fmul v31.2d, v19.2d, v26.2d
+	WORD $0x4eface7b // fmls v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ace5f // fmla v31.2d, v18.2d, v26.2d
+	WORD $0x4e7bd412 // fadd v18.2d, v0.2d, v27.2d
+	WORD $0x4e7fd433 // fadd v19.2d, v1.2d, v31.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 416(R17), F27
+	WORD $0x6e7bdd5f // fmul v31.2d, v10.2d, v27.2d
+	FMOVQ F30, 64(RSP)
+	WORD $0x6e7bdd7e // fmul v30.2d, v11.2d, v27.2d
+	FMOVQ F17, 80(RSP)
+	FMOVQ 432(R17), F17
+	WORD $0x4ef1cd7f // fmls v31.2d, v11.2d, v17.2d
+	WORD $0x4e71cd5e // fmla v30.2d, v10.2d, v17.2d
+	WORD $0x6e71dd2a // fmul v10.2d, v9.2d, v17.2d
+	WORD $0x6e71de0b // fmul v11.2d, v16.2d, v17.2d
+	WORD $0x4efbce0a // fmls v10.2d, v16.2d, v27.2d
+	WORD $0x4e7bcd2b // fmla v11.2d, v9.2d, v27.2d
+	WORD $0x4e6ad7e9 // fadd v9.2d, v31.2d, v10.2d
+	WORD $0x4e6bd7d0 // fadd v16.2d, v30.2d, v11.2d
+	WORD $0x4eead7ea // fsub v10.2d, v31.2d, v10.2d
+	WORD $0x4eebd7cb // fsub v11.2d, v30.2d, v11.2d
+	WORD $0x4e69d65e // fadd v30.2d, v18.2d, v9.2d
+	WORD $0x4e70d67f // fadd v31.2d, v19.2d, v16.2d
+	FMOVQ F25, 96(RSP)
+	WORD $0x4edf3bd9 // zip1 v25.2d, v30.2d, v31.2d
+	WORD $0x4edf7bde // zip2 v30.2d, v30.2d, v31.2d
+	ADD R10<<0, R13, R14
+	FSTPQ (F25, F30), 0(R14)
+	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
+	ADD R9<<2, R13, R14
+	ADD R9<<2, R14, R15
+	WORD $0x4ed03932 // zip1 v18.2d, v9.2d, v16.2d
+	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
+	ADD R10<<0, R15, R19
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4e6bd409 // fadd v9.2d, v0.2d, v11.2d
+	WORD $0x4eead430 // fsub v16.2d, v1.2d, v10.2d
+	WORD $0x4ed03932 // zip1 v18.2d, v9.2d, v16.2d
+	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
+	ADD R10<<0, R14, R19
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	ADD R9<<2, R15, R19
+	WORD $0x4ec13809 // zip1 v9.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R10<<0, R19, R20
+	FSTPQ (F9, F0), 0(R20)
+	WORD $0x4e6fd440 // fadd v0.2d, v2.2d, v15.2d
+	WORD $0x4eeed461 // fsub v1.2d, v3.2d, v14.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
+	FMOVQ 384(R17), F9
+	WORD $0x6e69dcca // fmul v10.2d, v6.2d, v9.2d
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x4efaccea // fmls v10.2d, v7.2d, v26.2d
+	WORD $0x4e7acccb // fmla v11.2d, v6.2d, v26.2d
+	WORD $0x6e7adec6 // fmul v6.2d, v22.2d, v26.2d
+	WORD $0x6e7adee7 // fmul v7.2d, v23.2d, v26.2d
+	WORD $0x4efacee6 // fmls v6.2d, v23.2d, v26.2d
+	WORD $0x4e7acec7 // fmla v7.2d, v22.2d, v26.2d
+	WORD $0x4e66d54e // fadd v14.2d, v10.2d, v6.2d
+	WORD $0x4e67d56f // fadd v15.2d, v11.2d, v7.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	WORD $0x4e6ed40a // fadd v10.2d, v0.2d, v14.2d
+	WORD $0x4e6fd42b // fadd v11.2d, v1.2d, v15.2d
+	WORD $0x4ecb3950 // zip1 v16.2d, v10.2d, v11.2d
+	WORD $0x4ecb794a // zip2 v10.2d, v10.2d, v11.2d
+	ADD R9<<1, R13, R20
+	FSTPQ (F16, F10), 0(R20)
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4ec1380a // zip1 v10.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<1, R15, R20
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4e67d440 // fadd v0.2d, v2.2d, v7.2d
+	WORD $0x4ee6d461 // fsub v1.2d, v3.2d, v6.2d
+	WORD $0x4ec1380a // zip1 v10.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<1, R14, R20
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4ee7d440 // fsub v0.2d, v2.2d, v7.2d
+	WORD $0x4e66d461 // fadd v1.2d, v3.2d, v6.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<1, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x6e69de80 // fmul v0.2d, v20.2d, v9.2d
+	WORD $0x6e69dea1 // fmul v1.2d, v21.2d, v9.2d
+	WORD $0x4efacea0 // fmls v0.2d, v21.2d, v26.2d
+	WORD $0x4e7ace81 // fmla v1.2d, v20.2d, v26.2d
+	WORD $0x4e60d482 // fadd v2.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 448(R17), F4
+	WORD $0x6e64dd85 // fmul v5.2d, v12.2d, v4.2d
+	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
+	FMOVQ 464(R17), F6
+	WORD $0x4ee6cda5 // fmls v5.2d, v13.2d, v6.2d
+	WORD $0x4e66cd84 // fmla v4.2d, v12.2d, v6.2d
+	WORD $0x6e7bdf86 // fmul v6.2d, v28.2d, v27.2d
+	WORD $0x6e7bdfa7 // fmul v7.2d, v29.2d, v27.2d
+	WORD $0x4ef1cfa6 // fmls v6.2d, v29.2d, v17.2d
+	WORD $0x4e71cf87 // fmla v7.2d, v28.2d, v17.2d
+	WORD $0x4e66d4a9 // fadd v9.2d, v5.2d, v6.2d
+	WORD $0x4e67d48a // fadd v10.2d, v4.2d, v7.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4e69d446 // fadd v6.2d, v2.2d, v9.2d
+	WORD $0x4e6ad467 // fadd v7.2d, v3.2d, v10.2d
+	WORD $0x4ec738cb // zip1 v11.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	ADD R9<<0, R13, R20
+	FSTPQ (F11, F6), 0(R20)
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
+	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<0, R15, R20
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4e64d402 // fadd v2.2d, v0.2d, v4.2d
+	WORD $0x4ee5d423 // fsub v3.2d, v1.2d, v5.2d
+	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<0, R14, R20
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<0, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x4e78d500 // fadd v0.2d, v8.2d, v24.2d
+	FMOVQ 48(RSP), F1
+	FMOVQ 96(RSP), F2
+	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
+	WORD $0x4ef8d504 // fsub v4.2d, v8.2d, v24.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ 32(RSP), F2
+	FMOVQ 80(RSP), F5
+	WORD $0x4e65d446 // fadd v6.2d, v2.2d, v5.2d
+	FMOVQ 16(RSP), F7
+	FMOVQ 64(RSP), F8
+	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4ee8d4e5 // fsub v5.2d, v7.2d, v8.2d
+	WORD $0x4e66d407 // fadd v7.2d, v0.2d, v6.2d
+	WORD $0x4e69d468 // fadd v8.2d, v3.2d, v9.2d
+	WORD $0x4ec838ea // zip1 v10.2d, v7.2d, v8.2d
+	WORD $0x4ec878e7 // zip2 v7.2d, v7.2d, v8.2d
+	FSTPQ (F10, F7), 0(R13)
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4ee9d463 // fsub v3.2d, v3.2d, v9.2d
+	WORD $0x4ec33806 // zip1 v6.2d, v0.2d, v3.2d
+	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
+	FSTPQ (F6, F0), 0(R15)
+	WORD $0x4e65d480 // fadd v0.2d, v4.2d, v5.2d
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4ec33806 // zip1 v6.2d, v0.2d, v3.2d
+	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
+	FSTPQ (F6, F0), 0(R14)
+	WORD $0x4ee5d480 // fsub v0.2d, v4.2d, v5.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 0(R19)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop10
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+240, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop9
+	JMP endif8
+else7:
+	CMP $+4, R0
+	BNE else11
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop13:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop14:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 16(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 0(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 32(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
+	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
+	WORD $0x4ec9390a // zip1 v10.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F10, F8), 0(R13)
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<1, R13, R14
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4e67d402 // fadd v2.2d, v0.2d, v7.2d
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
+	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<0, R13, R14
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop14
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+48, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop13
+	JMP endif12
+else11:
+	CMP $+5, R0
+	BNE else15
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop17:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop18:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R7<<2, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 48(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 16(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 32(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4ec738cc // zip1 v12.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F12, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 480(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	VMOV V1.B16, V12.B16
+	WORD $0x4e67cc6c // fmla v12.2d, v3.2d, v7.2d
+	FMOVQ 496(R17), F13
+	WORD $0x6e6ddc8e // fmul v14.2d, v4.2d, v13.2d
+	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
+	FMOVQ 512(R17), F15
+	WORD $0x4e6fcd06 // fmla v6.2d, v8.2d, v15.2d
+	WORD $0x4e6fcd2c // fmla v12.2d, v9.2d, v15.2d
+	FMOVQ 528(R17), F16
+	WORD $0x4e70cd4e // fmla v14.2d, v10.2d, v16.2d
+	WORD $0x4e70cd6d // fmla v13.2d, v11.2d, v16.2d
+	WORD $0x4e6dd4d1 // fadd v17.2d, v6.2d, v13.2d
+	WORD $0x4eeed592 // fsub v18.2d, v12.2d, v14.2d
+	WORD $0x4ed23a33 // zip1 v19.2d, v17.2d, v18.2d
+	WORD $0x4ed27a31 // zip2 v17.2d, v17.2d, v18.2d
+	ADD R9<<0, R13, R14
+	FSTPQ (F19, F17), 0(R14)
+	WORD $0x4eedd4c6 // fsub v6.2d, v6.2d, v13.2d
+	WORD $0x4e6ed58c // fadd v12.2d, v12.2d, v14.2d
+	ADD R9<<2, R13, R14
+	WORD $0x4ecc38cd // zip1 v13.2d, v6.2d, v12.2d
+	WORD $0x4ecc78c6 // zip2 v6.2d, v6.2d, v12.2d
+	FSTPQ (F13, F6), 0(R14)
+	WORD $0x4e6fcc40 // fmla v0.2d, v2.2d, v15.2d
+	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
+	WORD $0x6e70dc82 // fmul v2.2d, v4.2d, v16.2d
+	WORD $0x6e70dca3 // fmul v3.2d, v5.2d, v16.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	FMOVQ 544(R17), F4
+	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
+	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R9<<1, R13, R14
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop18
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+64, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop17
+	JMP endif16
+else15:
+	CMP $+10, R0
+	BNE else19
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop21:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop22:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 64(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R8<<0, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 96(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 48(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R7<<2, R14, R15
+	ADD R7<<0, R15, R19
+	FLDPQ 0(R19), (F8, F9)
+	FMOVQ 128(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R7<<1, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 80(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 0(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	FLDPQ 0(R15), (F16, F17)
+	FMOVQ 112(R4), F18
+	WORD $0x4fd29213 // fmul v19.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29234 // fmul v20.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a33 // fmls v19.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a14 // fmla v20.2d, v16.2d, v18.d[1]
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F16, F17)
+	FMOVQ 32(R4), F18
+	WORD $0x4fd29215 // fmul v21.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29236 // fmul v22.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a35 // fmls v21.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a16 // fmla v22.2d, v16.2d, v18.d[1]
+	WORD $0x4e75d670 // fadd v16.2d, v19.2d, v21.2d
+	WORD $0x4e76d691 // fadd v17.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	WORD $0x4e70d494 // fadd v20.2d, v4.2d, v16.2d
+	WORD $0x4e71d4b5 // fadd v21.2d, v5.2d, v17.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
+	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
+	WORD $0x4e74d450 // fadd v16.2d, v2.2d, v20.2d
+	WORD $0x4e75d471 // fadd v17.2d, v3.2d, v21.2d
+	WORD $0x4e6cd516 // fadd v22.2d, v8.2d, v12.2d
+	WORD $0x4e6dd537 // fadd v23.2d, v9.2d, v13.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4e76d60c // fadd v12.2d, v16.2d, v22.2d
+	WORD $0x4e77d62d // fadd v13.2d, v17.2d, v23.2d
+	WORD $0x4ecd3990 // zip1 v16.2d, v12.2d, v13.2d
+	WORD $0x4ecd798c // zip2 v12.2d, v12.2d, v13.2d
+	FSTPQ (F16, F12), 0(R13)
+	VMOV V2.B16, V12.B16
+	FMOVQ 480(R17), F13
+	WORD $0x4e6dce8c // fmla v12.2d, v20.2d, v13.2d
+	VMOV V3.B16, V16.B16
+	WORD $0x4e6dceb0 // fmla v16.2d, v21.2d, v13.2d
+	FMOVQ 496(R17), F17
+	WORD $0x6e71dc98 // fmul v24.2d, v4.2d, v17.2d
+	WORD $0x6e71dcb9 // fmul v25.2d, v5.2d, v17.2d
+	FMOVQ 512(R17), F26
+	WORD $0x4e7acecc // fmla v12.2d, v22.2d, v26.2d
+	WORD $0x4e7acef0 // fmla v16.2d, v23.2d, v26.2d
+	FMOVQ 528(R17), F27
+	WORD $0x4e7bcd18 // fmla v24.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
+	WORD $0x4e79d59c // fadd v28.2d, v12.2d, v25.2d
+	WORD $0x4ef8d61d // fsub v29.2d, v16.2d, v24.2d
+	ADD R9<<2, R13, R14
+	WORD $0x4edd3b9e // zip1 v30.2d, v28.2d, v29.2d
+	WORD $0x4edd7b9c // zip2 v28.2d, v28.2d, v29.2d
+	ADD R9<<1, R14, R15
+	FSTPQ (F30, F28), 0(R15)
+	WORD $0x4ef9d58c // fsub v12.2d, v12.2d, v25.2d
+	WORD $0x4e78d610 // fadd v16.2d, v16.2d, v24.2d
+	WORD $0x4ed03998 // zip1 v24.2d, v12.2d, v16.2d
+	WORD $0x4ed0798c // zip2 v12.2d, v12.2d, v16.2d
+	FSTPQ (F24, F12), 0(R14)
+	WORD $0x4e7ace82 // fmla v2.2d, v20.2d, v26.2d
+	WORD $0x4e7acea3 // fmla v3.2d, v21.2d, v26.2d
+	WORD $0x6e7bdc84 // fmul v4.2d, v4.2d, v27.2d
+	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
+	WORD $0x4e6dcec2 // fmla v2.2d, v22.2d, v13.2d
+	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
+	FMOVQ 544(R17), F12
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
+	WORD $0x4e65d448 // fadd v8.2d, v2.2d, v5.2d
+	WORD $0x4ee4d469 // fsub v9.2d, v3.2d, v4.2d
+	WORD $0x4ec93910 // zip1 v16.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	ADD R9<<1, R13, R15
+	FSTPQ (F16, F8), 0(R15)
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD R9<<2, R14, R15
+	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e72d4c2 // fadd v2.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e3 // fadd v3.2d, v7.2d, v19.2d
+	WORD $0x4ef2d4c4 // fsub v4.2d, v6.2d, v18.2d
+	WORD $0x4ef3d4e5 // fsub v5.2d, v7.2d, v19.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4e6ed548 // fadd v8.2d, v10.2d, v14.2d
+	WORD $0x4e6fd569 // fadd v9.2d, v11.2d, v15.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	WORD $0x4ec738ce // zip1 v14.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	ADD R9<<0, R14, R19
+	FSTPQ (F14, F6), 0(R19)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e6dcc46 // fmla v6.2d, v2.2d, v13.2d
+	VMOV V1.B16, V7.B16
+	WORD $0x4e6dcc67 // fmla v7.2d, v3.2d, v13.2d
+	WORD $0x6e71dc8e // fmul v14.2d, v4.2d, v17.2d
+	WORD $0x6e71dcaf // fmul v15.2d, v5.2d, v17.2d
+	WORD $0x4e7acd06 // fmla v6.2d, v8.2d, v26.2d
+	WORD $0x4e7acd27 // fmla v7.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd4e // fmla v14.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
+	WORD $0x4e6fd4d0 // fadd v16.2d, v6.2d, v15.2d
+	WORD $0x4eeed4f1 // fsub v17.2d, v7.2d, v14.2d
+	WORD $0x4ed13a12 // zip1 v18.2d, v16.2d, v17.2d
+	WORD $0x4ed17a10 // zip2 v16.2d, v16.2d, v17.2d
+	ADD R9<<0, R13, R19
+	FSTPQ (F18, F16), 0(R19)
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4e6ed4e7 // fadd v7.2d, v7.2d, v14.2d
+	WORD $0x4ec738ce // zip1 v14.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	ADD R9<<0, R15, R15
+	FSTPQ (F14, F6), 0(R15)
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x6e7bdc82 // fmul v2.2d, v4.2d, v27.2d
+	WORD $0x6e7bdca3 // fmul v3.2d, v5.2d, v27.2d
+	WORD $0x4e6dcd00 // fmla v0.2d, v8.2d, v13.2d
+	WORD $0x4e6dcd21 // fmla v1.2d, v9.2d, v13.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R10<<0, R14, R14
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R10<<0, R13, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop22
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+144, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop21
+	JMP endif20
+else19:
+	CMP $+6, R0
+	BNE else23
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop25:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop26:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R8<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 32(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R7<<1, R6, R14
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R7<<2, R6, R14
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 64(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 48(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d48c // fadd v12.2d, v4.2d, v8.2d
+	WORD $0x4e69d4ad // fadd v13.2d, v5.2d, v9.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
+	WORD $0x4e6cd448 // fadd v8.2d, v2.2d, v12.2d
+	WORD $0x4e6dd469 // fadd v9.2d, v3.2d, v13.2d
+	WORD $0x4ec9390e // zip1 v14.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F14, F8), 0(R13)
+	FMOVQ 560(R17), F8
+	WORD $0x4e68cd82 // fmla v2.2d, v12.2d, v8.2d
+	WORD $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
+	FMOVQ 576(R17), F9
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
+	WORD $0x4ee4d46d // fsub v13.2d, v3.2d, v4.2d
+	ADD R9<<2, R13, R14
+	WORD $0x4ecd398e // zip1 v14.2d, v12.2d, v13.2d
+	WORD $0x4ecd798c // zip2 v12.2d, v12.2d, v13.2d
+	FSTPQ (F14, F12), 0(R14)
+	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	ADD R9<<1, R13, R15
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e6ad4c2 // fadd v2.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e3 // fadd v3.2d, v7.2d, v11.2d
+	WORD $0x4eead4c4 // fsub v4.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e5 // fsub v5.2d, v7.2d, v11.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4ec738ca // zip1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	ADD R10<<0, R13, R15
+	FSTPQ (F10, F6), 0(R15)
+	WORD $0x4e68cc40 // fmla v0.2d, v2.2d, v8.2d
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x6e69dc82 // fmul v2.2d, v4.2d, v9.2d
+	WORD $0x6e69dca3 // fmul v3.2d, v5.2d, v9.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R9<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<0, R14, R13
+	FSTPQ (F2, F0), 0(R13)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop26
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+80, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop25
+	JMP endif24
+else23:
+	CMP $+7, R0
+	BNE else27
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop29:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop30:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R7<<2, R6, R14
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 80(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F8, F9)
+	FMOVQ 16(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F8, F9)
+	FMOVQ 64(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD R8<<0, R6, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 32(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 48(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
+	WORD $0x4ec738d0 // zip1 v16.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F16, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 592(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
+	VMOV V1.B16, V16.B16
+	WORD $0x4e67cc70 // fmla v16.2d, v3.2d, v7.2d
+	FMOVQ 608(R17), F17
+	WORD $0x6e71dc92 // fmul v18.2d, v4.2d, v17.2d
+	WORD $0x6e71dcb1 // fmul v17.2d, v5.2d, v17.2d
+	FMOVQ 624(R17), F19
+	WORD $0x4e73cd06 // fmla v6.2d, v8.2d, v19.2d
+	WORD $0x4e73cd30 // fmla v16.2d, v9.2d, v19.2d
+	FMOVQ 640(R17), F20
+	WORD $0x4e74cd52 // fmla v18.2d, v10.2d, v20.2d
+	WORD $0x4e74cd71 // fmla v17.2d, v11.2d, v20.2d
+	FMOVQ 656(R17), F21
+	WORD $0x4e75cd86 // fmla v6.2d, v12.2d, v21.2d
+	WORD $0x4e75cdb0 // fmla v16.2d, v13.2d, v21.2d
+	FMOVQ 672(R17), F22
+	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
+	WORD $0x4e76cdf1 // fmla v17.2d, v15.2d, v22.2d
+	WORD $0x4e71d4d7 // fadd v23.2d, v6.2d, v17.2d
+	WORD $0x4ef2d618 // fsub v24.2d, v16.2d, v18.2d
+	WORD $0x4ed83af9 // zip1 v25.2d, v23.2d, v24.2d
+	WORD $0x4ed87af7 // zip2 v23.2d, v23.2d, v24.2d
+	ADD R9<<0, R13, R14
+	FSTPQ (F25, F23), 0(R14)
+	WORD $0x4ef1d4c6 // fsub v6.2d, v6.2d, v17.2d
+	WORD $0x4e72d610 // fadd v16.2d, v16.2d, v18.2d
+	ADD R9<<2, R13, R14
+	WORD $0x4ed038d1 // zip1 v17.2d, v6.2d, v16.2d
+	WORD $0x4ed078c6 // zip2 v6.2d, v6.2d, v16.2d
+	ADD R9<<1, R14, R15
+	FSTPQ (F17, F6), 0(R15)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e73cc46 // fmla v6.2d, v2.2d, v19.2d
+	VMOV V1.B16, V16.B16
+	WORD $0x4e73cc70 // fmla v16.2d, v3.2d, v19.2d
+	WORD $0x6e74dc91 // fmul v17.2d, v4.2d, v20.2d
+	WORD $0x6e74dcb2 // fmul v18.2d, v5.2d, v20.2d
+	WORD $0x4e75cd06 // fmla v6.2d, v8.2d, v21.2d
+	WORD $0x4e75cd30 // fmla v16.2d, v9.2d, v21.2d
+	FMOVQ 688(R17), F23
+	WORD $0x4e77cd51 // fmla v17.2d, v10.2d, v23.2d
+	WORD $0x4e77cd72 // fmla v18.2d, v11.2d, v23.2d
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD $0x4e67cdb0 // fmla v16.2d, v13.2d, v7.2d
+	FMOVQ 704(R17), F23
+	WORD $0x4e77cdd1 // fmla v17.2d, v14.2d, v23.2d
+	WORD $0x4e77cdf2 // fmla v18.2d, v15.2d, v23.2d
+	WORD $0x4e72d4d8 // fadd v24.2d, v6.2d, v18.2d
+	WORD $0x4ef1d619 // fsub v25.2d, v16.2d, v17.2d
+	WORD $0x4ed93b1a // zip1 v26.2d, v24.2d, v25.2d
+	WORD $0x4ed97b18 // zip2 v24.2d, v24.2d, v25.2d
+	ADD R9<<1, R13, R15
+	FSTPQ (F26, F24), 0(R15)
+	WORD $0x4ef2d4c6 // fsub v6.2d, v6.2d, v18.2d
+	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
+	WORD $0x4ed038d1 // zip1 v17.2d, v6.2d, v16.2d
+	WORD $0x4ed078c6 // zip2 v6.2d, v6.2d, v16.2d
+	ADD R9<<0, R14, R15
+	FSTPQ (F17, F6), 0(R15)
+	WORD $0x4e75cc40 // fmla v0.2d, v2.2d, v21.2d
+	WORD $0x4e75cc61 // fmla v1.2d, v3.2d, v21.2d
+	WORD $0x6e76dc82 // fmul v2.2d, v4.2d, v22.2d
+	WORD $0x6e76dca3 // fmul v3.2d, v5.2d, v22.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4e77cd42 // fmla v2.2d, v10.2d, v23.2d
+	WORD $0x4e77cd63 // fmla v3.2d, v11.2d, v23.2d
+	WORD $0x4e73cd80 // fmla v0.2d, v12.2d, v19.2d
+	WORD $0x4e73cda1 // fmla v1.2d, v13.2d, v19.2d
+	WORD $0x4e74cdc2 // fmla v2.2d, v14.2d, v20.2d
+	WORD $0x4e74cde3 // fmla v3.2d, v15.2d, v20.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R10<<0, R13, R13
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 0(R14)
+	ADD R11, R6, R6
+	ADD $+4, R12, R12
+	CMP R3, R12
+	BLT loop30
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+96, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop29
+	JMP endif28
+else27:
+	CMP $+3, R0
+	BNE else31
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop33:
+	MOVD R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop34:
+	SUB $+4, R3, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<3, R0, R10
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	ADD R7<<1, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 16(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4ec738c8 // zip1 v8.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F8, F6), 0(R10)
+	FMOVQ 560(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
+	FMOVQ 576(R17), F2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
+	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
+	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
+	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
+	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
+	ADD R9<<0, R10, R12
+	FSTPQ (F6, F4), 0(R12)
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<1, R10, R10
+	FSTPQ (F2, F0), 0(R10)
+	ADD R11, R6, R6
+	ADD $+4, R8, R8
+	CMP R3, R8
+	BLT loop34
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+32, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop33
+	JMP endif32
+else31:
+	CMP $+2, R0
+	BNE else35
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop37:
+	MOVD R1, R6
+	MOVD $0, R10
+	MOVD R10, R8
+	PCALIGN $32
+loop38:
+	SUB $+4, R3, R10
+	CMP R8, R10
+	CSEL GT, R8, R10, R10
+	ADD R10<<3, R0, R10
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<0, R6, R12
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
+	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
+	FSTPQ (F4, F2), 0(R10)
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	ADD R9<<0, R10, R10
+	FSTPQ (F2, F0), 0(R10)
+	ADD R11, R6, R6
+	ADD $+4, R8, R8
+	CMP R3, R8
+	BLT loop38
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+16, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop37
+	JMP endif36
+else35:
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop39:
+	MOVD R1, R6
+	MOVD $0, R8
+	MOVD R8, R7
+	PCALIGN $32
+loop40:
+	SUB $+4, R3, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<3, R0, R8
+	FLDPQ 0(R6), (F0, F1)
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 0(R8)
+	ADD R11, R6, R6
+	ADD $+4, R7, R7
+	CMP R3, R7
+	BLT loop40
+	LSL $0x03, R2, R6
+	ADD R6, R0, R0
+	ADD $+32, R1, R1
+	ADD $+0, R4, R4
+	SUB $+1, R5, R5
+	CMP $+0, R5
+	BGT loop39
+endif36:
+endif32:
+endif28:
+endif24:
+endif20:
+endif16:
+endif12:
+endif8:
+endif4:
+	JMP endif2
+else1:
+	CMP $+8, R0
+	BNE else41
+	MOVD R1, R0
+	MOVD R4, R1
+	MOVD R6, R4
+loop43:
+	MOVD R1, R6
+	MOVD $0, R13
+	MOVD R13, R12
+	PCALIGN $32
+loop44:
+	SUB $+4, R3, R13
+	CMP R12, R13
+	CSEL GT, R12, R13, R13
+	ADD R13<<3, R0, R13
+	FLDPQ 0(R6), (F0, F1)
+	ADD R7<<2, R6, R14
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 48(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	ADD R7<<1, R6, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
+	ADD R7<<1, R14, R15
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 80(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
+	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	ADD R7<<0, R6, R15
+	FLDPQ 0(R15), (F6, F7)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
+	ADD R7<<0, R14, R15
+	FLDPQ 0(R15), (F6, F7)
+	FMOVQ 64(R4), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	ADD R8<<0, R6, R15
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 32(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	ADD R8<<0, R14, R14
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 96(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
+	WORD $0x4e70d50e // fadd v14.2d, v8.2d, v16.2d
+	WORD $0x4e71d52f // fadd v15.2d, v9.2d, v17.2d
 	FMOVD re+56(FP), F18
 	WORD $0x4e080652 // dup v18.2d, v18.d[0]
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	FMOVD im+64(FP), F19
 	WORD $0x4e080673 // dup v19.2d, v19.d[0]
-	WORD $0x6e73de10 // fmul v16.2d, v16.2d, v19.2d
-	WORD $0x4ed039d4 // zip1 v20.2d, v14.2d, v16.2d
-	WORD $0x4ed079ce // zip2 v14.2d, v14.2d, v16.2d
-	FMOVQ F20, 0(R13)
-	FMOVQ F14, 16(R13)
-	WORD $0x4eefd4e7 // fsub v7.2d, v7.2d, v15.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x4ecf39d4 // zip1 v20.2d, v14.2d, v15.2d
+	WORD $0x4ecf79ce // zip2 v14.2d, v14.2d, v15.2d
+	FSTPQ (F20, F14), 0(R13)
+	WORD $0x4ef0d508 // fsub v8.2d, v8.2d, v16.2d
 	WORD $0x4ef1d529 // fsub v9.2d, v9.2d, v17.2d
 	ADD R9<<2, R13, R14
-	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x4ec938ee // zip1 v14.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F14, 0(R14)
-	FMOVQ F7, 16(R14)
-	WORD $0x4e68d447 // fadd v7.2d, v2.2d, v8.2d
+	WORD $0x4ec9390e // zip1 v14.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F14, F8), 0(R14)
+	WORD $0x4e67d448 // fadd v8.2d, v2.2d, v7.2d
 	WORD $0x4ee6d469 // fsub v9.2d, v3.2d, v6.2d
-	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x4ec938ee // zip1 v14.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	WORD $0x4ec9390e // zip1 v14.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
 	ADD R9<<1, R13, R15
-	FMOVQ F14, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F7, 16(R15)
-	WORD $0x4ee8d442 // fsub v2.2d, v2.2d, v8.2d
+	FSTPQ (F14, F8), 0(R15)
+	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
 	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
 	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<1, R14, R15
-	FMOVQ F6, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4e6dd562 // fadd v2.2d, v11.2d, v13.2d
-	WORD $0x4eebd5a3 // fsub v3.2d, v13.2d, v11.2d
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e6dd582 // fadd v2.2d, v12.2d, v13.2d
+	WORD $0x4eecd5a3 // fsub v3.2d, v13.2d, v12.2d
 	VMOV V4.B16, V6.B16
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 384(R17), F7
 	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
 	VMOV V5.B16, V8.B16
 	WORD $0x4e67cc68 // fmla v8.2d, v3.2d, v7.2d
@@ -2279,11 +4686,8 @@ loop4:
 	WORD $0x4ec838c9 // zip1 v9.2d, v6.2d, v8.2d
 	WORD $0x4ec878c6 // zip2 v6.2d, v6.2d, v8.2d
 	ADD R9<<0, R13, R15
-	FMOVQ F9, 0(R15)
-	ADD R9<<0, R13, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F6
+	FSTPQ (F9, F6), 0(R15)
+	FMOVQ 400(R17), F6
 	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
 	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
 	WORD $0x6e72dc82 // fmul v2.2d, v4.2d, v18.2d
@@ -2291,11 +4695,9 @@ loop4:
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<0, R14, R15
-	FMOVQ F4, 0(R15)
-	ADD R9<<0, R14, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4eead582 // fsub v2.2d, v12.2d, v10.2d
-	WORD $0x4e6cd543 // fadd v3.2d, v10.2d, v12.2d
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4eebd542 // fsub v2.2d, v10.2d, v11.2d
+	WORD $0x4e6ad563 // fadd v3.2d, v11.2d, v10.2d
 	VMOV V0.B16, V4.B16
 	WORD $0x4e66cc44 // fmla v4.2d, v2.2d, v6.2d
 	VMOV V1.B16, V5.B16
@@ -2304,10 +4706,8 @@ loop4:
 	WORD $0x6e73dca5 // fmul v5.2d, v5.2d, v19.2d
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R13, R13
-	FMOVQ F4, 16(R13)
+	FSTPQ (F6, F4), 0(R13)
 	WORD $0x4e67cc40 // fmla v0.2d, v2.2d, v7.2d
 	WORD $0x4e67cc61 // fmla v1.2d, v3.2d, v7.2d
 	WORD $0x6e72dc00 // fmul v0.2d, v0.2d, v18.2d
@@ -2315,629 +4715,490 @@ loop4:
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R10<<0, R14, R13
-	FMOVQ F2, 0(R13)
-	ADD R10<<0, R14, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop4
+	BLT loop44
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+112, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop3
-	JMP endif2
-else1:
+	BGT loop43
+	JMP endif42
+else41:
 	CMP $+16, R0
-	BNE else5
+	BNE else45
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop7:
+loop47:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop8:
-	ADD $-4, R3, R13
+loop48:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
 	ADD R7<<2, R14, R15
-	FMOVQ 0(R15), F2
-	FMOVQ 16(R15), F3
-	ADD $+112, R4, R19
-	VLD1R (R19), [V4.D2]
-	ADD $+120, R4, R19
-	VLD1R (R19), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	FMOVQ 0(R14), F4
-	FMOVQ 16(R14), F5
-	ADD $+48, R4, R19
-	VLD1R (R19), [V6.D2]
-	ADD $+56, R4, R19
-	VLD1R (R19), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 112(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 48(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R7<<2, R15, R19
-	FMOVQ 0(R19), F4
-	FMOVQ 16(R19), F5
-	ADD $+176, R4, R20
-	VLD1R (R20), [V7.D2]
-	ADD $+184, R4, R20
-	VLD1R (R20), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R19), (F4, F5)
+	FMOVQ 176(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4e66d404 // fadd v4.2d, v0.2d, v6.2d
-	WORD $0x4ee8d425 // fsub v5.2d, v1.2d, v8.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	WORD $0x4e67d404 // fadd v4.2d, v0.2d, v7.2d
+	WORD $0x4ee6d425 // fsub v5.2d, v1.2d, v6.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	ADD R7<<0, R6, R20
-	FMOVQ 0(R20), F6
-	ADD R7<<0, R6, R20
-	FMOVQ 16(R20), F8
-	VLD1R (R4), [V10.D2]
-	ADD $+8, R4, R20
-	VLD1R (R20), [V11.D2]
-	WORD $0x6e6adccc // fmul v12.2d, v6.2d, v10.2d
-	WORD $0x6e6add0a // fmul v10.2d, v8.2d, v10.2d
-	WORD $0x4eebcd0c // fmls v12.2d, v8.2d, v11.2d
-	WORD $0x4e6bccca // fmla v10.2d, v6.2d, v11.2d
+	FLDPQ 0(R20), (F6, F7)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca90cb // fmul v11.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ec // fmul v12.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58eb // fmls v11.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18cc // fmla v12.2d, v6.2d, v10.d[1]
 	ADD R7<<0, R15, R20
-	FMOVQ 0(R20), F6
-	ADD R7<<0, R15, R20
-	FMOVQ 16(R20), F8
-	ADD $+128, R4, R20
-	VLD1R (R20), [V11.D2]
-	ADD $+136, R4, R20
-	VLD1R (R20), [V13.D2]
-	WORD $0x6e6bdcce // fmul v14.2d, v6.2d, v11.2d
-	WORD $0x6e6bdd0b // fmul v11.2d, v8.2d, v11.2d
-	WORD $0x4eedcd0e // fmls v14.2d, v8.2d, v13.2d
-	WORD $0x4e6dcccb // fmla v11.2d, v6.2d, v13.2d
-	WORD $0x4e6ed586 // fadd v6.2d, v12.2d, v14.2d
-	WORD $0x4e6bd548 // fadd v8.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FLDPQ 0(R20), (F6, F7)
+	FMOVQ 128(R4), F10
+	WORD $0x4fca90cd // fmul v13.2d, v6.2d, v10.d[0]
+	WORD $0x4fca90ee // fmul v14.2d, v7.2d, v10.d[0]
+	WORD $0x4fca58ed // fmls v13.2d, v7.2d, v10.d[1]
+	WORD $0x4fca18ce // fmla v14.2d, v6.2d, v10.d[1]
+	WORD $0x4e6dd566 // fadd v6.2d, v11.2d, v13.2d
+	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
 	ADD R7<<0, R14, R20
-	FMOVQ 0(R20), F11
-	ADD R7<<0, R14, R20
-	FMOVQ 16(R20), F13
-	ADD $+64, R4, R20
-	VLD1R (R20), [V14.D2]
-	ADD $+72, R4, R20
-	VLD1R (R20), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
+	FLDPQ 0(R20), (F12, F13)
+	FMOVQ 64(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
 	ADD R7<<0, R19, R20
-	FMOVQ 0(R20), F11
-	ADD R7<<0, R19, R20
-	FMOVQ 16(R20), F13
-	ADD $+192, R4, R20
-	VLD1R (R20), [V15.D2]
-	ADD $+200, R4, R20
-	VLD1R (R20), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4cf // fadd v15.2d, v6.2d, v11.2d
-	WORD $0x4e6dd511 // fadd v17.2d, v8.2d, v13.2d
-	WORD $0x4eebd4c6 // fsub v6.2d, v6.2d, v11.2d
-	WORD $0x4eedd508 // fsub v8.2d, v8.2d, v13.2d
-	WORD $0x4e6ed58b // fadd v11.2d, v12.2d, v14.2d
-	WORD $0x4ef0d54d // fsub v13.2d, v10.2d, v16.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
+	FLDPQ 0(R20), (F12, F13)
+	FMOVQ 192(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4d0 // fadd v16.2d, v6.2d, v12.2d
+	WORD $0x4e6dd4f1 // fadd v17.2d, v7.2d, v13.2d
+	WORD $0x4eecd4c6 // fsub v6.2d, v6.2d, v12.2d
+	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
+	WORD $0x4e6fd54c // fadd v12.2d, v10.2d, v15.2d
+	WORD $0x4eeed56d // fsub v13.2d, v11.2d, v14.2d
+	WORD $0x4eefd54a // fsub v10.2d, v10.2d, v15.2d
+	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
 	ADD R7<<1, R6, R20
-	FMOVQ 0(R20), F14
-	ADD R7<<1, R6, R20
-	FMOVQ 16(R20), F16
-	ADD $+16, R4, R20
-	VLD1R (R20), [V18.D2]
-	ADD $+24, R4, R20
-	VLD1R (R20), [V19.D2]
-	WORD $0x6e72ddd4 // fmul v20.2d, v14.2d, v18.2d
-	WORD $0x6e72de12 // fmul v18.2d, v16.2d, v18.2d
-	WORD $0x4ef3ce14 // fmls v20.2d, v16.2d, v19.2d
-	WORD $0x4e73cdd2 // fmla v18.2d, v14.2d, v19.2d
+	FLDPQ 0(R20), (F14, F15)
+	FMOVQ 16(R4), F18
+	WORD $0x4fd291d3 // fmul v19.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f4 // fmul v20.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f3 // fmls v19.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d4 // fmla v20.2d, v14.2d, v18.d[1]
 	ADD R7<<1, R15, R20
-	FMOVQ 0(R20), F14
-	ADD R7<<1, R15, R20
-	FMOVQ 16(R20), F16
-	ADD $+144, R4, R20
-	VLD1R (R20), [V19.D2]
-	ADD $+152, R4, R20
-	VLD1R (R20), [V21.D2]
-	WORD $0x6e73ddd6 // fmul v22.2d, v14.2d, v19.2d
-	WORD $0x6e73de13 // fmul v19.2d, v16.2d, v19.2d
-	WORD $0x4ef5ce16 // fmls v22.2d, v16.2d, v21.2d
-	WORD $0x4e75cdd3 // fmla v19.2d, v14.2d, v21.2d
-	WORD $0x4e76d68e // fadd v14.2d, v20.2d, v22.2d
-	WORD $0x4e73d650 // fadd v16.2d, v18.2d, v19.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	FLDPQ 0(R20), (F14, F15)
+	FMOVQ 144(R4), F18
+	WORD $0x4fd291d5 // fmul v21.2d, v14.2d, v18.d[0]
+	WORD $0x4fd291f6 // fmul v22.2d, v15.2d, v18.d[0]
+	WORD $0x4fd259f5 // fmls v21.2d, v15.2d, v18.d[1]
+	WORD $0x4fd219d6 // fmla v22.2d, v14.2d, v18.d[1]
+	WORD $0x4e75d66e // fadd v14.2d, v19.2d, v21.2d
+	WORD $0x4e76d68f // fadd v15.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
 	ADD R7<<1, R14, R20
-	FMOVQ 0(R20), F19
-	ADD R7<<1, R14, R20
-	FMOVQ 16(R20), F21
-	ADD $+80, R4, R20
-	VLD1R (R20), [V22.D2]
-	ADD $+88, R4, R20
-	VLD1R (R20), [V23.D2]
-	WORD $0x6e76de78 // fmul v24.2d, v19.2d, v22.2d
-	WORD $0x6e76deb6 // fmul v22.2d, v21.2d, v22.2d
-	WORD $0x4ef7ceb8 // fmls v24.2d, v21.2d, v23.2d
-	WORD $0x4e77ce76 // fmla v22.2d, v19.2d, v23.2d
+	FLDPQ 0(R20), (F20, F21)
+	FMOVQ 80(R4), F22
+	WORD $0x4fd69297 // fmul v23.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692b8 // fmul v24.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab7 // fmls v23.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a98 // fmla v24.2d, v20.2d, v22.d[1]
 	ADD R7<<1, R19, R20
-	FMOVQ 0(R20), F19
-	ADD R7<<1, R19, R20
-	FMOVQ 16(R20), F21
-	ADD $+208, R4, R20
-	VLD1R (R20), [V23.D2]
-	ADD $+216, R4, R20
-	VLD1R (R20), [V25.D2]
-	WORD $0x6e77de7a // fmul v26.2d, v19.2d, v23.2d
-	WORD $0x6e77deb7 // fmul v23.2d, v21.2d, v23.2d
-	WORD $0x4ef9ceba // fmls v26.2d, v21.2d, v25.2d
-	WORD $0x4e79ce77 // fmla v23.2d, v19.2d, v25.2d
-	WORD $0x4e7ad713 // fadd v19.2d, v24.2d, v26.2d
-	WORD $0x4e77d6d5 // fadd v21.2d, v22.2d, v23.2d
-	WORD $0x4efad718 // fsub v24.2d, v24.2d, v26.2d
-	WORD $0x4ef7d6d6 // fsub v22.2d, v22.2d, v23.2d
-	WORD $0x4e73d5d7 // fadd v23.2d, v14.2d, v19.2d
-	WORD $0x4e75d619 // fadd v25.2d, v16.2d, v21.2d
-	WORD $0x4ef3d5ce // fsub v14.2d, v14.2d, v19.2d
-	WORD $0x4ef5d610 // fsub v16.2d, v16.2d, v21.2d
-	WORD $0x4e76d693 // fadd v19.2d, v20.2d, v22.2d
-	WORD $0x4ef8d655 // fsub v21.2d, v18.2d, v24.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4e78d652 // fadd v18.2d, v18.2d, v24.2d
+	FLDPQ 0(R20), (F20, F21)
+	FMOVQ 208(R4), F22
+	WORD $0x4fd69299 // fmul v25.2d, v20.2d, v22.d[0]
+	WORD $0x4fd692ba // fmul v26.2d, v21.2d, v22.d[0]
+	WORD $0x4fd65ab9 // fmls v25.2d, v21.2d, v22.d[1]
+	WORD $0x4fd61a9a // fmla v26.2d, v20.2d, v22.d[1]
+	WORD $0x4e79d6f4 // fadd v20.2d, v23.2d, v25.2d
+	WORD $0x4e7ad715 // fadd v21.2d, v24.2d, v26.2d
+	WORD $0x4ef9d6f6 // fsub v22.2d, v23.2d, v25.2d
+	WORD $0x4efad717 // fsub v23.2d, v24.2d, v26.2d
+	WORD $0x4e74d5d8 // fadd v24.2d, v14.2d, v20.2d
+	WORD $0x4e75d5f9 // fadd v25.2d, v15.2d, v21.2d
+	WORD $0x4ef4d5ce // fsub v14.2d, v14.2d, v20.2d
+	WORD $0x4ef5d5ef // fsub v15.2d, v15.2d, v21.2d
+	WORD $0x4e77d654 // fadd v20.2d, v18.2d, v23.2d
+	WORD $0x4ef6d675 // fsub v21.2d, v19.2d, v22.2d
+	WORD $0x4ef7d652 // fsub v18.2d, v18.2d, v23.2d
+	WORD $0x4e76d673 // fadd v19.2d, v19.2d, v22.2d
 	ADD R8<<0, R6, R20
-	FMOVQ 0(R20), F22
-	ADD R8<<0, R6, R20
-	FMOVQ 16(R20), F24
-	ADD $+32, R4, R20
-	VLD1R (R20), [V26.D2]
-	ADD $+40, R4, R20
-	VLD1R (R20), [V27.D2]
-	WORD $0x6e7adedc // fmul v28.2d, v22.2d, v26.2d
-	WORD $0x6e7adf1a // fmul v26.2d, v24.2d, v26.2d
-	WORD $0x4efbcf1c // fmls v28.2d, v24.2d, v27.2d
-	WORD $0x4e7bceda // fmla v26.2d, v22.2d, v27.2d
-	ADD R8<<0, R15, R20
-	FMOVQ 0(R20), F22
+	FLDPQ 0(R20), (F22, F23)
+	FMOVQ 32(R4), F26
+	WORD $0x4fda92db // fmul v27.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fc // fmul v28.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afb // fmls v27.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1adc // fmla v28.2d, v22.2d, v26.d[1]
 	ADD R8<<0, R15, R15
-	FMOVQ 16(R15), F24
-	ADD $+160, R4, R15
-	VLD1R (R15), [V27.D2]
-	ADD $+168, R4, R15
-	VLD1R (R15), [V29.D2]
-	WORD $0x6e7bdede // fmul v30.2d, v22.2d, v27.2d
-	WORD $0x6e7bdf1b // fmul v27.2d, v24.2d, v27.2d
-	WORD $0x4efdcf1e // fmls v30.2d, v24.2d, v29.2d
-	WORD $0x4e7dcedb // fmla v27.2d, v22.2d, v29.2d
-	WORD $0x4e7ed796 // fadd v22.2d, v28.2d, v30.2d
-	WORD $0x4e7bd758 // fadd v24.2d, v26.2d, v27.2d
-	WORD $0x4efed79c // fsub v28.2d, v28.2d, v30.2d
-	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
-	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F27
+	FLDPQ 0(R15), (F22, F23)
+	FMOVQ 160(R4), F26
+	WORD $0x4fda92dd // fmul v29.2d, v22.2d, v26.d[0]
+	WORD $0x4fda92fe // fmul v30.2d, v23.2d, v26.d[0]
+	WORD $0x4fda5afd // fmls v29.2d, v23.2d, v26.d[1]
+	WORD $0x4fda1ade // fmla v30.2d, v22.2d, v26.d[1]
+	WORD $0x4e7dd776 // fadd v22.2d, v27.2d, v29.2d
+	WORD $0x4e7ed797 // fadd v23.2d, v28.2d, v30.2d
+	WORD $0x4efdd77a // fsub v26.2d, v27.2d, v29.2d
+	WORD $0x4efed79b // fsub v27.2d, v28.2d, v30.2d
 	ADD R8<<0, R14, R14
-	FMOVQ 16(R14), F29
-	ADD $+96, R4, R14
-	VLD1R (R14), [V30.D2]
-	ADD $+104, R4, R14
-	VLD1R (R14), [V31.D2]
-	FMOVQ F17, 16(RSP)
-	WORD $0x6e7edf71 // fmul v17.2d, v27.2d, v30.2d
-	WORD $0x6e7edfbe // fmul v30.2d, v29.2d, v30.2d
-	WORD $0x4effcfb1 // fmls v17.2d, v29.2d, v31.2d
-	WORD $0x4e7fcf7e // fmla v30.2d, v27.2d, v31.2d
+	FLDPQ 0(R14), (F28, F29)
+	FMOVQ 96(R4), F30
+	WORD $0x4fde939f // fmul v31.2d, v28.2d, v30.d[0]
+	FMOVQ F17, 48(RSP)
+	WORD $0x4fde93b1 // fmul v17.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bbf // fmls v31.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b91 // fmla v17.2d, v28.2d, v30.d[1]
 	ADD R8<<0, R19, R14
-	FMOVQ 0(R14), F27
-	ADD R8<<0, R19, R14
-	FMOVQ 16(R14), F29
-	ADD $+224, R4, R14
-	VLD1R (R14), [V31.D2]
-	ADD $+232, R4, R14
-	FMOVQ F15, 32(RSP)
-	VLD1R (R14), [V15.D2]
-	FMOVQ F9, 48(RSP)
-	WORD $0x6e7fdf69 // fmul v9.2d, v27.2d, v31.2d
-	WORD $0x6e7fdfbf // fmul v31.2d, v29.2d, v31.2d
-	WORD $0x4eefcfa9 // fmls v9.2d, v29.2d, v15.2d
-	WORD $0x4e6fcf7f // fmla v31.2d, v27.2d, v15.2d
-	WORD $0x4e69d62f // fadd v15.2d, v17.2d, v9.2d
-	WORD $0x4e7fd7db // fadd v27.2d, v30.2d, v31.2d
+	FLDPQ 0(R14), (F28, F29)
+	FMOVQ 224(R4), F30
+	FMOVQ F16, 96(RSP)
+	WORD $0x4fde9390 // fmul v16.2d, v28.2d, v30.d[0]
+	FMOVQ F9, 32(RSP)
+	WORD $0x4fde93a9 // fmul v9.2d, v29.2d, v30.d[0]
+	WORD $0x4fde5bb0 // fmls v16.2d, v29.2d, v30.d[1]
+	WORD $0x4fde1b89 // fmla v9.2d, v28.2d, v30.d[1]
+	WORD $0x4e70d7fc // fadd v28.2d, v31.2d, v16.2d
+	WORD $0x4e69d63d // fadd v29.2d, v17.2d, v9.2d
+	WORD $0x4ef0d7f0 // fsub v16.2d, v31.2d, v16.2d
 	WORD $0x4ee9d629 // fsub v9.2d, v17.2d, v9.2d
-	WORD $0x4effd7d1 // fsub v17.2d, v30.2d, v31.2d
-	WORD $0x4e6fd6dd // fadd v29.2d, v22.2d, v15.2d
-	WORD $0x4e7bd71e // fadd v30.2d, v24.2d, v27.2d
-	WORD $0x4eefd6cf // fsub v15.2d, v22.2d, v15.2d
-	WORD $0x4efbd716 // fsub v22.2d, v24.2d, v27.2d
-	WORD $0x4e71d798 // fadd v24.2d, v28.2d, v17.2d
-	WORD $0x4ee9d75b // fsub v27.2d, v26.2d, v9.2d
-	WORD $0x4ef1d791 // fsub v17.2d, v28.2d, v17.2d
-	WORD $0x4e69d749 // fadd v9.2d, v26.2d, v9.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e7ade9c // fmul v28.2d, v20.2d, v26.2d
-	WORD $0x6e7ade5a // fmul v26.2d, v18.2d, v26.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effce5c // fmls v28.2d, v18.2d, v31.2d
-	WORD $0x4e7fce9a // fmla v26.2d, v20.2d, v31.2d
-	WORD $0x4e7cd412 // fadd v18.2d, v0.2d, v28.2d
-	WORD $0x4e7ad434 // fadd v20.2d, v1.2d, v26.2d
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x6e7add9c // fmul v28.2d, v12.2d, v26.2d
-	WORD $0x6e7add5a // fmul v26.2d, v10.2d, v26.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcd5c // fmls v28.2d, v10.2d, v31.2d
-	WORD $0x4e7fcd9a // fmla v26.2d, v12.2d, v31.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e6ade2c // fmul v12.2d, v17.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcd2c // fmls v12.2d, v9.2d, v31.2d
-	WORD $0x4e7fce2a // fmla v10.2d, v17.2d, v31.2d
-	WORD $0x4e6cd789 // fadd v9.2d, v28.2d, v12.2d
-	WORD $0x4e6ad751 // fadd v17.2d, v26.2d, v10.2d
-	WORD $0x4eecd78c // fsub v12.2d, v28.2d, v12.2d
-	WORD $0x4eead74a // fsub v10.2d, v26.2d, v10.2d
-	WORD $0x4e69d65a // fadd v26.2d, v18.2d, v9.2d
-	WORD $0x4e71d69c // fadd v28.2d, v20.2d, v17.2d
-	FMOVD re+56(FP), F31
-	WORD $0x4e0807ff // dup v31.2d, v31.d[0]
-	WORD $0x6e7fdf5a // fmul v26.2d, v26.2d, v31.2d
-	FMOVQ F30, 64(RSP)
-	FMOVD im+64(FP), F30
-	WORD $0x4e0807de // dup v30.2d, v30.d[0]
-	WORD $0x6e7edf9c // fmul v28.2d, v28.2d, v30.2d
-	FMOVQ F29, 80(RSP)
-	WORD $0x4edc3b5d // zip1 v29.2d, v26.2d, v28.2d
-	WORD $0x4edc7b5a // zip2 v26.2d, v26.2d, v28.2d
+	WORD $0x4e7cd6d1 // fadd v17.2d, v22.2d, v28.2d
+	WORD $0x4e7dd6fe // fadd v30.2d, v23.2d, v29.2d
+	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	WORD $0x4efdd6f7 // fsub v23.2d, v23.2d, v29.2d
+	WORD $0x4e69d75c // fadd v28.2d, v26.2d, v9.2d
+	WORD $0x4ef0d77d // fsub v29.2d, v27.2d, v16.2d
+	WORD $0x4ee9d749 // fsub v9.2d, v26.2d, v9.2d
+	WORD $0x4e70d770 // fadd v16.2d, v27.2d, v16.2d
+	FMOVQ 400(R17), F26
+	WORD $0x6e7ade5b // fmul v27.2d, v18.2d, v26.2d
+	WORD $0x6e7ade7f // fmul v31.2d, v19.2d, v26.2d
+	WORD $0x4eface7b // fmls v27.2d, v19.2d, v26.2d
+	WORD $0x4e7ace5f // fmla v31.2d, v18.2d, v26.2d
+	WORD $0x4e7bd412 // fadd v18.2d, v0.2d, v27.2d
+	WORD $0x4e7fd433 // fadd v19.2d, v1.2d, v31.2d
+	WORD $0x4efbd400 // fsub v0.2d, v0.2d, v27.2d
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 416(R17), F27
+	WORD $0x6e7bdd5f // fmul v31.2d, v10.2d, v27.2d
+	FMOVQ F30, 80(RSP)
+	WORD $0x6e7bdd7e // fmul v30.2d, v11.2d, v27.2d
+	FMOVQ F17, 16(RSP)
+	FMOVQ 432(R17), F17
+	WORD $0x4ef1cd7f // fmls v31.2d, v11.2d, v17.2d
+	WORD $0x4e71cd5e // fmla v30.2d, v10.2d, v17.2d
+	WORD $0x6e71dd2a // fmul v10.2d, v9.2d, v17.2d
+	WORD $0x6e71de0b // fmul v11.2d, v16.2d, v17.2d
+	WORD $0x4efbce0a // fmls v10.2d, v16.2d, v27.2d
+	WORD $0x4e7bcd2b // fmla v11.2d, v9.2d, v27.2d
+	WORD $0x4e6ad7e9 // fadd v9.2d, v31.2d, v10.2d
+	WORD $0x4e6bd7d0 // fadd v16.2d, v30.2d, v11.2d
+	WORD $0x4eead7ea // fsub v10.2d, v31.2d, v10.2d
+	WORD $0x4eebd7cb // fsub v11.2d, v30.2d, v11.2d
+	WORD $0x4e69d65e // fadd v30.2d, v18.2d, v9.2d
+	WORD $0x4e70d67f // fadd v31.2d, v19.2d, v16.2d
+	FMOVQ F25, 64(RSP)
+	FMOVD re+56(FP), F25
+	WORD $0x4e080739 // dup v25.2d, v25.d[0]
+	WORD $0x6e79dfde // fmul v30.2d, v30.2d, v25.2d
+	FMOVQ F8, 112(RSP)
+	FMOVD im+64(FP), F8
+	WORD $0x4e080508 // dup v8.2d, v8.d[0]
+	WORD $0x6e68dfff // fmul v31.2d, v31.2d, v8.2d
+	FMOVQ F24, 128(RSP)
+	WORD $0x4edf3bd8 // zip1 v24.2d, v30.2d, v31.2d
+	WORD $0x4edf7bde // zip2 v30.2d, v30.2d, v31.2d
 	ADD R10<<0, R13, R14
-	FMOVQ F29, 0(R14)
-	ADD R10<<0, R13, R14
-	FMOVQ F26, 16(R14)
+	FSTPQ (F24, F30), 0(R14)
 	WORD $0x4ee9d649 // fsub v9.2d, v18.2d, v9.2d
-	WORD $0x4ef1d691 // fsub v17.2d, v20.2d, v17.2d
+	WORD $0x4ef0d670 // fsub v16.2d, v19.2d, v16.2d
 	ADD R9<<2, R13, R14
 	ADD R9<<2, R14, R15
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
-	WORD $0x4ed13932 // zip1 v18.2d, v9.2d, v17.2d
-	WORD $0x4ed17929 // zip2 v9.2d, v9.2d, v17.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x4ed03932 // zip1 v18.2d, v9.2d, v16.2d
+	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
 	ADD R10<<0, R15, R19
-	FMOVQ F18, 0(R19)
-	ADD R10<<0, R15, R19
-	FMOVQ F9, 16(R19)
-	WORD $0x4e6ad409 // fadd v9.2d, v0.2d, v10.2d
-	WORD $0x4eecd431 // fsub v17.2d, v1.2d, v12.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0x6e7ede31 // fmul v17.2d, v17.2d, v30.2d
-	WORD $0x4ed13932 // zip1 v18.2d, v9.2d, v17.2d
-	WORD $0x4ed17929 // zip2 v9.2d, v9.2d, v17.2d
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4e6bd409 // fadd v9.2d, v0.2d, v11.2d
+	WORD $0x4eead430 // fsub v16.2d, v1.2d, v10.2d
+	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
+	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
+	WORD $0x4ed03932 // zip1 v18.2d, v9.2d, v16.2d
+	WORD $0x4ed07929 // zip2 v9.2d, v9.2d, v16.2d
 	ADD R10<<0, R14, R19
-	FMOVQ F18, 0(R19)
-	ADD R10<<0, R14, R19
-	FMOVQ F9, 16(R19)
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4e6cd421 // fadd v1.2d, v1.2d, v12.2d
+	FSTPQ (F18, F9), 0(R19)
+	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
 	ADD R9<<2, R15, R19
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x4ec13809 // zip1 v9.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R10<<0, R19, R20
-	FMOVQ F9, 0(R20)
-	ADD R10<<0, R19, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e70d440 // fadd v0.2d, v2.2d, v16.2d
+	FSTPQ (F9, F0), 0(R20)
+	WORD $0x4e6fd440 // fadd v0.2d, v2.2d, v15.2d
 	WORD $0x4eeed461 // fsub v1.2d, v3.2d, v14.2d
-	WORD $0x4ef0d442 // fsub v2.2d, v2.2d, v16.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
 	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 384(R17), F9
 	WORD $0x6e69dcca // fmul v10.2d, v6.2d, v9.2d
-	WORD $0x6e69dd09 // fmul v9.2d, v8.2d, v9.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccd0a // fmls v10.2d, v8.2d, v12.2d
-	WORD $0x4e6cccc9 // fmla v9.2d, v6.2d, v12.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e66dde8 // fmul v8.2d, v15.2d, v6.2d
-	WORD $0x6e66dec6 // fmul v6.2d, v22.2d, v6.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccec8 // fmls v8.2d, v22.2d, v12.2d
-	WORD $0x4e6ccde6 // fmla v6.2d, v15.2d, v12.2d
-	WORD $0x4e68d54c // fadd v12.2d, v10.2d, v8.2d
-	WORD $0x4e66d52e // fadd v14.2d, v9.2d, v6.2d
-	WORD $0x4ee8d548 // fsub v8.2d, v10.2d, v8.2d
-	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
-	WORD $0x4e6cd409 // fadd v9.2d, v0.2d, v12.2d
-	WORD $0x4e6ed42a // fadd v10.2d, v1.2d, v14.2d
-	WORD $0x6e7fdd29 // fmul v9.2d, v9.2d, v31.2d
-	WORD $0x6e7edd4a // fmul v10.2d, v10.2d, v30.2d
-	WORD $0x4eca392f // zip1 v15.2d, v9.2d, v10.2d
-	WORD $0x4eca7929 // zip2 v9.2d, v9.2d, v10.2d
+	WORD $0x6e69dceb // fmul v11.2d, v7.2d, v9.2d
+	WORD $0x4efaccea // fmls v10.2d, v7.2d, v26.2d
+	WORD $0x4e7acccb // fmla v11.2d, v6.2d, v26.2d
+	WORD $0x6e7adec6 // fmul v6.2d, v22.2d, v26.2d
+	WORD $0x6e7adee7 // fmul v7.2d, v23.2d, v26.2d
+	WORD $0x4efacee6 // fmls v6.2d, v23.2d, v26.2d
+	WORD $0x4e7acec7 // fmla v7.2d, v22.2d, v26.2d
+	WORD $0x4e66d54e // fadd v14.2d, v10.2d, v6.2d
+	WORD $0x4e67d56f // fadd v15.2d, v11.2d, v7.2d
+	WORD $0x4ee6d546 // fsub v6.2d, v10.2d, v6.2d
+	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	WORD $0x4e6ed40a // fadd v10.2d, v0.2d, v14.2d
+	WORD $0x4e6fd42b // fadd v11.2d, v1.2d, v15.2d
+	WORD $0x6e79dd4a // fmul v10.2d, v10.2d, v25.2d
+	WORD $0x6e68dd6b // fmul v11.2d, v11.2d, v8.2d
+	WORD $0x4ecb3950 // zip1 v16.2d, v10.2d, v11.2d
+	WORD $0x4ecb794a // zip2 v10.2d, v10.2d, v11.2d
 	ADD R9<<1, R13, R20
-	FMOVQ F15, 0(R20)
-	ADD R9<<1, R13, R20
-	FMOVQ F9, 16(R20)
-	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
-	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x4ec13809 // zip1 v9.2d, v0.2d, v1.2d
+	FSTPQ (F16, F10), 0(R20)
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x4ec1380a // zip1 v10.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R9<<1, R15, R20
-	FMOVQ F9, 0(R20)
-	ADD R9<<1, R15, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e66d440 // fadd v0.2d, v2.2d, v6.2d
-	WORD $0x4ee8d461 // fsub v1.2d, v3.2d, v8.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
-	WORD $0x4ec13809 // zip1 v9.2d, v0.2d, v1.2d
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4e67d440 // fadd v0.2d, v2.2d, v7.2d
+	WORD $0x4ee6d461 // fsub v1.2d, v3.2d, v6.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x4ec1380a // zip1 v10.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R9<<1, R14, R20
-	FMOVQ F9, 0(R20)
-	ADD R9<<1, R14, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4ee6d440 // fsub v0.2d, v2.2d, v6.2d
-	WORD $0x4e68d461 // fadd v1.2d, v3.2d, v8.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FSTPQ (F10, F0), 0(R20)
+	WORD $0x4ee7d440 // fsub v0.2d, v2.2d, v7.2d
+	WORD $0x4e66d461 // fadd v1.2d, v3.2d, v6.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R9<<1, R19, R20
-	FMOVQ F2, 0(R20)
-	ADD R9<<1, R19, R20
-	FMOVQ F0, 16(R20)
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e60de61 // fmul v1.2d, v19.2d, v0.2d
-	WORD $0x6e60dea0 // fmul v0.2d, v21.2d, v0.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2cea1 // fmls v1.2d, v21.2d, v2.2d
-	WORD $0x4e62ce60 // fmla v0.2d, v19.2d, v2.2d
-	WORD $0x4e61d482 // fadd v2.2d, v4.2d, v1.2d
-	WORD $0x4e60d4a3 // fadd v3.2d, v5.2d, v0.2d
-	WORD $0x4ee1d481 // fsub v1.2d, v4.2d, v1.2d
-	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dd65 // fmul v5.2d, v11.2d, v4.2d
+	FSTPQ (F2, F0), 0(R20)
+	WORD $0x6e69de80 // fmul v0.2d, v20.2d, v9.2d
+	WORD $0x6e69dea1 // fmul v1.2d, v21.2d, v9.2d
+	WORD $0x4efacea0 // fmls v0.2d, v21.2d, v26.2d
+	WORD $0x4e7ace81 // fmla v1.2d, v20.2d, v26.2d
+	WORD $0x4e60d482 // fadd v2.2d, v4.2d, v0.2d
+	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
+	FMOVQ 448(R17), F4
+	WORD $0x6e64dd85 // fmul v5.2d, v12.2d, v4.2d
 	WORD $0x6e64dda4 // fmul v4.2d, v13.2d, v4.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 464(R17), F6
 	WORD $0x4ee6cda5 // fmls v5.2d, v13.2d, v6.2d
-	WORD $0x4e66cd64 // fmla v4.2d, v11.2d, v6.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e66df08 // fmul v8.2d, v24.2d, v6.2d
-	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ee9cf68 // fmls v8.2d, v27.2d, v9.2d
-	WORD $0x4e69cf06 // fmla v6.2d, v24.2d, v9.2d
-	WORD $0x4e68d4a9 // fadd v9.2d, v5.2d, v8.2d
-	WORD $0x4e66d48a // fadd v10.2d, v4.2d, v6.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
+	WORD $0x4e66cd84 // fmla v4.2d, v12.2d, v6.2d
+	WORD $0x6e7bdf86 // fmul v6.2d, v28.2d, v27.2d
+	WORD $0x6e7bdfa7 // fmul v7.2d, v29.2d, v27.2d
+	WORD $0x4ef1cfa6 // fmls v6.2d, v29.2d, v17.2d
+	WORD $0x4e71cf87 // fmla v7.2d, v28.2d, v17.2d
+	WORD $0x4e66d4a9 // fadd v9.2d, v5.2d, v6.2d
+	WORD $0x4e67d48a // fadd v10.2d, v4.2d, v7.2d
+	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
 	WORD $0x4e69d446 // fadd v6.2d, v2.2d, v9.2d
-	WORD $0x4e6ad468 // fadd v8.2d, v3.2d, v10.2d
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	WORD $0x4ec838cb // zip1 v11.2d, v6.2d, v8.2d
-	WORD $0x4ec878c6 // zip2 v6.2d, v6.2d, v8.2d
+	WORD $0x4e6ad467 // fadd v7.2d, v3.2d, v10.2d
+	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4ec738cb // zip1 v11.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
 	ADD R9<<0, R13, R20
-	FMOVQ F11, 0(R20)
-	ADD R9<<0, R13, R20
-	FMOVQ F6, 16(R20)
+	FSTPQ (F11, F6), 0(R20)
 	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
 	WORD $0x4eead463 // fsub v3.2d, v3.2d, v10.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e79dc42 // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<0, R15, R20
-	FMOVQ F6, 0(R20)
-	ADD R9<<0, R15, R20
-	FMOVQ F2, 16(R20)
-	WORD $0x4e64d422 // fadd v2.2d, v1.2d, v4.2d
-	WORD $0x4ee5d403 // fsub v3.2d, v0.2d, v5.2d
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4e64d402 // fadd v2.2d, v0.2d, v4.2d
+	WORD $0x4ee5d423 // fsub v3.2d, v1.2d, v5.2d
+	WORD $0x6e79dc42 // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
 	WORD $0x4ec33846 // zip1 v6.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<0, R14, R20
-	FMOVQ F6, 0(R20)
-	ADD R9<<0, R14, R20
-	FMOVQ F2, 16(R20)
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	WORD $0x6e7edc00 // fmul v0.2d, v0.2d, v30.2d
-	WORD $0x4ec03822 // zip1 v2.2d, v1.2d, v0.2d
-	WORD $0x4ec07820 // zip2 v0.2d, v1.2d, v0.2d
-	ADD R9<<0, R19, R20
-	FMOVQ F2, 0(R20)
-	ADD R9<<0, R19, R20
-	FMOVQ F0, 16(R20)
-	WORD $0x4e77d4e0 // fadd v0.2d, v7.2d, v23.2d
-	FMOVQ 48(RSP), F1
-	WORD $0x4e79d422 // fadd v2.2d, v1.2d, v25.2d
-	WORD $0x4ef7d4e3 // fsub v3.2d, v7.2d, v23.2d
-	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
-	FMOVQ 32(RSP), F4
-	FMOVQ 80(RSP), F5
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	FMOVQ 16(RSP), F7
-	FMOVQ 64(RSP), F8
-	WORD $0x4e68d4e9 // fadd v9.2d, v7.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4e5 // fsub v5.2d, v7.2d, v8.2d
-	WORD $0x4e66d407 // fadd v7.2d, v0.2d, v6.2d
-	WORD $0x4e69d448 // fadd v8.2d, v2.2d, v9.2d
-	WORD $0x6e7fdce7 // fmul v7.2d, v7.2d, v31.2d
-	WORD $0x6e7edd08 // fmul v8.2d, v8.2d, v30.2d
-	WORD $0x4ec838ea // zip1 v10.2d, v7.2d, v8.2d
-	WORD $0x4ec878e7 // zip2 v7.2d, v7.2d, v8.2d
-	FMOVQ F10, 0(R13)
-	FMOVQ F7, 16(R13)
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	WORD $0x4ec23806 // zip1 v6.2d, v0.2d, v2.2d
-	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
-	FMOVQ F6, 0(R15)
-	FMOVQ F0, 16(R15)
-	WORD $0x4e65d460 // fadd v0.2d, v3.2d, v5.2d
-	WORD $0x4ee4d422 // fsub v2.2d, v1.2d, v4.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc42 // fmul v2.2d, v2.2d, v30.2d
-	WORD $0x4ec23806 // zip1 v6.2d, v0.2d, v2.2d
-	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
-	FMOVQ F6, 0(R14)
-	FMOVQ F0, 16(R14)
-	WORD $0x4ee5d460 // fsub v0.2d, v3.2d, v5.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	FSTPQ (F6, F2), 0(R20)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R19)
-	FMOVQ F0, 16(R19)
+	ADD R9<<0, R19, R20
+	FSTPQ (F2, F0), 0(R20)
+	FLDPQ 112(RSP), (F0, F1)
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	FMOVQ 32(RSP), F3
+	FMOVQ 64(RSP), F4
+	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x4ee4d461 // fsub v1.2d, v3.2d, v4.2d
+	FMOVQ 96(RSP), F3
+	FMOVQ 16(RSP), F4
+	WORD $0x4e64d466 // fadd v6.2d, v3.2d, v4.2d
+	FMOVQ 48(RSP), F7
+	FMOVQ 80(RSP), F9
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ee9d4e4 // fsub v4.2d, v7.2d, v9.2d
+	WORD $0x4e66d447 // fadd v7.2d, v2.2d, v6.2d
+	WORD $0x4e6ad4a9 // fadd v9.2d, v5.2d, v10.2d
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x4ec938eb // zip1 v11.2d, v7.2d, v9.2d
+	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	FSTPQ (F11, F7), 0(R13)
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD $0x4eead4a5 // fsub v5.2d, v5.2d, v10.2d
+	WORD $0x6e79dc42 // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x4ec53846 // zip1 v6.2d, v2.2d, v5.2d
+	WORD $0x4ec57842 // zip2 v2.2d, v2.2d, v5.2d
+	FSTPQ (F6, F2), 0(R15)
+	WORD $0x4e64d402 // fadd v2.2d, v0.2d, v4.2d
+	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
+	WORD $0x6e79dc42 // fmul v2.2d, v2.2d, v25.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x4ec53846 // zip1 v6.2d, v2.2d, v5.2d
+	WORD $0x4ec57842 // zip2 v2.2d, v2.2d, v5.2d
+	FSTPQ (F6, F2), 0(R14)
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
+	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	FSTPQ (F2, F0), 0(R19)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop8
+	BLT loop48
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+240, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop7
-	JMP endif6
-else5:
+	BGT loop47
+	JMP endif46
+else45:
 	CMP $+4, R0
-	BNE else9
+	BNE else49
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop11:
+loop51:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop12:
-	ADD $-4, R3, R13
+loop52:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F3
-	ADD $+16, R4, R14
-	VLD1R (R14), [V4.D2]
-	ADD $+24, R4, R14
-	VLD1R (R14), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 16(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F5
-	VLD1R (R4), [V6.D2]
-	ADD $+8, R4, R14
-	VLD1R (R14), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 0(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F5
-	ADD $+32, R4, R14
-	VLD1R (R14), [V7.D2]
-	ADD $+40, R4, R14
-	VLD1R (R14), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e64d447 // fadd v7.2d, v2.2d, v4.2d
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 32(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	WORD $0x4e64d448 // fadd v8.2d, v2.2d, v4.2d
 	WORD $0x4e65d469 // fadd v9.2d, v3.2d, v5.2d
 	FMOVD re+56(FP), F10
 	WORD $0x4e08054a // dup v10.2d, v10.d[0]
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
+	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	FMOVD im+64(FP), F11
 	WORD $0x4e08056b // dup v11.2d, v11.d[0]
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x4ec938ec // zip1 v12.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F12, 0(R13)
-	FMOVQ F7, 16(R13)
+	WORD $0x4ec9390c // zip1 v12.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F12, F8), 0(R13)
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
@@ -2945,676 +5206,518 @@ loop12:
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<1, R13, R14
-	FMOVQ F4, 0(R14)
-	ADD R9<<1, R13, R14
-	FMOVQ F2, 16(R14)
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4ee8d423 // fsub v3.2d, v1.2d, v8.2d
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4e67d402 // fadd v2.2d, v0.2d, v7.2d
+	WORD $0x4ee6d423 // fsub v3.2d, v1.2d, v6.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
 	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<0, R13, R14
-	FMOVQ F4, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F2, 16(R14)
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
+	FSTPQ (F4, F2), 0(R14)
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
 	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
 	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop12
+	BLT loop52
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+48, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop11
-	JMP endif10
-else9:
+	BGT loop51
+	JMP endif50
+else49:
 	CMP $+5, R0
-	BNE else13
+	BNE else53
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop15:
+loop55:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop16:
-	ADD $-4, R3, R13
+loop56:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F3
-	VLD1R (R4), [V4.D2]
-	ADD $+8, R4, R14
-	VLD1R (R14), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
 	ADD R7<<2, R6, R14
-	FMOVQ 0(R14), F2
-	FMOVQ 16(R14), F3
-	ADD $+48, R4, R14
-	VLD1R (R14), [V5.D2]
-	ADD $+56, R4, R14
-	VLD1R (R14), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 48(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F8
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F9
-	ADD $+16, R4, R14
-	VLD1R (R14), [V10.D2]
-	ADD $+24, R4, R14
-	VLD1R (R14), [V11.D2]
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 16(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F8
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F9
-	ADD $+32, R4, R14
-	VLD1R (R14), [V11.D2]
-	ADD $+40, R4, R14
-	VLD1R (R14), [V13.D2]
-	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcd0b // fmla v11.2d, v8.2d, v13.2d
-	WORD $0x4e6ed588 // fadd v8.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 32(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	FMOVD re+56(FP), F11
-	WORD $0x4e08056b // dup v11.2d, v11.d[0]
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	FMOVD re+56(FP), F12
+	WORD $0x4e08058c // dup v12.2d, v12.d[0]
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	FMOVD im+64(FP), F13
 	WORD $0x4e0805ad // dup v13.2d, v13.d[0]
 	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x4ec738ae // zip1 v14.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
-	FMOVQ F14, 0(R13)
-	FMOVQ F5, 16(R13)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
+	WORD $0x4ec738ce // zip1 v14.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F14, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 480(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
 	VMOV V1.B16, V14.B16
 	WORD $0x4e67cc6e // fmla v14.2d, v3.2d, v7.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dccf // fmul v15.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70cd05 // fmla v5.2d, v8.2d, v16.2d
-	WORD $0x4e70cd2e // fmla v14.2d, v9.2d, v16.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70cd8f // fmla v15.2d, v12.2d, v16.2d
-	WORD $0x4e70cd47 // fmla v7.2d, v10.2d, v16.2d
-	WORD $0x4e67d4b0 // fadd v16.2d, v5.2d, v7.2d
-	WORD $0x4eefd5d1 // fsub v17.2d, v14.2d, v15.2d
-	WORD $0x6e6bde10 // fmul v16.2d, v16.2d, v11.2d
-	WORD $0x6e6dde31 // fmul v17.2d, v17.2d, v13.2d
-	WORD $0x4ed13a12 // zip1 v18.2d, v16.2d, v17.2d
-	WORD $0x4ed17a10 // zip2 v16.2d, v16.2d, v17.2d
+	FMOVQ 496(R17), F15
+	WORD $0x6e6fdc90 // fmul v16.2d, v4.2d, v15.2d
+	WORD $0x6e6fdcaf // fmul v15.2d, v5.2d, v15.2d
+	FMOVQ 512(R17), F17
+	WORD $0x4e71cd06 // fmla v6.2d, v8.2d, v17.2d
+	WORD $0x4e71cd2e // fmla v14.2d, v9.2d, v17.2d
+	FMOVQ 528(R17), F18
+	WORD $0x4e72cd50 // fmla v16.2d, v10.2d, v18.2d
+	WORD $0x4e72cd6f // fmla v15.2d, v11.2d, v18.2d
+	WORD $0x4e6fd4d3 // fadd v19.2d, v6.2d, v15.2d
+	WORD $0x4ef0d5d4 // fsub v20.2d, v14.2d, v16.2d
+	WORD $0x6e6cde73 // fmul v19.2d, v19.2d, v12.2d
+	WORD $0x6e6dde94 // fmul v20.2d, v20.2d, v13.2d
+	WORD $0x4ed43a75 // zip1 v21.2d, v19.2d, v20.2d
+	WORD $0x4ed47a73 // zip2 v19.2d, v19.2d, v20.2d
 	ADD R9<<0, R13, R14
-	FMOVQ F18, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F16, 16(R14)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e6fd5c7 // fadd v7.2d, v14.2d, v15.2d
+	FSTPQ (F21, F19), 0(R14)
+	WORD $0x4eefd4c6 // fsub v6.2d, v6.2d, v15.2d
+	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	ADD R9<<2, R13, R14
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x4ec738ae // zip1 v14.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
-	FMOVQ F14, 0(R14)
-	FMOVQ F5, 16(R14)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6dddce // fmul v14.2d, v14.2d, v13.2d
+	WORD $0x4ece38cf // zip1 v15.2d, v6.2d, v14.2d
+	WORD $0x4ece78c6 // zip2 v6.2d, v6.2d, v14.2d
+	FSTPQ (F15, F6), 0(R14)
+	WORD $0x4e71cc40 // fmla v0.2d, v2.2d, v17.2d
+	WORD $0x4e71cc61 // fmla v1.2d, v3.2d, v17.2d
+	WORD $0x6e72dc82 // fmul v2.2d, v4.2d, v18.2d
+	WORD $0x6e72dca3 // fmul v3.2d, v5.2d, v18.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	FMOVQ 544(R17), F4
 	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
+	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
 	ADD R9<<1, R13, R14
-	FMOVQ F6, 0(R14)
-	ADD R9<<1, R13, R14
-	FMOVQ F4, 16(R14)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e6bdc00 // fmul v0.2d, v0.2d, v11.2d
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop16
+	BLT loop56
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop15
-	JMP endif14
-else13:
+	BGT loop55
+	JMP endif54
+else53:
 	CMP $+10, R0
-	BNE else17
+	BNE else57
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop19:
+loop59:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop20:
-	ADD $-4, R3, R13
+loop60:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<2, R6, R14
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F2
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F3
-	ADD $+64, R4, R15
-	VLD1R (R15), [V4.D2]
-	ADD $+72, R4, R15
-	VLD1R (R15), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 64(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F5
-	ADD $+16, R4, R15
-	VLD1R (R15), [V6.D2]
-	ADD $+24, R4, R15
-	VLD1R (R15), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R8<<0, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R8<<0, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+96, R4, R15
-	VLD1R (R15), [V7.D2]
-	ADD $+104, R4, R15
-	VLD1R (R15), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 0(R14), F7
-	FMOVQ 16(R14), F9
-	ADD $+48, R4, R15
-	VLD1R (R15), [V10.D2]
-	ADD $+56, R4, R15
-	VLD1R (R15), [V11.D2]
-	WORD $0x6e6adcec // fmul v12.2d, v7.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 96(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 48(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
 	ADD R7<<2, R14, R15
 	ADD R7<<0, R15, R19
-	FMOVQ 0(R19), F7
-	ADD R7<<0, R15, R19
-	FMOVQ 16(R19), F9
-	ADD $+128, R4, R19
-	VLD1R (R19), [V11.D2]
-	ADD $+136, R4, R19
-	VLD1R (R19), [V13.D2]
-	WORD $0x6e6bdcee // fmul v14.2d, v7.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	ADD R7<<1, R14, R19
-	FMOVQ 0(R19), F11
+	FLDPQ 0(R19), (F8, F9)
+	FMOVQ 128(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
 	ADD R7<<1, R14, R14
-	FMOVQ 16(R14), F13
-	ADD $+80, R4, R14
-	VLD1R (R14), [V14.D2]
-	ADD $+88, R4, R14
-	VLD1R (R14), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 80(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F11
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F13
-	VLD1R (R4), [V15.D2]
-	ADD $+8, R4, R14
-	VLD1R (R14), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	FMOVQ 0(R15), F15
-	FMOVQ 16(R15), F17
-	ADD $+112, R4, R14
-	VLD1R (R14), [V18.D2]
-	ADD $+120, R4, R14
-	VLD1R (R14), [V19.D2]
-	WORD $0x6e72ddf4 // fmul v20.2d, v15.2d, v18.2d
-	WORD $0x6e72de32 // fmul v18.2d, v17.2d, v18.2d
-	WORD $0x4ef3ce34 // fmls v20.2d, v17.2d, v19.2d
-	WORD $0x4e73cdf2 // fmla v18.2d, v15.2d, v19.2d
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 0(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	FLDPQ 0(R15), (F16, F17)
+	FMOVQ 112(R4), F18
+	WORD $0x4fd29213 // fmul v19.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29234 // fmul v20.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a33 // fmls v19.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a14 // fmla v20.2d, v16.2d, v18.d[1]
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F15
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F17
-	ADD $+32, R4, R14
-	VLD1R (R14), [V19.D2]
-	ADD $+40, R4, R14
-	VLD1R (R14), [V21.D2]
-	WORD $0x6e73ddf6 // fmul v22.2d, v15.2d, v19.2d
-	WORD $0x6e73de33 // fmul v19.2d, v17.2d, v19.2d
-	WORD $0x4ef5ce36 // fmls v22.2d, v17.2d, v21.2d
-	WORD $0x4e75cdf3 // fmla v19.2d, v15.2d, v21.2d
-	WORD $0x4e76d68f // fadd v15.2d, v20.2d, v22.2d
-	WORD $0x4e73d651 // fadd v17.2d, v18.2d, v19.2d
-	WORD $0x4ef6d694 // fsub v20.2d, v20.2d, v22.2d
-	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x4e6fd493 // fadd v19.2d, v4.2d, v15.2d
+	FLDPQ 0(R14), (F16, F17)
+	FMOVQ 32(R4), F18
+	WORD $0x4fd29215 // fmul v21.2d, v16.2d, v18.d[0]
+	WORD $0x4fd29236 // fmul v22.2d, v17.2d, v18.d[0]
+	WORD $0x4fd25a35 // fmls v21.2d, v17.2d, v18.d[1]
+	WORD $0x4fd21a16 // fmla v22.2d, v16.2d, v18.d[1]
+	WORD $0x4e75d670 // fadd v16.2d, v19.2d, v21.2d
+	WORD $0x4e76d691 // fadd v17.2d, v20.2d, v22.2d
+	WORD $0x4ef5d672 // fsub v18.2d, v19.2d, v21.2d
+	WORD $0x4ef6d693 // fsub v19.2d, v20.2d, v22.2d
+	WORD $0x4e70d494 // fadd v20.2d, v4.2d, v16.2d
 	WORD $0x4e71d4b5 // fadd v21.2d, v5.2d, v17.2d
-	WORD $0x4eefd484 // fsub v4.2d, v4.2d, v15.2d
+	WORD $0x4ef0d484 // fsub v4.2d, v4.2d, v16.2d
 	WORD $0x4ef1d4a5 // fsub v5.2d, v5.2d, v17.2d
-	WORD $0x4e73d44f // fadd v15.2d, v2.2d, v19.2d
+	WORD $0x4e74d450 // fadd v16.2d, v2.2d, v20.2d
 	WORD $0x4e75d471 // fadd v17.2d, v3.2d, v21.2d
-	WORD $0x4e6bd4f6 // fadd v22.2d, v7.2d, v11.2d
+	WORD $0x4e6cd516 // fadd v22.2d, v8.2d, v12.2d
 	WORD $0x4e6dd537 // fadd v23.2d, v9.2d, v13.2d
-	WORD $0x4eebd4e7 // fsub v7.2d, v7.2d, v11.2d
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
 	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
-	WORD $0x4e76d5eb // fadd v11.2d, v15.2d, v22.2d
+	WORD $0x4e76d60c // fadd v12.2d, v16.2d, v22.2d
 	WORD $0x4e77d62d // fadd v13.2d, v17.2d, v23.2d
-	FMOVD re+56(FP), F15
-	WORD $0x4e0805ef // dup v15.2d, v15.d[0]
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FMOVD re+56(FP), F16
+	WORD $0x4e080610 // dup v16.2d, v16.d[0]
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
 	FMOVD im+64(FP), F17
 	WORD $0x4e080631 // dup v17.2d, v17.d[0]
 	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x4ecd3978 // zip1 v24.2d, v11.2d, v13.2d
-	WORD $0x4ecd796b // zip2 v11.2d, v11.2d, v13.2d
-	FMOVQ F24, 0(R13)
-	FMOVQ F11, 16(R13)
-	VMOV V2.B16, V11.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4e6dce6b // fmla v11.2d, v19.2d, v13.2d
+	WORD $0x4ecd3998 // zip1 v24.2d, v12.2d, v13.2d
+	WORD $0x4ecd798c // zip2 v12.2d, v12.2d, v13.2d
+	FSTPQ (F24, F12), 0(R13)
+	VMOV V2.B16, V12.B16
+	FMOVQ 480(R17), F13
+	WORD $0x4e6dce8c // fmla v12.2d, v20.2d, v13.2d
 	VMOV V3.B16, V24.B16
 	WORD $0x4e6dceb8 // fmla v24.2d, v21.2d, v13.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6e6ddc99 // fmul v25.2d, v4.2d, v13.2d
-	WORD $0x6e6ddcad // fmul v13.2d, v5.2d, v13.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e7acecb // fmla v11.2d, v22.2d, v26.2d
-	WORD $0x4e7acef8 // fmla v24.2d, v23.2d, v26.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e7accf9 // fmla v25.2d, v7.2d, v26.2d
-	WORD $0x4e7acd2d // fmla v13.2d, v9.2d, v26.2d
-	WORD $0x4e6dd57a // fadd v26.2d, v11.2d, v13.2d
-	WORD $0x4ef9d71b // fsub v27.2d, v24.2d, v25.2d
+	FMOVQ 496(R17), F25
+	WORD $0x6e79dc9a // fmul v26.2d, v4.2d, v25.2d
+	WORD $0x6e79dcbb // fmul v27.2d, v5.2d, v25.2d
+	FMOVQ 512(R17), F28
+	WORD $0x4e7ccecc // fmla v12.2d, v22.2d, v28.2d
+	WORD $0x4e7ccef8 // fmla v24.2d, v23.2d, v28.2d
+	FMOVQ 528(R17), F29
+	WORD $0x4e7dcd1a // fmla v26.2d, v8.2d, v29.2d
+	WORD $0x4e7dcd3b // fmla v27.2d, v9.2d, v29.2d
+	WORD $0x4e7bd59e // fadd v30.2d, v12.2d, v27.2d
+	WORD $0x4efad71f // fsub v31.2d, v24.2d, v26.2d
 	ADD R9<<2, R13, R14
-	WORD $0x6e6fdf5a // fmul v26.2d, v26.2d, v15.2d
-	WORD $0x6e71df7b // fmul v27.2d, v27.2d, v17.2d
-	WORD $0x4edb3b5c // zip1 v28.2d, v26.2d, v27.2d
-	WORD $0x4edb7b5a // zip2 v26.2d, v26.2d, v27.2d
+	WORD $0x6e70dfde // fmul v30.2d, v30.2d, v16.2d
+	WORD $0x6e71dfff // fmul v31.2d, v31.2d, v17.2d
+	WORD $0x4edf3bd9 // zip1 v25.2d, v30.2d, v31.2d
+	WORD $0x4edf7bde // zip2 v30.2d, v30.2d, v31.2d
 	ADD R9<<1, R14, R15
-	FMOVQ F28, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F26, 16(R15)
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e79d70d // fadd v13.2d, v24.2d, v25.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
-	WORD $0x4ecd3978 // zip1 v24.2d, v11.2d, v13.2d
-	WORD $0x4ecd796b // zip2 v11.2d, v11.2d, v13.2d
-	FMOVQ F24, 0(R14)
-	FMOVQ F11, 16(R14)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bce62 // fmla v2.2d, v19.2d, v11.2d
-	WORD $0x4e6bcea3 // fmla v3.2d, v21.2d, v11.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6e6bdc84 // fmul v4.2d, v4.2d, v11.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bcec2 // fmla v2.2d, v22.2d, v11.2d
-	WORD $0x4e6bcee3 // fmla v3.2d, v23.2d, v11.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e6bcce4 // fmla v4.2d, v7.2d, v11.2d
-	WORD $0x4e6bcd25 // fmla v5.2d, v9.2d, v11.2d
-	WORD $0x4e65d447 // fadd v7.2d, v2.2d, v5.2d
+	FSTPQ (F25, F30), 0(R15)
+	WORD $0x4efbd58c // fsub v12.2d, v12.2d, v27.2d
+	WORD $0x4e7ad718 // fadd v24.2d, v24.2d, v26.2d
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71df18 // fmul v24.2d, v24.2d, v17.2d
+	WORD $0x4ed83999 // zip1 v25.2d, v12.2d, v24.2d
+	WORD $0x4ed8798c // zip2 v12.2d, v12.2d, v24.2d
+	FSTPQ (F25, F12), 0(R14)
+	WORD $0x4e7cce82 // fmla v2.2d, v20.2d, v28.2d
+	WORD $0x4e7ccea3 // fmla v3.2d, v21.2d, v28.2d
+	WORD $0x6e7ddc84 // fmul v4.2d, v4.2d, v29.2d
+	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
+	WORD $0x4e6dcec2 // fmla v2.2d, v22.2d, v13.2d
+	WORD $0x4e6dcee3 // fmla v3.2d, v23.2d, v13.2d
+	FMOVQ 544(R17), F12
+	WORD $0x4e6ccd04 // fmla v4.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd25 // fmla v5.2d, v9.2d, v12.2d
+	WORD $0x4e65d448 // fadd v8.2d, v2.2d, v5.2d
 	WORD $0x4ee4d469 // fsub v9.2d, v3.2d, v4.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
 	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x4ec938eb // zip1 v11.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
+	WORD $0x4ec93914 // zip1 v20.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
 	ADD R9<<1, R13, R15
-	FMOVQ F11, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F7, 16(R15)
+	FSTPQ (F20, F8), 0(R15)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	ADD R9<<2, R14, R15
-	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
+	WORD $0x6e70dc42 // fmul v2.2d, v2.2d, v16.2d
 	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F4, 0(R15)
-	FMOVQ F2, 16(R15)
-	WORD $0x4e74d502 // fadd v2.2d, v8.2d, v20.2d
-	WORD $0x4e72d4c3 // fadd v3.2d, v6.2d, v18.2d
-	WORD $0x4ef4d504 // fsub v4.2d, v8.2d, v20.2d
-	WORD $0x4ef2d4c5 // fsub v5.2d, v6.2d, v18.2d
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e72d4c2 // fadd v2.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e3 // fadd v3.2d, v7.2d, v19.2d
+	WORD $0x4ef2d4c4 // fsub v4.2d, v6.2d, v18.2d
+	WORD $0x4ef3d4e5 // fsub v5.2d, v7.2d, v19.2d
 	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
-	WORD $0x4e70d588 // fadd v8.2d, v12.2d, v16.2d
-	WORD $0x4e6ed549 // fadd v9.2d, v10.2d, v14.2d
-	WORD $0x4ef0d58b // fsub v11.2d, v12.2d, v16.2d
+	WORD $0x4e6ed548 // fadd v8.2d, v10.2d, v14.2d
+	WORD $0x4e6fd569 // fadd v9.2d, v11.2d, v15.2d
 	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
 	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
-	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
 	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x4ec738cc // zip1 v12.2d, v6.2d, v7.2d
+	WORD $0x4ec738ce // zip1 v14.2d, v6.2d, v7.2d
 	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
 	ADD R9<<0, R14, R19
-	FMOVQ F12, 0(R19)
-	ADD R9<<0, R14, R19
-	FMOVQ F6, 16(R19)
+	FSTPQ (F14, F6), 0(R19)
 	VMOV V0.B16, V6.B16
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
-	VMOV V1.B16, V12.B16
-	WORD $0x4e67cc6c // fmla v12.2d, v3.2d, v7.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dc8d // fmul v13.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd06 // fmla v6.2d, v8.2d, v14.2d
-	WORD $0x4e6ecd2c // fmla v12.2d, v9.2d, v14.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd6d // fmla v13.2d, v11.2d, v14.2d
-	WORD $0x4e6ecd47 // fmla v7.2d, v10.2d, v14.2d
-	WORD $0x4e67d4ce // fadd v14.2d, v6.2d, v7.2d
-	WORD $0x4eedd590 // fsub v16.2d, v12.2d, v13.2d
-	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	WORD $0x4ed039d2 // zip1 v18.2d, v14.2d, v16.2d
-	WORD $0x4ed079ce // zip2 v14.2d, v14.2d, v16.2d
+	WORD $0x4e6dcc46 // fmla v6.2d, v2.2d, v13.2d
+	VMOV V1.B16, V7.B16
+	WORD $0x4e6dcc67 // fmla v7.2d, v3.2d, v13.2d
+	FMOVQ 496(R17), F14
+	WORD $0x6e6edc8f // fmul v15.2d, v4.2d, v14.2d
+	WORD $0x6e6edcae // fmul v14.2d, v5.2d, v14.2d
+	WORD $0x4e7ccd06 // fmla v6.2d, v8.2d, v28.2d
+	WORD $0x4e7ccd27 // fmla v7.2d, v9.2d, v28.2d
+	WORD $0x4e7dcd4f // fmla v15.2d, v10.2d, v29.2d
+	WORD $0x4e7dcd6e // fmla v14.2d, v11.2d, v29.2d
+	WORD $0x4e6ed4d2 // fadd v18.2d, v6.2d, v14.2d
+	WORD $0x4eefd4f3 // fsub v19.2d, v7.2d, v15.2d
+	WORD $0x6e70de52 // fmul v18.2d, v18.2d, v16.2d
+	WORD $0x6e71de73 // fmul v19.2d, v19.2d, v17.2d
+	WORD $0x4ed33a54 // zip1 v20.2d, v18.2d, v19.2d
+	WORD $0x4ed37a52 // zip2 v18.2d, v18.2d, v19.2d
 	ADD R9<<0, R13, R19
-	FMOVQ F18, 0(R19)
-	ADD R9<<0, R13, R19
-	FMOVQ F14, 16(R19)
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	WORD $0x4e6dd587 // fadd v7.2d, v12.2d, v13.2d
-	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
+	FSTPQ (F20, F18), 0(R19)
+	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
 	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x4ec738cc // zip1 v12.2d, v6.2d, v7.2d
+	WORD $0x4ec738ce // zip1 v14.2d, v6.2d, v7.2d
 	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
-	ADD R9<<0, R15, R19
-	FMOVQ F12, 0(R19)
 	ADD R9<<0, R15, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
-	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
+	FSTPQ (F14, F6), 0(R15)
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7ccc61 // fmla v1.2d, v3.2d, v28.2d
+	WORD $0x6e7ddc82 // fmul v2.2d, v4.2d, v29.2d
+	WORD $0x6e7ddca3 // fmul v3.2d, v5.2d, v29.2d
+	WORD $0x4e6dcd00 // fmla v0.2d, v8.2d, v13.2d
+	WORD $0x4e6dcd21 // fmla v1.2d, v9.2d, v13.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
 	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	ADD R10<<0, R14, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R14, R14
-	FMOVQ F4, 16(R14)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
+	FSTPQ (F6, F4), 0(R14)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R10<<0, R13, R14
-	FMOVQ F2, 0(R14)
 	ADD R10<<0, R13, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop20
+	BLT loop60
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+144, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop19
-	JMP endif18
-else17:
+	BGT loop59
+	JMP endif58
+else57:
 	CMP $+6, R0
-	BNE else21
+	BNE else61
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop23:
+loop63:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop24:
-	ADD $-4, R3, R13
+loop64:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R8<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R8<<0, R6, R14
-	FMOVQ 16(R14), F3
-	ADD $+32, R4, R14
-	VLD1R (R14), [V4.D2]
-	ADD $+40, R4, R14
-	VLD1R (R14), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 32(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
 	ADD R7<<1, R6, R14
-	FMOVQ 0(R14), F4
-	ADD R7<<1, R6, R14
-	FMOVQ 16(R14), F5
-	ADD $+16, R4, R14
-	VLD1R (R14), [V6.D2]
-	ADD $+24, R4, R14
-	VLD1R (R14), [V7.D2]
-	WORD $0x6e66dc88 // fmul v8.2d, v4.2d, v6.2d
-	WORD $0x6e66dca6 // fmul v6.2d, v5.2d, v6.2d
-	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
+	FLDPQ 0(R14), (F4, F5)
+	FMOVQ 16(R4), F6
+	WORD $0x4fc69087 // fmul v7.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a8 // fmul v8.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a7 // fmls v7.2d, v5.2d, v6.d[1]
+	WORD $0x4fc61888 // fmla v8.2d, v4.2d, v6.d[1]
 	ADD R7<<2, R6, R14
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F4
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F5
-	ADD $+64, R4, R15
-	VLD1R (R15), [V7.D2]
-	ADD $+72, R4, R15
-	VLD1R (R15), [V9.D2]
-	WORD $0x6e67dc8a // fmul v10.2d, v4.2d, v7.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x4ee9ccaa // fmls v10.2d, v5.2d, v9.2d
-	WORD $0x4e69cc87 // fmla v7.2d, v4.2d, v9.2d
-	WORD $0x4e6ad504 // fadd v4.2d, v8.2d, v10.2d
-	WORD $0x4e67d4c5 // fadd v5.2d, v6.2d, v7.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
-	FMOVQ 0(R14), F7
-	FMOVQ 16(R14), F9
-	ADD $+48, R4, R14
-	VLD1R (R14), [V10.D2]
-	ADD $+56, R4, R14
-	VLD1R (R14), [V11.D2]
-	WORD $0x6e6adcec // fmul v12.2d, v7.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bccea // fmla v10.2d, v7.2d, v11.2d
+	FLDPQ 0(R15), (F4, F5)
+	FMOVQ 64(R4), F6
+	WORD $0x4fc69089 // fmul v9.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690aa // fmul v10.2d, v5.2d, v6.d[0]
+	WORD $0x4fc658a9 // fmls v9.2d, v5.2d, v6.d[1]
+	WORD $0x4fc6188a // fmla v10.2d, v4.2d, v6.d[1]
+	WORD $0x4e69d4e4 // fadd v4.2d, v7.2d, v9.2d
+	WORD $0x4e6ad505 // fadd v5.2d, v8.2d, v10.2d
+	WORD $0x4ee9d4e6 // fsub v6.2d, v7.2d, v9.2d
+	WORD $0x4eead507 // fsub v7.2d, v8.2d, v10.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 48(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F7
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F9
-	VLD1R (R4), [V11.D2]
-	ADD $+8, R4, R14
-	VLD1R (R14), [V13.D2]
-	WORD $0x6e6bdcee // fmul v14.2d, v7.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcceb // fmla v11.2d, v7.2d, v13.2d
-	WORD $0x4e6ed587 // fadd v7.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e67d48b // fadd v11.2d, v4.2d, v7.2d
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 0(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d48c // fadd v12.2d, v4.2d, v8.2d
 	WORD $0x4e69d4ad // fadd v13.2d, v5.2d, v9.2d
-	WORD $0x4ee7d484 // fsub v4.2d, v4.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
 	WORD $0x4ee9d4a5 // fsub v5.2d, v5.2d, v9.2d
-	WORD $0x4e6bd447 // fadd v7.2d, v2.2d, v11.2d
+	WORD $0x4e6cd448 // fadd v8.2d, v2.2d, v12.2d
 	WORD $0x4e6dd469 // fadd v9.2d, v3.2d, v13.2d
 	FMOVD re+56(FP), F14
 	WORD $0x4e0805ce // dup v14.2d, v14.d[0]
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
 	FMOVD im+64(FP), F15
 	WORD $0x4e0805ef // dup v15.2d, v15.d[0]
 	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x4ec938f0 // zip1 v16.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F16, 0(R13)
-	FMOVQ F7, 16(R13)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
-	WORD $0x4e67cda3 // fmla v3.2d, v13.2d, v7.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dc84 // fmul v4.2d, v4.2d, v7.2d
-	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
-	WORD $0x4e65d447 // fadd v7.2d, v2.2d, v5.2d
-	WORD $0x4ee4d469 // fsub v9.2d, v3.2d, v4.2d
+	WORD $0x4ec93910 // zip1 v16.2d, v8.2d, v9.2d
+	WORD $0x4ec97908 // zip2 v8.2d, v8.2d, v9.2d
+	FSTPQ (F16, F8), 0(R13)
+	FMOVQ 560(R17), F8
+	WORD $0x4e68cd82 // fmla v2.2d, v12.2d, v8.2d
+	WORD $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
+	FMOVQ 576(R17), F9
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e65d44c // fadd v12.2d, v2.2d, v5.2d
+	WORD $0x4ee4d46d // fsub v13.2d, v3.2d, v4.2d
 	ADD R9<<2, R13, R14
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
-	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
-	WORD $0x4ec938eb // zip1 v11.2d, v7.2d, v9.2d
-	WORD $0x4ec978e7 // zip2 v7.2d, v7.2d, v9.2d
-	FMOVQ F11, 0(R14)
-	FMOVQ F7, 16(R14)
+	WORD $0x6e6edd8c // fmul v12.2d, v12.2d, v14.2d
+	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4ecd3990 // zip1 v16.2d, v12.2d, v13.2d
+	WORD $0x4ecd798c // zip2 v12.2d, v12.2d, v13.2d
+	FSTPQ (F16, F12), 0(R14)
 	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
@@ -3622,391 +5725,297 @@ loop24:
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
 	ADD R9<<1, R13, R15
-	FMOVQ F4, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F2, 16(R15)
-	WORD $0x4e6cd502 // fadd v2.2d, v8.2d, v12.2d
-	WORD $0x4e6ad4c3 // fadd v3.2d, v6.2d, v10.2d
-	WORD $0x4eecd504 // fsub v4.2d, v8.2d, v12.2d
-	WORD $0x4eead4c5 // fsub v5.2d, v6.2d, v10.2d
+	FSTPQ (F4, F2), 0(R15)
+	WORD $0x4e6ad4c2 // fadd v2.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e3 // fadd v3.2d, v7.2d, v11.2d
+	WORD $0x4eead4c4 // fsub v4.2d, v6.2d, v10.2d
+	WORD $0x4eebd4e5 // fsub v5.2d, v7.2d, v11.2d
 	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
 	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x4ec738c8 // zip1 v8.2d, v6.2d, v7.2d
+	WORD $0x4ec738ca // zip1 v10.2d, v6.2d, v7.2d
 	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
 	ADD R10<<0, R13, R15
-	FMOVQ F8, 0(R15)
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 16(R15)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
-	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
+	FSTPQ (F10, F6), 0(R15)
+	WORD $0x4e68cc40 // fmla v0.2d, v2.2d, v8.2d
+	WORD $0x4e68cc61 // fmla v1.2d, v3.2d, v8.2d
+	WORD $0x6e69dc82 // fmul v2.2d, v4.2d, v9.2d
+	WORD $0x6e69dca3 // fmul v3.2d, v5.2d, v9.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
 	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
 	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	ADD R9<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R9<<0, R13, R13
-	FMOVQ F4, 16(R13)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	ADD R9<<0, R14, R13
-	FMOVQ F2, 0(R13)
-	ADD R9<<0, R14, R13
-	FMOVQ F0, 16(R13)
+	FSTPQ (F2, F0), 0(R13)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop24
+	BLT loop64
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+80, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop23
-	JMP endif22
-else21:
+	BGT loop63
+	JMP endif62
+else61:
 	CMP $+7, R0
-	BNE else25
+	BNE else65
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop27:
+loop67:
 	MOVD R1, R6
 	MOVD $0, R13
 	MOVD R13, R12
 	PCALIGN $32
-loop28:
-	ADD $-4, R3, R13
+loop68:
+	SUB $+4, R3, R13
 	CMP R12, R13
 	CSEL GT, R12, R13, R13
 	ADD R13<<3, R0, R13
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R14
-	FMOVQ 0(R14), F2
-	ADD R7<<0, R6, R14
-	FMOVQ 16(R14), F3
-	VLD1R (R4), [V4.D2]
-	ADD $+8, R4, R14
-	VLD1R (R14), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	FLDPQ 0(R14), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
 	ADD R7<<2, R6, R14
 	ADD R7<<1, R14, R15
-	FMOVQ 0(R15), F2
-	ADD R7<<1, R14, R15
-	FMOVQ 16(R15), F3
-	ADD $+80, R4, R15
-	VLD1R (R15), [V5.D2]
-	ADD $+88, R4, R15
-	VLD1R (R15), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R15), (F2, F3)
+	FMOVQ 80(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
 	ADD R7<<1, R6, R15
-	FMOVQ 0(R15), F8
-	ADD R7<<1, R6, R15
-	FMOVQ 16(R15), F9
-	ADD $+16, R4, R15
-	VLD1R (R15), [V10.D2]
-	ADD $+24, R4, R15
-	VLD1R (R15), [V11.D2]
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4eebcd2c // fmls v12.2d, v9.2d, v11.2d
-	WORD $0x4e6bcd0a // fmla v10.2d, v8.2d, v11.2d
+	FLDPQ 0(R15), (F8, F9)
+	FMOVQ 16(R4), F10
+	WORD $0x4fca910b // fmul v11.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912c // fmul v12.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592b // fmls v11.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190c // fmla v12.2d, v8.2d, v10.d[1]
 	ADD R7<<0, R14, R15
-	FMOVQ 0(R15), F8
-	ADD R7<<0, R14, R15
-	FMOVQ 16(R15), F9
-	ADD $+64, R4, R15
-	VLD1R (R15), [V11.D2]
-	ADD $+72, R4, R15
-	VLD1R (R15), [V13.D2]
-	WORD $0x6e6bdd0e // fmul v14.2d, v8.2d, v11.2d
-	WORD $0x6e6bdd2b // fmul v11.2d, v9.2d, v11.2d
-	WORD $0x4eedcd2e // fmls v14.2d, v9.2d, v13.2d
-	WORD $0x4e6dcd0b // fmla v11.2d, v8.2d, v13.2d
-	WORD $0x4e6ed588 // fadd v8.2d, v12.2d, v14.2d
-	WORD $0x4e6bd549 // fadd v9.2d, v10.2d, v11.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
-	WORD $0x4e68d4a5 // fadd v5.2d, v5.2d, v8.2d
+	FLDPQ 0(R15), (F8, F9)
+	FMOVQ 64(R4), F10
+	WORD $0x4fca910d // fmul v13.2d, v8.2d, v10.d[0]
+	WORD $0x4fca912e // fmul v14.2d, v9.2d, v10.d[0]
+	WORD $0x4fca592d // fmls v13.2d, v9.2d, v10.d[1]
+	WORD $0x4fca190e // fmla v14.2d, v8.2d, v10.d[1]
+	WORD $0x4e6dd568 // fadd v8.2d, v11.2d, v13.2d
+	WORD $0x4e6ed589 // fadd v9.2d, v12.2d, v14.2d
+	WORD $0x4eedd56a // fsub v10.2d, v11.2d, v13.2d
+	WORD $0x4eeed58b // fsub v11.2d, v12.2d, v14.2d
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	ADD R8<<0, R6, R15
-	FMOVQ 0(R15), F11
-	ADD R8<<0, R6, R15
-	FMOVQ 16(R15), F13
-	ADD $+32, R4, R15
-	VLD1R (R15), [V14.D2]
-	ADD $+40, R4, R15
-	VLD1R (R15), [V15.D2]
-	WORD $0x6e6edd70 // fmul v16.2d, v11.2d, v14.2d
-	WORD $0x6e6eddae // fmul v14.2d, v13.2d, v14.2d
-	WORD $0x4eefcdb0 // fmls v16.2d, v13.2d, v15.2d
-	WORD $0x4e6fcd6e // fmla v14.2d, v11.2d, v15.2d
-	FMOVQ 0(R14), F11
-	FMOVQ 16(R14), F13
-	ADD $+48, R4, R14
-	VLD1R (R14), [V15.D2]
-	ADD $+56, R4, R14
-	VLD1R (R14), [V17.D2]
-	WORD $0x6e6fdd72 // fmul v18.2d, v11.2d, v15.2d
-	WORD $0x6e6fddaf // fmul v15.2d, v13.2d, v15.2d
-	WORD $0x4ef1cdb2 // fmls v18.2d, v13.2d, v17.2d
-	WORD $0x4e71cd6f // fmla v15.2d, v11.2d, v17.2d
-	WORD $0x4e72d60b // fadd v11.2d, v16.2d, v18.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	FLDPQ 0(R15), (F12, F13)
+	FMOVQ 32(R4), F14
+	WORD $0x4fce918f // fmul v15.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b0 // fmul v16.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59af // fmls v15.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1990 // fmla v16.2d, v12.2d, v14.d[1]
+	FLDPQ 0(R14), (F12, F13)
+	FMOVQ 48(R4), F14
+	WORD $0x4fce9191 // fmul v17.2d, v12.2d, v14.d[0]
+	WORD $0x4fce91b2 // fmul v18.2d, v13.2d, v14.d[0]
+	WORD $0x4fce59b1 // fmls v17.2d, v13.2d, v14.d[1]
+	WORD $0x4fce1992 // fmla v18.2d, v12.2d, v14.d[1]
+	WORD $0x4e71d5ec // fadd v12.2d, v15.2d, v17.2d
+	WORD $0x4e72d60d // fadd v13.2d, v16.2d, v18.2d
+	WORD $0x4ef1d5ee // fsub v14.2d, v15.2d, v17.2d
+	WORD $0x4ef2d60f // fsub v15.2d, v16.2d, v18.2d
+	WORD $0x4e6cd4c6 // fadd v6.2d, v6.2d, v12.2d
 	WORD $0x4e6dd4e7 // fadd v7.2d, v7.2d, v13.2d
-	FMOVD re+56(FP), F15
-	WORD $0x4e0805ef // dup v15.2d, v15.d[0]
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
+	FMOVD re+56(FP), F16
+	WORD $0x4e080610 // dup v16.2d, v16.d[0]
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
 	FMOVD im+64(FP), F17
 	WORD $0x4e080631 // dup v17.2d, v17.d[0]
 	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x4ec738b2 // zip1 v18.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
-	FMOVQ F18, 0(R13)
-	FMOVQ F5, 16(R13)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
+	WORD $0x4ec738d2 // zip1 v18.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F18, F6), 0(R13)
+	VMOV V0.B16, V6.B16
+	FMOVQ 592(R17), F7
+	WORD $0x4e67cc46 // fmla v6.2d, v2.2d, v7.2d
 	VMOV V1.B16, V18.B16
 	WORD $0x4e67cc72 // fmla v18.2d, v3.2d, v7.2d
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcd3 // fmul v19.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd05 // fmla v5.2d, v8.2d, v20.2d
-	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd93 // fmla v19.2d, v12.2d, v20.2d
-	WORD $0x4e74cd47 // fmla v7.2d, v10.2d, v20.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd65 // fmla v5.2d, v11.2d, v20.2d
-	WORD $0x4e74cdb2 // fmla v18.2d, v13.2d, v20.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	WORD $0x4e74cdc7 // fmla v7.2d, v14.2d, v20.2d
-	WORD $0x4e67d4b4 // fadd v20.2d, v5.2d, v7.2d
-	WORD $0x4ef3d655 // fsub v21.2d, v18.2d, v19.2d
-	WORD $0x6e6fde94 // fmul v20.2d, v20.2d, v15.2d
-	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
-	WORD $0x4ed53a96 // zip1 v22.2d, v20.2d, v21.2d
-	WORD $0x4ed57a94 // zip2 v20.2d, v20.2d, v21.2d
+	FMOVQ 608(R17), F19
+	WORD $0x6e73dc94 // fmul v20.2d, v4.2d, v19.2d
+	WORD $0x6e73dcb3 // fmul v19.2d, v5.2d, v19.2d
+	FMOVQ 624(R17), F21
+	WORD $0x4e75cd06 // fmla v6.2d, v8.2d, v21.2d
+	WORD $0x4e75cd32 // fmla v18.2d, v9.2d, v21.2d
+	FMOVQ 640(R17), F22
+	WORD $0x4e76cd54 // fmla v20.2d, v10.2d, v22.2d
+	WORD $0x4e76cd73 // fmla v19.2d, v11.2d, v22.2d
+	FMOVQ 656(R17), F23
+	WORD $0x4e77cd86 // fmla v6.2d, v12.2d, v23.2d
+	WORD $0x4e77cdb2 // fmla v18.2d, v13.2d, v23.2d
+	FMOVQ 672(R17), F24
+	WORD $0x4e78cdd4 // fmla v20.2d, v14.2d, v24.2d
+	WORD $0x4e78cdf3 // fmla v19.2d, v15.2d, v24.2d
+	WORD $0x4e73d4d9 // fadd v25.2d, v6.2d, v19.2d
+	WORD $0x4ef4d65a // fsub v26.2d, v18.2d, v20.2d
+	WORD $0x6e70df39 // fmul v25.2d, v25.2d, v16.2d
+	WORD $0x6e71df5a // fmul v26.2d, v26.2d, v17.2d
+	WORD $0x4eda3b3b // zip1 v27.2d, v25.2d, v26.2d
+	WORD $0x4eda7b39 // zip2 v25.2d, v25.2d, v26.2d
 	ADD R9<<0, R13, R14
-	FMOVQ F22, 0(R14)
-	ADD R9<<0, R13, R14
-	FMOVQ F20, 16(R14)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e73d647 // fadd v7.2d, v18.2d, v19.2d
+	FSTPQ (F27, F25), 0(R14)
+	WORD $0x4ef3d4c6 // fsub v6.2d, v6.2d, v19.2d
+	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
 	ADD R9<<2, R13, R14
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x4ec738b2 // zip1 v18.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4ed238d3 // zip1 v19.2d, v6.2d, v18.2d
+	WORD $0x4ed278c6 // zip2 v6.2d, v6.2d, v18.2d
 	ADD R9<<1, R14, R15
-	FMOVQ F18, 0(R15)
-	ADD R9<<1, R14, R15
-	FMOVQ F5, 16(R15)
-	VMOV V0.B16, V5.B16
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
+	FSTPQ (F19, F6), 0(R15)
+	VMOV V0.B16, V6.B16
+	WORD $0x4e75cc46 // fmla v6.2d, v2.2d, v21.2d
 	VMOV V1.B16, V18.B16
-	WORD $0x4e67cc72 // fmla v18.2d, v3.2d, v7.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x6e67dcd3 // fmul v19.2d, v6.2d, v7.2d
-	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd05 // fmla v5.2d, v8.2d, v20.2d
-	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd93 // fmla v19.2d, v12.2d, v20.2d
-	WORD $0x4e74cd47 // fmla v7.2d, v10.2d, v20.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74cd65 // fmla v5.2d, v11.2d, v20.2d
-	WORD $0x4e74cdb2 // fmla v18.2d, v13.2d, v20.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	WORD $0x4e74cdc7 // fmla v7.2d, v14.2d, v20.2d
-	WORD $0x4e67d4b4 // fadd v20.2d, v5.2d, v7.2d
-	WORD $0x4ef3d655 // fsub v21.2d, v18.2d, v19.2d
-	WORD $0x6e6fde94 // fmul v20.2d, v20.2d, v15.2d
-	WORD $0x6e71deb5 // fmul v21.2d, v21.2d, v17.2d
-	WORD $0x4ed53a96 // zip1 v22.2d, v20.2d, v21.2d
-	WORD $0x4ed57a94 // zip2 v20.2d, v20.2d, v21.2d
+	WORD $0x4e75cc72 // fmla v18.2d, v3.2d, v21.2d
+	WORD $0x6e76dc93 // fmul v19.2d, v4.2d, v22.2d
+	WORD $0x6e76dcb4 // fmul v20.2d, v5.2d, v22.2d
+	WORD $0x4e77cd06 // fmla v6.2d, v8.2d, v23.2d
+	WORD $0x4e77cd32 // fmla v18.2d, v9.2d, v23.2d
+	FMOVQ 688(R17), F25
+	WORD $0x4e79cd53 // fmla v19.2d, v10.2d, v25.2d
+	WORD $0x4e79cd74 // fmla v20.2d, v11.2d, v25.2d
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD $0x4e67cdb2 // fmla v18.2d, v13.2d, v7.2d
+	FMOVQ 704(R17), F25
+	WORD $0x4e79cdd3 // fmla v19.2d, v14.2d, v25.2d
+	WORD $0x4e79cdf4 // fmla v20.2d, v15.2d, v25.2d
+	WORD $0x4e74d4da // fadd v26.2d, v6.2d, v20.2d
+	WORD $0x4ef3d65b // fsub v27.2d, v18.2d, v19.2d
+	WORD $0x6e70df5a // fmul v26.2d, v26.2d, v16.2d
+	WORD $0x6e71df7b // fmul v27.2d, v27.2d, v17.2d
+	WORD $0x4edb3b5c // zip1 v28.2d, v26.2d, v27.2d
+	WORD $0x4edb7b5a // zip2 v26.2d, v26.2d, v27.2d
 	ADD R9<<1, R13, R15
-	FMOVQ F22, 0(R15)
-	ADD R9<<1, R13, R15
-	FMOVQ F20, 16(R15)
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e73d647 // fadd v7.2d, v18.2d, v19.2d
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
-	WORD $0x6e71dce7 // fmul v7.2d, v7.2d, v17.2d
-	WORD $0x4ec738b2 // zip1 v18.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	FSTPQ (F28, F26), 0(R15)
+	WORD $0x4ef4d4c6 // fsub v6.2d, v6.2d, v20.2d
+	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e71de52 // fmul v18.2d, v18.2d, v17.2d
+	WORD $0x4ed238d3 // zip1 v19.2d, v6.2d, v18.2d
+	WORD $0x4ed278c6 // zip2 v6.2d, v6.2d, v18.2d
 	ADD R9<<0, R14, R15
-	FMOVQ F18, 0(R15)
-	ADD R9<<0, R14, R15
-	FMOVQ F5, 16(R15)
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd00 // fmla v0.2d, v8.2d, v4.2d
-	WORD $0x4e64cd21 // fmla v1.2d, v9.2d, v4.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd83 // fmla v3.2d, v12.2d, v4.2d
-	WORD $0x4e64cd42 // fmla v2.2d, v10.2d, v4.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64cd60 // fmla v0.2d, v11.2d, v4.2d
-	WORD $0x4e64cda1 // fmla v1.2d, v13.2d, v4.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64ce03 // fmla v3.2d, v16.2d, v4.2d
-	WORD $0x4e64cdc2 // fmla v2.2d, v14.2d, v4.2d
-	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
-	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
+	FSTPQ (F19, F6), 0(R15)
+	WORD $0x4e77cc40 // fmla v0.2d, v2.2d, v23.2d
+	WORD $0x4e77cc61 // fmla v1.2d, v3.2d, v23.2d
+	WORD $0x6e78dc82 // fmul v2.2d, v4.2d, v24.2d
+	WORD $0x6e78dca3 // fmul v3.2d, v5.2d, v24.2d
+	WORD $0x4e67cd00 // fmla v0.2d, v8.2d, v7.2d
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e75cd80 // fmla v0.2d, v12.2d, v21.2d
+	WORD $0x4e75cda1 // fmla v1.2d, v13.2d, v21.2d
+	WORD $0x4e76cdc2 // fmla v2.2d, v14.2d, v22.2d
+	WORD $0x4e76cde3 // fmla v3.2d, v15.2d, v22.2d
+	WORD $0x4e63d404 // fadd v4.2d, v0.2d, v3.2d
+	WORD $0x4ee2d425 // fsub v5.2d, v1.2d, v2.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
 	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	ADD R10<<0, R13, R15
-	FMOVQ F6, 0(R15)
 	ADD R10<<0, R13, R13
-	FMOVQ F4, 16(R13)
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e6fdc00 // fmul v0.2d, v0.2d, v15.2d
+	FSTPQ (F6, F4), 0(R13)
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e70dc00 // fmul v0.2d, v0.2d, v16.2d
 	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R14)
-	FMOVQ F0, 16(R14)
+	FSTPQ (F2, F0), 0(R14)
 	ADD R11, R6, R6
 	ADD $+4, R12, R12
 	CMP R3, R12
-	BLT loop28
+	BLT loop68
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+96, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop27
-	JMP endif26
-else25:
+	BGT loop67
+	JMP endif66
+else65:
 	CMP $+3, R0
-	BNE else29
+	BNE else69
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop31:
+loop71:
 	MOVD R1, R6
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop32:
-	ADD $-4, R3, R10
+loop72:
+	SUB $+4, R3, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<3, R0, R10
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<0, R6, R12
-	FMOVQ 16(R12), F3
-	VLD1R (R4), [V4.D2]
-	ADD $+8, R4, R12
-	VLD1R (R12), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
 	ADD R7<<1, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<1, R6, R12
-	FMOVQ 16(R12), F3
-	ADD $+16, R4, R12
-	VLD1R (R12), [V5.D2]
-	ADD $+24, R4, R12
-	VLD1R (R12), [V7.D2]
-	WORD $0x6e65dc48 // fmul v8.2d, v2.2d, v5.2d
-	WORD $0x6e65dc65 // fmul v5.2d, v3.2d, v5.2d
-	WORD $0x4ee7cc68 // fmls v8.2d, v3.2d, v7.2d
-	WORD $0x4e67cc45 // fmla v5.2d, v2.2d, v7.2d
-	WORD $0x4e68d4c2 // fadd v2.2d, v6.2d, v8.2d
-	WORD $0x4e65d483 // fadd v3.2d, v4.2d, v5.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e62d405 // fadd v5.2d, v0.2d, v2.2d
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 16(R4), F4
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45867 // fmls v7.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41848 // fmla v8.2d, v2.2d, v4.d[1]
+	WORD $0x4e67d4a2 // fadd v2.2d, v5.2d, v7.2d
+	WORD $0x4e68d4c3 // fadd v3.2d, v6.2d, v8.2d
+	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
+	WORD $0x4ee8d4c5 // fsub v5.2d, v6.2d, v8.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
 	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
 	FMOVD re+56(FP), F8
 	WORD $0x4e080508 // dup v8.2d, v8.d[0]
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	FMOVD im+64(FP), F9
 	WORD $0x4e080529 // dup v9.2d, v9.d[0]
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
-	WORD $0x4ec738aa // zip1 v10.2d, v5.2d, v7.2d
-	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
-	FMOVQ F10, 0(R10)
-	FMOVQ F5, 16(R10)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e65cc40 // fmla v0.2d, v2.2d, v5.2d
-	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dcc3 // fmul v3.2d, v6.2d, v2.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	WORD $0x4ec738ca // zip1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FSTPQ (F10, F6), 0(R10)
+	FMOVQ 560(R17), F6
+	WORD $0x4e66cc40 // fmla v0.2d, v2.2d, v6.2d
+	WORD $0x4e66cc61 // fmla v1.2d, v3.2d, v6.2d
+	FMOVQ 576(R17), F2
+	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
+	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
 	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
@@ -4014,110 +6023,97 @@ loop32:
 	WORD $0x4ec53886 // zip1 v6.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
 	ADD R9<<0, R10, R12
-	FMOVQ F6, 0(R12)
-	ADD R9<<0, R10, R12
-	FMOVQ F4, 16(R12)
+	FSTPQ (F6, F4), 0(R12)
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R9<<1, R10, R12
-	FMOVQ F2, 0(R12)
 	ADD R9<<1, R10, R10
-	FMOVQ F0, 16(R10)
+	FSTPQ (F2, F0), 0(R10)
 	ADD R11, R6, R6
 	ADD $+4, R8, R8
 	CMP R3, R8
-	BLT loop32
+	BLT loop72
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop31
-	JMP endif30
-else29:
+	BGT loop71
+	JMP endif70
+else69:
 	CMP $+2, R0
-	BNE else33
+	BNE else73
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop35:
+loop75:
 	MOVD R1, R6
 	MOVD $0, R10
 	MOVD R10, R8
 	PCALIGN $32
-loop36:
-	ADD $-4, R3, R10
+loop76:
+	SUB $+4, R3, R10
 	CMP R8, R10
 	CSEL GT, R8, R10, R10
 	ADD R10<<3, R0, R10
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	ADD R7<<0, R6, R12
-	FMOVQ 0(R12), F2
-	ADD R7<<0, R6, R12
-	FMOVQ 16(R12), F3
-	VLD1R (R4), [V4.D2]
-	ADD $+8, R4, R12
-	VLD1R (R12), [V5.D2]
-	WORD $0x6e64dc46 // fmul v6.2d, v2.2d, v4.2d
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	WORD $0x4ee5cc66 // fmls v6.2d, v3.2d, v5.2d
-	WORD $0x4e65cc44 // fmla v4.2d, v2.2d, v5.2d
-	WORD $0x4e66d402 // fadd v2.2d, v0.2d, v6.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	FMOVD re+56(FP), F5
-	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	FLDPQ 0(R12), (F2, F3)
+	FMOVQ 0(R4), F4
+	WORD $0x4fc49045 // fmul v5.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49066 // fmul v6.2d, v3.2d, v4.d[0]
+	WORD $0x4fc45865 // fmls v5.2d, v3.2d, v4.d[1]
+	WORD $0x4fc41846 // fmla v6.2d, v2.2d, v4.d[1]
+	WORD $0x4e65d402 // fadd v2.2d, v0.2d, v5.2d
+	WORD $0x4e66d423 // fadd v3.2d, v1.2d, v6.2d
+	FMOVD re+56(FP), F4
+	WORD $0x4e080484 // dup v4.2d, v4.d[0]
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	FMOVD im+64(FP), F7
 	WORD $0x4e0804e7 // dup v7.2d, v7.d[0]
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	WORD $0x4ec33848 // zip1 v8.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F8, 0(R10)
-	FMOVQ F2, 16(R10)
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	FSTPQ (F8, F2), 0(R10)
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ee6d421 // fsub v1.2d, v1.2d, v6.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	ADD R9<<0, R10, R12
-	FMOVQ F2, 0(R12)
 	ADD R9<<0, R10, R10
-	FMOVQ F0, 16(R10)
+	FSTPQ (F2, F0), 0(R10)
 	ADD R11, R6, R6
 	ADD $+4, R8, R8
 	CMP R3, R8
-	BLT loop36
+	BLT loop76
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+16, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop35
-	JMP endif34
-else33:
+	BGT loop75
+	JMP endif74
+else73:
 	MOVD R1, R0
 	MOVD R4, R1
 	MOVD R6, R4
-loop37:
+loop77:
 	MOVD R1, R6
 	MOVD $0, R8
 	MOVD R8, R7
 	PCALIGN $32
-loop38:
-	ADD $-4, R3, R8
+loop78:
+	SUB $+4, R3, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	ADD R8<<3, R0, R8
-	FMOVQ 0(R6), F0
-	FMOVQ 16(R6), F1
+	FLDPQ 0(R6), (F0, F1)
 	FMOVD re+56(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
@@ -4126,112 +6122,118 @@ loop38:
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x4ec13804 // zip1 v4.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F4, 0(R8)
-	FMOVQ F0, 16(R8)
+	FSTPQ (F4, F0), 0(R8)
 	ADD R11, R6, R6
 	ADD $+4, R7, R7
 	CMP R3, R7
-	BLT loop38
+	BLT loop78
 	LSL $0x03, R2, R6
 	ADD R6, R0, R0
 	ADD $+32, R1, R1
 	ADD $+0, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
-	BGT loop37
-endif34:
-endif30:
-endif26:
-endif22:
-endif18:
-endif14:
-endif10:
-endif6:
+	BGT loop77
+endif74:
+endif70:
+endif66:
+endif62:
+endif58:
+endif54:
+endif50:
+endif46:
+endif42:
 endif2:
 	RET
 
-DATA constants<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+16(SB)/8, $0xbf3504f3bf3504f3
-DATA constants<>+24(SB)/8, $0xbf3504f3bf3504f3
-DATA constants<>+32(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+40(SB)/8, $0x3ec3ef153ec3ef15
-DATA constants<>+48(SB)/8, $0xbf6c835ebf6c835e
-DATA constants<>+56(SB)/8, $0xbf6c835ebf6c835e
-DATA constants<>+64(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+72(SB)/8, $0x3f6c835e3f6c835e
-DATA constants<>+80(SB)/8, $0xbec3ef15bec3ef15
-DATA constants<>+88(SB)/8, $0xbec3ef15bec3ef15
-DATA constants<>+96(SB)/8, $0x3e9e377a3e9e377a
-DATA constants<>+104(SB)/8, $0x3e9e377a3e9e377a
-DATA constants<>+112(SB)/8, $0x3f7378713f737871
-DATA constants<>+120(SB)/8, $0x3f7378713f737871
-DATA constants<>+128(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA constants<>+136(SB)/8, $0xbf4f1bbdbf4f1bbd
-DATA constants<>+144(SB)/8, $0x3f1679183f167918
-DATA constants<>+152(SB)/8, $0x3f1679183f167918
-DATA constants<>+160(SB)/8, $0xbf737871bf737871
-DATA constants<>+168(SB)/8, $0xbf737871bf737871
-DATA constants<>+176(SB)/8, $0xbf000000bf000000
-DATA constants<>+184(SB)/8, $0xbf000000bf000000
-DATA constants<>+192(SB)/8, $0x3f5db3d73f5db3d7
-DATA constants<>+200(SB)/8, $0x3f5db3d73f5db3d7
-DATA constants<>+208(SB)/8, $0x3f1f9d073f1f9d07
-DATA constants<>+216(SB)/8, $0x3f1f9d073f1f9d07
-DATA constants<>+224(SB)/8, $0x3f48261c3f48261c
-DATA constants<>+232(SB)/8, $0x3f48261c3f48261c
-DATA constants<>+240(SB)/8, $0xbe63dc87be63dc87
-DATA constants<>+248(SB)/8, $0xbe63dc87be63dc87
-DATA constants<>+256(SB)/8, $0x3f7994e03f7994e0
-DATA constants<>+264(SB)/8, $0x3f7994e03f7994e0
-DATA constants<>+272(SB)/8, $0xbf66a5e5bf66a5e5
-DATA constants<>+280(SB)/8, $0xbf66a5e5bf66a5e5
-DATA constants<>+288(SB)/8, $0x3ede26023ede2602
-DATA constants<>+296(SB)/8, $0x3ede26023ede2602
-DATA constants<>+304(SB)/8, $0xbede2602bede2602
-DATA constants<>+312(SB)/8, $0xbede2602bede2602
-DATA constants<>+320(SB)/8, $0xbf48261cbf48261c
-DATA constants<>+328(SB)/8, $0xbf48261cbf48261c
-DATA constants<>+336(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+344(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+352(SB)/8, $0xbfe6a09e667f3bcd
-DATA constants<>+360(SB)/8, $0xbfe6a09e667f3bcd
-DATA constants<>+368(SB)/8, $0x3fd87de2a6aea963
-DATA constants<>+376(SB)/8, $0x3fd87de2a6aea963
-DATA constants<>+384(SB)/8, $0xbfed906bcf328d46
-DATA constants<>+392(SB)/8, $0xbfed906bcf328d46
-DATA constants<>+400(SB)/8, $0x3fed906bcf328d46
-DATA constants<>+408(SB)/8, $0x3fed906bcf328d46
-DATA constants<>+416(SB)/8, $0xbfd87de2a6aea963
-DATA constants<>+424(SB)/8, $0xbfd87de2a6aea963
-DATA constants<>+432(SB)/8, $0x3fd3c6ef372fe950
-DATA constants<>+440(SB)/8, $0x3fd3c6ef372fe950
-DATA constants<>+448(SB)/8, $0x3fee6f0e134454ff
-DATA constants<>+456(SB)/8, $0x3fee6f0e134454ff
-DATA constants<>+464(SB)/8, $0xbfe9e3779b97f4a8
-DATA constants<>+472(SB)/8, $0xbfe9e3779b97f4a8
-DATA constants<>+480(SB)/8, $0x3fe2cf2304755a5e
-DATA constants<>+488(SB)/8, $0x3fe2cf2304755a5e
-DATA constants<>+496(SB)/8, $0xbfee6f0e134454ff
-DATA constants<>+504(SB)/8, $0xbfee6f0e134454ff
-DATA constants<>+512(SB)/8, $0xbfe0000000000000
-DATA constants<>+520(SB)/8, $0xbfe0000000000000
-DATA constants<>+528(SB)/8, $0x3febb67ae8584caa
-DATA constants<>+536(SB)/8, $0x3febb67ae8584caa
-DATA constants<>+544(SB)/8, $0x3fe3f3a0e28bedd1
-DATA constants<>+552(SB)/8, $0x3fe3f3a0e28bedd1
-DATA constants<>+560(SB)/8, $0x3fe904c37505de4b
-DATA constants<>+568(SB)/8, $0x3fe904c37505de4b
-DATA constants<>+576(SB)/8, $0xbfcc7b90e3024582
-DATA constants<>+584(SB)/8, $0xbfcc7b90e3024582
-DATA constants<>+592(SB)/8, $0x3fef329c0558e969
-DATA constants<>+600(SB)/8, $0x3fef329c0558e969
-DATA constants<>+608(SB)/8, $0xbfecd4bca9cb5c71
-DATA constants<>+616(SB)/8, $0xbfecd4bca9cb5c71
-DATA constants<>+624(SB)/8, $0x3fdbc4c04d71abc1
-DATA constants<>+632(SB)/8, $0x3fdbc4c04d71abc1
-DATA constants<>+640(SB)/8, $0xbfdbc4c04d71abc1
-DATA constants<>+648(SB)/8, $0xbfdbc4c04d71abc1
-DATA constants<>+656(SB)/8, $0xbfe904c37505de4b
-DATA constants<>+664(SB)/8, $0xbfe904c37505de4b
-GLOBL constants<>(SB), RODATA|NOPTR, $704
+DATA constants<>+0(SB)/8, $0x3f8000003f800000
+DATA constants<>+8(SB)/8, $0x3f8000003f800000
+DATA constants<>+16(SB)/8, $0xffffffffffffffff
+DATA constants<>+24(SB)/8, $0xffffffffffffffff
+DATA constants<>+32(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+40(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+48(SB)/8, $0xbf3504f3bf3504f3
+DATA constants<>+56(SB)/8, $0xbf3504f3bf3504f3
+DATA constants<>+64(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+72(SB)/8, $0x3ec3ef153ec3ef15
+DATA constants<>+80(SB)/8, $0xbf6c835ebf6c835e
+DATA constants<>+88(SB)/8, $0xbf6c835ebf6c835e
+DATA constants<>+96(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+104(SB)/8, $0x3f6c835e3f6c835e
+DATA constants<>+112(SB)/8, $0xbec3ef15bec3ef15
+DATA constants<>+120(SB)/8, $0xbec3ef15bec3ef15
+DATA constants<>+128(SB)/8, $0x3e9e377a3e9e377a
+DATA constants<>+136(SB)/8, $0x3e9e377a3e9e377a
+DATA constants<>+144(SB)/8, $0x3f7378713f737871
+DATA constants<>+152(SB)/8, $0x3f7378713f737871
+DATA constants<>+160(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA constants<>+168(SB)/8, $0xbf4f1bbdbf4f1bbd
+DATA constants<>+176(SB)/8, $0x3f1679183f167918
+DATA constants<>+184(SB)/8, $0x3f1679183f167918
+DATA constants<>+192(SB)/8, $0xbf737871bf737871
+DATA constants<>+200(SB)/8, $0xbf737871bf737871
+DATA constants<>+208(SB)/8, $0xbf000000bf000000
+DATA constants<>+216(SB)/8, $0xbf000000bf000000
+DATA constants<>+224(SB)/8, $0x3f5db3d73f5db3d7
+DATA constants<>+232(SB)/8, $0x3f5db3d73f5db3d7
+DATA constants<>+240(SB)/8, $0x3f1f9d073f1f9d07
+DATA constants<>+248(SB)/8, $0x3f1f9d073f1f9d07
+DATA constants<>+256(SB)/8, $0x3f48261c3f48261c
+DATA constants<>+264(SB)/8, $0x3f48261c3f48261c
+DATA constants<>+272(SB)/8, $0xbe63dc87be63dc87
+DATA constants<>+280(SB)/8, $0xbe63dc87be63dc87
+DATA constants<>+288(SB)/8, $0x3f7994e03f7994e0
+DATA constants<>+296(SB)/8, $0x3f7994e03f7994e0
+DATA constants<>+304(SB)/8, $0xbf66a5e5bf66a5e5
+DATA constants<>+312(SB)/8, $0xbf66a5e5bf66a5e5
+DATA constants<>+320(SB)/8, $0x3ede26023ede2602
+DATA constants<>+328(SB)/8, $0x3ede26023ede2602
+DATA constants<>+336(SB)/8, $0xbede2602bede2602
+DATA constants<>+344(SB)/8, $0xbede2602bede2602
+DATA constants<>+352(SB)/8, $0xbf48261cbf48261c
+DATA constants<>+360(SB)/8, $0xbf48261cbf48261c
+DATA constants<>+368(SB)/8, $0x3ff0000000000000
+DATA constants<>+376(SB)/8, $0x3ff0000000000000
+DATA constants<>+384(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+392(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+400(SB)/8, $0xbfe6a09e667f3bcd
+DATA constants<>+408(SB)/8, $0xbfe6a09e667f3bcd
+DATA constants<>+416(SB)/8, $0x3fd87de2a6aea963
+DATA constants<>+424(SB)/8, $0x3fd87de2a6aea963
+DATA constants<>+432(SB)/8, $0xbfed906bcf328d46
+DATA constants<>+440(SB)/8, $0xbfed906bcf328d46
+DATA constants<>+448(SB)/8, $0x3fed906bcf328d46
+DATA constants<>+456(SB)/8, $0x3fed906bcf328d46
+DATA constants<>+464(SB)/8, $0xbfd87de2a6aea963
+DATA constants<>+472(SB)/8, $0xbfd87de2a6aea963
+DATA constants<>+480(SB)/8, $0x3fd3c6ef372fe950
+DATA constants<>+488(SB)/8, $0x3fd3c6ef372fe950
+DATA constants<>+496(SB)/8, $0x3fee6f0e134454ff
+DATA constants<>+504(SB)/8, $0x3fee6f0e134454ff
+DATA constants<>+512(SB)/8, $0xbfe9e3779b97f4a8
+DATA constants<>+520(SB)/8, $0xbfe9e3779b97f4a8
+DATA constants<>+528(SB)/8, $0x3fe2cf2304755a5e
+DATA constants<>+536(SB)/8, $0x3fe2cf2304755a5e
+DATA constants<>+544(SB)/8, $0xbfee6f0e134454ff
+DATA constants<>+552(SB)/8, $0xbfee6f0e134454ff
+DATA constants<>+560(SB)/8, $0xbfe0000000000000
+DATA constants<>+568(SB)/8, $0xbfe0000000000000
+DATA constants<>+576(SB)/8, $0x3febb67ae8584caa
+DATA constants<>+584(SB)/8, $0x3febb67ae8584caa
+DATA constants<>+592(SB)/8, $0x3fe3f3a0e28bedd1
+DATA constants<>+600(SB)/8, $0x3fe3f3a0e28bedd1
+DATA constants<>+608(SB)/8, $0x3fe904c37505de4b
+DATA constants<>+616(SB)/8, $0x3fe904c37505de4b
+DATA constants<>+624(SB)/8, $0xbfcc7b90e3024582
+DATA constants<>+632(SB)/8, $0xbfcc7b90e3024582
+DATA constants<>+640(SB)/8, $0x3fef329c0558e969
+DATA constants<>+648(SB)/8, $0x3fef329c0558e969
+DATA constants<>+656(SB)/8, $0xbfecd4bca9cb5c71
+DATA constants<>+664(SB)/8, $0xbfecd4bca9cb5c71
+DATA constants<>+672(SB)/8, $0x3fdbc4c04d71abc1
+DATA constants<>+680(SB)/8, $0x3fdbc4c04d71abc1
+DATA constants<>+688(SB)/8, $0xbfdbc4c04d71abc1
+DATA constants<>+696(SB)/8, $0xbfdbc4c04d71abc1
+DATA constants<>+704(SB)/8, $0xbfe904c37505de4b
+DATA constants<>+712(SB)/8, $0xbfe904c37505de4b
+GLOBL constants<>(SB), RODATA|NOPTR, $768

@@ -22,101 +22,85 @@ TEXT ·twistF32NEON(SB), $0-56
 	MOVD R9, R8
 	PCALIGN $32
 loop1:
-	ADD $-8, R2, R9
+	SUB $+8, R2, R9
 	CMP R8, R9
 	CSEL GT, R8, R9, R9
 	MOVD $16, R10
 	MUL R10, R9, R10
 	ADD R10<<0, R1, R10
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	VLD1R (R5), [V2.S4]
-	ADD $+4, R5, R11
-	VLD1R (R11), [V3.S4]
-	WORD $0x6e22dc04 // fmul v4.4s, v0.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x4ea3cc24 // fmls v4.4s, v1.4s, v3.4s
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	FLDPQ 0(R4), (F0, F1)
+	FMOVD 0(R5), F2
+	WORD $0x4f829003 // fmul v3.4s, v0.4s, v2.s[0]
+	WORD $0x4f829024 // fmul v4.4s, v1.4s, v2.s[0]
+	WORD $0x4fa25023 // fmls v3.4s, v1.4s, v2.s[1]
+	WORD $0x4fa21004 // fmla v4.4s, v0.4s, v2.s[1]
 	ADD R9<<2, R0, R9
 	PRFM 256(R9), PLDL1KEEP
 	ADD R6<<0, R9, R11
 	PRFM 256(R11), PLDL1KEEP
-	ADD R6<<1, R9, R11
-	PRFM 256(R11), PLDL1KEEP
-	ADD R7<<0, R9, R11
-	PRFM 256(R11), PLDL1KEEP
-	FMOVQ 0(R10), F0
-	FMOVQ 16(R10), F1
-	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
-	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
-	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	WORD $0x4e22cc05 // fmla v5.4s, v0.4s, v2.4s
-	WORD $0x4e853860 // zip1 v0.4s, v3.4s, v5.4s
-	WORD $0x4e857861 // zip2 v1.4s, v3.4s, v5.4s
-	FMOVQ 32(R3), F3
-	FMOVQ 48(R3), F5
-	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
-	WORD $0x6e24dca7 // fmul v7.4s, v5.4s, v4.4s
-	WORD $0x4ea2cca6 // fmls v6.4s, v5.4s, v2.4s
-	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
-	FMOVQ 32(R10), F3
-	FMOVQ 48(R10), F5
-	WORD $0x6e26dc68 // fmul v8.4s, v3.4s, v6.4s
+	ADD R6<<1, R9, R12
+	PRFM 256(R12), PLDL1KEEP
+	ADD R7<<0, R9, R13
+	PRFM 256(R13), PLDL1KEEP
+	FLDPQ 0(R10), (F0, F1)
+	WORD $0x6e23dc02 // fmul v2.4s, v0.4s, v3.4s
+	WORD $0x6e23dc25 // fmul v5.4s, v1.4s, v3.4s
+	WORD $0x4ea4cc22 // fmls v2.4s, v1.4s, v4.4s
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	WORD $0x4e853840 // zip1 v0.4s, v2.4s, v5.4s
+	WORD $0x4e857841 // zip2 v1.4s, v2.4s, v5.4s
+	FLDPQ 32(R3), (F2, F5)
+	WORD $0x6e23dc46 // fmul v6.4s, v2.4s, v3.4s
+	WORD $0x6e23dca7 // fmul v7.4s, v5.4s, v3.4s
+	WORD $0x4ea4cca6 // fmls v6.4s, v5.4s, v4.4s
+	WORD $0x4e24cc47 // fmla v7.4s, v2.4s, v4.4s
+	FLDPQ 32(R10), (F2, F5)
+	WORD $0x6e26dc48 // fmul v8.4s, v2.4s, v6.4s
 	WORD $0x6e26dca6 // fmul v6.4s, v5.4s, v6.4s
 	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
-	WORD $0x4e863903 // zip1 v3.4s, v8.4s, v6.4s
+	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
+	WORD $0x4e863902 // zip1 v2.4s, v8.4s, v6.4s
 	WORD $0x4e867905 // zip2 v5.4s, v8.4s, v6.4s
-	WORD $0x4ec33806 // zip1 v6.2d, v0.2d, v3.2d
-	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
+	WORD $0x4ec23806 // zip1 v6.2d, v0.2d, v2.2d
+	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	FMOVQ F6, 0(R9)
-	ADD R6<<0, R9, R11
 	FMOVQ F0, 0(R11)
 	WORD $0x4ec53820 // zip1 v0.2d, v1.2d, v5.2d
 	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
-	ADD R6<<1, R9, R11
-	FMOVQ F0, 0(R11)
-	ADD R7<<0, R9, R11
-	FMOVQ F1, 0(R11)
-	FMOVQ 64(R3), F0
-	FMOVQ 80(R3), F1
-	WORD $0x6e24dc03 // fmul v3.4s, v0.4s, v4.4s
-	WORD $0x6e24dc25 // fmul v5.4s, v1.4s, v4.4s
-	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	WORD $0x4e22cc05 // fmla v5.4s, v0.4s, v2.4s
-	FMOVQ 64(R10), F0
-	FMOVQ 80(R10), F1
-	WORD $0x6e23dc06 // fmul v6.4s, v0.4s, v3.4s
-	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	FMOVQ F0, 0(R12)
+	FMOVQ F1, 0(R13)
+	FLDPQ 64(R3), (F0, F1)
+	WORD $0x6e23dc02 // fmul v2.4s, v0.4s, v3.4s
+	WORD $0x6e23dc25 // fmul v5.4s, v1.4s, v3.4s
+	WORD $0x4ea4cc22 // fmls v2.4s, v1.4s, v4.4s
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	FLDPQ 64(R10), (F0, F1)
+	WORD $0x6e22dc06 // fmul v6.4s, v0.4s, v2.4s
+	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4ea5cc26 // fmls v6.4s, v1.4s, v5.4s
-	WORD $0x4e25cc03 // fmla v3.4s, v0.4s, v5.4s
-	WORD $0x4e8338c0 // zip1 v0.4s, v6.4s, v3.4s
-	WORD $0x4e8378c1 // zip2 v1.4s, v6.4s, v3.4s
-	FMOVQ 96(R3), F3
-	FMOVQ 112(R3), F5
-	WORD $0x6e24dc66 // fmul v6.4s, v3.4s, v4.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	WORD $0x4ea2cca6 // fmls v6.4s, v5.4s, v2.4s
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	FMOVQ 96(R10), F2
-	FMOVQ 112(R10), F3
+	WORD $0x4e25cc02 // fmla v2.4s, v0.4s, v5.4s
+	WORD $0x4e8238c0 // zip1 v0.4s, v6.4s, v2.4s
+	WORD $0x4e8278c1 // zip2 v1.4s, v6.4s, v2.4s
+	FLDPQ 96(R3), (F2, F5)
+	WORD $0x6e23dc46 // fmul v6.4s, v2.4s, v3.4s
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD $0x4ea4cca6 // fmls v6.4s, v5.4s, v4.4s
+	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
+	FLDPQ 96(R10), (F2, F4)
 	WORD $0x6e26dc45 // fmul v5.4s, v2.4s, v6.4s
-	WORD $0x6e26dc66 // fmul v6.4s, v3.4s, v6.4s
-	WORD $0x4ea4cc65 // fmls v5.4s, v3.4s, v4.4s
-	WORD $0x4e24cc46 // fmla v6.4s, v2.4s, v4.4s
+	WORD $0x6e26dc86 // fmul v6.4s, v4.4s, v6.4s
+	WORD $0x4ea3cc85 // fmls v5.4s, v4.4s, v3.4s
+	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
 	WORD $0x4e8638a2 // zip1 v2.4s, v5.4s, v6.4s
 	WORD $0x4e8678a3 // zip2 v3.4s, v5.4s, v6.4s
 	WORD $0x4ec23804 // zip1 v4.2d, v0.2d, v2.2d
 	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	FMOVQ F4, 16(R9)
-	ADD R6<<0, R9, R10
-	FMOVQ F0, 16(R10)
+	FMOVQ F0, 16(R11)
 	WORD $0x4ec33820 // zip1 v0.2d, v1.2d, v3.2d
 	WORD $0x4ec37821 // zip2 v1.2d, v1.2d, v3.2d
-	ADD R6<<1, R9, R10
-	FMOVQ F0, 16(R10)
-	ADD R7<<0, R9, R9
-	FMOVQ F1, 16(R9)
+	FMOVQ F0, 16(R12)
+	FMOVQ F1, 16(R13)
 	ADD $+32, R4, R4
 	ADD $+8, R5, R5
 	ADD $+8, R8, R8
@@ -140,53 +124,45 @@ TEXT ·twistF64NEON(SB), $0-56
 	MOVD R8, R7
 	PCALIGN $32
 loop1:
-	ADD $-4, R2, R8
+	SUB $+4, R2, R8
 	CMP R7, R8
 	CSEL GT, R7, R8, R8
 	MOVD $16, R9
 	MUL R9, R8, R9
 	ADD R9<<0, R1, R9
-	FMOVQ 0(R4), F0
-	FMOVQ 16(R4), F1
-	VLD1R (R5), [V2.D2]
-	ADD $+8, R5, R10
-	VLD1R (R10), [V3.D2]
-	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	WORD $0x4ee3cc24 // fmls v4.2d, v1.2d, v3.2d
-	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	FLDPQ 0(R4), (F0, F1)
+	FMOVQ 0(R5), F2
+	WORD $0x4fc29003 // fmul v3.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
+	WORD $0x4fc25823 // fmls v3.2d, v1.2d, v2.d[1]
+	WORD $0x4fc21804 // fmla v4.2d, v0.2d, v2.d[1]
 	ADD R8<<3, R0, R8
 	PRFM 256(R8), PLDL1KEEP
 	ADD R6<<0, R8, R10
 	PRFM 256(R10), PLDL1KEEP
-	FMOVQ 0(R9), F0
-	FMOVQ 16(R9), F1
-	WORD $0x6e64dc03 // fmul v3.2d, v0.2d, v4.2d
-	WORD $0x6e64dc25 // fmul v5.2d, v1.2d, v4.2d
-	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
-	WORD $0x4e62cc05 // fmla v5.2d, v0.2d, v2.2d
-	WORD $0x4ec53860 // zip1 v0.2d, v3.2d, v5.2d
-	WORD $0x4ec57861 // zip2 v1.2d, v3.2d, v5.2d
+	FLDPQ 0(R9), (F0, F1)
+	WORD $0x6e63dc02 // fmul v2.2d, v0.2d, v3.2d
+	WORD $0x6e63dc25 // fmul v5.2d, v1.2d, v3.2d
+	WORD $0x4ee4cc22 // fmls v2.2d, v1.2d, v4.2d
+	WORD $0x4e64cc05 // fmla v5.2d, v0.2d, v4.2d
+	WORD $0x4ec53840 // zip1 v0.2d, v2.2d, v5.2d
+	WORD $0x4ec57841 // zip2 v1.2d, v2.2d, v5.2d
 	FMOVQ F0, 0(R8)
-	ADD R6<<0, R8, R10
 	FMOVQ F1, 0(R10)
-	FMOVQ 32(R3), F0
-	FMOVQ 48(R3), F1
-	WORD $0x6e64dc03 // fmul v3.2d, v0.2d, v4.2d
-	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
-	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	FMOVQ 32(R9), F0
-	FMOVQ 48(R9), F1
+	FLDPQ 32(R3), (F0, F1)
 	WORD $0x6e63dc02 // fmul v2.2d, v0.2d, v3.2d
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x4ee4cc22 // fmls v2.2d, v1.2d, v4.2d
 	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
-	WORD $0x4ec33840 // zip1 v0.2d, v2.2d, v3.2d
-	WORD $0x4ec37841 // zip2 v1.2d, v2.2d, v3.2d
+	FLDPQ 32(R9), (F0, F1)
+	WORD $0x6e62dc04 // fmul v4.2d, v0.2d, v2.2d
+	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4ee3cc24 // fmls v4.2d, v1.2d, v3.2d
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ec23880 // zip1 v0.2d, v4.2d, v2.2d
+	WORD $0x4ec27881 // zip2 v1.2d, v4.2d, v2.2d
 	FMOVQ F0, 16(R8)
-	ADD R6<<0, R8, R8
-	FMOVQ F1, 16(R8)
+	FMOVQ F1, 16(R10)
 	ADD $+32, R4, R4
 	ADD $+16, R5, R5
 	ADD $+4, R7, R7

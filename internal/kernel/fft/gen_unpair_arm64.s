@@ -17,24 +17,20 @@ TEXT ·unpairF32NEON(SB), $0-32
 	ADD $+1, R6, R5
 	PCALIGN $32
 loop1:
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 0(R3), F2
-	FMOVQ 16(R3), F3
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e22d404 // fadd v4.4s, v0.4s, v2.4s
 	WORD $0x4ea3d425 // fsub v5.4s, v1.4s, v3.4s
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
+	FSTPQ (F4, F5), 0(R0)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F1, F0), 0(R1)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R2, R2
-	ADD $-32, R4, R4
+	SUB $+32, R4, R4
 	MOVD R4, R3
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
 	BGT loop1
 	RET
@@ -52,24 +48,20 @@ TEXT ·unpairF64NEON(SB), $0-32
 	ADD $+1, R6, R5
 	PCALIGN $32
 loop1:
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 0(R3), F2
-	FMOVQ 16(R3), F3
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 0(R3), (F2, F3)
 	WORD $0x4e62d404 // fadd v4.2d, v0.2d, v2.2d
 	WORD $0x4ee3d425 // fsub v5.2d, v1.2d, v3.2d
-	FMOVQ F4, 0(R0)
-	FMOVQ F5, 16(R0)
+	FSTPQ (F4, F5), 0(R0)
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F1, F0), 0(R1)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R2, R2
-	ADD $-32, R4, R4
+	SUB $+32, R4, R4
 	MOVD R4, R3
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+0, R5
 	BGT loop1
 	RET

@@ -5,10 +5,11 @@
 #include "textflag.h"
 
 TEXT ·untangleBlocksF32NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD srcLen+16(FP), R6
-	ADD $-8, R6, R6
+	SUB $+8, R6, R6
 	MOVD twiddles+24(FP), R2
 	MOVD twiddlesLen+32(FP), R3
 	FMOVS sign+40(FP), F0
@@ -21,61 +22,49 @@ TEXT ·untangleBlocksF32NEON(SB), $0-48
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F3
+	FLDPQ 0(R1), (F2, F3)
 	WORD $0x4e831844 // uzp1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e835842 // uzp2 v2.4s, v2.4s, v3.4s
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F5
+	FLDPQ 0(R5), (F3, F5)
 	WORD $0x4e851866 // uzp1 v6.4s, v3.4s, v5.4s
 	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e0500c5 // tbl v5.16b, {v6.16b}, v5.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x4ea3d447 // fsub v7.4s, v2.4s, v3.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e0500c6 // tbl v6.16b, {v6.16b}, v5.16b
+	WORD $0x4e050063 // tbl v3.16b, {v3.16b}, v5.16b
+	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
+	WORD $0x4ea3d448 // fsub v8.4s, v2.4s, v3.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	FMOVQ 0(R2), F3
-	FMOVQ 16(R2), F5
-	WORD $0x4e851868 // uzp1 v8.4s, v3.4s, v5.4s
-	WORD $0x4e855863 // uzp2 v3.4s, v3.4s, v5.4s
+	FLDPQ 0(R2), (F3, F6)
+	WORD $0x4e861869 // uzp1 v9.4s, v3.4s, v6.4s
+	WORD $0x4e865863 // uzp2 v3.4s, v3.4s, v6.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x6e28dc85 // fmul v5.4s, v4.4s, v8.4s
-	WORD $0x6e28dc48 // fmul v8.4s, v2.4s, v8.4s
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
-	WORD $0x4e25d4c2 // fadd v2.4s, v6.4s, v5.4s
-	WORD $0x4e28d4e3 // fadd v3.4s, v7.4s, v8.4s
+	WORD $0x6e29dc86 // fmul v6.4s, v4.4s, v9.4s
+	WORD $0x6e29dc49 // fmul v9.4s, v2.4s, v9.4s
+	WORD $0x4ea3cc46 // fmls v6.4s, v2.4s, v3.4s
+	WORD $0x4e23cc89 // fmla v9.4s, v4.4s, v3.4s
+	WORD $0x4e26d4e2 // fadd v2.4s, v7.4s, v6.4s
+	WORD $0x4e29d503 // fadd v3.4s, v8.4s, v9.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	FMOVQ F4, 0(R0)
-	FMOVQ F2, 16(R0)
-	WORD $0x4ea5d4c2 // fsub v2.4s, v6.4s, v5.4s
-	WORD $0x4ea7d503 // fsub v3.4s, v8.4s, v7.4s
+	FSTPQ (F4, F2), 0(R0)
+	WORD $0x4ea6d4e2 // fsub v2.4s, v7.4s, v6.4s
+	WORD $0x4ea8d523 // fsub v3.4s, v9.4s, v8.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e040042 // tbl v2.16b, {v2.16b}, v4.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e040063 // tbl v3.16b, {v3.16b}, v4.16b
+	WORD $0x4e050042 // tbl v2.16b, {v2.16b}, v5.16b
+	WORD $0x4e050063 // tbl v3.16b, {v3.16b}, v5.16b
 	WORD $0x4e833844 // zip1 v4.4s, v2.4s, v3.4s
 	WORD $0x4e837842 // zip2 v2.4s, v2.4s, v3.4s
-	FMOVQ F4, 0(R4)
-	FMOVQ F2, 16(R4)
+	FSTPQ (F4, F2), 0(R4)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R2, R2
-	ADD $-32, R4, R4
-	ADD $-32, R5, R5
-	ADD $-8, R3, R3
+	SUB $+32, R4, R4
+	SUB $+32, R5, R5
+	SUB $+8, R3, R3
 	CMP $+8, R3
 	BGE loop2
 endif1:
@@ -85,7 +74,7 @@ TEXT ·untangleBlocksF64NEON(SB), $0-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD srcLen+16(FP), R6
-	ADD $-4, R6, R6
+	SUB $+4, R6, R6
 	MOVD twiddles+24(FP), R2
 	MOVD twiddlesLen+32(FP), R3
 	FMOVD sign+40(FP), F0
@@ -98,12 +87,10 @@ TEXT ·untangleBlocksF64NEON(SB), $0-56
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F3
+	FLDPQ 0(R1), (F2, F3)
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ 0(R5), F3
-	FMOVQ 16(R5), F5
+	FLDPQ 0(R5), (F3, F5)
 	WORD $0x4ec53866 // zip1 v6.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e0640c5 // ext v5.16b, v6.16b, v6.16b, #8
@@ -112,8 +99,7 @@ loop2:
 	WORD $0x4ee3d447 // fsub v7.2d, v2.2d, v3.2d
 	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	FMOVQ 0(R2), F3
-	FMOVQ 16(R2), F5
+	FLDPQ 0(R2), (F3, F5)
 	WORD $0x4ec53868 // zip1 v8.2d, v3.2d, v5.2d
 	WORD $0x4ec57863 // zip2 v3.2d, v3.2d, v5.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
@@ -127,8 +113,7 @@ loop2:
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F4, 0(R0)
-	FMOVQ F2, 16(R0)
+	FSTPQ (F4, F2), 0(R0)
 	WORD $0x4ee5d4c2 // fsub v2.2d, v6.2d, v5.2d
 	WORD $0x4ee7d503 // fsub v3.2d, v8.2d, v7.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
@@ -137,14 +122,13 @@ loop2:
 	WORD $0x6e034063 // ext v3.16b, v3.16b, v3.16b, #8
 	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
 	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	FMOVQ F4, 0(R4)
-	FMOVQ F2, 16(R4)
+	FSTPQ (F4, F2), 0(R4)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
 	ADD $+32, R2, R2
-	ADD $-32, R4, R4
-	ADD $-32, R5, R5
-	ADD $-4, R3, R3
+	SUB $+32, R4, R4
+	SUB $+32, R5, R5
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:

@@ -66,7 +66,7 @@ loop4:
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
-	ADD $-4, R14, R14
+	SUB $+4, R14, R14
 	CMP $+4, R14
 	BGE loop4
 endif3:
@@ -214,7 +214,7 @@ endif5:
 	MOVD $4, R8
 	MUL R8, R1, R8
 	ADD R8, R0, R0
-	ADD $-4, R7, R7
+	SUB $+4, R7, R7
 	CMP $+4, R7
 	BGE loop2
 endif1:
@@ -241,7 +241,7 @@ loop9:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-4, R11, R11
+	SUB $+4, R11, R11
 	CMP $+4, R11
 	BGE loop9
 endif8:
@@ -317,7 +317,7 @@ endif10:
 	MOVD $1, R8
 	MUL R8, R1, R8
 	ADD R8, R0, R0
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop7
 endif6:
@@ -385,7 +385,7 @@ loop4:
 	ADD $+16, R11, R11
 	ADD $+16, R12, R12
 	ADD $+16, R13, R13
-	ADD $-2, R14, R14
+	SUB $+2, R14, R14
 	CMP $+2, R14
 	BGE loop4
 endif3:
@@ -483,7 +483,7 @@ endif5:
 	MOVD $4, R8
 	MUL R8, R1, R8
 	ADD R8, R0, R0
-	ADD $-4, R7, R7
+	SUB $+4, R7, R7
 	CMP $+4, R7
 	BGE loop2
 endif1:
@@ -510,7 +510,7 @@ loop9:
 	ADD $+16, R8, R8
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
-	ADD $-2, R11, R11
+	SUB $+2, R11, R11
 	CMP $+2, R11
 	BGE loop9
 endif8:
@@ -560,7 +560,7 @@ endif10:
 	MOVD $1, R8
 	MUL R8, R1, R8
 	ADD R8, R0, R0
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop7
 endif6:

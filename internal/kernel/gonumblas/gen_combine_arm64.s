@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·combineF32NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	MOVD m+0(FP), R0
 	FMOVS alpha+8(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -57,7 +58,7 @@ loop4:
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
 	ADD R2, R7, R7
 	ADD R4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop4
 endif3:
@@ -92,8 +93,7 @@ endif3:
 	FMOVQ 112(R5), F11
 	WORD $0x4e2bcc2a // fmla v10.4s, v1.4s, v11.4s
 endif5:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F11
+	FMOVQ 0(R17), F11
 	WORD $0x4e2be44b // fcmeq v11.4s, v2.4s, v11.4s
 	WORD $0x6eb0a96b // umaxv s11, v11.4s
 	WORD $0x0e043d67 // umov w7, v11.s[0]
@@ -108,17 +108,13 @@ endif5:
 	WORD $0x6e22fd29 // fdiv v9.4s, v9.4s, v2.4s
 	WORD $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
 endif6:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
-	FMOVQ F9, 96(R5)
-	FMOVQ F10, 112(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
+	FSTPQ (F9, F10), 96(R5)
 	ADD $+128, R3, R3
 	ADD $+128, R5, R5
-	ADD $-32, R6, R6
+	SUB $+32, R6, R6
 	CMP $+32, R6
 	BGE loop2
 endif1:
@@ -132,7 +128,7 @@ endif1:
 	BLE else10
 	CMP $+7, R7
 	BLE else12
-	ADD $-28, R6, R6
+	SUB $+28, R6, R6
 	CMP $+4, R6
 	BNE else14
 	VMOVI $0, V3.B16
@@ -166,7 +162,7 @@ loop17:
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop17
 endif16:
@@ -201,8 +197,7 @@ endif16:
 	FMOVQ 112(R5), F0
 	WORD $0x4e20cc2a // fmla v10.4s, v1.4s, v0.4s
 endif18:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -217,14 +212,10 @@ endif18:
 	WORD $0x6e22fd29 // fdiv v9.4s, v9.4s, v2.4s
 	WORD $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
 endif19:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
-	FMOVQ F9, 96(R5)
-	FMOVQ F10, 112(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
+	FSTPQ (F9, F10), 96(R5)
 	JMP endif15
 else14:
 	VMOVI $0, V3.B16
@@ -272,7 +263,7 @@ loop21:
 	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop21
 endif20:
@@ -321,8 +312,7 @@ endif20:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc2a // fmla v10.4s, v1.4s, v0.4s
 endif22:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -337,12 +327,9 @@ endif22:
 	WORD $0x6e22fd29 // fdiv v9.4s, v9.4s, v2.4s
 	WORD $0x6e22fd4a // fdiv v10.4s, v10.4s, v2.4s
 endif23:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	FMOVQ F9, 96(R5)
 	ADD $+112, R5, R0
 	MOVD R0, R16
@@ -361,7 +348,7 @@ endif23:
 endif15:
 	JMP endif13
 else12:
-	ADD $-24, R6, R6
+	SUB $+24, R6, R6
 	CMP $+4, R6
 	BNE else24
 	VMOVI $0, V3.B16
@@ -392,7 +379,7 @@ loop27:
 	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop27
 endif26:
@@ -424,8 +411,7 @@ endif26:
 	FMOVQ 96(R5), F0
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 endif28:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -439,12 +425,9 @@ endif28:
 	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
 	WORD $0x6e22fd29 // fdiv v9.4s, v9.4s, v2.4s
 endif29:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	FMOVQ F9, 96(R5)
 	JMP endif25
 else24:
@@ -490,7 +473,7 @@ loop31:
 	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop31
 endif30:
@@ -536,8 +519,7 @@ endif30:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc29 // fmla v9.4s, v1.4s, v0.4s
 endif32:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -551,12 +533,9 @@ endif32:
 	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
 	WORD $0x6e22fd29 // fdiv v9.4s, v9.4s, v2.4s
 endif33:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	ADD $+96, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -577,7 +556,7 @@ endif13:
 else10:
 	CMP $+5, R7
 	BLE else34
-	ADD $-20, R6, R6
+	SUB $+20, R6, R6
 	CMP $+4, R6
 	BNE else36
 	VMOVI $0, V3.B16
@@ -605,7 +584,7 @@ loop39:
 	WORD $0x4e2acd28 // fmla v8.4s, v9.4s, v10.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop39
 endif38:
@@ -634,8 +613,7 @@ endif38:
 	FMOVQ 80(R5), F0
 	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
 endif40:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -648,12 +626,9 @@ endif40:
 	WORD $0x6e22fce7 // fdiv v7.4s, v7.4s, v2.4s
 	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
 endif41:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	JMP endif37
 else36:
 	VMOVI $0, V3.B16
@@ -695,7 +670,7 @@ loop43:
 	WORD $0x4e2acd28 // fmla v8.4s, v9.4s, v10.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop43
 endif42:
@@ -738,8 +713,7 @@ endif42:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc28 // fmla v8.4s, v1.4s, v0.4s
 endif44:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -752,10 +726,8 @@ endif44:
 	WORD $0x6e22fce7 // fdiv v7.4s, v7.4s, v2.4s
 	WORD $0x6e22fd08 // fdiv v8.4s, v8.4s, v2.4s
 endif45:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	FMOVQ F7, 64(R5)
 	ADD $+80, R5, R0
 	MOVD R0, R16
@@ -774,7 +746,7 @@ endif45:
 endif37:
 	JMP endif35
 else34:
-	ADD $-16, R6, R6
+	SUB $+16, R6, R6
 	CMP $+4, R6
 	BNE else46
 	VMOVI $0, V3.B16
@@ -799,7 +771,7 @@ loop49:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop49
 endif48:
@@ -825,8 +797,7 @@ endif48:
 	FMOVQ 64(R5), F0
 	WORD $0x4e20cc27 // fmla v7.4s, v1.4s, v0.4s
 endif50:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -838,10 +809,8 @@ endif50:
 	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
 	WORD $0x6e22fce7 // fdiv v7.4s, v7.4s, v2.4s
 endif51:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	FMOVQ F7, 64(R5)
 	JMP endif47
 else46:
@@ -881,7 +850,7 @@ loop53:
 	WORD $0x4e29cd07 // fmla v7.4s, v8.4s, v9.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop53
 endif52:
@@ -921,8 +890,7 @@ endif52:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc27 // fmla v7.4s, v1.4s, v0.4s
 endif54:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -934,10 +902,8 @@ endif54:
 	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
 	WORD $0x6e22fce7 // fdiv v7.4s, v7.4s, v2.4s
 endif55:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	ADD $+64, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -961,7 +927,7 @@ else8:
 	BLE else56
 	CMP $+3, R7
 	BLE else58
-	ADD $-12, R6, R6
+	SUB $+12, R6, R6
 	CMP $+4, R6
 	BNE else60
 	VMOVI $0, V3.B16
@@ -983,7 +949,7 @@ loop63:
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop63
 endif62:
@@ -1006,8 +972,7 @@ endif62:
 	FMOVQ 48(R5), F0
 	WORD $0x4e20cc26 // fmla v6.4s, v1.4s, v0.4s
 endif64:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1018,10 +983,8 @@ endif64:
 	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
 	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
 endif65:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	JMP endif61
 else60:
 	VMOVI $0, V3.B16
@@ -1057,7 +1020,7 @@ loop67:
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop67
 endif66:
@@ -1094,8 +1057,7 @@ endif66:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc26 // fmla v6.4s, v1.4s, v0.4s
 endif68:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1106,8 +1068,7 @@ endif68:
 	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
 	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
 endif69:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	FMOVQ F5, 32(R5)
 	ADD $+48, R5, R0
 	MOVD R0, R16
@@ -1126,7 +1087,7 @@ endif69:
 endif61:
 	JMP endif59
 else58:
-	ADD $-8, R6, R6
+	SUB $+8, R6, R6
 	CMP $+4, R6
 	BNE else70
 	VMOVI $0, V3.B16
@@ -1145,7 +1106,7 @@ loop73:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop73
 endif72:
@@ -1165,8 +1126,7 @@ endif72:
 	FMOVQ 32(R5), F0
 	WORD $0x4e20cc25 // fmla v5.4s, v1.4s, v0.4s
 endif74:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1176,8 +1136,7 @@ endif74:
 	WORD $0x6e22fc84 // fdiv v4.4s, v4.4s, v2.4s
 	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
 endif75:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	FMOVQ F5, 32(R5)
 	JMP endif71
 else70:
@@ -1211,7 +1170,7 @@ loop77:
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop77
 endif76:
@@ -1245,8 +1204,7 @@ endif76:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc25 // fmla v5.4s, v1.4s, v0.4s
 endif78:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1256,8 +1214,7 @@ endif78:
 	WORD $0x6e22fc84 // fdiv v4.4s, v4.4s, v2.4s
 	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
 endif79:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	ADD $+32, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -1278,7 +1235,7 @@ endif59:
 else56:
 	CMP $+1, R7
 	BLE else80
-	ADD $-4, R6, R6
+	SUB $+4, R6, R6
 	CMP $+4, R6
 	BNE else82
 	VMOVI $0, V3.B16
@@ -1294,7 +1251,7 @@ loop85:
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop85
 endif84:
@@ -1311,8 +1268,7 @@ endif84:
 	FMOVQ 16(R5), F0
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
 endif86:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1321,8 +1277,7 @@ endif86:
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x6e22fc84 // fdiv v4.4s, v4.4s, v2.4s
 endif87:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	JMP endif83
 else82:
 	VMOVI $0, V3.B16
@@ -1352,7 +1307,7 @@ loop89:
 	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop89
 endif88:
@@ -1383,8 +1338,7 @@ endif88:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
 endif90:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1424,7 +1378,7 @@ loop95:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop95
 endif94:
@@ -1438,8 +1392,7 @@ endif94:
 	FMOVQ 0(R5), F0
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 endif96:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1473,7 +1426,7 @@ loop99:
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop99
 endif98:
@@ -1500,8 +1453,7 @@ endif98:
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 endif100:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 0(R17), F0
 	WORD $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1530,6 +1482,7 @@ endif7:
 	RET
 
 TEXT ·combineF64NEON(SB), $0-80
+	MOVD $constants<>(SB), R17
 	MOVD m+0(FP), R0
 	FMOVD alpha+8(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
@@ -1582,7 +1535,7 @@ loop4:
 	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
 	ADD R2, R7, R7
 	ADD R4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop4
 endif3:
@@ -1617,8 +1570,7 @@ endif3:
 	FMOVQ 112(R5), F11
 	WORD $0x4e6bcc2a // fmla v10.2d, v1.2d, v11.2d
 endif5:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F11
+	FMOVQ 16(R17), F11
 	WORD $0x4e6be44b // fcmeq v11.2d, v2.2d, v11.2d
 	WORD $0x6eb0a96b // umaxv s11, v11.4s
 	WORD $0x0e043d67 // umov w7, v11.s[0]
@@ -1633,17 +1585,13 @@ endif5:
 	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
 	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
 endif6:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
-	FMOVQ F9, 96(R5)
-	FMOVQ F10, 112(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
+	FSTPQ (F9, F10), 96(R5)
 	ADD $+128, R3, R3
 	ADD $+128, R5, R5
-	ADD $-16, R6, R6
+	SUB $+16, R6, R6
 	CMP $+16, R6
 	BGE loop2
 endif1:
@@ -1657,7 +1605,7 @@ endif1:
 	BLE else10
 	CMP $+7, R7
 	BLE else12
-	ADD $-14, R6, R6
+	SUB $+14, R6, R6
 	CMP $+2, R6
 	BNE else14
 	VMOVI $0, V3.B16
@@ -1691,7 +1639,7 @@ loop17:
 	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop17
 endif16:
@@ -1726,8 +1674,7 @@ endif16:
 	FMOVQ 112(R5), F0
 	WORD $0x4e60cc2a // fmla v10.2d, v1.2d, v0.2d
 endif18:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1742,14 +1689,10 @@ endif18:
 	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
 	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
 endif19:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
-	FMOVQ F9, 96(R5)
-	FMOVQ F10, 112(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
+	FSTPQ (F9, F10), 96(R5)
 	JMP endif15
 else14:
 	VMOVI $0, V3.B16
@@ -1791,7 +1734,7 @@ loop21:
 	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop21
 endif20:
@@ -1834,8 +1777,7 @@ endif20:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc2a // fmla v10.2d, v1.2d, v0.2d
 endif22:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1850,12 +1792,9 @@ endif22:
 	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
 	WORD $0x6e62fd4a // fdiv v10.2d, v10.2d, v2.2d
 endif23:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	FMOVQ F9, 96(R5)
 	ADD $+112, R5, R0
 	MOVD R0, R16
@@ -1868,7 +1807,7 @@ endif23:
 endif15:
 	JMP endif13
 else12:
-	ADD $-12, R6, R6
+	SUB $+12, R6, R6
 	CMP $+2, R6
 	BNE else24
 	VMOVI $0, V3.B16
@@ -1899,7 +1838,7 @@ loop27:
 	WORD $0x4e6bcd49 // fmla v9.2d, v10.2d, v11.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop27
 endif26:
@@ -1931,8 +1870,7 @@ endif26:
 	FMOVQ 96(R5), F0
 	WORD $0x4e60cc29 // fmla v9.2d, v1.2d, v0.2d
 endif28:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -1946,12 +1884,9 @@ endif28:
 	WORD $0x6e62fd08 // fdiv v8.2d, v8.2d, v2.2d
 	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
 endif29:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	FMOVQ F9, 96(R5)
 	JMP endif25
 else24:
@@ -1991,7 +1926,7 @@ loop31:
 	WORD $0x4e6bcd49 // fmla v9.2d, v10.2d, v11.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop31
 endif30:
@@ -2031,8 +1966,7 @@ endif30:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc29 // fmla v9.2d, v1.2d, v0.2d
 endif32:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2046,12 +1980,9 @@ endif32:
 	WORD $0x6e62fd08 // fdiv v8.2d, v8.2d, v2.2d
 	WORD $0x6e62fd29 // fdiv v9.2d, v9.2d, v2.2d
 endif33:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	ADD $+96, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -2066,7 +1997,7 @@ endif13:
 else10:
 	CMP $+5, R7
 	BLE else34
-	ADD $-10, R6, R6
+	SUB $+10, R6, R6
 	CMP $+2, R6
 	BNE else36
 	VMOVI $0, V3.B16
@@ -2094,7 +2025,7 @@ loop39:
 	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop39
 endif38:
@@ -2123,8 +2054,7 @@ endif38:
 	FMOVQ 80(R5), F0
 	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
 endif40:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2137,12 +2067,9 @@ endif40:
 	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
 	WORD $0x6e62fd08 // fdiv v8.2d, v8.2d, v2.2d
 endif41:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
-	FMOVQ F7, 64(R5)
-	FMOVQ F8, 80(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
+	FSTPQ (F7, F8), 64(R5)
 	JMP endif37
 else36:
 	VMOVI $0, V3.B16
@@ -2178,7 +2105,7 @@ loop43:
 	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop43
 endif42:
@@ -2215,8 +2142,7 @@ endif42:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc28 // fmla v8.2d, v1.2d, v0.2d
 endif44:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2229,10 +2155,8 @@ endif44:
 	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
 	WORD $0x6e62fd08 // fdiv v8.2d, v8.2d, v2.2d
 endif45:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	FMOVQ F7, 64(R5)
 	ADD $+80, R5, R0
 	MOVD R0, R16
@@ -2245,7 +2169,7 @@ endif45:
 endif37:
 	JMP endif35
 else34:
-	ADD $-8, R6, R6
+	SUB $+8, R6, R6
 	CMP $+2, R6
 	BNE else46
 	VMOVI $0, V3.B16
@@ -2270,7 +2194,7 @@ loop49:
 	WORD $0x4e69cd07 // fmla v7.2d, v8.2d, v9.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop49
 endif48:
@@ -2296,8 +2220,7 @@ endif48:
 	FMOVQ 64(R5), F0
 	WORD $0x4e60cc27 // fmla v7.2d, v1.2d, v0.2d
 endif50:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2309,10 +2232,8 @@ endif50:
 	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
 	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
 endif51:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	FMOVQ F7, 64(R5)
 	JMP endif47
 else46:
@@ -2346,7 +2267,7 @@ loop53:
 	WORD $0x4e69cd07 // fmla v7.2d, v8.2d, v9.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop53
 endif52:
@@ -2380,8 +2301,7 @@ endif52:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc27 // fmla v7.2d, v1.2d, v0.2d
 endif54:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2393,10 +2313,8 @@ endif54:
 	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
 	WORD $0x6e62fce7 // fdiv v7.2d, v7.2d, v2.2d
 endif55:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	ADD $+64, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -2414,7 +2332,7 @@ else8:
 	BLE else56
 	CMP $+3, R7
 	BLE else58
-	ADD $-6, R6, R6
+	SUB $+6, R6, R6
 	CMP $+2, R6
 	BNE else60
 	VMOVI $0, V3.B16
@@ -2436,7 +2354,7 @@ loop63:
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop63
 endif62:
@@ -2459,8 +2377,7 @@ endif62:
 	FMOVQ 48(R5), F0
 	WORD $0x4e60cc26 // fmla v6.2d, v1.2d, v0.2d
 endif64:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2471,10 +2388,8 @@ endif64:
 	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
 	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
 endif65:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	JMP endif61
 else60:
 	VMOVI $0, V3.B16
@@ -2504,7 +2419,7 @@ loop67:
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop67
 endif66:
@@ -2535,8 +2450,7 @@ endif66:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc26 // fmla v6.2d, v1.2d, v0.2d
 endif68:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2547,8 +2461,7 @@ endif68:
 	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
 	WORD $0x6e62fcc6 // fdiv v6.2d, v6.2d, v2.2d
 endif69:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	FMOVQ F5, 32(R5)
 	ADD $+48, R5, R0
 	MOVD R0, R16
@@ -2561,7 +2474,7 @@ endif69:
 endif61:
 	JMP endif59
 else58:
-	ADD $-4, R6, R6
+	SUB $+4, R6, R6
 	CMP $+2, R6
 	BNE else70
 	VMOVI $0, V3.B16
@@ -2580,7 +2493,7 @@ loop73:
 	WORD $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop73
 endif72:
@@ -2600,8 +2513,7 @@ endif72:
 	FMOVQ 32(R5), F0
 	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
 endif74:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2611,8 +2523,7 @@ endif74:
 	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
 	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
 endif75:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	FMOVQ F5, 32(R5)
 	JMP endif71
 else70:
@@ -2640,7 +2551,7 @@ loop77:
 	WORD $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop77
 endif76:
@@ -2668,8 +2579,7 @@ endif76:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
 endif78:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2679,8 +2589,7 @@ endif78:
 	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
 	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
 endif79:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	ADD $+32, R5, R0
 	MOVD R0, R16
 	CMP $0, R6
@@ -2695,7 +2604,7 @@ endif59:
 else56:
 	CMP $+1, R7
 	BLE else80
-	ADD $-2, R6, R6
+	SUB $+2, R6, R6
 	CMP $+2, R6
 	BNE else82
 	VMOVI $0, V3.B16
@@ -2711,7 +2620,7 @@ loop85:
 	WORD $0x4e66cca4 // fmla v4.2d, v5.2d, v6.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop85
 endif84:
@@ -2728,8 +2637,7 @@ endif84:
 	FMOVQ 16(R5), F0
 	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
 endif86:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2738,8 +2646,7 @@ endif86:
 	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
 endif87:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
+	FSTPQ (F3, F4), 0(R5)
 	JMP endif83
 else82:
 	VMOVI $0, V3.B16
@@ -2763,7 +2670,7 @@ loop89:
 	WORD $0x4e66cca4 // fmla v4.2d, v5.2d, v6.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop89
 endif88:
@@ -2788,8 +2695,7 @@ endif88:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
 endif90:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2823,7 +2729,7 @@ loop95:
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop95
 endif94:
@@ -2837,8 +2743,7 @@ endif94:
 	FMOVQ 0(R5), F0
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 endif96:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]
@@ -2866,7 +2771,7 @@ loop99:
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
 	ADD R2, R1, R1
 	ADD R4, R3, R3
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop99
 endif98:
@@ -2887,8 +2792,7 @@ endif98:
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 endif100:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F0
+	FMOVQ 16(R17), F0
 	WORD $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c00 // umov w0, v0.s[0]

@@ -49,7 +49,7 @@ loop4:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-4, R12, R12
+	SUB $+4, R12, R12
 	CMP $+4, R12
 	BGE loop4
 endif3:
@@ -197,7 +197,7 @@ endif9:
 	MOVD $4, R7
 	MUL R7, R2, R7
 	ADD R7, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -217,7 +217,7 @@ loop13:
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	ADD $+16, R7, R7
 	ADD $+16, R8, R8
-	ADD $-4, R9, R9
+	SUB $+4, R9, R9
 	CMP $+4, R9
 	BGE loop13
 endif12:
@@ -272,7 +272,7 @@ endif15:
 	MOVD $1, R7
 	MUL R7, R2, R7
 	ADD R7, R1, R1
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop11
 endif10:
@@ -323,7 +323,7 @@ loop4:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-2, R12, R12
+	SUB $+2, R12, R12
 	CMP $+2, R12
 	BGE loop4
 endif3:
@@ -433,7 +433,7 @@ endif9:
 	MOVD $4, R7
 	MUL R7, R2, R7
 	ADD R7, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -453,7 +453,7 @@ loop13:
 	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	ADD $+16, R7, R7
 	ADD $+16, R8, R8
-	ADD $-2, R9, R9
+	SUB $+2, R9, R9
 	CMP $+2, R9
 	BGE loop13
 endif12:
@@ -494,7 +494,7 @@ endif15:
 	MOVD $1, R7
 	MUL R7, R2, R7
 	ADD R7, R1, R1
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop11
 endif10:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·mulUpperF32NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	MOVD n+0(FP), R0
 	MOVD unit+8(FP), R1
 	MOVD firstA+24(FP), R8
@@ -26,8 +27,7 @@ loop2:
 	MOVD R2, R8
 	MOVD R5, R9
 	VLD1R (R9), [V0.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	VMOV V2.B16, V1.B16
 	CMP $+0, R1
 	BNE endif3
@@ -42,8 +42,7 @@ endif3:
 	MOVD R8, R10
 	VLD1R (R10), [V3.S4]
 	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 0(R17), F3
 	VMOV V3.B16, V2.B16
 	CMP $+0, R1
 	BNE endif4
@@ -61,8 +60,7 @@ endif4:
 	VLD1R (R11), [V5.S4]
 	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
 	WORD $0x4e22cca1 // fmla v1.4s, v5.4s, v2.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	VMOV V4.B16, V3.B16
 	CMP $+0, R1
 	BNE endif5
@@ -83,8 +81,7 @@ endif5:
 	WORD $0x4e23cca0 // fmla v0.4s, v5.4s, v3.4s
 	WORD $0x4e23ccc1 // fmla v1.4s, v6.4s, v3.4s
 	WORD $0x4e23cce2 // fmla v2.4s, v7.4s, v3.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	VMOV V5.B16, V4.B16
 	CMP $+0, R1
 	BNE endif6
@@ -95,7 +92,7 @@ endif6:
 	ADD R6, R9, R9
 	ADD R4, R3, R11
 	ADD R11, R2, R2
-	ADD $-4, R7, R7
+	SUB $+4, R7, R7
 	MOVD R7, R10
 	CMP $+1, R10
 	BLT endif7
@@ -116,7 +113,7 @@ loop8:
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop8
 endif7:
@@ -128,7 +125,7 @@ endif7:
 	ADD R6, R5, R5
 	FMOVS F3, 0(R5)
 	ADD R6, R5, R5
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -138,8 +135,7 @@ loop10:
 	MOVD R2, R8
 	MOVD R5, R9
 	VLD1R (R9), [V0.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	VMOV V2.B16, V1.B16
 	CMP $+0, R1
 	BNE endif11
@@ -150,7 +146,7 @@ endif11:
 	ADD R6, R9, R9
 	ADD R4, R3, R11
 	ADD R11, R2, R2
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	MOVD R7, R10
 	CMP $+1, R10
 	BLT endif12
@@ -162,19 +158,20 @@ loop13:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop13
 endif12:
 	FMOVS F0, 0(R5)
 	ADD R6, R5, R5
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop10
 endif9:
 	RET
 
 TEXT ·mulUpperF64NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	MOVD n+0(FP), R0
 	MOVD unit+8(FP), R1
 	MOVD firstA+24(FP), R8
@@ -196,8 +193,7 @@ loop2:
 	MOVD R2, R8
 	MOVD R5, R9
 	VLD1R (R9), [V0.D2]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	VMOV V2.B16, V1.B16
 	CMP $+0, R1
 	BNE endif3
@@ -212,8 +208,7 @@ endif3:
 	MOVD R8, R10
 	VLD1R (R10), [V3.D2]
 	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	VMOV V3.B16, V2.B16
 	CMP $+0, R1
 	BNE endif4
@@ -231,8 +226,7 @@ endif4:
 	VLD1R (R11), [V5.D2]
 	WORD $0x4e62cc80 // fmla v0.2d, v4.2d, v2.2d
 	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	VMOV V4.B16, V3.B16
 	CMP $+0, R1
 	BNE endif5
@@ -253,8 +247,7 @@ endif5:
 	WORD $0x4e63cca0 // fmla v0.2d, v5.2d, v3.2d
 	WORD $0x4e63ccc1 // fmla v1.2d, v6.2d, v3.2d
 	WORD $0x4e63cce2 // fmla v2.2d, v7.2d, v3.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	VMOV V5.B16, V4.B16
 	CMP $+0, R1
 	BNE endif6
@@ -265,7 +258,7 @@ endif6:
 	ADD R6, R9, R9
 	ADD R4, R3, R11
 	ADD R11, R2, R2
-	ADD $-4, R7, R7
+	SUB $+4, R7, R7
 	MOVD R7, R10
 	CMP $+1, R10
 	BLT endif7
@@ -286,7 +279,7 @@ loop8:
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop8
 endif7:
@@ -298,7 +291,7 @@ endif7:
 	ADD R6, R5, R5
 	FMOVD F3, 0(R5)
 	ADD R6, R5, R5
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -308,8 +301,7 @@ loop10:
 	MOVD R2, R8
 	MOVD R5, R9
 	VLD1R (R9), [V0.D2]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	VMOV V2.B16, V1.B16
 	CMP $+0, R1
 	BNE endif11
@@ -320,7 +312,7 @@ endif11:
 	ADD R6, R9, R9
 	ADD R4, R3, R11
 	ADD R11, R2, R2
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	MOVD R7, R10
 	CMP $+1, R10
 	BLT endif12
@@ -332,13 +324,13 @@ loop13:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop13
 endif12:
 	FMOVD F0, 0(R5)
 	ADD R6, R5, R5
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop10
 endif9:

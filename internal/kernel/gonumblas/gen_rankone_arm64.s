@@ -59,7 +59,7 @@ loop4:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-4, R12, R12
+	SUB $+4, R12, R12
 	CMP $+4, R12
 	BGE loop4
 endif3:
@@ -85,14 +85,14 @@ loop6:
 	ADD $+4, R9, R9
 	ADD $+4, R10, R10
 	ADD $+4, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
 	MOVD $4, R7
 	MUL R7, R5, R7
 	ADD R7, R4, R4
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -115,7 +115,7 @@ loop10:
 	FMOVQ F3, 0(R7)
 	ADD $+16, R7, R7
 	ADD $+16, R8, R8
-	ADD $-4, R9, R9
+	SUB $+4, R9, R9
 	CMP $+4, R9
 	BGE loop10
 endif9:
@@ -129,14 +129,14 @@ loop12:
 	FMOVS F3, 0(R7)
 	ADD $+4, R7, R7
 	ADD $+4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop12
 endif11:
 	MOVD $1, R7
 	MUL R7, R5, R7
 	ADD R7, R4, R4
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:
@@ -197,7 +197,7 @@ loop4:
 	ADD $+16, R9, R9
 	ADD $+16, R10, R10
 	ADD $+16, R11, R11
-	ADD $-2, R12, R12
+	SUB $+2, R12, R12
 	CMP $+2, R12
 	BGE loop4
 endif3:
@@ -223,14 +223,14 @@ loop6:
 	ADD $+8, R9, R9
 	ADD $+8, R10, R10
 	ADD $+8, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
 	MOVD $4, R7
 	MUL R7, R5, R7
 	ADD R7, R4, R4
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -253,7 +253,7 @@ loop10:
 	FMOVQ F3, 0(R7)
 	ADD $+16, R7, R7
 	ADD $+16, R8, R8
-	ADD $-2, R9, R9
+	SUB $+2, R9, R9
 	CMP $+2, R9
 	BGE loop10
 endif9:
@@ -267,14 +267,14 @@ loop12:
 	FMOVD F3, 0(R7)
 	ADD $+8, R7, R7
 	ADD $+8, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop12
 endif11:
 	MOVD $1, R7
 	MUL R7, R5, R7
 	ADD R7, R4, R4
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·solveLowerF32NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	MOVD n+0(FP), R0
 	MOVD unit+8(FP), R1
 	MOVD firstA+24(FP), R8
@@ -50,17 +51,14 @@ loop4:
 	WORD $0x4e24cd03 // fmla v3.4s, v8.4s, v4.4s
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop4
 endif3:
 	VLD1R (R9), [V6.S4]
 	WORD $0x4ea0d4c0 // fsub v0.4s, v6.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	VMOV V6.B16, V5.B16
+	FMOVQ 0(R17), F4
+	VMOV V4.B16, V5.B16
 	CMP $+0, R1
 	BNE endif5
 	VLD1R (R8), [V6.S4]
@@ -82,11 +80,8 @@ endif5:
 	ADD R4, R8, R8
 	VLD1R (R9), [V5.S4]
 	WORD $0x4ea1d4a0 // fsub v0.4s, v5.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	VMOV V5.B16, V4.B16
+	FMOVQ 0(R17), F1
+	VMOV V1.B16, V4.B16
 	CMP $+0, R1
 	BNE endif6
 	VLD1R (R8), [V5.S4]
@@ -105,11 +100,8 @@ endif6:
 	ADD R4, R8, R8
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea2d480 // fsub v0.4s, v4.4s, v2.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	VMOV V4.B16, V2.B16
+	FMOVQ 0(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif7
 	VLD1R (R8), [V4.S4]
@@ -125,11 +117,8 @@ endif7:
 	ADD R4, R8, R8
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea3d480 // fsub v0.4s, v4.4s, v3.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	VMOV V4.B16, V2.B16
+	FMOVQ 0(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif8
 	VLD1R (R8), [V3.S4]
@@ -144,7 +133,7 @@ endif8:
 	MOVD $4, R10
 	MUL R10, R3, R10
 	ADD R10, R2, R2
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -165,17 +154,14 @@ loop12:
 	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop12
 endif11:
 	VLD1R (R9), [V3.S4]
 	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	VMOV V3.B16, V2.B16
+	FMOVQ 0(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif13
 	VLD1R (R8), [V3.S4]
@@ -190,13 +176,14 @@ endif13:
 	MOVD $1, R10
 	MUL R10, R3, R10
 	ADD R10, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop10
 endif9:
 	RET
 
 TEXT ·solveLowerF64NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	MOVD n+0(FP), R0
 	MOVD unit+8(FP), R1
 	MOVD firstA+24(FP), R8
@@ -242,17 +229,14 @@ loop4:
 	WORD $0x4e64cd03 // fmla v3.2d, v8.2d, v4.2d
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop4
 endif3:
 	VLD1R (R9), [V6.D2]
 	WORD $0x4ee0d4c0 // fsub v0.2d, v6.2d, v0.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	VMOV V6.B16, V5.B16
+	FMOVQ 16(R17), F4
+	VMOV V4.B16, V5.B16
 	CMP $+0, R1
 	BNE endif5
 	VLD1R (R8), [V6.D2]
@@ -274,11 +258,8 @@ endif5:
 	ADD R4, R8, R8
 	VLD1R (R9), [V5.D2]
 	WORD $0x4ee1d4a0 // fsub v0.2d, v5.2d, v1.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	VMOV V5.B16, V4.B16
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V4.B16
 	CMP $+0, R1
 	BNE endif6
 	VLD1R (R8), [V5.D2]
@@ -297,11 +278,8 @@ endif6:
 	ADD R4, R8, R8
 	VLD1R (R9), [V4.D2]
 	WORD $0x4ee2d480 // fsub v0.2d, v4.2d, v2.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	VMOV V4.B16, V2.B16
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif7
 	VLD1R (R8), [V4.D2]
@@ -317,11 +295,8 @@ endif7:
 	ADD R4, R8, R8
 	VLD1R (R9), [V4.D2]
 	WORD $0x4ee3d480 // fsub v0.2d, v4.2d, v3.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	VMOV V4.B16, V2.B16
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif8
 	VLD1R (R8), [V3.D2]
@@ -336,7 +311,7 @@ endif8:
 	MOVD $4, R10
 	MUL R10, R3, R10
 	ADD R10, R2, R2
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop2
 endif1:
@@ -357,17 +332,14 @@ loop12:
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	ADD R4, R8, R8
 	ADD R6, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop12
 endif11:
 	VLD1R (R9), [V3.D2]
 	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
-	VMOV V3.B16, V2.B16
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
 	CMP $+0, R1
 	BNE endif13
 	VLD1R (R8), [V3.D2]
@@ -382,7 +354,7 @@ endif13:
 	MOVD $1, R10
 	MUL R10, R3, R10
 	ADD R10, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop10
 endif9:

@@ -29,7 +29,7 @@ loop2:
 	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	ADD $+64, R0, R0
-	ADD $-16, R1, R1
+	SUB $+16, R1, R1
 	CMP $+16, R1
 	BGE loop2
 endif1:
@@ -41,7 +41,7 @@ loop4:
 	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $+16, R0, R0
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop4
 endif3:
@@ -99,7 +99,7 @@ loop2:
 	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	ADD $+64, R0, R0
-	ADD $-8, R1, R1
+	SUB $+8, R1, R1
 	CMP $+8, R1
 	BGE loop2
 endif1:
@@ -111,7 +111,7 @@ loop4:
 	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $+16, R0, R0
-	ADD $-2, R1, R1
+	SUB $+2, R1, R1
 	CMP $+2, R1
 	BGE loop4
 endif3:

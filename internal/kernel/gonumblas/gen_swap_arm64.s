@@ -19,7 +19,7 @@ loop2:
 	FMOVQ F0, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop2
 endif1:
@@ -33,7 +33,7 @@ loop4:
 	FMOVS F0, 0(R1)
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop4
 endif3:
@@ -54,7 +54,7 @@ loop2:
 	FMOVQ F0, 0(R1)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop2
 endif1:
@@ -68,7 +68,7 @@ loop4:
 	FMOVD F0, 0(R1)
 	ADD $+8, R0, R0
 	ADD $+8, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop4
 endif3:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·locateF32NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD bins+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD cuts+16(FP), R2
@@ -15,10 +16,9 @@ TEXT ·locateF32NEON(SB), $0-56
 	FMOVS scale+40(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	MOVD cutsLen+24(FP), R4
-	ADD $-1, R4, R5
+	SUB $+1, R4, R5
 	WORD $0x4e040ca3 // dup v3.4s, w5
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	VLD1R (R2), [V5.S4]
 	WORD $0x4e040c86 // dup v6.4s, w4
 	MOVD dataLen+48(FP), R3
@@ -26,10 +26,8 @@ TEXT ·locateF32NEON(SB), $0-56
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F10
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
 	WORD $0x4ea1d4eb // fsub v11.4s, v7.4s, v1.4s
 	VMOV V4.B16, V12.B16
 	WORD $0x4e22cd6c // fmla v12.4s, v11.4s, v2.4s
@@ -49,57 +47,31 @@ loop2:
 	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V12.S[3]
 	WORD $0x6ea7e58c // fcmgt v12.4s, v12.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	FMOVQ 16(R17), F13
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
 	WORD $0x6eac856b // sub v11.4s, v11.4s, v12.4s
 	WORD $0x4ea1d50c // fsub v12.4s, v8.4s, v1.4s
-	VMOV V4.B16, V13.B16
-	WORD $0x4e22cd8d // fmla v13.4s, v12.4s, v2.4s
-	WORD $0x6ea485ac // sub v12.4s, v13.4s, v4.4s
+	VMOV V4.B16, V14.B16
+	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
+	WORD $0x6ea485cc // sub v12.4s, v14.4s, v4.4s
 	WORD $0x6ea36d8c // umin v12.4s, v12.4s, v3.4s
-	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
 	VMOV V12.S[0], R16
 	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[0]
+	VLD1 (R16), V14.S[0]
 	VMOV V12.S[1], R16
 	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[1]
+	VLD1 (R16), V14.S[1]
 	VMOV V12.S[2], R16
 	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[2]
+	VLD1 (R16), V14.S[2]
 	VMOV V12.S[3], R16
 	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V13.S[3]
-	WORD $0x6ea8e5ad // fcmgt v13.4s, v13.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	WORD $0x6ead858c // sub v12.4s, v12.4s, v13.4s
-	WORD $0x4ea1d52d // fsub v13.4s, v9.4s, v1.4s
-	VMOV V4.B16, V14.B16
-	WORD $0x4e22cdae // fmla v14.4s, v13.4s, v2.4s
-	WORD $0x6ea485cd // sub v13.4s, v14.4s, v4.4s
-	WORD $0x6ea36dad // umin v13.4s, v13.4s, v3.4s
-	VMOVI $0, V14.B16
-	VMOV V13.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[0]
-	VMOV V13.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[1]
-	VMOV V13.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V14.S[2]
-	VMOV V13.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V14.S[3]
-	WORD $0x6ea9e5ce // fcmgt v14.4s, v14.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	WORD $0x6eae85ad // sub v13.4s, v13.4s, v14.4s
-	WORD $0x4ea1d54e // fsub v14.4s, v10.4s, v1.4s
+	WORD $0x6ea8e5ce // fcmgt v14.4s, v14.4s, v8.4s
+	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	WORD $0x6eae858c // sub v12.4s, v12.4s, v14.4s
+	WORD $0x4ea1d52e // fsub v14.4s, v9.4s, v1.4s
 	VMOV V4.B16, V15.B16
 	WORD $0x4e22cdcf // fmla v15.4s, v14.4s, v2.4s
 	WORD $0x6ea485ee // sub v14.4s, v15.4s, v4.4s
@@ -117,11 +89,30 @@ loop2:
 	VMOV V14.S[3], R16
 	ADD R16.SXTW<<2, R2, R16
 	VLD1 (R16), V15.S[3]
-	WORD $0x6eaae5ef // fcmgt v15.4s, v15.4s, v10.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	WORD $0x6ea9e5ef // fcmgt v15.4s, v15.4s, v9.4s
+	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
 	WORD $0x6eaf85ce // sub v14.4s, v14.4s, v15.4s
+	WORD $0x4ea1d54f // fsub v15.4s, v10.4s, v1.4s
+	VMOV V4.B16, V16.B16
+	WORD $0x4e22cdf0 // fmla v16.4s, v15.4s, v2.4s
+	WORD $0x6ea4860f // sub v15.4s, v16.4s, v4.4s
+	WORD $0x6ea36def // umin v15.4s, v15.4s, v3.4s
+	VMOVI $0, V16.B16
+	VMOV V15.S[0], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V16.S[0]
+	VMOV V15.S[1], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V16.S[1]
+	VMOV V15.S[2], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V16.S[2]
+	VMOV V15.S[3], R16
+	ADD R16.SXTW<<2, R2, R16
+	VLD1 (R16), V16.S[3]
+	WORD $0x6eaae610 // fcmgt v16.4s, v16.4s, v10.4s
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x6ead85ed // sub v13.4s, v15.4s, v13.4s
 	WORD $0x6e25e4ef // fcmge v15.4s, v7.4s, v5.4s
 	WORD $0x6e27e407 // fcmge v7.4s, v0.4s, v7.4s
 	WORD $0x4e271de7 // and v7.16b, v15.16b, v7.16b
@@ -133,24 +124,23 @@ loop2:
 	WORD $0x6e25e527 // fcmge v7.4s, v9.4s, v5.4s
 	WORD $0x6e29e408 // fcmge v8.4s, v0.4s, v9.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
+	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
 	WORD $0x6e25e547 // fcmge v7.4s, v10.4s, v5.4s
 	WORD $0x6e2ae408 // fcmge v8.4s, v0.4s, v10.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
-	FMOVQ F11, 0(R0)
-	FMOVQ F12, 16(R0)
-	FMOVQ F13, 32(R0)
-	FMOVQ F14, 48(R0)
+	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
+	FSTPQ (F11, F12), 0(R0)
+	FSTPQ (F14, F13), 32(R0)
 	ADD $+64, R1, R1
 	ADD $+64, R0, R0
-	ADD $-16, R3, R3
+	SUB $+16, R3, R3
 	CMP $+16, R3
 	BGE loop2
 endif1:
 	RET
 
 TEXT ·locateF64NEON(SB), $0-64
+	MOVD $constants<>(SB), R17
 	MOVD bins+0(FP), R0
 	MOVD data+8(FP), R1
 	MOVD cuts+16(FP), R2
@@ -161,10 +151,9 @@ TEXT ·locateF64NEON(SB), $0-64
 	FMOVD scale+48(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	MOVD cutsLen+24(FP), R4
-	ADD $-1, R4, R5
+	SUB $+1, R4, R5
 	WORD $0x4e080ca3 // dup v3.2d, x5
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 48(R17), F4
 	VLD1R (R2), [V5.D2]
 	WORD $0x4e080c86 // dup v6.2d, x4
 	MOVD dataLen+56(FP), R3
@@ -172,10 +161,8 @@ TEXT ·locateF64NEON(SB), $0-64
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F10
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
 	WORD $0x4ee1d4eb // fsub v11.2d, v7.2d, v1.2d
 	VMOV V4.B16, V12.B16
 	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
@@ -189,45 +176,25 @@ loop2:
 	ADD R16<<3, R2, R16
 	VLD1 (R16), V12.D[1]
 	WORD $0x6ee7e58c // fcmgt v12.2d, v12.2d, v7.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F13
+	FMOVQ 64(R17), F13
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
 	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
 	WORD $0x4ee1d50c // fsub v12.2d, v8.2d, v1.2d
-	VMOV V4.B16, V13.B16
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x6ee485ac // sub v12.2d, v13.2d, v4.2d
+	VMOV V4.B16, V14.B16
+	WORD $0x4e62cd8e // fmla v14.2d, v12.2d, v2.2d
+	WORD $0x6ee485cc // sub v12.2d, v14.2d, v4.2d
 	WORD $0x6ea36d8c // umin v12.4s, v12.4s, v3.4s
-	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
 	VMOV V12.D[0], R16
 	ADD R16<<3, R2, R16
-	VLD1 (R16), V13.D[0]
+	VLD1 (R16), V14.D[0]
 	VMOV V12.D[1], R16
 	ADD R16<<3, R2, R16
-	VLD1 (R16), V13.D[1]
-	WORD $0x6ee8e5ad // fcmgt v13.2d, v13.2d, v8.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	WORD $0x6eed858c // sub v12.2d, v12.2d, v13.2d
-	WORD $0x4ee1d52d // fsub v13.2d, v9.2d, v1.2d
-	VMOV V4.B16, V14.B16
-	WORD $0x4e62cdae // fmla v14.2d, v13.2d, v2.2d
-	WORD $0x6ee485cd // sub v13.2d, v14.2d, v4.2d
-	WORD $0x6ea36dad // umin v13.4s, v13.4s, v3.4s
-	VMOVI $0, V14.B16
-	VMOV V13.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V14.D[0]
-	VMOV V13.D[1], R16
-	ADD R16<<3, R2, R16
 	VLD1 (R16), V14.D[1]
-	WORD $0x6ee9e5ce // fcmgt v14.2d, v14.2d, v9.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
-	WORD $0x6eee85ad // sub v13.2d, v13.2d, v14.2d
-	WORD $0x4ee1d54e // fsub v14.2d, v10.2d, v1.2d
+	WORD $0x6ee8e5ce // fcmgt v14.2d, v14.2d, v8.2d
+	WORD $0x4e2e1dae // and v14.16b, v13.16b, v14.16b
+	WORD $0x6eee858c // sub v12.2d, v12.2d, v14.2d
+	WORD $0x4ee1d52e // fsub v14.2d, v9.2d, v1.2d
 	VMOV V4.B16, V15.B16
 	WORD $0x4e62cdcf // fmla v15.2d, v14.2d, v2.2d
 	WORD $0x6ee485ee // sub v14.2d, v15.2d, v4.2d
@@ -239,11 +206,24 @@ loop2:
 	VMOV V14.D[1], R16
 	ADD R16<<3, R2, R16
 	VLD1 (R16), V15.D[1]
-	WORD $0x6eeae5ef // fcmgt v15.2d, v15.2d, v10.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	WORD $0x6ee9e5ef // fcmgt v15.2d, v15.2d, v9.2d
+	WORD $0x4e2f1daf // and v15.16b, v13.16b, v15.16b
 	WORD $0x6eef85ce // sub v14.2d, v14.2d, v15.2d
+	WORD $0x4ee1d54f // fsub v15.2d, v10.2d, v1.2d
+	VMOV V4.B16, V16.B16
+	WORD $0x4e62cdf0 // fmla v16.2d, v15.2d, v2.2d
+	WORD $0x6ee4860f // sub v15.2d, v16.2d, v4.2d
+	WORD $0x6ea36def // umin v15.4s, v15.4s, v3.4s
+	VMOVI $0, V16.B16
+	VMOV V15.D[0], R16
+	ADD R16<<3, R2, R16
+	VLD1 (R16), V16.D[0]
+	VMOV V15.D[1], R16
+	ADD R16<<3, R2, R16
+	VLD1 (R16), V16.D[1]
+	WORD $0x6eeae610 // fcmgt v16.2d, v16.2d, v10.2d
+	WORD $0x4e301dad // and v13.16b, v13.16b, v16.16b
+	WORD $0x6eed85ed // sub v13.2d, v15.2d, v13.2d
 	WORD $0x6e65e4ef // fcmge v15.2d, v7.2d, v5.2d
 	WORD $0x6e67e407 // fcmge v7.2d, v0.2d, v7.2d
 	WORD $0x4e271de7 // and v7.16b, v15.16b, v7.16b
@@ -255,18 +235,17 @@ loop2:
 	WORD $0x6e65e527 // fcmge v7.2d, v9.2d, v5.2d
 	WORD $0x6e69e408 // fcmge v8.2d, v0.2d, v9.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
+	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
 	WORD $0x6e65e547 // fcmge v7.2d, v10.2d, v5.2d
 	WORD $0x6e6ae408 // fcmge v8.2d, v0.2d, v10.2d
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	WORD $0x6ee71cce // bif v14.16b, v6.16b, v7.16b
+	WORD $0x6ee71ccd // bif v13.16b, v6.16b, v7.16b
 	WORD $0x4e8c1967 // uzp1 v7.4s, v11.4s, v12.4s
-	WORD $0x4e8e19a8 // uzp1 v8.4s, v13.4s, v14.4s
-	FMOVQ F7, 0(R0)
-	FMOVQ F8, 16(R0)
+	WORD $0x4e8d19c8 // uzp1 v8.4s, v14.4s, v13.4s
+	FSTPQ (F7, F8), 0(R0)
 	ADD $+64, R1, R1
 	ADD $+32, R0, R0
-	ADD $-8, R3, R3
+	SUB $+8, R3, R3
 	CMP $+8, R3
 	BGE loop2
 endif1:

@@ -17,17 +17,12 @@ TEXT ·searchF32NEON(SB), $0-48
 	CMP $+16, R4
 	BLT endif1
 loop2:
-	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F5
-	FMOVQ 48(R1), F6
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
 	VMOVI $0, V11.B16
 	VMOV V11.B16, V7.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V8.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V9.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V10.B16
 	MOVD R3, R5
 	CMP $+1, R5
@@ -120,13 +115,11 @@ endif3:
 	WORD $0x6e26e404 // fcmge v4.4s, v0.4s, v6.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6ee31c4a // bif v10.16b, v2.16b, v3.16b
-	FMOVQ F7, 0(R0)
-	FMOVQ F8, 16(R0)
-	FMOVQ F9, 32(R0)
-	FMOVQ F10, 48(R0)
+	FSTPQ (F7, F8), 0(R0)
+	FSTPQ (F9, F10), 32(R0)
 	ADD $+64, R1, R1
 	ADD $+64, R0, R0
-	ADD $-16, R4, R4
+	SUB $+16, R4, R4
 	CMP $+16, R4
 	BGE loop2
 endif1:
@@ -145,17 +138,12 @@ TEXT ·searchF64NEON(SB), $0-48
 	CMP $+8, R4
 	BLT endif1
 loop2:
-	FMOVQ 0(R1), F3
-	FMOVQ 16(R1), F4
-	FMOVQ 32(R1), F5
-	FMOVQ 48(R1), F6
+	FLDPQ 0(R1), (F3, F4)
+	FLDPQ 32(R1), (F5, F6)
 	VMOVI $0, V11.B16
 	VMOV V11.B16, V7.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V8.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V9.B16
-	VMOVI $0, V11.B16
 	VMOV V11.B16, V10.B16
 	MOVD R3, R5
 	CMP $+1, R5
@@ -226,11 +214,10 @@ endif3:
 	WORD $0x6ee31c4a // bif v10.16b, v2.16b, v3.16b
 	WORD $0x4e8818e3 // uzp1 v3.4s, v7.4s, v8.4s
 	WORD $0x4e8a1924 // uzp1 v4.4s, v9.4s, v10.4s
-	FMOVQ F3, 0(R0)
-	FMOVQ F4, 16(R0)
+	FSTPQ (F3, F4), 0(R0)
 	ADD $+64, R1, R1
 	ADD $+32, R0, R0
-	ADD $-8, R4, R4
+	SUB $+8, R4, R4
 	CMP $+8, R4
 	BGE loop2
 endif1:

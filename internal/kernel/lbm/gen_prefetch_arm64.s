@@ -14,7 +14,7 @@ TEXT ·prefetchU8NEON(SB), $0-16
 loop2:
 	PRFM 0(R0), PLDL2KEEP
 	ADD $+64, R0, R0
-	ADD $-64, R1, R1
+	SUB $+64, R1, R1
 	CMP $+64, R1
 	BGE loop2
 endif1:

@@ -4,98 +4,117 @@
 
 #include "textflag.h"
 
-TEXT ·updateF32NEON(SB), $464-56
+TEXT ·updateF32NEON(SB), $480-56
+	MOVD $constants<>(SB), R17
 	VMOVI $0, V0.B16
-	MOVD first+8(FP), R5
-	MOVD f+0(FP), R6
-	ADD R5<<2, R6, R0
+	MOVD first+8(FP), R3
+	MOVD f+0(FP), R4
+	ADD R3<<2, R4, R0
 	MOVD kinds+16(FP), R1
-	MOVD offsets+24(FP), R2
+	MOVD kindsLen+40(FP), R2
 	MOVD parameters+32(FP), R3
-	MOVD kindsLen+40(FP), R4
-	ADD $+12, R3, R5
-	VLD1R (R5), [V1.S4]
+	ADD $+12, R3, R4
+	VLD1R (R4), [V1.S4]
 	VMOVI $0, V2.B16
 	WORD $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	CMP $+0, R4
 	FMOVQ F0, 16(RSP)
 	BEQ else1
-	ADD $+16, R3, R5
-	VLD1R (R5), [V0.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	MOVD parameters+32(FP), R25
+	ADD $+16, R25, R26
+	VLD1R (R26), [V0.S4]
+	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	ADD $+20, R3, R5
-	VLD1R (R5), [V1.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD $+24, R3, R5
-	VLD1R (R5), [V2.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	VLD1R (R3), [V3.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	ADD $+4, R3, R5
-	VLD1R (R5), [V6.S4]
-	VMOV V4.B16, V7.B16
+	ADD $+20, R25, R26
+	VLD1R (R26), [V2.S4]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	ADD $+24, R25, R26
+	VLD1R (R26), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	VLD1R (R25), [V4.S4]
+	WORD $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
+	ADD $+4, R25, R26
+	VLD1R (R26), [V6.S4]
+	VMOV V1.B16, V7.B16
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R3, R3
-	VLD1R (R3), [V6.S4]
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F8
+	ADD $+8, R25, R25
+	VLD1R (R25), [V6.S4]
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	FMOVQ 16(R17), F7
+	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	VMOV V1.B16, V6.B16
+	FMOVQ 32(R17), F7
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	FLDPQ 48(R17), (F8, F7)
 	WORD $0x4ea8cca7 // fmls v7.4s, v5.4s, v8.4s
-	VMOV V4.B16, V8.B16
-	WORD $0x4ea4cc68 // fmls v8.4s, v3.4s, v4.4s
-	VMOV V4.B16, V9.B16
-	WORD $0x4ea4cca9 // fmls v9.4s, v5.4s, v4.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
-	WORD $0x6e20dcca // fmul v10.4s, v6.4s, v0.4s
-	WORD $0x6e21dccb // fmul v11.4s, v6.4s, v1.4s
-	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	FMOVQ 80(R17), F9
+	WORD $0x6e29dc89 // fmul v9.4s, v4.4s, v9.4s
+	VMOV V1.B16, V10.B16
+	WORD $0x4ea1cc8a // fmls v10.4s, v4.4s, v1.4s
+	VMOV V1.B16, V11.B16
+	WORD $0x4ea1ccab // fmls v11.4s, v5.4s, v1.4s
+	FMOVQ 96(R17), F1
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e28dca4 // fmul v4.4s, v5.4s, v8.4s
+	WORD $0x6e20dcc5 // fmul v5.4s, v6.4s, v0.4s
+	WORD $0x6e22dcc8 // fmul v8.4s, v6.4s, v2.4s
+	WORD $0x6e23dcc6 // fmul v6.4s, v6.4s, v3.4s
 	WORD $0x6e20dcec // fmul v12.4s, v7.4s, v0.4s
-	WORD $0x6e21dced // fmul v13.4s, v7.4s, v1.4s
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
-	CMP $+4, R4
+	WORD $0x6e22dced // fmul v13.4s, v7.4s, v2.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	MOVD offsets+24(FP), R25
+	MOVD 0(R25), R26
+	LSL $0x02, R26, R3
+	MOVD 8(R25), R26
+	LSL $0x02, R26, R4
+	MOVD 16(R25), R26
+	LSL $0x02, R26, R5
+	MOVD 24(R25), R26
+	LSL $0x02, R26, R6
+	MOVD 32(R25), R26
+	LSL $0x02, R26, R7
+	MOVD 40(R25), R26
+	LSL $0x02, R26, R8
+	MOVD 48(R25), R26
+	LSL $0x02, R26, R9
+	MOVD 56(R25), R26
+	LSL $0x02, R26, R10
+	MOVD 64(R25), R26
+	LSL $0x02, R26, R11
+	MOVD 72(R25), R26
+	LSL $0x02, R26, R12
+	MOVD 80(R25), R26
+	LSL $0x02, R26, R13
+	MOVD 88(R25), R26
+	LSL $0x02, R26, R14
+	MOVD 96(R25), R26
+	LSL $0x02, R26, R15
+	MOVD 104(R25), R26
+	LSL $0x02, R26, R19
+	MOVD 112(R25), R26
+	LSL $0x02, R26, R20
+	MOVD 120(R25), R26
+	LSL $0x02, R26, R21
+	MOVD 128(R25), R26
+	LSL $0x02, R26, R22
+	MOVD 136(R25), R26
+	LSL $0x02, R26, R23
+	MOVD 144(R25), R26
+	LSL $0x02, R26, R24
+	CMP $+4, R2
 	FMOVQ F0, 32(RSP)
-	FMOVQ F1, 48(RSP)
-	FMOVQ F2, 64(RSP)
-	FMOVQ F3, 80(RSP)
-	FMOVQ F4, 128(RSP)
-	FMOVQ F5, 144(RSP)
+	FMOVQ F1, 128(RSP)
+	FSTPQ (F2, F3), 48(RSP)
+	FSTPQ (F4, F5), 144(RSP)
 	FMOVQ F6, 192(RSP)
 	FMOVQ F7, 240(RSP)
-	FMOVQ F8, 96(RSP)
-	FMOVQ F9, 112(RSP)
-	FMOVQ F10, 160(RSP)
-	FMOVQ F11, 176(RSP)
-	FMOVQ F12, 208(RSP)
-	FMOVQ F13, 224(RSP)
+	FMOVQ F8, 176(RSP)
+	FSTPQ (F9, F10), 80(RSP)
+	FMOVQ F11, 112(RSP)
+	FSTPQ (F12, F13), 208(RSP)
 	BLT endif3
 loop4:
 	PRFM 544(R1), PLDL1KEEP
@@ -105,138 +124,81 @@ loop4:
 	VMOVI $0, V1.B16
 	WORD $0x6ea18c00 // cmeq v0.4s, v0.4s, v1.4s
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c23 // umov w3, v1.s[0]
-	CMP $+0, R3
+	WORD $0x0e043c39 // umov w25, v1.s[0]
+	CMP $+0, R25
 	FMOVQ F0, 256(RSP)
 	BEQ endif5
-	MOVD 0(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F0
-	MOVD 8(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F1
-	MOVD 16(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F2
+	ASR $0x02, R2, R25
+	AND $+3, R25, R25
+	MOVD $19, R26
+	MUL R26, R25, R25
+	ASR $0x02, R25, R25
+	MOVD offsets+24(FP), R26
+	ADD R25<<3, R26, R25
+	MOVD 0(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<2, R0, R25
+	PRFM 2176(R25), PLDL2KEEP
+	WORD $0x3ce36800 // ldr q0, [x0, x3]
+	WORD $0x3ce46801 // ldr q1, [x0, x4]
+	WORD $0x3ce56802 // ldr q2, [x0, x5]
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	MOVD 24(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F2
-	MOVD 32(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F4
+	WORD $0x3ce66802 // ldr q2, [x0, x6]
+	WORD $0x3ce76804 // ldr q4, [x0, x7]
 	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	MOVD 40(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F4
-	MOVD 48(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F6
+	WORD $0x3ce86804 // ldr q4, [x0, x8]
+	WORD $0x3ce96806 // ldr q6, [x0, x9]
 	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	MOVD 56(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F6
-	MOVD 64(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F8
+	WORD $0x3cea6806 // ldr q6, [x0, x10]
+	WORD $0x3ceb6808 // ldr q8, [x0, x11]
 	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	MOVD 72(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F8
-	MOVD 80(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F10
+	WORD $0x3cec6808 // ldr q8, [x0, x12]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
 	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bd400 // fadd v0.4s, v0.4s, v11.4s
-	MOVD 88(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F10
-	MOVD 96(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F12
+	WORD $0x3cee680a // ldr q10, [x0, x14]
+	WORD $0x3cef680c // ldr q12, [x0, x15]
 	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	MOVD 104(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F12
-	MOVD 112(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F14
+	WORD $0x3cf3680c // ldr q12, [x0, x19]
+	WORD $0x3cf4680e // ldr q14, [x0, x20]
 	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
 	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	MOVD 120(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F14
-	MOVD 128(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F16
+	WORD $0x3cf5680e // ldr q14, [x0, x21]
+	WORD $0x3cf66810 // ldr q16, [x0, x22]
 	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	MOVD 136(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F16
-	MOVD 144(R2), R3
-	ADD R3<<2, R0, R5
-	PRFM 2176(R5), PLDL2KEEP
-	ADD R3<<2, R0, R3
-	FMOVQ 0(R3), F18
+	WORD $0x3cf76810 // ldr q16, [x0, x23]
+	WORD $0x3cf86812 // ldr q18, [x0, x24]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e32fe94 // fdiv v20.4s, v20.4s, v18.4s
+	FMOVQ 16(R17), F18
+	WORD $0x4e32d414 // fadd v20.4s, v0.4s, v18.4s
+	WORD $0x6e34fe52 // fdiv v18.4s, v18.4s, v20.4s
 	WORD $0x4e26d435 // fadd v21.4s, v1.4s, v6.4s
 	WORD $0x4e2ed596 // fadd v22.4s, v12.4s, v14.4s
 	WORD $0x4e36d516 // fadd v22.4s, v8.4s, v22.4s
@@ -255,231 +217,150 @@ loop4:
 	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
 	FMOVQ 64(RSP), F26
 	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6e34debb // fmul v27.4s, v21.4s, v20.4s
-	WORD $0x6e34defc // fmul v28.4s, v23.4s, v20.4s
-	WORD $0x6e34df34 // fmul v20.4s, v25.4s, v20.4s
+	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
+	WORD $0x6e32defc // fmul v28.4s, v23.4s, v18.4s
+	WORD $0x6e32df32 // fmul v18.4s, v25.4s, v18.4s
 	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
 	WORD $0x4e3ccf9d // fmla v29.4s, v28.4s, v28.4s
-	WORD $0x4e34ce9d // fmla v29.4s, v20.4s, v20.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F30
+	WORD $0x4e32ce5d // fmla v29.4s, v18.4s, v18.4s
+	FMOVQ 112(R17), F30
 	WORD $0x6ebde7dd // fcmgt v29.4s, v30.4s, v29.4s
-	VMOVI $0, V30.B16
-	WORD $0x6ebee652 // fcmgt v18.4s, v18.4s, v30.4s
-	WORD $0x4e321fb2 // and v18.16b, v29.16b, v18.16b
+	VMOVI $0, V31.B16
+	WORD $0x6ebfe694 // fcmgt v20.4s, v20.4s, v31.4s
+	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
 	FMOVQ 160(RSP), F29
-	VMOV V29.B16, V30.B16
 	FMOVQ 128(RSP), F31
-	WORD $0x4e3fcebe // fmla v30.4s, v21.4s, v31.4s
+	WORD $0x4e3fcebd // fmla v29.4s, v21.4s, v31.4s
 	FMOVQ 176(RSP), F22
-	VMOV V22.B16, V24.B16
-	WORD $0x4e3fcef8 // fmla v24.4s, v23.4s, v31.4s
-	FMOVQ 192(RSP), F22
-	VMOV V22.B16, V26.B16
-	WORD $0x4e3fcf3a // fmla v26.4s, v25.4s, v31.4s
-	FMOVQ 208(RSP), F22
-	VMOV V22.B16, V29.B16
-	FMOVQ 144(RSP), F22
-	WORD $0x4e36cebd // fmla v29.4s, v21.4s, v22.4s
+	WORD $0x4e3fcef6 // fmla v22.4s, v23.4s, v31.4s
+	FMOVQ 192(RSP), F24
+	WORD $0x4e3fcf38 // fmla v24.4s, v25.4s, v31.4s
+	FMOVQ 208(RSP), F26
+	FMOVQ 144(RSP), F31
+	WORD $0x4e3fceba // fmla v26.4s, v21.4s, v31.4s
 	FMOVQ 224(RSP), F21
-	VMOV V21.B16, V31.B16
-	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
+	WORD $0x4e3fcef5 // fmla v21.4s, v23.4s, v31.4s
 	FMOVQ 240(RSP), F23
-	VMOV V23.B16, V21.B16
-	WORD $0x4e36cf35 // fmla v21.4s, v25.4s, v22.4s
-	WORD $0x6e3bdfd9 // fmul v25.4s, v30.4s, v27.4s
-	WORD $0x4e3ccf19 // fmla v25.4s, v24.4s, v28.4s
-	WORD $0x4e34cf59 // fmla v25.4s, v26.4s, v20.4s
-	FMOVQ 80(RSP), F22
-	WORD $0x6e36dc17 // fmul v23.4s, v0.4s, v22.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4eb6cf37 // fmls v23.4s, v25.4s, v22.4s
-	VMOV V23.B16, V22.B16
-	WORD $0x4e3bcfd6 // fmla v22.4s, v30.4s, v27.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x6e39ded6 // fmul v22.4s, v22.4s, v25.4s
-	FMOVQ F18, 336(RSP)
-	FMOVQ 96(RSP), F18
-	WORD $0x4e32cc76 // fmla v22.4s, v3.4s, v18.4s
-	WORD $0x6e39dfa3 // fmul v3.4s, v29.4s, v25.4s
-	FMOVQ 112(RSP), F25
-	WORD $0x4e39cc23 // fmla v3.4s, v1.4s, v25.4s
-	WORD $0x4e23d6c1 // fadd v1.4s, v22.4s, v3.4s
-	MOVD 16(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F1, 0(R3)
-	WORD $0x4ea3d6c1 // fsub v1.4s, v22.4s, v3.4s
-	MOVD 8(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F1, 0(R3)
-	VMOVI $0, V1.B16
-	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
-	VMOV V23.B16, V3.B16
-	WORD $0x4e3ccf03 // fmla v3.4s, v24.4s, v28.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e36dc63 // fmul v3.4s, v3.4s, v22.4s
-	WORD $0x4e32cca3 // fmla v3.4s, v5.4s, v18.4s
-	WORD $0x6e36dfe5 // fmul v5.4s, v31.4s, v22.4s
-	WORD $0x4e39cc45 // fmla v5.4s, v2.4s, v25.4s
-	WORD $0x4e25d462 // fadd v2.4s, v3.4s, v5.4s
-	MOVD 32(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4ea5d462 // fsub v2.4s, v3.4s, v5.4s
-	MOVD 24(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	VMOV V23.B16, V2.B16
-	WORD $0x4e34cf42 // fmla v2.4s, v26.4s, v20.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4e32cce2 // fmla v2.4s, v7.4s, v18.4s
-	WORD $0x6e23dea3 // fmul v3.4s, v21.4s, v3.4s
-	WORD $0x4e39cc83 // fmla v3.4s, v4.4s, v25.4s
+	WORD $0x4e3fcf37 // fmla v23.4s, v25.4s, v31.4s
+	WORD $0x6e3bdfb9 // fmul v25.4s, v29.4s, v27.4s
+	WORD $0x4e3cced9 // fmla v25.4s, v22.4s, v28.4s
+	WORD $0x4e32cf19 // fmla v25.4s, v24.4s, v18.4s
+	FMOVQ 80(RSP), F31
+	FMOVQ F20, 336(RSP)
+	WORD $0x6e3fdc14 // fmul v20.4s, v0.4s, v31.4s
+	WORD $0x4ebecf34 // fmls v20.4s, v25.4s, v30.4s
+	VMOV V20.B16, V25.B16
+	WORD $0x4e3bcfb9 // fmla v25.4s, v29.4s, v27.4s
+	WORD $0x4e39d739 // fadd v25.4s, v25.4s, v25.4s
+	FMOVQ 96(RSP), F30
+	WORD $0x4e3ecc79 // fmla v25.4s, v3.4s, v30.4s
+	WORD $0x4e3ad743 // fadd v3.4s, v26.4s, v26.4s
+	FMOVQ 112(RSP), F31
+	WORD $0x4e3fcc23 // fmla v3.4s, v1.4s, v31.4s
+	WORD $0x4e23d721 // fadd v1.4s, v25.4s, v3.4s
+	WORD $0x3ca56801 // str q1, [x0, x5]
+	WORD $0x4ea3d721 // fsub v1.4s, v25.4s, v3.4s
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	VMOV V20.B16, V1.B16
+	WORD $0x4e3ccec1 // fmla v1.4s, v22.4s, v28.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e3ecca1 // fmla v1.4s, v5.4s, v30.4s
+	WORD $0x4e35d6a3 // fadd v3.4s, v21.4s, v21.4s
+	WORD $0x4e3fcc43 // fmla v3.4s, v2.4s, v31.4s
+	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
+	WORD $0x3ca76802 // str q2, [x0, x7]
+	WORD $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
+	WORD $0x3ca66802 // str q2, [x0, x6]
+	WORD $0x4e21d721 // fadd v1.4s, v25.4s, v1.4s
+	VMOV V20.B16, V2.B16
+	WORD $0x4e32cf02 // fmla v2.4s, v24.4s, v18.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e3ecce2 // fmla v2.4s, v7.4s, v30.4s
+	WORD $0x4e37d6e3 // fadd v3.4s, v23.4s, v23.4s
+	WORD $0x4e3fcc83 // fmla v3.4s, v4.4s, v31.4s
 	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	MOVD 48(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
+	WORD $0x3ca96804 // str q4, [x0, x9]
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	MOVD 40(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F3, 0(R3)
+	WORD $0x3ca86803 // str q3, [x0, x8]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e38d7c2 // fadd v2.4s, v30.4s, v24.4s
+	WORD $0x4e36d7a2 // fadd v2.4s, v29.4s, v22.4s
 	WORD $0x4e3cd763 // fadd v3.4s, v27.4s, v28.4s
-	VMOV V23.B16, V4.B16
+	VMOV V20.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e32cd23 // fmla v3.4s, v9.4s, v18.4s
-	WORD $0x4e3fd7a4 // fadd v4.4s, v29.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 64(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 56(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e3ad7c2 // fadd v2.4s, v30.4s, v26.4s
-	WORD $0x4e34d763 // fadd v3.4s, v27.4s, v20.4s
-	VMOV V23.B16, V4.B16
+	WORD $0x4e3ecd24 // fmla v4.4s, v9.4s, v30.4s
+	WORD $0x4e35d742 // fadd v2.4s, v26.4s, v21.4s
+	WORD $0x4e3fccc2 // fmla v2.4s, v6.4s, v31.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cab6803 // str q3, [x0, x11]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3caa6802 // str q2, [x0, x10]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e38d7a2 // fadd v2.4s, v29.4s, v24.4s
+	WORD $0x4e32d763 // fadd v3.4s, v27.4s, v18.4s
+	VMOV V20.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e32cd63 // fmla v3.4s, v11.4s, v18.4s
-	WORD $0x4e35d7a4 // fadd v4.4s, v29.4s, v21.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39cd02 // fmla v2.4s, v8.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 80(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 72(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e3ad702 // fadd v2.4s, v24.4s, v26.4s
-	WORD $0x4e34d783 // fadd v3.4s, v28.4s, v20.4s
-	VMOV V23.B16, V4.B16
+	WORD $0x4e3ecd64 // fmla v4.4s, v11.4s, v30.4s
+	WORD $0x4e37d742 // fadd v2.4s, v26.4s, v23.4s
+	WORD $0x4e3fcd02 // fmla v2.4s, v8.4s, v31.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cad6803 // str q3, [x0, x13]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cac6802 // str q2, [x0, x12]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e38d6c2 // fadd v2.4s, v22.4s, v24.4s
+	WORD $0x4e32d783 // fadd v3.4s, v28.4s, v18.4s
+	VMOV V20.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e32cda3 // fmla v3.4s, v13.4s, v18.4s
-	WORD $0x4e35d7e4 // fadd v4.4s, v31.4s, v21.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 96(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 88(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4eb8d7c2 // fsub v2.4s, v30.4s, v24.4s
+	WORD $0x4e3ecda4 // fmla v4.4s, v13.4s, v30.4s
+	WORD $0x4e37d6a2 // fadd v2.4s, v21.4s, v23.4s
+	WORD $0x4e3fcd42 // fmla v2.4s, v10.4s, v31.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3caf6803 // str q3, [x0, x15]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cae6802 // str q2, [x0, x14]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4eb6d7a2 // fsub v2.4s, v29.4s, v22.4s
 	WORD $0x4ebcd763 // fsub v3.4s, v27.4s, v28.4s
-	VMOV V23.B16, V4.B16
+	VMOV V20.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e32cde3 // fmla v3.4s, v15.4s, v18.4s
-	WORD $0x4ebfd7a4 // fsub v4.4s, v29.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39cd82 // fmla v2.4s, v12.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 112(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 104(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4ebad7c2 // fsub v2.4s, v30.4s, v26.4s
-	WORD $0x4eb4d763 // fsub v3.4s, v27.4s, v20.4s
-	VMOV V23.B16, V4.B16
+	WORD $0x4e3ecde4 // fmla v4.4s, v15.4s, v30.4s
+	WORD $0x4eb5d742 // fsub v2.4s, v26.4s, v21.4s
+	WORD $0x4e3fcd82 // fmla v2.4s, v12.4s, v31.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cb46803 // str q3, [x0, x20]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cb36802 // str q2, [x0, x19]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4eb8d7a2 // fsub v2.4s, v29.4s, v24.4s
+	WORD $0x4eb2d763 // fsub v3.4s, v27.4s, v18.4s
+	VMOV V20.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e32ce23 // fmla v3.4s, v17.4s, v18.4s
-	WORD $0x4eb5d7a4 // fsub v4.4s, v29.4s, v21.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39cdc2 // fmla v2.4s, v14.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 128(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 120(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4ebad702 // fsub v2.4s, v24.4s, v26.4s
-	WORD $0x4eb4d783 // fsub v3.4s, v28.4s, v20.4s
-	WORD $0x4e23cc57 // fmla v23.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dee3 // fmul v3.4s, v23.4s, v2.4s
-	WORD $0x4e32ce63 // fmla v3.4s, v19.4s, v18.4s
-	WORD $0x4eb5d7e4 // fsub v4.4s, v31.4s, v21.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e39ce02 // fmla v2.4s, v16.4s, v25.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 144(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 136(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F2
+	WORD $0x4e3ece24 // fmla v4.4s, v17.4s, v30.4s
+	WORD $0x4eb7d742 // fsub v2.4s, v26.4s, v23.4s
+	WORD $0x4e3fcdc2 // fmla v2.4s, v14.4s, v31.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cb66803 // str q3, [x0, x22]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cb56802 // str q2, [x0, x21]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4eb8d6c2 // fsub v2.4s, v22.4s, v24.4s
+	WORD $0x4eb2d783 // fsub v3.4s, v28.4s, v18.4s
+	WORD $0x4e23cc54 // fmla v20.4s, v2.4s, v3.4s
+	WORD $0x4e3ece74 // fmla v20.4s, v19.4s, v30.4s
+	WORD $0x4eb7d6a2 // fsub v2.4s, v21.4s, v23.4s
+	WORD $0x4e3fce02 // fmla v2.4s, v16.4s, v31.4s
+	WORD $0x4e22d683 // fadd v3.4s, v20.4s, v2.4s
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ea2d682 // fsub v2.4s, v20.4s, v2.4s
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
+	FMOVQ 128(R17), F2
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	MOVD 0(R2), R3
-	ADD R3<<2, R0, R3
-	FMOVQ F0, 0(R3)
+	WORD $0x3ca36800 // str q0, [x0, x3]
 	FMOVQ 256(RSP), F0
 	FMOVQ 336(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -487,454 +368,299 @@ loop4:
 endif5:
 	ADD $+16, R0, R0
 	ADD $+4, R1, R1
-	ADD $-4, R4, R4
-	CMP $+4, R4
+	SUB $+4, R2, R2
+	CMP $+4, R2
 	BGE loop4
 endif3:
-	CMP $+0, R4
+	CMP $+0, R2
 	BLE endif6
-	ADD $-4, R4, R3
-	ADD R3<<2, R0, R0
-	WORD $0x4e040c60 // dup v0.4s, w3
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	SUB $+4, R2, R25
+	ADD R25<<2, R0, R0
+	WORD $0x4e040f20 // dup v0.4s, w25
+	FMOVQ 160(R17), F1
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	VMOVI $0, V1.B16
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	ADD R3<<0, R1, R1
-	FMOVS 0(R1), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	VMOVI $0, V2.B16
-	WORD $0x6ea28c21 // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	MOVD 0(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
+	ADD R25<<0, R1, R1
+	FMOVS 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ASR $0x02, R2, R1
+	AND $+3, R1, R1
+	MOVD $19, R2
+	MUL R2, R1, R1
+	ASR $0x02, R1, R1
+	MOVD offsets+24(FP), R2
+	ADD R1<<3, R2, R1
+	MOVD 0(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 8(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 16(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 24(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 32(R1), R1
 	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F2
-	MOVD 8(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F3
-	MOVD 16(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F4
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	MOVD 24(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F4
-	MOVD 32(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F6
-	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	MOVD 40(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F6
-	MOVD 48(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F8
-	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
-	MOVD 56(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F8
-	MOVD 64(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F10
-	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	MOVD 72(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F10
-	MOVD 80(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F12
-	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
-	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
-	MOVD 88(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F12
-	MOVD 96(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F14
-	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	MOVD 104(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F14
-	MOVD 112(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F16
-	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
-	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	MOVD 120(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F16
-	MOVD 128(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F18
-	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	MOVD 136(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F18
-	MOVD 144(R2), R1
-	ADD R1<<2, R0, R3
-	PRFM 2176(R3), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F20
-	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
-	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
-	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34d454 // fadd v20.4s, v2.4s, v20.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e34fed6 // fdiv v22.4s, v22.4s, v20.4s
-	WORD $0x4e28d477 // fadd v23.4s, v3.4s, v8.4s
-	WORD $0x4e30d5d8 // fadd v24.4s, v14.4s, v16.4s
-	WORD $0x4e38d558 // fadd v24.4s, v10.4s, v24.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	FMOVQ 32(RSP), F24
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e28d498 // fadd v24.4s, v4.4s, v8.4s
-	WORD $0x4e32d599 // fadd v25.4s, v12.4s, v18.4s
+	PRFM 2176(R1), PLDL2KEEP
+	WORD $0x3ce36803 // ldr q3, [x0, x3]
+	WORD $0x3ce46804 // ldr q4, [x0, x4]
+	WORD $0x3ce56805 // ldr q5, [x0, x5]
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x3ce66805 // ldr q5, [x0, x6]
+	WORD $0x3ce76807 // ldr q7, [x0, x7]
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x3ce86807 // ldr q7, [x0, x8]
+	WORD $0x3ce96809 // ldr q9, [x0, x9]
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3ceb680b // ldr q11, [x0, x11]
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	WORD $0x3cec680b // ldr q11, [x0, x12]
+	WORD $0x3ced680d // ldr q13, [x0, x13]
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	WORD $0x3cee680d // ldr q13, [x0, x14]
+	WORD $0x3cef680f // ldr q15, [x0, x15]
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x3cf3680f // ldr q15, [x0, x19]
+	WORD $0x3cf46811 // ldr q17, [x0, x20]
+	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	WORD $0x3cf66813 // ldr q19, [x0, x22]
+	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	WORD $0x3cf76813 // ldr q19, [x0, x23]
+	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4e35d676 // fadd v22.4s, v19.4s, v21.4s
+	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
+	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
+	FMOVQ 16(R17), F21
+	WORD $0x4e35d477 // fadd v23.4s, v3.4s, v21.4s
+	WORD $0x6e37feb5 // fdiv v21.4s, v21.4s, v23.4s
+	WORD $0x4e29d498 // fadd v24.4s, v4.4s, v9.4s
+	WORD $0x4e31d5f9 // fadd v25.4s, v15.4s, v17.4s
+	WORD $0x4e39d579 // fadd v25.4s, v11.4s, v25.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x4eaed718 // fsub v24.4s, v24.4s, v14.4s
-	FMOVQ 48(RSP), F25
+	FMOVQ 32(RSP), F25
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x4e2cd559 // fadd v25.4s, v10.4s, v12.4s
-	WORD $0x4e39d4d9 // fadd v25.4s, v6.4s, v25.4s
-	WORD $0x4e32d61a // fadd v26.4s, v16.4s, v18.4s
-	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 64(RSP), F26
+	WORD $0x4e29d4b9 // fadd v25.4s, v5.4s, v9.4s
+	WORD $0x4e33d5ba // fadd v26.4s, v13.4s, v19.4s
 	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6e36defa // fmul v26.4s, v23.4s, v22.4s
-	WORD $0x6e36df1b // fmul v27.4s, v24.4s, v22.4s
-	WORD $0x6e36df36 // fmul v22.4s, v25.4s, v22.4s
-	WORD $0x6e3adf5c // fmul v28.4s, v26.4s, v26.4s
-	WORD $0x4e3bcf7c // fmla v28.4s, v27.4s, v27.4s
-	WORD $0x4e36cedc // fmla v28.4s, v22.4s, v22.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x6ebce7bc // fcmgt v28.4s, v29.4s, v28.4s
-	VMOVI $0, V29.B16
-	WORD $0x6ebde694 // fcmgt v20.4s, v20.4s, v29.4s
-	WORD $0x4e341f94 // and v20.16b, v28.16b, v20.16b
-	FMOVQ 160(RSP), F28
+	WORD $0x4eafd739 // fsub v25.4s, v25.4s, v15.4s
+	FMOVQ 48(RSP), F26
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x4e2dd57a // fadd v26.4s, v11.4s, v13.4s
+	WORD $0x4e3ad4fa // fadd v26.4s, v7.4s, v26.4s
+	WORD $0x4e33d63b // fadd v27.4s, v17.4s, v19.4s
+	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
+	FMOVQ 64(RSP), F27
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6e35df1b // fmul v27.4s, v24.4s, v21.4s
+	WORD $0x6e35df3c // fmul v28.4s, v25.4s, v21.4s
+	WORD $0x6e35df55 // fmul v21.4s, v26.4s, v21.4s
+	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
+	WORD $0x4e3ccf9d // fmla v29.4s, v28.4s, v28.4s
+	WORD $0x4e35cebd // fmla v29.4s, v21.4s, v21.4s
+	FMOVQ 112(R17), F30
+	WORD $0x6ebde7dd // fcmgt v29.4s, v30.4s, v29.4s
+	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
+	WORD $0x4e211fa1 // and v1.16b, v29.16b, v1.16b
+	FMOVQ 160(RSP), F23
 	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcefc // fmla v28.4s, v23.4s, v29.4s
-	FMOVQ 176(RSP), F30
-	WORD $0x4e3dcf1e // fmla v30.4s, v24.4s, v29.4s
-	FMOVQ 192(RSP), F31
+	WORD $0x4e3dcf17 // fmla v23.4s, v24.4s, v29.4s
+	FMOVQ 176(RSP), F31
 	WORD $0x4e3dcf3f // fmla v31.4s, v25.4s, v29.4s
-	FMOVQ 208(RSP), F29
 	FMOVQ F1, 336(RSP)
-	FMOVQ 144(RSP), F1
-	WORD $0x4e21cefd // fmla v29.4s, v23.4s, v1.4s
-	FMOVQ 224(RSP), F23
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	FMOVQ 240(RSP), F24
-	WORD $0x4e21cf38 // fmla v24.4s, v25.4s, v1.4s
-	WORD $0x6e3adf81 // fmul v1.4s, v28.4s, v26.4s
-	WORD $0x4e3bcfc1 // fmla v1.4s, v30.4s, v27.4s
-	WORD $0x4e36cfe1 // fmla v1.4s, v31.4s, v22.4s
-	FMOVQ 80(RSP), F25
-	WORD $0x6e39dc59 // fmul v25.4s, v2.4s, v25.4s
-	FMOVQ F20, 352(RSP)
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4eb4cc39 // fmls v25.4s, v1.4s, v20.4s
-	VMOV V25.B16, V1.B16
-	WORD $0x4e3acf81 // fmla v1.4s, v28.4s, v26.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
-	FMOVQ F2, 368(RSP)
-	FMOVQ 96(RSP), F2
-	WORD $0x4e22cca1 // fmla v1.4s, v5.4s, v2.4s
-	WORD $0x6e34dfa5 // fmul v5.4s, v29.4s, v20.4s
-	FMOVQ 112(RSP), F20
-	WORD $0x4e34cc65 // fmla v5.4s, v3.4s, v20.4s
-	WORD $0x4e25d423 // fadd v3.4s, v1.4s, v5.4s
-	MOVD 16(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ F18, 384(RSP)
-	FMOVQ 0(R3), F18
-	WORD $0x6ea01e43 // bit v3.16b, v18.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ea5d423 // fsub v3.4s, v1.4s, v5.4s
-	MOVD 8(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	VMOVI $0, V3.B16
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	VMOV V25.B16, V3.B16
-	WORD $0x4e3bcfc3 // fmla v3.4s, v30.4s, v27.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e22cce3 // fmla v3.4s, v7.4s, v2.4s
-	WORD $0x6e25dee5 // fmul v5.4s, v23.4s, v5.4s
-	WORD $0x4e34cc85 // fmla v5.4s, v4.4s, v20.4s
-	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
-	MOVD 32(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce4 // bit v4.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4ea5d464 // fsub v4.4s, v3.4s, v5.4s
-	MOVD 24(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
+	FMOVQ 192(RSP), F1
+	WORD $0x4e3dcf41 // fmla v1.4s, v26.4s, v29.4s
+	FMOVQ 208(RSP), F29
+	FMOVQ F2, 352(RSP)
+	FMOVQ 144(RSP), F2
+	WORD $0x4e22cf1d // fmla v29.4s, v24.4s, v2.4s
+	FMOVQ 224(RSP), F24
+	WORD $0x4e22cf38 // fmla v24.4s, v25.4s, v2.4s
+	FMOVQ 240(RSP), F25
+	WORD $0x4e22cf59 // fmla v25.4s, v26.4s, v2.4s
+	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
+	WORD $0x4e3ccfe2 // fmla v2.4s, v31.4s, v28.4s
+	WORD $0x4e35cc22 // fmla v2.4s, v1.4s, v21.4s
+	FMOVQ 80(RSP), F26
+	WORD $0x6e3adc7a // fmul v26.4s, v3.4s, v26.4s
+	WORD $0x4ebecc5a // fmls v26.4s, v2.4s, v30.4s
+	VMOV V26.B16, V2.B16
+	WORD $0x4e3bcee2 // fmla v2.4s, v23.4s, v27.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	FMOVQ 96(RSP), F30
+	WORD $0x4e3eccc2 // fmla v2.4s, v6.4s, v30.4s
+	WORD $0x4e3dd7a6 // fadd v6.4s, v29.4s, v29.4s
+	FMOVQ F3, 368(RSP)
+	FMOVQ 112(RSP), F3
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
+	FMOVQ F19, 384(RSP)
+	WORD $0x3ce56813 // ldr q19, [x0, x5]
+	WORD $0x6ea01e64 // bit v4.16b, v19.16b, v0.16b
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4ea6d444 // fsub v4.4s, v2.4s, v6.4s
+	WORD $0x3ce46806 // ldr q6, [x0, x4]
+	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	VMOV V26.B16, V4.B16
+	WORD $0x4e3ccfe4 // fmla v4.4s, v31.4s, v28.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e3ecd04 // fmla v4.4s, v8.4s, v30.4s
+	WORD $0x4e38d706 // fadd v6.4s, v24.4s, v24.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x3ca76805 // str q5, [x0, x7]
+	WORD $0x4ea6d485 // fsub v5.4s, v4.4s, v6.4s
+	WORD $0x3ce66806 // ldr q6, [x0, x6]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VMOV V26.B16, V4.B16
+	WORD $0x4e35cc24 // fmla v4.4s, v1.4s, v21.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e3ecd44 // fmla v4.4s, v10.4s, v30.4s
+	WORD $0x4e39d725 // fadd v5.4s, v25.4s, v25.4s
+	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x3ce96807 // ldr q7, [x0, x9]
+	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
+	WORD $0x3ca96806 // str q6, [x0, x9]
+	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
+	WORD $0x3ce86806 // ldr q6, [x0, x8]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca86805 // str q5, [x0, x8]
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e3fd6e4 // fadd v4.4s, v23.4s, v31.4s
+	WORD $0x4e3cd765 // fadd v5.4s, v27.4s, v28.4s
+	VMOV V26.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3ecd86 // fmla v6.4s, v12.4s, v30.4s
+	WORD $0x4e38d7a4 // fadd v4.4s, v29.4s, v24.4s
+	WORD $0x4e23cd24 // fmla v4.4s, v9.4s, v3.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ceb6807 // ldr q7, [x0, x11]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cea6805 // ldr q5, [x0, x10]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	VMOV V25.B16, V3.B16
-	WORD $0x4e36cfe3 // fmla v3.4s, v31.4s, v22.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
-	WORD $0x6e24df04 // fmul v4.4s, v24.4s, v4.4s
-	WORD $0x4e34ccc4 // fmla v4.4s, v6.4s, v20.4s
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
-	MOVD 48(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
-	MOVD 40(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
+	WORD $0x3caa6804 // str q4, [x0, x10]
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e21d6e4 // fadd v4.4s, v23.4s, v1.4s
+	WORD $0x4e35d765 // fadd v5.4s, v27.4s, v21.4s
+	VMOV V26.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3ecdc6 // fmla v6.4s, v14.4s, v30.4s
+	WORD $0x4e39d7a4 // fadd v4.4s, v29.4s, v25.4s
+	WORD $0x4e23cd64 // fmla v4.4s, v11.4s, v3.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ced6807 // ldr q7, [x0, x13]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cad6805 // str q5, [x0, x13]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e3ed783 // fadd v3.4s, v28.4s, v30.4s
-	WORD $0x4e3bd744 // fadd v4.4s, v26.4s, v27.4s
-	VMOV V25.B16, V5.B16
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
-	WORD $0x4e22cd64 // fmla v4.4s, v11.4s, v2.4s
-	WORD $0x4e37d7a5 // fadd v5.4s, v29.4s, v23.4s
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e34cd03 // fmla v3.4s, v8.4s, v20.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	MOVD 64(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVD 56(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e3fd783 // fadd v3.4s, v28.4s, v31.4s
-	WORD $0x4e36d744 // fadd v4.4s, v26.4s, v22.4s
-	VMOV V25.B16, V5.B16
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
-	WORD $0x4e22cda4 // fmla v4.4s, v13.4s, v2.4s
-	WORD $0x4e38d7a5 // fadd v5.4s, v29.4s, v24.4s
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e34cd43 // fmla v3.4s, v10.4s, v20.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	MOVD 80(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVD 72(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e3fd7c3 // fadd v3.4s, v30.4s, v31.4s
-	WORD $0x4e36d764 // fadd v4.4s, v27.4s, v22.4s
-	VMOV V25.B16, V5.B16
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
-	WORD $0x4e22cde4 // fmla v4.4s, v15.4s, v2.4s
-	WORD $0x4e38d6e5 // fadd v5.4s, v23.4s, v24.4s
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e34cd83 // fmla v3.4s, v12.4s, v20.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	MOVD 96(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVD 88(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4ebed783 // fsub v3.4s, v28.4s, v30.4s
-	WORD $0x4ebbd744 // fsub v4.4s, v26.4s, v27.4s
-	VMOV V25.B16, V5.B16
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
-	WORD $0x4e22ce24 // fmla v4.4s, v17.4s, v2.4s
-	WORD $0x4eb7d7a5 // fsub v5.4s, v29.4s, v23.4s
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e34cdc3 // fmla v3.4s, v14.4s, v20.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	MOVD 112(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVD 104(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4ebfd783 // fsub v3.4s, v28.4s, v31.4s
-	WORD $0x4eb6d744 // fsub v4.4s, v26.4s, v22.4s
-	VMOV V25.B16, V5.B16
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dca4 // fmul v4.4s, v5.4s, v3.4s
-	WORD $0x4e22ce64 // fmla v4.4s, v19.4s, v2.4s
-	WORD $0x4eb8d7a5 // fsub v5.4s, v29.4s, v24.4s
-	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
-	WORD $0x4e34ce03 // fmla v3.4s, v16.4s, v20.4s
-	WORD $0x4e23d485 // fadd v5.4s, v4.4s, v3.4s
-	MOVD 128(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	MOVD 120(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4ebfd7c3 // fsub v3.4s, v30.4s, v31.4s
-	WORD $0x4eb6d764 // fsub v4.4s, v27.4s, v22.4s
-	WORD $0x4e24cc79 // fmla v25.4s, v3.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23df24 // fmul v4.4s, v25.4s, v3.4s
-	WORD $0x4e22cea4 // fmla v4.4s, v21.4s, v2.4s
-	WORD $0x4eb8d6e2 // fsub v2.4s, v23.4s, v24.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 384(RSP), F3
-	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	MOVD 144(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	MOVD 136(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F3
-	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F2, 0(R1)
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x3cac6804 // str q4, [x0, x12]
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e21d7e4 // fadd v4.4s, v31.4s, v1.4s
+	WORD $0x4e35d785 // fadd v5.4s, v28.4s, v21.4s
+	VMOV V26.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3ece06 // fmla v6.4s, v16.4s, v30.4s
+	WORD $0x4e39d704 // fadd v4.4s, v24.4s, v25.4s
+	WORD $0x4e23cda4 // fmla v4.4s, v13.4s, v3.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cef6807 // ldr q7, [x0, x15]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3caf6805 // str q5, [x0, x15]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cee6805 // ldr q5, [x0, x14]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cae6804 // str q4, [x0, x14]
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4ebfd6e4 // fsub v4.4s, v23.4s, v31.4s
+	WORD $0x4ebcd765 // fsub v5.4s, v27.4s, v28.4s
+	VMOV V26.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
+	WORD $0x4eb8d7a4 // fsub v4.4s, v29.4s, v24.4s
+	WORD $0x4e23cde4 // fmla v4.4s, v15.4s, v3.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cf46807 // ldr q7, [x0, x20]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb46805 // str q5, [x0, x20]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cf36805 // ldr q5, [x0, x19]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb36804 // str q4, [x0, x19]
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4ea1d6e4 // fsub v4.4s, v23.4s, v1.4s
+	WORD $0x4eb5d765 // fsub v5.4s, v27.4s, v21.4s
+	VMOV V26.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3ece86 // fmla v6.4s, v20.4s, v30.4s
+	WORD $0x4eb9d7a4 // fsub v4.4s, v29.4s, v25.4s
+	WORD $0x4e23ce24 // fmla v4.4s, v17.4s, v3.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cf66807 // ldr q7, [x0, x22]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb66805 // str q5, [x0, x22]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cf56805 // ldr q5, [x0, x21]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb56804 // str q4, [x0, x21]
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
+	WORD $0x4eb5d784 // fsub v4.4s, v28.4s, v21.4s
+	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
+	WORD $0x4e3eceda // fmla v26.4s, v22.4s, v30.4s
+	WORD $0x4eb9d701 // fsub v1.4s, v24.4s, v25.4s
+	FMOVQ 384(RSP), F4
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e21d743 // fadd v3.4s, v26.4s, v1.4s
+	WORD $0x3cf86804 // ldr q4, [x0, x24]
+	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
+	WORD $0x3cf76803 // ldr q3, [x0, x23]
+	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
+	WORD $0x3cb76801 // str q1, [x0, x23]
+	WORD $0x4e3ad441 // fadd v1.4s, v2.4s, v26.4s
 	FMOVQ 368(RSP), F2
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 128(R17), F3
 	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
-	MOVD 0(R2), R1
-	ADD R1<<2, R0, R2
-	FMOVQ 0(R2), F1
+	WORD $0x3ce36801 // ldr q1, [x0, x3]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F2, 0(R1)
-	FMOVQ 336(RSP), F0
-	FMOVQ 352(RSP), F1
+	WORD $0x3ca36802 // str q2, [x0, x3]
+	FLDPQ 336(RSP), (F1, F0)
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -942,57 +668,80 @@ endif3:
 endif6:
 	JMP endif2
 else1:
-	ADD $+16, R3, R5
-	VLD1R (R5), [V0.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	MOVD parameters+32(FP), R25
+	ADD $+16, R25, R26
+	VLD1R (R26), [V0.S4]
+	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	ADD $+20, R3, R5
-	VLD1R (R5), [V1.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	ADD $+24, R3, R5
-	VLD1R (R5), [V2.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	VLD1R (R3), [V3.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	ADD $+4, R3, R5
-	VLD1R (R5), [V6.S4]
-	VMOV V4.B16, V7.B16
+	ADD $+20, R25, R26
+	VLD1R (R26), [V2.S4]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	ADD $+24, R25, R26
+	VLD1R (R26), [V3.S4]
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	VLD1R (R25), [V4.S4]
+	WORD $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
+	ADD $+4, R25, R26
+	VLD1R (R26), [V6.S4]
+	VMOV V1.B16, V7.B16
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R3, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e25fcc5 // fdiv v5.4s, v6.4s, v5.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
+	ADD $+8, R25, R26
+	VLD1R (R26), [V6.S4]
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	FMOVQ 16(R17), F7
+	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
+	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
+	VMOV V1.B16, V6.B16
+	FMOVQ 32(R17), F7
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	FLDPQ 48(R17), (F7, F6)
 	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	VMOV V4.B16, V3.B16
-	WORD $0x4ea4cca3 // fmls v3.4s, v5.4s, v4.4s
-	CMP $+4, R4
-	FMOVQ F0, 272(RSP)
-	FMOVQ F1, 288(RSP)
-	FMOVQ F2, 304(RSP)
+	VMOV V1.B16, V6.B16
+	WORD $0x4ea1cc86 // fmls v6.4s, v4.4s, v1.4s
+	VMOV V1.B16, V4.B16
+	WORD $0x4ea1cca4 // fmls v4.4s, v5.4s, v1.4s
+	MOVD offsets+24(FP), R26
+	MOVD 0(R26), R3
+	LSL $0x02, R3, R3
+	MOVD 8(R26), R4
+	LSL $0x02, R4, R4
+	MOVD 16(R26), R5
+	LSL $0x02, R5, R5
+	MOVD 24(R26), R6
+	LSL $0x02, R6, R6
+	MOVD 32(R26), R7
+	LSL $0x02, R7, R7
+	MOVD 40(R26), R8
+	LSL $0x02, R8, R8
+	MOVD 48(R26), R9
+	LSL $0x02, R9, R9
+	MOVD 56(R26), R10
+	LSL $0x02, R10, R10
+	MOVD 64(R26), R11
+	LSL $0x02, R11, R11
+	MOVD 72(R26), R12
+	LSL $0x02, R12, R12
+	MOVD 80(R26), R13
+	LSL $0x02, R13, R13
+	MOVD 88(R26), R14
+	LSL $0x02, R14, R14
+	MOVD 96(R26), R15
+	LSL $0x02, R15, R15
+	MOVD 104(R26), R19
+	LSL $0x02, R19, R19
+	MOVD 112(R26), R20
+	LSL $0x02, R20, R20
+	MOVD 120(R26), R21
+	LSL $0x02, R21, R21
+	MOVD 128(R26), R22
+	LSL $0x02, R22, R22
+	MOVD 136(R26), R23
+	LSL $0x02, R23, R23
+	MOVD 144(R26), R24
+	LSL $0x02, R24, R24
+	CMP $+4, R2
+	FSTPQ (F0, F2), 272(RSP)
+	FMOVQ F3, 304(RSP)
 	BLT endif7
 loop8:
 	PRFM 544(R1), PLDL1KEEP
@@ -1002,471 +751,322 @@ loop8:
 	VMOVI $0, V1.B16
 	WORD $0x6ea18c00 // cmeq v0.4s, v0.4s, v1.4s
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
+	WORD $0x0e043c39 // umov w25, v1.s[0]
+	CMP $+0, R25
 	FMOVQ F0, 320(RSP)
 	BEQ endif9
-	MOVD 0(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F0
-	MOVD 8(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F1
-	MOVD 16(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F2
+	ASR $0x02, R2, R25
+	AND $+3, R25, R25
+	MOVD $19, R26
+	MUL R26, R25, R25
+	ASR $0x02, R25, R25
+	MOVD offsets+24(FP), R26
+	ADD R25<<3, R26, R25
+	MOVD 0(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<2, R0, R26
+	PRFM 2176(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<2, R0, R25
+	PRFM 2176(R25), PLDL2KEEP
+	WORD $0x3ce36800 // ldr q0, [x0, x3]
+	WORD $0x3ce46801 // ldr q1, [x0, x4]
+	WORD $0x3ce56802 // ldr q2, [x0, x5]
 	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	MOVD 24(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F2
-	MOVD 32(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F4
+	WORD $0x3ce66802 // ldr q2, [x0, x6]
+	WORD $0x3ce76804 // ldr q4, [x0, x7]
 	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	MOVD 40(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F4
-	MOVD 48(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F6
+	WORD $0x3ce86804 // ldr q4, [x0, x8]
+	WORD $0x3ce96806 // ldr q6, [x0, x9]
 	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	MOVD 56(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F6
-	MOVD 64(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F8
+	WORD $0x3cea6806 // ldr q6, [x0, x10]
+	WORD $0x3ceb6808 // ldr q8, [x0, x11]
 	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	MOVD 72(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F8
-	MOVD 80(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F10
+	WORD $0x3cec6808 // ldr q8, [x0, x12]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
 	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
 	WORD $0x4e2bd400 // fadd v0.4s, v0.4s, v11.4s
-	MOVD 88(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F10
-	MOVD 96(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F12
+	WORD $0x3cee680a // ldr q10, [x0, x14]
+	WORD $0x3cef680c // ldr q12, [x0, x15]
 	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
 	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	MOVD 104(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F12
-	MOVD 112(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F14
+	WORD $0x3cf3680c // ldr q12, [x0, x19]
+	WORD $0x3cf4680e // ldr q14, [x0, x20]
 	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
 	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	MOVD 120(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F14
-	MOVD 128(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F16
+	WORD $0x3cf5680e // ldr q14, [x0, x21]
+	WORD $0x3cf66810 // ldr q16, [x0, x22]
 	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
 	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	MOVD 136(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F16
-	MOVD 144(R2), R5
-	ADD R5<<2, R0, R6
-	PRFM 2176(R6), PLDL2KEEP
-	ADD R5<<2, R0, R5
-	FMOVQ 0(R5), F18
+	WORD $0x3cf76810 // ldr q16, [x0, x23]
+	WORD $0x3cf86812 // ldr q18, [x0, x24]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
 	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e32d412 // fadd v18.4s, v0.4s, v18.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e32fe94 // fdiv v20.4s, v20.4s, v18.4s
-	WORD $0x4e26d435 // fadd v21.4s, v1.4s, v6.4s
-	WORD $0x4e2ed596 // fadd v22.4s, v12.4s, v14.4s
-	WORD $0x4e36d516 // fadd v22.4s, v8.4s, v22.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	FMOVQ 272(RSP), F22
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e26d457 // fadd v23.4s, v2.4s, v6.4s
-	WORD $0x4e30d558 // fadd v24.4s, v10.4s, v16.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4eacd6f7 // fsub v23.4s, v23.4s, v12.4s
-	FMOVQ 288(RSP), F24
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e2ad519 // fadd v25.4s, v8.4s, v10.4s
-	WORD $0x4e39d499 // fadd v25.4s, v4.4s, v25.4s
-	WORD $0x4e30d5da // fadd v26.4s, v14.4s, v16.4s
-	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 304(RSP), F26
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6e34debb // fmul v27.4s, v21.4s, v20.4s
-	WORD $0x6e34defc // fmul v28.4s, v23.4s, v20.4s
-	WORD $0x6e34df3d // fmul v29.4s, v25.4s, v20.4s
-	WORD $0x6e3bdf7e // fmul v30.4s, v27.4s, v27.4s
-	WORD $0x4e3ccf9e // fmla v30.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfbe // fmla v30.4s, v29.4s, v29.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x6ebee7fe // fcmgt v30.4s, v31.4s, v30.4s
-	VMOVI $0, V31.B16
-	WORD $0x6ebfe652 // fcmgt v18.4s, v18.4s, v31.4s
-	WORD $0x4e321fd2 // and v18.16b, v30.16b, v18.16b
-	WORD $0x4e29d47e // fadd v30.4s, v3.4s, v9.4s
-	WORD $0x4e31d5ff // fadd v31.4s, v15.4s, v17.4s
-	WORD $0x4e3fd57f // fadd v31.4s, v11.4s, v31.4s
-	WORD $0x4e3fd7de // fadd v30.4s, v30.4s, v31.4s
-	WORD $0x4ebbcebe // fmls v30.4s, v21.4s, v27.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfcc1e // fmls v30.4s, v0.4s, v31.4s
-	VMOVI $0, V31.B16
+	FMOVQ 16(R17), F18
+	WORD $0x4e32d414 // fadd v20.4s, v0.4s, v18.4s
+	WORD $0x6e34fe55 // fdiv v21.4s, v18.4s, v20.4s
+	WORD $0x4e26d436 // fadd v22.4s, v1.4s, v6.4s
+	WORD $0x4e2ed597 // fadd v23.4s, v12.4s, v14.4s
+	WORD $0x4e37d517 // fadd v23.4s, v8.4s, v23.4s
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	FMOVQ 272(RSP), F23
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4e26d458 // fadd v24.4s, v2.4s, v6.4s
+	WORD $0x4e30d559 // fadd v25.4s, v10.4s, v16.4s
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x4eacd718 // fsub v24.4s, v24.4s, v12.4s
+	FMOVQ 288(RSP), F25
+	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
+	WORD $0x4e2ad51a // fadd v26.4s, v8.4s, v10.4s
+	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
+	WORD $0x4e30d5db // fadd v27.4s, v14.4s, v16.4s
+	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
+	FMOVQ 304(RSP), F27
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x6e35dedc // fmul v28.4s, v22.4s, v21.4s
+	WORD $0x6e35df1d // fmul v29.4s, v24.4s, v21.4s
+	WORD $0x6e35df5e // fmul v30.4s, v26.4s, v21.4s
+	WORD $0x6e3cdf9f // fmul v31.4s, v28.4s, v28.4s
+	WORD $0x4e3dcfbf // fmla v31.4s, v29.4s, v29.4s
 	WORD $0x4e3ecfdf // fmla v31.4s, v30.4s, v30.4s
-	WORD $0x4eafd53e // fsub v30.4s, v9.4s, v15.4s
-	WORD $0x4ebccebe // fmls v30.4s, v21.4s, v28.4s
-	FMOVQ F18, 384(RSP)
-	WORD $0x4e3ed7d2 // fadd v18.4s, v30.4s, v30.4s
-	WORD $0x4e32cfdf // fmla v31.4s, v30.4s, v18.4s
-	WORD $0x4eb1d572 // fsub v18.4s, v11.4s, v17.4s
-	WORD $0x4ebdceb2 // fmls v18.4s, v21.4s, v29.4s
-	WORD $0x4e32d65e // fadd v30.4s, v18.4s, v18.4s
-	WORD $0x4e3ece5f // fmla v31.4s, v18.4s, v30.4s
-	WORD $0x4e29d4b2 // fadd v18.4s, v5.4s, v9.4s
-	WORD $0x4e33d5fe // fadd v30.4s, v15.4s, v19.4s
-	WORD $0x4e3ed5be // fadd v30.4s, v13.4s, v30.4s
-	WORD $0x4e3ed652 // fadd v18.4s, v18.4s, v30.4s
-	WORD $0x4ebccef2 // fmls v18.4s, v23.4s, v28.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4ebecc12 // fmls v18.4s, v0.4s, v30.4s
-	WORD $0x4e32ce5f // fmla v31.4s, v18.4s, v18.4s
-	WORD $0x4eb3d5b2 // fsub v18.4s, v13.4s, v19.4s
-	WORD $0x4ebdcef2 // fmls v18.4s, v23.4s, v29.4s
-	WORD $0x4e32d65e // fadd v30.4s, v18.4s, v18.4s
-	WORD $0x4e3ece5f // fmla v31.4s, v18.4s, v30.4s
-	WORD $0x4e2bd4f2 // fadd v18.4s, v7.4s, v11.4s
-	WORD $0x4e33d63e // fadd v30.4s, v17.4s, v19.4s
-	WORD $0x4e3ed5be // fadd v30.4s, v13.4s, v30.4s
-	WORD $0x4e3ed652 // fadd v18.4s, v18.4s, v30.4s
-	WORD $0x4ebdcf32 // fmls v18.4s, v25.4s, v29.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4ebecc12 // fmls v18.4s, v0.4s, v30.4s
-	WORD $0x4e32ce5f // fmla v31.4s, v18.4s, v18.4s
-	VLD1R (R3), [V18.S4]
-	WORD $0x6ea1fbfe // fsqrt v30.4s, v31.4s
-	WORD $0x6e34dfd4 // fmul v20.4s, v30.4s, v20.4s
-	ADD $+12, R3, R5
-	VLD1R (R5), [V30.S4]
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	WORD $0x4e32ce54 // fmla v20.4s, v18.4s, v18.4s
-	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
-	WORD $0x4e32d692 // fadd v18.4s, v20.4s, v18.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4eb4d65e // fsub v30.4s, v18.4s, v20.4s
-	ADD $+4, R3, R5
-	VLD1R (R5), [V31.S4]
-	FMOVQ F16, 368(RSP)
-	VMOV V20.B16, V16.B16
-	WORD $0x4e3ecff0 // fmla v16.4s, v31.4s, v30.4s
-	ADD $+8, R3, R5
-	VLD1R (R5), [V31.S4]
-	WORD $0x6e3efffe // fdiv v30.4s, v31.4s, v30.4s
-	WORD $0x4e3ed610 // fadd v16.4s, v16.4s, v30.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x6e32ffd2 // fdiv v18.4s, v30.4s, v18.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x6e30ffd0 // fdiv v16.4s, v30.4s, v16.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4ebfce5e // fmls v30.4s, v18.4s, v31.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F31
+	FMOVQ F16, 384(RSP)
+	FMOVQ 112(R17), F16
+	WORD $0x6ebfe61f // fcmgt v31.4s, v16.4s, v31.4s
+	FMOVQ F14, 368(RSP)
+	VMOVI $0, V14.B16
+	WORD $0x6eaee694 // fcmgt v20.4s, v20.4s, v14.4s
+	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
+	WORD $0x4e29d47f // fadd v31.4s, v3.4s, v9.4s
+	FMOVQ F20, 352(RSP)
+	WORD $0x4e31d5f4 // fadd v20.4s, v15.4s, v17.4s
+	WORD $0x4e34d574 // fadd v20.4s, v11.4s, v20.4s
+	WORD $0x4e34d7f4 // fadd v20.4s, v31.4s, v20.4s
+	WORD $0x4ebcced4 // fmls v20.4s, v22.4s, v28.4s
+	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
+	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
+	WORD $0x4eafd534 // fsub v20.4s, v9.4s, v15.4s
+	WORD $0x4ebdced4 // fmls v20.4s, v22.4s, v29.4s
+	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
+	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
+	WORD $0x4eb1d574 // fsub v20.4s, v11.4s, v17.4s
+	WORD $0x4ebeced4 // fmls v20.4s, v22.4s, v30.4s
+	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
+	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
+	WORD $0x4e29d4b4 // fadd v20.4s, v5.4s, v9.4s
+	WORD $0x4e33d5ff // fadd v31.4s, v15.4s, v19.4s
+	WORD $0x4e3fd5bf // fadd v31.4s, v13.4s, v31.4s
+	WORD $0x4e3fd694 // fadd v20.4s, v20.4s, v31.4s
+	WORD $0x4ebdcf14 // fmls v20.4s, v24.4s, v29.4s
+	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
+	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
+	WORD $0x4eb3d5b4 // fsub v20.4s, v13.4s, v19.4s
+	WORD $0x4ebecf14 // fmls v20.4s, v24.4s, v30.4s
+	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
+	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
+	WORD $0x4e2bd4f4 // fadd v20.4s, v7.4s, v11.4s
+	WORD $0x4e33d63f // fadd v31.4s, v17.4s, v19.4s
+	WORD $0x4e3fd5bf // fadd v31.4s, v13.4s, v31.4s
+	WORD $0x4e3fd694 // fadd v20.4s, v20.4s, v31.4s
+	WORD $0x4ebecf54 // fmls v20.4s, v26.4s, v30.4s
+	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
+	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
+	MOVD parameters+32(FP), R25
+	VLD1R (R25), [V20.S4]
+	FMOVQ 0(R17), F31
+	WORD $0x6e3fde94 // fmul v20.4s, v20.4s, v31.4s
+	ADD $+12, R25, R26
 	FMOVQ F19, 336(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3ce1f // fmls v31.4s, v16.4s, v19.4s
-	VMOV V20.B16, V19.B16
-	WORD $0x4eb4ce53 // fmls v19.4s, v18.4s, v20.4s
-	FMOVQ F14, 352(RSP)
-	VMOV V20.B16, V14.B16
-	WORD $0x4eb4ce0e // fmls v14.4s, v16.4s, v20.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e34de54 // fmul v20.4s, v18.4s, v20.4s
+	VLD1R (R26), [V19.S4]
+	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
+	FMOVQ 32(R17), F21
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
 	FMOVQ F17, 400(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6e31de10 // fmul v16.4s, v16.4s, v17.4s
-	WORD $0x6e36dfd1 // fmul v17.4s, v30.4s, v22.4s
+	WORD $0x6e34de91 // fmul v17.4s, v20.4s, v20.4s
+	WORD $0x4e33cdd1 // fmla v17.4s, v14.4s, v19.4s
+	WORD $0x6ea1fa2e // fsqrt v14.4s, v17.4s
+	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
+	WORD $0x4ebfd5d1 // fsub v17.4s, v14.4s, v31.4s
+	ADD $+4, R25, R26
+	VLD1R (R26), [V19.S4]
+	VMOV V31.B16, V20.B16
+	WORD $0x4e31ce74 // fmla v20.4s, v19.4s, v17.4s
+	ADD $+8, R25, R26
+	VLD1R (R26), [V19.S4]
+	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	WORD $0x6e2efe4e // fdiv v14.4s, v18.4s, v14.4s
+	WORD $0x6e33fe31 // fdiv v17.4s, v17.4s, v19.4s
+	VMOV V31.B16, V18.B16
+	WORD $0x4eb5cdd2 // fmls v18.4s, v14.4s, v21.4s
+	FLDPQ 48(R17), (F20, F19)
+	WORD $0x4eb4ce33 // fmls v19.4s, v17.4s, v20.4s
+	FMOVQ 80(R17), F21
+	WORD $0x6e35ddd5 // fmul v21.4s, v14.4s, v21.4s
 	FMOVQ F12, 416(RSP)
-	WORD $0x6e38dfcc // fmul v12.4s, v30.4s, v24.4s
-	WORD $0x6e3adfde // fmul v30.4s, v30.4s, v26.4s
+	VMOV V31.B16, V12.B16
+	WORD $0x4ebfcdcc // fmls v12.4s, v14.4s, v31.4s
 	FMOVQ F15, 432(RSP)
-	WORD $0x6e36dfef // fmul v15.4s, v31.4s, v22.4s
-	WORD $0x6e38dff6 // fmul v22.4s, v31.4s, v24.4s
-	WORD $0x6e3adfff // fmul v31.4s, v31.4s, v26.4s
-	WORD $0x4e34ceb1 // fmla v17.4s, v21.4s, v20.4s
-	WORD $0x4e34ceec // fmla v12.4s, v23.4s, v20.4s
-	WORD $0x4e34cf3e // fmla v30.4s, v25.4s, v20.4s
-	WORD $0x4e30ceaf // fmla v15.4s, v21.4s, v16.4s
-	WORD $0x4e30cef6 // fmla v22.4s, v23.4s, v16.4s
-	WORD $0x4e30cf3f // fmla v31.4s, v25.4s, v16.4s
-	WORD $0x6e3bde30 // fmul v16.4s, v17.4s, v27.4s
-	WORD $0x4e3ccd90 // fmla v16.4s, v12.4s, v28.4s
-	WORD $0x4e3dcfd0 // fmla v16.4s, v30.4s, v29.4s
-	WORD $0x6e32dc12 // fmul v18.4s, v0.4s, v18.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4eb4ce12 // fmls v18.4s, v16.4s, v20.4s
-	VMOV V18.B16, V16.B16
-	WORD $0x4e3bce30 // fmla v16.4s, v17.4s, v27.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
-	WORD $0x4e33cc70 // fmla v16.4s, v3.4s, v19.4s
-	WORD $0x6e34dde3 // fmul v3.4s, v15.4s, v20.4s
-	WORD $0x4e2ecc23 // fmla v3.4s, v1.4s, v14.4s
-	WORD $0x4e23d601 // fadd v1.4s, v16.4s, v3.4s
-	MOVD 16(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4ea3d601 // fsub v1.4s, v16.4s, v3.4s
-	MOVD 8(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F1, 0(R5)
-	VMOVI $0, V1.B16
-	WORD $0x4e30d421 // fadd v1.4s, v1.4s, v16.4s
-	VMOV V18.B16, V3.B16
-	WORD $0x4e3ccd83 // fmla v3.4s, v12.4s, v28.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e30dc63 // fmul v3.4s, v3.4s, v16.4s
-	WORD $0x4e33cca3 // fmla v3.4s, v5.4s, v19.4s
-	WORD $0x6e30dec5 // fmul v5.4s, v22.4s, v16.4s
-	WORD $0x4e2ecc45 // fmla v5.4s, v2.4s, v14.4s
-	WORD $0x4e25d462 // fadd v2.4s, v3.4s, v5.4s
-	MOVD 32(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4ea5d462 // fsub v2.4s, v3.4s, v5.4s
-	MOVD 24(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	VMOV V18.B16, V2.B16
-	WORD $0x4e3dcfc2 // fmla v2.4s, v30.4s, v29.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4e33cce2 // fmla v2.4s, v7.4s, v19.4s
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x4e2ecc83 // fmla v3.4s, v4.4s, v14.4s
+	VMOV V31.B16, V15.B16
+	WORD $0x4ebfce2f // fmls v15.4s, v17.4s, v31.4s
+	FMOVQ 96(R17), F31
+	WORD $0x6e3fddce // fmul v14.4s, v14.4s, v31.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x6e37de54 // fmul v20.4s, v18.4s, v23.4s
+	WORD $0x6e39de5f // fmul v31.4s, v18.4s, v25.4s
+	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
+	FMOVQ F10, 448(RSP)
+	WORD $0x6e37de6a // fmul v10.4s, v19.4s, v23.4s
+	WORD $0x6e39de77 // fmul v23.4s, v19.4s, v25.4s
+	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
+	WORD $0x4e2eced4 // fmla v20.4s, v22.4s, v14.4s
+	WORD $0x4e2ecf1f // fmla v31.4s, v24.4s, v14.4s
+	WORD $0x4e2ecf52 // fmla v18.4s, v26.4s, v14.4s
+	WORD $0x4e31ceca // fmla v10.4s, v22.4s, v17.4s
+	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
+	WORD $0x4e31cf53 // fmla v19.4s, v26.4s, v17.4s
+	WORD $0x6e3cde8e // fmul v14.4s, v20.4s, v28.4s
+	WORD $0x4e3dcfee // fmla v14.4s, v31.4s, v29.4s
+	WORD $0x4e3ece4e // fmla v14.4s, v18.4s, v30.4s
+	WORD $0x6e35dc11 // fmul v17.4s, v0.4s, v21.4s
+	WORD $0x4eb0cdd1 // fmls v17.4s, v14.4s, v16.4s
+	VMOV V17.B16, V14.B16
+	WORD $0x4e3cce8e // fmla v14.4s, v20.4s, v28.4s
+	WORD $0x4e2ed5ce // fadd v14.4s, v14.4s, v14.4s
+	WORD $0x4e2ccc6e // fmla v14.4s, v3.4s, v12.4s
+	WORD $0x4e2ad543 // fadd v3.4s, v10.4s, v10.4s
+	WORD $0x4e2fcc23 // fmla v3.4s, v1.4s, v15.4s
+	WORD $0x4e23d5c1 // fadd v1.4s, v14.4s, v3.4s
+	WORD $0x3ca56801 // str q1, [x0, x5]
+	WORD $0x4ea3d5c1 // fsub v1.4s, v14.4s, v3.4s
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	VMOV V17.B16, V1.B16
+	WORD $0x4e3dcfe1 // fmla v1.4s, v31.4s, v29.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
+	WORD $0x4e37d6e3 // fadd v3.4s, v23.4s, v23.4s
+	WORD $0x4e2fcc43 // fmla v3.4s, v2.4s, v15.4s
+	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
+	WORD $0x3ca76802 // str q2, [x0, x7]
+	WORD $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
+	WORD $0x3ca66802 // str q2, [x0, x6]
+	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
+	VMOV V17.B16, V2.B16
+	WORD $0x4e3ece42 // fmla v2.4s, v18.4s, v30.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
+	WORD $0x4e33d663 // fadd v3.4s, v19.4s, v19.4s
+	WORD $0x4e2fcc83 // fmla v3.4s, v4.4s, v15.4s
 	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	MOVD 48(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
+	WORD $0x3ca96804 // str q4, [x0, x9]
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	MOVD 40(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F3, 0(R5)
+	WORD $0x3ca86803 // str q3, [x0, x8]
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e2cd622 // fadd v2.4s, v17.4s, v12.4s
-	WORD $0x4e3cd763 // fadd v3.4s, v27.4s, v28.4s
-	VMOV V18.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e33cd23 // fmla v3.4s, v9.4s, v19.4s
-	WORD $0x4e36d5e4 // fadd v4.4s, v15.4s, v22.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e2eccc2 // fmla v2.4s, v6.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 64(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 56(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e3ed622 // fadd v2.4s, v17.4s, v30.4s
-	WORD $0x4e3dd763 // fadd v3.4s, v27.4s, v29.4s
-	VMOV V18.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
-	WORD $0x4e3fd5e4 // fadd v4.4s, v15.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e2ecd02 // fmla v2.4s, v8.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 80(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 72(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e3ed582 // fadd v2.4s, v12.4s, v30.4s
+	WORD $0x4e3fd682 // fadd v2.4s, v20.4s, v31.4s
 	WORD $0x4e3dd783 // fadd v3.4s, v28.4s, v29.4s
-	VMOV V18.B16, V4.B16
+	VMOV V17.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	WORD $0x4e33cda3 // fmla v3.4s, v13.4s, v19.4s
-	WORD $0x4e3fd6c4 // fadd v4.4s, v22.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	WORD $0x4e2ecd42 // fmla v2.4s, v10.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 96(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 88(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4eacd622 // fsub v2.4s, v17.4s, v12.4s
-	WORD $0x4ebcd763 // fsub v3.4s, v27.4s, v28.4s
-	VMOV V18.B16, V4.B16
+	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
+	WORD $0x4e37d542 // fadd v2.4s, v10.4s, v23.4s
+	WORD $0x4e2fccc2 // fmla v2.4s, v6.4s, v15.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cab6803 // str q3, [x0, x11]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3caa6802 // str q2, [x0, x10]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e32d682 // fadd v2.4s, v20.4s, v18.4s
+	WORD $0x4e3ed783 // fadd v3.4s, v28.4s, v30.4s
+	VMOV V17.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	FMOVQ 432(RSP), F4
-	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
-	WORD $0x4eb6d5e4 // fsub v4.4s, v15.4s, v22.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	FMOVQ 416(RSP), F4
-	WORD $0x4e2ecc82 // fmla v2.4s, v4.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 112(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 104(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4ebed622 // fsub v2.4s, v17.4s, v30.4s
-	WORD $0x4ebdd763 // fsub v3.4s, v27.4s, v29.4s
-	VMOV V18.B16, V4.B16
+	WORD $0x4e2ccd64 // fmla v4.4s, v11.4s, v12.4s
+	WORD $0x4e33d542 // fadd v2.4s, v10.4s, v19.4s
+	WORD $0x4e2fcd02 // fmla v2.4s, v8.4s, v15.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cad6803 // str q3, [x0, x13]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cac6802 // str q2, [x0, x12]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e32d7e2 // fadd v2.4s, v31.4s, v18.4s
+	WORD $0x4e3ed7a3 // fadd v3.4s, v29.4s, v30.4s
+	VMOV V17.B16, V4.B16
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc83 // fmul v3.4s, v4.4s, v2.4s
-	FMOVQ 400(RSP), F4
-	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
-	WORD $0x4ebfd5e4 // fsub v4.4s, v15.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	FMOVQ 352(RSP), F4
-	WORD $0x4e2ecc82 // fmla v2.4s, v4.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 128(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 120(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4ebed582 // fsub v2.4s, v12.4s, v30.4s
+	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
+	WORD $0x4e33d6e2 // fadd v2.4s, v23.4s, v19.4s
+	FMOVQ 448(RSP), F3
+	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3caf6803 // str q3, [x0, x15]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cae6802 // str q2, [x0, x14]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4ebfd682 // fsub v2.4s, v20.4s, v31.4s
 	WORD $0x4ebdd783 // fsub v3.4s, v28.4s, v29.4s
-	WORD $0x4e23cc52 // fmla v18.4s, v2.4s, v3.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22de43 // fmul v3.4s, v18.4s, v2.4s
-	FMOVQ 336(RSP), F4
-	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
-	WORD $0x4ebfd6c4 // fsub v4.4s, v22.4s, v31.4s
-	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	FMOVQ 368(RSP), F4
-	WORD $0x4e2ecc82 // fmla v2.4s, v4.4s, v14.4s
-	WORD $0x4e22d464 // fadd v4.4s, v3.4s, v2.4s
-	MOVD 144(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD 136(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F2
+	VMOV V17.B16, V4.B16
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 432(RSP), F2
+	WORD $0x4e2ccc44 // fmla v4.4s, v2.4s, v12.4s
+	WORD $0x4eb7d542 // fsub v2.4s, v10.4s, v23.4s
+	FMOVQ 416(RSP), F3
+	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cb46803 // str q3, [x0, x20]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cb36802 // str q2, [x0, x19]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2d682 // fsub v2.4s, v20.4s, v18.4s
+	WORD $0x4ebed783 // fsub v3.4s, v28.4s, v30.4s
+	VMOV V17.B16, V4.B16
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 400(RSP), F2
+	WORD $0x4e2ccc44 // fmla v4.4s, v2.4s, v12.4s
+	WORD $0x4eb3d542 // fsub v2.4s, v10.4s, v19.4s
+	FMOVQ 368(RSP), F3
+	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
+	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	WORD $0x3cb66803 // str q3, [x0, x22]
+	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
+	WORD $0x3cb56802 // str q2, [x0, x21]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4eb2d7e2 // fsub v2.4s, v31.4s, v18.4s
+	WORD $0x4ebed7a3 // fsub v3.4s, v29.4s, v30.4s
+	WORD $0x4e23cc51 // fmla v17.4s, v2.4s, v3.4s
+	FMOVQ 336(RSP), F2
+	WORD $0x4e2ccc51 // fmla v17.4s, v2.4s, v12.4s
+	WORD $0x4eb3d6e2 // fsub v2.4s, v23.4s, v19.4s
+	FMOVQ 384(RSP), F3
+	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
+	WORD $0x4e22d623 // fadd v3.4s, v17.4s, v2.4s
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ 128(R17), F2
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	MOVD 0(R2), R5
-	ADD R5<<2, R0, R5
-	FMOVQ F0, 0(R5)
+	WORD $0x3ca36800 // str q0, [x0, x3]
 	FMOVQ 320(RSP), F0
-	FMOVQ 384(RSP), F1
+	FMOVQ 352(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -1474,546 +1074,375 @@ loop8:
 endif9:
 	ADD $+16, R0, R0
 	ADD $+4, R1, R1
-	ADD $-4, R4, R4
-	CMP $+4, R4
+	SUB $+4, R2, R2
+	CMP $+4, R2
 	BGE loop8
 endif7:
-	CMP $+0, R4
+	CMP $+0, R2
 	BLE endif10
-	ADD $-4, R4, R4
-	ADD R4<<2, R0, R0
-	WORD $0x4e040c80 // dup v0.4s, w4
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	SUB $+4, R2, R25
+	ADD R25<<2, R0, R0
+	WORD $0x4e040f20 // dup v0.4s, w25
+	FMOVQ 160(R17), F1
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	VMOVI $0, V1.B16
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	ADD R4<<0, R1, R1
-	FMOVS 0(R1), F1
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	VMOVI $0, V2.B16
-	WORD $0x6ea28c21 // cmeq v1.4s, v1.4s, v2.4s
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	MOVD 0(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
+	ADD R25<<0, R1, R1
+	FMOVS 0(R1), F2
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ASR $0x02, R2, R1
+	AND $+3, R1, R1
+	MOVD $19, R2
+	MUL R2, R1, R1
+	ASR $0x02, R1, R1
+	MOVD offsets+24(FP), R2
+	ADD R1<<3, R2, R1
+	MOVD 0(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 8(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 16(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 24(R1), R2
+	ADD R2<<2, R0, R2
+	PRFM 2176(R2), PLDL2KEEP
+	MOVD 32(R1), R1
 	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F2
-	MOVD 8(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F3
-	MOVD 16(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F4
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
-	MOVD 24(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F4
-	MOVD 32(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F6
-	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	MOVD 40(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F6
-	MOVD 48(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F8
-	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
-	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
-	MOVD 56(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F8
-	MOVD 64(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F10
-	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
-	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	MOVD 72(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F10
-	MOVD 80(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F12
-	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
-	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
-	MOVD 88(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F12
-	MOVD 96(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F14
-	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
-	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
-	MOVD 104(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F14
-	MOVD 112(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F16
-	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
-	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
-	MOVD 120(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F16
-	MOVD 128(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F18
-	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
-	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
-	MOVD 136(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F18
-	MOVD 144(R2), R1
-	ADD R1<<2, R0, R4
-	PRFM 2176(R4), PLDL2KEEP
-	ADD R1<<2, R0, R1
-	FMOVQ 0(R1), F20
-	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
-	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
-	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e34d454 // fadd v20.4s, v2.4s, v20.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e34fed6 // fdiv v22.4s, v22.4s, v20.4s
-	WORD $0x4e28d477 // fadd v23.4s, v3.4s, v8.4s
-	WORD $0x4e30d5d8 // fadd v24.4s, v14.4s, v16.4s
-	WORD $0x4e38d558 // fadd v24.4s, v10.4s, v24.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	FMOVQ 272(RSP), F24
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e28d499 // fadd v25.4s, v4.4s, v8.4s
-	WORD $0x4e32d59a // fadd v26.4s, v12.4s, v18.4s
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
-	FMOVQ 288(RSP), F26
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e2cd55b // fadd v27.4s, v10.4s, v12.4s
-	WORD $0x4e3bd4db // fadd v27.4s, v6.4s, v27.4s
-	WORD $0x4e32d61c // fadd v28.4s, v16.4s, v18.4s
-	WORD $0x4ebcd77b // fsub v27.4s, v27.4s, v28.4s
-	FMOVQ 304(RSP), F28
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x6e36defd // fmul v29.4s, v23.4s, v22.4s
-	WORD $0x6e36df3e // fmul v30.4s, v25.4s, v22.4s
-	WORD $0x6e36df7f // fmul v31.4s, v27.4s, v22.4s
-	FMOVQ F1, 432(RSP)
-	WORD $0x6e3ddfa1 // fmul v1.4s, v29.4s, v29.4s
-	WORD $0x4e3ecfc1 // fmla v1.4s, v30.4s, v30.4s
-	WORD $0x4e3fcfe1 // fmla v1.4s, v31.4s, v31.4s
-	FMOVQ F18, 416(RSP)
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6ea1e641 // fcmgt v1.4s, v18.4s, v1.4s
-	VMOVI $0, V18.B16
-	WORD $0x6eb2e692 // fcmgt v18.4s, v20.4s, v18.4s
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e2bd4b2 // fadd v18.4s, v5.4s, v11.4s
-	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
-	WORD $0x4e34d5b4 // fadd v20.4s, v13.4s, v20.4s
-	WORD $0x4e34d652 // fadd v18.4s, v18.4s, v20.4s
-	WORD $0x4ebdcef2 // fmls v18.4s, v23.4s, v29.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4eb4cc52 // fmls v18.4s, v2.4s, v20.4s
-	VMOVI $0, V20.B16
-	WORD $0x4e32ce54 // fmla v20.4s, v18.4s, v18.4s
-	WORD $0x4eb1d572 // fsub v18.4s, v11.4s, v17.4s
-	WORD $0x4ebecef2 // fmls v18.4s, v23.4s, v30.4s
-	FMOVQ F1, 400(RSP)
-	WORD $0x4e32d641 // fadd v1.4s, v18.4s, v18.4s
-	WORD $0x4e21ce54 // fmla v20.4s, v18.4s, v1.4s
-	WORD $0x4eb3d5a1 // fsub v1.4s, v13.4s, v19.4s
-	WORD $0x4ebfcee1 // fmls v1.4s, v23.4s, v31.4s
-	WORD $0x4e21d432 // fadd v18.4s, v1.4s, v1.4s
-	WORD $0x4e32cc34 // fmla v20.4s, v1.4s, v18.4s
-	WORD $0x4e2bd4e1 // fadd v1.4s, v7.4s, v11.4s
-	WORD $0x4e35d632 // fadd v18.4s, v17.4s, v21.4s
-	WORD $0x4e32d5f2 // fadd v18.4s, v15.4s, v18.4s
-	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
-	WORD $0x4ebecf21 // fmls v1.4s, v25.4s, v30.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2cc41 // fmls v1.4s, v2.4s, v18.4s
-	WORD $0x4e21cc34 // fmla v20.4s, v1.4s, v1.4s
-	WORD $0x4eb5d5e1 // fsub v1.4s, v15.4s, v21.4s
-	WORD $0x4ebfcf21 // fmls v1.4s, v25.4s, v31.4s
-	WORD $0x4e21d432 // fadd v18.4s, v1.4s, v1.4s
-	WORD $0x4e32cc34 // fmla v20.4s, v1.4s, v18.4s
-	WORD $0x4e2dd521 // fadd v1.4s, v9.4s, v13.4s
-	WORD $0x4e35d672 // fadd v18.4s, v19.4s, v21.4s
-	WORD $0x4e32d5f2 // fadd v18.4s, v15.4s, v18.4s
-	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
-	WORD $0x4ebfcf61 // fmls v1.4s, v27.4s, v31.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2cc41 // fmls v1.4s, v2.4s, v18.4s
-	WORD $0x4e21cc34 // fmla v20.4s, v1.4s, v1.4s
-	VLD1R (R3), [V1.S4]
-	WORD $0x6ea1fa92 // fsqrt v18.4s, v20.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	ADD $+12, R3, R1
-	VLD1R (R1), [V20.S4]
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x4e21cc32 // fmla v18.4s, v1.4s, v1.4s
-	WORD $0x6ea1fa52 // fsqrt v18.4s, v18.4s
-	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2d434 // fsub v20.4s, v1.4s, v18.4s
-	ADD $+4, R3, R1
-	VLD1R (R1), [V22.S4]
-	FMOVQ F21, 352(RSP)
-	VMOV V18.B16, V21.B16
-	WORD $0x4e34ced5 // fmla v21.4s, v22.4s, v20.4s
-	ADD $+8, R3, R1
-	VLD1R (R1), [V22.S4]
-	WORD $0x6e34fed4 // fdiv v20.4s, v22.4s, v20.4s
-	WORD $0x4e34d6b4 // fadd v20.4s, v21.4s, v20.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e34feb4 // fdiv v20.4s, v21.4s, v20.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4eb6cc35 // fmls v21.4s, v1.4s, v22.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F22
-	FMOVQ F16, 336(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4eb0ce96 // fmls v22.4s, v20.4s, v16.4s
-	VMOV V18.B16, V16.B16
-	WORD $0x4eb2cc30 // fmls v16.4s, v1.4s, v18.4s
-	FMOVQ F19, 368(RSP)
-	VMOV V18.B16, V19.B16
-	WORD $0x4eb2ce93 // fmls v19.4s, v20.4s, v18.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e32dc32 // fmul v18.4s, v1.4s, v18.4s
-	FMOVQ F14, 384(RSP)
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6e2ede8e // fmul v14.4s, v20.4s, v14.4s
-	WORD $0x6e38deb4 // fmul v20.4s, v21.4s, v24.4s
-	FMOVQ F17, 448(RSP)
-	WORD $0x6e3adeb1 // fmul v17.4s, v21.4s, v26.4s
-	WORD $0x6e3cdeb5 // fmul v21.4s, v21.4s, v28.4s
-	WORD $0x6e38ded8 // fmul v24.4s, v22.4s, v24.4s
-	WORD $0x6e3adeda // fmul v26.4s, v22.4s, v26.4s
-	WORD $0x6e3cded6 // fmul v22.4s, v22.4s, v28.4s
-	WORD $0x4e32cef4 // fmla v20.4s, v23.4s, v18.4s
-	WORD $0x4e32cf31 // fmla v17.4s, v25.4s, v18.4s
-	WORD $0x4e32cf75 // fmla v21.4s, v27.4s, v18.4s
-	WORD $0x4e2ecef8 // fmla v24.4s, v23.4s, v14.4s
-	WORD $0x4e2ecf3a // fmla v26.4s, v25.4s, v14.4s
-	WORD $0x4e2ecf76 // fmla v22.4s, v27.4s, v14.4s
-	WORD $0x6e3dde8e // fmul v14.4s, v20.4s, v29.4s
-	WORD $0x4e3ece2e // fmla v14.4s, v17.4s, v30.4s
-	WORD $0x4e3fceae // fmla v14.4s, v21.4s, v31.4s
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2cdc1 // fmls v1.4s, v14.4s, v18.4s
-	VMOV V1.B16, V14.B16
-	WORD $0x4e3dce8e // fmla v14.4s, v20.4s, v29.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
-	WORD $0x4e30ccae // fmla v14.4s, v5.4s, v16.4s
-	WORD $0x6e32df05 // fmul v5.4s, v24.4s, v18.4s
-	WORD $0x4e33cc65 // fmla v5.4s, v3.4s, v19.4s
-	WORD $0x4e25d5c3 // fadd v3.4s, v14.4s, v5.4s
-	MOVD 16(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F18
-	WORD $0x6ea01e43 // bit v3.16b, v18.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ea5d5c3 // fsub v3.4s, v14.4s, v5.4s
-	MOVD 8(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F3, 0(R1)
-	VMOVI $0, V3.B16
-	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	VMOV V1.B16, V5.B16
-	WORD $0x4e3ece25 // fmla v5.4s, v17.4s, v30.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	WORD $0x4e30cce5 // fmla v5.4s, v7.4s, v16.4s
-	WORD $0x6e2edf47 // fmul v7.4s, v26.4s, v14.4s
-	WORD $0x4e33cc87 // fmla v7.4s, v4.4s, v19.4s
-	WORD $0x4e27d4a4 // fadd v4.4s, v5.4s, v7.4s
-	MOVD 32(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F14
-	WORD $0x6ea01dc4 // bit v4.16b, v14.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4ea7d4a4 // fsub v4.4s, v5.4s, v7.4s
-	MOVD 24(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce4 // bit v4.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	VMOV V1.B16, V4.B16
-	WORD $0x4e3fcea4 // fmla v4.4s, v21.4s, v31.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e30cd24 // fmla v4.4s, v9.4s, v16.4s
-	WORD $0x6e25dec5 // fmul v5.4s, v22.4s, v5.4s
-	WORD $0x4e33ccc5 // fmla v5.4s, v6.4s, v19.4s
+	PRFM 2176(R1), PLDL2KEEP
+	WORD $0x3ce36803 // ldr q3, [x0, x3]
+	WORD $0x3ce46804 // ldr q4, [x0, x4]
+	WORD $0x3ce56805 // ldr q5, [x0, x5]
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	MOVD 48(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x3ce66805 // ldr q5, [x0, x6]
+	WORD $0x3ce76807 // ldr q7, [x0, x7]
+	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	WORD $0x3ce86807 // ldr q7, [x0, x8]
+	WORD $0x3ce96809 // ldr q9, [x0, x9]
+	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
+	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
+	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3ceb680b // ldr q11, [x0, x11]
+	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
+	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
+	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
+	WORD $0x3cec680b // ldr q11, [x0, x12]
+	WORD $0x3ced680d // ldr q13, [x0, x13]
+	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
+	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	WORD $0x3cee680d // ldr q13, [x0, x14]
+	WORD $0x3cef680f // ldr q15, [x0, x15]
+	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
+	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
+	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
+	WORD $0x3cf3680f // ldr q15, [x0, x19]
+	WORD $0x3cf46811 // ldr q17, [x0, x20]
+	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
+	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	WORD $0x3cf66813 // ldr q19, [x0, x22]
+	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
+	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
+	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
+	WORD $0x3cf76813 // ldr q19, [x0, x23]
+	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4e35d676 // fadd v22.4s, v19.4s, v21.4s
+	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
+	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
+	FMOVQ 16(R17), F21
+	WORD $0x4e35d477 // fadd v23.4s, v3.4s, v21.4s
+	WORD $0x6e37feb8 // fdiv v24.4s, v21.4s, v23.4s
+	WORD $0x4e29d499 // fadd v25.4s, v4.4s, v9.4s
+	WORD $0x4e31d5fa // fadd v26.4s, v15.4s, v17.4s
+	WORD $0x4e3ad57a // fadd v26.4s, v11.4s, v26.4s
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	FMOVQ 272(RSP), F26
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x4e29d4bb // fadd v27.4s, v5.4s, v9.4s
+	WORD $0x4e33d5bc // fadd v28.4s, v13.4s, v19.4s
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
+	FMOVQ 288(RSP), F28
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x4e2dd57d // fadd v29.4s, v11.4s, v13.4s
+	WORD $0x4e3dd4fd // fadd v29.4s, v7.4s, v29.4s
+	WORD $0x4e33d63e // fadd v30.4s, v17.4s, v19.4s
+	WORD $0x4ebed7bd // fsub v29.4s, v29.4s, v30.4s
+	FMOVQ 304(RSP), F30
+	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
+	WORD $0x6e38df3f // fmul v31.4s, v25.4s, v24.4s
+	FMOVQ F2, 448(RSP)
+	WORD $0x6e38df62 // fmul v2.4s, v27.4s, v24.4s
+	FMOVQ F19, 432(RSP)
+	WORD $0x6e38dfb3 // fmul v19.4s, v29.4s, v24.4s
+	FMOVQ F17, 416(RSP)
+	WORD $0x6e3fdff1 // fmul v17.4s, v31.4s, v31.4s
+	WORD $0x4e22cc51 // fmla v17.4s, v2.4s, v2.4s
+	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
+	FMOVQ F15, 400(RSP)
+	FMOVQ 112(R17), F15
+	WORD $0x6eb1e5f1 // fcmgt v17.4s, v15.4s, v17.4s
+	WORD $0x6ea1e6f7 // fcmgt v23.4s, v23.4s, v1.4s
+	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
+	WORD $0x4e2cd4d7 // fadd v23.4s, v6.4s, v12.4s
+	FMOVQ F17, 368(RSP)
+	WORD $0x4e34d651 // fadd v17.4s, v18.4s, v20.4s
+	WORD $0x4e31d5d1 // fadd v17.4s, v14.4s, v17.4s
+	WORD $0x4e31d6f1 // fadd v17.4s, v23.4s, v17.4s
+	WORD $0x4ebfcf31 // fmls v17.4s, v25.4s, v31.4s
+	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
+	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
+	WORD $0x4eb2d591 // fsub v17.4s, v12.4s, v18.4s
+	WORD $0x4ea2cf31 // fmls v17.4s, v25.4s, v2.4s
+	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
+	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
+	WORD $0x4eb4d5d1 // fsub v17.4s, v14.4s, v20.4s
+	WORD $0x4eb3cf31 // fmls v17.4s, v25.4s, v19.4s
+	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
+	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
+	WORD $0x4e2cd511 // fadd v17.4s, v8.4s, v12.4s
+	WORD $0x4e36d657 // fadd v23.4s, v18.4s, v22.4s
+	WORD $0x4e37d617 // fadd v23.4s, v16.4s, v23.4s
+	WORD $0x4e37d631 // fadd v17.4s, v17.4s, v23.4s
+	WORD $0x4ea2cf71 // fmls v17.4s, v27.4s, v2.4s
+	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
+	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
+	WORD $0x4eb6d611 // fsub v17.4s, v16.4s, v22.4s
+	WORD $0x4eb3cf71 // fmls v17.4s, v27.4s, v19.4s
+	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
+	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
+	WORD $0x4e2ed551 // fadd v17.4s, v10.4s, v14.4s
+	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
+	WORD $0x4e37d617 // fadd v23.4s, v16.4s, v23.4s
+	WORD $0x4e37d631 // fadd v17.4s, v17.4s, v23.4s
+	WORD $0x4eb3cfb1 // fmls v17.4s, v29.4s, v19.4s
+	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
+	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
+	MOVD parameters+32(FP), R1
+	VLD1R (R1), [V17.S4]
+	FMOVQ 0(R17), F23
+	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
+	ADD $+12, R1, R2
+	FMOVQ F22, 336(RSP)
+	VLD1R (R2), [V22.S4]
+	WORD $0x6e36df16 // fmul v22.4s, v24.4s, v22.4s
+	FMOVQ 32(R17), F24
+	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	FMOVQ F20, 384(RSP)
+	WORD $0x6e31de34 // fmul v20.4s, v17.4s, v17.4s
+	WORD $0x4e36cc34 // fmla v20.4s, v1.4s, v22.4s
+	WORD $0x6ea1fa81 // fsqrt v1.4s, v20.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	WORD $0x4eb7d431 // fsub v17.4s, v1.4s, v23.4s
+	ADD $+4, R1, R2
+	VLD1R (R2), [V20.S4]
+	VMOV V23.B16, V22.B16
+	WORD $0x4e31ce96 // fmla v22.4s, v20.4s, v17.4s
+	ADD $+8, R1, R1
+	VLD1R (R1), [V20.S4]
+	WORD $0x4e31ced4 // fmla v20.4s, v22.4s, v17.4s
+	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
+	WORD $0x6e34fe31 // fdiv v17.4s, v17.4s, v20.4s
+	VMOV V23.B16, V20.B16
+	WORD $0x4eb8cc34 // fmls v20.4s, v1.4s, v24.4s
+	FLDPQ 48(R17), (F22, F21)
+	WORD $0x4eb6ce35 // fmls v21.4s, v17.4s, v22.4s
+	FMOVQ 80(R17), F24
+	WORD $0x6e38dc38 // fmul v24.4s, v1.4s, v24.4s
+	FMOVQ F18, 352(RSP)
+	VMOV V23.B16, V18.B16
+	WORD $0x4eb7cc32 // fmls v18.4s, v1.4s, v23.4s
+	FMOVQ F13, 464(RSP)
+	VMOV V23.B16, V13.B16
+	WORD $0x4eb7ce2d // fmls v13.4s, v17.4s, v23.4s
+	FMOVQ 96(R17), F23
+	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e3ade96 // fmul v22.4s, v20.4s, v26.4s
+	WORD $0x6e3cde97 // fmul v23.4s, v20.4s, v28.4s
+	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
+	WORD $0x6e3adeba // fmul v26.4s, v21.4s, v26.4s
+	WORD $0x6e3cdebc // fmul v28.4s, v21.4s, v28.4s
+	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
+	WORD $0x4e21cf36 // fmla v22.4s, v25.4s, v1.4s
+	WORD $0x4e21cf77 // fmla v23.4s, v27.4s, v1.4s
+	WORD $0x4e21cfb4 // fmla v20.4s, v29.4s, v1.4s
+	WORD $0x4e31cf3a // fmla v26.4s, v25.4s, v17.4s
+	WORD $0x4e31cf7c // fmla v28.4s, v27.4s, v17.4s
+	WORD $0x4e31cfb5 // fmla v21.4s, v29.4s, v17.4s
+	WORD $0x6e3fdec1 // fmul v1.4s, v22.4s, v31.4s
+	WORD $0x4e22cee1 // fmla v1.4s, v23.4s, v2.4s
+	WORD $0x4e33ce81 // fmla v1.4s, v20.4s, v19.4s
+	WORD $0x6e38dc71 // fmul v17.4s, v3.4s, v24.4s
+	WORD $0x4eafcc31 // fmls v17.4s, v1.4s, v15.4s
+	VMOV V17.B16, V1.B16
+	WORD $0x4e3fcec1 // fmla v1.4s, v22.4s, v31.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e32ccc1 // fmla v1.4s, v6.4s, v18.4s
+	WORD $0x4e3ad746 // fadd v6.4s, v26.4s, v26.4s
+	WORD $0x4e2dcc86 // fmla v6.4s, v4.4s, v13.4s
+	WORD $0x4e26d424 // fadd v4.4s, v1.4s, v6.4s
+	WORD $0x3ce5680f // ldr q15, [x0, x5]
+	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4ea6d424 // fsub v4.4s, v1.4s, v6.4s
+	WORD $0x3ce46806 // ldr q6, [x0, x4]
+	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	VMOV V17.B16, V4.B16
+	WORD $0x4e22cee4 // fmla v4.4s, v23.4s, v2.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e32cd04 // fmla v4.4s, v8.4s, v18.4s
+	WORD $0x4e3cd786 // fadd v6.4s, v28.4s, v28.4s
+	WORD $0x4e2dcca6 // fmla v6.4s, v5.4s, v13.4s
+	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x3ca76805 // str q5, [x0, x7]
+	WORD $0x4ea6d485 // fsub v5.4s, v4.4s, v6.4s
+	WORD $0x3ce66806 // ldr q6, [x0, x6]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	VMOV V17.B16, V4.B16
+	WORD $0x4e33ce84 // fmla v4.4s, v20.4s, v19.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e32cd44 // fmla v4.4s, v10.4s, v18.4s
+	WORD $0x4e35d6a5 // fadd v5.4s, v21.4s, v21.4s
+	WORD $0x4e2dcce5 // fmla v5.4s, v7.4s, v13.4s
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x3ce96807 // ldr q7, [x0, x9]
 	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
+	WORD $0x3ca96806 // str q6, [x0, x9]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	MOVD 40(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
+	WORD $0x3ce86806 // ldr q6, [x0, x8]
 	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x4e31d684 // fadd v4.4s, v20.4s, v17.4s
-	WORD $0x4e3ed7a5 // fadd v5.4s, v29.4s, v30.4s
-	VMOV V1.B16, V6.B16
+	WORD $0x3ca86805 // str q5, [x0, x8]
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e37d6c4 // fadd v4.4s, v22.4s, v23.4s
+	WORD $0x4e22d7e5 // fadd v5.4s, v31.4s, v2.4s
+	VMOV V17.B16, V6.B16
 	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc5 // fmul v5.4s, v6.4s, v4.4s
-	WORD $0x4e30cd65 // fmla v5.4s, v11.4s, v16.4s
-	WORD $0x4e3ad706 // fadd v6.4s, v24.4s, v26.4s
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	WORD $0x4e33cd04 // fmla v4.4s, v8.4s, v19.4s
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	MOVD 64(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVD 56(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4e35d684 // fadd v4.4s, v20.4s, v21.4s
-	WORD $0x4e3fd7a5 // fadd v5.4s, v29.4s, v31.4s
-	VMOV V1.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc5 // fmul v5.4s, v6.4s, v4.4s
-	WORD $0x4e30cda5 // fmla v5.4s, v13.4s, v16.4s
-	WORD $0x4e36d706 // fadd v6.4s, v24.4s, v22.4s
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	WORD $0x4e33cd44 // fmla v4.4s, v10.4s, v19.4s
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	MOVD 80(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVD 72(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4e35d624 // fadd v4.4s, v17.4s, v21.4s
-	WORD $0x4e3fd7c5 // fadd v5.4s, v30.4s, v31.4s
-	VMOV V1.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc5 // fmul v5.4s, v6.4s, v4.4s
-	WORD $0x4e30cde5 // fmla v5.4s, v15.4s, v16.4s
-	WORD $0x4e36d746 // fadd v6.4s, v26.4s, v22.4s
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	WORD $0x4e33cd84 // fmla v4.4s, v12.4s, v19.4s
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	MOVD 96(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVD 88(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4eb1d684 // fsub v4.4s, v20.4s, v17.4s
-	WORD $0x4ebed7a5 // fsub v5.4s, v29.4s, v30.4s
-	VMOV V1.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc5 // fmul v5.4s, v6.4s, v4.4s
-	FMOVQ 448(RSP), F6
-	WORD $0x4e30ccc5 // fmla v5.4s, v6.4s, v16.4s
-	WORD $0x4ebad706 // fsub v6.4s, v24.4s, v26.4s
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	FMOVQ 384(RSP), F6
-	WORD $0x4e33ccc4 // fmla v4.4s, v6.4s, v19.4s
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	MOVD 112(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVD 104(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4eb5d684 // fsub v4.4s, v20.4s, v21.4s
-	WORD $0x4ebfd7a5 // fsub v5.4s, v29.4s, v31.4s
-	VMOV V1.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dcc5 // fmul v5.4s, v6.4s, v4.4s
-	FMOVQ 368(RSP), F6
-	WORD $0x4e30ccc5 // fmla v5.4s, v6.4s, v16.4s
-	WORD $0x4eb6d706 // fsub v6.4s, v24.4s, v22.4s
-	WORD $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
-	FMOVQ 336(RSP), F6
-	WORD $0x4e33ccc4 // fmla v4.4s, v6.4s, v19.4s
-	WORD $0x4e24d4a6 // fadd v6.4s, v5.4s, v4.4s
-	MOVD 128(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	MOVD 120(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4eb5d624 // fsub v4.4s, v17.4s, v21.4s
-	WORD $0x4ebfd7c5 // fsub v5.4s, v30.4s, v31.4s
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	FMOVQ 352(RSP), F5
-	WORD $0x4e30cca1 // fmla v1.4s, v5.4s, v16.4s
-	WORD $0x4eb6d745 // fsub v5.4s, v26.4s, v22.4s
-	WORD $0x6e24dca4 // fmul v4.4s, v5.4s, v4.4s
-	FMOVQ 416(RSP), F5
-	WORD $0x4e33cca4 // fmla v4.4s, v5.4s, v19.4s
-	WORD $0x4e24d425 // fadd v5.4s, v1.4s, v4.4s
-	MOVD 144(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	MOVD 136(R2), R1
-	ADD R1<<2, R0, R3
-	FMOVQ 0(R3), F5
+	WORD $0x4e32cd86 // fmla v6.4s, v12.4s, v18.4s
+	WORD $0x4e3cd744 // fadd v4.4s, v26.4s, v28.4s
+	WORD $0x4e2dcd24 // fmla v4.4s, v9.4s, v13.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ceb6807 // ldr q7, [x0, x11]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cea6805 // ldr q5, [x0, x10]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
-	MOVD 0(R2), R1
-	ADD R1<<2, R0, R2
-	FMOVQ 0(R2), F1
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	ADD R1<<2, R0, R1
-	FMOVQ F2, 0(R1)
-	FMOVQ 432(RSP), F0
-	FMOVQ 400(RSP), F1
+	WORD $0x3caa6804 // str q4, [x0, x10]
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e34d6c4 // fadd v4.4s, v22.4s, v20.4s
+	WORD $0x4e33d7e5 // fadd v5.4s, v31.4s, v19.4s
+	VMOV V17.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e32cdc6 // fmla v6.4s, v14.4s, v18.4s
+	WORD $0x4e35d744 // fadd v4.4s, v26.4s, v21.4s
+	WORD $0x4e2dcd64 // fmla v4.4s, v11.4s, v13.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ced6807 // ldr q7, [x0, x13]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cad6805 // str q5, [x0, x13]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cac6804 // str q4, [x0, x12]
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e34d6e4 // fadd v4.4s, v23.4s, v20.4s
+	WORD $0x4e33d445 // fadd v5.4s, v2.4s, v19.4s
+	VMOV V17.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
+	WORD $0x4e35d784 // fadd v4.4s, v28.4s, v21.4s
+	FMOVQ 464(RSP), F5
+	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cef6807 // ldr q7, [x0, x15]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3caf6805 // str q5, [x0, x15]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cee6805 // ldr q5, [x0, x14]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cae6804 // str q4, [x0, x14]
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4eb7d6c4 // fsub v4.4s, v22.4s, v23.4s
+	WORD $0x4ea2d7e5 // fsub v5.4s, v31.4s, v2.4s
+	VMOV V17.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 352(RSP), F4
+	WORD $0x4e32cc86 // fmla v6.4s, v4.4s, v18.4s
+	WORD $0x4ebcd744 // fsub v4.4s, v26.4s, v28.4s
+	FMOVQ 400(RSP), F5
+	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cf46807 // ldr q7, [x0, x20]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb46805 // str q5, [x0, x20]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cf36805 // ldr q5, [x0, x19]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb36804 // str q4, [x0, x19]
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4eb4d6c4 // fsub v4.4s, v22.4s, v20.4s
+	WORD $0x4eb3d7e5 // fsub v5.4s, v31.4s, v19.4s
+	VMOV V17.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	FMOVQ 384(RSP), F4
+	WORD $0x4e32cc86 // fmla v6.4s, v4.4s, v18.4s
+	WORD $0x4eb5d744 // fsub v4.4s, v26.4s, v21.4s
+	FMOVQ 416(RSP), F5
+	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3cf66807 // ldr q7, [x0, x22]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb66805 // str q5, [x0, x22]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3cf56805 // ldr q5, [x0, x21]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb56804 // str q4, [x0, x21]
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4eb4d6e4 // fsub v4.4s, v23.4s, v20.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
+	WORD $0x4e22cc91 // fmla v17.4s, v4.4s, v2.4s
+	FMOVQ 336(RSP), F2
+	WORD $0x4e32cc51 // fmla v17.4s, v2.4s, v18.4s
+	WORD $0x4eb5d782 // fsub v2.4s, v28.4s, v21.4s
+	FMOVQ 432(RSP), F4
+	WORD $0x4e2dcc82 // fmla v2.4s, v4.4s, v13.4s
+	WORD $0x4e22d624 // fadd v4.4s, v17.4s, v2.4s
+	WORD $0x3cf86805 // ldr q5, [x0, x24]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb86804 // str q4, [x0, x24]
+	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
+	WORD $0x3cf76804 // ldr q4, [x0, x23]
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	FMOVQ 128(R17), F2
+	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
+	WORD $0x3ce36801 // ldr q1, [x0, x3]
+	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
+	WORD $0x3ca36803 // str q3, [x0, x3]
+	FMOVQ 448(RSP), F0
+	FMOVQ 368(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -2029,98 +1458,117 @@ endif2:
 	MOVD R0, ret+48(FP)
 	RET
 
-TEXT ·updateF64NEON(SB), $464-56
+TEXT ·updateF64NEON(SB), $480-56
+	MOVD $constants<>(SB), R17
 	VMOVI $0, V0.B16
-	MOVD first+8(FP), R5
-	MOVD f+0(FP), R6
-	ADD R5<<3, R6, R0
+	MOVD first+8(FP), R3
+	MOVD f+0(FP), R4
+	ADD R3<<3, R4, R0
 	MOVD kinds+16(FP), R1
-	MOVD offsets+24(FP), R2
+	MOVD kindsLen+40(FP), R2
 	MOVD parameters+32(FP), R3
-	MOVD kindsLen+40(FP), R4
-	ADD $+24, R3, R5
-	VLD1R (R5), [V1.D2]
+	ADD $+24, R3, R4
+	VLD1R (R4), [V1.D2]
 	VMOVI $0, V2.B16
 	WORD $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
+	WORD $0x0e043c24 // umov w4, v1.s[0]
+	CMP $+0, R4
 	FMOVQ F0, 16(RSP)
 	BEQ else1
-	ADD $+32, R3, R5
-	VLD1R (R5), [V0.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	MOVD parameters+32(FP), R25
+	ADD $+32, R25, R26
+	VLD1R (R26), [V0.D2]
+	FMOVQ 176(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $+40, R3, R5
-	VLD1R (R5), [V1.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	ADD $+48, R3, R5
-	VLD1R (R5), [V2.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	VLD1R (R3), [V3.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	ADD $+8, R3, R5
-	VLD1R (R5), [V6.D2]
-	VMOV V4.B16, V7.B16
+	ADD $+40, R25, R26
+	VLD1R (R26), [V2.D2]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	ADD $+48, R25, R26
+	VLD1R (R26), [V3.D2]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	VLD1R (R25), [V4.D2]
+	WORD $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
+	ADD $+8, R25, R26
+	VLD1R (R26), [V6.D2]
+	VMOV V1.B16, V7.B16
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R3, R3
-	VLD1R (R3), [V6.D2]
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ee7cc66 // fmls v6.2d, v3.2d, v7.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F8
+	ADD $+16, R25, R25
+	VLD1R (R25), [V6.D2]
+	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 192(R17), F7
+	WORD $0x6e64fce4 // fdiv v4.2d, v7.2d, v4.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VMOV V1.B16, V6.B16
+	FMOVQ 208(R17), F7
+	WORD $0x4ee7cc86 // fmls v6.2d, v4.2d, v7.2d
+	FLDPQ 224(R17), (F8, F7)
 	WORD $0x4ee8cca7 // fmls v7.2d, v5.2d, v8.2d
-	VMOV V4.B16, V8.B16
-	WORD $0x4ee4cc68 // fmls v8.2d, v3.2d, v4.2d
-	VMOV V4.B16, V9.B16
-	WORD $0x4ee4cca9 // fmls v9.2d, v5.2d, v4.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e60dcca // fmul v10.2d, v6.2d, v0.2d
-	WORD $0x6e61dccb // fmul v11.2d, v6.2d, v1.2d
-	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	FMOVQ 256(R17), F9
+	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
+	VMOV V1.B16, V10.B16
+	WORD $0x4ee1cc8a // fmls v10.2d, v4.2d, v1.2d
+	VMOV V1.B16, V11.B16
+	WORD $0x4ee1ccab // fmls v11.2d, v5.2d, v1.2d
+	FMOVQ 272(R17), F1
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e68dca4 // fmul v4.2d, v5.2d, v8.2d
+	WORD $0x6e60dcc5 // fmul v5.2d, v6.2d, v0.2d
+	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
 	WORD $0x6e60dcec // fmul v12.2d, v7.2d, v0.2d
-	WORD $0x6e61dced // fmul v13.2d, v7.2d, v1.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
-	CMP $+2, R4
+	WORD $0x6e62dced // fmul v13.2d, v7.2d, v2.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	MOVD offsets+24(FP), R25
+	MOVD 0(R25), R26
+	LSL $0x03, R26, R3
+	MOVD 8(R25), R26
+	LSL $0x03, R26, R4
+	MOVD 16(R25), R26
+	LSL $0x03, R26, R5
+	MOVD 24(R25), R26
+	LSL $0x03, R26, R6
+	MOVD 32(R25), R26
+	LSL $0x03, R26, R7
+	MOVD 40(R25), R26
+	LSL $0x03, R26, R8
+	MOVD 48(R25), R26
+	LSL $0x03, R26, R9
+	MOVD 56(R25), R26
+	LSL $0x03, R26, R10
+	MOVD 64(R25), R26
+	LSL $0x03, R26, R11
+	MOVD 72(R25), R26
+	LSL $0x03, R26, R12
+	MOVD 80(R25), R26
+	LSL $0x03, R26, R13
+	MOVD 88(R25), R26
+	LSL $0x03, R26, R14
+	MOVD 96(R25), R26
+	LSL $0x03, R26, R15
+	MOVD 104(R25), R26
+	LSL $0x03, R26, R19
+	MOVD 112(R25), R26
+	LSL $0x03, R26, R20
+	MOVD 120(R25), R26
+	LSL $0x03, R26, R21
+	MOVD 128(R25), R26
+	LSL $0x03, R26, R22
+	MOVD 136(R25), R26
+	LSL $0x03, R26, R23
+	MOVD 144(R25), R26
+	LSL $0x03, R26, R24
+	CMP $+2, R2
 	FMOVQ F0, 32(RSP)
-	FMOVQ F1, 48(RSP)
-	FMOVQ F2, 64(RSP)
-	FMOVQ F3, 80(RSP)
-	FMOVQ F4, 128(RSP)
-	FMOVQ F5, 144(RSP)
+	FMOVQ F1, 128(RSP)
+	FSTPQ (F2, F3), 48(RSP)
+	FSTPQ (F4, F5), 144(RSP)
 	FMOVQ F6, 192(RSP)
 	FMOVQ F7, 240(RSP)
-	FMOVQ F8, 96(RSP)
-	FMOVQ F9, 112(RSP)
-	FMOVQ F10, 160(RSP)
-	FMOVQ F11, 176(RSP)
-	FMOVQ F12, 208(RSP)
-	FMOVQ F13, 224(RSP)
+	FMOVQ F8, 176(RSP)
+	FSTPQ (F9, F10), 80(RSP)
+	FMOVQ F11, 112(RSP)
+	FSTPQ (F12, F13), 208(RSP)
 	BLT endif3
 loop4:
 	PRFM 544(R1), PLDL1KEEP
@@ -2131,138 +1579,81 @@ loop4:
 	VMOVI $0, V1.B16
 	WORD $0x6ee18c00 // cmeq v0.2d, v0.2d, v1.2d
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c23 // umov w3, v1.s[0]
-	CMP $+0, R3
+	WORD $0x0e043c39 // umov w25, v1.s[0]
+	CMP $+0, R25
 	FMOVQ F0, 256(RSP)
 	BEQ endif5
-	MOVD 0(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F0
-	MOVD 8(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F1
-	MOVD 16(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F2
+	ASR $0x01, R2, R25
+	AND $+3, R25, R25
+	MOVD $19, R26
+	MUL R26, R25, R25
+	ASR $0x02, R25, R25
+	MOVD offsets+24(FP), R26
+	ADD R25<<3, R26, R25
+	MOVD 0(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<3, R0, R25
+	PRFM 4352(R25), PLDL2KEEP
+	WORD $0x3ce36800 // ldr q0, [x0, x3]
+	WORD $0x3ce46801 // ldr q1, [x0, x4]
+	WORD $0x3ce56802 // ldr q2, [x0, x5]
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	MOVD 24(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F2
-	MOVD 32(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F4
+	WORD $0x3ce66802 // ldr q2, [x0, x6]
+	WORD $0x3ce76804 // ldr q4, [x0, x7]
 	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	MOVD 40(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F4
-	MOVD 48(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F6
+	WORD $0x3ce86804 // ldr q4, [x0, x8]
+	WORD $0x3ce96806 // ldr q6, [x0, x9]
 	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	MOVD 56(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F6
-	MOVD 64(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F8
+	WORD $0x3cea6806 // ldr q6, [x0, x10]
+	WORD $0x3ceb6808 // ldr q8, [x0, x11]
 	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	MOVD 72(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F8
-	MOVD 80(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F10
+	WORD $0x3cec6808 // ldr q8, [x0, x12]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bd400 // fadd v0.2d, v0.2d, v11.2d
-	MOVD 88(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F10
-	MOVD 96(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F12
+	WORD $0x3cee680a // ldr q10, [x0, x14]
+	WORD $0x3cef680c // ldr q12, [x0, x15]
 	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
-	MOVD 104(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F12
-	MOVD 112(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F14
+	WORD $0x3cf3680c // ldr q12, [x0, x19]
+	WORD $0x3cf4680e // ldr q14, [x0, x20]
 	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
 	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
 	WORD $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
-	MOVD 120(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F14
-	MOVD 128(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F16
+	WORD $0x3cf5680e // ldr q14, [x0, x21]
+	WORD $0x3cf66810 // ldr q16, [x0, x22]
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
 	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	MOVD 136(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F16
-	MOVD 144(R2), R3
-	ADD R3<<3, R0, R5
-	PRFM 4352(R5), PLDL2KEEP
-	ADD R3<<3, R0, R3
-	FMOVQ 0(R3), F18
+	WORD $0x3cf76810 // ldr q16, [x0, x23]
+	WORD $0x3cf86812 // ldr q18, [x0, x24]
 	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
 	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72d412 // fadd v18.2d, v0.2d, v18.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e72fe94 // fdiv v20.2d, v20.2d, v18.2d
+	FMOVQ 192(R17), F18
+	WORD $0x4e72d414 // fadd v20.2d, v0.2d, v18.2d
+	WORD $0x6e74fe52 // fdiv v18.2d, v18.2d, v20.2d
 	WORD $0x4e66d435 // fadd v21.2d, v1.2d, v6.2d
 	WORD $0x4e6ed596 // fadd v22.2d, v12.2d, v14.2d
 	WORD $0x4e76d516 // fadd v22.2d, v8.2d, v22.2d
@@ -2281,231 +1672,150 @@ loop4:
 	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
 	FMOVQ 64(RSP), F26
 	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6e74debb // fmul v27.2d, v21.2d, v20.2d
-	WORD $0x6e74defc // fmul v28.2d, v23.2d, v20.2d
-	WORD $0x6e74df34 // fmul v20.2d, v25.2d, v20.2d
+	WORD $0x6e72debb // fmul v27.2d, v21.2d, v18.2d
+	WORD $0x6e72defc // fmul v28.2d, v23.2d, v18.2d
+	WORD $0x6e72df32 // fmul v18.2d, v25.2d, v18.2d
 	WORD $0x6e7bdf7d // fmul v29.2d, v27.2d, v27.2d
 	WORD $0x4e7ccf9d // fmla v29.2d, v28.2d, v28.2d
-	WORD $0x4e74ce9d // fmla v29.2d, v20.2d, v20.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F30
+	WORD $0x4e72ce5d // fmla v29.2d, v18.2d, v18.2d
+	FMOVQ 288(R17), F30
 	WORD $0x6efde7dd // fcmgt v29.2d, v30.2d, v29.2d
-	VMOVI $0, V30.B16
-	WORD $0x6efee652 // fcmgt v18.2d, v18.2d, v30.2d
-	WORD $0x4e321fb2 // and v18.16b, v29.16b, v18.16b
+	VMOVI $0, V31.B16
+	WORD $0x6effe694 // fcmgt v20.2d, v20.2d, v31.2d
+	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
 	FMOVQ 160(RSP), F29
-	VMOV V29.B16, V30.B16
 	FMOVQ 128(RSP), F31
-	WORD $0x4e7fcebe // fmla v30.2d, v21.2d, v31.2d
+	WORD $0x4e7fcebd // fmla v29.2d, v21.2d, v31.2d
 	FMOVQ 176(RSP), F22
-	VMOV V22.B16, V24.B16
-	WORD $0x4e7fcef8 // fmla v24.2d, v23.2d, v31.2d
-	FMOVQ 192(RSP), F22
-	VMOV V22.B16, V26.B16
-	WORD $0x4e7fcf3a // fmla v26.2d, v25.2d, v31.2d
-	FMOVQ 208(RSP), F22
-	VMOV V22.B16, V29.B16
-	FMOVQ 144(RSP), F22
-	WORD $0x4e76cebd // fmla v29.2d, v21.2d, v22.2d
+	WORD $0x4e7fcef6 // fmla v22.2d, v23.2d, v31.2d
+	FMOVQ 192(RSP), F24
+	WORD $0x4e7fcf38 // fmla v24.2d, v25.2d, v31.2d
+	FMOVQ 208(RSP), F26
+	FMOVQ 144(RSP), F31
+	WORD $0x4e7fceba // fmla v26.2d, v21.2d, v31.2d
 	FMOVQ 224(RSP), F21
-	VMOV V21.B16, V31.B16
-	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	WORD $0x4e7fcef5 // fmla v21.2d, v23.2d, v31.2d
 	FMOVQ 240(RSP), F23
-	VMOV V23.B16, V21.B16
-	WORD $0x4e76cf35 // fmla v21.2d, v25.2d, v22.2d
-	WORD $0x6e7bdfd9 // fmul v25.2d, v30.2d, v27.2d
-	WORD $0x4e7ccf19 // fmla v25.2d, v24.2d, v28.2d
-	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
-	FMOVQ 80(RSP), F22
-	WORD $0x6e76dc17 // fmul v23.2d, v0.2d, v22.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4ef6cf37 // fmls v23.2d, v25.2d, v22.2d
-	VMOV V23.B16, V22.B16
-	WORD $0x4e7bcfd6 // fmla v22.2d, v30.2d, v27.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F25
-	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
-	FMOVQ F18, 336(RSP)
-	FMOVQ 96(RSP), F18
-	WORD $0x4e72cc76 // fmla v22.2d, v3.2d, v18.2d
-	WORD $0x6e79dfa3 // fmul v3.2d, v29.2d, v25.2d
-	FMOVQ 112(RSP), F25
-	WORD $0x4e79cc23 // fmla v3.2d, v1.2d, v25.2d
-	WORD $0x4e63d6c1 // fadd v1.2d, v22.2d, v3.2d
-	MOVD 16(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F1, 0(R3)
-	WORD $0x4ee3d6c1 // fsub v1.2d, v22.2d, v3.2d
-	MOVD 8(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F1, 0(R3)
-	VMOVI $0, V1.B16
-	WORD $0x4e76d421 // fadd v1.2d, v1.2d, v22.2d
-	VMOV V23.B16, V3.B16
-	WORD $0x4e7ccf03 // fmla v3.2d, v24.2d, v28.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e76dc63 // fmul v3.2d, v3.2d, v22.2d
-	WORD $0x4e72cca3 // fmla v3.2d, v5.2d, v18.2d
-	WORD $0x6e76dfe5 // fmul v5.2d, v31.2d, v22.2d
-	WORD $0x4e79cc45 // fmla v5.2d, v2.2d, v25.2d
-	WORD $0x4e65d462 // fadd v2.2d, v3.2d, v5.2d
-	MOVD 32(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4ee5d462 // fsub v2.2d, v3.2d, v5.2d
-	MOVD 24(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	VMOV V23.B16, V2.B16
-	WORD $0x4e74cf42 // fmla v2.2d, v26.2d, v20.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x4e72cce2 // fmla v2.2d, v7.2d, v18.2d
-	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
-	WORD $0x4e79cc83 // fmla v3.2d, v4.2d, v25.2d
+	WORD $0x4e7fcf37 // fmla v23.2d, v25.2d, v31.2d
+	WORD $0x6e7bdfb9 // fmul v25.2d, v29.2d, v27.2d
+	WORD $0x4e7cced9 // fmla v25.2d, v22.2d, v28.2d
+	WORD $0x4e72cf19 // fmla v25.2d, v24.2d, v18.2d
+	FMOVQ 80(RSP), F31
+	FMOVQ F20, 336(RSP)
+	WORD $0x6e7fdc14 // fmul v20.2d, v0.2d, v31.2d
+	WORD $0x4efecf34 // fmls v20.2d, v25.2d, v30.2d
+	VMOV V20.B16, V25.B16
+	WORD $0x4e7bcfb9 // fmla v25.2d, v29.2d, v27.2d
+	WORD $0x4e79d739 // fadd v25.2d, v25.2d, v25.2d
+	FMOVQ 96(RSP), F30
+	WORD $0x4e7ecc79 // fmla v25.2d, v3.2d, v30.2d
+	WORD $0x4e7ad743 // fadd v3.2d, v26.2d, v26.2d
+	FMOVQ 112(RSP), F31
+	WORD $0x4e7fcc23 // fmla v3.2d, v1.2d, v31.2d
+	WORD $0x4e63d721 // fadd v1.2d, v25.2d, v3.2d
+	WORD $0x3ca56801 // str q1, [x0, x5]
+	WORD $0x4ee3d721 // fsub v1.2d, v25.2d, v3.2d
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	VMOV V20.B16, V1.B16
+	WORD $0x4e7ccec1 // fmla v1.2d, v22.2d, v28.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e7ecca1 // fmla v1.2d, v5.2d, v30.2d
+	WORD $0x4e75d6a3 // fadd v3.2d, v21.2d, v21.2d
+	WORD $0x4e7fcc43 // fmla v3.2d, v2.2d, v31.2d
+	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
+	WORD $0x3ca76802 // str q2, [x0, x7]
+	WORD $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
+	WORD $0x3ca66802 // str q2, [x0, x6]
+	WORD $0x4e61d721 // fadd v1.2d, v25.2d, v1.2d
+	VMOV V20.B16, V2.B16
+	WORD $0x4e72cf02 // fmla v2.2d, v24.2d, v18.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e7ecce2 // fmla v2.2d, v7.2d, v30.2d
+	WORD $0x4e77d6e3 // fadd v3.2d, v23.2d, v23.2d
+	WORD $0x4e7fcc83 // fmla v3.2d, v4.2d, v31.2d
 	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	MOVD 48(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
+	WORD $0x3ca96804 // str q4, [x0, x9]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	MOVD 40(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F3, 0(R3)
+	WORD $0x3ca86803 // str q3, [x0, x8]
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e78d7c2 // fadd v2.2d, v30.2d, v24.2d
+	WORD $0x4e76d7a2 // fadd v2.2d, v29.2d, v22.2d
 	WORD $0x4e7cd763 // fadd v3.2d, v27.2d, v28.2d
-	VMOV V23.B16, V4.B16
+	VMOV V20.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
-	WORD $0x4e7fd7a4 // fadd v4.2d, v29.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 64(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 56(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e7ad7c2 // fadd v2.2d, v30.2d, v26.2d
-	WORD $0x4e74d763 // fadd v3.2d, v27.2d, v20.2d
-	VMOV V23.B16, V4.B16
+	WORD $0x4e7ecd24 // fmla v4.2d, v9.2d, v30.2d
+	WORD $0x4e75d742 // fadd v2.2d, v26.2d, v21.2d
+	WORD $0x4e7fccc2 // fmla v2.2d, v6.2d, v31.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cab6803 // str q3, [x0, x11]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3caa6802 // str q2, [x0, x10]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e78d7a2 // fadd v2.2d, v29.2d, v24.2d
+	WORD $0x4e72d763 // fadd v3.2d, v27.2d, v18.2d
+	VMOV V20.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e72cd63 // fmla v3.2d, v11.2d, v18.2d
-	WORD $0x4e75d7a4 // fadd v4.2d, v29.2d, v21.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79cd02 // fmla v2.2d, v8.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 80(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 72(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e7ad702 // fadd v2.2d, v24.2d, v26.2d
-	WORD $0x4e74d783 // fadd v3.2d, v28.2d, v20.2d
-	VMOV V23.B16, V4.B16
+	WORD $0x4e7ecd64 // fmla v4.2d, v11.2d, v30.2d
+	WORD $0x4e77d742 // fadd v2.2d, v26.2d, v23.2d
+	WORD $0x4e7fcd02 // fmla v2.2d, v8.2d, v31.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cad6803 // str q3, [x0, x13]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cac6802 // str q2, [x0, x12]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e78d6c2 // fadd v2.2d, v22.2d, v24.2d
+	WORD $0x4e72d783 // fadd v3.2d, v28.2d, v18.2d
+	VMOV V20.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e72cda3 // fmla v3.2d, v13.2d, v18.2d
-	WORD $0x4e75d7e4 // fadd v4.2d, v31.2d, v21.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 96(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 88(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4ef8d7c2 // fsub v2.2d, v30.2d, v24.2d
+	WORD $0x4e7ecda4 // fmla v4.2d, v13.2d, v30.2d
+	WORD $0x4e77d6a2 // fadd v2.2d, v21.2d, v23.2d
+	WORD $0x4e7fcd42 // fmla v2.2d, v10.2d, v31.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3caf6803 // str q3, [x0, x15]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cae6802 // str q2, [x0, x14]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4ef6d7a2 // fsub v2.2d, v29.2d, v22.2d
 	WORD $0x4efcd763 // fsub v3.2d, v27.2d, v28.2d
-	VMOV V23.B16, V4.B16
+	VMOV V20.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e72cde3 // fmla v3.2d, v15.2d, v18.2d
-	WORD $0x4effd7a4 // fsub v4.2d, v29.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79cd82 // fmla v2.2d, v12.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 112(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 104(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4efad7c2 // fsub v2.2d, v30.2d, v26.2d
-	WORD $0x4ef4d763 // fsub v3.2d, v27.2d, v20.2d
-	VMOV V23.B16, V4.B16
+	WORD $0x4e7ecde4 // fmla v4.2d, v15.2d, v30.2d
+	WORD $0x4ef5d742 // fsub v2.2d, v26.2d, v21.2d
+	WORD $0x4e7fcd82 // fmla v2.2d, v12.2d, v31.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cb46803 // str q3, [x0, x20]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cb36802 // str q2, [x0, x19]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4ef8d7a2 // fsub v2.2d, v29.2d, v24.2d
+	WORD $0x4ef2d763 // fsub v3.2d, v27.2d, v18.2d
+	VMOV V20.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e72ce23 // fmla v3.2d, v17.2d, v18.2d
-	WORD $0x4ef5d7a4 // fsub v4.2d, v29.2d, v21.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79cdc2 // fmla v2.2d, v14.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 128(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 120(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4efad702 // fsub v2.2d, v24.2d, v26.2d
-	WORD $0x4ef4d783 // fsub v3.2d, v28.2d, v20.2d
-	WORD $0x4e63cc57 // fmla v23.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dee3 // fmul v3.2d, v23.2d, v2.2d
-	WORD $0x4e72ce63 // fmla v3.2d, v19.2d, v18.2d
-	WORD $0x4ef5d7e4 // fsub v4.2d, v31.2d, v21.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e79ce02 // fmla v2.2d, v16.2d, v25.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 144(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F4, 0(R3)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 136(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F2, 0(R3)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F2
+	WORD $0x4e7ece24 // fmla v4.2d, v17.2d, v30.2d
+	WORD $0x4ef7d742 // fsub v2.2d, v26.2d, v23.2d
+	WORD $0x4e7fcdc2 // fmla v2.2d, v14.2d, v31.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cb66803 // str q3, [x0, x22]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cb56802 // str q2, [x0, x21]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4ef8d6c2 // fsub v2.2d, v22.2d, v24.2d
+	WORD $0x4ef2d783 // fsub v3.2d, v28.2d, v18.2d
+	WORD $0x4e63cc54 // fmla v20.2d, v2.2d, v3.2d
+	WORD $0x4e7ece74 // fmla v20.2d, v19.2d, v30.2d
+	WORD $0x4ef7d6a2 // fsub v2.2d, v21.2d, v23.2d
+	WORD $0x4e7fce02 // fmla v2.2d, v16.2d, v31.2d
+	WORD $0x4e62d683 // fadd v3.2d, v20.2d, v2.2d
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ee2d682 // fsub v2.2d, v20.2d, v2.2d
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
+	FMOVQ 304(R17), F2
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
-	MOVD 0(R2), R3
-	ADD R3<<3, R0, R3
-	FMOVQ F0, 0(R3)
+	WORD $0x3ca36800 // str q0, [x0, x3]
 	FMOVQ 256(RSP), F0
 	FMOVQ 336(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 320(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -2513,455 +1823,300 @@ loop4:
 endif5:
 	ADD $+16, R0, R0
 	ADD $+2, R1, R1
-	ADD $-2, R4, R4
-	CMP $+2, R4
+	SUB $+2, R2, R2
+	CMP $+2, R2
 	BGE loop4
 endif3:
-	CMP $+0, R4
+	CMP $+0, R2
 	BLE endif6
-	ADD $-2, R4, R3
-	ADD R3<<3, R0, R0
-	WORD $0x4e080c60 // dup v0.2d, x3
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F1
+	SUB $+2, R2, R25
+	ADD R25<<3, R0, R0
+	WORD $0x4e080f20 // dup v0.2d, x25
+	FMOVQ 336(R17), F1
 	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
 	VMOVI $0, V1.B16
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	ADD R3<<0, R1, R1
-	VLD1R (R1), [V1.H8]
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f20a421 // uxtl v1.2d, v1.2s
-	VMOVI $0, V2.B16
-	WORD $0x6ee28c21 // cmeq v1.2d, v1.2d, v2.2d
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	MOVD 0(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
+	ADD R25<<0, R1, R1
+	VLD1R (R1), [V2.H8]
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
+	WORD $0x6ee18c42 // cmeq v2.2d, v2.2d, v1.2d
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ASR $0x01, R2, R1
+	AND $+3, R1, R1
+	MOVD $19, R2
+	MUL R2, R1, R1
+	ASR $0x02, R1, R1
+	MOVD offsets+24(FP), R2
+	ADD R1<<3, R2, R1
+	MOVD 0(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 8(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 16(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 24(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 32(R1), R1
 	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F2
-	MOVD 8(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F3
-	MOVD 16(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F4
-	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	MOVD 24(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F4
-	MOVD 32(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F6
-	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	MOVD 40(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F6
-	MOVD 48(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F8
-	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
-	MOVD 56(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F8
-	MOVD 64(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F10
-	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	MOVD 72(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F10
-	MOVD 80(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F12
-	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
-	MOVD 88(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F12
-	MOVD 96(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F14
-	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
-	MOVD 104(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F14
-	MOVD 112(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F16
-	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
-	MOVD 120(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F16
-	MOVD 128(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F18
-	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	MOVD 136(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F18
-	MOVD 144(R2), R1
-	ADD R1<<3, R0, R3
-	PRFM 4352(R3), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F20
-	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
-	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74d454 // fadd v20.2d, v2.2d, v20.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e74fed6 // fdiv v22.2d, v22.2d, v20.2d
-	WORD $0x4e68d477 // fadd v23.2d, v3.2d, v8.2d
-	WORD $0x4e70d5d8 // fadd v24.2d, v14.2d, v16.2d
-	WORD $0x4e78d558 // fadd v24.2d, v10.2d, v24.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	FMOVQ 32(RSP), F24
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4e68d498 // fadd v24.2d, v4.2d, v8.2d
-	WORD $0x4e72d599 // fadd v25.2d, v12.2d, v18.2d
+	PRFM 4352(R1), PLDL2KEEP
+	WORD $0x3ce36803 // ldr q3, [x0, x3]
+	WORD $0x3ce46804 // ldr q4, [x0, x4]
+	WORD $0x3ce56805 // ldr q5, [x0, x5]
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x3ce66805 // ldr q5, [x0, x6]
+	WORD $0x3ce76807 // ldr q7, [x0, x7]
+	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x3ce86807 // ldr q7, [x0, x8]
+	WORD $0x3ce96809 // ldr q9, [x0, x9]
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3ceb680b // ldr q11, [x0, x11]
+	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x3cec680b // ldr q11, [x0, x12]
+	WORD $0x3ced680d // ldr q13, [x0, x13]
+	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
+	WORD $0x3cee680d // ldr q13, [x0, x14]
+	WORD $0x3cef680f // ldr q15, [x0, x15]
+	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x3cf3680f // ldr q15, [x0, x19]
+	WORD $0x3cf46811 // ldr q17, [x0, x20]
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	WORD $0x3cf66813 // ldr q19, [x0, x22]
+	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	WORD $0x3cf76813 // ldr q19, [x0, x23]
+	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4e75d676 // fadd v22.2d, v19.2d, v21.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	FMOVQ 192(R17), F21
+	WORD $0x4e75d477 // fadd v23.2d, v3.2d, v21.2d
+	WORD $0x6e77feb5 // fdiv v21.2d, v21.2d, v23.2d
+	WORD $0x4e69d498 // fadd v24.2d, v4.2d, v9.2d
+	WORD $0x4e71d5f9 // fadd v25.2d, v15.2d, v17.2d
+	WORD $0x4e79d579 // fadd v25.2d, v11.2d, v25.2d
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x4eeed718 // fsub v24.2d, v24.2d, v14.2d
-	FMOVQ 48(RSP), F25
+	FMOVQ 32(RSP), F25
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x4e6cd559 // fadd v25.2d, v10.2d, v12.2d
-	WORD $0x4e79d4d9 // fadd v25.2d, v6.2d, v25.2d
-	WORD $0x4e72d61a // fadd v26.2d, v16.2d, v18.2d
-	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 64(RSP), F26
+	WORD $0x4e69d4b9 // fadd v25.2d, v5.2d, v9.2d
+	WORD $0x4e73d5ba // fadd v26.2d, v13.2d, v19.2d
 	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6e76defa // fmul v26.2d, v23.2d, v22.2d
-	WORD $0x6e76df1b // fmul v27.2d, v24.2d, v22.2d
-	WORD $0x6e76df36 // fmul v22.2d, v25.2d, v22.2d
-	WORD $0x6e7adf5c // fmul v28.2d, v26.2d, v26.2d
-	WORD $0x4e7bcf7c // fmla v28.2d, v27.2d, v27.2d
-	WORD $0x4e76cedc // fmla v28.2d, v22.2d, v22.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F29
-	WORD $0x6efce7bc // fcmgt v28.2d, v29.2d, v28.2d
-	VMOVI $0, V29.B16
-	WORD $0x6efde694 // fcmgt v20.2d, v20.2d, v29.2d
-	WORD $0x4e341f94 // and v20.16b, v28.16b, v20.16b
-	FMOVQ 160(RSP), F28
+	WORD $0x4eefd739 // fsub v25.2d, v25.2d, v15.2d
+	FMOVQ 48(RSP), F26
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e6dd57a // fadd v26.2d, v11.2d, v13.2d
+	WORD $0x4e7ad4fa // fadd v26.2d, v7.2d, v26.2d
+	WORD $0x4e73d63b // fadd v27.2d, v17.2d, v19.2d
+	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
+	FMOVQ 64(RSP), F27
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e75df1b // fmul v27.2d, v24.2d, v21.2d
+	WORD $0x6e75df3c // fmul v28.2d, v25.2d, v21.2d
+	WORD $0x6e75df55 // fmul v21.2d, v26.2d, v21.2d
+	WORD $0x6e7bdf7d // fmul v29.2d, v27.2d, v27.2d
+	WORD $0x4e7ccf9d // fmla v29.2d, v28.2d, v28.2d
+	WORD $0x4e75cebd // fmla v29.2d, v21.2d, v21.2d
+	FMOVQ 288(R17), F30
+	WORD $0x6efde7dd // fcmgt v29.2d, v30.2d, v29.2d
+	WORD $0x6ee1e6e1 // fcmgt v1.2d, v23.2d, v1.2d
+	WORD $0x4e211fa1 // and v1.16b, v29.16b, v1.16b
+	FMOVQ 160(RSP), F23
 	FMOVQ 128(RSP), F29
-	WORD $0x4e7dcefc // fmla v28.2d, v23.2d, v29.2d
-	FMOVQ 176(RSP), F30
-	WORD $0x4e7dcf1e // fmla v30.2d, v24.2d, v29.2d
-	FMOVQ 192(RSP), F31
+	WORD $0x4e7dcf17 // fmla v23.2d, v24.2d, v29.2d
+	FMOVQ 176(RSP), F31
 	WORD $0x4e7dcf3f // fmla v31.2d, v25.2d, v29.2d
-	FMOVQ 208(RSP), F29
 	FMOVQ F1, 336(RSP)
-	FMOVQ 144(RSP), F1
-	WORD $0x4e61cefd // fmla v29.2d, v23.2d, v1.2d
-	FMOVQ 224(RSP), F23
-	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
-	FMOVQ 240(RSP), F24
-	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
-	WORD $0x6e7adf81 // fmul v1.2d, v28.2d, v26.2d
-	WORD $0x4e7bcfc1 // fmla v1.2d, v30.2d, v27.2d
-	WORD $0x4e76cfe1 // fmla v1.2d, v31.2d, v22.2d
-	FMOVQ 80(RSP), F25
-	WORD $0x6e79dc59 // fmul v25.2d, v2.2d, v25.2d
-	FMOVQ F20, 352(RSP)
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4ef4cc39 // fmls v25.2d, v1.2d, v20.2d
-	VMOV V25.B16, V1.B16
-	WORD $0x4e7acf81 // fmla v1.2d, v28.2d, v26.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e74dc21 // fmul v1.2d, v1.2d, v20.2d
-	FMOVQ F2, 368(RSP)
-	FMOVQ 96(RSP), F2
-	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	WORD $0x6e74dfa5 // fmul v5.2d, v29.2d, v20.2d
-	FMOVQ 112(RSP), F20
-	WORD $0x4e74cc65 // fmla v5.2d, v3.2d, v20.2d
-	WORD $0x4e65d423 // fadd v3.2d, v1.2d, v5.2d
-	MOVD 16(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ F18, 384(RSP)
-	FMOVQ 0(R3), F18
-	WORD $0x6ea01e43 // bit v3.16b, v18.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ee5d423 // fsub v3.2d, v1.2d, v5.2d
-	MOVD 8(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	VMOVI $0, V3.B16
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	VMOV V25.B16, V3.B16
-	WORD $0x4e7bcfc3 // fmla v3.2d, v30.2d, v27.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
-	WORD $0x4e74cc85 // fmla v5.2d, v4.2d, v20.2d
-	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
-	MOVD 32(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce4 // bit v4.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4ee5d464 // fsub v4.2d, v3.2d, v5.2d
-	MOVD 24(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
+	FMOVQ 192(RSP), F1
+	WORD $0x4e7dcf41 // fmla v1.2d, v26.2d, v29.2d
+	FMOVQ 208(RSP), F29
+	FMOVQ F2, 352(RSP)
+	FMOVQ 144(RSP), F2
+	WORD $0x4e62cf1d // fmla v29.2d, v24.2d, v2.2d
+	FMOVQ 224(RSP), F24
+	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
+	FMOVQ 240(RSP), F25
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
+	WORD $0x6e7bdee2 // fmul v2.2d, v23.2d, v27.2d
+	WORD $0x4e7ccfe2 // fmla v2.2d, v31.2d, v28.2d
+	WORD $0x4e75cc22 // fmla v2.2d, v1.2d, v21.2d
+	FMOVQ 80(RSP), F26
+	WORD $0x6e7adc7a // fmul v26.2d, v3.2d, v26.2d
+	WORD $0x4efecc5a // fmls v26.2d, v2.2d, v30.2d
+	VMOV V26.B16, V2.B16
+	WORD $0x4e7bcee2 // fmla v2.2d, v23.2d, v27.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 96(RSP), F30
+	WORD $0x4e7eccc2 // fmla v2.2d, v6.2d, v30.2d
+	WORD $0x4e7dd7a6 // fadd v6.2d, v29.2d, v29.2d
+	FMOVQ F3, 368(RSP)
+	FMOVQ 112(RSP), F3
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	WORD $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
+	FMOVQ F19, 384(RSP)
+	WORD $0x3ce56813 // ldr q19, [x0, x5]
+	WORD $0x6ea01e64 // bit v4.16b, v19.16b, v0.16b
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4ee6d444 // fsub v4.2d, v2.2d, v6.2d
+	WORD $0x3ce46806 // ldr q6, [x0, x4]
+	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	VMOV V26.B16, V4.B16
+	WORD $0x4e7ccfe4 // fmla v4.2d, v31.2d, v28.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e7ecd04 // fmla v4.2d, v8.2d, v30.2d
+	WORD $0x4e78d706 // fadd v6.2d, v24.2d, v24.2d
+	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x3ca76805 // str q5, [x0, x7]
+	WORD $0x4ee6d485 // fsub v5.2d, v4.2d, v6.2d
+	WORD $0x3ce66806 // ldr q6, [x0, x6]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VMOV V26.B16, V4.B16
+	WORD $0x4e75cc24 // fmla v4.2d, v1.2d, v21.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e7ecd44 // fmla v4.2d, v10.2d, v30.2d
+	WORD $0x4e79d725 // fadd v5.2d, v25.2d, v25.2d
+	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x3ce96807 // ldr q7, [x0, x9]
+	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
+	WORD $0x3ca96806 // str q6, [x0, x9]
+	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
+	WORD $0x3ce86806 // ldr q6, [x0, x8]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca86805 // str q5, [x0, x8]
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e7fd6e4 // fadd v4.2d, v23.2d, v31.2d
+	WORD $0x4e7cd765 // fadd v5.2d, v27.2d, v28.2d
+	VMOV V26.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7ecd86 // fmla v6.2d, v12.2d, v30.2d
+	WORD $0x4e78d7a4 // fadd v4.2d, v29.2d, v24.2d
+	WORD $0x4e63cd24 // fmla v4.2d, v9.2d, v3.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ceb6807 // ldr q7, [x0, x11]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cea6805 // ldr q5, [x0, x10]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	VMOV V25.B16, V3.B16
-	WORD $0x4e76cfe3 // fmla v3.2d, v31.2d, v22.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
-	WORD $0x6e64df04 // fmul v4.2d, v24.2d, v4.2d
-	WORD $0x4e74ccc4 // fmla v4.2d, v6.2d, v20.2d
-	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
-	MOVD 48(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
-	MOVD 40(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
+	WORD $0x3caa6804 // str q4, [x0, x10]
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e61d6e4 // fadd v4.2d, v23.2d, v1.2d
+	WORD $0x4e75d765 // fadd v5.2d, v27.2d, v21.2d
+	VMOV V26.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7ecdc6 // fmla v6.2d, v14.2d, v30.2d
+	WORD $0x4e79d7a4 // fadd v4.2d, v29.2d, v25.2d
+	WORD $0x4e63cd64 // fmla v4.2d, v11.2d, v3.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ced6807 // ldr q7, [x0, x13]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cad6805 // str q5, [x0, x13]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e7ed783 // fadd v3.2d, v28.2d, v30.2d
-	WORD $0x4e7bd744 // fadd v4.2d, v26.2d, v27.2d
-	VMOV V25.B16, V5.B16
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
-	WORD $0x4e62cd64 // fmla v4.2d, v11.2d, v2.2d
-	WORD $0x4e77d7a5 // fadd v5.2d, v29.2d, v23.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4e74cd03 // fmla v3.2d, v8.2d, v20.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	MOVD 64(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVD 56(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e7fd783 // fadd v3.2d, v28.2d, v31.2d
-	WORD $0x4e76d744 // fadd v4.2d, v26.2d, v22.2d
-	VMOV V25.B16, V5.B16
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
-	WORD $0x4e62cda4 // fmla v4.2d, v13.2d, v2.2d
-	WORD $0x4e78d7a5 // fadd v5.2d, v29.2d, v24.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4e74cd43 // fmla v3.2d, v10.2d, v20.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	MOVD 80(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVD 72(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e7fd7c3 // fadd v3.2d, v30.2d, v31.2d
-	WORD $0x4e76d764 // fadd v4.2d, v27.2d, v22.2d
-	VMOV V25.B16, V5.B16
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
-	WORD $0x4e62cde4 // fmla v4.2d, v15.2d, v2.2d
-	WORD $0x4e78d6e5 // fadd v5.2d, v23.2d, v24.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4e74cd83 // fmla v3.2d, v12.2d, v20.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	MOVD 96(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVD 88(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4efed783 // fsub v3.2d, v28.2d, v30.2d
-	WORD $0x4efbd744 // fsub v4.2d, v26.2d, v27.2d
-	VMOV V25.B16, V5.B16
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
-	WORD $0x4e62ce24 // fmla v4.2d, v17.2d, v2.2d
-	WORD $0x4ef7d7a5 // fsub v5.2d, v29.2d, v23.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4e74cdc3 // fmla v3.2d, v14.2d, v20.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	MOVD 112(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVD 104(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4effd783 // fsub v3.2d, v28.2d, v31.2d
-	WORD $0x4ef6d744 // fsub v4.2d, v26.2d, v22.2d
-	VMOV V25.B16, V5.B16
-	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dca4 // fmul v4.2d, v5.2d, v3.2d
-	WORD $0x4e62ce64 // fmla v4.2d, v19.2d, v2.2d
-	WORD $0x4ef8d7a5 // fsub v5.2d, v29.2d, v24.2d
-	WORD $0x6e63dca3 // fmul v3.2d, v5.2d, v3.2d
-	WORD $0x4e74ce03 // fmla v3.2d, v16.2d, v20.2d
-	WORD $0x4e63d485 // fadd v5.2d, v4.2d, v3.2d
-	MOVD 128(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	MOVD 120(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4effd7c3 // fsub v3.2d, v30.2d, v31.2d
-	WORD $0x4ef6d764 // fsub v4.2d, v27.2d, v22.2d
-	WORD $0x4e64cc79 // fmla v25.2d, v3.2d, v4.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63df24 // fmul v4.2d, v25.2d, v3.2d
-	WORD $0x4e62cea4 // fmla v4.2d, v21.2d, v2.2d
-	WORD $0x4ef8d6e2 // fsub v2.2d, v23.2d, v24.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	FMOVQ 384(RSP), F3
-	WORD $0x4e74cc62 // fmla v2.2d, v3.2d, v20.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	MOVD 144(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	MOVD 136(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F3
-	WORD $0x6ea01c62 // bit v2.16b, v3.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F2, 0(R1)
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x3cac6804 // str q4, [x0, x12]
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e61d7e4 // fadd v4.2d, v31.2d, v1.2d
+	WORD $0x4e75d785 // fadd v5.2d, v28.2d, v21.2d
+	VMOV V26.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7ece06 // fmla v6.2d, v16.2d, v30.2d
+	WORD $0x4e79d704 // fadd v4.2d, v24.2d, v25.2d
+	WORD $0x4e63cda4 // fmla v4.2d, v13.2d, v3.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cef6807 // ldr q7, [x0, x15]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3caf6805 // str q5, [x0, x15]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cee6805 // ldr q5, [x0, x14]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cae6804 // str q4, [x0, x14]
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4effd6e4 // fsub v4.2d, v23.2d, v31.2d
+	WORD $0x4efcd765 // fsub v5.2d, v27.2d, v28.2d
+	VMOV V26.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
+	WORD $0x4ef8d7a4 // fsub v4.2d, v29.2d, v24.2d
+	WORD $0x4e63cde4 // fmla v4.2d, v15.2d, v3.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cf46807 // ldr q7, [x0, x20]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb46805 // str q5, [x0, x20]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cf36805 // ldr q5, [x0, x19]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb36804 // str q4, [x0, x19]
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4ee1d6e4 // fsub v4.2d, v23.2d, v1.2d
+	WORD $0x4ef5d765 // fsub v5.2d, v27.2d, v21.2d
+	VMOV V26.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7ece86 // fmla v6.2d, v20.2d, v30.2d
+	WORD $0x4ef9d7a4 // fsub v4.2d, v29.2d, v25.2d
+	WORD $0x4e63ce24 // fmla v4.2d, v17.2d, v3.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cf66807 // ldr q7, [x0, x22]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb66805 // str q5, [x0, x22]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cf56805 // ldr q5, [x0, x21]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb56804 // str q4, [x0, x21]
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
+	WORD $0x4ef5d784 // fsub v4.2d, v28.2d, v21.2d
+	WORD $0x4e64cc3a // fmla v26.2d, v1.2d, v4.2d
+	WORD $0x4e7eceda // fmla v26.2d, v22.2d, v30.2d
+	WORD $0x4ef9d701 // fsub v1.2d, v24.2d, v25.2d
+	FMOVQ 384(RSP), F4
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x4e61d743 // fadd v3.2d, v26.2d, v1.2d
+	WORD $0x3cf86804 // ldr q4, [x0, x24]
+	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ee1d741 // fsub v1.2d, v26.2d, v1.2d
+	WORD $0x3cf76803 // ldr q3, [x0, x23]
+	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
+	WORD $0x3cb76801 // str q1, [x0, x23]
+	WORD $0x4e7ad441 // fadd v1.2d, v2.2d, v26.2d
 	FMOVQ 368(RSP), F2
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 304(R17), F3
 	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
-	MOVD 0(R2), R1
-	ADD R1<<3, R0, R2
-	FMOVQ 0(R2), F1
+	WORD $0x3ce36801 // ldr q1, [x0, x3]
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F2, 0(R1)
-	FMOVQ 336(RSP), F0
-	FMOVQ 352(RSP), F1
+	WORD $0x3ca36802 // str q2, [x0, x3]
+	FLDPQ 336(RSP), (F1, F0)
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 320(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -2969,57 +2124,80 @@ endif3:
 endif6:
 	JMP endif2
 else1:
-	ADD $+32, R3, R5
-	VLD1R (R5), [V0.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	MOVD parameters+32(FP), R25
+	ADD $+32, R25, R26
+	VLD1R (R26), [V0.D2]
+	FMOVQ 176(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $+40, R3, R5
-	VLD1R (R5), [V1.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	ADD $+48, R3, R5
-	VLD1R (R5), [V2.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	VLD1R (R3), [V3.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	ADD $+8, R3, R5
-	VLD1R (R5), [V6.D2]
-	VMOV V4.B16, V7.B16
+	ADD $+40, R25, R26
+	VLD1R (R26), [V2.D2]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	ADD $+48, R25, R26
+	VLD1R (R26), [V3.D2]
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	VLD1R (R25), [V4.D2]
+	WORD $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
+	ADD $+8, R25, R26
+	VLD1R (R26), [V6.D2]
+	VMOV V1.B16, V7.B16
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R3, R5
-	VLD1R (R5), [V6.D2]
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	WORD $0x4e65d4e5 // fadd v5.2d, v7.2d, v5.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e63fcc3 // fdiv v3.2d, v6.2d, v3.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e65fcc5 // fdiv v5.2d, v6.2d, v5.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ee7cc66 // fmls v6.2d, v3.2d, v7.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F7
+	ADD $+16, R25, R26
+	VLD1R (R26), [V6.D2]
+	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	FMOVQ 192(R17), F7
+	WORD $0x6e64fce4 // fdiv v4.2d, v7.2d, v4.2d
+	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
+	VMOV V1.B16, V6.B16
+	FMOVQ 208(R17), F7
+	WORD $0x4ee7cc86 // fmls v6.2d, v4.2d, v7.2d
+	FLDPQ 224(R17), (F7, F6)
 	WORD $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x4ee4cc66 // fmls v6.2d, v3.2d, v4.2d
-	VMOV V4.B16, V3.B16
-	WORD $0x4ee4cca3 // fmls v3.2d, v5.2d, v4.2d
-	CMP $+2, R4
-	FMOVQ F0, 272(RSP)
-	FMOVQ F1, 288(RSP)
-	FMOVQ F2, 304(RSP)
+	VMOV V1.B16, V6.B16
+	WORD $0x4ee1cc86 // fmls v6.2d, v4.2d, v1.2d
+	VMOV V1.B16, V4.B16
+	WORD $0x4ee1cca4 // fmls v4.2d, v5.2d, v1.2d
+	MOVD offsets+24(FP), R26
+	MOVD 0(R26), R3
+	LSL $0x03, R3, R3
+	MOVD 8(R26), R4
+	LSL $0x03, R4, R4
+	MOVD 16(R26), R5
+	LSL $0x03, R5, R5
+	MOVD 24(R26), R6
+	LSL $0x03, R6, R6
+	MOVD 32(R26), R7
+	LSL $0x03, R7, R7
+	MOVD 40(R26), R8
+	LSL $0x03, R8, R8
+	MOVD 48(R26), R9
+	LSL $0x03, R9, R9
+	MOVD 56(R26), R10
+	LSL $0x03, R10, R10
+	MOVD 64(R26), R11
+	LSL $0x03, R11, R11
+	MOVD 72(R26), R12
+	LSL $0x03, R12, R12
+	MOVD 80(R26), R13
+	LSL $0x03, R13, R13
+	MOVD 88(R26), R14
+	LSL $0x03, R14, R14
+	MOVD 96(R26), R15
+	LSL $0x03, R15, R15
+	MOVD 104(R26), R19
+	LSL $0x03, R19, R19
+	MOVD 112(R26), R20
+	LSL $0x03, R20, R20
+	MOVD 120(R26), R21
+	LSL $0x03, R21, R21
+	MOVD 128(R26), R22
+	LSL $0x03, R22, R22
+	MOVD 136(R26), R23
+	LSL $0x03, R23, R23
+	MOVD 144(R26), R24
+	LSL $0x03, R24, R24
+	CMP $+2, R2
+	FSTPQ (F0, F2), 272(RSP)
+	FMOVQ F3, 304(RSP)
 	BLT endif7
 loop8:
 	PRFM 544(R1), PLDL1KEEP
@@ -3030,471 +2208,322 @@ loop8:
 	VMOVI $0, V1.B16
 	WORD $0x6ee18c00 // cmeq v0.2d, v0.2d, v1.2d
 	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
+	WORD $0x0e043c39 // umov w25, v1.s[0]
+	CMP $+0, R25
 	FMOVQ F0, 320(RSP)
 	BEQ endif9
-	MOVD 0(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F0
-	MOVD 8(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F1
-	MOVD 16(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F2
+	ASR $0x01, R2, R25
+	AND $+3, R25, R25
+	MOVD $19, R26
+	MUL R26, R25, R25
+	ASR $0x02, R25, R25
+	MOVD offsets+24(FP), R26
+	ADD R25<<3, R26, R25
+	MOVD 0(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<3, R0, R26
+	PRFM 4352(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<3, R0, R25
+	PRFM 4352(R25), PLDL2KEEP
+	WORD $0x3ce36800 // ldr q0, [x0, x3]
+	WORD $0x3ce46801 // ldr q1, [x0, x4]
+	WORD $0x3ce56802 // ldr q2, [x0, x5]
 	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	MOVD 24(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F2
-	MOVD 32(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F4
+	WORD $0x3ce66802 // ldr q2, [x0, x6]
+	WORD $0x3ce76804 // ldr q4, [x0, x7]
 	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	MOVD 40(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F4
-	MOVD 48(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F6
+	WORD $0x3ce86804 // ldr q4, [x0, x8]
+	WORD $0x3ce96806 // ldr q6, [x0, x9]
 	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	MOVD 56(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F6
-	MOVD 64(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F8
+	WORD $0x3cea6806 // ldr q6, [x0, x10]
+	WORD $0x3ceb6808 // ldr q8, [x0, x11]
 	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	MOVD 72(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F8
-	MOVD 80(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F10
+	WORD $0x3cec6808 // ldr q8, [x0, x12]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
 	WORD $0x4e6bd400 // fadd v0.2d, v0.2d, v11.2d
-	MOVD 88(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F10
-	MOVD 96(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F12
+	WORD $0x3cee680a // ldr q10, [x0, x14]
+	WORD $0x3cef680c // ldr q12, [x0, x15]
 	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
 	WORD $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
-	MOVD 104(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F12
-	MOVD 112(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F14
+	WORD $0x3cf3680c // ldr q12, [x0, x19]
+	WORD $0x3cf4680e // ldr q14, [x0, x20]
 	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
 	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
 	WORD $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
-	MOVD 120(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F14
-	MOVD 128(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F16
+	WORD $0x3cf5680e // ldr q14, [x0, x21]
+	WORD $0x3cf66810 // ldr q16, [x0, x22]
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
 	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
 	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	MOVD 136(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F16
-	MOVD 144(R2), R5
-	ADD R5<<3, R0, R6
-	PRFM 4352(R6), PLDL2KEEP
-	ADD R5<<3, R0, R5
-	FMOVQ 0(R5), F18
+	WORD $0x3cf76810 // ldr q16, [x0, x23]
+	WORD $0x3cf86812 // ldr q18, [x0, x24]
 	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
 	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
 	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e72d412 // fadd v18.2d, v0.2d, v18.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e72fe94 // fdiv v20.2d, v20.2d, v18.2d
-	WORD $0x4e66d435 // fadd v21.2d, v1.2d, v6.2d
-	WORD $0x4e6ed596 // fadd v22.2d, v12.2d, v14.2d
-	WORD $0x4e76d516 // fadd v22.2d, v8.2d, v22.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	FMOVQ 272(RSP), F22
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x4e66d457 // fadd v23.2d, v2.2d, v6.2d
-	WORD $0x4e70d558 // fadd v24.2d, v10.2d, v16.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4eecd6f7 // fsub v23.2d, v23.2d, v12.2d
-	FMOVQ 288(RSP), F24
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4e6ad519 // fadd v25.2d, v8.2d, v10.2d
-	WORD $0x4e79d499 // fadd v25.2d, v4.2d, v25.2d
-	WORD $0x4e70d5da // fadd v26.2d, v14.2d, v16.2d
-	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 304(RSP), F26
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6e74debb // fmul v27.2d, v21.2d, v20.2d
-	WORD $0x6e74defc // fmul v28.2d, v23.2d, v20.2d
-	WORD $0x6e74df3d // fmul v29.2d, v25.2d, v20.2d
-	WORD $0x6e7bdf7e // fmul v30.2d, v27.2d, v27.2d
-	WORD $0x4e7ccf9e // fmla v30.2d, v28.2d, v28.2d
-	WORD $0x4e7dcfbe // fmla v30.2d, v29.2d, v29.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x6efee7fe // fcmgt v30.2d, v31.2d, v30.2d
-	VMOVI $0, V31.B16
-	WORD $0x6effe652 // fcmgt v18.2d, v18.2d, v31.2d
-	WORD $0x4e321fd2 // and v18.16b, v30.16b, v18.16b
-	WORD $0x4e69d47e // fadd v30.2d, v3.2d, v9.2d
-	WORD $0x4e71d5ff // fadd v31.2d, v15.2d, v17.2d
-	WORD $0x4e7fd57f // fadd v31.2d, v11.2d, v31.2d
-	WORD $0x4e7fd7de // fadd v30.2d, v30.2d, v31.2d
-	WORD $0x4efbcebe // fmls v30.2d, v21.2d, v27.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effcc1e // fmls v30.2d, v0.2d, v31.2d
-	VMOVI $0, V31.B16
+	FMOVQ 192(R17), F18
+	WORD $0x4e72d414 // fadd v20.2d, v0.2d, v18.2d
+	WORD $0x6e74fe55 // fdiv v21.2d, v18.2d, v20.2d
+	WORD $0x4e66d436 // fadd v22.2d, v1.2d, v6.2d
+	WORD $0x4e6ed597 // fadd v23.2d, v12.2d, v14.2d
+	WORD $0x4e77d517 // fadd v23.2d, v8.2d, v23.2d
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	FMOVQ 272(RSP), F23
+	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
+	WORD $0x4e66d458 // fadd v24.2d, v2.2d, v6.2d
+	WORD $0x4e70d559 // fadd v25.2d, v10.2d, v16.2d
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x4eecd718 // fsub v24.2d, v24.2d, v12.2d
+	FMOVQ 288(RSP), F25
+	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
+	WORD $0x4e6ad51a // fadd v26.2d, v8.2d, v10.2d
+	WORD $0x4e7ad49a // fadd v26.2d, v4.2d, v26.2d
+	WORD $0x4e70d5db // fadd v27.2d, v14.2d, v16.2d
+	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
+	FMOVQ 304(RSP), F27
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x6e75dedc // fmul v28.2d, v22.2d, v21.2d
+	WORD $0x6e75df1d // fmul v29.2d, v24.2d, v21.2d
+	WORD $0x6e75df5e // fmul v30.2d, v26.2d, v21.2d
+	WORD $0x6e7cdf9f // fmul v31.2d, v28.2d, v28.2d
+	WORD $0x4e7dcfbf // fmla v31.2d, v29.2d, v29.2d
 	WORD $0x4e7ecfdf // fmla v31.2d, v30.2d, v30.2d
-	WORD $0x4eefd53e // fsub v30.2d, v9.2d, v15.2d
-	WORD $0x4efccebe // fmls v30.2d, v21.2d, v28.2d
-	FMOVQ F18, 384(RSP)
-	WORD $0x4e7ed7d2 // fadd v18.2d, v30.2d, v30.2d
-	WORD $0x4e72cfdf // fmla v31.2d, v30.2d, v18.2d
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4efdceb2 // fmls v18.2d, v21.2d, v29.2d
-	WORD $0x4e72d65e // fadd v30.2d, v18.2d, v18.2d
-	WORD $0x4e7ece5f // fmla v31.2d, v18.2d, v30.2d
-	WORD $0x4e69d4b2 // fadd v18.2d, v5.2d, v9.2d
-	WORD $0x4e73d5fe // fadd v30.2d, v15.2d, v19.2d
-	WORD $0x4e7ed5be // fadd v30.2d, v13.2d, v30.2d
-	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
-	WORD $0x4efccef2 // fmls v18.2d, v23.2d, v28.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4efecc12 // fmls v18.2d, v0.2d, v30.2d
-	WORD $0x4e72ce5f // fmla v31.2d, v18.2d, v18.2d
-	WORD $0x4ef3d5b2 // fsub v18.2d, v13.2d, v19.2d
-	WORD $0x4efdcef2 // fmls v18.2d, v23.2d, v29.2d
-	WORD $0x4e72d65e // fadd v30.2d, v18.2d, v18.2d
-	WORD $0x4e7ece5f // fmla v31.2d, v18.2d, v30.2d
-	WORD $0x4e6bd4f2 // fadd v18.2d, v7.2d, v11.2d
-	WORD $0x4e73d63e // fadd v30.2d, v17.2d, v19.2d
-	WORD $0x4e7ed5be // fadd v30.2d, v13.2d, v30.2d
-	WORD $0x4e7ed652 // fadd v18.2d, v18.2d, v30.2d
-	WORD $0x4efdcf32 // fmls v18.2d, v25.2d, v29.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x4efecc12 // fmls v18.2d, v0.2d, v30.2d
-	WORD $0x4e72ce5f // fmla v31.2d, v18.2d, v18.2d
-	VLD1R (R3), [V18.D2]
-	WORD $0x6ee1fbfe // fsqrt v30.2d, v31.2d
-	WORD $0x6e74dfd4 // fmul v20.2d, v30.2d, v20.2d
-	ADD $+24, R3, R5
-	VLD1R (R5), [V30.D2]
-	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
-	WORD $0x4e72ce54 // fmla v20.2d, v18.2d, v18.2d
-	WORD $0x6ee1fa94 // fsqrt v20.2d, v20.2d
-	WORD $0x4e72d692 // fadd v18.2d, v20.2d, v18.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4ef4d65e // fsub v30.2d, v18.2d, v20.2d
-	ADD $+8, R3, R5
-	VLD1R (R5), [V31.D2]
-	FMOVQ F16, 368(RSP)
-	VMOV V20.B16, V16.B16
-	WORD $0x4e7ecff0 // fmla v16.2d, v31.2d, v30.2d
-	ADD $+16, R3, R5
-	VLD1R (R5), [V31.D2]
-	WORD $0x6e7efffe // fdiv v30.2d, v31.2d, v30.2d
-	WORD $0x4e7ed610 // fadd v16.2d, v16.2d, v30.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x6e72ffd2 // fdiv v18.2d, v30.2d, v18.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F30
-	WORD $0x6e70ffd0 // fdiv v16.2d, v30.2d, v16.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F30
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F31
-	WORD $0x4effce5e // fmls v30.2d, v18.2d, v31.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F31
+	FMOVQ F16, 384(RSP)
+	FMOVQ 288(R17), F16
+	WORD $0x6effe61f // fcmgt v31.2d, v16.2d, v31.2d
+	FMOVQ F14, 368(RSP)
+	VMOVI $0, V14.B16
+	WORD $0x6eeee694 // fcmgt v20.2d, v20.2d, v14.2d
+	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
+	WORD $0x4e69d47f // fadd v31.2d, v3.2d, v9.2d
+	FMOVQ F20, 352(RSP)
+	WORD $0x4e71d5f4 // fadd v20.2d, v15.2d, v17.2d
+	WORD $0x4e74d574 // fadd v20.2d, v11.2d, v20.2d
+	WORD $0x4e74d7f4 // fadd v20.2d, v31.2d, v20.2d
+	WORD $0x4efcced4 // fmls v20.2d, v22.2d, v28.2d
+	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
+	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
+	WORD $0x4eefd534 // fsub v20.2d, v9.2d, v15.2d
+	WORD $0x4efdced4 // fmls v20.2d, v22.2d, v29.2d
+	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
+	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
+	WORD $0x4ef1d574 // fsub v20.2d, v11.2d, v17.2d
+	WORD $0x4efeced4 // fmls v20.2d, v22.2d, v30.2d
+	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
+	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
+	WORD $0x4e69d4b4 // fadd v20.2d, v5.2d, v9.2d
+	WORD $0x4e73d5ff // fadd v31.2d, v15.2d, v19.2d
+	WORD $0x4e7fd5bf // fadd v31.2d, v13.2d, v31.2d
+	WORD $0x4e7fd694 // fadd v20.2d, v20.2d, v31.2d
+	WORD $0x4efdcf14 // fmls v20.2d, v24.2d, v29.2d
+	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
+	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
+	WORD $0x4ef3d5b4 // fsub v20.2d, v13.2d, v19.2d
+	WORD $0x4efecf14 // fmls v20.2d, v24.2d, v30.2d
+	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
+	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
+	WORD $0x4e6bd4f4 // fadd v20.2d, v7.2d, v11.2d
+	WORD $0x4e73d63f // fadd v31.2d, v17.2d, v19.2d
+	WORD $0x4e7fd5bf // fadd v31.2d, v13.2d, v31.2d
+	WORD $0x4e7fd694 // fadd v20.2d, v20.2d, v31.2d
+	WORD $0x4efecf54 // fmls v20.2d, v26.2d, v30.2d
+	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
+	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
+	MOVD parameters+32(FP), R25
+	VLD1R (R25), [V20.D2]
+	FMOVQ 176(R17), F31
+	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
+	ADD $+24, R25, R26
 	FMOVQ F19, 336(RSP)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4ef3ce1f // fmls v31.2d, v16.2d, v19.2d
-	VMOV V20.B16, V19.B16
-	WORD $0x4ef4ce53 // fmls v19.2d, v18.2d, v20.2d
-	FMOVQ F14, 352(RSP)
-	VMOV V20.B16, V14.B16
-	WORD $0x4ef4ce0e // fmls v14.2d, v16.2d, v20.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e74de54 // fmul v20.2d, v18.2d, v20.2d
+	VLD1R (R26), [V19.D2]
+	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
+	FMOVQ 208(R17), F21
+	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
+	WORD $0x6ee1f9ce // fsqrt v14.2d, v14.2d
 	FMOVQ F17, 400(RSP)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6e71de10 // fmul v16.2d, v16.2d, v17.2d
-	WORD $0x6e76dfd1 // fmul v17.2d, v30.2d, v22.2d
+	WORD $0x6e74de91 // fmul v17.2d, v20.2d, v20.2d
+	WORD $0x4e73cdd1 // fmla v17.2d, v14.2d, v19.2d
+	WORD $0x6ee1fa2e // fsqrt v14.2d, v17.2d
+	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
+	WORD $0x4effd5d1 // fsub v17.2d, v14.2d, v31.2d
+	ADD $+8, R25, R26
+	VLD1R (R26), [V19.D2]
+	VMOV V31.B16, V20.B16
+	WORD $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
+	ADD $+16, R25, R26
+	VLD1R (R26), [V19.D2]
+	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
+	WORD $0x6e6efe4e // fdiv v14.2d, v18.2d, v14.2d
+	WORD $0x6e73fe31 // fdiv v17.2d, v17.2d, v19.2d
+	VMOV V31.B16, V18.B16
+	WORD $0x4ef5cdd2 // fmls v18.2d, v14.2d, v21.2d
+	FLDPQ 224(R17), (F20, F19)
+	WORD $0x4ef4ce33 // fmls v19.2d, v17.2d, v20.2d
+	FMOVQ 256(R17), F21
+	WORD $0x6e75ddd5 // fmul v21.2d, v14.2d, v21.2d
 	FMOVQ F12, 416(RSP)
-	WORD $0x6e78dfcc // fmul v12.2d, v30.2d, v24.2d
-	WORD $0x6e7adfde // fmul v30.2d, v30.2d, v26.2d
+	VMOV V31.B16, V12.B16
+	WORD $0x4effcdcc // fmls v12.2d, v14.2d, v31.2d
 	FMOVQ F15, 432(RSP)
-	WORD $0x6e76dfef // fmul v15.2d, v31.2d, v22.2d
-	WORD $0x6e78dff6 // fmul v22.2d, v31.2d, v24.2d
-	WORD $0x6e7adfff // fmul v31.2d, v31.2d, v26.2d
-	WORD $0x4e74ceb1 // fmla v17.2d, v21.2d, v20.2d
-	WORD $0x4e74ceec // fmla v12.2d, v23.2d, v20.2d
-	WORD $0x4e74cf3e // fmla v30.2d, v25.2d, v20.2d
-	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x4e70cf3f // fmla v31.2d, v25.2d, v16.2d
-	WORD $0x6e7bde30 // fmul v16.2d, v17.2d, v27.2d
-	WORD $0x4e7ccd90 // fmla v16.2d, v12.2d, v28.2d
-	WORD $0x4e7dcfd0 // fmla v16.2d, v30.2d, v29.2d
-	WORD $0x6e72dc12 // fmul v18.2d, v0.2d, v18.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4ef4ce12 // fmls v18.2d, v16.2d, v20.2d
-	VMOV V18.B16, V16.B16
-	WORD $0x4e7bce30 // fmla v16.2d, v17.2d, v27.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x4e73cc70 // fmla v16.2d, v3.2d, v19.2d
-	WORD $0x6e74dde3 // fmul v3.2d, v15.2d, v20.2d
-	WORD $0x4e6ecc23 // fmla v3.2d, v1.2d, v14.2d
-	WORD $0x4e63d601 // fadd v1.2d, v16.2d, v3.2d
-	MOVD 16(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4ee3d601 // fsub v1.2d, v16.2d, v3.2d
-	MOVD 8(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F1, 0(R5)
-	VMOVI $0, V1.B16
-	WORD $0x4e70d421 // fadd v1.2d, v1.2d, v16.2d
-	VMOV V18.B16, V3.B16
-	WORD $0x4e7ccd83 // fmla v3.2d, v12.2d, v28.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e70dc63 // fmul v3.2d, v3.2d, v16.2d
-	WORD $0x4e73cca3 // fmla v3.2d, v5.2d, v19.2d
-	WORD $0x6e70dec5 // fmul v5.2d, v22.2d, v16.2d
-	WORD $0x4e6ecc45 // fmla v5.2d, v2.2d, v14.2d
-	WORD $0x4e65d462 // fadd v2.2d, v3.2d, v5.2d
-	MOVD 32(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4ee5d462 // fsub v2.2d, v3.2d, v5.2d
-	MOVD 24(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	VMOV V18.B16, V2.B16
-	WORD $0x4e7dcfc2 // fmla v2.2d, v30.2d, v29.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x4e73cce2 // fmla v2.2d, v7.2d, v19.2d
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x4e6ecc83 // fmla v3.2d, v4.2d, v14.2d
+	VMOV V31.B16, V15.B16
+	WORD $0x4effce2f // fmls v15.2d, v17.2d, v31.2d
+	FMOVQ 272(R17), F31
+	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
+	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
+	WORD $0x6e77de54 // fmul v20.2d, v18.2d, v23.2d
+	WORD $0x6e79de5f // fmul v31.2d, v18.2d, v25.2d
+	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
+	FMOVQ F10, 448(RSP)
+	WORD $0x6e77de6a // fmul v10.2d, v19.2d, v23.2d
+	WORD $0x6e79de77 // fmul v23.2d, v19.2d, v25.2d
+	WORD $0x6e7bde73 // fmul v19.2d, v19.2d, v27.2d
+	WORD $0x4e6eced4 // fmla v20.2d, v22.2d, v14.2d
+	WORD $0x4e6ecf1f // fmla v31.2d, v24.2d, v14.2d
+	WORD $0x4e6ecf52 // fmla v18.2d, v26.2d, v14.2d
+	WORD $0x4e71ceca // fmla v10.2d, v22.2d, v17.2d
+	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
+	WORD $0x4e71cf53 // fmla v19.2d, v26.2d, v17.2d
+	WORD $0x6e7cde8e // fmul v14.2d, v20.2d, v28.2d
+	WORD $0x4e7dcfee // fmla v14.2d, v31.2d, v29.2d
+	WORD $0x4e7ece4e // fmla v14.2d, v18.2d, v30.2d
+	WORD $0x6e75dc11 // fmul v17.2d, v0.2d, v21.2d
+	WORD $0x4ef0cdd1 // fmls v17.2d, v14.2d, v16.2d
+	VMOV V17.B16, V14.B16
+	WORD $0x4e7cce8e // fmla v14.2d, v20.2d, v28.2d
+	WORD $0x4e6ed5ce // fadd v14.2d, v14.2d, v14.2d
+	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
+	WORD $0x4e6ad543 // fadd v3.2d, v10.2d, v10.2d
+	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
+	WORD $0x4e63d5c1 // fadd v1.2d, v14.2d, v3.2d
+	WORD $0x3ca56801 // str q1, [x0, x5]
+	WORD $0x4ee3d5c1 // fsub v1.2d, v14.2d, v3.2d
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	VMOV V17.B16, V1.B16
+	WORD $0x4e7dcfe1 // fmla v1.2d, v31.2d, v29.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
+	WORD $0x4e77d6e3 // fadd v3.2d, v23.2d, v23.2d
+	WORD $0x4e6fcc43 // fmla v3.2d, v2.2d, v15.2d
+	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
+	WORD $0x3ca76802 // str q2, [x0, x7]
+	WORD $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
+	WORD $0x3ca66802 // str q2, [x0, x6]
+	WORD $0x4e61d5c1 // fadd v1.2d, v14.2d, v1.2d
+	VMOV V17.B16, V2.B16
+	WORD $0x4e7ece42 // fmla v2.2d, v18.2d, v30.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e6ccce2 // fmla v2.2d, v7.2d, v12.2d
+	WORD $0x4e73d663 // fadd v3.2d, v19.2d, v19.2d
+	WORD $0x4e6fcc83 // fmla v3.2d, v4.2d, v15.2d
 	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	MOVD 48(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
+	WORD $0x3ca96804 // str q4, [x0, x9]
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	MOVD 40(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F3, 0(R5)
+	WORD $0x3ca86803 // str q3, [x0, x8]
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e6cd622 // fadd v2.2d, v17.2d, v12.2d
-	WORD $0x4e7cd763 // fadd v3.2d, v27.2d, v28.2d
-	VMOV V18.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e73cd23 // fmla v3.2d, v9.2d, v19.2d
-	WORD $0x4e76d5e4 // fadd v4.2d, v15.2d, v22.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e6eccc2 // fmla v2.2d, v6.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 64(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 56(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e7ed622 // fadd v2.2d, v17.2d, v30.2d
-	WORD $0x4e7dd763 // fadd v3.2d, v27.2d, v29.2d
-	VMOV V18.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
-	WORD $0x4e7fd5e4 // fadd v4.2d, v15.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e6ecd02 // fmla v2.2d, v8.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 80(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 72(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4e7ed582 // fadd v2.2d, v12.2d, v30.2d
+	WORD $0x4e7fd682 // fadd v2.2d, v20.2d, v31.2d
 	WORD $0x4e7dd783 // fadd v3.2d, v28.2d, v29.2d
-	VMOV V18.B16, V4.B16
+	VMOV V17.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	WORD $0x4e73cda3 // fmla v3.2d, v13.2d, v19.2d
-	WORD $0x4e7fd6c4 // fadd v4.2d, v22.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	WORD $0x4e6ecd42 // fmla v2.2d, v10.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 96(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 88(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4eecd622 // fsub v2.2d, v17.2d, v12.2d
-	WORD $0x4efcd763 // fsub v3.2d, v27.2d, v28.2d
-	VMOV V18.B16, V4.B16
+	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
+	WORD $0x4e77d542 // fadd v2.2d, v10.2d, v23.2d
+	WORD $0x4e6fccc2 // fmla v2.2d, v6.2d, v15.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cab6803 // str q3, [x0, x11]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3caa6802 // str q2, [x0, x10]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e72d682 // fadd v2.2d, v20.2d, v18.2d
+	WORD $0x4e7ed783 // fadd v3.2d, v28.2d, v30.2d
+	VMOV V17.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	FMOVQ 432(RSP), F4
-	WORD $0x4e73cc83 // fmla v3.2d, v4.2d, v19.2d
-	WORD $0x4ef6d5e4 // fsub v4.2d, v15.2d, v22.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FMOVQ 416(RSP), F4
-	WORD $0x4e6ecc82 // fmla v2.2d, v4.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 112(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 104(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4efed622 // fsub v2.2d, v17.2d, v30.2d
-	WORD $0x4efdd763 // fsub v3.2d, v27.2d, v29.2d
-	VMOV V18.B16, V4.B16
+	WORD $0x4e6ccd64 // fmla v4.2d, v11.2d, v12.2d
+	WORD $0x4e73d542 // fadd v2.2d, v10.2d, v19.2d
+	WORD $0x4e6fcd02 // fmla v2.2d, v8.2d, v15.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cad6803 // str q3, [x0, x13]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cac6802 // str q2, [x0, x12]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e72d7e2 // fadd v2.2d, v31.2d, v18.2d
+	WORD $0x4e7ed7a3 // fadd v3.2d, v29.2d, v30.2d
+	VMOV V17.B16, V4.B16
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc83 // fmul v3.2d, v4.2d, v2.2d
-	FMOVQ 400(RSP), F4
-	WORD $0x4e73cc83 // fmla v3.2d, v4.2d, v19.2d
-	WORD $0x4effd5e4 // fsub v4.2d, v15.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FMOVQ 352(RSP), F4
-	WORD $0x4e6ecc82 // fmla v2.2d, v4.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 128(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 120(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x4efed582 // fsub v2.2d, v12.2d, v30.2d
+	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4e73d6e2 // fadd v2.2d, v23.2d, v19.2d
+	FMOVQ 448(RSP), F3
+	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3caf6803 // str q3, [x0, x15]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cae6802 // str q2, [x0, x14]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4effd682 // fsub v2.2d, v20.2d, v31.2d
 	WORD $0x4efdd783 // fsub v3.2d, v28.2d, v29.2d
-	WORD $0x4e63cc52 // fmla v18.2d, v2.2d, v3.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62de43 // fmul v3.2d, v18.2d, v2.2d
-	FMOVQ 336(RSP), F4
-	WORD $0x4e73cc83 // fmla v3.2d, v4.2d, v19.2d
-	WORD $0x4effd6c4 // fsub v4.2d, v22.2d, v31.2d
-	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
-	FMOVQ 368(RSP), F4
-	WORD $0x4e6ecc82 // fmla v2.2d, v4.2d, v14.2d
-	WORD $0x4e62d464 // fadd v4.2d, v3.2d, v2.2d
-	MOVD 144(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD 136(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F2
+	VMOV V17.B16, V4.B16
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 432(RSP), F2
+	WORD $0x4e6ccc44 // fmla v4.2d, v2.2d, v12.2d
+	WORD $0x4ef7d542 // fsub v2.2d, v10.2d, v23.2d
+	FMOVQ 416(RSP), F3
+	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cb46803 // str q3, [x0, x20]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cb36802 // str q2, [x0, x19]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4ef2d682 // fsub v2.2d, v20.2d, v18.2d
+	WORD $0x4efed783 // fsub v3.2d, v28.2d, v30.2d
+	VMOV V17.B16, V4.B16
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	FMOVQ 400(RSP), F2
+	WORD $0x4e6ccc44 // fmla v4.2d, v2.2d, v12.2d
+	WORD $0x4ef3d542 // fsub v2.2d, v10.2d, v19.2d
+	FMOVQ 368(RSP), F3
+	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
+	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
+	WORD $0x3cb66803 // str q3, [x0, x22]
+	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
+	WORD $0x3cb56802 // str q2, [x0, x21]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4ef2d7e2 // fsub v2.2d, v31.2d, v18.2d
+	WORD $0x4efed7a3 // fsub v3.2d, v29.2d, v30.2d
+	WORD $0x4e63cc51 // fmla v17.2d, v2.2d, v3.2d
+	FMOVQ 336(RSP), F2
+	WORD $0x4e6ccc51 // fmla v17.2d, v2.2d, v12.2d
+	WORD $0x4ef3d6e2 // fsub v2.2d, v23.2d, v19.2d
+	FMOVQ 384(RSP), F3
+	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
+	WORD $0x4e62d623 // fadd v3.2d, v17.2d, v2.2d
+	WORD $0x3cb86803 // str q3, [x0, x24]
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FMOVQ 304(R17), F2
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
-	MOVD 0(R2), R5
-	ADD R5<<3, R0, R5
-	FMOVQ F0, 0(R5)
+	WORD $0x3ca36800 // str q0, [x0, x3]
 	FMOVQ 320(RSP), F0
-	FMOVQ 384(RSP), F1
+	FMOVQ 352(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 320(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -3502,547 +2531,376 @@ loop8:
 endif9:
 	ADD $+16, R0, R0
 	ADD $+2, R1, R1
-	ADD $-2, R4, R4
-	CMP $+2, R4
+	SUB $+2, R2, R2
+	CMP $+2, R2
 	BGE loop8
 endif7:
-	CMP $+0, R4
+	CMP $+0, R2
 	BLE endif10
-	ADD $-2, R4, R4
-	ADD R4<<3, R0, R0
-	WORD $0x4e080c80 // dup v0.2d, x4
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F1
+	SUB $+2, R2, R25
+	ADD R25<<3, R0, R0
+	WORD $0x4e080f20 // dup v0.2d, x25
+	FMOVQ 336(R17), F1
 	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
 	VMOVI $0, V1.B16
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	ADD R4<<0, R1, R1
-	VLD1R (R1), [V1.H8]
-	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f20a421 // uxtl v1.2d, v1.2s
-	VMOVI $0, V2.B16
-	WORD $0x6ee28c21 // cmeq v1.2d, v1.2d, v2.2d
-	WORD $0x4e601c21 // bic v1.16b, v1.16b, v0.16b
-	MOVD 0(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
+	ADD R25<<0, R1, R1
+	VLD1R (R1), [V2.H8]
+	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
+	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
+	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
+	WORD $0x6ee18c42 // cmeq v2.2d, v2.2d, v1.2d
+	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
+	ASR $0x01, R2, R1
+	AND $+3, R1, R1
+	MOVD $19, R2
+	MUL R2, R1, R1
+	ASR $0x02, R1, R1
+	MOVD offsets+24(FP), R2
+	ADD R1<<3, R2, R1
+	MOVD 0(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 8(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 16(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 24(R1), R2
+	ADD R2<<3, R0, R2
+	PRFM 4352(R2), PLDL2KEEP
+	MOVD 32(R1), R1
 	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F2
-	MOVD 8(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F3
-	MOVD 16(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F4
-	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
-	MOVD 24(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F4
-	MOVD 32(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F6
-	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	MOVD 40(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F6
-	MOVD 48(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F8
-	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
-	MOVD 56(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F8
-	MOVD 64(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F10
-	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
-	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	MOVD 72(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F10
-	MOVD 80(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F12
-	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
-	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
-	MOVD 88(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F12
-	MOVD 96(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F14
-	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
-	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
-	MOVD 104(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F14
-	MOVD 112(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F16
-	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
-	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
-	MOVD 120(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F16
-	MOVD 128(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F18
-	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
-	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
-	MOVD 136(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F18
-	MOVD 144(R2), R1
-	ADD R1<<3, R0, R4
-	PRFM 4352(R4), PLDL2KEEP
-	ADD R1<<3, R0, R1
-	FMOVQ 0(R1), F20
-	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
-	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
-	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e74d454 // fadd v20.2d, v2.2d, v20.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x6e74fed6 // fdiv v22.2d, v22.2d, v20.2d
-	WORD $0x4e68d477 // fadd v23.2d, v3.2d, v8.2d
-	WORD $0x4e70d5d8 // fadd v24.2d, v14.2d, v16.2d
-	WORD $0x4e78d558 // fadd v24.2d, v10.2d, v24.2d
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	FMOVQ 272(RSP), F24
-	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4e68d499 // fadd v25.2d, v4.2d, v8.2d
-	WORD $0x4e72d59a // fadd v26.2d, v12.2d, v18.2d
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4eeed739 // fsub v25.2d, v25.2d, v14.2d
-	FMOVQ 288(RSP), F26
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4e6cd55b // fadd v27.2d, v10.2d, v12.2d
-	WORD $0x4e7bd4db // fadd v27.2d, v6.2d, v27.2d
-	WORD $0x4e72d61c // fadd v28.2d, v16.2d, v18.2d
-	WORD $0x4efcd77b // fsub v27.2d, v27.2d, v28.2d
-	FMOVQ 304(RSP), F28
-	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
-	WORD $0x6e76defd // fmul v29.2d, v23.2d, v22.2d
-	WORD $0x6e76df3e // fmul v30.2d, v25.2d, v22.2d
-	WORD $0x6e76df7f // fmul v31.2d, v27.2d, v22.2d
-	FMOVQ F1, 432(RSP)
-	WORD $0x6e7ddfa1 // fmul v1.2d, v29.2d, v29.2d
-	WORD $0x4e7ecfc1 // fmla v1.2d, v30.2d, v30.2d
-	WORD $0x4e7fcfe1 // fmla v1.2d, v31.2d, v31.2d
-	FMOVQ F18, 416(RSP)
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6ee1e641 // fcmgt v1.2d, v18.2d, v1.2d
-	VMOVI $0, V18.B16
-	WORD $0x6ef2e692 // fcmgt v18.2d, v20.2d, v18.2d
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
-	WORD $0x4e6bd4b2 // fadd v18.2d, v5.2d, v11.2d
-	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
-	WORD $0x4e74d5b4 // fadd v20.2d, v13.2d, v20.2d
-	WORD $0x4e74d652 // fadd v18.2d, v18.2d, v20.2d
-	WORD $0x4efdcef2 // fmls v18.2d, v23.2d, v29.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4ef4cc52 // fmls v18.2d, v2.2d, v20.2d
-	VMOVI $0, V20.B16
-	WORD $0x4e72ce54 // fmla v20.2d, v18.2d, v18.2d
-	WORD $0x4ef1d572 // fsub v18.2d, v11.2d, v17.2d
-	WORD $0x4efecef2 // fmls v18.2d, v23.2d, v30.2d
-	FMOVQ F1, 400(RSP)
-	WORD $0x4e72d641 // fadd v1.2d, v18.2d, v18.2d
-	WORD $0x4e61ce54 // fmla v20.2d, v18.2d, v1.2d
-	WORD $0x4ef3d5a1 // fsub v1.2d, v13.2d, v19.2d
-	WORD $0x4effcee1 // fmls v1.2d, v23.2d, v31.2d
-	WORD $0x4e61d432 // fadd v18.2d, v1.2d, v1.2d
-	WORD $0x4e72cc34 // fmla v20.2d, v1.2d, v18.2d
-	WORD $0x4e6bd4e1 // fadd v1.2d, v7.2d, v11.2d
-	WORD $0x4e75d632 // fadd v18.2d, v17.2d, v21.2d
-	WORD $0x4e72d5f2 // fadd v18.2d, v15.2d, v18.2d
-	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
-	WORD $0x4efecf21 // fmls v1.2d, v25.2d, v30.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2cc41 // fmls v1.2d, v2.2d, v18.2d
-	WORD $0x4e61cc34 // fmla v20.2d, v1.2d, v1.2d
-	WORD $0x4ef5d5e1 // fsub v1.2d, v15.2d, v21.2d
-	WORD $0x4effcf21 // fmls v1.2d, v25.2d, v31.2d
-	WORD $0x4e61d432 // fadd v18.2d, v1.2d, v1.2d
-	WORD $0x4e72cc34 // fmla v20.2d, v1.2d, v18.2d
-	WORD $0x4e6dd521 // fadd v1.2d, v9.2d, v13.2d
-	WORD $0x4e75d672 // fadd v18.2d, v19.2d, v21.2d
-	WORD $0x4e72d5f2 // fadd v18.2d, v15.2d, v18.2d
-	WORD $0x4e72d421 // fadd v1.2d, v1.2d, v18.2d
-	WORD $0x4effcf61 // fmls v1.2d, v27.2d, v31.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2cc41 // fmls v1.2d, v2.2d, v18.2d
-	WORD $0x4e61cc34 // fmla v20.2d, v1.2d, v1.2d
-	VLD1R (R3), [V1.D2]
-	WORD $0x6ee1fa92 // fsqrt v18.2d, v20.2d
-	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	ADD $+24, R3, R1
-	VLD1R (R1), [V20.D2]
-	WORD $0x6e74de52 // fmul v18.2d, v18.2d, v20.2d
-	WORD $0x4e61cc32 // fmla v18.2d, v1.2d, v1.2d
-	WORD $0x6ee1fa52 // fsqrt v18.2d, v18.2d
-	WORD $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2d434 // fsub v20.2d, v1.2d, v18.2d
-	ADD $+8, R3, R1
-	VLD1R (R1), [V22.D2]
-	FMOVQ F21, 352(RSP)
-	VMOV V18.B16, V21.B16
-	WORD $0x4e74ced5 // fmla v21.2d, v22.2d, v20.2d
-	ADD $+16, R3, R1
-	VLD1R (R1), [V22.D2]
-	WORD $0x6e74fed4 // fdiv v20.2d, v22.2d, v20.2d
-	WORD $0x4e74d6b4 // fadd v20.2d, v21.2d, v20.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e61fea1 // fdiv v1.2d, v21.2d, v1.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x6e74feb4 // fdiv v20.2d, v21.2d, v20.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4ef6cc35 // fmls v21.2d, v1.2d, v22.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F22
-	FMOVQ F16, 336(RSP)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4ef0ce96 // fmls v22.2d, v20.2d, v16.2d
-	VMOV V18.B16, V16.B16
-	WORD $0x4ef2cc30 // fmls v16.2d, v1.2d, v18.2d
-	FMOVQ F19, 368(RSP)
-	VMOV V18.B16, V19.B16
-	WORD $0x4ef2ce93 // fmls v19.2d, v20.2d, v18.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e72dc32 // fmul v18.2d, v1.2d, v18.2d
-	FMOVQ F14, 384(RSP)
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6e6ede8e // fmul v14.2d, v20.2d, v14.2d
-	WORD $0x6e78deb4 // fmul v20.2d, v21.2d, v24.2d
-	FMOVQ F17, 448(RSP)
-	WORD $0x6e7adeb1 // fmul v17.2d, v21.2d, v26.2d
-	WORD $0x6e7cdeb5 // fmul v21.2d, v21.2d, v28.2d
-	WORD $0x6e78ded8 // fmul v24.2d, v22.2d, v24.2d
-	WORD $0x6e7adeda // fmul v26.2d, v22.2d, v26.2d
-	WORD $0x6e7cded6 // fmul v22.2d, v22.2d, v28.2d
-	WORD $0x4e72cef4 // fmla v20.2d, v23.2d, v18.2d
-	WORD $0x4e72cf31 // fmla v17.2d, v25.2d, v18.2d
-	WORD $0x4e72cf75 // fmla v21.2d, v27.2d, v18.2d
-	WORD $0x4e6ecef8 // fmla v24.2d, v23.2d, v14.2d
-	WORD $0x4e6ecf3a // fmla v26.2d, v25.2d, v14.2d
-	WORD $0x4e6ecf76 // fmla v22.2d, v27.2d, v14.2d
-	WORD $0x6e7dde8e // fmul v14.2d, v20.2d, v29.2d
-	WORD $0x4e7ece2e // fmla v14.2d, v17.2d, v30.2d
-	WORD $0x4e7fceae // fmla v14.2d, v21.2d, v31.2d
-	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2cdc1 // fmls v1.2d, v14.2d, v18.2d
-	VMOV V1.B16, V14.B16
-	WORD $0x4e7dce8e // fmla v14.2d, v20.2d, v29.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
-	WORD $0x4e70ccae // fmla v14.2d, v5.2d, v16.2d
-	WORD $0x6e72df05 // fmul v5.2d, v24.2d, v18.2d
-	WORD $0x4e73cc65 // fmla v5.2d, v3.2d, v19.2d
-	WORD $0x4e65d5c3 // fadd v3.2d, v14.2d, v5.2d
-	MOVD 16(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F18
-	WORD $0x6ea01e43 // bit v3.16b, v18.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	WORD $0x4ee5d5c3 // fsub v3.2d, v14.2d, v5.2d
-	MOVD 8(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
-	WORD $0x6ea01ca3 // bit v3.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F3, 0(R1)
-	VMOVI $0, V3.B16
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	VMOV V1.B16, V5.B16
-	WORD $0x4e7ece25 // fmla v5.2d, v17.2d, v30.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	WORD $0x4e70cce5 // fmla v5.2d, v7.2d, v16.2d
-	WORD $0x6e6edf47 // fmul v7.2d, v26.2d, v14.2d
-	WORD $0x4e73cc87 // fmla v7.2d, v4.2d, v19.2d
-	WORD $0x4e67d4a4 // fadd v4.2d, v5.2d, v7.2d
-	MOVD 32(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F14
-	WORD $0x6ea01dc4 // bit v4.16b, v14.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4ee7d4a4 // fsub v4.2d, v5.2d, v7.2d
-	MOVD 24(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce4 // bit v4.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	VMOV V1.B16, V4.B16
-	WORD $0x4e7fcea4 // fmla v4.2d, v21.2d, v31.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e70cd24 // fmla v4.2d, v9.2d, v16.2d
-	WORD $0x6e65dec5 // fmul v5.2d, v22.2d, v5.2d
-	WORD $0x4e73ccc5 // fmla v5.2d, v6.2d, v19.2d
+	PRFM 4352(R1), PLDL2KEEP
+	WORD $0x3ce36803 // ldr q3, [x0, x3]
+	WORD $0x3ce46804 // ldr q4, [x0, x4]
+	WORD $0x3ce56805 // ldr q5, [x0, x5]
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	MOVD 48(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x3ce66805 // ldr q5, [x0, x6]
+	WORD $0x3ce76807 // ldr q7, [x0, x7]
+	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
+	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	WORD $0x3ce86807 // ldr q7, [x0, x8]
+	WORD $0x3ce96809 // ldr q9, [x0, x9]
+	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
+	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
+	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3ceb680b // ldr q11, [x0, x11]
+	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
+	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
+	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
+	WORD $0x3cec680b // ldr q11, [x0, x12]
+	WORD $0x3ced680d // ldr q13, [x0, x13]
+	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
+	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
+	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
+	WORD $0x3cee680d // ldr q13, [x0, x14]
+	WORD $0x3cef680f // ldr q15, [x0, x15]
+	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
+	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
+	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
+	WORD $0x3cf3680f // ldr q15, [x0, x19]
+	WORD $0x3cf46811 // ldr q17, [x0, x20]
+	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
+	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
+	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	WORD $0x3cf66813 // ldr q19, [x0, x22]
+	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
+	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
+	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
+	WORD $0x3cf76813 // ldr q19, [x0, x23]
+	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4e75d676 // fadd v22.2d, v19.2d, v21.2d
+	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
+	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
+	FMOVQ 192(R17), F21
+	WORD $0x4e75d477 // fadd v23.2d, v3.2d, v21.2d
+	WORD $0x6e77feb8 // fdiv v24.2d, v21.2d, v23.2d
+	WORD $0x4e69d499 // fadd v25.2d, v4.2d, v9.2d
+	WORD $0x4e71d5fa // fadd v26.2d, v15.2d, v17.2d
+	WORD $0x4e7ad57a // fadd v26.2d, v11.2d, v26.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	FMOVQ 272(RSP), F26
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e69d4bb // fadd v27.2d, v5.2d, v9.2d
+	WORD $0x4e73d5bc // fadd v28.2d, v13.2d, v19.2d
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4eefd77b // fsub v27.2d, v27.2d, v15.2d
+	FMOVQ 288(RSP), F28
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x4e6dd57d // fadd v29.2d, v11.2d, v13.2d
+	WORD $0x4e7dd4fd // fadd v29.2d, v7.2d, v29.2d
+	WORD $0x4e73d63e // fadd v30.2d, v17.2d, v19.2d
+	WORD $0x4efed7bd // fsub v29.2d, v29.2d, v30.2d
+	FMOVQ 304(RSP), F30
+	WORD $0x4e7ed7bd // fadd v29.2d, v29.2d, v30.2d
+	WORD $0x6e78df3f // fmul v31.2d, v25.2d, v24.2d
+	FMOVQ F2, 448(RSP)
+	WORD $0x6e78df62 // fmul v2.2d, v27.2d, v24.2d
+	FMOVQ F19, 432(RSP)
+	WORD $0x6e78dfb3 // fmul v19.2d, v29.2d, v24.2d
+	FMOVQ F17, 416(RSP)
+	WORD $0x6e7fdff1 // fmul v17.2d, v31.2d, v31.2d
+	WORD $0x4e62cc51 // fmla v17.2d, v2.2d, v2.2d
+	WORD $0x4e73ce71 // fmla v17.2d, v19.2d, v19.2d
+	FMOVQ F15, 400(RSP)
+	FMOVQ 288(R17), F15
+	WORD $0x6ef1e5f1 // fcmgt v17.2d, v15.2d, v17.2d
+	WORD $0x6ee1e6f7 // fcmgt v23.2d, v23.2d, v1.2d
+	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
+	WORD $0x4e6cd4d7 // fadd v23.2d, v6.2d, v12.2d
+	FMOVQ F17, 368(RSP)
+	WORD $0x4e74d651 // fadd v17.2d, v18.2d, v20.2d
+	WORD $0x4e71d5d1 // fadd v17.2d, v14.2d, v17.2d
+	WORD $0x4e71d6f1 // fadd v17.2d, v23.2d, v17.2d
+	WORD $0x4effcf31 // fmls v17.2d, v25.2d, v31.2d
+	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
+	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
+	WORD $0x4ef2d591 // fsub v17.2d, v12.2d, v18.2d
+	WORD $0x4ee2cf31 // fmls v17.2d, v25.2d, v2.2d
+	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
+	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
+	WORD $0x4ef4d5d1 // fsub v17.2d, v14.2d, v20.2d
+	WORD $0x4ef3cf31 // fmls v17.2d, v25.2d, v19.2d
+	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
+	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
+	WORD $0x4e6cd511 // fadd v17.2d, v8.2d, v12.2d
+	WORD $0x4e76d657 // fadd v23.2d, v18.2d, v22.2d
+	WORD $0x4e77d617 // fadd v23.2d, v16.2d, v23.2d
+	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
+	WORD $0x4ee2cf71 // fmls v17.2d, v27.2d, v2.2d
+	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
+	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
+	WORD $0x4ef6d611 // fsub v17.2d, v16.2d, v22.2d
+	WORD $0x4ef3cf71 // fmls v17.2d, v27.2d, v19.2d
+	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
+	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
+	WORD $0x4e6ed551 // fadd v17.2d, v10.2d, v14.2d
+	WORD $0x4e76d697 // fadd v23.2d, v20.2d, v22.2d
+	WORD $0x4e77d617 // fadd v23.2d, v16.2d, v23.2d
+	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
+	WORD $0x4ef3cfb1 // fmls v17.2d, v29.2d, v19.2d
+	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
+	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
+	MOVD parameters+32(FP), R1
+	VLD1R (R1), [V17.D2]
+	FMOVQ 176(R17), F23
+	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
+	ADD $+24, R1, R2
+	FMOVQ F22, 336(RSP)
+	VLD1R (R2), [V22.D2]
+	WORD $0x6e76df16 // fmul v22.2d, v24.2d, v22.2d
+	FMOVQ 208(R17), F24
+	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
+	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
+	FMOVQ F20, 384(RSP)
+	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
+	WORD $0x4e76cc34 // fmla v20.2d, v1.2d, v22.2d
+	WORD $0x6ee1fa81 // fsqrt v1.2d, v20.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD $0x4ef7d431 // fsub v17.2d, v1.2d, v23.2d
+	ADD $+8, R1, R2
+	VLD1R (R2), [V20.D2]
+	VMOV V23.B16, V22.B16
+	WORD $0x4e71ce96 // fmla v22.2d, v20.2d, v17.2d
+	ADD $+16, R1, R1
+	VLD1R (R1), [V20.D2]
+	WORD $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
+	WORD $0x6e61fea1 // fdiv v1.2d, v21.2d, v1.2d
+	WORD $0x6e74fe31 // fdiv v17.2d, v17.2d, v20.2d
+	VMOV V23.B16, V20.B16
+	WORD $0x4ef8cc34 // fmls v20.2d, v1.2d, v24.2d
+	FLDPQ 224(R17), (F22, F21)
+	WORD $0x4ef6ce35 // fmls v21.2d, v17.2d, v22.2d
+	FMOVQ 256(R17), F24
+	WORD $0x6e78dc38 // fmul v24.2d, v1.2d, v24.2d
+	FMOVQ F18, 352(RSP)
+	VMOV V23.B16, V18.B16
+	WORD $0x4ef7cc32 // fmls v18.2d, v1.2d, v23.2d
+	FMOVQ F13, 464(RSP)
+	VMOV V23.B16, V13.B16
+	WORD $0x4ef7ce2d // fmls v13.2d, v17.2d, v23.2d
+	FMOVQ 272(R17), F23
+	WORD $0x6e77dc21 // fmul v1.2d, v1.2d, v23.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6e7ade96 // fmul v22.2d, v20.2d, v26.2d
+	WORD $0x6e7cde97 // fmul v23.2d, v20.2d, v28.2d
+	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
+	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
+	WORD $0x6e7cdebc // fmul v28.2d, v21.2d, v28.2d
+	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
+	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
+	WORD $0x4e61cf77 // fmla v23.2d, v27.2d, v1.2d
+	WORD $0x4e61cfb4 // fmla v20.2d, v29.2d, v1.2d
+	WORD $0x4e71cf3a // fmla v26.2d, v25.2d, v17.2d
+	WORD $0x4e71cf7c // fmla v28.2d, v27.2d, v17.2d
+	WORD $0x4e71cfb5 // fmla v21.2d, v29.2d, v17.2d
+	WORD $0x6e7fdec1 // fmul v1.2d, v22.2d, v31.2d
+	WORD $0x4e62cee1 // fmla v1.2d, v23.2d, v2.2d
+	WORD $0x4e73ce81 // fmla v1.2d, v20.2d, v19.2d
+	WORD $0x6e78dc71 // fmul v17.2d, v3.2d, v24.2d
+	WORD $0x4eefcc31 // fmls v17.2d, v1.2d, v15.2d
+	VMOV V17.B16, V1.B16
+	WORD $0x4e7fcec1 // fmla v1.2d, v22.2d, v31.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e72ccc1 // fmla v1.2d, v6.2d, v18.2d
+	WORD $0x4e7ad746 // fadd v6.2d, v26.2d, v26.2d
+	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
+	WORD $0x4e66d424 // fadd v4.2d, v1.2d, v6.2d
+	WORD $0x3ce5680f // ldr q15, [x0, x5]
+	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4ee6d424 // fsub v4.2d, v1.2d, v6.2d
+	WORD $0x3ce46806 // ldr q6, [x0, x4]
+	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	VMOV V17.B16, V4.B16
+	WORD $0x4e62cee4 // fmla v4.2d, v23.2d, v2.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e72cd04 // fmla v4.2d, v8.2d, v18.2d
+	WORD $0x4e7cd786 // fadd v6.2d, v28.2d, v28.2d
+	WORD $0x4e6dcca6 // fmla v6.2d, v5.2d, v13.2d
+	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
+	WORD $0x3ca76805 // str q5, [x0, x7]
+	WORD $0x4ee6d485 // fsub v5.2d, v4.2d, v6.2d
+	WORD $0x3ce66806 // ldr q6, [x0, x6]
+	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	VMOV V17.B16, V4.B16
+	WORD $0x4e73ce84 // fmla v4.2d, v20.2d, v19.2d
+	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
+	WORD $0x4e72cd44 // fmla v4.2d, v10.2d, v18.2d
+	WORD $0x4e75d6a5 // fadd v5.2d, v21.2d, v21.2d
+	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
+	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
+	WORD $0x3ce96807 // ldr q7, [x0, x9]
 	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
+	WORD $0x3ca96806 // str q6, [x0, x9]
 	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	MOVD 40(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
+	WORD $0x3ce86806 // ldr q6, [x0, x8]
 	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x4e71d684 // fadd v4.2d, v20.2d, v17.2d
-	WORD $0x4e7ed7a5 // fadd v5.2d, v29.2d, v30.2d
-	VMOV V1.B16, V6.B16
+	WORD $0x3ca86805 // str q5, [x0, x8]
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e77d6c4 // fadd v4.2d, v22.2d, v23.2d
+	WORD $0x4e62d7e5 // fadd v5.2d, v31.2d, v2.2d
+	VMOV V17.B16, V6.B16
 	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
-	WORD $0x4e70cd65 // fmla v5.2d, v11.2d, v16.2d
-	WORD $0x4e7ad706 // fadd v6.2d, v24.2d, v26.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x4e73cd04 // fmla v4.2d, v8.2d, v19.2d
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	MOVD 64(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVD 56(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e75d684 // fadd v4.2d, v20.2d, v21.2d
-	WORD $0x4e7fd7a5 // fadd v5.2d, v29.2d, v31.2d
-	VMOV V1.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
-	WORD $0x4e70cda5 // fmla v5.2d, v13.2d, v16.2d
-	WORD $0x4e76d706 // fadd v6.2d, v24.2d, v22.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x4e73cd44 // fmla v4.2d, v10.2d, v19.2d
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	MOVD 80(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVD 72(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4e75d624 // fadd v4.2d, v17.2d, v21.2d
-	WORD $0x4e7fd7c5 // fadd v5.2d, v30.2d, v31.2d
-	VMOV V1.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
-	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
-	WORD $0x4e76d746 // fadd v6.2d, v26.2d, v22.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	MOVD 96(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVD 88(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4ef1d684 // fsub v4.2d, v20.2d, v17.2d
-	WORD $0x4efed7a5 // fsub v5.2d, v29.2d, v30.2d
-	VMOV V1.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
-	FMOVQ 448(RSP), F6
-	WORD $0x4e70ccc5 // fmla v5.2d, v6.2d, v16.2d
-	WORD $0x4efad706 // fsub v6.2d, v24.2d, v26.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	FMOVQ 384(RSP), F6
-	WORD $0x4e73ccc4 // fmla v4.2d, v6.2d, v19.2d
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	MOVD 112(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVD 104(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4ef5d684 // fsub v4.2d, v20.2d, v21.2d
-	WORD $0x4effd7a5 // fsub v5.2d, v29.2d, v31.2d
-	VMOV V1.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dcc5 // fmul v5.2d, v6.2d, v4.2d
-	FMOVQ 368(RSP), F6
-	WORD $0x4e70ccc5 // fmla v5.2d, v6.2d, v16.2d
-	WORD $0x4ef6d706 // fsub v6.2d, v24.2d, v22.2d
-	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
-	FMOVQ 336(RSP), F6
-	WORD $0x4e73ccc4 // fmla v4.2d, v6.2d, v19.2d
-	WORD $0x4e64d4a6 // fadd v6.2d, v5.2d, v4.2d
-	MOVD 128(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F7
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F6, 0(R1)
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	MOVD 120(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
-	WORD $0x4ef5d624 // fsub v4.2d, v17.2d, v21.2d
-	WORD $0x4effd7c5 // fsub v5.2d, v30.2d, v31.2d
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	FMOVQ 352(RSP), F5
-	WORD $0x4e70cca1 // fmla v1.2d, v5.2d, v16.2d
-	WORD $0x4ef6d745 // fsub v5.2d, v26.2d, v22.2d
-	WORD $0x6e64dca4 // fmul v4.2d, v5.2d, v4.2d
-	FMOVQ 416(RSP), F5
-	WORD $0x4e73cca4 // fmla v4.2d, v5.2d, v19.2d
-	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
-	MOVD 144(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F6
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F5, 0(R1)
-	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	MOVD 136(R2), R1
-	ADD R1<<3, R0, R3
-	FMOVQ 0(R3), F5
+	WORD $0x4e72cd86 // fmla v6.2d, v12.2d, v18.2d
+	WORD $0x4e7cd744 // fadd v4.2d, v26.2d, v28.2d
+	WORD $0x4e6dcd24 // fmla v4.2d, v9.2d, v13.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ceb6807 // ldr q7, [x0, x11]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cea6805 // ldr q5, [x0, x10]
 	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F4, 0(R1)
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
-	MOVD 0(R2), R1
-	ADD R1<<3, R0, R2
-	FMOVQ 0(R2), F1
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	ADD R1<<3, R0, R1
-	FMOVQ F2, 0(R1)
-	FMOVQ 432(RSP), F0
-	FMOVQ 400(RSP), F1
+	WORD $0x3caa6804 // str q4, [x0, x10]
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e74d6c4 // fadd v4.2d, v22.2d, v20.2d
+	WORD $0x4e73d7e5 // fadd v5.2d, v31.2d, v19.2d
+	VMOV V17.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e72cdc6 // fmla v6.2d, v14.2d, v18.2d
+	WORD $0x4e75d744 // fadd v4.2d, v26.2d, v21.2d
+	WORD $0x4e6dcd64 // fmla v4.2d, v11.2d, v13.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ced6807 // ldr q7, [x0, x13]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cad6805 // str q5, [x0, x13]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cac6804 // str q4, [x0, x12]
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4e74d6e4 // fadd v4.2d, v23.2d, v20.2d
+	WORD $0x4e73d445 // fadd v5.2d, v2.2d, v19.2d
+	VMOV V17.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e72ce06 // fmla v6.2d, v16.2d, v18.2d
+	WORD $0x4e75d784 // fadd v4.2d, v28.2d, v21.2d
+	FMOVQ 464(RSP), F5
+	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cef6807 // ldr q7, [x0, x15]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3caf6805 // str q5, [x0, x15]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cee6805 // ldr q5, [x0, x14]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cae6804 // str q4, [x0, x14]
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4ef7d6c4 // fsub v4.2d, v22.2d, v23.2d
+	WORD $0x4ee2d7e5 // fsub v5.2d, v31.2d, v2.2d
+	VMOV V17.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 352(RSP), F4
+	WORD $0x4e72cc86 // fmla v6.2d, v4.2d, v18.2d
+	WORD $0x4efcd744 // fsub v4.2d, v26.2d, v28.2d
+	FMOVQ 400(RSP), F5
+	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cf46807 // ldr q7, [x0, x20]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb46805 // str q5, [x0, x20]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cf36805 // ldr q5, [x0, x19]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb36804 // str q4, [x0, x19]
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4ef4d6c4 // fsub v4.2d, v22.2d, v20.2d
+	WORD $0x4ef3d7e5 // fsub v5.2d, v31.2d, v19.2d
+	VMOV V17.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	FMOVQ 384(RSP), F4
+	WORD $0x4e72cc86 // fmla v6.2d, v4.2d, v18.2d
+	WORD $0x4ef5d744 // fsub v4.2d, v26.2d, v21.2d
+	FMOVQ 416(RSP), F5
+	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3cf66807 // ldr q7, [x0, x22]
+	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3cb66805 // str q5, [x0, x22]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3cf56805 // ldr q5, [x0, x21]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb56804 // str q4, [x0, x21]
+	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
+	WORD $0x4ef4d6e4 // fsub v4.2d, v23.2d, v20.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x4e62cc91 // fmla v17.2d, v4.2d, v2.2d
+	FMOVQ 336(RSP), F2
+	WORD $0x4e72cc51 // fmla v17.2d, v2.2d, v18.2d
+	WORD $0x4ef5d782 // fsub v2.2d, v28.2d, v21.2d
+	FMOVQ 432(RSP), F4
+	WORD $0x4e6dcc82 // fmla v2.2d, v4.2d, v13.2d
+	WORD $0x4e62d624 // fadd v4.2d, v17.2d, v2.2d
+	WORD $0x3cf86805 // ldr q5, [x0, x24]
+	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cb86804 // str q4, [x0, x24]
+	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
+	WORD $0x3cf76804 // ldr q4, [x0, x23]
+	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	FMOVQ 304(R17), F2
+	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
+	WORD $0x3ce36801 // ldr q1, [x0, x3]
+	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
+	WORD $0x3ca36803 // str q3, [x0, x3]
+	FMOVQ 448(RSP), F0
+	FMOVQ 368(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 320(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 16(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
@@ -4060,51 +2918,43 @@ DATA constants<>+0(SB)/8, $0x3f0000003f000000
 DATA constants<>+8(SB)/8, $0x3f0000003f000000
 DATA constants<>+16(SB)/8, $0x3f8000003f800000
 DATA constants<>+24(SB)/8, $0x3f8000003f800000
-DATA constants<>+32(SB)/8, $0x4110000041100000
-DATA constants<>+40(SB)/8, $0x4110000041100000
-DATA constants<>+48(SB)/8, $0x4190000041900000
-DATA constants<>+56(SB)/8, $0x4190000041900000
-DATA constants<>+64(SB)/8, $0x4040000040400000
-DATA constants<>+72(SB)/8, $0x4040000040400000
-DATA constants<>+80(SB)/8, $0x40c0000040c00000
-DATA constants<>+88(SB)/8, $0x40c0000040c00000
-DATA constants<>+96(SB)/8, $0x4090000040900000
-DATA constants<>+104(SB)/8, $0x4090000040900000
+DATA constants<>+32(SB)/8, $0x3e8000003e800000
+DATA constants<>+40(SB)/8, $0x3e8000003e800000
+DATA constants<>+48(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+56(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+64(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+72(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+80(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+88(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+96(SB)/8, $0x3e0000003e000000
+DATA constants<>+104(SB)/8, $0x3e0000003e000000
 DATA constants<>+112(SB)/8, $0x3eaaaaab3eaaaaab
 DATA constants<>+120(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+128(SB)/8, $0x3d638e393d638e39
-DATA constants<>+136(SB)/8, $0x3d638e393d638e39
-DATA constants<>+144(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+152(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+160(SB)/8, $0x4000000040000000
-DATA constants<>+168(SB)/8, $0x4000000040000000
-DATA constants<>+176(SB)/8, $0x0000000100000001
-DATA constants<>+184(SB)/8, $0x0000000100000001
-DATA constants<>+192(SB)/8, $0x0000000100000000
-DATA constants<>+200(SB)/8, $0x0000000300000002
-DATA constants<>+208(SB)/8, $0x3fe0000000000000
-DATA constants<>+216(SB)/8, $0x3fe0000000000000
-DATA constants<>+224(SB)/8, $0x3ff0000000000000
-DATA constants<>+232(SB)/8, $0x3ff0000000000000
-DATA constants<>+240(SB)/8, $0x4022000000000000
-DATA constants<>+248(SB)/8, $0x4022000000000000
-DATA constants<>+256(SB)/8, $0x4032000000000000
-DATA constants<>+264(SB)/8, $0x4032000000000000
-DATA constants<>+272(SB)/8, $0x4008000000000000
-DATA constants<>+280(SB)/8, $0x4008000000000000
-DATA constants<>+288(SB)/8, $0x4018000000000000
-DATA constants<>+296(SB)/8, $0x4018000000000000
-DATA constants<>+304(SB)/8, $0x4012000000000000
-DATA constants<>+312(SB)/8, $0x4012000000000000
-DATA constants<>+320(SB)/8, $0x3fd5555555555555
-DATA constants<>+328(SB)/8, $0x3fd5555555555555
-DATA constants<>+336(SB)/8, $0x3fac71c71c71c71c
-DATA constants<>+344(SB)/8, $0x3fac71c71c71c71c
-DATA constants<>+352(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+360(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+368(SB)/8, $0x4000000000000000
-DATA constants<>+376(SB)/8, $0x4000000000000000
-DATA constants<>+384(SB)/8, $0x0000000000000001
-DATA constants<>+392(SB)/8, $0x0000000000000001
-DATA constants<>+408(SB)/8, $0x0000000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+128(SB)/8, $0x4000000040000000
+DATA constants<>+136(SB)/8, $0x4000000040000000
+DATA constants<>+144(SB)/8, $0x0000000100000001
+DATA constants<>+152(SB)/8, $0x0000000100000001
+DATA constants<>+160(SB)/8, $0x0000000100000000
+DATA constants<>+168(SB)/8, $0x0000000300000002
+DATA constants<>+176(SB)/8, $0x3fe0000000000000
+DATA constants<>+184(SB)/8, $0x3fe0000000000000
+DATA constants<>+192(SB)/8, $0x3ff0000000000000
+DATA constants<>+200(SB)/8, $0x3ff0000000000000
+DATA constants<>+208(SB)/8, $0x3fd0000000000000
+DATA constants<>+216(SB)/8, $0x3fd0000000000000
+DATA constants<>+224(SB)/8, $0x3fb5555555555555
+DATA constants<>+232(SB)/8, $0x3fb5555555555555
+DATA constants<>+240(SB)/8, $0x3fc5555555555555
+DATA constants<>+248(SB)/8, $0x3fc5555555555555
+DATA constants<>+256(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+264(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+272(SB)/8, $0x3fc0000000000000
+DATA constants<>+280(SB)/8, $0x3fc0000000000000
+DATA constants<>+288(SB)/8, $0x3fd5555555555555
+DATA constants<>+296(SB)/8, $0x3fd5555555555555
+DATA constants<>+304(SB)/8, $0x4000000000000000
+DATA constants<>+312(SB)/8, $0x4000000000000000
+DATA constants<>+320(SB)/8, $0x0000000000000001
+DATA constants<>+328(SB)/8, $0x0000000000000001
+DATA constants<>+344(SB)/8, $0x0000000000000001
+GLOBL constants<>(SB), RODATA|NOPTR, $384

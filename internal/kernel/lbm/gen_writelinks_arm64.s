@@ -54,7 +54,7 @@ loop2:
 	MOVW R6, 0(R5)
 	ADD $+8, R2, R2
 	ADD $+16, R1, R1
-	ADD $-4, R3, R3
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:
@@ -73,7 +73,7 @@ loop4:
 	MOVW R6, 0(R5)
 	ADD $+2, R2, R2
 	ADD $+4, R1, R1
-	ADD $-1, R3, R3
+	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop4
 endif3:
@@ -129,7 +129,7 @@ loop2:
 	MOVD R6, 0(R5)
 	ADD $+8, R2, R2
 	ADD $+32, R1, R1
-	ADD $-4, R3, R3
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:
@@ -148,7 +148,7 @@ loop4:
 	MOVD R6, 0(R5)
 	ADD $+2, R2, R2
 	ADD $+8, R1, R1
-	ADD $-1, R3, R3
+	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop4
 endif3:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·convertF32NEON(SB), $0-32
+	MOVD $constants<>(SB), R17
 	MOVD pairs+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD words+16(FP), R2
@@ -24,497 +25,283 @@ loop4:
 loop6:
 	FMOVQ 0(R4), F0
 	WORD $0x6f370400 // ushr v0.4s, v0.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 256(R4), F1
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 16(R4), F2
-	WORD $0x6f370442 // ushr v2.4s, v2.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 272(R4), F3
+	FMOVQ 16(R17), F2
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	FMOVQ 256(R4), F3
 	WORD $0x6f370463 // ushr v3.4s, v3.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R4), F4
+	WORD $0x4ea11c63 // orr v3.16b, v3.16b, v1.16b
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	FMOVQ 16(R4), F4
 	WORD $0x6f370484 // ushr v4.4s, v4.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 288(R4), F5
+	WORD $0x4ea11c84 // orr v4.16b, v4.16b, v1.16b
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	FMOVQ 272(R4), F5
 	WORD $0x6f3704a5 // ushr v5.4s, v5.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 48(R4), F6
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	FMOVQ 32(R4), F6
 	WORD $0x6f3704c6 // ushr v6.4s, v6.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 304(R4), F7
+	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	FMOVQ 288(R4), F7
 	WORD $0x6f3704e7 // ushr v7.4s, v7.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea88400 // add v0.4s, v0.4s, v8.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea88442 // add v2.4s, v2.4s, v8.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea88484 // add v4.4s, v4.4s, v8.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea884c6 // add v6.4s, v6.4s, v8.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2a1c8a // and v10.16b, v4.16b, v10.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2b1ccb // and v11.16b, v6.16b, v11.16b
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac8508 // add v8.4s, v8.4s, v12.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac8529 // add v9.4s, v9.4s, v12.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac856b // add v11.4s, v11.4s, v12.4s
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	FMOVQ 48(R4), F8
+	WORD $0x6f370508 // ushr v8.4s, v8.4s, #9
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	FMOVQ 304(R4), F9
+	WORD $0x6f370529 // ushr v9.4s, v9.4s, #9
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea2d522 // fsub v2.4s, v9.4s, v2.4s
+	FMOVQ 32(R17), F9
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4ea98484 // add v4.4s, v4.4s, v9.4s
+	WORD $0x4ea984c6 // add v6.4s, v6.4s, v9.4s
+	WORD $0x4ea98508 // add v8.4s, v8.4s, v9.4s
+	FMOVQ 48(R17), F9
+	WORD $0x4e291c0a // and v10.16b, v0.16b, v9.16b
+	WORD $0x4e291c8b // and v11.16b, v4.16b, v9.16b
+	WORD $0x4e291ccc // and v12.16b, v6.16b, v9.16b
+	WORD $0x4e291d09 // and v9.16b, v8.16b, v9.16b
+	FMOVQ 64(R17), F13
+	WORD $0x4ead854a // add v10.4s, v10.4s, v13.4s
+	WORD $0x4ead856b // add v11.4s, v11.4s, v13.4s
+	WORD $0x4ead858c // add v12.4s, v12.4s, v13.4s
+	WORD $0x4ead8529 // add v9.4s, v9.4s, v13.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
 	WORD $0x6f290484 // ushr v4.4s, v4.4s, #23
 	WORD $0x6f2904c6 // ushr v6.4s, v6.4s, #23
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c00 // orr v0.16b, v0.16b, v12.16b
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1cc6 // orr v6.16b, v6.16b, v12.16b
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd484 // fsub v4.4s, v4.4s, v12.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd4c6 // fsub v6.4s, v6.4s, v12.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd50c // fsub v12.4s, v8.4s, v12.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30d529 // fadd v9.4s, v9.4s, v16.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30d54a // fadd v10.4s, v10.4s, v16.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e30d56b // fadd v11.4s, v11.4s, v16.4s
-	WORD $0x6e28fd88 // fdiv v8.4s, v12.4s, v8.4s
-	WORD $0x6e29fda9 // fdiv v9.4s, v13.4s, v9.4s
+	WORD $0x6f290508 // ushr v8.4s, v8.4s, #23
+	FMOVQ 80(R17), F13
+	WORD $0x4ead1c00 // orr v0.16b, v0.16b, v13.16b
+	WORD $0x4ead1c84 // orr v4.16b, v4.16b, v13.16b
+	WORD $0x4ead1cc6 // orr v6.16b, v6.16b, v13.16b
+	WORD $0x4ead1d08 // orr v8.16b, v8.16b, v13.16b
+	FMOVQ 96(R17), F14
+	WORD $0x4eaed400 // fsub v0.4s, v0.4s, v14.4s
+	WORD $0x4eaed484 // fsub v4.4s, v4.4s, v14.4s
+	WORD $0x4eaed4c6 // fsub v6.4s, v6.4s, v14.4s
+	WORD $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
+	WORD $0x4ea1d54e // fsub v14.4s, v10.4s, v1.4s
+	WORD $0x4ea1d56f // fsub v15.4s, v11.4s, v1.4s
+	WORD $0x4ea1d590 // fsub v16.4s, v12.4s, v1.4s
+	WORD $0x4ea1d531 // fsub v17.4s, v9.4s, v1.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
+	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
 	WORD $0x6e2afdca // fdiv v10.4s, v14.4s, v10.4s
 	WORD $0x6e2bfdeb // fdiv v11.4s, v15.4s, v11.4s
-	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
-	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
+	WORD $0x6e2cfe0c // fdiv v12.4s, v16.4s, v12.4s
+	WORD $0x6e29fe29 // fdiv v9.4s, v17.4s, v9.4s
 	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
 	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
-	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
-	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd90 // fmul v16.4s, v12.4s, v12.4s
+	WORD $0x6e29dd31 // fmul v17.4s, v9.4s, v9.4s
+	FMOVQ 128(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	FMOVQ 112(R17), F22
+	WORD $0x4e2eced3 // fmla v19.4s, v22.4s, v14.4s
+	WORD $0x4e2fced4 // fmla v20.4s, v22.4s, v15.4s
+	WORD $0x4e30ced5 // fmla v21.4s, v22.4s, v16.4s
+	WORD $0x4e31ced2 // fmla v18.4s, v22.4s, v17.4s
+	FMOVQ 144(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	WORD $0x4e30ceb9 // fmla v25.4s, v21.4s, v16.4s
+	WORD $0x4e31ce56 // fmla v22.4s, v18.4s, v17.4s
 	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
 	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e30dc10 // fmul v16.4s, v0.4s, v16.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6e31dc51 // fmul v17.4s, v2.4s, v17.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e32dc92 // fmul v18.4s, v4.4s, v18.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e33dcd3 // fmul v19.4s, v6.4s, v19.4s
-	WORD $0x4e34cd90 // fmla v16.4s, v12.4s, v20.4s
-	WORD $0x4e35cdb1 // fmla v17.4s, v13.4s, v21.4s
-	WORD $0x4e36cdd2 // fmla v18.4s, v14.4s, v22.4s
-	WORD $0x4e37cdf3 // fmla v19.4s, v15.4s, v23.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2ccd10 // fmla v16.4s, v8.4s, v12.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd31 // fmla v17.4s, v9.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd52 // fmla v18.4s, v10.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cd73 // fmla v19.4s, v11.4s, v8.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e28cc10 // fmla v16.4s, v0.4s, v8.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20cc51 // fmla v17.4s, v2.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20cc92 // fmla v18.4s, v4.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e20ccd3 // fmla v19.4s, v6.4s, v0.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e24de44 // fmul v4.4s, v18.4s, v4.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x6e31dd31 // fmul v17.4s, v9.4s, v17.4s
+	FMOVQ 160(R17), F18
+	WORD $0x6e32dc13 // fmul v19.4s, v0.4s, v18.4s
+	WORD $0x6e32dc94 // fmul v20.4s, v4.4s, v18.4s
+	WORD $0x6e32dcd5 // fmul v21.4s, v6.4s, v18.4s
+	WORD $0x6e32dd12 // fmul v18.4s, v8.4s, v18.4s
+	WORD $0x4e37cdd3 // fmla v19.4s, v14.4s, v23.4s
+	WORD $0x4e38cdf4 // fmla v20.4s, v15.4s, v24.4s
+	WORD $0x4e39ce15 // fmla v21.4s, v16.4s, v25.4s
+	WORD $0x4e36ce32 // fmla v18.4s, v17.4s, v22.4s
+	FMOVQ 192(R17), F14
+	WORD $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
+	WORD $0x4e2ecd74 // fmla v20.4s, v11.4s, v14.4s
+	WORD $0x4e2ecd95 // fmla v21.4s, v12.4s, v14.4s
+	WORD $0x4e2ecd32 // fmla v18.4s, v9.4s, v14.4s
+	FMOVQ 176(R17), F9
+	WORD $0x4e29cc13 // fmla v19.4s, v0.4s, v9.4s
+	WORD $0x4e29cc94 // fmla v20.4s, v4.4s, v9.4s
+	WORD $0x4e29ccd5 // fmla v21.4s, v6.4s, v9.4s
+	WORD $0x4e29cd12 // fmla v18.4s, v8.4s, v9.4s
+	FMOVQ 208(R17), F0
+	WORD $0x6e20de64 // fmul v4.4s, v19.4s, v0.4s
+	WORD $0x6e20de86 // fmul v6.4s, v20.4s, v0.4s
+	WORD $0x6e20dea8 // fmul v8.4s, v21.4s, v0.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
 	WORD $0x6ea1f884 // fsqrt v4.4s, v4.4s
 	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F8
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F9
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F10
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F11
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2ccc69 // fmla v9.4s, v3.4s, v12.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2cccaa // fmla v10.4s, v5.4s, v12.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eacd50c // fsub v12.4s, v8.4s, v12.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eadd52d // fsub v13.4s, v9.4s, v13.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4eb0cd81 // fmls v1.4s, v12.4s, v16.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccda3 // fmls v3.4s, v13.4s, v12.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccdc5 // fmls v5.4s, v14.4s, v12.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eaccde7 // fmls v7.4s, v15.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
-	WORD $0x6e21dc2c // fmul v12.4s, v1.4s, v1.4s
+	WORD $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	VMOV V13.B16, V9.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	FMOVQ 224(R17), F14
+	WORD $0x4e2ecc69 // fmla v9.4s, v3.4s, v14.4s
+	WORD $0x4e2eccaa // fmla v10.4s, v5.4s, v14.4s
+	WORD $0x4e2ecceb // fmla v11.4s, v7.4s, v14.4s
+	WORD $0x4e2ecc4c // fmla v12.4s, v2.4s, v14.4s
+	WORD $0x4eadd52e // fsub v14.4s, v9.4s, v13.4s
+	WORD $0x4eadd54f // fsub v15.4s, v10.4s, v13.4s
+	WORD $0x4eadd570 // fsub v16.4s, v11.4s, v13.4s
+	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
+	FMOVQ 240(R17), F17
+	WORD $0x4eb1cdc3 // fmls v3.4s, v14.4s, v17.4s
+	WORD $0x4eb1cde5 // fmls v5.4s, v15.4s, v17.4s
+	WORD $0x4eb1ce07 // fmls v7.4s, v16.4s, v17.4s
+	WORD $0x4eb1cda2 // fmls v2.4s, v13.4s, v17.4s
+	FMOVQ 256(R17), F13
+	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2ddce7 // fmul v7.4s, v7.4s, v13.4s
+	WORD $0x6e2ddc42 // fmul v2.4s, v2.4s, v13.4s
 	WORD $0x6e23dc6d // fmul v13.4s, v3.4s, v3.4s
 	WORD $0x6e25dcae // fmul v14.4s, v5.4s, v5.4s
 	WORD $0x6e27dcef // fmul v15.4s, v7.4s, v7.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
-	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
-	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
-	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
+	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
+	FMOVQ 288(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	FMOVQ 272(R17), F21
+	WORD $0x4e2dceb2 // fmla v18.4s, v21.4s, v13.4s
+	WORD $0x4e2eceb3 // fmla v19.4s, v21.4s, v14.4s
+	WORD $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD $0x4e30ceb1 // fmla v17.4s, v21.4s, v16.4s
+	FMOVQ 304(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	WORD $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
+	VMOV V1.B16, V17.B16
+	VMOV V1.B16, V18.B16
+	VMOV V1.B16, V19.B16
+	VMOV V1.B16, V20.B16
+	WORD $0x4e2dced1 // fmla v17.4s, v22.4s, v13.4s
+	WORD $0x4e2ecef2 // fmla v18.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf13 // fmla v19.4s, v24.4s, v15.4s
+	WORD $0x4e30ceb4 // fmla v20.4s, v21.4s, v16.4s
 	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
 	WORD $0x6e25de45 // fmul v5.4s, v18.4s, v5.4s
 	WORD $0x6e27de67 // fmul v7.4s, v19.4s, v7.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2dce91 // fmla v17.4s, v20.4s, v13.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2ece92 // fmla v18.4s, v20.4s, v14.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
-	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
-	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e2cce90 // fmla v16.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb1 // fmla v17.4s, v21.4s, v13.4s
-	WORD $0x4e2eced2 // fmla v18.4s, v22.4s, v14.4s
-	WORD $0x4e2fcef3 // fmla v19.4s, v23.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2cce14 // fmla v20.4s, v16.4s, v12.4s
-	WORD $0x4e2dce35 // fmla v21.4s, v17.4s, v13.4s
-	WORD $0x4e2ece56 // fmla v22.4s, v18.4s, v14.4s
-	WORD $0x4e2fce77 // fmla v23.4s, v19.4s, v15.4s
-	WORD $0x4f3f550c // shl v12.4s, v8.4s, #31
+	WORD $0x6e22de82 // fmul v2.4s, v20.4s, v2.4s
+	FMOVQ 336(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	FMOVQ 320(R17), F21
+	WORD $0x4e2dceb2 // fmla v18.4s, v21.4s, v13.4s
+	WORD $0x4e2eceb3 // fmla v19.4s, v21.4s, v14.4s
+	WORD $0x4e2fceb4 // fmla v20.4s, v21.4s, v15.4s
+	WORD $0x4e30ceb1 // fmla v17.4s, v21.4s, v16.4s
+	FMOVQ 352(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e2dce56 // fmla v22.4s, v18.4s, v13.4s
+	WORD $0x4e2ece77 // fmla v23.4s, v19.4s, v14.4s
+	WORD $0x4e2fce98 // fmla v24.4s, v20.4s, v15.4s
+	WORD $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
+	FMOVQ 368(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	WORD $0x4e2dced2 // fmla v18.4s, v22.4s, v13.4s
+	WORD $0x4e2ecef3 // fmla v19.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
+	WORD $0x4e30ceb1 // fmla v17.4s, v21.4s, v16.4s
+	VMOV V1.B16, V21.B16
+	VMOV V1.B16, V22.B16
+	VMOV V1.B16, V23.B16
+	WORD $0x4e2dce55 // fmla v21.4s, v18.4s, v13.4s
+	WORD $0x4e2ece76 // fmla v22.4s, v19.4s, v14.4s
+	WORD $0x4e2fce97 // fmla v23.4s, v20.4s, v15.4s
+	WORD $0x4e30ce21 // fmla v1.4s, v17.4s, v16.4s
 	WORD $0x4f3f552d // shl v13.4s, v9.4s, #31
 	WORD $0x4f3f554e // shl v14.4s, v10.4s, #31
 	WORD $0x4f3f556f // shl v15.4s, v11.4s, #31
-	WORD $0x4f3e5508 // shl v8.4s, v8.4s, #30
+	WORD $0x4f3f5590 // shl v16.4s, v12.4s, #31
 	WORD $0x4f3e5529 // shl v9.4s, v9.4s, #30
 	WORD $0x4f3e554a // shl v10.4s, v10.4s, #30
 	WORD $0x4f3e556b // shl v11.4s, v11.4s, #30
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d29 // and v9.16b, v9.16b, v16.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d4a // and v10.16b, v10.16b, v16.16b
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e301d6b // and v11.16b, v11.16b, v16.16b
-	VMOVI $0, V16.B16
-	WORD $0x4eac3610 // cmgt v16.4s, v16.4s, v12.4s
+	WORD $0x4f3e558c // shl v12.4s, v12.4s, #30
+	FMOVQ 384(R17), F17
+	WORD $0x4e311d29 // and v9.16b, v9.16b, v17.16b
+	WORD $0x4e311d4a // and v10.16b, v10.16b, v17.16b
+	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
+	WORD $0x4e311d8c // and v12.16b, v12.16b, v17.16b
 	VMOVI $0, V17.B16
-	WORD $0x4ead3631 // cmgt v17.4s, v17.4s, v13.4s
-	VMOVI $0, V18.B16
-	WORD $0x4eae3652 // cmgt v18.4s, v18.4s, v14.4s
-	VMOVI $0, V19.B16
-	WORD $0x4eaf3673 // cmgt v19.4s, v19.4s, v15.4s
-	VMOV V1.B16, V24.B16
-	WORD $0x6eb01e98 // bit v24.16b, v20.16b, v16.16b
-	VMOV V3.B16, V25.B16
-	WORD $0x6eb11eb9 // bit v25.16b, v21.16b, v17.16b
-	VMOV V5.B16, V26.B16
-	WORD $0x6eb21eda // bit v26.16b, v22.16b, v18.16b
-	VMOV V7.B16, V27.B16
-	WORD $0x6eb31efb // bit v27.16b, v23.16b, v19.16b
-	WORD $0x6e281f18 // eor v24.16b, v24.16b, v8.16b
-	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
-	WORD $0x6e2a1f5a // eor v26.16b, v26.16b, v10.16b
-	WORD $0x6e2b1f7b // eor v27.16b, v27.16b, v11.16b
-	WORD $0x6eb01c34 // bit v20.16b, v1.16b, v16.16b
-	WORD $0x6eb11c75 // bit v21.16b, v3.16b, v17.16b
-	WORD $0x6eb21cb6 // bit v22.16b, v5.16b, v18.16b
-	WORD $0x6eb31cf7 // bit v23.16b, v7.16b, v19.16b
-	WORD $0x6e2c1d01 // eor v1.16b, v8.16b, v12.16b
-	WORD $0x6e2d1d23 // eor v3.16b, v9.16b, v13.16b
-	WORD $0x6e2e1d45 // eor v5.16b, v10.16b, v14.16b
-	WORD $0x6e2f1d67 // eor v7.16b, v11.16b, v15.16b
-	WORD $0x6e211e81 // eor v1.16b, v20.16b, v1.16b
-	WORD $0x6e231ea3 // eor v3.16b, v21.16b, v3.16b
-	WORD $0x6e251ec5 // eor v5.16b, v22.16b, v5.16b
-	WORD $0x6e271ee7 // eor v7.16b, v23.16b, v7.16b
+	WORD $0x4ead3632 // cmgt v18.4s, v17.4s, v13.4s
+	WORD $0x4eae3633 // cmgt v19.4s, v17.4s, v14.4s
+	WORD $0x4eaf3634 // cmgt v20.4s, v17.4s, v15.4s
+	WORD $0x4eb03631 // cmgt v17.4s, v17.4s, v16.4s
+	VMOV V3.B16, V24.B16
+	WORD $0x6eb21eb8 // bit v24.16b, v21.16b, v18.16b
+	VMOV V5.B16, V25.B16
+	WORD $0x6eb31ed9 // bit v25.16b, v22.16b, v19.16b
+	VMOV V7.B16, V26.B16
+	WORD $0x6eb41efa // bit v26.16b, v23.16b, v20.16b
+	VMOV V2.B16, V27.B16
+	WORD $0x6eb11c3b // bit v27.16b, v1.16b, v17.16b
+	WORD $0x6e291f18 // eor v24.16b, v24.16b, v9.16b
+	WORD $0x6e2a1f39 // eor v25.16b, v25.16b, v10.16b
+	WORD $0x6e2b1f5a // eor v26.16b, v26.16b, v11.16b
+	WORD $0x6e2c1f7b // eor v27.16b, v27.16b, v12.16b
+	WORD $0x6eb21c75 // bit v21.16b, v3.16b, v18.16b
+	WORD $0x6eb31cb6 // bit v22.16b, v5.16b, v19.16b
+	WORD $0x6eb41cf7 // bit v23.16b, v7.16b, v20.16b
+	WORD $0x6eb11c41 // bit v1.16b, v2.16b, v17.16b
+	WORD $0x6e2d1d22 // eor v2.16b, v9.16b, v13.16b
+	WORD $0x6e2e1d43 // eor v3.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d65 // eor v5.16b, v11.16b, v15.16b
+	WORD $0x6e301d87 // eor v7.16b, v12.16b, v16.16b
+	WORD $0x6e221ea2 // eor v2.16b, v21.16b, v2.16b
+	WORD $0x6e231ec3 // eor v3.16b, v22.16b, v3.16b
+	WORD $0x6e251ee5 // eor v5.16b, v23.16b, v5.16b
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x6e23dcc3 // fmul v3.4s, v6.4s, v3.4s
+	WORD $0x6e25dd05 // fmul v5.4s, v8.4s, v5.4s
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
-	WORD $0x6e27dcc7 // fmul v7.4s, v6.4s, v7.4s
-	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
-	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
-	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
-	WORD $0x6e3bdcc6 // fmul v6.4s, v6.4s, v27.4s
-	FMOVQ F1, 0(R3)
-	FMOVQ F3, 16(R3)
-	FMOVQ F5, 32(R3)
-	FMOVQ F7, 48(R3)
-	FMOVQ F0, 256(R3)
-	FMOVQ F2, 272(R3)
-	FMOVQ F4, 288(R3)
-	FMOVQ F6, 304(R3)
+	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
+	WORD $0x6e39dcc6 // fmul v6.4s, v6.4s, v25.4s
+	WORD $0x6e3add07 // fmul v7.4s, v8.4s, v26.4s
+	WORD $0x6e3bdc00 // fmul v0.4s, v0.4s, v27.4s
+	FSTPQ (F2, F3), 0(R3)
+	FSTPQ (F5, F1), 32(R3)
+	FSTPQ (F4, F6), 256(R3)
+	FSTPQ (F7, F0), 288(R3)
 	ADD $+64, R3, R3
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop6
 endif5:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop4
 endif3:
@@ -533,85 +320,51 @@ loop8:
 loop10:
 	FMOVQ 0(R4), F0
 	WORD $0x6f370400 // ushr v0.4s, v0.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 256(R4), F1
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	FMOVQ 16(R4), F2
-	WORD $0x6f370442 // ushr v2.4s, v2.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ 272(R4), F3
+	FMOVQ 16(R17), F2
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	FMOVQ 256(R4), F3
 	WORD $0x6f370463 // ushr v3.4s, v3.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	FMOVQ 32(R4), F4
+	WORD $0x4ea11c63 // orr v3.16b, v3.16b, v1.16b
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	FMOVQ 16(R4), F4
 	WORD $0x6f370484 // ushr v4.4s, v4.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	FMOVQ 288(R4), F5
+	WORD $0x4ea11c84 // orr v4.16b, v4.16b, v1.16b
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	FMOVQ 272(R4), F5
 	WORD $0x6f3704a5 // ushr v5.4s, v5.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	FMOVQ 48(R4), F6
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	FMOVQ 32(R4), F6
 	WORD $0x6f3704c6 // ushr v6.4s, v6.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea71cc6 // orr v6.16b, v6.16b, v7.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	FMOVQ 304(R4), F7
+	WORD $0x4ea11cc6 // orr v6.16b, v6.16b, v1.16b
+	WORD $0x4ea2d4c6 // fsub v6.4s, v6.4s, v2.4s
+	FMOVQ 288(R4), F7
 	WORD $0x6f3704e7 // ushr v7.4s, v7.4s, #9
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	FMOVQ F0, 0(R3)
-	FMOVQ F2, 16(R3)
-	FMOVQ F4, 32(R3)
-	FMOVQ F6, 48(R3)
-	FMOVQ F1, 256(R3)
-	FMOVQ F3, 272(R3)
-	FMOVQ F5, 288(R3)
-	FMOVQ F7, 304(R3)
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
+	WORD $0x4ea2d4e7 // fsub v7.4s, v7.4s, v2.4s
+	FMOVQ 48(R4), F8
+	WORD $0x6f370508 // ushr v8.4s, v8.4s, #9
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea2d508 // fsub v8.4s, v8.4s, v2.4s
+	FMOVQ 304(R4), F9
+	WORD $0x6f370529 // ushr v9.4s, v9.4s, #9
+	WORD $0x4ea11d21 // orr v1.16b, v9.16b, v1.16b
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FSTPQ (F0, F4), 0(R3)
+	FSTPQ (F6, F8), 32(R3)
+	FSTPQ (F3, F5), 256(R3)
+	FSTPQ (F7, F1), 288(R3)
 	ADD $+64, R3, R3
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop10
 endif9:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:
@@ -619,6 +372,7 @@ endif2:
 	RET
 
 TEXT ·convertF64NEON(SB), $0-32
+	MOVD $constants<>(SB), R17
 	MOVD pairs+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD words+16(FP), R2
@@ -641,622 +395,368 @@ loop6:
 	WORD $0x4e803822 // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
 	WORD $0x6f740441 // ushr v1.2d, v2.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 400(R17), F2
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ 416(R17), F3
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x6f740400 // ushr v0.2d, v0.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 512(R4), F2
-	FMOVQ 768(R4), F3
-	WORD $0x4e823864 // zip1 v4.4s, v3.4s, v2.4s
-	WORD $0x4e827862 // zip2 v2.4s, v3.4s, v2.4s
-	WORD $0x6f740483 // ushr v3.2d, v4.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6f740442 // ushr v2.2d, v2.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 16(R4), F4
-	FMOVQ 272(R4), F5
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	FMOVQ 512(R4), F4
+	FMOVQ 768(R4), F5
 	WORD $0x4e8438a6 // zip1 v6.4s, v5.4s, v4.4s
 	WORD $0x4e8478a4 // zip2 v4.4s, v5.4s, v4.4s
 	WORD $0x6f7404c5 // ushr v5.2d, v6.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x6f740484 // ushr v4.2d, v4.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	FMOVQ 528(R4), F6
-	FMOVQ 784(R4), F7
+	WORD $0x4ea21c84 // orr v4.16b, v4.16b, v2.16b
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	FMOVQ 16(R4), F6
+	FMOVQ 272(R4), F7
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
 	WORD $0x6f740507 // ushr v7.2d, v8.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x6f7404c6 // ushr v6.2d, v6.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F8
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
+	FMOVQ 528(R4), F8
+	FMOVQ 784(R4), F9
+	WORD $0x4e88392a // zip1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e887928 // zip2 v8.4s, v9.4s, v8.4s
+	WORD $0x6f740549 // ushr v9.2d, v10.2d, #12
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x6f740508 // ushr v8.2d, v8.2d, #12
+	WORD $0x4ea21d08 // orr v8.16b, v8.16b, v2.16b
+	WORD $0x4ee3d503 // fsub v3.2d, v8.2d, v3.2d
+	FMOVQ 432(R17), F8
 	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F8
 	WORD $0x4ee88400 // add v0.2d, v0.2d, v8.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee884a5 // add v5.2d, v5.2d, v8.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee88484 // add v4.2d, v4.2d, v8.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e281c28 // and v8.16b, v1.16b, v8.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2a1caa // and v10.16b, v5.16b, v10.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4e2b1c8b // and v11.16b, v4.16b, v11.16b
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eec8508 // add v8.2d, v8.2d, v12.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eec8529 // add v9.2d, v9.2d, v12.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eec854a // add v10.2d, v10.2d, v12.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eec856b // add v11.2d, v11.2d, v12.2d
+	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
+	WORD $0x4ee884c6 // add v6.2d, v6.2d, v8.2d
+	FMOVQ 448(R17), F8
+	WORD $0x4e281c2a // and v10.16b, v1.16b, v8.16b
+	WORD $0x4e281c0b // and v11.16b, v0.16b, v8.16b
+	WORD $0x4e281cec // and v12.16b, v7.16b, v8.16b
+	WORD $0x4e281cc8 // and v8.16b, v6.16b, v8.16b
+	FMOVQ 464(R17), F13
+	WORD $0x4eed854a // add v10.2d, v10.2d, v13.2d
+	WORD $0x4eed856b // add v11.2d, v11.2d, v13.2d
+	WORD $0x4eed858c // add v12.2d, v12.2d, v13.2d
+	WORD $0x4eed8508 // add v8.2d, v8.2d, v13.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
-	WORD $0x6f4c0484 // ushr v4.2d, v4.2d, #52
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c00 // orr v0.16b, v0.16b, v12.16b
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eac1c84 // orr v4.16b, v4.16b, v12.16b
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd421 // fsub v1.2d, v1.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd4a5 // fsub v5.2d, v5.2d, v12.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd484 // fsub v4.2d, v4.2d, v12.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70d529 // fadd v9.2d, v9.2d, v16.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70d54a // fadd v10.2d, v10.2d, v16.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e70d56b // fadd v11.2d, v11.2d, v16.2d
-	WORD $0x6e68fd88 // fdiv v8.2d, v12.2d, v8.2d
-	WORD $0x6e69fda9 // fdiv v9.2d, v13.2d, v9.2d
+	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
+	WORD $0x6f4c04c6 // ushr v6.2d, v6.2d, #52
+	FMOVQ 480(R17), F13
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4ead1c00 // orr v0.16b, v0.16b, v13.16b
+	WORD $0x4ead1ce7 // orr v7.16b, v7.16b, v13.16b
+	WORD $0x4ead1cc6 // orr v6.16b, v6.16b, v13.16b
+	FMOVQ 496(R17), F14
+	WORD $0x4eeed421 // fsub v1.2d, v1.2d, v14.2d
+	WORD $0x4eeed400 // fsub v0.2d, v0.2d, v14.2d
+	WORD $0x4eeed4e7 // fsub v7.2d, v7.2d, v14.2d
+	WORD $0x4eeed4c6 // fsub v6.2d, v6.2d, v14.2d
+	WORD $0x4ee2d54e // fsub v14.2d, v10.2d, v2.2d
+	WORD $0x4ee2d56f // fsub v15.2d, v11.2d, v2.2d
+	WORD $0x4ee2d590 // fsub v16.2d, v12.2d, v2.2d
+	WORD $0x4ee2d511 // fsub v17.2d, v8.2d, v2.2d
+	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
+	WORD $0x4e62d56b // fadd v11.2d, v11.2d, v2.2d
+	WORD $0x4e62d58c // fadd v12.2d, v12.2d, v2.2d
+	WORD $0x4e62d508 // fadd v8.2d, v8.2d, v2.2d
 	WORD $0x6e6afdca // fdiv v10.2d, v14.2d, v10.2d
 	WORD $0x6e6bfdeb // fdiv v11.2d, v15.2d, v11.2d
-	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
+	WORD $0x6e6cfe0c // fdiv v12.2d, v16.2d, v12.2d
+	WORD $0x6e68fe28 // fdiv v8.2d, v17.2d, v8.2d
 	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
+	WORD $0x6e6cdd90 // fmul v16.2d, v12.2d, v12.2d
+	WORD $0x6e68dd11 // fmul v17.2d, v8.2d, v8.2d
+	FMOVQ 528(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	FMOVQ 512(R17), F22
+	WORD $0x4e6eced3 // fmla v19.2d, v22.2d, v14.2d
+	WORD $0x4e6fced4 // fmla v20.2d, v22.2d, v15.2d
+	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
+	WORD $0x4e71ced2 // fmla v18.2d, v22.2d, v17.2d
+	FMOVQ 544(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	WORD $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
+	FMOVQ 560(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70cf35 // fmla v21.2d, v25.2d, v16.2d
+	WORD $0x4e71ced2 // fmla v18.2d, v22.2d, v17.2d
+	FMOVQ 576(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	WORD $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
+	FMOVQ 592(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70cf35 // fmla v21.2d, v25.2d, v16.2d
+	WORD $0x4e71ced2 // fmla v18.2d, v22.2d, v17.2d
+	FMOVQ 608(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ceb9 // fmla v25.2d, v21.2d, v16.2d
+	WORD $0x4e71ce56 // fmla v22.2d, v18.2d, v17.2d
 	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
 	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x6e70dc30 // fmul v16.2d, v1.2d, v16.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x6e71dc11 // fmul v17.2d, v0.2d, v17.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x6e72dcb2 // fmul v18.2d, v5.2d, v18.2d
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e73dc93 // fmul v19.2d, v4.2d, v19.2d
-	WORD $0x4e74cd90 // fmla v16.2d, v12.2d, v20.2d
-	WORD $0x4e75cdb1 // fmla v17.2d, v13.2d, v21.2d
-	WORD $0x4e76cdd2 // fmla v18.2d, v14.2d, v22.2d
-	WORD $0x4e77cdf3 // fmla v19.2d, v15.2d, v23.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e68cd52 // fmla v18.2d, v10.2d, v8.2d
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e68cd73 // fmla v19.2d, v11.2d, v8.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e68cc30 // fmla v16.2d, v1.2d, v8.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e61cc11 // fmla v17.2d, v0.2d, v1.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e60ccb2 // fmla v18.2d, v5.2d, v0.2d
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4e60cc93 // fmla v19.2d, v4.2d, v0.2d
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x6e61de21 // fmul v1.2d, v17.2d, v1.2d
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e65de65 // fmul v5.2d, v19.2d, v5.2d
-	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x6e71dd11 // fmul v17.2d, v8.2d, v17.2d
+	FMOVQ 624(R17), F18
+	WORD $0x6e72dc33 // fmul v19.2d, v1.2d, v18.2d
+	WORD $0x6e72dc14 // fmul v20.2d, v0.2d, v18.2d
+	WORD $0x6e72dcf5 // fmul v21.2d, v7.2d, v18.2d
+	WORD $0x6e72dcd2 // fmul v18.2d, v6.2d, v18.2d
+	WORD $0x4e77cdd3 // fmla v19.2d, v14.2d, v23.2d
+	WORD $0x4e78cdf4 // fmla v20.2d, v15.2d, v24.2d
+	WORD $0x4e79ce15 // fmla v21.2d, v16.2d, v25.2d
+	WORD $0x4e76ce32 // fmla v18.2d, v17.2d, v22.2d
+	FMOVQ 656(R17), F14
+	WORD $0x4e6ecd53 // fmla v19.2d, v10.2d, v14.2d
+	WORD $0x4e6ecd74 // fmla v20.2d, v11.2d, v14.2d
+	WORD $0x4e6ecd95 // fmla v21.2d, v12.2d, v14.2d
+	WORD $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
+	FMOVQ 640(R17), F8
+	WORD $0x4e68cc33 // fmla v19.2d, v1.2d, v8.2d
+	WORD $0x4e68cc14 // fmla v20.2d, v0.2d, v8.2d
+	WORD $0x4e68ccf5 // fmla v21.2d, v7.2d, v8.2d
+	WORD $0x4e68ccd2 // fmla v18.2d, v6.2d, v8.2d
+	FMOVQ 672(R17), F0
+	WORD $0x6e60de61 // fmul v1.2d, v19.2d, v0.2d
+	WORD $0x6e60de86 // fmul v6.2d, v20.2d, v0.2d
+	WORD $0x6e60dea7 // fmul v7.2d, v21.2d, v0.2d
+	WORD $0x6e60de40 // fmul v0.2d, v18.2d, v0.2d
 	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	WORD $0x6ee1f884 // fsqrt v4.2d, v4.2d
-	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F8
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F9
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F10
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F11
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e6ccc68 // fmla v8.2d, v3.2d, v12.2d
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e6ccc49 // fmla v9.2d, v2.2d, v12.2d
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e6cccea // fmla v10.2d, v7.2d, v12.2d
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e6ccccb // fmla v11.2d, v6.2d, v12.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eecd50c // fsub v12.2d, v8.2d, v12.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x4eedd52d // fsub v13.2d, v9.2d, v13.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4ef0cd83 // fmls v3.2d, v12.2d, v16.2d
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccda2 // fmls v2.2d, v13.2d, v12.2d
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccdc7 // fmls v7.2d, v14.2d, v12.2d
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4eeccde6 // fmls v6.2d, v15.2d, v12.2d
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
-	WORD $0x6e63dc6c // fmul v12.2d, v3.2d, v3.2d
-	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
-	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
-	WORD $0x6e66dccf // fmul v15.2d, v6.2d, v6.2d
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	WORD $0x6e63de83 // fmul v3.2d, v20.2d, v3.2d
-	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
-	WORD $0x6e67dec7 // fmul v7.2d, v22.2d, v7.2d
-	WORD $0x6e66dee6 // fmul v6.2d, v23.2d, v6.2d
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6dce91 // fmla v17.2d, v20.2d, v13.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6ece92 // fmla v18.2d, v20.2d, v14.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e6fce93 // fmla v19.2d, v20.2d, v15.2d
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6cce14 // fmla v20.2d, v16.2d, v12.2d
-	WORD $0x4e6dce35 // fmla v21.2d, v17.2d, v13.2d
-	WORD $0x4e6ece56 // fmla v22.2d, v18.2d, v14.2d
-	WORD $0x4e6fce77 // fmla v23.2d, v19.2d, v15.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
-	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
-	WORD $0x4e6fcef3 // fmla v19.2d, v23.2d, v15.2d
-	WORD $0x4f7f550c // shl v12.2d, v8.2d, #63
-	WORD $0x4f7f552d // shl v13.2d, v9.2d, #63
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	WORD $0x6ee1f8e7 // fsqrt v7.2d, v7.2d
+	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
+	VMOV V13.B16, V8.B16
+	VMOV V13.B16, V10.B16
+	VMOV V13.B16, V11.B16
+	VMOV V13.B16, V12.B16
+	FMOVQ 688(R17), F14
+	WORD $0x4e6ecca8 // fmla v8.2d, v5.2d, v14.2d
+	WORD $0x4e6ecc8a // fmla v10.2d, v4.2d, v14.2d
+	WORD $0x4e6ecd2b // fmla v11.2d, v9.2d, v14.2d
+	WORD $0x4e6ecc6c // fmla v12.2d, v3.2d, v14.2d
+	WORD $0x4eedd50e // fsub v14.2d, v8.2d, v13.2d
+	WORD $0x4eedd54f // fsub v15.2d, v10.2d, v13.2d
+	WORD $0x4eedd570 // fsub v16.2d, v11.2d, v13.2d
+	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	FMOVQ 704(R17), F17
+	WORD $0x4ef1cdc5 // fmls v5.2d, v14.2d, v17.2d
+	WORD $0x4ef1cde4 // fmls v4.2d, v15.2d, v17.2d
+	WORD $0x4ef1ce09 // fmls v9.2d, v16.2d, v17.2d
+	WORD $0x4ef1cda3 // fmls v3.2d, v13.2d, v17.2d
+	FMOVQ 720(R17), F13
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x6e64dc8e // fmul v14.2d, v4.2d, v4.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e63dc70 // fmul v16.2d, v3.2d, v3.2d
+	FMOVQ 752(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	FMOVQ 736(R17), F21
+	WORD $0x4e6dceb2 // fmla v18.2d, v21.2d, v13.2d
+	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
+	WORD $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	FMOVQ 768(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e6dce56 // fmla v22.2d, v18.2d, v13.2d
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 784(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6dced2 // fmla v18.2d, v22.2d, v13.2d
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	FMOVQ 800(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e6dce56 // fmla v22.2d, v18.2d, v13.2d
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 816(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6dced2 // fmla v18.2d, v22.2d, v13.2d
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	VMOV V2.B16, V21.B16
+	VMOV V2.B16, V22.B16
+	VMOV V2.B16, V23.B16
+	VMOV V2.B16, V24.B16
+	WORD $0x4e6dce55 // fmla v21.2d, v18.2d, v13.2d
+	WORD $0x4e6ece76 // fmla v22.2d, v19.2d, v14.2d
+	WORD $0x4e6fce97 // fmla v23.2d, v20.2d, v15.2d
+	WORD $0x4e70ce38 // fmla v24.2d, v17.2d, v16.2d
+	WORD $0x6e65dea5 // fmul v5.2d, v21.2d, v5.2d
+	WORD $0x6e64dec4 // fmul v4.2d, v22.2d, v4.2d
+	WORD $0x6e69dee9 // fmul v9.2d, v23.2d, v9.2d
+	WORD $0x6e63df03 // fmul v3.2d, v24.2d, v3.2d
+	FMOVQ 848(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	FMOVQ 832(R17), F21
+	WORD $0x4e6dceb2 // fmla v18.2d, v21.2d, v13.2d
+	WORD $0x4e6eceb3 // fmla v19.2d, v21.2d, v14.2d
+	WORD $0x4e6fceb4 // fmla v20.2d, v21.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	FMOVQ 864(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e6dce56 // fmla v22.2d, v18.2d, v13.2d
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 880(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6dced2 // fmla v18.2d, v22.2d, v13.2d
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	FMOVQ 896(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e6dce56 // fmla v22.2d, v18.2d, v13.2d
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	FMOVQ 912(R17), F17
+	VMOV V17.B16, V18.B16
+	VMOV V17.B16, V19.B16
+	VMOV V17.B16, V20.B16
+	WORD $0x4e6dced2 // fmla v18.2d, v22.2d, v13.2d
+	WORD $0x4e6ecef3 // fmla v19.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf14 // fmla v20.2d, v24.2d, v15.2d
+	WORD $0x4e70ceb1 // fmla v17.2d, v21.2d, v16.2d
+	FMOVQ 928(R17), F21
+	VMOV V21.B16, V22.B16
+	VMOV V21.B16, V23.B16
+	VMOV V21.B16, V24.B16
+	WORD $0x4e6dce56 // fmla v22.2d, v18.2d, v13.2d
+	WORD $0x4e6ece77 // fmla v23.2d, v19.2d, v14.2d
+	WORD $0x4e6fce98 // fmla v24.2d, v20.2d, v15.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	VMOV V2.B16, V17.B16
+	VMOV V2.B16, V18.B16
+	VMOV V2.B16, V19.B16
+	WORD $0x4e6dced1 // fmla v17.2d, v22.2d, v13.2d
+	WORD $0x4e6ecef2 // fmla v18.2d, v23.2d, v14.2d
+	WORD $0x4e6fcf13 // fmla v19.2d, v24.2d, v15.2d
+	WORD $0x4e70cea2 // fmla v2.2d, v21.2d, v16.2d
+	WORD $0x4f7f550d // shl v13.2d, v8.2d, #63
 	WORD $0x4f7f554e // shl v14.2d, v10.2d, #63
 	WORD $0x4f7f556f // shl v15.2d, v11.2d, #63
+	WORD $0x4f7f5590 // shl v16.2d, v12.2d, #63
 	WORD $0x4f7e5508 // shl v8.2d, v8.2d, #62
-	WORD $0x4f7e5529 // shl v9.2d, v9.2d, #62
 	WORD $0x4f7e554a // shl v10.2d, v10.2d, #62
 	WORD $0x4f7e556b // shl v11.2d, v11.2d, #62
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F20
+	WORD $0x4f7e558c // shl v12.2d, v12.2d, #62
+	FMOVQ 944(R17), F20
 	WORD $0x4e341d08 // and v8.16b, v8.16b, v20.16b
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4e341d29 // and v9.16b, v9.16b, v20.16b
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F20
 	WORD $0x4e341d4a // and v10.16b, v10.16b, v20.16b
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F20
 	WORD $0x4e341d6b // and v11.16b, v11.16b, v20.16b
+	WORD $0x4e341d8c // and v12.16b, v12.16b, v20.16b
 	VMOVI $0, V20.B16
-	WORD $0x4eec3694 // cmgt v20.2d, v20.2d, v12.2d
-	VMOVI $0, V21.B16
-	WORD $0x4eed36b5 // cmgt v21.2d, v21.2d, v13.2d
-	VMOVI $0, V22.B16
-	WORD $0x4eee36d6 // cmgt v22.2d, v22.2d, v14.2d
-	VMOVI $0, V23.B16
-	WORD $0x4eef36f7 // cmgt v23.2d, v23.2d, v15.2d
-	VMOV V3.B16, V24.B16
-	WORD $0x6eb41e18 // bit v24.16b, v16.16b, v20.16b
-	VMOV V2.B16, V25.B16
-	WORD $0x6eb51e39 // bit v25.16b, v17.16b, v21.16b
-	VMOV V7.B16, V26.B16
-	WORD $0x6eb61e5a // bit v26.16b, v18.16b, v22.16b
-	VMOV V6.B16, V27.B16
-	WORD $0x6eb71e7b // bit v27.16b, v19.16b, v23.16b
+	WORD $0x4eed3695 // cmgt v21.2d, v20.2d, v13.2d
+	WORD $0x4eee3696 // cmgt v22.2d, v20.2d, v14.2d
+	WORD $0x4eef3697 // cmgt v23.2d, v20.2d, v15.2d
+	WORD $0x4ef03694 // cmgt v20.2d, v20.2d, v16.2d
+	VMOV V5.B16, V24.B16
+	WORD $0x6eb51e38 // bit v24.16b, v17.16b, v21.16b
+	VMOV V4.B16, V25.B16
+	WORD $0x6eb61e59 // bit v25.16b, v18.16b, v22.16b
+	VMOV V9.B16, V26.B16
+	WORD $0x6eb71e7a // bit v26.16b, v19.16b, v23.16b
+	VMOV V3.B16, V27.B16
+	WORD $0x6eb41c5b // bit v27.16b, v2.16b, v20.16b
 	WORD $0x6e281f18 // eor v24.16b, v24.16b, v8.16b
-	WORD $0x6e291f39 // eor v25.16b, v25.16b, v9.16b
-	WORD $0x6e2a1f5a // eor v26.16b, v26.16b, v10.16b
-	WORD $0x6e2b1f7b // eor v27.16b, v27.16b, v11.16b
-	WORD $0x6eb41c70 // bit v16.16b, v3.16b, v20.16b
-	WORD $0x6eb51c51 // bit v17.16b, v2.16b, v21.16b
-	WORD $0x6eb61cf2 // bit v18.16b, v7.16b, v22.16b
-	WORD $0x6eb71cd3 // bit v19.16b, v6.16b, v23.16b
-	WORD $0x6e2c1d02 // eor v2.16b, v8.16b, v12.16b
-	WORD $0x6e2d1d23 // eor v3.16b, v9.16b, v13.16b
-	WORD $0x6e2e1d46 // eor v6.16b, v10.16b, v14.16b
-	WORD $0x6e2f1d67 // eor v7.16b, v11.16b, v15.16b
-	WORD $0x6e221e02 // eor v2.16b, v16.16b, v2.16b
+	WORD $0x6e2a1f39 // eor v25.16b, v25.16b, v10.16b
+	WORD $0x6e2b1f5a // eor v26.16b, v26.16b, v11.16b
+	WORD $0x6e2c1f7b // eor v27.16b, v27.16b, v12.16b
+	WORD $0x6eb51cb1 // bit v17.16b, v5.16b, v21.16b
+	WORD $0x6eb61c92 // bit v18.16b, v4.16b, v22.16b
+	WORD $0x6eb71d33 // bit v19.16b, v9.16b, v23.16b
+	WORD $0x6eb41c62 // bit v2.16b, v3.16b, v20.16b
+	WORD $0x6e2d1d03 // eor v3.16b, v8.16b, v13.16b
+	WORD $0x6e2e1d44 // eor v4.16b, v10.16b, v14.16b
+	WORD $0x6e2f1d65 // eor v5.16b, v11.16b, v15.16b
+	WORD $0x6e301d88 // eor v8.16b, v12.16b, v16.16b
 	WORD $0x6e231e23 // eor v3.16b, v17.16b, v3.16b
-	WORD $0x6e261e46 // eor v6.16b, v18.16b, v6.16b
-	WORD $0x6e271e67 // eor v7.16b, v19.16b, v7.16b
-	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6e241e44 // eor v4.16b, v18.16b, v4.16b
+	WORD $0x6e251e65 // eor v5.16b, v19.16b, v5.16b
+	WORD $0x6e281c42 // eor v2.16b, v2.16b, v8.16b
 	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
-	WORD $0x6e66dc86 // fmul v6.2d, v4.2d, v6.2d
-	WORD $0x6e67dca7 // fmul v7.2d, v5.2d, v7.2d
-	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
-	WORD $0x6e79dc21 // fmul v1.2d, v1.2d, v25.2d
-	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
-	WORD $0x6e7bdca5 // fmul v5.2d, v5.2d, v27.2d
-	FMOVQ F2, 0(R3)
-	FMOVQ F3, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	FMOVQ F0, 512(R3)
-	FMOVQ F1, 528(R3)
-	FMOVQ F4, 544(R3)
-	FMOVQ F5, 560(R3)
+	WORD $0x6e64dcc4 // fmul v4.2d, v6.2d, v4.2d
+	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
+	WORD $0x6e78dc21 // fmul v1.2d, v1.2d, v24.2d
+	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e7adce7 // fmul v7.2d, v7.2d, v26.2d
+	WORD $0x6e7bdc00 // fmul v0.2d, v0.2d, v27.2d
+	FSTPQ (F3, F4), 0(R3)
+	FSTPQ (F5, F2), 32(R3)
+	FSTPQ (F1, F6), 512(R3)
+	FSTPQ (F7, F0), 544(R3)
 	ADD $+64, R3, R3
 	ADD $+32, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop6
 endif5:
 	ADD $+1024, R1, R1
 	ADD $+1024, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop4
 endif3:
@@ -1278,90 +778,56 @@ loop10:
 	WORD $0x4e803822 // zip1 v2.4s, v1.4s, v0.4s
 	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
 	WORD $0x6f740441 // ushr v1.2d, v2.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 400(R17), F2
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ 416(R17), F3
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	WORD $0x6f740400 // ushr v0.2d, v0.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 512(R4), F2
-	FMOVQ 768(R4), F3
-	WORD $0x4e823864 // zip1 v4.4s, v3.4s, v2.4s
-	WORD $0x4e827862 // zip2 v2.4s, v3.4s, v2.4s
-	WORD $0x6f740483 // ushr v3.2d, v4.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x6f740442 // ushr v2.2d, v2.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 16(R4), F4
-	FMOVQ 272(R4), F5
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	FMOVQ 512(R4), F4
+	FMOVQ 768(R4), F5
 	WORD $0x4e8438a6 // zip1 v6.4s, v5.4s, v4.4s
 	WORD $0x4e8478a4 // zip2 v4.4s, v5.4s, v4.4s
 	WORD $0x6f7404c5 // ushr v5.2d, v6.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ee6d4a5 // fsub v5.2d, v5.2d, v6.2d
+	WORD $0x4ea21ca5 // orr v5.16b, v5.16b, v2.16b
+	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
 	WORD $0x6f740484 // ushr v4.2d, v4.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ea61c84 // orr v4.16b, v4.16b, v6.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	FMOVQ 528(R4), F6
-	FMOVQ 784(R4), F7
+	WORD $0x4ea21c84 // orr v4.16b, v4.16b, v2.16b
+	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
+	FMOVQ 16(R4), F6
+	FMOVQ 272(R4), F7
 	WORD $0x4e8638e8 // zip1 v8.4s, v7.4s, v6.4s
 	WORD $0x4e8678e6 // zip2 v6.4s, v7.4s, v6.4s
 	WORD $0x6f740507 // ushr v7.2d, v8.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81ce7 // orr v7.16b, v7.16b, v8.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4ea21ce7 // orr v7.16b, v7.16b, v2.16b
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x6f7404c6 // ushr v6.2d, v6.2d, #12
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea81cc6 // orr v6.16b, v6.16b, v8.16b
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	FMOVQ F1, 0(R3)
-	FMOVQ F0, 16(R3)
-	FMOVQ F5, 32(R3)
-	FMOVQ F4, 48(R3)
-	FMOVQ F3, 512(R3)
-	FMOVQ F2, 528(R3)
-	FMOVQ F7, 544(R3)
-	FMOVQ F6, 560(R3)
+	WORD $0x4ea21cc6 // orr v6.16b, v6.16b, v2.16b
+	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
+	FMOVQ 528(R4), F8
+	FMOVQ 784(R4), F9
+	WORD $0x4e88392a // zip1 v10.4s, v9.4s, v8.4s
+	WORD $0x4e887928 // zip2 v8.4s, v9.4s, v8.4s
+	WORD $0x6f740549 // ushr v9.2d, v10.2d, #12
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x6f740508 // ushr v8.2d, v8.2d, #12
+	WORD $0x4ea21d02 // orr v2.16b, v8.16b, v2.16b
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FSTPQ (F1, F0), 0(R3)
+	FSTPQ (F7, F6), 32(R3)
+	FSTPQ (F5, F4), 512(R3)
+	FSTPQ (F9, F2), 544(R3)
 	ADD $+64, R3, R3
 	ADD $+32, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop10
 endif9:
 	ADD $+1024, R1, R1
 	ADD $+1024, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:

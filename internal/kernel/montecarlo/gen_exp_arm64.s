@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·expF32NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD x+0(FP), R0
 	MOVD xLen+8(FP), R2
 	MOVD R2, R1
@@ -13,55 +14,40 @@ TEXT ·expF32NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	FMOVQ 48(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 32(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 80(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 64(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 96(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 128(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 144(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 160(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 176(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop2
 endif1:
@@ -81,52 +67,37 @@ endif1:
 	CMP $3, R1
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	FMOVQ 48(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 32(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 80(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 64(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 96(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 128(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 144(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 160(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 176(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	MOVD R0, R16
 	CMP $0, R1
 	BLE 11(PC)
@@ -144,6 +115,7 @@ endif3:
 	RET
 
 TEXT ·expF64NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD x+0(FP), R0
 	MOVD xLen+8(FP), R2
 	MOVD R2, R1
@@ -152,70 +124,50 @@ TEXT ·expF64NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 208(R17), F1
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 272(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 256(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FLDPQ 288(R17), (F3, F1)
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 320(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 336(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 352(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 368(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 384(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 400(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 416(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 432(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 448(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
-	ADD $-2, R1, R1
+	SUB $+2, R1, R1
 	CMP $+2, R1
 	BGE loop2
 endif1:
@@ -229,67 +181,47 @@ endif1:
 	CMP $1, R1
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 208(R17), F1
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 272(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 256(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FLDPQ 288(R17), (F3, F1)
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 320(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 336(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 352(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 368(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 384(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 400(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 416(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 432(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 448(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	MOVD R0, R16
 	CMP $0, R1
 	BLE 5(PC)

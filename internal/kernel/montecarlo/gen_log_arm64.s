@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·logF32NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD x+0(FP), R0
 	MOVD xLen+8(FP), R2
 	MOVD R2, R1
@@ -13,52 +14,37 @@ TEXT ·logF32NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 32(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 48(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 64(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	FMOVQ 80(R17), F2
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 96(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 128(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 144(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 176(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 160(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	FMOVQ F3, 0(R0)
 	ADD $+16, R0, R0
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop2
 endif1:
@@ -78,48 +64,33 @@ endif1:
 	CMP $3, R1
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 32(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 48(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 64(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	FMOVQ 80(R17), F2
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 96(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 128(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 144(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 176(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 160(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	MOVD R0, R16
 	CMP $0, R1
@@ -138,6 +109,7 @@ endif3:
 	RET
 
 TEXT ·logF64NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD x+0(FP), R0
 	MOVD xLen+8(FP), R2
 	MOVD R2, R1
@@ -146,64 +118,45 @@ TEXT ·logF64NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R0), F0
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 208(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 224(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 240(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 256(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
+	FMOVQ 272(R17), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 288(R17), (F4, F3)
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 320(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 336(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 352(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 368(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 384(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 400(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	FMOVQ F3, 0(R0)
 	ADD $+16, R0, R0
-	ADD $-2, R1, R1
+	SUB $+2, R1, R1
 	CMP $+2, R1
 	BGE loop2
 endif1:
@@ -217,60 +170,41 @@ endif1:
 	CMP $1, R1
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 208(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 224(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 240(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 256(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
+	FMOVQ 272(R17), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 288(R17), (F4, F3)
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 320(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 336(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 352(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 368(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 384(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 400(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	MOVD R0, R16
 	CMP $0, R1

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·philoxU32NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	MOVD dst+8(FP), R0
 	MOVD counters+16(FP), R1
 	FMOVS first+24(FP), F0
@@ -38,354 +39,276 @@ loop4:
 	VLD1R (R2), [V10.S4]
 	ADD $+4, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
+	FMOVQ 0(R17), F12
 	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
 	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
-	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
+	WORD $0x4e8259ae // uzp2 v14.4s, v13.4s, v2.4s
 	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
+	FMOVQ 16(R17), F13
+	WORD $0x2eadc08f // umull v15.2d, v4.2s, v13.2s
 	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
-	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
+	WORD $0x4e8459f0 // uzp2 v16.4s, v15.4s, v4.4s
+	WORD $0x4e8419e4 // uzp1 v4.4s, v15.4s, v4.4s
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
 	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
-	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6e251dc5 // eor v5.16b, v14.16b, v5.16b
+	WORD $0x2eacc0ce // umull v14.2d, v6.2s, v12.2s
 	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
-	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
-	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8659cf // uzp2 v15.4s, v14.4s, v6.4s
+	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
 	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
 	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
-	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8859d0 // uzp2 v16.4s, v14.4s, v8.4s
 	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e271e07 // eor v7.16b, v16.16b, v7.16b
 	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
-	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	WORD $0x6e291de9 // eor v9.16b, v15.16b, v9.16b
 	ADD $+8, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+12, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
+	WORD $0x2eacc06e // umull v14.2d, v3.2s, v12.2s
 	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
-	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
-	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8359cf // uzp2 v15.4s, v14.4s, v3.4s
+	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
 	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
 	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
-	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8559d0 // uzp2 v16.4s, v14.4s, v5.4s
 	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
 	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
+	WORD $0x6e241e04 // eor v4.16b, v16.16b, v4.16b
 	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6e221de2 // eor v2.16b, v15.16b, v2.16b
+	WORD $0x2eacc0ee // umull v14.2d, v7.2s, v12.2s
 	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
-	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
-	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8759cf // uzp2 v15.4s, v14.4s, v7.4s
+	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
 	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
 	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
-	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
+	WORD $0x4e8959d0 // uzp2 v16.4s, v14.4s, v9.4s
 	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
 	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6e281da8 // eor v8.16b, v13.16b, v8.16b
+	WORD $0x6e281e08 // eor v8.16b, v16.16b, v8.16b
 	WORD $0x6e2b1cc6 // eor v6.16b, v6.16b, v11.16b
-	WORD $0x6e261d86 // eor v6.16b, v12.16b, v6.16b
+	WORD $0x6e261de6 // eor v6.16b, v15.16b, v6.16b
 	ADD $+16, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+20, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc08d // umull v13.2d, v4.2s, v12.2s
+	WORD $0x2eacc08e // umull v14.2d, v4.2s, v12.2s
 	WORD $0x6eacc084 // umull2 v4.2d, v4.4s, v12.4s
-	WORD $0x4e8459ac // uzp2 v12.4s, v13.4s, v4.4s
-	WORD $0x4e8419a4 // uzp1 v4.4s, v13.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8459cf // uzp2 v15.4s, v14.4s, v4.4s
+	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
 	WORD $0x2eadc04e // umull v14.2d, v2.2s, v13.2s
 	WORD $0x6eadc042 // umull2 v2.2d, v2.4s, v13.4s
-	WORD $0x4e8259cd // uzp2 v13.4s, v14.4s, v2.4s
+	WORD $0x4e8259d0 // uzp2 v16.4s, v14.4s, v2.4s
 	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
 	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
-	WORD $0x6e251da5 // eor v5.16b, v13.16b, v5.16b
+	WORD $0x6e251e05 // eor v5.16b, v16.16b, v5.16b
 	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e231d83 // eor v3.16b, v12.16b, v3.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc10d // umull v13.2d, v8.2s, v12.2s
+	WORD $0x6e231de3 // eor v3.16b, v15.16b, v3.16b
+	WORD $0x2eacc10e // umull v14.2d, v8.2s, v12.2s
 	WORD $0x6eacc108 // umull2 v8.2d, v8.4s, v12.4s
-	WORD $0x4e8859ac // uzp2 v12.4s, v13.4s, v8.4s
-	WORD $0x4e8819a8 // uzp1 v8.4s, v13.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8859cf // uzp2 v15.4s, v14.4s, v8.4s
+	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
 	WORD $0x2eadc0ce // umull v14.2d, v6.2s, v13.2s
 	WORD $0x6eadc0c6 // umull2 v6.2d, v6.4s, v13.4s
-	WORD $0x4e8659cd // uzp2 v13.4s, v14.4s, v6.4s
+	WORD $0x4e8659d0 // uzp2 v16.4s, v14.4s, v6.4s
 	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
 	WORD $0x6e2a1d29 // eor v9.16b, v9.16b, v10.16b
-	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
+	WORD $0x6e291e09 // eor v9.16b, v16.16b, v9.16b
 	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
-	WORD $0x6e271d87 // eor v7.16b, v12.16b, v7.16b
+	WORD $0x6e271de7 // eor v7.16b, v15.16b, v7.16b
 	ADD $+24, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+28, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
+	WORD $0x2eacc0ae // umull v14.2d, v5.2s, v12.2s
 	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
-	WORD $0x4e8559ac // uzp2 v12.4s, v13.4s, v5.4s
-	WORD $0x4e8519a5 // uzp1 v5.4s, v13.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8559cf // uzp2 v15.4s, v14.4s, v5.4s
+	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
 	WORD $0x2eadc06e // umull v14.2d, v3.2s, v13.2s
 	WORD $0x6eadc063 // umull2 v3.2d, v3.4s, v13.4s
-	WORD $0x4e8359cd // uzp2 v13.4s, v14.4s, v3.4s
+	WORD $0x4e8359d0 // uzp2 v16.4s, v14.4s, v3.4s
 	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
 	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6e221da2 // eor v2.16b, v13.16b, v2.16b
+	WORD $0x6e221e02 // eor v2.16b, v16.16b, v2.16b
 	WORD $0x6e2b1c84 // eor v4.16b, v4.16b, v11.16b
-	WORD $0x6e241d84 // eor v4.16b, v12.16b, v4.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc12d // umull v13.2d, v9.2s, v12.2s
+	WORD $0x6e241de4 // eor v4.16b, v15.16b, v4.16b
+	WORD $0x2eacc12e // umull v14.2d, v9.2s, v12.2s
 	WORD $0x6eacc129 // umull2 v9.2d, v9.4s, v12.4s
-	WORD $0x4e8959ac // uzp2 v12.4s, v13.4s, v9.4s
-	WORD $0x4e8919a9 // uzp1 v9.4s, v13.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8959cf // uzp2 v15.4s, v14.4s, v9.4s
+	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
 	WORD $0x2eadc0ee // umull v14.2d, v7.2s, v13.2s
 	WORD $0x6eadc0e7 // umull2 v7.2d, v7.4s, v13.4s
-	WORD $0x4e8759cd // uzp2 v13.4s, v14.4s, v7.4s
+	WORD $0x4e8759d0 // uzp2 v16.4s, v14.4s, v7.4s
 	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
 	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
+	WORD $0x6e261e06 // eor v6.16b, v16.16b, v6.16b
 	WORD $0x6e2b1d08 // eor v8.16b, v8.16b, v11.16b
-	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
+	WORD $0x6e281de8 // eor v8.16b, v15.16b, v8.16b
 	ADD $+32, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+36, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
+	WORD $0x2eacc04e // umull v14.2d, v2.2s, v12.2s
 	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
-	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
-	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8259cf // uzp2 v15.4s, v14.4s, v2.4s
+	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
 	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
 	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
+	WORD $0x4e8459d0 // uzp2 v16.4s, v14.4s, v4.4s
 	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
 	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
-	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6e251de5 // eor v5.16b, v15.16b, v5.16b
+	WORD $0x2eacc0ce // umull v14.2d, v6.2s, v12.2s
 	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
-	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
-	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8659cf // uzp2 v15.4s, v14.4s, v6.4s
+	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
 	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
 	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
-	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8859d0 // uzp2 v16.4s, v14.4s, v8.4s
 	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e271e07 // eor v7.16b, v16.16b, v7.16b
 	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
-	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	WORD $0x6e291de9 // eor v9.16b, v15.16b, v9.16b
 	ADD $+40, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+44, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
+	WORD $0x2eacc06e // umull v14.2d, v3.2s, v12.2s
 	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
-	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
-	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8359cf // uzp2 v15.4s, v14.4s, v3.4s
+	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
 	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
 	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
-	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8559d0 // uzp2 v16.4s, v14.4s, v5.4s
 	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
 	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
+	WORD $0x6e241e04 // eor v4.16b, v16.16b, v4.16b
 	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6e221de2 // eor v2.16b, v15.16b, v2.16b
+	WORD $0x2eacc0ee // umull v14.2d, v7.2s, v12.2s
 	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
-	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
-	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8759cf // uzp2 v15.4s, v14.4s, v7.4s
+	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
 	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
 	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
-	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
+	WORD $0x4e8959d0 // uzp2 v16.4s, v14.4s, v9.4s
 	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
 	WORD $0x6e2a1d08 // eor v8.16b, v8.16b, v10.16b
-	WORD $0x6e281da8 // eor v8.16b, v13.16b, v8.16b
+	WORD $0x6e281e08 // eor v8.16b, v16.16b, v8.16b
 	WORD $0x6e2b1cc6 // eor v6.16b, v6.16b, v11.16b
-	WORD $0x6e261d86 // eor v6.16b, v12.16b, v6.16b
+	WORD $0x6e261de6 // eor v6.16b, v15.16b, v6.16b
 	ADD $+48, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+52, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc08d // umull v13.2d, v4.2s, v12.2s
+	WORD $0x2eacc08e // umull v14.2d, v4.2s, v12.2s
 	WORD $0x6eacc084 // umull2 v4.2d, v4.4s, v12.4s
-	WORD $0x4e8459ac // uzp2 v12.4s, v13.4s, v4.4s
-	WORD $0x4e8419a4 // uzp1 v4.4s, v13.4s, v4.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8459cf // uzp2 v15.4s, v14.4s, v4.4s
+	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
 	WORD $0x2eadc04e // umull v14.2d, v2.2s, v13.2s
 	WORD $0x6eadc042 // umull2 v2.2d, v2.4s, v13.4s
-	WORD $0x4e8259cd // uzp2 v13.4s, v14.4s, v2.4s
+	WORD $0x4e8259d0 // uzp2 v16.4s, v14.4s, v2.4s
 	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
 	WORD $0x6e2a1ca5 // eor v5.16b, v5.16b, v10.16b
-	WORD $0x6e251da5 // eor v5.16b, v13.16b, v5.16b
+	WORD $0x6e251e05 // eor v5.16b, v16.16b, v5.16b
 	WORD $0x6e2b1c63 // eor v3.16b, v3.16b, v11.16b
-	WORD $0x6e231d83 // eor v3.16b, v12.16b, v3.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc10d // umull v13.2d, v8.2s, v12.2s
+	WORD $0x6e231de3 // eor v3.16b, v15.16b, v3.16b
+	WORD $0x2eacc10e // umull v14.2d, v8.2s, v12.2s
 	WORD $0x6eacc108 // umull2 v8.2d, v8.4s, v12.4s
-	WORD $0x4e8859ac // uzp2 v12.4s, v13.4s, v8.4s
-	WORD $0x4e8819a8 // uzp1 v8.4s, v13.4s, v8.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8859cf // uzp2 v15.4s, v14.4s, v8.4s
+	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
 	WORD $0x2eadc0ce // umull v14.2d, v6.2s, v13.2s
 	WORD $0x6eadc0c6 // umull2 v6.2d, v6.4s, v13.4s
-	WORD $0x4e8659cd // uzp2 v13.4s, v14.4s, v6.4s
+	WORD $0x4e8659d0 // uzp2 v16.4s, v14.4s, v6.4s
 	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
 	WORD $0x6e2a1d29 // eor v9.16b, v9.16b, v10.16b
-	WORD $0x6e291da9 // eor v9.16b, v13.16b, v9.16b
+	WORD $0x6e291e09 // eor v9.16b, v16.16b, v9.16b
 	WORD $0x6e2b1ce7 // eor v7.16b, v7.16b, v11.16b
-	WORD $0x6e271d87 // eor v7.16b, v12.16b, v7.16b
+	WORD $0x6e271de7 // eor v7.16b, v15.16b, v7.16b
 	ADD $+56, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+60, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0ad // umull v13.2d, v5.2s, v12.2s
+	WORD $0x2eacc0ae // umull v14.2d, v5.2s, v12.2s
 	WORD $0x6eacc0a5 // umull2 v5.2d, v5.4s, v12.4s
-	WORD $0x4e8559ac // uzp2 v12.4s, v13.4s, v5.4s
-	WORD $0x4e8519a5 // uzp1 v5.4s, v13.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8559cf // uzp2 v15.4s, v14.4s, v5.4s
+	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
 	WORD $0x2eadc06e // umull v14.2d, v3.2s, v13.2s
 	WORD $0x6eadc063 // umull2 v3.2d, v3.4s, v13.4s
-	WORD $0x4e8359cd // uzp2 v13.4s, v14.4s, v3.4s
+	WORD $0x4e8359d0 // uzp2 v16.4s, v14.4s, v3.4s
 	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
 	WORD $0x6e2a1c42 // eor v2.16b, v2.16b, v10.16b
-	WORD $0x6e221da2 // eor v2.16b, v13.16b, v2.16b
+	WORD $0x6e221e02 // eor v2.16b, v16.16b, v2.16b
 	WORD $0x6e2b1c84 // eor v4.16b, v4.16b, v11.16b
-	WORD $0x6e241d84 // eor v4.16b, v12.16b, v4.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc12d // umull v13.2d, v9.2s, v12.2s
+	WORD $0x6e241de4 // eor v4.16b, v15.16b, v4.16b
+	WORD $0x2eacc12e // umull v14.2d, v9.2s, v12.2s
 	WORD $0x6eacc129 // umull2 v9.2d, v9.4s, v12.4s
-	WORD $0x4e8959ac // uzp2 v12.4s, v13.4s, v9.4s
-	WORD $0x4e8919a9 // uzp1 v9.4s, v13.4s, v9.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8959cf // uzp2 v15.4s, v14.4s, v9.4s
+	WORD $0x4e8919c9 // uzp1 v9.4s, v14.4s, v9.4s
 	WORD $0x2eadc0ee // umull v14.2d, v7.2s, v13.2s
 	WORD $0x6eadc0e7 // umull2 v7.2d, v7.4s, v13.4s
-	WORD $0x4e8759cd // uzp2 v13.4s, v14.4s, v7.4s
+	WORD $0x4e8759d0 // uzp2 v16.4s, v14.4s, v7.4s
 	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
 	WORD $0x6e2a1cc6 // eor v6.16b, v6.16b, v10.16b
-	WORD $0x6e261da6 // eor v6.16b, v13.16b, v6.16b
+	WORD $0x6e261e06 // eor v6.16b, v16.16b, v6.16b
 	WORD $0x6e2b1d08 // eor v8.16b, v8.16b, v11.16b
-	WORD $0x6e281d88 // eor v8.16b, v12.16b, v8.16b
+	WORD $0x6e281de8 // eor v8.16b, v15.16b, v8.16b
 	ADD $+64, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+68, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc04d // umull v13.2d, v2.2s, v12.2s
+	WORD $0x2eacc04e // umull v14.2d, v2.2s, v12.2s
 	WORD $0x6eacc042 // umull2 v2.2d, v2.4s, v12.4s
-	WORD $0x4e8259ac // uzp2 v12.4s, v13.4s, v2.4s
-	WORD $0x4e8219a2 // uzp1 v2.4s, v13.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8259cf // uzp2 v15.4s, v14.4s, v2.4s
+	WORD $0x4e8219c2 // uzp1 v2.4s, v14.4s, v2.4s
 	WORD $0x2eadc08e // umull v14.2d, v4.2s, v13.2s
 	WORD $0x6eadc084 // umull2 v4.2d, v4.4s, v13.4s
-	WORD $0x4e8459cd // uzp2 v13.4s, v14.4s, v4.4s
+	WORD $0x4e8459d0 // uzp2 v16.4s, v14.4s, v4.4s
 	WORD $0x4e8419c4 // uzp1 v4.4s, v14.4s, v4.4s
 	WORD $0x6e2a1c63 // eor v3.16b, v3.16b, v10.16b
-	WORD $0x6e231da3 // eor v3.16b, v13.16b, v3.16b
+	WORD $0x6e231e03 // eor v3.16b, v16.16b, v3.16b
 	WORD $0x6e2b1ca5 // eor v5.16b, v5.16b, v11.16b
-	WORD $0x6e251d85 // eor v5.16b, v12.16b, v5.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0cd // umull v13.2d, v6.2s, v12.2s
+	WORD $0x6e251de5 // eor v5.16b, v15.16b, v5.16b
+	WORD $0x2eacc0ce // umull v14.2d, v6.2s, v12.2s
 	WORD $0x6eacc0c6 // umull2 v6.2d, v6.4s, v12.4s
-	WORD $0x4e8659ac // uzp2 v12.4s, v13.4s, v6.4s
-	WORD $0x4e8619a6 // uzp1 v6.4s, v13.4s, v6.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8659cf // uzp2 v15.4s, v14.4s, v6.4s
+	WORD $0x4e8619c6 // uzp1 v6.4s, v14.4s, v6.4s
 	WORD $0x2eadc10e // umull v14.2d, v8.2s, v13.2s
 	WORD $0x6eadc108 // umull2 v8.2d, v8.4s, v13.4s
-	WORD $0x4e8859cd // uzp2 v13.4s, v14.4s, v8.4s
+	WORD $0x4e8859d0 // uzp2 v16.4s, v14.4s, v8.4s
 	WORD $0x4e8819c8 // uzp1 v8.4s, v14.4s, v8.4s
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	WORD $0x6e271da7 // eor v7.16b, v13.16b, v7.16b
+	WORD $0x6e271e07 // eor v7.16b, v16.16b, v7.16b
 	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
-	WORD $0x6e291d89 // eor v9.16b, v12.16b, v9.16b
+	WORD $0x6e291de9 // eor v9.16b, v15.16b, v9.16b
 	ADD $+72, R2, R7
 	VLD1R (R7), [V10.S4]
 	ADD $+76, R2, R7
 	VLD1R (R7), [V11.S4]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc06d // umull v13.2d, v3.2s, v12.2s
+	WORD $0x2eacc06e // umull v14.2d, v3.2s, v12.2s
 	WORD $0x6eacc063 // umull2 v3.2d, v3.4s, v12.4s
-	WORD $0x4e8359ac // uzp2 v12.4s, v13.4s, v3.4s
-	WORD $0x4e8319a3 // uzp1 v3.4s, v13.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8359cf // uzp2 v15.4s, v14.4s, v3.4s
+	WORD $0x4e8319c3 // uzp1 v3.4s, v14.4s, v3.4s
 	WORD $0x2eadc0ae // umull v14.2d, v5.2s, v13.2s
 	WORD $0x6eadc0a5 // umull2 v5.2d, v5.4s, v13.4s
-	WORD $0x4e8559cd // uzp2 v13.4s, v14.4s, v5.4s
+	WORD $0x4e8559d0 // uzp2 v16.4s, v14.4s, v5.4s
 	WORD $0x4e8519c5 // uzp1 v5.4s, v14.4s, v5.4s
 	WORD $0x6e2a1c84 // eor v4.16b, v4.16b, v10.16b
-	WORD $0x6e241da4 // eor v4.16b, v13.16b, v4.16b
+	WORD $0x6e241e04 // eor v4.16b, v16.16b, v4.16b
 	WORD $0x6e2b1c42 // eor v2.16b, v2.16b, v11.16b
-	WORD $0x6e221d82 // eor v2.16b, v12.16b, v2.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x2eacc0ed // umull v13.2d, v7.2s, v12.2s
+	WORD $0x6e221de2 // eor v2.16b, v15.16b, v2.16b
+	WORD $0x2eacc0ee // umull v14.2d, v7.2s, v12.2s
 	WORD $0x6eacc0e7 // umull2 v7.2d, v7.4s, v12.4s
-	WORD $0x4e8759ac // uzp2 v12.4s, v13.4s, v7.4s
-	WORD $0x4e8719a7 // uzp1 v7.4s, v13.4s, v7.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F13
+	WORD $0x4e8759cc // uzp2 v12.4s, v14.4s, v7.4s
+	WORD $0x4e8719c7 // uzp1 v7.4s, v14.4s, v7.4s
 	WORD $0x2eadc12e // umull v14.2d, v9.2s, v13.2s
 	WORD $0x6eadc129 // umull2 v9.2d, v9.4s, v13.4s
 	WORD $0x4e8959cd // uzp2 v13.4s, v14.4s, v9.4s
@@ -404,13 +327,13 @@ loop4:
 	FMOVQ F7, 784(R4)
 	ADD $+32, R4, R4
 	ADD $+32, R5, R5
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+1, R6
 	BGE loop4
 endif3:
 	ADD $+1024, R0, R0
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	ADD $-1, R3, R3
+	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop2
 endif1:

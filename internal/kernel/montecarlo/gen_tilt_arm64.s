@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·tiltF32NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD steps+8(FP), R0
 	MOVD dst+16(FP), R1
 	MOVD normals+24(FP), R2
@@ -19,16 +20,14 @@ TEXT ·tiltF32NEON(SB), $0-48
 	ADD $+8, R4, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	WORD $0x6e25dc83 // fmul v3.4s, v4.4s, v5.4s
 	CMP $+1, R0
 	BLT endif3
 loop4:
 	ADD $+12, R4, R9
 	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 16(R17), F6
 	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
 	WORD $0x6e26dca4 // fmul v4.4s, v5.4s, v6.4s
 	MOVD R1, R5
@@ -70,12 +69,11 @@ loop6:
 	VLD1R (R9), [V7.S4]
 	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 0(R17), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1280(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1280(R7)
+	FMOVQ 1280(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1280(R7)
 	ADD $+48, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -86,18 +84,16 @@ loop6:
 	ADD $+44, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+40, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+56, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1536(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1536(R7)
+	FMOVQ 1536(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1536(R7)
 	ADD $+68, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -108,18 +104,16 @@ loop6:
 	ADD $+64, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+60, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+76, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1792(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1792(R7)
+	FMOVQ 1792(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1792(R7)
 	ADD $+88, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -130,14 +124,12 @@ loop6:
 	ADD $+84, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+80, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+96, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	FMOVQ 2048(R7), F9
 	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
@@ -153,68 +145,52 @@ loop6:
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
 	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
 	FMOVQ F5, 2560(R7)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 48(R17), F5
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 32(R17), F6
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27cca6 // fmla v6.4s, v5.4s, v7.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea7d4c7 // fsub v7.4s, v6.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	WORD $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
-	WORD $0x4f3754a7 // shl v7.4s, v5.4s, #23
-	WORD $0x6e27dd07 // fmul v7.4s, v8.4s, v7.4s
-	WORD $0x6ea584c5 // sub v5.4s, v6.4s, v5.4s
+	FMOVQ 80(R17), F6
+	VMOV V6.B16, V7.B16
+	FMOVQ 64(R17), F8
+	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	FMOVQ 112(R17), F8
+	WORD $0x4ea8ccc5 // fmls v5.4s, v6.4s, v8.4s
+	FMOVQ 96(R17), F8
+	WORD $0x4ea8ccc5 // fmls v5.4s, v6.4s, v8.4s
+	FLDPQ 128(R17), (F8, F6)
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	FMOVQ 160(R17), F8
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	FMOVQ 176(R17), F6
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	FMOVQ 192(R17), F8
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	FMOVQ 16(R17), F6
+	VMOV V6.B16, V9.B16
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e25cd26 // fmla v6.4s, v9.4s, v5.4s
+	WORD $0x6f3f04e5 // ushr v5.4s, v7.4s, #1
+	WORD $0x4f3754a8 // shl v8.4s, v5.4s, #23
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x6ea584e5 // sub v5.4s, v7.4s, v5.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
 	FMOVQ 2816(R7), F6
 	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
 	FMOVQ F5, 2816(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop6
 endif5:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop4
 endif3:
@@ -226,16 +202,14 @@ else1:
 	ADD $+8, R4, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	WORD $0x6e25dc83 // fmul v3.4s, v4.4s, v5.4s
 	CMP $+1, R0
 	BLT endif7
 loop8:
 	ADD $+12, R4, R9
 	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 16(R17), F6
 	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
 	WORD $0x6e26dca4 // fmul v4.4s, v5.4s, v6.4s
 	MOVD R1, R5
@@ -277,12 +251,11 @@ loop10:
 	VLD1R (R9), [V7.S4]
 	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 0(R17), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1280(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1280(R7)
+	FMOVQ 1280(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1280(R7)
 	ADD $+48, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -293,18 +266,16 @@ loop10:
 	ADD $+44, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+40, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+56, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1536(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1536(R7)
+	FMOVQ 1536(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1536(R7)
 	ADD $+68, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -315,18 +286,16 @@ loop10:
 	ADD $+64, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+60, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+76, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	FMOVQ 1792(R7), F9
-	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
-	FMOVQ F9, 1792(R7)
+	FMOVQ 1792(R7), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ F10, 1792(R7)
 	ADD $+88, R4, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
@@ -337,14 +306,12 @@ loop10:
 	ADD $+84, R4, R9
 	VLD1R (R9), [V7.S4]
 	ADD $+80, R4, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e20cce9 // fmla v9.4s, v7.4s, v0.4s
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
 	ADD $+96, R4, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	FMOVQ 2048(R7), F9
 	WORD $0x4e26cce9 // fmla v9.4s, v7.4s, v6.4s
@@ -363,16 +330,15 @@ loop10:
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop10
 endif9:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:
@@ -380,6 +346,7 @@ endif2:
 	RET
 
 TEXT ·tiltF64NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD steps+8(FP), R0
 	MOVD dst+16(FP), R1
 	MOVD normals+24(FP), R2
@@ -394,16 +361,14 @@ TEXT ·tiltF64NEON(SB), $0-48
 	ADD $+16, R4, R5
 	VLD1R (R5), [V2.D2]
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 208(R17), F5
 	WORD $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
 	CMP $+1, R0
 	BLT endif3
 loop4:
 	ADD $+24, R4, R9
 	VLD1R (R9), [V5.D2]
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 224(R17), F6
 	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
 	WORD $0x6e66dca4 // fmul v4.2d, v5.2d, v6.2d
 	MOVD R1, R5
@@ -445,12 +410,11 @@ loop6:
 	VLD1R (R9), [V7.D2]
 	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 208(R17), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 2560(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 2560(R7)
+	FMOVQ 2560(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 2560(R7)
 	ADD $+96, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -461,18 +425,16 @@ loop6:
 	ADD $+88, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+80, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+112, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 3072(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 3072(R7)
+	FMOVQ 3072(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 3072(R7)
 	ADD $+136, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -483,18 +445,16 @@ loop6:
 	ADD $+128, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+120, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+152, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 3584(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 3584(R7)
+	FMOVQ 3584(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 3584(R7)
 	ADD $+176, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -505,14 +465,12 @@ loop6:
 	ADD $+168, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+160, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+192, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
 	FMOVQ 4096(R7), F9
 	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
@@ -528,83 +486,62 @@ loop6:
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	WORD $0x4e65f4e5 // fmax v5.2d, v7.2d, v5.2d
 	FMOVQ F5, 5120(R7)
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 256(R17), F5
 	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 240(R17), F6
 	WORD $0x4ee5f4c5 // fmin v5.2d, v6.2d, v5.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F6
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e67cca6 // fmla v6.2d, v5.2d, v7.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ee7d4c7 // fsub v7.2d, v6.2d, v7.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee8cce5 // fmls v5.2d, v7.2d, v8.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F7
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e65cce8 // fmla v8.2d, v7.2d, v5.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
-	WORD $0x4f7454a8 // shl v8.2d, v5.2d, #52
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x6ee584c5 // sub v5.2d, v6.2d, v5.2d
+	FMOVQ 288(R17), F6
+	VMOV V6.B16, V7.B16
+	FMOVQ 272(R17), F8
+	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
+	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
+	FMOVQ 320(R17), F8
+	WORD $0x4ee8ccc5 // fmls v5.2d, v6.2d, v8.2d
+	FMOVQ 304(R17), F8
+	WORD $0x4ee8ccc5 // fmls v5.2d, v6.2d, v8.2d
+	FLDPQ 336(R17), (F8, F6)
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	FMOVQ 368(R17), F8
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 384(R17), F6
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	FMOVQ 400(R17), F8
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 416(R17), F6
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	FMOVQ 432(R17), F8
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 448(R17), F6
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	FMOVQ 464(R17), F8
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	FMOVQ 480(R17), F6
+	WORD $0x4e65cd06 // fmla v6.2d, v8.2d, v5.2d
+	FMOVQ 224(R17), F8
+	VMOV V8.B16, V9.B16
+	WORD $0x4e65ccc9 // fmla v9.2d, v6.2d, v5.2d
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x6f7f04e5 // ushr v5.2d, v7.2d, #1
+	WORD $0x4f7454a6 // shl v6.2d, v5.2d, #52
+	WORD $0x6e66dd06 // fmul v6.2d, v8.2d, v6.2d
+	WORD $0x6ee584e5 // sub v5.2d, v7.2d, v5.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
+	WORD $0x6e65dcc5 // fmul v5.2d, v6.2d, v5.2d
 	FMOVQ 5632(R7), F6
 	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
 	FMOVQ F5, 5632(R7)
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop6
 endif5:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 224(R17), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop4
 endif3:
@@ -616,16 +553,14 @@ else1:
 	ADD $+16, R4, R5
 	VLD1R (R5), [V2.D2]
 	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 208(R17), F5
 	WORD $0x6e65dc83 // fmul v3.2d, v4.2d, v5.2d
 	CMP $+1, R0
 	BLT endif7
 loop8:
 	ADD $+24, R4, R9
 	VLD1R (R9), [V5.D2]
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F6
+	FMOVQ 224(R17), F6
 	WORD $0x4e66d406 // fadd v6.2d, v0.2d, v6.2d
 	WORD $0x6e66dca4 // fmul v4.2d, v5.2d, v6.2d
 	MOVD R1, R5
@@ -667,12 +602,11 @@ loop10:
 	VLD1R (R9), [V7.D2]
 	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
+	FMOVQ 208(R17), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 2560(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 2560(R7)
+	FMOVQ 2560(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 2560(R7)
 	ADD $+96, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -683,18 +617,16 @@ loop10:
 	ADD $+88, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+80, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+112, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 3072(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 3072(R7)
+	FMOVQ 3072(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 3072(R7)
 	ADD $+136, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -705,18 +637,16 @@ loop10:
 	ADD $+128, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+120, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+152, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
-	FMOVQ 3584(R7), F9
-	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
-	FMOVQ F9, 3584(R7)
+	FMOVQ 3584(R7), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ F10, 3584(R7)
 	ADD $+176, R4, R9
 	VLD1R (R9), [V6.D2]
 	WORD $0x6ee0e4c6 // fcmgt v6.2d, v6.2d, v0.2d
@@ -727,14 +657,12 @@ loop10:
 	ADD $+168, R4, R9
 	VLD1R (R9), [V7.D2]
 	ADD $+160, R4, R9
-	VLD1R (R9), [V9.D2]
-	WORD $0x4e60cce9 // fmla v9.2d, v7.2d, v0.2d
+	VLD1R (R9), [V10.D2]
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
 	ADD $+192, R4, R9
 	VLD1R (R9), [V7.D2]
-	WORD $0x6ea61d27 // bit v7.16b, v9.16b, v6.16b
+	WORD $0x6ea61d47 // bit v7.16b, v10.16b, v6.16b
 	VMOV V8.B16, V6.B16
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
 	WORD $0x4e69cce6 // fmla v6.2d, v7.2d, v9.2d
 	FMOVQ 4096(R7), F9
 	WORD $0x4e66cce9 // fmla v9.2d, v7.2d, v6.2d
@@ -753,16 +681,15 @@ loop10:
 	ADD $+16, R5, R5
 	ADD $+16, R6, R6
 	ADD $+16, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop10
 endif9:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 224(R17), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
 endif7:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·walkF32NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
 	MOVD normals+16(FP), R2
@@ -29,14 +30,10 @@ loop6:
 	BLT endif7
 	PCALIGN $32
 loop8:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -49,22 +46,18 @@ loop8:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ F2, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F4, 32(R1)
-	FMOVQ F5, 48(R1)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop8
 endif7:
 	ADD $+256, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop6
 endif5:
@@ -97,14 +90,10 @@ loop12:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FMOVQ 0(R4), F7
-	FMOVQ 16(R4), F8
-	FMOVQ 32(R4), F9
-	FMOVQ 48(R4), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 16(R1), F12
-	FMOVQ 32(R1), F13
-	FMOVQ 48(R1), F14
+	FLDPQ 0(R4), (F7, F8)
+	FLDPQ 32(R4), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
 	VMOV V0.B16, V17.B16
@@ -117,10 +106,8 @@ loop14:
 	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
 	WORD $0x4e31d52d // fadd v13.4s, v9.4s, v17.4s
 	WORD $0x4e32d54e // fadd v14.4s, v10.4s, v18.4s
-	FMOVQ F11, 0(R4)
-	FMOVQ F12, 16(R4)
-	FMOVQ F13, 32(R4)
-	FMOVQ F14, 48(R4)
+	FSTPQ (F11, F12), 0(R4)
+	FSTPQ (F13, F14), 32(R4)
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
@@ -131,11 +118,8 @@ loop14:
 	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
 	VMOVI $0, V15.B16
 	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff508 // fmax v8.4s, v8.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff529 // fmax v9.4s, v9.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
 	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
 	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
@@ -145,13 +129,9 @@ loop14:
 	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
 	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
 	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff58c // fmax v12.4s, v12.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	VMOVI $0, V15.B16
 	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
@@ -161,227 +141,134 @@ loop14:
 	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eabe4eb // fcmgt v11.4s, v7.4s, v11.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6eace50c // fcmgt v12.4s, v8.4s, v12.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eade52d // fcmgt v13.4s, v9.4s, v13.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6eaee54e // fcmgt v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2ff508 // fmax v8.4s, v8.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2ff529 // fmax v9.4s, v9.4s, v15.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33ccef // fmla v15.4s, v7.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd10 // fmla v16.4s, v8.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd31 // fmla v17.4s, v9.4s, v19.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e33cd52 // fmla v18.4s, v10.4s, v19.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3d5f3 // fsub v19.4s, v15.4s, v19.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4eb4d614 // fsub v20.4s, v16.4s, v20.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4eb5d635 // fsub v21.4s, v17.4s, v21.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7ce67 // fmls v7.4s, v19.4s, v23.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7ce88 // fmls v8.4s, v20.4s, v23.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7cea9 // fmls v9.4s, v21.4s, v23.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7ceca // fmls v10.4s, v22.4s, v23.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4eb7ce67 // fmls v7.4s, v19.4s, v23.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3ce88 // fmls v8.4s, v20.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3cea9 // fmls v9.4s, v21.4s, v19.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4eb3ceca // fmls v10.4s, v22.4s, v19.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e28cef4 // fmla v20.4s, v23.4s, v8.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e29cef5 // fmla v21.4s, v23.4s, v9.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
-	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
-	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e27cef3 // fmla v19.4s, v23.4s, v7.4s
-	WORD $0x4e28cf14 // fmla v20.4s, v24.4s, v8.4s
-	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
-	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e27ce77 // fmla v23.4s, v19.4s, v7.4s
-	WORD $0x4e28ce98 // fmla v24.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ea785e7 // add v7.4s, v15.4s, v7.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ea88608 // add v8.4s, v16.4s, v8.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ea98629 // add v9.4s, v17.4s, v9.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	FMOVQ 0(R17), F11
+	WORD $0x6eabe4ec // fcmgt v12.4s, v7.4s, v11.4s
+	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
+	WORD $0x6eabe52e // fcmgt v14.4s, v9.4s, v11.4s
+	WORD $0x6eabe54f // fcmgt v15.4s, v10.4s, v11.4s
+	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	FMOVQ 32(R17), F11
+	VMOV V11.B16, V16.B16
+	VMOV V11.B16, V17.B16
+	VMOV V11.B16, V18.B16
+	VMOV V11.B16, V19.B16
+	FMOVQ 16(R17), F20
+	WORD $0x4e34ccf0 // fmla v16.4s, v7.4s, v20.4s
+	WORD $0x4e34cd11 // fmla v17.4s, v8.4s, v20.4s
+	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
+	WORD $0x4e34cd53 // fmla v19.4s, v10.4s, v20.4s
+	WORD $0x4eabd614 // fsub v20.4s, v16.4s, v11.4s
+	WORD $0x4eabd635 // fsub v21.4s, v17.4s, v11.4s
+	WORD $0x4eabd656 // fsub v22.4s, v18.4s, v11.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	FMOVQ 64(R17), F23
+	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
+	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
+	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
+	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
+	FMOVQ 48(R17), F23
+	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
+	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
+	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
+	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
+	FMOVQ 96(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	FMOVQ 80(R17), F23
+	WORD $0x4e27cef4 // fmla v20.4s, v23.4s, v7.4s
+	WORD $0x4e28cef5 // fmla v21.4s, v23.4s, v8.4s
+	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
+	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
+	FMOVQ 112(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
+	FMOVQ 128(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
+	FMOVQ 144(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
+	FMOVQ 160(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	VMOV V11.B16, V27.B16
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	VMOV V11.B16, V23.B16
+	VMOV V11.B16, V24.B16
+	VMOV V11.B16, V25.B16
+	WORD $0x4e27ce97 // fmla v23.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
+	WORD $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
+	WORD $0x4e2acf6b // fmla v11.4s, v27.4s, v10.4s
+	FMOVQ 176(R17), F7
+	WORD $0x4ea78608 // add v8.4s, v16.4s, v7.4s
+	WORD $0x4ea78629 // add v9.4s, v17.4s, v7.4s
+	WORD $0x4ea7864a // add v10.4s, v18.4s, v7.4s
+	WORD $0x4ea78667 // add v7.4s, v19.4s, v7.4s
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4ea786e7 // add v7.4s, v23.4s, v7.4s
-	WORD $0x4ea88708 // add v8.4s, v24.4s, v8.4s
-	WORD $0x4ea98729 // add v9.4s, v25.4s, v9.4s
-	WORD $0x4eaa874a // add v10.4s, v26.4s, v10.4s
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea886e8 // add v8.4s, v23.4s, v8.4s
+	WORD $0x4ea98709 // add v9.4s, v24.4s, v9.4s
+	WORD $0x4eaa872a // add v10.4s, v25.4s, v10.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	FMOVQ 256(R4), F11
-	FMOVQ 272(R4), F12
-	FMOVQ 288(R4), F13
-	FMOVQ 304(R4), F14
-	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
-	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
-	WORD $0x6e29dda9 // fmul v9.4s, v13.4s, v9.4s
-	WORD $0x6e2addca // fmul v10.4s, v14.4s, v10.4s
-	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
-	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
-	FMOVQ F11, 256(R4)
-	FMOVQ F12, 272(R4)
-	FMOVQ F13, 288(R4)
-	FMOVQ F14, 304(R4)
-	FMOVQ 512(R4), F11
-	FMOVQ 528(R4), F12
-	FMOVQ 544(R4), F13
-	FMOVQ 560(R4), F14
-	WORD $0x4e25cceb // fmla v11.4s, v7.4s, v5.4s
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	WORD $0x4e25cd2d // fmla v13.4s, v9.4s, v5.4s
-	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
-	FMOVQ F11, 512(R4)
-	FMOVQ F12, 528(R4)
-	FMOVQ F13, 544(R4)
-	FMOVQ F14, 560(R4)
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	FLDPQ 256(R4), (F11, F12)
+	FLDPQ 288(R4), (F13, F14)
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
+	WORD $0x4eaad5ad // fsub v13.4s, v13.4s, v10.4s
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	FSTPQ (F11, F12), 256(R4)
+	FSTPQ (F13, F14), 288(R4)
+	FLDPQ 512(R4), (F11, F12)
+	FLDPQ 544(R4), (F13, F14)
+	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD $0x4e25ccee // fmla v14.4s, v7.4s, v5.4s
+	FSTPQ (F11, F12), 512(R4)
+	FSTPQ (F13, F14), 544(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop14
 endif13:
 	ADD $+256, R2, R2
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop12
 endif11:
@@ -410,14 +297,10 @@ loop16:
 	BLT endif17
 	PCALIGN $32
 loop18:
-	FMOVQ 0(R4), F6
-	FMOVQ 16(R4), F7
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 16(R1), F11
-	FMOVQ 32(R1), F12
-	FMOVQ 48(R1), F13
+	FLDPQ 0(R4), (F6, F7)
+	FLDPQ 32(R4), (F8, F9)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
@@ -430,10 +313,8 @@ loop18:
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	FMOVQ F6, 0(R4)
-	FMOVQ F7, 16(R4)
-	FMOVQ F8, 32(R4)
-	FMOVQ F9, 48(R4)
+	FSTPQ (F6, F7), 0(R4)
+	FSTPQ (F8, F9), 32(R4)
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
@@ -444,36 +325,20 @@ loop18:
 	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
 	VMOVI $0, V10.B16
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2af4e7 // fmax v7.4s, v7.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2af529 // fmax v9.4s, v9.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2ae4c6 // fcmeq v6.4s, v6.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2ae508 // fcmeq v8.4s, v8.4s, v10.4s
-	VMOVI $0, V10.B16
 	WORD $0x4e2ae529 // fcmeq v9.4s, v9.4s, v10.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F10
+	FMOVQ 160(R17), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 256(R4), F10
-	FMOVQ 272(R4), F11
-	FMOVQ 288(R4), F12
-	FMOVQ 304(R4), F13
+	FLDPQ 256(R4), (F10, F11)
+	FLDPQ 288(R4), (F12, F13)
 	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
 	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
 	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
@@ -482,31 +347,25 @@ loop18:
 	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
 	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	FMOVQ F10, 256(R4)
-	FMOVQ F11, 272(R4)
-	FMOVQ F12, 288(R4)
-	FMOVQ F13, 304(R4)
-	FMOVQ 512(R4), F10
-	FMOVQ 528(R4), F11
-	FMOVQ 544(R4), F12
-	FMOVQ 560(R4), F13
+	FSTPQ (F10, F11), 256(R4)
+	FSTPQ (F12, F13), 288(R4)
+	FLDPQ 512(R4), (F10, F11)
+	FLDPQ 544(R4), (F12, F13)
 	WORD $0x4e24ccca // fmla v10.4s, v6.4s, v4.4s
 	WORD $0x4e24cceb // fmla v11.4s, v7.4s, v4.4s
 	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
 	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	FMOVQ F10, 512(R4)
-	FMOVQ F11, 528(R4)
-	FMOVQ F12, 544(R4)
-	FMOVQ F13, 560(R4)
+	FSTPQ (F10, F11), 512(R4)
+	FSTPQ (F12, F13), 544(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop18
 endif17:
 	ADD $+256, R2, R2
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop16
 endif15:
@@ -533,14 +392,10 @@ loop22:
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R4), F3
-	FMOVQ 16(R4), F4
-	FMOVQ 32(R4), F5
-	FMOVQ 48(R4), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F10
+	FLDPQ 0(R4), (F3, F4)
+	FLDPQ 32(R4), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
 	VMOV V0.B16, V13.B16
@@ -553,34 +408,28 @@ loop24:
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	FMOVQ F3, 0(R4)
-	FMOVQ F4, 16(R4)
-	FMOVQ F5, 32(R4)
-	FMOVQ F6, 48(R4)
+	FSTPQ (F3, F4), 0(R4)
+	FSTPQ (F5, F6), 32(R4)
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	FMOVQ 256(R4), F7
-	FMOVQ 272(R4), F8
-	FMOVQ 288(R4), F9
-	FMOVQ 304(R4), F10
+	FLDPQ 256(R4), (F7, F8)
+	FLDPQ 288(R4), (F9, F10)
 	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
 	WORD $0x4e29f4a5 // fmax v5.4s, v5.4s, v9.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	FMOVQ F3, 256(R4)
-	FMOVQ F4, 272(R4)
-	FMOVQ F5, 288(R4)
-	FMOVQ F6, 304(R4)
+	FSTPQ (F3, F4), 256(R4)
+	FSTPQ (F5, F6), 288(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop24
 endif23:
 	ADD $+256, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop22
 endif21:
@@ -603,14 +452,10 @@ loop28:
 	BLT endif29
 	PCALIGN $32
 loop30:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -623,226 +468,139 @@ loop30:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e23f4e7 // fmax v7.4s, v7.4s, v3.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e24f508 // fmax v8.4s, v8.4s, v4.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e25f529 // fmax v9.4s, v9.4s, v5.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F10
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FMOVQ 208(R17), F6
+	WORD $0x4e22f4c7 // fmax v7.4s, v6.4s, v2.4s
+	WORD $0x4e23f4c8 // fmax v8.4s, v6.4s, v3.4s
+	WORD $0x4e24f4c9 // fmax v9.4s, v6.4s, v4.4s
+	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
+	FMOVQ 192(R17), F10
 	WORD $0x4ea7f547 // fmin v7.4s, v10.4s, v7.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4ea8f548 // fmin v8.4s, v10.4s, v8.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F10
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F11
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F12
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F13
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2eccca // fmla v10.4s, v6.4s, v14.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecceb // fmla v11.4s, v7.4s, v14.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd0c // fmla v12.4s, v8.4s, v14.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ecd2d // fmla v13.4s, v9.4s, v14.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaed54e // fsub v14.4s, v10.4s, v14.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eafd56f // fsub v15.4s, v11.4s, v15.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2cdc6 // fmls v6.4s, v14.4s, v18.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
+	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
+	FMOVQ 32(R17), F10
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V12.B16
+	VMOV V10.B16, V13.B16
+	VMOV V10.B16, V14.B16
+	FMOVQ 16(R17), F15
+	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
+	WORD $0x4e2fcd0c // fmla v12.4s, v8.4s, v15.4s
+	WORD $0x4e2fcd2d // fmla v13.4s, v9.4s, v15.4s
+	WORD $0x4e2fccce // fmla v14.4s, v6.4s, v15.4s
+	WORD $0x4eaad56f // fsub v15.4s, v11.4s, v10.4s
+	WORD $0x4eaad590 // fsub v16.4s, v12.4s, v10.4s
+	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
+	WORD $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
+	FMOVQ 64(R17), F18
 	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4eb2cdc6 // fmls v6.4s, v14.4s, v18.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaecde7 // fmls v7.4s, v15.4s, v14.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaece08 // fmls v8.4s, v16.4s, v14.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eaece29 // fmls v9.4s, v17.4s, v14.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F18
+	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
+	FMOVQ 48(R17), F18
+	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
+	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
+	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
+	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
+	FMOVQ 96(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	FMOVQ 80(R17), F18
 	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4e28ce50 // fmla v16.4s, v18.4s, v8.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
+	FMOVQ 112(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
 	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	FMOVQ 128(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
 	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
 	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
 	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
+	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
+	FMOVQ 144(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
 	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	FMOVQ 160(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	VMOV V10.B16, V22.B16
 	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
 	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
 	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e26cdd2 // fmla v18.4s, v14.4s, v6.4s
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x6f3f0546 // ushr v6.4s, v10.4s, #1
-	WORD $0x6f3f0567 // ushr v7.4s, v11.4s, #1
-	WORD $0x6f3f0588 // ushr v8.4s, v12.4s, #1
-	WORD $0x6f3f05a9 // ushr v9.4s, v13.4s, #1
-	WORD $0x4f3754ce // shl v14.4s, v6.4s, #23
-	WORD $0x4f3754ef // shl v15.4s, v7.4s, #23
-	WORD $0x4f375510 // shl v16.4s, v8.4s, #23
-	WORD $0x4f375531 // shl v17.4s, v9.4s, #23
-	WORD $0x6e2ede4e // fmul v14.4s, v18.4s, v14.4s
-	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
-	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea78567 // sub v7.4s, v11.4s, v7.4s
-	WORD $0x6ea88588 // sub v8.4s, v12.4s, v8.4s
-	WORD $0x6ea985a9 // sub v9.4s, v13.4s, v9.4s
+	WORD $0x4e26ce56 // fmla v22.4s, v18.4s, v6.4s
+	VMOV V10.B16, V18.B16
+	VMOV V10.B16, V19.B16
+	VMOV V10.B16, V20.B16
+	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
+	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
+	WORD $0x4e29ce34 // fmla v20.4s, v17.4s, v9.4s
+	WORD $0x4e26ceca // fmla v10.4s, v22.4s, v6.4s
+	WORD $0x6f3f0566 // ushr v6.4s, v11.4s, #1
+	WORD $0x6f3f0587 // ushr v7.4s, v12.4s, #1
+	WORD $0x6f3f05a8 // ushr v8.4s, v13.4s, #1
+	WORD $0x6f3f05c9 // ushr v9.4s, v14.4s, #1
+	WORD $0x4f3754cf // shl v15.4s, v6.4s, #23
+	WORD $0x4f3754f0 // shl v16.4s, v7.4s, #23
+	WORD $0x4f375511 // shl v17.4s, v8.4s, #23
+	WORD $0x4f375535 // shl v21.4s, v9.4s, #23
+	WORD $0x6e2fde4f // fmul v15.4s, v18.4s, v15.4s
+	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
+	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
+	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
+	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
+	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
+	WORD $0x6ea885a8 // sub v8.4s, v13.4s, v8.4s
+	WORD $0x6ea985c9 // sub v9.4s, v14.4s, v9.4s
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e26ddc6 // fmul v6.4s, v14.4s, v6.4s
-	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
-	WORD $0x6e28de08 // fmul v8.4s, v16.4s, v8.4s
-	WORD $0x6e29de29 // fmul v9.4s, v17.4s, v9.4s
-	FMOVQ 512(R4), F10
-	FMOVQ 528(R4), F11
-	FMOVQ 544(R4), F12
-	FMOVQ 560(R4), F13
+	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
+	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FLDPQ 512(R4), (F10, F11)
+	FLDPQ 544(R4), (F12, F13)
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	FMOVQ F6, 512(R4)
-	FMOVQ F7, 528(R4)
-	FMOVQ F8, 544(R4)
-	FMOVQ F9, 560(R4)
-	FMOVQ 256(R4), F6
-	FMOVQ 272(R4), F7
-	FMOVQ 288(R4), F8
-	FMOVQ 304(R4), F9
+	FSTPQ (F6, F7), 512(R4)
+	FSTPQ (F8, F9), 544(R4)
+	FLDPQ 256(R4), (F6, F7)
+	FLDPQ 288(R4), (F8, F9)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ F2, 256(R4)
-	FMOVQ F3, 272(R4)
-	FMOVQ F4, 288(R4)
-	FMOVQ F5, 304(R4)
+	FSTPQ (F2, F3), 256(R4)
+	FSTPQ (F4, F5), 288(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop30
 endif29:
 	ADD $+256, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop28
 endif27:
@@ -863,14 +621,10 @@ loop32:
 	BLT endif33
 	PCALIGN $32
 loop34:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -883,30 +637,24 @@ loop34:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ 256(R4), F6
-	FMOVQ 272(R4), F7
-	FMOVQ 288(R4), F8
-	FMOVQ 304(R4), F9
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FLDPQ 256(R4), (F6, F7)
+	FLDPQ 288(R4), (F8, F9)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FMOVQ F2, 256(R4)
-	FMOVQ F3, 272(R4)
-	FMOVQ F4, 288(R4)
-	FMOVQ F5, 304(R4)
+	FSTPQ (F2, F3), 256(R4)
+	FSTPQ (F4, F5), 288(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop34
 endif33:
 	ADD $+256, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop32
 endif31:
@@ -916,6 +664,7 @@ endif2:
 	RET
 
 TEXT ·walkF64NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
 	MOVD normals+16(FP), R2
@@ -940,14 +689,10 @@ loop6:
 	BLT endif7
 	PCALIGN $32
 loop8:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -960,22 +705,18 @@ loop8:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ F2, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F4, 32(R1)
-	FMOVQ F5, 48(R1)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop8
 endif7:
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop6
 endif5:
@@ -1008,14 +749,10 @@ loop12:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FMOVQ 0(R4), F7
-	FMOVQ 16(R4), F8
-	FMOVQ 32(R4), F9
-	FMOVQ 48(R4), F10
-	FMOVQ 0(R1), F11
-	FMOVQ 16(R1), F12
-	FMOVQ 32(R1), F13
-	FMOVQ 48(R1), F14
+	FLDPQ 0(R4), (F7, F8)
+	FLDPQ 32(R4), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
 	VMOV V0.B16, V17.B16
@@ -1028,10 +765,8 @@ loop14:
 	WORD $0x4e70d50c // fadd v12.2d, v8.2d, v16.2d
 	WORD $0x4e71d52d // fadd v13.2d, v9.2d, v17.2d
 	WORD $0x4e72d54e // fadd v14.2d, v10.2d, v18.2d
-	FMOVQ F11, 0(R4)
-	FMOVQ F12, 16(R4)
-	FMOVQ F13, 32(R4)
-	FMOVQ F14, 48(R4)
+	FSTPQ (F11, F12), 0(R4)
+	FSTPQ (F13, F14), 32(R4)
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
@@ -1042,11 +777,8 @@ loop14:
 	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
 	VMOVI $0, V15.B16
 	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff529 // fmax v9.2d, v9.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
 	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
 	WORD $0x4ee3d58c // fsub v12.2d, v12.2d, v3.2d
@@ -1056,13 +788,9 @@ loop14:
 	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
 	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
 	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	VMOVI $0, V15.B16
 	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
@@ -1072,287 +800,178 @@ loop14:
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x6eece50c // fcmgt v12.2d, v8.2d, v12.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F13
-	WORD $0x6eede52d // fcmgt v13.2d, v9.2d, v13.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x6eeee54e // fcmgt v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6ff529 // fmax v9.2d, v9.2d, v15.2d
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73ccef // fmla v15.2d, v7.2d, v19.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd10 // fmla v16.2d, v8.2d, v19.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd31 // fmla v17.2d, v9.2d, v19.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4e73cd52 // fmla v18.2d, v10.2d, v19.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4ef3d5f3 // fsub v19.2d, v15.2d, v19.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F20
-	WORD $0x4ef4d614 // fsub v20.2d, v16.2d, v20.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4ef5d635 // fsub v21.2d, v17.2d, v21.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4ef6d656 // fsub v22.2d, v18.2d, v22.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4ef7ce67 // fmls v7.2d, v19.2d, v23.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4ef7ce88 // fmls v8.2d, v20.2d, v23.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4ef7cea9 // fmls v9.2d, v21.2d, v23.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4ef7ceca // fmls v10.2d, v22.2d, v23.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4ef7ce67 // fmls v7.2d, v19.2d, v23.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4ef3ce88 // fmls v8.2d, v20.2d, v19.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4ef3cea9 // fmls v9.2d, v21.2d, v19.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x4ef3ceca // fmls v10.2d, v22.2d, v19.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F22
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e68cef4 // fmla v20.2d, v23.2d, v8.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e69cef5 // fmla v21.2d, v23.2d, v9.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F23
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F23
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F25
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F26
-	WORD $0x4e67ce77 // fmla v23.2d, v19.2d, v7.2d
-	WORD $0x4e68ce98 // fmla v24.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
-	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F21
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F22
-	WORD $0x4e67cef3 // fmla v19.2d, v23.2d, v7.2d
-	WORD $0x4e68cf14 // fmla v20.2d, v24.2d, v8.2d
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4ee785e7 // add v7.2d, v15.2d, v7.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4ee88608 // add v8.2d, v16.2d, v8.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4ee98629 // add v9.2d, v17.2d, v9.2d
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4eea864a // add v10.2d, v18.2d, v10.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	FMOVQ 224(R17), F11
+	WORD $0x6eebe4ec // fcmgt v12.2d, v7.2d, v11.2d
+	WORD $0x6eebe50d // fcmgt v13.2d, v8.2d, v11.2d
+	WORD $0x6eebe52e // fcmgt v14.2d, v9.2d, v11.2d
+	WORD $0x6eebe54f // fcmgt v15.2d, v10.2d, v11.2d
+	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	WORD $0x4e6bf508 // fmax v8.2d, v8.2d, v11.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	WORD $0x4e6bf54a // fmax v10.2d, v10.2d, v11.2d
+	FMOVQ 256(R17), F11
+	VMOV V11.B16, V16.B16
+	VMOV V11.B16, V17.B16
+	VMOV V11.B16, V18.B16
+	VMOV V11.B16, V19.B16
+	FMOVQ 240(R17), F20
+	WORD $0x4e74ccf0 // fmla v16.2d, v7.2d, v20.2d
+	WORD $0x4e74cd11 // fmla v17.2d, v8.2d, v20.2d
+	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
+	WORD $0x4e74cd53 // fmla v19.2d, v10.2d, v20.2d
+	WORD $0x4eebd614 // fsub v20.2d, v16.2d, v11.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4eebd656 // fsub v22.2d, v18.2d, v11.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	FMOVQ 288(R17), F23
+	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
+	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
+	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
+	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
+	FMOVQ 272(R17), F23
+	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
+	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
+	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
+	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
+	FMOVQ 320(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	FMOVQ 304(R17), F23
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e68cef5 // fmla v21.2d, v23.2d, v8.2d
+	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 336(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 352(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 368(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 384(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 400(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 416(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 432(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 448(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 464(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	VMOV V23.B16, V27.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	VMOV V23.B16, V11.B16
+	VMOV V23.B16, V20.B16
+	VMOV V23.B16, V21.B16
+	WORD $0x4e67cf0b // fmla v11.2d, v24.2d, v7.2d
+	WORD $0x4e68cf34 // fmla v20.2d, v25.2d, v8.2d
+	WORD $0x4e69cf55 // fmla v21.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	FMOVQ 480(R17), F7
+	WORD $0x4ee78608 // add v8.2d, v16.2d, v7.2d
+	WORD $0x4ee78629 // add v9.2d, v17.2d, v7.2d
+	WORD $0x4ee7864a // add v10.2d, v18.2d, v7.2d
+	WORD $0x4ee78667 // add v7.2d, v19.2d, v7.2d
 	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4ee78667 // add v7.2d, v19.2d, v7.2d
-	WORD $0x4ee88688 // add v8.2d, v20.2d, v8.2d
-	WORD $0x4ee986a9 // add v9.2d, v21.2d, v9.2d
-	WORD $0x4eea86ca // add v10.2d, v22.2d, v10.2d
-	WORD $0x4e2b1ce7 // and v7.16b, v7.16b, v11.16b
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee88568 // add v8.2d, v11.2d, v8.2d
+	WORD $0x4ee98689 // add v9.2d, v20.2d, v9.2d
+	WORD $0x4eea86aa // add v10.2d, v21.2d, v10.2d
+	WORD $0x4ee786e7 // add v7.2d, v23.2d, v7.2d
 	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	FMOVQ 512(R4), F11
-	FMOVQ 528(R4), F12
-	FMOVQ 544(R4), F13
-	FMOVQ 560(R4), F14
-	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69dda9 // fmul v9.2d, v13.2d, v9.2d
-	WORD $0x6e6addca // fmul v10.2d, v14.2d, v10.2d
-	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
-	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
-	FMOVQ F11, 512(R4)
-	FMOVQ F12, 528(R4)
-	FMOVQ F13, 544(R4)
-	FMOVQ F14, 560(R4)
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	FLDPQ 512(R4), (F11, F12)
+	FLDPQ 544(R4), (F13, F14)
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
+	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
+	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
+	WORD $0x4eead5ad // fsub v13.2d, v13.2d, v10.2d
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FSTPQ (F11, F12), 512(R4)
+	FSTPQ (F13, F14), 544(R4)
 	FMOVQ 1024(R4), F11
 	FMOVQ 1040(R4), F12
 	FMOVQ 1056(R4), F13
 	FMOVQ 1072(R4), F14
-	WORD $0x4e65cceb // fmla v11.2d, v7.2d, v5.2d
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4e65ccee // fmla v14.2d, v7.2d, v5.2d
 	FMOVQ F11, 1024(R4)
 	FMOVQ F12, 1040(R4)
 	FMOVQ F13, 1056(R4)
 	FMOVQ F14, 1072(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop14
 endif13:
 	ADD $+512, R2, R2
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop12
 endif11:
@@ -1381,14 +1000,10 @@ loop16:
 	BLT endif17
 	PCALIGN $32
 loop18:
-	FMOVQ 0(R4), F6
-	FMOVQ 16(R4), F7
-	FMOVQ 32(R4), F8
-	FMOVQ 48(R4), F9
-	FMOVQ 0(R1), F10
-	FMOVQ 16(R1), F11
-	FMOVQ 32(R1), F12
-	FMOVQ 48(R1), F13
+	FLDPQ 0(R4), (F6, F7)
+	FLDPQ 32(R4), (F8, F9)
+	FLDPQ 0(R1), (F10, F11)
+	FLDPQ 32(R1), (F12, F13)
 	VMOV V0.B16, V14.B16
 	VMOV V0.B16, V15.B16
 	VMOV V0.B16, V16.B16
@@ -1401,10 +1016,8 @@ loop18:
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	FMOVQ F6, 0(R4)
-	FMOVQ F7, 16(R4)
-	FMOVQ F8, 32(R4)
-	FMOVQ F9, 48(R4)
+	FSTPQ (F6, F7), 0(R4)
+	FSTPQ (F8, F9), 32(R4)
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
@@ -1415,36 +1028,20 @@ loop18:
 	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
 	VMOVI $0, V10.B16
 	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6af4e7 // fmax v7.2d, v7.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6ae4c6 // fcmeq v6.2d, v6.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6ae4e7 // fcmeq v7.2d, v7.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6ae508 // fcmeq v8.2d, v8.2d, v10.2d
-	VMOVI $0, V10.B16
 	WORD $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F10
+	FMOVQ 464(R17), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 512(R4), F10
-	FMOVQ 528(R4), F11
-	FMOVQ 544(R4), F12
-	FMOVQ 560(R4), F13
+	FLDPQ 512(R4), (F10, F11)
+	FLDPQ 544(R4), (F12, F13)
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
@@ -1453,10 +1050,8 @@ loop18:
 	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	FMOVQ F10, 512(R4)
-	FMOVQ F11, 528(R4)
-	FMOVQ F12, 544(R4)
-	FMOVQ F13, 560(R4)
+	FSTPQ (F10, F11), 512(R4)
+	FSTPQ (F12, F13), 544(R4)
 	FMOVQ 1024(R4), F10
 	FMOVQ 1040(R4), F11
 	FMOVQ 1056(R4), F12
@@ -1471,13 +1066,13 @@ loop18:
 	FMOVQ F13, 1072(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop18
 endif17:
 	ADD $+512, R2, R2
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop16
 endif15:
@@ -1504,14 +1099,10 @@ loop22:
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FMOVQ 0(R4), F3
-	FMOVQ 16(R4), F4
-	FMOVQ 32(R4), F5
-	FMOVQ 48(R4), F6
-	FMOVQ 0(R1), F7
-	FMOVQ 16(R1), F8
-	FMOVQ 32(R1), F9
-	FMOVQ 48(R1), F10
+	FLDPQ 0(R4), (F3, F4)
+	FLDPQ 32(R4), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
 	VMOV V0.B16, V13.B16
@@ -1524,34 +1115,28 @@ loop24:
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	FMOVQ F3, 0(R4)
-	FMOVQ F4, 16(R4)
-	FMOVQ F5, 32(R4)
-	FMOVQ F6, 48(R4)
+	FSTPQ (F3, F4), 0(R4)
+	FSTPQ (F5, F6), 32(R4)
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	FMOVQ 512(R4), F7
-	FMOVQ 528(R4), F8
-	FMOVQ 544(R4), F9
-	FMOVQ 560(R4), F10
+	FLDPQ 512(R4), (F7, F8)
+	FLDPQ 544(R4), (F9, F10)
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
 	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
-	FMOVQ F3, 512(R4)
-	FMOVQ F4, 528(R4)
-	FMOVQ F5, 544(R4)
-	FMOVQ F6, 560(R4)
+	FSTPQ (F3, F4), 512(R4)
+	FSTPQ (F5, F6), 544(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop24
 endif23:
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop22
 endif21:
@@ -1574,14 +1159,10 @@ loop28:
 	BLT endif29
 	PCALIGN $32
 loop30:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -1594,251 +1175,152 @@ loop30:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e64f508 // fmax v8.2d, v8.2d, v4.2d
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e65f529 // fmax v9.2d, v9.2d, v5.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F10
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FMOVQ 512(R17), F6
+	WORD $0x4e62f4c7 // fmax v7.2d, v6.2d, v2.2d
+	WORD $0x4e63f4c8 // fmax v8.2d, v6.2d, v3.2d
+	WORD $0x4e64f4c9 // fmax v9.2d, v6.2d, v4.2d
+	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
+	FMOVQ 496(R17), F10
 	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F10
 	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F10
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F11
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F12
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F13
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6eccca // fmla v10.2d, v6.2d, v14.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecceb // fmla v11.2d, v7.2d, v14.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd0c // fmla v12.2d, v8.2d, v14.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e6ecd2d // fmla v13.2d, v9.2d, v14.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeed54e // fsub v14.2d, v10.2d, v14.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F15
-	WORD $0x4eefd56f // fsub v15.2d, v11.2d, v15.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4ef0d590 // fsub v16.2d, v12.2d, v16.2d
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4ef1d5b1 // fsub v17.2d, v13.2d, v17.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2cdc6 // fmls v6.2d, v14.2d, v18.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
+	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
+	FMOVQ 256(R17), F10
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V12.B16
+	VMOV V10.B16, V13.B16
+	VMOV V10.B16, V14.B16
+	FMOVQ 240(R17), F15
+	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
+	WORD $0x4e6fcd0c // fmla v12.2d, v8.2d, v15.2d
+	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
+	WORD $0x4e6fccce // fmla v14.2d, v6.2d, v15.2d
+	WORD $0x4eead56f // fsub v15.2d, v11.2d, v10.2d
+	WORD $0x4eead590 // fsub v16.2d, v12.2d, v10.2d
+	WORD $0x4eead5b1 // fsub v17.2d, v13.2d, v10.2d
+	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
+	FMOVQ 288(R17), F18
 	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4ef2cdc6 // fmls v6.2d, v14.2d, v18.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeecde7 // fmls v7.2d, v15.2d, v14.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeece08 // fmls v8.2d, v16.2d, v14.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4eeece29 // fmls v9.2d, v17.2d, v14.2d
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F17
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
+	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
+	FMOVQ 272(R17), F18
+	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
+	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
+	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
+	FMOVQ 320(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	FMOVQ 304(R17), F18
 	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F18
 	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 336(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 352(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
 	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 368(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 384(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
 	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 400(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 416(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
 	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 432(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 448(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
 	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
 	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F18
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F19
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F20
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e66cdd2 // fmla v18.2d, v14.2d, v6.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 464(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	VMOV V18.B16, V22.B16
 	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
 	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F14
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F15
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F16
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4e66ce4e // fmla v14.2d, v18.2d, v6.2d
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x6f7f0546 // ushr v6.2d, v10.2d, #1
-	WORD $0x6f7f0567 // ushr v7.2d, v11.2d, #1
-	WORD $0x6f7f0588 // ushr v8.2d, v12.2d, #1
-	WORD $0x6f7f05a9 // ushr v9.2d, v13.2d, #1
-	WORD $0x4f7454d2 // shl v18.2d, v6.2d, #52
+	WORD $0x4e66cd56 // fmla v22.2d, v10.2d, v6.2d
+	VMOV V18.B16, V10.B16
+	VMOV V18.B16, V15.B16
+	VMOV V18.B16, V16.B16
+	WORD $0x4e67ce6a // fmla v10.2d, v19.2d, v7.2d
+	WORD $0x4e68ce8f // fmla v15.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb0 // fmla v16.2d, v21.2d, v9.2d
+	WORD $0x4e66ced2 // fmla v18.2d, v22.2d, v6.2d
+	WORD $0x6f7f0566 // ushr v6.2d, v11.2d, #1
+	WORD $0x6f7f0587 // ushr v7.2d, v12.2d, #1
+	WORD $0x6f7f05a8 // ushr v8.2d, v13.2d, #1
+	WORD $0x6f7f05c9 // ushr v9.2d, v14.2d, #1
+	WORD $0x4f7454d1 // shl v17.2d, v6.2d, #52
 	WORD $0x4f7454f3 // shl v19.2d, v7.2d, #52
 	WORD $0x4f745514 // shl v20.2d, v8.2d, #52
 	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
-	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6ee68546 // sub v6.2d, v10.2d, v6.2d
-	WORD $0x6ee78567 // sub v7.2d, v11.2d, v7.2d
-	WORD $0x6ee88588 // sub v8.2d, v12.2d, v8.2d
-	WORD $0x6ee985a9 // sub v9.2d, v13.2d, v9.2d
+	WORD $0x6e75de51 // fmul v17.2d, v18.2d, v21.2d
+	WORD $0x6ee68566 // sub v6.2d, v11.2d, v6.2d
+	WORD $0x6ee78587 // sub v7.2d, v12.2d, v7.2d
+	WORD $0x6ee885a8 // sub v8.2d, v13.2d, v8.2d
+	WORD $0x6ee985c9 // sub v9.2d, v14.2d, v9.2d
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e66ddc6 // fmul v6.2d, v14.2d, v6.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
 	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
 	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
@@ -1854,26 +1336,22 @@ loop30:
 	FMOVQ F7, 1040(R4)
 	FMOVQ F8, 1056(R4)
 	FMOVQ F9, 1072(R4)
-	FMOVQ 512(R4), F6
-	FMOVQ 528(R4), F7
-	FMOVQ 544(R4), F8
-	FMOVQ 560(R4), F9
+	FLDPQ 512(R4), (F6, F7)
+	FLDPQ 544(R4), (F8, F9)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	FMOVQ F2, 512(R4)
-	FMOVQ F3, 528(R4)
-	FMOVQ F4, 544(R4)
-	FMOVQ F5, 560(R4)
+	FSTPQ (F2, F3), 512(R4)
+	FSTPQ (F4, F5), 544(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop30
 endif29:
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop28
 endif27:
@@ -1894,14 +1372,10 @@ loop32:
 	BLT endif33
 	PCALIGN $32
 loop34:
-	FMOVQ 0(R4), F2
-	FMOVQ 16(R4), F3
-	FMOVQ 32(R4), F4
-	FMOVQ 48(R4), F5
-	FMOVQ 0(R1), F6
-	FMOVQ 16(R1), F7
-	FMOVQ 32(R1), F8
-	FMOVQ 48(R1), F9
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
 	VMOV V0.B16, V12.B16
@@ -1914,30 +1388,24 @@ loop34:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ 512(R4), F6
-	FMOVQ 528(R4), F7
-	FMOVQ 544(R4), F8
-	FMOVQ 560(R4), F9
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FLDPQ 512(R4), (F6, F7)
+	FLDPQ 544(R4), (F8, F9)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	FMOVQ F2, 512(R4)
-	FMOVQ F3, 528(R4)
-	FMOVQ F4, 544(R4)
-	FMOVQ F5, 560(R4)
+	FSTPQ (F2, F3), 512(R4)
+	FSTPQ (F4, F5), 544(R4)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop34
 endif33:
 	ADD $+512, R2, R2
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop32
 endif31:

@@ -31,18 +31,16 @@ loop4:
 	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
 	WORD $0x4e813804 // zip1 v4.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	FMOVQ F3, 0(R0)
-	FMOVQ F2, 16(R0)
-	FMOVQ F4, 32(R0)
-	FMOVQ F0, 48(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F4, F0), 32(R0)
 	ADD $+64, R0, R0
 	ADD $+16, R3, R3
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
 	ADD $+1024, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop2
 endif1:
@@ -75,18 +73,16 @@ loop4:
 	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
 	WORD $0x4e813804 // zip1 v4.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
-	FMOVQ F3, 0(R0)
-	FMOVQ F2, 16(R0)
-	FMOVQ F4, 32(R0)
-	FMOVQ F0, 48(R0)
+	FSTPQ (F3, F2), 0(R0)
+	FSTPQ (F4, F0), 32(R0)
 	ADD $+64, R0, R0
 	ADD $+16, R3, R3
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
 	ADD $+1024, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop2
 endif1:
@@ -111,16 +107,15 @@ loop4:
 	FMOVQ 512(R3), F1
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F0, 16(R0)
+	FSTPQ (F2, F0), 0(R0)
 	ADD $+32, R0, R0
 	ADD $+16, R3, R3
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
 	ADD $+1024, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop2
 endif1:

@@ -23,7 +23,7 @@ loop2:
 	FMOVQ F0, 48(R0)
 	ADD $+64, R0, R0
 	ADD $+64, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -35,7 +35,7 @@ loop4:
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:

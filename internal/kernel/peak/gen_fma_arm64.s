@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·fmaF32NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD sink+8(FP), R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -30,10 +31,7 @@ TEXT ·fmaF32NEON(SB), $0-16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F25
+	FLDPQ 0(R17), (F24, F25)
 	MOVD rounds+0(FP), R2
 	MOVD R2, R1
 	CMP $+1, R1
@@ -64,7 +62,7 @@ loop2:
 	WORD $0x4e39cf15 // fmla v21.4s, v24.4s, v25.4s
 	WORD $0x4e39cf16 // fmla v22.4s, v24.4s, v25.4s
 	WORD $0x4e39cf17 // fmla v23.4s, v24.4s, v25.4s
-	ADD $-1, R1, R1
+	SUB $+1, R1, R1
 	CMP $+1, R1
 	BGE loop2
 endif1:
@@ -95,6 +93,7 @@ endif1:
 	RET
 
 TEXT ·fmaF64NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD sink+8(FP), R0
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
@@ -120,10 +119,7 @@ TEXT ·fmaF64NEON(SB), $0-16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F24
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F25
+	FLDPQ 32(R17), (F24, F25)
 	MOVD rounds+0(FP), R2
 	MOVD R2, R1
 	CMP $+1, R1
@@ -154,7 +150,7 @@ loop2:
 	WORD $0x4e79cf15 // fmla v21.2d, v24.2d, v25.2d
 	WORD $0x4e79cf16 // fmla v22.2d, v24.2d, v25.2d
 	WORD $0x4e79cf17 // fmla v23.2d, v24.2d, v25.2d
-	ADD $-1, R1, R1
+	SUB $+1, R1, R1
 	CMP $+1, R1
 	BGE loop2
 endif1:

@@ -26,7 +26,7 @@ loop2:
 	FMOVQ 48(R0), F4
 	WORD $0x4ea41c63 // orr v3.16b, v3.16b, v4.16b
 	ADD $+64, R0, R0
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -37,7 +37,7 @@ loop4:
 	FMOVQ 0(R0), F4
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	ADD $+16, R0, R0
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:

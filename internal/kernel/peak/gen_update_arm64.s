@@ -25,7 +25,7 @@ loop2:
 	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
 	FMOVQ F0, 48(R0)
 	ADD $+64, R0, R0
-	ADD $-16, R1, R1
+	SUB $+16, R1, R1
 	CMP $+16, R1
 	BGE loop2
 endif1:
@@ -37,7 +37,7 @@ loop4:
 	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
 	FMOVQ F0, 0(R0)
 	ADD $+16, R0, R0
-	ADD $-4, R1, R1
+	SUB $+4, R1, R1
 	CMP $+4, R1
 	BGE loop4
 endif3:

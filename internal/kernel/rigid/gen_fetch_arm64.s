@@ -18,13 +18,12 @@ loop2:
 	CSEL GT, R2, R4, R4
 	MOVD $14, R5
 	MUL R5, R4, R4
-	ADD R4<<2, R1, R5
-	PRFM 0(R5), PLDL1KEEP
 	ADD R4<<2, R1, R4
+	PRFM 0(R4), PLDL1KEEP
 	ADD $+52, R4, R4
 	PRFM 0(R4), PLDL1KEEP
 	ADD $+4, R0, R0
-	ADD $-1, R3, R3
+	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop2
 endif1:

@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-TEXT ·prepareF32NEON(SB), $400-64
+TEXT ·prepareF32NEON(SB), $432-64
+	MOVD $constants<>(SB), R17
 	MOVD order+8(FP), R8
 	MOVD R8, R0
 	MOVD contacts+16(FP), R1
@@ -27,13 +28,9 @@ loop2:
 	CSEL GT, R2, R8, R8
 	MOVD $14, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R1, R9
-	FMOVQ 0(R9), F0
-	ADD R8<<2, R1, R9
-	FMOVQ 16(R9), F1
-	ADD R8<<2, R1, R9
-	FMOVQ 32(R9), F2
 	ADD R8<<2, R1, R8
+	FLDPQ 0(R8), (F0, F1)
+	FMOVQ 32(R8), F2
 	FMOVQ 40(R8), F3
 	PRFM 12416(R6), PLDL1KEEP
 	PRFM 12480(R6), PLDL1KEEP
@@ -43,13 +40,9 @@ loop2:
 	CSEL GT, R2, R8, R8
 	MOVD $14, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R1, R9
-	FMOVQ 0(R9), F4
-	ADD R8<<2, R1, R9
-	FMOVQ 16(R9), F5
-	ADD R8<<2, R1, R9
-	FMOVQ 32(R9), F6
 	ADD R8<<2, R1, R8
+	FLDPQ 0(R8), (F4, F5)
+	FMOVQ 32(R8), F6
 	FMOVQ 40(R8), F7
 	PRFM 12608(R6), PLDL1KEEP
 	PRFM 12672(R6), PLDL1KEEP
@@ -58,13 +51,9 @@ loop2:
 	CSEL GT, R2, R8, R8
 	MOVD $14, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R1, R9
-	FMOVQ 0(R9), F8
-	ADD R8<<2, R1, R9
-	FMOVQ 16(R9), F9
-	ADD R8<<2, R1, R9
-	FMOVQ 32(R9), F10
 	ADD R8<<2, R1, R8
+	FLDPQ 0(R8), (F8, F9)
+	FMOVQ 32(R8), F10
 	FMOVQ 40(R8), F11
 	PRFM 12736(R6), PLDL1KEEP
 	PRFM 12800(R6), PLDL1KEEP
@@ -74,13 +63,9 @@ loop2:
 	CSEL GT, R2, R8, R8
 	MOVD $14, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R1, R9
-	FMOVQ 0(R9), F12
-	ADD R8<<2, R1, R9
-	FMOVQ 16(R9), F13
-	ADD R8<<2, R1, R9
-	FMOVQ 32(R9), F14
 	ADD R8<<2, R1, R8
+	FLDPQ 0(R8), (F12, F13)
+	FMOVQ 32(R8), F14
 	FMOVQ 40(R8), F15
 	WORD $0x4e843810 // zip1 v16.4s, v0.4s, v4.4s
 	WORD $0x4e847800 // zip2 v0.4s, v0.4s, v4.4s
@@ -115,55 +100,32 @@ loop2:
 	MOVW 0(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F10
-	ADD R8<<2, R3, R9
-	FMOVQ 16(R9), F14
-	ADD R8<<2, R3, R9
-	FMOVQ 32(R9), F15
-	ADD R8<<2, R3, R9
-	FMOVQ 48(R9), F17
 	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F10, F14)
+	FLDPQ 32(R8), (F15, F17)
 	FMOVQ 64(R8), F18
 	MOVW 4(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F19
-	ADD R8<<2, R3, R9
-	FMOVQ 16(R9), F20
-	ADD R8<<2, R3, R9
-	FMOVQ 32(R9), F21
-	ADD R8<<2, R3, R9
-	FMOVQ 48(R9), F22
 	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F19, F20)
+	FLDPQ 32(R8), (F21, F22)
 	FMOVQ 64(R8), F23
 	MOVW 8(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F24
-	ADD R8<<2, R3, R9
-	FMOVQ 16(R9), F25
-	ADD R8<<2, R3, R9
-	FMOVQ 32(R9), F26
-	ADD R8<<2, R3, R9
-	FMOVQ 48(R9), F27
 	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
 	FMOVQ 64(R8), F28
 	MOVW 12(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F29
-	ADD R8<<2, R3, R9
-	FMOVQ 16(R9), F30
-	ADD R8<<2, R3, R9
-	FMOVQ 32(R9), F31
-	ADD R8<<2, R3, R9
-	FMOVQ F2, 16(RSP)
-	FMOVQ 48(R9), F2
 	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F29, F30)
+	FMOVQ 32(R8), F31
+	FMOVQ F2, 16(RSP)
+	FMOVQ 48(R8), F2
 	FMOVQ F3, 32(RSP)
 	FMOVQ 64(R8), F3
 	FMOVQ F7, 48(RSP)
@@ -219,93 +181,67 @@ loop2:
 	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
 	WORD $0x4e2ed70e // fadd v14.4s, v24.4s, v14.4s
 	VMOVI $0, V21.B16
-	WORD $0x4e35e555 // fcmeq v21.4s, v10.4s, v21.4s
-	WORD $0x4e040cb8 // dup v24.4s, w5
-	WORD $0x6eb51f0c // bit v12.16b, v24.16b, v21.16b
-	FMOVQ F12, 0(R6)
-	FMOVQ F4, 16(R6)
+	WORD $0x4e35e558 // fcmeq v24.4s, v10.4s, v21.4s
+	WORD $0x4e040cbd // dup v29.4s, w5
+	WORD $0x6eb81fac // bit v12.16b, v29.16b, v24.16b
+	FSTPQ (F12, F4), 0(R6)
 	MOVW 16(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F12
-	ADD R8<<2, R3, R9
-	FMOVQ 16(R9), F21
-	ADD R8<<2, R3, R9
-	FMOVQ 32(R9), F24
-	ADD R8<<2, R3, R9
-	FMOVQ 48(R9), F29
 	ADD R8<<2, R3, R8
-	FMOVQ 64(R8), F30
+	FLDPQ 0(R8), (F12, F24)
+	FLDPQ 32(R8), (F29, F30)
+	FMOVQ 64(R8), F31
 	MOVW 20(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ 0(R9), F31
-	ADD R8<<2, R3, R9
-	FMOVQ F6, 64(RSP)
-	FMOVQ 16(R9), F6
-	ADD R8<<2, R3, R9
-	FMOVQ F11, 80(RSP)
-	FMOVQ 32(R9), F11
-	ADD R8<<2, R3, R9
-	FMOVQ F9, 96(RSP)
-	FMOVQ 48(R9), F9
 	ADD R8<<2, R3, R8
+	FMOVQ F6, 64(RSP)
+	FMOVQ 0(R8), F6
+	FMOVQ F11, 80(RSP)
+	FMOVQ 16(R8), F11
+	FMOVQ F9, 96(RSP)
+	FMOVQ 32(R8), F9
 	FMOVQ F3, 112(RSP)
-	FMOVQ 64(R8), F3
+	FMOVQ 48(R8), F3
+	FMOVQ F17, 128(RSP)
+	FMOVQ 64(R8), F17
 	MOVW 24(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ F17, 128(RSP)
-	FMOVQ 0(R9), F17
-	ADD R8<<2, R3, R9
-	FMOVQ F28, 144(RSP)
-	FMOVQ 16(R9), F28
-	ADD R8<<2, R3, R9
-	FMOVQ F2, 160(RSP)
-	FMOVQ 32(R9), F2
-	ADD R8<<2, R3, R9
-	FMOVQ F26, 176(RSP)
-	FMOVQ 48(R9), F26
 	ADD R8<<2, R3, R8
+	FMOVQ F28, 144(RSP)
+	FMOVQ 0(R8), F28
+	FMOVQ F2, 160(RSP)
+	FMOVQ 16(R8), F2
+	FMOVQ F26, 176(RSP)
+	FMOVQ 32(R8), F26
 	FMOVQ F22, 192(RSP)
-	FMOVQ 64(R8), F22
+	FMOVQ 48(R8), F22
+	FMOVQ F27, 208(RSP)
+	FMOVQ 64(R8), F27
 	MOVW 28(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
-	ADD R8<<2, R3, R9
-	FMOVQ F27, 208(RSP)
-	FMOVQ 0(R9), F27
-	ADD R8<<2, R3, R9
-	FMOVQ F15, 224(RSP)
-	FMOVQ 16(R9), F15
-	ADD R8<<2, R3, R9
-	FMOVQ F25, 240(RSP)
-	FMOVQ 32(R9), F25
-	ADD R8<<2, R3, R9
-	FMOVQ F18, 256(RSP)
-	FMOVQ 48(R9), F18
 	ADD R8<<2, R3, R8
+	FMOVQ F15, 224(RSP)
+	FMOVQ 0(R8), F15
+	FMOVQ F25, 240(RSP)
+	FMOVQ 16(R8), F25
+	FMOVQ F18, 256(RSP)
+	FMOVQ 32(R8), F18
 	FMOVQ F19, 272(RSP)
-	FMOVQ 64(R8), F19
+	FMOVQ 48(R8), F19
 	FMOVQ F7, 288(RSP)
-	WORD $0x4e9f3987 // zip1 v7.4s, v12.4s, v31.4s
-	WORD $0x4e9f798c // zip2 v12.4s, v12.4s, v31.4s
-	WORD $0x4e9b3a3f // zip1 v31.4s, v17.4s, v27.4s
-	WORD $0x4e9b7a31 // zip2 v17.4s, v17.4s, v27.4s
-	WORD $0x4edf38fb // zip1 v27.2d, v7.2d, v31.2d
-	WORD $0x4edf78e7 // zip2 v7.2d, v7.2d, v31.2d
-	WORD $0x4ed1399f // zip1 v31.2d, v12.2d, v17.2d
-	WORD $0x4ed1798c // zip2 v12.2d, v12.2d, v17.2d
-	WORD $0x4e863ab1 // zip1 v17.4s, v21.4s, v6.4s
-	WORD $0x4e867aa6 // zip2 v6.4s, v21.4s, v6.4s
-	WORD $0x4e8f3b95 // zip1 v21.4s, v28.4s, v15.4s
+	FMOVQ 64(R8), F7
+	FMOVQ F8, 304(RSP)
+	WORD $0x4e863988 // zip1 v8.4s, v12.4s, v6.4s
+	WORD $0x4e867986 // zip2 v6.4s, v12.4s, v6.4s
+	WORD $0x4e8f3b8c // zip1 v12.4s, v28.4s, v15.4s
 	WORD $0x4e8f7b8f // zip2 v15.4s, v28.4s, v15.4s
-	WORD $0x4ed53a3c // zip1 v28.2d, v17.2d, v21.2d
-	WORD $0x4ed57a31 // zip2 v17.2d, v17.2d, v21.2d
-	WORD $0x4ecf38d5 // zip1 v21.2d, v6.2d, v15.2d
+	WORD $0x4ecc391c // zip1 v28.2d, v8.2d, v12.2d
+	WORD $0x4ecc7908 // zip2 v8.2d, v8.2d, v12.2d
+	WORD $0x4ecf38cc // zip1 v12.2d, v6.2d, v15.2d
 	WORD $0x4ecf78c6 // zip2 v6.2d, v6.2d, v15.2d
 	WORD $0x4e8b3b0f // zip1 v15.4s, v24.4s, v11.4s
 	WORD $0x4e8b7b0b // zip2 v11.4s, v24.4s, v11.4s
@@ -329,340 +265,327 @@ loop2:
 	WORD $0x4e937ad3 // zip2 v19.4s, v22.4s, v19.4s
 	WORD $0x4ede3a56 // zip1 v22.2d, v18.2d, v30.2d
 	WORD $0x4ede7a52 // zip2 v18.2d, v18.2d, v30.2d
-	WORD $0x4ed33863 // zip1 v3.2d, v3.2d, v19.2d
-	WORD $0x4ebbd610 // fsub v16.4s, v16.4s, v27.4s
-	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x4ebfd5a7 // fsub v7.4s, v13.4s, v31.4s
-	WORD $0x6e27df2d // fmul v13.4s, v25.4s, v7.4s
-	WORD $0x4ea0cded // fmls v13.4s, v15.4s, v0.4s
-	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
-	WORD $0x4ea7cccf // fmls v15.4s, v6.4s, v7.4s
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x4eb0cf26 // fmls v6.4s, v25.4s, v16.4s
-	WORD $0x4e2dd78d // fadd v13.4s, v28.4s, v13.4s
-	WORD $0x4e2fd62f // fadd v15.4s, v17.4s, v15.4s
-	WORD $0x4e26d6a6 // fadd v6.4s, v21.4s, v6.4s
-	VMOVI $0, V17.B16
-	WORD $0x4e31e591 // fcmeq v17.4s, v12.4s, v17.4s
-	WORD $0x4e040cb3 // dup v19.4s, w5
-	WORD $0x6eb11e64 // bit v4.16b, v19.16b, v17.16b
+	WORD $0x4ed3387e // zip1 v30.2d, v3.2d, v19.2d
+	WORD $0x4ed37863 // zip2 v3.2d, v3.2d, v19.2d
+	WORD $0x4e913bf3 // zip1 v19.4s, v31.4s, v17.4s
+	WORD $0x4e917bf1 // zip2 v17.4s, v31.4s, v17.4s
+	WORD $0x4e873b7f // zip1 v31.4s, v27.4s, v7.4s
+	WORD $0x4e877b67 // zip2 v7.4s, v27.4s, v7.4s
+	WORD $0x4edf3a7b // zip1 v27.2d, v19.2d, v31.2d
+	WORD $0x4edf7a73 // zip2 v19.2d, v19.2d, v31.2d
+	WORD $0x4ec73a27 // zip1 v7.2d, v17.2d, v7.2d
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4eacd5a8 // fsub v8.4s, v13.4s, v12.4s
+	WORD $0x6e28df4c // fmul v12.4s, v26.4s, v8.4s
+	WORD $0x4ea0cd6c // fmls v12.4s, v11.4s, v0.4s
+	WORD $0x6e30dd6b // fmul v11.4s, v11.4s, v16.4s
+	WORD $0x4ea8cc4b // fmls v11.4s, v2.4s, v8.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x4eb0cf42 // fmls v2.4s, v26.4s, v16.4s
+	WORD $0x4e2cd72c // fadd v12.4s, v25.4s, v12.4s
+	WORD $0x4e2bd5eb // fadd v11.4s, v15.4s, v11.4s
+	WORD $0x4e22d702 // fadd v2.4s, v24.4s, v2.4s
+	WORD $0x4e35e4cd // fcmeq v13.4s, v6.4s, v21.4s
+	WORD $0x4e040caf // dup v15.4s, w5
+	WORD $0x6ead1de4 // bit v4.16b, v15.16b, v13.16b
 	FMOVQ F4, 16(R6)
-	WORD $0x4e2cd544 // fadd v4.4s, v10.4s, v12.4s
-	WORD $0x4eadd6ed // fsub v13.4s, v23.4s, v13.4s
-	WORD $0x4eafd68f // fsub v15.4s, v20.4s, v15.4s
-	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2e1c2e // and v14.16b, v1.16b, v14.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F17
-	WORD $0x4eb11dce // orr v14.16b, v14.16b, v17.16b
-	WORD $0x4e21d5d1 // fadd v17.4s, v14.4s, v1.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F19
-	WORD $0x6e31fe71 // fdiv v17.4s, v19.4s, v17.4s
-	WORD $0x6e25ddd3 // fmul v19.4s, v14.4s, v5.4s
-	WORD $0x6e31dd14 // fmul v20.4s, v8.4s, v17.4s
-	WORD $0x6e31dcb1 // fmul v17.4s, v5.4s, v17.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F21
-	WORD $0x4e31ce75 // fmla v21.4s, v19.4s, v17.4s
-	WORD $0x6e34de71 // fmul v17.4s, v19.4s, v20.4s
-	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
-	WORD $0x6e34dcb7 // fmul v23.4s, v5.4s, v20.4s
-	WORD $0x4e34cd0e // fmla v14.4s, v8.4s, v20.4s
-	WORD $0x6ea0f914 // fneg v20.4s, v8.4s
-	FMOVQ 288(RSP), F25
-	WORD $0x6e21df3b // fmul v27.4s, v25.4s, v1.4s
-	FMOVQ 272(RSP), F28
-	WORD $0x4ea8cf9b // fmls v27.4s, v28.4s, v8.4s
-	WORD $0x6e25df9e // fmul v30.4s, v28.4s, v5.4s
-	FMOVQ 256(RSP), F31
-	WORD $0x4ea1cffe // fmls v30.4s, v31.4s, v1.4s
-	FMOVQ F23, 304(RSP)
-	WORD $0x6e28dff7 // fmul v23.4s, v31.4s, v8.4s
-	WORD $0x4ea5cf37 // fmls v23.4s, v25.4s, v5.4s
-	FMOVQ F14, 320(RSP)
-	FMOVQ 240(RSP), F14
-	FMOVQ F20, 336(RSP)
-	WORD $0x6e2edf74 // fmul v20.4s, v27.4s, v14.4s
-	FMOVQ 224(RSP), F14
-	WORD $0x4e2ecfd4 // fmla v20.4s, v30.4s, v14.4s
-	FMOVQ 208(RSP), F14
-	WORD $0x4e2ecef4 // fmla v20.4s, v23.4s, v14.4s
-	FMOVQ 192(RSP), F14
-	WORD $0x6e2edf7f // fmul v31.4s, v27.4s, v14.4s
-	FMOVQ 176(RSP), F14
-	WORD $0x4e2ecfdf // fmla v31.4s, v30.4s, v14.4s
-	FMOVQ 160(RSP), F14
-	WORD $0x4e2eceff // fmla v31.4s, v23.4s, v14.4s
-	FMOVQ 144(RSP), F14
-	WORD $0x6e2edf7b // fmul v27.4s, v27.4s, v14.4s
-	FMOVQ 128(RSP), F14
-	WORD $0x4e2ecfdb // fmla v27.4s, v30.4s, v14.4s
-	FMOVQ 112(RSP), F30
-	WORD $0x4e3ecefb // fmla v27.4s, v23.4s, v30.4s
-	WORD $0x6e21dc17 // fmul v23.4s, v0.4s, v1.4s
-	WORD $0x4ea8ccf7 // fmls v23.4s, v7.4s, v8.4s
-	WORD $0x6e25dcfe // fmul v30.4s, v7.4s, v5.4s
-	WORD $0x4ea1ce1e // fmls v30.4s, v16.4s, v1.4s
-	FMOVQ F7, 352(RSP)
-	WORD $0x6e28de07 // fmul v7.4s, v16.4s, v8.4s
-	WORD $0x4ea5cc07 // fmls v7.4s, v0.4s, v5.4s
-	FMOVQ F16, 368(RSP)
-	WORD $0x6e38def0 // fmul v16.4s, v23.4s, v24.4s
-	WORD $0x4e22cfd0 // fmla v16.4s, v30.4s, v2.4s
-	WORD $0x4e3accf0 // fmla v16.4s, v7.4s, v26.4s
-	FMOVQ F26, 384(RSP)
-	WORD $0x6e2bdefa // fmul v26.4s, v23.4s, v11.4s
-	WORD $0x4e3dcfda // fmla v26.4s, v30.4s, v29.4s
-	WORD $0x4e29ccfa // fmla v26.4s, v7.4s, v9.4s
-	WORD $0x6e36def7 // fmul v23.4s, v23.4s, v22.4s
-	WORD $0x4e32cfd7 // fmla v23.4s, v30.4s, v18.4s
-	WORD $0x4e23ccf7 // fmla v23.4s, v7.4s, v3.4s
-	WORD $0x6e25dda7 // fmul v7.4s, v13.4s, v5.4s
-	WORD $0x4e28cde7 // fmla v7.4s, v15.4s, v8.4s
-	WORD $0x4e21ccc7 // fmla v7.4s, v6.4s, v1.4s
-	FMOVQ F5, 64(R6)
-	FMOVQ F8, 80(R6)
+	WORD $0x4e26d544 // fadd v4.4s, v10.4s, v6.4s
+	WORD $0x4eacd6ec // fsub v12.4s, v23.4s, v12.4s
+	WORD $0x4eabd68b // fsub v11.4s, v20.4s, v11.4s
+	WORD $0x4ea2d5c2 // fsub v2.4s, v14.4s, v2.4s
+	FMOVQ 0(R17), F13
+	WORD $0x4e2d1c2d // and v13.16b, v1.16b, v13.16b
+	FMOVQ 16(R17), F14
+	WORD $0x4eae1dad // orr v13.16b, v13.16b, v14.16b
+	WORD $0x4e21d5af // fadd v15.4s, v13.4s, v1.4s
+	FMOVQ 32(R17), F17
+	WORD $0x6e2ffe2f // fdiv v15.4s, v17.4s, v15.4s
+	WORD $0x6e25ddb1 // fmul v17.4s, v13.4s, v5.4s
+	FMOVQ 304(RSP), F20
+	WORD $0x6e2fde97 // fmul v23.4s, v20.4s, v15.4s
+	WORD $0x6e2fdcaf // fmul v15.4s, v5.4s, v15.4s
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2fce38 // fmla v24.4s, v17.4s, v15.4s
+	WORD $0x6e37de2f // fmul v15.4s, v17.4s, v23.4s
+	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
+	WORD $0x6e37dcb9 // fmul v25.4s, v5.4s, v23.4s
+	WORD $0x4e37ce8d // fmla v13.4s, v20.4s, v23.4s
+	WORD $0x6ea0fa97 // fneg v23.4s, v20.4s
+	FMOVQ 288(RSP), F26
+	WORD $0x6e21df5c // fmul v28.4s, v26.4s, v1.4s
+	FMOVQ 272(RSP), F31
+	WORD $0x4eb4cffc // fmls v28.4s, v31.4s, v20.4s
+	WORD $0x6e25dfee // fmul v14.4s, v31.4s, v5.4s
+	FMOVQ F25, 320(RSP)
+	FMOVQ 256(RSP), F25
+	WORD $0x4ea1cf2e // fmls v14.4s, v25.4s, v1.4s
+	FMOVQ F13, 336(RSP)
+	WORD $0x6e34df2d // fmul v13.4s, v25.4s, v20.4s
+	WORD $0x4ea5cf4d // fmls v13.4s, v26.4s, v5.4s
+	FMOVQ F23, 352(RSP)
+	FMOVQ 240(RSP), F23
+	WORD $0x6e37df99 // fmul v25.4s, v28.4s, v23.4s
+	FMOVQ 224(RSP), F23
+	WORD $0x4e37cdd9 // fmla v25.4s, v14.4s, v23.4s
+	FMOVQ 208(RSP), F23
+	WORD $0x4e37cdb9 // fmla v25.4s, v13.4s, v23.4s
+	FMOVQ 192(RSP), F23
+	FMOVQ F24, 368(RSP)
+	WORD $0x6e37df98 // fmul v24.4s, v28.4s, v23.4s
+	FMOVQ 176(RSP), F23
+	WORD $0x4e37cdd8 // fmla v24.4s, v14.4s, v23.4s
+	FMOVQ 160(RSP), F23
+	WORD $0x4e37cdb8 // fmla v24.4s, v13.4s, v23.4s
+	FMOVQ 144(RSP), F23
+	WORD $0x6e37df9c // fmul v28.4s, v28.4s, v23.4s
+	FMOVQ 128(RSP), F23
+	WORD $0x4e37cddc // fmla v28.4s, v14.4s, v23.4s
+	FMOVQ 112(RSP), F14
+	WORD $0x4e2ecdbc // fmla v28.4s, v13.4s, v14.4s
+	WORD $0x6e21dc0d // fmul v13.4s, v0.4s, v1.4s
+	WORD $0x4eb4cd0d // fmls v13.4s, v8.4s, v20.4s
+	WORD $0x6e25dd0e // fmul v14.4s, v8.4s, v5.4s
+	WORD $0x4ea1ce0e // fmls v14.4s, v16.4s, v1.4s
+	FMOVQ F8, 384(RSP)
+	WORD $0x6e34de08 // fmul v8.4s, v16.4s, v20.4s
+	WORD $0x4ea5cc08 // fmls v8.4s, v0.4s, v5.4s
+	FMOVQ F16, 400(RSP)
+	WORD $0x6e3dddb0 // fmul v16.4s, v13.4s, v29.4s
+	WORD $0x4e29cdd0 // fmla v16.4s, v14.4s, v9.4s
+	WORD $0x4e36cd10 // fmla v16.4s, v8.4s, v22.4s
+	FMOVQ F22, 416(RSP)
+	WORD $0x6e32ddb6 // fmul v22.4s, v13.4s, v18.4s
+	WORD $0x4e3ecdd6 // fmla v22.4s, v14.4s, v30.4s
+	WORD $0x4e23cd16 // fmla v22.4s, v8.4s, v3.4s
+	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
+	WORD $0x4e33cdcd // fmla v13.4s, v14.4s, v19.4s
+	WORD $0x4e27cd0d // fmla v13.4s, v8.4s, v7.4s
+	WORD $0x6e25dd88 // fmul v8.4s, v12.4s, v5.4s
+	WORD $0x4e34cd68 // fmla v8.4s, v11.4s, v20.4s
+	WORD $0x4e21cc48 // fmla v8.4s, v2.4s, v1.4s
+	FSTPQ (F5, F20), 64(R6)
 	FMOVQ F1, 96(R6)
-	FMOVQ F20, 128(R6)
-	FMOVQ F31, 144(R6)
-	FMOVQ F27, 160(R6)
-	FMOVQ F16, 192(R6)
-	FMOVQ F26, 208(R6)
-	FMOVQ F23, 224(R6)
-	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
-	WORD $0x4e3fcff4 // fmla v20.4s, v31.4s, v31.4s
-	WORD $0x4e3bcf74 // fmla v20.4s, v27.4s, v27.4s
-	WORD $0x4e34d494 // fadd v20.4s, v4.4s, v20.4s
+	FSTPQ (F25, F24), 128(R6)
+	FMOVQ F28, 160(R6)
+	FSTPQ (F16, F22), 192(R6)
+	FMOVQ F13, 224(R6)
+	WORD $0x6e39df2e // fmul v14.4s, v25.4s, v25.4s
+	WORD $0x4e38cf0e // fmla v14.4s, v24.4s, v24.4s
+	WORD $0x4e3ccf8e // fmla v14.4s, v28.4s, v28.4s
+	WORD $0x4e2ed48e // fadd v14.4s, v4.4s, v14.4s
 	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
-	WORD $0x4e3acf50 // fmla v16.4s, v26.4s, v26.4s
-	WORD $0x4e37cef0 // fmla v16.4s, v23.4s, v23.4s
-	WORD $0x4e30d690 // fadd v16.4s, v20.4s, v16.4s
+	WORD $0x4e36ced0 // fmla v16.4s, v22.4s, v22.4s
+	WORD $0x4e2dcdb0 // fmla v16.4s, v13.4s, v13.4s
+	WORD $0x4e30d5cd // fadd v13.4s, v14.4s, v16.4s
 	ADD $+12, R4, R8
-	VLD1R (R8), [V20.S4]
-	FMOVQ 96(RSP), F23
-	WORD $0x4eb4d6f4 // fsub v20.4s, v23.4s, v20.4s
-	VMOVI $0, V26.B16
-	WORD $0x4e3af694 // fmax v20.4s, v20.4s, v26.4s
+	VLD1R (R8), [V14.S4]
+	FMOVQ 96(RSP), F16
+	WORD $0x4eaed60e // fsub v14.4s, v16.4s, v14.4s
+	WORD $0x4e35f5ce // fmax v14.4s, v14.4s, v21.4s
 	ADD $+4, R4, R8
-	VLD1R (R8), [V27.S4]
-	WORD $0x6e3bde94 // fmul v20.4s, v20.4s, v27.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x6e36ddce // fmul v14.4s, v14.4s, v22.4s
 	ADD $+8, R4, R8
-	VLD1R (R8), [V27.S4]
-	WORD $0x4ebbf694 // fmin v20.4s, v20.4s, v27.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
 	ADD $+12, R4, R8
-	VLD1R (R8), [V27.S4]
-	WORD $0x4e3bd6f7 // fadd v23.4s, v23.4s, v27.4s
-	WORD $0x4ebaf6f7 // fmin v23.4s, v23.4s, v26.4s
-	VLD1R (R4), [V27.S4]
-	WORD $0x4e3bcef4 // fmla v20.4s, v23.4s, v27.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x4e36d610 // fadd v16.4s, v16.4s, v22.4s
+	WORD $0x4eb5f610 // fmin v16.4s, v16.4s, v21.4s
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e36ce0e // fmla v14.4s, v16.4s, v22.4s
 	ADD $+20, R4, R8
-	VLD1R (R8), [V23.S4]
+	VLD1R (R8), [V16.S4]
 	ADD $+24, R4, R8
-	VLD1R (R8), [V27.S4]
+	VLD1R (R8), [V22.S4]
 	ADD $+28, R4, R8
-	VLD1R (R8), [V30.S4]
-	WORD $0x6e25def7 // fmul v23.4s, v23.4s, v5.4s
-	WORD $0x4e28cf77 // fmla v23.4s, v27.4s, v8.4s
-	WORD $0x4e21cfd7 // fmla v23.4s, v30.4s, v1.4s
-	WORD $0x6ebae54a // fcmgt v10.4s, v10.4s, v26.4s
-	WORD $0x4e2a1eea // and v10.16b, v23.16b, v10.16b
-	WORD $0x4eaad4ea // fsub v10.4s, v7.4s, v10.4s
-	WORD $0x6ebae58c // fcmgt v12.4s, v12.4s, v26.4s
-	WORD $0x4e2c1eec // and v12.16b, v23.16b, v12.16b
-	WORD $0x4e2cd54a // fadd v10.4s, v10.4s, v12.4s
-	FMOVQ 80(RSP), F12
-	WORD $0x6ebae597 // fcmgt v23.4s, v12.4s, v26.4s
+	VLD1R (R8), [V24.S4]
+	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
+	WORD $0x4e34ced0 // fmla v16.4s, v22.4s, v20.4s
+	WORD $0x4e21cf10 // fmla v16.4s, v24.4s, v1.4s
+	WORD $0x6eb5e54a // fcmgt v10.4s, v10.4s, v21.4s
+	WORD $0x4e2a1e0a // and v10.16b, v16.16b, v10.16b
+	WORD $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	WORD $0x6eb5e4c6 // fcmgt v6.4s, v6.4s, v21.4s
+	WORD $0x4e261e06 // and v6.16b, v16.16b, v6.16b
+	WORD $0x4e26d546 // fadd v6.4s, v10.4s, v6.4s
+	FMOVQ 80(RSP), F10
+	WORD $0x6eb5e550 // fcmgt v16.4s, v10.4s, v21.4s
 	ADD $+16, R4, R8
-	VLD1R (R8), [V26.S4]
-	WORD $0x6ebae55a // fcmgt v26.4s, v10.4s, v26.4s
-	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
-	WORD $0x6ea0fa9a // fneg v26.4s, v20.4s
-	WORD $0x6ebae4fa // fcmgt v26.4s, v7.4s, v26.4s
-	WORD $0x4e3a1ef7 // and v23.16b, v23.16b, v26.16b
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	WORD $0x4e2af68a // fmax v10.4s, v20.4s, v10.4s
-	WORD $0x6eb71d54 // bit v20.16b, v10.16b, v23.16b
-	WORD $0x4e34d4e7 // fadd v7.4s, v7.4s, v20.4s
-	FMOVQ F7, 176(R6)
-	FMOVQ 64(RSP), F7
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	FMOVQ 48(RSP), F10
-	WORD $0x4e28cd45 // fmla v5.4s, v10.4s, v8.4s
-	FMOVQ 32(RSP), F8
-	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
-	VMOVI $0, V1.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	VLD1R (R8), [V22.S4]
+	WORD $0x6eb6e4d6 // fcmgt v22.4s, v6.4s, v22.4s
+	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
+	WORD $0x6ea0f9d6 // fneg v22.4s, v14.4s
+	WORD $0x6eb6e516 // fcmgt v22.4s, v8.4s, v22.4s
+	WORD $0x4e361e10 // and v16.16b, v16.16b, v22.16b
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x4e26f5c6 // fmax v6.4s, v14.4s, v6.4s
+	WORD $0x6eb01cce // bit v14.16b, v6.16b, v16.16b
+	WORD $0x4e2ed506 // fadd v6.4s, v8.4s, v14.4s
+	FMOVQ F6, 176(R6)
+	FMOVQ 64(RSP), F6
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	FMOVQ 48(RSP), F8
+	WORD $0x4e34cd05 // fmla v5.4s, v8.4s, v20.4s
+	FMOVQ 32(RSP), F10
+	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
+	WORD $0x6eb5e481 // fcmgt v1.4s, v4.4s, v21.4s
 	WORD $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
 	FMOVQ F1, 240(R6)
-	WORD $0x6e33df21 // fmul v1.4s, v25.4s, v19.4s
-	WORD $0x4eb1cf81 // fmls v1.4s, v28.4s, v17.4s
-	WORD $0x6e35df85 // fmul v5.4s, v28.4s, v21.4s
-	FMOVQ 256(RSP), F12
-	WORD $0x4eb3cd85 // fmls v5.4s, v12.4s, v19.4s
-	WORD $0x6e31dd94 // fmul v20.4s, v12.4s, v17.4s
-	WORD $0x4eb5cf34 // fmls v20.4s, v25.4s, v21.4s
-	FMOVQ 240(RSP), F23
-	WORD $0x6e37dc3a // fmul v26.4s, v1.4s, v23.4s
-	FMOVQ 224(RSP), F27
-	WORD $0x4e3bccba // fmla v26.4s, v5.4s, v27.4s
-	FMOVQ 208(RSP), F30
-	WORD $0x4e3ece9a // fmla v26.4s, v20.4s, v30.4s
-	FMOVQ 192(RSP), F31
-	FMOVQ F16, 96(RSP)
-	WORD $0x6e3fdc30 // fmul v16.4s, v1.4s, v31.4s
-	FMOVQ 176(RSP), F31
-	WORD $0x4e3fccb0 // fmla v16.4s, v5.4s, v31.4s
-	FMOVQ 160(RSP), F31
-	WORD $0x4e3fce90 // fmla v16.4s, v20.4s, v31.4s
-	FMOVQ 144(RSP), F31
-	WORD $0x6e3fdc21 // fmul v1.4s, v1.4s, v31.4s
-	WORD $0x4e2ecca1 // fmla v1.4s, v5.4s, v14.4s
-	FMOVQ 112(RSP), F5
-	WORD $0x4e25ce81 // fmla v1.4s, v20.4s, v5.4s
-	WORD $0x6e33dc14 // fmul v20.4s, v0.4s, v19.4s
-	FMOVQ 352(RSP), F5
-	WORD $0x4eb1ccb4 // fmls v20.4s, v5.4s, v17.4s
-	WORD $0x6e35dcae // fmul v14.4s, v5.4s, v21.4s
+	WORD $0x6e31df41 // fmul v1.4s, v26.4s, v17.4s
+	WORD $0x4eafcfe1 // fmls v1.4s, v31.4s, v15.4s
 	FMOVQ 368(RSP), F5
-	WORD $0x4eb3ccae // fmls v14.4s, v5.4s, v19.4s
-	WORD $0x6e31dcbf // fmul v31.4s, v5.4s, v17.4s
-	WORD $0x4eb5cc1f // fmls v31.4s, v0.4s, v21.4s
-	WORD $0x6e38de85 // fmul v5.4s, v20.4s, v24.4s
-	WORD $0x4e22cdc5 // fmla v5.4s, v14.4s, v2.4s
-	FMOVQ F2, 80(RSP)
-	FMOVQ 384(RSP), F2
-	WORD $0x4e22cfe5 // fmla v5.4s, v31.4s, v2.4s
-	WORD $0x6e2bde82 // fmul v2.4s, v20.4s, v11.4s
-	WORD $0x4e3dcdc2 // fmla v2.4s, v14.4s, v29.4s
-	WORD $0x4e29cfe2 // fmla v2.4s, v31.4s, v9.4s
-	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
-	WORD $0x4e32cdd4 // fmla v20.4s, v14.4s, v18.4s
-	WORD $0x4e23cff4 // fmla v20.4s, v31.4s, v3.4s
-	WORD $0x6e35ddae // fmul v14.4s, v13.4s, v21.4s
-	WORD $0x4e31cdee // fmla v14.4s, v15.4s, v17.4s
-	WORD $0x4e33ccce // fmla v14.4s, v6.4s, v19.4s
-	FMOVQ F21, 256(R6)
-	FMOVQ F17, 272(R6)
-	FMOVQ F19, 288(R6)
-	FMOVQ F26, 320(R6)
-	FMOVQ F16, 336(R6)
+	WORD $0x6e25dfee // fmul v14.4s, v31.4s, v5.4s
+	FMOVQ 256(RSP), F16
+	WORD $0x4eb1ce0e // fmls v14.4s, v16.4s, v17.4s
+	WORD $0x6e2fde14 // fmul v20.4s, v16.4s, v15.4s
+	WORD $0x4ea5cf54 // fmls v20.4s, v26.4s, v5.4s
+	FMOVQ 240(RSP), F22
+	WORD $0x6e36dc38 // fmul v24.4s, v1.4s, v22.4s
+	FMOVQ 224(RSP), F25
+	WORD $0x4e39cdd8 // fmla v24.4s, v14.4s, v25.4s
+	FMOVQ 208(RSP), F28
+	WORD $0x4e3cce98 // fmla v24.4s, v20.4s, v28.4s
+	FMOVQ F13, 96(RSP)
+	FMOVQ 192(RSP), F13
+	WORD $0x6e2ddc3c // fmul v28.4s, v1.4s, v13.4s
+	FMOVQ 176(RSP), F13
+	WORD $0x4e2dcddc // fmla v28.4s, v14.4s, v13.4s
+	FMOVQ 160(RSP), F13
+	WORD $0x4e2dce9c // fmla v28.4s, v20.4s, v13.4s
+	FMOVQ 144(RSP), F13
+	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
+	WORD $0x4e37cdc1 // fmla v1.4s, v14.4s, v23.4s
+	FMOVQ 112(RSP), F14
+	WORD $0x4e2ece81 // fmla v1.4s, v20.4s, v14.4s
+	WORD $0x6e31dc14 // fmul v20.4s, v0.4s, v17.4s
+	FMOVQ 384(RSP), F14
+	WORD $0x4eafcdd4 // fmls v20.4s, v14.4s, v15.4s
+	WORD $0x6e25ddd7 // fmul v23.4s, v14.4s, v5.4s
+	FMOVQ 400(RSP), F14
+	WORD $0x4eb1cdd7 // fmls v23.4s, v14.4s, v17.4s
+	WORD $0x6e2fddcd // fmul v13.4s, v14.4s, v15.4s
+	WORD $0x4ea5cc0d // fmls v13.4s, v0.4s, v5.4s
+	WORD $0x6e3dde8e // fmul v14.4s, v20.4s, v29.4s
+	WORD $0x4e29ceee // fmla v14.4s, v23.4s, v9.4s
+	FMOVQ F9, 80(RSP)
+	FMOVQ 416(RSP), F9
+	WORD $0x4e29cdae // fmla v14.4s, v13.4s, v9.4s
+	WORD $0x6e32de89 // fmul v9.4s, v20.4s, v18.4s
+	WORD $0x4e3ecee9 // fmla v9.4s, v23.4s, v30.4s
+	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	WORD $0x6e3bde94 // fmul v20.4s, v20.4s, v27.4s
+	WORD $0x4e33cef4 // fmla v20.4s, v23.4s, v19.4s
+	WORD $0x4e27cdb4 // fmla v20.4s, v13.4s, v7.4s
+	WORD $0x6e25dd8d // fmul v13.4s, v12.4s, v5.4s
+	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
+	WORD $0x4e31cc4d // fmla v13.4s, v2.4s, v17.4s
+	FSTPQ (F5, F15), 256(R6)
+	FMOVQ F17, 288(R6)
+	FSTPQ (F24, F28), 320(R6)
 	FMOVQ F1, 352(R6)
-	FMOVQ F5, 384(R6)
-	FMOVQ F2, 400(R6)
+	FSTPQ (F14, F9), 384(R6)
 	FMOVQ F20, 416(R6)
-	WORD $0x6e3adf5a // fmul v26.4s, v26.4s, v26.4s
-	WORD $0x4e30ce1a // fmla v26.4s, v16.4s, v16.4s
-	WORD $0x4e21cc3a // fmla v26.4s, v1.4s, v1.4s
-	WORD $0x4e3ad481 // fadd v1.4s, v4.4s, v26.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e22cc45 // fmla v5.4s, v2.4s, v2.4s
-	WORD $0x4e34ce85 // fmla v5.4s, v20.4s, v20.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ F14, 368(R6)
-	WORD $0x6e35dce2 // fmul v2.4s, v7.4s, v21.4s
-	WORD $0x4e31cd42 // fmla v2.4s, v10.4s, v17.4s
-	WORD $0x4e33cd02 // fmla v2.4s, v8.4s, v19.4s
-	VMOVI $0, V5.B16
-	WORD $0x6ea5e485 // fcmgt v5.4s, v4.4s, v5.4s
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	FMOVQ F2, 432(R6)
-	FMOVQ 336(RSP), F2
-	WORD $0x6e22df25 // fmul v5.4s, v25.4s, v2.4s
+	WORD $0x6e38df17 // fmul v23.4s, v24.4s, v24.4s
+	WORD $0x4e3ccf97 // fmla v23.4s, v28.4s, v28.4s
+	WORD $0x4e21cc37 // fmla v23.4s, v1.4s, v1.4s
+	WORD $0x4e37d481 // fadd v1.4s, v4.4s, v23.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x4e29cd2e // fmla v14.4s, v9.4s, v9.4s
+	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
+	WORD $0x4e2ed421 // fadd v1.4s, v1.4s, v14.4s
+	FMOVQ F13, 368(R6)
+	WORD $0x6e25dcc5 // fmul v5.4s, v6.4s, v5.4s
+	WORD $0x4e2fcd05 // fmla v5.4s, v8.4s, v15.4s
+	WORD $0x4e31cd45 // fmla v5.4s, v10.4s, v17.4s
+	WORD $0x6eb5e489 // fcmgt v9.4s, v4.4s, v21.4s
+	WORD $0x4e291ca5 // and v5.16b, v5.16b, v9.16b
+	FMOVQ F5, 432(R6)
+	FMOVQ 352(RSP), F5
+	WORD $0x6e25df49 // fmul v9.4s, v26.4s, v5.4s
+	FMOVQ 336(RSP), F13
+	WORD $0x4eadcfe9 // fmls v9.4s, v31.4s, v13.4s
 	FMOVQ 320(RSP), F14
-	WORD $0x4eaecf85 // fmls v5.4s, v28.4s, v14.4s
-	FMOVQ 304(RSP), F16
-	WORD $0x6e30df91 // fmul v17.4s, v28.4s, v16.4s
-	WORD $0x4ea2cd91 // fmls v17.4s, v12.4s, v2.4s
-	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
-	WORD $0x4eb0cf2c // fmls v12.4s, v25.4s, v16.4s
-	WORD $0x6e37dcb3 // fmul v19.4s, v5.4s, v23.4s
-	WORD $0x4e3bce33 // fmla v19.4s, v17.4s, v27.4s
-	WORD $0x4e3ecd93 // fmla v19.4s, v12.4s, v30.4s
+	WORD $0x6e2edfef // fmul v15.4s, v31.4s, v14.4s
+	WORD $0x4ea5ce0f // fmls v15.4s, v16.4s, v5.4s
+	WORD $0x6e2dde10 // fmul v16.4s, v16.4s, v13.4s
+	WORD $0x4eaecf50 // fmls v16.4s, v26.4s, v14.4s
+	WORD $0x6e36dd31 // fmul v17.4s, v9.4s, v22.4s
+	WORD $0x4e39cdf1 // fmla v17.4s, v15.4s, v25.4s
+	FMOVQ 208(RSP), F20
+	WORD $0x4e34ce11 // fmla v17.4s, v16.4s, v20.4s
 	FMOVQ 192(RSP), F20
-	WORD $0x6e34dcb4 // fmul v20.4s, v5.4s, v20.4s
-	FMOVQ 176(RSP), F21
-	WORD $0x4e35ce34 // fmla v20.4s, v17.4s, v21.4s
-	FMOVQ 160(RSP), F21
-	WORD $0x4e35cd94 // fmla v20.4s, v12.4s, v21.4s
-	FMOVQ 144(RSP), F21
-	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
-	FMOVQ 128(RSP), F21
-	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
-	FMOVQ 112(RSP), F17
-	WORD $0x4e31cd85 // fmla v5.4s, v12.4s, v17.4s
-	WORD $0x6e22dc0c // fmul v12.4s, v0.4s, v2.4s
-	FMOVQ 352(RSP), F17
-	WORD $0x4eaece2c // fmls v12.4s, v17.4s, v14.4s
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
-	FMOVQ 368(RSP), F21
-	WORD $0x4ea2ceb1 // fmls v17.4s, v21.4s, v2.4s
-	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
-	WORD $0x4eb0cc15 // fmls v21.4s, v0.4s, v16.4s
-	WORD $0x6e38dd80 // fmul v0.4s, v12.4s, v24.4s
+	WORD $0x6e34dd34 // fmul v20.4s, v9.4s, v20.4s
+	FMOVQ 176(RSP), F22
+	WORD $0x4e36cdf4 // fmla v20.4s, v15.4s, v22.4s
+	FMOVQ 160(RSP), F22
+	WORD $0x4e36ce14 // fmla v20.4s, v16.4s, v22.4s
+	FMOVQ 144(RSP), F22
+	WORD $0x6e36dd29 // fmul v9.4s, v9.4s, v22.4s
+	FMOVQ 128(RSP), F22
+	WORD $0x4e36cde9 // fmla v9.4s, v15.4s, v22.4s
+	FMOVQ 112(RSP), F15
+	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	WORD $0x6e25dc0f // fmul v15.4s, v0.4s, v5.4s
+	FMOVQ 384(RSP), F16
+	WORD $0x4eadce0f // fmls v15.4s, v16.4s, v13.4s
+	WORD $0x6e2ede10 // fmul v16.4s, v16.4s, v14.4s
+	FMOVQ 400(RSP), F22
+	WORD $0x4ea5ced0 // fmls v16.4s, v22.4s, v5.4s
+	WORD $0x6e2dded6 // fmul v22.4s, v22.4s, v13.4s
+	WORD $0x4eaecc16 // fmls v22.4s, v0.4s, v14.4s
+	WORD $0x6e3ddde0 // fmul v0.4s, v15.4s, v29.4s
 	FMOVQ 80(RSP), F23
-	WORD $0x4e37ce20 // fmla v0.4s, v17.4s, v23.4s
-	FMOVQ 384(RSP), F23
-	WORD $0x4e37cea0 // fmla v0.4s, v21.4s, v23.4s
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	WORD $0x4e3dce2b // fmla v11.4s, v17.4s, v29.4s
-	WORD $0x4e29ceab // fmla v11.4s, v21.4s, v9.4s
-	WORD $0x6e36dd89 // fmul v9.4s, v12.4s, v22.4s
-	WORD $0x4e32ce29 // fmla v9.4s, v17.4s, v18.4s
-	WORD $0x4e23cea9 // fmla v9.4s, v21.4s, v3.4s
-	WORD $0x6e30dda3 // fmul v3.4s, v13.4s, v16.4s
-	WORD $0x4e2ecde3 // fmla v3.4s, v15.4s, v14.4s
-	WORD $0x4e22ccc3 // fmla v3.4s, v6.4s, v2.4s
-	FMOVQ F16, 448(R6)
-	FMOVQ F14, 464(R6)
-	FMOVQ F2, 480(R6)
-	FMOVQ F19, 512(R6)
-	FMOVQ F20, 528(R6)
-	FMOVQ F5, 544(R6)
-	FMOVQ F0, 576(R6)
-	FMOVQ F11, 592(R6)
-	FMOVQ F9, 608(R6)
-	WORD $0x6e33de66 // fmul v6.4s, v19.4s, v19.4s
-	WORD $0x4e34ce86 // fmla v6.4s, v20.4s, v20.4s
-	WORD $0x4e25cca6 // fmla v6.4s, v5.4s, v5.4s
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
+	WORD $0x4e37ce00 // fmla v0.4s, v16.4s, v23.4s
+	FMOVQ 416(RSP), F23
+	WORD $0x4e37cec0 // fmla v0.4s, v22.4s, v23.4s
+	WORD $0x6e32ddf2 // fmul v18.4s, v15.4s, v18.4s
+	WORD $0x4e3ece12 // fmla v18.4s, v16.4s, v30.4s
+	WORD $0x4e23ced2 // fmla v18.4s, v22.4s, v3.4s
+	WORD $0x6e3bdde3 // fmul v3.4s, v15.4s, v27.4s
+	WORD $0x4e33ce03 // fmla v3.4s, v16.4s, v19.4s
+	WORD $0x4e27cec3 // fmla v3.4s, v22.4s, v7.4s
+	WORD $0x6e2edd87 // fmul v7.4s, v12.4s, v14.4s
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	FSTPQ (F14, F13), 448(R6)
+	FMOVQ F5, 480(R6)
+	FSTPQ (F17, F20), 512(R6)
+	FMOVQ F9, 544(R6)
+	FSTPQ (F0, F18), 576(R6)
+	FMOVQ F3, 608(R6)
+	WORD $0x6e31de22 // fmul v2.4s, v17.4s, v17.4s
+	WORD $0x4e34ce82 // fmla v2.4s, v20.4s, v20.4s
+	WORD $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
+	WORD $0x4e22d482 // fadd v2.4s, v4.4s, v2.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e2bcd60 // fmla v0.4s, v11.4s, v11.4s
-	WORD $0x4e29cd20 // fmla v0.4s, v9.4s, v9.4s
-	WORD $0x4e20d4a0 // fadd v0.4s, v5.4s, v0.4s
-	FMOVQ F3, 560(R6)
-	WORD $0x6e30dce3 // fmul v3.4s, v7.4s, v16.4s
-	WORD $0x4e2ecd43 // fmla v3.4s, v10.4s, v14.4s
-	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	VMOVI $0, V2.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e32ce40 // fmla v0.4s, v18.4s, v18.4s
+	WORD $0x4e23cc60 // fmla v0.4s, v3.4s, v3.4s
+	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
+	FMOVQ F7, 560(R6)
+	WORD $0x6e2edcc2 // fmul v2.4s, v6.4s, v14.4s
+	WORD $0x4e2dcd02 // fmla v2.4s, v8.4s, v13.4s
+	WORD $0x4e25cd42 // fmla v2.4s, v10.4s, v5.4s
+	WORD $0x6eb5e483 // fcmgt v3.4s, v4.4s, v21.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ F2, 624(R6)
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
-	VMOVI $0, V1.B16
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	WORD $0x6eb5e482 // fcmgt v2.4s, v4.4s, v21.4s
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	FMOVQ 96(RSP), F2
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	VMOVI $0, V2.B16
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x6eb5e482 // fcmgt v2.4s, v4.4s, v21.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	FMOVQ F1, 112(R6)
 	FMOVQ F0, 304(R6)
 	FMOVQ F0, 496(R6)
 	FMOVQ 16(RSP), F0
-	FMOVQ F0, 32(R6)
-	VMOVI $0, V0.B16
-	FMOVQ F0, 48(R6)
+	FSTPQ (F0, F21), 32(R6)
 	ADD $+640, R6, R6
-	ADD $-160, R7, R7
+	SUB $+160, R7, R7
 	CMP $+160, R7
 	BGE loop2
 endif1:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·relaxF32NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD motions+8(FP), R0
 	MOVD bundles+0(FP), R3
 	MOVD R3, R1
@@ -16,30 +17,22 @@ TEXT ·relaxF32NEON(SB), $0-24
 loop2:
 	MOVW 0(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F0
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F1
+	FLDPQ 0(R3), (F0, F1)
 	PRFM 12288(R1), PLDL1KEEP
 	MOVW 4(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F2
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F3
+	FLDPQ 0(R3), (F2, F3)
 	MOVW 8(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F4
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F4, F5)
 	PRFM 12352(R1), PLDL1KEEP
 	MOVW 12(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F6
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F7
+	FLDPQ 0(R3), (F6, F7)
 	WORD $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
@@ -58,30 +51,22 @@ loop2:
 	PRFM 12416(R1), PLDL1KEEP
 	MOVW 16(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F4
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F4, F5)
 	MOVW 20(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F9
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F10
+	FLDPQ 0(R3), (F9, F10)
 	PRFM 12480(R1), PLDL1KEEP
 	MOVW 24(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F11
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F12
+	FLDPQ 0(R3), (F11, F12)
 	PRFM 12544(R1), PLDL1KEEP
 	MOVW 28(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F13
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F14
+	FLDPQ 0(R3), (F13, F14)
 	WORD $0x4e89388f // zip1 v15.4s, v4.4s, v9.4s
 	WORD $0x4e897884 // zip2 v4.4s, v4.4s, v9.4s
 	WORD $0x4e8d3969 // zip1 v9.4s, v11.4s, v13.4s
@@ -101,20 +86,17 @@ loop2:
 	WORD $0x4ea6d5ac // fsub v12.4s, v13.4s, v6.4s
 	WORD $0x4ea2d530 // fsub v16.4s, v9.4s, v2.4s
 	WORD $0x4ea8d5f1 // fsub v17.4s, v15.4s, v8.4s
-	FMOVQ 64(R1), F18
-	FMOVQ 80(R1), F19
+	FLDPQ 64(R1), (F18, F19)
 	FMOVQ 96(R1), F20
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x4e33ce0c // fmla v12.4s, v16.4s, v19.4s
 	WORD $0x4e34ce2c // fmla v12.4s, v17.4s, v20.4s
-	FMOVQ 192(R1), F16
-	FMOVQ 208(R1), F17
+	FLDPQ 192(R1), (F16, F17)
 	FMOVQ 224(R1), F18
 	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
 	WORD $0x4e31cd50 // fmla v16.4s, v10.4s, v17.4s
 	WORD $0x4e32ccb0 // fmla v16.4s, v5.4s, v18.4s
-	FMOVQ 128(R1), F17
-	FMOVQ 144(R1), F18
+	FLDPQ 128(R1), (F17, F18)
 	FMOVQ 160(R1), F19
 	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
 	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
@@ -129,28 +111,24 @@ loop2:
 	WORD $0x4e2bf62c // fmax v12.4s, v17.4s, v11.4s
 	FMOVQ 240(R1), F16
 	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
-	FMOVQ 64(R1), F17
-	FMOVQ 80(R1), F18
+	FLDPQ 64(R1), (F17, F18)
 	FMOVQ 96(R1), F19
 	WORD $0x6e20de14 // fmul v20.4s, v16.4s, v0.4s
 	WORD $0x4eb1ce86 // fmls v6.4s, v20.4s, v17.4s
 	WORD $0x4eb2ce82 // fmls v2.4s, v20.4s, v18.4s
 	WORD $0x4eb3ce88 // fmls v8.4s, v20.4s, v19.4s
-	FMOVQ 64(R1), F17
-	FMOVQ 80(R1), F18
+	FLDPQ 64(R1), (F17, F18)
 	FMOVQ 96(R1), F19
 	WORD $0x6e24de14 // fmul v20.4s, v16.4s, v4.4s
 	WORD $0x4e31ce8d // fmla v13.4s, v20.4s, v17.4s
 	WORD $0x4e32ce89 // fmla v9.4s, v20.4s, v18.4s
 	WORD $0x4e33ce8f // fmla v15.4s, v20.4s, v19.4s
-	FMOVQ 128(R1), F17
-	FMOVQ 144(R1), F18
+	FLDPQ 128(R1), (F17, F18)
 	FMOVQ 160(R1), F19
 	WORD $0x4eb1ce07 // fmls v7.4s, v16.4s, v17.4s
 	WORD $0x4eb2ce03 // fmls v3.4s, v16.4s, v18.4s
 	WORD $0x4eb3ce01 // fmls v1.4s, v16.4s, v19.4s
-	FMOVQ 192(R1), F17
-	FMOVQ 208(R1), F18
+	FLDPQ 192(R1), (F17, F18)
 	FMOVQ 224(R1), F19
 	WORD $0x4e31ce0e // fmla v14.4s, v16.4s, v17.4s
 	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
@@ -162,20 +140,17 @@ loop2:
 	WORD $0x4ea6d5ac // fsub v12.4s, v13.4s, v6.4s
 	WORD $0x4ea2d530 // fsub v16.4s, v9.4s, v2.4s
 	WORD $0x4ea8d5f1 // fsub v17.4s, v15.4s, v8.4s
-	FMOVQ 256(R1), F18
-	FMOVQ 272(R1), F19
+	FLDPQ 256(R1), (F18, F19)
 	FMOVQ 288(R1), F20
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x4e33ce0c // fmla v12.4s, v16.4s, v19.4s
 	WORD $0x4e34ce2c // fmla v12.4s, v17.4s, v20.4s
-	FMOVQ 384(R1), F16
-	FMOVQ 400(R1), F17
+	FLDPQ 384(R1), (F16, F17)
 	FMOVQ 416(R1), F18
 	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
 	WORD $0x4e31cd50 // fmla v16.4s, v10.4s, v17.4s
 	WORD $0x4e32ccb0 // fmla v16.4s, v5.4s, v18.4s
-	FMOVQ 320(R1), F17
-	FMOVQ 336(R1), F18
+	FLDPQ 320(R1), (F17, F18)
 	FMOVQ 352(R1), F19
 	WORD $0x6e31dcf1 // fmul v17.4s, v7.4s, v17.4s
 	WORD $0x4e32cc71 // fmla v17.4s, v3.4s, v18.4s
@@ -190,20 +165,17 @@ loop2:
 	WORD $0x4ea6d5ac // fsub v12.4s, v13.4s, v6.4s
 	WORD $0x4ea2d530 // fsub v16.4s, v9.4s, v2.4s
 	WORD $0x4ea8d5f2 // fsub v18.4s, v15.4s, v8.4s
-	FMOVQ 448(R1), F19
-	FMOVQ 464(R1), F20
+	FLDPQ 448(R1), (F19, F20)
 	FMOVQ 480(R1), F21
 	WORD $0x6e33dd8c // fmul v12.4s, v12.4s, v19.4s
 	WORD $0x4e34ce0c // fmla v12.4s, v16.4s, v20.4s
 	WORD $0x4e35ce4c // fmla v12.4s, v18.4s, v21.4s
-	FMOVQ 576(R1), F16
-	FMOVQ 592(R1), F18
+	FLDPQ 576(R1), (F16, F18)
 	FMOVQ 608(R1), F19
 	WORD $0x6e30ddd0 // fmul v16.4s, v14.4s, v16.4s
 	WORD $0x4e32cd50 // fmla v16.4s, v10.4s, v18.4s
 	WORD $0x4e33ccb0 // fmla v16.4s, v5.4s, v19.4s
-	FMOVQ 512(R1), F18
-	FMOVQ 528(R1), F19
+	FLDPQ 512(R1), (F18, F19)
 	FMOVQ 544(R1), F20
 	WORD $0x6e32dcf2 // fmul v18.4s, v7.4s, v18.4s
 	WORD $0x4e33cc72 // fmla v18.4s, v3.4s, v19.4s
@@ -215,8 +187,7 @@ loop2:
 	FMOVQ 496(R1), F16
 	FMOVQ 624(R1), F18
 	WORD $0x4e30cd92 // fmla v18.4s, v12.4s, v16.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F12
+	FMOVQ 0(R17), F12
 	WORD $0x4e32ce4c // fmla v12.4s, v18.4s, v18.4s
 	WORD $0x4e31ce2c // fmla v12.4s, v17.4s, v17.4s
 	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
@@ -225,28 +196,24 @@ loop2:
 	WORD $0x6e2bde2c // fmul v12.4s, v17.4s, v11.4s
 	FMOVQ 432(R1), F16
 	WORD $0x4eb0d590 // fsub v16.4s, v12.4s, v16.4s
-	FMOVQ 256(R1), F17
-	FMOVQ 272(R1), F19
+	FLDPQ 256(R1), (F17, F19)
 	FMOVQ 288(R1), F20
 	WORD $0x6e20de15 // fmul v21.4s, v16.4s, v0.4s
 	WORD $0x4eb1cea6 // fmls v6.4s, v21.4s, v17.4s
 	WORD $0x4eb3cea2 // fmls v2.4s, v21.4s, v19.4s
 	WORD $0x4eb4cea8 // fmls v8.4s, v21.4s, v20.4s
-	FMOVQ 256(R1), F17
-	FMOVQ 272(R1), F19
+	FLDPQ 256(R1), (F17, F19)
 	FMOVQ 288(R1), F20
 	WORD $0x6e24de15 // fmul v21.4s, v16.4s, v4.4s
 	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
 	WORD $0x4e33cea9 // fmla v9.4s, v21.4s, v19.4s
 	WORD $0x4e34ceaf // fmla v15.4s, v21.4s, v20.4s
-	FMOVQ 320(R1), F17
-	FMOVQ 336(R1), F19
+	FLDPQ 320(R1), (F17, F19)
 	FMOVQ 352(R1), F20
 	WORD $0x4eb1ce07 // fmls v7.4s, v16.4s, v17.4s
 	WORD $0x4eb3ce03 // fmls v3.4s, v16.4s, v19.4s
 	WORD $0x4eb4ce01 // fmls v1.4s, v16.4s, v20.4s
-	FMOVQ 384(R1), F17
-	FMOVQ 400(R1), F19
+	FLDPQ 384(R1), (F17, F19)
 	FMOVQ 416(R1), F20
 	WORD $0x4e31ce0e // fmla v14.4s, v16.4s, v17.4s
 	WORD $0x4e33ce0a // fmla v10.4s, v16.4s, v19.4s
@@ -255,28 +222,24 @@ loop2:
 	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
 	FMOVQ 624(R1), F12
 	WORD $0x4eacd56c // fsub v12.4s, v11.4s, v12.4s
-	FMOVQ 448(R1), F16
-	FMOVQ 464(R1), F17
+	FLDPQ 448(R1), (F16, F17)
 	FMOVQ 480(R1), F18
 	WORD $0x6e20dd93 // fmul v19.4s, v12.4s, v0.4s
 	WORD $0x4eb0ce66 // fmls v6.4s, v19.4s, v16.4s
 	WORD $0x4eb1ce62 // fmls v2.4s, v19.4s, v17.4s
 	WORD $0x4eb2ce68 // fmls v8.4s, v19.4s, v18.4s
-	FMOVQ 448(R1), F16
-	FMOVQ 464(R1), F17
+	FLDPQ 448(R1), (F16, F17)
 	FMOVQ 480(R1), F18
 	WORD $0x6e24dd93 // fmul v19.4s, v12.4s, v4.4s
 	WORD $0x4e30ce6d // fmla v13.4s, v19.4s, v16.4s
 	WORD $0x4e31ce69 // fmla v9.4s, v19.4s, v17.4s
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
-	FMOVQ 512(R1), F16
-	FMOVQ 528(R1), F17
+	FLDPQ 512(R1), (F16, F17)
 	FMOVQ 544(R1), F18
 	WORD $0x4eb0cd87 // fmls v7.4s, v12.4s, v16.4s
 	WORD $0x4eb1cd83 // fmls v3.4s, v12.4s, v17.4s
 	WORD $0x4eb2cd81 // fmls v1.4s, v12.4s, v18.4s
-	FMOVQ 576(R1), F16
-	FMOVQ 592(R1), F17
+	FLDPQ 576(R1), (F16, F17)
 	FMOVQ 608(R1), F18
 	WORD $0x4e30cd8e // fmla v14.4s, v12.4s, v16.4s
 	WORD $0x4e31cd8a // fmla v10.4s, v12.4s, v17.4s
@@ -300,30 +263,22 @@ loop2:
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	MOVW 0(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F8, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F12, 16(R3)
+	FSTPQ (F8, F12), 0(R3)
 	PRFM 12608(R1), PLDL1KEEP
 	MOVW 4(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F6, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F2, 16(R3)
+	FSTPQ (F6, F2), 0(R3)
 	MOVW 8(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F11, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F7, 16(R3)
+	FSTPQ (F11, F7), 0(R3)
 	PRFM 12672(R1), PLDL1KEEP
 	MOVW 12(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F0, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F1, 16(R3)
+	FSTPQ (F0, F1), 0(R3)
 	WORD $0x4e8939a0 // zip1 v0.4s, v13.4s, v9.4s
 	WORD $0x4e8979a1 // zip2 v1.4s, v13.4s, v9.4s
 	WORD $0x4e8439e2 // zip1 v2.4s, v15.4s, v4.4s
@@ -343,32 +298,24 @@ loop2:
 	PRFM 12736(R1), PLDL1KEEP
 	MOVW 16(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F4, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F8, 16(R3)
+	FSTPQ (F4, F8), 0(R3)
 	MOVW 20(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F0, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F3, 16(R3)
+	FSTPQ (F0, F3), 0(R3)
 	PRFM 12800(R1), PLDL1KEEP
 	MOVW 24(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F2, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F7, 16(R3)
+	FSTPQ (F2, F7), 0(R3)
 	PRFM 12864(R1), PLDL1KEEP
 	MOVW 28(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F1, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F5, 16(R3)
+	FSTPQ (F1, F5), 0(R3)
 	ADD $+640, R1, R1
-	ADD $-160, R2, R2
+	SUB $+160, R2, R2
 	CMP $+160, R2
 	BGE loop2
 endif1:

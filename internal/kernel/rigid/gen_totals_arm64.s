@@ -15,45 +15,40 @@ TEXT ·totalsF32NEON(SB), $0-24
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 64(R1), F0
-	FMOVQ 80(R1), F1
+	FLDPQ 64(R1), (F0, F1)
 	FMOVQ 96(R1), F2
 	FMOVQ 240(R1), F3
 	VMOVI $0, V4.B16
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	VMOVI $0, V0.B16
+	VMOV V4.B16, V5.B16
+	WORD $0x4e20cc65 // fmla v5.4s, v3.4s, v0.4s
+	VMOV V4.B16, V0.B16
 	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
-	VMOVI $0, V1.B16
-	WORD $0x4e22cc61 // fmla v1.4s, v3.4s, v2.4s
-	FMOVQ 256(R1), F2
-	FMOVQ 272(R1), F3
-	FMOVQ 288(R1), F5
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	FLDPQ 256(R1), (F1, F2)
+	FMOVQ 288(R1), F3
 	FMOVQ 432(R1), F6
-	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
-	FMOVQ 448(R1), F2
-	FMOVQ 464(R1), F3
-	FMOVQ 480(R1), F5
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x4e22ccc0 // fmla v0.4s, v6.4s, v2.4s
+	WORD $0x4e23ccc4 // fmla v4.4s, v6.4s, v3.4s
+	FLDPQ 448(R1), (F1, F2)
+	FMOVQ 480(R1), F3
 	FMOVQ 624(R1), F6
-	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
-	WORD $0x4e23ccc0 // fmla v0.4s, v6.4s, v3.4s
-	WORD $0x4e25ccc1 // fmla v1.4s, v6.4s, v5.4s
-	WORD $0x4e803882 // zip1 v2.4s, v4.4s, v0.4s
-	WORD $0x4e807880 // zip2 v0.4s, v4.4s, v0.4s
-	WORD $0x4e813823 // zip1 v3.4s, v1.4s, v1.4s
-	WORD $0x4e817821 // zip2 v1.4s, v1.4s, v1.4s
-	WORD $0x4ec33844 // zip1 v4.2d, v2.2d, v3.2d
-	WORD $0x4ec37842 // zip2 v2.2d, v2.2d, v3.2d
-	WORD $0x4ec13803 // zip1 v3.2d, v0.2d, v1.2d
-	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F4, 0(R0)
-	FMOVQ F2, 16(R0)
-	FMOVQ F3, 32(R0)
-	FMOVQ F0, 48(R0)
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x4e22ccc0 // fmla v0.4s, v6.4s, v2.4s
+	WORD $0x4e23ccc4 // fmla v4.4s, v6.4s, v3.4s
+	WORD $0x4e8038a1 // zip1 v1.4s, v5.4s, v0.4s
+	WORD $0x4e8078a0 // zip2 v0.4s, v5.4s, v0.4s
+	WORD $0x4e843882 // zip1 v2.4s, v4.4s, v4.4s
+	WORD $0x4e847883 // zip2 v3.4s, v4.4s, v4.4s
+	WORD $0x4ec23824 // zip1 v4.2d, v1.2d, v2.2d
+	WORD $0x4ec27821 // zip2 v1.2d, v1.2d, v2.2d
+	WORD $0x4ec33802 // zip1 v2.2d, v0.2d, v3.2d
+	WORD $0x4ec37800 // zip2 v0.2d, v0.2d, v3.2d
+	FSTPQ (F4, F1), 0(R0)
+	FSTPQ (F2, F0), 32(R0)
 	ADD $+64, R0, R0
 	ADD $+640, R1, R1
-	ADD $-160, R2, R2
+	SUB $+160, R2, R2
 	CMP $+160, R2
 	BGE loop2
 endif1:

@@ -16,30 +16,22 @@ TEXT ·warmF32NEON(SB), $0-24
 loop2:
 	MOVW 0(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F0
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F1
+	FLDPQ 0(R3), (F0, F1)
 	PRFM 12288(R1), PLDL1KEEP
 	MOVW 4(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F2
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F3
+	FLDPQ 0(R3), (F2, F3)
 	MOVW 8(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F4
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F4, F5)
 	PRFM 12352(R1), PLDL1KEEP
 	MOVW 12(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F6
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F7
+	FLDPQ 0(R3), (F6, F7)
 	WORD $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
 	WORD $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
 	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
@@ -58,30 +50,22 @@ loop2:
 	PRFM 12416(R1), PLDL1KEEP
 	MOVW 16(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F4
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F5
+	FLDPQ 0(R3), (F4, F5)
 	MOVW 20(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F9
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F10
+	FLDPQ 0(R3), (F9, F10)
 	PRFM 12480(R1), PLDL1KEEP
 	MOVW 24(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F11
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F12
+	FLDPQ 0(R3), (F11, F12)
 	PRFM 12544(R1), PLDL1KEEP
 	MOVW 28(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ 0(R4), F13
 	ADD R3<<2, R0, R3
-	FMOVQ 16(R3), F14
+	FLDPQ 0(R3), (F13, F14)
 	WORD $0x4e89388f // zip1 v15.4s, v4.4s, v9.4s
 	WORD $0x4e897884 // zip2 v4.4s, v4.4s, v9.4s
 	WORD $0x4e8d3969 // zip1 v9.4s, v11.4s, v13.4s
@@ -98,82 +82,70 @@ loop2:
 	WORD $0x4eca796a // zip2 v10.2d, v11.2d, v10.2d
 	WORD $0x4ecc38a5 // zip1 v5.2d, v5.2d, v12.2d
 	FMOVQ 240(R1), F11
-	FMOVQ 64(R1), F12
-	FMOVQ 80(R1), F16
+	FLDPQ 64(R1), (F12, F16)
 	FMOVQ 96(R1), F17
 	WORD $0x6e20dd72 // fmul v18.4s, v11.4s, v0.4s
 	WORD $0x4eacce46 // fmls v6.4s, v18.4s, v12.4s
 	WORD $0x4eb0ce42 // fmls v2.4s, v18.4s, v16.4s
 	WORD $0x4eb1ce48 // fmls v8.4s, v18.4s, v17.4s
-	FMOVQ 64(R1), F12
-	FMOVQ 80(R1), F16
+	FLDPQ 64(R1), (F12, F16)
 	FMOVQ 96(R1), F17
 	WORD $0x6e24dd72 // fmul v18.4s, v11.4s, v4.4s
 	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
-	FMOVQ 128(R1), F12
-	FMOVQ 144(R1), F16
+	FLDPQ 128(R1), (F12, F16)
 	FMOVQ 160(R1), F17
 	WORD $0x4eaccd67 // fmls v7.4s, v11.4s, v12.4s
 	WORD $0x4eb0cd63 // fmls v3.4s, v11.4s, v16.4s
 	WORD $0x4eb1cd61 // fmls v1.4s, v11.4s, v17.4s
-	FMOVQ 192(R1), F12
-	FMOVQ 208(R1), F16
+	FLDPQ 192(R1), (F12, F16)
 	FMOVQ 224(R1), F17
 	WORD $0x4e2ccd6e // fmla v14.4s, v11.4s, v12.4s
 	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
 	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
 	FMOVQ 432(R1), F11
-	FMOVQ 256(R1), F12
-	FMOVQ 272(R1), F16
+	FLDPQ 256(R1), (F12, F16)
 	FMOVQ 288(R1), F17
 	WORD $0x6e20dd72 // fmul v18.4s, v11.4s, v0.4s
 	WORD $0x4eacce46 // fmls v6.4s, v18.4s, v12.4s
 	WORD $0x4eb0ce42 // fmls v2.4s, v18.4s, v16.4s
 	WORD $0x4eb1ce48 // fmls v8.4s, v18.4s, v17.4s
-	FMOVQ 256(R1), F12
-	FMOVQ 272(R1), F16
+	FLDPQ 256(R1), (F12, F16)
 	FMOVQ 288(R1), F17
 	WORD $0x6e24dd72 // fmul v18.4s, v11.4s, v4.4s
 	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
-	FMOVQ 320(R1), F12
-	FMOVQ 336(R1), F16
+	FLDPQ 320(R1), (F12, F16)
 	FMOVQ 352(R1), F17
 	WORD $0x4eaccd67 // fmls v7.4s, v11.4s, v12.4s
 	WORD $0x4eb0cd63 // fmls v3.4s, v11.4s, v16.4s
 	WORD $0x4eb1cd61 // fmls v1.4s, v11.4s, v17.4s
-	FMOVQ 384(R1), F12
-	FMOVQ 400(R1), F16
+	FLDPQ 384(R1), (F12, F16)
 	FMOVQ 416(R1), F17
 	WORD $0x4e2ccd6e // fmla v14.4s, v11.4s, v12.4s
 	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
 	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
 	FMOVQ 624(R1), F11
-	FMOVQ 448(R1), F12
-	FMOVQ 464(R1), F16
+	FLDPQ 448(R1), (F12, F16)
 	FMOVQ 480(R1), F17
 	WORD $0x6e20dd72 // fmul v18.4s, v11.4s, v0.4s
 	WORD $0x4eacce46 // fmls v6.4s, v18.4s, v12.4s
 	WORD $0x4eb0ce42 // fmls v2.4s, v18.4s, v16.4s
 	WORD $0x4eb1ce48 // fmls v8.4s, v18.4s, v17.4s
-	FMOVQ 448(R1), F12
-	FMOVQ 464(R1), F16
+	FLDPQ 448(R1), (F12, F16)
 	FMOVQ 480(R1), F17
 	WORD $0x6e24dd72 // fmul v18.4s, v11.4s, v4.4s
 	WORD $0x4e2cce4d // fmla v13.4s, v18.4s, v12.4s
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
-	FMOVQ 512(R1), F12
-	FMOVQ 528(R1), F16
+	FLDPQ 512(R1), (F12, F16)
 	FMOVQ 544(R1), F17
 	WORD $0x4eaccd67 // fmls v7.4s, v11.4s, v12.4s
 	WORD $0x4eb0cd63 // fmls v3.4s, v11.4s, v16.4s
 	WORD $0x4eb1cd61 // fmls v1.4s, v11.4s, v17.4s
-	FMOVQ 576(R1), F12
-	FMOVQ 592(R1), F16
+	FLDPQ 576(R1), (F12, F16)
 	FMOVQ 608(R1), F17
 	WORD $0x4e2ccd6e // fmla v14.4s, v11.4s, v12.4s
 	WORD $0x4e30cd6a // fmla v10.4s, v11.4s, v16.4s
@@ -196,30 +168,22 @@ loop2:
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	MOVW 0(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F8, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F12, 16(R3)
+	FSTPQ (F8, F12), 0(R3)
 	PRFM 12608(R1), PLDL1KEEP
 	MOVW 4(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F6, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F2, 16(R3)
+	FSTPQ (F6, F2), 0(R3)
 	MOVW 8(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F11, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F7, 16(R3)
+	FSTPQ (F11, F7), 0(R3)
 	PRFM 12672(R1), PLDL1KEEP
 	MOVW 12(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F0, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F1, 16(R3)
+	FSTPQ (F0, F1), 0(R3)
 	WORD $0x4e8939a0 // zip1 v0.4s, v13.4s, v9.4s
 	WORD $0x4e8979a1 // zip2 v1.4s, v13.4s, v9.4s
 	WORD $0x4e8439e2 // zip1 v2.4s, v15.4s, v4.4s
@@ -239,32 +203,24 @@ loop2:
 	PRFM 12736(R1), PLDL1KEEP
 	MOVW 16(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F4, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F8, 16(R3)
+	FSTPQ (F4, F8), 0(R3)
 	MOVW 20(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F0, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F3, 16(R3)
+	FSTPQ (F0, F3), 0(R3)
 	PRFM 12800(R1), PLDL1KEEP
 	MOVW 24(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F2, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F7, 16(R3)
+	FSTPQ (F2, F7), 0(R3)
 	PRFM 12864(R1), PLDL1KEEP
 	MOVW 28(R1), R3
 	LSL $0x03, R3, R3
-	ADD R3<<2, R0, R4
-	FMOVQ F1, 0(R4)
 	ADD R3<<2, R0, R3
-	FMOVQ F5, 16(R3)
+	FSTPQ (F1, F5), 0(R3)
 	ADD $+640, R1, R1
-	ADD $-160, R2, R2
+	SUB $+160, R2, R2
 	CMP $+160, R2
 	BGE loop2
 endif1:

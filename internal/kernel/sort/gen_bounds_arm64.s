@@ -15,10 +15,8 @@ TEXT ·boundsU32NEON(SB), $0-24
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F4
-	FMOVQ 48(R1), F5
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
 	WORD $0x6ea36c46 // umin v6.4s, v2.4s, v3.4s
 	WORD $0x6ea56c87 // umin v7.4s, v4.4s, v5.4s
 	WORD $0x6ea76cc6 // umin v6.4s, v6.4s, v7.4s
@@ -28,7 +26,7 @@ loop2:
 	WORD $0x6ea36442 // umax v2.4s, v2.4s, v3.4s
 	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
 	ADD $+64, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:
@@ -40,7 +38,7 @@ loop4:
 	WORD $0x6ea26c00 // umin v0.4s, v0.4s, v2.4s
 	WORD $0x6ea26421 // umax v1.4s, v1.4s, v2.4s
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -67,10 +65,8 @@ TEXT ·boundsU64NEON(SB), $0-24
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FMOVQ 0(R1), F2
-	FMOVQ 16(R1), F3
-	FMOVQ 32(R1), F4
-	FMOVQ 48(R1), F5
+	FLDPQ 0(R1), (F2, F3)
+	FLDPQ 32(R1), (F4, F5)
 	WORD $0x6ee23466 // cmhi v6.2d, v3.2d, v2.2d
 	WORD $0x6e631c46 // bsl v6.16b, v2.16b, v3.16b
 	WORD $0x6ee434a7 // cmhi v7.2d, v5.2d, v4.2d
@@ -89,7 +85,7 @@ loop2:
 	WORD $0x6ee13443 // cmhi v3.2d, v2.2d, v1.2d
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
 	ADD $+64, R1, R1
-	ADD $-8, R2, R2
+	SUB $+8, R2, R2
 	CMP $+8, R2
 	BGE loop2
 endif1:
@@ -103,7 +99,7 @@ loop4:
 	WORD $0x6ee13443 // cmhi v3.2d, v2.2d, v1.2d
 	WORD $0x6ea31c41 // bit v1.16b, v2.16b, v3.16b
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

@@ -34,38 +34,32 @@ loop2:
 	MOVWU 20(R1), R10
 	SUB R2, R10, R10
 	LSR R3, R10, R10
-	ADD R5<<2, R0, R11
-	MOVWU 0(R11), R11
-	ADD $+1, R11, R11
 	ADD R5<<2, R0, R5
+	MOVWU 0(R5), R11
+	ADD $+1, R11, R11
 	MOVW R11, 0(R5)
 	ADD R6<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R6<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R7<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R7<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R8<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R8<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R9<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R9<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R10<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R10<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD $+24, R1, R1
-	ADD $-6, R4, R4
+	SUB $+6, R4, R4
 	CMP $+6, R4
 	BGE loop2
 endif1:
@@ -76,13 +70,12 @@ loop4:
 	MOVWU 0(R1), R5
 	SUB R2, R5, R5
 	LSR R3, R5, R5
-	ADD R5<<2, R0, R6
-	MOVWU 0(R6), R6
-	ADD $+1, R6, R6
 	ADD R5<<2, R0, R5
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
 	MOVW R6, 0(R5)
 	ADD $+4, R1, R1
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
@@ -118,38 +111,32 @@ loop2:
 	MOVD 40(R1), R10
 	SUB R2, R10, R10
 	LSR R3, R10, R10
-	ADD R5<<2, R0, R11
-	MOVWU 0(R11), R11
-	ADD $+1, R11, R11
 	ADD R5<<2, R0, R5
+	MOVWU 0(R5), R11
+	ADD $+1, R11, R11
 	MOVW R11, 0(R5)
 	ADD R6<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R6<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R7<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R7<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R8<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R8<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R9<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R9<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD R10<<2, R0, R5
-	MOVWU 0(R5), R5
-	ADD $+1, R5, R5
-	ADD R10<<2, R0, R6
-	MOVW R5, 0(R6)
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
+	MOVW R6, 0(R5)
 	ADD $+48, R1, R1
-	ADD $-6, R4, R4
+	SUB $+6, R4, R4
 	CMP $+6, R4
 	BGE loop2
 endif1:
@@ -160,13 +147,12 @@ loop4:
 	MOVD 0(R1), R5
 	SUB R2, R5, R5
 	LSR R3, R5, R5
-	ADD R5<<2, R0, R6
-	MOVWU 0(R6), R6
-	ADD $+1, R6, R6
 	ADD R5<<2, R0, R5
+	MOVWU 0(R5), R6
+	ADD $+1, R6, R6
 	MOVW R6, 0(R5)
 	ADD $+8, R1, R1
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:

@@ -23,21 +23,20 @@ loop2:
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
 	VMOVI $0, V4.B16
-	WORD $0x4ea33484 // cmgt v4.4s, v4.4s, v3.4s
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	WORD $0x4ea33485 // cmgt v5.4s, v4.4s, v3.4s
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
 	FMOVQ F3, 0(R0)
 	FMOVQ 16(R1), F3
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6ea18463 // sub v3.4s, v3.4s, v1.4s
-	VMOVI $0, V4.B16
 	WORD $0x4ea33484 // cmgt v4.4s, v4.4s, v3.4s
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
 	FMOVQ F3, 16(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-8, R2, R2
+	SUB $+8, R2, R2
 	CMP $+8, R2
 	BGE loop2
 endif1:
@@ -55,7 +54,7 @@ loop4:
 	FMOVQ F3, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -116,21 +115,20 @@ loop2:
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
 	VMOVI $0, V4.B16
-	WORD $0x4ee33484 // cmgt v4.2d, v4.2d, v3.2d
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	WORD $0x4ee33485 // cmgt v5.2d, v4.2d, v3.2d
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
 	FMOVQ F3, 0(R0)
 	FMOVQ 16(R1), F3
 	WORD $0x6e221c63 // eor v3.16b, v3.16b, v2.16b
 	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
-	VMOVI $0, V4.B16
 	WORD $0x4ee33484 // cmgt v4.2d, v4.2d, v3.2d
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
 	FMOVQ F3, 16(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop2
 endif1:
@@ -148,7 +146,7 @@ loop4:
 	FMOVQ F3, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

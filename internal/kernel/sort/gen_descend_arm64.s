@@ -22,16 +22,13 @@ loop4:
 	MUL R4, R3, R6
 	LSL $0x06, R3, R3
 	VLD1R (R1), [V0.S4]
-	ADD R3<<0, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R3<<0, R2, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R3<<0, R2, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R3), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R3), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	FMOVQ 48(R3), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	VMOVI $0, V4.B16
@@ -47,19 +44,15 @@ loop4:
 	LSL $0x06, R6, R6
 	ADD $+4, R1, R8
 	VLD1R (R8), [V0.S4]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R6<<0, R2, R6
-	FMOVQ 48(R6), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R6), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -72,19 +65,15 @@ loop4:
 	LSL $0x06, R7, R7
 	ADD $+8, R1, R9
 	VLD1R (R9), [V0.S4]
-	ADD R7<<0, R2, R9
-	FMOVQ 0(R9), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R7<<0, R2, R9
-	FMOVQ 16(R9), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R7<<0, R2, R9
-	FMOVQ 32(R9), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R7<<0, R2, R7
-	FMOVQ 48(R7), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R7), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R7), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R7), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R7), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -97,19 +86,15 @@ loop4:
 	LSL $0x06, R8, R8
 	ADD $+12, R1, R10
 	VLD1R (R10), [V0.S4]
-	ADD R8<<0, R2, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R8<<0, R2, R10
-	FMOVQ 16(R10), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R8<<0, R2, R10
-	FMOVQ 32(R10), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R8<<0, R2, R8
-	FMOVQ 48(R8), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R8), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R8), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R8), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R8), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -123,7 +108,7 @@ loop4:
 	MOVW R8, 12(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop4
 endif3:
@@ -135,16 +120,13 @@ loop6:
 	MUL R4, R3, R6
 	LSL $0x06, R3, R3
 	VLD1R (R1), [V0.S4]
-	ADD R3<<0, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R3<<0, R2, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R3<<0, R2, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R3), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R3), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	FMOVQ 48(R3), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	VMOVI $0, V4.B16
@@ -158,7 +140,7 @@ loop6:
 	MOVW R3, 0(R0)
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop6
 endif5:
@@ -172,16 +154,13 @@ loop8:
 	MUL R4, R6, R7
 	LSL $0x06, R6, R6
 	VLD1R (R1), [V0.S4]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	FMOVQ 48(R6), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	VMOVI $0, V4.B16
@@ -197,19 +176,15 @@ loop8:
 	LSL $0x06, R7, R7
 	ADD $+4, R1, R9
 	VLD1R (R9), [V0.S4]
-	ADD R7<<0, R2, R9
-	FMOVQ 0(R9), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R7<<0, R2, R9
-	FMOVQ 16(R9), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R7<<0, R2, R9
-	FMOVQ 32(R9), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R7<<0, R2, R7
-	FMOVQ 48(R7), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R7), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R7), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R7), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R7), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -222,19 +197,15 @@ loop8:
 	LSL $0x06, R8, R8
 	ADD $+8, R1, R10
 	VLD1R (R10), [V0.S4]
-	ADD R8<<0, R2, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R8<<0, R2, R10
-	FMOVQ 16(R10), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R8<<0, R2, R10
-	FMOVQ 32(R10), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R8<<0, R2, R8
-	FMOVQ 48(R8), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R8), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R8), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R8), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R8), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -247,19 +218,15 @@ loop8:
 	LSL $0x06, R9, R9
 	ADD $+12, R1, R11
 	VLD1R (R11), [V0.S4]
-	ADD R9<<0, R2, R11
-	FMOVQ 0(R11), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R9<<0, R2, R11
-	FMOVQ 16(R11), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R9<<0, R2, R11
-	FMOVQ 32(R11), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R9<<0, R2, R9
-	FMOVQ 48(R9), F4
-	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
-	VMOVI $0, V4.B16
+	FMOVQ 0(R9), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R9), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R9), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R9), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
@@ -285,7 +252,7 @@ loop8:
 	PRFM 0(R6), PLDL1KEEP
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop8
 endif7:
@@ -297,16 +264,13 @@ loop10:
 	MUL R4, R6, R7
 	LSL $0x06, R6, R6
 	VLD1R (R1), [V0.S4]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	FMOVQ 48(R6), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	VMOVI $0, V4.B16
@@ -323,7 +287,7 @@ loop10:
 	PRFM 0(R6), PLDL1KEEP
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop10
 endif9:
@@ -348,28 +312,21 @@ loop4:
 	MUL R4, R3, R6
 	LSL $0x07, R3, R3
 	VLD1R (R1), [V0.D2]
-	ADD R3<<0, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 48(R7), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 64(R7), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 80(R7), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 96(R7), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R3), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R3), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R3), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R3), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R3), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R3), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R3), F8
 	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
 	VMOVI $0, V8.B16
@@ -389,31 +346,23 @@ loop4:
 	LSL $0x07, R6, R6
 	ADD $+8, R1, R8
 	VLD1R (R8), [V0.D2]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 48(R8), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 64(R8), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 80(R8), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 96(R8), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R6<<0, R2, R6
-	FMOVQ 112(R6), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R6), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -430,31 +379,23 @@ loop4:
 	LSL $0x07, R7, R7
 	ADD $+16, R1, R9
 	VLD1R (R9), [V0.D2]
-	ADD R7<<0, R2, R9
-	FMOVQ 0(R9), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 16(R9), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 32(R9), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 48(R9), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 64(R9), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 80(R9), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 96(R9), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R7<<0, R2, R7
-	FMOVQ 112(R7), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R7), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R7), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R7), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R7), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R7), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R7), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R7), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R7), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -471,31 +412,23 @@ loop4:
 	LSL $0x07, R8, R8
 	ADD $+24, R1, R10
 	VLD1R (R10), [V0.D2]
-	ADD R8<<0, R2, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 16(R10), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 32(R10), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 48(R10), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 64(R10), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 80(R10), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 96(R10), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R8<<0, R2, R8
-	FMOVQ 112(R8), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R8), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R8), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R8), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R8), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R8), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R8), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R8), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R8), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -513,7 +446,7 @@ loop4:
 	MOVW R8, 12(R0)
 	ADD $+16, R0, R0
 	ADD $+32, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop4
 endif3:
@@ -525,28 +458,21 @@ loop6:
 	MUL R4, R3, R6
 	LSL $0x07, R3, R3
 	VLD1R (R1), [V0.D2]
-	ADD R3<<0, R2, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 48(R7), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 64(R7), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 80(R7), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R3<<0, R2, R7
-	FMOVQ 96(R7), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R3), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R3), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R3), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R3), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R3), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R3), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R3), F8
 	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
 	VMOVI $0, V8.B16
@@ -564,7 +490,7 @@ loop6:
 	MOVW R3, 0(R0)
 	ADD $+4, R0, R0
 	ADD $+8, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop6
 endif5:
@@ -578,28 +504,21 @@ loop8:
 	MUL R4, R6, R7
 	LSL $0x07, R6, R6
 	VLD1R (R1), [V0.D2]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 48(R8), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 64(R8), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 80(R8), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 96(R8), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R6), F8
 	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
 	VMOVI $0, V8.B16
@@ -619,31 +538,23 @@ loop8:
 	LSL $0x07, R7, R7
 	ADD $+8, R1, R9
 	VLD1R (R9), [V0.D2]
-	ADD R7<<0, R2, R9
-	FMOVQ 0(R9), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 16(R9), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 32(R9), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 48(R9), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 64(R9), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 80(R9), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R7<<0, R2, R9
-	FMOVQ 96(R9), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R7<<0, R2, R7
-	FMOVQ 112(R7), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R7), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R7), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R7), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R7), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R7), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R7), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R7), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R7), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -660,31 +571,23 @@ loop8:
 	LSL $0x07, R8, R8
 	ADD $+16, R1, R10
 	VLD1R (R10), [V0.D2]
-	ADD R8<<0, R2, R10
-	FMOVQ 0(R10), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 16(R10), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 32(R10), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 48(R10), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 64(R10), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 80(R10), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R8<<0, R2, R10
-	FMOVQ 96(R10), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R8<<0, R2, R8
-	FMOVQ 112(R8), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R8), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R8), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R8), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R8), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R8), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R8), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R8), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R8), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -701,31 +604,23 @@ loop8:
 	LSL $0x07, R9, R9
 	ADD $+24, R1, R11
 	VLD1R (R11), [V0.D2]
-	ADD R9<<0, R2, R11
-	FMOVQ 0(R11), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 16(R11), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 32(R11), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 48(R11), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 64(R11), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 80(R11), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R9<<0, R2, R11
-	FMOVQ 96(R11), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R9<<0, R2, R9
-	FMOVQ 112(R9), F8
-	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
-	VMOVI $0, V8.B16
+	FMOVQ 0(R9), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R9), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R9), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R9), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R9), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R9), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R9), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R9), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
@@ -767,7 +662,7 @@ loop8:
 	PRFM 64(R6), PLDL1KEEP
 	ADD $+16, R0, R0
 	ADD $+32, R1, R1
-	ADD $-4, R5, R5
+	SUB $+4, R5, R5
 	CMP $+4, R5
 	BGE loop8
 endif7:
@@ -779,28 +674,21 @@ loop10:
 	MUL R4, R6, R7
 	LSL $0x07, R6, R6
 	VLD1R (R1), [V0.D2]
-	ADD R6<<0, R2, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 16(R8), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 32(R8), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 48(R8), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 64(R8), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 80(R8), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R6<<0, R2, R8
-	FMOVQ 96(R8), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R6), F8
 	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
 	VMOVI $0, V8.B16
@@ -824,7 +712,7 @@ loop10:
 	PRFM 64(R6), PLDL1KEEP
 	ADD $+4, R0, R0
 	ADD $+8, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop10
 endif9:

@@ -51,7 +51,7 @@ loop2:
 	FMOVQ F9, 0(R0)
 	ADD $+16, R1, R1
 	ADD $+16, R0, R0
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop2
 endif1:
@@ -89,26 +89,25 @@ loop2:
 	PRFM 0(R3), PLDL1KEEP
 	FMOVQ 0(R1), F9
 	VMOVI $0, V10.B16
-	WORD $0x4ee9354a // cmgt v10.2d, v10.2d, v9.2d
-	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
-	WORD $0x6e2a1d29 // eor v9.16b, v9.16b, v10.16b
+	WORD $0x4ee9354b // cmgt v11.2d, v10.2d, v9.2d
+	WORD $0x4e2b1c0b // and v11.16b, v0.16b, v11.16b
+	WORD $0x6e2b1d29 // eor v9.16b, v9.16b, v11.16b
 	WORD $0x4ee18529 // add v9.2d, v9.2d, v1.2d
-	WORD $0x6ee9344a // cmhi v10.2d, v2.2d, v9.2d
-	WORD $0x6eaa1c49 // bit v9.16b, v2.16b, v10.16b
-	WORD $0x6ee38d2a // cmeq v10.2d, v9.2d, v3.2d
-	WORD $0x6eaa1c89 // bit v9.16b, v4.16b, v10.16b
+	WORD $0x6ee9344b // cmhi v11.2d, v2.2d, v9.2d
+	WORD $0x6eab1c49 // bit v9.16b, v2.16b, v11.16b
+	WORD $0x6ee38d2b // cmeq v11.2d, v9.2d, v3.2d
+	WORD $0x6eab1c89 // bit v9.16b, v4.16b, v11.16b
 	WORD $0x6e251d29 // eor v9.16b, v9.16b, v5.16b
-	WORD $0x6ee934ca // cmhi v10.2d, v6.2d, v9.2d
-	WORD $0x6eaa1cc9 // bit v9.16b, v6.16b, v10.16b
+	WORD $0x6ee934cb // cmhi v11.2d, v6.2d, v9.2d
+	WORD $0x6eab1cc9 // bit v9.16b, v6.16b, v11.16b
 	WORD $0x6ee68529 // sub v9.2d, v9.2d, v6.2d
 	WORD $0x6ee74529 // ushl v9.2d, v9.2d, v7.2d
-	WORD $0x6ee9350a // cmhi v10.2d, v8.2d, v9.2d
-	WORD $0x6eea1d09 // bif v9.16b, v8.16b, v10.16b
-	FMOVQ 16(R1), F10
-	VMOVI $0, V11.B16
-	WORD $0x4eea356b // cmgt v11.2d, v11.2d, v10.2d
-	WORD $0x4e2b1c0b // and v11.16b, v0.16b, v11.16b
-	WORD $0x6e2b1d4a // eor v10.16b, v10.16b, v11.16b
+	WORD $0x6ee9350b // cmhi v11.2d, v8.2d, v9.2d
+	WORD $0x6eeb1d09 // bif v9.16b, v8.16b, v11.16b
+	FMOVQ 16(R1), F11
+	WORD $0x4eeb354a // cmgt v10.2d, v10.2d, v11.2d
+	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
+	WORD $0x6e2a1d6a // eor v10.16b, v11.16b, v10.16b
 	WORD $0x4ee1854a // add v10.2d, v10.2d, v1.2d
 	WORD $0x6eea344b // cmhi v11.2d, v2.2d, v10.2d
 	WORD $0x6eab1c4a // bit v10.16b, v2.16b, v11.16b
@@ -125,7 +124,7 @@ loop2:
 	FMOVQ F9, 0(R0)
 	ADD $+32, R1, R1
 	ADD $+16, R0, R0
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop2
 endif1:

@@ -27,17 +27,16 @@ TEXT ·encodeU32NEON(SB), $0-32
 loop2:
 	FMOVQ 0(R1), F6
 	VMOVI $0, V7.B16
-	WORD $0x4ea634e7 // cmgt v7.4s, v7.4s, v6.4s
-	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
-	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ea634e8 // cmgt v8.4s, v7.4s, v6.4s
+	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x6ea264c6 // umax v6.4s, v6.4s, v2.4s
-	WORD $0x6ea38cc7 // cmeq v7.4s, v6.4s, v3.4s
-	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x6ea38cc8 // cmeq v8.4s, v6.4s, v3.4s
+	WORD $0x6ea81c86 // bit v6.16b, v4.16b, v8.16b
 	WORD $0x6e251cc6 // eor v6.16b, v6.16b, v5.16b
 	FMOVQ F6, 0(R0)
 	FMOVQ 16(R1), F6
-	VMOVI $0, V7.B16
 	WORD $0x4ea634e7 // cmgt v7.4s, v7.4s, v6.4s
 	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
@@ -49,7 +48,7 @@ loop2:
 	FMOVQ F6, 16(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-8, R2, R2
+	SUB $+8, R2, R2
 	CMP $+8, R2
 	BGE loop2
 endif1:
@@ -70,7 +69,7 @@ loop4:
 	FMOVQ F6, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop4
 endif3:
@@ -138,18 +137,17 @@ TEXT ·encodeU64NEON(SB), $0-32
 loop2:
 	FMOVQ 0(R1), F6
 	VMOVI $0, V7.B16
-	WORD $0x4ee634e7 // cmgt v7.2d, v7.2d, v6.2d
-	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
-	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
+	WORD $0x4ee634e8 // cmgt v8.2d, v7.2d, v6.2d
+	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x6e281cc6 // eor v6.16b, v6.16b, v8.16b
 	WORD $0x4ee184c6 // add v6.2d, v6.2d, v1.2d
-	WORD $0x6ee63447 // cmhi v7.2d, v2.2d, v6.2d
-	WORD $0x6ea71c46 // bit v6.16b, v2.16b, v7.16b
-	WORD $0x6ee38cc7 // cmeq v7.2d, v6.2d, v3.2d
-	WORD $0x6ea71c86 // bit v6.16b, v4.16b, v7.16b
+	WORD $0x6ee63448 // cmhi v8.2d, v2.2d, v6.2d
+	WORD $0x6ea81c46 // bit v6.16b, v2.16b, v8.16b
+	WORD $0x6ee38cc8 // cmeq v8.2d, v6.2d, v3.2d
+	WORD $0x6ea81c86 // bit v6.16b, v4.16b, v8.16b
 	WORD $0x6e251cc6 // eor v6.16b, v6.16b, v5.16b
 	FMOVQ F6, 0(R0)
 	FMOVQ 16(R1), F6
-	VMOVI $0, V7.B16
 	WORD $0x4ee634e7 // cmgt v7.2d, v7.2d, v6.2d
 	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
 	WORD $0x6e271cc6 // eor v6.16b, v6.16b, v7.16b
@@ -162,7 +160,7 @@ loop2:
 	FMOVQ F6, 16(R0)
 	ADD $+32, R0, R0
 	ADD $+32, R1, R1
-	ADD $-4, R2, R2
+	SUB $+4, R2, R2
 	CMP $+4, R2
 	BGE loop2
 endif1:
@@ -184,7 +182,7 @@ loop4:
 	FMOVQ F6, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-2, R2, R2
+	SUB $+2, R2, R2
 	CMP $+2, R2
 	BGE loop4
 endif3:

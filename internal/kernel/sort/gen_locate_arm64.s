@@ -23,16 +23,13 @@ loop2:
 	MOVW 0(R1), R6
 	ADD R2, R6, R6
 	LSL $0x06, R6, R6
-	ADD R6<<0, R0, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	ADD R6<<0, R0, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	ADD R6<<0, R0, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	ADD R6<<0, R0, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
 	FMOVQ 48(R6), F4
 	WORD $0x4ea43404 // cmgt v4.4s, v0.4s, v4.4s
 	VMOVI $0, V5.B16
@@ -45,7 +42,7 @@ loop2:
 	ADD R6, R5, R3
 	ADD R2, R3, R2
 	ADD $+4, R1, R1
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop2
 endif1:
@@ -71,28 +68,21 @@ loop2:
 	MOVW 0(R1), R6
 	ADD R2, R6, R6
 	LSL $0x07, R6, R6
-	ADD R6<<0, R0, R7
-	FMOVQ 0(R7), F1
-	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 16(R7), F2
-	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 32(R7), F3
-	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 48(R7), F4
-	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 64(R7), F5
-	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 80(R7), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	ADD R6<<0, R0, R7
-	FMOVQ 96(R7), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	ADD R6<<0, R0, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
 	FMOVQ 112(R6), F8
 	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
 	VMOVI $0, V9.B16
@@ -109,7 +99,7 @@ loop2:
 	ADD R6, R5, R3
 	ADD R2, R3, R2
 	ADD $+4, R1, R1
-	ADD $-1, R4, R4
+	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop2
 endif1:

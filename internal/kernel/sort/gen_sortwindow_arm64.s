@@ -5,23 +5,16 @@
 #include "textflag.h"
 
 TEXT ·sortWindowU32NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD src+8(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 64(R0), F4
-	FMOVQ 80(R0), F5
-	FMOVQ 96(R0), F6
-	FMOVQ 112(R0), F7
-	FMOVQ 128(R0), F8
-	FMOVQ 144(R0), F9
-	FMOVQ 160(R0), F10
-	FMOVQ 176(R0), F11
-	FMOVQ 192(R0), F12
-	FMOVQ 208(R0), F13
-	FMOVQ 224(R0), F14
-	FMOVQ 240(R0), F15
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	FLDPQ 128(R0), (F8, F9)
+	FLDPQ 160(R0), (F10, F11)
+	FLDPQ 192(R0), (F12, F13)
+	FLDPQ 224(R0), (F14, F15)
 	WORD $0x6ea16c10 // umin v16.4s, v0.4s, v1.4s
 	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
 	WORD $0x6ea36c41 // umin v1.4s, v2.4s, v3.4s
@@ -284,29 +277,14 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x4e8559e5 // uzp2 v5.4s, v15.4s, v5.4s
 	WORD $0x4e801a0f // uzp1 v15.4s, v16.4s, v0.4s
 	WORD $0x4e805a00 // uzp2 v0.4s, v16.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
+	FMOVQ 0(R17), F16
 	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F16
 	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
 	WORD $0x6ea06dd0 // umin v16.4s, v14.4s, v0.4s
 	WORD $0x6ea065c0 // umax v0.4s, v14.4s, v0.4s
@@ -452,91 +430,44 @@ TEXT ·sortWindowU32NEON(SB), $0-16
 	WORD $0x4e855965 // uzp2 v5.4s, v11.4s, v5.4s
 	WORD $0x4e80198b // uzp1 v11.4s, v12.4s, v0.4s
 	WORD $0x4e805980 // uzp2 v0.4s, v12.4s, v0.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F12
-	WORD $0x4e0c020c // tbl v12.16b, {v16.16b}, v12.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1001ad // tbl v13.16b, {v13.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100021 // tbl v1.16b, {v1.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100042 // tbl v2.16b, {v2.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100129 // tbl v9.16b, {v9.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100108 // tbl v8.16b, {v8.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100063 // tbl v3.16b, {v3.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100084 // tbl v4.16b, {v4.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1000c6 // tbl v6.16b, {v6.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1001ef // tbl v15.16b, {v15.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e10014a // tbl v10.16b, {v10.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1000e7 // tbl v7.16b, {v7.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1001ce // tbl v14.16b, {v14.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e10016b // tbl v11.16b, {v11.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e1000a5 // tbl v5.16b, {v5.16b}, v16.16b
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F16
-	WORD $0x4e100000 // tbl v0.16b, {v0.16b}, v16.16b
+	FMOVQ 16(R17), F12
+	WORD $0x4e0c0210 // tbl v16.16b, {v16.16b}, v12.16b
+	WORD $0x4e0c01ad // tbl v13.16b, {v13.16b}, v12.16b
+	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
+	WORD $0x4e0c0042 // tbl v2.16b, {v2.16b}, v12.16b
+	WORD $0x4e0c0129 // tbl v9.16b, {v9.16b}, v12.16b
+	WORD $0x4e0c0108 // tbl v8.16b, {v8.16b}, v12.16b
+	WORD $0x4e0c0063 // tbl v3.16b, {v3.16b}, v12.16b
+	WORD $0x4e0c0084 // tbl v4.16b, {v4.16b}, v12.16b
+	WORD $0x4e0c00c6 // tbl v6.16b, {v6.16b}, v12.16b
+	WORD $0x4e0c01ef // tbl v15.16b, {v15.16b}, v12.16b
+	WORD $0x4e0c014a // tbl v10.16b, {v10.16b}, v12.16b
+	WORD $0x4e0c00e7 // tbl v7.16b, {v7.16b}, v12.16b
+	WORD $0x4e0c01ce // tbl v14.16b, {v14.16b}, v12.16b
+	WORD $0x4e0c016b // tbl v11.16b, {v11.16b}, v12.16b
+	WORD $0x4e0c00a5 // tbl v5.16b, {v5.16b}, v12.16b
+	WORD $0x4e0c0000 // tbl v0.16b, {v0.16b}, v12.16b
 	MOVD dst+0(FP), R0
-	FMOVQ F12, 0(R0)
-	FMOVQ F9, 16(R0)
-	FMOVQ F6, 32(R0)
-	FMOVQ F14, 48(R0)
-	FMOVQ F13, 64(R0)
-	FMOVQ F8, 80(R0)
-	FMOVQ F15, 96(R0)
-	FMOVQ F11, 112(R0)
-	FMOVQ F1, 128(R0)
-	FMOVQ F3, 144(R0)
-	FMOVQ F10, 160(R0)
-	FMOVQ F5, 176(R0)
-	FMOVQ F2, 192(R0)
-	FMOVQ F4, 208(R0)
-	FMOVQ F7, 224(R0)
-	FMOVQ F0, 240(R0)
+	FSTPQ (F16, F9), 0(R0)
+	FSTPQ (F6, F14), 32(R0)
+	FSTPQ (F13, F8), 64(R0)
+	FSTPQ (F15, F11), 96(R0)
+	FSTPQ (F1, F3), 128(R0)
+	FSTPQ (F10, F5), 160(R0)
+	FSTPQ (F2, F4), 192(R0)
+	FSTPQ (F7, F0), 224(R0)
 	RET
 
 TEXT ·sortWindowU64NEON(SB), $0-16
 	MOVD src+8(FP), R0
-	FMOVQ 0(R0), F0
-	FMOVQ 16(R0), F1
-	FMOVQ 32(R0), F2
-	FMOVQ 48(R0), F3
-	FMOVQ 64(R0), F4
-	FMOVQ 80(R0), F5
-	FMOVQ 96(R0), F6
-	FMOVQ 112(R0), F7
-	FMOVQ 128(R0), F8
-	FMOVQ 144(R0), F9
-	FMOVQ 160(R0), F10
-	FMOVQ 176(R0), F11
-	FMOVQ 192(R0), F12
-	FMOVQ 208(R0), F13
-	FMOVQ 224(R0), F14
-	FMOVQ 240(R0), F15
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	FLDPQ 128(R0), (F8, F9)
+	FLDPQ 160(R0), (F10, F11)
+	FLDPQ 192(R0), (F12, F13)
+	FLDPQ 224(R0), (F14, F15)
 	WORD $0x6ee03430 // cmhi v16.2d, v1.2d, v0.2d
 	VMOV V1.B16, V17.B16
 	WORD $0x6eb01c11 // bit v17.16b, v0.16b, v16.16b
@@ -1006,22 +937,14 @@ TEXT ·sortWindowU64NEON(SB), $0-16
 	WORD $0x4ecd3867 // zip1 v7.2d, v3.2d, v13.2d
 	WORD $0x4ecd7863 // zip2 v3.2d, v3.2d, v13.2d
 	MOVD dst+0(FP), R0
-	FMOVQ F1, 0(R0)
-	FMOVQ F2, 16(R0)
-	FMOVQ F16, 32(R0)
-	FMOVQ F15, 48(R0)
-	FMOVQ F11, 64(R0)
-	FMOVQ F6, 80(R0)
-	FMOVQ F12, 96(R0)
-	FMOVQ F7, 112(R0)
-	FMOVQ F0, 128(R0)
-	FMOVQ F9, 144(R0)
-	FMOVQ F14, 160(R0)
-	FMOVQ F8, 176(R0)
-	FMOVQ F5, 192(R0)
-	FMOVQ F10, 208(R0)
-	FMOVQ F4, 224(R0)
-	FMOVQ F3, 240(R0)
+	FSTPQ (F1, F2), 0(R0)
+	FSTPQ (F16, F15), 32(R0)
+	FSTPQ (F11, F6), 64(R0)
+	FSTPQ (F12, F7), 96(R0)
+	FSTPQ (F0, F9), 128(R0)
+	FSTPQ (F14, F8), 160(R0)
+	FSTPQ (F5, F10), 192(R0)
+	FSTPQ (F4, F3), 224(R0)
 	RET
 
 DATA constants<>+0(SB)/8, $0x0b0a09080f0e0d0c

@@ -37,33 +37,26 @@ loop4:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V10.S4]
-	ADD R10<<2, R2, R11
-	FMOVQ 0(R11), F11
-	WORD $0x4e2bcd42 // fmla v2.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 16(R11), F11
-	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 32(R11), F11
-	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 48(R11), F11
-	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 64(R11), F11
-	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 80(R11), F11
-	WORD $0x4e2bcd47 // fmla v7.4s, v10.4s, v11.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 96(R11), F11
-	WORD $0x4e2bcd48 // fmla v8.4s, v10.4s, v11.4s
 	ADD R10<<2, R2, R10
+	FMOVQ 0(R10), F11
+	WORD $0x4e2bcd42 // fmla v2.4s, v10.4s, v11.4s
+	FMOVQ 16(R10), F11
+	WORD $0x4e2bcd43 // fmla v3.4s, v10.4s, v11.4s
+	FMOVQ 32(R10), F11
+	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
+	FMOVQ 48(R10), F11
+	WORD $0x4e2bcd45 // fmla v5.4s, v10.4s, v11.4s
+	FMOVQ 64(R10), F11
+	WORD $0x4e2bcd46 // fmla v6.4s, v10.4s, v11.4s
+	FMOVQ 80(R10), F11
+	WORD $0x4e2bcd47 // fmla v7.4s, v10.4s, v11.4s
+	FMOVQ 96(R10), F11
+	WORD $0x4e2bcd48 // fmla v8.4s, v10.4s, v11.4s
 	FMOVQ 112(R10), F11
 	WORD $0x4e2bcd49 // fmla v9.4s, v10.4s, v11.4s
 	ADD $+4, R7, R7
 	ADD $+4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop4
 endif3:
@@ -98,17 +91,13 @@ endif3:
 	FMOVQ 112(R4), F10
 	WORD $0x4e2acc29 // fmla v9.4s, v1.4s, v10.4s
 endif5:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ F6, 64(R4)
-	FMOVQ F7, 80(R4)
-	FMOVQ F8, 96(R4)
-	FMOVQ F9, 112(R4)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FSTPQ (F6, F7), 64(R4)
+	FSTPQ (F8, F9), 96(R4)
 	ADD $+128, R2, R2
 	ADD $+128, R4, R4
-	ADD $-32, R6, R6
+	SUB $+32, R6, R6
 	CMP $+32, R6
 	BGE loop2
 endif1:
@@ -129,21 +118,18 @@ loop9:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V6.S4]
-	ADD R10<<2, R2, R11
-	FMOVQ 0(R11), F7
-	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 16(R11), F7
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	ADD R10<<2, R2, R11
-	FMOVQ 32(R11), F7
-	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
 	ADD R10<<2, R2, R10
+	FMOVQ 0(R10), F7
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	FMOVQ 16(R10), F7
+	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
+	FMOVQ 32(R10), F7
+	WORD $0x4e27ccc4 // fmla v4.4s, v6.4s, v7.4s
 	FMOVQ 48(R10), F7
 	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
 	ADD $+4, R7, R7
 	ADD $+4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop9
 endif8:
@@ -166,13 +152,11 @@ endif8:
 	FMOVQ 48(R4), F6
 	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
 endif10:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
 	ADD $+64, R2, R2
 	ADD $+64, R4, R4
-	ADD $-16, R6, R6
+	SUB $+16, R6, R6
 	CMP $+16, R6
 	BGE loop7
 endif6:
@@ -191,15 +175,14 @@ loop14:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V4.S4]
-	ADD R10<<2, R2, R11
-	FMOVQ 0(R11), F5
-	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
 	ADD R10<<2, R2, R10
+	FMOVQ 0(R10), F5
+	WORD $0x4e25cc82 // fmla v2.4s, v4.4s, v5.4s
 	FMOVQ 16(R10), F5
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	ADD $+4, R7, R7
 	ADD $+4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop14
 endif13:
@@ -216,11 +199,10 @@ endif13:
 	FMOVQ 16(R4), F4
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
 endif15:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
+	FSTPQ (F2, F3), 0(R4)
 	ADD $+32, R2, R2
 	ADD $+32, R4, R4
-	ADD $-8, R6, R6
+	SUB $+8, R6, R6
 	CMP $+8, R6
 	BGE loop12
 endif11:
@@ -243,7 +225,7 @@ loop19:
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	ADD $+4, R7, R7
 	ADD $+4, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop19
 endif18:
@@ -260,7 +242,7 @@ endif20:
 	FMOVQ F2, 0(R4)
 	ADD $+16, R2, R2
 	ADD $+16, R4, R4
-	ADD $-4, R6, R6
+	SUB $+4, R6, R6
 	CMP $+4, R6
 	BGE loop17
 endif16:
@@ -292,7 +274,7 @@ loop23:
 	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop23
 endif22:
@@ -370,33 +352,26 @@ loop4:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V10.D2]
-	ADD R10<<3, R2, R11
-	FMOVQ 0(R11), F11
-	WORD $0x4e6bcd42 // fmla v2.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 16(R11), F11
-	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 32(R11), F11
-	WORD $0x4e6bcd44 // fmla v4.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 48(R11), F11
-	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 64(R11), F11
-	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 80(R11), F11
-	WORD $0x4e6bcd47 // fmla v7.2d, v10.2d, v11.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 96(R11), F11
-	WORD $0x4e6bcd48 // fmla v8.2d, v10.2d, v11.2d
 	ADD R10<<3, R2, R10
+	FMOVQ 0(R10), F11
+	WORD $0x4e6bcd42 // fmla v2.2d, v10.2d, v11.2d
+	FMOVQ 16(R10), F11
+	WORD $0x4e6bcd43 // fmla v3.2d, v10.2d, v11.2d
+	FMOVQ 32(R10), F11
+	WORD $0x4e6bcd44 // fmla v4.2d, v10.2d, v11.2d
+	FMOVQ 48(R10), F11
+	WORD $0x4e6bcd45 // fmla v5.2d, v10.2d, v11.2d
+	FMOVQ 64(R10), F11
+	WORD $0x4e6bcd46 // fmla v6.2d, v10.2d, v11.2d
+	FMOVQ 80(R10), F11
+	WORD $0x4e6bcd47 // fmla v7.2d, v10.2d, v11.2d
+	FMOVQ 96(R10), F11
+	WORD $0x4e6bcd48 // fmla v8.2d, v10.2d, v11.2d
 	FMOVQ 112(R10), F11
 	WORD $0x4e6bcd49 // fmla v9.2d, v10.2d, v11.2d
 	ADD $+4, R7, R7
 	ADD $+8, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop4
 endif3:
@@ -431,17 +406,13 @@ endif3:
 	FMOVQ 112(R4), F10
 	WORD $0x4e6acc29 // fmla v9.2d, v1.2d, v10.2d
 endif5:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
-	FMOVQ F6, 64(R4)
-	FMOVQ F7, 80(R4)
-	FMOVQ F8, 96(R4)
-	FMOVQ F9, 112(R4)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	FSTPQ (F6, F7), 64(R4)
+	FSTPQ (F8, F9), 96(R4)
 	ADD $+128, R2, R2
 	ADD $+128, R4, R4
-	ADD $-16, R6, R6
+	SUB $+16, R6, R6
 	CMP $+16, R6
 	BGE loop2
 endif1:
@@ -462,21 +433,18 @@ loop9:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V6.D2]
-	ADD R10<<3, R2, R11
-	FMOVQ 0(R11), F7
-	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 16(R11), F7
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	ADD R10<<3, R2, R11
-	FMOVQ 32(R11), F7
-	WORD $0x4e67ccc4 // fmla v4.2d, v6.2d, v7.2d
 	ADD R10<<3, R2, R10
+	FMOVQ 0(R10), F7
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	FMOVQ 16(R10), F7
+	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
+	FMOVQ 32(R10), F7
+	WORD $0x4e67ccc4 // fmla v4.2d, v6.2d, v7.2d
 	FMOVQ 48(R10), F7
 	WORD $0x4e67ccc5 // fmla v5.2d, v6.2d, v7.2d
 	ADD $+4, R7, R7
 	ADD $+8, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop9
 endif8:
@@ -499,13 +467,11 @@ endif8:
 	FMOVQ 48(R4), F6
 	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
 endif10:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
-	FMOVQ F4, 32(R4)
-	FMOVQ F5, 48(R4)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
 	ADD $+64, R2, R2
 	ADD $+64, R4, R4
-	ADD $-8, R6, R6
+	SUB $+8, R6, R6
 	CMP $+8, R6
 	BGE loop7
 endif6:
@@ -524,15 +490,14 @@ loop14:
 	MOVW 0(R7), R10
 	MUL R3, R10, R10
 	VLD1R (R8), [V4.D2]
-	ADD R10<<3, R2, R11
-	FMOVQ 0(R11), F5
-	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	ADD R10<<3, R2, R10
+	FMOVQ 0(R10), F5
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
 	FMOVQ 16(R10), F5
 	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
 	ADD $+4, R7, R7
 	ADD $+8, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop14
 endif13:
@@ -549,11 +514,10 @@ endif13:
 	FMOVQ 16(R4), F4
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 endif15:
-	FMOVQ F2, 0(R4)
-	FMOVQ F3, 16(R4)
+	FSTPQ (F2, F3), 0(R4)
 	ADD $+32, R2, R2
 	ADD $+32, R4, R4
-	ADD $-4, R6, R6
+	SUB $+4, R6, R6
 	CMP $+4, R6
 	BGE loop12
 endif11:
@@ -576,7 +540,7 @@ loop19:
 	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	ADD $+4, R7, R7
 	ADD $+8, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop19
 endif18:
@@ -593,7 +557,7 @@ endif20:
 	FMOVQ F2, 0(R4)
 	ADD $+16, R2, R2
 	ADD $+16, R4, R4
-	ADD $-2, R6, R6
+	SUB $+2, R6, R6
 	CMP $+2, R6
 	BGE loop17
 endif16:
@@ -619,7 +583,7 @@ loop23:
 	WORD $0x4e64cc62 // fmla v2.2d, v3.2d, v4.2d
 	ADD $+4, R0, R0
 	ADD $+8, R1, R1
-	ADD $-1, R5, R5
+	SUB $+1, R5, R5
 	CMP $+1, R5
 	BGE loop23
 endif22:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·mulListedF32NEON(SB), $0-80
+	MOVD $constants<>(SB), R17
 	FMOVS alpha+0(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD steps+8(FP), R0
@@ -16,8 +17,7 @@ TEXT ·mulListedF32NEON(SB), $0-80
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVD rows+56(FP), R5
 	MOVD y+64(FP), R6
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	MOVD stepsLen+72(FP), R7
 	CMP $+2, R7
 	BLT endif1
@@ -33,25 +33,22 @@ loop2:
 loop4:
 	MOVW 0(R1), R9
 	FMOVQ 0(R3), F7
-	ADD R9<<2, R4, R10
-	FMOVQ 0(R10), F8
+	ADD R9<<2, R4, R9
+	FMOVQ 0(R9), F8
 	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
 	FMOVQ 16(R3), F7
-	ADD R9<<2, R4, R10
-	FMOVQ 16(R10), F8
+	FMOVQ 16(R9), F8
 	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
 	FMOVQ 32(R3), F7
-	ADD R9<<2, R4, R10
-	FMOVQ 32(R10), F8
+	FMOVQ 32(R9), F8
 	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 	FMOVQ 48(R3), F7
-	ADD R9<<2, R4, R9
 	FMOVQ 48(R9), F8
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	ADD $+4, R1, R1
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -95,7 +92,6 @@ loop6:
 	ADD R9<<2, R4, R9
 	VLD1 (R9), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
 	FMOVQ 32(R3), F7
@@ -114,7 +110,6 @@ loop6:
 	ADD R9<<2, R4, R9
 	VLD1 (R9), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 	FMOVQ 48(R3), F7
@@ -133,14 +128,13 @@ loop6:
 	ADD R9<<2, R4, R9
 	VLD1 (R9), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 1536(R2), PLDL1KEEP
 	ADD $+64, R2, R2
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop6
 endif5:
@@ -277,13 +271,14 @@ endif7:
 	FMOVS F3, 0(R8)
 	ADD $+64, R5, R5
 	ADD $+8, R0, R0
-	ADD $-2, R7, R7
+	SUB $+2, R7, R7
 	CMP $+2, R7
 	BGE loop2
 endif1:
 	RET
 
 TEXT ·mulListedF64NEON(SB), $0-80
+	MOVD $constants<>(SB), R17
 	FMOVD alpha+0(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	MOVD steps+8(FP), R0
@@ -295,8 +290,7 @@ TEXT ·mulListedF64NEON(SB), $0-80
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	MOVD rows+56(FP), R5
 	MOVD y+64(FP), R6
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	MOVD stepsLen+72(FP), R7
 	CMP $+2, R7
 	BLT endif1
@@ -312,25 +306,22 @@ loop2:
 loop4:
 	MOVW 0(R1), R9
 	FMOVQ 0(R3), F7
-	ADD R9<<3, R4, R10
-	FMOVQ 0(R10), F8
+	ADD R9<<3, R4, R9
+	FMOVQ 0(R9), F8
 	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
 	FMOVQ 16(R3), F7
-	ADD R9<<3, R4, R10
-	FMOVQ 16(R10), F8
+	FMOVQ 16(R9), F8
 	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
 	FMOVQ 32(R3), F7
-	ADD R9<<3, R4, R10
-	FMOVQ 32(R10), F8
+	FMOVQ 32(R9), F8
 	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
 	FMOVQ 48(R3), F7
-	ADD R9<<3, R4, R9
 	FMOVQ 48(R9), F8
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	ADD $+4, R1, R1
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -360,7 +351,6 @@ loop6:
 	ADD R9<<3, R4, R9
 	VLD1 (R9), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
 	FMOVQ 32(R3), F7
@@ -372,7 +362,6 @@ loop6:
 	ADD R9<<3, R4, R9
 	VLD1 (R9), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
 	FMOVQ 48(R3), F7
@@ -384,14 +373,13 @@ loop6:
 	ADD R9<<3, R4, R9
 	VLD1 (R9), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 768(R2), PLDL1KEEP
 	ADD $+32, R2, R2
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop6
 endif5:
@@ -468,7 +456,7 @@ endif7:
 	FMOVD F3, 0(R8)
 	ADD $+32, R5, R5
 	ADD $+8, R0, R0
-	ADD $-2, R7, R7
+	SUB $+2, R7, R7
 	CMP $+2, R7
 	BGE loop2
 endif1:

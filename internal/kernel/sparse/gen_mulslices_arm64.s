@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·mulSlicesF32NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	FMOVS alpha+0(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	MOVD steps+8(FP), R0
@@ -15,8 +16,7 @@ TEXT ·mulSlicesF32NEON(SB), $0-72
 	FMOVS beta+48(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	MOVD y+56(FP), R5
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	MOVD stepsLen+64(FP), R6
 	CMP $+2, R6
 	BLT endif1
@@ -32,25 +32,22 @@ loop2:
 loop4:
 	MOVW 0(R1), R8
 	FMOVQ 0(R3), F7
-	ADD R8<<2, R4, R9
-	FMOVQ 0(R9), F8
+	ADD R8<<2, R4, R8
+	FMOVQ 0(R8), F8
 	WORD $0x4e28cce3 // fmla v3.4s, v7.4s, v8.4s
 	FMOVQ 16(R3), F7
-	ADD R8<<2, R4, R9
-	FMOVQ 16(R9), F8
+	FMOVQ 16(R8), F8
 	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
 	FMOVQ 32(R3), F7
-	ADD R8<<2, R4, R9
-	FMOVQ 32(R9), F8
+	FMOVQ 32(R8), F8
 	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 	FMOVQ 48(R3), F7
-	ADD R8<<2, R4, R8
 	FMOVQ 48(R8), F8
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	ADD $+4, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop4
 endif3:
@@ -94,7 +91,6 @@ loop6:
 	ADD R8<<2, R4, R8
 	VLD1 (R8), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
 	FMOVQ 32(R3), F7
@@ -113,7 +109,6 @@ loop6:
 	ADD R8<<2, R4, R8
 	VLD1 (R8), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce5 // fmla v5.4s, v7.4s, v8.4s
 	FMOVQ 48(R3), F7
@@ -132,14 +127,13 @@ loop6:
 	ADD R8<<2, R4, R8
 	VLD1 (R8), V8.S[3]
 	WORD $0x6ea28ce9 // cmeq v9.4s, v7.4s, v2.4s
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e28cce6 // fmla v6.4s, v7.4s, v8.4s
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 1536(R2), PLDL1KEEP
 	ADD $+64, R2, R2
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop6
 endif5:
@@ -162,19 +156,18 @@ endif5:
 	FMOVQ 48(R5), F7
 	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
 endif7:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	ADD $+64, R5, R5
 	ADD $+8, R0, R0
-	ADD $-2, R6, R6
+	SUB $+2, R6, R6
 	CMP $+2, R6
 	BGE loop2
 endif1:
 	RET
 
 TEXT ·mulSlicesF64NEON(SB), $0-72
+	MOVD $constants<>(SB), R17
 	FMOVD alpha+0(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	MOVD steps+8(FP), R0
@@ -185,8 +178,7 @@ TEXT ·mulSlicesF64NEON(SB), $0-72
 	FMOVD beta+48(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	MOVD y+56(FP), R5
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	MOVD stepsLen+64(FP), R6
 	CMP $+2, R6
 	BLT endif1
@@ -202,25 +194,22 @@ loop2:
 loop4:
 	MOVW 0(R1), R8
 	FMOVQ 0(R3), F7
-	ADD R8<<3, R4, R9
-	FMOVQ 0(R9), F8
+	ADD R8<<3, R4, R8
+	FMOVQ 0(R8), F8
 	WORD $0x4e68cce3 // fmla v3.2d, v7.2d, v8.2d
 	FMOVQ 16(R3), F7
-	ADD R8<<3, R4, R9
-	FMOVQ 16(R9), F8
+	FMOVQ 16(R8), F8
 	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
 	FMOVQ 32(R3), F7
-	ADD R8<<3, R4, R9
-	FMOVQ 32(R9), F8
+	FMOVQ 32(R8), F8
 	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
 	FMOVQ 48(R3), F7
-	ADD R8<<3, R4, R8
 	FMOVQ 48(R8), F8
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	ADD $+4, R1, R1
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop4
 endif3:
@@ -250,7 +239,6 @@ loop6:
 	ADD R8<<3, R4, R8
 	VLD1 (R8), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
 	FMOVQ 32(R3), F7
@@ -262,7 +250,6 @@ loop6:
 	ADD R8<<3, R4, R8
 	VLD1 (R8), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
 	FMOVQ 48(R3), F7
@@ -274,14 +261,13 @@ loop6:
 	ADD R8<<3, R4, R8
 	VLD1 (R8), V8.D[1]
 	WORD $0x6ee28ce9 // cmeq v9.2d, v7.2d, v2.2d
-	VMOVI $0, V10.B16
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 	WORD $0x4e68cce6 // fmla v6.2d, v7.2d, v8.2d
 	PRFM 768(R3), PLDL1KEEP
 	ADD $+64, R3, R3
 	PRFM 768(R2), PLDL1KEEP
 	ADD $+32, R2, R2
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop6
 endif5:
@@ -304,13 +290,11 @@ endif5:
 	FMOVQ 48(R5), F7
 	WORD $0x4e67cc26 // fmla v6.2d, v1.2d, v7.2d
 endif7:
-	FMOVQ F3, 0(R5)
-	FMOVQ F4, 16(R5)
-	FMOVQ F5, 32(R5)
-	FMOVQ F6, 48(R5)
+	FSTPQ (F3, F4), 0(R5)
+	FSTPQ (F5, F6), 32(R5)
 	ADD $+64, R5, R5
 	ADD $+8, R0, R0
-	ADD $-2, R6, R6
+	SUB $+2, R6, R6
 	CMP $+2, R6
 	BGE loop2
 endif1:

@@ -5,14 +5,14 @@
 #include "textflag.h"
 
 TEXT ·aimF32NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	FMOVS u+16(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	FMOVS v+20(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	VMOV V5.B16, V2.B16
 	ADD $+92, R0, R4
 	VLD1R (R4), [V3.S4]
@@ -25,14 +25,12 @@ TEXT ·aimF32NEON(SB), $0-24
 	BLT endif1
 	PCALIGN $32
 loop2:
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	WORD $0x4e251c45 // and v5.16b, v2.16b, v5.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x4e25d405 // fadd v5.4s, v0.4s, v5.4s
 	WORD $0x4e21d846 // scvtf v6.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
+	FMOVQ 32(R17), F7
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	WORD $0x4e26d426 // fadd v6.4s, v1.4s, v6.4s
@@ -49,174 +47,150 @@ loop2:
 	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
 	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
 	FMOVQ F7, 576(R2)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F8
+	FMOVQ 48(R17), F8
 	WORD $0x6e27fd07 // fdiv v7.4s, v8.4s, v7.4s
 	ADD $+76, R0, R4
-	VLD1R (R4), [V8.S4]
-	ADD $+92, R0, R4
 	VLD1R (R4), [V9.S4]
+	ADD $+92, R0, R4
+	VLD1R (R4), [V10.S4]
 	ADD $+32, R0, R4
-	VLD1R (R4), [V10.S4]
+	VLD1R (R4), [V11.S4]
 	ADD $+48, R0, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
-	ADD $+12, R0, R4
-	VLD1R (R4), [V10.S4]
-	VLD1R (R0), [V12.S4]
-	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
-	ADD $+28, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+16, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	FMOVQ F12, 0(R2)
-	FMOVQ F13, 192(R2)
-	ADD $+96, R0, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	FMOVQ F10, 384(R2)
-	VMOVI $0, V10.B16
-	FMOVQ F10, 768(R2)
-	WORD $0x4ea0f9aa // fabs v10.4s, v13.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
-	WORD $0x6eaa1d6d // bit v13.16b, v11.16b, v10.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
-	ADD $+64, R0, R4
-	VLD1R (R4), [V13.S4]
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F14
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	WORD $0x4eaaf56c // fmin v12.4s, v11.4s, v10.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	WORD $0x4e2af56a // fmax v10.4s, v11.4s, v10.4s
-	WORD $0x4eaaf529 // fmin v9.4s, v9.4s, v10.4s
-	ADD $+36, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+52, R0, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdccb // fmul v11.4s, v6.4s, v11.4s
-	WORD $0x4e2accab // fmla v11.4s, v5.4s, v10.4s
-	ADD $+12, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+4, R0, R4
 	VLD1R (R4), [V12.S4]
-	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
-	ADD $+28, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+20, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	FMOVQ F12, 64(R2)
-	FMOVQ F13, 256(R2)
-	ADD $+100, R0, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	FMOVQ F10, 448(R2)
-	VMOVI $0, V10.B16
-	FMOVQ F10, 832(R2)
-	WORD $0x4ea0f9aa // fabs v10.4s, v13.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x6eaae56a // fcmgt v10.4s, v11.4s, v10.4s
-	WORD $0x6eaa1d6d // bit v13.16b, v11.16b, v10.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x6e2dfd4a // fdiv v10.4s, v10.4s, v13.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F11
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	WORD $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
-	ADD $+68, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e2ed5ad // fadd v13.4s, v13.4s, v14.4s
-	WORD $0x4eacd5ac // fsub v12.4s, v13.4s, v12.4s
-	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
-	WORD $0x4eaaf56c // fmin v12.4s, v11.4s, v10.4s
-	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
-	WORD $0x4e2af56a // fmax v10.4s, v11.4s, v10.4s
-	WORD $0x4eaaf529 // fmin v9.4s, v9.4s, v10.4s
-	ADD $+40, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+56, R0, R4
+	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
+	WORD $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
+	ADD $+12, R0, R4
 	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
+	VLD1R (R0), [V13.S4]
+	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	ADD $+28, R0, R4
+	VLD1R (R4), [V11.S4]
+	ADD $+16, R0, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
+	FMOVQ F13, 0(R2)
+	FMOVQ F14, 192(R2)
+	ADD $+96, R0, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	FMOVQ F11, 384(R2)
+	VMOVI $0, V11.B16
+	FMOVQ F11, 768(R2)
+	WORD $0x4ea0f9cc // fabs v12.4s, v14.4s
+	FMOVQ 80(R17), F15
+	WORD $0x6eace5ec // fcmgt v12.4s, v15.4s, v12.4s
+	WORD $0x6eac1dee // bit v14.16b, v15.16b, v12.16b
+	WORD $0x6e2efd0c // fdiv v12.4s, v8.4s, v14.4s
+	FMOVQ 96(R17), F14
+	WORD $0x4eadd5d0 // fsub v16.4s, v14.4s, v13.4s
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	ADD $+64, R0, R4
+	VLD1R (R4), [V17.S4]
+	FMOVQ 64(R17), F18
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
+	WORD $0x6e2cddac // fmul v12.4s, v13.4s, v12.4s
+	WORD $0x4eacf60d // fmin v13.4s, v16.4s, v12.4s
+	WORD $0x4e2df529 // fmax v9.4s, v9.4s, v13.4s
+	WORD $0x4e2cf60c // fmax v12.4s, v16.4s, v12.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	ADD $+36, R0, R4
+	VLD1R (R4), [V12.S4]
+	ADD $+52, R0, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
+	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
+	ADD $+12, R0, R4
+	VLD1R (R4), [V12.S4]
+	ADD $+4, R0, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x4e2ccdb0 // fmla v16.4s, v13.4s, v12.4s
+	ADD $+28, R0, R4
+	VLD1R (R4), [V12.S4]
+	ADD $+20, R0, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
+	FMOVQ F16, 64(R2)
+	FMOVQ F17, 256(R2)
+	ADD $+100, R0, R4
+	VLD1R (R4), [V12.S4]
+	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
+	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
+	FMOVQ F12, 448(R2)
+	FMOVQ F11, 832(R2)
+	WORD $0x4ea0fa2c // fabs v12.4s, v17.4s
+	WORD $0x6eace5ec // fcmgt v12.4s, v15.4s, v12.4s
+	WORD $0x6eac1df1 // bit v17.16b, v15.16b, v12.16b
+	WORD $0x6e31fd0c // fdiv v12.4s, v8.4s, v17.4s
+	WORD $0x4eb0d5cd // fsub v13.4s, v14.4s, v16.4s
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	ADD $+68, R0, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	WORD $0x4eb0d630 // fsub v16.4s, v17.4s, v16.4s
+	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
+	WORD $0x4eacf5b0 // fmin v16.4s, v13.4s, v12.4s
+	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
+	WORD $0x4e2cf5ac // fmax v12.4s, v13.4s, v12.4s
+	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
+	ADD $+40, R0, R4
+	VLD1R (R4), [V12.S4]
+	ADD $+56, R0, R4
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
+	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
 	ADD $+12, R0, R4
 	VLD1R (R4), [V5.S4]
 	ADD $+8, R0, R4
-	VLD1R (R4), [V10.S4]
-	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
+	VLD1R (R4), [V12.S4]
+	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
 	ADD $+28, R0, R4
 	VLD1R (R4), [V5.S4]
 	ADD $+24, R0, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x4e25cccb // fmla v11.4s, v6.4s, v5.4s
-	FMOVQ F10, 128(R2)
-	FMOVQ F11, 320(R2)
+	VLD1R (R4), [V13.S4]
+	WORD $0x4e25cccd // fmla v13.4s, v6.4s, v5.4s
+	FMOVQ F12, 128(R2)
+	FMOVQ F13, 320(R2)
 	ADD $+104, R0, R4
 	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
+	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
 	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
 	FMOVQ F5, 512(R2)
-	VMOVI $0, V5.B16
-	FMOVQ F5, 896(R2)
-	WORD $0x4ea0f965 // fabs v5.4s, v11.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x6ea5e4c5 // fcmgt v5.4s, v6.4s, v5.4s
-	WORD $0x6ea51ccb // bit v11.16b, v6.16b, v5.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e2bfca5 // fdiv v5.4s, v5.4s, v11.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	FMOVQ F11, 896(R2)
+	WORD $0x4ea0f9a5 // fabs v5.4s, v13.4s
+	WORD $0x6ea5e5e5 // fcmgt v5.4s, v15.4s, v5.4s
+	WORD $0x6ea51ded // bit v13.16b, v15.16b, v5.16b
+	WORD $0x6e2dfd05 // fdiv v5.4s, v8.4s, v13.4s
+	WORD $0x4eacd5c6 // fsub v6.4s, v14.4s, v12.4s
 	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
 	ADD $+72, R0, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x4e2ed4e7 // fadd v7.4s, v7.4s, v14.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
 	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
 	WORD $0x4ea5f4c7 // fmin v7.4s, v6.4s, v5.4s
-	WORD $0x4e27f507 // fmax v7.4s, v8.4s, v7.4s
+	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
 	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
-	WORD $0x4ea5f525 // fmin v5.4s, v9.4s, v5.4s
+	WORD $0x4ea5f545 // fmin v5.4s, v10.4s, v5.4s
 	WORD $0x6ea7e4a6 // fcmgt v6.4s, v5.4s, v7.4s
 	ADD $+92, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6ea61ce8 // bit v8.16b, v7.16b, v6.16b
+	VLD1R (R4), [V9.S4]
+	WORD $0x6ea61ce9 // bit v9.16b, v7.16b, v6.16b
 	ADD $+76, R0, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6ea61ca7 // bit v7.16b, v5.16b, v6.16b
-	FMOVQ F8, 640(R2)
+	FMOVQ F9, 640(R2)
 	FMOVQ F7, 704(R2)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F5
-	FMOVQ F5, 1024(R2)
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ F8, 1024(R2)
+	FMOVQ 112(R17), F5
 	FMOVQ F5, 1088(R2)
-	WORD $0x4ea8f463 // fmin v3.4s, v3.4s, v8.4s
+	WORD $0x4ea9f463 // fmin v3.4s, v3.4s, v9.4s
 	WORD $0x4e27f484 // fmax v4.4s, v4.4s, v7.4s
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 128(R17), F5
 	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
 	ADD $+16, R2, R2
-	ADD $-1, R3, R3
+	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop2
 endif1:

@@ -22,7 +22,7 @@ loop2:
 	FMOVQ F1, 0(R0)
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	ADD $-16, R2, R2
+	SUB $+16, R2, R2
 	CMP $+16, R2
 	BGE loop2
 endif1:

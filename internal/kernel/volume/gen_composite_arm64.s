@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·compositeU8NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -20,14 +21,12 @@ TEXT ·compositeU8NEON(SB), $0-56
 	CMP $+1, R7
 	BLT endif1
 loop2:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
@@ -35,8 +34,7 @@ loop2:
 	CMP $+0, R8
 	BEQ endif3
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
@@ -48,8 +46,7 @@ loop5:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R10
 	VLD1R (R10), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 32(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R10
@@ -58,58 +55,54 @@ loop5:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R6), F5
-	FMOVQ 64(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R8)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R6), F5
-	FMOVQ 128(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -145,8 +138,7 @@ loop5:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F4, F3), 0(R8)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R6), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -155,11 +147,10 @@ loop5:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R8)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop5
 endif4:
@@ -225,93 +216,75 @@ loop7:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e050025 // tbl v5.16b, {v1.16b}, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060021 // tbl v1.16b, {v1.16b}, v6.16b
+	FMOVQ 64(R17), F5
+	WORD $0x4e050026 // tbl v6.16b, {v1.16b}, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 80(R17), F7
+	WORD $0x4e070021 // tbl v1.16b, {v1.16b}, v7.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R12), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e010041 // tbl v1.16b, {v2.16b}, v1.16b
+	FMOVQ 128(R12), F8
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e28cc26 // fmla v6.4s, v1.4s, v8.4s
+	WORD $0x4e050041 // tbl v1.16b, {v2.16b}, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060042 // tbl v2.16b, {v2.16b}, v6.16b
+	WORD $0x4e070042 // tbl v2.16b, {v2.16b}, v7.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F8
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e020062 // tbl v2.16b, {v3.16b}, v2.16b
+	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
+	WORD $0x4e050062 // tbl v2.16b, {v3.16b}, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
+	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F8
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e030083 // tbl v3.16b, {v4.16b}, v3.16b
+	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
+	WORD $0x4e050083 // tbl v3.16b, {v4.16b}, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060084 // tbl v4.16b, {v4.16b}, v6.16b
+	WORD $0x4e070084 // tbl v4.16b, {v4.16b}, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
-	FMOVQ F5, 640(R12)
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	FMOVQ F6, 640(R12)
 	FMOVQ F1, 704(R12)
 	FMOVQ F2, 768(R12)
 	FMOVQ F3, 832(R12)
 	FMOVQ 192(R12), F4
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
 	WORD $0x4ea2d461 // fsub v1.4s, v3.4s, v2.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
 	FMOVQ 256(R12), F1
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
 	FMOVQ 320(R12), F1
 	ADD $+140, R0, R14
 	VLD1R (R14), [V2.S4]
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
 	ADD $+144, R0, R14
 	VLD1R (R14), [V3.S4]
-	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
+	WORD $0x6ea6e463 // fcmgt v3.4s, v3.4s, v6.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 32(R17), F3
+	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	FMOVQ F1, 320(R12)
 	ADD $+128, R0, R14
 	VLD1R (R14), [V1.S4]
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	ADD $+132, R0, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD $+136, R0, R14
-	VLD1R (R14), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x4f225421 // shl v1.4s, v1.4s, #2
 	FMOVQ F1, 384(R12)
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c2e // umov w14, v1.s[0]
@@ -320,7 +293,7 @@ loop7:
 	CSEL GT, R15, R14, R14
 	MOVW R14, 1088(R12)
 	ADD $+1152, R12, R12
-	ADD $-1, R13, R13
+	SUB $+1, R13, R13
 	CMP $+1, R13
 	BGE loop7
 endif6:
@@ -336,7 +309,7 @@ loop9:
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
 	ADD $+1152, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop9
 endif8:
@@ -374,49 +347,34 @@ loop11:
 	FMOVQ 576(R6), F4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 112(R17), F4
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 128(R17), (F5, F4)
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 160(R17), F5
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 176(R17), F4
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 192(R17), F4
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 48(R17), F4
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ F2, 320(R10)
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 96(R17), F3
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c4b // umov w11, v2.s[0]
@@ -539,99 +497,71 @@ loop20:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e050025 // tbl v5.16b, {v1.16b}, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060026 // tbl v6.16b, {v1.16b}, v6.16b
+	FMOVQ 64(R17), F5
+	WORD $0x4e050026 // tbl v6.16b, {v1.16b}, v5.16b
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070027 // tbl v7.16b, {v1.16b}, v7.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e080021 // tbl v1.16b, {v1.16b}, v8.16b
+	FMOVQ 80(R17), F7
+	WORD $0x4e070028 // tbl v8.16b, {v1.16b}, v7.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	FMOVQ 208(R17), F9
+	WORD $0x4e09002a // tbl v10.16b, {v1.16b}, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	FMOVQ 224(R17), F11
+	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F8
-	WORD $0x4ea5d4e5 // fsub v5.4s, v7.4s, v5.4s
+	FMOVQ 128(R14), F12
+	WORD $0x4ea6d546 // fsub v6.4s, v10.4s, v6.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
 	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e010041 // tbl v1.16b, {v2.16b}, v1.16b
+	WORD $0x4e2ccc26 // fmla v6.4s, v1.4s, v12.4s
+	WORD $0x4e050041 // tbl v1.16b, {v2.16b}, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060046 // tbl v6.16b, {v2.16b}, v6.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070047 // tbl v7.16b, {v2.16b}, v7.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e080042 // tbl v2.16b, {v2.16b}, v8.16b
+	WORD $0x4e070048 // tbl v8.16b, {v2.16b}, v7.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e09004a // tbl v10.16b, {v2.16b}, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e0b0042 // tbl v2.16b, {v2.16b}, v11.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F8
-	WORD $0x4ea1d4e1 // fsub v1.4s, v7.4s, v1.4s
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	FMOVQ 128(R14), F12
+	WORD $0x4ea1d541 // fsub v1.4s, v10.4s, v1.4s
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e020062 // tbl v2.16b, {v3.16b}, v2.16b
+	WORD $0x4e2ccc41 // fmla v1.4s, v2.4s, v12.4s
+	WORD $0x4e050062 // tbl v2.16b, {v3.16b}, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060066 // tbl v6.16b, {v3.16b}, v6.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070067 // tbl v7.16b, {v3.16b}, v7.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e080063 // tbl v3.16b, {v3.16b}, v8.16b
+	WORD $0x4e070068 // tbl v8.16b, {v3.16b}, v7.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	WORD $0x4e09006a // tbl v10.16b, {v3.16b}, v9.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e0b0063 // tbl v3.16b, {v3.16b}, v11.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R14), F8
-	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ 128(R14), F12
+	WORD $0x4ea2d542 // fsub v2.4s, v10.4s, v2.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e030083 // tbl v3.16b, {v4.16b}, v3.16b
+	WORD $0x4e2ccc62 // fmla v2.4s, v3.4s, v12.4s
+	WORD $0x4e050083 // tbl v3.16b, {v4.16b}, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060086 // tbl v6.16b, {v4.16b}, v6.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070087 // tbl v7.16b, {v4.16b}, v7.16b
+	WORD $0x4e070085 // tbl v5.16b, {v4.16b}, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e090087 // tbl v7.16b, {v4.16b}, v9.16b
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F8
-	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
+	WORD $0x4e0b0084 // tbl v4.16b, {v4.16b}, v11.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	FMOVQ 128(R14), F8
 	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
 	FMOVQ 192(R14), F4
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
 	WORD $0x4ea2d461 // fsub v1.4s, v3.4s, v2.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
 	FMOVQ 256(R14), F1
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
-	FMOVQ F5, 896(R14)
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
+	FMOVQ F6, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
 	BLT loop20
@@ -698,54 +628,40 @@ loop22:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e050025 // tbl v5.16b, {v1.16b}, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060021 // tbl v1.16b, {v1.16b}, v6.16b
+	FMOVQ 64(R17), F5
+	WORD $0x4e050026 // tbl v6.16b, {v1.16b}, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 80(R17), F7
+	WORD $0x4e070021 // tbl v1.16b, {v1.16b}, v7.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e010041 // tbl v1.16b, {v2.16b}, v1.16b
+	FMOVQ 128(R14), F8
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e28cc26 // fmla v6.4s, v1.4s, v8.4s
+	WORD $0x4e050041 // tbl v1.16b, {v2.16b}, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060042 // tbl v2.16b, {v2.16b}, v6.16b
+	WORD $0x4e070042 // tbl v2.16b, {v2.16b}, v7.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F8
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e020062 // tbl v2.16b, {v3.16b}, v2.16b
+	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
+	WORD $0x4e050062 // tbl v2.16b, {v3.16b}, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
+	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F8
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e030083 // tbl v3.16b, {v4.16b}, v3.16b
+	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
+	WORD $0x4e050083 // tbl v3.16b, {v4.16b}, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060084 // tbl v4.16b, {v4.16b}, v6.16b
+	WORD $0x4e070084 // tbl v4.16b, {v4.16b}, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	FMOVQ 640(R14), F4
-	FMOVQ 704(R14), F6
+	FMOVQ 704(R14), F5
 	FMOVQ 192(R14), F7
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
@@ -826,54 +742,40 @@ loop24:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e050025 // tbl v5.16b, {v1.16b}, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060021 // tbl v1.16b, {v1.16b}, v6.16b
+	FMOVQ 64(R17), F5
+	WORD $0x4e050026 // tbl v6.16b, {v1.16b}, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 80(R17), F7
+	WORD $0x4e070021 // tbl v1.16b, {v1.16b}, v7.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e010041 // tbl v1.16b, {v2.16b}, v1.16b
+	FMOVQ 128(R14), F8
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e28cc26 // fmla v6.4s, v1.4s, v8.4s
+	WORD $0x4e050041 // tbl v1.16b, {v2.16b}, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060042 // tbl v2.16b, {v2.16b}, v6.16b
+	WORD $0x4e070042 // tbl v2.16b, {v2.16b}, v7.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F8
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e020062 // tbl v2.16b, {v3.16b}, v2.16b
+	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
+	WORD $0x4e050062 // tbl v2.16b, {v3.16b}, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060063 // tbl v3.16b, {v3.16b}, v6.16b
+	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F8
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e030083 // tbl v3.16b, {v4.16b}, v3.16b
+	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
+	WORD $0x4e050083 // tbl v3.16b, {v4.16b}, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060084 // tbl v4.16b, {v4.16b}, v6.16b
+	WORD $0x4e070084 // tbl v4.16b, {v4.16b}, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	FMOVQ 640(R14), F4
-	FMOVQ 768(R14), F6
+	FMOVQ 768(R14), F5
 	FMOVQ 256(R14), F7
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
@@ -913,8 +815,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 240(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -924,8 +825,7 @@ loop26:
 	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4e251c82 // and v2.16b, v4.16b, v5.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
@@ -933,36 +833,32 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 256(R17), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	FMOVQ 320(R10), F2
-	FMOVQ 448(R10), F4
+	FMOVQ 448(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 768(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 768(R6)
-	FMOVQ 512(R10), F4
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 768(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 768(R6)
+	FMOVQ 512(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 832(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 832(R6)
-	FMOVQ 576(R10), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 832(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 832(R6)
+	FMOVQ 576(R10), F3
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	FMOVQ 896(R6), F3
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	FMOVQ F3, 896(R6)
@@ -972,25 +868,22 @@ loop26:
 endif25:
 endif16:
 endif14:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	ADD R8, R5, R5
 endif3:
 	ADD $+16, R6, R6
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop2
 endif1:
@@ -998,6 +891,7 @@ endif1:
 	RET
 
 TEXT ·compositeI16NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -1013,14 +907,12 @@ TEXT ·compositeI16NEON(SB), $0-56
 	CMP $+1, R7
 	BLT endif1
 loop2:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
@@ -1028,8 +920,7 @@ loop2:
 	CMP $+0, R8
 	BEQ endif3
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
@@ -1041,8 +932,7 @@ loop5:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R10
 	VLD1R (R10), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 32(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R10
@@ -1051,58 +941,54 @@ loop5:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R6), F5
-	FMOVQ 64(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R8)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R6), F5
-	FMOVQ 128(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -1138,8 +1024,7 @@ loop5:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F4, F3), 0(R8)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R6), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -1148,11 +1033,10 @@ loop5:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R8)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop5
 endif4:
@@ -1270,29 +1154,25 @@ loop7:
 	VLD1R (R14), [V3.S4]
 	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 32(R17), F3
+	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	FMOVQ F1, 320(R12)
 	ADD $+128, R0, R14
 	VLD1R (R14), [V1.S4]
 	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
 	ADD $+132, R0, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD $+136, R0, R14
-	VLD1R (R14), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x4f225421 // shl v1.4s, v1.4s, #2
 	FMOVQ F1, 384(R12)
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c2e // umov w14, v1.s[0]
@@ -1301,7 +1181,7 @@ loop7:
 	CSEL GT, R15, R14, R14
 	MOVW R14, 1088(R12)
 	ADD $+1152, R12, R12
-	ADD $-1, R13, R13
+	SUB $+1, R13, R13
 	CMP $+1, R13
 	BGE loop7
 endif6:
@@ -1317,7 +1197,7 @@ loop9:
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
 	ADD $+1152, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop9
 endif8:
@@ -1355,49 +1235,34 @@ loop11:
 	FMOVQ 576(R6), F4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 112(R17), F4
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 128(R17), (F5, F4)
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 160(R17), F5
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 176(R17), F4
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 192(R17), F4
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 48(R17), F4
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ F2, 320(R10)
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 96(R17), F3
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c4b // umov w11, v2.s[0]
@@ -1850,8 +1715,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 240(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -1861,8 +1725,7 @@ loop26:
 	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4e251c82 // and v2.16b, v4.16b, v5.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
@@ -1870,36 +1733,32 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 256(R17), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	FMOVQ 320(R10), F2
-	FMOVQ 448(R10), F4
+	FMOVQ 448(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 768(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 768(R6)
-	FMOVQ 512(R10), F4
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 768(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 768(R6)
+	FMOVQ 512(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 832(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 832(R6)
-	FMOVQ 576(R10), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 832(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 832(R6)
+	FMOVQ 576(R10), F3
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	FMOVQ 896(R6), F3
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	FMOVQ F3, 896(R6)
@@ -1909,25 +1768,22 @@ loop26:
 endif25:
 endif16:
 endif14:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	ADD R8, R5, R5
 endif3:
 	ADD $+16, R6, R6
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop2
 endif1:
@@ -1935,6 +1791,7 @@ endif1:
 	RET
 
 TEXT ·compositeU16NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -1950,14 +1807,12 @@ TEXT ·compositeU16NEON(SB), $0-56
 	CMP $+1, R7
 	BLT endif1
 loop2:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
@@ -1965,8 +1820,7 @@ loop2:
 	CMP $+0, R8
 	BEQ endif3
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
@@ -1978,8 +1832,7 @@ loop5:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R10
 	VLD1R (R10), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 32(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R10
@@ -1988,58 +1841,54 @@ loop5:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R6), F5
-	FMOVQ 64(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R8)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R6), F5
-	FMOVQ 128(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -2075,8 +1924,7 @@ loop5:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F4, F3), 0(R8)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R6), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -2085,11 +1933,10 @@ loop5:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R8)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop5
 endif4:
@@ -2155,85 +2002,74 @@ loop7:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FMOVQ 304(R17), F5
+	WORD $0x4e251c26 // and v6.16b, v1.16b, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R12), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 128(R12), F7
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	WORD $0x4e251c41 // and v1.16b, v2.16b, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F7
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e27cc41 // fmla v1.4s, v2.4s, v7.4s
+	WORD $0x4e251c62 // and v2.16b, v3.16b, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F7
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
+	WORD $0x4e251c83 // and v3.16b, v4.16b, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R12), F6
+	FMOVQ 128(R12), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
-	FMOVQ F5, 640(R12)
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
+	FMOVQ F6, 640(R12)
 	FMOVQ F1, 704(R12)
 	FMOVQ F2, 768(R12)
 	FMOVQ F3, 832(R12)
 	FMOVQ 192(R12), F4
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
 	WORD $0x4ea2d461 // fsub v1.4s, v3.4s, v2.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
 	FMOVQ 256(R12), F1
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4e21cc46 // fmla v6.4s, v2.4s, v1.4s
 	FMOVQ 320(R12), F1
 	ADD $+140, R0, R14
 	VLD1R (R14), [V2.S4]
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
+	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
 	ADD $+144, R0, R14
 	VLD1R (R14), [V3.S4]
-	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
+	WORD $0x6ea6e463 // fcmgt v3.4s, v3.4s, v6.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 32(R17), F3
+	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	FMOVQ F1, 320(R12)
 	ADD $+128, R0, R14
 	VLD1R (R14), [V1.S4]
-	WORD $0x4ea1d4a1 // fsub v1.4s, v5.4s, v1.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
 	ADD $+132, R0, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD $+136, R0, R14
-	VLD1R (R14), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x4f225421 // shl v1.4s, v1.4s, #2
 	FMOVQ F1, 384(R12)
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c2e // umov w14, v1.s[0]
@@ -2242,7 +2078,7 @@ loop7:
 	CSEL GT, R15, R14, R14
 	MOVW R14, 1088(R12)
 	ADD $+1152, R12, R12
-	ADD $-1, R13, R13
+	SUB $+1, R13, R13
 	CMP $+1, R13
 	BGE loop7
 endif6:
@@ -2258,7 +2094,7 @@ loop9:
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
 	ADD $+1152, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop9
 endif8:
@@ -2296,49 +2132,34 @@ loop11:
 	FMOVQ 576(R6), F4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 112(R17), F4
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 128(R17), (F5, F4)
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 160(R17), F5
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 176(R17), F4
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 192(R17), F4
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 48(R17), F4
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ F2, 320(R10)
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 96(R17), F3
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c4b // umov w11, v2.s[0]
@@ -2465,49 +2286,38 @@ loop20:
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53888 // zip1 v8.2d, v4.2d, v5.2d
 	WORD $0x4ec57884 // zip2 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e251d25 // and v5.16b, v9.16b, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FMOVQ 304(R17), F5
+	WORD $0x4e251d2a // and v10.16b, v9.16b, v5.16b
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
 	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F10
-	WORD $0x4e2a1c2a // and v10.16b, v1.16b, v10.16b
-	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e251c2b // and v11.16b, v1.16b, v5.16b
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F11
-	WORD $0x4ea5d545 // fsub v5.4s, v10.4s, v5.4s
+	FMOVQ 128(R14), F12
+	WORD $0x4eaad56a // fsub v10.4s, v11.4s, v10.4s
 	WORD $0x4ea9d421 // fsub v1.4s, v1.4s, v9.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e2bcc25 // fmla v5.4s, v1.4s, v11.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4e2ccc2a // fmla v10.4s, v1.4s, v12.4s
+	WORD $0x4e251cc1 // and v1.16b, v6.16b, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F9
-	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e251c49 // and v9.16b, v2.16b, v5.16b
 	WORD $0x4e21d929 // scvtf v9.4s, v9.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F10
+	FMOVQ 128(R14), F11
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e221ce2 // and v2.16b, v7.16b, v2.16b
+	WORD $0x4e2bcc41 // fmla v1.4s, v2.4s, v11.4s
+	WORD $0x4e251ce2 // and v2.16b, v7.16b, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6f3004e6 // ushr v6.4s, v7.4s, #16
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e271c67 // and v7.16b, v3.16b, v7.16b
+	WORD $0x4e251c67 // and v7.16b, v3.16b, v5.16b
 	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
@@ -2516,32 +2326,28 @@ loop20:
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
 	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231d03 // and v3.16b, v8.16b, v3.16b
+	WORD $0x4e251d03 // and v3.16b, v8.16b, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300506 // ushr v6.4s, v8.4s, #16
 	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e271c87 // and v7.16b, v4.16b, v7.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	WORD $0x4e251c85 // and v5.16b, v4.16b, v5.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R14), F8
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
+	FMOVQ 128(R14), F7
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
 	FMOVQ 192(R14), F4
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
+	WORD $0x4eaad421 // fsub v1.4s, v1.4s, v10.4s
+	WORD $0x4e24cc2a // fmla v10.4s, v1.4s, v4.4s
 	WORD $0x4ea2d461 // fsub v1.4s, v3.4s, v2.4s
 	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
 	FMOVQ 256(R14), F1
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
-	FMOVQ F5, 896(R14)
+	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
+	WORD $0x4e21cc4a // fmla v10.4s, v2.4s, v1.4s
+	FMOVQ F10, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
 	BLT loop20
@@ -2608,46 +2414,39 @@ loop22:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FMOVQ 304(R17), F5
+	WORD $0x4e251c26 // and v6.16b, v1.16b, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 128(R14), F7
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	WORD $0x4e251c41 // and v1.16b, v2.16b, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F7
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e27cc41 // fmla v1.4s, v2.4s, v7.4s
+	WORD $0x4e251c62 // and v2.16b, v3.16b, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F7
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
+	WORD $0x4e251c83 // and v3.16b, v4.16b, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	FMOVQ 640(R14), F4
-	FMOVQ 704(R14), F6
+	FMOVQ 704(R14), F5
 	FMOVQ 192(R14), F7
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
@@ -2728,46 +2527,39 @@ loop24:
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
 	WORD $0x4e903985 // zip1 v5.4s, v12.4s, v16.4s
 	WORD $0x4ec53884 // zip1 v4.2d, v4.2d, v5.2d
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	FMOVQ 304(R17), F5
+	WORD $0x4e251c26 // and v6.16b, v1.16b, v5.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	FMOVQ 128(R14), F6
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e26cc25 // fmla v5.4s, v1.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 128(R14), F7
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e27cc26 // fmla v6.4s, v1.4s, v7.4s
+	WORD $0x4e251c41 // and v1.16b, v2.16b, v5.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F7
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e26cc41 // fmla v1.4s, v2.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	WORD $0x4e27cc41 // fmla v1.4s, v2.4s, v7.4s
+	WORD $0x4e251c62 // and v2.16b, v3.16b, v5.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F7
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e26cc62 // fmla v2.4s, v3.4s, v6.4s
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
+	WORD $0x4e251c83 // and v3.16b, v4.16b, v5.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R14), F6
+	FMOVQ 128(R14), F5
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e26cc83 // fmla v3.4s, v4.4s, v6.4s
+	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	FMOVQ 640(R14), F4
-	FMOVQ 768(R14), F6
+	FMOVQ 768(R14), F5
 	FMOVQ 256(R14), F7
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
 	WORD $0x4e27cc25 // fmla v5.4s, v1.4s, v7.4s
@@ -2807,8 +2599,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 240(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -2818,8 +2609,7 @@ loop26:
 	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4e251c82 // and v2.16b, v4.16b, v5.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
@@ -2827,36 +2617,32 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 256(R17), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	FMOVQ 320(R10), F2
-	FMOVQ 448(R10), F4
+	FMOVQ 448(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 768(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 768(R6)
-	FMOVQ 512(R10), F4
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 768(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 768(R6)
+	FMOVQ 512(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 832(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 832(R6)
-	FMOVQ 576(R10), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 832(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 832(R6)
+	FMOVQ 576(R10), F3
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	FMOVQ 896(R6), F3
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	FMOVQ F3, 896(R6)
@@ -2866,25 +2652,22 @@ loop26:
 endif25:
 endif16:
 endif14:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	ADD R8, R5, R5
 endif3:
 	ADD $+16, R6, R6
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop2
 endif1:
@@ -2892,6 +2675,7 @@ endif1:
 	RET
 
 TEXT ·compositeF32NEON(SB), $0-56
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -2907,14 +2691,12 @@ TEXT ·compositeF32NEON(SB), $0-56
 	CMP $+1, R7
 	BLT endif1
 loop2:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
@@ -2922,8 +2704,7 @@ loop2:
 	CMP $+0, R8
 	BEQ endif3
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
@@ -2935,8 +2716,7 @@ loop5:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R10
 	VLD1R (R10), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 32(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R10
@@ -2945,58 +2725,54 @@ loop5:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R6), F5
-	FMOVQ 64(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R8)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R6), F5
-	FMOVQ 128(R6), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V5.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R10
 	VLD1R (R10), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -3032,8 +2808,7 @@ loop5:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R8)
-	FMOVQ F3, 16(R8)
+	FSTPQ (F4, F3), 0(R8)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R6), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -3042,11 +2817,10 @@ loop5:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R8)
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R8, R8
-	ADD $-1, R9, R9
+	SUB $+1, R9, R9
 	CMP $+1, R9
 	BGE loop5
 endif4:
@@ -3148,29 +2922,25 @@ loop7:
 	VLD1R (R14), [V3.S4]
 	WORD $0x6ea9e463 // fcmgt v3.4s, v3.4s, v9.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	FMOVQ 32(R17), F3
+	WORD $0x6ea3e424 // fcmgt v4.4s, v1.4s, v3.4s
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	FMOVQ F1, 320(R12)
 	ADD $+128, R0, R14
 	VLD1R (R14), [V1.S4]
 	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
 	ADD $+132, R0, R14
-	VLD1R (R14), [V3.S4]
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	ADD $+136, R0, R14
-	VLD1R (R14), [V3.S4]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	VLD1R (R14), [V4.S4]
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x4f225421 // shl v1.4s, v1.4s, #2
 	FMOVQ F1, 384(R12)
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c2e // umov w14, v1.s[0]
@@ -3179,7 +2949,7 @@ loop7:
 	CSEL GT, R15, R14, R14
 	MOVW R14, 1088(R12)
 	ADD $+1152, R12, R12
-	ADD $-1, R13, R13
+	SUB $+1, R13, R13
 	CMP $+1, R13
 	BGE loop7
 endif6:
@@ -3195,7 +2965,7 @@ loop9:
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
 	ADD $+1152, R9, R9
-	ADD $-1, R10, R10
+	SUB $+1, R10, R10
 	CMP $+1, R10
 	BGE loop9
 endif8:
@@ -3233,49 +3003,34 @@ loop11:
 	FMOVQ 576(R6), F4
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e423 // fcmgt v3.4s, v1.4s, v3.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 112(R17), F4
 	WORD $0x4ea4f442 // fmin v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 128(R17), (F5, F4)
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 160(R17), F5
 	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 176(R17), F4
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 192(R17), F4
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 48(R17), F4
 	WORD $0x4e24d444 // fadd v4.4s, v2.4s, v4.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	FMOVQ F2, 320(R10)
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 96(R17), F3
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x4eb1b842 // addv s2, v2.4s
 	WORD $0x0e043c4b // umov w11, v2.s[0]
@@ -3672,8 +3427,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 240(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -3683,8 +3437,7 @@ loop26:
 	WORD $0x4e28cc61 // fmla v1.4s, v3.4s, v8.4s
 	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
 	WORD $0x4e251c82 // and v2.16b, v4.16b, v5.16b
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x6e22fc62 // fdiv v2.4s, v3.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
@@ -3692,36 +3445,32 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 256(R17), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	FMOVQ 320(R10), F2
-	FMOVQ 448(R10), F4
+	FMOVQ 448(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 768(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 768(R6)
-	FMOVQ 512(R10), F4
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 768(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 768(R6)
+	FMOVQ 512(R10), F3
 	VMOV V1.B16, V5.B16
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	FMOVQ 832(R6), F4
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	FMOVQ F4, 832(R6)
-	FMOVQ 576(R10), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 832(R6), F3
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	FMOVQ F3, 832(R6)
+	FMOVQ 576(R10), F3
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
 	FMOVQ 896(R6), F3
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
 	FMOVQ F3, 896(R6)
@@ -3731,25 +3480,22 @@ loop26:
 endif25:
 endif16:
 endif14:
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	FMOVQ 1024(R6), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	ADD R8, R5, R5
 endif3:
 	ADD $+16, R6, R6
-	ADD $-1, R7, R7
+	SUB $+1, R7, R7
 	CMP $+1, R7
 	BGE loop2
 endif1:

@@ -24,7 +24,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
-	ADD $-16, R3, R3
+	SUB $+16, R3, R3
 	CMP $+16, R3
 	BGE loop2
 endif1:
@@ -51,7 +51,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
-	ADD $-8, R3, R3
+	SUB $+8, R3, R3
 	CMP $+8, R3
 	BGE loop2
 endif1:
@@ -78,7 +78,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
-	ADD $-8, R3, R3
+	SUB $+8, R3, R3
 	CMP $+8, R3
 	BGE loop2
 endif1:
@@ -86,6 +86,7 @@ endif1:
 	RET
 
 TEXT ·encloseF32NEON(SB), $0-40
+	MOVD $constants<>(SB), R17
 	MOVD lo+0(FP), R0
 	MOVD hi+8(FP), R1
 	MOVD x+16(FP), R2
@@ -99,8 +100,7 @@ loop2:
 	FMOVQ 0(R0), F1
 	FMOVQ 0(R1), F2
 	WORD $0x4ea0f803 // fabs v3.4s, v0.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
 	VMOV V1.B16, V4.B16
 	WORD $0x6ea31c04 // bit v4.16b, v0.16b, v3.16b
@@ -112,7 +112,7 @@ loop2:
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
-	ADD $-4, R3, R3
+	SUB $+4, R3, R3
 	CMP $+4, R3
 	BGE loop2
 endif1:

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·finishF32NEON(SB), $0-16
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R3
 	MOVD R3, R1
@@ -15,8 +16,7 @@ TEXT ·finishF32NEON(SB), $0-16
 	PCALIGN $32
 loop2:
 	FMOVQ 1024(R1), F0
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 0(R17), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ 768(R1), F2
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
@@ -24,58 +24,47 @@ loop2:
 	VLD1R (R3), [V3.S4]
 	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
 	FMOVQ F2, 768(R1)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	FMOVQ 32(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 16(R17), F5
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x4ea1b882 // fcvtzs v2.4s, v4.4s
 	WORD $0x4f205442 // shl v2.4s, v2.4s, #0
-	VMOVI $0, V3.B16
-	WORD $0x4ea21c62 // orr v2.16b, v3.16b, v2.16b
-	FMOVQ 832(R1), F3
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	VMOVI $0, V4.B16
+	WORD $0x4ea21c82 // orr v2.16b, v4.16b, v2.16b
+	FMOVQ 832(R1), F4
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	ADD $+116, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	FMOVQ F3, 832(R1)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	WORD $0x4f285463 // shl v3.4s, v3.4s, #8
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
-	FMOVQ 896(R1), F3
-	WORD $0x4ea1f463 // fmin v3.4s, v3.4s, v1.4s
+	VLD1R (R3), [V6.S4]
+	WORD $0x4e26cc04 // fmla v4.4s, v0.4s, v6.4s
+	FMOVQ F4, 832(R1)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	WORD $0x4f285484 // shl v4.4s, v4.4s, #8
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	FMOVQ 896(R1), F4
+	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
 	ADD $+120, R0, R3
-	VLD1R (R3), [V4.S4]
-	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
-	FMOVQ F3, 896(R1)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	WORD $0x4ea31c42 // orr v2.16b, v2.16b, v3.16b
+	VLD1R (R3), [V6.S4]
+	WORD $0x4e26cc04 // fmla v4.4s, v0.4s, v6.4s
+	FMOVQ F4, 896(R1)
+	VMOV V3.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	ADD $+124, R0, R3
-	VLD1R (R3), [V3.S4]
-	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
+	VLD1R (R3), [V4.S4]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
 	FMOVQ F1, 960(R1)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
+	WORD $0x4e25cc23 // fmla v3.4s, v1.4s, v5.4s
+	WORD $0x4ea1b860 // fcvtzs v0.4s, v3.4s
 	WORD $0x4f385400 // shl v0.4s, v0.4s, #24
 	WORD $0x4ea01c40 // orr v0.16b, v2.16b, v0.16b
 	FMOVQ F0, 1152(R1)
 	ADD $+16, R1, R1
-	ADD $-1, R2, R2
+	SUB $+1, R2, R2
 	CMP $+1, R2
 	BGE loop2
 endif1:

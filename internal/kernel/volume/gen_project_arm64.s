@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·projectU8NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -20,8 +21,7 @@ TEXT ·projectU8NEON(SB), $0-48
 	BLT endif1
 loop2:
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
@@ -33,8 +33,7 @@ loop4:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R9
 	VLD1R (R9), [V3.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R9
@@ -43,58 +42,54 @@ loop4:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R5), F5
-	FMOVQ 64(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R7)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R5), F5
-	FMOVQ 128(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -130,8 +125,7 @@ loop4:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R7)
-	FMOVQ F3, 16(R7)
+	FSTPQ (F4, F3), 0(R7)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R5), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -140,11 +134,10 @@ loop4:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R7)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -211,71 +204,55 @@ loop6:
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
 	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
 	WORD $0x4ec638a5 // zip1 v5.2d, v5.2d, v6.2d
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e060046 // tbl v6.16b, {v2.16b}, v6.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070042 // tbl v2.16b, {v2.16b}, v7.16b
+	FMOVQ 48(R17), F6
+	WORD $0x4e060047 // tbl v7.16b, {v2.16b}, v6.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	FMOVQ 64(R17), F8
+	WORD $0x4e080042 // tbl v2.16b, {v2.16b}, v8.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R11), F7
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e020062 // tbl v2.16b, {v3.16b}, v2.16b
+	FMOVQ 128(R11), F9
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e29cc47 // fmla v7.4s, v2.4s, v9.4s
+	WORD $0x4e060062 // tbl v2.16b, {v3.16b}, v6.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070063 // tbl v3.16b, {v3.16b}, v7.16b
+	WORD $0x4e080063 // tbl v3.16b, {v3.16b}, v8.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F9
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e030083 // tbl v3.16b, {v4.16b}, v3.16b
+	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
+	WORD $0x4e060083 // tbl v3.16b, {v4.16b}, v6.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e070084 // tbl v4.16b, {v4.16b}, v7.16b
+	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F9
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e0400a4 // tbl v4.16b, {v5.16b}, v4.16b
+	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
+	WORD $0x4e0600a4 // tbl v4.16b, {v5.16b}, v6.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e0700a5 // tbl v5.16b, {v5.16b}, v7.16b
+	WORD $0x4e0800a5 // tbl v5.16b, {v5.16b}, v8.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F6
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x4e27cca4 // fmla v4.4s, v5.4s, v7.4s
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	FMOVQ 192(R11), F5
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
 	WORD $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
 	FMOVQ 256(R11), F2
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
 	FMOVQ 320(R11), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
+	WORD $0x6ea1e4e3 // fcmgt v3.4s, v7.4s, v1.4s
+	FMOVQ 80(R17), F4
+	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
+	WORD $0x6ea21ce1 // bit v1.16b, v7.16b, v2.16b
 	ADD $+1152, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
@@ -288,21 +265,19 @@ endif5:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c27 // umov w7, v1.s[0]
 	ADD R7, R4, R4
 	ADD $+16, R5, R5
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+1, R6
 	BGE loop2
 endif1:
@@ -310,6 +285,7 @@ endif1:
 	RET
 
 TEXT ·projectI16NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -325,8 +301,7 @@ TEXT ·projectI16NEON(SB), $0-48
 	BLT endif1
 loop2:
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
@@ -338,8 +313,7 @@ loop4:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R9
 	VLD1R (R9), [V3.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R9
@@ -348,58 +322,54 @@ loop4:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R5), F5
-	FMOVQ 64(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R7)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R5), F5
-	FMOVQ 128(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -435,8 +405,7 @@ loop4:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R7)
-	FMOVQ F3, 16(R7)
+	FSTPQ (F4, F3), 0(R7)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R5), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -445,11 +414,10 @@ loop4:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R7)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -557,18 +525,16 @@ loop6:
 	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
 	FMOVQ 320(R11), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 80(R17), F4
 	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
 	ADD $+1152, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
@@ -581,21 +547,19 @@ endif5:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c27 // umov w7, v1.s[0]
 	ADD R7, R4, R4
 	ADD $+16, R5, R5
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+1, R6
 	BGE loop2
 endif1:
@@ -603,6 +567,7 @@ endif1:
 	RET
 
 TEXT ·projectU16NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -618,8 +583,7 @@ TEXT ·projectU16NEON(SB), $0-48
 	BLT endif1
 loop2:
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
@@ -631,8 +595,7 @@ loop4:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R9
 	VLD1R (R9), [V3.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R9
@@ -641,58 +604,54 @@ loop4:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R5), F5
-	FMOVQ 64(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R7)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R5), F5
-	FMOVQ 128(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -728,8 +687,7 @@ loop4:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R7)
-	FMOVQ F3, 16(R7)
+	FSTPQ (F4, F3), 0(R7)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R5), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -738,11 +696,10 @@ loop4:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R7)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -809,63 +766,54 @@ loop6:
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
 	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
 	WORD $0x4ec638a5 // zip1 v5.2d, v5.2d, v6.2d
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F6
-	WORD $0x4e261c46 // and v6.16b, v2.16b, v6.16b
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 112(R17), F6
+	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R11), F7
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
+	FMOVQ 128(R11), F8
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
+	WORD $0x4e261c62 // and v2.16b, v3.16b, v6.16b
 	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F8
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
+	WORD $0x4e261c83 // and v3.16b, v4.16b, v6.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F8
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e241ca4 // and v4.16b, v5.16b, v4.16b
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4e261ca4 // and v4.16b, v5.16b, v6.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F6
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x4e27cca4 // fmla v4.4s, v5.4s, v7.4s
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
 	FMOVQ 192(R11), F5
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
 	WORD $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
 	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
 	FMOVQ 256(R11), F2
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
 	FMOVQ 320(R11), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
+	WORD $0x6ea1e4e3 // fcmgt v3.4s, v7.4s, v1.4s
+	FMOVQ 80(R17), F4
+	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
+	WORD $0x6ea21ce1 // bit v1.16b, v7.16b, v2.16b
 	ADD $+1152, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
@@ -878,21 +826,19 @@ endif5:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c27 // umov w7, v1.s[0]
 	ADD R7, R4, R4
 	ADD $+16, R5, R5
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+1, R6
 	BGE loop2
 endif1:
@@ -900,6 +846,7 @@ endif1:
 	RET
 
 TEXT ·projectF32NEON(SB), $0-48
+	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD p+8(FP), R1
 	MOVD voxels+16(FP), R2
@@ -915,8 +862,7 @@ TEXT ·projectF32NEON(SB), $0-48
 	BLT endif1
 loop2:
 	VMOV V0.B16, V1.B16
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	ADD $+1216, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
@@ -928,8 +874,7 @@ loop4:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	ADD $+64, R0, R9
 	VLD1R (R9), [V3.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 16(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
 	ADD $+276, R0, R9
@@ -938,58 +883,54 @@ loop4:
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
 	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	WORD $0x4e219863 // frintm v3.4s, v3.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc64 // fmls v4.4s, v3.4s, v5.4s
-	FMOVQ 256(R5), F5
-	FMOVQ 64(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 192(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 192(R7)
+	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	FMOVQ 320(R5), F5
-	FMOVQ 128(R5), F6
-	WORD $0x4e25cc26 // fmla v6.4s, v1.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V5.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F7
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
 	ADD $+276, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
@@ -1025,8 +966,7 @@ loop4:
 	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
 	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
 	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FMOVQ F4, 0(R7)
-	FMOVQ F3, 16(R7)
+	FSTPQ (F4, F3), 0(R7)
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	FMOVQ 640(R5), F4
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
@@ -1035,11 +975,10 @@ loop4:
 	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	FMOVQ F3, 320(R7)
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $+1152, R7, R7
-	ADD $-1, R8, R8
+	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop4
 endif3:
@@ -1131,18 +1070,16 @@ loop6:
 	WORD $0x4eaad503 // fsub v3.4s, v8.4s, v10.4s
 	WORD $0x4e22cc6a // fmla v10.4s, v3.4s, v2.4s
 	FMOVQ 320(R11), F2
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
 	WORD $0x6ea1e543 // fcmgt v3.4s, v10.4s, v1.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 80(R17), F4
 	WORD $0x6eaae484 // fcmgt v4.4s, v4.4s, v10.4s
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
 	WORD $0x6ea21d41 // bit v1.16b, v10.16b, v2.16b
 	ADD $+1152, R11, R11
-	ADD $-1, R12, R12
+	SUB $+1, R12, R12
 	CMP $+1, R12
 	BGE loop6
 endif5:
@@ -1155,21 +1092,19 @@ endif5:
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 16(R17), F3
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
 	ADD $+136, R0, R7
 	VLD1R (R7), [V2.S4]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 96(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c27 // umov w7, v1.s[0]
 	ADD R7, R4, R4
 	ADD $+16, R5, R5
-	ADD $-1, R6, R6
+	SUB $+1, R6, R6
 	CMP $+1, R6
 	BGE loop2
 endif1:

@@ -5,41 +5,37 @@
 #include "textflag.h"
 
 TEXT ·applyU8NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e218400 // add v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e218400 // sub v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+4, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e216c00 // umin v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+5, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+18, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e218c03 // cmeq v3.16b, v0.16b, v1.16b
 	WORD $0x4e218400 // add v0.16b, v0.16b, v1.16b
@@ -48,8 +44,7 @@ endif4:
 endif5:
 	CMP $+19, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e203423 // cmhi v3.16b, v1.16b, v0.16b
 	WORD $0x6e213444 // cmhi v4.16b, v2.16b, v1.16b
@@ -60,17 +55,13 @@ endif5:
 endif6:
 	CMP $+20, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e213403 // cmhi v3.16b, v0.16b, v1.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x6e213444 // cmhi v4.16b, v2.16b, v1.16b
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x6e213445 // cmhi v5.16b, v2.16b, v1.16b
+	WORD $0x6e241ca4 // eor v4.16b, v5.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6e228c04 // cmeq v4.16b, v0.16b, v2.16b
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
@@ -80,8 +71,7 @@ endif6:
 endif7:
 	CMP $+21, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e203421 // cmhi v1.16b, v1.16b, v0.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -92,84 +82,74 @@ endif8:
 	ADD R0<<0, R2, R0
 	ADD $+2, R0, R0
 	VLD1R (R0), [V0.B16]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 16(R17), F1
 	WORD $0x4e218400 // add v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif9:
 	RET
 
 TEXT ·applyI16NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e618400 // add v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e618400 // sub v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+2, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e619c00 // mul v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+4, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e616c00 // smin v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+5, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e616400 // smax v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif5:
 	CMP $+9, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif6:
 	CMP $+10, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif7:
 	CMP $+11, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif8:
 	CMP $+12, R0
 	BNE endif9
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif9:
 	CMP $+13, R0
 	BNE endif10
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4f135400 // shl v0.8h, v0.8h, #3
 	WORD $0x4f1e0421 // sshr v1.8h, v1.8h, #2
 	WORD $0x4e618400 // add v0.8h, v0.8h, v1.8h
@@ -177,8 +157,7 @@ endif9:
 endif10:
 	CMP $+18, R0
 	BNE endif11
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e618c03 // cmeq v3.8h, v0.8h, v1.8h
 	WORD $0x4e618400 // add v0.8h, v0.8h, v1.8h
@@ -187,8 +166,7 @@ endif10:
 endif11:
 	CMP $+19, R0
 	BNE endif12
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e603423 // cmgt v3.8h, v1.8h, v0.8h
 	WORD $0x4e613444 // cmgt v4.8h, v2.8h, v1.8h
@@ -199,17 +177,13 @@ endif11:
 endif12:
 	CMP $+20, R0
 	BNE endif13
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e613403 // cmgt v3.8h, v0.8h, v1.8h
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x4e613444 // cmgt v4.8h, v2.8h, v1.8h
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x4e613445 // cmgt v5.8h, v2.8h, v1.8h
+	WORD $0x6e241ca4 // eor v4.16b, v5.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6e628c04 // cmeq v4.8h, v0.8h, v2.8h
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
@@ -219,8 +193,7 @@ endif12:
 endif13:
 	CMP $+21, R0
 	BNE endif14
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e603421 // cmgt v1.8h, v1.8h, v0.8h
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -231,42 +204,38 @@ endif14:
 	ADD R0<<1, R2, R0
 	ADD $+4, R0, R0
 	VLD1R (R0), [V0.H8]
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 32(R17), F1
 	WORD $0x4e618400 // add v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif15:
 	RET
 
 TEXT ·applyU32NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+4, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+5, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif4:
@@ -278,8 +247,7 @@ endif4:
 endif5:
 	CMP $+18, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea18c03 // cmeq v3.4s, v0.4s, v1.4s
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
@@ -288,8 +256,7 @@ endif5:
 endif6:
 	CMP $+19, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea03423 // cmhi v3.4s, v1.4s, v0.4s
 	WORD $0x6ea13444 // cmhi v4.4s, v2.4s, v1.4s
@@ -300,17 +267,13 @@ endif6:
 endif7:
 	CMP $+20, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea13403 // cmhi v3.4s, v0.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x6ea13444 // cmhi v4.4s, v2.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x6ea13445 // cmhi v5.4s, v2.4s, v1.4s
+	WORD $0x6e241ca4 // eor v4.16b, v5.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6ea28c04 // cmeq v4.4s, v0.4s, v2.4s
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
@@ -320,8 +283,7 @@ endif7:
 endif8:
 	CMP $+21, R0
 	BNE endif9
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03421 // cmhi v1.4s, v1.4s, v0.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -332,84 +294,74 @@ endif9:
 	ADD R0<<2, R2, R0
 	ADD $+8, R0, R0
 	VLD1R (R0), [V0.S4]
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 48(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif10:
 	RET
 
 TEXT ·applyI32NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+2, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea19c00 // mul v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+4, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+5, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif5:
 	CMP $+9, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif6:
 	CMP $+10, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif7:
 	CMP $+11, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif8:
 	CMP $+12, R0
 	BNE endif9
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif9:
 	CMP $+13, R0
 	BNE endif10
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4f235400 // shl v0.4s, v0.4s, #3
 	WORD $0x4f3e0421 // sshr v1.4s, v1.4s, #2
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
@@ -417,8 +369,7 @@ endif9:
 endif10:
 	CMP $+18, R0
 	BNE endif11
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea18c03 // cmeq v3.4s, v0.4s, v1.4s
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
@@ -427,8 +378,7 @@ endif10:
 endif11:
 	CMP $+19, R0
 	BNE endif12
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ea03423 // cmgt v3.4s, v1.4s, v0.4s
 	WORD $0x4ea13444 // cmgt v4.4s, v2.4s, v1.4s
@@ -439,17 +389,13 @@ endif11:
 endif12:
 	CMP $+20, R0
 	BNE endif13
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ea13403 // cmgt v3.4s, v0.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x4ea13444 // cmgt v4.4s, v2.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x4ea13445 // cmgt v5.4s, v2.4s, v1.4s
+	WORD $0x6e241ca4 // eor v4.16b, v5.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6ea28c04 // cmeq v4.4s, v0.4s, v2.4s
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
@@ -459,8 +405,7 @@ endif12:
 endif13:
 	CMP $+21, R0
 	BNE endif14
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -480,8 +425,7 @@ endif15:
 	ADD R3<<2, R2, R3
 	ADD $+8, R3, R3
 	VLD1R (R3), [V0.S4]
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 48(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif16:
@@ -489,8 +433,7 @@ endif16:
 	BNE endif17
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 64(R17), F1
 	VMOV V1.S[0], R16
 	ADD R16.SXTW<<2, R3, R16
 	VLD1 (R16), V0.S[0]
@@ -508,24 +451,20 @@ endif17:
 	CMP $+29, R0
 	BNE endif18
 	MOVW 0(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F0
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F0
 	FMOVQ 320(R3), F1
 	MOVW 4(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F2
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F2
 	FMOVQ 320(R3), F3
 	MOVW 8(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F4
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F4
 	FMOVQ 320(R3), F5
 	MOVW 12(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F6
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F6
 	FMOVQ 320(R3), F7
 	WORD $0x4e823800 // zip1 v0.4s, v0.4s, v2.4s
 	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
@@ -543,24 +482,20 @@ endif18:
 	CMP $+30, R0
 	BNE endif19
 	MOVW 0(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F0
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F0
 	FMOVQ 320(R3), F1
 	MOVW 4(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F2
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F2
 	FMOVQ 320(R3), F3
 	MOVW 8(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F4
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F4
 	FMOVQ 320(R3), F5
 	MOVW 12(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F6
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F6
 	FMOVQ 320(R3), F7
 	WORD $0x4e823800 // zip1 v0.4s, v0.4s, v2.4s
 	WORD $0x4e863882 // zip1 v2.4s, v4.4s, v6.4s
@@ -584,24 +519,20 @@ endif19:
 	CMP $+31, R0
 	BNE endif20
 	MOVW 0(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F0
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F0
 	FMOVQ 320(R3), F1
 	MOVW 4(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F2
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F2
 	FMOVQ 320(R3), F3
 	MOVW 8(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F4
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F4
 	FMOVQ 320(R3), F5
 	MOVW 12(R2), R3
-	ADD R3<<2, R2, R4
-	FMOVQ 128(R4), F6
 	ADD R3<<2, R2, R3
+	FMOVQ 128(R3), F6
 	FMOVQ 320(R3), F7
 	WORD $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
 	WORD $0x4e863889 // zip1 v9.4s, v4.4s, v6.4s
@@ -641,25 +572,20 @@ endif20:
 	CMP $+32, R0
 	BNE endif21
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 80(R17), F1
 	WORD $0x4ea19c00 // mul v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e010001 // tbl v1.16b, {v0.16b}, v1.16b
 	WORD $0x4f285421 // shl v1.4s, v1.4s, #8
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 112(R17), F2
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4f245421 // shl v1.4s, v1.4s, #4
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 128(R17), F2
 	WORD $0x4e020002 // tbl v2.16b, {v0.16b}, v2.16b
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x4f245421 // shl v1.4s, v1.4s, #4
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 144(R17), F2
 	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
@@ -705,8 +631,7 @@ endif24:
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 160(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
@@ -718,14 +643,11 @@ endif25:
 	FMOVQ 0(R2), F0
 	PCALIGN $32
 loop27:
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 176(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 192(R17), F1
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
@@ -755,43 +677,39 @@ endif28:
 	RET
 
 TEXT ·applyI64NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+4, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
 endif3:
 	CMP $+5, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+18, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ee18c03 // cmeq v3.2d, v0.2d, v1.2d
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
@@ -800,8 +718,7 @@ endif4:
 endif5:
 	CMP $+19, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ee03423 // cmgt v3.2d, v1.2d, v0.2d
 	WORD $0x4ee13444 // cmgt v4.2d, v2.2d, v1.2d
@@ -812,17 +729,13 @@ endif5:
 endif6:
 	CMP $+20, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ee13403 // cmgt v3.2d, v0.2d, v1.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 0(R17), F4
 	WORD $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
-	WORD $0x4ee13444 // cmgt v4.2d, v2.2d, v1.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
+	WORD $0x4ee13445 // cmgt v5.2d, v2.2d, v1.2d
+	WORD $0x6e241ca4 // eor v4.16b, v5.16b, v4.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x6ee28c04 // cmeq v4.2d, v0.2d, v2.2d
 	WORD $0x4e641c63 // bic v3.16b, v3.16b, v4.16b
@@ -832,8 +745,7 @@ endif6:
 endif7:
 	CMP $+21, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -851,8 +763,7 @@ endif9:
 	ADD R3<<3, R2, R3
 	ADD $+16, R3, R3
 	VLD1R (R3), [V0.D2]
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 208(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif10:
@@ -860,8 +771,7 @@ endif10:
 	BNE endif11
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 224(R17), F1
 	VMOV V1.D[0], R16
 	ADD R16<<3, R3, R16
 	VLD1 (R16), V0.D[0]
@@ -889,8 +799,7 @@ endif12:
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 240(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
 	WORD $0x0e043c03 // umov w3, v0.s[0]
@@ -902,14 +811,11 @@ endif13:
 	FMOVQ 0(R2), F0
 	PCALIGN $32
 loop15:
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 256(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 272(R17), F1
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c20 // umov w0, v1.s[0]
@@ -920,48 +826,43 @@ endif14:
 	RET
 
 TEXT ·applyF32NEON(SB), $1312-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+2, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+3, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+4, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif5:
 	CMP $+5, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif6:
@@ -975,16 +876,14 @@ endif6:
 endif7:
 	CMP $+7, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	FMOVQ F2, 0(R1)
 endif8:
 	CMP $+8, R0
 	BNE endif9
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ea1cc03 // fmls v3.4s, v0.4s, v1.4s
@@ -997,16 +896,14 @@ endif8:
 endif9:
 	CMP $+15, R0
 	BNE endif10
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4e219800 // frintm v0.4s, v0.4s
 	FMOVQ F0, 0(R1)
 endif10:
 	CMP $+16, R0
 	BNE endif11
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
@@ -1014,8 +911,7 @@ endif10:
 endif11:
 	CMP $+17, R0
 	BNE endif12
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea1b800 // fcvtzs v0.4s, v0.4s
 	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
@@ -1023,8 +919,7 @@ endif11:
 endif12:
 	CMP $+18, R0
 	BNE endif13
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e21e403 // fcmeq v3.4s, v0.4s, v1.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1033,8 +928,7 @@ endif12:
 endif13:
 	CMP $+19, R0
 	BNE endif14
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea0e423 // fcmgt v3.4s, v1.4s, v0.4s
 	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
@@ -1045,13 +939,11 @@ endif13:
 endif14:
 	CMP $+20, R0
 	BNE endif15
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e20e423 // fcmge v3.4s, v1.4s, v0.4s
 	WORD $0x6ea1e444 // fcmgt v4.4s, v2.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e22e404 // fcmeq v4.4s, v0.4s, v2.4s
@@ -1062,8 +954,7 @@ endif14:
 endif15:
 	CMP $+21, R0
 	BNE endif16
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -1083,56 +974,45 @@ endif17:
 	ADD R3<<2, R2, R3
 	ADD $+8, R3, R3
 	VLD1R (R3), [V0.S4]
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 288(R17), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif18:
 	CMP $+24, R0
 	BNE endif19
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 304(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R1)
 endif19:
 	CMP $+25, R0
 	BNE endif20
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	VMOVI $0, V1.B16
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 320(R17), F3
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 336(R17), F2
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	FMOVQ F1, 0(R1)
 endif20:
 	CMP $+26, R0
 	BNE endif21
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
 	VMOVI $0, V1.B16
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 320(R17), F3
 	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 336(R17), F2
 	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
 	FMOVQ F1, 0(R1)
 endif21:
 	CMP $+27, R0
 	BNE endif22
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ 48(R2), F3
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4e813804 // zip1 v4.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	WORD $0x4e833841 // zip1 v1.4s, v2.4s, v3.4s
@@ -1142,17 +1022,13 @@ endif21:
 	WORD $0x4ec23804 // zip1 v4.2d, v0.2d, v2.2d
 	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	VMOVI $0, V2.B16
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 320(R17), F5
 	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 336(R17), F3
 	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 352(R17), F1
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
 	FMOVQ F2, 0(R1)
 endif22:
@@ -1160,8 +1036,7 @@ endif22:
 	BNE endif23
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 64(R17), F1
 	VMOV V1.S[0], R16
 	ADD R16.SXTW<<2, R3, R16
 	VLD1 (R16), V0.S[0]
@@ -1201,14 +1076,11 @@ endif24:
 	FMOVQ 0(R2), F0
 	PCALIGN $32
 loop26:
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 320(R17), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 384(R17), F1
 	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
@@ -1218,38 +1090,22 @@ loop26:
 endif25:
 	CMP $+39, R0
 	BNE endif27
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ 48(R2), F3
-	FMOVQ 64(R2), F4
-	FMOVQ 80(R2), F5
-	FMOVQ 96(R2), F6
-	FMOVQ 112(R2), F7
-	FMOVQ 128(R2), F8
-	FMOVQ 144(R2), F9
-	FMOVQ 160(R2), F10
-	FMOVQ 176(R2), F11
-	FMOVQ 192(R2), F12
-	FMOVQ 208(R2), F13
-	FMOVQ 224(R2), F14
-	FMOVQ 240(R2), F15
-	FMOVQ 256(R2), F16
-	FMOVQ 272(R2), F17
-	FMOVQ 288(R2), F18
-	FMOVQ 304(R2), F19
-	FMOVQ 320(R2), F20
-	FMOVQ 336(R2), F21
-	FMOVQ 352(R2), F22
-	FMOVQ 368(R2), F23
-	FMOVQ 384(R2), F24
-	FMOVQ 400(R2), F25
-	FMOVQ 416(R2), F26
-	FMOVQ 432(R2), F27
-	FMOVQ 448(R2), F28
-	FMOVQ 464(R2), F29
-	FMOVQ 480(R2), F30
-	FMOVQ 496(R2), F31
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 64(R2), (F4, F5)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 160(R2), (F10, F11)
+	FLDPQ 192(R2), (F12, F13)
+	FLDPQ 224(R2), (F14, F15)
+	FLDPQ 256(R2), (F16, F17)
+	FLDPQ 288(R2), (F18, F19)
+	FLDPQ 320(R2), (F20, F21)
+	FLDPQ 352(R2), (F22, F23)
+	FLDPQ 384(R2), (F24, F25)
+	FLDPQ 416(R2), (F26, F27)
+	FLDPQ 448(R2), (F28, F29)
+	FLDPQ 480(R2), (F30, F31)
 	FMOVQ F0, 16(RSP)
 	FMOVQ 512(R2), F0
 	FMOVQ F0, 528(RSP)
@@ -1286,36 +1142,21 @@ endif25:
 	MOVD R2, R0
 	CMP $+1, R0
 	FMOVQ F0, 768(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
-	FMOVQ F4, 80(RSP)
-	FMOVQ F5, 96(RSP)
-	FMOVQ F6, 112(RSP)
-	FMOVQ F7, 128(RSP)
-	FMOVQ F8, 144(RSP)
-	FMOVQ F9, 160(RSP)
-	FMOVQ F10, 176(RSP)
-	FMOVQ F11, 192(RSP)
-	FMOVQ F12, 208(RSP)
-	FMOVQ F13, 224(RSP)
-	FMOVQ F14, 240(RSP)
-	FMOVQ F15, 256(RSP)
-	FMOVQ F16, 272(RSP)
-	FMOVQ F17, 288(RSP)
-	FMOVQ F18, 304(RSP)
-	FMOVQ F19, 320(RSP)
-	FMOVQ F20, 336(RSP)
-	FMOVQ F21, 352(RSP)
-	FMOVQ F22, 368(RSP)
-	FMOVQ F23, 384(RSP)
-	FMOVQ F24, 400(RSP)
-	FMOVQ F25, 416(RSP)
-	FMOVQ F26, 432(RSP)
-	FMOVQ F27, 448(RSP)
-	FMOVQ F28, 464(RSP)
-	FMOVQ F29, 480(RSP)
-	FMOVQ F30, 496(RSP)
+	FSTPQ (F1, F2), 32(RSP)
+	FSTPQ (F3, F4), 64(RSP)
+	FSTPQ (F5, F6), 96(RSP)
+	FSTPQ (F7, F8), 128(RSP)
+	FSTPQ (F9, F10), 160(RSP)
+	FSTPQ (F11, F12), 192(RSP)
+	FSTPQ (F13, F14), 224(RSP)
+	FSTPQ (F15, F16), 256(RSP)
+	FSTPQ (F17, F18), 288(RSP)
+	FSTPQ (F19, F20), 320(RSP)
+	FSTPQ (F21, F22), 352(RSP)
+	FSTPQ (F23, F24), 384(RSP)
+	FSTPQ (F25, F26), 416(RSP)
+	FSTPQ (F27, F28), 448(RSP)
+	FSTPQ (F29, F30), 480(RSP)
 	FMOVQ F31, 512(RSP)
 	BLT endif28
 	PCALIGN $32
@@ -1578,7 +1419,7 @@ loop29:
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ 784(RSP), F0
 	WORD $0x4ea0d673 // fsub v19.4s, v19.4s, v0.4s
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	FMOVQ F1, 752(RSP)
 	FMOVQ F2, 32(RSP)
@@ -1615,244 +1456,191 @@ loop29:
 endif28:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 320(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 32(RSP), F1
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 336(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 48(RSP), F1
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 352(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 64(RSP), F1
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 368(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 80(RSP), F1
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 400(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 96(RSP), F1
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 416(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 112(RSP), F1
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 128(RSP), F1
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 144(RSP), F1
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 464(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 160(RSP), F1
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 480(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 176(RSP), F1
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 496(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 192(RSP), F1
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 512(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 208(RSP), F1
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 528(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 224(RSP), F1
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 544(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 240(RSP), F1
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 560(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 256(RSP), F1
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 576(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 272(RSP), F1
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 592(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 288(RSP), F1
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 608(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 304(RSP), F1
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 624(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 320(RSP), F1
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 640(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 336(RSP), F1
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 656(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 352(RSP), F1
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 672(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 368(RSP), F1
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 688(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 384(RSP), F1
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 704(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 400(RSP), F1
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 720(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 416(RSP), F1
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 736(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 432(RSP), F1
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 752(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 448(RSP), F1
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 768(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 464(RSP), F1
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 784(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 480(RSP), F1
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 800(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 496(RSP), F1
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 816(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 512(RSP), F1
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 832(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 528(RSP), F1
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 848(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 544(RSP), F1
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 864(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 560(RSP), F1
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 880(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 576(RSP), F1
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 896(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 592(RSP), F1
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 912(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 608(RSP), F1
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 928(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 624(RSP), F1
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 944(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 640(RSP), F1
-	MOVD $constants<>+960(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 960(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 656(RSP), F1
-	MOVD $constants<>+976(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 976(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 672(RSP), F1
-	MOVD $constants<>+992(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 992(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 688(RSP), F1
-	MOVD $constants<>+1008(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1008(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 704(RSP), F1
-	MOVD $constants<>+1024(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1024(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 720(RSP), F1
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1040(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 736(RSP), F1
-	MOVD $constants<>+1056(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1056(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 752(RSP), F1
-	MOVD $constants<>+1072(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1072(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ 768(RSP), F1
-	MOVD $constants<>+1088(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1088(R17), F2
 	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 0(R1)
 endif27:
 	RET
 
 TEXT ·applyF64NEON(SB), $1312-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+2, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+3, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+4, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif5:
 	CMP $+5, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif6:
@@ -1866,16 +1654,14 @@ endif6:
 endif7:
 	CMP $+7, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	FMOVQ F2, 0(R1)
 endif8:
 	CMP $+8, R0
 	BNE endif9
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	VMOV V2.B16, V3.B16
 	WORD $0x4ee1cc03 // fmls v3.2d, v0.2d, v1.2d
@@ -1888,16 +1674,14 @@ endif8:
 endif9:
 	CMP $+15, R0
 	BNE endif10
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x4e619800 // frintm v0.2d, v0.2d
 	FMOVQ F0, 0(R1)
 endif10:
 	CMP $+18, R0
 	BNE endif11
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4e61e403 // fcmeq v3.2d, v0.2d, v1.2d
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -1906,8 +1690,7 @@ endif10:
 endif11:
 	CMP $+19, R0
 	BNE endif12
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
 	WORD $0x6ee1e444 // fcmgt v4.2d, v2.2d, v1.2d
@@ -1918,13 +1701,11 @@ endif11:
 endif12:
 	CMP $+20, R0
 	BNE endif13
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e60e423 // fcmge v3.2d, v1.2d, v0.2d
 	WORD $0x6ee1e444 // fcmgt v4.2d, v2.2d, v1.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 0(R17), F5
 	WORD $0x6e251c84 // eor v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
 	WORD $0x4e62e404 // fcmeq v4.2d, v0.2d, v2.2d
@@ -1935,8 +1716,7 @@ endif12:
 endif13:
 	CMP $+21, R0
 	BNE endif14
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
@@ -1954,62 +1734,50 @@ endif15:
 	ADD R3<<3, R2, R3
 	ADD $+16, R3, R3
 	VLD1R (R3), [V0.D2]
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1104(R17), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif16:
 	CMP $+24, R0
 	BNE endif17
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 1120(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ F0, 0(R1)
 endif17:
 	CMP $+25, R0
 	BNE endif18
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	VMOVI $0, V1.B16
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
 	FMOVQ F1, 0(R1)
 endif18:
 	CMP $+26, R0
 	BNE endif19
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	VMOVI $0, V1.B16
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
 	FMOVQ F1, 0(R1)
 endif19:
 	CMP $+27, R0
 	BNE endif20
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	VMOVI $0, V1.B16
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
 	FMOVQ F1, 0(R1)
 endif20:
@@ -2017,8 +1785,7 @@ endif20:
 	BNE endif21
 	VMOVI $0, V0.B16
 	ADD $+128, R2, R3
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 224(R17), F1
 	VMOV V1.D[0], R16
 	ADD R16<<3, R3, R16
 	VLD1 (R16), V0.D[0]
@@ -2046,14 +1813,11 @@ endif22:
 	FMOVQ 0(R2), F0
 	PCALIGN $32
 loop24:
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1136(R17), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1168(R17), F1
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
@@ -2063,38 +1827,22 @@ loop24:
 endif23:
 	CMP $+39, R0
 	BNE endif25
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	FMOVQ 32(R2), F2
-	FMOVQ 48(R2), F3
-	FMOVQ 64(R2), F4
-	FMOVQ 80(R2), F5
-	FMOVQ 96(R2), F6
-	FMOVQ 112(R2), F7
-	FMOVQ 128(R2), F8
-	FMOVQ 144(R2), F9
-	FMOVQ 160(R2), F10
-	FMOVQ 176(R2), F11
-	FMOVQ 192(R2), F12
-	FMOVQ 208(R2), F13
-	FMOVQ 224(R2), F14
-	FMOVQ 240(R2), F15
-	FMOVQ 256(R2), F16
-	FMOVQ 272(R2), F17
-	FMOVQ 288(R2), F18
-	FMOVQ 304(R2), F19
-	FMOVQ 320(R2), F20
-	FMOVQ 336(R2), F21
-	FMOVQ 352(R2), F22
-	FMOVQ 368(R2), F23
-	FMOVQ 384(R2), F24
-	FMOVQ 400(R2), F25
-	FMOVQ 416(R2), F26
-	FMOVQ 432(R2), F27
-	FMOVQ 448(R2), F28
-	FMOVQ 464(R2), F29
-	FMOVQ 480(R2), F30
-	FMOVQ 496(R2), F31
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 64(R2), (F4, F5)
+	FLDPQ 96(R2), (F6, F7)
+	FLDPQ 128(R2), (F8, F9)
+	FLDPQ 160(R2), (F10, F11)
+	FLDPQ 192(R2), (F12, F13)
+	FLDPQ 224(R2), (F14, F15)
+	FLDPQ 256(R2), (F16, F17)
+	FLDPQ 288(R2), (F18, F19)
+	FLDPQ 320(R2), (F20, F21)
+	FLDPQ 352(R2), (F22, F23)
+	FLDPQ 384(R2), (F24, F25)
+	FLDPQ 416(R2), (F26, F27)
+	FLDPQ 448(R2), (F28, F29)
+	FLDPQ 480(R2), (F30, F31)
 	FMOVQ F0, 16(RSP)
 	FMOVQ 512(R2), F0
 	FMOVQ F0, 528(RSP)
@@ -2131,36 +1879,21 @@ endif23:
 	MOVD R2, R0
 	CMP $+1, R0
 	FMOVQ F0, 768(RSP)
-	FMOVQ F1, 32(RSP)
-	FMOVQ F2, 48(RSP)
-	FMOVQ F3, 64(RSP)
-	FMOVQ F4, 80(RSP)
-	FMOVQ F5, 96(RSP)
-	FMOVQ F6, 112(RSP)
-	FMOVQ F7, 128(RSP)
-	FMOVQ F8, 144(RSP)
-	FMOVQ F9, 160(RSP)
-	FMOVQ F10, 176(RSP)
-	FMOVQ F11, 192(RSP)
-	FMOVQ F12, 208(RSP)
-	FMOVQ F13, 224(RSP)
-	FMOVQ F14, 240(RSP)
-	FMOVQ F15, 256(RSP)
-	FMOVQ F16, 272(RSP)
-	FMOVQ F17, 288(RSP)
-	FMOVQ F18, 304(RSP)
-	FMOVQ F19, 320(RSP)
-	FMOVQ F20, 336(RSP)
-	FMOVQ F21, 352(RSP)
-	FMOVQ F22, 368(RSP)
-	FMOVQ F23, 384(RSP)
-	FMOVQ F24, 400(RSP)
-	FMOVQ F25, 416(RSP)
-	FMOVQ F26, 432(RSP)
-	FMOVQ F27, 448(RSP)
-	FMOVQ F28, 464(RSP)
-	FMOVQ F29, 480(RSP)
-	FMOVQ F30, 496(RSP)
+	FSTPQ (F1, F2), 32(RSP)
+	FSTPQ (F3, F4), 64(RSP)
+	FSTPQ (F5, F6), 96(RSP)
+	FSTPQ (F7, F8), 128(RSP)
+	FSTPQ (F9, F10), 160(RSP)
+	FSTPQ (F11, F12), 192(RSP)
+	FSTPQ (F13, F14), 224(RSP)
+	FSTPQ (F15, F16), 256(RSP)
+	FSTPQ (F17, F18), 288(RSP)
+	FSTPQ (F19, F20), 320(RSP)
+	FSTPQ (F21, F22), 352(RSP)
+	FSTPQ (F23, F24), 384(RSP)
+	FSTPQ (F25, F26), 416(RSP)
+	FSTPQ (F27, F28), 448(RSP)
+	FSTPQ (F29, F30), 480(RSP)
 	FMOVQ F31, 512(RSP)
 	BLT endif26
 	PCALIGN $32
@@ -2423,7 +2156,7 @@ loop27:
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	FMOVQ 784(RSP), F0
 	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
-	ADD $-1, R0, R0
+	SUB $+1, R0, R0
 	CMP $+1, R0
 	FMOVQ F1, 752(RSP)
 	FMOVQ F2, 32(RSP)
@@ -2460,196 +2193,148 @@ loop27:
 endif26:
 	VMOVI $0, V0.B16
 	FMOVQ 16(RSP), F1
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1136(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 32(RSP), F1
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 48(RSP), F1
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1184(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 64(RSP), F1
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1200(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 80(RSP), F1
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1216(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 96(RSP), F1
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1232(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 112(RSP), F1
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1248(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 128(RSP), F1
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1264(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 144(RSP), F1
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1280(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 160(RSP), F1
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1296(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 176(RSP), F1
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1312(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 192(RSP), F1
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1328(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 208(RSP), F1
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1344(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 224(RSP), F1
-	MOVD $constants<>+1360(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1360(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 240(RSP), F1
-	MOVD $constants<>+1376(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1376(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 256(RSP), F1
-	MOVD $constants<>+1392(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1392(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 272(RSP), F1
-	MOVD $constants<>+1408(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1408(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 288(RSP), F1
-	MOVD $constants<>+1424(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1424(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 304(RSP), F1
-	MOVD $constants<>+1440(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1440(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 320(RSP), F1
-	MOVD $constants<>+1456(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1456(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 336(RSP), F1
-	MOVD $constants<>+1472(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1472(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 352(RSP), F1
-	MOVD $constants<>+1488(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1488(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 368(RSP), F1
-	MOVD $constants<>+1504(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1504(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 384(RSP), F1
-	MOVD $constants<>+1520(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1520(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 400(RSP), F1
-	MOVD $constants<>+1536(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1536(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 416(RSP), F1
-	MOVD $constants<>+1552(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1552(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 432(RSP), F1
-	MOVD $constants<>+1568(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1568(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 448(RSP), F1
-	MOVD $constants<>+1584(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1584(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 464(RSP), F1
-	MOVD $constants<>+1600(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1600(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 480(RSP), F1
-	MOVD $constants<>+1616(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1616(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 496(RSP), F1
-	MOVD $constants<>+1632(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1632(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 512(RSP), F1
-	MOVD $constants<>+1648(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1648(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 528(RSP), F1
-	MOVD $constants<>+1664(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1664(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 544(RSP), F1
-	MOVD $constants<>+1680(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1680(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 560(RSP), F1
-	MOVD $constants<>+1696(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1696(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 576(RSP), F1
-	MOVD $constants<>+1712(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1712(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 592(RSP), F1
-	MOVD $constants<>+1728(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1728(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 608(RSP), F1
-	MOVD $constants<>+1744(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1744(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 624(RSP), F1
-	MOVD $constants<>+1760(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1760(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 640(RSP), F1
-	MOVD $constants<>+1776(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1776(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 656(RSP), F1
-	MOVD $constants<>+1792(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1792(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 672(RSP), F1
-	MOVD $constants<>+1808(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1808(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 688(RSP), F1
-	MOVD $constants<>+1824(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1824(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 704(RSP), F1
-	MOVD $constants<>+1840(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1840(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 720(RSP), F1
-	MOVD $constants<>+1856(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1856(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 736(RSP), F1
-	MOVD $constants<>+1872(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1872(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 752(RSP), F1
-	MOVD $constants<>+1888(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1888(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ 768(RSP), F1
-	MOVD $constants<>+1904(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1904(R17), F2
 	WORD $0x4e62cc20 // fmla v0.2d, v1.2d, v2.2d
 	FMOVQ F0, 0(R1)
 endif25:

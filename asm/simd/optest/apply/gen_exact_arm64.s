@@ -5,62 +5,55 @@
 #include "textflag.h"
 
 TEXT ·exactU8NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD op+0(FP), R0
 	MOVD out+8(FP), R1
 	MOVD in+16(FP), R2
 	CMP $+0, R0
 	BNE endif1
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e210c00 // uqadd v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif1:
 	CMP $+1, R0
 	BNE endif2
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e212c00 // uqsub v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif2:
 	CMP $+2, R0
 	BNE endif3
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e210c00 // sqadd v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif3:
 	CMP $+3, R0
 	BNE endif4
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e212c00 // sqsub v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
 endif4:
 	CMP $+4, R0
 	BNE endif5
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e610c00 // uqadd v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif5:
 	CMP $+5, R0
 	BNE endif6
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6e612c00 // uqsub v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif6:
 	CMP $+6, R0
 	BNE endif7
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e610c00 // sqadd v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif7:
 	CMP $+7, R0
 	BNE endif8
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e612c00 // sqsub v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
 endif8:
@@ -107,29 +100,25 @@ endif13:
 endif14:
 	CMP $+14, R0
 	BNE endif15
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif15:
 	CMP $+15, R0
 	BNE endif16
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea16400 // umax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif16:
 	CMP $+16, R0
 	BNE endif17
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea16c00 // umin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif17:
 	CMP $+17, R0
 	BNE endif18
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -139,28 +128,23 @@ endif18:
 	BNE endif19
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x4ea28c00 // cmtst v0.4s, v0.4s, v2.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 endif19:
 	CMP $+19, R0
 	BNE endif20
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ea14400 // ushl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif20:
 	CMP $+20, R0
 	BNE endif21
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
 	WORD $0x6ea14400 // ushl v0.4s, v0.4s, v1.4s
@@ -168,29 +152,25 @@ endif20:
 endif21:
 	CMP $+21, R0
 	BNE endif22
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif22:
 	CMP $+22, R0
 	BNE endif23
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif23:
 	CMP $+23, R0
 	BNE endif24
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif24:
 	CMP $+24, R0
 	BNE endif25
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -200,28 +180,23 @@ endif25:
 	BNE endif26
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 0(R17), F2
 	WORD $0x4ea28c00 // cmtst v0.4s, v0.4s, v2.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 endif26:
 	CMP $+26, R0
 	BNE endif27
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ea14400 // sshl v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 endif27:
 	CMP $+27, R0
 	BNE endif28
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 16(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ea0b821 // neg v1.4s, v1.4s
 	WORD $0x4ea14400 // sshl v0.4s, v0.4s, v1.4s
@@ -229,32 +204,28 @@ endif27:
 endif28:
 	CMP $+28, R0
 	BNE endif29
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
 endif29:
 	CMP $+29, R0
 	BNE endif30
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
 endif30:
 	CMP $+30, R0
 	BNE endif31
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03422 // cmhi v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
 endif31:
 	CMP $+31, R0
 	BNE endif32
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -264,28 +235,23 @@ endif32:
 	BNE endif33
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 32(R17), F2
 	WORD $0x4ee28c00 // cmtst v0.2d, v0.2d, v2.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 endif33:
 	CMP $+33, R0
 	BNE endif34
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ee14400 // ushl v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 endif34:
 	CMP $+34, R0
 	BNE endif35
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x6ee0b821 // neg v1.2d, v1.2d
 	WORD $0x6ee14400 // ushl v0.2d, v0.2d, v1.2d
@@ -293,32 +259,28 @@ endif34:
 endif35:
 	CMP $+35, R0
 	BNE endif36
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
 endif36:
 	CMP $+36, R0
 	BNE endif37
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	FMOVQ F0, 0(R1)
 endif37:
 	CMP $+37, R0
 	BNE endif38
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
 	WORD $0x6ea21c01 // bit v1.16b, v0.16b, v2.16b
 	FMOVQ F1, 0(R1)
 endif38:
 	CMP $+38, R0
 	BNE endif39
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
@@ -328,18 +290,15 @@ endif39:
 	BNE endif40
 	FMOVQ 0(R2), F0
 	FMOVQ 32(R2), F1
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 32(R17), F2
 	WORD $0x4ee28c00 // cmtst v0.2d, v0.2d, v2.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 endif40:
 	CMP $+40, R0
 	BNE endif41
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 48(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4ee14400 // sshl v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
@@ -364,45 +323,38 @@ endif44:
 	CMP $+44, R0
 	BNE endif45
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 64(R17), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif45:
 	CMP $+45, R0
 	BNE endif46
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 80(R17), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif46:
 	CMP $+46, R0
 	BNE endif47
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 96(R17), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif47:
 	CMP $+47, R0
 	BNE endif48
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e813802 // zip1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
 	WORD $0x4e801841 // uzp1 v1.4s, v2.4s, v0.4s
 	WORD $0x4e805843 // uzp2 v3.4s, v2.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F0, 48(R1)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F2, F0), 32(R1)
 endif48:
 	CMP $+48, R0
 	BNE endif49
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 16(R1)
 	MOVD 16(R1), R3
@@ -423,21 +375,17 @@ endif48:
 endif49:
 	CMP $+49, R0
 	BNE endif50
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e811802 // uzp1 v2.4s, v0.4s, v1.4s
 	WORD $0x4e815800 // uzp2 v0.4s, v0.4s, v1.4s
-	FMOVQ F2, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F2, F0), 0(R1)
 endif50:
 	CMP $+50, R0
 	BNE endif51
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F2, F0), 0(R1)
 endif51:
 	CMP $+51, R0
 	BNE endif52
@@ -465,8 +413,7 @@ endif56:
 	CMP $+56, R0
 	BNE endif57
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 128(R17), F1
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
 endif57:
@@ -484,22 +431,18 @@ endif58:
 endif59:
 	CMP $+59, R0
 	BNE endif60
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
 	WORD $0x4ec03841 // zip1 v1.2d, v2.2d, v0.2d
 	WORD $0x4ec07843 // zip2 v3.2d, v2.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ F3, 16(R1)
-	FMOVQ F2, 32(R1)
-	FMOVQ F0, 48(R1)
+	FSTPQ (F1, F3), 0(R1)
+	FSTPQ (F2, F0), 32(R1)
 endif60:
 	CMP $+60, R0
 	BNE endif61
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 16(R1)
 	MOVD 16(R1), R3
@@ -513,12 +456,10 @@ endif60:
 endif61:
 	CMP $+61, R0
 	BNE endif62
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ec13802 // zip1 v2.2d, v0.2d, v1.2d
 	WORD $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F2, F0), 0(R1)
 endif62:
 	CMP $+62, R0
 	BNE endif63
@@ -531,8 +472,7 @@ endif64:
 endif65:
 	CMP $+65, R0
 	BNE endif66
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
@@ -541,8 +481,7 @@ endif65:
 endif66:
 	CMP $+66, R0
 	BNE endif67
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
@@ -551,11 +490,9 @@ endif66:
 endif67:
 	CMP $+67, R0
 	BNE endif68
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	VMOVI $0, V2.B16
 	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
@@ -564,8 +501,7 @@ endif67:
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	MOVW R3, 0(R1)
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 160(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
@@ -576,11 +512,9 @@ endif67:
 endif68:
 	CMP $+68, R0
 	BNE endif69
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 432(R17), F1
 	FMOVQ 32(R2), F2
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
@@ -592,26 +526,22 @@ endif68:
 	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
 	ASR $0x08, R3, R3
 	WORD $0x4e040c61 // dup v1.4s, w3
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 160(R17), F2
 	WORD $0x4ea23421 // cmgt v1.4s, v1.4s, v2.4s
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 144(R17), F3
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	FMOVQ F2, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F2, F0), 0(R1)
 	MOVW R3, 32(R1)
 endif69:
 	CMP $+69, R0
 	BNE endif70
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 32(R2), F2
@@ -620,8 +550,7 @@ endif69:
 endif70:
 	CMP $+70, R0
 	BNE endif71
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R1), F2
@@ -630,11 +559,9 @@ endif70:
 endif71:
 	CMP $+71, R0
 	BNE endif72
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 144(R17), F1
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	VMOVI $0, V2.B16
 	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
@@ -643,8 +570,7 @@ endif71:
 	WORD $0x4eb1b821 // addv s1, v1.4s
 	WORD $0x0e043c23 // umov w3, v1.s[0]
 	MOVD R3, 0(R1)
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 448(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ee03422 // cmgt v2.2d, v1.2d, v0.2d
@@ -654,11 +580,9 @@ endif71:
 endif72:
 	CMP $+72, R0
 	BNE endif73
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 528(R17), F1
 	FMOVQ 32(R2), F2
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	WORD $0x4eb1b800 // addv s0, v0.4s
@@ -670,26 +594,21 @@ endif72:
 	WORD $0x4e000040 // tbl v0.16b, {v2.16b}, v0.16b
 	ASR $0x08, R3, R3
 	WORD $0x4e080c61 // dup v1.2d, x3
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4ee23421 // cmgt v1.2d, v1.2d, v2.2d
 	WORD $0x4e211c02 // and v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 144(R17), F3
 	WORD $0x6e231c21 // eor v1.16b, v1.16b, v3.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	FMOVQ F2, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F2, F0), 0(R1)
 	MOVD R3, 32(R1)
 endif73:
 	CMP $+73, R0
 	BNE endif74
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 544(R17), F2
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	WORD $0x6e61b400 // sqrdmulh v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
@@ -697,19 +616,16 @@ endif74:
 	CMP $+74, R0
 	BNE endif75
 	FMOVQ 0(R2), F0
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 560(R17), F1
 	WORD $0x2ea1c002 // umull v2.2d, v0.2s, v1.2s
 	WORD $0x6ea1c000 // umull2 v0.2d, v0.4s, v1.4s
 	WORD $0x4e805841 // uzp2 v1.4s, v2.4s, v0.4s
 	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ F0, 16(R1)
+	FSTPQ (F1, F0), 0(R1)
 endif75:
 	CMP $+75, R0
 	BNE endif76
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x0e61c003 // smull v3.4s, v0.4h, v1.4h
 	WORD $0x4e61c000 // smull2 v0.4s, v0.8h, v1.8h
@@ -719,8 +635,7 @@ endif75:
 endif76:
 	CMP $+76, R0
 	BNE endif77
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
@@ -728,24 +643,20 @@ endif76:
 endif77:
 	CMP $+77, R0
 	BNE endif78
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
+	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c23 // eor v3.16b, v1.16b, v2.16b
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
 	WORD $0x4e201c64 // and v4.16b, v3.16b, v0.16b
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
 	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
-	FMOVQ F0, 0(R1)
-	FMOVQ F2, 16(R1)
+	FSTPQ (F0, F2), 0(R1)
 	FMOVQ F1, 32(R1)
 endif78:
 	CMP $+78, R0
 	BNE endif79
-	FMOVQ 0(R2), F0
-	FMOVQ 16(R2), F1
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F2
+	FLDPQ 0(R2), (F0, F1)
+	FMOVQ 576(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
@@ -762,8 +673,7 @@ endif80:
 	BNE endif81
 	FMOVQ 4(R2), F0
 	FMOVQ 12(R2), F1
-	FMOVQ F0, 0(R1)
-	FMOVQ F1, 16(R1)
+	FSTPQ (F0, F1), 0(R1)
 endif81:
 	CMP $+81, R0
 	BNE endif82
@@ -832,15 +742,12 @@ endif89:
 	BNE endif90
 	FMOVQ 0(R2), F0
 	WORD $0x6f300401 // ushr v1.4s, v0.4s, #16
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 592(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 608(R17), F2
 	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
 	WORD $0x4ea18441 // add v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 624(R17), F2
 	WORD $0x4ea21c02 // orr v2.16b, v0.16b, v2.16b
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b

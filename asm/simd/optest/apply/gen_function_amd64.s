@@ -385,17 +385,18 @@ else23:
 	PCALIGN $32
 loop29:
 	VMOVUPS (CX), Y0
-	VADDPS constants<>+32(SB), Y0, Y1
-	VSUBPS constants<>+32(SB), Y1, Y2
-	VSUBPS Y2, Y0, Y2
+	VMOVUPS constants<>+32(SB), Y1
+	VADDPS Y1, Y0, Y2
+	VSUBPS Y1, Y2, Y1
+	VSUBPS Y1, Y0, Y1
 	VMOVUPS constants<>+1280(SB), Y3
-	VFMADD231PS constants<>+1248(SB), Y2, Y3
-	VFMADD213PS constants<>+1312(SB), Y2, Y3
-	VFMADD213PS constants<>+1344(SB), Y2, Y3
-	VFMADD213PS constants<>+1376(SB), Y2, Y3
-	VMOVUPS constants<>+1408(SB), Y2
-	VCMPPS $0x01, Y0, Y2, Y0
-	VPSLLD $0x17, Y1, Y1
+	VFMADD231PS constants<>+1248(SB), Y1, Y3
+	VFMADD213PS constants<>+1312(SB), Y1, Y3
+	VFMADD213PS constants<>+1344(SB), Y1, Y3
+	VFMADD213PS constants<>+1376(SB), Y1, Y3
+	VMOVUPS constants<>+1408(SB), Y1
+	VCMPPS $0x01, Y0, Y1, Y0
+	VPSLLD $0x17, Y2, Y1
 	VPADDD Y1, Y3, Y1
 	VANDPS Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
@@ -410,17 +411,18 @@ endif28:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+416(SB), Y0, Y0
 	VMASKMOVPS (CX), Y0, Y1
-	VADDPS constants<>+32(SB), Y1, Y2
-	VSUBPS constants<>+32(SB), Y2, Y3
-	VSUBPS Y3, Y1, Y3
+	VMOVUPS constants<>+32(SB), Y2
+	VADDPS Y2, Y1, Y3
+	VSUBPS Y2, Y3, Y2
+	VSUBPS Y2, Y1, Y2
 	VMOVUPS constants<>+1280(SB), Y4
-	VFMADD231PS constants<>+1248(SB), Y3, Y4
-	VFMADD213PS constants<>+1312(SB), Y3, Y4
-	VFMADD213PS constants<>+1344(SB), Y3, Y4
-	VFMADD213PS constants<>+1376(SB), Y3, Y4
-	VMOVUPS constants<>+1408(SB), Y3
-	VCMPPS $0x01, Y1, Y3, Y1
-	VPSLLD $0x17, Y2, Y2
+	VFMADD231PS constants<>+1248(SB), Y2, Y4
+	VFMADD213PS constants<>+1312(SB), Y2, Y4
+	VFMADD213PS constants<>+1344(SB), Y2, Y4
+	VFMADD213PS constants<>+1376(SB), Y2, Y4
+	VMOVUPS constants<>+1408(SB), Y2
+	VCMPPS $0x01, Y1, Y2, Y1
+	VPSLLD $0x17, Y3, Y2
 	VPADDD Y2, Y4, Y2
 	VANDPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
@@ -436,15 +438,16 @@ else21:
 	PCALIGN $32
 loop34:
 	VMOVUPS (CX), Y0
-	VADDPS constants<>+32(SB), Y0, Y1
-	VSUBPS constants<>+32(SB), Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VMOVUPS constants<>+1472(SB), Y2
-	VFMADD231PS constants<>+1440(SB), Y0, Y2
-	VFMADD213PS constants<>+1504(SB), Y0, Y2
-	VFMADD213PS constants<>+1536(SB), Y0, Y2
-	VPSLLD $0x17, Y1, Y0
-	VPADDD Y0, Y2, Y0
+	VMOVUPS constants<>+32(SB), Y1
+	VADDPS Y1, Y0, Y2
+	VSUBPS Y1, Y2, Y1
+	VSUBPS Y1, Y0, Y0
+	VMOVUPS constants<>+1472(SB), Y1
+	VFMADD231PS constants<>+1440(SB), Y0, Y1
+	VFMADD213PS constants<>+1504(SB), Y0, Y1
+	VFMADD213PS constants<>+1536(SB), Y0, Y1
+	VPSLLD $0x17, Y2, Y0
+	VPADDD Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $-8, AX
@@ -457,15 +460,16 @@ endif33:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+416(SB), Y0, Y0
 	VMASKMOVPS (CX), Y0, Y1
-	VADDPS constants<>+32(SB), Y1, Y2
-	VSUBPS constants<>+32(SB), Y2, Y3
-	VSUBPS Y3, Y1, Y1
-	VMOVUPS constants<>+1472(SB), Y3
-	VFMADD231PS constants<>+1440(SB), Y1, Y3
-	VFMADD213PS constants<>+1504(SB), Y1, Y3
-	VFMADD213PS constants<>+1536(SB), Y1, Y3
-	VPSLLD $0x17, Y2, Y1
-	VPADDD Y1, Y3, Y1
+	VMOVUPS constants<>+32(SB), Y2
+	VADDPS Y2, Y1, Y3
+	VSUBPS Y2, Y3, Y2
+	VSUBPS Y2, Y1, Y1
+	VMOVUPS constants<>+1472(SB), Y2
+	VFMADD231PS constants<>+1440(SB), Y1, Y2
+	VFMADD213PS constants<>+1504(SB), Y1, Y2
+	VFMADD213PS constants<>+1536(SB), Y1, Y2
+	VPSLLD $0x17, Y3, Y1
+	VPADDD Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif35:
 	JMP endif32
@@ -1025,17 +1029,18 @@ else23:
 	PCALIGN $32
 loop29:
 	VMOVUPS (CX), Y0
-	VADDPD constants<>+1664(SB), Y0, Y1
-	VSUBPD constants<>+1664(SB), Y1, Y2
-	VSUBPD Y2, Y0, Y2
+	VMOVUPS constants<>+1664(SB), Y1
+	VADDPD Y1, Y0, Y2
+	VSUBPD Y1, Y2, Y1
+	VSUBPD Y1, Y0, Y1
 	VMOVUPS constants<>+3392(SB), Y3
-	VFMADD231PD constants<>+3360(SB), Y2, Y3
-	VFMADD213PD constants<>+3424(SB), Y2, Y3
-	VFMADD213PD constants<>+3456(SB), Y2, Y3
-	VFMADD213PD constants<>+3488(SB), Y2, Y3
-	VMOVUPS constants<>+3520(SB), Y2
-	VCMPPD $0x01, Y0, Y2, Y0
-	VPSLLQ $0x34, Y1, Y1
+	VFMADD231PD constants<>+3360(SB), Y1, Y3
+	VFMADD213PD constants<>+3424(SB), Y1, Y3
+	VFMADD213PD constants<>+3456(SB), Y1, Y3
+	VFMADD213PD constants<>+3488(SB), Y1, Y3
+	VMOVUPS constants<>+3520(SB), Y1
+	VCMPPD $0x01, Y0, Y1, Y0
+	VPSLLQ $0x34, Y2, Y1
 	VPADDQ Y1, Y3, Y1
 	VANDPS Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
@@ -1050,17 +1055,18 @@ endif28:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+2240(SB), Y0, Y0
 	VMASKMOVPD (CX), Y0, Y1
-	VADDPD constants<>+1664(SB), Y1, Y2
-	VSUBPD constants<>+1664(SB), Y2, Y3
-	VSUBPD Y3, Y1, Y3
+	VMOVUPS constants<>+1664(SB), Y2
+	VADDPD Y2, Y1, Y3
+	VSUBPD Y2, Y3, Y2
+	VSUBPD Y2, Y1, Y2
 	VMOVUPS constants<>+3392(SB), Y4
-	VFMADD231PD constants<>+3360(SB), Y3, Y4
-	VFMADD213PD constants<>+3424(SB), Y3, Y4
-	VFMADD213PD constants<>+3456(SB), Y3, Y4
-	VFMADD213PD constants<>+3488(SB), Y3, Y4
-	VMOVUPS constants<>+3520(SB), Y3
-	VCMPPD $0x01, Y1, Y3, Y1
-	VPSLLQ $0x34, Y2, Y2
+	VFMADD231PD constants<>+3360(SB), Y2, Y4
+	VFMADD213PD constants<>+3424(SB), Y2, Y4
+	VFMADD213PD constants<>+3456(SB), Y2, Y4
+	VFMADD213PD constants<>+3488(SB), Y2, Y4
+	VMOVUPS constants<>+3520(SB), Y2
+	VCMPPD $0x01, Y1, Y2, Y1
+	VPSLLQ $0x34, Y3, Y2
 	VPADDQ Y2, Y4, Y2
 	VANDPS Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
@@ -1076,15 +1082,16 @@ else21:
 	PCALIGN $32
 loop34:
 	VMOVUPS (CX), Y0
-	VADDPD constants<>+1664(SB), Y0, Y1
-	VSUBPD constants<>+1664(SB), Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VMOVUPS constants<>+3584(SB), Y2
-	VFMADD231PD constants<>+3552(SB), Y0, Y2
-	VFMADD213PD constants<>+3616(SB), Y0, Y2
-	VFMADD213PD constants<>+3648(SB), Y0, Y2
-	VPSLLQ $0x34, Y1, Y0
-	VPADDQ Y0, Y2, Y0
+	VMOVUPS constants<>+1664(SB), Y1
+	VADDPD Y1, Y0, Y2
+	VSUBPD Y1, Y2, Y1
+	VSUBPD Y1, Y0, Y0
+	VMOVUPS constants<>+3584(SB), Y1
+	VFMADD231PD constants<>+3552(SB), Y0, Y1
+	VFMADD213PD constants<>+3616(SB), Y0, Y1
+	VFMADD213PD constants<>+3648(SB), Y0, Y1
+	VPSLLQ $0x34, Y2, Y0
+	VPADDQ Y0, Y1, Y0
 	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $-4, AX
@@ -1097,15 +1104,16 @@ endif33:
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+2240(SB), Y0, Y0
 	VMASKMOVPD (CX), Y0, Y1
-	VADDPD constants<>+1664(SB), Y1, Y2
-	VSUBPD constants<>+1664(SB), Y2, Y3
-	VSUBPD Y3, Y1, Y1
-	VMOVUPS constants<>+3584(SB), Y3
-	VFMADD231PD constants<>+3552(SB), Y1, Y3
-	VFMADD213PD constants<>+3616(SB), Y1, Y3
-	VFMADD213PD constants<>+3648(SB), Y1, Y3
-	VPSLLQ $0x34, Y2, Y1
-	VPADDQ Y1, Y3, Y1
+	VMOVUPS constants<>+1664(SB), Y2
+	VADDPD Y2, Y1, Y3
+	VSUBPD Y2, Y3, Y2
+	VSUBPD Y2, Y1, Y1
+	VMOVUPS constants<>+3584(SB), Y2
+	VFMADD231PD constants<>+3552(SB), Y1, Y2
+	VFMADD213PD constants<>+3616(SB), Y1, Y2
+	VFMADD213PD constants<>+3648(SB), Y1, Y2
+	VPSLLQ $0x34, Y3, Y1
+	VPADDQ Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif35:
 	JMP endif32

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT ·functionF32NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD number+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
@@ -20,60 +21,43 @@ TEXT ·functionF32NEON(SB), $0-24
 	PCALIGN $32
 loop8:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4f3f5422 // shl v2.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ea23463 // cmgt v3.4s, v3.4s, v2.4s
-	WORD $0x6ea31c04 // bit v4.16b, v0.16b, v3.16b
-	WORD $0x6e221c20 // eor v0.16b, v1.16b, v2.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 32(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 48(R17), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	FLDPQ 64(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 112(R17), F3
+	VMOV V3.B16, V5.B16
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	FLDPQ 128(R17), (F5, F4)
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	FMOVQ 160(R17), F5
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 176(R17), F4
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3f5441 // shl v1.4s, v2.4s, #31
+	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
+	FMOVQ 192(R17), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VMOVI $0, V4.B16
+	WORD $0x4ea13484 // cmgt v4.4s, v4.4s, v1.4s
+	WORD $0x6ea41c03 // bit v3.16b, v0.16b, v4.16b
+	WORD $0x6e211c40 // eor v0.16b, v2.16b, v1.16b
+	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop8
 endif7:
@@ -93,57 +77,40 @@ endif7:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4f3f5422 // shl v2.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ea23463 // cmgt v3.4s, v3.4s, v2.4s
-	WORD $0x6ea31c04 // bit v4.16b, v0.16b, v3.16b
-	WORD $0x6e221c20 // eor v0.16b, v1.16b, v2.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 32(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 48(R17), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	FLDPQ 64(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 112(R17), F3
+	VMOV V3.B16, V5.B16
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	FLDPQ 128(R17), (F5, F4)
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	FMOVQ 160(R17), F5
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 176(R17), F4
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3f5441 // shl v1.4s, v2.4s, #31
+	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
+	FMOVQ 192(R17), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VMOVI $0, V4.B16
+	WORD $0x4ea13484 // cmgt v4.4s, v4.4s, v1.4s
+	WORD $0x6ea41c03 // bit v3.16b, v0.16b, v4.16b
+	WORD $0x6e211c40 // eor v0.16b, v2.16b, v1.16b
+	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -166,59 +133,42 @@ else5:
 	PCALIGN $32
 loop11:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4f3f5422 // shl v2.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ea23462 // cmgt v2.4s, v3.4s, v2.4s
-	WORD $0x6ea21c80 // bit v0.16b, v4.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 32(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 48(R17), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	FLDPQ 64(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 112(R17), F3
+	VMOV V3.B16, V5.B16
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	FLDPQ 128(R17), (F5, F4)
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	FMOVQ 160(R17), F5
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 176(R17), F4
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3f5441 // shl v1.4s, v2.4s, #31
+	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
+	FMOVQ 192(R17), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VMOVI $0, V4.B16
+	WORD $0x4ea13481 // cmgt v1.4s, v4.4s, v1.4s
+	WORD $0x6ea11c60 // bit v0.16b, v3.16b, v1.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop11
 endif10:
@@ -238,56 +188,39 @@ endif10:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+0(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+32(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+48(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	MOVD $constants<>+80(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+64(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+96(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
-	MOVD $constants<>+144(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+128(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+160(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+176(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4f3f5422 // shl v2.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	MOVD $constants<>+192(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ea23462 // cmgt v2.4s, v3.4s, v2.4s
-	WORD $0x6ea21c80 // bit v0.16b, v4.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 16(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 32(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 48(R17), F1
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	FLDPQ 64(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 96(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 112(R17), F3
+	VMOV V3.B16, V5.B16
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
+	FLDPQ 128(R17), (F5, F4)
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	FMOVQ 160(R17), F5
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	FMOVQ 176(R17), F4
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3f5441 // shl v1.4s, v2.4s, #31
+	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
+	FMOVQ 192(R17), F4
+	WORD $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	VMOVI $0, V4.B16
+	WORD $0x4ea13481 // cmgt v1.4s, v4.4s, v1.4s
+	WORD $0x6ea11c60 // bit v0.16b, v3.16b, v1.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -314,53 +247,36 @@ else3:
 loop16:
 	FMOVQ 0(R1), F0
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 208(R17), F2
 	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 240(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 224(R17), F4
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	FMOVQ 272(R17), F4
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 256(R17), F4
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 112(R17), F3
+	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
+	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FLDPQ 304(R17), (F6, F5)
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 336(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	FMOVQ 352(R17), F5
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 368(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 384(R17), F1
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -368,7 +284,7 @@ loop16:
 	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop16
 endif15:
@@ -389,53 +305,36 @@ endif15:
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	MOVD $constants<>+208(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 208(R17), F2
 	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ea4cc61 // fmls v1.4s, v3.4s, v4.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 240(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 224(R17), F4
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	FMOVQ 272(R17), F4
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 256(R17), F4
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 288(R17), F2
 	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
-	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	FMOVQ 112(R17), F3
+	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
+	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FLDPQ 304(R17), (F6, F5)
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 336(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	FMOVQ 352(R17), F5
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 368(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 384(R17), F1
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -463,52 +362,37 @@ else13:
 	PCALIGN $32
 loop19:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 400(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 464(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 496(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 256(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 384(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 272(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	FMOVQ F3, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop19
 endif18:
@@ -528,48 +412,33 @@ endif18:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 400(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 16(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x6e21fc41 // fdiv v1.4s, v2.4s, v1.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F4
+	FLDPQ 464(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 496(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 256(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 384(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 272(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	MOVD R1, R16
 	CMP $0, R0
@@ -599,75 +468,54 @@ else1:
 	PCALIGN $32
 loop26:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 512(R17), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 528(R17), F2
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 400(R17), F3
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 416(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 432(R17), F4
 	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
 	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 448(R17), F4
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 544(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 464(R17), (F5, F4)
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 496(R17), F5
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 256(R17), F4
 	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 384(R17), F3
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F2
 	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 560(R17), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
-	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea11c44 // bit v4.16b, v2.16b, v1.16b
-	VMOVI $0, V1.B16
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 576(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop26
 endif25:
@@ -687,70 +535,49 @@ endif25:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+512(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 512(R17), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	MOVD $constants<>+528(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 528(R17), F2
 	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+400(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 400(R17), F3
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	MOVD $constants<>+416(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 416(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	MOVD $constants<>+432(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 432(R17), F4
 	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
 	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 16(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+448(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 448(R17), F4
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	MOVD $constants<>+544(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 544(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	MOVD $constants<>+480(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+464(SB), R16
-	FMOVQ (R16), F5
+	FLDPQ 464(R17), (F5, F4)
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	MOVD $constants<>+496(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 496(R17), F5
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
 	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 256(R17), F4
 	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	MOVD $constants<>+384(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 384(R17), F3
 	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 272(R17), F2
 	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	MOVD $constants<>+560(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 560(R17), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
-	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+576(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea11c44 // bit v4.16b, v2.16b, v1.16b
-	VMOVI $0, V1.B16
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 576(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	MOVD R1, R16
@@ -775,36 +602,26 @@ else23:
 	PCALIGN $32
 loop29:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 16(R17), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	FLDPQ 592(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 624(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 640(R17), F3
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 656(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 672(R17), F1
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	WORD $0x4f375441 // shl v1.4s, v2.4s, #23
 	WORD $0x4ea18481 // add v1.4s, v4.4s, v1.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop29
 endif28:
@@ -824,31 +641,21 @@ endif28:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	MOVD $constants<>+608(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+592(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+624(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+640(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	MOVD $constants<>+656(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	MOVD $constants<>+672(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea2e400 // fcmgt v0.4s, v0.4s, v2.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	FMOVQ 16(R17), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
+	FLDPQ 592(R17), (F4, F3)
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 624(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 640(R17), F3
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	FMOVQ 656(R17), F4
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	FMOVQ 672(R17), F1
+	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
+	WORD $0x4f375441 // shl v1.4s, v2.4s, #23
 	WORD $0x4ea18481 // add v1.4s, v4.4s, v1.4s
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	MOVD R1, R16
@@ -876,29 +683,21 @@ else21:
 	PCALIGN $32
 loop34:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4f375420 // shl v0.4s, v1.4s, #23
-	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	FMOVQ 16(R17), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FLDPQ 688(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 720(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 736(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
+	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop34
 endif33:
@@ -918,26 +717,18 @@ endif33:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e21d401 // fadd v1.4s, v0.4s, v1.4s
-	MOVD $constants<>+16(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	MOVD $constants<>+704(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+688(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+720(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+736(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4f375420 // shl v0.4s, v1.4s, #23
-	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
+	FMOVQ 16(R17), F1
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	FLDPQ 688(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 720(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 736(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
+	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -962,48 +753,34 @@ else31:
 	PCALIGN $32
 loop39:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	FMOVQ 288(R17), F0
+	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop39
 endif38:
@@ -1023,45 +800,31 @@ endif38:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+288(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	FMOVQ 288(R17), F0
+	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x4ea08460 // add v0.4s, v3.4s, v0.4s
+	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1084,55 +847,40 @@ else36:
 	PCALIGN $32
 loop42:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 768(R17), F1
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 752(R17), F1
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-4, R0, R0
+	SUB $+4, R0, R0
 	CMP $+4, R0
 	BGE loop42
 endif41:
@@ -1152,52 +900,37 @@ endif41:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	MOVD $constants<>+768(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 768(R17), F1
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+752(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 752(R17), F1
 	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+224(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e22cc01 // fmla v1.4s, v0.4s, v2.4s
-	MOVD $constants<>+240(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	MOVD $constants<>+272(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+256(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ea3cc40 // fmls v0.4s, v2.4s, v3.4s
-	MOVD $constants<>+320(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+304(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+336(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+352(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+368(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	MOVD $constants<>+112(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375402 // shl v2.4s, v0.4s, #23
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
-	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc40 // fmul v0.4s, v2.4s, v0.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1219,6 +952,7 @@ endif2:
 	RET
 
 TEXT ·functionF64NEON(SB), $0-24
+	MOVD $constants<>(SB), R17
 	MOVD number+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
@@ -1234,78 +968,55 @@ TEXT ·functionF64NEON(SB), $0-24
 	PCALIGN $32
 loop8:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	MOVD $constants<>+976(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+960(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+992(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1008(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1024(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1056(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f7f5422 // shl v2.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	MOVD $constants<>+1072(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ee23484 // cmgt v4.2d, v4.2d, v2.2d
-	WORD $0x6ea41c03 // bit v3.16b, v0.16b, v4.16b
-	WORD $0x6e221c20 // eor v0.16b, v1.16b, v2.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
+	FMOVQ 800(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 784(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 816(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 832(R17), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	FLDPQ 848(R17), (F4, F3)
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 880(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 896(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 912(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 928(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 944(R17), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FLDPQ 960(R17), (F5, F3)
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 992(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1008(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1024(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1040(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1056(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
+	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
+	FMOVQ 1072(R17), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOVI $0, V3.B16
+	WORD $0x4ee13463 // cmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ea31c04 // bit v4.16b, v0.16b, v3.16b
+	WORD $0x6e211c40 // eor v0.16b, v2.16b, v1.16b
+	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop8
 endif7:
@@ -1319,75 +1030,52 @@ endif7:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	MOVD $constants<>+976(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+960(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+992(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1008(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1024(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1056(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f7f5422 // shl v2.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	MOVD $constants<>+1072(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ee23484 // cmgt v4.2d, v4.2d, v2.2d
-	WORD $0x6ea41c03 // bit v3.16b, v0.16b, v4.16b
-	WORD $0x6e221c20 // eor v0.16b, v1.16b, v2.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
+	FMOVQ 800(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 784(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 816(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 832(R17), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	FLDPQ 848(R17), (F4, F3)
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 880(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 896(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 912(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 928(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 944(R17), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FLDPQ 960(R17), (F5, F3)
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 992(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1008(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1024(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1040(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1056(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
+	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
+	FMOVQ 1072(R17), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOVI $0, V3.B16
+	WORD $0x4ee13463 // cmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ea31c04 // bit v4.16b, v0.16b, v3.16b
+	WORD $0x6e211c40 // eor v0.16b, v2.16b, v1.16b
+	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -1404,77 +1092,54 @@ else5:
 	PCALIGN $32
 loop11:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	MOVD $constants<>+976(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+960(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+992(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1008(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1024(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1056(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f7f5422 // shl v2.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	MOVD $constants<>+1072(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ee23482 // cmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ea21c60 // bit v0.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 800(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 784(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 816(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 832(R17), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	FLDPQ 848(R17), (F4, F3)
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 880(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 896(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 912(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 928(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 944(R17), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FLDPQ 960(R17), (F5, F3)
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 992(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1008(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1024(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1040(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1056(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
+	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
+	FMOVQ 1072(R17), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOVI $0, V3.B16
+	WORD $0x4ee13461 // cmgt v1.2d, v3.2d, v1.2d
+	WORD $0x6ea11c80 // bit v0.16b, v4.16b, v1.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop11
 endif10:
@@ -1488,74 +1153,51 @@ endif10:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+784(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+816(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+832(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	MOVD $constants<>+864(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+848(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+880(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+896(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+912(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+928(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
-	MOVD $constants<>+976(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+960(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+992(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1008(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1024(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1040(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1056(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4f7f5422 // shl v2.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	MOVD $constants<>+1072(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ee23482 // cmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ea21c60 // bit v0.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	FMOVQ 800(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 784(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 816(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 832(R17), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	FLDPQ 848(R17), (F4, F3)
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 880(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 896(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 912(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 928(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 944(R17), F4
+	VMOV V4.B16, V5.B16
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
+	FLDPQ 960(R17), (F5, F3)
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 992(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1008(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1024(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 1040(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 1056(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
+	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
+	FMOVQ 1072(R17), F3
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	VMOVI $0, V3.B16
+	WORD $0x4ee13461 // cmgt v1.2d, v3.2d, v1.2d
+	WORD $0x6ea11c80 // bit v0.16b, v4.16b, v1.16b
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -1576,68 +1218,47 @@ else3:
 loop16:
 	FMOVQ 0(R1), F0
 	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	MOVD $constants<>+1088(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1088(R17), F2
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1120(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 1104(R17), F4
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ 1152(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1136(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1168(R17), F2
 	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	FMOVQ 944(R17), F3
+	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 1200(R17), F5
+	FMOVQ 1184(R17), F6
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1216(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1232(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1248(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1264(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1280(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1296(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1312(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1328(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1344(R17), F1
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1645,7 +1266,7 @@ loop16:
 	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop16
 endif15:
@@ -1660,68 +1281,47 @@ endif15:
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	MOVD $constants<>+1088(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1088(R17), F2
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4ee4cc61 // fmls v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1120(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 1104(R17), F4
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ 1152(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1136(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1168(R17), F2
 	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
-	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F5
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	FMOVQ 944(R17), F3
+	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 1200(R17), F5
+	FMOVQ 1184(R17), F6
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1216(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1232(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1248(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1264(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1280(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1296(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1312(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1328(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1344(R17), F1
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1743,64 +1343,46 @@ else13:
 	PCALIGN $32
 loop19:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+1360(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1360(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+1376(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1376(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+1392(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1392(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 800(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+1408(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1408(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
+	FMOVQ 944(R17), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+1440(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+1424(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1440(R17), F3
+	FMOVQ 1424(R17), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1456(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1456(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1472(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1472(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1488(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1488(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1504(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1504(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1520(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1520(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1344(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1152(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	FMOVQ F3, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop19
 endif18:
@@ -1814,60 +1396,42 @@ endif18:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+1360(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1360(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	MOVD $constants<>+1376(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1376(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	MOVD $constants<>+1392(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1392(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 800(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	MOVD $constants<>+1408(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1408(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
-	WORD $0x6e61fc41 // fdiv v1.2d, v2.2d, v1.2d
+	FMOVQ 944(R17), F2
+	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	MOVD $constants<>+1440(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+1424(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1440(R17), F3
+	FMOVQ 1424(R17), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1456(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1456(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1472(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1472(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1488(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1488(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1504(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1504(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1520(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1520(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1344(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1152(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	MOVD R1, R16
 	CMP $0, R0
@@ -1891,87 +1455,63 @@ else1:
 	PCALIGN $32
 loop26:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+1536(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1536(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	MOVD $constants<>+1552(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1552(R17), F2
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+1360(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1360(R17), F3
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	MOVD $constants<>+1376(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1376(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	MOVD $constants<>+1392(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1392(R17), F4
 	WORD $0x4ee48463 // add v3.2d, v3.2d, v4.2d
 	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 800(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+1408(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1408(R17), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	MOVD $constants<>+1568(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1568(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
+	FMOVQ 944(R17), F2
+	WORD $0x4ee2d464 // fsub v4.2d, v3.2d, v2.2d
+	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	MOVD $constants<>+1440(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+1424(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1440(R17), F4
+	FMOVQ 1424(R17), F5
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1456(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1456(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	MOVD $constants<>+1472(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1472(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1488(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1488(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	MOVD $constants<>+1504(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1504(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1520(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1520(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1136(R17), F4
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1344(R17), F3
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	MOVD $constants<>+1584(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1584(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
-	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+1600(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea11c44 // bit v4.16b, v2.16b, v1.16b
-	VMOVI $0, V1.B16
+	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
+	FMOVQ 1600(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop26
 endif25:
@@ -1985,82 +1525,58 @@ endif25:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+1536(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1536(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	MOVD $constants<>+1552(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1552(R17), F2
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	MOVD $constants<>+1360(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1360(R17), F3
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	MOVD $constants<>+1376(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1376(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	MOVD $constants<>+1392(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1392(R17), F4
 	WORD $0x4ee48463 // add v3.2d, v3.2d, v4.2d
 	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 800(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	MOVD $constants<>+1408(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1408(R17), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	MOVD $constants<>+1568(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1568(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
+	FMOVQ 944(R17), F2
+	WORD $0x4ee2d464 // fsub v4.2d, v3.2d, v2.2d
+	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
+	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	MOVD $constants<>+1440(SB), R16
-	FMOVQ (R16), F4
-	MOVD $constants<>+1424(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1440(R17), F4
+	FMOVQ 1424(R17), F5
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1456(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1456(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	MOVD $constants<>+1472(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1472(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1488(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1488(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	MOVD $constants<>+1504(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1504(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	MOVD $constants<>+1520(SB), R16
-	FMOVQ (R16), F5
+	FMOVQ 1520(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F4
+	FMOVQ 1136(R17), F4
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	MOVD $constants<>+1344(SB), R16
-	FMOVQ (R16), F3
+	FMOVQ 1344(R17), F3
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	MOVD $constants<>+1584(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1584(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
-	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+1600(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ea11c44 // bit v4.16b, v2.16b, v1.16b
-	VMOVI $0, V1.B16
+	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
+	FMOVQ 1600(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	MOVD R1, R16
@@ -2079,36 +1595,27 @@ else23:
 	PCALIGN $32
 loop29:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	MOVD $constants<>+1632(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+1616(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1648(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1664(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1680(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1696(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	FMOVQ 1632(R17), F3
+	FMOVQ 1616(R17), F4
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1648(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1664(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1680(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1696(R17), F1
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
 	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop29
 endif28:
@@ -2122,31 +1629,22 @@ endif28:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	MOVD $constants<>+1632(SB), R16
-	FMOVQ (R16), F3
-	MOVD $constants<>+1616(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1648(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1664(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	MOVD $constants<>+1680(SB), R16
-	FMOVQ (R16), F4
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	MOVD $constants<>+1696(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x6ee2e400 // fcmgt v0.2d, v0.2d, v2.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	FMOVQ 1632(R17), F3
+	FMOVQ 1616(R17), F4
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1648(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1664(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1680(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1696(R17), F1
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
 	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	MOVD R1, R16
@@ -2168,29 +1666,22 @@ else21:
 	PCALIGN $32
 loop34:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+1728(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1712(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1744(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1760(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4f745420 // shl v0.2d, v1.2d, #52
-	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 1728(R17), F1
+	FMOVQ 1712(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1744(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1760(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
+	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop34
 endif33:
@@ -2204,26 +1695,19 @@ endif33:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F1
-	WORD $0x4e61d401 // fadd v1.2d, v0.2d, v1.2d
-	MOVD $constants<>+800(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	MOVD $constants<>+1728(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1712(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1744(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1760(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4f745420 // shl v0.2d, v1.2d, #52
-	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	FMOVQ 1728(R17), F1
+	FMOVQ 1712(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1744(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1760(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
+	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2242,63 +1726,45 @@ else31:
 	PCALIGN $32
 loop39:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	FMOVQ 1168(R17), F0
 	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4ee08460 // add v0.2d, v3.2d, v0.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop39
 endif38:
@@ -2312,60 +1778,42 @@ endif38:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1168(SB), R16
-	FMOVQ (R16), F0
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	FMOVQ 1168(R17), F0
 	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4ee08460 // add v0.2d, v3.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2382,70 +1830,51 @@ else36:
 	PCALIGN $32
 loop42:
 	FMOVQ 0(R1), F0
-	MOVD $constants<>+1792(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1792(R17), F1
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+1776(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1776(R17), F1
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
-	ADD $-2, R0, R0
+	SUB $+2, R0, R0
 	CMP $+2, R0
 	BGE loop42
 endif41:
@@ -2459,67 +1888,48 @@ endif41:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	MOVD $constants<>+1792(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1792(R17), F1
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+1776(SB), R16
-	FMOVQ (R16), F1
+	FMOVQ 1776(R17), F1
 	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F1
-	MOVD $constants<>+1104(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e62cc01 // fmla v1.2d, v0.2d, v2.2d
-	MOVD $constants<>+1120(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	MOVD $constants<>+1152(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1136(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4ee3cc40 // fmls v0.2d, v2.2d, v3.2d
-	MOVD $constants<>+1200(SB), R16
-	FMOVQ (R16), F2
-	MOVD $constants<>+1184(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1216(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1232(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1248(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1264(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1280(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1296(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+1312(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+1328(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F3
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	MOVD $constants<>+944(SB), R16
-	FMOVQ (R16), F2
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745403 // shl v3.2d, v0.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc40 // fmul v0.2d, v2.2d, v0.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
