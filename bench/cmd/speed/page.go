@@ -47,10 +47,13 @@ func (p page) render(results []result) (string, error) {
 	return strings.TrimSpace(text.String()) + "\n", err
 }
 
-// charts makes a file for each sweep, and returns the Markdown that shows them.
+// charts makes a file for each sweep of several sizes, and returns the Markdown that shows them.
 func (p page) charts(results []result, draw func([]result) chart) string {
 	var text strings.Builder
 	for _, g := range groups(where(results, func(r result) bool { return r.Sweep != "" }), func(r result) string { return r.Sweep }) {
+		if len(distinct(g, func(r result) int { return r.Size })) < 2 {
+			continue
+		}
 		words := strings.FieldsFunc(strings.NewReplacer("×", "x", "³", "3").Replace(strings.ToLower(g[0].program+" "+g[0].Sweep)),
 			func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') })
 		name := "speed/" + strings.Join(words, "-") + ".svg"
