@@ -6,19 +6,19 @@ import (
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
-// A beam bounds the rays of a square of pixels. On plane k they lie within radius + k·growth of origin + k·direction
-// along each axis, so one look at the grid serves them all.
+// A beam is a frustum that bounds the rays of a square of pixels, for empty-space skipping. On plane k they lie
+// within radius + k·growth of origin + k·direction along each axis, so one lookup in the grid serves them all.
 type beam struct {
 	origin, direction [3]float32
 	radius, growth    [3]float32
 	last              [3]float32
-	pace              [2][3]float32 // planes that its lower and its upper side take to move out by a voxel
+	planesPerVoxel    [2][3]float32 // planes in which its lower and its upper side move out by one voxel
 }
 
 // slack widens a beam by more than its rays' rounding errors, in voxels.
 const slack = 0.125
 
-func (s *shot) beam(left, top, side int) beam {
+func (s *rendering) beam(left, top, side int) beam {
 	half := float32(side-1) / 2
 	u, v := s.fromMiddle(left, top)
 	u, v = u+half, v+half
@@ -28,8 +28,8 @@ func (s *shot) beam(left, top, side int) beam {
 		b.origin[a], b.direction[a] = s.Origin[a]+aside*s.Spread, s.Forward[a]+aside*s.Widening
 		// The first plane may lie half a plane behind the eye, where the rays have crossed.
 		b.radius[a], b.growth[a] = across*(s.Spread+s.Widening)+slack, across*s.Widening
-		b.pace[0][a] = 1 / max(b.growth[a]-b.direction[a], raycast.Parallel)
-		b.pace[1][a] = 1 / max(b.growth[a]+b.direction[a], raycast.Parallel)
+		b.planesPerVoxel[0][a] = 1 / max(b.growth[a]-b.direction[a], raycast.Parallel)
+		b.planesPerVoxel[1][a] = 1 / max(b.growth[a]+b.direction[a], raycast.Parallel)
 	}
 	return b
 }
@@ -60,11 +60,11 @@ func (b *beam) span(box *raycast.Box) (first, last int) {
 	return floor(enter), floor(exit) + 1
 }
 
-// advance goes from plane towards end, by the sign, and returns the first plane on which the beam may touch a
-// visible cell. If there is none, that is past end.
+// advance steps from plane towards end, in the direction of sign, and returns the first plane on which the beam may
+// touch a visible cell. If there is none, the result is past end.
 func (b *beam) advance(v *Volume, plane, end, sign int) int {
-	clearance, size := v.look.clearance, &v.grid.size
-	lower, upper := &b.pace[(1-sign)/2], &b.pace[(1+sign)/2]
+	clearance, size := v.classification.clearance, &v.grid.size
+	lower, upper := &b.planesPerVoxel[(1-sign)/2], &b.planesPerVoxel[(1+sign)/2]
 	for (end-plane)*sign >= 0 {
 		k := float32(plane)
 		var middle [3]float32
@@ -76,12 +76,12 @@ func (b *beam) advance(v *Volume, plane, end, sign int) int {
 		if cells == 0 {
 			break
 		}
-		// The cube of empty cells around the middle leaves the beam some room on each of its six sides.
+		// The beam can advance until one of its six sides leaves the cube of empty cells around the middle.
 		planes := float32(maxPlanes)
 		for a := range middle {
-			room := float32((int(cells)-1)*cellSide) - b.radius[a] - k*b.growth[a]
+			margin := float32((int(cells)-1)*cellSide) - b.radius[a] - k*b.growth[a]
 			into := middle[a] - float32(cell[a]*cellSide)
-			planes = min(planes, (room+into)*lower[a], (room+cellSide-into)*upper[a])
+			planes = min(planes, (margin+into)*lower[a], (margin+cellSide-into)*upper[a])
 		}
 		if planes < 0 {
 			break

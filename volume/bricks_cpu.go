@@ -11,10 +11,10 @@ import (
 const (
 	// Bricks are as small as brickGrowth allows, and their sides are fitted to the volume so that none is half empty.
 	minBrickSide, maxBrickSide = 24, 128
-	brickGrowth                = 1.33 // stored voxels over the volume's own, which leaves room under 1.4 for the grid
+	brickGrowth                = 1.33 // the most stored voxels for each of the volume's own; with the grid, memory stays under 1.4 times
 
 	overread   = 16      // elements after the last brick, which a load of 16 bytes may touch
-	brickGrain = 1 << 18 // voxels that pay for a worker
+	brickGrain = 1 << 18 // voxels that justify one more worker
 )
 
 // bricks is the CPU's layout of a volume. Each brick repeats the voxels around it, so all that a sample needs lies at

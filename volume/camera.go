@@ -72,9 +72,10 @@ const (
 	maxReach  = 1e12    // voxels from the volume to any ray, so that no product in float32 overflows
 )
 
-// aim sets the frame's rays for an image whose shorter side has the given pixels. The planes lie step apart, and one
-// passes through the centre of a voxel. If snap is set, step shrinks until that holds for every slice that faces them.
-func (s *space) aim(call *dev.Call, f *raycast.Frame, c *Camera, pixels int, step float64, snap bool) {
+// setRays sets the frame's rays for an image whose shorter side has the given pixels. The planes lie step apart, and
+// one passes through the centre of a voxel. If snap is set, step shrinks until that holds for every slice that faces
+// them.
+func (s *space) setRays(call *dev.Call, f *raycast.Frame, c *Camera, pixels int, step float64, snap bool) {
 	forward, right, down := c.basis(call)
 	if snap {
 		slice := 1 / (s.inVoxels(forward).largest() * s.finest)

@@ -16,12 +16,12 @@ const (
 	cellSide = 4  // voxels. Cells of 8 stop a ray twice as far from a surface, and cells of 2 take too much memory.
 	farthest = 12 // the greatest clearance, in cells; each one more costs six passes over the grid
 
-	gridGrain = 1 << 13 // cells that pay for a worker
-	passCells = 1 << 15 // cells in one call of the assembly, which fit in the first cache
+	gridGrain = 1 << 13 // cells that justify one more worker
+	passCells = 1 << 15 // cells in one assembly call, which fit the L1 cache
 )
 
-// A grid holds the least and the greatest finite voxel that the samples in each cell of a volume can touch.
-// It does not depend on the transfer function.
+// A grid is a min-max grid for empty-space skipping. It holds the least and the greatest finite voxel that the
+// samples in each cell of a volume can touch, and does not depend on the transfer function.
 type grid struct {
 	size            [3]int
 	bounds          []byte // two voxels for each cell
@@ -30,7 +30,7 @@ type grid struct {
 
 func (g *grid) cells() int { return g.size[0] * g.size[1] * g.size[2] }
 
-// host returns the workers that keep the grid, which for a device are all of the host's.
+// host returns the workers that compute the grid, which for a device are all of the host's.
 func host(h *dev.Handle) dev.CPU {
 	if h.Kind() != dev.Device {
 		return h.CPU()
@@ -67,14 +67,14 @@ func emptyRange[T Voxel]() (lo, hi T) {
 
 // A boundsJob has a task for each row of cells.
 type boundsJob[T Voxel] struct {
-	isa                  machine.ISA
-	voxels, bounds, room []T
-	size, cells          [3]int
+	isa                 machine.ISA
+	voxels, bounds, buf []T
+	size, cells         [3]int
 }
 
 func (j boundsJob[T]) Run(worker, task int) {
 	nx, ny, nz := j.size[0], j.size[1], j.size[2]
-	lows, highs := j.room[2*worker*nx:][:nx], j.room[(2*worker+1)*nx:][:nx]
+	lows, highs := j.buf[2*worker*nx:][:nx], j.buf[(2*worker+1)*nx:][:nx]
 	noLow, noHigh := emptyRange[T]()
 	for x := range lows {
 		lows[x], highs[x] = noLow, noHigh
@@ -95,20 +95,20 @@ func (j boundsJob[T]) Run(worker, task int) {
 	}
 }
 
-// findClearance marks the cells that the look makes visible, and finds every cell's chessboard distance from them.
-// That is three passes, one along each axis.
+// findClearance marks the cells that the transfer function makes visible, and computes every cell's clearance: its
+// Chebyshev distance from the nearest of them. This distance transform is three passes, one along each axis.
 func (v *Volume) findClearance() {
-	g, l, cpu := &v.grid, &v.look, host(v.handle)
+	g, l, cpu := &v.grid, &v.classification, host(v.handle)
 	if l.clearance == nil {
 		l.clearance = scratch.Make[uint8](g.cells())
 	}
-	spare := scratch.Get[uint8](g.cells())
-	defer spare.Put()
+	temp := scratch.Get[uint8](g.cells())
+	defer temp.Put()
 	workers, tasks := parallel.Workers(cpu.Workers, int64(g.cells()), gridGrain), mem.CeilDiv(g.cells(), passCells)
-	parallel.For(workers, tasks, markJob{v, spare.S})
-	parallel.For(workers, tasks, spreadJob{cpu.ISA, l.clearance, spare.S, 1, g.size[0]})
-	parallel.For(workers, tasks, spreadJob{cpu.ISA, spare.S, l.clearance, g.size[0], g.size[1]})
-	parallel.For(workers, tasks, spreadJob{cpu.ISA, l.clearance, spare.S, g.size[0] * g.size[1], g.size[2]})
+	parallel.For(workers, tasks, markJob{v, temp.S})
+	parallel.For(workers, tasks, distanceJob{cpu.ISA, l.clearance, temp.S, 1, g.size[0]})
+	parallel.For(workers, tasks, distanceJob{cpu.ISA, temp.S, l.clearance, g.size[0], g.size[1]})
+	parallel.For(workers, tasks, distanceJob{cpu.ISA, l.clearance, temp.S, g.size[0] * g.size[1], g.size[2]})
 }
 
 type markJob struct {
@@ -119,11 +119,11 @@ type markJob struct {
 func (j markJob) Run(_, task int) {
 	first := task * passCells
 	dst := j.dst[first:min(first+passCells, len(j.dst))]
-	marks := [...]func(*look, []uint8, []byte){mark[uint8], mark[int16], mark[uint16], mark[float32]}
-	marks[j.v.kind](&j.v.look, dst, j.v.grid.bounds[2*first*j.v.kind.size():])
+	marks := [...]func(*classification, []uint8, []byte){mark[uint8], mark[int16], mark[uint16], mark[float32]}
+	marks[j.v.kind](&j.v.classification, dst, j.v.grid.bounds[2*first*j.v.kind.size():])
 }
 
-func mark[T Voxel](l *look, dst []uint8, bytes []byte) {
+func mark[T Voxel](l *classification, dst []uint8, bytes []byte) {
 	bounds := mem.Cast[T](bytes)
 	for i := range dst {
 		dst[i] = farthest
@@ -133,15 +133,15 @@ func mark[T Voxel](l *look, dst []uint8, bytes []byte) {
 	}
 }
 
-// A spreadJob is the pass along an axis of the given stride and size. It runs on past the end of a row into the
-// next, which can only make a clearance smaller than it need be.
-type spreadJob struct {
+// A distanceJob is the distance transform's pass along an axis of the given stride and size. It runs past the end of
+// a row into the next, which can only make a clearance smaller than it need be.
+type distanceJob struct {
 	isa          machine.ISA
 	dst, src     []uint8
 	stride, size int
 }
 
-func (j spreadJob) Run(_, task int) {
+func (j distanceJob) Run(_, task int) {
 	first := task * passCells
 	end := min(first+passCells, len(j.dst))
 	copy(j.dst[first:end], j.src[first:end])

@@ -57,7 +57,8 @@ func indexLabels(c *dev.Call, scan *Scan, none float32) (labels, *Scan) {
 	return all, &Scan{size: scan.size, kind: uint16s, bytes: mem.Cast[byte](indices)}
 }
 
-// transfer returns the default look, in stored values: none is clear, and every other label opaque in its own colour.
+// transfer returns the default transfer function, in stored values: none is clear, and every other label opaque in
+// its own colour.
 func (l labels) transfer(none float32) Transfer {
 	// Steps of the golden ratio keep the hues of nearby labels apart. Saturation and brightness take the steps of
 	// Roberts's sequence in two dimensions, which part the labels whose hues come close.
@@ -90,5 +91,5 @@ func (l labels) byIndex(curve Transfer) Transfer {
 	return t
 }
 
-// labelGain is the survey's gain for labels: a step of one index is a clear surface.
+// labelGain is the gradient gain for labels, with which a step of one index is shaded as a full surface.
 const labelGain = 16

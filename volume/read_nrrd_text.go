@@ -32,7 +32,7 @@ type textVoxels struct {
 	stored     number
 	done, left int64 // numbers
 	pending    []byte
-	room       [8]byte
+	buf        [8]byte
 }
 
 func (t *textVoxels) Read(p []byte) (n int, err error) {
@@ -57,7 +57,7 @@ func (t *textVoxels) parseNext() error {
 	if err != nil {
 		return invalid("value %d of the text is %.30q, which the header's type cannot hold", t.done+1, t.words.Text())
 	}
-	t.pending = binary.LittleEndian.AppendUint64(t.room[:0], bits)[:t.stored.size()]
+	t.pending = binary.LittleEndian.AppendUint64(t.buf[:0], bits)[:t.stored.size()]
 	t.done++
 	// Decimal commas, or wrong sizes, show only as more numbers than voxels.
 	if t.left--; t.left == 0 && t.words.Scan() {

@@ -68,9 +68,9 @@ func TestNIfTIAsToolsSaveIt(t *testing.T) {
 		checkCounting(t, name, scan, 0, 1)
 		checkEdges(t, name, scan, geom.V(0.5, 0, 0), geom.V(0, 0.75, 0), geom.V(0, 0, 2))
 	}
-	turned := byteHeader.shorts(252, 1).floats(76, -1).floats(256, 0, 0, math.Sqrt2/2)
-	checkEdges(t, "qform", read(t, turned.with(byteVoxels)), geom.V(0, 0.5, 0), geom.V(-0.75, 0, 0), geom.V(0, 0, -2))
-	sform := turned.shorts(254, 2).floats(280, -1, 0, 0, 90, 0, 0, 3, 90, 0, 2, 0, 90)
+	rotated := byteHeader.shorts(252, 1).floats(76, -1).floats(256, 0, 0, math.Sqrt2/2)
+	checkEdges(t, "qform", read(t, rotated.with(byteVoxels)), geom.V(0, 0.5, 0), geom.V(-0.75, 0, 0), geom.V(0, 0, -2))
+	sform := rotated.shorts(254, 2).floats(280, -1, 0, 0, 90, 0, 0, 3, 90, 0, 2, 0, 90)
 	checkEdges(t, "sform", read(t, sform.with(byteVoxels)), geom.V(-1, 0, 0), geom.V(0, 0, 2), geom.V(0, 3, 0))
 
 	folder, pair := t.TempDir(), byteHeader.floats(108, 0).text(344, "ni1\x00").bytes[:348]

@@ -42,8 +42,9 @@ func (n number) kind() kind {
 const (
 	chunkVoxels = 1 << 15 // read at a time
 
-	// Until the data has arrived, memory is claimed only for this many times what has, or what the compressed file holds.
-	trust = 4
+	// Until the data has arrived, memory is allocated only for this many times what has arrived, or what the
+	// compressed file holds.
+	maxOverallocation = 4
 )
 
 // readVoxels reads the voxels of a scan whose size is set.
@@ -58,15 +59,15 @@ func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) (e
 	short := func(got int64) error {
 		return truncated("%d×%d×%d voxels take %d bytes, and it holds %d", s.size[0], s.size[1], s.size[2], need, got)
 	}
-	credit := int64(chunkVoxels) // voxels that there is reason to make room for
+	allowed := int64(chunkVoxels) // voxels that the data so far justifies allocating
 	if left, known := src.left(); known && left < need {
 		return short(max(left, 0))
 	} else if known {
-		credit = count
+		allowed = count
 	} else if src.most > 0 && src.most < need {
 		return truncated("%v voxels take %d bytes, and %d bytes of gzip cannot hold them", s, need, src.packed.length)
 	} else if src.packed != nil {
-		credit = max(credit, trust*src.packed.length/int64(size))
+		allowed = max(allowed, maxOverallocation*src.packed.length/int64(size))
 	}
 	if err := s.allow(src.file, count); err != nil {
 		return err
@@ -83,8 +84,8 @@ func (s *Scan) readVoxels(src *source, stored number, order binary.ByteOrder) (e
 		}
 		start := len(s.bytes)
 		if start+n*size > cap(s.bytes) {
-			room := scratch.Make[byte](int(min(count, max(credit, trust*done))) * size)
-			s.bytes = append(room[:0], s.bytes...)
+			buf := scratch.Make[byte](int(min(count, max(allowed, maxOverallocation*done))) * size)
+			s.bytes = append(buf[:0], s.bytes...)
 		}
 		s.bytes = s.bytes[:start+n*size]
 		decode(s.bytes[start:], chunk[:got], stored, order)

@@ -16,7 +16,7 @@
 #define SPECULAR 0.25f
 #define STEEPEST 1e30f
 
-// Planes that a ray samples between two looks at the grid. Their reads are in flight together.
+// The number of planes that a ray samples between two lookups in the grid. Their reads are in flight together.
 #define BATCH 4
 
 #if SAMPLER
@@ -87,13 +87,13 @@ float opacity(const float depth) {
 }
 
 // clear_planes returns how many planes on from p a ray stays in cells with nothing to see, or 0 if p's has something.
-float clear_planes(__global const uchar *clearance, const int2 cells, const float3 p, const float3 pace) {
+float clear_planes(__global const uchar *clearance, const int2 cells, const float3 p, const float3 planes_per_voxel) {
 	const float3 corner = floor(p * (1.0f / CELL));
 	const int3 cell = convert_int3(corner);
 	const float around = clearance[cell.x + cells.x * (cell.y + (idx)cells.y * cell.z)];
 	const float3 into = p - corner * CELL;
-	const float3 ahead = (around - 1.0f) * CELL + select(CELL - into, into, isless(pace, (float3)(0.0f)));
-	const float3 planes = ahead * fabs(pace);
+	const float3 ahead = (around - 1.0f) * CELL + select(CELL - into, into, isless(planes_per_voxel, (float3)(0.0f)));
+	const float3 planes = ahead * fabs(planes_per_voxel);
 	return around > 0.0f ? fmax(1.0f, ceil(fmin(fmin(planes.x, planes.y), fmin(planes.z, 1e7f)) - 0.01f)) : 0.0f;
 }
 
@@ -127,8 +127,8 @@ __kernel void cast_rays(const float16 lens, const float16 box, const float8 valu
 	const float3 origin = lens.s012 + aside * spread, direction = lens.s456 + aside * widening;
 	const float pitch = sqrt((u * slant) * (u * slant) + (v * slant) * (v * slant) + gap * gap);
 	const float3 heading = direction * stretch / pitch;
-	const float3 pace = 1.0f / select(direction, (float3)(PARALLEL), isless(fabs(direction), (float3)(PARALLEL)));
-	const float3 low = (-0.5f - origin) * pace, high = (last + 0.5f - origin) * pace;
+	const float3 planes_per_voxel = 1.0f / select(direction, (float3)(PARALLEL), isless(fabs(direction), (float3)(PARALLEL)));
+	const float3 low = (-0.5f - origin) * planes_per_voxel, high = (last + 0.5f - origin) * planes_per_voxel;
 	const float3 entries = fmin(low, high), exits = fmax(low, high);
 	const float enter = fmax(fmax(entries.x, entries.y), fmax(entries.z, box.s3));
 	const float leave = fmin(fmin(exits.x, exits.y), fmin(exits.z, box.s7));
@@ -138,7 +138,7 @@ __kernel void cast_rays(const float16 lens, const float16 box, const float8 valu
 	float plane = floor(enter + 0.5f);
 	while (enter < leave && plane - 0.5f < leave && transmitted > OPAQUE) {
 		if (skip) {
-			const float planes = clear_planes(clearance, cells, POSITION(plane), pace);
+			const float planes = clear_planes(clearance, cells, POSITION(plane), planes_per_voxel);
 			if (planes > 0.0f) {
 				plane += planes;
 				continue;

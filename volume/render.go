@@ -92,16 +92,16 @@ func renderPacked[P channel](ctx context.Context, op string, v *Volume, pix dev.
 	return render(ctx, op, v, canvas[P]{pix, width, height, 4 * width}, camera, o)
 }
 
-// A shot is one image in the making.
-type shot struct {
+// A rendering is the state of one call that draws an image.
+type rendering struct {
 	raycast.Frame
 	mode          Mode
 	skip          bool
 	width, height int
-	top, rows     int // the band in hand
+	top, rows     int // the current band
 }
 
-// progressBands is how many reports of progress an image has, at the least.
+// progressBands is the least number of progress reports for an image.
 const progressBands = 16
 
 func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P], camera *Camera, o *Options) (err error) {
@@ -113,7 +113,7 @@ func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P],
 	if ctx == nil {
 		c.Invalid("ctx is nil; pass context.Background()")
 	}
-	s := v.newShot(&c, dst.width, dst.height, camera, o)
+	s := v.newRendering(&c, dst.width, dst.height, camera, o)
 	dev.OutMatrix(&c, "dst", dst.pix, dst.height, 4*dst.width, dst.stride)
 	band := dst.height
 	if dev.OpenCL && c.OK() && c.Kind == dev.Device {
@@ -143,9 +143,9 @@ func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P],
 	return nil
 }
 
-// newShot checks the arguments, and fills in all of the frame that does not depend on the transfer function.
-func (v *Volume) newShot(c *dev.Call, width, height int, camera *Camera, o *Options) shot {
-	s := shot{mode: o.Mode, skip: !o.NoSkipping, width: width, height: height}
+// newRendering checks the arguments, and fills in all of the frame that does not depend on the transfer function.
+func (v *Volume) newRendering(c *dev.Call, width, height int, camera *Camera, o *Options) rendering {
+	s := rendering{mode: o.Mode, skip: !o.NoSkipping, width: width, height: height}
 	step, back := defaultStep, o.Background
 	if o.Step != nil {
 		step = *o.Step
@@ -161,7 +161,7 @@ func (v *Volume) newShot(c *dev.Call, width, height int, camera *Camera, o *Opti
 		c.Invalid("Background is %v; a color.RGBA has no channel above its alpha", back)
 	}
 	o.Transfer.check(c)
-	v.space.aim(c, &s.Frame, camera, max(1, min(width, height)), step, o.Mode == Maximum)
+	v.space.setRays(c, &s.Frame, camera, max(1, min(width, height)), step, o.Mode == Maximum)
 
 	s.Background = [4]float32{float32(back.R) / 255, float32(back.G) / 255, float32(back.B) / 255, float32(back.A) / 255}
 	for a := range s.Gain {
@@ -177,24 +177,25 @@ func (v *Volume) newShot(c *dev.Call, width, height int, camera *Camera, o *Opti
 }
 
 // fromMiddle returns where a pixel's centre lies from the image's.
-func (s *shot) fromMiddle(x, y int) (u, v float32) {
+func (s *rendering) fromMiddle(x, y int) (u, v float32) {
 	return float32(2*x+1-s.width) / 2, float32(2*y+1-s.height) / 2
 }
 
-// drawBand draws the shot's rows. It holds the volume's lock, which it shares unless the look must change.
-func drawBand[P channel](ctx context.Context, op string, v *Volume, s *shot, dst canvas[P], o *Options) (err error) {
+// drawBand draws the current band. It holds the volume's lock, which it shares unless the classification must
+// change.
+func drawBand[P channel](ctx context.Context, op string, v *Volume, s *rendering, dst canvas[P], o *Options) (err error) {
 	v.lock.RLock()
-	if v.open && v.look.is(o) {
+	if v.open && v.classification.is(o) {
 		defer v.lock.RUnlock()
 	} else {
 		v.lock.RUnlock()
 		v.lock.Lock()
 		defer v.lock.Unlock()
-		if err := v.setLook(op, o); err != nil {
+		if err := v.classify(op, o); err != nil {
 			return err
 		}
 	}
-	s.Scale, s.Bricks = v.look.scale, v.bricks.Bricks
+	s.Scale, s.Bricks = v.classification.scale, v.bricks.Bricks
 
 	c := dev.Begin(v.handle, op)
 	defer c.Recover(&err)
@@ -216,12 +217,12 @@ func drawBand[P channel](ctx context.Context, op string, v *Volume, s *shot, dst
 	return c.End()
 }
 
-func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *shot, pix dev.View[P], stride int) {
+func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *rendering, pix dev.View[P], stride int) {
 	switch {
 	case dev.OpenCL && c.Kind == dev.Device:
 		castOpenCL[T](c, v, s, pix, stride)
 	case c.Kind == dev.Naive:
-		castNaive(ctx, naiveVolume[T]{mem.Cast[T](v.voxels), v.space.size, v.look.curve, v.nearest}, s, pix.Host, stride)
+		castNaive(ctx, naiveVolume[T]{mem.Cast[T](v.voxels), v.space.size, v.classification.curve, v.nearest}, s, pix.Host, stride)
 	default:
 		c.RefreshWorkers()
 		castCPU[T](ctx, c.CPU, v, s, pix.Host, stride)

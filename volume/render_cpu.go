@@ -16,10 +16,10 @@ import (
 const (
 	beamSide = 16 // pixels along a task, whose packets cross empty space together
 
-	castGrain = 1 << 17 // samples that pay for a worker
+	castGrain = 1 << 17 // samples that justify one more worker
 )
 
-func castCPU[T Voxel, P channel](ctx context.Context, cpu dev.CPU, v *Volume, s *shot, pix []P, stride int) {
+func castCPU[T Voxel, P channel](ctx context.Context, cpu dev.CPU, v *Volume, s *rendering, pix []P, stride int) {
 	columns := mem.CeilDiv(s.width, beamSide)
 	tasks := columns * mem.CeilDiv(s.rows, beamSide)
 	workers := min(tasks, parallel.Workers(cpu.Workers, int64(s.width)*int64(s.rows)*int64(s.Far-s.Near+1), castGrain))
@@ -30,7 +30,7 @@ func castCPU[T Voxel, P channel](ctx context.Context, cpu dev.CPU, v *Volume, s 
 
 // A castJob has a task for each square of pixels.
 type castJob[T Voxel, P channel] struct {
-	shot
+	rendering
 	ctx             context.Context
 	isa             machine.ISA
 	v               *Volume
@@ -71,7 +71,7 @@ func floor(x float32) int { return int(math.Floor(float64(x))) }
 
 // march takes a packet from one plane to another, a batch at a time.
 func (j *castJob[T, P]) march(p *raycast.Packet, b *beam, plane, last int) {
-	voxels, l := mem.Cast[T](j.v.voxels), &j.v.look
+	voxels, l := mem.Cast[T](j.v.voxels), &j.v.classification
 	for going := 1; going != 0; plane += raycast.Batch {
 		if j.skip {
 			plane = b.advance(j.v, plane, last, 1)

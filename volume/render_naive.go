@@ -15,7 +15,7 @@ type naiveVolume[T Voxel] struct {
 	nearest  bool     // values are not interpolated
 }
 
-func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *shot, pix []P, stride int) {
+func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *rendering, pix []P, stride int) {
 	for y := 0; y < s.rows && ctx.Err() == nil; y++ {
 		for x := range s.width {
 			var color [4]float32
@@ -38,7 +38,7 @@ type ray struct {
 	enter, exit       float32
 }
 
-func newRay(s *shot, x, y int) ray {
+func newRay(s *rendering, x, y int) ray {
 	u, v := s.fromMiddle(x, y)
 	r := ray{length: geom.V(u*s.Slant, v*s.Slant, s.Step).Len(), enter: s.Near, exit: s.Far}
 	var origin, direction [3]float32
@@ -65,7 +65,7 @@ func (r *ray) planes() (first, last float32) {
 	return float32(math.Floor(float64(r.enter) + 0.5)), float32(math.Ceil(float64(r.exit) - 0.5))
 }
 
-func (v *naiveVolume[T]) composite(s *shot, r *ray) [4]float32 {
+func (v *naiveVolume[T]) composite(s *rendering, r *ray) [4]float32 {
 	var red, green, blue float32
 	transmitted := float32(1)
 	for k, last := r.planes(); k <= last && transmitted > raycast.Opaque; k++ {
@@ -107,7 +107,7 @@ func (v *naiveVolume[T]) project(r *ray) [4]float32 {
 
 // light returns the share of its own colour and of white that a point shows. Where the gradient is too faint to
 // have a direction, the point is fully lit and has no highlight.
-func (v *naiveVolume[T]) light(s *shot, r *ray, p geom.Vec3) (diffuse, specular float32) {
+func (v *naiveVolume[T]) light(s *rendering, r *ray, p geom.Vec3) (diffuse, specular float32) {
 	p = geom.V(raycast.Clamp(p.X, s.Last[0]), raycast.Clamp(p.Y, s.Last[1]), raycast.Clamp(p.Z, s.Last[2]))
 	difference := func(axis geom.Vec3) float32 { return v.sample(p.Add(axis)) - v.sample(p.Sub(axis)) }
 	gradient := geom.V(s.Gain[0]*difference(geom.V(1, 0, 0)), s.Gain[1]*difference(geom.V(0, 1, 0)), s.Gain[2]*difference(geom.V(0, 0, 1)))

@@ -24,7 +24,9 @@ type deviceVolume struct {
 }
 
 func (d *deviceVolume) closeVoxels() error { return errors.Join(d.image.Close(), d.buffer.Close()) }
-func (d *deviceVolume) closeLook() error   { return errors.Join(d.table.Close(), d.clearance.Close()) }
+func (d *deviceVolume) closeClassification() error {
+	return errors.Join(d.table.Close(), d.clearance.Close())
+}
 
 func loadOpenCL[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 	bytes, size := mem.Cast[byte](voxels), v.space.size
@@ -34,7 +36,7 @@ func loadOpenCL[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 		return
 	}
 	v.grid = newGrid(host(v.handle), voxels, size)
-	if !v.nearest && canFilter(c.CL.Info(), voxels, &v.grid, &v.survey) {
+	if !v.nearest && canFilter(c.CL.Info(), voxels, &v.grid, &v.valueStats) {
 		v.device.image = opencl.NewImage3D(c.CL, voxels, 1, size[0], size[1], size[2])
 	}
 	if !v.device.image.Exists() {
@@ -48,7 +50,7 @@ const fewestLevels = 1 << 9
 
 // canFilter reports whether a sampler keeps the voxels' values. What it makes of a NaN or an infinity is undefined,
 // and it reads the lowest int16 as the next, which matters only if the values span little.
-func canFilter[T Voxel](info *opencl.Info, voxels []T, g *grid, s *survey) bool {
+func canFilter[T Voxel](info *opencl.Info, voxels []T, g *grid, s *valueStats) bool {
 	switch kindOf[T]() {
 	case uint8s:
 		return true
@@ -58,13 +60,13 @@ func canFilter[T Voxel](info *opencl.Info, voxels []T, g *grid, s *survey) bool 
 	return s.high-s.low >= fewestLevels && (g.lowest > math.MinInt16 || g.highest-g.lowest > 1<<12)
 }
 
-func (v *Volume) uploadLook(op string) (err error) {
-	if err := v.device.closeLook(); err != nil {
+func (v *Volume) uploadClassification(op string) (err error) {
+	if err := v.device.closeClassification(); err != nil {
 		return err
 	}
 	c := dev.Begin(v.handle, op)
 	defer c.Recover(&err)
-	v.device.table, v.device.clearance = dev.NewFrom(&c, v.look.table), dev.NewFrom(&c, v.look.clearance)
+	v.device.table, v.device.clearance = dev.NewFrom(&c, v.classification.table), dev.NewFrom(&c, v.classification.clearance)
 	return c.End()
 }
 
@@ -76,7 +78,7 @@ const (
 	mobileSamples, desktopSamples = 4 << 20, 32 << 20
 )
 
-func tilesPerLaunch(info *opencl.Info, s *shot) int {
+func tilesPerLaunch(info *opencl.Info, s *rendering) int {
 	samples := float64(desktopSamples)
 	if opencl.Mobile(info) {
 		samples = mobileSamples
@@ -85,7 +87,7 @@ func tilesPerLaunch(info *opencl.Info, s *shot) int {
 	return int(max(1, min(tiles, 1<<22)))
 }
 
-func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *shot, pix dev.View[P], stride int) {
+func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *rendering, pix dev.View[P], stride int) {
 	d := &v.device
 	options := []opencl.Option{opencl.DefineBool("MAXIMUM", s.mode == Maximum), opencl.DefineBool("SAMPLER", d.image.Exists()),
 		opencl.DefineBool("NEAREST", v.nearest), opencl.DefineBool("BYTES", isByte[P]()), opencl.Define("TILE", tileSide), opencl.Define("CELL", cellSide)}

@@ -32,7 +32,7 @@ type Scan struct {
 	Slope, Intercept float64
 
 	// Labels says that each value names a region, as in an atlas or a segmentation, with 0 for none. Values are then
-	// not interpolated, and the default look gives each its own colour. The readers set it where the file says so.
+	// not interpolated, and the default transfer function gives each its own colour. The readers set it where the file says so.
 	Labels bool
 
 	size  [3]int

@@ -19,18 +19,18 @@ type Volume struct {
 	space            space
 	kind             kind
 	slope, intercept float64
-	survey           survey
+	valueStats       valueStats
 	nearest          bool        // values are not interpolated
 	labels           labels      // if it is not nil, the voxels are indices into it
 	defaults         [2]Transfer // for compositing and for projecting, in stored values
 
-	lock   sync.RWMutex // guards the rest
-	open   bool
-	voxels []byte // as the scan has them on the naive backend, and in bricks on the CPU
-	bricks bricks
-	grid   grid
-	device deviceVolume
-	look   look
+	lock           sync.RWMutex // guards the rest
+	open           bool
+	voxels         []byte // as the scan has them on the naive backend, and in bricks on the CPU
+	bricks         bricks
+	grid           grid
+	device         deviceVolume
+	classification classification
 }
 
 // New copies a scan to the default backend. One that does not fit is [backend.ErrOutOfMemory].
@@ -50,7 +50,7 @@ func NewOn(be *backend.Backend, scan *Scan) (_ *Volume, err error) {
 		v.space, v.kind, v.slope, v.intercept = newSpace(&c, scan), scan.kind, scan.slope(), scan.Intercept
 	}
 	if c.OK() {
-		scan = v.chooseLook(&c, scan)
+		scan = v.chooseDefaults(&c, scan)
 	}
 	if c.OK() {
 		c.RefreshWorkers()
@@ -62,8 +62,8 @@ func NewOn(be *backend.Backend, scan *Scan) (_ *Volume, err error) {
 	return v, nil
 }
 
-// chooseLook sets the default transfer functions, and returns the scan whose voxels the volume is to hold.
-func (v *Volume) chooseLook(c *dev.Call, scan *Scan) *Scan {
+// chooseDefaults sets the default transfer functions, and returns the scan whose voxels the volume is to hold.
+func (v *Volume) chooseDefaults(c *dev.Call, scan *Scan) *Scan {
 	if v.nearest = scan.Labels; scan.Labels {
 		none := clampToFloat32(-v.intercept / v.slope)
 		if labels, indices := indexLabels(c, scan, none); labels != nil {
@@ -72,8 +72,8 @@ func (v *Volume) chooseLook(c *dev.Call, scan *Scan) *Scan {
 			return indices
 		}
 	}
-	v.survey = newSurvey(scan)
-	v.defaults = [2]Transfer{v.survey.transfer(Shaded), v.survey.transfer(Maximum)}
+	v.valueStats = newValueStats(scan)
+	v.defaults = [2]Transfer{v.valueStats.transfer(Shaded), v.valueStats.transfer(Maximum)}
 	return scan
 }
 
@@ -82,7 +82,7 @@ func (v *Volume) gain() float64 {
 	if v.labels != nil {
 		return labelGain
 	}
-	return v.survey.gain()
+	return v.valueStats.gain()
 }
 
 func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
@@ -129,8 +129,8 @@ func (v *Volume) Close() error {
 	}
 	v.lock.Lock()
 	defer v.lock.Unlock()
-	err := errors.Join(v.device.closeLook(), v.device.closeVoxels())
-	v.open, v.voxels, v.grid, v.look = false, nil, grid{}, look{}
+	err := errors.Join(v.device.closeClassification(), v.device.closeVoxels())
+	v.open, v.voxels, v.grid, v.classification = false, nil, grid{}, classification{}
 	if err != nil {
 		return fmt.Errorf("volume.Close: %w", err)
 	}

@@ -7,8 +7,9 @@ import (
 	"sort"
 )
 
-// A survey describes a scan's stored values, from a sample of them, well enough to choose how to show it.
-type survey struct {
+// A valueStats describes a scan's stored values, from a sample of them, well enough to choose a default transfer
+// function.
+type valueStats struct {
 	low, high   float64 // the ends of the range, less a few outliers; low < high
 	homogeneous bool
 
@@ -25,7 +26,7 @@ type side struct {
 }
 
 const (
-	surveySize = 1 << 16
+	sampleSize = 1 << 16
 	outliers   = 0.0005 // the share of the sample, at each end, that is left out of the range
 
 	// A scan counts as signed if its values below the surroundings reach this share of those above. The ringing of a
@@ -36,19 +37,19 @@ const (
 	noiseReach = 4
 )
 
-func newSurvey(scan *Scan) survey {
+func newValueStats(scan *Scan) valueStats {
 	values := withoutPadding(scan, sampleOf(scan))
 	if n := len(values); n == 0 || values[0] == values[n-1] {
 		values = extremes(scan) // the sample has missed whatever there is
 	}
-	if s, signed := signedSurvey(scan, values); signed {
+	if s, signed := signedStats(scan, values); signed {
 		return s
 	}
 	n, cut := len(values), int(outliers*float64(len(values)))
 	if values[cut] < values[n-1-cut] {
 		values = values[cut : n-cut]
 	}
-	s := survey{low: float64(values[0]), high: float64(values[len(values)-1])}
+	s := valueStats{low: float64(values[0]), high: float64(values[len(values)-1])}
 	if s.homogeneous = s.low == s.high; s.homogeneous {
 		s.low, s.high = s.low-max(1, math.Abs(s.low)), s.high+max(1, math.Abs(s.high))
 		s.above = side{true, s.low, s.high}
@@ -59,8 +60,9 @@ func newSurvey(scan *Scan) survey {
 	return s
 }
 
-// signedSurvey reports whether the scan has an object below the value of its surroundings, and surveys it if so.
-func signedSurvey(scan *Scan, values []float32) (s survey, signed bool) {
+// signedStats reports whether the scan has an object below the value of its surroundings, and if so returns its
+// statistics.
+func signedStats(scan *Scan, values []float32) (s valueStats, signed bool) {
 	if holdsAir(scan, values) {
 		return s, false
 	}
@@ -70,7 +72,7 @@ func signedSurvey(scan *Scan, values []float32) (s survey, signed bool) {
 	if faces := sampleOfFaces(scan); len(faces) > 0 {
 		s.surroundings, noise = float64(faces[len(faces)/2]), float64(faces[len(faces)*3/4])-float64(faces[len(faces)/4])
 	}
-	// Each side is split apart, so that a weak one is not lost beside a strong one.
+	// Each side is thresholded separately, so that a weak one is not lost beside a strong one.
 	split := func(direction float64) (_ side, reach, end float64) {
 		distances := []float32{0}
 		for _, v := range values {
@@ -86,7 +88,7 @@ func signedSurvey(scan *Scan, values []float32) (s survey, signed bool) {
 		if len(object) == 0 {
 			return side{}, 0, s.surroundings
 		}
-		const bulk, hot = 0.9, 3 // a few values far beyond the bulk of the object must not decide its look
+		const bulk, hot = 0.9, 3 // a few values far beyond the bulk of the object must not decide its colours
 		reach = float64(object[int(bulk*float64(len(object)))])
 		kept := distances[:after(hot*reach)]
 		threshold, typical := otsu(kept)
@@ -132,9 +134,9 @@ func sampleOfFaces(scan *Scan) (values []float32) {
 // sampleOf returns finite values from all over the scan, in order.
 func sampleOf(scan *Scan) []float32 {
 	n := scan.count()
-	values, random := make([]float32, 0, min(n, surveySize)), rand.New(rand.NewPCG(1, 2))
+	values, random := make([]float32, 0, min(n, sampleSize)), rand.New(rand.NewPCG(1, 2))
 	for i := range cap(values) {
-		if n > surveySize {
+		if n > sampleSize {
 			i = int(random.Int64N(int64(n)))
 		}
 		if value := scan.stored(i); finite(value) {
@@ -194,7 +196,7 @@ func otsu(values []float32) (threshold, upper float64) {
 }
 
 // transfer returns the default for a mode, in stored values.
-func (s *survey) transfer(mode Mode) Transfer {
+func (s *valueStats) transfer(mode Mode) Transfer {
 	var t Transfer
 	switch {
 	case mode == Maximum && !s.below.exists:
@@ -221,7 +223,7 @@ func (s *survey) transfer(mode Mode) Transfer {
 const faintest = 0.02
 
 // gain returns what a difference between stored values is multiplied by for shading.
-func (s *survey) gain() float64 {
+func (s *valueStats) gain() float64 {
 	if s.homogeneous {
 		return 0
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A look is all that follows from a transfer function. A volume keeps that of its last frame.
-type look struct {
+// A classification is the lookup table and the other data that are derived from a transfer function. A volume caches
+// that of its last frame.
+type classification struct {
 	ready   bool
 	asked   Transfer // a copy of the option
 	project bool
@@ -25,14 +26,14 @@ type look struct {
 	clearance   []uint8 // for each cell of the grid, how many cells away the nearest visible one is
 }
 
-func (l *look) is(o *Options) bool {
+func (l *classification) is(o *Options) bool {
 	return l.ready && l.project == (o.Mode == Maximum) && slices.Equal(l.asked, o.Transfer)
 }
 
-// setLook needs the volume's lock to itself.
-func (v *Volume) setLook(op string, o *Options) (err error) {
+// classify replaces the volume's classification. The caller must hold the volume's lock exclusively.
+func (v *Volume) classify(op string, o *Options) (err error) {
 	defer dev.Recover(op, &err)
-	l := &v.look
+	l := &v.classification
 	if !v.open {
 		return dev.Errorf(op, dev.ErrClosed, "the volume is closed")
 	}
@@ -56,7 +57,7 @@ func (v *Volume) setLook(op string, o *Options) (err error) {
 		v.findClearance()
 	}
 	if dev.OpenCL && v.handle.Kind() == dev.Device {
-		if err := v.uploadLook(op); err != nil {
+		if err := v.uploadClassification(op); err != nil {
 			return err
 		}
 	}
@@ -71,7 +72,7 @@ const (
 )
 
 // tabulate fills the table for the stored values from lowest to highest.
-func (l *look) tabulate(lowest, highest float32, whole bool) {
+func (l *classification) tabulate(lowest, highest float32, whole bool) {
 	within := func(p Point) float64 { return float64(max(lowest, min(p.Value, highest))) }
 	lo, hi := within(l.curve[0]), within(l.curve[len(l.curve)-1])
 	gap := l.gap(lo, hi, whole)
@@ -99,13 +100,13 @@ func (l *look) tabulate(lowest, highest float32, whole bool) {
 		copy(l.table[4*i:], entry[:])
 	}
 	if !l.project {
-		l.clearFeet()
+		l.snapClearPoints()
 	}
 	l.findVisible(zero, gap)
 }
 
 // gap returns the distance between entries. It is a power of two, so that whole values have entries of their own.
-func (l *look) gap(lo, hi float64, whole bool) float64 {
+func (l *classification) gap(lo, hi float64, whole bool) float64 {
 	gap := (hi - lo) / minEntries
 	for i, b := range l.curve[1:] {
 		if a := l.curve[i]; a != b && float64(b.Value) >= lo && float64(a.Value) <= hi {
@@ -123,9 +124,9 @@ func (l *look) gap(lo, hi float64, whole bool) float64 {
 	return math.Ldexp(1, exponent-1)
 }
 
-// clearFeet makes the entry nearest to each clear point clear. Such a point often lies at the very value of a scan's
-// surroundings, where the least opacity would add up to a haze.
-func (l *look) clearFeet() {
+// snapClearPoints makes the entry nearest to each clear point clear. Such a point often lies at exactly the value of
+// a scan's background, where the least opacity would add up to a haze.
+func (l *classification) snapClearPoints() {
 	for i, p := range l.curve {
 		jump := i > 0 && l.curve[i-1].Value == p.Value || i+1 < len(l.curve) && l.curve[i+1].Value == p.Value
 		if entry := l.scale.Entry(p.Value); p.Opacity == 0 && !jump && entry > 0 && entry < l.scale.LastEntry {
@@ -135,7 +136,7 @@ func (l *look) clearFeet() {
 }
 
 // findVisible sets nextVisible, and the bounds on the values that can be seen.
-func (l *look) findVisible(zero, gap float64) {
+func (l *classification) findVisible(zero, gap float64) {
 	entries := len(l.nextVisible)
 	first, last := entries, -1
 	for i := entries - 1; i >= 0; i-- {
@@ -154,7 +155,7 @@ func (l *look) findVisible(zero, gap float64) {
 }
 
 // matters reports whether a value from lo to hi could change a pixel.
-func (l *look) matters(lo, hi float32) bool {
+func (l *classification) matters(lo, hi float32) bool {
 	if !(hi > l.scale.Lowest) {
 		return false
 	}
