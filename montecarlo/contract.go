@@ -91,8 +91,8 @@ const (
 )
 
 func (c *contract) scenarios() [allScenarios]scenario {
-	// The value bends over a range of spots as wide as the stock's spread. A small share of that keeps a central
-	// difference's bias near 1e-4 of delta, and the noise of a discontinuous payoff within reason.
+	// The value is curved over a range of spots as wide as the stock's standard deviation. A bump of a small share
+	// of that keeps a central difference's bias near 1e-4 of delta, and limits the noise of a discontinuous payoff.
 	const share, least = 0.02, 1e-4
 	spot, volatility := c.Stock.Spot, c.Stock.Volatility
 	ds := spot * max(share*min(volatility*math.Sqrt(c.Expiry), 1), least)
@@ -107,7 +107,8 @@ func (c *contract) scenarios() [allScenarios]scenario {
 	}
 }
 
-// parameters returns a walk's. With mirror -1 it takes every normal number with the other sign.
+// parameters returns the parameters of a walk. With mirror -1 it negates every normal number, for the antithetic
+// path.
 func parameters[T Float](c *contract, s scenario, mirror float64) (p [walk.Parameters]T) {
 	dt := c.Expiry / float64(c.Steps)
 	variance := s.volatility * s.volatility * dt
@@ -132,13 +133,13 @@ func (c *contract) discountIn(step int) float64 {
 	return math.Exp(-c.Stock.Rate * c.Expiry * end / float64(c.Steps))
 }
 
-// An ending is what a path comes to. Prices are in units of the spot.
-type ending struct {
+// A pathSummary is what a payoff needs to know of a path. Prices are in units of the spot.
+type pathSummary struct {
 	last          float64
-	first, second float64 // the tallies of the walk; for a mean or an extreme, first is that price
+	first, second float64 // the walk's two accumulators; for a mean or an extreme, first is that price
 }
 
-// logarithm returns the logarithm of the price that a walk's first tally stands for, if it does.
+// logarithm returns the logarithm of the price that a walk's first accumulator stands for, if it does.
 func (c *contract) logarithm(x, tally float64) float64 {
 	if c.mode == walk.Extreme {
 		return c.side * tally
@@ -147,7 +148,7 @@ func (c *contract) logarithm(x, tally float64) float64 {
 }
 
 // payoff returns the present value of one path, and of its control variate.
-func (c *contract) payoff(spot float64, e ending) (value, control float64) {
+func (c *contract) payoff(spot float64, e pathSummary) (value, control float64) {
 	last := spot * e.last
 	switch c.Style {
 	case European:

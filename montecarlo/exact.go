@@ -6,8 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
-// exactly returns the sums of a contract that leaves nothing to chance.
-func exactly(c *contract, s *Config) moments {
+// exactMoments returns the moments of a contract whose value is deterministic.
+func exactMoments(c *contract, s *Config) moments {
 	sums := moments{count: s.Paths}
 	all := c.scenarios()
 	scenarios, _ := s.walks()
@@ -25,7 +25,7 @@ func certainValue(c *contract, spot float64) float64 {
 	}
 	p := parameters[float64](c, scenario{spot, 0}, 1)
 	growth, steps := (c.Stock.Rate-c.Stock.Dividend)*c.Expiry, float64(c.Steps)
-	e := ending{last: math.Exp(growth)}
+	e := pathSummary{last: math.Exp(growth)}
 	switch c.mode {
 	case walk.Watch, walk.Bridge:
 		e.first = 1

@@ -128,8 +128,8 @@ real2 payoff(const walk w, const int style, const contract c, const scenario s) 
 	return (real2)(w.first * european + w.second * c.rebate, european);
 }
 
-// follow returns the sum of the payoffs of a path and, if there is one, its mirror image.
-real2 follow(const uint2 seed, const uint2 path, const int steps, const int mode, const int style, const contract c,
+// path_payoff returns the sum of the payoffs of a path and, if there is one, its antithetic path.
+real2 path_payoff(const uint2 seed, const uint2 path, const int steps, const int mode, const int style, const contract c,
              const scenario s, const mixture *mix) {
 	walk w[MIRRORS];
 #if TILTED
@@ -207,7 +207,7 @@ __kernel void price(const uint2 seed, const uint2 first_path, const int paths, c
 		one.count = 1;
 		for (int which = 0; which < scenarios; which++) {
 			const scenario s = scenario_list[which];
-			const real2 worth = s.factor * follow(seed, advance(first_path, i), steps, mode, style, c, s, &mix);
+			const real2 worth = s.factor * path_payoff(seed, advance(first_path, i), steps, mode, style, c, s, &mix);
 			if (which == 0) {
 				one.means.xy = (real2)(worth.x, c.control * worth.y);
 			} else if (which <= 2) {

@@ -7,7 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// callSteps is the steps in one assembly call: 20 µs at most.
+// callSteps is the number of steps in one assembly call, which takes 20 µs at most.
 const callSteps = 256
 
 // walkCPU moves all 64 paths together, a row of normal numbers at a time.
@@ -47,7 +47,7 @@ func walkCPU[T Float](isa machine.ISA, b *block[T], normals []T, c *contract, p 
 	}
 	kernel.Exp(isa, x)
 	for i := range b.endings {
-		b.endings[i] = ending{float64(x[i]), float64(first[i]), float64(second[i])}
+		b.endings[i] = pathSummary{float64(x[i]), float64(first[i]), float64(second[i])}
 	}
 }
 

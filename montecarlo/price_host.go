@@ -9,14 +9,15 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// The naive and CPU backends take 64 paths at a time. They make the normal numbers once, for the whole book,
-// and walk them for each option and scenario. They differ only in how they do those two things.
-// Tasks are cut by the work alone and joined in order, so the workers do not show in the sums.
+// The naive and CPU backends take 64 paths at a time. They generate the normal numbers once, for the whole book, and
+// simulate the paths for each option and scenario. They differ only in how they do those two things. The division
+// into tasks depends only on the work, and their sums are merged in order, so the result does not depend on the
+// workers.
 
 const (
 	taskWork = 32 << 10 // steps of one path: some 50 µs
 
-	// A round has enough tasks to even out among many workers, unless their sums would pass roundSums.
+	// A round has enough tasks to balance many workers, unless their sums would exceed roundSums.
 	roundTasks = 1024
 	roundSums  = 64 << 10
 	fewTasks   = 64
@@ -33,10 +34,10 @@ func (p *pricing[T]) roundOnHost(call *dev.Call, open []entry, first, paths int6
 		job.tilted = job.tilted || open[i].tilted()
 	}
 
-	sums, room := scratch.Get[moments](tasks*len(open)), scratch.Get[T](workers*job.roomEach())
+	sums, workspace := scratch.Get[moments](tasks*len(open)), scratch.Get[T](workers*job.workspaceLen())
 	defer sums.Put()
-	defer room.Put()
-	job.sums, job.room = sums.S, room.S
+	defer workspace.Put()
+	job.sums, job.workspace = sums.S, workspace.S
 	parallel.For(workers, tasks, job)
 	call.Fail(p.ctx.Err())
 	for i := 0; i < len(sums.S) && call.OK(); i++ {
@@ -51,12 +52,12 @@ type hostJob[T Float] struct {
 	isa    machine.ISA
 	open   []entry
 	steps  int  // of the longest path
-	tilted bool // some contract is
+	tilted bool // some contract uses importance sampling
 
 	first, paths, taskPaths int64
 
-	sums []moments // for each task and entry
-	room []T
+	sums      []moments // for each task and entry
+	workspace []T
 }
 
 // normalsLen is the size of a block's normal numbers, which come four steps at a time.
@@ -69,7 +70,7 @@ func (j *hostJob[T]) shiftedLen() int {
 	return 0
 }
 
-func (j *hostJob[T]) roomEach() int {
+func (j *hostJob[T]) workspaceLen() int {
 	n := j.normalsLen() + j.shiftedLen()
 	if j.payoff != nil {
 		n += (j.steps + 2) * width // the prices, today's too, and the payoffs
@@ -82,7 +83,7 @@ type block[T Float] struct {
 	len     int
 	normals []T // step by step on the CPU, and path by path on the naive backend
 	prices  []T // for a payoff of the user's
-	endings [width]ending
+	endings [width]pathSummary
 
 	// For importance sampling: each path's two words that choose its component, and the result for one contract.
 	choices [2][width]uint32
@@ -93,8 +94,8 @@ type block[T Float] struct {
 func (j hostJob[T]) Run(worker, task int) {
 	sums := j.sums[task*len(j.open):][:len(j.open)]
 	clear(sums)
-	room := j.room[worker*j.roomEach():][:j.roomEach()]
-	b := block[T]{normals: room[:j.normalsLen()], shifted: room[j.normalsLen():][:j.shiftedLen()], prices: room[j.normalsLen()+j.shiftedLen():]}
+	workspace := j.workspace[worker*j.workspaceLen():][:j.workspaceLen()]
+	b := block[T]{normals: workspace[:j.normalsLen()], shifted: workspace[j.normalsLen():][:j.shiftedLen()], prices: workspace[j.normalsLen()+j.shiftedLen():]}
 	words := scratch.Get[uint32](runGroups * groupWords)
 	defer words.Put()
 
@@ -170,7 +171,7 @@ func (j *hostJob[T]) sample(sums *moments, c *contract, b *block[T]) {
 			}
 		}
 	}
-	more := j.sumUp(&samples, b.len)
+	more := j.momentsOf(&samples, b.len)
 	sums.join(&more)
 }
 
@@ -182,9 +183,9 @@ func (j *hostJob[T]) ownPayoffs(b *block[T]) []T {
 	return paid
 }
 
-// sumUp returns the moments of the first n samples. It sums their distances from the first
-// sample, which is near enough the mean that few digits cancel, and makes the sums of equal samples exact.
-func (s *Config) sumUp(samples *[quantities][width]float64, n int) (m moments) {
+// momentsOf returns the moments of the first n samples. It sums their distances from the first sample, which is near
+// enough the mean that few digits cancel, and makes the sums of equal samples exact.
+func (s *Config) momentsOf(samples *[quantities][width]float64, n int) (m moments) {
 	m.count = int64(n)
 	for q, wanted := range [quantities]bool{true, s.Control, s.Greeks, s.Greeks} {
 		if !wanted {

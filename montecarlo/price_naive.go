@@ -45,7 +45,7 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, p *[walk.Paramete
 			}
 		}
 
-		e := ending{last: math.Exp(float64(x))}
+		e := pathSummary{last: math.Exp(float64(x))}
 		switch {
 		case c.Style.isBarrier():
 			e.first, e.second = float64(alive), float64(rebate)

@@ -15,11 +15,11 @@ import (
 var priceSource string
 
 const (
-	priceGroup = 64 // whose moments fit 8 KB of local memory in float64
+	priceGroup = 64 // work-items, whose moments fit 8 KB of local memory in float64
 	recordLen  = 10 // the numbers that a group returns
 
-	// A round is about unitWork steps for each compute unit, tens of milliseconds on a desktop. Its groups are enough to keep
-	// the units full until near the end, and so few that the host soon joins their records.
+	// A round is about unitWork steps for each compute unit, tens of milliseconds on a desktop. It has enough groups
+	// to keep the units full until near its end, and few enough that the host merges their records quickly.
 	unitWork      = 16 << 20
 	groupsPerUnit = 32
 	itemPaths     = 256 // at most, so that a group's sums stay short enough for float32
@@ -112,7 +112,7 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 	return paths
 }
 
-// pathCost returns the cost of one path of the dearest option, since each option has a launch of its own.
+// pathCost returns the cost of one path of the most expensive option, since each option has a launch of its own.
 func (p *pricing[T]) pathCost(open []entry) (dearest opencl.Cost) {
 	const stepOps = 120
 	for i := range open {

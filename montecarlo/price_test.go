@@ -201,7 +201,7 @@ func TestMerge(t *testing.T) {
 }
 
 func TestTargetError(t *testing.T) {
-	// The call's payoff has a deviation near 20.9, so 0.25 takes some 7,000 paths: 8,000 is the first look after.
+	// The call's payoff has a deviation near 20.9, so 0.25 takes some 7,000 paths: 8,000 is the first check after.
 	book := []mc.Option{{Stock: stock, Strike: 100, Expiry: 1}, {Stock: stock, Strike: 50, Put: true, Expiry: 1}, {Stock: stock, Strike: 1e4, Expiry: 1}}
 	statistically(t, func(t *testing.T, be *backend.Backend, _ int64) {
 		var reports []int64

@@ -12,8 +12,8 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A pricing is one call of Price or PriceFunc. It goes in rounds: a backend takes some more paths for every
-// option that is still open, and between rounds come the progress, the context and the target error.
+// A pricing is one call of Price or PriceFunc. It runs in rounds. In each, a backend simulates some more paths for
+// every option that is still open. Between rounds it reports progress, and checks the context and the target error.
 type pricing[T Float] struct {
 	Config
 	op     string
@@ -28,8 +28,8 @@ type entry struct {
 	sums  moments
 }
 
-// firstLook is the number of paths from which a standard error is worth trusting.
-const firstLook = 4096
+// minPathsForError is the number of paths from which a standard error can be trusted.
+const minPathsForError = 4096
 
 func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (err error) {
 	defer dev.Recover(p.op, &err)
@@ -47,10 +47,10 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 	defer entries.Put()
 	open, err := p.begin(entries.S[:0], results, book)
 
-	for done, look := int64(0), int64(firstLook); len(open) > 0 && err == nil; {
+	for done, nextCheck := int64(0), int64(minPathsForError); len(open) > 0 && err == nil; {
 		paths := p.Paths - done
 		if p.TargetError > 0 {
-			paths = min(paths, look-done)
+			paths = min(paths, nextCheck-done)
 		}
 		if paths, err = p.round(handle, open, p.FirstPath+done, paths); err != nil {
 			break
@@ -64,8 +64,8 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 			}
 			err = cmp.Or(err, p.record(&results[e.index], e.index, &e.sums))
 		}
-		if done == look {
-			look += min(look/4, math.MaxInt64-look)
+		if done == nextCheck {
+			nextCheck += min(nextCheck/4, math.MaxInt64-nextCheck)
 			open = slices.DeleteFunc(open, func(e entry) bool {
 				stdErr := results[e.index].Price.StdErr
 				return 0 < stdErr && stdErr <= p.TargetError
@@ -90,7 +90,7 @@ func (p *pricing[T]) begin(open []entry, results []Result, book []Option) (_ []e
 		c, r := newContract(&book[i]), &results[i]
 		*r = Result{State: State{Job: digest[T](&book[i], &p.Config), First: p.FirstPath, End: p.FirstPath}}
 		if c.certain() && p.payoff == nil {
-			sums := exactly(&c, &p.Config)
+			sums := exactMoments(&c, &p.Config)
 			err = cmp.Or(err, p.record(r, i, &sums))
 			continue
 		}
@@ -151,14 +151,14 @@ func (s *Config) walks() (scenarios, mirrors int) {
 
 // work returns about what one path costs for all the entries, in steps.
 func (s *Config) work(open []entry) (steps int64) {
-	const ending = 4 // a payoff costs about as much as so many steps
+	const payoffCost = 4 // a payoff costs about as much as so many steps
 	scenarios, mirrors := s.walks()
 	for i := range open {
 		walks := scenarios
 		if open[i].tilted() {
 			walks++
 		}
-		steps += int64(open[i].Steps+ending) * int64(walks*mirrors)
+		steps += int64(open[i].Steps+payoffCost) * int64(walks*mirrors)
 	}
 	return steps
 }

@@ -62,7 +62,7 @@ type random interface{ ~uint32 | Float }
 // perBlock is the number of T that one block makes.
 func perBlock[T random]() int { return 16 / int(unsafe.Sizeof(T(0))) }
 
-// A source is a place in a stream: a block, and the values of it to pass over.
+// A source is a position in a stream: a block, and the number of its values to skip.
 type source struct {
 	Stream
 	block uint64

@@ -15,7 +15,7 @@ import (
 const (
 	width      = kernel.Width
 	groupWords = 4 * width
-	runGroups  = 8  // are made at a time: their words and numbers fit the first-level cache
+	runGroups  = 8  // generated at a time: their words and numbers fit the L1 cache
 	fillGroups = 64 // in a task: 15 µs or more
 )
 
@@ -39,9 +39,9 @@ type fillJob[T random] struct {
 }
 
 func (j fillJob[T]) Run(_, task int) {
-	room := scratch.Get[uint32](2 * runGroups * groupWords)
-	defer room.Put()
-	words, numbers := room.S[:runGroups*groupWords], room.S[runGroups*groupWords:]
+	workspace := scratch.Get[uint32](2 * runGroups * groupWords)
+	defer workspace.Put()
+	words, numbers := workspace.S[:runGroups*groupWords], workspace.S[runGroups*groupWords:]
 	keys, groupLen := kernel.NewKeys(j.Seed), width*perBlock[T]()
 
 	var c counters
@@ -60,9 +60,9 @@ func (j fillJob[T]) Run(_, task int) {
 		}
 		kernel.Philox(j.isa, groups, words, c[:], 0, width, keys[:])
 
-		rows, spare := words, numbers
+		rows, temp := words, numbers
 		if j.form != rawWords {
-			rows, spare = numbers, words
+			rows, temp = numbers, words
 			if perBlock[T]() == 4 {
 				kernel.Convert(j.isa, 2*groups, mem.Cast[float32](rows), words, int(j.form))
 			} else {
@@ -72,8 +72,8 @@ func (j fillJob[T]) Run(_, task int) {
 		if end := start + groups*groupLen; start >= 0 && end <= len(j.dst) {
 			kernel.Zip(j.isa, groups, j.dst[start:end], mem.Cast[T](rows))
 		} else {
-			kernel.Zip(j.isa, groups, mem.Cast[T](spare), mem.Cast[T](rows))
-			copy(j.dst[max(start, 0):], mem.Cast[T](spare)[max(-start, 0):groups*groupLen])
+			kernel.Zip(j.isa, groups, mem.Cast[T](temp), mem.Cast[T](rows))
+			copy(j.dst[max(start, 0):], mem.Cast[T](temp)[max(-start, 0):groups*groupLen])
 		}
 		group += groups
 	}
