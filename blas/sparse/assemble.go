@@ -7,7 +7,7 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// assemble sorts valid triplets into rows, by counting.
+// assemble sorts valid triplets into rows, by a counting sort.
 func assemble[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) *CSR[T] {
 	a := &CSR[T]{
 		Rows: rows, Cols: cols,
@@ -24,17 +24,17 @@ func assemble[T Float](rows, cols int, rowIdx, colIdx []int32, values []T) *CSR[
 		at := a.RowPtr[i] - 1
 		a.RowPtr[i], a.ColIdx[at], a.Values[at] = at, colIdx[k], values[k]
 	}
-	a.tidy()
+	a.canonicalise()
 	return a
 }
 
-// clone returns a tidy copy.
+// clone returns a copy in canonical form.
 func (a *CSR[T]) clone() *CSR[T] {
 	b := &CSR[T]{
 		Rows: a.Rows, Cols: a.Cols,
 		RowPtr: scratch.Clone(a.RowPtr), ColIdx: scratch.Clone(a.ColIdx), Values: scratch.Clone(a.Values),
 	}
-	b.tidy()
+	b.canonicalise()
 	return b
 }
 
@@ -53,14 +53,15 @@ type entry[T Float] struct {
 	value  T
 }
 
-// tidy sorts each row by column, and sums duplicates in float64, in the order in which they came.
-func (a *CSR[T]) tidy() {
-	var room []entry[T]
+// canonicalise puts a matrix in canonical form: it sorts each row by column, and sums duplicates in float64, in
+// their original order.
+func (a *CSR[T]) canonicalise() {
+	var buf []entry[T]
 	var kept int32
 	for i := range a.Rows {
 		columns, values := a.row(i)
 		if !slices.IsSorted(columns) {
-			room = sortRow(room[:0], columns, values)
+			buf = sortRow(buf[:0], columns, values)
 		}
 		a.RowPtr[i] = kept
 		for k := 0; k < len(columns); kept++ {
@@ -74,14 +75,14 @@ func (a *CSR[T]) tidy() {
 	a.RowPtr[a.Rows], a.ColIdx, a.Values = kept, a.ColIdx[:kept], a.Values[:kept]
 }
 
-// sortRow sorts a row by way of room, which it returns for the next one.
-func sortRow[T Float](room []entry[T], columns []int32, values []T) []entry[T] {
+// sortRow sorts a row with buf as scratch memory, and returns buf for the next row.
+func sortRow[T Float](buf []entry[T], columns []int32, values []T) []entry[T] {
 	for k, column := range columns {
-		room = scratch.Append(room, entry[T]{column, values[k]})
+		buf = scratch.Append(buf, entry[T]{column, values[k]})
 	}
-	slices.SortStableFunc(room, func(p, q entry[T]) int { return cmp.Compare(p.column, q.column) })
-	for k, e := range room {
+	slices.SortStableFunc(buf, func(p, q entry[T]) int { return cmp.Compare(p.column, q.column) })
+	for k, e := range buf {
 		columns[k], values[k] = e.column, e.value
 	}
-	return room
+	return buf
 }

@@ -13,15 +13,15 @@ import (
 // step whose columns are consecutive, as on the diagonals of a stencil, is a run: it keeps one
 // column and loads x as a vector. Any other step is a gather.
 //
-// A lane that has run out of entries holds -0, which the kernels skip, so padding never meets x.
+// A lane that has run out of entries is padded with -0, which the kernels skip, so padding is never multiplied by x.
 // A true -0 is stored as +0, which changes no sum.
 
 const (
-	// wideFrom is the length beyond which a row takes all the lanes of a slice, lest the others be
+	// wideFrom is the length beyond which a row takes all the lanes of a slice, so that other rows need not be
 	// padded to match it.
 	wideFrom = 128
 
-	// listCost is the price of sending a slice's sums to scattered rows, in steps.
+	// listCost is the cost, in steps, of storing a slice's sums to scattered rows.
 	listCost = 1
 )
 
@@ -52,10 +52,10 @@ type layout[T Float] struct {
 	pieces  []piece
 }
 
-// A lane is the entries at, at+stride, … before end.
+// A lane is a cursor over the entries at, at+stride, … before end.
 type lane[T Float] struct {
 	at, end, stride int
-	rest            []entry[T] // those passed over, which no run can take
+	rest            []entry[T] // the entries that it skipped, which no run can take
 }
 
 // A slicer builds a layout.
@@ -166,7 +166,7 @@ func (s *slicer[T]) addAcross(k kind, where, lo, hi int32) {
 	s.addSteps()
 }
 
-// addSteps empties the lanes, into runs where it can and then into gathers.
+// addSteps stores all the lanes' entries, as runs where it can and then as gathers.
 func (s *slicer[T]) addSteps() {
 	for first := &s.lanes[0]; first.at < first.end; {
 		start := s.a.ColIdx[first.at]
@@ -199,7 +199,7 @@ func (s *slicer[T]) addSteps() {
 	}
 }
 
-// seekRun reports whether each lane i has column start+i, and if so leaves it there.
+// seekRun reports whether each lane i has column start+i, and if so leaves each at that entry.
 func (s *slicer[T]) seekRun(start int32) bool {
 	for i := range s.lanes {
 		l, column := &s.lanes[i], start+int32(i)
@@ -211,7 +211,7 @@ func (s *slicer[T]) seekRun(start int32) bool {
 	return true
 }
 
-// skipTo leaves the lane's entries before the column to the gathers.
+// skipTo advances the lane to the column, and keeps the entries that it skips for the gathers.
 func (s *slicer[T]) skipTo(l *lane[T], column int32) {
 	for ; l.at < l.end && s.a.ColIdx[l.at] < column; l.at += l.stride {
 		e := entry[T]{s.a.ColIdx[l.at], s.a.Values[l.at]}

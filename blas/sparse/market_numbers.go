@@ -38,7 +38,7 @@ func parseReal[T Float](word []byte) (T, error) {
 		return T(v), nil
 	}
 	if errors.Is(err, strconv.ErrSyntax) {
-		v, err = strconv.ParseFloat(respell(string(bytes.ToLower(word))), bits)
+		v, err = strconv.ParseFloat(normaliseNumber(string(bytes.ToLower(word))), bits)
 	}
 	switch {
 	case err == nil:
@@ -79,9 +79,9 @@ func parseShort[T Float](word []byte) (T, bool) {
 	return sign * T(digits) / T(scale), int64(T(digits)) == digits && float64(T(scale)) == scale
 }
 
-// respell turns C's -nan, Microsoft's -nan(ind) and 1.#inf00, and Fortran's 1.5d+03 and 1.5-300,
-// into what Go reads.
-func respell(word string) string {
+// normaliseNumber rewrites C's -nan, Microsoft's -nan(ind) and 1.#inf00, and Fortran's 1.5d+03 and 1.5-300, in the
+// syntax that Go parses.
+func normaliseNumber(word string) string {
 	sign, rest := "", word
 	if word[0] == '-' || word[0] == '+' {
 		sign, rest = word[:1], word[1:]

@@ -66,7 +66,7 @@ type marketReader[T Float] struct {
 	*lines
 	banner
 	file    *input.File
-	refusal error // why the file's limit refused it, if it did
+	refusal error // the error from the memory limit, if there was one
 
 	rows, cols int
 	promised   int64 // the entries or values that the header announces
@@ -152,7 +152,7 @@ func (m *marketReader[T]) readSizes() error {
 	if m.format == Coordinate && m.file.Limited() {
 		return m.allow(m.promised)
 	}
-	return m.allow(0) // a count that the file does not bear out is a fault of the text
+	return m.allow(0) // a count that the file's entries do not match is ErrInvalid, not a lack of memory
 }
 
 // allow checks the size of the matrix with so many entries against the limit.

@@ -81,7 +81,7 @@ func (m marketWriter[T]) checkMatrix() error {
 	return nil
 }
 
-// at returns an element of a tidy matrix, and whether it is stored.
+// at returns an element of a matrix in canonical form, and whether it is stored.
 func (a *CSR[T]) at(i int, j int32) (T, bool) {
 	columns, values := a.row(i)
 	if k, stored := slices.BinarySearch(columns, j); stored {

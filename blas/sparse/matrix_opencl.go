@@ -17,7 +17,7 @@ const (
 	deviceHeight = 32   // a warp: a step's values are one coalesced read
 	deviceWindow = 4096 // rows sorted together; tall slices need many to find rows of one length
 	deviceGroup  = 128  // four slices, few enough that a group seldom waits for a long one
-	longSteps    = 32   // a shorter slice ends soon enough wherever it starts
+	longSteps    = 32   // a shorter slice finishes soon enough whenever it starts
 )
 
 // An extent is a slice, and the one after it in the layout, where it ends. It matches sparse.cl.

@@ -182,9 +182,9 @@ func TestCSR(t *testing.T) {
 	a, err := sparse.FromTriplets(2, 3, []int32{1, 0, 1, 1}, []int32{2, 0, 1, 2}, []float64{1, 2, 3, 4})
 	testkit.Check(t, err)
 	wantDense(t, a, 2, 0, 0, 0, 3, 5)
-	turned, err := a.Transpose()
+	transposed, err := a.Transpose()
 	testkit.Check(t, err)
-	wantDense(t, turned, 2, 0, 0, 3, 0, 5)
+	wantDense(t, transposed, 2, 0, 0, 3, 0, 5)
 	if diagonal, err := a.Diagonal(); err != nil || !slices.Equal(diagonal, []float64{2, 3}) {
 		t.Errorf("the diagonal is %v, %v", diagonal, err)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	stripColumns = 128 // of B and C in one pass over A; it bounds an assembly call and the pieces' sums
-	sharesEach   = 8   // ranges of rows for each worker, so that a slow one can leave some
+	stripColumns    = 128 // of B and C in one pass over A; it bounds an assembly call and the pieces' sums
+	rangesPerWorker = 8   // ranges of rows for each worker, so that work stealing can make up for a slow one
 )
 
 func mulMatCPU[T Float](call *dev.Call, f *form[T], n int, alpha T, b []T, ldb int, beta T, c []T, ldc int) {
@@ -22,7 +22,7 @@ func mulMatCPU[T Float](call *dev.Call, f *form[T], n int, alpha T, b []T, ldb i
 		width := min(stripColumns, n-left)
 		workers := workersFor(call, int64(len(f.csr.Values)+f.csr.Rows)*int64(2+width/8))
 		job := mulMatJob[T]{
-			a: f.csr, pieces: pieces, isa: call.CPU.ISA, shares: workers * sharesEach,
+			a: f.csr, pieces: pieces, isa: call.CPU.ISA, shares: workers * rangesPerWorker,
 			n: width, ldb: ldb, ldc: ldc, alpha: alpha, beta: beta, b: b[left:], c: c[left:], partials: partials.S,
 		}
 		parallel.For(workers, job.shares+len(pieces), job)
@@ -31,7 +31,7 @@ func mulMatCPU[T Float](call *dev.Call, f *form[T], n int, alpha T, b []T, ldb i
 	partials.Put()
 }
 
-// The tasks of a mulMatJob are its shares of the rows, and then the pieces.
+// The tasks of a mulMatJob are ranges of rows, and then the pieces of very long rows.
 type mulMatJob[T Float] struct {
 	a                   *CSR[T]
 	pieces              []piece

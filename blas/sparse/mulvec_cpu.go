@@ -8,7 +8,7 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// workGrain is the entries that pay for one more worker: about 10 µs.
+// workGrain is the number of entries, about 10 µs of work, that justifies one more worker.
 const workGrain = 24 << 10
 
 // workersFor looks at GOMAXPROCS itself, as a large matrix may come with short vectors.

@@ -11,16 +11,17 @@ import (
 )
 
 const (
-	// blockRows is the rows that are sorted together, and the most lanes in a block.
+	// blockRows is the number of rows that are sorted together, and the most lanes in a block.
 	blockRows = 512
 
-	// blockValues ends a block, which is one assembly call: tens of microseconds if x misses the cache.
+	// blockValues is the number of values that ends a block. A block is one assembly call, of tens of microseconds
+	// if x misses the cache.
 	blockValues = 8 << 10
 
-	// panelBytes caps the part of x that a panel reads, as a large last cache is shared among many cores.
+	// panelBytes caps the part of x that a panel reads, since a large L3 cache is shared among many cores.
 	panelBytes = 8 << 20
 
-	// panelEntries is the entries in a mean row of a panel that pay for its pass over y.
+	// panelEntries is the mean number of entries in a panel's row that justifies the panel's pass over y.
 	panelEntries = 4
 )
 
@@ -72,7 +73,7 @@ func newCPUForm[T Float](a *CSR[T], width int) cpuForm[T] {
 	return f
 }
 
-// within returns a tidy matrix with only its entries in the columns [left, right).
+// within returns the entries of a canonical matrix that are in the columns [left, right).
 func (a *CSR[T]) within(left, right int) *CSR[T] {
 	part := &CSR[T]{Rows: a.Rows, Cols: a.Cols, RowPtr: scratch.Slice[int32](a.Rows + 1)}
 	for i := range a.Rows {

@@ -4,8 +4,8 @@ package sparse
 // and a few microseconds on a CPU.
 const pieceLen = 2048
 
-// A piece is a stretch of a very long row, after its first pieceLen entries. Pieces are summed
-// apart from their row and added to it afterwards, in order. The layout matches sparse.cl.
+// A piece is a part of a very long row, after its first pieceLen entries. Pieces are summed separately from their
+// row and added to it afterwards, in order. The layout matches sparse.cl.
 type piece struct{ row, lo, hi int32 }
 
 func (a *CSR[T]) pieces() []piece {

@@ -18,7 +18,7 @@ typedef struct {
 // The steps whose loads are all issued before any is used, to hide the latency of memory.
 #define BATCH 4
 
-// READ_ONCE loads what no other item wants. NVIDIA's caches can be told so, and then keep more of x.
+// READ_ONCE loads data that no other item reads. NVIDIA's caches can be told so, and then keep more of x.
 #ifdef __NV_CL_C_VERSION
 #define READ_ONCE(to, from, type, constraint) asm volatile("ld.global.cs." type " %0, [%1];" : constraint(to) : "l"((ulong)(from)))
 #else

@@ -2,7 +2,7 @@ package scratch
 
 import "unsafe"
 
-// clearChunk is the bytes that clear zeroes in well under 100 µs.
+// clearChunk is a number of bytes that clear zeroes in well under 100 µs.
 const clearChunk = 256 << 10
 
 // Clear is clear for a slice that may be long. Go cannot preempt the built-in, so the collector would wait for all of it.
@@ -14,7 +14,7 @@ func Clear[T any](s []T) {
 	clear(s)
 }
 
-// clearPart is a call of its own, whose entry is a place to be preempted.
+// clearPart is not inlined, because a function's entry is a preemption point.
 //
 //go:noinline
 func clearPart[T any](s []T) { clear(s) }

@@ -6,78 +6,81 @@ import (
 	"time"
 )
 
-// sweepEvery is long enough that faulting a block in again costs little beside the pause that freed it.
+// sweepEvery is long enough that the page faults of allocating a block again cost little beside the idle time that
+// freed it.
 const sweepEvery = 5 * time.Second
 
-// A shelf pools large chunks. A chunk that lies unused through two sweeps is left to the collector.
-type shelf struct {
+// A largePool is the free list of large chunks. A chunk that stays unused through two sweeps is left to the garbage
+// collector.
+type largePool struct {
 	mu     sync.Mutex
 	chunks []*chunk
 	timer  *time.Timer
 	armed  bool
 }
 
-var large shelf
+var large largePool
 
-// take removes the best fit of at most twice the size, or returns nil.
-func (s *shelf) take(size int) *chunk {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// take removes and returns the smallest chunk that holds size bytes and is at most twice as large, or returns nil.
+func (p *largePool) take(size int) *chunk {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	best := -1
-	for i, c := range s.chunks {
-		if n := len(c.bytes); n >= size && n/2 <= size && (best < 0 || n <= len(s.chunks[best].bytes)) {
+	for i, c := range p.chunks {
+		if n := len(c.bytes); n >= size && n/2 <= size && (best < 0 || n <= len(p.chunks[best].bytes)) {
 			best = i
 		}
 	}
 	if best < 0 {
-		// The chunk about to be made can stand in for one slightly smaller, so growing sizes do not pile up.
-		best = slices.IndexFunc(s.chunks, func(c *chunk) bool { return len(c.bytes) < size && len(c.bytes) >= size/2 })
+		// The chunk about to be allocated can replace a slightly smaller one, so that growing sizes do not
+		// accumulate.
+		best = slices.IndexFunc(p.chunks, func(c *chunk) bool { return len(c.bytes) < size && len(c.bytes) >= size/2 })
 		if best >= 0 {
-			s.chunks = slices.Delete(s.chunks, best, best+1)
+			p.chunks = slices.Delete(p.chunks, best, best+1)
 		}
 		return nil
 	}
-	c := s.chunks[best]
-	s.chunks = slices.Delete(s.chunks, best, best+1)
+	c := p.chunks[best]
+	p.chunks = slices.Delete(p.chunks, best, best+1)
 	return c
 }
 
 // holds reports whether take would find a chunk.
-func (s *shelf) holds(size int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.chunks, func(c *chunk) bool { return len(c.bytes) >= size && len(c.bytes)/2 <= size })
+func (p *largePool) holds(size int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.chunks, func(c *chunk) bool { return len(c.bytes) >= size && len(c.bytes)/2 <= size })
 }
 
-func (s *shelf) empty() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.chunks = nil
+func (p *largePool) empty() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.chunks = nil
 }
 
-func (s *shelf) put(c *chunk) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (p *largePool) put(c *chunk) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	c.stale = false
-	s.chunks = append(s.chunks, c)
+	p.chunks = append(p.chunks, c)
 	switch {
-	case s.timer == nil:
-		s.timer = time.AfterFunc(sweepEvery, s.sweep)
-	case !s.armed:
-		s.timer.Reset(sweepEvery)
+	case p.timer == nil:
+		p.timer = time.AfterFunc(sweepEvery, p.sweep)
+	case !p.armed:
+		p.timer.Reset(sweepEvery)
 	}
-	s.armed = true
+	p.armed = true
 }
 
-func (s *shelf) sweep() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.chunks = slices.DeleteFunc(s.chunks, func(c *chunk) bool { return c.stale })
-	for _, c := range s.chunks {
+func (p *largePool) sweep() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.chunks = slices.DeleteFunc(p.chunks, func(c *chunk) bool { return c.stale })
+	for _, c := range p.chunks {
 		c.stale = true
 	}
-	s.armed = len(s.chunks) > 0
-	if s.armed {
-		s.timer.Reset(sweepEvery)
+	p.armed = len(p.chunks) > 0
+	if p.armed {
+		p.timer.Reset(sweepEvery)
 	}
 }

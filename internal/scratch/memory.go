@@ -13,32 +13,33 @@ import (
 // Go cannot recover from a failed allocation, so callers ask first and return ErrOutOfMemory.
 func Fits[T any](n int) bool {
 	size, ok := byteCount[T](n)
-	return ok && (size >= checkFrom && large.holds(size) || granted(size))
+	return ok && (size >= checkFrom && large.holds(size) || mayAllocate(size))
 }
 
 const (
-	// checkFrom is the size beside whose clearing it costs little to ask the system.
+	// checkFrom is the size from which asking the system for memory costs little beside zeroing it.
 	checkFrom = 1 << 20
 
-	// Smaller allocations that last are checked each time that they have added up to checkEvery bytes.
+	// Smaller long-lived allocations are checked each time that they have added up to checkEvery bytes.
 	checkEvery = 16 << 20
 
 	// heapSlack is what the heap may reserve beyond an allocation: it grows by aligned arenas of 64 MiB.
 	heapSlack = 3 << 26
 
-	// headroom is added to the largest allocation so far, if that is over headroomFrom and a second one would not fit.
-	// It is never touched. Once the block is freed, another then fits there even if a few small objects have moved in.
+	// headroom is added to the largest allocation so far, if that is over headroomFrom and a second one would not
+	// fit. It is never touched. Once the block is freed, another of its size then fits there even if a few small
+	// objects have been allocated in that space.
 	headroom, headroomFrom = 32 << 20, 128 << 20
 )
 
 // largest is the size of the largest allocation so far.
 var largest atomic.Int64
 
-// unchecked is the bytes of small allocations since the system was last asked.
+// unchecked is the total size of the small allocations since the system was last asked.
 var unchecked atomic.Int64
 
-// granted reports whether an allocation that may last can go ahead.
-func granted(size int) bool {
+// mayAllocate reports whether a possibly long-lived allocation can go ahead.
+func mayAllocate(size int) bool {
 	if size < checkFrom && unchecked.Add(int64(size)) < checkEvery {
 		return true
 	}
@@ -82,7 +83,7 @@ func FitsBytes(size int64) bool { return size <= math.MaxInt && Fits[byte](int(s
 // and no more than an int can count.
 func Limit() int64 { return limit() }
 
-// unknownMemory stands in where the system does not tell: it refuses only what is absurd.
+// unknownMemory is the limit where the system reports none. It refuses only absurd sizes.
 const unknownMemory = 1 << 40
 
 var limit = sync.OnceValue(func() int64 {

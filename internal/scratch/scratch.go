@@ -18,8 +18,8 @@ const (
 	Align = 64
 
 	hugePage  = 2 << 20   // on amd64, and on arm64 with 4 KiB pages
-	smallMax  = 256 << 10 // up to here blocks are cached per core; beyond, a spare on every core costs too much
-	classBits = 3         // eight classes to a doubling waste at most an eighth
+	smallMax  = 256 << 10 // up to this size blocks are cached per core; beyond it, an idle one on every core costs too much
+	classBits = 3         // eight size classes for each power of two waste at most an eighth
 )
 
 // A Block is pooled memory. Put it back exactly once, and do not use S afterwards.
@@ -30,7 +30,7 @@ type Block[T any] struct {
 
 type chunk struct {
 	bytes []byte
-	stale bool // on the shelf since before the last sweep
+	stale bool // idle in the largePool since before the last sweep
 }
 
 var small [smallClasses]sync.Pool
@@ -62,7 +62,7 @@ func Make[T any](n int) []T {
 	if size == 0 {
 		return make([]T, n)
 	}
-	if size < checkFrom && !granted(size) {
+	if size < checkFrom && !mayAllocate(size) {
 		panic(Shortage(size))
 	}
 	return mem.Cast[T](allocate(size))[:n:n]
@@ -70,7 +70,7 @@ func Make[T any](n int) []T {
 
 // Slice is the built-in make, for any element type, but panics like [Get] where that would end the process.
 func Slice[T any](n int) []T {
-	if size := sizeOf[T](n); !granted(size) {
+	if size := sizeOf[T](n); !mayAllocate(size) {
 		panic(Shortage(size))
 	}
 	return make([]T, n)
@@ -97,7 +97,7 @@ func sizeOf[T any](n int) int {
 	return size
 }
 
-// byteCount returns the size of n elements, if that leaves room for rounding up and for alignment.
+// byteCount returns the size of n elements, and reports whether it can be rounded up and aligned without overflow.
 func byteCount[T any](n int) (int, bool) {
 	var elem T
 	hi, size := bits.Mul(uint(n), uint(unsafe.Sizeof(elem)))

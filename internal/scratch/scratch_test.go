@@ -71,8 +71,8 @@ func TestClasses(t *testing.T) {
 	}
 }
 
-func TestShelfLetsGo(t *testing.T) {
-	var s shelf
+func TestLargePoolDropsIdleChunks(t *testing.T) {
+	var s largePool
 	for size := 100; size < 1000; size += 10 {
 		if s.take(size) != nil {
 			t.Fatalf("got a chunk for %d bytes", size)
