@@ -35,8 +35,8 @@ func gemvOpenCL[T Float](call *dev.Call, t Transpose, m, n int, alpha T, a subvi
 	}
 
 	outputs, terms := t.dims(m, n)
-	room := groupsPerUnit * call.CL.Info().ComputeUnits / groups
-	depth := partDepth(terms, max(min(room, loads/partLoads, maxParts), 1, mem.CeilDiv(loads, maxRun)))
+	partsToFill := groupsPerUnit * call.CL.Info().ComputeUnits / groups
+	depth := partDepth(terms, max(min(partsToFill, loads/partLoads, maxParts), 1, mem.CeilDiv(loads, maxRun)))
 	parts := mem.CeilDiv(terms, depth)
 	grid := opencl.Grid1(parts*groups*group, group).Costing(opencl.Cost{Bytes: vecBytes * float64(loads/parts+1)})
 	launch := func(alpha, beta T, out subview[T]) {

@@ -43,9 +43,9 @@ func (b *batch) epa(d *difference) (depth float32, normal geom.Vec3) {
 		}
 		return w
 	}
-	room := scratch.Get[polytope](1)
-	defer room.Put()
-	p := &room.S[0]
+	block := scratch.Get[polytope](1)
+	defer block.Put()
+	p := &block.S[0]
 
 	c, along := &p.corners, geom.V(0, -1, 0)
 	for n := 1; n < 4; n++ {

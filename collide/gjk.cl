@@ -51,18 +51,18 @@ Difference place(__global const Record *records, __global const int *cells, __gl
 
 int cell_of(const float3 d, const float resolution) {
 	int face = 0;
-	float3 turned = d;
-	if (fabs(d.y) > fabs(turned.x)) {
+	float3 permuted = d;
+	if (fabs(d.y) > fabs(permuted.x)) {
 		face = 1;
-		turned = d.yzx;
+		permuted = d.yzx;
 	}
-	if (fabs(d.z) > fabs(turned.x)) {
+	if (fabs(d.z) > fabs(permuted.x)) {
 		face = 2;
-		turned = d.zxy;
+		permuted = d.zxy;
 	}
-	face += turned.x < 0 ? 3 : 0;
+	face += permuted.x < 0 ? 3 : 0;
 	const int n = (int)resolution;
-	const int2 at = convert_int2_sat((turned.yz * (HALF_FACE / (fabs(turned.x) + TINY)) + 0.5f) * resolution);
+	const int2 at = convert_int2_sat((permuted.yz * (HALF_FACE / (fabs(permuted.x) + TINY)) + 0.5f) * resolution);
 	return (face * n + at.y) * n + at.x;
 }
 

@@ -142,11 +142,11 @@ func (s *Set) QueryBuffer(dst backend.Buffer[Result], objects backend.Buffer[Obj
 // QueryPair returns the result for one pair, whose objects an error calls 0 and 1. A batch is faster for each pair,
 // above all on a GPU, where every call is a round trip.
 func (s *Set) QueryPair(a, b Object) (Result, error) {
-	room := singles.Get().(*single)
-	defer singles.Put(room)
-	*room = single{objects: [2]Object{a, b}, pair: [1]Pair{{0, 1}}}
-	err := s.Query(room.dst[:], room.objects[:], room.pair[:])
-	return room.dst[0], err
+	one := singles.Get().(*single)
+	defer singles.Put(one)
+	*one = single{objects: [2]Object{a, b}, pair: [1]Pair{{0, 1}}}
+	err := s.Query(one.dst[:], one.objects[:], one.pair[:])
+	return one.dst[0], err
 }
 
 // A single is a batch of one pair. It is pooled because a batch's slices escape to the heap.

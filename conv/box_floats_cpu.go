@@ -6,9 +6,9 @@ import "github.com/throughput/throughput/internal/scratch"
 func (j *boxJob[T]) floats(y0, y1 int, row func(y int) []T) {
 	r, channels, n := j.radius, j.src.channels, j.src.rowLen()
 	size := 2*r + 1
-	room := scratch.Get[float64]((min(size, y1-y0)+2)*n + 2*r*channels)
-	defer room.Put()
-	line, prefix, suffixes := room.S[:n+2*r*channels], room.S[n+2*r*channels:][:n], room.S[2*n+2*r*channels:]
+	block := scratch.Get[float64]((min(size, y1-y0)+2)*n + 2*r*channels)
+	defer block.Put()
+	line, prefix, suffixes := block.S[:n+2*r*channels], block.S[n+2*r*channels:][:n], block.S[2*n+2*r*channels:]
 	columns := line[r*channels:][:n]
 	for first := y0; first < y1; first += size {
 		run := min(size, y1-first)

@@ -163,11 +163,11 @@ func (r *deviceRun[C]) passes(c *dev.Call, passes []pass, dst, src operand, n in
 	for i := range passes {
 		to := dst
 		if left := len(passes) - 1 - i; left > 1 || left == 1 && i == 0 {
-			spare := &r.temps[i%2]
-			if spare.Len() < n {
-				*spare = dev.Temp[C](c, n)
+			temp := &r.temps[i%2]
+			if temp.Len() < n {
+				*temp = dev.Temp[C](c, n)
 			}
-			to = operandOf(*spare)
+			to = operandOf(*temp)
 		}
 		launchPass(c, &passes[i], r.tables, to, src, n, stepScaling(g, i, len(passes)))
 		src = to
@@ -176,16 +176,16 @@ func (r *deviceRun[C]) passes(c *dev.Call, passes []pass, dst, src operand, n in
 
 func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n int, g scaling[float64]) {
 	size := c.Size("the padded array", n/a.n, a.padded)
-	room := dev.Temp[C](c, size)
+	work := dev.Temp[C](c, size)
 	if !c.OK() {
 		return
 	}
-	padded, chirp := operandOf(room), r.tables.ArgAt(a.chirp)
+	padded, chirp := operandOf(work), r.tables.ArgAt(a.chirp)
 	length, m, inner := opencl.Int(a.n), opencl.Int(a.padded), opencl.Index(a.inner)
 
-	launchEach[C](c, "chirp_in", size, room.Arg(), src.buffer, src.shift, chirp, length, m, inner, realArg[C](g.sign))
+	launchEach[C](c, "chirp_in", size, work.Arg(), src.buffer, src.shift, chirp, length, m, inner, realArg[C](g.sign))
 	r.passes(c, a.passes, padded, padded, size, scaling[float64]{1, 1, 1})
-	launchEach[C](c, "chirp_filter", size, room.Arg(), r.tables.ArgAt(a.filter), m, inner)
+	launchEach[C](c, "chirp_filter", size, work.Arg(), r.tables.ArgAt(a.filter), m, inner)
 	r.passes(c, a.passes, padded, padded, size, scaling[float64]{-1, 1, -1})
-	launchEach[C](c, "chirp_out", n, dst.buffer, dst.shift, room.Arg(), chirp, length, m, inner, scalingArg[C](g))
+	launchEach[C](c, "chirp_out", n, dst.buffer, dst.shift, work.Arg(), chirp, length, m, inner, scalingArg[C](g))
 }

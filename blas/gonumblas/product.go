@@ -55,10 +55,10 @@ func multiply[T float](on *backend.Backend, m, n, k int, alpha T, a, b matrix[T]
 			kernel.DotRows(cpu.isa, n, alpha, b.data, b.ld, a.data[i*down:][:k], beta, c[i*ldc:], 1)
 		}
 	default:
-		turned := scratch.Get[T](k * n)
-		vector.Transpose(cpu.isa, n, k, turned.S, n, b.data, b.ld)
-		multiply(on, m, n, k, alpha, a, matrix[T]{data: turned.S, ld: n}, beta, c, ldc)
-		turned.Put()
+		packedB := scratch.Get[T](k * n)
+		vector.Transpose(cpu.isa, n, k, packedB.S, n, b.data, b.ld)
+		multiply(on, m, n, k, alpha, a, matrix[T]{data: packedB.S, ld: n}, beta, c, ldc)
+		packedB.Put()
 	}
 }
 

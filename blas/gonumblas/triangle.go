@@ -110,11 +110,11 @@ func (j panelJob[T]) Run(_, task int) {
 func (t *triangle[T]) applyPanel(count int, b matrix[T]) {
 	switch {
 	case b.transposed:
-		turned := scratch.Get[T](t.n * count)
-		vector.Transpose(cpu.isa, count, t.n, turned.S, count, b.data, b.ld)
-		t.applyPanel(count, matrix[T]{data: turned.S, ld: count})
-		vector.Transpose(cpu.isa, t.n, count, b.data, b.ld, turned.S, count)
-		turned.Put()
+		packedB := scratch.Get[T](t.n * count)
+		vector.Transpose(cpu.isa, count, t.n, packedB.S, count, b.data, b.ld)
+		t.applyPanel(count, matrix[T]{data: packedB.S, ld: count})
+		vector.Transpose(cpu.isa, t.n, count, b.data, b.ld, packedB.S, count)
+		packedB.Put()
 	case t.n > rowsOrder:
 		h := t.halve(rowsOrder, b)
 		h.first.applyPanel(count, h.firstRows)

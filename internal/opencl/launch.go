@@ -101,13 +101,13 @@ func (c *Call) Launch(k *Kernel, g Grid, args ...Arg) {
 // roundUp checks the grid against the kernel's limits, and returns its global size.
 func (c *Call) roundUp(k *Kernel, g Grid) (global [3]int) {
 	info := &c.device.info
-	room := k.MaxGroup
+	remaining := k.MaxGroup
 	for i, group := range g.group {
-		if group < 1 || group > room || group > info.MaxGroupDims[i] {
+		if group < 1 || group > remaining || group > info.MaxGroupDims[i] {
 			c.failf(errors.ErrUnsupported, "kernel %s cannot run in groups of %v on %s, which allows it %d items", k.name, g.group, info.Name, k.MaxGroup)
 			break
 		}
-		room /= group
+		remaining /= group
 		var ok bool
 		global[i], ok = mem.Mul(mem.CeilDiv(g.items[i], group), group)
 		if !ok || !c.device.wideIndex() && global[i] > math.MaxInt32 {
@@ -150,12 +150,12 @@ func (c *Call) setArg(k *cl.Kernel, i int, a *Arg) int {
 }
 
 func (c *Call) setInteger(k *cl.Kernel, i, n int, wide bool) {
-	var room [8]byte
+	var buf [8]byte
 	switch {
 	case wide:
-		c.check(k.SetArg(i, binary.NativeEndian.AppendUint64(room[:0], uint64(n))))
+		c.check(k.SetArg(i, binary.NativeEndian.AppendUint64(buf[:0], uint64(n))))
 	case n == int(int32(n)):
-		c.check(k.SetArg(i, binary.NativeEndian.AppendUint32(room[:0], uint32(n))))
+		c.check(k.SetArg(i, binary.NativeEndian.AppendUint32(buf[:0], uint32(n))))
 	default:
 		c.failf(errors.ErrUnsupported, "%d is beyond the 32 bits that this kernel counts in on %s", n, c.device.info.Name)
 	}

@@ -95,8 +95,8 @@ func (c *Call) fillBuffer(a *allocation, offset, size int, pattern []byte) {
 	}
 	reachable := offset+size <= math.MaxInt32 // NVIDIA's driver faults on filling 4 GiB with single bytes
 	if n := len(pattern); c.device.info.CanFill && reachable && n <= cl.MaxPattern && bits.OnesCount(uint(n)) == 1 {
-		var room [cl.MaxPattern]byte
-		wide := append(room[:0], pattern...)
+		var buf [cl.MaxPattern]byte
+		wide := append(buf[:0], pattern...)
 		for len(wide) < fillWord && (offset|size)&len(wide) == 0 {
 			wide = append(wide, wide...)
 		}
