@@ -181,12 +181,18 @@ func (j *gemmJob[T]) workspaceLen() int {
 
 // multiply computes p, which is the job's product or a part of it, by the job's method.
 func (j *gemmJob[T]) multiply(p *product[T], workspace []T) {
-	switch depth := j.maxDepth(); {
-	case int64(p.k) > depth:
+	if depth := j.maxDepth(); int64(p.k) > depth {
 		j.multiplyInParts(p, workspace, int(depth))
-	case j.method == byDots:
+	} else {
+		j.multiplyWhole(p, workspace)
+	}
+}
+
+func (j *gemmJob[T]) multiplyWhole(p *product[T], workspace []T) {
+	switch j.method {
+	case byDots:
 		p.multiplyByDots()
-	case j.method == byRows:
+	case byRows:
 		p.multiplyByRows()
 	default:
 		p.multiplyBlocked(&j.blocking, workspace)

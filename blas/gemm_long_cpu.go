@@ -35,7 +35,7 @@ func (j *gemmJob[T]) multiplyInParts(p *product[T], workspace []T, depth int) {
 		part := *p
 		part.k, part.a, part.b = min(depth, p.k-k0), p.a.from(0, k0), p.b.from(k0, 0)
 		part.beta, part.c = 0, operand[T]{sums.S, columns, p.c.transposed}
-		j.multiply(&part, workspace)
+		j.multiplyWhole(&part, workspace)
 		for i, sum := range sums.S {
 			totals.S[i] += float64(sum)
 		}

@@ -1,26 +1,56 @@
 package blas
 
-// gemmNaive is the definition of the product: one dot product for each element of C.
+import "github.com/throughput/throughput/internal/scratch"
+
+// naiveRun is the terms that the naive product adds up in their own precision. It adds those sums in float64.
+const naiveRun = 1024
+
+// gemmNaive is the definition of the product, a row of C at a time.
 func gemmNaive[T Float](s gemmShape, batch gemmBatch, alpha T, a, b []T, beta T, c []T) {
 	aRow, aColumn := s.tA.steps(s.lda)
-	bRow, bColumn := s.tB.steps(s.ldb)
+	if alpha == 0 {
+		s.k = 0
+	}
+	sums, totals := scratch.Get[T](s.n), scratch.Get[float64](s.n)
+	defer sums.Put()
+	defer totals.Put()
 	for q := range batch.count {
-		a0, b0, c0 := q*batch.strideA, q*batch.strideB, q*batch.strideC
 		for i := range s.m {
-			for j := range s.n {
-				var sum T
-				if alpha != 0 && s.k > 0 {
-					var terms float64
-					for p := range s.k {
-						terms += float64(a[a0+i*aRow+p*aColumn] * b[b0+p*bRow+j*bColumn])
-					}
-					sum = alpha * T(terms)
+			clear(totals.S)
+			for first := 0; first < s.k; first += naiveRun {
+				x := a[q*batch.strideA+i*aRow+first*aColumn:]
+				rowTimesMatrix(sums.S, x, aColumn, min(naiveRun, s.k-first), b[q*batch.strideB:], first, s.ldb, s.tB)
+				for j, sum := range sums.S {
+					totals.S[j] += float64(sum)
 				}
-				if beta != 0 {
-					sum += beta * c[c0+i*s.ldc+j]
-				}
-				c[c0+i*s.ldc+j] = sum
 			}
+			out := c[q*batch.strideC+i*s.ldc:][:s.n]
+			scalNaive(beta, out)
+			for j := 0; j < s.n && s.k > 0; j++ {
+				out[j] += alpha * T(totals.S[j])
+			}
+		}
+	}
+}
+
+// rowTimesMatrix sets sums to the product of k elements of x, which lie step apart, and the rows of op(B) from first on.
+// It runs along B as that is stored.
+func rowTimesMatrix[T Float](sums, x []T, step, k int, b []T, first, ldb int, tB Transpose) {
+	if tB == Trans {
+		for j := range sums {
+			var sum T
+			for p, v := range b[j*ldb+first:][:k] {
+				sum += x[p*step] * v
+			}
+			sums[j] = sum
+		}
+		return
+	}
+	clear(sums)
+	for p := range k {
+		factor, row := x[p*step], b[(first+p)*ldb:][:len(sums)]
+		for j, v := range row {
+			sums[j] += factor * v
 		}
 	}
 }

@@ -10,6 +10,10 @@ func axpbyNaive[T Float](alpha T, x []T, beta T, y []T) {
 		for i := range y {
 			y[i] = alpha * x[i]
 		}
+	case beta == 1:
+		for i, v := range x[:len(y)] {
+			y[i] += alpha * v
+		}
 	default:
 		for i := range y {
 			y[i] = alpha*x[i] + beta*y[i]

@@ -3,36 +3,49 @@ package conv
 import "math"
 
 func bilateralNaive[T Pixel](dst, src checkedImage[T], radius int, sigmaSpace, sigmaRange float64, border Border) {
-	for y := range src.height {
-		for x := range src.width {
-			var centre, pixel, sums [maxChannels]float64
-			for c := range src.channels {
-				centre[c] = src.at(x, y, c, border)
+	channels, pitch := src.channels, (src.width+2*radius)*src.channels
+	type neighbour struct {
+		offset int     // in rows, from the centre
+		weight float64 // in space
+	}
+	var disc []neighbour
+	for dy := -radius; dy <= radius; dy++ {
+		for dx := -radius; dx <= radius; dx++ {
+			if r2 := dx*dx + dy*dy; r2 <= radius*radius {
+				disc = append(disc, neighbour{dy*pitch + dx*channels, math.Exp(-float64(r2) / sigmaSpace / sigmaSpace / 2)})
 			}
-			total := 0.0
-			for dy := -radius; dy <= radius; dy++ {
-				for dx := -radius; dx <= radius; dx++ {
-					if dx*dx+dy*dy > radius*radius {
-						continue
-					}
-					distance := 0.0
-					for c := range src.channels {
-						pixel[c] = src.at(x+dx, y+dy, c, border)
-						distance += math.Abs(pixel[c] - centre[c])
-					}
-					distance /= sigmaRange
-					weight := math.Exp(-(float64(dx*dx+dy*dy)/sigmaSpace/sigmaSpace + distance*distance) / 2)
-					total += weight
-					for c := range src.channels {
-						sums[c] += weight * pixel[c]
-					}
+		}
+	}
+	perRange := min(1/sigmaRange/math.Sqrt2, math.MaxFloat64)
+	rows, weights := make([]float64, (2*radius+1)*pitch), make([]float64, len(disc))
+	for y := range src.height {
+		for i := range 2*radius + 1 {
+			src.padRow(rows[i*pitch:][:pitch], -radius, y+i-radius, border)
+		}
+		for x := range src.width {
+			centre := radius*pitch + (x+radius)*channels
+			clear(weights) // which hold the distances at first
+			for c := centre; c < centre+channels; c++ {
+				for i, n := range disc {
+					weights[i] += math.Abs(rows[c+n.offset] - rows[c])
 				}
 			}
-			if math.IsNaN(sums[0] + sums[1] + sums[2] + sums[3]) { // which an infinity gives too, times its weight of 0
+			var total, distances float64
+			for i, n := range disc {
+				d := weights[i] * perRange
+				distances += weights[i]
+				weights[i] = n.weight * math.Exp(-d*d)
+				total += weights[i]
+			}
+			if math.IsInf(distances, 0) {
 				total = math.NaN()
 			}
-			for c := range src.channels {
-				dst.set(x, y, c, sums[c]/total)
+			for c := range channels {
+				sum := 0.0
+				for i, n := range disc {
+					sum += weights[i] * rows[centre+c+n.offset]
+				}
+				dst.set(x, y, c, sum/total)
 			}
 		}
 	}

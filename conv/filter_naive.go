@@ -3,16 +3,42 @@ package conv
 import "math"
 
 func filterNaive[D, S Pixel](dst checkedImage[D], src checkedImage[S], w Weights, border Border) {
+	sums, line := make([]float64, src.rowLen()), make([]float64, src.rowLen()+(w.width-1)*src.channels)
 	for y := range src.height {
-		for x := range src.width {
-			for c := range src.channels {
-				sum := 0.0
-				for i := range w.height {
-					for j := range w.width {
-						sum += float64(w.values[i*w.width+j]) * src.at(x+j-w.width/2, y+i-w.height/2, c, border)
-					}
-				}
-				dst.set(x, y, c, sum)
+		clear(sums)
+		for i := range w.height {
+			src.padRow(line, -(w.width / 2), y+i-w.height/2, border)
+			for j, weight := range w.values[i*w.width:][:w.width] {
+				addScaled(sums, float64(weight), line[j*src.channels:])
+			}
+		}
+		out := dst.row(y)
+		for i, sum := range sums {
+			out[i] = toPixel[D](sum)
+		}
+	}
+}
+
+func addScaled(sums []float64, weight float64, values []float64) {
+	for i, v := range values[:len(sums)] {
+		sums[i] += weight * v
+	}
+}
+
+// padRow fills line with row y from pixel left on. The row may lie beyond the edges, and the line covers all of it.
+func (p *checkedImage[T]) padRow(line []float64, left, y int, border Border) {
+	if y = border.locate(y, p.height); y < 0 {
+		clear(line)
+		return
+	}
+	inside := line[-left*p.channels:][:p.rowLen()]
+	for i, v := range p.row(y)[:len(inside)] {
+		inside[i] = float64(v)
+	}
+	for _, margin := range [...][2]int{{left, 0}, {p.width, left + len(line)/p.channels}} {
+		for x := margin[0]; x < margin[1]; x++ {
+			for c := range p.channels {
+				line[(x-left)*p.channels+c] = p.at(x, y, c, border)
 			}
 		}
 	}

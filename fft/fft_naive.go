@@ -2,6 +2,7 @@ package fft
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -27,9 +28,10 @@ func (f naiveRadix2[C]) forward(x []C) {
 	for half := 1; half < n; half *= 2 {
 		step := n / (2 * half)
 		for start := 0; start < n; start += 2 * half {
-			for k := range half {
-				even, odd := x[start+k], f.twiddles[k*step]*x[start+half+k]
-				x[start+k], x[start+half+k] = even+odd, even-odd
+			evens, odds := x[start:][:half], x[start+half:][:half]
+			for k, even := range evens {
+				odd := f.twiddles[k*step] * odds[k]
+				evens[k], odds[k] = even+odd, even-odd
 			}
 		}
 	}
@@ -77,7 +79,14 @@ func (f naiveAxis[C]) line(x, padded []C) {
 
 // forward transforms every line of data along the axis.
 func (f naiveAxis[C]) forward(data []C) {
-	x, padded := scratch.Slice[C](f.n), scratch.Slice[C](len(f.filter))
+	padded := scratch.Slice[C](len(f.filter))
+	if f.inner == 1 { // the lines lie in order
+		for x := range slices.Chunk(data, f.n) {
+			f.line(x, padded)
+		}
+		return
+	}
+	x := scratch.Slice[C](f.n)
 	for ; len(data) > 0; data = data[f.block():] {
 		for i := range f.inner {
 			for k := range x {
@@ -111,6 +120,10 @@ func (p *naivePlan[C]) transform(dst, src []C, d direction) {
 
 // scaleParts multiplies the real parts by re and the imaginary parts by im.
 func scaleParts[C Complex](dst, src []C, re, im float64) {
+	if re == 1 && im == 1 {
+		copy(dst, src)
+		return
+	}
 	for i, z := range src {
 		dst[i] = C(complex(re*real(complex128(z)), im*imag(complex128(z))))
 	}

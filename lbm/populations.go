@@ -14,11 +14,17 @@ func along[T Float](i int, v [3]T) T {
 
 func dot[T Float](a, b [3]T) T { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
 
+// moving returns the sum of all but the rest population.
+func (f *populations[T]) moving() (sum T) {
+	for i := 1; i < len(f); i += 2 {
+		sum += f[i] + f[i+1]
+	}
+	return sum
+}
+
 // moments returns the density less 1, and the velocity with half of the step's force applied.
 func (f *populations[T]) moments(force [3]T) (excess T, u [3]T) {
-	for _, v := range f {
-		excess += v
-	}
+	excess = f[0] + f.moving()
 	x := f[1] - f[2] + f[7] - f[8] + f[9] - f[10] + f[13] - f[14] + f[15] - f[16]
 	y := f[3] - f[4] + f[7] - f[8] + f[11] - f[12] - f[13] + f[14] + f[17] - f[18]
 	z := f[5] - f[6] + f[9] - f[10] + f[11] - f[12] - f[15] + f[16] - f[17] + f[18]

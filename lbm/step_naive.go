@@ -29,6 +29,10 @@ func (s *Simulation[T]) stepNaive() bool {
 	driven := s.driven
 	for z := range nz {
 		for y := range ny {
+			var rows [d3q19.Q]int // where the row that each population goes to starts
+			for i, c := range d3q19.C {
+				rows[i] = nx * (wrap(y+c[1], ny) + ny*wrap(z+c[2], nz))
+			}
 			for x := range nx {
 				cell := x + nx*(y+ny*z)
 				if s.kinds[cell] != Fluid {
@@ -41,15 +45,7 @@ func (s *Simulation[T]) stepNaive() bool {
 				}
 				s.naive.collide(f, excess, u, &s.parameters)
 
-				for i := range f {
-					c := &d3q19.C[i]
-					target := wrap(x+c[0], nx) + nx*(wrap(y+c[1], ny)+ny*wrap(z+c[2], nz))
-					if s.kinds[target] == Fluid {
-						next[target][i] = f[i]
-					} else {
-						next[cell][d3q19.Opposite(i)] = f[i]
-					}
-				}
+				stream(next, s.kinds, f, cell, &rows, x, nx)
 				if len(driven) > 0 && int(driven[0].cell) == cell {
 					driveNaive(&next[cell], &driven[0], u)
 					driven = driven[1:]
@@ -59,6 +55,19 @@ func (s *Simulation[T]) stepNaive() bool {
 	}
 	s.naive.now, s.naive.next = next, now
 	return true
+}
+
+// stream sends each of a cell's populations to its neighbour in that direction, or back from one that is not fluid.
+func stream[T Float](next []populations[T], kinds []Cell, f *populations[T], cell int, rows *[d3q19.Q]int, x, nx int) {
+	columns := [3]int{wrap(x-1, nx), x, wrap(x+1, nx)}
+	kinds = kinds[:len(next)]
+	for i := range f {
+		if target := rows[i] + columns[d3q19.C[i][0]+1]; kinds[target] == Fluid {
+			next[target][i] = f[i]
+		} else {
+			next[cell][d3q19.Opposite(i)] = f[i]
+		}
+	}
 }
 
 func wrap(x, n int) int {
@@ -71,23 +80,35 @@ func wrap(x, n int) int {
 	return x
 }
 
-// collide relaxes the even and odd parts of f toward equilibrium, and adds the body force.
+// collide relaxes f toward equilibrium, and adds the body force.
 func (l *naiveLattice[T]) collide(f *populations[T], excess T, u [3]T, p *parameters[T]) {
-	var off populations[T] // how far f is from equilibrium
-	density, speedSquared := 1+excess, dot(u, u)
-	for i := range f {
-		cu := l.cx[i]*u[0] + l.cy[i]*u[1] + l.cz[i]*u[2]
-		off[i] = f[i] - l.w[i]*(excess+density*(3*cu+4.5*cu*cu-1.5*speedSquared))
+	ux, uy, uz, density := u[0], u[1], u[2], 1+excess
+	still := excess - 1.5*density*(ux*ux+uy*uy+uz*uz)
+	off := func(i int) T { // how far a population is from equilibrium
+		cu := l.cx[i]*ux + l.cy[i]*uy + l.cz[i]*uz
+		return f[i] - l.w[i]*(still+density*cu*(3+4.5*cu))
 	}
 	tau := p[d3q19.Tau]
 	if p[d3q19.Eddy] != 0 {
-		tau = (tau + sqrt(tau*tau+p[d3q19.Eddy]*stress(&off)/(1+excess))) / 2
+		var all populations[T]
+		for i := range all {
+			all[i] = off(i)
+		}
+		tau = (tau + sqrt(tau*tau+p[d3q19.Eddy]*stress(&all)/density)) / 2
 	}
 	even := 1 / tau
-	odd := 1 / (0.5 + p[d3q19.OddShare]*(tau-0.5) + p[d3q19.Magic]/(tau-0.5))
-	for i := range f {
-		opposite := off[d3q19.Opposite(i)]
-		f[i] -= even*(off[i]+opposite)/2 + odd*(off[i]-opposite)/2
+	odd := even
+	if p[d3q19.OddShare] == 1 { // BGK has one rate
+		for i := 1; i < len(f); i++ {
+			f[i] -= even * off(i)
+		}
+	} else { // TRT has another for the odd part of each pair of opposite populations
+		odd = 1 / (0.5 + p[d3q19.Magic]/(tau-0.5))
+		for i := 1; i < len(f); i += 2 {
+			a, b := off(i), off(i+1)
+			f[i] -= even*(a+b)/2 + odd*(a-b)/2
+			f[i+1] -= even*(a+b)/2 - odd*(a-b)/2
+		}
 	}
 	if force := p.force(); force != [3]T{} {
 		power := dot(u, force)
@@ -98,11 +119,7 @@ func (l *naiveLattice[T]) collide(f *populations[T], excess T, u [3]T, p *parame
 		}
 	}
 	// The rounded weights do not add up to 1, so the rest population takes whatever keeps the mass.
-	rest := excess
-	for _, moving := range f[1:] {
-		rest -= moving
-	}
-	f[0] = rest
+	f[0] = excess - f.moving()
 }
 
 // stress returns the size of the momentum flux that the populations carry.

@@ -8,9 +8,28 @@ import (
 )
 
 func normalsNaive[T Float](b *block[T], steps int, seed, first uint64) {
+	keys := kernel.NewKeys(seed)
 	for i := range b.len {
-		fillNaive(b.normals[i*steps:][:steps], source{Stream: Stream{seed, first + uint64(i)}, form: normalNumbers})
+		path, z := first+uint64(i), b.normals[i*steps:][:steps]
+		for n := uint32(0); len(z) > 0; n++ {
+			w0, w1, w2, w3 := keys.Encrypt(n, 0, uint32(path), uint32(path>>32))
+			if perBlock[T]() == 2 {
+				z = putNormals(z, kernel.Uniform64(w0, w1), kernel.Uniform64(w2, w3))
+			} else if z = putNormals(z, kernel.Uniform32(w0), kernel.Uniform32(w1)); len(z) > 0 {
+				z = putNormals(z, kernel.Uniform32(w2), kernel.Uniform32(w3))
+			}
+		}
 	}
+}
+
+// putNormals begins z with the normal numbers of two uniform ones, as far as they fit, and returns the rest of z.
+func putNormals[T Float](z []T, u, v float64) []T {
+	x, y := kernel.Normals(u, v)
+	if z[0] = T(x); len(z) == 1 {
+		return nil
+	}
+	z[1] = T(y)
+	return z[2:]
 }
 
 func exp[T Float](x T) T { return T(math.Exp(float64(x))) }

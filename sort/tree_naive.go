@@ -1,6 +1,9 @@
 package sort
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // searchNaive answers each query by binary search.
 func searchNaive[K Key](q queryKind, dst []int32, keys, lo, hi []K) {
@@ -23,15 +26,8 @@ func searchNaive[K Key](q queryKind, dst []int32, keys, lo, hi []K) {
 }
 
 func countBelow[K Key](keys []K, query K) int {
-	lo, hi := 0, len(keys)
-	for lo < hi {
-		if middle := lo + (hi-lo)/2; cmp.Less(keys[middle], query) {
-			lo = middle + 1
-		} else {
-			hi = middle
-		}
-	}
-	return lo
+	below, _ := slices.BinarySearch(keys, query)
+	return below
 }
 
 func countUpTo[K Key](keys []K, query K) int {
