@@ -52,7 +52,7 @@ func (b *Builder) nibbleTableCompressor(e Elem) Compress {
 	if b.Target == AVX512 {
 		eighth, permute = U64, x86.VPERMQ
 	}
-	table := b.table(U32, 1<<lanes, func(set int) (word uint64) {
+	table := b.Table(U32, 1<<lanes, func(set int) (word uint64) {
 		for part := range 8 {
 			word |= uint64(chosenFirst(set, lanes, part, 8)) << (4 * part)
 		}
@@ -71,7 +71,7 @@ func (b *Builder) nibbleTableCompressor(e Elem) Compress {
 // table, in its low byte, and the count, above that.
 func (b *Builder) byteTableCompressor(e Elem) Compress {
 	lanes := b.LanesOf(e)
-	table := b.table(U8, BlockBytes<<lanes, func(i int) uint64 {
+	table := b.Table(U8, BlockBytes<<lanes, func(i int) uint64 {
 		return uint64(chosenFirst(i/BlockBytes, lanes, i%BlockBytes, BlockBytes))
 	})
 	weights := b.Pattern(e, func(lane int) uint64 { return 1<<8 | BlockBytes<<lane }).Copy()

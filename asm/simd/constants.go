@@ -55,8 +55,8 @@ func (b *Builder) addData(e Elem, n int, bits func(i int) uint64) operand.Mem {
 	return b.pool.add(data, b.Target.Bytes())
 }
 
-// table returns the address of n constant elements with the given bits.
-func (b *Builder) table(e Elem, n int, bits func(i int) uint64) Ptr {
+// Table returns the address of n constant elements with the given bits.
+func (b *Builder) Table(e Elem, n int, bits func(i int) uint64) Ptr {
 	x := b.NewInt()
 	b.emit(parse(b.byArch("LEAQ ", "MOVD $")+b.addData(e, n, bits).Asm()+", R%w", x))
 	x.reloadable()

@@ -18,7 +18,12 @@ func SinCos(b *simd.Builder, turns simd.Vec) (sin, cos simd.Vec) {
 
 	rounded := turns.MulAdd(c(4), c(e.Rounder())) // its low bits count quarter turns
 	angle := rounded.Sub(c(e.Rounder())).NegMulAdd(c(0.25), turns).Mul(c(2 * math.Pi))
-	square := angle.Mul(angle)
+	return sinCosOfQuarters(b, angle, rounded)
+}
+
+// sinCosOfQuarters returns the sine and cosine of an angle up to π/4, plus the quarter turns in the low bits of rounded.
+func sinCosOfQuarters(b *simd.Builder, angle, rounded simd.Vec) (sin, cos simd.Vec) {
+	e, square := angle.Elem, angle.Mul(angle)
 	s := horner(b, square, sinPolynomial[e]()).Mul(angle)
 	k := horner(b, square, cosPolynomial[e]())
 

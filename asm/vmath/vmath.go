@@ -1,8 +1,8 @@
 // Package vmath holds elementary functions for kernels written with package simd, in float32 and float64.
 //
-// Each reduces its argument to a short interval and evaluates a minimax polynomial there. [Exp], [Log] and [Tanh]
-// take any argument, and treat special values as package math does. The other functions are cheaper, and state their
-// domains. In the error bounds, eps is the distance from 1 to the next number; asm/simd/optest tests them.
+// Each reduces its argument to a short interval and evaluates a minimax polynomial there. [Exp], [Log], [Tanh], [Sin]
+// and [Cos] take any argument, and treat special values as package math does. The other functions are cheaper, and
+// state their domains. In the error bounds, eps is the distance from 1 to the next number; optest checks them.
 package vmath
 
 import (

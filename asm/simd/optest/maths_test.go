@@ -44,7 +44,8 @@ func arguments[T float32 | float64]() []T {
 func checkFunction[T float32 | float64](t *testing.T, isa machine.ISA, number int, oracleEps float64) {
 	f, e := Functions[number], elemOf[T]()
 	eps, leastNormal := math.Ldexp(1, -e.FractionBits()), math.Ldexp(1, 1-e.Bias())
-	xs := slices.DeleteFunc(arguments[T](), func(x T) bool { return f.Domain != nil && !f.Domain(float64(x), float64(e.Bias())) })
+	outside := func(x T) bool { return f.Domain != nil && !f.Domain(float64(x), float64(e.Bias())) }
+	xs := slices.DeleteFunc(arguments[T](), outside)
 	ys := slices.Clone(xs)
 	apply.Function(isa, number, ys)
 

@@ -42,6 +42,7 @@ var function = simd.Kernel{
 	Doc:   "applies the function with the given number to each x.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
+		b.AllowSpills()
 		number, x := b.Int("number"), b.Slice("x")
 		n := x.Len()
 		b.Switch(number, 0, len(optest.Functions)-1, func(i int) {
