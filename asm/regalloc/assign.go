@@ -181,22 +181,22 @@ func (a *assigner) prepare(in *Instr, readsAfter map[*Value]int) error {
 	}
 	for _, v := range in.values(Write) {
 		r, pinned := a.pinned[v]
-		tenant := a.holder[v.Class][r]
-		if !pinned || tenant == nil || tenant == v {
+		occupant := a.holder[v.Class][r]
+		if !pinned || occupant == nil || occupant == v {
 			continue
 		}
-		if readsAfter[tenant] == never && !in.EarlyClobber && !slices.Contains(in.values(Write), tenant) {
+		if readsAfter[occupant] == never && !in.EarlyClobber && !slices.Contains(in.values(Write), occupant) {
 			continue
 		}
 		if a.free(v.Class, -1) < 0 {
-			a.evict(tenant)
+			a.evict(occupant)
 			continue
 		}
-		a.release(tenant)
-		if err := a.acquire(tenant, -1); err != nil {
+		a.release(occupant)
+		if err := a.acquire(occupant, -1); err != nil {
 			return err
 		}
-		a.lines = append(a.lines, a.Move(v.Class, a.register[tenant], r))
+		a.lines = append(a.lines, a.Move(v.Class, a.register[occupant], r))
 	}
 	return nil
 }

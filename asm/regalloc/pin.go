@@ -34,7 +34,7 @@ func pin(blocks []*block, m Machine) (map[*Value]int, error) {
 	return pinned, nil
 }
 
-// demote picks the values that must give way in blocks that are short of
+// demote picks the values that must be kept in memory in blocks that are short of
 // registers: the least used first, and those that reload for free before others.
 func demote(blocks []*block, values []*Value, m Machine) set {
 	weight := map[*Value]int{}
@@ -59,7 +59,7 @@ func demote(blocks []*block, values []*Value, m Machine) set {
 					if spilling && !m.MaySpill {
 						break
 					}
-					demoted[v] = (b.liveIn[v] || b.liveOut[v]) && crowds(b, v, demoted, len(m.Registers[class]))
+					demoted[v] = (b.liveIn[v] || b.liveOut[v]) && exceedsLimit(b, v, demoted, len(m.Registers[class]))
 				}
 			}
 		}
@@ -67,8 +67,8 @@ func demote(blocks []*block, values []*Value, m Machine) set {
 	return demoted
 }
 
-// crowds reports whether v is live at a point of b that needs more than limit registers.
-func crowds(b *block, v *Value, demoted set, limit int) bool {
+// exceedsLimit reports whether v is live at a point of b that needs more than limit registers.
+func exceedsLimit(b *block, v *Value, demoted set, limit int) bool {
 	for in, live := range b.backward() {
 		mentioned := slices.Contains(in.values(Modify), v)
 		if (live[v] || mentioned) && demand(b, in, live, v.Class, demoted) > limit {
@@ -91,11 +91,11 @@ func demand(b *block, in *Instr, liveAfter set, class Class, demoted set) int {
 			results[op.Value] = true
 		}
 	}
-	bystanders, reusable := 0, 0
+	liveThrough, reusable := 0, 0
 	for v := range liveAfter {
 		droppable := demoted[v] || v.Source != nil && !b.liveIn[v] && !b.liveOut[v]
 		if v.Class == class && !droppable && !inputs[v] && !results[v] {
-			bystanders++
+			liveThrough++
 		}
 	}
 	for v := range inputs {
@@ -103,7 +103,7 @@ func demand(b *block, in *Instr, liveAfter set, class Class, demoted set) int {
 			reusable++
 		}
 	}
-	return bystanders + len(inputs) + max(len(results)-reusable, 0)
+	return liveThrough + len(inputs) + max(len(results)-reusable, 0)
 }
 
 // findConflicts returns, for each of values, those that cannot share its register.
@@ -120,15 +120,15 @@ func findConflicts(blocks []*block, values []*Value) map[*Value]set {
 	}
 	for _, b := range blocks {
 		for in, live := range b.backward() {
-			rivals := in.values(Write)
+			interfering := in.values(Write)
 			if in.EarlyClobber {
-				rivals = in.values(Modify)
+				interfering = in.values(Modify)
 			}
 			for _, result := range in.values(Write) {
 				for v := range live {
 					add(result, v)
 				}
-				for _, v := range rivals {
+				for _, v := range interfering {
 					add(result, v)
 				}
 			}

@@ -60,7 +60,7 @@ func (a *assigner) acquire(v *Value, hint int) error {
 	return nil
 }
 
-// victim returns the value that can best do without its register: the one read
+// victim returns the value that is best evicted from its register: the one read
 // furthest ahead, among those that need no spill if spills are forbidden.
 func (a *assigner) victim(c Class) *Value {
 	var best *Value

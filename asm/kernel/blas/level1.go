@@ -3,7 +3,7 @@ package main
 import "github.com/throughput/throughput/asm/simd"
 
 const (
-	streamUnroll = 8 // enough to hide the loop's own instructions
+	streamUnroll = 8 // enough to hide the loop overhead
 	sums         = 8 // two FMA units with a latency of four cycles
 )
 

@@ -1,7 +1,8 @@
 // Command collide generates the inner loops of package collide.
 //
-// A step of GJK has three phases. Aiming and advancing give each pair a lane. The search between them spends a whole
-// vector on each pair's vertices, which need no gather that way, and whose number may differ from pair to pair.
+// A step of GJK has three phases. The first sets the support queries and the last advances the simplex, each with a pair
+// in each lane. The search between them spends a whole vector on each pair's vertices, which need no gather that way,
+// and whose number may differ from pair to pair.
 package main
 
 import (
@@ -32,10 +33,10 @@ var step = simd.Kernel{
 				w.lanes.Advance(-stride)
 			})
 		}
-		across(b.Lanes(), wave.aim)
+		across(b.Lanes(), wave.setQueries)
 		across(1, func(w wave) {
-			w.fetch(&layout.A, cells, vertices)
-			w.fetch(&layout.B, cells, vertices)
+			w.prefetch(&layout.A, cells, vertices)
+			w.prefetch(&layout.B, cells, vertices)
 		})
 		across(1, func(w wave) {
 			w.search(&layout.A, cells, vertices)
@@ -50,7 +51,7 @@ var step = simd.Kernel{
 	},
 }
 
-// layout lends its fields as names for the places in a wave.
+// layout exists so that a pointer to one of its fields can name that field's offset.
 var layout convex.Wave
 
 // A wave is a cursor on some lanes of a convex.Wave.

@@ -39,8 +39,8 @@ func scan(b *simd.Builder, first, end simd.Ptr, d vec3.V) simd.Int {
 	return found
 }
 
-// aim starts the fresh lanes, and works out what each lane asks of its two shapes.
-func (w wave) aim() {
+// setQueries initialises the new lanes, and sets each lane's support queries on its two shapes.
+func (w wave) setQueries() {
 	fresh := field(w, &layout.Steps).Load().Equal(w.Zero())
 	start := w.get(&layout.Shift).Scale(field(w, &layout.Scale).Load())
 	for _, p := range []*convex.Points{&layout.Corners[0], &layout.Corners[1], &layout.Corners[2], &layout.Nearest} {
@@ -48,16 +48,16 @@ func (w wave) aim() {
 		w.set(&p.OnA, vec3.Keep(fresh.Not(), w.get(&p.OnA)))
 	}
 	v := w.get(&layout.Nearest.At)
-	w.point(&layout.A, v)
+	w.setProbe(&layout.A, v)
 	var back vec3.V
 	for i := range back {
 		back[i] = v.Dot(w.get(&layout.Axes[i])).Neg()
 	}
-	w.point(&layout.B, back)
+	w.setProbe(&layout.B, back)
 }
 
-// point sets a probe's direction, and its cell as convex.Cell does.
-func (w wave) point(p *convex.Probe, d vec3.V) {
+// setProbe sets a probe's direction, and its cell as convex.Cell does.
+func (w wave) setProbe(p *convex.Probe, d vec3.V) {
 	w.set(&p.Direction, d)
 	face, rotated := w.Zero(), d
 	for axis := 1; axis < 3; axis++ {
@@ -76,8 +76,8 @@ func (w wave) point(p *convex.Probe, d vec3.V) {
 	field(w, &p.Cell).As(simd.I32).Store(cell.TruncateToInt().Add(field(w, &p.FirstCell).As(simd.I32).Load()))
 }
 
-// fetch asks for the start of one lane's cell, so that all the lanes' misses in the support maps overlap.
-func (w wave) fetch(p *convex.Probe, cells, vertices simd.Ptr) {
+// prefetch asks for the start of one lane's cell, so that all the lanes' misses in the support maps overlap.
+func (w wave) prefetch(p *convex.Probe, cells, vertices simd.Ptr) {
 	first := vertices.Index(cells.Index(field(w, &p.Cell).As(simd.I32).LoadInt()).LoadInt()).Copy()
 	for line := range 3 {
 		first.At(16 * line).Prefetch()

@@ -26,7 +26,7 @@ var correlatePair = simd.Kernel{
 	},
 }
 
-// A window is the weights on their way along one or two rows of output.
+// A window holds the arguments for correlating one or two rows of output.
 type window struct {
 	b                           *simd.Builder
 	outputs                     []simd.Ptr

@@ -118,7 +118,7 @@ func butterflyTwiceOdd(b *simd.Builder, n int, in inputs, out outputs) {
 	}
 }
 
-// butterflyOdd pairs input j with input n-j: their sum meets only cosines, and their difference only sines.
+// butterflyOdd pairs input j with input n-j: their sum needs only cosines, and their difference only sines.
 func butterflyOdd(b *simd.Builder, n int, in inputs, out outputs) {
 	sums, diffs := make([]block, n/2+1), make([]block, n/2+1)
 	first := in(0)

@@ -18,7 +18,7 @@ func main() {
 
 var float32s = []simd.Elem{simd.F32}
 
-// These lend their fields as names for places in memory.
+// These variables exist so that a pointer to one of their fields can name its offset.
 var (
 	constraint impulse.Constraint
 	contact    impulse.Contact

@@ -38,23 +38,23 @@ var prepare = simd.Kernel{
 				return contacts.Index(order.At(lane).LoadInt().Min(last).Times(words(contact)))
 			})
 			order.Advance(b.Lanes())
-			k := touch{bundle: c, words: w, rules: given}
+			k := contactBundle{bundle: c, words: w, rules: given}
 			a := k.end(&constraint.A, &contact.A, frames, spare)
 			k.finish(a, k.end(&constraint.B, &contact.B, frames, spare))
 		})
 	},
 }
 
-// A touch is a bundle of contacts on their way to becoming constraints, as in impulse.Constraint.SetContact.
-type touch struct {
+// A contactBundle holds the contacts that become one bundle of constraints, as in impulse.Constraint.SetContact.
+type contactBundle struct {
 	bundle
 	words []simd.Vec
 	rules simd.Ptr
 }
 
-func (k touch) number(f *float32) simd.Vec { return k.words[wordOf(&contact, f)] }
-func (k touch) vector(f *geom.Vec3) vec3.V { return vec3.V(k.words[wordOf(&contact, f):]) }
-func (k touch) rule(f *float32) simd.Vec   { return k.rules.At(wordOf(&rules, f)).Broadcast() }
+func (k contactBundle) number(f *float32) simd.Vec { return k.words[wordOf(&contact, f)] }
+func (k contactBundle) vector(f *geom.Vec3) vec3.V { return vec3.V(k.words[wordOf(&contact, f):]) }
+func (k contactBundle) rule(f *float32) simd.Vec   { return k.rules.At(wordOf(&rules, f)).Broadcast() }
 
 // An end is one of a contact's two bodies.
 type end struct {
@@ -64,7 +64,7 @@ type end struct {
 }
 
 // end fetches one body of each contact, and stores its slot.
-func (k touch) end(slot, body *int32, frames simd.Ptr, spare simd.Int) end {
+func (k contactBundle) end(slot, body *int32, frames simd.Ptr, spare simd.Int) end {
 	slots, index := field(k.bundle, slot).As(simd.I32), k.words[wordOf(&contact, body)].As(simd.I32)
 	slots.Store(index)
 	w := gather(k.Builder, words(frame), indexed(frames, words(frame), slots))
@@ -79,23 +79,23 @@ func (k touch) end(slot, body *int32, frames simd.Ptr, spare simd.Int) end {
 	return e
 }
 
-func (e end) turn(d vec3.V) vec3.V {
+func (e end) angularJacobian(d vec3.V) vec3.V {
 	torque := e.arm.Cross(d)
 	return vec3.V{torque.Dot(e.axes[0]), torque.Dot(e.axes[1]), torque.Dot(e.axes[2])}
 }
 
-func (k touch) finish(a, b end) {
+func (k contactBundle) finish(a, b end) {
 	inverseMass, closing := a.inverseMass.Add(b.inverseMass), a.velocity.Sub(b.velocity)
 	movable := func(v simd.Vec) simd.Vec { return k.Zero().Less(inverseMass).Keep(v) }
 	var yield [3]simd.Vec
 	for i, d := range k.basis(k.vector(&contact.Normal)) {
-		r, turnA, turnB, target := &constraint.Rows[i], a.turn(d), b.turn(d), closing.Dot(d)
+		r, angularA, angularB, target := &constraint.Rows[i], a.angularJacobian(d), b.angularJacobian(d), closing.Dot(d)
 		k.set(&r.Direction, d)
-		k.set(&r.TurnA, turnA)
-		k.set(&r.TurnB, turnB)
-		yield[i] = inverseMass.Add(turnA.Dot(turnA)).Add(turnB.Dot(turnB))
+		k.set(&r.AngularA, angularA)
+		k.set(&r.AngularB, angularB)
+		yield[i] = inverseMass.Add(angularA.Dot(angularA)).Add(angularB.Dot(angularB))
 		if i == 0 {
-			target = target.Add(k.parting(target, a, b))
+			target = target.Add(k.separationSpeed(target, a, b))
 		}
 		field(k.bundle, &r.Target).Store(target)
 		field(k.bundle, &r.Impulse).Store(movable(k.vector(&contact.Impulse).Dot(d)))
@@ -108,8 +108,8 @@ func (k touch) finish(a, b end) {
 	field(k.bundle, &constraint.Floor).Store(k.Zero())
 }
 
-// parting returns the least speed at which the bodies must move apart.
-func (k touch) parting(closing simd.Vec, a, b end) simd.Vec {
+// separationSpeed returns the least speed at which the bodies must move apart.
+func (k contactBundle) separationSpeed(closing simd.Vec, a, b end) simd.Vec {
 	zero, depth, restitution := k.Zero(), k.number(&contact.Depth), k.number(&contact.Restitution)
 	recovery := depth.Sub(k.rule(&rules.Slop)).Max(zero).Mul(k.rule(&rules.Recovery)).Min(k.rule(&rules.MaxRecoverySpeed))
 	speed := depth.Add(k.rule(&rules.Slop)).Min(zero).MulAdd(k.rule(&rules.Rate), recovery)
@@ -120,7 +120,7 @@ func (k touch) parting(closing simd.Vec, a, b end) simd.Vec {
 }
 
 // basis returns n and the two vectors of geom.Vec3.Basis.
-func (k touch) basis(n vec3.V) [3]vec3.V {
+func (k contactBundle) basis(n vec3.V) [3]vec3.V {
 	x, y, z := n[0], n[1], n[2]
 	sign := z.And(k.Bits(simd.F32, 1<<31)).Or(k.Const(1))
 	a := k.Const(-1).Div(sign.Add(z))

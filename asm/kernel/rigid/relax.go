@@ -95,22 +95,22 @@ func eachPair(b *simd.Builder, direction int, body func(p *pair)) {
 func (p *pair) relax() {
 	normal, s, t := &constraint.Rows[0], &constraint.Rows[1], &constraint.Rows[2]
 	floor := field(p.bundle, &constraint.Floor).Load()
-	pressure := p.wanted(normal).Max(floor)
+	pressure := p.unclampedImpulse(normal).Max(floor)
 	p.change(normal, pressure)
 
 	limit := pressure.Mul(field(p.bundle, &constraint.Friction).Load()).Sub(floor)
-	x, y := p.wanted(s), p.wanted(t)
+	x, y := p.unclampedImpulse(s), p.unclampedImpulse(t)
 	length := x.MulAdd(x, y.MulAdd(y, p.Const(impulse.Tiny))).Sqrt()
 	scale := limit.Min(length).Div(length)
 	p.change(s, x.Mul(scale))
 	p.change(t, y.Mul(scale))
 }
 
-func (p *pair) wanted(r *impulse.Row) simd.Vec {
+func (p *pair) unclampedImpulse(r *impulse.Row) simd.Vec {
 	linear := p.b.linear.Sub(p.a.linear).Dot(p.get(&r.Direction))
-	angular := p.b.angular.Dot(p.get(&r.TurnB)).Sub(p.a.angular.Dot(p.get(&r.TurnA)))
-	lack := field(p.bundle, &r.Target).Load().Sub(linear).Sub(angular)
-	return lack.MulAdd(field(p.bundle, &r.Mass).Load(), field(p.bundle, &r.Impulse).Load())
+	angular := p.b.angular.Dot(p.get(&r.AngularB)).Sub(p.a.angular.Dot(p.get(&r.AngularA)))
+	speedError := field(p.bundle, &r.Target).Load().Sub(linear).Sub(angular)
+	return speedError.MulAdd(field(p.bundle, &r.Mass).Load(), field(p.bundle, &r.Impulse).Load())
 }
 
 func (p *pair) change(r *impulse.Row, to simd.Vec) {
@@ -122,6 +122,6 @@ func (p *pair) change(r *impulse.Row, to simd.Vec) {
 func (p *pair) apply(r *impulse.Row, amount simd.Vec) {
 	p.a.linear = p.a.linear.SubScaled(p.get(&r.Direction), amount.Mul(p.a.inverseMass))
 	p.b.linear = p.b.linear.AddScaled(p.get(&r.Direction), amount.Mul(p.b.inverseMass))
-	p.a.angular = p.a.angular.SubScaled(p.get(&r.TurnA), amount)
-	p.b.angular = p.b.angular.AddScaled(p.get(&r.TurnB), amount)
+	p.a.angular = p.a.angular.SubScaled(p.get(&r.AngularA), amount)
+	p.b.angular = p.b.angular.AddScaled(p.get(&r.AngularB), amount)
 }

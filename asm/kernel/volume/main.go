@@ -19,7 +19,7 @@ func main() {
 
 var voxelTypes = []simd.Elem{simd.U8, simd.I16, simd.U16, simd.F32}
 
-// These lend their fields as names for the places in a record.
+// These variables exist so that a pointer to one of their fields can name its offset.
 var (
 	frame  raycast.Frame
 	packet raycast.Packet

@@ -18,16 +18,16 @@ var composite = simd.Kernel{
 		first, count := b.ScalarOf("first", simd.F32), b.Int("count")
 		going := b.Number(0).Copy()
 		r.across(func(r rays) {
-			b.If(r.open(first).Any(), func() {
+			b.If(r.active(first).Any(), func() {
 				r.locate(first, count)
 				t := stencil{r, voxels}
 				seen := r.absorb(t.classify(count), table)
 				b.If(r.queue().Less(seen), func() {
 					b.IfElse(r.integer(&frame.Shaded).LoadInt().Is(0),
-						func() { r.eachQueued(seen, r.glow) },
+						func() { r.eachQueued(seen, r.addUnshaded) },
 						func() { t.shade(seen) })
 				})
-				going.Set(going.Add(r.open(first).Bits()))
+				going.Set(going.Add(r.active(first).Bits()))
 			})
 		})
 		b.ReturnInt(going)
@@ -59,8 +59,8 @@ var project = simd.Kernel{
 	},
 }
 
-// open returns the rays that are neither opaque nor out of the volume at a plane.
-func (r rays) open(plane simd.Vec) simd.Mask {
+// active returns the rays that are neither opaque nor out of the volume at a plane.
+func (r rays) active(plane simd.Vec) simd.Mask {
 	inside := plane.Sub(r.number(0.5)).Less(r.at(&packet.Exit).Load())
 	return inside.And(r.number(raycast.Opaque).Less(r.at(&packet.Clear).Load()))
 }
@@ -143,8 +143,8 @@ func (r rays) opacity(depth simd.Vec) simd.Vec {
 	return excess.Div(excess.Add(r.number(1)))
 }
 
-// glow adds a sample's colour as it is.
-func (r rays) glow(s record) {
+// addUnshaded adds a sample's colour as it is.
+func (r rays) addUnshaded(s record) {
 	for c := range sample.Color {
 		sum := r.at(&packet.Color[c])
 		sum.Store(s.at(&sample.Color[c]).Load().MulAdd(s.at(&sample.Weight).Load(), sum.Load()))

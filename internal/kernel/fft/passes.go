@@ -55,7 +55,7 @@ func mergePrimeGo[T Float](radix int, work []T, span int, twiddles, roots, _ []T
 			gather(x[:radix], work[i:], apart, twiddles[i/blockGo*2*(radix-1):])
 			total := x[0]
 			for j := 1; j <= half; j++ {
-				x[j], x[radix-j] = x[j]+x[radix-j], turn(x[j]-x[radix-j])
+				x[j], x[radix-j] = x[j]+x[radix-j], timesMinusI(x[j]-x[radix-j])
 				total += x[j]
 			}
 			put(work, i, total)

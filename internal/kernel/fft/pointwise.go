@@ -50,7 +50,7 @@ func unpairGo[T Float](first, second, work []T, rows int) {
 		for lane := 0; lane < blockGo; lane += 2 {
 			a, b := at(work, k*blockGo+lane), cmplx.Conj(at(work, (rows-k)%rows*blockGo+lane))
 			put(first, k*blockGo+lane, a+b)
-			put(second, k*blockGo+lane, turn(a-b))
+			put(second, k*blockGo+lane, timesMinusI(a-b))
 		}
 	}
 }

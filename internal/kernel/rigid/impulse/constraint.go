@@ -1,9 +1,9 @@
 // Package impulse is the arithmetic of one constraint of package rigid, and the layout that its generated kernels
 // rely on. The method is Catto's sequential impulses ("Iterative Dynamics with Temporal Coherence", 2005).
 //
-// Contacts and joints all become three rows, so that one loop without branches solves them all. Turning is measured
+// Contacts and joints all become three rows, so that one loop without branches solves them all. Rotation is measured
 // along a body's principal axes, each scaled by the root of its inertia. In those units the inertia is 1, and one
-// vector says both how a row feels a body's spin and how it changes it.
+// vector is both a row's angular Jacobian and the change of angular velocity that a unit impulse causes.
 package impulse
 
 import (
@@ -27,9 +27,9 @@ type Motion struct {
 type Row struct {
 	Direction geom.Vec3
 	Mass      float32 // the impulse that changes the speed by 1
-	TurnA     geom.Vec3
+	AngularA  geom.Vec3
 	Target    float32 // the change of speed that is wanted
-	TurnB     geom.Vec3
+	AngularB  geom.Vec3
 	Impulse   float32 // so far: added to B and taken from A
 }
 
@@ -51,9 +51,9 @@ func (c *Constraint) Warm(a, b *Motion) {
 // Relax satisfies the constraint, as if it were the only one.
 func (c *Constraint) Relax(a, b *Motion) {
 	normal, s, t := &c.Rows[0], &c.Rows[1], &c.Rows[2]
-	normal.change(a, b, max(normal.wanted(a, b), c.Floor))
+	normal.change(a, b, max(normal.unclampedImpulse(a, b), c.Floor))
 
-	x, y := s.wanted(a, b), t.wanted(a, b)
+	x, y := s.unclampedImpulse(a, b), t.unclampedImpulse(a, b)
 	if limit := c.Friction*normal.Impulse - c.Floor; x*x+y*y > limit*limit {
 		scale := limit / float32(math.Sqrt(float64(x*x+y*y)))
 		x, y = x*scale, y*scale
@@ -70,9 +70,9 @@ func (c *Constraint) Total() (sum geom.Vec3) {
 	return sum
 }
 
-// wanted returns the impulse that would meet the target.
-func (r *Row) wanted(a, b *Motion) float32 {
-	speed := r.Direction.Dot(b.Linear.Sub(a.Linear)) + r.TurnB.Dot(b.Angular) - r.TurnA.Dot(a.Angular)
+// unclampedImpulse returns the impulse that would meet the target.
+func (r *Row) unclampedImpulse(a, b *Motion) float32 {
+	speed := r.Direction.Dot(b.Linear.Sub(a.Linear)) + r.AngularB.Dot(b.Angular) - r.AngularA.Dot(a.Angular)
 	return r.Impulse + r.Mass*(r.Target-speed)
 }
 
@@ -82,6 +82,6 @@ func (r *Row) change(a, b *Motion, impulse float32) {
 }
 
 func (r *Row) apply(a, b *Motion, impulse float32) {
-	a.Linear, a.Angular = a.Linear.AddScaled(r.Direction, -impulse*a.InverseMass), a.Angular.AddScaled(r.TurnA, -impulse)
-	b.Linear, b.Angular = b.Linear.AddScaled(r.Direction, impulse*b.InverseMass), b.Angular.AddScaled(r.TurnB, impulse)
+	a.Linear, a.Angular = a.Linear.AddScaled(r.Direction, -impulse*a.InverseMass), a.Angular.AddScaled(r.AngularA, -impulse)
+	b.Linear, b.Angular = b.Linear.AddScaled(r.Direction, impulse*b.InverseMass), b.Angular.AddScaled(r.AngularB, impulse)
 }

@@ -45,21 +45,21 @@ func (l *link) join(a, b *Frame, armA, armB geom.Vec3) {
 	l.velocity = b.Velocity.Add(b.Spin.Cross(armB)).Sub(a.Velocity.Add(a.Spin.Cross(armA)))
 }
 
-func (f *Frame) turn(torque geom.Vec3) geom.Vec3 {
+func (f *Frame) angularJacobian(torque geom.Vec3) geom.Vec3 {
 	return geom.V(f.Axes[0].Dot(torque), f.Axes[1].Dot(torque), f.Axes[2].Dot(torque))
 }
 
-// fallen returns the speed along d that gravity has added in this step.
-func (f *Frame) fallen(d geom.Vec3, rules *Rules) float32 {
+// speedFromGravity returns the speed along d that gravity has added in this step.
+func (f *Frame) speedFromGravity(d geom.Vec3, rules *Rules) float32 {
 	if f.InverseMass == 0 {
 		return 0
 	}
 	return rules.Fall.Dot(d)
 }
 
-// aim makes r a row that wants no motion along d. It has no mass if neither body can move.
-func (l *link) aim(r *Row, d geom.Vec3) {
-	r.Direction, r.TurnA, r.TurnB = d, l.a.turn(l.armA.Cross(d)), l.b.turn(l.armB.Cross(d))
+// setRow makes r a row that allows no relative motion along d. It has no mass if neither body can move.
+func (l *link) setRow(r *Row, d geom.Vec3) {
+	r.Direction, r.AngularA, r.AngularB = d, l.a.angularJacobian(l.armA.Cross(d)), l.b.angularJacobian(l.armB.Cross(d))
 	r.Target, r.Mass, r.Impulse = -l.velocity.Dot(d), 0, 0
 	if l.movable() {
 		r.Mass = 1 / l.coupling(r, r)
@@ -70,7 +70,7 @@ func (l *link) movable() bool { return l.a.InverseMass+l.b.InverseMass > 0 }
 
 // coupling returns the speed along r that a unit impulse along s causes.
 func (l *link) coupling(r, s *Row) float32 {
-	return (l.a.InverseMass+l.b.InverseMass)*r.Direction.Dot(s.Direction) + r.TurnA.Dot(s.TurnA) + r.TurnB.Dot(s.TurnB)
+	return (l.a.InverseMass+l.b.InverseMass)*r.Direction.Dot(s.Direction) + r.AngularA.Dot(s.AngularA) + r.AngularB.Dot(s.AngularB)
 }
 
 // SetContact makes c a contact between a and b. It leaves c.A and c.B alone, as do the other setters.
@@ -79,7 +79,7 @@ func (c *Constraint) SetContact(k *Contact, a, b *Frame, rules *Rules) {
 	l.join(a, b, k.Point.Sub(a.Position), k.Point.Sub(b.Position))
 	s, t := k.Normal.Basis()
 	for i, d := range [3]geom.Vec3{k.Normal, s, t} {
-		l.aim(&c.Rows[i], d)
+		l.setRow(&c.Rows[i], d)
 		if l.movable() {
 			c.Rows[i].Impulse = k.Impulse.Dot(d)
 		}
@@ -90,13 +90,13 @@ func (c *Constraint) SetContact(k *Contact, a, b *Frame, rules *Rules) {
 
 	closing := c.Rows[0].Target
 	// Within Slop of touching, the depth is ignored: fed back through warm starts, it would rock a tall stack.
-	parting := min(k.Depth+rules.Slop, 0)*rules.Rate + min(max(k.Depth-rules.Slop, 0)*rules.Recovery, rules.MaxRecoverySpeed)
+	separationSpeed := min(k.Depth+rules.Slop, 0)*rules.Rate + min(max(k.Depth-rules.Slop, 0)*rules.Recovery, rules.MaxRecoverySpeed)
 	// A bounce returns the speed from before this step's gravity. With that, a lively ball would never come to rest.
-	impact := closing - a.fallen(k.Normal, rules) + b.fallen(k.Normal, rules)
-	if k.Restitution > 0 && impact > rules.BounceSpeed && closing > -parting {
-		parting = max(parting, k.Restitution*impact)
+	impact := closing - a.speedFromGravity(k.Normal, rules) + b.speedFromGravity(k.Normal, rules)
+	if k.Restitution > 0 && impact > rules.BounceSpeed && closing > -separationSpeed {
+		separationSpeed = max(separationSpeed, k.Restitution*impact)
 	}
-	c.Rows[0].Target += parting
+	c.Rows[0].Target += separationSpeed
 }
 
 // SetBall makes c a joint that holds the ends of two arms together. Its directions are chosen so that no row disturbs
@@ -105,14 +105,14 @@ func (c *Constraint) SetBall(a, b *Frame, armA, armB, warm geom.Vec3, rules *Rul
 	var l link
 	var start Row
 	l.join(a, b, armA, armB)
-	l.aim(&start, warm)
+	l.setRow(&start, warm)
 	gap := b.Position.Sub(a.Position).Add(armB.Sub(armA))
 	for i, d := range [3]geom.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
 		r := &c.Rows[i]
-		l.aim(r, d)
+		l.setRow(r, d)
 		for j := range i {
 			earlier := &c.Rows[j]
-			l.aim(r, r.Direction.AddScaled(earlier.Direction, -l.coupling(r, earlier)*earlier.Mass))
+			l.setRow(r, r.Direction.AddScaled(earlier.Direction, -l.coupling(r, earlier)*earlier.Mass))
 		}
 		r.Target -= rules.Recovery * gap.Dot(r.Direction)
 		r.Impulse = l.coupling(r, &start) * r.Mass
@@ -131,7 +131,7 @@ func (c *Constraint) SetDistance(a, b *Frame, armA, armB, warm geom.Vec3, length
 	}
 	c.Friction, c.Floor, c.Rows = 0, -math.MaxFloat32, [3]Row{}
 	r := &c.Rows[0]
-	l.aim(r, along)
+	l.setRow(r, along)
 	r.Target -= rules.Recovery * (gap.Len() - length)
 	if l.movable() {
 		r.Impulse = warm.Dot(along)
