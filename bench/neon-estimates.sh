@@ -30,6 +30,7 @@ loops=$(
 		fft storeF32 12 FFT last pass, radix 16, scaled
 		fft mergeF64 1 FFT middle pass, radix 8, float64
 		fft mergeF64 2 FFT middle pass, radix 16, float64
+		sort partitionU32 1 Partition, 16 uint32 words
 	END
 )
 

@@ -18,7 +18,8 @@ type smallLines[T Float] struct {
 
 // isSmall reports whether smallLines serves n points.
 func isSmall(isa machine.ISA, n int) bool {
-	return isa == machine.AVX2 && n&(n-1) == 0 && kernel.SmallMin <= n && n <= kernel.SmallMax
+	hasSmall := isa == machine.AVX2 || isa == machine.NEON
+	return hasSmall && n&(n-1) == 0 && kernel.SmallMin <= n && n <= kernel.SmallMax
 }
 
 func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {

@@ -25,8 +25,14 @@ const (
 	blockBytes = 2 << 10
 )
 
-// hasQuicksort reports whether the instruction set has vectors wide enough for the quicksort.
-func hasQuicksort(isa machine.ISA) bool { return isa == machine.AVX2 || isa == machine.AVX512 }
+// neonQuicksortBytes is two sorting networks' worth of words. With more, llvm-mca estimates that NEON's partitions
+// lose to binSort.
+const neonQuicksortBytes = 512
+
+// hasQuicksort reports whether the instruction set has vectors wide enough to quicksort so many bytes of words.
+func hasQuicksort(isa machine.ISA, bytes int) bool {
+	return isa == machine.AVX2 || isa == machine.AVX512 || isa == machine.NEON && bytes <= neonQuicksortBytes
+}
 
 // quicksortBeatsBins reports whether a vector holds 16 words. The quicksort is then faster than binSort at every
 // length.

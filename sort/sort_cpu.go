@@ -44,7 +44,8 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 		return
 	}
 	switch codec := losslessCodec[K](o); {
-	case len(keys) <= uncheckedInsertionMax, len(keys) <= insertionMax && !hasQuicksort(cpu.ISA):
+	case len(keys) <= uncheckedInsertionMax,
+		len(keys) <= insertionMax && (mem.SizeOf[K]() < 4 || !hasQuicksort(cpu.ISA, len(keys)*mem.SizeOf[K]())):
 		insertKeys(keys, o)
 	case mem.SizeOf[K]() == 4 && prefersQuicksort(cpu, 4*len(keys)):
 		parallelQuicksort(cpu.ISA, cpu.Workers, mem.Cast[uint32](keys), &codec)
@@ -58,7 +59,7 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 // prefersQuicksort reports whether the quicksort beats the radix sort for so many bytes of keys. It does less work,
 // but its first few partitions leave most workers idle.
 func prefersQuicksort(cpu dev.CPU, bytes int) bool {
-	return hasQuicksort(cpu.ISA) && (cpu.Workers <= maxQuicksortWorkers || bytes < streamBytes)
+	return hasQuicksort(cpu.ISA, bytes) && (cpu.Workers <= maxQuicksortWorkers || bytes < streamBytes)
 }
 
 func pairsCPU[K Key, V any](cpu dev.CPU, keys []K, values []V, o Order) {

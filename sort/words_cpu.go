@@ -3,6 +3,7 @@ package sort
 import (
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // wideWord is the set of word types that the sorting network takes.
@@ -29,7 +30,7 @@ func sortKeys[W wideWord](isa machine.ISA, dst, src []W, codec *kernel.Codec) {
 
 // sortWords sorts words that fit the cache.
 func sortWords[W wideWord](isa machine.ISA, words []W) {
-	if hasQuicksort(isa) {
+	if hasQuicksort(isa, len(words)*mem.SizeOf[W]()) {
 		quicksort(isa, words, &kernel.Codec{})
 	} else {
 		sortKeys(isa, words, words, &kernel.Codec{})

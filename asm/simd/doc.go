@@ -33,6 +33,20 @@
 // they are loaded again when needed; [Builder.AllowSpills] lets other values
 // go to the stack.
 //
-// A new operation is a method that switches on the target and calls
-// [Builder.X86] or [Builder.ARM], with a row in the tests under optest.
+// # Operations
+//
+// Beside arithmetic, comparisons, loads and stores, there are:
+//
+//   - smaller elements in memory: [Ptr.LoadWidened], [Ptr.StoreNarrowed], [Ptr.StoreSaturated],
+//     [Ptr.LoadFloat16], [Ptr.LoadBFloat16] and their stores;
+//   - integer arithmetic: [Vec.AddSaturated], [Vec.MulWide], [Vec.MulFraction], [Vec.MulAddPairs], [Vec.ShrBy];
+//   - moving lanes: [Vec.Permute], [Interleave], [Transpose], [Builder.Compressor], [Vec.LookupBytes],
+//     [Ptr.Gather], and the cheaper forms that keep to blocks of [BlockBytes];
+//   - powers of two, for package vmath: [Exponent] and [Vec.Ldexp].
+//
+// Some operations, such as [Builder.Compressor] and [LessThan], return a function. Call them before a loop, where
+// they set up their constants, and the function inside it.
+//
+// A kernel holds no raw instructions: [Builder.X86] and [Builder.ARM] fail generation unless [Kernel.Only] names a
+// single target. A new operation is a method in this package that switches on the target, with a row in optest.
 package simd

@@ -8,6 +8,7 @@ import (
 
 // Here a vector holds complex numbers as memory does, with their parts side by side. That takes about
 // as many operations as blocks do, but half the registers, so AVX2's sixteen hold twice the radix.
+// AVX-512 runs the AVX2 form, as the shortest rows would not fill its vectors.
 
 var small = simd.Kernel{
 	Name: "Small",
@@ -19,7 +20,7 @@ src. The gains are those of Load and Store.
 The twiddles come SmallWidth columns at a time, from row 1 down: first (re, re) for each of those
 columns, and then (-im, im).`,
 	Types: simd.Floats,
-	Only:  []simd.Target{simd.AVX2},
+	Only:  []simd.Target{simd.AVX2, simd.NEON},
 	Body: func(b *simd.Builder) {
 		b.AllowSpills()
 		b.Export("SmallWidth", "returns how many columns Small takes at a time.", b.Lanes()/2)

@@ -4,9 +4,6 @@ import (
 	"github.com/throughput/throughput/asm/simd"
 )
 
-// partitioning is the targets whose vectors are wide enough for a quicksort.
-var partitioning = []simd.Target{simd.AVX2, simd.AVX512}
-
 const (
 	partitionBatch = 4
 	partitionAhead = 2048 // bytes between a prefetch and its load
@@ -21,7 +18,6 @@ Either src just fills gap and has at least 2·MinVector words, or their number i
 MinVector and gap is at least MinVector longer. In the second case they may be read Backwards, and
 may lie within gap, if the end that they are read towards has room for them all.`,
 	Types: words,
-	Only:  partitioning,
 	Body: func(b *simd.Builder) {
 		gap, src := b.Slice("gap"), b.Slice("src")
 		p := partitioner{Builder: b, gap: gap, lesser: simd.LessThan(b.Scalar("pivot"))}

@@ -12,7 +12,6 @@ var sortShort = simd.Kernel{
 	Doc: `sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
 are, it may read Reach words of src and overwrite as many of dst.`,
 	Types: words,
-	Only:  partitioning,
 	Body: func(b *simd.Builder) {
 		b.AllowSpills()
 		s := shortSorter{Builder: b, dst: b.Slice("dst"), src: b.Slice("src")}

@@ -147,12 +147,32 @@ func finishF64NEON(dst unsafe.Pointer, work unsafe.Pointer, rows int, fine unsaf
 // The twiddles come SmallWidth columns at a time, from row 1 down: first (re, re) for each of those
 // columns, and then (-im, im).
 func Small[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, work []T, rows int, cols int, twiddles []T, sign T, re T, im T) {
-	smallGo[T](dst, src, work, rows, cols, twiddles, sign, re, im)
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		smallF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float32(sign), float32(re), float32(im))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		smallF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(work)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), float64(sign), float64(re), float64(im))
+	default:
+		smallGo[T](dst, src, work, rows, cols, twiddles, sign, re, im)
+	}
 }
+
+//go:noescape
+func smallF32NEON(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, sign float32, re float32, im float32)
+
+//go:noescape
+func smallF64NEON(dst unsafe.Pointer, src unsafe.Pointer, work unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, sign float64, re float64, im float64)
 
 // SmallWidth returns how many columns Small takes at a time.
 func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
-	return smallWidthGo
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return 2
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		return 1
+	default:
+		return smallWidthGo
+	}
 }
 
 // MultiplyBlocks sets dst, a whole number of blocks long, to x·y. It multiplies the imaginary parts of x by

@@ -147,8 +147,21 @@ func distributeU64NEON(dst unsafe.Pointer, src unsafe.Pointer, buffers unsafe.Po
 // MinVector and gap is at least MinVector longer. In the second case they may be read Backwards, and
 // may lie within gap, if the end that they are read towards has room for them all.
 func Partition[T ~uint32 | ~uint64](isa machine.ISA, gap []T, src []T, pivot T, direction int) int {
-	return int(partitionGo[T](gap, src, pivot, direction))
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return int(partitionU32NEON(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint32(pivot), direction, len(src), len(gap)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		return int(partitionU64NEON(unsafe.Pointer(unsafe.SliceData(gap)), unsafe.Pointer(unsafe.SliceData(src)), uint64(pivot), direction, len(src), len(gap)))
+	default:
+		return int(partitionGo[T](gap, src, pivot, direction))
+	}
 }
+
+//go:noescape
+func partitionU32NEON(gap unsafe.Pointer, src unsafe.Pointer, pivot uint32, direction int, srcLen int, gapLen int) int
+
+//go:noescape
+func partitionU64NEON(gap unsafe.Pointer, src unsafe.Pointer, pivot uint64, direction int, srcLen int, gapLen int) int
 
 // SortWindow sets the first Window words of dst to those of src, sorted. They may be the same slice.
 func SortWindow[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
@@ -183,17 +196,44 @@ func Window[T ~uint32 | ~uint64](isa machine.ISA) int {
 // SortShort sorts src, of at most MaxShort words, into dst, which may be the same slice. However few they
 // are, it may read Reach words of src and overwrite as many of dst.
 func SortShort[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T) {
-	sortShortGo[T](dst, src)
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		sortShortU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		sortShortU64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	default:
+		sortShortGo[T](dst, src)
+	}
 }
+
+//go:noescape
+func sortShortU32NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func sortShortU64NEON(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
 
 // MaxShort is the most words that SortShort sorts.
 func MaxShort[T ~uint32 | ~uint64](isa machine.ISA) int {
-	return maxShortGo
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return 64
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		return 32
+	default:
+		return maxShortGo
+	}
 }
 
 // Reach is the words that SortShort may touch even if it sorts fewer.
 func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
-	return reachGo
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return 64
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		return 32
+	default:
+		return reachGo
+	}
 }
 
 // Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
