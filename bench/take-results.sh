@@ -7,7 +7,7 @@
 # all        every row on the CPU, which is the parts release, peers, own and ranges
 # release    every kernel beside the first release
 # peers      the rows beside the libraries that the summaries count
-# own        the other rows: beside the naive backend, one thread, the memory and slow libraries
+# own        the other rows: beside the naive backend, plain loops, one thread, the memory and slow libraries
 # ranges     the sweeps
 # strongest  for a machine whose time is dear: most of the rows beside MKL, libxsmm, OpenCV, vqsort and NumPy
 # gpu        the device's rows
@@ -46,6 +46,7 @@ part() {
 		for name in blas fft image sort sparse physics volume montecarlo lbm; do
 			take "$name" -threads 1,all -skip "$rivals" -budget 5s
 		done
+		take baselines -threads 1
 		take gonum -threads 1 -skip 'vectors 1000 ' -budget 5s
 		;;
 	strongest)

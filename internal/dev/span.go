@@ -92,14 +92,6 @@ func (s Span[T]) Handle() *Handle {
 	return s.owner.handle
 }
 
-// Same reports whether two spans start at the same place, as the two sides of an in-place call do.
-func Same[A, B any](a Span[A], b Span[B]) bool {
-	if p, q := a.address(), b.address(); p != nil || q != nil {
-		return unsafe.Pointer(p) == unsafe.Pointer(q)
-	}
-	return a.owner == b.owner && a.offset*mem.SizeOf[A]() == b.offset*mem.SizeOf[B]()
-}
-
 // New returns n zeroed elements that outlive the call, in the memory of its backend. They are for an object's
 // state: declare the span in later calls like any argument, and close it with the object.
 // If the call fails, now or later, End frees them.

@@ -4,6 +4,7 @@
 //	go run ./internal/cmd/api -add     enters what is new in api.txt
 //
 // A line of api.txt that the code no longer has is an error either way.
+// golang.org/x/exp/apidiff cannot take its place: it accepts a narrowed type constraint, which breaks programs.
 package main
 
 import (
