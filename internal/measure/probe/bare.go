@@ -52,6 +52,9 @@ func (b *Bare) Close() error {
 	return err
 }
 
+// Err returns the first error.
+func (b *Bare) Err() error { return b.err }
+
 // Buffer creates a buffer, with CL_MEM_ALLOC_HOST_PTR if host is set.
 func (b *Bare) Buffer(size int, host bool) (m cl.Mem) {
 	if b.err == nil {
