@@ -53,11 +53,14 @@ func checkPlaces(lines []string, m Machine, slots int) error {
 // A program prints the same before and after allocation. With spills, allocation succeeds as long as the
 // operands of one instruction fit in the registers.
 func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
-	const mostOperands = 4
-	var spilled, refused int
+	seeds := []uint64{6113} // it needs more than one register kept from the pinned values
 	for seed := range uint64(*programs) {
+		seeds = append(seeds, seed)
+	}
+	var spilled, refused int
+	for _, seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
-		m := machineWith(mostOperands+random.IntN(5), random.IntN(4) > 0)
+		m := machineWith(maxSpare+random.IntN(5), random.IntN(4) > 0)
 		code, before := randomProgram(random)
 		want, err := interpret(before)
 		if err != nil {

@@ -127,13 +127,18 @@ func Allocate(code []*Instr, m Machine) (lines []string, slots int, err error) {
 	code = foldLoads(coalesce(splitBlocks(code)))
 
 	blocks := splitBlocks(code)
-	lines, slots, err = assign(blocks, m, 0)
-	if err != nil {
-		// An input that is reloaded cannot share the register of a pinned result, so it may need one more.
-		return assign(blocks, m, 1)
+	// An input that is reloaded cannot share the register of a pinned result, so an instruction may need more
+	// registers than pin counts on: at worst, one for each of its operands.
+	for spare := 0; ; spare++ {
+		lines, slots, err = assign(blocks, m, spare)
+		if err == nil || spare == maxSpare {
+			return lines, slots, err
+		}
 	}
-	return lines, slots, nil
 }
+
+// maxSpare is the most register operands that an instruction has.
+const maxSpare = 4
 
 // assign gives out the registers, keeping some of each class from the pinned values.
 func assign(blocks []*block, m Machine, spare int) (lines []string, slots int, err error) {
