@@ -84,11 +84,21 @@ func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) (err err
 func Dot[T Float](x, y []T) (T, error) { return DotOn(nil, backend.Wrap(x), backend.Wrap(y)) }
 
 // DotOn is [Dot] on the given backend. It waits for the calls queued there.
-func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (_ T, err error) {
+func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (T, error) {
+	xs, ys := dev.Span[T](x), dev.Span[T](y)
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok {
+		if a, b := xs.Wrapped(), ys.Wrapped(); len(a) == len(b) && len(a) > 0 && len(a) <= chunkLen {
+			return kernel.Dot(isa, a, b), nil
+		}
+	}
+	return dotInScope(be, xs, ys)
+}
+
+func dotInScope[T Float](be *backend.Backend, x, y dev.Span[T]) (_ T, err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Dot")
 	defer call.Recover(&err)
-	xs := dev.In(&call, "x", dev.Span[T](x))
-	ys := dev.In(&call, "y", dev.Span[T](y))
+	xs := dev.In(&call, "x", x)
+	ys := dev.In(&call, "y", y)
 	checkLengths(&call, x.Len(), y.Len())
 	var sum T
 	switch {

@@ -11,7 +11,7 @@ import (
 // none is the value of a key that has none.
 type none = struct{}
 
-// shortLen is the greatest length at which Keys skips the call scope, which costs about as much as scanning so many
+// shortLen is the greatest length at which a sort of keys skips the call scope, which costs about as much as scanning so many
 // keys.
 const shortLen = 256
 
@@ -20,7 +20,7 @@ const shortLen = 256
 func Keys[K Key](keys []K, o Order) error {
 	switch isa, ok := dev.ShortCall[*dev.Handle](nil); {
 	case !ok || len(keys) > shortLen || !o.valid():
-		return KeysOn(nil, backend.Wrap(keys), o)
+		return keysInScope(nil, dev.Wrap(keys), o)
 	case len(keys) <= inlineMax:
 		for i := 1; i < len(keys); i++ {
 			for j := i; j > 0 && precedes(keys[j], keys[j-1], o); j-- {
@@ -36,10 +36,21 @@ func Keys[K Key](keys []K, o Order) error {
 }
 
 // KeysOn is [Keys] on the given backend.
-func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) (err error) {
+func KeysOn[K Key](be *backend.Backend, keys backend.Buffer[K], o Order) error {
+	span := dev.Span[K](keys)
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && o.valid() {
+		if host := span.Wrapped(); len(host) > 0 && len(host) <= shortLen {
+			keysCPU(dev.CPU{Workers: 1, ISA: isa}, host, o)
+			return nil
+		}
+	}
+	return keysInScope(be, span, o)
+}
+
+func keysInScope[K Key](be *backend.Backend, keys dev.Span[K], o Order) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "sort.Keys")
 	defer call.Recover(&err)
-	ks := dev.InOut(&call, "keys", dev.Span[K](keys))
+	ks := dev.InOut(&call, "keys", keys)
 	checkOrder(&call, o)
 	switch {
 	case !call.OK() || keys.Len() < 2:
