@@ -44,8 +44,10 @@ func Uniform64(high, low uint32) float64 {
 // Normals turns two uniform numbers into two normal ones.
 func Normals(u, v float64) (x, y float64) {
 	radius := math.Sqrt(-2 * math.Log(u))
-	sin, cos := math.Sincos(2 * math.Pi * (v - 0.5)) // half a turn back, where the angle rounds least
-	return -radius * cos, -radius * sin
+	// The angle is half a turn back, where it rounds least. Sincos would mispredict a branch on its sign.
+	angle := 2 * math.Pi * (v - 0.5)
+	sin, cos := math.Sincos(math.Abs(angle))
+	return -radius * cos, -math.Copysign(radius, angle) * sin
 }
 
 func philoxGo(groups int, dst, counters []uint32, first, step uint32, keys []uint32) {
