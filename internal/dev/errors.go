@@ -9,11 +9,11 @@ import (
 
 // The kinds of error, which package backend exports and documents.
 var (
-	ErrInvalid     = fault.Invalid
-	ErrUnavailable = fault.Unavailable
-	ErrClosed      = fault.Closed
-	ErrOutOfMemory = fault.OutOfMemory
-	ErrDevice      = fault.Device
+	ErrInvalid     = fault.ErrInvalid
+	ErrUnavailable = fault.ErrUnavailable
+	ErrClosed      = fault.ErrClosed
+	ErrOutOfMemory = fault.ErrOutOfMemory
+	ErrDevice      = fault.ErrDevice
 )
 
 // Errorf returns an error of the given kind, for use outside a call: "op: kind: detail".

@@ -60,11 +60,11 @@ func driverError(err error) error {
 	e, ok := errors.AsType[*cl.Error](err)
 	switch {
 	case ok && e.OutOfMemory():
-		return fmt.Errorf("%w on the device, outputs are undefined: %w", fault.OutOfMemory, err)
+		return fmt.Errorf("%w on the device, outputs are undefined: %w", fault.ErrOutOfMemory, err)
 	case ok && e.Func == cl.BuildProgram:
-		return fmt.Errorf("%w: %w", fault.Device, err)
+		return fmt.Errorf("%w: %w", fault.ErrDevice, err)
 	}
-	return fmt.Errorf("%w, outputs are undefined: %w", fault.Device, err)
+	return fmt.Errorf("%w, outputs are undefined: %w", fault.ErrDevice, err)
 }
 
 // Wait blocks until the device has finished all that is queued.

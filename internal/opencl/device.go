@@ -45,11 +45,11 @@ func (d *Device) Info() *Info { return &d.info }
 // Devices lists the OpenCL devices, best first. It returns at least one, or ErrUnavailable.
 func Devices() ([]Info, error) {
 	if !Enabled {
-		return nil, fmt.Errorf("%w: this program was built without -tags opencl", fault.Unavailable)
+		return nil, fmt.Errorf("%w: this program was built without -tags opencl", fault.ErrUnavailable)
 	}
 	all, err := cl.Devices()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", fault.Unavailable, err)
+		return nil, fmt.Errorf("%w: %w", fault.ErrUnavailable, err)
 	}
 	return all, nil
 }
@@ -73,7 +73,7 @@ func Find(name string, index int) (Info, error) {
 		}
 		matches++
 	}
-	return Info{}, fmt.Errorf("%w: no OpenCL device has name %q and index %d; there are %q", fault.Unavailable, name, index, names)
+	return Info{}, fmt.Errorf("%w: no OpenCL device has name %q and index %d; there are %q", fault.ErrUnavailable, name, index, names)
 }
 
 // Open opens one of [Devices] in a context of its own. It takes info as given, so a test may lower its limits and
@@ -81,7 +81,7 @@ func Find(name string, index int) (Info, error) {
 func Open(info Info) (*Device, error) {
 	context, err := cl.NewContext(&info)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", fault.Unavailable, info.Name, err)
+		return nil, fmt.Errorf("%w: %s: %w", fault.ErrUnavailable, info.Name, err)
 	}
 	return openQueue(info, &sharedContext{Context: context, users: 1})
 }
@@ -90,7 +90,7 @@ func Open(info Info) (*Device, error) {
 func openQueue(info Info, context *sharedContext) (*Device, error) {
 	queue, err := context.NewQueue()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", fault.Unavailable, info.Name, errors.Join(err, context.release()))
+		return nil, fmt.Errorf("%w: %s: %w", fault.ErrUnavailable, info.Name, errors.Join(err, context.release()))
 	}
 	d := &Device{info: info, context: context, queue: queue, ring: newStagingRing()}
 	d.call.device = d
@@ -103,7 +103,7 @@ func (d *Device) Sibling(newContext bool) (*Device, error) {
 		return Open(d.info)
 	}
 	if !d.context.retain() {
-		return nil, fmt.Errorf("%w: the backend is closed", fault.Closed)
+		return nil, fmt.Errorf("%w: the backend is closed", fault.ErrClosed)
 	}
 	return openQueue(d.info, d.context)
 }

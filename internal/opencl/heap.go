@@ -46,7 +46,7 @@ type heap struct {
 func (c *Call) bufferSize(n, elemSize int) (size int, ok bool) {
 	size, ok = mem.Mul(n, elemSize)
 	if !ok || size > c.device.maxBuffer() {
-		c.failf(fault.OutOfMemory, "%.0f bytes exceed the largest buffer of %s, %d bytes",
+		c.failf(fault.ErrOutOfMemory, "%.0f bytes exceed the largest buffer of %s, %d bytes",
 			float64(n)*float64(elemSize), c.device.info.Name, c.device.maxBuffer())
 	}
 	return size, c.OK()
@@ -72,7 +72,7 @@ func (c *Call) allocateWith(size int, create func() (cl.Mem, error)) *allocation
 		return nil
 	}
 	if full() {
-		c.failf(fault.OutOfMemory, "%s has %d bytes with %d in use, and %d more are needed", d.info.Name, d.info.Memory, h.used, size)
+		c.failf(fault.ErrOutOfMemory, "%s has %d bytes with %d in use, and %d more are needed", d.info.Name, d.info.Memory, h.used, size)
 		return nil
 	}
 	id, err := create()

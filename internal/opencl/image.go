@@ -43,7 +43,7 @@ func NewImage3D[T Texel](c *Call, pixels []T, channels, width, height, depth int
 
 func newImage[T Texel](c *Call, pixels []T, channels int, size [3]int) Image {
 	if n := int64(channels) * int64(size[0]) * int64(size[1]) * int64(max(size[2], 1)); n != int64(len(pixels)) || channels != 1 && channels != 4 {
-		c.failf(fault.Invalid, "%d elements are no image of %v with %d channels", len(pixels), size, channels)
+		c.failf(fault.ErrInvalid, "%d elements are no image of %v with %d channels", len(pixels), size, channels)
 	}
 	bytes := len(pixels) * mem.SizeOf[T]()
 	if !c.OK() || !c.device.info.Images || bytes == 0 || bytes > c.device.maxBuffer() {

@@ -87,7 +87,7 @@ func (c *Call) Launch(k *Kernel, g Grid, args ...Arg) {
 	case !c.OK():
 	case param != k.kernel.Args:
 		// The driver would silently reuse the last launch's arguments.
-		c.failf(fault.Invalid, "kernel %s has %d parameters and was given %d", k.name, k.kernel.Args, param)
+		c.failf(fault.ErrInvalid, "kernel %s has %d parameters and was given %d", k.name, k.kernel.Args, param)
 	case local > info.LocalMemory:
 		c.failf(errors.ErrUnsupported, "kernel %s needs %d bytes of local memory and %s has %d", k.name, local, info.Name, info.LocalMemory)
 	default:
@@ -131,9 +131,9 @@ func (c *Call) setArg(k *cl.Kernel, i int, a *Arg) int {
 	case imageArg:
 		switch {
 		case a.image.Closed():
-			c.failf(fault.Closed, "the image is closed")
+			c.failf(fault.ErrClosed, "the image is closed")
 		case a.image.device != c.device:
-			c.failf(fault.Invalid, "the image belongs to another backend")
+			c.failf(fault.ErrInvalid, "the image belongs to another backend")
 		default:
 			c.check(k.SetBuffer(i, a.image.mem))
 		}

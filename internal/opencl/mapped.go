@@ -82,7 +82,7 @@ func (c *Call) remapZeroCopy(b *Buffer) bool {
 	c.queued = false
 	if b.mapped != b.slice {
 		b.closed.Store(true)
-		c.failf(fault.Device, "the driver has moved the memory from AllocHost, whose slice must not be used again")
+		c.failf(fault.ErrDevice, "the driver has moved the memory from AllocHost, whose slice must not be used again")
 	}
 	return true
 }

@@ -25,7 +25,7 @@ func load() ([]*types.Package, error) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
 		path, name, foreign := fields[0], fields[2], fields[3] == "true"
 		exports[path] = fields[1]
-		if foreign || name == "main" || strings.Contains(path, "/internal/") {
+		if foreign || name == "main" || strings.Contains(path+"/", "/internal/") {
 			continue
 		}
 		p, err := compiled.Import(path)

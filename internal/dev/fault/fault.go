@@ -5,9 +5,9 @@ import "errors"
 
 // Package backend exports and documents these.
 var (
-	Invalid     = errors.New("invalid argument")
-	Unavailable = errors.New("backend unavailable")
-	Closed      = errors.New("use after Close")
-	OutOfMemory = errors.New("out of memory")
-	Device      = errors.New("device fault")
+	ErrInvalid     = errors.New("invalid argument")
+	ErrUnavailable = errors.New("backend unavailable")
+	ErrClosed      = errors.New("use after Close")
+	ErrOutOfMemory = errors.New("out of memory")
+	ErrDevice      = errors.New("device fault")
 )

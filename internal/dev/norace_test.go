@@ -1,5 +1,0 @@
-//go:build opencl && !race
-
-package dev
-
-const raceDetector = false
