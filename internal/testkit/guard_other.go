@@ -2,9 +2,13 @@
 
 package testkit
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/throughput/throughput/internal/mem"
+)
 
 // guardedPages returns at least size bytes, without guards.
 func guardedPages(_ testing.TB, size int) []byte {
-	return asBytes(make([]uint64, size/8+1))
+	return mem.Cast[byte](make([]uint64, size/8+1))
 }
