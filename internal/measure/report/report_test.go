@@ -71,7 +71,7 @@ func TestHeadlineTable(t *testing.T) {
 
 CPU: Processor, avx2, 4 workers; GPU: Card. Our means are geometric, of 2 kernels.
 
-Tuned code differs by about the ratio of the resource that binds it, and this GPU has 5.0× the CPU's flops or bandwidth, as measured, which is why it leads by 4.0× where the paper's pair differed by 2.5×.
+The paper holds that tuned code differs by the ratio of the resource that binds it: this GPU has 5.0× the CPU's flops or bandwidth, as measured, which explains its lead of 4.0× (the paper's pair: 2.5×) but for a factor of 0.8× in how near each side comes to its limit.
 `
 	if got := written(t, invented().WriteMarkdown); got != want {
 		t.Errorf("got\n%s", got)

@@ -171,9 +171,10 @@ func (r *Report) thesis(s *summary) string {
 	if s.Mean.ResourceRatio == 0 || !r.hasGPU() {
 		return ""
 	}
-	return fmt.Sprintf("Tuned code differs by about the ratio of the resource that binds it, and this GPU has %s the CPU's flops or "+
-		"bandwidth, as measured, which is why it leads by %s where the paper's pair differed by %s.",
-		times(s.Mean.ResourceRatio), times(s.Mean.DeviceOverCPU), paperTimes(paperMean))
+	return fmt.Sprintf("The paper holds that tuned code differs by the ratio of the resource that binds it: this GPU has %s the CPU's "+
+		"flops or bandwidth, as measured, which explains its lead of %s (the paper's pair: %s) but for a factor of %s "+
+		"in how near each side comes to its limit.",
+		times(s.Mean.ResourceRatio), times(s.Mean.DeviceOverCPU), paperTimes(paperMean), times(s.Mean.DeviceOverCPU/s.Mean.ResourceRatio))
 }
 
 // busy reports whether a kernel beat the peak of arithmetic.
