@@ -16,6 +16,9 @@ const (
 	// call's time, so that its sample needs no warm-up.
 	longCall = 15 * time.Millisecond
 
+	// slowCall is the length from which a side is too slow for more rounds than the budget allows.
+	slowCall = 150 * time.Millisecond
+
 	// Threads that wake together can land on one core, until the system spreads them a few ticks
 	// later. So a warm-up goes on until the side is within warmSlack of its best, or for longestWarm.
 	longestWarm = 30 * time.Millisecond
@@ -40,16 +43,21 @@ type Plan struct {
 
 	// Budget, if it is not 0, ends the rounds early once they have taken so long. One is always taken.
 	Budget time.Duration
+
+	// Least is the rounds that are taken whatever the budget, unless a side's call is a slowCall.
+	Least int
 }
 
-// Within returns the plan that fills about the given time with the samples of so many sides.
+// Within returns the plan that fills about the given time with the samples of so many sides. Its nine rounds
+// outnumber the four calls in which a new FFT plan tries a single worker.
 func Within(budget time.Duration, sides int) Plan {
-	return Plan{Rounds: Rounds, Sample: budget / time.Duration(2*Rounds*sides), Budget: max(budget, 1)}
+	return Plan{Rounds: Rounds, Sample: budget / time.Duration(2*Rounds*sides), Budget: max(budget, 1), Least: 9}
 }
 
 // Alternate calibrates the samplers, and then takes a sample of each in turn, round after round.
 func (p Plan) Alternate(samplers ...*Sampler) error {
 	runtime.GC() // so that no collection of the set-up's garbage runs beside a sample
+	least := max(p.Least, 1)
 	for _, s := range samplers {
 		if s.warm = longestWarm; p.Budget > 0 {
 			s.warm = min(s.warm, 2*p.Sample)
@@ -57,9 +65,12 @@ func (p Plan) Alternate(samplers ...*Sampler) error {
 		if err := s.calibrate(p.Sample); err != nil {
 			return err
 		}
+		if s.best >= slowCall.Seconds() {
+			least = 1
+		}
 	}
 	start := machine.Now()
-	for round := 0; round < p.Rounds && (round == 0 || p.Budget == 0 || machine.Since(start) < p.Budget); round++ {
+	for round := 0; round < p.Rounds && (round < least || p.Budget == 0 || machine.Since(start) < p.Budget); round++ {
 		for _, s := range samplers {
 			if err := s.sample(); err != nil {
 				return err

@@ -37,3 +37,16 @@ func TestMedians(t *testing.T) {
 		t.Errorf("got %v, %v and %v", odd, even, ratio)
 	}
 }
+
+func TestAShortBudgetOutlastsFourSlowCalls(t *testing.T) {
+	calls := 0
+	seconds, err := Typical(0, func(n int) (time.Duration, error) {
+		if calls++; calls >= 2 && calls < 6 {
+			return time.Duration(n) * 100 * time.Millisecond, nil
+		}
+		return time.Duration(n) * 6 * time.Millisecond, nil
+	})
+	if err != nil || seconds != 0.006 {
+		t.Errorf("got %v s, %v; want 6 ms", seconds, err)
+	}
+}
