@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"reflect"
 	"regexp"
 	"strings"
@@ -211,5 +212,17 @@ func TestBadJSON(t *testing.T) {
 		if _, err := ReadJSON(strings.NewReader(text)); err == nil || errors.Is(err, io.EOF) || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%.40q: got %v, want %q", text, err, phrase)
 		}
+	}
+}
+
+func TestTheFirstReleasesJSONOpens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/5554fae.json")
+	testkit.Check(t, err)
+	r, err := ReadJSON(bytes.NewReader(stored))
+	testkit.Check(t, err)
+	var table strings.Builder
+	testkit.Check(t, r.WriteMarkdown(&table))
+	if want := "| 173× | 4090× | 24× |"; len(r.Kernels) != 14 || !strings.Contains(table.String(), want) {
+		t.Errorf("got %d kernels and this table, want 14 and the means %s\n%s", len(r.Kernels), want, &table)
 	}
 }
