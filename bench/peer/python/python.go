@@ -29,6 +29,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/bench/harness"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 //go:embed serve.py
@@ -129,7 +130,7 @@ type Argument struct {
 
 // Array passes a copy of data.
 func Array[T Element](name string, data []T) Argument {
-	raw := asBytes(data)
+	raw := mem.Cast[byte](data)
 	return Argument{Name: name, Dtype: dtype[T](), Bytes: len(raw), data: raw}
 }
 
@@ -171,7 +172,7 @@ func Result[T Element](p *Peer) ([]T, error) {
 	}
 	var zero T
 	result := make([]T, r.Bytes/int(unsafe.Sizeof(zero)))
-	if _, err := io.ReadFull(p.replies, asBytes(result)); err != nil {
+	if _, err := io.ReadFull(p.replies, mem.Cast[byte](result)); err != nil {
 		return nil, fmt.Errorf("python: reading a result: %w", err)
 	}
 	return result, nil
@@ -208,9 +209,4 @@ func (p *Peer) exchange(r request, answer *reply) error {
 func dtype[T Element]() string {
 	var zero T
 	return fmt.Sprintf("%T", zero)
-}
-
-func asBytes[T Element](s []T) []byte {
-	var zero T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(zero)))
 }
