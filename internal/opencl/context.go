@@ -55,7 +55,7 @@ func (s *sharedContext) program(info *Info, key programKey) (cl.Program, error) 
 	if p, ok := s.programs[key]; ok {
 		return p, nil
 	}
-	p, err := s.loadOrBuild(info, prelude+key.source+s.epilogue, key.options)
+	p, err := s.loadOrBuild(info, key.text()+s.epilogue, key.options)
 	if err != nil {
 		return cl.Program{}, err
 	}

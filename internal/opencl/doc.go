@@ -29,6 +29,9 @@
 // computes on a buffer from [Call.NewHostBuffer] with no copy (mapped.go).
 // Never let a kernel divide an integer by zero: on a CPU driver that ends the process.
 //
+// A kernel whose work-items exchange values uses the primitives of warp.cl (shuffle, ballot, match, reduce and scan), and
+// is built by [BuildGroup]. One that needs a device's [Extras] is built by [TryGroup], and has a portable alternative.
+//
 // A launch that can be long gives its cost with [Grid.Costing], or asks [Call.PerLaunch], so that it stays within tens
 // of milliseconds on a phone, and within a desktop's watchdog.
 package opencl

@@ -76,11 +76,11 @@ func (c *Call) Launch(k *Kernel, g Grid, args ...Arg) {
 		return
 	}
 	global := c.roundUp(k, g)
-	param, local := 0, k.LocalMemory&^(localSlack-1)
+	param, local, localLimit := 0, k.LocalMemory&^(localSlack-1), DeclaredLocalMemory(c.Info())
 	for i := 0; i < len(args) && c.OK(); i++ {
 		param += c.setArg(k.kernel, param, &args[i])
 		if args[i].kind == localArg {
-			local += args[i].n
+			local, localLimit = local+args[i].n, c.Info().LocalMemory
 		}
 	}
 	switch info := &c.device.info; {
@@ -88,8 +88,8 @@ func (c *Call) Launch(k *Kernel, g Grid, args ...Arg) {
 	case param != k.kernel.Args:
 		// The driver would silently reuse the last launch's arguments.
 		c.failf(fault.ErrInvalid, "kernel %s has %d parameters and was given %d", k.name, k.kernel.Args, param)
-	case local > info.LocalMemory:
-		c.failf(errors.ErrUnsupported, "kernel %s needs %d bytes of local memory and %s has %d", k.name, local, info.Name, info.LocalMemory)
+	case local > localLimit:
+		c.failf(errors.ErrUnsupported, "kernel %s needs %d bytes of local memory and %s has %d", k.name, local, info.Name, localLimit)
 	default:
 		if c.unmapForLaunch() {
 			c.enqueue(k, g, global)

@@ -45,5 +45,3 @@ typedef PASTE(REAL, 16) real16;
 #define BUFFER(type, name) __global type *name, const idx name##_offset
 #define RESTRICT(type, name) __global type *restrict name, const idx name##_offset
 #define SEEK(name) name += name##_offset
-
-#line 1

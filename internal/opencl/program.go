@@ -68,7 +68,8 @@ func Flag(flag string) Option { return Option{name: flag, flag: true} }
 // programCache holds one backend's kernels. Their programs belong to its context.
 type programCache struct {
 	programs map[programKey]*program
-	options  []byte // reused, so that a look-up does not allocate
+	refused  map[programKey]error // see buildOptional
+	options  []byte               // reused, so that a look-up does not allocate
 	joined   []joined
 }
 
@@ -94,7 +95,18 @@ func (c *Call) Join(parts ...string) string {
 	return text
 }
 
-type programKey struct{ source, options string }
+type programKey struct {
+	source, options string
+	warps           bool // the source uses warp.cl
+}
+
+// text returns what the compiler reads. Its messages count lines from the start of the source.
+func (key programKey) text() string {
+	if key.warps {
+		return prelude + warpSource + "#line 1\n" + key.source
+	}
+	return prelude + "#line 1\n" + key.source
+}
 
 type program struct {
 	cl.Program
@@ -105,18 +117,18 @@ type program struct {
 // The number type T becomes elem, and for floats and complex numbers also sets real; a type that the device lacks
 // is errors.ErrUnsupported. The result is never nil: if the call fails, it is a kernel with groups of one.
 func Build[T any](c *Call, source, name string, options ...Option) *Kernel {
-	return c.build(reflect.TypeFor[T](), source, name, options)
+	return c.build(reflect.TypeFor[T](), source, name, grouping{}, options)
 }
 
-func (c *Call) build(elem reflect.Type, source, name string, options []Option) *Kernel {
+func (c *Call) build(elem reflect.Type, source, name string, g grouping, options []Option) *Kernel {
 	if !c.OK() {
 		return &failedKernel
 	}
 	cache := &c.device.cache
-	cache.options = c.appendOptions(cache.options[:0], elem, options)
-	p := cache.programs[programKey{source, string(cache.options)}]
+	cache.options = c.appendOptions(cache.options[:0], elem, g, options)
+	p := cache.programs[programKey{source, string(cache.options), g.group > 0}]
 	if p == nil && c.OK() {
-		p = c.compile(programKey{source, string(cache.options)})
+		p = c.compile(programKey{source, string(cache.options), g.group > 0})
 	}
 	if !c.OK() {
 		return &failedKernel
@@ -129,12 +141,16 @@ func (c *Call) build(elem reflect.Type, source, name string, options []Option) *
 		return &failedKernel
 	}
 	k := &Kernel{
-		MaxGroup:    min(built.MaxGroup, c.device.info.MaxGroup),
+		MaxGroup:    c.maxGroup(p.Program, built, g),
 		Multiple:    built.Multiple,
 		LocalMemory: built.LocalMemory,
 		maxDims:     c.device.info.MaxGroupDims,
 		name:        name,
 		kernel:      built,
+	}
+	if !c.OK() {
+		c.check(built.Release())
+		return &failedKernel
 	}
 	p.kernels[name] = k
 	return k
@@ -169,7 +185,7 @@ func (cache *programCache) release() error {
 func (d *Device) wideIndex() bool { return d.info.Int64 && d.info.AddressBits == 64 }
 
 // appendOptions writes the compiler's command line: the prelude's macros, then the kernel's.
-func (c *Call) appendOptions(line []byte, elem reflect.Type, options []Option) []byte {
+func (c *Call) appendOptions(line []byte, elem reflect.Type, g grouping, options []Option) []byte {
 	define := func(name, value string) {
 		line = append(append(append(append(line, " -D "...), name...), '='), value...)
 	}
@@ -202,6 +218,16 @@ func (c *Call) appendOptions(line []byte, elem reflect.Type, options []Option) [
 			define(o.name, "")
 			line = strconv.AppendInt(line, int64(o.value), 10)
 		}
+	}
+	if g.group > 0 {
+		define("GROUP", "")
+		line = strconv.AppendInt(line, int64(g.group), 10)
+		define("WARP_FORM", strconv.Itoa(int(g.form)))
+	}
+	if g.form == SubGroupWarps && c.Info().Version >= "OpenCL 3.0" {
+		line = append(line, " -cl-std=CL3.0"...)
+	} else if g.form == SubGroupWarps {
+		line = append(line, " -cl-std=CL2.0"...)
 	}
 	define("FLOAT64", bit(doubles))
 	define("FAST_FMA", bit(c.device.info.FastFMA))
@@ -249,7 +275,7 @@ func (d *Device) Programs() []Program {
 	defer d.mu.Unlock()
 	var all []Program
 	for key, built := range d.cache.programs {
-		p := Program{Source: prelude + key.source, Options: key.options}
+		p := Program{Source: key.text(), Options: key.options}
 		for name := range built.kernels {
 			p.Kernels = append(p.Kernels, name)
 		}

@@ -105,5 +105,5 @@ func AsPhone(info Info) Info {
 	info.ComputeUnits = min(info.ComputeUnits, 4)
 	info.Float64, info.Int64, info.FastFMA, info.Images, info.CanFill = false, false, false, false, false
 	info.LaunchOps = unitOps * int64(info.ComputeUnits)
-	return info
+	return AsPortable(info)
 }

@@ -114,7 +114,7 @@ func TestRayCastingOnAPhoneWithImages(t *testing.T) {
 // probeSource holds the experiments of "throughput transfer", which run outside any backend.
 const probeSource = "../probe/probe.cl"
 
-var kernelName = regexp.MustCompile(`(?m)^(?:__kernel|KERNEL)\s+(?:__attribute__\S*\(.*\)\)\s+)?(?:void\s+)?(\w+)\(`)
+var kernelName = regexp.MustCompile(`(?m)^(?:__kernel|KERNEL|GROUP_KERNEL)\s+(?:__attribute__\S*\(.*\)\)\s+)?(?:void\s+)?(\w+)\(`)
 
 // checkCoverage wants each kernel of each .cl file in the module to have been used.
 func checkCoverage(t *testing.T, programs []opencl.Program) {

@@ -38,6 +38,7 @@ const (
 	CreateKernel
 	GetKernelInfo
 	GetKernelWorkGroupInfo
+	GetKernelSubGroupInfo
 	SetKernelArg
 	ReleaseKernel
 	EnqueueNDRangeKernel
@@ -83,6 +84,7 @@ var funcs = [funcCount]struct {
 	CreateKernel:            {name: "clCreateKernel"},
 	GetKernelInfo:           {name: "clGetKernelInfo"},
 	GetKernelWorkGroupInfo:  {name: "clGetKernelWorkGroupInfo"},
+	GetKernelSubGroupInfo:   {name: "clGetKernelSubGroupInfo", optional: true},
 	SetKernelArg:            {name: "clSetKernelArg"},
 	ReleaseKernel:           {name: "clReleaseKernel"},
 	EnqueueNDRangeKernel:    {name: "clEnqueueNDRangeKernel"},

@@ -56,6 +56,8 @@ type Device struct {
 	// FiltersFloats says that a sampler interpolates images of floats. The embedded profile leaves that undefined before 2.0.
 	FiltersFloats bool
 
+	Extras
+
 	platform, id uintptr
 }
 
@@ -215,6 +217,7 @@ func describe(platform, id uintptr) (Device, error) {
 	d.UnifiedMemory = q.int(deviceHostUnifiedMemory) != 0
 	q.err = nil
 	d.Wavefront = wavefront(&d, &q)
+	d.Extras = extrasOf(&d, &q)
 	d.Watchdog = d.GPU && !unwatched(&d, &q)
 	return d, nil
 }
