@@ -28,6 +28,9 @@ func (s *rendering) beam(left, top, side int) beam {
 		b.origin[a], b.direction[a] = s.Origin[a]+aside*s.Spread, s.Forward[a]+aside*s.Widening
 		// The first plane may lie half a plane behind the eye, where the rays have crossed.
 		b.radius[a], b.growth[a] = across*(s.Spread+s.Widening)+slack, across*s.Widening
+		if s.Confined != 0 { // a sample may lie up to a plane along its ray from where it crosses its own
+			b.radius[a] += abs(b.direction[a]) + b.growth[a]
+		}
 		b.planesPerVoxel[0][a] = 1 / max(b.growth[a]-b.direction[a], raycast.Parallel)
 		b.planesPerVoxel[1][a] = 1 / max(b.growth[a]+b.direction[a], raycast.Parallel)
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 )
 
 // A Camera looks from Position to Target, and sees nothing behind itself. It may stand inside the volume.
@@ -72,18 +71,23 @@ const (
 	maxReach  = 1e12    // voxels from the volume to any ray, so that no product in float32 overflows
 )
 
-// setRays sets the frame's rays for an image whose shorter side has the given pixels. The planes lie step apart, and
-// one passes through the centre of a voxel. If snap is set, step shrinks until that holds for every slice that faces
-// them.
-func (s *space) setRays(call *dev.Call, f *raycast.Frame, c *Camera, pixels int, step float64, snap bool) {
+// sliceReach is how far a slice's rays reach to each side of it, in planes.
+const sliceReach = 1.0 / 1024
+
+// setRays sets the frame's rays. The planes lie step apart, and one passes through the centre of a voxel. For a
+// projection, step shrinks until that holds for every slice that faces them. A slice has only plane 0, at the target.
+func (s *space) setRays(call *dev.Call, f *rendering, c *Camera, step float64) {
 	forward, right, down := c.basis(call)
-	if snap {
+	pixels := max(1, min(f.width, f.height))
+	if f.mode == Slice {
+		step = defaultStep
+	} else if f.mode == Maximum {
 		slice := 1 / (s.inVoxels(forward).largest() * s.finest)
 		step = slice / math.Ceil(slice/step*(1-1e-6))
 	}
 	// A step beyond the whole volume gives one sample, whatever its length.
 	gap, depth := min(step*s.finest, 4*s.radius()), s.reach(forward)
-	if call.OK() && !(2*depth/gap <= maxPlanes) {
+	if call.OK() && f.mode != Slice && !(2*depth/gap <= maxPlanes) {
 		call.Invalid("a Step of %v takes %.3g samples across the volume; the limit is %d", step, 2*depth/gap, maxPlanes)
 	}
 
@@ -91,6 +95,9 @@ func (s *space) setRays(call *dev.Call, f *raycast.Frame, c *Camera, pixels int,
 	for a, middle := range s.middle() {
 		anchor = anchor.addScaled(s.edges[a], math.Floor(middle)-middle)
 		f.Last[a], f.Stretch[a] = float32(s.size[a]-1), float32(s.spacing[a]/s.finest)
+	}
+	if f.mode == Slice {
+		anchor = widen(c.Target)
 	}
 	position := widen(c.Position)
 	eye := position.addScaled(anchor, -1).dot(forward) / gap
@@ -108,6 +115,9 @@ func (s *space) setRays(call *dev.Call, f *raycast.Frame, c *Camera, pixels int,
 	middle := -anchor.dot(forward) / gap
 	far := middle + depth/gap + 1
 	f.Near, f.Far = float32(min(max(middle-depth/gap-1, eye), far)), float32(far)
+	if f.eye, f.gap = float32(eye), float32(gap); f.mode == Slice {
+		f.Near, f.Far = -sliceReach, sliceReach
+	}
 
 	aside := max(right.largest(), down.largest()) * max(1, math.Abs(spread)) * float64(pixels)
 	if call.OK() && !(max(origin.largest(), aside, math.Abs(spread)) < maxReach) {

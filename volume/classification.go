@@ -3,6 +3,7 @@ package volume
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
@@ -10,37 +11,80 @@ import (
 )
 
 // A classification is the lookup table and the other data that are derived from a transfer function. A volume caches
-// that of its last frame.
+// that of its last slice, and that of its last other frame.
 type classification struct {
-	ready   bool
-	asked   Transfer // a copy of the option
-	project bool
+	ready bool
+	asked Transfer // a copy of the option
+	mode  Mode
+	level float32 // of an isosurface
 
 	curve Transfer // in stored values
 
-	// The fast backends' form of it. An entry of the table is a colour and its extinction or, for a projection,
-	// a premultiplied colour and its opacity.
+	// The fast backends' form of it. An entry of the table is a colour and its extinction or, for a projection
+	// or a slice, a premultiplied colour and its opacity.
 	scale       raycast.Scale
 	table       []float32
 	nextVisible []int32 // for each entry, the first from there on that is not clear
 	clearance   []uint8 // for each cell of the grid, how many cells away the nearest visible one is
+	device      deviceClassification
 }
 
-func (l *classification) is(o *Options) bool {
-	return l.ready && l.project == (o.Mode == Maximum) && slices.Equal(l.asked, o.Transfer)
+func (l *classification) is(s *rendering, o *Options) bool {
+	return l.ready && l.mode == s.classifiedMode() && l.level == s.Level && slices.Equal(l.asked, o.Transfer)
 }
 
-// classify replaces the volume's classification. The caller must hold the volume's lock exclusively.
-func (v *Volume) classify(op string, o *Options) (err error) {
+// classifiedMode returns the mode, or another that has the same classification.
+func (s *rendering) classifiedMode() Mode {
+	if s.mode == Unshaded {
+		return Shaded
+	}
+	return s.mode
+}
+
+func (l *classification) premultiplied() bool { return l.mode == Maximum || l.mode == Slice }
+
+// A heldLock is a volume's lock, which its holder must release.
+type heldLock struct {
+	lock      *sync.RWMutex
+	exclusive bool
+}
+
+func (h heldLock) release() {
+	if h.exclusive {
+		h.lock.Unlock()
+	} else {
+		h.lock.RUnlock()
+	}
+}
+
+// hold gives a rendering its classification. It takes the volume's lock even if it fails, and shares that unless
+// the classification must change.
+func (v *Volume) hold(op string, s *rendering, o *Options) (held heldLock, err error) {
+	if s.look = &v.classification; s.mode == Slice {
+		s.look = &v.slicing
+	}
+	held.lock = &v.lock
+	v.lock.RLock()
+	if held.exclusive = !v.open || !s.look.is(s, o); held.exclusive {
+		v.lock.RUnlock()
+		v.lock.Lock()
+		err = v.classify(op, s, o)
+	}
+	s.Scale, s.Bricks = s.look.scale, v.bricks.Bricks
+	return held, err
+}
+
+// classify replaces the rendering's classification. The caller must hold the volume's lock exclusively.
+func (v *Volume) classify(op string, s *rendering, o *Options) (err error) {
 	defer dev.Recover(op, &err)
-	l := &v.classification
+	l := s.look
 	if !v.open {
 		return dev.Errorf(op, dev.ErrClosed, "the volume is closed")
 	}
-	if l.is(o) {
+	if l.is(s, o) {
 		return nil
 	}
-	l.ready, l.asked, l.project = false, append(l.asked[:0], o.Transfer...), o.Mode == Maximum
+	l.ready, l.asked, l.mode, l.level = false, append(l.asked[:0], o.Transfer...), s.classifiedMode(), s.Level
 	l.curve = l.curve[:0]
 	for _, p := range o.Transfer {
 		p.Value = clampToFloat32((float64(p.Value) - v.intercept) / v.slope)
@@ -54,10 +98,12 @@ func (v *Volume) classify(op string, o *Options) (err error) {
 	}
 	if v.handle.Kind() != dev.Naive {
 		l.tabulate(v.grid.lowest, v.grid.highest, v.kind != float32s)
-		v.findClearance()
+		if l.mode != Slice {
+			v.findClearance()
+		}
 	}
 	if dev.OpenCL && v.handle.Kind() == dev.Device {
-		if err := v.uploadClassification(op); err != nil {
+		if err := l.upload(v.handle, op); err != nil {
 			return err
 		}
 	}
@@ -94,12 +140,12 @@ func (l *classification) tabulate(lowest, highest float32, whole bool) {
 		}
 		p := rest.at(value)
 		entry := [4]float32{p.R, p.G, p.B, extinction(p.Opacity)}
-		if l.project {
+		if l.premultiplied() {
 			entry = p.premultiplied()
 		}
 		copy(l.table[4*i:], entry[:])
 	}
-	if !l.project {
+	if l.mode == Shaded {
 		l.snapClearPoints()
 	}
 	l.findVisible(zero, gap)
@@ -156,8 +202,11 @@ func (l *classification) findVisible(zero, gap float64) {
 
 // matters reports whether a value from lo to hi could change a pixel.
 func (l *classification) matters(lo, hi float32) bool {
+	if l.mode == Isosurface {
+		return hi >= l.level
+	}
 	if !(hi > l.scale.Lowest) {
 		return false
 	}
-	return l.project || l.nextVisible[int(l.scale.Entry(lo))] <= int32(l.scale.Entry(hi)+0.75)
+	return l.mode == Maximum || l.nextVisible[int(l.scale.Entry(lo))] <= int32(l.scale.Entry(hi)+0.75)
 }

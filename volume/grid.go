@@ -2,7 +2,6 @@ package volume
 
 import (
 	"math"
-	"runtime"
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/volume"
@@ -29,15 +28,6 @@ type grid struct {
 }
 
 func (g *grid) cells() int { return g.size[0] * g.size[1] * g.size[2] }
-
-// host returns the workers that compute the grid, which for a device are all of the host's.
-func host(h *dev.Handle) dev.CPU {
-	if h.Kind() != dev.Device {
-		return h.CPU()
-	}
-	isa, _ := dev.BestISA() // a bad THROUGHPUT_ISA gives Portable, and is the CPU backend's to report
-	return dev.CPU{Workers: runtime.GOMAXPROCS(0), ISA: isa}
-}
 
 func newGrid[T Voxel](cpu dev.CPU, voxels []T, size [3]int) grid {
 	var g grid
@@ -98,7 +88,7 @@ func (j boundsJob[T]) Run(worker, task int) {
 // findClearance marks the cells that the transfer function makes visible, and computes every cell's clearance: its
 // Chebyshev distance from the nearest of them. This distance transform is three passes, one along each axis.
 func (v *Volume) findClearance() {
-	g, l, cpu := &v.grid, &v.classification, host(v.handle)
+	g, l, cpu := &v.grid, &v.classification, v.handle.Host()
 	if l.clearance == nil {
 		l.clearance = scratch.Make[uint8](g.cells())
 	}

@@ -87,7 +87,7 @@ func (h *niftiHeader) shape(scan *Scan) (volumes int64, err error) {
 	return volumes, nil
 }
 
-// place sets the scan's spacing and axes, by the first that the header has of the sform, the qform and pixdim alone.
+// place sets the scan's spacing, axes and origin, by the first that the header has of the sform, the qform and pixdim alone.
 func (h *niftiHeader) place(scan *Scan) error {
 	if h.SForm > 0 {
 		var edges [3]vector
@@ -95,6 +95,7 @@ func (h *niftiHeader) place(scan *Scan) error {
 			edges[a] = vector{h.Rows[0][a], h.Rows[1][a], h.Rows[2][a]}
 		}
 		if scan.setEdges(edges); scan.Spacing.X > 0 {
+			scan.Origin = vector{h.Rows[0][3], h.Rows[1][3], h.Rows[2][3]}.vec3()
 			return nil
 		}
 	}
@@ -121,6 +122,7 @@ func (h *niftiHeader) place(scan *Scan) error {
 			edges[a] = edges[a].addScaled(turn, 2*scalar).addScaled(imaginary.cross(turn), 2)
 		}
 		scan.setEdges(edges)
+		scan.Origin = vector(h.QOffset).vec3()
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ type nifti1 struct {
 	_                [132]byte
 	QForm, SForm     int16
 	Quaternion       [3]float32
-	_                [12]byte
+	QOffset          [3]float32
 	Rows             [3][4]float32
 	_                [16]byte
 	Magic            [4]byte
@@ -42,7 +42,7 @@ type nifti2 struct {
 	_                [152]byte
 	QForm, SForm     int32
 	Quaternion       [3]float64
-	_                [24]byte
+	QOffset          [3]float64
 	Rows             [3][4]float64
 	_                [8]byte
 	Intent           int32
@@ -107,7 +107,7 @@ func (h *niftiHeader) widen(first *nifti1) {
 		h.Dim[i], h.Pixdim[i] = int64(first.Dim[i]), float64(first.Pixdim[i])
 	}
 	for i, row := range first.Rows {
-		h.Quaternion[i] = float64(first.Quaternion[i])
+		h.Quaternion[i], h.QOffset[i] = float64(first.Quaternion[i]), float64(first.QOffset[i])
 		for j, x := range row {
 			h.Rows[i][j] = float64(x)
 		}

@@ -22,7 +22,7 @@ func (h nrrdHeader) sizes() (sizes []int, err error) {
 	return sizes, nil
 }
 
-// shape sets the scan's size, spacing and axes.
+// shape sets the scan's size, spacing, axes and origin.
 func (h nrrdHeader) shape(scan *Scan) error {
 	sizes, err := h.sizes()
 	if err != nil {
@@ -51,17 +51,27 @@ func (h nrrdHeader) shape(scan *Scan) error {
 
 	scan.size = [3]int{1, 1, 1}
 	edges := [3]vector{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	var origin vector
 	for i, a := range axes {
 		scan.size[i] = sizes[a]
 		if len(directions) > 0 {
-			edges[i], err = h.direction(directions[a])
+			scan.Reversed = h.reversed()
+			edges[i], err = parseVector(directions[a])
+			edges[i] = edges[i].negating(scan.Reversed)
 		} else {
 			edges[i][i], err = h.spacing(a, sizes[a])
+			origin[i] = h.firstCentre(a, edges[i][i])
 		}
 		if err != nil {
 			return err
 		}
 	}
+	if text := h.word("spaceorigin"); text != "" {
+		if origin, err = parseVector(text); err != nil { // the voxels can still be drawn
+			origin = vector{math.NaN(), math.NaN(), math.NaN()}
+		}
+	}
+	scan.Origin = origin.vec3()
 	if len(axes) < 3 {
 		edges[2] = edges[0].cross(edges[1]).unit().scale(min(edges[0].length(), edges[1].length()))
 	}
@@ -86,13 +96,30 @@ func (h nrrdHeader) spacing(axis, n int) (float64, error) {
 	if err1 != nil || err2 != nil {
 		return 0, invalid("axis mins is %.60q and axis maxs %.60q; they must be numbers", h["axismins"], h["axismaxs"])
 	}
-	if h.item("centers", axis) == "node" || h.item("centerings", axis) == "node" {
-		n-- // the ends are then the outermost voxels' centres, not their faces
+	if h.endsAtCentres(axis) {
+		n--
 	}
 	if spacing = (last - first) / float64(n); spacing == 0 || !finite(spacing) {
 		return 1, nil
 	}
 	return spacing, nil
+}
+
+// endsAtCentres reports whether an axis's ends are its outermost voxels' centres, and not their faces.
+func (h nrrdHeader) endsAtCentres(axis int) bool {
+	return h.item("centers", axis) == "node" || h.item("centerings", axis) == "node"
+}
+
+// firstCentre returns the coordinate of an axis's first voxel, or 0 if the header does not give the axis's ends.
+func (h nrrdHeader) firstCentre(axis int, spacing float64) float64 {
+	first, err := strconv.ParseFloat(h.item("axis mins", axis), 64)
+	switch {
+	case err != nil || !finite(first):
+		return 0
+	case h.endsAtCentres(axis):
+		return first
+	}
+	return first + spacing/2
 }
 
 // list returns a field's value for each axis: the vectors in brackets, which may hold spaces, and the words between them.
@@ -108,8 +135,8 @@ func (h nrrdHeader) item(name string, axis int) string {
 	return "nan"
 }
 
-// direction parses a vector such as (0.5,0,0), and turns it from the header's space to right, anterior, superior.
-func (h nrrdHeader) direction(text string) (v vector, err error) {
+// parseVector parses one such as (0.5,0,0).
+func parseVector(text string) (v vector, err error) {
 	for i, word := range strings.Split(strings.Trim(text, "()"), ",") {
 		x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
 		if err != nil || !finite(x) {
@@ -119,11 +146,16 @@ func (h nrrdHeader) direction(text string) (v vector, err error) {
 			v[i] = x
 		}
 	}
+	return v, nil
+}
+
+// reversed returns which coordinates of the header's space run against right, anterior and superior.
+func (h nrrdHeader) reversed() [3]bool {
 	switch strings.TrimSuffix(strings.ReplaceAll(h.word("space"), " ", "-"), "-time") {
 	case "left-posterior-superior", "lps", "lpst":
-		v[0], v[1] = -v[0], -v[1]
+		return [3]bool{true, true, false}
 	case "left-anterior-superior", "las", "last":
-		v[0] = -v[0]
+		return [3]bool{true, false, false}
 	}
-	return v, nil
+	return [3]bool{}
 }

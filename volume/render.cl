@@ -2,12 +2,12 @@
 // the rays of a wavefront read the same few voxels. internal/kernel/volume/raycast explains the planes, the lens and the constants.
 //
 // The host defines:
-//   MAXIMUM  1 for a projection; 0 to composite
-//   SAMPLER  1 if the voxels are an image, which the hardware interpolates; 0 if they are a buffer
-//   NEAREST  1 to take the nearest voxel of a buffer; 0 to interpolate
-//   BYTES    1 if a channel of the output is a byte; 0 if it is a float
-//   TILE     pixels along a square
-//   CELL     voxels along a cell of the grid of clearances
+//   MAXIMUM     1 for a projection, or a slice, which is one of a single plane
+//   ISOSURFACE  1 for an isosurface; with neither, it composites
+//   CONFINED    as in raycast.Clipping; without it there are no clipping planes
+//   BYTES       1 if a channel of the output is a byte; 0 if it is a float
+//   TILE        pixels along a square
+//   CELL        voxels along a cell of the grid of clearances
 
 #define OPAQUE (1.0f / 512)
 #define PARALLEL 1e-20f
@@ -18,45 +18,6 @@
 
 // The number of planes that a ray samples between two lookups in the grid. Their reads are in flight together.
 #define BATCH 4
-
-#if SAMPLER
-
-#define VOXELS __read_only image3d_t voxels
-#define VOXELS_ARGUMENT VOXELS
-
-__constant sampler_t trilinear = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
-
-// value_at returns the stored value at p. A sampler has its texels' centres at halves, and reads texel as 1.
-float value_at(VOXELS, const float3 last, const float texel, const float3 p) {
-	return texel * read_imagef(voxels, trilinear, (float4)(p + 0.5f, 0.0f)).x;
-}
-
-#else
-
-#define VOXELS __global const uchar *voxels
-#define VOXELS_ARGUMENT BUFFER(const uchar, voxels)
-
-float along_x(__global const elem *row, const int next, const float fraction) {
-	const float before = row[0];
-	return before + fraction * (row[next] - before);
-}
-
-float between(const float a, const float b, const float t) { return a + t * (b - a); }
-
-float value_at(VOXELS, const float3 last, const float texel, const float3 p) {
-	const float3 inside = clamp(NEAREST ? floor(p + 0.5f) : p, (float3)(0.0f), last);
-	const float3 whole = floor(inside), f = inside - whole;
-	const int3 at = convert_int3(whole), size = convert_int3(last) + 1;
-	__global const elem *front = (__global const elem *)voxels + (at.x + size.x * (at.y + (idx)size.y * at.z));
-	__global const elem *back = front + (at.z + 1 < size.z ? (idx)size.x * size.y : 0);
-	const int next = at.x + 1 < size.x, row = at.y + 1 < size.y ? size.x : 0;
-	return between(between(along_x(front, next, f.x), along_x(front + row, next, f.x), f.y),
-		between(along_x(back, next, f.x), along_x(back + row, next, f.x), f.y), f.z);
-}
-
-#endif
-
-#define VALUE(p) value_at(voxels, last, texel, p)
 
 // differences returns the central differences at p.
 float3 differences(VOXELS, const float3 last, const float texel, const float3 p) {
@@ -97,7 +58,18 @@ float clear_planes(__global const uchar *clearance, const int2 cells, const floa
 	return around > 0.0f ? fmax(1.0f, ceil(fmin(fmin(planes.x, planes.y), fmin(planes.z, 1e7f)) - 0.01f)) : 0.0f;
 }
 
-#define POSITION(plane) clamp(origin + (plane) * direction, (float3)(0.0f), last)
+// CONFINE returns where a plane's sample is taken, and POINT is there.
+#define CONFINE(plane) (CONFINED ? fmin(fmax(plane, enter), leave) : (plane))
+#define POINT(plane) (origin + CONFINE(plane) * direction)
+#define POSITION(plane) clamp(POINT(plane), (float3)(0.0f), last)
+#define ENTRY(value) table[(int)(clamp(((value) - zero) * per_value, 0.0f, last_entry) + 0.5f)]
+#define ENCLOSES(value) (level <= (value) && (value) <= FLT_MAX)
+
+// A ray is sampled on the planes within this reach of its ends.
+#define REACH (CONFINED && (MAXIMUM || ISOSURFACE) ? 1.0f : 0.5f)
+
+// The step before an isosurface is cut into so many parts, whose ends are read together.
+#define PARTS 7
 
 #if BYTES
 #define channel uchar
@@ -105,10 +77,12 @@ float clear_planes(__global const uchar *clearance, const int2 cells, const floa
 #define channel float
 #endif
 
-// lens and box are a raycast.Lens and a raycast.Box. castOpenCL packs the other two vectors.
-__kernel void cast_rays(const float16 lens, const float16 box, const float8 values, const int8 sizes, VOXELS_ARGUMENT,
-	RESTRICT(const float4, table), RESTRICT(const uchar, clearance), RESTRICT(channel, pix), const idx stride) {
-	SEEK(pix); // the others are whole buffers
+// lens and box are a raycast.Lens and a raycast.Box. castOpenCL packs the next two vectors. confinement has the
+// eye's plane and the distance between planes for an isosurface, and otherwise FaceLayer.
+__kernel void cast_rays(const float16 lens, const float16 box, const float8 values, const int8 sizes, const float2 confinement,
+	VOXELS_ARGUMENT, RESTRICT(const float4, table), RESTRICT(const uchar, clearance), RESTRICT(const float4, clips),
+	RESTRICT(float, depth), RESTRICT(channel, pix), const idx stride) {
+	SEEK(pix); // the voxels, the table and the clearance are whole buffers
 	const int width = sizes.s0, rows = sizes.s1, columns = sizes.s2, first_tile = sizes.s3, end_tile = sizes.s4;
 	const bool skip = sizes.s7 & 1, shaded = sizes.s7 & 2;
 	const int2 cells = sizes.s56;
@@ -124,19 +98,45 @@ __kernel void cast_rays(const float16 lens, const float16 box, const float8 valu
 
 	const float u = values.s6 + x, v = values.s7 + y;
 	const float3 aside = u * lens.s89a + v * lens.scde;
-	const float3 origin = lens.s012 + aside * spread, direction = lens.s456 + aside * widening;
+	const float3 direction = lens.s456 + aside * widening;
+	float3 origin = lens.s012 + aside * spread;
 	const float pitch = sqrt((u * slant) * (u * slant) + (v * slant) * (v * slant) + gap * gap);
 	const float3 heading = direction * stretch / pitch;
 	const float3 planes_per_voxel = 1.0f / select(direction, (float3)(PARALLEL), isless(fabs(direction), (float3)(PARALLEL)));
 	const float3 low = (-0.5f - origin) * planes_per_voxel, high = (last + 0.5f - origin) * planes_per_voxel;
 	const float3 entries = fmin(low, high), exits = fmax(low, high);
-	const float enter = fmax(fmax(entries.x, entries.y), fmax(entries.z, box.s3));
-	const float leave = fmin(fmin(exits.x, exits.y), fmin(exits.z, box.s7));
+	float enter = fmax(fmax(entries.x, entries.y), fmax(entries.z, box.s3));
+	float leave = fmin(fmin(exits.x, exits.y), fmin(exits.z, box.s7));
+	float facing = 1.0f, face_end = -FLT_MAX;
+#if CONFINED
+	facing = fabs(enter == entries.z ? heading.z : enter == entries.y ? heading.y : enter == entries.x ? heading.x : 1.0f);
+	const float uncut = enter;
+	for (int i = 0; i < sizes.s7 >> 2; i++) {
+		const float4 clip = clips[clips_offset + i];
+		const float toward = dot(clip.xyz, direction), speed = fabs(toward) < PARALLEL ? PARALLEL : toward;
+		const float crossing = (clip.w - dot(clip.xyz, origin)) / speed;
+		if (speed > 0.0f) {
+			leave = fmin(leave, crossing);
+		} else if (crossing > enter) {
+			enter = crossing;
+			facing = -speed / pitch;
+		}
+	}
+	if (!ISOSURFACE && confinement.x > 0.0f && uncut < enter && enter < leave) {
+		const float aligned = floor(enter) + 0.5f;
+		origin += (enter - aligned) * direction;
+		leave -= enter - aligned;
+		enter = aligned;
+		face_end = aligned + confinement.x;
+	}
+#endif
+	const float face_light = AMBIENT + DIFFUSE * fmin(facing, 1.0f);
 
 	float3 color = (float3)(0.0f);
-	float transmitted = 1.0f, peak = lowest;
-	float plane = floor(enter + 0.5f);
-	while (enter < leave && plane - 0.5f < leave && transmitted > OPAQUE) {
+	const float level = box.sb;
+	float transmitted = 1.0f, peak = lowest, hit = INFINITY;
+	float plane = floor(enter + (1.0f - REACH));
+	while (enter < leave && plane - REACH < leave && transmitted > OPAQUE) {
 		if (skip) {
 			const float planes = clear_planes(clearance, cells, POSITION(plane), planes_per_voxel);
 			if (planes > 0.0f) {
@@ -147,21 +147,28 @@ __kernel void cast_rays(const float16 lens, const float16 box, const float8 valu
 		float found[BATCH];
 #pragma unroll
 		for (int i = 0; i < BATCH; i++) {
-			found[i] = VALUE(origin + (plane + i) * direction);
+			found[i] = VALUE(POINT(plane + i));
 		}
 #pragma unroll
 		for (int i = 0; i < BATCH; i++, plane++) {
 			const float value = found[i], inside = fmin(plane + 0.5f, leave) - fmax(plane - 0.5f, enter);
 #if MAXIMUM
-			if (inside > 0.0f && value > peak && isfinite(value)) {
+			if (inside > 0.5f - REACH && value > peak && isfinite(value)) {
 				peak = value;
+			}
+#elif ISOSURFACE
+			if (ENCLOSES(value)) {
+				hit = fmin(hit, CONFINE(plane));
+				transmitted = 0.0f;
 			}
 #else
 			if (inside > 0.0f && value > lowest && value < highest && transmitted > OPAQUE) {
-				const float4 entry = table[(int)(clamp((value - zero) * per_value, 0.0f, last_entry) + 0.5f)];
+				const float4 entry = ENTRY(value);
 				const float share = transmitted * opacity(entry.w * inside * pitch);
 				float3 own = entry.xyz;
-				if (shaded) {
+				if (CONFINED && shaded && plane < face_end) {
+					own *= face_light;
+				} else if (shaded) {
 					own = lit(own, gain * differences(voxels, last, texel, POSITION(plane)), heading);
 				}
 				color += share * own;
@@ -176,6 +183,24 @@ __kernel void cast_rays(const float16 lens, const float16 box, const float8 valu
 		const float4 entry = mix(table[(int)before], table[(int)before + 1], place - before);
 		color = entry.xyz;
 		transmitted = 1.0f - entry.w;
+	}
+#elif ISOSURFACE
+	if (transmitted == 0.0f) {
+		const float from = fmax(ceil(hit) - 1.0f, enter), part = (hit - from) / PARTS;
+		float before = INFINITY;
+#pragma unroll
+		for (int i = 0; i <= PARTS; i++) {
+			const float at = from + i * part, value = VALUE(POINT(at)), overshoot = (value - level) / (value - before);
+			if (ENCLOSES(value)) {
+				hit = fmin(hit, !NEAREST && overshoot > 0.0f && overshoot <= 1.0f ? at - overshoot * part : at);
+			}
+			before = value;
+		}
+		color = ENTRY(NEAREST || hit <= enter ? VALUE(POINT(hit)) : level).xyz;
+		color = hit <= enter ? color * face_light : lit(color, gain * differences(voxels, last, texel, POSITION(hit)), heading);
+	}
+	if (depth) {
+		depth[depth_offset + (idx)y * width + x] = fmax((hit - confinement.x) * confinement.y, 0.0f);
 	}
 #endif
 

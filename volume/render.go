@@ -19,6 +19,14 @@ const (
 	Shaded   Mode = iota // composited from front to back, and lit from the eye with the gradient as the normal
 	Unshaded             // composited in the transfer function's own colours
 	Maximum              // maximum-intensity projection: the colour and opacity of the largest sample
+
+	// Isosurface shows the solid whose values are at least Level, opaque and lit from the eye. The transfer function
+	// gives only its colour: that of Level, or of each value on a cut face.
+	Isosurface
+
+	// Slice shows the plane that faces the camera and passes through its Target, in the colour and opacity of each
+	// value. With a [Ramp] on a black Background, that is a grey window.
+	Slice
 )
 
 // Options says how to render. The zero value shades the volume through its default transfer function.
@@ -35,6 +43,17 @@ type Options struct {
 	// it to fit a whole number of times between slices, so that a view along an axis meets every voxel.
 	Step *float64
 
+	// Clip has up to 8 planes, each of which cuts away one side of the volume. They may change freely between frames.
+	Clip []Plane
+
+	// Level is the value of an [Isosurface], such as new(300.0). Nil means the threshold of the default transfer function.
+	Level *float64
+
+	// Depth, if it is set, receives a float for each pixel of an [Isosurface], row by row from the top: how far the
+	// surface lies in front of the camera along its line of sight, as in a z-buffer, or +Inf where there is none.
+	// Use [backend.Wrap] for a slice.
+	Depth backend.Buffer[float32]
+
 	// Background lies behind the volume. The zero value is transparent.
 	Background color.RGBA
 
@@ -47,6 +66,9 @@ type Options struct {
 
 // defaultStep takes two samples a voxel, which is the Nyquist rate.
 const defaultStep = 0.5
+
+// surfaceGain makes any gradient count on an isosurface, which is a surface however gently the values change.
+const surfaceGain = 1000
 
 // Render draws the volume as the camera sees it, over the whole of dst's bounds.
 // If ctx ends first, Render returns its error, and dst is drawn in part.
@@ -99,6 +121,8 @@ type rendering struct {
 	skip          bool
 	width, height int
 	top, rows     int // the current band
+	look          *classification
+	eye, gap      float32 // the camera's plane, and the distance between planes
 }
 
 // progressBands is the least number of progress reports for an image.
@@ -115,6 +139,13 @@ func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P],
 	}
 	s := v.newRendering(&c, dst.width, dst.height, camera, o)
 	dev.OutMatrix(&c, "dst", dst.pix, dst.height, 4*dst.width, dst.stride)
+	if depth := dev.Span[float32](o.Depth); depth != (dev.Span[float32]{}) {
+		if dev.Out(&c, "Depth", depth); o.Mode != Isosurface {
+			c.Invalid("Depth is set, but only an Isosurface has one")
+		} else if float64(depth.Len()) != float64(dst.width)*float64(dst.height) {
+			c.Invalid("Depth has %d elements, and the image is %d×%d", depth.Len(), dst.width, dst.height)
+		}
+	}
 	band := dst.height
 	if dev.OpenCL && c.OK() && c.Kind == dev.Device {
 		band = tileSide * max(1, tilesPerLaunch(c.CL.Info(), &s)/max(1, mem.CeilDiv(dst.width, tileSide)))
@@ -145,7 +176,7 @@ func render[P channel](ctx context.Context, op string, v *Volume, dst canvas[P],
 
 // newRendering checks the arguments, and fills in all of the frame that does not depend on the transfer function.
 func (v *Volume) newRendering(c *dev.Call, width, height int, camera *Camera, o *Options) rendering {
-	s := rendering{mode: o.Mode, skip: !o.NoSkipping, width: width, height: height}
+	s := rendering{mode: o.Mode, skip: !o.NoSkipping && o.Mode != Slice, width: width, height: height}
 	step, back := defaultStep, o.Background
 	if o.Step != nil {
 		step = *o.Step
@@ -155,17 +186,26 @@ func (v *Volume) newRendering(c *dev.Call, width, height int, camera *Camera, o 
 		c.Invalid("the image is %d×%d; each side must be from 0 to %d", width, height, maxPixels)
 	case !(step > 0 && finite(step)):
 		c.Invalid("Step is %v; it must be positive and finite", step)
-	case o.Mode < Shaded || o.Mode > Maximum:
-		c.Invalid("Mode is %d; it must be Shaded, Unshaded or Maximum", o.Mode)
+	case o.Mode < Shaded || o.Mode > Slice:
+		c.Invalid("Mode is %d; it must be Shaded, Unshaded, Maximum, Isosurface or Slice", o.Mode)
+	case o.Level != nil && o.Mode != Isosurface:
+		c.Invalid("Level is set, but only an Isosurface has one")
+	case o.Level != nil && !finite(*o.Level):
+		c.Invalid("Level is %v; it must be finite", *o.Level)
 	case max(back.R, back.G, back.B) > back.A:
 		c.Invalid("Background is %v; a color.RGBA has no channel above its alpha", back)
 	}
 	o.Transfer.check(c)
-	v.space.setRays(c, &s.Frame, camera, max(1, min(width, height)), step, o.Mode == Maximum)
+	v.space.setRays(c, &s, camera, step)
+	v.space.setClips(c, &s.Frame, o.Clip, o.Mode)
+	gain := v.gain()
+	if o.Mode == Isosurface {
+		s.Level, gain = v.storedLevel(o.Level), gain*surfaceGain
+	}
 
 	s.Background = [4]float32{float32(back.R) / 255, float32(back.G) / 255, float32(back.B) / 255, float32(back.A) / 255}
 	for a := range s.Gain {
-		s.Gain[a] = clampToFloat32(v.gain() / float64(s.Stretch[a]))
+		s.Gain[a] = clampToFloat32(gain / float64(s.Stretch[a]))
 	}
 	if s.Smooth = 1; v.nearest {
 		s.Snap, s.Smooth = 0.5, 0
@@ -181,35 +221,31 @@ func (s *rendering) fromMiddle(x, y int) (u, v float32) {
 	return float32(2*x+1-s.width) / 2, float32(2*y+1-s.height) / 2
 }
 
-// drawBand draws the current band. It holds the volume's lock, which it shares unless the classification must
-// change.
+// drawBand draws the current band.
 func drawBand[P channel](ctx context.Context, op string, v *Volume, s *rendering, dst canvas[P], o *Options) (err error) {
-	v.lock.RLock()
-	if v.open && v.classification.is(o) {
-		defer v.lock.RUnlock()
-	} else {
-		v.lock.RUnlock()
-		v.lock.Lock()
-		defer v.lock.Unlock()
-		if err := v.classify(op, o); err != nil {
-			return err
-		}
+	held, err := v.hold(op, s, o)
+	defer held.release()
+	if err != nil {
+		return err
 	}
-	s.Scale, s.Bricks = v.classification.scale, v.bricks.Bricks
 
 	c := dev.Begin(v.handle, op)
 	defer c.Recover(&err)
-	pix := dev.OutMatrix(&c, "dst", dst.pix.Slice(s.top*dst.stride, dst.pix.Len()), s.rows, 4*dst.width, dst.stride)
+	out := output[P]{stride: dst.stride}
+	out.pix = dev.OutMatrix(&c, "dst", dst.pix.Slice(s.top*dst.stride, dst.pix.Len()), s.rows, 4*dst.width, dst.stride)
+	if depth := dev.Span[float32](o.Depth); depth.Len() > 0 {
+		out.depth = dev.Out(&c, "Depth", depth.Slice(s.top*s.width, (s.top+s.rows)*s.width))
+	}
 	switch {
 	case !c.OK():
 	case v.kind == uint8s:
-		cast[uint8](ctx, &c, v, s, pix, dst.stride)
+		cast[uint8](ctx, &c, v, s, out)
 	case v.kind == int16s:
-		cast[int16](ctx, &c, v, s, pix, dst.stride)
+		cast[int16](ctx, &c, v, s, out)
 	case v.kind == uint16s:
-		cast[uint16](ctx, &c, v, s, pix, dst.stride)
+		cast[uint16](ctx, &c, v, s, out)
 	default:
-		cast[float32](ctx, &c, v, s, pix, dst.stride)
+		cast[float32](ctx, &c, v, s, out)
 	}
 	if s.rows < s.height {
 		c.Wait()
@@ -217,15 +253,25 @@ func drawBand[P channel](ctx context.Context, op string, v *Volume, s *rendering
 	return c.End()
 }
 
-func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *rendering, pix dev.View[P], stride int) {
+// An output is the band's part of the image, and of the depths if they are wanted.
+type output[P channel] struct {
+	pix    dev.View[P]
+	stride int
+	depth  dev.View[float32]
+}
+
+// depthOf returns the depth of a plane, which may be +Inf.
+func (s *rendering) depthOf(plane float32) float32 { return max((plane-s.eye)*s.gap, 0) }
+
+func cast[T Voxel, P channel](ctx context.Context, c *dev.Call, v *Volume, s *rendering, out output[P]) {
 	switch {
 	case dev.OpenCL && c.Kind == dev.Device:
-		castOpenCL[T](c, v, s, pix, stride)
+		castOpenCL[T](c, v, s, out)
 	case c.Kind == dev.Naive:
-		castNaive(ctx, naiveVolume[T]{mem.Cast[T](v.voxels), v.space.size, v.classification.curve, v.nearest}, s, pix.Host, stride)
+		castNaive(ctx, newNaiveVolume[T](v, s), s, out.pix.Host, out.stride, out.depth.Host)
 	default:
 		c.RefreshWorkers()
-		castCPU[T](ctx, c.CPU, v, s, pix.Host, stride)
+		castCPU[T](ctx, c.CPU, v, s, out.pix.Host, out.stride, out.depth.Host)
 	}
 }
 

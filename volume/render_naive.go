@@ -6,6 +6,7 @@ import (
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/kernel/volume/raycast"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 type naiveVolume[T Voxel] struct {
@@ -15,13 +16,26 @@ type naiveVolume[T Voxel] struct {
 	nearest  bool     // values are not interpolated
 }
 
-func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *rendering, pix []P, stride int) {
+func newNaiveVolume[T Voxel](v *Volume, s *rendering) naiveVolume[T] {
+	return naiveVolume[T]{mem.Cast[T](v.voxels), v.space.size, s.look.curve, v.nearest}
+}
+
+func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *rendering, pix []P, stride int, depth []float32) {
 	for y := 0; y < s.rows && ctx.Err() == nil; y++ {
 		for x := range s.width {
 			var color [4]float32
-			if r := newRay(s, x, s.top+y); s.mode == Maximum {
+			switch r := newRay(s, x, s.top+y); s.mode {
+			case Maximum, Slice:
 				color = v.project(&r)
-			} else {
+			case Isosurface:
+				hit := v.search(s, &r)
+				if finite(hit) {
+					color = v.surface(s, &r, hit)
+				}
+				if depth != nil {
+					depth[y*s.width+x] = s.depthOf(hit)
+				}
+			default:
 				color = v.composite(s, &r)
 			}
 			for c, own := range color {
@@ -31,45 +45,48 @@ func castNaive[T Voxel, P channel](ctx context.Context, v naiveVolume[T], s *ren
 	}
 }
 
-// A ray is at origin + k·direction on plane k, and in the volume from enter to exit.
+// A ray is a pixel's, with the frame's rules for sampling it.
 type ray struct {
-	origin, direction geom.Vec3
-	length            float32 // from one plane to the next
-	enter, exit       float32
+	raycast.Ray
+	confined bool
+	reach    float64
 }
 
 func newRay(s *rendering, x, y int) ray {
-	u, v := s.fromMiddle(x, y)
-	r := ray{length: geom.V(u*s.Slant, v*s.Slant, s.Step).Len(), enter: s.Near, exit: s.Far}
-	var origin, direction [3]float32
-	for a := range 3 {
-		aside := u*s.Right[a] + v*s.Down[a]
-		origin[a], direction[a] = s.Origin[a]+aside*s.Spread, s.Forward[a]+aside*s.Widening
-		speed := direction[a]
-		if max(speed, -speed) < raycast.Parallel {
-			speed = raycast.Parallel
-		}
-		low, high := (-0.5-origin[a])/speed, (s.Last[a]+0.5-origin[a])/speed
-		r.enter, r.exit = max(r.enter, min(low, high)), min(r.exit, max(low, high))
-	}
-	r.origin, r.direction = geom.V(origin[0], origin[1], origin[2]), geom.V(direction[0], direction[1], direction[2])
-	return r
+	return ray{s.Ray(s.fromMiddle(x, y)), s.Confined != 0, float64(s.Reach)}
 }
 
-// planes returns the first and the last plane within half a plane of the ray's part in the volume.
-// For a ray that misses, the last comes before the first.
+// planes returns the first and the last plane that the ray is sampled on. If it misses, the last comes before the first.
 func (r *ray) planes() (first, last float32) {
-	if !(r.enter < r.exit) {
+	if !(r.Enter < r.Exit) {
 		return 1, 0
 	}
-	return float32(math.Floor(float64(r.enter) + 0.5)), float32(math.Ceil(float64(r.exit) - 0.5))
+	return float32(math.Floor(float64(r.Enter) + 1 - r.reach)), float32(math.Ceil(float64(r.Exit) - 1 + r.reach))
+}
+
+// confine returns where a plane's sample is taken.
+func (r *ray) confine(plane float32) float32 {
+	if r.confined {
+		return min(max(plane, r.Enter), r.Exit)
+	}
+	return plane
+}
+
+func (r *ray) position(plane float32) geom.Vec3 {
+	plane = r.confine(plane)
+	return geom.V(r.Origin[0]+plane*r.Direction[0], r.Origin[1]+plane*r.Direction[1], r.Origin[2]+plane*r.Direction[2])
+}
+
+// thickness returns the length of the ray that a plane's sample stands for.
+func (r *ray) thickness(plane float32) float32 {
+	return r.Length * (min(plane+0.5, r.Exit) - max(plane-0.5, r.Enter))
 }
 
 func (v *naiveVolume[T]) composite(s *rendering, r *ray) [4]float32 {
 	var red, green, blue float32
 	transmitted := float32(1)
 	for k, last := r.planes(); k <= last && transmitted > raycast.Opaque; k++ {
-		position := r.origin.AddScaled(r.direction, k)
+		position := r.position(k)
 		value := v.sample(position)
 		if !finite(value) {
 			continue
@@ -78,10 +95,11 @@ func (v *naiveVolume[T]) composite(s *rendering, r *ray) [4]float32 {
 		if p.Opacity == 0 {
 			continue
 		}
-		thickness := r.length * (min(k+0.5, r.exit) - max(k-0.5, r.enter))
-		share := transmitted * float32(1-math.Exp(float64(-extinction(p.Opacity)*thickness)))
+		share := transmitted * float32(1-math.Exp(float64(-extinction(p.Opacity)*r.thickness(k))))
 		diffuse, specular := float32(1), float32(0)
-		if s.mode == Shaded {
+		if s.mode == Shaded && k < r.FaceEnd {
+			diffuse = raycast.FaceLight(r.Facing)
+		} else if s.mode == Shaded {
 			diffuse, specular = v.light(s, r, position)
 		}
 		red += share * (p.R*diffuse + specular)
@@ -95,7 +113,7 @@ func (v *naiveVolume[T]) composite(s *rendering, r *ray) [4]float32 {
 func (v *naiveVolume[T]) project(r *ray) [4]float32 {
 	peak := float32(math.Inf(-1))
 	for k, last := r.planes(); k <= last; k++ {
-		if value := v.sample(r.origin.AddScaled(r.direction, k)); value > peak && finite(value) {
+		if value := v.sample(r.position(k)); value > peak && finite(value) {
 			peak = value
 		}
 	}
@@ -103,6 +121,39 @@ func (v *naiveVolume[T]) project(r *ray) [4]float32 {
 		return [4]float32{}
 	}
 	return v.transfer.at(peak).premultiplied()
+}
+
+// search returns the plane at which the ray first meets the isosurface, or +Inf.
+func (v *naiveVolume[T]) search(s *rendering, r *ray) float32 {
+	const bisections = 10
+	for k, last := r.planes(); k <= last; k++ {
+		if !s.Encloses(v.sample(r.position(k))) {
+			continue
+		}
+		outside, inside := r.confine(k-1), r.confine(k)
+		for range bisections {
+			if middle := (outside + inside) / 2; s.Encloses(v.sample(r.position(middle))) {
+				inside = middle
+			} else {
+				outside = middle
+			}
+		}
+		return inside
+	}
+	return float32(math.Inf(1))
+}
+
+// surface returns the colour of the isosurface, or of the flat face if the ray enters the volume inside it.
+func (v *naiveVolume[T]) surface(s *rendering, r *ray, hit float32) [4]float32 {
+	value, diffuse, specular := v.sample(r.position(hit)), raycast.FaceLight(r.Facing), float32(0)
+	if hit > r.Enter {
+		diffuse, specular = v.light(s, r, r.position(hit))
+		if !v.nearest {
+			value = s.Level
+		}
+	}
+	p := v.transfer.at(value)
+	return [4]float32{p.R*diffuse + specular, p.G*diffuse + specular, p.B*diffuse + specular, 1}
 }
 
 // light returns the share of its own colour and of white that a point shows. Where the gradient is too faint to
@@ -114,8 +165,8 @@ func (v *naiveVolume[T]) light(s *rendering, r *ray, p geom.Vec3) (diffuse, spec
 	if !(gradient.Dot(gradient) < raycast.Steepest) {
 		gradient = geom.Vec3{}
 	}
-	heading := geom.V(r.direction.X*s.Stretch[0], r.direction.Y*s.Stretch[1], r.direction.Z*s.Stretch[2])
-	along, flatness := gradient.Dot(heading)/r.length, 1/(gradient.Dot(gradient)+1)
+	heading := geom.V(r.Direction[0]*s.Stretch[0], r.Direction[1]*s.Stretch[1], r.Direction[2]*s.Stretch[2])
+	along, flatness := gradient.Dot(heading)/r.Length, 1/(gradient.Dot(gradient)+1)
 	facing := min(along*along*flatness, 1) // cos² θ
 	specular = max(facing, raycast.Dullest)
 	for range 4 {

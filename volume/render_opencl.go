@@ -7,24 +7,34 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/volume/raycast"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/opencl"
 )
 
-//go:embed render.cl
-var renderSource string
+var (
+	//go:embed voxels.cl
+	voxelsSource string
+	//go:embed render.cl
+	renderSource string
+	//go:embed probe.cl
+	probeSource string
+)
 
 // A deviceVolume is what stays on a device between frames. The voxels are in the image or else in the buffer.
 type deviceVolume struct {
 	image  opencl.Image
 	buffer dev.Span[byte]
+}
 
+// A deviceClassification is a classification's copy on a device.
+type deviceClassification struct {
 	table     dev.Span[float32]
 	clearance dev.Span[uint8]
 }
 
 func (d *deviceVolume) closeVoxels() error { return errors.Join(d.image.Close(), d.buffer.Close()) }
-func (d *deviceVolume) closeClassification() error {
+func (d *deviceClassification) close() error {
 	return errors.Join(d.table.Close(), d.clearance.Close())
 }
 
@@ -35,7 +45,7 @@ func loadOpenCL[T Voxel](c *dev.Call, v *Volume, voxels []T) {
 			float64(len(bytes))/1e9, float64(limit)/1e9)
 		return
 	}
-	v.grid = newGrid(host(v.handle), voxels, size)
+	v.grid = newGrid(v.handle.Host(), voxels, size)
 	if !v.nearest && canFilter(c.CL.Info(), voxels, &v.grid, &v.valueStats) {
 		v.device.image = opencl.NewImage3D(c.CL, voxels, 1, size[0], size[1], size[2])
 	}
@@ -60,13 +70,15 @@ func canFilter[T Voxel](info *opencl.Info, voxels []T, g *grid, s *valueStats) b
 	return s.high-s.low >= fewestLevels && (g.lowest > math.MinInt16 || g.highest-g.lowest > 1<<12)
 }
 
-func (v *Volume) uploadClassification(op string) (err error) {
-	if err := v.device.closeClassification(); err != nil {
+func (l *classification) upload(h *dev.Handle, op string) (err error) {
+	if err := l.device.close(); err != nil {
 		return err
 	}
-	c := dev.Begin(v.handle, op)
+	c := dev.Begin(h, op)
 	defer c.Recover(&err)
-	v.device.table, v.device.clearance = dev.NewFrom(&c, v.classification.table), dev.NewFrom(&c, v.classification.clearance)
+	if l.device.table = dev.NewFrom(&c, l.table); l.clearance != nil {
+		l.device.clearance = dev.NewFrom(&c, l.clearance)
+	}
 	return c.End()
 }
 
@@ -87,22 +99,41 @@ func tilesPerLaunch(info *opencl.Info, s *rendering) int {
 	return int(max(1, min(tiles, 1<<22)))
 }
 
-func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *rendering, pix dev.View[P], stride int) {
+// buildReading returns a kernel that reads the voxels, their argument, and the stored value that a sampler reads as 1.
+func buildReading[T Voxel](c *dev.Call, v *Volume, source, name string, options ...opencl.Option) (k *opencl.Kernel, voxels opencl.Arg, texel float32) {
 	d := &v.device
-	options := []opencl.Option{opencl.DefineBool("MAXIMUM", s.mode == Maximum), opencl.DefineBool("SAMPLER", d.image.Exists()),
-		opencl.DefineBool("NEAREST", v.nearest), opencl.DefineBool("BYTES", isByte[P]()), opencl.Define("TILE", tileSide), opencl.Define("CELL", cellSide)}
-	var k *opencl.Kernel
-	var voxels opencl.Arg
-	texel := float32(1) // the stored value that a sampler reads as 1
+	source = c.CL.Join(voxelsSource, source)
+	options = append(options, opencl.DefineBool("SAMPLER", d.image.Exists()), opencl.DefineBool("NEAREST", v.nearest))
 	if d.image.Exists() {
-		k = opencl.Build[float32](c.CL, renderSource, "cast_rays", options...) // one program reads every format
-		voxels, texel = d.image.Arg(), [...]float32{math.MaxUint8, math.MaxInt16, math.MaxUint16, 1}[v.kind]
-	} else {
-		k = opencl.Build[T](c.CL, renderSource, "cast_rays", options...)
-		voxels = dev.In(c, "the voxels", d.buffer).Arg()
+		k = opencl.Build[float32](c.CL, source, name, options...) // one program reads every format
+		return k, d.image.Arg(), [...]float32{math.MaxUint8, math.MaxInt16, math.MaxUint16, 1}[v.kind]
 	}
-	table, clearance := dev.In(c, "the table", d.table).Arg(), dev.In(c, "the grid", d.clearance).Arg()
-	flags := 2 * s.Shaded
+	return opencl.Build[T](c.CL, source, name, options...), dev.In(c, "the voxels", d.buffer).Arg(), 1
+}
+
+func probeOpenCL[T Voxel](c *dev.Call, v *Volume, s *rendering, samples []sample) {
+	k, voxels, texel := buildReading[T](c, v, probeSource, "probe")
+	list := dev.Temp[sample](c, len(samples))
+	dev.Write(c, list, 0, samples)
+	c.CL.Launch(k, opencl.Grid1(len(samples), k.Group(tileSide*tileSide)),
+		opencl.Value([4]float32{s.Last[0], s.Last[1], s.Last[2], texel}), voxels, list.Arg(), opencl.Int(len(samples)))
+	dev.Read(c, samples, list, 0)
+}
+
+func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *rendering, out output[P]) {
+	k, voxels, texel := buildReading[T](c, v, renderSource, "cast_rays", opencl.DefineBool("MAXIMUM", s.look.premultiplied()),
+		opencl.DefineBool("ISOSURFACE", s.mode == Isosurface), opencl.DefineBool("CONFINED", s.Confined != 0),
+		opencl.DefineBool("BYTES", isByte[P]()), opencl.Define("TILE", tileSide), opencl.Define("CELL", cellSide))
+	table, clearance := dev.In(c, "the table", s.look.device.table).Arg(), dev.In(c, "the grid", s.look.device.clearance).Arg()
+	clips := dev.Temp[raycast.HalfSpace](c, int(s.ClipCount))
+	if s.ClipCount > 0 {
+		dev.Write(c, clips, 0, slices.Clone(s.Clips[:s.ClipCount])) // a copy keeps s off the heap
+	}
+	confinement := [2]float32{s.FaceLayer}
+	if s.mode == Isosurface {
+		confinement = [2]float32{s.eye, s.gap}
+	}
+	flags := 4*s.ClipCount + 2*s.Shaded
 	if s.skip {
 		flags++
 	}
@@ -115,6 +146,7 @@ func castOpenCL[T Voxel, P channel](c *dev.Call, v *Volume, s *rendering, pix de
 		sizes := [8]int32{int32(s.width), int32(s.rows), int32(columns), int32(first), int32(first + count),
 			int32(v.grid.size[0]), int32(v.grid.size[1]), flags}
 		c.CL.Launch(k, opencl.Grid1(count*tileSide*tileSide, k.Group(tileSide*tileSide)),
-			opencl.Value(s.Lens), opencl.Value(s.Box), opencl.Value(values), opencl.Value(sizes), voxels, table, clearance, pix.Arg(), opencl.Index(stride))
+			opencl.Value(s.Lens), opencl.Value(s.Box), opencl.Value(values), opencl.Value(sizes), opencl.Value(confinement),
+			voxels, table, clearance, clips.Arg(), out.depth.Arg(), out.pix.Arg(), opencl.Index(out.stride))
 	}
 }

@@ -294,7 +294,7 @@ func TestBadArguments(t *testing.T) {
 			"FieldOfView is 45":  func(c *call) { c.FieldOfView = 45 },
 			"Extent 2":           func(c *call) { c.Extent = 2 },
 			"voxels from":        func(c *call) { c.FieldOfView, c.Extent = 0, 1e30 },
-			"Mode is 3":          func(c *call) { c.Mode = 3 },
+			"Mode is 5":          func(c *call) { c.Mode = 5 },
 			"Background":         func(c *call) { c.Background = color.RGBA{R: 9} },
 			"must not fall":      func(c *call) { c.Transfer = volume.Ramp(2, 1) },
 			"Transfer[1].Value":  func(c *call) { c.Transfer = volume.Ramp(2, nan) },
@@ -355,7 +355,13 @@ func TestExtremeArgumentsAreRefusedOrSafe(t *testing.T) {
 			if i%4 > 0 {
 				camera.Position, camera.FieldOfView, camera.Extent = geom.V(signed(), signed(), signed()), min(3.14159, wild())*float32(i%2), wild()*float32(1-i%2)
 			}
-			o := volume.Options{Mode: modes[i%3], Transfer: volume.Ramp(min(lo, hi), max(lo, hi))[:r.IntN(3)], Step: new(max(0.1, float64(wild())))}
+			o := volume.Options{Mode: volume.Mode(i % 5), Transfer: volume.Ramp(min(lo, hi), max(lo, hi))[:r.IntN(3)], Step: new(max(0.1, float64(wild())))}
+			for range i % 3 {
+				o.Clip = append(o.Clip, volume.Plane{Point: geom.V(signed(), signed(), signed()), Normal: geom.V(signed(), signed(), wild())})
+			}
+			if _, err := v.Pick(image.Rect(0, 0, 5, 5), image.Pt(2, 2), camera, o); err != nil {
+				testkit.Invalid(t, err)
+			}
 			dst := make([]float32, 4*5*5)
 			if err := v.RenderFloat(t.Context(), dst, 5, 5, camera, o); err != nil {
 				testkit.Invalid(t, err)
@@ -413,14 +419,15 @@ func TestPromises(t *testing.T) {
 	const width, height = 70, 50
 	scan, dst := ball[int16](t, testkit.Size(48, 12), 10, -1000), make([]float32, 4*width*height)
 	volumes, o := map[*backend.Backend]*volume.Volume{}, volume.Options{Step: new(float64(testkit.Size(5, 2)) / 10)}
-	transfers := []volume.Transfer{volume.Ramp(50, 300), volume.Ramp(100, 200)}
+	transfers := []volume.Transfer{volume.Ramp(50, 300), volume.Ramp(100, 200), nil, nil}
+	o.Clip = []volume.Plane{{Normal: geom.V(1, 2, 3)}}
 	call := func(b *backend.Backend) error {
 		if volumes[b] == nil {
 			volumes[b] = open(t, b, scan)
 		}
 		var err error
 		for i, transfer := range transfers {
-			o.Mode, o.Transfer = []volume.Mode{volume.Maximum, volume.Shaded}[i], transfer
+			o.Mode, o.Transfer = []volume.Mode{volume.Maximum, volume.Slice, volume.Isosurface, volume.Shaded}[i], transfer
 			err = errors.Join(err, volumes[b].RenderFloat(context.Background(), dst, width, height, volumes[b].Orbit(1, 1), o))
 		}
 		return err

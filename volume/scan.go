@@ -27,6 +27,12 @@ type Scan struct {
 	// patient's right is +x, the front +y and the head +z, where the file says how the patient lay.
 	Axes [3]geom.Vec3
 
+	// Origin is the centre of voxel (0, 0, 0) in the file's own coordinates, and NaN if the file's is no point.
+	// Reversed says which of those coordinates run against x, y and z of space: the first two in an NRRD file whose
+	// space is left-posterior-superior, and none in NIfTI. Only [Hit.File] and [Volume.FromFile] depend on these.
+	Origin   geom.Vec3
+	Reversed [3]bool
+
 	// A voxel that stores v has the value Slope·v + Intercept, such as Hounsfield units. A Slope of 0 means 1,
 	// and it must not be negative.
 	Slope, Intercept float64

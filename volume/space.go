@@ -25,6 +25,15 @@ func (v vector) addScaled(w vector, s float64) vector {
 	return vector{v[0] + s*w[0], v[1] + s*w[1], v[2] + s*w[2]}
 }
 
+func (v vector) negating(which [3]bool) vector {
+	for a, negated := range which {
+		if negated {
+			v[a] = -v[a]
+		}
+	}
+	return v
+}
+
 func (v vector) cross(w vector) vector {
 	return vector{v[1]*w[2] - v[2]*w[1], v[2]*w[0] - v[0]*w[2], v[0]*w[1] - v[1]*w[0]}
 }
@@ -36,6 +45,9 @@ type space struct {
 	finest  float64
 	edges   [3]vector // from a voxel to the next along each axis
 	duals   [3]vector // the rows of the inverse of edges
+
+	origin   vector // as in a Scan
+	reversed [3]bool
 }
 
 // flattest is the least volume of the cell that three unit axes span.
@@ -46,7 +58,7 @@ func spansSpace(axes [3]vector) bool {
 }
 
 func newSpace(c *dev.Call, scan *Scan) space {
-	s := space{size: scan.size, spacing: widen(scan.Spacing)}
+	s := space{size: scan.size, spacing: widen(scan.Spacing), origin: widen(scan.Origin), reversed: scan.Reversed}
 	if s.spacing == (vector{}) {
 		s.spacing = vector{1, 1, 1}
 	}
@@ -74,6 +86,14 @@ func newSpace(c *dev.Call, scan *Scan) space {
 func (s *space) inVoxels(v vector) vector {
 	return vector{s.duals[0].dot(v), s.duals[1].dot(v), s.duals[2].dot(v)}
 }
+
+// inWorld is the inverse of inVoxels.
+func (s *space) inWorld(v vector) vector {
+	return s.edges[0].scale(v[0]).addScaled(s.edges[1], v[1]).addScaled(s.edges[2], v[2])
+}
+
+// reverse turns a displacement in the world into one in the file's coordinates, or back.
+func (s *space) reverse(v vector) vector { return v.negating(s.reversed) }
 
 // middle returns the grid's coordinates of the world's origin.
 func (s *space) middle() vector {

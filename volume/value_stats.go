@@ -195,14 +195,24 @@ func otsu(values []float32) (threshold, upper float64) {
 	return threshold, upper
 }
 
+// threshold returns the value that parts the object from its surroundings.
+func (s *valueStats) threshold() float64 {
+	if s.above.exists {
+		return s.above.threshold
+	}
+	return s.below.threshold
+}
+
 // transfer returns the default for a mode, in stored values.
 func (s *valueStats) transfer(mode Mode) Transfer {
 	var t Transfer
 	switch {
-	case mode == Maximum && !s.below.exists:
+	case mode == Slice || mode == Maximum && !s.below.exists:
 		return Ramp(clampToFloat32(s.low), clampToFloat32(s.high))
 	case mode == Maximum: // no ray's maximum lies below the surroundings
 		return Ramp(clampToFloat32(s.surroundings), clampToFloat32(s.surroundings+max(s.high-s.surroundings, notable*(s.high-s.low))))
+	case mode == Isosurface: // opacity has no part, so the threshold's own colour is the object's
+		return Transfer{{clampToFloat32(s.threshold()), 0.95, 0.78, 0.6, 1}, {clampToFloat32(max(s.high, s.threshold())), 1, 1, 1, 1}}
 	case s.below.exists:
 		if s.low < s.below.typical {
 			t = append(t, Point{clampToFloat32(s.low), 0.75, 0.95, 1, 0.9})

@@ -3,6 +3,7 @@ package volume
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -20,9 +21,10 @@ type Volume struct {
 	kind             kind
 	slope, intercept float64
 	valueStats       valueStats
-	nearest          bool        // values are not interpolated
-	labels           labels      // if it is not nil, the voxels are indices into it
-	defaults         [2]Transfer // for compositing and for projecting, in stored values
+	nearest          bool                // values are not interpolated
+	labels           labels              // if it is not nil, the voxels are indices into it
+	defaults         [Slice + 1]Transfer // for each mode, in stored values
+	threshold        float32             // the default Level, as a stored value
 
 	lock           sync.RWMutex // guards the rest
 	open           bool
@@ -31,6 +33,7 @@ type Volume struct {
 	grid           grid
 	device         deviceVolume
 	classification classification
+	slicing        classification // of its own, so that slices between other frames do not make those find empty space anew
 }
 
 // New copies a scan to the default backend. One that does not fit is [backend.ErrOutOfMemory].
@@ -68,13 +71,36 @@ func (v *Volume) chooseDefaults(c *dev.Call, scan *Scan) *Scan {
 		none := clampToFloat32(-v.intercept / v.slope)
 		if labels, indices := indexLabels(c, scan, none); labels != nil {
 			v.labels, v.kind = labels, indices.kind
-			v.defaults = [2]Transfer{labels.transfer(none), labels.transfer(none)}
+			colors := labels.transfer(none)
+			for mode := range v.defaults {
+				v.defaults[mode] = colors
+			}
+			v.threshold = math.Nextafter32(none, math.MaxFloat32)
 			return indices
 		}
 	}
 	v.valueStats = newValueStats(scan)
-	v.defaults = [2]Transfer{v.valueStats.transfer(Shaded), v.valueStats.transfer(Maximum)}
+	for mode := range v.defaults {
+		v.defaults[mode] = v.valueStats.transfer(Mode(mode))
+	}
+	v.threshold = clampToFloat32(v.valueStats.threshold())
 	return scan
+}
+
+// storedLevel returns an isosurface's Level as the voxels hold it.
+func (v *Volume) storedLevel(level *float64) float32 {
+	stored := v.threshold
+	if level != nil {
+		stored = clampToFloat32((*level - v.intercept) / v.slope)
+	}
+	if v.labels != nil {
+		index, _ := slices.BinarySearch(v.labels, stored)
+		return float32(index)
+	}
+	if v.kind != float32s { // a sampler's scaling rounds, and voxels that equal the level must stay inside
+		stored = clampToFloat32(float64(stored) - 0x1p-21*math.Abs(float64(stored)))
+	}
+	return stored
 }
 
 // gain returns what a difference between voxels is multiplied by for shading.
@@ -100,8 +126,8 @@ func load[T Voxel](c *dev.Call, v *Volume, bytes []byte) {
 }
 
 // DefaultTransfer returns what a mode uses when [Options] names no transfer function, as a start for one's own.
-// For [Maximum] it is a [Ramp] over the scan's values. Otherwise it hides what surrounds the object, as Otsu's
-// threshold finds it, and shows denser material whiter and more opaque. Values below those of the surroundings, as in
+// For [Maximum] and [Slice] it is a [Ramp] over the scan's values. Otherwise it hides what surrounds the object, as
+// Otsu's threshold finds it, and shows denser material whiter and more opaque. Values below those of the surroundings, as in
 // a map of signed statistics, are blue. For [Scan.Labels] it has a point with its own colour for each label, up to
 // 65,536 of them.
 func (v *Volume) DefaultTransfer(mode Mode) Transfer {
@@ -116,10 +142,10 @@ func (v *Volume) DefaultTransfer(mode Mode) Transfer {
 }
 
 func (v *Volume) defaultFor(mode Mode) Transfer {
-	if mode == Maximum {
-		return v.defaults[1]
+	if mode < Shaded || mode > Slice {
+		mode = Shaded
 	}
-	return v.defaults[0]
+	return v.defaults[mode]
 }
 
 // Close frees the volume's memory. It may be repeated.
@@ -129,8 +155,8 @@ func (v *Volume) Close() error {
 	}
 	v.lock.Lock()
 	defer v.lock.Unlock()
-	err := errors.Join(v.device.closeClassification(), v.device.closeVoxels())
-	v.open, v.voxels, v.grid, v.classification = false, nil, grid{}, classification{}
+	err := errors.Join(v.classification.device.close(), v.slicing.device.close(), v.device.closeVoxels())
+	v.open, v.voxels, v.grid, v.classification, v.slicing = false, nil, grid{}, classification{}, classification{}
 	if err != nil {
 		return fmt.Errorf("volume.Close: %w", err)
 	}

@@ -49,10 +49,29 @@ func TestTurntableTurns(t *testing.T) {
 	}
 }
 
+func TestCutIsosurface(t *testing.T) {
+	var log strings.Builder
+	depth := filepath.Join(t.TempDir(), "depth.png")
+	args := strings.Fields("-phantom 20 -size 9 -mode isosurface -level -1 -azimuth 0 -elevation 0 -at 4,0,6 -clip 0,12,0:0,1,0 -pick 4,4")
+	testkit.Check(t, run(t.Context(), append(args, "-depth", depth, "-o", filepath.Join(t.TempDir(), "a.png")), &log))
+	if !strings.Contains(log.String(), "shows 4.00,12.00,6.00") {
+		t.Errorf("the output is %q", &log)
+	}
+	file, err := os.ReadFile(depth)
+	testkit.Check(t, err)
+	img, err := png.Decode(bytes.NewReader(file))
+	testkit.Check(t, err)
+	middle, _, _, _ := img.At(4, 4).RGBA()
+	if corner, _, _, _ := img.At(8, 8).RGBA(); middle == 0 || corner != 0 {
+		t.Errorf("the depth is %d in the middle and %d in the corner", middle, corner)
+	}
+}
+
 func TestBadFlags(t *testing.T) {
 	for args, phrase := range map[string]string{
 		"": "name one", "a.nii b.nii": "name one", "missing.nii": "missing.nii", "-o a.jpg a.nii": ".png or .gif", "-size 0 a.nii": "-size",
 		"-mode x a.nii": "-mode", "-preset 5 a.nii": "-preset", "-raw 4x4 a.raw": "-raw", "-phantom 4 -step 0": "Step is 0",
+		"-depth d.png a.nii": "-depth needs", "-phantom 4 -clip 0,0,0:0,0,0": "Clip[0]", "-phantom 4 -size 9 -pick 9,0": "outside",
 	} {
 		if err := run(t.Context(), strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("%q gives %v, want %q", args, err, phrase)

@@ -78,6 +78,15 @@ func (h *Handle) CPU() CPU {
 	return cpu
 }
 
+// Host returns what a kernel's preparations on the host run on: CPU, or for a device all of the host's cores.
+func (h *Handle) Host() CPU {
+	if h.Kind() != Device {
+		return h.CPU()
+	}
+	isa, _ := BestISA() // a bad THROUGHPUT_ISA gives Portable, and is the CPU backend's to report
+	return CPU{Workers: runtime.GOMAXPROCS(0), ISA: isa}
+}
+
 // Info describes the OpenCL device, and is nil for the other backends. It is shared: do not change it.
 func (h *Handle) Info() *opencl.Info {
 	if h = h.Resolve(); OpenCL && h.device != nil {

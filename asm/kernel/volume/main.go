@@ -14,7 +14,7 @@ import (
 //go:generate go run .
 
 func main() {
-	simd.Generate("../../../internal/kernel/volume", aim, finish, composite, project, enclose, approach)
+	simd.Generate("../../../internal/kernel/volume", aim, finish, composite, project, search, surface, section, enclose, approach)
 }
 
 var voxelTypes = []simd.Elem{simd.U8, simd.I16, simd.U16, simd.F32}
@@ -64,5 +64,8 @@ func (r rays) integer(f *int32) simd.Ptr { return field(r.frame, &frame, f).As(s
 func (r rays) at(f *raycast.Lanes) simd.Ptr { return field(r.lanes, &packet, f) }
 
 func (r rays) clamp(x, last simd.Vec) simd.Vec { return x.Max(r.number(0)).Min(last) }
+
+// confined holds if the frame is.
+func (r rays) confined() simd.Cond { return r.integer(&frame.Confined).LoadInt().Above(0) }
 
 func lerp(a, b, t simd.Vec) simd.Vec { return b.Sub(a).MulAdd(t, a) }

@@ -25,7 +25,10 @@ var composite = simd.Kernel{
 				b.If(r.queue().Less(seen), func() {
 					b.IfElse(r.integer(&frame.Shaded).LoadInt().Is(0),
 						func() { r.eachQueued(seen, r.addUnshaded) },
-						func() { t.shade(seen) })
+						func() {
+							b.If(r.confined(), func() { r.shadeFace(first, count) })
+							t.shade(seen)
+						})
 				})
 				going.Set(going.Add(r.active(first).Bits()))
 			})
@@ -47,9 +50,10 @@ var project = simd.Kernel{
 			r.locate(first, count)
 			t := stencil{r, voxels}
 			peak, starts := r.at(&packet.Peak).Load(), t.starts(middle...)
+			least := r.crosses().Select(r.number(0.5).Sub(r.all(&frame.Reach)), r.number(1)) // weight of a sample that counts
 			r.eachPlane(count, func(s record) {
 				value := s.bilinear(t.alongX(s, starts))
-				inside := r.number(0).Less(s.at(&sample.Weight).Load())
+				inside := least.Less(s.at(&sample.Weight).Load())
 				peak.Set(peak.Less(value).And(value.Less(r.number(math.Inf(1)))).And(inside).Select(value, peak))
 			})
 			r.at(&packet.Peak).Store(peak)
@@ -67,6 +71,10 @@ func (r rays) active(plane simd.Vec) simd.Mask {
 
 func (r rays) entry(value simd.Vec) simd.Vec {
 	return r.clamp(value.Sub(r.all(&frame.Zero)).Mul(r.all(&frame.PerValue)), r.all(&frame.LastEntry))
+}
+
+func (r rays) visible(value simd.Vec) simd.Mask {
+	return r.all(&frame.Lowest).Less(value).And(value.Less(r.all(&frame.Highest)))
 }
 
 // queue returns the start of the list of samples that the next phase is to work on.
@@ -99,12 +107,8 @@ func (r rays) eachQueued(end simd.Ptr, body func(s record)) {
 func (t stencil) classify(count simd.Int) (end simd.Ptr) {
 	starts := t.starts(middle...)
 	t.eachPlane(count, func(s record) {
-		rows := t.alongX(s, starts)
-		for i, value := range rows {
-			s.at(&sample.Middle[i]).Store(value)
-		}
-		value, weight := s.bilinear(rows), s.at(&sample.Weight).Load()
-		visible := t.all(&frame.Lowest).Less(value).And(value.Less(t.all(&frame.Highest))).And(t.number(0).Less(weight))
+		value, weight := t.value(s, starts), s.at(&sample.Weight).Load()
+		visible := t.visible(value).And(t.number(0).Less(weight))
 		s.at(&sample.Weight).Store(visible.Keep(weight))
 		s.entries().Store(t.entry(value).RoundToInt().Shl(2)) // a NaN gives 0 on every target
 		t.want(s, visible)
@@ -149,6 +153,27 @@ func (r rays) addUnshaded(s record) {
 		sum := r.at(&packet.Color[c])
 		sum.Store(s.at(&sample.Color[c]).Load().MulAdd(s.at(&sample.Weight).Load(), sum.Load()))
 	}
+}
+
+func (r rays) faceLight() simd.Vec {
+	return r.at(&packet.Facing).Load().MulAdd(r.number(raycast.Diffuse), r.number(raycast.Ambient))
+}
+
+// shadeFace adds the colours of the samples in a cut face, and leaves them no share for shade to add.
+func (r rays) shadeFace(first simd.Vec, count simd.Int) {
+	r.If(first.Less(r.at(&packet.FaceEnd).Load()).Any(), func() {
+		plane, light := first.Copy(), r.faceLight()
+		r.eachPlane(count, func(s record) {
+			share := s.at(&sample.Weight).Load()
+			inFace := plane.Less(r.at(&packet.FaceEnd).Load()).And(r.number(0).Less(share))
+			for c := range sample.Color {
+				sum := r.at(&packet.Color[c])
+				sum.Store(inFace.Keep(s.at(&sample.Color[c]).Load()).MulAdd(share.Mul(light), sum.Load()))
+			}
+			s.at(&sample.Weight).Store(inFace.Select(r.number(0), share))
+			plane.Set(plane.Add(r.number(1)))
+		})
+	})
 }
 
 // shade adds the queued samples' colours as the light shows them.

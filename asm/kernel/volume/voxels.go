@@ -28,28 +28,40 @@ func (r rays) eachPlane(count simd.Int, body func(s record)) {
 
 // locate fills in the offsets, fractions and weights of count planes from first on.
 func (r rays) locate(first simd.Vec, count simd.Int) {
-	plane, half := first.Copy(), r.number(0.5)
-	r.eachPlane(count, func(s record) {
-		var brick, within simd.Vec // whole numbers, which floats hold exactly
-		for a := range 3 {
-			position := plane.MulAdd(r.at(&packet.Direction[a]).Load(), r.at(&packet.Origin[a]).Load())
-			position = r.clamp(position, r.all(&frame.Last[a]))
-			voxel := position.Add(r.all(&frame.Snap)).Floor()
-			s.at(&sample.Fraction[a]).Store(position.Sub(voxel).Mul(r.all(&frame.Smooth)))
-			index := voxel.Add(half).Mul(r.all(&frame.PerSide[a])).Floor()
-			rest := index.NegMulAdd(r.all(&frame.Side[a]), voxel)
-			if a == 0 {
-				brick, within = index, rest
-			} else {
-				brick, within = index.MulAdd(r.all(&frame.Order[a]), brick), rest.MulAdd(r.all(&frame.Pitch[a]), within)
-			}
-		}
-		r.storeOffsets(s, brick.TruncateToInt(), within.TruncateToInt())
+	each := func(sampled func(plane simd.Vec) simd.Vec) {
+		plane, half := first.Copy(), r.number(0.5)
+		r.eachPlane(count, func(s record) {
+			r.place(s, sampled(plane))
+			from, to := plane.Sub(half).Max(r.at(&packet.Enter).Load()), plane.Add(half).Min(r.at(&packet.Exit).Load())
+			s.at(&sample.Weight).Store(to.Sub(from))
+			plane.Set(plane.Add(r.number(1)))
+		})
+	}
+	r.IfElse(r.confined(), func() { each(r.confine) }, func() { each(func(plane simd.Vec) simd.Vec { return plane }) })
+}
 
-		from, to := plane.Sub(half).Max(r.at(&packet.Enter).Load()), plane.Add(half).Min(r.at(&packet.Exit).Load())
-		s.at(&sample.Weight).Store(to.Sub(from))
-		plane.Set(plane.Add(r.number(1)))
-	})
+// confine returns the nearest planes at which the rays are in the volume.
+func (r rays) confine(plane simd.Vec) simd.Vec {
+	return plane.Max(r.at(&packet.Enter).Load()).Min(r.at(&packet.Exit).Load())
+}
+
+// place fills in the offsets and fractions of a sample.
+func (r rays) place(s record, plane simd.Vec) {
+	var brick, within simd.Vec // whole numbers, which floats hold exactly
+	for a := range 3 {
+		position := plane.MulAdd(r.at(&packet.Direction[a]).Load(), r.at(&packet.Origin[a]).Load())
+		position = r.clamp(position, r.all(&frame.Last[a]))
+		voxel := position.Add(r.all(&frame.Snap)).Floor()
+		s.at(&sample.Fraction[a]).Store(position.Sub(voxel).Mul(r.all(&frame.Smooth)))
+		index := voxel.Add(r.number(0.5)).Mul(r.all(&frame.PerSide[a])).Floor()
+		rest := index.NegMulAdd(r.all(&frame.Side[a]), voxel)
+		if a == 0 {
+			brick, within = index, rest
+		} else {
+			brick, within = index.MulAdd(r.all(&frame.Order[a]), brick), rest.MulAdd(r.all(&frame.Pitch[a]), within)
+		}
+	}
+	r.storeOffsets(s, brick.TruncateToInt(), within.TruncateToInt())
 }
 
 // storeOffsets stores the 64-bit offsets of elements within bricks.
@@ -128,6 +140,15 @@ func (t stencil) unpack(word simd.Vec, i int) simd.Vec {
 // alongX interpolates rows at the samples' x.
 func (t stencil) alongX(s record, starts []simd.Ptr) []simd.Vec {
 	return t.read(s, starts, 1, 2, func(v []simd.Vec) simd.Vec { return lerp(v[0], v[1], s.fraction(0)) })
+}
+
+// value interpolates a sample from the rows of middle, which it keeps for the gradient.
+func (t stencil) value(s record, starts []simd.Ptr) simd.Vec {
+	rows := t.alongX(s, starts)
+	for i, value := range rows {
+		s.at(&sample.Middle[i]).Store(value)
+	}
+	return s.bilinear(rows)
 }
 
 // bilinear interpolates among four values in the order of middle.

@@ -53,13 +53,14 @@ func main() {
 		osprayRows(t)
 		for _, s := range []subject{engine, ball} {
 			t.Run(harness.Row{Work: "rc " + s.name, Peer: "naive", Where: harness.One, Unit: unit, Target: 4},
-				s.beside(naive, volume.Options{}))
+				s.beside(naive, volume.Options{}, volume.Options{}))
 			t.Run(harness.Row{Work: "rc " + s.name + ", no skipping", Peer: "naive", Where: harness.One, Unit: unit, Target: 2},
-				s.beside(naive, volume.Options{NoSkipping: true}))
+				s.beside(naive, volume.Options{NoSkipping: true}, volume.Options{}))
 			t.Run(harness.Row{Work: "rc " + s.name + ", scaling", Peer: "one thread", Where: harness.All, Unit: unit, Target: scaling},
-				s.beside(func() (*backend.Backend, error) { return backend.CPU(backend.Options{Workers: 1, ISA: t.ISA}) }, volume.Options{}))
+				s.beside(func() (*backend.Backend, error) { return backend.CPU(backend.Options{Workers: 1, ISA: t.ISA}) }, volume.Options{}, volume.Options{}))
 			t.Run(harness.Row{Work: "rc " + s.name + ", to the host", Peer: "CPU", Where: harness.GPU, Unit: unit, Within: time.Second / 200},
-				s.beside(func() (*backend.Backend, error) { return backend.CPU(backend.Options{ISA: t.ISA}) }, volume.Options{}))
+				s.beside(func() (*backend.Backend, error) { return backend.CPU(backend.Options{ISA: t.ISA}) }, volume.Options{}, volume.Options{}))
+			viewRows(t, s)
 		}
 		t.Run(harness.Row{Work: "dense 512³, worst direction", Peer: "best direction", Where: harness.One | harness.GPU, Unit: unit, Target: 1 / 1.5},
 			directions)
@@ -114,7 +115,7 @@ func (s subject) check(e *harness.Env, v view) error {
 	return nil
 }
 
-func (s subject) beside(peer func() (*backend.Backend, error), o volume.Options) func(*harness.Env) (harness.Pair, error) {
+func (s subject) beside(peer func() (*backend.Backend, error), o, peerOptions volume.Options) func(*harness.Env) (harness.Pair, error) {
 	return func(e *harness.Env) (harness.Pair, error) {
 		ours, err := s.open(e, e.Backend, o)
 		if err != nil {
@@ -124,7 +125,7 @@ func (s subject) beside(peer func() (*backend.Backend, error), o volume.Options)
 		if err != nil {
 			return harness.Pair{}, err
 		}
-		other, err := s.open(e, on, o)
+		other, err := s.open(e, on, peerOptions)
 		check := func() error { return s.check(e, ours) }
 		return harness.Pair{Ours: harness.Loop(ours.render), Peer: harness.Loop(other.render), Amount: 1, Check: check}, err
 	}

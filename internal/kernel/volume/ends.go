@@ -21,26 +21,14 @@ func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 func aimGo(f *frame, p *packet, left, top float32) {
 	p.First, p.Last = f.Far, f.Near
 	for i := range raycast.Width {
-		u, v := left+float32(i%raycast.Side), top+float32(i/raycast.Side)
-		across, down := u*f.Slant, v*f.Slant
-		p.Length[i] = sqrt(across*across + down*down + f.Step*f.Step)
-		enter, exit := f.Near, f.Far
+		r := f.Ray(left+float32(i%raycast.Side), top+float32(i/raycast.Side))
 		for a := range 3 {
-			aside := u*f.Right[a] + v*f.Down[a]
-			origin, direction := f.Origin[a]+aside*f.Spread, f.Forward[a]+aside*f.Widening
-			p.Origin[a][i], p.Direction[a][i] = origin, direction
-			p.Heading[a][i], p.Color[a][i] = direction*f.Stretch[a]/p.Length[i], 0
-			if -raycast.Parallel < direction && direction < raycast.Parallel {
-				direction = raycast.Parallel
-			}
-			low, high := (-0.5-origin)/direction, (f.Last[a]+0.5-origin)/direction
-			enter, exit = max(enter, min(low, high)), min(exit, max(low, high))
+			p.Origin[a][i], p.Direction[a][i] = r.Origin[a], r.Direction[a]
+			p.Heading[a][i], p.Color[a][i] = r.Direction[a]*f.Stretch[a]/r.Length, 0
 		}
-		if !(enter < exit) {
-			enter, exit = f.Far, f.Near
-		}
-		p.Enter[i], p.Exit[i], p.Clear[i], p.Peak[i] = enter, exit, 1, float32(math.Inf(-1))
-		p.First, p.Last = min(p.First, enter), max(p.Last, exit)
+		p.Length[i], p.Enter[i], p.Exit[i], p.Facing[i], p.FaceEnd[i] = r.Length, r.Enter, r.Exit, r.Facing, r.FaceEnd
+		p.Clear[i], p.Peak[i], p.Hit[i] = 1, float32(math.Inf(-1)), float32(math.Inf(1))
+		p.First, p.Last = min(p.First, r.Enter), max(p.Last, r.Exit)
 	}
 }
 

@@ -23,171 +23,274 @@ TEXT ·aimF32NEON(SB), $0-24
 	MOVD R4, R3
 	CMP $+1, R3
 	BLT endif1
-	PCALIGN $32
 loop2:
-	FMOVQ 16(R17), F5
-	WORD $0x4e251c45 // and v5.16b, v2.16b, v5.16b
-	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	WORD $0x4e25d405 // fadd v5.4s, v0.4s, v5.4s
-	WORD $0x4e21d846 // scvtf v6.4s, v2.4s
-	FMOVQ 32(R17), F7
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4e26d426 // fadd v6.4s, v1.4s, v6.4s
+	FMOVQ 16(R17), F11
+	WORD $0x4e2b1c4b // and v11.16b, v2.16b, v11.16b
+	WORD $0x4e21d96b // scvtf v11.4s, v11.4s
+	WORD $0x4e2bd40b // fadd v11.4s, v0.4s, v11.4s
+	WORD $0x4e21d84c // scvtf v12.4s, v2.4s
+	FMOVQ 32(R17), F13
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4e21998c // frintm v12.4s, v12.4s
+	WORD $0x4e2cd42c // fadd v12.4s, v1.4s, v12.4s
 	ADD $+60, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x6e27dca7 // fmul v7.4s, v5.4s, v7.4s
+	VLD1R (R4), [V13.S4]
+	WORD $0x6e2ddd6d // fmul v13.4s, v11.4s, v13.4s
 	ADD $+60, R0, R4
-	VLD1R (R4), [V8.S4]
-	WORD $0x6e28dcc8 // fmul v8.4s, v6.4s, v8.4s
-	ADD $+44, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
-	WORD $0x4e29cd27 // fmla v7.4s, v9.4s, v9.4s
-	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
-	FMOVQ F7, 576(R2)
-	FMOVQ 48(R17), F8
-	WORD $0x6e27fd07 // fdiv v7.4s, v8.4s, v7.4s
-	ADD $+76, R0, R4
-	VLD1R (R4), [V9.S4]
-	ADD $+92, R0, R4
-	VLD1R (R4), [V10.S4]
-	ADD $+32, R0, R4
-	VLD1R (R4), [V11.S4]
-	ADD $+48, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cdccc // fmul v12.4s, v6.4s, v12.4s
-	WORD $0x4e2bccac // fmla v12.4s, v5.4s, v11.4s
-	ADD $+12, R0, R4
-	VLD1R (R4), [V11.S4]
-	VLD1R (R0), [V13.S4]
-	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
-	ADD $+28, R0, R4
-	VLD1R (R4), [V11.S4]
-	ADD $+16, R0, R4
 	VLD1R (R4), [V14.S4]
-	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
-	FMOVQ F13, 0(R2)
-	FMOVQ F14, 192(R2)
-	ADD $+96, R0, R4
-	VLD1R (R4), [V11.S4]
-	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
-	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
-	FMOVQ F11, 384(R2)
-	VMOVI $0, V11.B16
-	FMOVQ F11, 768(R2)
-	WORD $0x4ea0f9cc // fabs v12.4s, v14.4s
-	FMOVQ 80(R17), F15
-	WORD $0x6eace5ec // fcmgt v12.4s, v15.4s, v12.4s
-	WORD $0x6eac1dee // bit v14.16b, v15.16b, v12.16b
-	WORD $0x6e2efd0c // fdiv v12.4s, v8.4s, v14.4s
-	FMOVQ 96(R17), F14
-	WORD $0x4eadd5d0 // fsub v16.4s, v14.4s, v13.4s
-	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
-	ADD $+64, R0, R4
-	VLD1R (R4), [V17.S4]
-	FMOVQ 64(R17), F18
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
-	WORD $0x6e2cddac // fmul v12.4s, v13.4s, v12.4s
-	WORD $0x4eacf60d // fmin v13.4s, v16.4s, v12.4s
-	WORD $0x4e2df529 // fmax v9.4s, v9.4s, v13.4s
-	WORD $0x4e2cf60c // fmax v12.4s, v16.4s, v12.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	ADD $+36, R0, R4
-	VLD1R (R4), [V12.S4]
-	ADD $+52, R0, R4
+	WORD $0x6e2edd8e // fmul v14.4s, v12.4s, v14.4s
+	ADD $+44, R0, R4
+	VLD1R (R4), [V15.S4]
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4e2fcded // fmla v13.4s, v15.4s, v15.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	FMOVQ F13, 576(R2)
+	FMOVQ 48(R17), F14
+	WORD $0x6e2dfdc5 // fdiv v5.4s, v14.4s, v13.4s
+	ADD $+76, R0, R4
 	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
-	WORD $0x4e2cccad // fmla v13.4s, v5.4s, v12.4s
-	ADD $+12, R0, R4
-	VLD1R (R4), [V12.S4]
-	ADD $+4, R0, R4
-	VLD1R (R4), [V16.S4]
-	WORD $0x4e2ccdb0 // fmla v16.4s, v13.4s, v12.4s
-	ADD $+28, R0, R4
-	VLD1R (R4), [V12.S4]
-	ADD $+20, R0, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e2ccdb1 // fmla v17.4s, v13.4s, v12.4s
-	FMOVQ F16, 64(R2)
-	FMOVQ F17, 256(R2)
-	ADD $+100, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x6e2cde2c // fmul v12.4s, v17.4s, v12.4s
-	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
-	FMOVQ F12, 448(R2)
-	FMOVQ F11, 832(R2)
-	WORD $0x4ea0fa2c // fabs v12.4s, v17.4s
-	WORD $0x6eace5ec // fcmgt v12.4s, v15.4s, v12.4s
-	WORD $0x6eac1df1 // bit v17.16b, v15.16b, v12.16b
-	WORD $0x6e31fd0c // fdiv v12.4s, v8.4s, v17.4s
-	WORD $0x4eb0d5cd // fsub v13.4s, v14.4s, v16.4s
-	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
-	ADD $+68, R0, R4
-	VLD1R (R4), [V17.S4]
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4eb0d630 // fsub v16.4s, v17.4s, v16.4s
-	WORD $0x6e2cde0c // fmul v12.4s, v16.4s, v12.4s
-	WORD $0x4eacf5b0 // fmin v16.4s, v13.4s, v12.4s
-	WORD $0x4e30f529 // fmax v9.4s, v9.4s, v16.4s
-	WORD $0x4e2cf5ac // fmax v12.4s, v13.4s, v12.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	ADD $+40, R0, R4
-	VLD1R (R4), [V12.S4]
-	ADD $+56, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x6e2ddcc6 // fmul v6.4s, v6.4s, v13.4s
-	WORD $0x4e2ccca6 // fmla v6.4s, v5.4s, v12.4s
-	ADD $+12, R0, R4
-	VLD1R (R4), [V5.S4]
-	ADD $+8, R0, R4
-	VLD1R (R4), [V12.S4]
-	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
-	ADD $+28, R0, R4
-	VLD1R (R4), [V5.S4]
-	ADD $+24, R0, R4
-	VLD1R (R4), [V13.S4]
-	WORD $0x4e25cccd // fmla v13.4s, v6.4s, v5.4s
-	FMOVQ F12, 128(R2)
-	FMOVQ F13, 320(R2)
-	ADD $+104, R0, R4
-	VLD1R (R4), [V5.S4]
-	WORD $0x6e25dda5 // fmul v5.4s, v13.4s, v5.4s
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	FMOVQ F5, 512(R2)
-	FMOVQ F11, 896(R2)
-	WORD $0x4ea0f9a5 // fabs v5.4s, v13.4s
-	WORD $0x6ea5e5e5 // fcmgt v5.4s, v15.4s, v5.4s
-	WORD $0x6ea51ded // bit v13.16b, v15.16b, v5.16b
-	WORD $0x6e2dfd05 // fdiv v5.4s, v8.4s, v13.4s
-	WORD $0x4eacd5c6 // fsub v6.4s, v14.4s, v12.4s
-	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
-	ADD $+72, R0, R4
-	VLD1R (R4), [V7.S4]
-	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
-	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x4ea5f4c7 // fmin v7.4s, v6.4s, v5.4s
-	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
-	WORD $0x4e25f4c5 // fmax v5.4s, v6.4s, v5.4s
-	WORD $0x4ea5f545 // fmin v5.4s, v10.4s, v5.4s
-	WORD $0x6ea7e4a6 // fcmgt v6.4s, v5.4s, v7.4s
 	ADD $+92, R0, R4
-	VLD1R (R4), [V9.S4]
-	WORD $0x6ea61ce9 // bit v9.16b, v7.16b, v6.16b
+	VLD1R (R4), [V15.S4]
+	ADD $+32, R0, R4
+	VLD1R (R4), [V16.S4]
+	ADD $+48, R0, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x6e31dd91 // fmul v17.4s, v12.4s, v17.4s
+	WORD $0x4e30cd71 // fmla v17.4s, v11.4s, v16.4s
+	ADD $+12, R0, R4
+	VLD1R (R4), [V16.S4]
+	VLD1R (R0), [V18.S4]
+	WORD $0x4e30ce32 // fmla v18.4s, v17.4s, v16.4s
+	ADD $+28, R0, R4
+	VLD1R (R4), [V16.S4]
+	ADD $+16, R0, R4
+	VLD1R (R4), [V19.S4]
+	WORD $0x4e30ce33 // fmla v19.4s, v17.4s, v16.4s
+	FMOVQ F18, 0(R2)
+	FMOVQ F19, 192(R2)
+	ADD $+96, R0, R4
+	VLD1R (R4), [V16.S4]
+	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
+	WORD $0x6e25de10 // fmul v16.4s, v16.4s, v5.4s
+	FMOVQ F16, 384(R2)
+	VMOVI $0, V16.B16
+	FMOVQ F16, 768(R2)
+	WORD $0x4ea0fa71 // fabs v17.4s, v19.4s
+	FMOVQ 80(R17), F20
+	WORD $0x6eb1e691 // fcmgt v17.4s, v20.4s, v17.4s
+	WORD $0x6eb11e93 // bit v19.16b, v20.16b, v17.16b
+	WORD $0x6e33fdd1 // fdiv v17.4s, v14.4s, v19.4s
+	FMOVQ 96(R17), F19
+	WORD $0x4eb2d675 // fsub v21.4s, v19.4s, v18.4s
+	WORD $0x6e31deb5 // fmul v21.4s, v21.4s, v17.4s
+	ADD $+64, R0, R4
+	VLD1R (R4), [V22.S4]
+	FMOVQ 64(R17), F23
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
+	WORD $0x6e31de51 // fmul v17.4s, v18.4s, v17.4s
+	WORD $0x4eb1f6a6 // fmin v6.4s, v21.4s, v17.4s
+	WORD $0x4e26f5ad // fmax v13.4s, v13.4s, v6.4s
+	WORD $0x4e31f6b1 // fmax v17.4s, v21.4s, v17.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	ADD $+36, R0, R4
+	VLD1R (R4), [V17.S4]
+	ADD $+52, R0, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd92 // fmul v18.4s, v12.4s, v18.4s
+	WORD $0x4e31cd72 // fmla v18.4s, v11.4s, v17.4s
+	ADD $+12, R0, R4
+	VLD1R (R4), [V17.S4]
+	ADD $+4, R0, R4
+	VLD1R (R4), [V21.S4]
+	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
+	ADD $+28, R0, R4
+	VLD1R (R4), [V17.S4]
+	ADD $+20, R0, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e31ce56 // fmla v22.4s, v18.4s, v17.4s
+	FMOVQ F21, 64(R2)
+	FMOVQ F22, 256(R2)
+	ADD $+100, R0, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x6e31ded1 // fmul v17.4s, v22.4s, v17.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	FMOVQ F17, 448(R2)
+	FMOVQ F16, 832(R2)
+	WORD $0x4ea0fad1 // fabs v17.4s, v22.4s
+	WORD $0x6eb1e691 // fcmgt v17.4s, v20.4s, v17.4s
+	WORD $0x6eb11e96 // bit v22.16b, v20.16b, v17.16b
+	WORD $0x6e36fdd1 // fdiv v17.4s, v14.4s, v22.4s
+	WORD $0x4eb5d672 // fsub v18.4s, v19.4s, v21.4s
+	WORD $0x6e31de52 // fmul v18.4s, v18.4s, v17.4s
+	ADD $+68, R0, R4
+	VLD1R (R4), [V22.S4]
+	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
+	WORD $0x4eb5d6d5 // fsub v21.4s, v22.4s, v21.4s
+	WORD $0x6e31deb1 // fmul v17.4s, v21.4s, v17.4s
+	WORD $0x4eb1f647 // fmin v7.4s, v18.4s, v17.4s
+	WORD $0x4e27f5ad // fmax v13.4s, v13.4s, v7.4s
+	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
+	WORD $0x4eb1f5ef // fmin v15.4s, v15.4s, v17.4s
+	ADD $+40, R0, R4
+	VLD1R (R4), [V17.S4]
+	ADD $+56, R0, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
+	WORD $0x4e31cd6c // fmla v12.4s, v11.4s, v17.4s
+	ADD $+12, R0, R4
+	VLD1R (R4), [V11.S4]
+	ADD $+8, R0, R4
+	VLD1R (R4), [V17.S4]
+	WORD $0x4e2bcd91 // fmla v17.4s, v12.4s, v11.4s
+	ADD $+28, R0, R4
+	VLD1R (R4), [V11.S4]
+	ADD $+24, R0, R4
+	VLD1R (R4), [V18.S4]
+	WORD $0x4e2bcd92 // fmla v18.4s, v12.4s, v11.4s
+	FMOVQ F17, 128(R2)
+	FMOVQ F18, 320(R2)
+	ADD $+104, R0, R4
+	VLD1R (R4), [V11.S4]
+	WORD $0x6e2bde4b // fmul v11.4s, v18.4s, v11.4s
+	WORD $0x6e25dd6b // fmul v11.4s, v11.4s, v5.4s
+	FMOVQ F11, 512(R2)
+	FMOVQ F16, 896(R2)
+	WORD $0x4ea0fa4b // fabs v11.4s, v18.4s
+	WORD $0x6eabe68b // fcmgt v11.4s, v20.4s, v11.4s
+	WORD $0x6eab1e92 // bit v18.16b, v20.16b, v11.16b
+	WORD $0x6e32fdcb // fdiv v11.4s, v14.4s, v18.4s
+	WORD $0x4eb1d66c // fsub v12.4s, v19.4s, v17.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	ADD $+72, R0, R4
+	VLD1R (R4), [V14.S4]
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4eb1d5ce // fsub v14.4s, v14.4s, v17.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	WORD $0x4eabf588 // fmin v8.4s, v12.4s, v11.4s
+	WORD $0x4e28f5a9 // fmax v9.4s, v13.4s, v8.4s
+	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
+	WORD $0x4eabf5ea // fmin v10.4s, v15.4s, v11.4s
+	MOVW 416(R0), R4
+	CMP $+0, R4
+	BLE endif3
+	FMOVQ 48(R17), F13
+	VMOV V13.B16, V11.B16
+	VMOV V9.B16, V12.B16
+	WORD $0x4e29e4c6 // fcmeq v6.4s, v6.4s, v9.4s
+	FMOVQ 384(R2), F13
+	WORD $0x4ea0f9ad // fabs v13.4s, v13.4s
+	WORD $0x6ea61dab // bit v11.16b, v13.16b, v6.16b
+	WORD $0x4e29e4e6 // fcmeq v6.4s, v7.4s, v9.4s
+	FMOVQ 448(R2), F7
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x6ea61ceb // bit v11.16b, v7.16b, v6.16b
+	WORD $0x4e29e506 // fcmeq v6.4s, v8.4s, v9.4s
+	FMOVQ 512(R2), F7
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x6ea61ceb // bit v11.16b, v7.16b, v6.16b
+	ADD $+284, R0, R4
+	MOVW 412(R0), R5
+	CMP $+1, R5
+	BLT endif4
+	PCALIGN $32
+loop5:
+	VLD1R (R4), [V6.S4]
+	ADD $+4, R4, R6
+	VLD1R (R6), [V7.S4]
+	ADD $+8, R4, R6
+	VLD1R (R6), [V8.S4]
+	FMOVQ 192(R2), F13
+	FMOVQ 256(R2), F14
+	FMOVQ 320(R2), F15
+	WORD $0x6e2ddccd // fmul v13.4s, v6.4s, v13.4s
+	WORD $0x4e2ecced // fmla v13.4s, v7.4s, v14.4s
+	WORD $0x4e2fcd0d // fmla v13.4s, v8.4s, v15.4s
+	WORD $0x4ea0f9ae // fabs v14.4s, v13.4s
+	FMOVQ 80(R17), F15
+	WORD $0x6eaee5ee // fcmgt v14.4s, v15.4s, v14.4s
+	WORD $0x6eae1ded // bit v13.16b, v15.16b, v14.16b
+	ADD $+12, R4, R6
+	VLD1R (R6), [V14.S4]
+	FMOVQ 0(R2), F15
+	FMOVQ 64(R2), F16
+	FMOVQ 128(R2), F17
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x4e30cce6 // fmla v6.4s, v7.4s, v16.4s
+	WORD $0x4e31cd06 // fmla v6.4s, v8.4s, v17.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x6e2dfcc6 // fdiv v6.4s, v6.4s, v13.4s
+	FMOVQ 112(R17), F7
+	WORD $0x6eade4e7 // fcmgt v7.4s, v7.4s, v13.4s
+	WORD $0x6ea9e4c8 // fcmgt v8.4s, v6.4s, v9.4s
+	WORD $0x4e281ce8 // and v8.16b, v7.16b, v8.16b
+	WORD $0x4ea0f9ad // fabs v13.4s, v13.4s
+	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
+	WORD $0x6ea81dab // bit v11.16b, v13.16b, v8.16b
+	WORD $0x6ea81cc9 // bit v9.16b, v6.16b, v8.16b
+	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
+	WORD $0x6ea71d46 // bit v6.16b, v10.16b, v7.16b
+	VMOV V6.B16, V10.B16
+	ADD $+16, R4, R4
+	SUB $+1, R5, R5
+	CMP $+1, R5
+	BGE loop5
+endif4:
+	FMOVQ 48(R17), F5
+	WORD $0x4ea5f565 // fmin v5.4s, v11.4s, v5.4s
+	FMOVQ F5, 1216(R2)
+	FMOVQ 128(R17), F5
+	FMOVQ F5, 1344(R2)
+	ADD $+424, R0, R4
+	VLD1R (R4), [V5.S4]
+	FMOVQ 112(R17), F6
+	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
+	WORD $0x6eace527 // fcmgt v7.4s, v9.4s, v12.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x6ea9e547 // fcmgt v7.4s, v10.4s, v9.4s
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	FMOVQ 64(R17), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
+	WORD $0x4ea7d528 // fsub v8.4s, v9.4s, v7.4s
+	WORD $0x4e261d08 // and v8.16b, v8.16b, v6.16b
+	WORD $0x4e25d4e5 // fadd v5.4s, v7.4s, v5.4s
+	FMOVQ 144(R17), F11
+	WORD $0x6ee61d65 // bif v5.16b, v11.16b, v6.16b
+	FMOVQ F5, 1280(R2)
+	VMOV V7.B16, V9.B16
+	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
+	FMOVQ 192(R2), F5
+	FMOVQ 0(R2), F6
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	FMOVQ F6, 0(R2)
+	FMOVQ 256(R2), F5
+	FMOVQ 64(R2), F6
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	FMOVQ F6, 64(R2)
+	FMOVQ 320(R2), F5
+	FMOVQ 128(R2), F6
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	FMOVQ F6, 128(R2)
+endif3:
+	WORD $0x6ea9e545 // fcmgt v5.4s, v10.4s, v9.4s
+	ADD $+92, R0, R4
+	VLD1R (R4), [V6.S4]
+	WORD $0x6ea51d26 // bit v6.16b, v9.16b, v5.16b
 	ADD $+76, R0, R4
 	VLD1R (R4), [V7.S4]
-	WORD $0x6ea61ca7 // bit v7.16b, v5.16b, v6.16b
-	FMOVQ F9, 640(R2)
+	WORD $0x6ea51d47 // bit v7.16b, v10.16b, v5.16b
+	FMOVQ F6, 640(R2)
 	FMOVQ F7, 704(R2)
-	FMOVQ F8, 1024(R2)
-	FMOVQ 112(R17), F5
+	FMOVQ 48(R17), F5
+	FMOVQ F5, 1024(R2)
+	FMOVQ 160(R17), F5
 	FMOVQ F5, 1088(R2)
-	WORD $0x4ea9f463 // fmin v3.4s, v3.4s, v9.4s
+	WORD $0x4ea6f463 // fmin v3.4s, v3.4s, v6.4s
 	WORD $0x4e27f484 // fmax v4.4s, v4.4s, v7.4s
-	FMOVQ 128(R17), F5
+	FMOVQ 176(R17), F5
 	WORD $0x4ea58442 // add v2.4s, v2.4s, v5.4s
 	ADD $+16, R2, R2
 	SUB $+1, R3, R3
@@ -198,12 +301,12 @@ endif1:
 	WORD $0x4ea0f460 // fmin v0.4s, v3.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVS F0, 10496(R1)
+	FMOVS F0, 11200(R1)
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x4e20f480 // fmax v0.4s, v4.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	FMOVS F0, 10500(R1)
+	FMOVS F0, 11204(R1)
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000100000000
@@ -220,8 +323,12 @@ DATA constants<>+80(SB)/8, $0x1e3ce5081e3ce508
 DATA constants<>+88(SB)/8, $0x1e3ce5081e3ce508
 DATA constants<>+96(SB)/8, $0xbf000000bf000000
 DATA constants<>+104(SB)/8, $0xbf000000bf000000
-DATA constants<>+112(SB)/8, $0xff800000ff800000
-DATA constants<>+120(SB)/8, $0xff800000ff800000
-DATA constants<>+128(SB)/8, $0x0000000400000004
-DATA constants<>+136(SB)/8, $0x0000000400000004
+DATA constants<>+128(SB)/8, $0x7f8000007f800000
+DATA constants<>+136(SB)/8, $0x7f8000007f800000
+DATA constants<>+144(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+152(SB)/8, $0xff7fffffff7fffff
+DATA constants<>+160(SB)/8, $0xff800000ff800000
+DATA constants<>+168(SB)/8, $0xff800000ff800000
+DATA constants<>+176(SB)/8, $0x0000000400000004
+DATA constants<>+184(SB)/8, $0x0000000400000004
 GLOBL constants<>(SB), RODATA|NOPTR, $192

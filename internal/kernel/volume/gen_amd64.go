@@ -144,6 +144,151 @@ func projectU16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer,
 //go:noescape
 func projectF32AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
 
+// Search sets the Hit of each ray that has none to its first sample inside the isosurface, among count planes from
+// first on, at most a batch. It returns 0 if every ray has a hit or has left the volume.
+func Search[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, first float32, count int) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		return int(searchU8AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX2:
+		return int(searchI16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX2:
+		return int(searchU16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return int(searchF32AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		return int(searchU8AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX512:
+		return int(searchI16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX512:
+		return int(searchU16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(searchF32AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	default:
+		return int(searchGo[T](f, p, voxels, first, count))
+	}
+}
+
+//go:noescape
+func searchU8AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchI16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchU16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchF32AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchU8AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchI16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchU16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchF32AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+// Surface moves each Hit back to where its ray crosses the isosurface, and gives the ray the colour there.
+func Surface[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		surfaceU8AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX2:
+		surfaceI16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX2:
+		surfaceU16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		surfaceF32AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		surfaceU8AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX512:
+		surfaceI16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX512:
+		surfaceU16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		surfaceF32AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	default:
+		surfaceGo[T](f, p, voxels, table)
+	}
+}
+
+//go:noescape
+func surfaceU8AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceI16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceU16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceF32AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceU8AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceI16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceU16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceF32AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+// Section gives each ray the table's premultiplied colour for its value on plane 0.
+func Section[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		sectionU8AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX2:
+		sectionI16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX2:
+		sectionU16AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		sectionF32AVX2(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		sectionU8AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.AVX512:
+		sectionI16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.AVX512:
+		sectionU16AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		sectionF32AVX512(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	default:
+		sectionGo[T](f, p, voxels, table)
+	}
+}
+
+//go:noescape
+func sectionU8AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionI16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionU16AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionF32AVX2(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionU8AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionI16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionU16AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionF32AVX512(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
 // Enclose widens each range from lo[i] to hi[i] to hold x[i], if that is finite.
 // It does whole vectors only, and returns how many elements it left.
 func Enclose[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, lo []T, hi []T, x []T) int {

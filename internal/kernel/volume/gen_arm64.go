@@ -94,6 +94,91 @@ func projectU16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, f
 //go:noescape
 func projectF32NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
 
+// Search sets the Hit of each ray that has none to its first sample inside the isosurface, among count planes from
+// first on, at most a batch. It returns 0 if every ray has a hit or has left the volume.
+func Search[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, first float32, count int) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.NEON:
+		return int(searchU8NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.NEON:
+		return int(searchI16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.NEON:
+		return int(searchU16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return int(searchF32NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), float32(first), count))
+	default:
+		return int(searchGo[T](f, p, voxels, first, count))
+	}
+}
+
+//go:noescape
+func searchU8NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchI16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchU16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+//go:noescape
+func searchF32NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, first float32, count int) int
+
+// Surface moves each Hit back to where its ray crosses the isosurface, and gives the ray the colour there.
+func Surface[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.NEON:
+		surfaceU8NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.NEON:
+		surfaceI16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.NEON:
+		surfaceU16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		surfaceF32NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	default:
+		surfaceGo[T](f, p, voxels, table)
+	}
+}
+
+//go:noescape
+func surfaceU8NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceI16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceU16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func surfaceF32NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+// Section gives each ray the table's premultiplied colour for its value on plane 0.
+func Section[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.NEON:
+		sectionU8NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 < 0 && isa == machine.NEON:
+		sectionI16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 2 && T(0)-1 > 0 && isa == machine.NEON:
+		sectionU16NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		sectionF32NEON(unsafe.Pointer(f), unsafe.Pointer(p), unsafe.Pointer(unsafe.SliceData(voxels)), unsafe.Pointer(unsafe.SliceData(table)))
+	default:
+		sectionGo[T](f, p, voxels, table)
+	}
+}
+
+//go:noescape
+func sectionU8NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionI16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionU16NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
+//go:noescape
+func sectionF32NEON(f unsafe.Pointer, p unsafe.Pointer, voxels unsafe.Pointer, table unsafe.Pointer)
+
 // Enclose widens each range from lo[i] to hi[i] to hold x[i], if that is finite.
 // It does whole vectors only, and returns how many elements it left.
 func Enclose[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, lo []T, hi []T, x []T) int {

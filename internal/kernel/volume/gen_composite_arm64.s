@@ -33,14 +33,145 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R8
+	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R8)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R6), F8
+	FMOVQ 64(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R8)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R6), F8
+	FMOVQ 128(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R8)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
 	FMOVQ 192(R6), F3
 	FMOVQ 0(R6), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -58,75 +189,76 @@ loop5:
 	VLD1R (R10), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R6), F6
-	FMOVQ 64(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R10
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R8)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R8)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R6), F6
-	FMOVQ 128(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R10
 	VLD1R (R10), [V5.S4]
@@ -149,11 +281,12 @@ loop5:
 	FMOVQ F3, 320(R8)
 	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R8, R8
+	ADD $+1216, R8, R8
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop5
-endif4:
+	BGE loop9
+endif8:
+endif5:
 	MOVW 228(R0), R14
 	ADD R14<<0, R2, R8
 	MOVW 232(R0), R14
@@ -162,12 +295,12 @@ endif4:
 	ADD R14<<0, R2, R10
 	MOVW 248(R0), R14
 	ADD R14<<0, R2, R11
-	ADD $+1216, R1, R12
+	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R12), R14
 	ADD R14<<0, R8, R15
 	FMOVQ 1(R15), F1
@@ -291,34 +424,34 @@ loop7:
 	MOVD $1, R15
 	CMP R15, R14
 	CSEL GT, R15, R14, R14
-	MOVW R14, 1088(R12)
-	ADD $+1152, R12, R12
+	MOVW R14, 1152(R12)
+	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop7
-endif6:
-	ADD $+10432, R1, R8
-	ADD $+1216, R1, R9
+	BGE loop11
+endif10:
+	ADD $+11136, R1, R8
+	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif8
+	BLT endif12
 	PCALIGN $32
-loop9:
-	MOVW 1088(R9), R11
+loop13:
+	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
-	ADD $+1152, R9, R9
+	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop9
-endif8:
+	BGE loop13
+endif12:
 	FMOVQ 1024(R6), F1
-	ADD $+10432, R1, R9
+	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif10
+	BGE endif14
 	PCALIGN $32
-loop11:
+loop15:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -381,38 +514,38 @@ loop11:
 	MOVD $1, R12
 	CMP R12, R11
 	CSEL GT, R12, R11, R11
-	MOVW R11, 1088(R10)
+	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop11
-endif10:
+	BLT loop15
+endif14:
 	FMOVQ F1, 1024(R6)
-	ADD $+10432, R1, R9
-	ADD $+10432, R1, R10
+	ADD $+11136, R1, R9
+	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif12
+	BGE endif16
 	PCALIGN $32
-loop13:
+loop17:
 	MOVD 0(R10), R11
-	MOVW 1088(R11), R12
+	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
 	MOVD R11, 0(R9)
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop13
-endif12:
-	ADD $+10432, R1, R8
+	BLT loop17
+endif16:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif14
+	BGE endif18
 	MOVW 272(R0), R8
 	CMP $+0, R8
-	BNE else15
-	ADD $+10432, R1, R8
+	BNE else19
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif17
+	BGE endif21
 	PCALIGN $32
-loop18:
+loop22:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -431,10 +564,66 @@ loop18:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop18
-endif17:
-	JMP endif16
-else15:
+	BLT loop22
+endif21:
+	JMP endif20
+else19:
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE endif23
+	FMOVQ 1280(R6), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c28 // umov w8, v1.s[0]
+	CMP $+0, R8
+	BEQ endif24
+	VMOV V0.B16, V1.B16
+	FMOVQ 1216(R6), F3
+	FMOVQ 224(R17), F4
+	VMOV V4.B16, V2.B16
+	FMOVQ 208(R17), F4
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $+1408, R1, R8
+	MOVD R4, R10
+	CMP $+1, R10
+	BLT endif25
+	PCALIGN $32
+loop26:
+	FMOVQ 320(R8), F3
+	FMOVQ 1280(R6), F4
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 32(R17), F5
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 768(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 768(R6)
+	FMOVQ 512(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 832(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 832(R6)
+	FMOVQ 576(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 896(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 896(R6)
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop26
+endif25:
+endif24:
+endif23:
 	MOVW 228(R0), R14
 	ADD R14<<0, R2, R8
 	MOVW 232(R0), R14
@@ -443,11 +632,11 @@ else15:
 	ADD R14<<0, R2, R11
 	MOVW 248(R0), R14
 	ADD R14<<0, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif19
+	BGE endif27
 	PCALIGN $32
-loop20:
+loop28:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -503,10 +692,10 @@ loop20:
 	FMOVQ 80(R17), F7
 	WORD $0x4e070028 // tbl v8.16b, {v1.16b}, v7.16b
 	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
-	FMOVQ 208(R17), F9
+	FMOVQ 240(R17), F9
 	WORD $0x4e09002a // tbl v10.16b, {v1.16b}, v9.16b
 	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
-	FMOVQ 224(R17), F11
+	FMOVQ 256(R17), F11
 	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	FMOVQ 128(R14), F12
@@ -564,8 +753,8 @@ loop20:
 	FMOVQ F6, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop20
-endif19:
+	BLT loop28
+endif27:
 	MOVW 224(R0), R14
 	ADD R14<<0, R2, R8
 	MOVW 236(R0), R14
@@ -574,11 +763,11 @@ endif19:
 	ADD R14<<0, R2, R11
 	MOVW 252(R0), R14
 	ADD R14<<0, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -678,8 +867,8 @@ loop22:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop22
-endif21:
+	BLT loop30
+endif29:
 	MOVW 212(R0), R14
 	ADD R14<<0, R2, R8
 	MOVW 260(R0), R14
@@ -688,11 +877,11 @@ endif21:
 	ADD R14<<0, R2, R11
 	MOVW 264(R0), R14
 	ADD R14<<0, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif23
+	BGE endif31
 	PCALIGN $32
-loop24:
+loop32:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -792,13 +981,13 @@ loop24:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop24
-endif23:
-	ADD $+10432, R1, R8
+	BLT loop32
+endif31:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif25
+	BGE endif33
 	PCALIGN $32
-loop26:
+loop34:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -815,7 +1004,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	FMOVQ 240(R17), F5
+	FMOVQ 272(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -833,9 +1022,9 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 272(R17), F3
+	FMOVQ 224(R17), F3
 	VMOV V3.B16, V4.B16
-	FMOVQ 256(R17), F5
+	FMOVQ 208(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
 	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
@@ -864,10 +1053,10 @@ loop26:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop26
-endif25:
-endif16:
-endif14:
+	BLT loop34
+endif33:
+endif20:
+endif18:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -919,14 +1108,145 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R8
+	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R8)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R6), F8
+	FMOVQ 64(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R8)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R6), F8
+	FMOVQ 128(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R8)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
 	FMOVQ 192(R6), F3
 	FMOVQ 0(R6), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -944,75 +1264,76 @@ loop5:
 	VLD1R (R10), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R6), F6
-	FMOVQ 64(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R10
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R8)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R8)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R6), F6
-	FMOVQ 128(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R10
 	VLD1R (R10), [V5.S4]
@@ -1035,11 +1356,12 @@ loop5:
 	FMOVQ F3, 320(R8)
 	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R8, R8
+	ADD $+1216, R8, R8
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop5
-endif4:
+	BGE loop9
+endif8:
+endif5:
 	MOVW 228(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 232(R0), R14
@@ -1048,12 +1370,12 @@ endif4:
 	ADD R14<<1, R2, R10
 	MOVW 248(R0), R14
 	ADD R14<<1, R2, R11
-	ADD $+1216, R1, R12
+	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R12), R14
 	ADD R14<<1, R8, R15
 	FMOVQ 2(R15), F1
@@ -1179,34 +1501,34 @@ loop7:
 	MOVD $1, R15
 	CMP R15, R14
 	CSEL GT, R15, R14, R14
-	MOVW R14, 1088(R12)
-	ADD $+1152, R12, R12
+	MOVW R14, 1152(R12)
+	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop7
-endif6:
-	ADD $+10432, R1, R8
-	ADD $+1216, R1, R9
+	BGE loop11
+endif10:
+	ADD $+11136, R1, R8
+	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif8
+	BLT endif12
 	PCALIGN $32
-loop9:
-	MOVW 1088(R9), R11
+loop13:
+	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
-	ADD $+1152, R9, R9
+	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop9
-endif8:
+	BGE loop13
+endif12:
 	FMOVQ 1024(R6), F1
-	ADD $+10432, R1, R9
+	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif10
+	BGE endif14
 	PCALIGN $32
-loop11:
+loop15:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -1269,38 +1591,38 @@ loop11:
 	MOVD $1, R12
 	CMP R12, R11
 	CSEL GT, R12, R11, R11
-	MOVW R11, 1088(R10)
+	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop11
-endif10:
+	BLT loop15
+endif14:
 	FMOVQ F1, 1024(R6)
-	ADD $+10432, R1, R9
-	ADD $+10432, R1, R10
+	ADD $+11136, R1, R9
+	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif12
+	BGE endif16
 	PCALIGN $32
-loop13:
+loop17:
 	MOVD 0(R10), R11
-	MOVW 1088(R11), R12
+	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
 	MOVD R11, 0(R9)
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop13
-endif12:
-	ADD $+10432, R1, R8
+	BLT loop17
+endif16:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif14
+	BGE endif18
 	MOVW 272(R0), R8
 	CMP $+0, R8
-	BNE else15
-	ADD $+10432, R1, R8
+	BNE else19
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif17
+	BGE endif21
 	PCALIGN $32
-loop18:
+loop22:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -1319,10 +1641,66 @@ loop18:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop18
-endif17:
-	JMP endif16
-else15:
+	BLT loop22
+endif21:
+	JMP endif20
+else19:
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE endif23
+	FMOVQ 1280(R6), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c28 // umov w8, v1.s[0]
+	CMP $+0, R8
+	BEQ endif24
+	VMOV V0.B16, V1.B16
+	FMOVQ 1216(R6), F3
+	FMOVQ 224(R17), F4
+	VMOV V4.B16, V2.B16
+	FMOVQ 208(R17), F4
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $+1408, R1, R8
+	MOVD R4, R10
+	CMP $+1, R10
+	BLT endif25
+	PCALIGN $32
+loop26:
+	FMOVQ 320(R8), F3
+	FMOVQ 1280(R6), F4
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 32(R17), F5
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 768(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 768(R6)
+	FMOVQ 512(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 832(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 832(R6)
+	FMOVQ 576(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 896(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 896(R6)
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop26
+endif25:
+endif24:
+endif23:
 	MOVW 228(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 232(R0), R14
@@ -1331,11 +1709,11 @@ else15:
 	ADD R14<<1, R2, R11
 	MOVW 248(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif19
+	BGE endif27
 	PCALIGN $32
-loop20:
+loop28:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -1460,8 +1838,8 @@ loop20:
 	FMOVQ F5, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop20
-endif19:
+	BLT loop28
+endif27:
 	MOVW 224(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 236(R0), R14
@@ -1470,11 +1848,11 @@ endif19:
 	ADD R14<<1, R2, R11
 	MOVW 252(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -1576,8 +1954,8 @@ loop22:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop22
-endif21:
+	BLT loop30
+endif29:
 	MOVW 212(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 260(R0), R14
@@ -1586,11 +1964,11 @@ endif21:
 	ADD R14<<1, R2, R11
 	MOVW 264(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif23
+	BGE endif31
 	PCALIGN $32
-loop24:
+loop32:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -1692,13 +2070,13 @@ loop24:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop24
-endif23:
-	ADD $+10432, R1, R8
+	BLT loop32
+endif31:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif25
+	BGE endif33
 	PCALIGN $32
-loop26:
+loop34:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -1715,7 +2093,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	FMOVQ 240(R17), F5
+	FMOVQ 272(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -1733,9 +2111,9 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 272(R17), F3
+	FMOVQ 224(R17), F3
 	VMOV V3.B16, V4.B16
-	FMOVQ 256(R17), F5
+	FMOVQ 208(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
 	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
@@ -1764,10 +2142,10 @@ loop26:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop26
-endif25:
-endif16:
-endif14:
+	BLT loop34
+endif33:
+endif20:
+endif18:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -1819,14 +2197,145 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R8
+	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R8)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R6), F8
+	FMOVQ 64(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R8)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R6), F8
+	FMOVQ 128(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R8)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
 	FMOVQ 192(R6), F3
 	FMOVQ 0(R6), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -1844,75 +2353,76 @@ loop5:
 	VLD1R (R10), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R6), F6
-	FMOVQ 64(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R10
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R8)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R8)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R6), F6
-	FMOVQ 128(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R10
 	VLD1R (R10), [V5.S4]
@@ -1935,11 +2445,12 @@ loop5:
 	FMOVQ F3, 320(R8)
 	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R8, R8
+	ADD $+1216, R8, R8
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop5
-endif4:
+	BGE loop9
+endif8:
+endif5:
 	MOVW 228(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 232(R0), R14
@@ -1948,12 +2459,12 @@ endif4:
 	ADD R14<<1, R2, R10
 	MOVW 248(R0), R14
 	ADD R14<<1, R2, R11
-	ADD $+1216, R1, R12
+	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R12), R14
 	ADD R14<<1, R8, R15
 	FMOVQ 2(R15), F1
@@ -2076,34 +2587,34 @@ loop7:
 	MOVD $1, R15
 	CMP R15, R14
 	CSEL GT, R15, R14, R14
-	MOVW R14, 1088(R12)
-	ADD $+1152, R12, R12
+	MOVW R14, 1152(R12)
+	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop7
-endif6:
-	ADD $+10432, R1, R8
-	ADD $+1216, R1, R9
+	BGE loop11
+endif10:
+	ADD $+11136, R1, R8
+	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif8
+	BLT endif12
 	PCALIGN $32
-loop9:
-	MOVW 1088(R9), R11
+loop13:
+	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
-	ADD $+1152, R9, R9
+	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop9
-endif8:
+	BGE loop13
+endif12:
 	FMOVQ 1024(R6), F1
-	ADD $+10432, R1, R9
+	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif10
+	BGE endif14
 	PCALIGN $32
-loop11:
+loop15:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -2166,38 +2677,38 @@ loop11:
 	MOVD $1, R12
 	CMP R12, R11
 	CSEL GT, R12, R11, R11
-	MOVW R11, 1088(R10)
+	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop11
-endif10:
+	BLT loop15
+endif14:
 	FMOVQ F1, 1024(R6)
-	ADD $+10432, R1, R9
-	ADD $+10432, R1, R10
+	ADD $+11136, R1, R9
+	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif12
+	BGE endif16
 	PCALIGN $32
-loop13:
+loop17:
 	MOVD 0(R10), R11
-	MOVW 1088(R11), R12
+	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
 	MOVD R11, 0(R9)
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop13
-endif12:
-	ADD $+10432, R1, R8
+	BLT loop17
+endif16:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif14
+	BGE endif18
 	MOVW 272(R0), R8
 	CMP $+0, R8
-	BNE else15
-	ADD $+10432, R1, R8
+	BNE else19
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif17
+	BGE endif21
 	PCALIGN $32
-loop18:
+loop22:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -2216,10 +2727,66 @@ loop18:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop18
-endif17:
-	JMP endif16
-else15:
+	BLT loop22
+endif21:
+	JMP endif20
+else19:
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE endif23
+	FMOVQ 1280(R6), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c28 // umov w8, v1.s[0]
+	CMP $+0, R8
+	BEQ endif24
+	VMOV V0.B16, V1.B16
+	FMOVQ 1216(R6), F3
+	FMOVQ 224(R17), F4
+	VMOV V4.B16, V2.B16
+	FMOVQ 208(R17), F4
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $+1408, R1, R8
+	MOVD R4, R10
+	CMP $+1, R10
+	BLT endif25
+	PCALIGN $32
+loop26:
+	FMOVQ 320(R8), F3
+	FMOVQ 1280(R6), F4
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 32(R17), F5
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 768(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 768(R6)
+	FMOVQ 512(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 832(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 832(R6)
+	FMOVQ 576(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 896(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 896(R6)
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop26
+endif25:
+endif24:
+endif23:
 	MOVW 228(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 232(R0), R14
@@ -2228,11 +2795,11 @@ else15:
 	ADD R14<<1, R2, R11
 	MOVW 248(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif19
+	BGE endif27
 	PCALIGN $32
-loop20:
+loop28:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -2350,8 +2917,8 @@ loop20:
 	FMOVQ F10, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop20
-endif19:
+	BLT loop28
+endif27:
 	MOVW 224(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 236(R0), R14
@@ -2360,11 +2927,11 @@ endif19:
 	ADD R14<<1, R2, R11
 	MOVW 252(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -2463,8 +3030,8 @@ loop22:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop22
-endif21:
+	BLT loop30
+endif29:
 	MOVW 212(R0), R14
 	ADD R14<<1, R2, R8
 	MOVW 260(R0), R14
@@ -2473,11 +3040,11 @@ endif21:
 	ADD R14<<1, R2, R11
 	MOVW 264(R0), R14
 	ADD R14<<1, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif23
+	BGE endif31
 	PCALIGN $32
-loop24:
+loop32:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -2576,13 +3143,13 @@ loop24:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop24
-endif23:
-	ADD $+10432, R1, R8
+	BLT loop32
+endif31:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif25
+	BGE endif33
 	PCALIGN $32
-loop26:
+loop34:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -2599,7 +3166,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	FMOVQ 240(R17), F5
+	FMOVQ 272(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -2617,9 +3184,9 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 272(R17), F3
+	FMOVQ 224(R17), F3
 	VMOV V3.B16, V4.B16
-	FMOVQ 256(R17), F5
+	FMOVQ 208(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
 	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
@@ -2648,10 +3215,10 @@ loop26:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop26
-endif25:
-endif16:
-endif14:
+	BLT loop34
+endif33:
+endif20:
+endif18:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -2703,14 +3270,145 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R8
+	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R8)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R6), F8
+	FMOVQ 64(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R8)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R6), F8
+	FMOVQ 128(R6), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R8)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
 	FMOVQ 192(R6), F3
 	FMOVQ 0(R6), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -2728,75 +3426,76 @@ loop5:
 	VLD1R (R10), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R8)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R6), F6
-	FMOVQ 64(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R10
 	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R10
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R8)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R8)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R6), F6
-	FMOVQ 128(R6), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R10), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R8)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R10
 	VLD1R (R10), [V5.S4]
@@ -2819,11 +3518,12 @@ loop5:
 	FMOVQ F3, 320(R8)
 	FMOVQ 48(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R8, R8
+	ADD $+1216, R8, R8
 	SUB $+1, R9, R9
 	CMP $+1, R9
-	BGE loop5
-endif4:
+	BGE loop9
+endif8:
+endif5:
 	MOVW 228(R0), R14
 	ADD R14<<2, R2, R8
 	MOVW 232(R0), R14
@@ -2832,12 +3532,12 @@ endif4:
 	ADD R14<<2, R2, R10
 	MOVW 248(R0), R14
 	ADD R14<<2, R2, R11
-	ADD $+1216, R1, R12
+	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R12), R14
 	ADD R14<<2, R8, R15
 	FMOVQ 4(R15), F1
@@ -2947,34 +3647,34 @@ loop7:
 	MOVD $1, R15
 	CMP R15, R14
 	CSEL GT, R15, R14, R14
-	MOVW R14, 1088(R12)
-	ADD $+1152, R12, R12
+	MOVW R14, 1152(R12)
+	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop7
-endif6:
-	ADD $+10432, R1, R8
-	ADD $+1216, R1, R9
+	BGE loop11
+endif10:
+	ADD $+11136, R1, R8
+	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif8
+	BLT endif12
 	PCALIGN $32
-loop9:
-	MOVW 1088(R9), R11
+loop13:
+	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
 	ADD R11, R8, R8
-	ADD $+1152, R9, R9
+	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop9
-endif8:
+	BGE loop13
+endif12:
 	FMOVQ 1024(R6), F1
-	ADD $+10432, R1, R9
+	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif10
+	BGE endif14
 	PCALIGN $32
-loop11:
+loop15:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -3037,38 +3737,38 @@ loop11:
 	MOVD $1, R12
 	CMP R12, R11
 	CSEL GT, R12, R11, R11
-	MOVW R11, 1088(R10)
+	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop11
-endif10:
+	BLT loop15
+endif14:
 	FMOVQ F1, 1024(R6)
-	ADD $+10432, R1, R9
-	ADD $+10432, R1, R10
+	ADD $+11136, R1, R9
+	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif12
+	BGE endif16
 	PCALIGN $32
-loop13:
+loop17:
 	MOVD 0(R10), R11
-	MOVW 1088(R11), R12
+	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
 	MOVD R11, 0(R9)
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop13
-endif12:
-	ADD $+10432, R1, R8
+	BLT loop17
+endif16:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif14
+	BGE endif18
 	MOVW 272(R0), R8
 	CMP $+0, R8
-	BNE else15
-	ADD $+10432, R1, R8
+	BNE else19
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif17
+	BGE endif21
 	PCALIGN $32
-loop18:
+loop22:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -3087,10 +3787,66 @@ loop18:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop18
-endif17:
-	JMP endif16
-else15:
+	BLT loop22
+endif21:
+	JMP endif20
+else19:
+	MOVW 416(R0), R8
+	CMP $+0, R8
+	BLE endif23
+	FMOVQ 1280(R6), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c28 // umov w8, v1.s[0]
+	CMP $+0, R8
+	BEQ endif24
+	VMOV V0.B16, V1.B16
+	FMOVQ 1216(R6), F3
+	FMOVQ 224(R17), F4
+	VMOV V4.B16, V2.B16
+	FMOVQ 208(R17), F4
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	ADD $+1408, R1, R8
+	MOVD R4, R10
+	CMP $+1, R10
+	BLT endif25
+	PCALIGN $32
+loop26:
+	FMOVQ 320(R8), F3
+	FMOVQ 1280(R6), F4
+	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
+	FMOVQ 32(R17), F5
+	WORD $0x6ea5e466 // fcmgt v6.4s, v3.4s, v5.4s
+	WORD $0x4e261c84 // and v4.16b, v4.16b, v6.16b
+	FMOVQ 448(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 768(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 768(R6)
+	FMOVQ 512(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 832(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 832(R6)
+	FMOVQ 576(R8), F6
+	WORD $0x4e241cc6 // and v6.16b, v6.16b, v4.16b
+	WORD $0x6e22dc67 // fmul v7.4s, v3.4s, v2.4s
+	FMOVQ 896(R6), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	FMOVQ F8, 896(R6)
+	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop26
+endif25:
+endif24:
+endif23:
 	MOVW 228(R0), R14
 	ADD R14<<2, R2, R8
 	MOVW 232(R0), R14
@@ -3099,11 +3855,11 @@ else15:
 	ADD R14<<2, R2, R11
 	MOVW 248(R0), R14
 	ADD R14<<2, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif19
+	BGE endif27
 	PCALIGN $32
-loop20:
+loop28:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -3204,8 +3960,8 @@ loop20:
 	FMOVQ F9, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop20
-endif19:
+	BLT loop28
+endif27:
 	MOVW 224(R0), R14
 	ADD R14<<2, R2, R8
 	MOVW 236(R0), R14
@@ -3214,11 +3970,11 @@ endif19:
 	ADD R14<<2, R2, R11
 	MOVW 252(R0), R14
 	ADD R14<<2, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -3304,8 +4060,8 @@ loop22:
 	FMOVQ F2, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop22
-endif21:
+	BLT loop30
+endif29:
 	MOVW 212(R0), R14
 	ADD R14<<2, R2, R8
 	MOVW 260(R0), R14
@@ -3314,11 +4070,11 @@ endif21:
 	ADD R14<<2, R2, R11
 	MOVW 264(R0), R14
 	ADD R14<<2, R2, R12
-	ADD $+10432, R1, R13
+	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif23
+	BGE endif31
 	PCALIGN $32
-loop24:
+loop32:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -3404,13 +4160,13 @@ loop24:
 	FMOVQ F2, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop24
-endif23:
-	ADD $+10432, R1, R8
+	BLT loop32
+endif31:
+	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif25
+	BGE endif33
 	PCALIGN $32
-loop26:
+loop34:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -3427,7 +4183,7 @@ loop26:
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
 	WORD $0x4e22cc44 // fmla v4.4s, v2.4s, v2.4s
 	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
-	FMOVQ 240(R17), F5
+	FMOVQ 272(R17), F5
 	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
 	FMOVQ 384(R6), F6
 	FMOVQ 448(R6), F7
@@ -3445,9 +4201,9 @@ loop26:
 	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	FMOVQ 272(R17), F3
+	FMOVQ 224(R17), F3
 	VMOV V3.B16, V4.B16
-	FMOVQ 256(R17), F5
+	FMOVQ 208(R17), F5
 	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
 	FMOVQ 288(R17), F2
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
@@ -3476,10 +4232,10 @@ loop26:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop26
-endif25:
-endif16:
-endif14:
+	BLT loop34
+endif33:
+endif20:
+endif18:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -3526,16 +4282,16 @@ DATA constants<>+176(SB)/8, $0x3e0000003e000000
 DATA constants<>+184(SB)/8, $0x3e0000003e000000
 DATA constants<>+192(SB)/8, $0x4000000040000000
 DATA constants<>+200(SB)/8, $0x4000000040000000
-DATA constants<>+208(SB)/8, $0x8080800680808002
-DATA constants<>+216(SB)/8, $0x8080800e8080800a
-DATA constants<>+224(SB)/8, $0x8080800780808003
-DATA constants<>+232(SB)/8, $0x8080800f8080800b
-DATA constants<>+240(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+248(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+256(SB)/8, $0x3f4000003f400000
-DATA constants<>+264(SB)/8, $0x3f4000003f400000
-DATA constants<>+272(SB)/8, $0x3e8000003e800000
-DATA constants<>+280(SB)/8, $0x3e8000003e800000
+DATA constants<>+208(SB)/8, $0x3f4000003f400000
+DATA constants<>+216(SB)/8, $0x3f4000003f400000
+DATA constants<>+224(SB)/8, $0x3e8000003e800000
+DATA constants<>+232(SB)/8, $0x3e8000003e800000
+DATA constants<>+240(SB)/8, $0x8080800680808002
+DATA constants<>+248(SB)/8, $0x8080800e8080800a
+DATA constants<>+256(SB)/8, $0x8080800780808003
+DATA constants<>+264(SB)/8, $0x8080800f8080800b
+DATA constants<>+272(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+280(SB)/8, $0x7149f2ca7149f2ca
 DATA constants<>+288(SB)/8, $0x3d0000003d000000
 DATA constants<>+296(SB)/8, $0x3d0000003d000000
 DATA constants<>+304(SB)/8, $0x0000ffff0000ffff

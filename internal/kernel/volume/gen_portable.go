@@ -30,6 +30,22 @@ func Project[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, 
 	return int(projectGo[T](f, p, voxels, first, count))
 }
 
+// Search sets the Hit of each ray that has none to its first sample inside the isosurface, among count planes from
+// first on, at most a batch. It returns 0 if every ray has a hit or has left the volume.
+func Search[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, first float32, count int) int {
+	return int(searchGo[T](f, p, voxels, first, count))
+}
+
+// Surface moves each Hit back to where its ray crosses the isosurface, and gives the ray the colour there.
+func Surface[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	surfaceGo[T](f, p, voxels, table)
+}
+
+// Section gives each ray the table's premultiplied colour for its value on plane 0.
+func Section[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, f *frame, p *packet, voxels []T, table []float32) {
+	sectionGo[T](f, p, voxels, table)
+}
+
 // Enclose widens each range from lo[i] to hi[i] to hold x[i], if that is finite.
 // It does whole vectors only, and returns how many elements it left.
 func Enclose[T ~uint8 | ~int16 | ~uint16 | ~float32](isa machine.ISA, lo []T, hi []T, x []T) int {

@@ -20,14 +20,145 @@ TEXT ·projectU8NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	MOVW 416(R0), R7
+	CMP $+0, R7
+	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R7
+	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R7)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R5), F8
+	FMOVQ 64(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R7)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R5), F8
+	FMOVQ 128(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R7)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
 	FMOVQ 192(R5), F3
 	FMOVQ 0(R5), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -45,75 +176,76 @@ loop4:
 	VLD1R (R9), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R5), F6
-	FMOVQ 64(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R9
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R7)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R7)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R5), F6
-	FMOVQ 128(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R9
 	VLD1R (R9), [V5.S4]
@@ -136,11 +268,12 @@ loop4:
 	FMOVQ F3, 320(R7)
 	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R7, R7
+	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
+	BGE loop8
+endif7:
+endif4:
 	FMOVQ 1088(R5), F1
 	MOVW 228(R0), R13
 	ADD R13<<0, R2, R7
@@ -150,112 +283,120 @@ endif3:
 	ADD R13<<0, R2, R9
 	MOVW 248(R0), R13
 	ADD R13<<0, R2, R10
-	ADD $+1216, R1, R11
+	FMOVQ 640(R5), F3
+	FMOVQ 704(R5), F4
+	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	ADD $+420, R0, R13
+	VLD1R (R13), [V4.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
+	FMOVQ 32(R17), F4
+	WORD $0x6ee31c82 // bif v2.16b, v4.16b, v3.16b
+	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R13
 	ADD R13<<0, R7, R14
-	FMOVQ 1(R14), F2
-	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F3
-	ADD R13<<0, R9, R14
+	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F4
+	ADD R13<<0, R9, R14
+	FMOVQ 1(R14), F5
 	ADD R13<<0, R10, R13
-	FMOVQ 1(R13), F5
+	FMOVQ 1(R13), F6
 	MOVD 8(R11), R13
 	ADD R13<<0, R7, R14
-	FMOVQ 1(R14), F6
-	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F7
-	ADD R13<<0, R9, R14
+	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F8
+	ADD R13<<0, R9, R14
+	FMOVQ 1(R14), F9
 	ADD R13<<0, R10, R13
-	FMOVQ 1(R13), F9
+	FMOVQ 1(R13), F10
 	MOVD 16(R11), R13
 	ADD R13<<0, R7, R14
-	FMOVQ 1(R14), F10
-	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F11
-	ADD R13<<0, R9, R14
+	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F12
+	ADD R13<<0, R9, R14
+	FMOVQ 1(R14), F13
 	ADD R13<<0, R10, R13
-	FMOVQ 1(R13), F13
+	FMOVQ 1(R13), F14
 	MOVD 24(R11), R13
 	ADD R13<<0, R7, R14
-	FMOVQ 1(R14), F14
-	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F15
-	ADD R13<<0, R9, R14
+	ADD R13<<0, R8, R14
 	FMOVQ 1(R14), F16
+	ADD R13<<0, R9, R14
+	FMOVQ 1(R14), F17
 	ADD R13<<0, R10, R13
-	FMOVQ 1(R13), F17
-	WORD $0x4e863842 // zip1 v2.4s, v2.4s, v6.4s
-	WORD $0x4e8e3946 // zip1 v6.4s, v10.4s, v14.4s
-	WORD $0x4ec63842 // zip1 v2.2d, v2.2d, v6.2d
+	FMOVQ 1(R13), F18
 	WORD $0x4e873863 // zip1 v3.4s, v3.4s, v7.4s
-	WORD $0x4e8f3966 // zip1 v6.4s, v11.4s, v15.4s
-	WORD $0x4ec63863 // zip1 v3.2d, v3.2d, v6.2d
+	WORD $0x4e8f3967 // zip1 v7.4s, v11.4s, v15.4s
+	WORD $0x4ec73863 // zip1 v3.2d, v3.2d, v7.2d
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
-	WORD $0x4e903986 // zip1 v6.4s, v12.4s, v16.4s
-	WORD $0x4ec63884 // zip1 v4.2d, v4.2d, v6.2d
+	WORD $0x4e903987 // zip1 v7.4s, v12.4s, v16.4s
+	WORD $0x4ec73884 // zip1 v4.2d, v4.2d, v7.2d
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
-	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
-	WORD $0x4ec638a5 // zip1 v5.2d, v5.2d, v6.2d
-	FMOVQ 48(R17), F6
-	WORD $0x4e060047 // tbl v7.16b, {v2.16b}, v6.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	FMOVQ 64(R17), F8
-	WORD $0x4e080042 // tbl v2.16b, {v2.16b}, v8.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R11), F9
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	WORD $0x4e29cc47 // fmla v7.4s, v2.4s, v9.4s
-	WORD $0x4e060062 // tbl v2.16b, {v3.16b}, v6.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e080063 // tbl v3.16b, {v3.16b}, v8.16b
+	WORD $0x4e9139a7 // zip1 v7.4s, v13.4s, v17.4s
+	WORD $0x4ec738a5 // zip1 v5.2d, v5.2d, v7.2d
+	WORD $0x4e8a38c6 // zip1 v6.4s, v6.4s, v10.4s
+	WORD $0x4e9239c7 // zip1 v7.4s, v14.4s, v18.4s
+	WORD $0x4ec738c6 // zip1 v6.2d, v6.2d, v7.2d
+	FMOVQ 48(R17), F7
+	WORD $0x4e070068 // tbl v8.16b, {v3.16b}, v7.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	FMOVQ 64(R17), F9
+	WORD $0x4e090063 // tbl v3.16b, {v3.16b}, v9.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R11), F9
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
-	WORD $0x4e060083 // tbl v3.16b, {v4.16b}, v6.16b
+	FMOVQ 128(R11), F10
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4e2acc68 // fmla v8.4s, v3.4s, v10.4s
+	WORD $0x4e070083 // tbl v3.16b, {v4.16b}, v7.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	WORD $0x4e080084 // tbl v4.16b, {v4.16b}, v8.16b
+	WORD $0x4e090084 // tbl v4.16b, {v4.16b}, v9.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R11), F9
+	FMOVQ 128(R11), F10
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
-	WORD $0x4e0600a4 // tbl v4.16b, {v5.16b}, v6.16b
+	WORD $0x4e2acc83 // fmla v3.4s, v4.4s, v10.4s
+	WORD $0x4e0700a4 // tbl v4.16b, {v5.16b}, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	WORD $0x4e0800a5 // tbl v5.16b, {v5.16b}, v8.16b
+	WORD $0x4e0900a5 // tbl v5.16b, {v5.16b}, v9.16b
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 128(R11), F6
+	FMOVQ 128(R11), F10
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	FMOVQ 192(R11), F5
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	WORD $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	FMOVQ 256(R11), F2
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
-	FMOVQ 320(R11), F2
-	FMOVQ 16(R17), F3
-	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e4e3 // fcmgt v3.4s, v7.4s, v1.4s
-	FMOVQ 80(R17), F4
-	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21ce1 // bit v1.16b, v7.16b, v2.16b
-	ADD $+1152, R11, R11
+	WORD $0x4e2acca4 // fmla v4.4s, v5.4s, v10.4s
+	WORD $0x4e0700c5 // tbl v5.16b, {v6.16b}, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4e0900c6 // tbl v6.16b, {v6.16b}, v9.16b
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 128(R11), F7
+	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	FMOVQ 192(R11), F6
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R11), F3
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
+	FMOVQ 320(R11), F3
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x6ea1e504 // fcmgt v4.4s, v8.4s, v1.4s
+	FMOVQ 80(R17), F5
+	WORD $0x6ea8e4a5 // fcmgt v5.4s, v5.4s, v8.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x6ea31d01 // bit v1.16b, v8.16b, v3.16b
+	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -300,14 +441,145 @@ TEXT ·projectI16NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	MOVW 416(R0), R7
+	CMP $+0, R7
+	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R7
+	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R7)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R5), F8
+	FMOVQ 64(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R7)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R5), F8
+	FMOVQ 128(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R7)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
 	FMOVQ 192(R5), F3
 	FMOVQ 0(R5), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -325,75 +597,76 @@ loop4:
 	VLD1R (R9), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R5), F6
-	FMOVQ 64(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R9
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R7)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R7)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R5), F6
-	FMOVQ 128(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R9
 	VLD1R (R9), [V5.S4]
@@ -416,11 +689,12 @@ loop4:
 	FMOVQ F3, 320(R7)
 	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R7, R7
+	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
+	BGE loop8
+endif7:
+endif4:
 	FMOVQ 1088(R5), F1
 	MOVW 228(R0), R13
 	ADD R13<<1, R2, R7
@@ -430,114 +704,122 @@ endif3:
 	ADD R13<<1, R2, R9
 	MOVW 248(R0), R13
 	ADD R13<<1, R2, R10
-	ADD $+1216, R1, R11
+	FMOVQ 640(R5), F3
+	FMOVQ 704(R5), F4
+	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	ADD $+420, R0, R13
+	VLD1R (R13), [V4.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
+	FMOVQ 32(R17), F4
+	WORD $0x6ee31c82 // bif v2.16b, v4.16b, v3.16b
+	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F2
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F3
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F4
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F5
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F5
+	FMOVQ 2(R13), F6
 	MOVD 8(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F6
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F7
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F8
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F9
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F9
+	FMOVQ 2(R13), F10
 	MOVD 16(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F10
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F11
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F12
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F13
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F13
+	FMOVQ 2(R13), F14
 	MOVD 24(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F14
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F15
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F16
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F17
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F17
-	WORD $0x4e863842 // zip1 v2.4s, v2.4s, v6.4s
-	WORD $0x4e8e3946 // zip1 v6.4s, v10.4s, v14.4s
-	WORD $0x4ec63842 // zip1 v2.2d, v2.2d, v6.2d
+	FMOVQ 2(R13), F18
 	WORD $0x4e873863 // zip1 v3.4s, v3.4s, v7.4s
-	WORD $0x4e8f3966 // zip1 v6.4s, v11.4s, v15.4s
-	WORD $0x4ec63863 // zip1 v3.2d, v3.2d, v6.2d
+	WORD $0x4e8f3967 // zip1 v7.4s, v11.4s, v15.4s
+	WORD $0x4ec73863 // zip1 v3.2d, v3.2d, v7.2d
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
-	WORD $0x4e903986 // zip1 v6.4s, v12.4s, v16.4s
-	WORD $0x4ec63884 // zip1 v4.2d, v4.2d, v6.2d
+	WORD $0x4e903987 // zip1 v7.4s, v12.4s, v16.4s
+	WORD $0x4ec73884 // zip1 v4.2d, v4.2d, v7.2d
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
-	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
-	WORD $0x4ec638a5 // zip1 v5.2d, v5.2d, v6.2d
-	WORD $0x4f305446 // shl v6.4s, v2.4s, #16
-	WORD $0x4f3004c6 // sshr v6.4s, v6.4s, #16
-	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
-	WORD $0x4f300442 // sshr v2.4s, v2.4s, #16
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R11), F7
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e27cc46 // fmla v6.4s, v2.4s, v7.4s
-	WORD $0x4f305462 // shl v2.4s, v3.4s, #16
-	WORD $0x4f300442 // sshr v2.4s, v2.4s, #16
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e9139a7 // zip1 v7.4s, v13.4s, v17.4s
+	WORD $0x4ec738a5 // zip1 v5.2d, v5.2d, v7.2d
+	WORD $0x4e8a38c6 // zip1 v6.4s, v6.4s, v10.4s
+	WORD $0x4e9239c7 // zip1 v7.4s, v14.4s, v18.4s
+	WORD $0x4ec738c6 // zip1 v6.2d, v6.2d, v7.2d
+	WORD $0x4f305467 // shl v7.4s, v3.4s, #16
+	WORD $0x4f3004e7 // sshr v7.4s, v7.4s, #16
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
 	WORD $0x4f300463 // sshr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R11), F7
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
+	FMOVQ 128(R11), F8
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e28cc67 // fmla v7.4s, v3.4s, v8.4s
 	WORD $0x4f305483 // shl v3.4s, v4.4s, #16
 	WORD $0x4f300463 // sshr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x4f300484 // sshr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F8
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
 	WORD $0x4f3054a4 // shl v4.4s, v5.4s, #16
 	WORD $0x4f300484 // sshr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x4f3004a5 // sshr v5.4s, v5.4s, #16
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 128(R11), F7
+	FMOVQ 128(R11), F8
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x4e27cca4 // fmla v4.4s, v5.4s, v7.4s
-	FMOVQ 192(R11), F5
-	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
-	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	FMOVQ 256(R11), F2
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	WORD $0x4e22cc66 // fmla v6.4s, v3.4s, v2.4s
-	FMOVQ 320(R11), F2
-	FMOVQ 16(R17), F3
-	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e4c3 // fcmgt v3.4s, v6.4s, v1.4s
-	FMOVQ 80(R17), F4
-	WORD $0x6ea6e484 // fcmgt v4.4s, v4.4s, v6.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
-	ADD $+1152, R11, R11
+	WORD $0x4e28cca4 // fmla v4.4s, v5.4s, v8.4s
+	WORD $0x4f3054c5 // shl v5.4s, v6.4s, #16
+	WORD $0x4f3004a5 // sshr v5.4s, v5.4s, #16
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x4f3004c6 // sshr v6.4s, v6.4s, #16
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 128(R11), F8
+	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
+	WORD $0x4e28ccc5 // fmla v5.4s, v6.4s, v8.4s
+	FMOVQ 192(R11), F6
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
+	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R11), F3
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	WORD $0x4e23cc87 // fmla v7.4s, v4.4s, v3.4s
+	FMOVQ 320(R11), F3
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x6ea1e4e4 // fcmgt v4.4s, v7.4s, v1.4s
+	FMOVQ 80(R17), F5
+	WORD $0x6ea7e4a5 // fcmgt v5.4s, v5.4s, v7.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
+	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -582,14 +864,145 @@ TEXT ·projectU16NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	MOVW 416(R0), R7
+	CMP $+0, R7
+	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R7
+	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R7)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R5), F8
+	FMOVQ 64(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R7)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R5), F8
+	FMOVQ 128(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R7)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
 	FMOVQ 192(R5), F3
 	FMOVQ 0(R5), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -607,75 +1020,76 @@ loop4:
 	VLD1R (R9), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R5), F6
-	FMOVQ 64(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R9
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R7)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R7)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R5), F6
-	FMOVQ 128(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R9
 	VLD1R (R9), [V5.S4]
@@ -698,11 +1112,12 @@ loop4:
 	FMOVQ F3, 320(R7)
 	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R7, R7
+	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
+	BGE loop8
+endif7:
+endif4:
 	FMOVQ 1088(R5), F1
 	MOVW 228(R0), R13
 	ADD R13<<1, R2, R7
@@ -712,111 +1127,119 @@ endif3:
 	ADD R13<<1, R2, R9
 	MOVW 248(R0), R13
 	ADD R13<<1, R2, R10
-	ADD $+1216, R1, R11
+	FMOVQ 640(R5), F3
+	FMOVQ 704(R5), F4
+	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	ADD $+420, R0, R13
+	VLD1R (R13), [V4.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
+	FMOVQ 32(R17), F4
+	WORD $0x6ee31c82 // bif v2.16b, v4.16b, v3.16b
+	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F2
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F3
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F4
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F5
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F5
+	FMOVQ 2(R13), F6
 	MOVD 8(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F6
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F7
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F8
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F9
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F9
+	FMOVQ 2(R13), F10
 	MOVD 16(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F10
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F11
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F12
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F13
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F13
+	FMOVQ 2(R13), F14
 	MOVD 24(R11), R13
 	ADD R13<<1, R7, R14
-	FMOVQ 2(R14), F14
-	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F15
-	ADD R13<<1, R9, R14
+	ADD R13<<1, R8, R14
 	FMOVQ 2(R14), F16
+	ADD R13<<1, R9, R14
+	FMOVQ 2(R14), F17
 	ADD R13<<1, R10, R13
-	FMOVQ 2(R13), F17
-	WORD $0x4e863842 // zip1 v2.4s, v2.4s, v6.4s
-	WORD $0x4e8e3946 // zip1 v6.4s, v10.4s, v14.4s
-	WORD $0x4ec63842 // zip1 v2.2d, v2.2d, v6.2d
+	FMOVQ 2(R13), F18
 	WORD $0x4e873863 // zip1 v3.4s, v3.4s, v7.4s
-	WORD $0x4e8f3966 // zip1 v6.4s, v11.4s, v15.4s
-	WORD $0x4ec63863 // zip1 v3.2d, v3.2d, v6.2d
+	WORD $0x4e8f3967 // zip1 v7.4s, v11.4s, v15.4s
+	WORD $0x4ec73863 // zip1 v3.2d, v3.2d, v7.2d
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
-	WORD $0x4e903986 // zip1 v6.4s, v12.4s, v16.4s
-	WORD $0x4ec63884 // zip1 v4.2d, v4.2d, v6.2d
+	WORD $0x4e903987 // zip1 v7.4s, v12.4s, v16.4s
+	WORD $0x4ec73884 // zip1 v4.2d, v4.2d, v7.2d
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
-	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
-	WORD $0x4ec638a5 // zip1 v5.2d, v5.2d, v6.2d
-	FMOVQ 112(R17), F6
-	WORD $0x4e261c47 // and v7.16b, v2.16b, v6.16b
-	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	FMOVQ 128(R11), F8
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	WORD $0x4e28cc47 // fmla v7.4s, v2.4s, v8.4s
-	WORD $0x4e261c62 // and v2.16b, v3.16b, v6.16b
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e9139a7 // zip1 v7.4s, v13.4s, v17.4s
+	WORD $0x4ec738a5 // zip1 v5.2d, v5.2d, v7.2d
+	WORD $0x4e8a38c6 // zip1 v6.4s, v6.4s, v10.4s
+	WORD $0x4e9239c7 // zip1 v7.4s, v14.4s, v18.4s
+	WORD $0x4ec738c6 // zip1 v6.2d, v6.2d, v7.2d
+	FMOVQ 112(R17), F7
+	WORD $0x4e271c68 // and v8.16b, v3.16b, v7.16b
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FMOVQ 128(R11), F8
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e28cc62 // fmla v2.4s, v3.4s, v8.4s
-	WORD $0x4e261c83 // and v3.16b, v4.16b, v6.16b
+	FMOVQ 128(R11), F9
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4e29cc68 // fmla v8.4s, v3.4s, v9.4s
+	WORD $0x4e271c83 // and v3.16b, v4.16b, v7.16b
 	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
-	FMOVQ 128(R11), F8
+	FMOVQ 128(R11), F9
 	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x4e261ca4 // and v4.16b, v5.16b, v6.16b
+	WORD $0x4e29cc83 // fmla v3.4s, v4.4s, v9.4s
+	WORD $0x4e271ca4 // and v4.16b, v5.16b, v7.16b
 	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
 	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
 	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
-	FMOVQ 128(R11), F6
+	FMOVQ 128(R11), F9
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
-	FMOVQ 192(R11), F5
-	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
-	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	WORD $0x4ea3d482 // fsub v2.4s, v4.4s, v3.4s
-	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
-	FMOVQ 256(R11), F2
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
-	FMOVQ 320(R11), F2
-	FMOVQ 16(R17), F3
-	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e4e3 // fcmgt v3.4s, v7.4s, v1.4s
-	FMOVQ 80(R17), F4
-	WORD $0x6ea7e484 // fcmgt v4.4s, v4.4s, v7.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21ce1 // bit v1.16b, v7.16b, v2.16b
-	ADD $+1152, R11, R11
+	WORD $0x4e29cca4 // fmla v4.4s, v5.4s, v9.4s
+	WORD $0x4e271cc5 // and v5.16b, v6.16b, v7.16b
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	FMOVQ 128(R11), F7
+	WORD $0x4ea5d4c6 // fsub v6.4s, v6.4s, v5.4s
+	WORD $0x4e27ccc5 // fmla v5.4s, v6.4s, v7.4s
+	FMOVQ 192(R11), F6
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4e26cc68 // fmla v8.4s, v3.4s, v6.4s
+	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R11), F3
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
+	FMOVQ 320(R11), F3
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x6ea1e504 // fcmgt v4.4s, v8.4s, v1.4s
+	FMOVQ 80(R17), F5
+	WORD $0x6ea8e4a5 // fcmgt v5.4s, v5.4s, v8.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x6ea31d01 // bit v1.16b, v8.16b, v3.16b
+	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -861,14 +1284,145 @@ TEXT ·projectF32NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	MOVW 416(R0), R7
+	CMP $+0, R7
+	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
-	ADD $+1216, R1, R7
+	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 128(R7)
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
+	ADD $+160, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	FMOVQ 256(R5), F8
+	FMOVQ 64(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
+	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	FMOVQ F8, 192(R7)
+	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	FMOVQ 320(R5), F8
+	FMOVQ 128(R5), F9
+	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	ADD $+276, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	FMOVQ F3, 256(R7)
+	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+196, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
 	FMOVQ 192(R5), F3
 	FMOVQ 0(R5), F4
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
@@ -886,75 +1440,76 @@ loop4:
 	VLD1R (R9), [V6.S4]
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
+	FMOVQ 0(R17), F3
+	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
 	ADD $+148, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
-	FMOVQ 256(R5), F6
-	FMOVQ 64(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+68, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
-	ADD $+276, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4c7 // fadd v7.4s, v6.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	ADD $+280, R0, R9
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	ADD $+276, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	FMOVQ F6, 192(R7)
-	WORD $0x4e22d4e6 // fadd v6.4s, v7.4s, v2.4s
+	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
+	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	ADD $+280, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	FMOVQ F7, 192(R7)
+	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
 	ADD $+164, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
 	ADD $+152, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
 	ADD $+188, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
 	ADD $+176, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
-	FMOVQ 320(R5), F6
-	FMOVQ 128(R5), F7
-	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
 	ADD $+72, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
-	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
 	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
+	VLD1R (R9), [V8.S4]
+	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 256(R7)
-	WORD $0x4e22d4c5 // fadd v5.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dca5 // fmul v5.4s, v5.4s, v7.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V5.S4]
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
+	ADD $+180, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
 	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
 	ADD $+196, R0, R9
 	VLD1R (R9), [V5.S4]
@@ -977,11 +1532,12 @@ loop4:
 	FMOVQ F3, 320(R7)
 	FMOVQ 32(R17), F3
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1152, R7, R7
+	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
+	BGE loop8
+endif7:
+endif4:
 	FMOVQ 1088(R5), F1
 	MOVW 228(R0), R13
 	ADD R13<<2, R2, R7
@@ -991,98 +1547,106 @@ endif3:
 	ADD R13<<2, R2, R9
 	MOVW 248(R0), R13
 	ADD R13<<2, R2, R10
-	ADD $+1216, R1, R11
+	FMOVQ 640(R5), F3
+	FMOVQ 704(R5), F4
+	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
+	ADD $+420, R0, R13
+	VLD1R (R13), [V4.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
+	FMOVQ 32(R17), F4
+	WORD $0x6ee31c82 // bif v2.16b, v4.16b, v3.16b
+	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R13
 	ADD R13<<2, R7, R14
-	FMOVQ 4(R14), F2
-	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F3
-	ADD R13<<2, R9, R14
+	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F4
+	ADD R13<<2, R9, R14
+	FMOVQ 4(R14), F5
 	ADD R13<<2, R10, R13
-	FMOVQ 4(R13), F5
+	FMOVQ 4(R13), F6
 	MOVD 8(R11), R13
 	ADD R13<<2, R7, R14
-	FMOVQ 4(R14), F6
-	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F7
-	ADD R13<<2, R9, R14
+	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F8
+	ADD R13<<2, R9, R14
+	FMOVQ 4(R14), F9
 	ADD R13<<2, R10, R13
-	FMOVQ 4(R13), F9
+	FMOVQ 4(R13), F10
 	MOVD 16(R11), R13
 	ADD R13<<2, R7, R14
-	FMOVQ 4(R14), F10
-	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F11
-	ADD R13<<2, R9, R14
+	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F12
+	ADD R13<<2, R9, R14
+	FMOVQ 4(R14), F13
 	ADD R13<<2, R10, R13
-	FMOVQ 4(R13), F13
+	FMOVQ 4(R13), F14
 	MOVD 24(R11), R13
 	ADD R13<<2, R7, R14
-	FMOVQ 4(R14), F14
-	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F15
-	ADD R13<<2, R9, R14
+	ADD R13<<2, R8, R14
 	FMOVQ 4(R14), F16
+	ADD R13<<2, R9, R14
+	FMOVQ 4(R14), F17
 	ADD R13<<2, R10, R13
-	FMOVQ 4(R13), F17
-	WORD $0x4e863842 // zip1 v2.4s, v2.4s, v6.4s
-	WORD $0x4e8e3946 // zip1 v6.4s, v10.4s, v14.4s
-	WORD $0x4ec6384a // zip1 v10.2d, v2.2d, v6.2d
-	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	FMOVQ 4(R13), F18
 	WORD $0x4e873863 // zip1 v3.4s, v3.4s, v7.4s
-	WORD $0x4e8f3966 // zip1 v6.4s, v11.4s, v15.4s
-	WORD $0x4ec63867 // zip1 v7.2d, v3.2d, v6.2d
-	WORD $0x4ec67863 // zip2 v3.2d, v3.2d, v6.2d
+	WORD $0x4e8f3967 // zip1 v7.4s, v11.4s, v15.4s
+	WORD $0x4ec7386b // zip1 v11.2d, v3.2d, v7.2d
+	WORD $0x4ec77863 // zip2 v3.2d, v3.2d, v7.2d
 	WORD $0x4e883884 // zip1 v4.4s, v4.4s, v8.4s
-	WORD $0x4e903986 // zip1 v6.4s, v12.4s, v16.4s
-	WORD $0x4ec63888 // zip1 v8.2d, v4.2d, v6.2d
-	WORD $0x4ec67884 // zip2 v4.2d, v4.2d, v6.2d
+	WORD $0x4e903987 // zip1 v7.4s, v12.4s, v16.4s
+	WORD $0x4ec73888 // zip1 v8.2d, v4.2d, v7.2d
+	WORD $0x4ec77884 // zip2 v4.2d, v4.2d, v7.2d
 	WORD $0x4e8938a5 // zip1 v5.4s, v5.4s, v9.4s
-	WORD $0x4e9139a6 // zip1 v6.4s, v13.4s, v17.4s
-	WORD $0x4ec638a9 // zip1 v9.2d, v5.2d, v6.2d
-	WORD $0x4ec678a5 // zip2 v5.2d, v5.2d, v6.2d
-	FMOVQ 128(R11), F6
-	WORD $0x4eaad442 // fsub v2.4s, v2.4s, v10.4s
-	WORD $0x4e26cc4a // fmla v10.4s, v2.4s, v6.4s
-	FMOVQ 128(R11), F2
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e22cc67 // fmla v7.4s, v3.4s, v2.4s
-	FMOVQ 128(R11), F2
-	WORD $0x4ea8d483 // fsub v3.4s, v4.4s, v8.4s
-	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	FMOVQ 128(R11), F2
-	WORD $0x4ea9d4a3 // fsub v3.4s, v5.4s, v9.4s
-	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
-	FMOVQ 192(R11), F2
-	WORD $0x4eaad4e3 // fsub v3.4s, v7.4s, v10.4s
-	WORD $0x4e22cc6a // fmla v10.4s, v3.4s, v2.4s
-	WORD $0x4ea8d523 // fsub v3.4s, v9.4s, v8.4s
-	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	FMOVQ 256(R11), F2
-	WORD $0x4eaad503 // fsub v3.4s, v8.4s, v10.4s
-	WORD $0x4e22cc6a // fmla v10.4s, v3.4s, v2.4s
-	FMOVQ 320(R11), F2
-	FMOVQ 16(R17), F3
-	WORD $0x6ea3e442 // fcmgt v2.4s, v2.4s, v3.4s
-	WORD $0x6ea1e543 // fcmgt v3.4s, v10.4s, v1.4s
-	FMOVQ 80(R17), F4
-	WORD $0x6eaae484 // fcmgt v4.4s, v4.4s, v10.4s
-	WORD $0x4e241c63 // and v3.16b, v3.16b, v4.16b
-	WORD $0x4e221c62 // and v2.16b, v3.16b, v2.16b
-	WORD $0x6ea21d41 // bit v1.16b, v10.16b, v2.16b
-	ADD $+1152, R11, R11
+	WORD $0x4e9139a7 // zip1 v7.4s, v13.4s, v17.4s
+	WORD $0x4ec738a9 // zip1 v9.2d, v5.2d, v7.2d
+	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
+	WORD $0x4e8a38c6 // zip1 v6.4s, v6.4s, v10.4s
+	WORD $0x4e9239c7 // zip1 v7.4s, v14.4s, v18.4s
+	WORD $0x4ec738ca // zip1 v10.2d, v6.2d, v7.2d
+	WORD $0x4ec778c6 // zip2 v6.2d, v6.2d, v7.2d
+	FMOVQ 128(R11), F7
+	WORD $0x4eabd463 // fsub v3.4s, v3.4s, v11.4s
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	FMOVQ 128(R11), F3
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
+	FMOVQ 128(R11), F3
+	WORD $0x4ea9d4a4 // fsub v4.4s, v5.4s, v9.4s
+	WORD $0x4e23cc89 // fmla v9.4s, v4.4s, v3.4s
+	FMOVQ 128(R11), F3
+	WORD $0x4eaad4c4 // fsub v4.4s, v6.4s, v10.4s
+	WORD $0x4e23cc8a // fmla v10.4s, v4.4s, v3.4s
+	FMOVQ 192(R11), F3
+	WORD $0x4eabd504 // fsub v4.4s, v8.4s, v11.4s
+	WORD $0x4e23cc8b // fmla v11.4s, v4.4s, v3.4s
+	WORD $0x4ea9d544 // fsub v4.4s, v10.4s, v9.4s
+	WORD $0x4e23cc89 // fmla v9.4s, v4.4s, v3.4s
+	FMOVQ 256(R11), F3
+	WORD $0x4eabd524 // fsub v4.4s, v9.4s, v11.4s
+	WORD $0x4e23cc8b // fmla v11.4s, v4.4s, v3.4s
+	FMOVQ 320(R11), F3
+	WORD $0x6ea2e463 // fcmgt v3.4s, v3.4s, v2.4s
+	WORD $0x6ea1e564 // fcmgt v4.4s, v11.4s, v1.4s
+	FMOVQ 80(R17), F5
+	WORD $0x6eabe4a5 // fcmgt v5.4s, v5.4s, v11.4s
+	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x6ea31d61 // bit v1.16b, v11.16b, v3.16b
+	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]

@@ -106,6 +106,9 @@ func compositeGo[T voxel](f *frame, p *packet, voxels []T, table []float32, firs
 			if inside <= 0 {
 				continue
 			}
+			if f.Confined != 0 {
+				plane = confine(p, i, plane)
+			}
 			at := locate(&axes, p, i, plane)
 			value := interpolate(f, voxels, at, 0)
 			if !(f.Lowest < value && value < f.Highest) {
@@ -114,7 +117,9 @@ func compositeGo[T voxel](f *frame, p *packet, voxels []T, table []float32, firs
 			entry := table[4*int(f.Entry(value)+0.5):][:4]
 			share := p.Clear[i] * opacity(entry[3]*inside*p.Length[i])
 			diffuse, specular := float32(1), float32(0)
-			if f.Shaded != 0 && share > 0 {
+			if f.Shaded != 0 && plane < p.FaceEnd[i] {
+				diffuse = raycast.FaceLight(p.Facing[i])
+			} else if f.Shaded != 0 && share > 0 {
 				diffuse, specular = light(f, p, i, voxels, at)
 			}
 			for c := range 3 {
@@ -134,8 +139,11 @@ func projectGo[T voxel](f *frame, p *packet, voxels []T, first float32, count in
 	for i := range raycast.Width {
 		for k := range count {
 			plane := first + float32(k)
-			if weight(p, i, plane) <= 0 {
+			if weight(p, i, plane) <= 0.5-f.Reach || p.Enter[i] >= p.Exit[i] {
 				continue
+			}
+			if f.Confined != 0 {
+				plane = confine(p, i, plane)
 			}
 			if value := interpolate(f, voxels, locate(&axes, p, i, plane), 0); p.Peak[i] < value && value <= math.MaxFloat32 {
 				p.Peak[i] = value

@@ -5,6 +5,8 @@
 // half a plane of it and inside the volume.
 package raycast
 
+import "math"
+
 const (
 	Side  = 4           // of a packet, in pixels
 	Width = Side * Side // rays in a packet
@@ -44,9 +46,20 @@ type Box struct {
 	Gain    [3]float32 // turns a central difference into a gradient, on which 1 is barely a surface
 	Far     float32    // the last plane that matters
 	Stretch [3]float32 // each spacing over the finest
-	_       float32
+	Level   float32    // of an isosurface, as a stored value
 
 	Background [4]float32
+}
+
+// Encloses reports whether a value is inside the isosurface.
+func (b *Box) Encloses(value float32) bool { return b.Level <= value && value <= math.MaxFloat32 }
+
+// Overshoot returns how far back the isosurface lies from a value inside it, as a share of the way to the one before.
+func (b *Box) Overshoot(before, value float32) float32 {
+	if share := (value - b.Level) / (value - before); share > 0 && share <= 1 {
+		return share
+	}
+	return 0
 }
 
 // A Scale maps values to the entries of a transfer table, each of which is red, green, blue and extinction.
@@ -98,6 +111,8 @@ type Frame struct {
 	// A sample at x starts from the voxel floor(x + Snap), and goes Smooth times the rest of the way to the next.
 	// They are 0 and 1 to interpolate, and ½ and 0 to take the nearest voxel.
 	Snap, Smooth float32
+
+	Clipping
 }
 
 // Lanes holds a number for each ray of a packet, row by row.
@@ -115,6 +130,10 @@ type Packet struct {
 	Peak  Lanes    // the largest value so far, in a projection
 	Bytes [Width]uint32
 
+	// Only a confined frame has these.
+	Facing, FaceEnd Lanes // as in a Ray
+	Hit             Lanes // the plane at which a ray meets the isosurface, or +Inf
+
 	Samples [Batch]Sample // the assembly's working memory
 	Queue   [Batch]int64
 
@@ -131,6 +150,7 @@ type Sample struct {
 	Color    [3]Lanes
 	Middle   [4]Lanes // the four rows around it, at its x
 	Gradient [3]Lanes
+	Plane    Lanes // where a probe has taken it
 	Wanted   int32 // 1 if the next phase has work here
 	_        [Width - 1]int32
 }
