@@ -26,6 +26,7 @@ trap 'rm -rf "$work"' EXIT
 declare -A loads=(
 	[blas]='libopenblas.so.0 libxsmm.so.1'
 	[fft]='libfftw3.so.3 libfftw3f.so.3 libfftw3_omp.so.3 libfftw3f_omp.so.3'
+	[montecarlo]=libpeer_quantlib.so
 	[physics]='libpeer_bullet.so libpeer_jolt.so'
 	[sort]=libpeer_vqsort.so
 	[sparse]=libpeer_eigen.so

@@ -8,7 +8,7 @@
 # Debian's packages go to the system. conda-forge's, which need micromamba and are newer, go to the given folder.
 set -euo pipefail
 
-peers=(openblas mkl xsmm clblast fftw numpy opencv vqsort eigen bullet jolt ospray)
+peers=(openblas mkl xsmm clblast fftw numpy opencv vqsort eigen bullet jolt ospray quantlib)
 
 if [[ $# == 0 || $1 == -* ]]; then
 	echo "usage: eval \"\$($0 FOLDER [PEER...])\", with any of: ${peers[*]}" >&2
@@ -55,6 +55,12 @@ install_jolt() {
 install_ospray() {
 	conda ospray
 	shim ospray -lospray
+}
+
+install_quantlib() {
+	conda quantlib
+	conda libboost-headers
+	shim quantlib -lQuantLib
 }
 
 debian() { "$bench/../.ci/apt-install" "$@"; }

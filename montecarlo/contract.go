@@ -1,14 +1,20 @@
 package montecarlo
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
+	"github.com/throughput/throughput/internal/mem"
 )
 
-// A contract is an option as the backends simulate it.
+// A contract is an option as the backends simulate it. It holds no pointers, as it lives in pooled memory.
 type contract struct {
-	Option
+	process
+	Style                           Style
+	Put, Continuous                 bool
+	Strike, Expiry, Barrier, Rebate float64
+
 	mode     int     // of its walk
 	sign     float64 // 1 for a call, -1 for a put
 	side     float64 // see walk.Side
@@ -24,10 +30,16 @@ type contract struct {
 	// If capped, that payoff is minus the smaller of the price and the strike.
 	knownDelta, knownCash float64
 	capped                bool
+
+	rule int // where its rule of early exercise starts, among the book's
 }
 
 func newContract(o *Option) contract {
-	c := contract{Option: *o, mode: walk.Sum, sign: 1, side: 1, discount: math.Exp(-o.Stock.Rate * o.Expiry)}
+	c := contract{
+		process: newProcess(&o.Stock), Style: o.Style, Put: o.Put, Continuous: o.Continuous,
+		Strike: o.Strike, Expiry: o.Expiry, Barrier: o.Barrier, Rebate: o.Rebate,
+		mode: walk.Sum, sign: 1, side: 1, discount: math.Exp(-o.Stock.Rate * o.Expiry),
+	}
 	if o.Put {
 		c.sign = -1
 	}
@@ -42,10 +54,10 @@ func newContract(o *Option) contract {
 		c.mode = walk.Record
 	case o.Style.isBarrier():
 		c.watchBarrier()
+	case o.Exercises > 1:
+		c.allowExercise()
 	}
-	if c.Style == European {
-		c.Steps = 1
-	}
+	c.divideTime(o)
 	if o.IncludeSpot {
 		c.firstWeight = 1
 	} else if o.Continuous {
@@ -55,11 +67,61 @@ func newContract(o *Option) contract {
 	return c
 }
 
+// divideTime sets the contract's grid.
+func (c *contract) divideTime(o *Option) {
+	switch c.Steps = o.Steps; {
+	case c.exercisable():
+		c.Steps = o.Exercises
+	case c.Style == European:
+		c.Steps = 1
+	}
+	c.interval = c.Expiry / float64(c.Steps)
+	c.lead, c.leadMoves, c.laterMoves = c.interval, 1, 1
+	if c.late = o.FirstFixing > 0 && c.Steps > 1; c.late {
+		c.lead, c.interval = o.FirstFixing, (c.Expiry-o.FirstFixing)/float64(c.Steps-1)
+	}
+	if c.model != hestonModel {
+		return
+	}
+	least := max(mem.CeilDiv(o.Steps, c.Steps), 1)
+	c.leadMoves, c.laterMoves = max(least, c.Stock.Heston.moves(c.lead)), max(least, c.Stock.Heston.moves(c.interval))
+	if (c.Continuous || c.Style == European && !c.exercisable()) && c.moves() <= MaxSteps {
+		c.Steps, c.leadMoves, c.laterMoves = int(c.moves()), 1, 1
+		c.interval = c.Expiry / float64(c.Steps)
+		c.lead = c.interval
+	}
+}
+
+// fault returns why the contract cannot be simulated, or "".
+func (c *contract) fault() string {
+	switch {
+	case c.model == hestonModel && c.moves() > MaxSteps:
+		return fmt.Sprintf("Heston's model needs more than %d steps over an Expiry of %v, with a Reversion of %v and a VolOfVol of %v; "+
+			"a time is in years", MaxSteps, c.Expiry, c.Stock.Heston.Reversion, c.Stock.Heston.VolOfVol)
+	case c.model == basketModel && c.Steps*c.factors > MaxSteps:
+		return fmt.Sprintf("%d steps of %d stocks are more than %d in all", c.Steps, c.factors, MaxSteps)
+	case !c.canTilt() && !(c.spread() <= maxPlainSpread):
+		return fmt.Sprintf("the volatility over an Expiry of %v is %.3g in all, too wide a spread to sample: with Heston, a Basket, "+
+			"Exercises or FirstFixing the limit is %v; a volatility is a fraction, such as 0.2", c.Expiry, c.spread(), maxPlainSpread)
+	}
+	return ""
+}
+
+// spread returns about the standard deviation of the logarithm of the price at expiry.
+func (c *contract) spread() float64 {
+	if c.model == hestonModel {
+		return math.Sqrt(c.Stock.Heston.totalVariance(c.Stock.Volatility, c.Expiry))
+	}
+	return c.Stock.Volatility * math.Sqrt(c.Expiry)
+}
+
 func (c *contract) watchBarrier() {
 	if !c.Style.isDown() {
 		c.side = -1
 	}
 	switch alive := c.side*(c.Stock.Spot-c.Barrier) > 0; {
+	case alive && c.Continuous && c.model == hestonModel:
+		c.mode = walk.LocalBridge
 	case alive && c.Continuous:
 		c.mode = walk.Bridge
 	case alive:
@@ -71,16 +133,26 @@ func (c *contract) watchBarrier() {
 	}
 }
 
+// watches reports whether the walk has a barrier to watch.
+func (c *contract) watches() bool {
+	return c.mode == walk.Watch || c.mode == walk.Bridge || c.mode == walk.LocalBridge
+}
+
+// canTilt reports whether importance sampling is possible, which takes even steps of one stock at one volatility.
+func (c *contract) canTilt() bool { return c.model == constantModel && !c.late && !c.exercisable() }
+
 // tilted reports whether the paths are drawn by importance sampling.
 func (c *contract) tilted() bool { return c.mixture.fixed > 0 }
 
 // certain reports whether every path gives the same value.
-func (c *contract) certain() bool { return c.settled || c.Stock.Volatility == 0 || c.Expiry == 0 }
+func (c *contract) certain() bool {
+	return c.settled || c.Stock.Volatility == 0 && c.model == constantModel || c.Expiry == 0
+}
 
 // A scenario is a spot and a volatility to value a contract at.
 type scenario struct{ spot, volatility float64 }
 
-// The scenarios of a contract: its own, then those for the differences that give delta and vega.
+// The scenarios of a contract: its own, then those for the differences that give the Greeks.
 const (
 	asGiven = iota
 	spotUp
@@ -95,8 +167,10 @@ func (c *contract) scenarios() [allScenarios]scenario {
 	// of that keeps a central difference's bias near 1e-4 of delta, and limits the noise of a discontinuous payoff.
 	const share, least = 0.02, 1e-4
 	spot, volatility := c.Stock.Spot, c.Stock.Volatility
-	ds := spot * max(share*min(volatility*math.Sqrt(c.Expiry), 1), least)
-	if c.mode == walk.Watch || c.mode == walk.Bridge {
+	ds := spot * max(share*min(c.spread(), 1), least)
+	if c.exercisable() {
+		ds *= 5 // a path's value jumps where its date of exercise changes
+	} else if c.watches() {
 		ds = min(ds, math.Abs(spot-c.Barrier)/2)
 	}
 	dv := max(share*volatility, least)
@@ -108,104 +182,41 @@ func (c *contract) scenarios() [allScenarios]scenario {
 }
 
 // parameters returns the parameters of a walk. With mirror -1 it negates every normal number, for the antithetic
-// path.
+// path. Under any model but the constant one, a walk takes the model's moves as they are.
 func parameters[T Float](c *contract, s scenario, mirror float64) (p [walk.Parameters]T) {
-	dt := c.Expiry / float64(c.Steps)
-	variance := s.volatility * s.volatility * dt
-	p[walk.Drift] = T((c.Stock.Rate-c.Stock.Dividend)*dt - variance/2)
-	p[walk.Diffusion] = T(mirror * math.Sqrt(variance))
-	p[walk.Side] = T(c.side)
-	if c.mode == walk.Watch || c.mode == walk.Bridge {
+	p[walk.Diffusion], p[walk.FirstDiffusion], p[walk.Side] = 1, 1, T(c.side)
+	if c.model == constantModel {
+		p[walk.Drift], p[walk.Diffusion] = constantStep[T](c, s.volatility, c.interval, mirror)
+		p[walk.FirstDrift], p[walk.FirstDiffusion] = p[walk.Drift], p[walk.Diffusion]
+		if c.late {
+			p[walk.FirstDrift], p[walk.FirstDiffusion] = constantStep[T](c, s.volatility, c.lead, mirror)
+		}
+	}
+	if c.exercisable() {
+		p[walk.Level] = T(math.Log(c.Stock.Spot / s.spot))
+	} else if c.watches() {
 		const steepest = -1e30 // stays finite in float32
+		variance := s.volatility * s.volatility * c.interval
+		if c.mode == walk.LocalBridge {
+			variance = c.interval / 2
+		}
 		p[walk.Level] = T(math.Log(c.Barrier / s.spot))
 		p[walk.Sharpness] = T(max(-2/variance, steepest))
-		p[walk.Discount], p[walk.Decay] = T(c.discountIn(0)), T(math.Exp(-c.Stock.Rate*dt))
+		p[walk.Discount], p[walk.Decay] = T(c.discountIn(0)), T(math.Exp(-c.Stock.Rate*c.interval))
 	}
 	return p
+}
+
+func constantStep[T Float](c *contract, volatility, dt, mirror float64) (drift, diffusion T) {
+	variance := volatility * volatility * dt
+	return T((c.Stock.Rate-c.Stock.Dividend)*dt - variance/2), T(mirror * math.Sqrt(variance))
 }
 
 // discountIn returns the present value of 1 paid for a hit in the given step, counted from 0.
 func (c *contract) discountIn(step int) float64 {
 	end := float64(step + 1)
-	if c.mode == walk.Bridge {
+	if c.Continuous {
 		end -= 0.5
 	}
 	return math.Exp(-c.Stock.Rate * c.Expiry * end / float64(c.Steps))
-}
-
-// A pathSummary is what a payoff needs to know of a path. Prices are in units of the spot.
-type pathSummary struct {
-	last          float64
-	first, second float64 // the walk's two accumulators; for a mean or an extreme, first is that price
-}
-
-// logarithm returns the logarithm of the price that a walk's first accumulator stands for, if it does.
-func (c *contract) logarithm(x, tally float64) float64 {
-	if c.mode == walk.Extreme {
-		return c.side * tally
-	}
-	return (tally + c.lastWeight*x) / c.totalWeight
-}
-
-// payoff returns the present value of one path, and of its control variate.
-func (c *contract) payoff(spot float64, e pathSummary) (value, control float64) {
-	last := spot * e.last
-	switch c.Style {
-	case European:
-		value, control = c.vanilla(last), last
-		if c.capped {
-			value = -min(last, c.Strike)
-		}
-	case ArithmeticAsian:
-		mean := (e.second + c.firstWeight + c.lastWeight*e.last) / c.totalWeight
-		value, control = c.vanilla(spot*mean), c.vanilla(spot*e.first)
-	case GeometricAsian, FixedLookback:
-		value, control = c.vanilla(spot*e.first), last
-	case FloatingLookback:
-		value, control = c.sign*(last-spot*e.first), last
-	case DownAndIn, UpAndIn:
-		control = c.vanilla(last)
-		value = (1-e.first)*control + e.first*c.Rebate
-	default:
-		control = c.discount * c.vanilla(last)
-		return e.first*control + e.second*c.Rebate, control
-	}
-	return c.discount * value, c.discount * control
-}
-
-// vanilla returns what a call or put pays at the given price. It has no branch for random paths to mispredict.
-func (c *contract) vanilla(price float64) float64 {
-	gain := c.sign * (price - c.Strike)
-	return (gain + math.Abs(gain)) / 2
-}
-
-// controlMean returns the exact expectation of the control variate.
-func (c *contract) controlMean() float64 {
-	s := &c.Stock
-	growth, variance := (s.Rate-s.Dividend)*c.Expiry, s.Volatility*s.Volatility*c.Expiry
-	switch {
-	case c.Style.isBarrier():
-		return c.black(growth-variance/2, variance)
-	case c.Style == ArithmeticAsian:
-		// Each step's move counts in the geometric mean by the weight of the prices from there on.
-		var weights, squares float64
-		for later := range c.Steps {
-			w := (float64(later+1) + c.lastWeight) / c.totalWeight
-			weights += w / float64(c.Steps)
-			squares += w * w / float64(c.Steps)
-		}
-		return c.black((growth-variance/2)*weights, variance*squares)
-	}
-	return c.discount * s.Spot * math.Exp(growth)
-}
-
-// black returns the value of a call or put on a price whose logarithm over the spot is normal.
-func (c *contract) black(mean, variance float64) float64 {
-	forward, spread := c.Stock.Spot*math.Exp(mean+variance/2), math.Sqrt(variance)
-	if spread == 0 {
-		return c.discount * c.vanilla(forward)
-	}
-	d := math.Log(forward/c.Strike)/spread + spread/2
-	below := func(x float64) float64 { return math.Erfc(-c.sign*x/math.Sqrt2) / 2 }
-	return c.discount * c.sign * (forward*below(d) - c.Strike*below(d-spread))
 }

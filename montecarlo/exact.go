@@ -10,10 +10,13 @@ import (
 func exactMoments(c *contract, s *Config) moments {
 	sums := moments{count: s.Paths}
 	all := c.scenarios()
-	scenarios, _ := s.walks()
-	for which := range min(scenarios, volatilityUp) { // vega is given as 0
-		quantity, factor := shares(&all, which)
-		sums.means[quantity] += factor * certainValue(c, all[which].spot)
+	sums.means[value] = certainValue(c, c.Stock.Spot)
+	if s.Greeks { // gamma and vega are given as 0
+		for _, which := range [...]int{spotUp, spotDown} {
+			_, factor := shares(&all, which)
+			sums.means[delta] += factor * certainValue(c, all[which].spot)
+		}
+		sums.gammaCount = s.Paths
 	}
 	return sums
 }
@@ -27,7 +30,14 @@ func certainValue(c *contract, spot float64) float64 {
 	growth, steps := (c.Stock.Rate-c.Stock.Dividend)*c.Expiry, float64(c.Steps)
 	e := pathSummary{last: math.Exp(growth)}
 	switch c.mode {
-	case walk.Watch, walk.Bridge:
+	case walk.Boundary, walk.Regression:
+		best := 0.0
+		for step := range c.Steps {
+			t := c.timeOf(step)
+			best = max(best, math.Exp(-c.Stock.Rate*t)*c.vanilla(spot*math.Exp((c.Stock.Rate-c.Stock.Dividend)*t)))
+		}
+		return best
+	case walk.Watch, walk.Bridge, walk.LocalBridge:
 		e.first = 1
 		if hit := p[walk.Level] / growth; hit > 0 && hit <= 1 { // as a share of the time to expiry
 			if !c.Continuous {
@@ -38,14 +48,16 @@ func certainValue(c *contract, spot float64) float64 {
 	case walk.Extreme:
 		e.first = math.Exp(c.side * max(c.side*growth, 0))
 	default:
-		e.first = math.Exp(c.logarithm(growth, growth*(steps+1)/2))
+		carry := c.Stock.Rate - c.Stock.Dividend
+		e.first = math.Exp(c.logarithm(growth, carry*steps*(c.lead+c.Expiry)/2))
 		for step := range c.Steps {
-			e.second += math.Exp(growth * float64(step+1) / steps)
+			e.second += math.Exp(carry * c.timeOf(step))
 		}
 		if c.Continuous && growth != 0 { // the sum that makes the trapezoid rule give the integral
 			e.second = steps*math.Expm1(growth)/growth - c.firstWeight - c.lastWeight*e.last
 		}
 	}
-	value, _ := c.payoff(spot, e)
-	return value
+	var value [1]float64
+	c.payoffs(value[:], spot, []pathSummary{e})
+	return value[0]
 }

@@ -50,3 +50,24 @@ func ExamplePriceFuncOn() {
 	fmt.Printf("%.2f\n", r.Price.Value)
 	// Output: 0.53
 }
+
+// An option to exchange the second stock of a basket for the first.
+func ExamplePaths_Stock() {
+	basket := &montecarlo.Basket{
+		Spots: []float64{100, 95}, Volatilities: []float64{0.3, 0.2},
+		Correlation: [][]float64{{1, 0.4}, {0.4, 1}},
+	}
+	exchange := func(dst []float32, paths montecarlo.Paths[float32]) {
+		received, given := paths.Stock(0).At(1), paths.Stock(1).At(1)
+		for i := range dst {
+			dst[i] = max(received[i]-given[i], 0)
+		}
+	}
+	config := montecarlo.Config{Paths: 1 << 14, Sobol: true}
+	r, err := montecarlo.PriceFunc(context.Background(), montecarlo.Stock{Rate: 0.05, Basket: basket}, 1, 1, exchange, config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.0f\n", r.Price.Value)
+	// Output: 14
+}

@@ -95,6 +95,9 @@ func (m *mixture) choose(componentWord, stepWord uint32) shift {
 
 // chooseSampling sets the distribution that the contract's paths are drawn from.
 func (c *contract) chooseSampling(withControl bool) {
+	if !c.canTilt() {
+		return
+	}
 	// The bridge is exact for any number of steps, but for a knock-out's rebate. A single step leaves far less to
 	// chance, so a rare case takes that. Whether it is rare shows on a path of many.
 	if c.mode == walk.Bridge && !(c.Style.knocksOut() && c.Rebate > 0) {
@@ -103,7 +106,7 @@ func (c *contract) chooseSampling(withControl bool) {
 		if newMixture(&many, withControl).fixed == 0 {
 			return
 		}
-		c.Steps = 1
+		c.Steps, c.lead, c.interval = 1, c.Expiry, c.Expiry
 	}
 	if c.mixture = newMixture(c, withControl); c.tilted() && c.Style == European {
 		c.useParity()

@@ -1,164 +1,51 @@
-// price values one option. A work-item walks a few paths in registers, making its normal numbers as it goes, and
-// keeps the moments of their values. Its group joins those in local memory, and writes one record for the host.
+// price values one option. A work-item walks a few paths in registers, and keeps the moments of their values. Its
+// group joins those in local memory, and writes one record for the host. For a payoff of the user's, record_prices
+// writes the paths themselves.
 //
-// The walk, the payoffs and the moments are those of contract.go and result.go, and the importance sampling
-// is that of mixture.go. The host defines the modes and styles by their Go names, MIRRORS as 2 for antithetic paths and
-// otherwise 1, TILTED as 1 for importance sampling, and GROUP.
+// The moments are those of moments.go. Besides the constants of package walk, the host defines:
+//   MIRRORS    2 for antithetic paths, and otherwise 1
+//   TILTED     1 for importance sampling
+//   SOBOL      1 to read the normal numbers from a table
+//   MODEL      the contract's, with STOCKS and COMBINATION for a basket
+//   EXERCISE   1 if the option has a rule of early exercise
+//   RECORD     1 for record_prices in place of price
+//   PLAIN      1 for even steps at a constant volatility, without those two
+//   GROUP      the most work-items in a group
 
+// A job is what all the paths of a launch share.
 typedef struct {
-	real drift, diffusion, side, level, sharpness, discount, decay;
-	real spot;
-	real factor; // of the value, in its quantity
-} scenario;
+	int paths, slots, run, scenarios, steps, mode, style, lead_moves, later_moves, model_len, local_bridge;
+} job;
 
-typedef struct {
-	real sign; // 1 for a call, -1 for a put, and 0 for a capped European payoff
-	real strike, rebate, discount, first_weight, last_weight, total_weight;
-	real control; // 1 to keep the control variate, or 0
-} contract;
-
-typedef struct {
-	real x, first, second;
-} walk;
-
-typedef struct {
-	real4 means, squares; // of the value, its control, delta and vega
-	real count, cross;
-} moments;
-
-// Each lane of a mixture's vectors is one fixed shift.
-typedef struct {
-	real4 first, slope, turn, level, later;
-	real fixed, components, diffusion, carry, direction, unused[3];
-} mixture;
-
-typedef struct {
-	real first, slope, turn, level, later;
-} shift;
-
-// A tilt holds the sums that a path's likelihood ratio needs.
-typedef struct {
-	real4 logarithms; // of each fixed shift's density over the plain one
-	real x, extreme, sum_exp;
-} tilt;
-
-real lane_of(const real4 v, const int k) {
-	return k == 0 ? v.x : k == 1 ? v.y : k == 2 ? v.z : v.w;
-}
-
-// choose_shift returns the shift of a path, from the last block of its stream.
-shift choose_shift(const mixture *m, const uint2 seed, const uint2 path, const int steps) {
-	const uint4 words = philox((uint4)(UINT_MAX, UINT_MAX, path), seed);
-	const int k = mul_hi(words.x, (uint)m->components);
-	shift own = {0, 0, 0, MAXFLOAT, 0};
-	if (k < m->fixed) {
-		own.first = lane_of(m->first, k);
-		own.slope = lane_of(m->slope, k);
-		own.turn = lane_of(m->turn, k);
-		own.level = lane_of(m->level, k);
-		own.later = lane_of(m->later, k);
-	} else if (k > m->fixed) {
-		own.first = m->diffusion;
-		own.turn = mul_hi(words.y, (uint)steps) + 1;
-	}
-	return own;
-}
-
-// shift_normal returns the shifted normal number of a step, and adds it to the sums.
-real shift_normal(tilt *t, const mixture *m, const shift own, const real j, real z) {
-	z += j < own.turn && t->extreme < own.level ? MAD(own.slope, j, own.first) : own.later;
-	const real4 shifts = select(m->later, m->first + j * m->slope, isless((real4)j, m->turn) & isless((real4)t->extreme, m->level));
-	t->logarithms += shifts * (z - shifts / 2);
-	t->x += m->diffusion * (z - m->diffusion / 2);
-	t->extreme = fmax(t->extreme, m->direction * (t->x + m->carry * (j + 1)));
-	if (m->components > m->fixed + 1) {
-		t->sum_exp += exp(t->x);
-	}
-	return z;
-}
-
-real likelihood_ratio(const tilt t, const mixture *m, const int steps) {
-	const real4 d = select((real4)0, exp(t.logarithms), isless((real4)(0, 1, 2, 3), (real4)m->fixed));
-	return m->components / (1 + t.sum_exp / steps + d.x + d.y + d.z + d.w);
-}
-
-void take_step(walk *w, const real z, const real discount, const int mode, const scenario s) {
-	const real before = w->x;
-	w->x += MAD(s.diffusion, z, s.drift);
-	if (mode == SUM || mode == SUM_EXP) {
-		w->first += w->x;
-		if (mode == SUM_EXP) {
-			w->second += exp(w->x);
-		}
-	} else if (mode == EXTREME) {
-		w->first = fmax(w->first, s.side * w->x);
-	} else {
-		const real from = fmax(s.side * (before - s.level), (real)0), to = fmax(s.side * (w->x - s.level), (real)0);
-		const real chance = mode == BRIDGE ? exp(from * to * s.sharpness) : to == 0 ? 1 : 0;
-		const real hit = w->first * chance;
-		w->first -= hit;
-		w->second += hit * discount;
-	}
-}
-
-real vanilla(const contract c, const real price) {
-	const real gain = c.sign * (price - c.strike);
-	return (gain + fabs(gain)) / 2;
-}
-
-// payoff returns the present value of a path, and of its control variate.
-real2 payoff(const walk w, const int style, const contract c, const scenario s) {
-	const real growth = exp(w.x), last = s.spot * growth;
-	if (style == EUROPEAN) {
-		return c.discount * (real2)(c.sign == 0 ? -fmin(last, c.strike) : vanilla(c, last), last);
-	}
-	if (style == ARITHMETIC_ASIAN || style == GEOMETRIC_ASIAN) {
-		const real geometric = vanilla(c, s.spot * exp((w.first + c.last_weight * w.x) / c.total_weight));
-		const real mean = (w.second + c.first_weight + c.last_weight * growth) / c.total_weight;
-		return c.discount * (style == GEOMETRIC_ASIAN ? (real2)(geometric, last) : (real2)(vanilla(c, s.spot * mean), geometric));
-	}
-	if (style == FIXED_LOOKBACK || style == FLOATING_LOOKBACK) {
-		const real extreme = s.spot * exp(s.side * w.first);
-		return c.discount * (real2)(style == FIXED_LOOKBACK ? vanilla(c, extreme) : c.sign * (last - extreme), last);
-	}
-	const real european = c.discount * vanilla(c, last);
-	if (style == DOWN_AND_IN || style == UP_AND_IN) {
-		return (real2)((1 - w.first) * european + w.first * c.rebate * c.discount, european);
-	}
-	return (real2)(w.first * european + w.second * c.rebate, european);
-}
+#if PLAIN
 
 // path_payoff returns the sum of the payoffs of a path and, if there is one, its antithetic path.
-real2 path_payoff(const uint2 seed, const uint2 path, const int steps, const int mode, const int style, const contract c,
-             const scenario s, const mixture *mix) {
+real2 path_payoff(const source *from, const job j, const contract c, const scenario s, const mixture *mix) {
 	walk w[MIRRORS];
 #if TILTED
-	const shift own = choose_shift(mix, seed, path, steps);
+	const shift own = choose_shift(mix, from->seed, from->path, j.steps);
 	tilt t[MIRRORS];
 	for (int m = 0; m < MIRRORS; m++) {
-		t[m].logarithms = 0;
-		t[m].x = t[m].extreme = t[m].sum_exp = 0;
+		t[m] = start_tilt();
 	}
 #endif
 	for (int m = 0; m < MIRRORS; m++) {
-		w[m].x = 0;
-		w[m].first = mode == WATCH || mode == BRIDGE ? 1 : 0;
-		w[m].second = 0;
+		w[m] = start_walk(j.mode);
 	}
 	real discount = s.discount;
-	for (int block = 0; block * PER_BLOCK < steps; block++) {
-		const real4 v = normals(philox((uint4)((uint)block, 0u, path), seed));
+	for (int block = 0; block * PER_BLOCK < j.steps; block++) {
+		const real4 v = block_of_normals(from, block);
 		const real z[4] = {v.x, v.y, v.z, v.w};
 #pragma unroll
 		for (int i = 0; i < PER_BLOCK; i++) {
-			if (block * PER_BLOCK + i < steps) {
+			if (block * PER_BLOCK + i < j.steps) {
 #pragma unroll
 				for (int m = 0; m < MIRRORS; m++) {
 					real normal = m == 0 ? z[i] : -z[i];
 #if TILTED
 					normal = shift_normal(&t[m], mix, own, block * PER_BLOCK + i, normal);
 #endif
-					take_step(&w[m], normal, discount, mode, s);
+					take_step(&w[m], MAD(s.diffusion, normal, s.drift), discount, j.mode, s);
 				}
 				discount *= s.decay;
 			}
@@ -170,48 +57,171 @@ real2 path_payoff(const uint2 seed, const uint2 path, const int steps, const int
 		scenario weighted_s = s;
 #if TILTED
 		// A payoff scales with its amounts. Weighting those keeps the price of a far path within float32.
-		const real weight = likelihood_ratio(t[m], mix, steps);
+		const real weight = likelihood_ratio(t[m], mix, j.steps);
 		weighted_c.strike *= weight;
 		weighted_c.rebate *= weight;
 		weighted_s.spot *= weight;
 #endif
-		sum += payoff(w[m], style, weighted_c, weighted_s);
+		sum += payoff(w[m], j.style, weighted_c, weighted_s);
 	}
 	return sum;
 }
 
-moments join(moments a, const moments b) {
-	const real share = b.count / fmax(a.count + b.count, (real)1), weight = a.count * share;
-	const real4 gap = b.means - a.means;
-	a.means += share * gap;
-	a.squares += b.squares + weight * gap * gap;
-	a.cross += b.cross + weight * gap.x * gap.y;
-	a.count += b.count;
-	return a;
+#else
+
+#if RECORD
+// record_step writes a path's prices after so many steps, in the layout of own_payoff.go.
+void record_step(__global real *prices, const int step, const int steps, const real price, const market *state, __global const real *p) {
+	prices[step * WIDTH] = price;
+#if MODEL == BASKET_MODEL
+	for (int k = 0; k < STOCKS; k++) {
+		prices[((k + 1) * (steps + 1) + step) * WIDTH] = STOCK(p, k)[STOCK_SPOT] * exp(state->stocks[k]);
+	}
+#endif
+}
+#endif
+
+// follow walks a path or its mirror image under any model. With RECORD it writes the prices, and then the weight.
+// It returns no struct, which Oclgrind cannot inline here.
+void follow(walk *w, const source *from, const real mirror, const job j, scenario s, const mixture *mix, __global const real *model,
+            __global const real *rule, __global real *prices) {
+	reader r = {(real4)0, mirror, 0};
+	*w = start_walk(j.mode);
+	market state = {0};
+#if MODEL == HESTON_MODEL
+	state.extra = model[HESTON_VARIANCE];
+#endif
+#if TILTED
+	const shift own = choose_shift(mix, from->seed, from->path, j.steps);
+	tilt t = start_tilt();
+#endif
+#if RECORD
+	record_step(prices, 0, j.steps, s.spot, &state, model);
+#endif
+	real discount = s.discount;
+	const real sharpness = s.sharpness;
+	for (int step = 0; step < j.steps; step++) {
+#if MODEL == CONSTANT_MODEL
+		real z = next_normal(&r, from);
+#if TILTED
+		z = shift_normal(&t, mix, own, step, z);
+#endif
+		const real move = step == 0 ? MAD(s.first_diffusion, z, s.first_drift) : MAD(s.diffusion, z, s.drift);
+#else
+		const real before = state.extra;
+		real move = 0;
+		for (int left = step == 0 ? j.lead_moves : j.later_moves; left > 0; left--) {
+			move += move_market(&state, step == 0 ? model : model + j.model_len, &r, from);
+		}
+		if (j.local_bridge) {
+			s.sharpness = fmax(sharpness / fmax(before + state.extra, (real)1e-20f), (real)-1e30f);
+		}
+#endif
+		take_step(w, move, discount, j.mode, s);
+		discount *= s.decay;
+#if RECORD
+		record_step(prices, step + 1, j.steps, s.spot * exp(w->x), &state, model);
+#elif EXERCISE
+		if (w->second == 0 && stops(rule + step * RULE_FIELDS, w->x - s.level, state.extra)) {
+			w->first = w->x;
+			w->second = step + 1;
+		}
+#endif
+	}
+#if RECORD && TILTED
+	prices[(j.steps + 1) * WIDTH] = likelihood_ratio(t, mix, j.steps);
+#endif
 }
 
-__kernel void price(const uint2 seed, const uint2 first_path, const int paths, const int steps, const int mode, const int style,
-                    const contract c, const int scenarios, RESTRICT(const scenario, scenario_list),
-                    RESTRICT(const mixture, mixtures), RESTRICT(real, records)) {
-	SEEK(scenario_list);
-	SEEK(mixtures);
-	SEEK(records);
+#endif
+
+typedef struct {
+	real4 means, squares; // of the value, its control, delta and vega
+	real count, cross, gamma, gamma_squares;
+} moments;
+
+#define PARAMETERS(output) const uint2 seed, const uint2 first_path, const job j, const contract c, RESTRICT(const scenario, scenario_list), \
+	RESTRICT(const mixture, mixtures), RESTRICT(const real, models), RESTRICT(const real, rule), RESTRICT(const real, table), RESTRICT(output, records)
+
+#define SEEK_ALL SEEK(scenario_list); SEEK(mixtures); SEEK(models); SEEK(rule); SEEK(table); SEEK(records)
+
+#if RECORD
+
+// Each block of WIDTH paths has a record for each scenario and mirror image in turn.
+__kernel void record_prices(PARAMETERS(real)) {
+	SEEK_ALL;
+	const int i = get_global_id(0);
+	if (i >= j.paths) {
+		return;
+	}
 	mixture mix;
 #if TILTED
 	mix = *mixtures;
 #endif
-	const moments none = {(real4)0, (real4)0, 0, 0};
+	const source from = {seed, advance(first_path, i), table + (SOBOL ? i : 0), j.slots};
+	const int walks = j.scenarios * MIRRORS, record_len = ((1 + STOCKS) * (j.steps + 1) + 1) * WIDTH;
+	for (int k = 0; k < walks; k++) {
+		walk w;
+		follow(&w, &from, k % MIRRORS == 0 ? 1 : -1, j, scenario_list[k / MIRRORS], &mix, models + k / MIRRORS * 2 * j.model_len, rule,
+			records + ((idx)(i / WIDTH * walks + k) * record_len + i % WIDTH));
+	}
+}
+
+#else
+
+moments join(moments a, const moments b) {
+	const real share = b.count / fmax(a.count + b.count, (real)1), weight = a.count * share, gamma_gap = b.gamma - a.gamma;
+	const real4 gap = b.means - a.means;
+	a.means += share * gap;
+	a.squares += b.squares + weight * gap * gap;
+	a.cross += b.cross + weight * gap.x * gap.y;
+	a.gamma += share * gamma_gap;
+	a.gamma_squares += b.gamma_squares + weight * gamma_gap * gamma_gap;
+	a.count += b.count;
+	return a;
+}
+
+__kernel void price(PARAMETERS(moments)) {
+	SEEK_ALL;
+	mixture mix;
+#if TILTED
+	mix = *mixtures;
+#endif
+	const moments none = {(real4)0, (real4)0, 0, 0, 0, 0};
 	moments mine = none;
-	for (int i = get_global_id(0); i < paths; i += get_global_size(0)) {
+	for (int slot = get_global_id(0); slot < j.slots; slot += get_global_size(0)) {
+		const int i = SOBOL ? path_of_slot(slot, j.run) : slot;
+		if (i >= j.paths) {
+			continue;
+		}
+		const source from = {seed, advance(first_path, i), table + (SOBOL ? slot : 0), j.slots};
 		moments one = none;
 		one.count = 1;
-		for (int which = 0; which < scenarios; which++) {
+		real unmoved = 0;
+		for (int which = 0; which < j.scenarios; which++) {
 			const scenario s = scenario_list[which];
-			const real2 worth = s.factor * path_payoff(seed, advance(first_path, i), steps, mode, style, c, s, &mix);
+#if PLAIN
+			const real2 sum = path_payoff(&from, j, c, s, &mix);
+#else
+			real2 sum = 0;
+#pragma unroll 1
+			for (int m = 0; m < MIRRORS; m++) {
+				walk w;
+				follow(&w, &from, 1 - 2 * m, j, s, &mix, models + which * 2 * j.model_len, rule, 0);
+#if EXERCISE
+				sum += exercised(w, rule, c, s, which == 0 && c.control != 0);
+#else
+				sum += payoff(w, j.style, c, s);
+#endif
+			}
+#endif
+			const real2 worth = s.factor * sum;
 			if (which == 0) {
 				one.means.xy = (real2)(worth.x, c.control * worth.y);
+				unmoved = sum.x;
 			} else if (which <= 2) {
 				one.means.z += worth.x;
+				one.gamma += s.curvature * (sum.x - unmoved);
 			} else {
 				one.means.w += worth.x;
 			}
@@ -230,10 +240,8 @@ __kernel void price(const uint2 seed, const uint2 first_path, const int paths, c
 		}
 	}
 	if (me == 0) {
-		records += RECORD * get_group_id(0);
-		vstore4(mine.means, 0, records);
-		vstore4(mine.squares, 1, records);
-		records[8] = mine.count;
-		records[9] = mine.cross;
+		records[get_group_id(0)] = mine;
 	}
 }
+
+#endif

@@ -2,7 +2,6 @@ package montecarlo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"unsafe"
@@ -25,15 +24,22 @@ type Config struct {
 	// does not count, since a rare payoff may not have come up yet.
 	TargetError float64
 
+	// Sobol takes scrambled quasi-random points in place of random numbers, which makes the error fall faster with the
+	// paths. It is best with a power of two of them, and numbers them below 2³⁷. TargetError is then looked at after
+	// 1024 paths, and whenever their number has doubled.
+	Sobol bool
+
 	// Antithetic averages each path with its mirror image. The two count as one path.
 	Antithetic bool
 
-	// Control corrects the price by the error in a related one that is known exactly: the geometric mean's option
-	// for an arithmetic Asian, the European option for a barrier, and the stock itself for the rest.
+	// Control corrects the price by the error in a related one that is known exactly. At a constant volatility that is
+	// the geometric mean's option for an arithmetic Asian, and the European option for a barrier or early exercise.
+	// Otherwise it is the stock itself, or its mean. A basket's best or worst has none.
 	Control bool
 
-	// Greeks asks for delta and vega, as central differences on the same paths. The spot moves by 2% of its
-	// standard deviation at expiry, and the volatility by 2% of itself. Each path is walked five times.
+	// Greeks asks for delta, gamma and vega, as central differences on the same paths. The spot moves by 2% of its
+	// standard deviation at expiry, or 10% with early exercise, and the volatility by 2% of itself. Each path is
+	// walked five times.
 	Greeks bool
 
 	// Progress, if set, is called on the caller's goroutine as the paths go by. Its last call has done == total,
@@ -47,6 +53,8 @@ func (s *Config) fault() string {
 		return fmt.Sprintf("Paths is %d; it must be at least 1, and with TargetError it is the most to take", s.Paths)
 	case s.FirstPath < 0 || s.FirstPath > math.MaxInt64-s.Paths:
 		return fmt.Sprintf("FirstPath is %d; paths are numbered from 0 to below 2⁶³-1", s.FirstPath)
+	case s.Sobol && s.FirstPath+s.Paths > maxSobolPaths:
+		return fmt.Sprintf("FirstPath is %d and Paths %d; with Sobol, paths are numbered below 2³⁷", s.FirstPath, s.Paths)
 	case !(s.TargetError >= 0) || math.IsInf(s.TargetError, 0):
 		return fmt.Sprintf("TargetError is %v; it must be finite and not negative", s.TargetError)
 	}
@@ -54,7 +62,7 @@ func (s *Config) fault() string {
 }
 
 // Price values each option of the book, with paths of type T, and stores its result in results.
-// An option with no volatility or no time left gets its exact value, and a vega of 0.
+// An option with no volatility or no time left gets its exact value, and a gamma and a vega of 0.
 //
 // If ctx ends, Price returns its error, and results hold the paths that were finished. A value that overflows
 // shows only as the paths go by: it is [backend.ErrInvalid] too, but leaves results undefined.
@@ -79,68 +87,46 @@ func PriceOn[T Float](ctx context.Context, be *backend.Backend, results []Result
 	return pricing[T]{op: op, ctx: ctx, Config: c}.run(be, results, book)
 }
 
-// Paths are a block of simulated paths. They are valid only during the call that receives them.
-type Paths[T Float] struct {
-	prices []T
-	len    int
+// A digest is a hash of some numbers.
+type digest uint64
+
+func (d *digest) mix(words ...uint64) {
+	for _, word := range words {
+		*d = (*d ^ digest(word)) * 1099511628211
+		*d ^= *d >> 32
+	}
 }
 
-// Len returns the number of paths.
-func (p Paths[T]) Len() int { return p.len }
-
-// Steps returns the number of steps in each.
-func (p Paths[T]) Steps() int { return len(p.prices)/width - 1 }
-
-// At returns the stock's price on each path after the given number of steps, from 0 to Steps.
-func (p Paths[T]) At(step int) []T { return p.prices[step*width:][:p.len:p.len] }
-
-// A Payoff stores in dst what each of the paths pays at expiry, undiscounted. dst arrives zeroed.
-// The CPU backend calls it from several goroutines at once.
-type Payoff[T Float] func(dst []T, paths Paths[T])
-
-// PriceFunc values a payoff of your own, on paths of so many even steps up to expiry. A Go function cannot run on
-// an OpenCL device, so there it is [errors.ErrUnsupported]: with the opencl tag, use [PriceFuncOn] and a CPU.
-func PriceFunc[T Float](ctx context.Context, stock Stock, expiry float64, steps int, payoff Payoff[T], c Config) (Result, error) {
-	return PriceFuncOn(ctx, nil, stock, expiry, steps, payoff, c)
+func (d *digest) mixFloats(xs ...float64) {
+	for _, x := range xs {
+		d.mix(math.Float64bits(x))
+	}
 }
 
-// PriceFuncOn is [PriceFunc] on the given backend.
-func PriceFuncOn[T Float](ctx context.Context, be *backend.Backend, stock Stock, expiry float64, steps int,
-	payoff Payoff[T], c Config) (Result, error) {
-	const op = "montecarlo.PriceFunc"
-	book := [1]Option{{Stock: stock, Style: ownPayoff, Expiry: expiry, Steps: steps}}
-	if fault := book[0].fault(); fault != "" {
-		return Result{}, dev.Errorf(op, dev.ErrInvalid, "%s", fault)
-	}
-	if payoff == nil {
-		return Result{}, dev.Errorf(op, dev.ErrInvalid, "payoff is nil")
-	}
-	if (*dev.Handle)(be).Resolve().Kind() == dev.Device {
-		return Result{}, dev.Errorf(op, errors.ErrUnsupported, "a Go payoff cannot run on an OpenCL device; use backend.CPU")
-	}
-	var results [1]Result
-	err := pricing[T]{op: op, ctx: ctx, Config: c, payoff: payoff}.run(be, results[:], book[:])
-	return results[0], err
-}
-
-// digest identifies what decides the value of each path. It is never 0.
-func digest[T Float](o *Option, s *Config) uint64 {
+// jobOf identifies what decides the value of each path. It is never 0. Stored results hold it, so a new setting
+// may count only when it is set.
+func jobOf[T Float](o *Option, s *Config) uint64 {
 	flags := uint64(unsafe.Sizeof(T(0)))
 	for _, set := range [...]bool{o.Put, o.Continuous, o.IncludeSpot, s.Antithetic, s.Control, s.Greeks} {
 		if flags *= 2; set {
 			flags++
 		}
 	}
-	sum := uint64(14695981039346656037)
-	mix := func(word uint64) {
-		sum = (sum ^ word) * 1099511628211
-		sum ^= sum >> 32
+	if s.Sobol {
+		flags |= 1 << 32
 	}
-	for _, word := range [...]uint64{flags, s.Seed, uint64(o.Style), uint64(o.Steps)} {
-		mix(word)
+	d, h := digest(14695981039346656037), o.Stock.Heston
+	d.mix(flags, s.Seed, uint64(o.Style), uint64(o.Steps))
+	d.mixFloats(o.Stock.Spot, o.Stock.Rate, o.Stock.Dividend, o.Stock.Volatility, o.Strike, o.Expiry, o.Barrier, o.Rebate)
+	if h != (Heston{}) || o.FirstFixing > 0 || o.Exercises > 0 {
+		d.mixFloats(h.Reversion, h.LongVariance, h.VolOfVol, h.Correlation, o.FirstFixing, float64(o.Exercises))
 	}
-	for _, x := range [...]float64{o.Stock.Spot, o.Stock.Rate, o.Stock.Dividend, o.Stock.Volatility, o.Strike, o.Expiry, o.Barrier, o.Rebate} {
-		mix(math.Float64bits(x))
+	if b := o.Stock.Basket; b != nil {
+		d.mix(uint64(b.Combine))
+		for k, row := range b.Correlation {
+			d.mixFloats(b.Spots[k], b.Volatilities[k], b.dividend(k), b.weight(k))
+			d.mixFloats(row...)
+		}
 	}
-	return sum | 1
+	return uint64(d) | 1
 }

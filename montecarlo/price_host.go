@@ -2,17 +2,14 @@ package montecarlo
 
 import (
 	"github.com/throughput/throughput/internal/dev"
+	vector "github.com/throughput/throughput/internal/kernel/blas"
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
-	"github.com/throughput/throughput/internal/machine"
-	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// The naive and CPU backends take 64 paths at a time. They generate the normal numbers once, for the whole book, and
-// simulate the paths for each option and scenario. They differ only in how they do those two things. The division
-// into tasks depends only on the work, and their sums are merged in order, so the result does not depend on the
-// workers.
+// The host divides a round into tasks of whole blocks. That division depends only on the work, and the tasks' sums
+// are merged in order, so the result does not depend on the workers.
 
 const (
 	taskWork = 32 << 10 // steps of one path: some 50 µs
@@ -21,189 +18,180 @@ const (
 	roundTasks = 1024
 	roundSums  = 64 << 10
 	fewTasks   = 64
+
+	// Sobol's sums are so many times as large. Its tasks are longer, and its rounds have fewer, by the same factor.
+	sobolScale = 4
 )
 
-func (p *pricing[T]) roundOnHost(call *dev.Call, open []entry, first, paths int64) int64 {
-	job := hostJob[T]{pricing: *p, naive: call.Kind == dev.Naive, isa: call.CPU.ISA, open: open, first: first}
-	job.taskPaths = max(taskWork/width/p.work(open), 1) * width
-	job.paths = min(paths, job.taskPaths*int64(min(max(roundSums/len(open), fewTasks), roundTasks)))
+// roundOnHost is a round of the naive or the CPU backend, or else the payoffs of the prices that a device recorded.
+func (p *pricing[T]) roundOnHost(cpu dev.CPU, open []entry, first, paths int64, recorded []T) (int64, error) {
+	job := hostJob[T]{pricing: *p, cpu: cpu, open: open, first: first, paths: paths, recorded: recorded}
+	scale := 1
+	if job.layout.sobol = p.Sobol; p.Sobol {
+		scale = sobolScale
+	}
+	job.taskPaths = max(int64(taskWork*scale/width)/p.work(open), 1) * width
+	if recorded == nil {
+		job.paths = min(paths, job.taskPaths*int64(min(max(roundSums/len(open), fewTasks), roundTasks)/scale))
+	}
 	tasks := int((job.paths + job.taskPaths - 1) / job.taskPaths)
-	workers := min(call.CPU.Workers, tasks)
+	workers := min(cpu.Workers, tasks)
 	for i := range open {
-		job.steps = max(job.steps, open[i].Steps)
-		job.tilted = job.tilted || open[i].tilted()
+		job.layout.include(&open[i].contract)
 	}
-
-	sums, workspace := scratch.Get[moments](tasks*len(open)), scratch.Get[T](workers*job.workspaceLen())
-	defer sums.Put()
+	job.workspaceLen = new(block[T]).carve(&job.layout, nil)
+	workspace := scratch.Get[T](workers * job.workspaceLen)
 	defer workspace.Put()
-	job.sums, job.workspace = sums.S, workspace.S
-	parallel.For(workers, tasks, job)
-	call.Fail(p.ctx.Err())
-	for i := 0; i < len(sums.S) && call.OK(); i++ {
-		open[i%len(open)].sums.join(&sums.S[i])
+	job.workspace = workspace.S
+
+	if p.Sobol {
+		sums := scratch.Get[scrambledSums](tasks * len(open))
+		defer sums.Put()
+		job.scrambledSums = sums.S
+	} else {
+		sums := scratch.Get[moments](tasks * len(open))
+		defer sums.Put()
+		job.sums = sums.S
 	}
-	return job.paths
+	parallel.For(workers, tasks, job)
+	if err := p.ctx.Err(); err != nil {
+		return 0, err
+	}
+	for i := range job.sums {
+		open[i%len(open)].sums.join(&job.sums[i])
+	}
+	for i := range job.scrambledSums {
+		p.scrambled[i%len(open)].join(&job.scrambledSums[i])
+	}
+	return job.paths, nil
 }
 
 type hostJob[T Float] struct {
 	pricing[T]
-	naive  bool
-	isa    machine.ISA
-	open   []entry
-	steps  int  // of the longest path
-	tilted bool // some contract uses importance sampling
+	cpu      dev.CPU
+	open     []entry
+	layout   layout
+	recorded []T // for each block and walk, its prices and a row of weights
 
 	first, paths, taskPaths int64
 
-	sums      []moments // for each task and entry
-	workspace []T
-}
+	// One of these has the sums of each task and entry.
+	sums          []moments
+	scrambledSums []scrambledSums
 
-// normalsLen is the size of a block's normal numbers, which come four steps at a time.
-func (j *hostJob[T]) normalsLen() int { return (j.steps + 3) &^ 3 * width }
-
-func (j *hostJob[T]) shiftedLen() int {
-	if j.tilted {
-		return j.steps * width
-	}
-	return 0
-}
-
-func (j *hostJob[T]) workspaceLen() int {
-	n := j.normalsLen() + j.shiftedLen()
-	if j.payoff != nil {
-		n += (j.steps + 2) * width // the prices, today's too, and the payoffs
-	}
-	return n
-}
-
-// A block is up to 64 paths under simulation.
-type block[T Float] struct {
-	len     int
-	normals []T // step by step on the CPU, and path by path on the naive backend
-	prices  []T // for a payoff of the user's
-	endings [width]pathSummary
-
-	// For importance sampling: each path's two words that choose its component, and the result for one contract.
-	choices [2][width]uint32
-	shifted []T // laid out like normals
-	weights [width]float64
+	workspace    []T
+	workspaceLen int // for each worker
 }
 
 func (j hostJob[T]) Run(worker, task int) {
-	sums := j.sums[task*len(j.open):][:len(j.open)]
-	clear(sums)
-	workspace := j.workspace[worker*j.workspaceLen():][:j.workspaceLen()]
-	b := block[T]{normals: workspace[:j.normalsLen()], shifted: workspace[j.normalsLen():][:j.shiftedLen()], prices: workspace[j.normalsLen()+j.shiftedLen():]}
-	words := scratch.Get[uint32](runGroups * groupWords)
-	defer words.Put()
+	place := task * len(j.open)
+	if j.Sobol {
+		clear(j.scrambledSums[place:][:len(j.open)])
+	} else {
+		clear(j.sums[place:][:len(j.open)])
+	}
+	b := block[T]{naive: j.naive, isa: j.cpu.ISA, seed: j.Seed, keys: j.keys, baskets: j.baskets}
+	b.carve(&j.layout, j.workspace[worker*j.workspaceLen:])
+	defer b.borrowWords(&j.layout).Put()
 
 	end := min(int64(task+1)*j.taskPaths, j.paths)
 	for start := int64(task) * j.taskPaths; start < end; start += width {
 		if j.ctx.Err() != nil {
 			return
 		}
-		b.len = int(min(width, end-start))
-		if first := uint64(j.first + start); j.naive {
-			normalsNaive(&b, j.steps, j.Seed, first)
-			if j.tilted {
-				choicesNaive(&b, j.Seed, first)
-			}
-		} else {
-			if j.tilted {
-				choicesCPU(j.isa, &b, words.S, j.Seed, first)
-			}
-			normalsCPU(j.isa, b.normals[:mem.CeilDiv(j.steps, perBlock[T]())*perBlock[T]()*width], words.S, j.Seed, first)
+		b.first, b.len = uint64(j.first+start), int(min(width, end-start))
+		if j.recorded == nil {
+			b.draw(&j.layout, b.first, b.len)
 		}
 		for i := range j.open {
 			if i > 0 && j.ctx.Err() != nil {
 				return
 			}
-			j.sample(&sums[i], &j.open[i].contract, &b)
+			var all samples
+			if j.sample(&all, &j.open[i].contract, &b); j.Sobol {
+				j.scrambledSums[place+i].add(&all, j.wanted(), b.first, b.len)
+			} else {
+				more := j.momentsOf(&all, b.len)
+				j.sums[place+i].join(&more)
+			}
 		}
 	}
 }
 
-// sample values the block's paths for one contract, and adds them to sums.
-func (j *hostJob[T]) sample(sums *moments, c *contract, b *block[T]) {
-	var samples [quantities][width]float64
-	all := c.scenarios()
+// sample values the block's paths for one contract.
+func (j *hostJob[T]) sample(all *samples, c *contract, b *block[T]) {
+	moved, rule := c.scenarios(), j.ruleOf(c)
 	scenarios, mirrors := j.walks()
-	for _, mirror := range []float64{1, -1}[:mirrors] {
-		normals := b.normals
-		if c.tilted() {
-			if j.naive {
-				tiltNaive(b, &c.mixture, mirror, j.steps)
-			} else {
-				tiltCPU(j.isa, b, &c.mixture, mirror)
+	for m, mirror := range []float64{1, -1}[:mirrors] {
+		var normals []T
+		if j.recorded == nil {
+			if normals = b.normalsOn(&c.grid); c.tilted() {
+				normals, mirror = b.tilt(normals, &c.mixture, mirror), 1
 			}
-			normals, mirror = b.shifted, 1
 		}
-		for which, s := range all[:scenarios] {
-			p := parameters[T](c, s, mirror)
-			if j.naive {
-				walkNaive(b, normals, c, &p, j.steps, s.spot)
+		var unmoved, worth, checks [width]float64
+		for which, s := range moved[:scenarios] {
+			if j.recorded == nil {
+				b.walk(normals, c, rule, s, mirror)
 			} else {
-				walkCPU(j.isa, b, normals, c, &p, s.spot)
+				j.recall(b, c, which*mirrors+m)
 			}
-			var paid []T
-			if c.mode == walk.Record {
-				paid = j.ownPayoffs(b)
+			quantity, factor := shares(&moved, which)
+			values, controls := worth[:b.len], checks[:0]
+			if which == asGiven {
+				if values = unmoved[:b.len]; j.Control && c.hasControl() {
+					controls = checks[:b.len]
+				}
 			}
-			quantity, factor := shares(&all, which)
-			factor /= float64(mirrors)
-			for i, e := range b.endings[:b.len] {
-				var worth, check float64
-				if paid != nil {
-					worth, check = c.discount*float64(paid[i]), c.discount*s.spot*e.last
-				} else {
-					worth, check = c.payoff(s.spot, e)
+			j.settle(values, controls, b, c, s.spot)
+			b.accumulate(&all[quantity], values, factor/float64(mirrors), c)
+			b.accumulate(&all[control], controls, factor/float64(mirrors), c)
+			if quantity == delta {
+				for i := range values {
+					values[i] -= unmoved[i]
 				}
-				weight := factor
-				if c.tilted() {
-					weight *= b.weights[i]
-				}
-				samples[quantity][i] += weight * worth
-				if which == asGiven && j.Control {
-					samples[control][i] += weight * check
-				}
+				b.accumulate(&all[gamma], values, curvature(&moved, which)/float64(mirrors), c)
 			}
 		}
 	}
-	more := j.momentsOf(&samples, b.len)
-	sums.join(&more)
 }
 
-func (j *hostJob[T]) ownPayoffs(b *block[T]) []T {
-	prices := (j.steps + 1) * width
-	paid := b.prices[prices:][:b.len:b.len]
-	clear(paid)
-	j.payoff(paid, Paths[T]{b.prices[:prices:prices], b.len})
-	return paid
+// settle stores the present values of the block's last walk, and of its control variates unless controls is empty.
+func (j *hostJob[T]) settle(values, controls []float64, b *block[T], c *contract, spot float64) {
+	switch {
+	case c.mode == walk.Record:
+		for i, paid := range j.ownPayoffs(b, c) {
+			values[i] = c.discount * float64(paid)
+		}
+		for i := range controls {
+			controls[i] = c.discount * float64(b.prices[c.Steps*width+i])
+		}
+	case c.exercisable():
+		exercised(values, controls, c, j.ruleOf(c), spot, b.endings[:len(values)])
+	default:
+		c.payoffs(values, spot, b.endings[:len(values)])
+		c.controls(controls, spot, b.endings[:len(controls)])
+	}
 }
 
-// momentsOf returns the moments of the first n samples. It sums their distances from the first sample, which is near
-// enough the mean that few digits cancel, and makes the sums of equal samples exact.
-func (s *Config) momentsOf(samples *[quantities][width]float64, n int) (m moments) {
-	m.count = int64(n)
-	for q, wanted := range [quantities]bool{true, s.Control, s.Greeks, s.Greeks} {
-		if !wanted {
-			continue
-		}
-		var sum, squares float64
-		for _, x := range samples[q][:n] {
-			x -= samples[q][0]
-			sum += x
-			squares += x * x
-		}
-		shift := sum / float64(n)
-		m.means[q], m.squares[q] = samples[q][0]+shift, squares-sum*shift
+// accumulate adds the paths' values to their sums, times a factor and any weights of importance sampling.
+func (b *block[T]) accumulate(sums *[width]float64, values []float64, factor float64, c *contract) {
+	if !c.tilted() {
+		vector.Axpy(b.isa, factor, values, sums[:len(values)])
+		return
 	}
-	if s.Control {
-		for i := range n {
-			m.cross += (samples[value][i] - m.means[value]) * (samples[control][i] - m.means[control])
-		}
+	for i, x := range values {
+		sums[i] += factor * b.weights[i] * x
 	}
-	return m
+}
+
+// recall gives the block the prices and the weights that the device recorded for one of its walks.
+func (j *hostJob[T]) recall(b *block[T], c *contract, walk int) {
+	scenarios, mirrors := j.walks()
+	n, index := c.pricesLen(), int((int64(b.first)-j.first)/width)*scenarios*mirrors+walk
+	record := j.recorded[index*(n+width):][:n+width]
+	b.prices = record[:n]
+	for i := 0; i < b.len && c.tilted(); i++ {
+		b.weights[i] = float64(record[n+i])
+	}
 }

@@ -1,23 +1,16 @@
 package montecarlo
 
 import (
-	_ "embed"
-	"slices"
+	"fmt"
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
-	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-//go:embed price.cl
-var priceSource string
-
 const (
-	priceGroup = 64 // work-items, whose moments fit 8 KB of local memory in float64
-	recordLen  = 10 // the numbers that a group returns
-
 	// A round is about unitWork steps for each compute unit, tens of milliseconds on a desktop. It has enough groups
 	// to keep the units full until near its end, and few enough that the host merges their records quickly.
 	unitWork      = 16 << 20
@@ -30,42 +23,21 @@ const (
 
 	// launchedEntries is how many options are launched before their records are fetched.
 	launchedEntries = 64
+
+	// A round's bytes for each compute unit: of Sobol's table, enough for 500 paths of a year's days; and of recorded
+	// prices, which the host must hold too.
+	unitTableBytes, unitRecordedBytes = 2 << 20, 512 << 10
 )
 
-// A deviceScenario is a walk's parameters, the spot, and the factor of the value in its quantity.
-type deviceScenario[T Float] struct {
-	walk         [walk.Parameters]T
-	spot, factor T
-}
-
-// A deviceMixture is the mixture of price.cl, with a lane for each fixed shift.
-type deviceMixture[T Float] struct {
-	fields                                         [walk.ShiftFields][walk.MaxShifts]T
-	fixed, components, diffusion, carry, direction T
-	_                                              [3]T
-}
-
-func buildPrice[T Float](call *dev.Call, mirrors int, tilted bool) *opencl.Kernel {
-	style := func(name string, s Style) opencl.Option { return opencl.Define(name, int(s)) }
-	return opencl.Build[T](call.CL, randomSource+priceSource, "price",
-		opencl.Define("MIRRORS", mirrors), opencl.DefineBool("TILTED", tilted), opencl.Define("GROUP", priceGroup), opencl.Define("RECORD", recordLen),
-		opencl.Define("SUM", walk.Sum), opencl.Define("SUM_EXP", walk.SumExp), opencl.Define("EXTREME", walk.Extreme),
-		opencl.Define("WATCH", walk.Watch), opencl.Define("BRIDGE", walk.Bridge),
-		style("EUROPEAN", European), style("ARITHMETIC_ASIAN", ArithmeticAsian), style("GEOMETRIC_ASIAN", GeometricAsian),
-		style("DOWN_AND_IN", DownAndIn), style("UP_AND_IN", UpAndIn),
-		style("FIXED_LOOKBACK", FixedLookback), style("FLOATING_LOOKBACK", FloatingLookback))
+// A deviceMoments is the record that a group returns.
+type deviceMoments[T Float] struct {
+	means, squares                    [gamma]T
+	count, cross, gamma, gammaSquares T
 }
 
 func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int64) int64 {
-	scenarios, mirrors := p.walks()
-	units, group := int64(max(call.CL.Info().ComputeUnits, 1)), int64(priceGroup)
-	kernels := map[bool]*opencl.Kernel{}
-	for i := range open {
-		if tilted := open[i].tilted(); kernels[tilted] == nil {
-			kernels[tilted] = buildPrice[T](call, mirrors, tilted)
-			group = int64(kernels[tilted].Group(int(group)))
-		}
-	}
+	l := p.newLauncher(call, open, first)
+	units, group := l.units, int64(l.group)
 
 	// Whole multiples of the items give each the same number of paths.
 	items := units * groupsPerUnit * group
@@ -75,41 +47,48 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 	}
 	paths = min(paths, max(affordable, units*group*4), 1<<30)
 	paths = min(paths, max(int64(call.CL.PerLaunch(int(paths), p.pathCost(open))), units*group))
-	groups := int(min(items, paths+group-1) / group)
+	l.setPaths(call, int(paths))
+	groups := int(min(items, int64(l.slots)+group-1) / group)
+	if p.Sobol {
+		groups = mem.CeilDiv(groups, scramblings) * scramblings
+	}
 
 	batchLen := min(len(open), launchedEntries)
-	list, records := dev.Temp[deviceScenario[T]](call, batchLen*scenarios), dev.Temp[T](call, batchLen*groups*recordLen)
-	mixtures := dev.Temp[deviceMixture[T]](call, batchLen)
-	host := scratch.Get[T](batchLen * groups * recordLen)
+	records, host := dev.Temp[deviceMoments[T]](call, batchLen*groups), scratch.Get[deviceMoments[T]](batchLen*groups)
 	defer host.Put()
-	for batch := range slices.Chunk(open, batchLen) {
-		dev.Write(call, list, 0, p.deviceScenarios(batch))
-		if kernels[true] != nil {
-			dev.Write(call, mixtures, 0, deviceMixtures[T](batch))
-		}
+	for start := 0; start < len(open); start += batchLen {
+		batch := open[start:min(start+batchLen, len(open))]
+		l.describe(call, batch)
 		for i := range batch {
-			c := &batch[i].contract
-			call.CL.Launch(kernels[c.tilted()], opencl.Grid1(groups*int(group), int(group)), pair(p.Seed), pair(uint64(first)), opencl.Int(int(paths)),
-				opencl.Int(c.Steps), opencl.Int(c.mode), opencl.Int(int(c.Style)), opencl.Value(p.deviceContract(c)),
-				opencl.Int(scenarios), list.ArgAt(i*scenarios), mixtures.ArgAt(i), records.ArgAt(i*groups*recordLen))
+			l.launch(call, &batch[i].contract, i, opencl.Grid1(groups*l.group, l.group), records.ArgAt(i*groups))
 		}
-		dev.Read(call, host.S[:len(batch)*groups*recordLen], records, 0)
+		dev.Read(call, host.S[:len(batch)*groups], records, 0)
 		if call.Fail(p.ctx.Err()); !call.OK() {
 			break
 		}
 		for i := range len(batch) * groups {
-			r := host.S[i*recordLen:]
-			m := moments{count: int64(r[8]), cross: float64(r[9])}
-			for q := range quantities {
-				m.means[q], m.squares[q] = float64(r[q]), float64(r[quantities+q])
+			if m := p.widen(&host.S[i]); p.Sobol {
+				p.scrambled[start+i/groups].addMoments(int((first+int64(i))%scramblings), &m)
+			} else {
+				batch[i/groups].sums.join(&m)
 			}
-			if p.Control && unsafe.Sizeof(r[0]) == 4 {
-				m.squares[value] *= 1 + unresolved
-			}
-			batch[i/groups].sums.join(&m)
 		}
 	}
-	return paths
+	return int64(l.paths)
+}
+
+func (p *pricing[T]) widen(r *deviceMoments[T]) moments {
+	m := moments{count: int64(r.count), cross: float64(r.cross)}
+	for q := range gamma {
+		m.means[q], m.squares[q] = float64(r.means[q]), float64(r.squares[q])
+	}
+	if p.Greeks {
+		m.gammaCount, m.means[gamma], m.squares[gamma] = m.count, float64(r.gamma), float64(r.gammaSquares)
+	}
+	if p.Control && unsafe.Sizeof(r.count) == 4 {
+		m.squares[value] *= 1 + unresolved
+	}
+	return m
 }
 
 // pathCost returns the cost of one path of the most expensive option, since each option has a launch of its own.
@@ -121,42 +100,42 @@ func (p *pricing[T]) pathCost(open []entry) (dearest opencl.Cost) {
 	return dearest
 }
 
-func (p *pricing[T]) deviceScenarios(batch []entry) (list []deviceScenario[T]) {
+// recordedRound is a round for a payoff of the user's, which must not run while the device's call is open.
+func (p *pricing[T]) recordedRound(handle *dev.Handle, open []entry, first, paths int64) (int64, error) {
 	scenarios, mirrors := p.walks()
-	for i := range batch {
-		c := &batch[i].contract
-		all := c.scenarios()
-		for which, s := range all[:scenarios] {
-			_, factor := shares(&all, which)
-			list = append(list, deviceScenario[T]{parameters[T](c, s, 1), T(s.spot), T(factor / float64(mirrors))})
-		}
+	blockLen := (open[0].pricesLen() + width) * scenarios * mirrors
+	blocks := min(fitting[T](handle.Info(), unitRecordedBytes, blockLen), (paths+width-1)/width)
+	host := scratch.Get[T](int(blocks) * blockLen)
+	defer host.Put()
+	paths, err := p.recordPrices(handle, open, first, min(paths, blocks*width), host.S, blockLen)
+	if err != nil {
+		return 0, err
 	}
-	return list
+	if paths, err = p.roundOnHost(handle.Host(), open, first, paths, host.S); err != nil {
+		return 0, fmt.Errorf("%s: %w", p.op, err)
+	}
+	return paths, nil
 }
 
-func deviceMixtures[T Float](batch []entry) []deviceMixture[T] {
-	list := make([]deviceMixture[T], len(batch))
-	for i := range batch {
-		m, d := &batch[i].mixture, &list[i]
-		d.fixed, d.components, d.diffusion = T(m.fixed), T(m.components()), T(m.diffusion)
-		d.carry, d.direction = T(m.carry()), T(m.direction)
-		for k, s := range m.shifts {
-			for field, v := range shiftFields[T](s) {
-				d.fields[field][k] = v
-			}
-		}
+func (p *pricing[T]) recordPrices(handle *dev.Handle, open []entry, first, paths int64, dst []T, blockLen int) (_ int64, err error) {
+	call := dev.Begin(handle, p.op)
+	defer call.Recover(&err)
+	if !call.OK() {
+		return 0, call.End()
 	}
-	return list
+	l := p.newLauncher(&call, open, first)
+	l.run = 1
+	l.setPaths(&call, int(paths))
+	dst = dst[:mem.CeilDiv(l.paths, width)*blockLen]
+	prices := dev.Temp[T](&call, len(dst))
+	l.describe(&call, open)
+	l.launch(&call, &open[0].contract, 0, opencl.Grid1(l.paths, l.group).Costing(p.pathCost(open)), prices.Arg())
+	dev.Read(&call, dst, prices, 0)
+	return int64(l.paths), call.End()
 }
 
-// deviceContract returns the fields of price.cl's contract.
-func (p *pricing[T]) deviceContract(c *contract) [8]T {
-	sign, control := T(c.sign), T(0)
-	if c.capped {
-		sign = 0
-	}
-	if p.Control {
-		control = 1
-	}
-	return [8]T{sign, T(c.Strike), T(c.Rebate), T(c.discount), T(c.firstWeight), T(c.lastWeight), T(c.totalWeight), control}
+// fitting returns how many runs of n numbers fit in so many bytes for each compute unit, and at least 1.
+func fitting[T Float](info *opencl.Info, unitBytes int64, n int) int64 {
+	bytes := min(int64(max(info.ComputeUnits, 1))*unitBytes, info.MaxAlloc/4)
+	return max(bytes/int64(unsafe.Sizeof(T(0)))/int64(n), 1)
 }

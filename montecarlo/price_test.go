@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -125,6 +124,7 @@ func sameResult(t *testing.T, got, want mc.Result) {
 	t.Helper()
 	for name, pair := range map[string][2]mc.Estimate{
 		"the price": {got.Price, want.Price}, "delta": {got.Delta, want.Delta}, "vega": {got.Vega, want.Vega},
+		"gamma": {got.Gamma, want.Gamma},
 	} {
 		near(t, name, pair[0].Value, pair[1].Value, 1e-9)
 		near(t, name+"'s variance", math.Pow(pair[0].StdErr, 2), math.Pow(pair[1].StdErr, 2), 1e-9)
@@ -244,13 +244,8 @@ func TestOwnPayoff(t *testing.T) {
 	s := mc.Config{Paths: int64(testkit.Size(200, 70)), Antithetic: true, Greeks: true}
 	want := price[float64](t, backend.Naive(), s, mc.Option{Stock: stock, Style: mc.ArithmeticAsian, Strike: 100, Expiry: 1, Steps: steps, IncludeSpot: true})
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
+		testkit.NeedType[float64](t, be)
 		got, err := mc.PriceFuncOn(t.Context(), be, stock, 1, steps, asian, s)
-		if strings.HasPrefix(be.String(), "opencl") {
-			if !errors.Is(err, errors.ErrUnsupported) {
-				t.Errorf("got %v", err)
-			}
-			return
-		}
 		testkit.Check(t, err)
 		sameResult(t, got, want[0])
 

@@ -19,6 +19,14 @@ type pricing[T Float] struct {
 	op     string
 	ctx    context.Context
 	payoff Payoff[T]
+	naive  bool
+
+	baskets []float64 // the book's tables
+	rules   []T       // the book's rules of early exercise
+
+	// With Sobol: the keys of each dimension's scramblings, and the current round's sums for each open entry.
+	keys      []uint32
+	scrambled []scrambledSums
 }
 
 // An entry is an open option, with its place in the book and the sums of the current round.
@@ -28,8 +36,8 @@ type entry struct {
 	sums  moments
 }
 
-// minPathsForError is the number of paths from which a standard error can be trusted.
-const minPathsForError = 4096
+// These are the numbers of paths from which a standard error can be trusted.
+const minPathsForError, minSobolPathsForError = 4096, 1024
 
 func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (err error) {
 	defer dev.Recover(p.op, &err)
@@ -43,11 +51,111 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 	if err := handle.Err(); err != nil {
 		return fmt.Errorf("%s: %w", p.op, err)
 	}
-	entries := scratch.Get[entry](len(book))
+	p.naive = handle.Kind() == dev.Naive
+	entries, baskets := scratch.Get[entry](len(book)), borrow[float64](basketsLen(book))
 	defer entries.Put()
-	open, err := p.begin(entries.S[:0], results, book)
+	defer baskets.Put()
+	p.baskets = baskets.S
+	if err := p.readBook(entries.S, book); err != nil {
+		return err
+	}
+	open, err := p.begin(entries.S, results, book)
 
-	for done, nextCheck := int64(0), int64(minPathsForError); len(open) > 0 && err == nil; {
+	var rulesLen, keysLen, scrambledLen int
+	for i := range open {
+		open[i].rule, rulesLen = rulesLen, rulesLen+open[i].ruleLen()
+		if p.Sobol {
+			keysLen, scrambledLen = max(keysLen, min(open[i].dimensions(), sobolDimensions)*scramblings), len(open)
+		}
+	}
+	rules, keys, scrambled := borrow[T](rulesLen), borrow[uint32](keysLen), borrow[scrambledSums](scrambledLen)
+	defer rules.Put()
+	defer keys.Put()
+	defer scrambled.Put()
+	if p.rules, p.keys, p.scrambled = rules.S, keys.S, scrambled.S; p.Sobol {
+		sobolKeys(p.keys, p.Seed)
+	}
+	if rulesLen > 0 && err == nil {
+		p.fitRules(handle.Host(), open)
+	}
+	if err == nil {
+		err = p.simulate(handle, open, results)
+	}
+	if p.Progress != nil && err == nil {
+		p.Progress(p.Paths, p.Paths)
+	}
+	return err
+}
+
+// borrow is scratch.Get for memory that most calls have no use for.
+func borrow[E any](n int) scratch.Block[E] {
+	if n == 0 {
+		return scratch.Block[E]{}
+	}
+	return scratch.Get[E](n)
+}
+
+// hasNewBasket reports whether option i has a basket that the one before it does not share.
+func hasNewBasket(book []Option, i int) bool {
+	return book[i].Stock.Basket != nil && (i == 0 || book[i].Stock.Basket != book[i-1].Stock.Basket)
+}
+
+func basketsLen(book []Option) (n int) {
+	for i := range book {
+		if hasNewBasket(book, i) {
+			n += book[i].Stock.Basket.tableLen()
+		}
+	}
+	return n
+}
+
+// readBook makes an entry for each option, and a table for each basket.
+func (p *pricing[T]) readBook(entries []entry, book []Option) error {
+	start, end := 0, 0
+	for i := range book {
+		if b := book[i].Stock.Basket; hasNewBasket(book, i) {
+			start, end = end, end+b.tableLen()
+			if fault := b.tabulate(p.baskets[start:end]); fault != "" && p.payoff != nil {
+				return dev.Errorf(p.op, dev.ErrInvalid, "%s", fault)
+			} else if fault != "" {
+				return dev.Errorf(p.op, dev.ErrInvalid, "option %d: %s", i, fault)
+			}
+		}
+		entries[i] = entry{contract: newContract(&book[i]), index: i}
+		entries[i].stocks = start
+	}
+	return nil
+}
+
+// begin resets the results, settles the options that need no simulation, and returns the others' entries.
+func (p *pricing[T]) begin(entries []entry, results []Result, book []Option) (open []entry, err error) {
+	open = entries[:0]
+	for i := range entries {
+		c, r := &entries[i].contract, &results[i]
+		*r = Result{}
+		r.State.Job, r.State.First, r.State.End = jobOf[T](&book[i], &p.Config), p.FirstPath, p.FirstPath
+		if c.certain() && p.payoff == nil {
+			sums := exactMoments(c, &p.Config)
+			r.add(&sums)
+			err = cmp.Or(err, p.advance(r, i, sums.count))
+			continue
+		}
+		if p.Control && c.hasControl() {
+			r.State.ControlMean = c.controlMean(&book[i].Stock)
+		}
+		c.chooseSampling(p.Control)
+		open = append(open, entries[i])
+	}
+	return open, err
+}
+
+// simulate runs rounds until no entry is open.
+func (p *pricing[T]) simulate(handle *dev.Handle, open []entry, results []Result) (err error) {
+	nextCheck, growth := int64(minPathsForError), int64(4)
+	if p.Sobol {
+		nextCheck, growth = minSobolPathsForError, 1
+	}
+	for done := int64(0); len(open) > 0 && err == nil; {
 		paths := p.Paths - done
 		if p.TargetError > 0 {
 			paths = min(paths, nextCheck-done)
@@ -57,15 +165,12 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 		}
 		done += paths
 		for i := range open {
-			e := &open[i]
-			e.sums.means[value] += e.knownDelta*e.Stock.Spot + e.knownCash
-			if p.Greeks {
-				e.sums.means[delta] += e.knownDelta
-			}
-			err = cmp.Or(err, p.record(&results[e.index], e.index, &e.sums))
+			r := &results[open[i].index]
+			p.record(r, open, i)
+			err = cmp.Or(err, p.advance(r, open[i].index, paths))
 		}
 		if done == nextCheck {
-			nextCheck += min(nextCheck/4, math.MaxInt64-nextCheck)
+			nextCheck += min(nextCheck/growth, math.MaxInt64-nextCheck)
 			open = slices.DeleteFunc(open, func(e entry) bool {
 				stdErr := results[e.index].Price.StdErr
 				return 0 < stdErr && stdErr <= p.TargetError
@@ -78,34 +183,33 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 			p.Progress(done, p.Paths)
 		}
 	}
-	if p.Progress != nil && err == nil {
-		p.Progress(p.Paths, p.Paths)
-	}
 	return err
 }
 
-// begin resets the results, settles the options that need no simulation, and appends the others to open.
-func (p *pricing[T]) begin(open []entry, results []Result, book []Option) (_ []entry, err error) {
-	for i := range book {
-		c, r := newContract(&book[i]), &results[i]
-		*r = Result{State: State{Job: digest[T](&book[i], &p.Config), First: p.FirstPath, End: p.FirstPath}}
-		if c.certain() && p.payoff == nil {
-			sums := exactMoments(&c, &p.Config)
-			err = cmp.Or(err, p.record(r, i, &sums))
-			continue
-		}
-		if p.Control {
-			r.State.ControlMean = c.controlMean()
-		}
-		c.chooseSampling(p.Control)
-		open = append(open, entry{contract: c, index: i})
+// record adds an entry's sums from the last round to its result, with the part of its value that is known.
+func (p *pricing[T]) record(r *Result, open []entry, i int) {
+	e := &open[i]
+	knownValue, knownDelta := e.knownDelta*e.Stock.Spot+e.knownCash, 0.0
+	if p.Greeks {
+		knownDelta = e.knownDelta
 	}
-	return open, err
+	if !p.Sobol {
+		e.sums.means[value] += knownValue
+		e.sums.means[delta] += knownDelta
+		r.add(&e.sums)
+		return
+	}
+	s := &p.scrambled[i]
+	for k, count := range s.counts {
+		s.sums[value][k] += knownValue * float64(count)
+		s.sums[delta][k] += knownDelta * float64(count)
+	}
+	r.addScrambled(s)
 }
 
-func (p *pricing[T]) record(r *Result, index int, sums *moments) error {
-	r.add(sums)
-	r.State.End += sums.count
+// advance extends a result's range by the paths that it has taken in, and checks it.
+func (p *pricing[T]) advance(r *Result, index int, paths int64) error {
+	r.State.End += paths
 	switch {
 	case r.isFinite():
 		return nil
@@ -124,6 +228,10 @@ func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64)
 	for i := range open {
 		open[i].sums = moments{}
 	}
+	clear(p.scrambled)
+	if dev.OpenCL && handle.Kind() == dev.Device && p.payoff != nil {
+		return p.recordedRound(handle, open, first, paths)
+	}
 	call := dev.Begin(handle, p.op)
 	defer call.Recover(&err)
 	switch {
@@ -131,8 +239,12 @@ func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64)
 	case dev.OpenCL && call.Kind == dev.Device:
 		paths = p.roundOpenCL(&call, open, first, paths)
 	default:
+		if p.Sobol && first%scramblings != 0 { // so that each later block holds two whole points
+			paths = min(paths, scramblings-first%scramblings)
+		}
 		call.RefreshWorkers()
-		paths = p.roundOnHost(&call, open, first, paths)
+		paths, err = p.roundOnHost(call.CPU, open, first, paths, nil)
+		call.Fail(err)
 	}
 	return paths, call.End()
 }
@@ -149,16 +261,16 @@ func (s *Config) walks() (scenarios, mirrors int) {
 	return scenarios, mirrors
 }
 
-// work returns about what one path costs for all the entries, in steps.
+// work returns about what one path costs for all the entries, in steps at a constant volatility.
 func (s *Config) work(open []entry) (steps int64) {
-	const payoffCost = 4 // a payoff costs about as much as so many steps
+	const payoffCost, loadingsPerStep = 4, 32 // a payoff costs as much as 4 steps, and a step as 32 of a basket's products
 	scenarios, mirrors := s.walks()
 	for i := range open {
-		walks := scenarios
-		if open[i].tilted() {
+		c, walks := &open[i].contract, scenarios
+		if c.tilted() {
 			walks++
 		}
-		steps += int64(open[i].Steps+payoffCost) * int64(walks*mirrors)
+		steps += int64(c.dimensions()*(1+c.factors/loadingsPerStep)+payoffCost) * int64(walks*mirrors)
 	}
 	return steps
 }
@@ -172,4 +284,13 @@ func shares(all *[allScenarios]scenario, which int) (quantity int, factor float6
 		return vega, 1 / (all[which].volatility - all[volatilityUp+volatilityDown-which].volatility)
 	}
 	return value, 1
+}
+
+// curvature returns the factor in gamma of a scenario's value less the unmoved one. The two moves of the spot may
+// differ by rounding.
+func curvature(all *[allScenarios]scenario, which int) float64 {
+	if which != spotUp && which != spotDown {
+		return 0
+	}
+	return 2 / ((all[which].spot - all[asGiven].spot) * (all[which].spot - all[spotUp+spotDown-which].spot))
 }

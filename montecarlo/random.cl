@@ -3,9 +3,11 @@
 #if FLOAT64
 #define PER_BLOCK 2
 #define TWO_PI 6.283185307179586
+#define ROOT_HALF 0.7071067811865476
 #else
 #define PER_BLOCK 4
 #define TWO_PI 6.2831855f
+#define ROOT_HALF 0.70710678f
 #endif
 
 uint4 philox(uint4 c, uint2 key) {

@@ -79,8 +79,8 @@ func (j fillJob[T]) Run(_, task int) {
 	}
 }
 
-// normalsCPU fills dst with a row for each step of the 64 paths from first on, in whole blocks.
-func normalsCPU[T Float](isa machine.ISA, dst []T, words []uint32, seed, first uint64) {
+// normalsCPU fills dst with a row for each step of the 64 paths from first on, in whole blocks from the given one on.
+func normalsCPU[T Float](isa machine.ISA, dst []T, words []uint32, seed, first uint64, firstBlock int) {
 	var c counters
 	for column := range width {
 		c.set(column, 0, first+uint64(column))
@@ -88,7 +88,7 @@ func normalsCPU[T Float](isa machine.ISA, dst []T, words []uint32, seed, first u
 	keys, groupLen := kernel.NewKeys(seed), width*perBlock[T]()
 	for block := 0; block*groupLen < len(dst); block += runGroups {
 		groups := min(runGroups, len(dst)/groupLen-block)
-		kernel.Philox(isa, groups, words, c[:], uint32(block), 1, keys[:])
+		kernel.Philox(isa, groups, words, c[:], uint32(firstBlock+block), 1, keys[:])
 		kernel.Convert(isa, groups*perBlock[T]()/2, dst[block*groupLen:], words, int(normalNumbers))
 	}
 }

@@ -20,9 +20,11 @@ type Result struct {
 
 	Price Estimate
 
-	// The derivatives of the price by the spot and by the volatility, if Config.Greeks asked for them.
-	// Vega is for a change of 1, so divide it by 100 for a percentage point.
+	// The derivatives of the price by the spot and by the volatility, and of Delta by the spot, if Config.Greeks asked
+	// for them. Vega is for a change of 1, so divide it by 100 for a percentage point. A basket's spots move in
+	// proportion, and its volatilities by the same amount. Under Heston's model, today's volatility moves alone.
 	Delta, Vega Estimate
+	Gamma       Estimate `json:",omitzero"`
 
 	Paths int64 // how many it rests on
 	State State
@@ -40,70 +42,101 @@ type State struct {
 
 	Cross       float64 // the sum of the products of the first two's distances
 	ControlMean float64 // the control variate's exact expectation
-}
 
-// The quantities that each path gives.
-const (
-	value = iota
-	control
-	delta
-	vega
-	quantities
-)
+	// The same of gamma. It has a count of its own, since a stored result may have the other Greeks without it.
+	GammaPaths              int64   `json:",omitzero"`
+	GammaMean, GammaSquares float64 `json:",omitzero"`
 
-// moments sum up the quantities over some paths, around their means so that no digits cancel.
-type moments struct {
-	count          int64
-	means, squares [quantities]float64
-	cross          float64
-}
-
-// join adds the paths of o, by the formulas of Chan, Golub and LeVeque (1979).
-func (m *moments) join(o *moments) {
-	if o.count == 0 {
-		return
-	}
-	share := float64(o.count) / float64(m.count+o.count)
-	weight := float64(m.count) * share
-	m.cross += o.cross + weight*(o.means[value]-m.means[value])*(o.means[control]-m.means[control])
-	for q := range quantities {
-		gap := o.means[q] - m.means[q]
-		m.means[q] += share * gap
-		m.squares[q] += o.squares[q] + weight*gap*gap
-	}
-	m.count += o.count
+	// With Sobol these take the place of the means and the squares: each scrambling's paths, and its sums of the
+	// value, its control variate, delta, vega and gamma.
+	SobolPaths [32]int64      `json:",omitzero"`
+	SobolSums  [5][32]float64 `json:",omitzero"`
 }
 
 func (r *Result) moments() moments {
-	return moments{r.Paths, r.State.Means, r.State.Squares, r.State.Cross}
+	s := &r.State
+	m := moments{count: r.Paths, gammaCount: s.GammaPaths, cross: s.Cross}
+	*(*[gamma]float64)(m.means[:]), *(*[gamma]float64)(m.squares[:]) = s.Means, s.Squares
+	m.means[gamma], m.squares[gamma] = s.GammaMean, s.GammaSquares
+	return m
 }
 
-// add joins more paths to r, and brings its estimates up to date.
+// add joins more random paths to r, and brings its estimates up to date.
 func (r *Result) add(more *moments) {
-	m := r.moments()
+	m, s := r.moments(), &r.State
 	m.join(more)
-	r.Paths, r.State.Means, r.State.Squares, r.State.Cross = m.count, m.means, m.squares, m.cross
+	r.Paths, s.Means, s.Squares, s.Cross = m.count, [gamma]float64(m.means[:]), [gamma]float64(m.squares[:]), m.cross
+	s.GammaPaths, s.GammaMean, s.GammaSquares = m.gammaCount, m.means[gamma], m.squares[gamma]
+	r.estimate(&m, m.count)
+	r.Gamma = estimate(m.means[gamma], m.squares[gamma], m.gammaCount-1, m.gammaCount)
+}
 
-	estimate := func(mean, squares float64, fitted int64) Estimate {
-		if m.count <= fitted {
-			return Estimate{Value: mean}
-		}
-		return Estimate{mean, math.Sqrt(max(squares, 0) / float64(m.count-fitted) / float64(m.count))}
+// addScrambled is add for Sobol's points. Only whole scramblings are independent, so their means are the samples.
+func (r *Result) addScrambled(more *scrambledSums) {
+	sums := scrambledSums{r.State.SobolPaths, r.State.SobolSums}
+	sums.join(more)
+	m, samples := sums.moments()
+	r.Paths, r.State.SobolPaths, r.State.SobolSums = m.count, sums.counts, sums.sums
+	controlled := r.estimate(&m, samples)
+	r.Gamma = estimate(m.means[gamma], m.squares[gamma], samples-1, m.count)
+
+	// So few samples leave the error itself uncertain, and the control's slope too.
+	for _, e := range [...]*Estimate{&r.Price, &r.Delta, &r.Vega, &r.Gamma} {
+		e.StdErr *= studentFactor(samples - 1)
 	}
-	r.Price = estimate(m.means[value], m.squares[value], 1)
-	r.Delta, r.Vega = estimate(m.means[delta], m.squares[delta], 1), estimate(m.means[vega], m.squares[vega], 1)
+	if gap := m.means[control] - r.State.ControlMean; controlled {
+		r.Price.StdErr *= math.Sqrt(1 + float64(m.count)*gap*gap/m.squares[control])
+	}
+}
+
+// studentFactor returns the 97.5% point of Student's distribution over the normal one's, by Fisher's expansion.
+func studentFactor(freedom int64) float64 {
+	const square = 1.96 * 1.96
+	n := float64(max(freedom, 1))
+	return 1 + (square+1)/(4*n) + (5*square*square+16*square+3)/(96*n*n)
+}
+
+// estimate sets the price, delta and vega from moments over so many independent samples, and reports whether the
+// control variate had a part.
+func (r *Result) estimate(m *moments, samples int64) (controlled bool) {
+	of := func(q int) Estimate { return estimate(m.means[q], m.squares[q], samples-1, m.count) }
+	r.Price, r.Delta, r.Vega = of(value), of(delta), of(vega)
 
 	// A control that has barely varied, by rounding alone, says nothing about the slope.
 	const noise = 1e-6
-	if floor := noise * m.means[control]; m.squares[control] > floor*floor*float64(m.count) && m.count > 2 {
+	if floor := noise * m.means[control]; m.squares[control] > floor*floor*float64(m.count) && samples > 2 {
 		slope := m.cross / m.squares[control]
-		r.Price = estimate(m.means[value]-slope*(m.means[control]-r.State.ControlMean), m.squares[value]-slope*m.cross, 2)
+		r.Price = estimate(m.means[value]-slope*(m.means[control]-r.State.ControlMean), m.squares[value]-slope*m.cross, samples-2, m.count)
+		return true
 	}
+	return false
+}
+
+func estimate(mean, squares float64, freedom, paths int64) Estimate {
+	if freedom < 1 {
+		return Estimate{Value: mean}
+	}
+	return Estimate{mean, math.Sqrt(max(squares, 0) / float64(freedom) / float64(paths))}
 }
 
 func (r *Result) isFinite() bool {
-	sum := r.Price.Value + r.Price.StdErr + r.Delta.Value + r.Delta.StdErr + r.Vega.Value + r.Vega.StdErr
+	sum := r.Price.Value + r.Price.StdErr + r.Delta.Value + r.Delta.StdErr + r.Vega.Value + r.Vega.StdErr + r.Gamma.Value + r.Gamma.StdErr
 	return sum-sum == 0
+}
+
+func (r *Result) isScrambled() bool { return r.State.SobolPaths != [scramblings]int64{} }
+
+// isValid reports whether the state could have come from a call.
+func (r *Result) isValid() bool {
+	s, scrambled := &r.State, int64(0)
+	for _, paths := range s.SobolPaths {
+		if paths < 0 || paths > maxSobolPaths {
+			return false
+		}
+		scrambled += paths
+	}
+	return r.Paths >= 0 && s.First >= 0 && s.End >= s.First && s.End-s.First >= r.Paths && s.Job != 0 &&
+		s.GammaPaths >= 0 && s.GammaPaths <= r.Paths && (scrambled == 0 || scrambled == r.Paths)
 }
 
 // Merge returns the result of all the parts' paths together, as one call would have given it but for rounding.
@@ -115,8 +148,7 @@ func Merge(parts ...Result) (Result, error) {
 		return Result{}, dev.Errorf(op, dev.ErrInvalid, "there are no results to merge")
 	}
 	for i, part := range parts {
-		if part.Paths < 0 || part.State.First < 0 || part.State.End < part.State.First ||
-			part.State.End-part.State.First < part.Paths || part.State.Job == 0 {
+		if !part.isValid() {
 			return Result{}, dev.Errorf(op, dev.ErrInvalid, "result %d has no valid State", i)
 		}
 		if part.State.Job != parts[0].State.Job {
@@ -139,8 +171,14 @@ func Merge(parts ...Result) (Result, error) {
 			return Result{}, dev.Errorf(op, dev.ErrInvalid, "path %d is in the ranges of two results; give each its own FirstPath",
 				part.State.First)
 		}
-		more := part.moments()
-		whole.add(&more)
+		switch more := part.moments(); {
+		case part.isScrambled() != whole.isScrambled():
+			return Result{}, dev.Errorf(op, dev.ErrInvalid, "a result with Sobol has lost its State's SobolPaths")
+		case part.isScrambled():
+			whole.addScrambled(&scrambledSums{part.State.SobolPaths, part.State.SobolSums})
+		default:
+			whole.add(&more)
+		}
 		whole.State.End = part.State.End
 	}
 	return whole, nil

@@ -12,7 +12,7 @@ import (
 func TestExample(t *testing.T) {
 	var out strings.Builder
 	testkit.Check(t, priceBook(t.Context(), &out, montecarlo.Config{Paths: 64}))
-	if got := strings.Count(out.String(), "±"); got != 3*len(book) {
+	if got := strings.Count(out.String(), "±"); got != 4*len(book) {
 		t.Errorf("the table has %d estimates:\n%s", got, &out)
 	}
 	r, err := converge(t.Context(), &out, montecarlo.Config{Paths: 2500})

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/asm/vmath"
 	mode "github.com/throughput/throughput/internal/kernel/montecarlo/walk"
@@ -12,19 +14,25 @@ var walk = simd.Kernel{
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		which, steps, normals := b.Int("mode"), b.Int("steps"), b.Slice("normals")
-		state, parameters := b.Slice("state"), b.Slice("parameters")
+		extra, rule, state, parameters := b.Slice("extra"), b.Slice("rule"), b.Slice("state"), b.Slice("parameters")
 		b.AllowSpills()
 		b.Switch(which, 0, mode.Modes-1, func(m int) {
-			var p [mode.Parameters]simd.Vec
+			var p stepParameters
 			for i := range p {
 				p[i] = parameters.At(i).Broadcast()
 			}
 			b.Repeat(steps, func() {
-				acrossRow(b, strands*b.Lanes(), []simd.Ptr{normals, state}, func(at []simd.Ptr) {
-					b.Together(strands, func(i int) { step(b, m, &p, at[0].AtVector(i), at[1].AtVector(i)) })
+				acrossRow(b, strands*b.Lanes(), []simd.Ptr{normals, extra, state}, func(at []simd.Ptr) {
+					b.Together(strands, func(i int) { step(b, m, &p, at[0].AtVector(i), at[1].AtVector(i), rule, at[2].AtVector(i)) })
 				})
 				normals.Advance(width)
-				if m == mode.Watch || m == mode.Bridge {
+				if m == mode.LocalBridge || m == mode.Regression {
+					extra.Advance(width)
+				}
+				if m == mode.Boundary || m == mode.Regression {
+					rule.Advance(mode.RuleFields)
+				}
+				if m == mode.Watch || m == mode.Bridge || m == mode.LocalBridge {
 					p[mode.Discount].Set(p[mode.Discount].Mul(p[mode.Decay]))
 				}
 			})
@@ -32,7 +40,9 @@ var walk = simd.Kernel{
 	},
 }
 
-func step(b *simd.Builder, m int, p *[mode.Parameters]simd.Vec, normal, state simd.Ptr) {
+type stepParameters [mode.FirstDrift]simd.Vec
+
+func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state simd.Ptr) {
 	first, second := state.At(mode.First*width), state.At(mode.Second*width)
 	before := state.Load()
 	x := before.Add(p[mode.Diffusion].MulAdd(normal.Load(), p[mode.Drift]))
@@ -55,12 +65,38 @@ func step(b *simd.Builder, m int, p *[mode.Parameters]simd.Vec, normal, state si
 		first.Store(x.Mul(p[mode.Side]).Max(first.Load()))
 	case mode.Watch:
 		knock(distance(x).Equal(b.Zero()).Keep(b.Const(1)))
-	case mode.Bridge:
+	case mode.Bridge, mode.LocalBridge:
 		// A chance under e^faint changes no sum, and could make the products subnormal and slow.
 		const faint = -40
 		exponent := distance(before).Mul(distance(x)).Mul(p[mode.Sharpness])
+		if m == mode.LocalBridge {
+			exponent = exponent.Div(extra.Load().Add(extra.At(width).Load()).Max(b.Const(mode.LeastVariance)))
+		}
 		knock(b.Const(faint).Less(exponent).Keep(vmath.ExpNormal(b, exponent.Max(b.Const(faint)))))
 	case mode.Record:
 		normal.Store(x)
+	case mode.Boundary, mode.Regression:
+		at, date := x.Sub(p[mode.Level]), second.Load()
+		stops := date.Equal(b.Zero()).And(rule.At(mode.RuleLow).Broadcast().Less(at)).And(at.Less(rule.At(mode.RuleHigh).Broadcast()))
+		if m == mode.Regression {
+			stops = stops.And(gainFromWaiting(b, rule, at, extra.At(width).Load()).Less(b.Zero()))
+		}
+		first.Store(stops.Select(x, first.Load()))
+		second.Store(stops.Select(rule.At(mode.RuleDate).Broadcast(), date))
 	}
+}
+
+// gainFromWaiting evaluates a rule's polynomial.
+func gainFromWaiting(b *simd.Builder, rule simd.Ptr, x, extra simd.Vec) simd.Vec {
+	standardise := func(v simd.Vec, mean, scale int) simd.Vec {
+		v = v.Sub(rule.At(mean).Broadcast()).Mul(rule.At(scale).Broadcast())
+		return v.Max(b.Const(-mode.RuleReach)).Min(b.Const(mode.RuleReach))
+	}
+	u, w := standardise(x, mode.RuleMeanU, mode.RuleScaleU), standardise(extra.Sqrt(), mode.RuleMeanW, mode.RuleScaleW)
+	sum, end := b.Zero(), mode.RuleFields
+	for _, terms := range slices.Backward(mode.RuleTerms[:]) {
+		end -= terms
+		sum = sum.MulAdd(w, horner(rule.At(end), terms, u))
+	}
+	return sum
 }

@@ -1,5 +1,6 @@
 // Command montecarlo times package montecarlo, on an Asian option of 252 steps, beside its own naive backend and
-// NumPy and, with the opencl tag, beside CuPy. Run it with -h for the flags.
+// NumPy and, with the opencl tag, beside CuPy. It also times Sobol's points, Heston's model, and an American put beside
+// QuantLib. Run it with -h for the flags.
 package main
 
 import (
@@ -20,6 +21,8 @@ const steps, strike = 252, 100
 
 var stock = mc.Stock{Spot: 100, Rate: 0.05, Dividend: 0.02, Volatility: 0.25}
 
+var asian = mc.Option{Stock: stock, Style: mc.ArithmeticAsian, Strike: strike, Expiry: 1, Steps: steps}
+
 func main() {
 	harness.Main(func(t *harness.Table) error {
 		t.Kernel = "mc"
@@ -31,6 +34,7 @@ func main() {
 		t.Run(row("float64", "NumPy", harness.One, 0), besideNumPy)
 		t.Run(row("float64", "one thread", harness.All, 13), besideOneThread)
 		t.Run(row("float64", "CuPy", harness.GPU, 3), besideCuPy)
+		modelRows(t)
 		return nil
 	})
 }
@@ -39,10 +43,13 @@ func main() {
 type pricer func() (mc.Estimate, error)
 
 func ours[T mc.Float](on *backend.Backend, paths int64) pricer {
-	book := []mc.Option{{Stock: stock, Style: mc.ArithmeticAsian, Strike: strike, Expiry: 1, Steps: steps}}
-	results := make([]mc.Result, 1)
+	return priced[T](on, asian, mc.Config{Paths: paths})
+}
+
+func priced[T mc.Float](on *backend.Backend, o mc.Option, c mc.Config) pricer {
+	book, results := []mc.Option{o}, make([]mc.Result, 1)
 	return func() (mc.Estimate, error) {
-		err := mc.PriceOn[T](context.Background(), on, results, book, mc.Config{Paths: paths})
+		err := mc.PriceOn[T](context.Background(), on, results, book, c)
 		return results[0].Price, err
 	}
 }

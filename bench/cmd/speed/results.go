@@ -15,7 +15,7 @@ import (
 // bandwidth or a slow library, stay out of the summaries.
 var rivals = []string{
 	"MKL", "OpenBLAS", "libxsmm", "tphakala/simd", "FFTW", "OpenCV", "vqsort", "NumPy", "slices.BinarySearch", "Eigen",
-	"Jolt", "Bullet", "OSPRay", "cuBLAS", "CLBlast", "cuFFT", "cuSPARSE", "CuPy", "PyTorch",
+	"Jolt", "Bullet", "OSPRay", "QuantLib", "cuBLAS", "CLBlast", "cuFFT", "cuSPARSE", "CuPy", "PyTorch",
 }
 
 // A result is a row, with what its file says of it.

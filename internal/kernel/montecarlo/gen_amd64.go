@@ -98,32 +98,32 @@ func zipF32AVX512(groups int, dst unsafe.Pointer, src unsafe.Pointer)
 func zipF64AVX512(groups int, dst unsafe.Pointer, src unsafe.Pointer)
 
 // Walk moves 64 paths on by one step for each row of normals. Package walk explains the rest.
-func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, state []T, parameters []T) {
+func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, extra []T, rule []T, state []T, parameters []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		walkF32AVX2(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF32AVX2(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		walkF64AVX2(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF64AVX2(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		walkF32AVX512(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF32AVX512(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		walkF64AVX512(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF64AVX512(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	default:
-		walkGo[T](mode, steps, normals, state, parameters)
+		walkGo[T](mode, steps, normals, extra, rule, state, parameters)
 	}
 }
 
 //go:noescape
-func walkF32AVX2(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF32AVX2(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 //go:noescape
-func walkF64AVX2(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF64AVX2(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 //go:noescape
-func walkF32AVX512(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF32AVX512(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 //go:noescape
-func walkF64AVX512(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF64AVX512(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 // Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
 // their likelihood ratios need. TiltSumExp is kept only if wide is 1. Package walk explains the rest.
@@ -153,6 +153,153 @@ func tiltF32AVX512(wide int, steps int, dst unsafe.Pointer, normals unsafe.Point
 
 //go:noescape
 func tiltF64AVX512(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+// Scramble writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,
+// and 32 keys, and holds the first coordinate under each key and then the second.
+func Scramble[T ~float32 | ~float64](isa machine.ISA, rows int, dst []T, coordinates []uint32, keys []uint32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		scrambleF32AVX2(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		scrambleF64AVX2(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		scrambleF32AVX512(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		scrambleF64AVX512(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	default:
+		scrambleGo[T](rows, dst, coordinates, keys)
+	}
+}
+
+//go:noescape
+func scrambleF32AVX2(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+//go:noescape
+func scrambleF64AVX2(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+//go:noescape
+func scrambleF32AVX512(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+//go:noescape
+func scrambleF64AVX512(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+// Quantile turns rows of Scramble's uniform numbers into normal ones, in the same order. It takes QuantileFit.
+func Quantile[T ~float32 | ~float64](isa machine.ISA, rows int, x []T, fit []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		quantileF32AVX2(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		quantileF64AVX2(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		quantileF32AVX512(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		quantileF64AVX512(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	default:
+		quantileGo[T](rows, x, fit)
+	}
+}
+
+//go:noescape
+func quantileF32AVX2(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func quantileF64AVX2(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func quantileF32AVX512(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func quantileF64AVX512(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+// Split makes splits of a Brownian bridge, each with two places, two weights and so many rows of normals.
+// The rows of dst at the first place are an interval's normal numbers. They become its first part's,
+// and those at the second place its second part's. The weights are the roots of the parts' shares of it.
+func Split[T ~float32 | ~float64](isa machine.ISA, splits int, factors int, dst []T, normals []T, places []int32, weights []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		splitF32AVX2(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		splitF64AVX2(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		splitF32AVX512(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		splitF64AVX512(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	default:
+		splitGo[T](splits, factors, dst, normals, places, weights)
+	}
+}
+
+//go:noescape
+func splitF32AVX2(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+//go:noescape
+func splitF64AVX2(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+//go:noescape
+func splitF32AVX512(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+//go:noescape
+func splitF64AVX512(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+// Heston takes steps of the QE scheme for 64 paths, each from a row of variances and two of normals. It writes
+// a row of moves and the next row of variances. If reachesZero is 0, the scheme is quadratic at every variance.
+// It takes TailFit, and package walk explains the rest.
+func Heston[T ~float32 | ~float64](isa machine.ISA, reachesZero int, steps int, moves []T, variances []T, normals []T, parameters []T, fit []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		hestonF32AVX2(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		hestonF64AVX2(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		hestonF32AVX512(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		hestonF64AVX512(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	default:
+		hestonGo[T](reachesZero, steps, moves, variances, normals, parameters, fit)
+	}
+}
+
+//go:noescape
+func hestonF32AVX2(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func hestonF64AVX2(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func hestonF32AVX512(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func hestonF64AVX512(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+// Basket moves 64 paths of a basket on by one step, with a row of normals for each stock. The rows of state are
+// the logarithms of the basket's price and of each stock's, over their spots. It writes how far the first moves,
+// and an extra row. Package walk explains the rest.
+func Basket[T ~float32 | ~float64](isa machine.ISA, combination int, stocks int, moves []T, extra []T, normals []T, state []T, parameters []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		basketF32AVX2(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		basketF64AVX2(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		basketF32AVX512(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		basketF64AVX512(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	default:
+		basketGo[T](combination, stocks, moves, extra, normals, state, parameters)
+	}
+}
+
+//go:noescape
+func basketF32AVX2(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+//go:noescape
+func basketF64AVX2(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+//go:noescape
+func basketF32AVX512(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+//go:noescape
+func basketF64AVX512(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 // Exp sets each x to eˣ.
 func Exp[T ~float32 | ~float64](isa machine.ISA, x []T) {

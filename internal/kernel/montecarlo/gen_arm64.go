@@ -68,22 +68,22 @@ func zipF32NEON(groups int, dst unsafe.Pointer, src unsafe.Pointer)
 func zipF64NEON(groups int, dst unsafe.Pointer, src unsafe.Pointer)
 
 // Walk moves 64 paths on by one step for each row of normals. Package walk explains the rest.
-func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, state []T, parameters []T) {
+func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, extra []T, rule []T, state []T, parameters []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		walkF32NEON(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF32NEON(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		walkF64NEON(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+		walkF64NEON(mode, steps, unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(rule)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
 	default:
-		walkGo[T](mode, steps, normals, state, parameters)
+		walkGo[T](mode, steps, normals, extra, rule, state, parameters)
 	}
 }
 
 //go:noescape
-func walkF32NEON(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF32NEON(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 //go:noescape
-func walkF64NEON(mode int, steps int, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+func walkF64NEON(mode int, steps int, normals unsafe.Pointer, extra unsafe.Pointer, rule unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 // Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
 // their likelihood ratios need. TiltSumExp is kept only if wide is 1. Package walk explains the rest.
@@ -103,6 +103,103 @@ func tiltF32NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer
 
 //go:noescape
 func tiltF64NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+// Scramble writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,
+// and 32 keys, and holds the first coordinate under each key and then the second.
+func Scramble[T ~float32 | ~float64](isa machine.ISA, rows int, dst []T, coordinates []uint32, keys []uint32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		scrambleF32NEON(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		scrambleF64NEON(rows, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(coordinates)), unsafe.Pointer(unsafe.SliceData(keys)))
+	default:
+		scrambleGo[T](rows, dst, coordinates, keys)
+	}
+}
+
+//go:noescape
+func scrambleF32NEON(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+//go:noescape
+func scrambleF64NEON(rows int, dst unsafe.Pointer, coordinates unsafe.Pointer, keys unsafe.Pointer)
+
+// Quantile turns rows of Scramble's uniform numbers into normal ones, in the same order. It takes QuantileFit.
+func Quantile[T ~float32 | ~float64](isa machine.ISA, rows int, x []T, fit []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		quantileF32NEON(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		quantileF64NEON(rows, unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(fit)))
+	default:
+		quantileGo[T](rows, x, fit)
+	}
+}
+
+//go:noescape
+func quantileF32NEON(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func quantileF64NEON(rows int, x unsafe.Pointer, fit unsafe.Pointer)
+
+// Split makes splits of a Brownian bridge, each with two places, two weights and so many rows of normals.
+// The rows of dst at the first place are an interval's normal numbers. They become its first part's,
+// and those at the second place its second part's. The weights are the roots of the parts' shares of it.
+func Split[T ~float32 | ~float64](isa machine.ISA, splits int, factors int, dst []T, normals []T, places []int32, weights []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		splitF32NEON(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		splitF64NEON(splits, factors, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(places)), unsafe.Pointer(unsafe.SliceData(weights)))
+	default:
+		splitGo[T](splits, factors, dst, normals, places, weights)
+	}
+}
+
+//go:noescape
+func splitF32NEON(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+//go:noescape
+func splitF64NEON(splits int, factors int, dst unsafe.Pointer, normals unsafe.Pointer, places unsafe.Pointer, weights unsafe.Pointer)
+
+// Heston takes steps of the QE scheme for 64 paths, each from a row of variances and two of normals. It writes
+// a row of moves and the next row of variances. If reachesZero is 0, the scheme is quadratic at every variance.
+// It takes TailFit, and package walk explains the rest.
+func Heston[T ~float32 | ~float64](isa machine.ISA, reachesZero int, steps int, moves []T, variances []T, normals []T, parameters []T, fit []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		hestonF32NEON(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		hestonF64NEON(reachesZero, steps, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(variances)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(fit)))
+	default:
+		hestonGo[T](reachesZero, steps, moves, variances, normals, parameters, fit)
+	}
+}
+
+//go:noescape
+func hestonF32NEON(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+//go:noescape
+func hestonF64NEON(reachesZero int, steps int, moves unsafe.Pointer, variances unsafe.Pointer, normals unsafe.Pointer, parameters unsafe.Pointer, fit unsafe.Pointer)
+
+// Basket moves 64 paths of a basket on by one step, with a row of normals for each stock. The rows of state are
+// the logarithms of the basket's price and of each stock's, over their spots. It writes how far the first moves,
+// and an extra row. Package walk explains the rest.
+func Basket[T ~float32 | ~float64](isa machine.ISA, combination int, stocks int, moves []T, extra []T, normals []T, state []T, parameters []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		basketF32NEON(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		basketF64NEON(combination, stocks, unsafe.Pointer(unsafe.SliceData(moves)), unsafe.Pointer(unsafe.SliceData(extra)), unsafe.Pointer(unsafe.SliceData(normals)), unsafe.Pointer(unsafe.SliceData(state)), unsafe.Pointer(unsafe.SliceData(parameters)))
+	default:
+		basketGo[T](combination, stocks, moves, extra, normals, state, parameters)
+	}
+}
+
+//go:noescape
+func basketF32NEON(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
+
+//go:noescape
+func basketF64NEON(combination int, stocks int, moves unsafe.Pointer, extra unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
 // Exp sets each x to eˣ.
 func Exp[T ~float32 | ~float64](isa machine.ISA, x []T) {

@@ -27,14 +27,46 @@ func Zip[T ~uint32 | ~float32 | ~float64](isa machine.ISA, groups int, dst []T, 
 }
 
 // Walk moves 64 paths on by one step for each row of normals. Package walk explains the rest.
-func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, state []T, parameters []T) {
-	walkGo[T](mode, steps, normals, state, parameters)
+func Walk[T ~float32 | ~float64](isa machine.ISA, mode int, steps int, normals []T, extra []T, rule []T, state []T, parameters []T) {
+	walkGo[T](mode, steps, normals, extra, rule, state, parameters)
 }
 
 // Tilt writes the shifted normal numbers of 64 paths to dst, a row for each step, and updates the sums that
 // their likelihood ratios need. TiltSumExp is kept only if wide is 1. Package walk explains the rest.
 func Tilt[T ~float32 | ~float64](isa machine.ISA, wide int, steps int, dst []T, normals []T, state []T, parameters []T) {
 	tiltGo[T](wide, steps, dst, normals, state, parameters)
+}
+
+// Scramble writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,
+// and 32 keys, and holds the first coordinate under each key and then the second.
+func Scramble[T ~float32 | ~float64](isa machine.ISA, rows int, dst []T, coordinates []uint32, keys []uint32) {
+	scrambleGo[T](rows, dst, coordinates, keys)
+}
+
+// Quantile turns rows of Scramble's uniform numbers into normal ones, in the same order. It takes QuantileFit.
+func Quantile[T ~float32 | ~float64](isa machine.ISA, rows int, x []T, fit []T) {
+	quantileGo[T](rows, x, fit)
+}
+
+// Split makes splits of a Brownian bridge, each with two places, two weights and so many rows of normals.
+// The rows of dst at the first place are an interval's normal numbers. They become its first part's,
+// and those at the second place its second part's. The weights are the roots of the parts' shares of it.
+func Split[T ~float32 | ~float64](isa machine.ISA, splits int, factors int, dst []T, normals []T, places []int32, weights []T) {
+	splitGo[T](splits, factors, dst, normals, places, weights)
+}
+
+// Heston takes steps of the QE scheme for 64 paths, each from a row of variances and two of normals. It writes
+// a row of moves and the next row of variances. If reachesZero is 0, the scheme is quadratic at every variance.
+// It takes TailFit, and package walk explains the rest.
+func Heston[T ~float32 | ~float64](isa machine.ISA, reachesZero int, steps int, moves []T, variances []T, normals []T, parameters []T, fit []T) {
+	hestonGo[T](reachesZero, steps, moves, variances, normals, parameters, fit)
+}
+
+// Basket moves 64 paths of a basket on by one step, with a row of normals for each stock. The rows of state are
+// the logarithms of the basket's price and of each stock's, over their spots. It writes how far the first moves,
+// and an extra row. Package walk explains the rest.
+func Basket[T ~float32 | ~float64](isa machine.ISA, combination int, stocks int, moves []T, extra []T, normals []T, state []T, parameters []T) {
+	basketGo[T](combination, stocks, moves, extra, normals, state, parameters)
 }
 
 // Exp sets each x to eˣ.

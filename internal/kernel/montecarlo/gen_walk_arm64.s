@@ -4,94 +4,543 @@
 
 #include "textflag.h"
 
-TEXT ·walkF32NEON(SB), $0-40
+TEXT ·walkF32NEON(SB), $80-56
 	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
 	MOVD normals+16(FP), R2
-	MOVD state+24(FP), R3
-	MOVD parameters+32(FP), R4
-	CMP $+2, R0
-	BLE else1
+	MOVD extra+24(FP), R3
+	MOVD rule+32(FP), R4
+	MOVD state+40(FP), R5
+	MOVD parameters+48(FP), R6
 	CMP $+4, R0
+	BLE else1
+	CMP $+6, R0
 	BLE else3
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R4
-	VLD1R (R4), [V1.S4]
+	CMP $+7, R0
+	BLE else5
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R7
+	VLD1R (R7), [V1.S4]
+	ADD $+12, R6, R6
+	VLD1R (R6), [V2.S4]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif5
-loop6:
-	MOVD R2, R1
-	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
+	FSTPQ (F0, F1), 16(RSP)
+	FMOVQ F2, 48(RSP)
 	BLT endif7
-	PCALIGN $32
 loop8:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
-	WORD $0x4e27cc2b // fmla v11.4s, v1.4s, v7.4s
-	WORD $0x4e28cc2c // fmla v12.4s, v1.4s, v8.4s
-	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FSTPQ (F2, F3), 0(R1)
-	FSTPQ (F4, F5), 32(R1)
+	MOVD R2, R1
+	MOVD R3, R6
+	MOVD R5, R7
+	MOVD $4, R9
+	MOVD R9, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	FMOVQ 16(RSP), F8
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	FMOVQ 32(RSP), F12
+	WORD $0x4e24cd89 // fmla v9.4s, v12.4s, v4.4s
+	WORD $0x4e25cd8a // fmla v10.4s, v12.4s, v5.4s
+	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
+	WORD $0x4e27cd88 // fmla v8.4s, v12.4s, v7.4s
+	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
+	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FMOVQ 48(RSP), F4
+	WORD $0x4ea4d405 // fsub v5.4s, v0.4s, v4.4s
+	WORD $0x4ea4d426 // fsub v6.4s, v1.4s, v4.4s
+	WORD $0x4ea4d447 // fsub v7.4s, v2.4s, v4.4s
+	WORD $0x4ea4d468 // fsub v8.4s, v3.4s, v4.4s
+	FLDPQ 512(R7), (F9, F10)
+	FLDPQ 544(R7), (F11, F13)
+	VMOVI $0, V14.B16
+	WORD $0x4e2ee52f // fcmeq v15.4s, v9.4s, v14.4s
+	WORD $0x4e2ee550 // fcmeq v16.4s, v10.4s, v14.4s
+	WORD $0x4e2ee571 // fcmeq v17.4s, v11.4s, v14.4s
+	WORD $0x4e2ee5b2 // fcmeq v18.4s, v13.4s, v14.4s
+	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V21.S4]
+	VLD1R (R4), [V22.S4]
+	WORD $0x6eb3e4b3 // fcmgt v19.4s, v5.4s, v19.4s
+	WORD $0x6eb4e4d4 // fcmgt v20.4s, v6.4s, v20.4s
+	WORD $0x6eb5e4f5 // fcmgt v21.4s, v7.4s, v21.4s
+	WORD $0x6eb6e516 // fcmgt v22.4s, v8.4s, v22.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	ADD $+4, R4, R9
+	ADD $+4, R4, R10
+	ADD $+4, R4, R11
+	ADD $+4, R4, R12
+	VLD1R (R9), [V19.S4]
+	VLD1R (R10), [V20.S4]
+	VLD1R (R11), [V21.S4]
+	VLD1R (R12), [V22.S4]
+	WORD $0x6ea5e673 // fcmgt v19.4s, v19.4s, v5.4s
+	WORD $0x6ea6e694 // fcmgt v20.4s, v20.4s, v6.4s
+	WORD $0x6ea7e6b5 // fcmgt v21.4s, v21.4s, v7.4s
+	WORD $0x6ea8e6d6 // fcmgt v22.4s, v22.4s, v8.4s
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	FLDPQ 256(R6), (F19, F20)
+	FLDPQ 288(R6), (F21, F22)
+	ADD $+24, R4, R9
+	ADD $+24, R4, R10
+	ADD $+24, R4, R11
+	ADD $+24, R4, R12
+	VLD1R (R9), [V23.S4]
+	VLD1R (R10), [V24.S4]
+	VLD1R (R11), [V25.S4]
+	VLD1R (R12), [V26.S4]
+	WORD $0x4eb7d4a5 // fsub v5.4s, v5.4s, v23.4s
+	WORD $0x4eb8d4c6 // fsub v6.4s, v6.4s, v24.4s
+	WORD $0x4eb9d4e7 // fsub v7.4s, v7.4s, v25.4s
+	WORD $0x4ebad508 // fsub v8.4s, v8.4s, v26.4s
+	ADD $+28, R4, R9
+	ADD $+28, R4, R10
+	ADD $+28, R4, R11
+	ADD $+28, R4, R12
+	VLD1R (R9), [V23.S4]
+	VLD1R (R10), [V24.S4]
+	VLD1R (R11), [V25.S4]
+	VLD1R (R12), [V26.S4]
+	WORD $0x6e37dca5 // fmul v5.4s, v5.4s, v23.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e39dce7 // fmul v7.4s, v7.4s, v25.4s
+	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
+	FMOVQ 0(R17), F23
+	WORD $0x4e37f4a5 // fmax v5.4s, v5.4s, v23.4s
+	WORD $0x4e37f4c6 // fmax v6.4s, v6.4s, v23.4s
+	WORD $0x4e37f4e7 // fmax v7.4s, v7.4s, v23.4s
+	WORD $0x4e37f508 // fmax v8.4s, v8.4s, v23.4s
+	FMOVQ 16(R17), F24
+	WORD $0x4eb8f4a5 // fmin v5.4s, v5.4s, v24.4s
+	WORD $0x4eb8f4c6 // fmin v6.4s, v6.4s, v24.4s
+	WORD $0x4eb8f4e7 // fmin v7.4s, v7.4s, v24.4s
+	WORD $0x4eb8f508 // fmin v8.4s, v8.4s, v24.4s
+	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
+	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	ADD $+32, R4, R9
+	ADD $+32, R4, R10
+	ADD $+32, R4, R11
+	ADD $+32, R4, R12
+	VLD1R (R9), [V25.S4]
+	VLD1R (R10), [V26.S4]
+	VLD1R (R11), [V27.S4]
+	VLD1R (R12), [V28.S4]
+	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
+	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
+	WORD $0x4ebbd6b5 // fsub v21.4s, v21.4s, v27.4s
+	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	ADD $+36, R4, R9
+	ADD $+36, R4, R10
+	ADD $+36, R4, R11
+	ADD $+36, R4, R12
+	VLD1R (R9), [V25.S4]
+	VLD1R (R10), [V26.S4]
+	VLD1R (R11), [V27.S4]
+	VLD1R (R12), [V28.S4]
+	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
+	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
+	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
+	WORD $0x6e3cded6 // fmul v22.4s, v22.4s, v28.4s
+	WORD $0x4e37f673 // fmax v19.4s, v19.4s, v23.4s
+	WORD $0x4e37f694 // fmax v20.4s, v20.4s, v23.4s
+	WORD $0x4e37f6b5 // fmax v21.4s, v21.4s, v23.4s
+	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
+	WORD $0x4eb8f673 // fmin v19.4s, v19.4s, v24.4s
+	WORD $0x4eb8f694 // fmin v20.4s, v20.4s, v24.4s
+	WORD $0x4eb8f6b5 // fmin v21.4s, v21.4s, v24.4s
+	WORD $0x4eb8f6d6 // fmin v22.4s, v22.4s, v24.4s
+	ADD $+96, R4, R9
+	ADD $+96, R4, R10
+	ADD $+96, R4, R11
+	ADD $+96, R4, R12
+	VLD1R (R9), [V23.S4]
+	VLD1R (R10), [V24.S4]
+	VLD1R (R11), [V25.S4]
+	VLD1R (R12), [V26.S4]
+	WORD $0x4e33cdd7 // fmla v23.4s, v14.4s, v19.4s
+	WORD $0x4e34cdd8 // fmla v24.4s, v14.4s, v20.4s
+	WORD $0x4e35cdd9 // fmla v25.4s, v14.4s, v21.4s
+	WORD $0x4e36cdda // fmla v26.4s, v14.4s, v22.4s
+	ADD $+92, R4, R9
+	ADD $+92, R4, R10
+	ADD $+92, R4, R11
+	ADD $+92, R4, R12
+	VLD1R (R9), [V27.S4]
+	VLD1R (R10), [V28.S4]
+	VLD1R (R11), [V29.S4]
+	VLD1R (R12), [V30.S4]
+	ADD $+88, R4, R9
+	ADD $+88, R4, R10
+	ADD $+88, R4, R11
+	ADD $+88, R4, R12
+	VLD1R (R9), [V31.S4]
+	VLD1R (R10), [V4.S4]
+	VLD1R (R11), [V12.S4]
+	FMOVQ F13, 64(RSP)
+	VLD1R (R12), [V13.S4]
+	WORD $0x4e25cf7f // fmla v31.4s, v27.4s, v5.4s
+	WORD $0x4e26cf84 // fmla v4.4s, v28.4s, v6.4s
+	WORD $0x4e27cfac // fmla v12.4s, v29.4s, v7.4s
+	WORD $0x4e28cfcd // fmla v13.4s, v30.4s, v8.4s
+	ADD $+84, R4, R9
+	ADD $+84, R4, R10
+	ADD $+84, R4, R11
+	ADD $+84, R4, R12
+	VLD1R (R9), [V27.S4]
+	VLD1R (R10), [V28.S4]
+	VLD1R (R11), [V29.S4]
+	VLD1R (R12), [V30.S4]
+	WORD $0x4e25cffb // fmla v27.4s, v31.4s, v5.4s
+	WORD $0x4e26cc9c // fmla v28.4s, v4.4s, v6.4s
+	WORD $0x4e27cd9d // fmla v29.4s, v12.4s, v7.4s
+	WORD $0x4e28cdbe // fmla v30.4s, v13.4s, v8.4s
+	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
+	WORD $0x4e34cf1c // fmla v28.4s, v24.4s, v20.4s
+	WORD $0x4e35cf3d // fmla v29.4s, v25.4s, v21.4s
+	WORD $0x4e36cf5e // fmla v30.4s, v26.4s, v22.4s
+	ADD $+80, R4, R9
+	ADD $+80, R4, R10
+	ADD $+80, R4, R11
+	ADD $+80, R4, R12
+	VLD1R (R9), [V4.S4]
+	VLD1R (R10), [V12.S4]
+	VLD1R (R11), [V13.S4]
+	VLD1R (R12), [V23.S4]
+	ADD $+76, R4, R9
+	ADD $+76, R4, R10
+	ADD $+76, R4, R11
+	ADD $+76, R4, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cc98 // fmla v24.4s, v4.4s, v5.4s
+	WORD $0x4e26cd99 // fmla v25.4s, v12.4s, v6.4s
+	WORD $0x4e27cdba // fmla v26.4s, v13.4s, v7.4s
+	WORD $0x4e28ceff // fmla v31.4s, v23.4s, v8.4s
+	ADD $+72, R4, R9
+	ADD $+72, R4, R10
+	ADD $+72, R4, R11
+	ADD $+72, R4, R12
+	VLD1R (R9), [V4.S4]
+	VLD1R (R10), [V12.S4]
+	VLD1R (R11), [V13.S4]
+	VLD1R (R12), [V23.S4]
+	WORD $0x4e25cf04 // fmla v4.4s, v24.4s, v5.4s
+	WORD $0x4e26cf2c // fmla v12.4s, v25.4s, v6.4s
+	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
+	WORD $0x4e28cff7 // fmla v23.4s, v31.4s, v8.4s
+	ADD $+68, R4, R9
+	ADD $+68, R4, R10
+	ADD $+68, R4, R11
+	ADD $+68, R4, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cc98 // fmla v24.4s, v4.4s, v5.4s
+	WORD $0x4e26cd99 // fmla v25.4s, v12.4s, v6.4s
+	WORD $0x4e27cdba // fmla v26.4s, v13.4s, v7.4s
+	WORD $0x4e28ceff // fmla v31.4s, v23.4s, v8.4s
+	ADD $+64, R4, R9
+	ADD $+64, R4, R10
+	ADD $+64, R4, R11
+	ADD $+64, R4, R12
+	VLD1R (R9), [V4.S4]
+	VLD1R (R10), [V12.S4]
+	VLD1R (R11), [V13.S4]
+	VLD1R (R12), [V23.S4]
+	WORD $0x4e25cf04 // fmla v4.4s, v24.4s, v5.4s
+	WORD $0x4e26cf2c // fmla v12.4s, v25.4s, v6.4s
+	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
+	WORD $0x4e28cff7 // fmla v23.4s, v31.4s, v8.4s
+	WORD $0x4e33cf64 // fmla v4.4s, v27.4s, v19.4s
+	WORD $0x4e34cf8c // fmla v12.4s, v28.4s, v20.4s
+	WORD $0x4e35cfad // fmla v13.4s, v29.4s, v21.4s
+	WORD $0x4e36cfd7 // fmla v23.4s, v30.4s, v22.4s
+	ADD $+60, R4, R9
+	ADD $+60, R4, R10
+	ADD $+60, R4, R11
+	ADD $+60, R4, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V27.S4]
+	ADD $+56, R4, R9
+	ADD $+56, R4, R10
+	ADD $+56, R4, R11
+	ADD $+56, R4, R12
+	VLD1R (R9), [V28.S4]
+	VLD1R (R10), [V29.S4]
+	VLD1R (R11), [V30.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
+	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
+	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
+	ADD $+52, R4, R9
+	ADD $+52, R4, R10
+	ADD $+52, R4, R11
+	ADD $+52, R4, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cf98 // fmla v24.4s, v28.4s, v5.4s
+	WORD $0x4e26cfb9 // fmla v25.4s, v29.4s, v6.4s
+	WORD $0x4e27cfda // fmla v26.4s, v30.4s, v7.4s
+	WORD $0x4e28cffb // fmla v27.4s, v31.4s, v8.4s
+	ADD $+48, R4, R9
+	ADD $+48, R4, R10
+	ADD $+48, R4, R11
+	ADD $+48, R4, R12
+	VLD1R (R9), [V28.S4]
+	VLD1R (R10), [V29.S4]
+	VLD1R (R11), [V30.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
+	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
+	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
+	ADD $+44, R4, R9
+	ADD $+44, R4, R10
+	ADD $+44, R4, R11
+	ADD $+44, R4, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cf98 // fmla v24.4s, v28.4s, v5.4s
+	WORD $0x4e26cfb9 // fmla v25.4s, v29.4s, v6.4s
+	WORD $0x4e27cfda // fmla v26.4s, v30.4s, v7.4s
+	WORD $0x4e28cffb // fmla v27.4s, v31.4s, v8.4s
+	ADD $+40, R4, R9
+	ADD $+40, R4, R10
+	ADD $+40, R4, R11
+	ADD $+40, R4, R12
+	VLD1R (R9), [V28.S4]
+	VLD1R (R10), [V29.S4]
+	VLD1R (R11), [V30.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
+	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
+	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
+	WORD $0x4e33cc9c // fmla v28.4s, v4.4s, v19.4s
+	WORD $0x4e34cd9d // fmla v29.4s, v12.4s, v20.4s
+	WORD $0x4e35cdbe // fmla v30.4s, v13.4s, v21.4s
+	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
+	WORD $0x6ebce5c4 // fcmgt v4.4s, v14.4s, v28.4s
+	WORD $0x6ebde5c5 // fcmgt v5.4s, v14.4s, v29.4s
+	WORD $0x6ebee5c6 // fcmgt v6.4s, v14.4s, v30.4s
+	WORD $0x6ebfe5c7 // fcmgt v7.4s, v14.4s, v31.4s
+	WORD $0x4e241de4 // and v4.16b, v15.16b, v4.16b
+	WORD $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
+	WORD $0x4e271e47 // and v7.16b, v18.16b, v7.16b
+	FLDPQ 256(R7), (F8, F12)
+	FLDPQ 288(R7), (F13, F14)
+	WORD $0x6ea41c08 // bit v8.16b, v0.16b, v4.16b
+	WORD $0x6ea51c2c // bit v12.16b, v1.16b, v5.16b
+	WORD $0x6ea61c4d // bit v13.16b, v2.16b, v6.16b
+	WORD $0x6ea71c6e // bit v14.16b, v3.16b, v7.16b
+	FSTPQ (F8, F12), 256(R7)
+	FSTPQ (F13, F14), 288(R7)
+	ADD $+8, R4, R9
+	ADD $+8, R4, R10
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	VLD1R (R9), [V0.S4]
+	VLD1R (R10), [V1.S4]
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	WORD $0x6ea41c09 // bit v9.16b, v0.16b, v4.16b
+	WORD $0x6ea51c2a // bit v10.16b, v1.16b, v5.16b
+	WORD $0x6ea61c4b // bit v11.16b, v2.16b, v6.16b
+	FMOVQ 64(RSP), F0
+	WORD $0x6ea71c60 // bit v0.16b, v3.16b, v7.16b
+	FSTPQ (F9, F10), 512(R7)
+	FSTPQ (F11, F0), 544(R7)
 	ADD $+64, R1, R1
-	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop8
-endif7:
+	ADD $+64, R6, R6
+	ADD $+64, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
 	ADD $+256, R2, R2
+	ADD $+256, R3, R3
+	ADD $+100, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	CMP $+3, R0
-	BLE else9
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R5
-	VLD1R (R5), [V1.S4]
-	ADD $+8, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $+12, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $+16, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $+20, R4, R5
-	VLD1R (R5), [V5.S4]
-	ADD $+24, R4, R4
-	VLD1R (R4), [V6.S4]
+	BGE loop8
+endif7:
+	JMP endif6
+else5:
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R7
+	VLD1R (R7), [V1.S4]
+	ADD $+12, R6, R6
+	VLD1R (R6), [V2.S4]
 	MOVD R1, R0
 	CMP $+1, R0
 	BLT endif11
 loop12:
 	MOVD R2, R1
-	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
+	MOVD R3, R6
+	MOVD R5, R7
+	MOVD $4, R9
+	MOVD R9, R8
+	CMP $+1, R8
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FLDPQ 0(R4), (F7, F8)
-	FLDPQ 32(R4), (F9, F10)
+	FLDPQ 0(R7), (F3, F4)
+	FLDPQ 32(R7), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	WORD $0x4e27cc2b // fmla v11.4s, v1.4s, v7.4s
+	WORD $0x4e28cc2c // fmla v12.4s, v1.4s, v8.4s
+	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
+	WORD $0x4e2acc2e // fmla v14.4s, v1.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F5, F6), 32(R7)
+	WORD $0x4ea2d467 // fsub v7.4s, v3.4s, v2.4s
+	WORD $0x4ea2d488 // fsub v8.4s, v4.4s, v2.4s
+	WORD $0x4ea2d4a9 // fsub v9.4s, v5.4s, v2.4s
+	WORD $0x4ea2d4ca // fsub v10.4s, v6.4s, v2.4s
+	FLDPQ 512(R7), (F11, F12)
+	FLDPQ 544(R7), (F13, F14)
+	VMOVI $0, V15.B16
+	WORD $0x4e2fe570 // fcmeq v16.4s, v11.4s, v15.4s
+	WORD $0x4e2fe591 // fcmeq v17.4s, v12.4s, v15.4s
+	WORD $0x4e2fe5b2 // fcmeq v18.4s, v13.4s, v15.4s
+	WORD $0x4e2fe5cf // fcmeq v15.4s, v14.4s, v15.4s
+	VLD1R (R4), [V19.S4]
+	VLD1R (R4), [V20.S4]
+	VLD1R (R4), [V21.S4]
+	VLD1R (R4), [V22.S4]
+	WORD $0x6eb3e4f3 // fcmgt v19.4s, v7.4s, v19.4s
+	WORD $0x6eb4e514 // fcmgt v20.4s, v8.4s, v20.4s
+	WORD $0x6eb5e535 // fcmgt v21.4s, v9.4s, v21.4s
+	WORD $0x6eb6e556 // fcmgt v22.4s, v10.4s, v22.4s
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e361def // and v15.16b, v15.16b, v22.16b
+	ADD $+4, R4, R9
+	ADD $+4, R4, R10
+	ADD $+4, R4, R11
+	ADD $+4, R4, R12
+	VLD1R (R9), [V19.S4]
+	VLD1R (R10), [V20.S4]
+	VLD1R (R11), [V21.S4]
+	VLD1R (R12), [V22.S4]
+	WORD $0x6ea7e667 // fcmgt v7.4s, v19.4s, v7.4s
+	WORD $0x6ea8e688 // fcmgt v8.4s, v20.4s, v8.4s
+	WORD $0x6ea9e6a9 // fcmgt v9.4s, v21.4s, v9.4s
+	WORD $0x6eaae6ca // fcmgt v10.4s, v22.4s, v10.4s
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
+	WORD $0x4e281e28 // and v8.16b, v17.16b, v8.16b
+	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
+	WORD $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	FLDPQ 256(R7), (F15, F16)
+	FLDPQ 288(R7), (F17, F18)
+	WORD $0x6ea71c6f // bit v15.16b, v3.16b, v7.16b
+	WORD $0x6ea81c90 // bit v16.16b, v4.16b, v8.16b
+	WORD $0x6ea91cb1 // bit v17.16b, v5.16b, v9.16b
+	WORD $0x6eaa1cd2 // bit v18.16b, v6.16b, v10.16b
+	FSTPQ (F15, F16), 256(R7)
+	FSTPQ (F17, F18), 288(R7)
+	ADD $+8, R4, R9
+	ADD $+8, R4, R10
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	VLD1R (R9), [V3.S4]
+	VLD1R (R10), [V4.S4]
+	VLD1R (R11), [V5.S4]
+	VLD1R (R12), [V6.S4]
+	WORD $0x6ea71c6b // bit v11.16b, v3.16b, v7.16b
+	WORD $0x6ea81c8c // bit v12.16b, v4.16b, v8.16b
+	WORD $0x6ea91cad // bit v13.16b, v5.16b, v9.16b
+	WORD $0x6eaa1cce // bit v14.16b, v6.16b, v10.16b
+	FSTPQ (F11, F12), 512(R7)
+	FSTPQ (F13, F14), 544(R7)
+	ADD $+64, R1, R1
+	ADD $+64, R6, R6
+	ADD $+64, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	ADD $+256, R2, R2
+	ADD $+100, R4, R4
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop12
+endif11:
+endif6:
+	JMP endif4
+else3:
+	CMP $+5, R0
+	BLE else15
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
+	VLD1R (R4), [V1.S4]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V2.S4]
+	ADD $+12, R6, R4
+	VLD1R (R4), [V3.S4]
+	ADD $+16, R6, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+20, R6, R4
+	VLD1R (R4), [V5.S4]
+	ADD $+24, R6, R4
+	VLD1R (R4), [V6.S4]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif17
+loop18:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif19
+	PCALIGN $32
+loop20:
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 32(R6), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 32(R1), (F13, F14)
 	VMOV V0.B16, V15.B16
@@ -106,8 +555,8 @@ loop14:
 	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
 	WORD $0x4e31d52d // fadd v13.4s, v9.4s, v17.4s
 	WORD $0x4e32d54e // fadd v14.4s, v10.4s, v18.4s
-	FSTPQ (F11, F12), 0(R4)
-	FSTPQ (F13, F14), 32(R4)
+	FSTPQ (F11, F12), 0(R6)
+	FSTPQ (F13, F14), 32(R6)
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
@@ -141,7 +590,24 @@ loop14:
 	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	FMOVQ 0(R17), F11
+	FLDPQ 0(R4), (F11, F12)
+	FLDPQ 32(R4), (F13, F14)
+	FLDPQ 256(R4), (F15, F16)
+	FLDPQ 288(R4), (F17, F18)
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	FMOVQ 32(R17), F15
+	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ff58c // fmax v12.4s, v12.4s, v15.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
+	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
+	WORD $0x6e2efd4a // fdiv v10.4s, v10.4s, v14.4s
+	FMOVQ 48(R17), F11
 	WORD $0x6eabe4ec // fcmgt v12.4s, v7.4s, v11.4s
 	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
 	WORD $0x6eabe52e // fcmgt v14.4s, v9.4s, v11.4s
@@ -150,12 +616,12 @@ loop14:
 	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
 	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
 	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	FMOVQ 32(R17), F11
+	FMOVQ 80(R17), F11
 	VMOV V11.B16, V16.B16
 	VMOV V11.B16, V17.B16
 	VMOV V11.B16, V18.B16
 	VMOV V11.B16, V19.B16
-	FMOVQ 16(R17), F20
+	FMOVQ 64(R17), F20
 	WORD $0x4e34ccf0 // fmla v16.4s, v7.4s, v20.4s
 	WORD $0x4e34cd11 // fmla v17.4s, v8.4s, v20.4s
 	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
@@ -164,26 +630,26 @@ loop14:
 	WORD $0x4eabd635 // fsub v21.4s, v17.4s, v11.4s
 	WORD $0x4eabd656 // fsub v22.4s, v18.4s, v11.4s
 	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
-	FMOVQ 64(R17), F23
+	FMOVQ 112(R17), F23
 	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
 	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
 	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
 	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
-	FMOVQ 48(R17), F23
+	FMOVQ 96(R17), F23
 	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
 	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
 	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
 	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
-	FMOVQ 96(R17), F11
+	FMOVQ 144(R17), F11
 	VMOV V11.B16, V20.B16
 	VMOV V11.B16, V21.B16
 	VMOV V11.B16, V22.B16
-	FMOVQ 80(R17), F23
+	FMOVQ 128(R17), F23
 	WORD $0x4e27cef4 // fmla v20.4s, v23.4s, v7.4s
 	WORD $0x4e28cef5 // fmla v21.4s, v23.4s, v8.4s
 	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
 	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
-	FMOVQ 112(R17), F23
+	FMOVQ 160(R17), F23
 	VMOV V23.B16, V24.B16
 	VMOV V23.B16, V25.B16
 	VMOV V23.B16, V26.B16
@@ -191,7 +657,7 @@ loop14:
 	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
 	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
 	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
-	FMOVQ 128(R17), F11
+	FMOVQ 176(R17), F11
 	VMOV V11.B16, V20.B16
 	VMOV V11.B16, V21.B16
 	VMOV V11.B16, V22.B16
@@ -199,7 +665,7 @@ loop14:
 	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
 	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
 	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
-	FMOVQ 144(R17), F23
+	FMOVQ 192(R17), F23
 	VMOV V23.B16, V24.B16
 	VMOV V23.B16, V25.B16
 	VMOV V23.B16, V26.B16
@@ -207,7 +673,7 @@ loop14:
 	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
 	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
 	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
-	FMOVQ 160(R17), F11
+	FMOVQ 208(R17), F11
 	VMOV V11.B16, V20.B16
 	VMOV V11.B16, V21.B16
 	VMOV V11.B16, V22.B16
@@ -223,7 +689,7 @@ loop14:
 	WORD $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
 	WORD $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
 	WORD $0x4e2acf6b // fmla v11.4s, v27.4s, v10.4s
-	FMOVQ 176(R17), F7
+	FMOVQ 224(R17), F7
 	WORD $0x4ea78608 // add v8.4s, v16.4s, v7.4s
 	WORD $0x4ea78629 // add v9.4s, v17.4s, v7.4s
 	WORD $0x4ea7864a // add v10.4s, v18.4s, v7.4s
@@ -240,8 +706,8 @@ loop14:
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	FLDPQ 256(R4), (F11, F12)
-	FLDPQ 288(R4), (F13, F14)
+	FLDPQ 256(R6), (F11, F12)
+	FLDPQ 288(R6), (F13, F14)
 	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
 	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
 	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
@@ -250,55 +716,325 @@ loop14:
 	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
 	WORD $0x4eaad5ad // fsub v13.4s, v13.4s, v10.4s
 	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
-	FSTPQ (F11, F12), 256(R4)
-	FSTPQ (F13, F14), 288(R4)
-	FLDPQ 512(R4), (F11, F12)
-	FLDPQ 544(R4), (F13, F14)
+	FSTPQ (F11, F12), 256(R6)
+	FSTPQ (F13, F14), 288(R6)
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 544(R6), (F13, F14)
 	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
 	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
 	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
 	WORD $0x4e25ccee // fmla v14.4s, v7.4s, v5.4s
-	FSTPQ (F11, F12), 512(R4)
-	FSTPQ (F13, F14), 544(R4)
+	FSTPQ (F11, F12), 512(R6)
+	FSTPQ (F13, F14), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop14
-endif13:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop20
+endif19:
+	ADD $+256, R2, R2
+	ADD $+256, R3, R3
+	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop18
+endif17:
+	JMP endif16
+else15:
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
+	VLD1R (R4), [V1.S4]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif21
+loop22:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif23
+	PCALIGN $32
+loop24:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
+	WORD $0x4e27cc2b // fmla v11.4s, v1.4s, v7.4s
+	WORD $0x4e28cc2c // fmla v12.4s, v1.4s, v8.4s
+	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R4, R4
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop24
+endif23:
+	ADD $+256, R2, R2
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop22
+endif21:
+endif16:
+endif4:
+	JMP endif2
+else1:
+	CMP $+2, R0
+	BLE else25
+	CMP $+3, R0
+	BLE else27
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
+	VLD1R (R4), [V1.S4]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V2.S4]
+	ADD $+12, R6, R4
+	VLD1R (R4), [V3.S4]
+	ADD $+16, R6, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+20, R6, R4
+	VLD1R (R4), [V5.S4]
+	ADD $+24, R6, R4
+	VLD1R (R4), [V6.S4]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif29
+loop30:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif31
+	PCALIGN $32
+loop32:
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 32(R6), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	WORD $0x4e2bcc2f // fmla v15.4s, v1.4s, v11.4s
+	WORD $0x4e2ccc30 // fmla v16.4s, v1.4s, v12.4s
+	WORD $0x4e2dcc31 // fmla v17.4s, v1.4s, v13.4s
+	WORD $0x4e2ecc32 // fmla v18.4s, v1.4s, v14.4s
+	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
+	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
+	WORD $0x4e31d52d // fadd v13.4s, v9.4s, v17.4s
+	WORD $0x4e32d54e // fadd v14.4s, v10.4s, v18.4s
+	FSTPQ (F11, F12), 0(R6)
+	FSTPQ (F13, F14), 32(R6)
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
+	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
+	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
+	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
+	VMOVI $0, V15.B16
+	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
+	WORD $0x4e2ff508 // fmax v8.4s, v8.4s, v15.4s
+	WORD $0x4e2ff529 // fmax v9.4s, v9.4s, v15.4s
+	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
+	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
+	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
+	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
+	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
+	WORD $0x4e2ff58c // fmax v12.4s, v12.4s, v15.4s
+	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
+	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
+	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
+	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
+	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	FMOVQ 48(R17), F11
+	WORD $0x6eabe4ec // fcmgt v12.4s, v7.4s, v11.4s
+	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
+	WORD $0x6eabe52e // fcmgt v14.4s, v9.4s, v11.4s
+	WORD $0x6eabe54f // fcmgt v15.4s, v10.4s, v11.4s
+	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
+	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
+	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
+	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
+	FMOVQ 80(R17), F11
+	VMOV V11.B16, V16.B16
+	VMOV V11.B16, V17.B16
+	VMOV V11.B16, V18.B16
+	VMOV V11.B16, V19.B16
+	FMOVQ 64(R17), F20
+	WORD $0x4e34ccf0 // fmla v16.4s, v7.4s, v20.4s
+	WORD $0x4e34cd11 // fmla v17.4s, v8.4s, v20.4s
+	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
+	WORD $0x4e34cd53 // fmla v19.4s, v10.4s, v20.4s
+	WORD $0x4eabd614 // fsub v20.4s, v16.4s, v11.4s
+	WORD $0x4eabd635 // fsub v21.4s, v17.4s, v11.4s
+	WORD $0x4eabd656 // fsub v22.4s, v18.4s, v11.4s
+	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
+	FMOVQ 112(R17), F23
+	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
+	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
+	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
+	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
+	FMOVQ 96(R17), F23
+	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
+	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
+	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
+	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
+	FMOVQ 144(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	FMOVQ 128(R17), F23
+	WORD $0x4e27cef4 // fmla v20.4s, v23.4s, v7.4s
+	WORD $0x4e28cef5 // fmla v21.4s, v23.4s, v8.4s
+	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
+	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
+	FMOVQ 160(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
+	FMOVQ 176(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
+	FMOVQ 192(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
+	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
+	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
+	FMOVQ 208(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	VMOV V11.B16, V27.B16
+	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
+	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
+	VMOV V11.B16, V23.B16
+	VMOV V11.B16, V24.B16
+	VMOV V11.B16, V25.B16
+	WORD $0x4e27ce97 // fmla v23.4s, v20.4s, v7.4s
+	WORD $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
+	WORD $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
+	WORD $0x4e2acf6b // fmla v11.4s, v27.4s, v10.4s
+	FMOVQ 224(R17), F7
+	WORD $0x4ea78608 // add v8.4s, v16.4s, v7.4s
+	WORD $0x4ea78629 // add v9.4s, v17.4s, v7.4s
+	WORD $0x4ea7864a // add v10.4s, v18.4s, v7.4s
+	WORD $0x4ea78667 // add v7.4s, v19.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea886e8 // add v8.4s, v23.4s, v8.4s
+	WORD $0x4ea98709 // add v9.4s, v24.4s, v9.4s
+	WORD $0x4eaa872a // add v10.4s, v25.4s, v10.4s
+	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	FLDPQ 256(R6), (F11, F12)
+	FLDPQ 288(R6), (F13, F14)
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
+	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
+	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
+	WORD $0x4eaad5ad // fsub v13.4s, v13.4s, v10.4s
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	FSTPQ (F11, F12), 256(R6)
+	FSTPQ (F13, F14), 288(R6)
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 544(R6), (F13, F14)
+	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD $0x4e25ccee // fmla v14.4s, v7.4s, v5.4s
+	FSTPQ (F11, F12), 512(R6)
+	FSTPQ (F13, F14), 544(R6)
+	ADD $+64, R1, R1
+	ADD $+64, R4, R4
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop32
+endif31:
 	ADD $+256, R2, R2
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop12
-endif11:
-	JMP endif10
-else9:
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R5
-	VLD1R (R5), [V1.S4]
-	ADD $+8, R4, R5
-	VLD1R (R5), [V2.S4]
-	ADD $+12, R4, R5
-	VLD1R (R5), [V3.S4]
-	ADD $+20, R4, R5
-	VLD1R (R5), [V4.S4]
-	ADD $+24, R4, R4
+	BGE loop30
+endif29:
+	JMP endif28
+else27:
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
+	VLD1R (R4), [V1.S4]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V2.S4]
+	ADD $+12, R6, R4
+	VLD1R (R4), [V3.S4]
+	ADD $+20, R6, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+24, R6, R4
 	VLD1R (R4), [V5.S4]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif15
-loop16:
+	BLT endif33
+loop34:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif17
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif35
 	PCALIGN $32
-loop18:
-	FLDPQ 0(R4), (F6, F7)
-	FLDPQ 32(R4), (F8, F9)
+loop36:
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
 	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 32(R1), (F12, F13)
 	VMOV V0.B16, V14.B16
@@ -313,8 +1049,8 @@ loop18:
 	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
 	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
 	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
-	FSTPQ (F6, F7), 0(R4)
-	FSTPQ (F8, F9), 32(R4)
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
 	WORD $0x4ea3d4c6 // fsub v6.4s, v6.4s, v3.4s
 	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
@@ -332,13 +1068,13 @@ loop18:
 	WORD $0x4e2ae4e7 // fcmeq v7.4s, v7.4s, v10.4s
 	WORD $0x4e2ae508 // fcmeq v8.4s, v8.4s, v10.4s
 	WORD $0x4e2ae529 // fcmeq v9.4s, v9.4s, v10.4s
-	FMOVQ 160(R17), F10
+	FMOVQ 208(R17), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FLDPQ 256(R4), (F10, F11)
-	FLDPQ 288(R4), (F12, F13)
+	FLDPQ 256(R6), (F10, F11)
+	FLDPQ 288(R6), (F12, F13)
 	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
 	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
 	WORD $0x6e28dd88 // fmul v8.4s, v12.4s, v8.4s
@@ -347,53 +1083,54 @@ loop18:
 	WORD $0x4ea7d56b // fsub v11.4s, v11.4s, v7.4s
 	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	FSTPQ (F10, F11), 256(R4)
-	FSTPQ (F12, F13), 288(R4)
-	FLDPQ 512(R4), (F10, F11)
-	FLDPQ 544(R4), (F12, F13)
+	FSTPQ (F10, F11), 256(R6)
+	FSTPQ (F12, F13), 288(R6)
+	FLDPQ 512(R6), (F10, F11)
+	FLDPQ 544(R6), (F12, F13)
 	WORD $0x4e24ccca // fmla v10.4s, v6.4s, v4.4s
 	WORD $0x4e24cceb // fmla v11.4s, v7.4s, v4.4s
 	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
 	WORD $0x4e24cd2d // fmla v13.4s, v9.4s, v4.4s
-	FSTPQ (F10, F11), 512(R4)
-	FSTPQ (F12, F13), 544(R4)
+	FSTPQ (F10, F11), 512(R6)
+	FSTPQ (F12, F13), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop18
-endif17:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop36
+endif35:
 	ADD $+256, R2, R2
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop16
-endif15:
-endif10:
-endif4:
-	JMP endif2
-else1:
+	BGE loop34
+endif33:
+endif28:
+	JMP endif26
+else25:
 	CMP $+1, R0
-	BLE else19
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R5
-	VLD1R (R5), [V1.S4]
-	ADD $+8, R4, R4
+	BLE else37
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
+	VLD1R (R4), [V1.S4]
+	ADD $+8, R6, R4
 	VLD1R (R4), [V2.S4]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif21
-loop22:
+	BLT endif39
+loop40:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif23
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif41
 	PCALIGN $32
-loop24:
-	FLDPQ 0(R4), (F3, F4)
-	FLDPQ 32(R4), (F5, F6)
+loop42:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F5, F6)
 	FLDPQ 0(R1), (F7, F8)
 	FLDPQ 32(R1), (F9, F10)
 	VMOV V0.B16, V11.B16
@@ -408,52 +1145,54 @@ loop24:
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
-	FSTPQ (F3, F4), 0(R4)
-	FSTPQ (F5, F6), 32(R4)
+	FSTPQ (F3, F4), 0(R6)
+	FSTPQ (F5, F6), 32(R6)
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
-	FLDPQ 256(R4), (F7, F8)
-	FLDPQ 288(R4), (F9, F10)
+	FLDPQ 256(R6), (F7, F8)
+	FLDPQ 288(R6), (F9, F10)
 	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
 	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
 	WORD $0x4e29f4a5 // fmax v5.4s, v5.4s, v9.4s
 	WORD $0x4e2af4c6 // fmax v6.4s, v6.4s, v10.4s
-	FSTPQ (F3, F4), 256(R4)
-	FSTPQ (F5, F6), 288(R4)
+	FSTPQ (F3, F4), 256(R6)
+	FSTPQ (F5, F6), 288(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop24
-endif23:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop42
+endif41:
 	ADD $+256, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop22
-endif21:
-	JMP endif20
-else19:
+	BGE loop40
+endif39:
+	JMP endif38
+else37:
 	CMP $+0, R0
-	BLE else25
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R4
+	BLE else43
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
 	VLD1R (R4), [V1.S4]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif27
-loop28:
+	BLT endif45
+loop46:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif29
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif47
 	PCALIGN $32
-loop30:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
+loop48:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
@@ -468,24 +1207,24 @@ loop30:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FMOVQ 208(R17), F6
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FMOVQ 256(R17), F6
 	WORD $0x4e22f4c7 // fmax v7.4s, v6.4s, v2.4s
 	WORD $0x4e23f4c8 // fmax v8.4s, v6.4s, v3.4s
 	WORD $0x4e24f4c9 // fmax v9.4s, v6.4s, v4.4s
 	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
-	FMOVQ 192(R17), F10
+	FMOVQ 240(R17), F10
 	WORD $0x4ea7f547 // fmin v7.4s, v10.4s, v7.4s
 	WORD $0x4ea8f548 // fmin v8.4s, v10.4s, v8.4s
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
 	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
-	FMOVQ 32(R17), F10
+	FMOVQ 80(R17), F10
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
 	VMOV V10.B16, V14.B16
-	FMOVQ 16(R17), F15
+	FMOVQ 64(R17), F15
 	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
 	WORD $0x4e2fcd0c // fmla v12.4s, v8.4s, v15.4s
 	WORD $0x4e2fcd2d // fmla v13.4s, v9.4s, v15.4s
@@ -494,26 +1233,26 @@ loop30:
 	WORD $0x4eaad590 // fsub v16.4s, v12.4s, v10.4s
 	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
 	WORD $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 64(R17), F18
+	FMOVQ 112(R17), F18
 	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
 	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
 	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
-	FMOVQ 48(R17), F18
+	FMOVQ 96(R17), F18
 	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
 	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
 	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
 	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
-	FMOVQ 96(R17), F10
+	FMOVQ 144(R17), F10
 	VMOV V10.B16, V15.B16
 	VMOV V10.B16, V16.B16
 	VMOV V10.B16, V17.B16
-	FMOVQ 80(R17), F18
+	FMOVQ 128(R17), F18
 	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
 	WORD $0x4e28ce50 // fmla v16.4s, v18.4s, v8.4s
 	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
 	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
-	FMOVQ 112(R17), F18
+	FMOVQ 160(R17), F18
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V20.B16
 	VMOV V18.B16, V21.B16
@@ -521,7 +1260,7 @@ loop30:
 	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
-	FMOVQ 128(R17), F10
+	FMOVQ 176(R17), F10
 	VMOV V10.B16, V15.B16
 	VMOV V10.B16, V16.B16
 	VMOV V10.B16, V17.B16
@@ -529,7 +1268,7 @@ loop30:
 	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
 	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
 	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
-	FMOVQ 144(R17), F18
+	FMOVQ 192(R17), F18
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V20.B16
 	VMOV V18.B16, V21.B16
@@ -537,7 +1276,7 @@ loop30:
 	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
 	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
 	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
-	FMOVQ 160(R17), F10
+	FMOVQ 208(R17), F10
 	VMOV V10.B16, V15.B16
 	VMOV V10.B16, V16.B16
 	VMOV V10.B16, V17.B16
@@ -577,52 +1316,54 @@ loop30:
 	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
 	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
 	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
-	FLDPQ 512(R4), (F10, F11)
-	FLDPQ 544(R4), (F12, F13)
+	FLDPQ 512(R6), (F10, F11)
+	FLDPQ 544(R6), (F12, F13)
 	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
 	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
 	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
 	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	FSTPQ (F6, F7), 512(R4)
-	FSTPQ (F8, F9), 544(R4)
-	FLDPQ 256(R4), (F6, F7)
-	FLDPQ 288(R4), (F8, F9)
+	FSTPQ (F6, F7), 512(R6)
+	FSTPQ (F8, F9), 544(R6)
+	FLDPQ 256(R6), (F6, F7)
+	FLDPQ 288(R6), (F8, F9)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FSTPQ (F2, F3), 256(R4)
-	FSTPQ (F4, F5), 288(R4)
+	FSTPQ (F2, F3), 256(R6)
+	FSTPQ (F4, F5), 288(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop30
-endif29:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop48
+endif47:
 	ADD $+256, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop28
-endif27:
-	JMP endif26
-else25:
-	VLD1R (R4), [V0.S4]
-	ADD $+4, R4, R4
+	BGE loop46
+endif45:
+	JMP endif44
+else43:
+	VLD1R (R6), [V0.S4]
+	ADD $+4, R6, R4
 	VLD1R (R4), [V1.S4]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif31
-loop32:
+	BLT endif49
+loop50:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $4, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif33
+	MOVD R5, R6
+	MOVD $4, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif51
 	PCALIGN $32
-loop34:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
+loop52:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
@@ -637,120 +1378,579 @@ loop34:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FLDPQ 256(R4), (F6, F7)
-	FLDPQ 288(R4), (F8, F9)
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FLDPQ 256(R6), (F6, F7)
+	FLDPQ 288(R6), (F8, F9)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FSTPQ (F2, F3), 256(R4)
-	FSTPQ (F4, F5), 288(R4)
+	FSTPQ (F2, F3), 256(R6)
+	FSTPQ (F4, F5), 288(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop34
-endif33:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop52
+endif51:
 	ADD $+256, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop32
-endif31:
+	BGE loop50
+endif49:
+endif44:
+endif38:
 endif26:
-endif20:
 endif2:
 	RET
 
-TEXT ·walkF64NEON(SB), $0-40
+TEXT ·walkF64NEON(SB), $80-56
 	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
 	MOVD normals+16(FP), R2
-	MOVD state+24(FP), R3
-	MOVD parameters+32(FP), R4
-	CMP $+2, R0
-	BLE else1
+	MOVD extra+24(FP), R3
+	MOVD rule+32(FP), R4
+	MOVD state+40(FP), R5
+	MOVD parameters+48(FP), R6
 	CMP $+4, R0
+	BLE else1
+	CMP $+6, R0
 	BLE else3
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R4
-	VLD1R (R4), [V1.D2]
+	CMP $+7, R0
+	BLE else5
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R7
+	VLD1R (R7), [V1.D2]
+	ADD $+24, R6, R6
+	VLD1R (R6), [V2.D2]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif5
-loop6:
-	MOVD R2, R1
-	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
+	FSTPQ (F0, F1), 16(RSP)
+	FMOVQ F2, 48(RSP)
 	BLT endif7
-	PCALIGN $32
 loop8:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
-	VMOV V0.B16, V10.B16
-	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
-	WORD $0x4e67cc2b // fmla v11.2d, v1.2d, v7.2d
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x4e69cc2d // fmla v13.2d, v1.2d, v9.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FSTPQ (F2, F3), 0(R1)
-	FSTPQ (F4, F5), 32(R1)
+	MOVD R2, R1
+	MOVD R3, R6
+	MOVD R5, R7
+	MOVD $8, R9
+	MOVD R9, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	FMOVQ 16(RSP), F8
+	VMOV V8.B16, V9.B16
+	VMOV V8.B16, V10.B16
+	VMOV V8.B16, V11.B16
+	FMOVQ 32(RSP), F12
+	WORD $0x4e64cd89 // fmla v9.2d, v12.2d, v4.2d
+	WORD $0x4e65cd8a // fmla v10.2d, v12.2d, v5.2d
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
+	WORD $0x4e67cd88 // fmla v8.2d, v12.2d, v7.2d
+	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
+	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
+	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FMOVQ 48(RSP), F4
+	WORD $0x4ee4d405 // fsub v5.2d, v0.2d, v4.2d
+	WORD $0x4ee4d426 // fsub v6.2d, v1.2d, v4.2d
+	WORD $0x4ee4d447 // fsub v7.2d, v2.2d, v4.2d
+	WORD $0x4ee4d468 // fsub v8.2d, v3.2d, v4.2d
+	FMOVQ 1024(R7), F9
+	FMOVQ 1040(R7), F10
+	FMOVQ 1056(R7), F11
+	FMOVQ 1072(R7), F13
+	VMOVI $0, V14.B16
+	WORD $0x4e6ee52f // fcmeq v15.2d, v9.2d, v14.2d
+	WORD $0x4e6ee550 // fcmeq v16.2d, v10.2d, v14.2d
+	WORD $0x4e6ee571 // fcmeq v17.2d, v11.2d, v14.2d
+	WORD $0x4e6ee5b2 // fcmeq v18.2d, v13.2d, v14.2d
+	VLD1R (R4), [V19.D2]
+	VLD1R (R4), [V20.D2]
+	VLD1R (R4), [V21.D2]
+	VLD1R (R4), [V22.D2]
+	WORD $0x6ef3e4b3 // fcmgt v19.2d, v5.2d, v19.2d
+	WORD $0x6ef4e4d4 // fcmgt v20.2d, v6.2d, v20.2d
+	WORD $0x6ef5e4f5 // fcmgt v21.2d, v7.2d, v21.2d
+	WORD $0x6ef6e516 // fcmgt v22.2d, v8.2d, v22.2d
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	ADD $+8, R4, R9
+	ADD $+8, R4, R10
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	VLD1R (R9), [V19.D2]
+	VLD1R (R10), [V20.D2]
+	VLD1R (R11), [V21.D2]
+	VLD1R (R12), [V22.D2]
+	WORD $0x6ee5e673 // fcmgt v19.2d, v19.2d, v5.2d
+	WORD $0x6ee6e694 // fcmgt v20.2d, v20.2d, v6.2d
+	WORD $0x6ee7e6b5 // fcmgt v21.2d, v21.2d, v7.2d
+	WORD $0x6ee8e6d6 // fcmgt v22.2d, v22.2d, v8.2d
+	WORD $0x4e331def // and v15.16b, v15.16b, v19.16b
+	WORD $0x4e341e10 // and v16.16b, v16.16b, v20.16b
+	WORD $0x4e351e31 // and v17.16b, v17.16b, v21.16b
+	WORD $0x4e361e52 // and v18.16b, v18.16b, v22.16b
+	FLDPQ 512(R6), (F19, F20)
+	FLDPQ 544(R6), (F21, F22)
+	ADD $+48, R4, R9
+	ADD $+48, R4, R10
+	ADD $+48, R4, R11
+	ADD $+48, R4, R12
+	VLD1R (R9), [V23.D2]
+	VLD1R (R10), [V24.D2]
+	VLD1R (R11), [V25.D2]
+	VLD1R (R12), [V26.D2]
+	WORD $0x4ef7d4a5 // fsub v5.2d, v5.2d, v23.2d
+	WORD $0x4ef8d4c6 // fsub v6.2d, v6.2d, v24.2d
+	WORD $0x4ef9d4e7 // fsub v7.2d, v7.2d, v25.2d
+	WORD $0x4efad508 // fsub v8.2d, v8.2d, v26.2d
+	ADD $+56, R4, R9
+	ADD $+56, R4, R10
+	ADD $+56, R4, R11
+	ADD $+56, R4, R12
+	VLD1R (R9), [V23.D2]
+	VLD1R (R10), [V24.D2]
+	VLD1R (R11), [V25.D2]
+	VLD1R (R12), [V26.D2]
+	WORD $0x6e77dca5 // fmul v5.2d, v5.2d, v23.2d
+	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
+	WORD $0x6e79dce7 // fmul v7.2d, v7.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	FMOVQ 272(R17), F23
+	WORD $0x4e77f4a5 // fmax v5.2d, v5.2d, v23.2d
+	WORD $0x4e77f4c6 // fmax v6.2d, v6.2d, v23.2d
+	WORD $0x4e77f4e7 // fmax v7.2d, v7.2d, v23.2d
+	WORD $0x4e77f508 // fmax v8.2d, v8.2d, v23.2d
+	FMOVQ 288(R17), F24
+	WORD $0x4ef8f4a5 // fmin v5.2d, v5.2d, v24.2d
+	WORD $0x4ef8f4c6 // fmin v6.2d, v6.2d, v24.2d
+	WORD $0x4ef8f4e7 // fmin v7.2d, v7.2d, v24.2d
+	WORD $0x4ef8f508 // fmin v8.2d, v8.2d, v24.2d
+	WORD $0x6ee1fa73 // fsqrt v19.2d, v19.2d
+	WORD $0x6ee1fa94 // fsqrt v20.2d, v20.2d
+	WORD $0x6ee1fab5 // fsqrt v21.2d, v21.2d
+	WORD $0x6ee1fad6 // fsqrt v22.2d, v22.2d
+	ADD $+64, R4, R9
+	ADD $+64, R4, R10
+	ADD $+64, R4, R11
+	ADD $+64, R4, R12
+	VLD1R (R9), [V25.D2]
+	VLD1R (R10), [V26.D2]
+	VLD1R (R11), [V27.D2]
+	VLD1R (R12), [V28.D2]
+	WORD $0x4ef9d673 // fsub v19.2d, v19.2d, v25.2d
+	WORD $0x4efad694 // fsub v20.2d, v20.2d, v26.2d
+	WORD $0x4efbd6b5 // fsub v21.2d, v21.2d, v27.2d
+	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	ADD $+72, R4, R9
+	ADD $+72, R4, R10
+	ADD $+72, R4, R11
+	ADD $+72, R4, R12
+	VLD1R (R9), [V25.D2]
+	VLD1R (R10), [V26.D2]
+	VLD1R (R11), [V27.D2]
+	VLD1R (R12), [V28.D2]
+	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
+	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
+	WORD $0x6e7bdeb5 // fmul v21.2d, v21.2d, v27.2d
+	WORD $0x6e7cded6 // fmul v22.2d, v22.2d, v28.2d
+	WORD $0x4e77f673 // fmax v19.2d, v19.2d, v23.2d
+	WORD $0x4e77f694 // fmax v20.2d, v20.2d, v23.2d
+	WORD $0x4e77f6b5 // fmax v21.2d, v21.2d, v23.2d
+	WORD $0x4e77f6d6 // fmax v22.2d, v22.2d, v23.2d
+	WORD $0x4ef8f673 // fmin v19.2d, v19.2d, v24.2d
+	WORD $0x4ef8f694 // fmin v20.2d, v20.2d, v24.2d
+	WORD $0x4ef8f6b5 // fmin v21.2d, v21.2d, v24.2d
+	WORD $0x4ef8f6d6 // fmin v22.2d, v22.2d, v24.2d
+	ADD $+192, R4, R9
+	ADD $+192, R4, R10
+	ADD $+192, R4, R11
+	ADD $+192, R4, R12
+	VLD1R (R9), [V23.D2]
+	VLD1R (R10), [V24.D2]
+	VLD1R (R11), [V25.D2]
+	VLD1R (R12), [V26.D2]
+	WORD $0x4e73cdd7 // fmla v23.2d, v14.2d, v19.2d
+	WORD $0x4e74cdd8 // fmla v24.2d, v14.2d, v20.2d
+	WORD $0x4e75cdd9 // fmla v25.2d, v14.2d, v21.2d
+	WORD $0x4e76cdda // fmla v26.2d, v14.2d, v22.2d
+	ADD $+184, R4, R9
+	ADD $+184, R4, R10
+	ADD $+184, R4, R11
+	ADD $+184, R4, R12
+	VLD1R (R9), [V27.D2]
+	VLD1R (R10), [V28.D2]
+	VLD1R (R11), [V29.D2]
+	VLD1R (R12), [V30.D2]
+	ADD $+176, R4, R9
+	ADD $+176, R4, R10
+	ADD $+176, R4, R11
+	ADD $+176, R4, R12
+	VLD1R (R9), [V31.D2]
+	VLD1R (R10), [V4.D2]
+	VLD1R (R11), [V12.D2]
+	FMOVQ F13, 64(RSP)
+	VLD1R (R12), [V13.D2]
+	WORD $0x4e65cf7f // fmla v31.2d, v27.2d, v5.2d
+	WORD $0x4e66cf84 // fmla v4.2d, v28.2d, v6.2d
+	WORD $0x4e67cfac // fmla v12.2d, v29.2d, v7.2d
+	WORD $0x4e68cfcd // fmla v13.2d, v30.2d, v8.2d
+	ADD $+168, R4, R9
+	ADD $+168, R4, R10
+	ADD $+168, R4, R11
+	ADD $+168, R4, R12
+	VLD1R (R9), [V27.D2]
+	VLD1R (R10), [V28.D2]
+	VLD1R (R11), [V29.D2]
+	VLD1R (R12), [V30.D2]
+	WORD $0x4e65cffb // fmla v27.2d, v31.2d, v5.2d
+	WORD $0x4e66cc9c // fmla v28.2d, v4.2d, v6.2d
+	WORD $0x4e67cd9d // fmla v29.2d, v12.2d, v7.2d
+	WORD $0x4e68cdbe // fmla v30.2d, v13.2d, v8.2d
+	WORD $0x4e73cefb // fmla v27.2d, v23.2d, v19.2d
+	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
+	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
+	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	ADD $+160, R4, R9
+	ADD $+160, R4, R10
+	ADD $+160, R4, R11
+	ADD $+160, R4, R12
+	VLD1R (R9), [V4.D2]
+	VLD1R (R10), [V12.D2]
+	VLD1R (R11), [V13.D2]
+	VLD1R (R12), [V23.D2]
+	ADD $+152, R4, R9
+	ADD $+152, R4, R10
+	ADD $+152, R4, R11
+	ADD $+152, R4, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cc98 // fmla v24.2d, v4.2d, v5.2d
+	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
+	WORD $0x4e67cdba // fmla v26.2d, v13.2d, v7.2d
+	WORD $0x4e68ceff // fmla v31.2d, v23.2d, v8.2d
+	ADD $+144, R4, R9
+	ADD $+144, R4, R10
+	ADD $+144, R4, R11
+	ADD $+144, R4, R12
+	VLD1R (R9), [V4.D2]
+	VLD1R (R10), [V12.D2]
+	VLD1R (R11), [V13.D2]
+	VLD1R (R12), [V23.D2]
+	WORD $0x4e65cf04 // fmla v4.2d, v24.2d, v5.2d
+	WORD $0x4e66cf2c // fmla v12.2d, v25.2d, v6.2d
+	WORD $0x4e67cf4d // fmla v13.2d, v26.2d, v7.2d
+	WORD $0x4e68cff7 // fmla v23.2d, v31.2d, v8.2d
+	ADD $+136, R4, R9
+	ADD $+136, R4, R10
+	ADD $+136, R4, R11
+	ADD $+136, R4, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cc98 // fmla v24.2d, v4.2d, v5.2d
+	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
+	WORD $0x4e67cdba // fmla v26.2d, v13.2d, v7.2d
+	WORD $0x4e68ceff // fmla v31.2d, v23.2d, v8.2d
+	ADD $+128, R4, R9
+	ADD $+128, R4, R10
+	ADD $+128, R4, R11
+	ADD $+128, R4, R12
+	VLD1R (R9), [V4.D2]
+	VLD1R (R10), [V12.D2]
+	VLD1R (R11), [V13.D2]
+	VLD1R (R12), [V23.D2]
+	WORD $0x4e65cf04 // fmla v4.2d, v24.2d, v5.2d
+	WORD $0x4e66cf2c // fmla v12.2d, v25.2d, v6.2d
+	WORD $0x4e67cf4d // fmla v13.2d, v26.2d, v7.2d
+	WORD $0x4e68cff7 // fmla v23.2d, v31.2d, v8.2d
+	WORD $0x4e73cf64 // fmla v4.2d, v27.2d, v19.2d
+	WORD $0x4e74cf8c // fmla v12.2d, v28.2d, v20.2d
+	WORD $0x4e75cfad // fmla v13.2d, v29.2d, v21.2d
+	WORD $0x4e76cfd7 // fmla v23.2d, v30.2d, v22.2d
+	ADD $+120, R4, R9
+	ADD $+120, R4, R10
+	ADD $+120, R4, R11
+	ADD $+120, R4, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V27.D2]
+	ADD $+112, R4, R9
+	ADD $+112, R4, R10
+	ADD $+112, R4, R11
+	ADD $+112, R4, R12
+	VLD1R (R9), [V28.D2]
+	VLD1R (R10), [V29.D2]
+	VLD1R (R11), [V30.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
+	ADD $+104, R4, R9
+	ADD $+104, R4, R10
+	ADD $+104, R4, R11
+	ADD $+104, R4, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cf98 // fmla v24.2d, v28.2d, v5.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e67cfda // fmla v26.2d, v30.2d, v7.2d
+	WORD $0x4e68cffb // fmla v27.2d, v31.2d, v8.2d
+	ADD $+96, R4, R9
+	ADD $+96, R4, R10
+	ADD $+96, R4, R11
+	ADD $+96, R4, R12
+	VLD1R (R9), [V28.D2]
+	VLD1R (R10), [V29.D2]
+	VLD1R (R11), [V30.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
+	ADD $+88, R4, R9
+	ADD $+88, R4, R10
+	ADD $+88, R4, R11
+	ADD $+88, R4, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cf98 // fmla v24.2d, v28.2d, v5.2d
+	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
+	WORD $0x4e67cfda // fmla v26.2d, v30.2d, v7.2d
+	WORD $0x4e68cffb // fmla v27.2d, v31.2d, v8.2d
+	ADD $+80, R4, R9
+	ADD $+80, R4, R10
+	ADD $+80, R4, R11
+	ADD $+80, R4, R12
+	VLD1R (R9), [V28.D2]
+	VLD1R (R10), [V29.D2]
+	VLD1R (R11), [V30.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
+	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
+	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
+	WORD $0x4e73cc9c // fmla v28.2d, v4.2d, v19.2d
+	WORD $0x4e74cd9d // fmla v29.2d, v12.2d, v20.2d
+	WORD $0x4e75cdbe // fmla v30.2d, v13.2d, v21.2d
+	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
+	WORD $0x6efce5c4 // fcmgt v4.2d, v14.2d, v28.2d
+	WORD $0x6efde5c5 // fcmgt v5.2d, v14.2d, v29.2d
+	WORD $0x6efee5c6 // fcmgt v6.2d, v14.2d, v30.2d
+	WORD $0x6effe5c7 // fcmgt v7.2d, v14.2d, v31.2d
+	WORD $0x4e241de4 // and v4.16b, v15.16b, v4.16b
+	WORD $0x4e251e05 // and v5.16b, v16.16b, v5.16b
+	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
+	WORD $0x4e271e47 // and v7.16b, v18.16b, v7.16b
+	FLDPQ 512(R7), (F8, F12)
+	FLDPQ 544(R7), (F13, F14)
+	WORD $0x6ea41c08 // bit v8.16b, v0.16b, v4.16b
+	WORD $0x6ea51c2c // bit v12.16b, v1.16b, v5.16b
+	WORD $0x6ea61c4d // bit v13.16b, v2.16b, v6.16b
+	WORD $0x6ea71c6e // bit v14.16b, v3.16b, v7.16b
+	FSTPQ (F8, F12), 512(R7)
+	FSTPQ (F13, F14), 544(R7)
+	ADD $+16, R4, R9
+	ADD $+16, R4, R10
+	ADD $+16, R4, R11
+	ADD $+16, R4, R12
+	VLD1R (R9), [V0.D2]
+	VLD1R (R10), [V1.D2]
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	WORD $0x6ea41c09 // bit v9.16b, v0.16b, v4.16b
+	WORD $0x6ea51c2a // bit v10.16b, v1.16b, v5.16b
+	WORD $0x6ea61c4b // bit v11.16b, v2.16b, v6.16b
+	FMOVQ 64(RSP), F0
+	WORD $0x6ea71c60 // bit v0.16b, v3.16b, v7.16b
+	FMOVQ F9, 1024(R7)
+	FMOVQ F10, 1040(R7)
+	FMOVQ F11, 1056(R7)
+	FMOVQ F0, 1072(R7)
 	ADD $+64, R1, R1
-	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop8
-endif7:
+	ADD $+64, R6, R6
+	ADD $+64, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
 	ADD $+512, R2, R2
+	ADD $+512, R3, R3
+	ADD $+200, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	CMP $+3, R0
-	BLE else9
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R5
-	VLD1R (R5), [V1.D2]
-	ADD $+16, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $+24, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $+32, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $+40, R4, R5
-	VLD1R (R5), [V5.D2]
-	ADD $+48, R4, R4
-	VLD1R (R4), [V6.D2]
+	BGE loop8
+endif7:
+	JMP endif6
+else5:
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R7
+	VLD1R (R7), [V1.D2]
+	ADD $+24, R6, R6
+	VLD1R (R6), [V2.D2]
 	MOVD R1, R0
 	CMP $+1, R0
 	BLT endif11
 loop12:
 	MOVD R2, R1
-	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
+	MOVD R3, R6
+	MOVD R5, R7
+	MOVD $8, R9
+	MOVD R9, R8
+	CMP $+1, R8
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FLDPQ 0(R4), (F7, F8)
-	FLDPQ 32(R4), (F9, F10)
+	FLDPQ 0(R7), (F3, F4)
+	FLDPQ 32(R7), (F5, F6)
+	FLDPQ 0(R1), (F7, F8)
+	FLDPQ 32(R1), (F9, F10)
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	WORD $0x4e67cc2b // fmla v11.2d, v1.2d, v7.2d
+	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
+	WORD $0x4e69cc2d // fmla v13.2d, v1.2d, v9.2d
+	WORD $0x4e6acc2e // fmla v14.2d, v1.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	FSTPQ (F3, F4), 0(R7)
+	FSTPQ (F5, F6), 32(R7)
+	WORD $0x4ee2d467 // fsub v7.2d, v3.2d, v2.2d
+	WORD $0x4ee2d488 // fsub v8.2d, v4.2d, v2.2d
+	WORD $0x4ee2d4a9 // fsub v9.2d, v5.2d, v2.2d
+	WORD $0x4ee2d4ca // fsub v10.2d, v6.2d, v2.2d
+	FMOVQ 1024(R7), F11
+	FMOVQ 1040(R7), F12
+	FMOVQ 1056(R7), F13
+	FMOVQ 1072(R7), F14
+	VMOVI $0, V15.B16
+	WORD $0x4e6fe570 // fcmeq v16.2d, v11.2d, v15.2d
+	WORD $0x4e6fe591 // fcmeq v17.2d, v12.2d, v15.2d
+	WORD $0x4e6fe5b2 // fcmeq v18.2d, v13.2d, v15.2d
+	WORD $0x4e6fe5cf // fcmeq v15.2d, v14.2d, v15.2d
+	VLD1R (R4), [V19.D2]
+	VLD1R (R4), [V20.D2]
+	VLD1R (R4), [V21.D2]
+	VLD1R (R4), [V22.D2]
+	WORD $0x6ef3e4f3 // fcmgt v19.2d, v7.2d, v19.2d
+	WORD $0x6ef4e514 // fcmgt v20.2d, v8.2d, v20.2d
+	WORD $0x6ef5e535 // fcmgt v21.2d, v9.2d, v21.2d
+	WORD $0x6ef6e556 // fcmgt v22.2d, v10.2d, v22.2d
+	WORD $0x4e331e10 // and v16.16b, v16.16b, v19.16b
+	WORD $0x4e341e31 // and v17.16b, v17.16b, v20.16b
+	WORD $0x4e351e52 // and v18.16b, v18.16b, v21.16b
+	WORD $0x4e361def // and v15.16b, v15.16b, v22.16b
+	ADD $+8, R4, R9
+	ADD $+8, R4, R10
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	VLD1R (R9), [V19.D2]
+	VLD1R (R10), [V20.D2]
+	VLD1R (R11), [V21.D2]
+	VLD1R (R12), [V22.D2]
+	WORD $0x6ee7e667 // fcmgt v7.2d, v19.2d, v7.2d
+	WORD $0x6ee8e688 // fcmgt v8.2d, v20.2d, v8.2d
+	WORD $0x6ee9e6a9 // fcmgt v9.2d, v21.2d, v9.2d
+	WORD $0x6eeae6ca // fcmgt v10.2d, v22.2d, v10.2d
+	WORD $0x4e271e07 // and v7.16b, v16.16b, v7.16b
+	WORD $0x4e281e28 // and v8.16b, v17.16b, v8.16b
+	WORD $0x4e291e49 // and v9.16b, v18.16b, v9.16b
+	WORD $0x4e2a1dea // and v10.16b, v15.16b, v10.16b
+	FLDPQ 512(R7), (F15, F16)
+	FLDPQ 544(R7), (F17, F18)
+	WORD $0x6ea71c6f // bit v15.16b, v3.16b, v7.16b
+	WORD $0x6ea81c90 // bit v16.16b, v4.16b, v8.16b
+	WORD $0x6ea91cb1 // bit v17.16b, v5.16b, v9.16b
+	WORD $0x6eaa1cd2 // bit v18.16b, v6.16b, v10.16b
+	FSTPQ (F15, F16), 512(R7)
+	FSTPQ (F17, F18), 544(R7)
+	ADD $+16, R4, R9
+	ADD $+16, R4, R10
+	ADD $+16, R4, R11
+	ADD $+16, R4, R12
+	VLD1R (R9), [V3.D2]
+	VLD1R (R10), [V4.D2]
+	VLD1R (R11), [V5.D2]
+	VLD1R (R12), [V6.D2]
+	WORD $0x6ea71c6b // bit v11.16b, v3.16b, v7.16b
+	WORD $0x6ea81c8c // bit v12.16b, v4.16b, v8.16b
+	WORD $0x6ea91cad // bit v13.16b, v5.16b, v9.16b
+	WORD $0x6eaa1cce // bit v14.16b, v6.16b, v10.16b
+	FMOVQ F11, 1024(R7)
+	FMOVQ F12, 1040(R7)
+	FMOVQ F13, 1056(R7)
+	FMOVQ F14, 1072(R7)
+	ADD $+64, R1, R1
+	ADD $+64, R6, R6
+	ADD $+64, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	ADD $+512, R2, R2
+	ADD $+200, R4, R4
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop12
+endif11:
+endif6:
+	JMP endif4
+else3:
+	CMP $+5, R0
+	BLE else15
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R6, R4
+	VLD1R (R4), [V2.D2]
+	ADD $+24, R6, R4
+	VLD1R (R4), [V3.D2]
+	ADD $+32, R6, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+40, R6, R4
+	VLD1R (R4), [V5.D2]
+	ADD $+48, R6, R4
+	VLD1R (R4), [V6.D2]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif17
+loop18:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif19
+	PCALIGN $32
+loop20:
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 32(R6), (F9, F10)
 	FLDPQ 0(R1), (F11, F12)
 	FLDPQ 32(R1), (F13, F14)
 	VMOV V0.B16, V15.B16
@@ -765,8 +1965,8 @@ loop14:
 	WORD $0x4e70d50c // fadd v12.2d, v8.2d, v16.2d
 	WORD $0x4e71d52d // fadd v13.2d, v9.2d, v17.2d
 	WORD $0x4e72d54e // fadd v14.2d, v10.2d, v18.2d
-	FSTPQ (F11, F12), 0(R4)
-	FSTPQ (F13, F14), 32(R4)
+	FSTPQ (F11, F12), 0(R6)
+	FSTPQ (F13, F14), 32(R6)
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
@@ -800,7 +2000,24 @@ loop14:
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	FMOVQ 224(R17), F11
+	FLDPQ 0(R4), (F11, F12)
+	FLDPQ 32(R4), (F13, F14)
+	FLDPQ 512(R4), (F15, F16)
+	FLDPQ 544(R4), (F17, F18)
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	FMOVQ 304(R17), F15
+	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
+	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
+	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cfd08 // fdiv v8.2d, v8.2d, v12.2d
+	WORD $0x6e6dfd29 // fdiv v9.2d, v9.2d, v13.2d
+	WORD $0x6e6efd4a // fdiv v10.2d, v10.2d, v14.2d
+	FMOVQ 320(R17), F11
 	WORD $0x6eebe4ec // fcmgt v12.2d, v7.2d, v11.2d
 	WORD $0x6eebe50d // fcmgt v13.2d, v8.2d, v11.2d
 	WORD $0x6eebe52e // fcmgt v14.2d, v9.2d, v11.2d
@@ -809,12 +2026,12 @@ loop14:
 	WORD $0x4e6bf508 // fmax v8.2d, v8.2d, v11.2d
 	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
 	WORD $0x4e6bf54a // fmax v10.2d, v10.2d, v11.2d
-	FMOVQ 256(R17), F11
+	FMOVQ 352(R17), F11
 	VMOV V11.B16, V16.B16
 	VMOV V11.B16, V17.B16
 	VMOV V11.B16, V18.B16
 	VMOV V11.B16, V19.B16
-	FMOVQ 240(R17), F20
+	FMOVQ 336(R17), F20
 	WORD $0x4e74ccf0 // fmla v16.2d, v7.2d, v20.2d
 	WORD $0x4e74cd11 // fmla v17.2d, v8.2d, v20.2d
 	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
@@ -823,72 +2040,24 @@ loop14:
 	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
 	WORD $0x4eebd656 // fsub v22.2d, v18.2d, v11.2d
 	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
-	FMOVQ 288(R17), F23
+	FMOVQ 384(R17), F23
 	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
 	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
 	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
 	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
-	FMOVQ 272(R17), F23
-	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
-	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
-	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
-	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
-	FMOVQ 320(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	FMOVQ 304(R17), F23
-	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
-	WORD $0x4e68cef5 // fmla v21.2d, v23.2d, v8.2d
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 336(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 352(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
 	FMOVQ 368(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 384(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 400(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
+	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
+	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
+	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
 	FMOVQ 416(R17), F11
 	VMOV V11.B16, V20.B16
 	VMOV V11.B16, V21.B16
 	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	FMOVQ 400(R17), F23
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e68cef5 // fmla v21.2d, v23.2d, v8.2d
+	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
 	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
 	FMOVQ 432(R17), F23
 	VMOV V23.B16, V24.B16
@@ -910,6 +2079,54 @@ loop14:
 	VMOV V23.B16, V24.B16
 	VMOV V23.B16, V25.B16
 	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 480(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 496(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 512(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 528(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 544(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 560(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
 	VMOV V23.B16, V27.B16
 	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
 	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
@@ -922,7 +2139,7 @@ loop14:
 	WORD $0x4e68cf34 // fmla v20.2d, v25.2d, v8.2d
 	WORD $0x4e69cf55 // fmla v21.2d, v26.2d, v9.2d
 	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	FMOVQ 480(R17), F7
+	FMOVQ 576(R17), F7
 	WORD $0x4ee78608 // add v8.2d, v16.2d, v7.2d
 	WORD $0x4ee78629 // add v9.2d, v17.2d, v7.2d
 	WORD $0x4ee7864a // add v10.2d, v18.2d, v7.2d
@@ -939,8 +2156,8 @@ loop14:
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	FLDPQ 512(R4), (F11, F12)
-	FLDPQ 544(R4), (F13, F14)
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 544(R6), (F13, F14)
 	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
 	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
 	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
@@ -949,59 +2166,373 @@ loop14:
 	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
 	WORD $0x4eead5ad // fsub v13.2d, v13.2d, v10.2d
 	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FSTPQ (F11, F12), 512(R4)
-	FSTPQ (F13, F14), 544(R4)
-	FMOVQ 1024(R4), F11
-	FMOVQ 1040(R4), F12
-	FMOVQ 1056(R4), F13
-	FMOVQ 1072(R4), F14
+	FSTPQ (F11, F12), 512(R6)
+	FSTPQ (F13, F14), 544(R6)
+	FMOVQ 1024(R6), F11
+	FMOVQ 1040(R6), F12
+	FMOVQ 1056(R6), F13
+	FMOVQ 1072(R6), F14
 	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
 	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
 	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
 	WORD $0x4e65ccee // fmla v14.2d, v7.2d, v5.2d
-	FMOVQ F11, 1024(R4)
-	FMOVQ F12, 1040(R4)
-	FMOVQ F13, 1056(R4)
-	FMOVQ F14, 1072(R4)
+	FMOVQ F11, 1024(R6)
+	FMOVQ F12, 1040(R6)
+	FMOVQ F13, 1056(R6)
+	FMOVQ F14, 1072(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop14
-endif13:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop20
+endif19:
+	ADD $+512, R2, R2
+	ADD $+512, R3, R3
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop18
+endif17:
+	JMP endif16
+else15:
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V1.D2]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif21
+loop22:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif23
+	PCALIGN $32
+loop24:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
+	FLDPQ 0(R1), (F6, F7)
+	FLDPQ 32(R1), (F8, F9)
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
+	WORD $0x4e67cc2b // fmla v11.2d, v1.2d, v7.2d
+	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
+	WORD $0x4e69cc2d // fmla v13.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FSTPQ (F2, F3), 0(R1)
+	FSTPQ (F4, F5), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R4, R4
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop24
+endif23:
+	ADD $+512, R2, R2
+	SUB $+1, R0, R0
+	CMP $+1, R0
+	BGE loop22
+endif21:
+endif16:
+endif4:
+	JMP endif2
+else1:
+	CMP $+2, R0
+	BLE else25
+	CMP $+3, R0
+	BLE else27
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R6, R4
+	VLD1R (R4), [V2.D2]
+	ADD $+24, R6, R4
+	VLD1R (R4), [V3.D2]
+	ADD $+32, R6, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+40, R6, R4
+	VLD1R (R4), [V5.D2]
+	ADD $+48, R6, R4
+	VLD1R (R4), [V6.D2]
+	MOVD R1, R0
+	CMP $+1, R0
+	BLT endif29
+loop30:
+	MOVD R2, R1
+	MOVD R3, R4
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif31
+	PCALIGN $32
+loop32:
+	FLDPQ 0(R6), (F7, F8)
+	FLDPQ 32(R6), (F9, F10)
+	FLDPQ 0(R1), (F11, F12)
+	FLDPQ 32(R1), (F13, F14)
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	WORD $0x4e6bcc2f // fmla v15.2d, v1.2d, v11.2d
+	WORD $0x4e6ccc30 // fmla v16.2d, v1.2d, v12.2d
+	WORD $0x4e6dcc31 // fmla v17.2d, v1.2d, v13.2d
+	WORD $0x4e6ecc32 // fmla v18.2d, v1.2d, v14.2d
+	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
+	WORD $0x4e70d50c // fadd v12.2d, v8.2d, v16.2d
+	WORD $0x4e71d52d // fadd v13.2d, v9.2d, v17.2d
+	WORD $0x4e72d54e // fadd v14.2d, v10.2d, v18.2d
+	FSTPQ (F11, F12), 0(R6)
+	FSTPQ (F13, F14), 32(R6)
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
+	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
+	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
+	VMOVI $0, V15.B16
+	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
+	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
+	WORD $0x4e6ff529 // fmax v9.2d, v9.2d, v15.2d
+	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x4ee3d58c // fsub v12.2d, v12.2d, v3.2d
+	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
+	WORD $0x4ee3d5ce // fsub v14.2d, v14.2d, v3.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
+	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
+	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
+	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	FMOVQ 320(R17), F11
+	WORD $0x6eebe4ec // fcmgt v12.2d, v7.2d, v11.2d
+	WORD $0x6eebe50d // fcmgt v13.2d, v8.2d, v11.2d
+	WORD $0x6eebe52e // fcmgt v14.2d, v9.2d, v11.2d
+	WORD $0x6eebe54f // fcmgt v15.2d, v10.2d, v11.2d
+	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	WORD $0x4e6bf508 // fmax v8.2d, v8.2d, v11.2d
+	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
+	WORD $0x4e6bf54a // fmax v10.2d, v10.2d, v11.2d
+	FMOVQ 352(R17), F11
+	VMOV V11.B16, V16.B16
+	VMOV V11.B16, V17.B16
+	VMOV V11.B16, V18.B16
+	VMOV V11.B16, V19.B16
+	FMOVQ 336(R17), F20
+	WORD $0x4e74ccf0 // fmla v16.2d, v7.2d, v20.2d
+	WORD $0x4e74cd11 // fmla v17.2d, v8.2d, v20.2d
+	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
+	WORD $0x4e74cd53 // fmla v19.2d, v10.2d, v20.2d
+	WORD $0x4eebd614 // fsub v20.2d, v16.2d, v11.2d
+	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
+	WORD $0x4eebd656 // fsub v22.2d, v18.2d, v11.2d
+	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
+	FMOVQ 384(R17), F23
+	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
+	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
+	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
+	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
+	FMOVQ 368(R17), F23
+	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
+	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
+	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
+	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
+	FMOVQ 416(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	FMOVQ 400(R17), F23
+	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
+	WORD $0x4e68cef5 // fmla v21.2d, v23.2d, v8.2d
+	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 432(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 448(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 464(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 480(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 496(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 512(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 528(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
+	FMOVQ 544(R17), F11
+	VMOV V11.B16, V20.B16
+	VMOV V11.B16, V21.B16
+	VMOV V11.B16, V22.B16
+	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
+	FMOVQ 560(R17), F23
+	VMOV V23.B16, V24.B16
+	VMOV V23.B16, V25.B16
+	VMOV V23.B16, V26.B16
+	VMOV V23.B16, V27.B16
+	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
+	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
+	VMOV V23.B16, V11.B16
+	VMOV V23.B16, V20.B16
+	VMOV V23.B16, V21.B16
+	WORD $0x4e67cf0b // fmla v11.2d, v24.2d, v7.2d
+	WORD $0x4e68cf34 // fmla v20.2d, v25.2d, v8.2d
+	WORD $0x4e69cf55 // fmla v21.2d, v26.2d, v9.2d
+	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
+	FMOVQ 576(R17), F7
+	WORD $0x4ee78608 // add v8.2d, v16.2d, v7.2d
+	WORD $0x4ee78629 // add v9.2d, v17.2d, v7.2d
+	WORD $0x4ee7864a // add v10.2d, v18.2d, v7.2d
+	WORD $0x4ee78667 // add v7.2d, v19.2d, v7.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee88568 // add v8.2d, v11.2d, v8.2d
+	WORD $0x4ee98689 // add v9.2d, v20.2d, v9.2d
+	WORD $0x4eea86aa // add v10.2d, v21.2d, v10.2d
+	WORD $0x4ee786e7 // add v7.2d, v23.2d, v7.2d
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
+	FLDPQ 512(R6), (F11, F12)
+	FLDPQ 544(R6), (F13, F14)
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
+	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
+	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
+	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
+	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
+	WORD $0x4eead5ad // fsub v13.2d, v13.2d, v10.2d
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	FSTPQ (F11, F12), 512(R6)
+	FSTPQ (F13, F14), 544(R6)
+	FMOVQ 1024(R6), F11
+	FMOVQ 1040(R6), F12
+	FMOVQ 1056(R6), F13
+	FMOVQ 1072(R6), F14
+	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x4e65ccee // fmla v14.2d, v7.2d, v5.2d
+	FMOVQ F11, 1024(R6)
+	FMOVQ F12, 1040(R6)
+	FMOVQ F13, 1056(R6)
+	FMOVQ F14, 1072(R6)
+	ADD $+64, R1, R1
+	ADD $+64, R4, R4
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop32
+endif31:
 	ADD $+512, R2, R2
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop12
-endif11:
-	JMP endif10
-else9:
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R5
-	VLD1R (R5), [V1.D2]
-	ADD $+16, R4, R5
-	VLD1R (R5), [V2.D2]
-	ADD $+24, R4, R5
-	VLD1R (R5), [V3.D2]
-	ADD $+40, R4, R5
-	VLD1R (R5), [V4.D2]
-	ADD $+48, R4, R4
+	BGE loop30
+endif29:
+	JMP endif28
+else27:
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R6, R4
+	VLD1R (R4), [V2.D2]
+	ADD $+24, R6, R4
+	VLD1R (R4), [V3.D2]
+	ADD $+40, R6, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+48, R6, R4
 	VLD1R (R4), [V5.D2]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif15
-loop16:
+	BLT endif33
+loop34:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif17
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif35
 	PCALIGN $32
-loop18:
-	FLDPQ 0(R4), (F6, F7)
-	FLDPQ 32(R4), (F8, F9)
+loop36:
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
 	FLDPQ 0(R1), (F10, F11)
 	FLDPQ 32(R1), (F12, F13)
 	VMOV V0.B16, V14.B16
@@ -1016,8 +2547,8 @@ loop18:
 	WORD $0x4e6fd4e7 // fadd v7.2d, v7.2d, v15.2d
 	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
 	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
-	FSTPQ (F6, F7), 0(R4)
-	FSTPQ (F8, F9), 32(R4)
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
 	WORD $0x4ee3d4c6 // fsub v6.2d, v6.2d, v3.2d
 	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
 	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
@@ -1035,13 +2566,13 @@ loop18:
 	WORD $0x4e6ae4e7 // fcmeq v7.2d, v7.2d, v10.2d
 	WORD $0x4e6ae508 // fcmeq v8.2d, v8.2d, v10.2d
 	WORD $0x4e6ae529 // fcmeq v9.2d, v9.2d, v10.2d
-	FMOVQ 464(R17), F10
+	FMOVQ 560(R17), F10
 	WORD $0x4e261d46 // and v6.16b, v10.16b, v6.16b
 	WORD $0x4e271d47 // and v7.16b, v10.16b, v7.16b
 	WORD $0x4e281d48 // and v8.16b, v10.16b, v8.16b
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FLDPQ 512(R4), (F10, F11)
-	FLDPQ 544(R4), (F12, F13)
+	FLDPQ 512(R6), (F10, F11)
+	FLDPQ 544(R6), (F12, F13)
 	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
 	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
 	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
@@ -1050,57 +2581,58 @@ loop18:
 	WORD $0x4ee7d56b // fsub v11.2d, v11.2d, v7.2d
 	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
 	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	FSTPQ (F10, F11), 512(R4)
-	FSTPQ (F12, F13), 544(R4)
-	FMOVQ 1024(R4), F10
-	FMOVQ 1040(R4), F11
-	FMOVQ 1056(R4), F12
-	FMOVQ 1072(R4), F13
+	FSTPQ (F10, F11), 512(R6)
+	FSTPQ (F12, F13), 544(R6)
+	FMOVQ 1024(R6), F10
+	FMOVQ 1040(R6), F11
+	FMOVQ 1056(R6), F12
+	FMOVQ 1072(R6), F13
 	WORD $0x4e64ccca // fmla v10.2d, v6.2d, v4.2d
 	WORD $0x4e64cceb // fmla v11.2d, v7.2d, v4.2d
 	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
 	WORD $0x4e64cd2d // fmla v13.2d, v9.2d, v4.2d
-	FMOVQ F10, 1024(R4)
-	FMOVQ F11, 1040(R4)
-	FMOVQ F12, 1056(R4)
-	FMOVQ F13, 1072(R4)
+	FMOVQ F10, 1024(R6)
+	FMOVQ F11, 1040(R6)
+	FMOVQ F12, 1056(R6)
+	FMOVQ F13, 1072(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop18
-endif17:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop36
+endif35:
 	ADD $+512, R2, R2
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop16
-endif15:
-endif10:
-endif4:
-	JMP endif2
-else1:
+	BGE loop34
+endif33:
+endif28:
+	JMP endif26
+else25:
 	CMP $+1, R0
-	BLE else19
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R5
-	VLD1R (R5), [V1.D2]
-	ADD $+16, R4, R4
+	BLE else37
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
+	VLD1R (R4), [V1.D2]
+	ADD $+16, R6, R4
 	VLD1R (R4), [V2.D2]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif21
-loop22:
+	BLT endif39
+loop40:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif23
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif41
 	PCALIGN $32
-loop24:
-	FLDPQ 0(R4), (F3, F4)
-	FLDPQ 32(R4), (F5, F6)
+loop42:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F5, F6)
 	FLDPQ 0(R1), (F7, F8)
 	FLDPQ 32(R1), (F9, F10)
 	VMOV V0.B16, V11.B16
@@ -1115,52 +2647,54 @@ loop24:
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
-	FSTPQ (F3, F4), 0(R4)
-	FSTPQ (F5, F6), 32(R4)
+	FSTPQ (F3, F4), 0(R6)
+	FSTPQ (F5, F6), 32(R6)
 	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
 	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
-	FLDPQ 512(R4), (F7, F8)
-	FLDPQ 544(R4), (F9, F10)
+	FLDPQ 512(R6), (F7, F8)
+	FLDPQ 544(R6), (F9, F10)
 	WORD $0x4e67f463 // fmax v3.2d, v3.2d, v7.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	WORD $0x4e69f4a5 // fmax v5.2d, v5.2d, v9.2d
 	WORD $0x4e6af4c6 // fmax v6.2d, v6.2d, v10.2d
-	FSTPQ (F3, F4), 512(R4)
-	FSTPQ (F5, F6), 544(R4)
+	FSTPQ (F3, F4), 512(R6)
+	FSTPQ (F5, F6), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop24
-endif23:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop42
+endif41:
 	ADD $+512, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop22
-endif21:
-	JMP endif20
-else19:
+	BGE loop40
+endif39:
+	JMP endif38
+else37:
 	CMP $+0, R0
-	BLE else25
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R4
+	BLE else43
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
 	VLD1R (R4), [V1.D2]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif27
-loop28:
+	BLT endif45
+loop46:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif29
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif47
 	PCALIGN $32
-loop30:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
+loop48:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
@@ -1175,24 +2709,24 @@ loop30:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FMOVQ 512(R17), F6
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FMOVQ 608(R17), F6
 	WORD $0x4e62f4c7 // fmax v7.2d, v6.2d, v2.2d
 	WORD $0x4e63f4c8 // fmax v8.2d, v6.2d, v3.2d
 	WORD $0x4e64f4c9 // fmax v9.2d, v6.2d, v4.2d
 	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
-	FMOVQ 496(R17), F10
+	FMOVQ 592(R17), F10
 	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
 	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
 	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
 	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
-	FMOVQ 256(R17), F10
+	FMOVQ 352(R17), F10
 	VMOV V10.B16, V11.B16
 	VMOV V10.B16, V12.B16
 	VMOV V10.B16, V13.B16
 	VMOV V10.B16, V14.B16
-	FMOVQ 240(R17), F15
+	FMOVQ 336(R17), F15
 	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
 	WORD $0x4e6fcd0c // fmla v12.2d, v8.2d, v15.2d
 	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
@@ -1201,72 +2735,24 @@ loop30:
 	WORD $0x4eead590 // fsub v16.2d, v12.2d, v10.2d
 	WORD $0x4eead5b1 // fsub v17.2d, v13.2d, v10.2d
 	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 288(R17), F18
+	FMOVQ 384(R17), F18
 	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
 	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
 	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
 	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
-	FMOVQ 272(R17), F18
-	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
-	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
-	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
-	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
-	FMOVQ 320(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	FMOVQ 304(R17), F18
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 336(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 352(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
 	FMOVQ 368(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 384(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 400(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
+	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
+	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
+	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
 	FMOVQ 416(R17), F10
 	VMOV V10.B16, V15.B16
 	VMOV V10.B16, V16.B16
 	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	FMOVQ 400(R17), F18
+	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
+	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
 	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
 	FMOVQ 432(R17), F18
 	VMOV V18.B16, V19.B16
@@ -1285,6 +2771,54 @@ loop30:
 	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
 	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
 	FMOVQ 464(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 480(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 496(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 512(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 528(R17), F18
+	VMOV V18.B16, V19.B16
+	VMOV V18.B16, V20.B16
+	VMOV V18.B16, V21.B16
+	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	FMOVQ 544(R17), F10
+	VMOV V10.B16, V15.B16
+	VMOV V10.B16, V16.B16
+	VMOV V10.B16, V17.B16
+	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	FMOVQ 560(R17), F18
 	VMOV V18.B16, V19.B16
 	VMOV V18.B16, V20.B16
 	VMOV V18.B16, V21.B16
@@ -1324,56 +2858,58 @@ loop30:
 	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
 	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
 	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	FMOVQ 1024(R4), F10
-	FMOVQ 1040(R4), F11
-	FMOVQ 1056(R4), F12
-	FMOVQ 1072(R4), F13
+	FMOVQ 1024(R6), F10
+	FMOVQ 1040(R6), F11
+	FMOVQ 1056(R6), F12
+	FMOVQ 1072(R6), F13
 	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
 	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
 	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
 	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ F6, 1024(R4)
-	FMOVQ F7, 1040(R4)
-	FMOVQ F8, 1056(R4)
-	FMOVQ F9, 1072(R4)
-	FLDPQ 512(R4), (F6, F7)
-	FLDPQ 544(R4), (F8, F9)
+	FMOVQ F6, 1024(R6)
+	FMOVQ F7, 1040(R6)
+	FMOVQ F8, 1056(R6)
+	FMOVQ F9, 1072(R6)
+	FLDPQ 512(R6), (F6, F7)
+	FLDPQ 544(R6), (F8, F9)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	FSTPQ (F2, F3), 512(R4)
-	FSTPQ (F4, F5), 544(R4)
+	FSTPQ (F2, F3), 512(R6)
+	FSTPQ (F4, F5), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop30
-endif29:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop48
+endif47:
 	ADD $+512, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop28
-endif27:
-	JMP endif26
-else25:
-	VLD1R (R4), [V0.D2]
-	ADD $+8, R4, R4
+	BGE loop46
+endif45:
+	JMP endif44
+else43:
+	VLD1R (R6), [V0.D2]
+	ADD $+8, R6, R4
 	VLD1R (R4), [V1.D2]
 	MOVD R1, R0
 	CMP $+1, R0
-	BLT endif31
-loop32:
+	BLT endif49
+loop50:
 	MOVD R2, R1
 	MOVD R3, R4
-	MOVD $8, R6
-	MOVD R6, R5
-	CMP $+1, R5
-	BLT endif33
+	MOVD R5, R6
+	MOVD $8, R8
+	MOVD R8, R7
+	CMP $+1, R7
+	BLT endif51
 	PCALIGN $32
-loop34:
-	FLDPQ 0(R4), (F2, F3)
-	FLDPQ 32(R4), (F4, F5)
+loop52:
+	FLDPQ 0(R6), (F2, F3)
+	FLDPQ 32(R6), (F4, F5)
 	FLDPQ 0(R1), (F6, F7)
 	FLDPQ 32(R1), (F8, F9)
 	VMOV V0.B16, V10.B16
@@ -1388,96 +2924,110 @@ loop34:
 	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FSTPQ (F2, F3), 0(R4)
-	FSTPQ (F4, F5), 32(R4)
-	FLDPQ 512(R4), (F6, F7)
-	FLDPQ 544(R4), (F8, F9)
+	FSTPQ (F2, F3), 0(R6)
+	FSTPQ (F4, F5), 32(R6)
+	FLDPQ 512(R6), (F6, F7)
+	FLDPQ 544(R6), (F8, F9)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	FSTPQ (F2, F3), 512(R4)
-	FSTPQ (F4, F5), 544(R4)
+	FSTPQ (F2, F3), 512(R6)
+	FSTPQ (F4, F5), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop34
-endif33:
+	ADD $+64, R6, R6
+	SUB $+1, R7, R7
+	CMP $+1, R7
+	BGE loop52
+endif51:
 	ADD $+512, R2, R2
 	SUB $+1, R0, R0
 	CMP $+1, R0
-	BGE loop32
-endif31:
+	BGE loop50
+endif49:
+endif44:
+endif38:
 endif26:
-endif20:
 endif2:
 	RET
 
-DATA constants<>+0(SB)/8, $0xc2200000c2200000
-DATA constants<>+8(SB)/8, $0xc2200000c2200000
-DATA constants<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+32(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+40(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+48(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+56(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+64(SB)/8, $0x3f3180003f318000
-DATA constants<>+72(SB)/8, $0x3f3180003f318000
-DATA constants<>+80(SB)/8, $0x3ab512243ab51224
-DATA constants<>+88(SB)/8, $0x3ab512243ab51224
-DATA constants<>+96(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+104(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+112(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+120(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+128(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+136(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+144(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+152(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+160(SB)/8, $0x3f8000003f800000
-DATA constants<>+168(SB)/8, $0x3f8000003f800000
-DATA constants<>+176(SB)/8, $0xffffff02ffffff02
-DATA constants<>+184(SB)/8, $0xffffff02ffffff02
-DATA constants<>+192(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+200(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+208(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+216(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+224(SB)/8, $0xc044000000000000
-DATA constants<>+232(SB)/8, $0xc044000000000000
-DATA constants<>+240(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+248(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+256(SB)/8, $0x43380000000007fe
-DATA constants<>+264(SB)/8, $0x43380000000007fe
-DATA constants<>+272(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+280(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+288(SB)/8, $0x3fe6300000000000
-DATA constants<>+296(SB)/8, $0x3fe6300000000000
-DATA constants<>+304(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+312(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+320(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+328(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+336(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+344(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+352(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+360(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+368(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+376(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+384(SB)/8, $0x3f56c16c18426540
-DATA constants<>+392(SB)/8, $0x3f56c16c18426540
-DATA constants<>+400(SB)/8, $0x3f81111111127b90
-DATA constants<>+408(SB)/8, $0x3f81111111127b90
-DATA constants<>+416(SB)/8, $0x3fa555555555088d
-DATA constants<>+424(SB)/8, $0x3fa555555555088d
-DATA constants<>+432(SB)/8, $0x3fc55555555554fa
-DATA constants<>+440(SB)/8, $0x3fc55555555554fa
-DATA constants<>+448(SB)/8, $0x3fe000000000000a
-DATA constants<>+456(SB)/8, $0x3fe000000000000a
-DATA constants<>+464(SB)/8, $0x3ff0000000000000
-DATA constants<>+472(SB)/8, $0x3ff0000000000000
-DATA constants<>+480(SB)/8, $0xfffffffffffff802
-DATA constants<>+488(SB)/8, $0xfffffffffffff802
-DATA constants<>+496(SB)/8, $0x40875427f6acad6f
-DATA constants<>+504(SB)/8, $0x40875427f6acad6f
-DATA constants<>+512(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+520(SB)/8, $0xc0875427f6acad6f
-GLOBL constants<>(SB), RODATA|NOPTR, $576
+DATA constants<>+0(SB)/8, $0xc0600000c0600000
+DATA constants<>+8(SB)/8, $0xc0600000c0600000
+DATA constants<>+16(SB)/8, $0x4060000040600000
+DATA constants<>+24(SB)/8, $0x4060000040600000
+DATA constants<>+32(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+40(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+48(SB)/8, $0xc2200000c2200000
+DATA constants<>+56(SB)/8, $0xc2200000c2200000
+DATA constants<>+64(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+72(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+80(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+88(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+96(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+104(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+112(SB)/8, $0x3f3180003f318000
+DATA constants<>+120(SB)/8, $0x3f3180003f318000
+DATA constants<>+128(SB)/8, $0x3ab512243ab51224
+DATA constants<>+136(SB)/8, $0x3ab512243ab51224
+DATA constants<>+144(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+152(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+160(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+168(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+176(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+184(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+192(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+200(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+208(SB)/8, $0x3f8000003f800000
+DATA constants<>+216(SB)/8, $0x3f8000003f800000
+DATA constants<>+224(SB)/8, $0xffffff02ffffff02
+DATA constants<>+232(SB)/8, $0xffffff02ffffff02
+DATA constants<>+240(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+248(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+256(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+264(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+272(SB)/8, $0xc00c000000000000
+DATA constants<>+280(SB)/8, $0xc00c000000000000
+DATA constants<>+288(SB)/8, $0x400c000000000000
+DATA constants<>+296(SB)/8, $0x400c000000000000
+DATA constants<>+304(SB)/8, $0x3bc79ca10c924223
+DATA constants<>+312(SB)/8, $0x3bc79ca10c924223
+DATA constants<>+320(SB)/8, $0xc044000000000000
+DATA constants<>+328(SB)/8, $0xc044000000000000
+DATA constants<>+336(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+344(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+352(SB)/8, $0x43380000000007fe
+DATA constants<>+360(SB)/8, $0x43380000000007fe
+DATA constants<>+368(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+376(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+384(SB)/8, $0x3fe6300000000000
+DATA constants<>+392(SB)/8, $0x3fe6300000000000
+DATA constants<>+400(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+408(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+416(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+424(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+432(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+440(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+448(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+456(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+464(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+472(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+480(SB)/8, $0x3f56c16c18426540
+DATA constants<>+488(SB)/8, $0x3f56c16c18426540
+DATA constants<>+496(SB)/8, $0x3f81111111127b90
+DATA constants<>+504(SB)/8, $0x3f81111111127b90
+DATA constants<>+512(SB)/8, $0x3fa555555555088d
+DATA constants<>+520(SB)/8, $0x3fa555555555088d
+DATA constants<>+528(SB)/8, $0x3fc55555555554fa
+DATA constants<>+536(SB)/8, $0x3fc55555555554fa
+DATA constants<>+544(SB)/8, $0x3fe000000000000a
+DATA constants<>+552(SB)/8, $0x3fe000000000000a
+DATA constants<>+560(SB)/8, $0x3ff0000000000000
+DATA constants<>+568(SB)/8, $0x3ff0000000000000
+DATA constants<>+576(SB)/8, $0xfffffffffffff802
+DATA constants<>+584(SB)/8, $0xfffffffffffff802
+DATA constants<>+592(SB)/8, $0x40875427f6acad6f
+DATA constants<>+600(SB)/8, $0x40875427f6acad6f
+DATA constants<>+608(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+616(SB)/8, $0xc0875427f6acad6f
+GLOBL constants<>(SB), RODATA|NOPTR, $640

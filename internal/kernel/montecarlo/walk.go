@@ -2,6 +2,7 @@ package montecarlo
 
 import (
 	"math"
+	"slices"
 
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
@@ -20,7 +21,7 @@ func logGo[T float](x []T) {
 
 func exp[T float](x T) T { return T(math.Exp(float64(x))) }
 
-func walkGo[T float](mode, steps int, normals, state, p []T) {
+func walkGo[T float](mode, steps int, normals, extra, rule, state, p []T) {
 	xs, first, second := state[:Width], state[walk.First*Width:][:Width], state[walk.Second*Width:][:Width]
 	distance := func(x T) T { return max((x-p[walk.Level])*p[walk.Side], 0) }
 	discount := p[walk.Discount]
@@ -39,10 +40,19 @@ func walkGo[T float](mode, steps int, normals, state, p []T) {
 				first[i] = max(first[i], x*p[walk.Side])
 			case walk.Record:
 				row[i] = x
+			case walk.Boundary, walk.Regression:
+				r, at := rule[step*walk.RuleFields:], x-p[walk.Level]
+				if second[i] == 0 && r[walk.RuleLow] < at && at < r[walk.RuleHigh] &&
+					(mode == walk.Boundary || GainFromWaiting(r, at, extra[(step+1)*Width+i]) < 0) {
+					first[i], second[i] = x, r[walk.RuleDate]
+				}
 			default:
 				var hit T
 				if mode == walk.Bridge {
 					hit = first[i] * exp(distance(before)*distance(x)*p[walk.Sharpness])
+				} else if mode == walk.LocalBridge {
+					variances := max(extra[step*Width+i]+extra[(step+1)*Width+i], walk.LeastVariance)
+					hit = first[i] * exp(distance(before)*distance(x)*p[walk.Sharpness]/variances)
 				} else if distance(x) == 0 {
 					hit = first[i]
 				}
@@ -52,4 +62,28 @@ func walkGo[T float](mode, steps int, normals, state, p []T) {
 		}
 		discount *= p[walk.Decay]
 	}
+}
+
+// Standardise returns a variable of a rule's polynomial.
+func Standardise[T float](x, mean, scale T) T {
+	return min(max((x-mean)*scale, -walk.RuleReach), walk.RuleReach)
+}
+
+// GainFromWaiting evaluates a rule's polynomial.
+func GainFromWaiting[T float](rule []T, x, extra T) (sum T) {
+	u := Standardise(x, rule[walk.RuleMeanU], rule[walk.RuleScaleU])
+	w := Standardise(T(math.Sqrt(float64(extra))), rule[walk.RuleMeanW], rule[walk.RuleScaleW])
+	end := walk.RuleFields
+	for _, terms := range slices.Backward(walk.RuleTerms[:]) {
+		end -= terms
+		sum = sum*w + horner(rule[end:][:terms], u)
+	}
+	return sum
+}
+
+func horner[T float](coefficients []T, x T) (sum T) {
+	for _, c := range slices.Backward(coefficients) {
+		sum = sum*x + c
+	}
+	return sum
 }

@@ -17,6 +17,8 @@ var modelChecks = []Check{
 	{"mc", "the generator's bits", agree(exact, words)},
 	{"mc", "normal numbers", agree(1e-4, normals)},
 	{"mc", "four styles with Greeks, in float32", agree(1e-2, prices)},
+	{"mc", "Heston, a basket and early exercise, with Sobol's points", agree(1e-2, modelPrices)},
+	{"mc", "a basket's paths for a payoff on the host", agree(1e-2, ownPayoff)},
 	{"gjk", "depths of overlapping hulls", agree(1e-3, depths)},
 }
 
@@ -70,6 +72,33 @@ func prices(b *backend.Backend) (out []float64, err error) {
 		out = append(out, r.Price.Value, r.Price.StdErr, r.Delta.Value, r.Vega.Value/100)
 	}
 	return out, err
+}
+
+var twoStocks = montecarlo.Stock{Rate: 0.05, Basket: &montecarlo.Basket{
+	Spots: []float64{40, 60}, Volatilities: []float64{0.2, 0.3}, Correlation: [][]float64{{1, 0.5}, {0.5, 1}},
+}}
+
+func modelPrices(b *backend.Backend) (out []float64, err error) {
+	option := montecarlo.Option{Stock: montecarlo.Stock{Spot: 100, Rate: 0.05, Volatility: 0.1}, Put: true, Strike: 100, Expiry: 0.1}
+	book := []montecarlo.Option{option, option, option}
+	book[0].Stock.Heston = montecarlo.Heston{Reversion: 1, LongVariance: 0.02, VolOfVol: 1, Correlation: -0.5}
+	book[1].Stock, book[1].Exercises = twoStocks, 2
+	book[2].Exercises = 3
+	results := make([]montecarlo.Result, len(book))
+	err = montecarlo.PriceOn[float32](context.Background(), b, results, book, montecarlo.Config{Paths: 100, Sobol: true, Control: true})
+	for _, r := range results {
+		out = append(out, r.Price.Value, r.Price.StdErr)
+	}
+	return out, err
+}
+
+func ownPayoff(b *backend.Backend) ([]float64, error) {
+	r, err := montecarlo.PriceFuncOn(context.Background(), b, twoStocks, 1, 2, func(dst []float32, paths montecarlo.Paths[float32]) {
+		for i := range dst {
+			dst[i] = paths.At(2)[i] - paths.Stock(1).At(1)[i]
+		}
+	}, montecarlo.Config{Paths: 100})
+	return []float64{r.Price.Value, r.Price.StdErr}, err
 }
 
 func depths(b *backend.Backend) (out []float32, err error) {
