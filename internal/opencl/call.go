@@ -93,6 +93,7 @@ func (c *Call) End() error {
 		}
 		*p = Operand{}
 	}
+	c.drainRing()
 	if c.queued && c.usedHost {
 		c.Wait()
 	} else if c.queued {

@@ -240,6 +240,7 @@ func TestGoStillRecoversFromFaults(t *testing.T) {
 
 func TestForgottenBufferIsFreed(t *testing.T) {
 	h := open(t, nil)
+	must(t, upload(t, h, 1).Close()) // the backend keeps its staging memory
 	objects := cl.Live()
 	upload(t, h, 1, 2, 3)
 	for deadline := time.Now().Add(10 * time.Second); cl.Live() != objects; time.Sleep(time.Millisecond) {

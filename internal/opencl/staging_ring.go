@@ -15,20 +15,22 @@ import (
 // several threads copy one chunk while the card transfers the others.
 
 const (
-	ringSlots   = 3         // one for the host, one for the card, and one that keeps either from waiting
+	ringSlots   = 4         // one for the host, one for the card, and two that keep either from waiting
 	ringFrom    = 2 << 20   // bytes below which waking the threads takes longer than they save
-	ringChunks  = 8         // the target for a transfer, since the first copy and the last overlap nothing
+	ringChunks  = 4         // the target for a transfer, since the first copy and the last overlap nothing
 	minChunk    = 1 << 20   // 20 µs on the bus, about what it costs to queue and await a chunk
-	maxChunk    = 8 << 20   // beyond this, the cost of a chunk is negligible
+	maxChunk    = 4 << 20   // 80 µs on the bus; over a longer wait the copying threads would end
 	ringPiece   = 128 << 10 // bytes of one thread's task
 	ringWorkers = 8         // so many threads copy about as fast as PCIe 5 transfers
 	ringGaps    = 4         // rows further apart than this many widths are left to the driver, which skips the gaps
 )
 
-// A stagingRing is idle between transfers: each awaits all its events before it returns.
+// A stagingRing is idle between calls. Within one, the card may still move the end of an upload while the host copies
+// the start of the next.
 type stagingRing struct {
 	pinnedBlock
 	busy [ringSlots]cl.Event // the card's work on each slot
+	next int                 // the slot with which the next transfer starts
 
 	from, minChunk, maxChunk, piece int // the constants, which tests lower
 }
@@ -40,8 +42,12 @@ func newStagingRing() stagingRing {
 // upload copies from the host to a buffer, and returns when src may be reused. If the shape has gaps, those on the
 // device are left with arbitrary contents.
 func (c *Call) upload(dst cl.Mem, offset int, src unsafe.Pointer, s cl.Shape) {
-	queue, r := c.device.queue, &c.device.ring
+	queue := c.device.queue
 	if !c.mapForHost(src) {
+		return
+	}
+	if c.isSmall(s) {
+		c.writeSmall(dst, offset, src, s.Width)
 		return
 	}
 	t, staged := c.planStaging(src, s)
@@ -51,23 +57,24 @@ func (c *Call) upload(dst cl.Mem, offset int, src unsafe.Pointer, s cl.Shape) {
 		}
 		return
 	}
-	for i := range t.chunks {
-		k, busy := t.chunk(i), &r.busy[i%ringSlots]
-		if !c.check(queue.Await(busy)) {
-			break
-		}
-		k.copy(toSlot)
-		if !c.check(queue.StartWrite(dst, offset+k.start, k.slot, k.size, busy)) || !c.check(queue.Flush()) {
-			break
-		}
+	t.way, t.buffer, t.offset = toDevice, dst, offset
+	t.await(0)
+	for i := 0; i < t.chunks && c.OK(); i++ {
+		t.copyChunk(i)
 	}
-	c.drainRing()
+	t.start(t.chunks - 1)
+	t.ring.next, c.queued = t.slotOf(t.chunks), true
 }
 
 // download waits for the queue, and copies from a buffer to the host. The host's gaps are left alone.
 func (c *Call) download(dst unsafe.Pointer, src cl.Mem, offset int, s cl.Shape) {
-	queue, r := c.device.queue, &c.device.ring
+	queue := c.device.queue
 	if !c.mapForHost(dst) {
+		return
+	}
+	c.drainRing()
+	if !c.device.info.UnifiedMemory && c.isSmall(s) {
+		c.readSmall(dst, src, offset, s.Width)
 		return
 	}
 	t, staged := c.planStaging(dst, s)
@@ -77,31 +84,37 @@ func (c *Call) download(dst unsafe.Pointer, src cl.Mem, offset int, s cl.Shape) 
 		}
 		return
 	}
-	// Step i empties a slot of its earlier chunk, and has the card put chunk i there.
-	for i := 0; i < t.chunks+ringSlots && c.OK(); i++ {
-		busy := &r.busy[i%ringSlots]
-		if i >= ringSlots && c.check(queue.Await(busy)) {
-			t.chunk(i - ringSlots).copy(fromSlot)
+	t.way, t.buffer, t.offset = toHost, src, offset
+	parallel.Between(t.workers, func() {
+		for i := range ringSlots - 1 {
+			t.start(i)
 		}
-		if i < t.chunks && c.OK() {
-			k := t.chunk(i)
-			if c.check(queue.StartRead(k.slot, src, offset+k.start, k.size, busy)) {
-				c.check(queue.Flush())
-			}
-		}
+		t.await(0)
+	})
+	for i := 0; i < t.chunks && c.OK(); i++ {
+		t.copyChunk(i)
 	}
 	c.drainRing()
 }
 
+// drainRing waits for the card's work on every slot. The copying threads stay, since another transfer often follows.
 func (c *Call) drainRing() {
-	for i := range c.device.ring.busy {
-		c.check(c.device.queue.Await(&c.device.ring.busy[i]))
+	if r := &c.device.ring; r.busy != [ringSlots]cl.Event{} {
+		parallel.Between(ringWorkers, func() {
+			for i := range r.busy {
+				c.check(c.device.queue.Await(&r.busy[i]))
+			}
+		})
 	}
 }
 
 // A stagedTransfer is cut into chunks of contiguous bytes. The card moves a shape's gaps along with its rows, and
 // the host's copies skip them.
 type stagedTransfer struct {
+	call              *Call // taken from the device, since storing the caller's pointer would move a kernel's state to the heap
+	way               direction
+	buffer            cl.Mem
+	offset            int
 	ring              *stagingRing
 	host              unsafe.Pointer
 	width, stride     int // equal if there are no gaps
@@ -123,48 +136,84 @@ func (c *Call) planStaging(host unsafe.Pointer, s cl.Shape) (stagedTransfer, boo
 	if pinned || !c.pin(&r.pinnedBlock, ringSlots*r.maxChunk) {
 		return stagedTransfer{}, false
 	}
-	t := stagedTransfer{ring: r, host: host, width: s.Width, stride: s.Stride, extent: (s.Rows-1)*s.Stride + s.Width}
+	t := stagedTransfer{call: &d.call, ring: r, host: host, width: s.Width, stride: s.Stride, extent: (s.Rows-1)*s.Stride + s.Width}
 	t.chunkSize = min(max(t.extent/ringChunks/r.minChunk, 1)*r.minChunk, r.maxChunk)
-	t.chunks = mem.CeilDiv(t.extent, t.chunkSize)
 	t.workers = min(runtime.GOMAXPROCS(0), ringWorkers)
+	t.chunks = mem.CeilDiv(t.extent, t.chunkSize)
 	return t, true
-}
-
-// A chunk is the part of a transfer that is in one slot.
-type chunk struct {
-	stagedTransfer
-	slot        unsafe.Pointer
-	start, size int
-	way         direction
 }
 
 type direction bool
 
 const (
-	toSlot   direction = true
-	fromSlot direction = false
+	toDevice direction = true
+	toHost   direction = false
 )
 
-func (t stagedTransfer) chunk(i int) chunk {
-	start := i * t.chunkSize
-	slot := unsafe.Add(t.ring.host, i%ringSlots*t.ring.maxChunk)
-	return chunk{stagedTransfer: t, slot: slot, start: start, size: min(t.chunkSize, t.extent-start)}
+// A chunk is the part of a transfer that is in one slot.
+type chunk struct {
+	stagedTransfer
+	index       int
+	slot        unsafe.Pointer
+	first, size int
 }
 
-// copy moves the chunk between the user's memory and its slot.
-func (k chunk) copy(way direction) {
-	k.way = way
-	parallel.For(k.workers, mem.CeilDiv(k.size, k.ring.piece), k)
+func (t *stagedTransfer) slotOf(chunk int) int { return (t.ring.next + chunk) % ringSlots }
+
+func (t *stagedTransfer) chunk(i int) chunk {
+	first := i * t.chunkSize
+	slot := unsafe.Add(t.ring.host, t.slotOf(i)*t.ring.maxChunk)
+	return chunk{stagedTransfer: *t, index: i, slot: slot, first: first, size: min(t.chunkSize, t.extent-first)}
 }
 
-// Run copies one piece of the chunk.
+// start has the card move chunk i, if there is one.
+func (t *stagedTransfer) start(i int) {
+	c := t.call
+	if i < 0 || i >= t.chunks || !c.OK() {
+		return
+	}
+	k, queue, busy := t.chunk(i), c.device.queue, &t.ring.busy[t.slotOf(i)]
+	if t.way == toDevice {
+		c.check(queue.StartWrite(t.buffer, t.offset+k.first, k.slot, k.size, busy))
+	} else {
+		c.check(queue.StartRead(k.slot, t.buffer, t.offset+k.first, k.size, busy))
+	}
+	if c.OK() {
+		c.check(queue.Flush())
+	}
+}
+
+// await waits until the card has finished with the slot of chunk i.
+func (t *stagedTransfer) await(i int) {
+	if i < t.chunks {
+		t.call.check(t.call.device.queue.Await(&t.ring.busy[t.slotOf(i)]))
+	}
+}
+
+// copyChunk moves chunk i between the user's memory and its slot.
+func (t *stagedTransfer) copyChunk(i int) {
+	k := t.chunk(i)
+	parallel.For(t.workers, 1+mem.CeilDiv(k.size, t.ring.piece), k)
+}
+
+// Run copies one piece of the chunk. The first task instead gives the card the slot of the last chunk, and waits for
+// that of the next, since the driver takes half as long over that as the others do over their copies.
 func (k chunk) Run(_, task int) {
-	at := task * k.ring.piece
+	if task == 0 {
+		if k.way == toDevice {
+			k.start(k.index - 1)
+		} else {
+			k.start(k.index - 1 + ringSlots)
+		}
+		k.await(k.index + 1)
+		return
+	}
+	at := (task - 1) * k.ring.piece
 	end := min(at+k.ring.piece, k.size)
-	for column := (k.start + at) % k.stride; at < end; column = 0 {
+	for column := (k.first + at) % k.stride; at < end; column = 0 {
 		if n := min(k.width-column, end-at); n > 0 {
-			user, slot := bytesAt(k.host, k.start+at, n), bytesAt(k.slot, at, n)
-			if k.way == toSlot {
+			user, slot := bytesAt(k.host, k.first+at, n), bytesAt(k.slot, at, n)
+			if k.way == toDevice {
 				copy(slot, user)
 			} else {
 				copy(user, slot)

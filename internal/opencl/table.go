@@ -3,7 +3,6 @@ package opencl
 import (
 	"bytes"
 	"slices"
-	"unsafe"
 )
 
 // maxTables is far more than one call uses, so a call never evicts its own.
@@ -40,7 +39,7 @@ func (c *Call) Table(contents []byte) *Operand {
 	p.buffer = t.buffer
 	if !found {
 		t.contents = append(t.contents[:0], contents...)
-		c.writeSmall(p, 0, unsafe.Pointer(&t.contents[0]), len(contents))
+		c.Write(p, 0, t.contents)
 	}
 	d.tables = append(slices.Delete(d.tables, i, i+1), t)
 	return p

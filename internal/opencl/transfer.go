@@ -32,8 +32,9 @@ func (c *Call) Read(dst []byte, src *Operand, offset int) {
 
 // Write copies src into dst, and returns when src may be reused. A small write is queued like a launch.
 func (c *Call) Write(dst *Operand, offset int, src []byte) {
-	if dst.buffer != nil && len(src) <= maxSmallWrite {
-		c.writeSmall(dst, offset, unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	if from := onHost(src); dst.buffer != nil && 0 < len(src) && len(src) <= maxSmallWrite {
+		c.upload(dst.buffer.mem, dst.offset+offset, from.host, cl.Run(len(src)))
+		c.queued = true
 	} else {
 		c.move(dst, offset, onHost(src), 0, len(src))
 	}

@@ -134,7 +134,7 @@ func TestRingOverlaps(t *testing.T) {
 		trace += " "
 		dev.Read(c, data, v, 0)
 	}))
-	if want := "WfWfWf()Wf()Wf()()() RfRfRf()Rf()Rf()()()"; trace != want {
+	if want := "WfWfWf()WfWf ()()()()RfRfRf()Rf()Rf()()()"; trace != want {
 		t.Errorf("the driver saw %s, want %s", trace, want)
 	}
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"bytes"
 	"errors"
 	"runtime"
 	"unsafe"
@@ -100,6 +101,7 @@ type Kernel struct {
 	id    uintptr
 	frame [4]uintptr // these two save SetArg an allocation
 	value [MaxArgSize]byte
+	held  [][]byte // the value that the driver holds for each argument; empty if that is unknown
 }
 
 // NewKernel finds the named kernel and reads its limits.
@@ -120,22 +122,41 @@ func (p Program) NewKernel(name string) (*Kernel, error) {
 	if err := errors.Join(info.err, group.err); err != nil {
 		return nil, errors.Join(err, k.Release())
 	}
+	k.held = make([][]byte, k.Args)
 	return k, nil
 }
 
 // Release releases the kernel.
 func (k *Kernel) Release() error { return release(ReleaseKernel, k.id) }
 
-// SetArg sets argument i to a copy of value.
+// SetArg sets argument i to a copy of value. It spares the driver a value that it already has.
 func (k *Kernel) SetArg(i int, value []byte) error {
+	if i >= k.Args {
+		return k.set(i, value) // for the driver's error
+	}
+	if bytes.Equal(k.held[i], value) && len(value) > 0 {
+		return nil
+	}
+	err := k.set(i, value)
+	if err == nil {
+		k.held[i] = append(k.held[i], value...)
+	}
+	return err
+}
+
+func (k *Kernel) set(i int, value []byte) error {
+	if i < k.Args {
+		k.held[i] = k.held[i][:0]
+	}
 	copy(k.value[:len(value)], value)
 	k.frame = [...]uintptr{k.id, uintptr(i), uintptr(len(value)), uintptr(unsafe.Pointer(&k.value))}
 	return run(SetKernelArg, k.frame[:])
 }
 
-// SetBuffer sets argument i to a buffer, or to a null pointer if m is 0.
+// SetBuffer sets argument i to a buffer, or to a null pointer if m is 0. A new buffer may have the handle of a released
+// one, so the driver is always told.
 func (k *Kernel) SetBuffer(i int, m Mem) error {
-	return k.SetArg(i, unsafe.Slice((*byte)(unsafe.Pointer(&m)), unsafe.Sizeof(m)))
+	return k.set(i, unsafe.Slice((*byte)(unsafe.Pointer(&m)), unsafe.Sizeof(m)))
 }
 
 // SetLocal makes argument i size > 0 bytes of local memory.
