@@ -41,4 +41,10 @@
 // about 1e-4. The order of the terms, and so the last bits, depends on the backend and the
 // instruction set, but not on the number of workers. Some GPUs
 // treat subnormal numbers as 0.
+//
+// On NVIDIA's H100 and H200, Gemm multiplies float32 on the tensor cores, as three products of each
+// number's high and low parts. That keeps the bound, and infinities and NaNs act as everywhere else.
+// But a single product may be off by 6·eps, where a multiply-add would be exact: sums of whole
+// numbers are exact only if the factors are at most 2048 in size, and multiplying by the identity may
+// change the last two bits.
 package blas

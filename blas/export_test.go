@@ -6,6 +6,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/opencl"
 )
 
 // A TiledGemm is Gemm on an OpenCL device, with one given tile and its sums cut into parts.
@@ -18,9 +19,10 @@ type TiledGemm[T Float] func(be *backend.Backend, parts int, tA, tB Transpose, m
 func TiledGemms[T Float](be *backend.Backend) map[string]TiledGemm[T] {
 	info := *(*dev.Handle)(be).Info()
 	info.GPU, info.UnifiedMemory = true, false
+	info.MatrixUnits = info.MatrixUnits || info.Warps != opencl.PTXWarps // multiply-adds then stand in for the units
 	all := map[string]TiledGemm[T]{}
 	for _, t := range usableTiles(nil, &info, mem.SizeOf[T]()) {
-		all[fmt.Sprintf("%dx%dx%d", t.m, t.n, t.k)] = func(be *backend.Backend, parts int, tA, tB Transpose, m, n, k int,
+		all[fmt.Sprintf("%dx%dx%d,%d", t.m, t.n, t.k, t.stages)] = func(be *backend.Backend, parts int, tA, tB Transpose, m, n, k int,
 			alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) (bool, error) {
 			call := dev.Begin((*dev.Handle)(be), "TiledGemm")
 			as, bs := dev.In(&call, "a", dev.Wrap(a)), dev.In(&call, "b", dev.Wrap(b))

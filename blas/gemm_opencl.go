@@ -15,6 +15,8 @@ var (
 	gemmSource string
 	//go:embed gemm_direct.cl
 	directSource string
+	//go:embed gemm_matrix.cl
+	matrixSource string
 )
 
 const (
@@ -96,13 +98,8 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	s.layouts(batch, &al, &bl, &cl)
 	aligned := wholeVecs[T](a.Offset(), al.cols, s.lda, batch.strideA, b.Offset(), bl.cols, s.ldb, batch.strideB,
 		c.Offset(), s.n, s.ldc, batch.strideC)
-	k := opencl.Build[T](call.CL, call.CL.Join(commonSource, gemmSource), "gemm", quiet(),
-		opencl.Define("GROUP", t.group()), opencl.DefineBool("ALIGNED", aligned),
-		opencl.Define("TILE_M", t.m), opencl.Define("TILE_N", t.n), opencl.Define("TILE_K", t.k),
-		opencl.Define("ITEM_M", t.itemM), opencl.Define("ITEM_N", t.itemN),
-		opencl.DefineBool("PIPELINED", t.pipelines(aligned)), opencl.DefineBool("NARROW", max(a.Len(), b.Len()) <= math.MaxInt32),
-		opencl.DefineBool("ALONG_K_A", s.tA == NoTrans), opencl.DefineBool("ALONG_K_B", s.tB == Trans))
-	if k.MaxGroup < t.group() || k.LocalMemory > call.CL.Info().LocalMemory {
+	k := buildTile[T](call, t, s, aligned, max(a.Len(), b.Len()) <= math.MaxInt32)
+	if k == nil {
 		return false
 	}
 	if plan.depth == s.k {
@@ -120,6 +117,24 @@ func gemmTiled[T Float](call *dev.Call, plan gemmPlan, s gemmShape, batch gemmBa
 	launchTiles(call, k, t, part, parts, s.k-(parts.count-1)*plan.depth, 1, a, b, 0, whole(sums))
 	merge(call, s.m, s.n, parts.count, alpha, sums, beta, c, s.ldc)
 	return true
+}
+
+// buildTile returns the kernel of a tile, or nil if the device cannot run it.
+func buildTile[T Float](call *dev.Call, t tile, s gemmShape, aligned, narrow bool) *opencl.Kernel {
+	options := append(make([]opencl.Option, 0, 12), quiet(), opencl.DefineBool("ALIGNED", aligned),
+		opencl.Define("TILE_M", t.m), opencl.Define("TILE_N", t.n), opencl.Define("TILE_K", t.k),
+		opencl.Define("ITEM_M", t.itemM), opencl.Define("ITEM_N", t.itemN),
+		opencl.DefineBool("ALONG_K_A", s.tA == NoTrans), opencl.DefineBool("ALONG_K_B", s.tB == Trans))
+	if t.stages > 0 {
+		return opencl.TryGroup[T](call.CL, call.CL.Join(commonSource, matrixSource), "gemm_matrix", t.group(),
+			append(options, opencl.Define("STAGES", t.stages))...)
+	}
+	k := opencl.Build[T](call.CL, call.CL.Join(commonSource, gemmSource), "gemm", append(options, opencl.Define("GROUP", t.group()),
+		opencl.DefineBool("PIPELINED", t.pipelines(aligned)), opencl.DefineBool("NARROW", narrow))...)
+	if k.MaxGroup < t.group() || k.LocalMemory > call.CL.Info().LocalMemory {
+		return nil
+	}
+	return k
 }
 
 // launchTiles runs the kernel over a batch whose last product is kLast deep.

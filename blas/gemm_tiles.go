@@ -5,11 +5,12 @@ import (
 	"github.com/throughput/throughput/internal/opencl"
 )
 
-// A tile is one variant of gemm.cl.
+// A tile is one variant of gemm.cl or gemm_matrix.cl.
 type tile struct {
 	m, n, k      int     // of a work-group
 	itemM, itemN int     // of a work-item
 	pipelined    bool    // see PIPELINED in gemm.cl
+	stages       int     // for gemm_matrix.cl; 0 for gemm.cl
 	speed        float64 // share of a compute unit's peak that its loop reaches
 }
 
@@ -17,17 +18,31 @@ type tile struct {
 // support: 8 KB of local memory and groups of 64.
 var (
 	tiles32 = []tile{
-		{128, 128, 8, 16, 8, true, 0.77},
-		{128, 64, 16, 8, 8, false, 0.72},
-		{64, 64, 16, 8, 4, false, 0.65},
-		{16, 64, 16, 4, 4, false, 0.48},
-		{64, 16, 16, 4, 4, false, 0.42},
-		{32, 32, 8, 4, 4, false, 0.48},
+		{128, 128, 8, 16, 8, true, 0, 0.77},
+		{128, 64, 16, 8, 8, false, 0, 0.72},
+		{64, 64, 16, 8, 4, false, 0, 0.65},
+		{16, 64, 16, 4, 4, false, 0, 0.48},
+		{64, 16, 16, 4, 4, false, 0, 0.42},
+		{32, 32, 8, 4, 4, false, 0, 0.48},
 	}
 	tiles64 = []tile{
-		{64, 128, 8, 8, 8, true, 0.73},
-		{64, 64, 8, 4, 4, false, 0.66},
-		{32, 32, 4, 4, 4, false, 0.46},
+		{64, 128, 8, 8, 8, true, 0, 0.73},
+		{64, 64, 8, 4, 4, false, 0, 0.66},
+		{32, 32, 4, 4, 4, false, 0, 0.46},
+	}
+)
+
+// The tiles for matrix units, with their speeds on an H200.
+var (
+	matrixTiles32 = []tile{
+		{128, 128, 32, 8, 8, false, 3, 0.95},
+		{64, 64, 32, 4, 8, false, 3, 0.90},
+		{32, 64, 32, 4, 4, false, 4, 0.69},
+	}
+	matrixTiles64 = []tile{
+		{128, 128, 32, 8, 8, false, 3, 1.8},
+		{128, 64, 16, 8, 8, false, 3, 1.36},
+		{64, 64, 16, 4, 8, false, 4, 1.1},
 	}
 )
 
@@ -67,6 +82,11 @@ func usableTiles(list []tile, info *opencl.Info, elementSize int) []tile {
 			list = append(list, t)
 		}
 	}
+	if info.MatrixUnits && elementSize == 8 {
+		return append(list, matrixTiles64...)
+	} else if info.MatrixUnits {
+		return append(list, matrixTiles32...)
+	}
 	return list
 }
 
@@ -96,7 +116,7 @@ func planGemm(tiles []tile, s gemmShape, count, units int) gemmPlan {
 			depth := partDepth(s.k, parts)
 			used := mem.CeilDiv(s.k, depth)
 			rounds := mem.CeilDiv(groups*used, units)
-			cost := (float64(rounds)*float64(t.m*t.n) + termLatency) * (float64(depth) + tileDepth) / t.speed
+			cost := (float64(rounds)*float64(t.m*t.n) + termLatency) * float64(mem.CeilDiv(depth, t.k)*t.k+tileDepth) / t.speed
 			if used > 1 {
 				cost += mergeCost + partCost*float64(used)*float64(s.m*s.n)/float64(units)
 			}
