@@ -1,4 +1,4 @@
-// This text comes before sort.cl and tree.cl. There elem is the unsigned integer of the keys' size.
+// This text comes before the package's programs. There elem is the unsigned integer of the keys' size.
 
 // A codec turns the bits of a key into a word: an elem that orders as the key does. It matches Codec in
 // internal/kernel/sort, which explains the fields. Only floats need them all.

@@ -18,8 +18,7 @@ const wantGroup = 256
 
 // buildFor returns a kernel for keys of K. It sees only their bits, so float64 needs no doubles.
 func buildFor[K Key](call *dev.Call, text, name string, options ...opencl.Option) *opencl.Kernel {
-	// Without -w, PoCL tells the user's terminal about each loop that it declines to unroll.
-	options = append(options, opencl.DefineBool("FLOAT_KEYS", isFloat[K]()), opencl.Flag("-w"))
+	options = withCodec[K](options)
 	switch mem.SizeOf[K]() {
 	case 1:
 		return opencl.Build[uint8](call.CL, text, name, options...)
@@ -30,6 +29,26 @@ func buildFor[K Key](call *dev.Call, text, name string, options ...opencl.Option
 	default:
 		return opencl.Build[uint64](call.CL, text, name, options...)
 	}
+}
+
+// tryFor is to buildFor what [opencl.TryGroup] is to [opencl.Build].
+func tryFor[K Key](call *dev.Call, text, name string, group int, options ...opencl.Option) *opencl.Kernel {
+	options = withCodec[K](options)
+	switch mem.SizeOf[K]() {
+	case 1:
+		return opencl.TryGroup[uint8](call.CL, text, name, group, options...)
+	case 2:
+		return opencl.TryGroup[uint16](call.CL, text, name, group, options...)
+	case 4:
+		return opencl.TryGroup[uint32](call.CL, text, name, group, options...)
+	default:
+		return opencl.TryGroup[uint64](call.CL, text, name, group, options...)
+	}
+}
+
+func withCodec[K Key](options []opencl.Option) []opencl.Option {
+	// Without -w, PoCL tells the user's terminal about each loop that it declines to unroll.
+	return append(options, opencl.DefineBool("FLOAT_KEYS", isFloat[K]()), opencl.Flag("-w"))
 }
 
 // codecArgs returns the arguments that CODEC declares.

@@ -9,10 +9,8 @@
 // ITEMS consecutive tags in its own counters, and one scan of all the counters then ranks every tag stably. That
 // needs neither atomics nor sub-groups (Merrill and Grimshaw, 2011).
 //
-// The host defines GROUP, a power of two; ITEMS, which is odd so that work-items read different banks; and a value's
-// size, as VALUE_UNITS of VALUE_UNIT.
+// GROUP is a power of two, and ITEMS is odd, so that work-items read different banks.
 
-#define DIGITS 256
 #define TILE (GROUP * ITEMS)
 #define INDEX_BITS 16
 #define INDEX_MASK 0xffff
@@ -29,18 +27,7 @@
 #define SCAN_SCRATCH (ROWS * (ROW + 2))
 
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
-#define DIGIT_OF(key) ((uint)(WORD_OF(key) >> shift) % DIGITS)
-#define EACH_ITEM(k) _Pragma("unroll") for (uint k = 0; k < ITEMS; k++)
 #define EACH_DIGIT(d) for (uint d = get_local_id(0); d < DIGITS; d += GROUP)
-
-#if VALUE_UNITS
-typedef struct {
-	VALUE_UNIT units[VALUE_UNITS];
-} value;
-#else
-typedef uint value;
-#endif
 
 // sum_before is an exclusive prefix sum: it returns the sum of x over the earlier work-items, and sets total to the
 // sum over all. A barrier must pass before scratch is used again.
@@ -227,7 +214,7 @@ KERNEL scatter(CODEC, const uint n, const uint run, const uint groups, const uin
 			if (i < len && moves_keys) {
 				dst[to] = tile[from];
 			}
-#if VALUE_UNITS
+#if VALUE_BYTES
 			if (i < len && numbers_values) {
 				dst_values[to].units[0] = first + from;
 			} else if (i < len) {

@@ -12,6 +12,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/measure/keygen"
+	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/sort"
 )
@@ -264,5 +265,31 @@ func TestSmallDevice(t *testing.T) {
 	newProblem("awkward", awkward[float32](testkit.Rand(t), 50_000), sort.Descending).check(t, small, testkit.Misaligned)
 	if err := sort.KeysOn(small, backend.Wrap([]int64{2, 1}), sort.Ascending); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("64-bit keys: got %v, want ErrUnsupported", err)
+	}
+}
+
+// A device with forward progress sorts by onesweep.cl, and any other by sort.cl. A driver for the CPU runs a group to
+// its end, so it can stand in for the first kind.
+func TestEachDeviceSort(t *testing.T) {
+	for kernel, progress := range map[string]bool{"sweep": true, "scatter": false} {
+		t.Run(kernel, func(t *testing.T) {
+			b := testkit.OpenAs(t, func(info *opencl.Info) {
+				if progress && info.GPU && !info.ForwardProgress {
+					t.Skip("this device's groups must not wait for one another")
+				}
+				info.ForwardProgress = progress
+			})
+			r := testkit.Rand(t)
+			for _, n := range []int{100, 4096, testkit.Size(3_000_001, 30_001)} {
+				newProblem("awkward", awkward[float32](r, n), sort.Descending).check(t, b, testkit.Misaligned)
+			}
+			if !testing.Short() {
+				p := newProblem("Zipf", keygen.Keys[uint64](keygen.Zipf, 100_000, 1), sort.Ascending)
+				p.check(t, b, testkit.Misaligned)
+			}
+			if !slices.ContainsFunc((*dev.Handle)(b).Device().Programs(), func(p opencl.Program) bool { return slices.Contains(p.Kernels, kernel) }) {
+				t.Errorf("%s did not run", kernel)
+			}
+		})
 	}
 }
