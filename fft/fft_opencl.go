@@ -78,8 +78,9 @@ type devicePlan[C Complex] struct {
 type deviceAxis struct {
 	axis
 	passes        []pass
-	padded        int // 0 for a smooth axis
-	chirp, filter int // offsets in the tables
+	fewer         []pass // with large groups, if the device has them and they save a pass
+	padded        int    // 0 for a smooth axis
+	chirp, filter int    // offsets in the tables
 }
 
 // A tableSet collects a plan's tables on the host.
@@ -107,13 +108,13 @@ func newDevicePlan[C Complex](c *dev.Call, axes []axis) *devicePlan[C] {
 	for _, a := range axes {
 		d := deviceAxis{axis: a}
 		if !isSmooth(a.n) {
-			d.padded = nextPowerOfTwo(2*a.n - 1)
+			d.padded = convolutionLength[C](c.CL.Info(), a)
 			w := chirp[C](a.n)
 			filter := chirpFilter(w, d.padded)
 			newTransformer[C](machine.Best(), []axis{{d.padded, 1}}).transform(1, filter, filter, direction{1, 1 / float64(d.padded)})
 			d.chirp, d.filter, a.n = tables.add(w), tables.add(filter), d.padded
 		}
-		d.passes = planPasses(c.CL.Info(), a, tables)
+		d.passes, d.fewer = planDeviceAxis(c.CL.Info(), a, tables)
 		p.axes = append(p.axes, d)
 	}
 	p.tables = dev.NewFrom(c, tables.data)
@@ -132,7 +133,7 @@ func (p *devicePlan[C]) transform(c *dev.Call, dst, src operand, n int, d direct
 	for i := range p.axes {
 		a, g := &p.axes[i], stepScaling(scalingOf[float64](d), i, len(p.axes))
 		if a.padded == 0 {
-			r.passes(c, a.passes, dst, src, n, g)
+			r.passes(c, passesFor[C](c, a, n, steps{}), steps{}, dst, dst, src, n, g)
 		} else {
 			r.bluestein(c, a, dst, src, n, g)
 		}
@@ -141,51 +142,12 @@ func (p *devicePlan[C]) transform(c *dev.Call, dst, src operand, n int, d direct
 }
 
 // stepScaling returns the part of g that applies to step i of a series.
-func stepScaling(g scaling[float64], i, steps int) scaling[float64] {
+func stepScaling(g scaling[float64], i, count int) scaling[float64] {
 	if i > 0 {
 		g.sign = 1
 	}
-	if i < steps-1 {
+	if i < count-1 {
 		g.re, g.im = 1, 1
 	}
 	return g
-}
-
-// A deviceRun holds the memory of one transform.
-type deviceRun[C Complex] struct {
-	tables dev.View[C]
-	temps  [2]dev.View[C] // for the results between passes
-}
-
-// passes runs the passes of one axis. Only the last writes where it read, so only it may be in place;
-// and the first must not write dst, which may be src.
-func (r *deviceRun[C]) passes(c *dev.Call, passes []pass, dst, src operand, n int, g scaling[float64]) {
-	for i := range passes {
-		to := dst
-		if left := len(passes) - 1 - i; left > 1 || left == 1 && i == 0 {
-			temp := &r.temps[i%2]
-			if temp.Len() < n {
-				*temp = dev.Temp[C](c, n)
-			}
-			to = operandOf(*temp)
-		}
-		launchPass(c, &passes[i], r.tables, to, src, n, stepScaling(g, i, len(passes)))
-		src = to
-	}
-}
-
-func (r *deviceRun[C]) bluestein(c *dev.Call, a *deviceAxis, dst, src operand, n int, g scaling[float64]) {
-	size := c.Size("the padded array", n/a.n, a.padded)
-	work := dev.Temp[C](c, size)
-	if !c.OK() {
-		return
-	}
-	padded, chirp := operandOf(work), r.tables.ArgAt(a.chirp)
-	length, m, inner := opencl.Int(a.n), opencl.Int(a.padded), opencl.Index(a.inner)
-
-	launchEach[C](c, "chirp_in", size, work.Arg(), src.buffer, src.shift, chirp, length, m, inner, realArg[C](g.sign))
-	r.passes(c, a.passes, padded, padded, size, scaling[float64]{1, 1, 1})
-	launchEach[C](c, "chirp_filter", size, work.Arg(), r.tables.ArgAt(a.filter), m, inner)
-	r.passes(c, a.passes, padded, padded, size, scaling[float64]{-1, 1, -1})
-	launchEach[C](c, "chirp_out", n, dst.buffer, dst.shift, work.Arg(), chirp, length, m, inner, scalingArg[C](g))
 }

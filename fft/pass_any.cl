@@ -73,10 +73,10 @@ __kernel void pass_any(PASS_PARAMETERS, const int radix, const int tile, __local
 
 	const item_position in = position_for(columns, tile, items);
 	if (first + in.column < lines) {
-		src += start_of(first + in.column, columns, radix);
+		const column_place from = place_of(first + in.column, columns, radix, inner, length, IN_STEP);
 		const int bin = bin_of(first + in.column, run, inner);
 		for (int r = in.item; r < radix; r += items) {
-			const real2 x = src[r * columns] * (real2)(1, sign);
+			const real2 x = POINT_IN(from, r);
 			shared[in.column * pitch + r] = run == inner ? x : mul(x, root_of(coarse, fine, shift, bin * r));
 		}
 	}
@@ -102,9 +102,14 @@ __kernel void pass_any(PASS_PARAMETERS, const int radix, const int tile, __local
 	}
 
 	if (busy) {
-		dst += start_of(first + out.column, run, radix);
+		const column_place to = place_of(first + out.column, run, radix, inner, length, OUT_STEP);
+		__local const real2 *column = shared + (side * tile + out.column) * pitch;
 		for (int r = out.item; r < radix; r += items) {
-			dst[r * run] = shared[(side * tile + out.column) * pitch + r] * gain;
+			if (OUT_STEP != UNTANGLE) {
+				POINT_OUT(to, r, column[r]);
+			} else if (2 * r <= radix) {
+				BINS_OUT(to, r, column[r], column[r == 0 ? 0 : radix - r], weights[r]);
+			}
 		}
 	}
 }

@@ -3,7 +3,7 @@
 // butterflies, of which item t takes t, t + ITEMS, …. An item that runs out of them repeats the last, and stores
 // nothing.
 //
-// The host defines RADIX, TILE, LINES_IN, LINES_OUT and TWIDDLED as for pass_power.cl, and:
+// The host defines RADIX, TILE, LINES_IN, LINES_OUT, TWIDDLED and CONVOLVES as for pass_power.cl, and:
 //   STAGES  the stages' radices as hexadecimal digits, the first lowest
 //   ITEMS   the work-items of a column
 //   POINTS  the most points that one holds
@@ -104,47 +104,25 @@ void stage(real2 *v, __local const real2 *column, __global const real2 *twiddles
 		if (HOLDS(p, r)) {
 			const int b = min(BUTTERFLY(item, p, r), (uint)(RADIX / r - 1)), k = (uint)b % span, j = p % r;
 			const real2 x = column[b + j * (RADIX / r)];
-			v[p] = j == 0 ? x : mul(x, (twiddles + k)[j * span - 1]);
+			v[p] = j == 0 || span == 1 ? x : mul(x, (twiddles + k)[j * span - 1]);
 		}
 	}
 	butterflies(v, r);
 }
 
-// next_stage exchanges the results of a stage of radix r and the given span, and runs the one after it.
+// next_stage exchanges the results of a stage of radix r and the given span, and runs the one after it. After the last
+// comes the first of another transform.
 __attribute__((always_inline))
 void next_stage(real2 *v, __local real2 *column, __global const real2 *twiddles, const uint item, const int r, const int span, const int next) {
 	barrier(CLK_LOCAL_MEM_FENCE);
 	put(column, v, item, r, span);
 	barrier(CLK_LOCAL_MEM_FENCE);
-	stage(v, column, twiddles, item, next, span * r);
+	stage(v, column, twiddles, item, next, span * r < RADIX ? span * r : 1);
 }
 
-__kernel void pass_mixed(PASS_PARAMETERS) {
-	SEEK_PASS_PARAMETERS;
-	__local real2 shared[TILE * PITCH];
-	const uint id = get_local_id(0);
-	const idx first = (idx)GROUP_ID(0) * TILE;
-	real2 v[POINTS];
-
-	// Items beyond the last column repeat it, and store nothing.
-	const int in_column = COLUMN(LINES_IN), in_item = ITEM(LINES_IN);
-	const idx in_line = min(first + in_column, lines - 1), in_step = LINES_IN ? 1 : columns;
-	const int bin = TWIDDLED ? bin_of(in_line, run, inner) : 0;
-	src += LINES_IN ? in_line * RADIX : start_of(in_line, columns, RADIX);
-#pragma unroll
-	for (int p = 0; p < POINTS; p++) {
-		if (HOLDS(p, STAGE(0))) {
-			const int apart = RADIX / STAGE(0), row = min(BUTTERFLY(in_item, p, STAGE(0)), apart - 1) + p % STAGE(0) * apart;
-			const real2 x = src[row * in_step] * (real2)(1, sign);
-			v[p] = TWIDDLED ? mul(x, root_of(coarse, fine, shift, bin * row)) : x;
-		}
-	}
-	butterflies(v, STAGE(0));
-	put(shared + in_column * PITCH, v, in_item, STAGE(0), 1);
-	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
-
-	const int item = ITEM(LINES_OUT);
-	__local real2 *column = shared + COLUMN(LINES_OUT) * PITCH;
+// later_stages runs all the stages but the first, whose results are in the column.
+__attribute__((always_inline))
+void later_stages(real2 *v, __local real2 *column, __global const real2 *twiddles, const uint item) {
 	stage(v, column, twiddles, item, STAGE(1), STAGE(0));
 #if STAGE(2)
 	next_stage(v, column, twiddles, item, STAGE(1), STAGE(0), STAGE(2));
@@ -155,15 +133,67 @@ __kernel void pass_mixed(PASS_PARAMETERS) {
 #if STAGE(4)
 	next_stage(v, column, twiddles, item, STAGE(3), STAGE(0) * STAGE(1) * STAGE(2), STAGE(4));
 #endif
+}
 
-	const idx line = first + COLUMN(LINES_OUT), out_step = LINES_OUT ? 1 : run;
+PASS_KERNEL void pass_mixed(PASS_PARAMETERS) {
+	SEEK_PASS_PARAMETERS;
+	__local real2 shared[TILE * PITCH];
+	const uint id = get_local_id(0);
+	const idx first = (idx)GROUP_ID(0) * TILE;
+	real2 v[POINTS];
+
+	// Items beyond the last column repeat it, and store nothing.
+	const int in_column = COLUMN(LINES_IN), in_item = ITEM(LINES_IN);
+	const idx in_line = min(first + in_column, lines - 1);
+	const int bin = TWIDDLED ? bin_of(in_line, run, inner) : 0;
+	const column_place from = place_of(in_line, LINES_IN ? 1 : columns, RADIX, inner, length, IN_STEP);
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		if (HOLDS(p, STAGE(0))) {
+			const int apart = RADIX / STAGE(0), row = min(BUTTERFLY(in_item, p, STAGE(0)), apart - 1) + p % STAGE(0) * apart;
+			const real2 x = POINT_IN(from, row);
+			v[p] = TWIDDLED ? mul(x, root_of(coarse, fine, shift, bin * row)) : x;
+		}
+	}
+	butterflies(v, STAGE(0));
+	put(shared + in_column * PITCH, v, in_item, STAGE(0), 1);
+	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
+
+	const int item = ITEM(LINES_OUT);
+	__local real2 *column = shared + COLUMN(LINES_OUT) * PITCH;
+	later_stages(v, column, twiddles, item);
+
+#if CONVOLVES
+#pragma unroll
+	for (int p = 0; p < POINTS; p++) {
+		if (HOLDS(p, LAST_STAGE)) {
+			const int apart = RADIX / LAST_STAGE;
+			v[p] = conjugate(mul(v[p], filter[min(BUTTERFLY(item, p, LAST_STAGE), apart - 1) + p % LAST_STAGE * apart]));
+		}
+	}
+	next_stage(v, column, twiddles, item, LAST_STAGE, RADIX / LAST_STAGE, STAGE(0));
+	barrier(CLK_LOCAL_MEM_FENCE);
+	put(column, v, item, STAGE(0), 1);
+	barrier(CLK_LOCAL_MEM_FENCE);
+	later_stages(v, column, AGAIN(twiddles), item);
+#elif OUT_STEP == UNTANGLE
+	barrier(CLK_LOCAL_MEM_FENCE);
+	put(column, v, item, LAST_STAGE, RADIX / LAST_STAGE);
+	barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+
+	const idx line = first + COLUMN(LINES_OUT);
 	if (line < lines) {
-		dst += LINES_OUT ? line * RADIX : start_of(line, run, RADIX);
+		const column_place to = place_of(line, LINES_OUT ? 1 : run, RADIX, inner, length, OUT_STEP);
 #pragma unroll
 		for (int p = 0; p < POINTS; p++) {
-			const int apart = RADIX / LAST_STAGE, b = BUTTERFLY(item, p, LAST_STAGE);
+			const int apart = RADIX / LAST_STAGE, b = BUTTERFLY(item, p, LAST_STAGE), row = b + p % LAST_STAGE * apart;
 			if (HOLDS(p, LAST_STAGE) && b < apart) {
-				dst[(b + p % LAST_STAGE * apart) * out_step] = v[p] * gain;
+				if (OUT_STEP != UNTANGLE) {
+					POINT_OUT(to, row, v[p]);
+				} else if (2 * row <= RADIX) {
+					BINS_OUT(to, row, v[p], column[row == 0 ? 0 : RADIX - row], weights[row]);
+				}
 			}
 		}
 	}

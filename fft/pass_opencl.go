@@ -1,8 +1,8 @@
 package fft
 
 import (
-	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/mem"
@@ -13,128 +13,65 @@ import (
 type pass struct {
 	radix, columns, run, inner int
 
-	powerTile, anyTile int // columns in a work-group of each kernel; 0 if pass_power cannot serve
+	powerTile, anyTile int // columns in a work-group of each kernel; 0 if it cannot serve
 	staged, roots      int // the offsets of each kernel's twiddles in the tables
 	coarse, fine       int // those of the twiddles between passes
 	shift              int
 	inParts            bool // whether pass_power exchanges the real and the imaginary parts separately
+	large              bool // whether it comes from the large tiling
 	mixed              mixedPass
 }
 
 const (
-	// The radices of pass_power.cl, and the points that each of its work-items holds.
-	minPowerRadix, maxPowerRadix = 32, 4096
-	powerPoints                  = 16
-
-	// passGroup is the most work-items in a group. NVIDIA allows no more for a kernel.
-	passGroup = 256
-
-	// minRowBytes is the length of a tile's row below which strided passes waste most of the bandwidth.
-	minRowBytes = 64
-
 	// levelOps is the number of instructions for each point and each factor of two in the radix.
 	levelOps = 10
 
-	// localReserve is the local memory left to the driver, which may keep arguments there.
-	localReserve = 256
+	// unitPoints is the number of points for each compute unit from which a call is worth compiling a program for a
+	// mixed radix, or for one below minOwnRadix. With fewer, a pass on an H200 takes about as long as its launch.
+	unitPoints, minOwnRadix = 8192, 32
 )
 
-// A tiling computes how many columns a device's work-groups hold.
-type tiling struct {
-	points, items int // in local memory, and in a group
-	mobile        bool
-}
-
-func newTiling[C Complex](info *opencl.Info) tiling {
-	const most = 48 << 10 // beyond this too few groups share a compute unit
-	return tiling{
-		points: (min(info.LocalMemory, most) - localReserve) / int(bytesOf[C](1)),
-		items:  min(info.MaxGroup, info.MaxGroupDims[0], passGroup),
-		mobile: opencl.Mobile(info),
-	}
-}
-
-// power returns the tile of pass_power.cl, or 0 if not even one column fits.
-func (t tiling) power(radix int) int {
-	if !isPowerOfTwo(radix) || radix < minPowerRadix || radix > maxPowerRadix {
-		return 0
-	}
-	columns := t.points / powerColumn(radix)
-	if t.inParts(radix) {
-		columns = 1
-	}
-	return floorPowerOfTwo(min(columns, t.items*powerPoints/radix))
-}
-
-// powerColumn returns the points of local memory that pass_power.cl takes for a column.
-func powerColumn(radix int) int { return radix + radix/16 + 1 + powerPoints }
-
-// inParts reports whether local memory holds a column's real parts, but not the whole. Mobile devices
-// take two passes instead, since their kernels often allow too small a group for so long a column.
-func (t tiling) inParts(radix int) bool {
-	return !t.mobile && t.points < powerColumn(radix) && (powerColumn(radix)+powerPoints+1)/2 <= t.points
-}
-
-// general returns the tile of pass_any.cl, or 0 if not even one column fits.
-func (t tiling) general(radix int) int {
-	const enough = 2048 // points for a group; more would leave room for fewer groups
-	return floorPowerOfTwo(min(t.points/(2*(radix|1)), t.items, max(enough/radix, 8)))
-}
-
-func floorPowerOfTwo(n int) int { return 1 << bits.Len(uint(n)) >> 1 }
-
-// radices splits a smooth axis into the fewest passes, as evenly as it can.
-func (t tiling) radices(a axis, minTile int) []int {
-	if a.inner == 1 && max(t.power(a.n), t.general(a.n)) > 0 {
-		return []int{a.n}
-	}
-	fits := func(radix int) bool {
-		return max(t.power(radix), t.general(radix)) >= minTile || radix == smallestFactor(radix)
-	}
-	for passes := 1; ; passes++ {
-		if radices := splitEvenly(a.n, passes, fits); radices != nil {
-			return radices
-		}
-	}
-}
-
-// splitEvenly returns n as a product of so many factors that fit, or nil.
-func splitEvenly(n, factors int, fits func(int) bool) []int {
-	if factors == 1 {
-		if n <= maxPowerRadix && fits(n) {
-			return []int{n}
-		}
-		return nil
-	}
-	const slack = 1e-9 // for the rounding of the root
-	for f := max(int(math.Ceil(math.Pow(float64(n), 1/float64(factors))-slack)), 2); f < n && f <= maxPowerRadix; f++ {
-		if n%f == 0 && fits(f) {
-			if rest := splitEvenly(n/f, factors-1, fits); rest != nil {
-				return append(rest, f)
-			}
-		}
-	}
-	return nil
-}
-
-func planPasses[C Complex](info *opencl.Info, a axis, tables *tableSet[C]) []pass {
+// planDeviceAxis returns the portable passes of a smooth axis, and those of the large tiling if they are fewer.
+func planDeviceAxis[C Complex](info *opencl.Info, a axis, tables *tableSet[C]) (passes, fewer []pass) {
 	t := newTiling[C](info)
+	passes = planPasses(t, a, t.radices(a), tables)
+	if len(passes) == 1 || info.DeclaredLocalMemory == 0 {
+		return passes, nil
+	}
+	switch t = largeTiling[C](info); {
+	case isPowerOfTwo(a.n):
+		if radices := t.radices(a); len(radices) == 1 || len(radices) < len(passes) && slices.Max(radices) <= maxLargeRadix {
+			fewer = planPasses(t, a, radices, tables)
+		}
+	case t.mixed(a.n, a.inner == 1).tile > 0:
+		fewer = planPasses(t, a, []int{a.n}, tables)
+	}
+	return passes, fewer
+}
+
+func planPasses[C Complex](t tiling, a axis, radices []int, tables *tableSet[C]) []pass {
 	var passes []pass
 	done := 1
-	for _, radix := range t.radices(a, minRowBytes/int(bytesOf[C](1))) {
+	for _, radix := range radices {
 		p := pass{
 			radix: radix, columns: a.block() / radix, run: done * a.inner, inner: a.inner,
-			powerTile: t.power(radix), anyTile: t.general(radix), inParts: t.inParts(radix),
+			powerTile: t.power(radix), anyTile: t.general(radix), inParts: t.inParts(radix), large: t.large,
 		}
 		done *= radix
 		between := newRootTable(done)
 		p.coarse, p.fine, p.shift = tables.addRounded(between.coarse), tables.addRounded(between.fine), between.shift
-		p.roots = tables.addRounded(stageRoots(2, radix, radix))
+		if p.anyTile > 0 {
+			p.roots = tables.addRounded(stageRoots(2, radix, radix))
+		}
 		if p.powerTile > 0 {
-			second := min(radix/16, 16)
-			p.staged = tables.addRounded(append(stageRoots(second, 16, 16*second), stageRoots(radix/16/second, 256, radix)...))
+			p.staged = len(tables.data)
+			for span := 16; span < radix; span *= 16 {
+				r := min(radix/span, 16)
+				tables.addRounded(stageRoots(r, span, r*span))
+			}
 		} else {
-			p.mixed = planMixed(t, radix, p.run == 1, tables)
+			p.mixed = t.mixed(radix, p.run == 1)
+			p.mixed.twiddles = tables.addRounded(p.mixed.roots())
 		}
 		passes = append(passes, p)
 	}
@@ -146,49 +83,77 @@ func stageRoots(radix, span, n int) []complex128 {
 	return mem.Cast[complex128](table[float64](radix-1, span, func(j, k int) complex128 { return root(int64((j+1)*k), int64(n)) }))
 }
 
-func launchPass[C Complex](c *dev.Call, p *pass, tables dev.View[C], dst, src operand, n int, g scaling[float64]) {
+// A passKernel is a kernel that can run a pass, or has a nil Kernel.
+type passKernel struct {
+	*opencl.Kernel
+	tile, group int
+	twiddles    int // their offset in the tables
+}
+
+// compiled returns the kernel that is compiled for the pass's radix, if there is one that is worth it for n elements.
+func compiled[C Complex](c *dev.Call, p *pass, s steps, n int) passKernel {
+	build := func(source, name string, tile, items, twiddles int, own ...opencl.Option) passKernel {
+		options := append(make([]opencl.Option, 0, 12), opencl.Define("IN_STEP", s.in), opencl.Define("OUT_STEP", s.out),
+			opencl.Define("RADIX", p.radix), opencl.Define("TILE", tile), opencl.DefineBool("CONVOLVES", s.convolves),
+			opencl.DefineBool("LINES_IN", p.columns == 1), opencl.DefineBool("LINES_OUT", p.run == 1), opencl.DefineBool("TWIDDLED", p.run > p.inner))
+		options = append(options, own...)
+		k := passKernel{tile: tile, group: tile * items, twiddles: twiddles}
+		if p.large {
+			k.Kernel = opencl.TryGroup[C](c.CL, source, name, k.group, options...)
+		} else if built := opencl.Build[C](c.CL, source, name, options...); k.group <= built.MaxGroup {
+			k.Kernel = built
+		}
+		return k
+	}
+	long := p.large || n/unitPoints >= c.CL.Info().ComputeUnits
+	if m := &p.mixed; m.tile > 0 && long {
+		return build(sources.mixed, "pass_mixed", m.tile, m.items, m.twiddles,
+			opencl.Define("ITEMS", m.items), opencl.Define("POINTS", m.points), opencl.Define("STAGES", m.stages))
+	}
+	// A compiled kernel may allow smaller groups than its device does.
+	for tile := p.powerTile; tile > 0 && (long || p.radix >= minOwnRadix); tile /= 2 {
+		k := build(sources.power, "pass_power", tile, powerItems(p.radix), p.staged, opencl.DefineBool("IN_PARTS", p.inParts))
+		if k.Kernel != nil || p.large {
+			return k
+		}
+	}
+	return passKernel{}
+}
+
+func launchPass[C Complex](c *dev.Call, p *pass, s steps, tables dev.View[C], dst, src operand, n int, g scaling[float64]) {
 	if !c.OK() {
 		return
 	}
+	if s.in == plainStep && s.out == plainStep {
+		s.weights = tables.Arg()
+	}
+	if s.out != filterStep && !s.convolves {
+		s.filter = tables.Arg()
+	}
 	lines := n / p.radix
-	launch := func(k *opencl.Kernel, tile, group, twiddles int, more ...opencl.Arg) {
-		args := []opencl.Arg{
+	launch := func(k passKernel, more ...opencl.Arg) {
+		args := append(make([]opencl.Arg, 0, 20),
 			dst.buffer, dst.shift, src.buffer, src.shift,
 			opencl.Index(lines), opencl.Index(p.columns), opencl.Index(p.run), opencl.Index(p.inner),
 			realArg[C](g.sign), scalingArg[C](g),
-			tables.ArgAt(twiddles), tables.ArgAt(p.coarse), tables.ArgAt(p.fine), opencl.Int(p.shift),
-		}
-		points := float64(tile*p.radix) / float64(group)
+			tables.ArgAt(k.twiddles), tables.ArgAt(p.coarse), tables.ArgAt(p.fine), opencl.Int(p.shift),
+			s.weights, s.filter, opencl.Int(s.length))
+		points := float64(k.tile*p.radix) / float64(k.group)
 		each := opencl.Cost{Ops: points * levelOps * float64(bits.Len(uint(p.radix))), Bytes: 2 * points * float64(bytesOf[C](1))}
-		c.CL.Launch(k, opencl.Grid1(mem.CeilDiv(lines, tile)*group, group).Costing(each), append(args, more...)...)
-	}
-
-	linesIn, linesOut := opencl.DefineBool("LINES_IN", p.columns == 1), opencl.DefineBool("LINES_OUT", p.run == 1)
-	radix, twiddled := opencl.Define("RADIX", p.radix), opencl.DefineBool("TWIDDLED", p.run > p.inner)
-
-	// A compiled kernel may allow smaller groups than its device does.
-	for tile := p.powerTile; tile > 0; tile /= 2 {
-		k := opencl.Build[C](c.CL, sources.power, "pass_power", radix, linesIn, linesOut, twiddled,
-			opencl.Define("TILE", tile), opencl.DefineBool("IN_PARTS", p.inParts))
-		if group := tile * p.radix / powerPoints; group <= k.MaxGroup {
-			launch(k, tile, group, p.staged)
-			return
+		if s.convolves {
+			each.Ops *= 2
 		}
+		c.CL.Launch(k.Kernel, opencl.Grid1(mem.CeilDiv(lines, k.tile)*k.group, k.group).Costing(each), append(args, more...)...)
 	}
-	if m := &p.mixed; m.items > 0 && n/mixedUnitPoints >= c.CL.Info().ComputeUnits {
-		k := opencl.Build[C](c.CL, sources.mixed, "pass_mixed", radix, linesIn, linesOut, twiddled,
-			opencl.Define("TILE", p.anyTile), opencl.Define("ITEMS", m.items), opencl.Define("POINTS", m.points), opencl.Define("STAGES", m.stages))
-		if group := p.anyTile * m.items; group <= k.MaxGroup {
-			launch(k, p.anyTile, group, m.twiddles)
-			return
-		}
-	}
-	if p.anyTile == 0 {
+	switch k := compiled[C](c, p, s, n); {
+	case k.Kernel != nil:
+		launch(k)
+	case p.anyTile == 0:
 		c.Unsupported("the work-groups of %s are too small for %d points", c.CL.Info().Name, p.radix)
-		return
+	default:
+		k.Kernel = opencl.Build[C](c.CL, sources.general, "pass_any", opencl.Define("IN_STEP", s.in), opencl.Define("OUT_STEP", s.out))
+		k.group, k.twiddles = k.Group(passGroup), p.roots
+		k.tile = min(p.anyTile, k.group)
+		launch(k, opencl.Int(p.radix), opencl.Int(k.tile), opencl.Local[C](2*k.tile*(p.radix|1)))
 	}
-	k := opencl.Build[C](c.CL, sources.general, "pass_any")
-	group := k.Group(passGroup)
-	tile := min(p.anyTile, group)
-	launch(k, tile, group, p.roots, opencl.Int(p.radix), opencl.Int(tile), opencl.Local[C](2*tile*(p.radix|1)))
 }

@@ -74,3 +74,37 @@ func checkCompiled(t *testing.T, b *backend.Backend, option string) {
 		t.Errorf("no program was compiled with %s", option)
 	}
 }
+
+// Large groups take a line of 8192 or 16384 points, or the columns of a strided axis, in one pass. That includes the padded
+// line of a prime.
+func TestLargeGroups(t *testing.T) {
+	b := testkit.OpenAs(t, func(info *opencl.Info) {
+		if !info.GPU && !strings.Contains(info.Name, "Oclgrind") {
+			info.DeclaredLocalMemory = min(info.LocalMemory, 227<<10)
+		}
+		info.ComputeUnits, info.LocalMemory = 1, min(info.LocalMemory, 48<<10)
+	})
+	if (*dev.Handle)(b).Info().DeclaredLocalMemory < 227<<10 {
+		t.Skip("the device has too little local memory")
+	}
+	shapes := []problem{{[]int{16384}, []int{0}, 2}, {[]int{4099}, []int{0}, 2}, {[]int{6000}, []int{0}, 3}, {[]int{1024, 11}, []int{0}, 2}, {[]int{263, 9}, []int{0}, 2}}
+	for _, c := range shapes[:testkit.Size(len(shapes), 1)] {
+		checkRoundTripInBoth(t, b, c)
+	}
+	checkCompiled(t, b, "RADIX=16384")
+}
+
+// Enough lines of a short power of two get a kernel of their own, and a prime's padded line may have a mixed radix.
+func TestShortAndPaddedLines(t *testing.T) {
+	b := openOneUnit(t, 48<<10)
+	shapes := []problem{
+		{[]int{8}, []int{0}, 1031}, {[]int{67}, []int{0}, 70}, // the last for short tests
+		{[]int{2}, []int{0}, 4099}, {[]int{16}, []int{0}, 515}, {[]int{32}, []int{0}, 259}, {[]int{64}, []int{0}, 131},
+		{[]int{4, 3}, []int{0}, 700}, {[]int{1031}, []int{0}, 5},
+	}
+	for _, c := range shapes[:testkit.Size(len(shapes), 2)] {
+		checkRoundTripInBoth(t, b, c)
+	}
+	checkCompiled(t, b, "RADIX=8 ")
+	checkCompiled(t, b, "CONVOLVES=1")
+}

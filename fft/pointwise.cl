@@ -1,5 +1,5 @@
-// The passes that take one work-item for each element: products, and the steps on either side of a
-// padded or a real transform. Each kernel runs count items.
+// The passes that take one work-item for each element: products, and the steps on either side of a real
+// transform. Each kernel runs count items.
 
 #define ITEM_OR_RETURN(i)           \
 	const idx i = get_global_id(0); \
@@ -33,31 +33,6 @@ element_index element_index_of(const idx i, const int n, const idx inner) {
 }
 
 idx index_of(const element_index s, const int n, const idx inner) { return (s.block * n + s.row) * inner + s.column; }
-
-// chirp_in multiplies an axis of n by the chirp, and pads it with zeros to m.
-__kernel void chirp_in(const idx count, RESTRICT(real2, padded), PAIRS(const real2, src), RESTRICT(const real2, chirp),
-                       const int n, const int m, const idx inner, const real sign) {
-	ITEM_OR_RETURN(i);
-	SEEK_PAIRS(src);
-	const element_index s = element_index_of(i, m, inner);
-	padded[padded_offset + i] = s.row < n ? mul(src[index_of(s, n, inner)] * (real2)(1, sign), chirp[chirp_offset + s.row]) : (real2)(0);
-}
-
-// chirp_filter multiplies a padded axis by the filter's transform.
-__kernel void chirp_filter(const idx count, RESTRICT(real2, padded), RESTRICT(const real2, filter), const int m, const idx inner) {
-	ITEM_OR_RETURN(i);
-	SEEK(padded);
-	padded[i] = mul(padded[i], filter[filter_offset + element_index_of(i, m, inner).row]);
-}
-
-// chirp_out cuts a padded axis back to n, and multiplies it by the chirp.
-__kernel void chirp_out(const idx count, PAIRS(real2, dst), RESTRICT(const real2, padded), RESTRICT(const real2, chirp),
-                        const int n, const int m, const idx inner, const real2 gain) {
-	ITEM_OR_RETURN(i);
-	SEEK_PAIRS(dst);
-	const element_index s = element_index_of(i, n, inner);
-	dst[i] = mul(padded[padded_offset + index_of(s, m, inner)], chirp[chirp_offset + s.row]) * gain;
-}
 
 // untangle turns the transform of a real line's `pairs` pairs into its pairs + 1 bins if sign is 1, and
 // back if it is -1. An item takes one bin and its mirror image.

@@ -39,9 +39,11 @@ func (p *deviceRealPlan[F, C]) forward(c *dev.Call, dst dev.View[C], src dev.Vie
 			dev.Copy(c, aligned, src)
 			src = aligned
 		}
-		pairs := dev.Temp[C](c, n/2)
-		p.halved.transform(c, operandOf(pairs), pairsOf(src), n/2, d)
-		p.untangle(c, dst, pairs, n, d)
+		if !p.inOnePass(c, steps{out: untangleStep}, operandOf(dst), pairsOf(src), n, d) {
+			pairs := dev.Temp[C](c, n/2)
+			p.halved.transform(c, operandOf(pairs), pairsOf(src), n/2, d)
+			p.untangle(c, dst, pairs, n, d)
+		}
 	} else {
 		full := dev.Temp[C](c, n)
 		launchEach[C](c, "widen", n, full.Arg(), src.Arg())
@@ -67,15 +69,33 @@ func (p *deviceRealPlan[F, C]) inverse(c *dev.Call, dst dev.View[F], src dev.Vie
 		launchEach[C](c, "narrow", n, dst.Arg(), full.Arg())
 		return
 	}
-	pairs := dev.Temp[C](c, n/2)
-	p.untangle(c, pairs, src, n, d)
-	if dst.Offset()%2 == 0 {
-		p.halved.transform(c, pairsOf(dst), operandOf(pairs), n/2, d)
-		return
+	aligned := dst
+	if dst.Offset()%2 != 0 {
+		aligned = dev.Temp[F](c, n)
 	}
-	aligned := dev.Temp[F](c, n)
-	p.halved.transform(c, pairsOf(aligned), operandOf(pairs), n/2, d)
-	dev.Copy(c, dst, aligned)
+	if !p.inOnePass(c, steps{in: untangleStep}, pairsOf(aligned), operandOf(src), n, d) {
+		pairs := dev.Temp[C](c, n/2)
+		p.untangle(c, pairs, src, n, d)
+		p.halved.transform(c, pairsOf(aligned), operandOf(pairs), n/2, d)
+	}
+	if dst.Offset()%2 != 0 {
+		dev.Copy(c, dst, aligned)
+	}
+}
+
+// inOnePass transforms and untangles lines that hold n reals in all, if one pass can do both, and reports whether it can.
+func (p *deviceRealPlan[F, C]) inOnePass(c *dev.Call, s steps, dst, src operand, n int, d direction) bool {
+	if len(p.halved.axes) == 0 || p.halved.axes[0].padded != 0 || len(p.halved.axes[0].preferred(c, n/2)) > 1 {
+		return false
+	}
+	passes := passesFor[C](c, &p.halved.axes[0], n/2, s)
+	if len(passes) > 1 {
+		return false
+	}
+	r := deviceRun[C]{tables: dev.In(c, "the plan", p.halved.tables)}
+	s.weights = dev.In(c, "the plan", p.twiddles).Arg()
+	r.passes(c, passes, s, dst, dst, src, n/2, scalingOf[float64](d))
+	return true
 }
 
 // untangle launches the kernel of that name on lines that hold n reals in all.
