@@ -19,7 +19,8 @@ const selftestHelp = `Usage: throughput selftest [flags] [kernel...]
 
 Runs every kernel and its main variants on an OpenCL device, and compares the results with known
 answers. The exit status is 1 if any is wrong or cannot run. A check of a 64-bit type that the
-device lacks is skipped.
+device lacks is skipped. A device that has faster kernels than the portable ones is checked with
+each set.
 
 Flags:
 `
@@ -36,34 +37,41 @@ func runSelftest(args []string, stdout, _ io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	b, err := openForSelftest(*name, *phone)
+	found, err := gpu.Open(gpu.Options{Name: *name})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, b.Close()) }()
-	info := (*dev.Handle)(b).Info()
-	fmt.Fprintf(stdout, "%s; %s, driver %s\n", info.Name, info.Version, info.Driver)
-	fmt.Fprintf(stdout, "groups of up to %d items, with %s of local memory\n\n", info.MaxGroup, formatBytes(info.LocalMemory))
-	var checks []selftest.Check
-	for _, k := range kernels {
-		checks = append(checks, selftest.Checks(k, info)...)
-	}
-	return runChecks(stdout, b, checks)
-}
-
-func openForSelftest(name string, phone bool) (*backend.Backend, error) {
-	found, err := gpu.Open(gpu.Options{Name: name})
-	if err != nil {
-		return nil, err
-	}
 	info := *(*dev.Handle)(found).Info()
 	if err := found.Close(); err != nil {
-		return nil, err
+		return err
 	}
-	if phone {
+	if *phone {
 		info = opencl.AsPhone(info)
 	}
-	return selftest.Open(info)
+	fmt.Fprintf(stdout, "%s; %s, driver %s\n", info.Name, info.Version, info.Driver)
+	fmt.Fprintf(stdout, "groups of up to %d items, with %s of local memory\n\n", info.MaxGroup, formatBytes(info.LocalMemory))
+	err = checkDevice(stdout, info, kernels)
+	if info.Extras != (opencl.Extras{}) {
+		fmt.Fprint(stdout, "\nAgain, with only the portable kernels:\n\n")
+		err = errors.Join(err, checkDevice(stdout, opencl.AsPortable(info), kernels))
+	}
+	return err
+}
+
+func checkDevice(w io.Writer, info opencl.Info, kernels []suite.Kernel) error {
+	b, err := selftest.Open(info)
+	if err != nil {
+		return err
+	}
+	var checks []selftest.Check
+	for _, k := range kernels {
+		checks = append(checks, selftest.Checks(k, &info)...)
+	}
+	err = runChecks(w, b, checks)
+	for _, cause := range (*dev.Handle)(b).Device().Refused() {
+		fmt.Fprintln(w, "A portable kernel stood in for", cause)
+	}
+	return errors.Join(err, b.Close())
 }
 
 // runChecks names each check before it runs, so that the output shows which one crashed a driver.

@@ -30,6 +30,14 @@ var largeChecks = []Check{
 	{"fft", "two passes of a power of two", transform[complex64](1e-5, 1, 1<<16)},
 }
 
+// hardwareChecks reach the large tiles for matrix units, and the large groups, of a device that has them.
+var hardwareChecks = []Check{
+	{"sgemm", "large tiles on matrix units", gemm[float32](blas.NoTrans, 2048, 2048, 96, 1)},
+	{"sgemm", "64-bit floats on matrix units", gemm[float64](blas.Trans, 1407, 1535, 96, 1)},
+	{"fft", "a power of two in large groups", transform[complex64](1e-5, 70, 8192)},
+	{"fft", "a prime in large groups", transform[complex64](2e-5, 70, 4099)},
+}
+
 func gemm[T blas.Float](t blas.Transpose, m, n, k, count int) func(*backend.Backend) error {
 	return agree(exact, func(be *backend.Backend) ([]T, error) {
 		a, b, c := small[T](count*m*k, 1), small[T](count*k*n, 2), small[T](count*m*n, 3)

@@ -12,9 +12,13 @@ var fftChecks = []Check{
 	{"fft", "a batch of a power of two", transform[complex64](1e-5, 9, 256)},
 	{"fft", "two dimensions of mixed radix", transform[complex64](1e-5, 2, 21, 30)},
 	{"fft", "a large batch of mixed radix", transform[complex64](1e-5, 41, 210)},
+	{"fft", "a batch of a prime", transform[complex64](2e-5, 3, 127)},
+	{"fft", "a prime across rows", transform[complex64](2e-5, 1, 67, 3)},
 	{"fft", "a single point", transform[complex64](1e-5, 5, 1)},
 	{"fft", "64-bit floats", transform[complex128](1e-13, 9, 256)},
 	{"fft", "real, of even length", realTransform(60)},
+	{"fft", "real, of a power of two", realTransform(512)},
+	{"fft", "real, of twice a prime", realTransform(134)},
 	{"fft", "real, of odd length", realTransform(45)},
 }
 

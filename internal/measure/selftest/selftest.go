@@ -50,6 +50,9 @@ func Checks(k suite.Kernel, info *opencl.Info) []Check {
 		sizes = sizes[:1]
 	} else {
 		others = append(others, largeChecks...)
+		if info.MatrixUnits {
+			others = append(others, hardwareChecks...)
+		}
 	}
 	var checks []Check
 	for _, n := range sizes {

@@ -87,7 +87,7 @@ func TestEveryKernelOnAPhone(t *testing.T) {
 	testkit.Check(t, limit.Exercise(phone))
 
 	programs := (*dev.Handle)(phone).Device().Programs()
-	t.Run("none is left out", func(t *testing.T) { checkCoverage(t, programs) })
+	t.Run("none is left out", func(t *testing.T) { checkCoverage(t, programs, false) })
 	t.Run("OpenCL C 1.1", func(t *testing.T) {
 		text, err := os.ReadFile(probeSource)
 		testkit.Check(t, err)
@@ -97,6 +97,23 @@ func TestEveryKernelOnAPhone(t *testing.T) {
 			}
 		}
 	})
+}
+
+// needExtras are the sources that no phone runs.
+var needExtras = []string{"gemm_matrix.cl", "onesweep.cl"}
+
+// Local memory stands in for the warps here, and multiply-adds for the matrix units. The simulator runs each group to
+// its end, so groups may wait for earlier ones.
+func TestKernelsThatNeedExtras(t *testing.T) {
+	if !testkit.Simulated(testkit.OpenCL(t)) {
+		t.Skip("this test is for Oclgrind")
+	}
+	b := testkit.OpenAs(t, func(info *opencl.Info) { info.ForwardProgress, info.MatrixUnits, info.MaxGroup = true, true, 128 })
+	testkit.Check(t, gemm[float32](blas.NoTrans, 36, 68, 132, 1)(b))
+	testkit.Check(t, gemm[float64](blas.Trans, 35, 67, 70, 1)(b))
+	testkit.Check(t, agree(exact, pairs)(b))
+	testkit.Check(t, agree(exact, argsort[float32])(b))
+	checkCoverage(t, (*dev.Handle)(b).Device().Programs(), true)
 }
 
 func TestRayCastingOnAPhoneWithImages(t *testing.T) {
@@ -114,10 +131,10 @@ func TestRayCastingOnAPhoneWithImages(t *testing.T) {
 // probeSource holds the experiments of "throughput transfer", which run outside any backend.
 const probeSource = "../probe/probe.cl"
 
-var kernelName = regexp.MustCompile(`(?m)^(?:__kernel|KERNEL|GROUP_KERNEL)\s+(?:__attribute__\S*\(.*\)\)\s+)?(?:void\s+)?(\w+)\(`)
+var kernelName = regexp.MustCompile(`(?m)^(?:__kernel|\w*KERNEL)\s+(?:__attribute__\S*\(.*\)\)\s+)?(?:void\s+)?(\w+)\(`)
 
-// checkCoverage wants each kernel of each .cl file in the module to have been used.
-func checkCoverage(t *testing.T, programs []opencl.Program) {
+// checkCoverage wants each kernel to have been used: those of the files that need extras, or those of all the others.
+func checkCoverage(t *testing.T, programs []opencl.Program, extras bool) {
 	found := 0
 	testkit.Check(t, filepath.WalkDir("../../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".cl" || strings.HasPrefix(path, "../../../bench/") || strings.HasSuffix(path, probeSource[2:]) {
@@ -126,7 +143,7 @@ func checkCoverage(t *testing.T, programs []opencl.Program) {
 		text, err := os.ReadFile(path)
 		for _, match := range kernelName.FindAllStringSubmatch(string(text), -1) {
 			found++
-			if !slices.ContainsFunc(programs, func(p opencl.Program) bool {
+			if slices.Contains(needExtras, filepath.Base(path)) == extras && !slices.ContainsFunc(programs, func(p opencl.Program) bool {
 				return slices.Contains(p.Kernels, match[1]) && strings.Contains(p.Source, string(text))
 			}) {
 				t.Errorf("no check runs %s of %s", match[1], path)
