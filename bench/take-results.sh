@@ -60,6 +60,7 @@ part() {
 		for name in blas fft sort sparse image lbm montecarlo physics volume transfer; do
 			take "$name" -threads gpu -skip '400³|spheres|solver (10000|300000) '
 		done
+		take breakeven
 		;;
 	*)
 		echo "$0: unknown part '$1'" >&2

@@ -129,3 +129,9 @@ func (f File) Write(path string) error {
 	}
 	return os.Rename(path+".new", path)
 }
+
+// The sweeps of cmd/breakeven, which say where a device finds its data.
+const (
+	Resident = "resident"
+	Copied   = "copied"
+)

@@ -17,21 +17,16 @@ import (
 // targetOrder is the size of product that the targets are set for.
 const targetOrder = 4096
 
-var order = flag.Int("device-n", targetOrder, "order of the matrices on the device; a slow device needs less")
+var order = flag.Int("device-n", targetOrder, "order of the matrices beside CLBlast; a slow device needs less")
 
 func deviceRows(t *harness.Table) {
 	t.Kernel = "sgemm"
 	n := max(*order, 1)
-	deviceRow := func(peer string, target float64) harness.Row {
-		r := row[float32](square(n), peer, target)
-		r.Where, r.Sweep, r.Size = harness.GPU, "", 0
-		if n != targetOrder {
-			r.Target = 0
-		}
-		return r
+	clblastRow := deviceRow[float32](square(n), "CLBlast", 1.3)
+	if n != targetOrder {
+		clblastRow.Target = 0
 	}
-
-	t.Run(deviceRow("CLBlast", 1.3), func(e *harness.Env) (harness.Pair, error) {
+	t.Run(clblastRow, func(e *harness.Env) (harness.Pair, error) {
 		a, b := harness.Uniform[float32](n*n, 1), harness.Uniform[float32](n*n, 2)
 		peer, err := clblast.NewSgemm(e.DeviceName(), n, a, b)
 		if err != nil {
@@ -39,19 +34,20 @@ func deviceRows(t *harness.Table) {
 		}
 		e.Keep(peer)
 		e.Describe(clblast.Version())
-		return deviceGemmPair(e, n, a, b, harness.Timed(peer.Run), peer.Result), nil
+		return deviceGemmPair(e, square(n), a, b, harness.Timed(peer.Run), peer.Result), nil
 	})
 
-	t.Run(deviceRow("cuBLAS", 0.78), func(e *harness.Env) (harness.Pair, error) {
-		peer, err := python.Use(e, cublas.Script)
-		if err != nil {
-			return harness.Pair{}, err
-		}
-		a, b := harness.Uniform[float32](n*n, 1), harness.Uniform[float32](n*n, 2)
-		err = peer.Prepare("sgemm", python.Array("a", a), python.Array("b", b), python.Int("n", n))
-		result := func() ([]float32, error) { return python.Result[float32](peer) }
-		return deviceGemmPair(e, n, a, b, peer.Run, result), err
-	})
+	cublasRow[float32](t, square(4096), 1.15)
+	for _, s := range []shape{square(1000), square(4099), {m: 128, n: 3072, k: 768}, {m: 64, n: 64, k: 65536}} {
+		cublasRow[float32](t, s, 0.97)
+	}
+	cublasRow[float64](t, square(4096), 0.85)
+	for _, s := range deviceShapes {
+		cublasRow[float32](t, s, sweepTarget)
+	}
+	for _, s := range deviceShapes[:5] {
+		cublasRow[float64](t, s, sweepTarget)
+	}
 
 	t.Kernel = "saxpy"
 	const length = 64 << 20
@@ -59,13 +55,41 @@ func deviceRows(t *harness.Table) {
 		func(e *harness.Env) (harness.Pair, error) { return deviceAxpyPair(e, length) })
 }
 
-func deviceGemmPair(e *harness.Env, n int, a, b []float32, peer harness.Side, result func() ([]float32, error)) harness.Pair {
-	c := harness.Upload(e, make([]float32, n*n))
-	ours := gemm(e.Backend, square(n), harness.Upload(e, a), harness.Upload(e, b), c)
+// deviceShapes lie around those with targets of their own, and must reach sweepTarget.
+var deviceShapes = []shape{
+	square(512), square(1500), square(2049), {m: 2048, n: 2048, k: 2048, transB: true}, {m: 4096, n: 4096, k: 64},
+	square(256), {m: 2048, n: 2048, k: 2048, transA: true}, {m: 8, n: 4096, k: 4096}, {m: 4096, n: 16, k: 4096},
+	{m: 2048, n: 1536, k: 384}, {m: 4096, n: 4096, k: 8},
+}
+
+const sweepTarget = 0.8
+
+func deviceRow[T harness.Float](s shape, peer string, target float64) harness.Row {
+	r := row[T](s, peer, target)
+	r.Where, r.Sweep, r.Size = harness.GPU, "", 0
+	return r
+}
+
+func cublasRow[T harness.Float](t *harness.Table, s shape, target float64) {
+	t.Run(deviceRow[T](s, "cuBLAS", target), func(e *harness.Env) (harness.Pair, error) {
+		peer, err := python.Use(e, cublas.Script)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		a, b, flag := harness.Uniform[T](s.m*s.k, 1), harness.Uniform[T](s.k*s.n, 2), map[bool]int{true: 1}
+		err = peer.Prepare("gemm", python.Array("a", a), python.Array("b", b), python.Int("m", s.m), python.Int("n", s.n), python.Int("k", s.k),
+			python.Int("trans_a", flag[s.transA]), python.Int("trans_b", flag[s.transB]))
+		return deviceGemmPair(e, s, a, b, peer.Run, func() ([]T, error) { return python.Result[T](peer) }), err
+	})
+}
+
+func deviceGemmPair[T harness.Float](e *harness.Env, s shape, a, b []T, peer harness.Side, result func() ([]T, error)) harness.Pair {
+	c := harness.Upload(e, make([]T, s.m*s.n))
+	ours := gemm(e.Backend, s, harness.Upload(e, a), harness.Upload(e, b), c)
 	return harness.Pair{
 		Ours:   harness.Queued(e.Backend, ours),
 		Peer:   peer,
-		Amount: square(n).gigaflops(),
+		Amount: s.gigaflops(),
 		Check: func() error {
 			want, err := result()
 			if err != nil {
@@ -75,7 +99,7 @@ func deviceGemmPair(e *harness.Env, n int, a, b []float32, peer harness.Side, re
 			if err != nil {
 				return err
 			}
-			return harness.Near(got, want, tolerance[float32](square(n)))
+			return harness.Near(got, want, tolerance[T](s))
 		},
 	}
 }

@@ -20,7 +20,17 @@ func TestThePagesFollowTheRecord(t *testing.T) {
 	f := record.File{Rows: []record.Row{row("a", "MKL", 1, 0.5), row("a", "FFTW", 1, 3), row("b", "FFTW", 2, 8), row("c", "naive", 4, 90)}}
 	testkit.Check(t, os.MkdirAll(path("bench/results/box"), 0o755))
 	testkit.Check(t, f.Write(path("bench/results/box/fft.json")))
-	testkit.Check(t, os.WriteFile(path("README.md"), []byte("before\n"+tableStart+"old\n"+tableEnd+"after\n"), 0o644))
+	sized := func(sweep string, size int, ratio float64) record.Row {
+		return record.Row{Kernel: "fft", Sweep: sweep, Size: size, Ratio: ratio}
+	}
+	f.Rows = []record.Row{
+		sized(record.Resident, 1, 2), sized(record.Resident, 2, 0.9), sized(record.Resident, 4, 1.1), sized(record.Resident, 8, 3), sized(record.Copied, 8, 0.5),
+	}
+	testkit.Check(t, f.Write(path("bench/results/box/breakeven.json")))
+	testkit.Check(t, os.Mkdir(path("docs"), 0o755))
+	for _, name := range []string{"README.md", "docs/backends.md"} {
+		testkit.Check(t, os.WriteFile(path(name), []byte("before\n"+tableStart+"old\n"+tableEnd+"after\n"), 0o644))
+	}
 
 	if run(root, true) == nil {
 		t.Error("the check passes before anything is generated")
@@ -31,6 +41,7 @@ func TestThePagesFollowTheRecord(t *testing.T) {
 		"README.md":              "| fft | MKL, FFTW | 2.00 | 0.50 |\n\n" + tableEnd + "after\n",
 		"docs/speed.md":          "| a | MKL | 1.00 | **0.50** |\n| a | FFTW | 1.00 | 3.00 |\n",
 		"docs/speed/fft-a-b.svg": "a&lt;b",
+		"docs/backends.md":       "| box | 4 | not by 8 |\n",
 	} {
 		text, err := os.ReadFile(path(name))
 		if err != nil || !strings.Contains(string(text), want) {

@@ -9,6 +9,7 @@ func main() {
 	harness.Main(func(t *harness.Table) error {
 		t.Kernel = "transfer"
 		copyRows(t)
+		plainCallRows(t)
 		smallCallRows(t)
 		pipelineRows(t, "stream saxpy", saxpyWork)
 		pipelineRows(t, "stream camera", cameraWork)

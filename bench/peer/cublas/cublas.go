@@ -3,7 +3,7 @@ package cublas
 
 import _ "embed"
 
-// Script is a peer for package python. Its job sgemm(a, b, n) multiplies two n×n matrices.
+// Script is a peer for package python. Its job gemm(a, b, m, n, k, trans_a, trans_b) multiplies two matrices.
 //
 //go:embed cublas.py
 var Script string

@@ -19,8 +19,9 @@ def synchronize():
     torch.cuda.synchronize()
 
 
-def sgemm(a, b, n):
-    a = torch.from_numpy(a).reshape(n, n).cuda()
-    b = torch.from_numpy(b).reshape(n, n).cuda()
-    c = torch.empty_like(a)
+def gemm(a, b, m, n, k, trans_a, trans_b):
+    a, b = torch.from_numpy(a).cuda(), torch.from_numpy(b).cuda()
+    a = a.reshape(k, m).T if trans_a else a.reshape(m, k)
+    b = b.reshape(n, k).T if trans_b else b.reshape(k, n)
+    c = a.new_empty(m, n)
     return lambda: torch.mm(a, b, out=c)

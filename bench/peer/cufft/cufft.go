@@ -3,7 +3,7 @@ package cufft
 
 import _ "embed"
 
-// Script is a peer for package python. Its job fft(x, n) transforms each line of n points in x.
+// Script is a peer for package python. Its job fft(x, shape) transforms each array of that shape in x, real or complex.
 //
 //go:embed cufft.py
 var Script string

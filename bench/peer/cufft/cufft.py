@@ -2,6 +2,7 @@
 
 import cupy
 from cupy.cuda import cufft
+from cupyx.scipy.fft import get_fft_plan
 
 
 def version():
@@ -13,11 +14,12 @@ def synchronize():
     cupy.cuda.runtime.deviceSynchronize()
 
 
-def fft(x, n):
-    x = cupy.asarray(x)
-    spectra = cupy.empty_like(x)
-    kind = cufft.CUFFT_C2C if x.dtype == cupy.complex64 else cufft.CUFFT_Z2Z
-    plan = cufft.Plan1d(n, kind, x.size // n)
+def fft(x, shape):
+    x = cupy.asarray(x).reshape(-1, *shape.tolist())
+    real = x.dtype.kind == "f"
+    bins = shape[-1] // 2 + 1 if real else shape[-1]
+    spectra = cupy.empty((*x.shape[:-1], int(bins)), cupy.result_type(x, cupy.complex64))
+    plan = get_fft_plan(x, axes=tuple(range(1, x.ndim)), value_type="R2C" if real else "C2C")
 
     def run():
         plan.fft(x, spectra, cufft.CUFFT_FORWARD)

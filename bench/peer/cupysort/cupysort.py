@@ -15,3 +15,8 @@ def synchronize():
 def sort(keys):
     keys = cupy.asarray(keys)
     return lambda: cupy.sort(keys)
+
+
+def argsort(keys):
+    keys = cupy.asarray(keys)
+    return lambda: cupy.argsort(keys)

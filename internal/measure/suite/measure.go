@@ -34,7 +34,7 @@ func Measure(c Case, b *backend.Backend, o Options) (seconds float64, err error)
 // onStage sets a case up, checks its first run, and gives measure the side that times more runs.
 func onStage(c Case, b *backend.Backend, o Options, measure func(runs timing.Side) error) (err error) {
 	stage := &Stage{Backend: b, transfers: o.Transfers}
-	defer func() { err = errors.Join(err, stage.close()) }()
+	defer func() { err = errors.Join(err, stage.Close()) }()
 	first, err := firstRun(c, stage)
 	if err != nil {
 		return err
@@ -46,11 +46,19 @@ func onStage(c Case, b *backend.Backend, o Options, measure func(runs timing.Sid
 	return measure(sideOf(c, b))
 }
 
+// Start sets a case up on b, checks its first run, and returns the side that times more runs. The caller closes the
+// stage, also after an error.
+func Start(c Case, b *backend.Backend, transfers bool) (timing.Side, *Stage, error) {
+	stage := &Stage{Backend: b, transfers: transfers}
+	_, err := firstRun(c, stage)
+	return sideOf(c, b), stage, err
+}
+
 // Verify runs a case once on b, and checks the output.
 func Verify(c Case, b *backend.Backend) error {
 	stage := &Stage{Backend: b}
 	_, err := firstRun(c, stage)
-	return errors.Join(err, stage.close())
+	return errors.Join(err, stage.Close())
 }
 
 // firstRun sets a case up, and times the run whose output it then checks.

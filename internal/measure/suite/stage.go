@@ -42,7 +42,8 @@ func download[T any](buffer backend.Buffer[T]) ([]T, error) {
 	return data, buffer.CopyTo(data)
 }
 
-func (s *Stage) close() error {
+// Close closes what the case has opened.
+func (s *Stage) Close() error {
 	var err error
 	for _, c := range slices.Backward(s.open) {
 		err = errors.Join(err, c.Close())
