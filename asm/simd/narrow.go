@@ -2,6 +2,7 @@ package simd
 
 import (
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 	"github.com/mmcloughlin/avo/x86"
 )
 
@@ -60,17 +61,75 @@ func (p Ptr) LoadFloat16() Vec {
 	return v
 }
 
-// StoreFloat16 writes the F32 lanes of v as binary16 numbers, rounded to nearest with ties to even.
-// Subnormal numbers, infinities and NaNs are as IEEE 754 has them.
+// LoadFloat16As is [Ptr.LoadFloat16] for the lanes of either float type.
+func (p Ptr) LoadFloat16As(e Elem) Vec {
+	if e == F32 {
+		return p.LoadFloat16()
+	}
+	p.needHalves()
+	b, single, v := p.b, p.b.NewVec(F32), p.b.NewVec(F64)
+	if b.Target == NEON {
+		b.arm("fcvtl v%w.4s, v%r.4h", single, p.loadLow(4))
+		b.arm("fcvtl v%w.2d, v%r.2s", v, single)
+	} else {
+		b.x86(x86.VCVTPH2PS(p.Mem(), single.lowerHalf()))
+		b.x86(x86.VCVTPS2PD(single.lowerHalf(), v.Reg()))
+	}
+	return v
+}
+
+func (v Vec) lowerHalf() reg.Register { return v.Part(v.b.Target.Bytes() / 2) }
+
+// toSingle rounds F64 lanes to F32, into the lower half of a vector.
+func (v Vec) toSingle() Vec {
+	z := v.b.NewVec(F32)
+	switch b := v.b; b.Target {
+	case AVX2:
+		b.x86(x86.VCVTPD2PSY(v.Reg(), z.lowerHalf()))
+	case AVX512:
+		b.x86(x86.VCVTPD2PS(v.Reg(), z.lowerHalf()))
+	case NEON:
+		b.arm("fcvtn v%w.2s, v%r.2d", z, v)
+	}
+	return z
+}
+
+// toNearest is x86's code for rounding to nearest with ties to even.
+const toNearest = operand.U8(0)
+
+// StoreFloat16Where is [Ptr.StoreFloat16] of the lanes where m holds. Without [Target.HasMaskedMemory] it reads the
+// others and writes them back, which makes a NaN quiet.
+func (p Ptr) StoreFloat16Where(m Mask, v Vec) {
+	p.needHalves()
+	switch b := p.b; {
+	case !b.Target.HasMaskedMemory():
+		p.StoreFloat16(m.Select(v, p.LoadFloat16As(v.Elem)))
+	case v.Elem == F64:
+		b.x86(x86.VCVTPS2PH(toNearest, v.toSingle().lowerHalf(), m.Reg(), p.Mem()))
+	default:
+		b.x86(x86.VCVTPS2PH(toNearest, v.Reg(), m.Reg(), p.Mem()))
+	}
+}
+
+// StoreFloat16 writes the lanes of v as binary16 numbers, rounded to nearest with ties to even; F64 lanes are first
+// rounded to F32. Subnormal numbers, infinities and NaNs are as IEEE 754 has them.
 func (p Ptr) StoreFloat16(v Vec) {
 	p.needHalves()
+	if b := p.b; v.Elem == F64 && b.Target == NEON {
+		z := b.NewVec(U16)
+		b.arm("fcvtn v%w.4h, v%r.4s", z, v.toSingle())
+		p.As(U32).StoreFirst(z.As(U32))
+		return
+	} else if v.Elem == F64 {
+		b.x86(x86.VCVTPS2PH(toNearest, v.toSingle().lowerHalf(), p.Mem()))
+		return
+	}
 	v.need("StoreFloat16", F32)
 	if b := p.b; b.Target == NEON {
 		z := b.NewVec(U16)
 		b.arm("fcvtn v%w.4h, v%r.4s", z, v)
 		p.As(U64).StoreFirst(z)
 	} else {
-		const toNearest = operand.U8(0)
 		b.x86(x86.VCVTPS2PH(toNearest, v.Reg(), p.Mem()))
 	}
 }

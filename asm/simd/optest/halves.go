@@ -52,4 +52,29 @@ var halves = []ExactOp{
 	loadsHalves("LoadBFloat16", simd.Ptr.LoadBFloat16, func(x uint16) uint32 { return math.Float32bits(bfloat16.decode(x)) }),
 	stores("StoreFloat16", simd.Ptr.StoreFloat16, float16.encode),
 	stores("StoreBFloat16", simd.Ptr.StoreBFloat16, bfloat16.encode),
+	exact("LoadFloat16As",
+		func(_ *simd.Builder, out, in simd.Ptr) { out.Store(in.LoadFloat16As(simd.F64)) },
+		func(out []float64, in [][]uint16) {
+			for l, x := range in[0][:len(in[0])/4] {
+				out[l] = float64(float16.decode(x))
+			}
+		}),
+	stores("StoreFloat16", simd.Ptr.StoreFloat16, func(x float64) uint16 { return float16.encode(float32(x)) }),
+	storesNegativeHalves[float32](),
+	storesNegativeHalves[float64](),
+}
+
+// storesNegativeHalves stores ones, and then the negative lanes over them.
+func storesNegativeHalves[T float32 | float64]() ExactOp {
+	return exact("StoreFloat16Where",
+		func(b *simd.Builder, out, in simd.Ptr) {
+			v := in.Load()
+			out.StoreFloat16(b.ConstOf(v.Elem, 1))
+			out.StoreFloat16Where(v.Less(b.ZeroOf(v.Elem)), v)
+		},
+		func(out []uint16, in [][]T) {
+			for l, x := range in[0] {
+				out[l] = float16.encode(float32(either(x < 0, x, 1)))
+			}
+		})
 }

@@ -755,6 +755,51 @@ endif89:
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
 	FMOVD F0, 0(R1)
 endif90:
+	CMP $+90, R0
+	BNE endif91
+	FMOVS 0(R2), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 0(R1)
+endif91:
+	CMP $+91, R0
+	BNE endif92
+	FMOVQ 0(R2), F0
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	FMOVS F0, 0(R1)
+endif92:
+	CMP $+92, R0
+	BNE endif93
+	FMOVQ 0(R2), F0
+	FMOVQ 640(R17), F1
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	FMOVD F1, 0(R1)
+	VMOVI $0, V1.B16
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	FMOVD 0(R1), F2
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
+	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
+	FMOVD F0, 0(R1)
+endif93:
+	CMP $+93, R0
+	BNE endif94
+	FMOVQ 0(R2), F0
+	FMOVQ 656(R17), F1
+	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	FMOVS F1, 0(R1)
+	VMOVI $0, V1.B16
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	FMOVS 0(R1), F2
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x0e617842 // fcvtl v2.2d, v2.2s
+	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
+	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	FMOVS F0, 0(R1)
+endif94:
 	RET
 
 DATA constants<>+0(SB)/8, $0x2100000021000000
@@ -836,4 +881,8 @@ DATA constants<>+608(SB)/8, $0x00007fff00007fff
 DATA constants<>+616(SB)/8, $0x00007fff00007fff
 DATA constants<>+624(SB)/8, $0x0040000000400000
 DATA constants<>+632(SB)/8, $0x0040000000400000
-GLOBL constants<>(SB), RODATA|NOPTR, $640
+DATA constants<>+640(SB)/8, $0x3f8000003f800000
+DATA constants<>+648(SB)/8, $0x3f8000003f800000
+DATA constants<>+656(SB)/8, $0x3ff0000000000000
+DATA constants<>+664(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $704
