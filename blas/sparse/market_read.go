@@ -41,7 +41,7 @@ func ReadMatrixMarketWith[T Float](r io.Reader, o ReadOptions) (_ *CSR[T], err e
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", op, err)
 	}
-	text, err := decode(file)
+	text, err := file.Decoded()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", op, err)
 	}

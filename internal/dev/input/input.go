@@ -1,4 +1,5 @@
-// Package input bounds the memory and the time that a file can make a reader spend.
+// Package input is what the readers of files share: bounds on the memory and the time that a file can make them spend,
+// and the forms in which text is saved.
 package input
 
 import (
