@@ -45,7 +45,7 @@ func (s *Simulation[T]) header() header {
 	}
 }
 
-// Save writes a checkpoint: the state of the fluid and the count of steps, but not the [Config].
+// Save writes a checkpoint: the state of the fluid and the count of steps, but not the [Config] or any averages.
 func (s *Simulation[T]) Save(w io.Writer) error {
 	const op = "lbm.Save"
 	if err := s.check(op, true); err != nil {
@@ -72,8 +72,8 @@ func (s *Simulation[T]) Save(w io.Writer) error {
 	return out.write(littleEndian.AppendUint32(nil, sum.Sum32()))
 }
 
-// Load restores a checkpoint that any backend saved, in either precision. The simulation must have the same
-// sizes and Cells; its other settings may differ. With the same settings, backend and precision it goes on
+// Load restores a checkpoint that any backend saved, in any precision and storage. The simulation must have the same
+// sizes and Cells; its other settings may differ. With the same settings, backend and type it goes on
 // bit for bit as the saved one would have.
 //
 // A checkpoint that is damaged, cut short or made for another grid is [backend.ErrInvalid], and leaves the
@@ -94,6 +94,9 @@ func (s *Simulation[T]) Load(r io.Reader) error {
 	second, err := again()
 	if err != nil {
 		return fmt.Errorf("%s: %w", op, err)
+	}
+	if err := s.average.close(); err != nil {
+		return err
 	}
 	s.steps, s.broken = s.readCheckpoint(op, second, true)
 	return s.broken
@@ -149,12 +152,17 @@ func (s *Simulation[T]) readCheckpoint(op string, r io.Reader, apply bool) (int6
 	if err != nil {
 		return 0, err
 	}
+	fits := true
 	err = s.inBatches(func(cells []uint32, f []populations[T]) error {
 		encoded, err := next(len(cells) * d3q19.Q * int(h.ValueSize))
-		if err != nil || !apply {
+		if err != nil || !apply && !s.half {
 			return err
 		}
 		decodeValues(flat(f), encoded, h.ValueSize)
+		if !apply {
+			fits = fits && !slices.ContainsFunc(flat(f), func(v T) bool { return math.Abs(float64(v)) > d3q19.HalfLimit })
+			return nil
+		}
 		return s.put(op, cells, f)
 	})
 	if err != nil {
@@ -164,6 +172,9 @@ func (s *Simulation[T]) readCheckpoint(op string, r io.Reader, apply bool) (int6
 	trailer, err := next(crc32.Size)
 	if err == nil && littleEndian.Uint32(trailer) != want {
 		err = dev.Errorf(op, dev.ErrInvalid, "the checkpoint is damaged: its checksum does not match")
+	}
+	if err == nil && !fits {
+		err = dev.Errorf(op, dev.ErrInvalid, "the checkpoint has a density above %v, which HalfStorage cannot hold", maxHalfDensity)
 	}
 	return h.Steps, err
 }

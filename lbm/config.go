@@ -24,6 +24,7 @@ const (
 	MovingWall      // a wall whose surface slides at Config.WallVelocity
 	Inlet           // fluid enters from it at Config.InletVelocity
 	Outlet          // fluid leaves into it, at density 1
+	Slip            // a wall without friction, where it is flat and lies along the grid's axes
 )
 
 // A Collision is a way for populations to relax toward equilibrium.
@@ -67,8 +68,26 @@ type Config struct {
 	// The profiles are required if there are MovingWall or Inlet cells.
 	WallVelocity, InletVelocity Profile
 
-	// Progress, if set, is called on Run's goroutine some tens of times a second, and after the last step,
-	// with that call's steps done and asked for. It may read the simulation.
+	// WallDistance, if set, puts the surface of Solid cells where it really is, by interpolated bounce-back. It returns
+	// the share, from 0 to 1, of the step from the fluid cell (x, y, z) to a Solid neighbour that lies in the fluid.
+	// [Body.Distance] does so for a mesh. It is called only during [New].
+	WallDistance func(x, y, z int, step [3]int) float64
+
+	// InletRamp is the number of steps in which the inlets speed up smoothly from rest, counted as [Simulation.Steps]
+	// does. With an OutletLayer, four times the length of the channel is enough.
+	InletRamp int
+
+	// OutletLayer is the thickness in cells, usually 16 to 32, of a layer before the outlet that absorbs sound and
+	// eddies. The flow in it is drawn toward a uniform stream that carries what the inlets supply, and is not physical.
+	// All outlets must face the same way along one axis.
+	OutletLayer int
+
+	// HalfStorage keeps the populations in 16 bits, which halves the memory of float32 and its traffic. The arithmetic
+	// stays in T. Each step rounds the flow to about three digits, so smaller changes in a step are lost.
+	HalfStorage bool
+
+	// Progress, if set, is called on Run's goroutine some tens of times a second (on a large grid, about once), and
+	// after the last step, with that call's steps done and asked for. It may read the simulation.
 	Progress func(done, total int64)
 }
 
@@ -97,6 +116,10 @@ func (c *Config) check(call *dev.Call) int {
 		call.Invalid("Smagorinsky is %v; use 0 to 1, and usually 0.1 to 0.2", c.Smagorinsky)
 	case !(norm(c.Force) <= MaxSpeed):
 		call.Invalid("Force is %v, which passes the speed limit of %v in one step; give it in lattice units", c.Force, MaxSpeed)
+	case c.InletRamp < 0:
+		call.Invalid("InletRamp is %d; give a number of steps, or 0 for none", c.InletRamp)
+	case c.OutletLayer < 0:
+		call.Invalid("OutletLayer is %d; give a number of cells, or 0 for none", c.OutletLayer)
 	default:
 		return int(cells)
 	}

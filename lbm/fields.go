@@ -5,8 +5,11 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // SetState puts the fluid in equilibrium at the given density and velocity, and counts steps from 0 again.
@@ -29,6 +32,9 @@ func (s *Simulation[T]) SetState(density, velocity []T) error {
 	if err := s.checkState(op, density, velocity, state); err != nil {
 		return err
 	}
+	if err := s.average.close(); err != nil {
+		return err
+	}
 
 	force := s.parameters.force()
 	s.steps = 0
@@ -47,6 +53,9 @@ func (s *Simulation[T]) SetState(density, velocity []T) error {
 	return s.broken
 }
 
+// maxHalfDensity keeps every population within d3q19.HalfLimit.
+const maxHalfDensity = 6
+
 func (s *Simulation[T]) checkState(op string, density, velocity []T, state func(cell int) (T, [3]T)) error {
 	if density != nil && len(density) != s.cells() {
 		return s.lengthError(op, "density", len(density), 1)
@@ -61,6 +70,8 @@ func (s *Simulation[T]) checkState(op string, density, velocity []T, state func(
 		case !(rho-1 > -1 && rho <= maxParameter):
 			return dev.Errorf(op, dev.ErrInvalid, "density is %v at %v; it must be positive, and should be near 1",
 				rho, s.position(cell))
+		case s.half && rho > maxHalfDensity:
+			return dev.Errorf(op, dev.ErrInvalid, "density is %v at %v; HalfStorage holds at most %v", rho, s.position(cell), maxHalfDensity)
 		case !(math.Sqrt(float64(dot(u, u))) <= MaxSpeed*slack):
 			return dev.Errorf(op, dev.ErrInvalid, "velocity is %v at %v; %s", u, s.position(cell), speedAdvice)
 		}
@@ -89,63 +100,113 @@ func (s *Simulation[T]) VelocityBuffer(dst backend.Buffer[T]) error {
 	return s.readWhole("lbm.Velocity", velocityField, dev.Span[T](dst))
 }
 
-// A field is known by its number of values for each cell.
-type field int
+// A field is a quantity that every cell has, now or on average.
+type field struct {
+	components int // 1 for the density, and 3 for the velocity
+	mean       bool
+}
 
-const (
-	densityField  field = 1
-	velocityField field = 3
+var (
+	densityField      = field{components: 1}
+	velocityField     = field{components: 3}
+	meanDensityField  = field{components: 1, mean: true}
+	meanVelocityField = field{components: 3, mean: true}
 )
 
 func (s *Simulation[T]) readWhole(op string, f field, dst dev.Span[T]) error {
-	if err := s.check(op, true); err != nil {
+	if err := s.checkField(op, f); err != nil {
 		return err
 	}
-	if dst.Valid() && int64(dst.Len()) != int64(f)*int64(s.cells()) {
-		return s.lengthError(op, "dst", dst.Len(), int(f))
+	if dst.Valid() && int64(dst.Len()) != int64(f.components)*int64(s.cells()) {
+		return s.lengthError(op, "dst", dst.Len(), f.components)
 	}
 	return s.read(op, f, dst, 0)
 }
 
-// read fills dst with the field, from the cell first on.
-func (s *Simulation[T]) read(op string, f field, dst dev.Span[T], first int) (err error) {
+func (s *Simulation[T]) checkField(op string, f field) error {
+	err := s.check(op, true)
+	if err == nil && f.mean && s.average.samples() == 0 {
+		return dev.Errorf(op, dev.ErrInvalid, "the fields have no mean yet; call StartAveraging with a FieldInterval, and run that many steps")
+	}
+	return err
+}
+
+// read fills dst with whole rows of the field, from the given row on.
+func (s *Simulation[T]) read(op string, f field, dst dev.Span[T], row int) (err error) {
 	call := dev.Begin(s.handle, op)
 	defer call.Recover(&err)
-	out := dev.Out(&call, "dst", dst)
-	switch cells := dst.Len() / int(f); {
+	out, first := dev.Out(&call, "dst", dst), row*s.grid[0]
+	switch cells := dst.Len() / f.components; {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
 		s.readOpenCL(&call, f, out, first)
+	case f.mean:
+		for n, m := range s.average.fields[first : first+cells] {
+			if f.components == 1 {
+				out.Host[n] = 1 + m[3]
+			} else {
+				*(*[3]T)(out.Host[3*n:]) = [3]T(m[:])
+			}
+		}
 	default:
-		parallel.For(call.CPU.Workers, mem.CeilDiv(cells, taskCells), readJob[T]{s, call.Kind, f, out.Host, first})
+		eachMoments(&call, s, row, row+cells/s.grid[0], fieldWriter[T]{f.components, out.Host, first})
 	}
 	return call.End()
 }
 
-type readJob[T Float] struct {
-	s     *Simulation[T]
-	kind  dev.Kind
-	field field
-	dst   []T
-	first int
+// A momentBlock holds the velocity's three components and the density less 1 of some consecutive cells.
+type momentBlock[T Float] [4][d3q19.MomentCells]T
+
+// A momentSink takes the moments of n cells, from the given one on.
+type momentSink[T Float] interface {
+	take(cell, n int, m *momentBlock[T])
 }
 
-func (j readJob[T]) Run(_, task int) {
-	var f populations[T]
-	force := j.s.parameters.force()
-	start := task * taskCells
-	for n := range min(taskCells, len(j.dst)/int(j.field)-start) {
-		n += start
-		var excess T
-		var u [3]T
-		if j.s.kinds[j.first+n] == Fluid {
-			j.s.getHost(j.kind, &f, j.first+n)
-			excess, u = f.moments(force)
+// A fieldWriter stores the density or the velocity in dst, which starts at the cell first.
+type fieldWriter[T Float] struct {
+	components int
+	dst        []T
+	first      int
+}
+
+func (w fieldWriter[T]) take(cell, n int, m *momentBlock[T]) {
+	dst := w.dst[w.components*(cell-w.first):]
+	if w.components == 1 {
+		for i, excess := range m[3][:n] {
+			dst[i] = 1 + excess
 		}
-		if j.field == densityField {
-			j.dst[n] = 1 + excess
-		} else {
-			*(*[3]T)(j.dst[3*n:]) = u
-		}
+		return
+	}
+	velocities := mem.Cast[[3]T](dst)[:n]
+	for i := range m[0][:n] {
+		u := &velocities[i]
+		u[0], u[1], u[2] = m[0][i], m[1][i], m[2][i]
+	}
+}
+
+// eachMoments gives the sink the moments of the rows from first to end, on the host.
+func eachMoments[T Float, S momentSink[T]](call *dev.Call, s *Simulation[T], first, end int, sink S) {
+	job := momentJob[T, S]{s, sink, call.Kind, call.CPU.ISA, first, end, max(4*taskCells/s.grid[0], 1)}
+	parallel.For(call.CPU.Workers, mem.CeilDiv(end-first, job.rowsPerTask), job)
+}
+
+type momentJob[T Float, S momentSink[T]] struct {
+	s                       *Simulation[T]
+	sink                    S
+	kind                    dev.Kind
+	isa                     machine.ISA
+	first, end, rowsPerTask int
+}
+
+func (j momentJob[T, S]) Run(_, task int) {
+	block := scratch.Get[momentBlock[T]](1)
+	defer block.Put()
+	m, first := &block.S[0], j.first+task*j.rowsPerTask
+	end := first + min(j.rowsPerTask, j.end-first)
+	take := func(cell, n int) { j.sink.take(cell, n, m) }
+	if j.kind == dev.Naive {
+		j.s.momentsNaive(first, end, m, take)
+	} else {
+		j.s.momentsCPU(j.isa, first, end, m, take)
 	}
 }

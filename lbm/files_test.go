@@ -3,10 +3,10 @@ package lbm_test
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/xml"
 	"errors"
 	"hash/crc32"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -26,9 +26,12 @@ func save[T lbm.Float](t *testing.T, sim *lbm.Simulation[T]) []byte {
 
 func TestCheckpointContinuesBitForBit(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-		c := cluttered(21, 3, testkit.Size(300, 2), 0.1)
 		for variant := range 4 { // each parity of the saved simulation against each of the loading one
-			c.Smagorinsky = float64(variant%2) / 5
+			c := cluttered(21, 3, 2, 0.1)
+			if variant == 0 {
+				c = cluttered(21, 3, testkit.Size(300, 2), 0.02) // more than one batch
+			}
+			c.Smagorinsky, c.HalfStorage, c.InletRamp = float64(variant/3)/5, variant == 1 || variant == 2, 5
 			original, restored := stirred[float32](t, be, c), open[float32](t, be, c)
 			run(t, original, 2+variant%2)
 			run(t, restored, variant/2)
@@ -38,6 +41,7 @@ func TestCheckpointContinuesBitForBit(t *testing.T) {
 			if stream.String() != "more" {
 				t.Errorf("Load left %q unread", stream)
 			}
+			allNear(t, "the restored force", force(t, restored, nil), force(t, original, nil), 0)
 			run(t, original, 3)
 			run(t, restored, 3)
 			if !bytes.Equal(save(t, original), save(t, restored)) {
@@ -47,7 +51,7 @@ func TestCheckpointContinuesBitForBit(t *testing.T) {
 			other := open[float64](t, backend.Naive(), c)
 			testkit.Check(t, other.Load(bytes.NewReader(file)))
 			run(t, other, 3)
-			allNear(t, "on another backend", state(t, other, c), state(t, original, c), 5e-7)
+			allNear(t, "on another backend", state(t, other, c), state(t, original, c), rounding[float32](c))
 		}
 	})
 }
@@ -76,6 +80,56 @@ func TestCheckpointVersion1(t *testing.T) {
 		if sim.Steps() != 77 || !bytes.Equal(save(t, sim), file) {
 			t.Errorf("after %d steps, the checkpoint is not saved as it was loaded", sim.Steps())
 		}
+	})
+}
+
+// released is the flow whose checkpoints commit 5554fae wrote to testdata, after 7 steps and after 12.
+func released() lbm.Config {
+	c := lbm.Config{NX: 18, NY: 4, NZ: 2, Tau: 0.6, Collision: lbm.TRT, Smagorinsky: 0.1, Force: [3]float64{0, 0, 1e-4}}
+	c.InletVelocity = func(_, y, _ float64) [3]float64 { return [3]float64{y / 50, 0, 0} }
+	c.WallVelocity = func(_, _, _ float64) [3]float64 { return [3]float64{0.03, 0, 0.01} }
+	c.Cells = make([]lbm.Cell, c.NX*c.NY*c.NZ)
+	for row := range c.NY * c.NZ {
+		c.Cells[row*c.NX], c.Cells[row*c.NX+c.NX-1] = lbm.Inlet, lbm.Outlet
+	}
+	c.Cells[c.Index(4, 1, 0)], c.Cells[c.Index(9, 2, 1)] = lbm.Solid, lbm.MovingWall
+	return c
+}
+
+func TestCheckpointOfTheFirstRelease(t *testing.T) {
+	early, err := os.ReadFile("testdata/5554fae-step7.checkpoint")
+	late, err2 := os.ReadFile("testdata/5554fae-step12.checkpoint")
+	testkit.Check(t, errors.Join(err, err2))
+	c := released()
+	oracle := open[float64](t, backend.Naive(), c)
+	testkit.Check(t, oracle.Load(bytes.NewReader(late)))
+	want := state(t, oracle, c)
+	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
+		for _, c.HalfStorage = range []bool{false, true} {
+			fresh, loaded := open[float32](t, be, c), open[float32](t, be, c)
+			testkit.Check(t, loaded.Load(bytes.NewReader(early)))
+			if !c.HalfStorage && !bytes.Equal(save(t, loaded), early) {
+				t.Error("the checkpoint is not saved as it was loaded")
+			}
+			run(t, fresh, 12)
+			run(t, loaded, 5)
+			allNear(t, "from the start", state(t, fresh, c), want, rounding[float32](c))
+			allNear(t, "from the checkpoint", state(t, loaded, c), want, rounding[float32](c))
+		}
+	})
+}
+
+func TestHalfStorageRefusesWhatItCannotHold(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
+		c := lbm.Config{NX: 2, NY: 1, NZ: 1, Tau: 1}
+		full := open[float32](t, be, c)
+		testkit.Check(t, full.SetState([]float32{1, 8}, nil))
+		c.HalfStorage = true
+		half := open[float32](t, be, c)
+		testkit.Check(t, half.SetState([]float32{1, 6}, nil))
+		testkit.Invalid(t, half.SetState([]float32{1, 8}, nil), "density is 8", "HalfStorage")
+		testkit.Invalid(t, half.Load(bytes.NewReader(save(t, full))), "HalfStorage cannot hold")
+		allNear(t, "the density", state(t, half, c)[:2], []float64{1, 6}, 5e-3)
 	})
 }
 
@@ -109,44 +163,11 @@ func TestWriteErrorsAreReported(t *testing.T) {
 	sim := open[float32](t, nil, cluttered(3, 2, 1, 0))
 	r, w := io.Pipe()
 	r.Close()
-	for _, err := range []error{sim.Save(w), sim.WriteVTK(w)} {
+	for _, err := range []error{sim.Save(w), sim.WriteVTK(w), sim.WriteVTKWith(w, lbm.VTKOptions{Base64: true})} {
 		if !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("got %v", err)
 		}
 	}
-}
-
-func TestVTK(t *testing.T) {
-	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-		c := cluttered(5, 4, testkit.Size(900, 2), 0.1)
-		sim := stirred[float32](t, be, c)
-		run(t, sim, 1)
-		var file bytes.Buffer
-		testkit.Check(t, sim.WriteVTK(&file))
-
-		head, data, _ := bytes.Cut(file.Bytes(), []byte("\n_"))
-		var parsed struct {
-			Arrays []struct {
-				Name   string `xml:"Name,attr"`
-				Offset int    `xml:"offset,attr"`
-			} `xml:"ImageData>Piece>PointData>DataArray"`
-		}
-		testkit.Check(t, xml.Unmarshal(append(slices.Clone(head), "</AppendedData></VTKFile>"...), &parsed))
-		density, velocity := fields(t, sim, c)
-		want := map[string][]byte{}
-		want["density"], _ = binary.Append(nil, binary.LittleEndian, density)
-		want["velocity"], _ = binary.Append(nil, binary.LittleEndian, velocity)
-		want["cell"], _ = binary.Append(nil, binary.LittleEndian, c.Cells)
-		for _, array := range parsed.Arrays {
-			block := data[array.Offset:]
-			if got := block[8:][:binary.LittleEndian.Uint64(block)]; bytes.Equal(got, want[array.Name]) {
-				delete(want, array.Name)
-			}
-		}
-		for name := range want {
-			t.Errorf("the array %s is missing or wrong", name)
-		}
-	})
 }
 
 func TestNilFiles(t *testing.T) {

@@ -79,10 +79,10 @@ func TestCouette(t *testing.T) {
 
 // taylorGreen returns the relative error of a decaying vortex on n×n cells. The speed falls as 1/n, so that
 // every grid has the same Reynolds number.
-func taylorGreen(t *testing.T, be *backend.Backend, n int) float64 {
+func taylorGreen(t *testing.T, be *backend.Backend, n int, half bool) float64 {
 	const tau = 0.8
 	k, speed, steps := 2*math.Pi/float64(n), 0.4/float64(n), n*n/8
-	c := lbm.Config{NX: n, NY: n, NZ: 1, Tau: tau}
+	c := lbm.Config{NX: n, NY: n, NZ: 1, Tau: tau, HalfStorage: half}
 	density, velocity := make([]float64, n*n), make([]float64, 3*n*n)
 	for i := range density {
 		x, y := k*float64(i%n), k*float64(i/n)
@@ -106,10 +106,24 @@ func taylorGreen(t *testing.T, be *backend.Backend, n int) float64 {
 func TestTaylorGreenIsSecondOrder(t *testing.T) {
 	everywhere(t, func(t *testing.T, be *backend.Backend) {
 		n := testkit.Size(16, 8)
-		coarse, fine := taylorGreen(t, be, n), taylorGreen(t, be, 2*n)
+		coarse, fine := taylorGreen(t, be, n, false), taylorGreen(t, be, 2*n, false)
 		t.Logf("errors %.3g and %.3g, order %.2f", coarse, fine, math.Log2(coarse/fine))
 		near(t, "the order", math.Log2(coarse/fine), 2, 0.15)
 	})
+}
+
+func TestTaylorGreenInHalfStorage(t *testing.T) {
+	be, sizes := onFastest(t), []int{16, 32}
+	if *long {
+		sizes = append(sizes, 64, 128) // where rounding takes over
+	}
+	for _, n := range sizes {
+		full, half := taylorGreen(t, be, n, false), taylorGreen(t, be, n, true)
+		t.Logf("%d cells: error %.3g, and %.3g with HalfStorage", n, full, half)
+		if n <= 32 {
+			near(t, "the error", half, full, 1e-3)
+		}
+	}
 }
 
 func TestMassIsKept(t *testing.T) {
@@ -165,22 +179,24 @@ func ghia(t *testing.T, name string, reynolds int) (profile [][2]float64) {
 }
 
 func TestLidDrivenCavity(t *testing.T) {
-	t.Run("Re=100", func(t *testing.T) { cavity(t, 100, 48, 20) })
-	t.Run("Re=1000", func(t *testing.T) {
-		if !*long {
-			t.Skip("needs -long")
-		}
-		cavity(t, 1000, 160, 60)
+	eachStorage(t, func(t *testing.T, half bool) {
+		t.Run("Re=100", func(t *testing.T) { cavity(t, 100, 48, 20, half) })
+		t.Run("Re=1000", func(t *testing.T) {
+			if !*long {
+				t.Skip("needs -long")
+			}
+			cavity(t, 1000, 160, 60, half)
+		})
 	})
 }
 
 // cavity runs an even number of cells n until the lid has crossed them the given number of times.
-func cavity(t *testing.T, reynolds, n, crossings int) {
+func cavity(t *testing.T, reynolds, n, crossings int, half bool) {
 	us, vs := ghia(t, "ghia_u.csv", reynolds), ghia(t, "ghia_v.csv", reynolds)
 	const lid = 0.1
 	units, err := lbm.NewUnits(lbm.Flow{Length: 1, Speed: 1, Reynolds: float64(reynolds), Cells: float64(n), LatticeSpeed: lid})
 	testkit.Check(t, err)
-	c := lbm.Config{NX: n + 2, NY: n + 2, NZ: 1, Tau: units.Tau}
+	c := lbm.Config{NX: n + 2, NY: n + 2, NZ: 1, Tau: units.Tau, HalfStorage: half}
 	c.WallVelocity = func(_, _, _ float64) [3]float64 { return [3]float64{lid, 0, 0} }
 	c.Cells = paint(c, func(x, y, _ int) lbm.Cell {
 		switch {
@@ -213,25 +229,51 @@ func cavity(t *testing.T, reynolds, n, crossings int) {
 	near(t, "the largest difference", worst, 0, 0.02)
 }
 
-// The 2D-1 case of Schäfer and Turek (1996): a cylinder in a channel at Re 20.
+// The coefficients of the 2D-1 case of Schäfer and Turek (1996): a cylinder in a channel at Re 20.
+const cylinderDrag, cylinderLift = 5.5795, 0.010619
+
 func TestCylinderDrag(t *testing.T) {
 	diameter := 10
 	if *long {
 		diameter = 40
 	}
-	const mean, drag = 0.04, 5.5795
+	eachStorage(t, func(t *testing.T, half bool) {
+		drag, _ := cylinder(t, diameter, half, false)
+		near(t, "the drag coefficient", drag, cylinderDrag, 0.03*cylinderDrag)
+	})
+}
+
+func TestCylinderFromAMesh(t *testing.T) {
+	drag, _ := cylinder(t, 10, false, true)
+	near(t, "the drag coefficient", drag, cylinderDrag, 0.02*cylinderDrag)
+	if *long {
+		cylinder(t, 30, false, false)
+		cylinder(t, 30, true, true)
+		drag, lift := cylinder(t, 30, false, true)
+		near(t, "the drag coefficient", drag, cylinderDrag, 0.01*cylinderDrag)
+		near(t, "the lift coefficient", lift, cylinderLift, 0.03*cylinderLift)
+	}
+}
+
+// cylinder returns the coefficients of that case with so many cells across the cylinder, whose wall is curved or a staircase.
+func cylinder(t *testing.T, diameter int, half, curved bool) (drag, lift float64) {
+	const mean = 0.04
 	units, err := lbm.NewUnits(lbm.Flow{Length: 0.1, Speed: 0.2, Viscosity: 1e-3, Cells: float64(diameter), LatticeSpeed: mean})
 	testkit.Check(t, err)
-	c := lbm.Config{NX: 22*diameter + 2, NY: 41*diameter/10 + 2, NZ: 1, Tau: units.Tau, Collision: lbm.TRT}
-	metres := func(cell float64) float64 { return (cell - 0.5) * units.Length }
+	c := lbm.Config{NX: 22*diameter + 2, NY: 41*diameter/10 + 2, NZ: 1, Tau: units.Tau, Collision: lbm.TRT, HalfStorage: half}
 	c.InletVelocity = func(_, y, _ float64) [3]float64 {
-		across := metres(y) / 0.41
+		across := (y - 0.5) * units.Length / 0.41
 		return [3]float64{6 * mean * across * (1 - across), 0, 0}
 	}
-	cylinder := func(x, y, _ int) bool { return math.Hypot(metres(float64(x))-0.2, metres(float64(y))-0.2) < 0.05 }
+	corner := -0.2 - units.Length/2
+	body, err := lbm.Voxelize(prism(720, 0.05, 1), [3]float64{corner, corner, 0}, units.Length)
+	testkit.Check(t, err)
+	if curved {
+		c.WallDistance = body.Distance
+	}
 	c.Cells = paint(c, func(x, y, z int) lbm.Cell {
 		switch {
-		case y == 0 || y == c.NY-1 || cylinder(x, y, z):
+		case y == 0 || y == c.NY-1 || body.Contains(x, y, z):
 			return lbm.Solid
 		case x == 0:
 			return lbm.Inlet
@@ -247,11 +289,14 @@ func TestCylinderDrag(t *testing.T) {
 	}
 	testkit.Check(t, sim.SetState(nil, velocity))
 	run(t, sim, int(20/units.Time))
+	testkit.Check(t, sim.StartAveraging(lbm.AverageOptions{}))
+	run(t, sim, 2*int(2/units.Time))
 
-	force, err := sim.Force(cylinder)
+	force, err := sim.MeanForce(body.Contains)
 	testkit.Check(t, err)
-	newtonsPerMetre := force[0] * units.Force / units.Length
-	got := 2 * newtonsPerMetre / (0.2 * 0.2 * 0.1)
-	t.Logf("%d cells across the cylinder: drag coefficient %.4f", diameter, got)
-	near(t, "the drag coefficient", got, drag, 0.03*drag)
+	scale := units.Force / units.Length * 2 / (0.2 * 0.2 * 0.1) // from newtons for each metre of the cylinder
+	drag, lift = force[0]*scale, force[1]*scale
+	t.Logf("%d cells across, half %v, curved %v: drag %.4f (%+.2f%%), lift %.6f (%+.1f%%)",
+		diameter, half, curved, drag, 100*(drag/cylinderDrag-1), lift, 100*(lift/cylinderLift-1))
+	return drag, lift
 }

@@ -8,55 +8,94 @@ import (
 // Force returns the force that the fluid put on solids and moving walls during the last step, as the momentum
 // that it exchanged with them. It counts the cells for which body returns true, or all of them if body is nil.
 // The pressure of fluid at rest, which cancels around a free body, is left out.
+//
+// After a sudden start it can alternate widely from step to step. [Simulation.MeanForce] does not.
 func (s *Simulation[T]) Force(body func(x, y, z int) bool) ([3]float64, error) {
 	const op = "lbm.Force"
-	var total [3]float64
 	if err := s.check(op, true); err != nil || s.steps == 0 {
-		return total, err
+		return [3]float64{}, err
 	}
 	size := min(batchCells, (d3q19.Q-1)*min(s.cells(), batchCells))
-	cells, directions, buf := scratch.Get[uint32](size), scratch.Get[uint8](size), scratch.Get[populations[T]](size)
+	cells, terms, buf := scratch.Get[uint32](size), scratch.Get[forceTerm](size), scratch.Get[populations[T]](size)
 	defer cells.Put()
-	defer directions.Put()
+	defer terms.Put()
 	defer buf.Put()
-	for next := 0; next < len(s.kinds); {
-		n := 0 // links from the body to the fluid
-		for ; next < len(s.kinds) && n+d3q19.Q-1 <= size; next++ {
-			if kind := s.kinds[next]; kind == Solid || kind == MovingWall {
-				n += s.linksFrom(next, body, cells.S[n:], directions.S[n:])
+	sum := forceSum[T]{op: op, s: s, cells: cells.S[:0:size], terms: terms.S[:0], buf: buf.S}
+
+	// What a link receives is what it sent, except for a moving wall's term.
+	for l, from := range s.linksFrom(Solid, MovingWall) {
+		if from.in(body) {
+			term := forceTerm{population: l.direction(), direction: from.direction, weight: 2}
+			if from.kind == MovingWall {
+				term.constant = -float64(s.drivenAt(l.cell).wallTerm[l.direction()])
 			}
-		}
-		if n == 0 {
-			break
-		}
-		if err := s.get(op, buf.S[:n], cells.S[:n]); err != nil {
-			return [3]float64{}, err
-		}
-		for link, cell := range cells.S[:n] {
-			i := directions.S[link]
-			exchanged := 2 * float64(buf.S[link][i]) // the incoming and the reflected populations are equal, except for a moving wall's term
-			if driven := s.drivenFrom(int(cell)); len(driven) > 0 && driven[0].cell == cell {
-				exchanged -= float64(driven[0].wallTerm[i])
-			}
-			for axis, c := range d3q19.C[i] {
-				total[axis] -= float64(c) * exchanged
-			}
+			sum.add(l.cell, term)
 		}
 	}
-	return total, nil
+	// At a curved wall, what it sent follows from undoing the mix with the other population.
+	unmix := func(l, other link, share T) {
+		if s.sourceOf(l).in(body) {
+			weight := float64(share) / (1 - float64(share))
+			sum.add(l.cell, forceTerm{population: l.direction(), direction: l.direction(), weight: weight})
+			sum.add(other.cell, forceTerm{population: other.direction(), direction: l.direction(), weight: -weight})
+		}
+	}
+	for n, l := range s.near.links {
+		unmix(l, l.reversed(), s.near.values[n])
+	}
+	for n, l := range s.far.links {
+		i := l.direction()
+		unmix(l, s.link(s.neighbour(s.position(int(l.cell)), i), i), s.far.values[n])
+	}
+	if sum.flush(); sum.err != nil {
+		return [3]float64{}, sum.err
+	}
+	return sum.total, nil
 }
 
-// linksFrom lists the fluid neighbours of a wall's cell and the directions to them, if it is part of the body.
-func (s *Simulation[T]) linksFrom(wall int, body func(x, y, z int) bool, cells []uint32, directions []uint8) (n int) {
-	at := s.position(wall)
-	if body != nil && !body(at[0], at[1], at[2]) {
-		return 0
+// in reports whether the source is part of a body, which is every wall if nil.
+func (s source) in(body func(x, y, z int) bool) bool {
+	return body == nil || body(s.at[0], s.at[1], s.at[2])
+}
+
+// A forceTerm is the mass weight·f + constant, where f is one of a cell's populations. A wall exchanges it with the
+// fluid along the given direction.
+type forceTerm struct {
+	population, direction int
+	weight, constant      float64
+}
+
+// A forceSum adds up terms, and fetches their populations a batch at a time. It keeps its first error.
+type forceSum[T Float] struct {
+	op    string
+	s     *Simulation[T]
+	cells []uint32
+	terms []forceTerm
+	buf   []populations[T]
+	total [3]float64
+	err   error
+}
+
+func (f *forceSum[T]) add(cell uint32, term forceTerm) {
+	if len(f.cells) == cap(f.cells) {
+		f.flush()
 	}
-	for i := 1; i < d3q19.Q; i++ {
-		if cell := s.index(s.neighbour(at, i)); s.kinds[cell] == Fluid {
-			cells[n], directions[n] = uint32(cell), uint8(i)
-			n++
-		}
+	f.cells, f.terms = append(f.cells, cell), append(f.terms, term)
+}
+
+func (f *forceSum[T]) flush() {
+	if f.err == nil && len(f.cells) > 0 {
+		f.err = f.s.get(f.op, f.buf[:len(f.cells)], f.cells)
 	}
-	return n
+	for n, term := range f.terms {
+		push(&f.total, term.direction, term.weight*float64(f.buf[n][term.population])+term.constant)
+	}
+	f.cells, f.terms = f.cells[:0], f.terms[:0]
+}
+
+// push adds to the force on a wall that exchanges the given mass with the fluid in direction i from it.
+func push(force *[3]float64, i int, mass float64) {
+	for axis, c := range d3q19.C[i] {
+		force[axis] -= float64(c) * mass
+	}
 }

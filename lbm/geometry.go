@@ -2,6 +2,7 @@ package lbm
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"unsafe"
 
@@ -10,109 +11,169 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// A grid is the number of cells along each axis.
-type grid [3]int
-
-func (g grid) cells() int { return g[0] * g[1] * g[2] }
-
-func (g grid) index(at [3]int) int { return at[0] + g[0]*(at[1]+g[1]*at[2]) }
-
-func (g grid) position(cell int) [3]int {
-	row := cell / g[0]
-	return [3]int{cell - row*g[0], row % g[1], row / g[1]}
-}
-
-// neighbour returns the position one step along direction i, around the edges.
-func (g grid) neighbour(at [3]int, i int) [3]int {
-	for axis, size := range g {
-		at[axis] += d3q19.C[i][axis]
-		if at[axis] < 0 {
-			at[axis] = size - 1
-		} else if at[axis] == size {
-			at[axis] = 0
-		}
-	}
-	return at
-}
-
-// A geometry is the boundaries of a simulation, seen from its fluid cells.
+// A geometry is the boundaries of a simulation, seen from its fluid cells. Every population that would come from a
+// cell without fluid first bounces back. The lists here say which of them are then corrected.
 type geometry[T Float] struct {
 	grid
-	kinds  []Cell
-	driven []driven[T] // in order of cell
+	kinds []Cell
 
-	drivenBefore []uint32 // how many of those lie before each multiple of indexCells
-}
+	driven     []driven[T] // in order of cell
+	drivenRows rowIndex
 
-// A driven cell is a fluid cell beside a moving wall, an inlet or an outlet, which need more than plain bounce-back.
-// The device reads this struct too.
-type driven[T Float] struct {
-	cell     uint32
-	outlets  uint32         // bit i is set if population i comes from an outlet
-	wallTerm populations[T] // what a moving boundary adds to each population that it reflects
+	// The links whose wall is less, or more, than half-way. Each has the share that it takes of another population.
+	near, far linkList[T]
+
+	// The links that a Slip wall reflects along it. Each has the place in the list of the one that it swaps with.
+	slip linkList[uint32]
+
+	layer absorbingLayer
 }
 
 func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
 	g := geometry[T]{grid: grid{c.NX, c.NY, c.NZ}}
 	g.kinds = scratch.Slice[Cell](g.cells())
 	copy(g.kinds, c.Cells)
-
-	places := map[int]int{} // of cells in g.driven
 	for cell, kind := range c.Cells {
-		if kind == Fluid || kind == Solid {
-			continue
-		}
-		at := g.position(cell)
-		profile := c.profile(call, kind, at)
-		for i := 1; i < d3q19.Q && call.OK(); i++ {
-			fluid := g.index(g.neighbour(at, i))
-			if g.kinds[fluid] != Fluid {
-				continue
-			}
-			if _, ok := places[fluid]; !ok {
-				places[fluid] = len(g.driven)
-				g.driven = append(g.driven, driven[T]{cell: uint32(fluid)})
-			}
-			if d := &g.driven[places[fluid]]; kind == Outlet {
-				d.outlets |= 1 << i
-			} else {
-				d.wallTerm[i] = T(wallTerm(call, profile, at, i))
-			}
-		}
-		if !call.OK() {
-			break
+		if kind > Solid && !c.checkCell(call, kind, g.grid, cell) {
+			return g
 		}
 	}
-	slices.SortFunc(g.driven, func(a, b driven[T]) int { return cmp.Compare(a.cell, b.cell) })
-	g.indexDriven()
+	if c.Cells != nil {
+		g.findDriven(call, c)
+		g.findSlip()
+	}
+	if c.WallDistance != nil && call.OK() {
+		g.findCurved(call, c.WallDistance)
+	}
+	if c.OutletLayer > 0 && call.OK() {
+		g.findLayer(call, c.OutletLayer)
+	}
 	return g
 }
 
-// indexCells is the spacing of an index into the driven cells. It saves each task a binary search, whose probes
-// would all miss the cache.
-const indexCells = 256
-
-func (g *geometry[T]) indexDriven() {
-	g.drivenBefore = scratch.Slice[uint32](g.cells()/indexCells + 2)
-	for n := range g.driven {
-		g.drivenBefore[g.driven[n].cell/indexCells+1]++
+func (c *Config) checkCell(call *dev.Call, kind Cell, g grid, cell int) bool {
+	if kind > Slip {
+		call.Invalid("Cells holds %d at %v; use Fluid, Solid, MovingWall, Inlet, Outlet or Slip", kind, g.position(cell))
+	} else if p := c.profile(kind); p.name != "" && p.velocity == nil {
+		call.Invalid("%s is nil, and the cell at %v needs it; set it, or make the cell Solid", p.name, g.position(cell))
 	}
-	for n := 1; n < len(g.drivenBefore); n++ {
-		g.drivenBefore[n] += g.drivenBefore[n-1]
-	}
+	return call.OK()
 }
 
-// drivenNear returns the driven cells from first to end, and perhaps a few on either side, without reading any.
-func (g *geometry[T]) drivenNear(first, end int) []driven[T] {
-	return g.driven[g.drivenBefore[first/indexCells]:g.drivenBefore[(end-1)/indexCells+1]]
+// A link is a population that a fluid cell would get from a cell without fluid. The device reads this struct too.
+type link struct {
+	cell uint32
+	code uint32 // as slotCode packs it
+}
+
+// slotCode packs a direction, and the ends of its row that a cell is on, into an index of [rowOffsets.byCode].
+func slotCode(e edges, i int) uint32 { return uint32(e&rowEnds)<<5 | uint32(i) }
+
+func (g grid) link(at [3]int, i int) link {
+	return link{uint32(g.index(at)), slotCode(endsOf(at[0], g[0]), i)}
+}
+
+func (l link) direction() int { return int(l.code & 31) }
+
+// reversed returns the opposite population of the same cell.
+func (l link) reversed() link { return link{l.cell, (l.code - 1) ^ 1 + 1} }
+
+func compareLinks(a, b link) int {
+	return cmp.Or(cmp.Compare(a.cell, b.cell), cmp.Compare(a.code, b.code))
+}
+
+// A linkList is links in order, with a value for each.
+type linkList[V any] struct {
+	links  []link
+	values []V
+	rows   rowIndex
+}
+
+// newLinkList sorts the links, and gives each a zero value.
+func newLinkList[V any](g grid, links []link) linkList[V] {
+	slices.SortFunc(links, compareLinks)
+	rows := g.indexRows(len(links), func(n int) uint32 { return links[n].cell })
+	return linkList[V]{links, scratch.Slice[V](len(links)), rows}
+}
+
+// find returns the place of a link that is in the list.
+func (l *linkList[V]) find(wanted link) int {
+	n, _ := slices.BinarySearchFunc(l.links, wanted, compareLinks)
+	return n
+}
+
+// between returns the part of the list that lies in the rows from first to end.
+func (l *linkList[V]) between(first, end int) ([]link, []V) {
+	lo, hi := l.rows.between(first, end)
+	return l.links[lo:hi], l.values[lo:hi]
+}
+
+// A source is the cell that a link's population comes from, and the direction in which it leaves there.
+type source struct {
+	at        [3]int
+	kind      Cell
+	direction int
+}
+
+// sourceOf returns a link's source. A flat Slip wall is a mirror, so the source of a link that meets one at a slant is
+// the next cell along the wall.
+func (g *geometry[T]) sourceOf(l link) source {
+	at, i := g.position(int(l.cell)), l.direction()
+	return g.mirrored(g.neighbour(at, d3q19.Opposite(i)), i)
+}
+
+// mirrored returns the source of what the cell at the given position sends along i.
+func (g *geometry[T]) mirrored(at [3]int, i int) source {
+	s := source{at, g.kinds[g.index(at)], i}
+	if s.kind != Slip {
+		return s
+	}
+	var sides [2]source // the two cells that a diagonal link passes between
+	n := 0
+	for axis, c := range d3q19.C[i] {
+		if c != 0 {
+			side := at
+			side[axis] = wrap(at[axis]+c, g.grid[axis])
+			sides[n] = source{side, g.kinds[g.index(side)], d3q19.Mirrored(i, axis)}
+			n++
+		}
+	}
+	switch {
+	case n == 1 || (sides[0].kind == Slip) == (sides[1].kind == Slip): // head-on, or at a corner
+		return s
+	case sides[0].kind == Slip:
+		return sides[1]
+	}
+	return sides[0]
+}
+
+// linksFrom yields the links whose source is of one of the kinds, in order of the cells that they point away from.
+func (g *geometry[T]) linksFrom(kinds ...Cell) iter.Seq2[link, source] {
+	return func(yield func(link, source) bool) {
+		for cell, kind := range g.kinds {
+			if kind == Fluid || kind != Slip && !slices.Contains(kinds, kind) {
+				continue
+			}
+			at := g.position(cell)
+			for i := 1; i < d3q19.Q; i++ {
+				next := g.neighbour(at, i)
+				if g.kinds[g.index(next)] != Fluid {
+					continue
+				}
+				if from := g.mirrored(at, i); slices.Contains(kinds, from.kind) && !yield(g.link(next, i), from) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // nonFluid is the link mask of a cell that holds no fluid.
 const nonFluid = 1
 
-// links returns a link mask for each cell. A fluid cell's has bit i set if population i bounces back from a
+// linkMasks returns a link mask for each cell. A fluid cell's has bit i set if population i bounces back from a
 // boundary.
-func (g *geometry[T]) links() []uint32 {
+func (g *geometry[T]) linkMasks() []uint32 {
 	links := scratch.Slice[uint32](g.cells())
 	for cell, kind := range g.kinds {
 		if kind == Fluid {
@@ -131,48 +192,3 @@ func (g *geometry[T]) links() []uint32 {
 
 // kindBytes returns the kinds as plain bytes.
 func (g *geometry[T]) kindBytes() []byte { return unsafe.Slice((*byte)(&g.kinds[0]), len(g.kinds)) }
-
-type namedProfile struct {
-	name     string
-	velocity Profile
-}
-
-func (c *Config) profile(call *dev.Call, kind Cell, at [3]int) (p namedProfile) {
-	switch kind {
-	case Outlet:
-		return p
-	case MovingWall:
-		p = namedProfile{"WallVelocity", c.WallVelocity}
-	case Inlet:
-		p = namedProfile{"InletVelocity", c.InletVelocity}
-	default:
-		call.Invalid("Cells holds %d at %v; use Fluid, Solid, MovingWall, Inlet or Outlet", kind, at)
-	}
-	if p.velocity == nil {
-		call.Invalid("%s is nil, and the cell at %v needs it; set it, or make the cell Solid", p.name, at)
-	}
-	return p
-}
-
-// wallTerm returns what the moving boundary cell at the given position adds to the population that it sends along i.
-func wallTerm(call *dev.Call, p namedProfile, at [3]int, i int) float64 {
-	var surface [3]float64
-	for axis, c := range d3q19.C[i] {
-		surface[axis] = float64(at[axis]) + float64(c)/2
-	}
-	u := p.velocity(surface[0], surface[1], surface[2])
-	if !(norm(u) <= MaxSpeed) {
-		call.Invalid("%s is %v at %v; %s", p.name, u, surface, speedAdvice)
-	}
-	return 6 * d3q19.W[i] * along(i, u)
-}
-
-const speedAdvice = "keep speeds at most 0.3 in lattice units, by a shorter time step (see NewUnits)"
-
-// drivenFrom returns the driven cells from the given cell on.
-func (g *geometry[T]) drivenFrom(cell int) []driven[T] {
-	first, _ := slices.BinarySearchFunc(g.drivenNear(cell, cell+1), uint32(cell), func(d driven[T], cell uint32) int {
-		return cmp.Compare(d.cell, cell)
-	})
-	return g.driven[int(g.drivenBefore[cell/indexCells])+first:]
-}

@@ -20,6 +20,20 @@ func everywhere(t *testing.T, test func(t *testing.T, be *backend.Backend)) {
 	})
 }
 
+func eachStorage(t *testing.T, test func(t *testing.T, half bool)) {
+	t.Run("full", func(t *testing.T) { test(t, false) })
+	t.Run("half", func(t *testing.T) { test(t, true) })
+}
+
+// rounding returns how far two backends may differ after a few steps of a stirred flow. Its populations are below 2⁻⁵,
+// so half storage keeps them to 2⁻¹⁶, and several may round differently.
+func rounding[T lbm.Float](c lbm.Config) float64 {
+	if c.HalfStorage {
+		return 8 * 0x1p-16
+	}
+	return 4 * testkit.Epsilon[T]()
+}
+
 func open[T lbm.Float](t testing.TB, be *backend.Backend, c lbm.Config) *lbm.Simulation[T] {
 	t.Helper()
 	testkit.NeedType[T](t, be)
@@ -85,11 +99,47 @@ func cluttered(nx, ny, nz int, share float64) lbm.Config {
 	c.InletVelocity = func(x, y, z float64) [3]float64 { return [3]float64{0.02, math.Sin(x+y+z) / 100, 0} }
 	c.Cells = paint(c, func(_, _, _ int) lbm.Cell {
 		if random.Float64() < share {
-			return lbm.Solid + lbm.Cell(random.IntN(4))
+			return lbm.Solid + lbm.Cell(random.IntN(5))
 		}
 		return lbm.Fluid
 	})
+	c.InletRamp = 3
+	c.WallDistance = func(x, y, z int, step [3]int) float64 { return float64(2+(x+3*y+5*z+step[0]+2*step[1]+3)%9) / 10 }
 	return c
+}
+
+// clutteredTunnel is such a flow between an inlet and an outlet with an absorbing layer, along a Slip wall.
+func clutteredTunnel(nx, ny, nz int, share float64) lbm.Config {
+	c := cluttered(nx, ny, nz, share)
+	c.OutletLayer = nx / 3
+	c.Cells = paint(c, func(x, y, z int) lbm.Cell {
+		switch kind := c.Cells[c.Index(x, y, z)]; {
+		case y == 0 && ny > 1:
+			return lbm.Slip
+		case x == 0:
+			return lbm.Inlet
+		case x == nx-1:
+			return lbm.Outlet
+		case kind != lbm.Inlet && kind != lbm.Outlet:
+			return kind
+		}
+		return lbm.Solid
+	})
+	return c
+}
+
+func force[T lbm.Float](t testing.TB, sim *lbm.Simulation[T], body func(x, y, z int) bool) []float64 {
+	t.Helper()
+	f, err := sim.Force(body)
+	testkit.Check(t, err)
+	return f[:]
+}
+
+func meanForce[T lbm.Float](t testing.TB, sim *lbm.Simulation[T], body func(x, y, z int) bool) []float64 {
+	t.Helper()
+	f, err := sim.MeanForce(body)
+	testkit.Check(t, err)
+	return f[:]
 }
 
 func near(t *testing.T, what string, got, want, tolerance float64) {

@@ -1,7 +1,7 @@
 package lbm
 
 import (
-	"unsafe"
+	"math/bits"
 
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
@@ -15,27 +15,26 @@ import (
 // A population that bounces back stays in its cell's own slot, where even steps leave it, so those steps need not
 // know about solids. In odd steps, each cell's link mask tells the kernel which lanes use that slot.
 //
-// Most of those slots share their cache lines with slots that the previous or the next plane uses. So odd steps take
-// a band of rows through all the planes, and find those lines still in the cache.
+// Most of those slots share their cache lines with slots that the previous or the next plane uses. So a single odd step
+// takes a strip of rows through all the planes, and finds those lines still in the cache.
 
 const (
 	cellsPerLink  = 2        // with more cells for each link than this, the list is faster
-	bandBytes     = 32 << 10 // of one array in a band; those of all nineteen then fit the L2 cache
-	minBandRows   = 4        // narrower bands share too many lines with the next band
+	stripBytes    = 32 << 10 // of one array in a strip; those of all nineteen then fit the L2 cache
+	minStripRows  = 4        // narrower strips share too many lines with the next one
 	minPlaneCells = 1024     // a smaller plane is not worth a task
-	aheadCells    = 544      // how far the kernel prefetches; 256 is too little
 
-	// gathered marks the mask of a fluid cell at a row's end. It is updated in a gatherBuffer, so the kernel must
+	// gathered marks the mask of a fluid cell at a row's end. It is updated in a gatherList, so the kernel must
 	// treat it as nonFluid.
 	gathered = 1 << 31
 )
 
-// bandRows returns how many rows of nx cells fill a band.
-func bandRows[T Float](nx int) int { return bandBytes / int(unsafe.Sizeof(T(0))) / nx }
+// stripRows returns how many rows fill a strip, given the size of a population.
+func (g grid) stripRows(size int) int { return stripBytes / size / g[0] }
 
-func prefersMasks[T Float](isa machine.ISA, g grid, links int) bool {
-	suitable := g[0] >= kernel.Lanes[T](isa) && bandRows[T](g[0]) >= minBandRows && g[0]*g[1] >= minPlaneCells
-	return suitable && kernel.Masks[T](isa) != 0 && links >= g.cells()/cellsPerLink
+func (g *geometry[T]) prefersMasks(isa machine.ISA, size, links int) bool {
+	suitable := g.grid[0] >= kernel.Lanes[T](isa) && g.stripRows(size) >= minStripRows && g.grid[0]*g.grid[1] >= minPlaneCells
+	return suitable && g.layer.codes == nil && kernel.Masks[T](isa) != 0 && links >= g.cells()/cellsPerLink
 }
 
 // kernelMasks returns the link masks in the form that the kernel takes.
@@ -52,61 +51,77 @@ func kernelMasks(g grid, links []uint32) []uint32 {
 	return masks
 }
 
-// masked reports whether the next step chooses slots by the link masks.
-func (l *cpuLattice[T]) masked() bool { return l.masks != nil && l.parity == 1 }
+// masked reports whether a step of the given parity chooses slots by the link masks.
+func (l *cpuLattice[T]) masked(parity int) bool { return l.masks != nil && parity == 1 }
+
+// linksOf returns a cell's link mask without the kernel's marks.
+func (l *cpuLattice[T]) linksOf(cell int) uint32 { return l.masks[cell] &^ (gathered | nonFluid) }
 
 // ownSlots returns the offsets of a cell's own slots.
 func (l *cpuLattice[T]) ownSlots() *d3q19.Offsets { return &l.offsets[0][0] }
 
 // slots returns the offsets that a cell uses, given those of a cell without links. It may store them in buf.
-func (l *cpuLattice[T]) slots(buf *d3q19.Offsets, cell int, at *d3q19.Offsets) *d3q19.Offsets {
-	if !l.masked() {
+func (l *cpuLattice[T]) slots(buf *d3q19.Offsets, parity, cell int, at *d3q19.Offsets) *d3q19.Offsets {
+	if !l.masked(parity) {
 		return at
 	}
-	kernel.Slots(buf, at, l.ownSlots(), l.masks[cell]&^gathered)
+	kernel.Slots(buf, at, l.ownSlots(), l.linksOf(cell))
 	return buf
 }
 
-// A maskedJob is an odd step. Each task is one plane of a band.
+// linkOffsets returns the offsets that the links of a band use.
+func (l *cpuLattice[T]) linkOffsets(b band) *rowOffsets {
+	if l.masked(b.parity) {
+		return (*rowOffsets)(l.offsets[0][:])
+	}
+	return b.at
+}
+
+// copyMaskedLinks copies the populations that have bounced back to the slots, otherwise unused, where a kernel without
+// masks reads them.
+func (s *Simulation[T]) copyMaskedLinks(b band) {
+	l, nx := &s.cpu, s.grid[0]
+	own := l.ownSlots()
+	for start := b.first * nx; start < b.end*nx; start += nx {
+		for x := range nx {
+			cell, at := start+x, &b.at[endsOf(x, nx)]
+			for mask := l.linksOf(cell); mask != 0; mask &= mask - 1 {
+				i := bits.TrailingZeros32(mask)
+				l.f.copyFrom(cell+at[i], &l.f, cell+own[i])
+			}
+		}
+	}
+}
+
+// A maskedJob is a single odd step. Each task is one plane of a strip.
 type maskedJob[T Float] struct{ stepJob[T] }
 
-func (j stepJob[T]) runMasked(workers int) {
-	const tasksPerWorker = 4 // for a worker, even if that narrows the bands of a small grid
-	j.rowsPerTask = max(j.rowsPerTask, min(bandRows[T](j.grid[0]), j.rows/workers/tasksPerWorker))
-	parallel.For(workers, mem.CeilDiv(j.grid[1], j.rowsPerTask)*j.grid[2], maskedJob[T]{j})
+func (b burst[T]) runMasked(workers, number int) {
+	const tasksPerWorker = 4 // even if that narrows the strips of a small grid
+	rows := max(min(b.stripRows(storedSize[T](b.half)), b.rows()/workers/tasksPerWorker), taskCells/b.grid[0], 1)
+	parallel.For(workers, mem.CeilDiv(b.grid[1], rows)*b.grid[2], maskedJob[T]{stepJob[T]{b, number, rows}})
 }
 
 func (j maskedJob[T]) Run(_, task int) {
 	nx, ny, nz := j.grid[0], j.grid[1], j.grid[2]
 	y, z := task/nz*j.rowsPerTask, task%nz
 	first, end := z*ny+y, z*ny+min(y+j.rowsPerTask, ny)
-	gap := 0 // the cells from this task's end to the next one's start
-	if z+1 < nz {
-		gap = (first + ny - end) * nx
-	}
-	j.prefetchDriven(first, end)
-
-	var ends gatherBuffer[T]
-	offsetBufs := scratch.Get[d3q19.Offsets](gatherCells)
-	defer offsetBufs.Put()
-	for row := first; row < end; row++ {
-		start, offsets := row*nx, j.offsetsOf(row)
-		switchAt := start + min(max((end-row)*nx-aheadCells, 0)&^(gatherCells-1), nx) // where prefetching moves on to the next task
-		j.updateCells(start, switchAt, &offsets[0], aheadCells)
-		j.updateCells(switchAt, start+nx, &offsets[0], aheadCells+gap)
-		for _, x := range [2]int{0, nx - 1} {
-			if cell := start + x; j.cpu.masks[cell]&gathered != 0 {
-				j.gather(&ends, cell, j.cpu.slots(&offsetBufs.S[ends.len], cell, &offsets[endsOf(x, nx)]))
-			}
-		}
-	}
-	j.updateGathered(&ends)
-	j.finishRows(first, end)
+	next := (first + ny) * nx // where the next task starts
+	w := sweep[T]{burst: j.burst, aheadOffsets: j.cpu.leading}
+	w.ahead = lookahead{first*nx + mem.CeilDiv(aheadCells, nx)*nx, end * nx, next, next + (end-first)*nx, d3q19.FullPace}
+	w.updateRows(j.number, first, end)
+	w.close()
 }
 
-func (j *maskedJob[T]) updateCells(first, end int, at *d3q19.Offsets, ahead int) {
-	l := &j.cpu
-	if first < end && kernel.UpdateMasked(j.isa, l.f, first, l.masks[first:end], at, l.ownSlots(), ahead, j.parameters[:]) != 0 {
-		l.unstable.Store(true)
+func (w *sweep[T]) updateMasked(b band) {
+	l, nx := &w.cpu, w.grid[0]
+	for start := b.first * nx; start < b.end*nx; start += nx {
+		coming := w.coming(nx, &b.at[0])
+		w.report(l.f.updateMasked(w.isa, start, &b.at[0], l.ownSlots(), &coming, l.masks[start:start+nx], w.step.parameters[:]))
+		for x := 0; x < nx; x += max(nx-1, 1) {
+			if cell := start + x; l.masks[cell]&gathered != 0 {
+				w.gather(cell, 0, &b.at[endsOf(x, nx)], l.linksOf(cell))
+			}
+		}
 	}
 }

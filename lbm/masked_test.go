@@ -27,6 +27,7 @@ func testMasks[T lbm.Float](t *testing.T) {
 			if n%3 == 0 {
 				c.Smagorinsky = 0.5
 			}
+			c.HalfStorage = n%4 > 1
 			sim, oracle := open[T](t, testkit.CPU(t, isa, 3), c), stirred[float64](t, backend.Naive(), c)
 			sim.UseMasks()
 			stir(t, sim, c)
@@ -34,7 +35,7 @@ func testMasks[T lbm.Float](t *testing.T) {
 				run(t, sim, steps)
 				run(t, oracle, steps)
 				what := fmt.Sprintf("%v on %v, step %d", size, isa, sim.Steps())
-				allNear(t, what, state(t, sim, c), state(t, oracle, c), 4*testkit.Epsilon[T]())
+				allNear(t, what, state(t, sim, c), state(t, oracle, c), rounding[T](c))
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package lbm
 
-import "github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+import (
+	kernel "github.com/throughput/throughput/internal/kernel/lbm"
+	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+)
 
 // populations are the state of one cell: how much fluid moves along each direction, less the direction's weight.
 // Between steps they are those that have just streamed in, on every backend.
@@ -15,21 +18,11 @@ func along[T Float](i int, v [3]T) T {
 func dot[T Float](a, b [3]T) T { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
 
 // moving returns the sum of all but the rest population.
-func (f *populations[T]) moving() (sum T) {
-	for i := 1; i < len(f); i += 2 {
-		sum += f[i] + f[i+1]
-	}
-	return sum
-}
+func (f *populations[T]) moving() T { return kernel.Moving((*[d3q19.Q]T)(f)) }
 
 // moments returns the density less 1, and the velocity with half of the step's force applied.
 func (f *populations[T]) moments(force [3]T) (excess T, u [3]T) {
-	excess = f[0] + f.moving()
-	x := f[1] - f[2] + f[7] - f[8] + f[9] - f[10] + f[13] - f[14] + f[15] - f[16]
-	y := f[3] - f[4] + f[7] - f[8] + f[11] - f[12] - f[13] + f[14] + f[17] - f[18]
-	z := f[5] - f[6] + f[9] - f[10] + f[11] - f[12] - f[15] + f[16] - f[17] + f[18]
-	density := 1 + excess
-	return excess, [3]T{(x + force[0]/2) / density, (y + force[1]/2) / density, (z + force[2]/2) / density}
+	return kernel.CellMoments((*[d3q19.Q]T)(f), force)
 }
 
 // equilibrium returns population i of a fluid in equilibrium.

@@ -23,8 +23,14 @@ func (e *DivergedError) Error() string {
 	return fmt.Sprintf("the flow diverged at step %d; %s", e.Step, e.cause)
 }
 
-// burstTime is about how long Run works before it checks its context and reports progress.
-const burstTime = 20 * time.Millisecond
+const (
+	// burstTime is about how long Run works before it checks its context and reports progress.
+	burstTime = 20 * time.Millisecond
+
+	// Temporal blocking needs several steps at once, so the CPU takes blockedBurst if they fit in longBurstTime.
+	blockedBurst  = 24
+	longBurstTime = time.Second
+)
 
 // Run advances the simulation by the given number of steps. On a device the state stays there.
 //
@@ -45,13 +51,15 @@ func (s *Simulation[T]) Run(ctx context.Context, steps int) error {
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("%s: stopped after %d of %d steps: %w", op, done, steps, err)
 		}
-		burst, start := min(max(s.burst, 1), steps-done), machine.Now()
+		burst, start := min(max(s.burst, 1), steps-done, s.average.untilSample()), machine.Now()
 		if err := s.advance(op, burst); err != nil {
 			return err
 		}
 		done += burst
-		pace := float64(burstTime) / float64(max(machine.Since(start), 1))
-		s.burst = int(min(float64(burst)*pace, float64(4*max(burst, s.burst)), maxBurst))
+		s.adjustBurst(burst, machine.Since(start))
+		if err := s.addToAverages(op, burst); err != nil {
+			return err
+		}
 		if s.progress != nil {
 			s.progress(int64(done), int64(steps))
 		}
@@ -60,6 +68,16 @@ func (s *Simulation[T]) Run(ctx context.Context, steps int) error {
 
 // maxBurst bounds the launches that wait in a device's queue.
 const maxBurst = 4096
+
+// adjustBurst sets the length of the next burst from the time that the last one took.
+func (s *Simulation[T]) adjustBurst(steps int, took time.Duration) {
+	stepsIn := func(d time.Duration) float64 { return float64(steps) * float64(d) / float64(max(took, 1)) }
+	wanted := stepsIn(burstTime)
+	if s.handle.Kind() == dev.Tuned {
+		wanted = max(wanted, min(blockedBurst, stepsIn(longBurstTime)))
+	}
+	s.burst = int(min(wanted, float64(4*max(steps, s.burst)), maxBurst))
+}
 
 func (s *Simulation[T]) advance(op string, steps int) (err error) {
 	call := dev.Begin(s.handle, op)
@@ -70,14 +88,12 @@ func (s *Simulation[T]) advance(op string, steps int) (err error) {
 	case dev.OpenCL && call.Kind == dev.Device:
 		good = s.stepOpenCL(&call, steps)
 	case call.Kind == dev.Naive:
-		for good < steps && s.stepNaive() {
+		for good < steps && s.stepNaive(s.steps+int64(good)) {
 			good++
 		}
 	default:
 		call.RefreshWorkers()
-		for good < steps && s.stepCPU(call.CPU) {
-			good++
-		}
+		good = s.stepCPU(call.CPU, steps)
 	}
 	if err := call.End(); err != nil {
 		if errors.Is(err, dev.ErrDevice) || errors.Is(err, dev.ErrOutOfMemory) {

@@ -1,13 +1,14 @@
 package lbm
 
 import (
+	"errors"
 	"fmt"
 	"math"
-	"unsafe"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -16,11 +17,15 @@ type Simulation[T Float] struct {
 	handle     *dev.Handle // nil unless the simulation is open
 	parameters parameters[T]
 	geometry[T]
+	half     bool
+	ramp     int64 // steps
 	progress func(done, total int64)
 
 	steps  int64
 	burst  int   // steps that take about burstTime
 	broken error // why the state is not usable, until it is set again
+
+	average averages[T]
 
 	// One of these holds the populations.
 	naive  naiveLattice[T]
@@ -34,7 +39,7 @@ func New[T Float](c Config) (*Simulation[T], error) { return NewOn[T](nil, c) }
 
 // NewOn is [New] on the given backend.
 func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error) {
-	s := &Simulation[T]{handle: (*dev.Handle)(be).Resolve(), progress: c.Progress}
+	s := &Simulation[T]{handle: (*dev.Handle)(be).Resolve(), half: c.HalfStorage, ramp: int64(c.InletRamp), progress: c.Progress}
 
 	// The profiles are the user's code, so they run before the device's lock is taken.
 	host := dev.Begin(dev.NaiveHandle(), "lbm.New")
@@ -53,11 +58,11 @@ func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
-		s.device = newDeviceLattice(&call, &s.geometry)
+		s.device = s.newDeviceLattice(&call)
 	case call.Kind == dev.Naive:
 		s.naive = newNaiveLattice[T](cells)
 	default:
-		s.cpu = newCPULattice(&call, &s.geometry)
+		s.cpu = newCPULattice(&call, &s.geometry, s.half)
 	}
 	if err := call.End(); err != nil {
 		return nil, err
@@ -68,12 +73,12 @@ func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error)
 // checkMemory refuses a grid that cannot fit, before any of it is allocated.
 func (s *Simulation[T]) checkMemory(call *dev.Call, cells int) bool {
 	const geometryBytes = 5 // a cell's kind, and temporarily its link mask
-	lattice := float64(d3q19.Q*unsafe.Sizeof(T(0))) * float64(cells)
+	lattice := float64(d3q19.Q*storedSize[T](s.half)) * float64(cells)
 	host := geometryBytes * float64(cells)
-	const advice = "use a coarser grid, or float32"
+	const advice = "use a coarser grid, float32 or HalfStorage"
 	switch s.handle.Kind() {
 	case dev.Naive:
-		host += 2 * lattice
+		host += 2 * float64(mem.SizeOf[populations[T]]()) * float64(cells)
 	case dev.Tuned:
 		host += lattice
 	case dev.Device:
@@ -98,7 +103,7 @@ func (s *Simulation[T]) Close() error {
 	if s == nil {
 		return nil
 	}
-	err := s.device.close()
+	err := errors.Join(s.device.close(), s.average.close())
 	*s = Simulation[T]{steps: s.steps}
 	return err
 }
@@ -127,20 +132,16 @@ func (s *Simulation[T]) get(op string, dst []populations[T], cells []uint32) (er
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
 		s.getOpenCL(&call, dst, cells)
+	case call.Kind == dev.Naive:
+		for n, cell := range cells {
+			dst[n] = s.naive.now[cell]
+		}
 	default:
 		for n, cell := range cells {
-			s.getHost(call.Kind, &dst[n], int(cell))
+			s.getCPU(&dst[n], int(cell))
 		}
 	}
 	return call.End()
-}
-
-func (s *Simulation[T]) getHost(kind dev.Kind, dst *populations[T], cell int) {
-	if kind == dev.Naive {
-		*dst = s.naive.now[cell]
-	} else {
-		s.getCPU(dst, cell)
-	}
 }
 
 // put sets the populations of the given fluid cells.
@@ -154,6 +155,7 @@ func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) (er
 	case call.Kind == dev.Naive:
 		for n, cell := range cells {
 			s.naive.now[cell] = src[n]
+			s.roundAll(&s.naive.now[cell])
 		}
 	default:
 		for n, cell := range cells {

@@ -12,45 +12,66 @@ import (
 	"testing"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/lbm"
 )
 
 func TestBackendsAgree(t *testing.T) {
-	t.Run("float32", testBackendsAgree[float32])
-	t.Run("float64", testBackendsAgree[float64])
+	eachStorage(t, func(t *testing.T, half bool) {
+		t.Run("float32", func(t *testing.T) { testBackendsAgree[float32](t, half) })
+		t.Run("float64", func(t *testing.T) { testBackendsAgree[float64](t, half) })
+	})
 }
 
-func testBackendsAgree[T lbm.Float](t *testing.T) {
+func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
 	// Rows shorter than a vector, just around each vector's length, and longer than one assembly call.
 	sizes := [][3]int{{1, 1, 1}, {2, 3, 2}, {19, 2, 3}, {1, 5, 7}, {6, 1, 4}, {33, 3, 1}}
 	if !testing.Short() {
 		for nx := 3; nx <= 35; nx++ {
-			sizes = append(sizes, [3]int{nx, 3, 4})
+			if !half || nx%8 <= 1 {
+				sizes = append(sizes, [3]int{nx, 3, 3})
+			}
 		}
-		sizes = append(sizes, [3]int{4201, 2, 1}, [3]int{300, 15, 3}, [3]int{257, 2, 2}, [3]int{258, 1, 2}, [3]int{515, 2, 1})
+		sizes = append(sizes, [3]int{4201, 2, 1}, [3]int{300, 8, 2}, [3]int{257, 2, 2}, [3]int{258, 1, 2}, [3]int{515, 2, 1}, [3]int{40, 1, 60})
+	}
+	type outcome struct{ state, force []float64 }
+	var configs []lbm.Config
+	var want [][]outcome
+	lengths := []int{0, 1, 3}
+	for n, size := range sizes {
+		for variant, share := range []float64{0, 0.02, 0.3} {
+			c := cluttered(size[0], size[1], size[2], share)
+			if variant == 1 && size[0] > 4 && n%2 == 0 {
+				c = clutteredTunnel(size[0], size[1], size[2], share)
+			}
+			if (n+variant)%2 == 0 {
+				c.Collision = lbm.BGK
+			}
+			if (n+variant)%3 == 0 {
+				c.Smagorinsky = 0.5
+			}
+			c.HalfStorage = half
+			oracle, outcomes := stirred[float64](t, backend.Naive(), c), []outcome(nil)
+			for _, steps := range lengths {
+				run(t, oracle, steps)
+				outcomes = append(outcomes, outcome{state(t, oracle, c), force(t, oracle, nil)})
+			}
+			configs, want = append(configs, c), append(want, outcomes)
+		}
 	}
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-		for n, size := range sizes {
-			for variant, share := range []float64{0, 0.02, 0.3} {
-				c := cluttered(size[0], size[1], size[2], share)
-				if (n+variant)%2 == 0 {
-					c.Collision = lbm.BGK
-				}
-				if (n+variant)%3 == 0 {
-					c.Smagorinsky = 0.5
-				}
-				sim, oracle := stirred[T](t, be, c), stirred[float64](t, backend.Naive(), c)
-				for _, steps := range []int{0, 1, 3} {
-					run(t, sim, steps)
-					run(t, oracle, steps)
-					what := fmt.Sprintf("%v with %v solid, step %d", size, share, sim.Steps())
-					allNear(t, what, state(t, sim, c), state(t, oracle, c), 4*testkit.Epsilon[T]())
-					got, err := sim.Force(nil)
-					want, err2 := oracle.Force(nil)
-					testkit.Check(t, errors.Join(err, err2))
-					allNear(t, what+", force", got[:], want[:], float64(len(c.Cells))*testkit.Epsilon[T]())
-				}
+		for n, c := range configs {
+			if testing.Short() && (*dev.Handle)(be).Kind() == dev.Device && (half || mem.SizeOf[T]() == 8) && (c.Smagorinsky != 0 || c.OutletLayer != 0) {
+				continue // each is another program to build
+			}
+			sim := stirred[T](t, be, c)
+			for k, steps := range lengths {
+				run(t, sim, steps)
+				what := fmt.Sprintf("%v, variant %d, step %d", sizes[n/3], n%3, sim.Steps())
+				allNear(t, what, state(t, sim, c), want[n][k].state, rounding[T](c))
+				allNear(t, what+", force", force(t, sim, nil), want[n][k].force, float64(len(c.Cells))*rounding[T](c)/4)
 			}
 		}
 	})
@@ -140,7 +161,19 @@ func TestBadInput(t *testing.T) {
 			"Collision is 2":       func(c *lbm.Config) { c.Collision = 2 },
 			"set Collision to TRT": func(c *lbm.Config) { c.Magic = 0.25 },
 			"Smagorinsky is -1":    func(c *lbm.Config) { c.Smagorinsky = -1 },
-			"Force is [0 +Inf 0]":  func(c *lbm.Config) { c.Force[1] = math.Inf(1) },
+			"InletRamp is -1":      func(c *lbm.Config) { c.InletRamp = -1 },
+			"OutletLayer is -1":    func(c *lbm.Config) { c.OutletLayer = -1 },
+			"no Outlet cell":       func(c *lbm.Config) { c.OutletLayer = 1 },
+			"face one way":         func(c *lbm.Config) { c.Cells, c.OutletLayer = []lbm.Cell{0, lbm.Outlet}, 1 },
+			"reaches the inlet": func(c *lbm.Config) {
+				*c = clutteredTunnel(5, 1, 1, 0)
+				c.OutletLayer = 3
+			},
+			"WallDistance is NaN": func(c *lbm.Config) {
+				c.NX, c.Cells = 3, []lbm.Cell{0, 0, lbm.Solid}
+				c.WallDistance = func(_, _, _ int, _ [3]int) float64 { return math.NaN() }
+			},
+			"Force is [0 +Inf 0]": func(c *lbm.Config) { c.Force[1] = math.Inf(1) },
 		} {
 			c := lbm.Config{NX: 2, NY: 1, NZ: 1, Tau: 0.6}
 			spoil(&c)
@@ -189,7 +222,7 @@ func TestUnits(t *testing.T) {
 }
 
 func TestPromises(t *testing.T) {
-	c := cluttered(37, 30, testkit.Size(9, 4), 0.05)
+	c := clutteredTunnel(37, 30, testkit.Size(9, 4), 0.05)
 	testkit.SameBits(t, func(be *backend.Backend) ([]float32, error) {
 		sim := stirred[float32](t, be, c)
 		run(t, sim, 3)
@@ -200,6 +233,7 @@ func TestPromises(t *testing.T) {
 	step := func(be *backend.Backend) error {
 		if sims[be] == nil {
 			sims[be] = open[float32](t, be, c)
+			testkit.Check(t, sims[be].StartAveraging(lbm.AverageOptions{FieldInterval: 1}))
 		}
 		if err := sims[be].Run(context.Background(), 1); err != nil {
 			return err
@@ -213,12 +247,14 @@ func TestPromises(t *testing.T) {
 
 func TestMemoryPerCell(t *testing.T) {
 	const n = 128
-	c := lbm.Config{NX: n, NY: n, NZ: n, Tau: 1}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	open[float32](t, testkit.CPU(t, backend.Best, 1), c)
-	runtime.ReadMemStats(&after)
-	near(t, "the bytes for each cell", float64(after.TotalAlloc-before.TotalAlloc)/(n*n*n), 77, 2)
+	for half, want := range map[bool]float64{false: 77, true: 39} {
+		c := lbm.Config{NX: n, NY: n, NZ: n, Tau: 1, HalfStorage: half}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		open[float32](t, testkit.CPU(t, backend.Best, 1), c)
+		runtime.ReadMemStats(&after)
+		near(t, "the bytes for each cell", float64(after.TotalAlloc-before.TotalAlloc)/(n*n*n), want, 2)
+	}
 }
 
 // The last arrays of 19·484³ values lie past index 2³¹. A plane wave along z is the same in a thin column.

@@ -1,101 +1,10 @@
-// One work-item updates one cell, in place, by the AA pattern that layout.go describes. Neighbouring items touch
-// neighbouring elements of each of the nineteen arrays, and every loop over directions unrolls, so that a cell's
-// populations stay in registers. The algebra of the collision is explained in asm/kernel/lbm.
+// One work-item updates CELLS neighbouring cells, in place, by the AA pattern. Neighbouring items touch neighbouring
+// elements of each of the nineteen arrays, and every loop over directions unrolls, so that the populations stay in
+// registers. The algebra of the collision is explained in asm/kernel/lbm.
 //
-// The host defines ODD as the parity of the step, and TURBULENT as 1 for Smagorinsky's model.
-
-#define Q 19
-#define PAIRS 9
-#define NON_FLUID 1u
-#define REAL_OF(x) ((real)(x))
-#define THIRD (REAL_OF(1) / 3)
-
-// The components of the directions, as bit sets of those that are +1 and -1, so that they fold at compile time.
-#define COMPONENT(plus, minus, i) ((((plus) >> (i)) & 1) - (((minus) >> (i)) & 1))
-#define CX(i) COMPONENT(0x0a282, 0x14504, i)
-#define CY(i) COMPONENT(0x24888, 0x43110, i)
-#define CZ(i) COMPONENT(0x50a20, 0x29440, i)
-#define OPPOSITE(i) ((i) == 0 ? 0 : (((i) - 1) ^ 1) + 1)
-#define WEIGHT(i) ((i) <= 6 ? REAL_OF(1) / 18 : REAL_OF(1) / 36)
-
-typedef struct {
-	real tau, odd_share, magic, eddy;
-	real force_x, force_y, force_z;
-} parameters;
-
-typedef struct {
-	uint cell, outlets;
-	real wall_term[Q];
-} driven;
-
-// A site is a cell and the distances to its neighbours along each axis, with periodic wrap-around.
-typedef struct {
-	uint cell;
-	int4 back, ahead;
-} site;
-
-site locate(const uint cell, const uint4 size) {
-	const uint row = cell / size.x;
-	const uint z = row / size.y;
-	const uint4 at = (uint4)(cell - row * size.x, row - z * size.y, z, 0);
-	const int4 step = (int4)(1, (int)size.x, (int)(size.x * size.y), 0);
-	const int4 span = step * convert_int4(size - 1u);
-	site p;
-	p.cell = cell;
-	p.back = select(-step, span, at == 0u);
-	p.ahead = select(step, -span, at == size - 1u);
-	return p;
-}
-
-#define AGAINST(c, p, axis) ((c) > 0 ? (p).back.axis : (c) < 0 ? (p).ahead.axis : 0)
-
-// slot returns where population i of a cell is in a step of the given parity.
-idx slot(const site p, const int i, const int odd, const idx stride) {
-	if (!odd) {
-		return i * stride + p.cell;
-	}
-	const uint sender = p.cell + AGAINST(CX(i), p, x) + AGAINST(CY(i), p, y) + AGAINST(CZ(i), p, z);
-	return OPPOSITE(i) * stride + sender;
-}
-
-// source is slot, unless the population bounces back.
-idx source(const site p, const int i, const uint links, const idx stride) {
-	return links >> i & 1 ? slot(p, i, !ODD, stride) : slot(p, i, ODD, stride);
-}
-
-// along returns the dot product of v and direction i, with no multiplication by 0.
-real along(const int i, const real4 v) {
-	const real x = CX(i) > 0 ? v.x : -v.x;
-	const real y = CY(i) > 0 ? v.y : -v.y;
-	const real z = CZ(i) > 0 ? v.z : -v.z;
-	if (CX(i) == 0) {
-		return CY(i) == 0 ? z : CZ(i) == 0 ? y : y + z;
-	}
-	return CY(i) != 0 ? x + y : CZ(i) != 0 ? x + z : x;
-}
-
-real dot3(const real4 a, const real4 b) {
-	return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-real4 force_of(const parameters k) {
-	return (real4)(k.force_x, k.force_y, k.force_z, 0);
-}
-
-// moments returns the momentum with half of the step's force applied, and in w the density less 1.
-real4 moments(const real *f, const real4 force) {
-	real4 m = force / 2;
-	m.w = f[0];
-#pragma unroll
-	for (int i = 1; i < Q; i += 2) {
-		const real difference = f[i] - f[i + 1];
-		m.x = CX(i) == 0 ? m.x : m.x + CX(i) * difference;
-		m.y = CY(i) == 0 ? m.y : m.y + CY(i) * difference;
-		m.z = CZ(i) == 0 ? m.z : m.z + CZ(i) * difference;
-		m.w += f[i] + f[i + 1];
-	}
-	return m;
-}
+// The host defines ODD as the parity of the step, TURBULENT as 1 for Smagorinsky's model, and ABSORBING as 1 if there is
+// an absorbing layer. CELLS is 2 for 16-bit populations in rows of even length, and otherwise 1: with two bytes in each
+// load, too few would be in flight to keep the memory busy.
 
 // eddy_tau returns the relaxation time with Smagorinsky's eddy viscosity.
 real eddy_tau(const real *f, const real4 m, const real4 u, const parameters k) {
@@ -144,128 +53,119 @@ bool collide(real *f, const parameters k, const real2 laminar) {
 	return dot3(u, u) < THIRD && m.w > -1;
 }
 
+// absorb moves a cell toward the far field. The layer holds its velocity, and in w the damping.
+void absorb(real *f, const real depth, const real4 layer) {
+	const real share = depth * depth * layer.w;
+	f[0] += share * (-dot3(layer, layer) / 2 - f[0]);
+#pragma unroll
+	for (int i = 1; i < Q; i++) {
+		f[i] += share * (equilibrium(i, layer) - f[i]);
+	}
+}
+
+#if CELLS == 2
+// PAIRED says whether the slots of two cells lie in one aligned word.
+#define PAIRED(i) (!ODD || CX(i) == 0)
+
+// following returns the site of the cell after one at an even place in its row.
+site following(site p, const uint4 size) {
+	p.cell++;
+	p.back.x = -1;
+	p.ahead.x = (p.cell + 1) % size.x == 0 ? 1 - (int)size.x : 1;
+	return p;
+}
+#endif
+
+void load_cells(real f[CELLS][Q], const __global stored *lattice, const site *p, const idx stride) {
+#pragma unroll
+	for (int i = 0; i < Q; i++) {
+#if CELLS == 2
+		if (PAIRED(i)) {
+			const float2 both = vloada_half2(0, (const __global half *)(lattice + slot(p[0], i, ODD, stride)));
+			f[0][i] = both.x * (1 / HALF_SCALE);
+			f[1][i] = both.y * (1 / HALF_SCALE);
+			continue;
+		}
+		f[1][i] = load(lattice, slot(p[1], i, ODD, stride));
+#endif
+		f[0][i] = load(lattice, slot(p[0], i, ODD, stride));
+	}
+}
+
+void store_cell(__global stored *lattice, const site p, const idx stride, const real *f) {
+#pragma unroll
+	for (int i = 0; i < Q; i++) {
+		store(lattice, slot(p, i, ODD, stride), f[i]);
+	}
+}
+
+// store_cells leaves the slots of a cell without fluid alone, as they hold what its neighbours have sent to it.
+void store_cells(__global stored *lattice, const site *p, const uint *word, const idx stride, real f[CELLS][Q]) {
+#if CELLS == 2
+	if (word[0] != NON_FLUID && word[1] != NON_FLUID) {
+#pragma unroll
+		for (int i = 0; i < Q; i++) {
+			if (PAIRED(i)) {
+				const float2 both = (float2)((float)f[0][i], (float)f[1][i]) * HALF_SCALE;
+				vstorea_half2_rte(both, 0, (__global half *)(lattice + slot(p[0], i, ODD, stride)));
+			} else {
+				store(lattice, slot(p[0], i, ODD, stride), f[0][i]);
+				store(lattice, slot(p[1], i, ODD, stride), f[1][i]);
+			}
+		}
+		return;
+	}
+	if (word[1] != NON_FLUID) {
+		store_cell(lattice, p[1], stride, f[1]);
+		return;
+	}
+#endif
+	store_cell(lattice, p[0], stride, f[0]);
+}
+
 // update does one step. A cell that has diverged lowers first_unstable to the step's number.
-__kernel void update(const uint4 size, const idx stride, RESTRICT(real, lattice), RESTRICT(const uint, links),
-                     const parameters k, const real2 laminar, const int number, RESTRICT(int, first_unstable)) {
+__kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattice), RESTRICT(const uint, words),
+                     const parameters k, const real2 laminar, const real4 layer, const int number,
+                     RESTRICT(int, first_unstable)) {
 	SEEK(lattice);
-	SEEK(links);
+	SEEK(words);
 	SEEK(first_unstable);
-	const uint cell = get_global_id(0);
+	const uint cell = CELLS * get_global_id(0);
 	if (cell >= size.w) {
 		return;
 	}
-	const site p = locate(cell, size);
+	site p[CELLS];
+	uint word[CELLS];
+	p[0] = locate(cell, size);
+	word[0] = words[cell];
+#if CELLS == 2
+	p[1] = following(p[0], size);
+	word[1] = words[cell + 1];
+#endif
 
-	// The usual slots are read without waiting for the links, which would halve the loads in flight.
-	const uint word = links[cell];
-	real f[Q];
-#pragma unroll
-	for (int i = 0; i < Q; i++) {
-		f[i] = lattice[slot(p, i, ODD, stride)];
-	}
-	if (word == NON_FLUID) {
+	// The usual slots are read without waiting for the words, which would halve the loads in flight.
+	real f[CELLS][Q];
+	load_cells(f, lattice, p, stride);
+	if (word[0] == NON_FLUID && word[CELLS - 1] == NON_FLUID) {
 		return;
 	}
-	if (word != 0) {
+
 #pragma unroll
-		for (int i = 1; i < Q; i++) {
-			if (word >> i & 1) {
-				f[i] = lattice[slot(p, i, !ODD, stride)];
+	for (int c = 0; c < CELLS; c++) {
+		if (word[c] > NON_FLUID) {
+#pragma unroll
+			for (int i = 1; i < Q; i++) {
+				if (word[c] >> i & 1) {
+					f[c][i] = load(lattice, slot(p[c], i, !ODD, stride));
+				}
+			}
+			if (ABSORBING && DEPTH(word[c]) != 0) {
+				absorb(f[c], DEPTH(word[c]), layer);
 			}
 		}
-	}
-
-	if (!collide(f, k, laminar)) {
-		atomic_min(first_unstable, number);
-	}
-#pragma unroll
-	for (int i = 0; i < Q; i++) {
-		lattice[slot(p, i, ODD, stride)] = f[i];
-	}
-}
-
-// apply_boundaries runs after update. It corrects the populations that cells have sent into moving walls, inlets and
-// outlets.
-__kernel void apply_boundaries(const uint4 size, const idx stride, RESTRICT(real, lattice), const parameters k,
-                    const idx count, RESTRICT(const driven, list)) {
-	SEEK(lattice);
-	SEEK(list);
-	const idx n = get_global_id(0);
-	if (n >= count) {
-		return;
-	}
-	const site p = locate(list[n].cell, size);
-	const uint outlets = list[n].outlets;
-	real4 u = 0;
-	if (outlets != 0) {
-		// The populations are stored reversed, and include the whole step's force, so moments returns the negated
-		// momentum.
-		real sent[Q];
-#pragma unroll
-		for (int i = 0; i < Q; i++) {
-			sent[i] = lattice[slot(p, i, ODD, stride)];
-		}
-		const real4 m = moments(sent, force_of(k));
-		u = -m / (1 + m.w);
-	}
-#pragma unroll
-	for (int i = 1; i < Q; i++) {
-		const real wall_term = list[n].wall_term[i];
-		const real cu = along(i, u);
-		if (outlets >> i & 1) {
-			lattice[slot(p, i, ODD, stride)] = WEIGHT(i) * (3 * cu + 4.5f * cu * cu - 1.5f * dot3(u, u));
-		} else if (wall_term != 0) {
-			lattice[slot(p, i, ODD, stride)] += wall_term;
+		if (!collide(f[c], k, laminar) && word[c] != NON_FLUID) {
+			atomic_min(first_unstable, number);
 		}
 	}
-}
-
-// read_field stores the density, or with three components the velocity, of count cells from first on.
-__kernel void read_field(const uint4 size, const idx stride, RESTRICT(const real, lattice), RESTRICT(const uint, links),
-                         const parameters k, const idx first, const idx count, const int components, RESTRICT(real, dst)) {
-	SEEK(lattice);
-	SEEK(links);
-	SEEK(dst);
-	const idx n = get_global_id(0);
-	if (n >= count) {
-		return;
-	}
-	const site p = locate(first + n, size);
-	const uint word = links[p.cell];
-	real4 m = 0;
-	if (word != NON_FLUID) {
-		real f[Q];
-#pragma unroll
-		for (int i = 0; i < Q; i++) {
-			f[i] = lattice[source(p, i, word, stride)];
-		}
-		m = moments(f, force_of(k));
-	}
-	if (components == 1) {
-		dst[n] = 1 + m.w;
-	} else {
-		vstore3(m.xyz / (1 + m.w), n, dst);
-	}
-}
-
-// exchange copies the populations of the listed fluid cells to the array f or, with put set, from it.
-__kernel void exchange(const uint4 size, const idx stride, RESTRICT(real, lattice), RESTRICT(const uint, links),
-                       const idx count, RESTRICT(const uint, cells), const int put, RESTRICT(real, f)) {
-	SEEK(lattice);
-	SEEK(links);
-	SEEK(cells);
-	SEEK(f);
-	const idx n = get_global_id(0);
-	if (n >= count) {
-		return;
-	}
-	const site p = locate(cells[n], size);
-	for (int i = 0; i < Q; i++) {
-		const idx at = source(p, i, links[p.cell], stride);
-		if (put) {
-			lattice[at] = f[n * Q + i];
-		} else {
-			f[n * Q + i] = lattice[at];
-		}
-	}
+	store_cells(lattice, p, word, stride, f);
 }

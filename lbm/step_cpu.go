@@ -1,193 +1,169 @@
 package lbm
 
 import (
-	"math/bits"
-	"unsafe"
-
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/lbm"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // The kernel runs along rows, where neighbours lie at fixed offsets, and does not stop at solids. Just before it
-// reaches a segment, the populations that bounce back are written into their slots, and afterwards they are read out
-// again. In odd steps, the neighbours of a row's two end cells wrap around the grid, so those cells are copied to a
-// gatherBuffer and updated together there.
+// reaches a group of rows, the populations that bounce back are written into their slots, and afterwards they are read
+// out again.
 
-const (
-	// taskCells is about the number of cells in a task, and in an assembly call. They take 20 µs from memory, and
-	// are still in the L2 cache when their links are read out.
-	taskCells = 2048
+// taskCells is about the number of cells in a task, and the most in an assembly call. They take 20 µs from memory.
+const taskCells = 2048
 
-	prefetchedDriven = 64 // cells; the hardware prefetcher follows a longer run by itself
+// A burst is the steps of one call of stepCPU, which it numbers from 0.
+type burst[T Float] struct {
+	*Simulation[T]
+	isa     machine.ISA
+	length  int
+	changes []step[T] // the last one holds for the rest
+}
 
-	gatherCells = 32 // a multiple of every vector's lanes
-)
-
-// stepCPU reports whether every cell was stable.
-func (s *Simulation[T]) stepCPU(cpu dev.CPU) bool {
-	job := stepJob[T]{s, cpu.ISA, s.grid[1] * s.grid[2], max(taskCells/s.grid[0], 1)}
-	if s.cpu.masked() {
-		job.runMasked(cpu.Workers)
-	} else {
-		parallel.For(cpu.Workers, mem.CeilDiv(job.rows, job.rowsPerTask), job)
+// stepCPU takes the steps, and returns how many came before one that diverged.
+func (s *Simulation[T]) stepCPU(cpu dev.CPU, steps int) int {
+	changes := scratch.Get[step[T]](int(min(max(s.ramp-s.steps, 1), int64(steps))))
+	defer changes.Put()
+	for n := range changes.S {
+		changes.S[n] = s.stepAfter(s.steps + int64(n))
 	}
-	s.cpu.parity ^= 1
-	return !s.cpu.unstable.Swap(false)
+	b := burst[T]{s, cpu.ISA, steps, changes.S}
+	s.cpu.firstUnstable.Store(int64(steps))
+	if t, ok := s.chooseTiling(cpu.Workers, steps); ok {
+		b.runBlocked(cpu.Workers, t)
+	} else {
+		for number := range steps {
+			b.runStep(cpu.Workers, number)
+		}
+	}
+	s.cpu.parity ^= steps & 1
+	if s.actsAfterStreaming() {
+		job := completeJob[T]{s, cpu.ISA, max(4*taskCells/s.grid[0], 1)}
+		parallel.For(cpu.Workers, mem.CeilDiv(s.rows(), job.rowsPerTask), job)
+	}
+	return int(s.cpu.firstUnstable.Load())
+}
+
+func (b *burst[T]) parityOf(number int) int { return (b.cpu.parity + number) & 1 }
+
+// runStep takes one step over the whole grid.
+func (b burst[T]) runStep(workers, number int) {
+	if b.cpu.masked(b.parityOf(number)) {
+		b.runMasked(workers, number)
+		return
+	}
+	job := stepJob[T]{b, number, max(taskCells/b.grid[0], 1)}
+	parallel.For(workers, mem.CeilDiv(b.rows(), job.rowsPerTask), job)
 }
 
 type stepJob[T Float] struct {
-	*Simulation[T]
-	isa               machine.ISA
-	rows, rowsPerTask int
+	burst[T]
+	number, rowsPerTask int
 }
 
 func (j stepJob[T]) Run(_, task int) {
 	first := task * j.rowsPerTask
-	end := first + min(j.rowsPerTask, j.rows-first)
-	j.prefetchDriven(first, end)
-	var ends gatherBuffer[T]
-	for row := first; row < end; row++ {
-		j.updateRow(row, &ends)
-	}
-	j.updateGathered(&ends)
-	j.finishRows(first, end)
+	w := sweep[T]{burst: j.burst, ahead: j.streaming(first)}
+	w.updateRows(j.number, first, first+min(j.rowsPerTask, j.rows()-first))
+	w.close()
 }
 
-func (j *stepJob[T]) offsetsOf(row int) *rowOffsets {
-	y, z := uint32(row)%uint32(j.grid[1]), uint32(row)/uint32(j.grid[1])
-	across := endsOf(int(y), j.grid[1])<<2 | endsOf(int(z), j.grid[2])<<4
-	return (*rowOffsets)(j.cpu.offsets[j.cpu.parity][across:])
+// A completeJob runs afterStreaming for a burst's last step, which has no next one to do that.
+type completeJob[T Float] struct {
+	*Simulation[T]
+	isa         machine.ISA
+	rowsPerTask int
 }
 
-// prefetchDriven prefetches the driven cells of some rows, which then arrive while the kernel runs.
-func (j *stepJob[T]) prefetchDriven(first, end int) {
-	if near := j.drivenNear(first*j.grid[0], end*j.grid[0]); len(near) > 0 {
-		size := min(len(near), prefetchedDriven) * int(unsafe.Sizeof(near[0]))
-		kernel.Prefetch(j.isa, unsafe.Slice((*byte)(unsafe.Pointer(&near[0])), size))
+func (j completeJob[T]) Run(_, task int) {
+	first := task * j.rowsPerTask
+	for end := first + min(j.rowsPerTask, j.rows()-first); first < end; {
+		b := j.bandFrom(j.cpu.parity, first, min(first+j.groupRows(), end))
+		j.writeLinks(j.isa, b)
+		j.afterStreaming(b)
+		j.readLinks(j.isa, b)
+		first = b.end
 	}
 }
 
-func (j *stepJob[T]) updateRow(row int, ends *gatherBuffer[T]) {
-	nx, lanes, offsets := j.grid[0], kernel.Lanes[T](j.isa), j.offsetsOf(row)
-	start, f := row*nx, j.cpu.f
-	lo, hi := j.cpu.parity, nx-j.cpu.parity // the cells that the kernel updates in place
-	if hi-lo < lanes {
-		lo, hi = nx, nx
-	}
-	done := lo
-	for x := 0; x < nx; x += segmentCells {
-		links, bounced := j.cpu.segment(row, x)
-		kernel.WriteLinks(j.isa, f, start+x, bounced, links, offsets.byLink())
-		// Run the kernel up to here, unless this segment has no links or less than a vector of the row would remain.
-		ready := min(x+segmentCells, hi)
-		if ready > done && (ready == hi || hi-ready >= lanes && (len(links) > 0 || ready-done >= taskCells)) {
-			j.update(f, start+done, j.kindBytes()[start+done:start+ready], &offsets[0])
-			done = ready
-		}
-	}
-	for _, outside := range [2][2]int{{0, lo}, {hi, nx}} {
-		for x := outside[0]; x < outside[1]; x++ {
-			if j.kinds[start+x] == Fluid {
-				j.gather(ends, start+x, &offsets[endsOf(x, nx)])
+// A sweep is one task's part in a burst. It must be closed.
+type sweep[T Float] struct {
+	burst[T]
+	ahead        lookahead
+	aheadOffsets *d3q19.Offsets // nil for those of the cells being updated
+
+	number   int // of the current step
+	step     *step[T]
+	gathered gatherList[T]
+}
+
+func (w *sweep[T]) close() { w.gathered.memory.Put() }
+
+// updateRows takes the rows from first to end through one step. All their neighbours have taken the step before.
+func (w *sweep[T]) updateRows(number, first, end int) {
+	w.number, w.step = number, &w.changes[min(number, len(w.changes)-1)]
+	parity, group, bounded := w.parityOf(number), w.groupRows(), w.cpu.hasBoundaries()
+	for ; first < end; first += group {
+		last := min(first+group, end)
+		for row := first; row < last; {
+			b := w.bandFrom(parity, row, last)
+			if bounded {
+				w.prefetchDriven(w.isa, b)
+				w.writeLinks(w.isa, b)
+				if number > 0 && w.actsAfterStreaming() {
+					w.afterStreaming(b)
+				}
 			}
+			w.updateBand(b)
+			row = b.end
+		}
+		w.updateGathered()
+		for row := first; row < last && bounded; {
+			b := w.bandFrom(parity, row, last)
+			w.afterCollision(b, w.step.ramp)
+			w.readLinks(w.isa, b)
+			row = b.end
 		}
 	}
 }
 
-func (j *stepJob[T]) update(f []T, first int, kinds []uint8, at *d3q19.Offsets) {
-	if kernel.Update(j.isa, f, first, kinds, at, j.parameters[:]) != 0 {
-		j.cpu.unstable.Store(true)
-	}
-}
-
-// finishRows applies the boundary conditions to some rows, and saves the populations that bounce back for the next
-// step.
-func (j *stepJob[T]) finishRows(first, end int) {
-	nx := j.grid[0]
-	driven := j.drivenFrom(first * nx)
-	var buf d3q19.Offsets
-	for row := first; row < end && (len(driven) > 0 || j.cpu.starts != nil); row++ {
-		start, offsets := row*nx, j.offsetsOf(row)
-		for ; len(driven) > 0 && int(driven[0].cell) < start+nx; driven = driven[1:] {
-			cell := int(driven[0].cell)
-			j.applyBoundaries(&driven[0], j.cpu.slots(&buf, cell, &offsets[endsOf(cell-start, nx)]))
-		}
-		for x := 0; x < nx && j.cpu.starts != nil; x += segmentCells {
-			links, bounced := j.cpu.segment(row, x)
-			kernel.ReadLinks(j.isa, j.cpu.f, start+x, bounced, links, offsets.byLink())
-		}
-	}
-}
-
-// applyBoundaries corrects the populations that a cell has sent into moving walls, inlets and outlets.
-func (j *stepJob[T]) applyBoundaries(d *driven[T], at *d3q19.Offsets) {
-	f, cell := j.cpu.f, int(d.cell)
-	if d.outlets != 0 {
-		// The populations are stored reversed, and include the whole step's force, so moments returns the negated
-		// velocity.
-		var sent populations[T]
-		for i := range sent {
-			sent[i] = f[cell+at[i]]
-		}
-		_, u := sent.moments(j.parameters.force())
-		u = [3]T{-u[0], -u[1], -u[2]}
-		for outlets := d.outlets; outlets != 0; outlets &= outlets - 1 {
-			i := bits.TrailingZeros32(outlets)
-			f[cell+at[i]] = equilibrium(i, 0, u)
-		}
-	}
-	for i, wallTerm := range &d.wallTerm {
-		if wallTerm != 0 {
-			f[cell+at[i]] += wallTerm
-		}
-	}
-}
-
-// A gatherBuffer is a tiny lattice of cells copied from anywhere in the grid, so that they fill vectors.
-type gatherBuffer[T Float] struct {
-	f       [d3q19.Q * gatherCells]T
-	cells   [gatherCells]int
-	offsets [gatherCells]*d3q19.Offsets
-	len     int
-}
-
-var gatherOffsets = func() (at d3q19.Offsets) {
-	for i := range d3q19.Q {
-		at[i] = i * gatherCells
-	}
-	return at
-}()
-
-func (j *stepJob[T]) gather(t *gatherBuffer[T], cell int, at *d3q19.Offsets) {
-	f := j.cpu.f
-	for i := range d3q19.Q {
-		t.f[i*gatherCells+t.len] = f[cell+at[i]]
-	}
-	t.cells[t.len], t.offsets[t.len] = cell, at
-	if t.len++; t.len == gatherCells {
-		j.updateGathered(t)
-	}
-}
-
-// updateGathered updates the buffer's cells and copies them back.
-func (j *stepJob[T]) updateGathered(t *gatherBuffer[T]) {
-	if t.len == 0 {
+func (w *sweep[T]) updateBand(b band) {
+	if w.cpu.masked(b.parity) {
+		w.updateMasked(b)
 		return
 	}
-	var kinds [gatherCells]uint8
-	for n := t.len; n < gatherCells; n++ {
-		kinds[n] = uint8(Solid)
-	}
-	j.update(t.f[:], 0, kinds[:], &gatherOffsets)
-	f := j.cpu.f
-	for n, at := range t.offsets[:t.len] {
-		for i := range d3q19.Q {
-			f[t.cells[n]+at[i]] = t.f[i*gatherCells+n]
+	w.eachPiece(b, taskCells, func(p piece) {
+		if p.row >= kernel.Lanes[T](w.isa) {
+			coming := w.coming(len(p.codes), p.at)
+			w.report(w.cpu.f.update(w.isa, &p, &coming, w.step.parameters[:]))
+			return
 		}
+		for start := 0; start < len(p.codes); start += p.row {
+			for x, code := range p.codes[start : start+p.row] {
+				if code <= 0 {
+					w.gather(p.first+start+x, code, &b.at[endsOf(x, p.row)], 0)
+				}
+			}
+		}
+	})
+}
+
+func (w *sweep[T]) coming(cells int, at *d3q19.Offsets) kernel.Coming {
+	if w.aheadOffsets != nil {
+		at = w.aheadOffsets
 	}
-	t.len = 0
+	return w.ahead.take(cells, at)
+}
+
+// report notes whether some cells were stable in the current step.
+func (w *sweep[T]) report(stable bool) {
+	for !stable {
+		first := w.cpu.firstUnstable.Load()
+		stable = w.cpu.firstUnstable.CompareAndSwap(first, min(first, int64(w.number)))
+	}
 }

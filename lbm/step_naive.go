@@ -22,8 +22,9 @@ func newNaiveLattice[T Float](cells int) naiveLattice[T] {
 }
 
 // stepNaive collides each fluid cell and sends its populations to the neighbours.
-// It reports whether every cell was stable.
-func (s *Simulation[T]) stepNaive() bool {
+// It is given the number of steps before this one, and reports whether every cell was stable.
+func (s *Simulation[T]) stepNaive(before int64) bool {
+	step := s.stepAfter(before)
 	now, next := s.naive.now, s.naive.next
 	nx, ny, nz := s.grid[0], s.grid[1], s.grid[2]
 	driven := s.driven
@@ -39,22 +40,69 @@ func (s *Simulation[T]) stepNaive() bool {
 					continue
 				}
 				f := &now[cell]
+				if s.layer.codes != nil && s.layer.codes[cell] < 0 {
+					absorbNaive(f, T(s.layer.codes[cell]), &step)
+				}
 				excess, u := f.moments(s.parameters.force())
 				if !(dot(u, u) < d3q19.SoundSquared && excess > -1) {
 					return false
 				}
 				s.naive.collide(f, excess, u, &s.parameters)
+				s.roundAll(f)
 
 				stream(next, s.kinds, f, cell, &rows, x, nx)
 				if len(driven) > 0 && int(driven[0].cell) == cell {
-					driveNaive(&next[cell], &driven[0], u)
+					driveNaive(&next[cell], &driven[0], u, step.ramp)
+					s.roundAll(&next[cell])
 					driven = driven[1:]
 				}
 			}
 		}
 	}
+	s.correctLinksNaive(next, now)
 	s.naive.now, s.naive.next = next, now
 	return true
+}
+
+// round returns x as the simulation's storage would keep it.
+func (s *Simulation[T]) round(x T) T {
+	if s.half {
+		return T(d3q19.FromHalf(d3q19.ToHalf(float32(x))))
+	}
+	return x
+}
+
+func (s *Simulation[T]) roundAll(f *populations[T]) {
+	for i := 0; s.half && i < len(f); i++ {
+		f[i] = s.round(f[i])
+	}
+}
+
+// absorbNaive moves a cell of the absorbing layer toward the far field.
+func absorbNaive[T Float](f *populations[T], depth T, step *step[T]) {
+	share := depth * depth * step.parameters[d3q19.Damping]
+	for i := range f {
+		f[i] += share * (step.parameters[d3q19.FarField+i] - f[i])
+	}
+}
+
+// correctLinksNaive applies curved and Slip walls to the populations that have arrived, given those that were sent,
+// and adds to the sums of the mean force.
+func (s *Simulation[T]) correctLinksNaive(arrived, sent []populations[T]) {
+	of := func(f []populations[T], l link) *T { return &f[l.cell][l.direction()] }
+	for n, l := range s.near.links {
+		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(arrived, l.reversed()), s.near.values[n]))
+	}
+	for n, l := range s.far.links {
+		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(sent, l), s.far.values[n]))
+	}
+	for n, l := range s.slip.links {
+		*of(arrived, l) = *of(sent, s.slip.links[s.slip.values[n]].reversed())
+	}
+	for n, l := range s.average.walls.links {
+		s.average.walls.values[n].add(*of(sent, l.reversed()))
+		s.average.walls.values[n].add(*of(arrived, l))
+	}
 }
 
 // stream sends each of a cell's populations to its neighbour in that direction, or back from one that is not fluid.
@@ -140,11 +188,24 @@ func stress[T Float](f *populations[T]) T {
 func sqrt[T Float](x T) T { return T(math.Sqrt(float64(x))) }
 
 // driveNaive changes the populations that came back from moving walls, inlets and outlets.
-func driveNaive[T Float](f *populations[T], d *driven[T], u [3]T) {
+func driveNaive[T Float](f *populations[T], d *driven[T], u [3]T, ramp T) {
 	for i := range f {
 		if d.outlets>>i&1 != 0 {
 			f[i] = equilibrium(i, 0, u)
 		}
-		f[i] += d.wallTerm[i]
+		f[i] += d.term(i, ramp)
+	}
+}
+
+// momentsNaive fills m with the moments of each cell of some rows in turn, and calls take.
+func (s *Simulation[T]) momentsNaive(first, end int, m *momentBlock[T], take func(cell, n int)) {
+	for cell := first * s.grid[0]; cell < end*s.grid[0]; cell++ {
+		var excess T
+		var u [3]T
+		if s.kinds[cell] == Fluid {
+			excess, u = s.naive.now[cell].moments(s.parameters.force())
+		}
+		m[0][0], m[1][0], m[2][0], m[3][0] = u[0], u[1], u[2], excess
+		take(cell, 1)
 	}
 }

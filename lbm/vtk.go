@@ -1,58 +1,162 @@
 package lbm
 
 import (
+	"cmp"
+	"encoding/base64"
 	"fmt"
 	"io"
-	"unsafe"
+	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 )
 
-const vtkHead = `<?xml version="1.0"?>
-<VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
-  <ImageData WholeExtent="%[1]s" Origin="0 0 0" Spacing="1 1 1">
-    <Piece Extent="%[1]s">
-      <PointData Scalars="density" Vectors="velocity">
-        <DataArray type="Float%[2]d" Name="density" format="appended" offset="0"/>
-        <DataArray type="Float%[2]d" Name="velocity" NumberOfComponents="3" format="appended" offset="%[3]d"/>
-        <DataArray type="UInt8" Name="cell" format="appended" offset="%[4]d"/>
-      </PointData>
-    </Piece>
-  </ImageData>
-  <AppendedData encoding="raw">
-_`
+// VTKOptions say what [Simulation.WriteVTKWith] writes. The zero value gives [Simulation.WriteVTK]'s file.
+type VTKOptions struct {
+	_ struct{}
 
-const vtkTail = "\n  </AppendedData>\n</VTKFile>\n"
+	// Units, if set, make lengths, densities and velocities physical. The file then also has the pressure, less that
+	// of fluid at rest, and the time.
+	Units Units
+
+	// Origin is where the centre of cell (0, 0, 0) lies.
+	Origin [3]float64
+
+	// Mean writes the fields' means since [Simulation.StartAveraging] in place of their present values.
+	Mean bool
+
+	// Base64 writes the arrays as text, which is a third longer. Some builds of ParaView refuse raw data.
+	Base64 bool
+}
 
 // WriteVTK writes the density, the velocity and the kind of each cell as VTK ImageData, in lattice units.
 // ParaView opens it from a file whose name ends in .vti.
 func (s *Simulation[T]) WriteVTK(w io.Writer) error {
-	const op = "lbm.WriteVTK"
-	if err := s.check(op, true); err != nil {
+	return s.writeVTK("lbm.WriteVTK", w, VTKOptions{})
+}
+
+// WriteVTKWith is [Simulation.WriteVTK] with options.
+func (s *Simulation[T]) WriteVTKWith(w io.Writer, o VTKOptions) error {
+	return s.writeVTK("lbm.WriteVTKWith", w, o)
+}
+
+// A vtkArray is a field, less offset and times scale. One without components holds the kinds of the cells.
+type vtkArray struct {
+	name string
+	field
+	offset, scale float64
+}
+
+func (o *VTKOptions) physical() bool { return o.Units != Units{} }
+
+func (o *VTKOptions) arrays() []vtkArray {
+	density, velocity := field{1, o.Mean}, field{3, o.Mean}
+	arrays := []vtkArray{
+		{"density", density, 0, cmp.Or(o.Units.Density, 1)}, {"velocity", velocity, 0, cmp.Or(o.Units.Velocity, 1)}, {name: "cell"},
+	}
+	if o.physical() {
+		arrays = append(arrays, vtkArray{"pressure", density, 1, o.Units.Pressure / 3})
+	}
+	return arrays
+}
+
+func (o *VTKOptions) check(op string) error {
+	u := &o.Units
+	for _, unit := range []float64{u.Length, u.Time, u.Velocity, u.Density, u.Pressure} {
+		if o.physical() && !(unit > 0 && unit <= math.MaxFloat64) {
+			return dev.Errorf(op, dev.ErrInvalid, "Units is %+v; take it from NewUnits, or leave it zero for lattice units", *u)
+		}
+	}
+	if !(norm(o.Origin) <= math.MaxFloat64) {
+		return dev.Errorf(op, dev.ErrInvalid, "Origin is %v; it must be finite", o.Origin)
+	}
+	return nil
+}
+
+func (s *Simulation[T]) writeVTK(op string, w io.Writer, o VTKOptions) error {
+	if err := cmp.Or(s.checkField(op, field{mean: o.Mean}), o.check(op)); err != nil {
 		return err
 	}
 	if w == nil {
 		return dev.Errorf(op, dev.ErrInvalid, "w is nil")
 	}
-	const countSize = 8 // each array starts with its length in bytes
-	out, valueSize := &stickyWriter{op: op, w: w}, uint64(unsafe.Sizeof(T(0)))
-	scalars := uint64(s.cells()) * valueSize
-	extent := fmt.Sprintf("0 %d 0 %d 0 %d", s.grid[0]-1, s.grid[1]-1, s.grid[2]-1)
-	out.write(fmt.Appendf(nil, vtkHead, extent, 8*valueSize, countSize+scalars, 2*countSize+4*scalars))
-
-	values, encoded := make([]T, 3*min(batchCells, s.cells())), []byte(nil)
-	for _, f := range []field{densityField, velocityField} {
-		out.write(littleEndian.AppendUint64(nil, uint64(f)*scalars))
-		for first := 0; first < s.cells() && out.err == nil; first += batchCells {
-			batch := values[:int(f)*min(batchCells, s.cells()-first)]
-			if err := s.read(op, f, dev.Wrap(batch), first); err != nil {
-				return err
+	out := &stickyWriter{op: op, w: w}
+	out.write(s.vtkHead(&o))
+	for _, a := range o.arrays() {
+		if out.err != nil {
+			break
+		}
+		if !o.Base64 {
+			out.err = s.writeArray(op, w, a)
+			continue
+		}
+		text := base64.NewEncoder(base64.StdEncoding, w)
+		if out.err = s.writeArray(op, text, a); out.err == nil {
+			if err := text.Close(); err != nil {
+				return fmt.Errorf("%s: %w", op, err)
 			}
-			encoded = appendValues(encoded[:0], batch)
-			out.write(encoded)
 		}
 	}
-	out.write(littleEndian.AppendUint64(nil, uint64(s.cells())))
-	out.write(s.kindBytes())
-	return out.write([]byte(vtkTail))
+	return out.write([]byte("\n  </AppendedData>\n</VTKFile>\n"))
+}
+
+// vtkHead returns the file up to the first array.
+func (s *Simulation[T]) vtkHead(o *VTKOptions) []byte {
+	const countSize = 8 // each array starts with its length in bytes
+	extent := fmt.Sprintf("0 %d 0 %d 0 %d", s.grid[0]-1, s.grid[1]-1, s.grid[2]-1)
+	head := fmt.Appendf(nil, `<?xml version="1.0"?>
+<VTKFile type="ImageData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+  <ImageData WholeExtent="%s" Origin="%v %v %v" Spacing="%[5]v %[5]v %[5]v">
+`, extent, o.Origin[0], o.Origin[1], o.Origin[2], cmp.Or(o.Units.Length, 1))
+	if o.physical() {
+		head = fmt.Appendf(head, `    <FieldData>
+      <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">%v</DataArray>
+    </FieldData>
+`, float64(s.steps)*o.Units.Time)
+	}
+	head = fmt.Appendf(head, "    <Piece Extent=%q>\n      <PointData Scalars=\"density\" Vectors=\"velocity\">\n", extent)
+
+	encoding, offset := "raw", uint64(0)
+	for _, a := range o.arrays() {
+		element, components := "UInt8", ""
+		if a.components > 0 {
+			element = fmt.Sprint("Float", 8*mem.SizeOf[T]())
+		}
+		if a.components > 1 {
+			components = fmt.Sprintf(` NumberOfComponents="%d"`, a.components)
+		}
+		head = fmt.Appendf(head, "        <DataArray type=%q Name=%q%s format=\"appended\" offset=\"%d\"/>\n", element, a.name, components, offset)
+		size := countSize + s.arrayBytes(a)
+		if o.Base64 {
+			encoding, size = "base64", (size+2)/3*4
+		}
+		offset += size
+	}
+	return fmt.Appendf(head, "      </PointData>\n    </Piece>\n  </ImageData>\n  <AppendedData encoding=%q>\n_", encoding)
+}
+
+func (s *Simulation[T]) arrayBytes(a vtkArray) uint64 {
+	return uint64(s.cells()) * uint64(max(a.components*mem.SizeOf[T](), 1))
+}
+
+func (s *Simulation[T]) writeArray(op string, w io.Writer, a vtkArray) error {
+	out := &stickyWriter{op: op, w: w}
+	out.write(littleEndian.AppendUint64(nil, s.arrayBytes(a)))
+	if a.components == 0 {
+		return out.write(s.kindBytes())
+	}
+	rows, perRow := min(max(batchCells/s.grid[0], 1), s.rows()), a.components*s.grid[0]
+	values, encoded := make([]T, rows*perRow), []byte(nil)
+	for row := 0; row < s.rows() && out.err == nil; row += rows {
+		batch := values[:min(rows, s.rows()-row)*perRow]
+		if err := s.read(op, a.field, dev.Wrap(batch), row); err != nil {
+			return err
+		}
+		for i, v := range batch {
+			batch[i] = T((float64(v) - a.offset) * a.scale)
+		}
+		encoded = appendValues(encoded[:0], batch)
+		out.write(encoded)
+	}
+	return out.err
 }

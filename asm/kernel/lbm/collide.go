@@ -64,19 +64,28 @@ type rates struct {
 type model struct {
 	*simd.Builder
 	parameters simd.Ptr
+	unit       float64 // the stored value of 1: populations, densities, momenta and forces are that much larger
 	halfForce  vec3
 	turbulent  bool
 	laminar    rates
 }
 
-func newModel(b *simd.Builder, parameters simd.Ptr, turbulent bool) model {
-	m := model{Builder: b, parameters: parameters, turbulent: turbulent}
-	m.halfForce = each(func(axis int) simd.Vec { return m.parameter(d3q19.ForceX + axis).Mul(b.Const(0.5)) })
+func newModel(b *simd.Builder, parameters simd.Ptr, unit float64, turbulent bool) model {
+	m := model{Builder: b, parameters: parameters, unit: unit, turbulent: turbulent}
+	m.halfForce = each(func(axis int) simd.Vec { return m.parameter(d3q19.ForceX + axis).Mul(b.Const(unit / 2)) })
 	m.laminar = m.rates(m.parameter(d3q19.Tau))
 	return m
 }
 
 func (m model) parameter(index int) simd.Vec { return m.parameters.At(index).Broadcast() }
+
+// stored returns a parameter that is a population, in the units of the stored ones.
+func (m model) stored(index int) simd.Vec {
+	if m.unit == 1 {
+		return m.parameter(index)
+	}
+	return m.parameter(index).Mul(m.Const(m.unit))
+}
 
 func (m model) rates(tau simd.Vec) rates {
 	half := m.Const(0.5)
@@ -106,7 +115,7 @@ func (m model) collide(load func(i int) simd.Vec, store func(i int, f simd.Vec))
 		sums[pair], differences[pair] = along.Add(against), along.Sub(against)
 		excess = excess.Add(sums[pair])
 	}
-	density := excess.Add(m.Const(1))
+	density := excess.Add(m.Const(m.unit))
 	volume := m.Const(1).Div(density)
 	momentum := each(func(axis int) simd.Vec {
 		return signedSum(differences, func(pair int) int { return direction(pair)[axis] }).Add(m.halfForce[axis])

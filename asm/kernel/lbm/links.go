@@ -4,10 +4,12 @@ import "github.com/throughput/throughput/asm/simd"
 
 // These loops are scalar. They gain on Go's by checking no bounds.
 
+var populationTypes = []simd.Elem{simd.U16, simd.F32, simd.F64}
+
 var writeLinks = simd.Kernel{
 	Name:  "WriteLinks",
 	Doc:   "puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].",
-	Types: simd.Floats,
+	Types: populationTypes,
 	Body: func(b *simd.Builder) {
 		eachLink(b, func(slot, bounced simd.Ptr) { slot.StoreInt(bounced.LoadInt()) })
 	},
@@ -16,7 +18,7 @@ var writeLinks = simd.Kernel{
 var readLinks = simd.Kernel{
 	Name:  "ReadLinks",
 	Doc:   "is WriteLinks in the other direction.",
-	Types: simd.Floats,
+	Types: populationTypes,
 	Body: func(b *simd.Builder) {
 		eachLink(b, func(slot, bounced simd.Ptr) { bounced.StoreInt(slot.LoadInt()) })
 	},

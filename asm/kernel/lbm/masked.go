@@ -5,34 +5,36 @@ import (
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 )
 
-var updateMasked = simd.Kernel{
-	Name: "UpdateMasked",
-	Doc: "is Update with a word of links for each cell. Where bit i is set, population i uses\n" +
-		"the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.\n" +
-		"It reads up to two vectors past the last cell, and prefetches ahead cells on.",
-	Types: simd.Floats,
-	Only:  []simd.Target{simd.AVX512}, // AVX2's masked stores are very slow on AMD
-	Body: func(b *simd.Builder) {
-		b.Export("Masks", "is 1 if UpdateMasked is assembly, and otherwise 0.", 1)
-		r := maskedRow{row: newRow(b)}
-		r.links = b.SliceOf("links", simd.U32)
-		r.slots = b.Pointer("offsets", "*offsets", simd.I64).Streams(d3q19.Q, b.T)
-		r.own = b.Pointer("own", "*offsets", simd.I64).Streams(d3q19.Q, b.T)
-		r.ahead = b.Int("ahead")
-		left := r.links.Len()
-		r.forEachModel(b.Slice("parameters"), func(m model) {
-			r.model = m
-			r.sweep(left)
-		})
-	},
+func updateMasked(s storage) simd.Kernel {
+	return simd.Kernel{
+		Name: "UpdateMasked" + string(s),
+		Doc: s.describe("UpdateMasked", "is Update with a word of links for each cell, and no ends that wrap. Where bit i is set,\n"+
+			"population i uses the slot that own gives. Bit 0 marks a cell without fluid, whose slots\n"+
+			"are left alone. It reads up to two vectors past the last cell."),
+		Types: simd.Floats,
+		Only:  []simd.Target{simd.AVX512}, // AVX2's masked stores are very slow on AMD
+		Body: func(b *simd.Builder) {
+			if s == full {
+				b.Export("Masks", "is 1 if UpdateMasked is assembly, and otherwise 0.", 1)
+			}
+			r := maskedRow{lattice: newLattice(b, s), watcher: newWatcher(b)}
+			r.links, r.own = b.SliceOf("links", simd.U32), r.streams("own")
+			left := r.links.Len()
+			r.forEachModel(b.Slice("parameters"), s, func(m model) {
+				r.model = m
+				r.sweep(left)
+			})
+		},
+	}
 }
 
 // A maskedRow is a row whose lanes choose between two slots for each population.
 type maskedRow struct {
-	row
+	lattice
+	watcher
+	model model
 	links simd.Ptr
 	own   simd.Streams
-	ahead simd.Int
 }
 
 // sweep updates left cells, a vector at a time. Lanes past the last cell count as solid.
@@ -41,10 +43,11 @@ func (r maskedRow) sweep(left simd.Int) {
 	// Along x, a vector's loads overlap the stores of the one before. They go first, so as not to wait for those.
 	early := map[int]simd.Vec{}
 	for _, i := range alongX {
-		early[i] = r.load(i, r.f, r.links.LoadWidened(word))
+		early[i] = r.arriving(i, r.f, r.links.LoadWidened(word))
 	}
 	r.While(left.Above(0), func() {
-		r.links.Index(r.ahead).Prefetch()
+		r.prefetch()
+		r.links.At(codesAhead).Prefetch()
 		links := r.Iota(word).Less(left.Splat(word)).Select(r.links.LoadWidened(word), r.ConstOf(word, 1))
 		r.update(links, early)
 		r.f.Advance(r.Lanes())
@@ -56,36 +59,31 @@ func (r maskedRow) sweep(left simd.Int) {
 // alongX are the directions that stay in a row.
 var alongX = []int{1, 2}
 
-// load returns population i of the cells at f.
-func (r maskedRow) load(i int, f simd.Ptr, links simd.Vec) simd.Vec {
-	v := r.slots.At(f, i).Load()
+// arriving returns population i of the cells at f.
+func (r maskedRow) arriving(i int, f simd.Ptr, links simd.Vec) simd.Vec {
+	v := r.load(r.slots.At(f, i))
 	if i > 0 {
-		v = r.own.At(f, i).LoadWhere(r.bit(links, i), v)
+		v = r.loadWhere(r.own.At(f, i), r.bit(links, i), v)
 	}
 	return v
 }
 
 func (r maskedRow) update(links simd.Vec, early map[int]simd.Vec) {
-	fluid, coming := r.bit(links, 0).Not(), r.f.Index(r.ahead).Copy()
+	fluid := r.bit(links, 0).Not()
 	links = fluid.Keep(links)
 	stable := r.model.collide(func(i int) simd.Vec {
-		r.slots.At(coming, i).PrefetchFar()
 		next, ok := early[i]
 		if !ok {
-			if i > 0 {
-				r.own.At(coming, i).PrefetchFar()
-			}
-			return r.load(i, r.f, links)
+			return r.arriving(i, r.f, links)
 		}
 		f := next.Copy()
-		next.Set(r.load(i, r.f.AtVector(1), r.links.At(r.Lanes()).LoadWidened(links.Elem)))
+		next.Set(r.arriving(i, r.f.At(r.Lanes()), r.links.At(r.Lanes()).LoadWidened(links.Elem)))
 		return f
 	}, func(i int, f simd.Vec) {
 		i = d3q19.Opposite(i)
-		r.slot(i).StoreWhere(fluid, f)
+		r.storeWhere(r.slot(i), fluid, f)
 		if i > 0 {
-			bounces := r.bit(links, i)
-			r.own.At(r.f, i).StoreWhere(bounces, f)
+			r.storeWhere(r.own.At(r.f, i), r.bit(links, i), f)
 		}
 	})
 	r.watch(fluid, stable)

@@ -10,37 +10,40 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Update streams and collides the cells of f from first on, one for each of kinds and at
-// least Lanes. It returns 0 unless one has diverged. A cell whose kind is not 0
-// holds no fluid: it cannot diverge, and its slots may be left with any value.
-func Update[T ~float32 | ~float64](isa machine.ISA, f []T, first int, kinds []uint8, offsets *offsets, parameters []T) int {
+// Update streams and collides the cells of f from first on, and returns 0 unless one has diverged.
+// There is a cell for each of codes, in rows of row cells, which is at least Lanes.
+// The populations that enter a row along +x lie low elements after their offsets, and
+// those that enter along -x lie high elements before theirs.
+// A cell with a positive code holds no fluid: it cannot diverge, and its slots may be left
+// with any value. A negative code is minus the cell's depth in the absorbing layer.
+func Update[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		return int(updateF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		return int(updateF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return int(updateF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return int(updateF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	default:
-		return int(updateGo[T](f, first, kinds, offsets, parameters))
+		return int(updateGo[T](f, first, offsets, coming, codes, row, low, high, parameters, spare))
 	}
 }
 
 //go:noescape
-func updateF32AVX2(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF32AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
 //go:noescape
-func updateF64AVX2(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF64AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
 //go:noescape
-func updateF32AVX512(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
 //go:noescape
-func updateF64AVX512(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
-// Lanes is the fewest cells that Update takes.
+// Lanes is the fewest cells that a row may have.
 func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
@@ -56,25 +59,53 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
-// UpdateMasked is Update with a word of links for each cell. Where bit i is set, population i uses
-// the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.
-// It reads up to two vectors past the last cell, and prefetches ahead cells on.
-func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, links []uint32, offsets *offsets, own *offsets, ahead int, parameters []T) int {
+// UpdateHalf is Update for populations that d3q19.ToHalf has encoded.
+func UpdateHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
 	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return int(updateHalfF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return int(updateHalfF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return int(updateMaskedF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(offsets), unsafe.Pointer(own), ahead, len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+		return int(updateHalfF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return int(updateMaskedF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(offsets), unsafe.Pointer(own), ahead, len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+		return int(updateHalfF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	default:
-		return int(updateMaskedGo[T](f, first, links, offsets, own, ahead, parameters))
+		return int(updateHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, spare))
 	}
 }
 
 //go:noescape
-func updateMaskedF32AVX512(f unsafe.Pointer, first int, links unsafe.Pointer, offsets unsafe.Pointer, own unsafe.Pointer, ahead int, linksLen int, parameters unsafe.Pointer) int
+func updateHalfF32AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
 //go:noescape
-func updateMaskedF64AVX512(f unsafe.Pointer, first int, links unsafe.Pointer, offsets unsafe.Pointer, own unsafe.Pointer, ahead int, linksLen int, parameters unsafe.Pointer) int
+func updateHalfF64AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
+
+//go:noescape
+func updateHalfF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
+
+//go:noescape
+func updateHalfF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
+
+// UpdateMasked is Update with a word of links for each cell, and no ends that wrap. Where bit i is set,
+// population i uses the slot that own gives. Bit 0 marks a cell without fluid, whose slots
+// are left alone. It reads up to two vectors past the last cell.
+func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(updateMaskedF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(own), len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return int(updateMaskedF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(own), len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	default:
+		return int(updateMaskedGo[T](f, first, offsets, coming, links, own, parameters))
+	}
+}
+
+//go:noescape
+func updateMaskedF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, links unsafe.Pointer, own unsafe.Pointer, linksLen int, parameters unsafe.Pointer) int
+
+//go:noescape
+func updateMaskedF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, links unsafe.Pointer, own unsafe.Pointer, linksLen int, parameters unsafe.Pointer) int
 
 // Masks is 1 if UpdateMasked is assembly, and otherwise 0.
 func Masks[T ~float32 | ~float64](isa machine.ISA) int {
@@ -88,13 +119,92 @@ func Masks[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
-// WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
-func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+// UpdateMaskedHalf is UpdateMasked for populations that d3q19.ToHalf has encoded.
+func UpdateMaskedHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
 	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(updateMaskedHalfF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(own), len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return int(updateMaskedHalfF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(own), len(links), unsafe.Pointer(unsafe.SliceData(parameters))))
+	default:
+		return int(updateMaskedHalfGo[T](f, first, offsets, coming, links, own, parameters))
+	}
+}
+
+//go:noescape
+func updateMaskedHalfF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, links unsafe.Pointer, own unsafe.Pointer, linksLen int, parameters unsafe.Pointer) int
+
+//go:noescape
+func updateMaskedHalfF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, links unsafe.Pointer, own unsafe.Pointer, linksLen int, parameters unsafe.Pointer) int
+
+// Moments stores the velocity's three components and the density less 1 of the cells that Update
+// would take, in four arrays of d3q19.MomentCells. They are 0 where there is no fluid.
+func Moments[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		momentsF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		momentsF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		momentsF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		momentsF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	default:
+		momentsGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
+	}
+}
+
+//go:noescape
+func momentsF32AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsF64AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+// MomentsHalf is Moments for populations that d3q19.ToHalf has encoded.
+func MomentsHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		momentsHalfF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		momentsHalfF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		momentsHalfF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		momentsHalfF64AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	default:
+		momentsHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
+	}
+}
+
+//go:noescape
+func momentsHalfF32AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsHalfF64AVX2(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsHalfF32AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsHalfF64AVX512(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+// WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
+func WriteLinks[T ~uint16 | ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		writeLinksU16AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
 		writeLinksF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		writeLinksF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		writeLinksU16AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
 		writeLinksF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
@@ -105,10 +215,16 @@ func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounce
 }
 
 //go:noescape
+func writeLinksU16AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+//go:noescape
 func writeLinksF32AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func writeLinksF64AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+//go:noescape
+func writeLinksU16AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func writeLinksF32AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
@@ -117,12 +233,16 @@ func writeLinksF32AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, li
 func writeLinksF64AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 // ReadLinks is WriteLinks in the other direction.
-func ReadLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+func ReadLinks[T ~uint16 | ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	switch {
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		readLinksU16AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
 		readLinksF32AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
 		readLinksF64AVX2(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		readLinksU16AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
 		readLinksF32AVX512(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
@@ -133,10 +253,16 @@ func ReadLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced
 }
 
 //go:noescape
+func readLinksU16AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+//go:noescape
 func readLinksF32AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func readLinksF64AVX2(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+//go:noescape
+func readLinksU16AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func readLinksF32AVX512(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)

@@ -10,27 +10,30 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Update streams and collides the cells of f from first on, one for each of kinds and at
-// least Lanes. It returns 0 unless one has diverged. A cell whose kind is not 0
-// holds no fluid: it cannot diverge, and its slots may be left with any value.
-func Update[T ~float32 | ~float64](isa machine.ISA, f []T, first int, kinds []uint8, offsets *offsets, parameters []T) int {
+// Update streams and collides the cells of f from first on, and returns 0 unless one has diverged.
+// There is a cell for each of codes, in rows of row cells, which is at least Lanes.
+// The populations that enter a row along +x lie low elements after their offsets, and
+// those that enter along -x lie high elements before theirs.
+// A cell with a positive code holds no fluid: it cannot diverge, and its slots may be left
+// with any value. A negative code is minus the cell's depth in the absorbing layer.
+func Update[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		return int(updateF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		return int(updateF64NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(kinds)), unsafe.Pointer(offsets), unsafe.Pointer(unsafe.SliceData(parameters)), len(kinds)))
+		return int(updateF64NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
 	default:
-		return int(updateGo[T](f, first, kinds, offsets, parameters))
+		return int(updateGo[T](f, first, offsets, coming, codes, row, low, high, parameters, spare))
 	}
 }
 
 //go:noescape
-func updateF32NEON(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF32NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
 //go:noescape
-func updateF64NEON(f unsafe.Pointer, first int, kinds unsafe.Pointer, offsets unsafe.Pointer, parameters unsafe.Pointer, kindsLen int) int
+func updateF64NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
 
-// Lanes is the fewest cells that Update takes.
+// Lanes is the fewest cells that a row may have.
 func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
@@ -42,11 +45,29 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
-// UpdateMasked is Update with a word of links for each cell. Where bit i is set, population i uses
-// the slot that own gives. Bit 0 marks a cell without fluid, whose slots are left alone.
-// It reads up to two vectors past the last cell, and prefetches ahead cells on.
-func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, links []uint32, offsets *offsets, own *offsets, ahead int, parameters []T) int {
-	return int(updateMaskedGo[T](f, first, links, offsets, own, ahead, parameters))
+// UpdateHalf is Update for populations that d3q19.ToHalf has encoded.
+func UpdateHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		return int(updateHalfF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		return int(updateHalfF64NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(spare)))
+	default:
+		return int(updateHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, spare))
+	}
+}
+
+//go:noescape
+func updateHalfF32NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
+
+//go:noescape
+func updateHalfF64NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, spare unsafe.Pointer) int
+
+// UpdateMasked is Update with a word of links for each cell, and no ends that wrap. Where bit i is set,
+// population i uses the slot that own gives. Bit 0 marks a cell without fluid, whose slots
+// are left alone. It reads up to two vectors past the last cell.
+func UpdateMasked[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
+	return int(updateMaskedGo[T](f, first, offsets, coming, links, own, parameters))
 }
 
 // Masks is 1 if UpdateMasked is assembly, and otherwise 0.
@@ -54,9 +75,53 @@ func Masks[T ~float32 | ~float64](isa machine.ISA) int {
 	return masksGo
 }
 
-// WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
-func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+// UpdateMaskedHalf is UpdateMasked for populations that d3q19.ToHalf has encoded.
+func UpdateMaskedHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
+	return int(updateMaskedHalfGo[T](f, first, offsets, coming, links, own, parameters))
+}
+
+// Moments stores the velocity's three components and the density less 1 of the cells that Update
+// would take, in four arrays of d3q19.MomentCells. They are 0 where there is no fluid.
+func Moments[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
 	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		momentsF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		momentsF64NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	default:
+		momentsGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
+	}
+}
+
+//go:noescape
+func momentsF32NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsF64NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+// MomentsHalf is Moments for populations that d3q19.ToHalf has encoded.
+func MomentsHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		momentsHalfF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		momentsHalfF64NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(offsets), unsafe.Pointer(coming), unsafe.Pointer(unsafe.SliceData(codes)), len(codes), row, low, high, unsafe.Pointer(unsafe.SliceData(parameters)), unsafe.Pointer(unsafe.SliceData(dst)))
+	default:
+		momentsHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
+	}
+}
+
+//go:noescape
+func momentsHalfF32NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+//go:noescape
+func momentsHalfF64NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
+
+// WriteLinks puts each of bounced in its link's slot of f, which is first + link>>7 + offsets[link&127].
+func WriteLinks[T ~uint16 | ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.NEON:
+		writeLinksU16NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
 		writeLinksF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
@@ -67,14 +132,19 @@ func WriteLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounce
 }
 
 //go:noescape
+func writeLinksU16NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
+
+//go:noescape
 func writeLinksF32NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func writeLinksF64NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 // ReadLinks is WriteLinks in the other direction.
-func ReadLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
+func ReadLinks[T ~uint16 | ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced []T, links []uint16, offsets *[128]int) {
 	switch {
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.NEON:
+		readLinksU16NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
 		readLinksF32NEON(unsafe.Pointer(unsafe.SliceData(f)), first, unsafe.Pointer(unsafe.SliceData(bounced)), unsafe.Pointer(unsafe.SliceData(links)), len(links), unsafe.Pointer(offsets))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
@@ -83,6 +153,9 @@ func ReadLinks[T ~float32 | ~float64](isa machine.ISA, f []T, first int, bounced
 		readLinksGo[T](f, first, bounced, links, offsets)
 	}
 }
+
+//go:noescape
+func readLinksU16NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)
 
 //go:noescape
 func readLinksF32NEON(f unsafe.Pointer, first int, bounced unsafe.Pointer, links unsafe.Pointer, linksLen int, offsets unsafe.Pointer)

@@ -4,6 +4,77 @@
 
 #include "textflag.h"
 
+TEXT ·readLinksU16AVX2(SB), $0-48
+	MOVQ f+0(FP), DI
+	MOVQ first+8(FP), R8
+	LEAQ (DI)(R8*2), AX
+	MOVQ bounced+16(FP), CX
+	MOVQ links+24(FP), DX
+	MOVQ linksLen+32(FP), BX
+	MOVQ offsets+40(FP), SI
+	CMPQ BX, $+4
+	JLT endif1
+	PCALIGN $32
+loop2:
+	MOVWQZX (DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, (CX)
+	MOVWQZX 2(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 2(CX)
+	MOVWQZX 4(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 4(CX)
+	MOVWQZX 6(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 6(CX)
+	ADDQ $+8, DX
+	ADDQ $+8, CX
+	ADDQ $-4, BX
+	CMPQ BX, $+4
+	JGE loop2
+endif1:
+	CMPQ BX, $+1
+	JLT endif3
+	PCALIGN $32
+loop4:
+	MOVWQZX (DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, (CX)
+	ADDQ $+2, DX
+	ADDQ $+2, CX
+	ADDQ $-1, BX
+	CMPQ BX, $+1
+	JGE loop4
+endif3:
+	VZEROUPPER
+	RET
+
 TEXT ·readLinksF32AVX2(SB), $0-48
 	MOVQ f+0(FP), DI
 	MOVQ first+8(FP), R8
@@ -139,6 +210,77 @@ loop4:
 	MOVQ DI, (CX)
 	ADDQ $+2, DX
 	ADDQ $+8, CX
+	ADDQ $-1, BX
+	CMPQ BX, $+1
+	JGE loop4
+endif3:
+	VZEROUPPER
+	RET
+
+TEXT ·readLinksU16AVX512(SB), $0-48
+	MOVQ f+0(FP), DI
+	MOVQ first+8(FP), R8
+	LEAQ (DI)(R8*2), AX
+	MOVQ bounced+16(FP), CX
+	MOVQ links+24(FP), DX
+	MOVQ linksLen+32(FP), BX
+	MOVQ offsets+40(FP), SI
+	CMPQ BX, $+4
+	JLT endif1
+	PCALIGN $32
+loop2:
+	MOVWQZX (DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, (CX)
+	MOVWQZX 2(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 2(CX)
+	MOVWQZX 4(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 4(CX)
+	MOVWQZX 6(DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, 6(CX)
+	ADDQ $+8, DX
+	ADDQ $+8, CX
+	ADDQ $-4, BX
+	CMPQ BX, $+4
+	JGE loop2
+endif1:
+	CMPQ BX, $+1
+	JLT endif3
+	PCALIGN $32
+loop4:
+	MOVWQZX (DX), DI
+	MOVQ DI, R8
+	ANDQ $+127, R8
+	MOVQ (SI)(R8*8), R8
+	SARQ $0x07, DI
+	ADDQ R8, DI
+	MOVWQZX (AX)(DI*2), DI
+	MOVW DI, (CX)
+	ADDQ $+2, DX
+	ADDQ $+2, CX
 	ADDQ $-1, BX
 	CMPQ BX, $+1
 	JGE loop4

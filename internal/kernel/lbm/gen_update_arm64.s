@@ -4,43 +4,112 @@
 
 #include "textflag.h"
 
-TEXT ·updateF32NEON(SB), $480-56
+TEXT ·updateF32NEON(SB), $912-96
 	MOVD $constants<>(SB), R17
+	MOVD first+8(FP), R23
+	MOVD f+0(FP), R24
+	ADD R23<<2, R24, R0
+	MOVD offsets+16(FP), R23
+	MOVD 0(R23), R25
+	LSL $0x02, R25, R25
+	MOVD 8(R23), R26
+	LSL $0x02, R26, R1
+	MOVD 16(R23), R26
+	LSL $0x02, R26, R2
+	MOVD 24(R23), R26
+	LSL $0x02, R26, R26
+	MOVD 32(R23), R3
+	LSL $0x02, R3, R3
+	MOVD 40(R23), R4
+	LSL $0x02, R4, R4
+	MOVD 48(R23), R5
+	LSL $0x02, R5, R5
+	MOVD 56(R23), R6
+	MOVD R3, R7
+	LSL $0x02, R6, R3
+	MOVD 64(R23), R6
+	MOVD R4, R8
+	LSL $0x02, R6, R4
+	MOVD 72(R23), R6
+	MOVD R5, R9
+	LSL $0x02, R6, R5
+	MOVD 80(R23), R6
+	LSL $0x02, R6, R6
+	MOVD 88(R23), R10
+	MOVD R7, R11
+	LSL $0x02, R10, R7
+	MOVD 96(R23), R10
+	MOVD R8, R12
+	LSL $0x02, R10, R8
+	MOVD 104(R23), R10
+	MOVD R9, R13
+	LSL $0x02, R10, R9
+	MOVD 112(R23), R10
+	LSL $0x02, R10, R10
+	MOVD 120(R23), R14
+	MOVD R11, R15
+	LSL $0x02, R14, R11
+	MOVD 128(R23), R14
+	MOVD R12, R19
+	LSL $0x02, R14, R12
+	MOVD 136(R23), R14
+	MOVD R13, R20
+	LSL $0x02, R14, R13
+	MOVD 144(R23), R23
+	LSL $0x02, R23, R14
+	MOVD coming+24(FP), R23
+	MOVD 0(R23), R21
+	MOVD R15, R22
+	ADD R21<<2, R24, R15
+	MOVD 8(R23), R24
+	MOVD $16, R21
+	MUL R21, R24, R24
+	MOVD R19, R21
+	MOVD 16(R23), R19
+	MOVD R20, R23
+	MOVD R21, 64(RSP)
+	MOVD $12288, R21
+	MOVD R21, R20
+	MOVD R22, 48(RSP)
+	MOVD $0, R22
+	MOVD R22, R21
+	MOVD codes+32(FP), R22
+	MOVD R23, 80(RSP)
+	MOVD codesLen+40(FP), R23
 	VMOVI $0, V0.B16
-	MOVD first+8(FP), R3
-	MOVD f+0(FP), R4
-	ADD R3<<2, R4, R0
-	MOVD kinds+16(FP), R1
-	MOVD kindsLen+40(FP), R2
-	MOVD parameters+32(FP), R3
-	ADD $+12, R3, R4
-	VLD1R (R4), [V1.S4]
+	MOVD R23, 112(RSP)
+	MOVD parameters+72(FP), R23
+	MOVD R24, 96(RSP)
+	ADD $+12, R23, R24
+	VLD1R (R24), [V1.S4]
 	VMOVI $0, V2.B16
 	WORD $0x4e22e421 // fcmeq v1.4s, v1.4s, v2.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c24 // umov w4, v1.s[0]
-	CMP $+0, R4
-	FMOVQ F0, 16(RSP)
+	WORD $0x0e043c38 // umov w24, v1.s[0]
+	CMP $+0, R24
+	MOVD R25, 16(RSP)
+	MOVD R26, 32(RSP)
+	FMOVQ F0, 128(RSP)
 	BEQ else1
-	MOVD parameters+32(FP), R25
-	ADD $+16, R25, R26
-	VLD1R (R26), [V0.S4]
+	MOVD parameters+72(FP), R23
+	ADD $+16, R23, R24
+	VLD1R (R24), [V0.S4]
 	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	ADD $+20, R25, R26
-	VLD1R (R26), [V2.S4]
+	ADD $+20, R23, R24
+	VLD1R (R24), [V2.S4]
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	ADD $+24, R25, R26
-	VLD1R (R26), [V3.S4]
+	ADD $+24, R23, R24
+	VLD1R (R24), [V3.S4]
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	VLD1R (R25), [V4.S4]
+	VLD1R (R23), [V4.S4]
 	WORD $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
-	ADD $+4, R25, R26
-	VLD1R (R26), [V6.S4]
+	ADD $+4, R23, R24
+	VLD1R (R24), [V6.S4]
 	VMOV V1.B16, V7.B16
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R25, R25
-	VLD1R (R25), [V6.S4]
+	ADD $+8, R23, R24
+	VLD1R (R24), [V6.S4]
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
 	FMOVQ 16(R17), F7
 	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
@@ -65,628 +134,966 @@ TEXT ·updateF32NEON(SB), $480-56
 	WORD $0x6e20dcec // fmul v12.4s, v7.4s, v0.4s
 	WORD $0x6e22dced // fmul v13.4s, v7.4s, v2.4s
 	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
-	MOVD offsets+24(FP), R25
-	MOVD 0(R25), R26
-	LSL $0x02, R26, R3
-	MOVD 8(R25), R26
-	LSL $0x02, R26, R4
-	MOVD 16(R25), R26
-	LSL $0x02, R26, R5
-	MOVD 24(R25), R26
-	LSL $0x02, R26, R6
-	MOVD 32(R25), R26
-	LSL $0x02, R26, R7
-	MOVD 40(R25), R26
-	LSL $0x02, R26, R8
-	MOVD 48(R25), R26
-	LSL $0x02, R26, R9
-	MOVD 56(R25), R26
-	LSL $0x02, R26, R10
-	MOVD 64(R25), R26
-	LSL $0x02, R26, R11
-	MOVD 72(R25), R26
-	LSL $0x02, R26, R12
-	MOVD 80(R25), R26
-	LSL $0x02, R26, R13
-	MOVD 88(R25), R26
-	LSL $0x02, R26, R14
-	MOVD 96(R25), R26
-	LSL $0x02, R26, R15
-	MOVD 104(R25), R26
-	LSL $0x02, R26, R19
-	MOVD 112(R25), R26
-	LSL $0x02, R26, R20
-	MOVD 120(R25), R26
-	LSL $0x02, R26, R21
-	MOVD 128(R25), R26
-	LSL $0x02, R26, R22
-	MOVD 136(R25), R26
-	LSL $0x02, R26, R23
-	MOVD 144(R25), R26
-	LSL $0x02, R26, R24
-	CMP $+4, R2
-	FMOVQ F0, 32(RSP)
-	FMOVQ F1, 128(RSP)
-	FSTPQ (F2, F3), 48(RSP)
-	FSTPQ (F4, F5), 144(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 240(RSP)
-	FMOVQ F8, 176(RSP)
-	FSTPQ (F9, F10), 80(RSP)
-	FMOVQ F11, 112(RSP)
-	FSTPQ (F12, F13), 208(RSP)
-	BLT endif3
+	FMOVQ F0, 144(RSP)
+	FMOVQ F1, 240(RSP)
+	FSTPQ (F2, F3), 160(RSP)
+	FSTPQ (F4, F5), 256(RSP)
+	FMOVQ F6, 304(RSP)
+	FMOVQ F7, 352(RSP)
+	FMOVQ F8, 288(RSP)
+	FSTPQ (F9, F10), 192(RSP)
+	FMOVQ F11, 224(RSP)
+	FSTPQ (F12, F13), 320(RSP)
+loop3:
+	MOVD row+48(FP), R23
+	MOVD low+56(FP), R24
+	MOVD $0, R25
+	MOVD $0, R26
+	MOVD R23, 368(RSP)
+	MOVD R24, 384(RSP)
+	MOVD R25, 400(RSP)
+	MOVD R26, 416(RSP)
 loop4:
-	PRFM 544(R1), PLDL1KEEP
-	FMOVS 0(R1), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	MOVD 96(RSP), R23
+	ADD R23, R20, R20
+	CMP $+4096, R20
+	BLT endif5
+	PCALIGN $32
+loop6:
+	ASR $0x02, R21, R23
+	MOVD $64, R24
+	MUL R24, R23, R23
+	ADD R23<<0, R15, R23
+	AND $+3, R21, R24
+	MOVD $5, R25
+	MUL R25, R24, R24
+	ADD R24<<3, R19, R24
+	MOVD 0(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 8(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 16(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 24(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 32(R24), R24
+	ADD R24<<2, R23, R23
+	PRFM 0(R23), PLDL2KEEP
+	ADD $+1, R21, R21
+	SUB $+4096, R20, R20
+	CMP $+4096, R20
+	BGE loop6
+endif5:
+	PRFM 544(R22), PLDL1KEEP
+	MOVD 368(RSP), R23
+	SUB $+4, R23, R23
+	CMP $+0, R23
+	MOVD R23, 368(RSP)
+	BGT endif7
+	MOVD high+64(FP), R23
+	MOVD 368(RSP), R24
+	MOVD R24, R25
+	ADD R24<<2, R0, R0
+	ADD R24<<0, R22, R22
+	MOVD R23, 400(RSP)
+	MOVD R25, 416(RSP)
+endif7:
+	FMOVS 0(R22), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
+	FMOVQ 112(R17), F1
+	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c37 // umov w23, v1.s[0]
+	CMP $+0, R23
+	BEQ endif8
+	MOVD 400(RSP), R24
+	MOVD 384(RSP), R25
+	ADD R24, R25, R26
+	MOVD 416(RSP), R24
+	SUB R24, R26, R23
 	VMOVI $0, V1.B16
-	WORD $0x6ea18c00 // cmeq v0.4s, v0.4s, v1.4s
-	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c39 // umov w25, v1.s[0]
-	CMP $+0, R25
-	FMOVQ F0, 256(RSP)
-	BEQ endif5
-	ASR $0x02, R2, R25
-	AND $+3, R25, R25
-	MOVD $19, R26
-	MUL R26, R25, R25
-	ASR $0x02, R25, R25
-	MOVD offsets+24(FP), R26
-	ADD R25<<3, R26, R25
-	MOVD 0(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 8(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 16(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 24(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 32(R25), R25
-	ADD R25<<2, R0, R25
-	PRFM 2176(R25), PLDL2KEEP
-	WORD $0x3ce36800 // ldr q0, [x0, x3]
-	WORD $0x3ce46801 // ldr q1, [x0, x4]
-	WORD $0x3ce56802 // ldr q2, [x0, x5]
-	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x3ce66802 // ldr q2, [x0, x6]
-	WORD $0x3ce76804 // ldr q4, [x0, x7]
-	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x3ce86804 // ldr q4, [x0, x8]
-	WORD $0x3ce96806 // ldr q6, [x0, x9]
+	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c3a // umov w26, v1.s[0]
+	CMP $+0, R26
+	BEQ endif9
+	MOVD $1, R24
+	MOVD R24, R23
+endif9:
+	CMP $+0, R23
+	BNE else10
+	FMOVQ 112(R17), F1
+	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
+	MOVD 16(RSP), R23
+	WORD $0x3cf76802 // ldr q2, [x0, x23]
+	WORD $0x3ce16803 // ldr q3, [x0, x1]
+	WORD $0x3ce26804 // ldr q4, [x0, x2]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 32(RSP), R24
+	WORD $0x3cf86804 // ldr q4, [x0, x24]
+	MOVD 48(RSP), R25
+	WORD $0x3cf96806 // ldr q6, [x0, x25]
 	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	WORD $0x3cea6806 // ldr q6, [x0, x10]
-	WORD $0x3ceb6808 // ldr q8, [x0, x11]
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	MOVD 64(RSP), R26
+	WORD $0x3cfa6806 // ldr q6, [x0, x26]
+	MOVD 80(RSP), R23
+	WORD $0x3cf76808 // ldr q8, [x0, x23]
 	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x3cec6808 // ldr q8, [x0, x12]
-	WORD $0x3ced680a // ldr q10, [x0, x13]
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x3ce36808 // ldr q8, [x0, x3]
+	WORD $0x3ce4680a // ldr q10, [x0, x4]
 	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd400 // fadd v0.4s, v0.4s, v11.4s
-	WORD $0x3cee680a // ldr q10, [x0, x14]
-	WORD $0x3cef680c // ldr q12, [x0, x15]
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD $0x3ce5680a // ldr q10, [x0, x5]
+	WORD $0x3ce6680c // ldr q12, [x0, x6]
 	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	WORD $0x3cf3680c // ldr q12, [x0, x19]
-	WORD $0x3cf4680e // ldr q14, [x0, x20]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
+	WORD $0x3ce8680e // ldr q14, [x0, x8]
 	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x3cf5680e // ldr q14, [x0, x21]
-	WORD $0x3cf66810 // ldr q16, [x0, x22]
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
+	WORD $0x3cea6810 // ldr q16, [x0, x10]
 	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	WORD $0x3cf76810 // ldr q16, [x0, x23]
-	WORD $0x3cf86812 // ldr q18, [x0, x24]
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	WORD $0x3ceb6810 // ldr q16, [x0, x11]
+	WORD $0x3cec6812 // ldr q18, [x0, x12]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	FMOVQ 16(R17), F18
-	WORD $0x4e32d414 // fadd v20.4s, v0.4s, v18.4s
-	WORD $0x6e34fe52 // fdiv v18.4s, v18.4s, v20.4s
-	WORD $0x4e26d435 // fadd v21.4s, v1.4s, v6.4s
-	WORD $0x4e2ed596 // fadd v22.4s, v12.4s, v14.4s
-	WORD $0x4e36d516 // fadd v22.4s, v8.4s, v22.4s
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	FMOVQ 32(RSP), F22
-	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
-	WORD $0x4e26d457 // fadd v23.4s, v2.4s, v6.4s
-	WORD $0x4e30d558 // fadd v24.4s, v10.4s, v16.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
+	WORD $0x3cee6814 // ldr q20, [x0, x14]
+	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	FMOVQ 16(R17), F20
+	WORD $0x4e34d456 // fadd v22.4s, v2.4s, v20.4s
+	WORD $0x6e36fe94 // fdiv v20.4s, v20.4s, v22.4s
+	WORD $0x4e28d477 // fadd v23.4s, v3.4s, v8.4s
+	WORD $0x4e30d5d8 // fadd v24.4s, v14.4s, v16.4s
+	WORD $0x4e38d558 // fadd v24.4s, v10.4s, v24.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4eacd6f7 // fsub v23.4s, v23.4s, v12.4s
-	FMOVQ 48(RSP), F24
+	FMOVQ 144(RSP), F24
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4e2ad519 // fadd v25.4s, v8.4s, v10.4s
-	WORD $0x4e39d499 // fadd v25.4s, v4.4s, v25.4s
-	WORD $0x4e30d5da // fadd v26.4s, v14.4s, v16.4s
-	WORD $0x4ebad739 // fsub v25.4s, v25.4s, v26.4s
-	FMOVQ 64(RSP), F26
+	WORD $0x4e28d499 // fadd v25.4s, v4.4s, v8.4s
+	WORD $0x4e32d59a // fadd v26.4s, v12.4s, v18.4s
 	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x6e32debb // fmul v27.4s, v21.4s, v18.4s
-	WORD $0x6e32defc // fmul v28.4s, v23.4s, v18.4s
-	WORD $0x6e32df32 // fmul v18.4s, v25.4s, v18.4s
-	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
-	WORD $0x4e3ccf9d // fmla v29.4s, v28.4s, v28.4s
-	WORD $0x4e32ce5d // fmla v29.4s, v18.4s, v18.4s
-	FMOVQ 112(R17), F30
-	WORD $0x6ebde7dd // fcmgt v29.4s, v30.4s, v29.4s
-	VMOVI $0, V31.B16
-	WORD $0x6ebfe694 // fcmgt v20.4s, v20.4s, v31.4s
-	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
-	FMOVQ 160(RSP), F29
-	FMOVQ 128(RSP), F31
-	WORD $0x4e3fcebd // fmla v29.4s, v21.4s, v31.4s
-	FMOVQ 176(RSP), F22
-	WORD $0x4e3fcef6 // fmla v22.4s, v23.4s, v31.4s
-	FMOVQ 192(RSP), F24
-	WORD $0x4e3fcf38 // fmla v24.4s, v25.4s, v31.4s
-	FMOVQ 208(RSP), F26
-	FMOVQ 144(RSP), F31
-	WORD $0x4e3fceba // fmla v26.4s, v21.4s, v31.4s
-	FMOVQ 224(RSP), F21
-	WORD $0x4e3fcef5 // fmla v21.4s, v23.4s, v31.4s
-	FMOVQ 240(RSP), F23
-	WORD $0x4e3fcf37 // fmla v23.4s, v25.4s, v31.4s
-	WORD $0x6e3bdfb9 // fmul v25.4s, v29.4s, v27.4s
-	WORD $0x4e3cced9 // fmla v25.4s, v22.4s, v28.4s
-	WORD $0x4e32cf19 // fmla v25.4s, v24.4s, v18.4s
-	FMOVQ 80(RSP), F31
-	FMOVQ F20, 336(RSP)
-	WORD $0x6e3fdc14 // fmul v20.4s, v0.4s, v31.4s
-	WORD $0x4ebecf34 // fmls v20.4s, v25.4s, v30.4s
-	VMOV V20.B16, V25.B16
-	WORD $0x4e3bcfb9 // fmla v25.4s, v29.4s, v27.4s
-	WORD $0x4e39d739 // fadd v25.4s, v25.4s, v25.4s
-	FMOVQ 96(RSP), F30
-	WORD $0x4e3ecc79 // fmla v25.4s, v3.4s, v30.4s
-	WORD $0x4e3ad743 // fadd v3.4s, v26.4s, v26.4s
-	FMOVQ 112(RSP), F31
-	WORD $0x4e3fcc23 // fmla v3.4s, v1.4s, v31.4s
-	WORD $0x4e23d721 // fadd v1.4s, v25.4s, v3.4s
-	WORD $0x3ca56801 // str q1, [x0, x5]
-	WORD $0x4ea3d721 // fsub v1.4s, v25.4s, v3.4s
-	WORD $0x3ca46801 // str q1, [x0, x4]
-	VMOV V20.B16, V1.B16
-	WORD $0x4e3ccec1 // fmla v1.4s, v22.4s, v28.4s
-	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	WORD $0x4e3ecca1 // fmla v1.4s, v5.4s, v30.4s
-	WORD $0x4e35d6a3 // fadd v3.4s, v21.4s, v21.4s
-	WORD $0x4e3fcc43 // fmla v3.4s, v2.4s, v31.4s
-	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
-	WORD $0x3ca76802 // str q2, [x0, x7]
-	WORD $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
-	WORD $0x3ca66802 // str q2, [x0, x6]
-	WORD $0x4e21d721 // fadd v1.4s, v25.4s, v1.4s
-	VMOV V20.B16, V2.B16
-	WORD $0x4e32cf02 // fmla v2.4s, v24.4s, v18.4s
-	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	WORD $0x4e3ecce2 // fmla v2.4s, v7.4s, v30.4s
-	WORD $0x4e37d6e3 // fadd v3.4s, v23.4s, v23.4s
-	WORD $0x4e3fcc83 // fmla v3.4s, v4.4s, v31.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x3ca96804 // str q4, [x0, x9]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x3ca86803 // str q3, [x0, x8]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e36d7a2 // fadd v2.4s, v29.4s, v22.4s
-	WORD $0x4e3cd763 // fadd v3.4s, v27.4s, v28.4s
-	VMOV V20.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e3ecd24 // fmla v4.4s, v9.4s, v30.4s
-	WORD $0x4e35d742 // fadd v2.4s, v26.4s, v21.4s
-	WORD $0x4e3fccc2 // fmla v2.4s, v6.4s, v31.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cab6803 // str q3, [x0, x11]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3caa6802 // str q2, [x0, x10]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e38d7a2 // fadd v2.4s, v29.4s, v24.4s
-	WORD $0x4e32d763 // fadd v3.4s, v27.4s, v18.4s
-	VMOV V20.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e3ecd64 // fmla v4.4s, v11.4s, v30.4s
-	WORD $0x4e37d742 // fadd v2.4s, v26.4s, v23.4s
-	WORD $0x4e3fcd02 // fmla v2.4s, v8.4s, v31.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cad6803 // str q3, [x0, x13]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cac6802 // str q2, [x0, x12]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e38d6c2 // fadd v2.4s, v22.4s, v24.4s
-	WORD $0x4e32d783 // fadd v3.4s, v28.4s, v18.4s
-	VMOV V20.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e3ecda4 // fmla v4.4s, v13.4s, v30.4s
-	WORD $0x4e37d6a2 // fadd v2.4s, v21.4s, v23.4s
-	WORD $0x4e3fcd42 // fmla v2.4s, v10.4s, v31.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3caf6803 // str q3, [x0, x15]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cae6802 // str q2, [x0, x14]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4eb6d7a2 // fsub v2.4s, v29.4s, v22.4s
-	WORD $0x4ebcd763 // fsub v3.4s, v27.4s, v28.4s
-	VMOV V20.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e3ecde4 // fmla v4.4s, v15.4s, v30.4s
-	WORD $0x4eb5d742 // fsub v2.4s, v26.4s, v21.4s
-	WORD $0x4e3fcd82 // fmla v2.4s, v12.4s, v31.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cb46803 // str q3, [x0, x20]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cb36802 // str q2, [x0, x19]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4eb8d7a2 // fsub v2.4s, v29.4s, v24.4s
-	WORD $0x4eb2d763 // fsub v3.4s, v27.4s, v18.4s
-	VMOV V20.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e3ece24 // fmla v4.4s, v17.4s, v30.4s
-	WORD $0x4eb7d742 // fsub v2.4s, v26.4s, v23.4s
-	WORD $0x4e3fcdc2 // fmla v2.4s, v14.4s, v31.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cb66803 // str q3, [x0, x22]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cb56802 // str q2, [x0, x21]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4eb8d6c2 // fsub v2.4s, v22.4s, v24.4s
-	WORD $0x4eb2d783 // fsub v3.4s, v28.4s, v18.4s
-	WORD $0x4e23cc54 // fmla v20.4s, v2.4s, v3.4s
-	WORD $0x4e3ece74 // fmla v20.4s, v19.4s, v30.4s
-	WORD $0x4eb7d6a2 // fsub v2.4s, v21.4s, v23.4s
-	WORD $0x4e3fce02 // fmla v2.4s, v16.4s, v31.4s
-	WORD $0x4e22d683 // fadd v3.4s, v20.4s, v2.4s
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ea2d682 // fsub v2.4s, v20.4s, v2.4s
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e34d421 // fadd v1.4s, v1.4s, v20.4s
-	FMOVQ 128(R17), F2
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0x3ca36800 // str q0, [x0, x3]
+	WORD $0x4eaed739 // fsub v25.4s, v25.4s, v14.4s
+	FMOVQ 160(RSP), F26
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x4e2cd55b // fadd v27.4s, v10.4s, v12.4s
+	WORD $0x4e3bd4db // fadd v27.4s, v6.4s, v27.4s
+	WORD $0x4e32d61c // fadd v28.4s, v16.4s, v18.4s
+	WORD $0x4ebcd77b // fsub v27.4s, v27.4s, v28.4s
+	FMOVQ 176(RSP), F28
+	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
+	WORD $0x6e34defd // fmul v29.4s, v23.4s, v20.4s
+	WORD $0x6e34df3e // fmul v30.4s, v25.4s, v20.4s
+	WORD $0x6e34df74 // fmul v20.4s, v27.4s, v20.4s
+	WORD $0x6e3ddfbf // fmul v31.4s, v29.4s, v29.4s
+	WORD $0x4e3ecfdf // fmla v31.4s, v30.4s, v30.4s
+	WORD $0x4e34ce9f // fmla v31.4s, v20.4s, v20.4s
+	FMOVQ 128(R17), F24
+	WORD $0x6ebfe71f // fcmgt v31.4s, v24.4s, v31.4s
+	VMOVI $0, V26.B16
+	WORD $0x6ebae6d6 // fcmgt v22.4s, v22.4s, v26.4s
+	WORD $0x4e361ff6 // and v22.16b, v31.16b, v22.16b
+	FMOVQ 272(RSP), F26
+	FMOVQ 240(RSP), F31
+	WORD $0x4e3fcefa // fmla v26.4s, v23.4s, v31.4s
+	FMOVQ 288(RSP), F28
+	WORD $0x4e3fcf3c // fmla v28.4s, v25.4s, v31.4s
+	FMOVQ 304(RSP), F1
+	WORD $0x4e3fcf61 // fmla v1.4s, v27.4s, v31.4s
+	FMOVQ 320(RSP), F31
+	FMOVQ F0, 768(RSP)
 	FMOVQ 256(RSP), F0
-	FMOVQ 336(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 144(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif5:
-	ADD $+16, R0, R0
-	ADD $+4, R1, R1
-	SUB $+4, R2, R2
-	CMP $+4, R2
-	BGE loop4
-endif3:
-	CMP $+0, R2
-	BLE endif6
-	SUB $+4, R2, R25
-	ADD R25<<2, R0, R0
-	WORD $0x4e040f20 // dup v0.4s, w25
-	FMOVQ 160(R17), F1
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
-	VMOVI $0, V1.B16
-	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	ADD R25<<0, R1, R1
-	FMOVS 0(R1), F2
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	ASR $0x02, R2, R1
-	AND $+3, R1, R1
-	MOVD $19, R2
-	MUL R2, R1, R1
-	ASR $0x02, R1, R1
-	MOVD offsets+24(FP), R2
-	ADD R1<<3, R2, R1
-	MOVD 0(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 8(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 16(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 24(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 32(R1), R1
-	ADD R1<<2, R0, R1
-	PRFM 2176(R1), PLDL2KEEP
-	WORD $0x3ce36803 // ldr q3, [x0, x3]
-	WORD $0x3ce46804 // ldr q4, [x0, x4]
-	WORD $0x3ce56805 // ldr q5, [x0, x5]
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x3ce66805 // ldr q5, [x0, x6]
-	WORD $0x3ce76807 // ldr q7, [x0, x7]
-	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x3ce86807 // ldr q7, [x0, x8]
-	WORD $0x3ce96809 // ldr q9, [x0, x9]
-	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	WORD $0x3cea6809 // ldr q9, [x0, x10]
-	WORD $0x3ceb680b // ldr q11, [x0, x11]
-	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	WORD $0x3cec680b // ldr q11, [x0, x12]
-	WORD $0x3ced680d // ldr q13, [x0, x13]
-	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	WORD $0x3cee680d // ldr q13, [x0, x14]
-	WORD $0x3cef680f // ldr q15, [x0, x15]
-	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x3cf3680f // ldr q15, [x0, x19]
-	WORD $0x3cf46811 // ldr q17, [x0, x20]
-	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
-	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	WORD $0x3cf56811 // ldr q17, [x0, x21]
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
-	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	WORD $0x3cf76813 // ldr q19, [x0, x23]
-	WORD $0x3cf86815 // ldr q21, [x0, x24]
-	WORD $0x4e35d676 // fadd v22.4s, v19.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
-	FMOVQ 16(R17), F21
-	WORD $0x4e35d477 // fadd v23.4s, v3.4s, v21.4s
-	WORD $0x6e37feb5 // fdiv v21.4s, v21.4s, v23.4s
-	WORD $0x4e29d498 // fadd v24.4s, v4.4s, v9.4s
-	WORD $0x4e31d5f9 // fadd v25.4s, v15.4s, v17.4s
-	WORD $0x4e39d579 // fadd v25.4s, v11.4s, v25.4s
-	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	FMOVQ 32(RSP), F25
-	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x4e29d4b9 // fadd v25.4s, v5.4s, v9.4s
-	WORD $0x4e33d5ba // fadd v26.4s, v13.4s, v19.4s
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4eafd739 // fsub v25.4s, v25.4s, v15.4s
-	FMOVQ 48(RSP), F26
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e2dd57a // fadd v26.4s, v11.4s, v13.4s
-	WORD $0x4e3ad4fa // fadd v26.4s, v7.4s, v26.4s
-	WORD $0x4e33d63b // fadd v27.4s, v17.4s, v19.4s
-	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
-	FMOVQ 64(RSP), F27
-	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6e35df1b // fmul v27.4s, v24.4s, v21.4s
-	WORD $0x6e35df3c // fmul v28.4s, v25.4s, v21.4s
-	WORD $0x6e35df55 // fmul v21.4s, v26.4s, v21.4s
-	WORD $0x6e3bdf7d // fmul v29.4s, v27.4s, v27.4s
-	WORD $0x4e3ccf9d // fmla v29.4s, v28.4s, v28.4s
-	WORD $0x4e35cebd // fmla v29.4s, v21.4s, v21.4s
-	FMOVQ 112(R17), F30
-	WORD $0x6ebde7dd // fcmgt v29.4s, v30.4s, v29.4s
-	WORD $0x6ea1e6e1 // fcmgt v1.4s, v23.4s, v1.4s
-	WORD $0x4e211fa1 // and v1.16b, v29.16b, v1.16b
-	FMOVQ 160(RSP), F23
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcf17 // fmla v23.4s, v24.4s, v29.4s
-	FMOVQ 176(RSP), F31
-	WORD $0x4e3dcf3f // fmla v31.4s, v25.4s, v29.4s
-	FMOVQ F1, 336(RSP)
-	FMOVQ 192(RSP), F1
-	WORD $0x4e3dcf41 // fmla v1.4s, v26.4s, v29.4s
-	FMOVQ 208(RSP), F29
-	FMOVQ F2, 352(RSP)
-	FMOVQ 144(RSP), F2
-	WORD $0x4e22cf1d // fmla v29.4s, v24.4s, v2.4s
-	FMOVQ 224(RSP), F24
-	WORD $0x4e22cf38 // fmla v24.4s, v25.4s, v2.4s
-	FMOVQ 240(RSP), F25
-	WORD $0x4e22cf59 // fmla v25.4s, v26.4s, v2.4s
-	WORD $0x6e3bdee2 // fmul v2.4s, v23.4s, v27.4s
-	WORD $0x4e3ccfe2 // fmla v2.4s, v31.4s, v28.4s
-	WORD $0x4e35cc22 // fmla v2.4s, v1.4s, v21.4s
-	FMOVQ 80(RSP), F26
-	WORD $0x6e3adc7a // fmul v26.4s, v3.4s, v26.4s
-	WORD $0x4ebecc5a // fmls v26.4s, v2.4s, v30.4s
-	VMOV V26.B16, V2.B16
-	WORD $0x4e3bcee2 // fmla v2.4s, v23.4s, v27.4s
-	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	FMOVQ 96(RSP), F30
-	WORD $0x4e3eccc2 // fmla v2.4s, v6.4s, v30.4s
-	WORD $0x4e3dd7a6 // fadd v6.4s, v29.4s, v29.4s
-	FMOVQ F3, 368(RSP)
-	FMOVQ 112(RSP), F3
-	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
-	WORD $0x4e26d444 // fadd v4.4s, v2.4s, v6.4s
-	FMOVQ F19, 384(RSP)
-	WORD $0x3ce56813 // ldr q19, [x0, x5]
-	WORD $0x6ea01e64 // bit v4.16b, v19.16b, v0.16b
-	WORD $0x3ca56804 // str q4, [x0, x5]
-	WORD $0x4ea6d444 // fsub v4.4s, v2.4s, v6.4s
-	WORD $0x3ce46806 // ldr q6, [x0, x4]
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x3ca46804 // str q4, [x0, x4]
-	VMOV V26.B16, V4.B16
-	WORD $0x4e3ccfe4 // fmla v4.4s, v31.4s, v28.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	FMOVQ 336(RSP), F23
+	WORD $0x4e20cf37 // fmla v23.4s, v25.4s, v0.4s
+	FMOVQ 352(RSP), F25
+	WORD $0x4e20cf79 // fmla v25.4s, v27.4s, v0.4s
+	WORD $0x6e3ddf5b // fmul v27.4s, v26.4s, v29.4s
+	WORD $0x4e3ecf9b // fmla v27.4s, v28.4s, v30.4s
+	WORD $0x4e34cc3b // fmla v27.4s, v1.4s, v20.4s
+	FMOVQ 192(RSP), F0
+	FMOVQ F22, 784(RSP)
+	WORD $0x6e20dc56 // fmul v22.4s, v2.4s, v0.4s
+	WORD $0x4eb8cf76 // fmls v22.4s, v27.4s, v24.4s
+	VMOV V22.B16, V24.B16
+	WORD $0x4e3dcf58 // fmla v24.4s, v26.4s, v29.4s
+	WORD $0x4e38d718 // fadd v24.4s, v24.4s, v24.4s
+	FMOVQ 208(RSP), F27
+	WORD $0x4e3bccb8 // fmla v24.4s, v5.4s, v27.4s
+	WORD $0x4e3fd7e5 // fadd v5.4s, v31.4s, v31.4s
+	FMOVQ 224(RSP), F0
+	WORD $0x4e20cc65 // fmla v5.4s, v3.4s, v0.4s
+	WORD $0x4e25d703 // fadd v3.4s, v24.4s, v5.4s
+	WORD $0x3ca26803 // str q3, [x0, x2]
+	WORD $0x4ea5d703 // fsub v3.4s, v24.4s, v5.4s
+	WORD $0x3ca16803 // str q3, [x0, x1]
+	VMOV V22.B16, V3.B16
+	WORD $0x4e3ecf83 // fmla v3.4s, v28.4s, v30.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e3bcce3 // fmla v3.4s, v7.4s, v27.4s
+	WORD $0x4e37d6e5 // fadd v5.4s, v23.4s, v23.4s
+	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
+	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
+	WORD $0x3cb96804 // str q4, [x0, x25]
+	WORD $0x4ea5d464 // fsub v4.4s, v3.4s, v5.4s
+	WORD $0x3cb86804 // str q4, [x0, x24]
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	VMOV V22.B16, V4.B16
+	WORD $0x4e34cc24 // fmla v4.4s, v1.4s, v20.4s
 	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x4e3ecd04 // fmla v4.4s, v8.4s, v30.4s
-	WORD $0x4e38d706 // fadd v6.4s, v24.4s, v24.4s
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x3ce76808 // ldr q8, [x0, x7]
-	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
-	WORD $0x3ca76805 // str q5, [x0, x7]
-	WORD $0x4ea6d485 // fsub v5.4s, v4.4s, v6.4s
-	WORD $0x3ce66806 // ldr q6, [x0, x6]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca66805 // str q5, [x0, x6]
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	VMOV V26.B16, V4.B16
-	WORD $0x4e35cc24 // fmla v4.4s, v1.4s, v21.4s
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x4e3ecd44 // fmla v4.4s, v10.4s, v30.4s
+	WORD $0x4e3bcd24 // fmla v4.4s, v9.4s, v27.4s
 	WORD $0x4e39d725 // fadd v5.4s, v25.4s, v25.4s
-	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
 	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x3ce96807 // ldr q7, [x0, x9]
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	WORD $0x3ca96806 // str q6, [x0, x9]
+	WORD $0x3cb76806 // str q6, [x0, x23]
 	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x3ce86806 // ldr q6, [x0, x8]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
+	WORD $0x3cba6805 // str q5, [x0, x26]
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e3cd744 // fadd v4.4s, v26.4s, v28.4s
+	WORD $0x4e3ed7a5 // fadd v5.4s, v29.4s, v30.4s
+	VMOV V22.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3bcd66 // fmla v6.4s, v11.4s, v27.4s
+	WORD $0x4e37d7e4 // fadd v4.4s, v31.4s, v23.4s
+	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ca46805 // str q5, [x0, x4]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3ca36804 // str q4, [x0, x3]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e21d744 // fadd v4.4s, v26.4s, v1.4s
+	WORD $0x4e34d7a5 // fadd v5.4s, v29.4s, v20.4s
+	VMOV V22.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3bcda6 // fmla v6.4s, v13.4s, v27.4s
+	WORD $0x4e39d7e4 // fadd v4.4s, v31.4s, v25.4s
+	WORD $0x4e20cd44 // fmla v4.4s, v10.4s, v0.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
+	WORD $0x3ca66805 // str q5, [x0, x6]
+	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e21d784 // fadd v4.4s, v28.4s, v1.4s
+	WORD $0x4e34d7c5 // fadd v5.4s, v30.4s, v20.4s
+	VMOV V22.B16, V6.B16
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x4e3bcde6 // fmla v6.4s, v15.4s, v27.4s
+	WORD $0x4e39d6e4 // fadd v4.4s, v23.4s, v25.4s
+	WORD $0x4e20cd84 // fmla v4.4s, v12.4s, v0.4s
+	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
 	WORD $0x3ca86805 // str q5, [x0, x8]
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	WORD $0x4e3fd6e4 // fadd v4.4s, v23.4s, v31.4s
-	WORD $0x4e3cd765 // fadd v5.4s, v27.4s, v28.4s
-	VMOV V26.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e3ecd86 // fmla v6.4s, v12.4s, v30.4s
-	WORD $0x4e38d7a4 // fadd v4.4s, v29.4s, v24.4s
-	WORD $0x4e23cd24 // fmla v4.4s, v9.4s, v3.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3ceb6807 // ldr q7, [x0, x11]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cab6805 // str q5, [x0, x11]
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cea6805 // ldr q5, [x0, x10]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3caa6804 // str q4, [x0, x10]
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21d6e4 // fadd v4.4s, v23.4s, v1.4s
-	WORD $0x4e35d765 // fadd v5.4s, v27.4s, v21.4s
-	VMOV V26.B16, V6.B16
+	WORD $0x3ca76804 // str q4, [x0, x7]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4ebcd744 // fsub v4.4s, v26.4s, v28.4s
+	WORD $0x4ebed7a5 // fsub v5.4s, v29.4s, v30.4s
+	VMOV V22.B16, V6.B16
 	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e3ecdc6 // fmla v6.4s, v14.4s, v30.4s
-	WORD $0x4e39d7a4 // fadd v4.4s, v29.4s, v25.4s
-	WORD $0x4e23cd64 // fmla v4.4s, v11.4s, v3.4s
+	WORD $0x4e3bce26 // fmla v6.4s, v17.4s, v27.4s
+	WORD $0x4eb7d7e4 // fsub v4.4s, v31.4s, v23.4s
+	WORD $0x4e20cdc4 // fmla v4.4s, v14.4s, v0.4s
 	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3ced6807 // ldr q7, [x0, x13]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cad6805 // str q5, [x0, x13]
+	WORD $0x3caa6805 // str q5, [x0, x10]
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cec6805 // ldr q5, [x0, x12]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cac6804 // str q4, [x0, x12]
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e21d7e4 // fadd v4.4s, v31.4s, v1.4s
-	WORD $0x4e35d785 // fadd v5.4s, v28.4s, v21.4s
-	VMOV V26.B16, V6.B16
+	WORD $0x3ca96804 // str q4, [x0, x9]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4ea1d744 // fsub v4.4s, v26.4s, v1.4s
+	WORD $0x4eb4d7a5 // fsub v5.4s, v29.4s, v20.4s
+	VMOV V22.B16, V6.B16
 	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e3ece06 // fmla v6.4s, v16.4s, v30.4s
-	WORD $0x4e39d704 // fadd v4.4s, v24.4s, v25.4s
-	WORD $0x4e23cda4 // fmla v4.4s, v13.4s, v3.4s
+	WORD $0x4e3bce66 // fmla v6.4s, v19.4s, v27.4s
+	WORD $0x4eb9d7e4 // fsub v4.4s, v31.4s, v25.4s
+	WORD $0x4e20ce04 // fmla v4.4s, v16.4s, v0.4s
 	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cef6807 // ldr q7, [x0, x15]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3caf6805 // str q5, [x0, x15]
+	WORD $0x3cac6805 // str q5, [x0, x12]
 	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cee6805 // ldr q5, [x0, x14]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x3cab6804 // str q4, [x0, x11]
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4ea1d781 // fsub v1.4s, v28.4s, v1.4s
+	WORD $0x4eb4d7c4 // fsub v4.4s, v30.4s, v20.4s
+	WORD $0x4e24cc36 // fmla v22.4s, v1.4s, v4.4s
+	WORD $0x4e3bceb6 // fmla v22.4s, v21.4s, v27.4s
+	WORD $0x4eb9d6e1 // fsub v1.4s, v23.4s, v25.4s
+	WORD $0x4e20ce41 // fmla v1.4s, v18.4s, v0.4s
+	WORD $0x4e21d6c4 // fadd v4.4s, v22.4s, v1.4s
 	WORD $0x3cae6804 // str q4, [x0, x14]
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4ebfd6e4 // fsub v4.4s, v23.4s, v31.4s
-	WORD $0x4ebcd765 // fsub v5.4s, v27.4s, v28.4s
-	VMOV V26.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
-	WORD $0x4eb8d7a4 // fsub v4.4s, v29.4s, v24.4s
-	WORD $0x4e23cde4 // fmla v4.4s, v15.4s, v3.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cf46807 // ldr q7, [x0, x20]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb46805 // str q5, [x0, x20]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cf36805 // ldr q5, [x0, x19]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb36804 // str q4, [x0, x19]
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4ea1d6e4 // fsub v4.4s, v23.4s, v1.4s
-	WORD $0x4eb5d765 // fsub v5.4s, v27.4s, v21.4s
-	VMOV V26.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e3ece86 // fmla v6.4s, v20.4s, v30.4s
-	WORD $0x4eb9d7a4 // fsub v4.4s, v29.4s, v25.4s
-	WORD $0x4e23ce24 // fmla v4.4s, v17.4s, v3.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cf66807 // ldr q7, [x0, x22]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb66805 // str q5, [x0, x22]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cf56805 // ldr q5, [x0, x21]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb56804 // str q4, [x0, x21]
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
-	WORD $0x4eb5d784 // fsub v4.4s, v28.4s, v21.4s
-	WORD $0x4e24cc3a // fmla v26.4s, v1.4s, v4.4s
-	WORD $0x4e3eceda // fmla v26.4s, v22.4s, v30.4s
-	WORD $0x4eb9d701 // fsub v1.4s, v24.4s, v25.4s
-	FMOVQ 384(RSP), F4
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x4e21d743 // fadd v3.4s, v26.4s, v1.4s
-	WORD $0x3cf86804 // ldr q4, [x0, x24]
-	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ea1d741 // fsub v1.4s, v26.4s, v1.4s
-	WORD $0x3cf76803 // ldr q3, [x0, x23]
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x3cb76801 // str q1, [x0, x23]
-	WORD $0x4e3ad441 // fadd v1.4s, v2.4s, v26.4s
-	FMOVQ 368(RSP), F2
-	FMOVQ 128(R17), F3
+	WORD $0x4ea1d6c1 // fsub v1.4s, v22.4s, v1.4s
+	WORD $0x3cad6801 // str q1, [x0, x13]
+	WORD $0x4e36d461 // fadd v1.4s, v3.4s, v22.4s
+	FMOVQ 144(R17), F3
 	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
-	WORD $0x3ce36801 // ldr q1, [x0, x3]
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	MOVD 16(RSP), R23
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	FLDPQ 768(RSP), (F1, F2)
+	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
+	FMOVQ 112(R17), F2
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 128(RSP), F2
+	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
+	FMOVQ F2, 128(RSP)
+	JMP endif11
+else10:
+	WORD $0x3ce16801 // ldr q1, [x0, x1]
+	WORD $0x3ce36802 // ldr q2, [x0, x3]
+	WORD $0x3ce56803 // ldr q3, [x0, x5]
+	WORD $0x3ce96804 // ldr q4, [x0, x9]
+	WORD $0x3ceb6805 // ldr q5, [x0, x11]
+	MOVD 384(RSP), R23
+	CMP $+0, R23
+	BLE endif12
+	MOVD $1, R23
+	MOVD 384(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	VMOVI $0, V6.B16
+	FMOVQ 160(R17), F7
+	WORD $0x6ea78cc6 // cmeq v6.4s, v6.4s, v7.4s
+	WORD $0x3ce16ae7 // ldr q7, [x23, x1]
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	WORD $0x3ce36ae7 // ldr q7, [x23, x3]
+	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
+	WORD $0x3ce56ae7 // ldr q7, [x23, x5]
+	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
+	WORD $0x3ce96ae7 // ldr q7, [x23, x9]
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x3ceb6ae7 // ldr q7, [x23, x11]
+	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+endif12:
+	WORD $0x3ce26806 // ldr q6, [x0, x2]
+	WORD $0x3ce46807 // ldr q7, [x0, x4]
+	WORD $0x3ce66808 // ldr q8, [x0, x6]
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3cec680a // ldr q10, [x0, x12]
+	MOVD 400(RSP), R23
+	CMP $+0, R23
+	BLE endif13
+	MOVD $-1, R23
+	MOVD 400(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	VMOVI $0, V11.B16
+	FMOVQ 176(R17), F12
+	WORD $0x6eac8d6b // cmeq v11.4s, v11.4s, v12.4s
+	WORD $0x3ce26aec // ldr q12, [x23, x2]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3ce46aec // ldr q12, [x23, x4]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3ce66aec // ldr q12, [x23, x6]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3cea6aec // ldr q12, [x23, x10]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	WORD $0x3cec6aec // ldr q12, [x23, x12]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+endif13:
+	MOVD 16(RSP), R23
+	WORD $0x3cf7680b // ldr q11, [x0, x23]
+	MOVD 32(RSP), R24
+	WORD $0x3cf8680c // ldr q12, [x0, x24]
+	MOVD 48(RSP), R25
+	WORD $0x3cf9680d // ldr q13, [x0, x25]
+	MOVD 64(RSP), R26
+	WORD $0x3cfa680e // ldr q14, [x0, x26]
+	MOVD 80(RSP), R23
+	WORD $0x3cf7680f // ldr q15, [x0, x23]
+	WORD $0x3ce76810 // ldr q16, [x0, x7]
+	WORD $0x3ce86811 // ldr q17, [x0, x8]
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
+	WORD $0x3cee6813 // ldr q19, [x0, x14]
+	VMOVI $0, V20.B16
+	WORD $0x4ea03694 // cmgt v20.4s, v20.4s, v0.4s
+	WORD $0x6eb0aa94 // umaxv s20, v20.4s
+	WORD $0x0e043e97 // umov w23, v20.s[0]
+	CMP $+0, R23
+	BEQ endif14
+	FMOVQ 192(R17), F20
+	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
+	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	MOVD parameters+72(FP), R23
+	ADD $+28, R23, R24
+	VLD1R (R24), [V21.S4]
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	VMOVI $0, V21.B16
+	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
+	ADD $+32, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
+	ADD $+36, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
+	ADD $+40, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
+	ADD $+44, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
+	VMOV V12.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
+	ADD $+48, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	VMOV V13.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
+	ADD $+52, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
+	ADD $+56, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
+	ADD $+60, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
+	VMOV V2.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
+	ADD $+64, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
+	ADD $+68, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
+	ADD $+72, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
+	VMOV V8.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
+	ADD $+76, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
+	VMOV V16.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
+	ADD $+80, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
+	VMOV V17.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
+	ADD $+84, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
+	ADD $+88, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
+	ADD $+92, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
+	ADD $+96, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+100, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
+	VMOV V18.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+104, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
+endif14:
+	FMOVQ 112(R17), F20
+	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
+	MOVD 416(RSP), R23
+	WORD $0x4e040ef6 // dup v22.4s, w23
+	FMOVQ 208(R17), F23
+	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
+	VMOVI $0, V23.B16
+	WORD $0x4eb636f6 // cmgt v22.4s, v23.4s, v22.4s
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	WORD $0x4e26d436 // fadd v22.4s, v1.4s, v6.4s
+	WORD $0x4ea6d438 // fsub v24.4s, v1.4s, v6.4s
+	WORD $0x4e36d579 // fadd v25.4s, v11.4s, v22.4s
+	WORD $0x4e2dd59a // fadd v26.4s, v12.4s, v13.4s
+	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	WORD $0x4e2fd5db // fadd v27.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	WORD $0x4e3bd72f // fadd v15.4s, v25.4s, v27.4s
+	WORD $0x4e27d459 // fadd v25.4s, v2.4s, v7.4s
+	WORD $0x4ea7d45c // fsub v28.4s, v2.4s, v7.4s
+	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
+	WORD $0x4e28d47d // fadd v29.4s, v3.4s, v8.4s
+	WORD $0x4ea8d47e // fsub v30.4s, v3.4s, v8.4s
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x4e31d61f // fadd v31.4s, v16.4s, v17.4s
+	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x4e3fd5ef // fadd v15.4s, v15.4s, v31.4s
+	WORD $0x4e29d491 // fadd v17.4s, v4.4s, v9.4s
+	WORD $0x4ea9d480 // fsub v0.4s, v4.4s, v9.4s
+	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
+	WORD $0x4e2ad4a1 // fadd v1.4s, v5.4s, v10.4s
+	WORD $0x4eaad4a2 // fsub v2.4s, v5.4s, v10.4s
+	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
+	WORD $0x4e33d643 // fadd v3.4s, v18.4s, v19.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
+	FMOVQ 16(R17), F19
+	WORD $0x4e33d5e4 // fadd v4.4s, v15.4s, v19.4s
+	WORD $0x6e24fe73 // fdiv v19.4s, v19.4s, v4.4s
+	WORD $0x4e3cd705 // fadd v5.4s, v24.4s, v28.4s
+	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
+	WORD $0x4e26d7c6 // fadd v6.4s, v30.4s, v6.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 144(RSP), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e3cd5a7 // fadd v7.4s, v13.4s, v28.4s
+	WORD $0x4e32d608 // fadd v8.4s, v16.4s, v18.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
+	FMOVQ 160(RSP), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e30d7c9 // fadd v9.4s, v30.4s, v16.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x4e32d44a // fadd v10.4s, v2.4s, v18.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 176(RSP), F10
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e33dcab // fmul v11.4s, v5.4s, v19.4s
+	WORD $0x6e33dcec // fmul v12.4s, v7.4s, v19.4s
+	WORD $0x6e33dd33 // fmul v19.4s, v9.4s, v19.4s
+	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
+	WORD $0x4e2ccd86 // fmla v6.4s, v12.4s, v12.4s
+	WORD $0x4e33ce66 // fmla v6.4s, v19.4s, v19.4s
+	FMOVQ 128(R17), F8
+	WORD $0x6ea6e506 // fcmgt v6.4s, v8.4s, v6.4s
+	WORD $0x6eb7e497 // fcmgt v23.4s, v4.4s, v23.4s
+	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
+	FMOVQ 272(RSP), F4
+	FMOVQ 240(RSP), F6
+	WORD $0x4e26cca4 // fmla v4.4s, v5.4s, v6.4s
+	FMOVQ 288(RSP), F10
+	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
+	FMOVQ 304(RSP), F20
+	WORD $0x4e26cd34 // fmla v20.4s, v9.4s, v6.4s
+	FMOVQ 320(RSP), F6
+	FMOVQ F21, 768(RSP)
+	FMOVQ 256(RSP), F21
+	WORD $0x4e35cca6 // fmla v6.4s, v5.4s, v21.4s
+	FMOVQ 336(RSP), F5
+	WORD $0x4e35cce5 // fmla v5.4s, v7.4s, v21.4s
+	FMOVQ 352(RSP), F7
+	WORD $0x4e35cd27 // fmla v7.4s, v9.4s, v21.4s
+	WORD $0x6e2bdc89 // fmul v9.4s, v4.4s, v11.4s
+	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
+	WORD $0x4e33ce89 // fmla v9.4s, v20.4s, v19.4s
+	FMOVQ 192(RSP), F21
+	FMOVQ F23, 784(RSP)
+	WORD $0x6e35ddf7 // fmul v23.4s, v15.4s, v21.4s
+	WORD $0x4ea8cd37 // fmls v23.4s, v9.4s, v8.4s
+	VMOV V23.B16, V8.B16
+	WORD $0x4e2bcc88 // fmla v8.4s, v4.4s, v11.4s
+	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
+	FMOVQ 208(RSP), F9
+	WORD $0x4e29cec8 // fmla v8.4s, v22.4s, v9.4s
+	WORD $0x4e26d4d6 // fadd v22.4s, v6.4s, v6.4s
+	FMOVQ 224(RSP), F21
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	WORD $0x4e36d518 // fadd v24.4s, v8.4s, v22.4s
+	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
+	FMOVQ F22, 464(RSP)
+	VMOV V23.B16, V22.B16
+	WORD $0x4e2ccd56 // fmla v22.4s, v10.4s, v12.4s
+	WORD $0x4e36d6d6 // fadd v22.4s, v22.4s, v22.4s
+	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
+	WORD $0x4e25d4ba // fadd v26.4s, v5.4s, v5.4s
+	WORD $0x4e35cdba // fmla v26.4s, v13.4s, v21.4s
+	WORD $0x4e3ad6cd // fadd v13.4s, v22.4s, v26.4s
+	WORD $0x4ebad6da // fsub v26.4s, v22.4s, v26.4s
+	WORD $0x4e36d516 // fadd v22.4s, v8.4s, v22.4s
+	VMOV V23.B16, V8.B16
+	WORD $0x4e33ce88 // fmla v8.4s, v20.4s, v19.4s
+	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
+	WORD $0x4e29cf68 // fmla v8.4s, v27.4s, v9.4s
+	WORD $0x4e27d4fb // fadd v27.4s, v7.4s, v7.4s
+	WORD $0x4e35cddb // fmla v27.4s, v14.4s, v21.4s
+	WORD $0x4e3bd50e // fadd v14.4s, v8.4s, v27.4s
+	FMOVQ F0, 800(RSP)
+	WORD $0x4ebbd500 // fsub v0.4s, v8.4s, v27.4s
+	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
+	WORD $0x4e2ad49b // fadd v27.4s, v4.4s, v10.4s
+	WORD $0x4e2cd568 // fadd v8.4s, v11.4s, v12.4s
+	FMOVQ F13, 480(RSP)
+	VMOV V23.B16, V13.B16
+	WORD $0x4e28cf6d // fmla v13.4s, v27.4s, v8.4s
+	WORD $0x4e29cf2d // fmla v13.4s, v25.4s, v9.4s
+	WORD $0x4e25d4d9 // fadd v25.4s, v6.4s, v5.4s
+	WORD $0x4e35cf99 // fmla v25.4s, v28.4s, v21.4s
+	VMOV V1.B16, V27.B16
+	WORD $0x4e39d5a1 // fadd v1.4s, v13.4s, v25.4s
+	VMOV V2.B16, V28.B16
+	WORD $0x4eb9d5a2 // fsub v2.4s, v13.4s, v25.4s
+	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
+	WORD $0x4e34d496 // fadd v22.4s, v4.4s, v20.4s
+	WORD $0x4e33d579 // fadd v25.4s, v11.4s, v19.4s
+	VMOV V23.B16, V8.B16
+	WORD $0x4e39cec8 // fmla v8.4s, v22.4s, v25.4s
+	WORD $0x4e29cfa8 // fmla v8.4s, v29.4s, v9.4s
+	WORD $0x4e27d4d6 // fadd v22.4s, v6.4s, v7.4s
+	WORD $0x4e35cfd6 // fmla v22.4s, v30.4s, v21.4s
+	VMOV V3.B16, V25.B16
+	WORD $0x4e36d503 // fadd v3.4s, v8.4s, v22.4s
+	VMOV V4.B16, V29.B16
+	WORD $0x4eb6d504 // fsub v4.4s, v8.4s, v22.4s
+	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
+	WORD $0x4e34d556 // fadd v22.4s, v10.4s, v20.4s
+	WORD $0x4e33d59e // fadd v30.4s, v12.4s, v19.4s
+	VMOV V23.B16, V8.B16
+	WORD $0x4e3ecec8 // fmla v8.4s, v22.4s, v30.4s
+	WORD $0x4e29cfe8 // fmla v8.4s, v31.4s, v9.4s
+	WORD $0x4e27d4b6 // fadd v22.4s, v5.4s, v7.4s
+	WORD $0x4e35ce16 // fmla v22.4s, v16.4s, v21.4s
+	VMOV V5.B16, V16.B16
+	WORD $0x4e36d505 // fadd v5.4s, v8.4s, v22.4s
+	VMOV V6.B16, V30.B16
+	WORD $0x4eb6d506 // fsub v6.4s, v8.4s, v22.4s
+	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
+	WORD $0x4eaad7b6 // fsub v22.4s, v29.4s, v10.4s
+	WORD $0x4eacd57f // fsub v31.4s, v11.4s, v12.4s
+	VMOV V23.B16, V8.B16
+	WORD $0x4e3fcec8 // fmla v8.4s, v22.4s, v31.4s
+	WORD $0x4e29ce28 // fmla v8.4s, v17.4s, v9.4s
+	WORD $0x4eb0d7d1 // fsub v17.4s, v30.4s, v16.4s
+	FMOVQ 800(RSP), F22
+	WORD $0x4e35ced1 // fmla v17.4s, v22.4s, v21.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e31d507 // fadd v7.4s, v8.4s, v17.4s
+	VMOV V8.B16, V31.B16
+	WORD $0x4eb1d7e8 // fsub v8.4s, v31.4s, v17.4s
+	WORD $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
+	WORD $0x4eb4d7b1 // fsub v17.4s, v29.4s, v20.4s
+	WORD $0x4eb3d57d // fsub v29.4s, v11.4s, v19.4s
+	VMOV V23.B16, V31.B16
+	WORD $0x4e3dce3f // fmla v31.4s, v17.4s, v29.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0x4eb6d7d1 // fsub v17.4s, v30.4s, v22.4s
+	WORD $0x4e35cf91 // fmla v17.4s, v28.4s, v21.4s
+	VMOV V9.B16, V27.B16
+	WORD $0x4e31d7e9 // fadd v9.4s, v31.4s, v17.4s
+	VMOV V10.B16, V28.B16
+	WORD $0x4eb1d7ea // fsub v10.4s, v31.4s, v17.4s
+	WORD $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
+	WORD $0x4eb4d791 // fsub v17.4s, v28.4s, v20.4s
+	WORD $0x4eb3d593 // fsub v19.4s, v12.4s, v19.4s
+	WORD $0x4e33ce37 // fmla v23.4s, v17.4s, v19.4s
+	WORD $0x4e3bcf37 // fmla v23.4s, v25.4s, v27.4s
+	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
+	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
+	WORD $0x4e30d6eb // fadd v11.4s, v23.4s, v16.4s
+	WORD $0x4eb0d6ec // fsub v12.4s, v23.4s, v16.4s
+	WORD $0x4e37d5ad // fadd v13.4s, v13.4s, v23.4s
+	FMOVQ 144(R17), F16
+	WORD $0x4eb0cdaf // fmls v15.4s, v13.4s, v16.4s
+	FLDPQ 768(RSP), (F13, F16)
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	FMOVQ 112(R17), F16
+	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
+	FMOVQ 128(RSP), F16
+	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
+	CMP $+0, R23
+	FMOVQ F14, 512(RSP)
+	FMOVQ F15, 432(RSP)
+	FMOVQ F16, 128(RSP)
+	FMOVQ F24, 448(RSP)
+	FMOVQ F26, 496(RSP)
+	BEQ endif15
+	MOVD 416(RSP), R23
+	WORD $0x4e040eed // dup v13.4s, w23
+	FMOVQ 208(R17), F14
+	WORD $0x4ead85cd // add v13.4s, v14.4s, v13.4s
+	VMOVI $0, V14.B16
+	WORD $0x4ead35cd // cmgt v13.4s, v14.4s, v13.4s
+	MOVD 16(RSP), R24
+	WORD $0x3cf8680e // ldr q14, [x0, x24]
+	FMOVQ 432(RSP), F15
+	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
+	WORD $0x3ce1680e // ldr q14, [x0, x1]
+	FMOVQ 464(RSP), F16
+	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
+	WORD $0x3ce2680e // ldr q14, [x0, x2]
+	FMOVQ 448(RSP), F17
+	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
+	MOVD 32(RSP), R25
+	WORD $0x3cf9680e // ldr q14, [x0, x25]
+	FMOVQ 496(RSP), F18
+	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
+	MOVD 48(RSP), R26
+	WORD $0x3cfa680e // ldr q14, [x0, x26]
+	FMOVQ 480(RSP), F19
+	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
+	MOVD 64(RSP), R23
+	WORD $0x3cf7680e // ldr q14, [x0, x23]
+	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
+	MOVD 80(RSP), R23
+	WORD $0x3cf7680e // ldr q14, [x0, x23]
+	FMOVQ 512(RSP), F20
+	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
+	WORD $0x3ce3680e // ldr q14, [x0, x3]
+	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
+	WORD $0x3ce4680e // ldr q14, [x0, x4]
+	WORD $0x6ead1dc1 // bit v1.16b, v14.16b, v13.16b
+	WORD $0x3ce5680e // ldr q14, [x0, x5]
+	WORD $0x6ead1dc4 // bit v4.16b, v14.16b, v13.16b
+	WORD $0x3ce6680e // ldr q14, [x0, x6]
+	WORD $0x6ead1dc3 // bit v3.16b, v14.16b, v13.16b
+	WORD $0x3ce7680e // ldr q14, [x0, x7]
+	WORD $0x6ead1dc6 // bit v6.16b, v14.16b, v13.16b
+	WORD $0x3ce8680e // ldr q14, [x0, x8]
+	WORD $0x6ead1dc5 // bit v5.16b, v14.16b, v13.16b
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
+	WORD $0x6ead1dc8 // bit v8.16b, v14.16b, v13.16b
+	WORD $0x3cea680e // ldr q14, [x0, x10]
+	WORD $0x6ead1dc7 // bit v7.16b, v14.16b, v13.16b
+	WORD $0x3ceb680e // ldr q14, [x0, x11]
+	WORD $0x6ead1dca // bit v10.16b, v14.16b, v13.16b
+	WORD $0x3cec680e // ldr q14, [x0, x12]
+	WORD $0x6ead1dc9 // bit v9.16b, v14.16b, v13.16b
+	WORD $0x3ced680e // ldr q14, [x0, x13]
+	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
+	WORD $0x3cee680e // ldr q14, [x0, x14]
+	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
+	FMOVQ F15, 432(RSP)
+	FSTPQ (F17, F16), 448(RSP)
+	FSTPQ (F19, F18), 480(RSP)
+	FMOVQ F20, 512(RSP)
+endif15:
+	FMOVQ 432(RSP), F13
+	MOVD 16(RSP), R23
+	WORD $0x3cb7680d // str q13, [x0, x23]
+	FMOVQ 496(RSP), F13
+	MOVD 32(RSP), R24
+	WORD $0x3cb8680d // str q13, [x0, x24]
+	FMOVQ 480(RSP), F13
+	MOVD 48(RSP), R25
+	WORD $0x3cb9680d // str q13, [x0, x25]
+	MOVD 64(RSP), R26
+	WORD $0x3cba6800 // str q0, [x0, x26]
+	FMOVQ 512(RSP), F0
+	MOVD 80(RSP), R23
+	WORD $0x3cb76800 // str q0, [x0, x23]
+	WORD $0x3ca76806 // str q6, [x0, x7]
+	WORD $0x3ca86805 // str q5, [x0, x8]
+	WORD $0x3cad680c // str q12, [x0, x13]
+	WORD $0x3cae680b // str q11, [x0, x14]
+	MOVD 384(RSP), R23
+	CMP $+0, R23
+	BLE else16
+	MOVD $1, R23
+	MOVD 384(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	FMOVQ 464(RSP), F0
+	MOVD spare+80(FP), R24
+	FMOVQ F0, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R1<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R1<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F2, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R3<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R3<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F4, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R5<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R5<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F8, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R9<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R9<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F10, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R11<<0, R23, R23
+	MOVW R25, 0(R23)
+	MOVD 4(R24), R23
+	ADD R11<<0, R0, R25
+	MOVD R23, 4(R25)
+	MOVD 8(R24), R23
+	MOVD R23, 8(R25)
+	JMP endif17
+else16:
+	FMOVQ 464(RSP), F0
+	WORD $0x3ca16800 // str q0, [x0, x1]
 	WORD $0x3ca36802 // str q2, [x0, x3]
-	FLDPQ 336(RSP), (F1, F0)
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 144(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif6:
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x3ca96808 // str q8, [x0, x9]
+	WORD $0x3cab680a // str q10, [x0, x11]
+endif17:
+	MOVD 400(RSP), R23
+	CMP $+0, R23
+	BLE else18
+	MOVD $-1, R23
+	MOVD 400(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	FMOVQ 448(RSP), F0
+	MOVD spare+80(FP), R25
+	FMOVQ F0, 0(R25)
+	MOVWU 12(R25), R26
+	ADD R2<<0, R23, R24
+	MOVW R26, 12(R24)
+	MOVD 0(R25), R24
+	ADD R2<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F1, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R4<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R4<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F3, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R6<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R6<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F7, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R10<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R10<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F9, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R12<<0, R23, R23
+	MOVW R24, 12(R23)
+	MOVD 0(R25), R23
+	ADD R12<<0, R0, R24
+	MOVD R23, 0(R24)
+	MOVD 4(R25), R23
+	MOVD R23, 4(R24)
+	JMP endif19
+else18:
+	FMOVQ 448(RSP), F0
+	WORD $0x3ca26800 // str q0, [x0, x2]
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	WORD $0x3ca66803 // str q3, [x0, x6]
+	WORD $0x3caa6807 // str q7, [x0, x10]
+	WORD $0x3cac6809 // str q9, [x0, x12]
+endif19:
+endif11:
+endif8:
+	ADD $+16, R0, R0
+	ADD $+4, R22, R22
+	MOVD $0, R23
+	MOVD 368(RSP), R24
+	CMP $+0, R24
+	MOVD R23, 384(RSP)
+	BGT loop4
+	MOVD row+48(FP), R23
+	MOVD 112(RSP), R24
+	SUB R23, R24, R24
+	CMP $+0, R24
+	MOVD R24, 112(RSP)
+	BGT loop3
 	JMP endif2
 else1:
-	MOVD parameters+32(FP), R25
-	ADD $+16, R25, R26
-	VLD1R (R26), [V0.S4]
+	MOVD parameters+72(FP), R23
+	ADD $+16, R23, R24
+	VLD1R (R24), [V0.S4]
 	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	ADD $+20, R25, R26
-	VLD1R (R26), [V2.S4]
+	ADD $+20, R23, R24
+	VLD1R (R24), [V2.S4]
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	ADD $+24, R25, R26
-	VLD1R (R26), [V3.S4]
+	ADD $+24, R23, R24
+	VLD1R (R24), [V3.S4]
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	VLD1R (R25), [V4.S4]
+	VLD1R (R23), [V4.S4]
 	WORD $0x4ea1d485 // fsub v5.4s, v4.4s, v1.4s
-	ADD $+4, R25, R26
-	VLD1R (R26), [V6.S4]
+	ADD $+4, R23, R24
+	VLD1R (R24), [V6.S4]
 	VMOV V1.B16, V7.B16
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R25, R26
-	VLD1R (R26), [V6.S4]
+	ADD $+8, R23, R24
+	VLD1R (R24), [V6.S4]
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
 	FMOVQ 16(R17), F7
 	WORD $0x6e24fce4 // fdiv v4.4s, v7.4s, v4.4s
@@ -700,817 +1107,1231 @@ else1:
 	WORD $0x4ea1cc86 // fmls v6.4s, v4.4s, v1.4s
 	VMOV V1.B16, V4.B16
 	WORD $0x4ea1cca4 // fmls v4.4s, v5.4s, v1.4s
-	MOVD offsets+24(FP), R26
-	MOVD 0(R26), R3
-	LSL $0x02, R3, R3
-	MOVD 8(R26), R4
-	LSL $0x02, R4, R4
-	MOVD 16(R26), R5
-	LSL $0x02, R5, R5
-	MOVD 24(R26), R6
-	LSL $0x02, R6, R6
-	MOVD 32(R26), R7
-	LSL $0x02, R7, R7
-	MOVD 40(R26), R8
-	LSL $0x02, R8, R8
-	MOVD 48(R26), R9
-	LSL $0x02, R9, R9
-	MOVD 56(R26), R10
-	LSL $0x02, R10, R10
-	MOVD 64(R26), R11
-	LSL $0x02, R11, R11
-	MOVD 72(R26), R12
-	LSL $0x02, R12, R12
-	MOVD 80(R26), R13
-	LSL $0x02, R13, R13
-	MOVD 88(R26), R14
-	LSL $0x02, R14, R14
-	MOVD 96(R26), R15
-	LSL $0x02, R15, R15
-	MOVD 104(R26), R19
-	LSL $0x02, R19, R19
-	MOVD 112(R26), R20
-	LSL $0x02, R20, R20
-	MOVD 120(R26), R21
-	LSL $0x02, R21, R21
-	MOVD 128(R26), R22
-	LSL $0x02, R22, R22
-	MOVD 136(R26), R23
-	LSL $0x02, R23, R23
-	MOVD 144(R26), R24
-	LSL $0x02, R24, R24
-	CMP $+4, R2
-	FSTPQ (F0, F2), 272(RSP)
-	FMOVQ F3, 304(RSP)
-	BLT endif7
-loop8:
-	PRFM 544(R1), PLDL1KEEP
-	FMOVS 0(R1), F0
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FSTPQ (F0, F2), 528(RSP)
+	FMOVQ F3, 560(RSP)
+loop20:
+	MOVD row+48(FP), R23
+	MOVD low+56(FP), R24
+	MOVD $0, R25
+	MOVD $0, R26
+	MOVD R23, 576(RSP)
+	MOVD R24, 592(RSP)
+	MOVD R25, 608(RSP)
+	MOVD R26, 624(RSP)
+loop21:
+	MOVD 96(RSP), R23
+	ADD R23, R20, R20
+	CMP $+4096, R20
+	BLT endif22
+	PCALIGN $32
+loop23:
+	ASR $0x02, R21, R23
+	MOVD $64, R24
+	MUL R24, R23, R23
+	ADD R23<<0, R15, R23
+	AND $+3, R21, R24
+	MOVD $5, R25
+	MUL R25, R24, R24
+	ADD R24<<3, R19, R24
+	MOVD 0(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 8(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 16(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 24(R24), R25
+	ADD R25<<2, R23, R25
+	PRFM 0(R25), PLDL2KEEP
+	MOVD 32(R24), R24
+	ADD R24<<2, R23, R23
+	PRFM 0(R23), PLDL2KEEP
+	ADD $+1, R21, R21
+	SUB $+4096, R20, R20
+	CMP $+4096, R20
+	BGE loop23
+endif22:
+	PRFM 544(R22), PLDL1KEEP
+	MOVD 576(RSP), R23
+	SUB $+4, R23, R23
+	CMP $+0, R23
+	MOVD R23, 576(RSP)
+	BGT endif24
+	MOVD high+64(FP), R23
+	MOVD 576(RSP), R24
+	MOVD R24, R25
+	ADD R24<<2, R0, R0
+	ADD R24<<0, R22, R22
+	MOVD R23, 608(RSP)
+	MOVD R25, 624(RSP)
+endif24:
+	FMOVS 0(R22), F0
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
+	FMOVQ 112(R17), F1
+	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c37 // umov w23, v1.s[0]
+	CMP $+0, R23
+	BEQ endif25
+	MOVD 608(RSP), R24
+	MOVD 592(RSP), R25
+	ADD R24, R25, R26
+	MOVD 624(RSP), R24
+	SUB R24, R26, R23
 	VMOVI $0, V1.B16
-	WORD $0x6ea18c00 // cmeq v0.4s, v0.4s, v1.4s
-	WORD $0x6eb0a801 // umaxv s1, v0.4s
-	WORD $0x0e043c39 // umov w25, v1.s[0]
-	CMP $+0, R25
-	FMOVQ F0, 320(RSP)
-	BEQ endif9
-	ASR $0x02, R2, R25
-	AND $+3, R25, R25
-	MOVD $19, R26
-	MUL R26, R25, R25
-	ASR $0x02, R25, R25
-	MOVD offsets+24(FP), R26
-	ADD R25<<3, R26, R25
-	MOVD 0(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 8(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 16(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 24(R25), R26
-	ADD R26<<2, R0, R26
-	PRFM 2176(R26), PLDL2KEEP
-	MOVD 32(R25), R25
-	ADD R25<<2, R0, R25
-	PRFM 2176(R25), PLDL2KEEP
-	WORD $0x3ce36800 // ldr q0, [x0, x3]
-	WORD $0x3ce46801 // ldr q1, [x0, x4]
-	WORD $0x3ce56802 // ldr q2, [x0, x5]
-	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x3ce66802 // ldr q2, [x0, x6]
-	WORD $0x3ce76804 // ldr q4, [x0, x7]
-	WORD $0x4e24d445 // fadd v5.4s, v2.4s, v4.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x3ce86804 // ldr q4, [x0, x8]
-	WORD $0x3ce96806 // ldr q6, [x0, x9]
+	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c3a // umov w26, v1.s[0]
+	CMP $+0, R26
+	BEQ endif26
+	MOVD $1, R24
+	MOVD R24, R23
+endif26:
+	CMP $+0, R23
+	BNE else27
+	FMOVQ 112(R17), F1
+	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
+	MOVD 16(RSP), R23
+	WORD $0x3cf76802 // ldr q2, [x0, x23]
+	WORD $0x3ce16803 // ldr q3, [x0, x1]
+	WORD $0x3ce26804 // ldr q4, [x0, x2]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 32(RSP), R24
+	WORD $0x3cf86804 // ldr q4, [x0, x24]
+	MOVD 48(RSP), R25
+	WORD $0x3cf96806 // ldr q6, [x0, x25]
 	WORD $0x4e26d487 // fadd v7.4s, v4.4s, v6.4s
 	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	WORD $0x3cea6806 // ldr q6, [x0, x10]
-	WORD $0x3ceb6808 // ldr q8, [x0, x11]
+	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
+	MOVD 64(RSP), R26
+	WORD $0x3cfa6806 // ldr q6, [x0, x26]
+	MOVD 80(RSP), R23
+	WORD $0x3cf76808 // ldr q8, [x0, x23]
 	WORD $0x4e28d4c9 // fadd v9.4s, v6.4s, v8.4s
 	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x3cec6808 // ldr q8, [x0, x12]
-	WORD $0x3ced680a // ldr q10, [x0, x13]
+	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
+	WORD $0x3ce36808 // ldr q8, [x0, x3]
+	WORD $0x3ce4680a // ldr q10, [x0, x4]
 	WORD $0x4e2ad50b // fadd v11.4s, v8.4s, v10.4s
 	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
-	WORD $0x4e2bd400 // fadd v0.4s, v0.4s, v11.4s
-	WORD $0x3cee680a // ldr q10, [x0, x14]
-	WORD $0x3cef680c // ldr q12, [x0, x15]
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD $0x3ce5680a // ldr q10, [x0, x5]
+	WORD $0x3ce6680c // ldr q12, [x0, x6]
 	WORD $0x4e2cd54d // fadd v13.4s, v10.4s, v12.4s
 	WORD $0x4eacd54a // fsub v10.4s, v10.4s, v12.4s
-	WORD $0x4e2dd400 // fadd v0.4s, v0.4s, v13.4s
-	WORD $0x3cf3680c // ldr q12, [x0, x19]
-	WORD $0x3cf4680e // ldr q14, [x0, x20]
+	WORD $0x4e2dd442 // fadd v2.4s, v2.4s, v13.4s
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
+	WORD $0x3ce8680e // ldr q14, [x0, x8]
 	WORD $0x4e2ed58f // fadd v15.4s, v12.4s, v14.4s
 	WORD $0x4eaed58c // fsub v12.4s, v12.4s, v14.4s
-	WORD $0x4e2fd400 // fadd v0.4s, v0.4s, v15.4s
-	WORD $0x3cf5680e // ldr q14, [x0, x21]
-	WORD $0x3cf66810 // ldr q16, [x0, x22]
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
+	WORD $0x3cea6810 // ldr q16, [x0, x10]
 	WORD $0x4e30d5d1 // fadd v17.4s, v14.4s, v16.4s
 	WORD $0x4eb0d5ce // fsub v14.4s, v14.4s, v16.4s
-	WORD $0x4e31d400 // fadd v0.4s, v0.4s, v17.4s
-	WORD $0x3cf76810 // ldr q16, [x0, x23]
-	WORD $0x3cf86812 // ldr q18, [x0, x24]
+	WORD $0x4e31d442 // fadd v2.4s, v2.4s, v17.4s
+	WORD $0x3ceb6810 // ldr q16, [x0, x11]
+	WORD $0x3cec6812 // ldr q18, [x0, x12]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
-	WORD $0x4e33d400 // fadd v0.4s, v0.4s, v19.4s
-	FMOVQ 16(R17), F18
-	WORD $0x4e32d414 // fadd v20.4s, v0.4s, v18.4s
-	WORD $0x6e34fe55 // fdiv v21.4s, v18.4s, v20.4s
-	WORD $0x4e26d436 // fadd v22.4s, v1.4s, v6.4s
-	WORD $0x4e2ed597 // fadd v23.4s, v12.4s, v14.4s
-	WORD $0x4e37d517 // fadd v23.4s, v8.4s, v23.4s
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	FMOVQ 272(RSP), F23
-	WORD $0x4e37d6d6 // fadd v22.4s, v22.4s, v23.4s
-	WORD $0x4e26d458 // fadd v24.4s, v2.4s, v6.4s
-	WORD $0x4e30d559 // fadd v25.4s, v10.4s, v16.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
+	WORD $0x3cee6814 // ldr q20, [x0, x14]
+	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
+	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
+	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
+	FMOVQ 16(R17), F20
+	WORD $0x4e34d456 // fadd v22.4s, v2.4s, v20.4s
+	WORD $0x6e36fe97 // fdiv v23.4s, v20.4s, v22.4s
+	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
+	WORD $0x4e30d5d9 // fadd v25.4s, v14.4s, v16.4s
+	WORD $0x4e39d559 // fadd v25.4s, v10.4s, v25.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x4eacd718 // fsub v24.4s, v24.4s, v12.4s
-	FMOVQ 288(RSP), F25
+	FMOVQ 528(RSP), F25
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	WORD $0x4e2ad51a // fadd v26.4s, v8.4s, v10.4s
-	WORD $0x4e3ad49a // fadd v26.4s, v4.4s, v26.4s
-	WORD $0x4e30d5db // fadd v27.4s, v14.4s, v16.4s
-	WORD $0x4ebbd75a // fsub v26.4s, v26.4s, v27.4s
-	FMOVQ 304(RSP), F27
+	WORD $0x4e28d49a // fadd v26.4s, v4.4s, v8.4s
+	WORD $0x4e32d59b // fadd v27.4s, v12.4s, v18.4s
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
-	WORD $0x6e35dedc // fmul v28.4s, v22.4s, v21.4s
-	WORD $0x6e35df1d // fmul v29.4s, v24.4s, v21.4s
-	WORD $0x6e35df5e // fmul v30.4s, v26.4s, v21.4s
-	WORD $0x6e3cdf9f // fmul v31.4s, v28.4s, v28.4s
-	WORD $0x4e3dcfbf // fmla v31.4s, v29.4s, v29.4s
-	WORD $0x4e3ecfdf // fmla v31.4s, v30.4s, v30.4s
-	FMOVQ F16, 384(RSP)
-	FMOVQ 112(R17), F16
-	WORD $0x6ebfe61f // fcmgt v31.4s, v16.4s, v31.4s
-	FMOVQ F14, 368(RSP)
-	VMOVI $0, V14.B16
-	WORD $0x6eaee694 // fcmgt v20.4s, v20.4s, v14.4s
-	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
-	WORD $0x4e29d47f // fadd v31.4s, v3.4s, v9.4s
-	FMOVQ F20, 352(RSP)
-	WORD $0x4e31d5f4 // fadd v20.4s, v15.4s, v17.4s
-	WORD $0x4e34d574 // fadd v20.4s, v11.4s, v20.4s
-	WORD $0x4e34d7f4 // fadd v20.4s, v31.4s, v20.4s
-	WORD $0x4ebcced4 // fmls v20.4s, v22.4s, v28.4s
-	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
-	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
-	WORD $0x4eafd534 // fsub v20.4s, v9.4s, v15.4s
-	WORD $0x4ebdced4 // fmls v20.4s, v22.4s, v29.4s
-	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
-	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
-	WORD $0x4eb1d574 // fsub v20.4s, v11.4s, v17.4s
-	WORD $0x4ebeced4 // fmls v20.4s, v22.4s, v30.4s
-	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
-	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
-	WORD $0x4e29d4b4 // fadd v20.4s, v5.4s, v9.4s
-	WORD $0x4e33d5ff // fadd v31.4s, v15.4s, v19.4s
-	WORD $0x4e3fd5bf // fadd v31.4s, v13.4s, v31.4s
-	WORD $0x4e3fd694 // fadd v20.4s, v20.4s, v31.4s
-	WORD $0x4ebdcf14 // fmls v20.4s, v24.4s, v29.4s
-	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
-	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
-	WORD $0x4eb3d5b4 // fsub v20.4s, v13.4s, v19.4s
-	WORD $0x4ebecf14 // fmls v20.4s, v24.4s, v30.4s
-	WORD $0x4e34d69f // fadd v31.4s, v20.4s, v20.4s
-	WORD $0x4e3fce8e // fmla v14.4s, v20.4s, v31.4s
-	WORD $0x4e2bd4f4 // fadd v20.4s, v7.4s, v11.4s
-	WORD $0x4e33d63f // fadd v31.4s, v17.4s, v19.4s
-	WORD $0x4e3fd5bf // fadd v31.4s, v13.4s, v31.4s
-	WORD $0x4e3fd694 // fadd v20.4s, v20.4s, v31.4s
-	WORD $0x4ebecf54 // fmls v20.4s, v26.4s, v30.4s
-	WORD $0x4eb0cc14 // fmls v20.4s, v0.4s, v16.4s
-	WORD $0x4e34ce8e // fmla v14.4s, v20.4s, v20.4s
-	MOVD parameters+32(FP), R25
-	VLD1R (R25), [V20.S4]
-	FMOVQ 0(R17), F31
-	WORD $0x6e3fde94 // fmul v20.4s, v20.4s, v31.4s
-	ADD $+12, R25, R26
-	FMOVQ F19, 336(RSP)
-	VLD1R (R26), [V19.S4]
-	WORD $0x6e33deb3 // fmul v19.4s, v21.4s, v19.4s
-	FMOVQ 32(R17), F21
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
-	FMOVQ F17, 400(RSP)
-	WORD $0x6e34de91 // fmul v17.4s, v20.4s, v20.4s
-	WORD $0x4e33cdd1 // fmla v17.4s, v14.4s, v19.4s
-	WORD $0x6ea1fa2e // fsqrt v14.4s, v17.4s
-	WORD $0x4e34d5ce // fadd v14.4s, v14.4s, v20.4s
-	WORD $0x4ebfd5d1 // fsub v17.4s, v14.4s, v31.4s
-	ADD $+4, R25, R26
-	VLD1R (R26), [V19.S4]
-	VMOV V31.B16, V20.B16
-	WORD $0x4e31ce74 // fmla v20.4s, v19.4s, v17.4s
-	ADD $+8, R25, R26
-	VLD1R (R26), [V19.S4]
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x6e2efe4e // fdiv v14.4s, v18.4s, v14.4s
-	WORD $0x6e33fe31 // fdiv v17.4s, v17.4s, v19.4s
-	VMOV V31.B16, V18.B16
-	WORD $0x4eb5cdd2 // fmls v18.4s, v14.4s, v21.4s
-	FLDPQ 48(R17), (F20, F19)
-	WORD $0x4eb4ce33 // fmls v19.4s, v17.4s, v20.4s
-	FMOVQ 80(R17), F21
-	WORD $0x6e35ddd5 // fmul v21.4s, v14.4s, v21.4s
-	FMOVQ F12, 416(RSP)
-	VMOV V31.B16, V12.B16
-	WORD $0x4ebfcdcc // fmls v12.4s, v14.4s, v31.4s
-	FMOVQ F15, 432(RSP)
-	VMOV V31.B16, V15.B16
-	WORD $0x4ebfce2f // fmls v15.4s, v17.4s, v31.4s
-	FMOVQ 96(R17), F31
-	WORD $0x6e3fddce // fmul v14.4s, v14.4s, v31.4s
-	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
-	WORD $0x6e37de54 // fmul v20.4s, v18.4s, v23.4s
-	WORD $0x6e39de5f // fmul v31.4s, v18.4s, v25.4s
-	WORD $0x6e3bde52 // fmul v18.4s, v18.4s, v27.4s
-	FMOVQ F10, 448(RSP)
-	WORD $0x6e37de6a // fmul v10.4s, v19.4s, v23.4s
-	WORD $0x6e39de77 // fmul v23.4s, v19.4s, v25.4s
-	WORD $0x6e3bde73 // fmul v19.4s, v19.4s, v27.4s
-	WORD $0x4e2eced4 // fmla v20.4s, v22.4s, v14.4s
-	WORD $0x4e2ecf1f // fmla v31.4s, v24.4s, v14.4s
-	WORD $0x4e2ecf52 // fmla v18.4s, v26.4s, v14.4s
-	WORD $0x4e31ceca // fmla v10.4s, v22.4s, v17.4s
-	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
-	WORD $0x4e31cf53 // fmla v19.4s, v26.4s, v17.4s
-	WORD $0x6e3cde8e // fmul v14.4s, v20.4s, v28.4s
-	WORD $0x4e3dcfee // fmla v14.4s, v31.4s, v29.4s
-	WORD $0x4e3ece4e // fmla v14.4s, v18.4s, v30.4s
-	WORD $0x6e35dc11 // fmul v17.4s, v0.4s, v21.4s
-	WORD $0x4eb0cdd1 // fmls v17.4s, v14.4s, v16.4s
-	VMOV V17.B16, V14.B16
-	WORD $0x4e3cce8e // fmla v14.4s, v20.4s, v28.4s
-	WORD $0x4e2ed5ce // fadd v14.4s, v14.4s, v14.4s
-	WORD $0x4e2ccc6e // fmla v14.4s, v3.4s, v12.4s
-	WORD $0x4e2ad543 // fadd v3.4s, v10.4s, v10.4s
-	WORD $0x4e2fcc23 // fmla v3.4s, v1.4s, v15.4s
-	WORD $0x4e23d5c1 // fadd v1.4s, v14.4s, v3.4s
-	WORD $0x3ca56801 // str q1, [x0, x5]
-	WORD $0x4ea3d5c1 // fsub v1.4s, v14.4s, v3.4s
-	WORD $0x3ca46801 // str q1, [x0, x4]
-	VMOV V17.B16, V1.B16
-	WORD $0x4e3dcfe1 // fmla v1.4s, v31.4s, v29.4s
-	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	WORD $0x4e2ccca1 // fmla v1.4s, v5.4s, v12.4s
-	WORD $0x4e37d6e3 // fadd v3.4s, v23.4s, v23.4s
-	WORD $0x4e2fcc43 // fmla v3.4s, v2.4s, v15.4s
-	WORD $0x4e23d422 // fadd v2.4s, v1.4s, v3.4s
-	WORD $0x3ca76802 // str q2, [x0, x7]
-	WORD $0x4ea3d422 // fsub v2.4s, v1.4s, v3.4s
-	WORD $0x3ca66802 // str q2, [x0, x6]
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	VMOV V17.B16, V2.B16
-	WORD $0x4e3ece42 // fmla v2.4s, v18.4s, v30.4s
-	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
-	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
-	WORD $0x4e33d663 // fadd v3.4s, v19.4s, v19.4s
-	WORD $0x4e2fcc83 // fmla v3.4s, v4.4s, v15.4s
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x3ca96804 // str q4, [x0, x9]
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x3ca86803 // str q3, [x0, x8]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e3fd682 // fadd v2.4s, v20.4s, v31.4s
-	WORD $0x4e3dd783 // fadd v3.4s, v28.4s, v29.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e2ccd24 // fmla v4.4s, v9.4s, v12.4s
-	WORD $0x4e37d542 // fadd v2.4s, v10.4s, v23.4s
-	WORD $0x4e2fccc2 // fmla v2.4s, v6.4s, v15.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cab6803 // str q3, [x0, x11]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3caa6802 // str q2, [x0, x10]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e32d682 // fadd v2.4s, v20.4s, v18.4s
-	WORD $0x4e3ed783 // fadd v3.4s, v28.4s, v30.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e2ccd64 // fmla v4.4s, v11.4s, v12.4s
-	WORD $0x4e33d542 // fadd v2.4s, v10.4s, v19.4s
-	WORD $0x4e2fcd02 // fmla v2.4s, v8.4s, v15.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cad6803 // str q3, [x0, x13]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cac6802 // str q2, [x0, x12]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e32d7e2 // fadd v2.4s, v31.4s, v18.4s
-	WORD $0x4e3ed7a3 // fadd v3.4s, v29.4s, v30.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4e2ccda4 // fmla v4.4s, v13.4s, v12.4s
-	WORD $0x4e33d6e2 // fadd v2.4s, v23.4s, v19.4s
-	FMOVQ 448(RSP), F3
-	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3caf6803 // str q3, [x0, x15]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cae6802 // str q2, [x0, x14]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4ebfd682 // fsub v2.4s, v20.4s, v31.4s
-	WORD $0x4ebdd783 // fsub v3.4s, v28.4s, v29.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 432(RSP), F2
-	WORD $0x4e2ccc44 // fmla v4.4s, v2.4s, v12.4s
-	WORD $0x4eb7d542 // fsub v2.4s, v10.4s, v23.4s
-	FMOVQ 416(RSP), F3
-	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cb46803 // str q3, [x0, x20]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cb36802 // str q2, [x0, x19]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4eb2d682 // fsub v2.4s, v20.4s, v18.4s
-	WORD $0x4ebed783 // fsub v3.4s, v28.4s, v30.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 400(RSP), F2
-	WORD $0x4e2ccc44 // fmla v4.4s, v2.4s, v12.4s
-	WORD $0x4eb3d542 // fsub v2.4s, v10.4s, v19.4s
-	FMOVQ 368(RSP), F3
-	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
-	WORD $0x4e22d483 // fadd v3.4s, v4.4s, v2.4s
-	WORD $0x3cb66803 // str q3, [x0, x22]
-	WORD $0x4ea2d482 // fsub v2.4s, v4.4s, v2.4s
-	WORD $0x3cb56802 // str q2, [x0, x21]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4eb2d7e2 // fsub v2.4s, v31.4s, v18.4s
-	WORD $0x4ebed7a3 // fsub v3.4s, v29.4s, v30.4s
-	WORD $0x4e23cc51 // fmla v17.4s, v2.4s, v3.4s
-	FMOVQ 336(RSP), F2
-	WORD $0x4e2ccc51 // fmla v17.4s, v2.4s, v12.4s
-	WORD $0x4eb3d6e2 // fsub v2.4s, v23.4s, v19.4s
-	FMOVQ 384(RSP), F3
-	WORD $0x4e2fcc62 // fmla v2.4s, v3.4s, v15.4s
-	WORD $0x4e22d623 // fadd v3.4s, v17.4s, v2.4s
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FMOVQ 128(R17), F2
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0x3ca36800 // str q0, [x0, x3]
-	FMOVQ 320(RSP), F0
-	FMOVQ 352(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 144(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif9:
-	ADD $+16, R0, R0
-	ADD $+4, R1, R1
-	SUB $+4, R2, R2
-	CMP $+4, R2
-	BGE loop8
-endif7:
-	CMP $+0, R2
-	BLE endif10
-	SUB $+4, R2, R25
-	ADD R25<<2, R0, R0
-	WORD $0x4e040f20 // dup v0.4s, w25
-	FMOVQ 160(R17), F1
-	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
-	VMOVI $0, V1.B16
-	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	ADD R25<<0, R1, R1
-	FMOVS 0(R1), F2
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x6ea18c42 // cmeq v2.4s, v2.4s, v1.4s
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	ASR $0x02, R2, R1
-	AND $+3, R1, R1
-	MOVD $19, R2
-	MUL R2, R1, R1
-	ASR $0x02, R1, R1
-	MOVD offsets+24(FP), R2
-	ADD R1<<3, R2, R1
-	MOVD 0(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 8(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 16(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 24(R1), R2
-	ADD R2<<2, R0, R2
-	PRFM 2176(R2), PLDL2KEEP
-	MOVD 32(R1), R1
-	ADD R1<<2, R0, R1
-	PRFM 2176(R1), PLDL2KEEP
-	WORD $0x3ce36803 // ldr q3, [x0, x3]
-	WORD $0x3ce46804 // ldr q4, [x0, x4]
-	WORD $0x3ce56805 // ldr q5, [x0, x5]
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
-	WORD $0x3ce66805 // ldr q5, [x0, x6]
-	WORD $0x3ce76807 // ldr q7, [x0, x7]
-	WORD $0x4e27d4a8 // fadd v8.4s, v5.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	WORD $0x4e28d463 // fadd v3.4s, v3.4s, v8.4s
-	WORD $0x3ce86807 // ldr q7, [x0, x8]
-	WORD $0x3ce96809 // ldr q9, [x0, x9]
-	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
-	WORD $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
-	WORD $0x4e2ad463 // fadd v3.4s, v3.4s, v10.4s
-	WORD $0x3cea6809 // ldr q9, [x0, x10]
-	WORD $0x3ceb680b // ldr q11, [x0, x11]
-	WORD $0x4e2bd52c // fadd v12.4s, v9.4s, v11.4s
-	WORD $0x4eabd529 // fsub v9.4s, v9.4s, v11.4s
-	WORD $0x4e2cd463 // fadd v3.4s, v3.4s, v12.4s
-	WORD $0x3cec680b // ldr q11, [x0, x12]
-	WORD $0x3ced680d // ldr q13, [x0, x13]
-	WORD $0x4e2dd56e // fadd v14.4s, v11.4s, v13.4s
-	WORD $0x4eadd56b // fsub v11.4s, v11.4s, v13.4s
-	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
-	WORD $0x3cee680d // ldr q13, [x0, x14]
-	WORD $0x3cef680f // ldr q15, [x0, x15]
-	WORD $0x4e2fd5b0 // fadd v16.4s, v13.4s, v15.4s
-	WORD $0x4eafd5ad // fsub v13.4s, v13.4s, v15.4s
-	WORD $0x4e30d463 // fadd v3.4s, v3.4s, v16.4s
-	WORD $0x3cf3680f // ldr q15, [x0, x19]
-	WORD $0x3cf46811 // ldr q17, [x0, x20]
-	WORD $0x4e31d5f2 // fadd v18.4s, v15.4s, v17.4s
-	WORD $0x4eb1d5ef // fsub v15.4s, v15.4s, v17.4s
-	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
-	WORD $0x3cf56811 // ldr q17, [x0, x21]
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	WORD $0x4e33d634 // fadd v20.4s, v17.4s, v19.4s
-	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
-	WORD $0x4e34d463 // fadd v3.4s, v3.4s, v20.4s
-	WORD $0x3cf76813 // ldr q19, [x0, x23]
-	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4eaed75a // fsub v26.4s, v26.4s, v14.4s
+	FMOVQ 544(RSP), F27
+	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
+	WORD $0x4e2cd55c // fadd v28.4s, v10.4s, v12.4s
+	WORD $0x4e3cd4dc // fadd v28.4s, v6.4s, v28.4s
+	WORD $0x4e32d61d // fadd v29.4s, v16.4s, v18.4s
+	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
+	FMOVQ 560(RSP), F29
+	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
+	WORD $0x6e37df1e // fmul v30.4s, v24.4s, v23.4s
+	WORD $0x6e37df5f // fmul v31.4s, v26.4s, v23.4s
+	WORD $0x6e37df81 // fmul v1.4s, v28.4s, v23.4s
+	FMOVQ F0, 800(RSP)
+	WORD $0x6e3edfc0 // fmul v0.4s, v30.4s, v30.4s
+	WORD $0x4e3fcfe0 // fmla v0.4s, v31.4s, v31.4s
+	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
+	FMOVQ F18, 768(RSP)
+	FMOVQ 128(R17), F18
+	WORD $0x6ea0e640 // fcmgt v0.4s, v18.4s, v0.4s
+	FMOVQ F16, 784(RSP)
+	VMOVI $0, V16.B16
+	WORD $0x6eb0e6d6 // fcmgt v22.4s, v22.4s, v16.4s
+	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
+	WORD $0x4e2bd4b6 // fadd v22.4s, v5.4s, v11.4s
+	FMOVQ F0, 816(RSP)
+	WORD $0x4e33d620 // fadd v0.4s, v17.4s, v19.4s
+	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ebecf00 // fmls v0.4s, v24.4s, v30.4s
+	WORD $0x4eb2cc40 // fmls v0.4s, v2.4s, v18.4s
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	WORD $0x4eb1d560 // fsub v0.4s, v11.4s, v17.4s
+	WORD $0x4ebfcf00 // fmls v0.4s, v24.4s, v31.4s
+	WORD $0x4e20d416 // fadd v22.4s, v0.4s, v0.4s
+	WORD $0x4e36cc10 // fmla v16.4s, v0.4s, v22.4s
+	WORD $0x4eb3d5a0 // fsub v0.4s, v13.4s, v19.4s
+	WORD $0x4ea1cf00 // fmls v0.4s, v24.4s, v1.4s
+	WORD $0x4e20d416 // fadd v22.4s, v0.4s, v0.4s
+	WORD $0x4e36cc10 // fmla v16.4s, v0.4s, v22.4s
+	WORD $0x4e2bd4e0 // fadd v0.4s, v7.4s, v11.4s
+	WORD $0x4e35d636 // fadd v22.4s, v17.4s, v21.4s
+	WORD $0x4e36d5f6 // fadd v22.4s, v15.4s, v22.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4ebfcf40 // fmls v0.4s, v26.4s, v31.4s
+	WORD $0x4eb2cc40 // fmls v0.4s, v2.4s, v18.4s
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	WORD $0x4eb5d5e0 // fsub v0.4s, v15.4s, v21.4s
+	WORD $0x4ea1cf40 // fmls v0.4s, v26.4s, v1.4s
+	WORD $0x4e20d416 // fadd v22.4s, v0.4s, v0.4s
+	WORD $0x4e36cc10 // fmla v16.4s, v0.4s, v22.4s
+	WORD $0x4e2dd520 // fadd v0.4s, v9.4s, v13.4s
 	WORD $0x4e35d676 // fadd v22.4s, v19.4s, v21.4s
-	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
-	WORD $0x4e36d463 // fadd v3.4s, v3.4s, v22.4s
-	FMOVQ 16(R17), F21
-	WORD $0x4e35d477 // fadd v23.4s, v3.4s, v21.4s
-	WORD $0x6e37feb8 // fdiv v24.4s, v21.4s, v23.4s
-	WORD $0x4e29d499 // fadd v25.4s, v4.4s, v9.4s
-	WORD $0x4e31d5fa // fadd v26.4s, v15.4s, v17.4s
-	WORD $0x4e3ad57a // fadd v26.4s, v11.4s, v26.4s
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	FMOVQ 272(RSP), F26
-	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e29d4bb // fadd v27.4s, v5.4s, v9.4s
-	WORD $0x4e33d5bc // fadd v28.4s, v13.4s, v19.4s
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4eafd77b // fsub v27.4s, v27.4s, v15.4s
-	FMOVQ 288(RSP), F28
-	WORD $0x4e3cd77b // fadd v27.4s, v27.4s, v28.4s
-	WORD $0x4e2dd57d // fadd v29.4s, v11.4s, v13.4s
-	WORD $0x4e3dd4fd // fadd v29.4s, v7.4s, v29.4s
-	WORD $0x4e33d63e // fadd v30.4s, v17.4s, v19.4s
-	WORD $0x4ebed7bd // fsub v29.4s, v29.4s, v30.4s
-	FMOVQ 304(RSP), F30
-	WORD $0x4e3ed7bd // fadd v29.4s, v29.4s, v30.4s
-	WORD $0x6e38df3f // fmul v31.4s, v25.4s, v24.4s
-	FMOVQ F2, 448(RSP)
-	WORD $0x6e38df62 // fmul v2.4s, v27.4s, v24.4s
-	FMOVQ F19, 432(RSP)
-	WORD $0x6e38dfb3 // fmul v19.4s, v29.4s, v24.4s
-	FMOVQ F17, 416(RSP)
-	WORD $0x6e3fdff1 // fmul v17.4s, v31.4s, v31.4s
-	WORD $0x4e22cc51 // fmla v17.4s, v2.4s, v2.4s
-	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
-	FMOVQ F15, 400(RSP)
-	FMOVQ 112(R17), F15
-	WORD $0x6eb1e5f1 // fcmgt v17.4s, v15.4s, v17.4s
-	WORD $0x6ea1e6f7 // fcmgt v23.4s, v23.4s, v1.4s
-	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
-	WORD $0x4e2cd4d7 // fadd v23.4s, v6.4s, v12.4s
-	FMOVQ F17, 368(RSP)
-	WORD $0x4e34d651 // fadd v17.4s, v18.4s, v20.4s
-	WORD $0x4e31d5d1 // fadd v17.4s, v14.4s, v17.4s
-	WORD $0x4e31d6f1 // fadd v17.4s, v23.4s, v17.4s
-	WORD $0x4ebfcf31 // fmls v17.4s, v25.4s, v31.4s
-	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
-	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
-	WORD $0x4eb2d591 // fsub v17.4s, v12.4s, v18.4s
-	WORD $0x4ea2cf31 // fmls v17.4s, v25.4s, v2.4s
-	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
-	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
-	WORD $0x4eb4d5d1 // fsub v17.4s, v14.4s, v20.4s
-	WORD $0x4eb3cf31 // fmls v17.4s, v25.4s, v19.4s
-	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
-	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
-	WORD $0x4e2cd511 // fadd v17.4s, v8.4s, v12.4s
-	WORD $0x4e36d657 // fadd v23.4s, v18.4s, v22.4s
-	WORD $0x4e37d617 // fadd v23.4s, v16.4s, v23.4s
-	WORD $0x4e37d631 // fadd v17.4s, v17.4s, v23.4s
-	WORD $0x4ea2cf71 // fmls v17.4s, v27.4s, v2.4s
-	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
-	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
-	WORD $0x4eb6d611 // fsub v17.4s, v16.4s, v22.4s
-	WORD $0x4eb3cf71 // fmls v17.4s, v27.4s, v19.4s
-	WORD $0x4e31d637 // fadd v23.4s, v17.4s, v17.4s
-	WORD $0x4e37ce21 // fmla v1.4s, v17.4s, v23.4s
-	WORD $0x4e2ed551 // fadd v17.4s, v10.4s, v14.4s
-	WORD $0x4e36d697 // fadd v23.4s, v20.4s, v22.4s
-	WORD $0x4e37d617 // fadd v23.4s, v16.4s, v23.4s
-	WORD $0x4e37d631 // fadd v17.4s, v17.4s, v23.4s
-	WORD $0x4eb3cfb1 // fmls v17.4s, v29.4s, v19.4s
-	WORD $0x4eafcc71 // fmls v17.4s, v3.4s, v15.4s
-	WORD $0x4e31ce21 // fmla v1.4s, v17.4s, v17.4s
-	MOVD parameters+32(FP), R1
-	VLD1R (R1), [V17.S4]
-	FMOVQ 0(R17), F23
-	WORD $0x6e37de31 // fmul v17.4s, v17.4s, v23.4s
-	ADD $+12, R1, R2
-	FMOVQ F22, 336(RSP)
-	VLD1R (R2), [V22.S4]
-	WORD $0x6e36df16 // fmul v22.4s, v24.4s, v22.4s
-	FMOVQ 32(R17), F24
-	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	FMOVQ F20, 384(RSP)
-	WORD $0x6e31de34 // fmul v20.4s, v17.4s, v17.4s
-	WORD $0x4e36cc34 // fmla v20.4s, v1.4s, v22.4s
-	WORD $0x6ea1fa81 // fsqrt v1.4s, v20.4s
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	WORD $0x4eb7d431 // fsub v17.4s, v1.4s, v23.4s
-	ADD $+4, R1, R2
-	VLD1R (R2), [V20.S4]
-	VMOV V23.B16, V22.B16
-	WORD $0x4e31ce96 // fmla v22.4s, v20.4s, v17.4s
-	ADD $+8, R1, R1
-	VLD1R (R1), [V20.S4]
-	WORD $0x4e31ced4 // fmla v20.4s, v22.4s, v17.4s
-	WORD $0x6e21fea1 // fdiv v1.4s, v21.4s, v1.4s
-	WORD $0x6e34fe31 // fdiv v17.4s, v17.4s, v20.4s
-	VMOV V23.B16, V20.B16
-	WORD $0x4eb8cc34 // fmls v20.4s, v1.4s, v24.4s
-	FLDPQ 48(R17), (F22, F21)
-	WORD $0x4eb6ce35 // fmls v21.4s, v17.4s, v22.4s
-	FMOVQ 80(R17), F24
-	WORD $0x6e38dc38 // fmul v24.4s, v1.4s, v24.4s
-	FMOVQ F18, 352(RSP)
-	VMOV V23.B16, V18.B16
-	WORD $0x4eb7cc32 // fmls v18.4s, v1.4s, v23.4s
-	FMOVQ F13, 464(RSP)
-	VMOV V23.B16, V13.B16
-	WORD $0x4eb7ce2d // fmls v13.4s, v17.4s, v23.4s
-	FMOVQ 96(R17), F23
-	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
-	WORD $0x6e3ade96 // fmul v22.4s, v20.4s, v26.4s
-	WORD $0x6e3cde97 // fmul v23.4s, v20.4s, v28.4s
-	WORD $0x6e3ede94 // fmul v20.4s, v20.4s, v30.4s
-	WORD $0x6e3adeba // fmul v26.4s, v21.4s, v26.4s
-	WORD $0x6e3cdebc // fmul v28.4s, v21.4s, v28.4s
-	WORD $0x6e3edeb5 // fmul v21.4s, v21.4s, v30.4s
-	WORD $0x4e21cf36 // fmla v22.4s, v25.4s, v1.4s
-	WORD $0x4e21cf77 // fmla v23.4s, v27.4s, v1.4s
-	WORD $0x4e21cfb4 // fmla v20.4s, v29.4s, v1.4s
-	WORD $0x4e31cf3a // fmla v26.4s, v25.4s, v17.4s
-	WORD $0x4e31cf7c // fmla v28.4s, v27.4s, v17.4s
-	WORD $0x4e31cfb5 // fmla v21.4s, v29.4s, v17.4s
-	WORD $0x6e3fdec1 // fmul v1.4s, v22.4s, v31.4s
-	WORD $0x4e22cee1 // fmla v1.4s, v23.4s, v2.4s
-	WORD $0x4e33ce81 // fmla v1.4s, v20.4s, v19.4s
-	WORD $0x6e38dc71 // fmul v17.4s, v3.4s, v24.4s
-	WORD $0x4eafcc31 // fmls v17.4s, v1.4s, v15.4s
-	VMOV V17.B16, V1.B16
-	WORD $0x4e3fcec1 // fmla v1.4s, v22.4s, v31.4s
-	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	WORD $0x4e32ccc1 // fmla v1.4s, v6.4s, v18.4s
-	WORD $0x4e3ad746 // fadd v6.4s, v26.4s, v26.4s
-	WORD $0x4e2dcc86 // fmla v6.4s, v4.4s, v13.4s
-	WORD $0x4e26d424 // fadd v4.4s, v1.4s, v6.4s
-	WORD $0x3ce5680f // ldr q15, [x0, x5]
-	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
-	WORD $0x3ca56804 // str q4, [x0, x5]
-	WORD $0x4ea6d424 // fsub v4.4s, v1.4s, v6.4s
-	WORD $0x3ce46806 // ldr q6, [x0, x4]
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x3ca46804 // str q4, [x0, x4]
-	VMOV V17.B16, V4.B16
-	WORD $0x4e22cee4 // fmla v4.4s, v23.4s, v2.4s
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x4e32cd04 // fmla v4.4s, v8.4s, v18.4s
-	WORD $0x4e3cd786 // fadd v6.4s, v28.4s, v28.4s
-	WORD $0x4e2dcca6 // fmla v6.4s, v5.4s, v13.4s
-	WORD $0x4e26d485 // fadd v5.4s, v4.4s, v6.4s
-	WORD $0x3ce76808 // ldr q8, [x0, x7]
-	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
-	WORD $0x3ca76805 // str q5, [x0, x7]
-	WORD $0x4ea6d485 // fsub v5.4s, v4.4s, v6.4s
-	WORD $0x3ce66806 // ldr q6, [x0, x6]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca66805 // str q5, [x0, x6]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	VMOV V17.B16, V4.B16
-	WORD $0x4e33ce84 // fmla v4.4s, v20.4s, v19.4s
-	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
-	WORD $0x4e32cd44 // fmla v4.4s, v10.4s, v18.4s
-	WORD $0x4e35d6a5 // fadd v5.4s, v21.4s, v21.4s
-	WORD $0x4e2dcce5 // fmla v5.4s, v7.4s, v13.4s
-	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
-	WORD $0x3ce96807 // ldr q7, [x0, x9]
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	WORD $0x3ca96806 // str q6, [x0, x9]
-	WORD $0x4ea5d485 // fsub v5.4s, v4.4s, v5.4s
-	WORD $0x3ce86806 // ldr q6, [x0, x8]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca86805 // str q5, [x0, x8]
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	WORD $0x4e37d6c4 // fadd v4.4s, v22.4s, v23.4s
-	WORD $0x4e22d7e5 // fadd v5.4s, v31.4s, v2.4s
-	VMOV V17.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e32cd86 // fmla v6.4s, v12.4s, v18.4s
-	WORD $0x4e3cd744 // fadd v4.4s, v26.4s, v28.4s
-	WORD $0x4e2dcd24 // fmla v4.4s, v9.4s, v13.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3ceb6807 // ldr q7, [x0, x11]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cab6805 // str q5, [x0, x11]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cea6805 // ldr q5, [x0, x10]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3caa6804 // str q4, [x0, x10]
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e34d6c4 // fadd v4.4s, v22.4s, v20.4s
-	WORD $0x4e33d7e5 // fadd v5.4s, v31.4s, v19.4s
-	VMOV V17.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e32cdc6 // fmla v6.4s, v14.4s, v18.4s
-	WORD $0x4e35d744 // fadd v4.4s, v26.4s, v21.4s
-	WORD $0x4e2dcd64 // fmla v4.4s, v11.4s, v13.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3ced6807 // ldr q7, [x0, x13]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cad6805 // str q5, [x0, x13]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cec6805 // ldr q5, [x0, x12]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cac6804 // str q4, [x0, x12]
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4e34d6e4 // fadd v4.4s, v23.4s, v20.4s
-	WORD $0x4e33d445 // fadd v5.4s, v2.4s, v19.4s
-	VMOV V17.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4e32ce06 // fmla v6.4s, v16.4s, v18.4s
-	WORD $0x4e35d784 // fadd v4.4s, v28.4s, v21.4s
-	FMOVQ 464(RSP), F5
-	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cef6807 // ldr q7, [x0, x15]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3caf6805 // str q5, [x0, x15]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cee6805 // ldr q5, [x0, x14]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cae6804 // str q4, [x0, x14]
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4eb7d6c4 // fsub v4.4s, v22.4s, v23.4s
-	WORD $0x4ea2d7e5 // fsub v5.4s, v31.4s, v2.4s
-	VMOV V17.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	FMOVQ 352(RSP), F4
-	WORD $0x4e32cc86 // fmla v6.4s, v4.4s, v18.4s
-	WORD $0x4ebcd744 // fsub v4.4s, v26.4s, v28.4s
-	FMOVQ 400(RSP), F5
-	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cf46807 // ldr q7, [x0, x20]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb46805 // str q5, [x0, x20]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cf36805 // ldr q5, [x0, x19]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb36804 // str q4, [x0, x19]
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4eb4d6c4 // fsub v4.4s, v22.4s, v20.4s
-	WORD $0x4eb3d7e5 // fsub v5.4s, v31.4s, v19.4s
-	VMOV V17.B16, V6.B16
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	FMOVQ 384(RSP), F4
-	WORD $0x4e32cc86 // fmla v6.4s, v4.4s, v18.4s
-	WORD $0x4eb5d744 // fsub v4.4s, v26.4s, v21.4s
-	FMOVQ 416(RSP), F5
-	WORD $0x4e2dcca4 // fmla v4.4s, v5.4s, v13.4s
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x3cf66807 // ldr q7, [x0, x22]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb66805 // str q5, [x0, x22]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x3cf56805 // ldr q5, [x0, x21]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb56804 // str q4, [x0, x21]
-	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
-	WORD $0x4eb4d6e4 // fsub v4.4s, v23.4s, v20.4s
-	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
-	WORD $0x4e22cc91 // fmla v17.4s, v4.4s, v2.4s
-	FMOVQ 336(RSP), F2
-	WORD $0x4e32cc51 // fmla v17.4s, v2.4s, v18.4s
-	WORD $0x4eb5d782 // fsub v2.4s, v28.4s, v21.4s
-	FMOVQ 432(RSP), F4
-	WORD $0x4e2dcc82 // fmla v2.4s, v4.4s, v13.4s
-	WORD $0x4e22d624 // fadd v4.4s, v17.4s, v2.4s
-	WORD $0x3cf86805 // ldr q5, [x0, x24]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x4e36d5f6 // fadd v22.4s, v15.4s, v22.4s
+	WORD $0x4e36d400 // fadd v0.4s, v0.4s, v22.4s
+	WORD $0x4ea1cf80 // fmls v0.4s, v28.4s, v1.4s
+	WORD $0x4eb2cc40 // fmls v0.4s, v2.4s, v18.4s
+	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
+	MOVD parameters+72(FP), R26
+	VLD1R (R26), [V0.S4]
+	FMOVQ 0(R17), F22
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	ADD $+12, R26, R23
+	FMOVQ F21, 832(RSP)
+	VLD1R (R23), [V21.S4]
+	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
+	FMOVQ 32(R17), F23
+	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
+	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
+	FMOVQ F19, 848(RSP)
+	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
+	WORD $0x4e35ce13 // fmla v19.4s, v16.4s, v21.4s
+	WORD $0x6ea1fa70 // fsqrt v16.4s, v19.4s
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4eb6d410 // fsub v16.4s, v0.4s, v22.4s
+	ADD $+4, R26, R23
+	VLD1R (R23), [V19.S4]
+	VMOV V22.B16, V21.B16
+	WORD $0x4e30ce75 // fmla v21.4s, v19.4s, v16.4s
+	ADD $+8, R26, R23
+	VLD1R (R23), [V19.S4]
+	WORD $0x4e30ceb3 // fmla v19.4s, v21.4s, v16.4s
+	WORD $0x6e20fe80 // fdiv v0.4s, v20.4s, v0.4s
+	WORD $0x6e33fe10 // fdiv v16.4s, v16.4s, v19.4s
+	VMOV V22.B16, V19.B16
+	WORD $0x4eb7cc13 // fmls v19.4s, v0.4s, v23.4s
+	FLDPQ 48(R17), (F21, F20)
+	WORD $0x4eb5ce14 // fmls v20.4s, v16.4s, v21.4s
+	FMOVQ 80(R17), F23
+	WORD $0x6e37dc17 // fmul v23.4s, v0.4s, v23.4s
+	FMOVQ F14, 864(RSP)
+	VMOV V22.B16, V14.B16
+	WORD $0x4eb6cc0e // fmls v14.4s, v0.4s, v22.4s
+	FMOVQ F17, 880(RSP)
+	VMOV V22.B16, V17.B16
+	WORD $0x4eb6ce11 // fmls v17.4s, v16.4s, v22.4s
+	FMOVQ 96(R17), F22
+	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e39de75 // fmul v21.4s, v19.4s, v25.4s
+	WORD $0x6e3bde76 // fmul v22.4s, v19.4s, v27.4s
+	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
+	FMOVQ F12, 896(RSP)
+	WORD $0x6e39de8c // fmul v12.4s, v20.4s, v25.4s
+	WORD $0x6e3bde99 // fmul v25.4s, v20.4s, v27.4s
+	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
+	WORD $0x4e20cf15 // fmla v21.4s, v24.4s, v0.4s
+	WORD $0x4e20cf56 // fmla v22.4s, v26.4s, v0.4s
+	WORD $0x4e20cf93 // fmla v19.4s, v28.4s, v0.4s
+	WORD $0x4e30cf0c // fmla v12.4s, v24.4s, v16.4s
+	WORD $0x4e30cf59 // fmla v25.4s, v26.4s, v16.4s
+	WORD $0x4e30cf94 // fmla v20.4s, v28.4s, v16.4s
+	WORD $0x6e3edea0 // fmul v0.4s, v21.4s, v30.4s
+	WORD $0x4e3fcec0 // fmla v0.4s, v22.4s, v31.4s
+	WORD $0x4e21ce60 // fmla v0.4s, v19.4s, v1.4s
+	WORD $0x6e37dc50 // fmul v16.4s, v2.4s, v23.4s
+	WORD $0x4eb2cc10 // fmls v16.4s, v0.4s, v18.4s
+	VMOV V16.B16, V0.B16
+	WORD $0x4e3ecea0 // fmla v0.4s, v21.4s, v30.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e2ecca0 // fmla v0.4s, v5.4s, v14.4s
+	WORD $0x4e2cd585 // fadd v5.4s, v12.4s, v12.4s
+	WORD $0x4e31cc65 // fmla v5.4s, v3.4s, v17.4s
+	WORD $0x4e25d403 // fadd v3.4s, v0.4s, v5.4s
+	WORD $0x3ca26803 // str q3, [x0, x2]
+	WORD $0x4ea5d403 // fsub v3.4s, v0.4s, v5.4s
+	WORD $0x3ca16803 // str q3, [x0, x1]
+	VMOV V16.B16, V3.B16
+	WORD $0x4e3fcec3 // fmla v3.4s, v22.4s, v31.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e2ecce3 // fmla v3.4s, v7.4s, v14.4s
+	WORD $0x4e39d725 // fadd v5.4s, v25.4s, v25.4s
+	WORD $0x4e31cc85 // fmla v5.4s, v4.4s, v17.4s
+	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
+	WORD $0x3cb96804 // str q4, [x0, x25]
+	WORD $0x4ea5d464 // fsub v4.4s, v3.4s, v5.4s
 	WORD $0x3cb86804 // str q4, [x0, x24]
-	WORD $0x4ea2d622 // fsub v2.4s, v17.4s, v2.4s
-	WORD $0x3cf76804 // ldr q4, [x0, x23]
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
-	FMOVQ 128(R17), F2
-	WORD $0x4ea2cc23 // fmls v3.4s, v1.4s, v2.4s
-	WORD $0x3ce36801 // ldr q1, [x0, x3]
-	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	VMOV V16.B16, V3.B16
+	WORD $0x4e21ce63 // fmla v3.4s, v19.4s, v1.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e2ecd23 // fmla v3.4s, v9.4s, v14.4s
+	WORD $0x4e34d684 // fadd v4.4s, v20.4s, v20.4s
+	WORD $0x4e31ccc4 // fmla v4.4s, v6.4s, v17.4s
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	MOVD 80(RSP), R23
+	WORD $0x3cb76805 // str q5, [x0, x23]
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	MOVD 64(RSP), R23
+	WORD $0x3cb76804 // str q4, [x0, x23]
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e36d6a3 // fadd v3.4s, v21.4s, v22.4s
+	WORD $0x4e3fd7c4 // fadd v4.4s, v30.4s, v31.4s
+	VMOV V16.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e2ecd65 // fmla v5.4s, v11.4s, v14.4s
+	WORD $0x4e39d583 // fadd v3.4s, v12.4s, v25.4s
+	WORD $0x4e31cd03 // fmla v3.4s, v8.4s, v17.4s
+	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
 	WORD $0x3ca36803 // str q3, [x0, x3]
-	FMOVQ 448(RSP), F0
-	FMOVQ 368(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e33d6a3 // fadd v3.4s, v21.4s, v19.4s
+	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
+	VMOV V16.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e2ecda5 // fmla v5.4s, v13.4s, v14.4s
+	WORD $0x4e34d583 // fadd v3.4s, v12.4s, v20.4s
+	WORD $0x4e31cd43 // fmla v3.4s, v10.4s, v17.4s
+	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
+	WORD $0x3ca66804 // str q4, [x0, x6]
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x3ca56803 // str q3, [x0, x5]
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e33d6c3 // fadd v3.4s, v22.4s, v19.4s
+	WORD $0x4e21d7e4 // fadd v4.4s, v31.4s, v1.4s
+	VMOV V16.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
+	WORD $0x4e34d723 // fadd v3.4s, v25.4s, v20.4s
+	FMOVQ 896(RSP), F4
+	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
+	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
+	WORD $0x3ca86804 // str q4, [x0, x8]
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x3ca76803 // str q3, [x0, x7]
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4eb6d6a3 // fsub v3.4s, v21.4s, v22.4s
+	WORD $0x4ebfd7c4 // fsub v4.4s, v30.4s, v31.4s
+	VMOV V16.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 880(RSP), F3
+	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
+	WORD $0x4eb9d583 // fsub v3.4s, v12.4s, v25.4s
+	FMOVQ 864(RSP), F4
+	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
+	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
+	WORD $0x3caa6804 // str q4, [x0, x10]
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x3ca96803 // str q3, [x0, x9]
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4eb3d6a3 // fsub v3.4s, v21.4s, v19.4s
+	WORD $0x4ea1d7c4 // fsub v4.4s, v30.4s, v1.4s
+	VMOV V16.B16, V5.B16
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	FMOVQ 848(RSP), F3
+	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
+	WORD $0x4eb4d583 // fsub v3.4s, v12.4s, v20.4s
+	FMOVQ 784(RSP), F4
+	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
+	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
+	WORD $0x3cac6804 // str q4, [x0, x12]
+	WORD $0x4ea3d4a3 // fsub v3.4s, v5.4s, v3.4s
+	WORD $0x3cab6803 // str q3, [x0, x11]
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4eb3d6c3 // fsub v3.4s, v22.4s, v19.4s
+	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
+	WORD $0x4e21cc70 // fmla v16.4s, v3.4s, v1.4s
+	FMOVQ 832(RSP), F1
+	WORD $0x4e2ecc30 // fmla v16.4s, v1.4s, v14.4s
+	WORD $0x4eb4d721 // fsub v1.4s, v25.4s, v20.4s
+	FMOVQ 768(RSP), F3
+	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
+	WORD $0x4e21d603 // fadd v3.4s, v16.4s, v1.4s
+	WORD $0x3cae6803 // str q3, [x0, x14]
+	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x3cad6801 // str q1, [x0, x13]
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
 	FMOVQ 144(R17), F1
+	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
+	MOVD 16(RSP), R23
+	WORD $0x3cb76802 // str q2, [x0, x23]
+	FLDPQ 800(RSP), (F0, F1)
+	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
+	FMOVQ 112(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
+	FMOVQ 128(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif10:
+	FMOVQ F1, 128(RSP)
+	JMP endif28
+else27:
+	WORD $0x3ce16801 // ldr q1, [x0, x1]
+	WORD $0x3ce36802 // ldr q2, [x0, x3]
+	WORD $0x3ce56803 // ldr q3, [x0, x5]
+	WORD $0x3ce96804 // ldr q4, [x0, x9]
+	WORD $0x3ceb6805 // ldr q5, [x0, x11]
+	MOVD 592(RSP), R23
+	CMP $+0, R23
+	BLE endif29
+	MOVD $1, R23
+	MOVD 592(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	VMOVI $0, V6.B16
+	FMOVQ 160(R17), F7
+	WORD $0x6ea78cc6 // cmeq v6.4s, v6.4s, v7.4s
+	WORD $0x3ce16ae7 // ldr q7, [x23, x1]
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	WORD $0x3ce36ae7 // ldr q7, [x23, x3]
+	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
+	WORD $0x3ce56ae7 // ldr q7, [x23, x5]
+	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
+	WORD $0x3ce96ae7 // ldr q7, [x23, x9]
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x3ceb6ae7 // ldr q7, [x23, x11]
+	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+endif29:
+	WORD $0x3ce26806 // ldr q6, [x0, x2]
+	WORD $0x3ce46807 // ldr q7, [x0, x4]
+	WORD $0x3ce66808 // ldr q8, [x0, x6]
+	WORD $0x3cea6809 // ldr q9, [x0, x10]
+	WORD $0x3cec680a // ldr q10, [x0, x12]
+	MOVD 608(RSP), R23
+	CMP $+0, R23
+	BLE endif30
+	MOVD $-1, R23
+	MOVD 608(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	VMOVI $0, V11.B16
+	FMOVQ 176(R17), F12
+	WORD $0x6eac8d6b // cmeq v11.4s, v11.4s, v12.4s
+	WORD $0x3ce26aec // ldr q12, [x23, x2]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3ce46aec // ldr q12, [x23, x4]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3ce66aec // ldr q12, [x23, x6]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3cea6aec // ldr q12, [x23, x10]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	WORD $0x3cec6aec // ldr q12, [x23, x12]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+endif30:
+	MOVD 16(RSP), R23
+	WORD $0x3cf7680b // ldr q11, [x0, x23]
+	MOVD 32(RSP), R24
+	WORD $0x3cf8680c // ldr q12, [x0, x24]
+	MOVD 48(RSP), R25
+	WORD $0x3cf9680d // ldr q13, [x0, x25]
+	MOVD 64(RSP), R26
+	WORD $0x3cfa680e // ldr q14, [x0, x26]
+	MOVD 80(RSP), R23
+	WORD $0x3cf7680f // ldr q15, [x0, x23]
+	WORD $0x3ce76810 // ldr q16, [x0, x7]
+	WORD $0x3ce86811 // ldr q17, [x0, x8]
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
+	WORD $0x3cee6813 // ldr q19, [x0, x14]
+	VMOVI $0, V20.B16
+	WORD $0x4ea03694 // cmgt v20.4s, v20.4s, v0.4s
+	WORD $0x6eb0aa94 // umaxv s20, v20.4s
+	WORD $0x0e043e97 // umov w23, v20.s[0]
+	CMP $+0, R23
+	BEQ endif31
+	FMOVQ 192(R17), F20
+	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
+	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	MOVD parameters+72(FP), R23
+	ADD $+28, R23, R24
+	VLD1R (R24), [V21.S4]
+	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
+	VMOVI $0, V21.B16
+	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
+	ADD $+32, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
+	ADD $+36, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
+	ADD $+40, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
+	ADD $+44, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
+	VMOV V12.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
+	ADD $+48, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	VMOV V13.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
+	ADD $+52, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
+	ADD $+56, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
+	ADD $+60, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
+	VMOV V2.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
+	ADD $+64, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
+	ADD $+68, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
+	ADD $+72, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
+	VMOV V8.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
+	ADD $+76, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
+	VMOV V16.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
+	ADD $+80, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
+	VMOV V17.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
+	ADD $+84, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
+	ADD $+88, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
+	ADD $+92, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
+	ADD $+96, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+100, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
+	VMOV V18.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+104, R23, R24
+	VLD1R (R24), [V22.S4]
+	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
+	VMOV V19.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
+endif31:
+	FMOVQ 112(R17), F20
+	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
+	MOVD 624(RSP), R23
+	WORD $0x4e040ef6 // dup v22.4s, w23
+	FMOVQ 208(R17), F23
+	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
+	VMOVI $0, V23.B16
+	WORD $0x4eb636f6 // cmgt v22.4s, v23.4s, v22.4s
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	WORD $0x4e26d436 // fadd v22.4s, v1.4s, v6.4s
+	WORD $0x4ea6d438 // fsub v24.4s, v1.4s, v6.4s
+	WORD $0x4e36d56b // fadd v11.4s, v11.4s, v22.4s
+	WORD $0x4e2dd599 // fadd v25.4s, v12.4s, v13.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
+	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
+	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
+	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e27d44f // fadd v15.4s, v2.4s, v7.4s
+	WORD $0x4ea7d45a // fsub v26.4s, v2.4s, v7.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e28d47b // fadd v27.4s, v3.4s, v8.4s
+	WORD $0x4ea8d47c // fsub v28.4s, v3.4s, v8.4s
+	WORD $0x4e3bd56b // fadd v11.4s, v11.4s, v27.4s
+	WORD $0x4e31d61d // fadd v29.4s, v16.4s, v17.4s
+	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
+	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	WORD $0x4e29d491 // fadd v17.4s, v4.4s, v9.4s
+	WORD $0x4ea9d49e // fsub v30.4s, v4.4s, v9.4s
+	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
+	WORD $0x4e2ad4bf // fadd v31.4s, v5.4s, v10.4s
+	WORD $0x4eaad4a0 // fsub v0.4s, v5.4s, v10.4s
+	WORD $0x4e3fd56b // fadd v11.4s, v11.4s, v31.4s
+	WORD $0x4e33d641 // fadd v1.4s, v18.4s, v19.4s
+	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
+	FMOVQ 16(R17), F19
+	WORD $0x4e33d562 // fadd v2.4s, v11.4s, v19.4s
+	WORD $0x6e22fe63 // fdiv v3.4s, v19.4s, v2.4s
+	WORD $0x4e3ad704 // fadd v4.4s, v24.4s, v26.4s
+	WORD $0x4e20d7c5 // fadd v5.4s, v30.4s, v0.4s
+	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	FMOVQ 528(RSP), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e3ad586 // fadd v6.4s, v12.4s, v26.4s
+	WORD $0x4e32d607 // fadd v7.4s, v16.4s, v18.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
+	FMOVQ 544(RSP), F7
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e30d788 // fadd v8.4s, v28.4s, v16.4s
+	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
+	WORD $0x4e32d409 // fadd v9.4s, v0.4s, v18.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ 560(RSP), F9
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x6e23dc8a // fmul v10.4s, v4.4s, v3.4s
+	WORD $0x6e23dcd4 // fmul v20.4s, v6.4s, v3.4s
+	FMOVQ F21, 896(RSP)
+	WORD $0x6e23dd15 // fmul v21.4s, v8.4s, v3.4s
+	FMOVQ F18, 880(RSP)
+	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
+	WORD $0x4e35ceb2 // fmla v18.4s, v21.4s, v21.4s
+	FMOVQ F0, 864(RSP)
+	FMOVQ 128(R17), F0
+	WORD $0x6eb2e412 // fcmgt v18.4s, v0.4s, v18.4s
+	WORD $0x6eb7e442 // fcmgt v2.4s, v2.4s, v23.4s
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e2fd6c2 // fadd v2.4s, v22.4s, v15.4s
+	FMOVQ F18, 848(RSP)
+	WORD $0x4e3fd632 // fadd v18.4s, v17.4s, v31.4s
+	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
+	WORD $0x4e32d452 // fadd v18.4s, v2.4s, v18.4s
+	WORD $0x4eaacc92 // fmls v18.4s, v4.4s, v10.4s
+	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
+	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
+	WORD $0x4eb4cc92 // fmls v18.4s, v4.4s, v20.4s
+	WORD $0x4e32d642 // fadd v2.4s, v18.4s, v18.4s
+	WORD $0x4e22ce57 // fmla v23.4s, v18.4s, v2.4s
+	WORD $0x4ebfd772 // fsub v18.4s, v27.4s, v31.4s
+	WORD $0x4eb5cc92 // fmls v18.4s, v4.4s, v21.4s
+	WORD $0x4e32d642 // fadd v2.4s, v18.4s, v18.4s
+	WORD $0x4e22ce57 // fmla v23.4s, v18.4s, v2.4s
+	WORD $0x4e2fd732 // fadd v18.4s, v25.4s, v15.4s
+	WORD $0x4e21d622 // fadd v2.4s, v17.4s, v1.4s
+	WORD $0x4e22d7a2 // fadd v2.4s, v29.4s, v2.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4eb4ccd2 // fmls v18.4s, v6.4s, v20.4s
+	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
+	WORD $0x4ea1d7b2 // fsub v18.4s, v29.4s, v1.4s
+	WORD $0x4eb5ccd2 // fmls v18.4s, v6.4s, v21.4s
+	WORD $0x4e32d642 // fadd v2.4s, v18.4s, v18.4s
+	WORD $0x4e22ce57 // fmla v23.4s, v18.4s, v2.4s
+	WORD $0x4e3bd5b2 // fadd v18.4s, v13.4s, v27.4s
+	WORD $0x4e21d7e2 // fadd v2.4s, v31.4s, v1.4s
+	WORD $0x4e22d7a2 // fadd v2.4s, v29.4s, v2.4s
+	WORD $0x4e22d652 // fadd v18.4s, v18.4s, v2.4s
+	WORD $0x4eb5cd12 // fmls v18.4s, v8.4s, v21.4s
+	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
+	MOVD parameters+72(FP), R24
+	VLD1R (R24), [V18.S4]
+	FMOVQ 0(R17), F2
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	ADD $+12, R24, R25
+	FMOVQ F1, 784(RSP)
+	VLD1R (R25), [V1.S4]
+	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	FMOVQ 32(R17), F3
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
+	FMOVQ F31, 832(RSP)
+	WORD $0x6e32de5f // fmul v31.4s, v18.4s, v18.4s
+	WORD $0x4e21ceff // fmla v31.4s, v23.4s, v1.4s
+	WORD $0x6ea1fbf7 // fsqrt v23.4s, v31.4s
+	WORD $0x4e32d6f2 // fadd v18.4s, v23.4s, v18.4s
+	WORD $0x4ea2d657 // fsub v23.4s, v18.4s, v2.4s
+	ADD $+4, R24, R25
+	VLD1R (R25), [V31.S4]
+	VMOV V2.B16, V1.B16
+	WORD $0x4e37cfe1 // fmla v1.4s, v31.4s, v23.4s
+	ADD $+8, R24, R25
+	VLD1R (R25), [V31.S4]
+	WORD $0x4e37cc3f // fmla v31.4s, v1.4s, v23.4s
+	WORD $0x6e32fe72 // fdiv v18.4s, v19.4s, v18.4s
+	WORD $0x6e3ffef3 // fdiv v19.4s, v23.4s, v31.4s
+	VMOV V2.B16, V23.B16
+	WORD $0x4ea3ce57 // fmls v23.4s, v18.4s, v3.4s
+	FLDPQ 48(R17), (F1, F31)
+	WORD $0x4ea1ce7f // fmls v31.4s, v19.4s, v1.4s
+	FMOVQ 80(R17), F3
+	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
+	FMOVQ F30, 768(RSP)
+	VMOV V2.B16, V30.B16
+	WORD $0x4ea2ce5e // fmls v30.4s, v18.4s, v2.4s
+	FMOVQ F17, 800(RSP)
+	VMOV V2.B16, V17.B16
+	WORD $0x4ea2ce71 // fmls v17.4s, v19.4s, v2.4s
+	FMOVQ 96(R17), F2
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x6e21de73 // fmul v19.4s, v19.4s, v1.4s
+	WORD $0x6e25dee1 // fmul v1.4s, v23.4s, v5.4s
+	WORD $0x6e27dee2 // fmul v2.4s, v23.4s, v7.4s
+	WORD $0x6e29def7 // fmul v23.4s, v23.4s, v9.4s
+	FMOVQ F16, 816(RSP)
+	WORD $0x6e25dff0 // fmul v16.4s, v31.4s, v5.4s
+	WORD $0x6e27dfe5 // fmul v5.4s, v31.4s, v7.4s
+	WORD $0x6e29dfff // fmul v31.4s, v31.4s, v9.4s
+	WORD $0x4e32cc81 // fmla v1.4s, v4.4s, v18.4s
+	WORD $0x4e32ccc2 // fmla v2.4s, v6.4s, v18.4s
+	WORD $0x4e32cd17 // fmla v23.4s, v8.4s, v18.4s
+	WORD $0x4e33cc90 // fmla v16.4s, v4.4s, v19.4s
+	WORD $0x4e33ccc5 // fmla v5.4s, v6.4s, v19.4s
+	WORD $0x4e33cd1f // fmla v31.4s, v8.4s, v19.4s
+	WORD $0x6e2adc32 // fmul v18.4s, v1.4s, v10.4s
+	WORD $0x4e34cc52 // fmla v18.4s, v2.4s, v20.4s
+	WORD $0x4e35cef2 // fmla v18.4s, v23.4s, v21.4s
+	WORD $0x6e23dd73 // fmul v19.4s, v11.4s, v3.4s
+	WORD $0x4ea0ce53 // fmls v19.4s, v18.4s, v0.4s
+	VMOV V19.B16, V18.B16
+	WORD $0x4e2acc32 // fmla v18.4s, v1.4s, v10.4s
+	WORD $0x4e32d652 // fadd v18.4s, v18.4s, v18.4s
+	WORD $0x4e3eced2 // fmla v18.4s, v22.4s, v30.4s
+	WORD $0x4e30d616 // fadd v22.4s, v16.4s, v16.4s
+	WORD $0x4e31cf16 // fmla v22.4s, v24.4s, v17.4s
+	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
+	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
+	VMOV V19.B16, V0.B16
+	WORD $0x4e34cc40 // fmla v0.4s, v2.4s, v20.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e3ecf20 // fmla v0.4s, v25.4s, v30.4s
+	WORD $0x4e25d4b9 // fadd v25.4s, v5.4s, v5.4s
+	WORD $0x4e31cd99 // fmla v25.4s, v12.4s, v17.4s
+	WORD $0x4e39d40c // fadd v12.4s, v0.4s, v25.4s
+	WORD $0x4eb9d419 // fsub v25.4s, v0.4s, v25.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	VMOV V19.B16, V0.B16
+	WORD $0x4e35cee0 // fmla v0.4s, v23.4s, v21.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e3ecda0 // fmla v0.4s, v13.4s, v30.4s
+	WORD $0x4e3fd7ed // fadd v13.4s, v31.4s, v31.4s
+	WORD $0x4e31cdcd // fmla v13.4s, v14.4s, v17.4s
+	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
+	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	WORD $0x4e22d420 // fadd v0.4s, v1.4s, v2.4s
+	WORD $0x4e34d543 // fadd v3.4s, v10.4s, v20.4s
+	VMOV V19.B16, V4.B16
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	WORD $0x4e3ecde4 // fmla v4.4s, v15.4s, v30.4s
+	WORD $0x4e25d60f // fadd v15.4s, v16.4s, v5.4s
+	WORD $0x4e31cf4f // fmla v15.4s, v26.4s, v17.4s
+	WORD $0x4e2fd480 // fadd v0.4s, v4.4s, v15.4s
+	VMOV V1.B16, V26.B16
+	WORD $0x4eafd481 // fsub v1.4s, v4.4s, v15.4s
+	WORD $0x4e24d64f // fadd v15.4s, v18.4s, v4.4s
+	WORD $0x4e37d752 // fadd v18.4s, v26.4s, v23.4s
+	WORD $0x4e35d543 // fadd v3.4s, v10.4s, v21.4s
+	VMOV V19.B16, V4.B16
+	WORD $0x4e23ce44 // fmla v4.4s, v18.4s, v3.4s
+	WORD $0x4e3ecf64 // fmla v4.4s, v27.4s, v30.4s
+	WORD $0x4e3fd612 // fadd v18.4s, v16.4s, v31.4s
+	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
+	VMOV V2.B16, V27.B16
+	WORD $0x4e32d482 // fadd v2.4s, v4.4s, v18.4s
+	WORD $0x4eb2d483 // fsub v3.4s, v4.4s, v18.4s
+	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
+	WORD $0x4e37d772 // fadd v18.4s, v27.4s, v23.4s
+	WORD $0x4e35d69c // fadd v28.4s, v20.4s, v21.4s
+	VMOV V19.B16, V4.B16
+	WORD $0x4e3cce44 // fmla v4.4s, v18.4s, v28.4s
+	WORD $0x4e3ecfa4 // fmla v4.4s, v29.4s, v30.4s
+	WORD $0x4e3fd4b2 // fadd v18.4s, v5.4s, v31.4s
+	FMOVQ 816(RSP), F28
+	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
+	WORD $0x4e32d49c // fadd v28.4s, v4.4s, v18.4s
+	VMOV V4.B16, V29.B16
+	WORD $0x4eb2d7a4 // fsub v4.4s, v29.4s, v18.4s
+	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
+	WORD $0x4ebbd752 // fsub v18.4s, v26.4s, v27.4s
+	WORD $0x4eb4d55d // fsub v29.4s, v10.4s, v20.4s
+	VMOV V19.B16, V6.B16
+	WORD $0x4e3dce46 // fmla v6.4s, v18.4s, v29.4s
+	FMOVQ 800(RSP), F18
+	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
+	WORD $0x4ea5d612 // fsub v18.4s, v16.4s, v5.4s
+	FMOVQ 768(RSP), F29
+	WORD $0x4e31cfb2 // fmla v18.4s, v29.4s, v17.4s
+	VMOV V5.B16, V29.B16
+	WORD $0x4e32d4c5 // fadd v5.4s, v6.4s, v18.4s
+	VMOV V6.B16, V8.B16
+	WORD $0x4eb2d506 // fsub v6.4s, v8.4s, v18.4s
+	WORD $0x4e28d5ef // fadd v15.4s, v15.4s, v8.4s
+	WORD $0x4eb7d752 // fsub v18.4s, v26.4s, v23.4s
+	WORD $0x4eb5d55a // fsub v26.4s, v10.4s, v21.4s
+	VMOV V19.B16, V8.B16
+	WORD $0x4e3ace48 // fmla v8.4s, v18.4s, v26.4s
+	FMOVQ 832(RSP), F18
+	WORD $0x4e3ece48 // fmla v8.4s, v18.4s, v30.4s
+	WORD $0x4ebfd610 // fsub v16.4s, v16.4s, v31.4s
+	FMOVQ 864(RSP), F18
+	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
+	VMOV V7.B16, V18.B16
+	WORD $0x4e30d507 // fadd v7.4s, v8.4s, v16.4s
+	VMOV V8.B16, V26.B16
+	WORD $0x4eb0d748 // fsub v8.4s, v26.4s, v16.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4eb7d770 // fsub v16.4s, v27.4s, v23.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
+	FMOVQ 784(RSP), F16
+	WORD $0x4e3ece13 // fmla v19.4s, v16.4s, v30.4s
+	WORD $0x4ebfd7b0 // fsub v16.4s, v29.4s, v31.4s
+	FMOVQ 880(RSP), F20
+	WORD $0x4e31ce90 // fmla v16.4s, v20.4s, v17.4s
+	VMOV V9.B16, V17.B16
+	WORD $0x4e30d669 // fadd v9.4s, v19.4s, v16.4s
+	WORD $0x4eb0d66a // fsub v10.4s, v19.4s, v16.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+	FMOVQ 144(R17), F16
+	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
+	FMOVQ 896(RSP), F15
+	FMOVQ 848(RSP), F16
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	FMOVQ 112(R17), F16
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 128(RSP), F16
+	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
+	CMP $+0, R23
+	FMOVQ F11, 640(RSP)
+	FMOVQ F12, 688(RSP)
+	FSTPQ (F14, F13), 720(RSP)
+	FMOVQ F16, 128(RSP)
+	FSTPQ (F24, F22), 656(RSP)
+	FMOVQ F25, 704(RSP)
+	FMOVQ F28, 752(RSP)
+	BEQ endif32
+	MOVD 624(RSP), R23
+	WORD $0x4e040eeb // dup v11.4s, w23
+	FMOVQ 208(R17), F12
+	WORD $0x4eab858b // add v11.4s, v12.4s, v11.4s
+	VMOVI $0, V12.B16
+	WORD $0x4eab358b // cmgt v11.4s, v12.4s, v11.4s
+	MOVD 16(RSP), R24
+	WORD $0x3cf8680c // ldr q12, [x0, x24]
+	FMOVQ 640(RSP), F13
+	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
+	WORD $0x3ce1680c // ldr q12, [x0, x1]
+	FMOVQ 672(RSP), F14
+	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
+	WORD $0x3ce2680c // ldr q12, [x0, x2]
+	FMOVQ 656(RSP), F15
+	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
+	MOVD 32(RSP), R25
+	WORD $0x3cf9680c // ldr q12, [x0, x25]
+	FMOVQ 704(RSP), F16
+	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
+	MOVD 48(RSP), R26
+	WORD $0x3cfa680c // ldr q12, [x0, x26]
+	FMOVQ 688(RSP), F17
+	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
+	MOVD 64(RSP), R23
+	WORD $0x3cf7680c // ldr q12, [x0, x23]
+	FMOVQ 736(RSP), F18
+	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
+	MOVD 80(RSP), R23
+	WORD $0x3cf7680c // ldr q12, [x0, x23]
+	FMOVQ 720(RSP), F19
+	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
+	WORD $0x3ce3680c // ldr q12, [x0, x3]
+	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
+	WORD $0x3ce4680c // ldr q12, [x0, x4]
+	WORD $0x6eab1d80 // bit v0.16b, v12.16b, v11.16b
+	WORD $0x3ce5680c // ldr q12, [x0, x5]
+	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
+	WORD $0x3ce6680c // ldr q12, [x0, x6]
+	WORD $0x6eab1d82 // bit v2.16b, v12.16b, v11.16b
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
+	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
+	WORD $0x3ce8680c // ldr q12, [x0, x8]
+	FMOVQ 752(RSP), F20
+	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
+	WORD $0x3ce9680c // ldr q12, [x0, x9]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3cea680c // ldr q12, [x0, x10]
+	WORD $0x6eab1d85 // bit v5.16b, v12.16b, v11.16b
+	WORD $0x3ceb680c // ldr q12, [x0, x11]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3cec680c // ldr q12, [x0, x12]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3ced680c // ldr q12, [x0, x13]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+	WORD $0x3cee680c // ldr q12, [x0, x14]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	FMOVQ F13, 640(RSP)
+	FSTPQ (F15, F14), 656(RSP)
+	FSTPQ (F17, F16), 688(RSP)
+	FSTPQ (F19, F18), 720(RSP)
+	FMOVQ F20, 752(RSP)
+endif32:
+	FMOVQ 640(RSP), F11
+	MOVD 16(RSP), R23
+	WORD $0x3cb7680b // str q11, [x0, x23]
+	FMOVQ 704(RSP), F11
+	MOVD 32(RSP), R24
+	WORD $0x3cb8680b // str q11, [x0, x24]
+	FMOVQ 688(RSP), F11
+	MOVD 48(RSP), R25
+	WORD $0x3cb9680b // str q11, [x0, x25]
+	FMOVQ 736(RSP), F11
+	MOVD 64(RSP), R26
+	WORD $0x3cba680b // str q11, [x0, x26]
+	FMOVQ 720(RSP), F11
+	MOVD 80(RSP), R23
+	WORD $0x3cb7680b // str q11, [x0, x23]
+	WORD $0x3ca76804 // str q4, [x0, x7]
+	FMOVQ 752(RSP), F4
+	WORD $0x3ca86804 // str q4, [x0, x8]
+	WORD $0x3cad680a // str q10, [x0, x13]
+	WORD $0x3cae6809 // str q9, [x0, x14]
+	MOVD 592(RSP), R23
+	CMP $+0, R23
+	BLE else33
+	MOVD $1, R23
+	MOVD 592(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	FMOVQ 672(RSP), F4
+	MOVD spare+80(FP), R24
+	FMOVQ F4, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R1<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R1<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F1, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R3<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R3<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F3, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R5<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R5<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F6, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R9<<0, R23, R26
+	MOVW R25, 0(R26)
+	MOVD 4(R24), R25
+	ADD R9<<0, R0, R26
+	MOVD R25, 4(R26)
+	MOVD 8(R24), R25
+	MOVD R25, 8(R26)
+	FMOVQ F8, 0(R24)
+	MOVWU 0(R24), R25
+	ADD R11<<0, R23, R23
+	MOVW R25, 0(R23)
+	MOVD 4(R24), R23
+	ADD R11<<0, R0, R25
+	MOVD R23, 4(R25)
+	MOVD 8(R24), R23
+	MOVD R23, 8(R25)
+	JMP endif34
+else33:
+	FMOVQ 672(RSP), F4
+	WORD $0x3ca16804 // str q4, [x0, x1]
+	WORD $0x3ca36801 // str q1, [x0, x3]
+	WORD $0x3ca56803 // str q3, [x0, x5]
+	WORD $0x3ca96806 // str q6, [x0, x9]
+	WORD $0x3cab6808 // str q8, [x0, x11]
+endif34:
+	MOVD 608(RSP), R23
+	CMP $+0, R23
+	BLE else35
+	MOVD $-1, R23
+	MOVD 608(RSP), R24
+	MUL R23, R24, R23
+	ADD R23<<2, R0, R23
+	FMOVQ 656(RSP), F1
+	MOVD spare+80(FP), R25
+	FMOVQ F1, 0(R25)
+	MOVWU 12(R25), R26
+	ADD R2<<0, R23, R24
+	MOVW R26, 12(R24)
+	MOVD 0(R25), R24
+	ADD R2<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F0, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R4<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R4<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F2, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R6<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R6<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F5, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R10<<0, R23, R26
+	MOVW R24, 12(R26)
+	MOVD 0(R25), R24
+	ADD R10<<0, R0, R26
+	MOVD R24, 0(R26)
+	MOVD 4(R25), R24
+	MOVD R24, 4(R26)
+	FMOVQ F7, 0(R25)
+	MOVWU 12(R25), R24
+	ADD R12<<0, R23, R23
+	MOVW R24, 12(R23)
+	MOVD 0(R25), R23
+	ADD R12<<0, R0, R24
+	MOVD R23, 0(R24)
+	MOVD 4(R25), R23
+	MOVD R23, 4(R24)
+	JMP endif36
+else35:
+	FMOVQ 656(RSP), F1
+	WORD $0x3ca26801 // str q1, [x0, x2]
+	WORD $0x3ca46800 // str q0, [x0, x4]
+	WORD $0x3ca66802 // str q2, [x0, x6]
+	WORD $0x3caa6805 // str q5, [x0, x10]
+	WORD $0x3cac6807 // str q7, [x0, x12]
+endif36:
+endif28:
+endif25:
+	ADD $+16, R0, R0
+	ADD $+4, R22, R22
+	MOVD $0, R23
+	MOVD 576(RSP), R24
+	CMP $+0, R24
+	MOVD R23, 592(RSP)
+	BGT loop21
+	MOVD row+48(FP), R23
+	MOVD 112(RSP), R24
+	SUB R23, R24, R24
+	CMP $+0, R24
+	MOVD R24, 112(RSP)
+	BGT loop20
 endif2:
-	FMOVQ 16(RSP), F0
+	FMOVQ 128(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x0e043c00 // umov w0, v0.s[0]
-	MOVD R0, ret+48(FP)
+	MOVD R0, ret+88(FP)
 	RET
 
-TEXT ·updateF64NEON(SB), $480-56
+TEXT ·updateF64NEON(SB), $896-96
 	MOVD $constants<>(SB), R17
+	MOVD first+8(FP), R24
+	MOVD f+0(FP), R25
+	ADD R24<<3, R25, R0
+	MOVD offsets+16(FP), R24
+	MOVD 0(R24), R26
+	LSL $0x03, R26, R26
+	MOVD 8(R24), R1
+	LSL $0x03, R1, R1
+	MOVD 16(R24), R2
+	LSL $0x03, R2, R2
+	MOVD 24(R24), R3
+	LSL $0x03, R3, R3
+	MOVD 32(R24), R4
+	LSL $0x03, R4, R4
+	MOVD 40(R24), R5
+	LSL $0x03, R5, R5
+	MOVD 48(R24), R6
+	MOVD R3, R7
+	LSL $0x03, R6, R3
+	MOVD 56(R24), R6
+	MOVD R4, R8
+	LSL $0x03, R6, R4
+	MOVD 64(R24), R6
+	MOVD R5, R9
+	LSL $0x03, R6, R5
+	MOVD 72(R24), R6
+	LSL $0x03, R6, R6
+	MOVD 80(R24), R10
+	MOVD R7, R11
+	LSL $0x03, R10, R7
+	MOVD 88(R24), R10
+	MOVD R8, R12
+	LSL $0x03, R10, R8
+	MOVD 96(R24), R10
+	MOVD R9, R13
+	LSL $0x03, R10, R9
+	MOVD 104(R24), R10
+	LSL $0x03, R10, R10
+	MOVD 112(R24), R14
+	MOVD R11, R15
+	LSL $0x03, R14, R11
+	MOVD 120(R24), R14
+	MOVD R12, R19
+	LSL $0x03, R14, R12
+	MOVD 128(R24), R14
+	MOVD R13, R20
+	LSL $0x03, R14, R13
+	MOVD 136(R24), R14
+	LSL $0x03, R14, R14
+	MOVD 144(R24), R24
+	MOVD R15, R21
+	LSL $0x03, R24, R15
+	MOVD coming+24(FP), R24
+	MOVD 0(R24), R22
+	MOVD R19, R23
+	ADD R22<<3, R25, R19
+	MOVD 8(R24), R25
+	MOVD $16, R22
+	MUL R22, R25, R25
+	MOVD R20, R22
+	MOVD 16(R24), R20
+	MOVD R21, R24
+	MOVD R22, 64(RSP)
+	MOVD $12288, R22
+	MOVD R22, R21
+	MOVD R23, 48(RSP)
+	MOVD $0, R23
+	MOVD R23, R22
+	MOVD codes+32(FP), R23
+	MOVD R24, 32(RSP)
+	MOVD codesLen+40(FP), R24
 	VMOVI $0, V0.B16
-	MOVD first+8(FP), R3
-	MOVD f+0(FP), R4
-	ADD R3<<3, R4, R0
-	MOVD kinds+16(FP), R1
-	MOVD kindsLen+40(FP), R2
-	MOVD parameters+32(FP), R3
-	ADD $+24, R3, R4
-	VLD1R (R4), [V1.D2]
+	MOVD R24, 96(RSP)
+	MOVD parameters+72(FP), R24
+	MOVD R25, 80(RSP)
+	ADD $+24, R24, R25
+	VLD1R (R25), [V1.D2]
 	VMOVI $0, V2.B16
 	WORD $0x4e62e421 // fcmeq v1.2d, v1.2d, v2.2d
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c24 // umov w4, v1.s[0]
-	CMP $+0, R4
-	FMOVQ F0, 16(RSP)
+	WORD $0x0e043c39 // umov w25, v1.s[0]
+	CMP $+0, R25
+	MOVD R26, 16(RSP)
+	FMOVQ F0, 112(RSP)
 	BEQ else1
-	MOVD parameters+32(FP), R25
-	ADD $+32, R25, R26
-	VLD1R (R26), [V0.D2]
-	FMOVQ 176(R17), F1
+	MOVD parameters+72(FP), R24
+	ADD $+32, R24, R25
+	VLD1R (R25), [V0.D2]
+	FMOVQ 256(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $+40, R25, R26
-	VLD1R (R26), [V2.D2]
+	ADD $+40, R24, R25
+	VLD1R (R25), [V2.D2]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	ADD $+48, R25, R26
-	VLD1R (R26), [V3.D2]
+	ADD $+48, R24, R25
+	VLD1R (R25), [V3.D2]
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	VLD1R (R25), [V4.D2]
+	VLD1R (R24), [V4.D2]
 	WORD $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
-	ADD $+8, R25, R26
-	VLD1R (R26), [V6.D2]
+	ADD $+8, R24, R25
+	VLD1R (R25), [V6.D2]
 	VMOV V1.B16, V7.B16
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R25, R25
+	ADD $+16, R24, R25
 	VLD1R (R25), [V6.D2]
 	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 192(R17), F7
+	FMOVQ 272(R17), F7
 	WORD $0x6e64fce4 // fdiv v4.2d, v7.2d, v4.2d
 	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
 	VMOV V1.B16, V6.B16
-	FMOVQ 208(R17), F7
+	FMOVQ 288(R17), F7
 	WORD $0x4ee7cc86 // fmls v6.2d, v4.2d, v7.2d
-	FLDPQ 224(R17), (F8, F7)
+	FLDPQ 304(R17), (F8, F7)
 	WORD $0x4ee8cca7 // fmls v7.2d, v5.2d, v8.2d
-	FMOVQ 256(R17), F9
+	FMOVQ 336(R17), F9
 	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
 	VMOV V1.B16, V10.B16
 	WORD $0x4ee1cc8a // fmls v10.2d, v4.2d, v1.2d
 	VMOV V1.B16, V11.B16
 	WORD $0x4ee1ccab // fmls v11.2d, v5.2d, v1.2d
-	FMOVQ 272(R17), F1
+	FMOVQ 352(R17), F1
 	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
 	WORD $0x6e68dca4 // fmul v4.2d, v5.2d, v8.2d
 	WORD $0x6e60dcc5 // fmul v5.2d, v6.2d, v0.2d
@@ -1519,1399 +2340,2069 @@ TEXT ·updateF64NEON(SB), $480-56
 	WORD $0x6e60dcec // fmul v12.2d, v7.2d, v0.2d
 	WORD $0x6e62dced // fmul v13.2d, v7.2d, v2.2d
 	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
-	MOVD offsets+24(FP), R25
-	MOVD 0(R25), R26
-	LSL $0x03, R26, R3
-	MOVD 8(R25), R26
-	LSL $0x03, R26, R4
-	MOVD 16(R25), R26
-	LSL $0x03, R26, R5
-	MOVD 24(R25), R26
-	LSL $0x03, R26, R6
-	MOVD 32(R25), R26
-	LSL $0x03, R26, R7
-	MOVD 40(R25), R26
-	LSL $0x03, R26, R8
-	MOVD 48(R25), R26
-	LSL $0x03, R26, R9
-	MOVD 56(R25), R26
-	LSL $0x03, R26, R10
-	MOVD 64(R25), R26
-	LSL $0x03, R26, R11
-	MOVD 72(R25), R26
-	LSL $0x03, R26, R12
-	MOVD 80(R25), R26
-	LSL $0x03, R26, R13
-	MOVD 88(R25), R26
-	LSL $0x03, R26, R14
-	MOVD 96(R25), R26
-	LSL $0x03, R26, R15
-	MOVD 104(R25), R26
-	LSL $0x03, R26, R19
-	MOVD 112(R25), R26
-	LSL $0x03, R26, R20
-	MOVD 120(R25), R26
-	LSL $0x03, R26, R21
-	MOVD 128(R25), R26
-	LSL $0x03, R26, R22
-	MOVD 136(R25), R26
-	LSL $0x03, R26, R23
-	MOVD 144(R25), R26
-	LSL $0x03, R26, R24
-	CMP $+2, R2
-	FMOVQ F0, 32(RSP)
-	FMOVQ F1, 128(RSP)
-	FSTPQ (F2, F3), 48(RSP)
-	FSTPQ (F4, F5), 144(RSP)
-	FMOVQ F6, 192(RSP)
-	FMOVQ F7, 240(RSP)
-	FMOVQ F8, 176(RSP)
-	FSTPQ (F9, F10), 80(RSP)
-	FMOVQ F11, 112(RSP)
-	FSTPQ (F12, F13), 208(RSP)
-	BLT endif3
+	FMOVQ F0, 128(RSP)
+	FMOVQ F1, 224(RSP)
+	FSTPQ (F2, F3), 144(RSP)
+	FSTPQ (F4, F5), 240(RSP)
+	FMOVQ F6, 288(RSP)
+	FMOVQ F7, 336(RSP)
+	FMOVQ F8, 272(RSP)
+	FSTPQ (F9, F10), 176(RSP)
+	FMOVQ F11, 208(RSP)
+	FSTPQ (F12, F13), 304(RSP)
+loop3:
+	MOVD row+48(FP), R24
+	MOVD low+56(FP), R25
+	MOVD $0, R26
+	MOVD R24, 352(RSP)
+	MOVD $0, R24
+	MOVD R24, 400(RSP)
+	MOVD R25, 368(RSP)
+	MOVD R26, 384(RSP)
 loop4:
-	PRFM 544(R1), PLDL1KEEP
-	VLD1R (R1), [V0.H8]
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x2f20a400 // uxtl v0.2d, v0.2s
+	MOVD 80(RSP), R24
+	ADD R24, R21, R21
+	CMP $+4096, R21
+	BLT endif5
+	PCALIGN $32
+loop6:
+	ASR $0x02, R22, R24
+	MOVD $64, R25
+	MUL R25, R24, R24
+	ADD R24<<0, R19, R24
+	AND $+3, R22, R25
+	MOVD $5, R26
+	MUL R26, R25, R25
+	ADD R25<<3, R20, R25
+	MOVD 0(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<3, R24, R24
+	PRFM 0(R24), PLDL2KEEP
+	ADD $+1, R22, R22
+	SUB $+4096, R21, R21
+	CMP $+4096, R21
+	BGE loop6
+endif5:
+	PRFM 544(R23), PLDL1KEEP
+	MOVD 352(RSP), R24
+	SUB $+2, R24, R24
+	CMP $+0, R24
+	MOVD R24, 352(RSP)
+	BGT endif7
+	MOVD high+64(FP), R24
+	MOVD 352(RSP), R25
+	MOVD R25, R26
+	ADD R25<<3, R0, R0
+	ADD R25<<0, R23, R23
+	MOVD R24, 384(RSP)
+	MOVD R26, 400(RSP)
+endif7:
+	VLD1R (R23), [V0.H8]
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
+	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
+	FMOVQ 368(R17), F1
+	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c38 // umov w24, v1.s[0]
+	CMP $+0, R24
+	BEQ endif8
+	MOVD 384(RSP), R25
+	MOVD 368(RSP), R26
+	ADD R25, R26, R24
+	MOVD 400(RSP), R25
+	SUB R25, R24, R24
 	VMOVI $0, V1.B16
-	WORD $0x6ee18c00 // cmeq v0.2d, v0.2d, v1.2d
-	WORD $0x6eb0a801 // umaxv s1, v0.4s
+	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c39 // umov w25, v1.s[0]
 	CMP $+0, R25
-	FMOVQ F0, 256(RSP)
-	BEQ endif5
-	ASR $0x01, R2, R25
-	AND $+3, R25, R25
-	MOVD $19, R26
-	MUL R26, R25, R25
-	ASR $0x02, R25, R25
-	MOVD offsets+24(FP), R26
-	ADD R25<<3, R26, R25
-	MOVD 0(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 8(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 16(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 24(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 32(R25), R25
-	ADD R25<<3, R0, R25
-	PRFM 4352(R25), PLDL2KEEP
-	WORD $0x3ce36800 // ldr q0, [x0, x3]
-	WORD $0x3ce46801 // ldr q1, [x0, x4]
-	WORD $0x3ce56802 // ldr q2, [x0, x5]
-	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x3ce66802 // ldr q2, [x0, x6]
-	WORD $0x3ce76804 // ldr q4, [x0, x7]
-	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x3ce86804 // ldr q4, [x0, x8]
-	WORD $0x3ce96806 // ldr q6, [x0, x9]
+	BEQ endif9
+	MOVD $1, R25
+	MOVD R25, R24
+endif9:
+	CMP $+0, R24
+	BNE else10
+	FMOVQ 368(R17), F1
+	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
+	MOVD 16(RSP), R24
+	WORD $0x3cf86802 // ldr q2, [x0, x24]
+	WORD $0x3ce16803 // ldr q3, [x0, x1]
+	WORD $0x3ce26804 // ldr q4, [x0, x2]
+	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	MOVD 32(RSP), R25
+	WORD $0x3cf96804 // ldr q4, [x0, x25]
+	MOVD 48(RSP), R26
+	WORD $0x3cfa6806 // ldr q6, [x0, x26]
 	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	WORD $0x3cea6806 // ldr q6, [x0, x10]
-	WORD $0x3ceb6808 // ldr q8, [x0, x11]
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	MOVD 64(RSP), R24
+	WORD $0x3cf86806 // ldr q6, [x0, x24]
+	WORD $0x3ce36808 // ldr q8, [x0, x3]
 	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x3cec6808 // ldr q8, [x0, x12]
-	WORD $0x3ced680a // ldr q10, [x0, x13]
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD $0x3ce46808 // ldr q8, [x0, x4]
+	WORD $0x3ce5680a // ldr q10, [x0, x5]
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd400 // fadd v0.2d, v0.2d, v11.2d
-	WORD $0x3cee680a // ldr q10, [x0, x14]
-	WORD $0x3cef680c // ldr q12, [x0, x15]
+	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD $0x3ce6680a // ldr q10, [x0, x6]
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
 	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
-	WORD $0x3cf3680c // ldr q12, [x0, x19]
-	WORD $0x3cf4680e // ldr q14, [x0, x20]
+	WORD $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
+	WORD $0x3ce8680c // ldr q12, [x0, x8]
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
 	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
 	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
-	WORD $0x3cf5680e // ldr q14, [x0, x21]
-	WORD $0x3cf66810 // ldr q16, [x0, x22]
+	WORD $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD $0x3cea680e // ldr q14, [x0, x10]
+	WORD $0x3ceb6810 // ldr q16, [x0, x11]
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
 	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	WORD $0x3cf76810 // ldr q16, [x0, x23]
-	WORD $0x3cf86812 // ldr q18, [x0, x24]
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	WORD $0x3cec6810 // ldr q16, [x0, x12]
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
 	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
 	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	FMOVQ 192(R17), F18
-	WORD $0x4e72d414 // fadd v20.2d, v0.2d, v18.2d
-	WORD $0x6e74fe52 // fdiv v18.2d, v18.2d, v20.2d
-	WORD $0x4e66d435 // fadd v21.2d, v1.2d, v6.2d
-	WORD $0x4e6ed596 // fadd v22.2d, v12.2d, v14.2d
-	WORD $0x4e76d516 // fadd v22.2d, v8.2d, v22.2d
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	FMOVQ 32(RSP), F22
-	WORD $0x4e76d6b5 // fadd v21.2d, v21.2d, v22.2d
-	WORD $0x4e66d457 // fadd v23.2d, v2.2d, v6.2d
-	WORD $0x4e70d558 // fadd v24.2d, v10.2d, v16.2d
+	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	WORD $0x3cee6812 // ldr q18, [x0, x14]
+	WORD $0x3cef6814 // ldr q20, [x0, x15]
+	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
+	FMOVQ 272(R17), F20
+	WORD $0x4e74d456 // fadd v22.2d, v2.2d, v20.2d
+	WORD $0x6e76fe94 // fdiv v20.2d, v20.2d, v22.2d
+	WORD $0x4e68d477 // fadd v23.2d, v3.2d, v8.2d
+	WORD $0x4e70d5d8 // fadd v24.2d, v14.2d, v16.2d
+	WORD $0x4e78d558 // fadd v24.2d, v10.2d, v24.2d
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4eecd6f7 // fsub v23.2d, v23.2d, v12.2d
-	FMOVQ 48(RSP), F24
+	FMOVQ 128(RSP), F24
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
-	WORD $0x4e6ad519 // fadd v25.2d, v8.2d, v10.2d
-	WORD $0x4e79d499 // fadd v25.2d, v4.2d, v25.2d
-	WORD $0x4e70d5da // fadd v26.2d, v14.2d, v16.2d
-	WORD $0x4efad739 // fsub v25.2d, v25.2d, v26.2d
-	FMOVQ 64(RSP), F26
+	WORD $0x4e68d499 // fadd v25.2d, v4.2d, v8.2d
+	WORD $0x4e72d59a // fadd v26.2d, v12.2d, v18.2d
 	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x6e72debb // fmul v27.2d, v21.2d, v18.2d
-	WORD $0x6e72defc // fmul v28.2d, v23.2d, v18.2d
-	WORD $0x6e72df32 // fmul v18.2d, v25.2d, v18.2d
-	WORD $0x6e7bdf7d // fmul v29.2d, v27.2d, v27.2d
-	WORD $0x4e7ccf9d // fmla v29.2d, v28.2d, v28.2d
-	WORD $0x4e72ce5d // fmla v29.2d, v18.2d, v18.2d
-	FMOVQ 288(R17), F30
-	WORD $0x6efde7dd // fcmgt v29.2d, v30.2d, v29.2d
-	VMOVI $0, V31.B16
-	WORD $0x6effe694 // fcmgt v20.2d, v20.2d, v31.2d
-	WORD $0x4e341fb4 // and v20.16b, v29.16b, v20.16b
-	FMOVQ 160(RSP), F29
-	FMOVQ 128(RSP), F31
-	WORD $0x4e7fcebd // fmla v29.2d, v21.2d, v31.2d
-	FMOVQ 176(RSP), F22
-	WORD $0x4e7fcef6 // fmla v22.2d, v23.2d, v31.2d
-	FMOVQ 192(RSP), F24
-	WORD $0x4e7fcf38 // fmla v24.2d, v25.2d, v31.2d
-	FMOVQ 208(RSP), F26
-	FMOVQ 144(RSP), F31
-	WORD $0x4e7fceba // fmla v26.2d, v21.2d, v31.2d
-	FMOVQ 224(RSP), F21
-	WORD $0x4e7fcef5 // fmla v21.2d, v23.2d, v31.2d
-	FMOVQ 240(RSP), F23
-	WORD $0x4e7fcf37 // fmla v23.2d, v25.2d, v31.2d
-	WORD $0x6e7bdfb9 // fmul v25.2d, v29.2d, v27.2d
-	WORD $0x4e7cced9 // fmla v25.2d, v22.2d, v28.2d
-	WORD $0x4e72cf19 // fmla v25.2d, v24.2d, v18.2d
-	FMOVQ 80(RSP), F31
-	FMOVQ F20, 336(RSP)
-	WORD $0x6e7fdc14 // fmul v20.2d, v0.2d, v31.2d
-	WORD $0x4efecf34 // fmls v20.2d, v25.2d, v30.2d
-	VMOV V20.B16, V25.B16
-	WORD $0x4e7bcfb9 // fmla v25.2d, v29.2d, v27.2d
-	WORD $0x4e79d739 // fadd v25.2d, v25.2d, v25.2d
-	FMOVQ 96(RSP), F30
-	WORD $0x4e7ecc79 // fmla v25.2d, v3.2d, v30.2d
-	WORD $0x4e7ad743 // fadd v3.2d, v26.2d, v26.2d
-	FMOVQ 112(RSP), F31
-	WORD $0x4e7fcc23 // fmla v3.2d, v1.2d, v31.2d
-	WORD $0x4e63d721 // fadd v1.2d, v25.2d, v3.2d
-	WORD $0x3ca56801 // str q1, [x0, x5]
-	WORD $0x4ee3d721 // fsub v1.2d, v25.2d, v3.2d
-	WORD $0x3ca46801 // str q1, [x0, x4]
-	VMOV V20.B16, V1.B16
-	WORD $0x4e7ccec1 // fmla v1.2d, v22.2d, v28.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e7ecca1 // fmla v1.2d, v5.2d, v30.2d
-	WORD $0x4e75d6a3 // fadd v3.2d, v21.2d, v21.2d
-	WORD $0x4e7fcc43 // fmla v3.2d, v2.2d, v31.2d
-	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
-	WORD $0x3ca76802 // str q2, [x0, x7]
-	WORD $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
-	WORD $0x3ca66802 // str q2, [x0, x6]
-	WORD $0x4e61d721 // fadd v1.2d, v25.2d, v1.2d
-	VMOV V20.B16, V2.B16
-	WORD $0x4e72cf02 // fmla v2.2d, v24.2d, v18.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	WORD $0x4e7ecce2 // fmla v2.2d, v7.2d, v30.2d
-	WORD $0x4e77d6e3 // fadd v3.2d, v23.2d, v23.2d
-	WORD $0x4e7fcc83 // fmla v3.2d, v4.2d, v31.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x3ca96804 // str q4, [x0, x9]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x3ca86803 // str q3, [x0, x8]
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e76d7a2 // fadd v2.2d, v29.2d, v22.2d
-	WORD $0x4e7cd763 // fadd v3.2d, v27.2d, v28.2d
-	VMOV V20.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e7ecd24 // fmla v4.2d, v9.2d, v30.2d
-	WORD $0x4e75d742 // fadd v2.2d, v26.2d, v21.2d
-	WORD $0x4e7fccc2 // fmla v2.2d, v6.2d, v31.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cab6803 // str q3, [x0, x11]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3caa6802 // str q2, [x0, x10]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e78d7a2 // fadd v2.2d, v29.2d, v24.2d
-	WORD $0x4e72d763 // fadd v3.2d, v27.2d, v18.2d
-	VMOV V20.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e7ecd64 // fmla v4.2d, v11.2d, v30.2d
-	WORD $0x4e77d742 // fadd v2.2d, v26.2d, v23.2d
-	WORD $0x4e7fcd02 // fmla v2.2d, v8.2d, v31.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cad6803 // str q3, [x0, x13]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cac6802 // str q2, [x0, x12]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e78d6c2 // fadd v2.2d, v22.2d, v24.2d
-	WORD $0x4e72d783 // fadd v3.2d, v28.2d, v18.2d
-	VMOV V20.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e7ecda4 // fmla v4.2d, v13.2d, v30.2d
-	WORD $0x4e77d6a2 // fadd v2.2d, v21.2d, v23.2d
-	WORD $0x4e7fcd42 // fmla v2.2d, v10.2d, v31.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3caf6803 // str q3, [x0, x15]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cae6802 // str q2, [x0, x14]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4ef6d7a2 // fsub v2.2d, v29.2d, v22.2d
-	WORD $0x4efcd763 // fsub v3.2d, v27.2d, v28.2d
-	VMOV V20.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e7ecde4 // fmla v4.2d, v15.2d, v30.2d
-	WORD $0x4ef5d742 // fsub v2.2d, v26.2d, v21.2d
-	WORD $0x4e7fcd82 // fmla v2.2d, v12.2d, v31.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cb46803 // str q3, [x0, x20]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cb36802 // str q2, [x0, x19]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4ef8d7a2 // fsub v2.2d, v29.2d, v24.2d
-	WORD $0x4ef2d763 // fsub v3.2d, v27.2d, v18.2d
-	VMOV V20.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e7ece24 // fmla v4.2d, v17.2d, v30.2d
-	WORD $0x4ef7d742 // fsub v2.2d, v26.2d, v23.2d
-	WORD $0x4e7fcdc2 // fmla v2.2d, v14.2d, v31.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cb66803 // str q3, [x0, x22]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cb56802 // str q2, [x0, x21]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4ef8d6c2 // fsub v2.2d, v22.2d, v24.2d
-	WORD $0x4ef2d783 // fsub v3.2d, v28.2d, v18.2d
-	WORD $0x4e63cc54 // fmla v20.2d, v2.2d, v3.2d
-	WORD $0x4e7ece74 // fmla v20.2d, v19.2d, v30.2d
-	WORD $0x4ef7d6a2 // fsub v2.2d, v21.2d, v23.2d
-	WORD $0x4e7fce02 // fmla v2.2d, v16.2d, v31.2d
-	WORD $0x4e62d683 // fadd v3.2d, v20.2d, v2.2d
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ee2d682 // fsub v2.2d, v20.2d, v2.2d
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e74d421 // fadd v1.2d, v1.2d, v20.2d
-	FMOVQ 304(R17), F2
-	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
-	WORD $0x3ca36800 // str q0, [x0, x3]
-	FMOVQ 256(RSP), F0
-	FMOVQ 336(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 320(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif5:
-	ADD $+16, R0, R0
-	ADD $+2, R1, R1
-	SUB $+2, R2, R2
-	CMP $+2, R2
-	BGE loop4
-endif3:
-	CMP $+0, R2
-	BLE endif6
-	SUB $+2, R2, R25
-	ADD R25<<3, R0, R0
-	WORD $0x4e080f20 // dup v0.2d, x25
-	FMOVQ 336(R17), F1
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	VMOVI $0, V1.B16
-	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	ADD R25<<0, R1, R1
-	VLD1R (R1), [V2.H8]
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
-	WORD $0x6ee18c42 // cmeq v2.2d, v2.2d, v1.2d
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	ASR $0x01, R2, R1
-	AND $+3, R1, R1
-	MOVD $19, R2
-	MUL R2, R1, R1
-	ASR $0x02, R1, R1
-	MOVD offsets+24(FP), R2
-	ADD R1<<3, R2, R1
-	MOVD 0(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 8(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 16(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 24(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 32(R1), R1
-	ADD R1<<3, R0, R1
-	PRFM 4352(R1), PLDL2KEEP
-	WORD $0x3ce36803 // ldr q3, [x0, x3]
-	WORD $0x3ce46804 // ldr q4, [x0, x4]
-	WORD $0x3ce56805 // ldr q5, [x0, x5]
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x3ce66805 // ldr q5, [x0, x6]
-	WORD $0x3ce76807 // ldr q7, [x0, x7]
-	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x3ce86807 // ldr q7, [x0, x8]
-	WORD $0x3ce96809 // ldr q9, [x0, x9]
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	WORD $0x3cea6809 // ldr q9, [x0, x10]
-	WORD $0x3ceb680b // ldr q11, [x0, x11]
-	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x3cec680b // ldr q11, [x0, x12]
-	WORD $0x3ced680d // ldr q13, [x0, x13]
-	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	WORD $0x3cee680d // ldr q13, [x0, x14]
-	WORD $0x3cef680f // ldr q15, [x0, x15]
-	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	WORD $0x3cf3680f // ldr q15, [x0, x19]
-	WORD $0x3cf46811 // ldr q17, [x0, x20]
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	WORD $0x3cf56811 // ldr q17, [x0, x21]
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
-	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	WORD $0x3cf76813 // ldr q19, [x0, x23]
-	WORD $0x3cf86815 // ldr q21, [x0, x24]
-	WORD $0x4e75d676 // fadd v22.2d, v19.2d, v21.2d
-	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
-	FMOVQ 192(R17), F21
-	WORD $0x4e75d477 // fadd v23.2d, v3.2d, v21.2d
-	WORD $0x6e77feb5 // fdiv v21.2d, v21.2d, v23.2d
-	WORD $0x4e69d498 // fadd v24.2d, v4.2d, v9.2d
-	WORD $0x4e71d5f9 // fadd v25.2d, v15.2d, v17.2d
-	WORD $0x4e79d579 // fadd v25.2d, v11.2d, v25.2d
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	FMOVQ 32(RSP), F25
-	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x4e69d4b9 // fadd v25.2d, v5.2d, v9.2d
-	WORD $0x4e73d5ba // fadd v26.2d, v13.2d, v19.2d
+	WORD $0x4eeed739 // fsub v25.2d, v25.2d, v14.2d
+	FMOVQ 144(RSP), F26
 	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4eefd739 // fsub v25.2d, v25.2d, v15.2d
-	FMOVQ 48(RSP), F26
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4e6dd57a // fadd v26.2d, v11.2d, v13.2d
-	WORD $0x4e7ad4fa // fadd v26.2d, v7.2d, v26.2d
-	WORD $0x4e73d63b // fadd v27.2d, v17.2d, v19.2d
-	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
-	FMOVQ 64(RSP), F27
-	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
-	WORD $0x6e75df1b // fmul v27.2d, v24.2d, v21.2d
-	WORD $0x6e75df3c // fmul v28.2d, v25.2d, v21.2d
-	WORD $0x6e75df55 // fmul v21.2d, v26.2d, v21.2d
-	WORD $0x6e7bdf7d // fmul v29.2d, v27.2d, v27.2d
-	WORD $0x4e7ccf9d // fmla v29.2d, v28.2d, v28.2d
-	WORD $0x4e75cebd // fmla v29.2d, v21.2d, v21.2d
-	FMOVQ 288(R17), F30
-	WORD $0x6efde7dd // fcmgt v29.2d, v30.2d, v29.2d
-	WORD $0x6ee1e6e1 // fcmgt v1.2d, v23.2d, v1.2d
-	WORD $0x4e211fa1 // and v1.16b, v29.16b, v1.16b
-	FMOVQ 160(RSP), F23
-	FMOVQ 128(RSP), F29
-	WORD $0x4e7dcf17 // fmla v23.2d, v24.2d, v29.2d
-	FMOVQ 176(RSP), F31
-	WORD $0x4e7dcf3f // fmla v31.2d, v25.2d, v29.2d
-	FMOVQ F1, 336(RSP)
-	FMOVQ 192(RSP), F1
-	WORD $0x4e7dcf41 // fmla v1.2d, v26.2d, v29.2d
-	FMOVQ 208(RSP), F29
-	FMOVQ F2, 352(RSP)
-	FMOVQ 144(RSP), F2
-	WORD $0x4e62cf1d // fmla v29.2d, v24.2d, v2.2d
-	FMOVQ 224(RSP), F24
-	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
-	FMOVQ 240(RSP), F25
-	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
-	WORD $0x6e7bdee2 // fmul v2.2d, v23.2d, v27.2d
-	WORD $0x4e7ccfe2 // fmla v2.2d, v31.2d, v28.2d
-	WORD $0x4e75cc22 // fmla v2.2d, v1.2d, v21.2d
-	FMOVQ 80(RSP), F26
-	WORD $0x6e7adc7a // fmul v26.2d, v3.2d, v26.2d
-	WORD $0x4efecc5a // fmls v26.2d, v2.2d, v30.2d
-	VMOV V26.B16, V2.B16
-	WORD $0x4e7bcee2 // fmla v2.2d, v23.2d, v27.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 96(RSP), F30
-	WORD $0x4e7eccc2 // fmla v2.2d, v6.2d, v30.2d
-	WORD $0x4e7dd7a6 // fadd v6.2d, v29.2d, v29.2d
-	FMOVQ F3, 368(RSP)
-	FMOVQ 112(RSP), F3
-	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
-	WORD $0x4e66d444 // fadd v4.2d, v2.2d, v6.2d
-	FMOVQ F19, 384(RSP)
-	WORD $0x3ce56813 // ldr q19, [x0, x5]
-	WORD $0x6ea01e64 // bit v4.16b, v19.16b, v0.16b
-	WORD $0x3ca56804 // str q4, [x0, x5]
-	WORD $0x4ee6d444 // fsub v4.2d, v2.2d, v6.2d
-	WORD $0x3ce46806 // ldr q6, [x0, x4]
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x3ca46804 // str q4, [x0, x4]
-	VMOV V26.B16, V4.B16
-	WORD $0x4e7ccfe4 // fmla v4.2d, v31.2d, v28.2d
+	WORD $0x4e6cd55b // fadd v27.2d, v10.2d, v12.2d
+	WORD $0x4e7bd4db // fadd v27.2d, v6.2d, v27.2d
+	WORD $0x4e72d61c // fadd v28.2d, v16.2d, v18.2d
+	WORD $0x4efcd77b // fsub v27.2d, v27.2d, v28.2d
+	FMOVQ 160(RSP), F28
+	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
+	WORD $0x6e74defd // fmul v29.2d, v23.2d, v20.2d
+	WORD $0x6e74df3e // fmul v30.2d, v25.2d, v20.2d
+	WORD $0x6e74df74 // fmul v20.2d, v27.2d, v20.2d
+	WORD $0x6e7ddfbf // fmul v31.2d, v29.2d, v29.2d
+	WORD $0x4e7ecfdf // fmla v31.2d, v30.2d, v30.2d
+	WORD $0x4e74ce9f // fmla v31.2d, v20.2d, v20.2d
+	FMOVQ 384(R17), F24
+	WORD $0x6effe71f // fcmgt v31.2d, v24.2d, v31.2d
+	VMOVI $0, V26.B16
+	WORD $0x6efae6d6 // fcmgt v22.2d, v22.2d, v26.2d
+	WORD $0x4e361ff6 // and v22.16b, v31.16b, v22.16b
+	FMOVQ 256(RSP), F26
+	FMOVQ 224(RSP), F31
+	WORD $0x4e7fcefa // fmla v26.2d, v23.2d, v31.2d
+	FMOVQ 272(RSP), F28
+	WORD $0x4e7fcf3c // fmla v28.2d, v25.2d, v31.2d
+	FMOVQ 288(RSP), F1
+	WORD $0x4e7fcf61 // fmla v1.2d, v27.2d, v31.2d
+	FMOVQ 304(RSP), F31
+	FMOVQ F0, 752(RSP)
+	FMOVQ 240(RSP), F0
+	WORD $0x4e60ceff // fmla v31.2d, v23.2d, v0.2d
+	FMOVQ 320(RSP), F23
+	WORD $0x4e60cf37 // fmla v23.2d, v25.2d, v0.2d
+	FMOVQ 336(RSP), F25
+	WORD $0x4e60cf79 // fmla v25.2d, v27.2d, v0.2d
+	WORD $0x6e7ddf5b // fmul v27.2d, v26.2d, v29.2d
+	WORD $0x4e7ecf9b // fmla v27.2d, v28.2d, v30.2d
+	WORD $0x4e74cc3b // fmla v27.2d, v1.2d, v20.2d
+	FMOVQ 176(RSP), F0
+	FMOVQ F22, 768(RSP)
+	WORD $0x6e60dc56 // fmul v22.2d, v2.2d, v0.2d
+	WORD $0x4ef8cf76 // fmls v22.2d, v27.2d, v24.2d
+	VMOV V22.B16, V24.B16
+	WORD $0x4e7dcf58 // fmla v24.2d, v26.2d, v29.2d
+	WORD $0x4e78d718 // fadd v24.2d, v24.2d, v24.2d
+	FMOVQ 192(RSP), F27
+	WORD $0x4e7bccb8 // fmla v24.2d, v5.2d, v27.2d
+	WORD $0x4e7fd7e5 // fadd v5.2d, v31.2d, v31.2d
+	FMOVQ 208(RSP), F0
+	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
+	WORD $0x4e65d703 // fadd v3.2d, v24.2d, v5.2d
+	WORD $0x3ca26803 // str q3, [x0, x2]
+	WORD $0x4ee5d703 // fsub v3.2d, v24.2d, v5.2d
+	WORD $0x3ca16803 // str q3, [x0, x1]
+	VMOV V22.B16, V3.B16
+	WORD $0x4e7ecf83 // fmla v3.2d, v28.2d, v30.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e7bcce3 // fmla v3.2d, v7.2d, v27.2d
+	WORD $0x4e77d6e5 // fadd v5.2d, v23.2d, v23.2d
+	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
+	WORD $0x3cba6804 // str q4, [x0, x26]
+	WORD $0x4ee5d464 // fsub v4.2d, v3.2d, v5.2d
+	WORD $0x3cb96804 // str q4, [x0, x25]
+	WORD $0x4e63d703 // fadd v3.2d, v24.2d, v3.2d
+	VMOV V22.B16, V4.B16
+	WORD $0x4e74cc24 // fmla v4.2d, v1.2d, v20.2d
 	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	WORD $0x4e7ecd04 // fmla v4.2d, v8.2d, v30.2d
-	WORD $0x4e78d706 // fadd v6.2d, v24.2d, v24.2d
-	WORD $0x4e63cca6 // fmla v6.2d, v5.2d, v3.2d
-	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
-	WORD $0x3ce76808 // ldr q8, [x0, x7]
-	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
-	WORD $0x3ca76805 // str q5, [x0, x7]
-	WORD $0x4ee6d485 // fsub v5.2d, v4.2d, v6.2d
-	WORD $0x3ce66806 // ldr q6, [x0, x6]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca66805 // str q5, [x0, x6]
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	VMOV V26.B16, V4.B16
-	WORD $0x4e75cc24 // fmla v4.2d, v1.2d, v21.2d
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	WORD $0x4e7ecd44 // fmla v4.2d, v10.2d, v30.2d
+	WORD $0x4e7bcd24 // fmla v4.2d, v9.2d, v27.2d
 	WORD $0x4e79d725 // fadd v5.2d, v25.2d, v25.2d
-	WORD $0x4e63cce5 // fmla v5.2d, v7.2d, v3.2d
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3ce96807 // ldr q7, [x0, x9]
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	WORD $0x3ca96806 // str q6, [x0, x9]
+	WORD $0x3ca36806 // str q6, [x0, x3]
 	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	WORD $0x3ce86806 // ldr q6, [x0, x8]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca86805 // str q5, [x0, x8]
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	WORD $0x4e7fd6e4 // fadd v4.2d, v23.2d, v31.2d
-	WORD $0x4e7cd765 // fadd v5.2d, v27.2d, v28.2d
-	VMOV V26.B16, V6.B16
+	WORD $0x3cb86805 // str q5, [x0, x24]
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x4e7cd744 // fadd v4.2d, v26.2d, v28.2d
+	WORD $0x4e7ed7a5 // fadd v5.2d, v29.2d, v30.2d
+	VMOV V22.B16, V6.B16
 	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e7ecd86 // fmla v6.2d, v12.2d, v30.2d
-	WORD $0x4e78d7a4 // fadd v4.2d, v29.2d, v24.2d
-	WORD $0x4e63cd24 // fmla v4.2d, v9.2d, v3.2d
+	WORD $0x4e7bcd66 // fmla v6.2d, v11.2d, v27.2d
+	WORD $0x4e77d7e4 // fadd v4.2d, v31.2d, v23.2d
+	WORD $0x4e60cd04 // fmla v4.2d, v8.2d, v0.2d
 	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3ceb6807 // ldr q7, [x0, x11]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
+	WORD $0x3ca56805 // str q5, [x0, x5]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3ca46804 // str q4, [x0, x4]
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e61d744 // fadd v4.2d, v26.2d, v1.2d
+	WORD $0x4e74d7a5 // fadd v5.2d, v29.2d, v20.2d
+	VMOV V22.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7bcda6 // fmla v6.2d, v13.2d, v27.2d
+	WORD $0x4e79d7e4 // fadd v4.2d, v31.2d, v25.2d
+	WORD $0x4e60cd44 // fmla v4.2d, v10.2d, v0.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ca76805 // str q5, [x0, x7]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3ca66804 // str q4, [x0, x6]
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4e61d784 // fadd v4.2d, v28.2d, v1.2d
+	WORD $0x4e74d7c5 // fadd v5.2d, v30.2d, v20.2d
+	VMOV V22.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7bcde6 // fmla v6.2d, v15.2d, v27.2d
+	WORD $0x4e79d6e4 // fadd v4.2d, v23.2d, v25.2d
+	WORD $0x4e60cd84 // fmla v4.2d, v12.2d, v0.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
+	WORD $0x3ca96805 // str q5, [x0, x9]
+	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
+	WORD $0x3ca86804 // str q4, [x0, x8]
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4efcd744 // fsub v4.2d, v26.2d, v28.2d
+	WORD $0x4efed7a5 // fsub v5.2d, v29.2d, v30.2d
+	VMOV V22.B16, V6.B16
+	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
+	WORD $0x4e7bce26 // fmla v6.2d, v17.2d, v27.2d
+	WORD $0x4ef7d7e4 // fsub v4.2d, v31.2d, v23.2d
+	WORD $0x4e60cdc4 // fmla v4.2d, v14.2d, v0.2d
+	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
 	WORD $0x3cab6805 // str q5, [x0, x11]
 	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cea6805 // ldr q5, [x0, x10]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
 	WORD $0x3caa6804 // str q4, [x0, x10]
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e61d6e4 // fadd v4.2d, v23.2d, v1.2d
-	WORD $0x4e75d765 // fadd v5.2d, v27.2d, v21.2d
-	VMOV V26.B16, V6.B16
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4ee1d744 // fsub v4.2d, v26.2d, v1.2d
+	WORD $0x4ef4d7a5 // fsub v5.2d, v29.2d, v20.2d
+	VMOV V22.B16, V6.B16
 	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e7ecdc6 // fmla v6.2d, v14.2d, v30.2d
-	WORD $0x4e79d7a4 // fadd v4.2d, v29.2d, v25.2d
-	WORD $0x4e63cd64 // fmla v4.2d, v11.2d, v3.2d
+	WORD $0x4e7bce66 // fmla v6.2d, v19.2d, v27.2d
+	WORD $0x4ef9d7e4 // fsub v4.2d, v31.2d, v25.2d
+	WORD $0x4e60ce04 // fmla v4.2d, v16.2d, v0.2d
 	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3ced6807 // ldr q7, [x0, x13]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
 	WORD $0x3cad6805 // str q5, [x0, x13]
 	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cec6805 // ldr q5, [x0, x12]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
 	WORD $0x3cac6804 // str q4, [x0, x12]
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e61d7e4 // fadd v4.2d, v31.2d, v1.2d
-	WORD $0x4e75d785 // fadd v5.2d, v28.2d, v21.2d
-	VMOV V26.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e7ece06 // fmla v6.2d, v16.2d, v30.2d
-	WORD $0x4e79d704 // fadd v4.2d, v24.2d, v25.2d
-	WORD $0x4e63cda4 // fmla v4.2d, v13.2d, v3.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cef6807 // ldr q7, [x0, x15]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3caf6805 // str q5, [x0, x15]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cee6805 // ldr q5, [x0, x14]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cae6804 // str q4, [x0, x14]
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4effd6e4 // fsub v4.2d, v23.2d, v31.2d
-	WORD $0x4efcd765 // fsub v5.2d, v27.2d, v28.2d
-	VMOV V26.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
-	WORD $0x4ef8d7a4 // fsub v4.2d, v29.2d, v24.2d
-	WORD $0x4e63cde4 // fmla v4.2d, v15.2d, v3.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cf46807 // ldr q7, [x0, x20]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb46805 // str q5, [x0, x20]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cf36805 // ldr q5, [x0, x19]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb36804 // str q4, [x0, x19]
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4ee1d6e4 // fsub v4.2d, v23.2d, v1.2d
-	WORD $0x4ef5d765 // fsub v5.2d, v27.2d, v21.2d
-	VMOV V26.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e7ece86 // fmla v6.2d, v20.2d, v30.2d
-	WORD $0x4ef9d7a4 // fsub v4.2d, v29.2d, v25.2d
-	WORD $0x4e63ce24 // fmla v4.2d, v17.2d, v3.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cf66807 // ldr q7, [x0, x22]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb66805 // str q5, [x0, x22]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cf56805 // ldr q5, [x0, x21]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb56804 // str q4, [x0, x21]
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
-	WORD $0x4ef5d784 // fsub v4.2d, v28.2d, v21.2d
-	WORD $0x4e64cc3a // fmla v26.2d, v1.2d, v4.2d
-	WORD $0x4e7eceda // fmla v26.2d, v22.2d, v30.2d
-	WORD $0x4ef9d701 // fsub v1.2d, v24.2d, v25.2d
-	FMOVQ 384(RSP), F4
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x4e61d743 // fadd v3.2d, v26.2d, v1.2d
-	WORD $0x3cf86804 // ldr q4, [x0, x24]
-	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ee1d741 // fsub v1.2d, v26.2d, v1.2d
-	WORD $0x3cf76803 // ldr q3, [x0, x23]
-	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
-	WORD $0x3cb76801 // str q1, [x0, x23]
-	WORD $0x4e7ad441 // fadd v1.2d, v2.2d, v26.2d
-	FMOVQ 368(RSP), F2
-	FMOVQ 304(R17), F3
+	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
+	WORD $0x4ee1d781 // fsub v1.2d, v28.2d, v1.2d
+	WORD $0x4ef4d7c4 // fsub v4.2d, v30.2d, v20.2d
+	WORD $0x4e64cc36 // fmla v22.2d, v1.2d, v4.2d
+	WORD $0x4e7bceb6 // fmla v22.2d, v21.2d, v27.2d
+	WORD $0x4ef9d6e1 // fsub v1.2d, v23.2d, v25.2d
+	WORD $0x4e60ce41 // fmla v1.2d, v18.2d, v0.2d
+	WORD $0x4e61d6c4 // fadd v4.2d, v22.2d, v1.2d
+	WORD $0x3caf6804 // str q4, [x0, x15]
+	WORD $0x4ee1d6c1 // fsub v1.2d, v22.2d, v1.2d
+	WORD $0x3cae6801 // str q1, [x0, x14]
+	WORD $0x4e76d461 // fadd v1.2d, v3.2d, v22.2d
+	FMOVQ 400(R17), F3
 	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
-	WORD $0x3ce36801 // ldr q1, [x0, x3]
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	WORD $0x3ca36802 // str q2, [x0, x3]
-	FLDPQ 336(RSP), (F1, F0)
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 320(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif6:
+	MOVD 16(RSP), R24
+	WORD $0x3cb86802 // str q2, [x0, x24]
+	FLDPQ 752(RSP), (F1, F2)
+	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
+	FMOVQ 368(R17), F2
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	FMOVQ 112(RSP), F2
+	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
+	FMOVQ F2, 112(RSP)
+	JMP endif11
+else10:
+	WORD $0x3ce16801 // ldr q1, [x0, x1]
+	WORD $0x3ce46802 // ldr q2, [x0, x4]
+	WORD $0x3ce66803 // ldr q3, [x0, x6]
+	WORD $0x3cea6804 // ldr q4, [x0, x10]
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
+	MOVD 368(RSP), R24
+	CMP $+0, R24
+	BLE endif12
+	MOVD $1, R24
+	MOVD 368(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	VMOVI $0, V6.B16
+	FMOVQ 416(R17), F7
+	WORD $0x6ee78cc6 // cmeq v6.2d, v6.2d, v7.2d
+	WORD $0x3ce16b07 // ldr q7, [x24, x1]
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	WORD $0x3ce46b07 // ldr q7, [x24, x4]
+	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
+	WORD $0x3ce66b07 // ldr q7, [x24, x6]
+	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
+	WORD $0x3cea6b07 // ldr q7, [x24, x10]
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x3cec6b07 // ldr q7, [x24, x12]
+	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+endif12:
+	WORD $0x3ce26806 // ldr q6, [x0, x2]
+	WORD $0x3ce56807 // ldr q7, [x0, x5]
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x3ceb6809 // ldr q9, [x0, x11]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
+	MOVD 384(RSP), R24
+	CMP $+0, R24
+	BLE endif13
+	MOVD $-1, R24
+	MOVD 384(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	VMOVI $0, V11.B16
+	FMOVQ 224(R17), F12
+	WORD $0x6eec8d6b // cmeq v11.2d, v11.2d, v12.2d
+	WORD $0x3ce26b0c // ldr q12, [x24, x2]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3ce56b0c // ldr q12, [x24, x5]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3ce76b0c // ldr q12, [x24, x7]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3ceb6b0c // ldr q12, [x24, x11]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	WORD $0x3ced6b0c // ldr q12, [x24, x13]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+endif13:
+	MOVD 16(RSP), R24
+	WORD $0x3cf8680b // ldr q11, [x0, x24]
+	MOVD 32(RSP), R25
+	WORD $0x3cf9680c // ldr q12, [x0, x25]
+	MOVD 48(RSP), R26
+	WORD $0x3cfa680d // ldr q13, [x0, x26]
+	MOVD 64(RSP), R24
+	WORD $0x3cf8680e // ldr q14, [x0, x24]
+	WORD $0x3ce3680f // ldr q15, [x0, x3]
+	WORD $0x3ce86810 // ldr q16, [x0, x8]
+	WORD $0x3ce96811 // ldr q17, [x0, x9]
+	WORD $0x3cee6812 // ldr q18, [x0, x14]
+	WORD $0x3cef6813 // ldr q19, [x0, x15]
+	VMOVI $0, V20.B16
+	WORD $0x4ee03694 // cmgt v20.2d, v20.2d, v0.2d
+	WORD $0x6eb0aa94 // umaxv s20, v20.4s
+	WORD $0x0e043e98 // umov w24, v20.s[0]
+	CMP $+0, R24
+	BEQ endif14
+	FMOVQ 432(R17), F20
+	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
+	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
+	MOVD parameters+72(FP), R24
+	ADD $+56, R24, R25
+	VLD1R (R25), [V21.D2]
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	VMOVI $0, V21.B16
+	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
+	ADD $+64, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
+	ADD $+72, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	VMOV V1.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
+	ADD $+80, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
+	ADD $+88, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
+	ADD $+96, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
+	ADD $+104, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
+	ADD $+112, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
+	ADD $+120, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
+	VMOV V2.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
+	ADD $+128, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
+	ADD $+136, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
+	ADD $+144, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
+	ADD $+152, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
+	ADD $+160, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
+	VMOV V17.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
+	ADD $+168, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
+	ADD $+176, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
+	ADD $+184, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
+	ADD $+192, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+200, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
+	VMOV V18.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+208, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
+	VMOV V19.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
+endif14:
+	FMOVQ 368(R17), F20
+	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
+	MOVD 400(RSP), R24
+	WORD $0x4e080f16 // dup v22.2d, x24
+	FMOVQ 416(R17), F23
+	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
+	VMOVI $0, V23.B16
+	WORD $0x4ef636f6 // cmgt v22.2d, v23.2d, v22.2d
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	WORD $0x4e66d436 // fadd v22.2d, v1.2d, v6.2d
+	WORD $0x4ee6d438 // fsub v24.2d, v1.2d, v6.2d
+	WORD $0x4e76d579 // fadd v25.2d, v11.2d, v22.2d
+	WORD $0x4e6dd59a // fadd v26.2d, v12.2d, v13.2d
+	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
+	WORD $0x4e6fd5db // fadd v27.2d, v14.2d, v15.2d
+	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	WORD $0x4e7bd72f // fadd v15.2d, v25.2d, v27.2d
+	WORD $0x4e67d459 // fadd v25.2d, v2.2d, v7.2d
+	WORD $0x4ee7d45c // fsub v28.2d, v2.2d, v7.2d
+	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
+	WORD $0x4e68d47d // fadd v29.2d, v3.2d, v8.2d
+	WORD $0x4ee8d47e // fsub v30.2d, v3.2d, v8.2d
+	WORD $0x4e7dd5ef // fadd v15.2d, v15.2d, v29.2d
+	WORD $0x4e71d61f // fadd v31.2d, v16.2d, v17.2d
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4e7fd5ef // fadd v15.2d, v15.2d, v31.2d
+	WORD $0x4e69d491 // fadd v17.2d, v4.2d, v9.2d
+	WORD $0x4ee9d480 // fsub v0.2d, v4.2d, v9.2d
+	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
+	WORD $0x4e6ad4a1 // fadd v1.2d, v5.2d, v10.2d
+	WORD $0x4eead4a2 // fsub v2.2d, v5.2d, v10.2d
+	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
+	WORD $0x4e73d643 // fadd v3.2d, v18.2d, v19.2d
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4e63d5ef // fadd v15.2d, v15.2d, v3.2d
+	FMOVQ 272(R17), F19
+	WORD $0x4e73d5e4 // fadd v4.2d, v15.2d, v19.2d
+	WORD $0x6e64fe73 // fdiv v19.2d, v19.2d, v4.2d
+	WORD $0x4e7cd705 // fadd v5.2d, v24.2d, v28.2d
+	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
+	WORD $0x4e66d7c6 // fadd v6.2d, v30.2d, v6.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FMOVQ 128(RSP), F6
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e7cd5a7 // fadd v7.2d, v13.2d, v28.2d
+	WORD $0x4e72d608 // fadd v8.2d, v16.2d, v18.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
+	FMOVQ 144(RSP), F8
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x4e70d7c9 // fadd v9.2d, v30.2d, v16.2d
+	WORD $0x4e69d5c9 // fadd v9.2d, v14.2d, v9.2d
+	WORD $0x4e72d44a // fadd v10.2d, v2.2d, v18.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 160(RSP), F10
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6e73dcab // fmul v11.2d, v5.2d, v19.2d
+	WORD $0x6e73dcec // fmul v12.2d, v7.2d, v19.2d
+	WORD $0x6e73dd33 // fmul v19.2d, v9.2d, v19.2d
+	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
+	WORD $0x4e6ccd86 // fmla v6.2d, v12.2d, v12.2d
+	WORD $0x4e73ce66 // fmla v6.2d, v19.2d, v19.2d
+	FMOVQ 384(R17), F8
+	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	WORD $0x6ef7e497 // fcmgt v23.2d, v4.2d, v23.2d
+	WORD $0x4e371cd7 // and v23.16b, v6.16b, v23.16b
+	FMOVQ 256(RSP), F4
+	FMOVQ 224(RSP), F6
+	WORD $0x4e66cca4 // fmla v4.2d, v5.2d, v6.2d
+	FMOVQ 272(RSP), F10
+	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
+	FMOVQ 288(RSP), F20
+	WORD $0x4e66cd34 // fmla v20.2d, v9.2d, v6.2d
+	FMOVQ 304(RSP), F6
+	FMOVQ F21, 752(RSP)
+	FMOVQ 240(RSP), F21
+	WORD $0x4e75cca6 // fmla v6.2d, v5.2d, v21.2d
+	FMOVQ 320(RSP), F5
+	WORD $0x4e75cce5 // fmla v5.2d, v7.2d, v21.2d
+	FMOVQ 336(RSP), F7
+	WORD $0x4e75cd27 // fmla v7.2d, v9.2d, v21.2d
+	WORD $0x6e6bdc89 // fmul v9.2d, v4.2d, v11.2d
+	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
+	WORD $0x4e73ce89 // fmla v9.2d, v20.2d, v19.2d
+	FMOVQ 176(RSP), F21
+	FMOVQ F23, 768(RSP)
+	WORD $0x6e75ddf7 // fmul v23.2d, v15.2d, v21.2d
+	WORD $0x4ee8cd37 // fmls v23.2d, v9.2d, v8.2d
+	VMOV V23.B16, V8.B16
+	WORD $0x4e6bcc88 // fmla v8.2d, v4.2d, v11.2d
+	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
+	FMOVQ 192(RSP), F9
+	WORD $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
+	WORD $0x4e66d4d6 // fadd v22.2d, v6.2d, v6.2d
+	FMOVQ 208(RSP), F21
+	WORD $0x4e75cf16 // fmla v22.2d, v24.2d, v21.2d
+	WORD $0x4e76d518 // fadd v24.2d, v8.2d, v22.2d
+	WORD $0x4ef6d516 // fsub v22.2d, v8.2d, v22.2d
+	FMOVQ F22, 448(RSP)
+	VMOV V23.B16, V22.B16
+	WORD $0x4e6ccd56 // fmla v22.2d, v10.2d, v12.2d
+	WORD $0x4e76d6d6 // fadd v22.2d, v22.2d, v22.2d
+	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
+	WORD $0x4e65d4ba // fadd v26.2d, v5.2d, v5.2d
+	WORD $0x4e75cdba // fmla v26.2d, v13.2d, v21.2d
+	WORD $0x4e7ad6cd // fadd v13.2d, v22.2d, v26.2d
+	WORD $0x4efad6da // fsub v26.2d, v22.2d, v26.2d
+	WORD $0x4e76d516 // fadd v22.2d, v8.2d, v22.2d
+	VMOV V23.B16, V8.B16
+	WORD $0x4e73ce88 // fmla v8.2d, v20.2d, v19.2d
+	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
+	WORD $0x4e69cf68 // fmla v8.2d, v27.2d, v9.2d
+	WORD $0x4e67d4fb // fadd v27.2d, v7.2d, v7.2d
+	WORD $0x4e75cddb // fmla v27.2d, v14.2d, v21.2d
+	WORD $0x4e7bd50e // fadd v14.2d, v8.2d, v27.2d
+	FMOVQ F0, 784(RSP)
+	WORD $0x4efbd500 // fsub v0.2d, v8.2d, v27.2d
+	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
+	WORD $0x4e6ad49b // fadd v27.2d, v4.2d, v10.2d
+	WORD $0x4e6cd568 // fadd v8.2d, v11.2d, v12.2d
+	FMOVQ F13, 464(RSP)
+	VMOV V23.B16, V13.B16
+	WORD $0x4e68cf6d // fmla v13.2d, v27.2d, v8.2d
+	WORD $0x4e69cf2d // fmla v13.2d, v25.2d, v9.2d
+	WORD $0x4e65d4d9 // fadd v25.2d, v6.2d, v5.2d
+	WORD $0x4e75cf99 // fmla v25.2d, v28.2d, v21.2d
+	VMOV V1.B16, V27.B16
+	WORD $0x4e79d5a1 // fadd v1.2d, v13.2d, v25.2d
+	VMOV V2.B16, V28.B16
+	WORD $0x4ef9d5a2 // fsub v2.2d, v13.2d, v25.2d
+	WORD $0x4e6dd6cd // fadd v13.2d, v22.2d, v13.2d
+	WORD $0x4e74d496 // fadd v22.2d, v4.2d, v20.2d
+	WORD $0x4e73d579 // fadd v25.2d, v11.2d, v19.2d
+	VMOV V23.B16, V8.B16
+	WORD $0x4e79cec8 // fmla v8.2d, v22.2d, v25.2d
+	WORD $0x4e69cfa8 // fmla v8.2d, v29.2d, v9.2d
+	WORD $0x4e67d4d6 // fadd v22.2d, v6.2d, v7.2d
+	WORD $0x4e75cfd6 // fmla v22.2d, v30.2d, v21.2d
+	VMOV V3.B16, V25.B16
+	WORD $0x4e76d503 // fadd v3.2d, v8.2d, v22.2d
+	VMOV V4.B16, V29.B16
+	WORD $0x4ef6d504 // fsub v4.2d, v8.2d, v22.2d
+	WORD $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
+	WORD $0x4e74d556 // fadd v22.2d, v10.2d, v20.2d
+	WORD $0x4e73d59e // fadd v30.2d, v12.2d, v19.2d
+	VMOV V23.B16, V8.B16
+	WORD $0x4e7ecec8 // fmla v8.2d, v22.2d, v30.2d
+	WORD $0x4e69cfe8 // fmla v8.2d, v31.2d, v9.2d
+	WORD $0x4e67d4b6 // fadd v22.2d, v5.2d, v7.2d
+	WORD $0x4e75ce16 // fmla v22.2d, v16.2d, v21.2d
+	VMOV V5.B16, V16.B16
+	WORD $0x4e76d505 // fadd v5.2d, v8.2d, v22.2d
+	VMOV V6.B16, V30.B16
+	WORD $0x4ef6d506 // fsub v6.2d, v8.2d, v22.2d
+	WORD $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
+	WORD $0x4eead7b6 // fsub v22.2d, v29.2d, v10.2d
+	WORD $0x4eecd57f // fsub v31.2d, v11.2d, v12.2d
+	VMOV V23.B16, V8.B16
+	WORD $0x4e7fcec8 // fmla v8.2d, v22.2d, v31.2d
+	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
+	WORD $0x4ef0d7d1 // fsub v17.2d, v30.2d, v16.2d
+	FMOVQ 784(RSP), F22
+	WORD $0x4e75ced1 // fmla v17.2d, v22.2d, v21.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e71d507 // fadd v7.2d, v8.2d, v17.2d
+	VMOV V8.B16, V31.B16
+	WORD $0x4ef1d7e8 // fsub v8.2d, v31.2d, v17.2d
+	WORD $0x4e7fd5ad // fadd v13.2d, v13.2d, v31.2d
+	WORD $0x4ef4d7b1 // fsub v17.2d, v29.2d, v20.2d
+	WORD $0x4ef3d57d // fsub v29.2d, v11.2d, v19.2d
+	VMOV V23.B16, V31.B16
+	WORD $0x4e7dce3f // fmla v31.2d, v17.2d, v29.2d
+	WORD $0x4e69cf7f // fmla v31.2d, v27.2d, v9.2d
+	WORD $0x4ef6d7d1 // fsub v17.2d, v30.2d, v22.2d
+	WORD $0x4e75cf91 // fmla v17.2d, v28.2d, v21.2d
+	VMOV V9.B16, V27.B16
+	WORD $0x4e71d7e9 // fadd v9.2d, v31.2d, v17.2d
+	VMOV V10.B16, V28.B16
+	WORD $0x4ef1d7ea // fsub v10.2d, v31.2d, v17.2d
+	WORD $0x4e7fd5ad // fadd v13.2d, v13.2d, v31.2d
+	WORD $0x4ef4d791 // fsub v17.2d, v28.2d, v20.2d
+	WORD $0x4ef3d593 // fsub v19.2d, v12.2d, v19.2d
+	WORD $0x4e73ce37 // fmla v23.2d, v17.2d, v19.2d
+	WORD $0x4e7bcf37 // fmla v23.2d, v25.2d, v27.2d
+	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
+	WORD $0x4e75ce50 // fmla v16.2d, v18.2d, v21.2d
+	WORD $0x4e70d6eb // fadd v11.2d, v23.2d, v16.2d
+	WORD $0x4ef0d6ec // fsub v12.2d, v23.2d, v16.2d
+	WORD $0x4e77d5ad // fadd v13.2d, v13.2d, v23.2d
+	FMOVQ 400(R17), F16
+	WORD $0x4ef0cdaf // fmls v15.2d, v13.2d, v16.2d
+	FLDPQ 752(RSP), (F13, F16)
+	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
+	FMOVQ 368(R17), F16
+	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
+	FMOVQ 112(RSP), F16
+	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
+	CMP $+0, R24
+	FMOVQ F14, 496(RSP)
+	FMOVQ F15, 416(RSP)
+	FMOVQ F16, 112(RSP)
+	FMOVQ F24, 432(RSP)
+	FMOVQ F26, 480(RSP)
+	BEQ endif15
+	MOVD 400(RSP), R24
+	WORD $0x4e080f0d // dup v13.2d, x24
+	FMOVQ 416(R17), F14
+	WORD $0x4eed85cd // add v13.2d, v14.2d, v13.2d
+	VMOVI $0, V14.B16
+	WORD $0x4eed35cd // cmgt v13.2d, v14.2d, v13.2d
+	MOVD 16(RSP), R25
+	WORD $0x3cf9680e // ldr q14, [x0, x25]
+	FMOVQ 416(RSP), F15
+	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
+	WORD $0x3ce1680e // ldr q14, [x0, x1]
+	FMOVQ 448(RSP), F16
+	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
+	WORD $0x3ce2680e // ldr q14, [x0, x2]
+	FMOVQ 432(RSP), F17
+	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
+	MOVD 32(RSP), R26
+	WORD $0x3cfa680e // ldr q14, [x0, x26]
+	FMOVQ 480(RSP), F18
+	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
+	MOVD 48(RSP), R24
+	WORD $0x3cf8680e // ldr q14, [x0, x24]
+	FMOVQ 464(RSP), F19
+	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
+	MOVD 64(RSP), R24
+	WORD $0x3cf8680e // ldr q14, [x0, x24]
+	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
+	WORD $0x3ce3680e // ldr q14, [x0, x3]
+	FMOVQ 496(RSP), F20
+	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
+	WORD $0x3ce4680e // ldr q14, [x0, x4]
+	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
+	WORD $0x3ce5680e // ldr q14, [x0, x5]
+	WORD $0x6ead1dc1 // bit v1.16b, v14.16b, v13.16b
+	WORD $0x3ce6680e // ldr q14, [x0, x6]
+	WORD $0x6ead1dc4 // bit v4.16b, v14.16b, v13.16b
+	WORD $0x3ce7680e // ldr q14, [x0, x7]
+	WORD $0x6ead1dc3 // bit v3.16b, v14.16b, v13.16b
+	WORD $0x3ce8680e // ldr q14, [x0, x8]
+	WORD $0x6ead1dc6 // bit v6.16b, v14.16b, v13.16b
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
+	WORD $0x6ead1dc5 // bit v5.16b, v14.16b, v13.16b
+	WORD $0x3cea680e // ldr q14, [x0, x10]
+	WORD $0x6ead1dc8 // bit v8.16b, v14.16b, v13.16b
+	WORD $0x3ceb680e // ldr q14, [x0, x11]
+	WORD $0x6ead1dc7 // bit v7.16b, v14.16b, v13.16b
+	WORD $0x3cec680e // ldr q14, [x0, x12]
+	WORD $0x6ead1dca // bit v10.16b, v14.16b, v13.16b
+	WORD $0x3ced680e // ldr q14, [x0, x13]
+	WORD $0x6ead1dc9 // bit v9.16b, v14.16b, v13.16b
+	WORD $0x3cee680e // ldr q14, [x0, x14]
+	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
+	WORD $0x3cef680e // ldr q14, [x0, x15]
+	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
+	FMOVQ F15, 416(RSP)
+	FSTPQ (F17, F16), 432(RSP)
+	FSTPQ (F19, F18), 464(RSP)
+	FMOVQ F20, 496(RSP)
+endif15:
+	FMOVQ 416(RSP), F13
+	MOVD 16(RSP), R24
+	WORD $0x3cb8680d // str q13, [x0, x24]
+	FMOVQ 480(RSP), F13
+	MOVD 32(RSP), R25
+	WORD $0x3cb9680d // str q13, [x0, x25]
+	FMOVQ 464(RSP), F13
+	MOVD 48(RSP), R26
+	WORD $0x3cba680d // str q13, [x0, x26]
+	MOVD 64(RSP), R24
+	WORD $0x3cb86800 // str q0, [x0, x24]
+	FMOVQ 496(RSP), F0
+	WORD $0x3ca36800 // str q0, [x0, x3]
+	WORD $0x3ca86806 // str q6, [x0, x8]
+	WORD $0x3ca96805 // str q5, [x0, x9]
+	WORD $0x3cae680c // str q12, [x0, x14]
+	WORD $0x3caf680b // str q11, [x0, x15]
+	MOVD 368(RSP), R24
+	CMP $+0, R24
+	BLE else16
+	MOVD $1, R24
+	MOVD 368(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	FMOVQ 448(RSP), F0
+	MOVD spare+80(FP), R25
+	FMOVQ F0, 0(R25)
+	MOVD 0(R25), R26
+	ADD R1<<0, R24, R25
+	MOVD R26, 0(R25)
+	MOVD spare+80(FP), R25
+	MOVD 8(R25), R26
+	MOVD R24, 784(RSP)
+	ADD R1<<0, R0, R24
+	MOVD R26, 8(R24)
+	FMOVQ F2, 0(R25)
+	MOVD 0(R25), R24
+	MOVD 784(RSP), R26
+	ADD R4<<0, R26, R25
+	MOVD R24, 0(R25)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R4<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F4, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 784(RSP), R26
+	ADD R6<<0, R26, R24
+	MOVD R25, 0(R24)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R6<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F8, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 784(RSP), R26
+	ADD R10<<0, R26, R24
+	MOVD R25, 0(R24)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R10<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F10, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 784(RSP), R26
+	ADD R12<<0, R26, R26
+	MOVD R25, 0(R26)
+	MOVD 8(R24), R25
+	ADD R12<<0, R0, R26
+	MOVD R25, 8(R26)
+	JMP endif17
+else16:
+	FMOVQ 448(RSP), F0
+	WORD $0x3ca16800 // str q0, [x0, x1]
+	WORD $0x3ca46802 // str q2, [x0, x4]
+	WORD $0x3ca66804 // str q4, [x0, x6]
+	WORD $0x3caa6808 // str q8, [x0, x10]
+	WORD $0x3cac680a // str q10, [x0, x12]
+endif17:
+	MOVD 384(RSP), R24
+	CMP $+0, R24
+	BLE else18
+	MOVD $-1, R24
+	MOVD 384(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	FMOVQ 432(RSP), F0
+	MOVD spare+80(FP), R26
+	FMOVQ F0, 0(R26)
+	MOVD 8(R26), R25
+	ADD R2<<0, R24, R26
+	MOVD R25, 8(R26)
+	MOVD spare+80(FP), R25
+	MOVD 0(R25), R26
+	MOVD R24, 752(RSP)
+	ADD R2<<0, R0, R24
+	MOVD R26, 0(R24)
+	FMOVQ F1, 0(R25)
+	MOVD 8(R25), R24
+	MOVD 752(RSP), R26
+	ADD R5<<0, R26, R25
+	MOVD R24, 8(R25)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R5<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F3, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 752(RSP), R26
+	ADD R7<<0, R26, R24
+	MOVD R25, 8(R24)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R7<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F7, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 752(RSP), R26
+	ADD R11<<0, R26, R24
+	MOVD R25, 8(R24)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R11<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F9, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 752(RSP), R26
+	ADD R13<<0, R26, R26
+	MOVD R25, 8(R26)
+	MOVD 0(R24), R25
+	ADD R13<<0, R0, R26
+	MOVD R25, 0(R26)
+	JMP endif19
+else18:
+	FMOVQ 432(RSP), F0
+	WORD $0x3ca26800 // str q0, [x0, x2]
+	WORD $0x3ca56801 // str q1, [x0, x5]
+	WORD $0x3ca76803 // str q3, [x0, x7]
+	WORD $0x3cab6807 // str q7, [x0, x11]
+	WORD $0x3cad6809 // str q9, [x0, x13]
+endif19:
+endif11:
+endif8:
+	ADD $+16, R0, R0
+	ADD $+2, R23, R23
+	MOVD $0, R24
+	MOVD 352(RSP), R25
+	CMP $+0, R25
+	MOVD R24, 368(RSP)
+	BGT loop4
+	MOVD row+48(FP), R24
+	MOVD 96(RSP), R25
+	SUB R24, R25, R25
+	CMP $+0, R25
+	MOVD R25, 96(RSP)
+	BGT loop3
 	JMP endif2
 else1:
-	MOVD parameters+32(FP), R25
-	ADD $+32, R25, R26
-	VLD1R (R26), [V0.D2]
-	FMOVQ 176(R17), F1
+	MOVD parameters+72(FP), R24
+	ADD $+32, R24, R25
+	VLD1R (R25), [V0.D2]
+	FMOVQ 256(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	ADD $+40, R25, R26
-	VLD1R (R26), [V2.D2]
+	ADD $+40, R24, R25
+	VLD1R (R25), [V2.D2]
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	ADD $+48, R25, R26
-	VLD1R (R26), [V3.D2]
+	ADD $+48, R24, R25
+	VLD1R (R25), [V3.D2]
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	VLD1R (R25), [V4.D2]
+	VLD1R (R24), [V4.D2]
 	WORD $0x4ee1d485 // fsub v5.2d, v4.2d, v1.2d
-	ADD $+8, R25, R26
-	VLD1R (R26), [V6.D2]
+	ADD $+8, R24, R25
+	VLD1R (R25), [V6.D2]
 	VMOV V1.B16, V7.B16
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R25, R26
-	VLD1R (R26), [V6.D2]
+	ADD $+16, R24, R25
+	VLD1R (R25), [V6.D2]
 	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 192(R17), F7
+	FMOVQ 272(R17), F7
 	WORD $0x6e64fce4 // fdiv v4.2d, v7.2d, v4.2d
 	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
 	VMOV V1.B16, V6.B16
-	FMOVQ 208(R17), F7
+	FMOVQ 288(R17), F7
 	WORD $0x4ee7cc86 // fmls v6.2d, v4.2d, v7.2d
-	FLDPQ 224(R17), (F7, F6)
+	FLDPQ 304(R17), (F7, F6)
 	WORD $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
 	VMOV V1.B16, V6.B16
 	WORD $0x4ee1cc86 // fmls v6.2d, v4.2d, v1.2d
 	VMOV V1.B16, V4.B16
 	WORD $0x4ee1cca4 // fmls v4.2d, v5.2d, v1.2d
-	MOVD offsets+24(FP), R26
-	MOVD 0(R26), R3
-	LSL $0x03, R3, R3
-	MOVD 8(R26), R4
-	LSL $0x03, R4, R4
-	MOVD 16(R26), R5
-	LSL $0x03, R5, R5
-	MOVD 24(R26), R6
-	LSL $0x03, R6, R6
-	MOVD 32(R26), R7
-	LSL $0x03, R7, R7
-	MOVD 40(R26), R8
-	LSL $0x03, R8, R8
-	MOVD 48(R26), R9
-	LSL $0x03, R9, R9
-	MOVD 56(R26), R10
-	LSL $0x03, R10, R10
-	MOVD 64(R26), R11
-	LSL $0x03, R11, R11
-	MOVD 72(R26), R12
-	LSL $0x03, R12, R12
-	MOVD 80(R26), R13
-	LSL $0x03, R13, R13
-	MOVD 88(R26), R14
-	LSL $0x03, R14, R14
-	MOVD 96(R26), R15
-	LSL $0x03, R15, R15
-	MOVD 104(R26), R19
-	LSL $0x03, R19, R19
-	MOVD 112(R26), R20
-	LSL $0x03, R20, R20
-	MOVD 120(R26), R21
-	LSL $0x03, R21, R21
-	MOVD 128(R26), R22
-	LSL $0x03, R22, R22
-	MOVD 136(R26), R23
-	LSL $0x03, R23, R23
-	MOVD 144(R26), R24
-	LSL $0x03, R24, R24
-	CMP $+2, R2
-	FSTPQ (F0, F2), 272(RSP)
-	FMOVQ F3, 304(RSP)
-	BLT endif7
-loop8:
-	PRFM 544(R1), PLDL1KEEP
-	VLD1R (R1), [V0.H8]
-	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x2f20a400 // uxtl v0.2d, v0.2s
+	FSTPQ (F0, F2), 512(RSP)
+	FMOVQ F3, 544(RSP)
+loop20:
+	MOVD row+48(FP), R24
+	MOVD low+56(FP), R25
+	MOVD $0, R26
+	MOVD R24, 560(RSP)
+	MOVD $0, R24
+	MOVD R24, 608(RSP)
+	MOVD R25, 576(RSP)
+	MOVD R26, 592(RSP)
+loop21:
+	MOVD 80(RSP), R24
+	ADD R24, R21, R21
+	CMP $+4096, R21
+	BLT endif22
+	PCALIGN $32
+loop23:
+	ASR $0x02, R22, R24
+	MOVD $64, R25
+	MUL R25, R24, R24
+	ADD R24<<0, R19, R24
+	AND $+3, R22, R25
+	MOVD $5, R26
+	MUL R26, R25, R25
+	ADD R25<<3, R20, R25
+	MOVD 0(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 8(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 16(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 24(R25), R26
+	ADD R26<<3, R24, R26
+	PRFM 0(R26), PLDL2KEEP
+	MOVD 32(R25), R25
+	ADD R25<<3, R24, R24
+	PRFM 0(R24), PLDL2KEEP
+	ADD $+1, R22, R22
+	SUB $+4096, R21, R21
+	CMP $+4096, R21
+	BGE loop23
+endif22:
+	PRFM 544(R23), PLDL1KEEP
+	MOVD 560(RSP), R24
+	SUB $+2, R24, R24
+	CMP $+0, R24
+	MOVD R24, 560(RSP)
+	BGT endif24
+	MOVD high+64(FP), R24
+	MOVD 560(RSP), R25
+	MOVD R25, R26
+	ADD R25<<3, R0, R0
+	ADD R25<<0, R23, R23
+	MOVD R24, 592(RSP)
+	MOVD R26, 608(RSP)
+endif24:
+	VLD1R (R23), [V0.H8]
+	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
+	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
+	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
+	FMOVQ 368(R17), F1
+	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
+	WORD $0x0e043c38 // umov w24, v1.s[0]
+	CMP $+0, R24
+	BEQ endif25
+	MOVD 592(RSP), R25
+	MOVD 576(RSP), R26
+	ADD R25, R26, R24
+	MOVD 608(RSP), R25
+	SUB R25, R24, R24
 	VMOVI $0, V1.B16
-	WORD $0x6ee18c00 // cmeq v0.2d, v0.2d, v1.2d
-	WORD $0x6eb0a801 // umaxv s1, v0.4s
+	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c39 // umov w25, v1.s[0]
 	CMP $+0, R25
-	FMOVQ F0, 320(RSP)
-	BEQ endif9
-	ASR $0x01, R2, R25
-	AND $+3, R25, R25
-	MOVD $19, R26
-	MUL R26, R25, R25
-	ASR $0x02, R25, R25
-	MOVD offsets+24(FP), R26
-	ADD R25<<3, R26, R25
-	MOVD 0(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 8(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 16(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 24(R25), R26
-	ADD R26<<3, R0, R26
-	PRFM 4352(R26), PLDL2KEEP
-	MOVD 32(R25), R25
-	ADD R25<<3, R0, R25
-	PRFM 4352(R25), PLDL2KEEP
-	WORD $0x3ce36800 // ldr q0, [x0, x3]
-	WORD $0x3ce46801 // ldr q1, [x0, x4]
-	WORD $0x3ce56802 // ldr q2, [x0, x5]
-	WORD $0x4e62d423 // fadd v3.2d, v1.2d, v2.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x3ce66802 // ldr q2, [x0, x6]
-	WORD $0x3ce76804 // ldr q4, [x0, x7]
-	WORD $0x4e64d445 // fadd v5.2d, v2.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x3ce86804 // ldr q4, [x0, x8]
-	WORD $0x3ce96806 // ldr q6, [x0, x9]
+	BEQ endif26
+	MOVD $1, R25
+	MOVD R25, R24
+endif26:
+	CMP $+0, R24
+	BNE else27
+	FMOVQ 368(R17), F1
+	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
+	MOVD 16(RSP), R24
+	WORD $0x3cf86802 // ldr q2, [x0, x24]
+	WORD $0x3ce16803 // ldr q3, [x0, x1]
+	WORD $0x3ce26804 // ldr q4, [x0, x2]
+	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	MOVD 32(RSP), R25
+	WORD $0x3cf96804 // ldr q4, [x0, x25]
+	MOVD 48(RSP), R26
+	WORD $0x3cfa6806 // ldr q6, [x0, x26]
 	WORD $0x4e66d487 // fadd v7.2d, v4.2d, v6.2d
 	WORD $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	WORD $0x3cea6806 // ldr q6, [x0, x10]
-	WORD $0x3ceb6808 // ldr q8, [x0, x11]
+	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
+	MOVD 64(RSP), R24
+	WORD $0x3cf86806 // ldr q6, [x0, x24]
+	WORD $0x3ce36808 // ldr q8, [x0, x3]
 	WORD $0x4e68d4c9 // fadd v9.2d, v6.2d, v8.2d
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x3cec6808 // ldr q8, [x0, x12]
-	WORD $0x3ced680a // ldr q10, [x0, x13]
+	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
+	WORD $0x3ce46808 // ldr q8, [x0, x4]
+	WORD $0x3ce5680a // ldr q10, [x0, x5]
 	WORD $0x4e6ad50b // fadd v11.2d, v8.2d, v10.2d
 	WORD $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
-	WORD $0x4e6bd400 // fadd v0.2d, v0.2d, v11.2d
-	WORD $0x3cee680a // ldr q10, [x0, x14]
-	WORD $0x3cef680c // ldr q12, [x0, x15]
+	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
+	WORD $0x3ce6680a // ldr q10, [x0, x6]
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
 	WORD $0x4e6cd54d // fadd v13.2d, v10.2d, v12.2d
 	WORD $0x4eecd54a // fsub v10.2d, v10.2d, v12.2d
-	WORD $0x4e6dd400 // fadd v0.2d, v0.2d, v13.2d
-	WORD $0x3cf3680c // ldr q12, [x0, x19]
-	WORD $0x3cf4680e // ldr q14, [x0, x20]
+	WORD $0x4e6dd442 // fadd v2.2d, v2.2d, v13.2d
+	WORD $0x3ce8680c // ldr q12, [x0, x8]
+	WORD $0x3ce9680e // ldr q14, [x0, x9]
 	WORD $0x4e6ed58f // fadd v15.2d, v12.2d, v14.2d
 	WORD $0x4eeed58c // fsub v12.2d, v12.2d, v14.2d
-	WORD $0x4e6fd400 // fadd v0.2d, v0.2d, v15.2d
-	WORD $0x3cf5680e // ldr q14, [x0, x21]
-	WORD $0x3cf66810 // ldr q16, [x0, x22]
+	WORD $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD $0x3cea680e // ldr q14, [x0, x10]
+	WORD $0x3ceb6810 // ldr q16, [x0, x11]
 	WORD $0x4e70d5d1 // fadd v17.2d, v14.2d, v16.2d
 	WORD $0x4ef0d5ce // fsub v14.2d, v14.2d, v16.2d
-	WORD $0x4e71d400 // fadd v0.2d, v0.2d, v17.2d
-	WORD $0x3cf76810 // ldr q16, [x0, x23]
-	WORD $0x3cf86812 // ldr q18, [x0, x24]
+	WORD $0x4e71d442 // fadd v2.2d, v2.2d, v17.2d
+	WORD $0x3cec6810 // ldr q16, [x0, x12]
+	WORD $0x3ced6812 // ldr q18, [x0, x13]
 	WORD $0x4e72d613 // fadd v19.2d, v16.2d, v18.2d
 	WORD $0x4ef2d610 // fsub v16.2d, v16.2d, v18.2d
-	WORD $0x4e73d400 // fadd v0.2d, v0.2d, v19.2d
-	FMOVQ 192(R17), F18
-	WORD $0x4e72d414 // fadd v20.2d, v0.2d, v18.2d
-	WORD $0x6e74fe55 // fdiv v21.2d, v18.2d, v20.2d
-	WORD $0x4e66d436 // fadd v22.2d, v1.2d, v6.2d
-	WORD $0x4e6ed597 // fadd v23.2d, v12.2d, v14.2d
-	WORD $0x4e77d517 // fadd v23.2d, v8.2d, v23.2d
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	FMOVQ 272(RSP), F23
-	WORD $0x4e77d6d6 // fadd v22.2d, v22.2d, v23.2d
-	WORD $0x4e66d458 // fadd v24.2d, v2.2d, v6.2d
-	WORD $0x4e70d559 // fadd v25.2d, v10.2d, v16.2d
+	WORD $0x4e73d442 // fadd v2.2d, v2.2d, v19.2d
+	WORD $0x3cee6812 // ldr q18, [x0, x14]
+	WORD $0x3cef6814 // ldr q20, [x0, x15]
+	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
+	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
+	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
+	FMOVQ 272(R17), F20
+	WORD $0x4e74d456 // fadd v22.2d, v2.2d, v20.2d
+	WORD $0x6e76fe97 // fdiv v23.2d, v20.2d, v22.2d
+	WORD $0x4e68d478 // fadd v24.2d, v3.2d, v8.2d
+	WORD $0x4e70d5d9 // fadd v25.2d, v14.2d, v16.2d
+	WORD $0x4e79d559 // fadd v25.2d, v10.2d, v25.2d
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x4eecd718 // fsub v24.2d, v24.2d, v12.2d
-	FMOVQ 288(RSP), F25
+	FMOVQ 512(RSP), F25
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	WORD $0x4e6ad51a // fadd v26.2d, v8.2d, v10.2d
-	WORD $0x4e7ad49a // fadd v26.2d, v4.2d, v26.2d
-	WORD $0x4e70d5db // fadd v27.2d, v14.2d, v16.2d
-	WORD $0x4efbd75a // fsub v26.2d, v26.2d, v27.2d
-	FMOVQ 304(RSP), F27
+	WORD $0x4e68d49a // fadd v26.2d, v4.2d, v8.2d
+	WORD $0x4e72d59b // fadd v27.2d, v12.2d, v18.2d
 	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
-	WORD $0x6e75dedc // fmul v28.2d, v22.2d, v21.2d
-	WORD $0x6e75df1d // fmul v29.2d, v24.2d, v21.2d
-	WORD $0x6e75df5e // fmul v30.2d, v26.2d, v21.2d
-	WORD $0x6e7cdf9f // fmul v31.2d, v28.2d, v28.2d
-	WORD $0x4e7dcfbf // fmla v31.2d, v29.2d, v29.2d
-	WORD $0x4e7ecfdf // fmla v31.2d, v30.2d, v30.2d
-	FMOVQ F16, 384(RSP)
-	FMOVQ 288(R17), F16
-	WORD $0x6effe61f // fcmgt v31.2d, v16.2d, v31.2d
-	FMOVQ F14, 368(RSP)
-	VMOVI $0, V14.B16
-	WORD $0x6eeee694 // fcmgt v20.2d, v20.2d, v14.2d
-	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
-	WORD $0x4e69d47f // fadd v31.2d, v3.2d, v9.2d
-	FMOVQ F20, 352(RSP)
-	WORD $0x4e71d5f4 // fadd v20.2d, v15.2d, v17.2d
-	WORD $0x4e74d574 // fadd v20.2d, v11.2d, v20.2d
-	WORD $0x4e74d7f4 // fadd v20.2d, v31.2d, v20.2d
-	WORD $0x4efcced4 // fmls v20.2d, v22.2d, v28.2d
-	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
-	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
-	WORD $0x4eefd534 // fsub v20.2d, v9.2d, v15.2d
-	WORD $0x4efdced4 // fmls v20.2d, v22.2d, v29.2d
-	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
-	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
-	WORD $0x4ef1d574 // fsub v20.2d, v11.2d, v17.2d
-	WORD $0x4efeced4 // fmls v20.2d, v22.2d, v30.2d
-	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
-	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
-	WORD $0x4e69d4b4 // fadd v20.2d, v5.2d, v9.2d
-	WORD $0x4e73d5ff // fadd v31.2d, v15.2d, v19.2d
-	WORD $0x4e7fd5bf // fadd v31.2d, v13.2d, v31.2d
-	WORD $0x4e7fd694 // fadd v20.2d, v20.2d, v31.2d
-	WORD $0x4efdcf14 // fmls v20.2d, v24.2d, v29.2d
-	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
-	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
-	WORD $0x4ef3d5b4 // fsub v20.2d, v13.2d, v19.2d
-	WORD $0x4efecf14 // fmls v20.2d, v24.2d, v30.2d
-	WORD $0x4e74d69f // fadd v31.2d, v20.2d, v20.2d
-	WORD $0x4e7fce8e // fmla v14.2d, v20.2d, v31.2d
-	WORD $0x4e6bd4f4 // fadd v20.2d, v7.2d, v11.2d
-	WORD $0x4e73d63f // fadd v31.2d, v17.2d, v19.2d
-	WORD $0x4e7fd5bf // fadd v31.2d, v13.2d, v31.2d
-	WORD $0x4e7fd694 // fadd v20.2d, v20.2d, v31.2d
-	WORD $0x4efecf54 // fmls v20.2d, v26.2d, v30.2d
-	WORD $0x4ef0cc14 // fmls v20.2d, v0.2d, v16.2d
-	WORD $0x4e74ce8e // fmla v14.2d, v20.2d, v20.2d
-	MOVD parameters+32(FP), R25
-	VLD1R (R25), [V20.D2]
-	FMOVQ 176(R17), F31
-	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
-	ADD $+24, R25, R26
-	FMOVQ F19, 336(RSP)
-	VLD1R (R26), [V19.D2]
-	WORD $0x6e73deb3 // fmul v19.2d, v21.2d, v19.2d
-	FMOVQ 208(R17), F21
-	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
-	WORD $0x6ee1f9ce // fsqrt v14.2d, v14.2d
-	FMOVQ F17, 400(RSP)
-	WORD $0x6e74de91 // fmul v17.2d, v20.2d, v20.2d
-	WORD $0x4e73cdd1 // fmla v17.2d, v14.2d, v19.2d
-	WORD $0x6ee1fa2e // fsqrt v14.2d, v17.2d
-	WORD $0x4e74d5ce // fadd v14.2d, v14.2d, v20.2d
-	WORD $0x4effd5d1 // fsub v17.2d, v14.2d, v31.2d
-	ADD $+8, R25, R26
-	VLD1R (R26), [V19.D2]
-	VMOV V31.B16, V20.B16
-	WORD $0x4e71ce74 // fmla v20.2d, v19.2d, v17.2d
-	ADD $+16, R25, R26
-	VLD1R (R26), [V19.D2]
-	WORD $0x4e71ce93 // fmla v19.2d, v20.2d, v17.2d
-	WORD $0x6e6efe4e // fdiv v14.2d, v18.2d, v14.2d
-	WORD $0x6e73fe31 // fdiv v17.2d, v17.2d, v19.2d
-	VMOV V31.B16, V18.B16
-	WORD $0x4ef5cdd2 // fmls v18.2d, v14.2d, v21.2d
-	FLDPQ 224(R17), (F20, F19)
-	WORD $0x4ef4ce33 // fmls v19.2d, v17.2d, v20.2d
-	FMOVQ 256(R17), F21
-	WORD $0x6e75ddd5 // fmul v21.2d, v14.2d, v21.2d
-	FMOVQ F12, 416(RSP)
-	VMOV V31.B16, V12.B16
-	WORD $0x4effcdcc // fmls v12.2d, v14.2d, v31.2d
-	FMOVQ F15, 432(RSP)
-	VMOV V31.B16, V15.B16
-	WORD $0x4effce2f // fmls v15.2d, v17.2d, v31.2d
-	FMOVQ 272(R17), F31
-	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
-	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
-	WORD $0x6e77de54 // fmul v20.2d, v18.2d, v23.2d
-	WORD $0x6e79de5f // fmul v31.2d, v18.2d, v25.2d
-	WORD $0x6e7bde52 // fmul v18.2d, v18.2d, v27.2d
-	FMOVQ F10, 448(RSP)
-	WORD $0x6e77de6a // fmul v10.2d, v19.2d, v23.2d
-	WORD $0x6e79de77 // fmul v23.2d, v19.2d, v25.2d
-	WORD $0x6e7bde73 // fmul v19.2d, v19.2d, v27.2d
-	WORD $0x4e6eced4 // fmla v20.2d, v22.2d, v14.2d
-	WORD $0x4e6ecf1f // fmla v31.2d, v24.2d, v14.2d
-	WORD $0x4e6ecf52 // fmla v18.2d, v26.2d, v14.2d
-	WORD $0x4e71ceca // fmla v10.2d, v22.2d, v17.2d
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x4e71cf53 // fmla v19.2d, v26.2d, v17.2d
-	WORD $0x6e7cde8e // fmul v14.2d, v20.2d, v28.2d
-	WORD $0x4e7dcfee // fmla v14.2d, v31.2d, v29.2d
-	WORD $0x4e7ece4e // fmla v14.2d, v18.2d, v30.2d
-	WORD $0x6e75dc11 // fmul v17.2d, v0.2d, v21.2d
-	WORD $0x4ef0cdd1 // fmls v17.2d, v14.2d, v16.2d
-	VMOV V17.B16, V14.B16
-	WORD $0x4e7cce8e // fmla v14.2d, v20.2d, v28.2d
-	WORD $0x4e6ed5ce // fadd v14.2d, v14.2d, v14.2d
-	WORD $0x4e6ccc6e // fmla v14.2d, v3.2d, v12.2d
-	WORD $0x4e6ad543 // fadd v3.2d, v10.2d, v10.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x4e63d5c1 // fadd v1.2d, v14.2d, v3.2d
-	WORD $0x3ca56801 // str q1, [x0, x5]
-	WORD $0x4ee3d5c1 // fsub v1.2d, v14.2d, v3.2d
-	WORD $0x3ca46801 // str q1, [x0, x4]
-	VMOV V17.B16, V1.B16
-	WORD $0x4e7dcfe1 // fmla v1.2d, v31.2d, v29.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
-	WORD $0x4e77d6e3 // fadd v3.2d, v23.2d, v23.2d
-	WORD $0x4e6fcc43 // fmla v3.2d, v2.2d, v15.2d
-	WORD $0x4e63d422 // fadd v2.2d, v1.2d, v3.2d
-	WORD $0x3ca76802 // str q2, [x0, x7]
-	WORD $0x4ee3d422 // fsub v2.2d, v1.2d, v3.2d
-	WORD $0x3ca66802 // str q2, [x0, x6]
-	WORD $0x4e61d5c1 // fadd v1.2d, v14.2d, v1.2d
-	VMOV V17.B16, V2.B16
-	WORD $0x4e7ece42 // fmla v2.2d, v18.2d, v30.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	WORD $0x4e6ccce2 // fmla v2.2d, v7.2d, v12.2d
-	WORD $0x4e73d663 // fadd v3.2d, v19.2d, v19.2d
-	WORD $0x4e6fcc83 // fmla v3.2d, v4.2d, v15.2d
-	WORD $0x4e63d444 // fadd v4.2d, v2.2d, v3.2d
-	WORD $0x3ca96804 // str q4, [x0, x9]
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x3ca86803 // str q3, [x0, x8]
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e7fd682 // fadd v2.2d, v20.2d, v31.2d
-	WORD $0x4e7dd783 // fadd v3.2d, v28.2d, v29.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e6ccd24 // fmla v4.2d, v9.2d, v12.2d
-	WORD $0x4e77d542 // fadd v2.2d, v10.2d, v23.2d
-	WORD $0x4e6fccc2 // fmla v2.2d, v6.2d, v15.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cab6803 // str q3, [x0, x11]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3caa6802 // str q2, [x0, x10]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e72d682 // fadd v2.2d, v20.2d, v18.2d
-	WORD $0x4e7ed783 // fadd v3.2d, v28.2d, v30.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e6ccd64 // fmla v4.2d, v11.2d, v12.2d
-	WORD $0x4e73d542 // fadd v2.2d, v10.2d, v19.2d
-	WORD $0x4e6fcd02 // fmla v2.2d, v8.2d, v15.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cad6803 // str q3, [x0, x13]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cac6802 // str q2, [x0, x12]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e72d7e2 // fadd v2.2d, v31.2d, v18.2d
-	WORD $0x4e7ed7a3 // fadd v3.2d, v29.2d, v30.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
-	WORD $0x4e73d6e2 // fadd v2.2d, v23.2d, v19.2d
-	FMOVQ 448(RSP), F3
-	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3caf6803 // str q3, [x0, x15]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cae6802 // str q2, [x0, x14]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4effd682 // fsub v2.2d, v20.2d, v31.2d
-	WORD $0x4efdd783 // fsub v3.2d, v28.2d, v29.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 432(RSP), F2
-	WORD $0x4e6ccc44 // fmla v4.2d, v2.2d, v12.2d
-	WORD $0x4ef7d542 // fsub v2.2d, v10.2d, v23.2d
-	FMOVQ 416(RSP), F3
-	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cb46803 // str q3, [x0, x20]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cb36802 // str q2, [x0, x19]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4ef2d682 // fsub v2.2d, v20.2d, v18.2d
-	WORD $0x4efed783 // fsub v3.2d, v28.2d, v30.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 400(RSP), F2
-	WORD $0x4e6ccc44 // fmla v4.2d, v2.2d, v12.2d
-	WORD $0x4ef3d542 // fsub v2.2d, v10.2d, v19.2d
-	FMOVQ 368(RSP), F3
-	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
-	WORD $0x4e62d483 // fadd v3.2d, v4.2d, v2.2d
-	WORD $0x3cb66803 // str q3, [x0, x22]
-	WORD $0x4ee2d482 // fsub v2.2d, v4.2d, v2.2d
-	WORD $0x3cb56802 // str q2, [x0, x21]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4ef2d7e2 // fsub v2.2d, v31.2d, v18.2d
-	WORD $0x4efed7a3 // fsub v3.2d, v29.2d, v30.2d
-	WORD $0x4e63cc51 // fmla v17.2d, v2.2d, v3.2d
-	FMOVQ 336(RSP), F2
-	WORD $0x4e6ccc51 // fmla v17.2d, v2.2d, v12.2d
-	WORD $0x4ef3d6e2 // fsub v2.2d, v23.2d, v19.2d
-	FMOVQ 384(RSP), F3
-	WORD $0x4e6fcc62 // fmla v2.2d, v3.2d, v15.2d
-	WORD $0x4e62d623 // fadd v3.2d, v17.2d, v2.2d
-	WORD $0x3cb86803 // str q3, [x0, x24]
-	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FMOVQ 304(R17), F2
-	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
-	WORD $0x3ca36800 // str q0, [x0, x3]
-	FMOVQ 320(RSP), F0
-	FMOVQ 352(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 320(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif9:
-	ADD $+16, R0, R0
-	ADD $+2, R1, R1
-	SUB $+2, R2, R2
-	CMP $+2, R2
-	BGE loop8
-endif7:
-	CMP $+0, R2
-	BLE endif10
-	SUB $+2, R2, R25
-	ADD R25<<3, R0, R0
-	WORD $0x4e080f20 // dup v0.2d, x25
-	FMOVQ 336(R17), F1
-	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
-	VMOVI $0, V1.B16
-	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	ADD R25<<0, R1, R1
-	VLD1R (R1), [V2.H8]
-	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x2f20a442 // uxtl v2.2d, v2.2s
-	WORD $0x6ee18c42 // cmeq v2.2d, v2.2d, v1.2d
-	WORD $0x4e601c42 // bic v2.16b, v2.16b, v0.16b
-	ASR $0x01, R2, R1
-	AND $+3, R1, R1
-	MOVD $19, R2
-	MUL R2, R1, R1
-	ASR $0x02, R1, R1
-	MOVD offsets+24(FP), R2
-	ADD R1<<3, R2, R1
-	MOVD 0(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 8(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 16(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 24(R1), R2
-	ADD R2<<3, R0, R2
-	PRFM 4352(R2), PLDL2KEEP
-	MOVD 32(R1), R1
-	ADD R1<<3, R0, R1
-	PRFM 4352(R1), PLDL2KEEP
-	WORD $0x3ce36803 // ldr q3, [x0, x3]
-	WORD $0x3ce46804 // ldr q4, [x0, x4]
-	WORD $0x3ce56805 // ldr q5, [x0, x5]
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
-	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
-	WORD $0x3ce66805 // ldr q5, [x0, x6]
-	WORD $0x3ce76807 // ldr q7, [x0, x7]
-	WORD $0x4e67d4a8 // fadd v8.2d, v5.2d, v7.2d
-	WORD $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
-	WORD $0x4e68d463 // fadd v3.2d, v3.2d, v8.2d
-	WORD $0x3ce86807 // ldr q7, [x0, x8]
-	WORD $0x3ce96809 // ldr q9, [x0, x9]
-	WORD $0x4e69d4ea // fadd v10.2d, v7.2d, v9.2d
-	WORD $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
-	WORD $0x4e6ad463 // fadd v3.2d, v3.2d, v10.2d
-	WORD $0x3cea6809 // ldr q9, [x0, x10]
-	WORD $0x3ceb680b // ldr q11, [x0, x11]
-	WORD $0x4e6bd52c // fadd v12.2d, v9.2d, v11.2d
-	WORD $0x4eebd529 // fsub v9.2d, v9.2d, v11.2d
-	WORD $0x4e6cd463 // fadd v3.2d, v3.2d, v12.2d
-	WORD $0x3cec680b // ldr q11, [x0, x12]
-	WORD $0x3ced680d // ldr q13, [x0, x13]
-	WORD $0x4e6dd56e // fadd v14.2d, v11.2d, v13.2d
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
-	WORD $0x3cee680d // ldr q13, [x0, x14]
-	WORD $0x3cef680f // ldr q15, [x0, x15]
-	WORD $0x4e6fd5b0 // fadd v16.2d, v13.2d, v15.2d
-	WORD $0x4eefd5ad // fsub v13.2d, v13.2d, v15.2d
-	WORD $0x4e70d463 // fadd v3.2d, v3.2d, v16.2d
-	WORD $0x3cf3680f // ldr q15, [x0, x19]
-	WORD $0x3cf46811 // ldr q17, [x0, x20]
-	WORD $0x4e71d5f2 // fadd v18.2d, v15.2d, v17.2d
-	WORD $0x4ef1d5ef // fsub v15.2d, v15.2d, v17.2d
-	WORD $0x4e72d463 // fadd v3.2d, v3.2d, v18.2d
-	WORD $0x3cf56811 // ldr q17, [x0, x21]
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	WORD $0x4e73d634 // fadd v20.2d, v17.2d, v19.2d
-	WORD $0x4ef3d631 // fsub v17.2d, v17.2d, v19.2d
-	WORD $0x4e74d463 // fadd v3.2d, v3.2d, v20.2d
-	WORD $0x3cf76813 // ldr q19, [x0, x23]
-	WORD $0x3cf86815 // ldr q21, [x0, x24]
+	WORD $0x4eeed75a // fsub v26.2d, v26.2d, v14.2d
+	FMOVQ 528(RSP), F27
+	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
+	WORD $0x4e6cd55c // fadd v28.2d, v10.2d, v12.2d
+	WORD $0x4e7cd4dc // fadd v28.2d, v6.2d, v28.2d
+	WORD $0x4e72d61d // fadd v29.2d, v16.2d, v18.2d
+	WORD $0x4efdd79c // fsub v28.2d, v28.2d, v29.2d
+	FMOVQ 544(RSP), F29
+	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
+	WORD $0x6e77df1e // fmul v30.2d, v24.2d, v23.2d
+	WORD $0x6e77df5f // fmul v31.2d, v26.2d, v23.2d
+	WORD $0x6e77df81 // fmul v1.2d, v28.2d, v23.2d
+	FMOVQ F0, 768(RSP)
+	WORD $0x6e7edfc0 // fmul v0.2d, v30.2d, v30.2d
+	WORD $0x4e7fcfe0 // fmla v0.2d, v31.2d, v31.2d
+	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
+	FMOVQ F18, 784(RSP)
+	FMOVQ 384(R17), F18
+	WORD $0x6ee0e640 // fcmgt v0.2d, v18.2d, v0.2d
+	FMOVQ F16, 752(RSP)
+	VMOVI $0, V16.B16
+	WORD $0x6ef0e6d6 // fcmgt v22.2d, v22.2d, v16.2d
+	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
+	WORD $0x4e6bd4b6 // fadd v22.2d, v5.2d, v11.2d
+	FMOVQ F0, 800(RSP)
+	WORD $0x4e73d620 // fadd v0.2d, v17.2d, v19.2d
+	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4efecf00 // fmls v0.2d, v24.2d, v30.2d
+	WORD $0x4ef2cc40 // fmls v0.2d, v2.2d, v18.2d
+	WORD $0x4e60cc10 // fmla v16.2d, v0.2d, v0.2d
+	WORD $0x4ef1d560 // fsub v0.2d, v11.2d, v17.2d
+	WORD $0x4effcf00 // fmls v0.2d, v24.2d, v31.2d
+	WORD $0x4e60d416 // fadd v22.2d, v0.2d, v0.2d
+	WORD $0x4e76cc10 // fmla v16.2d, v0.2d, v22.2d
+	WORD $0x4ef3d5a0 // fsub v0.2d, v13.2d, v19.2d
+	WORD $0x4ee1cf00 // fmls v0.2d, v24.2d, v1.2d
+	WORD $0x4e60d416 // fadd v22.2d, v0.2d, v0.2d
+	WORD $0x4e76cc10 // fmla v16.2d, v0.2d, v22.2d
+	WORD $0x4e6bd4e0 // fadd v0.2d, v7.2d, v11.2d
+	WORD $0x4e75d636 // fadd v22.2d, v17.2d, v21.2d
+	WORD $0x4e76d5f6 // fadd v22.2d, v15.2d, v22.2d
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	WORD $0x4effcf40 // fmls v0.2d, v26.2d, v31.2d
+	WORD $0x4ef2cc40 // fmls v0.2d, v2.2d, v18.2d
+	WORD $0x4e60cc10 // fmla v16.2d, v0.2d, v0.2d
+	WORD $0x4ef5d5e0 // fsub v0.2d, v15.2d, v21.2d
+	WORD $0x4ee1cf40 // fmls v0.2d, v26.2d, v1.2d
+	WORD $0x4e60d416 // fadd v22.2d, v0.2d, v0.2d
+	WORD $0x4e76cc10 // fmla v16.2d, v0.2d, v22.2d
+	WORD $0x4e6dd520 // fadd v0.2d, v9.2d, v13.2d
 	WORD $0x4e75d676 // fadd v22.2d, v19.2d, v21.2d
-	WORD $0x4ef5d673 // fsub v19.2d, v19.2d, v21.2d
-	WORD $0x4e76d463 // fadd v3.2d, v3.2d, v22.2d
-	FMOVQ 192(R17), F21
-	WORD $0x4e75d477 // fadd v23.2d, v3.2d, v21.2d
-	WORD $0x6e77feb8 // fdiv v24.2d, v21.2d, v23.2d
-	WORD $0x4e69d499 // fadd v25.2d, v4.2d, v9.2d
-	WORD $0x4e71d5fa // fadd v26.2d, v15.2d, v17.2d
-	WORD $0x4e7ad57a // fadd v26.2d, v11.2d, v26.2d
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	FMOVQ 272(RSP), F26
-	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4e69d4bb // fadd v27.2d, v5.2d, v9.2d
-	WORD $0x4e73d5bc // fadd v28.2d, v13.2d, v19.2d
-	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
-	WORD $0x4eefd77b // fsub v27.2d, v27.2d, v15.2d
-	FMOVQ 288(RSP), F28
-	WORD $0x4e7cd77b // fadd v27.2d, v27.2d, v28.2d
-	WORD $0x4e6dd57d // fadd v29.2d, v11.2d, v13.2d
-	WORD $0x4e7dd4fd // fadd v29.2d, v7.2d, v29.2d
-	WORD $0x4e73d63e // fadd v30.2d, v17.2d, v19.2d
-	WORD $0x4efed7bd // fsub v29.2d, v29.2d, v30.2d
-	FMOVQ 304(RSP), F30
-	WORD $0x4e7ed7bd // fadd v29.2d, v29.2d, v30.2d
-	WORD $0x6e78df3f // fmul v31.2d, v25.2d, v24.2d
-	FMOVQ F2, 448(RSP)
-	WORD $0x6e78df62 // fmul v2.2d, v27.2d, v24.2d
-	FMOVQ F19, 432(RSP)
-	WORD $0x6e78dfb3 // fmul v19.2d, v29.2d, v24.2d
-	FMOVQ F17, 416(RSP)
-	WORD $0x6e7fdff1 // fmul v17.2d, v31.2d, v31.2d
-	WORD $0x4e62cc51 // fmla v17.2d, v2.2d, v2.2d
-	WORD $0x4e73ce71 // fmla v17.2d, v19.2d, v19.2d
-	FMOVQ F15, 400(RSP)
-	FMOVQ 288(R17), F15
-	WORD $0x6ef1e5f1 // fcmgt v17.2d, v15.2d, v17.2d
-	WORD $0x6ee1e6f7 // fcmgt v23.2d, v23.2d, v1.2d
-	WORD $0x4e371e31 // and v17.16b, v17.16b, v23.16b
-	WORD $0x4e6cd4d7 // fadd v23.2d, v6.2d, v12.2d
-	FMOVQ F17, 368(RSP)
-	WORD $0x4e74d651 // fadd v17.2d, v18.2d, v20.2d
-	WORD $0x4e71d5d1 // fadd v17.2d, v14.2d, v17.2d
-	WORD $0x4e71d6f1 // fadd v17.2d, v23.2d, v17.2d
-	WORD $0x4effcf31 // fmls v17.2d, v25.2d, v31.2d
-	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
-	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
-	WORD $0x4ef2d591 // fsub v17.2d, v12.2d, v18.2d
-	WORD $0x4ee2cf31 // fmls v17.2d, v25.2d, v2.2d
-	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
-	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
-	WORD $0x4ef4d5d1 // fsub v17.2d, v14.2d, v20.2d
-	WORD $0x4ef3cf31 // fmls v17.2d, v25.2d, v19.2d
-	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
-	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
-	WORD $0x4e6cd511 // fadd v17.2d, v8.2d, v12.2d
-	WORD $0x4e76d657 // fadd v23.2d, v18.2d, v22.2d
-	WORD $0x4e77d617 // fadd v23.2d, v16.2d, v23.2d
-	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
-	WORD $0x4ee2cf71 // fmls v17.2d, v27.2d, v2.2d
-	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
-	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
-	WORD $0x4ef6d611 // fsub v17.2d, v16.2d, v22.2d
-	WORD $0x4ef3cf71 // fmls v17.2d, v27.2d, v19.2d
-	WORD $0x4e71d637 // fadd v23.2d, v17.2d, v17.2d
-	WORD $0x4e77ce21 // fmla v1.2d, v17.2d, v23.2d
-	WORD $0x4e6ed551 // fadd v17.2d, v10.2d, v14.2d
-	WORD $0x4e76d697 // fadd v23.2d, v20.2d, v22.2d
-	WORD $0x4e77d617 // fadd v23.2d, v16.2d, v23.2d
-	WORD $0x4e77d631 // fadd v17.2d, v17.2d, v23.2d
-	WORD $0x4ef3cfb1 // fmls v17.2d, v29.2d, v19.2d
-	WORD $0x4eefcc71 // fmls v17.2d, v3.2d, v15.2d
-	WORD $0x4e71ce21 // fmla v1.2d, v17.2d, v17.2d
-	MOVD parameters+32(FP), R1
-	VLD1R (R1), [V17.D2]
-	FMOVQ 176(R17), F23
-	WORD $0x6e77de31 // fmul v17.2d, v17.2d, v23.2d
-	ADD $+24, R1, R2
-	FMOVQ F22, 336(RSP)
-	VLD1R (R2), [V22.D2]
-	WORD $0x6e76df16 // fmul v22.2d, v24.2d, v22.2d
-	FMOVQ 208(R17), F24
-	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
-	WORD $0x6ee1f821 // fsqrt v1.2d, v1.2d
-	FMOVQ F20, 384(RSP)
-	WORD $0x6e71de34 // fmul v20.2d, v17.2d, v17.2d
-	WORD $0x4e76cc34 // fmla v20.2d, v1.2d, v22.2d
-	WORD $0x6ee1fa81 // fsqrt v1.2d, v20.2d
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	WORD $0x4ef7d431 // fsub v17.2d, v1.2d, v23.2d
-	ADD $+8, R1, R2
-	VLD1R (R2), [V20.D2]
-	VMOV V23.B16, V22.B16
-	WORD $0x4e71ce96 // fmla v22.2d, v20.2d, v17.2d
-	ADD $+16, R1, R1
-	VLD1R (R1), [V20.D2]
-	WORD $0x4e71ced4 // fmla v20.2d, v22.2d, v17.2d
-	WORD $0x6e61fea1 // fdiv v1.2d, v21.2d, v1.2d
-	WORD $0x6e74fe31 // fdiv v17.2d, v17.2d, v20.2d
-	VMOV V23.B16, V20.B16
-	WORD $0x4ef8cc34 // fmls v20.2d, v1.2d, v24.2d
-	FLDPQ 224(R17), (F22, F21)
-	WORD $0x4ef6ce35 // fmls v21.2d, v17.2d, v22.2d
-	FMOVQ 256(R17), F24
-	WORD $0x6e78dc38 // fmul v24.2d, v1.2d, v24.2d
-	FMOVQ F18, 352(RSP)
-	VMOV V23.B16, V18.B16
-	WORD $0x4ef7cc32 // fmls v18.2d, v1.2d, v23.2d
-	FMOVQ F13, 464(RSP)
-	VMOV V23.B16, V13.B16
-	WORD $0x4ef7ce2d // fmls v13.2d, v17.2d, v23.2d
-	FMOVQ 272(R17), F23
-	WORD $0x6e77dc21 // fmul v1.2d, v1.2d, v23.2d
-	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
-	WORD $0x6e7ade96 // fmul v22.2d, v20.2d, v26.2d
-	WORD $0x6e7cde97 // fmul v23.2d, v20.2d, v28.2d
-	WORD $0x6e7ede94 // fmul v20.2d, v20.2d, v30.2d
-	WORD $0x6e7adeba // fmul v26.2d, v21.2d, v26.2d
-	WORD $0x6e7cdebc // fmul v28.2d, v21.2d, v28.2d
-	WORD $0x6e7edeb5 // fmul v21.2d, v21.2d, v30.2d
-	WORD $0x4e61cf36 // fmla v22.2d, v25.2d, v1.2d
-	WORD $0x4e61cf77 // fmla v23.2d, v27.2d, v1.2d
-	WORD $0x4e61cfb4 // fmla v20.2d, v29.2d, v1.2d
-	WORD $0x4e71cf3a // fmla v26.2d, v25.2d, v17.2d
-	WORD $0x4e71cf7c // fmla v28.2d, v27.2d, v17.2d
-	WORD $0x4e71cfb5 // fmla v21.2d, v29.2d, v17.2d
-	WORD $0x6e7fdec1 // fmul v1.2d, v22.2d, v31.2d
-	WORD $0x4e62cee1 // fmla v1.2d, v23.2d, v2.2d
-	WORD $0x4e73ce81 // fmla v1.2d, v20.2d, v19.2d
-	WORD $0x6e78dc71 // fmul v17.2d, v3.2d, v24.2d
-	WORD $0x4eefcc31 // fmls v17.2d, v1.2d, v15.2d
-	VMOV V17.B16, V1.B16
-	WORD $0x4e7fcec1 // fmla v1.2d, v22.2d, v31.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	WORD $0x4e72ccc1 // fmla v1.2d, v6.2d, v18.2d
-	WORD $0x4e7ad746 // fadd v6.2d, v26.2d, v26.2d
-	WORD $0x4e6dcc86 // fmla v6.2d, v4.2d, v13.2d
-	WORD $0x4e66d424 // fadd v4.2d, v1.2d, v6.2d
-	WORD $0x3ce5680f // ldr q15, [x0, x5]
-	WORD $0x6ea01de4 // bit v4.16b, v15.16b, v0.16b
-	WORD $0x3ca56804 // str q4, [x0, x5]
-	WORD $0x4ee6d424 // fsub v4.2d, v1.2d, v6.2d
-	WORD $0x3ce46806 // ldr q6, [x0, x4]
-	WORD $0x6ea01cc4 // bit v4.16b, v6.16b, v0.16b
-	WORD $0x3ca46804 // str q4, [x0, x4]
-	VMOV V17.B16, V4.B16
-	WORD $0x4e62cee4 // fmla v4.2d, v23.2d, v2.2d
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	WORD $0x4e72cd04 // fmla v4.2d, v8.2d, v18.2d
-	WORD $0x4e7cd786 // fadd v6.2d, v28.2d, v28.2d
-	WORD $0x4e6dcca6 // fmla v6.2d, v5.2d, v13.2d
-	WORD $0x4e66d485 // fadd v5.2d, v4.2d, v6.2d
-	WORD $0x3ce76808 // ldr q8, [x0, x7]
-	WORD $0x6ea01d05 // bit v5.16b, v8.16b, v0.16b
-	WORD $0x3ca76805 // str q5, [x0, x7]
-	WORD $0x4ee6d485 // fsub v5.2d, v4.2d, v6.2d
-	WORD $0x3ce66806 // ldr q6, [x0, x6]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca66805 // str q5, [x0, x6]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	VMOV V17.B16, V4.B16
-	WORD $0x4e73ce84 // fmla v4.2d, v20.2d, v19.2d
-	WORD $0x4e64d484 // fadd v4.2d, v4.2d, v4.2d
-	WORD $0x4e72cd44 // fmla v4.2d, v10.2d, v18.2d
-	WORD $0x4e75d6a5 // fadd v5.2d, v21.2d, v21.2d
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3ce96807 // ldr q7, [x0, x9]
-	WORD $0x6ea01ce6 // bit v6.16b, v7.16b, v0.16b
-	WORD $0x3ca96806 // str q6, [x0, x9]
-	WORD $0x4ee5d485 // fsub v5.2d, v4.2d, v5.2d
-	WORD $0x3ce86806 // ldr q6, [x0, x8]
-	WORD $0x6ea01cc5 // bit v5.16b, v6.16b, v0.16b
-	WORD $0x3ca86805 // str q5, [x0, x8]
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x4e77d6c4 // fadd v4.2d, v22.2d, v23.2d
-	WORD $0x4e62d7e5 // fadd v5.2d, v31.2d, v2.2d
-	VMOV V17.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e72cd86 // fmla v6.2d, v12.2d, v18.2d
-	WORD $0x4e7cd744 // fadd v4.2d, v26.2d, v28.2d
-	WORD $0x4e6dcd24 // fmla v4.2d, v9.2d, v13.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3ceb6807 // ldr q7, [x0, x11]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cab6805 // str q5, [x0, x11]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cea6805 // ldr q5, [x0, x10]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3caa6804 // str q4, [x0, x10]
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4e74d6c4 // fadd v4.2d, v22.2d, v20.2d
-	WORD $0x4e73d7e5 // fadd v5.2d, v31.2d, v19.2d
-	VMOV V17.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e72cdc6 // fmla v6.2d, v14.2d, v18.2d
-	WORD $0x4e75d744 // fadd v4.2d, v26.2d, v21.2d
-	WORD $0x4e6dcd64 // fmla v4.2d, v11.2d, v13.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3ced6807 // ldr q7, [x0, x13]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cad6805 // str q5, [x0, x13]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cec6805 // ldr q5, [x0, x12]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cac6804 // str q4, [x0, x12]
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4e74d6e4 // fadd v4.2d, v23.2d, v20.2d
-	WORD $0x4e73d445 // fadd v5.2d, v2.2d, v19.2d
-	VMOV V17.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e72ce06 // fmla v6.2d, v16.2d, v18.2d
-	WORD $0x4e75d784 // fadd v4.2d, v28.2d, v21.2d
-	FMOVQ 464(RSP), F5
-	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cef6807 // ldr q7, [x0, x15]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3caf6805 // str q5, [x0, x15]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cee6805 // ldr q5, [x0, x14]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cae6804 // str q4, [x0, x14]
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4ef7d6c4 // fsub v4.2d, v22.2d, v23.2d
-	WORD $0x4ee2d7e5 // fsub v5.2d, v31.2d, v2.2d
-	VMOV V17.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	FMOVQ 352(RSP), F4
-	WORD $0x4e72cc86 // fmla v6.2d, v4.2d, v18.2d
-	WORD $0x4efcd744 // fsub v4.2d, v26.2d, v28.2d
-	FMOVQ 400(RSP), F5
-	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cf46807 // ldr q7, [x0, x20]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb46805 // str q5, [x0, x20]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cf36805 // ldr q5, [x0, x19]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb36804 // str q4, [x0, x19]
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4ef4d6c4 // fsub v4.2d, v22.2d, v20.2d
-	WORD $0x4ef3d7e5 // fsub v5.2d, v31.2d, v19.2d
-	VMOV V17.B16, V6.B16
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	FMOVQ 384(RSP), F4
-	WORD $0x4e72cc86 // fmla v6.2d, v4.2d, v18.2d
-	WORD $0x4ef5d744 // fsub v4.2d, v26.2d, v21.2d
-	FMOVQ 416(RSP), F5
-	WORD $0x4e6dcca4 // fmla v4.2d, v5.2d, v13.2d
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x3cf66807 // ldr q7, [x0, x22]
-	WORD $0x6ea01ce5 // bit v5.16b, v7.16b, v0.16b
-	WORD $0x3cb66805 // str q5, [x0, x22]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x3cf56805 // ldr q5, [x0, x21]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
-	WORD $0x3cb56804 // str q4, [x0, x21]
-	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
-	WORD $0x4ef4d6e4 // fsub v4.2d, v23.2d, v20.2d
-	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
-	WORD $0x4e62cc91 // fmla v17.2d, v4.2d, v2.2d
-	FMOVQ 336(RSP), F2
-	WORD $0x4e72cc51 // fmla v17.2d, v2.2d, v18.2d
-	WORD $0x4ef5d782 // fsub v2.2d, v28.2d, v21.2d
-	FMOVQ 432(RSP), F4
-	WORD $0x4e6dcc82 // fmla v2.2d, v4.2d, v13.2d
-	WORD $0x4e62d624 // fadd v4.2d, v17.2d, v2.2d
-	WORD $0x3cf86805 // ldr q5, [x0, x24]
-	WORD $0x6ea01ca4 // bit v4.16b, v5.16b, v0.16b
+	WORD $0x4e76d5f6 // fadd v22.2d, v15.2d, v22.2d
+	WORD $0x4e76d400 // fadd v0.2d, v0.2d, v22.2d
+	WORD $0x4ee1cf80 // fmls v0.2d, v28.2d, v1.2d
+	WORD $0x4ef2cc40 // fmls v0.2d, v2.2d, v18.2d
+	WORD $0x4e60cc10 // fmla v16.2d, v0.2d, v0.2d
+	MOVD parameters+72(FP), R24
+	VLD1R (R24), [V0.D2]
+	FMOVQ 256(R17), F22
+	WORD $0x6e76dc00 // fmul v0.2d, v0.2d, v22.2d
+	ADD $+24, R24, R25
+	FMOVQ F21, 816(RSP)
+	VLD1R (R25), [V21.D2]
+	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
+	FMOVQ 288(R17), F23
+	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
+	WORD $0x6ee1fa10 // fsqrt v16.2d, v16.2d
+	FMOVQ F19, 832(RSP)
+	WORD $0x6e60dc13 // fmul v19.2d, v0.2d, v0.2d
+	WORD $0x4e75ce13 // fmla v19.2d, v16.2d, v21.2d
+	WORD $0x6ee1fa70 // fsqrt v16.2d, v19.2d
+	WORD $0x4e60d600 // fadd v0.2d, v16.2d, v0.2d
+	WORD $0x4ef6d410 // fsub v16.2d, v0.2d, v22.2d
+	ADD $+8, R24, R25
+	VLD1R (R25), [V19.D2]
+	VMOV V22.B16, V21.B16
+	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
+	ADD $+16, R24, R25
+	VLD1R (R25), [V19.D2]
+	WORD $0x4e70ceb3 // fmla v19.2d, v21.2d, v16.2d
+	WORD $0x6e60fe80 // fdiv v0.2d, v20.2d, v0.2d
+	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	VMOV V22.B16, V19.B16
+	WORD $0x4ef7cc13 // fmls v19.2d, v0.2d, v23.2d
+	FLDPQ 304(R17), (F21, F20)
+	WORD $0x4ef5ce14 // fmls v20.2d, v16.2d, v21.2d
+	FMOVQ 336(R17), F23
+	WORD $0x6e77dc17 // fmul v23.2d, v0.2d, v23.2d
+	FMOVQ F14, 848(RSP)
+	VMOV V22.B16, V14.B16
+	WORD $0x4ef6cc0e // fmls v14.2d, v0.2d, v22.2d
+	FMOVQ F17, 864(RSP)
+	VMOV V22.B16, V17.B16
+	WORD $0x4ef6ce11 // fmls v17.2d, v16.2d, v22.2d
+	FMOVQ 352(R17), F22
+	WORD $0x6e76dc00 // fmul v0.2d, v0.2d, v22.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x6e79de75 // fmul v21.2d, v19.2d, v25.2d
+	WORD $0x6e7bde76 // fmul v22.2d, v19.2d, v27.2d
+	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
+	FMOVQ F12, 880(RSP)
+	WORD $0x6e79de8c // fmul v12.2d, v20.2d, v25.2d
+	WORD $0x6e7bde99 // fmul v25.2d, v20.2d, v27.2d
+	WORD $0x6e7dde94 // fmul v20.2d, v20.2d, v29.2d
+	WORD $0x4e60cf15 // fmla v21.2d, v24.2d, v0.2d
+	WORD $0x4e60cf56 // fmla v22.2d, v26.2d, v0.2d
+	WORD $0x4e60cf93 // fmla v19.2d, v28.2d, v0.2d
+	WORD $0x4e70cf0c // fmla v12.2d, v24.2d, v16.2d
+	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
+	WORD $0x4e70cf94 // fmla v20.2d, v28.2d, v16.2d
+	WORD $0x6e7edea0 // fmul v0.2d, v21.2d, v30.2d
+	WORD $0x4e7fcec0 // fmla v0.2d, v22.2d, v31.2d
+	WORD $0x4e61ce60 // fmla v0.2d, v19.2d, v1.2d
+	WORD $0x6e77dc50 // fmul v16.2d, v2.2d, v23.2d
+	WORD $0x4ef2cc10 // fmls v16.2d, v0.2d, v18.2d
+	VMOV V16.B16, V0.B16
+	WORD $0x4e7ecea0 // fmla v0.2d, v21.2d, v30.2d
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e6ecca0 // fmla v0.2d, v5.2d, v14.2d
+	WORD $0x4e6cd585 // fadd v5.2d, v12.2d, v12.2d
+	WORD $0x4e71cc65 // fmla v5.2d, v3.2d, v17.2d
+	WORD $0x4e65d403 // fadd v3.2d, v0.2d, v5.2d
+	WORD $0x3ca26803 // str q3, [x0, x2]
+	WORD $0x4ee5d403 // fsub v3.2d, v0.2d, v5.2d
+	WORD $0x3ca16803 // str q3, [x0, x1]
+	VMOV V16.B16, V3.B16
+	WORD $0x4e7fcec3 // fmla v3.2d, v22.2d, v31.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e6ecce3 // fmla v3.2d, v7.2d, v14.2d
+	WORD $0x4e79d725 // fadd v5.2d, v25.2d, v25.2d
+	WORD $0x4e71cc85 // fmla v5.2d, v4.2d, v17.2d
+	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
+	WORD $0x3cba6804 // str q4, [x0, x26]
+	WORD $0x4ee5d464 // fsub v4.2d, v3.2d, v5.2d
+	MOVD 32(RSP), R25
+	WORD $0x3cb96804 // str q4, [x0, x25]
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VMOV V16.B16, V3.B16
+	WORD $0x4e61ce63 // fmla v3.2d, v19.2d, v1.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	WORD $0x4e6ecd23 // fmla v3.2d, v9.2d, v14.2d
+	WORD $0x4e74d684 // fadd v4.2d, v20.2d, v20.2d
+	WORD $0x4e71ccc4 // fmla v4.2d, v6.2d, v17.2d
+	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
+	WORD $0x3ca36805 // str q5, [x0, x3]
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	MOVD 64(RSP), R24
 	WORD $0x3cb86804 // str q4, [x0, x24]
-	WORD $0x4ee2d622 // fsub v2.2d, v17.2d, v2.2d
-	WORD $0x3cf76804 // ldr q4, [x0, x23]
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	WORD $0x3cb76802 // str q2, [x0, x23]
-	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
-	FMOVQ 304(R17), F2
-	WORD $0x4ee2cc23 // fmls v3.2d, v1.2d, v2.2d
-	WORD $0x3ce36801 // ldr q1, [x0, x3]
-	WORD $0x6ea01c23 // bit v3.16b, v1.16b, v0.16b
-	WORD $0x3ca36803 // str q3, [x0, x3]
-	FMOVQ 448(RSP), F0
-	FMOVQ 368(RSP), F1
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e76d6a3 // fadd v3.2d, v21.2d, v22.2d
+	WORD $0x4e7fd7c4 // fadd v4.2d, v30.2d, v31.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4e6ecd65 // fmla v5.2d, v11.2d, v14.2d
+	WORD $0x4e79d583 // fadd v3.2d, v12.2d, v25.2d
+	WORD $0x4e71cd03 // fmla v3.2d, v8.2d, v17.2d
+	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
+	WORD $0x3ca56804 // str q4, [x0, x5]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3ca46803 // str q3, [x0, x4]
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e73d6a3 // fadd v3.2d, v21.2d, v19.2d
+	WORD $0x4e61d7c4 // fadd v4.2d, v30.2d, v1.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4e6ecda5 // fmla v5.2d, v13.2d, v14.2d
+	WORD $0x4e74d583 // fadd v3.2d, v12.2d, v20.2d
+	WORD $0x4e71cd43 // fmla v3.2d, v10.2d, v17.2d
+	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
+	WORD $0x3ca76804 // str q4, [x0, x7]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3ca66803 // str q3, [x0, x6]
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e73d6c3 // fadd v3.2d, v22.2d, v19.2d
+	WORD $0x4e61d7e4 // fadd v4.2d, v31.2d, v1.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4e6ecde5 // fmla v5.2d, v15.2d, v14.2d
+	WORD $0x4e74d723 // fadd v3.2d, v25.2d, v20.2d
+	FMOVQ 880(RSP), F4
+	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
+	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
+	WORD $0x3ca96804 // str q4, [x0, x9]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3ca86803 // str q3, [x0, x8]
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4ef6d6a3 // fsub v3.2d, v21.2d, v22.2d
+	WORD $0x4effd7c4 // fsub v4.2d, v30.2d, v31.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	FMOVQ 864(RSP), F3
+	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
+	WORD $0x4ef9d583 // fsub v3.2d, v12.2d, v25.2d
+	FMOVQ 848(RSP), F4
+	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
+	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
+	WORD $0x3cab6804 // str q4, [x0, x11]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3caa6803 // str q3, [x0, x10]
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4ef3d6a3 // fsub v3.2d, v21.2d, v19.2d
+	WORD $0x4ee1d7c4 // fsub v4.2d, v30.2d, v1.2d
+	VMOV V16.B16, V5.B16
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	FMOVQ 832(RSP), F3
+	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
+	WORD $0x4ef4d583 // fsub v3.2d, v12.2d, v20.2d
+	FMOVQ 752(RSP), F4
+	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
+	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
+	WORD $0x3cad6804 // str q4, [x0, x13]
+	WORD $0x4ee3d4a3 // fsub v3.2d, v5.2d, v3.2d
+	WORD $0x3cac6803 // str q3, [x0, x12]
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4ef3d6c3 // fsub v3.2d, v22.2d, v19.2d
+	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
+	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
+	FMOVQ 816(RSP), F1
+	WORD $0x4e6ecc30 // fmla v16.2d, v1.2d, v14.2d
+	WORD $0x4ef4d721 // fsub v1.2d, v25.2d, v20.2d
+	FMOVQ 784(RSP), F3
+	WORD $0x4e71cc61 // fmla v1.2d, v3.2d, v17.2d
+	WORD $0x4e61d603 // fadd v3.2d, v16.2d, v1.2d
+	WORD $0x3caf6803 // str q3, [x0, x15]
+	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x3cae6801 // str q1, [x0, x14]
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	FMOVQ 400(R17), F1
+	WORD $0x4ee1cc02 // fmls v2.2d, v0.2d, v1.2d
+	MOVD 16(RSP), R24
+	WORD $0x3cb86802 // str q2, [x0, x24]
+	FMOVQ 768(RSP), F0
+	FMOVQ 800(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 320(R17), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 16(RSP), F1
+	FMOVQ 112(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 16(RSP)
-endif10:
+	FMOVQ F1, 112(RSP)
+	JMP endif28
+else27:
+	WORD $0x3ce16801 // ldr q1, [x0, x1]
+	WORD $0x3ce46802 // ldr q2, [x0, x4]
+	WORD $0x3ce66803 // ldr q3, [x0, x6]
+	WORD $0x3cea6804 // ldr q4, [x0, x10]
+	WORD $0x3cec6805 // ldr q5, [x0, x12]
+	MOVD 576(RSP), R24
+	CMP $+0, R24
+	BLE endif29
+	MOVD $1, R24
+	MOVD 576(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	VMOVI $0, V6.B16
+	FMOVQ 416(R17), F7
+	WORD $0x6ee78cc6 // cmeq v6.2d, v6.2d, v7.2d
+	WORD $0x3ce16b07 // ldr q7, [x24, x1]
+	WORD $0x6ea61ce1 // bit v1.16b, v7.16b, v6.16b
+	WORD $0x3ce46b07 // ldr q7, [x24, x4]
+	WORD $0x6ea61ce2 // bit v2.16b, v7.16b, v6.16b
+	WORD $0x3ce66b07 // ldr q7, [x24, x6]
+	WORD $0x6ea61ce3 // bit v3.16b, v7.16b, v6.16b
+	WORD $0x3cea6b07 // ldr q7, [x24, x10]
+	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
+	WORD $0x3cec6b07 // ldr q7, [x24, x12]
+	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
+endif29:
+	WORD $0x3ce26806 // ldr q6, [x0, x2]
+	WORD $0x3ce56807 // ldr q7, [x0, x5]
+	WORD $0x3ce76808 // ldr q8, [x0, x7]
+	WORD $0x3ceb6809 // ldr q9, [x0, x11]
+	WORD $0x3ced680a // ldr q10, [x0, x13]
+	MOVD 592(RSP), R24
+	CMP $+0, R24
+	BLE endif30
+	MOVD $-1, R24
+	MOVD 592(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	VMOVI $0, V11.B16
+	FMOVQ 224(R17), F12
+	WORD $0x6eec8d6b // cmeq v11.2d, v11.2d, v12.2d
+	WORD $0x3ce26b0c // ldr q12, [x24, x2]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3ce56b0c // ldr q12, [x24, x5]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3ce76b0c // ldr q12, [x24, x7]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3ceb6b0c // ldr q12, [x24, x11]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	WORD $0x3ced6b0c // ldr q12, [x24, x13]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+endif30:
+	MOVD 16(RSP), R24
+	WORD $0x3cf8680b // ldr q11, [x0, x24]
+	MOVD 32(RSP), R25
+	WORD $0x3cf9680c // ldr q12, [x0, x25]
+	MOVD 48(RSP), R26
+	WORD $0x3cfa680d // ldr q13, [x0, x26]
+	MOVD 64(RSP), R24
+	WORD $0x3cf8680e // ldr q14, [x0, x24]
+	WORD $0x3ce3680f // ldr q15, [x0, x3]
+	WORD $0x3ce86810 // ldr q16, [x0, x8]
+	WORD $0x3ce96811 // ldr q17, [x0, x9]
+	WORD $0x3cee6812 // ldr q18, [x0, x14]
+	WORD $0x3cef6813 // ldr q19, [x0, x15]
+	VMOVI $0, V20.B16
+	WORD $0x4ee03694 // cmgt v20.2d, v20.2d, v0.2d
+	WORD $0x6eb0aa94 // umaxv s20, v20.4s
+	WORD $0x0e043e98 // umov w24, v20.s[0]
+	CMP $+0, R24
+	BEQ endif31
+	FMOVQ 432(R17), F20
+	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
+	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
+	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
+	MOVD parameters+72(FP), R24
+	ADD $+56, R24, R25
+	VLD1R (R25), [V21.D2]
+	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
+	VMOVI $0, V21.B16
+	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
+	ADD $+64, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
+	ADD $+72, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	VMOV V1.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
+	ADD $+80, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
+	ADD $+88, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
+	ADD $+96, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
+	ADD $+104, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
+	ADD $+112, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
+	ADD $+120, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
+	VMOV V2.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
+	ADD $+128, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
+	ADD $+136, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
+	ADD $+144, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
+	ADD $+152, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
+	ADD $+160, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
+	VMOV V17.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
+	ADD $+168, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
+	ADD $+176, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
+	ADD $+184, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
+	ADD $+192, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+200, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
+	VMOV V18.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+208, R24, R25
+	VLD1R (R25), [V22.D2]
+	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
+	VMOV V19.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
+endif31:
+	FMOVQ 368(R17), F20
+	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
+	MOVD 608(RSP), R24
+	WORD $0x4e080f16 // dup v22.2d, x24
+	FMOVQ 416(R17), F23
+	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
+	VMOVI $0, V23.B16
+	WORD $0x4ef636f6 // cmgt v22.2d, v23.2d, v22.2d
+	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
+	WORD $0x4e66d436 // fadd v22.2d, v1.2d, v6.2d
+	WORD $0x4ee6d438 // fsub v24.2d, v1.2d, v6.2d
+	WORD $0x4e76d56b // fadd v11.2d, v11.2d, v22.2d
+	WORD $0x4e6dd599 // fadd v25.2d, v12.2d, v13.2d
+	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
+	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
+	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
+	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
+	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e67d44f // fadd v15.2d, v2.2d, v7.2d
+	WORD $0x4ee7d45a // fsub v26.2d, v2.2d, v7.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e68d47b // fadd v27.2d, v3.2d, v8.2d
+	WORD $0x4ee8d47c // fsub v28.2d, v3.2d, v8.2d
+	WORD $0x4e7bd56b // fadd v11.2d, v11.2d, v27.2d
+	WORD $0x4e71d61d // fadd v29.2d, v16.2d, v17.2d
+	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
+	WORD $0x4e7dd56b // fadd v11.2d, v11.2d, v29.2d
+	WORD $0x4e69d491 // fadd v17.2d, v4.2d, v9.2d
+	WORD $0x4ee9d49e // fsub v30.2d, v4.2d, v9.2d
+	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
+	WORD $0x4e6ad4bf // fadd v31.2d, v5.2d, v10.2d
+	WORD $0x4eead4a0 // fsub v0.2d, v5.2d, v10.2d
+	WORD $0x4e7fd56b // fadd v11.2d, v11.2d, v31.2d
+	WORD $0x4e73d641 // fadd v1.2d, v18.2d, v19.2d
+	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
+	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
+	FMOVQ 272(R17), F19
+	WORD $0x4e73d562 // fadd v2.2d, v11.2d, v19.2d
+	WORD $0x6e62fe63 // fdiv v3.2d, v19.2d, v2.2d
+	WORD $0x4e7ad704 // fadd v4.2d, v24.2d, v26.2d
+	WORD $0x4e60d7c5 // fadd v5.2d, v30.2d, v0.2d
+	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	FMOVQ 512(RSP), F5
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	WORD $0x4e7ad586 // fadd v6.2d, v12.2d, v26.2d
+	WORD $0x4e72d607 // fadd v7.2d, v16.2d, v18.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
+	FMOVQ 528(RSP), F7
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4e70d788 // fadd v8.2d, v28.2d, v16.2d
+	WORD $0x4e68d5c8 // fadd v8.2d, v14.2d, v8.2d
+	WORD $0x4e72d409 // fadd v9.2d, v0.2d, v18.2d
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVQ 544(RSP), F9
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x6e63dc8a // fmul v10.2d, v4.2d, v3.2d
+	WORD $0x6e63dcd4 // fmul v20.2d, v6.2d, v3.2d
+	FMOVQ F21, 880(RSP)
+	WORD $0x6e63dd15 // fmul v21.2d, v8.2d, v3.2d
+	FMOVQ F18, 864(RSP)
+	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e74ce92 // fmla v18.2d, v20.2d, v20.2d
+	WORD $0x4e75ceb2 // fmla v18.2d, v21.2d, v21.2d
+	FMOVQ F0, 848(RSP)
+	FMOVQ 384(R17), F0
+	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	WORD $0x6ef7e442 // fcmgt v2.2d, v2.2d, v23.2d
+	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
+	WORD $0x4e6fd6c2 // fadd v2.2d, v22.2d, v15.2d
+	FMOVQ F18, 832(RSP)
+	WORD $0x4e7fd632 // fadd v18.2d, v17.2d, v31.2d
+	WORD $0x4e72d772 // fadd v18.2d, v27.2d, v18.2d
+	WORD $0x4e72d452 // fadd v18.2d, v2.2d, v18.2d
+	WORD $0x4eeacc92 // fmls v18.2d, v4.2d, v10.2d
+	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
+	WORD $0x4ef1d5f2 // fsub v18.2d, v15.2d, v17.2d
+	WORD $0x4ef4cc92 // fmls v18.2d, v4.2d, v20.2d
+	WORD $0x4e72d642 // fadd v2.2d, v18.2d, v18.2d
+	WORD $0x4e62ce57 // fmla v23.2d, v18.2d, v2.2d
+	WORD $0x4effd772 // fsub v18.2d, v27.2d, v31.2d
+	WORD $0x4ef5cc92 // fmls v18.2d, v4.2d, v21.2d
+	WORD $0x4e72d642 // fadd v2.2d, v18.2d, v18.2d
+	WORD $0x4e62ce57 // fmla v23.2d, v18.2d, v2.2d
+	WORD $0x4e6fd732 // fadd v18.2d, v25.2d, v15.2d
+	WORD $0x4e61d622 // fadd v2.2d, v17.2d, v1.2d
+	WORD $0x4e62d7a2 // fadd v2.2d, v29.2d, v2.2d
+	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
+	WORD $0x4ef4ccd2 // fmls v18.2d, v6.2d, v20.2d
+	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
+	WORD $0x4ee1d7b2 // fsub v18.2d, v29.2d, v1.2d
+	WORD $0x4ef5ccd2 // fmls v18.2d, v6.2d, v21.2d
+	WORD $0x4e72d642 // fadd v2.2d, v18.2d, v18.2d
+	WORD $0x4e62ce57 // fmla v23.2d, v18.2d, v2.2d
+	WORD $0x4e7bd5b2 // fadd v18.2d, v13.2d, v27.2d
+	WORD $0x4e61d7e2 // fadd v2.2d, v31.2d, v1.2d
+	WORD $0x4e62d7a2 // fadd v2.2d, v29.2d, v2.2d
+	WORD $0x4e62d652 // fadd v18.2d, v18.2d, v2.2d
+	WORD $0x4ef5cd12 // fmls v18.2d, v8.2d, v21.2d
+	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
+	MOVD parameters+72(FP), R25
+	VLD1R (R25), [V18.D2]
+	FMOVQ 256(R17), F2
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	ADD $+24, R25, R26
+	FMOVQ F1, 752(RSP)
+	VLD1R (R26), [V1.D2]
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	FMOVQ 288(R17), F3
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6ee1faf7 // fsqrt v23.2d, v23.2d
+	FMOVQ F31, 816(RSP)
+	WORD $0x6e72de5f // fmul v31.2d, v18.2d, v18.2d
+	WORD $0x4e61ceff // fmla v31.2d, v23.2d, v1.2d
+	WORD $0x6ee1fbf7 // fsqrt v23.2d, v31.2d
+	WORD $0x4e72d6f2 // fadd v18.2d, v23.2d, v18.2d
+	WORD $0x4ee2d657 // fsub v23.2d, v18.2d, v2.2d
+	ADD $+8, R25, R26
+	VLD1R (R26), [V31.D2]
+	VMOV V2.B16, V1.B16
+	WORD $0x4e77cfe1 // fmla v1.2d, v31.2d, v23.2d
+	ADD $+16, R25, R26
+	VLD1R (R26), [V31.D2]
+	WORD $0x4e77cc3f // fmla v31.2d, v1.2d, v23.2d
+	WORD $0x6e72fe72 // fdiv v18.2d, v19.2d, v18.2d
+	WORD $0x6e7ffef3 // fdiv v19.2d, v23.2d, v31.2d
+	VMOV V2.B16, V23.B16
+	WORD $0x4ee3ce57 // fmls v23.2d, v18.2d, v3.2d
+	FLDPQ 304(R17), (F1, F31)
+	WORD $0x4ee1ce7f // fmls v31.2d, v19.2d, v1.2d
+	FMOVQ 336(R17), F3
+	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
+	FMOVQ F30, 784(RSP)
+	VMOV V2.B16, V30.B16
+	WORD $0x4ee2ce5e // fmls v30.2d, v18.2d, v2.2d
+	FMOVQ F17, 768(RSP)
+	VMOV V2.B16, V17.B16
+	WORD $0x4ee2ce71 // fmls v17.2d, v19.2d, v2.2d
+	FMOVQ 352(R17), F2
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
+	WORD $0x6e65dee1 // fmul v1.2d, v23.2d, v5.2d
+	WORD $0x6e67dee2 // fmul v2.2d, v23.2d, v7.2d
+	WORD $0x6e69def7 // fmul v23.2d, v23.2d, v9.2d
+	FMOVQ F16, 800(RSP)
+	WORD $0x6e65dff0 // fmul v16.2d, v31.2d, v5.2d
+	WORD $0x6e67dfe5 // fmul v5.2d, v31.2d, v7.2d
+	WORD $0x6e69dfff // fmul v31.2d, v31.2d, v9.2d
+	WORD $0x4e72cc81 // fmla v1.2d, v4.2d, v18.2d
+	WORD $0x4e72ccc2 // fmla v2.2d, v6.2d, v18.2d
+	WORD $0x4e72cd17 // fmla v23.2d, v8.2d, v18.2d
+	WORD $0x4e73cc90 // fmla v16.2d, v4.2d, v19.2d
+	WORD $0x4e73ccc5 // fmla v5.2d, v6.2d, v19.2d
+	WORD $0x4e73cd1f // fmla v31.2d, v8.2d, v19.2d
+	WORD $0x6e6adc32 // fmul v18.2d, v1.2d, v10.2d
+	WORD $0x4e74cc52 // fmla v18.2d, v2.2d, v20.2d
+	WORD $0x4e75cef2 // fmla v18.2d, v23.2d, v21.2d
+	WORD $0x6e63dd73 // fmul v19.2d, v11.2d, v3.2d
+	WORD $0x4ee0ce53 // fmls v19.2d, v18.2d, v0.2d
+	VMOV V19.B16, V18.B16
+	WORD $0x4e6acc32 // fmla v18.2d, v1.2d, v10.2d
+	WORD $0x4e72d652 // fadd v18.2d, v18.2d, v18.2d
+	WORD $0x4e7eced2 // fmla v18.2d, v22.2d, v30.2d
+	WORD $0x4e70d616 // fadd v22.2d, v16.2d, v16.2d
+	WORD $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
+	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
+	WORD $0x4ef6d656 // fsub v22.2d, v18.2d, v22.2d
+	VMOV V19.B16, V0.B16
+	WORD $0x4e74cc40 // fmla v0.2d, v2.2d, v20.2d
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e7ecf20 // fmla v0.2d, v25.2d, v30.2d
+	WORD $0x4e65d4b9 // fadd v25.2d, v5.2d, v5.2d
+	WORD $0x4e71cd99 // fmla v25.2d, v12.2d, v17.2d
+	WORD $0x4e79d40c // fadd v12.2d, v0.2d, v25.2d
+	WORD $0x4ef9d419 // fsub v25.2d, v0.2d, v25.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VMOV V19.B16, V0.B16
+	WORD $0x4e75cee0 // fmla v0.2d, v23.2d, v21.2d
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e7ecda0 // fmla v0.2d, v13.2d, v30.2d
+	WORD $0x4e7fd7ed // fadd v13.2d, v31.2d, v31.2d
+	WORD $0x4e71cdcd // fmla v13.2d, v14.2d, v17.2d
+	WORD $0x4e6dd40e // fadd v14.2d, v0.2d, v13.2d
+	WORD $0x4eedd40d // fsub v13.2d, v0.2d, v13.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	WORD $0x4e62d420 // fadd v0.2d, v1.2d, v2.2d
+	WORD $0x4e74d543 // fadd v3.2d, v10.2d, v20.2d
+	VMOV V19.B16, V4.B16
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x4e7ecde4 // fmla v4.2d, v15.2d, v30.2d
+	WORD $0x4e65d60f // fadd v15.2d, v16.2d, v5.2d
+	WORD $0x4e71cf4f // fmla v15.2d, v26.2d, v17.2d
+	WORD $0x4e6fd480 // fadd v0.2d, v4.2d, v15.2d
+	VMOV V1.B16, V26.B16
+	WORD $0x4eefd481 // fsub v1.2d, v4.2d, v15.2d
+	WORD $0x4e64d64f // fadd v15.2d, v18.2d, v4.2d
+	WORD $0x4e77d752 // fadd v18.2d, v26.2d, v23.2d
+	WORD $0x4e75d543 // fadd v3.2d, v10.2d, v21.2d
+	VMOV V19.B16, V4.B16
+	WORD $0x4e63ce44 // fmla v4.2d, v18.2d, v3.2d
+	WORD $0x4e7ecf64 // fmla v4.2d, v27.2d, v30.2d
+	WORD $0x4e7fd612 // fadd v18.2d, v16.2d, v31.2d
+	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
+	VMOV V2.B16, V27.B16
+	WORD $0x4e72d482 // fadd v2.2d, v4.2d, v18.2d
+	WORD $0x4ef2d483 // fsub v3.2d, v4.2d, v18.2d
+	WORD $0x4e64d5ef // fadd v15.2d, v15.2d, v4.2d
+	WORD $0x4e77d772 // fadd v18.2d, v27.2d, v23.2d
+	WORD $0x4e75d69c // fadd v28.2d, v20.2d, v21.2d
+	VMOV V19.B16, V4.B16
+	WORD $0x4e7cce44 // fmla v4.2d, v18.2d, v28.2d
+	WORD $0x4e7ecfa4 // fmla v4.2d, v29.2d, v30.2d
+	WORD $0x4e7fd4b2 // fadd v18.2d, v5.2d, v31.2d
+	FMOVQ 800(RSP), F28
+	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
+	WORD $0x4e72d49c // fadd v28.2d, v4.2d, v18.2d
+	VMOV V4.B16, V29.B16
+	WORD $0x4ef2d7a4 // fsub v4.2d, v29.2d, v18.2d
+	WORD $0x4e7dd5ef // fadd v15.2d, v15.2d, v29.2d
+	WORD $0x4efbd752 // fsub v18.2d, v26.2d, v27.2d
+	WORD $0x4ef4d55d // fsub v29.2d, v10.2d, v20.2d
+	VMOV V19.B16, V6.B16
+	WORD $0x4e7dce46 // fmla v6.2d, v18.2d, v29.2d
+	FMOVQ 768(RSP), F18
+	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
+	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
+	FMOVQ 784(RSP), F29
+	WORD $0x4e71cfb2 // fmla v18.2d, v29.2d, v17.2d
+	VMOV V5.B16, V29.B16
+	WORD $0x4e72d4c5 // fadd v5.2d, v6.2d, v18.2d
+	VMOV V6.B16, V8.B16
+	WORD $0x4ef2d506 // fsub v6.2d, v8.2d, v18.2d
+	WORD $0x4e68d5ef // fadd v15.2d, v15.2d, v8.2d
+	WORD $0x4ef7d752 // fsub v18.2d, v26.2d, v23.2d
+	WORD $0x4ef5d55a // fsub v26.2d, v10.2d, v21.2d
+	VMOV V19.B16, V8.B16
+	WORD $0x4e7ace48 // fmla v8.2d, v18.2d, v26.2d
+	FMOVQ 816(RSP), F18
+	WORD $0x4e7ece48 // fmla v8.2d, v18.2d, v30.2d
+	WORD $0x4effd610 // fsub v16.2d, v16.2d, v31.2d
+	FMOVQ 848(RSP), F18
+	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
+	VMOV V7.B16, V18.B16
+	WORD $0x4e70d507 // fadd v7.2d, v8.2d, v16.2d
+	VMOV V8.B16, V26.B16
+	WORD $0x4ef0d748 // fsub v8.2d, v26.2d, v16.2d
+	WORD $0x4e7ad5ef // fadd v15.2d, v15.2d, v26.2d
+	WORD $0x4ef7d770 // fsub v16.2d, v27.2d, v23.2d
+	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
+	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
+	FMOVQ 752(RSP), F16
+	WORD $0x4e7ece13 // fmla v19.2d, v16.2d, v30.2d
+	WORD $0x4effd7b0 // fsub v16.2d, v29.2d, v31.2d
+	FMOVQ 864(RSP), F20
+	WORD $0x4e71ce90 // fmla v16.2d, v20.2d, v17.2d
+	VMOV V9.B16, V17.B16
+	WORD $0x4e70d669 // fadd v9.2d, v19.2d, v16.2d
+	WORD $0x4ef0d66a // fsub v10.2d, v19.2d, v16.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+	FMOVQ 400(R17), F16
+	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
+	FMOVQ 880(RSP), F15
+	FMOVQ 832(RSP), F16
+	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
+	FMOVQ 368(R17), F16
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 112(RSP), F16
+	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
+	CMP $+0, R24
+	FMOVQ F11, 624(RSP)
+	FMOVQ F12, 672(RSP)
+	FSTPQ (F14, F13), 704(RSP)
+	FMOVQ F16, 112(RSP)
+	FSTPQ (F24, F22), 640(RSP)
+	FMOVQ F25, 688(RSP)
+	FMOVQ F28, 736(RSP)
+	BEQ endif32
+	MOVD 608(RSP), R24
+	WORD $0x4e080f0b // dup v11.2d, x24
+	FMOVQ 416(R17), F12
+	WORD $0x4eeb858b // add v11.2d, v12.2d, v11.2d
+	VMOVI $0, V12.B16
+	WORD $0x4eeb358b // cmgt v11.2d, v12.2d, v11.2d
+	MOVD 16(RSP), R25
+	WORD $0x3cf9680c // ldr q12, [x0, x25]
+	FMOVQ 624(RSP), F13
+	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
+	WORD $0x3ce1680c // ldr q12, [x0, x1]
+	FMOVQ 656(RSP), F14
+	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
+	WORD $0x3ce2680c // ldr q12, [x0, x2]
+	FMOVQ 640(RSP), F15
+	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
+	MOVD 32(RSP), R26
+	WORD $0x3cfa680c // ldr q12, [x0, x26]
+	FMOVQ 688(RSP), F16
+	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
+	MOVD 48(RSP), R24
+	WORD $0x3cf8680c // ldr q12, [x0, x24]
+	FMOVQ 672(RSP), F17
+	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
+	MOVD 64(RSP), R24
+	WORD $0x3cf8680c // ldr q12, [x0, x24]
+	FMOVQ 720(RSP), F18
+	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
+	WORD $0x3ce3680c // ldr q12, [x0, x3]
+	FMOVQ 704(RSP), F19
+	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
+	WORD $0x3ce4680c // ldr q12, [x0, x4]
+	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
+	WORD $0x3ce5680c // ldr q12, [x0, x5]
+	WORD $0x6eab1d80 // bit v0.16b, v12.16b, v11.16b
+	WORD $0x3ce6680c // ldr q12, [x0, x6]
+	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
+	WORD $0x3ce7680c // ldr q12, [x0, x7]
+	WORD $0x6eab1d82 // bit v2.16b, v12.16b, v11.16b
+	WORD $0x3ce8680c // ldr q12, [x0, x8]
+	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
+	WORD $0x3ce9680c // ldr q12, [x0, x9]
+	FMOVQ 736(RSP), F20
+	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
+	WORD $0x3cea680c // ldr q12, [x0, x10]
+	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	WORD $0x3ceb680c // ldr q12, [x0, x11]
+	WORD $0x6eab1d85 // bit v5.16b, v12.16b, v11.16b
+	WORD $0x3cec680c // ldr q12, [x0, x12]
+	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	WORD $0x3ced680c // ldr q12, [x0, x13]
+	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	WORD $0x3cee680c // ldr q12, [x0, x14]
+	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+	WORD $0x3cef680c // ldr q12, [x0, x15]
+	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
+	FMOVQ F13, 624(RSP)
+	FSTPQ (F15, F14), 640(RSP)
+	FSTPQ (F17, F16), 672(RSP)
+	FSTPQ (F19, F18), 704(RSP)
+	FMOVQ F20, 736(RSP)
+endif32:
+	FMOVQ 624(RSP), F11
+	MOVD 16(RSP), R24
+	WORD $0x3cb8680b // str q11, [x0, x24]
+	FMOVQ 688(RSP), F11
+	MOVD 32(RSP), R25
+	WORD $0x3cb9680b // str q11, [x0, x25]
+	FMOVQ 672(RSP), F11
+	MOVD 48(RSP), R26
+	WORD $0x3cba680b // str q11, [x0, x26]
+	FMOVQ 720(RSP), F11
+	MOVD 64(RSP), R24
+	WORD $0x3cb8680b // str q11, [x0, x24]
+	FMOVQ 704(RSP), F11
+	WORD $0x3ca3680b // str q11, [x0, x3]
+	WORD $0x3ca86804 // str q4, [x0, x8]
+	FMOVQ 736(RSP), F4
+	WORD $0x3ca96804 // str q4, [x0, x9]
+	WORD $0x3cae680a // str q10, [x0, x14]
+	WORD $0x3caf6809 // str q9, [x0, x15]
+	MOVD 576(RSP), R24
+	CMP $+0, R24
+	BLE else33
+	MOVD $1, R24
+	MOVD 576(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	FMOVQ 656(RSP), F4
+	MOVD spare+80(FP), R25
+	FMOVQ F4, 0(R25)
+	MOVD 0(R25), R26
+	ADD R1<<0, R24, R25
+	MOVD R26, 0(R25)
+	MOVD spare+80(FP), R25
+	MOVD 8(R25), R26
+	MOVD R24, 800(RSP)
+	ADD R1<<0, R0, R24
+	MOVD R26, 8(R24)
+	FMOVQ F1, 0(R25)
+	MOVD 0(R25), R24
+	MOVD 800(RSP), R26
+	ADD R4<<0, R26, R25
+	MOVD R24, 0(R25)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R4<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F3, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 800(RSP), R26
+	ADD R6<<0, R26, R24
+	MOVD R25, 0(R24)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R6<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F6, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 800(RSP), R26
+	ADD R10<<0, R26, R24
+	MOVD R25, 0(R24)
+	MOVD spare+80(FP), R24
+	MOVD 8(R24), R25
+	ADD R10<<0, R0, R26
+	MOVD R25, 8(R26)
+	FMOVQ F8, 0(R24)
+	MOVD 0(R24), R25
+	MOVD 800(RSP), R26
+	ADD R12<<0, R26, R26
+	MOVD R25, 0(R26)
+	MOVD 8(R24), R25
+	ADD R12<<0, R0, R26
+	MOVD R25, 8(R26)
+	JMP endif34
+else33:
+	FMOVQ 656(RSP), F4
+	WORD $0x3ca16804 // str q4, [x0, x1]
+	WORD $0x3ca46801 // str q1, [x0, x4]
+	WORD $0x3ca66803 // str q3, [x0, x6]
+	WORD $0x3caa6806 // str q6, [x0, x10]
+	WORD $0x3cac6808 // str q8, [x0, x12]
+endif34:
+	MOVD 592(RSP), R24
+	CMP $+0, R24
+	BLE else35
+	MOVD $-1, R24
+	MOVD 592(RSP), R25
+	MUL R24, R25, R24
+	ADD R24<<3, R0, R24
+	FMOVQ 640(RSP), F1
+	MOVD spare+80(FP), R26
+	FMOVQ F1, 0(R26)
+	MOVD 8(R26), R25
+	ADD R2<<0, R24, R26
+	MOVD R25, 8(R26)
+	MOVD spare+80(FP), R25
+	MOVD 0(R25), R26
+	MOVD R24, 768(RSP)
+	ADD R2<<0, R0, R24
+	MOVD R26, 0(R24)
+	FMOVQ F0, 0(R25)
+	MOVD 8(R25), R24
+	MOVD 768(RSP), R26
+	ADD R5<<0, R26, R25
+	MOVD R24, 8(R25)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R5<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F2, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 768(RSP), R26
+	ADD R7<<0, R26, R24
+	MOVD R25, 8(R24)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R7<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F5, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 768(RSP), R26
+	ADD R11<<0, R26, R24
+	MOVD R25, 8(R24)
+	MOVD spare+80(FP), R24
+	MOVD 0(R24), R25
+	ADD R11<<0, R0, R26
+	MOVD R25, 0(R26)
+	FMOVQ F7, 0(R24)
+	MOVD 8(R24), R25
+	MOVD 768(RSP), R26
+	ADD R13<<0, R26, R26
+	MOVD R25, 8(R26)
+	MOVD 0(R24), R25
+	ADD R13<<0, R0, R26
+	MOVD R25, 0(R26)
+	JMP endif36
+else35:
+	FMOVQ 640(RSP), F1
+	WORD $0x3ca26801 // str q1, [x0, x2]
+	WORD $0x3ca56800 // str q0, [x0, x5]
+	WORD $0x3ca76802 // str q2, [x0, x7]
+	WORD $0x3cab6805 // str q5, [x0, x11]
+	WORD $0x3cad6807 // str q7, [x0, x13]
+endif36:
+endif28:
+endif25:
+	ADD $+16, R0, R0
+	ADD $+2, R23, R23
+	MOVD $0, R24
+	MOVD 560(RSP), R25
+	CMP $+0, R25
+	MOVD R24, 576(RSP)
+	BGT loop21
+	MOVD row+48(FP), R24
+	MOVD 96(RSP), R25
+	SUB R24, R25, R25
+	CMP $+0, R25
+	MOVD R25, 96(RSP)
+	BGT loop20
 endif2:
-	FMOVQ 16(RSP), F0
+	FMOVQ 112(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x4e083c00 // umov x0, v0.d[0]
-	MOVD R0, ret+48(FP)
+	MOVD R0, ret+88(FP)
 	RET
 
 DATA constants<>+0(SB)/8, $0x3f0000003f000000
@@ -2928,33 +4419,43 @@ DATA constants<>+80(SB)/8, $0x3ce38e393ce38e39
 DATA constants<>+88(SB)/8, $0x3ce38e393ce38e39
 DATA constants<>+96(SB)/8, $0x3e0000003e000000
 DATA constants<>+104(SB)/8, $0x3e0000003e000000
-DATA constants<>+112(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+120(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+128(SB)/8, $0x4000000040000000
-DATA constants<>+136(SB)/8, $0x4000000040000000
-DATA constants<>+144(SB)/8, $0x0000000100000001
-DATA constants<>+152(SB)/8, $0x0000000100000001
+DATA constants<>+112(SB)/8, $0x0000000100000001
+DATA constants<>+120(SB)/8, $0x0000000100000001
+DATA constants<>+128(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+136(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+144(SB)/8, $0x4000000040000000
+DATA constants<>+152(SB)/8, $0x4000000040000000
 DATA constants<>+160(SB)/8, $0x0000000100000000
-DATA constants<>+168(SB)/8, $0x0000000300000002
-DATA constants<>+176(SB)/8, $0x3fe0000000000000
-DATA constants<>+184(SB)/8, $0x3fe0000000000000
-DATA constants<>+192(SB)/8, $0x3ff0000000000000
-DATA constants<>+200(SB)/8, $0x3ff0000000000000
-DATA constants<>+208(SB)/8, $0x3fd0000000000000
-DATA constants<>+216(SB)/8, $0x3fd0000000000000
-DATA constants<>+224(SB)/8, $0x3fb5555555555555
-DATA constants<>+232(SB)/8, $0x3fb5555555555555
-DATA constants<>+240(SB)/8, $0x3fc5555555555555
-DATA constants<>+248(SB)/8, $0x3fc5555555555555
-DATA constants<>+256(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+264(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+272(SB)/8, $0x3fc0000000000000
-DATA constants<>+280(SB)/8, $0x3fc0000000000000
-DATA constants<>+288(SB)/8, $0x3fd5555555555555
-DATA constants<>+296(SB)/8, $0x3fd5555555555555
-DATA constants<>+304(SB)/8, $0x4000000000000000
-DATA constants<>+312(SB)/8, $0x4000000000000000
-DATA constants<>+320(SB)/8, $0x0000000000000001
-DATA constants<>+328(SB)/8, $0x0000000000000001
-DATA constants<>+344(SB)/8, $0x0000000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $384
+DATA constants<>+168(SB)/8, $0x0000000100000001
+DATA constants<>+176(SB)/8, $0x0000000100000001
+DATA constants<>+184(SB)/8, $0x0000000000000001
+DATA constants<>+192(SB)/8, $0x4b4000004b400000
+DATA constants<>+200(SB)/8, $0x4b4000004b400000
+DATA constants<>+208(SB)/8, $0x0000000100000000
+DATA constants<>+216(SB)/8, $0x0000000300000002
+DATA constants<>+224(SB)/8, $0x0000000000000001
+DATA constants<>+248(SB)/8, $0x0000000100000000
+DATA constants<>+256(SB)/8, $0x3fe0000000000000
+DATA constants<>+264(SB)/8, $0x3fe0000000000000
+DATA constants<>+272(SB)/8, $0x3ff0000000000000
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/8, $0x3fd0000000000000
+DATA constants<>+296(SB)/8, $0x3fd0000000000000
+DATA constants<>+304(SB)/8, $0x3fb5555555555555
+DATA constants<>+312(SB)/8, $0x3fb5555555555555
+DATA constants<>+320(SB)/8, $0x3fc5555555555555
+DATA constants<>+328(SB)/8, $0x3fc5555555555555
+DATA constants<>+336(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+344(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+352(SB)/8, $0x3fc0000000000000
+DATA constants<>+360(SB)/8, $0x3fc0000000000000
+DATA constants<>+368(SB)/8, $0x0000000000000001
+DATA constants<>+376(SB)/8, $0x0000000000000001
+DATA constants<>+384(SB)/8, $0x3fd5555555555555
+DATA constants<>+392(SB)/8, $0x3fd5555555555555
+DATA constants<>+400(SB)/8, $0x4000000000000000
+DATA constants<>+408(SB)/8, $0x4000000000000000
+DATA constants<>+424(SB)/8, $0x0000000000000001
+DATA constants<>+432(SB)/8, $0x4338000000000000
+DATA constants<>+440(SB)/8, $0x4338000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $448

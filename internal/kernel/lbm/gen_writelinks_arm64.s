@@ -4,6 +4,81 @@
 
 #include "textflag.h"
 
+TEXT ·writeLinksU16NEON(SB), $0-48
+	MOVD first+8(FP), R5
+	MOVD f+0(FP), R6
+	ADD R5<<1, R6, R0
+	MOVD bounced+16(FP), R1
+	MOVD links+24(FP), R2
+	MOVD linksLen+32(FP), R3
+	MOVD offsets+40(FP), R4
+	CMP $+4, R3
+	BLT endif1
+	PCALIGN $32
+loop2:
+	MOVHU 0(R2), R5
+	AND $+127, R5, R6
+	ADD R6<<3, R4, R6
+	MOVD 0(R6), R6
+	ASR $0x07, R5, R5
+	ADD R6, R5, R5
+	MOVHU 0(R1), R6
+	ADD R5<<1, R0, R5
+	MOVH R6, 0(R5)
+	MOVHU 2(R2), R5
+	AND $+127, R5, R6
+	ADD R6<<3, R4, R6
+	MOVD 0(R6), R6
+	ASR $0x07, R5, R5
+	ADD R6, R5, R5
+	MOVHU 2(R1), R6
+	ADD R5<<1, R0, R5
+	MOVH R6, 0(R5)
+	MOVHU 4(R2), R5
+	AND $+127, R5, R6
+	ADD R6<<3, R4, R6
+	MOVD 0(R6), R6
+	ASR $0x07, R5, R5
+	ADD R6, R5, R5
+	MOVHU 4(R1), R6
+	ADD R5<<1, R0, R5
+	MOVH R6, 0(R5)
+	MOVHU 6(R2), R5
+	AND $+127, R5, R6
+	ADD R6<<3, R4, R6
+	MOVD 0(R6), R6
+	ASR $0x07, R5, R5
+	ADD R6, R5, R5
+	MOVHU 6(R1), R6
+	ADD R5<<1, R0, R5
+	MOVH R6, 0(R5)
+	ADD $+8, R2, R2
+	ADD $+8, R1, R1
+	SUB $+4, R3, R3
+	CMP $+4, R3
+	BGE loop2
+endif1:
+	CMP $+1, R3
+	BLT endif3
+	PCALIGN $32
+loop4:
+	MOVHU 0(R2), R5
+	AND $+127, R5, R6
+	ADD R6<<3, R4, R6
+	MOVD 0(R6), R6
+	ASR $0x07, R5, R5
+	ADD R6, R5, R5
+	MOVHU 0(R1), R6
+	ADD R5<<1, R0, R5
+	MOVH R6, 0(R5)
+	ADD $+2, R2, R2
+	ADD $+2, R1, R1
+	SUB $+1, R3, R3
+	CMP $+1, R3
+	BGE loop4
+endif3:
+	RET
+
 TEXT ·writeLinksF32NEON(SB), $0-48
 	MOVD first+8(FP), R5
 	MOVD f+0(FP), R6

@@ -17,11 +17,19 @@ func Slots(dst, at, own *offsets, links uint32) {
 	}
 }
 
-func updateMaskedGo[T float](f []T, first int, links []uint32, at, own *offsets, _ int, parameters []T) (unstable int) {
+func updateMaskedHalfGo[T float](f []uint16, first int, at *offsets, _ *Coming, links []uint32, own *offsets, parameters []T) int {
+	return updateByMasks(f, first, at, links, own, parameters)
+}
+
+func updateMaskedGo[T float](f []T, first int, at *offsets, _ *Coming, links []uint32, own *offsets, parameters []T) int {
+	return updateByMasks(f, first, at, links, own, parameters)
+}
+
+func updateByMasks[T float, S float | ~uint16](f []S, first int, at *offsets, links []uint32, own *offsets, parameters []T) (unstable int) {
 	for x, word := range links {
 		var slots offsets
 		Slots(&slots, at, own, word)
-		unstable |= updateGo(f, first+x, []uint8{uint8(word & 1)}, &slots, parameters)
+		unstable |= updateRows(f, first+x, &slots, []int8{int8(word & 1)}, 1, 0, 0, parameters)
 	}
 	return unstable
 }

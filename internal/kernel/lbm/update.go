@@ -1,93 +1,99 @@
-// Package lbm holds the inner loop of the public package of that name:
-// assembly generated from asm/kernel/lbm, which explains the algebra, and its portable twin.
+// Package lbm holds the inner loops of the public package of that name:
+// assembly generated from asm/kernel/lbm, which explains the algebra, and its portable twins.
 package lbm
 
-import (
-	"math"
-
-	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
-)
+import "github.com/throughput/throughput/internal/kernel/lbm/d3q19"
 
 type float interface{ ~float32 | ~float64 }
 
 type offsets = d3q19.Offsets
 
+// Coming says which cells a kernel prefetches. The assembly reads it.
+type Coming struct {
+	First   int
+	Pace    int // d3q19.FullPace for one cell with each that the kernel takes
+	Offsets *offsets
+}
+
+// Spare is a vector's worth of working memory.
+type Spare [8]uint64
+
 const lanesGo = 1
 
-func updateGo[T float](f []T, first int, kinds []uint8, at *offsets, parameters []T) (unstable int) {
+// entering lists the directions along +x, and those along -x.
+var entering = [2][5]int{{1, 7, 9, 13, 15}, {2, 8, 10, 14, 16}}
+
+// wrap sets dst to the offsets of cell x in a row, given those of the cells between its ends.
+func wrap(dst, at *offsets, x, row, low, high int) *offsets {
+	if (x != 0 || low == 0) && (x != row-1 || high == 0) {
+		return at
+	}
+	*(*[d3q19.Q]int)(dst[:]) = [d3q19.Q]int(at[:])
+	for n := range entering[0] {
+		if x == 0 {
+			dst[entering[0][n]] += low
+		}
+		if x == row-1 {
+			dst[entering[1][n]] -= high
+		}
+	}
+	return dst
+}
+
+// isHalf reports whether S, the type that populations are stored as, is that of half storage.
+func isHalf[S float | ~uint16]() bool { return S(1)/2 == 0 }
+
+// Load reads the populations of a cell.
+func Load[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets) {
+	for i := range dst {
+		if isHalf[S]() {
+			dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]])))
+		} else {
+			dst[i] = T(f[cell+at[i]])
+		}
+	}
+}
+
+func store[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19.Q]T) {
+	for i := range src {
+		if isHalf[S]() {
+			f[cell+at[i]] = S(d3q19.ToHalf(float32(src[i])))
+		} else {
+			f[cell+at[i]] = S(src[i])
+		}
+	}
+}
+
+func updateHalfGo[T float](f []uint16, first int, at *offsets, _ *Coming, codes []int8, row, low, high int, parameters []T, _ *Spare) int {
+	return updateRows(f, first, at, codes, row, low, high, parameters)
+}
+
+func updateGo[T float](f []T, first int, at *offsets, _ *Coming, codes []int8, row, low, high int, parameters []T, _ *Spare) int {
+	return updateRows(f, first, at, codes, row, low, high, parameters)
+}
+
+func updateRows[T float, S float | ~uint16](f []S, first int, at *offsets, codes []int8, row, low, high int, parameters []T) (unstable int) {
 	k := newRates(parameters, parameters[d3q19.Tau])
 	var cell [d3q19.Q]T
-	for x, kind := range kinds {
-		if kind != 0 {
-			continue
-		}
-		for i := range cell {
-			cell[i] = f[first+x+at[i]]
-		}
-		if !collide(&cell, &k, parameters) {
-			unstable = 1
-		}
-		for i := range cell {
-			f[first+x+at[i]] = cell[i]
+	var wrapped offsets
+	for start := 0; start < len(codes); start += row {
+		for x, code := range codes[start : start+row] {
+			if code > 0 {
+				continue
+			}
+			slots := wrap(&wrapped, at, x, row, low, high)
+			Load(&cell, f, first+start+x, slots)
+			if code < 0 {
+				share := T(code) * T(code) * parameters[d3q19.Damping]
+				for i := range cell {
+					cell[i] += share * (parameters[d3q19.FarField+i] - cell[i])
+				}
+			}
+			if !collide(&cell, &k, parameters) {
+				unstable = 1
+			}
+			store(f, first+start+x, slots, &cell)
 		}
 	}
 	return unstable
 }
-
-type rates[T float] struct{ even, odd T }
-
-func newRates[T float](parameters []T, tau T) rates[T] {
-	excess := tau - 0.5
-	return rates[T]{1 / tau, 1 / (0.5 + parameters[d3q19.OddShare]*excess + parameters[d3q19.Magic]/excess)}
-}
-
-// collide leaves each new population in the place of its opposite, and reports whether the cell is stable.
-func collide[T float](f *[d3q19.Q]T, laminar *rates[T], parameters []T) bool {
-	var s, d [d3q19.Q / 2]T // sums and differences of the pairs
-	excess := f[0]
-	for pair := range s {
-		s[pair], d[pair] = f[2*pair+1]+f[2*pair+2], f[2*pair+1]-f[2*pair+2]
-		excess += s[pair]
-	}
-	fx, fy, fz := parameters[d3q19.ForceX], parameters[d3q19.ForceY], parameters[d3q19.ForceZ]
-	mx := d[0] + d[3] + d[4] + d[6] + d[7] + 0.5*fx
-	my := d[1] + d[3] + d[5] - d[6] + d[8] + 0.5*fy
-	mz := d[2] + d[4] + d[5] - d[7] - d[8] + 0.5*fz
-	volume := 1 / (1 + excess)
-	ux, uy, uz := mx*volume, my*volume, mz*volume
-
-	k := *laminar
-	if eddy := parameters[d3q19.Eddy]; eddy != 0 {
-		xx := s[0] + s[3] + s[4] + s[6] + s[7] - mx*ux - excess/3
-		yy := s[1] + s[3] + s[5] + s[6] + s[8] - my*uy - excess/3
-		zz := s[2] + s[4] + s[5] + s[7] + s[8] - mz*uz - excess/3
-		xy, xz, yz := s[3]-s[6]-mx*uy, s[4]-s[7]-mx*uz, s[5]-s[8]-my*uz
-		stress, tau := sqrt(xx*xx+yy*yy+zz*zz+2*(xy*xy+xz*xz+yz*yz)), parameters[d3q19.Tau]
-		k = newRates(parameters, 0.5*(tau+sqrt(tau*tau+eddy*stress*volume)))
-	}
-	pm, pf, rm, rf := 4.5*k.even, 9-4.5*k.even, 3*k.odd, 3-1.5*k.odd
-	px, py, pz := pm*mx+pf*fx, pm*my+pf*fy, pm*mz+pf*fz
-	rx, ry, rz := rm*mx+rf*fx, rm*my+rf*fy, rm*mz+rf*fz
-	isotropic := k.even*excess - (px*ux+py*uy+pz*uz)*(1.0/3)
-	keepEven, keepOdd := 0.5-0.5*k.even, 0.5-0.5*k.odd
-
-	var moving T
-	relax := func(pair int, w, p, u, r T) {
-		even, odd := keepEven*s[pair]+w*(isotropic+p*u), keepOdd*d[pair]+w*r
-		f[2*pair+1], f[2*pair+2] = even-odd, even+odd
-		moving += even
-	}
-	relax(0, d3q19.Axis, px, ux, rx)
-	relax(1, d3q19.Axis, py, uy, ry)
-	relax(2, d3q19.Axis, pz, uz, rz)
-	relax(3, d3q19.Diagonal, px+py, ux+uy, rx+ry)
-	relax(4, d3q19.Diagonal, px+pz, ux+uz, rx+rz)
-	relax(5, d3q19.Diagonal, py+pz, uy+uz, ry+rz)
-	relax(6, d3q19.Diagonal, px-py, ux-uy, rx-ry)
-	relax(7, d3q19.Diagonal, px-pz, ux-uz, rx-rz)
-	relax(8, d3q19.Diagonal, py-pz, uy-uz, ry-rz)
-	f[0] = excess - 2*moving
-	return ux*ux+uy*uy+uz*uz < d3q19.SoundSquared && excess > -1
-}
-
-func sqrt[T float](x T) T { return T(math.Sqrt(float64(x))) }

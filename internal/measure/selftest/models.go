@@ -13,6 +13,8 @@ import (
 
 var modelChecks = []Check{
 	{"lbm", "turbulent flow past walls, and their drag", agree(1e-5, channel[float32])},
+	{"lbm", "a wind tunnel's means", agree(1e-5, tunnel(false))},
+	{"lbm", "16-bit storage", agree(1e-3, tunnel(true))},
 	{"lbm", "64-bit floats", agree(1e-12, channel[float64])},
 	{"mc", "the generator's bits", agree(exact, words)},
 	{"mc", "normal numbers", agree(1e-4, normals)},
@@ -47,6 +49,36 @@ func channel[T lbm.Float](b *backend.Backend) ([]T, error) {
 	err = errors.Join(sim.Run(context.Background(), 3), sim.Density(fields[:n]), sim.Velocity(fields[n:]))
 	force, forceErr := sim.Force(nil)
 	return append(fields, T(force[0])), errors.Join(err, forceErr, sim.Close())
+}
+
+// tunnel has walls without friction, a curved body, a ramp and an absorbing layer.
+func tunnel(half bool) func(*backend.Backend) ([]float32, error) {
+	return func(b *backend.Backend) ([]float32, error) {
+		c := lbm.Config{NX: 12, NY: 7, NZ: 2, Tau: 0.6, InletRamp: 2, OutletLayer: 3, HalfStorage: half}
+		c.InletVelocity = func(_, _, _ float64) [3]float64 { return [3]float64{0.05, 0, 0} }
+		c.WallDistance = func(x, y, _ int, _ [3]int) float64 { return float64(1+(x+y)%4) / 5 }
+		c.Cells = make([]lbm.Cell, c.NX*c.NY*c.NZ)
+		for i := range c.Cells {
+			switch x, y := i%c.NX, i/c.NX%c.NY; {
+			case y == 0:
+				c.Cells[i] = lbm.Slip
+			case x == 0:
+				c.Cells[i] = lbm.Inlet
+			case x == c.NX-1:
+				c.Cells[i] = lbm.Outlet
+			case x == 3 && y == 3:
+				c.Cells[i] = lbm.Solid
+			}
+		}
+		sim, err := lbm.NewOn[float32](b, c)
+		if err != nil {
+			return nil, err
+		}
+		velocity := make([]float32, 3*len(c.Cells))
+		err = errors.Join(sim.StartAveraging(lbm.AverageOptions{FieldInterval: 3}), sim.Run(context.Background(), 6), sim.MeanVelocity(velocity))
+		force, forceErr := sim.MeanForce(nil)
+		return append(velocity, float32(force[0])), errors.Join(err, forceErr, sim.Close())
+	}
 }
 
 func words(b *backend.Backend) ([]uint32, error) {

@@ -4,6 +4,8 @@
 // rest. That keeps two more digits in float32 (Skordos, 1993).
 package d3q19
 
+import "slices"
+
 // Q is the number of directions. Direction 0 is rest, and each odd direction is followed by its opposite.
 const Q = 19
 
@@ -38,6 +40,13 @@ func Opposite(i int) int {
 	return (i - 1) ^ 1 + 1
 }
 
+// Mirrored returns direction i with its component along the axis reversed.
+func Mirrored(i, axis int) int {
+	c := C[i]
+	c[axis] = -c[axis]
+	return slices.Index(C[:], c)
+}
+
 // SoundSquared is the square of the speed of sound. A flow that passes it has diverged.
 const SoundSquared = 1.0 / 3
 
@@ -52,6 +61,22 @@ const (
 	ForceY
 	ForceZ
 	Parameters
+)
+
+// In a step's parameters, those of the absorbing layer follow the collision's.
+const (
+	Damping        = Parameters + iota // times the square of a cell's depth, the share of the far field that it takes
+	FarField                           // Q populations
+	StepParameters = FarField + Q
+)
+
+const (
+	// FullPace is the pace at which a kernel prefetches one cell for each that it updates.
+	FullPace = 256
+
+	// MomentCells is the most cells whose moments a kernel stores in one call. It is no multiple of 1024, so that
+	// the four arrays fall in different cache sets.
+	MomentCells = 1088
 )
 
 // Offsets say where a cell finds each population, in elements from the cell's own index. After the
