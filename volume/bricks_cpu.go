@@ -39,6 +39,7 @@ func newBricks(size [3]int) (b bricks) {
 	pitch, order := 1, 1
 	for a, side := range b.side {
 		b.Side[a], b.PerSide[a], b.Pitch[a], b.Order[a] = float32(side), 1/float32(side), float32(pitch), float32(order)
+		b.HalfPerSide[a] = b.PerSide[a] / 2
 		pitch, order = pitch*(side+raycast.Apron), order*b.count[a]
 	}
 	b.Row, b.Slice, b.Units = int32(b.Pitch[1]), int32(b.Pitch[2]), int32(mem.CeilDiv(pitch, raycast.BrickUnit))

@@ -208,7 +208,7 @@ func (v *Volume) newRendering(c *dev.Call, width, height int, camera *Camera, o 
 		s.Gain[a] = clampToFloat32(gain / float64(s.Stretch[a]))
 	}
 	if s.Smooth = 1; v.nearest {
-		s.Snap, s.Smooth = 0.5, 0
+		s.Snap, s.Smooth, s.Nearest = 0.5, 0, 1
 	}
 	if o.Mode == Shaded {
 		s.Shaded = 1

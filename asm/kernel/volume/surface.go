@@ -104,12 +104,11 @@ func (r rays) lookUp(s record, value simd.Vec, table simd.Ptr) (entry [4]simd.Ve
 // probe gives body the value on each of count planes that lie stride apart, and are confined to the rays.
 func (t stencil) probe(first, stride simd.Vec, count simd.Int, body func(s record, value simd.Vec)) {
 	plane := first.Copy()
-	t.eachPlane(count, func(s record) {
+	t.placeEach(count, func(s record) simd.Vec {
 		confined := t.confine(plane)
 		s.at(&sample.Plane).Store(confined)
-		t.place(s, confined)
-		plane.Set(plane.Add(stride))
-	})
+		return confined
+	}, func(record) { plane.Set(plane.Add(stride)) })
 	starts := t.starts(middle...)
 	t.eachPlane(count, func(s record) { body(s, t.value(s, starts)) })
 }

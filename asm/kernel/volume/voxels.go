@@ -30,8 +30,7 @@ func (r rays) eachPlane(count simd.Int, body func(s record)) {
 func (r rays) locate(first simd.Vec, count simd.Int) {
 	each := func(sampled func(plane simd.Vec) simd.Vec) {
 		plane, half := first.Copy(), r.number(0.5)
-		r.eachPlane(count, func(s record) {
-			r.place(s, sampled(plane))
+		r.placeEach(count, func(s record) simd.Vec { return sampled(plane) }, func(s record) {
 			from, to := plane.Sub(half).Max(r.at(&packet.Enter).Load()), plane.Add(half).Min(r.at(&packet.Exit).Load())
 			s.at(&sample.Weight).Store(to.Sub(from))
 			plane.Set(plane.Add(r.number(1)))
@@ -45,15 +44,28 @@ func (r rays) confine(plane simd.Vec) simd.Vec {
 	return plane.Max(r.at(&packet.Enter).Load()).Min(r.at(&packet.Exit).Load())
 }
 
+// placeEach places each of count samples on the plane that where returns, and then runs after on it.
+func (r rays) placeEach(count simd.Int, where func(s record) simd.Vec, after func(s record)) {
+	r.Switch(r.integer(&frame.Nearest).LoadInt(), 0, 1, func(nearest int) {
+		r.eachPlane(count, func(s record) {
+			r.place(s, where(s), nearest == 1)
+			after(s)
+		})
+	})
+}
+
 // place fills in the offsets and fractions of a sample.
-func (r rays) place(s record, plane simd.Vec) {
+func (r rays) place(s record, plane simd.Vec, nearest bool) {
 	var brick, within simd.Vec // whole numbers, which floats hold exactly
 	for a := range 3 {
 		position := plane.MulAdd(r.at(&packet.Direction[a]).Load(), r.at(&packet.Origin[a]).Load())
 		position = r.clamp(position, r.all(&frame.Last[a]))
-		voxel := position.Add(r.all(&frame.Snap)).Floor()
-		s.at(&sample.Fraction[a]).Store(position.Sub(voxel).Mul(r.all(&frame.Smooth)))
-		index := voxel.Add(r.number(0.5)).Mul(r.all(&frame.PerSide[a])).Floor()
+		if nearest {
+			position = position.Add(r.number(0.5)).Floor()
+		}
+		voxel := position.Floor()
+		s.at(&sample.Fraction[a]).Store(position.Sub(voxel))
+		index := voxel.MulAdd(r.all(&frame.PerSide[a]), r.all(&frame.HalfPerSide[a])).Floor()
 		rest := index.NegMulAdd(r.all(&frame.Side[a]), voxel)
 		if a == 0 {
 			brick, within = index, rest

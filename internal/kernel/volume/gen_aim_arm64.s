@@ -172,7 +172,7 @@ loop2:
 	WORD $0x4e28f5a9 // fmax v9.4s, v13.4s, v8.4s
 	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
 	WORD $0x4eabf5ea // fmin v10.4s, v15.4s, v11.4s
-	MOVW 416(R0), R4
+	MOVW 432(R0), R4
 	CMP $+0, R4
 	BLE endif3
 	FMOVQ 48(R17), F13
@@ -190,8 +190,8 @@ loop2:
 	FMOVQ 512(R2), F7
 	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
 	WORD $0x6ea61ceb // bit v11.16b, v7.16b, v6.16b
-	ADD $+284, R0, R4
-	MOVW 412(R0), R5
+	ADD $+300, R0, R4
+	MOVW 428(R0), R5
 	CMP $+1, R5
 	BLT endif4
 	PCALIGN $32
@@ -242,7 +242,7 @@ endif4:
 	FMOVQ F5, 1216(R2)
 	FMOVQ 128(R17), F5
 	FMOVQ F5, 1344(R2)
-	ADD $+424, R0, R4
+	ADD $+440, R0, R4
 	VLD1R (R4), [V5.S4]
 	FMOVQ 112(R17), F6
 	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s

@@ -33,17 +33,20 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
-	MOVW 416(R0), R8
+	MOVW 432(R0), R8
 	CMP $+0, R8
 	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else6
 	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif6
+	BLT endif8
 	PCALIGN $32
-loop7:
+loop9:
 	FMOVQ 640(R6), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R6), F4
@@ -56,24 +59,21 @@ loop7:
 	FMOVQ 32(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R8)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R6), F8
 	FMOVQ 64(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -81,29 +81,26 @@ loop7:
 	VLD1R (R10), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R8)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V8.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R10
 	VLD1R (R10), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R10
+	ADD $+200, R0, R10
 	VLD1R (R10), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R10
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R6), F8
 	FMOVQ 128(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -111,156 +108,29 @@ loop7:
 	VLD1R (R10), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R8)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R10), [V3.S4]
 	ADD $+180, R0, R10
-	VLD1R (R10), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R8)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R6), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R6), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R8)
-	FMOVQ 48(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop7
-endif6:
-	JMP endif5
-else4:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif8
-	PCALIGN $32
-loop9:
-	FMOVQ 192(R6), F3
-	FMOVQ 0(R6), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R10
-	VLD1R (R10), [V3.S4]
-	FMOVQ 32(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R8)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R6), F7
-	FMOVQ 64(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R8)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R6), F7
-	FMOVQ 128(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R8)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R10
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R10
 	VLD1R (R10), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -286,21 +156,357 @@ loop9:
 	CMP $+1, R9
 	BGE loop9
 endif8:
+	JMP endif7
+else6:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop11
+endif10:
+endif7:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else12
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif14
+	PCALIGN $32
+loop15:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V6.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V5.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop17
+endif16:
+endif13:
 endif5:
-	MOVW 228(R0), R14
+	MOVW 240(R0), R14
 	ADD R14<<0, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<0, R2, R9
 	MOVW 244(R0), R14
+	ADD R14<<0, R2, R9
+	MOVW 256(R0), R14
 	ADD R14<<0, R2, R10
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<0, R2, R11
 	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R12), R14
 	ADD R14<<0, R8, R15
 	FMOVQ 1(R15), F1
@@ -428,15 +634,15 @@ loop11:
 	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R8
 	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
@@ -444,14 +650,14 @@ loop13:
 	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop13
-endif12:
+	BGE loop21
+endif20:
 	FMOVQ 1024(R6), F1
 	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -517,15 +723,15 @@ loop15:
 	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop15
-endif14:
+	BLT loop23
+endif22:
 	FMOVQ F1, 1024(R6)
 	ADD $+11136, R1, R9
 	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R10), R11
 	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
@@ -533,19 +739,19 @@ loop17:
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop17
-endif16:
+	BLT loop25
+endif24:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif18
-	MOVW 272(R0), R8
+	BGE endif26
+	MOVW 284(R0), R8
 	CMP $+0, R8
-	BNE else19
+	BNE else27
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -564,19 +770,19 @@ loop22:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop22
-endif21:
-	JMP endif20
-else19:
-	MOVW 416(R0), R8
+	BLT loop30
+endif29:
+	JMP endif28
+else27:
+	MOVW 432(R0), R8
 	CMP $+0, R8
-	BLE endif23
+	BLE endif31
 	FMOVQ 1280(R6), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
-	BEQ endif24
+	BEQ endif32
 	VMOV V0.B16, V1.B16
 	FMOVQ 1216(R6), F3
 	FMOVQ 224(R17), F4
@@ -586,9 +792,9 @@ else19:
 	ADD $+1408, R1, R8
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif25
+	BLT endif33
 	PCALIGN $32
-loop26:
+loop34:
 	FMOVQ 320(R8), F3
 	FMOVQ 1280(R6), F4
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -620,23 +826,23 @@ loop26:
 	ADD $+1216, R8, R8
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop26
-endif25:
-endif24:
-endif23:
-	MOVW 228(R0), R14
+	BGE loop34
+endif33:
+endif32:
+endif31:
+	MOVW 240(R0), R14
 	ADD R14<<0, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<0, R2, R10
 	MOVW 244(R0), R14
+	ADD R14<<0, R2, R10
+	MOVW 256(R0), R14
 	ADD R14<<0, R2, R11
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<0, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif27
+	BGE endif35
 	PCALIGN $32
-loop28:
+loop36:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -753,21 +959,21 @@ loop28:
 	FMOVQ F6, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop28
-endif27:
-	MOVW 224(R0), R14
-	ADD R14<<0, R2, R8
+	BLT loop36
+endif35:
 	MOVW 236(R0), R14
+	ADD R14<<0, R2, R8
+	MOVW 248(R0), R14
 	ADD R14<<0, R2, R10
-	MOVW 240(R0), R14
-	ADD R14<<0, R2, R11
 	MOVW 252(R0), R14
+	ADD R14<<0, R2, R11
+	MOVW 264(R0), R14
 	ADD R14<<0, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif29
+	BGE endif37
 	PCALIGN $32
-loop30:
+loop38:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -867,21 +1073,21 @@ loop30:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop30
-endif29:
-	MOVW 212(R0), R14
+	BLT loop38
+endif37:
+	MOVW 224(R0), R14
 	ADD R14<<0, R2, R8
-	MOVW 260(R0), R14
+	MOVW 272(R0), R14
 	ADD R14<<0, R2, R10
-	MOVW 216(R0), R14
+	MOVW 228(R0), R14
 	ADD R14<<0, R2, R11
-	MOVW 264(R0), R14
+	MOVW 276(R0), R14
 	ADD R14<<0, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif31
+	BGE endif39
 	PCALIGN $32
-loop32:
+loop40:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<0, R8, R19
@@ -981,13 +1187,13 @@ loop32:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop32
-endif31:
+	BLT loop40
+endif39:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif33
+	BGE endif41
 	PCALIGN $32
-loop34:
+loop42:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -1053,10 +1259,10 @@ loop34:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop34
-endif33:
-endif20:
-endif18:
+	BLT loop42
+endif41:
+endif28:
+endif26:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -1108,17 +1314,20 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
-	MOVW 416(R0), R8
+	MOVW 432(R0), R8
 	CMP $+0, R8
 	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else6
 	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif6
+	BLT endif8
 	PCALIGN $32
-loop7:
+loop9:
 	FMOVQ 640(R6), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R6), F4
@@ -1131,24 +1340,21 @@ loop7:
 	FMOVQ 32(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R8)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R6), F8
 	FMOVQ 64(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -1156,29 +1362,26 @@ loop7:
 	VLD1R (R10), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R8)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V8.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R10
 	VLD1R (R10), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R10
+	ADD $+200, R0, R10
 	VLD1R (R10), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R10
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R6), F8
 	FMOVQ 128(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -1186,156 +1389,29 @@ loop7:
 	VLD1R (R10), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R8)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R10), [V3.S4]
 	ADD $+180, R0, R10
-	VLD1R (R10), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R8)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R6), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R6), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R8)
-	FMOVQ 48(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop7
-endif6:
-	JMP endif5
-else4:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif8
-	PCALIGN $32
-loop9:
-	FMOVQ 192(R6), F3
-	FMOVQ 0(R6), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R10
-	VLD1R (R10), [V3.S4]
-	FMOVQ 32(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R8)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R6), F7
-	FMOVQ 64(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R8)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R6), F7
-	FMOVQ 128(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R8)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R10
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R10
 	VLD1R (R10), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -1361,21 +1437,357 @@ loop9:
 	CMP $+1, R9
 	BGE loop9
 endif8:
+	JMP endif7
+else6:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop11
+endif10:
+endif7:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else12
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif14
+	PCALIGN $32
+loop15:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V6.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V5.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop17
+endif16:
+endif13:
 endif5:
-	MOVW 228(R0), R14
+	MOVW 240(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<1, R2, R9
 	MOVW 244(R0), R14
+	ADD R14<<1, R2, R9
+	MOVW 256(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<1, R2, R11
 	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R12), R14
 	ADD R14<<1, R8, R15
 	FMOVQ 2(R15), F1
@@ -1505,15 +1917,15 @@ loop11:
 	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R8
 	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
@@ -1521,14 +1933,14 @@ loop13:
 	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop13
-endif12:
+	BGE loop21
+endif20:
 	FMOVQ 1024(R6), F1
 	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -1594,15 +2006,15 @@ loop15:
 	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop15
-endif14:
+	BLT loop23
+endif22:
 	FMOVQ F1, 1024(R6)
 	ADD $+11136, R1, R9
 	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R10), R11
 	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
@@ -1610,19 +2022,19 @@ loop17:
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop17
-endif16:
+	BLT loop25
+endif24:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif18
-	MOVW 272(R0), R8
+	BGE endif26
+	MOVW 284(R0), R8
 	CMP $+0, R8
-	BNE else19
+	BNE else27
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -1641,19 +2053,19 @@ loop22:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop22
-endif21:
-	JMP endif20
-else19:
-	MOVW 416(R0), R8
+	BLT loop30
+endif29:
+	JMP endif28
+else27:
+	MOVW 432(R0), R8
 	CMP $+0, R8
-	BLE endif23
+	BLE endif31
 	FMOVQ 1280(R6), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
-	BEQ endif24
+	BEQ endif32
 	VMOV V0.B16, V1.B16
 	FMOVQ 1216(R6), F3
 	FMOVQ 224(R17), F4
@@ -1663,9 +2075,9 @@ else19:
 	ADD $+1408, R1, R8
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif25
+	BLT endif33
 	PCALIGN $32
-loop26:
+loop34:
 	FMOVQ 320(R8), F3
 	FMOVQ 1280(R6), F4
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -1697,23 +2109,23 @@ loop26:
 	ADD $+1216, R8, R8
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop26
-endif25:
-endif24:
-endif23:
-	MOVW 228(R0), R14
+	BGE loop34
+endif33:
+endif32:
+endif31:
+	MOVW 240(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<1, R2, R10
 	MOVW 244(R0), R14
+	ADD R14<<1, R2, R10
+	MOVW 256(R0), R14
 	ADD R14<<1, R2, R11
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif27
+	BGE endif35
 	PCALIGN $32
-loop28:
+loop36:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -1838,21 +2250,21 @@ loop28:
 	FMOVQ F5, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop28
-endif27:
-	MOVW 224(R0), R14
-	ADD R14<<1, R2, R8
+	BLT loop36
+endif35:
 	MOVW 236(R0), R14
+	ADD R14<<1, R2, R8
+	MOVW 248(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 240(R0), R14
-	ADD R14<<1, R2, R11
 	MOVW 252(R0), R14
+	ADD R14<<1, R2, R11
+	MOVW 264(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif29
+	BGE endif37
 	PCALIGN $32
-loop30:
+loop38:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -1954,21 +2366,21 @@ loop30:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop30
-endif29:
-	MOVW 212(R0), R14
+	BLT loop38
+endif37:
+	MOVW 224(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 260(R0), R14
+	MOVW 272(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 216(R0), R14
+	MOVW 228(R0), R14
 	ADD R14<<1, R2, R11
-	MOVW 264(R0), R14
+	MOVW 276(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif31
+	BGE endif39
 	PCALIGN $32
-loop32:
+loop40:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -2070,13 +2482,13 @@ loop32:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop32
-endif31:
+	BLT loop40
+endif39:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif33
+	BGE endif41
 	PCALIGN $32
-loop34:
+loop42:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -2142,10 +2554,10 @@ loop34:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop34
-endif33:
-endif20:
-endif18:
+	BLT loop42
+endif41:
+endif28:
+endif26:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -2197,17 +2609,20 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
-	MOVW 416(R0), R8
+	MOVW 432(R0), R8
 	CMP $+0, R8
 	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else6
 	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif6
+	BLT endif8
 	PCALIGN $32
-loop7:
+loop9:
 	FMOVQ 640(R6), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R6), F4
@@ -2220,24 +2635,21 @@ loop7:
 	FMOVQ 32(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R8)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R6), F8
 	FMOVQ 64(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -2245,29 +2657,26 @@ loop7:
 	VLD1R (R10), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R8)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V8.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R10
 	VLD1R (R10), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R10
+	ADD $+200, R0, R10
 	VLD1R (R10), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R10
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R6), F8
 	FMOVQ 128(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -2275,156 +2684,29 @@ loop7:
 	VLD1R (R10), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R8)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R10), [V3.S4]
 	ADD $+180, R0, R10
-	VLD1R (R10), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R8)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R6), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R6), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R8)
-	FMOVQ 48(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop7
-endif6:
-	JMP endif5
-else4:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif8
-	PCALIGN $32
-loop9:
-	FMOVQ 192(R6), F3
-	FMOVQ 0(R6), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R10
-	VLD1R (R10), [V3.S4]
-	FMOVQ 32(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R8)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R6), F7
-	FMOVQ 64(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R8)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R6), F7
-	FMOVQ 128(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R8)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R10
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R10
 	VLD1R (R10), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -2450,21 +2732,357 @@ loop9:
 	CMP $+1, R9
 	BGE loop9
 endif8:
+	JMP endif7
+else6:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop11
+endif10:
+endif7:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else12
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif14
+	PCALIGN $32
+loop15:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V6.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V5.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop17
+endif16:
+endif13:
 endif5:
-	MOVW 228(R0), R14
+	MOVW 240(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<1, R2, R9
 	MOVW 244(R0), R14
+	ADD R14<<1, R2, R9
+	MOVW 256(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<1, R2, R11
 	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R12), R14
 	ADD R14<<1, R8, R15
 	FMOVQ 2(R15), F1
@@ -2591,15 +3209,15 @@ loop11:
 	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R8
 	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
@@ -2607,14 +3225,14 @@ loop13:
 	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop13
-endif12:
+	BGE loop21
+endif20:
 	FMOVQ 1024(R6), F1
 	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -2680,15 +3298,15 @@ loop15:
 	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop15
-endif14:
+	BLT loop23
+endif22:
 	FMOVQ F1, 1024(R6)
 	ADD $+11136, R1, R9
 	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R10), R11
 	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
@@ -2696,19 +3314,19 @@ loop17:
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop17
-endif16:
+	BLT loop25
+endif24:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif18
-	MOVW 272(R0), R8
+	BGE endif26
+	MOVW 284(R0), R8
 	CMP $+0, R8
-	BNE else19
+	BNE else27
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -2727,19 +3345,19 @@ loop22:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop22
-endif21:
-	JMP endif20
-else19:
-	MOVW 416(R0), R8
+	BLT loop30
+endif29:
+	JMP endif28
+else27:
+	MOVW 432(R0), R8
 	CMP $+0, R8
-	BLE endif23
+	BLE endif31
 	FMOVQ 1280(R6), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
-	BEQ endif24
+	BEQ endif32
 	VMOV V0.B16, V1.B16
 	FMOVQ 1216(R6), F3
 	FMOVQ 224(R17), F4
@@ -2749,9 +3367,9 @@ else19:
 	ADD $+1408, R1, R8
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif25
+	BLT endif33
 	PCALIGN $32
-loop26:
+loop34:
 	FMOVQ 320(R8), F3
 	FMOVQ 1280(R6), F4
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -2783,23 +3401,23 @@ loop26:
 	ADD $+1216, R8, R8
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop26
-endif25:
-endif24:
-endif23:
-	MOVW 228(R0), R14
+	BGE loop34
+endif33:
+endif32:
+endif31:
+	MOVW 240(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<1, R2, R10
 	MOVW 244(R0), R14
+	ADD R14<<1, R2, R10
+	MOVW 256(R0), R14
 	ADD R14<<1, R2, R11
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif27
+	BGE endif35
 	PCALIGN $32
-loop28:
+loop36:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -2917,21 +3535,21 @@ loop28:
 	FMOVQ F10, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop28
-endif27:
-	MOVW 224(R0), R14
-	ADD R14<<1, R2, R8
+	BLT loop36
+endif35:
 	MOVW 236(R0), R14
+	ADD R14<<1, R2, R8
+	MOVW 248(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 240(R0), R14
-	ADD R14<<1, R2, R11
 	MOVW 252(R0), R14
+	ADD R14<<1, R2, R11
+	MOVW 264(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif29
+	BGE endif37
 	PCALIGN $32
-loop30:
+loop38:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -3030,21 +3648,21 @@ loop30:
 	FMOVQ F5, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop30
-endif29:
-	MOVW 212(R0), R14
+	BLT loop38
+endif37:
+	MOVW 224(R0), R14
 	ADD R14<<1, R2, R8
-	MOVW 260(R0), R14
+	MOVW 272(R0), R14
 	ADD R14<<1, R2, R10
-	MOVW 216(R0), R14
+	MOVW 228(R0), R14
 	ADD R14<<1, R2, R11
-	MOVW 264(R0), R14
+	MOVW 276(R0), R14
 	ADD R14<<1, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif31
+	BGE endif39
 	PCALIGN $32
-loop32:
+loop40:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<1, R8, R19
@@ -3143,13 +3761,13 @@ loop32:
 	FMOVQ F5, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop32
-endif31:
+	BLT loop40
+endif39:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif33
+	BGE endif41
 	PCALIGN $32
-loop34:
+loop42:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -3215,10 +3833,10 @@ loop34:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop34
-endif33:
-endif20:
-endif18:
+	BLT loop42
+endif41:
+endif28:
+endif26:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2
@@ -3270,17 +3888,20 @@ loop2:
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
 	BEQ endif3
-	MOVW 416(R0), R8
+	MOVW 432(R0), R8
 	CMP $+0, R8
 	BLE else4
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else6
 	ADD $+1408, R1, R8
 	MOVD R4, R9
 	CMP $+1, R9
-	BLT endif6
+	BLT endif8
 	PCALIGN $32
-loop7:
+loop9:
 	FMOVQ 640(R6), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R6), F4
@@ -3293,24 +3914,21 @@ loop7:
 	FMOVQ 32(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R8)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R6), F8
 	FMOVQ 64(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -3318,29 +3936,26 @@ loop7:
 	VLD1R (R10), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R8)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V8.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R10
 	VLD1R (R10), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R10
+	ADD $+200, R0, R10
 	VLD1R (R10), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R10
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R10
 	VLD1R (R10), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R6), F8
 	FMOVQ 128(R6), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -3348,156 +3963,29 @@ loop7:
 	VLD1R (R10), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R8)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R10), [V3.S4]
 	ADD $+180, R0, R10
-	VLD1R (R10), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R8)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R6), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R6), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R8)
-	FMOVQ 48(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop7
-endif6:
-	JMP endif5
-else4:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R8
-	MOVD R4, R9
-	CMP $+1, R9
-	BLT endif8
-	PCALIGN $32
-loop9:
-	FMOVQ 192(R6), F3
-	FMOVQ 0(R6), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R10
-	VLD1R (R10), [V3.S4]
-	FMOVQ 32(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R10
 	VLD1R (R10), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R8)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R6), F7
-	FMOVQ 64(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R8)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R10
-	VLD1R (R10), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R6), F7
-	FMOVQ 128(R6), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R10
-	VLD1R (R10), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R10
-	VLD1R (R10), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R8)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R10
-	VLD1R (R10), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R10
 	VLD1R (R10), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R10
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R10
 	VLD1R (R10), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -3523,21 +4011,357 @@ loop9:
 	CMP $+1, R9
 	BGE loop9
 endif8:
+	JMP endif7
+else6:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 640(R6), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R6), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R6), F4
+	FMOVQ 0(R6), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V4.S4]
+	FMOVQ 32(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop11
+endif10:
+endif7:
+	JMP endif5
+else4:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R8
+	CMP $+0, R8
+	BLE else12
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif14
+	PCALIGN $32
+loop15:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R6), F7
+	FMOVQ 64(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V7.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R6), F7
+	FMOVQ 128(R6), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V4.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R8
+	MOVD R4, R9
+	CMP $+1, R9
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 192(R6), F3
+	FMOVQ 0(R6), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R10
+	VLD1R (R10), [V3.S4]
+	FMOVQ 32(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R8)
+	ADD $+160, R0, R10
+	VLD1R (R10), [V3.S4]
+	ADD $+172, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R6), F6
+	FMOVQ 64(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R8)
+	ADD $+164, R0, R10
+	VLD1R (R10), [V6.S4]
+	ADD $+176, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R10
+	VLD1R (R10), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R6), F6
+	FMOVQ 128(R6), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R10
+	VLD1R (R10), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R8)
+	ADD $+168, R0, R10
+	VLD1R (R10), [V5.S4]
+	ADD $+180, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R10
+	VLD1R (R10), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R10
+	VLD1R (R10), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R8)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R6), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R6), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R8)
+	FMOVQ 48(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R8, R8
+	SUB $+1, R9, R9
+	CMP $+1, R9
+	BGE loop17
+endif16:
+endif13:
 endif5:
-	MOVW 228(R0), R14
+	MOVW 240(R0), R14
 	ADD R14<<2, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<2, R2, R9
 	MOVW 244(R0), R14
+	ADD R14<<2, R2, R9
+	MOVW 256(R0), R14
 	ADD R14<<2, R2, R10
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<2, R2, R11
 	ADD $+1408, R1, R12
 	MOVD R4, R13
 	CMP $+1, R13
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R12), R14
 	ADD R14<<2, R8, R15
 	FMOVQ 4(R15), F1
@@ -3651,15 +4475,15 @@ loop11:
 	ADD $+1216, R12, R12
 	SUB $+1, R13, R13
 	CMP $+1, R13
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R8
 	ADD $+1408, R1, R9
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R9), R11
 	LSL $0x03, R11, R11
 	MOVD R9, 0(R8)
@@ -3667,14 +4491,14 @@ loop13:
 	ADD $+1216, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop13
-endif12:
+	BGE loop21
+endif20:
 	FMOVQ 1024(R6), F1
 	ADD $+11136, R1, R9
 	CMP R8, R9
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R9), R10
 	MOVW 384(R10), R11
 	ADD R11<<2, R3, R11
@@ -3740,15 +4564,15 @@ loop15:
 	MOVW R11, 1152(R10)
 	ADD $+8, R9, R9
 	CMP R8, R9
-	BLT loop15
-endif14:
+	BLT loop23
+endif22:
 	FMOVQ F1, 1024(R6)
 	ADD $+11136, R1, R9
 	ADD $+11136, R1, R10
 	CMP R8, R10
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R10), R11
 	MOVW 1152(R11), R12
 	LSL $0x03, R12, R12
@@ -3756,19 +4580,19 @@ loop17:
 	ADD R12, R9, R9
 	ADD $+8, R10, R10
 	CMP R8, R10
-	BLT loop17
-endif16:
+	BLT loop25
+endif24:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif18
-	MOVW 272(R0), R8
+	BGE endif26
+	MOVW 284(R0), R8
 	CMP $+0, R8
-	BNE else19
+	BNE else27
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif21
+	BGE endif29
 	PCALIGN $32
-loop22:
+loop30:
 	MOVD 0(R8), R10
 	FMOVQ 448(R10), F1
 	FMOVQ 320(R10), F2
@@ -3787,19 +4611,19 @@ loop22:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop22
-endif21:
-	JMP endif20
-else19:
-	MOVW 416(R0), R8
+	BLT loop30
+endif29:
+	JMP endif28
+else27:
+	MOVW 432(R0), R8
 	CMP $+0, R8
-	BLE endif23
+	BLE endif31
 	FMOVQ 1280(R6), F1
 	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c28 // umov w8, v1.s[0]
 	CMP $+0, R8
-	BEQ endif24
+	BEQ endif32
 	VMOV V0.B16, V1.B16
 	FMOVQ 1216(R6), F3
 	FMOVQ 224(R17), F4
@@ -3809,9 +4633,9 @@ else19:
 	ADD $+1408, R1, R8
 	MOVD R4, R10
 	CMP $+1, R10
-	BLT endif25
+	BLT endif33
 	PCALIGN $32
-loop26:
+loop34:
 	FMOVQ 320(R8), F3
 	FMOVQ 1280(R6), F4
 	WORD $0x6ea1e484 // fcmgt v4.4s, v4.4s, v1.4s
@@ -3843,23 +4667,23 @@ loop26:
 	ADD $+1216, R8, R8
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop26
-endif25:
-endif24:
-endif23:
-	MOVW 228(R0), R14
+	BGE loop34
+endif33:
+endif32:
+endif31:
+	MOVW 240(R0), R14
 	ADD R14<<2, R2, R8
-	MOVW 232(R0), R14
-	ADD R14<<2, R2, R10
 	MOVW 244(R0), R14
+	ADD R14<<2, R2, R10
+	MOVW 256(R0), R14
 	ADD R14<<2, R2, R11
-	MOVW 248(R0), R14
+	MOVW 260(R0), R14
 	ADD R14<<2, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif27
+	BGE endif35
 	PCALIGN $32
-loop28:
+loop36:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -3960,21 +4784,21 @@ loop28:
 	FMOVQ F9, 896(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop28
-endif27:
-	MOVW 224(R0), R14
-	ADD R14<<2, R2, R8
+	BLT loop36
+endif35:
 	MOVW 236(R0), R14
+	ADD R14<<2, R2, R8
+	MOVW 248(R0), R14
 	ADD R14<<2, R2, R10
-	MOVW 240(R0), R14
-	ADD R14<<2, R2, R11
 	MOVW 252(R0), R14
+	ADD R14<<2, R2, R11
+	MOVW 264(R0), R14
 	ADD R14<<2, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif29
+	BGE endif37
 	PCALIGN $32
-loop30:
+loop38:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -4060,21 +4884,21 @@ loop30:
 	FMOVQ F2, 960(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop30
-endif29:
-	MOVW 212(R0), R14
+	BLT loop38
+endif37:
+	MOVW 224(R0), R14
 	ADD R14<<2, R2, R8
-	MOVW 260(R0), R14
+	MOVW 272(R0), R14
 	ADD R14<<2, R2, R10
-	MOVW 216(R0), R14
+	MOVW 228(R0), R14
 	ADD R14<<2, R2, R11
-	MOVW 264(R0), R14
+	MOVW 276(R0), R14
 	ADD R14<<2, R2, R12
 	ADD $+11136, R1, R13
 	CMP R9, R13
-	BGE endif31
+	BGE endif39
 	PCALIGN $32
-loop32:
+loop40:
 	MOVD 0(R13), R14
 	MOVD 0(R14), R15
 	ADD R15<<2, R8, R19
@@ -4160,13 +4984,13 @@ loop32:
 	FMOVQ F2, 1024(R14)
 	ADD $+8, R13, R13
 	CMP R9, R13
-	BLT loop32
-endif31:
+	BLT loop40
+endif39:
 	ADD $+11136, R1, R8
 	CMP R9, R8
-	BGE endif33
+	BGE endif41
 	PCALIGN $32
-loop34:
+loop42:
 	MOVD 0(R8), R10
 	FMOVQ 896(R10), F1
 	ADD $+80, R0, R11
@@ -4232,10 +5056,10 @@ loop34:
 	FMOVQ F3, 896(R6)
 	ADD $+8, R8, R8
 	CMP R9, R8
-	BLT loop34
-endif33:
-endif20:
-endif18:
+	BLT loop42
+endif41:
+endif28:
+endif26:
 	FMOVQ 0(R17), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
 	FMOVQ 704(R6), F2

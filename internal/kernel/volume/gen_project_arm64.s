@@ -20,17 +20,20 @@ TEXT ·projectU8NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
-	MOVW 416(R0), R7
+	MOVW 432(R0), R7
 	CMP $+0, R7
 	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else5
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 640(R5), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R5), F4
@@ -43,24 +46,21 @@ loop6:
 	FMOVQ 16(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R7)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R5), F8
 	FMOVQ 64(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -68,29 +68,26 @@ loop6:
 	VLD1R (R9), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R7)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R5), F8
 	FMOVQ 128(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -98,156 +95,29 @@ loop6:
 	VLD1R (R9), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R7)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R9), [V3.S4]
 	ADD $+180, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R7)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R5), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R5), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R7)
-	FMOVQ 32(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R7
-	MOVD R3, R8
-	CMP $+1, R8
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 192(R5), F3
-	FMOVQ 0(R5), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R9
-	VLD1R (R9), [V3.S4]
-	FMOVQ 16(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R7)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R5), F7
-	FMOVQ 64(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R5), F7
-	FMOVQ 128(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R7)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R9
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -273,20 +143,356 @@ loop8:
 	CMP $+1, R8
 	BGE loop8
 endif7:
+	JMP endif6
+else5:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
+endif6:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else11
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif13
+	PCALIGN $32
+loop14:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	JMP endif12
+else11:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif15
+	PCALIGN $32
+loop16:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop16
+endif15:
+endif12:
 endif4:
 	FMOVQ 1088(R5), F1
-	MOVW 228(R0), R13
+	MOVW 240(R0), R13
 	ADD R13<<0, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<0, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<0, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<0, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<0, R2, R10
 	FMOVQ 640(R5), F3
 	FMOVQ 704(R5), F4
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	ADD $+420, R0, R13
+	ADD $+436, R0, R13
 	VLD1R (R13), [V4.S4]
 	FMOVQ 0(R17), F5
 	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
@@ -295,9 +501,9 @@ endif4:
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif9
+	BLT endif17
 	PCALIGN $32
-loop10:
+loop18:
 	MOVD 0(R11), R13
 	ADD R13<<0, R7, R14
 	FMOVQ 1(R14), F3
@@ -395,8 +601,8 @@ loop10:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop10
-endif9:
+	BGE loop18
+endif17:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -441,17 +647,20 @@ TEXT ·projectI16NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
-	MOVW 416(R0), R7
+	MOVW 432(R0), R7
 	CMP $+0, R7
 	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else5
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 640(R5), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R5), F4
@@ -464,24 +673,21 @@ loop6:
 	FMOVQ 16(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R7)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R5), F8
 	FMOVQ 64(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -489,29 +695,26 @@ loop6:
 	VLD1R (R9), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R7)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R5), F8
 	FMOVQ 128(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -519,156 +722,29 @@ loop6:
 	VLD1R (R9), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R7)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R9), [V3.S4]
 	ADD $+180, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R7)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R5), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R5), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R7)
-	FMOVQ 32(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R7
-	MOVD R3, R8
-	CMP $+1, R8
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 192(R5), F3
-	FMOVQ 0(R5), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R9
-	VLD1R (R9), [V3.S4]
-	FMOVQ 16(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R7)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R5), F7
-	FMOVQ 64(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R5), F7
-	FMOVQ 128(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R7)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R9
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -694,20 +770,356 @@ loop8:
 	CMP $+1, R8
 	BGE loop8
 endif7:
+	JMP endif6
+else5:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
+endif6:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else11
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif13
+	PCALIGN $32
+loop14:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	JMP endif12
+else11:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif15
+	PCALIGN $32
+loop16:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop16
+endif15:
+endif12:
 endif4:
 	FMOVQ 1088(R5), F1
-	MOVW 228(R0), R13
+	MOVW 240(R0), R13
 	ADD R13<<1, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<1, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<1, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<1, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<1, R2, R10
 	FMOVQ 640(R5), F3
 	FMOVQ 704(R5), F4
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	ADD $+420, R0, R13
+	ADD $+436, R0, R13
 	VLD1R (R13), [V4.S4]
 	FMOVQ 0(R17), F5
 	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
@@ -716,9 +1128,9 @@ endif4:
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif9
+	BLT endif17
 	PCALIGN $32
-loop10:
+loop18:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
 	FMOVQ 2(R14), F3
@@ -818,8 +1230,8 @@ loop10:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop10
-endif9:
+	BGE loop18
+endif17:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -864,17 +1276,20 @@ TEXT ·projectU16NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
-	MOVW 416(R0), R7
+	MOVW 432(R0), R7
 	CMP $+0, R7
 	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else5
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 640(R5), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R5), F4
@@ -887,24 +1302,21 @@ loop6:
 	FMOVQ 16(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R7)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R5), F8
 	FMOVQ 64(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -912,29 +1324,26 @@ loop6:
 	VLD1R (R9), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R7)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R5), F8
 	FMOVQ 128(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -942,156 +1351,29 @@ loop6:
 	VLD1R (R9), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R7)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R9), [V3.S4]
 	ADD $+180, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R7)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R5), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R5), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R7)
-	FMOVQ 32(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R7
-	MOVD R3, R8
-	CMP $+1, R8
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 192(R5), F3
-	FMOVQ 0(R5), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R9
-	VLD1R (R9), [V3.S4]
-	FMOVQ 16(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R7)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R5), F7
-	FMOVQ 64(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R5), F7
-	FMOVQ 128(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R7)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R9
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -1117,20 +1399,356 @@ loop8:
 	CMP $+1, R8
 	BGE loop8
 endif7:
+	JMP endif6
+else5:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
+endif6:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else11
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif13
+	PCALIGN $32
+loop14:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	JMP endif12
+else11:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif15
+	PCALIGN $32
+loop16:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop16
+endif15:
+endif12:
 endif4:
 	FMOVQ 1088(R5), F1
-	MOVW 228(R0), R13
+	MOVW 240(R0), R13
 	ADD R13<<1, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<1, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<1, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<1, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<1, R2, R10
 	FMOVQ 640(R5), F3
 	FMOVQ 704(R5), F4
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	ADD $+420, R0, R13
+	ADD $+436, R0, R13
 	VLD1R (R13), [V4.S4]
 	FMOVQ 0(R17), F5
 	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
@@ -1139,9 +1757,9 @@ endif4:
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif9
+	BLT endif17
 	PCALIGN $32
-loop10:
+loop18:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
 	FMOVQ 2(R14), F3
@@ -1238,8 +1856,8 @@ loop10:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop10
-endif9:
+	BGE loop18
+endif17:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]
@@ -1284,17 +1902,20 @@ TEXT ·projectF32NEON(SB), $0-48
 	CMP $+1, R6
 	BLT endif1
 loop2:
-	MOVW 416(R0), R7
+	MOVW 432(R0), R7
 	CMP $+0, R7
 	BLE else3
 	VMOV V0.B16, V1.B16
 	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else5
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif5
+	BLT endif7
 	PCALIGN $32
-loop6:
+loop8:
 	FMOVQ 640(R5), F3
 	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
 	FMOVQ 704(R5), F4
@@ -1307,24 +1928,21 @@ loop6:
 	FMOVQ 16(R17), F6
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d485 // fadd v5.4s, v4.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
+	FMOVQ 0(R17), F5
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
 	FMOVQ F4, 128(R7)
-	FMOVQ 0(R17), F4
-	WORD $0x4e24d4a7 // fadd v7.4s, v5.4s, v4.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4ea8cce5 // fmls v5.4s, v7.4s, v8.4s
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
 	FMOVQ 256(R5), F8
 	FMOVQ 64(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -1332,29 +1950,26 @@ loop6:
 	VLD1R (R9), [V8.S4]
 	WORD $0x4e26f529 // fmax v9.4s, v9.4s, v6.4s
 	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d509 // fadd v9.4s, v8.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
-	FMOVQ F8, 192(R7)
-	WORD $0x4e24d528 // fadd v8.4s, v9.4s, v4.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
+	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
 	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V10.S4]
 	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V10.S4]
-	WORD $0x4e2acd07 // fmla v7.4s, v8.4s, v10.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2acd04 // fmla v4.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V8.S4]
-	WORD $0x4e28cd25 // fmla v5.4s, v9.4s, v8.4s
+	WORD $0x4e28cd27 // fmla v7.4s, v9.4s, v8.4s
 	FMOVQ 320(R5), F8
 	FMOVQ 128(R5), F9
 	WORD $0x4e28cc69 // fmla v9.4s, v3.4s, v8.4s
@@ -1362,156 +1977,29 @@ loop6:
 	VLD1R (R9), [V3.S4]
 	WORD $0x4e26f526 // fmax v6.4s, v9.4s, v6.4s
 	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d466 // fadd v6.4s, v3.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219865 // frintm v5.4s, v3.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	FMOVQ F3, 256(R7)
-	WORD $0x4e24d4c3 // fadd v3.4s, v6.4s, v4.4s
 	ADD $+168, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	VLD1R (R9), [V3.S4]
 	ADD $+180, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4ea1b8e3 // fcvtzs v3.4s, v7.4s
-	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
-	ADD $+196, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
-	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
-	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
-	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
-	FSTPQ (F4, F3), 0(R7)
-	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
-	FMOVQ 640(R5), F4
-	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
-	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
-	FMOVQ 704(R5), F5
-	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	FMOVQ F3, 320(R7)
-	FMOVQ 32(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	ADD $+1216, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop6
-endif5:
-	JMP endif4
-else3:
-	VMOV V0.B16, V1.B16
-	FMOVQ 0(R17), F2
-	ADD $+1408, R1, R7
-	MOVD R3, R8
-	CMP $+1, R8
-	BLT endif7
-	PCALIGN $32
-loop8:
-	FMOVQ 192(R5), F3
-	FMOVQ 0(R5), F4
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	ADD $+64, R0, R9
-	VLD1R (R9), [V3.S4]
-	FMOVQ 16(R17), F5
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	FMOVQ F3, 128(R7)
-	FMOVQ 0(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
-	ADD $+160, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+148, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
-	FMOVQ 256(R5), F7
-	FMOVQ 64(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+68, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
-	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	ADD $+152, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
-	FMOVQ 320(R5), F7
-	FMOVQ 128(R5), F8
-	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
-	ADD $+72, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
-	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d4a7 // fadd v7.4s, v5.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
-	FMOVQ F5, 256(R7)
-	WORD $0x4e23d4e3 // fadd v3.4s, v7.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
 	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc67 // fmls v7.4s, v3.4s, v5.4s
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc65 // fmls v5.4s, v3.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc64 // fmla v4.4s, v3.4s, v6.4s
 	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc66 // fmla v6.4s, v3.4s, v5.4s
-	ADD $+180, R0, R9
 	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
-	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
-	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
-	ADD $+196, R0, R9
+	WORD $0x4e23cca7 // fmla v7.4s, v5.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8e4 // fcvtzs v4.4s, v7.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V5.S4]
 	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
 	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
@@ -1537,20 +2025,356 @@ loop8:
 	CMP $+1, R8
 	BGE loop8
 endif7:
+	JMP endif6
+else5:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif9
+	PCALIGN $32
+loop10:
+	FMOVQ 640(R5), F3
+	WORD $0x4e23f423 // fmax v3.4s, v1.4s, v3.4s
+	FMOVQ 704(R5), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FMOVQ 192(R5), F4
+	FMOVQ 0(R5), F5
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V4.S4]
+	FMOVQ 16(R17), F6
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea4f4a4 // fmin v4.4s, v5.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e26f508 // fmax v8.4s, v8.4s, v6.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce4 // fmla v4.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc68 // fmla v8.4s, v3.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e26f506 // fmax v6.4s, v8.4s, v6.4s
+	WORD $0x4ea3f4c3 // fmin v3.4s, v6.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc64 // fmla v4.4s, v3.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V3.S4]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop10
+endif9:
+endif6:
+	JMP endif4
+else3:
+	VMOV V0.B16, V1.B16
+	FMOVQ 0(R17), F2
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else11
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif13
+	PCALIGN $32
+loop14:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	FMOVQ 0(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
+	FMOVQ 256(R5), F7
+	FMOVQ 64(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	FMOVQ 320(R5), F7
+	FMOVQ 128(R5), F8
+	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4e24d4a4 // fadd v4.4s, v5.4s, v4.4s
+	WORD $0x4e219884 // frintm v4.4s, v4.4s
+	WORD $0x4e219885 // frintm v5.4s, v4.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc85 // fmls v5.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc83 // fmla v3.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b8c4 // fcvtzs v4.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop14
+endif13:
+	JMP endif12
+else11:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif15
+	PCALIGN $32
+loop16:
+	FMOVQ 192(R5), F3
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 16(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R5), F6
+	FMOVQ 64(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R5), F6
+	FMOVQ 128(R5), F7
+	WORD $0x4e26cc27 // fmla v7.4s, v1.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4a5 // fmin v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	WORD $0x4e2198e5 // frintm v5.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cca3 // fmla v3.4s, v5.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
+	WORD $0x4ea1b863 // fcvtzs v3.4s, v3.4s
+	WORD $0x4ea1b884 // fcvtzs v4.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea59c63 // mul v3.4s, v3.4s, v5.4s
+	WORD $0x4f265465 // shl v5.4s, v3.4s, #6
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4f3a0484 // sshr v4.4s, v4.4s, #6
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4f260463 // sshr v3.4s, v3.4s, #26
+	WORD $0x4e8338a4 // zip1 v4.4s, v5.4s, v3.4s
+	WORD $0x4e8378a3 // zip2 v3.4s, v5.4s, v3.4s
+	FSTPQ (F4, F3), 0(R7)
+	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
+	FMOVQ 640(R5), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e22d424 // fadd v4.4s, v1.4s, v2.4s
+	FMOVQ 704(R5), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 320(R7)
+	FMOVQ 32(R17), F3
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop16
+endif15:
+endif12:
 endif4:
 	FMOVQ 1088(R5), F1
-	MOVW 228(R0), R13
+	MOVW 240(R0), R13
 	ADD R13<<2, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<2, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<2, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<2, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<2, R2, R10
 	FMOVQ 640(R5), F3
 	FMOVQ 704(R5), F4
 	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	ADD $+420, R0, R13
+	ADD $+436, R0, R13
 	VLD1R (R13), [V4.S4]
 	FMOVQ 0(R17), F5
 	WORD $0x4ea4d4a2 // fsub v2.4s, v5.4s, v4.4s
@@ -1559,9 +2383,9 @@ endif4:
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif9
+	BLT endif17
 	PCALIGN $32
-loop10:
+loop18:
 	MOVD 0(R11), R13
 	ADD R13<<2, R7, R14
 	FMOVQ 4(R14), F3
@@ -1645,8 +2469,8 @@ loop10:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop10
-endif9:
+	BGE loop18
+endif17:
 	FMOVQ F1, 1088(R5)
 	ADD $+128, R0, R7
 	VLD1R (R7), [V2.S4]

@@ -39,12 +39,15 @@ loop2:
 	VMOV V0.B16, V3.B16
 	FMOVQ 16(R17), F4
 	VMOV V0.B16, V5.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R5), F6
 	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
 	FMOVQ 704(R5), F7
@@ -58,24 +61,21 @@ loop5:
 	FMOVQ 32(R17), F9
 	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 48(R17), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198ea // frintm v10.4s, v7.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	FMOVQ F7, 128(R7)
-	FMOVQ 48(R17), F7
-	WORD $0x4e27d50a // fadd v10.4s, v8.4s, v7.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e27cd4b // fmla v11.4s, v10.4s, v7.4s
+	WORD $0x4e219967 // frintm v7.4s, v11.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
+	WORD $0x4eabccea // fmls v10.4s, v7.4s, v11.4s
 	FMOVQ 256(R5), F11
 	FMOVQ 64(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -83,29 +83,26 @@ loop5:
 	VLD1R (R9), [V11.S4]
 	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
 	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4e2cd56c // fadd v12.4s, v11.4s, v12.4s
-	WORD $0x4e21998c // frintm v12.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FMOVQ F11, 192(R7)
-	WORD $0x4e27d58b // fadd v11.4s, v12.4s, v7.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x4e21996c // frintm v12.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ F11, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V11.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V13.S4]
+	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	WORD $0x4e2199ab // frintm v11.4s, v13.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V13.S4]
 	WORD $0x4eadcd6c // fmls v12.4s, v11.4s, v13.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V13.S4]
-	WORD $0x4e2dcd6a // fmla v10.4s, v11.4s, v13.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
+	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
 	FMOVQ 320(R5), F11
 	FMOVQ 128(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -113,32 +110,29 @@ loop5:
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
 	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d4c9 // fadd v9.4s, v6.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	FMOVQ F6, 256(R7)
-	WORD $0x4e27d526 // fadd v6.4s, v9.4s, v7.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc9 // fmls v9.4s, v6.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27ccca // fmla v10.4s, v6.4s, v7.4s
-	ADD $+180, R0, R9
+	WORD $0x4e2198c8 // frintm v8.4s, v6.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x4ea1b946 // fcvtzs v6.4s, v10.4s
-	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e219926 // frintm v6.4s, v9.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29ccc7 // fmla v7.4s, v6.4s, v9.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b947 // fcvtzs v7.4s, v10.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V8.S4]
 	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
 	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
@@ -153,22 +147,125 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R13
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R5), F6
+	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
+	FMOVQ 704(R5), F7
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 1088(R7)
+	FMOVQ 192(R5), F7
+	FMOVQ 0(R5), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 32(R17), F9
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
+	WORD $0x4e219947 // frintm v7.4s, v10.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacce8 // fmls v8.4s, v7.4s, v10.4s
+	FMOVQ 256(R5), F10
+	FMOVQ 64(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD $0x4e21994b // frintm v11.4s, v10.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ F10, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD $0x4e21998a // frintm v10.4s, v12.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2ccd47 // fmla v7.4s, v10.4s, v12.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	FMOVQ 320(R5), F10
+	FMOVQ 128(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e29f569 // fmax v9.4s, v11.4s, v9.4s
+	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x4e219946 // frintm v6.4s, v10.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaaccc9 // fmls v9.4s, v6.4s, v10.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	WORD $0x4f3a04e7 // sshr v7.4s, v7.4s, #6
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4f2604c6 // sshr v6.4s, v6.4s, #26
+	WORD $0x4e863907 // zip1 v7.4s, v8.4s, v6.4s
+	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
+	FSTPQ (F7, F6), 0(R7)
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R13
 	ADD R13<<0, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<0, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<0, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<0, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<0, R2, R10
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R13
 	ADD R13<<0, R7, R14
 	FMOVQ 1(R14), F4
@@ -271,8 +368,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 640(R5), F4
 	FMOVQ 704(R5), F5
 	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
@@ -336,12 +433,15 @@ loop2:
 	VMOV V0.B16, V3.B16
 	FMOVQ 16(R17), F4
 	VMOV V0.B16, V5.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R5), F6
 	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
 	FMOVQ 704(R5), F7
@@ -355,24 +455,21 @@ loop5:
 	FMOVQ 32(R17), F9
 	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 48(R17), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198ea // frintm v10.4s, v7.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	FMOVQ F7, 128(R7)
-	FMOVQ 48(R17), F7
-	WORD $0x4e27d50a // fadd v10.4s, v8.4s, v7.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e27cd4b // fmla v11.4s, v10.4s, v7.4s
+	WORD $0x4e219967 // frintm v7.4s, v11.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
+	WORD $0x4eabccea // fmls v10.4s, v7.4s, v11.4s
 	FMOVQ 256(R5), F11
 	FMOVQ 64(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -380,29 +477,26 @@ loop5:
 	VLD1R (R9), [V11.S4]
 	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
 	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4e2cd56c // fadd v12.4s, v11.4s, v12.4s
-	WORD $0x4e21998c // frintm v12.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FMOVQ F11, 192(R7)
-	WORD $0x4e27d58b // fadd v11.4s, v12.4s, v7.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x4e21996c // frintm v12.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ F11, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V11.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V13.S4]
+	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	WORD $0x4e2199ab // frintm v11.4s, v13.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V13.S4]
 	WORD $0x4eadcd6c // fmls v12.4s, v11.4s, v13.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V13.S4]
-	WORD $0x4e2dcd6a // fmla v10.4s, v11.4s, v13.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
+	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
 	FMOVQ 320(R5), F11
 	FMOVQ 128(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -410,32 +504,29 @@ loop5:
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
 	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d4c9 // fadd v9.4s, v6.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	FMOVQ F6, 256(R7)
-	WORD $0x4e27d526 // fadd v6.4s, v9.4s, v7.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc9 // fmls v9.4s, v6.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27ccca // fmla v10.4s, v6.4s, v7.4s
-	ADD $+180, R0, R9
+	WORD $0x4e2198c8 // frintm v8.4s, v6.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x4ea1b946 // fcvtzs v6.4s, v10.4s
-	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e219926 // frintm v6.4s, v9.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29ccc7 // fmla v7.4s, v6.4s, v9.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b947 // fcvtzs v7.4s, v10.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V8.S4]
 	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
 	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
@@ -450,22 +541,125 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R13
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R5), F6
+	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
+	FMOVQ 704(R5), F7
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 1088(R7)
+	FMOVQ 192(R5), F7
+	FMOVQ 0(R5), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 32(R17), F9
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
+	WORD $0x4e219947 // frintm v7.4s, v10.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacce8 // fmls v8.4s, v7.4s, v10.4s
+	FMOVQ 256(R5), F10
+	FMOVQ 64(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD $0x4e21994b // frintm v11.4s, v10.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ F10, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD $0x4e21998a // frintm v10.4s, v12.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2ccd47 // fmla v7.4s, v10.4s, v12.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	FMOVQ 320(R5), F10
+	FMOVQ 128(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e29f569 // fmax v9.4s, v11.4s, v9.4s
+	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x4e219946 // frintm v6.4s, v10.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaaccc9 // fmls v9.4s, v6.4s, v10.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	WORD $0x4f3a04e7 // sshr v7.4s, v7.4s, #6
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4f2604c6 // sshr v6.4s, v6.4s, #26
+	WORD $0x4e863907 // zip1 v7.4s, v8.4s, v6.4s
+	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
+	FSTPQ (F7, F6), 0(R7)
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R13
 	ADD R13<<1, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<1, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<1, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<1, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<1, R2, R10
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
 	FMOVQ 2(R14), F4
@@ -570,8 +764,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 640(R5), F4
 	FMOVQ 704(R5), F5
 	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
@@ -635,12 +829,15 @@ loop2:
 	VMOV V0.B16, V3.B16
 	FMOVQ 16(R17), F4
 	VMOV V0.B16, V5.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R5), F6
 	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
 	FMOVQ 704(R5), F7
@@ -654,24 +851,21 @@ loop5:
 	FMOVQ 32(R17), F9
 	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 48(R17), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198ea // frintm v10.4s, v7.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	FMOVQ F7, 128(R7)
-	FMOVQ 48(R17), F7
-	WORD $0x4e27d50a // fadd v10.4s, v8.4s, v7.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e27cd4b // fmla v11.4s, v10.4s, v7.4s
+	WORD $0x4e219967 // frintm v7.4s, v11.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
+	WORD $0x4eabccea // fmls v10.4s, v7.4s, v11.4s
 	FMOVQ 256(R5), F11
 	FMOVQ 64(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -679,29 +873,26 @@ loop5:
 	VLD1R (R9), [V11.S4]
 	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
 	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4e2cd56c // fadd v12.4s, v11.4s, v12.4s
-	WORD $0x4e21998c // frintm v12.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FMOVQ F11, 192(R7)
-	WORD $0x4e27d58b // fadd v11.4s, v12.4s, v7.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x4e21996c // frintm v12.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ F11, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V11.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V13.S4]
+	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	WORD $0x4e2199ab // frintm v11.4s, v13.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V13.S4]
 	WORD $0x4eadcd6c // fmls v12.4s, v11.4s, v13.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V13.S4]
-	WORD $0x4e2dcd6a // fmla v10.4s, v11.4s, v13.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
+	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
 	FMOVQ 320(R5), F11
 	FMOVQ 128(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -709,32 +900,29 @@ loop5:
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
 	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d4c9 // fadd v9.4s, v6.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	FMOVQ F6, 256(R7)
-	WORD $0x4e27d526 // fadd v6.4s, v9.4s, v7.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc9 // fmls v9.4s, v6.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27ccca // fmla v10.4s, v6.4s, v7.4s
-	ADD $+180, R0, R9
+	WORD $0x4e2198c8 // frintm v8.4s, v6.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x4ea1b946 // fcvtzs v6.4s, v10.4s
-	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e219926 // frintm v6.4s, v9.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29ccc7 // fmla v7.4s, v6.4s, v9.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b947 // fcvtzs v7.4s, v10.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V8.S4]
 	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
 	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
@@ -749,22 +937,125 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R13
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R5), F6
+	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
+	FMOVQ 704(R5), F7
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 1088(R7)
+	FMOVQ 192(R5), F7
+	FMOVQ 0(R5), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 32(R17), F9
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
+	WORD $0x4e219947 // frintm v7.4s, v10.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacce8 // fmls v8.4s, v7.4s, v10.4s
+	FMOVQ 256(R5), F10
+	FMOVQ 64(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD $0x4e21994b // frintm v11.4s, v10.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ F10, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD $0x4e21998a // frintm v10.4s, v12.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2ccd47 // fmla v7.4s, v10.4s, v12.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	FMOVQ 320(R5), F10
+	FMOVQ 128(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e29f569 // fmax v9.4s, v11.4s, v9.4s
+	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x4e219946 // frintm v6.4s, v10.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaaccc9 // fmls v9.4s, v6.4s, v10.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	WORD $0x4f3a04e7 // sshr v7.4s, v7.4s, #6
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4f2604c6 // sshr v6.4s, v6.4s, #26
+	WORD $0x4e863907 // zip1 v7.4s, v8.4s, v6.4s
+	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
+	FSTPQ (F7, F6), 0(R7)
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R13
 	ADD R13<<1, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<1, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<1, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<1, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<1, R2, R10
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R13
 	ADD R13<<1, R7, R14
 	FMOVQ 2(R14), F4
@@ -866,8 +1157,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 640(R5), F4
 	FMOVQ 704(R5), F5
 	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s
@@ -931,12 +1222,15 @@ loop2:
 	VMOV V0.B16, V3.B16
 	FMOVQ 16(R17), F4
 	VMOV V0.B16, V5.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R3, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R5), F6
 	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
 	FMOVQ 704(R5), F7
@@ -950,24 +1244,21 @@ loop5:
 	FMOVQ 32(R17), F9
 	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	FMOVQ 48(R17), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198ea // frintm v10.4s, v7.4s
+	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
 	FMOVQ F7, 128(R7)
-	FMOVQ 48(R17), F7
-	WORD $0x4e27d50a // fadd v10.4s, v8.4s, v7.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd4a // fmul v10.4s, v10.4s, v11.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
+	WORD $0x4e27cd4b // fmla v11.4s, v10.4s, v7.4s
+	WORD $0x4e219967 // frintm v7.4s, v11.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4eabcd48 // fmls v8.4s, v10.4s, v11.4s
+	WORD $0x4eabccea // fmls v10.4s, v7.4s, v11.4s
 	FMOVQ 256(R5), F11
 	FMOVQ 64(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -975,29 +1266,26 @@ loop5:
 	VLD1R (R9), [V11.S4]
 	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
 	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V12.S4]
-	WORD $0x4e2cd56c // fadd v12.4s, v11.4s, v12.4s
-	WORD $0x4e21998c // frintm v12.4s, v12.4s
-	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
-	FMOVQ F11, 192(R7)
-	WORD $0x4e27d58b // fadd v11.4s, v12.4s, v7.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V13.S4]
-	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e28d56b // fadd v11.4s, v11.4s, v8.4s
 	WORD $0x4e21996b // frintm v11.4s, v11.4s
+	WORD $0x4e21996c // frintm v12.4s, v11.4s
+	WORD $0x4eacd56b // fsub v11.4s, v11.4s, v12.4s
+	FMOVQ F11, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V11.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V13.S4]
+	WORD $0x4e2bcd8d // fmla v13.4s, v12.4s, v11.4s
+	WORD $0x4e2199ab // frintm v11.4s, v13.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V13.S4]
 	WORD $0x4eadcd6c // fmls v12.4s, v11.4s, v13.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V13.S4]
-	WORD $0x4e2dcd6a // fmla v10.4s, v11.4s, v13.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2dcd67 // fmla v7.4s, v11.4s, v13.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd88 // fmla v8.4s, v12.4s, v11.4s
+	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
 	FMOVQ 320(R5), F11
 	FMOVQ 128(R5), F12
 	WORD $0x4e2bcccc // fmla v12.4s, v6.4s, v11.4s
@@ -1005,32 +1293,29 @@ loop5:
 	VLD1R (R9), [V6.S4]
 	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
 	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x4e29d4c9 // fadd v9.4s, v6.4s, v9.4s
-	WORD $0x4e219929 // frintm v9.4s, v9.4s
-	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	FMOVQ F6, 256(R7)
-	WORD $0x4e27d526 // fadd v6.4s, v9.4s, v7.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc9 // fmls v9.4s, v6.4s, v7.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27ccca // fmla v10.4s, v6.4s, v7.4s
-	ADD $+180, R0, R9
+	WORD $0x4e2198c8 // frintm v8.4s, v6.4s
+	WORD $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V6.S4]
-	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
-	WORD $0x4ea1b946 // fcvtzs v6.4s, v10.4s
-	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e26cd09 // fmla v9.4s, v8.4s, v6.4s
+	WORD $0x4e219926 // frintm v6.4s, v9.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e29ccc7 // fmla v7.4s, v6.4s, v9.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd0a // fmla v10.4s, v8.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b947 // fcvtzs v7.4s, v10.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V8.S4]
 	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
 	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
@@ -1045,22 +1330,125 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R13
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R3, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R5), F6
+	WORD $0x4e26f4a6 // fmax v6.4s, v5.4s, v6.4s
+	FMOVQ 704(R5), F7
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 1088(R7)
+	FMOVQ 192(R5), F7
+	FMOVQ 0(R5), F8
+	WORD $0x4e27ccc8 // fmla v8.4s, v6.4s, v7.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V7.S4]
+	FMOVQ 32(R17), F9
+	WORD $0x4e29f508 // fmax v8.4s, v8.4s, v9.4s
+	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e27cd0a // fmla v10.4s, v8.4s, v7.4s
+	WORD $0x4e219947 // frintm v7.4s, v10.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacce8 // fmls v8.4s, v7.4s, v10.4s
+	FMOVQ 256(R5), F10
+	FMOVQ 64(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x4eaaf56a // fmin v10.4s, v11.4s, v10.4s
+	WORD $0x4e21994b // frintm v11.4s, v10.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ F10, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V10.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2acd6c // fmla v12.4s, v11.4s, v10.4s
+	WORD $0x4e21998a // frintm v10.4s, v12.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V12.S4]
+	WORD $0x4e2ccd47 // fmla v7.4s, v10.4s, v12.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	FMOVQ 320(R5), F10
+	FMOVQ 128(R5), F11
+	WORD $0x4e2acccb // fmla v11.4s, v6.4s, v10.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e29f569 // fmax v9.4s, v11.4s, v9.4s
+	WORD $0x4ea6f526 // fmin v6.4s, v9.4s, v6.4s
+	WORD $0x4e2198c9 // frintm v9.4s, v6.4s
+	WORD $0x4ea9d4c6 // fsub v6.4s, v6.4s, v9.4s
+	FMOVQ F6, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x4e219946 // frintm v6.4s, v10.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaaccc9 // fmls v9.4s, v6.4s, v10.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2accc7 // fmla v7.4s, v6.4s, v10.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
+	WORD $0x4ea1b8e6 // fcvtzs v6.4s, v7.4s
+	WORD $0x4ea1b907 // fcvtzs v7.4s, v8.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea89cc6 // mul v6.4s, v6.4s, v8.4s
+	WORD $0x4f2654c8 // shl v8.4s, v6.4s, #6
+	WORD $0x4ea78508 // add v8.4s, v8.4s, v7.4s
+	WORD $0x4f3a04e7 // sshr v7.4s, v7.4s, #6
+	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
+	WORD $0x4f2604c6 // sshr v6.4s, v6.4s, #26
+	WORD $0x4e863907 // zip1 v7.4s, v8.4s, v6.4s
+	WORD $0x4e867906 // zip2 v6.4s, v8.4s, v6.4s
+	FSTPQ (F7, F6), 0(R7)
+	WORD $0x4e24d4a5 // fadd v5.4s, v5.4s, v4.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R13
 	ADD R13<<2, R2, R7
-	MOVW 232(R0), R13
-	ADD R13<<2, R2, R8
 	MOVW 244(R0), R13
+	ADD R13<<2, R2, R8
+	MOVW 256(R0), R13
 	ADD R13<<2, R2, R9
-	MOVW 248(R0), R13
+	MOVW 260(R0), R13
 	ADD R13<<2, R2, R10
 	ADD $+1408, R1, R11
 	MOVD R3, R12
 	CMP $+1, R12
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R13
 	ADD R13<<2, R7, R14
 	FMOVQ 4(R14), F4
@@ -1149,8 +1537,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R12, R12
 	CMP $+1, R12
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 640(R5), F4
 	FMOVQ 704(R5), F5
 	WORD $0x6ea4e4a4 // fcmgt v4.4s, v5.4s, v4.4s

@@ -19,12 +19,15 @@ loop2:
 	FMOVQ 0(R17), F0
 	MOVD $1, R6
 	VMOV V0.B16, V1.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else3
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -38,24 +41,21 @@ loop4:
 	FMOVQ 0(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 16(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 16(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -63,29 +63,26 @@ loop4:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -93,32 +90,29 @@ loop4:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -133,21 +127,124 @@ loop4:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
-	MOVW 228(R0), R12
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop8
+endif7:
+endif4:
+	MOVW 240(R0), R12
 	ADD R12<<0, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<0, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<0, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<0, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R12
 	ADD R12<<0, R7, R13
 	FMOVQ 1(R13), F0
@@ -296,8 +393,8 @@ loop6:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
 	CMP $+1, R5
@@ -320,12 +417,15 @@ loop2:
 	FMOVQ 0(R17), F0
 	MOVD $1, R6
 	VMOV V0.B16, V1.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else3
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -339,24 +439,21 @@ loop4:
 	FMOVQ 0(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 16(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 16(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -364,29 +461,26 @@ loop4:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -394,32 +488,29 @@ loop4:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -434,21 +525,124 @@ loop4:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
-	MOVW 228(R0), R12
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop8
+endif7:
+endif4:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F0
@@ -599,8 +793,8 @@ loop6:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
 	CMP $+1, R5
@@ -623,12 +817,15 @@ loop2:
 	FMOVQ 0(R17), F0
 	MOVD $1, R6
 	VMOV V0.B16, V1.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else3
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -642,24 +839,21 @@ loop4:
 	FMOVQ 0(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 16(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 16(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -667,29 +861,26 @@ loop4:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -697,32 +888,29 @@ loop4:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -737,21 +925,124 @@ loop4:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
-	MOVW 228(R0), R12
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop8
+endif7:
+endif4:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F0
@@ -899,8 +1190,8 @@ loop6:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
 	CMP $+1, R5
@@ -923,12 +1214,15 @@ loop2:
 	FMOVQ 0(R17), F0
 	MOVD $1, R6
 	VMOV V0.B16, V1.B16
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else3
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -942,24 +1236,21 @@ loop4:
 	FMOVQ 0(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 16(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 16(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -967,29 +1258,26 @@ loop4:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -997,32 +1285,29 @@ loop4:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -1037,21 +1322,124 @@ loop4:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop4
-endif3:
-	MOVW 228(R0), R12
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif7
+	PCALIGN $32
+loop8:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 0(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop8
+endif7:
+endif4:
+	MOVW 240(R0), R12
 	ADD R12<<2, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<2, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<2, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<2, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif5
+	BLT endif9
 	PCALIGN $32
-loop6:
+loop10:
 	MOVD 0(R11), R12
 	ADD R12<<2, R7, R13
 	FMOVQ 4(R13), F0
@@ -1186,8 +1574,8 @@ loop6:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop6
-endif5:
+	BGE loop10
+endif9:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
 	CMP $+1, R5

@@ -40,12 +40,15 @@ loop2:
 	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
 	VMOV V5.B16, V3.B16
 	MOVD $8, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R4), F4
 	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	FMOVQ 704(R4), F5
@@ -59,24 +62,21 @@ loop5:
 	FMOVQ 48(R17), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	FMOVQ 64(R17), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198a8 // frintm v8.4s, v5.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 128(R7)
-	FMOVQ 64(R17), F5
-	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e219925 // frintm v5.4s, v9.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cd06 // fmls v6.4s, v8.4s, v9.4s
+	WORD $0x4ea9cca8 // fmls v8.4s, v5.4s, v9.4s
 	FMOVQ 256(R4), F9
 	FMOVQ 64(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -84,29 +84,26 @@ loop5:
 	VLD1R (R9), [V9.S4]
 	WORD $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x4e2ad52a // fadd v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	FMOVQ F9, 192(R7)
-	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e26d529 // fadd v9.4s, v9.4s, v6.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21992a // frintm v10.4s, v9.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ F9, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V9.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD $0x4e219969 // frintm v9.4s, v11.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V11.S4]
 	WORD $0x4eabcd2a // fmls v10.4s, v9.4s, v11.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
 	FMOVQ 320(R4), F9
 	FMOVQ 128(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -114,32 +111,29 @@ loop5:
 	VLD1R (R9), [V4.S4]
 	WORD $0x4e27f547 // fmax v7.4s, v10.4s, v7.4s
 	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d487 // fadd v7.4s, v4.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	FMOVQ F4, 256(R7)
-	WORD $0x4e25d4e4 // fadd v4.4s, v7.4s, v5.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24ccc8 // fmla v8.4s, v6.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b905 // fcvtzs v5.4s, v8.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
 	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
@@ -154,21 +148,124 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R12
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R4), F4
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	FMOVQ 704(R4), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 1088(R7)
+	FMOVQ 192(R4), F5
+	FMOVQ 0(R4), F6
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V5.S4]
+	FMOVQ 48(R17), F7
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	WORD $0x4e219905 // frintm v5.4s, v8.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cca6 // fmls v6.4s, v5.4s, v8.4s
+	FMOVQ 256(R4), F8
+	FMOVQ 64(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e27f529 // fmax v9.4s, v9.4s, v7.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	FMOVQ 320(R4), F8
+	FMOVQ 128(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cc85 // fmla v5.4s, v4.4s, v8.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
+	WORD $0x4ea584c6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x4f3a04a5 // sshr v5.4s, v5.4s, #6
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4f260484 // sshr v4.4s, v4.4s, #26
+	WORD $0x4e8438c5 // zip1 v5.4s, v6.4s, v4.4s
+	WORD $0x4e8478c4 // zip2 v4.4s, v6.4s, v4.4s
+	FSTPQ (F5, F4), 0(R7)
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R12
 	ADD R12<<0, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<0, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<0, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<0, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R12
 	ADD R12<<0, R7, R13
 	FMOVQ 1(R13), F1
@@ -270,7 +367,7 @@ loop7:
 	WORD $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	FMOVQ 1088(R11), F4
@@ -287,8 +384,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 1344(R4), F2
 	FMOVQ 0(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -301,12 +398,15 @@ endif6:
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ F2, 1024(R4)
 	MOVD $1, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else12
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif8
+	BLT endif14
 	PCALIGN $32
-loop9:
+loop15:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -320,24 +420,21 @@ loop9:
 	FMOVQ 48(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 64(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 64(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -345,29 +442,26 @@ loop9:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -375,32 +469,29 @@ loop9:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -415,21 +506,124 @@ loop9:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop9
-endif8:
-	MOVW 228(R0), R12
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 48(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop17
+endif16:
+endif13:
+	MOVW 240(R0), R12
 	ADD R12<<0, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<0, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<0, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<0, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R11), R12
 	ADD R12<<0, R7, R13
 	FMOVQ 1(R13), F0
@@ -525,7 +719,7 @@ loop11:
 	FMOVQ 640(R4), F1
 	FMOVQ 1088(R11), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V2.S4]
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
@@ -603,16 +797,16 @@ loop11:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R6
 	ADD $+1408, R1, R7
 	MOVD $1, R9
 	MOVD R9, R8
 	CMP $+1, R8
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R7), R9
 	LSL $0x03, R9, R9
 	MOVD R7, 0(R6)
@@ -620,21 +814,21 @@ loop13:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop13
-endif12:
-	MOVW 228(R0), R12
+	BGE loop21
+endif20:
+	MOVW 240(R0), R12
 	ADD R12<<0, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<0, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<0, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<0, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<0, R7, R14
@@ -751,21 +945,21 @@ loop15:
 	FMOVQ F5, 896(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop15
-endif14:
-	MOVW 224(R0), R12
-	ADD R12<<0, R2, R7
+	BLT loop23
+endif22:
 	MOVW 236(R0), R12
+	ADD R12<<0, R2, R7
+	MOVW 248(R0), R12
 	ADD R12<<0, R2, R8
-	MOVW 240(R0), R12
-	ADD R12<<0, R2, R9
 	MOVW 252(R0), R12
+	ADD R12<<0, R2, R9
+	MOVW 264(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<0, R7, R14
@@ -865,21 +1059,21 @@ loop17:
 	FMOVQ F4, 960(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop17
-endif16:
-	MOVW 212(R0), R12
+	BLT loop25
+endif24:
+	MOVW 224(R0), R12
 	ADD R12<<0, R2, R7
-	MOVW 260(R0), R12
+	MOVW 272(R0), R12
 	ADD R12<<0, R2, R8
-	MOVW 216(R0), R12
+	MOVW 228(R0), R12
 	ADD R12<<0, R2, R9
-	MOVW 264(R0), R12
+	MOVW 276(R0), R12
 	ADD R12<<0, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif18
+	BGE endif26
 	PCALIGN $32
-loop19:
+loop27:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<0, R7, R14
@@ -979,13 +1173,13 @@ loop19:
 	FMOVQ F4, 1024(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop19
-endif18:
+	BLT loop27
+endif26:
 	ADD $+11136, R1, R7
 	CMP R6, R7
-	BGE endif20
+	BGE endif28
 	PCALIGN $32
-loop21:
+loop29:
 	MOVD 0(R7), R8
 	FMOVQ 896(R8), F0
 	ADD $+80, R0, R9
@@ -1051,8 +1245,8 @@ loop21:
 	FMOVQ F2, 896(R4)
 	ADD $+8, R7, R7
 	CMP R6, R7
-	BLT loop21
-endif20:
+	BLT loop29
+endif28:
 endif3:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
@@ -1097,12 +1291,15 @@ loop2:
 	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
 	VMOV V5.B16, V3.B16
 	MOVD $8, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R4), F4
 	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	FMOVQ 704(R4), F5
@@ -1116,24 +1313,21 @@ loop5:
 	FMOVQ 48(R17), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	FMOVQ 64(R17), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198a8 // frintm v8.4s, v5.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 128(R7)
-	FMOVQ 64(R17), F5
-	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e219925 // frintm v5.4s, v9.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cd06 // fmls v6.4s, v8.4s, v9.4s
+	WORD $0x4ea9cca8 // fmls v8.4s, v5.4s, v9.4s
 	FMOVQ 256(R4), F9
 	FMOVQ 64(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -1141,29 +1335,26 @@ loop5:
 	VLD1R (R9), [V9.S4]
 	WORD $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x4e2ad52a // fadd v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	FMOVQ F9, 192(R7)
-	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e26d529 // fadd v9.4s, v9.4s, v6.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21992a // frintm v10.4s, v9.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ F9, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V9.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD $0x4e219969 // frintm v9.4s, v11.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V11.S4]
 	WORD $0x4eabcd2a // fmls v10.4s, v9.4s, v11.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
 	FMOVQ 320(R4), F9
 	FMOVQ 128(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -1171,32 +1362,29 @@ loop5:
 	VLD1R (R9), [V4.S4]
 	WORD $0x4e27f547 // fmax v7.4s, v10.4s, v7.4s
 	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d487 // fadd v7.4s, v4.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	FMOVQ F4, 256(R7)
-	WORD $0x4e25d4e4 // fadd v4.4s, v7.4s, v5.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24ccc8 // fmla v8.4s, v6.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b905 // fcvtzs v5.4s, v8.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
 	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
@@ -1211,21 +1399,124 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R12
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R4), F4
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	FMOVQ 704(R4), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 1088(R7)
+	FMOVQ 192(R4), F5
+	FMOVQ 0(R4), F6
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V5.S4]
+	FMOVQ 48(R17), F7
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	WORD $0x4e219905 // frintm v5.4s, v8.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cca6 // fmls v6.4s, v5.4s, v8.4s
+	FMOVQ 256(R4), F8
+	FMOVQ 64(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e27f529 // fmax v9.4s, v9.4s, v7.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	FMOVQ 320(R4), F8
+	FMOVQ 128(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cc85 // fmla v5.4s, v4.4s, v8.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
+	WORD $0x4ea584c6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x4f3a04a5 // sshr v5.4s, v5.4s, #6
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4f260484 // sshr v4.4s, v4.4s, #26
+	WORD $0x4e8438c5 // zip1 v5.4s, v6.4s, v4.4s
+	WORD $0x4e8478c4 // zip2 v4.4s, v6.4s, v4.4s
+	FSTPQ (F5, F4), 0(R7)
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F1
@@ -1329,7 +1620,7 @@ loop7:
 	WORD $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	FMOVQ 1088(R11), F4
@@ -1346,8 +1637,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 1344(R4), F2
 	FMOVQ 0(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -1360,12 +1651,15 @@ endif6:
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ F2, 1024(R4)
 	MOVD $1, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else12
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif8
+	BLT endif14
 	PCALIGN $32
-loop9:
+loop15:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -1379,24 +1673,21 @@ loop9:
 	FMOVQ 48(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 64(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 64(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -1404,29 +1695,26 @@ loop9:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -1434,32 +1722,29 @@ loop9:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -1474,21 +1759,124 @@ loop9:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop9
-endif8:
-	MOVW 228(R0), R12
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 48(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop17
+endif16:
+endif13:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F0
@@ -1586,7 +1974,7 @@ loop11:
 	FMOVQ 640(R4), F1
 	FMOVQ 1088(R11), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V2.S4]
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
@@ -1664,16 +2052,16 @@ loop11:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R6
 	ADD $+1408, R1, R7
 	MOVD $1, R9
 	MOVD R9, R8
 	CMP $+1, R8
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R7), R9
 	LSL $0x03, R9, R9
 	MOVD R7, 0(R6)
@@ -1681,21 +2069,21 @@ loop13:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop13
-endif12:
-	MOVW 228(R0), R12
+	BGE loop21
+endif20:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -1820,21 +2208,21 @@ loop15:
 	FMOVQ F4, 896(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop15
-endif14:
-	MOVW 224(R0), R12
-	ADD R12<<1, R2, R7
+	BLT loop23
+endif22:
 	MOVW 236(R0), R12
+	ADD R12<<1, R2, R7
+	MOVW 248(R0), R12
 	ADD R12<<1, R2, R8
-	MOVW 240(R0), R12
-	ADD R12<<1, R2, R9
 	MOVW 252(R0), R12
+	ADD R12<<1, R2, R9
+	MOVW 264(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -1936,21 +2324,21 @@ loop17:
 	FMOVQ F4, 960(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop17
-endif16:
-	MOVW 212(R0), R12
+	BLT loop25
+endif24:
+	MOVW 224(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 260(R0), R12
+	MOVW 272(R0), R12
 	ADD R12<<1, R2, R8
-	MOVW 216(R0), R12
+	MOVW 228(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 264(R0), R12
+	MOVW 276(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif18
+	BGE endif26
 	PCALIGN $32
-loop19:
+loop27:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -2052,13 +2440,13 @@ loop19:
 	FMOVQ F4, 1024(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop19
-endif18:
+	BLT loop27
+endif26:
 	ADD $+11136, R1, R7
 	CMP R6, R7
-	BGE endif20
+	BGE endif28
 	PCALIGN $32
-loop21:
+loop29:
 	MOVD 0(R7), R8
 	FMOVQ 896(R8), F0
 	ADD $+80, R0, R9
@@ -2124,8 +2512,8 @@ loop21:
 	FMOVQ F2, 896(R4)
 	ADD $+8, R7, R7
 	CMP R6, R7
-	BLT loop21
-endif20:
+	BLT loop29
+endif28:
 endif3:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
@@ -2170,12 +2558,15 @@ loop2:
 	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
 	VMOV V5.B16, V3.B16
 	MOVD $8, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R4), F4
 	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	FMOVQ 704(R4), F5
@@ -2189,24 +2580,21 @@ loop5:
 	FMOVQ 48(R17), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	FMOVQ 64(R17), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198a8 // frintm v8.4s, v5.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 128(R7)
-	FMOVQ 64(R17), F5
-	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e219925 // frintm v5.4s, v9.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cd06 // fmls v6.4s, v8.4s, v9.4s
+	WORD $0x4ea9cca8 // fmls v8.4s, v5.4s, v9.4s
 	FMOVQ 256(R4), F9
 	FMOVQ 64(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -2214,29 +2602,26 @@ loop5:
 	VLD1R (R9), [V9.S4]
 	WORD $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x4e2ad52a // fadd v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	FMOVQ F9, 192(R7)
-	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e26d529 // fadd v9.4s, v9.4s, v6.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21992a // frintm v10.4s, v9.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ F9, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V9.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD $0x4e219969 // frintm v9.4s, v11.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V11.S4]
 	WORD $0x4eabcd2a // fmls v10.4s, v9.4s, v11.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
 	FMOVQ 320(R4), F9
 	FMOVQ 128(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -2244,32 +2629,29 @@ loop5:
 	VLD1R (R9), [V4.S4]
 	WORD $0x4e27f547 // fmax v7.4s, v10.4s, v7.4s
 	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d487 // fadd v7.4s, v4.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	FMOVQ F4, 256(R7)
-	WORD $0x4e25d4e4 // fadd v4.4s, v7.4s, v5.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24ccc8 // fmla v8.4s, v6.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b905 // fcvtzs v5.4s, v8.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
 	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
@@ -2284,21 +2666,124 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R12
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R4), F4
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	FMOVQ 704(R4), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 1088(R7)
+	FMOVQ 192(R4), F5
+	FMOVQ 0(R4), F6
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V5.S4]
+	FMOVQ 48(R17), F7
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	WORD $0x4e219905 // frintm v5.4s, v8.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cca6 // fmls v6.4s, v5.4s, v8.4s
+	FMOVQ 256(R4), F8
+	FMOVQ 64(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e27f529 // fmax v9.4s, v9.4s, v7.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	FMOVQ 320(R4), F8
+	FMOVQ 128(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cc85 // fmla v5.4s, v4.4s, v8.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
+	WORD $0x4ea584c6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x4f3a04a5 // sshr v5.4s, v5.4s, #6
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4f260484 // sshr v4.4s, v4.4s, #26
+	WORD $0x4e8438c5 // zip1 v5.4s, v6.4s, v4.4s
+	WORD $0x4e8478c4 // zip2 v4.4s, v6.4s, v4.4s
+	FSTPQ (F5, F4), 0(R7)
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F1
@@ -2399,7 +2884,7 @@ loop7:
 	WORD $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	FMOVQ 1088(R11), F4
@@ -2416,8 +2901,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 1344(R4), F2
 	FMOVQ 0(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -2430,12 +2915,15 @@ endif6:
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ F2, 1024(R4)
 	MOVD $1, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else12
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif8
+	BLT endif14
 	PCALIGN $32
-loop9:
+loop15:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -2449,24 +2937,21 @@ loop9:
 	FMOVQ 48(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 64(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 64(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -2474,29 +2959,26 @@ loop9:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -2504,32 +2986,29 @@ loop9:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -2544,21 +3023,124 @@ loop9:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop9
-endif8:
-	MOVW 228(R0), R12
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 48(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop17
+endif16:
+endif13:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R11), R12
 	ADD R12<<1, R7, R13
 	FMOVQ 2(R13), F0
@@ -2653,7 +3235,7 @@ loop11:
 	FMOVQ 640(R4), F1
 	FMOVQ 1088(R11), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V2.S4]
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
@@ -2731,16 +3313,16 @@ loop11:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R6
 	ADD $+1408, R1, R7
 	MOVD $1, R9
 	MOVD R9, R8
 	CMP $+1, R8
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R7), R9
 	LSL $0x03, R9, R9
 	MOVD R7, 0(R6)
@@ -2748,21 +3330,21 @@ loop13:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop13
-endif12:
-	MOVW 228(R0), R12
+	BGE loop21
+endif20:
+	MOVW 240(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<1, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<1, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -2880,21 +3462,21 @@ loop15:
 	FMOVQ F9, 896(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop15
-endif14:
-	MOVW 224(R0), R12
-	ADD R12<<1, R2, R7
+	BLT loop23
+endif22:
 	MOVW 236(R0), R12
+	ADD R12<<1, R2, R7
+	MOVW 248(R0), R12
 	ADD R12<<1, R2, R8
-	MOVW 240(R0), R12
-	ADD R12<<1, R2, R9
 	MOVW 252(R0), R12
+	ADD R12<<1, R2, R9
+	MOVW 264(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -2993,21 +3575,21 @@ loop17:
 	FMOVQ F4, 960(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop17
-endif16:
-	MOVW 212(R0), R12
+	BLT loop25
+endif24:
+	MOVW 224(R0), R12
 	ADD R12<<1, R2, R7
-	MOVW 260(R0), R12
+	MOVW 272(R0), R12
 	ADD R12<<1, R2, R8
-	MOVW 216(R0), R12
+	MOVW 228(R0), R12
 	ADD R12<<1, R2, R9
-	MOVW 264(R0), R12
+	MOVW 276(R0), R12
 	ADD R12<<1, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif18
+	BGE endif26
 	PCALIGN $32
-loop19:
+loop27:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<1, R7, R14
@@ -3106,13 +3688,13 @@ loop19:
 	FMOVQ F4, 1024(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop19
-endif18:
+	BLT loop27
+endif26:
 	ADD $+11136, R1, R7
 	CMP R6, R7
-	BGE endif20
+	BGE endif28
 	PCALIGN $32
-loop21:
+loop29:
 	MOVD 0(R7), R8
 	FMOVQ 896(R8), F0
 	ADD $+80, R0, R9
@@ -3178,8 +3760,8 @@ loop21:
 	FMOVQ F2, 896(R4)
 	ADD $+8, R7, R7
 	CMP R6, R7
-	BLT loop21
-endif20:
+	BLT loop29
+endif28:
 endif3:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5
@@ -3224,12 +3806,15 @@ loop2:
 	WORD $0x6e26dc82 // fmul v2.4s, v4.4s, v6.4s
 	VMOV V5.B16, V3.B16
 	MOVD $8, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else4
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif4
+	BLT endif6
 	PCALIGN $32
-loop5:
+loop7:
 	FMOVQ 640(R4), F4
 	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
 	FMOVQ 704(R4), F5
@@ -3243,24 +3828,21 @@ loop5:
 	FMOVQ 48(R17), F7
 	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
-	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x6e28dca5 // fmul v5.4s, v5.4s, v8.4s
+	FMOVQ 64(R17), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
+	WORD $0x4e2198a8 // frintm v8.4s, v5.4s
+	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
 	FMOVQ F5, 128(R7)
-	FMOVQ 64(R17), F5
-	WORD $0x4e25d4c8 // fadd v8.4s, v6.4s, v5.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dd08 // fmul v8.4s, v8.4s, v9.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
+	WORD $0x4e25cd09 // fmla v9.4s, v8.4s, v5.4s
+	WORD $0x4e219925 // frintm v5.4s, v9.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4ea9cd06 // fmls v6.4s, v8.4s, v9.4s
+	WORD $0x4ea9cca8 // fmls v8.4s, v5.4s, v9.4s
 	FMOVQ 256(R4), F9
 	FMOVQ 64(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -3268,29 +3850,26 @@ loop5:
 	VLD1R (R9), [V9.S4]
 	WORD $0x4e27f54a // fmax v10.4s, v10.4s, v7.4s
 	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V10.S4]
-	WORD $0x4e2ad52a // fadd v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	FMOVQ F9, 192(R7)
-	WORD $0x4e25d549 // fadd v9.4s, v10.4s, v5.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V11.S4]
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x4e26d529 // fadd v9.4s, v9.4s, v6.4s
 	WORD $0x4e219929 // frintm v9.4s, v9.4s
+	WORD $0x4e21992a // frintm v10.4s, v9.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ F9, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V9.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V11.S4]
+	WORD $0x4e29cd4b // fmla v11.4s, v10.4s, v9.4s
+	WORD $0x4e219969 // frintm v9.4s, v11.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V11.S4]
 	WORD $0x4eabcd2a // fmls v10.4s, v9.4s, v11.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V11.S4]
-	WORD $0x4e2bcd28 // fmla v8.4s, v9.4s, v11.4s
-	ADD $+176, R0, R9
+	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cd46 // fmla v6.4s, v10.4s, v9.4s
+	WORD $0x4e29cd48 // fmla v8.4s, v10.4s, v9.4s
 	FMOVQ 320(R4), F9
 	FMOVQ 128(R4), F10
 	WORD $0x4e29cc8a // fmla v10.4s, v4.4s, v9.4s
@@ -3298,32 +3877,29 @@ loop5:
 	VLD1R (R9), [V4.S4]
 	WORD $0x4e27f547 // fmax v7.4s, v10.4s, v7.4s
 	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x4e27d487 // fadd v7.4s, v4.4s, v7.4s
-	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
-	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	FMOVQ F4, 256(R7)
-	WORD $0x4e25d4e4 // fadd v4.4s, v7.4s, v5.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219886 // frintm v6.4s, v4.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V4.S4]
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4ea1b904 // fcvtzs v4.4s, v8.4s
-	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
+	WORD $0x4e2198e4 // frintm v4.4s, v7.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4ea7cc86 // fmls v6.4s, v4.4s, v7.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V7.S4]
+	WORD $0x4e27cc85 // fmla v5.4s, v4.4s, v7.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24ccc8 // fmla v8.4s, v6.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b905 // fcvtzs v5.4s, v8.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V6.S4]
 	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
 	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
@@ -3338,21 +3914,124 @@ loop5:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop5
-endif4:
-	MOVW 228(R0), R12
+	BGE loop7
+endif6:
+	JMP endif5
+else4:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 640(R4), F4
+	WORD $0x4e24f424 // fmax v4.4s, v1.4s, v4.4s
+	FMOVQ 704(R4), F5
+	WORD $0x4ea5f484 // fmin v4.4s, v4.4s, v5.4s
+	FMOVQ F4, 1088(R7)
+	FMOVQ 192(R4), F5
+	FMOVQ 0(R4), F6
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V5.S4]
+	FMOVQ 48(R17), F7
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea5f4c5 // fmin v5.4s, v6.4s, v5.4s
+	WORD $0x4e2198a6 // frintm v6.4s, v5.4s
+	WORD $0x4ea6d4a5 // fsub v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V5.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e25ccc8 // fmla v8.4s, v6.4s, v5.4s
+	WORD $0x4e219905 // frintm v5.4s, v8.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cca6 // fmls v6.4s, v5.4s, v8.4s
+	FMOVQ 256(R4), F8
+	FMOVQ 64(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e27f529 // fmax v9.4s, v9.4s, v7.4s
+	WORD $0x4ea8f528 // fmin v8.4s, v9.4s, v8.4s
+	WORD $0x4e219909 // frintm v9.4s, v8.4s
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVQ F8, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V8.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
+	WORD $0x4e219948 // frintm v8.4s, v10.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V10.S4]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
+	FMOVQ 320(R4), F8
+	FMOVQ 128(R4), F9
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e27f527 // fmax v7.4s, v9.4s, v7.4s
+	WORD $0x4ea4f4e4 // fmin v4.4s, v7.4s, v4.4s
+	WORD $0x4e219887 // frintm v7.4s, v4.4s
+	WORD $0x4ea7d484 // fsub v4.4s, v4.4s, v7.4s
+	FMOVQ F4, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V4.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e24cce8 // fmla v8.4s, v7.4s, v4.4s
+	WORD $0x4e219904 // frintm v4.4s, v8.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8cc87 // fmls v7.4s, v4.4s, v8.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28cc85 // fmla v5.4s, v4.4s, v8.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
+	WORD $0x4ea1b8a4 // fcvtzs v4.4s, v5.4s
+	WORD $0x4ea1b8c5 // fcvtzs v5.4s, v6.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea69c84 // mul v4.4s, v4.4s, v6.4s
+	WORD $0x4f265486 // shl v6.4s, v4.4s, #6
+	WORD $0x4ea584c6 // add v6.4s, v6.4s, v5.4s
+	WORD $0x4f3a04a5 // sshr v5.4s, v5.4s, #6
+	WORD $0x4ea58484 // add v4.4s, v4.4s, v5.4s
+	WORD $0x4f260484 // sshr v4.4s, v4.4s, #26
+	WORD $0x4e8438c5 // zip1 v5.4s, v6.4s, v4.4s
+	WORD $0x4e8478c4 // zip2 v4.4s, v6.4s, v4.4s
+	FSTPQ (F5, F4), 0(R7)
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop9
+endif8:
+endif5:
+	MOVW 240(R0), R12
 	ADD R12<<2, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<2, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<2, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<2, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif6
+	BLT endif10
 	PCALIGN $32
-loop7:
+loop11:
 	MOVD 0(R11), R12
 	ADD R12<<2, R7, R13
 	FMOVQ 4(R13), F1
@@ -3440,7 +4119,7 @@ loop7:
 	WORD $0x6e21e4a5 // fcmge v5.4s, v5.4s, v1.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V4.S4]
 	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
 	FMOVQ 1088(R11), F4
@@ -3457,8 +4136,8 @@ loop7:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop7
-endif6:
+	BGE loop11
+endif10:
 	FMOVQ 1344(R4), F2
 	FMOVQ 0(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -3471,12 +4150,15 @@ endif6:
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
 	FMOVQ F2, 1024(R4)
 	MOVD $1, R6
+	MOVW 296(R0), R7
+	CMP $+0, R7
+	BLE else12
 	ADD $+1408, R1, R7
 	MOVD R6, R8
 	CMP $+1, R8
-	BLT endif8
+	BLT endif14
 	PCALIGN $32
-loop9:
+loop15:
 	FMOVQ 640(R4), F2
 	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
 	FMOVQ 704(R4), F3
@@ -3490,24 +4172,21 @@ loop9:
 	FMOVQ 48(R17), F5
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V4.S4]
-	WORD $0x4e24d464 // fadd v4.4s, v3.4s, v4.4s
-	WORD $0x4e219884 // frintm v4.4s, v4.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V6.S4]
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	FMOVQ 64(R17), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e219863 // frintm v3.4s, v3.4s
+	WORD $0x4e219866 // frintm v6.4s, v3.4s
+	WORD $0x4ea6d463 // fsub v3.4s, v3.4s, v6.4s
 	FMOVQ F3, 128(R7)
-	FMOVQ 64(R17), F3
-	WORD $0x4e23d486 // fadd v6.4s, v4.4s, v3.4s
 	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4e2198c6 // frintm v6.4s, v6.4s
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e2198e3 // frintm v3.4s, v7.4s
 	ADD $+148, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4ea7ccc4 // fmls v4.4s, v6.4s, v7.4s
+	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
 	FMOVQ 256(R4), F7
 	FMOVQ 64(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -3515,29 +4194,26 @@ loop9:
 	VLD1R (R9), [V7.S4]
 	WORD $0x4e25f508 // fmax v8.4s, v8.4s, v5.4s
 	WORD $0x4ea7f507 // fmin v7.4s, v8.4s, v7.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V8.S4]
-	WORD $0x4e28d4e8 // fadd v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
-	FMOVQ F7, 192(R7)
-	WORD $0x4e23d507 // fadd v7.4s, v8.4s, v3.4s
-	ADD $+164, R0, R9
-	VLD1R (R9), [V9.S4]
-	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x4e24d4e7 // fadd v7.4s, v7.4s, v4.4s
 	WORD $0x4e2198e7 // frintm v7.4s, v7.4s
+	WORD $0x4e2198e8 // frintm v8.4s, v7.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	FMOVQ F7, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V7.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V9.S4]
+	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
+	WORD $0x4e219927 // frintm v7.4s, v9.4s
 	ADD $+152, R0, R9
 	VLD1R (R9), [V9.S4]
 	WORD $0x4ea9cce8 // fmls v8.4s, v7.4s, v9.4s
-	ADD $+188, R0, R9
+	ADD $+200, R0, R9
 	VLD1R (R9), [V9.S4]
-	WORD $0x4e29cce6 // fmla v6.4s, v7.4s, v9.4s
-	ADD $+176, R0, R9
+	WORD $0x4e29cce3 // fmla v3.4s, v7.4s, v9.4s
+	ADD $+188, R0, R9
 	VLD1R (R9), [V7.S4]
-	WORD $0x4e27cd04 // fmla v4.4s, v8.4s, v7.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
 	FMOVQ 320(R4), F7
 	FMOVQ 128(R4), F8
 	WORD $0x4e27cc48 // fmla v8.4s, v2.4s, v7.4s
@@ -3545,32 +4221,29 @@ loop9:
 	VLD1R (R9), [V2.S4]
 	WORD $0x4e25f505 // fmax v5.4s, v8.4s, v5.4s
 	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
-	ADD $+276, R0, R9
-	VLD1R (R9), [V5.S4]
-	WORD $0x4e25d445 // fadd v5.4s, v2.4s, v5.4s
-	WORD $0x4e2198a5 // frintm v5.4s, v5.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	ADD $+280, R0, R9
-	VLD1R (R9), [V7.S4]
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	FMOVQ F2, 256(R7)
-	WORD $0x4e23d4a2 // fadd v2.4s, v5.4s, v3.4s
-	ADD $+168, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x4e219842 // frintm v2.4s, v2.4s
-	ADD $+156, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4ea3cc45 // fmls v5.4s, v2.4s, v3.4s
-	ADD $+192, R0, R9
-	VLD1R (R9), [V3.S4]
-	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	ADD $+180, R0, R9
+	WORD $0x4e219844 // frintm v4.4s, v2.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
 	VLD1R (R9), [V2.S4]
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4ea1b8c2 // fcvtzs v2.4s, v6.4s
-	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
-	ADD $+196, R0, R9
+	ADD $+180, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e2198a2 // frintm v2.4s, v5.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4ea5cc44 // fmls v4.4s, v2.4s, v5.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V5.S4]
+	WORD $0x4e25cc43 // fmla v3.4s, v2.4s, v5.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cc86 // fmla v6.4s, v4.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b8c3 // fcvtzs v3.4s, v6.4s
+	ADD $+208, R0, R9
 	VLD1R (R9), [V4.S4]
 	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
 	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
@@ -3585,21 +4258,124 @@ loop9:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop9
-endif8:
-	MOVW 228(R0), R12
+	BGE loop15
+endif14:
+	JMP endif13
+else12:
+	ADD $+1408, R1, R7
+	MOVD R6, R8
+	CMP $+1, R8
+	BLT endif16
+	PCALIGN $32
+loop17:
+	FMOVQ 640(R4), F2
+	WORD $0x4e22f402 // fmax v2.4s, v0.4s, v2.4s
+	FMOVQ 704(R4), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ F2, 1088(R7)
+	FMOVQ 192(R4), F3
+	FMOVQ 0(R4), F4
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	ADD $+64, R0, R9
+	VLD1R (R9), [V3.S4]
+	FMOVQ 48(R17), F5
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea3f483 // fmin v3.4s, v4.4s, v3.4s
+	WORD $0x4e219864 // frintm v4.4s, v3.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ F3, 128(R7)
+	ADD $+160, R0, R9
+	VLD1R (R9), [V3.S4]
+	ADD $+172, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	WORD $0x4e2198c3 // frintm v3.4s, v6.4s
+	ADD $+148, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc64 // fmls v4.4s, v3.4s, v6.4s
+	FMOVQ 256(R4), F6
+	FMOVQ 64(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+68, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e25f4e7 // fmax v7.4s, v7.4s, v5.4s
+	WORD $0x4ea6f4e6 // fmin v6.4s, v7.4s, v6.4s
+	WORD $0x4e2198c7 // frintm v7.4s, v6.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVQ F6, 192(R7)
+	ADD $+164, R0, R9
+	VLD1R (R9), [V6.S4]
+	ADD $+176, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	WORD $0x4e219906 // frintm v6.4s, v8.4s
+	ADD $+152, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4ea8ccc7 // fmls v7.4s, v6.4s, v8.4s
+	ADD $+200, R0, R9
+	VLD1R (R9), [V8.S4]
+	WORD $0x4e28ccc3 // fmla v3.4s, v6.4s, v8.4s
+	ADD $+188, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cce4 // fmla v4.4s, v7.4s, v6.4s
+	FMOVQ 320(R4), F6
+	FMOVQ 128(R4), F7
+	WORD $0x4e26cc47 // fmla v7.4s, v2.4s, v6.4s
+	ADD $+72, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4ea2f4a2 // fmin v2.4s, v5.4s, v2.4s
+	WORD $0x4e219845 // frintm v5.4s, v2.4s
+	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
+	FMOVQ F2, 256(R7)
+	ADD $+168, R0, R9
+	VLD1R (R9), [V2.S4]
+	ADD $+180, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e2198c2 // frintm v2.4s, v6.4s
+	ADD $+156, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4ea6cc45 // fmls v5.4s, v2.4s, v6.4s
+	ADD $+204, R0, R9
+	VLD1R (R9), [V6.S4]
+	WORD $0x4e26cc43 // fmla v3.4s, v2.4s, v6.4s
+	ADD $+192, R0, R9
+	VLD1R (R9), [V2.S4]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4ea1b862 // fcvtzs v2.4s, v3.4s
+	WORD $0x4ea1b883 // fcvtzs v3.4s, v4.4s
+	ADD $+208, R0, R9
+	VLD1R (R9), [V4.S4]
+	WORD $0x4ea49c42 // mul v2.4s, v2.4s, v4.4s
+	WORD $0x4f265444 // shl v4.4s, v2.4s, #6
+	WORD $0x4ea38484 // add v4.4s, v4.4s, v3.4s
+	WORD $0x4f3a0463 // sshr v3.4s, v3.4s, #6
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4f260442 // sshr v2.4s, v2.4s, #26
+	WORD $0x4e823883 // zip1 v3.4s, v4.4s, v2.4s
+	WORD $0x4e827882 // zip2 v2.4s, v4.4s, v2.4s
+	FSTPQ (F3, F2), 0(R7)
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	ADD $+1216, R7, R7
+	SUB $+1, R8, R8
+	CMP $+1, R8
+	BGE loop17
+endif16:
+endif13:
+	MOVW 240(R0), R12
 	ADD R12<<2, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<2, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<2, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<2, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+1408, R1, R11
 	CMP $+1, R6
-	BLT endif10
+	BLT endif18
 	PCALIGN $32
-loop11:
+loop19:
 	MOVD 0(R11), R12
 	ADD R12<<2, R7, R13
 	FMOVQ 4(R13), F0
@@ -3681,7 +4457,7 @@ loop11:
 	FMOVQ 640(R4), F1
 	FMOVQ 1088(R11), F2
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	ADD $+280, R0, R12
+	ADD $+292, R0, R12
 	VLD1R (R12), [V2.S4]
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
@@ -3759,16 +4535,16 @@ loop11:
 	ADD $+1216, R11, R11
 	SUB $+1, R6, R6
 	CMP $+1, R6
-	BGE loop11
-endif10:
+	BGE loop19
+endif18:
 	ADD $+11136, R1, R6
 	ADD $+1408, R1, R7
 	MOVD $1, R9
 	MOVD R9, R8
 	CMP $+1, R8
-	BLT endif12
+	BLT endif20
 	PCALIGN $32
-loop13:
+loop21:
 	MOVW 1152(R7), R9
 	LSL $0x03, R9, R9
 	MOVD R7, 0(R6)
@@ -3776,21 +4552,21 @@ loop13:
 	ADD $+1216, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
-	BGE loop13
-endif12:
-	MOVW 228(R0), R12
+	BGE loop21
+endif20:
+	MOVW 240(R0), R12
 	ADD R12<<2, R2, R7
-	MOVW 232(R0), R12
-	ADD R12<<2, R2, R8
 	MOVW 244(R0), R12
+	ADD R12<<2, R2, R8
+	MOVW 256(R0), R12
 	ADD R12<<2, R2, R9
-	MOVW 248(R0), R12
+	MOVW 260(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif14
+	BGE endif22
 	PCALIGN $32
-loop15:
+loop23:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<2, R7, R14
@@ -3891,21 +4667,21 @@ loop15:
 	FMOVQ F8, 896(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop15
-endif14:
-	MOVW 224(R0), R12
-	ADD R12<<2, R2, R7
+	BLT loop23
+endif22:
 	MOVW 236(R0), R12
+	ADD R12<<2, R2, R7
+	MOVW 248(R0), R12
 	ADD R12<<2, R2, R8
-	MOVW 240(R0), R12
-	ADD R12<<2, R2, R9
 	MOVW 252(R0), R12
+	ADD R12<<2, R2, R9
+	MOVW 264(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif16
+	BGE endif24
 	PCALIGN $32
-loop17:
+loop25:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<2, R7, R14
@@ -3991,21 +4767,21 @@ loop17:
 	FMOVQ F1, 960(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop17
-endif16:
-	MOVW 212(R0), R12
+	BLT loop25
+endif24:
+	MOVW 224(R0), R12
 	ADD R12<<2, R2, R7
-	MOVW 260(R0), R12
+	MOVW 272(R0), R12
 	ADD R12<<2, R2, R8
-	MOVW 216(R0), R12
+	MOVW 228(R0), R12
 	ADD R12<<2, R2, R9
-	MOVW 264(R0), R12
+	MOVW 276(R0), R12
 	ADD R12<<2, R2, R10
 	ADD $+11136, R1, R11
 	CMP R6, R11
-	BGE endif18
+	BGE endif26
 	PCALIGN $32
-loop19:
+loop27:
 	MOVD 0(R11), R12
 	MOVD 0(R12), R13
 	ADD R13<<2, R7, R14
@@ -4091,13 +4867,13 @@ loop19:
 	FMOVQ F1, 1024(R12)
 	ADD $+8, R11, R11
 	CMP R6, R11
-	BLT loop19
-endif18:
+	BLT loop27
+endif26:
 	ADD $+11136, R1, R7
 	CMP R6, R7
-	BGE endif20
+	BGE endif28
 	PCALIGN $32
-loop21:
+loop29:
 	MOVD 0(R7), R8
 	FMOVQ 896(R8), F0
 	ADD $+80, R0, R9
@@ -4163,8 +4939,8 @@ loop21:
 	FMOVQ F2, 896(R4)
 	ADD $+8, R7, R7
 	CMP R6, R7
-	BLT loop21
-endif20:
+	BLT loop29
+endif28:
 endif3:
 	ADD $+16, R4, R4
 	SUB $+1, R5, R5

@@ -92,7 +92,8 @@ const BrickUnit = 64
 
 // Bricks says where voxels are stored. Bricks follow one another as voxels do inside them: x first, then y and z.
 type Bricks struct {
-	Side, PerSide [3]float32  // a brick's own voxels along each axis, and the reciprocal
+	Side, PerSide [3]float32 // a brick's own voxels along each axis, and the reciprocal
+	HalfPerSide   [3]float32
 	Pitch         [3]float32  // elements between neighbours in a brick
 	Order         [3]float32  // bricks between neighbouring bricks
 	Units         int32       // a brick's elements over BrickUnit
@@ -111,6 +112,7 @@ type Frame struct {
 	// A sample at x starts from the voxel floor(x + Snap), and goes Smooth times the rest of the way to the next.
 	// They are 0 and 1 to interpolate, and ½ and 0 to take the nearest voxel.
 	Snap, Smooth float32
+	Nearest      int32 // 1 in the second case
 
 	Clipping
 }
