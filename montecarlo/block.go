@@ -92,7 +92,7 @@ func (b *block[T]) borrowWords(l *layout) scratch.Block[uint32] {
 	return words
 }
 
-// draw makes the normal numbers of so many paths from first on. With Sobol, they are of at most two points.
+// draw makes the normal numbers of so many paths from first on. With Sobol, they do not pass the end of a row of points.
 func (b *block[T]) draw(l *layout, first uint64, paths int) {
 	b.first, b.len, b.bridgedFor = first, paths, grid{}
 	if b.naive {

@@ -84,7 +84,7 @@ func (c *contract) divideTime(o *Option) {
 		return
 	}
 	least := max(mem.CeilDiv(o.Steps, c.Steps), 1)
-	c.leadMoves, c.laterMoves = max(least, c.Stock.Heston.moves(c.lead)), max(least, c.Stock.Heston.moves(c.interval))
+	c.leadMoves, c.laterMoves = max(least, c.Stock.Heston.moves(c.lead, c.Expiry)), max(least, c.Stock.Heston.moves(c.interval, c.Expiry))
 	if (c.Continuous || c.Style == European && !c.exercisable()) && c.moves() <= MaxSteps {
 		c.Steps, c.leadMoves, c.laterMoves = int(c.moves()), 1, 1
 		c.interval = c.Expiry / float64(c.Steps)
@@ -199,6 +199,7 @@ func parameters[T Float](c *contract, s scenario, mirror float64) (p [walk.Param
 		variance := s.volatility * s.volatility * c.interval
 		if c.mode == walk.LocalBridge {
 			variance = c.interval / 2
+			p[walk.Leverage] = T(-c.side * c.Stock.Heston.Correlation * c.Stock.Heston.VolOfVol / 2)
 		}
 		p[walk.Level] = T(math.Log(c.Barrier / s.spot))
 		p[walk.Sharpness] = T(max(-2/variance, steepest))

@@ -96,7 +96,10 @@ func (j fitJob[T]) Run(_, task int) {
 	}
 	rule := scratch.Get[float64](c.ruleLen())
 	defer rule.Put()
-	f := fit{ctx: j.ctx, cpu: j.cpu, seed: ^j.Seed, baskets: j.baskets, contract: c, rule: rule.S}
+	f := fit{ctx: j.ctx, cpu: j.cpu, seed: ^j.Seed, baskets: j.baskets, contract: c, rule: rule.S, restarts: boundaryPaths}
+	if j.Sobol {
+		f.restarts = sobolBoundaryPaths
+	}
 	f.start()
 	if gained, _ := c.yields(); c.mode == walk.Boundary && gained >= 0 && c.Strike > 0 {
 		f.findBoundary()
@@ -115,11 +118,12 @@ func (p *pricing[T]) fitRules(cpu dev.CPU, open []entry) {
 // A fit is the making of one rule.
 type fit struct {
 	*contract
-	ctx     context.Context
-	cpu     dev.CPU
-	seed    uint64
-	baskets []float64
-	rule    []float64
+	ctx      context.Context
+	cpu      dev.CPU
+	seed     uint64
+	baskets  []float64
+	rule     []float64
+	restarts int // paths around a boundary
 }
 
 // date returns the fields of a date, counted from 0.

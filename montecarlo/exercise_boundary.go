@@ -12,10 +12,11 @@ import (
 
 // One stock at a constant volatility is exercised beyond a boundary, and only the regression near it matters. So
 // at each date the paths start afresh around the boundary, and only the premium over the European option is regressed
-// (Rasmussen, 2005). With Sobol's points, a few hundred paths then do better than a million from the spot.
+// (Rasmussen, 2005). With Sobol's points, a thousand paths then do better than a million from the spot.
 
 const (
-	boundaryPaths = 512
+	// The rule's loss falls with these paths. Sobol's smaller error bars need a better rule.
+	boundaryPaths, sobolBoundaryPaths = 1024, 4096
 
 	// The paths start with a standard deviation of startSpread steps' own, and the fit is trusted to startReach of those.
 	startSpread, startReach = 0.35, 1.5
@@ -25,7 +26,7 @@ const (
 )
 
 func (f *fit) findBoundary() {
-	paths := scratch.Get[float64](f.Steps * boundaryPaths)
+	paths := scratch.Get[float64](f.Steps * f.restarts)
 	defer paths.Put()
 	_, diffusion := constantStep[float64](f.contract, f.Stock.Volatility, f.interval, 1)
 	f.restartingPaths(paths.S)
@@ -48,7 +49,7 @@ func (f *fit) restartingPaths(paths []float64) {
 	v, generator := sobolDirections(), kernel.NewKeys(f.seed)
 	drift, diffusion := constantStep[float64](f.contract, f.Stock.Volatility, f.interval, 1)
 	for d := range f.Steps {
-		row := paths[d*boundaryPaths:][:boundaryPaths]
+		row := paths[d*f.restarts:][:f.restarts]
 		key, _, _, _ := generator.Encrypt(uint32(d), 0, 0, 0)
 		for i, x := 0, uint32(0); i < len(row); i++ {
 			if d < sobolDimensions {
@@ -58,10 +59,10 @@ func (f *fit) restartingPaths(paths []float64) {
 				row[i] = kernel.Uniform32(word)
 			}
 		}
-		kernel.Quantile(f.cpu.ISA, boundaryPaths/width, row, kernel.QuantileFit[float64]())
+		kernel.Quantile(f.cpu.ISA, f.restarts/width, row, kernel.QuantileFit[float64]())
 		for i := 0; i < len(row) && d > 0; i++ {
 			if row[i] = drift + diffusion*row[i]; d > 1 {
-				row[i] += paths[(d-1)*boundaryPaths+i]
+				row[i] += paths[(d-1)*f.restarts+i]
 			}
 		}
 	}
@@ -115,22 +116,31 @@ func (f *fit) overEuropean(k int, price float64) float64 {
 // as a quadratic in u. The stock's unexpected gain up to the exercise is a control variate.
 func (f *fit) premium(k int, centre, spread float64, paths []float64) [maxColumns]float64 {
 	const one, linear, square, gain, target, n = 0, 1, 2, 3, 4, 5
-	var columns [n][boundaryPaths]float64
-	for i, u := range paths[:boundaryPaths] {
-		start, steps := centre+spread*u, 1
-		for ; k+steps < f.Steps-1; steps++ {
-			if r, x := f.date(k+steps), start+paths[steps*boundaryPaths+i]; r[walk.RuleLow] < x && x < r[walk.RuleHigh] {
-				break
+	var columns [n][gramRows]float64
+	var g gram
+	for first := 0; first < f.restarts; first += gramRows {
+		var dates [gramRows]int // on which the paths stop
+		for i, u := range paths[first:][:gramRows] {
+			start, steps := centre+spread*u, 1
+			for ; k+steps < f.Steps-1; steps++ {
+				if r, x := f.date(k+steps), start+paths[steps*f.restarts+first+i]; r[walk.RuleLow] < x && x < r[walk.RuleHigh] {
+					break
+				}
+			}
+			move := paths[steps*f.restarts+first+i]
+			columns[one][i], columns[linear][i], columns[square][i], columns[gain][i], columns[target][i] = 1, u, u*u, move, start+move
+			dates[i] = k + steps
+		}
+		kernel.Exp(f.cpu.ISA, columns[gain][:])
+		kernel.Exp(f.cpu.ISA, columns[target][:])
+		for i, date := range dates {
+			price := f.Stock.Spot * columns[target][i]
+			columns[gain][i], columns[target][i] = columns[gain][i]/f.date(f.Steps - 1 - (date - k))[walk.RuleGrowth]-1, 0
+			if date < f.Steps-1 {
+				columns[target][i] = f.date(date - k - 1)[walk.RuleDiscount] * f.overEuropean(date, price)
 			}
 		}
-		move := paths[steps*boundaryPaths+i]
-		columns[one][i], columns[linear][i], columns[square][i] = 1, u, u*u
-		columns[gain][i] = math.Exp(move)/f.date(f.Steps - 1 - steps)[walk.RuleGrowth] - 1
-		if k+steps < f.Steps-1 {
-			columns[target][i] = f.date(steps - 1)[walk.RuleDiscount] * f.overEuropean(k+steps, f.Stock.Spot*math.Exp(start+move))
-		}
+		g.add(f.cpu.ISA, mem.Cast[float64](columns[:]), n, gramRows, gramRows)
 	}
-	var g gram
-	g.add(f.cpu.ISA, mem.Cast[float64](columns[:]), n, boundaryPaths, boundaryPaths)
 	return g.solve(n)
 }

@@ -12,8 +12,8 @@ import (
 //	dv = Reversion·(LongVariance - v)·dt + VolOfVol·√v·dW
 //
 // The variance may reach 0. Paths take Andersen's QE scheme with its martingale correction. Each of an option's steps
-// is divided as need be, into parts of at most 1/32 year, 1/(8·Reversion) and 1/(16·VolOfVol). More Steps make
-// those of a European option shorter still.
+// is divided as need be, into parts of at most 1/32 year, Expiry/64, 1/(16·Reversion) and 1/(64·VolOfVol). More Steps
+// make those of a European option or a continuous barrier shorter still.
 type Heston struct {
 	_ struct{}
 
@@ -32,10 +32,13 @@ func (h *Heston) fault() string {
 }
 
 // moves returns how many moves a step of the given length takes, or some number above MaxSteps.
-func (h *Heston) moves(length float64) int {
-	// At 32 a year, the bias of Andersen's hardest case is below what ten million paths resolve.
-	perYear := max(32, 8*h.Reversion, h.VolOfVol/walk.MaxXiStep)
-	if moves := length * perYear * (1 - 1e-12); moves <= MaxSteps {
+func (h *Heston) moves(length, expiry float64) int {
+	if length == 0 {
+		return 1
+	}
+	// These keep the bias under about 0.005 on a spot of 100, also for a variance that starts at 0 or dies out.
+	perYear := max(32, 16*h.Reversion, h.VolOfVol/walk.MaxXiStep)
+	if moves := max(length*perYear, 64*(length/expiry)) * (1 - 1e-12); moves <= MaxSteps {
 		return int(math.Ceil(moves))
 	}
 	return MaxSteps + 1

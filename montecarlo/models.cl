@@ -22,8 +22,8 @@ real move_market(market *state, __global const real *p, reader *r, const source 
 	} else if (m > 0) {
 		const real a = xi * s / (2 * (m + sqrt(m * m - xi * xi * s / 2))), t = fmax(s - 2 * a * a, (real)0), y = 2 * loading * a;
 		const real d = a * (z * z - 1) + z * sqrt(t);
-		const real inverse = 1 + y * (1 + y * (1 + y * (1 + y * (1 + y))));
-		const real logarithm = y * y * ((real)1 / 2 + y * ((real)1 / 3 + y * ((real)1 / 4 + y * ((real)1 / 5 + y * ((real)1 / 6)))));
+		const real inverse = 1 + y * (1 + y * (1 + y));
+		const real logarithm = y * y * ((real)1 / 2 + y * ((real)1 / 3 + y * ((real)1 / 4)));
 		next = fmax(m + xi * d, (real)0);
 		correlated = loading * d - (loading * loading * t * inverse + logarithm) / 2;
 	}

@@ -59,9 +59,11 @@ func TestHestonAgreesWithItsIntegral(t *testing.T) {
 	var cases []known
 	for _, s := range []mc.Stock{mild, wild, heston(0, 2, 0.09, 0.8, 0.3), heston(0.4, 0, 0, 0.5, -0.9), heston(0.3, 12, 0.01, 3, -1)} {
 		for _, strike := range []float64{80, 105} {
-			cases = append(cases, known{mc.Option{Stock: s, Strike: strike, Expiry: 0.75}, hestonCall(s, strike, 0.75), 0.01})
+			cases = append(cases, known{mc.Option{Stock: s, Strike: strike, Expiry: 0.75}, hestonCall(s, strike, 0.75), 0.005})
 		}
 	}
+	short := heston(0, 2, 0.09, 0.8, 0.3)
+	cases = append(cases, known{mc.Option{Stock: short, Strike: 100, Expiry: 0.03}, hestonCall(short, 100, 0.03), 1e-4})
 	// With no volatility of volatility, the variance follows its mean.
 	mean := stock
 	mean.Volatility = math.Sqrt(0.04 + (0.16-0.04)*(1-math.Exp(-2))/2)
@@ -70,20 +72,21 @@ func TestHestonAgreesWithItsIntegral(t *testing.T) {
 }
 
 // The values are QuantLib 1.29's: by its closed forms, and by its finite differences, which are good to the slack.
-// Early exercise under a model also loses a little by its rule.
+// Early exercise under a model also loses a little by its rule, and most on the best of two unlike stocks, where that
+// does not see which one leads.
 func TestModelsAgreeWithQuantLib(t *testing.T) {
 	on := func(s mc.Stock, o mc.Option) mc.Option {
 		o.Stock, o.Strike, o.Expiry = s, 100, 1
 		return o
 	}
-	barrier := mc.Option{Style: mc.DownAndOut, Barrier: 90, Steps: 64, Continuous: true}
+	barrier := mc.Option{Style: mc.DownAndOut, Barrier: 90, Steps: 1, Continuous: true}
 	late, put, bermudan := mc.Option{Style: mc.GeometricAsian, Steps: 7, FirstFixing: 0.5}, mc.Option{Put: true}, mc.Option{Put: true, Exercises: 12}
 	cases := []known{
 		{on(stock, late), 10.174181, 1e-4}, {on(mild, late), 7.131960, 0.002}, {on(wild, late), 5.610428, 0.005},
-		{on(mild, barrier), 7.2380, 0.01}, {on(wild, barrier), 5.3747, 0.01},
+		{on(mild, barrier), 7.2380, 0.005}, {on(wild, barrier), 5.3747, 0.005},
 		{on(pair(mc.BestOf, 1, 0.02, 0), mc.Option{}), 16.611243, 1e-4}, {on(pair(mc.WorstOf, 1, 0.02, 0), put), 13.585721, 1e-4},
 		{on(pair(mc.Sum, 0.5, 0.02, 0), put), 7.4106, 3e-4}, {on(pair(mc.Sum, 0.5, 0.02, 0), bermudan), 7.9000, 0.01},
-		{on(mild, bermudan), 6.4208, 0.01}, {on(wild, bermudan), 4.2482, 0.015}, {on(pair(mc.BestOf, 1, 0.1, 0.1), mc.Option{Exercises: 12}), 11.2831, 0.02},
+		{on(mild, bermudan), 6.4208, 0.01}, {on(wild, bermudan), 4.2482, 0.015}, {on(pair(mc.BestOf, 1, 0.1, 0.1), mc.Option{Exercises: 12}), 11.2831, 0.06},
 	}
 	checkKnown(t, int64(testkit.Size(2048, 256)), cases[:testkit.Size(len(cases), 9)])
 }
@@ -161,6 +164,12 @@ func TestSobolCutsTheError(t *testing.T) {
 	if got.Paths > 8192 || got.Paths&(got.Paths-1) != 0 || got.Price.StdErr > 0.02 {
 		t.Errorf("the target gives %v on %d paths", got.Price, got.Paths)
 	}
+}
+
+// Stored results rest on the direction numbers, the scrambling and the bridge, which must never change.
+func TestSobolIsPinned(t *testing.T) {
+	asian := mc.Option{Stock: stock, Style: mc.ArithmeticAsian, Expiry: 1, Steps: 140}
+	near(t, "the price", price[float64](t, backend.Naive(), mc.Config{Seed: 5, FirstPath: 0xabcdef123, Paths: 40, Sobol: true}, asian)[0].Price.Value, 97.25190411666983, 1e-9)
 }
 
 // everyModel returns each style under each model, and early exercise.
@@ -293,7 +302,7 @@ func TestBadModels(t *testing.T) {
 			t.Errorf("%s: a result was written", phrase)
 		}
 	}
-	testkit.Invalid(t, mc.Price[float32](t.Context(), nil, nil, mc.Config{Paths: 2, FirstPath: 1 << 37, Sobol: true}), "2³⁷")
+	testkit.Invalid(t, mc.Price[float32](t.Context(), nil, nil, mc.Config{Paths: 2, FirstPath: 1 << 36, Sobol: true}), "2³⁶")
 }
 
 func TestModelsKeepThePromises(t *testing.T) {

@@ -1,7 +1,7 @@
 // Where a path's normal numbers come from. Random ones are made as they are needed. With SOBOL, the kernel sobol
 // writes them to a table first, since a Brownian bridge does not make them in their order. sobol.go has the method.
 //
-// A work-item takes a slot at a time. Runs of so many slots take every 32nd path, so that with a run as long as a
+// A work-item takes a slot at a time. Runs of so many slots take every 16th path, so that with a run as long as a
 // group, all of a group's paths have the same scrambling.
 
 int path_of_slot(const int slot, const int run) {

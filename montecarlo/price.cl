@@ -114,7 +114,8 @@ void follow(walk *w, const source *from, const real mirror, const job j, scenari
 			move += move_market(&state, step == 0 ? model : model + j.model_len, &r, from);
 		}
 		if (j.local_bridge) {
-			s.sharpness = fmax(sharpness / fmax(before + state.extra, (real)1e-20f), (real)-1e30f);
+			const real distances = s.side * (2 * (w->x - s.level) + move);
+			s.sharpness = fmax(sharpness / fmax(before + state.extra + s.leverage * distances, (real)1e-20f), (real)-1e30f);
 		}
 #endif
 		take_step(w, move, discount, j.mode, s);

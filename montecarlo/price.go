@@ -25,7 +25,7 @@ type Config struct {
 	TargetError float64
 
 	// Sobol takes scrambled quasi-random points in place of random numbers, which makes the error fall faster with the
-	// paths. It is best with a power of two of them, and numbers them below 2³⁷. TargetError is then looked at after
+	// paths. It is best with a power of two of them, and numbers them below 2³⁶. TargetError is then looked at after
 	// 1024 paths, and whenever their number has doubled.
 	Sobol bool
 
@@ -54,7 +54,7 @@ func (s *Config) fault() string {
 	case s.FirstPath < 0 || s.FirstPath > math.MaxInt64-s.Paths:
 		return fmt.Sprintf("FirstPath is %d; paths are numbered from 0 to below 2⁶³-1", s.FirstPath)
 	case s.Sobol && s.FirstPath+s.Paths > maxSobolPaths:
-		return fmt.Sprintf("FirstPath is %d and Paths %d; with Sobol, paths are numbered below 2³⁷", s.FirstPath, s.Paths)
+		return fmt.Sprintf("FirstPath is %d and Paths %d; with Sobol, paths are numbered below 2³⁶", s.FirstPath, s.Paths)
 	case !(s.TargetError >= 0) || math.IsInf(s.TargetError, 0):
 		return fmt.Sprintf("TargetError is %v; it must be finite and not negative", s.TargetError)
 	}

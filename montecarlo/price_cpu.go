@@ -25,22 +25,25 @@ func drawCPU[T Float](b *block[T], l *layout) {
 	}
 }
 
-// sobolCPU fills the first rows of normal numbers from two consecutive points.
+// sobolCPU fills the first rows of normal numbers from consecutive points.
 func sobolCPU[T Float](b *block[T], rows int) {
 	v, point := sobolDirections(), uint32(b.first/scramblings)
-	coordinates := b.words[:2*rows]
+	const points = width / scramblings
+	coordinates := b.words[:points*rows]
 	clear(coordinates)
 	for gray := point ^ point>>1; gray != 0; gray &= gray - 1 {
 		for d, number := range v[bits.TrailingZeros32(gray)][:rows] {
-			coordinates[2*d] ^= number
+			coordinates[points*d] ^= number
 		}
 	}
-	for d, number := range v[bits.TrailingZeros32(point+1)%sobolBits][:rows] {
-		coordinates[2*d+1] = coordinates[2*d] ^ number
+	for k := 1; k < points; k++ {
+		for d, number := range v[bits.TrailingZeros32(point+uint32(k))%sobolBits][:rows] {
+			coordinates[points*d+k] = coordinates[points*d+k-1] ^ number
+		}
 	}
 	const run = 16 // rows that stay in the L1 cache
 	for d := 0; d < rows; d += run {
-		kernel.Scramble(b.isa, min(run, rows-d), b.normals[d*width:], coordinates[2*d:], b.keys[d*scramblings:])
+		kernel.Scramble(b.isa, min(run, rows-d), b.normals[d*width:], coordinates[points*d:], b.keys[d*scramblings:])
 		kernel.Quantile(b.isa, min(run, rows-d), b.normals[d*width:], kernel.QuantileFit[T]())
 	}
 	if skip := int(b.first % scramblings); skip > 0 {

@@ -111,7 +111,7 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 				} else if c.mode == walk.Bridge && from > 0 {
 					chance = exp(p[walk.Sharpness] * from * to)
 				} else if c.mode == walk.LocalBridge && from > 0 {
-					chance = exp(p[walk.Sharpness] * from * to / max(b.extra[step]+b.extra[step+1], walk.LeastVariance))
+					chance = exp(p[walk.Sharpness] * from * to / max(b.extra[step]+b.extra[step+1]+p[walk.Leverage]*(from+to), walk.LeastVariance))
 				}
 				rebate += alive * chance * discount
 				alive *= 1 - chance

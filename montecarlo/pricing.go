@@ -239,7 +239,7 @@ func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64)
 	case dev.OpenCL && call.Kind == dev.Device:
 		paths = p.roundOpenCL(&call, open, first, paths)
 	default:
-		if p.Sobol && first%scramblings != 0 { // so that each later block holds two whole points
+		if p.Sobol && first%scramblings != 0 { // so that each later block holds whole points
 			paths = min(paths, scramblings-first%scramblings)
 		}
 		call.RefreshWorkers()

@@ -49,8 +49,8 @@ type State struct {
 
 	// With Sobol these take the place of the means and the squares: each scrambling's paths, and its sums of the
 	// value, its control variate, delta, vega and gamma.
-	SobolPaths [32]int64      `json:",omitzero"`
-	SobolSums  [5][32]float64 `json:",omitzero"`
+	SobolPaths [16]int64      `json:",omitzero"`
+	SobolSums  [5][16]float64 `json:",omitzero"`
 }
 
 func (r *Result) moments() moments {

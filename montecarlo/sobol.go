@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/internal/kernel/montecarlo/walk"
 )
 
-// With Sobol, path i is point i/32 of the sequence, in the order of the Gray code, under scrambling i%32. A Brownian
+// With Sobol, path i is point i/16 of the sequence, in the order of the Gray code, under scrambling i%16. A Brownian
 // bridge spends the first dimensions on the coarse shape of the path. What is left after sobolDimensions holds so
 // little of a payoff's variance that the path's random numbers serve for it.
 

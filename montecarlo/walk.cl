@@ -2,7 +2,7 @@
 // the fields of a rule by their Go names. LocalBridge is BRIDGE with a sharpness for each step.
 
 typedef struct {
-	real drift, diffusion, side, level, sharpness, discount, decay, first_drift, first_diffusion;
+	real drift, diffusion, side, level, sharpness, leverage, discount, decay, first_drift, first_diffusion;
 	real spot;
 	real factor; // of the value, in its quantity
 	real curvature; // the factor in gamma of the value less the unmoved one

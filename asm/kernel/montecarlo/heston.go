@@ -29,17 +29,24 @@ var heston = simd.Kernel{
 			})
 		}
 		b.Repeat(steps, func() {
-			phase(func(q []qe) { b.Together(strands, func(i int) { q[i].quadratic() }) })
-			b.If(reachesZero.Above(0), func() {
+			b.IfElse(reachesZero.Is(0), func() {
+				phase(func(q []qe) {
+					b.Together(strands, func(i int) {
+						q[i].quadratic()
+						q[i].independent()
+					})
+				})
+			}, func() {
+				phase(func(q []qe) { b.Together(strands, func(i int) { q[i].quadratic() }) })
 				phase(func(q []qe) {
 					some := q[0].isExponential(q[0].moments())
 					for _, other := range q[1:] {
 						some = some.Or(other.isExponential(other.moments()))
 					}
 					b.If(some.Any(), func() { b.Together(strands, func(i int) { q[i].exponential(fit) }) })
+					b.Together(strands, func(i int) { q[i].independent() })
 				})
 			})
-			phase(func(q []qe) { b.Together(strands, func(i int) { q[i].independent() }) })
 			moves.Advance(width)
 			variances.Advance(width)
 			normals.Advance(2 * width)
@@ -78,8 +85,8 @@ func (q qe) quadratic() {
 	q.variance.At(width).Store(d.MulAdd(q.all(mode.HestonXi), m).Max(q.Zero()))
 
 	// The correction is (Loading²·t/(1-y) - ln(1-y) - y)/2.
-	first := t.Mul(loading).Mul(series(q.Builder, y, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5))
-	second := y.Mul(y).Mul(series(q.Builder, y, -1.0/4, -1.0/6, -1.0/8, -1.0/10, -1.0/12))
+	first := t.Mul(loading).Mul(series(q.Builder, y, 0.5, 0.5, 0.5, 0.5))
+	second := y.Mul(y).Mul(series(q.Builder, y, -1.0/4, -1.0/6, -1.0/8))
 	q.move.Store(loading.MulAdd(d.Sub(first), second))
 }
 
@@ -96,8 +103,8 @@ func (q qe) exponential(fit simd.Ptr) {
 
 	// The correction is ln(1 + A·m/(1 - A·mean)).
 	a := q.all(mode.HestonLoading).Mul(q.all(mode.HestonPerXi))
-	x := a.Mul(m).Mul(series(q.Builder, a.Mul(mean), 1, 1, 1, 1, 1, 1, 1, 1))
-	correction := series(q.Builder, x, 1, -1.0/2, 1.0/3, -1.0/4, 1.0/5, -1.0/6, 1.0/7)
+	x := a.Mul(m).Mul(series(q.Builder, a.Mul(mean), 1, 1, 1, 1, 1))
+	correction := series(q.Builder, x, 1, -1.0/2, 1.0/3, -1.0/4)
 	q.move.Store(chosen.Select(x.NegMulAdd(correction, a.Mul(next)), q.move.Load()))
 }
 
@@ -119,10 +126,10 @@ func series(b *simd.Builder, x simd.Vec, coefficients ...float64) simd.Vec {
 	return sum
 }
 
-// squareRoot returns the root of 0 or a normal number, to a few roundings. In float64 the divider is the slowest unit
-// of these loops, so it takes four of Goldschmidt's iterations from an estimate that halves the exponent.
+// squareRoot returns the root of 0 or a normal number, to a few roundings. In float64 the divider would be the slowest
+// unit of these loops, except with AVX2. So it takes four of Goldschmidt's iterations from an estimate that halves the exponent.
 func squareRoot(b *simd.Builder, x simd.Vec) simd.Vec {
-	if b.T == simd.F32 {
+	if b.T == simd.F32 || b.Target == simd.AVX2 {
 		return x.Sqrt()
 	}
 	const estimate = 0x5fe6eb50c7b537a9 // less half of x's bits, within 3.5% of 1/√x (Robertson, 2012)

@@ -10,8 +10,8 @@ import (
 
 var scramble = simd.Kernel{
 	Name: "Scramble",
-	Doc: "writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,\n" +
-		"and 32 keys, and holds the first coordinate under each key and then the second.",
+	Doc: "writes rows of uniform numbers. Each takes four coordinates, with their bits reversed,\n" +
+		"and 16 keys, and holds each coordinate in turn under each key.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		rows, dst := b.Int("rows"), b.Slice("dst")

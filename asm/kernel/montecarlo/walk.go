@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 
 	"github.com/throughput/throughput/asm/simd"
@@ -57,7 +58,7 @@ func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state 
 	}
 	switch m {
 	case mode.SumExp:
-		second.Store(vmath.Exp(b, x).Add(second.Load()))
+		second.Store(growth(b, x).Add(second.Load()))
 		fallthrough
 	case mode.Sum:
 		first.Store(x.Add(first.Load()))
@@ -70,7 +71,8 @@ func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state 
 		const faint = -40
 		exponent := distance(before).Mul(distance(x)).Mul(p[mode.Sharpness])
 		if m == mode.LocalBridge {
-			exponent = exponent.Div(extra.Load().Add(extra.At(width).Load()).Max(b.Const(mode.LeastVariance)))
+			variances := distance(before).Add(distance(x)).MulAdd(p[mode.Leverage], extra.Load().Add(extra.At(width).Load()))
+			exponent = exponent.Div(variances.Max(b.Const(mode.LeastVariance)))
 		}
 		knock(b.Const(faint).Less(exponent).Keep(vmath.ExpNormal(b, exponent.Max(b.Const(faint)))))
 	case mode.Record:
@@ -84,6 +86,13 @@ func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state 
 		first.Store(stops.Select(x, first.Load()))
 		second.Store(stops.Select(rule.At(mode.RuleDate).Broadcast(), date))
 	}
+}
+
+// growth returns eˣ for a sum, in which a result near the least normal number may as well be 0. That spares the work
+// for subnormal ones. One near the largest number becomes a NaN, which the caller reports as an overflow.
+func growth(b *simd.Builder, x simd.Vec) simd.Vec {
+	limit := float64(b.T.Bias()-2) * math.Ln2
+	return b.Const(limit).Less(x).Fill(vmath.ExpNormal(b, b.Const(-limit).Max(x)))
 }
 
 // gainFromWaiting evaluates a rule's polynomial.

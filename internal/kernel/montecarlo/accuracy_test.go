@@ -101,3 +101,28 @@ func sincosOfTurns(turns float64) (sin, cos float64) {
 	}
 	return sin, cos
 }
+
+// The quantile is checked through its inverse, at the ends of Sobol's uniform numbers and between them.
+func TestQuantile(t *testing.T) {
+	for _, isa := range machine.Available() {
+		testQuantile[float32](t, isa, 24, 3e-6)
+		testQuantile[float64](t, isa, 33, 1e-9)
+	}
+}
+
+func testQuantile[T float](t *testing.T, isa machine.ISA, bits int, bound float64) {
+	var u []T
+	for i := range 8 * Width {
+		tail := max(math.Round(math.Exp2(float64(i*(bits-1))/(8*Width))), 1) * math.Ldexp(1, -bits)
+		u = append(u, T(tail), T(1-tail))
+	}
+	z := testkit.Guard(t, u)
+	Quantile(isa, len(z)/Width, z, QuantileFit[T]())
+	for i, got := range z {
+		x, tail := math.Abs(float64(got)), min(float64(u[i]), 1-float64(u[i]))
+		miss := (math.Erfc(x/math.Sqrt2)/2 - tail) * math.Sqrt(2*math.Pi) * math.Exp(x*x/2)
+		if !(math.Abs(miss) < bound) || (got < 0) != (u[i] < 0.5) {
+			t.Fatalf("%v: the quantile of %v is %v, which is off by %.2g", isa, u[i], got, miss)
+		}
+	}
+}

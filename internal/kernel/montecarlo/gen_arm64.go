@@ -104,8 +104,8 @@ func tiltF32NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer
 //go:noescape
 func tiltF64NEON(wide int, steps int, dst unsafe.Pointer, normals unsafe.Pointer, state unsafe.Pointer, parameters unsafe.Pointer)
 
-// Scramble writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,
-// and 32 keys, and holds the first coordinate under each key and then the second.
+// Scramble writes rows of uniform numbers. Each takes four coordinates, with their bits reversed,
+// and 16 keys, and holds each coordinate in turn under each key.
 func Scramble[T ~float32 | ~float64](isa machine.ISA, rows int, dst []T, coordinates []uint32, keys []uint32) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:

@@ -17,15 +17,332 @@ TEXT ·hestonF32NEON(SB), $144-56
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	CMP $+0, R0
+	BNE else3
 	MOVD R1, R7
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD $4, R11
 	MOVD R11, R10
 	CMP $+1, R10
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	ADD $+20, R4, R11
+	ADD $+20, R4, R12
+	ADD $+20, R4, R13
+	ADD $+20, R4, R14
+	VLD1R (R11), [V4.S4]
+	VLD1R (R12), [V5.S4]
+	VLD1R (R13), [V6.S4]
+	VLD1R (R14), [V7.S4]
+	ADD $+12, R4, R11
+	ADD $+12, R4, R12
+	ADD $+12, R4, R13
+	ADD $+12, R4, R14
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V11.S4]
+	ADD $+16, R4, R11
+	ADD $+16, R4, R12
+	ADD $+16, R4, R13
+	ADD $+16, R4, R14
+	VLD1R (R11), [V12.S4]
+	VLD1R (R12), [V13.S4]
+	VLD1R (R13), [V14.S4]
+	VLD1R (R14), [V15.S4]
+	WORD $0x4e28cc0c // fmla v12.4s, v0.4s, v8.4s
+	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
+	WORD $0x4e2acc4e // fmla v14.4s, v2.4s, v10.4s
+	WORD $0x4e2bcc6f // fmla v15.4s, v3.4s, v11.4s
+	ADD $+4, R4, R11
+	ADD $+4, R4, R12
+	ADD $+4, R4, R13
+	ADD $+4, R4, R14
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V11.S4]
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	ADD $+8, R4, R13
+	ADD $+8, R4, R14
+	VLD1R (R11), [V16.S4]
+	VLD1R (R12), [V17.S4]
+	VLD1R (R13), [V18.S4]
+	VLD1R (R14), [V19.S4]
+	WORD $0x4e30cd00 // fmla v0.4s, v8.4s, v16.4s
+	WORD $0x4e31cd21 // fmla v1.4s, v9.4s, v17.4s
+	WORD $0x4e32cd42 // fmla v2.4s, v10.4s, v18.4s
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
+	WORD $0x6e24dd88 // fmul v8.4s, v12.4s, v4.4s
+	WORD $0x6e25dda9 // fmul v9.4s, v13.4s, v5.4s
+	WORD $0x6e26ddca // fmul v10.4s, v14.4s, v6.4s
+	WORD $0x6e27ddeb // fmul v11.4s, v15.4s, v7.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e26dd46 // fmul v6.4s, v10.4s, v6.4s
+	WORD $0x6e27dd67 // fmul v7.4s, v11.4s, v7.4s
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	ADD $+40, R4, R11
+	ADD $+40, R4, R12
+	ADD $+40, R4, R13
+	ADD $+40, R4, R14
+	VLD1R (R11), [V16.S4]
+	VLD1R (R12), [V17.S4]
+	VLD1R (R13), [V18.S4]
+	VLD1R (R14), [V19.S4]
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
+	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	ADD $+28, R4, R11
+	ADD $+28, R4, R12
+	ADD $+28, R4, R13
+	ADD $+28, R4, R14
+	VLD1R (R11), [V16.S4]
+	VLD1R (R12), [V17.S4]
+	VLD1R (R13), [V18.S4]
+	VLD1R (R14), [V19.S4]
+	WORD $0x6e20dc14 // fmul v20.4s, v0.4s, v0.4s
+	WORD $0x6e21dc35 // fmul v21.4s, v1.4s, v1.4s
+	WORD $0x6e22dc56 // fmul v22.4s, v2.4s, v2.4s
+	WORD $0x6e23dc77 // fmul v23.4s, v3.4s, v3.4s
+	FMOVQ 0(R17), F24
+	WORD $0x4e38cc94 // fmla v20.4s, v4.4s, v24.4s
+	WORD $0x4e38ccb5 // fmla v21.4s, v5.4s, v24.4s
+	WORD $0x4e38ccd6 // fmla v22.4s, v6.4s, v24.4s
+	WORD $0x4e38ccf7 // fmla v23.4s, v7.4s, v24.4s
+	VMOVI $0, V4.B16
+	WORD $0x4e24f685 // fmax v5.4s, v20.4s, v4.4s
+	WORD $0x4e24f6a6 // fmax v6.4s, v21.4s, v4.4s
+	WORD $0x4e24f6c7 // fmax v7.4s, v22.4s, v4.4s
+	WORD $0x4e24f6f4 // fmax v20.4s, v23.4s, v4.4s
+	WORD $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	WORD $0x6ea1f8c6 // fsqrt v6.4s, v6.4s
+	WORD $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
+	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
+	WORD $0x4ea6d426 // fsub v6.4s, v1.4s, v6.4s
+	WORD $0x4ea7d447 // fsub v7.4s, v2.4s, v7.4s
+	WORD $0x4eb4d474 // fsub v20.4s, v3.4s, v20.4s
+	ADD $+24, R4, R11
+	ADD $+24, R4, R12
+	ADD $+24, R4, R13
+	ADD $+24, R4, R14
+	VLD1R (R11), [V21.S4]
+	VLD1R (R12), [V22.S4]
+	VLD1R (R13), [V23.S4]
+	VLD1R (R14), [V25.S4]
+	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
+	WORD $0x6e36dcc6 // fmul v6.4s, v6.4s, v22.4s
+	WORD $0x6e37dce7 // fmul v7.4s, v7.4s, v23.4s
+	WORD $0x6e39de94 // fmul v20.4s, v20.4s, v25.4s
+	WORD $0x4e25d4b5 // fadd v21.4s, v5.4s, v5.4s
+	WORD $0x4e26d4d6 // fadd v22.4s, v6.4s, v6.4s
+	WORD $0x4e27d4f7 // fadd v23.4s, v7.4s, v7.4s
+	WORD $0x4e34d699 // fadd v25.4s, v20.4s, v20.4s
+	WORD $0x4ea5ceac // fmls v12.4s, v21.4s, v5.4s
+	WORD $0x4ea6cecd // fmls v13.4s, v22.4s, v6.4s
+	WORD $0x4ea7ceee // fmls v14.4s, v23.4s, v7.4s
+	WORD $0x4eb4cf2f // fmls v15.4s, v25.4s, v20.4s
+	WORD $0x4e24f58c // fmax v12.4s, v12.4s, v4.4s
+	WORD $0x4e24f5ad // fmax v13.4s, v13.4s, v4.4s
+	WORD $0x4e24f5ce // fmax v14.4s, v14.4s, v4.4s
+	WORD $0x4e24f5ef // fmax v15.4s, v15.4s, v4.4s
+	WORD $0x6e30deb5 // fmul v21.4s, v21.4s, v16.4s
+	WORD $0x6e31ded6 // fmul v22.4s, v22.4s, v17.4s
+	WORD $0x6e32def7 // fmul v23.4s, v23.4s, v18.4s
+	WORD $0x6e33df39 // fmul v25.4s, v25.4s, v19.4s
+	WORD $0x6ea1f99a // fsqrt v26.4s, v12.4s
+	WORD $0x6ea1f9bb // fsqrt v27.4s, v13.4s
+	WORD $0x6ea1f9dc // fsqrt v28.4s, v14.4s
+	WORD $0x6ea1f9fd // fsqrt v29.4s, v15.4s
+	WORD $0x4e28ccba // fmla v26.4s, v5.4s, v8.4s
+	WORD $0x4e29ccdb // fmla v27.4s, v6.4s, v9.4s
+	WORD $0x4e2accfc // fmla v28.4s, v7.4s, v10.4s
+	WORD $0x4e2bce9d // fmla v29.4s, v20.4s, v11.4s
+	WORD $0x6ea0f8a5 // fneg v5.4s, v5.4s
+	WORD $0x6ea0f8c6 // fneg v6.4s, v6.4s
+	WORD $0x6ea0f8e7 // fneg v7.4s, v7.4s
+	WORD $0x6ea0fa94 // fneg v20.4s, v20.4s
+	WORD $0x4e28cf45 // fmla v5.4s, v26.4s, v8.4s
+	WORD $0x4e29cf66 // fmla v6.4s, v27.4s, v9.4s
+	WORD $0x4e2acf87 // fmla v7.4s, v28.4s, v10.4s
+	WORD $0x4e2bcfb4 // fmla v20.4s, v29.4s, v11.4s
+	ADD $+20, R4, R11
+	ADD $+20, R4, R12
+	ADD $+20, R4, R13
+	ADD $+20, R4, R14
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e28cca0 // fmla v0.4s, v5.4s, v8.4s
+	WORD $0x4e29ccc1 // fmla v1.4s, v6.4s, v9.4s
+	WORD $0x4e2acce2 // fmla v2.4s, v7.4s, v10.4s
+	WORD $0x4e2bce83 // fmla v3.4s, v20.4s, v11.4s
+	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
+	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 256(R8)
+	FSTPQ (F2, F3), 288(R8)
+	WORD $0x6e30dd80 // fmul v0.4s, v12.4s, v16.4s
+	WORD $0x6e31dda1 // fmul v1.4s, v13.4s, v17.4s
+	WORD $0x6e32ddc2 // fmul v2.4s, v14.4s, v18.4s
+	WORD $0x6e33dde3 // fmul v3.4s, v15.4s, v19.4s
+	FMOVQ 16(R17), F4
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	VMOV V4.B16, V10.B16
+	VMOV V4.B16, V11.B16
+	WORD $0x4e35cc88 // fmla v8.4s, v4.4s, v21.4s
+	WORD $0x4e36cc89 // fmla v9.4s, v4.4s, v22.4s
+	WORD $0x4e37cc8a // fmla v10.4s, v4.4s, v23.4s
+	WORD $0x4e39cc8b // fmla v11.4s, v4.4s, v25.4s
+	VMOV V4.B16, V12.B16
+	VMOV V4.B16, V13.B16
+	VMOV V4.B16, V14.B16
+	VMOV V4.B16, V15.B16
+	WORD $0x4e35cd0c // fmla v12.4s, v8.4s, v21.4s
+	WORD $0x4e36cd2d // fmla v13.4s, v9.4s, v22.4s
+	WORD $0x4e37cd4e // fmla v14.4s, v10.4s, v23.4s
+	WORD $0x4e39cd6f // fmla v15.4s, v11.4s, v25.4s
+	VMOV V4.B16, V8.B16
+	VMOV V4.B16, V9.B16
+	VMOV V4.B16, V10.B16
+	WORD $0x4e35cd88 // fmla v8.4s, v12.4s, v21.4s
+	WORD $0x4e36cda9 // fmla v9.4s, v13.4s, v22.4s
+	WORD $0x4e37cdca // fmla v10.4s, v14.4s, v23.4s
+	WORD $0x4e39cde4 // fmla v4.4s, v15.4s, v25.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x6e35dea4 // fmul v4.4s, v21.4s, v21.4s
+	WORD $0x6e36dec8 // fmul v8.4s, v22.4s, v22.4s
+	WORD $0x6e37dee9 // fmul v9.4s, v23.4s, v23.4s
+	WORD $0x6e39df2a // fmul v10.4s, v25.4s, v25.4s
+	FMOVQ 48(R17), F11
+	VMOV V11.B16, V12.B16
+	VMOV V11.B16, V13.B16
+	VMOV V11.B16, V14.B16
+	FMOVQ 32(R17), F15
+	WORD $0x4e35cdec // fmla v12.4s, v15.4s, v21.4s
+	WORD $0x4e36cded // fmla v13.4s, v15.4s, v22.4s
+	WORD $0x4e37cdee // fmla v14.4s, v15.4s, v23.4s
+	WORD $0x4e39cdeb // fmla v11.4s, v15.4s, v25.4s
+	FMOVQ 64(R17), F15
+	VMOV V15.B16, V26.B16
+	VMOV V15.B16, V27.B16
+	VMOV V15.B16, V28.B16
+	WORD $0x4e35cd9a // fmla v26.4s, v12.4s, v21.4s
+	WORD $0x4e36cdbb // fmla v27.4s, v13.4s, v22.4s
+	WORD $0x4e37cddc // fmla v28.4s, v14.4s, v23.4s
+	WORD $0x4e39cd6f // fmla v15.4s, v11.4s, v25.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e3bdd08 // fmul v8.4s, v8.4s, v27.4s
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
+	WORD $0x6e2fdd4a // fmul v10.4s, v10.4s, v15.4s
+	WORD $0x4ea0d4a0 // fsub v0.4s, v5.4s, v0.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	WORD $0x4ea2d4e2 // fsub v2.4s, v7.4s, v2.4s
+	WORD $0x4ea3d683 // fsub v3.4s, v20.4s, v3.4s
+	WORD $0x4e20ce04 // fmla v4.4s, v16.4s, v0.4s
+	WORD $0x4e21ce28 // fmla v8.4s, v17.4s, v1.4s
+	WORD $0x4e22ce49 // fmla v9.4s, v18.4s, v2.4s
+	WORD $0x4e23ce6a // fmla v10.4s, v19.4s, v3.4s
+	FSTPQ (F4, F8), 0(R7)
+	FSTPQ (F9, F10), 32(R7)
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 256(R8), (F4, F5)
+	FLDPQ 288(R8), (F6, F7)
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $+32, R4, R11
+	ADD $+32, R4, R12
+	ADD $+32, R4, R13
+	ADD $+32, R4, R14
+	VLD1R (R11), [V4.S4]
+	VLD1R (R12), [V5.S4]
+	VLD1R (R13), [V6.S4]
+	VLD1R (R14), [V7.S4]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	FLDPQ 256(R9), (F4, F5)
+	FLDPQ 288(R9), (F6, F7)
+	ADD $+40, R4, R11
+	ADD $+40, R4, R12
+	ADD $+40, R4, R13
+	ADD $+40, R4, R14
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V11.S4]
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	ADD $+36, R4, R11
+	ADD $+36, R4, R12
+	ADD $+36, R4, R13
+	ADD $+36, R4, R14
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V11.S4]
+	WORD $0x4e38cc08 // fmla v8.4s, v0.4s, v24.4s
+	WORD $0x4e38cc29 // fmla v9.4s, v1.4s, v24.4s
+	WORD $0x4e38cc4a // fmla v10.4s, v2.4s, v24.4s
+	WORD $0x4e38cc6b // fmla v11.4s, v3.4s, v24.4s
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
+	WORD $0x4e25cc29 // fmla v9.4s, v1.4s, v5.4s
+	WORD $0x4e26cc4a // fmla v10.4s, v2.4s, v6.4s
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	FSTPQ (F8, F9), 0(R7)
+	FSTPQ (F10, F11), 32(R7)
+	ADD $+64, R7, R7
+	ADD $+64, R8, R8
+	ADD $+64, R9, R9
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	MOVD R1, R7
+	MOVD R2, R8
+	MOVD R3, R9
+	MOVD $4, R11
+	MOVD R11, R10
+	CMP $+1, R10
+	BLT endif7
+	PCALIGN $32
+loop8:
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	ADD $+20, R4, R11
@@ -218,22 +535,6 @@ loop4:
 	VMOV V4.B16, V8.B16
 	VMOV V4.B16, V9.B16
 	VMOV V4.B16, V10.B16
-	VMOV V4.B16, V11.B16
-	WORD $0x4e35cd88 // fmla v8.4s, v12.4s, v21.4s
-	WORD $0x4e36cda9 // fmla v9.4s, v13.4s, v22.4s
-	WORD $0x4e37cdca // fmla v10.4s, v14.4s, v23.4s
-	WORD $0x4e38cdeb // fmla v11.4s, v15.4s, v24.4s
-	VMOV V4.B16, V12.B16
-	VMOV V4.B16, V13.B16
-	VMOV V4.B16, V14.B16
-	VMOV V4.B16, V15.B16
-	WORD $0x4e35cd0c // fmla v12.4s, v8.4s, v21.4s
-	WORD $0x4e36cd2d // fmla v13.4s, v9.4s, v22.4s
-	WORD $0x4e37cd4e // fmla v14.4s, v10.4s, v23.4s
-	WORD $0x4e38cd6f // fmla v15.4s, v11.4s, v24.4s
-	VMOV V4.B16, V8.B16
-	VMOV V4.B16, V9.B16
-	VMOV V4.B16, V10.B16
 	WORD $0x4e35cd88 // fmla v8.4s, v12.4s, v21.4s
 	WORD $0x4e36cda9 // fmla v9.4s, v13.4s, v22.4s
 	WORD $0x4e37cdca // fmla v10.4s, v14.4s, v23.4s
@@ -263,22 +564,6 @@ loop4:
 	WORD $0x4e36cdba // fmla v26.4s, v13.4s, v22.4s
 	WORD $0x4e37cddb // fmla v27.4s, v14.4s, v23.4s
 	WORD $0x4e38cd6f // fmla v15.4s, v11.4s, v24.4s
-	FMOVQ 80(R17), F11
-	VMOV V11.B16, V12.B16
-	VMOV V11.B16, V13.B16
-	VMOV V11.B16, V14.B16
-	WORD $0x4e35cf2c // fmla v12.4s, v25.4s, v21.4s
-	WORD $0x4e36cf4d // fmla v13.4s, v26.4s, v22.4s
-	WORD $0x4e37cf6e // fmla v14.4s, v27.4s, v23.4s
-	WORD $0x4e38cdeb // fmla v11.4s, v15.4s, v24.4s
-	FMOVQ 96(R17), F15
-	VMOV V15.B16, V25.B16
-	VMOV V15.B16, V26.B16
-	VMOV V15.B16, V27.B16
-	WORD $0x4e35cd99 // fmla v25.4s, v12.4s, v21.4s
-	WORD $0x4e36cdba // fmla v26.4s, v13.4s, v22.4s
-	WORD $0x4e37cddb // fmla v27.4s, v14.4s, v23.4s
-	WORD $0x4e38cd6f // fmla v15.4s, v11.4s, v24.4s
 	WORD $0x6e39dc84 // fmul v4.4s, v4.4s, v25.4s
 	WORD $0x6e3add08 // fmul v8.4s, v8.4s, v26.4s
 	WORD $0x6e3bdd29 // fmul v9.4s, v9.4s, v27.4s
@@ -298,18 +583,16 @@ loop4:
 	ADD $+64, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop4
-endif3:
-	CMP $+0, R0
-	BLE endif5
+	BGE loop8
+endif7:
 	MOVD R1, R7
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD $4, R11
 	MOVD R11, R10
 	CMP $+1, R10
-	BLT endif6
-loop7:
+	BLT endif9
+loop10:
 	FMOVQ 0(R8), F0
 	ADD $+20, R4, R11
 	VLD1R (R11), [V1.S4]
@@ -327,7 +610,7 @@ loop7:
 	WORD $0x6e21dc62 // fmul v2.4s, v3.4s, v1.4s
 	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	FMOVQ 112(R17), F2
+	FMOVQ 80(R17), F2
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
 	FMOVQ 16(R8), F1
@@ -393,7 +676,7 @@ loop7:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c0b // umov w11, v0.s[0]
 	CMP $+0, R11
-	BEQ endif8
+	BEQ endif11
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	ADD $+20, R4, R11
@@ -460,7 +743,7 @@ loop7:
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FMOVQ 112(R17), F12
+	FMOVQ 80(R17), F12
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
@@ -469,7 +752,7 @@ loop7:
 	WORD $0x6ea9e4a9 // fcmgt v9.4s, v5.4s, v9.4s
 	WORD $0x6eaae4ca // fcmgt v10.4s, v6.4s, v10.4s
 	WORD $0x6eabe4eb // fcmgt v11.4s, v7.4s, v11.4s
-	FMOVQ 128(R17), F12
+	FMOVQ 96(R17), F12
 	WORD $0x6ee81d80 // bif v0.16b, v12.16b, v8.16b
 	WORD $0x6ee91d81 // bif v1.16b, v12.16b, v9.16b
 	WORD $0x6eea1d82 // bif v2.16b, v12.16b, v10.16b
@@ -501,12 +784,12 @@ loop7:
 	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	WORD $0x6e34de10 // fmul v16.4s, v16.4s, v20.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
-	FMOVQ 144(R17), F18
+	FMOVQ 112(R17), F18
 	WORD $0x4e32f5ce // fmax v14.4s, v14.4s, v18.4s
 	WORD $0x4e32f5ef // fmax v15.4s, v15.4s, v18.4s
 	WORD $0x4e32f610 // fmax v16.4s, v16.4s, v18.4s
 	WORD $0x4e32f631 // fmax v17.4s, v17.4s, v18.4s
-	FMOVQ 160(R17), F18
+	FMOVQ 128(R17), F18
 	WORD $0x4eb2f5ce // fmin v14.4s, v14.4s, v18.4s
 	WORD $0x4eb2f5ef // fmin v15.4s, v15.4s, v18.4s
 	WORD $0x4eb2f610 // fmin v16.4s, v16.4s, v18.4s
@@ -515,32 +798,32 @@ loop7:
 	WORD $0x6e2dddf3 // fmul v19.4s, v15.4s, v13.4s
 	WORD $0x6e2dde14 // fmul v20.4s, v16.4s, v13.4s
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FMOVQ 192(R17), F21
+	FMOVQ 160(R17), F21
 	VMOV V21.B16, V22.B16
 	VMOV V21.B16, V23.B16
 	VMOV V21.B16, V24.B16
-	FMOVQ 176(R17), F25
+	FMOVQ 144(R17), F25
 	WORD $0x4e39cdd6 // fmla v22.4s, v14.4s, v25.4s
 	WORD $0x4e39cdf7 // fmla v23.4s, v15.4s, v25.4s
 	WORD $0x4e39ce18 // fmla v24.4s, v16.4s, v25.4s
 	WORD $0x4e39ce35 // fmla v21.4s, v17.4s, v25.4s
-	WORD $0x6e36deda // fmul v26.4s, v22.4s, v22.4s
-	WORD $0x6e37defb // fmul v27.4s, v23.4s, v23.4s
-	WORD $0x6e38df1c // fmul v28.4s, v24.4s, v24.4s
-	WORD $0x6e35debd // fmul v29.4s, v21.4s, v21.4s
-	ADD $+64, R5, R11
-	ADD $+64, R5, R12
-	ADD $+64, R5, R13
-	ADD $+64, R5, R14
-	VLD1R (R11), [V30.S4]
-	VLD1R (R12), [V31.S4]
-	VLD1R (R13), [V25.S4]
+	WORD $0x6e36ded9 // fmul v25.4s, v22.4s, v22.4s
+	WORD $0x6e37defa // fmul v26.4s, v23.4s, v23.4s
+	WORD $0x6e38df1b // fmul v27.4s, v24.4s, v24.4s
+	WORD $0x6e35debc // fmul v28.4s, v21.4s, v21.4s
+	ADD $+56, R5, R11
+	ADD $+56, R5, R12
+	ADD $+56, R5, R13
+	ADD $+56, R5, R14
+	VLD1R (R11), [V29.S4]
+	VLD1R (R12), [V30.S4]
+	VLD1R (R13), [V31.S4]
 	FMOVQ F11, 16(RSP)
 	VLD1R (R14), [V11.S4]
-	ADD $+68, R5, R11
-	ADD $+68, R5, R12
-	ADD $+68, R5, R13
-	ADD $+68, R5, R14
+	ADD $+60, R5, R11
+	ADD $+60, R5, R12
+	ADD $+60, R5, R13
+	ADD $+60, R5, R14
 	FMOVQ F10, 32(RSP)
 	VLD1R (R11), [V10.S4]
 	FMOVQ F9, 48(RSP)
@@ -548,10 +831,10 @@ loop7:
 	FMOVQ F8, 64(RSP)
 	VLD1R (R13), [V8.S4]
 	VLD1R (R14), [V12.S4]
-	ADD $+56, R5, R11
-	ADD $+56, R5, R12
-	ADD $+56, R5, R13
-	ADD $+56, R5, R14
+	ADD $+48, R5, R11
+	ADD $+48, R5, R12
+	ADD $+48, R5, R13
+	ADD $+48, R5, R14
 	FMOVQ F3, 80(RSP)
 	VLD1R (R11), [V3.S4]
 	FMOVQ F7, 96(RSP)
@@ -560,230 +843,206 @@ loop7:
 	VLD1R (R13), [V2.S4]
 	FMOVQ F6, 128(RSP)
 	VLD1R (R14), [V6.S4]
-	WORD $0x4e3acfc3 // fmla v3.4s, v30.4s, v26.4s
-	WORD $0x4e3bcfe7 // fmla v7.4s, v31.4s, v27.4s
-	WORD $0x4e3ccf22 // fmla v2.4s, v25.4s, v28.4s
-	WORD $0x4e3dcd66 // fmla v6.4s, v11.4s, v29.4s
-	ADD $+60, R5, R11
-	ADD $+60, R5, R12
-	ADD $+60, R5, R13
-	ADD $+60, R5, R14
-	VLD1R (R11), [V11.S4]
-	VLD1R (R12), [V25.S4]
-	VLD1R (R13), [V30.S4]
-	VLD1R (R14), [V31.S4]
-	WORD $0x4e3acd4b // fmla v11.4s, v10.4s, v26.4s
-	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
-	WORD $0x4e3ccd1e // fmla v30.4s, v8.4s, v28.4s
-	WORD $0x4e3dcd9f // fmla v31.4s, v12.4s, v29.4s
-	ADD $+48, R5, R11
-	ADD $+48, R5, R12
-	ADD $+48, R5, R13
-	ADD $+48, R5, R14
-	VLD1R (R11), [V8.S4]
-	VLD1R (R12), [V9.S4]
-	VLD1R (R13), [V10.S4]
-	VLD1R (R14), [V12.S4]
-	WORD $0x4e3acc68 // fmla v8.4s, v3.4s, v26.4s
-	WORD $0x4e3bcce9 // fmla v9.4s, v7.4s, v27.4s
-	WORD $0x4e3ccc4a // fmla v10.4s, v2.4s, v28.4s
-	WORD $0x4e3dcccc // fmla v12.4s, v6.4s, v29.4s
+	WORD $0x4e39cfa3 // fmla v3.4s, v29.4s, v25.4s
+	WORD $0x4e3acfc7 // fmla v7.4s, v30.4s, v26.4s
+	WORD $0x4e3bcfe2 // fmla v2.4s, v31.4s, v27.4s
+	WORD $0x4e3ccd66 // fmla v6.4s, v11.4s, v28.4s
 	ADD $+52, R5, R11
 	ADD $+52, R5, R12
 	ADD $+52, R5, R13
 	ADD $+52, R5, R14
-	VLD1R (R11), [V2.S4]
-	VLD1R (R12), [V3.S4]
-	VLD1R (R13), [V6.S4]
-	VLD1R (R14), [V7.S4]
-	WORD $0x4e3acd62 // fmla v2.4s, v11.4s, v26.4s
-	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
-	WORD $0x4e3ccfc6 // fmla v6.4s, v30.4s, v28.4s
-	WORD $0x4e3dcfe7 // fmla v7.4s, v31.4s, v29.4s
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V29.S4]
+	VLD1R (R13), [V30.S4]
+	VLD1R (R14), [V31.S4]
+	WORD $0x4e39cd4b // fmla v11.4s, v10.4s, v25.4s
+	WORD $0x4e3acd3d // fmla v29.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd1e // fmla v30.4s, v8.4s, v27.4s
+	WORD $0x4e3ccd9f // fmla v31.4s, v12.4s, v28.4s
 	ADD $+40, R5, R11
 	ADD $+40, R5, R12
 	ADD $+40, R5, R13
 	ADD $+40, R5, R14
-	VLD1R (R11), [V11.S4]
-	VLD1R (R12), [V25.S4]
-	VLD1R (R13), [V30.S4]
-	VLD1R (R14), [V31.S4]
-	WORD $0x4e3acd0b // fmla v11.4s, v8.4s, v26.4s
-	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
-	WORD $0x4e3ccd5e // fmla v30.4s, v10.4s, v28.4s
-	WORD $0x4e3dcd9f // fmla v31.4s, v12.4s, v29.4s
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e39cc68 // fmla v8.4s, v3.4s, v25.4s
+	WORD $0x4e3acce9 // fmla v9.4s, v7.4s, v26.4s
+	WORD $0x4e3bcc4a // fmla v10.4s, v2.4s, v27.4s
+	WORD $0x4e3ccccc // fmla v12.4s, v6.4s, v28.4s
 	ADD $+44, R5, R11
 	ADD $+44, R5, R12
 	ADD $+44, R5, R13
 	ADD $+44, R5, R14
-	VLD1R (R11), [V8.S4]
-	VLD1R (R12), [V9.S4]
-	VLD1R (R13), [V10.S4]
-	VLD1R (R14), [V12.S4]
-	WORD $0x4e3acc48 // fmla v8.4s, v2.4s, v26.4s
-	WORD $0x4e3bcc69 // fmla v9.4s, v3.4s, v27.4s
-	WORD $0x4e3cccca // fmla v10.4s, v6.4s, v28.4s
-	WORD $0x4e3dccec // fmla v12.4s, v7.4s, v29.4s
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	VLD1R (R13), [V6.S4]
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e39cd62 // fmla v2.4s, v11.4s, v25.4s
+	WORD $0x4e3acfa3 // fmla v3.4s, v29.4s, v26.4s
+	WORD $0x4e3bcfc6 // fmla v6.4s, v30.4s, v27.4s
+	WORD $0x4e3ccfe7 // fmla v7.4s, v31.4s, v28.4s
 	ADD $+32, R5, R11
 	ADD $+32, R5, R12
 	ADD $+32, R5, R13
 	ADD $+32, R5, R14
-	VLD1R (R11), [V2.S4]
-	VLD1R (R12), [V3.S4]
-	VLD1R (R13), [V6.S4]
-	VLD1R (R14), [V7.S4]
-	WORD $0x4e3acd62 // fmla v2.4s, v11.4s, v26.4s
-	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
-	WORD $0x4e3ccfc6 // fmla v6.4s, v30.4s, v28.4s
-	WORD $0x4e3dcfe7 // fmla v7.4s, v31.4s, v29.4s
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V29.S4]
+	VLD1R (R13), [V30.S4]
+	VLD1R (R14), [V31.S4]
+	WORD $0x4e39cd0b // fmla v11.4s, v8.4s, v25.4s
+	WORD $0x4e3acd3d // fmla v29.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd5e // fmla v30.4s, v10.4s, v27.4s
+	WORD $0x4e3ccd9f // fmla v31.4s, v12.4s, v28.4s
 	ADD $+36, R5, R11
 	ADD $+36, R5, R12
 	ADD $+36, R5, R13
 	ADD $+36, R5, R14
-	VLD1R (R11), [V11.S4]
-	VLD1R (R12), [V25.S4]
-	VLD1R (R13), [V30.S4]
-	VLD1R (R14), [V31.S4]
-	WORD $0x4e3acd0b // fmla v11.4s, v8.4s, v26.4s
-	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
-	WORD $0x4e3ccd5e // fmla v30.4s, v10.4s, v28.4s
-	WORD $0x4e3dcd9f // fmla v31.4s, v12.4s, v29.4s
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e39cc48 // fmla v8.4s, v2.4s, v25.4s
+	WORD $0x4e3acc69 // fmla v9.4s, v3.4s, v26.4s
+	WORD $0x4e3bccca // fmla v10.4s, v6.4s, v27.4s
+	WORD $0x4e3cccec // fmla v12.4s, v7.4s, v28.4s
 	ADD $+24, R5, R11
 	ADD $+24, R5, R12
 	ADD $+24, R5, R13
 	ADD $+24, R5, R14
-	VLD1R (R11), [V8.S4]
-	VLD1R (R12), [V9.S4]
-	VLD1R (R13), [V10.S4]
-	VLD1R (R14), [V12.S4]
-	WORD $0x4e3acc48 // fmla v8.4s, v2.4s, v26.4s
-	WORD $0x4e3bcc69 // fmla v9.4s, v3.4s, v27.4s
-	WORD $0x4e3cccca // fmla v10.4s, v6.4s, v28.4s
-	WORD $0x4e3dccec // fmla v12.4s, v7.4s, v29.4s
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	VLD1R (R13), [V6.S4]
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e39cd62 // fmla v2.4s, v11.4s, v25.4s
+	WORD $0x4e3acfa3 // fmla v3.4s, v29.4s, v26.4s
+	WORD $0x4e3bcfc6 // fmla v6.4s, v30.4s, v27.4s
+	WORD $0x4e3ccfe7 // fmla v7.4s, v31.4s, v28.4s
 	ADD $+28, R5, R11
 	ADD $+28, R5, R12
 	ADD $+28, R5, R13
 	ADD $+28, R5, R14
-	VLD1R (R11), [V2.S4]
-	VLD1R (R12), [V3.S4]
-	VLD1R (R13), [V6.S4]
-	VLD1R (R14), [V7.S4]
-	WORD $0x4e3acd62 // fmla v2.4s, v11.4s, v26.4s
-	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
-	WORD $0x4e3ccfc6 // fmla v6.4s, v30.4s, v28.4s
-	WORD $0x4e3dcfe7 // fmla v7.4s, v31.4s, v29.4s
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V29.S4]
+	VLD1R (R13), [V30.S4]
+	VLD1R (R14), [V31.S4]
+	WORD $0x4e39cd0b // fmla v11.4s, v8.4s, v25.4s
+	WORD $0x4e3acd3d // fmla v29.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd5e // fmla v30.4s, v10.4s, v27.4s
+	WORD $0x4e3ccd9f // fmla v31.4s, v12.4s, v28.4s
 	ADD $+16, R5, R11
 	ADD $+16, R5, R12
 	ADD $+16, R5, R13
 	ADD $+16, R5, R14
-	VLD1R (R11), [V11.S4]
-	VLD1R (R12), [V25.S4]
-	VLD1R (R13), [V30.S4]
-	VLD1R (R14), [V31.S4]
-	WORD $0x4e3acd0b // fmla v11.4s, v8.4s, v26.4s
-	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
-	WORD $0x4e3ccd5e // fmla v30.4s, v10.4s, v28.4s
-	WORD $0x4e3dcd9f // fmla v31.4s, v12.4s, v29.4s
-	ADD $+20, R5, R11
-	ADD $+20, R5, R12
-	ADD $+20, R5, R13
-	ADD $+20, R5, R14
 	VLD1R (R11), [V8.S4]
 	VLD1R (R12), [V9.S4]
 	VLD1R (R13), [V10.S4]
 	VLD1R (R14), [V12.S4]
-	WORD $0x4e3acc48 // fmla v8.4s, v2.4s, v26.4s
-	WORD $0x4e3bcc69 // fmla v9.4s, v3.4s, v27.4s
-	WORD $0x4e3cccca // fmla v10.4s, v6.4s, v28.4s
-	WORD $0x4e3dccec // fmla v12.4s, v7.4s, v29.4s
+	WORD $0x4e39cc48 // fmla v8.4s, v2.4s, v25.4s
+	WORD $0x4e3acc69 // fmla v9.4s, v3.4s, v26.4s
+	WORD $0x4e3bccca // fmla v10.4s, v6.4s, v27.4s
+	WORD $0x4e3cccec // fmla v12.4s, v7.4s, v28.4s
+	ADD $+20, R5, R11
+	ADD $+20, R5, R12
+	ADD $+20, R5, R13
+	ADD $+20, R5, R14
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	VLD1R (R13), [V6.S4]
+	VLD1R (R14), [V7.S4]
+	WORD $0x4e39cd62 // fmla v2.4s, v11.4s, v25.4s
+	WORD $0x4e3acfa3 // fmla v3.4s, v29.4s, v26.4s
+	WORD $0x4e3bcfc6 // fmla v6.4s, v30.4s, v27.4s
+	WORD $0x4e3ccfe7 // fmla v7.4s, v31.4s, v28.4s
 	ADD $+8, R5, R11
 	ADD $+8, R5, R12
 	ADD $+8, R5, R13
 	ADD $+8, R5, R14
-	VLD1R (R11), [V2.S4]
-	VLD1R (R12), [V3.S4]
-	VLD1R (R13), [V6.S4]
-	VLD1R (R14), [V7.S4]
-	WORD $0x4e3acd62 // fmla v2.4s, v11.4s, v26.4s
-	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
-	WORD $0x4e3ccfc6 // fmla v6.4s, v30.4s, v28.4s
-	WORD $0x4e3dcfe7 // fmla v7.4s, v31.4s, v29.4s
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V29.S4]
+	VLD1R (R13), [V30.S4]
+	VLD1R (R14), [V31.S4]
+	WORD $0x4e39cd0b // fmla v11.4s, v8.4s, v25.4s
+	WORD $0x4e3acd3d // fmla v29.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd5e // fmla v30.4s, v10.4s, v27.4s
+	WORD $0x4e3ccd9f // fmla v31.4s, v12.4s, v28.4s
 	ADD $+12, R5, R11
 	ADD $+12, R5, R12
 	ADD $+12, R5, R13
 	ADD $+12, R5, R14
-	VLD1R (R11), [V11.S4]
-	VLD1R (R12), [V25.S4]
-	VLD1R (R13), [V30.S4]
-	VLD1R (R14), [V31.S4]
-	WORD $0x4e3acd0b // fmla v11.4s, v8.4s, v26.4s
-	WORD $0x4e3bcd39 // fmla v25.4s, v9.4s, v27.4s
-	WORD $0x4e3ccd5e // fmla v30.4s, v10.4s, v28.4s
-	WORD $0x4e3dcd9f // fmla v31.4s, v12.4s, v29.4s
-	VLD1R (R5), [V8.S4]
-	VLD1R (R5), [V9.S4]
-	VLD1R (R5), [V10.S4]
-	VLD1R (R5), [V12.S4]
-	WORD $0x4e3acc48 // fmla v8.4s, v2.4s, v26.4s
-	WORD $0x4e3bcc69 // fmla v9.4s, v3.4s, v27.4s
-	WORD $0x4e3cccca // fmla v10.4s, v6.4s, v28.4s
-	WORD $0x4e3dccec // fmla v12.4s, v7.4s, v29.4s
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
+	VLD1R (R13), [V10.S4]
+	VLD1R (R14), [V12.S4]
+	WORD $0x4e39cc48 // fmla v8.4s, v2.4s, v25.4s
+	WORD $0x4e3acc69 // fmla v9.4s, v3.4s, v26.4s
+	WORD $0x4e3bccca // fmla v10.4s, v6.4s, v27.4s
+	WORD $0x4e3cccec // fmla v12.4s, v7.4s, v28.4s
+	VLD1R (R5), [V2.S4]
+	VLD1R (R5), [V3.S4]
+	VLD1R (R5), [V6.S4]
+	VLD1R (R5), [V7.S4]
+	WORD $0x4e39cd62 // fmla v2.4s, v11.4s, v25.4s
+	WORD $0x4e3acfa3 // fmla v3.4s, v29.4s, v26.4s
+	WORD $0x4e3bcfc6 // fmla v6.4s, v30.4s, v27.4s
+	WORD $0x4e3ccfe7 // fmla v7.4s, v31.4s, v28.4s
 	ADD $+4, R5, R11
 	ADD $+4, R5, R12
 	ADD $+4, R5, R13
 	ADD $+4, R5, R14
-	VLD1R (R11), [V2.S4]
-	VLD1R (R12), [V3.S4]
-	VLD1R (R13), [V6.S4]
-	VLD1R (R14), [V7.S4]
-	WORD $0x4e3acd62 // fmla v2.4s, v11.4s, v26.4s
-	WORD $0x4e3bcf23 // fmla v3.4s, v25.4s, v27.4s
-	WORD $0x4e3ccfc6 // fmla v6.4s, v30.4s, v28.4s
-	WORD $0x4e3dcfe7 // fmla v7.4s, v31.4s, v29.4s
-	WORD $0x4e36cc48 // fmla v8.4s, v2.4s, v22.4s
-	WORD $0x4e37cc69 // fmla v9.4s, v3.4s, v23.4s
-	WORD $0x4e38ccca // fmla v10.4s, v6.4s, v24.4s
-	WORD $0x4e35ccec // fmla v12.4s, v7.4s, v21.4s
-	WORD $0x4e2ece48 // fmla v8.4s, v18.4s, v14.4s
-	WORD $0x4e2fce69 // fmla v9.4s, v19.4s, v15.4s
-	WORD $0x4e30ce8a // fmla v10.4s, v20.4s, v16.4s
-	WORD $0x4e31cdac // fmla v12.4s, v13.4s, v17.4s
-	WORD $0x6e24fc02 // fdiv v2.4s, v0.4s, v4.4s
-	WORD $0x6e25fc23 // fdiv v3.4s, v1.4s, v5.4s
-	FLDPQ 112(RSP), (F6, F7)
-	WORD $0x6e27fccb // fdiv v11.4s, v6.4s, v7.4s
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V29.S4]
+	VLD1R (R13), [V30.S4]
+	VLD1R (R14), [V31.S4]
+	WORD $0x4e39cd0b // fmla v11.4s, v8.4s, v25.4s
+	WORD $0x4e3acd3d // fmla v29.4s, v9.4s, v26.4s
+	WORD $0x4e3bcd5e // fmla v30.4s, v10.4s, v27.4s
+	WORD $0x4e3ccd9f // fmla v31.4s, v12.4s, v28.4s
+	WORD $0x4e36cd62 // fmla v2.4s, v11.4s, v22.4s
+	WORD $0x4e37cfa3 // fmla v3.4s, v29.4s, v23.4s
+	WORD $0x4e38cfc6 // fmla v6.4s, v30.4s, v24.4s
+	WORD $0x4e35cfe7 // fmla v7.4s, v31.4s, v21.4s
+	WORD $0x4e2ece42 // fmla v2.4s, v18.4s, v14.4s
+	WORD $0x4e2fce63 // fmla v3.4s, v19.4s, v15.4s
+	WORD $0x4e30ce86 // fmla v6.4s, v20.4s, v16.4s
+	WORD $0x4e31cda7 // fmla v7.4s, v13.4s, v17.4s
+	WORD $0x6e24fc08 // fdiv v8.4s, v0.4s, v4.4s
+	WORD $0x6e25fc29 // fdiv v9.4s, v1.4s, v5.4s
+	FLDPQ 112(RSP), (F10, F11)
+	WORD $0x6e2bfd4c // fdiv v12.4s, v10.4s, v11.4s
 	FLDPQ 80(RSP), (F13, F14)
 	WORD $0x6e2efdaf // fdiv v15.4s, v13.4s, v14.4s
-	FMOVQ 208(R17), F16
-	WORD $0x4eb08442 // add v2.4s, v2.4s, v16.4s
-	WORD $0x4eb08463 // add v3.4s, v3.4s, v16.4s
-	WORD $0x4eb0856b // add v11.4s, v11.4s, v16.4s
+	FMOVQ 176(R17), F16
+	WORD $0x4eb08508 // add v8.4s, v8.4s, v16.4s
+	WORD $0x4eb08529 // add v9.4s, v9.4s, v16.4s
+	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
 	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	FMOVQ 224(R17), F16
-	WORD $0x4e301c51 // and v17.16b, v2.16b, v16.16b
-	WORD $0x4e301c72 // and v18.16b, v3.16b, v16.16b
-	WORD $0x4e301d73 // and v19.16b, v11.16b, v16.16b
+	FMOVQ 192(R17), F16
+	WORD $0x4e301d11 // and v17.16b, v8.16b, v16.16b
+	WORD $0x4e301d32 // and v18.16b, v9.16b, v16.16b
+	WORD $0x4e301d93 // and v19.16b, v12.16b, v16.16b
 	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
-	FMOVQ 240(R17), F20
+	FMOVQ 208(R17), F20
 	WORD $0x4eb48631 // add v17.4s, v17.4s, v20.4s
 	WORD $0x4eb48652 // add v18.4s, v18.4s, v20.4s
 	WORD $0x4eb48673 // add v19.4s, v19.4s, v20.4s
 	WORD $0x4eb48610 // add v16.4s, v16.4s, v20.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	WORD $0x6f290463 // ushr v3.4s, v3.4s, #23
-	WORD $0x6f29056b // ushr v11.4s, v11.4s, #23
+	WORD $0x6f290508 // ushr v8.4s, v8.4s, #23
+	WORD $0x6f290529 // ushr v9.4s, v9.4s, #23
+	WORD $0x6f29058c // ushr v12.4s, v12.4s, #23
 	WORD $0x6f2905ef // ushr v15.4s, v15.4s, #23
-	FMOVQ 256(R17), F20
-	WORD $0x4eb41c42 // orr v2.16b, v2.16b, v20.16b
-	WORD $0x4eb41c63 // orr v3.16b, v3.16b, v20.16b
-	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
+	FMOVQ 224(R17), F20
+	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
+	WORD $0x4eb41d29 // orr v9.16b, v9.16b, v20.16b
+	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
 	WORD $0x4eb41def // orr v15.16b, v15.16b, v20.16b
-	FMOVQ 272(R17), F20
-	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x4eb4d56b // fsub v11.4s, v11.4s, v20.4s
+	FMOVQ 240(R17), F20
+	WORD $0x4eb4d508 // fsub v8.4s, v8.4s, v20.4s
+	WORD $0x4eb4d529 // fsub v9.4s, v9.4s, v20.4s
+	WORD $0x4eb4d58c // fsub v12.4s, v12.4s, v20.4s
 	WORD $0x4eb4d5ef // fsub v15.4s, v15.4s, v20.4s
-	FMOVQ 128(R17), F20
+	FMOVQ 96(R17), F20
 	WORD $0x4eb4d635 // fsub v21.4s, v17.4s, v20.4s
 	WORD $0x4eb4d656 // fsub v22.4s, v18.4s, v20.4s
 	WORD $0x4eb4d677 // fsub v23.4s, v19.4s, v20.4s
@@ -800,16 +1059,16 @@ loop7:
 	WORD $0x6e32de56 // fmul v22.4s, v18.4s, v18.4s
 	WORD $0x6e33de77 // fmul v23.4s, v19.4s, v19.4s
 	WORD $0x6e30de18 // fmul v24.4s, v16.4s, v16.4s
-	FMOVQ 304(R17), F25
+	FMOVQ 272(R17), F25
 	VMOV V25.B16, V26.B16
 	VMOV V25.B16, V27.B16
 	VMOV V25.B16, V28.B16
-	FMOVQ 288(R17), F29
+	FMOVQ 256(R17), F29
 	WORD $0x4e35cfba // fmla v26.4s, v29.4s, v21.4s
 	WORD $0x4e36cfbb // fmla v27.4s, v29.4s, v22.4s
 	WORD $0x4e37cfbc // fmla v28.4s, v29.4s, v23.4s
 	WORD $0x4e38cfb9 // fmla v25.4s, v29.4s, v24.4s
-	FMOVQ 320(R17), F29
+	FMOVQ 288(R17), F29
 	VMOV V29.B16, V30.B16
 	VMOV V29.B16, V31.B16
 	VMOV V29.B16, V20.B16
@@ -821,56 +1080,56 @@ loop7:
 	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
 	WORD $0x6e37de77 // fmul v23.4s, v19.4s, v23.4s
 	WORD $0x6e38de18 // fmul v24.4s, v16.4s, v24.4s
-	FMOVQ 336(R17), F25
-	WORD $0x6e39dc5a // fmul v26.4s, v2.4s, v25.4s
-	WORD $0x6e39dc7b // fmul v27.4s, v3.4s, v25.4s
-	WORD $0x6e39dd7c // fmul v28.4s, v11.4s, v25.4s
+	FMOVQ 304(R17), F25
+	WORD $0x6e39dd1a // fmul v26.4s, v8.4s, v25.4s
+	WORD $0x6e39dd3b // fmul v27.4s, v9.4s, v25.4s
+	WORD $0x6e39dd9c // fmul v28.4s, v12.4s, v25.4s
 	WORD $0x6e39ddf9 // fmul v25.4s, v15.4s, v25.4s
 	WORD $0x4e3eceba // fmla v26.4s, v21.4s, v30.4s
 	WORD $0x4e3fcedb // fmla v27.4s, v22.4s, v31.4s
 	WORD $0x4e34cefc // fmla v28.4s, v23.4s, v20.4s
 	WORD $0x4e3dcf19 // fmla v25.4s, v24.4s, v29.4s
-	FMOVQ 368(R17), F20
+	FMOVQ 336(R17), F20
 	WORD $0x4e34ce3a // fmla v26.4s, v17.4s, v20.4s
 	WORD $0x4e34ce5b // fmla v27.4s, v18.4s, v20.4s
 	WORD $0x4e34ce7c // fmla v28.4s, v19.4s, v20.4s
 	WORD $0x4e34ce19 // fmla v25.4s, v16.4s, v20.4s
-	FMOVQ 352(R17), F16
-	WORD $0x4e30cc5a // fmla v26.4s, v2.4s, v16.4s
-	WORD $0x4e30cc7b // fmla v27.4s, v3.4s, v16.4s
-	WORD $0x4e30cd7c // fmla v28.4s, v11.4s, v16.4s
+	FMOVQ 320(R17), F16
+	WORD $0x4e30cd1a // fmla v26.4s, v8.4s, v16.4s
+	WORD $0x4e30cd3b // fmla v27.4s, v9.4s, v16.4s
+	WORD $0x4e30cd9c // fmla v28.4s, v12.4s, v16.4s
 	WORD $0x4e30cdf9 // fmla v25.4s, v15.4s, v16.4s
-	WORD $0x4e28d742 // fadd v2.4s, v26.4s, v8.4s
-	WORD $0x4e29d763 // fadd v3.4s, v27.4s, v9.4s
-	WORD $0x4e2ad788 // fadd v8.4s, v28.4s, v10.4s
-	WORD $0x4e2cd729 // fadd v9.4s, v25.4s, v12.4s
-	VMOVI $0, V10.B16
-	WORD $0x4e2af442 // fmax v2.4s, v2.4s, v10.4s
-	WORD $0x4e2af463 // fmax v3.4s, v3.4s, v10.4s
-	WORD $0x4e2af508 // fmax v8.4s, v8.4s, v10.4s
-	WORD $0x4e2af529 // fmax v9.4s, v9.4s, v10.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4e26d786 // fadd v6.4s, v28.4s, v6.4s
+	WORD $0x4e27d727 // fadd v7.4s, v25.4s, v7.4s
+	VMOVI $0, V8.B16
+	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
+	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
+	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
+	WORD $0x4e28f4e7 // fmax v7.4s, v7.4s, v8.4s
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
-	WORD $0x6e2edd29 // fmul v9.4s, v9.4s, v14.4s
-	FLDPQ 256(R8), (F10, F11)
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x6e2edce7 // fmul v7.4s, v7.4s, v14.4s
+	FLDPQ 256(R8), (F8, F9)
 	FLDPQ 288(R8), (F12, F15)
 	FMOVQ 64(RSP), F16
-	WORD $0x6eb01c4a // bit v10.16b, v2.16b, v16.16b
+	WORD $0x6eb01c48 // bit v8.16b, v2.16b, v16.16b
 	FMOVQ 48(RSP), F17
-	WORD $0x6eb11c6b // bit v11.16b, v3.16b, v17.16b
+	WORD $0x6eb11c69 // bit v9.16b, v3.16b, v17.16b
 	FMOVQ 32(RSP), F18
-	WORD $0x6eb21d0c // bit v12.16b, v8.16b, v18.16b
+	WORD $0x6eb21ccc // bit v12.16b, v6.16b, v18.16b
 	FMOVQ 16(RSP), F19
-	WORD $0x6eb31d2f // bit v15.16b, v9.16b, v19.16b
-	FSTPQ (F10, F11), 256(R8)
+	WORD $0x6eb31cef // bit v15.16b, v7.16b, v19.16b
+	FSTPQ (F8, F9), 256(R8)
 	FSTPQ (F12, F15), 288(R8)
 	ADD $+28, R4, R11
 	ADD $+28, R4, R12
 	ADD $+28, R4, R13
 	ADD $+28, R4, R14
-	VLD1R (R11), [V10.S4]
-	VLD1R (R12), [V11.S4]
+	VLD1R (R11), [V8.S4]
+	VLD1R (R12), [V9.S4]
 	VLD1R (R13), [V12.S4]
 	VLD1R (R14), [V15.S4]
 	ADD $+24, R4, R11
@@ -881,26 +1140,26 @@ loop7:
 	VLD1R (R12), [V21.S4]
 	VLD1R (R13), [V22.S4]
 	VLD1R (R14), [V23.S4]
-	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
-	WORD $0x6e35dd6b // fmul v11.4s, v11.4s, v21.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e35dd29 // fmul v9.4s, v9.4s, v21.4s
 	WORD $0x6e36dd8c // fmul v12.4s, v12.4s, v22.4s
 	WORD $0x6e37ddef // fmul v15.4s, v15.4s, v23.4s
-	WORD $0x6e20dd40 // fmul v0.4s, v10.4s, v0.4s
-	WORD $0x6e21dd61 // fmul v1.4s, v11.4s, v1.4s
-	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
+	WORD $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
 	WORD $0x6e2ddded // fmul v13.4s, v15.4s, v13.4s
-	WORD $0x6e24dd44 // fmul v4.4s, v10.4s, v4.4s
-	WORD $0x6e25dd65 // fmul v5.4s, v11.4s, v5.4s
-	WORD $0x6e27dd87 // fmul v7.4s, v12.4s, v7.4s
+	WORD $0x6e24dd04 // fmul v4.4s, v8.4s, v4.4s
+	WORD $0x6e25dd25 // fmul v5.4s, v9.4s, v5.4s
+	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
 	WORD $0x6e2eddee // fmul v14.4s, v15.4s, v14.4s
-	FMOVQ 128(R17), F20
+	FMOVQ 96(R17), F20
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
 	VMOV V20.B16, V23.B16
 	VMOV V20.B16, V24.B16
 	WORD $0x4e24ce95 // fmla v21.4s, v20.4s, v4.4s
 	WORD $0x4e25ce96 // fmla v22.4s, v20.4s, v5.4s
-	WORD $0x4e27ce97 // fmla v23.4s, v20.4s, v7.4s
+	WORD $0x4e2bce97 // fmla v23.4s, v20.4s, v11.4s
 	WORD $0x4e2ece98 // fmla v24.4s, v20.4s, v14.4s
 	VMOV V20.B16, V25.B16
 	VMOV V20.B16, V26.B16
@@ -908,7 +1167,7 @@ loop7:
 	VMOV V20.B16, V28.B16
 	WORD $0x4e24ceb9 // fmla v25.4s, v21.4s, v4.4s
 	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
-	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	WORD $0x4e2bcefb // fmla v27.4s, v23.4s, v11.4s
 	WORD $0x4e2ecf1c // fmla v28.4s, v24.4s, v14.4s
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
@@ -916,7 +1175,7 @@ loop7:
 	VMOV V20.B16, V24.B16
 	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
 	WORD $0x4e25cf56 // fmla v22.4s, v26.4s, v5.4s
-	WORD $0x4e27cf77 // fmla v23.4s, v27.4s, v7.4s
+	WORD $0x4e2bcf77 // fmla v23.4s, v27.4s, v11.4s
 	WORD $0x4e2ecf98 // fmla v24.4s, v28.4s, v14.4s
 	VMOV V20.B16, V25.B16
 	VMOV V20.B16, V26.B16
@@ -924,91 +1183,43 @@ loop7:
 	VMOV V20.B16, V28.B16
 	WORD $0x4e24ceb9 // fmla v25.4s, v21.4s, v4.4s
 	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
-	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
+	WORD $0x4e2bcefb // fmla v27.4s, v23.4s, v11.4s
 	WORD $0x4e2ecf1c // fmla v28.4s, v24.4s, v14.4s
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
-	WORD $0x4e25cf56 // fmla v22.4s, v26.4s, v5.4s
-	WORD $0x4e27cf77 // fmla v23.4s, v27.4s, v7.4s
-	WORD $0x4e2ecf98 // fmla v24.4s, v28.4s, v14.4s
-	VMOV V20.B16, V25.B16
-	VMOV V20.B16, V26.B16
-	VMOV V20.B16, V27.B16
-	VMOV V20.B16, V28.B16
-	WORD $0x4e24ceb9 // fmla v25.4s, v21.4s, v4.4s
-	WORD $0x4e25ceda // fmla v26.4s, v22.4s, v5.4s
-	WORD $0x4e27cefb // fmla v27.4s, v23.4s, v7.4s
-	WORD $0x4e2ecf1c // fmla v28.4s, v24.4s, v14.4s
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e24cf35 // fmla v21.4s, v25.4s, v4.4s
-	WORD $0x4e25cf56 // fmla v22.4s, v26.4s, v5.4s
-	WORD $0x4e27cf77 // fmla v23.4s, v27.4s, v7.4s
-	WORD $0x4e2ecf98 // fmla v24.4s, v28.4s, v14.4s
-	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
-	WORD $0x6e36dc21 // fmul v1.4s, v1.4s, v22.4s
-	WORD $0x6e37dcc4 // fmul v4.4s, v6.4s, v23.4s
-	WORD $0x6e38dda5 // fmul v5.4s, v13.4s, v24.4s
-	FMOVQ 80(R17), F6
-	VMOV V6.B16, V7.B16
-	VMOV V6.B16, V13.B16
-	VMOV V6.B16, V14.B16
-	FMOVQ 384(R17), F21
-	WORD $0x4e20cea7 // fmla v7.4s, v21.4s, v0.4s
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x6e3bdd44 // fmul v4.4s, v10.4s, v27.4s
+	WORD $0x6e3cdda5 // fmul v5.4s, v13.4s, v28.4s
+	FMOVQ 352(R17), F10
+	VMOV V10.B16, V11.B16
+	VMOV V10.B16, V13.B16
+	VMOV V10.B16, V14.B16
+	FMOVQ 64(R17), F21
+	WORD $0x4e20ceab // fmla v11.4s, v21.4s, v0.4s
 	WORD $0x4e21cead // fmla v13.4s, v21.4s, v1.4s
 	WORD $0x4e24ceae // fmla v14.4s, v21.4s, v4.4s
-	WORD $0x4e25cea6 // fmla v6.4s, v21.4s, v5.4s
-	FMOVQ 176(R17), F21
+	WORD $0x4e25ceaa // fmla v10.4s, v21.4s, v5.4s
+	FMOVQ 0(R17), F21
 	VMOV V21.B16, V22.B16
 	VMOV V21.B16, V23.B16
 	VMOV V21.B16, V24.B16
-	WORD $0x4e20ccf6 // fmla v22.4s, v7.4s, v0.4s
+	WORD $0x4e20cd76 // fmla v22.4s, v11.4s, v0.4s
 	WORD $0x4e21cdb7 // fmla v23.4s, v13.4s, v1.4s
 	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
-	WORD $0x4e25ccd5 // fmla v21.4s, v6.4s, v5.4s
-	FMOVQ 96(R17), F6
-	VMOV V6.B16, V7.B16
-	VMOV V6.B16, V13.B16
-	VMOV V6.B16, V14.B16
-	WORD $0x4e20cec7 // fmla v7.4s, v22.4s, v0.4s
-	WORD $0x4e21ceed // fmla v13.4s, v23.4s, v1.4s
-	WORD $0x4e24cf0e // fmla v14.4s, v24.4s, v4.4s
-	WORD $0x4e25cea6 // fmla v6.4s, v21.4s, v5.4s
-	FMOVQ 400(R17), F21
-	VMOV V21.B16, V22.B16
-	VMOV V21.B16, V23.B16
-	VMOV V21.B16, V24.B16
-	WORD $0x4e20ccf6 // fmla v22.4s, v7.4s, v0.4s
-	WORD $0x4e21cdb7 // fmla v23.4s, v13.4s, v1.4s
-	WORD $0x4e24cdd8 // fmla v24.4s, v14.4s, v4.4s
-	WORD $0x4e25ccd5 // fmla v21.4s, v6.4s, v5.4s
-	FMOVQ 0(R17), F6
-	VMOV V6.B16, V7.B16
-	VMOV V6.B16, V13.B16
-	VMOV V6.B16, V14.B16
-	WORD $0x4e20cec7 // fmla v7.4s, v22.4s, v0.4s
-	WORD $0x4e21ceed // fmla v13.4s, v23.4s, v1.4s
-	WORD $0x4e24cf0e // fmla v14.4s, v24.4s, v4.4s
-	WORD $0x4e25cea6 // fmla v6.4s, v21.4s, v5.4s
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e20ccf5 // fmla v21.4s, v7.4s, v0.4s
-	WORD $0x4e21cdb6 // fmla v22.4s, v13.4s, v1.4s
-	WORD $0x4e24cdd7 // fmla v23.4s, v14.4s, v4.4s
-	WORD $0x4e25ccd4 // fmla v20.4s, v6.4s, v5.4s
-	WORD $0x6e22dd42 // fmul v2.4s, v10.4s, v2.4s
-	WORD $0x6e23dd63 // fmul v3.4s, v11.4s, v3.4s
-	WORD $0x6e28dd86 // fmul v6.4s, v12.4s, v8.4s
-	WORD $0x6e29dde7 // fmul v7.4s, v15.4s, v9.4s
-	WORD $0x4eb5cc02 // fmls v2.4s, v0.4s, v21.4s
-	WORD $0x4eb6cc23 // fmls v3.4s, v1.4s, v22.4s
-	WORD $0x4eb7cc86 // fmls v6.4s, v4.4s, v23.4s
+	WORD $0x4e25cd55 // fmla v21.4s, v10.4s, v5.4s
+	VMOV V20.B16, V10.B16
+	VMOV V20.B16, V11.B16
+	VMOV V20.B16, V13.B16
+	WORD $0x4e20ceca // fmla v10.4s, v22.4s, v0.4s
+	WORD $0x4e21ceeb // fmla v11.4s, v23.4s, v1.4s
+	WORD $0x4e24cf0d // fmla v13.4s, v24.4s, v4.4s
+	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
+	WORD $0x6e22dd02 // fmul v2.4s, v8.4s, v2.4s
+	WORD $0x6e23dd23 // fmul v3.4s, v9.4s, v3.4s
+	WORD $0x6e26dd86 // fmul v6.4s, v12.4s, v6.4s
+	WORD $0x6e27dde7 // fmul v7.4s, v15.4s, v7.4s
+	WORD $0x4eaacc02 // fmls v2.4s, v0.4s, v10.4s
+	WORD $0x4eabcc23 // fmls v3.4s, v1.4s, v11.4s
+	WORD $0x4eadcc86 // fmls v6.4s, v4.4s, v13.4s
 	WORD $0x4eb4cca7 // fmls v7.4s, v5.4s, v20.4s
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F4, F5)
@@ -1018,24 +1229,7 @@ loop7:
 	WORD $0x6eb31ce5 // bit v5.16b, v7.16b, v19.16b
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F4, F5), 32(R7)
-endif8:
-	ADD $+64, R7, R7
-	ADD $+64, R8, R8
-	ADD $+64, R9, R9
-	SUB $+1, R10, R10
-	CMP $+1, R10
-	BGE loop7
-endif6:
-endif5:
-	MOVD R1, R7
-	MOVD R2, R8
-	MOVD R3, R9
-	MOVD $4, R11
-	MOVD R11, R10
-	CMP $+1, R10
-	BLT endif9
-	PCALIGN $32
-loop10:
+endif11:
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	FLDPQ 256(R8), (F4, F5)
@@ -1106,6 +1300,7 @@ loop10:
 	CMP $+1, R10
 	BGE loop10
 endif9:
+endif4:
 	ADD $+256, R1, R1
 	ADD $+256, R2, R2
 	ADD $+512, R3, R3
@@ -1128,15 +1323,17 @@ TEXT ·hestonF64NEON(SB), $176-56
 	CMP $+1, R6
 	BLT endif1
 loop2:
+	CMP $+0, R0
+	BNE else3
 	MOVD R1, R7
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD $8, R11
 	MOVD R11, R10
 	CMP $+1, R10
-	BLT endif3
+	BLT endif5
 	PCALIGN $32
-loop4:
+loop6:
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	ADD $+40, R4, R11
@@ -1225,7 +1422,542 @@ loop4:
 	WORD $0x6e61dc35 // fmul v21.2d, v1.2d, v1.2d
 	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
 	WORD $0x6e63dc77 // fmul v23.2d, v3.2d, v3.2d
-	FMOVQ 416(R17), F24
+	FMOVQ 368(R17), F24
+	WORD $0x4e78cc94 // fmla v20.2d, v4.2d, v24.2d
+	WORD $0x4e78ccb5 // fmla v21.2d, v5.2d, v24.2d
+	WORD $0x4e78ccd6 // fmla v22.2d, v6.2d, v24.2d
+	WORD $0x4e78ccf7 // fmla v23.2d, v7.2d, v24.2d
+	VMOVI $0, V4.B16
+	WORD $0x4e64f685 // fmax v5.2d, v20.2d, v4.2d
+	WORD $0x4e64f6a6 // fmax v6.2d, v21.2d, v4.2d
+	WORD $0x4e64f6c7 // fmax v7.2d, v22.2d, v4.2d
+	WORD $0x4e64f6f4 // fmax v20.2d, v23.2d, v4.2d
+	WORD $0x6ee1f8a5 // fsqrt v5.2d, v5.2d
+	WORD $0x6ee1f8c6 // fsqrt v6.2d, v6.2d
+	WORD $0x6ee1f8e7 // fsqrt v7.2d, v7.2d
+	WORD $0x6ee1fa94 // fsqrt v20.2d, v20.2d
+	WORD $0x4ee5d405 // fsub v5.2d, v0.2d, v5.2d
+	WORD $0x4ee6d426 // fsub v6.2d, v1.2d, v6.2d
+	WORD $0x4ee7d447 // fsub v7.2d, v2.2d, v7.2d
+	WORD $0x4ef4d474 // fsub v20.2d, v3.2d, v20.2d
+	ADD $+48, R4, R11
+	ADD $+48, R4, R12
+	ADD $+48, R4, R13
+	ADD $+48, R4, R14
+	VLD1R (R11), [V21.D2]
+	VLD1R (R12), [V22.D2]
+	VLD1R (R13), [V23.D2]
+	VLD1R (R14), [V25.D2]
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x6e76dcc6 // fmul v6.2d, v6.2d, v22.2d
+	WORD $0x6e77dce7 // fmul v7.2d, v7.2d, v23.2d
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
+	WORD $0x4e65d4b5 // fadd v21.2d, v5.2d, v5.2d
+	WORD $0x4e66d4d6 // fadd v22.2d, v6.2d, v6.2d
+	WORD $0x4e67d4f7 // fadd v23.2d, v7.2d, v7.2d
+	WORD $0x4e74d699 // fadd v25.2d, v20.2d, v20.2d
+	WORD $0x4ee5ceac // fmls v12.2d, v21.2d, v5.2d
+	WORD $0x4ee6cecd // fmls v13.2d, v22.2d, v6.2d
+	WORD $0x4ee7ceee // fmls v14.2d, v23.2d, v7.2d
+	WORD $0x4ef4cf2f // fmls v15.2d, v25.2d, v20.2d
+	WORD $0x4e64f58c // fmax v12.2d, v12.2d, v4.2d
+	WORD $0x4e64f5ad // fmax v13.2d, v13.2d, v4.2d
+	WORD $0x4e64f5ce // fmax v14.2d, v14.2d, v4.2d
+	WORD $0x4e64f5ef // fmax v15.2d, v15.2d, v4.2d
+	WORD $0x6e70deb5 // fmul v21.2d, v21.2d, v16.2d
+	WORD $0x6e71ded6 // fmul v22.2d, v22.2d, v17.2d
+	WORD $0x6e72def7 // fmul v23.2d, v23.2d, v18.2d
+	WORD $0x6e73df39 // fmul v25.2d, v25.2d, v19.2d
+	WORD $0x6f7f059a // ushr v26.2d, v12.2d, #1
+	WORD $0x6f7f05bb // ushr v27.2d, v13.2d, #1
+	WORD $0x6f7f05dc // ushr v28.2d, v14.2d, #1
+	WORD $0x6f7f05fd // ushr v29.2d, v15.2d, #1
+	FMOVQ 384(R17), F30
+	WORD $0x6efa87da // sub v26.2d, v30.2d, v26.2d
+	WORD $0x6efb87db // sub v27.2d, v30.2d, v27.2d
+	WORD $0x6efc87dc // sub v28.2d, v30.2d, v28.2d
+	WORD $0x6efd87dd // sub v29.2d, v30.2d, v29.2d
+	WORD $0x6e7add9f // fmul v31.2d, v12.2d, v26.2d
+	WORD $0x6e7bddbe // fmul v30.2d, v13.2d, v27.2d
+	WORD $0x6e7cddd8 // fmul v24.2d, v14.2d, v28.2d
+	FMOVQ F25, 16(RSP)
+	WORD $0x6e7dddf9 // fmul v25.2d, v15.2d, v29.2d
+	FMOVQ F23, 32(RSP)
+	FMOVQ 400(R17), F23
+	WORD $0x6e77df5a // fmul v26.2d, v26.2d, v23.2d
+	WORD $0x6e77df7b // fmul v27.2d, v27.2d, v23.2d
+	WORD $0x6e77df9c // fmul v28.2d, v28.2d, v23.2d
+	WORD $0x6e77dfbd // fmul v29.2d, v29.2d, v23.2d
+	FMOVQ F22, 48(RSP)
+	VMOV V23.B16, V22.B16
+	FMOVQ F21, 64(RSP)
+	VMOV V23.B16, V21.B16
+	FMOVQ F15, 80(RSP)
+	VMOV V23.B16, V15.B16
+	FMOVQ F19, 96(RSP)
+	VMOV V23.B16, V19.B16
+	WORD $0x4efacff6 // fmls v22.2d, v31.2d, v26.2d
+	WORD $0x4efbcfd5 // fmls v21.2d, v30.2d, v27.2d
+	WORD $0x4efccf0f // fmls v15.2d, v24.2d, v28.2d
+	WORD $0x4efdcf33 // fmls v19.2d, v25.2d, v29.2d
+	FMOVQ F14, 112(RSP)
+	VMOV V31.B16, V14.B16
+	FMOVQ F18, 128(RSP)
+	VMOV V30.B16, V18.B16
+	FMOVQ F13, 144(RSP)
+	VMOV V24.B16, V13.B16
+	FMOVQ F17, 160(RSP)
+	VMOV V25.B16, V17.B16
+	WORD $0x4e76cfee // fmla v14.2d, v31.2d, v22.2d
+	WORD $0x4e75cfd2 // fmla v18.2d, v30.2d, v21.2d
+	WORD $0x4e6fcf0d // fmla v13.2d, v24.2d, v15.2d
+	WORD $0x4e73cf31 // fmla v17.2d, v25.2d, v19.2d
+	VMOV V26.B16, V24.B16
+	VMOV V27.B16, V25.B16
+	VMOV V28.B16, V30.B16
+	VMOV V29.B16, V31.B16
+	WORD $0x4e76cf58 // fmla v24.2d, v26.2d, v22.2d
+	WORD $0x4e75cf79 // fmla v25.2d, v27.2d, v21.2d
+	WORD $0x4e6fcf9e // fmla v30.2d, v28.2d, v15.2d
+	WORD $0x4e73cfbf // fmla v31.2d, v29.2d, v19.2d
+	VMOV V23.B16, V15.B16
+	VMOV V23.B16, V19.B16
+	VMOV V23.B16, V21.B16
+	VMOV V23.B16, V22.B16
+	WORD $0x4ef8cdcf // fmls v15.2d, v14.2d, v24.2d
+	WORD $0x4ef9ce53 // fmls v19.2d, v18.2d, v25.2d
+	WORD $0x4efecdb5 // fmls v21.2d, v13.2d, v30.2d
+	WORD $0x4effce36 // fmls v22.2d, v17.2d, v31.2d
+	VMOV V14.B16, V26.B16
+	VMOV V18.B16, V27.B16
+	VMOV V13.B16, V28.B16
+	VMOV V17.B16, V29.B16
+	WORD $0x4e6fcdda // fmla v26.2d, v14.2d, v15.2d
+	WORD $0x4e73ce5b // fmla v27.2d, v18.2d, v19.2d
+	WORD $0x4e75cdbc // fmla v28.2d, v13.2d, v21.2d
+	WORD $0x4e76ce3d // fmla v29.2d, v17.2d, v22.2d
+	VMOV V24.B16, V13.B16
+	VMOV V25.B16, V14.B16
+	VMOV V30.B16, V17.B16
+	VMOV V31.B16, V18.B16
+	WORD $0x4e6fcf0d // fmla v13.2d, v24.2d, v15.2d
+	WORD $0x4e73cf2e // fmla v14.2d, v25.2d, v19.2d
+	WORD $0x4e75cfd1 // fmla v17.2d, v30.2d, v21.2d
+	WORD $0x4e76cff2 // fmla v18.2d, v31.2d, v22.2d
+	VMOV V23.B16, V15.B16
+	VMOV V23.B16, V19.B16
+	VMOV V23.B16, V21.B16
+	VMOV V23.B16, V22.B16
+	WORD $0x4eedcf4f // fmls v15.2d, v26.2d, v13.2d
+	WORD $0x4eeecf73 // fmls v19.2d, v27.2d, v14.2d
+	WORD $0x4ef1cf95 // fmls v21.2d, v28.2d, v17.2d
+	WORD $0x4ef2cfb6 // fmls v22.2d, v29.2d, v18.2d
+	VMOV V26.B16, V24.B16
+	VMOV V27.B16, V25.B16
+	VMOV V28.B16, V30.B16
+	VMOV V29.B16, V31.B16
+	WORD $0x4e6fcf58 // fmla v24.2d, v26.2d, v15.2d
+	WORD $0x4e73cf79 // fmla v25.2d, v27.2d, v19.2d
+	WORD $0x4e75cf9e // fmla v30.2d, v28.2d, v21.2d
+	WORD $0x4e76cfbf // fmla v31.2d, v29.2d, v22.2d
+	VMOV V13.B16, V26.B16
+	VMOV V14.B16, V27.B16
+	VMOV V17.B16, V28.B16
+	VMOV V18.B16, V29.B16
+	WORD $0x4e6fcdba // fmla v26.2d, v13.2d, v15.2d
+	WORD $0x4e73cddb // fmla v27.2d, v14.2d, v19.2d
+	WORD $0x4e75ce3c // fmla v28.2d, v17.2d, v21.2d
+	WORD $0x4e76ce5d // fmla v29.2d, v18.2d, v22.2d
+	VMOV V23.B16, V13.B16
+	VMOV V23.B16, V14.B16
+	VMOV V23.B16, V15.B16
+	VMOV V23.B16, V17.B16
+	WORD $0x4efacf0d // fmls v13.2d, v24.2d, v26.2d
+	WORD $0x4efbcf2e // fmls v14.2d, v25.2d, v27.2d
+	WORD $0x4efccfcf // fmls v15.2d, v30.2d, v28.2d
+	WORD $0x4efdcff1 // fmls v17.2d, v31.2d, v29.2d
+	VMOV V24.B16, V18.B16
+	VMOV V25.B16, V19.B16
+	VMOV V30.B16, V21.B16
+	VMOV V31.B16, V22.B16
+	WORD $0x4e6dcf12 // fmla v18.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf33 // fmla v19.2d, v25.2d, v14.2d
+	WORD $0x4e6fcfd5 // fmla v21.2d, v30.2d, v15.2d
+	WORD $0x4e71cff6 // fmla v22.2d, v31.2d, v17.2d
+	WORD $0x4e68ccb2 // fmla v18.2d, v5.2d, v8.2d
+	WORD $0x4e69ccd3 // fmla v19.2d, v6.2d, v9.2d
+	WORD $0x4e6accf5 // fmla v21.2d, v7.2d, v10.2d
+	WORD $0x4e6bce96 // fmla v22.2d, v20.2d, v11.2d
+	WORD $0x6ee0f8a5 // fneg v5.2d, v5.2d
+	WORD $0x6ee0f8c6 // fneg v6.2d, v6.2d
+	WORD $0x6ee0f8e7 // fneg v7.2d, v7.2d
+	WORD $0x6ee0fa8d // fneg v13.2d, v20.2d
+	WORD $0x4e68ce45 // fmla v5.2d, v18.2d, v8.2d
+	WORD $0x4e69ce66 // fmla v6.2d, v19.2d, v9.2d
+	WORD $0x4e6acea7 // fmla v7.2d, v21.2d, v10.2d
+	WORD $0x4e6bcecd // fmla v13.2d, v22.2d, v11.2d
+	ADD $+40, R4, R11
+	ADD $+40, R4, R12
+	ADD $+40, R4, R13
+	ADD $+40, R4, R14
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V11.D2]
+	WORD $0x4e68cca0 // fmla v0.2d, v5.2d, v8.2d
+	WORD $0x4e69ccc1 // fmla v1.2d, v6.2d, v9.2d
+	WORD $0x4e6acce2 // fmla v2.2d, v7.2d, v10.2d
+	WORD $0x4e6bcda3 // fmla v3.2d, v13.2d, v11.2d
+	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
+	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 512(R8)
+	FSTPQ (F2, F3), 544(R8)
+	WORD $0x6e70dd80 // fmul v0.2d, v12.2d, v16.2d
+	FLDPQ 144(RSP), (F1, F2)
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FLDPQ 112(RSP), (F3, F4)
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	FLDPQ 80(RSP), (F8, F9)
+	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
+	VMOV V23.B16, V10.B16
+	VMOV V23.B16, V11.B16
+	VMOV V23.B16, V12.B16
+	VMOV V23.B16, V14.B16
+	FMOVQ 64(RSP), F15
+	WORD $0x4e6fceea // fmla v10.2d, v23.2d, v15.2d
+	FMOVQ 48(RSP), F17
+	WORD $0x4e71ceeb // fmla v11.2d, v23.2d, v17.2d
+	FMOVQ 32(RSP), F18
+	WORD $0x4e72ceec // fmla v12.2d, v23.2d, v18.2d
+	FMOVQ 16(RSP), F19
+	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
+	VMOV V23.B16, V20.B16
+	VMOV V23.B16, V21.B16
+	VMOV V23.B16, V22.B16
+	VMOV V23.B16, V24.B16
+	WORD $0x4e6fcd54 // fmla v20.2d, v10.2d, v15.2d
+	WORD $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
+	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
+	WORD $0x4e73cdd8 // fmla v24.2d, v14.2d, v19.2d
+	VMOV V23.B16, V10.B16
+	VMOV V23.B16, V11.B16
+	VMOV V23.B16, V12.B16
+	VMOV V23.B16, V14.B16
+	WORD $0x4e6fce8a // fmla v10.2d, v20.2d, v15.2d
+	WORD $0x4e71ceab // fmla v11.2d, v21.2d, v17.2d
+	WORD $0x4e72cecc // fmla v12.2d, v22.2d, v18.2d
+	WORD $0x4e73cf0e // fmla v14.2d, v24.2d, v19.2d
+	WORD $0x6e6adc00 // fmul v0.2d, v0.2d, v10.2d
+	WORD $0x6e6bdc21 // fmul v1.2d, v1.2d, v11.2d
+	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fddea // fmul v10.2d, v15.2d, v15.2d
+	WORD $0x6e71de2b // fmul v11.2d, v17.2d, v17.2d
+	WORD $0x6e72de4c // fmul v12.2d, v18.2d, v18.2d
+	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
+	FMOVQ 432(R17), F20
+	VMOV V20.B16, V21.B16
+	VMOV V20.B16, V22.B16
+	VMOV V20.B16, V24.B16
+	FMOVQ 416(R17), F25
+	WORD $0x4e6fcf35 // fmla v21.2d, v25.2d, v15.2d
+	WORD $0x4e71cf36 // fmla v22.2d, v25.2d, v17.2d
+	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
+	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
+	FMOVQ 448(R17), F25
+	VMOV V25.B16, V26.B16
+	VMOV V25.B16, V27.B16
+	VMOV V25.B16, V28.B16
+	WORD $0x4e6fceba // fmla v26.2d, v21.2d, v15.2d
+	WORD $0x4e71cedb // fmla v27.2d, v22.2d, v17.2d
+	WORD $0x4e72cf1c // fmla v28.2d, v24.2d, v18.2d
+	WORD $0x4e73ce99 // fmla v25.2d, v20.2d, v19.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7bdd6b // fmul v11.2d, v11.2d, v27.2d
+	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
+	WORD $0x6e79ddce // fmul v14.2d, v14.2d, v25.2d
+	WORD $0x4ee0d4a0 // fsub v0.2d, v5.2d, v0.2d
+	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
+	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
+	WORD $0x4ee8d5a5 // fsub v5.2d, v13.2d, v8.2d
+	WORD $0x4e60ce0a // fmla v10.2d, v16.2d, v0.2d
+	WORD $0x4e61cc4b // fmla v11.2d, v2.2d, v1.2d
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x4e65cd2e // fmla v14.2d, v9.2d, v5.2d
+	FSTPQ (F10, F11), 0(R7)
+	FSTPQ (F12, F14), 32(R7)
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 512(R8), (F4, F5)
+	FLDPQ 544(R8), (F6, F7)
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD $+64, R4, R11
+	ADD $+64, R4, R12
+	ADD $+64, R4, R13
+	ADD $+64, R4, R14
+	VLD1R (R11), [V4.D2]
+	VLD1R (R12), [V5.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	FLDPQ 512(R9), (F4, F5)
+	FLDPQ 544(R9), (F6, F7)
+	ADD $+80, R4, R11
+	ADD $+80, R4, R12
+	ADD $+80, R4, R13
+	ADD $+80, R4, R14
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V11.D2]
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	ADD $+72, R4, R11
+	ADD $+72, R4, R12
+	ADD $+72, R4, R13
+	ADD $+72, R4, R14
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V11.D2]
+	FMOVQ 368(R17), F12
+	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
+	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
+	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
+	WORD $0x4e6ccc6b // fmla v11.2d, v3.2d, v12.2d
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x6f7f040c // ushr v12.2d, v0.2d, #1
+	WORD $0x6f7f042d // ushr v13.2d, v1.2d, #1
+	WORD $0x6f7f044e // ushr v14.2d, v2.2d, #1
+	WORD $0x6f7f046f // ushr v15.2d, v3.2d, #1
+	FMOVQ 384(R17), F16
+	WORD $0x6eec860c // sub v12.2d, v16.2d, v12.2d
+	WORD $0x6eed860d // sub v13.2d, v16.2d, v13.2d
+	WORD $0x6eee860e // sub v14.2d, v16.2d, v14.2d
+	WORD $0x6eef860f // sub v15.2d, v16.2d, v15.2d
+	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
+	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
+	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
+	WORD $0x6e77ddad // fmul v13.2d, v13.2d, v23.2d
+	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
+	WORD $0x6e77ddef // fmul v15.2d, v15.2d, v23.2d
+	VMOV V23.B16, V16.B16
+	VMOV V23.B16, V17.B16
+	VMOV V23.B16, V18.B16
+	VMOV V23.B16, V19.B16
+	WORD $0x4eeccc10 // fmls v16.2d, v0.2d, v12.2d
+	WORD $0x4eedcc31 // fmls v17.2d, v1.2d, v13.2d
+	WORD $0x4eeecc52 // fmls v18.2d, v2.2d, v14.2d
+	WORD $0x4eefcc73 // fmls v19.2d, v3.2d, v15.2d
+	VMOV V0.B16, V20.B16
+	VMOV V1.B16, V21.B16
+	VMOV V2.B16, V22.B16
+	VMOV V3.B16, V24.B16
+	WORD $0x4e70cc14 // fmla v20.2d, v0.2d, v16.2d
+	WORD $0x4e71cc35 // fmla v21.2d, v1.2d, v17.2d
+	WORD $0x4e72cc56 // fmla v22.2d, v2.2d, v18.2d
+	WORD $0x4e73cc78 // fmla v24.2d, v3.2d, v19.2d
+	VMOV V12.B16, V0.B16
+	VMOV V13.B16, V1.B16
+	VMOV V14.B16, V2.B16
+	VMOV V15.B16, V3.B16
+	WORD $0x4e70cd80 // fmla v0.2d, v12.2d, v16.2d
+	WORD $0x4e71cda1 // fmla v1.2d, v13.2d, v17.2d
+	WORD $0x4e72cdc2 // fmla v2.2d, v14.2d, v18.2d
+	WORD $0x4e73cde3 // fmla v3.2d, v15.2d, v19.2d
+	VMOV V23.B16, V12.B16
+	VMOV V23.B16, V13.B16
+	VMOV V23.B16, V14.B16
+	VMOV V23.B16, V15.B16
+	WORD $0x4ee0ce8c // fmls v12.2d, v20.2d, v0.2d
+	WORD $0x4ee1cead // fmls v13.2d, v21.2d, v1.2d
+	WORD $0x4ee2cece // fmls v14.2d, v22.2d, v2.2d
+	WORD $0x4ee3cf0f // fmls v15.2d, v24.2d, v3.2d
+	VMOV V20.B16, V16.B16
+	VMOV V21.B16, V17.B16
+	VMOV V22.B16, V18.B16
+	VMOV V24.B16, V19.B16
+	WORD $0x4e6cce90 // fmla v16.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb1 // fmla v17.2d, v21.2d, v13.2d
+	WORD $0x4e6eced2 // fmla v18.2d, v22.2d, v14.2d
+	WORD $0x4e6fcf13 // fmla v19.2d, v24.2d, v15.2d
+	VMOV V0.B16, V20.B16
+	VMOV V1.B16, V21.B16
+	VMOV V2.B16, V22.B16
+	VMOV V3.B16, V24.B16
+	WORD $0x4e6ccc14 // fmla v20.2d, v0.2d, v12.2d
+	WORD $0x4e6dcc35 // fmla v21.2d, v1.2d, v13.2d
+	WORD $0x4e6ecc56 // fmla v22.2d, v2.2d, v14.2d
+	WORD $0x4e6fcc78 // fmla v24.2d, v3.2d, v15.2d
+	VMOV V23.B16, V0.B16
+	VMOV V23.B16, V1.B16
+	VMOV V23.B16, V2.B16
+	VMOV V23.B16, V3.B16
+	WORD $0x4ef4ce00 // fmls v0.2d, v16.2d, v20.2d
+	WORD $0x4ef5ce21 // fmls v1.2d, v17.2d, v21.2d
+	WORD $0x4ef6ce42 // fmls v2.2d, v18.2d, v22.2d
+	WORD $0x4ef8ce63 // fmls v3.2d, v19.2d, v24.2d
+	VMOV V16.B16, V12.B16
+	VMOV V17.B16, V13.B16
+	VMOV V18.B16, V14.B16
+	VMOV V19.B16, V15.B16
+	WORD $0x4e60ce0c // fmla v12.2d, v16.2d, v0.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e63ce6f // fmla v15.2d, v19.2d, v3.2d
+	VMOV V20.B16, V16.B16
+	VMOV V21.B16, V17.B16
+	VMOV V22.B16, V18.B16
+	VMOV V24.B16, V19.B16
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
+	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
+	WORD $0x4e62ced2 // fmla v18.2d, v22.2d, v2.2d
+	WORD $0x4e63cf13 // fmla v19.2d, v24.2d, v3.2d
+	VMOV V23.B16, V0.B16
+	VMOV V23.B16, V1.B16
+	VMOV V23.B16, V2.B16
+	WORD $0x4ef0cd80 // fmls v0.2d, v12.2d, v16.2d
+	WORD $0x4ef1cda1 // fmls v1.2d, v13.2d, v17.2d
+	WORD $0x4ef2cdc2 // fmls v2.2d, v14.2d, v18.2d
+	WORD $0x4ef3cdf7 // fmls v23.2d, v15.2d, v19.2d
+	VMOV V12.B16, V3.B16
+	VMOV V13.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e60cd83 // fmla v3.2d, v12.2d, v0.2d
+	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
+	WORD $0x4e62cdd1 // fmla v17.2d, v14.2d, v2.2d
+	WORD $0x4e77cdf2 // fmla v18.2d, v15.2d, v23.2d
+	WORD $0x4e64cc68 // fmla v8.2d, v3.2d, v4.2d
+	WORD $0x4e65ce09 // fmla v9.2d, v16.2d, v5.2d
+	WORD $0x4e66ce2a // fmla v10.2d, v17.2d, v6.2d
+	WORD $0x4e67ce4b // fmla v11.2d, v18.2d, v7.2d
+	FSTPQ (F8, F9), 0(R7)
+	FSTPQ (F10, F11), 32(R7)
+	ADD $+64, R7, R7
+	ADD $+64, R8, R8
+	ADD $+64, R9, R9
+	SUB $+1, R10, R10
+	CMP $+1, R10
+	BGE loop6
+endif5:
+	JMP endif4
+else3:
+	MOVD R1, R7
+	MOVD R2, R8
+	MOVD R3, R9
+	MOVD $8, R11
+	MOVD R11, R10
+	CMP $+1, R10
+	BLT endif7
+	PCALIGN $32
+loop8:
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	ADD $+40, R4, R11
+	ADD $+40, R4, R12
+	ADD $+40, R4, R13
+	ADD $+40, R4, R14
+	VLD1R (R11), [V4.D2]
+	VLD1R (R12), [V5.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	ADD $+24, R4, R11
+	ADD $+24, R4, R12
+	ADD $+24, R4, R13
+	ADD $+24, R4, R14
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V11.D2]
+	ADD $+32, R4, R11
+	ADD $+32, R4, R12
+	ADD $+32, R4, R13
+	ADD $+32, R4, R14
+	VLD1R (R11), [V12.D2]
+	VLD1R (R12), [V13.D2]
+	VLD1R (R13), [V14.D2]
+	VLD1R (R14), [V15.D2]
+	WORD $0x4e68cc0c // fmla v12.2d, v0.2d, v8.2d
+	WORD $0x4e69cc2d // fmla v13.2d, v1.2d, v9.2d
+	WORD $0x4e6acc4e // fmla v14.2d, v2.2d, v10.2d
+	WORD $0x4e6bcc6f // fmla v15.2d, v3.2d, v11.2d
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	ADD $+8, R4, R13
+	ADD $+8, R4, R14
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V11.D2]
+	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	ADD $+16, R4, R11
+	ADD $+16, R4, R12
+	ADD $+16, R4, R13
+	ADD $+16, R4, R14
+	VLD1R (R11), [V16.D2]
+	VLD1R (R12), [V17.D2]
+	VLD1R (R13), [V18.D2]
+	VLD1R (R14), [V19.D2]
+	WORD $0x4e70cd00 // fmla v0.2d, v8.2d, v16.2d
+	WORD $0x4e71cd21 // fmla v1.2d, v9.2d, v17.2d
+	WORD $0x4e72cd42 // fmla v2.2d, v10.2d, v18.2d
+	WORD $0x4e73cd63 // fmla v3.2d, v11.2d, v19.2d
+	WORD $0x6e64dd88 // fmul v8.2d, v12.2d, v4.2d
+	WORD $0x6e65dda9 // fmul v9.2d, v13.2d, v5.2d
+	WORD $0x6e66ddca // fmul v10.2d, v14.2d, v6.2d
+	WORD $0x6e67ddeb // fmul v11.2d, v15.2d, v7.2d
+	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
+	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
+	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
+	WORD $0x6e67dd67 // fmul v7.2d, v11.2d, v7.2d
+	FLDPQ 0(R9), (F8, F9)
+	FLDPQ 32(R9), (F10, F11)
+	ADD $+80, R4, R11
+	ADD $+80, R4, R12
+	ADD $+80, R4, R13
+	ADD $+80, R4, R14
+	VLD1R (R11), [V16.D2]
+	VLD1R (R12), [V17.D2]
+	VLD1R (R13), [V18.D2]
+	VLD1R (R14), [V19.D2]
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
+	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	ADD $+56, R4, R11
+	ADD $+56, R4, R12
+	ADD $+56, R4, R13
+	ADD $+56, R4, R14
+	VLD1R (R11), [V16.D2]
+	VLD1R (R12), [V17.D2]
+	VLD1R (R13), [V18.D2]
+	VLD1R (R14), [V19.D2]
+	WORD $0x6e60dc14 // fmul v20.2d, v0.2d, v0.2d
+	WORD $0x6e61dc35 // fmul v21.2d, v1.2d, v1.2d
+	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
+	WORD $0x6e63dc77 // fmul v23.2d, v3.2d, v3.2d
+	FMOVQ 368(R17), F24
 	WORD $0x4e78cc94 // fmla v20.2d, v4.2d, v24.2d
 	WORD $0x4e78ccb5 // fmla v21.2d, v5.2d, v24.2d
 	WORD $0x4e78ccd6 // fmla v22.2d, v6.2d, v24.2d
@@ -1275,7 +2007,7 @@ loop4:
 	WORD $0x6f7f05ba // ushr v26.2d, v13.2d, #1
 	WORD $0x6f7f05db // ushr v27.2d, v14.2d, #1
 	WORD $0x6f7f05fc // ushr v28.2d, v15.2d, #1
-	FMOVQ 432(R17), F29
+	FMOVQ 384(R17), F29
 	WORD $0x6ef987b9 // sub v25.2d, v29.2d, v25.2d
 	WORD $0x6efa87ba // sub v26.2d, v29.2d, v26.2d
 	WORD $0x6efb87bb // sub v27.2d, v29.2d, v27.2d
@@ -1283,33 +2015,33 @@ loop4:
 	WORD $0x6e79dd9d // fmul v29.2d, v12.2d, v25.2d
 	WORD $0x6e7addbe // fmul v30.2d, v13.2d, v26.2d
 	WORD $0x6e7bdddf // fmul v31.2d, v14.2d, v27.2d
-	FMOVQ F24, 16(RSP)
+	FMOVQ F24, 144(RSP)
 	WORD $0x6e7cddf8 // fmul v24.2d, v15.2d, v28.2d
-	FMOVQ F23, 32(RSP)
-	FMOVQ 448(R17), F23
+	FMOVQ F23, 112(RSP)
+	FMOVQ 400(R17), F23
 	WORD $0x6e77df39 // fmul v25.2d, v25.2d, v23.2d
 	WORD $0x6e77df5a // fmul v26.2d, v26.2d, v23.2d
 	WORD $0x6e77df7b // fmul v27.2d, v27.2d, v23.2d
 	WORD $0x6e77df9c // fmul v28.2d, v28.2d, v23.2d
-	FMOVQ F22, 48(RSP)
+	FMOVQ F22, 80(RSP)
 	VMOV V23.B16, V22.B16
 	FMOVQ F21, 64(RSP)
 	VMOV V23.B16, V21.B16
-	FMOVQ F15, 80(RSP)
+	FMOVQ F15, 48(RSP)
 	VMOV V23.B16, V15.B16
-	FMOVQ F19, 96(RSP)
+	FMOVQ F19, 32(RSP)
 	VMOV V23.B16, V19.B16
 	WORD $0x4ef9cfb6 // fmls v22.2d, v29.2d, v25.2d
 	WORD $0x4efacfd5 // fmls v21.2d, v30.2d, v26.2d
 	WORD $0x4efbcfef // fmls v15.2d, v31.2d, v27.2d
 	WORD $0x4efccf13 // fmls v19.2d, v24.2d, v28.2d
-	FMOVQ F14, 112(RSP)
+	FMOVQ F14, 16(RSP)
 	VMOV V29.B16, V14.B16
-	FMOVQ F18, 128(RSP)
+	FMOVQ F18, 160(RSP)
 	VMOV V30.B16, V18.B16
-	FMOVQ F13, 144(RSP)
+	FMOVQ F13, 128(RSP)
 	VMOV V31.B16, V13.B16
-	FMOVQ F17, 160(RSP)
+	FMOVQ F17, 96(RSP)
 	VMOV V24.B16, V17.B16
 	WORD $0x4e76cfae // fmla v14.2d, v29.2d, v22.2d
 	WORD $0x4e75cfd2 // fmla v18.2d, v30.2d, v21.2d
@@ -1418,11 +2150,13 @@ loop4:
 	FSTPQ (F0, F1), 512(R8)
 	FSTPQ (F2, F3), 544(R8)
 	WORD $0x6e70dd80 // fmul v0.2d, v12.2d, v16.2d
-	FLDPQ 144(RSP), (F1, F2)
+	FMOVQ 128(RSP), F1
+	FMOVQ 96(RSP), F2
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FLDPQ 112(RSP), (F3, F4)
+	FMOVQ 16(RSP), F3
+	FMOVQ 160(RSP), F4
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FLDPQ 80(RSP), (F8, F9)
+	FLDPQ 32(RSP), (F9, F8)
 	WORD $0x6e69dd08 // fmul v8.2d, v8.2d, v9.2d
 	VMOV V23.B16, V10.B16
 	VMOV V23.B16, V11.B16
@@ -1430,28 +2164,12 @@ loop4:
 	VMOV V23.B16, V14.B16
 	FMOVQ 64(RSP), F15
 	WORD $0x4e6fceea // fmla v10.2d, v23.2d, v15.2d
-	FMOVQ 48(RSP), F17
+	FMOVQ 80(RSP), F17
 	WORD $0x4e71ceeb // fmla v11.2d, v23.2d, v17.2d
-	FMOVQ 32(RSP), F18
+	FMOVQ 112(RSP), F18
 	WORD $0x4e72ceec // fmla v12.2d, v23.2d, v18.2d
-	FMOVQ 16(RSP), F19
+	FMOVQ 144(RSP), F19
 	WORD $0x4e73ceee // fmla v14.2d, v23.2d, v19.2d
-	VMOV V23.B16, V20.B16
-	VMOV V23.B16, V21.B16
-	VMOV V23.B16, V22.B16
-	VMOV V23.B16, V24.B16
-	WORD $0x4e6fcd54 // fmla v20.2d, v10.2d, v15.2d
-	WORD $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD $0x4e72cd96 // fmla v22.2d, v12.2d, v18.2d
-	WORD $0x4e73cdd8 // fmla v24.2d, v14.2d, v19.2d
-	VMOV V23.B16, V10.B16
-	VMOV V23.B16, V11.B16
-	VMOV V23.B16, V12.B16
-	VMOV V23.B16, V14.B16
-	WORD $0x4e6fce8a // fmla v10.2d, v20.2d, v15.2d
-	WORD $0x4e71ceab // fmla v11.2d, v21.2d, v17.2d
-	WORD $0x4e72cecc // fmla v12.2d, v22.2d, v18.2d
-	WORD $0x4e73cf0e // fmla v14.2d, v24.2d, v19.2d
 	VMOV V23.B16, V20.B16
 	VMOV V23.B16, V21.B16
 	VMOV V23.B16, V22.B16
@@ -1475,32 +2193,16 @@ loop4:
 	WORD $0x6e71de2b // fmul v11.2d, v17.2d, v17.2d
 	WORD $0x6e72de4c // fmul v12.2d, v18.2d, v18.2d
 	WORD $0x6e73de6e // fmul v14.2d, v19.2d, v19.2d
-	FMOVQ 480(R17), F20
+	FMOVQ 432(R17), F20
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
 	VMOV V20.B16, V23.B16
-	FMOVQ 464(R17), F24
+	FMOVQ 416(R17), F24
 	WORD $0x4e6fcf15 // fmla v21.2d, v24.2d, v15.2d
 	WORD $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
 	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
 	WORD $0x4e73cf14 // fmla v20.2d, v24.2d, v19.2d
-	FMOVQ 496(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e6fceb9 // fmla v25.2d, v21.2d, v15.2d
-	WORD $0x4e71ceda // fmla v26.2d, v22.2d, v17.2d
-	WORD $0x4e72cefb // fmla v27.2d, v23.2d, v18.2d
-	WORD $0x4e73ce98 // fmla v24.2d, v20.2d, v19.2d
-	FMOVQ 512(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e6fcf35 // fmla v21.2d, v25.2d, v15.2d
-	WORD $0x4e71cf56 // fmla v22.2d, v26.2d, v17.2d
-	WORD $0x4e72cf77 // fmla v23.2d, v27.2d, v18.2d
-	WORD $0x4e73cf14 // fmla v20.2d, v24.2d, v19.2d
-	FMOVQ 528(R17), F24
+	FMOVQ 448(R17), F24
 	VMOV V24.B16, V25.B16
 	VMOV V24.B16, V26.B16
 	VMOV V24.B16, V27.B16
@@ -1527,18 +2229,16 @@ loop4:
 	ADD $+64, R9, R9
 	SUB $+1, R10, R10
 	CMP $+1, R10
-	BGE loop4
-endif3:
-	CMP $+0, R0
-	BLE endif5
+	BGE loop8
+endif7:
 	MOVD R1, R7
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD $8, R11
 	MOVD R11, R10
 	CMP $+1, R10
-	BLT endif6
-loop7:
+	BLT endif9
+loop10:
 	FMOVQ 0(R8), F0
 	ADD $+40, R4, R11
 	VLD1R (R11), [V1.D2]
@@ -1556,7 +2256,7 @@ loop7:
 	WORD $0x6e61dc62 // fmul v2.2d, v3.2d, v1.2d
 	WORD $0x6e61dc41 // fmul v1.2d, v2.2d, v1.2d
 	WORD $0x6e60dc00 // fmul v0.2d, v0.2d, v0.2d
-	FMOVQ 544(R17), F2
+	FMOVQ 464(R17), F2
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	FMOVQ 16(R8), F1
@@ -1622,7 +2322,7 @@ loop7:
 	WORD $0x6eb0a800 // umaxv s0, v0.4s
 	WORD $0x0e043c0b // umov w11, v0.s[0]
 	CMP $+0, R11
-	BEQ endif8
+	BEQ endif11
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	ADD $+40, R4, R11
@@ -1689,7 +2389,7 @@ loop7:
 	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
 	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	FMOVQ 544(R17), F12
+	FMOVQ 464(R17), F12
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
@@ -1698,7 +2398,7 @@ loop7:
 	WORD $0x6ee9e4a9 // fcmgt v9.2d, v5.2d, v9.2d
 	WORD $0x6eeae4ca // fcmgt v10.2d, v6.2d, v10.2d
 	WORD $0x6eebe4eb // fcmgt v11.2d, v7.2d, v11.2d
-	FMOVQ 560(R17), F12
+	FMOVQ 480(R17), F12
 	WORD $0x6ee81d80 // bif v0.16b, v12.16b, v8.16b
 	WORD $0x6ee91d81 // bif v1.16b, v12.16b, v9.16b
 	WORD $0x6eea1d82 // bif v2.16b, v12.16b, v10.16b
@@ -1711,7 +2411,7 @@ loop7:
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	FMOVQ 448(R17), F13
+	FMOVQ 400(R17), F13
 	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
 	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
 	WORD $0x6e6ddcc6 // fmul v6.2d, v6.2d, v13.2d
@@ -1730,12 +2430,12 @@ loop7:
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
 	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	FMOVQ 576(R17), F18
+	FMOVQ 496(R17), F18
 	WORD $0x4e72f5ce // fmax v14.2d, v14.2d, v18.2d
 	WORD $0x4e72f5ef // fmax v15.2d, v15.2d, v18.2d
 	WORD $0x4e72f610 // fmax v16.2d, v16.2d, v18.2d
 	WORD $0x4e72f631 // fmax v17.2d, v17.2d, v18.2d
-	FMOVQ 592(R17), F18
+	FMOVQ 512(R17), F18
 	WORD $0x4ef2f5ce // fmin v14.2d, v14.2d, v18.2d
 	WORD $0x4ef2f5ef // fmin v15.2d, v15.2d, v18.2d
 	WORD $0x4ef2f610 // fmin v16.2d, v16.2d, v18.2d
@@ -1744,468 +2444,349 @@ loop7:
 	WORD $0x6e6dddf3 // fmul v19.2d, v15.2d, v13.2d
 	WORD $0x6e6dde14 // fmul v20.2d, v16.2d, v13.2d
 	WORD $0x6e6dde2d // fmul v13.2d, v17.2d, v13.2d
-	FMOVQ 624(R17), F21
+	FMOVQ 544(R17), F21
 	VMOV V21.B16, V22.B16
 	VMOV V21.B16, V23.B16
 	VMOV V21.B16, V24.B16
-	FMOVQ 608(R17), F25
+	FMOVQ 528(R17), F25
 	WORD $0x4e79cdd6 // fmla v22.2d, v14.2d, v25.2d
 	WORD $0x4e79cdf7 // fmla v23.2d, v15.2d, v25.2d
 	WORD $0x4e79ce18 // fmla v24.2d, v16.2d, v25.2d
 	WORD $0x4e79ce35 // fmla v21.2d, v17.2d, v25.2d
-	WORD $0x6e76deda // fmul v26.2d, v22.2d, v22.2d
-	WORD $0x6e77defb // fmul v27.2d, v23.2d, v23.2d
-	WORD $0x6e78df1c // fmul v28.2d, v24.2d, v24.2d
-	WORD $0x6e75debd // fmul v29.2d, v21.2d, v21.2d
-	ADD $+256, R5, R11
-	ADD $+256, R5, R12
-	ADD $+256, R5, R13
-	ADD $+256, R5, R14
-	VLD1R (R11), [V30.D2]
-	VLD1R (R12), [V31.D2]
-	VLD1R (R13), [V25.D2]
-	FMOVQ F11, 144(RSP)
-	VLD1R (R14), [V11.D2]
-	ADD $+264, R5, R11
-	ADD $+264, R5, R12
-	ADD $+264, R5, R13
-	ADD $+264, R5, R14
-	FMOVQ F10, 112(RSP)
-	VLD1R (R11), [V10.D2]
-	FMOVQ F9, 80(RSP)
-	VLD1R (R12), [V9.D2]
-	FMOVQ F8, 64(RSP)
-	VLD1R (R13), [V8.D2]
-	VLD1R (R14), [V12.D2]
-	ADD $+240, R5, R11
-	ADD $+240, R5, R12
-	ADD $+240, R5, R13
-	ADD $+240, R5, R14
-	FMOVQ F3, 48(RSP)
-	VLD1R (R11), [V3.D2]
-	FMOVQ F7, 32(RSP)
-	VLD1R (R12), [V7.D2]
-	FMOVQ F2, 16(RSP)
-	VLD1R (R13), [V2.D2]
-	FMOVQ F6, 160(RSP)
-	VLD1R (R14), [V6.D2]
-	WORD $0x4e7acfc3 // fmla v3.2d, v30.2d, v26.2d
-	WORD $0x4e7bcfe7 // fmla v7.2d, v31.2d, v27.2d
-	WORD $0x4e7ccf22 // fmla v2.2d, v25.2d, v28.2d
-	WORD $0x4e7dcd66 // fmla v6.2d, v11.2d, v29.2d
-	ADD $+248, R5, R11
-	ADD $+248, R5, R12
-	ADD $+248, R5, R13
-	ADD $+248, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd4b // fmla v11.2d, v10.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd1e // fmla v30.2d, v8.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
-	ADD $+224, R5, R11
-	ADD $+224, R5, R12
-	ADD $+224, R5, R13
-	ADD $+224, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc68 // fmla v8.2d, v3.2d, v26.2d
-	WORD $0x4e7bcce9 // fmla v9.2d, v7.2d, v27.2d
-	WORD $0x4e7ccc4a // fmla v10.2d, v2.2d, v28.2d
-	WORD $0x4e7dcccc // fmla v12.2d, v6.2d, v29.2d
-	ADD $+232, R5, R11
-	ADD $+232, R5, R12
-	ADD $+232, R5, R13
-	ADD $+232, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
-	ADD $+208, R5, R11
-	ADD $+208, R5, R12
-	ADD $+208, R5, R13
-	ADD $+208, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
-	ADD $+216, R5, R11
-	ADD $+216, R5, R12
-	ADD $+216, R5, R13
-	ADD $+216, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
-	ADD $+192, R5, R11
-	ADD $+192, R5, R12
-	ADD $+192, R5, R13
-	ADD $+192, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
-	ADD $+200, R5, R11
-	ADD $+200, R5, R12
-	ADD $+200, R5, R13
-	ADD $+200, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	WORD $0x6e76ded9 // fmul v25.2d, v22.2d, v22.2d
+	WORD $0x6e77defa // fmul v26.2d, v23.2d, v23.2d
+	WORD $0x6e78df1b // fmul v27.2d, v24.2d, v24.2d
+	WORD $0x6e75debc // fmul v28.2d, v21.2d, v21.2d
 	ADD $+176, R5, R11
 	ADD $+176, R5, R12
 	ADD $+176, R5, R13
 	ADD $+176, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V29.D2]
+	VLD1R (R12), [V30.D2]
+	VLD1R (R13), [V31.D2]
+	FMOVQ F11, 128(RSP)
+	VLD1R (R14), [V11.D2]
 	ADD $+184, R5, R11
 	ADD $+184, R5, R12
 	ADD $+184, R5, R13
 	ADD $+184, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	FMOVQ F10, 16(RSP)
+	VLD1R (R11), [V10.D2]
+	FMOVQ F9, 48(RSP)
+	VLD1R (R12), [V9.D2]
+	FMOVQ F8, 64(RSP)
+	VLD1R (R13), [V8.D2]
+	VLD1R (R14), [V12.D2]
 	ADD $+160, R5, R11
 	ADD $+160, R5, R12
 	ADD $+160, R5, R13
 	ADD $+160, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	FMOVQ F3, 80(RSP)
+	VLD1R (R11), [V3.D2]
+	FMOVQ F7, 112(RSP)
+	VLD1R (R12), [V7.D2]
+	FMOVQ F2, 144(RSP)
+	VLD1R (R13), [V2.D2]
+	FMOVQ F6, 96(RSP)
+	VLD1R (R14), [V6.D2]
+	WORD $0x4e79cfa3 // fmla v3.2d, v29.2d, v25.2d
+	WORD $0x4e7acfc7 // fmla v7.2d, v30.2d, v26.2d
+	WORD $0x4e7bcfe2 // fmla v2.2d, v31.2d, v27.2d
+	WORD $0x4e7ccd66 // fmla v6.2d, v11.2d, v28.2d
 	ADD $+168, R5, R11
 	ADD $+168, R5, R12
 	ADD $+168, R5, R13
 	ADD $+168, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd4b // fmla v11.2d, v10.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd1e // fmla v30.2d, v8.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
 	ADD $+144, R5, R11
 	ADD $+144, R5, R12
 	ADD $+144, R5, R13
 	ADD $+144, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V12.D2]
+	WORD $0x4e79cc68 // fmla v8.2d, v3.2d, v25.2d
+	WORD $0x4e7acce9 // fmla v9.2d, v7.2d, v26.2d
+	WORD $0x4e7bcc4a // fmla v10.2d, v2.2d, v27.2d
+	WORD $0x4e7ccccc // fmla v12.2d, v6.2d, v28.2d
 	ADD $+152, R5, R11
 	ADD $+152, R5, R12
 	ADD $+152, R5, R13
 	ADD $+152, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
 	ADD $+128, R5, R11
 	ADD $+128, R5, R12
 	ADD $+128, R5, R13
 	ADD $+128, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
 	ADD $+136, R5, R11
 	ADD $+136, R5, R12
 	ADD $+136, R5, R13
 	ADD $+136, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V12.D2]
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
 	ADD $+112, R5, R11
 	ADD $+112, R5, R12
 	ADD $+112, R5, R13
 	ADD $+112, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
 	ADD $+120, R5, R11
 	ADD $+120, R5, R12
 	ADD $+120, R5, R13
 	ADD $+120, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
 	ADD $+96, R5, R11
 	ADD $+96, R5, R12
 	ADD $+96, R5, R13
 	ADD $+96, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V12.D2]
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
 	ADD $+104, R5, R11
 	ADD $+104, R5, R12
 	ADD $+104, R5, R13
 	ADD $+104, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
 	ADD $+80, R5, R11
 	ADD $+80, R5, R12
 	ADD $+80, R5, R13
 	ADD $+80, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
 	ADD $+88, R5, R11
 	ADD $+88, R5, R12
 	ADD $+88, R5, R13
 	ADD $+88, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V12.D2]
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
 	ADD $+64, R5, R11
 	ADD $+64, R5, R12
 	ADD $+64, R5, R13
 	ADD $+64, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
 	ADD $+72, R5, R11
 	ADD $+72, R5, R12
 	ADD $+72, R5, R13
 	ADD $+72, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
 	ADD $+48, R5, R11
 	ADD $+48, R5, R12
 	ADD $+48, R5, R13
 	ADD $+48, R5, R14
-	VLD1R (R11), [V2.D2]
-	VLD1R (R12), [V3.D2]
-	VLD1R (R13), [V6.D2]
-	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	VLD1R (R11), [V8.D2]
+	VLD1R (R12), [V9.D2]
+	VLD1R (R13), [V10.D2]
+	VLD1R (R14), [V12.D2]
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
 	ADD $+56, R5, R11
 	ADD $+56, R5, R12
 	ADD $+56, R5, R13
 	ADD $+56, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
-	ADD $+32, R5, R11
-	ADD $+32, R5, R12
-	ADD $+32, R5, R13
-	ADD $+32, R5, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
-	VLD1R (R13), [V10.D2]
-	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
-	ADD $+40, R5, R11
-	ADD $+40, R5, R12
-	ADD $+40, R5, R13
-	ADD $+40, R5, R14
 	VLD1R (R11), [V2.D2]
 	VLD1R (R12), [V3.D2]
 	VLD1R (R13), [V6.D2]
 	VLD1R (R14), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
-	ADD $+16, R5, R11
-	ADD $+16, R5, R12
-	ADD $+16, R5, R13
-	ADD $+16, R5, R14
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
+	ADD $+32, R5, R11
+	ADD $+32, R5, R12
+	ADD $+32, R5, R13
+	ADD $+32, R5, R14
 	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
+	VLD1R (R12), [V29.D2]
 	VLD1R (R13), [V30.D2]
 	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
-	ADD $+24, R5, R11
-	ADD $+24, R5, R12
-	ADD $+24, R5, R13
-	ADD $+24, R5, R14
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
+	ADD $+40, R5, R11
+	ADD $+40, R5, R12
+	ADD $+40, R5, R13
+	ADD $+40, R5, R14
 	VLD1R (R11), [V8.D2]
 	VLD1R (R12), [V9.D2]
 	VLD1R (R13), [V10.D2]
 	VLD1R (R14), [V12.D2]
-	WORD $0x4e7acc48 // fmla v8.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
-	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
-	VLD1R (R5), [V2.D2]
-	VLD1R (R5), [V3.D2]
-	VLD1R (R5), [V6.D2]
-	VLD1R (R5), [V7.D2]
-	WORD $0x4e7acd62 // fmla v2.2d, v11.2d, v26.2d
-	WORD $0x4e7bcf23 // fmla v3.2d, v25.2d, v27.2d
-	WORD $0x4e7ccfc6 // fmla v6.2d, v30.2d, v28.2d
-	WORD $0x4e7dcfe7 // fmla v7.2d, v31.2d, v29.2d
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
+	ADD $+16, R5, R11
+	ADD $+16, R5, R12
+	ADD $+16, R5, R13
+	ADD $+16, R5, R14
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
+	ADD $+24, R5, R11
+	ADD $+24, R5, R12
+	ADD $+24, R5, R13
+	ADD $+24, R5, R14
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V29.D2]
+	VLD1R (R13), [V30.D2]
+	VLD1R (R14), [V31.D2]
+	WORD $0x4e79cd0b // fmla v11.2d, v8.2d, v25.2d
+	WORD $0x4e7acd3d // fmla v29.2d, v9.2d, v26.2d
+	WORD $0x4e7bcd5e // fmla v30.2d, v10.2d, v27.2d
+	WORD $0x4e7ccd9f // fmla v31.2d, v12.2d, v28.2d
+	VLD1R (R5), [V8.D2]
+	VLD1R (R5), [V9.D2]
+	VLD1R (R5), [V10.D2]
+	VLD1R (R5), [V12.D2]
+	WORD $0x4e79cc48 // fmla v8.2d, v2.2d, v25.2d
+	WORD $0x4e7acc69 // fmla v9.2d, v3.2d, v26.2d
+	WORD $0x4e7bccca // fmla v10.2d, v6.2d, v27.2d
+	WORD $0x4e7cccec // fmla v12.2d, v7.2d, v28.2d
 	ADD $+8, R5, R11
 	ADD $+8, R5, R12
 	ADD $+8, R5, R13
 	ADD $+8, R5, R14
-	VLD1R (R11), [V11.D2]
-	VLD1R (R12), [V25.D2]
-	VLD1R (R13), [V30.D2]
-	VLD1R (R14), [V31.D2]
-	WORD $0x4e7acd0b // fmla v11.2d, v8.2d, v26.2d
-	WORD $0x4e7bcd39 // fmla v25.2d, v9.2d, v27.2d
-	WORD $0x4e7ccd5e // fmla v30.2d, v10.2d, v28.2d
-	WORD $0x4e7dcd9f // fmla v31.2d, v12.2d, v29.2d
-	WORD $0x4e76cd62 // fmla v2.2d, v11.2d, v22.2d
-	WORD $0x4e77cf23 // fmla v3.2d, v25.2d, v23.2d
-	WORD $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
-	WORD $0x4e75cfe7 // fmla v7.2d, v31.2d, v21.2d
-	WORD $0x4e6ece42 // fmla v2.2d, v18.2d, v14.2d
-	WORD $0x4e6fce63 // fmla v3.2d, v19.2d, v15.2d
-	WORD $0x4e70ce86 // fmla v6.2d, v20.2d, v16.2d
-	WORD $0x4e71cda7 // fmla v7.2d, v13.2d, v17.2d
-	WORD $0x6e64fc08 // fdiv v8.2d, v0.2d, v4.2d
-	WORD $0x6e65fc29 // fdiv v9.2d, v1.2d, v5.2d
-	FMOVQ 16(RSP), F10
-	FMOVQ 160(RSP), F11
-	WORD $0x6e6bfd4c // fdiv v12.2d, v10.2d, v11.2d
-	FLDPQ 32(RSP), (F14, F13)
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	VLD1R (R13), [V6.D2]
+	VLD1R (R14), [V7.D2]
+	WORD $0x4e79cd62 // fmla v2.2d, v11.2d, v25.2d
+	WORD $0x4e7acfa3 // fmla v3.2d, v29.2d, v26.2d
+	WORD $0x4e7bcfc6 // fmla v6.2d, v30.2d, v27.2d
+	WORD $0x4e7ccfe7 // fmla v7.2d, v31.2d, v28.2d
+	WORD $0x4e76cc48 // fmla v8.2d, v2.2d, v22.2d
+	WORD $0x4e77cc69 // fmla v9.2d, v3.2d, v23.2d
+	WORD $0x4e78ccca // fmla v10.2d, v6.2d, v24.2d
+	WORD $0x4e75ccec // fmla v12.2d, v7.2d, v21.2d
+	WORD $0x4e6ece48 // fmla v8.2d, v18.2d, v14.2d
+	WORD $0x4e6fce69 // fmla v9.2d, v19.2d, v15.2d
+	WORD $0x4e70ce8a // fmla v10.2d, v20.2d, v16.2d
+	WORD $0x4e71cdac // fmla v12.2d, v13.2d, v17.2d
+	WORD $0x6e64fc02 // fdiv v2.2d, v0.2d, v4.2d
+	WORD $0x6e65fc23 // fdiv v3.2d, v1.2d, v5.2d
+	FMOVQ 144(RSP), F6
+	FMOVQ 96(RSP), F7
+	WORD $0x6e67fccb // fdiv v11.2d, v6.2d, v7.2d
+	FMOVQ 80(RSP), F13
+	FMOVQ 112(RSP), F14
 	WORD $0x6e6efdaf // fdiv v15.2d, v13.2d, v14.2d
-	FMOVQ 640(R17), F16
-	WORD $0x4ef08508 // add v8.2d, v8.2d, v16.2d
-	WORD $0x4ef08529 // add v9.2d, v9.2d, v16.2d
-	WORD $0x4ef0858c // add v12.2d, v12.2d, v16.2d
+	FMOVQ 560(R17), F16
+	WORD $0x4ef08442 // add v2.2d, v2.2d, v16.2d
+	WORD $0x4ef08463 // add v3.2d, v3.2d, v16.2d
+	WORD $0x4ef0856b // add v11.2d, v11.2d, v16.2d
 	WORD $0x4ef085ef // add v15.2d, v15.2d, v16.2d
-	FMOVQ 656(R17), F16
-	WORD $0x4e301d11 // and v17.16b, v8.16b, v16.16b
-	WORD $0x4e301d32 // and v18.16b, v9.16b, v16.16b
-	WORD $0x4e301d93 // and v19.16b, v12.16b, v16.16b
+	FMOVQ 576(R17), F16
+	WORD $0x4e301c51 // and v17.16b, v2.16b, v16.16b
+	WORD $0x4e301c72 // and v18.16b, v3.16b, v16.16b
+	WORD $0x4e301d73 // and v19.16b, v11.16b, v16.16b
 	WORD $0x4e301df0 // and v16.16b, v15.16b, v16.16b
-	FMOVQ 672(R17), F20
+	FMOVQ 592(R17), F20
 	WORD $0x4ef48631 // add v17.2d, v17.2d, v20.2d
 	WORD $0x4ef48652 // add v18.2d, v18.2d, v20.2d
 	WORD $0x4ef48673 // add v19.2d, v19.2d, v20.2d
 	WORD $0x4ef48610 // add v16.2d, v16.2d, v20.2d
-	WORD $0x6f4c0508 // ushr v8.2d, v8.2d, #52
-	WORD $0x6f4c0529 // ushr v9.2d, v9.2d, #52
-	WORD $0x6f4c058c // ushr v12.2d, v12.2d, #52
+	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
+	WORD $0x6f4c0463 // ushr v3.2d, v3.2d, #52
+	WORD $0x6f4c056b // ushr v11.2d, v11.2d, #52
 	WORD $0x6f4c05ef // ushr v15.2d, v15.2d, #52
-	FMOVQ 688(R17), F20
-	WORD $0x4eb41d08 // orr v8.16b, v8.16b, v20.16b
-	WORD $0x4eb41d29 // orr v9.16b, v9.16b, v20.16b
-	WORD $0x4eb41d8c // orr v12.16b, v12.16b, v20.16b
+	FMOVQ 608(R17), F20
+	WORD $0x4eb41c42 // orr v2.16b, v2.16b, v20.16b
+	WORD $0x4eb41c63 // orr v3.16b, v3.16b, v20.16b
+	WORD $0x4eb41d6b // orr v11.16b, v11.16b, v20.16b
 	WORD $0x4eb41def // orr v15.16b, v15.16b, v20.16b
-	FMOVQ 704(R17), F20
-	WORD $0x4ef4d508 // fsub v8.2d, v8.2d, v20.2d
-	WORD $0x4ef4d529 // fsub v9.2d, v9.2d, v20.2d
-	WORD $0x4ef4d58c // fsub v12.2d, v12.2d, v20.2d
+	FMOVQ 624(R17), F20
+	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
+	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
+	WORD $0x4ef4d56b // fsub v11.2d, v11.2d, v20.2d
 	WORD $0x4ef4d5ef // fsub v15.2d, v15.2d, v20.2d
-	FMOVQ 560(R17), F20
+	FMOVQ 480(R17), F20
 	WORD $0x4ef4d635 // fsub v21.2d, v17.2d, v20.2d
 	WORD $0x4ef4d656 // fsub v22.2d, v18.2d, v20.2d
 	WORD $0x4ef4d677 // fsub v23.2d, v19.2d, v20.2d
@@ -2222,16 +2803,16 @@ loop7:
 	WORD $0x6e72de56 // fmul v22.2d, v18.2d, v18.2d
 	WORD $0x6e73de77 // fmul v23.2d, v19.2d, v19.2d
 	WORD $0x6e70de18 // fmul v24.2d, v16.2d, v16.2d
-	FMOVQ 736(R17), F25
+	FMOVQ 656(R17), F25
 	VMOV V25.B16, V26.B16
 	VMOV V25.B16, V27.B16
 	VMOV V25.B16, V28.B16
-	FMOVQ 720(R17), F29
+	FMOVQ 640(R17), F29
 	WORD $0x4e75cfba // fmla v26.2d, v29.2d, v21.2d
 	WORD $0x4e76cfbb // fmla v27.2d, v29.2d, v22.2d
 	WORD $0x4e77cfbc // fmla v28.2d, v29.2d, v23.2d
 	WORD $0x4e78cfb9 // fmla v25.2d, v29.2d, v24.2d
-	FMOVQ 752(R17), F29
+	FMOVQ 672(R17), F29
 	VMOV V29.B16, V30.B16
 	VMOV V29.B16, V31.B16
 	VMOV V29.B16, V20.B16
@@ -2239,7 +2820,7 @@ loop7:
 	WORD $0x4e76cf7f // fmla v31.2d, v27.2d, v22.2d
 	WORD $0x4e77cf94 // fmla v20.2d, v28.2d, v23.2d
 	WORD $0x4e78cf3d // fmla v29.2d, v25.2d, v24.2d
-	FMOVQ 768(R17), F25
+	FMOVQ 688(R17), F25
 	VMOV V25.B16, V26.B16
 	VMOV V25.B16, V27.B16
 	VMOV V25.B16, V28.B16
@@ -2247,7 +2828,7 @@ loop7:
 	WORD $0x4e76cffb // fmla v27.2d, v31.2d, v22.2d
 	WORD $0x4e77ce9c // fmla v28.2d, v20.2d, v23.2d
 	WORD $0x4e78cfb9 // fmla v25.2d, v29.2d, v24.2d
-	FMOVQ 784(R17), F20
+	FMOVQ 704(R17), F20
 	VMOV V20.B16, V29.B16
 	VMOV V20.B16, V30.B16
 	VMOV V20.B16, V31.B16
@@ -2255,7 +2836,7 @@ loop7:
 	WORD $0x4e76cf7e // fmla v30.2d, v27.2d, v22.2d
 	WORD $0x4e77cf9f // fmla v31.2d, v28.2d, v23.2d
 	WORD $0x4e78cf34 // fmla v20.2d, v25.2d, v24.2d
-	FMOVQ 800(R17), F25
+	FMOVQ 720(R17), F25
 	VMOV V25.B16, V26.B16
 	VMOV V25.B16, V27.B16
 	VMOV V25.B16, V28.B16
@@ -2263,7 +2844,7 @@ loop7:
 	WORD $0x4e76cfdb // fmla v27.2d, v30.2d, v22.2d
 	WORD $0x4e77cffc // fmla v28.2d, v31.2d, v23.2d
 	WORD $0x4e78ce99 // fmla v25.2d, v20.2d, v24.2d
-	FMOVQ 816(R17), F20
+	FMOVQ 736(R17), F20
 	VMOV V20.B16, V29.B16
 	VMOV V20.B16, V30.B16
 	VMOV V20.B16, V31.B16
@@ -2275,56 +2856,56 @@ loop7:
 	WORD $0x6e76de56 // fmul v22.2d, v18.2d, v22.2d
 	WORD $0x6e77de77 // fmul v23.2d, v19.2d, v23.2d
 	WORD $0x6e78de18 // fmul v24.2d, v16.2d, v24.2d
-	FMOVQ 832(R17), F25
-	WORD $0x6e79dd1a // fmul v26.2d, v8.2d, v25.2d
-	WORD $0x6e79dd3b // fmul v27.2d, v9.2d, v25.2d
-	WORD $0x6e79dd9c // fmul v28.2d, v12.2d, v25.2d
+	FMOVQ 752(R17), F25
+	WORD $0x6e79dc5a // fmul v26.2d, v2.2d, v25.2d
+	WORD $0x6e79dc7b // fmul v27.2d, v3.2d, v25.2d
+	WORD $0x6e79dd7c // fmul v28.2d, v11.2d, v25.2d
 	WORD $0x6e79ddf9 // fmul v25.2d, v15.2d, v25.2d
 	WORD $0x4e7dceba // fmla v26.2d, v21.2d, v29.2d
 	WORD $0x4e7ecedb // fmla v27.2d, v22.2d, v30.2d
 	WORD $0x4e7fcefc // fmla v28.2d, v23.2d, v31.2d
 	WORD $0x4e74cf19 // fmla v25.2d, v24.2d, v20.2d
-	FMOVQ 864(R17), F20
+	FMOVQ 784(R17), F20
 	WORD $0x4e74ce3a // fmla v26.2d, v17.2d, v20.2d
 	WORD $0x4e74ce5b // fmla v27.2d, v18.2d, v20.2d
 	WORD $0x4e74ce7c // fmla v28.2d, v19.2d, v20.2d
 	WORD $0x4e74ce19 // fmla v25.2d, v16.2d, v20.2d
-	FMOVQ 848(R17), F16
-	WORD $0x4e70cd1a // fmla v26.2d, v8.2d, v16.2d
-	WORD $0x4e70cd3b // fmla v27.2d, v9.2d, v16.2d
-	WORD $0x4e70cd9c // fmla v28.2d, v12.2d, v16.2d
+	FMOVQ 768(R17), F16
+	WORD $0x4e70cc5a // fmla v26.2d, v2.2d, v16.2d
+	WORD $0x4e70cc7b // fmla v27.2d, v3.2d, v16.2d
+	WORD $0x4e70cd7c // fmla v28.2d, v11.2d, v16.2d
 	WORD $0x4e70cdf9 // fmla v25.2d, v15.2d, v16.2d
-	WORD $0x4e62d742 // fadd v2.2d, v26.2d, v2.2d
-	WORD $0x4e63d763 // fadd v3.2d, v27.2d, v3.2d
-	WORD $0x4e66d786 // fadd v6.2d, v28.2d, v6.2d
-	WORD $0x4e67d727 // fadd v7.2d, v25.2d, v7.2d
-	VMOVI $0, V8.B16
-	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
-	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
-	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x4e68d742 // fadd v2.2d, v26.2d, v8.2d
+	WORD $0x4e69d763 // fadd v3.2d, v27.2d, v9.2d
+	WORD $0x4e6ad788 // fadd v8.2d, v28.2d, v10.2d
+	WORD $0x4e6cd729 // fadd v9.2d, v25.2d, v12.2d
+	VMOVI $0, V10.B16
+	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
+	WORD $0x4e6af463 // fmax v3.2d, v3.2d, v10.2d
+	WORD $0x4e6af508 // fmax v8.2d, v8.2d, v10.2d
+	WORD $0x4e6af529 // fmax v9.2d, v9.2d, v10.2d
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	WORD $0x6e6edce7 // fmul v7.2d, v7.2d, v14.2d
-	FLDPQ 512(R8), (F8, F9)
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x6e6edd29 // fmul v9.2d, v9.2d, v14.2d
+	FLDPQ 512(R8), (F10, F11)
 	FLDPQ 544(R8), (F12, F15)
 	FMOVQ 64(RSP), F16
-	WORD $0x6eb01c48 // bit v8.16b, v2.16b, v16.16b
-	FMOVQ 80(RSP), F17
-	WORD $0x6eb11c69 // bit v9.16b, v3.16b, v17.16b
-	FMOVQ 112(RSP), F18
-	WORD $0x6eb21ccc // bit v12.16b, v6.16b, v18.16b
-	FMOVQ 144(RSP), F19
-	WORD $0x6eb31cef // bit v15.16b, v7.16b, v19.16b
-	FSTPQ (F8, F9), 512(R8)
+	WORD $0x6eb01c4a // bit v10.16b, v2.16b, v16.16b
+	FMOVQ 48(RSP), F17
+	WORD $0x6eb11c6b // bit v11.16b, v3.16b, v17.16b
+	FMOVQ 16(RSP), F18
+	WORD $0x6eb21d0c // bit v12.16b, v8.16b, v18.16b
+	FMOVQ 128(RSP), F19
+	WORD $0x6eb31d2f // bit v15.16b, v9.16b, v19.16b
+	FSTPQ (F10, F11), 512(R8)
 	FSTPQ (F12, F15), 544(R8)
 	ADD $+56, R4, R11
 	ADD $+56, R4, R12
 	ADD $+56, R4, R13
 	ADD $+56, R4, R14
-	VLD1R (R11), [V8.D2]
-	VLD1R (R12), [V9.D2]
+	VLD1R (R11), [V10.D2]
+	VLD1R (R12), [V11.D2]
 	VLD1R (R13), [V12.D2]
 	VLD1R (R14), [V15.D2]
 	ADD $+48, R4, R11
@@ -2335,26 +2916,26 @@ loop7:
 	VLD1R (R12), [V21.D2]
 	VLD1R (R13), [V22.D2]
 	VLD1R (R14), [V23.D2]
-	WORD $0x6e74dd08 // fmul v8.2d, v8.2d, v20.2d
-	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	WORD $0x6e74dd4a // fmul v10.2d, v10.2d, v20.2d
+	WORD $0x6e75dd6b // fmul v11.2d, v11.2d, v21.2d
 	WORD $0x6e76dd8c // fmul v12.2d, v12.2d, v22.2d
 	WORD $0x6e77ddef // fmul v15.2d, v15.2d, v23.2d
-	WORD $0x6e60dd00 // fmul v0.2d, v8.2d, v0.2d
-	WORD $0x6e61dd21 // fmul v1.2d, v9.2d, v1.2d
-	WORD $0x6e6add8a // fmul v10.2d, v12.2d, v10.2d
+	WORD $0x6e60dd40 // fmul v0.2d, v10.2d, v0.2d
+	WORD $0x6e61dd61 // fmul v1.2d, v11.2d, v1.2d
+	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
 	WORD $0x6e6ddded // fmul v13.2d, v15.2d, v13.2d
-	WORD $0x6e64dd04 // fmul v4.2d, v8.2d, v4.2d
-	WORD $0x6e65dd25 // fmul v5.2d, v9.2d, v5.2d
-	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
+	WORD $0x6e64dd44 // fmul v4.2d, v10.2d, v4.2d
+	WORD $0x6e65dd65 // fmul v5.2d, v11.2d, v5.2d
+	WORD $0x6e67dd87 // fmul v7.2d, v12.2d, v7.2d
 	WORD $0x6e6eddee // fmul v14.2d, v15.2d, v14.2d
-	FMOVQ 560(R17), F20
+	FMOVQ 480(R17), F20
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
 	VMOV V20.B16, V23.B16
 	VMOV V20.B16, V24.B16
 	WORD $0x4e64ce95 // fmla v21.2d, v20.2d, v4.2d
 	WORD $0x4e65ce96 // fmla v22.2d, v20.2d, v5.2d
-	WORD $0x4e6bce97 // fmla v23.2d, v20.2d, v11.2d
+	WORD $0x4e67ce97 // fmla v23.2d, v20.2d, v7.2d
 	WORD $0x4e6ece98 // fmla v24.2d, v20.2d, v14.2d
 	VMOV V20.B16, V25.B16
 	VMOV V20.B16, V26.B16
@@ -2362,7 +2943,7 @@ loop7:
 	VMOV V20.B16, V28.B16
 	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
 	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
 	WORD $0x4e6ecf1c // fmla v28.2d, v24.2d, v14.2d
 	VMOV V20.B16, V21.B16
 	VMOV V20.B16, V22.B16
@@ -2370,7 +2951,7 @@ loop7:
 	VMOV V20.B16, V24.B16
 	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
 	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
+	WORD $0x4e67cf77 // fmla v23.2d, v27.2d, v7.2d
 	WORD $0x4e6ecf98 // fmla v24.2d, v28.2d, v14.2d
 	VMOV V20.B16, V25.B16
 	VMOV V20.B16, V26.B16
@@ -2378,118 +2959,53 @@ loop7:
 	VMOV V20.B16, V28.B16
 	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
 	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e67cefb // fmla v27.2d, v23.2d, v7.2d
 	WORD $0x4e6ecf1c // fmla v28.2d, v24.2d, v14.2d
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
-	WORD $0x4e6ecf98 // fmla v24.2d, v28.2d, v14.2d
-	VMOV V20.B16, V25.B16
-	VMOV V20.B16, V26.B16
-	VMOV V20.B16, V27.B16
-	VMOV V20.B16, V28.B16
-	WORD $0x4e64ceb9 // fmla v25.2d, v21.2d, v4.2d
-	WORD $0x4e65ceda // fmla v26.2d, v22.2d, v5.2d
-	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
-	WORD $0x4e6ecf1c // fmla v28.2d, v24.2d, v14.2d
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e64cf35 // fmla v21.2d, v25.2d, v4.2d
-	WORD $0x4e65cf56 // fmla v22.2d, v26.2d, v5.2d
-	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
-	WORD $0x4e6ecf98 // fmla v24.2d, v28.2d, v14.2d
-	WORD $0x6e75dc00 // fmul v0.2d, v0.2d, v21.2d
-	WORD $0x6e76dc21 // fmul v1.2d, v1.2d, v22.2d
-	WORD $0x6e77dd44 // fmul v4.2d, v10.2d, v23.2d
-	WORD $0x6e78dda5 // fmul v5.2d, v13.2d, v24.2d
-	FMOVQ 512(R17), F10
-	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V13.B16
-	VMOV V10.B16, V14.B16
-	FMOVQ 880(R17), F21
-	WORD $0x4e60ceab // fmla v11.2d, v21.2d, v0.2d
+	WORD $0x6e79dc00 // fmul v0.2d, v0.2d, v25.2d
+	WORD $0x6e7adc21 // fmul v1.2d, v1.2d, v26.2d
+	WORD $0x6e7bdcc4 // fmul v4.2d, v6.2d, v27.2d
+	WORD $0x6e7cdda5 // fmul v5.2d, v13.2d, v28.2d
+	FMOVQ 800(R17), F6
+	VMOV V6.B16, V7.B16
+	VMOV V6.B16, V13.B16
+	VMOV V6.B16, V14.B16
+	FMOVQ 448(R17), F21
+	WORD $0x4e60cea7 // fmla v7.2d, v21.2d, v0.2d
 	WORD $0x4e61cead // fmla v13.2d, v21.2d, v1.2d
 	WORD $0x4e64ceae // fmla v14.2d, v21.2d, v4.2d
-	WORD $0x4e65ceaa // fmla v10.2d, v21.2d, v5.2d
-	FMOVQ 608(R17), F21
+	WORD $0x4e65cea6 // fmla v6.2d, v21.2d, v5.2d
+	FMOVQ 368(R17), F21
 	VMOV V21.B16, V22.B16
 	VMOV V21.B16, V23.B16
 	VMOV V21.B16, V24.B16
-	WORD $0x4e60cd76 // fmla v22.2d, v11.2d, v0.2d
+	WORD $0x4e60ccf6 // fmla v22.2d, v7.2d, v0.2d
 	WORD $0x4e61cdb7 // fmla v23.2d, v13.2d, v1.2d
 	WORD $0x4e64cdd8 // fmla v24.2d, v14.2d, v4.2d
-	WORD $0x4e65cd55 // fmla v21.2d, v10.2d, v5.2d
-	FMOVQ 528(R17), F10
-	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V13.B16
-	VMOV V10.B16, V14.B16
-	WORD $0x4e60cecb // fmla v11.2d, v22.2d, v0.2d
-	WORD $0x4e61ceed // fmla v13.2d, v23.2d, v1.2d
-	WORD $0x4e64cf0e // fmla v14.2d, v24.2d, v4.2d
-	WORD $0x4e65ceaa // fmla v10.2d, v21.2d, v5.2d
-	FMOVQ 896(R17), F21
-	VMOV V21.B16, V22.B16
-	VMOV V21.B16, V23.B16
-	VMOV V21.B16, V24.B16
-	WORD $0x4e60cd76 // fmla v22.2d, v11.2d, v0.2d
-	WORD $0x4e61cdb7 // fmla v23.2d, v13.2d, v1.2d
-	WORD $0x4e64cdd8 // fmla v24.2d, v14.2d, v4.2d
-	WORD $0x4e65cd55 // fmla v21.2d, v10.2d, v5.2d
-	FMOVQ 416(R17), F10
-	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V13.B16
-	VMOV V10.B16, V14.B16
-	WORD $0x4e60cecb // fmla v11.2d, v22.2d, v0.2d
-	WORD $0x4e61ceed // fmla v13.2d, v23.2d, v1.2d
-	WORD $0x4e64cf0e // fmla v14.2d, v24.2d, v4.2d
-	WORD $0x4e65ceaa // fmla v10.2d, v21.2d, v5.2d
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e60cd75 // fmla v21.2d, v11.2d, v0.2d
-	WORD $0x4e61cdb6 // fmla v22.2d, v13.2d, v1.2d
-	WORD $0x4e64cdd7 // fmla v23.2d, v14.2d, v4.2d
-	WORD $0x4e65cd54 // fmla v20.2d, v10.2d, v5.2d
-	WORD $0x6e62dd02 // fmul v2.2d, v8.2d, v2.2d
-	WORD $0x6e63dd23 // fmul v3.2d, v9.2d, v3.2d
-	WORD $0x6e66dd86 // fmul v6.2d, v12.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD $0x4ef5cc02 // fmls v2.2d, v0.2d, v21.2d
-	WORD $0x4ef6cc23 // fmls v3.2d, v1.2d, v22.2d
-	WORD $0x4ef7cc86 // fmls v6.2d, v4.2d, v23.2d
-	WORD $0x4ef4cca7 // fmls v7.2d, v5.2d, v20.2d
+	WORD $0x4e65ccd5 // fmla v21.2d, v6.2d, v5.2d
+	VMOV V20.B16, V6.B16
+	VMOV V20.B16, V7.B16
+	VMOV V20.B16, V13.B16
+	WORD $0x4e60cec6 // fmla v6.2d, v22.2d, v0.2d
+	WORD $0x4e61cee7 // fmla v7.2d, v23.2d, v1.2d
+	WORD $0x4e64cf0d // fmla v13.2d, v24.2d, v4.2d
+	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
+	WORD $0x6e62dd42 // fmul v2.2d, v10.2d, v2.2d
+	WORD $0x6e63dd63 // fmul v3.2d, v11.2d, v3.2d
+	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
+	WORD $0x6e69dde9 // fmul v9.2d, v15.2d, v9.2d
+	WORD $0x4ee6cc02 // fmls v2.2d, v0.2d, v6.2d
+	WORD $0x4ee7cc23 // fmls v3.2d, v1.2d, v7.2d
+	WORD $0x4eedcc88 // fmls v8.2d, v4.2d, v13.2d
+	WORD $0x4ef4cca9 // fmls v9.2d, v5.2d, v20.2d
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F4, F5)
 	WORD $0x6eb01c40 // bit v0.16b, v2.16b, v16.16b
 	WORD $0x6eb11c61 // bit v1.16b, v3.16b, v17.16b
-	WORD $0x6eb21cc4 // bit v4.16b, v6.16b, v18.16b
-	WORD $0x6eb31ce5 // bit v5.16b, v7.16b, v19.16b
+	WORD $0x6eb21d04 // bit v4.16b, v8.16b, v18.16b
+	WORD $0x6eb31d25 // bit v5.16b, v9.16b, v19.16b
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F4, F5), 32(R7)
-endif8:
-	ADD $+64, R7, R7
-	ADD $+64, R8, R8
-	ADD $+64, R9, R9
-	SUB $+1, R10, R10
-	CMP $+1, R10
-	BGE loop7
-endif6:
-endif5:
-	MOVD R1, R7
-	MOVD R2, R8
-	MOVD R3, R9
-	MOVD $8, R11
-	MOVD R11, R10
-	CMP $+1, R10
-	BLT endif9
-	PCALIGN $32
-loop10:
+endif11:
 	FLDPQ 0(R8), (F0, F1)
 	FLDPQ 32(R8), (F2, F3)
 	FLDPQ 512(R8), (F4, F5)
@@ -2532,7 +3048,7 @@ loop10:
 	VLD1R (R12), [V9.D2]
 	VLD1R (R13), [V10.D2]
 	VLD1R (R14), [V11.D2]
-	FMOVQ 416(R17), F12
+	FMOVQ 368(R17), F12
 	WORD $0x4e6ccc08 // fmla v8.2d, v0.2d, v12.2d
 	WORD $0x4e6ccc29 // fmla v9.2d, v1.2d, v12.2d
 	WORD $0x4e6ccc4a // fmla v10.2d, v2.2d, v12.2d
@@ -2547,7 +3063,7 @@ loop10:
 	WORD $0x6f7f042d // ushr v13.2d, v1.2d, #1
 	WORD $0x6f7f044e // ushr v14.2d, v2.2d, #1
 	WORD $0x6f7f046f // ushr v15.2d, v3.2d, #1
-	FMOVQ 432(R17), F16
+	FMOVQ 384(R17), F16
 	WORD $0x6eec860c // sub v12.2d, v16.2d, v12.2d
 	WORD $0x6eed860d // sub v13.2d, v16.2d, v13.2d
 	WORD $0x6eee860e // sub v14.2d, v16.2d, v14.2d
@@ -2556,7 +3072,7 @@ loop10:
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	FMOVQ 448(R17), F16
+	FMOVQ 400(R17), F16
 	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
@@ -2661,6 +3177,7 @@ loop10:
 	CMP $+1, R10
 	BGE loop10
 endif9:
+endif4:
 	ADD $+512, R1, R1
 	ADD $+512, R2, R2
 	ADD $+1024, R3, R3
@@ -2674,114 +3191,102 @@ DATA constants<>+0(SB)/8, $0xbf000000bf000000
 DATA constants<>+8(SB)/8, $0xbf000000bf000000
 DATA constants<>+16(SB)/8, $0x3f0000003f000000
 DATA constants<>+24(SB)/8, $0x3f0000003f000000
-DATA constants<>+32(SB)/8, $0xbdaaaaabbdaaaaab
-DATA constants<>+40(SB)/8, $0xbdaaaaabbdaaaaab
-DATA constants<>+48(SB)/8, $0xbdcccccdbdcccccd
-DATA constants<>+56(SB)/8, $0xbdcccccdbdcccccd
-DATA constants<>+64(SB)/8, $0xbe000000be000000
-DATA constants<>+72(SB)/8, $0xbe000000be000000
-DATA constants<>+80(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+88(SB)/8, $0xbe2aaaabbe2aaaab
-DATA constants<>+96(SB)/8, $0xbe800000be800000
-DATA constants<>+104(SB)/8, $0xbe800000be800000
-DATA constants<>+112(SB)/8, $0x3fc000003fc00000
-DATA constants<>+120(SB)/8, $0x3fc000003fc00000
-DATA constants<>+128(SB)/8, $0x3f8000003f800000
-DATA constants<>+136(SB)/8, $0x3f8000003f800000
-DATA constants<>+144(SB)/8, $0xbf600000bf600000
-DATA constants<>+152(SB)/8, $0xbf600000bf600000
-DATA constants<>+160(SB)/8, $0x4112000041120000
-DATA constants<>+168(SB)/8, $0x4112000041120000
-DATA constants<>+176(SB)/8, $0x3e4ccccd3e4ccccd
-DATA constants<>+184(SB)/8, $0x3e4ccccd3e4ccccd
-DATA constants<>+192(SB)/8, $0xbf533333bf533333
-DATA constants<>+200(SB)/8, $0xbf533333bf533333
-DATA constants<>+208(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+216(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+224(SB)/8, $0x007fffff007fffff
-DATA constants<>+232(SB)/8, $0x007fffff007fffff
-DATA constants<>+240(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+248(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+256(SB)/8, $0x4b4000004b400000
-DATA constants<>+264(SB)/8, $0x4b4000004b400000
-DATA constants<>+272(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+280(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+288(SB)/8, $0x3e98f0703e98f070
-DATA constants<>+296(SB)/8, $0x3e98f0703e98f070
-DATA constants<>+304(SB)/8, $0x3eccaf683eccaf68
-DATA constants<>+312(SB)/8, $0x3eccaf683eccaf68
-DATA constants<>+320(SB)/8, $0x3f2aaabd3f2aaabd
-DATA constants<>+328(SB)/8, $0x3f2aaabd3f2aaabd
-DATA constants<>+336(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+344(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+352(SB)/8, $0x3f3180003f318000
-DATA constants<>+360(SB)/8, $0x3f3180003f318000
-DATA constants<>+368(SB)/8, $0x4000000040000000
-DATA constants<>+376(SB)/8, $0x4000000040000000
-DATA constants<>+384(SB)/8, $0x3e1249253e124925
-DATA constants<>+392(SB)/8, $0x3e1249253e124925
-DATA constants<>+400(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+408(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+416(SB)/8, $0xbfe0000000000000
-DATA constants<>+424(SB)/8, $0xbfe0000000000000
-DATA constants<>+432(SB)/8, $0x5fe6eb50c7b537a9
-DATA constants<>+440(SB)/8, $0x5fe6eb50c7b537a9
-DATA constants<>+448(SB)/8, $0x3fe0000000000000
-DATA constants<>+456(SB)/8, $0x3fe0000000000000
-DATA constants<>+464(SB)/8, $0xbfb5555555555555
-DATA constants<>+472(SB)/8, $0xbfb5555555555555
-DATA constants<>+480(SB)/8, $0xbfb999999999999a
-DATA constants<>+488(SB)/8, $0xbfb999999999999a
-DATA constants<>+496(SB)/8, $0xbfc0000000000000
-DATA constants<>+504(SB)/8, $0xbfc0000000000000
-DATA constants<>+512(SB)/8, $0xbfc5555555555555
-DATA constants<>+520(SB)/8, $0xbfc5555555555555
-DATA constants<>+528(SB)/8, $0xbfd0000000000000
-DATA constants<>+536(SB)/8, $0xbfd0000000000000
-DATA constants<>+544(SB)/8, $0x3ff8000000000000
-DATA constants<>+552(SB)/8, $0x3ff8000000000000
-DATA constants<>+560(SB)/8, $0x3ff0000000000000
-DATA constants<>+568(SB)/8, $0x3ff0000000000000
-DATA constants<>+576(SB)/8, $0xbfec000000000000
-DATA constants<>+584(SB)/8, $0xbfec000000000000
-DATA constants<>+592(SB)/8, $0x4022400000000000
-DATA constants<>+600(SB)/8, $0x4022400000000000
-DATA constants<>+608(SB)/8, $0x3fc999999999999a
-DATA constants<>+616(SB)/8, $0x3fc999999999999a
-DATA constants<>+624(SB)/8, $0xbfea666666666666
-DATA constants<>+632(SB)/8, $0xbfea666666666666
-DATA constants<>+640(SB)/8, $0x00095f619980c433
-DATA constants<>+648(SB)/8, $0x00095f619980c433
-DATA constants<>+656(SB)/8, $0x000fffffffffffff
-DATA constants<>+664(SB)/8, $0x000fffffffffffff
-DATA constants<>+672(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+680(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+688(SB)/8, $0x4338000000000000
-DATA constants<>+696(SB)/8, $0x4338000000000000
-DATA constants<>+704(SB)/8, $0x43380000000003ff
-DATA constants<>+712(SB)/8, $0x43380000000003ff
-DATA constants<>+720(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+728(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+736(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+744(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+752(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+760(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+768(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+776(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+784(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+792(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+800(SB)/8, $0x3fd999999997fee6
-DATA constants<>+808(SB)/8, $0x3fd999999997fee6
-DATA constants<>+816(SB)/8, $0x3fe5555555555592
-DATA constants<>+824(SB)/8, $0x3fe5555555555592
-DATA constants<>+832(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+840(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+848(SB)/8, $0x3fe6300000000000
-DATA constants<>+856(SB)/8, $0x3fe6300000000000
-DATA constants<>+864(SB)/8, $0x4000000000000000
-DATA constants<>+872(SB)/8, $0x4000000000000000
-DATA constants<>+880(SB)/8, $0x3fc2492492492492
-DATA constants<>+888(SB)/8, $0x3fc2492492492492
-DATA constants<>+896(SB)/8, $0x3fd5555555555555
-DATA constants<>+904(SB)/8, $0x3fd5555555555555
-GLOBL constants<>(SB), RODATA|NOPTR, $960
+DATA constants<>+32(SB)/8, $0xbe000000be000000
+DATA constants<>+40(SB)/8, $0xbe000000be000000
+DATA constants<>+48(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+56(SB)/8, $0xbe2aaaabbe2aaaab
+DATA constants<>+64(SB)/8, $0xbe800000be800000
+DATA constants<>+72(SB)/8, $0xbe800000be800000
+DATA constants<>+80(SB)/8, $0x3fc000003fc00000
+DATA constants<>+88(SB)/8, $0x3fc000003fc00000
+DATA constants<>+96(SB)/8, $0x3f8000003f800000
+DATA constants<>+104(SB)/8, $0x3f8000003f800000
+DATA constants<>+112(SB)/8, $0xbf600000bf600000
+DATA constants<>+120(SB)/8, $0xbf600000bf600000
+DATA constants<>+128(SB)/8, $0x4112000041120000
+DATA constants<>+136(SB)/8, $0x4112000041120000
+DATA constants<>+144(SB)/8, $0x3e4ccccd3e4ccccd
+DATA constants<>+152(SB)/8, $0x3e4ccccd3e4ccccd
+DATA constants<>+160(SB)/8, $0xbf533333bf533333
+DATA constants<>+168(SB)/8, $0xbf533333bf533333
+DATA constants<>+176(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+184(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+192(SB)/8, $0x007fffff007fffff
+DATA constants<>+200(SB)/8, $0x007fffff007fffff
+DATA constants<>+208(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+216(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+224(SB)/8, $0x4b4000004b400000
+DATA constants<>+232(SB)/8, $0x4b4000004b400000
+DATA constants<>+240(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+248(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+256(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+264(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+272(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+280(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+288(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+296(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+304(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+312(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+320(SB)/8, $0x3f3180003f318000
+DATA constants<>+328(SB)/8, $0x3f3180003f318000
+DATA constants<>+336(SB)/8, $0x4000000040000000
+DATA constants<>+344(SB)/8, $0x4000000040000000
+DATA constants<>+352(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+360(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+368(SB)/8, $0xbfe0000000000000
+DATA constants<>+376(SB)/8, $0xbfe0000000000000
+DATA constants<>+384(SB)/8, $0x5fe6eb50c7b537a9
+DATA constants<>+392(SB)/8, $0x5fe6eb50c7b537a9
+DATA constants<>+400(SB)/8, $0x3fe0000000000000
+DATA constants<>+408(SB)/8, $0x3fe0000000000000
+DATA constants<>+416(SB)/8, $0xbfc0000000000000
+DATA constants<>+424(SB)/8, $0xbfc0000000000000
+DATA constants<>+432(SB)/8, $0xbfc5555555555555
+DATA constants<>+440(SB)/8, $0xbfc5555555555555
+DATA constants<>+448(SB)/8, $0xbfd0000000000000
+DATA constants<>+456(SB)/8, $0xbfd0000000000000
+DATA constants<>+464(SB)/8, $0x3ff8000000000000
+DATA constants<>+472(SB)/8, $0x3ff8000000000000
+DATA constants<>+480(SB)/8, $0x3ff0000000000000
+DATA constants<>+488(SB)/8, $0x3ff0000000000000
+DATA constants<>+496(SB)/8, $0xbfec000000000000
+DATA constants<>+504(SB)/8, $0xbfec000000000000
+DATA constants<>+512(SB)/8, $0x4022400000000000
+DATA constants<>+520(SB)/8, $0x4022400000000000
+DATA constants<>+528(SB)/8, $0x3fc999999999999a
+DATA constants<>+536(SB)/8, $0x3fc999999999999a
+DATA constants<>+544(SB)/8, $0xbfea666666666666
+DATA constants<>+552(SB)/8, $0xbfea666666666666
+DATA constants<>+560(SB)/8, $0x00095f619980c433
+DATA constants<>+568(SB)/8, $0x00095f619980c433
+DATA constants<>+576(SB)/8, $0x000fffffffffffff
+DATA constants<>+584(SB)/8, $0x000fffffffffffff
+DATA constants<>+592(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+600(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+608(SB)/8, $0x4338000000000000
+DATA constants<>+616(SB)/8, $0x4338000000000000
+DATA constants<>+624(SB)/8, $0x43380000000003ff
+DATA constants<>+632(SB)/8, $0x43380000000003ff
+DATA constants<>+640(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+648(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+656(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+664(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+672(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+680(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+688(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+696(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+704(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+712(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+720(SB)/8, $0x3fd999999997fee6
+DATA constants<>+728(SB)/8, $0x3fd999999997fee6
+DATA constants<>+736(SB)/8, $0x3fe5555555555592
+DATA constants<>+744(SB)/8, $0x3fe5555555555592
+DATA constants<>+752(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+760(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+768(SB)/8, $0x3fe6300000000000
+DATA constants<>+776(SB)/8, $0x3fe6300000000000
+DATA constants<>+784(SB)/8, $0x4000000000000000
+DATA constants<>+792(SB)/8, $0x4000000000000000
+DATA constants<>+800(SB)/8, $0x3fd5555555555555
+DATA constants<>+808(SB)/8, $0x3fd5555555555555
+GLOBL constants<>(SB), RODATA|NOPTR, $832

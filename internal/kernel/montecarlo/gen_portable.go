@@ -37,8 +37,8 @@ func Tilt[T ~float32 | ~float64](isa machine.ISA, wide int, steps int, dst []T, 
 	tiltGo[T](wide, steps, dst, normals, state, parameters)
 }
 
-// Scramble writes rows of uniform numbers. Each takes two coordinates, with their bits reversed,
-// and 32 keys, and holds the first coordinate under each key and then the second.
+// Scramble writes rows of uniform numbers. Each takes four coordinates, with their bits reversed,
+// and 16 keys, and holds each coordinate in turn under each key.
 func Scramble[T ~float32 | ~float64](isa machine.ISA, rows int, dst []T, coordinates []uint32, keys []uint32) {
 	scrambleGo[T](rows, dst, coordinates, keys)
 }

@@ -137,146 +137,110 @@ loop2:
 	WORD $0x6e26dcc1 // fmul v1.4s, v6.4s, v6.4s
 	WORD $0x6e27dce2 // fmul v2.4s, v7.4s, v7.4s
 	WORD $0x6e24dc83 // fmul v3.4s, v4.4s, v4.4s
-	ADD $+64, R1, R3
-	ADD $+64, R1, R4
-	ADD $+64, R1, R5
-	ADD $+64, R1, R6
-	VLD1R (R3), [V8.S4]
-	VLD1R (R4), [V10.S4]
-	VLD1R (R5), [V11.S4]
-	VLD1R (R6), [V12.S4]
-	ADD $+68, R1, R3
-	ADD $+68, R1, R4
-	ADD $+68, R1, R5
-	ADD $+68, R1, R6
-	VLD1R (R3), [V13.S4]
-	VLD1R (R4), [V14.S4]
-	VLD1R (R5), [V15.S4]
-	VLD1R (R6), [V16.S4]
 	ADD $+56, R1, R3
 	ADD $+56, R1, R4
 	ADD $+56, R1, R5
 	ADD $+56, R1, R6
-	VLD1R (R3), [V17.S4]
-	VLD1R (R4), [V18.S4]
-	VLD1R (R5), [V19.S4]
-	VLD1R (R6), [V20.S4]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
-	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
-	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
+	VLD1R (R3), [V8.S4]
+	VLD1R (R4), [V10.S4]
+	VLD1R (R5), [V11.S4]
+	VLD1R (R6), [V12.S4]
 	ADD $+60, R1, R3
 	ADD $+60, R1, R4
 	ADD $+60, R1, R5
 	ADD $+60, R1, R6
-	VLD1R (R3), [V8.S4]
-	VLD1R (R4), [V10.S4]
-	VLD1R (R5), [V11.S4]
-	VLD1R (R6), [V12.S4]
-	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
-	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
-	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	VLD1R (R3), [V13.S4]
+	VLD1R (R4), [V14.S4]
+	VLD1R (R5), [V15.S4]
+	VLD1R (R6), [V16.S4]
 	ADD $+48, R1, R3
 	ADD $+48, R1, R4
 	ADD $+48, R1, R5
 	ADD $+48, R1, R6
-	VLD1R (R3), [V13.S4]
-	VLD1R (R4), [V14.S4]
-	VLD1R (R5), [V15.S4]
-	VLD1R (R6), [V16.S4]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	VLD1R (R3), [V17.S4]
+	VLD1R (R4), [V18.S4]
+	VLD1R (R5), [V19.S4]
+	VLD1R (R6), [V20.S4]
+	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
+	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
+	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
+	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
 	ADD $+52, R1, R3
 	ADD $+52, R1, R4
 	ADD $+52, R1, R5
 	ADD $+52, R1, R6
-	VLD1R (R3), [V17.S4]
-	VLD1R (R4), [V18.S4]
-	VLD1R (R5), [V19.S4]
-	VLD1R (R6), [V20.S4]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
-	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
-	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
+	VLD1R (R3), [V8.S4]
+	VLD1R (R4), [V10.S4]
+	VLD1R (R5), [V11.S4]
+	VLD1R (R6), [V12.S4]
+	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
 	ADD $+40, R1, R3
 	ADD $+40, R1, R4
 	ADD $+40, R1, R5
 	ADD $+40, R1, R6
-	VLD1R (R3), [V8.S4]
-	VLD1R (R4), [V10.S4]
-	VLD1R (R5), [V11.S4]
-	VLD1R (R6), [V12.S4]
-	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
-	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
-	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	VLD1R (R3), [V13.S4]
+	VLD1R (R4), [V14.S4]
+	VLD1R (R5), [V15.S4]
+	VLD1R (R6), [V16.S4]
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $+44, R1, R3
 	ADD $+44, R1, R4
 	ADD $+44, R1, R5
 	ADD $+44, R1, R6
-	VLD1R (R3), [V13.S4]
-	VLD1R (R4), [V14.S4]
-	VLD1R (R5), [V15.S4]
-	VLD1R (R6), [V16.S4]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	VLD1R (R3), [V17.S4]
+	VLD1R (R4), [V18.S4]
+	VLD1R (R5), [V19.S4]
+	VLD1R (R6), [V20.S4]
+	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
+	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
+	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
+	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
 	ADD $+32, R1, R3
 	ADD $+32, R1, R4
 	ADD $+32, R1, R5
 	ADD $+32, R1, R6
-	VLD1R (R3), [V17.S4]
-	VLD1R (R4), [V18.S4]
-	VLD1R (R5), [V19.S4]
-	VLD1R (R6), [V20.S4]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
-	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
-	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
+	VLD1R (R3), [V8.S4]
+	VLD1R (R4), [V10.S4]
+	VLD1R (R5), [V11.S4]
+	VLD1R (R6), [V12.S4]
+	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
 	ADD $+36, R1, R3
 	ADD $+36, R1, R4
 	ADD $+36, R1, R5
 	ADD $+36, R1, R6
-	VLD1R (R3), [V8.S4]
-	VLD1R (R4), [V10.S4]
-	VLD1R (R5), [V11.S4]
-	VLD1R (R6), [V12.S4]
-	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
-	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
-	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	VLD1R (R3), [V13.S4]
+	VLD1R (R4), [V14.S4]
+	VLD1R (R5), [V15.S4]
+	VLD1R (R6), [V16.S4]
+	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
+	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
+	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
+	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
 	ADD $+24, R1, R3
 	ADD $+24, R1, R4
 	ADD $+24, R1, R5
 	ADD $+24, R1, R6
-	VLD1R (R3), [V13.S4]
-	VLD1R (R4), [V14.S4]
-	VLD1R (R5), [V15.S4]
-	VLD1R (R6), [V16.S4]
-	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
-	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
-	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
+	VLD1R (R3), [V17.S4]
+	VLD1R (R4), [V18.S4]
+	VLD1R (R5), [V19.S4]
+	VLD1R (R6), [V20.S4]
+	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
+	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
+	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
+	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
 	ADD $+28, R1, R3
 	ADD $+28, R1, R4
 	ADD $+28, R1, R5
 	ADD $+28, R1, R6
-	VLD1R (R3), [V17.S4]
-	VLD1R (R4), [V18.S4]
-	VLD1R (R5), [V19.S4]
-	VLD1R (R6), [V20.S4]
-	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
-	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
-	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
-	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
-	ADD $+16, R1, R3
-	ADD $+16, R1, R4
-	ADD $+16, R1, R5
-	ADD $+16, R1, R6
 	VLD1R (R3), [V8.S4]
 	VLD1R (R4), [V10.S4]
 	VLD1R (R5), [V11.S4]
@@ -285,10 +249,10 @@ loop2:
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
 	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
 	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
-	ADD $+20, R1, R3
-	ADD $+20, R1, R4
-	ADD $+20, R1, R5
-	ADD $+20, R1, R6
+	ADD $+16, R1, R3
+	ADD $+16, R1, R4
+	ADD $+16, R1, R5
+	ADD $+16, R1, R6
 	VLD1R (R3), [V13.S4]
 	VLD1R (R4), [V14.S4]
 	VLD1R (R5), [V15.S4]
@@ -297,10 +261,10 @@ loop2:
 	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
 	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
 	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
-	ADD $+8, R1, R3
-	ADD $+8, R1, R4
-	ADD $+8, R1, R5
-	ADD $+8, R1, R6
+	ADD $+20, R1, R3
+	ADD $+20, R1, R4
+	ADD $+20, R1, R5
+	ADD $+20, R1, R6
 	VLD1R (R3), [V17.S4]
 	VLD1R (R4), [V18.S4]
 	VLD1R (R5), [V19.S4]
@@ -309,10 +273,10 @@ loop2:
 	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
 	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
 	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
-	ADD $+12, R1, R3
-	ADD $+12, R1, R4
-	ADD $+12, R1, R5
-	ADD $+12, R1, R6
+	ADD $+8, R1, R3
+	ADD $+8, R1, R4
+	ADD $+8, R1, R5
+	ADD $+8, R1, R6
 	VLD1R (R3), [V8.S4]
 	VLD1R (R4), [V10.S4]
 	VLD1R (R5), [V11.S4]
@@ -321,30 +285,42 @@ loop2:
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
 	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
 	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
-	VLD1R (R1), [V13.S4]
-	VLD1R (R1), [V14.S4]
-	VLD1R (R1), [V15.S4]
-	VLD1R (R1), [V16.S4]
+	ADD $+12, R1, R3
+	ADD $+12, R1, R4
+	ADD $+12, R1, R5
+	ADD $+12, R1, R6
+	VLD1R (R3), [V13.S4]
+	VLD1R (R4), [V14.S4]
+	VLD1R (R5), [V15.S4]
+	VLD1R (R6), [V16.S4]
 	WORD $0x4e20ce2d // fmla v13.4s, v17.4s, v0.4s
 	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
 	WORD $0x4e22ce6f // fmla v15.4s, v19.4s, v2.4s
 	WORD $0x4e23ce90 // fmla v16.4s, v20.4s, v3.4s
-	ADD $+4, R1, R3
-	ADD $+4, R1, R4
-	ADD $+4, R1, R5
-	ADD $+4, R1, R6
-	VLD1R (R3), [V17.S4]
-	VLD1R (R4), [V18.S4]
-	VLD1R (R5), [V19.S4]
-	VLD1R (R6), [V20.S4]
+	VLD1R (R1), [V17.S4]
+	VLD1R (R1), [V18.S4]
+	VLD1R (R1), [V19.S4]
+	VLD1R (R1), [V20.S4]
 	WORD $0x4e20cd11 // fmla v17.4s, v8.4s, v0.4s
 	WORD $0x4e21cd52 // fmla v18.4s, v10.4s, v1.4s
 	WORD $0x4e22cd73 // fmla v19.4s, v11.4s, v2.4s
 	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
-	WORD $0x4e25ce2d // fmla v13.4s, v17.4s, v5.4s
-	WORD $0x4e26ce4e // fmla v14.4s, v18.4s, v6.4s
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e24ce90 // fmla v16.4s, v20.4s, v4.4s
+	ADD $+4, R1, R3
+	ADD $+4, R1, R4
+	ADD $+4, R1, R5
+	ADD $+4, R1, R6
+	VLD1R (R3), [V8.S4]
+	VLD1R (R4), [V10.S4]
+	VLD1R (R5), [V11.S4]
+	VLD1R (R6), [V12.S4]
+	WORD $0x4e20cda8 // fmla v8.4s, v13.4s, v0.4s
+	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
+	WORD $0x4e22cdeb // fmla v11.4s, v15.4s, v2.4s
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e25cd11 // fmla v17.4s, v8.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd73 // fmla v19.4s, v11.4s, v7.4s
+	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	FMOVQ 240(R17), F4
@@ -355,10 +331,10 @@ loop2:
 	WORD $0x4e29cc26 // fmla v6.4s, v1.4s, v9.4s
 	WORD $0x4e29cc47 // fmla v7.4s, v2.4s, v9.4s
 	WORD $0x4e29cc64 // fmla v4.4s, v3.4s, v9.4s
-	WORD $0x6e25dda0 // fmul v0.4s, v13.4s, v5.4s
-	WORD $0x6e26ddc1 // fmul v1.4s, v14.4s, v6.4s
-	WORD $0x6e27dde2 // fmul v2.4s, v15.4s, v7.4s
-	WORD $0x6e24de03 // fmul v3.4s, v16.4s, v4.4s
+	WORD $0x6e25de20 // fmul v0.4s, v17.4s, v5.4s
+	WORD $0x6e26de41 // fmul v1.4s, v18.4s, v6.4s
+	WORD $0x6e27de62 // fmul v2.4s, v19.4s, v7.4s
+	WORD $0x6e24de83 // fmul v3.4s, v20.4s, v4.4s
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
 	ADD $+64, R0, R0
@@ -634,350 +610,206 @@ loop2:
 	WORD $0x6e62dc45 // fmul v5.2d, v2.2d, v2.2d
 	WORD $0x6e64dc86 // fmul v6.2d, v4.2d, v4.2d
 	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
-	ADD $+256, R1, R3
-	ADD $+256, R1, R4
-	ADD $+256, R1, R5
-	ADD $+256, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	ADD $+264, R1, R3
-	ADD $+264, R1, R4
-	ADD $+264, R1, R5
-	ADD $+264, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	ADD $+240, R1, R3
-	ADD $+240, R1, R4
-	ADD $+240, R1, R5
-	ADD $+240, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
-	ADD $+248, R1, R3
-	ADD $+248, R1, R4
-	ADD $+248, R1, R5
-	ADD $+248, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
-	ADD $+224, R1, R3
-	ADD $+224, R1, R4
-	ADD $+224, R1, R5
-	ADD $+224, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	ADD $+232, R1, R3
-	ADD $+232, R1, R4
-	ADD $+232, R1, R5
-	ADD $+232, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
-	ADD $+208, R1, R3
-	ADD $+208, R1, R4
-	ADD $+208, R1, R5
-	ADD $+208, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
-	ADD $+216, R1, R3
-	ADD $+216, R1, R4
-	ADD $+216, R1, R5
-	ADD $+216, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	ADD $+192, R1, R3
-	ADD $+192, R1, R4
-	ADD $+192, R1, R5
-	ADD $+192, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
-	ADD $+200, R1, R3
-	ADD $+200, R1, R4
-	ADD $+200, R1, R5
-	ADD $+200, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+176, R1, R3
 	ADD $+176, R1, R4
 	ADD $+176, R1, R5
 	ADD $+176, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
 	ADD $+184, R1, R3
 	ADD $+184, R1, R4
 	ADD $+184, R1, R5
 	ADD $+184, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
 	ADD $+160, R1, R3
 	ADD $+160, R1, R4
 	ADD $+160, R1, R5
 	ADD $+160, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
 	ADD $+168, R1, R3
 	ADD $+168, R1, R4
 	ADD $+168, R1, R5
 	ADD $+168, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
+	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+144, R1, R3
 	ADD $+144, R1, R4
 	ADD $+144, R1, R5
 	ADD $+144, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $+152, R1, R3
 	ADD $+152, R1, R4
 	ADD $+152, R1, R5
 	ADD $+152, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
 	ADD $+128, R1, R3
 	ADD $+128, R1, R4
 	ADD $+128, R1, R5
 	ADD $+128, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
+	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+136, R1, R3
 	ADD $+136, R1, R4
 	ADD $+136, R1, R5
 	ADD $+136, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $+112, R1, R3
 	ADD $+112, R1, R4
 	ADD $+112, R1, R5
 	ADD $+112, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
 	ADD $+120, R1, R3
 	ADD $+120, R1, R4
 	ADD $+120, R1, R5
 	ADD $+120, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
+	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+96, R1, R3
 	ADD $+96, R1, R4
 	ADD $+96, R1, R5
 	ADD $+96, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $+104, R1, R3
 	ADD $+104, R1, R4
 	ADD $+104, R1, R5
 	ADD $+104, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
 	ADD $+80, R1, R3
 	ADD $+80, R1, R4
 	ADD $+80, R1, R5
 	ADD $+80, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
+	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+88, R1, R3
 	ADD $+88, R1, R4
 	ADD $+88, R1, R5
 	ADD $+88, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $+64, R1, R3
 	ADD $+64, R1, R4
 	ADD $+64, R1, R5
 	ADD $+64, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
 	ADD $+72, R1, R3
 	ADD $+72, R1, R4
 	ADD $+72, R1, R5
 	ADD $+72, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	VLD1R (R3), [V8.D2]
+	VLD1R (R4), [V10.D2]
+	VLD1R (R5), [V11.D2]
+	VLD1R (R6), [V12.D2]
+	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
+	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
 	ADD $+48, R1, R3
 	ADD $+48, R1, R4
 	ADD $+48, R1, R5
 	ADD $+48, R1, R6
-	VLD1R (R3), [V17.D2]
-	VLD1R (R4), [V18.D2]
-	VLD1R (R5), [V19.D2]
-	VLD1R (R6), [V20.D2]
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
-	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
-	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	VLD1R (R3), [V13.D2]
+	VLD1R (R4), [V14.D2]
+	VLD1R (R5), [V15.D2]
+	VLD1R (R6), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	ADD $+56, R1, R3
 	ADD $+56, R1, R4
 	ADD $+56, R1, R5
 	ADD $+56, R1, R6
-	VLD1R (R3), [V8.D2]
-	VLD1R (R4), [V10.D2]
-	VLD1R (R5), [V11.D2]
-	VLD1R (R6), [V12.D2]
-	WORD $0x4e63cda8 // fmla v8.2d, v13.2d, v3.2d
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
-	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
-	ADD $+32, R1, R3
-	ADD $+32, R1, R4
-	ADD $+32, R1, R5
-	ADD $+32, R1, R6
-	VLD1R (R3), [V13.D2]
-	VLD1R (R4), [V14.D2]
-	VLD1R (R5), [V15.D2]
-	VLD1R (R6), [V16.D2]
-	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
-	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
-	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	ADD $+40, R1, R3
-	ADD $+40, R1, R4
-	ADD $+40, R1, R5
-	ADD $+40, R1, R6
 	VLD1R (R3), [V17.D2]
 	VLD1R (R4), [V18.D2]
 	VLD1R (R5), [V19.D2]
@@ -986,10 +818,10 @@ loop2:
 	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
 	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
 	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
-	ADD $+16, R1, R3
-	ADD $+16, R1, R4
-	ADD $+16, R1, R5
-	ADD $+16, R1, R6
+	ADD $+32, R1, R3
+	ADD $+32, R1, R4
+	ADD $+32, R1, R5
+	ADD $+32, R1, R6
 	VLD1R (R3), [V8.D2]
 	VLD1R (R4), [V10.D2]
 	VLD1R (R5), [V11.D2]
@@ -998,10 +830,10 @@ loop2:
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
 	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
-	ADD $+24, R1, R3
-	ADD $+24, R1, R4
-	ADD $+24, R1, R5
-	ADD $+24, R1, R6
+	ADD $+40, R1, R3
+	ADD $+40, R1, R4
+	ADD $+40, R1, R5
+	ADD $+40, R1, R6
 	VLD1R (R3), [V13.D2]
 	VLD1R (R4), [V14.D2]
 	VLD1R (R5), [V15.D2]
@@ -1010,18 +842,22 @@ loop2:
 	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
 	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
 	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	VLD1R (R1), [V17.D2]
-	VLD1R (R1), [V18.D2]
-	VLD1R (R1), [V19.D2]
-	VLD1R (R1), [V20.D2]
+	ADD $+16, R1, R3
+	ADD $+16, R1, R4
+	ADD $+16, R1, R5
+	ADD $+16, R1, R6
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
 	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
 	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
 	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
 	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
-	ADD $+8, R1, R3
-	ADD $+8, R1, R4
-	ADD $+8, R1, R5
-	ADD $+8, R1, R6
+	ADD $+24, R1, R3
+	ADD $+24, R1, R4
+	ADD $+24, R1, R5
+	ADD $+24, R1, R6
 	VLD1R (R3), [V8.D2]
 	VLD1R (R4), [V10.D2]
 	VLD1R (R5), [V11.D2]
@@ -1030,10 +866,30 @@ loop2:
 	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
 	WORD $0x4e66cdeb // fmla v11.2d, v15.2d, v6.2d
 	WORD $0x4e67ce0c // fmla v12.2d, v16.2d, v7.2d
-	WORD $0x4e61cd11 // fmla v17.2d, v8.2d, v1.2d
-	WORD $0x4e62cd52 // fmla v18.2d, v10.2d, v2.2d
-	WORD $0x4e64cd73 // fmla v19.2d, v11.2d, v4.2d
-	WORD $0x4e60cd94 // fmla v20.2d, v12.2d, v0.2d
+	VLD1R (R1), [V13.D2]
+	VLD1R (R1), [V14.D2]
+	VLD1R (R1), [V15.D2]
+	VLD1R (R1), [V16.D2]
+	WORD $0x4e63ce2d // fmla v13.2d, v17.2d, v3.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
+	ADD $+8, R1, R3
+	ADD $+8, R1, R4
+	ADD $+8, R1, R5
+	ADD $+8, R1, R6
+	VLD1R (R3), [V17.D2]
+	VLD1R (R4), [V18.D2]
+	VLD1R (R5), [V19.D2]
+	VLD1R (R6), [V20.D2]
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4e65cd52 // fmla v18.2d, v10.2d, v5.2d
+	WORD $0x4e66cd73 // fmla v19.2d, v11.2d, v6.2d
+	WORD $0x4e67cd94 // fmla v20.2d, v12.2d, v7.2d
+	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
+	WORD $0x4e62ce4e // fmla v14.2d, v18.2d, v2.2d
+	WORD $0x4e64ce6f // fmla v15.2d, v19.2d, v4.2d
+	WORD $0x4e60ce90 // fmla v16.2d, v20.2d, v0.2d
 	FLDPQ 0(R0), (F0, F1)
 	FLDPQ 32(R0), (F2, F3)
 	FMOVQ 592(R17), F4
@@ -1044,10 +900,10 @@ loop2:
 	WORD $0x4e69cc26 // fmla v6.2d, v1.2d, v9.2d
 	WORD $0x4e69cc47 // fmla v7.2d, v2.2d, v9.2d
 	WORD $0x4e69cc64 // fmla v4.2d, v3.2d, v9.2d
-	WORD $0x6e65de20 // fmul v0.2d, v17.2d, v5.2d
-	WORD $0x6e66de41 // fmul v1.2d, v18.2d, v6.2d
-	WORD $0x6e67de62 // fmul v2.2d, v19.2d, v7.2d
-	WORD $0x6e64de83 // fmul v3.2d, v20.2d, v4.2d
+	WORD $0x6e65dda0 // fmul v0.2d, v13.2d, v5.2d
+	WORD $0x6e66ddc1 // fmul v1.2d, v14.2d, v6.2d
+	WORD $0x6e67dde2 // fmul v2.2d, v15.2d, v7.2d
+	WORD $0x6e64de03 // fmul v3.2d, v16.2d, v4.2d
 	FSTPQ (F0, F1), 0(R0)
 	FSTPQ (F2, F3), 32(R0)
 	ADD $+64, R0, R0

@@ -13,7 +13,7 @@ TEXT ·scrambleF32AVX2(SB), $0-32
 	CMPQ BX, $+1
 	JLT endif1
 loop2:
-	MOVQ $2, DI
+	MOVQ $4, DI
 	MOVQ DI, SI
 	CMPQ SI, $+1
 	JLT endif3
@@ -46,52 +46,6 @@ loop4:
 	VSUBPS constants<>+288(SB), Y1, Y1
 	VMOVUPS Y1, (AX)
 	VMOVUPS 32(DX), Y1
-	VPADDD Y1, Y0, Y2
-	VPSRLD $0x10, Y1, Y1
-	VORPS constants<>+32(SB), Y1, Y1
-	VPMULLD Y1, Y2, Y1
-	VPMULLD constants<>+64(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPMULLD constants<>+96(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPSHUFB constants<>+128(SB), Y1, Y1
-	VMOVUPS constants<>+160(SB), Y2
-	VANDPS Y2, Y1, Y3
-	VMOVUPS constants<>+192(SB), Y4
-	VPSHUFB Y3, Y4, Y3
-	VPSRLD $0x04, Y1, Y1
-	VANDPS Y2, Y1, Y1
-	VMOVUPS constants<>+224(SB), Y2
-	VPSHUFB Y1, Y2, Y1
-	VORPS Y1, Y3, Y1
-	VPSRLD $0x09, Y1, Y1
-	VORPS constants<>+256(SB), Y1, Y1
-	VSUBPS constants<>+288(SB), Y1, Y1
-	VMOVUPS Y1, 32(AX)
-	VMOVUPS 64(DX), Y1
-	VPADDD Y1, Y0, Y2
-	VPSRLD $0x10, Y1, Y1
-	VORPS constants<>+32(SB), Y1, Y1
-	VPMULLD Y1, Y2, Y1
-	VPMULLD constants<>+64(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPMULLD constants<>+96(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPSHUFB constants<>+128(SB), Y1, Y1
-	VMOVUPS constants<>+160(SB), Y2
-	VANDPS Y2, Y1, Y3
-	VMOVUPS constants<>+192(SB), Y4
-	VPSHUFB Y3, Y4, Y3
-	VPSRLD $0x04, Y1, Y1
-	VANDPS Y2, Y1, Y1
-	VMOVUPS constants<>+224(SB), Y2
-	VPSHUFB Y1, Y2, Y1
-	VORPS Y1, Y3, Y1
-	VPSRLD $0x09, Y1, Y1
-	VORPS constants<>+256(SB), Y1, Y1
-	VSUBPS constants<>+288(SB), Y1, Y1
-	VMOVUPS Y1, 64(AX)
-	VMOVUPS 96(DX), Y1
 	VPADDD Y1, Y0, Y0
 	VPSRLD $0x10, Y1, Y1
 	VORPS constants<>+32(SB), Y1, Y1
@@ -113,14 +67,14 @@ loop4:
 	VPSRLD $0x09, Y0, Y0
 	VORPS constants<>+256(SB), Y0, Y0
 	VSUBPS constants<>+288(SB), Y0, Y0
-	VMOVUPS Y0, 96(AX)
-	ADDQ $+128, AX
+	VMOVUPS Y0, 32(AX)
+	ADDQ $+64, AX
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
 	JGE loop4
 endif3:
-	ADDQ $+128, DX
+	ADDQ $+64, DX
 	ADDQ $-1, BX
 	CMPQ BX, $+1
 	JGE loop2
@@ -137,7 +91,7 @@ TEXT ·scrambleF64AVX2(SB), $0-32
 	CMPQ BX, $+1
 	JLT endif1
 loop2:
-	MOVQ $2, DI
+	MOVQ $4, DI
 	MOVQ DI, SI
 	CMPQ SI, $+1
 	JLT endif3
@@ -179,70 +133,6 @@ loop4:
 	VMOVUPS Y2, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS 32(DX), Y1
-	VPADDD Y1, Y0, Y2
-	VPSRLD $0x10, Y1, Y1
-	VORPS constants<>+32(SB), Y1, Y1
-	VPMULLD Y1, Y2, Y1
-	VPMULLD constants<>+64(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPMULLD constants<>+96(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPSHUFB constants<>+128(SB), Y1, Y1
-	VMOVUPS constants<>+160(SB), Y2
-	VANDPS Y2, Y1, Y3
-	VMOVUPS constants<>+192(SB), Y4
-	VPSHUFB Y3, Y4, Y3
-	VPSRLD $0x04, Y1, Y1
-	VANDPS Y2, Y1, Y1
-	VMOVUPS constants<>+224(SB), Y2
-	VPSHUFB Y1, Y2, Y1
-	VORPS Y1, Y3, Y1
-	VXORPS X2, X2, X2
-	VUNPCKLPS Y1, Y2, Y3
-	VUNPCKHPS Y1, Y2, Y1
-	VINSERTF128 $0x01, X1, Y3, Y2
-	VPERM2F128 $0x31, Y1, Y3, Y1
-	VPSRLQ $0x0c, Y2, Y2
-	VORPS constants<>+320(SB), Y2, Y2
-	VSUBPD constants<>+352(SB), Y2, Y2
-	VPSRLQ $0x0c, Y1, Y1
-	VORPS constants<>+320(SB), Y1, Y1
-	VSUBPD constants<>+352(SB), Y1, Y1
-	VMOVUPS Y2, 64(AX)
-	VMOVUPS Y1, 96(AX)
-	VMOVUPS 64(DX), Y1
-	VPADDD Y1, Y0, Y2
-	VPSRLD $0x10, Y1, Y1
-	VORPS constants<>+32(SB), Y1, Y1
-	VPMULLD Y1, Y2, Y1
-	VPMULLD constants<>+64(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPMULLD constants<>+96(SB), Y1, Y2
-	VXORPS Y2, Y1, Y1
-	VPSHUFB constants<>+128(SB), Y1, Y1
-	VMOVUPS constants<>+160(SB), Y2
-	VANDPS Y2, Y1, Y3
-	VMOVUPS constants<>+192(SB), Y4
-	VPSHUFB Y3, Y4, Y3
-	VPSRLD $0x04, Y1, Y1
-	VANDPS Y2, Y1, Y1
-	VMOVUPS constants<>+224(SB), Y2
-	VPSHUFB Y1, Y2, Y1
-	VORPS Y1, Y3, Y1
-	VXORPS X2, X2, X2
-	VUNPCKLPS Y1, Y2, Y3
-	VUNPCKHPS Y1, Y2, Y1
-	VINSERTF128 $0x01, X1, Y3, Y2
-	VPERM2F128 $0x31, Y1, Y3, Y1
-	VPSRLQ $0x0c, Y2, Y2
-	VORPS constants<>+320(SB), Y2, Y2
-	VSUBPD constants<>+352(SB), Y2, Y2
-	VPSRLQ $0x0c, Y1, Y1
-	VORPS constants<>+320(SB), Y1, Y1
-	VSUBPD constants<>+352(SB), Y1, Y1
-	VMOVUPS Y2, 128(AX)
-	VMOVUPS Y1, 160(AX)
-	VMOVUPS 96(DX), Y1
 	VPADDD Y1, Y0, Y0
 	VPSRLD $0x10, Y1, Y1
 	VORPS constants<>+32(SB), Y1, Y1
@@ -272,15 +162,15 @@ loop4:
 	VPSRLQ $0x0c, Y0, Y0
 	VORPS constants<>+320(SB), Y0, Y0
 	VSUBPD constants<>+352(SB), Y0, Y0
-	VMOVUPS Y1, 192(AX)
-	VMOVUPS Y0, 224(AX)
-	ADDQ $+256, AX
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS Y0, 96(AX)
+	ADDQ $+128, AX
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
 	JGE loop4
 endif3:
-	ADDQ $+128, DX
+	ADDQ $+64, DX
 	ADDQ $-1, BX
 	CMPQ BX, $+1
 	JGE loop2
@@ -297,7 +187,7 @@ TEXT ·scrambleF32AVX512(SB), $0-32
 	CMPQ BX, $+1
 	JLT endif1
 loop2:
-	MOVQ $2, DI
+	MOVQ $4, DI
 	MOVQ DI, SI
 	CMPQ SI, $+1
 	JLT endif3
@@ -307,29 +197,6 @@ loop4:
 	VPMULLD constants<>+384(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VMOVUPS (DX), Z1
-	VPADDD Z1, Z0, Z2
-	VPSRLD $0x10, Z1, Z1
-	VORPS constants<>+448(SB), Z1, Z1
-	VPMULLD Z1, Z2, Z1
-	VPMULLD constants<>+512(SB), Z1, Z2
-	VXORPS Z2, Z1, Z1
-	VPMULLD constants<>+576(SB), Z1, Z2
-	VXORPS Z2, Z1, Z1
-	VPSHUFB constants<>+640(SB), Z1, Z1
-	VMOVUPS constants<>+704(SB), Z2
-	VANDPS Z2, Z1, Z3
-	VMOVUPS constants<>+768(SB), Z4
-	VPSHUFB Z3, Z4, Z3
-	VPSRLD $0x04, Z1, Z1
-	VANDPS Z2, Z1, Z1
-	VMOVUPS constants<>+832(SB), Z2
-	VPSHUFB Z1, Z2, Z1
-	VORPS Z1, Z3, Z1
-	VPSRLD $0x09, Z1, Z1
-	VORPS constants<>+896(SB), Z1, Z1
-	VSUBPS constants<>+960(SB), Z1, Z1
-	VMOVUPS Z1, (AX)
-	VMOVUPS 64(DX), Z1
 	VPADDD Z1, Z0, Z0
 	VPSRLD $0x10, Z1, Z1
 	VORPS constants<>+448(SB), Z1, Z1
@@ -351,14 +218,14 @@ loop4:
 	VPSRLD $0x09, Z0, Z0
 	VORPS constants<>+896(SB), Z0, Z0
 	VSUBPS constants<>+960(SB), Z0, Z0
-	VMOVUPS Z0, 64(AX)
-	ADDQ $+128, AX
+	VMOVUPS Z0, (AX)
+	ADDQ $+64, AX
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
 	JGE loop4
 endif3:
-	ADDQ $+128, DX
+	ADDQ $+64, DX
 	ADDQ $-1, BX
 	CMPQ BX, $+1
 	JGE loop2
@@ -375,7 +242,7 @@ TEXT ·scrambleF64AVX512(SB), $0-32
 	CMPQ BX, $+1
 	JLT endif1
 loop2:
-	MOVQ $2, DI
+	MOVQ $4, DI
 	MOVQ DI, SI
 	CMPQ SI, $+1
 	JLT endif3
@@ -385,39 +252,6 @@ loop4:
 	VPMULLD constants<>+384(SB), Z0, Z1
 	VXORPS Z1, Z0, Z0
 	VMOVUPS (DX), Z1
-	VPADDD Z1, Z0, Z2
-	VPSRLD $0x10, Z1, Z1
-	VORPS constants<>+448(SB), Z1, Z1
-	VPMULLD Z1, Z2, Z1
-	VPMULLD constants<>+512(SB), Z1, Z2
-	VXORPS Z2, Z1, Z1
-	VPMULLD constants<>+576(SB), Z1, Z2
-	VXORPS Z2, Z1, Z1
-	VPSHUFB constants<>+640(SB), Z1, Z1
-	VMOVUPS constants<>+704(SB), Z2
-	VANDPS Z2, Z1, Z3
-	VMOVUPS constants<>+768(SB), Z4
-	VPSHUFB Z3, Z4, Z3
-	VPSRLD $0x04, Z1, Z1
-	VANDPS Z2, Z1, Z1
-	VMOVUPS constants<>+832(SB), Z2
-	VPSHUFB Z1, Z2, Z1
-	VORPS Z1, Z3, Z1
-	VXORPS X2, X2, X2
-	VMOVUPS Z2, Z3
-	VMOVUPS constants<>+1024(SB), Z4
-	VPERMT2PS Z1, Z4, Z3
-	VMOVUPS constants<>+1088(SB), Z4
-	VPERMT2PS Z1, Z4, Z2
-	VPSRLQ $0x0c, Z3, Z1
-	VORPS constants<>+1152(SB), Z1, Z1
-	VSUBPD constants<>+1216(SB), Z1, Z1
-	VPSRLQ $0x0c, Z2, Z2
-	VORPS constants<>+1152(SB), Z2, Z2
-	VSUBPD constants<>+1216(SB), Z2, Z2
-	VMOVUPS Z1, (AX)
-	VMOVUPS Z2, 64(AX)
-	VMOVUPS 64(DX), Z1
 	VPADDD Z1, Z0, Z0
 	VPSRLD $0x10, Z1, Z1
 	VORPS constants<>+448(SB), Z1, Z1
@@ -448,15 +282,15 @@ loop4:
 	VPSRLQ $0x0c, Z1, Z1
 	VORPS constants<>+1152(SB), Z1, Z1
 	VSUBPD constants<>+1216(SB), Z1, Z1
-	VMOVUPS Z0, 128(AX)
-	VMOVUPS Z1, 192(AX)
-	ADDQ $+256, AX
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ $+128, AX
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
 	JGE loop4
 endif3:
-	ADDQ $+128, DX
+	ADDQ $+64, DX
 	ADDQ $-1, BX
 	CMPQ BX, $+1
 	JGE loop2

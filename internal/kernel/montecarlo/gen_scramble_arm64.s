@@ -14,7 +14,7 @@ TEXT ·scrambleF32NEON(SB), $0-32
 	CMP $+1, R3
 	BLT endif1
 loop2:
-	MOVD $2, R5
+	MOVD $4, R5
 	MOVD R5, R4
 	CMP $+1, R4
 	BLT endif3
@@ -103,98 +103,6 @@ loop4:
 	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
 	FMOVQ F1, 32(R0)
 	FMOVQ 48(R2), F1
-	WORD $0x4ea1840c // add v12.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d81 // mul v1.4s, v12.4s, v1.4s
-	WORD $0x4ea29c2c // mul v12.4s, v1.4s, v2.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4ea49c2c // mul v12.4s, v1.4s, v4.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4e261cac // and v12.16b, v5.16b, v6.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e271c2c // and v12.16b, v1.16b, v7.16b
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	WORD $0x4e0c012c // tbl v12.16b, {v9.16b}, v12.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 48(R0)
-	FMOVQ 64(R2), F1
-	WORD $0x4ea1840c // add v12.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d81 // mul v1.4s, v12.4s, v1.4s
-	WORD $0x4ea29c2c // mul v12.4s, v1.4s, v2.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4ea49c2c // mul v12.4s, v1.4s, v4.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4e261cac // and v12.16b, v5.16b, v6.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e271c2c // and v12.16b, v1.16b, v7.16b
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	WORD $0x4e0c012c // tbl v12.16b, {v9.16b}, v12.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 64(R0)
-	FMOVQ 80(R2), F1
-	WORD $0x4ea1840c // add v12.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d81 // mul v1.4s, v12.4s, v1.4s
-	WORD $0x4ea29c2c // mul v12.4s, v1.4s, v2.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4ea49c2c // mul v12.4s, v1.4s, v4.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4e261cac // and v12.16b, v5.16b, v6.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e271c2c // and v12.16b, v1.16b, v7.16b
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	WORD $0x4e0c012c // tbl v12.16b, {v9.16b}, v12.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 80(R0)
-	FMOVQ 96(R2), F1
-	WORD $0x4ea1840c // add v12.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d81 // mul v1.4s, v12.4s, v1.4s
-	WORD $0x4ea29c2c // mul v12.4s, v1.4s, v2.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4ea49c2c // mul v12.4s, v1.4s, v4.4s
-	WORD $0x6e2c1c21 // eor v1.16b, v1.16b, v12.16b
-	WORD $0x4e261cac // and v12.16b, v5.16b, v6.16b
-	WORD $0x4e0c0021 // tbl v1.16b, {v1.16b}, v12.16b
-	WORD $0x4e271c2c // and v12.16b, v1.16b, v7.16b
-	WORD $0x4e261d8c // and v12.16b, v12.16b, v6.16b
-	WORD $0x4e0c012c // tbl v12.16b, {v9.16b}, v12.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d81 // orr v1.16b, v12.16b, v1.16b
-	WORD $0x6f370421 // ushr v1.4s, v1.4s, #9
-	WORD $0x4ea81c21 // orr v1.16b, v1.16b, v8.16b
-	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 96(R0)
-	FMOVQ 112(R2), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
@@ -216,14 +124,14 @@ loop4:
 	WORD $0x6f370400 // ushr v0.4s, v0.4s, #9
 	WORD $0x4ea81c00 // orr v0.16b, v0.16b, v8.16b
 	WORD $0x4eabd400 // fsub v0.4s, v0.4s, v11.4s
-	FMOVQ F0, 112(R0)
-	ADD $+128, R0, R0
+	FMOVQ F0, 48(R0)
+	ADD $+64, R0, R0
 	ADD $+4, R1, R1
 	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
-	ADD $+128, R2, R2
+	ADD $+64, R2, R2
 	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop2
@@ -240,7 +148,7 @@ TEXT ·scrambleF64NEON(SB), $0-32
 	CMP $+1, R3
 	BLT endif1
 loop2:
-	MOVD $2, R5
+	MOVD $4, R5
 	MOVD R5, R4
 	CMP $+1, R4
 	BLT endif3
@@ -345,118 +253,6 @@ loop4:
 	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
 	FSTPQ (F11, F1), 64(R0)
 	FMOVQ 48(R2), F1
-	WORD $0x4ea1840b // add v11.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d61 // mul v1.4s, v11.4s, v1.4s
-	WORD $0x4ea29c2b // mul v11.4s, v1.4s, v2.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4ea49c2b // mul v11.4s, v1.4s, v4.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4e261cab // and v11.16b, v5.16b, v6.16b
-	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
-	WORD $0x4e271c2b // and v11.16b, v1.16b, v7.16b
-	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	WORD $0x4e0b012b // tbl v11.16b, {v9.16b}, v11.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
-	WORD $0x4e81390b // zip1 v11.4s, v8.4s, v1.4s
-	WORD $0x4e817901 // zip2 v1.4s, v8.4s, v1.4s
-	WORD $0x6f74056b // ushr v11.2d, v11.2d, #12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6f740421 // ushr v1.2d, v1.2d, #12
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
-	FSTPQ (F11, F1), 96(R0)
-	FMOVQ 64(R2), F1
-	WORD $0x4ea1840b // add v11.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d61 // mul v1.4s, v11.4s, v1.4s
-	WORD $0x4ea29c2b // mul v11.4s, v1.4s, v2.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4ea49c2b // mul v11.4s, v1.4s, v4.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4e261cab // and v11.16b, v5.16b, v6.16b
-	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
-	WORD $0x4e271c2b // and v11.16b, v1.16b, v7.16b
-	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	WORD $0x4e0b012b // tbl v11.16b, {v9.16b}, v11.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
-	WORD $0x4e81390b // zip1 v11.4s, v8.4s, v1.4s
-	WORD $0x4e817901 // zip2 v1.4s, v8.4s, v1.4s
-	WORD $0x6f74056b // ushr v11.2d, v11.2d, #12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6f740421 // ushr v1.2d, v1.2d, #12
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
-	FSTPQ (F11, F1), 128(R0)
-	FMOVQ 80(R2), F1
-	WORD $0x4ea1840b // add v11.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d61 // mul v1.4s, v11.4s, v1.4s
-	WORD $0x4ea29c2b // mul v11.4s, v1.4s, v2.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4ea49c2b // mul v11.4s, v1.4s, v4.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4e261cab // and v11.16b, v5.16b, v6.16b
-	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
-	WORD $0x4e271c2b // and v11.16b, v1.16b, v7.16b
-	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	WORD $0x4e0b012b // tbl v11.16b, {v9.16b}, v11.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
-	WORD $0x4e81390b // zip1 v11.4s, v8.4s, v1.4s
-	WORD $0x4e817901 // zip2 v1.4s, v8.4s, v1.4s
-	WORD $0x6f74056b // ushr v11.2d, v11.2d, #12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6f740421 // ushr v1.2d, v1.2d, #12
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
-	FSTPQ (F11, F1), 160(R0)
-	FMOVQ 96(R2), F1
-	WORD $0x4ea1840b // add v11.4s, v0.4s, v1.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x4ea19d61 // mul v1.4s, v11.4s, v1.4s
-	WORD $0x4ea29c2b // mul v11.4s, v1.4s, v2.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4ea49c2b // mul v11.4s, v1.4s, v4.4s
-	WORD $0x6e2b1c21 // eor v1.16b, v1.16b, v11.16b
-	WORD $0x4e261cab // and v11.16b, v5.16b, v6.16b
-	WORD $0x4e0b0021 // tbl v1.16b, {v1.16b}, v11.16b
-	WORD $0x4e271c2b // and v11.16b, v1.16b, v7.16b
-	WORD $0x4e261d6b // and v11.16b, v11.16b, v6.16b
-	WORD $0x4e0b012b // tbl v11.16b, {v9.16b}, v11.16b
-	WORD $0x6f3c0421 // ushr v1.4s, v1.4s, #4
-	WORD $0x4e271c21 // and v1.16b, v1.16b, v7.16b
-	WORD $0x4e261c21 // and v1.16b, v1.16b, v6.16b
-	WORD $0x4e010141 // tbl v1.16b, {v10.16b}, v1.16b
-	WORD $0x4ea11d61 // orr v1.16b, v11.16b, v1.16b
-	WORD $0x4e81390b // zip1 v11.4s, v8.4s, v1.4s
-	WORD $0x4e817901 // zip2 v1.4s, v8.4s, v1.4s
-	WORD $0x6f74056b // ushr v11.2d, v11.2d, #12
-	WORD $0x4eac1d6b // orr v11.16b, v11.16b, v12.16b
-	WORD $0x4eedd56b // fsub v11.2d, v11.2d, v13.2d
-	WORD $0x6f740421 // ushr v1.2d, v1.2d, #12
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
-	FSTPQ (F11, F1), 192(R0)
-	FMOVQ 112(R2), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
@@ -483,14 +279,14 @@ loop4:
 	WORD $0x6f740400 // ushr v0.2d, v0.2d, #12
 	WORD $0x4eac1c00 // orr v0.16b, v0.16b, v12.16b
 	WORD $0x4eedd400 // fsub v0.2d, v0.2d, v13.2d
-	FSTPQ (F1, F0), 224(R0)
-	ADD $+256, R0, R0
+	FSTPQ (F1, F0), 96(R0)
+	ADD $+128, R0, R0
 	ADD $+4, R1, R1
 	SUB $+1, R4, R4
 	CMP $+1, R4
 	BGE loop4
 endif3:
-	ADD $+128, R2, R2
+	ADD $+64, R2, R2
 	SUB $+1, R3, R3
 	CMP $+1, R3
 	BGE loop2

@@ -526,6 +526,8 @@ else3:
 	VLD1R (R4), [V5.S4]
 	ADD $+24, R6, R4
 	VLD1R (R4), [V6.S4]
+	ADD $+28, R6, R4
+	VLD1R (R4), [V7.S4]
 	MOVD R1, R0
 	CMP $+1, R0
 	BLT endif17
@@ -539,193 +541,225 @@ loop18:
 	BLT endif19
 	PCALIGN $32
 loop20:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 32(R6), (F9, F10)
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	VMOV V0.B16, V15.B16
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
 	VMOV V0.B16, V16.B16
 	VMOV V0.B16, V17.B16
 	VMOV V0.B16, V18.B16
-	WORD $0x4e2bcc2f // fmla v15.4s, v1.4s, v11.4s
+	VMOV V0.B16, V19.B16
 	WORD $0x4e2ccc30 // fmla v16.4s, v1.4s, v12.4s
 	WORD $0x4e2dcc31 // fmla v17.4s, v1.4s, v13.4s
 	WORD $0x4e2ecc32 // fmla v18.4s, v1.4s, v14.4s
-	WORD $0x4e2fd4eb // fadd v11.4s, v7.4s, v15.4s
+	WORD $0x4e2fcc33 // fmla v19.4s, v1.4s, v15.4s
 	WORD $0x4e30d50c // fadd v12.4s, v8.4s, v16.4s
 	WORD $0x4e31d52d // fadd v13.4s, v9.4s, v17.4s
 	WORD $0x4e32d54e // fadd v14.4s, v10.4s, v18.4s
-	FSTPQ (F11, F12), 0(R6)
-	FSTPQ (F13, F14), 32(R6)
-	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4e33d56f // fadd v15.4s, v11.4s, v19.4s
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	WORD $0x4ea3d510 // fsub v16.4s, v8.4s, v3.4s
+	WORD $0x4ea3d531 // fsub v17.4s, v9.4s, v3.4s
+	WORD $0x4ea3d552 // fsub v18.4s, v10.4s, v3.4s
+	WORD $0x4ea3d573 // fsub v19.4s, v11.4s, v3.4s
+	WORD $0x6e22de10 // fmul v16.4s, v16.4s, v2.4s
+	WORD $0x6e22de31 // fmul v17.4s, v17.4s, v2.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x6e22de73 // fmul v19.4s, v19.4s, v2.4s
+	VMOVI $0, V20.B16
+	WORD $0x4e34f610 // fmax v16.4s, v16.4s, v20.4s
+	WORD $0x4e34f631 // fmax v17.4s, v17.4s, v20.4s
+	WORD $0x4e34f652 // fmax v18.4s, v18.4s, v20.4s
+	WORD $0x4e34f673 // fmax v19.4s, v19.4s, v20.4s
+	WORD $0x4ea3d595 // fsub v21.4s, v12.4s, v3.4s
+	WORD $0x4ea3d5b6 // fsub v22.4s, v13.4s, v3.4s
+	WORD $0x4ea3d5d7 // fsub v23.4s, v14.4s, v3.4s
+	WORD $0x4ea3d5f8 // fsub v24.4s, v15.4s, v3.4s
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x6e22ded6 // fmul v22.4s, v22.4s, v2.4s
+	WORD $0x6e22def7 // fmul v23.4s, v23.4s, v2.4s
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x4e34f6b5 // fmax v21.4s, v21.4s, v20.4s
+	WORD $0x4e34f6d6 // fmax v22.4s, v22.4s, v20.4s
+	WORD $0x4e34f6f7 // fmax v23.4s, v23.4s, v20.4s
+	WORD $0x4e34f718 // fmax v24.4s, v24.4s, v20.4s
+	WORD $0x6e35de10 // fmul v16.4s, v16.4s, v21.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
 	WORD $0x4ea3d508 // fsub v8.4s, v8.4s, v3.4s
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
-	WORD $0x6e22dce7 // fmul v7.4s, v7.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
 	WORD $0x6e22dd08 // fmul v8.4s, v8.4s, v2.4s
 	WORD $0x6e22dd29 // fmul v9.4s, v9.4s, v2.4s
 	WORD $0x6e22dd4a // fmul v10.4s, v10.4s, v2.4s
-	VMOVI $0, V15.B16
-	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
-	WORD $0x4e2ff508 // fmax v8.4s, v8.4s, v15.4s
-	WORD $0x4e2ff529 // fmax v9.4s, v9.4s, v15.4s
-	WORD $0x4e2ff54a // fmax v10.4s, v10.4s, v15.4s
-	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x4e34f508 // fmax v8.4s, v8.4s, v20.4s
+	WORD $0x4e34f529 // fmax v9.4s, v9.4s, v20.4s
+	WORD $0x4e34f54a // fmax v10.4s, v10.4s, v20.4s
+	WORD $0x4e34f56b // fmax v11.4s, v11.4s, v20.4s
 	WORD $0x4ea3d58c // fsub v12.4s, v12.4s, v3.4s
 	WORD $0x4ea3d5ad // fsub v13.4s, v13.4s, v3.4s
 	WORD $0x4ea3d5ce // fsub v14.4s, v14.4s, v3.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x4ea3d5ef // fsub v15.4s, v15.4s, v3.4s
 	WORD $0x6e22dd8c // fmul v12.4s, v12.4s, v2.4s
 	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
 	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
-	WORD $0x4e2ff58c // fmax v12.4s, v12.4s, v15.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
-	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e24dce7 // fmul v7.4s, v7.4s, v4.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
-	FLDPQ 0(R4), (F11, F12)
-	FLDPQ 32(R4), (F13, F14)
-	FLDPQ 256(R4), (F15, F16)
-	FLDPQ 288(R4), (F17, F18)
+	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x4e34f58c // fmax v12.4s, v12.4s, v20.4s
+	WORD $0x4e34f5ad // fmax v13.4s, v13.4s, v20.4s
+	WORD $0x4e34f5ce // fmax v14.4s, v14.4s, v20.4s
+	WORD $0x4e34f5ef // fmax v15.4s, v15.4s, v20.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
 	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
-	FMOVQ 32(R17), F15
-	WORD $0x4e2ff56b // fmax v11.4s, v11.4s, v15.4s
-	WORD $0x4e2ff58c // fmax v12.4s, v12.4s, v15.4s
-	WORD $0x4e2ff5ad // fmax v13.4s, v13.4s, v15.4s
-	WORD $0x4e2ff5ce // fmax v14.4s, v14.4s, v15.4s
-	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
-	WORD $0x6e2cfd08 // fdiv v8.4s, v8.4s, v12.4s
-	WORD $0x6e2dfd29 // fdiv v9.4s, v9.4s, v13.4s
-	WORD $0x6e2efd4a // fdiv v10.4s, v10.4s, v14.4s
-	FMOVQ 48(R17), F11
-	WORD $0x6eabe4ec // fcmgt v12.4s, v7.4s, v11.4s
-	WORD $0x6eabe50d // fcmgt v13.4s, v8.4s, v11.4s
-	WORD $0x6eabe52e // fcmgt v14.4s, v9.4s, v11.4s
-	WORD $0x6eabe54f // fcmgt v15.4s, v10.4s, v11.4s
-	WORD $0x4e2bf4e7 // fmax v7.4s, v7.4s, v11.4s
-	WORD $0x4e2bf508 // fmax v8.4s, v8.4s, v11.4s
-	WORD $0x4e2bf529 // fmax v9.4s, v9.4s, v11.4s
-	WORD $0x4e2bf54a // fmax v10.4s, v10.4s, v11.4s
-	FMOVQ 80(R17), F11
-	VMOV V11.B16, V16.B16
-	VMOV V11.B16, V17.B16
-	VMOV V11.B16, V18.B16
-	VMOV V11.B16, V19.B16
-	FMOVQ 64(R17), F20
-	WORD $0x4e34ccf0 // fmla v16.4s, v7.4s, v20.4s
-	WORD $0x4e34cd11 // fmla v17.4s, v8.4s, v20.4s
-	WORD $0x4e34cd32 // fmla v18.4s, v9.4s, v20.4s
-	WORD $0x4e34cd53 // fmla v19.4s, v10.4s, v20.4s
-	WORD $0x4eabd614 // fsub v20.4s, v16.4s, v11.4s
-	WORD $0x4eabd635 // fsub v21.4s, v17.4s, v11.4s
-	WORD $0x4eabd656 // fsub v22.4s, v18.4s, v11.4s
-	WORD $0x4eabd66b // fsub v11.4s, v19.4s, v11.4s
-	FMOVQ 112(R17), F23
-	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
-	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
-	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
-	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
-	FMOVQ 96(R17), F23
-	WORD $0x4eb7ce87 // fmls v7.4s, v20.4s, v23.4s
-	WORD $0x4eb7cea8 // fmls v8.4s, v21.4s, v23.4s
-	WORD $0x4eb7cec9 // fmls v9.4s, v22.4s, v23.4s
-	WORD $0x4eb7cd6a // fmls v10.4s, v11.4s, v23.4s
-	FMOVQ 144(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	FMOVQ 128(R17), F23
-	WORD $0x4e27cef4 // fmla v20.4s, v23.4s, v7.4s
-	WORD $0x4e28cef5 // fmla v21.4s, v23.4s, v8.4s
-	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
-	FMOVQ 160(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
-	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
-	FMOVQ 176(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2aceeb // fmla v11.4s, v23.4s, v10.4s
-	FMOVQ 192(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e27ce98 // fmla v24.4s, v20.4s, v7.4s
-	WORD $0x4e28ceb9 // fmla v25.4s, v21.4s, v8.4s
-	WORD $0x4e29ceda // fmla v26.4s, v22.4s, v9.4s
-	WORD $0x4e2acd77 // fmla v23.4s, v11.4s, v10.4s
-	FMOVQ 208(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	VMOV V11.B16, V27.B16
-	WORD $0x4e27cf14 // fmla v20.4s, v24.4s, v7.4s
-	WORD $0x4e28cf35 // fmla v21.4s, v25.4s, v8.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e2acefb // fmla v27.4s, v23.4s, v10.4s
-	VMOV V11.B16, V23.B16
-	VMOV V11.B16, V24.B16
-	VMOV V11.B16, V25.B16
-	WORD $0x4e27ce97 // fmla v23.4s, v20.4s, v7.4s
-	WORD $0x4e28ceb8 // fmla v24.4s, v21.4s, v8.4s
-	WORD $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
-	WORD $0x4e2acf6b // fmla v11.4s, v27.4s, v10.4s
-	FMOVQ 224(R17), F7
-	WORD $0x4ea78608 // add v8.4s, v16.4s, v7.4s
-	WORD $0x4ea78629 // add v9.4s, v17.4s, v7.4s
-	WORD $0x4ea7864a // add v10.4s, v18.4s, v7.4s
-	WORD $0x4ea78667 // add v7.4s, v19.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	FLDPQ 256(R4), (F20, F21)
+	FLDPQ 288(R4), (F22, F23)
+	WORD $0x4e34d58c // fadd v12.4s, v12.4s, v20.4s
+	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
+	WORD $0x4e36d5ce // fadd v14.4s, v14.4s, v22.4s
+	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
+	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	WORD $0x4e25cd2d // fmla v13.4s, v9.4s, v5.4s
+	WORD $0x4e25cd4e // fmla v14.4s, v10.4s, v5.4s
+	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
+	FMOVQ 32(R17), F8
+	WORD $0x4e28f589 // fmax v9.4s, v12.4s, v8.4s
+	WORD $0x4e28f5aa // fmax v10.4s, v13.4s, v8.4s
+	WORD $0x4e28f5cb // fmax v11.4s, v14.4s, v8.4s
+	WORD $0x4e28f5e8 // fmax v8.4s, v15.4s, v8.4s
+	WORD $0x6e29fe09 // fdiv v9.4s, v16.4s, v9.4s
+	WORD $0x6e2afe2a // fdiv v10.4s, v17.4s, v10.4s
+	WORD $0x6e2bfe4b // fdiv v11.4s, v18.4s, v11.4s
+	WORD $0x6e28fe68 // fdiv v8.4s, v19.4s, v8.4s
+	FMOVQ 48(R17), F12
+	WORD $0x6eace52d // fcmgt v13.4s, v9.4s, v12.4s
+	WORD $0x6eace54e // fcmgt v14.4s, v10.4s, v12.4s
+	WORD $0x6eace56f // fcmgt v15.4s, v11.4s, v12.4s
+	WORD $0x6eace510 // fcmgt v16.4s, v8.4s, v12.4s
+	WORD $0x4e2cf529 // fmax v9.4s, v9.4s, v12.4s
+	WORD $0x4e2cf54a // fmax v10.4s, v10.4s, v12.4s
+	WORD $0x4e2cf56b // fmax v11.4s, v11.4s, v12.4s
+	WORD $0x4e2cf508 // fmax v8.4s, v8.4s, v12.4s
+	FMOVQ 80(R17), F12
+	VMOV V12.B16, V17.B16
+	VMOV V12.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	VMOV V12.B16, V20.B16
+	FMOVQ 64(R17), F21
+	WORD $0x4e35cd31 // fmla v17.4s, v9.4s, v21.4s
+	WORD $0x4e35cd52 // fmla v18.4s, v10.4s, v21.4s
+	WORD $0x4e35cd73 // fmla v19.4s, v11.4s, v21.4s
+	WORD $0x4e35cd14 // fmla v20.4s, v8.4s, v21.4s
+	WORD $0x4eacd635 // fsub v21.4s, v17.4s, v12.4s
+	WORD $0x4eacd656 // fsub v22.4s, v18.4s, v12.4s
+	WORD $0x4eacd677 // fsub v23.4s, v19.4s, v12.4s
+	WORD $0x4eacd68c // fsub v12.4s, v20.4s, v12.4s
+	FMOVQ 112(R17), F24
+	WORD $0x4eb8cea9 // fmls v9.4s, v21.4s, v24.4s
+	WORD $0x4eb8ceca // fmls v10.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceeb // fmls v11.4s, v23.4s, v24.4s
+	WORD $0x4eb8cd88 // fmls v8.4s, v12.4s, v24.4s
+	FMOVQ 96(R17), F24
+	WORD $0x4eb8cea9 // fmls v9.4s, v21.4s, v24.4s
+	WORD $0x4eb8ceca // fmls v10.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceeb // fmls v11.4s, v23.4s, v24.4s
+	WORD $0x4eb8cd88 // fmls v8.4s, v12.4s, v24.4s
+	FMOVQ 144(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	FMOVQ 128(R17), F24
+	WORD $0x4e29cf15 // fmla v21.4s, v24.4s, v9.4s
+	WORD $0x4e2acf16 // fmla v22.4s, v24.4s, v10.4s
+	WORD $0x4e2bcf17 // fmla v23.4s, v24.4s, v11.4s
+	WORD $0x4e28cf0c // fmla v12.4s, v24.4s, v8.4s
+	FMOVQ 160(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefb // fmla v27.4s, v23.4s, v11.4s
+	WORD $0x4e28cd98 // fmla v24.4s, v12.4s, v8.4s
+	FMOVQ 176(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
+	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
+	WORD $0x4e2bcf77 // fmla v23.4s, v27.4s, v11.4s
+	WORD $0x4e28cf0c // fmla v12.4s, v24.4s, v8.4s
+	FMOVQ 192(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e29ceb9 // fmla v25.4s, v21.4s, v9.4s
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefb // fmla v27.4s, v23.4s, v11.4s
+	WORD $0x4e28cd98 // fmla v24.4s, v12.4s, v8.4s
+	FMOVQ 208(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	VMOV V12.B16, V28.B16
+	WORD $0x4e29cf35 // fmla v21.4s, v25.4s, v9.4s
+	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
+	WORD $0x4e2bcf77 // fmla v23.4s, v27.4s, v11.4s
+	WORD $0x4e28cf1c // fmla v28.4s, v24.4s, v8.4s
+	VMOV V12.B16, V24.B16
+	VMOV V12.B16, V25.B16
+	VMOV V12.B16, V26.B16
+	WORD $0x4e29ceb8 // fmla v24.4s, v21.4s, v9.4s
+	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
+	WORD $0x4e2bcefa // fmla v26.4s, v23.4s, v11.4s
+	WORD $0x4e28cf8c // fmla v12.4s, v28.4s, v8.4s
+	FMOVQ 224(R17), F8
+	WORD $0x4ea88629 // add v9.4s, v17.4s, v8.4s
+	WORD $0x4ea8864a // add v10.4s, v18.4s, v8.4s
+	WORD $0x4ea8866b // add v11.4s, v19.4s, v8.4s
+	WORD $0x4ea88688 // add v8.4s, v20.4s, v8.4s
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea886e8 // add v8.4s, v23.4s, v8.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4ea98709 // add v9.4s, v24.4s, v9.4s
 	WORD $0x4eaa872a // add v10.4s, v25.4s, v10.4s
-	WORD $0x4ea78567 // add v7.4s, v11.4s, v7.4s
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4eab874b // add v11.4s, v26.4s, v11.4s
+	WORD $0x4ea88588 // add v8.4s, v12.4s, v8.4s
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	FLDPQ 256(R6), (F11, F12)
-	FLDPQ 288(R6), (F13, F14)
-	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	FLDPQ 256(R6), (F12, F13)
+	FLDPQ 288(R6), (F14, F15)
 	WORD $0x6e29dd89 // fmul v9.4s, v12.4s, v9.4s
 	WORD $0x6e2addaa // fmul v10.4s, v13.4s, v10.4s
-	WORD $0x6e27ddc7 // fmul v7.4s, v14.4s, v7.4s
-	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x6e2bddcb // fmul v11.4s, v14.4s, v11.4s
+	WORD $0x6e28dde8 // fmul v8.4s, v15.4s, v8.4s
 	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
 	WORD $0x4eaad5ad // fsub v13.4s, v13.4s, v10.4s
-	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
-	FSTPQ (F11, F12), 256(R6)
-	FSTPQ (F13, F14), 288(R6)
-	FLDPQ 512(R6), (F11, F12)
-	FLDPQ 544(R6), (F13, F14)
-	WORD $0x4e25cd0b // fmla v11.4s, v8.4s, v5.4s
-	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
-	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
-	WORD $0x4e25ccee // fmla v14.4s, v7.4s, v5.4s
-	FSTPQ (F11, F12), 512(R6)
-	FSTPQ (F13, F14), 544(R6)
+	WORD $0x4eabd5ce // fsub v14.4s, v14.4s, v11.4s
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	FSTPQ (F12, F13), 256(R6)
+	FSTPQ (F14, F15), 288(R6)
+	FLDPQ 512(R6), (F12, F13)
+	FLDPQ 544(R6), (F14, F15)
+	WORD $0x4e26cd2c // fmla v12.4s, v9.4s, v6.4s
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
+	WORD $0x4e26cd6e // fmla v14.4s, v11.4s, v6.4s
+	WORD $0x4e26cd0f // fmla v15.4s, v8.4s, v6.4s
+	FSTPQ (F12, F13), 512(R6)
+	FSTPQ (F14, F15), 544(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
 	ADD $+64, R6, R6
@@ -735,7 +769,7 @@ loop20:
 endif19:
 	ADD $+256, R2, R2
 	ADD $+256, R3, R3
-	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop18
@@ -807,9 +841,9 @@ else1:
 	VLD1R (R4), [V3.S4]
 	ADD $+16, R6, R4
 	VLD1R (R4), [V4.S4]
-	ADD $+20, R6, R4
-	VLD1R (R4), [V5.S4]
 	ADD $+24, R6, R4
+	VLD1R (R4), [V5.S4]
+	ADD $+28, R6, R4
 	VLD1R (R4), [V6.S4]
 	MOVD R1, R0
 	CMP $+1, R0
@@ -1016,9 +1050,9 @@ else27:
 	VLD1R (R4), [V2.S4]
 	ADD $+12, R6, R4
 	VLD1R (R4), [V3.S4]
-	ADD $+20, R6, R4
-	VLD1R (R4), [V4.S4]
 	ADD $+24, R6, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+28, R6, R4
 	VLD1R (R4), [V5.S4]
 	MOVD R1, R0
 	CMP $+1, R0
@@ -1209,121 +1243,114 @@ loop48:
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
 	FSTPQ (F2, F3), 0(R6)
 	FSTPQ (F4, F5), 32(R6)
-	FMOVQ 256(R17), F6
-	WORD $0x4e22f4c7 // fmax v7.4s, v6.4s, v2.4s
-	WORD $0x4e23f4c8 // fmax v8.4s, v6.4s, v3.4s
-	WORD $0x4e24f4c9 // fmax v9.4s, v6.4s, v4.4s
-	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
-	FMOVQ 240(R17), F10
-	WORD $0x4ea7f547 // fmin v7.4s, v10.4s, v7.4s
-	WORD $0x4ea8f548 // fmin v8.4s, v10.4s, v8.4s
-	WORD $0x4ea9f549 // fmin v9.4s, v10.4s, v9.4s
-	WORD $0x4ea6f546 // fmin v6.4s, v10.4s, v6.4s
-	FMOVQ 80(R17), F10
-	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V12.B16
-	VMOV V10.B16, V13.B16
-	VMOV V10.B16, V14.B16
-	FMOVQ 64(R17), F15
-	WORD $0x4e2fcceb // fmla v11.4s, v7.4s, v15.4s
-	WORD $0x4e2fcd0c // fmla v12.4s, v8.4s, v15.4s
-	WORD $0x4e2fcd2d // fmla v13.4s, v9.4s, v15.4s
-	WORD $0x4e2fccce // fmla v14.4s, v6.4s, v15.4s
-	WORD $0x4eaad56f // fsub v15.4s, v11.4s, v10.4s
-	WORD $0x4eaad590 // fsub v16.4s, v12.4s, v10.4s
-	WORD $0x4eaad5b1 // fsub v17.4s, v13.4s, v10.4s
-	WORD $0x4eaad5ca // fsub v10.4s, v14.4s, v10.4s
-	FMOVQ 112(R17), F18
-	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
-	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
-	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
-	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
-	FMOVQ 96(R17), F18
-	WORD $0x4eb2cde7 // fmls v7.4s, v15.4s, v18.4s
-	WORD $0x4eb2ce08 // fmls v8.4s, v16.4s, v18.4s
-	WORD $0x4eb2ce29 // fmls v9.4s, v17.4s, v18.4s
-	WORD $0x4eb2cd46 // fmls v6.4s, v10.4s, v18.4s
-	FMOVQ 144(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	FMOVQ 128(R17), F18
-	WORD $0x4e27ce4f // fmla v15.4s, v18.4s, v7.4s
-	WORD $0x4e28ce50 // fmla v16.4s, v18.4s, v8.4s
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
-	FMOVQ 160(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
-	FMOVQ 176(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
-	FMOVQ 192(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
-	WORD $0x4e28ce14 // fmla v20.4s, v16.4s, v8.4s
-	WORD $0x4e29ce35 // fmla v21.4s, v17.4s, v9.4s
-	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
-	FMOVQ 208(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	VMOV V10.B16, V22.B16
-	WORD $0x4e27ce6f // fmla v15.4s, v19.4s, v7.4s
-	WORD $0x4e28ce90 // fmla v16.4s, v20.4s, v8.4s
-	WORD $0x4e29ceb1 // fmla v17.4s, v21.4s, v9.4s
-	WORD $0x4e26ce56 // fmla v22.4s, v18.4s, v6.4s
-	VMOV V10.B16, V18.B16
-	VMOV V10.B16, V19.B16
-	VMOV V10.B16, V20.B16
-	WORD $0x4e27cdf2 // fmla v18.4s, v15.4s, v7.4s
-	WORD $0x4e28ce13 // fmla v19.4s, v16.4s, v8.4s
-	WORD $0x4e29ce34 // fmla v20.4s, v17.4s, v9.4s
-	WORD $0x4e26ceca // fmla v10.4s, v22.4s, v6.4s
-	WORD $0x6f3f0566 // ushr v6.4s, v11.4s, #1
-	WORD $0x6f3f0587 // ushr v7.4s, v12.4s, #1
-	WORD $0x6f3f05a8 // ushr v8.4s, v13.4s, #1
-	WORD $0x6f3f05c9 // ushr v9.4s, v14.4s, #1
-	WORD $0x4f3754cf // shl v15.4s, v6.4s, #23
-	WORD $0x4f3754f0 // shl v16.4s, v7.4s, #23
-	WORD $0x4f375511 // shl v17.4s, v8.4s, #23
-	WORD $0x4f375535 // shl v21.4s, v9.4s, #23
-	WORD $0x6e2fde4f // fmul v15.4s, v18.4s, v15.4s
-	WORD $0x6e30de70 // fmul v16.4s, v19.4s, v16.4s
-	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
-	WORD $0x6e35dd4a // fmul v10.4s, v10.4s, v21.4s
-	WORD $0x6ea68566 // sub v6.4s, v11.4s, v6.4s
-	WORD $0x6ea78587 // sub v7.4s, v12.4s, v7.4s
-	WORD $0x6ea885a8 // sub v8.4s, v13.4s, v8.4s
-	WORD $0x6ea985c9 // sub v9.4s, v14.4s, v9.4s
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e26dde6 // fmul v6.4s, v15.4s, v6.4s
-	WORD $0x6e27de07 // fmul v7.4s, v16.4s, v7.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29dd49 // fmul v9.4s, v10.4s, v9.4s
+	FMOVQ 240(R17), F6
+	WORD $0x6ea6e447 // fcmgt v7.4s, v2.4s, v6.4s
+	WORD $0x6ea6e468 // fcmgt v8.4s, v3.4s, v6.4s
+	WORD $0x6ea6e489 // fcmgt v9.4s, v4.4s, v6.4s
+	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
+	FMOVQ 256(R17), F10
+	WORD $0x4e22f54b // fmax v11.4s, v10.4s, v2.4s
+	WORD $0x4e23f54c // fmax v12.4s, v10.4s, v3.4s
+	WORD $0x4e24f54d // fmax v13.4s, v10.4s, v4.4s
+	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
+	FMOVQ 80(R17), F14
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	FMOVQ 64(R17), F19
+	WORD $0x4e33cd6f // fmla v15.4s, v11.4s, v19.4s
+	WORD $0x4e33cd90 // fmla v16.4s, v12.4s, v19.4s
+	WORD $0x4e33cdb1 // fmla v17.4s, v13.4s, v19.4s
+	WORD $0x4e33cd52 // fmla v18.4s, v10.4s, v19.4s
+	WORD $0x4eaed5f3 // fsub v19.4s, v15.4s, v14.4s
+	WORD $0x4eaed614 // fsub v20.4s, v16.4s, v14.4s
+	WORD $0x4eaed635 // fsub v21.4s, v17.4s, v14.4s
+	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
+	FMOVQ 112(R17), F22
+	WORD $0x4eb6ce6b // fmls v11.4s, v19.4s, v22.4s
+	WORD $0x4eb6ce8c // fmls v12.4s, v20.4s, v22.4s
+	WORD $0x4eb6cead // fmls v13.4s, v21.4s, v22.4s
+	WORD $0x4eb6cdca // fmls v10.4s, v14.4s, v22.4s
+	FMOVQ 96(R17), F22
+	WORD $0x4eb6ce6b // fmls v11.4s, v19.4s, v22.4s
+	WORD $0x4eb6ce8c // fmls v12.4s, v20.4s, v22.4s
+	WORD $0x4eb6cead // fmls v13.4s, v21.4s, v22.4s
+	WORD $0x4eb6cdca // fmls v10.4s, v14.4s, v22.4s
+	FMOVQ 144(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	FMOVQ 128(R17), F22
+	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
+	WORD $0x4e2cced4 // fmla v20.4s, v22.4s, v12.4s
+	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
+	WORD $0x4e2acece // fmla v14.4s, v22.4s, v10.4s
+	FMOVQ 160(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
+	WORD $0x4e2cce98 // fmla v24.4s, v20.4s, v12.4s
+	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	FMOVQ 176(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf14 // fmla v20.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
+	WORD $0x4e2acece // fmla v14.4s, v22.4s, v10.4s
+	FMOVQ 192(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
+	WORD $0x4e2cce98 // fmla v24.4s, v20.4s, v12.4s
+	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
+	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
+	FMOVQ 208(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	VMOV V14.B16, V26.B16
+	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
+	WORD $0x4e2ccf14 // fmla v20.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
+	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
+	VMOV V14.B16, V22.B16
+	VMOV V14.B16, V23.B16
+	VMOV V14.B16, V24.B16
+	WORD $0x4e2bce76 // fmla v22.4s, v19.4s, v11.4s
+	WORD $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
+	WORD $0x4e2dceb8 // fmla v24.4s, v21.4s, v13.4s
+	WORD $0x4e2acf4e // fmla v14.4s, v26.4s, v10.4s
+	FMOVQ 224(R17), F10
+	WORD $0x4eaa85eb // add v11.4s, v15.4s, v10.4s
+	WORD $0x4eaa860c // add v12.4s, v16.4s, v10.4s
+	WORD $0x4eaa862d // add v13.4s, v17.4s, v10.4s
+	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4eab86cb // add v11.4s, v22.4s, v11.4s
+	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
+	WORD $0x4ead870d // add v13.4s, v24.4s, v13.4s
+	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
 	FLDPQ 512(R6), (F10, F11)
 	FLDPQ 544(R6), (F12, F13)
-	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
-	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
-	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
-	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
-	FSTPQ (F6, F7), 512(R6)
-	FSTPQ (F8, F9), 544(R6)
+	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
+	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
+	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	FSTPQ (F7, F8), 512(R6)
+	FSTPQ (F9, F6), 544(R6)
 	FLDPQ 256(R6), (F6, F7)
 	FLDPQ 288(R6), (F8, F9)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
@@ -1936,6 +1963,8 @@ else3:
 	VLD1R (R4), [V5.D2]
 	ADD $+48, R6, R4
 	VLD1R (R4), [V6.D2]
+	ADD $+56, R6, R4
+	VLD1R (R4), [V7.D2]
 	MOVD R1, R0
 	CMP $+1, R0
 	BLT endif17
@@ -1949,237 +1978,269 @@ loop18:
 	BLT endif19
 	PCALIGN $32
 loop20:
-	FLDPQ 0(R6), (F7, F8)
-	FLDPQ 32(R6), (F9, F10)
-	FLDPQ 0(R1), (F11, F12)
-	FLDPQ 32(R1), (F13, F14)
-	VMOV V0.B16, V15.B16
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	FLDPQ 0(R1), (F12, F13)
+	FLDPQ 32(R1), (F14, F15)
 	VMOV V0.B16, V16.B16
 	VMOV V0.B16, V17.B16
 	VMOV V0.B16, V18.B16
-	WORD $0x4e6bcc2f // fmla v15.2d, v1.2d, v11.2d
+	VMOV V0.B16, V19.B16
 	WORD $0x4e6ccc30 // fmla v16.2d, v1.2d, v12.2d
 	WORD $0x4e6dcc31 // fmla v17.2d, v1.2d, v13.2d
 	WORD $0x4e6ecc32 // fmla v18.2d, v1.2d, v14.2d
-	WORD $0x4e6fd4eb // fadd v11.2d, v7.2d, v15.2d
+	WORD $0x4e6fcc33 // fmla v19.2d, v1.2d, v15.2d
 	WORD $0x4e70d50c // fadd v12.2d, v8.2d, v16.2d
 	WORD $0x4e71d52d // fadd v13.2d, v9.2d, v17.2d
 	WORD $0x4e72d54e // fadd v14.2d, v10.2d, v18.2d
-	FSTPQ (F11, F12), 0(R6)
-	FSTPQ (F13, F14), 32(R6)
-	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
+	WORD $0x4e73d56f // fadd v15.2d, v11.2d, v19.2d
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	WORD $0x4ee3d510 // fsub v16.2d, v8.2d, v3.2d
+	WORD $0x4ee3d531 // fsub v17.2d, v9.2d, v3.2d
+	WORD $0x4ee3d552 // fsub v18.2d, v10.2d, v3.2d
+	WORD $0x4ee3d573 // fsub v19.2d, v11.2d, v3.2d
+	WORD $0x6e62de10 // fmul v16.2d, v16.2d, v2.2d
+	WORD $0x6e62de31 // fmul v17.2d, v17.2d, v2.2d
+	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
+	WORD $0x6e62de73 // fmul v19.2d, v19.2d, v2.2d
+	VMOVI $0, V20.B16
+	WORD $0x4e74f610 // fmax v16.2d, v16.2d, v20.2d
+	WORD $0x4e74f631 // fmax v17.2d, v17.2d, v20.2d
+	WORD $0x4e74f652 // fmax v18.2d, v18.2d, v20.2d
+	WORD $0x4e74f673 // fmax v19.2d, v19.2d, v20.2d
+	WORD $0x4ee3d595 // fsub v21.2d, v12.2d, v3.2d
+	WORD $0x4ee3d5b6 // fsub v22.2d, v13.2d, v3.2d
+	WORD $0x4ee3d5d7 // fsub v23.2d, v14.2d, v3.2d
+	WORD $0x4ee3d5f8 // fsub v24.2d, v15.2d, v3.2d
+	WORD $0x6e62deb5 // fmul v21.2d, v21.2d, v2.2d
+	WORD $0x6e62ded6 // fmul v22.2d, v22.2d, v2.2d
+	WORD $0x6e62def7 // fmul v23.2d, v23.2d, v2.2d
+	WORD $0x6e62df18 // fmul v24.2d, v24.2d, v2.2d
+	WORD $0x4e74f6b5 // fmax v21.2d, v21.2d, v20.2d
+	WORD $0x4e74f6d6 // fmax v22.2d, v22.2d, v20.2d
+	WORD $0x4e74f6f7 // fmax v23.2d, v23.2d, v20.2d
+	WORD $0x4e74f718 // fmax v24.2d, v24.2d, v20.2d
+	WORD $0x6e75de10 // fmul v16.2d, v16.2d, v21.2d
+	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
+	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
+	WORD $0x6e64de31 // fmul v17.2d, v17.2d, v4.2d
+	WORD $0x6e64de52 // fmul v18.2d, v18.2d, v4.2d
+	WORD $0x6e64de73 // fmul v19.2d, v19.2d, v4.2d
 	WORD $0x4ee3d508 // fsub v8.2d, v8.2d, v3.2d
 	WORD $0x4ee3d529 // fsub v9.2d, v9.2d, v3.2d
 	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
 	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
 	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
 	WORD $0x6e62dd4a // fmul v10.2d, v10.2d, v2.2d
-	VMOVI $0, V15.B16
-	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
-	WORD $0x4e6ff508 // fmax v8.2d, v8.2d, v15.2d
-	WORD $0x4e6ff529 // fmax v9.2d, v9.2d, v15.2d
-	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
-	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x4e74f508 // fmax v8.2d, v8.2d, v20.2d
+	WORD $0x4e74f529 // fmax v9.2d, v9.2d, v20.2d
+	WORD $0x4e74f54a // fmax v10.2d, v10.2d, v20.2d
+	WORD $0x4e74f56b // fmax v11.2d, v11.2d, v20.2d
 	WORD $0x4ee3d58c // fsub v12.2d, v12.2d, v3.2d
 	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
 	WORD $0x4ee3d5ce // fsub v14.2d, v14.2d, v3.2d
-	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x4ee3d5ef // fsub v15.2d, v15.2d, v3.2d
 	WORD $0x6e62dd8c // fmul v12.2d, v12.2d, v2.2d
 	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
 	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
-	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
-	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
-	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	FLDPQ 0(R4), (F11, F12)
-	FLDPQ 32(R4), (F13, F14)
-	FLDPQ 512(R4), (F15, F16)
-	FLDPQ 544(R4), (F17, F18)
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x4e74f58c // fmax v12.2d, v12.2d, v20.2d
+	WORD $0x4e74f5ad // fmax v13.2d, v13.2d, v20.2d
+	WORD $0x4e74f5ce // fmax v14.2d, v14.2d, v20.2d
+	WORD $0x4e74f5ef // fmax v15.2d, v15.2d, v20.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
 	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
-	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	FMOVQ 304(R17), F15
-	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
-	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x4e6ff5ce // fmax v14.2d, v14.2d, v15.2d
-	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
-	WORD $0x6e6cfd08 // fdiv v8.2d, v8.2d, v12.2d
-	WORD $0x6e6dfd29 // fdiv v9.2d, v9.2d, v13.2d
-	WORD $0x6e6efd4a // fdiv v10.2d, v10.2d, v14.2d
-	FMOVQ 320(R17), F11
-	WORD $0x6eebe4ec // fcmgt v12.2d, v7.2d, v11.2d
-	WORD $0x6eebe50d // fcmgt v13.2d, v8.2d, v11.2d
-	WORD $0x6eebe52e // fcmgt v14.2d, v9.2d, v11.2d
-	WORD $0x6eebe54f // fcmgt v15.2d, v10.2d, v11.2d
-	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
-	WORD $0x4e6bf508 // fmax v8.2d, v8.2d, v11.2d
-	WORD $0x4e6bf529 // fmax v9.2d, v9.2d, v11.2d
-	WORD $0x4e6bf54a // fmax v10.2d, v10.2d, v11.2d
-	FMOVQ 352(R17), F11
-	VMOV V11.B16, V16.B16
-	VMOV V11.B16, V17.B16
-	VMOV V11.B16, V18.B16
-	VMOV V11.B16, V19.B16
-	FMOVQ 336(R17), F20
-	WORD $0x4e74ccf0 // fmla v16.2d, v7.2d, v20.2d
-	WORD $0x4e74cd11 // fmla v17.2d, v8.2d, v20.2d
-	WORD $0x4e74cd32 // fmla v18.2d, v9.2d, v20.2d
-	WORD $0x4e74cd53 // fmla v19.2d, v10.2d, v20.2d
-	WORD $0x4eebd614 // fsub v20.2d, v16.2d, v11.2d
-	WORD $0x4eebd635 // fsub v21.2d, v17.2d, v11.2d
-	WORD $0x4eebd656 // fsub v22.2d, v18.2d, v11.2d
-	WORD $0x4eebd66b // fsub v11.2d, v19.2d, v11.2d
-	FMOVQ 384(R17), F23
-	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
-	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
-	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
-	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
-	FMOVQ 368(R17), F23
-	WORD $0x4ef7ce87 // fmls v7.2d, v20.2d, v23.2d
-	WORD $0x4ef7cea8 // fmls v8.2d, v21.2d, v23.2d
-	WORD $0x4ef7cec9 // fmls v9.2d, v22.2d, v23.2d
-	WORD $0x4ef7cd6a // fmls v10.2d, v11.2d, v23.2d
-	FMOVQ 416(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	FMOVQ 400(R17), F23
-	WORD $0x4e67cef4 // fmla v20.2d, v23.2d, v7.2d
-	WORD $0x4e68cef5 // fmla v21.2d, v23.2d, v8.2d
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 432(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 448(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 464(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 480(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 496(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 512(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 528(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd77 // fmla v23.2d, v11.2d, v10.2d
-	FMOVQ 544(R17), F11
-	VMOV V11.B16, V20.B16
-	VMOV V11.B16, V21.B16
-	VMOV V11.B16, V22.B16
-	WORD $0x4e67cf14 // fmla v20.2d, v24.2d, v7.2d
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e6aceeb // fmla v11.2d, v23.2d, v10.2d
-	FMOVQ 560(R17), F23
-	VMOV V23.B16, V24.B16
-	VMOV V23.B16, V25.B16
-	VMOV V23.B16, V26.B16
-	VMOV V23.B16, V27.B16
-	WORD $0x4e67ce98 // fmla v24.2d, v20.2d, v7.2d
-	WORD $0x4e68ceb9 // fmla v25.2d, v21.2d, v8.2d
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x4e6acd7b // fmla v27.2d, v11.2d, v10.2d
-	VMOV V23.B16, V11.B16
-	VMOV V23.B16, V20.B16
-	VMOV V23.B16, V21.B16
-	WORD $0x4e67cf0b // fmla v11.2d, v24.2d, v7.2d
-	WORD $0x4e68cf34 // fmla v20.2d, v25.2d, v8.2d
-	WORD $0x4e69cf55 // fmla v21.2d, v26.2d, v9.2d
-	WORD $0x4e6acf77 // fmla v23.2d, v27.2d, v10.2d
-	FMOVQ 576(R17), F7
-	WORD $0x4ee78608 // add v8.2d, v16.2d, v7.2d
-	WORD $0x4ee78629 // add v9.2d, v17.2d, v7.2d
-	WORD $0x4ee7864a // add v10.2d, v18.2d, v7.2d
-	WORD $0x4ee78667 // add v7.2d, v19.2d, v7.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	FLDPQ 512(R4), (F20, F21)
+	FLDPQ 544(R4), (F22, F23)
+	WORD $0x4e74d58c // fadd v12.2d, v12.2d, v20.2d
+	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
+	WORD $0x4e76d5ce // fadd v14.2d, v14.2d, v22.2d
+	WORD $0x4e77d5ef // fadd v15.2d, v15.2d, v23.2d
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e65cd6f // fmla v15.2d, v11.2d, v5.2d
+	FMOVQ 304(R17), F8
+	WORD $0x4e68f589 // fmax v9.2d, v12.2d, v8.2d
+	WORD $0x4e68f5aa // fmax v10.2d, v13.2d, v8.2d
+	WORD $0x4e68f5cb // fmax v11.2d, v14.2d, v8.2d
+	WORD $0x4e68f5e8 // fmax v8.2d, v15.2d, v8.2d
+	WORD $0x6e69fe09 // fdiv v9.2d, v16.2d, v9.2d
+	WORD $0x6e6afe2a // fdiv v10.2d, v17.2d, v10.2d
+	WORD $0x6e6bfe4b // fdiv v11.2d, v18.2d, v11.2d
+	WORD $0x6e68fe68 // fdiv v8.2d, v19.2d, v8.2d
+	FMOVQ 320(R17), F12
+	WORD $0x6eece52d // fcmgt v13.2d, v9.2d, v12.2d
+	WORD $0x6eece54e // fcmgt v14.2d, v10.2d, v12.2d
+	WORD $0x6eece56f // fcmgt v15.2d, v11.2d, v12.2d
+	WORD $0x6eece510 // fcmgt v16.2d, v8.2d, v12.2d
+	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
+	WORD $0x4e6cf54a // fmax v10.2d, v10.2d, v12.2d
+	WORD $0x4e6cf56b // fmax v11.2d, v11.2d, v12.2d
+	WORD $0x4e6cf508 // fmax v8.2d, v8.2d, v12.2d
+	FMOVQ 352(R17), F12
+	VMOV V12.B16, V17.B16
+	VMOV V12.B16, V18.B16
+	VMOV V12.B16, V19.B16
+	VMOV V12.B16, V20.B16
+	FMOVQ 336(R17), F21
+	WORD $0x4e75cd31 // fmla v17.2d, v9.2d, v21.2d
+	WORD $0x4e75cd52 // fmla v18.2d, v10.2d, v21.2d
+	WORD $0x4e75cd73 // fmla v19.2d, v11.2d, v21.2d
+	WORD $0x4e75cd14 // fmla v20.2d, v8.2d, v21.2d
+	WORD $0x4eecd635 // fsub v21.2d, v17.2d, v12.2d
+	WORD $0x4eecd656 // fsub v22.2d, v18.2d, v12.2d
+	WORD $0x4eecd677 // fsub v23.2d, v19.2d, v12.2d
+	WORD $0x4eecd68c // fsub v12.2d, v20.2d, v12.2d
+	FMOVQ 384(R17), F24
+	WORD $0x4ef8cea9 // fmls v9.2d, v21.2d, v24.2d
+	WORD $0x4ef8ceca // fmls v10.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceeb // fmls v11.2d, v23.2d, v24.2d
+	WORD $0x4ef8cd88 // fmls v8.2d, v12.2d, v24.2d
+	FMOVQ 368(R17), F24
+	WORD $0x4ef8cea9 // fmls v9.2d, v21.2d, v24.2d
+	WORD $0x4ef8ceca // fmls v10.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceeb // fmls v11.2d, v23.2d, v24.2d
+	WORD $0x4ef8cd88 // fmls v8.2d, v12.2d, v24.2d
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	FMOVQ 400(R17), F24
+	WORD $0x4e69cf15 // fmla v21.2d, v24.2d, v9.2d
+	WORD $0x4e6acf16 // fmla v22.2d, v24.2d, v10.2d
+	WORD $0x4e6bcf17 // fmla v23.2d, v24.2d, v11.2d
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	FMOVQ 432(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	FMOVQ 448(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	FMOVQ 464(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	FMOVQ 480(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	FMOVQ 496(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	FMOVQ 512(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	FMOVQ 528(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e68cd98 // fmla v24.2d, v12.2d, v8.2d
+	FMOVQ 544(R17), F12
+	VMOV V12.B16, V21.B16
+	VMOV V12.B16, V22.B16
+	VMOV V12.B16, V23.B16
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e6bcf77 // fmla v23.2d, v27.2d, v11.2d
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	FMOVQ 560(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	VMOV V24.B16, V28.B16
+	WORD $0x4e69ceb9 // fmla v25.2d, v21.2d, v9.2d
+	WORD $0x4e6aceda // fmla v26.2d, v22.2d, v10.2d
+	WORD $0x4e6bcefb // fmla v27.2d, v23.2d, v11.2d
+	WORD $0x4e68cd9c // fmla v28.2d, v12.2d, v8.2d
+	VMOV V24.B16, V12.B16
+	VMOV V24.B16, V21.B16
+	VMOV V24.B16, V22.B16
+	WORD $0x4e69cf2c // fmla v12.2d, v25.2d, v9.2d
+	WORD $0x4e6acf55 // fmla v21.2d, v26.2d, v10.2d
+	WORD $0x4e6bcf76 // fmla v22.2d, v27.2d, v11.2d
+	WORD $0x4e68cf98 // fmla v24.2d, v28.2d, v8.2d
+	FMOVQ 576(R17), F8
+	WORD $0x4ee88629 // add v9.2d, v17.2d, v8.2d
+	WORD $0x4ee8864a // add v10.2d, v18.2d, v8.2d
+	WORD $0x4ee8866b // add v11.2d, v19.2d, v8.2d
+	WORD $0x4ee88688 // add v8.2d, v20.2d, v8.2d
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee88568 // add v8.2d, v11.2d, v8.2d
-	WORD $0x4ee98689 // add v9.2d, v20.2d, v9.2d
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4ee98589 // add v9.2d, v12.2d, v9.2d
 	WORD $0x4eea86aa // add v10.2d, v21.2d, v10.2d
-	WORD $0x4ee786e7 // add v7.2d, v23.2d, v7.2d
-	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4eeb86cb // add v11.2d, v22.2d, v11.2d
+	WORD $0x4ee88708 // add v8.2d, v24.2d, v8.2d
 	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
-	WORD $0x4e2f1ce7 // and v7.16b, v7.16b, v15.16b
-	FLDPQ 512(R6), (F11, F12)
-	FLDPQ 544(R6), (F13, F14)
-	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x4e301d08 // and v8.16b, v8.16b, v16.16b
+	FLDPQ 512(R6), (F12, F13)
+	FLDPQ 544(R6), (F14, F15)
 	WORD $0x6e69dd89 // fmul v9.2d, v12.2d, v9.2d
 	WORD $0x6e6addaa // fmul v10.2d, v13.2d, v10.2d
-	WORD $0x6e67ddc7 // fmul v7.2d, v14.2d, v7.2d
-	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
+	WORD $0x6e6bddcb // fmul v11.2d, v14.2d, v11.2d
+	WORD $0x6e68dde8 // fmul v8.2d, v15.2d, v8.2d
 	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
 	WORD $0x4eead5ad // fsub v13.2d, v13.2d, v10.2d
-	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
-	FSTPQ (F11, F12), 512(R6)
-	FSTPQ (F13, F14), 544(R6)
-	FMOVQ 1024(R6), F11
-	FMOVQ 1040(R6), F12
-	FMOVQ 1056(R6), F13
-	FMOVQ 1072(R6), F14
-	WORD $0x4e65cd0b // fmla v11.2d, v8.2d, v5.2d
-	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
-	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
-	WORD $0x4e65ccee // fmla v14.2d, v7.2d, v5.2d
-	FMOVQ F11, 1024(R6)
-	FMOVQ F12, 1040(R6)
-	FMOVQ F13, 1056(R6)
-	FMOVQ F14, 1072(R6)
+	WORD $0x4eebd5ce // fsub v14.2d, v14.2d, v11.2d
+	WORD $0x4ee8d5ef // fsub v15.2d, v15.2d, v8.2d
+	FSTPQ (F12, F13), 512(R6)
+	FSTPQ (F14, F15), 544(R6)
+	FMOVQ 1024(R6), F12
+	FMOVQ 1040(R6), F13
+	FMOVQ 1056(R6), F14
+	FMOVQ 1072(R6), F15
+	WORD $0x4e66cd2c // fmla v12.2d, v9.2d, v6.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4e66cd6e // fmla v14.2d, v11.2d, v6.2d
+	WORD $0x4e66cd0f // fmla v15.2d, v8.2d, v6.2d
+	FMOVQ F12, 1024(R6)
+	FMOVQ F13, 1040(R6)
+	FMOVQ F14, 1056(R6)
+	FMOVQ F15, 1072(R6)
 	ADD $+64, R1, R1
 	ADD $+64, R4, R4
 	ADD $+64, R6, R6
@@ -2189,7 +2250,7 @@ loop20:
 endif19:
 	ADD $+512, R2, R2
 	ADD $+512, R3, R3
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop18
@@ -2261,9 +2322,9 @@ else1:
 	VLD1R (R4), [V3.D2]
 	ADD $+32, R6, R4
 	VLD1R (R4), [V4.D2]
-	ADD $+40, R6, R4
-	VLD1R (R4), [V5.D2]
 	ADD $+48, R6, R4
+	VLD1R (R4), [V5.D2]
+	ADD $+56, R6, R4
 	VLD1R (R4), [V6.D2]
 	MOVD R1, R0
 	CMP $+1, R0
@@ -2514,9 +2575,9 @@ else27:
 	VLD1R (R4), [V2.D2]
 	ADD $+24, R6, R4
 	VLD1R (R4), [V3.D2]
-	ADD $+40, R6, R4
-	VLD1R (R4), [V4.D2]
 	ADD $+48, R6, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+56, R6, R4
 	VLD1R (R4), [V5.D2]
 	MOVD R1, R0
 	CMP $+1, R0
@@ -2711,165 +2772,158 @@ loop48:
 	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
 	FSTPQ (F2, F3), 0(R6)
 	FSTPQ (F4, F5), 32(R6)
-	FMOVQ 608(R17), F6
-	WORD $0x4e62f4c7 // fmax v7.2d, v6.2d, v2.2d
-	WORD $0x4e63f4c8 // fmax v8.2d, v6.2d, v3.2d
-	WORD $0x4e64f4c9 // fmax v9.2d, v6.2d, v4.2d
-	WORD $0x4e65f4c6 // fmax v6.2d, v6.2d, v5.2d
-	FMOVQ 592(R17), F10
-	WORD $0x4ee7f547 // fmin v7.2d, v10.2d, v7.2d
-	WORD $0x4ee8f548 // fmin v8.2d, v10.2d, v8.2d
-	WORD $0x4ee9f549 // fmin v9.2d, v10.2d, v9.2d
-	WORD $0x4ee6f546 // fmin v6.2d, v10.2d, v6.2d
-	FMOVQ 352(R17), F10
-	VMOV V10.B16, V11.B16
-	VMOV V10.B16, V12.B16
-	VMOV V10.B16, V13.B16
-	VMOV V10.B16, V14.B16
-	FMOVQ 336(R17), F15
-	WORD $0x4e6fcceb // fmla v11.2d, v7.2d, v15.2d
-	WORD $0x4e6fcd0c // fmla v12.2d, v8.2d, v15.2d
-	WORD $0x4e6fcd2d // fmla v13.2d, v9.2d, v15.2d
-	WORD $0x4e6fccce // fmla v14.2d, v6.2d, v15.2d
-	WORD $0x4eead56f // fsub v15.2d, v11.2d, v10.2d
-	WORD $0x4eead590 // fsub v16.2d, v12.2d, v10.2d
-	WORD $0x4eead5b1 // fsub v17.2d, v13.2d, v10.2d
-	WORD $0x4eead5ca // fsub v10.2d, v14.2d, v10.2d
-	FMOVQ 384(R17), F18
-	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
-	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
-	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
-	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
-	FMOVQ 368(R17), F18
-	WORD $0x4ef2cde7 // fmls v7.2d, v15.2d, v18.2d
-	WORD $0x4ef2ce08 // fmls v8.2d, v16.2d, v18.2d
-	WORD $0x4ef2ce29 // fmls v9.2d, v17.2d, v18.2d
-	WORD $0x4ef2cd46 // fmls v6.2d, v10.2d, v18.2d
-	FMOVQ 416(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	FMOVQ 400(R17), F18
-	WORD $0x4e67ce4f // fmla v15.2d, v18.2d, v7.2d
-	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
-	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 432(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 448(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 464(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 480(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 496(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 512(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 528(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
-	FMOVQ 544(R17), F10
-	VMOV V10.B16, V15.B16
-	VMOV V10.B16, V16.B16
-	VMOV V10.B16, V17.B16
-	WORD $0x4e67ce6f // fmla v15.2d, v19.2d, v7.2d
-	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb1 // fmla v17.2d, v21.2d, v9.2d
-	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
-	FMOVQ 560(R17), F18
-	VMOV V18.B16, V19.B16
-	VMOV V18.B16, V20.B16
-	VMOV V18.B16, V21.B16
-	VMOV V18.B16, V22.B16
-	WORD $0x4e67cdf3 // fmla v19.2d, v15.2d, v7.2d
-	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
-	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
-	WORD $0x4e66cd56 // fmla v22.2d, v10.2d, v6.2d
-	VMOV V18.B16, V10.B16
-	VMOV V18.B16, V15.B16
-	VMOV V18.B16, V16.B16
-	WORD $0x4e67ce6a // fmla v10.2d, v19.2d, v7.2d
-	WORD $0x4e68ce8f // fmla v15.2d, v20.2d, v8.2d
-	WORD $0x4e69ceb0 // fmla v16.2d, v21.2d, v9.2d
-	WORD $0x4e66ced2 // fmla v18.2d, v22.2d, v6.2d
-	WORD $0x6f7f0566 // ushr v6.2d, v11.2d, #1
-	WORD $0x6f7f0587 // ushr v7.2d, v12.2d, #1
-	WORD $0x6f7f05a8 // ushr v8.2d, v13.2d, #1
-	WORD $0x6f7f05c9 // ushr v9.2d, v14.2d, #1
-	WORD $0x4f7454d1 // shl v17.2d, v6.2d, #52
-	WORD $0x4f7454f3 // shl v19.2d, v7.2d, #52
-	WORD $0x4f745514 // shl v20.2d, v8.2d, #52
-	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
-	WORD $0x6e71dd4a // fmul v10.2d, v10.2d, v17.2d
-	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
-	WORD $0x6e74de10 // fmul v16.2d, v16.2d, v20.2d
-	WORD $0x6e75de51 // fmul v17.2d, v18.2d, v21.2d
-	WORD $0x6ee68566 // sub v6.2d, v11.2d, v6.2d
-	WORD $0x6ee78587 // sub v7.2d, v12.2d, v7.2d
-	WORD $0x6ee885a8 // sub v8.2d, v13.2d, v8.2d
-	WORD $0x6ee985c9 // sub v9.2d, v14.2d, v9.2d
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e66dd46 // fmul v6.2d, v10.2d, v6.2d
-	WORD $0x6e67dde7 // fmul v7.2d, v15.2d, v7.2d
-	WORD $0x6e68de08 // fmul v8.2d, v16.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	FMOVQ 592(R17), F6
+	WORD $0x6ee6e447 // fcmgt v7.2d, v2.2d, v6.2d
+	WORD $0x6ee6e468 // fcmgt v8.2d, v3.2d, v6.2d
+	WORD $0x6ee6e489 // fcmgt v9.2d, v4.2d, v6.2d
+	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
+	FMOVQ 608(R17), F10
+	WORD $0x4e62f54b // fmax v11.2d, v10.2d, v2.2d
+	WORD $0x4e63f54c // fmax v12.2d, v10.2d, v3.2d
+	WORD $0x4e64f54d // fmax v13.2d, v10.2d, v4.2d
+	WORD $0x4e65f54a // fmax v10.2d, v10.2d, v5.2d
+	FMOVQ 352(R17), F14
+	VMOV V14.B16, V15.B16
+	VMOV V14.B16, V16.B16
+	VMOV V14.B16, V17.B16
+	VMOV V14.B16, V18.B16
+	FMOVQ 336(R17), F19
+	WORD $0x4e73cd6f // fmla v15.2d, v11.2d, v19.2d
+	WORD $0x4e73cd90 // fmla v16.2d, v12.2d, v19.2d
+	WORD $0x4e73cdb1 // fmla v17.2d, v13.2d, v19.2d
+	WORD $0x4e73cd52 // fmla v18.2d, v10.2d, v19.2d
+	WORD $0x4eeed5f3 // fsub v19.2d, v15.2d, v14.2d
+	WORD $0x4eeed614 // fsub v20.2d, v16.2d, v14.2d
+	WORD $0x4eeed635 // fsub v21.2d, v17.2d, v14.2d
+	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
+	FMOVQ 384(R17), F22
+	WORD $0x4ef6ce6b // fmls v11.2d, v19.2d, v22.2d
+	WORD $0x4ef6ce8c // fmls v12.2d, v20.2d, v22.2d
+	WORD $0x4ef6cead // fmls v13.2d, v21.2d, v22.2d
+	WORD $0x4ef6cdca // fmls v10.2d, v14.2d, v22.2d
+	FMOVQ 368(R17), F22
+	WORD $0x4ef6ce6b // fmls v11.2d, v19.2d, v22.2d
+	WORD $0x4ef6ce8c // fmls v12.2d, v20.2d, v22.2d
+	WORD $0x4ef6cead // fmls v13.2d, v21.2d, v22.2d
+	WORD $0x4ef6cdca // fmls v10.2d, v14.2d, v22.2d
+	FMOVQ 416(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	FMOVQ 400(R17), F22
+	WORD $0x4e6bced3 // fmla v19.2d, v22.2d, v11.2d
+	WORD $0x4e6cced4 // fmla v20.2d, v22.2d, v12.2d
+	WORD $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	FMOVQ 432(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	FMOVQ 448(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	FMOVQ 464(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	FMOVQ 480(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	FMOVQ 496(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	FMOVQ 512(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	FMOVQ 528(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
+	FMOVQ 544(R17), F14
+	VMOV V14.B16, V19.B16
+	VMOV V14.B16, V20.B16
+	VMOV V14.B16, V21.B16
+	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
+	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	FMOVQ 560(R17), F22
+	VMOV V22.B16, V23.B16
+	VMOV V22.B16, V24.B16
+	VMOV V22.B16, V25.B16
+	VMOV V22.B16, V26.B16
+	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
+	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
+	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
+	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
+	VMOV V22.B16, V14.B16
+	VMOV V22.B16, V19.B16
+	VMOV V22.B16, V20.B16
+	WORD $0x4e6bceee // fmla v14.2d, v23.2d, v11.2d
+	WORD $0x4e6ccf13 // fmla v19.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf34 // fmla v20.2d, v25.2d, v13.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	FMOVQ 576(R17), F10
+	WORD $0x4eea85eb // add v11.2d, v15.2d, v10.2d
+	WORD $0x4eea860c // add v12.2d, v16.2d, v10.2d
+	WORD $0x4eea862d // add v13.2d, v17.2d, v10.2d
+	WORD $0x4eea864a // add v10.2d, v18.2d, v10.2d
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4eeb85cb // add v11.2d, v14.2d, v11.2d
+	WORD $0x4eec866c // add v12.2d, v19.2d, v12.2d
+	WORD $0x4eed868d // add v13.2d, v20.2d, v13.2d
+	WORD $0x4eea86ca // add v10.2d, v22.2d, v10.2d
+	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
+	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
+	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
+	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
 	FMOVQ 1024(R6), F10
 	FMOVQ 1040(R6), F11
 	FMOVQ 1056(R6), F12
 	FMOVQ 1072(R6), F13
-	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
-	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
-	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
-	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
-	FMOVQ F6, 1024(R6)
-	FMOVQ F7, 1040(R6)
-	FMOVQ F8, 1056(R6)
-	FMOVQ F9, 1072(R6)
+	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
+	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
+	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
+	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	FMOVQ F7, 1024(R6)
+	FMOVQ F8, 1040(R6)
+	FMOVQ F9, 1056(R6)
+	FMOVQ F6, 1072(R6)
 	FLDPQ 512(R6), (F6, F7)
 	FLDPQ 544(R6), (F8, F9)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
@@ -2982,10 +3036,10 @@ DATA constants<>+208(SB)/8, $0x3f8000003f800000
 DATA constants<>+216(SB)/8, $0x3f8000003f800000
 DATA constants<>+224(SB)/8, $0xffffff02ffffff02
 DATA constants<>+232(SB)/8, $0xffffff02ffffff02
-DATA constants<>+240(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+248(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+256(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+264(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+240(SB)/8, $0x42ad496b42ad496b
+DATA constants<>+248(SB)/8, $0x42ad496b42ad496b
+DATA constants<>+256(SB)/8, $0xc2ad496bc2ad496b
+DATA constants<>+264(SB)/8, $0xc2ad496bc2ad496b
 DATA constants<>+272(SB)/8, $0xc00c000000000000
 DATA constants<>+280(SB)/8, $0xc00c000000000000
 DATA constants<>+288(SB)/8, $0x400c000000000000
@@ -3026,8 +3080,8 @@ DATA constants<>+560(SB)/8, $0x3ff0000000000000
 DATA constants<>+568(SB)/8, $0x3ff0000000000000
 DATA constants<>+576(SB)/8, $0xfffffffffffff802
 DATA constants<>+584(SB)/8, $0xfffffffffffff802
-DATA constants<>+592(SB)/8, $0x40875427f6acad6f
-DATA constants<>+600(SB)/8, $0x40875427f6acad6f
-DATA constants<>+608(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+616(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+592(SB)/8, $0x40861da04cbafe44
+DATA constants<>+600(SB)/8, $0x40861da04cbafe44
+DATA constants<>+608(SB)/8, $0xc0861da04cbafe44
+DATA constants<>+616(SB)/8, $0xc0861da04cbafe44
 GLOBL constants<>(SB), RODATA|NOPTR, $640

@@ -51,7 +51,7 @@ func walkGo[T float](mode, steps int, normals, extra, rule, state, p []T) {
 				if mode == walk.Bridge {
 					hit = first[i] * exp(distance(before)*distance(x)*p[walk.Sharpness])
 				} else if mode == walk.LocalBridge {
-					variances := max(extra[step*Width+i]+extra[(step+1)*Width+i], walk.LeastVariance)
+					variances := max(extra[step*Width+i]+extra[(step+1)*Width+i]+p[walk.Leverage]*(distance(before)+distance(x)), walk.LeastVariance)
 					hit = first[i] * exp(distance(before)*distance(x)*p[walk.Sharpness]/variances)
 				} else if distance(x) == 0 {
 					hit = first[i]

@@ -31,7 +31,7 @@ const (
 	Critical = 1.5
 
 	// MaxXiStep bounds ξ·dt. The martingale correction then always exists, and short series give it to 1e-10.
-	MaxXiStep = 1.0 / 16
+	MaxXiStep = 1.0 / 64
 )
 
 // The ways to make a basket's price from its stocks' weighted ones, with what goes in the extra row.

@@ -1,7 +1,8 @@
 package walk
 
-// Scramblings is the number of independent scramblings of Sobol's points. Half a row holds one point under each.
-const Scramblings = 32
+// Scramblings is the number of independent scramblings of Sobol's points. A quarter of a row holds one point under
+// each. More would need more paths for the same error, and fewer would say too little of that error.
+const Scramblings = 16
 
 // The multipliers of the hash that scrambles a coordinate, from Vegdahl's improvement (2021) of Laine and Karras's.
 const Hash1, Hash2, Hash3 = 0x3d20adea, 0x05526c56, 0x53a22864
@@ -15,5 +16,6 @@ const (
 	TailLo, TailHi = -0.875, 9.125
 )
 
-// FitTerms returns the even number of terms in those polynomials, for floats of so many bytes.
-func FitTerms(size int) int { return 4*size + 2 }
+// FitTerms returns the even number of terms in those polynomials, for floats of so many bytes. In float64 they
+// are within 3e-10, which is the spacing of Sobol's uniform numbers.
+func FitTerms(size int) int { return 2*size + 8 }

@@ -27,8 +27,9 @@ const (
 	Level            // the barrier, as an x; for early exercise, the spot that the rule was fitted for
 
 	// A bridge between distances a and b hits with chance exp(Sharpness·a·b), so this is -2/Diffusion². LocalBridge
-	// divides it by the sum of the variances at the step's ends.
+	// divides it by the sum of the variances at the step's ends, plus Leverage·(a+b).
 	Sharpness
+	Leverage // how much the variance grows half-way to the barrier, for each unit of distance
 
 	Discount // of a payment in the first step
 	Decay    // what the discount is multiplied by in each step
