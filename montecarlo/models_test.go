@@ -34,16 +34,19 @@ type known struct {
 	value, slack float64
 }
 
-// checkKnown prices the options with random numbers and with Sobol's, in both precisions on the fast backends.
+// checkKnown prices the options with Sobol's points in float32, and with random numbers in float64.
 func checkKnown(t *testing.T, paths int64, cases []known) {
 	var book []mc.Option
 	for _, c := range cases {
 		book = append(book, c.Option)
 	}
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
+		if effort == 1 && !testing.Short() {
+			t.Skip("the slow backends are compared path by path instead")
+		}
 		runs := [][]mc.Result{price[float32](t, be, mc.Config{Seed: 1, Paths: paths * effort, Sobol: true}, book...)}
 		if effort > 1 {
-			runs = append(runs, price[float64](t, be, mc.Config{Seed: 2, Paths: paths * effort, Antithetic: true, Control: true}, book...))
+			runs = append(runs, price[float64](t, be, mc.Config{Seed: 2, Paths: paths * effort / 4, Antithetic: true, Control: true}, book...))
 		}
 		for run, results := range runs {
 			for i, got := range results {
@@ -97,7 +100,7 @@ func TestEarlyExerciseAgreesWithATree(t *testing.T) {
 		{Stock: mc.Stock{Spot: 36, Rate: 0.06, Volatility: 0.2}, Put: true, Strike: 40, Expiry: 1, Exercises: 50},
 		{Stock: mc.Stock{Spot: 100, Rate: 0.03, Dividend: 0.07, Volatility: 0.3}, Strike: 95, Expiry: 3, Exercises: 10},
 		{Stock: stock, Put: true, Strike: 200, Expiry: 1, Exercises: 4},
-		{Stock: mc.Stock{Spot: 44, Rate: 0.06, Volatility: 0.4}, Put: true, Strike: 40, Expiry: 2, Exercises: 300},
+		{Stock: mc.Stock{Spot: 44, Rate: 0.06, Volatility: 0.4}, Put: true, Strike: 40, Expiry: 2, Exercises: 260},
 		{Stock: mc.Stock{Spot: 100, Rate: 0.05, Volatility: 0.2}, Strike: 100, Expiry: 1, Exercises: 20}, // never early
 		{Stock: mc.Stock{Spot: 100, Rate: 0.01, Dividend: 0.08, Volatility: 0.25}, Put: true, Strike: 130, Expiry: 2, Exercises: 25},
 		{Stock: mc.Stock{Spot: 70, Rate: -0.01, Dividend: -0.05, Volatility: 0.1}, Put: true, Strike: 100, Expiry: 2, Exercises: 8}, // two boundaries

@@ -1,5 +1,7 @@
 package montecarlo
 
+import "math"
+
 // The quantities that each path gives.
 const (
 	value = iota
@@ -125,4 +127,19 @@ func (s *scrambledSums) moments() (m moments, used int64) {
 		}
 	}
 	return m, used
+}
+
+// skewness returns that of the scramblings' means of a quantity, less slope times the control's. m is their moments.
+func (s *scrambledSums) skewness(m *moments, q int, slope float64) float64 {
+	var squares, cubes float64
+	for r, count := range s.counts {
+		if n := float64(count); count > 0 {
+			gap := s.sums[q][r]/n - m.means[q] - slope*(s.sums[control][r]/n-m.means[control])
+			squares, cubes = squares+n*gap*gap, cubes+n*gap*gap*gap
+		}
+	}
+	if skewness := cubes / squares / math.Sqrt(squares/float64(m.count)); skewness-skewness == 0 {
+		return skewness
+	}
+	return 0
 }

@@ -81,19 +81,24 @@ func (r *Result) addScrambled(more *scrambledSums) {
 	r.Gamma = estimate(m.means[gamma], m.squares[gamma], samples-1, m.count)
 
 	// So few samples leave the error itself uncertain, and the control's slope too.
-	for _, e := range [...]*Estimate{&r.Price, &r.Delta, &r.Vega, &r.Gamma} {
-		e.StdErr *= studentFactor(samples - 1)
-	}
+	slope := 0.0
 	if gap := m.means[control] - r.State.ControlMean; controlled {
+		slope = m.cross / m.squares[control]
 		r.Price.StdErr *= math.Sqrt(1 + float64(m.count)*gap*gap/m.squares[control])
+	}
+	r.Price.StdErr *= widening(samples, sums.skewness(&m, value, slope))
+	for i, e := range [...]*Estimate{&r.Delta, &r.Vega, &r.Gamma} {
+		e.StdErr *= widening(samples, sums.skewness(&m, delta+i, 0))
 	}
 }
 
-// studentFactor returns the 97.5% point of Student's distribution over the normal one's, by Fisher's expansion.
-func studentFactor(freedom int64) float64 {
-	const square = 1.96 * 1.96
-	n := float64(max(freedom, 1))
-	return 1 + (square+1)/(4*n) + (5*square*square+16*square+3)/(96*n*n)
+// widening returns what the error of a few samples' mean is multiplied by, so that 1.96 times it covers 95%. That is
+// Student's 97.5% point over the normal one, by Fisher's expansion, and a term for the skewness: a call's top stratum
+// has a long tail. Edgeworth's expansion gives that term about half this weight, but few samples understate a skewness.
+func widening(samples int64, skewness float64) float64 {
+	const square, skewWeight = 1.96 * 1.96, 2.5
+	n := float64(max(samples-1, 1))
+	return (1 + (square+1)/(4*n) + (5*square*square+16*square+3)/(96*n*n)) * (1 + skewWeight*skewness*skewness/n)
 }
 
 // estimate sets the price, delta and vega from moments over so many independent samples, and reports whether the
