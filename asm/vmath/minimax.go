@@ -68,6 +68,11 @@ func (s series) minimax(lo, hi float64, kept, terms int) func() []float64 {
 
 type point struct{ x, y, weight *big.Float }
 
+// miss returns the size of the weighted error of p at the point.
+func (at point) miss(p series) *big.Float {
+	return exact(0).Abs(times(minus(p.at(at.x), at.y), at.weight))
+}
+
 // remez returns the polynomial whose greatest weighted error on the grid is least, by Remez's exchange algorithm.
 func remez(grid []point, terms int) (p series) {
 	reference := make([]point, terms+1)
@@ -76,7 +81,15 @@ func remez(grid []point, terms int) (p series) {
 	}
 	for range exchanges {
 		p = equioscillating(reference)
-		if reference = extrema(grid, p); len(reference) != terms+1 {
+		reference = extrema(grid, p)
+		for len(reference) > terms+1 { // drop the end with the smaller error
+			if last := len(reference) - 1; reference[0].miss(p).Cmp(reference[last].miss(p)) < 0 {
+				reference = reference[1:]
+			} else {
+				reference = reference[:last]
+			}
+		}
+		if len(reference) != terms+1 {
 			panic("vmath: the error of a fit does not alternate")
 		}
 	}

@@ -1,8 +1,9 @@
 // Package vmath holds elementary functions for kernels written with package simd, in float32 and float64.
 //
-// Each reduces its argument to a short interval and evaluates a minimax polynomial there. [Exp], [Log], [Tanh], [Sin]
-// and [Cos] take any argument, and treat special values as package math does. The other functions are cheaper, and
-// state their domains. In the error bounds, eps is the distance from 1 to the next number; optest checks them.
+// Each reduces its argument to a short interval and evaluates a minimax polynomial there. [Exp], [Log], [Tanh] and
+// [Erf] take any argument, and treat special values as package math does. The other functions are cheaper, and state
+// their domains. In the error bounds, eps is the distance from 1 to the next number. Package optest checks them, and the
+// tests of the library's package vec check Erf and the functions whose names begin with Fast.
 package vmath
 
 import (

@@ -102,7 +102,7 @@ var Exact = slices.Concat(
 	narrowing[int16, uint8](), narrowing[int32, uint8](), narrowing[int32, uint16](),
 	wideIntegers[uint32](), wideIntegers[int32](), wideIntegers[uint64](), wideIntegers[int64](),
 	shuffles[uint32](), shuffles[uint64](), masked[uint32](), masked[uint64](),
-	multiplies, bytewise, blockwise, scalars, halves)
+	multiplies, bytewise, blockwise, scalars, halves, signs[float32](), signs[float64]())
 
 func saturating[T integer](lo, hi int) []ExactOp {
 	return []ExactOp{

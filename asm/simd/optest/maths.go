@@ -57,8 +57,6 @@ func exp(x float64) float64 {
 	return math.Exp(x)
 }
 
-func moderate(x, _ float64) bool { return math.Abs(x) <= 1<<15 }
-
 // Functions lists the functions under test. Its order numbers them.
 var Functions = []Function{
 	{Name: "Exp", Build: vmath.Exp, Want: exp, Eps: 1},
@@ -75,9 +73,5 @@ var Functions = []Function{
 	{Name: "LogNormal", Build: vmath.LogNormal, Want: log, Eps: 2,
 		Domain: func(x, bias float64) bool { return x >= math.Exp2(1-bias) && x <= math.MaxFloat64 }},
 	{Name: "Tanh", Build: vmath.Tanh, Want: math.Tanh, Eps: 3},
-	{Name: "Sin", Build: vmath.Sin, Want: math.Sin, Eps: 2, Absolute: true},
-	{Name: "Cos", Build: vmath.Cos, Want: math.Cos, Eps: 2, Absolute: true},
-	{Name: "Sin", Build: vmath.Sin, Want: math.Sin, Eps: 2, Domain: moderate},
-	{Name: "Cos", Build: vmath.Cos, Want: math.Cos, Eps: 2, Domain: moderate},
 	sinCos(0), sinCos(1),
 }

@@ -800,6 +800,112 @@ endif93:
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
 endif94:
+	CMP $+94, R0
+	BNE endif95
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 672(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif95:
+	CMP $+95, R0
+	BNE endif96
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 672(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif96:
+	CMP $+96, R0
+	BNE endif97
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	FMOVQ 672(R17), F3
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	FMOVQ 688(R17), F2
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif97:
+	CMP $+97, R0
+	BNE endif98
+	FMOVQ 0(R2), F0
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 672(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ 704(R17), F1
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	FMOVQ 720(R17), F1
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif98:
+	CMP $+98, R0
+	BNE endif99
+	FMOVQ 0(R2), F0
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	FMOVQ 672(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif99:
+	CMP $+99, R0
+	BNE endif100
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 736(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif100:
+	CMP $+100, R0
+	BNE endif101
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 736(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif101:
+	CMP $+101, R0
+	BNE endif102
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	FMOVQ 736(R17), F3
+	WORD $0x6ee21c61 // bif v1.16b, v3.16b, v2.16b
+	FMOVQ 752(R17), F2
+	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif102:
+	CMP $+102, R0
+	BNE endif103
+	FMOVQ 0(R2), F0
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 736(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ 768(R17), F1
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	FMOVQ 784(R17), F1
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif103:
+	CMP $+103, R0
+	BNE endif104
+	FMOVQ 0(R2), F0
+	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	FMOVQ 736(R17), F2
+	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
+	FMOVQ F0, 0(R1)
+endif104:
 	RET
 
 DATA constants<>+0(SB)/8, $0x2100000021000000
@@ -885,4 +991,20 @@ DATA constants<>+640(SB)/8, $0x3f8000003f800000
 DATA constants<>+648(SB)/8, $0x3f8000003f800000
 DATA constants<>+656(SB)/8, $0x3ff0000000000000
 DATA constants<>+664(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $704
+DATA constants<>+672(SB)/8, $0x429a0000429a0000
+DATA constants<>+680(SB)/8, $0x429a0000429a0000
+DATA constants<>+688(SB)/8, $0x8000000080000000
+DATA constants<>+696(SB)/8, $0x8000000080000000
+DATA constants<>+704(SB)/8, $0x3fc000003fc00000
+DATA constants<>+712(SB)/8, $0x3fc000003fc00000
+DATA constants<>+720(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+728(SB)/8, $0xbfc00000bfc00000
+DATA constants<>+736(SB)/8, $0x4053400000000000
+DATA constants<>+744(SB)/8, $0x4053400000000000
+DATA constants<>+752(SB)/8, $0x8000000000000000
+DATA constants<>+760(SB)/8, $0x8000000000000000
+DATA constants<>+768(SB)/8, $0x3ff8000000000000
+DATA constants<>+776(SB)/8, $0x3ff8000000000000
+DATA constants<>+784(SB)/8, $0xbff8000000000000
+DATA constants<>+792(SB)/8, $0xbff8000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $832

@@ -9,11 +9,11 @@ TEXT ·functionF32NEON(SB), $0-24
 	MOVD number+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
-	CMP $+6, R0
+	CMP $+4, R0
 	BLE else1
-	CMP $+9, R0
+	CMP $+6, R0
 	BLE else3
-	CMP $+11, R0
+	CMP $+7, R0
 	BLE else5
 	MOVD R2, R0
 	CMP $+4, R0
@@ -127,13 +127,11 @@ endif7:
 endif9:
 	JMP endif6
 else5:
-	CMP $+10, R0
-	BLE else10
 	MOVD R2, R0
 	CMP $+4, R0
-	BLT endif12
+	BLT endif10
 	PCALIGN $32
-loop13:
+loop11:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R17), F1
 	VMOV V1.B16, V2.B16
@@ -172,10 +170,10 @@ loop13:
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop13
-endif12:
+	BGE loop11
+endif10:
 	CMP $+0, R0
-	BLE endif14
+	BLE endif12
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -236,131 +234,54 @@ endif12:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif14:
-	JMP endif11
-else10:
+endif12:
+endif6:
+	JMP endif4
+else3:
+	CMP $+5, R0
+	BLE else13
 	MOVD R2, R0
 	CMP $+4, R0
 	BLT endif15
+	PCALIGN $32
 loop16:
-	FMOVQ 0(R1), F4
-	WORD $0x4ea0f880 // fabs v0.4s, v4.4s
-	FMOVQ 16(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 208(R17), F5
-	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 224(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 240(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 256(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
+	FMOVQ 0(R1), F0
+	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
+	FMOVQ 208(R17), F2
+	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	FMOVQ 240(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 224(R17), F4
+	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
 	FMOVQ 272(R17), F4
-	WORD $0x6e24e403 // fcmge v3.4s, v0.4s, v4.4s
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif17
-	FMOVQ 288(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 304(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	FMOVQ 320(R17), F5
-	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[3]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
-	FMOVQ 32(R17), F8
-	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	VMOV V7.B16, V9.B16
-	FMOVQ 0(R17), F10
-	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	WORD $0x4ea7d525 // fsub v5.4s, v9.4s, v7.4s
-	VMOV V5.B16, V7.B16
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	FMOVQ 16(R17), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	VMOVI $0, V6.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	FMOVQ 224(R17), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif17:
-	WORD $0x6e22dc40 // fmul v0.4s, v2.4s, v2.4s
-	FLDPQ 64(R17), (F4, F3)
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	FMOVQ 96(R17), F4
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 256(R17), F4
+	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
+	FMOVQ 288(R17), F2
+	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	FMOVQ 112(R17), F3
-	VMOV V3.B16, V5.B16
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	FLDPQ 128(R17), (F5, F4)
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	FMOVQ 160(R17), F5
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 176(R17), F4
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4f3f5420 // shl v0.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	FMOVQ 192(R17), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ea03484 // cmgt v4.4s, v4.4s, v0.4s
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
+	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
+	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
+	FLDPQ 304(R17), (F6, F5)
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 336(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	FMOVQ 352(R17), F5
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	FMOVQ 368(R17), F6
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	FMOVQ 384(R17), F1
+	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
@@ -368,289 +289,7 @@ endif17:
 	BGE loop16
 endif15:
 	CMP $+0, R0
-	BLE endif18
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V4.S[3]
-	WORD $0x4ea0f880 // fabs v0.4s, v4.4s
-	FMOVQ 16(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 208(R17), F5
-	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 224(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 240(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 256(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 272(R17), F4
-	WORD $0x6e24e403 // fcmge v3.4s, v0.4s, v4.4s
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif19
-	FMOVQ 288(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 304(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	FMOVQ 320(R17), F5
-	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[3]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
-	FMOVQ 32(R17), F8
-	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	VMOV V7.B16, V9.B16
-	FMOVQ 0(R17), F10
-	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	WORD $0x4ea7d525 // fsub v5.4s, v9.4s, v7.4s
-	VMOV V5.B16, V7.B16
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	FMOVQ 16(R17), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	VMOVI $0, V6.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	FMOVQ 224(R17), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif19:
-	WORD $0x6e22dc40 // fmul v0.4s, v2.4s, v2.4s
-	FLDPQ 64(R17), (F4, F3)
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	FMOVQ 96(R17), F4
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	FMOVQ 112(R17), F3
-	VMOV V3.B16, V5.B16
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	FLDPQ 128(R17), (F5, F4)
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	FMOVQ 160(R17), F5
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 176(R17), F4
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4f3f5420 // shl v0.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	FMOVQ 192(R17), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ea03484 // cmgt v4.4s, v4.4s, v0.4s
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif18:
-endif11:
-endif6:
-	JMP endif4
-else3:
-	CMP $+8, R0
-	BLE else20
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif22
-loop23:
-	FMOVQ 0(R1), F0
-	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 16(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 208(R17), F6
-	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
-	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
-	VMOV V1.B16, V3.B16
-	FMOVQ 224(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 240(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 256(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 272(R17), F5
-	WORD $0x6e25e424 // fcmge v4.4s, v1.4s, v5.4s
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif24
-	FMOVQ 288(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 304(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f290426 // ushr v6.4s, v1.4s, #23
-	FMOVQ 320(R17), F7
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[3]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	FMOVQ 32(R17), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	VMOV V9.B16, V11.B16
-	FMOVQ 0(R17), F12
-	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
-	WORD $0x4ea7cca9 // fmls v9.4s, v5.4s, v7.4s
-	WORD $0x4ea9d567 // fsub v7.4s, v11.4s, v9.4s
-	VMOV V7.B16, V9.B16
-	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	FMOVQ 16(R17), F10
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	VMOVI $0, V8.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif24:
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FLDPQ 64(R17), (F6, F5)
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	FMOVQ 96(R17), F6
-	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 112(R17), F5
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	FLDPQ 128(R17), (F7, F6)
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	FMOVQ 160(R17), F7
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	FMOVQ 176(R17), F6
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4f3f5444 // shl v4.4s, v2.4s, #31
-	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
-	FMOVQ 192(R17), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	VMOVI $0, V6.B16
-	WORD $0x4ea434c4 // cmgt v4.4s, v6.4s, v4.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop23
-endif22:
-	CMP $+0, R0
-	BLE endif25
+	BLE endif17
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -666,801 +305,36 @@ endif22:
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 16(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 208(R17), F6
-	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
-	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
-	VMOV V1.B16, V3.B16
-	FMOVQ 224(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 240(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 256(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 272(R17), F5
-	WORD $0x6e25e424 // fcmge v4.4s, v1.4s, v5.4s
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif26
-	FMOVQ 288(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 304(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f290426 // ushr v6.4s, v1.4s, #23
-	FMOVQ 320(R17), F7
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[3]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	FMOVQ 32(R17), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	VMOV V9.B16, V11.B16
-	FMOVQ 0(R17), F12
-	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
-	WORD $0x4ea7cca9 // fmls v9.4s, v5.4s, v7.4s
-	WORD $0x4ea9d567 // fsub v7.4s, v11.4s, v9.4s
-	VMOV V7.B16, V9.B16
-	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	FMOVQ 16(R17), F10
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	VMOVI $0, V8.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif26:
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FLDPQ 64(R17), (F6, F5)
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	FMOVQ 96(R17), F6
-	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 112(R17), F5
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	FLDPQ 128(R17), (F7, F6)
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	FMOVQ 160(R17), F7
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	FMOVQ 176(R17), F6
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4f3f5444 // shl v4.4s, v2.4s, #31
-	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
-	FMOVQ 192(R17), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	VMOVI $0, V6.B16
-	WORD $0x4ea434c4 // cmgt v4.4s, v6.4s, v4.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif25:
-	JMP endif21
-else20:
-	CMP $+7, R0
-	BLE else27
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif29
-loop30:
-	FMOVQ 0(R1), F4
-	WORD $0x4ea0f880 // fabs v0.4s, v4.4s
-	FMOVQ 16(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 208(R17), F5
-	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 224(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 240(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 256(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 272(R17), F4
-	WORD $0x6e24e403 // fcmge v3.4s, v0.4s, v4.4s
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif31
-	FMOVQ 288(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 304(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	FMOVQ 320(R17), F5
-	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[3]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
-	FMOVQ 32(R17), F8
-	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	VMOV V7.B16, V9.B16
-	FMOVQ 0(R17), F10
-	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	WORD $0x4ea7d525 // fsub v5.4s, v9.4s, v7.4s
-	VMOV V5.B16, V7.B16
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	FMOVQ 16(R17), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	VMOVI $0, V6.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	FMOVQ 224(R17), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif31:
-	WORD $0x6e22dc40 // fmul v0.4s, v2.4s, v2.4s
-	FLDPQ 64(R17), (F4, F3)
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	FMOVQ 96(R17), F4
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	FMOVQ 112(R17), F3
-	VMOV V3.B16, V5.B16
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	FLDPQ 128(R17), (F5, F4)
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	FMOVQ 160(R17), F5
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 176(R17), F4
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4f3f5420 // shl v0.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	FMOVQ 192(R17), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ea03484 // cmgt v4.4s, v4.4s, v0.4s
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop30
-endif29:
-	CMP $+0, R0
-	BLE endif32
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V4.S[3]
-	WORD $0x4ea0f880 // fabs v0.4s, v4.4s
-	FMOVQ 16(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 208(R17), F5
-	WORD $0x4e25cc01 // fmla v1.4s, v0.4s, v5.4s
-	WORD $0x4ea4d424 // fsub v4.4s, v1.4s, v4.4s
-	VMOV V0.B16, V2.B16
-	FMOVQ 224(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 240(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 256(R17), F5
-	WORD $0x4ea5cc82 // fmls v2.4s, v4.4s, v5.4s
-	FMOVQ 272(R17), F4
-	WORD $0x6e24e403 // fcmge v3.4s, v0.4s, v4.4s
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif33
-	FMOVQ 288(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 304(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
-	FMOVQ 320(R17), F5
-	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	WORD $0x4ea56400 // smax v0.4s, v0.4s, v5.4s
-	VMOVI $0, V5.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V5.S[3]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x6e25dc87 // fmul v7.4s, v4.4s, v5.4s
-	FMOVQ 32(R17), F8
-	WORD $0x6e28dce8 // fmul v8.4s, v7.4s, v8.4s
-	WORD $0x4e219908 // frintm v8.4s, v8.4s
-	VMOV V7.B16, V9.B16
-	FMOVQ 0(R17), F10
-	WORD $0x4eaacd09 // fmls v9.4s, v8.4s, v10.4s
-	WORD $0x4ea5cc87 // fmls v7.4s, v4.4s, v5.4s
-	WORD $0x4ea7d525 // fsub v5.4s, v9.4s, v7.4s
-	VMOV V5.B16, V7.B16
-	WORD $0x4e26cc87 // fmla v7.4s, v4.4s, v6.4s
-	FMOVQ 16(R17), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4e8 // fsub v8.4s, v7.4s, v8.4s
-	WORD $0x4ea8d4a5 // fsub v5.4s, v5.4s, v8.4s
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	VMOVI $0, V6.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V0.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[0]
-	VMOV V0.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[1]
-	VMOV V0.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[2]
-	VMOV V0.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V6.S[3]
-	WORD $0x4e26cc85 // fmla v5.4s, v4.4s, v6.4s
-	FMOVQ 224(R17), F0
-	WORD $0x6e20dca0 // fmul v0.4s, v5.4s, v0.4s
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif33:
-	WORD $0x6e22dc40 // fmul v0.4s, v2.4s, v2.4s
-	FLDPQ 64(R17), (F4, F3)
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	FMOVQ 96(R17), F4
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	FMOVQ 112(R17), F3
-	VMOV V3.B16, V5.B16
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	WORD $0x6e22dca2 // fmul v2.4s, v5.4s, v2.4s
-	FLDPQ 128(R17), (F5, F4)
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	FMOVQ 160(R17), F5
-	WORD $0x4e20cc85 // fmla v5.4s, v4.4s, v0.4s
-	FMOVQ 176(R17), F4
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4f3f5420 // shl v0.4s, v1.4s, #31
-	WORD $0x4f3e5421 // shl v1.4s, v1.4s, #30
-	FMOVQ 192(R17), F4
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	VMOVI $0, V4.B16
-	WORD $0x4ea03484 // cmgt v4.4s, v4.4s, v0.4s
-	WORD $0x6ea41c43 // bit v3.16b, v2.16b, v4.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c60 // eor v0.16b, v3.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif32:
-	JMP endif28
-else27:
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif34
-loop35:
-	FMOVQ 0(R1), F0
-	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 16(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 208(R17), F6
-	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
-	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
-	VMOV V1.B16, V3.B16
-	FMOVQ 224(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 240(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 256(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 272(R17), F5
-	WORD $0x6e25e424 // fcmge v4.4s, v1.4s, v5.4s
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif36
-	FMOVQ 288(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 304(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f290426 // ushr v6.4s, v1.4s, #23
-	FMOVQ 320(R17), F7
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[3]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	FMOVQ 32(R17), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	VMOV V9.B16, V11.B16
-	FMOVQ 0(R17), F12
-	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
-	WORD $0x4ea7cca9 // fmls v9.4s, v5.4s, v7.4s
-	WORD $0x4ea9d567 // fsub v7.4s, v11.4s, v9.4s
-	VMOV V7.B16, V9.B16
-	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	FMOVQ 16(R17), F10
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	VMOVI $0, V8.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif36:
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FLDPQ 64(R17), (F6, F5)
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	FMOVQ 96(R17), F6
-	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 112(R17), F5
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	FLDPQ 128(R17), (F7, F6)
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	FMOVQ 160(R17), F7
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	FMOVQ 176(R17), F6
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4f3f5444 // shl v4.4s, v2.4s, #31
-	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
-	FMOVQ 192(R17), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	VMOVI $0, V6.B16
-	WORD $0x4ea434c4 // cmgt v4.4s, v6.4s, v4.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop35
-endif34:
-	CMP $+0, R0
-	BLE endif37
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V0.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V0.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V0.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V0.S[3]
-	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 16(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 208(R17), F6
-	WORD $0x4e26cc22 // fmla v2.4s, v1.4s, v6.4s
-	WORD $0x4ea5d445 // fsub v5.4s, v2.4s, v5.4s
-	VMOV V1.B16, V3.B16
-	FMOVQ 224(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 240(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 256(R17), F6
-	WORD $0x4ea6cca3 // fmls v3.4s, v5.4s, v6.4s
-	FMOVQ 272(R17), F5
-	WORD $0x6e25e424 // fcmge v4.4s, v1.4s, v5.4s
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif38
-	FMOVQ 288(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 304(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f290426 // ushr v6.4s, v1.4s, #23
-	FMOVQ 320(R17), F7
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
-	VMOVI $0, V7.B16
-	MOVD $constants<>+336(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V7.S[3]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+800(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x6e27dca9 // fmul v9.4s, v5.4s, v7.4s
-	FMOVQ 32(R17), F10
-	WORD $0x6e2add2a // fmul v10.4s, v9.4s, v10.4s
-	WORD $0x4e21994a // frintm v10.4s, v10.4s
-	VMOV V9.B16, V11.B16
-	FMOVQ 0(R17), F12
-	WORD $0x4eaccd4b // fmls v11.4s, v10.4s, v12.4s
-	WORD $0x4ea7cca9 // fmls v9.4s, v5.4s, v7.4s
-	WORD $0x4ea9d567 // fsub v7.4s, v11.4s, v9.4s
-	VMOV V7.B16, V9.B16
-	WORD $0x4e28cca9 // fmla v9.4s, v5.4s, v8.4s
-	FMOVQ 16(R17), F10
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x4eaad52a // fsub v10.4s, v9.4s, v10.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	VMOVI $0, V8.B16
-	MOVD $constants<>+1264(SB), R2
-	VMOV V6.S[0], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[0]
-	VMOV V6.S[1], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[1]
-	VMOV V6.S[2], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[2]
-	VMOV V6.S[3], R16
-	ADD R16.SXTW<<2, R2, R16
-	VLD1 (R16), V8.S[3]
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dce5 // fmul v5.4s, v7.4s, v5.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif38:
-	WORD $0x6e23dc64 // fmul v4.4s, v3.4s, v3.4s
-	FLDPQ 64(R17), (F6, F5)
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	FMOVQ 96(R17), F6
-	WORD $0x4e24cca6 // fmla v6.4s, v5.4s, v4.4s
-	FMOVQ 112(R17), F5
-	VMOV V5.B16, V7.B16
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	WORD $0x6e23dce3 // fmul v3.4s, v7.4s, v3.4s
-	FLDPQ 128(R17), (F7, F6)
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	FMOVQ 160(R17), F7
-	WORD $0x4e24ccc7 // fmla v7.4s, v6.4s, v4.4s
-	FMOVQ 176(R17), F6
-	WORD $0x4e24cce6 // fmla v6.4s, v7.4s, v4.4s
-	WORD $0x4e24ccc5 // fmla v5.4s, v6.4s, v4.4s
-	WORD $0x4f3f5444 // shl v4.4s, v2.4s, #31
-	WORD $0x4f3e5442 // shl v2.4s, v2.4s, #30
-	FMOVQ 192(R17), F6
-	WORD $0x4e261c42 // and v2.16b, v2.16b, v6.16b
-	VMOVI $0, V6.B16
-	WORD $0x4ea434c4 // cmgt v4.4s, v6.4s, v4.4s
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif37:
-endif28:
-endif21:
-endif4:
-	JMP endif2
-else1:
-	CMP $+3, R0
-	BLE else39
-	CMP $+5, R0
-	BLE else41
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif43
-	PCALIGN $32
-loop44:
-	FMOVQ 0(R1), F0
-	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 1728(R17), F2
+	FMOVQ 208(R17), F2
 	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
 	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	FMOVQ 1760(R17), F2
+	FMOVQ 240(R17), F2
 	VMOV V2.B16, V3.B16
-	FMOVQ 1744(R17), F4
+	FMOVQ 224(R17), F4
 	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	FMOVQ 1792(R17), F4
+	FMOVQ 272(R17), F4
 	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
-	FMOVQ 1776(R17), F4
+	FMOVQ 256(R17), F4
 	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
-	FMOVQ 1808(R17), F2
+	FMOVQ 288(R17), F2
 	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	FMOVQ 112(R17), F3
 	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
 	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	FMOVQ 1840(R17), F5
-	FMOVQ 1824(R17), F6
+	FLDPQ 304(R17), (F6, F5)
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	FMOVQ 1856(R17), F6
+	FMOVQ 336(R17), F6
 	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	FMOVQ 1872(R17), F5
+	FMOVQ 352(R17), F5
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	FMOVQ 1888(R17), F6
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
-	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
-	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ 1904(R17), F1
-	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
-	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
-	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
-	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop44
-endif43:
-	CMP $+0, R0
-	BLE endif45
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V0.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V0.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V0.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V0.S[3]
-	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
-	FMOVQ 1728(R17), F2
-	WORD $0x4ea1f441 // fmin v1.4s, v2.4s, v1.4s
-	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
-	FMOVQ 1760(R17), F2
-	VMOV V2.B16, V3.B16
-	FMOVQ 1744(R17), F4
-	WORD $0x4e24cc23 // fmla v3.4s, v1.4s, v4.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	FMOVQ 1792(R17), F4
-	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
-	FMOVQ 1776(R17), F4
-	WORD $0x4ea4cc41 // fmls v1.4s, v2.4s, v4.4s
-	FMOVQ 1808(R17), F2
-	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	FMOVQ 112(R17), F3
-	WORD $0x4ea28462 // add v2.4s, v3.4s, v2.4s
-	WORD $0x6e21dc24 // fmul v4.4s, v1.4s, v1.4s
-	FMOVQ 1840(R17), F5
-	FMOVQ 1824(R17), F6
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	FMOVQ 1856(R17), F6
-	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
-	FMOVQ 1872(R17), F5
-	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	FMOVQ 1888(R17), F6
+	FMOVQ 368(R17), F6
 	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ 1904(R17), F1
+	FMOVQ 384(R17), F1
 	WORD $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -1479,54 +353,51 @@ endif43:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif45:
-	JMP endif42
-else41:
-	CMP $+4, R0
-	BLE else46
+endif17:
+	JMP endif14
+else13:
 	MOVD R2, R0
 	CMP $+4, R0
-	BLT endif48
+	BLT endif18
 	PCALIGN $32
-loop49:
+loop19:
 	FMOVQ 0(R1), F0
-	FMOVQ 1920(R17), F1
+	FMOVQ 400(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	FMOVQ 288(R17), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 1936(R17), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
 	FMOVQ 16(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	FMOVQ 1952(R17), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ 112(R17), F2
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	FMOVQ 1984(R17), F3
-	FMOVQ 1968(R17), F4
+	FLDPQ 464(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2000(R17), F4
+	FMOVQ 496(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1776(R17), F3
+	FMOVQ 256(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	FMOVQ 1904(R17), F2
+	FMOVQ 384(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ 1792(R17), F1
+	FMOVQ 272(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	FMOVQ F3, 0(R1)
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop49
-endif48:
+	BGE loop19
+endif18:
 	CMP $+0, R0
-	BLE endif50
+	BLE endif20
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -1541,34 +412,33 @@ endif48:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	FMOVQ 1920(R17), F1
+	FMOVQ 400(R17), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	FMOVQ 288(R17), F1
+	FMOVQ 416(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 1936(R17), F2
+	FMOVQ 432(R17), F2
 	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
 	WORD $0x6f290400 // ushr v0.4s, v0.4s, #23
 	FMOVQ 16(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	FMOVQ 1952(R17), F2
+	FMOVQ 448(R17), F2
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	FMOVQ 112(R17), F2
 	WORD $0x4ea2d423 // fsub v3.4s, v1.4s, v2.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
 	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	FMOVQ 1984(R17), F3
-	FMOVQ 1968(R17), F4
+	FLDPQ 464(R17), (F4, F3)
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	FMOVQ 2000(R17), F4
+	FMOVQ 496(R17), F4
 	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	FMOVQ 1776(R17), F3
+	FMOVQ 256(R17), F3
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
 	WORD $0x4e24cc43 // fmla v3.4s, v2.4s, v4.4s
-	FMOVQ 1904(R17), F2
+	FMOVQ 384(R17), F2
 	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
-	FMOVQ 1792(R17), F1
+	FMOVQ 272(R17), F1
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	MOVD R1, R16
 	CMP $0, R0
@@ -1583,171 +453,168 @@ endif48:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-endif50:
-	JMP endif47
-else46:
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif51
-	PCALIGN $32
-loop52:
-	FMOVQ 0(R1), F0
-	FMOVQ 2016(R17), F1
-	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	FMOVQ 304(R17), F2
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	FMOVQ 1920(R17), F3
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	FMOVQ 288(R17), F3
-	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 1936(R17), F4
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	FMOVQ 16(R17), F4
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 1952(R17), F4
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 2032(R17), F4
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 112(R17), F2
-	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
-	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 1984(R17), F4
-	FMOVQ 1968(R17), F5
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	FMOVQ 2000(R17), F5
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	FMOVQ 1776(R17), F4
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	FMOVQ 1904(R17), F3
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 1792(R17), F2
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	FMOVQ 2048(R17), F1
-	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
-	VMOVI $0, V1.B16
-	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
-	FMOVQ 2064(R17), F3
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop52
-endif51:
-	CMP $+0, R0
-	BLE endif53
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V0.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V0.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V0.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V0.S[3]
-	FMOVQ 2016(R17), F1
-	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	FMOVQ 304(R17), F2
-	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
-	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	FMOVQ 1920(R17), F3
-	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
-	FMOVQ 288(R17), F3
-	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 1936(R17), F4
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	FMOVQ 16(R17), F4
-	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 1952(R17), F4
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	FMOVQ 2032(R17), F4
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 112(R17), F2
-	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
-	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
-	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
-	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
-	FMOVQ 1984(R17), F4
-	FMOVQ 1968(R17), F5
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	FMOVQ 2000(R17), F5
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
-	FMOVQ 1776(R17), F4
-	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	FMOVQ 1904(R17), F3
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	FMOVQ 1792(R17), F2
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	FMOVQ 2048(R17), F1
-	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
-	VMOVI $0, V1.B16
-	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
-	FMOVQ 2064(R17), F3
-	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif53:
-endif47:
-endif42:
-	JMP endif40
-else39:
-	CMP $+1, R0
-	BLE else54
+endif20:
+endif14:
+endif4:
+	JMP endif2
+else1:
 	CMP $+2, R0
-	BLE else56
+	BLE else21
+	CMP $+3, R0
+	BLE else23
 	MOVD R2, R0
 	CMP $+4, R0
-	BLT endif58
+	BLT endif25
 	PCALIGN $32
-loop59:
+loop26:
+	FMOVQ 0(R1), F0
+	FMOVQ 512(R17), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	FMOVQ 528(R17), F2
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
+	FMOVQ 400(R17), F3
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	FMOVQ 416(R17), F3
+	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 432(R17), F4
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	FMOVQ 16(R17), F4
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	FMOVQ 448(R17), F4
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 544(R17), F4
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FLDPQ 464(R17), (F5, F4)
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	FMOVQ 496(R17), F5
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	FMOVQ 256(R17), F4
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
+	FMOVQ 384(R17), F3
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 272(R17), F2
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	FMOVQ 560(R17), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
+	VMOVI $0, V1.B16
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 576(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	SUB $+4, R0, R0
+	CMP $+4, R0
+	BGE loop26
+endif25:
+	CMP $+0, R0
+	BLE endif27
+	VMOVI $0, V0.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V0.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V0.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V0.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V0.S[3]
+	FMOVQ 512(R17), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	FMOVQ 528(R17), F2
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
+	FMOVQ 400(R17), F3
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	FMOVQ 416(R17), F3
+	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
+	FMOVQ 432(R17), F4
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
+	FMOVQ 16(R17), F4
+	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
+	FMOVQ 448(R17), F4
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 544(R17), F4
+	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 112(R17), F2
+	WORD $0x4ea2d464 // fsub v4.4s, v3.4s, v2.4s
+	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
+	WORD $0x6e22fc82 // fdiv v2.4s, v4.4s, v2.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	FLDPQ 464(R17), (F5, F4)
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	FMOVQ 496(R17), F5
+	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
+	WORD $0x6e23dc43 // fmul v3.4s, v2.4s, v3.4s
+	FMOVQ 256(R17), F4
+	WORD $0x6e24dc24 // fmul v4.4s, v1.4s, v4.4s
+	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
+	FMOVQ 384(R17), F3
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	FMOVQ 272(R17), F2
+	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
+	FMOVQ 560(R17), F1
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
+	VMOVI $0, V1.B16
+	WORD $0x4e21e402 // fcmeq v2.4s, v0.4s, v1.4s
+	FMOVQ 576(R17), F3
+	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R0
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R0
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R0
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif27:
+	JMP endif24
+else23:
+	MOVD R2, R0
+	CMP $+4, R0
+	BLT endif28
+	PCALIGN $32
+loop29:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R17), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
-	FMOVQ 2096(R17), F3
-	FMOVQ 2080(R17), F4
+	FLDPQ 592(R17), (F4, F3)
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 2112(R17), F4
+	FMOVQ 624(R17), F4
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 2128(R17), F3
+	FMOVQ 640(R17), F3
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 2144(R17), F4
+	FMOVQ 656(R17), F4
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 2160(R17), F1
+	FMOVQ 672(R17), F1
 	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
 	WORD $0x4f375441 // shl v1.4s, v2.4s, #23
 	WORD $0x4ea18481 // add v1.4s, v4.4s, v1.4s
@@ -1756,10 +623,10 @@ loop59:
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop59
-endif58:
+	BGE loop29
+endif28:
 	CMP $+0, R0
-	BLE endif60
+	BLE endif30
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -1778,16 +645,15 @@ endif58:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
-	FMOVQ 2096(R17), F3
-	FMOVQ 2080(R17), F4
+	FLDPQ 592(R17), (F4, F3)
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 2112(R17), F4
+	FMOVQ 624(R17), F4
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 2128(R17), F3
+	FMOVQ 640(R17), F3
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	FMOVQ 2144(R17), F4
+	FMOVQ 656(R17), F4
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	FMOVQ 2160(R17), F1
+	FMOVQ 672(R17), F1
 	WORD $0x6ea1e400 // fcmgt v0.4s, v0.4s, v1.4s
 	WORD $0x4f375441 // shl v1.4s, v2.4s, #23
 	WORD $0x4ea18481 // add v1.4s, v4.4s, v1.4s
@@ -1805,25 +671,27 @@ endif58:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif60:
-	JMP endif57
-else56:
+endif30:
+endif24:
+	JMP endif22
+else21:
+	CMP $+1, R0
+	BLE else31
 	MOVD R2, R0
 	CMP $+4, R0
-	BLT endif61
+	BLT endif33
 	PCALIGN $32
-loop62:
+loop34:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R17), F1
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 2192(R17), F1
-	FMOVQ 2176(R17), F3
+	FLDPQ 688(R17), (F3, F1)
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 2208(R17), F3
+	FMOVQ 720(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 2224(R17), F1
+	FMOVQ 736(R17), F1
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
@@ -1831,10 +699,10 @@ loop62:
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop62
-endif61:
+	BGE loop34
+endif33:
 	CMP $+0, R0
-	BLE endif63
+	BLE endif35
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -1853,12 +721,11 @@ endif61:
 	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ 2192(R17), F1
-	FMOVQ 2176(R17), F3
+	FLDPQ 688(R17), (F3, F1)
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 2208(R17), F3
+	FMOVQ 720(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 2224(R17), F1
+	FMOVQ 736(R17), F1
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x4f375440 // shl v0.4s, v2.4s, #23
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
@@ -1875,41 +742,39 @@ endif61:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif63:
-endif57:
-	JMP endif55
-else54:
+endif35:
+	JMP endif32
+else31:
 	CMP $+0, R0
-	BLE else64
+	BLE else36
 	MOVD R2, R0
 	CMP $+4, R0
-	BLT endif66
+	BLT endif38
 	PCALIGN $32
-loop67:
+loop39:
 	FMOVQ 0(R1), F0
-	FMOVQ 1760(R17), F1
+	FMOVQ 240(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 1744(R17), F3
+	FMOVQ 224(R17), F3
 	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 1792(R17), F3
+	FMOVQ 272(R17), F3
 	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1776(R17), F3
+	FMOVQ 256(R17), F3
 	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1840(R17), F1
-	FMOVQ 1824(R17), F3
+	FLDPQ 304(R17), (F3, F1)
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1856(R17), F3
+	FMOVQ 336(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 1872(R17), F1
+	FMOVQ 352(R17), F1
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1888(R17), F3
+	FMOVQ 368(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	FMOVQ 112(R17), F1
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	FMOVQ 1808(R17), F0
+	FMOVQ 288(R17), F0
 	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
@@ -1917,10 +782,10 @@ loop67:
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop67
-endif66:
+	BGE loop39
+endif38:
 	CMP $+0, R0
-	BLE endif68
+	BLE endif40
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -1935,29 +800,28 @@ endif66:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V0.S[3]
-	FMOVQ 1760(R17), F1
+	FMOVQ 240(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 1744(R17), F3
+	FMOVQ 224(R17), F3
 	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
 	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 1792(R17), F3
+	FMOVQ 272(R17), F3
 	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1776(R17), F3
+	FMOVQ 256(R17), F3
 	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1840(R17), F1
-	FMOVQ 1824(R17), F3
+	FLDPQ 304(R17), (F3, F1)
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1856(R17), F3
+	FMOVQ 336(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 1872(R17), F1
+	FMOVQ 352(R17), F1
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1888(R17), F3
+	FMOVQ 368(R17), F3
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
 	FMOVQ 112(R17), F1
 	VMOV V1.B16, V4.B16
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
 	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	FMOVQ 1808(R17), F0
+	FMOVQ 288(R17), F0
 	WORD $0x4ea08440 // add v0.4s, v2.4s, v0.4s
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4ea08420 // add v0.4s, v1.4s, v0.4s
@@ -1974,118 +838,116 @@ endif66:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif68:
-	JMP endif65
-else64:
-	MOVD R2, R0
-	CMP $+4, R0
-	BLT endif69
-	PCALIGN $32
-loop70:
-	FMOVQ 0(R1), F0
-	FMOVQ 2256(R17), F1
-	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 2240(R17), F1
-	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	FMOVQ 1760(R17), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 1744(R17), F3
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 1792(R17), F3
-	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1776(R17), F3
-	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1840(R17), F1
-	FMOVQ 1824(R17), F3
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1856(R17), F3
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 1872(R17), F1
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1888(R17), F3
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 112(R17), F1
-	VMOV V1.B16, V4.B16
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop70
-endif69:
-	CMP $+0, R0
-	BLE endif71
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V0.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V0.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V0.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V0.S[3]
-	FMOVQ 2256(R17), F1
-	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
-	FMOVQ 2240(R17), F1
-	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
-	FMOVQ 1760(R17), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 1744(R17), F3
-	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
-	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
-	FMOVQ 1792(R17), F3
-	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1776(R17), F3
-	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
-	FMOVQ 1840(R17), F1
-	FMOVQ 1824(R17), F3
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1856(R17), F3
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 1872(R17), F1
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	FMOVQ 1888(R17), F3
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	FMOVQ 112(R17), F1
-	VMOV V1.B16, V4.B16
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
-	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif71:
-endif65:
-endif55:
 endif40:
+	JMP endif37
+else36:
+	MOVD R2, R0
+	CMP $+4, R0
+	BLT endif41
+	PCALIGN $32
+loop42:
+	FMOVQ 0(R1), F0
+	FMOVQ 768(R17), F1
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	FMOVQ 752(R17), F1
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	SUB $+4, R0, R0
+	CMP $+4, R0
+	BGE loop42
+endif41:
+	CMP $+0, R0
+	BLE endif43
+	VMOVI $0, V0.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V0.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V0.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V0.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V0.S[3]
+	FMOVQ 768(R17), F1
+	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
+	FMOVQ 752(R17), F1
+	WORD $0x4ea0f420 // fmin v0.4s, v1.4s, v0.4s
+	FMOVQ 240(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 224(R17), F3
+	WORD $0x4e23cc02 // fmla v2.4s, v0.4s, v3.4s
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FMOVQ 256(R17), F3
+	WORD $0x4ea3cc20 // fmls v0.4s, v1.4s, v3.4s
+	FLDPQ 304(R17), (F3, F1)
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 336(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 352(R17), F1
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	FMOVQ 368(R17), F3
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	FMOVQ 112(R17), F1
+	VMOV V1.B16, V4.B16
+	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
+	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
+	WORD $0x6f3f0440 // ushr v0.4s, v2.4s, #1
+	WORD $0x4f375403 // shl v3.4s, v0.4s, #23
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08440 // sub v0.4s, v2.4s, v0.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R0
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R0
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R0
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif43:
+endif37:
+endif32:
+endif22:
 endif2:
 	RET
 
@@ -2094,11 +956,11 @@ TEXT ·functionF64NEON(SB), $0-24
 	MOVD number+0(FP), R0
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
-	CMP $+6, R0
+	CMP $+4, R0
 	BLE else1
-	CMP $+9, R0
+	CMP $+6, R0
 	BLE else3
-	CMP $+11, R0
+	CMP $+7, R0
 	BLE else5
 	MOVD R2, R0
 	CMP $+2, R0
@@ -2106,48 +968,46 @@ TEXT ·functionF64NEON(SB), $0-24
 	PCALIGN $32
 loop8:
 	FMOVQ 0(R1), F0
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 2272(R17), F3
+	FMOVQ 784(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2304(R17), F3
+	FMOVQ 816(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 2320(R17), F1
+	FMOVQ 832(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
+	FLDPQ 848(R17), (F4, F3)
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2368(R17), F4
+	FMOVQ 880(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2384(R17), F3
+	FMOVQ 896(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2400(R17), F4
+	FMOVQ 912(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2416(R17), F3
+	FMOVQ 928(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2432(R17), F4
+	FMOVQ 944(R17), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
+	FLDPQ 960(R17), (F5, F3)
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2480(R17), F5
+	FMOVQ 992(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2496(R17), F3
+	FMOVQ 1008(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2512(R17), F5
+	FMOVQ 1024(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2528(R17), F3
+	FMOVQ 1040(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2544(R17), F5
+	FMOVQ 1056(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
 	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F3
+	FMOVQ 1072(R17), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VMOVI $0, V3.B16
 	WORD $0x4ee13463 // cmgt v3.2d, v3.2d, v1.2d
@@ -2170,48 +1030,46 @@ endif7:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 2272(R17), F3
+	FMOVQ 784(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2304(R17), F3
+	FMOVQ 816(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 2320(R17), F1
+	FMOVQ 832(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
+	FLDPQ 848(R17), (F4, F3)
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2368(R17), F4
+	FMOVQ 880(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2384(R17), F3
+	FMOVQ 896(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2400(R17), F4
+	FMOVQ 912(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2416(R17), F3
+	FMOVQ 928(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2432(R17), F4
+	FMOVQ 944(R17), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
+	FLDPQ 960(R17), (F5, F3)
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2480(R17), F5
+	FMOVQ 992(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2496(R17), F3
+	FMOVQ 1008(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2512(R17), F5
+	FMOVQ 1024(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2528(R17), F3
+	FMOVQ 1040(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2544(R17), F5
+	FMOVQ 1056(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
 	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F3
+	FMOVQ 1072(R17), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VMOVI $0, V3.B16
 	WORD $0x4ee13463 // cmgt v3.2d, v3.2d, v1.2d
@@ -2228,56 +1086,52 @@ endif7:
 endif9:
 	JMP endif6
 else5:
-	CMP $+10, R0
-	BLE else10
 	MOVD R2, R0
 	CMP $+2, R0
-	BLT endif12
+	BLT endif10
 	PCALIGN $32
-loop13:
+loop11:
 	FMOVQ 0(R1), F0
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 2272(R17), F3
+	FMOVQ 784(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2304(R17), F3
+	FMOVQ 816(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 2320(R17), F1
+	FMOVQ 832(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
+	FLDPQ 848(R17), (F4, F3)
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2368(R17), F4
+	FMOVQ 880(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2384(R17), F3
+	FMOVQ 896(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2400(R17), F4
+	FMOVQ 912(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2416(R17), F3
+	FMOVQ 928(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2432(R17), F4
+	FMOVQ 944(R17), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
+	FLDPQ 960(R17), (F5, F3)
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2480(R17), F5
+	FMOVQ 992(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2496(R17), F3
+	FMOVQ 1008(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2512(R17), F5
+	FMOVQ 1024(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2528(R17), F3
+	FMOVQ 1040(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2544(R17), F5
+	FMOVQ 1056(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
 	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F3
+	FMOVQ 1072(R17), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VMOVI $0, V3.B16
 	WORD $0x4ee13461 // cmgt v1.2d, v3.2d, v1.2d
@@ -2287,10 +1141,10 @@ loop13:
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop13
-endif12:
+	BGE loop11
+endif10:
 	CMP $+0, R0
-	BLE endif14
+	BLE endif12
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -2299,48 +1153,46 @@ endif12:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 2272(R17), F3
+	FMOVQ 784(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2304(R17), F3
+	FMOVQ 816(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 2320(R17), F1
+	FMOVQ 832(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
+	FLDPQ 848(R17), (F4, F3)
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2368(R17), F4
+	FMOVQ 880(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2384(R17), F3
+	FMOVQ 896(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2400(R17), F4
+	FMOVQ 912(R17), F4
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 2416(R17), F3
+	FMOVQ 928(R17), F3
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 2432(R17), F4
+	FMOVQ 944(R17), F4
 	VMOV V4.B16, V5.B16
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
+	FLDPQ 960(R17), (F5, F3)
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2480(R17), F5
+	FMOVQ 992(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2496(R17), F3
+	FMOVQ 1008(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2512(R17), F5
+	FMOVQ 1024(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	FMOVQ 2528(R17), F3
+	FMOVQ 1040(R17), F3
 	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	FMOVQ 2544(R17), F5
+	FMOVQ 1056(R17), F5
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4f7f5441 // shl v1.2d, v2.2d, #63
 	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F3
+	FMOVQ 1072(R17), F3
 	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
 	VMOVI $0, V3.B16
 	WORD $0x4ee13461 // cmgt v1.2d, v3.2d, v1.2d
@@ -2353,128 +1205,65 @@ endif12:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif14:
-	JMP endif11
-else10:
+endif12:
+endif6:
+	JMP endif4
+else3:
+	CMP $+5, R0
+	BLE else13
 	MOVD R2, R0
 	CMP $+2, R0
 	BLT endif15
+	PCALIGN $32
 loop16:
-	FMOVQ 0(R1), F4
-	WORD $0x4ee0f880 // fabs v0.2d, v4.2d
-	FMOVQ 2288(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 2576(R17), F5
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
-	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	VMOV V0.B16, V2.B16
-	FMOVQ 2592(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2608(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2624(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2640(R17), F4
-	WORD $0x6e64e403 // fcmge v3.2d, v0.2d, v4.2d
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif17
-	FMOVQ 2656(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 2672(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2688(R17), F5
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	VMOVI $0, V5.B16
-	WORD $0x4ee034a6 // cmgt v6.2d, v5.2d, v0.2d
-	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
-	VMOVI $0, V5.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[1]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
-	FMOVQ 2304(R17), F8
-	WORD $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
-	WORD $0x4e619908 // frintm v8.2d, v8.2d
-	VMOV V7.B16, V9.B16
-	FMOVQ 2272(R17), F10
-	WORD $0x4eeacd09 // fmls v9.2d, v8.2d, v10.2d
-	WORD $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7d525 // fsub v5.2d, v9.2d, v7.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	FMOVQ 2288(R17), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	VMOVI $0, V6.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	FMOVQ 2592(R17), F0
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif17:
-	WORD $0x6e62dc40 // fmul v0.2d, v2.2d, v2.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2368(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2384(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2400(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2416(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2432(R17), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2480(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2496(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2512(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2528(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2544(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4f7f5420 // shl v0.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	FMOVQ 2560(R17), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ee03463 // cmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
+	FMOVQ 0(R1), F0
+	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
+	FMOVQ 1088(R17), F2
+	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	FMOVQ 1120(R17), F2
+	VMOV V2.B16, V3.B16
+	FMOVQ 1104(R17), F4
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	FMOVQ 1152(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1136(R17), F4
+	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
+	FMOVQ 1168(R17), F2
+	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	FMOVQ 944(R17), F3
+	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
+	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
+	FMOVQ 1200(R17), F5
+	FMOVQ 1184(R17), F6
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1216(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1232(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1248(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1264(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1280(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1296(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	FMOVQ 1312(R17), F6
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	FMOVQ 1328(R17), F5
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	FMOVQ 1344(R17), F1
+	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
+	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
+	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
@@ -2482,271 +1271,7 @@ endif17:
 	BGE loop16
 endif15:
 	CMP $+0, R0
-	BLE endif18
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V4.D[1]
-	WORD $0x4ee0f880 // fabs v0.2d, v4.2d
-	FMOVQ 2288(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 2576(R17), F5
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
-	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	VMOV V0.B16, V2.B16
-	FMOVQ 2592(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2608(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2624(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2640(R17), F4
-	WORD $0x6e64e403 // fcmge v3.2d, v0.2d, v4.2d
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif19
-	FMOVQ 2656(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 2672(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2688(R17), F5
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	VMOVI $0, V5.B16
-	WORD $0x4ee034a6 // cmgt v6.2d, v5.2d, v0.2d
-	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
-	VMOVI $0, V5.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[1]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
-	FMOVQ 2304(R17), F8
-	WORD $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
-	WORD $0x4e619908 // frintm v8.2d, v8.2d
-	VMOV V7.B16, V9.B16
-	FMOVQ 2272(R17), F10
-	WORD $0x4eeacd09 // fmls v9.2d, v8.2d, v10.2d
-	WORD $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7d525 // fsub v5.2d, v9.2d, v7.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	FMOVQ 2288(R17), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	VMOVI $0, V6.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	FMOVQ 2592(R17), F0
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif19:
-	WORD $0x6e62dc40 // fmul v0.2d, v2.2d, v2.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2368(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2384(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2400(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2416(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2432(R17), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2480(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2496(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2512(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2528(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2544(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4f7f5420 // shl v0.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	FMOVQ 2560(R17), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ee03463 // cmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif18:
-endif11:
-endif6:
-	JMP endif4
-else3:
-	CMP $+8, R0
-	BLE else20
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif22
-loop23:
-	FMOVQ 0(R1), F0
-	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 2288(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 2576(R17), F6
-	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
-	WORD $0x4ee5d445 // fsub v5.2d, v2.2d, v5.2d
-	VMOV V1.B16, V3.B16
-	FMOVQ 2592(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2608(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2624(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2640(R17), F5
-	WORD $0x6e65e424 // fcmge v4.2d, v1.2d, v5.2d
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif24
-	FMOVQ 2656(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 2672(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f4c0426 // ushr v6.2d, v1.2d, #52
-	FMOVQ 2688(R17), F7
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	VMOVI $0, V7.B16
-	WORD $0x4ee634e8 // cmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	VMOVI $0, V7.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[1]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FMOVQ 2304(R17), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4e61994a // frintm v10.2d, v10.2d
-	VMOV V9.B16, V11.B16
-	FMOVQ 2272(R17), F12
-	WORD $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
-	WORD $0x4ee7cca9 // fmls v9.2d, v5.2d, v7.2d
-	WORD $0x4ee9d567 // fsub v7.2d, v11.2d, v9.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	FMOVQ 2288(R17), F10
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	VMOVI $0, V8.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	FMOVQ 2592(R17), F5
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif24:
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 2352(R17), F5
-	FMOVQ 2336(R17), F6
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2368(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2384(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2400(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2416(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2432(R17), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FMOVQ 2464(R17), F5
-	FMOVQ 2448(R17), F7
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2480(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2496(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2512(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2528(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2544(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x4f7f5444 // shl v4.2d, v2.2d, #63
-	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F5
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VMOVI $0, V5.B16
-	WORD $0x4ee434a4 // cmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop23
-endif22:
-	CMP $+0, R0
-	BLE endif25
+	BLE endif17
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -2756,770 +1281,47 @@ endif22:
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
 	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 2288(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 2576(R17), F6
-	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
-	WORD $0x4ee5d445 // fsub v5.2d, v2.2d, v5.2d
-	VMOV V1.B16, V3.B16
-	FMOVQ 2592(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2608(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2624(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2640(R17), F5
-	WORD $0x6e65e424 // fcmge v4.2d, v1.2d, v5.2d
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif26
-	FMOVQ 2656(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 2672(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f4c0426 // ushr v6.2d, v1.2d, #52
-	FMOVQ 2688(R17), F7
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	VMOVI $0, V7.B16
-	WORD $0x4ee634e8 // cmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	VMOVI $0, V7.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[1]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FMOVQ 2304(R17), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4e61994a // frintm v10.2d, v10.2d
-	VMOV V9.B16, V11.B16
-	FMOVQ 2272(R17), F12
-	WORD $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
-	WORD $0x4ee7cca9 // fmls v9.2d, v5.2d, v7.2d
-	WORD $0x4ee9d567 // fsub v7.2d, v11.2d, v9.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	FMOVQ 2288(R17), F10
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	VMOVI $0, V8.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	FMOVQ 2592(R17), F5
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif26:
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 2352(R17), F5
-	FMOVQ 2336(R17), F6
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2368(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2384(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2400(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2416(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2432(R17), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FMOVQ 2464(R17), F5
-	FMOVQ 2448(R17), F7
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2480(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2496(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2512(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2528(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2544(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x4f7f5444 // shl v4.2d, v2.2d, #63
-	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F5
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VMOVI $0, V5.B16
-	WORD $0x4ee434a4 // cmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif25:
-	JMP endif21
-else20:
-	CMP $+7, R0
-	BLE else27
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif29
-loop30:
-	FMOVQ 0(R1), F4
-	WORD $0x4ee0f880 // fabs v0.2d, v4.2d
-	FMOVQ 2288(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 2576(R17), F5
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
-	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	VMOV V0.B16, V2.B16
-	FMOVQ 2592(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2608(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2624(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2640(R17), F4
-	WORD $0x6e64e403 // fcmge v3.2d, v0.2d, v4.2d
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif31
-	FMOVQ 2656(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 2672(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2688(R17), F5
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	VMOVI $0, V5.B16
-	WORD $0x4ee034a6 // cmgt v6.2d, v5.2d, v0.2d
-	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
-	VMOVI $0, V5.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[1]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
-	FMOVQ 2304(R17), F8
-	WORD $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
-	WORD $0x4e619908 // frintm v8.2d, v8.2d
-	VMOV V7.B16, V9.B16
-	FMOVQ 2272(R17), F10
-	WORD $0x4eeacd09 // fmls v9.2d, v8.2d, v10.2d
-	WORD $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7d525 // fsub v5.2d, v9.2d, v7.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	FMOVQ 2288(R17), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	VMOVI $0, V6.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	FMOVQ 2592(R17), F0
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif31:
-	WORD $0x6e62dc40 // fmul v0.2d, v2.2d, v2.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2368(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2384(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2400(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2416(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2432(R17), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2480(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2496(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2512(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2528(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2544(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4f7f5420 // shl v0.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	FMOVQ 2560(R17), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ee03463 // cmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop30
-endif29:
-	CMP $+0, R0
-	BLE endif32
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V4.D[1]
-	WORD $0x4ee0f880 // fabs v0.2d, v4.2d
-	FMOVQ 2288(R17), F4
-	VMOV V4.B16, V1.B16
-	FMOVQ 2576(R17), F5
-	WORD $0x4e65cc01 // fmla v1.2d, v0.2d, v5.2d
-	WORD $0x4ee4d424 // fsub v4.2d, v1.2d, v4.2d
-	VMOV V0.B16, V2.B16
-	FMOVQ 2592(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2608(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2624(R17), F5
-	WORD $0x4ee5cc82 // fmls v2.2d, v4.2d, v5.2d
-	FMOVQ 2640(R17), F4
-	WORD $0x6e64e403 // fcmge v3.2d, v0.2d, v4.2d
-	WORD $0x6eb0a864 // umaxv s4, v3.4s
-	WORD $0x0e043c82 // umov w2, v4.s[0]
-	CMP $+0, R2
-	BEQ endif33
-	FMOVQ 2656(R17), F4
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	FMOVQ 2672(R17), F5
-	WORD $0x4ea51c84 // orr v4.16b, v4.16b, v5.16b
-	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2688(R17), F5
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	VMOVI $0, V5.B16
-	WORD $0x4ee034a6 // cmgt v6.2d, v5.2d, v0.2d
-	WORD $0x6ea61ca0 // bit v0.16b, v5.16b, v6.16b
-	VMOVI $0, V5.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V5.D[1]
-	VMOVI $0, V6.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x6e65dc87 // fmul v7.2d, v4.2d, v5.2d
-	FMOVQ 2304(R17), F8
-	WORD $0x6e68dce8 // fmul v8.2d, v7.2d, v8.2d
-	WORD $0x4e619908 // frintm v8.2d, v8.2d
-	VMOV V7.B16, V9.B16
-	FMOVQ 2272(R17), F10
-	WORD $0x4eeacd09 // fmls v9.2d, v8.2d, v10.2d
-	WORD $0x4ee5cc87 // fmls v7.2d, v4.2d, v5.2d
-	WORD $0x4ee7d525 // fsub v5.2d, v9.2d, v7.2d
-	VMOV V5.B16, V7.B16
-	WORD $0x4e66cc87 // fmla v7.2d, v4.2d, v6.2d
-	FMOVQ 2288(R17), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4e8 // fsub v8.2d, v7.2d, v8.2d
-	WORD $0x4ee8d4a5 // fsub v5.2d, v5.2d, v8.2d
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	VMOVI $0, V6.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V0.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[0]
-	VMOV V0.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V6.D[1]
-	WORD $0x4e66cc85 // fmla v5.2d, v4.2d, v6.2d
-	FMOVQ 2592(R17), F0
-	WORD $0x6e60dca0 // fmul v0.2d, v5.2d, v0.2d
-	WORD $0x6ea31c02 // bit v2.16b, v0.16b, v3.16b
-	WORD $0x6ea31ce1 // bit v1.16b, v7.16b, v3.16b
-endif33:
-	WORD $0x6e62dc40 // fmul v0.2d, v2.2d, v2.2d
-	FMOVQ 2352(R17), F3
-	FMOVQ 2336(R17), F4
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2368(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2384(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2400(R17), F4
-	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	FMOVQ 2416(R17), F3
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 2432(R17), F4
-	VMOV V4.B16, V5.B16
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x6e62dca2 // fmul v2.2d, v5.2d, v2.2d
-	FMOVQ 2464(R17), F3
-	FMOVQ 2448(R17), F5
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2480(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2496(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2512(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	FMOVQ 2528(R17), F3
-	WORD $0x4e60cca3 // fmla v3.2d, v5.2d, v0.2d
-	FMOVQ 2544(R17), F5
-	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4f7f5420 // shl v0.2d, v1.2d, #63
-	WORD $0x4f7e5421 // shl v1.2d, v1.2d, #62
-	FMOVQ 2560(R17), F3
-	WORD $0x4e231c21 // and v1.16b, v1.16b, v3.16b
-	VMOVI $0, V3.B16
-	WORD $0x4ee03463 // cmgt v3.2d, v3.2d, v0.2d
-	WORD $0x6ea31c44 // bit v4.16b, v2.16b, v3.16b
-	WORD $0x6e201c20 // eor v0.16b, v1.16b, v0.16b
-	WORD $0x6e201c80 // eor v0.16b, v4.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif32:
-	JMP endif28
-else27:
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif34
-loop35:
-	FMOVQ 0(R1), F0
-	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 2288(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 2576(R17), F6
-	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
-	WORD $0x4ee5d445 // fsub v5.2d, v2.2d, v5.2d
-	VMOV V1.B16, V3.B16
-	FMOVQ 2592(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2608(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2624(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2640(R17), F5
-	WORD $0x6e65e424 // fcmge v4.2d, v1.2d, v5.2d
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif36
-	FMOVQ 2656(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 2672(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f4c0426 // ushr v6.2d, v1.2d, #52
-	FMOVQ 2688(R17), F7
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	VMOVI $0, V7.B16
-	WORD $0x4ee634e8 // cmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	VMOVI $0, V7.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[1]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FMOVQ 2304(R17), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4e61994a // frintm v10.2d, v10.2d
-	VMOV V9.B16, V11.B16
-	FMOVQ 2272(R17), F12
-	WORD $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
-	WORD $0x4ee7cca9 // fmls v9.2d, v5.2d, v7.2d
-	WORD $0x4ee9d567 // fsub v7.2d, v11.2d, v9.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	FMOVQ 2288(R17), F10
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	VMOVI $0, V8.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	FMOVQ 2592(R17), F5
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif36:
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 2352(R17), F5
-	FMOVQ 2336(R17), F6
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2368(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2384(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2400(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2416(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2432(R17), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FMOVQ 2464(R17), F5
-	FMOVQ 2448(R17), F7
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2480(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2496(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2512(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2528(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2544(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x4f7f5444 // shl v4.2d, v2.2d, #63
-	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F5
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VMOVI $0, V5.B16
-	WORD $0x4ee434a4 // cmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop35
-endif34:
-	CMP $+0, R0
-	BLE endif37
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V0.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V0.D[1]
-	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 2288(R17), F5
-	VMOV V5.B16, V2.B16
-	FMOVQ 2576(R17), F6
-	WORD $0x4e66cc22 // fmla v2.2d, v1.2d, v6.2d
-	WORD $0x4ee5d445 // fsub v5.2d, v2.2d, v5.2d
-	VMOV V1.B16, V3.B16
-	FMOVQ 2592(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2608(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2624(R17), F6
-	WORD $0x4ee6cca3 // fmls v3.2d, v5.2d, v6.2d
-	FMOVQ 2640(R17), F5
-	WORD $0x6e65e424 // fcmge v4.2d, v1.2d, v5.2d
-	WORD $0x6eb0a885 // umaxv s5, v4.4s
-	WORD $0x0e043ca2 // umov w2, v5.s[0]
-	CMP $+0, R2
-	BEQ endif38
-	FMOVQ 2656(R17), F5
-	WORD $0x4e251c25 // and v5.16b, v1.16b, v5.16b
-	FMOVQ 2672(R17), F6
-	WORD $0x4ea61ca5 // orr v5.16b, v5.16b, v6.16b
-	WORD $0x6f4c0426 // ushr v6.2d, v1.2d, #52
-	FMOVQ 2688(R17), F7
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	VMOVI $0, V7.B16
-	WORD $0x4ee634e8 // cmgt v8.2d, v7.2d, v6.2d
-	WORD $0x6ea81ce6 // bit v6.16b, v7.16b, v8.16b
-	VMOVI $0, V7.B16
-	MOVD $constants<>+2704(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V7.D[1]
-	VMOVI $0, V8.B16
-	MOVD $constants<>+10784(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x6e67dca9 // fmul v9.2d, v5.2d, v7.2d
-	FMOVQ 2304(R17), F10
-	WORD $0x6e6add2a // fmul v10.2d, v9.2d, v10.2d
-	WORD $0x4e61994a // frintm v10.2d, v10.2d
-	VMOV V9.B16, V11.B16
-	FMOVQ 2272(R17), F12
-	WORD $0x4eeccd4b // fmls v11.2d, v10.2d, v12.2d
-	WORD $0x4ee7cca9 // fmls v9.2d, v5.2d, v7.2d
-	WORD $0x4ee9d567 // fsub v7.2d, v11.2d, v9.2d
-	VMOV V7.B16, V9.B16
-	WORD $0x4e68cca9 // fmla v9.2d, v5.2d, v8.2d
-	FMOVQ 2288(R17), F10
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x4eead52a // fsub v10.2d, v9.2d, v10.2d
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	VMOVI $0, V8.B16
-	MOVD $constants<>+18864(SB), R2
-	VMOV V6.D[0], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[0]
-	VMOV V6.D[1], R16
-	ADD R16<<3, R2, R16
-	VLD1 (R16), V8.D[1]
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	FMOVQ 2592(R17), F5
-	WORD $0x6e65dce5 // fmul v5.2d, v7.2d, v5.2d
-	WORD $0x6ea41ca3 // bit v3.16b, v5.16b, v4.16b
-	WORD $0x6ea41d22 // bit v2.16b, v9.16b, v4.16b
-endif38:
-	WORD $0x6e63dc64 // fmul v4.2d, v3.2d, v3.2d
-	FMOVQ 2352(R17), F5
-	FMOVQ 2336(R17), F6
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2368(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2384(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2400(R17), F6
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	FMOVQ 2416(R17), F5
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	FMOVQ 2432(R17), F6
-	VMOV V6.B16, V7.B16
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
-	FMOVQ 2464(R17), F5
-	FMOVQ 2448(R17), F7
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2480(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2496(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2512(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	FMOVQ 2528(R17), F5
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	FMOVQ 2544(R17), F7
-	WORD $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
-	WORD $0x4e64cce6 // fmla v6.2d, v7.2d, v4.2d
-	WORD $0x4f7f5444 // shl v4.2d, v2.2d, #63
-	WORD $0x4f7e5442 // shl v2.2d, v2.2d, #62
-	FMOVQ 2560(R17), F5
-	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
-	VMOVI $0, V5.B16
-	WORD $0x4ee434a4 // cmgt v4.2d, v5.2d, v4.2d
-	WORD $0x6ea41cc3 // bit v3.16b, v6.16b, v4.16b
-	WORD $0x6e221c62 // eor v2.16b, v3.16b, v2.16b
-	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
-	WORD $0x6e201c40 // eor v0.16b, v2.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif37:
-endif28:
-endif21:
-endif4:
-	JMP endif2
-else1:
-	CMP $+3, R0
-	BLE else39
-	CMP $+5, R0
-	BLE else41
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif43
-	PCALIGN $32
-loop44:
-	FMOVQ 0(R1), F0
-	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 26944(R17), F2
+	FMOVQ 1088(R17), F2
 	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
 	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	FMOVQ 26976(R17), F2
+	FMOVQ 1120(R17), F2
 	VMOV V2.B16, V3.B16
-	FMOVQ 26960(R17), F4
+	FMOVQ 1104(R17), F4
 	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FMOVQ 27008(R17), F4
+	FMOVQ 1152(R17), F4
 	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
-	FMOVQ 26992(R17), F4
+	FMOVQ 1136(R17), F4
 	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
-	FMOVQ 27024(R17), F2
+	FMOVQ 1168(R17), F2
 	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	FMOVQ 2432(R17), F3
+	FMOVQ 944(R17), F3
 	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
 	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
-	FMOVQ 27056(R17), F5
-	FMOVQ 27040(R17), F6
+	FMOVQ 1200(R17), F5
+	FMOVQ 1184(R17), F6
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27072(R17), F6
+	FMOVQ 1216(R17), F6
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27088(R17), F5
+	FMOVQ 1232(R17), F5
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27104(R17), F6
+	FMOVQ 1248(R17), F6
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27120(R17), F5
+	FMOVQ 1264(R17), F5
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27136(R17), F6
+	FMOVQ 1280(R17), F6
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27152(R17), F5
+	FMOVQ 1296(R17), F5
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27168(R17), F6
+	FMOVQ 1312(R17), F6
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27184(R17), F5
+	FMOVQ 1328(R17), F5
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
 	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	FMOVQ 27200(R17), F1
-	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
-	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
-	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
-	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
-	WORD $0x4ea01c20 // orr v0.16b, v1.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop44
-endif43:
-	CMP $+0, R0
-	BLE endif45
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V0.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V0.D[1]
-	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
-	FMOVQ 26944(R17), F2
-	WORD $0x4ee1f441 // fmin v1.2d, v2.2d, v1.2d
-	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
-	FMOVQ 26976(R17), F2
-	VMOV V2.B16, V3.B16
-	FMOVQ 26960(R17), F4
-	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	FMOVQ 27008(R17), F4
-	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
-	FMOVQ 26992(R17), F4
-	WORD $0x4ee4cc41 // fmls v1.2d, v2.2d, v4.2d
-	FMOVQ 27024(R17), F2
-	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	FMOVQ 2432(R17), F3
-	WORD $0x4ee28462 // add v2.2d, v3.2d, v2.2d
-	WORD $0x6e61dc24 // fmul v4.2d, v1.2d, v1.2d
-	FMOVQ 27056(R17), F5
-	FMOVQ 27040(R17), F6
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27072(R17), F6
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27088(R17), F5
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27104(R17), F6
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27120(R17), F5
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27136(R17), F6
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27152(R17), F5
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	FMOVQ 27168(R17), F6
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	FMOVQ 27184(R17), F5
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
-	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	FMOVQ 27200(R17), F1
+	FMOVQ 1344(R17), F1
 	WORD $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -3532,62 +1334,60 @@ endif43:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif45:
-	JMP endif42
-else41:
-	CMP $+4, R0
-	BLE else46
+endif17:
+	JMP endif14
+else13:
 	MOVD R2, R0
 	CMP $+2, R0
-	BLT endif48
+	BLT endif18
 	PCALIGN $32
-loop49:
+loop19:
 	FMOVQ 0(R1), F0
-	FMOVQ 27216(R17), F1
+	FMOVQ 1360(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	FMOVQ 2656(R17), F1
+	FMOVQ 1376(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 27232(R17), F2
+	FMOVQ 1392(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2288(R17), F2
+	FMOVQ 800(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	FMOVQ 27248(R17), F2
+	FMOVQ 1408(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 2432(R17), F2
+	FMOVQ 944(R17), F2
 	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	FMOVQ 27280(R17), F3
-	FMOVQ 27264(R17), F4
+	FMOVQ 1440(R17), F3
+	FMOVQ 1424(R17), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27296(R17), F4
+	FMOVQ 1456(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 27312(R17), F3
+	FMOVQ 1472(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27328(R17), F4
+	FMOVQ 1488(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 27344(R17), F3
+	FMOVQ 1504(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27360(R17), F4
+	FMOVQ 1520(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 26992(R17), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	FMOVQ 27200(R17), F2
+	FMOVQ 1344(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	FMOVQ 27008(R17), F1
+	FMOVQ 1152(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	FMOVQ F3, 0(R1)
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop49
-endif48:
+	BGE loop19
+endif18:
 	CMP $+0, R0
-	BLE endif50
+	BLE endif20
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -3596,42 +1396,42 @@ endif48:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 27216(R17), F1
+	FMOVQ 1360(R17), F1
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
-	FMOVQ 2656(R17), F1
+	FMOVQ 1376(R17), F1
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	FMOVQ 27232(R17), F2
+	FMOVQ 1392(R17), F2
 	WORD $0x4ee28421 // add v1.2d, v1.2d, v2.2d
 	WORD $0x6f4c0400 // ushr v0.2d, v0.2d, #52
-	FMOVQ 2288(R17), F2
+	FMOVQ 800(R17), F2
 	WORD $0x4ea21c00 // orr v0.16b, v0.16b, v2.16b
-	FMOVQ 27248(R17), F2
+	FMOVQ 1408(R17), F2
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	FMOVQ 2432(R17), F2
+	FMOVQ 944(R17), F2
 	WORD $0x4ee2d423 // fsub v3.2d, v1.2d, v2.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x6e61fc61 // fdiv v1.2d, v3.2d, v1.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	FMOVQ 27280(R17), F3
-	FMOVQ 27264(R17), F4
+	FMOVQ 1440(R17), F3
+	FMOVQ 1424(R17), F4
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27296(R17), F4
+	FMOVQ 1456(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 27312(R17), F3
+	FMOVQ 1472(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27328(R17), F4
+	FMOVQ 1488(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	FMOVQ 27344(R17), F3
+	FMOVQ 1504(R17), F3
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	FMOVQ 27360(R17), F4
+	FMOVQ 1520(R17), F4
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	FMOVQ 26992(R17), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
 	WORD $0x4e64cc43 // fmla v3.2d, v2.2d, v4.2d
-	FMOVQ 27200(R17), F2
+	FMOVQ 1344(R17), F2
 	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
-	FMOVQ 27008(R17), F1
+	FMOVQ 1152(R17), F1
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
 	MOVD R1, R16
 	CMP $0, R0
@@ -3640,66 +1440,72 @@ endif48:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V3.D[1], 8(R16)
-endif50:
-	JMP endif47
-else46:
+endif20:
+endif14:
+endif4:
+	JMP endif2
+else1:
+	CMP $+2, R0
+	BLE else21
+	CMP $+3, R0
+	BLE else23
 	MOVD R2, R0
 	CMP $+2, R0
-	BLT endif51
+	BLT endif25
 	PCALIGN $32
-loop52:
+loop26:
 	FMOVQ 0(R1), F0
-	FMOVQ 27376(R17), F1
+	FMOVQ 1536(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	FMOVQ 2672(R17), F2
+	FMOVQ 1552(R17), F2
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	FMOVQ 27216(R17), F3
+	FMOVQ 1360(R17), F3
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	FMOVQ 2656(R17), F3
+	FMOVQ 1376(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 27232(R17), F4
+	FMOVQ 1392(R17), F4
 	WORD $0x4ee48463 // add v3.2d, v3.2d, v4.2d
 	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	FMOVQ 2288(R17), F4
+	FMOVQ 800(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 27248(R17), F4
+	FMOVQ 1408(R17), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 27392(R17), F4
+	FMOVQ 1568(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2432(R17), F2
+	FMOVQ 944(R17), F2
 	WORD $0x4ee2d464 // fsub v4.2d, v3.2d, v2.2d
 	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 27280(R17), F4
-	FMOVQ 27264(R17), F5
+	FMOVQ 1440(R17), F4
+	FMOVQ 1424(R17), F5
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27296(R17), F5
+	FMOVQ 1456(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	FMOVQ 27312(R17), F4
+	FMOVQ 1472(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27328(R17), F5
+	FMOVQ 1488(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	FMOVQ 27344(R17), F4
+	FMOVQ 1504(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27360(R17), F5
+	FMOVQ 1520(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	FMOVQ 26992(R17), F4
+	FMOVQ 1136(R17), F4
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	FMOVQ 27200(R17), F3
+	FMOVQ 1344(R17), F3
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 27008(R17), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	FMOVQ 27408(R17), F1
+	FMOVQ 1584(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
 	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
-	FMOVQ 27424(R17), F3
+	FMOVQ 1600(R17), F3
 	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
@@ -3707,10 +1513,10 @@ loop52:
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop52
-endif51:
+	BGE loop26
+endif25:
 	CMP $+0, R0
-	BLE endif53
+	BLE endif27
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -3719,57 +1525,57 @@ endif51:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 27376(R17), F1
+	FMOVQ 1536(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
-	FMOVQ 2672(R17), F2
+	FMOVQ 1552(R17), F2
 	WORD $0x6e62dc02 // fmul v2.2d, v0.2d, v2.2d
 	WORD $0x6ee11c02 // bif v2.16b, v0.16b, v1.16b
-	FMOVQ 27216(R17), F3
+	FMOVQ 1360(R17), F3
 	WORD $0x4ee38442 // add v2.2d, v2.2d, v3.2d
-	FMOVQ 2656(R17), F3
+	FMOVQ 1376(R17), F3
 	WORD $0x4e231c43 // and v3.16b, v2.16b, v3.16b
-	FMOVQ 27232(R17), F4
+	FMOVQ 1392(R17), F4
 	WORD $0x4ee48463 // add v3.2d, v3.2d, v4.2d
 	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	FMOVQ 2288(R17), F4
+	FMOVQ 800(R17), F4
 	WORD $0x4ea41c42 // orr v2.16b, v2.16b, v4.16b
-	FMOVQ 27248(R17), F4
+	FMOVQ 1408(R17), F4
 	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	FMOVQ 27392(R17), F4
+	FMOVQ 1568(R17), F4
 	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 2432(R17), F2
+	FMOVQ 944(R17), F2
 	WORD $0x4ee2d464 // fsub v4.2d, v3.2d, v2.2d
 	WORD $0x4e62d462 // fadd v2.2d, v3.2d, v2.2d
 	WORD $0x6e62fc82 // fdiv v2.2d, v4.2d, v2.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	FMOVQ 27280(R17), F4
-	FMOVQ 27264(R17), F5
+	FMOVQ 1440(R17), F4
+	FMOVQ 1424(R17), F5
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27296(R17), F5
+	FMOVQ 1456(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	FMOVQ 27312(R17), F4
+	FMOVQ 1472(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27328(R17), F5
+	FMOVQ 1488(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	FMOVQ 27344(R17), F4
+	FMOVQ 1504(R17), F4
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	FMOVQ 27360(R17), F5
+	FMOVQ 1520(R17), F5
 	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
 	WORD $0x6e63dc43 // fmul v3.2d, v2.2d, v3.2d
-	FMOVQ 26992(R17), F4
+	FMOVQ 1136(R17), F4
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	FMOVQ 27200(R17), F3
+	FMOVQ 1344(R17), F3
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	FMOVQ 27008(R17), F2
+	FMOVQ 1152(R17), F2
 	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	FMOVQ 27408(R17), F1
+	FMOVQ 1584(R17), F1
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6ee11c04 // bif v4.16b, v0.16b, v1.16b
 	VMOVI $0, V1.B16
 	WORD $0x4e61e402 // fcmeq v2.2d, v0.2d, v1.2d
-	FMOVQ 27424(R17), F3
+	FMOVQ 1600(R17), F3
 	WORD $0x6ea21c64 // bit v4.16b, v3.16b, v2.16b
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
@@ -3780,99 +1586,96 @@ endif51:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif53:
-endif47:
-endif42:
-	JMP endif40
-else39:
+endif27:
+	JMP endif24
+else23:
+	MOVD R2, R0
+	CMP $+2, R0
+	BLT endif28
+	PCALIGN $32
+loop29:
+	FMOVQ 0(R1), F0
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	FMOVQ 1632(R17), F3
+	FMOVQ 1616(R17), F4
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1648(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1664(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1680(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1696(R17), F1
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
+	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop29
+endif28:
+	CMP $+0, R0
+	BLE endif30
+	VMOVI $0, V0.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V0.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V0.D[1]
+	FMOVQ 800(R17), F1
+	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
+	FMOVQ 1632(R17), F3
+	FMOVQ 1616(R17), F4
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1648(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1664(R17), F3
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	FMOVQ 1680(R17), F4
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	FMOVQ 1696(R17), F1
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
+	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
+	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R0
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif30:
+endif24:
+	JMP endif22
+else21:
 	CMP $+1, R0
-	BLE else54
-	CMP $+2, R0
-	BLE else56
+	BLE else31
 	MOVD R2, R0
 	CMP $+2, R0
-	BLT endif58
+	BLT endif33
 	PCALIGN $32
-loop59:
+loop34:
 	FMOVQ 0(R1), F0
-	FMOVQ 2288(R17), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
-	FMOVQ 27456(R17), F3
-	FMOVQ 27440(R17), F4
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 27472(R17), F4
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 27488(R17), F3
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 27504(R17), F4
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 27520(R17), F1
-	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop59
-endif58:
-	CMP $+0, R0
-	BLE endif60
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V0.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 2288(R17), F1
-	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
-	FMOVQ 27456(R17), F3
-	FMOVQ 27440(R17), F4
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 27472(R17), F4
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 27488(R17), F3
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	FMOVQ 27504(R17), F4
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	FMOVQ 27520(R17), F1
-	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	WORD $0x4f745441 // shl v1.2d, v2.2d, #52
-	WORD $0x4ee18481 // add v1.2d, v4.2d, v1.2d
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif60:
-	JMP endif57
-else56:
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif61
-	PCALIGN $32
-loop62:
-	FMOVQ 0(R1), F0
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 27552(R17), F1
-	FMOVQ 27536(R17), F3
+	FMOVQ 1728(R17), F1
+	FMOVQ 1712(R17), F3
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27568(R17), F3
+	FMOVQ 1744(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27584(R17), F1
+	FMOVQ 1760(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
 	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
@@ -3880,10 +1683,10 @@ loop62:
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop62
-endif61:
+	BGE loop34
+endif33:
 	CMP $+0, R0
-	BLE endif63
+	BLE endif35
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -3892,16 +1695,16 @@ endif61:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 2288(R17), F1
+	FMOVQ 800(R17), F1
 	WORD $0x4e61d402 // fadd v2.2d, v0.2d, v1.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ 27552(R17), F1
-	FMOVQ 27536(R17), F3
+	FMOVQ 1728(R17), F1
+	FMOVQ 1712(R17), F3
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27568(R17), F3
+	FMOVQ 1744(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27584(R17), F1
+	FMOVQ 1760(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
 	WORD $0x4ee08420 // add v0.2d, v1.2d, v0.2d
@@ -3912,51 +1715,50 @@ endif61:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif63:
-endif57:
-	JMP endif55
-else54:
+endif35:
+	JMP endif32
+else31:
 	CMP $+0, R0
-	BLE else64
+	BLE else36
 	MOVD R2, R0
 	CMP $+2, R0
-	BLT endif66
+	BLT endif38
 	PCALIGN $32
-loop67:
+loop39:
 	FMOVQ 0(R1), F0
-	FMOVQ 26976(R17), F1
+	FMOVQ 1120(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 26960(R17), F3
+	FMOVQ 1104(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 27008(R17), F3
+	FMOVQ 1152(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 26992(R17), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 27056(R17), F1
-	FMOVQ 27040(R17), F3
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27072(R17), F3
+	FMOVQ 1216(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27088(R17), F1
+	FMOVQ 1232(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27104(R17), F3
+	FMOVQ 1248(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27120(R17), F1
+	FMOVQ 1264(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27136(R17), F3
+	FMOVQ 1280(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27152(R17), F1
+	FMOVQ 1296(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27168(R17), F3
+	FMOVQ 1312(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27184(R17), F1
+	FMOVQ 1328(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 2432(R17), F3
+	FMOVQ 944(R17), F3
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 27024(R17), F0
+	FMOVQ 1168(R17), F0
 	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x4ee08460 // add v0.2d, v3.2d, v0.2d
@@ -3964,10 +1766,10 @@ loop67:
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop67
-endif66:
+	BGE loop39
+endif38:
 	CMP $+0, R0
-	BLE endif68
+	BLE endif40
 	VMOVI $0, V0.B16
 	MOVD R1, R16
 	CMP $0, R0
@@ -3976,39 +1778,39 @@ endif66:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 26976(R17), F1
+	FMOVQ 1120(R17), F1
 	VMOV V1.B16, V2.B16
-	FMOVQ 26960(R17), F3
+	FMOVQ 1104(R17), F3
 	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 27008(R17), F3
+	FMOVQ 1152(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 26992(R17), F3
+	FMOVQ 1136(R17), F3
 	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 27056(R17), F1
-	FMOVQ 27040(R17), F3
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27072(R17), F3
+	FMOVQ 1216(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27088(R17), F1
+	FMOVQ 1232(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27104(R17), F3
+	FMOVQ 1248(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27120(R17), F1
+	FMOVQ 1264(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27136(R17), F3
+	FMOVQ 1280(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27152(R17), F1
+	FMOVQ 1296(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27168(R17), F3
+	FMOVQ 1312(R17), F3
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27184(R17), F1
+	FMOVQ 1328(R17), F1
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 2432(R17), F3
+	FMOVQ 944(R17), F3
 	VMOV V3.B16, V4.B16
 	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	FMOVQ 27024(R17), F0
+	FMOVQ 1168(R17), F0
 	WORD $0x4ee08440 // add v0.2d, v2.2d, v0.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x4ee08460 // add v0.2d, v3.2d, v0.2d
@@ -4019,126 +1821,126 @@ endif66:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif68:
-	JMP endif65
-else64:
-	MOVD R2, R0
-	CMP $+2, R0
-	BLT endif69
-	PCALIGN $32
-loop70:
-	FMOVQ 0(R1), F0
-	FMOVQ 27616(R17), F1
-	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 27600(R17), F1
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	FMOVQ 26976(R17), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 26960(R17), F3
-	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 27008(R17), F3
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 26992(R17), F3
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 27056(R17), F1
-	FMOVQ 27040(R17), F3
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27072(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27088(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27104(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27120(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27136(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27152(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27168(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27184(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 2432(R17), F3
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop70
-endif69:
-	CMP $+0, R0
-	BLE endif71
-	VMOVI $0, V0.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V0.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V0.D[1]
-	FMOVQ 27616(R17), F1
-	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
-	FMOVQ 27600(R17), F1
-	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
-	FMOVQ 26976(R17), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 26960(R17), F3
-	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	FMOVQ 27008(R17), F3
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 26992(R17), F3
-	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
-	FMOVQ 27056(R17), F1
-	FMOVQ 27040(R17), F3
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27072(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27088(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27104(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27120(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27136(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27152(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 27168(R17), F3
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	FMOVQ 27184(R17), F1
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	FMOVQ 2432(R17), F3
-	VMOV V3.B16, V4.B16
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
-	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif71:
-endif65:
-endif55:
 endif40:
+	JMP endif37
+else36:
+	MOVD R2, R0
+	CMP $+2, R0
+	BLT endif41
+	PCALIGN $32
+loop42:
+	FMOVQ 0(R1), F0
+	FMOVQ 1792(R17), F1
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	FMOVQ 1776(R17), F1
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop42
+endif41:
+	CMP $+0, R0
+	BLE endif43
+	VMOVI $0, V0.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V0.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V0.D[1]
+	FMOVQ 1792(R17), F1
+	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
+	FMOVQ 1776(R17), F1
+	WORD $0x4ee0f420 // fmin v0.2d, v1.2d, v0.2d
+	FMOVQ 1120(R17), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 1104(R17), F3
+	WORD $0x4e63cc02 // fmla v2.2d, v0.2d, v3.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	FMOVQ 1152(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1136(R17), F3
+	WORD $0x4ee3cc20 // fmls v0.2d, v1.2d, v3.2d
+	FMOVQ 1200(R17), F1
+	FMOVQ 1184(R17), F3
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1216(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1232(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1248(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1264(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1280(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1296(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 1312(R17), F3
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	FMOVQ 1328(R17), F1
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	FMOVQ 944(R17), F3
+	VMOV V3.B16, V4.B16
+	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6f7f0440 // ushr v0.2d, v2.2d, #1
+	WORD $0x4f745401 // shl v1.2d, v0.2d, #52
+	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
+	WORD $0x6ee08440 // sub v0.2d, v2.2d, v0.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R0
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif43:
+endif37:
+endif32:
+endif22:
 endif2:
 	RET
 
@@ -4168,3427 +1970,204 @@ DATA constants<>+176(SB)/8, $0xbf000000bf000000
 DATA constants<>+184(SB)/8, $0xbf000000bf000000
 DATA constants<>+192(SB)/8, $0x8000000080000000
 DATA constants<>+200(SB)/8, $0x8000000080000000
-DATA constants<>+208(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+216(SB)/8, $0x3f22f9833f22f983
-DATA constants<>+224(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+232(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+240(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+248(SB)/8, $0xb33bbd2eb33bbd2e
-DATA constants<>+256(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+264(SB)/8, $0xa6f72ceda6f72ced
-DATA constants<>+272(SB)/8, $0x4700000047000000
-DATA constants<>+280(SB)/8, $0x4700000047000000
-DATA constants<>+288(SB)/8, $0x007fffff007fffff
-DATA constants<>+296(SB)/8, $0x007fffff007fffff
-DATA constants<>+304(SB)/8, $0x4b0000004b000000
-DATA constants<>+312(SB)/8, $0x4b0000004b000000
-DATA constants<>+320(SB)/8, $0x0000008e0000008e
-DATA constants<>+328(SB)/8, $0x0000008e0000008e
-DATA constants<>+336(SB)/8, $0x3ba2f8003b22f000
-DATA constants<>+344(SB)/8, $0x3ca2f8003c22f800
-DATA constants<>+352(SB)/8, $0x3da2f9803d22f900
-DATA constants<>+360(SB)/8, $0x3ea2f9803e22f980
-DATA constants<>+368(SB)/8, $0x3fa2f9803f22f980
-DATA constants<>+376(SB)/8, $0x3f8be6084022f980
-DATA constants<>+384(SB)/8, $0x3ebe60c0400be60c
-DATA constants<>+392(SB)/8, $0x3fbe60d83f3e60d0
-DATA constants<>+400(SB)/8, $0x3ff98368403e60d8
-DATA constants<>+408(SB)/8, $0x407306dc4079836c
-DATA constants<>+416(SB)/8, $0x404c1b7040660db8
-DATA constants<>+424(SB)/8, $0x3f41b720401836e4
-DATA constants<>+432(SB)/8, $0x4041b7243fc1b720
-DATA constants<>+440(SB)/8, $0x3ddb938040036e4c
-DATA constants<>+448(SB)/8, $0x3edb93803e5b9380
-DATA constants<>+456(SB)/8, $0x3fdb93903f5b9390
-DATA constants<>+464(SB)/8, $0x40372720405b9390
-DATA constants<>+472(SB)/8, $0x405c9c883fdc9c88
-DATA constants<>+480(SB)/8, $0x3fe4e44040393910
-DATA constants<>+488(SB)/8, $0x4049c8804064e440
-DATA constants<>+496(SB)/8, $0x3f1c882040139104
-DATA constants<>+504(SB)/8, $0x401c88283f9c8828
-DATA constants<>+512(SB)/8, $0x3fe441503f644150
-DATA constants<>+520(SB)/8, $0x404882a440644150
-DATA constants<>+528(SB)/8, $0x3f082a5040110548
-DATA constants<>+536(SB)/8, $0x40082a503f882a50
-DATA constants<>+544(SB)/8, $0x3f02a5303e82a520
-DATA constants<>+552(SB)/8, $0x4002a53c3f82a538
-DATA constants<>+560(SB)/8, $0x3e294fc03da94f80
-DATA constants<>+568(SB)/8, $0x3f294fe03ea94fe0
-DATA constants<>+576(SB)/8, $0x40294fe03fa94fe0
-DATA constants<>+584(SB)/8, $0x40253f843fa53f80
-DATA constants<>+592(SB)/8, $0x4014fe103f94fe10
-DATA constants<>+600(SB)/8, $0x3fa7f0983f27f090
-DATA constants<>+608(SB)/8, $0x3f9fc2704027f09c
-DATA constants<>+616(SB)/8, $0x3f7e13a0401fc274
-DATA constants<>+624(SB)/8, $0x407e13a83ffe13a8
-DATA constants<>+632(SB)/8, $0x40784eac407c2754
-DATA constants<>+640(SB)/8, $0x40613abc40709d5c
-DATA constants<>+648(SB)/8, $0x4004eaf84042757c
-DATA constants<>+656(SB)/8, $0x3e9d5f403e1d5f40
-DATA constants<>+664(SB)/8, $0x3f9d5f403f1d5f40
-DATA constants<>+672(SB)/8, $0x3f6afa30401d5f44
-DATA constants<>+680(SB)/8, $0x406afa3c3feafa38
-DATA constants<>+688(SB)/8, $0x402be8f84055f47c
-DATA constants<>+696(SB)/8, $0x402fa3e83fafa3e8
-DATA constants<>+704(SB)/8, $0x403e8fa83fbe8fa8
-DATA constants<>+712(SB)/8, $0x407a3ea43ffa3ea0
-DATA constants<>+720(SB)/8, $0x4068fa9840747d4c
-DATA constants<>+728(SB)/8, $0x4023ea684051f534
-DATA constants<>+736(SB)/8, $0x400fa9a43f8fa9a0
-DATA constants<>+744(SB)/8, $0x3f7a9a603efa9a60
-DATA constants<>+752(SB)/8, $0x407a9a6c3ffa9a68
-DATA constants<>+760(SB)/8, $0x406a69b8407534dc
-DATA constants<>+768(SB)/8, $0x4029a6ec4054d374
-DATA constants<>+776(SB)/8, $0x40269bb83fa69bb8
-DATA constants<>+784(SB)/8, $0x7fc000003f9a6ee0
-DATA constants<>+800(SB)/8, $0x3441b727351836e5
-DATA constants<>+808(SB)/8, $0x3541b72734c1b727
-DATA constants<>+816(SB)/8, $0x32db939135036e4e
-DATA constants<>+824(SB)/8, $0x33db9391335b9391
-DATA constants<>+832(SB)/8, $0x34db9391345b9391
-DATA constants<>+840(SB)/8, $0x35372722355b9391
-DATA constants<>+848(SB)/8, $0x355c9c8834dc9c88
-DATA constants<>+856(SB)/8, $0x34e4e44135393910
-DATA constants<>+864(SB)/8, $0x3549c8833564e441
-DATA constants<>+872(SB)/8, $0x341c882a35139105
-DATA constants<>+880(SB)/8, $0x351c882a349c882a
-DATA constants<>+888(SB)/8, $0x34e4415334644153
-DATA constants<>+896(SB)/8, $0x354882a535644153
-DATA constants<>+904(SB)/8, $0x34082a543511054a
-DATA constants<>+912(SB)/8, $0x35082a5434882a54
-DATA constants<>+920(SB)/8, $0x3402a5403382a540
-DATA constants<>+928(SB)/8, $0x3502a5403482a540
-DATA constants<>+936(SB)/8, $0x33294fe132a94fe1
-DATA constants<>+944(SB)/8, $0x34294fe133a94fe1
-DATA constants<>+952(SB)/8, $0x35294fe134a94fe1
-DATA constants<>+960(SB)/8, $0x35253f8534a53f85
-DATA constants<>+968(SB)/8, $0x3514fe143494fe14
-DATA constants<>+976(SB)/8, $0x34a7f09d3427f09d
-DATA constants<>+984(SB)/8, $0x349fc2753527f09d
-DATA constants<>+992(SB)/8, $0x347e13ac351fc275
-DATA constants<>+1000(SB)/8, $0x357e13ac34fe13ac
-DATA constants<>+1008(SB)/8, $0x35784eb0357c2758
-DATA constants<>+1016(SB)/8, $0x35613abf35709d5f
-DATA constants<>+1024(SB)/8, $0x3504eafa3542757d
-DATA constants<>+1032(SB)/8, $0x339d5f48331d5f48
-DATA constants<>+1040(SB)/8, $0x349d5f48341d5f48
-DATA constants<>+1048(SB)/8, $0x346afa3f351d5f48
-DATA constants<>+1056(SB)/8, $0x356afa3f34eafa3f
-DATA constants<>+1064(SB)/8, $0x352be8fb3555f47d
-DATA constants<>+1072(SB)/8, $0x352fa3ea34afa3ea
-DATA constants<>+1080(SB)/8, $0x353e8faa34be8faa
-DATA constants<>+1088(SB)/8, $0x357a3ea734fa3ea7
-DATA constants<>+1096(SB)/8, $0x3568fa9a35747d4d
-DATA constants<>+1104(SB)/8, $0x3523ea6a3551f535
-DATA constants<>+1112(SB)/8, $0x350fa9a7348fa9a7
-DATA constants<>+1120(SB)/8, $0x347a9a6f33fa9a6f
-DATA constants<>+1128(SB)/8, $0x357a9a6f34fa9a6f
-DATA constants<>+1136(SB)/8, $0x356a69bc357534de
-DATA constants<>+1144(SB)/8, $0x3529a6ee3554d377
-DATA constants<>+1152(SB)/8, $0x35269bb834a69bb8
-DATA constants<>+1160(SB)/8, $0x351a6ee0349a6ee0
-DATA constants<>+1168(SB)/8, $0x34d3770334537703
-DATA constants<>+1176(SB)/8, $0x3526ee0735537703
-DATA constants<>+1184(SB)/8, $0x351bb81b349bb81b
-DATA constants<>+1192(SB)/8, $0x34ddc0db345dc0db
-DATA constants<>+1200(SB)/8, $0x353b81b7355dc0db
-DATA constants<>+1208(SB)/8, $0x356e06db34ee06db
-DATA constants<>+1216(SB)/8, $0x35381b6c355c0db6
-DATA constants<>+1224(SB)/8, $0x35606db134e06db1
-DATA constants<>+1232(SB)/8, $0x3501b6c53540db63
-DATA constants<>+1240(SB)/8, $0x32db6296325b6296
-DATA constants<>+1248(SB)/8, $0x00000000335b6296
-DATA constants<>+1264(SB)/8, $0x27082a54a7ddf56b
-DATA constants<>+1272(SB)/8, $0x28082a5427882a54
-DATA constants<>+1280(SB)/8, $0x24294fe128882a54
-DATA constants<>+1288(SB)/8, $0x25294fe124a94fe1
-DATA constants<>+1296(SB)/8, $0x26294fe125a94fe1
-DATA constants<>+1304(SB)/8, $0x27294fe126a94fe1
-DATA constants<>+1312(SB)/8, $0x28294fe127a94fe1
-DATA constants<>+1320(SB)/8, $0x28253f8528a94fe1
-DATA constants<>+1328(SB)/8, $0xa8b580f628a53f85
-DATA constants<>+1336(SB)/8, $0x27a7f09d2894fe14
-DATA constants<>+1344(SB)/8, $0x28a7f09d2827f09d
-DATA constants<>+1352(SB)/8, $0xa8407b15a7c07b15
-DATA constants<>+1360(SB)/8, $0x287e13aca8c07b15
-DATA constants<>+1368(SB)/8, $0xa5f62a0c28fe13ac
-DATA constants<>+1376(SB)/8, $0xa6f62a0ca6762a0c
-DATA constants<>+1384(SB)/8, $0xa7f62a0ca7762a0c
-DATA constants<>+1392(SB)/8, $0xa8f62a0ca8762a0c
-DATA constants<>+1400(SB)/8, $0x266afa3f25eafa3f
-DATA constants<>+1408(SB)/8, $0x276afa3f26eafa3f
-DATA constants<>+1416(SB)/8, $0x286afa3f27eafa3f
-DATA constants<>+1424(SB)/8, $0xa7a82e0ba7282e0b
-DATA constants<>+1432(SB)/8, $0xa8a82e0ba8282e0b
-DATA constants<>+1440(SB)/8, $0x283e8faa27be8faa
-DATA constants<>+1448(SB)/8, $0x287a3ea728be8faa
-DATA constants<>+1456(SB)/8, $0xa6b82b2d28fa3ea7
-DATA constants<>+1464(SB)/8, $0xa7b82b2da7382b2d
-DATA constants<>+1472(SB)/8, $0xa8b82b2da8382b2d
-DATA constants<>+1480(SB)/8, $0xa8e0acb2288fa9a7
-DATA constants<>+1488(SB)/8, $0x287a9a6f27fa9a6f
-DATA constants<>+1496(SB)/8, $0xa6acb224a62cb224
-DATA constants<>+1504(SB)/8, $0xa7acb224a72cb224
-DATA constants<>+1512(SB)/8, $0xa7b2c890a82cb224
-DATA constants<>+1520(SB)/8, $0xa8b2c890a832c890
-DATA constants<>+1528(SB)/8, $0xa8cb223f289a6ee0
-DATA constants<>+1536(SB)/8, $0x28d3770328537703
-DATA constants<>+1544(SB)/8, $0xa8b223f2a83223f2
-DATA constants<>+1552(SB)/8, $0xa8c88fc9a8488fc9
-DATA constants<>+1560(SB)/8, $0x28ddc0db285dc0db
-DATA constants<>+1568(SB)/8, $0xa888fc92a808fc92
-DATA constants<>+1576(SB)/8, $0xa78fc927a70fc927
-DATA constants<>+1584(SB)/8, $0xa6fc9276a67c9276
-DATA constants<>+1592(SB)/8, $0xa7fc9276a77c9276
-DATA constants<>+1600(SB)/8, $0xa8fc9276a87c9276
-DATA constants<>+1608(SB)/8, $0x26db6296265b6296
-DATA constants<>+1616(SB)/8, $0x27db6296275b6296
-DATA constants<>+1624(SB)/8, $0x28db6296285b6296
-DATA constants<>+1632(SB)/8, $0x285b14ad27db14ad
-DATA constants<>+1640(SB)/8, $0xa813ad4d28db14ad
-DATA constants<>+1648(SB)/8, $0x28d8a5662858a566
-DATA constants<>+1656(SB)/8, $0x28452b3227c52b32
-DATA constants<>+1664(SB)/8, $0xa86b533628c52b32
-DATA constants<>+1672(SB)/8, $0x27a5664f2725664f
-DATA constants<>+1680(SB)/8, $0x28a5664f2825664f
-DATA constants<>+1688(SB)/8, $0x2895993c2815993c
-DATA constants<>+1696(SB)/8, $0x282cc9e2a8d4cd87
-DATA constants<>+1704(SB)/8, $0xa64d8779a5cd8779
-DATA constants<>+1712(SB)/8, $0x00000000a6cd8779
-DATA constants<>+1728(SB)/8, $0x41a0000041a00000
-DATA constants<>+1736(SB)/8, $0x41a0000041a00000
-DATA constants<>+1744(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1752(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1760(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+1768(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+1776(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1784(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+1792(SB)/8, $0x3f3180003f318000
-DATA constants<>+1800(SB)/8, $0x3f3180003f318000
-DATA constants<>+1808(SB)/8, $0xffffff02ffffff02
-DATA constants<>+1816(SB)/8, $0xffffff02ffffff02
-DATA constants<>+1824(SB)/8, $0x3ab512243ab51224
-DATA constants<>+1832(SB)/8, $0x3ab512243ab51224
-DATA constants<>+1840(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+1848(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+1856(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+1864(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+1872(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+1880(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+1888(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+1896(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+1904(SB)/8, $0x4000000040000000
-DATA constants<>+1912(SB)/8, $0x4000000040000000
-DATA constants<>+1920(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1928(SB)/8, $0x004afb0d004afb0d
-DATA constants<>+1936(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1944(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1952(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1960(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+1968(SB)/8, $0x3e98f0703e98f070
-DATA constants<>+1976(SB)/8, $0x3e98f0703e98f070
-DATA constants<>+1984(SB)/8, $0x3eccaf683eccaf68
-DATA constants<>+1992(SB)/8, $0x3eccaf683eccaf68
-DATA constants<>+2000(SB)/8, $0x3f2aaabd3f2aaabd
-DATA constants<>+2008(SB)/8, $0x3f2aaabd3f2aaabd
-DATA constants<>+2016(SB)/8, $0x0080000000800000
-DATA constants<>+2024(SB)/8, $0x0080000000800000
-DATA constants<>+2032(SB)/8, $0x41b8000041b80000
-DATA constants<>+2040(SB)/8, $0x41b8000041b80000
-DATA constants<>+2048(SB)/8, $0x7f8000007f800000
-DATA constants<>+2056(SB)/8, $0x7f8000007f800000
-DATA constants<>+2064(SB)/8, $0xff800000ff800000
-DATA constants<>+2072(SB)/8, $0xff800000ff800000
-DATA constants<>+2080(SB)/8, $0x3c1ccbed3c1ccbed
-DATA constants<>+2088(SB)/8, $0x3c1ccbed3c1ccbed
-DATA constants<>+2096(SB)/8, $0x3d650a203d650a20
-DATA constants<>+2104(SB)/8, $0x3d650a203d650a20
-DATA constants<>+2112(SB)/8, $0x3e76036d3e76036d
-DATA constants<>+2120(SB)/8, $0x3e76036d3e76036d
-DATA constants<>+2128(SB)/8, $0x3f31706e3f31706e
-DATA constants<>+2136(SB)/8, $0x3f31706e3f31706e
-DATA constants<>+2144(SB)/8, $0x3f7ffff43f7ffff4
-DATA constants<>+2152(SB)/8, $0x3f7ffff43f7ffff4
-DATA constants<>+2160(SB)/8, $0xc2700000c2700000
-DATA constants<>+2168(SB)/8, $0xc2700000c2700000
-DATA constants<>+2176(SB)/8, $0x3d61fbb03d61fbb0
-DATA constants<>+2184(SB)/8, $0x3d61fbb03d61fbb0
-DATA constants<>+2192(SB)/8, $0x3e786f0d3e786f0d
-DATA constants<>+2200(SB)/8, $0x3e786f0d3e786f0d
-DATA constants<>+2208(SB)/8, $0x3f31798d3f31798d
-DATA constants<>+2216(SB)/8, $0x3f31798d3f31798d
-DATA constants<>+2224(SB)/8, $0x3f7ffb493f7ffb49
-DATA constants<>+2232(SB)/8, $0x3f7ffb493f7ffb49
-DATA constants<>+2240(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+2248(SB)/8, $0x42d2b77c42d2b77c
-DATA constants<>+2256(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+2264(SB)/8, $0xc2d2b77cc2d2b77c
-DATA constants<>+2272(SB)/8, $0x4010000000000000
-DATA constants<>+2280(SB)/8, $0x4010000000000000
-DATA constants<>+2288(SB)/8, $0x4338000000000000
-DATA constants<>+2296(SB)/8, $0x4338000000000000
-DATA constants<>+2304(SB)/8, $0x3fd0000000000000
-DATA constants<>+2312(SB)/8, $0x3fd0000000000000
-DATA constants<>+2320(SB)/8, $0x401921fb54442d18
-DATA constants<>+2328(SB)/8, $0x401921fb54442d18
-DATA constants<>+2336(SB)/8, $0x3de5d8fd260f5d2a
-DATA constants<>+2344(SB)/8, $0x3de5d8fd260f5d2a
-DATA constants<>+2352(SB)/8, $0xbe5ae5e5a93bc341
-DATA constants<>+2360(SB)/8, $0xbe5ae5e5a93bc341
-DATA constants<>+2368(SB)/8, $0x3ec71de3567d5adf
-DATA constants<>+2376(SB)/8, $0x3ec71de3567d5adf
-DATA constants<>+2384(SB)/8, $0xbf2a01a019bfdf0e
-DATA constants<>+2392(SB)/8, $0xbf2a01a019bfdf0e
-DATA constants<>+2400(SB)/8, $0x3f8111111110f7d0
-DATA constants<>+2408(SB)/8, $0x3f8111111110f7d0
-DATA constants<>+2416(SB)/8, $0xbfc5555555555548
-DATA constants<>+2424(SB)/8, $0xbfc5555555555548
-DATA constants<>+2432(SB)/8, $0x3ff0000000000000
-DATA constants<>+2440(SB)/8, $0x3ff0000000000000
-DATA constants<>+2448(SB)/8, $0xbda8f75440682175
-DATA constants<>+2456(SB)/8, $0xbda8f75440682175
-DATA constants<>+2464(SB)/8, $0x3e21ee96cc6b5404
-DATA constants<>+2472(SB)/8, $0x3e21ee96cc6b5404
-DATA constants<>+2480(SB)/8, $0xbe927e4f72b73bdb
-DATA constants<>+2488(SB)/8, $0xbe927e4f72b73bdb
-DATA constants<>+2496(SB)/8, $0x3efa01a019b2d85a
-DATA constants<>+2504(SB)/8, $0x3efa01a019b2d85a
-DATA constants<>+2512(SB)/8, $0xbf56c16c16c13ba6
-DATA constants<>+2520(SB)/8, $0xbf56c16c16c13ba6
-DATA constants<>+2528(SB)/8, $0x3fa5555555555539
-DATA constants<>+2536(SB)/8, $0x3fa5555555555539
-DATA constants<>+2544(SB)/8, $0xbfe0000000000000
-DATA constants<>+2552(SB)/8, $0xbfe0000000000000
-DATA constants<>+2560(SB)/8, $0x8000000000000000
-DATA constants<>+2568(SB)/8, $0x8000000000000000
-DATA constants<>+2576(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+2584(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+2592(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+2600(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+2608(SB)/8, $0x3c91a62633145c07
-DATA constants<>+2616(SB)/8, $0x3c91a62633145c07
-DATA constants<>+2624(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+2632(SB)/8, $0xb91f1976b7ed8fbc
-DATA constants<>+2640(SB)/8, $0x40e0000000000000
-DATA constants<>+2648(SB)/8, $0x40e0000000000000
-DATA constants<>+2656(SB)/8, $0x000fffffffffffff
-DATA constants<>+2664(SB)/8, $0x000fffffffffffff
-DATA constants<>+2672(SB)/8, $0x4330000000000000
-DATA constants<>+2680(SB)/8, $0x4330000000000000
-DATA constants<>+2688(SB)/8, $0x000000000000040e
-DATA constants<>+2696(SB)/8, $0x000000000000040e
-DATA constants<>+2704(SB)/8, $0x3d945e0000000000
-DATA constants<>+2712(SB)/8, $0x3da45f0000000000
-DATA constants<>+2720(SB)/8, $0x3db45f0000000000
-DATA constants<>+2728(SB)/8, $0x3dc45f0000000000
-DATA constants<>+2736(SB)/8, $0x3dd45f2000000000
-DATA constants<>+2744(SB)/8, $0x3de45f3000000000
-DATA constants<>+2752(SB)/8, $0x3df45f3000000000
-DATA constants<>+2760(SB)/8, $0x3e045f3000000000
-DATA constants<>+2768(SB)/8, $0x3e145f3000000000
-DATA constants<>+2776(SB)/8, $0x3e245f3000000000
-DATA constants<>+2784(SB)/8, $0x3e345f3000000000
-DATA constants<>+2792(SB)/8, $0x3e445f3040000000
-DATA constants<>+2800(SB)/8, $0x3e545f3060000000
-DATA constants<>+2808(SB)/8, $0x3e645f3060000000
-DATA constants<>+2816(SB)/8, $0x3e745f3068000000
-DATA constants<>+2824(SB)/8, $0x3e845f306c000000
-DATA constants<>+2832(SB)/8, $0x3e945f306c000000
-DATA constants<>+2840(SB)/8, $0x3ea45f306d000000
-DATA constants<>+2848(SB)/8, $0x3eb45f306d800000
-DATA constants<>+2856(SB)/8, $0x3ec45f306dc00000
-DATA constants<>+2864(SB)/8, $0x3ed45f306dc00000
-DATA constants<>+2872(SB)/8, $0x3ee45f306dc00000
-DATA constants<>+2880(SB)/8, $0x3ef45f306dc80000
-DATA constants<>+2888(SB)/8, $0x3f045f306dc80000
-DATA constants<>+2896(SB)/8, $0x3f145f306dc80000
-DATA constants<>+2904(SB)/8, $0x3f245f306dc90000
-DATA constants<>+2912(SB)/8, $0x3f345f306dc98000
-DATA constants<>+2920(SB)/8, $0x3f445f306dc9c000
-DATA constants<>+2928(SB)/8, $0x3f545f306dc9c000
-DATA constants<>+2936(SB)/8, $0x3f645f306dc9c000
-DATA constants<>+2944(SB)/8, $0x3f745f306dc9c800
-DATA constants<>+2952(SB)/8, $0x3f845f306dc9c800
-DATA constants<>+2960(SB)/8, $0x3f945f306dc9c800
-DATA constants<>+2968(SB)/8, $0x3fa45f306dc9c800
-DATA constants<>+2976(SB)/8, $0x3fb45f306dc9c880
-DATA constants<>+2984(SB)/8, $0x3fc45f306dc9c880
-DATA constants<>+2992(SB)/8, $0x3fd45f306dc9c880
-DATA constants<>+3000(SB)/8, $0x3fe45f306dc9c880
-DATA constants<>+3008(SB)/8, $0x3ff45f306dc9c880
-DATA constants<>+3016(SB)/8, $0x40045f306dc9c880
-DATA constants<>+3024(SB)/8, $0x3ff17cc1b7272208
-DATA constants<>+3032(SB)/8, $0x40017cc1b7272208
-DATA constants<>+3040(SB)/8, $0x3fd7cc1b727220a0
-DATA constants<>+3048(SB)/8, $0x3fe7cc1b727220a0
-DATA constants<>+3056(SB)/8, $0x3ff7cc1b727220a8
-DATA constants<>+3064(SB)/8, $0x4007cc1b727220a8
-DATA constants<>+3072(SB)/8, $0x3fff306dc9c882a0
-DATA constants<>+3080(SB)/8, $0x400f306dc9c882a4
-DATA constants<>+3088(SB)/8, $0x400e60db93910548
-DATA constants<>+3096(SB)/8, $0x400cc1b727220a94
-DATA constants<>+3104(SB)/8, $0x4009836e4e441528
-DATA constants<>+3112(SB)/8, $0x400306dc9c882a50
-DATA constants<>+3120(SB)/8, $0x3fe836e4e4415290
-DATA constants<>+3128(SB)/8, $0x3ff836e4e4415298
-DATA constants<>+3136(SB)/8, $0x400836e4e441529c
-DATA constants<>+3144(SB)/8, $0x40006dc9c882a53c
-DATA constants<>+3152(SB)/8, $0x3fbb727220a94f80
-DATA constants<>+3160(SB)/8, $0x3fcb727220a94fc0
-DATA constants<>+3168(SB)/8, $0x3fdb727220a94fe0
-DATA constants<>+3176(SB)/8, $0x3feb727220a94fe0
-DATA constants<>+3184(SB)/8, $0x3ffb727220a94fe0
-DATA constants<>+3192(SB)/8, $0x400b727220a94fe0
-DATA constants<>+3200(SB)/8, $0x4006e4e441529fc0
-DATA constants<>+3208(SB)/8, $0x3ffb9391054a7f08
-DATA constants<>+3216(SB)/8, $0x400b9391054a7f08
-DATA constants<>+3224(SB)/8, $0x400727220a94fe10
-DATA constants<>+3232(SB)/8, $0x3ffc9c882a53f848
-DATA constants<>+3240(SB)/8, $0x400c9c882a53f84c
-DATA constants<>+3248(SB)/8, $0x4009391054a7f09c
-DATA constants<>+3256(SB)/8, $0x40027220a94fe138
-DATA constants<>+3264(SB)/8, $0x3fe391054a7f09d0
-DATA constants<>+3272(SB)/8, $0x3ff391054a7f09d0
-DATA constants<>+3280(SB)/8, $0x400391054a7f09d4
-DATA constants<>+3288(SB)/8, $0x3fec882a53f84ea0
-DATA constants<>+3296(SB)/8, $0x3ffc882a53f84ea8
-DATA constants<>+3304(SB)/8, $0x400c882a53f84eac
-DATA constants<>+3312(SB)/8, $0x40091054a7f09d5c
-DATA constants<>+3320(SB)/8, $0x400220a94fe13abc
-DATA constants<>+3328(SB)/8, $0x3fe1054a7f09d5f0
-DATA constants<>+3336(SB)/8, $0x3ff1054a7f09d5f0
-DATA constants<>+3344(SB)/8, $0x4001054a7f09d5f4
-DATA constants<>+3352(SB)/8, $0x3fd054a7f09d5f40
-DATA constants<>+3360(SB)/8, $0x3fe054a7f09d5f40
-DATA constants<>+3368(SB)/8, $0x3ff054a7f09d5f40
-DATA constants<>+3376(SB)/8, $0x400054a7f09d5f44
-DATA constants<>+3384(SB)/8, $0x3fb529fc2757d180
-DATA constants<>+3392(SB)/8, $0x3fc529fc2757d1c0
-DATA constants<>+3400(SB)/8, $0x3fd529fc2757d1e0
-DATA constants<>+3408(SB)/8, $0x3fe529fc2757d1f0
-DATA constants<>+3416(SB)/8, $0x3ff529fc2757d1f0
-DATA constants<>+3424(SB)/8, $0x400529fc2757d1f4
-DATA constants<>+3432(SB)/8, $0x3ff4a7f09d5f47d0
-DATA constants<>+3440(SB)/8, $0x4004a7f09d5f47d4
-DATA constants<>+3448(SB)/8, $0x3ff29fc2757d1f50
-DATA constants<>+3456(SB)/8, $0x40029fc2757d1f50
-DATA constants<>+3464(SB)/8, $0x3fe4fe13abe8fa90
-DATA constants<>+3472(SB)/8, $0x3ff4fe13abe8fa98
-DATA constants<>+3480(SB)/8, $0x4004fe13abe8fa98
-DATA constants<>+3488(SB)/8, $0x3ff3f84eafa3ea68
-DATA constants<>+3496(SB)/8, $0x4003f84eafa3ea68
-DATA constants<>+3504(SB)/8, $0x3fefc2757d1f5340
-DATA constants<>+3512(SB)/8, $0x3fffc2757d1f5348
-DATA constants<>+3520(SB)/8, $0x400fc2757d1f534c
-DATA constants<>+3528(SB)/8, $0x400f84eafa3ea698
-DATA constants<>+3536(SB)/8, $0x400f09d5f47d4d34
-DATA constants<>+3544(SB)/8, $0x400e13abe8fa9a6c
-DATA constants<>+3552(SB)/8, $0x400c2757d1f534dc
-DATA constants<>+3560(SB)/8, $0x40084eafa3ea69b8
-DATA constants<>+3568(SB)/8, $0x40009d5f47d4d374
-DATA constants<>+3576(SB)/8, $0x3fc3abe8fa9a6ec0
-DATA constants<>+3584(SB)/8, $0x3fd3abe8fa9a6ee0
-DATA constants<>+3592(SB)/8, $0x3fe3abe8fa9a6ee0
-DATA constants<>+3600(SB)/8, $0x3ff3abe8fa9a6ee0
-DATA constants<>+3608(SB)/8, $0x4003abe8fa9a6ee0
-DATA constants<>+3616(SB)/8, $0x3fed5f47d4d37700
-DATA constants<>+3624(SB)/8, $0x3ffd5f47d4d37700
-DATA constants<>+3632(SB)/8, $0x400d5f47d4d37700
-DATA constants<>+3640(SB)/8, $0x400abe8fa9a6ee04
-DATA constants<>+3648(SB)/8, $0x40057d1f534ddc0c
-DATA constants<>+3656(SB)/8, $0x3ff5f47d4d377030
-DATA constants<>+3664(SB)/8, $0x4005f47d4d377034
-DATA constants<>+3672(SB)/8, $0x3ff7d1f534ddc0d8
-DATA constants<>+3680(SB)/8, $0x4007d1f534ddc0d8
-DATA constants<>+3688(SB)/8, $0x3fff47d4d3770368
-DATA constants<>+3696(SB)/8, $0x400f47d4d377036c
-DATA constants<>+3704(SB)/8, $0x400e8fa9a6ee06d8
-DATA constants<>+3712(SB)/8, $0x400d1f534ddc0db4
-DATA constants<>+3720(SB)/8, $0x400a3ea69bb81b6c
-DATA constants<>+3728(SB)/8, $0x40047d4d377036d8
-DATA constants<>+3736(SB)/8, $0x3ff1f534ddc0db60
-DATA constants<>+3744(SB)/8, $0x4001f534ddc0db60
-DATA constants<>+3752(SB)/8, $0x3fdf534ddc0db620
-DATA constants<>+3760(SB)/8, $0x3fef534ddc0db620
-DATA constants<>+3768(SB)/8, $0x3fff534ddc0db628
-DATA constants<>+3776(SB)/8, $0x400f534ddc0db628
-DATA constants<>+3784(SB)/8, $0x400ea69bb81b6c50
-DATA constants<>+3792(SB)/8, $0x400d4d377036d8a4
-DATA constants<>+3800(SB)/8, $0x400a9a6ee06db148
-DATA constants<>+3808(SB)/8, $0x400534ddc0db6294
-DATA constants<>+3816(SB)/8, $0x3ff4d377036d8a50
-DATA constants<>+3824(SB)/8, $0x4004d377036d8a54
-DATA constants<>+3832(SB)/8, $0x3ff34ddc0db62958
-DATA constants<>+3840(SB)/8, $0x40034ddc0db62958
-DATA constants<>+3848(SB)/8, $0x3fea6ee06db14ac0
-DATA constants<>+3856(SB)/8, $0x3ffa6ee06db14ac8
-DATA constants<>+3864(SB)/8, $0x400a6ee06db14acc
-DATA constants<>+3872(SB)/8, $0x4004ddc0db629598
-DATA constants<>+3880(SB)/8, $0x3ff377036d8a5660
-DATA constants<>+3888(SB)/8, $0x400377036d8a5664
-DATA constants<>+3896(SB)/8, $0x3febb81b6c52b320
-DATA constants<>+3904(SB)/8, $0x3ffbb81b6c52b320
-DATA constants<>+3912(SB)/8, $0x400bb81b6c52b324
-DATA constants<>+3920(SB)/8, $0x40077036d8a5664c
-DATA constants<>+3928(SB)/8, $0x3ffdc0db62959938
-DATA constants<>+3936(SB)/8, $0x400dc0db6295993c
-DATA constants<>+3944(SB)/8, $0x400b81b6c52b3278
-DATA constants<>+3952(SB)/8, $0x4007036d8a5664f0
-DATA constants<>+3960(SB)/8, $0x3ffc0db6295993c0
-DATA constants<>+3968(SB)/8, $0x400c0db6295993c4
-DATA constants<>+3976(SB)/8, $0x40081b6c52b32788
-DATA constants<>+3984(SB)/8, $0x400036d8a5664f10
-DATA constants<>+3992(SB)/8, $0x3fab6c52b3278800
-DATA constants<>+4000(SB)/8, $0x3fbb6c52b3278800
-DATA constants<>+4008(SB)/8, $0x3fcb6c52b3278840
-DATA constants<>+4016(SB)/8, $0x3fdb6c52b3278860
-DATA constants<>+4024(SB)/8, $0x3feb6c52b3278870
-DATA constants<>+4032(SB)/8, $0x3ffb6c52b3278870
-DATA constants<>+4040(SB)/8, $0x400b6c52b3278870
-DATA constants<>+4048(SB)/8, $0x4006d8a5664f10e4
-DATA constants<>+4056(SB)/8, $0x3ffb6295993c4390
-DATA constants<>+4064(SB)/8, $0x400b6295993c4390
-DATA constants<>+4072(SB)/8, $0x4006c52b32788720
-DATA constants<>+4080(SB)/8, $0x3ffb14acc9e21c80
-DATA constants<>+4088(SB)/8, $0x400b14acc9e21c80
-DATA constants<>+4096(SB)/8, $0x4006295993c43904
-DATA constants<>+4104(SB)/8, $0x3ff8a5664f10e410
-DATA constants<>+4112(SB)/8, $0x4008a5664f10e410
-DATA constants<>+4120(SB)/8, $0x40014acc9e21c820
-DATA constants<>+4128(SB)/8, $0x3fd4acc9e21c8200
-DATA constants<>+4136(SB)/8, $0x3fe4acc9e21c8200
-DATA constants<>+4144(SB)/8, $0x3ff4acc9e21c8208
-DATA constants<>+4152(SB)/8, $0x4004acc9e21c820c
-DATA constants<>+4160(SB)/8, $0x3ff2b32788720838
-DATA constants<>+4168(SB)/8, $0x4002b3278872083c
-DATA constants<>+4176(SB)/8, $0x3fe5993c439041f0
-DATA constants<>+4184(SB)/8, $0x3ff5993c439041f8
-DATA constants<>+4192(SB)/8, $0x4005993c439041fc
-DATA constants<>+4200(SB)/8, $0x3ff664f10e4107f8
-DATA constants<>+4208(SB)/8, $0x400664f10e4107f8
-DATA constants<>+4216(SB)/8, $0x3ff993c439041fe0
-DATA constants<>+4224(SB)/8, $0x400993c439041fe4
-DATA constants<>+4232(SB)/8, $0x4003278872083fc8
-DATA constants<>+4240(SB)/8, $0x3fe93c439041fe50
-DATA constants<>+4248(SB)/8, $0x3ff93c439041fe50
-DATA constants<>+4256(SB)/8, $0x40093c439041fe50
-DATA constants<>+4264(SB)/8, $0x400278872083fca0
-DATA constants<>+4272(SB)/8, $0x3fe3c439041fe510
-DATA constants<>+4280(SB)/8, $0x3ff3c439041fe510
-DATA constants<>+4288(SB)/8, $0x4003c439041fe514
-DATA constants<>+4296(SB)/8, $0x3fee21c820ff28b0
-DATA constants<>+4304(SB)/8, $0x3ffe21c820ff28b0
-DATA constants<>+4312(SB)/8, $0x400e21c820ff28b0
-DATA constants<>+4320(SB)/8, $0x400c439041fe5160
-DATA constants<>+4328(SB)/8, $0x4008872083fca2c4
-DATA constants<>+4336(SB)/8, $0x40010e4107f9458c
-DATA constants<>+4344(SB)/8, $0x3fd0e4107f9458e0
-DATA constants<>+4352(SB)/8, $0x3fe0e4107f9458e0
-DATA constants<>+4360(SB)/8, $0x3ff0e4107f9458e8
-DATA constants<>+4368(SB)/8, $0x4000e4107f9458e8
-DATA constants<>+4376(SB)/8, $0x3fcc820ff28b1d40
-DATA constants<>+4384(SB)/8, $0x3fdc820ff28b1d40
-DATA constants<>+4392(SB)/8, $0x3fec820ff28b1d50
-DATA constants<>+4400(SB)/8, $0x3ffc820ff28b1d58
-DATA constants<>+4408(SB)/8, $0x400c820ff28b1d5c
-DATA constants<>+4416(SB)/8, $0x4009041fe5163abc
-DATA constants<>+4424(SB)/8, $0x4002083fca2c7578
-DATA constants<>+4432(SB)/8, $0x3fe041fe5163abd0
-DATA constants<>+4440(SB)/8, $0x3ff041fe5163abd8
-DATA constants<>+4448(SB)/8, $0x400041fe5163abdc
-DATA constants<>+4456(SB)/8, $0x3fb07f9458eaf780
-DATA constants<>+4464(SB)/8, $0x3fc07f9458eaf780
-DATA constants<>+4472(SB)/8, $0x3fd07f9458eaf7a0
-DATA constants<>+4480(SB)/8, $0x3fe07f9458eaf7a0
-DATA constants<>+4488(SB)/8, $0x3ff07f9458eaf7a8
-DATA constants<>+4496(SB)/8, $0x40007f9458eaf7ac
-DATA constants<>+4504(SB)/8, $0x3fbfe5163abdeb80
-DATA constants<>+4512(SB)/8, $0x3fcfe5163abdeb80
-DATA constants<>+4520(SB)/8, $0x3fdfe5163abdeba0
-DATA constants<>+4528(SB)/8, $0x3fefe5163abdebb0
-DATA constants<>+4536(SB)/8, $0x3fffe5163abdebb8
-DATA constants<>+4544(SB)/8, $0x400fe5163abdebbc
-DATA constants<>+4552(SB)/8, $0x400fca2c757bd778
-DATA constants<>+4560(SB)/8, $0x400f9458eaf7aef0
-DATA constants<>+4568(SB)/8, $0x400f28b1d5ef5de0
-DATA constants<>+4576(SB)/8, $0x400e5163abdebbc4
-DATA constants<>+4584(SB)/8, $0x400ca2c757bd7788
-DATA constants<>+4592(SB)/8, $0x4009458eaf7aef14
-DATA constants<>+4600(SB)/8, $0x40028b1d5ef5de28
-DATA constants<>+4608(SB)/8, $0x3fe458eaf7aef150
-DATA constants<>+4616(SB)/8, $0x3ff458eaf7aef158
-DATA constants<>+4624(SB)/8, $0x400458eaf7aef158
-DATA constants<>+4632(SB)/8, $0x3ff163abdebbc560
-DATA constants<>+4640(SB)/8, $0x400163abdebbc560
-DATA constants<>+4648(SB)/8, $0x3fd63abdebbc5600
-DATA constants<>+4656(SB)/8, $0x3fe63abdebbc5610
-DATA constants<>+4664(SB)/8, $0x3ff63abdebbc5618
-DATA constants<>+4672(SB)/8, $0x40063abdebbc5618
-DATA constants<>+4680(SB)/8, $0x3ff8eaf7aef15868
-DATA constants<>+4688(SB)/8, $0x4008eaf7aef1586c
-DATA constants<>+4696(SB)/8, $0x4001d5ef5de2b0d8
-DATA constants<>+4704(SB)/8, $0x3fdd5ef5de2b0da0
-DATA constants<>+4712(SB)/8, $0x3fed5ef5de2b0db0
-DATA constants<>+4720(SB)/8, $0x3ffd5ef5de2b0db8
-DATA constants<>+4728(SB)/8, $0x400d5ef5de2b0db8
-DATA constants<>+4736(SB)/8, $0x400abdebbc561b70
-DATA constants<>+4744(SB)/8, $0x40057bd778ac36e4
-DATA constants<>+4752(SB)/8, $0x3ff5ef5de2b0db90
-DATA constants<>+4760(SB)/8, $0x4005ef5de2b0db90
-DATA constants<>+4768(SB)/8, $0x3ff7bd778ac36e48
-DATA constants<>+4776(SB)/8, $0x4007bd778ac36e48
-DATA constants<>+4784(SB)/8, $0x3ffef5de2b0db920
-DATA constants<>+4792(SB)/8, $0x400ef5de2b0db920
-DATA constants<>+4800(SB)/8, $0x400debbc561b7244
-DATA constants<>+4808(SB)/8, $0x400bd778ac36e48c
-DATA constants<>+4816(SB)/8, $0x4007aef1586dc918
-DATA constants<>+4824(SB)/8, $0x3ffebbc561b72468
-DATA constants<>+4832(SB)/8, $0x400ebbc561b7246c
-DATA constants<>+4840(SB)/8, $0x400d778ac36e48dc
-DATA constants<>+4848(SB)/8, $0x400aef1586dc91b8
-DATA constants<>+4856(SB)/8, $0x4005de2b0db92370
-DATA constants<>+4864(SB)/8, $0x3ff778ac36e48dc0
-DATA constants<>+4872(SB)/8, $0x400778ac36e48dc4
-DATA constants<>+4880(SB)/8, $0x3ffde2b0db923718
-DATA constants<>+4888(SB)/8, $0x400de2b0db92371c
-DATA constants<>+4896(SB)/8, $0x400bc561b7246e38
-DATA constants<>+4904(SB)/8, $0x40078ac36e48dc74
-DATA constants<>+4912(SB)/8, $0x3ffe2b0db92371d0
-DATA constants<>+4920(SB)/8, $0x400e2b0db92371d0
-DATA constants<>+4928(SB)/8, $0x400c561b7246e3a4
-DATA constants<>+4936(SB)/8, $0x4008ac36e48dc748
-DATA constants<>+4944(SB)/8, $0x4001586dc91b8e90
-DATA constants<>+4952(SB)/8, $0x3fd586dc91b8e900
-DATA constants<>+4960(SB)/8, $0x3fe586dc91b8e900
-DATA constants<>+4968(SB)/8, $0x3ff586dc91b8e908
-DATA constants<>+4976(SB)/8, $0x400586dc91b8e908
-DATA constants<>+4984(SB)/8, $0x3ff61b7246e3a420
-DATA constants<>+4992(SB)/8, $0x40061b7246e3a424
-DATA constants<>+5000(SB)/8, $0x3ff86dc91b8e9090
-DATA constants<>+5008(SB)/8, $0x40086dc91b8e9090
-DATA constants<>+5016(SB)/8, $0x4000db92371d2124
-DATA constants<>+5024(SB)/8, $0x3fcb7246e3a424c0
-DATA constants<>+5032(SB)/8, $0x3fdb7246e3a424c0
-DATA constants<>+5040(SB)/8, $0x3feb7246e3a424d0
-DATA constants<>+5048(SB)/8, $0x3ffb7246e3a424d8
-DATA constants<>+5056(SB)/8, $0x400b7246e3a424dc
-DATA constants<>+5064(SB)/8, $0x4006e48dc74849b8
-DATA constants<>+5072(SB)/8, $0x3ffb92371d2126e8
-DATA constants<>+5080(SB)/8, $0x400b92371d2126e8
-DATA constants<>+5088(SB)/8, $0x4007246e3a424dd0
-DATA constants<>+5096(SB)/8, $0x3ffc91b8e9093748
-DATA constants<>+5104(SB)/8, $0x400c91b8e9093748
-DATA constants<>+5112(SB)/8, $0x40092371d2126e94
-DATA constants<>+5120(SB)/8, $0x400246e3a424dd2c
-DATA constants<>+5128(SB)/8, $0x3fe2371d2126e970
-DATA constants<>+5136(SB)/8, $0x3ff2371d2126e970
-DATA constants<>+5144(SB)/8, $0x4002371d2126e970
-DATA constants<>+5152(SB)/8, $0x3fe1b8e909374b80
-DATA constants<>+5160(SB)/8, $0x3ff1b8e909374b80
-DATA constants<>+5168(SB)/8, $0x4001b8e909374b80
-DATA constants<>+5176(SB)/8, $0x3fdb8e909374b800
-DATA constants<>+5184(SB)/8, $0x3feb8e909374b800
-DATA constants<>+5192(SB)/8, $0x3ffb8e909374b800
-DATA constants<>+5200(SB)/8, $0x400b8e909374b800
-DATA constants<>+5208(SB)/8, $0x40071d2126e97000
-DATA constants<>+5216(SB)/8, $0x3ffc74849ba5c008
-DATA constants<>+5224(SB)/8, $0x400c74849ba5c00c
-DATA constants<>+5232(SB)/8, $0x4008e909374b8018
-DATA constants<>+5240(SB)/8, $0x4001d2126e970030
-DATA constants<>+5248(SB)/8, $0x3fdd2126e9700320
-DATA constants<>+5256(SB)/8, $0x3fed2126e9700320
-DATA constants<>+5264(SB)/8, $0x3ffd2126e9700320
-DATA constants<>+5272(SB)/8, $0x400d2126e9700324
-DATA constants<>+5280(SB)/8, $0x400a424dd2e00648
-DATA constants<>+5288(SB)/8, $0x4004849ba5c00c90
-DATA constants<>+5296(SB)/8, $0x3ff2126e97003248
-DATA constants<>+5304(SB)/8, $0x4002126e97003248
-DATA constants<>+5312(SB)/8, $0x3fe09374b8019240
-DATA constants<>+5320(SB)/8, $0x3ff09374b8019248
-DATA constants<>+5328(SB)/8, $0x40009374b8019248
-DATA constants<>+5336(SB)/8, $0x3fc26e9700324940
-DATA constants<>+5344(SB)/8, $0x3fd26e9700324960
-DATA constants<>+5352(SB)/8, $0x3fe26e9700324970
-DATA constants<>+5360(SB)/8, $0x3ff26e9700324970
-DATA constants<>+5368(SB)/8, $0x40026e9700324974
-DATA constants<>+5376(SB)/8, $0x3fe374b801924bb0
-DATA constants<>+5384(SB)/8, $0x3ff374b801924bb8
-DATA constants<>+5392(SB)/8, $0x400374b801924bb8
-DATA constants<>+5400(SB)/8, $0x3feba5c00c925dd0
-DATA constants<>+5408(SB)/8, $0x3ffba5c00c925dd0
-DATA constants<>+5416(SB)/8, $0x400ba5c00c925dd4
-DATA constants<>+5424(SB)/8, $0x40074b801924bba8
-DATA constants<>+5432(SB)/8, $0x3ffd2e006492eea0
-DATA constants<>+5440(SB)/8, $0x400d2e006492eea0
-DATA constants<>+5448(SB)/8, $0x400a5c00c925dd40
-DATA constants<>+5456(SB)/8, $0x4004b801924bba80
-DATA constants<>+5464(SB)/8, $0x3ff2e006492eea08
-DATA constants<>+5472(SB)/8, $0x4002e006492eea08
-DATA constants<>+5480(SB)/8, $0x3fe7003249775040
-DATA constants<>+5488(SB)/8, $0x3ff7003249775048
-DATA constants<>+5496(SB)/8, $0x400700324977504c
-DATA constants<>+5504(SB)/8, $0x3ffc00c925dd4138
-DATA constants<>+5512(SB)/8, $0x400c00c925dd4138
-DATA constants<>+5520(SB)/8, $0x400801924bba8274
-DATA constants<>+5528(SB)/8, $0x40000324977504e8
-DATA constants<>+5536(SB)/8, $0x3f6924bba8274000
-DATA constants<>+5544(SB)/8, $0x3f7924bba8274000
-DATA constants<>+5552(SB)/8, $0x3f8924bba8274400
-DATA constants<>+5560(SB)/8, $0x3f9924bba8274600
-DATA constants<>+5568(SB)/8, $0x3fa924bba8274600
-DATA constants<>+5576(SB)/8, $0x3fb924bba8274600
-DATA constants<>+5584(SB)/8, $0x3fc924bba8274640
-DATA constants<>+5592(SB)/8, $0x3fd924bba8274640
-DATA constants<>+5600(SB)/8, $0x3fe924bba8274640
-DATA constants<>+5608(SB)/8, $0x3ff924bba8274648
-DATA constants<>+5616(SB)/8, $0x400924bba8274648
-DATA constants<>+5624(SB)/8, $0x40024977504e8c90
-DATA constants<>+5632(SB)/8, $0x3fe24bba82746480
-DATA constants<>+5640(SB)/8, $0x3ff24bba82746480
-DATA constants<>+5648(SB)/8, $0x40024bba82746484
-DATA constants<>+5656(SB)/8, $0x3fe25dd413a32430
-DATA constants<>+5664(SB)/8, $0x3ff25dd413a32438
-DATA constants<>+5672(SB)/8, $0x40025dd413a32438
-DATA constants<>+5680(SB)/8, $0x3fe2eea09d1921c0
-DATA constants<>+5688(SB)/8, $0x3ff2eea09d1921c8
-DATA constants<>+5696(SB)/8, $0x4002eea09d1921cc
-DATA constants<>+5704(SB)/8, $0x3fe77504e8c90e70
-DATA constants<>+5712(SB)/8, $0x3ff77504e8c90e78
-DATA constants<>+5720(SB)/8, $0x40077504e8c90e7c
-DATA constants<>+5728(SB)/8, $0x3ffdd413a32439f8
-DATA constants<>+5736(SB)/8, $0x400dd413a32439fc
-DATA constants<>+5744(SB)/8, $0x400ba827464873f8
-DATA constants<>+5752(SB)/8, $0x4007504e8c90e7f0
-DATA constants<>+5760(SB)/8, $0x3ffd413a32439fc0
-DATA constants<>+5768(SB)/8, $0x400d413a32439fc0
-DATA constants<>+5776(SB)/8, $0x400a827464873f84
-DATA constants<>+5784(SB)/8, $0x400504e8c90e7f0c
-DATA constants<>+5792(SB)/8, $0x3ff413a32439fc38
-DATA constants<>+5800(SB)/8, $0x400413a32439fc38
-DATA constants<>+5808(SB)/8, $0x3ff04e8c90e7f0e8
-DATA constants<>+5816(SB)/8, $0x40004e8c90e7f0ec
-DATA constants<>+5824(SB)/8, $0x3fb3a32439fc3b80
-DATA constants<>+5832(SB)/8, $0x3fc3a32439fc3bc0
-DATA constants<>+5840(SB)/8, $0x3fd3a32439fc3bc0
-DATA constants<>+5848(SB)/8, $0x3fe3a32439fc3bd0
-DATA constants<>+5856(SB)/8, $0x3ff3a32439fc3bd0
-DATA constants<>+5864(SB)/8, $0x4003a32439fc3bd4
-DATA constants<>+5872(SB)/8, $0x3fed1921cfe1deb0
-DATA constants<>+5880(SB)/8, $0x3ffd1921cfe1deb0
-DATA constants<>+5888(SB)/8, $0x400d1921cfe1deb0
-DATA constants<>+5896(SB)/8, $0x400a32439fc3bd60
-DATA constants<>+5904(SB)/8, $0x400464873f877ac4
-DATA constants<>+5912(SB)/8, $0x3ff1921cfe1deb18
-DATA constants<>+5920(SB)/8, $0x4001921cfe1deb1c
-DATA constants<>+5928(SB)/8, $0x3fd921cfe1deb1c0
-DATA constants<>+5936(SB)/8, $0x3fe921cfe1deb1c0
-DATA constants<>+5944(SB)/8, $0x3ff921cfe1deb1c8
-DATA constants<>+5952(SB)/8, $0x400921cfe1deb1c8
-DATA constants<>+5960(SB)/8, $0x4002439fc3bd6394
-DATA constants<>+5968(SB)/8, $0x3fe21cfe1deb1cb0
-DATA constants<>+5976(SB)/8, $0x3ff21cfe1deb1cb0
-DATA constants<>+5984(SB)/8, $0x40021cfe1deb1cb0
-DATA constants<>+5992(SB)/8, $0x3fe0e7f0ef58e580
-DATA constants<>+6000(SB)/8, $0x3ff0e7f0ef58e588
-DATA constants<>+6008(SB)/8, $0x4000e7f0ef58e588
-DATA constants<>+6016(SB)/8, $0x3fccfe1deb1cb100
-DATA constants<>+6024(SB)/8, $0x3fdcfe1deb1cb120
-DATA constants<>+6032(SB)/8, $0x3fecfe1deb1cb120
-DATA constants<>+6040(SB)/8, $0x3ffcfe1deb1cb128
-DATA constants<>+6048(SB)/8, $0x400cfe1deb1cb128
-DATA constants<>+6056(SB)/8, $0x4009fc3bd6396250
-DATA constants<>+6064(SB)/8, $0x4003f877ac72c4a4
-DATA constants<>+6072(SB)/8, $0x3fefc3bd63962530
-DATA constants<>+6080(SB)/8, $0x3fffc3bd63962530
-DATA constants<>+6088(SB)/8, $0x400fc3bd63962534
-DATA constants<>+6096(SB)/8, $0x400f877ac72c4a68
-DATA constants<>+6104(SB)/8, $0x400f0ef58e5894d0
-DATA constants<>+6112(SB)/8, $0x400e1deb1cb129a4
-DATA constants<>+6120(SB)/8, $0x400c3bd63962534c
-DATA constants<>+6128(SB)/8, $0x400877ac72c4a69c
-DATA constants<>+6136(SB)/8, $0x4000ef58e5894d38
-DATA constants<>+6144(SB)/8, $0x3fcdeb1cb129a700
-DATA constants<>+6152(SB)/8, $0x3fddeb1cb129a720
-DATA constants<>+6160(SB)/8, $0x3fedeb1cb129a730
-DATA constants<>+6168(SB)/8, $0x3ffdeb1cb129a738
-DATA constants<>+6176(SB)/8, $0x400deb1cb129a73c
-DATA constants<>+6184(SB)/8, $0x400bd63962534e7c
-DATA constants<>+6192(SB)/8, $0x4007ac72c4a69cf8
-DATA constants<>+6200(SB)/8, $0x3ffeb1cb129a73e8
-DATA constants<>+6208(SB)/8, $0x400eb1cb129a73ec
-DATA constants<>+6216(SB)/8, $0x400d63962534e7dc
-DATA constants<>+6224(SB)/8, $0x400ac72c4a69cfb8
-DATA constants<>+6232(SB)/8, $0x40058e5894d39f74
-DATA constants<>+6240(SB)/8, $0x3ff63962534e7dd0
-DATA constants<>+6248(SB)/8, $0x40063962534e7dd0
-DATA constants<>+6256(SB)/8, $0x3ff8e5894d39f740
-DATA constants<>+6264(SB)/8, $0x4008e5894d39f744
-DATA constants<>+6272(SB)/8, $0x4001cb129a73ee88
-DATA constants<>+6280(SB)/8, $0x3fdcb129a73ee880
-DATA constants<>+6288(SB)/8, $0x3fecb129a73ee880
-DATA constants<>+6296(SB)/8, $0x3ffcb129a73ee880
-DATA constants<>+6304(SB)/8, $0x400cb129a73ee880
-DATA constants<>+6312(SB)/8, $0x400962534e7dd104
-DATA constants<>+6320(SB)/8, $0x4002c4a69cfba208
-DATA constants<>+6328(SB)/8, $0x3fe62534e7dd1040
-DATA constants<>+6336(SB)/8, $0x3ff62534e7dd1040
-DATA constants<>+6344(SB)/8, $0x40062534e7dd1044
-DATA constants<>+6352(SB)/8, $0x3ff894d39f744118
-DATA constants<>+6360(SB)/8, $0x400894d39f744118
-DATA constants<>+6368(SB)/8, $0x400129a73ee88234
-DATA constants<>+6376(SB)/8, $0x3fd29a73ee882340
-DATA constants<>+6384(SB)/8, $0x3fe29a73ee882350
-DATA constants<>+6392(SB)/8, $0x3ff29a73ee882358
-DATA constants<>+6400(SB)/8, $0x40029a73ee88235c
-DATA constants<>+6408(SB)/8, $0x3fe4d39f74411af0
-DATA constants<>+6416(SB)/8, $0x3ff4d39f74411af8
-DATA constants<>+6424(SB)/8, $0x4004d39f74411af8
-DATA constants<>+6432(SB)/8, $0x3ff34e7dd1046be8
-DATA constants<>+6440(SB)/8, $0x40034e7dd1046be8
-DATA constants<>+6448(SB)/8, $0x3fea73ee88235f50
-DATA constants<>+6456(SB)/8, $0x3ffa73ee88235f50
-DATA constants<>+6464(SB)/8, $0x400a73ee88235f50
-DATA constants<>+6472(SB)/8, $0x4004e7dd1046bea4
-DATA constants<>+6480(SB)/8, $0x3ff39f74411afa90
-DATA constants<>+6488(SB)/8, $0x40039f74411afa94
-DATA constants<>+6496(SB)/8, $0x3fecfba208d7d4b0
-DATA constants<>+6504(SB)/8, $0x3ffcfba208d7d4b8
-DATA constants<>+6512(SB)/8, $0x400cfba208d7d4b8
-DATA constants<>+6520(SB)/8, $0x4009f74411afa974
-DATA constants<>+6528(SB)/8, $0x4003ee88235f52e8
-DATA constants<>+6536(SB)/8, $0x3fef74411afa9750
-DATA constants<>+6544(SB)/8, $0x3fff74411afa9758
-DATA constants<>+6552(SB)/8, $0x400f74411afa975c
-DATA constants<>+6560(SB)/8, $0x400ee88235f52eb8
-DATA constants<>+6568(SB)/8, $0x400dd1046bea5d74
-DATA constants<>+6576(SB)/8, $0x400ba208d7d4baec
-DATA constants<>+6584(SB)/8, $0x40074411afa975d8
-DATA constants<>+6592(SB)/8, $0x3ffd1046bea5d768
-DATA constants<>+6600(SB)/8, $0x400d1046bea5d768
-DATA constants<>+6608(SB)/8, $0x400a208d7d4baed0
-DATA constants<>+6616(SB)/8, $0x4004411afa975da0
-DATA constants<>+6624(SB)/8, $0x3ff1046bea5d7688
-DATA constants<>+6632(SB)/8, $0x4001046bea5d7688
-DATA constants<>+6640(SB)/8, $0x3fd046bea5d76880
-DATA constants<>+6648(SB)/8, $0x3fe046bea5d76890
-DATA constants<>+6656(SB)/8, $0x3ff046bea5d76890
-DATA constants<>+6664(SB)/8, $0x400046bea5d76890
-DATA constants<>+6672(SB)/8, $0x3fb1afa975da2400
-DATA constants<>+6680(SB)/8, $0x3fc1afa975da2400
-DATA constants<>+6688(SB)/8, $0x3fd1afa975da2420
-DATA constants<>+6696(SB)/8, $0x3fe1afa975da2420
-DATA constants<>+6704(SB)/8, $0x3ff1afa975da2420
-DATA constants<>+6712(SB)/8, $0x4001afa975da2424
-DATA constants<>+6720(SB)/8, $0x3fdafa975da24260
-DATA constants<>+6728(SB)/8, $0x3feafa975da24270
-DATA constants<>+6736(SB)/8, $0x3ffafa975da24270
-DATA constants<>+6744(SB)/8, $0x400afa975da24274
-DATA constants<>+6752(SB)/8, $0x4005f52ebb4484e8
-DATA constants<>+6760(SB)/8, $0x3ff7d4baed1213a0
-DATA constants<>+6768(SB)/8, $0x4007d4baed1213a4
-DATA constants<>+6776(SB)/8, $0x3fff52ebb4484e98
-DATA constants<>+6784(SB)/8, $0x400f52ebb4484e98
-DATA constants<>+6792(SB)/8, $0x400ea5d768909d30
-DATA constants<>+6800(SB)/8, $0x400d4baed1213a64
-DATA constants<>+6808(SB)/8, $0x400a975da24274cc
-DATA constants<>+6816(SB)/8, $0x40052ebb4484e99c
-DATA constants<>+6824(SB)/8, $0x3ff4baed1213a670
-DATA constants<>+6832(SB)/8, $0x4004baed1213a670
-DATA constants<>+6840(SB)/8, $0x3ff2ebb4484e99c0
-DATA constants<>+6848(SB)/8, $0x4002ebb4484e99c4
-DATA constants<>+6856(SB)/8, $0x3fe75da24274ce30
-DATA constants<>+6864(SB)/8, $0x3ff75da24274ce38
-DATA constants<>+6872(SB)/8, $0x40075da24274ce38
-DATA constants<>+6880(SB)/8, $0x3ffd768909d338e0
-DATA constants<>+6888(SB)/8, $0x400d768909d338e0
-DATA constants<>+6896(SB)/8, $0x400aed1213a671c0
-DATA constants<>+6904(SB)/8, $0x4005da24274ce380
-DATA constants<>+6912(SB)/8, $0x3ff768909d338e00
-DATA constants<>+6920(SB)/8, $0x400768909d338e04
-DATA constants<>+6928(SB)/8, $0x3ffda24274ce3810
-DATA constants<>+6936(SB)/8, $0x400da24274ce3810
-DATA constants<>+6944(SB)/8, $0x400b4484e99c7024
-DATA constants<>+6952(SB)/8, $0x40068909d338e04c
-DATA constants<>+6960(SB)/8, $0x3ffa24274ce38130
-DATA constants<>+6968(SB)/8, $0x400a24274ce38134
-DATA constants<>+6976(SB)/8, $0x4004484e99c70268
-DATA constants<>+6984(SB)/8, $0x3ff1213a671c09a8
-DATA constants<>+6992(SB)/8, $0x4001213a671c09ac
-DATA constants<>+7000(SB)/8, $0x3fd213a671c09ac0
-DATA constants<>+7008(SB)/8, $0x3fe213a671c09ad0
-DATA constants<>+7016(SB)/8, $0x3ff213a671c09ad0
-DATA constants<>+7024(SB)/8, $0x400213a671c09ad0
-DATA constants<>+7032(SB)/8, $0x3fe09d338e04d680
-DATA constants<>+7040(SB)/8, $0x3ff09d338e04d688
-DATA constants<>+7048(SB)/8, $0x40009d338e04d688
-DATA constants<>+7056(SB)/8, $0x3fc3a671c09ad140
-DATA constants<>+7064(SB)/8, $0x3fd3a671c09ad160
-DATA constants<>+7072(SB)/8, $0x3fe3a671c09ad170
-DATA constants<>+7080(SB)/8, $0x3ff3a671c09ad178
-DATA constants<>+7088(SB)/8, $0x4003a671c09ad17c
-DATA constants<>+7096(SB)/8, $0x3fed338e04d68be0
-DATA constants<>+7104(SB)/8, $0x3ffd338e04d68be8
-DATA constants<>+7112(SB)/8, $0x400d338e04d68bec
-DATA constants<>+7120(SB)/8, $0x400a671c09ad17dc
-DATA constants<>+7128(SB)/8, $0x4004ce38135a2fbc
-DATA constants<>+7136(SB)/8, $0x3ff338e04d68bef8
-DATA constants<>+7144(SB)/8, $0x400338e04d68befc
-DATA constants<>+7152(SB)/8, $0x3fe9c7026b45f7e0
-DATA constants<>+7160(SB)/8, $0x3ff9c7026b45f7e0
-DATA constants<>+7168(SB)/8, $0x4009c7026b45f7e4
-DATA constants<>+7176(SB)/8, $0x40038e04d68befc8
-DATA constants<>+7184(SB)/8, $0x3fec7026b45f7e40
-DATA constants<>+7192(SB)/8, $0x3ffc7026b45f7e40
-DATA constants<>+7200(SB)/8, $0x400c7026b45f7e40
-DATA constants<>+7208(SB)/8, $0x4008e04d68befc80
-DATA constants<>+7216(SB)/8, $0x4001c09ad17df904
-DATA constants<>+7224(SB)/8, $0x3fdc09ad17df9040
-DATA constants<>+7232(SB)/8, $0x3fec09ad17df9040
-DATA constants<>+7240(SB)/8, $0x3ffc09ad17df9048
-DATA constants<>+7248(SB)/8, $0x400c09ad17df904c
-DATA constants<>+7256(SB)/8, $0x4008135a2fbf209c
-DATA constants<>+7264(SB)/8, $0x400026b45f7e4138
-DATA constants<>+7272(SB)/8, $0x3fa35a2fbf209c00
-DATA constants<>+7280(SB)/8, $0x3fb35a2fbf209c80
-DATA constants<>+7288(SB)/8, $0x3fc35a2fbf209cc0
-DATA constants<>+7296(SB)/8, $0x3fd35a2fbf209cc0
-DATA constants<>+7304(SB)/8, $0x3fe35a2fbf209cc0
-DATA constants<>+7312(SB)/8, $0x3ff35a2fbf209cc8
-DATA constants<>+7320(SB)/8, $0x40035a2fbf209cc8
-DATA constants<>+7328(SB)/8, $0x3fead17df904e640
-DATA constants<>+7336(SB)/8, $0x3ffad17df904e640
-DATA constants<>+7344(SB)/8, $0x400ad17df904e644
-DATA constants<>+7352(SB)/8, $0x4005a2fbf209cc8c
-DATA constants<>+7360(SB)/8, $0x3ff68befc8273238
-DATA constants<>+7368(SB)/8, $0x40068befc8273238
-DATA constants<>+7376(SB)/8, $0x3ffa2fbf209cc8e8
-DATA constants<>+7384(SB)/8, $0x400a2fbf209cc8e8
-DATA constants<>+7392(SB)/8, $0x40045f7e413991d4
-DATA constants<>+7400(SB)/8, $0x3ff17df904e64758
-DATA constants<>+7408(SB)/8, $0x40017df904e64758
-DATA constants<>+7416(SB)/8, $0x3fd7df904e647580
-DATA constants<>+7424(SB)/8, $0x3fe7df904e647580
-DATA constants<>+7432(SB)/8, $0x3ff7df904e647588
-DATA constants<>+7440(SB)/8, $0x4007df904e64758c
-DATA constants<>+7448(SB)/8, $0x3fff7e413991d638
-DATA constants<>+7456(SB)/8, $0x400f7e413991d638
-DATA constants<>+7464(SB)/8, $0x400efc827323ac70
-DATA constants<>+7472(SB)/8, $0x400df904e64758e4
-DATA constants<>+7480(SB)/8, $0x400bf209cc8eb1cc
-DATA constants<>+7488(SB)/8, $0x4007e413991d6398
-DATA constants<>+7496(SB)/8, $0x3fff904e64758e60
-DATA constants<>+7504(SB)/8, $0x400f904e64758e60
-DATA constants<>+7512(SB)/8, $0x400f209cc8eb1cc0
-DATA constants<>+7520(SB)/8, $0x400e413991d63980
-DATA constants<>+7528(SB)/8, $0x400c827323ac7304
-DATA constants<>+7536(SB)/8, $0x400904e64758e60c
-DATA constants<>+7544(SB)/8, $0x400209cc8eb1cc18
-DATA constants<>+7552(SB)/8, $0x3fe04e64758e60d0
-DATA constants<>+7560(SB)/8, $0x3ff04e64758e60d0
-DATA constants<>+7568(SB)/8, $0x40004e64758e60d4
-DATA constants<>+7576(SB)/8, $0x3fb3991d63983500
-DATA constants<>+7584(SB)/8, $0x3fc3991d63983500
-DATA constants<>+7592(SB)/8, $0x3fd3991d63983520
-DATA constants<>+7600(SB)/8, $0x3fe3991d63983530
-DATA constants<>+7608(SB)/8, $0x3ff3991d63983530
-DATA constants<>+7616(SB)/8, $0x4003991d63983530
-DATA constants<>+7624(SB)/8, $0x3fecc8eb1cc1a990
-DATA constants<>+7632(SB)/8, $0x3ffcc8eb1cc1a998
-DATA constants<>+7640(SB)/8, $0x400cc8eb1cc1a99c
-DATA constants<>+7648(SB)/8, $0x400991d639835338
-DATA constants<>+7656(SB)/8, $0x400323ac7306a670
-DATA constants<>+7664(SB)/8, $0x3fe91d6398353390
-DATA constants<>+7672(SB)/8, $0x3ff91d6398353398
-DATA constants<>+7680(SB)/8, $0x40091d639835339c
-DATA constants<>+7688(SB)/8, $0x40023ac7306a673c
-DATA constants<>+7696(SB)/8, $0x3fe1d639835339f0
-DATA constants<>+7704(SB)/8, $0x3ff1d639835339f0
-DATA constants<>+7712(SB)/8, $0x4001d639835339f4
-DATA constants<>+7720(SB)/8, $0x3fdd639835339f40
-DATA constants<>+7728(SB)/8, $0x3fed639835339f40
-DATA constants<>+7736(SB)/8, $0x3ffd639835339f48
-DATA constants<>+7744(SB)/8, $0x400d639835339f48
-DATA constants<>+7752(SB)/8, $0x400ac7306a673e90
-DATA constants<>+7760(SB)/8, $0x40058e60d4ce7d24
-DATA constants<>+7768(SB)/8, $0x3ff639835339f498
-DATA constants<>+7776(SB)/8, $0x400639835339f49c
-DATA constants<>+7784(SB)/8, $0x3ff8e60d4ce7d270
-DATA constants<>+7792(SB)/8, $0x4008e60d4ce7d270
-DATA constants<>+7800(SB)/8, $0x4001cc1a99cfa4e4
-DATA constants<>+7808(SB)/8, $0x3fdcc1a99cfa4e40
-DATA constants<>+7816(SB)/8, $0x3fecc1a99cfa4e40
-DATA constants<>+7824(SB)/8, $0x3ffcc1a99cfa4e40
-DATA constants<>+7832(SB)/8, $0x400cc1a99cfa4e40
-DATA constants<>+7840(SB)/8, $0x4009835339f49c84
-DATA constants<>+7848(SB)/8, $0x400306a673e93908
-DATA constants<>+7856(SB)/8, $0x3fe835339f49c840
-DATA constants<>+7864(SB)/8, $0x3ff835339f49c840
-DATA constants<>+7872(SB)/8, $0x400835339f49c844
-DATA constants<>+7880(SB)/8, $0x40006a673e939088
-DATA constants<>+7888(SB)/8, $0x3fba99cfa4e42280
-DATA constants<>+7896(SB)/8, $0x3fca99cfa4e422c0
-DATA constants<>+7904(SB)/8, $0x3fda99cfa4e422e0
-DATA constants<>+7912(SB)/8, $0x3fea99cfa4e422f0
-DATA constants<>+7920(SB)/8, $0x3ffa99cfa4e422f8
-DATA constants<>+7928(SB)/8, $0x400a99cfa4e422fc
-DATA constants<>+7936(SB)/8, $0x4005339f49c845f8
-DATA constants<>+7944(SB)/8, $0x3ff4ce7d272117e0
-DATA constants<>+7952(SB)/8, $0x4004ce7d272117e0
-DATA constants<>+7960(SB)/8, $0x3ff339f49c845f88
-DATA constants<>+7968(SB)/8, $0x400339f49c845f88
-DATA constants<>+7976(SB)/8, $0x3fe9cfa4e422fc50
-DATA constants<>+7984(SB)/8, $0x3ff9cfa4e422fc58
-DATA constants<>+7992(SB)/8, $0x4009cfa4e422fc5c
-DATA constants<>+8000(SB)/8, $0x40039f49c845f8b8
-DATA constants<>+8008(SB)/8, $0x3fecfa4e422fc5d0
-DATA constants<>+8016(SB)/8, $0x3ffcfa4e422fc5d8
-DATA constants<>+8024(SB)/8, $0x400cfa4e422fc5dc
-DATA constants<>+8032(SB)/8, $0x4009f49c845f8bbc
-DATA constants<>+8040(SB)/8, $0x4003e93908bf1778
-DATA constants<>+8048(SB)/8, $0x3fef49c845f8bbd0
-DATA constants<>+8056(SB)/8, $0x3fff49c845f8bbd8
-DATA constants<>+8064(SB)/8, $0x400f49c845f8bbdc
-DATA constants<>+8072(SB)/8, $0x400e93908bf177bc
-DATA constants<>+8080(SB)/8, $0x400d272117e2ef7c
-DATA constants<>+8088(SB)/8, $0x400a4e422fc5defc
-DATA constants<>+8096(SB)/8, $0x40049c845f8bbdf8
-DATA constants<>+8104(SB)/8, $0x3ff272117e2ef7e0
-DATA constants<>+8112(SB)/8, $0x400272117e2ef7e4
-DATA constants<>+8120(SB)/8, $0x3fe3908bf177bf20
-DATA constants<>+8128(SB)/8, $0x3ff3908bf177bf20
-DATA constants<>+8136(SB)/8, $0x4003908bf177bf24
-DATA constants<>+8144(SB)/8, $0x3fec845f8bbdf920
-DATA constants<>+8152(SB)/8, $0x3ffc845f8bbdf928
-DATA constants<>+8160(SB)/8, $0x400c845f8bbdf928
-DATA constants<>+8168(SB)/8, $0x400908bf177bf250
-DATA constants<>+8176(SB)/8, $0x4002117e2ef7e4a0
-DATA constants<>+8184(SB)/8, $0x3fe08bf177bf2500
-DATA constants<>+8192(SB)/8, $0x3ff08bf177bf2500
-DATA constants<>+8200(SB)/8, $0x40008bf177bf2504
-DATA constants<>+8208(SB)/8, $0x3fc17e2ef7e4a0c0
-DATA constants<>+8216(SB)/8, $0x3fd17e2ef7e4a0e0
-DATA constants<>+8224(SB)/8, $0x3fe17e2ef7e4a0e0
-DATA constants<>+8232(SB)/8, $0x3ff17e2ef7e4a0e8
-DATA constants<>+8240(SB)/8, $0x40017e2ef7e4a0ec
-DATA constants<>+8248(SB)/8, $0x3fd7e2ef7e4a0ec0
-DATA constants<>+8256(SB)/8, $0x3fe7e2ef7e4a0ec0
-DATA constants<>+8264(SB)/8, $0x3ff7e2ef7e4a0ec0
-DATA constants<>+8272(SB)/8, $0x4007e2ef7e4a0ec4
-DATA constants<>+8280(SB)/8, $0x3fff8bbdf9283b18
-DATA constants<>+8288(SB)/8, $0x400f8bbdf9283b1c
-DATA constants<>+8296(SB)/8, $0x400f177bf250763c
-DATA constants<>+8304(SB)/8, $0x400e2ef7e4a0ec7c
-DATA constants<>+8312(SB)/8, $0x400c5defc941d8fc
-DATA constants<>+8320(SB)/8, $0x4008bbdf9283b1fc
-DATA constants<>+8328(SB)/8, $0x400177bf250763fc
-DATA constants<>+8336(SB)/8, $0x3fd77bf250763fe0
-DATA constants<>+8344(SB)/8, $0x3fe77bf250763ff0
-DATA constants<>+8352(SB)/8, $0x3ff77bf250763ff0
-DATA constants<>+8360(SB)/8, $0x40077bf250763ff0
-DATA constants<>+8368(SB)/8, $0x3ffdefc941d8ffc0
-DATA constants<>+8376(SB)/8, $0x400defc941d8ffc4
-DATA constants<>+8384(SB)/8, $0x400bdf9283b1ff88
-DATA constants<>+8392(SB)/8, $0x4007bf250763ff10
-DATA constants<>+8400(SB)/8, $0x3ffefc941d8ffc48
-DATA constants<>+8408(SB)/8, $0x400efc941d8ffc48
-DATA constants<>+8416(SB)/8, $0x400df9283b1ff894
-DATA constants<>+8424(SB)/8, $0x400bf250763ff12c
-DATA constants<>+8432(SB)/8, $0x4007e4a0ec7fe25c
-DATA constants<>+8440(SB)/8, $0x3fff9283b1ff8978
-DATA constants<>+8448(SB)/8, $0x400f9283b1ff897c
-DATA constants<>+8456(SB)/8, $0x400f250763ff12fc
-DATA constants<>+8464(SB)/8, $0x400e4a0ec7fe25fc
-DATA constants<>+8472(SB)/8, $0x400c941d8ffc4bfc
-DATA constants<>+8480(SB)/8, $0x4009283b1ff897fc
-DATA constants<>+8488(SB)/8, $0x400250763ff12ffc
-DATA constants<>+8496(SB)/8, $0x3fe283b1ff897ff0
-DATA constants<>+8504(SB)/8, $0x3ff283b1ff897ff8
-DATA constants<>+8512(SB)/8, $0x400283b1ff897ffc
-DATA constants<>+8520(SB)/8, $0x3fe41d8ffc4bffe0
-DATA constants<>+8528(SB)/8, $0x3ff41d8ffc4bffe8
-DATA constants<>+8536(SB)/8, $0x40041d8ffc4bffec
-DATA constants<>+8544(SB)/8, $0x3ff0763ff12fffb8
-DATA constants<>+8552(SB)/8, $0x4000763ff12fffbc
-DATA constants<>+8560(SB)/8, $0x3fbd8ffc4bffef00
-DATA constants<>+8568(SB)/8, $0x3fcd8ffc4bffef00
-DATA constants<>+8576(SB)/8, $0x3fdd8ffc4bffef00
-DATA constants<>+8584(SB)/8, $0x3fed8ffc4bffef00
-DATA constants<>+8592(SB)/8, $0x3ffd8ffc4bffef00
-DATA constants<>+8600(SB)/8, $0x400d8ffc4bffef00
-DATA constants<>+8608(SB)/8, $0x400b1ff897ffde04
-DATA constants<>+8616(SB)/8, $0x40063ff12fffbc08
-DATA constants<>+8624(SB)/8, $0x3ff8ffc4bffef028
-DATA constants<>+8632(SB)/8, $0x4008ffc4bffef02c
-DATA constants<>+8640(SB)/8, $0x4001ff897ffde058
-DATA constants<>+8648(SB)/8, $0x3fdff897ffde0580
-DATA constants<>+8656(SB)/8, $0x3feff897ffde0590
-DATA constants<>+8664(SB)/8, $0x3ffff897ffde0598
-DATA constants<>+8672(SB)/8, $0x400ff897ffde0598
-DATA constants<>+8680(SB)/8, $0x400ff12fffbc0b30
-DATA constants<>+8688(SB)/8, $0x400fe25fff781660
-DATA constants<>+8696(SB)/8, $0x400fc4bffef02cc0
-DATA constants<>+8704(SB)/8, $0x400f897ffde05980
-DATA constants<>+8712(SB)/8, $0x400f12fffbc0b300
-DATA constants<>+8720(SB)/8, $0x400e25fff7816600
-DATA constants<>+8728(SB)/8, $0x400c4bffef02cc04
-DATA constants<>+8736(SB)/8, $0x400897ffde05980c
-DATA constants<>+8744(SB)/8, $0x40012fffbc0b301c
-DATA constants<>+8752(SB)/8, $0x3fd2fffbc0b301e0
-DATA constants<>+8760(SB)/8, $0x3fe2fffbc0b301f0
-DATA constants<>+8768(SB)/8, $0x3ff2fffbc0b301f8
-DATA constants<>+8776(SB)/8, $0x4002fffbc0b301fc
-DATA constants<>+8784(SB)/8, $0x3fe7ffde05980fe0
-DATA constants<>+8792(SB)/8, $0x3ff7ffde05980fe8
-DATA constants<>+8800(SB)/8, $0x4007ffde05980fec
-DATA constants<>+8808(SB)/8, $0x3fffff7816603fb8
-DATA constants<>+8816(SB)/8, $0x400fff7816603fbc
-DATA constants<>+8824(SB)/8, $0x400ffef02cc07f78
-DATA constants<>+8832(SB)/8, $0x400ffde05980fef0
-DATA constants<>+8840(SB)/8, $0x400ffbc0b301fde4
-DATA constants<>+8848(SB)/8, $0x400ff7816603fbc8
-DATA constants<>+8856(SB)/8, $0x400fef02cc07f794
-DATA constants<>+8864(SB)/8, $0x400fde05980fef2c
-DATA constants<>+8872(SB)/8, $0x400fbc0b301fde5c
-DATA constants<>+8880(SB)/8, $0x400f7816603fbcbc
-DATA constants<>+8888(SB)/8, $0x400ef02cc07f7978
-DATA constants<>+8896(SB)/8, $0x400de05980fef2f0
-DATA constants<>+8904(SB)/8, $0x400bc0b301fde5e0
-DATA constants<>+8912(SB)/8, $0x4007816603fbcbc4
-DATA constants<>+8920(SB)/8, $0x3ffe05980fef2f10
-DATA constants<>+8928(SB)/8, $0x400e05980fef2f10
-DATA constants<>+8936(SB)/8, $0x400c0b301fde5e20
-DATA constants<>+8944(SB)/8, $0x400816603fbcbc44
-DATA constants<>+8952(SB)/8, $0x40002cc07f79788c
-DATA constants<>+8960(SB)/8, $0x3fa6603fbcbc4600
-DATA constants<>+8968(SB)/8, $0x3fb6603fbcbc4600
-DATA constants<>+8976(SB)/8, $0x3fc6603fbcbc4600
-DATA constants<>+8984(SB)/8, $0x3fd6603fbcbc4620
-DATA constants<>+8992(SB)/8, $0x3fe6603fbcbc4620
-DATA constants<>+9000(SB)/8, $0x3ff6603fbcbc4628
-DATA constants<>+9008(SB)/8, $0x4006603fbcbc462c
-DATA constants<>+9016(SB)/8, $0x3ff980fef2f118b0
-DATA constants<>+9024(SB)/8, $0x400980fef2f118b4
-DATA constants<>+9032(SB)/8, $0x400301fde5e23168
-DATA constants<>+9040(SB)/8, $0x3fe80fef2f118b50
-DATA constants<>+9048(SB)/8, $0x3ff80fef2f118b58
-DATA constants<>+9056(SB)/8, $0x40080fef2f118b58
-DATA constants<>+9064(SB)/8, $0x40001fde5e2316b4
-DATA constants<>+9072(SB)/8, $0x3f9fde5e2316b400
-DATA constants<>+9080(SB)/8, $0x3fafde5e2316b400
-DATA constants<>+9088(SB)/8, $0x3fbfde5e2316b400
-DATA constants<>+9096(SB)/8, $0x3fcfde5e2316b400
-DATA constants<>+9104(SB)/8, $0x3fdfde5e2316b400
-DATA constants<>+9112(SB)/8, $0x3fefde5e2316b410
-DATA constants<>+9120(SB)/8, $0x3fffde5e2316b410
-DATA constants<>+9128(SB)/8, $0x400fde5e2316b414
-DATA constants<>+9136(SB)/8, $0x400fbcbc462d6828
-DATA constants<>+9144(SB)/8, $0x400f79788c5ad050
-DATA constants<>+9152(SB)/8, $0x400ef2f118b5a0a4
-DATA constants<>+9160(SB)/8, $0x400de5e2316b414c
-DATA constants<>+9168(SB)/8, $0x400bcbc462d68298
-DATA constants<>+9176(SB)/8, $0x40079788c5ad0534
-DATA constants<>+9184(SB)/8, $0x3ffe5e2316b414d8
-DATA constants<>+9192(SB)/8, $0x400e5e2316b414d8
-DATA constants<>+9200(SB)/8, $0x400cbc462d6829b4
-DATA constants<>+9208(SB)/8, $0x4009788c5ad05368
-DATA constants<>+9216(SB)/8, $0x4002f118b5a0a6d0
-DATA constants<>+9224(SB)/8, $0x3fe788c5ad053680
-DATA constants<>+9232(SB)/8, $0x3ff788c5ad053688
-DATA constants<>+9240(SB)/8, $0x400788c5ad05368c
-DATA constants<>+9248(SB)/8, $0x3ffe2316b414da38
-DATA constants<>+9256(SB)/8, $0x400e2316b414da3c
-DATA constants<>+9264(SB)/8, $0x400c462d6829b47c
-DATA constants<>+9272(SB)/8, $0x40088c5ad05368f8
-DATA constants<>+9280(SB)/8, $0x400118b5a0a6d1f4
-DATA constants<>+9288(SB)/8, $0x3fd18b5a0a6d1f60
-DATA constants<>+9296(SB)/8, $0x3fe18b5a0a6d1f60
-DATA constants<>+9304(SB)/8, $0x3ff18b5a0a6d1f68
-DATA constants<>+9312(SB)/8, $0x40018b5a0a6d1f6c
-DATA constants<>+9320(SB)/8, $0x3fd8b5a0a6d1f6c0
-DATA constants<>+9328(SB)/8, $0x3fe8b5a0a6d1f6d0
-DATA constants<>+9336(SB)/8, $0x3ff8b5a0a6d1f6d0
-DATA constants<>+9344(SB)/8, $0x4008b5a0a6d1f6d0
-DATA constants<>+9352(SB)/8, $0x40016b414da3eda4
-DATA constants<>+9360(SB)/8, $0x3fd6b414da3eda60
-DATA constants<>+9368(SB)/8, $0x3fe6b414da3eda60
-DATA constants<>+9376(SB)/8, $0x3ff6b414da3eda68
-DATA constants<>+9384(SB)/8, $0x4006b414da3eda6c
-DATA constants<>+9392(SB)/8, $0x3ffad05368fb69b0
-DATA constants<>+9400(SB)/8, $0x400ad05368fb69b0
-DATA constants<>+9408(SB)/8, $0x4005a0a6d1f6d364
-DATA constants<>+9416(SB)/8, $0x3ff6829b47db4d98
-DATA constants<>+9424(SB)/8, $0x4006829b47db4d9c
-DATA constants<>+9432(SB)/8, $0x3ffa0a6d1f6d3678
-DATA constants<>+9440(SB)/8, $0x400a0a6d1f6d367c
-DATA constants<>+9448(SB)/8, $0x400414da3eda6cfc
-DATA constants<>+9456(SB)/8, $0x3ff05368fb69b3f0
-DATA constants<>+9464(SB)/8, $0x40005368fb69b3f4
-DATA constants<>+9472(SB)/8, $0x3fb4da3eda6cfd80
-DATA constants<>+9480(SB)/8, $0x3fc4da3eda6cfd80
-DATA constants<>+9488(SB)/8, $0x3fd4da3eda6cfd80
-DATA constants<>+9496(SB)/8, $0x3fe4da3eda6cfd90
-DATA constants<>+9504(SB)/8, $0x3ff4da3eda6cfd98
-DATA constants<>+9512(SB)/8, $0x4004da3eda6cfd9c
-DATA constants<>+9520(SB)/8, $0x3ff368fb69b3f678
-DATA constants<>+9528(SB)/8, $0x400368fb69b3f678
-DATA constants<>+9536(SB)/8, $0x3feb47db4d9fb3c0
-DATA constants<>+9544(SB)/8, $0x3ffb47db4d9fb3c8
-DATA constants<>+9552(SB)/8, $0x400b47db4d9fb3c8
-DATA constants<>+9560(SB)/8, $0x40068fb69b3f6790
-DATA constants<>+9568(SB)/8, $0x3ffa3eda6cfd9e48
-DATA constants<>+9576(SB)/8, $0x400a3eda6cfd9e4c
-DATA constants<>+9584(SB)/8, $0x40047db4d9fb3c9c
-DATA constants<>+9592(SB)/8, $0x3ff1f6d367ecf278
-DATA constants<>+9600(SB)/8, $0x4001f6d367ecf27c
-DATA constants<>+9608(SB)/8, $0x3fdf6d367ecf27c0
-DATA constants<>+9616(SB)/8, $0x3fef6d367ecf27c0
-DATA constants<>+9624(SB)/8, $0x3fff6d367ecf27c8
-DATA constants<>+9632(SB)/8, $0x400f6d367ecf27c8
-DATA constants<>+9640(SB)/8, $0x400eda6cfd9e4f94
-DATA constants<>+9648(SB)/8, $0x400db4d9fb3c9f2c
-DATA constants<>+9656(SB)/8, $0x400b69b3f6793e58
-DATA constants<>+9664(SB)/8, $0x4006d367ecf27cb0
-DATA constants<>+9672(SB)/8, $0x3ffb4d9fb3c9f2c0
-DATA constants<>+9680(SB)/8, $0x400b4d9fb3c9f2c0
-DATA constants<>+9688(SB)/8, $0x40069b3f6793e584
-DATA constants<>+9696(SB)/8, $0x3ffa6cfd9e4f9610
-DATA constants<>+9704(SB)/8, $0x400a6cfd9e4f9610
-DATA constants<>+9712(SB)/8, $0x4004d9fb3c9f2c24
-DATA constants<>+9720(SB)/8, $0x3ff367ecf27cb098
-DATA constants<>+9728(SB)/8, $0x400367ecf27cb098
-DATA constants<>+9736(SB)/8, $0x3feb3f6793e584d0
-DATA constants<>+9744(SB)/8, $0x3ffb3f6793e584d8
-DATA constants<>+9752(SB)/8, $0x400b3f6793e584d8
-DATA constants<>+9760(SB)/8, $0x40067ecf27cb09b4
-DATA constants<>+9768(SB)/8, $0x3ff9fb3c9f2c26d8
-DATA constants<>+9776(SB)/8, $0x4009fb3c9f2c26dc
-DATA constants<>+9784(SB)/8, $0x4003f6793e584db8
-DATA constants<>+9792(SB)/8, $0x3fefb3c9f2c26dd0
-DATA constants<>+9800(SB)/8, $0x3fffb3c9f2c26dd0
-DATA constants<>+9808(SB)/8, $0x400fb3c9f2c26dd0
-DATA constants<>+9816(SB)/8, $0x400f6793e584dba4
-DATA constants<>+9824(SB)/8, $0x400ecf27cb09b74c
-DATA constants<>+9832(SB)/8, $0x400d9e4f96136e9c
-DATA constants<>+9840(SB)/8, $0x400b3c9f2c26dd3c
-DATA constants<>+9848(SB)/8, $0x4006793e584dba78
-DATA constants<>+9856(SB)/8, $0x3ff9e4f96136e9e8
-DATA constants<>+9864(SB)/8, $0x4009e4f96136e9e8
-DATA constants<>+9872(SB)/8, $0x4003c9f2c26dd3d0
-DATA constants<>+9880(SB)/8, $0x3fee4f96136e9e80
-DATA constants<>+9888(SB)/8, $0x3ffe4f96136e9e88
-DATA constants<>+9896(SB)/8, $0x400e4f96136e9e8c
-DATA constants<>+9904(SB)/8, $0x400c9f2c26dd3d18
-DATA constants<>+9912(SB)/8, $0x40093e584dba7a30
-DATA constants<>+9920(SB)/8, $0x40027cb09b74f460
-DATA constants<>+9928(SB)/8, $0x3fe3e584dba7a310
-DATA constants<>+9936(SB)/8, $0x3ff3e584dba7a318
-DATA constants<>+9944(SB)/8, $0x4003e584dba7a31c
-DATA constants<>+9952(SB)/8, $0x3fef2c26dd3d18f0
-DATA constants<>+9960(SB)/8, $0x3fff2c26dd3d18f8
-DATA constants<>+9968(SB)/8, $0x400f2c26dd3d18fc
-DATA constants<>+9976(SB)/8, $0x400e584dba7a31f8
-DATA constants<>+9984(SB)/8, $0x400cb09b74f463f4
-DATA constants<>+9992(SB)/8, $0x40096136e9e8c7ec
-DATA constants<>+10000(SB)/8, $0x4002c26dd3d18fd8
-DATA constants<>+10008(SB)/8, $0x3fe6136e9e8c7ec0
-DATA constants<>+10016(SB)/8, $0x3ff6136e9e8c7ec8
-DATA constants<>+10024(SB)/8, $0x4006136e9e8c7ecc
-DATA constants<>+10032(SB)/8, $0x3ff84dba7a31fb30
-DATA constants<>+10040(SB)/8, $0x40084dba7a31fb34
-DATA constants<>+10048(SB)/8, $0x40009b74f463f668
-DATA constants<>+10056(SB)/8, $0x3fc36e9e8c7ecd00
-DATA constants<>+10064(SB)/8, $0x3fd36e9e8c7ecd20
-DATA constants<>+10072(SB)/8, $0x3fe36e9e8c7ecd30
-DATA constants<>+10080(SB)/8, $0x3ff36e9e8c7ecd38
-DATA constants<>+10088(SB)/8, $0x40036e9e8c7ecd3c
-DATA constants<>+10096(SB)/8, $0x3feb74f463f669e0
-DATA constants<>+10104(SB)/8, $0x3ffb74f463f669e0
-DATA constants<>+10112(SB)/8, $0x400b74f463f669e4
-DATA constants<>+10120(SB)/8, $0x4006e9e8c7ecd3c8
-DATA constants<>+10128(SB)/8, $0x3ffba7a31fb34f28
-DATA constants<>+10136(SB)/8, $0x400ba7a31fb34f2c
-DATA constants<>+10144(SB)/8, $0x40074f463f669e5c
-DATA constants<>+10152(SB)/8, $0x3ffd3d18fd9a7978
-DATA constants<>+10160(SB)/8, $0x400d3d18fd9a797c
-DATA constants<>+10168(SB)/8, $0x400a7a31fb34f2fc
-DATA constants<>+10176(SB)/8, $0x4004f463f669e5fc
-DATA constants<>+10184(SB)/8, $0x3ff3d18fd9a797f8
-DATA constants<>+10192(SB)/8, $0x4003d18fd9a797f8
-DATA constants<>+10200(SB)/8, $0x3fee8c7ecd3cbfd0
-DATA constants<>+10208(SB)/8, $0x3ffe8c7ecd3cbfd0
-DATA constants<>+10216(SB)/8, $0x400e8c7ecd3cbfd4
-DATA constants<>+10224(SB)/8, $0x400d18fd9a797fa8
-DATA constants<>+10232(SB)/8, $0x400a31fb34f2ff50
-DATA constants<>+10240(SB)/8, $0x400463f669e5fea0
-DATA constants<>+10248(SB)/8, $0x3ff18fd9a797fa88
-DATA constants<>+10256(SB)/8, $0x40018fd9a797fa88
-DATA constants<>+10264(SB)/8, $0x3fd8fd9a797fa8a0
-DATA constants<>+10272(SB)/8, $0x3fe8fd9a797fa8b0
-DATA constants<>+10280(SB)/8, $0x3ff8fd9a797fa8b0
-DATA constants<>+10288(SB)/8, $0x4008fd9a797fa8b4
-DATA constants<>+10296(SB)/8, $0x4001fb34f2ff5168
-DATA constants<>+10304(SB)/8, $0x3fdfb34f2ff516a0
-DATA constants<>+10312(SB)/8, $0x3fefb34f2ff516b0
-DATA constants<>+10320(SB)/8, $0x3fffb34f2ff516b8
-DATA constants<>+10328(SB)/8, $0x400fb34f2ff516b8
-DATA constants<>+10336(SB)/8, $0x400f669e5fea2d74
-DATA constants<>+10344(SB)/8, $0x400ecd3cbfd45ae8
-DATA constants<>+10352(SB)/8, $0x400d9a797fa8b5d4
-DATA constants<>+10360(SB)/8, $0x400b34f2ff516ba8
-DATA constants<>+10368(SB)/8, $0x400669e5fea2d750
-DATA constants<>+10376(SB)/8, $0x3ff9a797fa8b5d48
-DATA constants<>+10384(SB)/8, $0x4009a797fa8b5d48
-DATA constants<>+10392(SB)/8, $0x40034f2ff516ba90
-DATA constants<>+10400(SB)/8, $0x3fea797fa8b5d490
-DATA constants<>+10408(SB)/8, $0x3ffa797fa8b5d498
-DATA constants<>+10416(SB)/8, $0x400a797fa8b5d49c
-DATA constants<>+10424(SB)/8, $0x4004f2ff516ba93c
-DATA constants<>+10432(SB)/8, $0x3ff3cbfd45aea4f0
-DATA constants<>+10440(SB)/8, $0x4003cbfd45aea4f4
-DATA constants<>+10448(SB)/8, $0x3fee5fea2d7527b0
-DATA constants<>+10456(SB)/8, $0x3ffe5fea2d7527b8
-DATA constants<>+10464(SB)/8, $0x400e5fea2d7527b8
-DATA constants<>+10472(SB)/8, $0x400cbfd45aea4f74
-DATA constants<>+10480(SB)/8, $0x40097fa8b5d49ee8
-DATA constants<>+10488(SB)/8, $0x4002ff516ba93dd4
-DATA constants<>+10496(SB)/8, $0x3fe7fa8b5d49eeb0
-DATA constants<>+10504(SB)/8, $0x3ff7fa8b5d49eeb0
-DATA constants<>+10512(SB)/8, $0x4007fa8b5d49eeb0
-DATA constants<>+10520(SB)/8, $0x3fffea2d7527bac0
-DATA constants<>+10528(SB)/8, $0x400fea2d7527bac4
-DATA constants<>+10536(SB)/8, $0x400fd45aea4f758c
-DATA constants<>+10544(SB)/8, $0x400fa8b5d49eeb1c
-DATA constants<>+10552(SB)/8, $0x400f516ba93dd63c
-DATA constants<>+10560(SB)/8, $0x400ea2d7527bac7c
-DATA constants<>+10568(SB)/8, $0x400d45aea4f758fc
-DATA constants<>+10576(SB)/8, $0x400a8b5d49eeb1f8
-DATA constants<>+10584(SB)/8, $0x400516ba93dd63f4
-DATA constants<>+10592(SB)/8, $0x3ff45aea4f758fd0
-DATA constants<>+10600(SB)/8, $0x40045aea4f758fd4
-DATA constants<>+10608(SB)/8, $0x3ff16ba93dd63f58
-DATA constants<>+10616(SB)/8, $0x40016ba93dd63f5c
-DATA constants<>+10624(SB)/8, $0x3fd6ba93dd63f5e0
-DATA constants<>+10632(SB)/8, $0x3fe6ba93dd63f5f0
-DATA constants<>+10640(SB)/8, $0x3ff6ba93dd63f5f0
-DATA constants<>+10648(SB)/8, $0x4006ba93dd63f5f0
-DATA constants<>+10656(SB)/8, $0x3ffaea4f758fd7c8
-DATA constants<>+10664(SB)/8, $0x400aea4f758fd7c8
-DATA constants<>+10672(SB)/8, $0x4005d49eeb1faf94
-DATA constants<>+10680(SB)/8, $0x3ff7527bac7ebe58
-DATA constants<>+10688(SB)/8, $0x4007527bac7ebe5c
-DATA constants<>+10696(SB)/8, $0x3ffd49eeb1faf978
-DATA constants<>+10704(SB)/8, $0x400d49eeb1faf97c
-DATA constants<>+10712(SB)/8, $0x400a93dd63f5f2f8
-DATA constants<>+10720(SB)/8, $0x400527bac7ebe5f0
-DATA constants<>+10728(SB)/8, $0x3ff49eeb1faf97c0
-DATA constants<>+10736(SB)/8, $0x40049eeb1faf97c4
-DATA constants<>+10744(SB)/8, $0x3ff27bac7ebe5f10
-DATA constants<>+10752(SB)/8, $0x40027bac7ebe5f14
-DATA constants<>+10760(SB)/8, $0x3fe3dd63f5f2f8b0
-DATA constants<>+10768(SB)/8, $0x3ff3dd63f5f2f8b8
-DATA constants<>+10776(SB)/8, $0x7ff8000000000001
-DATA constants<>+10784(SB)/8, $0x3cd306dc9c882a54
-DATA constants<>+10792(SB)/8, $0x3cb836e4e44152a0
-DATA constants<>+10800(SB)/8, $0x3cc836e4e44152a0
-DATA constants<>+10808(SB)/8, $0x3cd836e4e44152a0
-DATA constants<>+10816(SB)/8, $0x3cd06dc9c882a540
-DATA constants<>+10824(SB)/8, $0x3c8b727220a94fe1
-DATA constants<>+10832(SB)/8, $0x3c9b727220a94fe1
-DATA constants<>+10840(SB)/8, $0x3cab727220a94fe1
-DATA constants<>+10848(SB)/8, $0x3cbb727220a94fe1
-DATA constants<>+10856(SB)/8, $0x3ccb727220a94fe1
-DATA constants<>+10864(SB)/8, $0x3cdb727220a94fe1
-DATA constants<>+10872(SB)/8, $0x3cd6e4e441529fc2
-DATA constants<>+10880(SB)/8, $0x3ccb9391054a7f0a
-DATA constants<>+10888(SB)/8, $0x3cdb9391054a7f0a
-DATA constants<>+10896(SB)/8, $0x3cd727220a94fe14
-DATA constants<>+10904(SB)/8, $0x3ccc9c882a53f84f
-DATA constants<>+10912(SB)/8, $0x3cdc9c882a53f84f
-DATA constants<>+10920(SB)/8, $0x3cd9391054a7f09d
-DATA constants<>+10928(SB)/8, $0x3cd27220a94fe13b
-DATA constants<>+10936(SB)/8, $0x3cb391054a7f09d6
-DATA constants<>+10944(SB)/8, $0x3cc391054a7f09d6
-DATA constants<>+10952(SB)/8, $0x3cd391054a7f09d6
-DATA constants<>+10960(SB)/8, $0x3cbc882a53f84eb0
-DATA constants<>+10968(SB)/8, $0x3ccc882a53f84eb0
-DATA constants<>+10976(SB)/8, $0x3cdc882a53f84eb0
-DATA constants<>+10984(SB)/8, $0x3cd91054a7f09d5f
-DATA constants<>+10992(SB)/8, $0x3cd220a94fe13abf
-DATA constants<>+11000(SB)/8, $0x3cb1054a7f09d5f4
-DATA constants<>+11008(SB)/8, $0x3cc1054a7f09d5f4
-DATA constants<>+11016(SB)/8, $0x3cd1054a7f09d5f4
-DATA constants<>+11024(SB)/8, $0x3ca054a7f09d5f48
-DATA constants<>+11032(SB)/8, $0x3cb054a7f09d5f48
-DATA constants<>+11040(SB)/8, $0x3cc054a7f09d5f48
-DATA constants<>+11048(SB)/8, $0x3cd054a7f09d5f48
-DATA constants<>+11056(SB)/8, $0x3c8529fc2757d1f5
-DATA constants<>+11064(SB)/8, $0x3c9529fc2757d1f5
-DATA constants<>+11072(SB)/8, $0x3ca529fc2757d1f5
-DATA constants<>+11080(SB)/8, $0x3cb529fc2757d1f5
-DATA constants<>+11088(SB)/8, $0x3cc529fc2757d1f5
-DATA constants<>+11096(SB)/8, $0x3cd529fc2757d1f5
-DATA constants<>+11104(SB)/8, $0x3cc4a7f09d5f47d5
-DATA constants<>+11112(SB)/8, $0x3cd4a7f09d5f47d5
-DATA constants<>+11120(SB)/8, $0x3cc29fc2757d1f53
-DATA constants<>+11128(SB)/8, $0x3cd29fc2757d1f53
-DATA constants<>+11136(SB)/8, $0x3cb4fe13abe8fa9a
-DATA constants<>+11144(SB)/8, $0x3cc4fe13abe8fa9a
-DATA constants<>+11152(SB)/8, $0x3cd4fe13abe8fa9a
-DATA constants<>+11160(SB)/8, $0x3cc3f84eafa3ea6a
-DATA constants<>+11168(SB)/8, $0x3cd3f84eafa3ea6a
-DATA constants<>+11176(SB)/8, $0x3cbfc2757d1f534e
-DATA constants<>+11184(SB)/8, $0x3ccfc2757d1f534e
-DATA constants<>+11192(SB)/8, $0x3cdfc2757d1f534e
-DATA constants<>+11200(SB)/8, $0x3cdf84eafa3ea69c
-DATA constants<>+11208(SB)/8, $0x3cdf09d5f47d4d37
-DATA constants<>+11216(SB)/8, $0x3cde13abe8fa9a6f
-DATA constants<>+11224(SB)/8, $0x3cdc2757d1f534de
-DATA constants<>+11232(SB)/8, $0x3cd84eafa3ea69bc
-DATA constants<>+11240(SB)/8, $0x3cd09d5f47d4d377
-DATA constants<>+11248(SB)/8, $0x3c93abe8fa9a6ee0
-DATA constants<>+11256(SB)/8, $0x3ca3abe8fa9a6ee0
-DATA constants<>+11264(SB)/8, $0x3cb3abe8fa9a6ee0
-DATA constants<>+11272(SB)/8, $0x3cc3abe8fa9a6ee0
-DATA constants<>+11280(SB)/8, $0x3cd3abe8fa9a6ee0
-DATA constants<>+11288(SB)/8, $0x3cbd5f47d4d37703
-DATA constants<>+11296(SB)/8, $0x3ccd5f47d4d37703
-DATA constants<>+11304(SB)/8, $0x3cdd5f47d4d37703
-DATA constants<>+11312(SB)/8, $0x3cdabe8fa9a6ee07
-DATA constants<>+11320(SB)/8, $0x3cd57d1f534ddc0e
-DATA constants<>+11328(SB)/8, $0x3cc5f47d4d377037
-DATA constants<>+11336(SB)/8, $0x3cd5f47d4d377037
-DATA constants<>+11344(SB)/8, $0x3cc7d1f534ddc0db
-DATA constants<>+11352(SB)/8, $0x3cd7d1f534ddc0db
-DATA constants<>+11360(SB)/8, $0x3ccf47d4d377036e
-DATA constants<>+11368(SB)/8, $0x3cdf47d4d377036e
-DATA constants<>+11376(SB)/8, $0x3cde8fa9a6ee06db
-DATA constants<>+11384(SB)/8, $0x3cdd1f534ddc0db6
-DATA constants<>+11392(SB)/8, $0x3cda3ea69bb81b6c
-DATA constants<>+11400(SB)/8, $0x3cd47d4d377036d9
-DATA constants<>+11408(SB)/8, $0x3cc1f534ddc0db63
-DATA constants<>+11416(SB)/8, $0x3cd1f534ddc0db63
-DATA constants<>+11424(SB)/8, $0x3caf534ddc0db629
-DATA constants<>+11432(SB)/8, $0x3cbf534ddc0db629
-DATA constants<>+11440(SB)/8, $0x3ccf534ddc0db629
-DATA constants<>+11448(SB)/8, $0x3cdf534ddc0db629
-DATA constants<>+11456(SB)/8, $0x3cdea69bb81b6c53
-DATA constants<>+11464(SB)/8, $0x3cdd4d377036d8a5
-DATA constants<>+11472(SB)/8, $0x3cda9a6ee06db14b
-DATA constants<>+11480(SB)/8, $0x3cd534ddc0db6296
-DATA constants<>+11488(SB)/8, $0x3cc4d377036d8a56
-DATA constants<>+11496(SB)/8, $0x3cd4d377036d8a56
-DATA constants<>+11504(SB)/8, $0x3cc34ddc0db6295a
-DATA constants<>+11512(SB)/8, $0x3cd34ddc0db6295a
-DATA constants<>+11520(SB)/8, $0x3cba6ee06db14acd
-DATA constants<>+11528(SB)/8, $0x3cca6ee06db14acd
-DATA constants<>+11536(SB)/8, $0x3cda6ee06db14acd
-DATA constants<>+11544(SB)/8, $0x3cd4ddc0db629599
-DATA constants<>+11552(SB)/8, $0x3cc377036d8a5665
-DATA constants<>+11560(SB)/8, $0x3cd377036d8a5665
-DATA constants<>+11568(SB)/8, $0x3cbbb81b6c52b328
-DATA constants<>+11576(SB)/8, $0x3ccbb81b6c52b328
-DATA constants<>+11584(SB)/8, $0x3cdbb81b6c52b328
-DATA constants<>+11592(SB)/8, $0x3cd77036d8a5664f
-DATA constants<>+11600(SB)/8, $0x3ccdc0db6295993c
-DATA constants<>+11608(SB)/8, $0x3cddc0db6295993c
-DATA constants<>+11616(SB)/8, $0x3cdb81b6c52b3279
-DATA constants<>+11624(SB)/8, $0x3cd7036d8a5664f1
-DATA constants<>+11632(SB)/8, $0x3ccc0db6295993c4
-DATA constants<>+11640(SB)/8, $0x3cdc0db6295993c4
-DATA constants<>+11648(SB)/8, $0x3cd81b6c52b32788
-DATA constants<>+11656(SB)/8, $0x3cd036d8a5664f11
-DATA constants<>+11664(SB)/8, $0x3c7b6c52b3278872
-DATA constants<>+11672(SB)/8, $0x3c8b6c52b3278872
-DATA constants<>+11680(SB)/8, $0x3c9b6c52b3278872
-DATA constants<>+11688(SB)/8, $0x3cab6c52b3278872
-DATA constants<>+11696(SB)/8, $0x3cbb6c52b3278872
-DATA constants<>+11704(SB)/8, $0x3ccb6c52b3278872
-DATA constants<>+11712(SB)/8, $0x3cdb6c52b3278872
-DATA constants<>+11720(SB)/8, $0x3cd6d8a5664f10e4
-DATA constants<>+11728(SB)/8, $0x3ccb6295993c4390
-DATA constants<>+11736(SB)/8, $0x3cdb6295993c4390
-DATA constants<>+11744(SB)/8, $0x3cd6c52b32788721
-DATA constants<>+11752(SB)/8, $0x3ccb14acc9e21c82
-DATA constants<>+11760(SB)/8, $0x3cdb14acc9e21c82
-DATA constants<>+11768(SB)/8, $0x3cd6295993c43904
-DATA constants<>+11776(SB)/8, $0x3cc8a5664f10e410
-DATA constants<>+11784(SB)/8, $0x3cd8a5664f10e410
-DATA constants<>+11792(SB)/8, $0x3cd14acc9e21c821
-DATA constants<>+11800(SB)/8, $0x3ca4acc9e21c8210
-DATA constants<>+11808(SB)/8, $0x3cb4acc9e21c8210
-DATA constants<>+11816(SB)/8, $0x3cc4acc9e21c8210
-DATA constants<>+11824(SB)/8, $0x3cd4acc9e21c8210
-DATA constants<>+11832(SB)/8, $0x3cc2b32788720840
-DATA constants<>+11840(SB)/8, $0x3cd2b32788720840
-DATA constants<>+11848(SB)/8, $0x3cb5993c439041fe
-DATA constants<>+11856(SB)/8, $0x3cc5993c439041fe
-DATA constants<>+11864(SB)/8, $0x3cd5993c439041fe
-DATA constants<>+11872(SB)/8, $0x3cc664f10e4107f9
-DATA constants<>+11880(SB)/8, $0x3cd664f10e4107f9
-DATA constants<>+11888(SB)/8, $0x3cc993c439041fe5
-DATA constants<>+11896(SB)/8, $0x3cd993c439041fe5
-DATA constants<>+11904(SB)/8, $0x3cd3278872083fca
-DATA constants<>+11912(SB)/8, $0x3cb93c439041fe51
-DATA constants<>+11920(SB)/8, $0x3cc93c439041fe51
-DATA constants<>+11928(SB)/8, $0x3cd93c439041fe51
-DATA constants<>+11936(SB)/8, $0x3cd278872083fca3
-DATA constants<>+11944(SB)/8, $0x3cb3c439041fe516
-DATA constants<>+11952(SB)/8, $0x3cc3c439041fe516
-DATA constants<>+11960(SB)/8, $0x3cd3c439041fe516
-DATA constants<>+11968(SB)/8, $0x3cbe21c820ff28b2
-DATA constants<>+11976(SB)/8, $0x3cce21c820ff28b2
-DATA constants<>+11984(SB)/8, $0x3cde21c820ff28b2
-DATA constants<>+11992(SB)/8, $0x3cdc439041fe5164
-DATA constants<>+12000(SB)/8, $0x3cd8872083fca2c7
-DATA constants<>+12008(SB)/8, $0x3cd10e4107f9458f
-DATA constants<>+12016(SB)/8, $0x3ca0e4107f9458eb
-DATA constants<>+12024(SB)/8, $0x3cb0e4107f9458eb
-DATA constants<>+12032(SB)/8, $0x3cc0e4107f9458eb
-DATA constants<>+12040(SB)/8, $0x3cd0e4107f9458eb
-DATA constants<>+12048(SB)/8, $0x3c9c820ff28b1d5f
-DATA constants<>+12056(SB)/8, $0x3cac820ff28b1d5f
-DATA constants<>+12064(SB)/8, $0x3cbc820ff28b1d5f
-DATA constants<>+12072(SB)/8, $0x3ccc820ff28b1d5f
-DATA constants<>+12080(SB)/8, $0x3cdc820ff28b1d5f
-DATA constants<>+12088(SB)/8, $0x3cd9041fe5163abe
-DATA constants<>+12096(SB)/8, $0x3cd2083fca2c757c
-DATA constants<>+12104(SB)/8, $0x3cb041fe5163abdf
-DATA constants<>+12112(SB)/8, $0x3cc041fe5163abdf
-DATA constants<>+12120(SB)/8, $0x3cd041fe5163abdf
-DATA constants<>+12128(SB)/8, $0x3c807f9458eaf7af
-DATA constants<>+12136(SB)/8, $0x3c907f9458eaf7af
-DATA constants<>+12144(SB)/8, $0x3ca07f9458eaf7af
-DATA constants<>+12152(SB)/8, $0x3cb07f9458eaf7af
-DATA constants<>+12160(SB)/8, $0x3cc07f9458eaf7af
-DATA constants<>+12168(SB)/8, $0x3cd07f9458eaf7af
-DATA constants<>+12176(SB)/8, $0x3c8fe5163abdebbc
-DATA constants<>+12184(SB)/8, $0x3c9fe5163abdebbc
-DATA constants<>+12192(SB)/8, $0x3cafe5163abdebbc
-DATA constants<>+12200(SB)/8, $0x3cbfe5163abdebbc
-DATA constants<>+12208(SB)/8, $0x3ccfe5163abdebbc
-DATA constants<>+12216(SB)/8, $0x3cdfe5163abdebbc
-DATA constants<>+12224(SB)/8, $0x3cdfca2c757bd779
-DATA constants<>+12232(SB)/8, $0x3cdf9458eaf7aef1
-DATA constants<>+12240(SB)/8, $0x3cdf28b1d5ef5de3
-DATA constants<>+12248(SB)/8, $0x3cde5163abdebbc5
-DATA constants<>+12256(SB)/8, $0x3cdca2c757bd778b
-DATA constants<>+12264(SB)/8, $0x3cd9458eaf7aef16
-DATA constants<>+12272(SB)/8, $0x3cd28b1d5ef5de2b
-DATA constants<>+12280(SB)/8, $0x3cb458eaf7aef158
-DATA constants<>+12288(SB)/8, $0x3cc458eaf7aef158
-DATA constants<>+12296(SB)/8, $0x3cd458eaf7aef158
-DATA constants<>+12304(SB)/8, $0x3cc163abdebbc562
-DATA constants<>+12312(SB)/8, $0x3cd163abdebbc562
-DATA constants<>+12320(SB)/8, $0x3ca63abdebbc561b
-DATA constants<>+12328(SB)/8, $0x3cb63abdebbc561b
-DATA constants<>+12336(SB)/8, $0x3cc63abdebbc561b
-DATA constants<>+12344(SB)/8, $0x3cd63abdebbc561b
-DATA constants<>+12352(SB)/8, $0x3cc8eaf7aef1586e
-DATA constants<>+12360(SB)/8, $0x3cd8eaf7aef1586e
-DATA constants<>+12368(SB)/8, $0x3cd1d5ef5de2b0dc
-DATA constants<>+12376(SB)/8, $0x3cad5ef5de2b0db9
-DATA constants<>+12384(SB)/8, $0x3cbd5ef5de2b0db9
-DATA constants<>+12392(SB)/8, $0x3ccd5ef5de2b0db9
-DATA constants<>+12400(SB)/8, $0x3cdd5ef5de2b0db9
-DATA constants<>+12408(SB)/8, $0x3cdabdebbc561b72
-DATA constants<>+12416(SB)/8, $0x3cd57bd778ac36e5
-DATA constants<>+12424(SB)/8, $0x3cc5ef5de2b0db92
-DATA constants<>+12432(SB)/8, $0x3cd5ef5de2b0db92
-DATA constants<>+12440(SB)/8, $0x3cc7bd778ac36e49
-DATA constants<>+12448(SB)/8, $0x3cd7bd778ac36e49
-DATA constants<>+12456(SB)/8, $0x3ccef5de2b0db923
-DATA constants<>+12464(SB)/8, $0x3cdef5de2b0db923
-DATA constants<>+12472(SB)/8, $0x3cddebbc561b7247
-DATA constants<>+12480(SB)/8, $0x3cdbd778ac36e48e
-DATA constants<>+12488(SB)/8, $0x3cd7aef1586dc91c
-DATA constants<>+12496(SB)/8, $0x3ccebbc561b7246e
-DATA constants<>+12504(SB)/8, $0x3cdebbc561b7246e
-DATA constants<>+12512(SB)/8, $0x3cdd778ac36e48dc
-DATA constants<>+12520(SB)/8, $0x3cdaef1586dc91b9
-DATA constants<>+12528(SB)/8, $0x3cd5de2b0db92372
-DATA constants<>+12536(SB)/8, $0x3cc778ac36e48dc7
-DATA constants<>+12544(SB)/8, $0x3cd778ac36e48dc7
-DATA constants<>+12552(SB)/8, $0x3ccde2b0db92371d
-DATA constants<>+12560(SB)/8, $0x3cdde2b0db92371d
-DATA constants<>+12568(SB)/8, $0x3cdbc561b7246e3a
-DATA constants<>+12576(SB)/8, $0x3cd78ac36e48dc75
-DATA constants<>+12584(SB)/8, $0x3cce2b0db92371d2
-DATA constants<>+12592(SB)/8, $0x3cde2b0db92371d2
-DATA constants<>+12600(SB)/8, $0x3cdc561b7246e3a4
-DATA constants<>+12608(SB)/8, $0x3cd8ac36e48dc748
-DATA constants<>+12616(SB)/8, $0x3cd1586dc91b8e91
-DATA constants<>+12624(SB)/8, $0x3ca586dc91b8e909
-DATA constants<>+12632(SB)/8, $0x3cb586dc91b8e909
-DATA constants<>+12640(SB)/8, $0x3cc586dc91b8e909
-DATA constants<>+12648(SB)/8, $0x3cd586dc91b8e909
-DATA constants<>+12656(SB)/8, $0x3cc61b7246e3a425
-DATA constants<>+12664(SB)/8, $0x3cd61b7246e3a425
-DATA constants<>+12672(SB)/8, $0x3cc86dc91b8e9093
-DATA constants<>+12680(SB)/8, $0x3cd86dc91b8e9093
-DATA constants<>+12688(SB)/8, $0x3cd0db92371d2127
-DATA constants<>+12696(SB)/8, $0x3c9b7246e3a424dd
-DATA constants<>+12704(SB)/8, $0x3cab7246e3a424dd
-DATA constants<>+12712(SB)/8, $0x3cbb7246e3a424dd
-DATA constants<>+12720(SB)/8, $0x3ccb7246e3a424dd
-DATA constants<>+12728(SB)/8, $0x3cdb7246e3a424dd
-DATA constants<>+12736(SB)/8, $0x3cd6e48dc74849ba
-DATA constants<>+12744(SB)/8, $0x3ccb92371d2126e9
-DATA constants<>+12752(SB)/8, $0x3cdb92371d2126e9
-DATA constants<>+12760(SB)/8, $0x3cd7246e3a424dd3
-DATA constants<>+12768(SB)/8, $0x3ccc91b8e909374c
-DATA constants<>+12776(SB)/8, $0x3cdc91b8e909374c
-DATA constants<>+12784(SB)/8, $0x3cd92371d2126e97
-DATA constants<>+12792(SB)/8, $0x3cd246e3a424dd2e
-DATA constants<>+12800(SB)/8, $0x3cb2371d2126e970
-DATA constants<>+12808(SB)/8, $0x3cc2371d2126e970
-DATA constants<>+12816(SB)/8, $0x3cd2371d2126e970
-DATA constants<>+12824(SB)/8, $0x3cb1b8e909374b80
-DATA constants<>+12832(SB)/8, $0x3cc1b8e909374b80
-DATA constants<>+12840(SB)/8, $0x3cd1b8e909374b80
-DATA constants<>+12848(SB)/8, $0x3cab8e909374b802
-DATA constants<>+12856(SB)/8, $0x3cbb8e909374b802
-DATA constants<>+12864(SB)/8, $0x3ccb8e909374b802
-DATA constants<>+12872(SB)/8, $0x3cdb8e909374b802
-DATA constants<>+12880(SB)/8, $0x3cd71d2126e97003
-DATA constants<>+12888(SB)/8, $0x3ccc74849ba5c00d
-DATA constants<>+12896(SB)/8, $0x3cdc74849ba5c00d
-DATA constants<>+12904(SB)/8, $0x3cd8e909374b8019
-DATA constants<>+12912(SB)/8, $0x3cd1d2126e970032
-DATA constants<>+12920(SB)/8, $0x3cad2126e9700325
-DATA constants<>+12928(SB)/8, $0x3cbd2126e9700325
-DATA constants<>+12936(SB)/8, $0x3ccd2126e9700325
-DATA constants<>+12944(SB)/8, $0x3cdd2126e9700325
-DATA constants<>+12952(SB)/8, $0x3cda424dd2e00649
-DATA constants<>+12960(SB)/8, $0x3cd4849ba5c00c92
-DATA constants<>+12968(SB)/8, $0x3cc2126e97003249
-DATA constants<>+12976(SB)/8, $0x3cd2126e97003249
-DATA constants<>+12984(SB)/8, $0x3cb09374b801924c
-DATA constants<>+12992(SB)/8, $0x3cc09374b801924c
-DATA constants<>+13000(SB)/8, $0x3cd09374b801924c
-DATA constants<>+13008(SB)/8, $0x3c926e9700324977
-DATA constants<>+13016(SB)/8, $0x3ca26e9700324977
-DATA constants<>+13024(SB)/8, $0x3cb26e9700324977
-DATA constants<>+13032(SB)/8, $0x3cc26e9700324977
-DATA constants<>+13040(SB)/8, $0x3cd26e9700324977
-DATA constants<>+13048(SB)/8, $0x3cb374b801924bbb
-DATA constants<>+13056(SB)/8, $0x3cc374b801924bbb
-DATA constants<>+13064(SB)/8, $0x3cd374b801924bbb
-DATA constants<>+13072(SB)/8, $0x3cbba5c00c925dd4
-DATA constants<>+13080(SB)/8, $0x3ccba5c00c925dd4
-DATA constants<>+13088(SB)/8, $0x3cdba5c00c925dd4
-DATA constants<>+13096(SB)/8, $0x3cd74b801924bba8
-DATA constants<>+13104(SB)/8, $0x3ccd2e006492eea1
-DATA constants<>+13112(SB)/8, $0x3cdd2e006492eea1
-DATA constants<>+13120(SB)/8, $0x3cda5c00c925dd41
-DATA constants<>+13128(SB)/8, $0x3cd4b801924bba82
-DATA constants<>+13136(SB)/8, $0x3cc2e006492eea0a
-DATA constants<>+13144(SB)/8, $0x3cd2e006492eea0a
-DATA constants<>+13152(SB)/8, $0x3cb700324977504f
-DATA constants<>+13160(SB)/8, $0x3cc700324977504f
-DATA constants<>+13168(SB)/8, $0x3cd700324977504f
-DATA constants<>+13176(SB)/8, $0x3ccc00c925dd413a
-DATA constants<>+13184(SB)/8, $0x3cdc00c925dd413a
-DATA constants<>+13192(SB)/8, $0x3cd801924bba8274
-DATA constants<>+13200(SB)/8, $0x3cd00324977504e9
-DATA constants<>+13208(SB)/8, $0x3c3924bba8274648
-DATA constants<>+13216(SB)/8, $0x3c4924bba8274648
-DATA constants<>+13224(SB)/8, $0x3c5924bba8274648
-DATA constants<>+13232(SB)/8, $0x3c6924bba8274648
-DATA constants<>+13240(SB)/8, $0x3c7924bba8274648
-DATA constants<>+13248(SB)/8, $0x3c8924bba8274648
-DATA constants<>+13256(SB)/8, $0x3c9924bba8274648
-DATA constants<>+13264(SB)/8, $0x3ca924bba8274648
-DATA constants<>+13272(SB)/8, $0x3cb924bba8274648
-DATA constants<>+13280(SB)/8, $0x3cc924bba8274648
-DATA constants<>+13288(SB)/8, $0x3cd924bba8274648
-DATA constants<>+13296(SB)/8, $0x3cd24977504e8c91
-DATA constants<>+13304(SB)/8, $0x3cb24bba82746487
-DATA constants<>+13312(SB)/8, $0x3cc24bba82746487
-DATA constants<>+13320(SB)/8, $0x3cd24bba82746487
-DATA constants<>+13328(SB)/8, $0x3cb25dd413a3243a
-DATA constants<>+13336(SB)/8, $0x3cc25dd413a3243a
-DATA constants<>+13344(SB)/8, $0x3cd25dd413a3243a
-DATA constants<>+13352(SB)/8, $0x3cb2eea09d1921d0
-DATA constants<>+13360(SB)/8, $0x3cc2eea09d1921d0
-DATA constants<>+13368(SB)/8, $0x3cd2eea09d1921d0
-DATA constants<>+13376(SB)/8, $0x3cb77504e8c90e7f
-DATA constants<>+13384(SB)/8, $0x3cc77504e8c90e7f
-DATA constants<>+13392(SB)/8, $0x3cd77504e8c90e7f
-DATA constants<>+13400(SB)/8, $0x3ccdd413a32439fc
-DATA constants<>+13408(SB)/8, $0x3cddd413a32439fc
-DATA constants<>+13416(SB)/8, $0x3cdba827464873f8
-DATA constants<>+13424(SB)/8, $0x3cd7504e8c90e7f1
-DATA constants<>+13432(SB)/8, $0x3ccd413a32439fc4
-DATA constants<>+13440(SB)/8, $0x3cdd413a32439fc4
-DATA constants<>+13448(SB)/8, $0x3cda827464873f87
-DATA constants<>+13456(SB)/8, $0x3cd504e8c90e7f0f
-DATA constants<>+13464(SB)/8, $0x3cc413a32439fc3c
-DATA constants<>+13472(SB)/8, $0x3cd413a32439fc3c
-DATA constants<>+13480(SB)/8, $0x3cc04e8c90e7f0ef
-DATA constants<>+13488(SB)/8, $0x3cd04e8c90e7f0ef
-DATA constants<>+13496(SB)/8, $0x3c83a32439fc3bd6
-DATA constants<>+13504(SB)/8, $0x3c93a32439fc3bd6
-DATA constants<>+13512(SB)/8, $0x3ca3a32439fc3bd6
-DATA constants<>+13520(SB)/8, $0x3cb3a32439fc3bd6
-DATA constants<>+13528(SB)/8, $0x3cc3a32439fc3bd6
-DATA constants<>+13536(SB)/8, $0x3cd3a32439fc3bd6
-DATA constants<>+13544(SB)/8, $0x3cbd1921cfe1deb2
-DATA constants<>+13552(SB)/8, $0x3ccd1921cfe1deb2
-DATA constants<>+13560(SB)/8, $0x3cdd1921cfe1deb2
-DATA constants<>+13568(SB)/8, $0x3cda32439fc3bd64
-DATA constants<>+13576(SB)/8, $0x3cd464873f877ac7
-DATA constants<>+13584(SB)/8, $0x3cc1921cfe1deb1d
-DATA constants<>+13592(SB)/8, $0x3cd1921cfe1deb1d
-DATA constants<>+13600(SB)/8, $0x3ca921cfe1deb1cb
-DATA constants<>+13608(SB)/8, $0x3cb921cfe1deb1cb
-DATA constants<>+13616(SB)/8, $0x3cc921cfe1deb1cb
-DATA constants<>+13624(SB)/8, $0x3cd921cfe1deb1cb
-DATA constants<>+13632(SB)/8, $0x3cd2439fc3bd6396
-DATA constants<>+13640(SB)/8, $0x3cb21cfe1deb1cb1
-DATA constants<>+13648(SB)/8, $0x3cc21cfe1deb1cb1
-DATA constants<>+13656(SB)/8, $0x3cd21cfe1deb1cb1
-DATA constants<>+13664(SB)/8, $0x3cb0e7f0ef58e589
-DATA constants<>+13672(SB)/8, $0x3cc0e7f0ef58e589
-DATA constants<>+13680(SB)/8, $0x3cd0e7f0ef58e589
-DATA constants<>+13688(SB)/8, $0x3c9cfe1deb1cb12a
-DATA constants<>+13696(SB)/8, $0x3cacfe1deb1cb12a
-DATA constants<>+13704(SB)/8, $0x3cbcfe1deb1cb12a
-DATA constants<>+13712(SB)/8, $0x3cccfe1deb1cb12a
-DATA constants<>+13720(SB)/8, $0x3cdcfe1deb1cb12a
-DATA constants<>+13728(SB)/8, $0x3cd9fc3bd6396253
-DATA constants<>+13736(SB)/8, $0x3cd3f877ac72c4a7
-DATA constants<>+13744(SB)/8, $0x3cbfc3bd63962535
-DATA constants<>+13752(SB)/8, $0x3ccfc3bd63962535
-DATA constants<>+13760(SB)/8, $0x3cdfc3bd63962535
-DATA constants<>+13768(SB)/8, $0x3cdf877ac72c4a6a
-DATA constants<>+13776(SB)/8, $0x3cdf0ef58e5894d4
-DATA constants<>+13784(SB)/8, $0x3cde1deb1cb129a7
-DATA constants<>+13792(SB)/8, $0x3cdc3bd63962534e
-DATA constants<>+13800(SB)/8, $0x3cd877ac72c4a69d
-DATA constants<>+13808(SB)/8, $0x3cd0ef58e5894d3a
-DATA constants<>+13816(SB)/8, $0x3c9deb1cb129a73f
-DATA constants<>+13824(SB)/8, $0x3cadeb1cb129a73f
-DATA constants<>+13832(SB)/8, $0x3cbdeb1cb129a73f
-DATA constants<>+13840(SB)/8, $0x3ccdeb1cb129a73f
-DATA constants<>+13848(SB)/8, $0x3cddeb1cb129a73f
-DATA constants<>+13856(SB)/8, $0x3cdbd63962534e7e
-DATA constants<>+13864(SB)/8, $0x3cd7ac72c4a69cfc
-DATA constants<>+13872(SB)/8, $0x3cceb1cb129a73ef
-DATA constants<>+13880(SB)/8, $0x3cdeb1cb129a73ef
-DATA constants<>+13888(SB)/8, $0x3cdd63962534e7dd
-DATA constants<>+13896(SB)/8, $0x3cdac72c4a69cfba
-DATA constants<>+13904(SB)/8, $0x3cd58e5894d39f74
-DATA constants<>+13912(SB)/8, $0x3cc63962534e7dd1
-DATA constants<>+13920(SB)/8, $0x3cd63962534e7dd1
-DATA constants<>+13928(SB)/8, $0x3cc8e5894d39f744
-DATA constants<>+13936(SB)/8, $0x3cd8e5894d39f744
-DATA constants<>+13944(SB)/8, $0x3cd1cb129a73ee88
-DATA constants<>+13952(SB)/8, $0x3cacb129a73ee882
-DATA constants<>+13960(SB)/8, $0x3cbcb129a73ee882
-DATA constants<>+13968(SB)/8, $0x3cccb129a73ee882
-DATA constants<>+13976(SB)/8, $0x3cdcb129a73ee882
-DATA constants<>+13984(SB)/8, $0x3cd962534e7dd104
-DATA constants<>+13992(SB)/8, $0x3cd2c4a69cfba209
-DATA constants<>+14000(SB)/8, $0x3cb62534e7dd1047
-DATA constants<>+14008(SB)/8, $0x3cc62534e7dd1047
-DATA constants<>+14016(SB)/8, $0x3cd62534e7dd1047
-DATA constants<>+14024(SB)/8, $0x3cc894d39f74411b
-DATA constants<>+14032(SB)/8, $0x3cd894d39f74411b
-DATA constants<>+14040(SB)/8, $0x3cd129a73ee88236
-DATA constants<>+14048(SB)/8, $0x3ca29a73ee88235f
-DATA constants<>+14056(SB)/8, $0x3cb29a73ee88235f
-DATA constants<>+14064(SB)/8, $0x3cc29a73ee88235f
-DATA constants<>+14072(SB)/8, $0x3cd29a73ee88235f
-DATA constants<>+14080(SB)/8, $0x3cb4d39f74411afb
-DATA constants<>+14088(SB)/8, $0x3cc4d39f74411afb
-DATA constants<>+14096(SB)/8, $0x3cd4d39f74411afb
-DATA constants<>+14104(SB)/8, $0x3cc34e7dd1046bea
-DATA constants<>+14112(SB)/8, $0x3cd34e7dd1046bea
-DATA constants<>+14120(SB)/8, $0x3cba73ee88235f53
-DATA constants<>+14128(SB)/8, $0x3cca73ee88235f53
-DATA constants<>+14136(SB)/8, $0x3cda73ee88235f53
-DATA constants<>+14144(SB)/8, $0x3cd4e7dd1046bea6
-DATA constants<>+14152(SB)/8, $0x3cc39f74411afa97
-DATA constants<>+14160(SB)/8, $0x3cd39f74411afa97
-DATA constants<>+14168(SB)/8, $0x3cbcfba208d7d4bb
-DATA constants<>+14176(SB)/8, $0x3cccfba208d7d4bb
-DATA constants<>+14184(SB)/8, $0x3cdcfba208d7d4bb
-DATA constants<>+14192(SB)/8, $0x3cd9f74411afa976
-DATA constants<>+14200(SB)/8, $0x3cd3ee88235f52ec
-DATA constants<>+14208(SB)/8, $0x3cbf74411afa975e
-DATA constants<>+14216(SB)/8, $0x3ccf74411afa975e
-DATA constants<>+14224(SB)/8, $0x3cdf74411afa975e
-DATA constants<>+14232(SB)/8, $0x3cdee88235f52ebb
-DATA constants<>+14240(SB)/8, $0x3cddd1046bea5d77
-DATA constants<>+14248(SB)/8, $0x3cdba208d7d4baed
-DATA constants<>+14256(SB)/8, $0x3cd74411afa975da
-DATA constants<>+14264(SB)/8, $0x3ccd1046bea5d769
-DATA constants<>+14272(SB)/8, $0x3cdd1046bea5d769
-DATA constants<>+14280(SB)/8, $0x3cda208d7d4baed1
-DATA constants<>+14288(SB)/8, $0x3cd4411afa975da2
-DATA constants<>+14296(SB)/8, $0x3cc1046bea5d7689
-DATA constants<>+14304(SB)/8, $0x3cd1046bea5d7689
-DATA constants<>+14312(SB)/8, $0x3ca046bea5d76891
-DATA constants<>+14320(SB)/8, $0x3cb046bea5d76891
-DATA constants<>+14328(SB)/8, $0x3cc046bea5d76891
-DATA constants<>+14336(SB)/8, $0x3cd046bea5d76891
-DATA constants<>+14344(SB)/8, $0x3c81afa975da2427
-DATA constants<>+14352(SB)/8, $0x3c91afa975da2427
-DATA constants<>+14360(SB)/8, $0x3ca1afa975da2427
-DATA constants<>+14368(SB)/8, $0x3cb1afa975da2427
-DATA constants<>+14376(SB)/8, $0x3cc1afa975da2427
-DATA constants<>+14384(SB)/8, $0x3cd1afa975da2427
-DATA constants<>+14392(SB)/8, $0x3caafa975da24275
-DATA constants<>+14400(SB)/8, $0x3cbafa975da24275
-DATA constants<>+14408(SB)/8, $0x3ccafa975da24275
-DATA constants<>+14416(SB)/8, $0x3cdafa975da24275
-DATA constants<>+14424(SB)/8, $0x3cd5f52ebb4484ea
-DATA constants<>+14432(SB)/8, $0x3cc7d4baed1213a6
-DATA constants<>+14440(SB)/8, $0x3cd7d4baed1213a6
-DATA constants<>+14448(SB)/8, $0x3ccf52ebb4484e9a
-DATA constants<>+14456(SB)/8, $0x3cdf52ebb4484e9a
-DATA constants<>+14464(SB)/8, $0x3cdea5d768909d34
-DATA constants<>+14472(SB)/8, $0x3cdd4baed1213a67
-DATA constants<>+14480(SB)/8, $0x3cda975da24274ce
-DATA constants<>+14488(SB)/8, $0x3cd52ebb4484e99c
-DATA constants<>+14496(SB)/8, $0x3cc4baed1213a672
-DATA constants<>+14504(SB)/8, $0x3cd4baed1213a672
-DATA constants<>+14512(SB)/8, $0x3cc2ebb4484e99c7
-DATA constants<>+14520(SB)/8, $0x3cd2ebb4484e99c7
-DATA constants<>+14528(SB)/8, $0x3cb75da24274ce38
-DATA constants<>+14536(SB)/8, $0x3cc75da24274ce38
-DATA constants<>+14544(SB)/8, $0x3cd75da24274ce38
-DATA constants<>+14552(SB)/8, $0x3ccd768909d338e0
-DATA constants<>+14560(SB)/8, $0x3cdd768909d338e0
-DATA constants<>+14568(SB)/8, $0x3cdaed1213a671c1
-DATA constants<>+14576(SB)/8, $0x3cd5da24274ce381
-DATA constants<>+14584(SB)/8, $0x3cc768909d338e05
-DATA constants<>+14592(SB)/8, $0x3cd768909d338e05
-DATA constants<>+14600(SB)/8, $0x3ccda24274ce3813
-DATA constants<>+14608(SB)/8, $0x3cdda24274ce3813
-DATA constants<>+14616(SB)/8, $0x3cdb4484e99c7027
-DATA constants<>+14624(SB)/8, $0x3cd68909d338e04d
-DATA constants<>+14632(SB)/8, $0x3cca24274ce38136
-DATA constants<>+14640(SB)/8, $0x3cda24274ce38136
-DATA constants<>+14648(SB)/8, $0x3cd4484e99c7026b
-DATA constants<>+14656(SB)/8, $0x3cc1213a671c09ad
-DATA constants<>+14664(SB)/8, $0x3cd1213a671c09ad
-DATA constants<>+14672(SB)/8, $0x3ca213a671c09ad1
-DATA constants<>+14680(SB)/8, $0x3cb213a671c09ad1
-DATA constants<>+14688(SB)/8, $0x3cc213a671c09ad1
-DATA constants<>+14696(SB)/8, $0x3cd213a671c09ad1
-DATA constants<>+14704(SB)/8, $0x3cb09d338e04d68c
-DATA constants<>+14712(SB)/8, $0x3cc09d338e04d68c
-DATA constants<>+14720(SB)/8, $0x3cd09d338e04d68c
-DATA constants<>+14728(SB)/8, $0x3c93a671c09ad17e
-DATA constants<>+14736(SB)/8, $0x3ca3a671c09ad17e
-DATA constants<>+14744(SB)/8, $0x3cb3a671c09ad17e
-DATA constants<>+14752(SB)/8, $0x3cc3a671c09ad17e
-DATA constants<>+14760(SB)/8, $0x3cd3a671c09ad17e
-DATA constants<>+14768(SB)/8, $0x3cbd338e04d68bf0
-DATA constants<>+14776(SB)/8, $0x3ccd338e04d68bf0
-DATA constants<>+14784(SB)/8, $0x3cdd338e04d68bf0
-DATA constants<>+14792(SB)/8, $0x3cda671c09ad17e0
-DATA constants<>+14800(SB)/8, $0x3cd4ce38135a2fbf
-DATA constants<>+14808(SB)/8, $0x3cc338e04d68befd
-DATA constants<>+14816(SB)/8, $0x3cd338e04d68befd
-DATA constants<>+14824(SB)/8, $0x3cb9c7026b45f7e4
-DATA constants<>+14832(SB)/8, $0x3cc9c7026b45f7e4
-DATA constants<>+14840(SB)/8, $0x3cd9c7026b45f7e4
-DATA constants<>+14848(SB)/8, $0x3cd38e04d68befc8
-DATA constants<>+14856(SB)/8, $0x3cbc7026b45f7e41
-DATA constants<>+14864(SB)/8, $0x3ccc7026b45f7e41
-DATA constants<>+14872(SB)/8, $0x3cdc7026b45f7e41
-DATA constants<>+14880(SB)/8, $0x3cd8e04d68befc82
-DATA constants<>+14888(SB)/8, $0x3cd1c09ad17df905
-DATA constants<>+14896(SB)/8, $0x3cac09ad17df904e
-DATA constants<>+14904(SB)/8, $0x3cbc09ad17df904e
-DATA constants<>+14912(SB)/8, $0x3ccc09ad17df904e
-DATA constants<>+14920(SB)/8, $0x3cdc09ad17df904e
-DATA constants<>+14928(SB)/8, $0x3cd8135a2fbf209d
-DATA constants<>+14936(SB)/8, $0x3cd026b45f7e413a
-DATA constants<>+14944(SB)/8, $0x3c735a2fbf209cc9
-DATA constants<>+14952(SB)/8, $0x3c835a2fbf209cc9
-DATA constants<>+14960(SB)/8, $0x3c935a2fbf209cc9
-DATA constants<>+14968(SB)/8, $0x3ca35a2fbf209cc9
-DATA constants<>+14976(SB)/8, $0x3cb35a2fbf209cc9
-DATA constants<>+14984(SB)/8, $0x3cc35a2fbf209cc9
-DATA constants<>+14992(SB)/8, $0x3cd35a2fbf209cc9
-DATA constants<>+15000(SB)/8, $0x3cbad17df904e647
-DATA constants<>+15008(SB)/8, $0x3ccad17df904e647
-DATA constants<>+15016(SB)/8, $0x3cdad17df904e647
-DATA constants<>+15024(SB)/8, $0x3cd5a2fbf209cc8f
-DATA constants<>+15032(SB)/8, $0x3cc68befc827323b
-DATA constants<>+15040(SB)/8, $0x3cd68befc827323b
-DATA constants<>+15048(SB)/8, $0x3cca2fbf209cc8eb
-DATA constants<>+15056(SB)/8, $0x3cda2fbf209cc8eb
-DATA constants<>+15064(SB)/8, $0x3cd45f7e413991d6
-DATA constants<>+15072(SB)/8, $0x3cc17df904e64759
-DATA constants<>+15080(SB)/8, $0x3cd17df904e64759
-DATA constants<>+15088(SB)/8, $0x3ca7df904e64758e
-DATA constants<>+15096(SB)/8, $0x3cb7df904e64758e
-DATA constants<>+15104(SB)/8, $0x3cc7df904e64758e
-DATA constants<>+15112(SB)/8, $0x3cd7df904e64758e
-DATA constants<>+15120(SB)/8, $0x3ccf7e413991d63a
-DATA constants<>+15128(SB)/8, $0x3cdf7e413991d63a
-DATA constants<>+15136(SB)/8, $0x3cdefc827323ac73
-DATA constants<>+15144(SB)/8, $0x3cddf904e64758e6
-DATA constants<>+15152(SB)/8, $0x3cdbf209cc8eb1cc
-DATA constants<>+15160(SB)/8, $0x3cd7e413991d6398
-DATA constants<>+15168(SB)/8, $0x3ccf904e64758e61
-DATA constants<>+15176(SB)/8, $0x3cdf904e64758e61
-DATA constants<>+15184(SB)/8, $0x3cdf209cc8eb1cc2
-DATA constants<>+15192(SB)/8, $0x3cde413991d63983
-DATA constants<>+15200(SB)/8, $0x3cdc827323ac7307
-DATA constants<>+15208(SB)/8, $0x3cd904e64758e60d
-DATA constants<>+15216(SB)/8, $0x3cd209cc8eb1cc1b
-DATA constants<>+15224(SB)/8, $0x3cb04e64758e60d5
-DATA constants<>+15232(SB)/8, $0x3cc04e64758e60d5
-DATA constants<>+15240(SB)/8, $0x3cd04e64758e60d5
-DATA constants<>+15248(SB)/8, $0x3c83991d63983534
-DATA constants<>+15256(SB)/8, $0x3c93991d63983534
-DATA constants<>+15264(SB)/8, $0x3ca3991d63983534
-DATA constants<>+15272(SB)/8, $0x3cb3991d63983534
-DATA constants<>+15280(SB)/8, $0x3cc3991d63983534
-DATA constants<>+15288(SB)/8, $0x3cd3991d63983534
-DATA constants<>+15296(SB)/8, $0x3cbcc8eb1cc1a99d
-DATA constants<>+15304(SB)/8, $0x3cccc8eb1cc1a99d
-DATA constants<>+15312(SB)/8, $0x3cdcc8eb1cc1a99d
-DATA constants<>+15320(SB)/8, $0x3cd991d63983533a
-DATA constants<>+15328(SB)/8, $0x3cd323ac7306a674
-DATA constants<>+15336(SB)/8, $0x3cb91d639835339f
-DATA constants<>+15344(SB)/8, $0x3cc91d639835339f
-DATA constants<>+15352(SB)/8, $0x3cd91d639835339f
-DATA constants<>+15360(SB)/8, $0x3cd23ac7306a673f
-DATA constants<>+15368(SB)/8, $0x3cb1d639835339f5
-DATA constants<>+15376(SB)/8, $0x3cc1d639835339f5
-DATA constants<>+15384(SB)/8, $0x3cd1d639835339f5
-DATA constants<>+15392(SB)/8, $0x3cad639835339f4a
-DATA constants<>+15400(SB)/8, $0x3cbd639835339f4a
-DATA constants<>+15408(SB)/8, $0x3ccd639835339f4a
-DATA constants<>+15416(SB)/8, $0x3cdd639835339f4a
-DATA constants<>+15424(SB)/8, $0x3cdac7306a673e94
-DATA constants<>+15432(SB)/8, $0x3cd58e60d4ce7d27
-DATA constants<>+15440(SB)/8, $0x3cc639835339f49d
-DATA constants<>+15448(SB)/8, $0x3cd639835339f49d
-DATA constants<>+15456(SB)/8, $0x3cc8e60d4ce7d272
-DATA constants<>+15464(SB)/8, $0x3cd8e60d4ce7d272
-DATA constants<>+15472(SB)/8, $0x3cd1cc1a99cfa4e4
-DATA constants<>+15480(SB)/8, $0x3cacc1a99cfa4e42
-DATA constants<>+15488(SB)/8, $0x3cbcc1a99cfa4e42
-DATA constants<>+15496(SB)/8, $0x3cccc1a99cfa4e42
-DATA constants<>+15504(SB)/8, $0x3cdcc1a99cfa4e42
-DATA constants<>+15512(SB)/8, $0x3cd9835339f49c84
-DATA constants<>+15520(SB)/8, $0x3cd306a673e93909
-DATA constants<>+15528(SB)/8, $0x3cb835339f49c846
-DATA constants<>+15536(SB)/8, $0x3cc835339f49c846
-DATA constants<>+15544(SB)/8, $0x3cd835339f49c846
-DATA constants<>+15552(SB)/8, $0x3cd06a673e93908c
-DATA constants<>+15560(SB)/8, $0x3c8a99cfa4e422fc
-DATA constants<>+15568(SB)/8, $0x3c9a99cfa4e422fc
-DATA constants<>+15576(SB)/8, $0x3caa99cfa4e422fc
-DATA constants<>+15584(SB)/8, $0x3cba99cfa4e422fc
-DATA constants<>+15592(SB)/8, $0x3cca99cfa4e422fc
-DATA constants<>+15600(SB)/8, $0x3cda99cfa4e422fc
-DATA constants<>+15608(SB)/8, $0x3cd5339f49c845f9
-DATA constants<>+15616(SB)/8, $0x3cc4ce7d272117e3
-DATA constants<>+15624(SB)/8, $0x3cd4ce7d272117e3
-DATA constants<>+15632(SB)/8, $0x3cc339f49c845f8c
-DATA constants<>+15640(SB)/8, $0x3cd339f49c845f8c
-DATA constants<>+15648(SB)/8, $0x3cb9cfa4e422fc5e
-DATA constants<>+15656(SB)/8, $0x3cc9cfa4e422fc5e
-DATA constants<>+15664(SB)/8, $0x3cd9cfa4e422fc5e
-DATA constants<>+15672(SB)/8, $0x3cd39f49c845f8bc
-DATA constants<>+15680(SB)/8, $0x3cbcfa4e422fc5df
-DATA constants<>+15688(SB)/8, $0x3cccfa4e422fc5df
-DATA constants<>+15696(SB)/8, $0x3cdcfa4e422fc5df
-DATA constants<>+15704(SB)/8, $0x3cd9f49c845f8bbe
-DATA constants<>+15712(SB)/8, $0x3cd3e93908bf177c
-DATA constants<>+15720(SB)/8, $0x3cbf49c845f8bbe0
-DATA constants<>+15728(SB)/8, $0x3ccf49c845f8bbe0
-DATA constants<>+15736(SB)/8, $0x3cdf49c845f8bbe0
-DATA constants<>+15744(SB)/8, $0x3cde93908bf177bf
-DATA constants<>+15752(SB)/8, $0x3cdd272117e2ef7e
-DATA constants<>+15760(SB)/8, $0x3cda4e422fc5defd
-DATA constants<>+15768(SB)/8, $0x3cd49c845f8bbdf9
-DATA constants<>+15776(SB)/8, $0x3cc272117e2ef7e5
-DATA constants<>+15784(SB)/8, $0x3cd272117e2ef7e5
-DATA constants<>+15792(SB)/8, $0x3cb3908bf177bf25
-DATA constants<>+15800(SB)/8, $0x3cc3908bf177bf25
-DATA constants<>+15808(SB)/8, $0x3cd3908bf177bf25
-DATA constants<>+15816(SB)/8, $0x3cbc845f8bbdf928
-DATA constants<>+15824(SB)/8, $0x3ccc845f8bbdf928
-DATA constants<>+15832(SB)/8, $0x3cdc845f8bbdf928
-DATA constants<>+15840(SB)/8, $0x3cd908bf177bf250
-DATA constants<>+15848(SB)/8, $0x3cd2117e2ef7e4a1
-DATA constants<>+15856(SB)/8, $0x3cb08bf177bf2507
-DATA constants<>+15864(SB)/8, $0x3cc08bf177bf2507
-DATA constants<>+15872(SB)/8, $0x3cd08bf177bf2507
-DATA constants<>+15880(SB)/8, $0x3c917e2ef7e4a0ec
-DATA constants<>+15888(SB)/8, $0x3ca17e2ef7e4a0ec
-DATA constants<>+15896(SB)/8, $0x3cb17e2ef7e4a0ec
-DATA constants<>+15904(SB)/8, $0x3cc17e2ef7e4a0ec
-DATA constants<>+15912(SB)/8, $0x3cd17e2ef7e4a0ec
-DATA constants<>+15920(SB)/8, $0x3ca7e2ef7e4a0ec8
-DATA constants<>+15928(SB)/8, $0x3cb7e2ef7e4a0ec8
-DATA constants<>+15936(SB)/8, $0x3cc7e2ef7e4a0ec8
-DATA constants<>+15944(SB)/8, $0x3cd7e2ef7e4a0ec8
-DATA constants<>+15952(SB)/8, $0x3ccf8bbdf9283b20
-DATA constants<>+15960(SB)/8, $0x3cdf8bbdf9283b20
-DATA constants<>+15968(SB)/8, $0x3cdf177bf2507640
-DATA constants<>+15976(SB)/8, $0x3cde2ef7e4a0ec80
-DATA constants<>+15984(SB)/8, $0x3cdc5defc941d900
-DATA constants<>+15992(SB)/8, $0x3cd8bbdf9283b200
-DATA constants<>+16000(SB)/8, $0x3cd177bf250763ff
-DATA constants<>+16008(SB)/8, $0x3ca77bf250763ff1
-DATA constants<>+16016(SB)/8, $0x3cb77bf250763ff1
-DATA constants<>+16024(SB)/8, $0x3cc77bf250763ff1
-DATA constants<>+16032(SB)/8, $0x3cd77bf250763ff1
-DATA constants<>+16040(SB)/8, $0x3ccdefc941d8ffc5
-DATA constants<>+16048(SB)/8, $0x3cddefc941d8ffc5
-DATA constants<>+16056(SB)/8, $0x3cdbdf9283b1ff89
-DATA constants<>+16064(SB)/8, $0x3cd7bf250763ff13
-DATA constants<>+16072(SB)/8, $0x3ccefc941d8ffc4c
-DATA constants<>+16080(SB)/8, $0x3cdefc941d8ffc4c
-DATA constants<>+16088(SB)/8, $0x3cddf9283b1ff898
-DATA constants<>+16096(SB)/8, $0x3cdbf250763ff130
-DATA constants<>+16104(SB)/8, $0x3cd7e4a0ec7fe260
-DATA constants<>+16112(SB)/8, $0x3ccf9283b1ff8980
-DATA constants<>+16120(SB)/8, $0x3cdf9283b1ff8980
-DATA constants<>+16128(SB)/8, $0x3cdf250763ff1300
-DATA constants<>+16136(SB)/8, $0x3cde4a0ec7fe2600
-DATA constants<>+16144(SB)/8, $0x3cdc941d8ffc4c00
-DATA constants<>+16152(SB)/8, $0x3cd9283b1ff89800
-DATA constants<>+16160(SB)/8, $0x3cd250763ff13000
-DATA constants<>+16168(SB)/8, $0x3cb283b1ff897ffe
-DATA constants<>+16176(SB)/8, $0x3cc283b1ff897ffe
-DATA constants<>+16184(SB)/8, $0x3cd283b1ff897ffe
-DATA constants<>+16192(SB)/8, $0x3cb41d8ffc4bffef
-DATA constants<>+16200(SB)/8, $0x3cc41d8ffc4bffef
-DATA constants<>+16208(SB)/8, $0x3cd41d8ffc4bffef
-DATA constants<>+16216(SB)/8, $0x3cc0763ff12fffbc
-DATA constants<>+16224(SB)/8, $0x3cd0763ff12fffbc
-DATA constants<>+16232(SB)/8, $0x3c8d8ffc4bffef03
-DATA constants<>+16240(SB)/8, $0x3c9d8ffc4bffef03
-DATA constants<>+16248(SB)/8, $0x3cad8ffc4bffef03
-DATA constants<>+16256(SB)/8, $0x3cbd8ffc4bffef03
-DATA constants<>+16264(SB)/8, $0x3ccd8ffc4bffef03
-DATA constants<>+16272(SB)/8, $0x3cdd8ffc4bffef03
-DATA constants<>+16280(SB)/8, $0x3cdb1ff897ffde06
-DATA constants<>+16288(SB)/8, $0x3cd63ff12fffbc0b
-DATA constants<>+16296(SB)/8, $0x3cc8ffc4bffef02d
-DATA constants<>+16304(SB)/8, $0x3cd8ffc4bffef02d
-DATA constants<>+16312(SB)/8, $0x3cd1ff897ffde05a
-DATA constants<>+16320(SB)/8, $0x3caff897ffde0598
-DATA constants<>+16328(SB)/8, $0x3cbff897ffde0598
-DATA constants<>+16336(SB)/8, $0x3ccff897ffde0598
-DATA constants<>+16344(SB)/8, $0x3cdff897ffde0598
-DATA constants<>+16352(SB)/8, $0x3cdff12fffbc0b30
-DATA constants<>+16360(SB)/8, $0x3cdfe25fff781660
-DATA constants<>+16368(SB)/8, $0x3cdfc4bffef02cc0
-DATA constants<>+16376(SB)/8, $0x3cdf897ffde05981
-DATA constants<>+16384(SB)/8, $0x3cdf12fffbc0b302
-DATA constants<>+16392(SB)/8, $0x3cde25fff7816604
-DATA constants<>+16400(SB)/8, $0x3cdc4bffef02cc08
-DATA constants<>+16408(SB)/8, $0x3cd897ffde059810
-DATA constants<>+16416(SB)/8, $0x3cd12fffbc0b3020
-DATA constants<>+16424(SB)/8, $0x3ca2fffbc0b301fe
-DATA constants<>+16432(SB)/8, $0x3cb2fffbc0b301fe
-DATA constants<>+16440(SB)/8, $0x3cc2fffbc0b301fe
-DATA constants<>+16448(SB)/8, $0x3cd2fffbc0b301fe
-DATA constants<>+16456(SB)/8, $0x3cb7ffde05980fef
-DATA constants<>+16464(SB)/8, $0x3cc7ffde05980fef
-DATA constants<>+16472(SB)/8, $0x3cd7ffde05980fef
-DATA constants<>+16480(SB)/8, $0x3ccfff7816603fbd
-DATA constants<>+16488(SB)/8, $0x3cdfff7816603fbd
-DATA constants<>+16496(SB)/8, $0x3cdffef02cc07f79
-DATA constants<>+16504(SB)/8, $0x3cdffde05980fef3
-DATA constants<>+16512(SB)/8, $0x3cdffbc0b301fde6
-DATA constants<>+16520(SB)/8, $0x3cdff7816603fbcc
-DATA constants<>+16528(SB)/8, $0x3cdfef02cc07f798
-DATA constants<>+16536(SB)/8, $0x3cdfde05980fef2f
-DATA constants<>+16544(SB)/8, $0x3cdfbc0b301fde5e
-DATA constants<>+16552(SB)/8, $0x3cdf7816603fbcbc
-DATA constants<>+16560(SB)/8, $0x3cdef02cc07f7979
-DATA constants<>+16568(SB)/8, $0x3cdde05980fef2f1
-DATA constants<>+16576(SB)/8, $0x3cdbc0b301fde5e2
-DATA constants<>+16584(SB)/8, $0x3cd7816603fbcbc4
-DATA constants<>+16592(SB)/8, $0x3cce05980fef2f12
-DATA constants<>+16600(SB)/8, $0x3cde05980fef2f12
-DATA constants<>+16608(SB)/8, $0x3cdc0b301fde5e23
-DATA constants<>+16616(SB)/8, $0x3cd816603fbcbc46
-DATA constants<>+16624(SB)/8, $0x3cd02cc07f79788c
-DATA constants<>+16632(SB)/8, $0x3c76603fbcbc462d
-DATA constants<>+16640(SB)/8, $0x3c86603fbcbc462d
-DATA constants<>+16648(SB)/8, $0x3c96603fbcbc462d
-DATA constants<>+16656(SB)/8, $0x3ca6603fbcbc462d
-DATA constants<>+16664(SB)/8, $0x3cb6603fbcbc462d
-DATA constants<>+16672(SB)/8, $0x3cc6603fbcbc462d
-DATA constants<>+16680(SB)/8, $0x3cd6603fbcbc462d
-DATA constants<>+16688(SB)/8, $0x3cc980fef2f118b6
-DATA constants<>+16696(SB)/8, $0x3cd980fef2f118b6
-DATA constants<>+16704(SB)/8, $0x3cd301fde5e2316b
-DATA constants<>+16712(SB)/8, $0x3cb80fef2f118b5a
-DATA constants<>+16720(SB)/8, $0x3cc80fef2f118b5a
-DATA constants<>+16728(SB)/8, $0x3cd80fef2f118b5a
-DATA constants<>+16736(SB)/8, $0x3cd01fde5e2316b4
-DATA constants<>+16744(SB)/8, $0x3c6fde5e2316b415
-DATA constants<>+16752(SB)/8, $0x3c7fde5e2316b415
-DATA constants<>+16760(SB)/8, $0x3c8fde5e2316b415
-DATA constants<>+16768(SB)/8, $0x3c9fde5e2316b415
-DATA constants<>+16776(SB)/8, $0x3cafde5e2316b415
-DATA constants<>+16784(SB)/8, $0x3cbfde5e2316b415
-DATA constants<>+16792(SB)/8, $0x3ccfde5e2316b415
-DATA constants<>+16800(SB)/8, $0x3cdfde5e2316b415
-DATA constants<>+16808(SB)/8, $0x3cdfbcbc462d682a
-DATA constants<>+16816(SB)/8, $0x3cdf79788c5ad053
-DATA constants<>+16824(SB)/8, $0x3cdef2f118b5a0a7
-DATA constants<>+16832(SB)/8, $0x3cdde5e2316b414e
-DATA constants<>+16840(SB)/8, $0x3cdbcbc462d6829b
-DATA constants<>+16848(SB)/8, $0x3cd79788c5ad0537
-DATA constants<>+16856(SB)/8, $0x3cce5e2316b414da
-DATA constants<>+16864(SB)/8, $0x3cde5e2316b414da
-DATA constants<>+16872(SB)/8, $0x3cdcbc462d6829b4
-DATA constants<>+16880(SB)/8, $0x3cd9788c5ad05369
-DATA constants<>+16888(SB)/8, $0x3cd2f118b5a0a6d2
-DATA constants<>+16896(SB)/8, $0x3cb788c5ad053690
-DATA constants<>+16904(SB)/8, $0x3cc788c5ad053690
-DATA constants<>+16912(SB)/8, $0x3cd788c5ad053690
-DATA constants<>+16920(SB)/8, $0x3cce2316b414da3f
-DATA constants<>+16928(SB)/8, $0x3cde2316b414da3f
-DATA constants<>+16936(SB)/8, $0x3cdc462d6829b47e
-DATA constants<>+16944(SB)/8, $0x3cd88c5ad05368fb
-DATA constants<>+16952(SB)/8, $0x3cd118b5a0a6d1f7
-DATA constants<>+16960(SB)/8, $0x3ca18b5a0a6d1f6d
-DATA constants<>+16968(SB)/8, $0x3cb18b5a0a6d1f6d
-DATA constants<>+16976(SB)/8, $0x3cc18b5a0a6d1f6d
-DATA constants<>+16984(SB)/8, $0x3cd18b5a0a6d1f6d
-DATA constants<>+16992(SB)/8, $0x3ca8b5a0a6d1f6d3
-DATA constants<>+17000(SB)/8, $0x3cb8b5a0a6d1f6d3
-DATA constants<>+17008(SB)/8, $0x3cc8b5a0a6d1f6d3
-DATA constants<>+17016(SB)/8, $0x3cd8b5a0a6d1f6d3
-DATA constants<>+17024(SB)/8, $0x3cd16b414da3eda7
-DATA constants<>+17032(SB)/8, $0x3ca6b414da3eda6d
-DATA constants<>+17040(SB)/8, $0x3cb6b414da3eda6d
-DATA constants<>+17048(SB)/8, $0x3cc6b414da3eda6d
-DATA constants<>+17056(SB)/8, $0x3cd6b414da3eda6d
-DATA constants<>+17064(SB)/8, $0x3ccad05368fb69b4
-DATA constants<>+17072(SB)/8, $0x3cdad05368fb69b4
-DATA constants<>+17080(SB)/8, $0x3cd5a0a6d1f6d368
-DATA constants<>+17088(SB)/8, $0x3cc6829b47db4da0
-DATA constants<>+17096(SB)/8, $0x3cd6829b47db4da0
-DATA constants<>+17104(SB)/8, $0x3cca0a6d1f6d367f
-DATA constants<>+17112(SB)/8, $0x3cda0a6d1f6d367f
-DATA constants<>+17120(SB)/8, $0x3cd414da3eda6cfe
-DATA constants<>+17128(SB)/8, $0x3cc05368fb69b3f6
-DATA constants<>+17136(SB)/8, $0x3cd05368fb69b3f6
-DATA constants<>+17144(SB)/8, $0x3c84da3eda6cfd9e
-DATA constants<>+17152(SB)/8, $0x3c94da3eda6cfd9e
-DATA constants<>+17160(SB)/8, $0x3ca4da3eda6cfd9e
-DATA constants<>+17168(SB)/8, $0x3cb4da3eda6cfd9e
-DATA constants<>+17176(SB)/8, $0x3cc4da3eda6cfd9e
-DATA constants<>+17184(SB)/8, $0x3cd4da3eda6cfd9e
-DATA constants<>+17192(SB)/8, $0x3cc368fb69b3f679
-DATA constants<>+17200(SB)/8, $0x3cd368fb69b3f679
-DATA constants<>+17208(SB)/8, $0x3cbb47db4d9fb3ca
-DATA constants<>+17216(SB)/8, $0x3ccb47db4d9fb3ca
-DATA constants<>+17224(SB)/8, $0x3cdb47db4d9fb3ca
-DATA constants<>+17232(SB)/8, $0x3cd68fb69b3f6794
-DATA constants<>+17240(SB)/8, $0x3cca3eda6cfd9e50
-DATA constants<>+17248(SB)/8, $0x3cda3eda6cfd9e50
-DATA constants<>+17256(SB)/8, $0x3cd47db4d9fb3c9f
-DATA constants<>+17264(SB)/8, $0x3cc1f6d367ecf27d
-DATA constants<>+17272(SB)/8, $0x3cd1f6d367ecf27d
-DATA constants<>+17280(SB)/8, $0x3caf6d367ecf27cb
-DATA constants<>+17288(SB)/8, $0x3cbf6d367ecf27cb
-DATA constants<>+17296(SB)/8, $0x3ccf6d367ecf27cb
-DATA constants<>+17304(SB)/8, $0x3cdf6d367ecf27cb
-DATA constants<>+17312(SB)/8, $0x3cdeda6cfd9e4f96
-DATA constants<>+17320(SB)/8, $0x3cddb4d9fb3c9f2c
-DATA constants<>+17328(SB)/8, $0x3cdb69b3f6793e58
-DATA constants<>+17336(SB)/8, $0x3cd6d367ecf27cb1
-DATA constants<>+17344(SB)/8, $0x3ccb4d9fb3c9f2c2
-DATA constants<>+17352(SB)/8, $0x3cdb4d9fb3c9f2c2
-DATA constants<>+17360(SB)/8, $0x3cd69b3f6793e585
-DATA constants<>+17368(SB)/8, $0x3cca6cfd9e4f9613
-DATA constants<>+17376(SB)/8, $0x3cda6cfd9e4f9613
-DATA constants<>+17384(SB)/8, $0x3cd4d9fb3c9f2c27
-DATA constants<>+17392(SB)/8, $0x3cc367ecf27cb09b
-DATA constants<>+17400(SB)/8, $0x3cd367ecf27cb09b
-DATA constants<>+17408(SB)/8, $0x3cbb3f6793e584dc
-DATA constants<>+17416(SB)/8, $0x3ccb3f6793e584dc
-DATA constants<>+17424(SB)/8, $0x3cdb3f6793e584dc
-DATA constants<>+17432(SB)/8, $0x3cd67ecf27cb09b7
-DATA constants<>+17440(SB)/8, $0x3cc9fb3c9f2c26dd
-DATA constants<>+17448(SB)/8, $0x3cd9fb3c9f2c26dd
-DATA constants<>+17456(SB)/8, $0x3cd3f6793e584dba
-DATA constants<>+17464(SB)/8, $0x3cbfb3c9f2c26dd4
-DATA constants<>+17472(SB)/8, $0x3ccfb3c9f2c26dd4
-DATA constants<>+17480(SB)/8, $0x3cdfb3c9f2c26dd4
-DATA constants<>+17488(SB)/8, $0x3cdf6793e584dba8
-DATA constants<>+17496(SB)/8, $0x3cdecf27cb09b74f
-DATA constants<>+17504(SB)/8, $0x3cdd9e4f96136e9f
-DATA constants<>+17512(SB)/8, $0x3cdb3c9f2c26dd3d
-DATA constants<>+17520(SB)/8, $0x3cd6793e584dba7a
-DATA constants<>+17528(SB)/8, $0x3cc9e4f96136e9e9
-DATA constants<>+17536(SB)/8, $0x3cd9e4f96136e9e9
-DATA constants<>+17544(SB)/8, $0x3cd3c9f2c26dd3d2
-DATA constants<>+17552(SB)/8, $0x3cbe4f96136e9e8c
-DATA constants<>+17560(SB)/8, $0x3cce4f96136e9e8c
-DATA constants<>+17568(SB)/8, $0x3cde4f96136e9e8c
-DATA constants<>+17576(SB)/8, $0x3cdc9f2c26dd3d19
-DATA constants<>+17584(SB)/8, $0x3cd93e584dba7a32
-DATA constants<>+17592(SB)/8, $0x3cd27cb09b74f464
-DATA constants<>+17600(SB)/8, $0x3cb3e584dba7a320
-DATA constants<>+17608(SB)/8, $0x3cc3e584dba7a320
-DATA constants<>+17616(SB)/8, $0x3cd3e584dba7a320
-DATA constants<>+17624(SB)/8, $0x3cbf2c26dd3d18fe
-DATA constants<>+17632(SB)/8, $0x3ccf2c26dd3d18fe
-DATA constants<>+17640(SB)/8, $0x3cdf2c26dd3d18fe
-DATA constants<>+17648(SB)/8, $0x3cde584dba7a31fb
-DATA constants<>+17656(SB)/8, $0x3cdcb09b74f463f6
-DATA constants<>+17664(SB)/8, $0x3cd96136e9e8c7ed
-DATA constants<>+17672(SB)/8, $0x3cd2c26dd3d18fda
-DATA constants<>+17680(SB)/8, $0x3cb6136e9e8c7ecd
-DATA constants<>+17688(SB)/8, $0x3cc6136e9e8c7ecd
-DATA constants<>+17696(SB)/8, $0x3cd6136e9e8c7ecd
-DATA constants<>+17704(SB)/8, $0x3cc84dba7a31fb35
-DATA constants<>+17712(SB)/8, $0x3cd84dba7a31fb35
-DATA constants<>+17720(SB)/8, $0x3cd09b74f463f66a
-DATA constants<>+17728(SB)/8, $0x3c936e9e8c7ecd3d
-DATA constants<>+17736(SB)/8, $0x3ca36e9e8c7ecd3d
-DATA constants<>+17744(SB)/8, $0x3cb36e9e8c7ecd3d
-DATA constants<>+17752(SB)/8, $0x3cc36e9e8c7ecd3d
-DATA constants<>+17760(SB)/8, $0x3cd36e9e8c7ecd3d
-DATA constants<>+17768(SB)/8, $0x3cbb74f463f669e6
-DATA constants<>+17776(SB)/8, $0x3ccb74f463f669e6
-DATA constants<>+17784(SB)/8, $0x3cdb74f463f669e6
-DATA constants<>+17792(SB)/8, $0x3cd6e9e8c7ecd3cc
-DATA constants<>+17800(SB)/8, $0x3ccba7a31fb34f30
-DATA constants<>+17808(SB)/8, $0x3cdba7a31fb34f30
-DATA constants<>+17816(SB)/8, $0x3cd74f463f669e60
-DATA constants<>+17824(SB)/8, $0x3ccd3d18fd9a7980
-DATA constants<>+17832(SB)/8, $0x3cdd3d18fd9a7980
-DATA constants<>+17840(SB)/8, $0x3cda7a31fb34f2ff
-DATA constants<>+17848(SB)/8, $0x3cd4f463f669e5ff
-DATA constants<>+17856(SB)/8, $0x3cc3d18fd9a797fb
-DATA constants<>+17864(SB)/8, $0x3cd3d18fd9a797fb
-DATA constants<>+17872(SB)/8, $0x3cbe8c7ecd3cbfd4
-DATA constants<>+17880(SB)/8, $0x3cce8c7ecd3cbfd4
-DATA constants<>+17888(SB)/8, $0x3cde8c7ecd3cbfd4
-DATA constants<>+17896(SB)/8, $0x3cdd18fd9a797fa9
-DATA constants<>+17904(SB)/8, $0x3cda31fb34f2ff51
-DATA constants<>+17912(SB)/8, $0x3cd463f669e5fea3
-DATA constants<>+17920(SB)/8, $0x3cc18fd9a797fa8b
-DATA constants<>+17928(SB)/8, $0x3cd18fd9a797fa8b
-DATA constants<>+17936(SB)/8, $0x3ca8fd9a797fa8b6
-DATA constants<>+17944(SB)/8, $0x3cb8fd9a797fa8b6
-DATA constants<>+17952(SB)/8, $0x3cc8fd9a797fa8b6
-DATA constants<>+17960(SB)/8, $0x3cd8fd9a797fa8b6
-DATA constants<>+17968(SB)/8, $0x3cd1fb34f2ff516c
-DATA constants<>+17976(SB)/8, $0x3cafb34f2ff516bb
-DATA constants<>+17984(SB)/8, $0x3cbfb34f2ff516bb
-DATA constants<>+17992(SB)/8, $0x3ccfb34f2ff516bb
-DATA constants<>+18000(SB)/8, $0x3cdfb34f2ff516bb
-DATA constants<>+18008(SB)/8, $0x3cdf669e5fea2d75
-DATA constants<>+18016(SB)/8, $0x3cdecd3cbfd45aea
-DATA constants<>+18024(SB)/8, $0x3cdd9a797fa8b5d5
-DATA constants<>+18032(SB)/8, $0x3cdb34f2ff516ba9
-DATA constants<>+18040(SB)/8, $0x3cd669e5fea2d752
-DATA constants<>+18048(SB)/8, $0x3cc9a797fa8b5d4a
-DATA constants<>+18056(SB)/8, $0x3cd9a797fa8b5d4a
-DATA constants<>+18064(SB)/8, $0x3cd34f2ff516ba94
-DATA constants<>+18072(SB)/8, $0x3cba797fa8b5d49f
-DATA constants<>+18080(SB)/8, $0x3cca797fa8b5d49f
-DATA constants<>+18088(SB)/8, $0x3cda797fa8b5d49f
-DATA constants<>+18096(SB)/8, $0x3cd4f2ff516ba93e
-DATA constants<>+18104(SB)/8, $0x3cc3cbfd45aea4f7
-DATA constants<>+18112(SB)/8, $0x3cd3cbfd45aea4f7
-DATA constants<>+18120(SB)/8, $0x3cbe5fea2d7527bb
-DATA constants<>+18128(SB)/8, $0x3cce5fea2d7527bb
-DATA constants<>+18136(SB)/8, $0x3cde5fea2d7527bb
-DATA constants<>+18144(SB)/8, $0x3cdcbfd45aea4f76
-DATA constants<>+18152(SB)/8, $0x3cd97fa8b5d49eeb
-DATA constants<>+18160(SB)/8, $0x3cd2ff516ba93dd6
-DATA constants<>+18168(SB)/8, $0x3cb7fa8b5d49eeb2
-DATA constants<>+18176(SB)/8, $0x3cc7fa8b5d49eeb2
-DATA constants<>+18184(SB)/8, $0x3cd7fa8b5d49eeb2
-DATA constants<>+18192(SB)/8, $0x3ccfea2d7527bac8
-DATA constants<>+18200(SB)/8, $0x3cdfea2d7527bac8
-DATA constants<>+18208(SB)/8, $0x3cdfd45aea4f7590
-DATA constants<>+18216(SB)/8, $0x3cdfa8b5d49eeb20
-DATA constants<>+18224(SB)/8, $0x3cdf516ba93dd63f
-DATA constants<>+18232(SB)/8, $0x3cdea2d7527bac7f
-DATA constants<>+18240(SB)/8, $0x3cdd45aea4f758fd
-DATA constants<>+18248(SB)/8, $0x3cda8b5d49eeb1fb
-DATA constants<>+18256(SB)/8, $0x3cd516ba93dd63f6
-DATA constants<>+18264(SB)/8, $0x3cc45aea4f758fd8
-DATA constants<>+18272(SB)/8, $0x3cd45aea4f758fd8
-DATA constants<>+18280(SB)/8, $0x3cc16ba93dd63f5f
-DATA constants<>+18288(SB)/8, $0x3cd16ba93dd63f5f
-DATA constants<>+18296(SB)/8, $0x3ca6ba93dd63f5f3
-DATA constants<>+18304(SB)/8, $0x3cb6ba93dd63f5f3
-DATA constants<>+18312(SB)/8, $0x3cc6ba93dd63f5f3
-DATA constants<>+18320(SB)/8, $0x3cd6ba93dd63f5f3
-DATA constants<>+18328(SB)/8, $0x3ccaea4f758fd7cc
-DATA constants<>+18336(SB)/8, $0x3cdaea4f758fd7cc
-DATA constants<>+18344(SB)/8, $0x3cd5d49eeb1faf98
-DATA constants<>+18352(SB)/8, $0x3cc7527bac7ebe5f
-DATA constants<>+18360(SB)/8, $0x3cd7527bac7ebe5f
-DATA constants<>+18368(SB)/8, $0x3ccd49eeb1faf97c
-DATA constants<>+18376(SB)/8, $0x3cdd49eeb1faf97c
-DATA constants<>+18384(SB)/8, $0x3cda93dd63f5f2f9
-DATA constants<>+18392(SB)/8, $0x3cd527bac7ebe5f1
-DATA constants<>+18400(SB)/8, $0x3cc49eeb1faf97c6
-DATA constants<>+18408(SB)/8, $0x3cd49eeb1faf97c6
-DATA constants<>+18416(SB)/8, $0x3cc27bac7ebe5f18
-DATA constants<>+18424(SB)/8, $0x3cd27bac7ebe5f18
-DATA constants<>+18432(SB)/8, $0x3cb3dd63f5f2f8be
-DATA constants<>+18440(SB)/8, $0x3cc3dd63f5f2f8be
-DATA constants<>+18448(SB)/8, $0x3cd3dd63f5f2f8be
-DATA constants<>+18456(SB)/8, $0x3cbeeb1faf97c5ed
-DATA constants<>+18464(SB)/8, $0x3cceeb1faf97c5ed
-DATA constants<>+18472(SB)/8, $0x3cdeeb1faf97c5ed
-DATA constants<>+18480(SB)/8, $0x3cddd63f5f2f8bda
-DATA constants<>+18488(SB)/8, $0x3cdbac7ebe5f17b4
-DATA constants<>+18496(SB)/8, $0x3cd758fd7cbe2f68
-DATA constants<>+18504(SB)/8, $0x3ccd63f5f2f8bd9f
-DATA constants<>+18512(SB)/8, $0x3cdd63f5f2f8bd9f
-DATA constants<>+18520(SB)/8, $0x3cdac7ebe5f17b3d
-DATA constants<>+18528(SB)/8, $0x3cd58fd7cbe2f67a
-DATA constants<>+18536(SB)/8, $0x3cc63f5f2f8bd9e8
-DATA constants<>+18544(SB)/8, $0x3cd63f5f2f8bd9e8
-DATA constants<>+18552(SB)/8, $0x3cc8fd7cbe2f67a1
-DATA constants<>+18560(SB)/8, $0x3cd8fd7cbe2f67a1
-DATA constants<>+18568(SB)/8, $0x3cd1faf97c5ecf42
-DATA constants<>+18576(SB)/8, $0x3cafaf97c5ecf41d
-DATA constants<>+18584(SB)/8, $0x3cbfaf97c5ecf41d
-DATA constants<>+18592(SB)/8, $0x3ccfaf97c5ecf41d
-DATA constants<>+18600(SB)/8, $0x3cdfaf97c5ecf41d
-DATA constants<>+18608(SB)/8, $0x3cdf5f2f8bd9e83a
-DATA constants<>+18616(SB)/8, $0x3cdebe5f17b3d074
-DATA constants<>+18624(SB)/8, $0x3cdd7cbe2f67a0e7
-DATA constants<>+18632(SB)/8, $0x3cdaf97c5ecf41ce
-DATA constants<>+18640(SB)/8, $0x3cd5f2f8bd9e839d
-DATA constants<>+18648(SB)/8, $0x3cc7cbe2f67a0e74
-DATA constants<>+18656(SB)/8, $0x3cd7cbe2f67a0e74
-DATA constants<>+18664(SB)/8, $0x3ccf2f8bd9e839d0
-DATA constants<>+18672(SB)/8, $0x3cdf2f8bd9e839d0
-DATA constants<>+18680(SB)/8, $0x3cde5f17b3d0739f
-DATA constants<>+18688(SB)/8, $0x3cdcbe2f67a0e73f
-DATA constants<>+18696(SB)/8, $0x3cd97c5ecf41ce7e
-DATA constants<>+18704(SB)/8, $0x3cd2f8bd9e839cfc
-DATA constants<>+18712(SB)/8, $0x3cb7c5ecf41ce7de
-DATA constants<>+18720(SB)/8, $0x3cc7c5ecf41ce7de
-DATA constants<>+18728(SB)/8, $0x3cd7c5ecf41ce7de
-DATA constants<>+18736(SB)/8, $0x3ccf17b3d0739f79
-DATA constants<>+18744(SB)/8, $0x3cdf17b3d0739f79
-DATA constants<>+18752(SB)/8, $0x3cde2f67a0e73ef1
-DATA constants<>+18760(SB)/8, $0x3cdc5ecf41ce7de3
-DATA constants<>+18768(SB)/8, $0x3cd8bd9e839cfbc5
-DATA constants<>+18776(SB)/8, $0x3cd17b3d0739f78a
-DATA constants<>+18784(SB)/8, $0x3ca7b3d0739f78a5
-DATA constants<>+18792(SB)/8, $0x3cb7b3d0739f78a5
-DATA constants<>+18800(SB)/8, $0x3cc7b3d0739f78a5
-DATA constants<>+18808(SB)/8, $0x3cd7b3d0739f78a5
-DATA constants<>+18816(SB)/8, $0x3ccecf41ce7de295
-DATA constants<>+18824(SB)/8, $0x3cdecf41ce7de295
-DATA constants<>+18832(SB)/8, $0x3cdd9e839cfbc529
-DATA constants<>+18840(SB)/8, $0x3cdb3d0739f78a53
-DATA constants<>+18848(SB)/8, $0x3cd67a0e73ef14a5
-DATA constants<>+18864(SB)/8, $0xb93ec54170565912
-DATA constants<>+18872(SB)/8, $0xb94ec54170565912
-DATA constants<>+18880(SB)/8, $0xb95ec54170565912
-DATA constants<>+18888(SB)/8, $0xb96ec54170565912
-DATA constants<>+18896(SB)/8, $0xb97ec54170565912
-DATA constants<>+18904(SB)/8, $0x391d5f47d4d37703
-DATA constants<>+18912(SB)/8, $0x392d5f47d4d37703
-DATA constants<>+18920(SB)/8, $0x393d5f47d4d37703
-DATA constants<>+18928(SB)/8, $0x394d5f47d4d37703
-DATA constants<>+18936(SB)/8, $0x395d5f47d4d37703
-DATA constants<>+18944(SB)/8, $0x396d5f47d4d37703
-DATA constants<>+18952(SB)/8, $0x397d5f47d4d37703
-DATA constants<>+18960(SB)/8, $0xb95505c1596447e5
-DATA constants<>+18968(SB)/8, $0xb96505c1596447e5
-DATA constants<>+18976(SB)/8, $0xb97505c1596447e5
-DATA constants<>+18984(SB)/8, $0xb964170565911f92
-DATA constants<>+18992(SB)/8, $0xb974170565911f92
-DATA constants<>+19000(SB)/8, $0x3977d1f534ddc0db
-DATA constants<>+19008(SB)/8, $0xb9705c1596447e49
-DATA constants<>+19016(SB)/8, $0xb9270565911f924f
-DATA constants<>+19024(SB)/8, $0xb9370565911f924f
-DATA constants<>+19032(SB)/8, $0xb9470565911f924f
-DATA constants<>+19040(SB)/8, $0xb9570565911f924f
-DATA constants<>+19048(SB)/8, $0xb9670565911f924f
-DATA constants<>+19056(SB)/8, $0xb9770565911f924f
-DATA constants<>+19064(SB)/8, $0x3971f534ddc0db63
-DATA constants<>+19072(SB)/8, $0xb97c1596447e493b
-DATA constants<>+19080(SB)/8, $0x395f534ddc0db629
-DATA constants<>+19088(SB)/8, $0x396f534ddc0db629
-DATA constants<>+19096(SB)/8, $0x397f534ddc0db629
-DATA constants<>+19104(SB)/8, $0xb93596447e493ad5
-DATA constants<>+19112(SB)/8, $0xb94596447e493ad5
-DATA constants<>+19120(SB)/8, $0xb95596447e493ad5
-DATA constants<>+19128(SB)/8, $0xb96596447e493ad5
-DATA constants<>+19136(SB)/8, $0x391a6ee06db14acd
-DATA constants<>+19144(SB)/8, $0x392a6ee06db14acd
-DATA constants<>+19152(SB)/8, $0x393a6ee06db14acd
-DATA constants<>+19160(SB)/8, $0x394a6ee06db14acd
-DATA constants<>+19168(SB)/8, $0x395a6ee06db14acd
-DATA constants<>+19176(SB)/8, $0x396a6ee06db14acd
-DATA constants<>+19184(SB)/8, $0xb956447e493ad4ce
-DATA constants<>+19192(SB)/8, $0xb966447e493ad4ce
-DATA constants<>+19200(SB)/8, $0x396377036d8a5665
-DATA constants<>+19208(SB)/8, $0x397377036d8a5665
-DATA constants<>+19216(SB)/8, $0x395bb81b6c52b328
-DATA constants<>+19224(SB)/8, $0x396bb81b6c52b328
-DATA constants<>+19232(SB)/8, $0x397bb81b6c52b328
-DATA constants<>+19240(SB)/8, $0xb9611f924eb53362
-DATA constants<>+19248(SB)/8, $0xb9711f924eb53362
-DATA constants<>+19256(SB)/8, $0xb941f924eb53361e
-DATA constants<>+19264(SB)/8, $0xb951f924eb53361e
-DATA constants<>+19272(SB)/8, $0xb961f924eb53361e
-DATA constants<>+19280(SB)/8, $0xb971f924eb53361e
-DATA constants<>+19288(SB)/8, $0x397c0db6295993c4
-DATA constants<>+19296(SB)/8, $0xb95f924eb53361de
-DATA constants<>+19304(SB)/8, $0xb96f924eb53361de
-DATA constants<>+19312(SB)/8, $0xb97f924eb53361de
-DATA constants<>+19320(SB)/8, $0x392b6c52b3278872
-DATA constants<>+19328(SB)/8, $0x393b6c52b3278872
-DATA constants<>+19336(SB)/8, $0x394b6c52b3278872
-DATA constants<>+19344(SB)/8, $0x395b6c52b3278872
-DATA constants<>+19352(SB)/8, $0x396b6c52b3278872
-DATA constants<>+19360(SB)/8, $0x397b6c52b3278872
-DATA constants<>+19368(SB)/8, $0x395b6295993c4390
-DATA constants<>+19376(SB)/8, $0x396b6295993c4390
-DATA constants<>+19384(SB)/8, $0x397b6295993c4390
-DATA constants<>+19392(SB)/8, $0xb96275a99b0ef1bf
-DATA constants<>+19400(SB)/8, $0xb97275a99b0ef1bf
-DATA constants<>+19408(SB)/8, $0xb953ad4cd8778df8
-DATA constants<>+19416(SB)/8, $0xb963ad4cd8778df8
-DATA constants<>+19424(SB)/8, $0x3968a5664f10e410
-DATA constants<>+19432(SB)/8, $0x3978a5664f10e410
-DATA constants<>+19440(SB)/8, $0xb96d6a66c3bc6fbe
-DATA constants<>+19448(SB)/8, $0xb97d6a66c3bc6fbe
-DATA constants<>+19456(SB)/8, $0x3954acc9e21c8210
-DATA constants<>+19464(SB)/8, $0x3964acc9e21c8210
-DATA constants<>+19472(SB)/8, $0x3974acc9e21c8210
-DATA constants<>+19480(SB)/8, $0xb976a66c3bc6fbe0
-DATA constants<>+19488(SB)/8, $0xb96a99b0ef1bef80
-DATA constants<>+19496(SB)/8, $0xb97a99b0ef1bef80
-DATA constants<>+19504(SB)/8, $0x394664f10e4107f9
-DATA constants<>+19512(SB)/8, $0x395664f10e4107f9
-DATA constants<>+19520(SB)/8, $0x396664f10e4107f9
-DATA constants<>+19528(SB)/8, $0x397664f10e4107f9
-DATA constants<>+19536(SB)/8, $0xb973361de37df00d
-DATA constants<>+19544(SB)/8, $0x397993c439041fe5
-DATA constants<>+19552(SB)/8, $0xb969b0ef1bef806c
-DATA constants<>+19560(SB)/8, $0xb979b0ef1bef806c
-DATA constants<>+19568(SB)/8, $0x39693c439041fe51
-DATA constants<>+19576(SB)/8, $0x39793c439041fe51
-DATA constants<>+19584(SB)/8, $0xb96b0ef1bef806ba
-DATA constants<>+19592(SB)/8, $0xb97b0ef1bef806ba
-DATA constants<>+19600(SB)/8, $0xb958778df7c035d4
-DATA constants<>+19608(SB)/8, $0xb968778df7c035d4
-DATA constants<>+19616(SB)/8, $0xb978778df7c035d4
-DATA constants<>+19624(SB)/8, $0x396e21c820ff28b2
-DATA constants<>+19632(SB)/8, $0xb93de37df00d74e3
-DATA constants<>+19640(SB)/8, $0xb94de37df00d74e3
-DATA constants<>+19648(SB)/8, $0xb95de37df00d74e3
-DATA constants<>+19656(SB)/8, $0xb96de37df00d74e3
-DATA constants<>+19664(SB)/8, $0xb97de37df00d74e3
-DATA constants<>+19672(SB)/8, $0x3950e4107f9458eb
-DATA constants<>+19680(SB)/8, $0x3960e4107f9458eb
-DATA constants<>+19688(SB)/8, $0x3970e4107f9458eb
-DATA constants<>+19696(SB)/8, $0xb97e37df00d74e2a
-DATA constants<>+19704(SB)/8, $0x394c820ff28b1d5f
-DATA constants<>+19712(SB)/8, $0x395c820ff28b1d5f
-DATA constants<>+19720(SB)/8, $0x396c820ff28b1d5f
-DATA constants<>+19728(SB)/8, $0x397c820ff28b1d5f
-DATA constants<>+19736(SB)/8, $0xb95bef806ba71508
-DATA constants<>+19744(SB)/8, $0x38e07f9458eaf7af
-DATA constants<>+19752(SB)/8, $0x38f07f9458eaf7af
-DATA constants<>+19760(SB)/8, $0x39007f9458eaf7af
-DATA constants<>+19768(SB)/8, $0x39107f9458eaf7af
-DATA constants<>+19776(SB)/8, $0x39207f9458eaf7af
-DATA constants<>+19784(SB)/8, $0x39307f9458eaf7af
-DATA constants<>+19792(SB)/8, $0x39407f9458eaf7af
-DATA constants<>+19800(SB)/8, $0x39507f9458eaf7af
-DATA constants<>+19808(SB)/8, $0x39607f9458eaf7af
-DATA constants<>+19816(SB)/8, $0x39707f9458eaf7af
-DATA constants<>+19824(SB)/8, $0xb97f00d74e2a10a2
-DATA constants<>+19832(SB)/8, $0x393fe5163abdebbc
-DATA constants<>+19840(SB)/8, $0x394fe5163abdebbc
-DATA constants<>+19848(SB)/8, $0x395fe5163abdebbc
-DATA constants<>+19856(SB)/8, $0x396fe5163abdebbc
-DATA constants<>+19864(SB)/8, $0x397fe5163abdebbc
-DATA constants<>+19872(SB)/8, $0xb90ae9c5421443aa
-DATA constants<>+19880(SB)/8, $0xb91ae9c5421443aa
-DATA constants<>+19888(SB)/8, $0xb92ae9c5421443aa
-DATA constants<>+19896(SB)/8, $0xb93ae9c5421443aa
-DATA constants<>+19904(SB)/8, $0xb94ae9c5421443aa
-DATA constants<>+19912(SB)/8, $0xb95ae9c5421443aa
-DATA constants<>+19920(SB)/8, $0xb96ae9c5421443aa
-DATA constants<>+19928(SB)/8, $0x395458eaf7aef158
-DATA constants<>+19936(SB)/8, $0x396458eaf7aef158
-DATA constants<>+19944(SB)/8, $0x397458eaf7aef158
-DATA constants<>+19952(SB)/8, $0x396163abdebbc562
-DATA constants<>+19960(SB)/8, $0x397163abdebbc562
-DATA constants<>+19968(SB)/8, $0x39463abdebbc561b
-DATA constants<>+19976(SB)/8, $0x39563abdebbc561b
-DATA constants<>+19984(SB)/8, $0x39663abdebbc561b
-DATA constants<>+19992(SB)/8, $0x3958eaf7aef1586e
-DATA constants<>+20000(SB)/8, $0x3968eaf7aef1586e
-DATA constants<>+20008(SB)/8, $0x3978eaf7aef1586e
-DATA constants<>+20016(SB)/8, $0xb96c5421443a9e49
-DATA constants<>+20024(SB)/8, $0x394d5ef5de2b0db9
-DATA constants<>+20032(SB)/8, $0x395d5ef5de2b0db9
-DATA constants<>+20040(SB)/8, $0x396d5ef5de2b0db9
-DATA constants<>+20048(SB)/8, $0xb94508510ea79237
-DATA constants<>+20056(SB)/8, $0xb95508510ea79237
-DATA constants<>+20064(SB)/8, $0xb96508510ea79237
-DATA constants<>+20072(SB)/8, $0xb97508510ea79237
-DATA constants<>+20080(SB)/8, $0x3975ef5de2b0db92
-DATA constants<>+20088(SB)/8, $0xb97421443a9e48dc
-DATA constants<>+20096(SB)/8, $0xb910a21d4f246dc9
-DATA constants<>+20104(SB)/8, $0xb920a21d4f246dc9
-DATA constants<>+20112(SB)/8, $0xb930a21d4f246dc9
-DATA constants<>+20120(SB)/8, $0xb940a21d4f246dc9
-DATA constants<>+20128(SB)/8, $0xb90443a9e48db91c
-DATA constants<>+20136(SB)/8, $0xb91443a9e48db91c
-DATA constants<>+20144(SB)/8, $0xb92443a9e48db91c
-DATA constants<>+20152(SB)/8, $0xb93443a9e48db91c
-DATA constants<>+20160(SB)/8, $0xb94443a9e48db91c
-DATA constants<>+20168(SB)/8, $0xb95443a9e48db91c
-DATA constants<>+20176(SB)/8, $0xb96443a9e48db91c
-DATA constants<>+20184(SB)/8, $0xb9510ea79236e471
-DATA constants<>+20192(SB)/8, $0xb9610ea79236e471
-DATA constants<>+20200(SB)/8, $0xb9710ea79236e471
-DATA constants<>+20208(SB)/8, $0xb8fd4f246dc8e2df
-DATA constants<>+20216(SB)/8, $0xb90d4f246dc8e2df
-DATA constants<>+20224(SB)/8, $0xb91d4f246dc8e2df
-DATA constants<>+20232(SB)/8, $0xb92d4f246dc8e2df
-DATA constants<>+20240(SB)/8, $0xb93d4f246dc8e2df
-DATA constants<>+20248(SB)/8, $0xb94d4f246dc8e2df
-DATA constants<>+20256(SB)/8, $0x392586dc91b8e909
-DATA constants<>+20264(SB)/8, $0x393586dc91b8e909
-DATA constants<>+20272(SB)/8, $0x394586dc91b8e909
-DATA constants<>+20280(SB)/8, $0x395586dc91b8e909
-DATA constants<>+20288(SB)/8, $0x396586dc91b8e909
-DATA constants<>+20296(SB)/8, $0x397586dc91b8e909
-DATA constants<>+20304(SB)/8, $0xb974f246dc8e2dee
-DATA constants<>+20312(SB)/8, $0x39761b7246e3a425
-DATA constants<>+20320(SB)/8, $0xb973c91b7238b7b6
-DATA constants<>+20328(SB)/8, $0x39786dc91b8e9093
-DATA constants<>+20336(SB)/8, $0xb96e48db91c5bdb2
-DATA constants<>+20344(SB)/8, $0xb97e48db91c5bdb2
-DATA constants<>+20352(SB)/8, $0x394b7246e3a424dd
-DATA constants<>+20360(SB)/8, $0x395b7246e3a424dd
-DATA constants<>+20368(SB)/8, $0x396b7246e3a424dd
-DATA constants<>+20376(SB)/8, $0x397b7246e3a424dd
-DATA constants<>+20384(SB)/8, $0xb96236e4716f6c8b
-DATA constants<>+20392(SB)/8, $0xb97236e4716f6c8b
-DATA constants<>+20400(SB)/8, $0x394c91b8e909374c
-DATA constants<>+20408(SB)/8, $0x395c91b8e909374c
-DATA constants<>+20416(SB)/8, $0x396c91b8e909374c
-DATA constants<>+20424(SB)/8, $0x397c91b8e909374c
-DATA constants<>+20432(SB)/8, $0xb95b7238b7b645a4
-DATA constants<>+20440(SB)/8, $0xb96b7238b7b645a4
-DATA constants<>+20448(SB)/8, $0xb97b7238b7b645a4
-DATA constants<>+20456(SB)/8, $0x3931b8e909374b80
-DATA constants<>+20464(SB)/8, $0x3941b8e909374b80
-DATA constants<>+20472(SB)/8, $0x3951b8e909374b80
-DATA constants<>+20480(SB)/8, $0x3961b8e909374b80
-DATA constants<>+20488(SB)/8, $0x3971b8e909374b80
-DATA constants<>+20496(SB)/8, $0xb97c8e2ded916900
-DATA constants<>+20504(SB)/8, $0x395b8e909374b802
-DATA constants<>+20512(SB)/8, $0x396b8e909374b802
-DATA constants<>+20520(SB)/8, $0xb951c5bdb22d1ffa
-DATA constants<>+20528(SB)/8, $0xb961c5bdb22d1ffa
-DATA constants<>+20536(SB)/8, $0x396c74849ba5c00d
-DATA constants<>+20544(SB)/8, $0x397c74849ba5c00d
-DATA constants<>+20552(SB)/8, $0xb95c5bdb22d1ff9b
-DATA constants<>+20560(SB)/8, $0xb96c5bdb22d1ff9b
-DATA constants<>+20568(SB)/8, $0xb97c5bdb22d1ff9b
-DATA constants<>+20576(SB)/8, $0x395d2126e9700325
-DATA constants<>+20584(SB)/8, $0x396d2126e9700325
-DATA constants<>+20592(SB)/8, $0x397d2126e9700325
-DATA constants<>+20600(SB)/8, $0xb956f6c8b47fe6db
-DATA constants<>+20608(SB)/8, $0xb966f6c8b47fe6db
-DATA constants<>+20616(SB)/8, $0x3962126e97003249
-DATA constants<>+20624(SB)/8, $0x3972126e97003249
-DATA constants<>+20632(SB)/8, $0x39509374b801924c
-DATA constants<>+20640(SB)/8, $0x39609374b801924c
-DATA constants<>+20648(SB)/8, $0x39709374b801924c
-DATA constants<>+20656(SB)/8, $0xb97ed9168ffcdb69
-DATA constants<>+20664(SB)/8, $0x39426e9700324977
-DATA constants<>+20672(SB)/8, $0x39526e9700324977
-DATA constants<>+20680(SB)/8, $0x39626e9700324977
-DATA constants<>+20688(SB)/8, $0x39726e9700324977
-DATA constants<>+20696(SB)/8, $0xb97b22d1ff9b6d11
-DATA constants<>+20704(SB)/8, $0x393ba5c00c925dd4
-DATA constants<>+20712(SB)/8, $0x394ba5c00c925dd4
-DATA constants<>+20720(SB)/8, $0x395ba5c00c925dd4
-DATA constants<>+20728(SB)/8, $0x396ba5c00c925dd4
-DATA constants<>+20736(SB)/8, $0xb95168ffcdb688b0
-DATA constants<>+20744(SB)/8, $0xb96168ffcdb688b0
-DATA constants<>+20752(SB)/8, $0x396d2e006492eea1
-DATA constants<>+20760(SB)/8, $0x397d2e006492eea1
-DATA constants<>+20768(SB)/8, $0xb9568ffcdb688afb
-DATA constants<>+20776(SB)/8, $0x392700324977504f
-DATA constants<>+20784(SB)/8, $0x393700324977504f
-DATA constants<>+20792(SB)/8, $0x394700324977504f
-DATA constants<>+20800(SB)/8, $0x395700324977504f
-DATA constants<>+20808(SB)/8, $0x396700324977504f
-DATA constants<>+20816(SB)/8, $0x397700324977504f
-DATA constants<>+20824(SB)/8, $0x396c00c925dd413a
-DATA constants<>+20832(SB)/8, $0x397c00c925dd413a
-DATA constants<>+20840(SB)/8, $0xb95ff9b6d115f62e
-DATA constants<>+20848(SB)/8, $0xb96ff9b6d115f62e
-DATA constants<>+20856(SB)/8, $0xb97ff9b6d115f62e
-DATA constants<>+20864(SB)/8, $0x38e924bba8274648
-DATA constants<>+20872(SB)/8, $0x38f924bba8274648
-DATA constants<>+20880(SB)/8, $0x390924bba8274648
-DATA constants<>+20888(SB)/8, $0x391924bba8274648
-DATA constants<>+20896(SB)/8, $0x392924bba8274648
-DATA constants<>+20904(SB)/8, $0x393924bba8274648
-DATA constants<>+20912(SB)/8, $0x394924bba8274648
-DATA constants<>+20920(SB)/8, $0x395924bba8274648
-DATA constants<>+20928(SB)/8, $0xb94b6d115f62e6de
-DATA constants<>+20936(SB)/8, $0xb95b6d115f62e6de
-DATA constants<>+20944(SB)/8, $0xb96b6d115f62e6de
-DATA constants<>+20952(SB)/8, $0xb97b6d115f62e6de
-DATA constants<>+20960(SB)/8, $0x39624bba82746487
-DATA constants<>+20968(SB)/8, $0xb96b688afb1736f2
-DATA constants<>+20976(SB)/8, $0xb97b688afb1736f2
-DATA constants<>+20984(SB)/8, $0x39625dd413a3243a
-DATA constants<>+20992(SB)/8, $0x39725dd413a3243a
-DATA constants<>+21000(SB)/8, $0xb94a22bec5cdbc60
-DATA constants<>+21008(SB)/8, $0xb95a22bec5cdbc60
-DATA constants<>+21016(SB)/8, $0xb96a22bec5cdbc60
-DATA constants<>+21024(SB)/8, $0xb97a22bec5cdbc60
-DATA constants<>+21032(SB)/8, $0x39677504e8c90e7f
-DATA constants<>+21040(SB)/8, $0x39777504e8c90e7f
-DATA constants<>+21048(SB)/8, $0x396dd413a32439fc
-DATA constants<>+21056(SB)/8, $0x397dd413a32439fc
-DATA constants<>+21064(SB)/8, $0xb9515f62e6de301e
-DATA constants<>+21072(SB)/8, $0xb9615f62e6de301e
-DATA constants<>+21080(SB)/8, $0xb9715f62e6de301e
-DATA constants<>+21088(SB)/8, $0x393413a32439fc3c
-DATA constants<>+21096(SB)/8, $0x394413a32439fc3c
-DATA constants<>+21104(SB)/8, $0x395413a32439fc3c
-DATA constants<>+21112(SB)/8, $0x396413a32439fc3c
-DATA constants<>+21120(SB)/8, $0x397413a32439fc3c
-DATA constants<>+21128(SB)/8, $0xb95f62e6de301e21
-DATA constants<>+21136(SB)/8, $0xb96f62e6de301e21
-DATA constants<>+21144(SB)/8, $0xb97f62e6de301e21
-DATA constants<>+21152(SB)/8, $0x3933a32439fc3bd6
-DATA constants<>+21160(SB)/8, $0x3943a32439fc3bd6
-DATA constants<>+21168(SB)/8, $0x3953a32439fc3bd6
-DATA constants<>+21176(SB)/8, $0x3963a32439fc3bd6
-DATA constants<>+21184(SB)/8, $0xb968b9b78c078854
-DATA constants<>+21192(SB)/8, $0xb978b9b78c078854
-DATA constants<>+21200(SB)/8, $0x396d1921cfe1deb2
-DATA constants<>+21208(SB)/8, $0x397d1921cfe1deb2
-DATA constants<>+21216(SB)/8, $0xb95736f180f10a72
-DATA constants<>+21224(SB)/8, $0xb96736f180f10a72
-DATA constants<>+21232(SB)/8, $0xb95cdbc603c429c7
-DATA constants<>+21240(SB)/8, $0xb96cdbc603c429c7
-DATA constants<>+21248(SB)/8, $0xb97cdbc603c429c7
-DATA constants<>+21256(SB)/8, $0x395921cfe1deb1cb
-DATA constants<>+21264(SB)/8, $0x396921cfe1deb1cb
-DATA constants<>+21272(SB)/8, $0x397921cfe1deb1cb
-DATA constants<>+21280(SB)/8, $0xb96b78c0788538d4
-DATA constants<>+21288(SB)/8, $0x38dcfe1deb1cb12a
-DATA constants<>+21296(SB)/8, $0x38ecfe1deb1cb12a
-DATA constants<>+21304(SB)/8, $0x38fcfe1deb1cb12a
-DATA constants<>+21312(SB)/8, $0x390cfe1deb1cb12a
-DATA constants<>+21320(SB)/8, $0x391cfe1deb1cb12a
-DATA constants<>+21328(SB)/8, $0x392cfe1deb1cb12a
-DATA constants<>+21336(SB)/8, $0x393cfe1deb1cb12a
-DATA constants<>+21344(SB)/8, $0x394cfe1deb1cb12a
-DATA constants<>+21352(SB)/8, $0x395cfe1deb1cb12a
-DATA constants<>+21360(SB)/8, $0x396cfe1deb1cb12a
-DATA constants<>+21368(SB)/8, $0x397cfe1deb1cb12a
-DATA constants<>+21376(SB)/8, $0xb9580f10a71a76b3
-DATA constants<>+21384(SB)/8, $0x394fc3bd63962535
-DATA constants<>+21392(SB)/8, $0x395fc3bd63962535
-DATA constants<>+21400(SB)/8, $0x396fc3bd63962535
-DATA constants<>+21408(SB)/8, $0xb90e214e34ed658c
-DATA constants<>+21416(SB)/8, $0xb91e214e34ed658c
-DATA constants<>+21424(SB)/8, $0xb92e214e34ed658c
-DATA constants<>+21432(SB)/8, $0xb93e214e34ed658c
-DATA constants<>+21440(SB)/8, $0xb94e214e34ed658c
-DATA constants<>+21448(SB)/8, $0xb95e214e34ed658c
-DATA constants<>+21456(SB)/8, $0x392deb1cb129a73f
-DATA constants<>+21464(SB)/8, $0x393deb1cb129a73f
-DATA constants<>+21472(SB)/8, $0x394deb1cb129a73f
-DATA constants<>+21480(SB)/8, $0x395deb1cb129a73f
-DATA constants<>+21488(SB)/8, $0x396deb1cb129a73f
-DATA constants<>+21496(SB)/8, $0x397deb1cb129a73f
-DATA constants<>+21504(SB)/8, $0xb950a71a76b2c609
-DATA constants<>+21512(SB)/8, $0xb960a71a76b2c609
-DATA constants<>+21520(SB)/8, $0xb970a71a76b2c609
-DATA constants<>+21528(SB)/8, $0x397eb1cb129a73ef
-DATA constants<>+21536(SB)/8, $0xb944e34ed658c117
-DATA constants<>+21544(SB)/8, $0xb954e34ed658c117
-DATA constants<>+21552(SB)/8, $0xb964e34ed658c117
-DATA constants<>+21560(SB)/8, $0x39663962534e7dd1
-DATA constants<>+21568(SB)/8, $0x39763962534e7dd1
-DATA constants<>+21576(SB)/8, $0x391cb129a73ee882
-DATA constants<>+21584(SB)/8, $0x392cb129a73ee882
-DATA constants<>+21592(SB)/8, $0x393cb129a73ee882
-DATA constants<>+21600(SB)/8, $0x394cb129a73ee882
-DATA constants<>+21608(SB)/8, $0x395cb129a73ee882
-DATA constants<>+21616(SB)/8, $0x396cb129a73ee882
-DATA constants<>+21624(SB)/8, $0xb94a76b2c608bbee
-DATA constants<>+21632(SB)/8, $0xb95a76b2c608bbee
-DATA constants<>+21640(SB)/8, $0xb96a76b2c608bbee
-DATA constants<>+21648(SB)/8, $0xb97a76b2c608bbee
-DATA constants<>+21656(SB)/8, $0x39662534e7dd1047
-DATA constants<>+21664(SB)/8, $0xb963b5963045df73
-DATA constants<>+21672(SB)/8, $0xb973b5963045df73
-DATA constants<>+21680(SB)/8, $0x39229a73ee88235f
-DATA constants<>+21688(SB)/8, $0x39329a73ee88235f
-DATA constants<>+21696(SB)/8, $0x39429a73ee88235f
-DATA constants<>+21704(SB)/8, $0x39529a73ee88235f
-DATA constants<>+21712(SB)/8, $0x39629a73ee88235f
-DATA constants<>+21720(SB)/8, $0x3944d39f74411afb
-DATA constants<>+21728(SB)/8, $0x3954d39f74411afb
-DATA constants<>+21736(SB)/8, $0x3964d39f74411afb
-DATA constants<>+21744(SB)/8, $0x39534e7dd1046bea
-DATA constants<>+21752(SB)/8, $0x39634e7dd1046bea
-DATA constants<>+21760(SB)/8, $0x39734e7dd1046bea
-DATA constants<>+21768(SB)/8, $0xb9363045df7282b4
-DATA constants<>+21776(SB)/8, $0xb9463045df7282b4
-DATA constants<>+21784(SB)/8, $0xb9563045df7282b4
-DATA constants<>+21792(SB)/8, $0xb9663045df7282b4
-DATA constants<>+21800(SB)/8, $0xb9763045df7282b4
-DATA constants<>+21808(SB)/8, $0x39739f74411afa97
-DATA constants<>+21816(SB)/8, $0xb978c1177dca0ad1
-DATA constants<>+21824(SB)/8, $0xb93822efb9415a29
-DATA constants<>+21832(SB)/8, $0xb94822efb9415a29
-DATA constants<>+21840(SB)/8, $0xb95822efb9415a29
-DATA constants<>+21848(SB)/8, $0xb96822efb9415a29
-DATA constants<>+21856(SB)/8, $0xb97822efb9415a29
-DATA constants<>+21864(SB)/8, $0x396f74411afa975e
-DATA constants<>+21872(SB)/8, $0x397f74411afa975e
-DATA constants<>+21880(SB)/8, $0xb93177dca0ad144c
-DATA constants<>+21888(SB)/8, $0xb94177dca0ad144c
-DATA constants<>+21896(SB)/8, $0xb9177dca0ad144bb
-DATA constants<>+21904(SB)/8, $0xb9277dca0ad144bb
-DATA constants<>+21912(SB)/8, $0xb9377dca0ad144bb
-DATA constants<>+21920(SB)/8, $0xb9477dca0ad144bb
-DATA constants<>+21928(SB)/8, $0xb9577dca0ad144bb
-DATA constants<>+21936(SB)/8, $0xb9677dca0ad144bb
-DATA constants<>+21944(SB)/8, $0xb9777dca0ad144bb
-DATA constants<>+21952(SB)/8, $0xb96df7282b4512ee
-DATA constants<>+21960(SB)/8, $0xb97df7282b4512ee
-DATA constants<>+21968(SB)/8, $0x395046bea5d76891
-DATA constants<>+21976(SB)/8, $0x396046bea5d76891
-DATA constants<>+21984(SB)/8, $0x397046bea5d76891
-DATA constants<>+21992(SB)/8, $0x3921afa975da2427
-DATA constants<>+22000(SB)/8, $0x3931afa975da2427
-DATA constants<>+22008(SB)/8, $0x3941afa975da2427
-DATA constants<>+22016(SB)/8, $0x3951afa975da2427
-DATA constants<>+22024(SB)/8, $0x3961afa975da2427
-DATA constants<>+22032(SB)/8, $0x393afa975da24275
-DATA constants<>+22040(SB)/8, $0x394afa975da24275
-DATA constants<>+22048(SB)/8, $0x395afa975da24275
-DATA constants<>+22056(SB)/8, $0x396afa975da24275
-DATA constants<>+22064(SB)/8, $0x397afa975da24275
-DATA constants<>+22072(SB)/8, $0xb96415a28976f62d
-DATA constants<>+22080(SB)/8, $0xb950568a25dbd8b3
-DATA constants<>+22088(SB)/8, $0xb960568a25dbd8b3
-DATA constants<>+22096(SB)/8, $0xb970568a25dbd8b3
-DATA constants<>+22104(SB)/8, $0xb925a28976f62cc7
-DATA constants<>+22112(SB)/8, $0xb935a28976f62cc7
-DATA constants<>+22120(SB)/8, $0xb945a28976f62cc7
-DATA constants<>+22128(SB)/8, $0x3944baed1213a672
-DATA constants<>+22136(SB)/8, $0x3954baed1213a672
-DATA constants<>+22144(SB)/8, $0x3964baed1213a672
-DATA constants<>+22152(SB)/8, $0x3974baed1213a672
-DATA constants<>+22160(SB)/8, $0xb95a28976f62cc72
-DATA constants<>+22168(SB)/8, $0xb96a28976f62cc72
-DATA constants<>+22176(SB)/8, $0xb97a28976f62cc72
-DATA constants<>+22184(SB)/8, $0x39675da24274ce38
-DATA constants<>+22192(SB)/8, $0x39775da24274ce38
-DATA constants<>+22200(SB)/8, $0xb9344bb7b16638fe
-DATA constants<>+22208(SB)/8, $0xb9444bb7b16638fe
-DATA constants<>+22216(SB)/8, $0xb9544bb7b16638fe
-DATA constants<>+22224(SB)/8, $0xb9644bb7b16638fe
-DATA constants<>+22232(SB)/8, $0x396768909d338e05
-DATA constants<>+22240(SB)/8, $0x397768909d338e05
-DATA constants<>+22248(SB)/8, $0xb932edec598e3f65
-DATA constants<>+22256(SB)/8, $0xb942edec598e3f65
-DATA constants<>+22264(SB)/8, $0xb952edec598e3f65
-DATA constants<>+22272(SB)/8, $0xb962edec598e3f65
-DATA constants<>+22280(SB)/8, $0xb972edec598e3f65
-DATA constants<>+22288(SB)/8, $0xb9576f62cc71fb29
-DATA constants<>+22296(SB)/8, $0xb9676f62cc71fb29
-DATA constants<>+22304(SB)/8, $0xb9776f62cc71fb29
-DATA constants<>+22312(SB)/8, $0x3971213a671c09ad
-DATA constants<>+22320(SB)/8, $0xb97dbd8b31c7eca6
-DATA constants<>+22328(SB)/8, $0x395213a671c09ad1
-DATA constants<>+22336(SB)/8, $0x396213a671c09ad1
-DATA constants<>+22344(SB)/8, $0xb96bd8b31c7eca5d
-DATA constants<>+22352(SB)/8, $0xb97bd8b31c7eca5d
-DATA constants<>+22360(SB)/8, $0x39609d338e04d68c
-DATA constants<>+22368(SB)/8, $0x39709d338e04d68c
-DATA constants<>+22376(SB)/8, $0x3933a671c09ad17e
-DATA constants<>+22384(SB)/8, $0x3943a671c09ad17e
-DATA constants<>+22392(SB)/8, $0xb948b31c7eca5d04
-DATA constants<>+22400(SB)/8, $0xb958b31c7eca5d04
-DATA constants<>+22408(SB)/8, $0xb968b31c7eca5d04
-DATA constants<>+22416(SB)/8, $0xb978b31c7eca5d04
-DATA constants<>+22424(SB)/8, $0x392338e04d68befd
-DATA constants<>+22432(SB)/8, $0x393338e04d68befd
-DATA constants<>+22440(SB)/8, $0x394338e04d68befd
-DATA constants<>+22448(SB)/8, $0x395338e04d68befd
-DATA constants<>+22456(SB)/8, $0x396338e04d68befd
-DATA constants<>+22464(SB)/8, $0x397338e04d68befd
-DATA constants<>+22472(SB)/8, $0xb938e3f652e82070
-DATA constants<>+22480(SB)/8, $0xb948e3f652e82070
-DATA constants<>+22488(SB)/8, $0xb958e3f652e82070
-DATA constants<>+22496(SB)/8, $0xb968e3f652e82070
-DATA constants<>+22504(SB)/8, $0xb978e3f652e82070
-DATA constants<>+22512(SB)/8, $0x396c7026b45f7e41
-DATA constants<>+22520(SB)/8, $0x397c7026b45f7e41
-DATA constants<>+22528(SB)/8, $0xb95c7eca5d040df6
-DATA constants<>+22536(SB)/8, $0xb96c7eca5d040df6
-DATA constants<>+22544(SB)/8, $0xb97c7eca5d040df6
-DATA constants<>+22552(SB)/8, $0x395c09ad17df904e
-DATA constants<>+22560(SB)/8, $0x396c09ad17df904e
-DATA constants<>+22568(SB)/8, $0x397c09ad17df904e
-DATA constants<>+22576(SB)/8, $0xb95fb29741037d8d
-DATA constants<>+22584(SB)/8, $0xb96fb29741037d8d
-DATA constants<>+22592(SB)/8, $0x39135a2fbf209cc9
-DATA constants<>+22600(SB)/8, $0x39235a2fbf209cc9
-DATA constants<>+22608(SB)/8, $0x39335a2fbf209cc9
-DATA constants<>+22616(SB)/8, $0x39435a2fbf209cc9
-DATA constants<>+22624(SB)/8, $0x39535a2fbf209cc9
-DATA constants<>+22632(SB)/8, $0x39635a2fbf209cc9
-DATA constants<>+22640(SB)/8, $0x39735a2fbf209cc9
-DATA constants<>+22648(SB)/8, $0xb9794ba081bec66e
-DATA constants<>+22656(SB)/8, $0x396ad17df904e647
-DATA constants<>+22664(SB)/8, $0xb954ba081bec66e3
-DATA constants<>+22672(SB)/8, $0xb964ba081bec66e3
-DATA constants<>+22680(SB)/8, $0x39668befc827323b
-DATA constants<>+22688(SB)/8, $0x39768befc827323b
-DATA constants<>+22696(SB)/8, $0xb972e8206fb19b8a
-DATA constants<>+22704(SB)/8, $0x397a2fbf209cc8eb
-DATA constants<>+22712(SB)/8, $0xb96741037d8cdc54
-DATA constants<>+22720(SB)/8, $0xb97741037d8cdc54
-DATA constants<>+22728(SB)/8, $0x39717df904e64759
-DATA constants<>+22736(SB)/8, $0x3947df904e64758e
-DATA constants<>+22744(SB)/8, $0x3957df904e64758e
-DATA constants<>+22752(SB)/8, $0x394f7e413991d63a
-DATA constants<>+22760(SB)/8, $0x395f7e413991d63a
-DATA constants<>+22768(SB)/8, $0x396f7e413991d63a
-DATA constants<>+22776(SB)/8, $0x397f7e413991d63a
-DATA constants<>+22784(SB)/8, $0xb93037d8cdc538d0
-DATA constants<>+22792(SB)/8, $0xb94037d8cdc538d0
-DATA constants<>+22800(SB)/8, $0xb95037d8cdc538d0
-DATA constants<>+22808(SB)/8, $0xb8fbec66e29c67cb
-DATA constants<>+22816(SB)/8, $0xb90bec66e29c67cb
-DATA constants<>+22824(SB)/8, $0xb91bec66e29c67cb
-DATA constants<>+22832(SB)/8, $0xb92bec66e29c67cb
-DATA constants<>+22840(SB)/8, $0xb93bec66e29c67cb
-DATA constants<>+22848(SB)/8, $0xb94bec66e29c67cb
-DATA constants<>+22856(SB)/8, $0xb95bec66e29c67cb
-DATA constants<>+22864(SB)/8, $0xb96bec66e29c67cb
-DATA constants<>+22872(SB)/8, $0xb97bec66e29c67cb
-DATA constants<>+22880(SB)/8, $0x39604e64758e60d5
-DATA constants<>+22888(SB)/8, $0xb96f633714e33e56
-DATA constants<>+22896(SB)/8, $0xb97f633714e33e56
-DATA constants<>+22904(SB)/8, $0x3933991d63983534
-DATA constants<>+22912(SB)/8, $0x3943991d63983534
-DATA constants<>+22920(SB)/8, $0x3953991d63983534
-DATA constants<>+22928(SB)/8, $0x3963991d63983534
-DATA constants<>+22936(SB)/8, $0x394cc8eb1cc1a99d
-DATA constants<>+22944(SB)/8, $0x395cc8eb1cc1a99d
-DATA constants<>+22952(SB)/8, $0x396cc8eb1cc1a99d
-DATA constants<>+22960(SB)/8, $0x397cc8eb1cc1a99d
-DATA constants<>+22968(SB)/8, $0xb959b8a719f2b318
-DATA constants<>+22976(SB)/8, $0x39491d639835339f
-DATA constants<>+22984(SB)/8, $0x39591d639835339f
-DATA constants<>+22992(SB)/8, $0x39691d639835339f
-DATA constants<>+23000(SB)/8, $0x39791d639835339f
-DATA constants<>+23008(SB)/8, $0xb96b8a719f2b3183
-DATA constants<>+23016(SB)/8, $0xb97b8a719f2b3183
-DATA constants<>+23024(SB)/8, $0xb8f4e33e566305b2
-DATA constants<>+23032(SB)/8, $0xb904e33e566305b2
-DATA constants<>+23040(SB)/8, $0xb914e33e566305b2
-DATA constants<>+23048(SB)/8, $0xb924e33e566305b2
-DATA constants<>+23056(SB)/8, $0xb934e33e566305b2
-DATA constants<>+23064(SB)/8, $0xb944e33e566305b2
-DATA constants<>+23072(SB)/8, $0xb954e33e566305b2
-DATA constants<>+23080(SB)/8, $0x395639835339f49d
-DATA constants<>+23088(SB)/8, $0x396639835339f49d
-DATA constants<>+23096(SB)/8, $0x397639835339f49d
-DATA constants<>+23104(SB)/8, $0xb9738cf9598c16c7
-DATA constants<>+23112(SB)/8, $0xb95c67cacc60b638
-DATA constants<>+23120(SB)/8, $0xb96c67cacc60b638
-DATA constants<>+23128(SB)/8, $0x394cc1a99cfa4e42
-DATA constants<>+23136(SB)/8, $0x395cc1a99cfa4e42
-DATA constants<>+23144(SB)/8, $0x396cc1a99cfa4e42
-DATA constants<>+23152(SB)/8, $0xb949f2b3182d8def
-DATA constants<>+23160(SB)/8, $0xb959f2b3182d8def
-DATA constants<>+23168(SB)/8, $0x394835339f49c846
-DATA constants<>+23176(SB)/8, $0x395835339f49c846
-DATA constants<>+23184(SB)/8, $0x396835339f49c846
-DATA constants<>+23192(SB)/8, $0x397835339f49c846
-DATA constants<>+23200(SB)/8, $0xb96f2b3182d8dee8
-DATA constants<>+23208(SB)/8, $0xb97f2b3182d8dee8
-DATA constants<>+23216(SB)/8, $0x393a99cfa4e422fc
-DATA constants<>+23224(SB)/8, $0x394a99cfa4e422fc
-DATA constants<>+23232(SB)/8, $0x395a99cfa4e422fc
-DATA constants<>+23240(SB)/8, $0x396a99cfa4e422fc
-DATA constants<>+23248(SB)/8, $0xb95598c16c6f740f
-DATA constants<>+23256(SB)/8, $0xb96598c16c6f740f
-DATA constants<>+23264(SB)/8, $0xb97598c16c6f740f
-DATA constants<>+23272(SB)/8, $0x3974ce7d272117e3
-DATA constants<>+23280(SB)/8, $0xb9766305b1bdd03a
-DATA constants<>+23288(SB)/8, $0x397339f49c845f8c
-DATA constants<>+23296(SB)/8, $0xb9798c16c6f740e9
-DATA constants<>+23304(SB)/8, $0xb948c16c6f740e88
-DATA constants<>+23312(SB)/8, $0xb958c16c6f740e88
-DATA constants<>+23320(SB)/8, $0xb968c16c6f740e88
-DATA constants<>+23328(SB)/8, $0xb9282d8dee81d108
-DATA constants<>+23336(SB)/8, $0xb9382d8dee81d108
-DATA constants<>+23344(SB)/8, $0xb9482d8dee81d108
-DATA constants<>+23352(SB)/8, $0xb9582d8dee81d108
-DATA constants<>+23360(SB)/8, $0xb9682d8dee81d108
-DATA constants<>+23368(SB)/8, $0xb9782d8dee81d108
-DATA constants<>+23376(SB)/8, $0xb916c6f740e8840e
-DATA constants<>+23384(SB)/8, $0xb926c6f740e8840e
-DATA constants<>+23392(SB)/8, $0xb936c6f740e8840e
-DATA constants<>+23400(SB)/8, $0xb946c6f740e8840e
-DATA constants<>+23408(SB)/8, $0xb956c6f740e8840e
-DATA constants<>+23416(SB)/8, $0x395272117e2ef7e5
-DATA constants<>+23424(SB)/8, $0x396272117e2ef7e5
-DATA constants<>+23432(SB)/8, $0x397272117e2ef7e5
-DATA constants<>+23440(SB)/8, $0xb97b1bdd03a21037
-DATA constants<>+23448(SB)/8, $0xb958dee81d1081b6
-DATA constants<>+23456(SB)/8, $0xb968dee81d1081b6
-DATA constants<>+23464(SB)/8, $0xb978dee81d1081b6
-DATA constants<>+23472(SB)/8, $0xb93bdd03a21036be
-DATA constants<>+23480(SB)/8, $0xb94bdd03a21036be
-DATA constants<>+23488(SB)/8, $0xb95bdd03a21036be
-DATA constants<>+23496(SB)/8, $0xb96bdd03a21036be
-DATA constants<>+23504(SB)/8, $0xb97bdd03a21036be
-DATA constants<>+23512(SB)/8, $0x39608bf177bf2507
-DATA constants<>+23520(SB)/8, $0xb96ee81d1081b5f1
-DATA constants<>+23528(SB)/8, $0xb97ee81d1081b5f1
-DATA constants<>+23536(SB)/8, $0x39417e2ef7e4a0ec
-DATA constants<>+23544(SB)/8, $0x39517e2ef7e4a0ec
-DATA constants<>+23552(SB)/8, $0x39617e2ef7e4a0ec
-DATA constants<>+23560(SB)/8, $0x3937e2ef7e4a0ec8
-DATA constants<>+23568(SB)/8, $0x3947e2ef7e4a0ec8
-DATA constants<>+23576(SB)/8, $0x3957e2ef7e4a0ec8
-DATA constants<>+23584(SB)/8, $0x3967e2ef7e4a0ec8
-DATA constants<>+23592(SB)/8, $0x3977e2ef7e4a0ec8
-DATA constants<>+23600(SB)/8, $0xb9703a21036be270
-DATA constants<>+23608(SB)/8, $0xb91d1081b5f13802
-DATA constants<>+23616(SB)/8, $0xb92d1081b5f13802
-DATA constants<>+23624(SB)/8, $0xb93d1081b5f13802
-DATA constants<>+23632(SB)/8, $0xb94d1081b5f13802
-DATA constants<>+23640(SB)/8, $0x39277bf250763ff1
-DATA constants<>+23648(SB)/8, $0x39377bf250763ff1
-DATA constants<>+23656(SB)/8, $0x39477bf250763ff1
-DATA constants<>+23664(SB)/8, $0x39577bf250763ff1
-DATA constants<>+23672(SB)/8, $0x39677bf250763ff1
-DATA constants<>+23680(SB)/8, $0x39777bf250763ff1
-DATA constants<>+23688(SB)/8, $0xb971081b5f13801e
-DATA constants<>+23696(SB)/8, $0xb94081b5f13801da
-DATA constants<>+23704(SB)/8, $0xb95081b5f13801da
-DATA constants<>+23712(SB)/8, $0xb96081b5f13801da
-DATA constants<>+23720(SB)/8, $0xb97081b5f13801da
-DATA constants<>+23728(SB)/8, $0xb93036be27003b40
-DATA constants<>+23736(SB)/8, $0xb94036be27003b40
-DATA constants<>+23744(SB)/8, $0xb95036be27003b40
-DATA constants<>+23752(SB)/8, $0xb96036be27003b40
-DATA constants<>+23760(SB)/8, $0xb90b5f13801da001
-DATA constants<>+23768(SB)/8, $0xb91b5f13801da001
-DATA constants<>+23776(SB)/8, $0xb92b5f13801da001
-DATA constants<>+23784(SB)/8, $0xb93b5f13801da001
-DATA constants<>+23792(SB)/8, $0xb94b5f13801da001
-DATA constants<>+23800(SB)/8, $0xb95b5f13801da001
-DATA constants<>+23808(SB)/8, $0xb96b5f13801da001
-DATA constants<>+23816(SB)/8, $0xb97b5f13801da001
-DATA constants<>+23824(SB)/8, $0x396283b1ff897ffe
-DATA constants<>+23832(SB)/8, $0x397283b1ff897ffe
-DATA constants<>+23840(SB)/8, $0xb97af89c00ed0004
-DATA constants<>+23848(SB)/8, $0x39641d8ffc4bffef
-DATA constants<>+23856(SB)/8, $0xb967c4e007680022
-DATA constants<>+23864(SB)/8, $0xb977c4e007680022
-DATA constants<>+23872(SB)/8, $0x391d8ffc4bffef03
-DATA constants<>+23880(SB)/8, $0x392d8ffc4bffef03
-DATA constants<>+23888(SB)/8, $0x393d8ffc4bffef03
-DATA constants<>+23896(SB)/8, $0x394d8ffc4bffef03
-DATA constants<>+23904(SB)/8, $0x395d8ffc4bffef03
-DATA constants<>+23912(SB)/8, $0x396d8ffc4bffef03
-DATA constants<>+23920(SB)/8, $0x397d8ffc4bffef03
-DATA constants<>+23928(SB)/8, $0xb953801da00087ea
-DATA constants<>+23936(SB)/8, $0x3958ffc4bffef02d
-DATA constants<>+23944(SB)/8, $0x3968ffc4bffef02d
-DATA constants<>+23952(SB)/8, $0x3978ffc4bffef02d
-DATA constants<>+23960(SB)/8, $0x393ff897ffde0598
-DATA constants<>+23968(SB)/8, $0x394ff897ffde0598
-DATA constants<>+23976(SB)/8, $0x395ff897ffde0598
-DATA constants<>+23984(SB)/8, $0x396ff897ffde0598
-DATA constants<>+23992(SB)/8, $0x397ff897ffde0598
-DATA constants<>+24000(SB)/8, $0xb8eda00087e99fc0
-DATA constants<>+24008(SB)/8, $0xb8fda00087e99fc0
-DATA constants<>+24016(SB)/8, $0xb90da00087e99fc0
-DATA constants<>+24024(SB)/8, $0xb91da00087e99fc0
-DATA constants<>+24032(SB)/8, $0xb92da00087e99fc0
-DATA constants<>+24040(SB)/8, $0xb93da00087e99fc0
-DATA constants<>+24048(SB)/8, $0xb94da00087e99fc0
-DATA constants<>+24056(SB)/8, $0xb95da00087e99fc0
-DATA constants<>+24064(SB)/8, $0xb96da00087e99fc0
-DATA constants<>+24072(SB)/8, $0xb97da00087e99fc0
-DATA constants<>+24080(SB)/8, $0x3952fffbc0b301fe
-DATA constants<>+24088(SB)/8, $0x3937ffde05980fef
-DATA constants<>+24096(SB)/8, $0x3947ffde05980fef
-DATA constants<>+24104(SB)/8, $0x3957ffde05980fef
-DATA constants<>+24112(SB)/8, $0x3967ffde05980fef
-DATA constants<>+24120(SB)/8, $0xb9600043f4cfe022
-DATA constants<>+24128(SB)/8, $0xb9700043f4cfe022
-DATA constants<>+24136(SB)/8, $0x397fff7816603fbd
-DATA constants<>+24144(SB)/8, $0xb8b0fd33f8086877
-DATA constants<>+24152(SB)/8, $0xb8c0fd33f8086877
-DATA constants<>+24160(SB)/8, $0xb8d0fd33f8086877
-DATA constants<>+24168(SB)/8, $0xb8e0fd33f8086877
-DATA constants<>+24176(SB)/8, $0xb8f0fd33f8086877
-DATA constants<>+24184(SB)/8, $0xb900fd33f8086877
-DATA constants<>+24192(SB)/8, $0xb910fd33f8086877
-DATA constants<>+24200(SB)/8, $0xb920fd33f8086877
-DATA constants<>+24208(SB)/8, $0xb930fd33f8086877
-DATA constants<>+24216(SB)/8, $0xb940fd33f8086877
-DATA constants<>+24224(SB)/8, $0xb950fd33f8086877
-DATA constants<>+24232(SB)/8, $0xb960fd33f8086877
-DATA constants<>+24240(SB)/8, $0xb970fd33f8086877
-DATA constants<>+24248(SB)/8, $0xb93fa67f010d0ee7
-DATA constants<>+24256(SB)/8, $0xb94fa67f010d0ee7
-DATA constants<>+24264(SB)/8, $0xb95fa67f010d0ee7
-DATA constants<>+24272(SB)/8, $0x3906603fbcbc462d
-DATA constants<>+24280(SB)/8, $0x3916603fbcbc462d
-DATA constants<>+24288(SB)/8, $0x3926603fbcbc462d
-DATA constants<>+24296(SB)/8, $0x3936603fbcbc462d
-DATA constants<>+24304(SB)/8, $0x3946603fbcbc462d
-DATA constants<>+24312(SB)/8, $0xb919fc04343b9d29
-DATA constants<>+24320(SB)/8, $0xb929fc04343b9d29
-DATA constants<>+24328(SB)/8, $0xb939fc04343b9d29
-DATA constants<>+24336(SB)/8, $0xb949fc04343b9d29
-DATA constants<>+24344(SB)/8, $0xb959fc04343b9d29
-DATA constants<>+24352(SB)/8, $0xb969fc04343b9d29
-DATA constants<>+24360(SB)/8, $0xb979fc04343b9d29
-DATA constants<>+24368(SB)/8, $0x39680fef2f118b5a
-DATA constants<>+24376(SB)/8, $0xb95fc04343b9d298
-DATA constants<>+24384(SB)/8, $0xb96fc04343b9d298
-DATA constants<>+24392(SB)/8, $0xb97fc04343b9d298
-DATA constants<>+24400(SB)/8, $0x391fde5e2316b415
-DATA constants<>+24408(SB)/8, $0x392fde5e2316b415
-DATA constants<>+24416(SB)/8, $0x393fde5e2316b415
-DATA constants<>+24424(SB)/8, $0x394fde5e2316b415
-DATA constants<>+24432(SB)/8, $0x395fde5e2316b415
-DATA constants<>+24440(SB)/8, $0x396fde5e2316b415
-DATA constants<>+24448(SB)/8, $0x397fde5e2316b415
-DATA constants<>+24456(SB)/8, $0xb910d0ee74a5f593
-DATA constants<>+24464(SB)/8, $0xb920d0ee74a5f593
-DATA constants<>+24472(SB)/8, $0xb930d0ee74a5f593
-DATA constants<>+24480(SB)/8, $0xb940d0ee74a5f593
-DATA constants<>+24488(SB)/8, $0xb950d0ee74a5f593
-DATA constants<>+24496(SB)/8, $0xb960d0ee74a5f593
-DATA constants<>+24504(SB)/8, $0xb92a1dce94beb25c
-DATA constants<>+24512(SB)/8, $0xb93a1dce94beb25c
-DATA constants<>+24520(SB)/8, $0xb94a1dce94beb25c
-DATA constants<>+24528(SB)/8, $0xb95a1dce94beb25c
-DATA constants<>+24536(SB)/8, $0x394788c5ad053690
-DATA constants<>+24544(SB)/8, $0x395788c5ad053690
-DATA constants<>+24552(SB)/8, $0x396788c5ad053690
-DATA constants<>+24560(SB)/8, $0xb960ee74a5f592e1
-DATA constants<>+24568(SB)/8, $0xb970ee74a5f592e1
-DATA constants<>+24576(SB)/8, $0x397e2316b414da3f
-DATA constants<>+24584(SB)/8, $0xb94dce94beb25c12
-DATA constants<>+24592(SB)/8, $0xb95dce94beb25c12
-DATA constants<>+24600(SB)/8, $0xb96dce94beb25c12
-DATA constants<>+24608(SB)/8, $0xb97dce94beb25c12
-DATA constants<>+24616(SB)/8, $0x39518b5a0a6d1f6d
-DATA constants<>+24624(SB)/8, $0x39618b5a0a6d1f6d
-DATA constants<>+24632(SB)/8, $0x39718b5a0a6d1f6d
-DATA constants<>+24640(SB)/8, $0xb97ce94beb25c126
-DATA constants<>+24648(SB)/8, $0x3958b5a0a6d1f6d3
-DATA constants<>+24656(SB)/8, $0x3968b5a0a6d1f6d3
-DATA constants<>+24664(SB)/8, $0x3978b5a0a6d1f6d3
-DATA constants<>+24672(SB)/8, $0xb96d297d64b824b2
-DATA constants<>+24680(SB)/8, $0xb97d297d64b824b2
-DATA constants<>+24688(SB)/8, $0x3956b414da3eda6d
-DATA constants<>+24696(SB)/8, $0x3966b414da3eda6d
-DATA constants<>+24704(SB)/8, $0x3976b414da3eda6d
-DATA constants<>+24712(SB)/8, $0x391a0a6d1f6d367f
-DATA constants<>+24720(SB)/8, $0x392a0a6d1f6d367f
-DATA constants<>+24728(SB)/8, $0x393a0a6d1f6d367f
-DATA constants<>+24736(SB)/8, $0x394a0a6d1f6d367f
-DATA constants<>+24744(SB)/8, $0x395a0a6d1f6d367f
-DATA constants<>+24752(SB)/8, $0x396a0a6d1f6d367f
-DATA constants<>+24760(SB)/8, $0x397a0a6d1f6d367f
-DATA constants<>+24768(SB)/8, $0xb967d64b824b2605
-DATA constants<>+24776(SB)/8, $0xb977d64b824b2605
-DATA constants<>+24784(SB)/8, $0x39705368fb69b3f6
-DATA constants<>+24792(SB)/8, $0x3924da3eda6cfd9e
-DATA constants<>+24800(SB)/8, $0x3934da3eda6cfd9e
-DATA constants<>+24808(SB)/8, $0x3944da3eda6cfd9e
-DATA constants<>+24816(SB)/8, $0x3954da3eda6cfd9e
-DATA constants<>+24824(SB)/8, $0xb8f2e092c98130d8
-DATA constants<>+24832(SB)/8, $0xb902e092c98130d8
-DATA constants<>+24840(SB)/8, $0xb912e092c98130d8
-DATA constants<>+24848(SB)/8, $0xb922e092c98130d8
-DATA constants<>+24856(SB)/8, $0xb932e092c98130d8
-DATA constants<>+24864(SB)/8, $0xb942e092c98130d8
-DATA constants<>+24872(SB)/8, $0xb952e092c98130d8
-DATA constants<>+24880(SB)/8, $0xb962e092c98130d8
-DATA constants<>+24888(SB)/8, $0xb972e092c98130d8
-DATA constants<>+24896(SB)/8, $0x397a3eda6cfd9e50
-DATA constants<>+24904(SB)/8, $0xb96704964c0986c2
-DATA constants<>+24912(SB)/8, $0xb97704964c0986c2
-DATA constants<>+24920(SB)/8, $0x3971f6d367ecf27d
-DATA constants<>+24928(SB)/8, $0xb97c125930261b07
-DATA constants<>+24936(SB)/8, $0x395f6d367ecf27cb
-DATA constants<>+24944(SB)/8, $0x396f6d367ecf27cb
-DATA constants<>+24952(SB)/8, $0x397f6d367ecf27cb
-DATA constants<>+24960(SB)/8, $0xb9325930261b069f
-DATA constants<>+24968(SB)/8, $0xb9425930261b069f
-DATA constants<>+24976(SB)/8, $0xb9525930261b069f
-DATA constants<>+24984(SB)/8, $0xb9625930261b069f
-DATA constants<>+24992(SB)/8, $0xb9725930261b069f
-DATA constants<>+25000(SB)/8, $0xb952c98130d834f6
-DATA constants<>+25008(SB)/8, $0xb962c98130d834f6
-DATA constants<>+25016(SB)/8, $0xb972c98130d834f6
-DATA constants<>+25024(SB)/8, $0x397a6cfd9e4f9613
-DATA constants<>+25032(SB)/8, $0xb9664c0986c1a7b2
-DATA constants<>+25040(SB)/8, $0x393b3f6793e584dc
-DATA constants<>+25048(SB)/8, $0x394b3f6793e584dc
-DATA constants<>+25056(SB)/8, $0x395b3f6793e584dc
-DATA constants<>+25064(SB)/8, $0x396b3f6793e584dc
-DATA constants<>+25072(SB)/8, $0x3949fb3c9f2c26dd
-DATA constants<>+25080(SB)/8, $0x3959fb3c9f2c26dd
-DATA constants<>+25088(SB)/8, $0x3969fb3c9f2c26dd
-DATA constants<>+25096(SB)/8, $0x3979fb3c9f2c26dd
-DATA constants<>+25104(SB)/8, $0xb968130d834f648b
-DATA constants<>+25112(SB)/8, $0xb8f30d834f648b0c
-DATA constants<>+25120(SB)/8, $0xb9030d834f648b0c
-DATA constants<>+25128(SB)/8, $0xb9130d834f648b0c
-DATA constants<>+25136(SB)/8, $0xb9230d834f648b0c
-DATA constants<>+25144(SB)/8, $0xb9330d834f648b0c
-DATA constants<>+25152(SB)/8, $0xb9430d834f648b0c
-DATA constants<>+25160(SB)/8, $0xb9530d834f648b0c
-DATA constants<>+25168(SB)/8, $0xb9630d834f648b0c
-DATA constants<>+25176(SB)/8, $0xb9730d834f648b0c
-DATA constants<>+25184(SB)/8, $0xb9586c1a7b24585d
-DATA constants<>+25192(SB)/8, $0xb9686c1a7b24585d
-DATA constants<>+25200(SB)/8, $0xb9786c1a7b24585d
-DATA constants<>+25208(SB)/8, $0x396e4f96136e9e8c
-DATA constants<>+25216(SB)/8, $0x397e4f96136e9e8c
-DATA constants<>+25224(SB)/8, $0x3923e584dba7a320
-DATA constants<>+25232(SB)/8, $0x3933e584dba7a320
-DATA constants<>+25240(SB)/8, $0x3943e584dba7a320
-DATA constants<>+25248(SB)/8, $0x3953e584dba7a320
-DATA constants<>+25256(SB)/8, $0x3963e584dba7a320
-DATA constants<>+25264(SB)/8, $0x3973e584dba7a320
-DATA constants<>+25272(SB)/8, $0x395f2c26dd3d18fe
-DATA constants<>+25280(SB)/8, $0x396f2c26dd3d18fe
-DATA constants<>+25288(SB)/8, $0xb92a7b24585ce04d
-DATA constants<>+25296(SB)/8, $0xb93a7b24585ce04d
-DATA constants<>+25304(SB)/8, $0xb94a7b24585ce04d
-DATA constants<>+25312(SB)/8, $0xb95a7b24585ce04d
-DATA constants<>+25320(SB)/8, $0xb96a7b24585ce04d
-DATA constants<>+25328(SB)/8, $0xb97a7b24585ce04d
-DATA constants<>+25336(SB)/8, $0x3966136e9e8c7ecd
-DATA constants<>+25344(SB)/8, $0xb963d922c2e70266
-DATA constants<>+25352(SB)/8, $0xb973d922c2e70266
-DATA constants<>+25360(SB)/8, $0x39136e9e8c7ecd3d
-DATA constants<>+25368(SB)/8, $0x39236e9e8c7ecd3d
-DATA constants<>+25376(SB)/8, $0x39336e9e8c7ecd3d
-DATA constants<>+25384(SB)/8, $0x39436e9e8c7ecd3d
-DATA constants<>+25392(SB)/8, $0x39536e9e8c7ecd3d
-DATA constants<>+25400(SB)/8, $0x39636e9e8c7ecd3d
-DATA constants<>+25408(SB)/8, $0x39736e9e8c7ecd3d
-DATA constants<>+25416(SB)/8, $0xb97922c2e7026587
-DATA constants<>+25424(SB)/8, $0x396b74f463f669e6
-DATA constants<>+25432(SB)/8, $0x397b74f463f669e6
-DATA constants<>+25440(SB)/8, $0xb9622c2e70265868
-DATA constants<>+25448(SB)/8, $0x396ba7a31fb34f30
-DATA constants<>+25456(SB)/8, $0x397ba7a31fb34f30
-DATA constants<>+25464(SB)/8, $0xb96161738132c340
-DATA constants<>+25472(SB)/8, $0x396d3d18fd9a7980
-DATA constants<>+25480(SB)/8, $0x397d3d18fd9a7980
-DATA constants<>+25488(SB)/8, $0xb9561738132c3403
-DATA constants<>+25496(SB)/8, $0xb9661738132c3403
-DATA constants<>+25504(SB)/8, $0xb9761738132c3403
-DATA constants<>+25512(SB)/8, $0x3973d18fd9a797fb
-DATA constants<>+25520(SB)/8, $0x395e8c7ecd3cbfd4
-DATA constants<>+25528(SB)/8, $0x396e8c7ecd3cbfd4
-DATA constants<>+25536(SB)/8, $0x397e8c7ecd3cbfd4
-DATA constants<>+25544(SB)/8, $0xb94738132c3402ba
-DATA constants<>+25552(SB)/8, $0xb95738132c3402ba
-DATA constants<>+25560(SB)/8, $0xb96738132c3402ba
-DATA constants<>+25568(SB)/8, $0xb97738132c3402ba
-DATA constants<>+25576(SB)/8, $0x39718fd9a797fa8b
-DATA constants<>+25584(SB)/8, $0xb97ce04cb0d00ae9
-DATA constants<>+25592(SB)/8, $0x3958fd9a797fa8b6
-DATA constants<>+25600(SB)/8, $0x3968fd9a797fa8b6
-DATA constants<>+25608(SB)/8, $0xb95c09961a015d29
-DATA constants<>+25616(SB)/8, $0xb96c09961a015d29
-DATA constants<>+25624(SB)/8, $0xb97c09961a015d29
-DATA constants<>+25632(SB)/8, $0x395fb34f2ff516bb
-DATA constants<>+25640(SB)/8, $0x396fb34f2ff516bb
-DATA constants<>+25648(SB)/8, $0x397fb34f2ff516bb
-DATA constants<>+25656(SB)/8, $0xb9232c3402ba515b
-DATA constants<>+25664(SB)/8, $0xb9332c3402ba515b
-DATA constants<>+25672(SB)/8, $0xb9432c3402ba515b
-DATA constants<>+25680(SB)/8, $0xb9532c3402ba515b
-DATA constants<>+25688(SB)/8, $0xb9632c3402ba515b
-DATA constants<>+25696(SB)/8, $0xb9732c3402ba515b
-DATA constants<>+25704(SB)/8, $0xb95961a015d28ad8
-DATA constants<>+25712(SB)/8, $0xb96961a015d28ad8
-DATA constants<>+25720(SB)/8, $0xb97961a015d28ad8
-DATA constants<>+25728(SB)/8, $0x396a797fa8b5d49f
-DATA constants<>+25736(SB)/8, $0x397a797fa8b5d49f
-DATA constants<>+25744(SB)/8, $0xb9661a015d28ad84
-DATA constants<>+25752(SB)/8, $0xb9761a015d28ad84
-DATA constants<>+25760(SB)/8, $0x394e5fea2d7527bb
-DATA constants<>+25768(SB)/8, $0x395e5fea2d7527bb
-DATA constants<>+25776(SB)/8, $0x396e5fea2d7527bb
-DATA constants<>+25784(SB)/8, $0xb93a015d28ad8454
-DATA constants<>+25792(SB)/8, $0xb94a015d28ad8454
-DATA constants<>+25800(SB)/8, $0xb95a015d28ad8454
-DATA constants<>+25808(SB)/8, $0xb9300ae9456c229c
-DATA constants<>+25816(SB)/8, $0xb9400ae9456c229c
-DATA constants<>+25824(SB)/8, $0xb9500ae9456c229c
-DATA constants<>+25832(SB)/8, $0xb9600ae9456c229c
-DATA constants<>+25840(SB)/8, $0xb9700ae9456c229c
-DATA constants<>+25848(SB)/8, $0xb8f5d28ad8453814
-DATA constants<>+25856(SB)/8, $0xb905d28ad8453814
-DATA constants<>+25864(SB)/8, $0xb915d28ad8453814
-DATA constants<>+25872(SB)/8, $0xb925d28ad8453814
-DATA constants<>+25880(SB)/8, $0xb935d28ad8453814
-DATA constants<>+25888(SB)/8, $0xb945d28ad8453814
-DATA constants<>+25896(SB)/8, $0xb955d28ad8453814
-DATA constants<>+25904(SB)/8, $0xb965d28ad8453814
-DATA constants<>+25912(SB)/8, $0xb975d28ad8453814
-DATA constants<>+25920(SB)/8, $0x39745aea4f758fd8
-DATA constants<>+25928(SB)/8, $0xb9774a2b6114e050
-DATA constants<>+25936(SB)/8, $0xb96d28ad84538142
-DATA constants<>+25944(SB)/8, $0xb97d28ad84538142
-DATA constants<>+25952(SB)/8, $0x3956ba93dd63f5f3
-DATA constants<>+25960(SB)/8, $0x3966ba93dd63f5f3
-DATA constants<>+25968(SB)/8, $0x3976ba93dd63f5f3
-DATA constants<>+25976(SB)/8, $0xb9728ad84538141a
-DATA constants<>+25984(SB)/8, $0x397aea4f758fd7cc
-DATA constants<>+25992(SB)/8, $0xb96456c229c0a0d0
-DATA constants<>+26000(SB)/8, $0x3967527bac7ebe5f
-DATA constants<>+26008(SB)/8, $0x3977527bac7ebe5f
-DATA constants<>+26016(SB)/8, $0xb935b08a7028341d
-DATA constants<>+26024(SB)/8, $0xb945b08a7028341d
-DATA constants<>+26032(SB)/8, $0xb955b08a7028341d
-DATA constants<>+26040(SB)/8, $0xb965b08a7028341d
-DATA constants<>+26048(SB)/8, $0xb975b08a7028341d
-DATA constants<>+26056(SB)/8, $0xb94b08a7028341d1
-DATA constants<>+26064(SB)/8, $0xb95b08a7028341d1
-DATA constants<>+26072(SB)/8, $0xb96b08a7028341d1
-DATA constants<>+26080(SB)/8, $0xb97b08a7028341d1
-DATA constants<>+26088(SB)/8, $0x3963dd63f5f2f8be
-DATA constants<>+26096(SB)/8, $0x3973dd63f5f2f8be
-DATA constants<>+26104(SB)/8, $0xb9784538141a0e85
-DATA constants<>+26112(SB)/8, $0x396eeb1faf97c5ed
-DATA constants<>+26120(SB)/8, $0x397eeb1faf97c5ed
-DATA constants<>+26128(SB)/8, $0xb9414e050683a131
-DATA constants<>+26136(SB)/8, $0xb9514e050683a131
-DATA constants<>+26144(SB)/8, $0xb9614e050683a131
-DATA constants<>+26152(SB)/8, $0xb934e050683a130c
-DATA constants<>+26160(SB)/8, $0xb944e050683a130c
-DATA constants<>+26168(SB)/8, $0xb954e050683a130c
-DATA constants<>+26176(SB)/8, $0xb964e050683a130c
-DATA constants<>+26184(SB)/8, $0x39663f5f2f8bd9e8
-DATA constants<>+26192(SB)/8, $0x39763f5f2f8bd9e8
-DATA constants<>+26200(SB)/8, $0xb94c0a0d0742617c
-DATA constants<>+26208(SB)/8, $0xb95c0a0d0742617c
-DATA constants<>+26216(SB)/8, $0xb96c0a0d0742617c
-DATA constants<>+26224(SB)/8, $0xb97c0a0d0742617c
-DATA constants<>+26232(SB)/8, $0x395faf97c5ecf41d
-DATA constants<>+26240(SB)/8, $0x396faf97c5ecf41d
-DATA constants<>+26248(SB)/8, $0xb9141a0e84c2f8c6
-DATA constants<>+26256(SB)/8, $0xb9241a0e84c2f8c6
-DATA constants<>+26264(SB)/8, $0xb9341a0e84c2f8c6
-DATA constants<>+26272(SB)/8, $0xb9441a0e84c2f8c6
-DATA constants<>+26280(SB)/8, $0xb9541a0e84c2f8c6
-DATA constants<>+26288(SB)/8, $0xb9641a0e84c2f8c6
-DATA constants<>+26296(SB)/8, $0xb9741a0e84c2f8c6
-DATA constants<>+26304(SB)/8, $0x3977cbe2f67a0e74
-DATA constants<>+26312(SB)/8, $0xb970683a130be318
-DATA constants<>+26320(SB)/8, $0x397f2f8bd9e839d0
-DATA constants<>+26328(SB)/8, $0xb93a0e84c2f8c608
-DATA constants<>+26336(SB)/8, $0xb94a0e84c2f8c608
-DATA constants<>+26344(SB)/8, $0xb95a0e84c2f8c608
-DATA constants<>+26352(SB)/8, $0xb96a0e84c2f8c608
-DATA constants<>+26360(SB)/8, $0x3957c5ecf41ce7de
-DATA constants<>+26368(SB)/8, $0x3967c5ecf41ce7de
-DATA constants<>+26376(SB)/8, $0xb90d0985f18c10eb
-DATA constants<>+26384(SB)/8, $0xb91d0985f18c10eb
-DATA constants<>+26392(SB)/8, $0xb92d0985f18c10eb
-DATA constants<>+26400(SB)/8, $0xb93d0985f18c10eb
-DATA constants<>+26408(SB)/8, $0xb94d0985f18c10eb
-DATA constants<>+26416(SB)/8, $0xb95d0985f18c10eb
-DATA constants<>+26424(SB)/8, $0xb96d0985f18c10eb
-DATA constants<>+26432(SB)/8, $0x3947b3d0739f78a5
-DATA constants<>+26440(SB)/8, $0x3957b3d0739f78a5
-DATA constants<>+26448(SB)/8, $0x3967b3d0739f78a5
-DATA constants<>+26456(SB)/8, $0x3977b3d0739f78a5
-DATA constants<>+26464(SB)/8, $0xb970985f18c10eb6
-DATA constants<>+26472(SB)/8, $0x397ecf41ce7de295
-DATA constants<>+26480(SB)/8, $0xb9430be31821d6b6
-DATA constants<>+26488(SB)/8, $0xb9530be31821d6b6
-DATA constants<>+26496(SB)/8, $0xb9630be31821d6b6
-DATA constants<>+26504(SB)/8, $0xb9730be31821d6b6
-DATA constants<>+26512(SB)/8, $0xb9585f18c10eb5ae
-DATA constants<>+26520(SB)/8, $0xb9685f18c10eb5ae
-DATA constants<>+26528(SB)/8, $0xb9785f18c10eb5ae
-DATA constants<>+26536(SB)/8, $0xb927c63043ad6b69
-DATA constants<>+26544(SB)/8, $0xb937c63043ad6b69
-DATA constants<>+26552(SB)/8, $0xb947c63043ad6b69
-DATA constants<>+26560(SB)/8, $0xb957c63043ad6b69
-DATA constants<>+26568(SB)/8, $0xb967c63043ad6b69
-DATA constants<>+26576(SB)/8, $0xb977c63043ad6b69
-DATA constants<>+26584(SB)/8, $0xb96f18c10eb5ada3
-DATA constants<>+26592(SB)/8, $0xb97f18c10eb5ada3
-DATA constants<>+26600(SB)/8, $0x393ce7de294a4baa
-DATA constants<>+26608(SB)/8, $0x394ce7de294a4baa
-DATA constants<>+26616(SB)/8, $0x395ce7de294a4baa
-DATA constants<>+26624(SB)/8, $0x396ce7de294a4baa
-DATA constants<>+26632(SB)/8, $0xb948c10eb5ada2b3
-DATA constants<>+26640(SB)/8, $0xb958c10eb5ada2b3
-DATA constants<>+26648(SB)/8, $0xb968c10eb5ada2b3
-DATA constants<>+26656(SB)/8, $0xb92821d6b5b45650
-DATA constants<>+26664(SB)/8, $0xb93821d6b5b45650
-DATA constants<>+26672(SB)/8, $0xb94821d6b5b45650
-DATA constants<>+26680(SB)/8, $0xb95821d6b5b45650
-DATA constants<>+26688(SB)/8, $0xb96821d6b5b45650
-DATA constants<>+26696(SB)/8, $0xb97821d6b5b45650
-DATA constants<>+26704(SB)/8, $0x396f78a5292ea6c0
-DATA constants<>+26712(SB)/8, $0x397f78a5292ea6c0
-DATA constants<>+26720(SB)/8, $0xb930eb5ada2b2809
-DATA constants<>+26728(SB)/8, $0xb940eb5ada2b2809
-DATA constants<>+26736(SB)/8, $0xb950eb5ada2b2809
-DATA constants<>+26744(SB)/8, $0xb960eb5ada2b2809
-DATA constants<>+26752(SB)/8, $0xb970eb5ada2b2809
-DATA constants<>+26760(SB)/8, $0x397e294a4ba9afed
-DATA constants<>+26768(SB)/8, $0xb94d6b5b45650128
-DATA constants<>+26776(SB)/8, $0xb95d6b5b45650128
-DATA constants<>+26784(SB)/8, $0xb96d6b5b45650128
-DATA constants<>+26792(SB)/8, $0x3944a525d4d7f6bf
-DATA constants<>+26800(SB)/8, $0x3954a525d4d7f6bf
-DATA constants<>+26808(SB)/8, $0x3964a525d4d7f6bf
-DATA constants<>+26816(SB)/8, $0xb966b5b456501281
-DATA constants<>+26824(SB)/8, $0xb976b5b456501281
-DATA constants<>+26832(SB)/8, $0x39729497535fdafe
-DATA constants<>+26840(SB)/8, $0xb97ad6d159404a05
-DATA constants<>+26848(SB)/8, $0x3964a4ba9afed7ec
-DATA constants<>+26856(SB)/8, $0x3974a4ba9afed7ec
-DATA constants<>+26864(SB)/8, $0x393497535fdafd89
-DATA constants<>+26872(SB)/8, $0x394497535fdafd89
-DATA constants<>+26880(SB)/8, $0x395497535fdafd89
-DATA constants<>+26888(SB)/8, $0x396497535fdafd89
-DATA constants<>+26896(SB)/8, $0xb966d159404a04ee
-DATA constants<>+26904(SB)/8, $0xb976d159404a04ee
-DATA constants<>+26912(SB)/8, $0x39725d4d7f6bf624
-DATA constants<>+26920(SB)/8, $0xb97b4565012813b8
-DATA constants<>+26928(SB)/8, $0x3962ea6bfb5fb120
-DATA constants<>+26944(SB)/8, $0x4034000000000000
-DATA constants<>+26952(SB)/8, $0x4034000000000000
-DATA constants<>+26960(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+26968(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+26976(SB)/8, $0x43380000000007fe
-DATA constants<>+26984(SB)/8, $0x43380000000007fe
-DATA constants<>+26992(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+27000(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+27008(SB)/8, $0x3fe6300000000000
-DATA constants<>+27016(SB)/8, $0x3fe6300000000000
-DATA constants<>+27024(SB)/8, $0xfffffffffffff802
-DATA constants<>+27032(SB)/8, $0xfffffffffffff802
-DATA constants<>+27040(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+27048(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+27056(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+27064(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+27072(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+27080(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+27088(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+27096(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+27104(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+27112(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+27120(SB)/8, $0x3f56c16c18426540
-DATA constants<>+27128(SB)/8, $0x3f56c16c18426540
-DATA constants<>+27136(SB)/8, $0x3f81111111127b90
-DATA constants<>+27144(SB)/8, $0x3f81111111127b90
-DATA constants<>+27152(SB)/8, $0x3fa555555555088d
-DATA constants<>+27160(SB)/8, $0x3fa555555555088d
-DATA constants<>+27168(SB)/8, $0x3fc55555555554fa
-DATA constants<>+27176(SB)/8, $0x3fc55555555554fa
-DATA constants<>+27184(SB)/8, $0x3fe000000000000a
-DATA constants<>+27192(SB)/8, $0x3fe000000000000a
-DATA constants<>+27200(SB)/8, $0x4000000000000000
-DATA constants<>+27208(SB)/8, $0x4000000000000000
-DATA constants<>+27216(SB)/8, $0x00095f619980c433
-DATA constants<>+27224(SB)/8, $0x00095f619980c433
-DATA constants<>+27232(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+27240(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+27248(SB)/8, $0x43380000000003ff
-DATA constants<>+27256(SB)/8, $0x43380000000003ff
-DATA constants<>+27264(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+27272(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+27280(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+27288(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+27296(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+27304(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+27312(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+27320(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+27328(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+27336(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+27344(SB)/8, $0x3fd999999997fee6
-DATA constants<>+27352(SB)/8, $0x3fd999999997fee6
-DATA constants<>+27360(SB)/8, $0x3fe5555555555592
-DATA constants<>+27368(SB)/8, $0x3fe5555555555592
-DATA constants<>+27376(SB)/8, $0x0010000000000000
-DATA constants<>+27384(SB)/8, $0x0010000000000000
-DATA constants<>+27392(SB)/8, $0x404a000000000000
-DATA constants<>+27400(SB)/8, $0x404a000000000000
-DATA constants<>+27408(SB)/8, $0x7ff0000000000000
-DATA constants<>+27416(SB)/8, $0x7ff0000000000000
-DATA constants<>+27424(SB)/8, $0xfff0000000000000
-DATA constants<>+27432(SB)/8, $0xfff0000000000000
-DATA constants<>+27440(SB)/8, $0x3f83997da98abba2
-DATA constants<>+27448(SB)/8, $0x3f83997da98abba2
-DATA constants<>+27456(SB)/8, $0x3faca144036caaa0
-DATA constants<>+27464(SB)/8, $0x3faca144036caaa0
-DATA constants<>+27472(SB)/8, $0x3fcec06da92d09b1
-DATA constants<>+27480(SB)/8, $0x3fcec06da92d09b1
-DATA constants<>+27488(SB)/8, $0x3fe62e0dcd007558
-DATA constants<>+27496(SB)/8, $0x3fe62e0dcd007558
-DATA constants<>+27504(SB)/8, $0x3feffffe7384231d
-DATA constants<>+27512(SB)/8, $0x3feffffe7384231d
-DATA constants<>+27520(SB)/8, $0xc04e000000000000
-DATA constants<>+27528(SB)/8, $0xc04e000000000000
-DATA constants<>+27536(SB)/8, $0x3fac3f75f1e7875f
-DATA constants<>+27544(SB)/8, $0x3fac3f75f1e7875f
-DATA constants<>+27552(SB)/8, $0x3fcf0de19be2ef88
-DATA constants<>+27560(SB)/8, $0x3fcf0de19be2ef88
-DATA constants<>+27568(SB)/8, $0x3fe62f31a9dcd0c4
-DATA constants<>+27576(SB)/8, $0x3fe62f31a9dcd0c4
-DATA constants<>+27584(SB)/8, $0x3fefff6928b8775a
-DATA constants<>+27592(SB)/8, $0x3fefff6928b8775a
-DATA constants<>+27600(SB)/8, $0x40875427f6acad6f
-DATA constants<>+27608(SB)/8, $0x40875427f6acad6f
-DATA constants<>+27616(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+27624(SB)/8, $0xc0875427f6acad6f
-GLOBL constants<>(SB), RODATA|NOPTR, $27648
+DATA constants<>+208(SB)/8, $0x41a0000041a00000
+DATA constants<>+216(SB)/8, $0x41a0000041a00000
+DATA constants<>+224(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+232(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+240(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+248(SB)/8, $0x4b4000fe4b4000fe
+DATA constants<>+256(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+264(SB)/8, $0xb95e8083b95e8083
+DATA constants<>+272(SB)/8, $0x3f3180003f318000
+DATA constants<>+280(SB)/8, $0x3f3180003f318000
+DATA constants<>+288(SB)/8, $0xffffff02ffffff02
+DATA constants<>+296(SB)/8, $0xffffff02ffffff02
+DATA constants<>+304(SB)/8, $0x3ab512243ab51224
+DATA constants<>+312(SB)/8, $0x3ab512243ab51224
+DATA constants<>+320(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+328(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+336(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+344(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+352(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+360(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+368(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+376(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+384(SB)/8, $0x4000000040000000
+DATA constants<>+392(SB)/8, $0x4000000040000000
+DATA constants<>+400(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+408(SB)/8, $0x004afb0d004afb0d
+DATA constants<>+416(SB)/8, $0x007fffff007fffff
+DATA constants<>+424(SB)/8, $0x007fffff007fffff
+DATA constants<>+432(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+440(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+448(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+456(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+464(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+472(SB)/8, $0x3e98f0703e98f070
+DATA constants<>+480(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+488(SB)/8, $0x3eccaf683eccaf68
+DATA constants<>+496(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+504(SB)/8, $0x3f2aaabd3f2aaabd
+DATA constants<>+512(SB)/8, $0x0080000000800000
+DATA constants<>+520(SB)/8, $0x0080000000800000
+DATA constants<>+528(SB)/8, $0x4b0000004b000000
+DATA constants<>+536(SB)/8, $0x4b0000004b000000
+DATA constants<>+544(SB)/8, $0x41b8000041b80000
+DATA constants<>+552(SB)/8, $0x41b8000041b80000
+DATA constants<>+560(SB)/8, $0x7f8000007f800000
+DATA constants<>+568(SB)/8, $0x7f8000007f800000
+DATA constants<>+576(SB)/8, $0xff800000ff800000
+DATA constants<>+584(SB)/8, $0xff800000ff800000
+DATA constants<>+592(SB)/8, $0x3c1ccbed3c1ccbed
+DATA constants<>+600(SB)/8, $0x3c1ccbed3c1ccbed
+DATA constants<>+608(SB)/8, $0x3d650a203d650a20
+DATA constants<>+616(SB)/8, $0x3d650a203d650a20
+DATA constants<>+624(SB)/8, $0x3e76036d3e76036d
+DATA constants<>+632(SB)/8, $0x3e76036d3e76036d
+DATA constants<>+640(SB)/8, $0x3f31706e3f31706e
+DATA constants<>+648(SB)/8, $0x3f31706e3f31706e
+DATA constants<>+656(SB)/8, $0x3f7ffff43f7ffff4
+DATA constants<>+664(SB)/8, $0x3f7ffff43f7ffff4
+DATA constants<>+672(SB)/8, $0xc2700000c2700000
+DATA constants<>+680(SB)/8, $0xc2700000c2700000
+DATA constants<>+688(SB)/8, $0x3d61fbb03d61fbb0
+DATA constants<>+696(SB)/8, $0x3d61fbb03d61fbb0
+DATA constants<>+704(SB)/8, $0x3e786f0d3e786f0d
+DATA constants<>+712(SB)/8, $0x3e786f0d3e786f0d
+DATA constants<>+720(SB)/8, $0x3f31798d3f31798d
+DATA constants<>+728(SB)/8, $0x3f31798d3f31798d
+DATA constants<>+736(SB)/8, $0x3f7ffb493f7ffb49
+DATA constants<>+744(SB)/8, $0x3f7ffb493f7ffb49
+DATA constants<>+752(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+760(SB)/8, $0x42d2b77c42d2b77c
+DATA constants<>+768(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+776(SB)/8, $0xc2d2b77cc2d2b77c
+DATA constants<>+784(SB)/8, $0x4010000000000000
+DATA constants<>+792(SB)/8, $0x4010000000000000
+DATA constants<>+800(SB)/8, $0x4338000000000000
+DATA constants<>+808(SB)/8, $0x4338000000000000
+DATA constants<>+816(SB)/8, $0x3fd0000000000000
+DATA constants<>+824(SB)/8, $0x3fd0000000000000
+DATA constants<>+832(SB)/8, $0x401921fb54442d18
+DATA constants<>+840(SB)/8, $0x401921fb54442d18
+DATA constants<>+848(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+856(SB)/8, $0x3de5d8fd260f5d2a
+DATA constants<>+864(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+872(SB)/8, $0xbe5ae5e5a93bc341
+DATA constants<>+880(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+888(SB)/8, $0x3ec71de3567d5adf
+DATA constants<>+896(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+904(SB)/8, $0xbf2a01a019bfdf0e
+DATA constants<>+912(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+920(SB)/8, $0x3f8111111110f7d0
+DATA constants<>+928(SB)/8, $0xbfc5555555555548
+DATA constants<>+936(SB)/8, $0xbfc5555555555548
+DATA constants<>+944(SB)/8, $0x3ff0000000000000
+DATA constants<>+952(SB)/8, $0x3ff0000000000000
+DATA constants<>+960(SB)/8, $0xbda8f75440682175
+DATA constants<>+968(SB)/8, $0xbda8f75440682175
+DATA constants<>+976(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+984(SB)/8, $0x3e21ee96cc6b5404
+DATA constants<>+992(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1000(SB)/8, $0xbe927e4f72b73bdb
+DATA constants<>+1008(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1016(SB)/8, $0x3efa01a019b2d85a
+DATA constants<>+1024(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1032(SB)/8, $0xbf56c16c16c13ba6
+DATA constants<>+1040(SB)/8, $0x3fa5555555555539
+DATA constants<>+1048(SB)/8, $0x3fa5555555555539
+DATA constants<>+1056(SB)/8, $0xbfe0000000000000
+DATA constants<>+1064(SB)/8, $0xbfe0000000000000
+DATA constants<>+1072(SB)/8, $0x8000000000000000
+DATA constants<>+1080(SB)/8, $0x8000000000000000
+DATA constants<>+1088(SB)/8, $0x4034000000000000
+DATA constants<>+1096(SB)/8, $0x4034000000000000
+DATA constants<>+1104(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1112(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1120(SB)/8, $0x43380000000007fe
+DATA constants<>+1128(SB)/8, $0x43380000000007fe
+DATA constants<>+1136(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1144(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+1152(SB)/8, $0x3fe6300000000000
+DATA constants<>+1160(SB)/8, $0x3fe6300000000000
+DATA constants<>+1168(SB)/8, $0xfffffffffffff802
+DATA constants<>+1176(SB)/8, $0xfffffffffffff802
+DATA constants<>+1184(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+1192(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+1200(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+1208(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+1216(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+1224(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+1232(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+1240(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+1248(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+1256(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+1264(SB)/8, $0x3f56c16c18426540
+DATA constants<>+1272(SB)/8, $0x3f56c16c18426540
+DATA constants<>+1280(SB)/8, $0x3f81111111127b90
+DATA constants<>+1288(SB)/8, $0x3f81111111127b90
+DATA constants<>+1296(SB)/8, $0x3fa555555555088d
+DATA constants<>+1304(SB)/8, $0x3fa555555555088d
+DATA constants<>+1312(SB)/8, $0x3fc55555555554fa
+DATA constants<>+1320(SB)/8, $0x3fc55555555554fa
+DATA constants<>+1328(SB)/8, $0x3fe000000000000a
+DATA constants<>+1336(SB)/8, $0x3fe000000000000a
+DATA constants<>+1344(SB)/8, $0x4000000000000000
+DATA constants<>+1352(SB)/8, $0x4000000000000000
+DATA constants<>+1360(SB)/8, $0x00095f619980c433
+DATA constants<>+1368(SB)/8, $0x00095f619980c433
+DATA constants<>+1376(SB)/8, $0x000fffffffffffff
+DATA constants<>+1384(SB)/8, $0x000fffffffffffff
+DATA constants<>+1392(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1400(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+1408(SB)/8, $0x43380000000003ff
+DATA constants<>+1416(SB)/8, $0x43380000000003ff
+DATA constants<>+1424(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1432(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+1440(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1448(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+1456(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1464(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+1472(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1480(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+1488(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1496(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+1504(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1512(SB)/8, $0x3fd999999997fee6
+DATA constants<>+1520(SB)/8, $0x3fe5555555555592
+DATA constants<>+1528(SB)/8, $0x3fe5555555555592
+DATA constants<>+1536(SB)/8, $0x0010000000000000
+DATA constants<>+1544(SB)/8, $0x0010000000000000
+DATA constants<>+1552(SB)/8, $0x4330000000000000
+DATA constants<>+1560(SB)/8, $0x4330000000000000
+DATA constants<>+1568(SB)/8, $0x404a000000000000
+DATA constants<>+1576(SB)/8, $0x404a000000000000
+DATA constants<>+1584(SB)/8, $0x7ff0000000000000
+DATA constants<>+1592(SB)/8, $0x7ff0000000000000
+DATA constants<>+1600(SB)/8, $0xfff0000000000000
+DATA constants<>+1608(SB)/8, $0xfff0000000000000
+DATA constants<>+1616(SB)/8, $0x3f83997da98abba2
+DATA constants<>+1624(SB)/8, $0x3f83997da98abba2
+DATA constants<>+1632(SB)/8, $0x3faca144036caaa0
+DATA constants<>+1640(SB)/8, $0x3faca144036caaa0
+DATA constants<>+1648(SB)/8, $0x3fcec06da92d09b1
+DATA constants<>+1656(SB)/8, $0x3fcec06da92d09b1
+DATA constants<>+1664(SB)/8, $0x3fe62e0dcd007558
+DATA constants<>+1672(SB)/8, $0x3fe62e0dcd007558
+DATA constants<>+1680(SB)/8, $0x3feffffe7384231d
+DATA constants<>+1688(SB)/8, $0x3feffffe7384231d
+DATA constants<>+1696(SB)/8, $0xc04e000000000000
+DATA constants<>+1704(SB)/8, $0xc04e000000000000
+DATA constants<>+1712(SB)/8, $0x3fac3f75f1e7875f
+DATA constants<>+1720(SB)/8, $0x3fac3f75f1e7875f
+DATA constants<>+1728(SB)/8, $0x3fcf0de19be2ef88
+DATA constants<>+1736(SB)/8, $0x3fcf0de19be2ef88
+DATA constants<>+1744(SB)/8, $0x3fe62f31a9dcd0c4
+DATA constants<>+1752(SB)/8, $0x3fe62f31a9dcd0c4
+DATA constants<>+1760(SB)/8, $0x3fefff6928b8775a
+DATA constants<>+1768(SB)/8, $0x3fefff6928b8775a
+DATA constants<>+1776(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1784(SB)/8, $0x40875427f6acad6f
+DATA constants<>+1792(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+1800(SB)/8, $0xc0875427f6acad6f
+GLOBL constants<>(SB), RODATA|NOPTR, $1856

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"math"
+
+	"github.com/throughput/throughput/asm/simd"
+	"github.com/throughput/throughput/asm/vmath"
+)
+
+// Softmax and layer normalisation are three passes over a few rows that stay in the L1 cache. Within a pass the rows
+// are independent, so the processor overlaps the latency of their sums. The middle pass prefetches the next rows.
+
+var expRows = simd.Kernel{
+	Name: "ExpRows",
+	Doc: "sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its\n" +
+		"row. No x is above its shift. A result near or below the least normal number is 0.",
+	Types: simd.Floats,
+	Body: func(b *simd.Builder) {
+		b.AllowSpills()
+		dst, x, perRow := b.Slice("dst"), b.Slice("x"), b.Slice("perRow")
+		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
+		least := math.Ceil(float64(2-b.T.Bias()) * math.Ln2)
+		b.Repeat(perRow.Len(), func() {
+			shift, sum := perRow.Broadcast(), b.Zero().Copy()
+			r.sweepGroups(chains(b), []simd.Ptr{dst, x}, func(group []simd.Cursor) {
+				ys := make([]simd.Vec, len(group))
+				for i, at := range group {
+					r.prefetch(at, x, ahead)
+					ys[i] = at.Load(x).Sub(shift)
+				}
+				b.Together(len(group), func(i int) {
+					// Masked entries are common, and x86 is very slow to underflow.
+					y := exp(b, b.Const(least).Max(ys[i]))
+					ys[i] = r.within(group[i], ys[i].Less(b.Const(least)).Select(b.Zero(), y), b.Zero())
+				})
+				for i, at := range group {
+					at.Store(dst, ys[i])
+				}
+				sum.Set(sum.Add(simd.Fold(ys, simd.Vec.Add)))
+			})
+			perRow.StoreFirst(sum.Reduce(simd.Vec.Add))
+			perRow.Advance(1)
+		})
+	},
+}
+
+// exp is for arguments whose results are normal numbers, and for NaNs. Without tables, the cheaper form scales by
+// adding to the bits, which a NaN's payload could turn into a number.
+func exp(b *simd.Builder, x simd.Vec) simd.Vec {
+	y := vmath.FastExpNormal(b, x)
+	if b.Target.HasTables() {
+		return y
+	}
+	return x.Equal(x).Select(y, x)
+}
+
+var scaleRows = simd.Kernel{
+	Name:  "ScaleRows",
+	Doc:   "multiplies each row of x by the inverse of its divisor.",
+	Types: simd.Floats,
+	Body: func(b *simd.Builder) {
+		x, divisors := b.Slice("x"), b.Slice("divisors")
+		r := newRowLoop(b, b.Int("cols"))
+		b.Repeat(divisors.Len(), func() {
+			factor := b.Const(1).Div(divisors.Broadcast())
+			r.sweep([]simd.Ptr{x}, func(at simd.Cursor) { at.Store(x, at.Load(x).Mul(factor)) })
+			divisors.Advance(1)
+		})
+	},
+}
+
+var deviations = simd.Kernel{
+	Name:  "Deviations",
+	Doc:   "sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre.",
+	Types: simd.Floats,
+	Body: func(b *simd.Builder) {
+		sums, squares, x, centres := b.Slice("sums"), b.Slice("squares"), b.Slice("x"), b.Slice("centres")
+		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
+		b.Repeat(centres.Len(), func() {
+			zero := func() simd.Vec { return b.Zero().Copy() }
+			centre, sum, square := centres.Broadcast(), vectors(unroll, zero), vectors(unroll, zero)
+			r.sweep([]simd.Ptr{x}, func(at simd.Cursor) {
+				r.prefetch(at, x, ahead)
+				d := r.within(at, at.Load(x).Sub(centre), b.Zero())
+				sum[at.Slot].Set(sum[at.Slot].Add(d))
+				square[at.Slot].AddProduct(d, d)
+			})
+			sums.StoreFirst(total(sum))
+			squares.StoreFirst(total(square))
+			for _, p := range []simd.Ptr{sums, squares, centres} {
+				p.Advance(1)
+			}
+		})
+	},
+}
+
+var normalize = simd.Kernel{
+	Name:  "Normalize",
+	Doc:   "sets each row of dst to ((x - centre)·scale + shift)·gain + bias. Rows are as long as gain.",
+	Types: simd.Floats,
+	Body: func(b *simd.Builder) {
+		dst, x, gain, bias := b.Slice("dst"), b.Slice("x"), b.Slice("gain"), b.Slice("bias")
+		centres, scales, shifts := b.Slice("centres"), b.Slice("scales"), b.Slice("shifts")
+		r := newRowLoop(b, gain.Len())
+		b.Repeat(centres.Len(), func() {
+			centre, scale, shift := centres.Broadcast(), scales.Broadcast(), shifts.Broadcast()
+			gain, bias := gain.Copy(), bias.Copy()
+			r.sweep([]simd.Ptr{dst, x, gain, bias}, func(at simd.Cursor) {
+				at.Store(dst, at.Load(x).Sub(centre).MulAdd(scale, shift).MulAdd(at.Load(gain), at.Load(bias)))
+			})
+			for _, p := range []simd.Ptr{centres, scales, shifts} {
+				p.Advance(1)
+			}
+		})
+	},
+}

@@ -1,0 +1,52 @@
+package vec_test
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/throughput/throughput/vec"
+)
+
+func ExampleMap() {
+	x := []float32{0, 1, 1e9}
+	err := vec.Map(x, x, vec.Sin)
+	fmt.Printf("%.4f %v\n", x, err)
+	// Output: [0.0000 0.8415 0.5458] <nil>
+}
+
+// A shorter y repeats, so this adds a bias to each of two rows.
+func ExampleZip() {
+	x := []float32{1, 2, 3, 4, 5, 6}
+	err := vec.Zip(x, x, []float32{10, 20, 30}, vec.Add)
+	fmt.Println(x, err)
+	// Output: [11 22 33 14 25 36] <nil>
+}
+
+func ExampleReduce() {
+	sums := make([]float32, 2)
+	err := vec.Reduce(sums, []float32{1, 2, 3, 4, 5, 6}, vec.Sum)
+	fmt.Println(sums, err)
+	// Output: [6 15] <nil>
+}
+
+func ExampleSoftmax() {
+	x := []float32{1e4, 1e4, float32(math.Inf(-1))}
+	err := vec.Softmax(x, x, 3)
+	fmt.Printf("%.2f %v\n", x, err)
+	// Output: [0.50 0.50 0.00] <nil>
+}
+
+func ExampleLayerNorm() {
+	x := []float32{1e4 - 1, 1e4, 1e4 + 1}
+	err := vec.LayerNorm(x, x, []float32{1, 1, 1}, []float32{10, 10, 10}, 0)
+	fmt.Printf("%.4f %v\n", x, err)
+	// Output: [8.7753 10.0000 11.2247] <nil>
+}
+
+// With an array as its element, Gather takes rows of a table.
+func ExampleGather() {
+	table, rows := [][2]float32{{0, 1}, {10, 11}, {20, 21}}, make([][2]float32, 2)
+	err := vec.Gather(rows, table, []int32{2, 0})
+	fmt.Println(rows, err)
+	// Output: [[20 21] [0 1]] <nil>
+}

@@ -1,0 +1,88 @@
+package vec_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/internal/testkit"
+	"github.com/throughput/throughput/vec"
+)
+
+// everything returns a call of each function on short and on long rows, and the memory of its results.
+func everything(t *testing.T) (testkit.Call, []float32) {
+	const n, cols = 3 * 5 * 7001, 15
+	results, index := make([]float32, 9*n), make([]int32, n)
+	for i := range index {
+		index[i] = int32(i * 97 % n)
+	}
+	x := backend.Wrap(testkit.Uniform[float32](testkit.Rand(t), n))
+	row, out := x.Slice(0, cols), func(i int) backend.Buffer[float32] { return backend.Wrap(results[i*n:][:n]) }
+	return func(b *backend.Backend) error {
+		return errors.Join(vec.MapOn(b, out(0), x, vec.Sin), vec.ZipOn(b, out(1), x, row, vec.Hypot),
+			vec.ReduceOn(b, out(2).Slice(0, n/cols), x, vec.SumSquares), vec.ReduceOn(b, out(3).Slice(0, 1), x, vec.Sum),
+			vec.SoftmaxOn(b, out(4), x, cols), vec.SoftmaxOn(b, out(5), x, n),
+			vec.LayerNormOn(b, out(6), x, row, row, 1e-5), vec.LayerNormOn(b, out(7), x, x, x, 1e-5),
+			vec.GatherOn(b, out(8), x, backend.Wrap(index)))
+	}, results
+}
+
+func TestPromises(t *testing.T) {
+	call, results := everything(t)
+	testkit.NoAllocs(t, call)
+	testkit.NoGoroutines(t, call)
+	testkit.Profiled(t, call)
+	testkit.SameBits(t, func(b *backend.Backend) ([]float32, error) {
+		err := call(b)
+		return slices.Clone(results), err
+	})
+}
+
+func TestStreamingStoresChangeNothing(t *testing.T) {
+	testkit.CPUs(t, func(t *testing.T, b *backend.Backend) {
+		call, results := everything(t)
+		testkit.Check(t, call(b))
+		want := slices.Clone(results)
+		clear(results)
+		vec.StreamAlways(t)
+		testkit.Check(t, call(b))
+		if at := testkit.FirstDifference(results, want); at >= 0 {
+			t.Errorf("element %d is %v, want %v", at, results[at], want[at])
+		}
+	})
+}
+
+// The plain forms have a short cut on the CPU, which must refuse what the call scope does.
+func TestBadArguments(t *testing.T) {
+	memory := testkit.Uniform[float32](testkit.Rand(t), 24)
+	before := slices.Clone(memory)
+	dst, x, y := memory[:6], memory[8:14], memory[16:22]
+	testkit.Check(t, vec.Map(x[:0], x[:0], vec.Abs)) // opens the default backend
+	for phrase, errs := range map[string][]error{
+		"dst has 5 elements": {
+			vec.Map(dst[:5], x, vec.Exp), vec.Zip(dst[:5], x, y, vec.Add), vec.Softmax(dst[:5], x, 3), vec.LayerNorm(dst[:5], x, y, y, 0),
+			vec.Gather(dst[:5], x, []int32{0}),
+		},
+		"overlaps": {
+			vec.Map(memory[3:9], x, vec.Exp), vec.Map(memory[13:19], x, vec.Exp), vec.Zip(memory[9:15], x, y, vec.Add),
+			vec.Zip(memory[15:21], x, y, vec.Add), vec.Zip(x, x, x[:1], vec.Div), vec.Zip(x, x, x[:3], vec.Div),
+			vec.Reduce(x[:1], x, vec.Sum), vec.Softmax(memory[7:13], x, 3), vec.LayerNorm(y, x, y, dst, 0), vec.Gather(x, x, make([]int32, 6)),
+		},
+		"no multiple": {
+			vec.Zip(dst, x, y[:4], vec.Add), vec.Zip(dst, x, nil, vec.Add), vec.Reduce(dst[:4], x, vec.Sum), vec.Reduce(nil, x, vec.Sum),
+			vec.LayerNorm(dst, x, y[:4], y[:4], 0), vec.LayerNorm(dst, x, nil, nil, 0),
+		},
+		"cols is":               {vec.Softmax(dst, x, 4), vec.Softmax(dst, x, 0), vec.Softmax(dst, x, -3)},
+		"bias has 2":            {vec.LayerNorm(dst, x, y[:3], y[:2], 0)},
+		"eps is":                {vec.LayerNorm(dst, x, y, y, -1), vec.LayerNorm(dst, x, y, y, float32(nan)), vec.LayerNorm(dst, x, y, y, float32(inf))},
+		"none of the constants": {vec.Map(dst, x, -1), vec.Map(dst, x, vec.GELU+1), vec.Zip(dst, x, y, vec.Hypot+1), vec.Reduce(dst[:1], x, vec.Greatest+1)},
+	} {
+		for _, err := range errs {
+			testkit.Invalid(t, err, phrase)
+		}
+	}
+	if !slices.Equal(memory, before) {
+		t.Error("a refused call wrote something")
+	}
+}

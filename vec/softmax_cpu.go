@@ -1,0 +1,73 @@
+package vec
+
+import (
+	"math"
+
+	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/vec"
+	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/parallel"
+	"github.com/throughput/throughput/internal/scratch"
+)
+
+func softmaxCPU[T Float](cpu dev.CPU, dst, x []T, cols int) {
+	job := softmaxJob[T]{newRowwise(cpu, dst, x, cols)}
+	parallel.For(job.workers, job.tasks, job)
+}
+
+type softmaxJob[T Float] struct{ rowwise[T] }
+
+func (j softmaxJob[T]) Run(_, task int) {
+	var greatestThenSums [batchRows]T
+	j.eachBatch(task, func(dst, x []T, rows int) {
+		perRow := greatestThenSums[:rows]
+		kernel.Reduce(j.isa, kernel.GreatestUnlessNaN, perRow, x, j.cols)
+		kernel.ExpRows(j.isa, dst, x, perRow, j.cols)
+		kernel.ScaleRows(j.isa, dst, perRow, j.cols)
+	}, func(dst, x []T) { longSoftmax(j.isa, j.rowWorkers, dst, x) })
+}
+
+// longSoftmax takes the exponentials of each part less that part's own greatest element, and makes up for the
+// difference when it divides by the sum. So it reads x once.
+func longSoftmax[T Float](isa machine.ISA, workers int, dst, x []T) {
+	parts := mem.CeilDiv(len(x), blockLen)
+	memory := scratch.Get[T](2*parts + 1)
+	defer memory.Put()
+	shifts, sums, spare := memory.S[:parts], memory.S[parts:2*parts], memory.S[2*parts:]
+	parallel.For(workers, parts, expJob[T]{isa, dst, x, shifts, sums})
+
+	greatest, weights := reduceParts(isa, spare, shifts, Greatest), shifts
+	for i, shift := range shifts {
+		weights[i] = T(math.Exp(float64(shift) - float64(greatest)))
+		sums[i] *= weights[i]
+	}
+	parallel.For(workers, parts, weighJob[T]{isa, dst, weights, reduceParts(isa, spare, sums, Sum)})
+}
+
+type expJob[T Float] struct {
+	isa                  machine.ISA
+	dst, x, shifts, sums []T
+}
+
+func (j expJob[T]) Run(_, i int) {
+	x := part(j.x, i)
+	kernel.Reduce(j.isa, kernel.Greatest, j.shifts[i:i+1], x, len(x))
+	shift := [1]T{j.shifts[i]}
+	if math.IsInf(float64(shift[0]), -1) { // a part that is all masked gives zeros
+		shift[0] = 0
+	}
+	kernel.ExpRows(j.isa, part(j.dst, i), x, shift[:], len(x))
+	j.sums[i] = shift[0]
+}
+
+type weighJob[T Float] struct {
+	isa          machine.ISA
+	dst, weights []T
+	sum          T
+}
+
+func (j weighJob[T]) Run(_, i int) {
+	dst, divisor := part(j.dst, i), [1]T{j.sum / j.weights[i]}
+	kernel.ScaleRows(j.isa, dst, divisor[:], len(dst))
+}
