@@ -56,3 +56,18 @@ func ExampleTree() {
 	// [1 -1 3]
 	// 3 <nil>
 }
+
+// Each of two rows of scores gives the positions of its best two.
+func ExampleTopK() {
+	best := make([]int32, 2*2)
+	err := sort.TopK(best, []float32{5, 7, 7, 5, 0.1, 0.9, 0.3, 0.8}, 2, sort.Descending)
+	fmt.Println(best, err)
+	// Output: [1 2 1 3] <nil>
+}
+
+func ExampleKth() {
+	latencies := []float32{12, 250, 9, 14, 11}
+	median, err := sort.Kth(latencies, len(latencies)/2, sort.Ascending)
+	fmt.Println(median, err)
+	// Output: 12 <nil>
+}

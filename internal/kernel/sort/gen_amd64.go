@@ -404,3 +404,62 @@ func locateU32AVX512(tree unsafe.Pointer, starts unsafe.Pointer, query uint32, s
 
 //go:noescape
 func locateU64AVX512(tree unsafe.Pointer, starts unsafe.Pointer, query uint64, startsLen int) int
+
+// Minima sets each element of dst to the key with the least word in a block of keys. The length of a block is a
+// multiple of MinVector, and the codec can decode.
+func Minima[T ~uint32 | ~uint64](isa machine.ISA, dst []T, keys []T, block int, codec *Codec) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		minimaU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), block, unsafe.Pointer(codec), len(dst))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		minimaU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), block, unsafe.Pointer(codec), len(dst))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		minimaU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), block, unsafe.Pointer(codec), len(dst))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		minimaU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), block, unsafe.Pointer(codec), len(dst))
+	default:
+		minimaGo[T](dst, keys, block, codec)
+	}
+}
+
+//go:noescape
+func minimaU32AVX2(dst unsafe.Pointer, keys unsafe.Pointer, block int, codec unsafe.Pointer, dstLen int)
+
+//go:noescape
+func minimaU64AVX2(dst unsafe.Pointer, keys unsafe.Pointer, block int, codec unsafe.Pointer, dstLen int)
+
+//go:noescape
+func minimaU32AVX512(dst unsafe.Pointer, keys unsafe.Pointer, block int, codec unsafe.Pointer, dstLen int)
+
+//go:noescape
+func minimaU64AVX512(dst unsafe.Pointer, keys unsafe.Pointer, block int, codec unsafe.Pointer, dstLen int)
+
+// Between copies the keys whose words are above lo and below hi to dst, and returns their number. It adds the numbers
+// of words below lo, up to lo and above hi to counts. The number of keys is a multiple of MinVector, dst is
+// as long, and the codec can decode.
+func Between[T ~uint32 | ~uint64](isa machine.ISA, dst []T, keys []T, codec *Codec, lo T, hi T, counts *[3]int64) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return int(betweenU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), unsafe.Pointer(codec), uint32(lo), uint32(hi), unsafe.Pointer(counts), len(keys)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return int(betweenU64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), unsafe.Pointer(codec), uint64(lo), uint64(hi), unsafe.Pointer(counts), len(keys)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return int(betweenU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), unsafe.Pointer(codec), uint32(lo), uint32(hi), unsafe.Pointer(counts), len(keys)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return int(betweenU64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(keys)), unsafe.Pointer(codec), uint64(lo), uint64(hi), unsafe.Pointer(counts), len(keys)))
+	default:
+		return int(betweenGo[T](dst, keys, codec, lo, hi, counts))
+	}
+}
+
+//go:noescape
+func betweenU32AVX2(dst unsafe.Pointer, keys unsafe.Pointer, codec unsafe.Pointer, lo uint32, hi uint32, counts unsafe.Pointer, keysLen int) int
+
+//go:noescape
+func betweenU64AVX2(dst unsafe.Pointer, keys unsafe.Pointer, codec unsafe.Pointer, lo uint64, hi uint64, counts unsafe.Pointer, keysLen int) int
+
+//go:noescape
+func betweenU32AVX512(dst unsafe.Pointer, keys unsafe.Pointer, codec unsafe.Pointer, lo uint32, hi uint32, counts unsafe.Pointer, keysLen int) int
+
+//go:noescape
+func betweenU64AVX512(dst unsafe.Pointer, keys unsafe.Pointer, codec unsafe.Pointer, lo uint64, hi uint64, counts unsafe.Pointer, keysLen int) int

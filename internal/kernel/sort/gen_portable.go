@@ -93,3 +93,16 @@ func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, l
 func Locate[T ~uint32 | ~uint64](isa machine.ISA, tree []T, starts []int32, query T) int {
 	return int(locateGo[T](tree, starts, query))
 }
+
+// Minima sets each element of dst to the key with the least word in a block of keys. The length of a block is a
+// multiple of MinVector, and the codec can decode.
+func Minima[T ~uint32 | ~uint64](isa machine.ISA, dst []T, keys []T, block int, codec *Codec) {
+	minimaGo[T](dst, keys, block, codec)
+}
+
+// Between copies the keys whose words are above lo and below hi to dst, and returns their number. It adds the numbers
+// of words below lo, up to lo and above hi to counts. The number of keys is a multiple of MinVector, dst is
+// as long, and the codec can decode.
+func Between[T ~uint32 | ~uint64](isa machine.ISA, dst []T, keys []T, codec *Codec, lo T, hi T, counts *[3]int64) int {
+	return int(betweenGo[T](dst, keys, codec, lo, hi, counts))
+}
