@@ -97,3 +97,21 @@ func ExampleNrm2() {
 	fmt.Printf("%.3g\n", norm)
 	// Output: 5e+30
 }
+
+// Weights are packed once, and then serve any number of inputs.
+func ExamplePack() {
+	weights := []float32{ // 3×2
+		1, 0,
+		0, 1,
+		1, 1,
+	}
+	layer, err := blas.Pack(blas.NoTrans, 3, 2, weights, 2, blas.PackOptions{BFloat16: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer layer.Close()
+	out := make([]float32, 2)
+	err = layer.Mul(1, 1, []float32{1, 2, 3}, 3, 0, out, 2)
+	fmt.Println(out, err)
+	// Output: [4 5] <nil>
+}

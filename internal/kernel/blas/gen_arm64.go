@@ -249,3 +249,36 @@ func transposeSquaresF32NEON(rows int, columns int, dst unsafe.Pointer, ldd int,
 
 //go:noescape
 func transposeSquaresF64NEON(rows int, columns int, dst unsafe.Pointer, ldd int, src unsafe.Pointer, lds int)
+
+// GemmPanel is GemmBlock for one panel, whose rows have TileColumns elements. For each
+// PanelStreams cache lines that it reads, it prefetches PanelStreams places in next
+// that are spread bytes apart, and moves those on by advance bytes.
+func GemmPanel[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int, next []T, spread int, advance int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		gemmPanelF32NEON(m, n, k, float32(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), float32(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, unsafe.Pointer(unsafe.SliceData(next)), spread, advance)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		gemmPanelF64NEON(m, n, k, float64(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), float64(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, unsafe.Pointer(unsafe.SliceData(next)), spread, advance)
+	default:
+		gemmPanelGo[T](m, n, k, alpha, a, lda, b, beta, c, ldc, next, spread, advance)
+	}
+}
+
+//go:noescape
+func gemmPanelF32NEON(m int, n int, k int, alpha float32, a unsafe.Pointer, lda int, b unsafe.Pointer, beta float32, c unsafe.Pointer, ldc int, next unsafe.Pointer, spread int, advance int)
+
+//go:noescape
+func gemmPanelF64NEON(m int, n int, k int, alpha float64, a unsafe.Pointer, lda int, b unsafe.Pointer, beta float64, c unsafe.Pointer, ldc int, next unsafe.Pointer, spread int, advance int)
+
+// GemmPanelBFloat16 is GemmPanel for a panel whose rows are in the order of RoundPanel.
+func GemmPanelBFloat16(isa machine.ISA, m int, n int, k int, alpha float32, a []float32, lda int, b []uint16, beta float32, c []float32, ldc int, next []uint16, spread int, advance int) {
+	switch {
+	case isa == machine.NEON:
+		gemmPanelBFloat16F32NEON(m, n, k, float32(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), float32(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, unsafe.Pointer(unsafe.SliceData(next)), spread, advance)
+	default:
+		gemmPanelBFloat16Go(m, n, k, alpha, a, lda, b, beta, c, ldc, next, spread, advance)
+	}
+}
+
+//go:noescape
+func gemmPanelBFloat16F32NEON(m int, n int, k int, alpha float32, a unsafe.Pointer, lda int, b unsafe.Pointer, beta float32, c unsafe.Pointer, ldc int, next unsafe.Pointer, spread int, advance int)

@@ -89,3 +89,15 @@ func Pack[T ~float32 | ~float64](isa machine.ISA, k int, n int, dst []T, panelSt
 func TransposeSquares[T ~float32 | ~float64](isa machine.ISA, rows int, columns int, dst []T, ldd int, src []T, lds int) {
 	transposeSquaresGo[T](rows, columns, dst, ldd, src, lds)
 }
+
+// GemmPanel is GemmBlock for one panel, whose rows have TileColumns elements. For each
+// PanelStreams cache lines that it reads, it prefetches PanelStreams places in next
+// that are spread bytes apart, and moves those on by advance bytes.
+func GemmPanel[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int, next []T, spread int, advance int) {
+	gemmPanelGo[T](m, n, k, alpha, a, lda, b, beta, c, ldc, next, spread, advance)
+}
+
+// GemmPanelBFloat16 is GemmPanel for a panel whose rows are in the order of RoundPanel.
+func GemmPanelBFloat16(isa machine.ISA, m int, n int, k int, alpha float32, a []float32, lda int, b []uint16, beta float32, c []float32, ldc int, next []uint16, spread int, advance int) {
+	gemmPanelBFloat16Go(m, n, k, alpha, a, lda, b, beta, c, ldc, next, spread, advance)
+}

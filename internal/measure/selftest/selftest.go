@@ -28,7 +28,7 @@ type Check struct {
 // Optional reports whether the check needs a 64-bit type, which a sound device may lack. Those say so in their name.
 func (c Check) Optional() bool { return strings.Contains(c.About, "64-bit") }
 
-var variants = slices.Concat(blasChecks, fftChecks, imageChecks, keyChecks, modelChecks, volumeChecks)
+var variants = slices.Concat(blasChecks, fftChecks, imageChecks, keyChecks, modelChecks, stepChecks, volumeChecks)
 
 // shortLaunch is so little work that even these problems take several launches.
 const shortLaunch = 1 << 14

@@ -1,0 +1,115 @@
+package main
+
+import "github.com/throughput/throughput/asm/simd"
+
+// A matrix that was packed in advance comes from memory, not from the cache in which packing would have left it. So
+// these kernels take one panel at a time, and prefetch the next during the arithmetic. They do so in several streams,
+// because a core's own prefetcher follows each page apart, and one stream does not use all of its bandwidth.
+const panelStreams = 4
+
+var (
+	gemmPanel = panelKernel("GemmPanel", simd.Floats, false,
+		"is GemmBlock for one panel, whose rows have TileColumns elements. For each\n"+
+			"PanelStreams cache lines that it reads, it prefetches PanelStreams places in next\n"+
+			"that are spread bytes apart, and moves those on by advance bytes.")
+	gemmPanelBFloat16 = panelKernel("GemmPanelBFloat16", []simd.Elem{simd.F32}, true,
+		"is GemmPanel for a panel whose rows are in the order of RoundPanel.")
+)
+
+func panelKernel(name string, types []simd.Elem, bfloat16 bool, doc string) simd.Kernel {
+	return simd.Kernel{Name: name, Doc: doc, Types: types, Body: func(b *simd.Builder) {
+		b.AllowSpills() // the outer loop's counters
+		stored := simd.U16
+		if !bfloat16 {
+			stored = b.T
+		}
+		p := panelProduct{product: product{Builder: b}}
+		p.m, p.n, p.k = b.Int("m"), b.Int("n"), b.Int("k")
+		p.alpha = b.Scalar("alpha")
+		p.a, p.lda = matrix(b, "a", "lda")
+		p.b, p.beta = slice(b, "b", stored), b.Scalar("beta")
+		p.c, p.ldc = matrix(b, "c", "ldc")
+		p.next, p.spread, p.advance = slice(b, "next", stored), b.Int("spread"), b.Int("advance")
+
+		b.DoWhile(func() simd.Cond {
+			rows := p.nextHeight()
+			b.Switch(rows, 1, tileRows, func(rows int) {
+				b.Switch(p.n.Plus(b.Lanes()-1).Shr(log2(b.Lanes())), 1, tileVectors(b), func(vectors int) {
+					p.update(p.c, p.tile(rows, vectors), p.n.Plus(-(vectors-1)*b.Lanes()))
+				})
+			})
+			p.a.AdvanceBytes(p.lda.Mul(rows))
+			p.c.AdvanceBytes(p.ldc.Mul(rows))
+			p.m.Set(p.m.Sub(rows))
+			return p.m.Above(0)
+		})
+	}}
+}
+
+// slice declares a parameter of the kernel's own type, or of another.
+func slice(b *simd.Builder, name string, e simd.Elem) simd.Ptr {
+	if e == b.T {
+		return b.Slice(name)
+	}
+	return b.SliceOf(name, e)
+}
+
+type panelProduct struct {
+	product
+	spread, advance simd.Int
+}
+
+// tile returns one tile of A·B.
+func (p panelProduct) tile(rows, vectors int) [][]simd.Vec {
+	c := p.c.Rows(rows, p.ldc)
+	for i := range rows {
+		for j := 0; j < vectors*p.Lanes(); j += cacheLine / p.T.Size() {
+			c.At(i).At(j).Prefetch()
+		}
+	}
+	sum, a, panel, left := zeroTile(p.Builder, rows, vectors), p.a.Rows(rows, p.lda), p.b.Copy(), p.k.Copy()
+	stepsPerRound := panelStreams * cacheLine / (tileColumns(p.Builder) * p.b.Elem.Size())
+	for _, steps := range []int{max(stepsPerRound, stepUnroll), 1} {
+		p.Blocks(left, steps, func() {
+			for k := range steps {
+				if steps > 1 && k%stepsPerRound == 0 {
+					p.prefetchNext()
+				}
+				b := p.row(panel.At(k*tileColumns(p.Builder)), vectors)
+				for i := range rows {
+					factor := a.At(i).At(k).Factor()
+					for j := range b {
+						sum[i][j].AddScaled(b[j], factor)
+					}
+				}
+			}
+			panel.Advance(steps * tileColumns(p.Builder))
+			a.Advance(steps)
+		})
+	}
+	return sum
+}
+
+func (p panelProduct) prefetchNext() {
+	streams := p.next.Rows(panelStreams, p.spread)
+	for i := range panelStreams {
+		streams.At(i).PrefetchFar()
+	}
+	p.next.AdvanceBytes(p.advance)
+}
+
+// row loads the first vectors of a row of the panel. A word of bfloat16 numbers has a lane of two vectors, so that each
+// takes one instruction to widen.
+func (p panelProduct) row(at simd.Ptr, vectors int) (row []simd.Vec) {
+	for j := range vectors {
+		switch {
+		case at.Elem == p.T:
+			row = append(row, at.AtVector(j).Load())
+		case j%2 == 0:
+			row = append(row, at.As(simd.U32).AtVector(j/2).Load().Shl(16).As(p.T))
+		default:
+			row = append(row, p.Bits(simd.U32, 0xffff0000).And(at.As(simd.U32).AtVector(j/2).Load()).As(p.T))
+		}
+	}
+	return row
+}
