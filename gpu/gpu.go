@@ -1,4 +1,4 @@
-// Package gpu finds and opens OpenCL devices, and streams frames through them.
+// Package gpu finds and opens OpenCL devices, streams frames through them, and runs your own kernels on them.
 //
 // It works in programs built with -tags opencl, which load the system's OpenCL driver when they first need it.
 // Without the tag, [Devices] and [Open] return backend.ErrUnavailable.
@@ -6,7 +6,7 @@
 // The tag alone makes the best device the default backend. Those two are for listing devices and choosing one.
 //
 // A [Pipeline] overlaps the uploads, the computing and the downloads of a stream of frames. It works on every backend,
-// with the tag or without.
+// with the tag or without. A [Kernel] is a step of your own in OpenCL C, on the library's buffers.
 package gpu
 
 import (

@@ -171,6 +171,9 @@ func (v View[T]) Arg() opencl.Arg { return v.ArgAt(0) }
 // ArgAt is [View.Arg] for the part of the view from element i on.
 func (v View[T]) ArgAt(i int) opencl.Arg { return opencl.At(v.operand, v.Offset()+i) }
 
+// Operand returns the view's memory on a device, for a kernel that takes plain pointers. It is nil for an empty view.
+func (v View[T]) Operand() *opencl.Operand { return v.operand }
+
 // Temp returns n elements of device memory, with arbitrary contents, until the call ends.
 // It is for calls on a device; the host has package scratch.
 func Temp[T any](c *Call, n int) View[T] {

@@ -43,6 +43,7 @@ const (
 	indexArg
 	localArg
 	operandArg
+	pointerArg
 	imageArg
 )
 
@@ -78,6 +79,10 @@ func (c *Call) Launch(k *Kernel, g Grid, args ...Arg) {
 	global := c.roundUp(k, g)
 	param, local, localLimit := 0, k.LocalMemory&^(localSlack-1), DeclaredLocalMemory(c.Info())
 	for i := 0; i < len(args) && c.OK(); i++ {
+		if param >= k.kernel.Args {
+			param += len(args) - i
+			break
+		}
 		param += c.setArg(k.kernel, param, &args[i])
 		if args[i].kind == localArg {
 			local, localLimit = local+args[i].n, c.Info().LocalMemory
@@ -137,14 +142,16 @@ func (c *Call) setArg(k *cl.Kernel, i int, a *Arg) int {
 		default:
 			c.check(k.SetBuffer(i, a.image.mem))
 		}
-	case operandArg:
+	case operandArg, pointerArg:
 		var id cl.Mem
 		if a.operand != nil && c.stage(a.operand) {
 			id = a.operand.mem()
 		}
 		c.check(k.SetBuffer(i, id))
-		c.setInteger(k, i+1, a.n, c.device.wideIndex())
-		return 2
+		if a.kind == operandArg {
+			c.setInteger(k, i+1, a.n, c.device.wideIndex())
+			return 2
+		}
 	}
 	return 1
 }

@@ -98,10 +98,14 @@ func (c *Call) Join(parts ...string) string {
 type programKey struct {
 	source, options string
 	warps           bool // the source uses warp.cl
+	plain           bool // the source is a user's, and has no prelude
 }
 
 // text returns what the compiler reads. Its messages count lines from the start of the source.
 func (key programKey) text() string {
+	if key.plain {
+		return key.source
+	}
 	if key.warps {
 		return prelude + warpSource + "#line 1\n" + key.source
 	}
@@ -126,10 +130,15 @@ func (c *Call) build(elem reflect.Type, source, name string, g grouping, options
 	}
 	cache := &c.device.cache
 	cache.options = c.appendOptions(cache.options[:0], elem, g, options)
-	p := cache.programs[programKey{source, string(cache.options), g.group > 0}]
+	p := cache.programs[programKey{source, string(cache.options), g.group > 0, false}]
 	if p == nil && c.OK() {
-		p = c.compile(programKey{source, string(cache.options), g.group > 0})
+		p = c.compile(programKey{source, string(cache.options), g.group > 0, false})
 	}
+	return c.kernelOf(p, name, g)
+}
+
+// kernelOf returns a kernel of a program, which is nil if the call has failed.
+func (c *Call) kernelOf(p *program, name string, g grouping) *Kernel {
 	if !c.OK() {
 		return &failedKernel
 	}

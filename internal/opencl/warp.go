@@ -92,7 +92,7 @@ func (c *Call) maxGroup(p cl.Program, k *cl.Kernel, g grouping) int {
 func (c *Call) buildOptional(elem reflect.Type, source, name string, g grouping, options []Option) *Kernel {
 	cache := &c.device.cache
 	cache.options = c.appendOptions(cache.options[:0], elem, g, options)
-	if !c.OK() || cache.refused[programKey{source, string(cache.options), true}] != nil {
+	if !c.OK() || cache.refused[programKey{source, string(cache.options), true, false}] != nil {
 		return nil
 	}
 	k := c.build(elem, source, name, g, options)
@@ -100,7 +100,7 @@ func (c *Call) buildOptional(elem reflect.Type, source, name string, g grouping,
 		if cache.refused == nil {
 			cache.refused = map[programKey]error{}
 		}
-		cache.refused[programKey{source, string(cache.options), true}] = fmt.Errorf("%s: %w", name, e)
+		cache.refused[programKey{source, string(cache.options), true, false}] = fmt.Errorf("%s: %w", name, e)
 		c.err = nil
 		return nil
 	}
