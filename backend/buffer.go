@@ -71,6 +71,13 @@ func Fill[T any](b *Backend, dst Buffer[T], v T) (err error) {
 	return c.End()
 }
 
+// Cast returns the memory of b as elements of another type, such as the rows of a matrix as arrays. Neither type holds
+// pointers, and b starts and ends at whole elements of the new one: otherwise a call that is given the result returns
+// ErrInvalid.
+func Cast[To, From any](b Buffer[From]) Buffer[To] {
+	return Buffer[To](dev.Cast[To](dev.Span[From](b)))
+}
+
 // Len returns the number of elements.
 func (b Buffer[T]) Len() int { return dev.Span[T](b).Len() }
 

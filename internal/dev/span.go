@@ -81,6 +81,27 @@ func (s Span[T]) Slice(lo, hi int) Span[T] {
 	return s
 }
 
+// Cast returns the memory of s as elements of another type. If it cannot be, the result fails the call it is declared in.
+func Cast[To, From any](s Span[From]) Span[To] {
+	from, to := reflect.TypeFor[From](), reflect.TypeFor[To]()
+	size, start, bytes := mem.SizeOf[To](), s.offset*mem.SizeOf[From](), s.len*mem.SizeOf[From]()
+	if s.owner == nil {
+		start = 0 // only the address of a wrapped slice matters
+	}
+	var fault string
+	switch {
+	case !s.Valid():
+		return Span[To]{owner: s.owner}
+	case size == 0 || mem.HasPointers(from) || mem.HasPointers(to):
+		fault = "one of which is empty or holds pointers"
+	case bytes%size != 0 || start%size != 0 || uintptr(unsafe.Pointer(s.host))%uintptr(to.Align()) != 0:
+		fault = "which does not start and end at whole elements"
+	default:
+		return Span[To]{host: (*To)(unsafe.Pointer(s.host)), len: bytes / size, offset: start / size, owner: s.owner}
+	}
+	return Span[To]{owner: &owner{badSlice: fmt.Sprintf("a cast of %d %v to %v, %s", s.len, from, to, fault), parent: s.owner}}
+}
+
 // Valid reports whether s is anything but an out-of-range slice, whose Len means nothing.
 func (s Span[T]) Valid() bool { return s.owner == nil || s.owner.badSlice == "" }
 

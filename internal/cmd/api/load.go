@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// load returns the packages that users can import, as the compiler sees them.
+// load returns the packages that users can import, as the compiler sees them. Those of the examples are for
+// reading and copying, and promise nothing.
 func load() ([]*types.Package, error) {
 	list := exec.Command("go", "list", "-export", "-deps", "-f", "{{.ImportPath}}\t{{.Export}}\t{{.Name}}\t{{.DepOnly}}", "./...")
 	list.Stderr = os.Stderr
@@ -25,7 +26,7 @@ func load() ([]*types.Package, error) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
 		path, name, foreign := fields[0], fields[2], fields[3] == "true"
 		exports[path] = fields[1]
-		if foreign || name == "main" || strings.Contains(path+"/", "/internal/") {
+		if foreign || name == "main" || strings.Contains(path+"/", "/internal/") || strings.Contains(path, "/examples/") {
 			continue
 		}
 		p, err := compiled.Import(path)
