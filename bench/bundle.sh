@@ -17,7 +17,7 @@ fi
 mkdir -p "$1"/{bin,lib}
 bundle=$(realpath "$1")
 shift
-(($#)) || set -- baselines blas breakeven fft gonum image lbm montecarlo physics ranges release sort sparse transfer volume
+(($#)) || set -- baselines blas breakeven fft gonum image lbm montecarlo physics ranges release sort sparse transfer vec volume
 cd "$(dirname "$0")"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

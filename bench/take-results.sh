@@ -18,7 +18,7 @@ bundle=$(dirname "$0")
 results=${1:?usage: $0 FOLDER PART...}
 shift
 status=0
-rivals=' (MKL|OpenBLAS|libxsmm|tphakala/simd|FFTW|OpenCV|vqsort|NumPy|slices.BinarySearch|Eigen|Jolt|Bullet|OSPRay|QuantLib)$'
+rivals=' (MKL|OpenBLAS|libxsmm|tphakala/simd|FFTW|OpenCV|vqsort|NumPy|slices.BinarySearch|Eigen|Jolt|Bullet|OSPRay|QuantLib|PyTorch)$'
 
 take() {
 	echo "== $* ($(date +%T))"
@@ -38,12 +38,12 @@ part() {
 	release) take release -threads 1,all ;;
 	ranges) take ranges ;;
 	peers)
-		for name in blas fft image sort sparse physics volume montecarlo; do
+		for name in blas fft image sort sparse physics volume montecarlo vec; do
 			take "$name" -threads 1,all -rows "$rivals"
 		done
 		;;
 	own) # Some of these calls take seconds, and get fewer pairs.
-		for name in blas fft image sort sparse physics volume montecarlo lbm; do
+		for name in blas fft image sort sparse physics volume montecarlo lbm vec; do
 			take "$name" -threads 1,all -skip "$rivals" -budget 5s
 		done
 		take baselines -threads 1
@@ -57,7 +57,7 @@ part() {
 		take sort -threads 1,all -rows '(vqsort|NumPy)$' -skip '16777216 (float|uint64)'
 		;;
 	gpu)
-		for name in blas fft sort sparse image lbm montecarlo physics volume transfer; do
+		for name in blas fft sort sparse image lbm montecarlo physics volume vec transfer; do
 			take "$name" -threads gpu -skip '400³|spheres|solver (10000|300000) '
 		done
 		take breakeven

@@ -13,3 +13,9 @@ var Sort string
 //
 //go:embed asian.py
 var Asian string
+
+// Select has the jobs topk(keys, rows, k), which gives the k greatest keys of each row by argpartition, and
+// kth(keys, k), by partition.
+//
+//go:embed select.py
+var Select string
