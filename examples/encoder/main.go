@@ -103,13 +103,16 @@ func search(weights model.Weights, query []int32, s settings) (nearest []int32, 
 		return nil, nil, err
 	}
 	defer encoder.Close()
-	embeddings, errEmbeddings := backend.Alloc[float32](nil, batches*batch*model.Width)
-	defer embeddings.Close()
-	scores, errScores := backend.Alloc[float32](nil, s.texts)
-	defer scores.Close()
-	if err := errors.Join(errEmbeddings, errScores); err != nil {
+	embeddings, err := backend.Alloc[float32](nil, batches*batch*model.Width)
+	if err != nil {
 		return nil, nil, err
 	}
+	defer embeddings.Close()
+	scores, err := backend.Alloc[float32](nil, s.texts)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer scores.Close()
 	rows := func(first, n int) backend.Buffer[float32] {
 		return embeddings.Slice(first*model.Width, (first+n)*model.Width)
 	}

@@ -2,9 +2,9 @@ package mkl
 
 /*
 static void vml(unsigned long f, int times, long n, void *x, void *y) {
-	const long long low_accuracy = 0x1, keep_subnormals = 0x140000, ignore_errors = 0x100;
+	const long long low_accuracy = 0x1, ignore_errors = 0x100;
 	while (times--)
-		((void (*)(long, void *, void *, long long))f)(n, x, y, low_accuracy | keep_subnormals | ignore_errors);
+		((void (*)(long, void *, void *, long long))f)(n, x, y, low_accuracy | ignore_errors);
 }
 */
 import "C"
