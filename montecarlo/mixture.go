@@ -257,3 +257,11 @@ func (c *contract) useParity() {
 		c.knownCash -= cash
 	}
 }
+
+// boundPayoff makes a plain European call sample the put, by parity. With Sobol's points in one dimension, nearly
+// all of a call's error is the long tail of its top stratum, of which a few scramblings say too little.
+func (c *contract) boundPayoff() {
+	if c.Style == European && !c.Put && c.canTilt() && !c.tilted() {
+		c.sign, c.knownDelta, c.knownCash = -1, math.Exp(-c.Stock.Dividend*c.Expiry), -c.discount*c.Strike
+	}
+}

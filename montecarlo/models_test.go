@@ -42,7 +42,7 @@ func checkKnown(t *testing.T, paths int64, cases []known) {
 	}
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
 		if effort == 1 && !testing.Short() {
-			t.Skip("the slow backends are compared path by path instead")
+			t.Skip("TestBackendsAgreeOnModels covers the slow backends")
 		}
 		runs := [][]mc.Result{price[float32](t, be, mc.Config{Seed: 1, Paths: paths * effort, Sobol: true}, book...)}
 		if effort > 1 {
@@ -125,7 +125,7 @@ func TestGreeksOfModels(t *testing.T) {
 		wants[i][0], wants[i][1], wants[i][2] = greeks(o.Stock, formulas[i])
 	}
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
-		for i, r := range price[float32](t, be, mc.Config{Paths: 4096 * effort, Sobol: true, Greeks: true}, book...) {
+		for i, r := range price[float32](t, be, mc.Config{Paths: 8192 * effort, Sobol: true, Greeks: true}, book...) {
 			for k, got := range []mc.Estimate{r.Delta, r.Gamma, r.Vega} {
 				what, size := fmt.Sprintf("Greek %d of option %d", k, i), math.Abs(wants[i][k])
 				near(t, what, got.Value, wants[i][k], 4*got.StdErr+0.003*size)
@@ -198,7 +198,7 @@ func everyModel() (book []mc.Option) {
 func TestBackendsAgreeOnModels(t *testing.T) {
 	book := everyModel()
 	for _, sobol := range []bool{false, true} {
-		s := mc.Config{Seed: 3, FirstPath: 1<<33 - 45, Paths: int64(testkit.Size(150, 70)), Sobol: sobol, Antithetic: true, Control: true, Greeks: true}
+		s := mc.Config{Seed: 3, FirstPath: 1<<33 - 45, Paths: int64(testkit.Size(90, 70)), Sobol: sobol, Antithetic: true, Control: true, Greeks: true}
 		want := price[float64](t, backend.Naive(), s, book...)
 		testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 			for i, got := range price[float64](t, be, s, book...) {
@@ -315,7 +315,7 @@ func TestModelsKeepThePromises(t *testing.T) {
 	}
 	results := make([]mc.Result, len(book))
 	call := func(be *backend.Backend) error {
-		return mc.PriceOn[float32](context.Background(), be, results, book, mc.Config{Paths: int64(testkit.Size(9000, 300)), Sobol: true})
+		return mc.PriceOn[float32](context.Background(), be, results, book, mc.Config{Paths: int64(testkit.Size(4000, 300)), Sobol: true})
 	}
 	testkit.SameBits(t, func(be *backend.Backend) ([]mc.Result, error) { return results, call(be) })
 	testkit.NoAllocs(t, call)

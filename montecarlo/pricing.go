@@ -143,7 +143,9 @@ func (p *pricing[T]) begin(entries []entry, results []Result, book []Option) (op
 		if p.Control && c.hasControl() {
 			r.State.ControlMean = c.controlMean(&book[i].Stock)
 		}
-		c.chooseSampling(p.Control)
+		if c.chooseSampling(p.Control); p.Sobol {
+			c.boundPayoff()
+		}
 		open = append(open, entries[i])
 	}
 	return open, err
