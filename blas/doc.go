@@ -2,6 +2,7 @@
 //
 //	[Gemm]       C = alpha·op(A)·op(B) + beta·C
 //	[GemmBatch]  the same for many matrices of one shape
+//	[Pack]       a B that is stored once for many products, if wanted in bfloat16
 //	[Gemv]       y = alpha·op(A)·x + beta·y
 //	[Axpy]       y = alpha·x + y
 //	[Axpby]      y = alpha·x + beta·y

@@ -1,7 +1,8 @@
 // Package sort sorts numbers, alone or with values, and searches sorted numbers.
 //
 // [Keys], [Pairs], [Argsort] and [By] are radix sorts and vector quicksorts, and no input takes them
-// quadratic time. A [Tree] is a static index over sorted keys that answers queries singly or, much
+// quadratic time. [TopK] and [Kth] find the first few keys, or a percentile, without a sort.
+// A [Tree] is a static index over sorted keys that answers queries singly or, much
 // faster, in batches.
 //
 // # Order
