@@ -52,6 +52,7 @@ disassemble() {
 }
 
 # innermost WHICH cuts out one of the loops that hold no other, with every address replaced by a label.
+# Loops that only prefetch do not count. What follows a jump is the rare side of a branch, and is left out.
 innermost() {
 	awk -v which="$1" '
 		$1 ~ /^[0-9a-f]+:$/ {
@@ -61,10 +62,14 @@ innermost() {
 			sub(/0x[0-9a-f]+ <.*/, "label")
 			sub(/\/\/.*/, "")
 			code[n] = $0
-			if (!target) next
+			if ($0 ~ /^ *prfm/) prefetch = n
+			if ($0 ~ / [qv][0-9]|\{/) vector = n
+			if ($0 ~ /^ *b +label/) jumps[++jumpCount] = n
+			if (!target || prefetch > target && vector < target) next
 			if (target > previous && (++count == which || which == "longest" && n - target > last - first)) {
 				first = target
 				last = n
+				for (j = jumpCount; j && jumps[j] > first; j--) last = jumps[j]
 			}
 			previous = n
 		}

@@ -3,6 +3,7 @@ package lbm_test
 import (
 	"bytes"
 	"errors"
+	"math"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -94,4 +95,58 @@ func TestMeansNeedSteps(t *testing.T) {
 			none()
 		}
 	})
+}
+
+// Collision, streaming and half-way bounce-back all keep the sum of the momentum with the sign (-1)^(x+step).
+// Nothing damps that mode, and it grows where the stream meets the sphere, even after a smooth start.
+func TestAlternatingForce(t *testing.T) {
+	const speed, diameter = 0.05, 8.0
+	be := onFastest(t)
+	outside := func(x, y, z int) float64 {
+		return math.Hypot(math.Hypot(float64(x)-14, float64(y)-9.7), float64(z)-9.6) - diameter/2
+	}
+	c := lbm.Config{NX: 48, NY: 20, NZ: 20, Tau: 0.5 + 3*speed*diameter/1e4, Smagorinsky: 0.1}
+	c.Cells = paint(c, func(x, y, z int) lbm.Cell {
+		if outside(x, y, z) < 0 {
+			return lbm.Solid
+		}
+		return lbm.Fluid
+	})
+	closed := stirred[float64](t, be, c)
+	staggered := func() (sum float64) {
+		density, u := fields(t, closed, c)
+		for i, rho := range density {
+			sum += float64(1-(int64(i)+closed.Steps())%2*2) * rho * u[3*i]
+		}
+		return sum
+	}
+	before := staggered()
+	run(t, closed, 101)
+	near(t, "the staggered momentum", staggered(), before, 1e-9*math.Abs(before))
+
+	for row := range c.NY * c.NZ {
+		c.Cells[row*c.NX], c.Cells[row*c.NX+c.NX-1] = lbm.Inlet, lbm.Outlet
+	}
+	c.InletRamp, c.OutletLayer, c.InletVelocity = 200, 8, func(_, _, _ float64) [3]float64 { return [3]float64{speed, 0, 0} }
+	drag := func() (mean, swing float64) {
+		const unit = 0.5 * speed * speed * math.Pi * diameter * diameter / 4
+		sim := open[float32](t, be, c)
+		run(t, sim, 3500)
+		testkit.Check(t, sim.StartAveraging(lbm.AverageOptions{}))
+		run(t, sim, 99)
+		odd := force(t, sim, nil)[0] / unit
+		run(t, sim, 1)
+		even, mean := force(t, sim, nil)[0]/unit, meanForce(t, sim, nil)[0]/unit
+		near(t, "the mean", mean, (odd+even)/2, 0.1*mean)
+		return mean, math.Abs(odd-even) / 2
+	}
+	mean, swing := drag()
+	c.WallDistance = func(x, y, z int, step [3]int) float64 {
+		return outside(x, y, z) / (outside(x, y, z) - outside(x+step[0], y+step[1], z+step[2]))
+	}
+	curvedMean, curvedSwing := drag()
+	t.Logf("a staircase has %.3f ± %.3f, and a curved wall %.3f ± %.3f", mean, swing, curvedMean, curvedSwing)
+	if swing < mean/2 || curvedSwing > curvedMean/100 {
+		t.Error("the staircase should alternate, and the curved wall should not")
+	}
 }

@@ -9,7 +9,7 @@ import (
 // that it exchanged with them. It counts the cells for which body returns true, or all of them if body is nil.
 // The pressure of fluid at rest, which cancels around a free body, is left out.
 //
-// After a sudden start it can alternate widely from step to step. [Simulation.MeanForce] does not.
+// With Tau near ½ and no WallDistance, it can alternate widely between steps. [Simulation.MeanForce] does not.
 func (s *Simulation[T]) Force(body func(x, y, z int) bool) ([3]float64, error) {
 	const op = "lbm.Force"
 	if err := s.check(op, true); err != nil || s.steps == 0 {

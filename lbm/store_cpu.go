@@ -56,7 +56,7 @@ func (f *store[T]) copyFrom(slot int, other *store[T], from int) {
 // load reads the populations of a cell.
 func (f *store[T]) load(dst *populations[T], cell int, at *d3q19.Offsets) {
 	if f.half != nil {
-		kernel.Load((*[d3q19.Q]T)(dst), f.half, cell, at)
+		kernel.LoadHalf((*[d3q19.Q]T)(dst), f.half, cell, at)
 	} else {
 		kernel.Load((*[d3q19.Q]T)(dst), f.full, cell, at)
 	}

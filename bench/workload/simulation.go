@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/collide"
@@ -15,22 +16,38 @@ import (
 
 func lbmSeries() []Series {
 	cube := func(n int) (int, int, int) { return n, n, n }
+	const long = 24 // steps, which temporal blocking needs
+	small := flow[float32]("n³, 24 steps in the cache", nil, []int{32}, flowKind{steps: long}, cube)
+	large := flow[float32]("n³, 24 steps", nil, []int{256}, flowKind{steps: long}, cube)
+	half := flow[float32]("n³, 24 steps, HalfStorage", nil, []int{256}, flowKind{steps: long, half: true}, cube)
+	small.Gain.One, large.Gain.All, half.Gain.All, half.Tolerance = 1.4, 1.5, 2, 1e-2
+	pair := flowKind{steps: 2}
 	return []Series{
-		flow[float32]("n³", sizes(2, 129), []int{32, 128}, 0, cube),
-		flow[float64]("n³", sizes(4, 100), []int{64}, 0, cube),
-		flow[float32]("n³, 10% solid", sizes(4, 129)[2:], []int{64}, 0.1, cube),
-		flow[float32]("n×n×1", sparingly(1500), []int{512}, 0, func(n int) (int, int, int) { return n, n, 1 }),
-		flow[float32]("n×64×64", sizes(2, 33), nil, 0, func(n int) (int, int, int) { return n, 64, 64 }),
+		flow[float32]("n³", sizes(2, 129), []int{32, 128}, pair, cube),
+		flow[float64]("n³", sizes(4, 100), []int{64}, pair, cube),
+		flow[float32]("n³, 10% solid", sizes(4, 129)[2:], []int{64}, flowKind{steps: 2, solid: 0.1}, cube),
+		flow[float32]("n×n×1", sparingly(1500), []int{512}, pair, func(n int) (int, int, int) { return n, n, 1 }),
+		flow[float32]("n×64×64", sizes(2, 33), nil, pair, func(n int) (int, int, int) { return n, 64, 64 }),
+		small, large, half,
 	}
 }
 
-// flow takes an even and an odd step in a periodic box, which a weak force keeps in motion.
-func flow[T float](name string, sizes, usual []int, solid float32, shape func(n int) (nx, ny, nz int)) Series {
-	const steps = 2
+type flowKind struct {
+	steps int     // in a run
+	solid float32 // the share of the cells
+	half  bool    // the release has no HalfStorage, and runs without
+}
+
+// flow takes steps in a periodic box, which a weak force keeps in motion.
+func flow[T float](name string, sizes, usual []int, kind flowKind, shape func(n int) (nx, ny, nz int)) Series {
+	steps, solid := kind.steps, kind.solid
 	return Series{
 		Kernel: "lbm", Name: fmt.Sprintf("lbm %T %s", T(0), name), Unit: "MLUP/s", Sizes: sizes, Usual: usual, Tolerance: 1e-3,
 		build: func(s *Stage, n int) Job {
 			c := lbm.Config{Tau: 0.8, Force: [3]float64{1e-8, 0, 0}}
+			if field := reflect.ValueOf(&c).Elem().FieldByName("HalfStorage"); field.IsValid() {
+				field.SetBool(kind.half)
+			}
 			c.NX, c.NY, c.NZ = shape(n)
 			cells := c.NX * c.NY * c.NZ
 			if solid > 0 {
@@ -44,7 +61,7 @@ func flow[T float](name string, sizes, usual []int, solid float32, shape func(n 
 			sim, err := lbm.NewOn[T](s.Backend, c)
 			s.keep(sim, err)
 			return Job{
-				Amount: steps * float64(cells) / 1e6,
+				Amount: float64(steps) * float64(cells) / 1e6,
 				run:    func() error { return sim.Run(context.Background(), steps) },
 				output: func() ([]float64, error) {
 					velocity := make([]T, 3*cells)

@@ -1,7 +1,7 @@
 // Package workload holds every kernel's series of problems, from the smallest size to beyond the cache, for
 // cmd/ranges and cmd/release.
 //
-// It is also built against the first release, so it uses only that release's API, and of this repository's internal
+// It is also built against the first release, so it uses only that release's API (or reflection), and of this repository's internal
 // packages only the generators that build-release.sh copies.
 package workload
 
@@ -25,6 +25,9 @@ type Series struct {
 	Sizes  []int  // rising
 	Usual  []int  // the sizes that are compared with the release
 	Plain  string // what [Job.Plain] is, if the jobs have it
+
+	// Gain is the speed-up over the release that the usual sizes must reach on one thread and on all. Zero means 1.
+	Gain struct{ One, All float64 }
 
 	// Tolerance is how far two implementations' results may differ, relative and in the L2 norm.
 	Tolerance float64

@@ -5,13 +5,14 @@ import (
 	"image/color"
 	"math"
 
+	"github.com/throughput/throughput/examples/internal/output"
 	"github.com/throughput/throughput/lbm"
 )
 
 // The colours of each sense of rotation, from none to the strongest.
 var (
-	clockwise        = []color.RGBA{{11, 14, 26, 255}, {22, 74, 150, 255}, {52, 170, 232, 255}, {214, 245, 255, 255}}
-	counterclockwise = []color.RGBA{{11, 14, 26, 255}, {150, 36, 52, 255}, {244, 128, 44, 255}, {255, 240, 196, 255}}
+	clockwise        = output.Ramp{{11, 14, 26, 255}, {22, 74, 150, 255}, {52, 170, 232, 255}, {214, 245, 255, 255}}
+	counterclockwise = output.Ramp{{11, 14, 26, 255}, {150, 36, 52, 255}, {244, 128, 44, 255}, {255, 240, 196, 255}}
 	cylinder         = color.RGBA{205, 208, 216, 255}
 )
 
@@ -36,12 +37,8 @@ func draw(c lbm.Config, velocity []float32, stepTime float64) image.Image {
 
 // colour maps a strength from -1 to 1.
 func colour(strength float64) color.RGBA {
-	ramp := counterclockwise
 	if strength < 0 {
-		ramp = clockwise
+		return clockwise.At(-strength)
 	}
-	place := math.Abs(strength) * float64(len(ramp)-1)
-	i := min(int(place), len(ramp)-2)
-	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (place-float64(i))*(float64(b)-float64(a)) + 0.5) }
-	return color.RGBA{mix(ramp[i].R, ramp[i+1].R), mix(ramp[i].G, ramp[i+1].G), mix(ramp[i].B, ramp[i+1].B), 255}
+	return counterclockwise.At(strength)
 }

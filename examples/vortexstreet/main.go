@@ -16,8 +16,8 @@ import (
 	"math"
 	"os"
 	"os/signal"
-	"path/filepath"
 
+	"github.com/throughput/throughput/examples/internal/output"
 	"github.com/throughput/throughput/lbm"
 )
 
@@ -52,7 +52,7 @@ func run(ctx context.Context, picture, vtk string, diameter int, reynolds, durat
 	if diameter < 4 || diameter > maxDiameter || !(duration >= 0 && duration <= 1e4) {
 		return fmt.Errorf("-diameter is %d and -time is %v; use 4 to %d, and 0 to 10000", diameter, duration, maxDiameter)
 	}
-	if err := checkOutputs(picture, vtk); err != nil {
+	if err := output.Check(picture, vtk); err != nil {
 		return err
 	}
 	units, err := lbm.NewUnits(lbm.Flow{Length: 1, Speed: 1, Reynolds: reynolds, Cells: float64(diameter), LatticeSpeed: 0.1})
@@ -87,9 +87,9 @@ func run(ctx context.Context, picture, vtk string, diameter int, reynolds, durat
 		return err
 	}
 	image := draw(c, velocity, units.Time)
-	err = writeFile(picture, func(w io.Writer) error { return png.Encode(w, image) })
+	err = output.WriteFile(picture, func(w io.Writer) error { return png.Encode(w, image) })
 	if vtk != "" {
-		err = errors.Join(err, writeFile(vtk, sim.WriteVTK))
+		err = errors.Join(err, output.WriteFile(vtk, sim.WriteVTK))
 	}
 	return err
 }
@@ -109,25 +109,4 @@ func channel(diameter int, units lbm.Units) lbm.Config {
 		c.Cells[c.Index(c.NX-1, y, 0)] = lbm.Outlet
 	}
 	return c
-}
-
-// checkOutputs finds common mistakes in the files' names before a long run rather than after it.
-func checkOutputs(picture, vtk string) error {
-	if filepath.Clean(picture) == filepath.Clean(vtk) {
-		return fmt.Errorf("-o and -vtk are both %q", picture)
-	}
-	for _, path := range []string{picture, vtk} {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(file), file.Close())
 }

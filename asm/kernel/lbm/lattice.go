@@ -125,7 +125,7 @@ func (l lattice) prefetch() {
 	p := l.prefetcher
 	p.due.Set(p.due.Add(p.pace))
 	l.While(p.due.AtLeast(groupUnit), func() {
-		line := p.base.Skip(p.done.Shr(bits.TrailingZeros(prefetchGroups)).Times(simd.CacheLine)).Copy()
+		line := p.base.Skip(p.done.Shr(bits.TrailingZeros(prefetchGroups)).Shl(bits.TrailingZeros(simd.CacheLine))).Copy()
 		group := p.offsets.Index(p.done.Masked(prefetchGroups - 1).Times(groupStreams)).Copy()
 		for i := range groupStreams {
 			line.Index(group.At(i).LoadInt()).PrefetchFar()

@@ -28,6 +28,7 @@ type vector struct {
 	codes     simd.Vec
 	low, high simd.Int // the distances by which the first and last lane wrap, or 0
 	back      simd.Int // 0, or minus the number of lanes that repeat cells of the vector before
+	special   simd.Int // positive unless those three are 0
 }
 
 // walk calls body for each vector. A row's last one steps back to fit. The outputs keep pace with the cells.
@@ -35,7 +36,7 @@ func (r rows) walk(body func(v vector), outputs ...simd.Ptr) {
 	moving, cells := append(outputs, r.f, r.codes), r.cells
 	r.DoWhile(func() simd.Cond {
 		left, zero := r.row.Copy(), func() simd.Int { return r.Number(0).Copy() }
-		v := vector{low: r.lowWrap.Copy(), high: zero(), back: zero()}
+		v := vector{low: r.lowWrap.Copy(), high: zero(), back: zero(), special: r.lowWrap.Copy()}
 		r.DoWhile(func() simd.Cond {
 			r.prefetch()
 			r.codes.At(codesAhead).Prefetch()
@@ -43,6 +44,7 @@ func (r rows) walk(body func(v vector), outputs ...simd.Ptr) {
 			r.If(left.Above(0).Not(), func() {
 				v.high.Set(r.highWrap)
 				v.back.Set(left)
+				v.special.Set(v.special.Add(v.high).Sub(left))
 				for _, p := range moving {
 					p.Set(p.Index(left))
 				}
@@ -53,6 +55,7 @@ func (r rows) walk(body func(v vector), outputs ...simd.Ptr) {
 				p.Advance(r.Lanes())
 			}
 			v.low.Set(r.Number(0))
+			v.special.Set(r.Number(0))
 			return left.Above(0)
 		})
 		cells.Set(cells.Sub(r.row))

@@ -58,10 +58,23 @@ type updater struct {
 // vector emits the update twice, so that the usual vector runs without the branches of the others.
 func (u updater) vector(v vector) {
 	u.If(u.fluid(v).Any(), func() {
-		unusual := v.low.Add(v.high).Sub(v.back)
-		u.If(u.absorbing(v).Any(), func() { unusual.Set(u.Number(1)) })
-		u.IfElse(unusual.Is(0), func() { u.usual(v) }, func() { u.unusual(v) })
+		u.IfElse(v.special.Add(u.signs()).Is(0), func() { u.usual(v) }, func() { u.unusual(v) })
 	})
+}
+
+// signs returns a number that is positive if one of the vector's codes is negative, and otherwise 0. It uses integer
+// registers, as the vector units are the busy ones.
+func (u updater) signs() simd.Int {
+	const signBits = -0x7f7f7f80 // 0x80808080 in the low half
+	if u.Lanes() < simd.U32.Size() {
+		return u.codes.As(simd.U16).LoadInt().Masked(0x8080)
+	}
+	words := u.codes.As(simd.U32)
+	sum := words.LoadInt().Masked(signBits)
+	for n := 1; n < u.Lanes()/simd.U32.Size(); n++ {
+		sum = sum.Add(words.At(n).LoadInt().Masked(signBits))
+	}
+	return sum
 }
 
 func (u updater) absorbing(v vector) simd.Mask { return v.codes.Less(u.ZeroOf(v.codes.Elem)) }

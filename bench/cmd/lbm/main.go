@@ -1,4 +1,5 @@
-// Command lbm times package lbm beside the memory's bandwidth, its own naive backend, and an empty box.
+// Command lbm times package lbm beside the memory's bandwidth, its own naive backend, an empty box, and itself
+// in float32 or taking single steps. cmd/release has the rows beside the first release.
 // Run it with -h for the flags.
 package main
 
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"time"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
@@ -37,8 +39,24 @@ func main() {
 		}{{"one sphere", 74}, {"spheres of radius 8", 8}, {"scattered cells", 0}} {
 			row := harness.Row{Work: "lbm 256³, 10% solid: " + obstacles.name, Peer: "empty box",
 				Where: harness.All | harness.GPU, Unit: "MLUP/s", Target: 0.8}
-			t.Run(row, besideEmpty(obstacles.radius))
+			t.Run(row, besideEmpty(func() lbm.Config { return tunnel(large, obstacles.radius) }))
 		}
+		t.Run(harness.Row{Work: "lbm 256³, wind tunnel with a mean force", Peer: "empty box", Where: harness.All | harness.GPU, Unit: "MLUP/s"},
+			besideEmpty(func() lbm.Config { return windTunnel(large) }))
+
+		for _, n := range []int{32, large, 400} {
+			work := fmt.Sprintf("lbm %d³, HalfStorage", n)
+			if n < large {
+				t.Run(harness.Row{Work: work, Peer: "float32", Where: harness.One, Unit: "MLUP/s", Target: 1}, besideFull(n))
+				continue
+			}
+			t.Run(harness.Row{Work: work, Peer: "float32", Where: harness.All, Unit: "MLUP/s", Target: 1}, besideFull(n))
+			t.Run(harness.Row{Work: work, Peer: "float32", Where: harness.GPU, Unit: "MLUP/s", Target: 1.65}, besideFull(n))
+			t.Run(harness.Row{Work: fmt.Sprintf("lbm %d³, blocked in time", n), Peer: "single steps", Where: harness.All, Unit: "MLUP/s"},
+				besideSingle(n))
+		}
+		t.Run(harness.Row{Work: "lbm 256³, Velocity", Peer: "two steps", Where: harness.All | harness.GPU, Target: 1}, besideSteps(false))
+		t.Run(harness.Row{Work: "lbm 256³, VelocityBuffer", Peer: "two steps", Where: harness.GPU, Target: 1}, besideSteps(true))
 		return nil
 	})
 }
@@ -72,37 +90,58 @@ func tunnel(n, radius int) lbm.Config {
 	return c
 }
 
-// A flow is a simulation under test. Each call does an even and an odd step.
+// windTunnel returns a cube with Slip walls, an absorbing layer, and a sphere whose wall is interpolated.
+func windTunnel(n int) lbm.Config {
+	c := tunnel(n, n/3)
+	c.OutletLayer, c.InletRamp = 16, 4*n
+	c.WallDistance = func(x, y, z int, _ [3]int) float64 { return float64(1+(x+y+z)%4) / 5 }
+	for i := range c.Cells {
+		if y, z := i/n%n, i/n/n; min(y, z) == 0 || max(y, z) == n-1 {
+			c.Cells[i] = lbm.Slip
+		}
+	}
+	return c
+}
+
+// A flow is a simulation under test.
 type flow struct {
 	*lbm.Simulation[float32]
 	lbm.Config
+	steps int // in a call
 }
 
-const steps = 2
+// steps is the length of a call, which is enough for temporal blocking.
+const steps = 24
 
 func start(e *harness.Env, on *backend.Backend, c lbm.Config) (flow, error) {
 	sim, err := lbm.NewOn[float32](on, c)
 	if err == nil {
 		e.Keep(sim)
 	}
-	return flow{sim, c}, err
+	if err == nil && c.WallDistance != nil {
+		err = sim.StartAveraging(lbm.AverageOptions{})
+	}
+	return flow{sim, c, steps}, err
 }
 
 func (f flow) side() harness.Side {
-	return harness.Timed(func(n int) error { return f.Run(context.Background(), steps*n) })
+	return harness.Timed(func(n int) error { return f.Run(context.Background(), f.steps*n) })
 }
 
-func (f flow) updates() float64 { return steps * float64(f.NX*f.NY*f.NZ) }
+func (f flow) updates() float64 { return float64(f.steps) * float64(f.NX*f.NY*f.NZ) }
 
 // checkBox checks that the force has accelerated every cell as Newton says.
 func (f flow) checkBox() error {
 	velocity := make([]float32, 3*f.NX*f.NY*f.NZ)
-	if err := errors.Join(f.Run(context.Background(), steps), f.Velocity(velocity)); err != nil {
+	if err := errors.Join(f.Run(context.Background(), f.steps), f.Velocity(velocity)); err != nil {
 		return err
 	}
-	want := (float64(f.Steps()) + 0.5) * f.Config.Force[0]
+	want, tolerance := (float64(f.Steps())+0.5)*f.Config.Force[0], 1e-4
+	if f.HalfStorage {
+		tolerance = steps * 0x1p-11 // each step rounds to 11 bits
+	}
 	for i := 0; i < len(velocity); i += 3 {
-		if !(math.Abs(float64(velocity[i])-want) < 1e-4*want) {
+		if !(math.Abs(float64(velocity[i])-want) < tolerance*want) {
 			return fmt.Errorf("cell %d moves at %v, want %v", i/3, velocity[i], want)
 		}
 	}
@@ -126,18 +165,70 @@ func besideNaive(e *harness.Env) (harness.Pair, error) {
 		return harness.Pair{}, err
 	}
 	naive, err := start(e, backend.Naive(), box(large/2))
+	ours.steps, naive.steps = 2, 2 // the naive backend would take too long over more
 	check := func() error { return errors.Join(ours.checkBox(), naive.checkBox()) }
 	return harness.Pair{Ours: ours.side(), Peer: naive.side(), Amount: ours.updates() / 1e6, Check: check}, err
 }
 
 // besideEmpty counts every cell of the tunnel, solid or not. The two flows differ, so only the box is checked.
-func besideEmpty(radius int) func(*harness.Env) (harness.Pair, error) {
+func besideEmpty(config func() lbm.Config) func(*harness.Env) (harness.Pair, error) {
 	return func(e *harness.Env) (harness.Pair, error) {
-		ours, err := start(e, e.Backend, tunnel(large, radius))
+		ours, err := start(e, e.Backend, config())
 		if err != nil {
 			return harness.Pair{}, err
 		}
 		empty, err := start(e, e.Backend, box(large))
 		return harness.Pair{Ours: ours.side(), Peer: empty.side(), Amount: ours.updates() / 1e6, Check: empty.checkBox}, err
+	}
+}
+
+func besideFull(n int) func(*harness.Env) (harness.Pair, error) {
+	return func(e *harness.Env) (harness.Pair, error) {
+		c := box(n)
+		full, err := start(e, e.Backend, c)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		c.HalfStorage = true
+		half, err := start(e, e.Backend, c)
+		check := func() error { return errors.Join(half.checkBox(), full.checkBox()) }
+		return harness.Pair{Ours: half.side(), Peer: full.side(), Amount: half.updates() / 1e6, Check: check}, err
+	}
+}
+
+func besideSingle(n int) func(*harness.Env) (harness.Pair, error) {
+	return func(e *harness.Env) (harness.Pair, error) {
+		f, err := start(e, e.Backend, box(n))
+		single := harness.Timed(func(calls int) (err error) {
+			for step := 0; step < 2*calls && err == nil; step++ {
+				err = f.Run(context.Background(), 1)
+			}
+			return err
+		})
+		return harness.Pair{Ours: f.side(), Peer: single, Amount: f.updates() / 1e6, PeerAmount: 2 * f.updates() / steps / 1e6, Check: f.checkBox}, err
+	}
+}
+
+// besideSteps reads the velocity, into a slice or the backend's own memory. The steps are timed as part of a long run.
+func besideSteps(resident bool) func(*harness.Env) (harness.Pair, error) {
+	return func(e *harness.Env) (harness.Pair, error) {
+		f, err := start(e, e.Backend, box(large))
+		velocity := make([]float32, 3*large*large*large)
+		dst := backend.Wrap(velocity)
+		if resident {
+			dst = harness.Upload(e, velocity)
+		}
+		read := harness.Timed(func(calls int) (err error) {
+			for call := 0; call < calls && err == nil; call++ {
+				err = f.VelocityBuffer(dst)
+			}
+			return errors.Join(err, e.Backend.Sync())
+		})
+		twoSteps := func(calls int) (time.Duration, error) {
+			runs := (2*calls + steps - 1) / steps
+			took, err := f.side()(runs)
+			return took * time.Duration(2*calls) / time.Duration(runs*steps), err
+		}
+		return harness.Pair{Ours: read, Peer: twoSteps, Check: f.checkBox}, err
 	}
 }

@@ -30,8 +30,13 @@ func main() {
 		for _, series := range workload.All() {
 			t.Kernel = series.Kernel
 			for _, n := range series.Usual {
-				row := harness.Row{Work: series.Work(n), Peer: "release", Where: harness.CPU | harness.GPU, Unit: series.Unit, Target: 1}
-				t.Run(row, func(e *harness.Env) (harness.Pair, error) { return old.pair(e, series, n) })
+				for _, place := range []struct {
+					where harness.Where
+					gain  float64
+				}{{harness.One, series.Gain.One}, {harness.All, series.Gain.All}, {harness.GPU, 1}} {
+					row := harness.Row{Work: series.Work(n), Peer: "release", Where: place.where, Unit: series.Unit, Target: max(place.gain, 1)}
+					t.Run(row, func(e *harness.Env) (harness.Pair, error) { return old.pair(e, series, n) })
+				}
 			}
 		}
 		return nil

@@ -4,95 +4,95 @@
 
 #include "textflag.h"
 
-TEXT ·momentsF32NEON(SB), $176-88
+TEXT ·momentsF32NEON(SB), $192-88
 	MOVD $constants<>(SB), R17
-	MOVD first+8(FP), R21
-	MOVD f+0(FP), R22
-	ADD R21<<2, R22, R0
-	MOVD offsets+16(FP), R21
-	MOVD 0(R21), R23
+	MOVD first+8(FP), R20
+	MOVD f+0(FP), R21
+	ADD R20<<2, R21, R0
+	MOVD offsets+16(FP), R20
+	MOVD 0(R20), R22
+	LSL $0x02, R22, R22
+	MOVD 8(R20), R23
+	LSL $0x02, R23, R1
+	MOVD 16(R20), R23
+	LSL $0x02, R23, R2
+	MOVD 24(R20), R23
 	LSL $0x02, R23, R23
-	MOVD 8(R21), R24
-	LSL $0x02, R24, R1
-	MOVD 16(R21), R24
-	LSL $0x02, R24, R2
-	MOVD 24(R21), R24
+	MOVD 32(R20), R24
 	LSL $0x02, R24, R24
-	MOVD 32(R21), R25
+	MOVD 40(R20), R25
 	LSL $0x02, R25, R25
-	MOVD 40(R21), R26
+	MOVD 48(R20), R26
 	LSL $0x02, R26, R26
-	MOVD 48(R21), R3
+	MOVD 56(R20), R3
 	LSL $0x02, R3, R3
-	MOVD 56(R21), R4
-	MOVD R3, R5
-	LSL $0x02, R4, R3
-	MOVD 64(R21), R4
+	MOVD 64(R20), R4
 	LSL $0x02, R4, R4
-	MOVD 72(R21), R6
-	MOVD R5, R7
-	LSL $0x02, R6, R5
-	MOVD 80(R21), R6
+	MOVD 72(R20), R5
+	LSL $0x02, R5, R5
+	MOVD 80(R20), R6
 	LSL $0x02, R6, R6
-	MOVD 88(R21), R8
+	MOVD 88(R20), R7
+	LSL $0x02, R7, R7
+	MOVD 96(R20), R8
 	LSL $0x02, R8, R8
-	MOVD 96(R21), R9
+	MOVD 104(R20), R9
+	MOVD R7, R10
+	LSL $0x02, R9, R7
+	MOVD 112(R20), R9
+	MOVD R8, R11
+	LSL $0x02, R9, R8
+	MOVD 120(R20), R9
 	LSL $0x02, R9, R9
-	MOVD 104(R21), R10
-	MOVD R7, R11
-	LSL $0x02, R10, R7
-	MOVD 112(R21), R10
-	MOVD R8, R12
-	LSL $0x02, R10, R8
-	MOVD 120(R21), R10
-	MOVD R9, R13
-	LSL $0x02, R10, R9
-	MOVD 128(R21), R10
-	LSL $0x02, R10, R10
-	MOVD 136(R21), R14
-	LSL $0x02, R14, R14
-	MOVD 144(R21), R21
-	LSL $0x02, R21, R21
-	MOVD coming+24(FP), R15
-	MOVD 0(R15), R19
-	MOVD R11, R20
-	ADD R19<<2, R22, R11
-	MOVD 8(R15), R22
-	MOVD R12, R19
-	MOVD R13, 112(RSP)
-	MOVD $16, R13
-	MUL R13, R22, R12
-	MOVD 16(R15), R13
-	MOVD R14, R22
+	MOVD 128(R20), R12
+	MOVD R10, R13
+	LSL $0x02, R12, R10
+	MOVD 136(R20), R12
+	LSL $0x02, R12, R12
+	MOVD 144(R20), R20
+	LSL $0x02, R20, R20
+	MOVD coming+24(FP), R14
+	MOVD 0(R14), R15
+	MOVD R11, R19
+	ADD R15<<2, R21, R11
+	MOVD 8(R14), R21
+	MOVD $16, R15
+	MUL R15, R21, R21
+	MOVD R12, R15
+	MOVD 16(R14), R12
+	MOVD R13, R14
+	MOVD R15, 128(RSP)
 	MOVD $12288, R15
-	MOVD R15, R14
-	MOVD R19, 96(RSP)
+	MOVD R15, R13
+	MOVD R14, R15
+	MOVD R19, 112(RSP)
 	MOVD $0, R19
-	MOVD R19, R15
-	MOVD codes+32(FP), R19
-	MOVD R20, 80(RSP)
-	MOVD codesLen+40(FP), R20
-	MOVD R20, 160(RSP)
-	MOVD parameters+72(FP), R20
-	MOVD R21, 144(RSP)
-	ADD $+16, R20, R21
-	VLD1R (R21), [V3.S4]
+	MOVD R19, R14
+	MOVD R15, R19
+	MOVD codes+32(FP), R15
+	MOVD R19, 96(RSP)
+	MOVD codesLen+40(FP), R19
+	MOVD R19, 176(RSP)
+	MOVD parameters+72(FP), R19
+	MOVD R20, 144(RSP)
+	ADD $+16, R19, R20
+	VLD1R (R20), [V3.S4]
 	FMOVQ 0(R17), F4
 	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
-	ADD $+20, R20, R21
-	VLD1R (R21), [V3.S4]
-	WORD $0x6e24dc61 // fmul v1.4s, v3.4s, v4.4s
-	ADD $+24, R20, R21
-	VLD1R (R21), [V3.S4]
-	WORD $0x6e24dc62 // fmul v2.4s, v3.4s, v4.4s
+	ADD $+20, R19, R20
 	VLD1R (R20), [V3.S4]
+	WORD $0x6e24dc61 // fmul v1.4s, v3.4s, v4.4s
+	ADD $+24, R19, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x6e24dc62 // fmul v2.4s, v3.4s, v4.4s
+	VLD1R (R19), [V3.S4]
 	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	ADD $+4, R20, R21
-	VLD1R (R21), [V6.S4]
+	ADD $+4, R19, R20
+	VLD1R (R20), [V6.S4]
 	VMOV V4.B16, V7.B16
 	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R20, R21
-	VLD1R (R21), [V6.S4]
+	ADD $+8, R19, R20
+	VLD1R (R20), [V6.S4]
 	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
 	FMOVQ 16(R17), F7
 	WORD $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
@@ -106,33 +106,35 @@ TEXT ·momentsF32NEON(SB), $176-88
 	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
 	VMOV V4.B16, V3.B16
 	WORD $0x4ea4cca3 // fmls v3.4s, v5.4s, v4.4s
-	MOVD dst+80(FP), R20
-	MOVD R22, 128(RSP)
-	MOVD R23, 16(RSP)
-	MOVD R24, 32(RSP)
-	MOVD R25, 48(RSP)
-	MOVD R26, 64(RSP)
+	MOVD dst+80(FP), R19
+	MOVD R21, 160(RSP)
+	MOVD R22, 16(RSP)
+	MOVD R23, 32(RSP)
+	MOVD R24, 48(RSP)
+	MOVD R25, 64(RSP)
+	MOVD R26, 80(RSP)
 loop1:
 	MOVD row+48(FP), R24
-	MOVD R24, R21
+	MOVD R24, R20
 	MOVD low+56(FP), R24
-	MOVD R24, R22
-	MOVD $0, R24
+	MOVD R24, R21
+	MOVD $0, R25
+	MOVD R25, R22
 	MOVD R24, R23
 loop2:
-	ADD R12, R14, R14
-	CMP $+4096, R14
+	MOVD 160(RSP), R24
+	ADD R24, R13, R13
+	CMP $+4096, R13
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ASR $0x02, R15, R24
-	MOVD $64, R25
-	MUL R25, R24, R24
+	ASR $0x02, R14, R24
+	LSL $0x06, R24, R24
 	ADD R24<<0, R11, R24
-	AND $+3, R15, R25
+	AND $+3, R14, R25
 	MOVD $5, R26
 	MUL R26, R25, R25
-	ADD R25<<3, R13, R25
+	ADD R25<<3, R12, R25
 	MOVD 0(R25), R26
 	ADD R26<<2, R24, R26
 	PRFM 0(R26), PLDL2KEEP
@@ -148,22 +150,24 @@ loop4:
 	MOVD 32(R25), R25
 	ADD R25<<2, R24, R24
 	PRFM 0(R24), PLDL2KEEP
-	ADD $+1, R15, R15
-	SUB $+4096, R14, R14
-	CMP $+4096, R14
+	ADD $+1, R14, R14
+	SUB $+4096, R13, R13
+	CMP $+4096, R13
 	BGE loop4
 endif3:
-	PRFM 544(R19), PLDL1KEEP
-	SUB $+4, R21, R21
-	CMP $+0, R21
+	PRFM 544(R15), PLDL1KEEP
+	SUB $+4, R20, R20
+	CMP $+0, R20
 	BGT endif5
 	MOVD high+64(FP), R24
-	MOVD R24, R23
-	ADD R21<<2, R20, R20
-	ADD R21<<2, R0, R0
-	ADD R21<<0, R19, R19
+	MOVD R24, R22
+	ADD R22, R23, R24
+	SUB R20, R24, R23
+	ADD R20<<2, R19, R19
+	ADD R20<<2, R0, R0
+	ADD R20<<0, R15, R15
 endif5:
-	FMOVS 0(R19), F3
+	FMOVS 0(R15), F3
 	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
 	WORD $0x0f10a463 // sxtl v3.4s, v3.4h
 	WORD $0x3ce16804 // ldr q4, [x0, x1]
@@ -171,23 +175,23 @@ endif5:
 	WORD $0x3ce56806 // ldr q6, [x0, x5]
 	WORD $0x3ce76807 // ldr q7, [x0, x7]
 	WORD $0x3ce96808 // ldr q8, [x0, x9]
-	CMP $+0, R22
+	CMP $+0, R21
 	BLE endif6
-	MOVD $1, R24
-	MUL R24, R22, R22
-	ADD R22<<2, R0, R22
+	MOVD $1, R23
+	MUL R23, R21, R21
+	ADD R21<<2, R0, R21
 	VMOVI $0, V9.B16
 	FMOVQ 112(R17), F10
 	WORD $0x6eaa8d29 // cmeq v9.4s, v9.4s, v10.4s
-	WORD $0x3ce16aca // ldr q10, [x22, x1]
+	WORD $0x3ce16aaa // ldr q10, [x21, x1]
 	WORD $0x6ea91d44 // bit v4.16b, v10.16b, v9.16b
-	WORD $0x3ce36aca // ldr q10, [x22, x3]
+	WORD $0x3ce36aaa // ldr q10, [x21, x3]
 	WORD $0x6ea91d45 // bit v5.16b, v10.16b, v9.16b
-	WORD $0x3ce56aca // ldr q10, [x22, x5]
+	WORD $0x3ce56aaa // ldr q10, [x21, x5]
 	WORD $0x6ea91d46 // bit v6.16b, v10.16b, v9.16b
-	WORD $0x3ce76aca // ldr q10, [x22, x7]
+	WORD $0x3ce76aaa // ldr q10, [x21, x7]
 	WORD $0x6ea91d47 // bit v7.16b, v10.16b, v9.16b
-	WORD $0x3ce96aca // ldr q10, [x22, x9]
+	WORD $0x3ce96aaa // ldr q10, [x21, x9]
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 endif6:
 	WORD $0x3ce26809 // ldr q9, [x0, x2]
@@ -195,23 +199,23 @@ endif6:
 	WORD $0x3ce6680b // ldr q11, [x0, x6]
 	WORD $0x3ce8680c // ldr q12, [x0, x8]
 	WORD $0x3cea680d // ldr q13, [x0, x10]
-	CMP $+0, R23
+	CMP $+0, R22
 	BLE endif7
-	MOVD $-1, R22
-	MUL R22, R23, R22
-	ADD R22<<2, R0, R22
+	MOVD $-1, R21
+	MUL R21, R22, R21
+	ADD R21<<2, R0, R21
 	VMOVI $0, V14.B16
 	FMOVQ 128(R17), F15
 	WORD $0x6eaf8dce // cmeq v14.4s, v14.4s, v15.4s
-	WORD $0x3ce26acf // ldr q15, [x22, x2]
+	WORD $0x3ce26aaf // ldr q15, [x21, x2]
 	WORD $0x6eae1de9 // bit v9.16b, v15.16b, v14.16b
-	WORD $0x3ce46acf // ldr q15, [x22, x4]
+	WORD $0x3ce46aaf // ldr q15, [x21, x4]
 	WORD $0x6eae1dea // bit v10.16b, v15.16b, v14.16b
-	WORD $0x3ce66acf // ldr q15, [x22, x6]
+	WORD $0x3ce66aaf // ldr q15, [x21, x6]
 	WORD $0x6eae1deb // bit v11.16b, v15.16b, v14.16b
-	WORD $0x3ce86acf // ldr q15, [x22, x8]
+	WORD $0x3ce86aaf // ldr q15, [x21, x8]
 	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
-	WORD $0x3cea6acf // ldr q15, [x22, x10]
+	WORD $0x3cea6aaf // ldr q15, [x21, x10]
 	WORD $0x6eae1ded // bit v13.16b, v15.16b, v14.16b
 endif7:
 	MOVD 16(RSP), R24
@@ -220,18 +224,18 @@ endif7:
 	WORD $0x3cf9680f // ldr q15, [x0, x25]
 	MOVD 48(RSP), R26
 	WORD $0x3cfa6810 // ldr q16, [x0, x26]
-	MOVD 64(RSP), R22
-	WORD $0x3cf66811 // ldr q17, [x0, x22]
-	MOVD 80(RSP), R22
-	WORD $0x3cf66812 // ldr q18, [x0, x22]
-	MOVD 96(RSP), R22
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	MOVD 112(RSP), R22
-	WORD $0x3cf66814 // ldr q20, [x0, x22]
-	MOVD 128(RSP), R22
-	WORD $0x3cf66815 // ldr q21, [x0, x22]
-	MOVD 144(RSP), R22
-	WORD $0x3cf66816 // ldr q22, [x0, x22]
+	MOVD 64(RSP), R21
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	MOVD 80(RSP), R23
+	WORD $0x3cf76812 // ldr q18, [x0, x23]
+	MOVD 96(RSP), R21
+	WORD $0x3cf56813 // ldr q19, [x0, x21]
+	MOVD 112(RSP), R21
+	WORD $0x3cf56814 // ldr q20, [x0, x21]
+	MOVD 128(RSP), R21
+	WORD $0x3cf56815 // ldr q21, [x0, x21]
+	MOVD 144(RSP), R21
+	WORD $0x3cf56816 // ldr q22, [x0, x21]
 	WORD $0x4e29d497 // fadd v23.4s, v4.4s, v9.4s
 	WORD $0x4e30d5f8 // fadd v24.4s, v15.4s, v16.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
@@ -266,7 +270,7 @@ endif7:
 	FMOVQ 144(R17), F9
 	WORD $0x4ea33539 // cmgt v25.4s, v9.4s, v3.4s
 	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
-	FMOVQ F4, 0(R20)
+	FMOVQ F4, 0(R19)
 	WORD $0x4eb0d5e4 // fsub v4.4s, v15.4s, v16.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
@@ -280,7 +284,7 @@ endif7:
 	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
 	WORD $0x4ea33525 // cmgt v5.4s, v9.4s, v3.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ F4, 4352(R20)
+	FMOVQ F4, 4352(R19)
 	WORD $0x4eb2d624 // fsub v4.4s, v17.4s, v18.4s
 	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
 	WORD $0x4eabd484 // fsub v4.4s, v4.4s, v11.4s
@@ -294,115 +298,117 @@ endif7:
 	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
 	WORD $0x4ea33525 // cmgt v5.4s, v9.4s, v3.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ F4, 8704(R20)
+	FMOVQ F4, 8704(R19)
 	WORD $0x6e37ddc4 // fmul v4.4s, v14.4s, v23.4s
 	WORD $0x4ea33523 // cmgt v3.4s, v9.4s, v3.4s
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ F3, 13056(R20)
-	ADD $+16, R20, R20
+	FMOVQ F3, 13056(R19)
+	ADD $+16, R19, R19
 	ADD $+16, R0, R0
-	ADD $+4, R19, R19
+	ADD $+4, R15, R15
+	MOVD $0, R23
+	MOVD R23, R21
 	MOVD $0, R24
-	MOVD R24, R22
-	CMP $+0, R21
+	MOVD R24, R23
+	CMP $+0, R20
 	BGT loop2
-	MOVD row+48(FP), R21
-	MOVD 160(RSP), R22
-	SUB R21, R22, R22
-	CMP $+0, R22
-	MOVD R22, 160(RSP)
+	MOVD row+48(FP), R20
+	MOVD 176(RSP), R21
+	SUB R20, R21, R21
+	CMP $+0, R21
+	MOVD R21, 176(RSP)
 	BGT loop1
 	RET
 
-TEXT ·momentsF64NEON(SB), $176-88
+TEXT ·momentsF64NEON(SB), $192-88
 	MOVD $constants<>(SB), R17
-	MOVD first+8(FP), R21
-	MOVD f+0(FP), R22
-	ADD R21<<3, R22, R0
-	MOVD offsets+16(FP), R21
-	MOVD 0(R21), R23
+	MOVD first+8(FP), R20
+	MOVD f+0(FP), R21
+	ADD R20<<3, R21, R0
+	MOVD offsets+16(FP), R20
+	MOVD 0(R20), R22
+	LSL $0x03, R22, R22
+	MOVD 8(R20), R23
+	LSL $0x03, R23, R1
+	MOVD 16(R20), R23
+	LSL $0x03, R23, R2
+	MOVD 24(R20), R23
 	LSL $0x03, R23, R23
-	MOVD 8(R21), R24
-	LSL $0x03, R24, R1
-	MOVD 16(R21), R24
-	LSL $0x03, R24, R2
-	MOVD 24(R21), R24
+	MOVD 32(R20), R24
 	LSL $0x03, R24, R24
-	MOVD 32(R21), R25
+	MOVD 40(R20), R25
 	LSL $0x03, R25, R25
-	MOVD 40(R21), R26
+	MOVD 48(R20), R26
 	LSL $0x03, R26, R26
-	MOVD 48(R21), R3
+	MOVD 56(R20), R3
 	LSL $0x03, R3, R3
-	MOVD 56(R21), R4
-	MOVD R3, R5
-	LSL $0x03, R4, R3
-	MOVD 64(R21), R4
+	MOVD 64(R20), R4
 	LSL $0x03, R4, R4
-	MOVD 72(R21), R6
-	MOVD R5, R7
-	LSL $0x03, R6, R5
-	MOVD 80(R21), R6
+	MOVD 72(R20), R5
+	LSL $0x03, R5, R5
+	MOVD 80(R20), R6
 	LSL $0x03, R6, R6
-	MOVD 88(R21), R8
+	MOVD 88(R20), R7
+	LSL $0x03, R7, R7
+	MOVD 96(R20), R8
 	LSL $0x03, R8, R8
-	MOVD 96(R21), R9
+	MOVD 104(R20), R9
+	MOVD R7, R10
+	LSL $0x03, R9, R7
+	MOVD 112(R20), R9
+	MOVD R8, R11
+	LSL $0x03, R9, R8
+	MOVD 120(R20), R9
 	LSL $0x03, R9, R9
-	MOVD 104(R21), R10
-	MOVD R7, R11
-	LSL $0x03, R10, R7
-	MOVD 112(R21), R10
-	MOVD R8, R12
-	LSL $0x03, R10, R8
-	MOVD 120(R21), R10
-	MOVD R9, R13
-	LSL $0x03, R10, R9
-	MOVD 128(R21), R10
-	LSL $0x03, R10, R10
-	MOVD 136(R21), R14
-	LSL $0x03, R14, R14
-	MOVD 144(R21), R21
-	LSL $0x03, R21, R21
-	MOVD coming+24(FP), R15
-	MOVD 0(R15), R19
-	MOVD R11, R20
-	ADD R19<<3, R22, R11
-	MOVD 8(R15), R22
-	MOVD R12, R19
-	MOVD R13, 112(RSP)
-	MOVD $16, R13
-	MUL R13, R22, R12
-	MOVD 16(R15), R13
-	MOVD R14, R22
+	MOVD 128(R20), R12
+	MOVD R10, R13
+	LSL $0x03, R12, R10
+	MOVD 136(R20), R12
+	LSL $0x03, R12, R12
+	MOVD 144(R20), R20
+	LSL $0x03, R20, R20
+	MOVD coming+24(FP), R14
+	MOVD 0(R14), R15
+	MOVD R11, R19
+	ADD R15<<3, R21, R11
+	MOVD 8(R14), R21
+	MOVD $16, R15
+	MUL R15, R21, R21
+	MOVD R12, R15
+	MOVD 16(R14), R12
+	MOVD R13, R14
+	MOVD R15, 128(RSP)
 	MOVD $12288, R15
-	MOVD R15, R14
-	MOVD R19, 96(RSP)
+	MOVD R15, R13
+	MOVD R14, R15
+	MOVD R19, 112(RSP)
 	MOVD $0, R19
-	MOVD R19, R15
-	MOVD codes+32(FP), R19
-	MOVD R20, 80(RSP)
-	MOVD codesLen+40(FP), R20
-	MOVD R20, 160(RSP)
-	MOVD parameters+72(FP), R20
-	MOVD R21, 144(RSP)
-	ADD $+32, R20, R21
-	VLD1R (R21), [V3.D2]
+	MOVD R19, R14
+	MOVD R15, R19
+	MOVD codes+32(FP), R15
+	MOVD R19, 96(RSP)
+	MOVD codesLen+40(FP), R19
+	MOVD R19, 176(RSP)
+	MOVD parameters+72(FP), R19
+	MOVD R20, 144(RSP)
+	ADD $+32, R19, R20
+	VLD1R (R20), [V3.D2]
 	FMOVQ 160(R17), F4
 	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
-	ADD $+40, R20, R21
-	VLD1R (R21), [V3.D2]
-	WORD $0x6e64dc61 // fmul v1.2d, v3.2d, v4.2d
-	ADD $+48, R20, R21
-	VLD1R (R21), [V3.D2]
-	WORD $0x6e64dc62 // fmul v2.2d, v3.2d, v4.2d
+	ADD $+40, R19, R20
 	VLD1R (R20), [V3.D2]
+	WORD $0x6e64dc61 // fmul v1.2d, v3.2d, v4.2d
+	ADD $+48, R19, R20
+	VLD1R (R20), [V3.D2]
+	WORD $0x6e64dc62 // fmul v2.2d, v3.2d, v4.2d
+	VLD1R (R19), [V3.D2]
 	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	ADD $+8, R20, R21
-	VLD1R (R21), [V6.D2]
+	ADD $+8, R19, R20
+	VLD1R (R20), [V6.D2]
 	VMOV V4.B16, V7.B16
 	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R20, R21
-	VLD1R (R21), [V6.D2]
+	ADD $+16, R19, R20
+	VLD1R (R20), [V6.D2]
 	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
 	FMOVQ 176(R17), F7
 	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
@@ -416,33 +422,35 @@ TEXT ·momentsF64NEON(SB), $176-88
 	WORD $0x4ee4cc66 // fmls v6.2d, v3.2d, v4.2d
 	VMOV V4.B16, V3.B16
 	WORD $0x4ee4cca3 // fmls v3.2d, v5.2d, v4.2d
-	MOVD dst+80(FP), R20
-	MOVD R22, 128(RSP)
-	MOVD R23, 16(RSP)
-	MOVD R24, 32(RSP)
-	MOVD R25, 48(RSP)
-	MOVD R26, 64(RSP)
+	MOVD dst+80(FP), R19
+	MOVD R21, 160(RSP)
+	MOVD R22, 16(RSP)
+	MOVD R23, 32(RSP)
+	MOVD R24, 48(RSP)
+	MOVD R25, 64(RSP)
+	MOVD R26, 80(RSP)
 loop1:
 	MOVD row+48(FP), R24
-	MOVD R24, R21
+	MOVD R24, R20
 	MOVD low+56(FP), R24
-	MOVD R24, R22
-	MOVD $0, R24
+	MOVD R24, R21
+	MOVD $0, R25
+	MOVD R25, R22
 	MOVD R24, R23
 loop2:
-	ADD R12, R14, R14
-	CMP $+4096, R14
+	MOVD 160(RSP), R24
+	ADD R24, R13, R13
+	CMP $+4096, R13
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ASR $0x02, R15, R24
-	MOVD $64, R25
-	MUL R25, R24, R24
+	ASR $0x02, R14, R24
+	LSL $0x06, R24, R24
 	ADD R24<<0, R11, R24
-	AND $+3, R15, R25
+	AND $+3, R14, R25
 	MOVD $5, R26
 	MUL R26, R25, R25
-	ADD R25<<3, R13, R25
+	ADD R25<<3, R12, R25
 	MOVD 0(R25), R26
 	ADD R26<<3, R24, R26
 	PRFM 0(R26), PLDL2KEEP
@@ -458,22 +466,24 @@ loop4:
 	MOVD 32(R25), R25
 	ADD R25<<3, R24, R24
 	PRFM 0(R24), PLDL2KEEP
-	ADD $+1, R15, R15
-	SUB $+4096, R14, R14
-	CMP $+4096, R14
+	ADD $+1, R14, R14
+	SUB $+4096, R13, R13
+	CMP $+4096, R13
 	BGE loop4
 endif3:
-	PRFM 544(R19), PLDL1KEEP
-	SUB $+2, R21, R21
-	CMP $+0, R21
+	PRFM 544(R15), PLDL1KEEP
+	SUB $+2, R20, R20
+	CMP $+0, R20
 	BGT endif5
 	MOVD high+64(FP), R24
-	MOVD R24, R23
-	ADD R21<<3, R20, R20
-	ADD R21<<3, R0, R0
-	ADD R21<<0, R19, R19
+	MOVD R24, R22
+	ADD R22, R23, R24
+	SUB R20, R24, R23
+	ADD R20<<3, R19, R19
+	ADD R20<<3, R0, R0
+	ADD R20<<0, R15, R15
 endif5:
-	VLD1R (R19), [V3.H8]
+	VLD1R (R15), [V3.H8]
 	WORD $0x0f08a463 // sxtl v3.8h, v3.8b
 	WORD $0x0f10a463 // sxtl v3.4s, v3.4h
 	WORD $0x0f20a463 // sxtl v3.2d, v3.2s
@@ -482,23 +492,23 @@ endif5:
 	WORD $0x3ce56806 // ldr q6, [x0, x5]
 	WORD $0x3ce76807 // ldr q7, [x0, x7]
 	WORD $0x3ce96808 // ldr q8, [x0, x9]
-	CMP $+0, R22
+	CMP $+0, R21
 	BLE endif6
-	MOVD $1, R24
-	MUL R24, R22, R22
-	ADD R22<<3, R0, R22
+	MOVD $1, R23
+	MUL R23, R21, R21
+	ADD R21<<3, R0, R21
 	VMOVI $0, V9.B16
 	FMOVQ 272(R17), F10
 	WORD $0x6eea8d29 // cmeq v9.2d, v9.2d, v10.2d
-	WORD $0x3ce16aca // ldr q10, [x22, x1]
+	WORD $0x3ce16aaa // ldr q10, [x21, x1]
 	WORD $0x6ea91d44 // bit v4.16b, v10.16b, v9.16b
-	WORD $0x3ce36aca // ldr q10, [x22, x3]
+	WORD $0x3ce36aaa // ldr q10, [x21, x3]
 	WORD $0x6ea91d45 // bit v5.16b, v10.16b, v9.16b
-	WORD $0x3ce56aca // ldr q10, [x22, x5]
+	WORD $0x3ce56aaa // ldr q10, [x21, x5]
 	WORD $0x6ea91d46 // bit v6.16b, v10.16b, v9.16b
-	WORD $0x3ce76aca // ldr q10, [x22, x7]
+	WORD $0x3ce76aaa // ldr q10, [x21, x7]
 	WORD $0x6ea91d47 // bit v7.16b, v10.16b, v9.16b
-	WORD $0x3ce96aca // ldr q10, [x22, x9]
+	WORD $0x3ce96aaa // ldr q10, [x21, x9]
 	WORD $0x6ea91d48 // bit v8.16b, v10.16b, v9.16b
 endif6:
 	WORD $0x3ce26809 // ldr q9, [x0, x2]
@@ -506,23 +516,23 @@ endif6:
 	WORD $0x3ce6680b // ldr q11, [x0, x6]
 	WORD $0x3ce8680c // ldr q12, [x0, x8]
 	WORD $0x3cea680d // ldr q13, [x0, x10]
-	CMP $+0, R23
+	CMP $+0, R22
 	BLE endif7
-	MOVD $-1, R22
-	MUL R22, R23, R22
-	ADD R22<<3, R0, R22
+	MOVD $-1, R21
+	MUL R21, R22, R21
+	ADD R21<<3, R0, R21
 	VMOVI $0, V14.B16
 	FMOVQ 288(R17), F15
 	WORD $0x6eef8dce // cmeq v14.2d, v14.2d, v15.2d
-	WORD $0x3ce26acf // ldr q15, [x22, x2]
+	WORD $0x3ce26aaf // ldr q15, [x21, x2]
 	WORD $0x6eae1de9 // bit v9.16b, v15.16b, v14.16b
-	WORD $0x3ce46acf // ldr q15, [x22, x4]
+	WORD $0x3ce46aaf // ldr q15, [x21, x4]
 	WORD $0x6eae1dea // bit v10.16b, v15.16b, v14.16b
-	WORD $0x3ce66acf // ldr q15, [x22, x6]
+	WORD $0x3ce66aaf // ldr q15, [x21, x6]
 	WORD $0x6eae1deb // bit v11.16b, v15.16b, v14.16b
-	WORD $0x3ce86acf // ldr q15, [x22, x8]
+	WORD $0x3ce86aaf // ldr q15, [x21, x8]
 	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
-	WORD $0x3cea6acf // ldr q15, [x22, x10]
+	WORD $0x3cea6aaf // ldr q15, [x21, x10]
 	WORD $0x6eae1ded // bit v13.16b, v15.16b, v14.16b
 endif7:
 	MOVD 16(RSP), R24
@@ -531,18 +541,18 @@ endif7:
 	WORD $0x3cf9680f // ldr q15, [x0, x25]
 	MOVD 48(RSP), R26
 	WORD $0x3cfa6810 // ldr q16, [x0, x26]
-	MOVD 64(RSP), R22
-	WORD $0x3cf66811 // ldr q17, [x0, x22]
-	MOVD 80(RSP), R22
-	WORD $0x3cf66812 // ldr q18, [x0, x22]
-	MOVD 96(RSP), R22
-	WORD $0x3cf66813 // ldr q19, [x0, x22]
-	MOVD 112(RSP), R22
-	WORD $0x3cf66814 // ldr q20, [x0, x22]
-	MOVD 128(RSP), R22
-	WORD $0x3cf66815 // ldr q21, [x0, x22]
-	MOVD 144(RSP), R22
-	WORD $0x3cf66816 // ldr q22, [x0, x22]
+	MOVD 64(RSP), R21
+	WORD $0x3cf56811 // ldr q17, [x0, x21]
+	MOVD 80(RSP), R23
+	WORD $0x3cf76812 // ldr q18, [x0, x23]
+	MOVD 96(RSP), R21
+	WORD $0x3cf56813 // ldr q19, [x0, x21]
+	MOVD 112(RSP), R21
+	WORD $0x3cf56814 // ldr q20, [x0, x21]
+	MOVD 128(RSP), R21
+	WORD $0x3cf56815 // ldr q21, [x0, x21]
+	MOVD 144(RSP), R21
+	WORD $0x3cf56816 // ldr q22, [x0, x21]
 	WORD $0x4e69d497 // fadd v23.2d, v4.2d, v9.2d
 	WORD $0x4e70d5f8 // fadd v24.2d, v15.2d, v16.2d
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
@@ -577,7 +587,7 @@ endif7:
 	FMOVQ 304(R17), F9
 	WORD $0x4ee33539 // cmgt v25.2d, v9.2d, v3.2d
 	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
-	FMOVQ F4, 0(R20)
+	FMOVQ F4, 0(R19)
 	WORD $0x4ef0d5e4 // fsub v4.2d, v15.2d, v16.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
@@ -591,7 +601,7 @@ endif7:
 	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
 	WORD $0x4ee33525 // cmgt v5.2d, v9.2d, v3.2d
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ F4, 8704(R20)
+	FMOVQ F4, 8704(R19)
 	WORD $0x4ef2d624 // fsub v4.2d, v17.2d, v18.2d
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4eebd484 // fsub v4.2d, v4.2d, v11.2d
@@ -605,23 +615,25 @@ endif7:
 	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
 	WORD $0x4ee33525 // cmgt v5.2d, v9.2d, v3.2d
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
-	FMOVQ F4, 17408(R20)
+	FMOVQ F4, 17408(R19)
 	WORD $0x6e77ddc4 // fmul v4.2d, v14.2d, v23.2d
 	WORD $0x4ee33523 // cmgt v3.2d, v9.2d, v3.2d
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
-	FMOVQ F3, 26112(R20)
-	ADD $+16, R20, R20
+	FMOVQ F3, 26112(R19)
+	ADD $+16, R19, R19
 	ADD $+16, R0, R0
-	ADD $+2, R19, R19
+	ADD $+2, R15, R15
+	MOVD $0, R23
+	MOVD R23, R21
 	MOVD $0, R24
-	MOVD R24, R22
-	CMP $+0, R21
+	MOVD R24, R23
+	CMP $+0, R20
 	BGT loop2
-	MOVD row+48(FP), R21
-	MOVD 160(RSP), R22
-	SUB R21, R22, R22
-	CMP $+0, R22
-	MOVD R22, 160(RSP)
+	MOVD row+48(FP), R20
+	MOVD 176(RSP), R21
+	SUB R20, R21, R21
+	CMP $+0, R21
+	MOVD R21, 176(RSP)
 	BGT loop1
 	RET
 

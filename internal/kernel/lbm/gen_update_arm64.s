@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·updateF32NEON(SB), $912-96
+TEXT ·updateF32NEON(SB), $944-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R23
 	MOVD f+0(FP), R24
@@ -147,12 +147,14 @@ TEXT ·updateF32NEON(SB), $912-96
 loop3:
 	MOVD row+48(FP), R23
 	MOVD low+56(FP), R24
-	MOVD $0, R25
+	MOVD R24, R25
 	MOVD $0, R26
 	MOVD R23, 368(RSP)
-	MOVD R24, 384(RSP)
-	MOVD R25, 400(RSP)
-	MOVD R26, 416(RSP)
+	MOVD $0, R23
+	MOVD R23, 416(RSP)
+	MOVD R24, 432(RSP)
+	MOVD R25, 384(RSP)
+	MOVD R26, 400(RSP)
 loop4:
 	MOVD 96(RSP), R23
 	ADD R23, R20, R20
@@ -161,8 +163,7 @@ loop4:
 	PCALIGN $32
 loop6:
 	ASR $0x02, R21, R23
-	MOVD $64, R24
-	MUL R24, R23, R23
+	LSL $0x06, R23, R23
 	ADD R23<<0, R15, R23
 	AND $+3, R21, R24
 	MOVD $5, R25
@@ -197,10 +198,14 @@ endif5:
 	MOVD high+64(FP), R23
 	MOVD 368(RSP), R24
 	MOVD R24, R25
+	MOVD 432(RSP), R26
+	ADD R23, R26, R26
+	SUB R24, R26, R26
 	ADD R24<<2, R0, R0
 	ADD R24<<0, R22, R22
 	MOVD R23, 400(RSP)
 	MOVD R25, 416(RSP)
+	MOVD R26, 432(RSP)
 endif7:
 	FMOVS 0(R22), F0
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
@@ -211,22 +216,12 @@ endif7:
 	WORD $0x0e043c37 // umov w23, v1.s[0]
 	CMP $+0, R23
 	BEQ endif8
-	MOVD 400(RSP), R24
-	MOVD 384(RSP), R25
-	ADD R24, R25, R26
-	MOVD 416(RSP), R24
-	SUB R24, R26, R23
-	VMOVI $0, V1.B16
-	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c3a // umov w26, v1.s[0]
-	CMP $+0, R26
-	BEQ endif9
-	MOVD $1, R24
-	MOVD R24, R23
-endif9:
+	MOVWU 0(R22), R23
+	AND $-2139062144, R23, R23
+	MOVD 432(RSP), R24
+	ADD R23, R24, R23
 	CMP $+0, R23
-	BNE else10
+	BNE else9
 	FMOVQ 112(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R23
@@ -320,7 +315,7 @@ endif9:
 	FMOVQ 304(RSP), F1
 	WORD $0x4e3fcf61 // fmla v1.4s, v27.4s, v31.4s
 	FMOVQ 320(RSP), F31
-	FMOVQ F0, 768(RSP)
+	FMOVQ F0, 800(RSP)
 	FMOVQ 256(RSP), F0
 	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
 	FMOVQ 336(RSP), F23
@@ -331,7 +326,7 @@ endif9:
 	WORD $0x4e3ecf9b // fmla v27.4s, v28.4s, v30.4s
 	WORD $0x4e34cc3b // fmla v27.4s, v1.4s, v20.4s
 	FMOVQ 192(RSP), F0
-	FMOVQ F22, 784(RSP)
+	FMOVQ F22, 816(RSP)
 	WORD $0x6e20dc56 // fmul v22.4s, v2.4s, v0.4s
 	WORD $0x4eb8cf76 // fmls v22.4s, v27.4s, v24.4s
 	VMOV V22.B16, V24.B16
@@ -443,15 +438,15 @@ endif9:
 	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
 	MOVD 16(RSP), R23
 	WORD $0x3cb76802 // str q2, [x0, x23]
-	FLDPQ 768(RSP), (F1, F2)
+	FLDPQ 800(RSP), (F1, F2)
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
 	FMOVQ 112(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 128(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 128(RSP)
-	JMP endif11
-else10:
+	JMP endif10
+else9:
 	WORD $0x3ce16801 // ldr q1, [x0, x1]
 	WORD $0x3ce36802 // ldr q2, [x0, x3]
 	WORD $0x3ce56803 // ldr q3, [x0, x5]
@@ -459,7 +454,7 @@ else10:
 	WORD $0x3ceb6805 // ldr q5, [x0, x11]
 	MOVD 384(RSP), R23
 	CMP $+0, R23
-	BLE endif12
+	BLE endif11
 	MOVD $1, R23
 	MOVD 384(RSP), R24
 	MUL R23, R24, R23
@@ -477,7 +472,7 @@ else10:
 	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
 	WORD $0x3ceb6ae7 // ldr q7, [x23, x11]
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif12:
+endif11:
 	WORD $0x3ce26806 // ldr q6, [x0, x2]
 	WORD $0x3ce46807 // ldr q7, [x0, x4]
 	WORD $0x3ce66808 // ldr q8, [x0, x6]
@@ -485,7 +480,7 @@ endif12:
 	WORD $0x3cec680a // ldr q10, [x0, x12]
 	MOVD 400(RSP), R23
 	CMP $+0, R23
-	BLE endif13
+	BLE endif12
 	MOVD $-1, R23
 	MOVD 400(RSP), R24
 	MUL R23, R24, R23
@@ -503,7 +498,7 @@ endif12:
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
 	WORD $0x3cec6aec // ldr q12, [x23, x12]
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif13:
+endif12:
 	MOVD 16(RSP), R23
 	WORD $0x3cf7680b // ldr q11, [x0, x23]
 	MOVD 32(RSP), R24
@@ -523,7 +518,7 @@ endif13:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e97 // umov w23, v20.s[0]
 	CMP $+0, R23
-	BEQ endif14
+	BEQ endif13
 	FMOVQ 192(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
@@ -648,7 +643,7 @@ endif13:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif14:
+endif13:
 	FMOVQ 112(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
 	MOVD 416(RSP), R23
@@ -724,7 +719,7 @@ endif14:
 	FMOVQ 304(RSP), F20
 	WORD $0x4e26cd34 // fmla v20.4s, v9.4s, v6.4s
 	FMOVQ 320(RSP), F6
-	FMOVQ F21, 768(RSP)
+	FMOVQ F21, 800(RSP)
 	FMOVQ 256(RSP), F21
 	WORD $0x4e35cca6 // fmla v6.4s, v5.4s, v21.4s
 	FMOVQ 336(RSP), F5
@@ -735,7 +730,7 @@ endif14:
 	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
 	WORD $0x4e33ce89 // fmla v9.4s, v20.4s, v19.4s
 	FMOVQ 192(RSP), F21
-	FMOVQ F23, 784(RSP)
+	FMOVQ F23, 816(RSP)
 	WORD $0x6e35ddf7 // fmul v23.4s, v15.4s, v21.4s
 	WORD $0x4ea8cd37 // fmls v23.4s, v9.4s, v8.4s
 	VMOV V23.B16, V8.B16
@@ -748,7 +743,7 @@ endif14:
 	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
 	WORD $0x4e36d518 // fadd v24.4s, v8.4s, v22.4s
 	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
-	FMOVQ F22, 464(RSP)
+	FMOVQ F22, 480(RSP)
 	VMOV V23.B16, V22.B16
 	WORD $0x4e2ccd56 // fmla v22.4s, v10.4s, v12.4s
 	WORD $0x4e36d6d6 // fadd v22.4s, v22.4s, v22.4s
@@ -765,12 +760,12 @@ endif14:
 	WORD $0x4e27d4fb // fadd v27.4s, v7.4s, v7.4s
 	WORD $0x4e35cddb // fmla v27.4s, v14.4s, v21.4s
 	WORD $0x4e3bd50e // fadd v14.4s, v8.4s, v27.4s
-	FMOVQ F0, 800(RSP)
+	FMOVQ F0, 832(RSP)
 	WORD $0x4ebbd500 // fsub v0.4s, v8.4s, v27.4s
 	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
 	WORD $0x4e2ad49b // fadd v27.4s, v4.4s, v10.4s
 	WORD $0x4e2cd568 // fadd v8.4s, v11.4s, v12.4s
-	FMOVQ F13, 480(RSP)
+	FMOVQ F13, 496(RSP)
 	VMOV V23.B16, V13.B16
 	WORD $0x4e28cf6d // fmla v13.4s, v27.4s, v8.4s
 	WORD $0x4e29cf2d // fmla v13.4s, v25.4s, v9.4s
@@ -811,7 +806,7 @@ endif14:
 	WORD $0x4e3fcec8 // fmla v8.4s, v22.4s, v31.4s
 	WORD $0x4e29ce28 // fmla v8.4s, v17.4s, v9.4s
 	WORD $0x4eb0d7d1 // fsub v17.4s, v30.4s, v16.4s
-	FMOVQ 800(RSP), F22
+	FMOVQ 832(RSP), F22
 	WORD $0x4e35ced1 // fmla v17.4s, v22.4s, v21.4s
 	VMOV V7.B16, V22.B16
 	WORD $0x4e31d507 // fadd v7.4s, v8.4s, v17.4s
@@ -841,19 +836,19 @@ endif14:
 	WORD $0x4e37d5ad // fadd v13.4s, v13.4s, v23.4s
 	FMOVQ 144(R17), F16
 	WORD $0x4eb0cdaf // fmls v15.4s, v13.4s, v16.4s
-	FLDPQ 768(RSP), (F13, F16)
+	FLDPQ 800(RSP), (F13, F16)
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	FMOVQ 112(R17), F16
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	FMOVQ 128(RSP), F16
 	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
 	CMP $+0, R23
-	FMOVQ F14, 512(RSP)
-	FMOVQ F15, 432(RSP)
+	FMOVQ F14, 528(RSP)
+	FMOVQ F15, 448(RSP)
 	FMOVQ F16, 128(RSP)
-	FMOVQ F24, 448(RSP)
-	FMOVQ F26, 496(RSP)
-	BEQ endif15
+	FMOVQ F24, 464(RSP)
+	FMOVQ F26, 512(RSP)
+	BEQ endif14
 	MOVD 416(RSP), R23
 	WORD $0x4e040eed // dup v13.4s, w23
 	FMOVQ 208(R17), F14
@@ -862,28 +857,28 @@ endif14:
 	WORD $0x4ead35cd // cmgt v13.4s, v14.4s, v13.4s
 	MOVD 16(RSP), R24
 	WORD $0x3cf8680e // ldr q14, [x0, x24]
-	FMOVQ 432(RSP), F15
+	FMOVQ 448(RSP), F15
 	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
 	WORD $0x3ce1680e // ldr q14, [x0, x1]
-	FMOVQ 464(RSP), F16
+	FMOVQ 480(RSP), F16
 	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
 	WORD $0x3ce2680e // ldr q14, [x0, x2]
-	FMOVQ 448(RSP), F17
+	FMOVQ 464(RSP), F17
 	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
 	MOVD 32(RSP), R25
 	WORD $0x3cf9680e // ldr q14, [x0, x25]
-	FMOVQ 496(RSP), F18
+	FMOVQ 512(RSP), F18
 	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
 	MOVD 48(RSP), R26
 	WORD $0x3cfa680e // ldr q14, [x0, x26]
-	FMOVQ 480(RSP), F19
+	FMOVQ 496(RSP), F19
 	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
 	MOVD 64(RSP), R23
 	WORD $0x3cf7680e // ldr q14, [x0, x23]
 	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
 	MOVD 80(RSP), R23
 	WORD $0x3cf7680e // ldr q14, [x0, x23]
-	FMOVQ 512(RSP), F20
+	FMOVQ 528(RSP), F20
 	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
 	WORD $0x3ce3680e // ldr q14, [x0, x3]
 	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
@@ -909,23 +904,23 @@ endif14:
 	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
 	WORD $0x3cee680e // ldr q14, [x0, x14]
 	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 432(RSP)
-	FSTPQ (F17, F16), 448(RSP)
-	FSTPQ (F19, F18), 480(RSP)
-	FMOVQ F20, 512(RSP)
-endif15:
-	FMOVQ 432(RSP), F13
+	FMOVQ F15, 448(RSP)
+	FSTPQ (F17, F16), 464(RSP)
+	FSTPQ (F19, F18), 496(RSP)
+	FMOVQ F20, 528(RSP)
+endif14:
+	FMOVQ 448(RSP), F13
 	MOVD 16(RSP), R23
 	WORD $0x3cb7680d // str q13, [x0, x23]
-	FMOVQ 496(RSP), F13
+	FMOVQ 512(RSP), F13
 	MOVD 32(RSP), R24
 	WORD $0x3cb8680d // str q13, [x0, x24]
-	FMOVQ 480(RSP), F13
+	FMOVQ 496(RSP), F13
 	MOVD 48(RSP), R25
 	WORD $0x3cb9680d // str q13, [x0, x25]
 	MOVD 64(RSP), R26
 	WORD $0x3cba6800 // str q0, [x0, x26]
-	FMOVQ 512(RSP), F0
+	FMOVQ 528(RSP), F0
 	MOVD 80(RSP), R23
 	WORD $0x3cb76800 // str q0, [x0, x23]
 	WORD $0x3ca76806 // str q6, [x0, x7]
@@ -934,12 +929,12 @@ endif15:
 	WORD $0x3cae680b // str q11, [x0, x14]
 	MOVD 384(RSP), R23
 	CMP $+0, R23
-	BLE else16
+	BLE else15
 	MOVD $1, R23
 	MOVD 384(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
-	FMOVQ 464(RSP), F0
+	FMOVQ 480(RSP), F0
 	MOVD spare+80(FP), R24
 	FMOVQ F0, 0(R24)
 	MOVWU 0(R24), R25
@@ -986,23 +981,23 @@ endif15:
 	MOVD R23, 4(R25)
 	MOVD 8(R24), R23
 	MOVD R23, 8(R25)
-	JMP endif17
-else16:
-	FMOVQ 464(RSP), F0
+	JMP endif16
+else15:
+	FMOVQ 480(RSP), F0
 	WORD $0x3ca16800 // str q0, [x0, x1]
 	WORD $0x3ca36802 // str q2, [x0, x3]
 	WORD $0x3ca56804 // str q4, [x0, x5]
 	WORD $0x3ca96808 // str q8, [x0, x9]
 	WORD $0x3cab680a // str q10, [x0, x11]
-endif17:
+endif16:
 	MOVD 400(RSP), R23
 	CMP $+0, R23
-	BLE else18
+	BLE else17
 	MOVD $-1, R23
 	MOVD 400(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
-	FMOVQ 448(RSP), F0
+	FMOVQ 464(RSP), F0
 	MOVD spare+80(FP), R25
 	FMOVQ F0, 0(R25)
 	MOVWU 12(R25), R26
@@ -1049,23 +1044,25 @@ endif17:
 	MOVD R23, 0(R24)
 	MOVD 4(R25), R23
 	MOVD R23, 4(R24)
-	JMP endif19
-else18:
-	FMOVQ 448(RSP), F0
+	JMP endif18
+else17:
+	FMOVQ 464(RSP), F0
 	WORD $0x3ca26800 // str q0, [x0, x2]
 	WORD $0x3ca46801 // str q1, [x0, x4]
 	WORD $0x3ca66803 // str q3, [x0, x6]
 	WORD $0x3caa6807 // str q7, [x0, x10]
 	WORD $0x3cac6809 // str q9, [x0, x12]
-endif19:
-endif11:
+endif18:
+endif10:
 endif8:
 	ADD $+16, R0, R0
 	ADD $+4, R22, R22
 	MOVD $0, R23
-	MOVD 368(RSP), R24
-	CMP $+0, R24
+	MOVD $0, R24
+	MOVD 368(RSP), R25
+	CMP $+0, R25
 	MOVD R23, 384(RSP)
+	MOVD R24, 432(RSP)
 	BGT loop4
 	MOVD row+48(FP), R23
 	MOVD 112(RSP), R24
@@ -1107,27 +1104,28 @@ else1:
 	WORD $0x4ea1cc86 // fmls v6.4s, v4.4s, v1.4s
 	VMOV V1.B16, V4.B16
 	WORD $0x4ea1cca4 // fmls v4.4s, v5.4s, v1.4s
-	FSTPQ (F0, F2), 528(RSP)
-	FMOVQ F3, 560(RSP)
-loop20:
+	FSTPQ (F0, F2), 544(RSP)
+	FMOVQ F3, 576(RSP)
+loop19:
 	MOVD row+48(FP), R23
 	MOVD low+56(FP), R24
-	MOVD $0, R25
+	MOVD R24, R25
 	MOVD $0, R26
-	MOVD R23, 576(RSP)
-	MOVD R24, 592(RSP)
+	MOVD R23, 592(RSP)
+	MOVD $0, R23
+	MOVD R23, 640(RSP)
+	MOVD R24, 656(RSP)
 	MOVD R25, 608(RSP)
 	MOVD R26, 624(RSP)
-loop21:
+loop20:
 	MOVD 96(RSP), R23
 	ADD R23, R20, R20
 	CMP $+4096, R20
-	BLT endif22
+	BLT endif21
 	PCALIGN $32
-loop23:
+loop22:
 	ASR $0x02, R21, R23
-	MOVD $64, R24
-	MUL R24, R23, R23
+	LSL $0x06, R23, R23
 	ADD R23<<0, R15, R23
 	AND $+3, R21, R24
 	MOVD $5, R25
@@ -1151,22 +1149,26 @@ loop23:
 	ADD $+1, R21, R21
 	SUB $+4096, R20, R20
 	CMP $+4096, R20
-	BGE loop23
-endif22:
+	BGE loop22
+endif21:
 	PRFM 544(R22), PLDL1KEEP
-	MOVD 576(RSP), R23
+	MOVD 592(RSP), R23
 	SUB $+4, R23, R23
 	CMP $+0, R23
-	MOVD R23, 576(RSP)
-	BGT endif24
+	MOVD R23, 592(RSP)
+	BGT endif23
 	MOVD high+64(FP), R23
-	MOVD 576(RSP), R24
+	MOVD 592(RSP), R24
 	MOVD R24, R25
+	MOVD 656(RSP), R26
+	ADD R23, R26, R26
+	SUB R24, R26, R26
 	ADD R24<<2, R0, R0
 	ADD R24<<0, R22, R22
-	MOVD R23, 608(RSP)
-	MOVD R25, 624(RSP)
-endif24:
+	MOVD R23, 624(RSP)
+	MOVD R25, 640(RSP)
+	MOVD R26, 656(RSP)
+endif23:
 	FMOVS 0(R22), F0
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
@@ -1175,23 +1177,13 @@ endif24:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c37 // umov w23, v1.s[0]
 	CMP $+0, R23
-	BEQ endif25
-	MOVD 608(RSP), R24
-	MOVD 592(RSP), R25
-	ADD R24, R25, R26
-	MOVD 624(RSP), R24
-	SUB R24, R26, R23
-	VMOVI $0, V1.B16
-	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c3a // umov w26, v1.s[0]
-	CMP $+0, R26
-	BEQ endif26
-	MOVD $1, R24
-	MOVD R24, R23
-endif26:
+	BEQ endif24
+	MOVWU 0(R22), R23
+	AND $-2139062144, R23, R23
+	MOVD 656(RSP), R24
+	ADD R23, R24, R23
 	CMP $+0, R23
-	BNE else27
+	BNE else25
 	FMOVQ 112(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R23
@@ -1252,36 +1244,36 @@ endif26:
 	WORD $0x4e30d5d9 // fadd v25.4s, v14.4s, v16.4s
 	WORD $0x4e39d559 // fadd v25.4s, v10.4s, v25.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	FMOVQ 528(RSP), F25
+	FMOVQ 544(RSP), F25
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
 	WORD $0x4e28d49a // fadd v26.4s, v4.4s, v8.4s
 	WORD $0x4e32d59b // fadd v27.4s, v12.4s, v18.4s
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x4eaed75a // fsub v26.4s, v26.4s, v14.4s
-	FMOVQ 544(RSP), F27
+	FMOVQ 560(RSP), F27
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x4e2cd55c // fadd v28.4s, v10.4s, v12.4s
 	WORD $0x4e3cd4dc // fadd v28.4s, v6.4s, v28.4s
 	WORD $0x4e32d61d // fadd v29.4s, v16.4s, v18.4s
 	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
-	FMOVQ 560(RSP), F29
+	FMOVQ 576(RSP), F29
 	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
 	WORD $0x6e37df1e // fmul v30.4s, v24.4s, v23.4s
 	WORD $0x6e37df5f // fmul v31.4s, v26.4s, v23.4s
 	WORD $0x6e37df81 // fmul v1.4s, v28.4s, v23.4s
-	FMOVQ F0, 800(RSP)
+	FMOVQ F0, 832(RSP)
 	WORD $0x6e3edfc0 // fmul v0.4s, v30.4s, v30.4s
 	WORD $0x4e3fcfe0 // fmla v0.4s, v31.4s, v31.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	FMOVQ F18, 768(RSP)
+	FMOVQ F18, 800(RSP)
 	FMOVQ 128(R17), F18
 	WORD $0x6ea0e640 // fcmgt v0.4s, v18.4s, v0.4s
-	FMOVQ F16, 784(RSP)
+	FMOVQ F16, 816(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6eb0e6d6 // fcmgt v22.4s, v22.4s, v16.4s
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4e2bd4b6 // fadd v22.4s, v5.4s, v11.4s
-	FMOVQ F0, 816(RSP)
+	FMOVQ F0, 848(RSP)
 	WORD $0x4e33d620 // fadd v0.4s, v17.4s, v19.4s
 	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
 	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
@@ -1319,13 +1311,13 @@ endif26:
 	FMOVQ 0(R17), F22
 	WORD $0x6e36dc00 // fmul v0.4s, v0.4s, v22.4s
 	ADD $+12, R26, R23
-	FMOVQ F21, 832(RSP)
+	FMOVQ F21, 864(RSP)
 	VLD1R (R23), [V21.S4]
 	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
 	FMOVQ 32(R17), F23
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	FMOVQ F19, 848(RSP)
+	FMOVQ F19, 880(RSP)
 	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
 	WORD $0x4e35ce13 // fmla v19.4s, v16.4s, v21.4s
 	WORD $0x6ea1fa70 // fsqrt v16.4s, v19.4s
@@ -1346,10 +1338,10 @@ endif26:
 	WORD $0x4eb5ce14 // fmls v20.4s, v16.4s, v21.4s
 	FMOVQ 80(R17), F23
 	WORD $0x6e37dc17 // fmul v23.4s, v0.4s, v23.4s
-	FMOVQ F14, 864(RSP)
+	FMOVQ F14, 896(RSP)
 	VMOV V22.B16, V14.B16
 	WORD $0x4eb6cc0e // fmls v14.4s, v0.4s, v22.4s
-	FMOVQ F17, 880(RSP)
+	FMOVQ F17, 912(RSP)
 	VMOV V22.B16, V17.B16
 	WORD $0x4eb6ce11 // fmls v17.4s, v16.4s, v22.4s
 	FMOVQ 96(R17), F22
@@ -1358,7 +1350,7 @@ endif26:
 	WORD $0x6e39de75 // fmul v21.4s, v19.4s, v25.4s
 	WORD $0x6e3bde76 // fmul v22.4s, v19.4s, v27.4s
 	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
-	FMOVQ F12, 896(RSP)
+	FMOVQ F12, 928(RSP)
 	WORD $0x6e39de8c // fmul v12.4s, v20.4s, v25.4s
 	WORD $0x6e3bde99 // fmul v25.4s, v20.4s, v27.4s
 	WORD $0x6e3dde94 // fmul v20.4s, v20.4s, v29.4s
@@ -1437,7 +1429,7 @@ endif26:
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
 	WORD $0x4e34d723 // fadd v3.4s, v25.4s, v20.4s
-	FMOVQ 896(RSP), F4
+	FMOVQ 928(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x3ca86804 // str q4, [x0, x8]
@@ -1448,10 +1440,10 @@ endif26:
 	WORD $0x4ebfd7c4 // fsub v4.4s, v30.4s, v31.4s
 	VMOV V16.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 880(RSP), F3
+	FMOVQ 912(RSP), F3
 	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
 	WORD $0x4eb9d583 // fsub v3.4s, v12.4s, v25.4s
-	FMOVQ 864(RSP), F4
+	FMOVQ 896(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x3caa6804 // str q4, [x0, x10]
@@ -1462,10 +1454,10 @@ endif26:
 	WORD $0x4ea1d7c4 // fsub v4.4s, v30.4s, v1.4s
 	VMOV V16.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 848(RSP), F3
+	FMOVQ 880(RSP), F3
 	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
 	WORD $0x4eb4d583 // fsub v3.4s, v12.4s, v20.4s
-	FMOVQ 784(RSP), F4
+	FMOVQ 816(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x3cac6804 // str q4, [x0, x12]
@@ -1475,10 +1467,10 @@ endif26:
 	WORD $0x4eb3d6c3 // fsub v3.4s, v22.4s, v19.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
 	WORD $0x4e21cc70 // fmla v16.4s, v3.4s, v1.4s
-	FMOVQ 832(RSP), F1
+	FMOVQ 864(RSP), F1
 	WORD $0x4e2ecc30 // fmla v16.4s, v1.4s, v14.4s
 	WORD $0x4eb4d721 // fsub v1.4s, v25.4s, v20.4s
-	FMOVQ 768(RSP), F3
+	FMOVQ 800(RSP), F3
 	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
 	WORD $0x4e21d603 // fadd v3.4s, v16.4s, v1.4s
 	WORD $0x3cae6803 // str q3, [x0, x14]
@@ -1489,25 +1481,25 @@ endif26:
 	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
 	MOVD 16(RSP), R23
 	WORD $0x3cb76802 // str q2, [x0, x23]
-	FLDPQ 800(RSP), (F0, F1)
+	FLDPQ 832(RSP), (F0, F1)
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ 112(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 128(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	FMOVQ F1, 128(RSP)
-	JMP endif28
-else27:
+	JMP endif26
+else25:
 	WORD $0x3ce16801 // ldr q1, [x0, x1]
 	WORD $0x3ce36802 // ldr q2, [x0, x3]
 	WORD $0x3ce56803 // ldr q3, [x0, x5]
 	WORD $0x3ce96804 // ldr q4, [x0, x9]
 	WORD $0x3ceb6805 // ldr q5, [x0, x11]
-	MOVD 592(RSP), R23
+	MOVD 608(RSP), R23
 	CMP $+0, R23
-	BLE endif29
+	BLE endif27
 	MOVD $1, R23
-	MOVD 592(RSP), R24
+	MOVD 608(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
 	VMOVI $0, V6.B16
@@ -1523,17 +1515,17 @@ else27:
 	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
 	WORD $0x3ceb6ae7 // ldr q7, [x23, x11]
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif29:
+endif27:
 	WORD $0x3ce26806 // ldr q6, [x0, x2]
 	WORD $0x3ce46807 // ldr q7, [x0, x4]
 	WORD $0x3ce66808 // ldr q8, [x0, x6]
 	WORD $0x3cea6809 // ldr q9, [x0, x10]
 	WORD $0x3cec680a // ldr q10, [x0, x12]
-	MOVD 608(RSP), R23
+	MOVD 624(RSP), R23
 	CMP $+0, R23
-	BLE endif30
+	BLE endif28
 	MOVD $-1, R23
-	MOVD 608(RSP), R24
+	MOVD 624(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
 	VMOVI $0, V11.B16
@@ -1549,7 +1541,7 @@ endif29:
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
 	WORD $0x3cec6aec // ldr q12, [x23, x12]
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif30:
+endif28:
 	MOVD 16(RSP), R23
 	WORD $0x3cf7680b // ldr q11, [x0, x23]
 	MOVD 32(RSP), R24
@@ -1569,7 +1561,7 @@ endif30:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e97 // umov w23, v20.s[0]
 	CMP $+0, R23
-	BEQ endif31
+	BEQ endif29
 	FMOVQ 192(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
@@ -1694,10 +1686,10 @@ endif30:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif31:
+endif29:
 	FMOVQ 112(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
-	MOVD 624(RSP), R23
+	MOVD 640(RSP), R23
 	WORD $0x4e040ef6 // dup v22.4s, w23
 	FMOVQ 208(R17), F23
 	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
@@ -1738,35 +1730,35 @@ endif31:
 	WORD $0x4e20d7c5 // fadd v5.4s, v30.4s, v0.4s
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	FMOVQ 528(RSP), F5
+	FMOVQ 544(RSP), F5
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e3ad586 // fadd v6.4s, v12.4s, v26.4s
 	WORD $0x4e32d607 // fadd v7.4s, v16.4s, v18.4s
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
-	FMOVQ 544(RSP), F7
+	FMOVQ 560(RSP), F7
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x4e30d788 // fadd v8.4s, v28.4s, v16.4s
 	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
 	WORD $0x4e32d409 // fadd v9.4s, v0.4s, v18.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	FMOVQ 560(RSP), F9
+	FMOVQ 576(RSP), F9
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6e23dc8a // fmul v10.4s, v4.4s, v3.4s
 	WORD $0x6e23dcd4 // fmul v20.4s, v6.4s, v3.4s
-	FMOVQ F21, 896(RSP)
+	FMOVQ F21, 928(RSP)
 	WORD $0x6e23dd15 // fmul v21.4s, v8.4s, v3.4s
-	FMOVQ F18, 880(RSP)
+	FMOVQ F18, 912(RSP)
 	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
 	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e35ceb2 // fmla v18.4s, v21.4s, v21.4s
-	FMOVQ F0, 864(RSP)
+	FMOVQ F0, 896(RSP)
 	FMOVQ 128(R17), F0
 	WORD $0x6eb2e412 // fcmgt v18.4s, v0.4s, v18.4s
 	WORD $0x6eb7e442 // fcmgt v2.4s, v2.4s, v23.4s
 	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
 	WORD $0x4e2fd6c2 // fadd v2.4s, v22.4s, v15.4s
-	FMOVQ F18, 848(RSP)
+	FMOVQ F18, 880(RSP)
 	WORD $0x4e3fd632 // fadd v18.4s, v17.4s, v31.4s
 	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
 	WORD $0x4e32d452 // fadd v18.4s, v2.4s, v18.4s
@@ -1804,13 +1796,13 @@ endif31:
 	FMOVQ 0(R17), F2
 	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
 	ADD $+12, R24, R25
-	FMOVQ F1, 784(RSP)
+	FMOVQ F1, 816(RSP)
 	VLD1R (R25), [V1.S4]
 	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	FMOVQ 32(R17), F3
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	FMOVQ F31, 832(RSP)
+	FMOVQ F31, 864(RSP)
 	WORD $0x6e32de5f // fmul v31.4s, v18.4s, v18.4s
 	WORD $0x4e21ceff // fmla v31.4s, v23.4s, v1.4s
 	WORD $0x6ea1fbf7 // fsqrt v23.4s, v31.4s
@@ -1831,10 +1823,10 @@ endif31:
 	WORD $0x4ea1ce7f // fmls v31.4s, v19.4s, v1.4s
 	FMOVQ 80(R17), F3
 	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	FMOVQ F30, 768(RSP)
+	FMOVQ F30, 800(RSP)
 	VMOV V2.B16, V30.B16
 	WORD $0x4ea2ce5e // fmls v30.4s, v18.4s, v2.4s
-	FMOVQ F17, 800(RSP)
+	FMOVQ F17, 832(RSP)
 	VMOV V2.B16, V17.B16
 	WORD $0x4ea2ce71 // fmls v17.4s, v19.4s, v2.4s
 	FMOVQ 96(R17), F2
@@ -1843,7 +1835,7 @@ endif31:
 	WORD $0x6e25dee1 // fmul v1.4s, v23.4s, v5.4s
 	WORD $0x6e27dee2 // fmul v2.4s, v23.4s, v7.4s
 	WORD $0x6e29def7 // fmul v23.4s, v23.4s, v9.4s
-	FMOVQ F16, 816(RSP)
+	FMOVQ F16, 848(RSP)
 	WORD $0x6e25dff0 // fmul v16.4s, v31.4s, v5.4s
 	WORD $0x6e27dfe5 // fmul v5.4s, v31.4s, v7.4s
 	WORD $0x6e29dfff // fmul v31.4s, v31.4s, v9.4s
@@ -1912,7 +1904,7 @@ endif31:
 	WORD $0x4e3cce44 // fmla v4.4s, v18.4s, v28.4s
 	WORD $0x4e3ecfa4 // fmla v4.4s, v29.4s, v30.4s
 	WORD $0x4e3fd4b2 // fadd v18.4s, v5.4s, v31.4s
-	FMOVQ 816(RSP), F28
+	FMOVQ 848(RSP), F28
 	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
 	WORD $0x4e32d49c // fadd v28.4s, v4.4s, v18.4s
 	VMOV V4.B16, V29.B16
@@ -1922,10 +1914,10 @@ endif31:
 	WORD $0x4eb4d55d // fsub v29.4s, v10.4s, v20.4s
 	VMOV V19.B16, V6.B16
 	WORD $0x4e3dce46 // fmla v6.4s, v18.4s, v29.4s
-	FMOVQ 800(RSP), F18
+	FMOVQ 832(RSP), F18
 	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
 	WORD $0x4ea5d612 // fsub v18.4s, v16.4s, v5.4s
-	FMOVQ 768(RSP), F29
+	FMOVQ 800(RSP), F29
 	WORD $0x4e31cfb2 // fmla v18.4s, v29.4s, v17.4s
 	VMOV V5.B16, V29.B16
 	WORD $0x4e32d4c5 // fadd v5.4s, v6.4s, v18.4s
@@ -1936,10 +1928,10 @@ endif31:
 	WORD $0x4eb5d55a // fsub v26.4s, v10.4s, v21.4s
 	VMOV V19.B16, V8.B16
 	WORD $0x4e3ace48 // fmla v8.4s, v18.4s, v26.4s
-	FMOVQ 832(RSP), F18
+	FMOVQ 864(RSP), F18
 	WORD $0x4e3ece48 // fmla v8.4s, v18.4s, v30.4s
 	WORD $0x4ebfd610 // fsub v16.4s, v16.4s, v31.4s
-	FMOVQ 864(RSP), F18
+	FMOVQ 896(RSP), F18
 	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
 	VMOV V7.B16, V18.B16
 	WORD $0x4e30d507 // fadd v7.4s, v8.4s, v16.4s
@@ -1949,10 +1941,10 @@ endif31:
 	WORD $0x4eb7d770 // fsub v16.4s, v27.4s, v23.4s
 	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
-	FMOVQ 784(RSP), F16
+	FMOVQ 816(RSP), F16
 	WORD $0x4e3ece13 // fmla v19.4s, v16.4s, v30.4s
 	WORD $0x4ebfd7b0 // fsub v16.4s, v29.4s, v31.4s
-	FMOVQ 880(RSP), F20
+	FMOVQ 912(RSP), F20
 	WORD $0x4e31ce90 // fmla v16.4s, v20.4s, v17.4s
 	VMOV V9.B16, V17.B16
 	WORD $0x4e30d669 // fadd v9.4s, v19.4s, v16.4s
@@ -1960,23 +1952,23 @@ endif31:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	FMOVQ 144(R17), F16
 	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
-	FMOVQ 896(RSP), F15
-	FMOVQ 848(RSP), F16
+	FMOVQ 928(RSP), F15
+	FMOVQ 880(RSP), F16
 	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
 	FMOVQ 112(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
 	FMOVQ 128(RSP), F16
 	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
 	CMP $+0, R23
-	FMOVQ F11, 640(RSP)
-	FMOVQ F12, 688(RSP)
-	FSTPQ (F14, F13), 720(RSP)
+	FMOVQ F11, 672(RSP)
+	FMOVQ F12, 720(RSP)
+	FSTPQ (F14, F13), 752(RSP)
 	FMOVQ F16, 128(RSP)
-	FSTPQ (F24, F22), 656(RSP)
-	FMOVQ F25, 704(RSP)
-	FMOVQ F28, 752(RSP)
-	BEQ endif32
-	MOVD 624(RSP), R23
+	FSTPQ (F24, F22), 688(RSP)
+	FMOVQ F25, 736(RSP)
+	FMOVQ F28, 784(RSP)
+	BEQ endif30
+	MOVD 640(RSP), R23
 	WORD $0x4e040eeb // dup v11.4s, w23
 	FMOVQ 208(R17), F12
 	WORD $0x4eab858b // add v11.4s, v12.4s, v11.4s
@@ -1984,29 +1976,29 @@ endif31:
 	WORD $0x4eab358b // cmgt v11.4s, v12.4s, v11.4s
 	MOVD 16(RSP), R24
 	WORD $0x3cf8680c // ldr q12, [x0, x24]
-	FMOVQ 640(RSP), F13
+	FMOVQ 672(RSP), F13
 	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
 	WORD $0x3ce1680c // ldr q12, [x0, x1]
-	FMOVQ 672(RSP), F14
+	FMOVQ 704(RSP), F14
 	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
 	WORD $0x3ce2680c // ldr q12, [x0, x2]
-	FMOVQ 656(RSP), F15
+	FMOVQ 688(RSP), F15
 	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
 	MOVD 32(RSP), R25
 	WORD $0x3cf9680c // ldr q12, [x0, x25]
-	FMOVQ 704(RSP), F16
+	FMOVQ 736(RSP), F16
 	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
 	MOVD 48(RSP), R26
 	WORD $0x3cfa680c // ldr q12, [x0, x26]
-	FMOVQ 688(RSP), F17
+	FMOVQ 720(RSP), F17
 	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
 	MOVD 64(RSP), R23
 	WORD $0x3cf7680c // ldr q12, [x0, x23]
-	FMOVQ 736(RSP), F18
+	FMOVQ 768(RSP), F18
 	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
 	MOVD 80(RSP), R23
 	WORD $0x3cf7680c // ldr q12, [x0, x23]
-	FMOVQ 720(RSP), F19
+	FMOVQ 752(RSP), F19
 	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
 	WORD $0x3ce3680c // ldr q12, [x0, x3]
 	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
@@ -2019,7 +2011,7 @@ endif31:
 	WORD $0x3ce7680c // ldr q12, [x0, x7]
 	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
 	WORD $0x3ce8680c // ldr q12, [x0, x8]
-	FMOVQ 752(RSP), F20
+	FMOVQ 784(RSP), F20
 	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
 	WORD $0x3ce9680c // ldr q12, [x0, x9]
 	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
@@ -2033,40 +2025,40 @@ endif31:
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
 	WORD $0x3cee680c // ldr q12, [x0, x14]
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 640(RSP)
-	FSTPQ (F15, F14), 656(RSP)
-	FSTPQ (F17, F16), 688(RSP)
-	FSTPQ (F19, F18), 720(RSP)
-	FMOVQ F20, 752(RSP)
-endif32:
-	FMOVQ 640(RSP), F11
+	FMOVQ F13, 672(RSP)
+	FSTPQ (F15, F14), 688(RSP)
+	FSTPQ (F17, F16), 720(RSP)
+	FSTPQ (F19, F18), 752(RSP)
+	FMOVQ F20, 784(RSP)
+endif30:
+	FMOVQ 672(RSP), F11
 	MOVD 16(RSP), R23
 	WORD $0x3cb7680b // str q11, [x0, x23]
-	FMOVQ 704(RSP), F11
+	FMOVQ 736(RSP), F11
 	MOVD 32(RSP), R24
 	WORD $0x3cb8680b // str q11, [x0, x24]
-	FMOVQ 688(RSP), F11
+	FMOVQ 720(RSP), F11
 	MOVD 48(RSP), R25
 	WORD $0x3cb9680b // str q11, [x0, x25]
-	FMOVQ 736(RSP), F11
+	FMOVQ 768(RSP), F11
 	MOVD 64(RSP), R26
 	WORD $0x3cba680b // str q11, [x0, x26]
-	FMOVQ 720(RSP), F11
+	FMOVQ 752(RSP), F11
 	MOVD 80(RSP), R23
 	WORD $0x3cb7680b // str q11, [x0, x23]
 	WORD $0x3ca76804 // str q4, [x0, x7]
-	FMOVQ 752(RSP), F4
+	FMOVQ 784(RSP), F4
 	WORD $0x3ca86804 // str q4, [x0, x8]
 	WORD $0x3cad680a // str q10, [x0, x13]
 	WORD $0x3cae6809 // str q9, [x0, x14]
-	MOVD 592(RSP), R23
+	MOVD 608(RSP), R23
 	CMP $+0, R23
-	BLE else33
+	BLE else31
 	MOVD $1, R23
-	MOVD 592(RSP), R24
+	MOVD 608(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
-	FMOVQ 672(RSP), F4
+	FMOVQ 704(RSP), F4
 	MOVD spare+80(FP), R24
 	FMOVQ F4, 0(R24)
 	MOVWU 0(R24), R25
@@ -2113,23 +2105,23 @@ endif32:
 	MOVD R23, 4(R25)
 	MOVD 8(R24), R23
 	MOVD R23, 8(R25)
-	JMP endif34
-else33:
-	FMOVQ 672(RSP), F4
+	JMP endif32
+else31:
+	FMOVQ 704(RSP), F4
 	WORD $0x3ca16804 // str q4, [x0, x1]
 	WORD $0x3ca36801 // str q1, [x0, x3]
 	WORD $0x3ca56803 // str q3, [x0, x5]
 	WORD $0x3ca96806 // str q6, [x0, x9]
 	WORD $0x3cab6808 // str q8, [x0, x11]
-endif34:
-	MOVD 608(RSP), R23
+endif32:
+	MOVD 624(RSP), R23
 	CMP $+0, R23
-	BLE else35
+	BLE else33
 	MOVD $-1, R23
-	MOVD 608(RSP), R24
+	MOVD 624(RSP), R24
 	MUL R23, R24, R23
 	ADD R23<<2, R0, R23
-	FMOVQ 656(RSP), F1
+	FMOVQ 688(RSP), F1
 	MOVD spare+80(FP), R25
 	FMOVQ F1, 0(R25)
 	MOVWU 12(R25), R26
@@ -2176,30 +2168,32 @@ endif34:
 	MOVD R23, 0(R24)
 	MOVD 4(R25), R23
 	MOVD R23, 4(R24)
-	JMP endif36
-else35:
-	FMOVQ 656(RSP), F1
+	JMP endif34
+else33:
+	FMOVQ 688(RSP), F1
 	WORD $0x3ca26801 // str q1, [x0, x2]
 	WORD $0x3ca46800 // str q0, [x0, x4]
 	WORD $0x3ca66802 // str q2, [x0, x6]
 	WORD $0x3caa6805 // str q5, [x0, x10]
 	WORD $0x3cac6807 // str q7, [x0, x12]
-endif36:
-endif28:
-endif25:
+endif34:
+endif26:
+endif24:
 	ADD $+16, R0, R0
 	ADD $+4, R22, R22
 	MOVD $0, R23
-	MOVD 576(RSP), R24
-	CMP $+0, R24
-	MOVD R23, 592(RSP)
-	BGT loop21
+	MOVD $0, R24
+	MOVD 592(RSP), R25
+	CMP $+0, R25
+	MOVD R23, 608(RSP)
+	MOVD R24, 656(RSP)
+	BGT loop20
 	MOVD row+48(FP), R23
 	MOVD 112(RSP), R24
 	SUB R23, R24, R24
 	CMP $+0, R24
 	MOVD R24, 112(RSP)
-	BGT loop20
+	BGT loop19
 endif2:
 	FMOVQ 128(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
@@ -2210,7 +2204,7 @@ endif2:
 	MOVD R0, ret+88(FP)
 	RET
 
-TEXT ·updateF64NEON(SB), $896-96
+TEXT ·updateF64NEON(SB), $928-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R24
 	MOVD f+0(FP), R25
@@ -2353,12 +2347,14 @@ TEXT ·updateF64NEON(SB), $896-96
 loop3:
 	MOVD row+48(FP), R24
 	MOVD low+56(FP), R25
-	MOVD $0, R26
+	MOVD R25, R26
 	MOVD R24, 352(RSP)
 	MOVD $0, R24
+	MOVD R24, 384(RSP)
+	MOVD $0, R24
 	MOVD R24, 400(RSP)
-	MOVD R25, 368(RSP)
-	MOVD R26, 384(RSP)
+	MOVD R25, 416(RSP)
+	MOVD R26, 368(RSP)
 loop4:
 	MOVD 80(RSP), R24
 	ADD R24, R21, R21
@@ -2367,8 +2363,7 @@ loop4:
 	PCALIGN $32
 loop6:
 	ASR $0x02, R22, R24
-	MOVD $64, R25
-	MUL R25, R24, R24
+	LSL $0x06, R24, R24
 	ADD R24<<0, R19, R24
 	AND $+3, R22, R25
 	MOVD $5, R26
@@ -2403,10 +2398,14 @@ endif5:
 	MOVD high+64(FP), R24
 	MOVD 352(RSP), R25
 	MOVD R25, R26
+	MOVD R26, 400(RSP)
+	MOVD 416(RSP), R26
+	ADD R24, R26, R26
+	SUB R25, R26, R26
 	ADD R25<<3, R0, R0
 	ADD R25<<0, R23, R23
 	MOVD R24, 384(RSP)
-	MOVD R26, 400(RSP)
+	MOVD R26, 416(RSP)
 endif7:
 	VLD1R (R23), [V0.H8]
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
@@ -2418,22 +2417,12 @@ endif7:
 	WORD $0x0e043c38 // umov w24, v1.s[0]
 	CMP $+0, R24
 	BEQ endif8
-	MOVD 384(RSP), R25
-	MOVD 368(RSP), R26
-	ADD R25, R26, R24
-	MOVD 400(RSP), R25
-	SUB R25, R24, R24
-	VMOVI $0, V1.B16
-	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c39 // umov w25, v1.s[0]
-	CMP $+0, R25
-	BEQ endif9
-	MOVD $1, R25
-	MOVD R25, R24
-endif9:
+	MOVHU 0(R23), R24
+	AND $+32896, R24, R24
+	MOVD 416(RSP), R25
+	ADD R24, R25, R24
 	CMP $+0, R24
-	BNE else10
+	BNE else9
 	FMOVQ 368(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R24
@@ -2526,7 +2515,7 @@ endif9:
 	FMOVQ 288(RSP), F1
 	WORD $0x4e7fcf61 // fmla v1.2d, v27.2d, v31.2d
 	FMOVQ 304(RSP), F31
-	FMOVQ F0, 752(RSP)
+	FMOVQ F0, 784(RSP)
 	FMOVQ 240(RSP), F0
 	WORD $0x4e60ceff // fmla v31.2d, v23.2d, v0.2d
 	FMOVQ 320(RSP), F23
@@ -2537,7 +2526,7 @@ endif9:
 	WORD $0x4e7ecf9b // fmla v27.2d, v28.2d, v30.2d
 	WORD $0x4e74cc3b // fmla v27.2d, v1.2d, v20.2d
 	FMOVQ 176(RSP), F0
-	FMOVQ F22, 768(RSP)
+	FMOVQ F22, 800(RSP)
 	WORD $0x6e60dc56 // fmul v22.2d, v2.2d, v0.2d
 	WORD $0x4ef8cf76 // fmls v22.2d, v27.2d, v24.2d
 	VMOV V22.B16, V24.B16
@@ -2649,15 +2638,15 @@ endif9:
 	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
 	MOVD 16(RSP), R24
 	WORD $0x3cb86802 // str q2, [x0, x24]
-	FLDPQ 752(RSP), (F1, F2)
+	FLDPQ 784(RSP), (F1, F2)
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
 	FMOVQ 368(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 112(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 112(RSP)
-	JMP endif11
-else10:
+	JMP endif10
+else9:
 	WORD $0x3ce16801 // ldr q1, [x0, x1]
 	WORD $0x3ce46802 // ldr q2, [x0, x4]
 	WORD $0x3ce66803 // ldr q3, [x0, x6]
@@ -2665,7 +2654,7 @@ else10:
 	WORD $0x3cec6805 // ldr q5, [x0, x12]
 	MOVD 368(RSP), R24
 	CMP $+0, R24
-	BLE endif12
+	BLE endif11
 	MOVD $1, R24
 	MOVD 368(RSP), R25
 	MUL R24, R25, R24
@@ -2683,7 +2672,7 @@ else10:
 	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
 	WORD $0x3cec6b07 // ldr q7, [x24, x12]
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif12:
+endif11:
 	WORD $0x3ce26806 // ldr q6, [x0, x2]
 	WORD $0x3ce56807 // ldr q7, [x0, x5]
 	WORD $0x3ce76808 // ldr q8, [x0, x7]
@@ -2691,7 +2680,7 @@ endif12:
 	WORD $0x3ced680a // ldr q10, [x0, x13]
 	MOVD 384(RSP), R24
 	CMP $+0, R24
-	BLE endif13
+	BLE endif12
 	MOVD $-1, R24
 	MOVD 384(RSP), R25
 	MUL R24, R25, R24
@@ -2709,7 +2698,7 @@ endif12:
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
 	WORD $0x3ced6b0c // ldr q12, [x24, x13]
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif13:
+endif12:
 	MOVD 16(RSP), R24
 	WORD $0x3cf8680b // ldr q11, [x0, x24]
 	MOVD 32(RSP), R25
@@ -2728,7 +2717,7 @@ endif13:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e98 // umov w24, v20.s[0]
 	CMP $+0, R24
-	BEQ endif14
+	BEQ endif13
 	FMOVQ 432(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
@@ -2853,7 +2842,7 @@ endif13:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif14:
+endif13:
 	FMOVQ 368(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
 	MOVD 400(RSP), R24
@@ -2929,7 +2918,7 @@ endif14:
 	FMOVQ 288(RSP), F20
 	WORD $0x4e66cd34 // fmla v20.2d, v9.2d, v6.2d
 	FMOVQ 304(RSP), F6
-	FMOVQ F21, 752(RSP)
+	FMOVQ F21, 784(RSP)
 	FMOVQ 240(RSP), F21
 	WORD $0x4e75cca6 // fmla v6.2d, v5.2d, v21.2d
 	FMOVQ 320(RSP), F5
@@ -2940,7 +2929,7 @@ endif14:
 	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
 	WORD $0x4e73ce89 // fmla v9.2d, v20.2d, v19.2d
 	FMOVQ 176(RSP), F21
-	FMOVQ F23, 768(RSP)
+	FMOVQ F23, 800(RSP)
 	WORD $0x6e75ddf7 // fmul v23.2d, v15.2d, v21.2d
 	WORD $0x4ee8cd37 // fmls v23.2d, v9.2d, v8.2d
 	VMOV V23.B16, V8.B16
@@ -2953,7 +2942,7 @@ endif14:
 	WORD $0x4e75cf16 // fmla v22.2d, v24.2d, v21.2d
 	WORD $0x4e76d518 // fadd v24.2d, v8.2d, v22.2d
 	WORD $0x4ef6d516 // fsub v22.2d, v8.2d, v22.2d
-	FMOVQ F22, 448(RSP)
+	FMOVQ F22, 464(RSP)
 	VMOV V23.B16, V22.B16
 	WORD $0x4e6ccd56 // fmla v22.2d, v10.2d, v12.2d
 	WORD $0x4e76d6d6 // fadd v22.2d, v22.2d, v22.2d
@@ -2970,12 +2959,12 @@ endif14:
 	WORD $0x4e67d4fb // fadd v27.2d, v7.2d, v7.2d
 	WORD $0x4e75cddb // fmla v27.2d, v14.2d, v21.2d
 	WORD $0x4e7bd50e // fadd v14.2d, v8.2d, v27.2d
-	FMOVQ F0, 784(RSP)
+	FMOVQ F0, 816(RSP)
 	WORD $0x4efbd500 // fsub v0.2d, v8.2d, v27.2d
 	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
 	WORD $0x4e6ad49b // fadd v27.2d, v4.2d, v10.2d
 	WORD $0x4e6cd568 // fadd v8.2d, v11.2d, v12.2d
-	FMOVQ F13, 464(RSP)
+	FMOVQ F13, 480(RSP)
 	VMOV V23.B16, V13.B16
 	WORD $0x4e68cf6d // fmla v13.2d, v27.2d, v8.2d
 	WORD $0x4e69cf2d // fmla v13.2d, v25.2d, v9.2d
@@ -3016,7 +3005,7 @@ endif14:
 	WORD $0x4e7fcec8 // fmla v8.2d, v22.2d, v31.2d
 	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
 	WORD $0x4ef0d7d1 // fsub v17.2d, v30.2d, v16.2d
-	FMOVQ 784(RSP), F22
+	FMOVQ 816(RSP), F22
 	WORD $0x4e75ced1 // fmla v17.2d, v22.2d, v21.2d
 	VMOV V7.B16, V22.B16
 	WORD $0x4e71d507 // fadd v7.2d, v8.2d, v17.2d
@@ -3046,19 +3035,19 @@ endif14:
 	WORD $0x4e77d5ad // fadd v13.2d, v13.2d, v23.2d
 	FMOVQ 400(R17), F16
 	WORD $0x4ef0cdaf // fmls v15.2d, v13.2d, v16.2d
-	FLDPQ 752(RSP), (F13, F16)
+	FLDPQ 784(RSP), (F13, F16)
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	FMOVQ 368(R17), F16
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	FMOVQ 112(RSP), F16
 	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
 	CMP $+0, R24
-	FMOVQ F14, 496(RSP)
-	FMOVQ F15, 416(RSP)
+	FMOVQ F14, 512(RSP)
+	FMOVQ F15, 432(RSP)
 	FMOVQ F16, 112(RSP)
-	FMOVQ F24, 432(RSP)
-	FMOVQ F26, 480(RSP)
-	BEQ endif15
+	FMOVQ F24, 448(RSP)
+	FMOVQ F26, 496(RSP)
+	BEQ endif14
 	MOVD 400(RSP), R24
 	WORD $0x4e080f0d // dup v13.2d, x24
 	FMOVQ 416(R17), F14
@@ -3067,27 +3056,27 @@ endif14:
 	WORD $0x4eed35cd // cmgt v13.2d, v14.2d, v13.2d
 	MOVD 16(RSP), R25
 	WORD $0x3cf9680e // ldr q14, [x0, x25]
-	FMOVQ 416(RSP), F15
+	FMOVQ 432(RSP), F15
 	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
 	WORD $0x3ce1680e // ldr q14, [x0, x1]
-	FMOVQ 448(RSP), F16
+	FMOVQ 464(RSP), F16
 	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
 	WORD $0x3ce2680e // ldr q14, [x0, x2]
-	FMOVQ 432(RSP), F17
+	FMOVQ 448(RSP), F17
 	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
 	MOVD 32(RSP), R26
 	WORD $0x3cfa680e // ldr q14, [x0, x26]
-	FMOVQ 480(RSP), F18
+	FMOVQ 496(RSP), F18
 	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
 	MOVD 48(RSP), R24
 	WORD $0x3cf8680e // ldr q14, [x0, x24]
-	FMOVQ 464(RSP), F19
+	FMOVQ 480(RSP), F19
 	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
 	MOVD 64(RSP), R24
 	WORD $0x3cf8680e // ldr q14, [x0, x24]
 	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
 	WORD $0x3ce3680e // ldr q14, [x0, x3]
-	FMOVQ 496(RSP), F20
+	FMOVQ 512(RSP), F20
 	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
 	WORD $0x3ce4680e // ldr q14, [x0, x4]
 	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
@@ -3113,23 +3102,23 @@ endif14:
 	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
 	WORD $0x3cef680e // ldr q14, [x0, x15]
 	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 416(RSP)
-	FSTPQ (F17, F16), 432(RSP)
-	FSTPQ (F19, F18), 464(RSP)
-	FMOVQ F20, 496(RSP)
-endif15:
-	FMOVQ 416(RSP), F13
+	FMOVQ F15, 432(RSP)
+	FSTPQ (F17, F16), 448(RSP)
+	FSTPQ (F19, F18), 480(RSP)
+	FMOVQ F20, 512(RSP)
+endif14:
+	FMOVQ 432(RSP), F13
 	MOVD 16(RSP), R24
 	WORD $0x3cb8680d // str q13, [x0, x24]
-	FMOVQ 480(RSP), F13
+	FMOVQ 496(RSP), F13
 	MOVD 32(RSP), R25
 	WORD $0x3cb9680d // str q13, [x0, x25]
-	FMOVQ 464(RSP), F13
+	FMOVQ 480(RSP), F13
 	MOVD 48(RSP), R26
 	WORD $0x3cba680d // str q13, [x0, x26]
 	MOVD 64(RSP), R24
 	WORD $0x3cb86800 // str q0, [x0, x24]
-	FMOVQ 496(RSP), F0
+	FMOVQ 512(RSP), F0
 	WORD $0x3ca36800 // str q0, [x0, x3]
 	WORD $0x3ca86806 // str q6, [x0, x8]
 	WORD $0x3ca96805 // str q5, [x0, x9]
@@ -3137,12 +3126,12 @@ endif15:
 	WORD $0x3caf680b // str q11, [x0, x15]
 	MOVD 368(RSP), R24
 	CMP $+0, R24
-	BLE else16
+	BLE else15
 	MOVD $1, R24
 	MOVD 368(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
-	FMOVQ 448(RSP), F0
+	FMOVQ 464(RSP), F0
 	MOVD spare+80(FP), R25
 	FMOVQ F0, 0(R25)
 	MOVD 0(R25), R26
@@ -3150,12 +3139,12 @@ endif15:
 	MOVD R26, 0(R25)
 	MOVD spare+80(FP), R25
 	MOVD 8(R25), R26
-	MOVD R24, 784(RSP)
+	MOVD R24, 816(RSP)
 	ADD R1<<0, R0, R24
 	MOVD R26, 8(R24)
 	FMOVQ F2, 0(R25)
 	MOVD 0(R25), R24
-	MOVD 784(RSP), R26
+	MOVD 816(RSP), R26
 	ADD R4<<0, R26, R25
 	MOVD R24, 0(R25)
 	MOVD spare+80(FP), R24
@@ -3164,7 +3153,7 @@ endif15:
 	MOVD R25, 8(R26)
 	FMOVQ F4, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 784(RSP), R26
+	MOVD 816(RSP), R26
 	ADD R6<<0, R26, R24
 	MOVD R25, 0(R24)
 	MOVD spare+80(FP), R24
@@ -3173,7 +3162,7 @@ endif15:
 	MOVD R25, 8(R26)
 	FMOVQ F8, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 784(RSP), R26
+	MOVD 816(RSP), R26
 	ADD R10<<0, R26, R24
 	MOVD R25, 0(R24)
 	MOVD spare+80(FP), R24
@@ -3182,29 +3171,29 @@ endif15:
 	MOVD R25, 8(R26)
 	FMOVQ F10, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 784(RSP), R26
+	MOVD 816(RSP), R26
 	ADD R12<<0, R26, R26
 	MOVD R25, 0(R26)
 	MOVD 8(R24), R25
 	ADD R12<<0, R0, R26
 	MOVD R25, 8(R26)
-	JMP endif17
-else16:
-	FMOVQ 448(RSP), F0
+	JMP endif16
+else15:
+	FMOVQ 464(RSP), F0
 	WORD $0x3ca16800 // str q0, [x0, x1]
 	WORD $0x3ca46802 // str q2, [x0, x4]
 	WORD $0x3ca66804 // str q4, [x0, x6]
 	WORD $0x3caa6808 // str q8, [x0, x10]
 	WORD $0x3cac680a // str q10, [x0, x12]
-endif17:
+endif16:
 	MOVD 384(RSP), R24
 	CMP $+0, R24
-	BLE else18
+	BLE else17
 	MOVD $-1, R24
 	MOVD 384(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
-	FMOVQ 432(RSP), F0
+	FMOVQ 448(RSP), F0
 	MOVD spare+80(FP), R26
 	FMOVQ F0, 0(R26)
 	MOVD 8(R26), R25
@@ -3212,12 +3201,12 @@ endif17:
 	MOVD R25, 8(R26)
 	MOVD spare+80(FP), R25
 	MOVD 0(R25), R26
-	MOVD R24, 752(RSP)
+	MOVD R24, 784(RSP)
 	ADD R2<<0, R0, R24
 	MOVD R26, 0(R24)
 	FMOVQ F1, 0(R25)
 	MOVD 8(R25), R24
-	MOVD 752(RSP), R26
+	MOVD 784(RSP), R26
 	ADD R5<<0, R26, R25
 	MOVD R24, 8(R25)
 	MOVD spare+80(FP), R24
@@ -3226,7 +3215,7 @@ endif17:
 	MOVD R25, 0(R26)
 	FMOVQ F3, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 752(RSP), R26
+	MOVD 784(RSP), R26
 	ADD R7<<0, R26, R24
 	MOVD R25, 8(R24)
 	MOVD spare+80(FP), R24
@@ -3235,7 +3224,7 @@ endif17:
 	MOVD R25, 0(R26)
 	FMOVQ F7, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 752(RSP), R26
+	MOVD 784(RSP), R26
 	ADD R11<<0, R26, R24
 	MOVD R25, 8(R24)
 	MOVD spare+80(FP), R24
@@ -3244,29 +3233,31 @@ endif17:
 	MOVD R25, 0(R26)
 	FMOVQ F9, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 752(RSP), R26
+	MOVD 784(RSP), R26
 	ADD R13<<0, R26, R26
 	MOVD R25, 8(R26)
 	MOVD 0(R24), R25
 	ADD R13<<0, R0, R26
 	MOVD R25, 0(R26)
-	JMP endif19
-else18:
-	FMOVQ 432(RSP), F0
+	JMP endif18
+else17:
+	FMOVQ 448(RSP), F0
 	WORD $0x3ca26800 // str q0, [x0, x2]
 	WORD $0x3ca56801 // str q1, [x0, x5]
 	WORD $0x3ca76803 // str q3, [x0, x7]
 	WORD $0x3cab6807 // str q7, [x0, x11]
 	WORD $0x3cad6809 // str q9, [x0, x13]
-endif19:
-endif11:
+endif18:
+endif10:
 endif8:
 	ADD $+16, R0, R0
 	ADD $+2, R23, R23
 	MOVD $0, R24
-	MOVD 352(RSP), R25
-	CMP $+0, R25
+	MOVD $0, R25
+	MOVD 352(RSP), R26
+	CMP $+0, R26
 	MOVD R24, 368(RSP)
+	MOVD R25, 416(RSP)
 	BGT loop4
 	MOVD row+48(FP), R24
 	MOVD 96(RSP), R25
@@ -3308,27 +3299,28 @@ else1:
 	WORD $0x4ee1cc86 // fmls v6.2d, v4.2d, v1.2d
 	VMOV V1.B16, V4.B16
 	WORD $0x4ee1cca4 // fmls v4.2d, v5.2d, v1.2d
-	FSTPQ (F0, F2), 512(RSP)
-	FMOVQ F3, 544(RSP)
-loop20:
+	FSTPQ (F0, F2), 528(RSP)
+	FMOVQ F3, 560(RSP)
+loop19:
 	MOVD row+48(FP), R24
 	MOVD low+56(FP), R25
-	MOVD $0, R26
-	MOVD R24, 560(RSP)
+	MOVD R25, R26
+	MOVD R24, 576(RSP)
 	MOVD $0, R24
 	MOVD R24, 608(RSP)
-	MOVD R25, 576(RSP)
+	MOVD $0, R24
+	MOVD R24, 624(RSP)
+	MOVD R25, 640(RSP)
 	MOVD R26, 592(RSP)
-loop21:
+loop20:
 	MOVD 80(RSP), R24
 	ADD R24, R21, R21
 	CMP $+4096, R21
-	BLT endif22
+	BLT endif21
 	PCALIGN $32
-loop23:
+loop22:
 	ASR $0x02, R22, R24
-	MOVD $64, R25
-	MUL R25, R24, R24
+	LSL $0x06, R24, R24
 	ADD R24<<0, R19, R24
 	AND $+3, R22, R25
 	MOVD $5, R26
@@ -3352,22 +3344,26 @@ loop23:
 	ADD $+1, R22, R22
 	SUB $+4096, R21, R21
 	CMP $+4096, R21
-	BGE loop23
-endif22:
+	BGE loop22
+endif21:
 	PRFM 544(R23), PLDL1KEEP
-	MOVD 560(RSP), R24
+	MOVD 576(RSP), R24
 	SUB $+2, R24, R24
 	CMP $+0, R24
-	MOVD R24, 560(RSP)
-	BGT endif24
+	MOVD R24, 576(RSP)
+	BGT endif23
 	MOVD high+64(FP), R24
-	MOVD 560(RSP), R25
+	MOVD 576(RSP), R25
 	MOVD R25, R26
+	MOVD R26, 624(RSP)
+	MOVD 640(RSP), R26
+	ADD R24, R26, R26
+	SUB R25, R26, R26
 	ADD R25<<3, R0, R0
 	ADD R25<<0, R23, R23
-	MOVD R24, 592(RSP)
-	MOVD R26, 608(RSP)
-endif24:
+	MOVD R24, 608(RSP)
+	MOVD R26, 640(RSP)
+endif23:
 	VLD1R (R23), [V0.H8]
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
@@ -3377,23 +3373,13 @@ endif24:
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c38 // umov w24, v1.s[0]
 	CMP $+0, R24
-	BEQ endif25
-	MOVD 592(RSP), R25
-	MOVD 576(RSP), R26
-	ADD R25, R26, R24
-	MOVD 608(RSP), R25
-	SUB R25, R24, R24
-	VMOVI $0, V1.B16
-	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c39 // umov w25, v1.s[0]
-	CMP $+0, R25
-	BEQ endif26
-	MOVD $1, R25
-	MOVD R25, R24
-endif26:
+	BEQ endif24
+	MOVHU 0(R23), R24
+	AND $+32896, R24, R24
+	MOVD 640(RSP), R25
+	ADD R24, R25, R24
 	CMP $+0, R24
-	BNE else27
+	BNE else25
 	FMOVQ 368(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R24
@@ -3453,36 +3439,36 @@ endif26:
 	WORD $0x4e70d5d9 // fadd v25.2d, v14.2d, v16.2d
 	WORD $0x4e79d559 // fadd v25.2d, v10.2d, v25.2d
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	FMOVQ 512(RSP), F25
+	FMOVQ 528(RSP), F25
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
 	WORD $0x4e68d49a // fadd v26.2d, v4.2d, v8.2d
 	WORD $0x4e72d59b // fadd v27.2d, v12.2d, v18.2d
 	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x4eeed75a // fsub v26.2d, v26.2d, v14.2d
-	FMOVQ 528(RSP), F27
+	FMOVQ 544(RSP), F27
 	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x4e6cd55c // fadd v28.2d, v10.2d, v12.2d
 	WORD $0x4e7cd4dc // fadd v28.2d, v6.2d, v28.2d
 	WORD $0x4e72d61d // fadd v29.2d, v16.2d, v18.2d
 	WORD $0x4efdd79c // fsub v28.2d, v28.2d, v29.2d
-	FMOVQ 544(RSP), F29
+	FMOVQ 560(RSP), F29
 	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
 	WORD $0x6e77df1e // fmul v30.2d, v24.2d, v23.2d
 	WORD $0x6e77df5f // fmul v31.2d, v26.2d, v23.2d
 	WORD $0x6e77df81 // fmul v1.2d, v28.2d, v23.2d
-	FMOVQ F0, 768(RSP)
+	FMOVQ F0, 800(RSP)
 	WORD $0x6e7edfc0 // fmul v0.2d, v30.2d, v30.2d
 	WORD $0x4e7fcfe0 // fmla v0.2d, v31.2d, v31.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	FMOVQ F18, 784(RSP)
+	FMOVQ F18, 816(RSP)
 	FMOVQ 384(R17), F18
 	WORD $0x6ee0e640 // fcmgt v0.2d, v18.2d, v0.2d
-	FMOVQ F16, 752(RSP)
+	FMOVQ F16, 784(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6ef0e6d6 // fcmgt v22.2d, v22.2d, v16.2d
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4e6bd4b6 // fadd v22.2d, v5.2d, v11.2d
-	FMOVQ F0, 800(RSP)
+	FMOVQ F0, 832(RSP)
 	WORD $0x4e73d620 // fadd v0.2d, v17.2d, v19.2d
 	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
 	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
@@ -3520,13 +3506,13 @@ endif26:
 	FMOVQ 256(R17), F22
 	WORD $0x6e76dc00 // fmul v0.2d, v0.2d, v22.2d
 	ADD $+24, R24, R25
-	FMOVQ F21, 816(RSP)
+	FMOVQ F21, 848(RSP)
 	VLD1R (R25), [V21.D2]
 	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
 	FMOVQ 288(R17), F23
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6ee1fa10 // fsqrt v16.2d, v16.2d
-	FMOVQ F19, 832(RSP)
+	FMOVQ F19, 864(RSP)
 	WORD $0x6e60dc13 // fmul v19.2d, v0.2d, v0.2d
 	WORD $0x4e75ce13 // fmla v19.2d, v16.2d, v21.2d
 	WORD $0x6ee1fa70 // fsqrt v16.2d, v19.2d
@@ -3547,10 +3533,10 @@ endif26:
 	WORD $0x4ef5ce14 // fmls v20.2d, v16.2d, v21.2d
 	FMOVQ 336(R17), F23
 	WORD $0x6e77dc17 // fmul v23.2d, v0.2d, v23.2d
-	FMOVQ F14, 848(RSP)
+	FMOVQ F14, 880(RSP)
 	VMOV V22.B16, V14.B16
 	WORD $0x4ef6cc0e // fmls v14.2d, v0.2d, v22.2d
-	FMOVQ F17, 864(RSP)
+	FMOVQ F17, 896(RSP)
 	VMOV V22.B16, V17.B16
 	WORD $0x4ef6ce11 // fmls v17.2d, v16.2d, v22.2d
 	FMOVQ 352(R17), F22
@@ -3559,7 +3545,7 @@ endif26:
 	WORD $0x6e79de75 // fmul v21.2d, v19.2d, v25.2d
 	WORD $0x6e7bde76 // fmul v22.2d, v19.2d, v27.2d
 	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
-	FMOVQ F12, 880(RSP)
+	FMOVQ F12, 912(RSP)
 	WORD $0x6e79de8c // fmul v12.2d, v20.2d, v25.2d
 	WORD $0x6e7bde99 // fmul v25.2d, v20.2d, v27.2d
 	WORD $0x6e7dde94 // fmul v20.2d, v20.2d, v29.2d
@@ -3638,7 +3624,7 @@ endif26:
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4e6ecde5 // fmla v5.2d, v15.2d, v14.2d
 	WORD $0x4e74d723 // fadd v3.2d, v25.2d, v20.2d
-	FMOVQ 880(RSP), F4
+	FMOVQ 912(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x3ca96804 // str q4, [x0, x9]
@@ -3649,10 +3635,10 @@ endif26:
 	WORD $0x4effd7c4 // fsub v4.2d, v30.2d, v31.2d
 	VMOV V16.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 864(RSP), F3
+	FMOVQ 896(RSP), F3
 	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
 	WORD $0x4ef9d583 // fsub v3.2d, v12.2d, v25.2d
-	FMOVQ 848(RSP), F4
+	FMOVQ 880(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x3cab6804 // str q4, [x0, x11]
@@ -3663,10 +3649,10 @@ endif26:
 	WORD $0x4ee1d7c4 // fsub v4.2d, v30.2d, v1.2d
 	VMOV V16.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 832(RSP), F3
+	FMOVQ 864(RSP), F3
 	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
 	WORD $0x4ef4d583 // fsub v3.2d, v12.2d, v20.2d
-	FMOVQ 752(RSP), F4
+	FMOVQ 784(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x3cad6804 // str q4, [x0, x13]
@@ -3676,10 +3662,10 @@ endif26:
 	WORD $0x4ef3d6c3 // fsub v3.2d, v22.2d, v19.2d
 	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
 	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
-	FMOVQ 816(RSP), F1
+	FMOVQ 848(RSP), F1
 	WORD $0x4e6ecc30 // fmla v16.2d, v1.2d, v14.2d
 	WORD $0x4ef4d721 // fsub v1.2d, v25.2d, v20.2d
-	FMOVQ 784(RSP), F3
+	FMOVQ 816(RSP), F3
 	WORD $0x4e71cc61 // fmla v1.2d, v3.2d, v17.2d
 	WORD $0x4e61d603 // fadd v3.2d, v16.2d, v1.2d
 	WORD $0x3caf6803 // str q3, [x0, x15]
@@ -3690,26 +3676,26 @@ endif26:
 	WORD $0x4ee1cc02 // fmls v2.2d, v0.2d, v1.2d
 	MOVD 16(RSP), R24
 	WORD $0x3cb86802 // str q2, [x0, x24]
-	FMOVQ 768(RSP), F0
-	FMOVQ 800(RSP), F1
+	FMOVQ 800(RSP), F0
+	FMOVQ 832(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ 368(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 112(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	FMOVQ F1, 112(RSP)
-	JMP endif28
-else27:
+	JMP endif26
+else25:
 	WORD $0x3ce16801 // ldr q1, [x0, x1]
 	WORD $0x3ce46802 // ldr q2, [x0, x4]
 	WORD $0x3ce66803 // ldr q3, [x0, x6]
 	WORD $0x3cea6804 // ldr q4, [x0, x10]
 	WORD $0x3cec6805 // ldr q5, [x0, x12]
-	MOVD 576(RSP), R24
+	MOVD 592(RSP), R24
 	CMP $+0, R24
-	BLE endif29
+	BLE endif27
 	MOVD $1, R24
-	MOVD 576(RSP), R25
+	MOVD 592(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
 	VMOVI $0, V6.B16
@@ -3725,17 +3711,17 @@ else27:
 	WORD $0x6ea61ce4 // bit v4.16b, v7.16b, v6.16b
 	WORD $0x3cec6b07 // ldr q7, [x24, x12]
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif29:
+endif27:
 	WORD $0x3ce26806 // ldr q6, [x0, x2]
 	WORD $0x3ce56807 // ldr q7, [x0, x5]
 	WORD $0x3ce76808 // ldr q8, [x0, x7]
 	WORD $0x3ceb6809 // ldr q9, [x0, x11]
 	WORD $0x3ced680a // ldr q10, [x0, x13]
-	MOVD 592(RSP), R24
+	MOVD 608(RSP), R24
 	CMP $+0, R24
-	BLE endif30
+	BLE endif28
 	MOVD $-1, R24
-	MOVD 592(RSP), R25
+	MOVD 608(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
 	VMOVI $0, V11.B16
@@ -3751,7 +3737,7 @@ endif29:
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
 	WORD $0x3ced6b0c // ldr q12, [x24, x13]
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif30:
+endif28:
 	MOVD 16(RSP), R24
 	WORD $0x3cf8680b // ldr q11, [x0, x24]
 	MOVD 32(RSP), R25
@@ -3770,7 +3756,7 @@ endif30:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e98 // umov w24, v20.s[0]
 	CMP $+0, R24
-	BEQ endif31
+	BEQ endif29
 	FMOVQ 432(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
@@ -3895,10 +3881,10 @@ endif30:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif31:
+endif29:
 	FMOVQ 368(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
-	MOVD 608(RSP), R24
+	MOVD 624(RSP), R24
 	WORD $0x4e080f16 // dup v22.2d, x24
 	FMOVQ 416(R17), F23
 	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
@@ -3939,35 +3925,35 @@ endif31:
 	WORD $0x4e60d7c5 // fadd v5.2d, v30.2d, v0.2d
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	FMOVQ 512(RSP), F5
+	FMOVQ 528(RSP), F5
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	WORD $0x4e7ad586 // fadd v6.2d, v12.2d, v26.2d
 	WORD $0x4e72d607 // fadd v7.2d, v16.2d, v18.2d
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
-	FMOVQ 528(RSP), F7
+	FMOVQ 544(RSP), F7
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x4e70d788 // fadd v8.2d, v28.2d, v16.2d
 	WORD $0x4e68d5c8 // fadd v8.2d, v14.2d, v8.2d
 	WORD $0x4e72d409 // fadd v9.2d, v0.2d, v18.2d
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	FMOVQ 544(RSP), F9
+	FMOVQ 560(RSP), F9
 	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	WORD $0x6e63dc8a // fmul v10.2d, v4.2d, v3.2d
 	WORD $0x6e63dcd4 // fmul v20.2d, v6.2d, v3.2d
-	FMOVQ F21, 880(RSP)
+	FMOVQ F21, 912(RSP)
 	WORD $0x6e63dd15 // fmul v21.2d, v8.2d, v3.2d
-	FMOVQ F18, 864(RSP)
+	FMOVQ F18, 896(RSP)
 	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
 	WORD $0x4e74ce92 // fmla v18.2d, v20.2d, v20.2d
 	WORD $0x4e75ceb2 // fmla v18.2d, v21.2d, v21.2d
-	FMOVQ F0, 848(RSP)
+	FMOVQ F0, 880(RSP)
 	FMOVQ 384(R17), F0
 	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
 	WORD $0x6ef7e442 // fcmgt v2.2d, v2.2d, v23.2d
 	WORD $0x4e221e52 // and v18.16b, v18.16b, v2.16b
 	WORD $0x4e6fd6c2 // fadd v2.2d, v22.2d, v15.2d
-	FMOVQ F18, 832(RSP)
+	FMOVQ F18, 864(RSP)
 	WORD $0x4e7fd632 // fadd v18.2d, v17.2d, v31.2d
 	WORD $0x4e72d772 // fadd v18.2d, v27.2d, v18.2d
 	WORD $0x4e72d452 // fadd v18.2d, v2.2d, v18.2d
@@ -4005,13 +3991,13 @@ endif31:
 	FMOVQ 256(R17), F2
 	WORD $0x6e62de52 // fmul v18.2d, v18.2d, v2.2d
 	ADD $+24, R25, R26
-	FMOVQ F1, 752(RSP)
+	FMOVQ F1, 784(RSP)
 	VLD1R (R26), [V1.D2]
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	FMOVQ 288(R17), F3
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6ee1faf7 // fsqrt v23.2d, v23.2d
-	FMOVQ F31, 816(RSP)
+	FMOVQ F31, 848(RSP)
 	WORD $0x6e72de5f // fmul v31.2d, v18.2d, v18.2d
 	WORD $0x4e61ceff // fmla v31.2d, v23.2d, v1.2d
 	WORD $0x6ee1fbf7 // fsqrt v23.2d, v31.2d
@@ -4032,10 +4018,10 @@ endif31:
 	WORD $0x4ee1ce7f // fmls v31.2d, v19.2d, v1.2d
 	FMOVQ 336(R17), F3
 	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	FMOVQ F30, 784(RSP)
+	FMOVQ F30, 816(RSP)
 	VMOV V2.B16, V30.B16
 	WORD $0x4ee2ce5e // fmls v30.2d, v18.2d, v2.2d
-	FMOVQ F17, 768(RSP)
+	FMOVQ F17, 800(RSP)
 	VMOV V2.B16, V17.B16
 	WORD $0x4ee2ce71 // fmls v17.2d, v19.2d, v2.2d
 	FMOVQ 352(R17), F2
@@ -4044,7 +4030,7 @@ endif31:
 	WORD $0x6e65dee1 // fmul v1.2d, v23.2d, v5.2d
 	WORD $0x6e67dee2 // fmul v2.2d, v23.2d, v7.2d
 	WORD $0x6e69def7 // fmul v23.2d, v23.2d, v9.2d
-	FMOVQ F16, 800(RSP)
+	FMOVQ F16, 832(RSP)
 	WORD $0x6e65dff0 // fmul v16.2d, v31.2d, v5.2d
 	WORD $0x6e67dfe5 // fmul v5.2d, v31.2d, v7.2d
 	WORD $0x6e69dfff // fmul v31.2d, v31.2d, v9.2d
@@ -4113,7 +4099,7 @@ endif31:
 	WORD $0x4e7cce44 // fmla v4.2d, v18.2d, v28.2d
 	WORD $0x4e7ecfa4 // fmla v4.2d, v29.2d, v30.2d
 	WORD $0x4e7fd4b2 // fadd v18.2d, v5.2d, v31.2d
-	FMOVQ 800(RSP), F28
+	FMOVQ 832(RSP), F28
 	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
 	WORD $0x4e72d49c // fadd v28.2d, v4.2d, v18.2d
 	VMOV V4.B16, V29.B16
@@ -4123,10 +4109,10 @@ endif31:
 	WORD $0x4ef4d55d // fsub v29.2d, v10.2d, v20.2d
 	VMOV V19.B16, V6.B16
 	WORD $0x4e7dce46 // fmla v6.2d, v18.2d, v29.2d
-	FMOVQ 768(RSP), F18
+	FMOVQ 800(RSP), F18
 	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
 	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
-	FMOVQ 784(RSP), F29
+	FMOVQ 816(RSP), F29
 	WORD $0x4e71cfb2 // fmla v18.2d, v29.2d, v17.2d
 	VMOV V5.B16, V29.B16
 	WORD $0x4e72d4c5 // fadd v5.2d, v6.2d, v18.2d
@@ -4137,10 +4123,10 @@ endif31:
 	WORD $0x4ef5d55a // fsub v26.2d, v10.2d, v21.2d
 	VMOV V19.B16, V8.B16
 	WORD $0x4e7ace48 // fmla v8.2d, v18.2d, v26.2d
-	FMOVQ 816(RSP), F18
+	FMOVQ 848(RSP), F18
 	WORD $0x4e7ece48 // fmla v8.2d, v18.2d, v30.2d
 	WORD $0x4effd610 // fsub v16.2d, v16.2d, v31.2d
-	FMOVQ 848(RSP), F18
+	FMOVQ 880(RSP), F18
 	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	VMOV V7.B16, V18.B16
 	WORD $0x4e70d507 // fadd v7.2d, v8.2d, v16.2d
@@ -4150,10 +4136,10 @@ endif31:
 	WORD $0x4ef7d770 // fsub v16.2d, v27.2d, v23.2d
 	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
 	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	FMOVQ 752(RSP), F16
+	FMOVQ 784(RSP), F16
 	WORD $0x4e7ece13 // fmla v19.2d, v16.2d, v30.2d
 	WORD $0x4effd7b0 // fsub v16.2d, v29.2d, v31.2d
-	FMOVQ 864(RSP), F20
+	FMOVQ 896(RSP), F20
 	WORD $0x4e71ce90 // fmla v16.2d, v20.2d, v17.2d
 	VMOV V9.B16, V17.B16
 	WORD $0x4e70d669 // fadd v9.2d, v19.2d, v16.2d
@@ -4161,23 +4147,23 @@ endif31:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
 	FMOVQ 400(R17), F16
 	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
-	FMOVQ 880(RSP), F15
-	FMOVQ 832(RSP), F16
+	FMOVQ 912(RSP), F15
+	FMOVQ 864(RSP), F16
 	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
 	FMOVQ 368(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
 	FMOVQ 112(RSP), F16
 	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
 	CMP $+0, R24
-	FMOVQ F11, 624(RSP)
-	FMOVQ F12, 672(RSP)
-	FSTPQ (F14, F13), 704(RSP)
+	FMOVQ F11, 656(RSP)
+	FMOVQ F12, 704(RSP)
+	FSTPQ (F14, F13), 736(RSP)
 	FMOVQ F16, 112(RSP)
-	FSTPQ (F24, F22), 640(RSP)
-	FMOVQ F25, 688(RSP)
-	FMOVQ F28, 736(RSP)
-	BEQ endif32
-	MOVD 608(RSP), R24
+	FSTPQ (F24, F22), 672(RSP)
+	FMOVQ F25, 720(RSP)
+	FMOVQ F28, 768(RSP)
+	BEQ endif30
+	MOVD 624(RSP), R24
 	WORD $0x4e080f0b // dup v11.2d, x24
 	FMOVQ 416(R17), F12
 	WORD $0x4eeb858b // add v11.2d, v12.2d, v11.2d
@@ -4185,28 +4171,28 @@ endif31:
 	WORD $0x4eeb358b // cmgt v11.2d, v12.2d, v11.2d
 	MOVD 16(RSP), R25
 	WORD $0x3cf9680c // ldr q12, [x0, x25]
-	FMOVQ 624(RSP), F13
+	FMOVQ 656(RSP), F13
 	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
 	WORD $0x3ce1680c // ldr q12, [x0, x1]
-	FMOVQ 656(RSP), F14
+	FMOVQ 688(RSP), F14
 	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
 	WORD $0x3ce2680c // ldr q12, [x0, x2]
-	FMOVQ 640(RSP), F15
+	FMOVQ 672(RSP), F15
 	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
 	MOVD 32(RSP), R26
 	WORD $0x3cfa680c // ldr q12, [x0, x26]
-	FMOVQ 688(RSP), F16
+	FMOVQ 720(RSP), F16
 	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
 	MOVD 48(RSP), R24
 	WORD $0x3cf8680c // ldr q12, [x0, x24]
-	FMOVQ 672(RSP), F17
+	FMOVQ 704(RSP), F17
 	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
 	MOVD 64(RSP), R24
 	WORD $0x3cf8680c // ldr q12, [x0, x24]
-	FMOVQ 720(RSP), F18
+	FMOVQ 752(RSP), F18
 	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
 	WORD $0x3ce3680c // ldr q12, [x0, x3]
-	FMOVQ 704(RSP), F19
+	FMOVQ 736(RSP), F19
 	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
 	WORD $0x3ce4680c // ldr q12, [x0, x4]
 	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
@@ -4219,7 +4205,7 @@ endif31:
 	WORD $0x3ce8680c // ldr q12, [x0, x8]
 	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
 	WORD $0x3ce9680c // ldr q12, [x0, x9]
-	FMOVQ 736(RSP), F20
+	FMOVQ 768(RSP), F20
 	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
 	WORD $0x3cea680c // ldr q12, [x0, x10]
 	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
@@ -4233,39 +4219,39 @@ endif31:
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
 	WORD $0x3cef680c // ldr q12, [x0, x15]
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 624(RSP)
-	FSTPQ (F15, F14), 640(RSP)
-	FSTPQ (F17, F16), 672(RSP)
-	FSTPQ (F19, F18), 704(RSP)
-	FMOVQ F20, 736(RSP)
-endif32:
-	FMOVQ 624(RSP), F11
+	FMOVQ F13, 656(RSP)
+	FSTPQ (F15, F14), 672(RSP)
+	FSTPQ (F17, F16), 704(RSP)
+	FSTPQ (F19, F18), 736(RSP)
+	FMOVQ F20, 768(RSP)
+endif30:
+	FMOVQ 656(RSP), F11
 	MOVD 16(RSP), R24
 	WORD $0x3cb8680b // str q11, [x0, x24]
-	FMOVQ 688(RSP), F11
+	FMOVQ 720(RSP), F11
 	MOVD 32(RSP), R25
 	WORD $0x3cb9680b // str q11, [x0, x25]
-	FMOVQ 672(RSP), F11
+	FMOVQ 704(RSP), F11
 	MOVD 48(RSP), R26
 	WORD $0x3cba680b // str q11, [x0, x26]
-	FMOVQ 720(RSP), F11
+	FMOVQ 752(RSP), F11
 	MOVD 64(RSP), R24
 	WORD $0x3cb8680b // str q11, [x0, x24]
-	FMOVQ 704(RSP), F11
+	FMOVQ 736(RSP), F11
 	WORD $0x3ca3680b // str q11, [x0, x3]
 	WORD $0x3ca86804 // str q4, [x0, x8]
-	FMOVQ 736(RSP), F4
+	FMOVQ 768(RSP), F4
 	WORD $0x3ca96804 // str q4, [x0, x9]
 	WORD $0x3cae680a // str q10, [x0, x14]
 	WORD $0x3caf6809 // str q9, [x0, x15]
-	MOVD 576(RSP), R24
+	MOVD 592(RSP), R24
 	CMP $+0, R24
-	BLE else33
+	BLE else31
 	MOVD $1, R24
-	MOVD 576(RSP), R25
+	MOVD 592(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
-	FMOVQ 656(RSP), F4
+	FMOVQ 688(RSP), F4
 	MOVD spare+80(FP), R25
 	FMOVQ F4, 0(R25)
 	MOVD 0(R25), R26
@@ -4273,12 +4259,12 @@ endif32:
 	MOVD R26, 0(R25)
 	MOVD spare+80(FP), R25
 	MOVD 8(R25), R26
-	MOVD R24, 800(RSP)
+	MOVD R24, 832(RSP)
 	ADD R1<<0, R0, R24
 	MOVD R26, 8(R24)
 	FMOVQ F1, 0(R25)
 	MOVD 0(R25), R24
-	MOVD 800(RSP), R26
+	MOVD 832(RSP), R26
 	ADD R4<<0, R26, R25
 	MOVD R24, 0(R25)
 	MOVD spare+80(FP), R24
@@ -4287,7 +4273,7 @@ endif32:
 	MOVD R25, 8(R26)
 	FMOVQ F3, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 800(RSP), R26
+	MOVD 832(RSP), R26
 	ADD R6<<0, R26, R24
 	MOVD R25, 0(R24)
 	MOVD spare+80(FP), R24
@@ -4296,7 +4282,7 @@ endif32:
 	MOVD R25, 8(R26)
 	FMOVQ F6, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 800(RSP), R26
+	MOVD 832(RSP), R26
 	ADD R10<<0, R26, R24
 	MOVD R25, 0(R24)
 	MOVD spare+80(FP), R24
@@ -4305,29 +4291,29 @@ endif32:
 	MOVD R25, 8(R26)
 	FMOVQ F8, 0(R24)
 	MOVD 0(R24), R25
-	MOVD 800(RSP), R26
+	MOVD 832(RSP), R26
 	ADD R12<<0, R26, R26
 	MOVD R25, 0(R26)
 	MOVD 8(R24), R25
 	ADD R12<<0, R0, R26
 	MOVD R25, 8(R26)
-	JMP endif34
-else33:
-	FMOVQ 656(RSP), F4
+	JMP endif32
+else31:
+	FMOVQ 688(RSP), F4
 	WORD $0x3ca16804 // str q4, [x0, x1]
 	WORD $0x3ca46801 // str q1, [x0, x4]
 	WORD $0x3ca66803 // str q3, [x0, x6]
 	WORD $0x3caa6806 // str q6, [x0, x10]
 	WORD $0x3cac6808 // str q8, [x0, x12]
-endif34:
-	MOVD 592(RSP), R24
+endif32:
+	MOVD 608(RSP), R24
 	CMP $+0, R24
-	BLE else35
+	BLE else33
 	MOVD $-1, R24
-	MOVD 592(RSP), R25
+	MOVD 608(RSP), R25
 	MUL R24, R25, R24
 	ADD R24<<3, R0, R24
-	FMOVQ 640(RSP), F1
+	FMOVQ 672(RSP), F1
 	MOVD spare+80(FP), R26
 	FMOVQ F1, 0(R26)
 	MOVD 8(R26), R25
@@ -4335,12 +4321,12 @@ endif34:
 	MOVD R25, 8(R26)
 	MOVD spare+80(FP), R25
 	MOVD 0(R25), R26
-	MOVD R24, 768(RSP)
+	MOVD R24, 800(RSP)
 	ADD R2<<0, R0, R24
 	MOVD R26, 0(R24)
 	FMOVQ F0, 0(R25)
 	MOVD 8(R25), R24
-	MOVD 768(RSP), R26
+	MOVD 800(RSP), R26
 	ADD R5<<0, R26, R25
 	MOVD R24, 8(R25)
 	MOVD spare+80(FP), R24
@@ -4349,7 +4335,7 @@ endif34:
 	MOVD R25, 0(R26)
 	FMOVQ F2, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 768(RSP), R26
+	MOVD 800(RSP), R26
 	ADD R7<<0, R26, R24
 	MOVD R25, 8(R24)
 	MOVD spare+80(FP), R24
@@ -4358,7 +4344,7 @@ endif34:
 	MOVD R25, 0(R26)
 	FMOVQ F5, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 768(RSP), R26
+	MOVD 800(RSP), R26
 	ADD R11<<0, R26, R24
 	MOVD R25, 8(R24)
 	MOVD spare+80(FP), R24
@@ -4367,36 +4353,38 @@ endif34:
 	MOVD R25, 0(R26)
 	FMOVQ F7, 0(R24)
 	MOVD 8(R24), R25
-	MOVD 768(RSP), R26
+	MOVD 800(RSP), R26
 	ADD R13<<0, R26, R26
 	MOVD R25, 8(R26)
 	MOVD 0(R24), R25
 	ADD R13<<0, R0, R26
 	MOVD R25, 0(R26)
-	JMP endif36
-else35:
-	FMOVQ 640(RSP), F1
+	JMP endif34
+else33:
+	FMOVQ 672(RSP), F1
 	WORD $0x3ca26801 // str q1, [x0, x2]
 	WORD $0x3ca56800 // str q0, [x0, x5]
 	WORD $0x3ca76802 // str q2, [x0, x7]
 	WORD $0x3cab6805 // str q5, [x0, x11]
 	WORD $0x3cad6807 // str q7, [x0, x13]
-endif36:
-endif28:
-endif25:
+endif34:
+endif26:
+endif24:
 	ADD $+16, R0, R0
 	ADD $+2, R23, R23
 	MOVD $0, R24
-	MOVD 560(RSP), R25
-	CMP $+0, R25
-	MOVD R24, 576(RSP)
-	BGT loop21
+	MOVD $0, R25
+	MOVD 576(RSP), R26
+	CMP $+0, R26
+	MOVD R24, 592(RSP)
+	MOVD R25, 640(RSP)
+	BGT loop20
 	MOVD row+48(FP), R24
 	MOVD 96(RSP), R25
 	SUB R24, R25, R25
 	CMP $+0, R25
 	MOVD R25, 96(RSP)
-	BGT loop20
+	BGT loop19
 endif2:
 	FMOVQ 112(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8

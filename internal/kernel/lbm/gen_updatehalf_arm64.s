@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·updateHalfF32NEON(SB), $1168-96
+TEXT ·updateHalfF32NEON(SB), $1184-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R3
 	MOVD f+0(FP), R4
@@ -155,12 +155,14 @@ TEXT ·updateHalfF32NEON(SB), $1168-96
 loop3:
 	MOVD row+48(FP), R3
 	MOVD low+56(FP), R4
-	MOVD $0, R5
+	MOVD R4, R5
 	MOVD $0, R6
+	MOVD $0, R7
 	MOVD R3, 640(RSP)
-	MOVD R4, 656(RSP)
-	MOVD R5, 672(RSP)
-	MOVD R6, 688(RSP)
+	MOVD R4, 704(RSP)
+	MOVD R5, 656(RSP)
+	MOVD R6, 672(RSP)
+	MOVD R7, 688(RSP)
 loop4:
 	MOVD 336(RSP), R3
 	ADD R3, R1, R1
@@ -169,8 +171,7 @@ loop4:
 	PCALIGN $32
 loop6:
 	ASR $0x02, R2, R3
-	MOVD $64, R4
-	MUL R4, R3, R3
+	LSL $0x06, R3, R3
 	MOVD 320(RSP), R4
 	ADD R3<<0, R4, R3
 	AND $+3, R2, R5
@@ -208,12 +209,16 @@ endif5:
 	MOVD high+64(FP), R3
 	MOVD 640(RSP), R4
 	MOVD R4, R5
+	MOVD 704(RSP), R6
+	ADD R3, R6, R6
+	SUB R4, R6, R6
 	ADD R4<<1, R0, R0
-	MOVD 368(RSP), R6
-	ADD R4<<0, R6, R6
+	MOVD 368(RSP), R7
+	ADD R4<<0, R7, R7
 	MOVD R3, 672(RSP)
 	MOVD R5, 688(RSP)
-	MOVD R6, 368(RSP)
+	MOVD R6, 704(RSP)
+	MOVD R7, 368(RSP)
 endif7:
 	MOVD 368(RSP), R3
 	FMOVS 0(R3), F0
@@ -225,22 +230,13 @@ endif7:
 	WORD $0x0e043c24 // umov w4, v1.s[0]
 	CMP $+0, R4
 	BEQ endif8
-	MOVD 672(RSP), R4
-	MOVD 656(RSP), R5
-	ADD R4, R5, R6
-	MOVD 688(RSP), R7
-	SUB R7, R6, R3
-	VMOVI $0, V1.B16
-	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c26 // umov w6, v1.s[0]
-	CMP $+0, R6
-	BEQ endif9
-	MOVD $1, R4
-	MOVD R4, R3
-endif9:
-	CMP $+0, R3
-	BNE else10
+	MOVD 368(RSP), R3
+	MOVWU 0(R3), R4
+	AND $-2139062144, R4, R4
+	MOVD 704(RSP), R5
+	ADD R4, R5, R4
+	CMP $+0, R4
+	BNE else9
 	FMOVQ 128(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R3
@@ -387,7 +383,7 @@ endif9:
 	FMOVQ 576(RSP), F1
 	WORD $0x4e3fcf61 // fmla v1.4s, v27.4s, v31.4s
 	FMOVQ 592(RSP), F31
-	FMOVQ F0, 1024(RSP)
+	FMOVQ F0, 1040(RSP)
 	FMOVQ 528(RSP), F0
 	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
 	FMOVQ 608(RSP), F23
@@ -398,7 +394,7 @@ endif9:
 	WORD $0x4e3ecf9b // fmla v27.4s, v28.4s, v30.4s
 	WORD $0x4e36cc3b // fmla v27.4s, v1.4s, v22.4s
 	FMOVQ 464(RSP), F0
-	FMOVQ F20, 1040(RSP)
+	FMOVQ F20, 1056(RSP)
 	WORD $0x6e20dc54 // fmul v20.4s, v2.4s, v0.4s
 	WORD $0x4eb8cf74 // fmls v20.4s, v27.4s, v24.4s
 	VMOV V20.B16, V24.B16
@@ -528,16 +524,16 @@ endif9:
 	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
 	WORD $0x0e216841 // fcvtn v1.4h, v2.4s
 	FMOVD F1, 0(R4)
-	FMOVQ 1024(RSP), F1
-	FMOVQ 1040(RSP), F2
+	FMOVQ 1040(RSP), F1
+	FMOVQ 1056(RSP), F2
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
 	FMOVQ 128(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 400(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 400(RSP)
-	JMP endif11
-else10:
+	JMP endif10
+else9:
 	MOVD 32(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVD 0(R4), F6
@@ -560,7 +556,7 @@ else10:
 	WORD $0x0e2178c5 // fcvtl v5.4s, v6.4h
 	MOVD 656(RSP), R8
 	CMP $+0, R8
-	BLE endif12
+	BLE endif11
 	MOVD $1, R3
 	MOVD 656(RSP), R4
 	MUL R3, R4, R3
@@ -593,7 +589,7 @@ else10:
 	FMOVD 0(R3), F7
 	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif12:
+endif11:
 	MOVD 48(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVD 0(R4), F11
@@ -616,7 +612,7 @@ endif12:
 	WORD $0x0e21796a // fcvtl v10.4s, v11.4h
 	MOVD 672(RSP), R8
 	CMP $+0, R8
-	BLE endif13
+	BLE endif12
 	MOVD $-1, R3
 	MOVD 672(RSP), R4
 	MUL R3, R4, R3
@@ -649,7 +645,7 @@ endif12:
 	FMOVD 0(R3), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif13:
+endif12:
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVD 0(R4), F20
@@ -691,7 +687,7 @@ endif13:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e8c // umov w12, v20.s[0]
 	CMP $+0, R12
-	BEQ endif14
+	BEQ endif13
 	FMOVQ 224(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
@@ -836,7 +832,7 @@ endif13:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif14:
+endif13:
 	FMOVQ 128(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
 	MOVD 688(RSP), R3
@@ -913,7 +909,7 @@ endif14:
 	FMOVQ 576(RSP), F20
 	WORD $0x4e26cd34 // fmla v20.4s, v9.4s, v6.4s
 	FMOVQ 592(RSP), F6
-	FMOVQ F19, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 	FMOVQ 528(RSP), F19
 	WORD $0x4e33cca6 // fmla v6.4s, v5.4s, v19.4s
 	FMOVQ 608(RSP), F5
@@ -924,7 +920,7 @@ endif14:
 	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
 	WORD $0x4e24ce89 // fmla v9.4s, v20.4s, v4.4s
 	FMOVQ 464(RSP), F19
-	FMOVQ F21, 1040(RSP)
+	FMOVQ F21, 1056(RSP)
 	WORD $0x6e33ddf5 // fmul v21.4s, v15.4s, v19.4s
 	WORD $0x4ea8cd35 // fmls v21.4s, v9.4s, v8.4s
 	VMOV V21.B16, V8.B16
@@ -937,7 +933,7 @@ endif14:
 	WORD $0x4e33cf16 // fmla v22.4s, v24.4s, v19.4s
 	WORD $0x4e36d518 // fadd v24.4s, v8.4s, v22.4s
 	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
-	FMOVQ F22, 736(RSP)
+	FMOVQ F22, 752(RSP)
 	VMOV V21.B16, V22.B16
 	WORD $0x4e2ccd56 // fmla v22.4s, v10.4s, v12.4s
 	WORD $0x4e36d6d6 // fadd v22.4s, v22.4s, v22.4s
@@ -954,12 +950,12 @@ endif14:
 	WORD $0x4e27d4fb // fadd v27.4s, v7.4s, v7.4s
 	WORD $0x4e33cddb // fmla v27.4s, v14.4s, v19.4s
 	WORD $0x4e3bd50e // fadd v14.4s, v8.4s, v27.4s
-	FMOVQ F0, 1056(RSP)
+	FMOVQ F0, 1072(RSP)
 	WORD $0x4ebbd500 // fsub v0.4s, v8.4s, v27.4s
 	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
 	WORD $0x4e2ad6fb // fadd v27.4s, v23.4s, v10.4s
 	WORD $0x4e2cd568 // fadd v8.4s, v11.4s, v12.4s
-	FMOVQ F13, 752(RSP)
+	FMOVQ F13, 768(RSP)
 	VMOV V21.B16, V13.B16
 	WORD $0x4e28cf6d // fmla v13.4s, v27.4s, v8.4s
 	WORD $0x4e29cf2d // fmla v13.4s, v25.4s, v9.4s
@@ -1000,7 +996,7 @@ endif14:
 	WORD $0x4e3fcec8 // fmla v8.4s, v22.4s, v31.4s
 	WORD $0x4e29ce28 // fmla v8.4s, v17.4s, v9.4s
 	WORD $0x4eb0d7d1 // fsub v17.4s, v30.4s, v16.4s
-	FMOVQ 1056(RSP), F22
+	FMOVQ 1072(RSP), F22
 	WORD $0x4e33ced1 // fmla v17.4s, v22.4s, v19.4s
 	VMOV V7.B16, V22.B16
 	WORD $0x4e31d507 // fadd v7.4s, v8.4s, v17.4s
@@ -1030,20 +1026,20 @@ endif14:
 	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
 	FMOVQ 176(R17), F16
 	WORD $0x4eb0cdaf // fmls v15.4s, v13.4s, v16.4s
-	FMOVQ 1040(RSP), F13
-	FMOVQ 1024(RSP), F16
+	FMOVQ 1056(RSP), F13
+	FMOVQ 1040(RSP), F16
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	FMOVQ 128(R17), F16
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	FMOVQ 400(RSP), F16
 	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
 	CMP $+0, R3
-	FMOVQ F14, 784(RSP)
-	FMOVQ F15, 704(RSP)
+	FMOVQ F14, 800(RSP)
+	FMOVQ F15, 720(RSP)
 	FMOVQ F16, 400(RSP)
-	FMOVQ F24, 720(RSP)
-	FMOVQ F26, 768(RSP)
-	BEQ endif15
+	FMOVQ F24, 736(RSP)
+	FMOVQ F26, 784(RSP)
+	BEQ endif14
 	MOVD 688(RSP), R3
 	WORD $0x4e040c6d // dup v13.4s, w3
 	FMOVQ 240(R17), F14
@@ -1054,31 +1050,31 @@ endif14:
 	ADD R4<<0, R0, R5
 	FMOVD 0(R5), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 704(RSP), F15
+	FMOVQ 720(RSP), F15
 	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
 	MOVD 32(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVD 0(R6), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 736(RSP), F16
+	FMOVQ 752(RSP), F16
 	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
 	MOVD 48(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVD 0(R7), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 720(RSP), F17
+	FMOVQ 736(RSP), F17
 	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
 	MOVD 64(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD 0(R8), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 768(RSP), F18
+	FMOVQ 784(RSP), F18
 	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
 	MOVD 80(RSP), R8
 	ADD R8<<0, R0, R9
 	FMOVD 0(R9), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 752(RSP), F19
+	FMOVQ 768(RSP), F19
 	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
 	MOVD 96(RSP), R9
 	ADD R9<<0, R0, R10
@@ -1089,7 +1085,7 @@ endif14:
 	ADD R10<<0, R0, R11
 	FMOVD 0(R11), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 784(RSP), F20
+	FMOVQ 800(RSP), F20
 	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
 	MOVD 128(RSP), R11
 	ADD R11<<0, R0, R12
@@ -1151,22 +1147,22 @@ endif14:
 	FMOVD 0(R26), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 704(RSP)
-	FSTPQ (F17, F16), 720(RSP)
-	FSTPQ (F19, F18), 752(RSP)
-	FMOVQ F20, 784(RSP)
-endif15:
-	FMOVQ 704(RSP), F13
+	FMOVQ F15, 720(RSP)
+	FSTPQ (F17, F16), 736(RSP)
+	FSTPQ (F19, F18), 768(RSP)
+	FMOVQ F20, 800(RSP)
+endif14:
+	FMOVQ 720(RSP), F13
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVD F13, 0(R4)
-	FMOVQ 768(RSP), F13
+	FMOVQ 784(RSP), F13
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 64(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD F13, 0(R5)
-	FMOVQ 752(RSP), F13
+	FMOVQ 768(RSP), F13
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 80(RSP), R5
 	ADD R5<<0, R0, R6
@@ -1175,7 +1171,7 @@ endif15:
 	MOVD 96(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVD F0, 0(R7)
-	FMOVQ 784(RSP), F0
+	FMOVQ 800(RSP), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 112(RSP), R7
 	ADD R7<<0, R0, R8
@@ -1198,12 +1194,12 @@ endif15:
 	FMOVD F0, 0(R12)
 	MOVD 656(RSP), R12
 	CMP $+0, R12
-	BLE else16
+	BLE else15
 	MOVD $1, R3
 	MOVD 656(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 736(RSP), F0
+	FMOVQ 752(RSP), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD spare+80(FP), R4
 	FMOVD F0, 0(R4)
@@ -1260,9 +1256,9 @@ endif15:
 	MOVW R3, 2(R5)
 	MOVWU 4(R4), R3
 	MOVW R3, 4(R5)
-	JMP endif17
-else16:
-	FMOVQ 736(RSP), F0
+	JMP endif16
+else15:
+	FMOVQ 752(RSP), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 32(RSP), R3
 	ADD R3<<0, R0, R4
@@ -1283,15 +1279,15 @@ else16:
 	MOVD 256(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F0, 0(R8)
-endif17:
+endif16:
 	MOVD 672(RSP), R3
 	CMP $+0, R3
-	BLE else18
+	BLE else17
 	MOVD $-1, R3
 	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 720(RSP), F0
+	FMOVQ 736(RSP), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD spare+80(FP), R5
 	FMOVD F0, 0(R5)
@@ -1348,9 +1344,9 @@ endif17:
 	MOVW R3, 0(R6)
 	MOVWU 2(R5), R3
 	MOVW R3, 2(R6)
-	JMP endif19
-else18:
-	FMOVQ 720(RSP), F0
+	JMP endif18
+else17:
+	FMOVQ 736(RSP), F0
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 48(RSP), R3
 	ADD R3<<0, R0, R4
@@ -1371,17 +1367,19 @@ else18:
 	MOVD 272(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F0, 0(R8)
-endif19:
-endif11:
+endif18:
+endif10:
 endif8:
 	ADD $+8, R0, R0
 	MOVD 368(RSP), R3
 	ADD $+4, R3, R3
 	MOVD $0, R4
-	MOVD 640(RSP), R5
-	CMP $+0, R5
+	MOVD $0, R5
+	MOVD 640(RSP), R6
+	CMP $+0, R6
 	MOVD R3, 368(RSP)
 	MOVD R4, 656(RSP)
+	MOVD R5, 704(RSP)
 	BGT loop4
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
@@ -1424,96 +1422,89 @@ else1:
 	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
 	VMOV V4.B16, V3.B16
 	WORD $0x4ea4cca3 // fmls v3.4s, v5.4s, v4.4s
-	FMOVQ F0, 800(RSP)
-	FSTPQ (F2, F1), 816(RSP)
-loop20:
-	MOVD row+48(FP), R4
-	MOVD low+56(FP), R5
-	MOVD R5, R3
-	MOVD $0, R5
-	MOVD $0, R6
-	MOVD R4, 848(RSP)
+	FMOVQ F0, 816(RSP)
+	FSTPQ (F2, F1), 832(RSP)
+loop19:
+	MOVD row+48(FP), R5
+	MOVD low+56(FP), R6
+	MOVD R6, R3
+	MOVD $0, R7
+	MOVD $0, R8
+	MOVD R6, R4
 	MOVD R5, 864(RSP)
-	MOVD R6, 880(RSP)
-loop21:
-	MOVD 336(RSP), R4
-	ADD R4, R1, R1
+	MOVD R7, 880(RSP)
+	MOVD R8, 896(RSP)
+loop20:
+	MOVD 336(RSP), R5
+	ADD R5, R1, R1
 	CMP $+4096, R1
-	BLT endif22
+	BLT endif21
 	PCALIGN $32
-loop23:
-	ASR $0x02, R2, R4
-	MOVD $64, R5
-	MUL R5, R4, R4
-	MOVD 320(RSP), R5
-	ADD R4<<0, R5, R4
-	AND $+3, R2, R6
-	MOVD $5, R7
-	MUL R7, R6, R6
-	MOVD 352(RSP), R7
-	ADD R6<<3, R7, R6
-	MOVD 0(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 8(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 16(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 24(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 32(R6), R6
-	ADD R6<<1, R4, R4
-	PRFM 0(R4), PLDL2KEEP
+loop22:
+	ASR $0x02, R2, R5
+	LSL $0x06, R5, R5
+	MOVD 320(RSP), R6
+	ADD R5<<0, R6, R5
+	AND $+3, R2, R7
+	MOVD $5, R8
+	MUL R8, R7, R7
+	MOVD 352(RSP), R8
+	ADD R7<<3, R8, R7
+	MOVD 0(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 8(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 16(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 24(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 32(R7), R7
+	ADD R7<<1, R5, R5
+	PRFM 0(R5), PLDL2KEEP
 	ADD $+1, R2, R2
 	SUB $+4096, R1, R1
 	CMP $+4096, R1
-	BGE loop23
-endif22:
-	MOVD 368(RSP), R4
-	PRFM 544(R4), PLDL1KEEP
-	MOVD 848(RSP), R5
-	SUB $+4, R5, R5
-	CMP $+0, R5
-	MOVD R5, 848(RSP)
-	BGT endif24
-	MOVD high+64(FP), R4
-	MOVD 848(RSP), R5
-	MOVD R5, R6
-	ADD R5<<1, R0, R0
-	MOVD 368(RSP), R7
-	ADD R5<<0, R7, R7
-	MOVD R4, 864(RSP)
-	MOVD R6, 880(RSP)
-	MOVD R7, 368(RSP)
-endif24:
-	MOVD 368(RSP), R4
-	FMOVS 0(R4), F0
+	BGE loop22
+endif21:
+	MOVD 368(RSP), R5
+	PRFM 544(R5), PLDL1KEEP
+	MOVD 864(RSP), R6
+	SUB $+4, R6, R6
+	CMP $+0, R6
+	MOVD R6, 864(RSP)
+	BGT endif23
+	MOVD high+64(FP), R5
+	MOVD 864(RSP), R6
+	MOVD R6, R7
+	ADD R5, R4, R8
+	SUB R6, R8, R4
+	ADD R6<<1, R0, R0
+	MOVD 368(RSP), R8
+	ADD R6<<0, R8, R8
+	MOVD R5, 880(RSP)
+	MOVD R7, 896(RSP)
+	MOVD R8, 368(RSP)
+endif23:
+	MOVD 368(RSP), R5
+	FMOVS 0(R5), F0
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	FMOVQ 128(R17), F1
 	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
-	BEQ endif25
-	MOVD 864(RSP), R5
-	ADD R5, R3, R6
-	MOVD 880(RSP), R7
-	SUB R7, R6, R4
-	VMOVI $0, V1.B16
-	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c26 // umov w6, v1.s[0]
 	CMP $+0, R6
-	BEQ endif26
-	MOVD $1, R5
-	MOVD R5, R4
-endif26:
+	BEQ endif24
+	MOVD 368(RSP), R5
+	MOVWU 0(R5), R6
+	AND $-2139062144, R6, R6
+	ADD R6, R4, R4
 	CMP $+0, R4
-	BNE else27
+	BNE else25
 	FMOVQ 128(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R3
@@ -1627,36 +1618,36 @@ endif26:
 	WORD $0x4e30d5d9 // fadd v25.4s, v14.4s, v16.4s
 	WORD $0x4e39d559 // fadd v25.4s, v10.4s, v25.4s
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
-	FMOVQ 800(RSP), F25
+	FMOVQ 816(RSP), F25
 	WORD $0x4e39d718 // fadd v24.4s, v24.4s, v25.4s
 	WORD $0x4e28d49a // fadd v26.4s, v4.4s, v8.4s
 	WORD $0x4e32d59b // fadd v27.4s, v12.4s, v18.4s
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x4eaed75a // fsub v26.4s, v26.4s, v14.4s
-	FMOVQ 816(RSP), F27
+	FMOVQ 832(RSP), F27
 	WORD $0x4e3bd75a // fadd v26.4s, v26.4s, v27.4s
 	WORD $0x4e2cd55c // fadd v28.4s, v10.4s, v12.4s
 	WORD $0x4e3cd4dc // fadd v28.4s, v6.4s, v28.4s
 	WORD $0x4e32d61d // fadd v29.4s, v16.4s, v18.4s
 	WORD $0x4ebdd79c // fsub v28.4s, v28.4s, v29.4s
-	FMOVQ 832(RSP), F29
+	FMOVQ 848(RSP), F29
 	WORD $0x4e3dd79c // fadd v28.4s, v28.4s, v29.4s
 	WORD $0x6e37df1e // fmul v30.4s, v24.4s, v23.4s
 	WORD $0x6e37df5f // fmul v31.4s, v26.4s, v23.4s
 	WORD $0x6e37df81 // fmul v1.4s, v28.4s, v23.4s
-	FMOVQ F0, 1056(RSP)
+	FMOVQ F0, 1072(RSP)
 	WORD $0x6e3edfc0 // fmul v0.4s, v30.4s, v30.4s
 	WORD $0x4e3fcfe0 // fmla v0.4s, v31.4s, v31.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	FMOVQ F18, 1040(RSP)
+	FMOVQ F18, 1056(RSP)
 	FMOVQ 160(R17), F18
 	WORD $0x6ea0e640 // fcmgt v0.4s, v18.4s, v0.4s
-	FMOVQ F16, 1024(RSP)
+	FMOVQ F16, 1040(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6eb0e694 // fcmgt v20.4s, v20.4s, v16.4s
 	WORD $0x4e341c00 // and v0.16b, v0.16b, v20.16b
 	WORD $0x4e2bd4b4 // fadd v20.4s, v5.4s, v11.4s
-	FMOVQ F0, 1072(RSP)
+	FMOVQ F0, 1088(RSP)
 	WORD $0x4e33d620 // fadd v0.4s, v17.4s, v19.4s
 	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
@@ -1694,13 +1685,13 @@ endif26:
 	FMOVQ 16(R17), F20
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	ADD $+12, R5, R26
-	FMOVQ F21, 1088(RSP)
+	FMOVQ F21, 1104(RSP)
 	VLD1R (R26), [V21.S4]
 	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
 	FMOVQ 48(R17), F23
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	FMOVQ F19, 1104(RSP)
+	FMOVQ F19, 1120(RSP)
 	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
 	WORD $0x4e35ce13 // fmla v19.4s, v16.4s, v21.4s
 	WORD $0x6ea1fa70 // fsqrt v16.4s, v19.4s
@@ -1721,10 +1712,10 @@ endif26:
 	WORD $0x4eb6ce15 // fmls v21.4s, v16.4s, v22.4s
 	FMOVQ 96(R17), F23
 	WORD $0x6e37dc17 // fmul v23.4s, v0.4s, v23.4s
-	FMOVQ F14, 1120(RSP)
+	FMOVQ F14, 1136(RSP)
 	VMOV V20.B16, V14.B16
 	WORD $0x4eb4cc0e // fmls v14.4s, v0.4s, v20.4s
-	FMOVQ F17, 1136(RSP)
+	FMOVQ F17, 1152(RSP)
 	VMOV V20.B16, V17.B16
 	WORD $0x4eb4ce11 // fmls v17.4s, v16.4s, v20.4s
 	FMOVQ 112(R17), F20
@@ -1733,7 +1724,7 @@ endif26:
 	WORD $0x6e39de74 // fmul v20.4s, v19.4s, v25.4s
 	WORD $0x6e3bde76 // fmul v22.4s, v19.4s, v27.4s
 	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
-	FMOVQ F12, 1152(RSP)
+	FMOVQ F12, 1168(RSP)
 	WORD $0x6e39deac // fmul v12.4s, v21.4s, v25.4s
 	WORD $0x6e3bdeb9 // fmul v25.4s, v21.4s, v27.4s
 	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
@@ -1820,7 +1811,7 @@ endif26:
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
 	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
 	WORD $0x4e35d723 // fadd v3.4s, v25.4s, v21.4s
-	FMOVQ 1152(RSP), F4
+	FMOVQ 1168(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1833,10 +1824,10 @@ endif26:
 	WORD $0x4ebfd7c4 // fsub v4.4s, v30.4s, v31.4s
 	VMOV V16.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 1136(RSP), F3
+	FMOVQ 1152(RSP), F3
 	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
 	WORD $0x4eb9d583 // fsub v3.4s, v12.4s, v25.4s
-	FMOVQ 1120(RSP), F4
+	FMOVQ 1136(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1849,10 +1840,10 @@ endif26:
 	WORD $0x4ea1d7c4 // fsub v4.4s, v30.4s, v1.4s
 	VMOV V16.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 1104(RSP), F3
+	FMOVQ 1120(RSP), F3
 	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
 	WORD $0x4eb5d583 // fsub v3.4s, v12.4s, v21.4s
-	FMOVQ 1024(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1864,10 +1855,10 @@ endif26:
 	WORD $0x4eb3d6c3 // fsub v3.4s, v22.4s, v19.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
 	WORD $0x4e21cc70 // fmla v16.4s, v3.4s, v1.4s
-	FMOVQ 1088(RSP), F1
+	FMOVQ 1104(RSP), F1
 	WORD $0x4e2ecc30 // fmla v16.4s, v1.4s, v14.4s
 	WORD $0x4eb5d721 // fsub v1.4s, v25.4s, v21.4s
-	FMOVQ 1040(RSP), F3
+	FMOVQ 1056(RSP), F3
 	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
 	WORD $0x4e21d603 // fadd v3.4s, v16.4s, v1.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
@@ -1880,16 +1871,16 @@ endif26:
 	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
 	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
 	FMOVD F0, 0(R4)
-	FMOVQ 1056(RSP), F0
-	FMOVQ 1072(RSP), F1
+	FMOVQ 1072(RSP), F0
+	FMOVQ 1088(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ 128(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 400(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	FMOVQ F1, 400(RSP)
-	JMP endif28
-else27:
+	JMP endif26
+else25:
 	MOVD 32(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD 0(R5), F6
@@ -1911,7 +1902,7 @@ else27:
 	FMOVD 0(R9), F6
 	WORD $0x0e2178c5 // fcvtl v5.4s, v6.4h
 	CMP $+0, R3
-	BLE endif29
+	BLE endif27
 	MOVD $1, R4
 	MUL R4, R3, R4
 	ADD R4<<1, R0, R4
@@ -1943,7 +1934,7 @@ else27:
 	FMOVD 0(R4), F7
 	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif29:
+endif27:
 	MOVD 48(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD 0(R5), F11
@@ -1964,11 +1955,11 @@ endif29:
 	ADD R8<<0, R0, R9
 	FMOVD 0(R9), F11
 	WORD $0x0e21796a // fcvtl v10.4s, v11.4h
-	MOVD 864(RSP), R9
+	MOVD 880(RSP), R9
 	CMP $+0, R9
-	BLE endif30
+	BLE endif28
 	MOVD $-1, R4
-	MOVD 864(RSP), R5
+	MOVD 880(RSP), R5
 	MUL R4, R5, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V11.B16
@@ -1999,7 +1990,7 @@ endif29:
 	FMOVD 0(R4), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif30:
+endif28:
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD 0(R5), F20
@@ -2041,7 +2032,7 @@ endif30:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e8d // umov w13, v20.s[0]
 	CMP $+0, R13
-	BEQ endif31
+	BEQ endif29
 	FMOVQ 224(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
@@ -2186,10 +2177,10 @@ endif30:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif31:
+endif29:
 	FMOVQ 128(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
-	MOVD 880(RSP), R4
+	MOVD 896(RSP), R4
 	WORD $0x4e040c96 // dup v22.4s, w4
 	FMOVQ 240(R17), F23
 	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
@@ -2231,35 +2222,35 @@ endif31:
 	WORD $0x4e20d7c5 // fadd v5.4s, v30.4s, v0.4s
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	FMOVQ 800(RSP), F5
+	FMOVQ 816(RSP), F5
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4e3ad586 // fadd v6.4s, v12.4s, v26.4s
 	WORD $0x4e32d607 // fadd v7.4s, v16.4s, v18.4s
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
-	FMOVQ 816(RSP), F7
+	FMOVQ 832(RSP), F7
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x4e30d788 // fadd v8.4s, v28.4s, v16.4s
 	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
 	WORD $0x4e32d409 // fadd v9.4s, v0.4s, v18.4s
 	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	FMOVQ 832(RSP), F9
+	FMOVQ 848(RSP), F9
 	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
 	WORD $0x6e23dc8a // fmul v10.4s, v4.4s, v3.4s
 	WORD $0x6e23dcd4 // fmul v20.4s, v6.4s, v3.4s
-	FMOVQ F21, 1152(RSP)
+	FMOVQ F21, 1168(RSP)
 	WORD $0x6e23dd15 // fmul v21.4s, v8.4s, v3.4s
-	FMOVQ F18, 1136(RSP)
+	FMOVQ F18, 1152(RSP)
 	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
 	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e35ceb2 // fmla v18.4s, v21.4s, v21.4s
-	FMOVQ F0, 1120(RSP)
+	FMOVQ F0, 1136(RSP)
 	FMOVQ 160(R17), F0
 	WORD $0x6eb2e412 // fcmgt v18.4s, v0.4s, v18.4s
 	WORD $0x6eb7e673 // fcmgt v19.4s, v19.4s, v23.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x4e2fd6d3 // fadd v19.4s, v22.4s, v15.4s
-	FMOVQ F18, 1104(RSP)
+	FMOVQ F18, 1120(RSP)
 	WORD $0x4e3fd632 // fadd v18.4s, v17.4s, v31.4s
 	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
 	WORD $0x4e32d672 // fadd v18.4s, v19.4s, v18.4s
@@ -2297,13 +2288,13 @@ endif31:
 	FMOVQ 16(R17), F19
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	ADD $+12, R5, R6
-	FMOVQ F1, 1024(RSP)
+	FMOVQ F1, 1040(RSP)
 	VLD1R (R6), [V1.S4]
 	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	FMOVQ 48(R17), F3
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	FMOVQ F31, 1088(RSP)
+	FMOVQ F31, 1104(RSP)
 	WORD $0x6e32de5f // fmul v31.4s, v18.4s, v18.4s
 	WORD $0x4e21ceff // fmla v31.4s, v23.4s, v1.4s
 	WORD $0x6ea1fbf7 // fsqrt v23.4s, v31.4s
@@ -2324,10 +2315,10 @@ endif31:
 	WORD $0x4ea2cee1 // fmls v1.4s, v23.4s, v2.4s
 	FMOVQ 96(R17), F3
 	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	FMOVQ F30, 1040(RSP)
+	FMOVQ F30, 1056(RSP)
 	VMOV V19.B16, V30.B16
 	WORD $0x4eb3ce5e // fmls v30.4s, v18.4s, v19.4s
-	FMOVQ F17, 1056(RSP)
+	FMOVQ F17, 1072(RSP)
 	VMOV V19.B16, V17.B16
 	WORD $0x4eb3cef1 // fmls v17.4s, v23.4s, v19.4s
 	FMOVQ 112(R17), F19
@@ -2336,7 +2327,7 @@ endif31:
 	WORD $0x6e25dff7 // fmul v23.4s, v31.4s, v5.4s
 	WORD $0x6e27dfe2 // fmul v2.4s, v31.4s, v7.4s
 	WORD $0x6e29dfff // fmul v31.4s, v31.4s, v9.4s
-	FMOVQ F16, 1072(RSP)
+	FMOVQ F16, 1088(RSP)
 	WORD $0x6e25dc30 // fmul v16.4s, v1.4s, v5.4s
 	WORD $0x6e27dc25 // fmul v5.4s, v1.4s, v7.4s
 	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
@@ -2405,7 +2396,7 @@ endif31:
 	WORD $0x4e3cce44 // fmla v4.4s, v18.4s, v28.4s
 	WORD $0x4e3ecfa4 // fmla v4.4s, v29.4s, v30.4s
 	WORD $0x4e3ad4b2 // fadd v18.4s, v5.4s, v26.4s
-	FMOVQ 1072(RSP), F28
+	FMOVQ 1088(RSP), F28
 	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
 	WORD $0x4e32d49c // fadd v28.4s, v4.4s, v18.4s
 	VMOV V4.B16, V29.B16
@@ -2415,10 +2406,10 @@ endif31:
 	WORD $0x4eb4d55d // fsub v29.4s, v10.4s, v20.4s
 	VMOV V19.B16, V6.B16
 	WORD $0x4e3dce46 // fmla v6.4s, v18.4s, v29.4s
-	FMOVQ 1056(RSP), F18
+	FMOVQ 1072(RSP), F18
 	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
 	WORD $0x4ea5d612 // fsub v18.4s, v16.4s, v5.4s
-	FMOVQ 1040(RSP), F29
+	FMOVQ 1056(RSP), F29
 	WORD $0x4e31cfb2 // fmla v18.4s, v29.4s, v17.4s
 	VMOV V5.B16, V29.B16
 	WORD $0x4e32d4c5 // fadd v5.4s, v6.4s, v18.4s
@@ -2429,10 +2420,10 @@ endif31:
 	WORD $0x4eb5d557 // fsub v23.4s, v10.4s, v21.4s
 	VMOV V19.B16, V8.B16
 	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
-	FMOVQ 1088(RSP), F18
+	FMOVQ 1104(RSP), F18
 	WORD $0x4e3ece48 // fmla v8.4s, v18.4s, v30.4s
 	WORD $0x4ebad610 // fsub v16.4s, v16.4s, v26.4s
-	FMOVQ 1120(RSP), F18
+	FMOVQ 1136(RSP), F18
 	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
 	VMOV V7.B16, V18.B16
 	WORD $0x4e30d507 // fadd v7.4s, v8.4s, v16.4s
@@ -2442,10 +2433,10 @@ endif31:
 	WORD $0x4ebfd770 // fsub v16.4s, v27.4s, v31.4s
 	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
 	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
-	FMOVQ 1024(RSP), F16
+	FMOVQ 1040(RSP), F16
 	WORD $0x4e3ece13 // fmla v19.4s, v16.4s, v30.4s
 	WORD $0x4ebad7b0 // fsub v16.4s, v29.4s, v26.4s
-	FMOVQ 1136(RSP), F20
+	FMOVQ 1152(RSP), F20
 	WORD $0x4e31ce90 // fmla v16.4s, v20.4s, v17.4s
 	VMOV V9.B16, V17.B16
 	WORD $0x4e30d669 // fadd v9.4s, v19.4s, v16.4s
@@ -2453,23 +2444,23 @@ endif31:
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
 	FMOVQ 176(R17), F16
 	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
-	FMOVQ 1152(RSP), F15
-	FMOVQ 1104(RSP), F16
+	FMOVQ 1168(RSP), F15
+	FMOVQ 1120(RSP), F16
 	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
 	FMOVQ 128(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
 	FMOVQ 400(RSP), F16
 	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
 	CMP $+0, R4
-	FMOVQ F11, 896(RSP)
-	FMOVQ F12, 944(RSP)
-	FSTPQ (F14, F13), 976(RSP)
+	FMOVQ F11, 912(RSP)
+	FMOVQ F12, 960(RSP)
+	FSTPQ (F14, F13), 992(RSP)
 	FMOVQ F16, 400(RSP)
-	FSTPQ (F24, F22), 912(RSP)
-	FMOVQ F25, 960(RSP)
-	FMOVQ F28, 1008(RSP)
-	BEQ endif32
-	MOVD 880(RSP), R4
+	FSTPQ (F24, F22), 928(RSP)
+	FMOVQ F25, 976(RSP)
+	FMOVQ F28, 1024(RSP)
+	BEQ endif30
+	MOVD 896(RSP), R4
 	WORD $0x4e040c8b // dup v11.4s, w4
 	FMOVQ 240(R17), F12
 	WORD $0x4eab858b // add v11.4s, v12.4s, v11.4s
@@ -2479,43 +2470,43 @@ endif31:
 	ADD R5<<0, R0, R6
 	FMOVD 0(R6), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 896(RSP), F13
+	FMOVQ 912(RSP), F13
 	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
 	MOVD 32(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVD 0(R7), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 928(RSP), F14
+	FMOVQ 944(RSP), F14
 	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
 	MOVD 48(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD 0(R8), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 912(RSP), F15
+	FMOVQ 928(RSP), F15
 	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
 	MOVD 64(RSP), R8
 	ADD R8<<0, R0, R9
 	FMOVD 0(R9), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 960(RSP), F16
+	FMOVQ 976(RSP), F16
 	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
 	MOVD 80(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVD 0(R10), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 944(RSP), F17
+	FMOVQ 960(RSP), F17
 	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
 	MOVD 96(RSP), R10
 	ADD R10<<0, R0, R11
 	FMOVD 0(R11), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 992(RSP), F18
+	FMOVQ 1008(RSP), F18
 	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
 	MOVD 112(RSP), R11
 	ADD R11<<0, R0, R12
 	FMOVD 0(R12), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 976(RSP), F19
+	FMOVQ 992(RSP), F19
 	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
 	MOVD 128(RSP), R12
 	ADD R12<<0, R0, R13
@@ -2546,7 +2537,7 @@ endif31:
 	ADD R20<<0, R0, R21
 	FMOVD 0(R21), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 1008(RSP), F20
+	FMOVQ 1024(RSP), F20
 	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
 	MOVD 224(RSP), R21
 	ADD R21<<0, R0, R22
@@ -2578,33 +2569,33 @@ endif31:
 	FMOVD 0(R4), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 896(RSP)
-	FSTPQ (F15, F14), 912(RSP)
-	FSTPQ (F17, F16), 944(RSP)
-	FSTPQ (F19, F18), 976(RSP)
-	FMOVQ F20, 1008(RSP)
-endif32:
-	FMOVQ 896(RSP), F11
+	FMOVQ F13, 912(RSP)
+	FSTPQ (F15, F14), 928(RSP)
+	FSTPQ (F17, F16), 960(RSP)
+	FSTPQ (F19, F18), 992(RSP)
+	FMOVQ F20, 1024(RSP)
+endif30:
+	FMOVQ 912(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD F11, 0(R5)
-	FMOVQ 960(RSP), F11
+	FMOVQ 976(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 64(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVD F11, 0(R6)
-	FMOVQ 944(RSP), F11
+	FMOVQ 960(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 80(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVD F11, 0(R7)
-	FMOVQ 992(RSP), F11
+	FMOVQ 1008(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 96(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F11, 0(R8)
-	FMOVQ 976(RSP), F11
+	FMOVQ 992(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 112(RSP), R8
 	ADD R8<<0, R0, R9
@@ -2613,7 +2604,7 @@ endif32:
 	MOVD 192(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVD F4, 0(R10)
-	FMOVQ 1008(RSP), F4
+	FMOVQ 1024(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 208(RSP), R10
 	ADD R10<<0, R0, R11
@@ -2627,11 +2618,11 @@ endif32:
 	ADD R12<<0, R0, R13
 	FMOVD F4, 0(R13)
 	CMP $+0, R3
-	BLE else33
+	BLE else31
 	MOVD $1, R4
 	MUL R4, R3, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 928(RSP), F4
+	FMOVQ 944(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD spare+80(FP), R4
 	FMOVD F4, 0(R4)
@@ -2688,9 +2679,9 @@ endif32:
 	MOVW R3, 2(R5)
 	MOVWU 4(R4), R3
 	MOVW R3, 4(R5)
-	JMP endif34
-else33:
-	FMOVQ 928(RSP), F4
+	JMP endif32
+else31:
+	FMOVQ 944(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 32(RSP), R3
 	ADD R3<<0, R0, R4
@@ -2711,15 +2702,15 @@ else33:
 	MOVD 256(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F1, 0(R8)
-endif34:
-	MOVD 864(RSP), R3
+endif32:
+	MOVD 880(RSP), R3
 	CMP $+0, R3
-	BLE else35
+	BLE else33
 	MOVD $-1, R3
-	MOVD 864(RSP), R4
+	MOVD 880(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 912(RSP), F1
+	FMOVQ 928(RSP), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD spare+80(FP), R5
 	FMOVD F1, 0(R5)
@@ -2776,9 +2767,9 @@ endif34:
 	MOVW R3, 0(R6)
 	MOVWU 2(R5), R3
 	MOVW R3, 2(R6)
-	JMP endif36
-else35:
-	FMOVQ 912(RSP), F1
+	JMP endif34
+else33:
+	FMOVQ 928(RSP), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD 48(RSP), R3
 	ADD R3<<0, R0, R4
@@ -2799,24 +2790,26 @@ else35:
 	MOVD 272(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F0, 0(R8)
-endif36:
-endif28:
-endif25:
+endif34:
+endif26:
+endif24:
 	ADD $+8, R0, R0
-	MOVD 368(RSP), R4
-	ADD $+4, R4, R4
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD 848(RSP), R5
-	CMP $+0, R5
-	MOVD R4, 368(RSP)
-	BGT loop21
+	MOVD 368(RSP), R5
+	ADD $+4, R5, R5
+	MOVD $0, R6
+	MOVD R6, R3
+	MOVD $0, R6
+	MOVD R6, R4
+	MOVD 864(RSP), R6
+	CMP $+0, R6
+	MOVD R5, 368(RSP)
+	BGT loop20
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
 	SUB R3, R4, R4
 	CMP $+0, R4
 	MOVD R4, 384(RSP)
-	BGT loop20
+	BGT loop19
 endif2:
 	FMOVQ 400(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
@@ -2827,7 +2820,7 @@ endif2:
 	MOVD R0, ret+88(FP)
 	RET
 
-TEXT ·updateHalfF64NEON(SB), $1168-96
+TEXT ·updateHalfF64NEON(SB), $1184-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R3
 	MOVD f+0(FP), R4
@@ -2978,12 +2971,14 @@ TEXT ·updateHalfF64NEON(SB), $1168-96
 loop3:
 	MOVD row+48(FP), R3
 	MOVD low+56(FP), R4
-	MOVD $0, R5
+	MOVD R4, R5
 	MOVD $0, R6
+	MOVD $0, R7
 	MOVD R3, 640(RSP)
-	MOVD R4, 656(RSP)
-	MOVD R5, 672(RSP)
-	MOVD R6, 688(RSP)
+	MOVD R4, 704(RSP)
+	MOVD R5, 656(RSP)
+	MOVD R6, 672(RSP)
+	MOVD R7, 688(RSP)
 loop4:
 	MOVD 336(RSP), R3
 	ADD R3, R1, R1
@@ -2992,8 +2987,7 @@ loop4:
 	PCALIGN $32
 loop6:
 	ASR $0x02, R2, R3
-	MOVD $64, R4
-	MUL R4, R3, R3
+	LSL $0x06, R3, R3
 	MOVD 320(RSP), R4
 	ADD R3<<0, R4, R3
 	AND $+3, R2, R5
@@ -3031,12 +3025,16 @@ endif5:
 	MOVD high+64(FP), R3
 	MOVD 640(RSP), R4
 	MOVD R4, R5
+	MOVD 704(RSP), R6
+	ADD R3, R6, R6
+	SUB R4, R6, R6
 	ADD R4<<1, R0, R0
-	MOVD 368(RSP), R6
-	ADD R4<<0, R6, R6
+	MOVD 368(RSP), R7
+	ADD R4<<0, R7, R7
 	MOVD R3, 672(RSP)
 	MOVD R5, 688(RSP)
-	MOVD R6, 368(RSP)
+	MOVD R6, 704(RSP)
+	MOVD R7, 368(RSP)
 endif7:
 	MOVD 368(RSP), R3
 	VLD1R (R3), [V0.H8]
@@ -3049,22 +3047,13 @@ endif7:
 	WORD $0x0e043c24 // umov w4, v1.s[0]
 	CMP $+0, R4
 	BEQ endif8
-	MOVD 672(RSP), R4
-	MOVD 656(RSP), R5
-	ADD R4, R5, R6
-	MOVD 688(RSP), R7
-	SUB R7, R6, R3
-	VMOVI $0, V1.B16
-	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c26 // umov w6, v1.s[0]
-	CMP $+0, R6
-	BEQ endif9
-	MOVD $1, R4
-	MOVD R4, R3
-endif9:
-	CMP $+0, R3
-	BNE else10
+	MOVD 368(RSP), R3
+	MOVHU 0(R3), R4
+	AND $+32896, R4, R4
+	MOVD 704(RSP), R5
+	ADD R4, R5, R4
+	CMP $+0, R4
+	BNE else9
 	FMOVQ 416(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R3
@@ -3230,7 +3219,7 @@ endif9:
 	FMOVQ 576(RSP), F1
 	WORD $0x4e7fcf61 // fmla v1.2d, v27.2d, v31.2d
 	FMOVQ 592(RSP), F31
-	FMOVQ F0, 1024(RSP)
+	FMOVQ F0, 1040(RSP)
 	FMOVQ 528(RSP), F0
 	WORD $0x4e60ceff // fmla v31.2d, v23.2d, v0.2d
 	FMOVQ 608(RSP), F23
@@ -3241,7 +3230,7 @@ endif9:
 	WORD $0x4e7ecf9b // fmla v27.2d, v28.2d, v30.2d
 	WORD $0x4e76cc3b // fmla v27.2d, v1.2d, v22.2d
 	FMOVQ 464(RSP), F0
-	FMOVQ F20, 1040(RSP)
+	FMOVQ F20, 1056(RSP)
 	WORD $0x6e60dc54 // fmul v20.2d, v2.2d, v0.2d
 	WORD $0x4ef8cf74 // fmls v20.2d, v27.2d, v24.2d
 	VMOV V20.B16, V24.B16
@@ -3390,16 +3379,16 @@ endif9:
 	WORD $0x0e616841 // fcvtn v1.2s, v2.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVS F1, 0(R4)
-	FMOVQ 1024(RSP), F1
-	FMOVQ 1040(RSP), F2
+	FMOVQ 1040(RSP), F1
+	FMOVQ 1056(RSP), F2
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
 	FMOVQ 416(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 400(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
 	FMOVQ F2, 400(RSP)
-	JMP endif11
-else10:
+	JMP endif10
+else9:
 	MOVD 32(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVS 0(R4), F6
@@ -3427,7 +3416,7 @@ else10:
 	WORD $0x0e6178c5 // fcvtl v5.2d, v6.2s
 	MOVD 656(RSP), R8
 	CMP $+0, R8
-	BLE endif12
+	BLE endif11
 	MOVD $1, R3
 	MOVD 656(RSP), R4
 	MUL R3, R4, R3
@@ -3465,7 +3454,7 @@ else10:
 	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif12:
+endif11:
 	MOVD 48(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVS 0(R4), F11
@@ -3493,7 +3482,7 @@ endif12:
 	WORD $0x0e61796a // fcvtl v10.2d, v11.2s
 	MOVD 672(RSP), R8
 	CMP $+0, R8
-	BLE endif13
+	BLE endif12
 	MOVD $-1, R3
 	MOVD 672(RSP), R4
 	MUL R3, R4, R3
@@ -3531,7 +3520,7 @@ endif12:
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif13:
+endif12:
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVS 0(R4), F20
@@ -3582,7 +3571,7 @@ endif13:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e8c // umov w12, v20.s[0]
 	CMP $+0, R12
-	BEQ endif14
+	BEQ endif13
 	FMOVQ 496(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
@@ -3727,7 +3716,7 @@ endif13:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif14:
+endif13:
 	FMOVQ 416(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
 	MOVD 688(RSP), R3
@@ -3804,7 +3793,7 @@ endif14:
 	FMOVQ 576(RSP), F20
 	WORD $0x4e66cd34 // fmla v20.2d, v9.2d, v6.2d
 	FMOVQ 592(RSP), F6
-	FMOVQ F19, 1024(RSP)
+	FMOVQ F19, 1040(RSP)
 	FMOVQ 528(RSP), F19
 	WORD $0x4e73cca6 // fmla v6.2d, v5.2d, v19.2d
 	FMOVQ 608(RSP), F5
@@ -3815,7 +3804,7 @@ endif14:
 	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
 	WORD $0x4e64ce89 // fmla v9.2d, v20.2d, v4.2d
 	FMOVQ 464(RSP), F19
-	FMOVQ F21, 1040(RSP)
+	FMOVQ F21, 1056(RSP)
 	WORD $0x6e73ddf5 // fmul v21.2d, v15.2d, v19.2d
 	WORD $0x4ee8cd35 // fmls v21.2d, v9.2d, v8.2d
 	VMOV V21.B16, V8.B16
@@ -3828,7 +3817,7 @@ endif14:
 	WORD $0x4e73cf16 // fmla v22.2d, v24.2d, v19.2d
 	WORD $0x4e76d518 // fadd v24.2d, v8.2d, v22.2d
 	WORD $0x4ef6d516 // fsub v22.2d, v8.2d, v22.2d
-	FMOVQ F22, 736(RSP)
+	FMOVQ F22, 752(RSP)
 	VMOV V21.B16, V22.B16
 	WORD $0x4e6ccd56 // fmla v22.2d, v10.2d, v12.2d
 	WORD $0x4e76d6d6 // fadd v22.2d, v22.2d, v22.2d
@@ -3845,12 +3834,12 @@ endif14:
 	WORD $0x4e67d4fb // fadd v27.2d, v7.2d, v7.2d
 	WORD $0x4e73cddb // fmla v27.2d, v14.2d, v19.2d
 	WORD $0x4e7bd50e // fadd v14.2d, v8.2d, v27.2d
-	FMOVQ F0, 1056(RSP)
+	FMOVQ F0, 1072(RSP)
 	WORD $0x4efbd500 // fsub v0.2d, v8.2d, v27.2d
 	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
 	WORD $0x4e6ad6fb // fadd v27.2d, v23.2d, v10.2d
 	WORD $0x4e6cd568 // fadd v8.2d, v11.2d, v12.2d
-	FMOVQ F13, 752(RSP)
+	FMOVQ F13, 768(RSP)
 	VMOV V21.B16, V13.B16
 	WORD $0x4e68cf6d // fmla v13.2d, v27.2d, v8.2d
 	WORD $0x4e69cf2d // fmla v13.2d, v25.2d, v9.2d
@@ -3891,7 +3880,7 @@ endif14:
 	WORD $0x4e7fcec8 // fmla v8.2d, v22.2d, v31.2d
 	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
 	WORD $0x4ef0d7d1 // fsub v17.2d, v30.2d, v16.2d
-	FMOVQ 1056(RSP), F22
+	FMOVQ 1072(RSP), F22
 	WORD $0x4e73ced1 // fmla v17.2d, v22.2d, v19.2d
 	VMOV V7.B16, V22.B16
 	WORD $0x4e71d507 // fadd v7.2d, v8.2d, v17.2d
@@ -3921,20 +3910,20 @@ endif14:
 	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
 	FMOVQ 464(R17), F16
 	WORD $0x4ef0cdaf // fmls v15.2d, v13.2d, v16.2d
-	FMOVQ 1040(RSP), F13
-	FMOVQ 1024(RSP), F16
+	FMOVQ 1056(RSP), F13
+	FMOVQ 1040(RSP), F16
 	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
 	FMOVQ 416(R17), F16
 	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
 	FMOVQ 400(RSP), F16
 	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
 	CMP $+0, R3
-	FMOVQ F14, 784(RSP)
-	FMOVQ F15, 704(RSP)
+	FMOVQ F14, 800(RSP)
+	FMOVQ F15, 720(RSP)
 	FMOVQ F16, 400(RSP)
-	FMOVQ F24, 720(RSP)
-	FMOVQ F26, 768(RSP)
-	BEQ endif15
+	FMOVQ F24, 736(RSP)
+	FMOVQ F26, 784(RSP)
+	BEQ endif14
 	MOVD 688(RSP), R3
 	WORD $0x4e080c6d // dup v13.2d, x3
 	FMOVQ 480(R17), F14
@@ -3946,35 +3935,35 @@ endif14:
 	FMOVS 0(R5), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 704(RSP), F15
+	FMOVQ 720(RSP), F15
 	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
 	MOVD 32(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVS 0(R6), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 736(RSP), F16
+	FMOVQ 752(RSP), F16
 	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
 	MOVD 48(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVS 0(R7), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 720(RSP), F17
+	FMOVQ 736(RSP), F17
 	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
 	MOVD 64(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS 0(R8), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 768(RSP), F18
+	FMOVQ 784(RSP), F18
 	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
 	MOVD 80(RSP), R8
 	ADD R8<<0, R0, R9
 	FMOVS 0(R9), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 752(RSP), F19
+	FMOVQ 768(RSP), F19
 	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
 	MOVD 96(RSP), R9
 	ADD R9<<0, R0, R10
@@ -3987,7 +3976,7 @@ endif14:
 	FMOVS 0(R11), F14
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 784(RSP), F20
+	FMOVQ 800(RSP), F20
 	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
 	MOVD 128(RSP), R11
 	ADD R11<<0, R0, R12
@@ -4061,24 +4050,24 @@ endif14:
 	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
 	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
 	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 704(RSP)
-	FSTPQ (F17, F16), 720(RSP)
-	FSTPQ (F19, F18), 752(RSP)
-	FMOVQ F20, 784(RSP)
-endif15:
-	FMOVQ 704(RSP), F13
+	FMOVQ F15, 720(RSP)
+	FSTPQ (F17, F16), 736(RSP)
+	FSTPQ (F19, F18), 768(RSP)
+	FMOVQ F20, 800(RSP)
+endif14:
+	FMOVQ 720(RSP), F13
 	WORD $0x0e6169ad // fcvtn v13.2s, v13.2d
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
 	FMOVS F13, 0(R4)
-	FMOVQ 768(RSP), F13
+	FMOVQ 784(RSP), F13
 	WORD $0x0e6169ad // fcvtn v13.2s, v13.2d
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 64(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS F13, 0(R5)
-	FMOVQ 752(RSP), F13
+	FMOVQ 768(RSP), F13
 	WORD $0x0e6169ad // fcvtn v13.2s, v13.2d
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 80(RSP), R5
@@ -4089,7 +4078,7 @@ endif15:
 	MOVD 96(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVS F0, 0(R7)
-	FMOVQ 784(RSP), F0
+	FMOVQ 800(RSP), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 112(RSP), R7
@@ -4117,12 +4106,12 @@ endif15:
 	FMOVS F0, 0(R12)
 	MOVD 656(RSP), R12
 	CMP $+0, R12
-	BLE else16
+	BLE else15
 	MOVD $1, R3
 	MOVD 656(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 736(RSP), F0
+	FMOVQ 752(RSP), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD spare+80(FP), R4
@@ -4174,9 +4163,9 @@ endif15:
 	MOVHU 2(R4), R3
 	ADD R10<<0, R0, R5
 	MOVH R3, 2(R5)
-	JMP endif17
-else16:
-	FMOVQ 736(RSP), F0
+	JMP endif16
+else15:
+	FMOVQ 752(RSP), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 32(RSP), R3
@@ -4202,15 +4191,15 @@ else16:
 	MOVD 256(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F0, 0(R8)
-endif17:
+endif16:
 	MOVD 672(RSP), R3
 	CMP $+0, R3
-	BLE else18
+	BLE else17
 	MOVD $-1, R3
 	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 720(RSP), F0
+	FMOVQ 736(RSP), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD spare+80(FP), R5
@@ -4262,9 +4251,9 @@ endif17:
 	MOVHU 0(R5), R3
 	ADD R11<<0, R0, R6
 	MOVH R3, 0(R6)
-	JMP endif19
-else18:
-	FMOVQ 720(RSP), F0
+	JMP endif18
+else17:
+	FMOVQ 736(RSP), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	MOVD 48(RSP), R3
@@ -4290,17 +4279,19 @@ else18:
 	MOVD 272(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F0, 0(R8)
-endif19:
-endif11:
+endif18:
+endif10:
 endif8:
 	ADD $+4, R0, R0
 	MOVD 368(RSP), R3
 	ADD $+2, R3, R3
 	MOVD $0, R4
-	MOVD 640(RSP), R5
-	CMP $+0, R5
+	MOVD $0, R5
+	MOVD 640(RSP), R6
+	CMP $+0, R6
 	MOVD R3, 368(RSP)
 	MOVD R4, 656(RSP)
+	MOVD R5, 704(RSP)
 	BGT loop4
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
@@ -4343,97 +4334,90 @@ else1:
 	WORD $0x4ee4cc66 // fmls v6.2d, v3.2d, v4.2d
 	VMOV V4.B16, V3.B16
 	WORD $0x4ee4cca3 // fmls v3.2d, v5.2d, v4.2d
-	FMOVQ F0, 800(RSP)
-	FSTPQ (F2, F1), 816(RSP)
-loop20:
-	MOVD row+48(FP), R4
-	MOVD low+56(FP), R5
-	MOVD R5, R3
-	MOVD $0, R5
-	MOVD $0, R6
-	MOVD R4, 848(RSP)
+	FMOVQ F0, 816(RSP)
+	FSTPQ (F2, F1), 832(RSP)
+loop19:
+	MOVD row+48(FP), R5
+	MOVD low+56(FP), R6
+	MOVD R6, R3
+	MOVD $0, R7
+	MOVD $0, R8
+	MOVD R6, R4
 	MOVD R5, 864(RSP)
-	MOVD R6, 880(RSP)
-loop21:
-	MOVD 336(RSP), R4
-	ADD R4, R1, R1
+	MOVD R7, 880(RSP)
+	MOVD R8, 896(RSP)
+loop20:
+	MOVD 336(RSP), R5
+	ADD R5, R1, R1
 	CMP $+4096, R1
-	BLT endif22
+	BLT endif21
 	PCALIGN $32
-loop23:
-	ASR $0x02, R2, R4
-	MOVD $64, R5
-	MUL R5, R4, R4
-	MOVD 320(RSP), R5
-	ADD R4<<0, R5, R4
-	AND $+3, R2, R6
-	MOVD $5, R7
-	MUL R7, R6, R6
-	MOVD 352(RSP), R7
-	ADD R6<<3, R7, R6
-	MOVD 0(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 8(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 16(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 24(R6), R8
-	ADD R8<<1, R4, R8
-	PRFM 0(R8), PLDL2KEEP
-	MOVD 32(R6), R6
-	ADD R6<<1, R4, R4
-	PRFM 0(R4), PLDL2KEEP
+loop22:
+	ASR $0x02, R2, R5
+	LSL $0x06, R5, R5
+	MOVD 320(RSP), R6
+	ADD R5<<0, R6, R5
+	AND $+3, R2, R7
+	MOVD $5, R8
+	MUL R8, R7, R7
+	MOVD 352(RSP), R8
+	ADD R7<<3, R8, R7
+	MOVD 0(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 8(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 16(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 24(R7), R9
+	ADD R9<<1, R5, R9
+	PRFM 0(R9), PLDL2KEEP
+	MOVD 32(R7), R7
+	ADD R7<<1, R5, R5
+	PRFM 0(R5), PLDL2KEEP
 	ADD $+1, R2, R2
 	SUB $+4096, R1, R1
 	CMP $+4096, R1
-	BGE loop23
-endif22:
-	MOVD 368(RSP), R4
-	PRFM 544(R4), PLDL1KEEP
-	MOVD 848(RSP), R5
-	SUB $+2, R5, R5
-	CMP $+0, R5
-	MOVD R5, 848(RSP)
-	BGT endif24
-	MOVD high+64(FP), R4
-	MOVD 848(RSP), R5
-	MOVD R5, R6
-	ADD R5<<1, R0, R0
-	MOVD 368(RSP), R7
-	ADD R5<<0, R7, R7
-	MOVD R4, 864(RSP)
-	MOVD R6, 880(RSP)
-	MOVD R7, 368(RSP)
-endif24:
-	MOVD 368(RSP), R4
-	VLD1R (R4), [V0.H8]
+	BGE loop22
+endif21:
+	MOVD 368(RSP), R5
+	PRFM 544(R5), PLDL1KEEP
+	MOVD 864(RSP), R6
+	SUB $+2, R6, R6
+	CMP $+0, R6
+	MOVD R6, 864(RSP)
+	BGT endif23
+	MOVD high+64(FP), R5
+	MOVD 864(RSP), R6
+	MOVD R6, R7
+	ADD R5, R4, R8
+	SUB R6, R8, R4
+	ADD R6<<1, R0, R0
+	MOVD 368(RSP), R8
+	ADD R6<<0, R8, R8
+	MOVD R5, 880(RSP)
+	MOVD R7, 896(RSP)
+	MOVD R8, 368(RSP)
+endif23:
+	MOVD 368(RSP), R5
+	VLD1R (R5), [V0.H8]
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
 	FMOVQ 416(R17), F1
 	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
-	WORD $0x0e043c25 // umov w5, v1.s[0]
-	CMP $+0, R5
-	BEQ endif25
-	MOVD 864(RSP), R5
-	ADD R5, R3, R6
-	MOVD 880(RSP), R7
-	SUB R7, R6, R4
-	VMOVI $0, V1.B16
-	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
-	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c26 // umov w6, v1.s[0]
 	CMP $+0, R6
-	BEQ endif26
-	MOVD $1, R5
-	MOVD R5, R4
-endif26:
+	BEQ endif24
+	MOVD 368(RSP), R5
+	MOVHU 0(R5), R6
+	AND $+32896, R6, R6
+	ADD R6, R4, R4
 	CMP $+0, R4
-	BNE else27
+	BNE else25
 	FMOVQ 416(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R3
@@ -4566,36 +4550,36 @@ endif26:
 	WORD $0x4e70d5d9 // fadd v25.2d, v14.2d, v16.2d
 	WORD $0x4e79d559 // fadd v25.2d, v10.2d, v25.2d
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
-	FMOVQ 800(RSP), F25
+	FMOVQ 816(RSP), F25
 	WORD $0x4e79d718 // fadd v24.2d, v24.2d, v25.2d
 	WORD $0x4e68d49a // fadd v26.2d, v4.2d, v8.2d
 	WORD $0x4e72d59b // fadd v27.2d, v12.2d, v18.2d
 	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x4eeed75a // fsub v26.2d, v26.2d, v14.2d
-	FMOVQ 816(RSP), F27
+	FMOVQ 832(RSP), F27
 	WORD $0x4e7bd75a // fadd v26.2d, v26.2d, v27.2d
 	WORD $0x4e6cd55c // fadd v28.2d, v10.2d, v12.2d
 	WORD $0x4e7cd4dc // fadd v28.2d, v6.2d, v28.2d
 	WORD $0x4e72d61d // fadd v29.2d, v16.2d, v18.2d
 	WORD $0x4efdd79c // fsub v28.2d, v28.2d, v29.2d
-	FMOVQ 832(RSP), F29
+	FMOVQ 848(RSP), F29
 	WORD $0x4e7dd79c // fadd v28.2d, v28.2d, v29.2d
 	WORD $0x6e77df1e // fmul v30.2d, v24.2d, v23.2d
 	WORD $0x6e77df5f // fmul v31.2d, v26.2d, v23.2d
 	WORD $0x6e77df81 // fmul v1.2d, v28.2d, v23.2d
-	FMOVQ F0, 1056(RSP)
+	FMOVQ F0, 1072(RSP)
 	WORD $0x6e7edfc0 // fmul v0.2d, v30.2d, v30.2d
 	WORD $0x4e7fcfe0 // fmla v0.2d, v31.2d, v31.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	FMOVQ F18, 1040(RSP)
+	FMOVQ F18, 1056(RSP)
 	FMOVQ 448(R17), F18
 	WORD $0x6ee0e640 // fcmgt v0.2d, v18.2d, v0.2d
-	FMOVQ F16, 1024(RSP)
+	FMOVQ F16, 1040(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6ef0e694 // fcmgt v20.2d, v20.2d, v16.2d
 	WORD $0x4e341c00 // and v0.16b, v0.16b, v20.16b
 	WORD $0x4e6bd4b4 // fadd v20.2d, v5.2d, v11.2d
-	FMOVQ F0, 1072(RSP)
+	FMOVQ F0, 1088(RSP)
 	WORD $0x4e73d620 // fadd v0.2d, v17.2d, v19.2d
 	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
 	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
@@ -4633,13 +4617,13 @@ endif26:
 	FMOVQ 304(R17), F20
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	ADD $+24, R5, R26
-	FMOVQ F21, 1088(RSP)
+	FMOVQ F21, 1104(RSP)
 	VLD1R (R26), [V21.D2]
 	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
 	FMOVQ 336(R17), F23
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6ee1fa10 // fsqrt v16.2d, v16.2d
-	FMOVQ F19, 1104(RSP)
+	FMOVQ F19, 1120(RSP)
 	WORD $0x6e60dc13 // fmul v19.2d, v0.2d, v0.2d
 	WORD $0x4e75ce13 // fmla v19.2d, v16.2d, v21.2d
 	WORD $0x6ee1fa70 // fsqrt v16.2d, v19.2d
@@ -4660,10 +4644,10 @@ endif26:
 	WORD $0x4ef6ce15 // fmls v21.2d, v16.2d, v22.2d
 	FMOVQ 384(R17), F23
 	WORD $0x6e77dc17 // fmul v23.2d, v0.2d, v23.2d
-	FMOVQ F14, 1120(RSP)
+	FMOVQ F14, 1136(RSP)
 	VMOV V20.B16, V14.B16
 	WORD $0x4ef4cc0e // fmls v14.2d, v0.2d, v20.2d
-	FMOVQ F17, 1136(RSP)
+	FMOVQ F17, 1152(RSP)
 	VMOV V20.B16, V17.B16
 	WORD $0x4ef4ce11 // fmls v17.2d, v16.2d, v20.2d
 	FMOVQ 400(R17), F20
@@ -4672,7 +4656,7 @@ endif26:
 	WORD $0x6e79de74 // fmul v20.2d, v19.2d, v25.2d
 	WORD $0x6e7bde76 // fmul v22.2d, v19.2d, v27.2d
 	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
-	FMOVQ F12, 1152(RSP)
+	FMOVQ F12, 1168(RSP)
 	WORD $0x6e79deac // fmul v12.2d, v21.2d, v25.2d
 	WORD $0x6e7bdeb9 // fmul v25.2d, v21.2d, v27.2d
 	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
@@ -4769,7 +4753,7 @@ endif26:
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
 	WORD $0x4e6ecde5 // fmla v5.2d, v15.2d, v14.2d
 	WORD $0x4e75d723 // fadd v3.2d, v25.2d, v21.2d
-	FMOVQ 1152(RSP), F4
+	FMOVQ 1168(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4784,10 +4768,10 @@ endif26:
 	WORD $0x4effd7c4 // fsub v4.2d, v30.2d, v31.2d
 	VMOV V16.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 1136(RSP), F3
+	FMOVQ 1152(RSP), F3
 	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
 	WORD $0x4ef9d583 // fsub v3.2d, v12.2d, v25.2d
-	FMOVQ 1120(RSP), F4
+	FMOVQ 1136(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4802,10 +4786,10 @@ endif26:
 	WORD $0x4ee1d7c4 // fsub v4.2d, v30.2d, v1.2d
 	VMOV V16.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 1104(RSP), F3
+	FMOVQ 1120(RSP), F3
 	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
 	WORD $0x4ef5d583 // fsub v3.2d, v12.2d, v21.2d
-	FMOVQ 1024(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4819,10 +4803,10 @@ endif26:
 	WORD $0x4ef3d6c3 // fsub v3.2d, v22.2d, v19.2d
 	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
 	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
-	FMOVQ 1088(RSP), F1
+	FMOVQ 1104(RSP), F1
 	WORD $0x4e6ecc30 // fmla v16.2d, v1.2d, v14.2d
 	WORD $0x4ef5d721 // fsub v1.2d, v25.2d, v21.2d
-	FMOVQ 1040(RSP), F3
+	FMOVQ 1056(RSP), F3
 	WORD $0x4e71cc61 // fmla v1.2d, v3.2d, v17.2d
 	WORD $0x4e61d603 // fadd v3.2d, v16.2d, v1.2d
 	WORD $0x0e616863 // fcvtn v3.2s, v3.2d
@@ -4838,16 +4822,16 @@ endif26:
 	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R4)
-	FMOVQ 1056(RSP), F0
-	FMOVQ 1072(RSP), F1
+	FMOVQ 1072(RSP), F0
+	FMOVQ 1088(RSP), F1
 	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
 	FMOVQ 416(R17), F1
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
 	FMOVQ 400(RSP), F1
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
 	FMOVQ F1, 400(RSP)
-	JMP endif28
-else27:
+	JMP endif26
+else25:
 	MOVD 32(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS 0(R5), F6
@@ -4874,7 +4858,7 @@ else27:
 	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
 	WORD $0x0e6178c5 // fcvtl v5.2d, v6.2s
 	CMP $+0, R3
-	BLE endif29
+	BLE endif27
 	MOVD $1, R4
 	MUL R4, R3, R4
 	ADD R4<<1, R0, R4
@@ -4911,7 +4895,7 @@ else27:
 	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
 	WORD $0x0e6178e7 // fcvtl v7.2d, v7.2s
 	WORD $0x6ea61ce5 // bit v5.16b, v7.16b, v6.16b
-endif29:
+endif27:
 	MOVD 48(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS 0(R5), F11
@@ -4937,11 +4921,11 @@ endif29:
 	FMOVS 0(R9), F11
 	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
 	WORD $0x0e61796a // fcvtl v10.2d, v11.2s
-	MOVD 864(RSP), R9
+	MOVD 880(RSP), R9
 	CMP $+0, R9
-	BLE endif30
+	BLE endif28
 	MOVD $-1, R4
-	MOVD 864(RSP), R5
+	MOVD 880(RSP), R5
 	MUL R4, R5, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V11.B16
@@ -4977,7 +4961,7 @@ endif29:
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
 	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
-endif30:
+endif28:
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS 0(R5), F20
@@ -5028,7 +5012,7 @@ endif30:
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
 	WORD $0x0e043e8d // umov w13, v20.s[0]
 	CMP $+0, R13
-	BEQ endif31
+	BEQ endif29
 	FMOVQ 496(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
@@ -5173,10 +5157,10 @@ endif30:
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
-endif31:
+endif29:
 	FMOVQ 416(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
-	MOVD 880(RSP), R4
+	MOVD 896(RSP), R4
 	WORD $0x4e080c96 // dup v22.2d, x4
 	FMOVQ 480(R17), F23
 	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
@@ -5218,35 +5202,35 @@ endif31:
 	WORD $0x4e60d7c5 // fadd v5.2d, v30.2d, v0.2d
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	FMOVQ 800(RSP), F5
+	FMOVQ 816(RSP), F5
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	WORD $0x4e7ad586 // fadd v6.2d, v12.2d, v26.2d
 	WORD $0x4e72d607 // fadd v7.2d, v16.2d, v18.2d
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
-	FMOVQ 816(RSP), F7
+	FMOVQ 832(RSP), F7
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x4e70d788 // fadd v8.2d, v28.2d, v16.2d
 	WORD $0x4e68d5c8 // fadd v8.2d, v14.2d, v8.2d
 	WORD $0x4e72d409 // fadd v9.2d, v0.2d, v18.2d
 	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	FMOVQ 832(RSP), F9
+	FMOVQ 848(RSP), F9
 	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
 	WORD $0x6e63dc8a // fmul v10.2d, v4.2d, v3.2d
 	WORD $0x6e63dcd4 // fmul v20.2d, v6.2d, v3.2d
-	FMOVQ F21, 1152(RSP)
+	FMOVQ F21, 1168(RSP)
 	WORD $0x6e63dd15 // fmul v21.2d, v8.2d, v3.2d
-	FMOVQ F18, 1136(RSP)
+	FMOVQ F18, 1152(RSP)
 	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
 	WORD $0x4e74ce92 // fmla v18.2d, v20.2d, v20.2d
 	WORD $0x4e75ceb2 // fmla v18.2d, v21.2d, v21.2d
-	FMOVQ F0, 1120(RSP)
+	FMOVQ F0, 1136(RSP)
 	FMOVQ 448(R17), F0
 	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
 	WORD $0x6ef7e673 // fcmgt v19.2d, v19.2d, v23.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x4e6fd6d3 // fadd v19.2d, v22.2d, v15.2d
-	FMOVQ F18, 1104(RSP)
+	FMOVQ F18, 1120(RSP)
 	WORD $0x4e7fd632 // fadd v18.2d, v17.2d, v31.2d
 	WORD $0x4e72d772 // fadd v18.2d, v27.2d, v18.2d
 	WORD $0x4e72d672 // fadd v18.2d, v19.2d, v18.2d
@@ -5284,13 +5268,13 @@ endif31:
 	FMOVQ 304(R17), F19
 	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
 	ADD $+24, R5, R6
-	FMOVQ F1, 1024(RSP)
+	FMOVQ F1, 1040(RSP)
 	VLD1R (R6), [V1.D2]
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	FMOVQ 336(R17), F3
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6ee1faf7 // fsqrt v23.2d, v23.2d
-	FMOVQ F31, 1088(RSP)
+	FMOVQ F31, 1104(RSP)
 	WORD $0x6e72de5f // fmul v31.2d, v18.2d, v18.2d
 	WORD $0x4e61ceff // fmla v31.2d, v23.2d, v1.2d
 	WORD $0x6ee1fbf7 // fsqrt v23.2d, v31.2d
@@ -5311,10 +5295,10 @@ endif31:
 	WORD $0x4ee2cee1 // fmls v1.2d, v23.2d, v2.2d
 	FMOVQ 384(R17), F3
 	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	FMOVQ F30, 1040(RSP)
+	FMOVQ F30, 1056(RSP)
 	VMOV V19.B16, V30.B16
 	WORD $0x4ef3ce5e // fmls v30.2d, v18.2d, v19.2d
-	FMOVQ F17, 1056(RSP)
+	FMOVQ F17, 1072(RSP)
 	VMOV V19.B16, V17.B16
 	WORD $0x4ef3cef1 // fmls v17.2d, v23.2d, v19.2d
 	FMOVQ 400(R17), F19
@@ -5323,7 +5307,7 @@ endif31:
 	WORD $0x6e65dff7 // fmul v23.2d, v31.2d, v5.2d
 	WORD $0x6e67dfe2 // fmul v2.2d, v31.2d, v7.2d
 	WORD $0x6e69dfff // fmul v31.2d, v31.2d, v9.2d
-	FMOVQ F16, 1072(RSP)
+	FMOVQ F16, 1088(RSP)
 	WORD $0x6e65dc30 // fmul v16.2d, v1.2d, v5.2d
 	WORD $0x6e67dc25 // fmul v5.2d, v1.2d, v7.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
@@ -5392,7 +5376,7 @@ endif31:
 	WORD $0x4e7cce44 // fmla v4.2d, v18.2d, v28.2d
 	WORD $0x4e7ecfa4 // fmla v4.2d, v29.2d, v30.2d
 	WORD $0x4e7ad4b2 // fadd v18.2d, v5.2d, v26.2d
-	FMOVQ 1072(RSP), F28
+	FMOVQ 1088(RSP), F28
 	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
 	WORD $0x4e72d49c // fadd v28.2d, v4.2d, v18.2d
 	VMOV V4.B16, V29.B16
@@ -5402,10 +5386,10 @@ endif31:
 	WORD $0x4ef4d55d // fsub v29.2d, v10.2d, v20.2d
 	VMOV V19.B16, V6.B16
 	WORD $0x4e7dce46 // fmla v6.2d, v18.2d, v29.2d
-	FMOVQ 1056(RSP), F18
+	FMOVQ 1072(RSP), F18
 	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
 	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
-	FMOVQ 1040(RSP), F29
+	FMOVQ 1056(RSP), F29
 	WORD $0x4e71cfb2 // fmla v18.2d, v29.2d, v17.2d
 	VMOV V5.B16, V29.B16
 	WORD $0x4e72d4c5 // fadd v5.2d, v6.2d, v18.2d
@@ -5416,10 +5400,10 @@ endif31:
 	WORD $0x4ef5d557 // fsub v23.2d, v10.2d, v21.2d
 	VMOV V19.B16, V8.B16
 	WORD $0x4e77ce48 // fmla v8.2d, v18.2d, v23.2d
-	FMOVQ 1088(RSP), F18
+	FMOVQ 1104(RSP), F18
 	WORD $0x4e7ece48 // fmla v8.2d, v18.2d, v30.2d
 	WORD $0x4efad610 // fsub v16.2d, v16.2d, v26.2d
-	FMOVQ 1120(RSP), F18
+	FMOVQ 1136(RSP), F18
 	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	VMOV V7.B16, V18.B16
 	WORD $0x4e70d507 // fadd v7.2d, v8.2d, v16.2d
@@ -5429,10 +5413,10 @@ endif31:
 	WORD $0x4effd770 // fsub v16.2d, v27.2d, v31.2d
 	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
 	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	FMOVQ 1024(RSP), F16
+	FMOVQ 1040(RSP), F16
 	WORD $0x4e7ece13 // fmla v19.2d, v16.2d, v30.2d
 	WORD $0x4efad7b0 // fsub v16.2d, v29.2d, v26.2d
-	FMOVQ 1136(RSP), F20
+	FMOVQ 1152(RSP), F20
 	WORD $0x4e71ce90 // fmla v16.2d, v20.2d, v17.2d
 	VMOV V9.B16, V17.B16
 	WORD $0x4e70d669 // fadd v9.2d, v19.2d, v16.2d
@@ -5440,23 +5424,23 @@ endif31:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
 	FMOVQ 464(R17), F16
 	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
-	FMOVQ 1152(RSP), F15
-	FMOVQ 1104(RSP), F16
+	FMOVQ 1168(RSP), F15
+	FMOVQ 1120(RSP), F16
 	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
 	FMOVQ 416(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
 	FMOVQ 400(RSP), F16
 	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
 	CMP $+0, R4
-	FMOVQ F11, 896(RSP)
-	FMOVQ F12, 944(RSP)
-	FSTPQ (F14, F13), 976(RSP)
+	FMOVQ F11, 912(RSP)
+	FMOVQ F12, 960(RSP)
+	FSTPQ (F14, F13), 992(RSP)
 	FMOVQ F16, 400(RSP)
-	FSTPQ (F24, F22), 912(RSP)
-	FMOVQ F25, 960(RSP)
-	FMOVQ F28, 1008(RSP)
-	BEQ endif32
-	MOVD 880(RSP), R4
+	FSTPQ (F24, F22), 928(RSP)
+	FMOVQ F25, 976(RSP)
+	FMOVQ F28, 1024(RSP)
+	BEQ endif30
+	MOVD 896(RSP), R4
 	WORD $0x4e080c8b // dup v11.2d, x4
 	FMOVQ 480(R17), F12
 	WORD $0x4eeb858b // add v11.2d, v12.2d, v11.2d
@@ -5467,49 +5451,49 @@ endif31:
 	FMOVS 0(R6), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 896(RSP), F13
+	FMOVQ 912(RSP), F13
 	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
 	MOVD 32(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVS 0(R7), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 928(RSP), F14
+	FMOVQ 944(RSP), F14
 	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
 	MOVD 48(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS 0(R8), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 912(RSP), F15
+	FMOVQ 928(RSP), F15
 	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
 	MOVD 64(RSP), R8
 	ADD R8<<0, R0, R9
 	FMOVS 0(R9), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 960(RSP), F16
+	FMOVQ 976(RSP), F16
 	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
 	MOVD 80(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVS 0(R10), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 944(RSP), F17
+	FMOVQ 960(RSP), F17
 	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
 	MOVD 96(RSP), R10
 	ADD R10<<0, R0, R11
 	FMOVS 0(R11), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 992(RSP), F18
+	FMOVQ 1008(RSP), F18
 	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
 	MOVD 112(RSP), R11
 	ADD R11<<0, R0, R12
 	FMOVS 0(R12), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 976(RSP), F19
+	FMOVQ 992(RSP), F19
 	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
 	MOVD 128(RSP), R12
 	ADD R12<<0, R0, R13
@@ -5546,7 +5530,7 @@ endif31:
 	FMOVS 0(R21), F12
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 1008(RSP), F20
+	FMOVQ 1024(RSP), F20
 	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
 	MOVD 224(RSP), R21
 	ADD R21<<0, R0, R22
@@ -5584,37 +5568,37 @@ endif31:
 	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
 	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
 	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 896(RSP)
-	FSTPQ (F15, F14), 912(RSP)
-	FSTPQ (F17, F16), 944(RSP)
-	FSTPQ (F19, F18), 976(RSP)
-	FMOVQ F20, 1008(RSP)
-endif32:
-	FMOVQ 896(RSP), F11
+	FMOVQ F13, 912(RSP)
+	FSTPQ (F15, F14), 928(RSP)
+	FSTPQ (F17, F16), 960(RSP)
+	FSTPQ (F19, F18), 992(RSP)
+	FMOVQ F20, 1024(RSP)
+endif30:
+	FMOVQ 912(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS F11, 0(R5)
-	FMOVQ 960(RSP), F11
+	FMOVQ 976(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 64(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVS F11, 0(R6)
-	FMOVQ 944(RSP), F11
+	FMOVQ 960(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 80(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVS F11, 0(R7)
-	FMOVQ 992(RSP), F11
+	FMOVQ 1008(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 96(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F11, 0(R8)
-	FMOVQ 976(RSP), F11
+	FMOVQ 992(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 112(RSP), R8
@@ -5625,7 +5609,7 @@ endif32:
 	MOVD 192(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVS F4, 0(R10)
-	FMOVQ 1008(RSP), F4
+	FMOVQ 1024(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 208(RSP), R10
@@ -5642,11 +5626,11 @@ endif32:
 	ADD R12<<0, R0, R13
 	FMOVS F4, 0(R13)
 	CMP $+0, R3
-	BLE else33
+	BLE else31
 	MOVD $1, R4
 	MUL R4, R3, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 928(RSP), F4
+	FMOVQ 944(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD spare+80(FP), R4
@@ -5698,9 +5682,9 @@ endif32:
 	MOVHU 2(R4), R3
 	ADD R10<<0, R0, R5
 	MOVH R3, 2(R5)
-	JMP endif34
-else33:
-	FMOVQ 928(RSP), F4
+	JMP endif32
+else31:
+	FMOVQ 944(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 32(RSP), R3
@@ -5726,15 +5710,15 @@ else33:
 	MOVD 256(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F1, 0(R8)
-endif34:
-	MOVD 864(RSP), R3
+endif32:
+	MOVD 880(RSP), R3
 	CMP $+0, R3
-	BLE else35
+	BLE else33
 	MOVD $-1, R3
-	MOVD 864(RSP), R4
+	MOVD 880(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 912(RSP), F1
+	FMOVQ 928(RSP), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD spare+80(FP), R5
@@ -5786,9 +5770,9 @@ endif34:
 	MOVHU 0(R5), R3
 	ADD R11<<0, R0, R6
 	MOVH R3, 0(R6)
-	JMP endif36
-else35:
-	FMOVQ 912(RSP), F1
+	JMP endif34
+else33:
+	FMOVQ 928(RSP), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD 48(RSP), R3
@@ -5814,24 +5798,26 @@ else35:
 	MOVD 272(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F0, 0(R8)
-endif36:
-endif28:
-endif25:
+endif34:
+endif26:
+endif24:
 	ADD $+4, R0, R0
-	MOVD 368(RSP), R4
-	ADD $+2, R4, R4
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD 848(RSP), R5
-	CMP $+0, R5
-	MOVD R4, 368(RSP)
-	BGT loop21
+	MOVD 368(RSP), R5
+	ADD $+2, R5, R5
+	MOVD $0, R6
+	MOVD R6, R3
+	MOVD $0, R6
+	MOVD R6, R4
+	MOVD 864(RSP), R6
+	CMP $+0, R6
+	MOVD R5, 368(RSP)
+	BGT loop20
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
 	SUB R3, R4, R4
 	CMP $+0, R4
 	MOVD R4, 384(RSP)
-	BGT loop20
+	BGT loop19
 endif2:
 	FMOVQ 400(RSP), F0
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8

@@ -38,7 +38,11 @@ func momentsOfRows[T float, S float | ~uint16](f []S, first int, at *offsets, co
 			var u [3]T
 			n := start + x
 			if code <= 0 {
-				Load(&cell, f, first+n, wrap(&wrapped, at, x, row, low, high))
+				if slots := wrap(&wrapped, at, x, row, low, high); isHalf[S]() {
+					LoadHalf(&cell, f, first+n, slots)
+				} else {
+					Load(&cell, f, first+n, slots)
+				}
 				excess, u = CellMoments(&cell, [3]T(parameters[d3q19.ForceX:]))
 			}
 			dst[n], dst[stride+n], dst[2*stride+n], dst[3*stride+n] = u[0], u[1], u[2], excess

@@ -46,21 +46,26 @@ func isHalf[S float | ~uint16]() bool { return S(1)/2 == 0 }
 // Load reads the populations of a cell.
 func Load[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets) {
 	for i := range dst {
-		if isHalf[S]() {
-			dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]])))
-		} else {
-			dst[i] = T(f[cell+at[i]])
-		}
+		dst[i] = T(f[cell+at[i]])
+	}
+}
+
+// LoadHalf is Load for half storage.
+func LoadHalf[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets) {
+	for i := range dst {
+		dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]])))
 	}
 }
 
 func store[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19.Q]T) {
 	for i := range src {
-		if isHalf[S]() {
-			f[cell+at[i]] = S(d3q19.ToHalf(float32(src[i])))
-		} else {
-			f[cell+at[i]] = S(src[i])
-		}
+		f[cell+at[i]] = S(src[i])
+	}
+}
+
+func storeHalf[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19.Q]T) {
+	for i := range src {
+		f[cell+at[i]] = S(d3q19.ToHalf(float32(src[i])))
 	}
 }
 
@@ -82,7 +87,11 @@ func updateRows[T float, S float | ~uint16](f []S, first int, at *offsets, codes
 				continue
 			}
 			slots := wrap(&wrapped, at, x, row, low, high)
-			Load(&cell, f, first+start+x, slots)
+			if isHalf[S]() {
+				LoadHalf(&cell, f, first+start+x, slots)
+			} else {
+				Load(&cell, f, first+start+x, slots)
+			}
 			if code < 0 {
 				share := T(code) * T(code) * parameters[d3q19.Damping]
 				for i := range cell {
@@ -92,7 +101,11 @@ func updateRows[T float, S float | ~uint16](f []S, first int, at *offsets, codes
 			if !collide(&cell, &k, parameters) {
 				unstable = 1
 			}
-			store(f, first+start+x, slots, &cell)
+			if isHalf[S]() {
+				storeHalf(f, first+start+x, slots, &cell)
+			} else {
+				store(f, first+start+x, slots, &cell)
+			}
 		}
 	}
 	return unstable
