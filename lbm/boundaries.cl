@@ -1,5 +1,6 @@
 // These kernels run after update, in this order, and correct populations that have bounced back. Each is given the
-// parity of that step. The structs are those of the same names in Go.
+// parity of that step, and the unit after it.
+// The structs are those of the same names in Go.
 
 typedef struct {
 	uint cell, outlets, inlets, walls;
@@ -17,8 +18,8 @@ idx slot_of(const link l, const uint4 size, const int odd, const idx stride) {
 }
 
 // drive corrects the populations that cells have sent into moving walls, inlets and outlets.
-__kernel void drive(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const idx count,
-                    RESTRICT(const driven, list), const parameters k, const real ramp) {
+__kernel void drive(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const real unit,
+                    const idx count, RESTRICT(const driven, list), const parameters k, const real ramp) {
 	SEEK(lattice);
 	SEEK(list);
 	const idx n = get_global_id(0);
@@ -36,7 +37,7 @@ __kernel void drive(const uint4 size, const idx stride, RESTRICT(stored, lattice
 		real sent[Q];
 #pragma unroll
 		for (int i = 0; i < Q; i++) {
-			sent[i] = load(lattice, slot(p, i, odd, stride));
+			sent[i] = load(lattice, slot(p, i, odd, stride), unit);
 		}
 		const real4 m = moments(sent, force_of(k));
 		u = -m / (1 + m.w);
@@ -45,16 +46,16 @@ __kernel void drive(const uint4 size, const idx stride, RESTRICT(stored, lattice
 	for (int i = 1; i < Q; i++) {
 		const idx at = slot(p, i, odd, stride);
 		if (outlets >> i & 1) {
-			store(lattice, at, equilibrium(i, u));
+			store(lattice, at, equilibrium(i, u), unit);
 		} else if (moving >> i & 1) {
-			store(lattice, at, load(lattice, at) + (inlets >> i & 1 ? ramp : 1) * list[n].wall_term[i]);
+			store(lattice, at, load(lattice, at, unit) + (inlets >> i & 1 ? ramp : 1) * list[n].wall_term[i], unit);
 		}
 	}
 }
 
 // interpolate mixes each link's population with the opposite one: as it was sent, or with is_near set, as it has arrived.
-__kernel void interpolate(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const idx count,
-                          RESTRICT(const link, links), RESTRICT(const real, shares), const int is_near) {
+__kernel void interpolate(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const real unit,
+                          const idx count, RESTRICT(const link, links), RESTRICT(const real, shares), const int is_near) {
 	SEEK(lattice);
 	SEEK(links);
 	SEEK(shares);
@@ -65,13 +66,13 @@ __kernel void interpolate(const uint4 size, const idx stride, RESTRICT(stored, l
 	const site p = locate(links[n].cell, size);
 	const int i = DIRECTION(links[n]);
 	const idx at = slot(p, i, odd, stride);
-	const real f = load(lattice, at);
-	store(lattice, at, f + shares[n] * (load(lattice, slot(p, OPPOSITE(i), odd ^ is_near, stride)) - f));
+	const real f = load(lattice, at, unit);
+	store(lattice, at, f + shares[n] * (load(lattice, slot(p, OPPOSITE(i), odd ^ is_near, stride), unit) - f), unit);
 }
 
 // slip swaps the populations of each pair of links.
-__kernel void slip(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const idx count,
-                   RESTRICT(const link, links), RESTRICT(const uint, partners)) {
+__kernel void slip(const uint4 size, const idx stride, RESTRICT(stored, lattice), const int odd, const real unit,
+                   const idx count, RESTRICT(const link, links), RESTRICT(const uint, partners)) {
 	SEEK(lattice);
 	SEEK(links);
 	SEEK(partners);
@@ -88,7 +89,7 @@ __kernel void slip(const uint4 size, const idx stride, RESTRICT(stored, lattice)
 
 // add_exchanged adds each link's population to its compensated sum. It runs both before the others and after them.
 __kernel void add_exchanged(const uint4 size, const idx stride, RESTRICT(const stored, lattice), const int odd,
-                            const idx count, RESTRICT(const link, links), RESTRICT(real2, sums)) {
+                            const real unit, const idx count, RESTRICT(const link, links), RESTRICT(real2, sums)) {
 	SEEK(lattice);
 	SEEK(links);
 	SEEK(sums);
@@ -97,7 +98,7 @@ __kernel void add_exchanged(const uint4 size, const idx stride, RESTRICT(const s
 		return;
 	}
 	const real2 before = sums[n];
-	const real term = load(lattice, slot_of(links[n], size, odd, stride)) - before.y;
+	const real term = load(lattice, slot_of(links[n], size, odd, stride), unit) - before.y;
 	const real sum = before.x + term;
 	sums[n] = (real2)(sum, (sum - before.x) - term);
 }

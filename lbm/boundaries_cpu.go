@@ -48,12 +48,13 @@ func (s *Simulation[T]) prefetchDriven(isa machine.ISA, b band) {
 	}
 }
 
-func (s *Simulation[T]) afterCollision(b band, ramp T) {
-	s.addExchanged(b)
+func (s *Simulation[T]) afterCollision(b band, step *step[T]) {
+	unit := step.nextUnit()
+	s.addExchanged(b, unit)
 	if lo, hi := s.drivenRows.between(b.first, b.end); lo < hi {
-		s.drive(b, s.driven[lo:hi], ramp)
+		s.drive(b, s.driven[lo:hi], step.ramp, unit)
 	}
-	s.interpolate(b, &s.far)
+	s.interpolate(b, &s.far, unit)
 	at, sent := s.cpu.linkOffsets(b), &s.cpu.slipped[b.parity]
 	for n, end := s.slip.rows.between(b.first, b.end); n < end; n++ {
 		sent.copyFrom(n, &s.cpu.f, at.slot(s.slip.links[n]))
@@ -66,35 +67,35 @@ func (s *Simulation[T]) actsAfterStreaming() bool {
 }
 
 // afterStreaming completes the step before the band's.
-func (s *Simulation[T]) afterStreaming(b band) {
+func (s *Simulation[T]) afterStreaming(b band, unit T) {
 	at, sent := s.cpu.linkOffsets(b), &s.cpu.slipped[b.parity^1]
 	for n, end := s.slip.rows.between(b.first, b.end); n < end; n++ {
 		s.cpu.f.copyFrom(at.slot(s.slip.links[n]), sent, int(s.slip.values[n]))
 	}
-	s.interpolate(b, &s.near)
-	s.addExchanged(b)
+	s.interpolate(b, &s.near, unit)
+	s.addExchanged(b, unit)
 }
 
 // interpolate mixes each link's population with the one in the opposite slot.
-func (s *Simulation[T]) interpolate(b band, list *linkList[T]) {
+func (s *Simulation[T]) interpolate(b band, list *linkList[T], unit T) {
 	f, at := &s.cpu.f, s.cpu.linkOffsets(b)
 	links, shares := list.between(b.first, b.end)
 	for n, l := range links {
-		f.set(at.slot(l), mix(f.at(at.slot(l)), f.at(b.at.slot(l.reversed())), shares[n]))
+		f.set(at.slot(l), mix(f.at(at.slot(l), unit), f.at(b.at.slot(l.reversed()), unit), shares[n]), unit)
 	}
 }
 
 // addExchanged adds what is in the slots of the links to walls to the sums of the mean force.
-func (s *Simulation[T]) addExchanged(b band) {
+func (s *Simulation[T]) addExchanged(b band, unit T) {
 	at := s.cpu.linkOffsets(b)
 	links, sums := s.average.walls.between(b.first, b.end)
 	for n, l := range links {
-		sums[n].add(s.cpu.f.at(at.slot(l)))
+		sums[n].add(s.cpu.f.at(at.slot(l), unit))
 	}
 }
 
 // drive corrects the populations that cells have sent into moving walls, inlets and outlets.
-func (s *Simulation[T]) drive(b band, list []driven[T], ramp T) {
+func (s *Simulation[T]) drive(b band, list []driven[T], ramp, unit T) {
 	f, nx := &s.cpu.f, s.grid[0]
 	var buf d3q19.Offsets
 	for n := range list {
@@ -105,17 +106,17 @@ func (s *Simulation[T]) drive(b band, list []driven[T], ramp T) {
 			// The populations are stored reversed, and include the whole step's force, so moments returns the negated
 			// velocity.
 			var sent populations[T]
-			f.load(&sent, cell, at)
+			f.load(&sent, cell, at, unit)
 			_, u := sent.moments(s.parameters.force())
 			u = [3]T{-u[0], -u[1], -u[2]}
 			for outlets := d.outlets; outlets != 0; outlets &= outlets - 1 {
 				i := bits.TrailingZeros32(outlets)
-				f.set(cell+at[i], equilibrium(i, 0, u))
+				f.set(cell+at[i], equilibrium(i, 0, u), unit)
 			}
 		}
 		for moving := d.inlets | d.walls; moving != 0; moving &= moving - 1 {
 			i := bits.TrailingZeros32(moving)
-			f.set(cell+at[i], f.at(cell+at[i])+d.term(i, ramp))
+			f.set(cell+at[i], f.at(cell+at[i], unit)+d.term(i, ramp), unit)
 		}
 	}
 }

@@ -152,6 +152,9 @@ func (s *Simulation[T]) readCheckpoint(op string, r io.Reader, apply bool) (int6
 	if err != nil {
 		return 0, err
 	}
+	if apply {
+		s.steps = h.Steps // on which half storage depends
+	}
 	fits := true
 	err = s.inBatches(func(cells []uint32, f []populations[T]) error {
 		encoded, err := next(len(cells) * d3q19.Q * int(h.ValueSize))

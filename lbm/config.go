@@ -83,7 +83,7 @@ type Config struct {
 	OutletLayer int
 
 	// HalfStorage keeps the populations in 16 bits, which halves the memory of float32 and its traffic. The arithmetic
-	// stays in T. Each step rounds the flow to about three digits, so smaller changes in a step are lost.
+	// stays in T. Each step rounds the flow to three or four digits, without bias, which adds noise of about 0.1%.
 	HalfStorage bool
 
 	// Progress, if set, is called on Run's goroutine some tens of times a second (on a large grid, about once), and

@@ -2,7 +2,6 @@ package lbm
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
@@ -89,29 +88,3 @@ func wallTerm(call *dev.Call, p namedProfile, from source) float64 {
 }
 
 const speedAdvice = "keep speeds at most 0.3 in lattice units, by a shorter time step (see NewUnits)"
-
-// A step holds the numbers that change while the inlets speed up.
-type step[T Float] struct {
-	parameters [d3q19.StepParameters]T
-	ramp       T    // the inlets' share of their full speed
-	farField   [3]T // the velocity that the absorbing layer draws toward
-}
-
-// stepAfter returns the step that follows so many.
-func (s *Simulation[T]) stepAfter(steps int64) step[T] {
-	next := step[T]{ramp: 1}
-	if steps < s.ramp {
-		next.ramp = T(0.5 - 0.5*math.Cos(math.Pi*float64(steps+1)/float64(s.ramp)))
-	}
-	copy(next.parameters[:], s.parameters[:])
-	if s.layer.codes != nil {
-		next.parameters[d3q19.Damping] = T(s.layer.damping)
-		for axis, u := range s.layer.velocity {
-			next.farField[axis] = next.ramp * T(u)
-		}
-		for i := range d3q19.Q {
-			next.parameters[d3q19.FarField+i] = equilibrium(i, 0, next.farField)
-		}
-	}
-	return next
-}

@@ -59,6 +59,31 @@ func TestPoiseuille(t *testing.T) {
 	})
 }
 
+// The force changes the speed by far less than its last place in a step. Rounding to the same values each time would
+// stall the flow.
+func TestWeakForceInHalfStorage(t *testing.T) {
+	everywhere(t, func(t *testing.T, be *backend.Backend) {
+		const tau, peak = 0.55, 0.05
+		width, viscosity := testkit.Size(32, 12), (tau-0.5)/3
+		c := lbm.Config{NX: width + 2, NY: 1, NZ: 1, Tau: tau, Collision: lbm.TRT, HalfStorage: true}
+		c.Force[1] = 8 * viscosity * peak / float64(width*width)
+		c.Cells = append(make([]lbm.Cell, width), lbm.Solid, lbm.Solid)
+		sim := open[float32](t, be, c)
+
+		// It starts at nine tenths of the parabola, and the rest decays as exp(-νπ²t/width²).
+		u := make([]float32, 3*c.NX)
+		for x := range width {
+			at := (float64(x) + 0.5) / float64(width)
+			u[3*x+1] = float32(0.9 * 4 * peak * at * (1 - at))
+		}
+		testkit.Check(t, sim.SetState(nil, u))
+		start := float64(u[3*(width/2)+1]) / 0.9
+		run(t, sim, int(float64(width*width)/(viscosity*math.Pi*math.Pi)))
+		_, u = fields(t, sim, c)
+		near(t, "the peak", float64(u[3*(width/2)+1]), start*(1-0.1/math.E), 0.015*peak)
+	})
+}
+
 func TestCouette(t *testing.T) {
 	everywhere(t, func(t *testing.T, be *backend.Backend) {
 		const width, speed, tau = 6, 0.1, 1.1
@@ -115,14 +140,12 @@ func TestTaylorGreenIsSecondOrder(t *testing.T) {
 func TestTaylorGreenInHalfStorage(t *testing.T) {
 	be, sizes := onFastest(t), []int{16, 32}
 	if *long {
-		sizes = append(sizes, 64, 128) // where rounding takes over
+		sizes = append(sizes, 64, 128)
 	}
 	for _, n := range sizes {
 		full, half := taylorGreen(t, be, n, false), taylorGreen(t, be, n, true)
 		t.Logf("%d cells: error %.3g, and %.3g with HalfStorage", n, full, half)
-		if n <= 32 {
-			near(t, "the error", half, full, 1e-3)
-		}
+		near(t, "the error", half, full, 1e-3)
 	}
 }
 

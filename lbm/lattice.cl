@@ -1,6 +1,7 @@
 // What every kernel knows of the lattice, whose layout layout.go describes. This text comes before the other .cl files.
 //
-// The host defines HALF as 1 if the populations are stored in 16 bits.
+// The host defines HALF as 1 if the populations are stored in 16 bits. They are then multiplied by a unit, which
+// changes with each step, and which full storage ignores.
 
 #define Q 19
 #define PAIRS 9
@@ -26,24 +27,23 @@ typedef struct {
 } parameters;
 
 #if HALF
-#define HALF_SCALE 32768.0f
 typedef ushort stored;
 
-real load(const __global stored *lattice, const idx at) {
-	return vload_half(0, (const __global half *)(lattice + at)) * (1 / HALF_SCALE);
+real load(const __global stored *lattice, const idx at, const real unit) {
+	return vload_half(0, (const __global half *)(lattice + at)) * (1 / unit);
 }
 
-void store(__global stored *lattice, const idx at, const real f) {
-	vstore_half_rte((float)f * HALF_SCALE, 0, (__global half *)(lattice + at));
+void store(__global stored *lattice, const idx at, const real f, const real unit) {
+	vstore_half_rte((float)(f * unit), 0, (__global half *)(lattice + at));
 }
 #else
 typedef real stored;
 
-real load(const __global stored *lattice, const idx at) {
+real load(const __global stored *lattice, const idx at, const real unit) {
 	return lattice[at];
 }
 
-void store(__global stored *lattice, const idx at, const real f) {
+void store(__global stored *lattice, const idx at, const real f, const real unit) {
 	lattice[at] = f;
 }
 #endif

@@ -133,19 +133,21 @@ func (s *Simulation[T]) locate(buf *d3q19.Offsets, cell int) (slots *d3q19.Offse
 func (s *Simulation[T]) getCPU(dst *populations[T], cell int) {
 	var buf d3q19.Offsets
 	at, links, from := s.locate(&buf, cell)
-	s.cpu.f.load(dst, cell, at)
+	unit := unitAfter[T](s.steps)
+	s.cpu.f.load(dst, cell, at, unit)
 	for n, l := range links {
-		dst[directionOf(l)] = s.cpu.bounced.at(from + n)
+		dst[directionOf(l)] = s.cpu.bounced.at(from+n, unit)
 	}
 }
 
 func (s *Simulation[T]) putCPU(cell int, src *populations[T]) {
 	var buf d3q19.Offsets
 	at, links, from := s.locate(&buf, cell)
+	unit := unitAfter[T](s.steps)
 	for i, v := range src {
-		s.cpu.f.set(cell+at[i], v)
+		s.cpu.f.set(cell+at[i], v, unit)
 	}
 	for n, l := range links {
-		s.cpu.bounced.set(from+n, src[directionOf(l)])
+		s.cpu.bounced.set(from+n, src[directionOf(l)], unit)
 	}
 }

@@ -65,13 +65,14 @@ func (l *deviceLattice[T]) close() error {
 }
 
 // An onDevice is a lattice as one call sees it: the arguments that its kernels share.
-type onDevice struct{ size, stride, lattice, words opencl.Arg }
+type onDevice struct{ size, stride, lattice, words, unit opencl.Arg }
 
 func (s *Simulation[T]) declare(call *dev.Call) onDevice {
 	d := onDevice{
 		size:   opencl.Value([4]uint32{uint32(s.grid[0]), uint32(s.grid[1]), uint32(s.grid[2]), uint32(s.cells())}),
 		stride: opencl.Index(deviceStride(s.cells())),
 		words:  dev.In(call, "the link masks", s.device.words).Arg(),
+		unit:   opencl.Value(unitAfter[T](s.steps)),
 	}
 	if s.half {
 		d.lattice = dev.InOut(call, "the lattice", s.device.half).Arg()
@@ -91,9 +92,9 @@ func (s *Simulation[T]) launch(call *dev.Call, d *onDevice, name string, count i
 	if count == 0 {
 		return
 	}
-	const mostArgs = 10
+	const mostArgs = 11
 	k, all := s.build(call, name), make([]opencl.Arg, 0, mostArgs)
-	all = append(all, d.size, d.stride, d.lattice, opencl.Int(s.device.parity), opencl.Index(count))
+	all = append(all, d.size, d.stride, d.lattice, opencl.Int(s.device.parity), d.unit, opencl.Index(count))
 	call.CL.Launch(k, cellGrid[T](k, count, 1), append(all, args...)...)
 }
 

@@ -129,7 +129,7 @@ func (s *Simulation[T]) groupRows() int {
 
 // momentsCPU fills m with the moments of each piece of some rows in turn, and calls take.
 func (s *Simulation[T]) momentsCPU(isa machine.ISA, first, end int, m *momentBlock[T], take func(cell, n int)) {
-	ahead, group := s.streaming(first), s.groupRows()
+	ahead, group, next := s.streaming(first), s.groupRows(), s.stepAfter(s.steps)
 	for first < end {
 		b := s.bandFrom(s.cpu.parity, first, min(first+group, end))
 		s.writeLinks(isa, b)
@@ -141,7 +141,7 @@ func (s *Simulation[T]) momentsCPU(isa machine.ISA, first, end int, m *momentBlo
 			if p.row < kernel.Lanes[T](isa) {
 				isa = machine.Portable
 			}
-			s.cpu.f.moments(isa, &p, &coming, s.parameters[:], m)
+			s.cpu.f.moments(isa, &p, &coming, next.parameters[:], m)
 			take(p.first, len(p.codes))
 		})
 		first = b.end

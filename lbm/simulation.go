@@ -155,7 +155,7 @@ func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) (er
 	case call.Kind == dev.Naive:
 		for n, cell := range cells {
 			s.naive.now[cell] = src[n]
-			s.roundAll(&s.naive.now[cell])
+			s.roundAll(&s.naive.now[cell], unitAfter[T](s.steps))
 		}
 	default:
 		for n, cell := range cells {

@@ -76,56 +76,57 @@ site following(site p, const uint4 size) {
 }
 #endif
 
-void load_cells(real f[CELLS][Q], const __global stored *lattice, const site *p, const idx stride) {
+void load_cells(real f[CELLS][Q], const __global stored *lattice, const site *p, const idx stride, const real unit) {
 #pragma unroll
 	for (int i = 0; i < Q; i++) {
 #if CELLS == 2
 		if (PAIRED(i)) {
 			const float2 both = vloada_half2(0, (const __global half *)(lattice + slot(p[0], i, ODD, stride)));
-			f[0][i] = both.x * (1 / HALF_SCALE);
-			f[1][i] = both.y * (1 / HALF_SCALE);
+			f[0][i] = both.x * (1 / unit);
+			f[1][i] = both.y * (1 / unit);
 			continue;
 		}
-		f[1][i] = load(lattice, slot(p[1], i, ODD, stride));
+		f[1][i] = load(lattice, slot(p[1], i, ODD, stride), unit);
 #endif
-		f[0][i] = load(lattice, slot(p[0], i, ODD, stride));
+		f[0][i] = load(lattice, slot(p[0], i, ODD, stride), unit);
 	}
 }
 
-void store_cell(__global stored *lattice, const site p, const idx stride, const real *f) {
+void store_cell(__global stored *lattice, const site p, const idx stride, const real *f, const real unit) {
 #pragma unroll
 	for (int i = 0; i < Q; i++) {
-		store(lattice, slot(p, i, ODD, stride), f[i]);
+		store(lattice, slot(p, i, ODD, stride), f[i], unit);
 	}
 }
 
 // store_cells leaves the slots of a cell without fluid alone, as they hold what its neighbours have sent to it.
-void store_cells(__global stored *lattice, const site *p, const uint *word, const idx stride, real f[CELLS][Q]) {
+void store_cells(__global stored *lattice, const site *p, const uint *word, const idx stride, real f[CELLS][Q], const real unit) {
 #if CELLS == 2
 	if (word[0] != NON_FLUID && word[1] != NON_FLUID) {
 #pragma unroll
 		for (int i = 0; i < Q; i++) {
 			if (PAIRED(i)) {
-				const float2 both = (float2)((float)f[0][i], (float)f[1][i]) * HALF_SCALE;
+				const float2 both = (float2)((float)(f[0][i] * unit), (float)(f[1][i] * unit));
 				vstorea_half2_rte(both, 0, (__global half *)(lattice + slot(p[0], i, ODD, stride)));
 			} else {
-				store(lattice, slot(p[0], i, ODD, stride), f[0][i]);
-				store(lattice, slot(p[1], i, ODD, stride), f[1][i]);
+				store(lattice, slot(p[0], i, ODD, stride), f[0][i], unit);
+				store(lattice, slot(p[1], i, ODD, stride), f[1][i], unit);
 			}
 		}
 		return;
 	}
 	if (word[1] != NON_FLUID) {
-		store_cell(lattice, p[1], stride, f[1]);
+		store_cell(lattice, p[1], stride, f[1], unit);
 		return;
 	}
 #endif
-	store_cell(lattice, p[0], stride, f[0]);
+	store_cell(lattice, p[0], stride, f[0], unit);
 }
 
-// update does one step. A cell that has diverged lowers first_unstable to the step's number.
+// update does one step, given the units before and after it.
+// A cell that has diverged lowers first_unstable to the step's number.
 __kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattice), RESTRICT(const uint, words),
-                     const parameters k, const real2 laminar, const real4 layer, const int number,
+                     const parameters k, const real2 laminar, const real4 layer, const real2 units, const int number,
                      RESTRICT(int, first_unstable)) {
 	SEEK(lattice);
 	SEEK(words);
@@ -145,7 +146,7 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattic
 
 	// The usual slots are read without waiting for the words, which would halve the loads in flight.
 	real f[CELLS][Q];
-	load_cells(f, lattice, p, stride);
+	load_cells(f, lattice, p, stride, units.x);
 	if (word[0] == NON_FLUID && word[CELLS - 1] == NON_FLUID) {
 		return;
 	}
@@ -156,7 +157,7 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattic
 #pragma unroll
 			for (int i = 1; i < Q; i++) {
 				if (word[c] >> i & 1) {
-					f[c][i] = load(lattice, slot(p[c], i, !ODD, stride));
+					f[c][i] = load(lattice, slot(p[c], i, !ODD, stride), units.x);
 				}
 			}
 			if (ABSORBING && DEPTH(word[c]) != 0) {
@@ -167,5 +168,5 @@ __kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattic
 			atomic_min(first_unstable, number);
 		}
 	}
-	store_cells(lattice, p, word, stride, f);
+	store_cells(lattice, p, word, stride, f, units.y);
 }

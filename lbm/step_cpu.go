@@ -27,7 +27,11 @@ type burst[T Float] struct {
 
 // stepCPU takes the steps, and returns how many came before one that diverged.
 func (s *Simulation[T]) stepCPU(cpu dev.CPU, steps int) int {
-	changes := scratch.Get[step[T]](int(min(max(s.ramp-s.steps, 1), int64(steps))))
+	distinct := steps
+	if !s.half {
+		distinct = int(min(max(s.ramp-s.steps, 1), int64(steps)))
+	}
+	changes := scratch.Get[step[T]](distinct)
 	defer changes.Put()
 	for n := range changes.S {
 		changes.S[n] = s.stepAfter(s.steps + int64(n))
@@ -43,7 +47,7 @@ func (s *Simulation[T]) stepCPU(cpu dev.CPU, steps int) int {
 	}
 	s.cpu.parity ^= steps & 1
 	if s.actsAfterStreaming() {
-		job := completeJob[T]{s, cpu.ISA, max(4*taskCells/s.grid[0], 1)}
+		job := completeJob[T]{s, cpu.ISA, unitAfter[T](s.steps + int64(steps)), max(4*taskCells/s.grid[0], 1)}
 		parallel.For(cpu.Workers, mem.CeilDiv(s.rows(), job.rowsPerTask), job)
 	}
 	return int(s.cpu.firstUnstable.Load())
@@ -77,6 +81,7 @@ func (j stepJob[T]) Run(_, task int) {
 type completeJob[T Float] struct {
 	*Simulation[T]
 	isa         machine.ISA
+	unit        T
 	rowsPerTask int
 }
 
@@ -85,7 +90,7 @@ func (j completeJob[T]) Run(_, task int) {
 	for end := first + min(j.rowsPerTask, j.rows()-first); first < end; {
 		b := j.bandFrom(j.cpu.parity, first, min(first+j.groupRows(), end))
 		j.writeLinks(j.isa, b)
-		j.afterStreaming(b)
+		j.afterStreaming(b, j.unit)
 		j.readLinks(j.isa, b)
 		first = b.end
 	}
@@ -116,7 +121,7 @@ func (w *sweep[T]) updateRows(number, first, end int) {
 				w.prefetchDriven(w.isa, b)
 				w.writeLinks(w.isa, b)
 				if number > 0 && w.actsAfterStreaming() {
-					w.afterStreaming(b)
+					w.afterStreaming(b, w.step.unit())
 				}
 			}
 			w.updateBand(b)
@@ -125,7 +130,7 @@ func (w *sweep[T]) updateRows(number, first, end int) {
 		w.updateGathered()
 		for row := first; row < last && bounded; {
 			b := w.bandFrom(parity, row, last)
-			w.afterCollision(b, w.step.ramp)
+			w.afterCollision(b, w.step)
 			w.readLinks(w.isa, b)
 			row = b.end
 		}

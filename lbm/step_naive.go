@@ -48,33 +48,33 @@ func (s *Simulation[T]) stepNaive(before int64) bool {
 					return false
 				}
 				s.naive.collide(f, excess, u, &s.parameters)
-				s.roundAll(f)
+				s.roundAll(f, step.nextUnit())
 
 				stream(next, s.kinds, f, cell, &rows, x, nx)
 				if len(driven) > 0 && int(driven[0].cell) == cell {
 					driveNaive(&next[cell], &driven[0], u, step.ramp)
-					s.roundAll(&next[cell])
+					s.roundAll(&next[cell], step.nextUnit())
 					driven = driven[1:]
 				}
 			}
 		}
 	}
-	s.correctLinksNaive(next, now)
+	s.correctLinksNaive(next, now, step.nextUnit())
 	s.naive.now, s.naive.next = next, now
 	return true
 }
 
 // round returns x as the simulation's storage would keep it.
-func (s *Simulation[T]) round(x T) T {
+func (s *Simulation[T]) round(x, unit T) T {
 	if s.half {
-		return T(d3q19.FromHalf(d3q19.ToHalf(float32(x))))
+		return T(d3q19.FromHalf(d3q19.ToHalf(float32(x*unit)))) / unit
 	}
 	return x
 }
 
-func (s *Simulation[T]) roundAll(f *populations[T]) {
+func (s *Simulation[T]) roundAll(f *populations[T], unit T) {
 	for i := 0; s.half && i < len(f); i++ {
-		f[i] = s.round(f[i])
+		f[i] = s.round(f[i], unit)
 	}
 }
 
@@ -88,13 +88,13 @@ func absorbNaive[T Float](f *populations[T], depth T, step *step[T]) {
 
 // correctLinksNaive applies curved and Slip walls to the populations that have arrived, given those that were sent,
 // and adds to the sums of the mean force.
-func (s *Simulation[T]) correctLinksNaive(arrived, sent []populations[T]) {
+func (s *Simulation[T]) correctLinksNaive(arrived, sent []populations[T], unit T) {
 	of := func(f []populations[T], l link) *T { return &f[l.cell][l.direction()] }
 	for n, l := range s.near.links {
-		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(arrived, l.reversed()), s.near.values[n]))
+		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(arrived, l.reversed()), s.near.values[n]), unit)
 	}
 	for n, l := range s.far.links {
-		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(sent, l), s.far.values[n]))
+		*of(arrived, l) = s.round(mix(*of(arrived, l), *of(sent, l), s.far.values[n]), unit)
 	}
 	for n, l := range s.slip.links {
 		*of(arrived, l) = *of(sent, s.slip.links[s.slip.values[n]].reversed())

@@ -50,7 +50,9 @@ func (s *Simulation[T]) stepOpenCL(call *dev.Call, steps int) int {
 		step, update := s.stepAfter(s.steps+int64(number)), s.buildUpdate(call, l.parity)
 		layer := [4]T{step.farField[0], step.farField[1], step.farField[2], step.parameters[d3q19.Damping]}
 		call.CL.Launch(update, cellGrid[T](update, s.cells()/cells, cells), d.size, d.stride, d.lattice, d.words,
-			opencl.Value(*p), opencl.Value(laminar), opencl.Value(layer), opencl.Int(number), firstUnstable.Arg())
+			opencl.Value(*p), opencl.Value(laminar), opencl.Value(layer), opencl.Value([2]T{step.unit(), step.nextUnit()}),
+			opencl.Int(number), firstUnstable.Arg())
+		d.unit = opencl.Value(step.nextUnit())
 		s.launch(call, &d, "add_exchanged", walls.count, walls.links, walls.values)
 		s.launch(call, &d, "drive", driven.Len(), driven.Arg(), opencl.Value(*p), opencl.Value(step.ramp))
 		s.launch(call, &d, "interpolate", far.count, far.links, far.values, opencl.Int(0))

@@ -17,6 +17,7 @@ func storedSize[T Float](half bool) int {
 }
 
 // A store is an array of populations in one of the two storages. Its methods choose the kernel that suits.
+// Some take the unit that half storage has at the time.
 type store[T Float] struct {
 	full []T
 	half []uint16 // nil unless it is in use
@@ -29,16 +30,16 @@ func newStore[T Float](n int, half bool) store[T] {
 	return store[T]{full: scratch.Make[T](n)}
 }
 
-func (f *store[T]) at(slot int) T {
+func (f *store[T]) at(slot int, unit T) T {
 	if f.half != nil {
-		return T(d3q19.FromHalf(f.half[slot]))
+		return T(d3q19.FromHalf(f.half[slot])) / unit
 	}
 	return f.full[slot]
 }
 
-func (f *store[T]) set(slot int, v T) {
+func (f *store[T]) set(slot int, v, unit T) {
 	if f.half != nil {
-		f.half[slot] = d3q19.ToHalf(float32(v))
+		f.half[slot] = d3q19.ToHalf(float32(v * unit))
 	} else {
 		f.full[slot] = v
 	}
@@ -54,9 +55,9 @@ func (f *store[T]) copyFrom(slot int, other *store[T], from int) {
 }
 
 // load reads the populations of a cell.
-func (f *store[T]) load(dst *populations[T], cell int, at *d3q19.Offsets) {
+func (f *store[T]) load(dst *populations[T], cell int, at *d3q19.Offsets, unit T) {
 	if f.half != nil {
-		kernel.LoadHalf((*[d3q19.Q]T)(dst), f.half, cell, at)
+		kernel.LoadHalf((*[d3q19.Q]T)(dst), f.half, cell, at, unit)
 	} else {
 		kernel.Load((*[d3q19.Q]T)(dst), f.full, cell, at)
 	}

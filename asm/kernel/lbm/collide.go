@@ -61,30 +61,55 @@ type rates struct {
 	pForce, rForce    vec3
 }
 
+// A model computes on populations as they are stored. In half storage, densities, momenta and forces are then larger by
+// its unit, and the factors of the collision bring the results to the next step's.
 type model struct {
 	*simd.Builder
 	parameters simd.Ptr
-	unit       float64 // the stored value of 1: populations, densities, momenta and forces are that much larger
+	storage    storage
 	halfForce  vec3
 	turbulent  bool
 	laminar    rates
+	factors    map[float64]simd.Vec // constants times the ratio of the two units, in half storage
 }
 
-func newModel(b *simd.Builder, parameters simd.Ptr, unit float64, turbulent bool) model {
-	m := model{Builder: b, parameters: parameters, unit: unit, turbulent: turbulent}
-	m.halfForce = each(func(axis int) simd.Vec { return m.parameter(d3q19.ForceX + axis).Mul(b.Const(unit / 2)) })
-	m.laminar = m.rates(m.parameter(d3q19.Tau))
+func newModel(b *simd.Builder, parameters simd.Ptr, s storage, turbulent bool) model {
+	m := model{Builder: b, parameters: parameters, storage: s, turbulent: turbulent, factors: map[float64]simd.Vec{}}
+	m.halfForce = each(func(axis int) simd.Vec { return m.stored(d3q19.ForceX + axis).Mul(b.Const(0.5)) })
+	if s == half {
+		m.factors[1] = m.parameter(d3q19.NextUnit).Div(m.one())
+	}
+	m.laminar = m.rates(m.parameter(d3q19.Tau)) // which makes every other factor here, outside the loops
 	return m
+}
+
+// one returns the stored value of 1.
+func (m model) one() simd.Vec {
+	if m.storage == full {
+		return m.Const(1)
+	}
+	return m.parameter(d3q19.Unit)
+}
+
+// factor returns x, times the ratio of the next step's unit to this one's.
+func (m model) factor(x float64) simd.Vec {
+	if m.storage == full {
+		return m.Const(x)
+	}
+	if _, ok := m.factors[x]; !ok {
+		m.factors[x] = m.factors[1].Mul(m.Const(x))
+	}
+	return m.factors[x]
 }
 
 func (m model) parameter(index int) simd.Vec { return m.parameters.At(index).Broadcast() }
 
 // stored returns a parameter that is a population, in the units of the stored ones.
 func (m model) stored(index int) simd.Vec {
-	if m.unit == 1 {
+	if m.storage == full {
 		return m.parameter(index)
 	}
-	return m.parameter(index).Mul(m.Const(m.unit))
+	return m.parameter(index).Mul(m.one())
 }
 
 func (m model) rates(tau simd.Vec) rates {
@@ -93,12 +118,12 @@ func (m model) rates(tau simd.Vec) rates {
 	// The odd relaxation time is OddShare·excess + ½ + Magic/excess. One division gives its reciprocal.
 	oddTauTimesExcess := m.parameter(d3q19.OddShare).MulAdd(excess, half).MulAdd(excess, m.parameter(d3q19.Magic))
 	even, odd := m.Const(1).Div(tau), excess.Div(oddTauTimesExcess)
-	weighted := func(x float64) simd.Vec { return m.Const(x * d3q19.Diagonal) }
+	weighted := func(x float64) simd.Vec { return m.factor(x * d3q19.Diagonal) }
 	pShare, rShare := even.NegMulAdd(weighted(9), weighted(18)), odd.NegMulAdd(weighted(3), weighted(6))
 	return rates{
 		excessScale: even.Mul(weighted(1)),
-		keepEven:    even.NegMulAdd(half, half),
-		keepOdd:     odd.NegMulAdd(half, half),
+		keepEven:    even.NegMulAdd(m.factor(0.5), m.factor(0.5)),
+		keepOdd:     odd.NegMulAdd(m.factor(0.5), m.factor(0.5)),
 		pScale:      even.Mul(weighted(4.5)),
 		rScale:      odd.Mul(weighted(3)),
 		pForce:      each(func(axis int) simd.Vec { return pShare.Mul(m.halfForce[axis]) }),
@@ -115,7 +140,7 @@ func (m model) collide(load func(i int) simd.Vec, store func(i int, f simd.Vec))
 		sums[pair], differences[pair] = along.Add(against), along.Sub(against)
 		excess = excess.Add(sums[pair])
 	}
-	density := excess.Add(m.Const(m.unit))
+	density := excess.Add(m.one())
 	volume := m.Const(1).Div(density)
 	momentum := each(func(axis int) simd.Vec {
 		return signedSum(differences, func(pair int) int { return direction(pair)[axis] }).Add(m.halfForce[axis])
@@ -149,6 +174,9 @@ func (m model) collide(load func(i int) simd.Vec, store func(i int, f simd.Vec))
 		} else {
 			moving = moving.Add(even)
 		}
+	}
+	if m.storage == half {
+		excess = excess.Mul(m.factor(1))
 	}
 	store(0, moving.NegMulAdd(m.Const(2), excess)) // whatever keeps the mass
 	return stable

@@ -12,24 +12,15 @@ type storage string
 
 const (
 	full storage = ""     // as T
-	half storage = "Half" // as binary16, times d3q19.HalfScale
+	half storage = "Half" // as binary16, times d3q19.HalfUnit
 )
 
 // describe returns the doc comment of a kernel, given that of its form for full storage.
 func (s storage) describe(name, doc string) string {
 	if s == half {
-		return "is " + name + " for populations that d3q19.ToHalf has encoded."
+		return "is " + name + " for populations in half storage."
 	}
 	return doc
-}
-
-// unit returns the stored value of 1. It is a power of two, so kernels compute on stored values without scaling them,
-// and get the same digits.
-func (s storage) unit() float64 {
-	if s == half {
-		return d3q19.HalfScale
-	}
-	return 1
 }
 
 // A lattice is a kernel's view of the populations.

@@ -13,22 +13,25 @@ func moments(s storage) simd.Kernel {
 		Types: simd.Floats,
 		Body: func(b *simd.Builder) {
 			r := newRows(b, s)
-			m, dst := newModel(b, b.Slice("parameters"), s.unit(), false), b.Slice("dst")
+			m, dst := newModel(b, b.Slice("parameters"), s, false), b.Slice("dst")
 			r.walk(func(v vector) {
 				f := r.loadWrapping(v)
 				store := func(array int, x simd.Vec) { dst.At(array * d3q19.MomentCells).Store(r.fluid(v).Keep(x)) }
 				excess := sumMoving(f).Add(f[0])
-				density := excess.Add(b.Const(s.unit()))
+				density := excess.Add(m.one())
 				for axis := range 3 {
 					store(axis, sumAlong(f, axis).Add(m.halfForce[axis]).Div(density))
 				}
-				store(3, excess.Mul(b.Const(1/s.unit())))
+				if s == half {
+					excess = excess.Div(m.one())
+				}
+				store(3, excess)
 			}, dst)
 		},
 	}
 }
 
-// These sums go in the order of the scalar definition, and so give its bits.
+// These sums go in the order of the scalar definition, and so give its bits in full storage.
 
 func sumMoving(f [d3q19.Q]simd.Vec) simd.Vec {
 	sum := f[1].Add(f[2])

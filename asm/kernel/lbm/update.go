@@ -43,8 +43,8 @@ func (w watcher) watch(watched, stable simd.Mask) {
 func (w watcher) forEachModel(parameters simd.Ptr, s storage, sweep func(m model)) {
 	b := w.b
 	b.IfElse(parameters.At(d3q19.Eddy).Broadcast().Equal(b.Zero()).Any(),
-		func() { sweep(newModel(b, parameters, s.unit(), false)) },
-		func() { sweep(newModel(b, parameters, s.unit(), true)) })
+		func() { sweep(newModel(b, parameters, s, false)) },
+		func() { sweep(newModel(b, parameters, s, true)) })
 	b.ReturnInt(w.unstable.Reduce(simd.Vec.Or).First())
 }
 

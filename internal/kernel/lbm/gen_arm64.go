@@ -45,7 +45,7 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
-// UpdateHalf is Update for populations that d3q19.ToHalf has encoded.
+// UpdateHalf is Update for populations in half storage.
 func UpdateHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
@@ -75,7 +75,7 @@ func Masks[T ~float32 | ~float64](isa machine.ISA) int {
 	return masksGo
 }
 
-// UpdateMaskedHalf is UpdateMasked for populations that d3q19.ToHalf has encoded.
+// UpdateMaskedHalf is UpdateMasked for populations in half storage.
 func UpdateMaskedHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
 	return int(updateMaskedHalfGo[T](f, first, offsets, coming, links, own, parameters))
 }
@@ -99,7 +99,7 @@ func momentsF32NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming 
 //go:noescape
 func momentsF64NEON(f unsafe.Pointer, first int, offsets unsafe.Pointer, coming unsafe.Pointer, codes unsafe.Pointer, codesLen int, row int, low int, high int, parameters unsafe.Pointer, dst unsafe.Pointer)
 
-// MomentsHalf is Moments for populations that d3q19.ToHalf has encoded.
+// MomentsHalf is Moments for populations in half storage.
 func MomentsHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:

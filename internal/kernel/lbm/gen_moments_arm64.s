@@ -255,7 +255,7 @@ endif7:
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
 	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
 	FMOVQ 16(R17), F23
-	WORD $0x4e37d5d8 // fadd v24.4s, v14.4s, v23.4s
+	WORD $0x4e37d5d7 // fadd v23.4s, v14.4s, v23.4s
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
@@ -266,10 +266,10 @@ endif7:
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
+	WORD $0x6e37fc84 // fdiv v4.4s, v4.4s, v23.4s
 	FMOVQ 144(R17), F9
-	WORD $0x4ea33539 // cmgt v25.4s, v9.4s, v3.4s
-	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
+	WORD $0x4ea33538 // cmgt v24.4s, v9.4s, v3.4s
+	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
 	FMOVQ F4, 0(R19)
 	WORD $0x4eb0d5e4 // fsub v4.4s, v15.4s, v16.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -281,7 +281,7 @@ endif7:
 	WORD $0x4e35d484 // fadd v4.4s, v4.4s, v21.4s
 	WORD $0x4eb6d484 // fsub v4.4s, v4.4s, v22.4s
 	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
-	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
+	WORD $0x6e37fc84 // fdiv v4.4s, v4.4s, v23.4s
 	WORD $0x4ea33525 // cmgt v5.4s, v9.4s, v3.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 4352(R19)
@@ -295,13 +295,12 @@ endif7:
 	WORD $0x4eb5d484 // fsub v4.4s, v4.4s, v21.4s
 	WORD $0x4e36d484 // fadd v4.4s, v4.4s, v22.4s
 	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	WORD $0x6e38fc84 // fdiv v4.4s, v4.4s, v24.4s
+	WORD $0x6e37fc84 // fdiv v4.4s, v4.4s, v23.4s
 	WORD $0x4ea33525 // cmgt v5.4s, v9.4s, v3.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 8704(R19)
-	WORD $0x6e37ddc4 // fmul v4.4s, v14.4s, v23.4s
 	WORD $0x4ea33523 // cmgt v3.4s, v9.4s, v3.4s
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
 	FMOVQ F3, 13056(R19)
 	ADD $+16, R19, R19
 	ADD $+16, R0, R0
@@ -572,7 +571,7 @@ endif7:
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	WORD $0x4e6ed6ee // fadd v14.2d, v23.2d, v14.2d
 	FMOVQ 176(R17), F23
-	WORD $0x4e77d5d8 // fadd v24.2d, v14.2d, v23.2d
+	WORD $0x4e77d5d7 // fadd v23.2d, v14.2d, v23.2d
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	WORD $0x4eead484 // fsub v4.2d, v4.2d, v10.2d
@@ -583,10 +582,10 @@ endif7:
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
+	WORD $0x6e77fc84 // fdiv v4.2d, v4.2d, v23.2d
 	FMOVQ 304(R17), F9
-	WORD $0x4ee33539 // cmgt v25.2d, v9.2d, v3.2d
-	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
+	WORD $0x4ee33538 // cmgt v24.2d, v9.2d, v3.2d
+	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
 	FMOVQ F4, 0(R19)
 	WORD $0x4ef0d5e4 // fsub v4.2d, v15.2d, v16.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
@@ -598,7 +597,7 @@ endif7:
 	WORD $0x4e75d484 // fadd v4.2d, v4.2d, v21.2d
 	WORD $0x4ef6d484 // fsub v4.2d, v4.2d, v22.2d
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
+	WORD $0x6e77fc84 // fdiv v4.2d, v4.2d, v23.2d
 	WORD $0x4ee33525 // cmgt v5.2d, v9.2d, v3.2d
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 8704(R19)
@@ -612,13 +611,12 @@ endif7:
 	WORD $0x4ef5d484 // fsub v4.2d, v4.2d, v21.2d
 	WORD $0x4e76d484 // fadd v4.2d, v4.2d, v22.2d
 	WORD $0x4e62d484 // fadd v4.2d, v4.2d, v2.2d
-	WORD $0x6e78fc84 // fdiv v4.2d, v4.2d, v24.2d
+	WORD $0x6e77fc84 // fdiv v4.2d, v4.2d, v23.2d
 	WORD $0x4ee33525 // cmgt v5.2d, v9.2d, v3.2d
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 17408(R19)
-	WORD $0x6e77ddc4 // fmul v4.2d, v14.2d, v23.2d
 	WORD $0x4ee33523 // cmgt v3.2d, v9.2d, v3.2d
-	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
 	FMOVQ F3, 26112(R19)
 	ADD $+16, R19, R19
 	ADD $+16, R0, R0

@@ -77,36 +77,55 @@ TEXT ·momentsHalfF32NEON(SB), $192-88
 	MOVD R20, 144(RSP)
 	ADD $+16, R19, R20
 	VLD1R (R20), [V3.S4]
+	ADD $+28, R19, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	FMOVQ 0(R17), F4
 	WORD $0x6e24dc60 // fmul v0.4s, v3.4s, v4.4s
 	ADD $+20, R19, R20
 	VLD1R (R20), [V3.S4]
+	ADD $+28, R19, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e24dc61 // fmul v1.4s, v3.4s, v4.4s
 	ADD $+24, R19, R20
 	VLD1R (R20), [V3.S4]
+	ADD $+28, R19, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x6e24dc62 // fmul v2.4s, v3.4s, v4.4s
-	VLD1R (R19), [V3.S4]
-	FMOVQ 16(R17), F4
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
+	ADD $+32, R19, R20
+	VLD1R (R20), [V3.S4]
+	ADD $+28, R19, R20
+	VLD1R (R20), [V5.S4]
+	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea4d4a6 // fsub v6.4s, v5.4s, v4.4s
 	ADD $+4, R19, R20
-	VLD1R (R20), [V6.S4]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VLD1R (R20), [V7.S4]
+	VMOV V4.B16, V8.B16
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
 	ADD $+8, R19, R20
-	VLD1R (R20), [V6.S4]
-	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VLD1R (R20), [V7.S4]
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	FMOVQ 16(R17), F8
+	WORD $0x6e25fd05 // fdiv v5.4s, v8.4s, v5.4s
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
 	FMOVQ 32(R17), F7
-	WORD $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
-	VMOV V4.B16, V6.B16
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x6e24dc64 // fmul v4.4s, v3.4s, v4.4s
+	VMOV V4.B16, V8.B16
+	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
 	FMOVQ 48(R17), F7
-	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
-	FLDPQ 64(R17), (F7, F6)
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	FMOVQ 64(R17), F8
+	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
+	WORD $0x4ea7ccc3 // fmls v3.4s, v6.4s, v7.4s
 	VMOV V4.B16, V3.B16
 	WORD $0x4ea4cca3 // fmls v3.4s, v5.4s, v4.4s
+	VMOV V4.B16, V3.B16
+	WORD $0x4ea4ccc3 // fmls v3.4s, v6.4s, v4.4s
+	MOVD R19, R20
 	MOVD dst+80(FP), R19
 	MOVD R21, 160(RSP)
 	MOVD R22, 16(RSP)
@@ -192,7 +211,7 @@ endif5:
 	MUL R23, R21, R21
 	ADD R21<<1, R0, R21
 	VMOVI $0, V9.B16
-	FMOVQ 128(R17), F10
+	FMOVQ 112(R17), F10
 	WORD $0x6eaa8d29 // cmeq v9.4s, v9.4s, v10.4s
 	ADD R1<<0, R21, R23
 	FMOVD 0(R23), F10
@@ -236,7 +255,7 @@ endif6:
 	MUL R21, R22, R21
 	ADD R21<<1, R0, R21
 	VMOVI $0, V14.B16
-	FMOVQ 144(R17), F15
+	FMOVQ 128(R17), F15
 	WORD $0x6eaf8dce // cmeq v14.4s, v14.4s, v15.4s
 	ADD R2<<0, R21, R23
 	FMOVD 0(R23), F15
@@ -313,7 +332,9 @@ endif7:
 	WORD $0x4e36d6b8 // fadd v24.4s, v21.4s, v22.4s
 	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
 	WORD $0x4e2ed6ee // fadd v14.4s, v23.4s, v14.4s
-	FMOVQ 160(R17), F23
+	MOVD parameters+72(FP), R21
+	ADD $+28, R21, R23
+	VLD1R (R23), [V23.S4]
 	WORD $0x4e37d5d7 // fadd v23.4s, v14.4s, v23.4s
 	WORD $0x4ea9d484 // fsub v4.4s, v4.4s, v9.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
@@ -326,7 +347,7 @@ endif7:
 	WORD $0x4eadd484 // fsub v4.4s, v4.4s, v13.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x6e37fc84 // fdiv v4.4s, v4.4s, v23.4s
-	FMOVQ 176(R17), F9
+	FMOVQ 144(R17), F9
 	WORD $0x4ea33538 // cmgt v24.4s, v9.4s, v3.4s
 	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
 	FMOVQ F4, 0(R19)
@@ -358,18 +379,21 @@ endif7:
 	WORD $0x4ea33525 // cmgt v5.4s, v9.4s, v3.4s
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 8704(R19)
-	FMOVQ 192(R17), F4
-	WORD $0x6e24ddc4 // fmul v4.4s, v14.4s, v4.4s
+	ADD $+28, R21, R23
+	VLD1R (R23), [V4.S4]
+	WORD $0x6e24fdc4 // fdiv v4.4s, v14.4s, v4.4s
 	WORD $0x4ea33523 // cmgt v3.4s, v9.4s, v3.4s
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ F3, 13056(R19)
 	ADD $+16, R19, R19
 	ADD $+8, R0, R0
 	ADD $+4, R15, R15
-	MOVD $0, R23
-	MOVD R23, R21
+	MOVD R21, R23
 	MOVD $0, R24
-	MOVD R24, R23
+	MOVD R24, R21
+	MOVD R23, R24
+	MOVD $0, R25
+	MOVD R25, R23
 	CMP $+0, R20
 	BGT loop2
 	MOVD row+48(FP), R20
@@ -453,36 +477,55 @@ TEXT ·momentsHalfF64NEON(SB), $192-88
 	MOVD R20, 144(RSP)
 	ADD $+32, R19, R20
 	VLD1R (R20), [V3.D2]
-	FMOVQ 208(R17), F4
+	ADD $+56, R19, R20
+	VLD1R (R20), [V4.D2]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	FMOVQ 160(R17), F4
 	WORD $0x6e64dc60 // fmul v0.2d, v3.2d, v4.2d
 	ADD $+40, R19, R20
 	VLD1R (R20), [V3.D2]
+	ADD $+56, R19, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e64dc61 // fmul v1.2d, v3.2d, v4.2d
 	ADD $+48, R19, R20
 	VLD1R (R20), [V3.D2]
+	ADD $+56, R19, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x6e64dc62 // fmul v2.2d, v3.2d, v4.2d
-	VLD1R (R19), [V3.D2]
-	FMOVQ 224(R17), F4
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	ADD $+64, R19, R20
+	VLD1R (R20), [V3.D2]
+	ADD $+56, R19, R20
+	VLD1R (R20), [V5.D2]
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	VLD1R (R19), [V5.D2]
+	WORD $0x4ee4d4a6 // fsub v6.2d, v5.2d, v4.2d
 	ADD $+8, R19, R20
-	VLD1R (R20), [V6.D2]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	VLD1R (R20), [V7.D2]
+	VMOV V4.B16, V8.B16
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
 	ADD $+16, R19, R20
-	VLD1R (R20), [V6.D2]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 240(R17), F7
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	VMOV V4.B16, V6.B16
-	FMOVQ 256(R17), F7
-	WORD $0x4ee7cc66 // fmls v6.2d, v3.2d, v7.2d
-	FLDPQ 272(R17), (F7, F6)
-	WORD $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x4ee4cc66 // fmls v6.2d, v3.2d, v4.2d
+	VLD1R (R20), [V7.D2]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	FMOVQ 176(R17), F8
+	WORD $0x6e65fd05 // fdiv v5.2d, v8.2d, v5.2d
+	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
+	FMOVQ 192(R17), F7
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	WORD $0x6e64dc64 // fmul v4.2d, v3.2d, v4.2d
+	VMOV V4.B16, V8.B16
+	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
+	FMOVQ 208(R17), F7
+	WORD $0x6e67dc67 // fmul v7.2d, v3.2d, v7.2d
+	FMOVQ 224(R17), F8
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x4ee7ccc3 // fmls v3.2d, v6.2d, v7.2d
 	VMOV V4.B16, V3.B16
 	WORD $0x4ee4cca3 // fmls v3.2d, v5.2d, v4.2d
+	VMOV V4.B16, V3.B16
+	WORD $0x4ee4ccc3 // fmls v3.2d, v6.2d, v4.2d
+	MOVD R19, R20
 	MOVD dst+80(FP), R19
 	MOVD R21, 160(RSP)
 	MOVD R22, 16(RSP)
@@ -574,7 +617,7 @@ endif5:
 	MUL R23, R21, R21
 	ADD R21<<1, R0, R21
 	VMOVI $0, V9.B16
-	FMOVQ 336(R17), F10
+	FMOVQ 272(R17), F10
 	WORD $0x6eea8d29 // cmeq v9.2d, v9.2d, v10.2d
 	ADD R1<<0, R21, R23
 	FMOVS 0(R23), F10
@@ -628,7 +671,7 @@ endif6:
 	MUL R21, R22, R21
 	ADD R21<<1, R0, R21
 	VMOVI $0, V14.B16
-	FMOVQ 352(R17), F15
+	FMOVQ 288(R17), F15
 	WORD $0x6eef8dce // cmeq v14.2d, v14.2d, v15.2d
 	ADD R2<<0, R21, R23
 	FMOVS 0(R23), F15
@@ -719,7 +762,9 @@ endif7:
 	WORD $0x4e76d6b8 // fadd v24.2d, v21.2d, v22.2d
 	WORD $0x4e78d6f7 // fadd v23.2d, v23.2d, v24.2d
 	WORD $0x4e6ed6ee // fadd v14.2d, v23.2d, v14.2d
-	FMOVQ 368(R17), F23
+	MOVD parameters+72(FP), R21
+	ADD $+56, R21, R23
+	VLD1R (R23), [V23.D2]
 	WORD $0x4e77d5d7 // fadd v23.2d, v14.2d, v23.2d
 	WORD $0x4ee9d484 // fsub v4.2d, v4.2d, v9.2d
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
@@ -732,7 +777,7 @@ endif7:
 	WORD $0x4eedd484 // fsub v4.2d, v4.2d, v13.2d
 	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
 	WORD $0x6e77fc84 // fdiv v4.2d, v4.2d, v23.2d
-	FMOVQ 384(R17), F9
+	FMOVQ 304(R17), F9
 	WORD $0x4ee33538 // cmgt v24.2d, v9.2d, v3.2d
 	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
 	FMOVQ F4, 0(R19)
@@ -764,18 +809,21 @@ endif7:
 	WORD $0x4ee33525 // cmgt v5.2d, v9.2d, v3.2d
 	WORD $0x4e251c84 // and v4.16b, v4.16b, v5.16b
 	FMOVQ F4, 17408(R19)
-	FMOVQ 400(R17), F4
-	WORD $0x6e64ddc4 // fmul v4.2d, v14.2d, v4.2d
+	ADD $+56, R21, R23
+	VLD1R (R23), [V4.D2]
+	WORD $0x6e64fdc4 // fdiv v4.2d, v14.2d, v4.2d
 	WORD $0x4ee33523 // cmgt v3.2d, v9.2d, v3.2d
 	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
 	FMOVQ F3, 26112(R19)
 	ADD $+16, R19, R19
 	ADD $+4, R0, R0
 	ADD $+2, R15, R15
-	MOVD $0, R23
-	MOVD R23, R21
+	MOVD R21, R23
 	MOVD $0, R24
-	MOVD R24, R23
+	MOVD R24, R21
+	MOVD R23, R24
+	MOVD $0, R25
+	MOVD R25, R23
 	CMP $+0, R20
 	BGT loop2
 	MOVD row+48(FP), R20
@@ -786,54 +834,42 @@ endif7:
 	BGT loop1
 	RET
 
-DATA constants<>+0(SB)/8, $0x4680000046800000
-DATA constants<>+8(SB)/8, $0x4680000046800000
-DATA constants<>+16(SB)/8, $0x3f0000003f000000
-DATA constants<>+24(SB)/8, $0x3f0000003f000000
-DATA constants<>+32(SB)/8, $0x3f8000003f800000
-DATA constants<>+40(SB)/8, $0x3f8000003f800000
-DATA constants<>+48(SB)/8, $0x3e8000003e800000
-DATA constants<>+56(SB)/8, $0x3e8000003e800000
-DATA constants<>+64(SB)/8, $0x3daaaaab3daaaaab
-DATA constants<>+72(SB)/8, $0x3daaaaab3daaaaab
-DATA constants<>+80(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+88(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+96(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+104(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+112(SB)/8, $0x3e0000003e000000
-DATA constants<>+120(SB)/8, $0x3e0000003e000000
-DATA constants<>+128(SB)/8, $0x0000000100000000
-DATA constants<>+136(SB)/8, $0x0000000100000001
+DATA constants<>+0(SB)/8, $0x3f0000003f000000
+DATA constants<>+8(SB)/8, $0x3f0000003f000000
+DATA constants<>+16(SB)/8, $0x3f8000003f800000
+DATA constants<>+24(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x3e8000003e800000
+DATA constants<>+40(SB)/8, $0x3e8000003e800000
+DATA constants<>+48(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+56(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+64(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+72(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+80(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+88(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+96(SB)/8, $0x3e0000003e000000
+DATA constants<>+104(SB)/8, $0x3e0000003e000000
+DATA constants<>+112(SB)/8, $0x0000000100000000
+DATA constants<>+120(SB)/8, $0x0000000100000001
+DATA constants<>+128(SB)/8, $0x0000000100000001
+DATA constants<>+136(SB)/8, $0x0000000000000001
 DATA constants<>+144(SB)/8, $0x0000000100000001
-DATA constants<>+152(SB)/8, $0x0000000000000001
-DATA constants<>+160(SB)/8, $0x4700000047000000
-DATA constants<>+168(SB)/8, $0x4700000047000000
-DATA constants<>+176(SB)/8, $0x0000000100000001
-DATA constants<>+184(SB)/8, $0x0000000100000001
-DATA constants<>+192(SB)/8, $0x3800000038000000
-DATA constants<>+200(SB)/8, $0x3800000038000000
-DATA constants<>+208(SB)/8, $0x40d0000000000000
-DATA constants<>+216(SB)/8, $0x40d0000000000000
-DATA constants<>+224(SB)/8, $0x3fe0000000000000
-DATA constants<>+232(SB)/8, $0x3fe0000000000000
-DATA constants<>+240(SB)/8, $0x3ff0000000000000
-DATA constants<>+248(SB)/8, $0x3ff0000000000000
-DATA constants<>+256(SB)/8, $0x3fd0000000000000
-DATA constants<>+264(SB)/8, $0x3fd0000000000000
-DATA constants<>+272(SB)/8, $0x3fb5555555555555
-DATA constants<>+280(SB)/8, $0x3fb5555555555555
-DATA constants<>+288(SB)/8, $0x3fc5555555555555
-DATA constants<>+296(SB)/8, $0x3fc5555555555555
-DATA constants<>+304(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+312(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+320(SB)/8, $0x3fc0000000000000
-DATA constants<>+328(SB)/8, $0x3fc0000000000000
-DATA constants<>+344(SB)/8, $0x0000000000000001
-DATA constants<>+352(SB)/8, $0x0000000000000001
-DATA constants<>+368(SB)/8, $0x40e0000000000000
-DATA constants<>+376(SB)/8, $0x40e0000000000000
-DATA constants<>+384(SB)/8, $0x0000000000000001
-DATA constants<>+392(SB)/8, $0x0000000000000001
-DATA constants<>+400(SB)/8, $0x3f00000000000000
-DATA constants<>+408(SB)/8, $0x3f00000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $448
+DATA constants<>+152(SB)/8, $0x0000000100000001
+DATA constants<>+160(SB)/8, $0x3fe0000000000000
+DATA constants<>+168(SB)/8, $0x3fe0000000000000
+DATA constants<>+176(SB)/8, $0x3ff0000000000000
+DATA constants<>+184(SB)/8, $0x3ff0000000000000
+DATA constants<>+192(SB)/8, $0x3fd0000000000000
+DATA constants<>+200(SB)/8, $0x3fd0000000000000
+DATA constants<>+208(SB)/8, $0x3fb5555555555555
+DATA constants<>+216(SB)/8, $0x3fb5555555555555
+DATA constants<>+224(SB)/8, $0x3fc5555555555555
+DATA constants<>+232(SB)/8, $0x3fc5555555555555
+DATA constants<>+240(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+248(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+256(SB)/8, $0x3fc0000000000000
+DATA constants<>+264(SB)/8, $0x3fc0000000000000
+DATA constants<>+280(SB)/8, $0x0000000000000001
+DATA constants<>+288(SB)/8, $0x0000000000000001
+DATA constants<>+304(SB)/8, $0x0000000000000001
+DATA constants<>+312(SB)/8, $0x0000000000000001
+GLOBL constants<>(SB), RODATA|NOPTR, $320

@@ -23,7 +23,7 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	return lanesGo
 }
 
-// UpdateHalf is Update for populations that d3q19.ToHalf has encoded.
+// UpdateHalf is Update for populations in half storage.
 func UpdateHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, spare *Spare) int {
 	return int(updateHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, spare))
 }
@@ -40,7 +40,7 @@ func Masks[T ~float32 | ~float64](isa machine.ISA) int {
 	return masksGo
 }
 
-// UpdateMaskedHalf is UpdateMasked for populations that d3q19.ToHalf has encoded.
+// UpdateMaskedHalf is UpdateMasked for populations in half storage.
 func UpdateMaskedHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, links []uint32, own *offsets, parameters []T) int {
 	return int(updateMaskedHalfGo[T](f, first, offsets, coming, links, own, parameters))
 }
@@ -51,7 +51,7 @@ func Moments[T ~float32 | ~float64](isa machine.ISA, f []T, first int, offsets *
 	momentsGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
 }
 
-// MomentsHalf is Moments for populations that d3q19.ToHalf has encoded.
+// MomentsHalf is Moments for populations in half storage.
 func MomentsHalf[T ~float32 | ~float64](isa machine.ISA, f []uint16, first int, offsets *offsets, coming *Coming, codes []int8, row int, low int, high int, parameters []T, dst []T) {
 	momentsHalfGo[T](f, first, offsets, coming, codes, row, low, high, parameters, dst)
 }

@@ -524,120 +524,120 @@ endif12:
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	MOVD parameters+72(FP), R23
-	ADD $+28, R23, R24
+	ADD $+36, R23, R24
 	VLD1R (R24), [V21.S4]
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 	VMOVI $0, V21.B16
 	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
-	ADD $+32, R23, R24
+	ADD $+40, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	VMOV V11.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
-	ADD $+36, R23, R24
+	ADD $+44, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
 	VMOV V1.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
-	ADD $+40, R23, R24
+	ADD $+48, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
 	VMOV V6.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
-	ADD $+44, R23, R24
+	ADD $+52, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
 	VMOV V12.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
-	ADD $+48, R23, R24
+	ADD $+56, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
 	VMOV V13.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
-	ADD $+52, R23, R24
+	ADD $+60, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
 	VMOV V14.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
-	ADD $+56, R23, R24
+	ADD $+64, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
 	VMOV V15.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
-	ADD $+60, R23, R24
+	ADD $+68, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
 	VMOV V2.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
-	ADD $+64, R23, R24
+	ADD $+72, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
 	VMOV V7.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
-	ADD $+68, R23, R24
+	ADD $+76, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
 	VMOV V3.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
-	ADD $+72, R23, R24
+	ADD $+80, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
 	VMOV V8.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
-	ADD $+76, R23, R24
+	ADD $+84, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
 	VMOV V16.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
-	ADD $+80, R23, R24
+	ADD $+88, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
 	VMOV V17.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
-	ADD $+84, R23, R24
+	ADD $+92, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
 	VMOV V4.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
-	ADD $+88, R23, R24
+	ADD $+96, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
 	VMOV V9.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
-	ADD $+92, R23, R24
+	ADD $+100, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
 	VMOV V5.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
-	ADD $+96, R23, R24
+	ADD $+104, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
 	VMOV V10.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
-	ADD $+100, R23, R24
+	ADD $+108, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
 	VMOV V18.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
-	ADD $+104, R23, R24
+	ADD $+112, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
 	VMOV V19.B16, V23.B16
@@ -1567,120 +1567,120 @@ endif28:
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	MOVD parameters+72(FP), R23
-	ADD $+28, R23, R24
+	ADD $+36, R23, R24
 	VLD1R (R24), [V21.S4]
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 	VMOVI $0, V21.B16
 	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
-	ADD $+32, R23, R24
+	ADD $+40, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	VMOV V11.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
-	ADD $+36, R23, R24
+	ADD $+44, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
 	VMOV V1.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
-	ADD $+40, R23, R24
+	ADD $+48, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
 	VMOV V6.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
-	ADD $+44, R23, R24
+	ADD $+52, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
 	VMOV V12.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
-	ADD $+48, R23, R24
+	ADD $+56, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
 	VMOV V13.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
-	ADD $+52, R23, R24
+	ADD $+60, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
 	VMOV V14.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
-	ADD $+56, R23, R24
+	ADD $+64, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
 	VMOV V15.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
-	ADD $+60, R23, R24
+	ADD $+68, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
 	VMOV V2.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
-	ADD $+64, R23, R24
+	ADD $+72, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
 	VMOV V7.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
-	ADD $+68, R23, R24
+	ADD $+76, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
 	VMOV V3.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
-	ADD $+72, R23, R24
+	ADD $+80, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
 	VMOV V8.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
-	ADD $+76, R23, R24
+	ADD $+84, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
 	VMOV V16.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
-	ADD $+80, R23, R24
+	ADD $+88, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
 	VMOV V17.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
-	ADD $+84, R23, R24
+	ADD $+92, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
 	VMOV V4.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
-	ADD $+88, R23, R24
+	ADD $+96, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
 	VMOV V9.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
-	ADD $+92, R23, R24
+	ADD $+100, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
 	VMOV V5.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
-	ADD $+96, R23, R24
+	ADD $+104, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
 	VMOV V10.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
-	ADD $+100, R23, R24
+	ADD $+108, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
 	VMOV V18.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
-	ADD $+104, R23, R24
+	ADD $+112, R23, R24
 	VLD1R (R24), [V22.S4]
 	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
 	VMOV V19.B16, V23.B16
@@ -2723,120 +2723,120 @@ endif12:
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
 	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
 	MOVD parameters+72(FP), R24
-	ADD $+56, R24, R25
+	ADD $+72, R24, R25
 	VLD1R (R25), [V21.D2]
 	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
 	VMOVI $0, V21.B16
 	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
-	ADD $+64, R24, R25
+	ADD $+80, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
 	VMOV V11.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
-	ADD $+72, R24, R25
+	ADD $+88, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
 	VMOV V1.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
-	ADD $+80, R24, R25
+	ADD $+96, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
 	VMOV V6.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
-	ADD $+88, R24, R25
+	ADD $+104, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
 	VMOV V12.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
-	ADD $+96, R24, R25
+	ADD $+112, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
 	VMOV V13.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
-	ADD $+104, R24, R25
+	ADD $+120, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
 	VMOV V14.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
-	ADD $+112, R24, R25
+	ADD $+128, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
 	VMOV V15.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
-	ADD $+120, R24, R25
+	ADD $+136, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
 	VMOV V2.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
-	ADD $+128, R24, R25
+	ADD $+144, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
 	VMOV V7.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
-	ADD $+136, R24, R25
+	ADD $+152, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
 	VMOV V3.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
-	ADD $+144, R24, R25
+	ADD $+160, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
 	VMOV V8.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
-	ADD $+152, R24, R25
+	ADD $+168, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
 	VMOV V16.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
-	ADD $+160, R24, R25
+	ADD $+176, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
 	VMOV V17.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
-	ADD $+168, R24, R25
+	ADD $+184, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
 	VMOV V4.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
-	ADD $+176, R24, R25
+	ADD $+192, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
 	VMOV V9.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
-	ADD $+184, R24, R25
+	ADD $+200, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
 	VMOV V5.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
-	ADD $+192, R24, R25
+	ADD $+208, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
 	VMOV V10.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
-	ADD $+200, R24, R25
+	ADD $+216, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
 	VMOV V18.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
-	ADD $+208, R24, R25
+	ADD $+224, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
 	VMOV V19.B16, V23.B16
@@ -3762,120 +3762,120 @@ endif28:
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
 	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
 	MOVD parameters+72(FP), R24
-	ADD $+56, R24, R25
+	ADD $+72, R24, R25
 	VLD1R (R25), [V21.D2]
 	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
 	VMOVI $0, V21.B16
 	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
-	ADD $+64, R24, R25
+	ADD $+80, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
 	VMOV V11.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
-	ADD $+72, R24, R25
+	ADD $+88, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
 	VMOV V1.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
-	ADD $+80, R24, R25
+	ADD $+96, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
 	VMOV V6.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
-	ADD $+88, R24, R25
+	ADD $+104, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
 	VMOV V12.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
-	ADD $+96, R24, R25
+	ADD $+112, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
 	VMOV V13.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
-	ADD $+104, R24, R25
+	ADD $+120, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
 	VMOV V14.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
-	ADD $+112, R24, R25
+	ADD $+128, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
 	VMOV V15.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
-	ADD $+120, R24, R25
+	ADD $+136, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
 	VMOV V2.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
-	ADD $+128, R24, R25
+	ADD $+144, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
 	VMOV V7.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
-	ADD $+136, R24, R25
+	ADD $+152, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
 	VMOV V3.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
-	ADD $+144, R24, R25
+	ADD $+160, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
 	VMOV V8.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
-	ADD $+152, R24, R25
+	ADD $+168, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
 	VMOV V16.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
-	ADD $+160, R24, R25
+	ADD $+176, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
 	VMOV V17.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
-	ADD $+168, R24, R25
+	ADD $+184, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
 	VMOV V4.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
-	ADD $+176, R24, R25
+	ADD $+192, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
 	VMOV V9.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
-	ADD $+184, R24, R25
+	ADD $+200, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
 	VMOV V5.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
-	ADD $+192, R24, R25
+	ADD $+208, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
 	VMOV V10.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
-	ADD $+200, R24, R25
+	ADD $+216, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
 	VMOV V18.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
-	ADD $+208, R24, R25
+	ADD $+224, R24, R25
 	VLD1R (R25), [V22.D2]
 	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
 	VMOV V19.B16, V23.B16

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·updateHalfF32NEON(SB), $1184-96
+TEXT ·updateHalfF32NEON(SB), $1280-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R3
 	MOVD f+0(FP), R4
@@ -101,68 +101,88 @@ TEXT ·updateHalfF32NEON(SB), $1184-96
 	MOVD parameters+72(FP), R3
 	ADD $+16, R3, R4
 	VLD1R (R4), [V0.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD $+20, R3, R4
 	VLD1R (R4), [V2.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	ADD $+24, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	VLD1R (R3), [V3.S4]
-	FMOVQ 16(R17), F4
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
-	ADD $+4, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
-	ADD $+8, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
-	FMOVQ 32(R17), F7
-	WORD $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
-	VMOV V4.B16, V6.B16
-	FMOVQ 48(R17), F7
-	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
-	FLDPQ 64(R17), (F8, F7)
-	WORD $0x4ea8cca7 // fmls v7.4s, v5.4s, v8.4s
-	FMOVQ 96(R17), F9
-	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
-	VMOV V4.B16, V10.B16
-	WORD $0x4ea4cc6a // fmls v10.4s, v3.4s, v4.4s
-	VMOV V4.B16, V11.B16
-	WORD $0x4ea4ccab // fmls v11.4s, v5.4s, v4.4s
-	FMOVQ 112(R17), F4
+	ADD $+28, R3, R4
+	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e28dca4 // fmul v4.4s, v5.4s, v8.4s
-	WORD $0x6e20dcc5 // fmul v5.4s, v6.4s, v0.4s
-	WORD $0x6e22dcc8 // fmul v8.4s, v6.4s, v2.4s
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x6e20dcec // fmul v12.4s, v7.4s, v0.4s
-	WORD $0x6e22dced // fmul v13.4s, v7.4s, v2.4s
-	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	ADD $+32, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea1d4a6 // fsub v6.4s, v5.4s, v1.4s
+	ADD $+4, R3, R4
+	VLD1R (R4), [V7.S4]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	ADD $+8, R3, R4
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	FMOVQ 16(R17), F8
+	WORD $0x6e25fd05 // fdiv v5.4s, v8.4s, v5.4s
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	FMOVQ 32(R17), F7
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	VMOV V1.B16, V8.B16
+	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
+	FMOVQ 48(R17), F7
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	FMOVQ 64(R17), F9
+	WORD $0x6e29dc89 // fmul v9.4s, v4.4s, v9.4s
+	WORD $0x4ea7ccc9 // fmls v9.4s, v6.4s, v7.4s
+	FMOVQ 80(R17), F10
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
+	VMOV V1.B16, V11.B16
+	WORD $0x4ea1ccab // fmls v11.4s, v5.4s, v1.4s
+	VMOV V1.B16, V12.B16
+	WORD $0x4ea1cccc // fmls v12.4s, v6.4s, v1.4s
+	FMOVQ 96(R17), F1
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	WORD $0x6e21dca1 // fmul v1.4s, v5.4s, v1.4s
+	WORD $0x6e27dcc5 // fmul v5.4s, v6.4s, v7.4s
+	WORD $0x6e20dd06 // fmul v6.4s, v8.4s, v0.4s
+	WORD $0x6e22dd07 // fmul v7.4s, v8.4s, v2.4s
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e20dd2d // fmul v13.4s, v9.4s, v0.4s
+	WORD $0x6e22dd2e // fmul v14.4s, v9.4s, v2.4s
+	WORD $0x6e23dd29 // fmul v9.4s, v9.4s, v3.4s
 	FMOVQ F0, 416(RSP)
-	FSTPQ (F2, F1), 432(RSP)
-	FSTPQ (F3, F4), 512(RSP)
-	FMOVQ F5, 544(RSP)
-	FMOVQ F6, 576(RSP)
-	FMOVQ F7, 624(RSP)
-	FMOVQ F8, 560(RSP)
-	FSTPQ (F9, F10), 464(RSP)
-	FMOVQ F11, 496(RSP)
-	FSTPQ (F12, F13), 592(RSP)
+	FMOVQ F1, 528(RSP)
+	FSTPQ (F2, F3), 432(RSP)
+	FMOVQ F4, 464(RSP)
+	FSTPQ (F5, F6), 544(RSP)
+	FSTPQ (F7, F8), 576(RSP)
+	FMOVQ F9, 640(RSP)
+	FSTPQ (F10, F11), 480(RSP)
+	FMOVQ F12, 512(RSP)
+	FSTPQ (F13, F14), 608(RSP)
 loop3:
 	MOVD row+48(FP), R3
 	MOVD low+56(FP), R4
 	MOVD R4, R5
 	MOVD $0, R6
 	MOVD $0, R7
-	MOVD R3, 640(RSP)
-	MOVD R4, 704(RSP)
-	MOVD R5, 656(RSP)
-	MOVD R6, 672(RSP)
-	MOVD R7, 688(RSP)
+	MOVD R3, 656(RSP)
+	MOVD R4, 720(RSP)
+	MOVD R5, 672(RSP)
+	MOVD R6, 688(RSP)
+	MOVD R7, 704(RSP)
 loop4:
 	MOVD 336(RSP), R3
 	ADD R3, R1, R1
@@ -201,30 +221,30 @@ loop6:
 endif5:
 	MOVD 368(RSP), R3
 	PRFM 544(R3), PLDL1KEEP
-	MOVD 640(RSP), R4
+	MOVD 656(RSP), R4
 	SUB $+4, R4, R4
 	CMP $+0, R4
-	MOVD R4, 640(RSP)
+	MOVD R4, 656(RSP)
 	BGT endif7
 	MOVD high+64(FP), R3
-	MOVD 640(RSP), R4
+	MOVD 656(RSP), R4
 	MOVD R4, R5
-	MOVD 704(RSP), R6
+	MOVD 720(RSP), R6
 	ADD R3, R6, R6
 	SUB R4, R6, R6
 	ADD R4<<1, R0, R0
 	MOVD 368(RSP), R7
 	ADD R4<<0, R7, R7
-	MOVD R3, 672(RSP)
-	MOVD R5, 688(RSP)
-	MOVD R6, 704(RSP)
+	MOVD R3, 688(RSP)
+	MOVD R5, 704(RSP)
+	MOVD R6, 720(RSP)
 	MOVD R7, 368(RSP)
 endif7:
 	MOVD 368(RSP), R3
 	FMOVS 0(R3), F0
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
-	FMOVQ 128(R17), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c24 // umov w4, v1.s[0]
@@ -233,11 +253,11 @@ endif7:
 	MOVD 368(RSP), R3
 	MOVWU 0(R3), R4
 	AND $-2139062144, R4, R4
-	MOVD 704(RSP), R5
+	MOVD 720(RSP), R5
 	ADD R4, R5, R4
 	CMP $+0, R4
 	BNE else9
-	FMOVQ 128(R17), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
@@ -342,9 +362,11 @@ endif7:
 	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	FMOVQ 144(R17), F20
+	MOVD parameters+72(FP), R5
+	ADD $+28, R5, R26
+	VLD1R (R26), [V20.S4]
 	WORD $0x4e34d454 // fadd v20.4s, v2.4s, v20.4s
-	FMOVQ 32(R17), F22
+	FMOVQ 16(R17), F22
 	WORD $0x6e34fed6 // fdiv v22.4s, v22.4s, v20.4s
 	WORD $0x4e28d477 // fadd v23.4s, v3.4s, v8.4s
 	WORD $0x4e30d5d8 // fadd v24.4s, v14.4s, v16.4s
@@ -370,40 +392,40 @@ endif7:
 	WORD $0x6e3ddfbf // fmul v31.4s, v29.4s, v29.4s
 	WORD $0x4e3ecfdf // fmla v31.4s, v30.4s, v30.4s
 	WORD $0x4e36cedf // fmla v31.4s, v22.4s, v22.4s
-	FMOVQ 160(R17), F24
+	FMOVQ 128(R17), F24
 	WORD $0x6ebfe71f // fcmgt v31.4s, v24.4s, v31.4s
 	VMOVI $0, V26.B16
 	WORD $0x6ebae694 // fcmgt v20.4s, v20.4s, v26.4s
 	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
-	FMOVQ 544(RSP), F26
-	FMOVQ 512(RSP), F31
+	FMOVQ 560(RSP), F26
+	FMOVQ 528(RSP), F31
 	WORD $0x4e3fcefa // fmla v26.4s, v23.4s, v31.4s
-	FMOVQ 560(RSP), F28
+	FMOVQ 576(RSP), F28
 	WORD $0x4e3fcf3c // fmla v28.4s, v25.4s, v31.4s
-	FMOVQ 576(RSP), F1
+	FMOVQ 592(RSP), F1
 	WORD $0x4e3fcf61 // fmla v1.4s, v27.4s, v31.4s
-	FMOVQ 592(RSP), F31
-	FMOVQ F0, 1040(RSP)
-	FMOVQ 528(RSP), F0
+	FMOVQ 608(RSP), F31
+	FMOVQ F0, 1136(RSP)
+	FMOVQ 544(RSP), F0
 	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
-	FMOVQ 608(RSP), F23
+	FMOVQ 624(RSP), F23
 	WORD $0x4e20cf37 // fmla v23.4s, v25.4s, v0.4s
-	FMOVQ 624(RSP), F25
+	FMOVQ 640(RSP), F25
 	WORD $0x4e20cf79 // fmla v25.4s, v27.4s, v0.4s
 	WORD $0x6e3ddf5b // fmul v27.4s, v26.4s, v29.4s
 	WORD $0x4e3ecf9b // fmla v27.4s, v28.4s, v30.4s
 	WORD $0x4e36cc3b // fmla v27.4s, v1.4s, v22.4s
-	FMOVQ 464(RSP), F0
-	FMOVQ F20, 1056(RSP)
+	FMOVQ 480(RSP), F0
+	FMOVQ F20, 1152(RSP)
 	WORD $0x6e20dc54 // fmul v20.4s, v2.4s, v0.4s
 	WORD $0x4eb8cf74 // fmls v20.4s, v27.4s, v24.4s
 	VMOV V20.B16, V24.B16
 	WORD $0x4e3dcf58 // fmla v24.4s, v26.4s, v29.4s
 	WORD $0x4e38d718 // fadd v24.4s, v24.4s, v24.4s
-	FMOVQ 480(RSP), F27
+	FMOVQ 496(RSP), F27
 	WORD $0x4e3bccb8 // fmla v24.4s, v5.4s, v27.4s
 	WORD $0x4e3fd7e5 // fadd v5.4s, v31.4s, v31.4s
-	FMOVQ 496(RSP), F0
+	FMOVQ 512(RSP), F0
 	WORD $0x4e20cc65 // fmla v5.4s, v3.4s, v0.4s
 	WORD $0x4e25d703 // fadd v3.4s, v24.4s, v5.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
@@ -520,14 +542,16 @@ endif7:
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVD F1, 0(R22)
 	WORD $0x4e34d461 // fadd v1.4s, v3.4s, v20.4s
-	FMOVQ 176(R17), F3
-	WORD $0x4ea3cc22 // fmls v2.4s, v1.4s, v3.4s
+	FMOVQ 464(RSP), F3
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FMOVQ 144(R17), F4
+	WORD $0x4ea4cc22 // fmls v2.4s, v1.4s, v4.4s
 	WORD $0x0e216841 // fcvtn v1.4h, v2.4s
 	FMOVD F1, 0(R4)
-	FMOVQ 1040(RSP), F1
-	FMOVQ 1056(RSP), F2
+	FMOVQ 1136(RSP), F1
+	FMOVQ 1152(RSP), F2
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	FMOVQ 128(R17), F2
+	FMOVQ 112(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 400(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
@@ -554,15 +578,15 @@ else9:
 	ADD R7<<0, R0, R8
 	FMOVD 0(R8), F6
 	WORD $0x0e2178c5 // fcvtl v5.4s, v6.4h
-	MOVD 656(RSP), R8
+	MOVD 672(RSP), R8
 	CMP $+0, R8
 	BLE endif11
 	MOVD $1, R3
-	MOVD 656(RSP), R4
+	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	VMOVI $0, V6.B16
-	FMOVQ 192(R17), F7
+	FMOVQ 160(R17), F7
 	WORD $0x6ea78cc6 // cmeq v6.4s, v6.4s, v7.4s
 	MOVD 32(RSP), R5
 	ADD R5<<0, R3, R6
@@ -610,15 +634,15 @@ endif11:
 	ADD R7<<0, R0, R8
 	FMOVD 0(R8), F11
 	WORD $0x0e21796a // fcvtl v10.4s, v11.4h
-	MOVD 672(RSP), R8
+	MOVD 688(RSP), R8
 	CMP $+0, R8
 	BLE endif12
 	MOVD $-1, R3
-	MOVD 672(RSP), R4
+	MOVD 688(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	VMOVI $0, V11.B16
-	FMOVQ 208(R17), F12
+	FMOVQ 176(R17), F12
 	WORD $0x6eac8d6b // cmeq v11.4s, v11.4s, v12.4s
 	MOVD 48(RSP), R5
 	ADD R5<<0, R3, R6
@@ -688,156 +712,193 @@ endif12:
 	WORD $0x0e043e8c // umov w12, v20.s[0]
 	CMP $+0, R12
 	BEQ endif13
-	FMOVQ 224(R17), F20
+	FMOVQ 192(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	MOVD parameters+72(FP), R3
-	ADD $+28, R3, R4
+	ADD $+36, R3, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 	VMOVI $0, V21.B16
 	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
-	ADD $+32, R3, R4
-	VLD1R (R4), [V22.S4]
-	FMOVQ 144(R17), F23
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	VMOV V11.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0b // bit v11.16b, v24.16b, v21.16b
-	ADD $+36, R3, R4
-	VLD1R (R4), [V22.S4]
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
-	VMOV V1.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f01 // bit v1.16b, v24.16b, v21.16b
 	ADD $+40, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
-	VMOV V6.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f06 // bit v6.16b, v24.16b, v21.16b
+	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
 	ADD $+44, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0c // bit v12.16b, v24.16b, v21.16b
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
 	ADD $+48, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
-	VMOV V13.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0d // bit v13.16b, v24.16b, v21.16b
+	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
 	ADD $+52, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
-	VMOV V14.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0e // bit v14.16b, v24.16b, v21.16b
+	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
+	VMOV V12.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
 	ADD $+56, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
-	VMOV V15.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0f // bit v15.16b, v24.16b, v21.16b
+	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	VMOV V13.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
 	ADD $+60, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
-	VMOV V2.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f02 // bit v2.16b, v24.16b, v21.16b
+	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
 	ADD $+64, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
-	VMOV V7.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f07 // bit v7.16b, v24.16b, v21.16b
+	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
 	ADD $+68, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
-	VMOV V3.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f03 // bit v3.16b, v24.16b, v21.16b
+	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
+	VMOV V2.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
 	ADD $+72, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
-	VMOV V8.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f08 // bit v8.16b, v24.16b, v21.16b
+	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
 	ADD $+76, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
-	VMOV V16.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f10 // bit v16.16b, v24.16b, v21.16b
+	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
 	ADD $+80, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
-	VMOV V17.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
+	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
+	VMOV V8.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
 	ADD $+84, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
-	VMOV V4.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f04 // bit v4.16b, v24.16b, v21.16b
+	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
+	VMOV V16.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
 	ADD $+88, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
-	VMOV V9.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f09 // bit v9.16b, v24.16b, v21.16b
+	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
+	VMOV V17.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
 	ADD $+92, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
-	VMOV V5.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
+	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
 	ADD $+96, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0a // bit v10.16b, v24.16b, v21.16b
+	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
 	ADD $+100, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
-	VMOV V18.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f12 // bit v18.16b, v24.16b, v21.16b
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
 	ADD $+104, R3, R4
 	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+108, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
+	VMOV V18.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+112, R3, R4
+	VLD1R (R4), [V22.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
 	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
 endif13:
-	FMOVQ 128(R17), F20
+	FMOVQ 112(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
-	MOVD 688(RSP), R3
+	MOVD 704(RSP), R3
 	WORD $0x4e040c76 // dup v22.4s, w3
-	FMOVQ 240(R17), F23
+	FMOVQ 208(R17), F23
 	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
 	VMOVI $0, V23.B16
 	WORD $0x4eb636f6 // cmgt v22.4s, v23.4s, v22.4s
@@ -846,313 +907,311 @@ endif13:
 	WORD $0x4ea6d438 // fsub v24.4s, v1.4s, v6.4s
 	WORD $0x4e36d579 // fadd v25.4s, v11.4s, v22.4s
 	WORD $0x4e2dd59a // fadd v26.4s, v12.4s, v13.4s
-	WORD $0x4eadd58d // fsub v13.4s, v12.4s, v13.4s
+	WORD $0x4eadd59b // fsub v27.4s, v12.4s, v13.4s
 	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
-	WORD $0x4e2fd5db // fadd v27.4s, v14.4s, v15.4s
+	WORD $0x4e2fd5dc // fadd v28.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e3bd72f // fadd v15.4s, v25.4s, v27.4s
+	WORD $0x4e3cd72f // fadd v15.4s, v25.4s, v28.4s
 	WORD $0x4e27d459 // fadd v25.4s, v2.4s, v7.4s
-	WORD $0x4ea7d45c // fsub v28.4s, v2.4s, v7.4s
+	WORD $0x4ea7d45d // fsub v29.4s, v2.4s, v7.4s
 	WORD $0x4e39d5ef // fadd v15.4s, v15.4s, v25.4s
-	WORD $0x4e28d47d // fadd v29.4s, v3.4s, v8.4s
-	WORD $0x4ea8d47e // fsub v30.4s, v3.4s, v8.4s
-	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	WORD $0x4e31d61f // fadd v31.4s, v16.4s, v17.4s
+	WORD $0x4e28d47e // fadd v30.4s, v3.4s, v8.4s
+	WORD $0x4ea8d47f // fsub v31.4s, v3.4s, v8.4s
+	WORD $0x4e3ed5ef // fadd v15.4s, v15.4s, v30.4s
+	WORD $0x4e31d600 // fadd v0.4s, v16.4s, v17.4s
 	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	WORD $0x4e3fd5ef // fadd v15.4s, v15.4s, v31.4s
+	WORD $0x4e20d5ef // fadd v15.4s, v15.4s, v0.4s
 	WORD $0x4e29d491 // fadd v17.4s, v4.4s, v9.4s
-	WORD $0x4ea9d480 // fsub v0.4s, v4.4s, v9.4s
+	WORD $0x4ea9d481 // fsub v1.4s, v4.4s, v9.4s
 	WORD $0x4e31d5ef // fadd v15.4s, v15.4s, v17.4s
-	WORD $0x4e2ad4a1 // fadd v1.4s, v5.4s, v10.4s
-	WORD $0x4eaad4a2 // fsub v2.4s, v5.4s, v10.4s
-	WORD $0x4e21d5ef // fadd v15.4s, v15.4s, v1.4s
-	WORD $0x4e33d643 // fadd v3.4s, v18.4s, v19.4s
+	WORD $0x4e2ad4a2 // fadd v2.4s, v5.4s, v10.4s
+	WORD $0x4eaad4a3 // fsub v3.4s, v5.4s, v10.4s
+	WORD $0x4e22d5ef // fadd v15.4s, v15.4s, v2.4s
+	WORD $0x4e33d644 // fadd v4.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e23d5ef // fadd v15.4s, v15.4s, v3.4s
-	FMOVQ 144(R17), F19
+	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
+	MOVD parameters+72(FP), R4
+	ADD $+28, R4, R5
+	VLD1R (R5), [V19.S4]
 	WORD $0x4e33d5f3 // fadd v19.4s, v15.4s, v19.4s
-	FMOVQ 32(R17), F4
-	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
-	WORD $0x4e3cd705 // fadd v5.4s, v24.4s, v28.4s
-	WORD $0x4e22d406 // fadd v6.4s, v0.4s, v2.4s
-	WORD $0x4e26d7c6 // fadd v6.4s, v30.4s, v6.4s
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	FMOVQ 416(RSP), F6
-	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
-	WORD $0x4e3cd5a7 // fadd v7.4s, v13.4s, v28.4s
-	WORD $0x4e32d608 // fadd v8.4s, v16.4s, v18.4s
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4ea0d4e7 // fsub v7.4s, v7.4s, v0.4s
-	FMOVQ 432(RSP), F8
-	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
-	WORD $0x4e30d7c9 // fadd v9.4s, v30.4s, v16.4s
-	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
-	WORD $0x4e32d44a // fadd v10.4s, v2.4s, v18.4s
-	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ 448(RSP), F10
-	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
-	WORD $0x6e24dcab // fmul v11.4s, v5.4s, v4.4s
-	WORD $0x6e24dcec // fmul v12.4s, v7.4s, v4.4s
-	WORD $0x6e24dd24 // fmul v4.4s, v9.4s, v4.4s
-	WORD $0x6e2bdd66 // fmul v6.4s, v11.4s, v11.4s
-	WORD $0x4e2ccd86 // fmla v6.4s, v12.4s, v12.4s
-	WORD $0x4e24cc86 // fmla v6.4s, v4.4s, v4.4s
-	FMOVQ 160(R17), F8
-	WORD $0x6ea6e506 // fcmgt v6.4s, v8.4s, v6.4s
+	FMOVQ 16(R17), F5
+	WORD $0x6e33fca5 // fdiv v5.4s, v5.4s, v19.4s
+	WORD $0x4e3dd706 // fadd v6.4s, v24.4s, v29.4s
+	WORD $0x4e23d427 // fadd v7.4s, v1.4s, v3.4s
+	WORD $0x4e27d7e7 // fadd v7.4s, v31.4s, v7.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	FMOVQ 416(RSP), F7
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e3dd768 // fadd v8.4s, v27.4s, v29.4s
+	WORD $0x4e32d609 // fadd v9.4s, v16.4s, v18.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	FMOVQ 432(RSP), F9
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e30d7ea // fadd v10.4s, v31.4s, v16.4s
+	WORD $0x4e2ad5ca // fadd v10.4s, v14.4s, v10.4s
+	WORD $0x4e32d46b // fadd v11.4s, v3.4s, v18.4s
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVQ 448(RSP), F11
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x6e25dccc // fmul v12.4s, v6.4s, v5.4s
+	WORD $0x6e25dd0d // fmul v13.4s, v8.4s, v5.4s
+	WORD $0x6e25dd45 // fmul v5.4s, v10.4s, v5.4s
+	WORD $0x6e2cdd87 // fmul v7.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda7 // fmla v7.4s, v13.4s, v13.4s
+	WORD $0x4e25cca7 // fmla v7.4s, v5.4s, v5.4s
+	FMOVQ 128(R17), F9
+	WORD $0x6ea7e527 // fcmgt v7.4s, v9.4s, v7.4s
 	WORD $0x6eb7e673 // fcmgt v19.4s, v19.4s, v23.4s
-	WORD $0x4e331cd3 // and v19.16b, v6.16b, v19.16b
-	FMOVQ 544(RSP), F23
-	FMOVQ 512(RSP), F6
-	WORD $0x4e26ccb7 // fmla v23.4s, v5.4s, v6.4s
-	FMOVQ 560(RSP), F10
-	WORD $0x4e26ccea // fmla v10.4s, v7.4s, v6.4s
-	FMOVQ 576(RSP), F20
-	WORD $0x4e26cd34 // fmla v20.4s, v9.4s, v6.4s
-	FMOVQ 592(RSP), F6
-	FMOVQ F19, 1040(RSP)
-	FMOVQ 528(RSP), F19
-	WORD $0x4e33cca6 // fmla v6.4s, v5.4s, v19.4s
-	FMOVQ 608(RSP), F5
-	WORD $0x4e33cce5 // fmla v5.4s, v7.4s, v19.4s
-	FMOVQ 624(RSP), F7
-	WORD $0x4e33cd27 // fmla v7.4s, v9.4s, v19.4s
-	WORD $0x6e2bdee9 // fmul v9.4s, v23.4s, v11.4s
-	WORD $0x4e2ccd49 // fmla v9.4s, v10.4s, v12.4s
-	WORD $0x4e24ce89 // fmla v9.4s, v20.4s, v4.4s
-	FMOVQ 464(RSP), F19
-	FMOVQ F21, 1056(RSP)
+	WORD $0x4e331cf3 // and v19.16b, v7.16b, v19.16b
+	FMOVQ 560(RSP), F23
+	FMOVQ 528(RSP), F7
+	WORD $0x4e27ccd7 // fmla v23.4s, v6.4s, v7.4s
+	FMOVQ 576(RSP), F11
+	WORD $0x4e27cd0b // fmla v11.4s, v8.4s, v7.4s
+	FMOVQ 592(RSP), F20
+	WORD $0x4e27cd54 // fmla v20.4s, v10.4s, v7.4s
+	FMOVQ 608(RSP), F7
+	FMOVQ F19, 1136(RSP)
+	FMOVQ 544(RSP), F19
+	WORD $0x4e33ccc7 // fmla v7.4s, v6.4s, v19.4s
+	FMOVQ 624(RSP), F6
+	WORD $0x4e33cd06 // fmla v6.4s, v8.4s, v19.4s
+	FMOVQ 640(RSP), F8
+	WORD $0x4e33cd48 // fmla v8.4s, v10.4s, v19.4s
+	WORD $0x6e2cdeea // fmul v10.4s, v23.4s, v12.4s
+	WORD $0x4e2dcd6a // fmla v10.4s, v11.4s, v13.4s
+	WORD $0x4e25ce8a // fmla v10.4s, v20.4s, v5.4s
+	FMOVQ 480(RSP), F19
+	FMOVQ F21, 1152(RSP)
 	WORD $0x6e33ddf5 // fmul v21.4s, v15.4s, v19.4s
-	WORD $0x4ea8cd35 // fmls v21.4s, v9.4s, v8.4s
-	VMOV V21.B16, V8.B16
-	WORD $0x4e2bcee8 // fmla v8.4s, v23.4s, v11.4s
-	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
-	FMOVQ 480(RSP), F9
-	WORD $0x4e29cec8 // fmla v8.4s, v22.4s, v9.4s
-	WORD $0x4e26d4d6 // fadd v22.4s, v6.4s, v6.4s
-	FMOVQ 496(RSP), F19
+	WORD $0x4ea9cd55 // fmls v21.4s, v10.4s, v9.4s
+	VMOV V21.B16, V9.B16
+	WORD $0x4e2ccee9 // fmla v9.4s, v23.4s, v12.4s
+	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
+	FMOVQ 496(RSP), F10
+	WORD $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
+	WORD $0x4e27d4f6 // fadd v22.4s, v7.4s, v7.4s
+	FMOVQ 512(RSP), F19
 	WORD $0x4e33cf16 // fmla v22.4s, v24.4s, v19.4s
-	WORD $0x4e36d518 // fadd v24.4s, v8.4s, v22.4s
-	WORD $0x4eb6d516 // fsub v22.4s, v8.4s, v22.4s
+	WORD $0x4e36d538 // fadd v24.4s, v9.4s, v22.4s
+	WORD $0x4eb6d536 // fsub v22.4s, v9.4s, v22.4s
 	FMOVQ F22, 752(RSP)
 	VMOV V21.B16, V22.B16
-	WORD $0x4e2ccd56 // fmla v22.4s, v10.4s, v12.4s
+	WORD $0x4e2dcd76 // fmla v22.4s, v11.4s, v13.4s
 	WORD $0x4e36d6d6 // fadd v22.4s, v22.4s, v22.4s
-	WORD $0x4e29cf56 // fmla v22.4s, v26.4s, v9.4s
-	WORD $0x4e25d4ba // fadd v26.4s, v5.4s, v5.4s
-	WORD $0x4e33cdba // fmla v26.4s, v13.4s, v19.4s
-	WORD $0x4e3ad6cd // fadd v13.4s, v22.4s, v26.4s
+	WORD $0x4e2acf56 // fmla v22.4s, v26.4s, v10.4s
+	WORD $0x4e26d4da // fadd v26.4s, v6.4s, v6.4s
+	WORD $0x4e33cf7a // fmla v26.4s, v27.4s, v19.4s
+	WORD $0x4e3ad6db // fadd v27.4s, v22.4s, v26.4s
 	WORD $0x4ebad6da // fsub v26.4s, v22.4s, v26.4s
-	WORD $0x4e36d516 // fadd v22.4s, v8.4s, v22.4s
-	VMOV V21.B16, V8.B16
-	WORD $0x4e24ce88 // fmla v8.4s, v20.4s, v4.4s
-	WORD $0x4e28d508 // fadd v8.4s, v8.4s, v8.4s
-	WORD $0x4e29cf68 // fmla v8.4s, v27.4s, v9.4s
-	WORD $0x4e27d4fb // fadd v27.4s, v7.4s, v7.4s
-	WORD $0x4e33cddb // fmla v27.4s, v14.4s, v19.4s
-	WORD $0x4e3bd50e // fadd v14.4s, v8.4s, v27.4s
-	FMOVQ F0, 1072(RSP)
-	WORD $0x4ebbd500 // fsub v0.4s, v8.4s, v27.4s
-	WORD $0x4e28d6d6 // fadd v22.4s, v22.4s, v8.4s
-	WORD $0x4e2ad6fb // fadd v27.4s, v23.4s, v10.4s
-	WORD $0x4e2cd568 // fadd v8.4s, v11.4s, v12.4s
-	FMOVQ F13, 768(RSP)
-	VMOV V21.B16, V13.B16
-	WORD $0x4e28cf6d // fmla v13.4s, v27.4s, v8.4s
-	WORD $0x4e29cf2d // fmla v13.4s, v25.4s, v9.4s
-	WORD $0x4e25d4d9 // fadd v25.4s, v6.4s, v5.4s
-	WORD $0x4e33cf99 // fmla v25.4s, v28.4s, v19.4s
-	VMOV V1.B16, V27.B16
-	WORD $0x4e39d5a1 // fadd v1.4s, v13.4s, v25.4s
-	VMOV V2.B16, V28.B16
-	WORD $0x4eb9d5a2 // fsub v2.4s, v13.4s, v25.4s
-	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
+	WORD $0x4e36d536 // fadd v22.4s, v9.4s, v22.4s
+	VMOV V21.B16, V9.B16
+	WORD $0x4e25ce89 // fmla v9.4s, v20.4s, v5.4s
+	WORD $0x4e29d529 // fadd v9.4s, v9.4s, v9.4s
+	WORD $0x4e2acf89 // fmla v9.4s, v28.4s, v10.4s
+	WORD $0x4e28d51c // fadd v28.4s, v8.4s, v8.4s
+	WORD $0x4e33cddc // fmla v28.4s, v14.4s, v19.4s
+	WORD $0x4e3cd52e // fadd v14.4s, v9.4s, v28.4s
+	FMOVQ F0, 1168(RSP)
+	WORD $0x4ebcd520 // fsub v0.4s, v9.4s, v28.4s
+	WORD $0x4e29d6d6 // fadd v22.4s, v22.4s, v9.4s
+	WORD $0x4e2bd6fc // fadd v28.4s, v23.4s, v11.4s
+	WORD $0x4e2dd589 // fadd v9.4s, v12.4s, v13.4s
+	FMOVQ F14, 800(RSP)
+	VMOV V21.B16, V14.B16
+	WORD $0x4e29cf8e // fmla v14.4s, v28.4s, v9.4s
+	WORD $0x4e2acf2e // fmla v14.4s, v25.4s, v10.4s
+	WORD $0x4e26d4f9 // fadd v25.4s, v7.4s, v6.4s
+	WORD $0x4e33cfb9 // fmla v25.4s, v29.4s, v19.4s
+	VMOV V1.B16, V28.B16
+	WORD $0x4e39d5c1 // fadd v1.4s, v14.4s, v25.4s
+	VMOV V2.B16, V29.B16
+	WORD $0x4eb9d5c2 // fsub v2.4s, v14.4s, v25.4s
+	WORD $0x4e2ed6ce // fadd v14.4s, v22.4s, v14.4s
 	WORD $0x4e34d6f6 // fadd v22.4s, v23.4s, v20.4s
-	WORD $0x4e24d579 // fadd v25.4s, v11.4s, v4.4s
-	VMOV V21.B16, V8.B16
-	WORD $0x4e39cec8 // fmla v8.4s, v22.4s, v25.4s
-	WORD $0x4e29cfa8 // fmla v8.4s, v29.4s, v9.4s
-	WORD $0x4e27d4d6 // fadd v22.4s, v6.4s, v7.4s
-	WORD $0x4e33cfd6 // fmla v22.4s, v30.4s, v19.4s
+	WORD $0x4e25d599 // fadd v25.4s, v12.4s, v5.4s
+	VMOV V21.B16, V9.B16
+	WORD $0x4e39cec9 // fmla v9.4s, v22.4s, v25.4s
+	WORD $0x4e2acfc9 // fmla v9.4s, v30.4s, v10.4s
+	WORD $0x4e28d4f6 // fadd v22.4s, v7.4s, v8.4s
+	WORD $0x4e33cff6 // fmla v22.4s, v31.4s, v19.4s
 	VMOV V3.B16, V25.B16
-	WORD $0x4e36d503 // fadd v3.4s, v8.4s, v22.4s
-	VMOV V4.B16, V29.B16
-	WORD $0x4eb6d504 // fsub v4.4s, v8.4s, v22.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4e34d556 // fadd v22.4s, v10.4s, v20.4s
-	WORD $0x4e3dd59e // fadd v30.4s, v12.4s, v29.4s
-	VMOV V21.B16, V8.B16
-	WORD $0x4e3ecec8 // fmla v8.4s, v22.4s, v30.4s
-	WORD $0x4e29cfe8 // fmla v8.4s, v31.4s, v9.4s
-	WORD $0x4e27d4b6 // fadd v22.4s, v5.4s, v7.4s
+	WORD $0x4e36d523 // fadd v3.4s, v9.4s, v22.4s
+	VMOV V4.B16, V30.B16
+	WORD $0x4eb6d524 // fsub v4.4s, v9.4s, v22.4s
+	WORD $0x4e29d5ce // fadd v14.4s, v14.4s, v9.4s
+	WORD $0x4e34d576 // fadd v22.4s, v11.4s, v20.4s
+	WORD $0x4e25d5bf // fadd v31.4s, v13.4s, v5.4s
+	VMOV V21.B16, V9.B16
+	WORD $0x4e3fcec9 // fmla v9.4s, v22.4s, v31.4s
+	FMOVQ 1168(RSP), F22
+	WORD $0x4e2acec9 // fmla v9.4s, v22.4s, v10.4s
+	WORD $0x4e28d4d6 // fadd v22.4s, v6.4s, v8.4s
 	WORD $0x4e33ce16 // fmla v22.4s, v16.4s, v19.4s
 	VMOV V5.B16, V16.B16
-	WORD $0x4e36d505 // fadd v5.4s, v8.4s, v22.4s
-	VMOV V6.B16, V30.B16
-	WORD $0x4eb6d506 // fsub v6.4s, v8.4s, v22.4s
-	WORD $0x4e28d5ad // fadd v13.4s, v13.4s, v8.4s
-	WORD $0x4eaad6f6 // fsub v22.4s, v23.4s, v10.4s
-	WORD $0x4eacd57f // fsub v31.4s, v11.4s, v12.4s
-	VMOV V21.B16, V8.B16
-	WORD $0x4e3fcec8 // fmla v8.4s, v22.4s, v31.4s
-	WORD $0x4e29ce28 // fmla v8.4s, v17.4s, v9.4s
-	WORD $0x4eb0d7d1 // fsub v17.4s, v30.4s, v16.4s
-	FMOVQ 1072(RSP), F22
-	WORD $0x4e33ced1 // fmla v17.4s, v22.4s, v19.4s
-	VMOV V7.B16, V22.B16
-	WORD $0x4e31d507 // fadd v7.4s, v8.4s, v17.4s
-	VMOV V8.B16, V31.B16
-	WORD $0x4eb1d7e8 // fsub v8.4s, v31.4s, v17.4s
-	WORD $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
-	WORD $0x4eb4d6f1 // fsub v17.4s, v23.4s, v20.4s
-	WORD $0x4ebdd577 // fsub v23.4s, v11.4s, v29.4s
-	VMOV V21.B16, V31.B16
-	WORD $0x4e37ce3f // fmla v31.4s, v17.4s, v23.4s
-	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
-	WORD $0x4eb6d7d1 // fsub v17.4s, v30.4s, v22.4s
+	WORD $0x4e36d525 // fadd v5.4s, v9.4s, v22.4s
+	VMOV V6.B16, V31.B16
+	WORD $0x4eb6d526 // fsub v6.4s, v9.4s, v22.4s
+	WORD $0x4e29d5ce // fadd v14.4s, v14.4s, v9.4s
+	WORD $0x4eabd6f6 // fsub v22.4s, v23.4s, v11.4s
+	WORD $0x4eadd589 // fsub v9.4s, v12.4s, v13.4s
+	FMOVQ F24, 736(RSP)
+	VMOV V21.B16, V24.B16
+	WORD $0x4e29ced8 // fmla v24.4s, v22.4s, v9.4s
+	WORD $0x4e2ace38 // fmla v24.4s, v17.4s, v10.4s
+	WORD $0x4ebfd4f1 // fsub v17.4s, v7.4s, v31.4s
 	WORD $0x4e33cf91 // fmla v17.4s, v28.4s, v19.4s
-	VMOV V9.B16, V23.B16
-	WORD $0x4e31d7e9 // fadd v9.4s, v31.4s, v17.4s
-	VMOV V10.B16, V27.B16
-	WORD $0x4eb1d7ea // fsub v10.4s, v31.4s, v17.4s
-	WORD $0x4e3fd5ad // fadd v13.4s, v13.4s, v31.4s
-	WORD $0x4eb4d771 // fsub v17.4s, v27.4s, v20.4s
-	WORD $0x4ebdd594 // fsub v20.4s, v12.4s, v29.4s
-	WORD $0x4e34ce35 // fmla v21.4s, v17.4s, v20.4s
-	WORD $0x4e37cf35 // fmla v21.4s, v25.4s, v23.4s
-	WORD $0x4eb6d610 // fsub v16.4s, v16.4s, v22.4s
+	VMOV V7.B16, V22.B16
+	WORD $0x4e31d707 // fadd v7.4s, v24.4s, v17.4s
+	VMOV V8.B16, V28.B16
+	WORD $0x4eb1d708 // fsub v8.4s, v24.4s, v17.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	WORD $0x4eb4d6f1 // fsub v17.4s, v23.4s, v20.4s
+	WORD $0x4eb0d597 // fsub v23.4s, v12.4s, v16.4s
+	VMOV V21.B16, V24.B16
+	WORD $0x4e37ce38 // fmla v24.4s, v17.4s, v23.4s
+	WORD $0x4e2acfb8 // fmla v24.4s, v29.4s, v10.4s
+	WORD $0x4ebcd6d1 // fsub v17.4s, v22.4s, v28.4s
+	WORD $0x4e33cf31 // fmla v17.4s, v25.4s, v19.4s
+	WORD $0x4e31d709 // fadd v9.4s, v24.4s, v17.4s
+	VMOV V10.B16, V22.B16
+	WORD $0x4eb1d70a // fsub v10.4s, v24.4s, v17.4s
+	WORD $0x4e38d5ce // fadd v14.4s, v14.4s, v24.4s
+	WORD $0x4eb4d571 // fsub v17.4s, v11.4s, v20.4s
+	WORD $0x4eb0d5b0 // fsub v16.4s, v13.4s, v16.4s
+	WORD $0x4e30ce35 // fmla v21.4s, v17.4s, v16.4s
+	WORD $0x4e36cfd5 // fmla v21.4s, v30.4s, v22.4s
+	WORD $0x4ebcd7f0 // fsub v16.4s, v31.4s, v28.4s
 	WORD $0x4e33ce50 // fmla v16.4s, v18.4s, v19.4s
 	WORD $0x4e30d6ab // fadd v11.4s, v21.4s, v16.4s
 	WORD $0x4eb0d6ac // fsub v12.4s, v21.4s, v16.4s
-	WORD $0x4e35d5ad // fadd v13.4s, v13.4s, v21.4s
-	FMOVQ 176(R17), F16
-	WORD $0x4eb0cdaf // fmls v15.4s, v13.4s, v16.4s
-	FMOVQ 1056(RSP), F13
-	FMOVQ 1040(RSP), F16
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	FMOVQ 128(R17), F16
-	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
-	FMOVQ 400(RSP), F16
-	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
+	WORD $0x4e35d5ce // fadd v14.4s, v14.4s, v21.4s
+	FMOVQ 464(RSP), F16
+	WORD $0x6e30dded // fmul v13.4s, v15.4s, v16.4s
+	FMOVQ 144(R17), F15
+	WORD $0x4eafcdcd // fmls v13.4s, v14.4s, v15.4s
+	FMOVQ 1152(RSP), F14
+	FMOVQ 1136(RSP), F15
+	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
+	FMOVQ 112(R17), F15
+	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
+	FMOVQ 400(RSP), F15
+	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	CMP $+0, R3
-	FMOVQ F14, 800(RSP)
-	FMOVQ F15, 720(RSP)
-	FMOVQ F16, 400(RSP)
-	FMOVQ F24, 736(RSP)
-	FMOVQ F26, 784(RSP)
+	FMOVQ F15, 400(RSP)
+	FSTPQ (F27, F26), 768(RSP)
 	BEQ endif14
-	MOVD 688(RSP), R3
-	WORD $0x4e040c6d // dup v13.4s, w3
-	FMOVQ 240(R17), F14
-	WORD $0x4ead85cd // add v13.4s, v14.4s, v13.4s
-	VMOVI $0, V14.B16
-	WORD $0x4ead35cd // cmgt v13.4s, v14.4s, v13.4s
+	MOVD 704(RSP), R3
+	WORD $0x4e040c6e // dup v14.4s, w3
+	FMOVQ 208(R17), F15
+	WORD $0x4eae85ee // add v14.4s, v15.4s, v14.4s
+	VMOVI $0, V15.B16
+	WORD $0x4eae35ee // cmgt v14.4s, v15.4s, v14.4s
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
-	FMOVD 0(R5), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	FMOVQ 720(RSP), F15
-	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
+	FMOVD 0(R5), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1ded // bit v13.16b, v15.16b, v14.16b
 	MOVD 32(RSP), R5
 	ADD R5<<0, R0, R6
-	FMOVD 0(R6), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
+	FMOVD 0(R6), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
 	FMOVQ 752(RSP), F16
-	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
+	WORD $0x6eae1df0 // bit v16.16b, v15.16b, v14.16b
 	MOVD 48(RSP), R6
 	ADD R6<<0, R0, R7
-	FMOVD 0(R7), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
+	FMOVD 0(R7), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
 	FMOVQ 736(RSP), F17
-	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
+	WORD $0x6eae1df1 // bit v17.16b, v15.16b, v14.16b
 	MOVD 64(RSP), R7
 	ADD R7<<0, R0, R8
-	FMOVD 0(R8), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
+	FMOVD 0(R8), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
 	FMOVQ 784(RSP), F18
-	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
+	WORD $0x6eae1df2 // bit v18.16b, v15.16b, v14.16b
 	MOVD 80(RSP), R8
 	ADD R8<<0, R0, R9
-	FMOVD 0(R9), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
+	FMOVD 0(R9), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
 	FMOVQ 768(RSP), F19
-	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
+	WORD $0x6eae1df3 // bit v19.16b, v15.16b, v14.16b
 	MOVD 96(RSP), R9
 	ADD R9<<0, R0, R10
-	FMOVD 0(R10), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
+	FMOVD 0(R10), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de0 // bit v0.16b, v15.16b, v14.16b
 	MOVD 112(RSP), R10
 	ADD R10<<0, R0, R11
-	FMOVD 0(R11), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
+	FMOVD 0(R11), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
 	FMOVQ 800(RSP), F20
-	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
+	WORD $0x6eae1df4 // bit v20.16b, v15.16b, v14.16b
 	MOVD 128(RSP), R11
 	ADD R11<<0, R0, R12
-	FMOVD 0(R12), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
+	FMOVD 0(R12), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de2 // bit v2.16b, v15.16b, v14.16b
 	MOVD 144(RSP), R12
 	ADD R12<<0, R0, R13
-	FMOVD 0(R13), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc1 // bit v1.16b, v14.16b, v13.16b
+	FMOVD 0(R13), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de1 // bit v1.16b, v15.16b, v14.16b
 	MOVD 160(RSP), R13
 	ADD R13<<0, R0, R14
-	FMOVD 0(R14), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc4 // bit v4.16b, v14.16b, v13.16b
+	FMOVD 0(R14), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de4 // bit v4.16b, v15.16b, v14.16b
 	MOVD 176(RSP), R14
 	ADD R14<<0, R0, R15
-	FMOVD 0(R15), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc3 // bit v3.16b, v14.16b, v13.16b
+	FMOVD 0(R15), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de3 // bit v3.16b, v15.16b, v14.16b
 	MOVD 192(RSP), R15
 	ADD R15<<0, R0, R19
-	FMOVD 0(R19), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc6 // bit v6.16b, v14.16b, v13.16b
+	FMOVD 0(R19), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de6 // bit v6.16b, v15.16b, v14.16b
 	MOVD 208(RSP), R19
 	ADD R19<<0, R0, R20
-	FMOVD 0(R20), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc5 // bit v5.16b, v14.16b, v13.16b
+	FMOVD 0(R20), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de5 // bit v5.16b, v15.16b, v14.16b
 	MOVD 224(RSP), R20
 	ADD R20<<0, R0, R21
-	FMOVD 0(R21), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc8 // bit v8.16b, v14.16b, v13.16b
+	FMOVD 0(R21), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de8 // bit v8.16b, v15.16b, v14.16b
 	MOVD 240(RSP), R21
 	ADD R21<<0, R0, R22
-	FMOVD 0(R22), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc7 // bit v7.16b, v14.16b, v13.16b
+	FMOVD 0(R22), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de7 // bit v7.16b, v15.16b, v14.16b
 	MOVD 256(RSP), R22
 	ADD R22<<0, R0, R23
-	FMOVD 0(R23), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dca // bit v10.16b, v14.16b, v13.16b
+	FMOVD 0(R23), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1dea // bit v10.16b, v15.16b, v14.16b
 	MOVD 272(RSP), R23
 	ADD R23<<0, R0, R24
-	FMOVD 0(R24), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dc9 // bit v9.16b, v14.16b, v13.16b
+	FMOVD 0(R24), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1de9 // bit v9.16b, v15.16b, v14.16b
 	MOVD 288(RSP), R24
 	ADD R24<<0, R0, R25
-	FMOVD 0(R25), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
+	FMOVD 0(R25), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
 	MOVD 304(RSP), R25
 	ADD R25<<0, R0, R26
-	FMOVD 0(R26), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 720(RSP)
+	FMOVD 0(R26), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x6eae1deb // bit v11.16b, v15.16b, v14.16b
 	FSTPQ (F17, F16), 736(RSP)
 	FSTPQ (F19, F18), 768(RSP)
 	FMOVQ F20, 800(RSP)
 endif14:
-	FMOVQ 720(RSP), F13
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
@@ -1192,11 +1251,11 @@ endif14:
 	MOVD 304(RSP), R11
 	ADD R11<<0, R0, R12
 	FMOVD F0, 0(R12)
-	MOVD 656(RSP), R12
+	MOVD 672(RSP), R12
 	CMP $+0, R12
 	BLE else15
 	MOVD $1, R3
-	MOVD 656(RSP), R4
+	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	FMOVQ 752(RSP), F0
@@ -1280,11 +1339,11 @@ else15:
 	ADD R7<<0, R0, R8
 	FMOVD F0, 0(R8)
 endif16:
-	MOVD 672(RSP), R3
+	MOVD 688(RSP), R3
 	CMP $+0, R3
 	BLE else17
 	MOVD $-1, R3
-	MOVD 672(RSP), R4
+	MOVD 688(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	FMOVQ 736(RSP), F0
@@ -1375,11 +1434,11 @@ endif8:
 	ADD $+4, R3, R3
 	MOVD $0, R4
 	MOVD $0, R5
-	MOVD 640(RSP), R6
+	MOVD 656(RSP), R6
 	CMP $+0, R6
 	MOVD R3, 368(RSP)
-	MOVD R4, 656(RSP)
-	MOVD R5, 704(RSP)
+	MOVD R4, 672(RSP)
+	MOVD R5, 720(RSP)
 	BGT loop4
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
@@ -1392,38 +1451,67 @@ else1:
 	MOVD parameters+72(FP), R3
 	ADD $+16, R3, R4
 	VLD1R (R4), [V0.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V1.S4]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ 0(R17), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	ADD $+20, R3, R4
 	VLD1R (R4), [V2.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V3.S4]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	ADD $+24, R3, R4
 	VLD1R (R4), [V3.S4]
-	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	VLD1R (R3), [V3.S4]
-	FMOVQ 16(R17), F4
-	WORD $0x4ea4d465 // fsub v5.4s, v3.4s, v4.4s
+	ADD $+28, R3, R4
+	VLD1R (R4), [V4.S4]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	ADD $+32, R3, R4
+	VLD1R (R4), [V4.S4]
+	ADD $+28, R3, R4
+	VLD1R (R4), [V5.S4]
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	VLD1R (R3), [V5.S4]
+	WORD $0x4ea1d4a6 // fsub v6.4s, v5.4s, v1.4s
 	ADD $+4, R3, R4
-	VLD1R (R4), [V6.S4]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e25ccc7 // fmla v7.4s, v6.4s, v5.4s
+	VLD1R (R4), [V7.S4]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
 	ADD $+8, R3, R4
-	VLD1R (R4), [V6.S4]
-	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	VLD1R (R4), [V7.S4]
+	WORD $0x4e26cd07 // fmla v7.4s, v8.4s, v6.4s
+	FMOVQ 16(R17), F8
+	WORD $0x6e25fd05 // fdiv v5.4s, v8.4s, v5.4s
+	WORD $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
 	FMOVQ 32(R17), F7
-	WORD $0x6e23fce3 // fdiv v3.4s, v7.4s, v3.4s
-	WORD $0x6e26fca5 // fdiv v5.4s, v5.4s, v6.4s
-	VMOV V4.B16, V6.B16
-	FMOVQ 48(R17), F7
-	WORD $0x4ea7cc66 // fmls v6.4s, v3.4s, v7.4s
-	FLDPQ 64(R17), (F7, F6)
-	WORD $0x4ea7cca6 // fmls v6.4s, v5.4s, v7.4s
-	VMOV V4.B16, V6.B16
-	WORD $0x4ea4cc66 // fmls v6.4s, v3.4s, v4.4s
-	VMOV V4.B16, V3.B16
-	WORD $0x4ea4cca3 // fmls v3.4s, v5.4s, v4.4s
+	WORD $0x6e27dc87 // fmul v7.4s, v4.4s, v7.4s
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	VMOV V1.B16, V8.B16
+	WORD $0x4ea7cca8 // fmls v8.4s, v5.4s, v7.4s
+	FMOVQ 48(R17), F8
+	WORD $0x6e28dc88 // fmul v8.4s, v4.4s, v8.4s
+	FMOVQ 64(R17), F9
+	WORD $0x6e29dc89 // fmul v9.4s, v4.4s, v9.4s
+	VMOV V9.B16, V10.B16
+	WORD $0x4ea8ccca // fmls v10.4s, v6.4s, v8.4s
+	FMOVQ 80(R17), F10
+	WORD $0x6e2adc8a // fmul v10.4s, v4.4s, v10.4s
+	VMOV V1.B16, V11.B16
+	WORD $0x4ea1ccab // fmls v11.4s, v5.4s, v1.4s
+	VMOV V1.B16, V5.B16
+	WORD $0x4ea1ccc5 // fmls v5.4s, v6.4s, v1.4s
+	FMOVQ 96(R17), F5
+	WORD $0x6e25dc85 // fmul v5.4s, v4.4s, v5.4s
 	FMOVQ F0, 816(RSP)
-	FSTPQ (F2, F1), 832(RSP)
+	FMOVQ F1, 896(RSP)
+	FSTPQ (F2, F3), 832(RSP)
+	FMOVQ F4, 864(RSP)
+	FMOVQ F5, 960(RSP)
+	FMOVQ F7, 880(RSP)
+	FSTPQ (F8, F9), 912(RSP)
+	FMOVQ F10, 944(RSP)
 loop19:
 	MOVD row+48(FP), R5
 	MOVD low+56(FP), R6
@@ -1431,9 +1519,9 @@ loop19:
 	MOVD $0, R7
 	MOVD $0, R8
 	MOVD R6, R4
-	MOVD R5, 864(RSP)
-	MOVD R7, 880(RSP)
-	MOVD R8, 896(RSP)
+	MOVD R5, 976(RSP)
+	MOVD R7, 992(RSP)
+	MOVD R8, 1008(RSP)
 loop20:
 	MOVD 336(RSP), R5
 	ADD R5, R1, R1
@@ -1472,28 +1560,28 @@ loop22:
 endif21:
 	MOVD 368(RSP), R5
 	PRFM 544(R5), PLDL1KEEP
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	SUB $+4, R6, R6
 	CMP $+0, R6
-	MOVD R6, 864(RSP)
+	MOVD R6, 976(RSP)
 	BGT endif23
 	MOVD high+64(FP), R5
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	MOVD R6, R7
 	ADD R5, R4, R8
 	SUB R6, R8, R4
 	ADD R6<<1, R0, R0
 	MOVD 368(RSP), R8
 	ADD R6<<0, R8, R8
-	MOVD R5, 880(RSP)
-	MOVD R7, 896(RSP)
+	MOVD R5, 992(RSP)
+	MOVD R7, 1008(RSP)
 	MOVD R8, 368(RSP)
 endif23:
 	MOVD 368(RSP), R5
 	FMOVS 0(R5), F0
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
-	FMOVQ 128(R17), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4ea03421 // cmgt v1.4s, v1.4s, v0.4s
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c26 // umov w6, v1.s[0]
@@ -1505,7 +1593,7 @@ endif23:
 	ADD R6, R4, R4
 	CMP $+0, R4
 	BNE else25
-	FMOVQ 128(R17), F1
+	FMOVQ 112(R17), F1
 	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
@@ -1610,9 +1698,11 @@ endif23:
 	WORD $0x4e34d655 // fadd v21.4s, v18.4s, v20.4s
 	WORD $0x4eb4d652 // fsub v18.4s, v18.4s, v20.4s
 	WORD $0x4e35d442 // fadd v2.4s, v2.4s, v21.4s
-	FMOVQ 144(R17), F20
+	MOVD parameters+72(FP), R5
+	ADD $+28, R5, R26
+	VLD1R (R26), [V20.S4]
 	WORD $0x4e34d454 // fadd v20.4s, v2.4s, v20.4s
-	FMOVQ 32(R17), F22
+	FMOVQ 16(R17), F22
 	WORD $0x6e34fed7 // fdiv v23.4s, v22.4s, v20.4s
 	WORD $0x4e28d478 // fadd v24.4s, v3.4s, v8.4s
 	WORD $0x4e30d5d9 // fadd v25.4s, v14.4s, v16.4s
@@ -1635,19 +1725,19 @@ endif23:
 	WORD $0x6e37df1e // fmul v30.4s, v24.4s, v23.4s
 	WORD $0x6e37df5f // fmul v31.4s, v26.4s, v23.4s
 	WORD $0x6e37df81 // fmul v1.4s, v28.4s, v23.4s
-	FMOVQ F0, 1072(RSP)
+	FMOVQ F0, 1168(RSP)
 	WORD $0x6e3edfc0 // fmul v0.4s, v30.4s, v30.4s
 	WORD $0x4e3fcfe0 // fmla v0.4s, v31.4s, v31.4s
 	WORD $0x4e21cc20 // fmla v0.4s, v1.4s, v1.4s
-	FMOVQ F18, 1056(RSP)
-	FMOVQ 160(R17), F18
+	FMOVQ F18, 1152(RSP)
+	FMOVQ 128(R17), F18
 	WORD $0x6ea0e640 // fcmgt v0.4s, v18.4s, v0.4s
-	FMOVQ F16, 1040(RSP)
+	FMOVQ F16, 1136(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6eb0e694 // fcmgt v20.4s, v20.4s, v16.4s
 	WORD $0x4e341c00 // and v0.16b, v0.16b, v20.16b
 	WORD $0x4e2bd4b4 // fadd v20.4s, v5.4s, v11.4s
-	FMOVQ F0, 1088(RSP)
+	FMOVQ F0, 1184(RSP)
 	WORD $0x4e33d620 // fadd v0.4s, v17.4s, v19.4s
 	WORD $0x4e20d5a0 // fadd v0.4s, v13.4s, v0.4s
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
@@ -1680,69 +1770,69 @@ endif23:
 	WORD $0x4ea1cf80 // fmls v0.4s, v28.4s, v1.4s
 	WORD $0x4eb2cc40 // fmls v0.4s, v2.4s, v18.4s
 	WORD $0x4e20cc10 // fmla v16.4s, v0.4s, v0.4s
-	MOVD parameters+72(FP), R5
 	VLD1R (R5), [V0.S4]
-	FMOVQ 16(R17), F20
+	FMOVQ 0(R17), F20
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	ADD $+12, R5, R26
-	FMOVQ F21, 1104(RSP)
+	FMOVQ F21, 1200(RSP)
 	VLD1R (R26), [V21.S4]
 	WORD $0x6e35def5 // fmul v21.4s, v23.4s, v21.4s
-	FMOVQ 48(R17), F23
+	FMOVQ 32(R17), F23
 	WORD $0x6e37deb5 // fmul v21.4s, v21.4s, v23.4s
 	WORD $0x6ea1fa10 // fsqrt v16.4s, v16.4s
-	FMOVQ F19, 1120(RSP)
-	WORD $0x6e20dc13 // fmul v19.4s, v0.4s, v0.4s
-	WORD $0x4e35ce13 // fmla v19.4s, v16.4s, v21.4s
-	WORD $0x6ea1fa70 // fsqrt v16.4s, v19.4s
+	WORD $0x6e20dc17 // fmul v23.4s, v0.4s, v0.4s
+	WORD $0x4e35ce17 // fmla v23.4s, v16.4s, v21.4s
+	WORD $0x6ea1faf0 // fsqrt v16.4s, v23.4s
 	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
 	WORD $0x4eb4d410 // fsub v16.4s, v0.4s, v20.4s
 	ADD $+4, R5, R26
-	VLD1R (R26), [V19.S4]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e30ce75 // fmla v21.4s, v19.4s, v16.4s
+	VLD1R (R26), [V21.S4]
+	WORD $0x4e30ceb4 // fmla v20.4s, v21.4s, v16.4s
 	ADD $+8, R5, R26
-	VLD1R (R26), [V19.S4]
-	WORD $0x4e30ceb3 // fmla v19.4s, v21.4s, v16.4s
+	VLD1R (R26), [V21.S4]
+	WORD $0x4e30ce95 // fmla v21.4s, v20.4s, v16.4s
 	WORD $0x6e20fec0 // fdiv v0.4s, v22.4s, v0.4s
-	WORD $0x6e33fe10 // fdiv v16.4s, v16.4s, v19.4s
+	WORD $0x6e35fe10 // fdiv v16.4s, v16.4s, v21.4s
+	FMOVQ 896(RSP), F20
+	VMOV V20.B16, V21.B16
+	FMOVQ 880(RSP), F22
+	WORD $0x4eb6cc15 // fmls v21.4s, v0.4s, v22.4s
+	FLDPQ 912(RSP), (F22, F23)
+	WORD $0x4eb6ce17 // fmls v23.4s, v16.4s, v22.4s
+	FMOVQ F19, 1216(RSP)
+	FMOVQ 944(RSP), F19
+	FMOVQ F14, 1232(RSP)
+	WORD $0x6e33dc0e // fmul v14.4s, v0.4s, v19.4s
 	VMOV V20.B16, V19.B16
-	WORD $0x4eb7cc13 // fmls v19.4s, v0.4s, v23.4s
-	FLDPQ 64(R17), (F22, F21)
-	WORD $0x4eb6ce15 // fmls v21.4s, v16.4s, v22.4s
-	FMOVQ 96(R17), F23
-	WORD $0x6e37dc17 // fmul v23.4s, v0.4s, v23.4s
-	FMOVQ F14, 1136(RSP)
-	VMOV V20.B16, V14.B16
-	WORD $0x4eb4cc0e // fmls v14.4s, v0.4s, v20.4s
-	FMOVQ F17, 1152(RSP)
+	WORD $0x4eb4cc13 // fmls v19.4s, v0.4s, v20.4s
+	FMOVQ F17, 1248(RSP)
 	VMOV V20.B16, V17.B16
 	WORD $0x4eb4ce11 // fmls v17.4s, v16.4s, v20.4s
-	FMOVQ 112(R17), F20
+	FMOVQ 960(RSP), F20
 	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
 	WORD $0x6e36de10 // fmul v16.4s, v16.4s, v22.4s
-	WORD $0x6e39de74 // fmul v20.4s, v19.4s, v25.4s
-	WORD $0x6e3bde76 // fmul v22.4s, v19.4s, v27.4s
-	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
-	FMOVQ F12, 1168(RSP)
-	WORD $0x6e39deac // fmul v12.4s, v21.4s, v25.4s
-	WORD $0x6e3bdeb9 // fmul v25.4s, v21.4s, v27.4s
+	WORD $0x6e39deb4 // fmul v20.4s, v21.4s, v25.4s
+	WORD $0x6e3bdeb6 // fmul v22.4s, v21.4s, v27.4s
 	WORD $0x6e3ddeb5 // fmul v21.4s, v21.4s, v29.4s
+	FMOVQ F12, 1264(RSP)
+	WORD $0x6e39deec // fmul v12.4s, v23.4s, v25.4s
+	WORD $0x6e3bdef9 // fmul v25.4s, v23.4s, v27.4s
+	WORD $0x6e3ddef7 // fmul v23.4s, v23.4s, v29.4s
 	WORD $0x4e20cf14 // fmla v20.4s, v24.4s, v0.4s
 	WORD $0x4e20cf56 // fmla v22.4s, v26.4s, v0.4s
-	WORD $0x4e20cf93 // fmla v19.4s, v28.4s, v0.4s
+	WORD $0x4e20cf95 // fmla v21.4s, v28.4s, v0.4s
 	WORD $0x4e30cf0c // fmla v12.4s, v24.4s, v16.4s
 	WORD $0x4e30cf59 // fmla v25.4s, v26.4s, v16.4s
-	WORD $0x4e30cf95 // fmla v21.4s, v28.4s, v16.4s
+	WORD $0x4e30cf97 // fmla v23.4s, v28.4s, v16.4s
 	WORD $0x6e3ede80 // fmul v0.4s, v20.4s, v30.4s
 	WORD $0x4e3fcec0 // fmla v0.4s, v22.4s, v31.4s
-	WORD $0x4e21ce60 // fmla v0.4s, v19.4s, v1.4s
-	WORD $0x6e37dc50 // fmul v16.4s, v2.4s, v23.4s
-	WORD $0x4eb2cc10 // fmls v16.4s, v0.4s, v18.4s
-	VMOV V16.B16, V0.B16
+	WORD $0x4e21cea0 // fmla v0.4s, v21.4s, v1.4s
+	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
+	WORD $0x4eb2cc0e // fmls v14.4s, v0.4s, v18.4s
+	VMOV V14.B16, V0.B16
 	WORD $0x4e3ece80 // fmla v0.4s, v20.4s, v30.4s
 	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	WORD $0x4e2ecca0 // fmla v0.4s, v5.4s, v14.4s
+	WORD $0x4e33cca0 // fmla v0.4s, v5.4s, v19.4s
 	WORD $0x4e2cd585 // fadd v5.4s, v12.4s, v12.4s
 	WORD $0x4e31cc65 // fmla v5.4s, v3.4s, v17.4s
 	WORD $0x4e25d403 // fadd v3.4s, v0.4s, v5.4s
@@ -1751,10 +1841,10 @@ endif23:
 	WORD $0x4ea5d403 // fsub v3.4s, v0.4s, v5.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R6)
-	VMOV V16.B16, V3.B16
+	VMOV V14.B16, V3.B16
 	WORD $0x4e3fcec3 // fmla v3.4s, v22.4s, v31.4s
 	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD $0x4e2ecce3 // fmla v3.4s, v7.4s, v14.4s
+	WORD $0x4e33cce3 // fmla v3.4s, v7.4s, v19.4s
 	WORD $0x4e39d725 // fadd v5.4s, v25.4s, v25.4s
 	WORD $0x4e31cc85 // fmla v5.4s, v4.4s, v17.4s
 	WORD $0x4e25d464 // fadd v4.4s, v3.4s, v5.4s
@@ -1764,11 +1854,11 @@ endif23:
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	FMOVD F4, 0(R10)
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	VMOV V16.B16, V3.B16
-	WORD $0x4e21ce63 // fmla v3.4s, v19.4s, v1.4s
+	VMOV V14.B16, V3.B16
+	WORD $0x4e21cea3 // fmla v3.4s, v21.4s, v1.4s
 	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
-	WORD $0x4e2ecd23 // fmla v3.4s, v9.4s, v14.4s
-	WORD $0x4e35d6a4 // fadd v4.4s, v21.4s, v21.4s
+	WORD $0x4e33cd23 // fmla v3.4s, v9.4s, v19.4s
+	WORD $0x4e37d6e4 // fadd v4.4s, v23.4s, v23.4s
 	WORD $0x4e31ccc4 // fmla v4.4s, v6.4s, v17.4s
 	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
 	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
@@ -1779,9 +1869,9 @@ endif23:
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x4e36d683 // fadd v3.4s, v20.4s, v22.4s
 	WORD $0x4e3fd7c4 // fadd v4.4s, v30.4s, v31.4s
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e2ecd65 // fmla v5.4s, v11.4s, v14.4s
+	WORD $0x4e33cd65 // fmla v5.4s, v11.4s, v19.4s
 	WORD $0x4e39d583 // fadd v3.4s, v12.4s, v25.4s
 	WORD $0x4e31cd03 // fmla v3.4s, v8.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
@@ -1791,12 +1881,12 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R21)
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4e33d683 // fadd v3.4s, v20.4s, v19.4s
+	WORD $0x4e35d683 // fadd v3.4s, v20.4s, v21.4s
 	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e2ecda5 // fmla v5.4s, v13.4s, v14.4s
-	WORD $0x4e35d583 // fadd v3.4s, v12.4s, v21.4s
+	WORD $0x4e33cda5 // fmla v5.4s, v13.4s, v19.4s
+	WORD $0x4e37d583 // fadd v3.4s, v12.4s, v23.4s
 	WORD $0x4e31cd43 // fmla v3.4s, v10.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1805,13 +1895,13 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R25)
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4e33d6c3 // fadd v3.4s, v22.4s, v19.4s
+	WORD $0x4e35d6c3 // fadd v3.4s, v22.4s, v21.4s
 	WORD $0x4e21d7e4 // fadd v4.4s, v31.4s, v1.4s
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x4e2ecde5 // fmla v5.4s, v15.4s, v14.4s
-	WORD $0x4e35d723 // fadd v3.4s, v25.4s, v21.4s
-	FMOVQ 1168(RSP), F4
+	WORD $0x4e33cde5 // fmla v5.4s, v15.4s, v19.4s
+	WORD $0x4e37d723 // fadd v3.4s, v25.4s, v23.4s
+	FMOVQ 1264(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1822,12 +1912,12 @@ endif23:
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
 	WORD $0x4eb6d683 // fsub v3.4s, v20.4s, v22.4s
 	WORD $0x4ebfd7c4 // fsub v4.4s, v30.4s, v31.4s
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 1152(RSP), F3
-	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
+	FMOVQ 1248(RSP), F3
+	WORD $0x4e33cc65 // fmla v5.4s, v3.4s, v19.4s
 	WORD $0x4eb9d583 // fsub v3.4s, v12.4s, v25.4s
-	FMOVQ 1136(RSP), F4
+	FMOVQ 1232(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1836,14 +1926,14 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R11)
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4eb3d683 // fsub v3.4s, v20.4s, v19.4s
+	WORD $0x4eb5d683 // fsub v3.4s, v20.4s, v21.4s
 	WORD $0x4ea1d7c4 // fsub v4.4s, v30.4s, v1.4s
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	FMOVQ 1120(RSP), F3
-	WORD $0x4e2ecc65 // fmla v5.4s, v3.4s, v14.4s
-	WORD $0x4eb5d583 // fsub v3.4s, v12.4s, v21.4s
-	FMOVQ 1040(RSP), F4
+	FMOVQ 1216(RSP), F3
+	WORD $0x4e33cc65 // fmla v5.4s, v3.4s, v19.4s
+	WORD $0x4eb7d583 // fsub v3.4s, v12.4s, v23.4s
+	FMOVQ 1136(RSP), F4
 	WORD $0x4e31cc83 // fmla v3.4s, v4.4s, v17.4s
 	WORD $0x4e23d4a4 // fadd v4.4s, v5.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
@@ -1852,33 +1942,35 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R15)
 	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x4eb3d6c3 // fsub v3.4s, v22.4s, v19.4s
+	WORD $0x4eb5d6c3 // fsub v3.4s, v22.4s, v21.4s
 	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
-	WORD $0x4e21cc70 // fmla v16.4s, v3.4s, v1.4s
-	FMOVQ 1104(RSP), F1
-	WORD $0x4e2ecc30 // fmla v16.4s, v1.4s, v14.4s
-	WORD $0x4eb5d721 // fsub v1.4s, v25.4s, v21.4s
-	FMOVQ 1056(RSP), F3
+	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
+	FMOVQ 1200(RSP), F1
+	WORD $0x4e33cc2e // fmla v14.4s, v1.4s, v19.4s
+	WORD $0x4eb7d721 // fsub v1.4s, v25.4s, v23.4s
+	FMOVQ 1152(RSP), F3
 	WORD $0x4e31cc61 // fmla v1.4s, v3.4s, v17.4s
-	WORD $0x4e21d603 // fadd v3.4s, v16.4s, v1.4s
+	WORD $0x4e21d5c3 // fadd v3.4s, v14.4s, v1.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVD F3, 0(R24)
-	WORD $0x4ea1d601 // fsub v1.4s, v16.4s, v1.4s
+	WORD $0x4ea1d5c1 // fsub v1.4s, v14.4s, v1.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVD F1, 0(R22)
-	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
-	FMOVQ 176(R17), F1
-	WORD $0x4ea1cc02 // fmls v2.4s, v0.4s, v1.4s
+	WORD $0x4e2ed400 // fadd v0.4s, v0.4s, v14.4s
+	FMOVQ 864(RSP), F1
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	FMOVQ 144(R17), F3
+	WORD $0x4ea3cc02 // fmls v2.4s, v0.4s, v3.4s
 	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
 	FMOVD F0, 0(R4)
-	FMOVQ 1072(RSP), F0
-	FMOVQ 1088(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 128(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 400(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 400(RSP)
+	FMOVQ 1168(RSP), F0
+	FMOVQ 1184(RSP), F2
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	FMOVQ 112(R17), F2
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	FMOVQ 400(RSP), F2
+	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
+	FMOVQ F2, 400(RSP)
 	JMP endif26
 else25:
 	MOVD 32(RSP), R4
@@ -1907,7 +1999,7 @@ else25:
 	MUL R4, R3, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V6.B16
-	FMOVQ 192(R17), F7
+	FMOVQ 160(R17), F7
 	WORD $0x6ea78cc6 // cmeq v6.4s, v6.4s, v7.4s
 	MOVD 32(RSP), R5
 	ADD R5<<0, R4, R6
@@ -1955,15 +2047,15 @@ endif27:
 	ADD R8<<0, R0, R9
 	FMOVD 0(R9), F11
 	WORD $0x0e21796a // fcvtl v10.4s, v11.4h
-	MOVD 880(RSP), R9
+	MOVD 992(RSP), R9
 	CMP $+0, R9
 	BLE endif28
 	MOVD $-1, R4
-	MOVD 880(RSP), R5
+	MOVD 992(RSP), R5
 	MUL R4, R5, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V11.B16
-	FMOVQ 208(R17), F12
+	FMOVQ 176(R17), F12
 	WORD $0x6eac8d6b // cmeq v11.4s, v11.4s, v12.4s
 	MOVD 48(RSP), R6
 	ADD R6<<0, R4, R7
@@ -2033,569 +2125,611 @@ endif28:
 	WORD $0x0e043e8d // umov w13, v20.s[0]
 	CMP $+0, R13
 	BEQ endif29
-	FMOVQ 224(R17), F20
+	FMOVQ 192(R17), F20
 	WORD $0x4ea08695 // add v21.4s, v20.4s, v0.4s
 	WORD $0x4eb4d6b4 // fsub v20.4s, v21.4s, v20.4s
 	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
 	MOVD parameters+72(FP), R4
-	ADD $+28, R4, R5
+	ADD $+36, R4, R5
 	VLD1R (R5), [V21.S4]
 	WORD $0x6e35de94 // fmul v20.4s, v20.4s, v21.4s
 	VMOVI $0, V21.B16
 	WORD $0x4ea036b5 // cmgt v21.4s, v21.4s, v0.4s
-	ADD $+32, R4, R5
-	VLD1R (R5), [V22.S4]
-	FMOVQ 144(R17), F23
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	VMOV V11.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0b // bit v11.16b, v24.16b, v21.16b
-	ADD $+36, R4, R5
-	VLD1R (R5), [V22.S4]
-	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
-	VMOV V1.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f01 // bit v1.16b, v24.16b, v21.16b
 	ADD $+40, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
-	VMOV V6.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f06 // bit v6.16b, v24.16b, v21.16b
+	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	VMOV V11.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
 	ADD $+44, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
-	VMOV V12.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0c // bit v12.16b, v24.16b, v21.16b
+	WORD $0x4ea1d6d6 // fsub v22.4s, v22.4s, v1.4s
+	VMOV V1.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
 	ADD $+48, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
-	VMOV V13.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0d // bit v13.16b, v24.16b, v21.16b
+	WORD $0x4ea6d6d6 // fsub v22.4s, v22.4s, v6.4s
+	VMOV V6.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
 	ADD $+52, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
-	VMOV V14.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0e // bit v14.16b, v24.16b, v21.16b
+	WORD $0x4eacd6d6 // fsub v22.4s, v22.4s, v12.4s
+	VMOV V12.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
 	ADD $+56, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
-	VMOV V15.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0f // bit v15.16b, v24.16b, v21.16b
+	WORD $0x4eadd6d6 // fsub v22.4s, v22.4s, v13.4s
+	VMOV V13.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
 	ADD $+60, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
-	VMOV V2.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f02 // bit v2.16b, v24.16b, v21.16b
+	WORD $0x4eaed6d6 // fsub v22.4s, v22.4s, v14.4s
+	VMOV V14.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
 	ADD $+64, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
-	VMOV V7.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f07 // bit v7.16b, v24.16b, v21.16b
+	WORD $0x4eafd6d6 // fsub v22.4s, v22.4s, v15.4s
+	VMOV V15.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
 	ADD $+68, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
-	VMOV V3.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f03 // bit v3.16b, v24.16b, v21.16b
+	WORD $0x4ea2d6d6 // fsub v22.4s, v22.4s, v2.4s
+	VMOV V2.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
 	ADD $+72, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
-	VMOV V8.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f08 // bit v8.16b, v24.16b, v21.16b
+	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
+	VMOV V7.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
 	ADD $+76, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
-	VMOV V16.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f10 // bit v16.16b, v24.16b, v21.16b
+	WORD $0x4ea3d6d6 // fsub v22.4s, v22.4s, v3.4s
+	VMOV V3.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
 	ADD $+80, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
-	VMOV V17.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
+	WORD $0x4ea8d6d6 // fsub v22.4s, v22.4s, v8.4s
+	VMOV V8.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
 	ADD $+84, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
-	VMOV V4.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f04 // bit v4.16b, v24.16b, v21.16b
+	WORD $0x4eb0d6d6 // fsub v22.4s, v22.4s, v16.4s
+	VMOV V16.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
 	ADD $+88, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
-	VMOV V9.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f09 // bit v9.16b, v24.16b, v21.16b
+	WORD $0x4eb1d6d6 // fsub v22.4s, v22.4s, v17.4s
+	VMOV V17.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
 	ADD $+92, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
-	VMOV V5.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
+	WORD $0x4ea4d6d6 // fsub v22.4s, v22.4s, v4.4s
+	VMOV V4.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
 	ADD $+96, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
-	VMOV V10.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f0a // bit v10.16b, v24.16b, v21.16b
+	WORD $0x4ea9d6d6 // fsub v22.4s, v22.4s, v9.4s
+	VMOV V9.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
 	ADD $+100, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
-	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
-	VMOV V18.B16, V24.B16
-	WORD $0x4e34ced8 // fmla v24.4s, v22.4s, v20.4s
-	WORD $0x6eb51f12 // bit v18.16b, v24.16b, v21.16b
+	WORD $0x4ea5d6d6 // fsub v22.4s, v22.4s, v5.4s
+	VMOV V5.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
 	ADD $+104, R4, R5
 	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4eaad6d6 // fsub v22.4s, v22.4s, v10.4s
+	VMOV V10.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+108, R4, R5
+	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
+	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
+	WORD $0x4eb2d6d6 // fsub v22.4s, v22.4s, v18.4s
+	VMOV V18.B16, V23.B16
+	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+112, R4, R5
+	VLD1R (R5), [V22.S4]
+	ADD $+28, R4, R5
+	VLD1R (R5), [V23.S4]
 	WORD $0x6e37ded6 // fmul v22.4s, v22.4s, v23.4s
 	WORD $0x4eb3d6d6 // fsub v22.4s, v22.4s, v19.4s
 	VMOV V19.B16, V23.B16
 	WORD $0x4e34ced7 // fmla v23.4s, v22.4s, v20.4s
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
 endif29:
-	FMOVQ 128(R17), F20
+	FMOVQ 112(R17), F20
 	WORD $0x4ea03695 // cmgt v21.4s, v20.4s, v0.4s
-	MOVD 896(RSP), R4
+	MOVD 1008(RSP), R4
 	WORD $0x4e040c96 // dup v22.4s, w4
-	FMOVQ 240(R17), F23
+	FMOVQ 208(R17), F23
 	WORD $0x4eb686f6 // add v22.4s, v23.4s, v22.4s
 	VMOVI $0, V23.B16
 	WORD $0x4eb636f6 // cmgt v22.4s, v23.4s, v22.4s
 	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
 	WORD $0x4e26d436 // fadd v22.4s, v1.4s, v6.4s
 	WORD $0x4ea6d438 // fsub v24.4s, v1.4s, v6.4s
-	WORD $0x4e36d56b // fadd v11.4s, v11.4s, v22.4s
-	WORD $0x4e2dd599 // fadd v25.4s, v12.4s, v13.4s
+	WORD $0x4e36d579 // fadd v25.4s, v11.4s, v22.4s
+	WORD $0x4e2dd59a // fadd v26.4s, v12.4s, v13.4s
 	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
-	WORD $0x4e39d56b // fadd v11.4s, v11.4s, v25.4s
-	WORD $0x4e2fd5cd // fadd v13.4s, v14.4s, v15.4s
+	WORD $0x4e3ad72d // fadd v13.4s, v25.4s, v26.4s
+	WORD $0x4e2fd5d9 // fadd v25.4s, v14.4s, v15.4s
 	WORD $0x4eafd5ce // fsub v14.4s, v14.4s, v15.4s
-	WORD $0x4e2dd56b // fadd v11.4s, v11.4s, v13.4s
+	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
 	WORD $0x4e27d44f // fadd v15.4s, v2.4s, v7.4s
-	WORD $0x4ea7d45a // fsub v26.4s, v2.4s, v7.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x4e28d47b // fadd v27.4s, v3.4s, v8.4s
-	WORD $0x4ea8d47c // fsub v28.4s, v3.4s, v8.4s
-	WORD $0x4e3bd56b // fadd v11.4s, v11.4s, v27.4s
-	WORD $0x4e31d61d // fadd v29.4s, v16.4s, v17.4s
+	WORD $0x4ea7d45b // fsub v27.4s, v2.4s, v7.4s
+	WORD $0x4e2fd5ad // fadd v13.4s, v13.4s, v15.4s
+	WORD $0x4e28d47c // fadd v28.4s, v3.4s, v8.4s
+	WORD $0x4ea8d47d // fsub v29.4s, v3.4s, v8.4s
+	WORD $0x4e3cd5ad // fadd v13.4s, v13.4s, v28.4s
+	WORD $0x4e31d61e // fadd v30.4s, v16.4s, v17.4s
 	WORD $0x4eb1d610 // fsub v16.4s, v16.4s, v17.4s
-	WORD $0x4e3dd56b // fadd v11.4s, v11.4s, v29.4s
+	WORD $0x4e3ed5ad // fadd v13.4s, v13.4s, v30.4s
 	WORD $0x4e29d491 // fadd v17.4s, v4.4s, v9.4s
-	WORD $0x4ea9d49e // fsub v30.4s, v4.4s, v9.4s
-	WORD $0x4e31d56b // fadd v11.4s, v11.4s, v17.4s
-	WORD $0x4e2ad4bf // fadd v31.4s, v5.4s, v10.4s
-	WORD $0x4eaad4a0 // fsub v0.4s, v5.4s, v10.4s
-	WORD $0x4e3fd56b // fadd v11.4s, v11.4s, v31.4s
-	WORD $0x4e33d641 // fadd v1.4s, v18.4s, v19.4s
+	WORD $0x4ea9d49f // fsub v31.4s, v4.4s, v9.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e2ad4a0 // fadd v0.4s, v5.4s, v10.4s
+	WORD $0x4eaad4a1 // fsub v1.4s, v5.4s, v10.4s
+	WORD $0x4e20d5ad // fadd v13.4s, v13.4s, v0.4s
+	WORD $0x4e33d642 // fadd v2.4s, v18.4s, v19.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e21d56b // fadd v11.4s, v11.4s, v1.4s
-	FMOVQ 144(R17), F19
-	WORD $0x4e33d573 // fadd v19.4s, v11.4s, v19.4s
-	FMOVQ 32(R17), F2
-	WORD $0x6e33fc43 // fdiv v3.4s, v2.4s, v19.4s
-	WORD $0x4e3ad704 // fadd v4.4s, v24.4s, v26.4s
-	WORD $0x4e20d7c5 // fadd v5.4s, v30.4s, v0.4s
-	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	FMOVQ 816(RSP), F5
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4e3ad586 // fadd v6.4s, v12.4s, v26.4s
-	WORD $0x4e32d607 // fadd v7.4s, v16.4s, v18.4s
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4ebed4c6 // fsub v6.4s, v6.4s, v30.4s
-	FMOVQ 832(RSP), F7
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e30d788 // fadd v8.4s, v28.4s, v16.4s
-	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
-	WORD $0x4e32d409 // fadd v9.4s, v0.4s, v18.4s
-	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
-	FMOVQ 848(RSP), F9
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x6e23dc8a // fmul v10.4s, v4.4s, v3.4s
-	WORD $0x6e23dcd4 // fmul v20.4s, v6.4s, v3.4s
-	FMOVQ F21, 1168(RSP)
-	WORD $0x6e23dd15 // fmul v21.4s, v8.4s, v3.4s
-	FMOVQ F18, 1152(RSP)
-	WORD $0x6e2add52 // fmul v18.4s, v10.4s, v10.4s
+	WORD $0x4e22d5ad // fadd v13.4s, v13.4s, v2.4s
+	MOVD parameters+72(FP), R5
+	ADD $+28, R5, R6
+	VLD1R (R6), [V19.S4]
+	WORD $0x4e33d5b3 // fadd v19.4s, v13.4s, v19.4s
+	FMOVQ 16(R17), F3
+	WORD $0x6e33fc64 // fdiv v4.4s, v3.4s, v19.4s
+	WORD $0x4e3bd705 // fadd v5.4s, v24.4s, v27.4s
+	WORD $0x4e21d7e6 // fadd v6.4s, v31.4s, v1.4s
+	WORD $0x4e26d7a6 // fadd v6.4s, v29.4s, v6.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ 816(RSP), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e3bd587 // fadd v7.4s, v12.4s, v27.4s
+	WORD $0x4e32d608 // fadd v8.4s, v16.4s, v18.4s
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4ebfd4e7 // fsub v7.4s, v7.4s, v31.4s
+	FMOVQ 832(RSP), F8
+	WORD $0x4e28d4e7 // fadd v7.4s, v7.4s, v8.4s
+	WORD $0x4e30d7a9 // fadd v9.4s, v29.4s, v16.4s
+	WORD $0x4e29d5c9 // fadd v9.4s, v14.4s, v9.4s
+	WORD $0x4e32d42a // fadd v10.4s, v1.4s, v18.4s
+	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
+	FMOVQ 848(RSP), F10
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	WORD $0x6e24dcab // fmul v11.4s, v5.4s, v4.4s
+	WORD $0x6e24dcf4 // fmul v20.4s, v7.4s, v4.4s
+	FMOVQ F21, 1264(RSP)
+	WORD $0x6e24dd35 // fmul v21.4s, v9.4s, v4.4s
+	FMOVQ F18, 1248(RSP)
+	WORD $0x6e2bdd72 // fmul v18.4s, v11.4s, v11.4s
 	WORD $0x4e34ce92 // fmla v18.4s, v20.4s, v20.4s
 	WORD $0x4e35ceb2 // fmla v18.4s, v21.4s, v21.4s
-	FMOVQ F0, 1136(RSP)
-	FMOVQ 160(R17), F0
-	WORD $0x6eb2e412 // fcmgt v18.4s, v0.4s, v18.4s
+	FMOVQ F1, 1232(RSP)
+	FMOVQ 128(R17), F1
+	WORD $0x6eb2e432 // fcmgt v18.4s, v1.4s, v18.4s
 	WORD $0x6eb7e673 // fcmgt v19.4s, v19.4s, v23.4s
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x4e2fd6d3 // fadd v19.4s, v22.4s, v15.4s
-	FMOVQ F18, 1120(RSP)
-	WORD $0x4e3fd632 // fadd v18.4s, v17.4s, v31.4s
-	WORD $0x4e32d772 // fadd v18.4s, v27.4s, v18.4s
+	FMOVQ F18, 1216(RSP)
+	WORD $0x4e20d632 // fadd v18.4s, v17.4s, v0.4s
+	WORD $0x4e32d792 // fadd v18.4s, v28.4s, v18.4s
 	WORD $0x4e32d672 // fadd v18.4s, v19.4s, v18.4s
-	WORD $0x4eaacc92 // fmls v18.4s, v4.4s, v10.4s
-	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4eabccb2 // fmls v18.4s, v5.4s, v11.4s
+	WORD $0x4ea1cdb2 // fmls v18.4s, v13.4s, v1.4s
 	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
 	WORD $0x4eb1d5f2 // fsub v18.4s, v15.4s, v17.4s
-	WORD $0x4eb4cc92 // fmls v18.4s, v4.4s, v20.4s
+	WORD $0x4eb4ccb2 // fmls v18.4s, v5.4s, v20.4s
 	WORD $0x4e32d653 // fadd v19.4s, v18.4s, v18.4s
 	WORD $0x4e33ce57 // fmla v23.4s, v18.4s, v19.4s
-	WORD $0x4ebfd772 // fsub v18.4s, v27.4s, v31.4s
-	WORD $0x4eb5cc92 // fmls v18.4s, v4.4s, v21.4s
+	WORD $0x4ea0d792 // fsub v18.4s, v28.4s, v0.4s
+	WORD $0x4eb5ccb2 // fmls v18.4s, v5.4s, v21.4s
 	WORD $0x4e32d653 // fadd v19.4s, v18.4s, v18.4s
 	WORD $0x4e33ce57 // fmla v23.4s, v18.4s, v19.4s
-	WORD $0x4e2fd732 // fadd v18.4s, v25.4s, v15.4s
-	WORD $0x4e21d633 // fadd v19.4s, v17.4s, v1.4s
-	WORD $0x4e33d7b3 // fadd v19.4s, v29.4s, v19.4s
+	WORD $0x4e2fd752 // fadd v18.4s, v26.4s, v15.4s
+	WORD $0x4e22d633 // fadd v19.4s, v17.4s, v2.4s
+	WORD $0x4e33d7d3 // fadd v19.4s, v30.4s, v19.4s
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4eb4ccd2 // fmls v18.4s, v6.4s, v20.4s
-	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4eb4ccf2 // fmls v18.4s, v7.4s, v20.4s
+	WORD $0x4ea1cdb2 // fmls v18.4s, v13.4s, v1.4s
 	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
-	WORD $0x4ea1d7b2 // fsub v18.4s, v29.4s, v1.4s
-	WORD $0x4eb5ccd2 // fmls v18.4s, v6.4s, v21.4s
+	WORD $0x4ea2d7d2 // fsub v18.4s, v30.4s, v2.4s
+	WORD $0x4eb5ccf2 // fmls v18.4s, v7.4s, v21.4s
 	WORD $0x4e32d653 // fadd v19.4s, v18.4s, v18.4s
 	WORD $0x4e33ce57 // fmla v23.4s, v18.4s, v19.4s
-	WORD $0x4e3bd5b2 // fadd v18.4s, v13.4s, v27.4s
-	WORD $0x4e21d7f3 // fadd v19.4s, v31.4s, v1.4s
-	WORD $0x4e33d7b3 // fadd v19.4s, v29.4s, v19.4s
+	WORD $0x4e3cd732 // fadd v18.4s, v25.4s, v28.4s
+	WORD $0x4e22d413 // fadd v19.4s, v0.4s, v2.4s
+	WORD $0x4e33d7d3 // fadd v19.4s, v30.4s, v19.4s
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
-	WORD $0x4eb5cd12 // fmls v18.4s, v8.4s, v21.4s
-	WORD $0x4ea0cd72 // fmls v18.4s, v11.4s, v0.4s
+	WORD $0x4eb5cd32 // fmls v18.4s, v9.4s, v21.4s
+	WORD $0x4ea1cdb2 // fmls v18.4s, v13.4s, v1.4s
 	WORD $0x4e32ce57 // fmla v23.4s, v18.4s, v18.4s
-	MOVD parameters+72(FP), R5
 	VLD1R (R5), [V18.S4]
-	FMOVQ 16(R17), F19
+	FMOVQ 0(R17), F19
 	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
 	ADD $+12, R5, R6
-	FMOVQ F1, 1040(RSP)
-	VLD1R (R6), [V1.S4]
-	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
-	FMOVQ 48(R17), F3
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	FMOVQ F2, 1136(RSP)
+	VLD1R (R6), [V2.S4]
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	FMOVQ 32(R17), F4
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6ea1faf7 // fsqrt v23.4s, v23.4s
-	FMOVQ F31, 1104(RSP)
-	WORD $0x6e32de5f // fmul v31.4s, v18.4s, v18.4s
-	WORD $0x4e21ceff // fmla v31.4s, v23.4s, v1.4s
-	WORD $0x6ea1fbf7 // fsqrt v23.4s, v31.4s
+	WORD $0x6e32de44 // fmul v4.4s, v18.4s, v18.4s
+	WORD $0x4e22cee4 // fmla v4.4s, v23.4s, v2.4s
+	WORD $0x6ea1f897 // fsqrt v23.4s, v4.4s
 	WORD $0x4e32d6f2 // fadd v18.4s, v23.4s, v18.4s
 	WORD $0x4eb3d657 // fsub v23.4s, v18.4s, v19.4s
 	ADD $+4, R5, R6
-	VLD1R (R6), [V31.S4]
-	VMOV V19.B16, V1.B16
-	WORD $0x4e37cfe1 // fmla v1.4s, v31.4s, v23.4s
+	VLD1R (R6), [V2.S4]
+	WORD $0x4e37cc53 // fmla v19.4s, v2.4s, v23.4s
 	ADD $+8, R5, R6
-	VLD1R (R6), [V31.S4]
-	WORD $0x4e37cc3f // fmla v31.4s, v1.4s, v23.4s
-	WORD $0x6e32fc52 // fdiv v18.4s, v2.4s, v18.4s
-	WORD $0x6e3ffef7 // fdiv v23.4s, v23.4s, v31.4s
-	VMOV V19.B16, V31.B16
-	WORD $0x4ea3ce5f // fmls v31.4s, v18.4s, v3.4s
-	FLDPQ 64(R17), (F2, F1)
-	WORD $0x4ea2cee1 // fmls v1.4s, v23.4s, v2.4s
-	FMOVQ 96(R17), F3
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	FMOVQ F30, 1056(RSP)
-	VMOV V19.B16, V30.B16
-	WORD $0x4eb3ce5e // fmls v30.4s, v18.4s, v19.4s
-	FMOVQ F17, 1072(RSP)
-	VMOV V19.B16, V17.B16
-	WORD $0x4eb3cef1 // fmls v17.4s, v23.4s, v19.4s
-	FMOVQ 112(R17), F19
-	WORD $0x6e33de52 // fmul v18.4s, v18.4s, v19.4s
-	WORD $0x6e22def3 // fmul v19.4s, v23.4s, v2.4s
-	WORD $0x6e25dff7 // fmul v23.4s, v31.4s, v5.4s
-	WORD $0x6e27dfe2 // fmul v2.4s, v31.4s, v7.4s
-	WORD $0x6e29dfff // fmul v31.4s, v31.4s, v9.4s
-	FMOVQ F16, 1088(RSP)
-	WORD $0x6e25dc30 // fmul v16.4s, v1.4s, v5.4s
-	WORD $0x6e27dc25 // fmul v5.4s, v1.4s, v7.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x4e32cc97 // fmla v23.4s, v4.4s, v18.4s
-	WORD $0x4e32ccc2 // fmla v2.4s, v6.4s, v18.4s
-	WORD $0x4e32cd1f // fmla v31.4s, v8.4s, v18.4s
-	WORD $0x4e33cc90 // fmla v16.4s, v4.4s, v19.4s
-	WORD $0x4e33ccc5 // fmla v5.4s, v6.4s, v19.4s
-	WORD $0x4e33cd01 // fmla v1.4s, v8.4s, v19.4s
-	WORD $0x6e2adef2 // fmul v18.4s, v23.4s, v10.4s
-	WORD $0x4e34cc52 // fmla v18.4s, v2.4s, v20.4s
-	WORD $0x4e35cff2 // fmla v18.4s, v31.4s, v21.4s
-	WORD $0x6e23dd73 // fmul v19.4s, v11.4s, v3.4s
-	WORD $0x4ea0ce53 // fmls v19.4s, v18.4s, v0.4s
+	VLD1R (R6), [V2.S4]
+	WORD $0x4e37ce62 // fmla v2.4s, v19.4s, v23.4s
+	WORD $0x6e32fc72 // fdiv v18.4s, v3.4s, v18.4s
+	WORD $0x6e22fef3 // fdiv v19.4s, v23.4s, v2.4s
+	FMOVQ 896(RSP), F23
+	VMOV V23.B16, V2.B16
+	FMOVQ 880(RSP), F3
+	WORD $0x4ea3ce42 // fmls v2.4s, v18.4s, v3.4s
+	FLDPQ 912(RSP), (F3, F4)
+	WORD $0x4ea3ce64 // fmls v4.4s, v19.4s, v3.4s
+	FMOVQ F0, 1200(RSP)
+	FMOVQ 944(RSP), F0
+	FMOVQ F31, 1152(RSP)
+	WORD $0x6e20de5f // fmul v31.4s, v18.4s, v0.4s
+	VMOV V23.B16, V0.B16
+	WORD $0x4eb7ce40 // fmls v0.4s, v18.4s, v23.4s
+	FMOVQ F17, 1168(RSP)
+	VMOV V23.B16, V17.B16
+	WORD $0x4eb7ce71 // fmls v17.4s, v19.4s, v23.4s
+	FMOVQ 960(RSP), F23
+	WORD $0x6e37de52 // fmul v18.4s, v18.4s, v23.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	WORD $0x6e26dc43 // fmul v3.4s, v2.4s, v6.4s
+	WORD $0x6e28dc57 // fmul v23.4s, v2.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	FMOVQ F16, 1184(RSP)
+	WORD $0x6e26dc90 // fmul v16.4s, v4.4s, v6.4s
+	WORD $0x6e28dc86 // fmul v6.4s, v4.4s, v8.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x4e32cca3 // fmla v3.4s, v5.4s, v18.4s
+	WORD $0x4e32ccf7 // fmla v23.4s, v7.4s, v18.4s
+	WORD $0x4e32cd22 // fmla v2.4s, v9.4s, v18.4s
+	WORD $0x4e33ccb0 // fmla v16.4s, v5.4s, v19.4s
+	WORD $0x4e33cce6 // fmla v6.4s, v7.4s, v19.4s
+	WORD $0x4e33cd24 // fmla v4.4s, v9.4s, v19.4s
+	WORD $0x6e2bdc72 // fmul v18.4s, v3.4s, v11.4s
+	WORD $0x4e34cef2 // fmla v18.4s, v23.4s, v20.4s
+	WORD $0x4e35cc52 // fmla v18.4s, v2.4s, v21.4s
+	WORD $0x6e3fddb3 // fmul v19.4s, v13.4s, v31.4s
+	WORD $0x4ea1ce53 // fmls v19.4s, v18.4s, v1.4s
 	VMOV V19.B16, V18.B16
-	WORD $0x4e2acef2 // fmla v18.4s, v23.4s, v10.4s
+	WORD $0x4e2bcc72 // fmla v18.4s, v3.4s, v11.4s
 	WORD $0x4e32d652 // fadd v18.4s, v18.4s, v18.4s
-	WORD $0x4e3eced2 // fmla v18.4s, v22.4s, v30.4s
+	WORD $0x4e20ced2 // fmla v18.4s, v22.4s, v0.4s
 	WORD $0x4e30d616 // fadd v22.4s, v16.4s, v16.4s
 	WORD $0x4e31cf16 // fmla v22.4s, v24.4s, v17.4s
 	WORD $0x4e36d658 // fadd v24.4s, v18.4s, v22.4s
 	WORD $0x4eb6d656 // fsub v22.4s, v18.4s, v22.4s
-	VMOV V19.B16, V0.B16
-	WORD $0x4e34cc40 // fmla v0.4s, v2.4s, v20.4s
-	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	WORD $0x4e3ecf20 // fmla v0.4s, v25.4s, v30.4s
-	WORD $0x4e25d4b9 // fadd v25.4s, v5.4s, v5.4s
-	WORD $0x4e31cd99 // fmla v25.4s, v12.4s, v17.4s
-	WORD $0x4e39d40c // fadd v12.4s, v0.4s, v25.4s
-	WORD $0x4eb9d419 // fsub v25.4s, v0.4s, v25.4s
-	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
-	VMOV V19.B16, V0.B16
-	WORD $0x4e35cfe0 // fmla v0.4s, v31.4s, v21.4s
-	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
-	WORD $0x4e3ecda0 // fmla v0.4s, v13.4s, v30.4s
-	WORD $0x4e21d42d // fadd v13.4s, v1.4s, v1.4s
-	WORD $0x4e31cdcd // fmla v13.4s, v14.4s, v17.4s
-	WORD $0x4e2dd40e // fadd v14.4s, v0.4s, v13.4s
-	WORD $0x4eadd40d // fsub v13.4s, v0.4s, v13.4s
-	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
-	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
-	WORD $0x4e34d543 // fadd v3.4s, v10.4s, v20.4s
-	VMOV V19.B16, V4.B16
-	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
-	WORD $0x4e3ecde4 // fmla v4.4s, v15.4s, v30.4s
-	WORD $0x4e25d60f // fadd v15.4s, v16.4s, v5.4s
-	WORD $0x4e31cf4f // fmla v15.4s, v26.4s, v17.4s
-	WORD $0x4e2fd480 // fadd v0.4s, v4.4s, v15.4s
-	VMOV V1.B16, V26.B16
-	WORD $0x4eafd481 // fsub v1.4s, v4.4s, v15.4s
-	WORD $0x4e24d64f // fadd v15.4s, v18.4s, v4.4s
-	WORD $0x4e3fd6f2 // fadd v18.4s, v23.4s, v31.4s
-	WORD $0x4e35d543 // fadd v3.4s, v10.4s, v21.4s
-	VMOV V19.B16, V4.B16
-	WORD $0x4e23ce44 // fmla v4.4s, v18.4s, v3.4s
-	WORD $0x4e3ecf64 // fmla v4.4s, v27.4s, v30.4s
-	WORD $0x4e3ad612 // fadd v18.4s, v16.4s, v26.4s
-	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
-	VMOV V2.B16, V27.B16
-	WORD $0x4e32d482 // fadd v2.4s, v4.4s, v18.4s
-	WORD $0x4eb2d483 // fsub v3.4s, v4.4s, v18.4s
-	WORD $0x4e24d5ef // fadd v15.4s, v15.4s, v4.4s
-	WORD $0x4e3fd772 // fadd v18.4s, v27.4s, v31.4s
-	WORD $0x4e35d69c // fadd v28.4s, v20.4s, v21.4s
-	VMOV V19.B16, V4.B16
-	WORD $0x4e3cce44 // fmla v4.4s, v18.4s, v28.4s
-	WORD $0x4e3ecfa4 // fmla v4.4s, v29.4s, v30.4s
-	WORD $0x4e3ad4b2 // fadd v18.4s, v5.4s, v26.4s
-	FMOVQ 1088(RSP), F28
-	WORD $0x4e31cf92 // fmla v18.4s, v28.4s, v17.4s
-	WORD $0x4e32d49c // fadd v28.4s, v4.4s, v18.4s
-	VMOV V4.B16, V29.B16
-	WORD $0x4eb2d7a4 // fsub v4.4s, v29.4s, v18.4s
-	WORD $0x4e3dd5ef // fadd v15.4s, v15.4s, v29.4s
-	WORD $0x4ebbd6f2 // fsub v18.4s, v23.4s, v27.4s
-	WORD $0x4eb4d55d // fsub v29.4s, v10.4s, v20.4s
-	VMOV V19.B16, V6.B16
-	WORD $0x4e3dce46 // fmla v6.4s, v18.4s, v29.4s
-	FMOVQ 1072(RSP), F18
-	WORD $0x4e3ece46 // fmla v6.4s, v18.4s, v30.4s
-	WORD $0x4ea5d612 // fsub v18.4s, v16.4s, v5.4s
-	FMOVQ 1056(RSP), F29
+	VMOV V19.B16, V31.B16
+	WORD $0x4e34ceff // fmla v31.4s, v23.4s, v20.4s
+	WORD $0x4e3fd7ff // fadd v31.4s, v31.4s, v31.4s
+	WORD $0x4e20cf5f // fmla v31.4s, v26.4s, v0.4s
+	WORD $0x4e26d4da // fadd v26.4s, v6.4s, v6.4s
+	WORD $0x4e31cd9a // fmla v26.4s, v12.4s, v17.4s
+	WORD $0x4e3ad7ec // fadd v12.4s, v31.4s, v26.4s
+	WORD $0x4ebad7fa // fsub v26.4s, v31.4s, v26.4s
+	WORD $0x4e3fd652 // fadd v18.4s, v18.4s, v31.4s
+	VMOV V19.B16, V31.B16
+	WORD $0x4e35cc5f // fmla v31.4s, v2.4s, v21.4s
+	WORD $0x4e3fd7ff // fadd v31.4s, v31.4s, v31.4s
+	WORD $0x4e20cf3f // fmla v31.4s, v25.4s, v0.4s
+	WORD $0x4e24d499 // fadd v25.4s, v4.4s, v4.4s
+	WORD $0x4e31cdd9 // fmla v25.4s, v14.4s, v17.4s
+	WORD $0x4e39d7ee // fadd v14.4s, v31.4s, v25.4s
+	WORD $0x4eb9d7f9 // fsub v25.4s, v31.4s, v25.4s
+	WORD $0x4e3fd652 // fadd v18.4s, v18.4s, v31.4s
+	WORD $0x4e37d47f // fadd v31.4s, v3.4s, v23.4s
+	WORD $0x4e34d561 // fadd v1.4s, v11.4s, v20.4s
+	VMOV V19.B16, V5.B16
+	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
+	WORD $0x4e20cde5 // fmla v5.4s, v15.4s, v0.4s
+	WORD $0x4e26d60f // fadd v15.4s, v16.4s, v6.4s
+	WORD $0x4e31cf6f // fmla v15.4s, v27.4s, v17.4s
+	VMOV V0.B16, V27.B16
+	WORD $0x4e2fd4a0 // fadd v0.4s, v5.4s, v15.4s
+	WORD $0x4eafd4a1 // fsub v1.4s, v5.4s, v15.4s
+	WORD $0x4e25d64f // fadd v15.4s, v18.4s, v5.4s
+	WORD $0x4e22d472 // fadd v18.4s, v3.4s, v2.4s
+	WORD $0x4e35d57f // fadd v31.4s, v11.4s, v21.4s
+	VMOV V19.B16, V5.B16
+	WORD $0x4e3fce45 // fmla v5.4s, v18.4s, v31.4s
+	WORD $0x4e3bcf85 // fmla v5.4s, v28.4s, v27.4s
+	WORD $0x4e24d612 // fadd v18.4s, v16.4s, v4.4s
 	WORD $0x4e31cfb2 // fmla v18.4s, v29.4s, v17.4s
-	VMOV V5.B16, V29.B16
-	WORD $0x4e32d4c5 // fadd v5.4s, v6.4s, v18.4s
-	VMOV V6.B16, V8.B16
-	WORD $0x4eb2d506 // fsub v6.4s, v8.4s, v18.4s
-	WORD $0x4e28d5ef // fadd v15.4s, v15.4s, v8.4s
-	WORD $0x4ebfd6f2 // fsub v18.4s, v23.4s, v31.4s
-	WORD $0x4eb5d557 // fsub v23.4s, v10.4s, v21.4s
-	VMOV V19.B16, V8.B16
-	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
-	FMOVQ 1104(RSP), F18
-	WORD $0x4e3ece48 // fmla v8.4s, v18.4s, v30.4s
-	WORD $0x4ebad610 // fsub v16.4s, v16.4s, v26.4s
-	FMOVQ 1136(RSP), F18
+	VMOV V2.B16, V28.B16
+	WORD $0x4e32d4a2 // fadd v2.4s, v5.4s, v18.4s
+	VMOV V3.B16, V29.B16
+	WORD $0x4eb2d4a3 // fsub v3.4s, v5.4s, v18.4s
+	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
+	WORD $0x4e3cd6f2 // fadd v18.4s, v23.4s, v28.4s
+	WORD $0x4e35d69f // fadd v31.4s, v20.4s, v21.4s
+	VMOV V19.B16, V5.B16
+	WORD $0x4e3fce45 // fmla v5.4s, v18.4s, v31.4s
+	WORD $0x4e3bcfc5 // fmla v5.4s, v30.4s, v27.4s
+	WORD $0x4e24d4d2 // fadd v18.4s, v6.4s, v4.4s
+	FMOVQ 1184(RSP), F30
+	WORD $0x4e31cfd2 // fmla v18.4s, v30.4s, v17.4s
+	WORD $0x4e32d4be // fadd v30.4s, v5.4s, v18.4s
+	VMOV V4.B16, V31.B16
+	WORD $0x4eb2d4a4 // fsub v4.4s, v5.4s, v18.4s
+	WORD $0x4e25d5ef // fadd v15.4s, v15.4s, v5.4s
+	WORD $0x4eb7d7b2 // fsub v18.4s, v29.4s, v23.4s
+	WORD $0x4eb4d565 // fsub v5.4s, v11.4s, v20.4s
+	VMOV V19.B16, V7.B16
+	WORD $0x4e25ce47 // fmla v7.4s, v18.4s, v5.4s
+	FMOVQ 1168(RSP), F18
+	WORD $0x4e3bce47 // fmla v7.4s, v18.4s, v27.4s
+	WORD $0x4ea6d612 // fsub v18.4s, v16.4s, v6.4s
+	FMOVQ 1152(RSP), F5
+	WORD $0x4e31ccb2 // fmla v18.4s, v5.4s, v17.4s
+	WORD $0x4e32d4e5 // fadd v5.4s, v7.4s, v18.4s
+	VMOV V6.B16, V9.B16
+	WORD $0x4eb2d4e6 // fsub v6.4s, v7.4s, v18.4s
+	WORD $0x4e27d5ef // fadd v15.4s, v15.4s, v7.4s
+	WORD $0x4ebcd7b2 // fsub v18.4s, v29.4s, v28.4s
+	WORD $0x4eb5d57d // fsub v29.4s, v11.4s, v21.4s
+	VMOV V19.B16, V7.B16
+	WORD $0x4e3dce47 // fmla v7.4s, v18.4s, v29.4s
+	FMOVQ 1200(RSP), F18
+	WORD $0x4e3bce47 // fmla v7.4s, v18.4s, v27.4s
+	WORD $0x4ebfd610 // fsub v16.4s, v16.4s, v31.4s
+	FMOVQ 1232(RSP), F18
 	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
 	VMOV V7.B16, V18.B16
-	WORD $0x4e30d507 // fadd v7.4s, v8.4s, v16.4s
-	VMOV V8.B16, V23.B16
-	WORD $0x4eb0d6e8 // fsub v8.4s, v23.4s, v16.4s
-	WORD $0x4e37d5ef // fadd v15.4s, v15.4s, v23.4s
-	WORD $0x4ebfd770 // fsub v16.4s, v27.4s, v31.4s
-	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
-	WORD $0x4e34ce13 // fmla v19.4s, v16.4s, v20.4s
-	FMOVQ 1040(RSP), F16
-	WORD $0x4e3ece13 // fmla v19.4s, v16.4s, v30.4s
-	WORD $0x4ebad7b0 // fsub v16.4s, v29.4s, v26.4s
-	FMOVQ 1152(RSP), F20
-	WORD $0x4e31ce90 // fmla v16.4s, v20.4s, v17.4s
-	VMOV V9.B16, V17.B16
+	WORD $0x4e30d647 // fadd v7.4s, v18.4s, v16.4s
+	VMOV V8.B16, V29.B16
+	WORD $0x4eb0d648 // fsub v8.4s, v18.4s, v16.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4ebcd6f0 // fsub v16.4s, v23.4s, v28.4s
+	WORD $0x4eb5d692 // fsub v18.4s, v20.4s, v21.4s
+	WORD $0x4e32ce13 // fmla v19.4s, v16.4s, v18.4s
+	FMOVQ 1136(RSP), F16
+	WORD $0x4e3bce13 // fmla v19.4s, v16.4s, v27.4s
+	WORD $0x4ebfd530 // fsub v16.4s, v9.4s, v31.4s
+	FMOVQ 1248(RSP), F18
+	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
 	WORD $0x4e30d669 // fadd v9.4s, v19.4s, v16.4s
+	VMOV V10.B16, V17.B16
 	WORD $0x4eb0d66a // fsub v10.4s, v19.4s, v16.4s
 	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	FMOVQ 176(R17), F16
-	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
-	FMOVQ 1168(RSP), F15
-	FMOVQ 1120(RSP), F16
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FMOVQ 128(R17), F16
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 400(RSP), F16
-	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
+	FMOVQ 864(RSP), F16
+	WORD $0x6e30ddab // fmul v11.4s, v13.4s, v16.4s
+	FMOVQ 144(R17), F13
+	WORD $0x4eadcdeb // fmls v11.4s, v15.4s, v13.4s
+	FMOVQ 1264(RSP), F13
+	FMOVQ 1216(RSP), F15
+	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	FMOVQ 112(R17), F15
+	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
+	FMOVQ 400(RSP), F15
+	WORD $0x4ead1def // orr v15.16b, v15.16b, v13.16b
 	CMP $+0, R4
-	FMOVQ F11, 912(RSP)
-	FMOVQ F12, 960(RSP)
-	FSTPQ (F14, F13), 992(RSP)
-	FMOVQ F16, 400(RSP)
-	FSTPQ (F24, F22), 928(RSP)
-	FMOVQ F25, 976(RSP)
-	FMOVQ F28, 1024(RSP)
+	FMOVQ F12, 1056(RSP)
+	FMOVQ F14, 1088(RSP)
+	FMOVQ F15, 400(RSP)
+	FMOVQ F22, 1040(RSP)
+	FMOVQ F24, 1024(RSP)
+	FMOVQ F25, 1104(RSP)
+	FMOVQ F26, 1072(RSP)
+	FMOVQ F30, 1120(RSP)
 	BEQ endif30
-	MOVD 896(RSP), R4
-	WORD $0x4e040c8b // dup v11.4s, w4
-	FMOVQ 240(R17), F12
-	WORD $0x4eab858b // add v11.4s, v12.4s, v11.4s
-	VMOVI $0, V12.B16
-	WORD $0x4eab358b // cmgt v11.4s, v12.4s, v11.4s
+	MOVD 1008(RSP), R4
+	WORD $0x4e040c8c // dup v12.4s, w4
+	FMOVQ 208(R17), F13
+	WORD $0x4eac85ac // add v12.4s, v13.4s, v12.4s
+	VMOVI $0, V13.B16
+	WORD $0x4eac35ac // cmgt v12.4s, v13.4s, v12.4s
 	MOVD 16(RSP), R5
 	ADD R5<<0, R0, R6
-	FMOVD 0(R6), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 912(RSP), F13
-	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
+	FMOVD 0(R6), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1dab // bit v11.16b, v13.16b, v12.16b
 	MOVD 32(RSP), R6
 	ADD R6<<0, R0, R7
-	FMOVD 0(R7), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 944(RSP), F14
-	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
+	FMOVD 0(R7), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1040(RSP), F14
+	WORD $0x6eac1dae // bit v14.16b, v13.16b, v12.16b
 	MOVD 48(RSP), R7
 	ADD R7<<0, R0, R8
-	FMOVD 0(R8), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 928(RSP), F15
-	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
+	FMOVD 0(R8), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1024(RSP), F15
+	WORD $0x6eac1daf // bit v15.16b, v13.16b, v12.16b
 	MOVD 64(RSP), R8
 	ADD R8<<0, R0, R9
-	FMOVD 0(R9), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 976(RSP), F16
-	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
+	FMOVD 0(R9), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1072(RSP), F16
+	WORD $0x6eac1db0 // bit v16.16b, v13.16b, v12.16b
 	MOVD 80(RSP), R9
 	ADD R9<<0, R0, R10
-	FMOVD 0(R10), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 960(RSP), F17
-	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
+	FMOVD 0(R10), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1056(RSP), F17
+	WORD $0x6eac1db1 // bit v17.16b, v13.16b, v12.16b
 	MOVD 96(RSP), R10
 	ADD R10<<0, R0, R11
-	FMOVD 0(R11), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 1008(RSP), F18
-	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
+	FMOVD 0(R11), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1104(RSP), F18
+	WORD $0x6eac1db2 // bit v18.16b, v13.16b, v12.16b
 	MOVD 112(RSP), R11
 	ADD R11<<0, R0, R12
-	FMOVD 0(R12), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 992(RSP), F19
-	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
+	FMOVD 0(R12), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1088(RSP), F19
+	WORD $0x6eac1db3 // bit v19.16b, v13.16b, v12.16b
 	MOVD 128(RSP), R12
 	ADD R12<<0, R0, R13
-	FMOVD 0(R13), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
+	FMOVD 0(R13), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da1 // bit v1.16b, v13.16b, v12.16b
 	MOVD 144(RSP), R13
 	ADD R13<<0, R0, R14
-	FMOVD 0(R14), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d80 // bit v0.16b, v12.16b, v11.16b
+	FMOVD 0(R14), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da0 // bit v0.16b, v13.16b, v12.16b
 	MOVD 160(RSP), R14
 	ADD R14<<0, R0, R15
-	FMOVD 0(R15), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
+	FMOVD 0(R15), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da3 // bit v3.16b, v13.16b, v12.16b
 	MOVD 176(RSP), R15
 	ADD R15<<0, R0, R19
-	FMOVD 0(R19), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d82 // bit v2.16b, v12.16b, v11.16b
+	FMOVD 0(R19), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da2 // bit v2.16b, v13.16b, v12.16b
 	MOVD 192(RSP), R19
 	ADD R19<<0, R0, R20
-	FMOVD 0(R20), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
+	FMOVD 0(R20), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da4 // bit v4.16b, v13.16b, v12.16b
 	MOVD 208(RSP), R20
 	ADD R20<<0, R0, R21
-	FMOVD 0(R21), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	FMOVQ 1024(RSP), F20
-	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
+	FMOVD 0(R21), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	FMOVQ 1120(RSP), F20
+	WORD $0x6eac1db4 // bit v20.16b, v13.16b, v12.16b
 	MOVD 224(RSP), R21
 	ADD R21<<0, R0, R22
-	FMOVD 0(R22), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	FMOVD 0(R22), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da6 // bit v6.16b, v13.16b, v12.16b
 	MOVD 240(RSP), R22
 	ADD R22<<0, R0, R23
-	FMOVD 0(R23), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d85 // bit v5.16b, v12.16b, v11.16b
+	FMOVD 0(R23), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da5 // bit v5.16b, v13.16b, v12.16b
 	MOVD 256(RSP), R23
 	ADD R23<<0, R0, R24
-	FMOVD 0(R24), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	FMOVD 0(R24), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da8 // bit v8.16b, v13.16b, v12.16b
 	MOVD 272(RSP), R24
 	ADD R24<<0, R0, R25
-	FMOVD 0(R25), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	FMOVD 0(R25), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da7 // bit v7.16b, v13.16b, v12.16b
 	MOVD 288(RSP), R25
 	ADD R25<<0, R0, R26
-	FMOVD 0(R26), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+	FMOVD 0(R26), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1daa // bit v10.16b, v13.16b, v12.16b
 	MOVD 304(RSP), R26
 	ADD R26<<0, R0, R4
-	FMOVD 0(R4), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 912(RSP)
-	FSTPQ (F15, F14), 928(RSP)
-	FSTPQ (F17, F16), 960(RSP)
-	FSTPQ (F19, F18), 992(RSP)
-	FMOVQ F20, 1024(RSP)
+	FMOVD 0(R4), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x6eac1da9 // bit v9.16b, v13.16b, v12.16b
+	FMOVQ F14, 1040(RSP)
+	FMOVQ F15, 1024(RSP)
+	FMOVQ F16, 1072(RSP)
+	FMOVQ F17, 1056(RSP)
+	FMOVQ F18, 1104(RSP)
+	FMOVQ F19, 1088(RSP)
+	FMOVQ F20, 1120(RSP)
 endif30:
-	FMOVQ 912(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVD F11, 0(R5)
-	FMOVQ 976(RSP), F11
+	FMOVQ 1072(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 64(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVD F11, 0(R6)
-	FMOVQ 960(RSP), F11
+	FMOVQ 1056(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 80(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVD F11, 0(R7)
-	FMOVQ 1008(RSP), F11
+	FMOVQ 1104(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 96(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVD F11, 0(R8)
-	FMOVQ 992(RSP), F11
+	FMOVQ 1088(RSP), F11
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 112(RSP), R8
 	ADD R8<<0, R0, R9
@@ -2604,7 +2738,7 @@ endif30:
 	MOVD 192(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVD F4, 0(R10)
-	FMOVQ 1024(RSP), F4
+	FMOVQ 1120(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 208(RSP), R10
 	ADD R10<<0, R0, R11
@@ -2622,7 +2756,7 @@ endif30:
 	MOVD $1, R4
 	MUL R4, R3, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 944(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD spare+80(FP), R4
 	FMOVD F4, 0(R4)
@@ -2681,7 +2815,7 @@ endif30:
 	MOVW R3, 4(R5)
 	JMP endif32
 else31:
-	FMOVQ 944(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 32(RSP), R3
 	ADD R3<<0, R0, R4
@@ -2703,14 +2837,14 @@ else31:
 	ADD R7<<0, R0, R8
 	FMOVD F1, 0(R8)
 endif32:
-	MOVD 880(RSP), R3
+	MOVD 992(RSP), R3
 	CMP $+0, R3
 	BLE else33
 	MOVD $-1, R3
-	MOVD 880(RSP), R4
+	MOVD 992(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 928(RSP), F1
+	FMOVQ 1024(RSP), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD spare+80(FP), R5
 	FMOVD F1, 0(R5)
@@ -2769,7 +2903,7 @@ endif32:
 	MOVW R3, 2(R6)
 	JMP endif34
 else33:
-	FMOVQ 928(RSP), F1
+	FMOVQ 1024(RSP), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD 48(RSP), R3
 	ADD R3<<0, R0, R4
@@ -2800,7 +2934,7 @@ endif24:
 	MOVD R6, R3
 	MOVD $0, R6
 	MOVD R6, R4
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	CMP $+0, R6
 	MOVD R5, 368(RSP)
 	BGT loop20
@@ -2820,7 +2954,7 @@ endif2:
 	MOVD R0, ret+88(FP)
 	RET
 
-TEXT ·updateHalfF64NEON(SB), $1184-96
+TEXT ·updateHalfF64NEON(SB), $1280-96
 	MOVD $constants<>(SB), R17
 	MOVD first+8(FP), R3
 	MOVD f+0(FP), R4
@@ -2917,68 +3051,88 @@ TEXT ·updateHalfF64NEON(SB), $1184-96
 	MOVD parameters+72(FP), R3
 	ADD $+32, R3, R4
 	VLD1R (R4), [V0.D2]
-	FMOVQ 288(R17), F1
+	ADD $+56, R3, R4
+	VLD1R (R4), [V1.D2]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVQ 256(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD $+40, R3, R4
 	VLD1R (R4), [V2.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V3.D2]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	ADD $+48, R3, R4
 	VLD1R (R4), [V3.D2]
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	VLD1R (R3), [V3.D2]
-	FMOVQ 304(R17), F4
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
-	ADD $+8, R3, R4
-	VLD1R (R4), [V6.D2]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
-	ADD $+16, R3, R4
-	VLD1R (R4), [V6.D2]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 320(R17), F7
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	VMOV V4.B16, V6.B16
-	FMOVQ 336(R17), F7
-	WORD $0x4ee7cc66 // fmls v6.2d, v3.2d, v7.2d
-	FLDPQ 352(R17), (F8, F7)
-	WORD $0x4ee8cca7 // fmls v7.2d, v5.2d, v8.2d
-	FMOVQ 384(R17), F9
-	WORD $0x6e69dc69 // fmul v9.2d, v3.2d, v9.2d
-	VMOV V4.B16, V10.B16
-	WORD $0x4ee4cc6a // fmls v10.2d, v3.2d, v4.2d
-	VMOV V4.B16, V11.B16
-	WORD $0x4ee4ccab // fmls v11.2d, v5.2d, v4.2d
-	FMOVQ 400(R17), F4
+	ADD $+56, R3, R4
+	VLD1R (R4), [V4.D2]
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e68dca4 // fmul v4.2d, v5.2d, v8.2d
-	WORD $0x6e60dcc5 // fmul v5.2d, v6.2d, v0.2d
-	WORD $0x6e62dcc8 // fmul v8.2d, v6.2d, v2.2d
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x6e60dcec // fmul v12.2d, v7.2d, v0.2d
-	WORD $0x6e62dced // fmul v13.2d, v7.2d, v2.2d
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	ADD $+64, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V5.D2]
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	VLD1R (R3), [V5.D2]
+	WORD $0x4ee1d4a6 // fsub v6.2d, v5.2d, v1.2d
+	ADD $+8, R3, R4
+	VLD1R (R4), [V7.D2]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
+	ADD $+16, R3, R4
+	VLD1R (R4), [V7.D2]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	FMOVQ 272(R17), F8
+	WORD $0x6e65fd05 // fdiv v5.2d, v8.2d, v5.2d
+	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
+	FMOVQ 288(R17), F7
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	VMOV V1.B16, V8.B16
+	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
+	FMOVQ 304(R17), F7
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	FMOVQ 320(R17), F9
+	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
+	WORD $0x4ee7ccc9 // fmls v9.2d, v6.2d, v7.2d
+	FMOVQ 336(R17), F10
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
+	VMOV V1.B16, V11.B16
+	WORD $0x4ee1ccab // fmls v11.2d, v5.2d, v1.2d
+	VMOV V1.B16, V12.B16
+	WORD $0x4ee1cccc // fmls v12.2d, v6.2d, v1.2d
+	FMOVQ 352(R17), F1
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
+	WORD $0x6e67dcc5 // fmul v5.2d, v6.2d, v7.2d
+	WORD $0x6e60dd06 // fmul v6.2d, v8.2d, v0.2d
+	WORD $0x6e62dd07 // fmul v7.2d, v8.2d, v2.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e60dd2d // fmul v13.2d, v9.2d, v0.2d
+	WORD $0x6e62dd2e // fmul v14.2d, v9.2d, v2.2d
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
 	FMOVQ F0, 416(RSP)
-	FSTPQ (F2, F1), 432(RSP)
-	FSTPQ (F3, F4), 512(RSP)
-	FMOVQ F5, 544(RSP)
-	FMOVQ F6, 576(RSP)
-	FMOVQ F7, 624(RSP)
-	FMOVQ F8, 560(RSP)
-	FSTPQ (F9, F10), 464(RSP)
-	FMOVQ F11, 496(RSP)
-	FSTPQ (F12, F13), 592(RSP)
+	FMOVQ F1, 528(RSP)
+	FSTPQ (F2, F3), 432(RSP)
+	FMOVQ F4, 464(RSP)
+	FSTPQ (F5, F6), 544(RSP)
+	FSTPQ (F7, F8), 576(RSP)
+	FMOVQ F9, 640(RSP)
+	FSTPQ (F10, F11), 480(RSP)
+	FMOVQ F12, 512(RSP)
+	FSTPQ (F13, F14), 608(RSP)
 loop3:
 	MOVD row+48(FP), R3
 	MOVD low+56(FP), R4
 	MOVD R4, R5
 	MOVD $0, R6
 	MOVD $0, R7
-	MOVD R3, 640(RSP)
-	MOVD R4, 704(RSP)
-	MOVD R5, 656(RSP)
-	MOVD R6, 672(RSP)
-	MOVD R7, 688(RSP)
+	MOVD R3, 656(RSP)
+	MOVD R4, 720(RSP)
+	MOVD R5, 672(RSP)
+	MOVD R6, 688(RSP)
+	MOVD R7, 704(RSP)
 loop4:
 	MOVD 336(RSP), R3
 	ADD R3, R1, R1
@@ -3017,23 +3171,23 @@ loop6:
 endif5:
 	MOVD 368(RSP), R3
 	PRFM 544(R3), PLDL1KEEP
-	MOVD 640(RSP), R4
+	MOVD 656(RSP), R4
 	SUB $+2, R4, R4
 	CMP $+0, R4
-	MOVD R4, 640(RSP)
+	MOVD R4, 656(RSP)
 	BGT endif7
 	MOVD high+64(FP), R3
-	MOVD 640(RSP), R4
+	MOVD 656(RSP), R4
 	MOVD R4, R5
-	MOVD 704(RSP), R6
+	MOVD 720(RSP), R6
 	ADD R3, R6, R6
 	SUB R4, R6, R6
 	ADD R4<<1, R0, R0
 	MOVD 368(RSP), R7
 	ADD R4<<0, R7, R7
-	MOVD R3, 672(RSP)
-	MOVD R5, 688(RSP)
-	MOVD R6, 704(RSP)
+	MOVD R3, 688(RSP)
+	MOVD R5, 704(RSP)
+	MOVD R6, 720(RSP)
 	MOVD R7, 368(RSP)
 endif7:
 	MOVD 368(RSP), R3
@@ -3041,7 +3195,7 @@ endif7:
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
-	FMOVQ 416(R17), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c24 // umov w4, v1.s[0]
@@ -3050,11 +3204,11 @@ endif7:
 	MOVD 368(RSP), R3
 	MOVHU 0(R3), R4
 	AND $+32896, R4, R4
-	MOVD 704(RSP), R5
+	MOVD 720(RSP), R5
 	ADD R4, R5, R4
 	CMP $+0, R4
 	BNE else9
-	FMOVQ 416(R17), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
@@ -3178,9 +3332,11 @@ endif7:
 	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
 	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
-	FMOVQ 432(R17), F20
+	MOVD parameters+72(FP), R5
+	ADD $+56, R5, R26
+	VLD1R (R26), [V20.D2]
 	WORD $0x4e74d454 // fadd v20.2d, v2.2d, v20.2d
-	FMOVQ 320(R17), F22
+	FMOVQ 272(R17), F22
 	WORD $0x6e74fed6 // fdiv v22.2d, v22.2d, v20.2d
 	WORD $0x4e68d477 // fadd v23.2d, v3.2d, v8.2d
 	WORD $0x4e70d5d8 // fadd v24.2d, v14.2d, v16.2d
@@ -3206,40 +3362,40 @@ endif7:
 	WORD $0x6e7ddfbf // fmul v31.2d, v29.2d, v29.2d
 	WORD $0x4e7ecfdf // fmla v31.2d, v30.2d, v30.2d
 	WORD $0x4e76cedf // fmla v31.2d, v22.2d, v22.2d
-	FMOVQ 448(R17), F24
+	FMOVQ 384(R17), F24
 	WORD $0x6effe71f // fcmgt v31.2d, v24.2d, v31.2d
 	VMOVI $0, V26.B16
 	WORD $0x6efae694 // fcmgt v20.2d, v20.2d, v26.2d
 	WORD $0x4e341ff4 // and v20.16b, v31.16b, v20.16b
-	FMOVQ 544(RSP), F26
-	FMOVQ 512(RSP), F31
+	FMOVQ 560(RSP), F26
+	FMOVQ 528(RSP), F31
 	WORD $0x4e7fcefa // fmla v26.2d, v23.2d, v31.2d
-	FMOVQ 560(RSP), F28
+	FMOVQ 576(RSP), F28
 	WORD $0x4e7fcf3c // fmla v28.2d, v25.2d, v31.2d
-	FMOVQ 576(RSP), F1
+	FMOVQ 592(RSP), F1
 	WORD $0x4e7fcf61 // fmla v1.2d, v27.2d, v31.2d
-	FMOVQ 592(RSP), F31
-	FMOVQ F0, 1040(RSP)
-	FMOVQ 528(RSP), F0
+	FMOVQ 608(RSP), F31
+	FMOVQ F0, 1136(RSP)
+	FMOVQ 544(RSP), F0
 	WORD $0x4e60ceff // fmla v31.2d, v23.2d, v0.2d
-	FMOVQ 608(RSP), F23
+	FMOVQ 624(RSP), F23
 	WORD $0x4e60cf37 // fmla v23.2d, v25.2d, v0.2d
-	FMOVQ 624(RSP), F25
+	FMOVQ 640(RSP), F25
 	WORD $0x4e60cf79 // fmla v25.2d, v27.2d, v0.2d
 	WORD $0x6e7ddf5b // fmul v27.2d, v26.2d, v29.2d
 	WORD $0x4e7ecf9b // fmla v27.2d, v28.2d, v30.2d
 	WORD $0x4e76cc3b // fmla v27.2d, v1.2d, v22.2d
-	FMOVQ 464(RSP), F0
-	FMOVQ F20, 1056(RSP)
+	FMOVQ 480(RSP), F0
+	FMOVQ F20, 1152(RSP)
 	WORD $0x6e60dc54 // fmul v20.2d, v2.2d, v0.2d
 	WORD $0x4ef8cf74 // fmls v20.2d, v27.2d, v24.2d
 	VMOV V20.B16, V24.B16
 	WORD $0x4e7dcf58 // fmla v24.2d, v26.2d, v29.2d
 	WORD $0x4e78d718 // fadd v24.2d, v24.2d, v24.2d
-	FMOVQ 480(RSP), F27
+	FMOVQ 496(RSP), F27
 	WORD $0x4e7bccb8 // fmla v24.2d, v5.2d, v27.2d
 	WORD $0x4e7fd7e5 // fadd v5.2d, v31.2d, v31.2d
-	FMOVQ 496(RSP), F0
+	FMOVQ 512(RSP), F0
 	WORD $0x4e60cc65 // fmla v5.2d, v3.2d, v0.2d
 	WORD $0x4e65d703 // fadd v3.2d, v24.2d, v5.2d
 	WORD $0x0e616863 // fcvtn v3.2s, v3.2d
@@ -3374,15 +3530,17 @@ endif7:
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVS F1, 0(R22)
 	WORD $0x4e74d461 // fadd v1.2d, v3.2d, v20.2d
-	FMOVQ 464(R17), F3
-	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
+	FMOVQ 464(RSP), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	FMOVQ 400(R17), F4
+	WORD $0x4ee4cc22 // fmls v2.2d, v1.2d, v4.2d
 	WORD $0x0e616841 // fcvtn v1.2s, v2.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVS F1, 0(R4)
-	FMOVQ 1040(RSP), F1
-	FMOVQ 1056(RSP), F2
+	FMOVQ 1136(RSP), F1
+	FMOVQ 1152(RSP), F2
 	WORD $0x4e621c21 // bic v1.16b, v1.16b, v2.16b
-	FMOVQ 416(R17), F2
+	FMOVQ 368(R17), F2
 	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
 	FMOVQ 400(RSP), F2
 	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
@@ -3414,15 +3572,15 @@ else9:
 	FMOVS 0(R8), F6
 	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
 	WORD $0x0e6178c5 // fcvtl v5.2d, v6.2s
-	MOVD 656(RSP), R8
+	MOVD 672(RSP), R8
 	CMP $+0, R8
 	BLE endif11
 	MOVD $1, R3
-	MOVD 656(RSP), R4
+	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	VMOVI $0, V6.B16
-	FMOVQ 480(R17), F7
+	FMOVQ 416(R17), F7
 	WORD $0x6ee78cc6 // cmeq v6.2d, v6.2d, v7.2d
 	MOVD 32(RSP), R5
 	ADD R5<<0, R3, R6
@@ -3480,15 +3638,15 @@ endif11:
 	FMOVS 0(R8), F11
 	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
 	WORD $0x0e61796a // fcvtl v10.2d, v11.2s
-	MOVD 672(RSP), R8
+	MOVD 688(RSP), R8
 	CMP $+0, R8
 	BLE endif12
 	MOVD $-1, R3
-	MOVD 672(RSP), R4
+	MOVD 688(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	VMOVI $0, V11.B16
-	FMOVQ 256(R17), F12
+	FMOVQ 224(R17), F12
 	WORD $0x6eec8d6b // cmeq v11.2d, v11.2d, v12.2d
 	MOVD 48(RSP), R5
 	ADD R5<<0, R3, R6
@@ -3572,156 +3730,193 @@ endif12:
 	WORD $0x0e043e8c // umov w12, v20.s[0]
 	CMP $+0, R12
 	BEQ endif13
-	FMOVQ 496(R17), F20
+	FMOVQ 432(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
 	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
 	MOVD parameters+72(FP), R3
-	ADD $+56, R3, R4
+	ADD $+72, R3, R4
 	VLD1R (R4), [V21.D2]
 	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
 	VMOVI $0, V21.B16
 	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
-	ADD $+64, R3, R4
-	VLD1R (R4), [V22.D2]
-	FMOVQ 432(R17), F23
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0b // bit v11.16b, v24.16b, v21.16b
-	ADD $+72, R3, R4
-	VLD1R (R4), [V22.D2]
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
-	VMOV V1.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f01 // bit v1.16b, v24.16b, v21.16b
 	ADD $+80, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
-	VMOV V6.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f06 // bit v6.16b, v24.16b, v21.16b
+	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
 	ADD $+88, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
-	VMOV V12.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0c // bit v12.16b, v24.16b, v21.16b
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	VMOV V1.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
 	ADD $+96, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0d // bit v13.16b, v24.16b, v21.16b
+	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
 	ADD $+104, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
-	VMOV V14.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0e // bit v14.16b, v24.16b, v21.16b
+	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
 	ADD $+112, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
-	VMOV V15.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0f // bit v15.16b, v24.16b, v21.16b
+	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
 	ADD $+120, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
-	VMOV V2.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f02 // bit v2.16b, v24.16b, v21.16b
+	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
 	ADD $+128, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
-	VMOV V7.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f07 // bit v7.16b, v24.16b, v21.16b
+	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
 	ADD $+136, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
-	VMOV V3.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f03 // bit v3.16b, v24.16b, v21.16b
+	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
+	VMOV V2.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
 	ADD $+144, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
-	VMOV V8.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f08 // bit v8.16b, v24.16b, v21.16b
+	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
 	ADD $+152, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
-	VMOV V16.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f10 // bit v16.16b, v24.16b, v21.16b
+	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
 	ADD $+160, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
-	VMOV V17.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
+	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
 	ADD $+168, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
-	VMOV V4.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f04 // bit v4.16b, v24.16b, v21.16b
+	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
 	ADD $+176, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
-	VMOV V9.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f09 // bit v9.16b, v24.16b, v21.16b
+	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
+	VMOV V17.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
 	ADD $+184, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
-	VMOV V5.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
+	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
 	ADD $+192, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
-	VMOV V10.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0a // bit v10.16b, v24.16b, v21.16b
+	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
 	ADD $+200, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
-	VMOV V18.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f12 // bit v18.16b, v24.16b, v21.16b
+	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
 	ADD $+208, R3, R4
 	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+216, R3, R4
+	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
+	VMOV V18.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+224, R3, R4
+	VLD1R (R4), [V22.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
 endif13:
-	FMOVQ 416(R17), F20
+	FMOVQ 368(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
-	MOVD 688(RSP), R3
+	MOVD 704(RSP), R3
 	WORD $0x4e080c76 // dup v22.2d, x3
-	FMOVQ 480(R17), F23
+	FMOVQ 416(R17), F23
 	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
 	VMOVI $0, V23.B16
 	WORD $0x4ef636f6 // cmgt v22.2d, v23.2d, v22.2d
@@ -3730,332 +3925,330 @@ endif13:
 	WORD $0x4ee6d438 // fsub v24.2d, v1.2d, v6.2d
 	WORD $0x4e76d579 // fadd v25.2d, v11.2d, v22.2d
 	WORD $0x4e6dd59a // fadd v26.2d, v12.2d, v13.2d
-	WORD $0x4eedd58d // fsub v13.2d, v12.2d, v13.2d
+	WORD $0x4eedd59b // fsub v27.2d, v12.2d, v13.2d
 	WORD $0x4e7ad739 // fadd v25.2d, v25.2d, v26.2d
-	WORD $0x4e6fd5db // fadd v27.2d, v14.2d, v15.2d
+	WORD $0x4e6fd5dc // fadd v28.2d, v14.2d, v15.2d
 	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e7bd72f // fadd v15.2d, v25.2d, v27.2d
+	WORD $0x4e7cd72f // fadd v15.2d, v25.2d, v28.2d
 	WORD $0x4e67d459 // fadd v25.2d, v2.2d, v7.2d
-	WORD $0x4ee7d45c // fsub v28.2d, v2.2d, v7.2d
+	WORD $0x4ee7d45d // fsub v29.2d, v2.2d, v7.2d
 	WORD $0x4e79d5ef // fadd v15.2d, v15.2d, v25.2d
-	WORD $0x4e68d47d // fadd v29.2d, v3.2d, v8.2d
-	WORD $0x4ee8d47e // fsub v30.2d, v3.2d, v8.2d
-	WORD $0x4e7dd5ef // fadd v15.2d, v15.2d, v29.2d
-	WORD $0x4e71d61f // fadd v31.2d, v16.2d, v17.2d
+	WORD $0x4e68d47e // fadd v30.2d, v3.2d, v8.2d
+	WORD $0x4ee8d47f // fsub v31.2d, v3.2d, v8.2d
+	WORD $0x4e7ed5ef // fadd v15.2d, v15.2d, v30.2d
+	WORD $0x4e71d600 // fadd v0.2d, v16.2d, v17.2d
 	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
-	WORD $0x4e7fd5ef // fadd v15.2d, v15.2d, v31.2d
+	WORD $0x4e60d5ef // fadd v15.2d, v15.2d, v0.2d
 	WORD $0x4e69d491 // fadd v17.2d, v4.2d, v9.2d
-	WORD $0x4ee9d480 // fsub v0.2d, v4.2d, v9.2d
+	WORD $0x4ee9d481 // fsub v1.2d, v4.2d, v9.2d
 	WORD $0x4e71d5ef // fadd v15.2d, v15.2d, v17.2d
-	WORD $0x4e6ad4a1 // fadd v1.2d, v5.2d, v10.2d
-	WORD $0x4eead4a2 // fsub v2.2d, v5.2d, v10.2d
-	WORD $0x4e61d5ef // fadd v15.2d, v15.2d, v1.2d
-	WORD $0x4e73d643 // fadd v3.2d, v18.2d, v19.2d
+	WORD $0x4e6ad4a2 // fadd v2.2d, v5.2d, v10.2d
+	WORD $0x4eead4a3 // fsub v3.2d, v5.2d, v10.2d
+	WORD $0x4e62d5ef // fadd v15.2d, v15.2d, v2.2d
+	WORD $0x4e73d644 // fadd v4.2d, v18.2d, v19.2d
 	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x4e63d5ef // fadd v15.2d, v15.2d, v3.2d
-	FMOVQ 432(R17), F19
+	WORD $0x4e64d5ef // fadd v15.2d, v15.2d, v4.2d
+	MOVD parameters+72(FP), R4
+	ADD $+56, R4, R5
+	VLD1R (R5), [V19.D2]
 	WORD $0x4e73d5f3 // fadd v19.2d, v15.2d, v19.2d
-	FMOVQ 320(R17), F4
-	WORD $0x6e73fc84 // fdiv v4.2d, v4.2d, v19.2d
-	WORD $0x4e7cd705 // fadd v5.2d, v24.2d, v28.2d
-	WORD $0x4e62d406 // fadd v6.2d, v0.2d, v2.2d
-	WORD $0x4e66d7c6 // fadd v6.2d, v30.2d, v6.2d
-	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	FMOVQ 416(RSP), F6
-	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
-	WORD $0x4e7cd5a7 // fadd v7.2d, v13.2d, v28.2d
-	WORD $0x4e72d608 // fadd v8.2d, v16.2d, v18.2d
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4ee0d4e7 // fsub v7.2d, v7.2d, v0.2d
-	FMOVQ 432(RSP), F8
-	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
-	WORD $0x4e70d7c9 // fadd v9.2d, v30.2d, v16.2d
-	WORD $0x4e69d5c9 // fadd v9.2d, v14.2d, v9.2d
-	WORD $0x4e72d44a // fadd v10.2d, v2.2d, v18.2d
-	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
-	FMOVQ 448(RSP), F10
-	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x6e64dcab // fmul v11.2d, v5.2d, v4.2d
-	WORD $0x6e64dcec // fmul v12.2d, v7.2d, v4.2d
-	WORD $0x6e64dd24 // fmul v4.2d, v9.2d, v4.2d
-	WORD $0x6e6bdd66 // fmul v6.2d, v11.2d, v11.2d
-	WORD $0x4e6ccd86 // fmla v6.2d, v12.2d, v12.2d
-	WORD $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
-	FMOVQ 448(R17), F8
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
+	FMOVQ 272(R17), F5
+	WORD $0x6e73fca5 // fdiv v5.2d, v5.2d, v19.2d
+	WORD $0x4e7dd706 // fadd v6.2d, v24.2d, v29.2d
+	WORD $0x4e63d427 // fadd v7.2d, v1.2d, v3.2d
+	WORD $0x4e67d7e7 // fadd v7.2d, v31.2d, v7.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	FMOVQ 416(RSP), F7
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x4e7dd768 // fadd v8.2d, v27.2d, v29.2d
+	WORD $0x4e72d609 // fadd v9.2d, v16.2d, v18.2d
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	FMOVQ 432(RSP), F9
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x4e70d7ea // fadd v10.2d, v31.2d, v16.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4e72d46b // fadd v11.2d, v3.2d, v18.2d
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVQ 448(RSP), F11
+	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x6e65dccc // fmul v12.2d, v6.2d, v5.2d
+	WORD $0x6e65dd0d // fmul v13.2d, v8.2d, v5.2d
+	WORD $0x6e65dd45 // fmul v5.2d, v10.2d, v5.2d
+	WORD $0x6e6cdd87 // fmul v7.2d, v12.2d, v12.2d
+	WORD $0x4e6dcda7 // fmla v7.2d, v13.2d, v13.2d
+	WORD $0x4e65cca7 // fmla v7.2d, v5.2d, v5.2d
+	FMOVQ 384(R17), F9
+	WORD $0x6ee7e527 // fcmgt v7.2d, v9.2d, v7.2d
 	WORD $0x6ef7e673 // fcmgt v19.2d, v19.2d, v23.2d
-	WORD $0x4e331cd3 // and v19.16b, v6.16b, v19.16b
-	FMOVQ 544(RSP), F23
-	FMOVQ 512(RSP), F6
-	WORD $0x4e66ccb7 // fmla v23.2d, v5.2d, v6.2d
-	FMOVQ 560(RSP), F10
-	WORD $0x4e66ccea // fmla v10.2d, v7.2d, v6.2d
-	FMOVQ 576(RSP), F20
-	WORD $0x4e66cd34 // fmla v20.2d, v9.2d, v6.2d
-	FMOVQ 592(RSP), F6
-	FMOVQ F19, 1040(RSP)
-	FMOVQ 528(RSP), F19
-	WORD $0x4e73cca6 // fmla v6.2d, v5.2d, v19.2d
-	FMOVQ 608(RSP), F5
-	WORD $0x4e73cce5 // fmla v5.2d, v7.2d, v19.2d
-	FMOVQ 624(RSP), F7
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
-	WORD $0x6e6bdee9 // fmul v9.2d, v23.2d, v11.2d
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x4e64ce89 // fmla v9.2d, v20.2d, v4.2d
-	FMOVQ 464(RSP), F19
-	FMOVQ F21, 1056(RSP)
+	WORD $0x4e331cf3 // and v19.16b, v7.16b, v19.16b
+	FMOVQ 560(RSP), F23
+	FMOVQ 528(RSP), F7
+	WORD $0x4e67ccd7 // fmla v23.2d, v6.2d, v7.2d
+	FMOVQ 576(RSP), F11
+	WORD $0x4e67cd0b // fmla v11.2d, v8.2d, v7.2d
+	FMOVQ 592(RSP), F20
+	WORD $0x4e67cd54 // fmla v20.2d, v10.2d, v7.2d
+	FMOVQ 608(RSP), F7
+	FMOVQ F19, 1136(RSP)
+	FMOVQ 544(RSP), F19
+	WORD $0x4e73ccc7 // fmla v7.2d, v6.2d, v19.2d
+	FMOVQ 624(RSP), F6
+	WORD $0x4e73cd06 // fmla v6.2d, v8.2d, v19.2d
+	FMOVQ 640(RSP), F8
+	WORD $0x4e73cd48 // fmla v8.2d, v10.2d, v19.2d
+	WORD $0x6e6cdeea // fmul v10.2d, v23.2d, v12.2d
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	WORD $0x4e65ce8a // fmla v10.2d, v20.2d, v5.2d
+	FMOVQ 480(RSP), F19
+	FMOVQ F21, 1152(RSP)
 	WORD $0x6e73ddf5 // fmul v21.2d, v15.2d, v19.2d
-	WORD $0x4ee8cd35 // fmls v21.2d, v9.2d, v8.2d
-	VMOV V21.B16, V8.B16
-	WORD $0x4e6bcee8 // fmla v8.2d, v23.2d, v11.2d
-	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
-	FMOVQ 480(RSP), F9
-	WORD $0x4e69cec8 // fmla v8.2d, v22.2d, v9.2d
-	WORD $0x4e66d4d6 // fadd v22.2d, v6.2d, v6.2d
-	FMOVQ 496(RSP), F19
+	WORD $0x4ee9cd55 // fmls v21.2d, v10.2d, v9.2d
+	VMOV V21.B16, V9.B16
+	WORD $0x4e6ccee9 // fmla v9.2d, v23.2d, v12.2d
+	WORD $0x4e69d529 // fadd v9.2d, v9.2d, v9.2d
+	FMOVQ 496(RSP), F10
+	WORD $0x4e6acec9 // fmla v9.2d, v22.2d, v10.2d
+	WORD $0x4e67d4f6 // fadd v22.2d, v7.2d, v7.2d
+	FMOVQ 512(RSP), F19
 	WORD $0x4e73cf16 // fmla v22.2d, v24.2d, v19.2d
-	WORD $0x4e76d518 // fadd v24.2d, v8.2d, v22.2d
-	WORD $0x4ef6d516 // fsub v22.2d, v8.2d, v22.2d
+	WORD $0x4e76d538 // fadd v24.2d, v9.2d, v22.2d
+	WORD $0x4ef6d536 // fsub v22.2d, v9.2d, v22.2d
 	FMOVQ F22, 752(RSP)
 	VMOV V21.B16, V22.B16
-	WORD $0x4e6ccd56 // fmla v22.2d, v10.2d, v12.2d
+	WORD $0x4e6dcd76 // fmla v22.2d, v11.2d, v13.2d
 	WORD $0x4e76d6d6 // fadd v22.2d, v22.2d, v22.2d
-	WORD $0x4e69cf56 // fmla v22.2d, v26.2d, v9.2d
-	WORD $0x4e65d4ba // fadd v26.2d, v5.2d, v5.2d
-	WORD $0x4e73cdba // fmla v26.2d, v13.2d, v19.2d
-	WORD $0x4e7ad6cd // fadd v13.2d, v22.2d, v26.2d
+	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	WORD $0x4e66d4da // fadd v26.2d, v6.2d, v6.2d
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
+	WORD $0x4e7ad6db // fadd v27.2d, v22.2d, v26.2d
 	WORD $0x4efad6da // fsub v26.2d, v22.2d, v26.2d
-	WORD $0x4e76d516 // fadd v22.2d, v8.2d, v22.2d
-	VMOV V21.B16, V8.B16
-	WORD $0x4e64ce88 // fmla v8.2d, v20.2d, v4.2d
-	WORD $0x4e68d508 // fadd v8.2d, v8.2d, v8.2d
-	WORD $0x4e69cf68 // fmla v8.2d, v27.2d, v9.2d
-	WORD $0x4e67d4fb // fadd v27.2d, v7.2d, v7.2d
-	WORD $0x4e73cddb // fmla v27.2d, v14.2d, v19.2d
-	WORD $0x4e7bd50e // fadd v14.2d, v8.2d, v27.2d
-	FMOVQ F0, 1072(RSP)
-	WORD $0x4efbd500 // fsub v0.2d, v8.2d, v27.2d
-	WORD $0x4e68d6d6 // fadd v22.2d, v22.2d, v8.2d
-	WORD $0x4e6ad6fb // fadd v27.2d, v23.2d, v10.2d
-	WORD $0x4e6cd568 // fadd v8.2d, v11.2d, v12.2d
-	FMOVQ F13, 768(RSP)
-	VMOV V21.B16, V13.B16
-	WORD $0x4e68cf6d // fmla v13.2d, v27.2d, v8.2d
-	WORD $0x4e69cf2d // fmla v13.2d, v25.2d, v9.2d
-	WORD $0x4e65d4d9 // fadd v25.2d, v6.2d, v5.2d
-	WORD $0x4e73cf99 // fmla v25.2d, v28.2d, v19.2d
-	VMOV V1.B16, V27.B16
-	WORD $0x4e79d5a1 // fadd v1.2d, v13.2d, v25.2d
-	VMOV V2.B16, V28.B16
-	WORD $0x4ef9d5a2 // fsub v2.2d, v13.2d, v25.2d
-	WORD $0x4e6dd6cd // fadd v13.2d, v22.2d, v13.2d
+	WORD $0x4e76d536 // fadd v22.2d, v9.2d, v22.2d
+	VMOV V21.B16, V9.B16
+	WORD $0x4e65ce89 // fmla v9.2d, v20.2d, v5.2d
+	WORD $0x4e69d529 // fadd v9.2d, v9.2d, v9.2d
+	WORD $0x4e6acf89 // fmla v9.2d, v28.2d, v10.2d
+	WORD $0x4e68d51c // fadd v28.2d, v8.2d, v8.2d
+	WORD $0x4e73cddc // fmla v28.2d, v14.2d, v19.2d
+	WORD $0x4e7cd52e // fadd v14.2d, v9.2d, v28.2d
+	FMOVQ F0, 1168(RSP)
+	WORD $0x4efcd520 // fsub v0.2d, v9.2d, v28.2d
+	WORD $0x4e69d6d6 // fadd v22.2d, v22.2d, v9.2d
+	WORD $0x4e6bd6fc // fadd v28.2d, v23.2d, v11.2d
+	WORD $0x4e6dd589 // fadd v9.2d, v12.2d, v13.2d
+	FMOVQ F14, 800(RSP)
+	VMOV V21.B16, V14.B16
+	WORD $0x4e69cf8e // fmla v14.2d, v28.2d, v9.2d
+	WORD $0x4e6acf2e // fmla v14.2d, v25.2d, v10.2d
+	WORD $0x4e66d4f9 // fadd v25.2d, v7.2d, v6.2d
+	WORD $0x4e73cfb9 // fmla v25.2d, v29.2d, v19.2d
+	VMOV V1.B16, V28.B16
+	WORD $0x4e79d5c1 // fadd v1.2d, v14.2d, v25.2d
+	VMOV V2.B16, V29.B16
+	WORD $0x4ef9d5c2 // fsub v2.2d, v14.2d, v25.2d
+	WORD $0x4e6ed6ce // fadd v14.2d, v22.2d, v14.2d
 	WORD $0x4e74d6f6 // fadd v22.2d, v23.2d, v20.2d
-	WORD $0x4e64d579 // fadd v25.2d, v11.2d, v4.2d
-	VMOV V21.B16, V8.B16
-	WORD $0x4e79cec8 // fmla v8.2d, v22.2d, v25.2d
-	WORD $0x4e69cfa8 // fmla v8.2d, v29.2d, v9.2d
-	WORD $0x4e67d4d6 // fadd v22.2d, v6.2d, v7.2d
-	WORD $0x4e73cfd6 // fmla v22.2d, v30.2d, v19.2d
+	WORD $0x4e65d599 // fadd v25.2d, v12.2d, v5.2d
+	VMOV V21.B16, V9.B16
+	WORD $0x4e79cec9 // fmla v9.2d, v22.2d, v25.2d
+	WORD $0x4e6acfc9 // fmla v9.2d, v30.2d, v10.2d
+	WORD $0x4e68d4f6 // fadd v22.2d, v7.2d, v8.2d
+	WORD $0x4e73cff6 // fmla v22.2d, v31.2d, v19.2d
 	VMOV V3.B16, V25.B16
-	WORD $0x4e76d503 // fadd v3.2d, v8.2d, v22.2d
-	VMOV V4.B16, V29.B16
-	WORD $0x4ef6d504 // fsub v4.2d, v8.2d, v22.2d
-	WORD $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
-	WORD $0x4e74d556 // fadd v22.2d, v10.2d, v20.2d
-	WORD $0x4e7dd59e // fadd v30.2d, v12.2d, v29.2d
-	VMOV V21.B16, V8.B16
-	WORD $0x4e7ecec8 // fmla v8.2d, v22.2d, v30.2d
-	WORD $0x4e69cfe8 // fmla v8.2d, v31.2d, v9.2d
-	WORD $0x4e67d4b6 // fadd v22.2d, v5.2d, v7.2d
+	WORD $0x4e76d523 // fadd v3.2d, v9.2d, v22.2d
+	VMOV V4.B16, V30.B16
+	WORD $0x4ef6d524 // fsub v4.2d, v9.2d, v22.2d
+	WORD $0x4e69d5ce // fadd v14.2d, v14.2d, v9.2d
+	WORD $0x4e74d576 // fadd v22.2d, v11.2d, v20.2d
+	WORD $0x4e65d5bf // fadd v31.2d, v13.2d, v5.2d
+	VMOV V21.B16, V9.B16
+	WORD $0x4e7fcec9 // fmla v9.2d, v22.2d, v31.2d
+	FMOVQ 1168(RSP), F22
+	WORD $0x4e6acec9 // fmla v9.2d, v22.2d, v10.2d
+	WORD $0x4e68d4d6 // fadd v22.2d, v6.2d, v8.2d
 	WORD $0x4e73ce16 // fmla v22.2d, v16.2d, v19.2d
 	VMOV V5.B16, V16.B16
-	WORD $0x4e76d505 // fadd v5.2d, v8.2d, v22.2d
-	VMOV V6.B16, V30.B16
-	WORD $0x4ef6d506 // fsub v6.2d, v8.2d, v22.2d
-	WORD $0x4e68d5ad // fadd v13.2d, v13.2d, v8.2d
-	WORD $0x4eead6f6 // fsub v22.2d, v23.2d, v10.2d
-	WORD $0x4eecd57f // fsub v31.2d, v11.2d, v12.2d
-	VMOV V21.B16, V8.B16
-	WORD $0x4e7fcec8 // fmla v8.2d, v22.2d, v31.2d
-	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
-	WORD $0x4ef0d7d1 // fsub v17.2d, v30.2d, v16.2d
-	FMOVQ 1072(RSP), F22
-	WORD $0x4e73ced1 // fmla v17.2d, v22.2d, v19.2d
-	VMOV V7.B16, V22.B16
-	WORD $0x4e71d507 // fadd v7.2d, v8.2d, v17.2d
-	VMOV V8.B16, V31.B16
-	WORD $0x4ef1d7e8 // fsub v8.2d, v31.2d, v17.2d
-	WORD $0x4e7fd5ad // fadd v13.2d, v13.2d, v31.2d
-	WORD $0x4ef4d6f1 // fsub v17.2d, v23.2d, v20.2d
-	WORD $0x4efdd577 // fsub v23.2d, v11.2d, v29.2d
-	VMOV V21.B16, V31.B16
-	WORD $0x4e77ce3f // fmla v31.2d, v17.2d, v23.2d
-	WORD $0x4e69cf7f // fmla v31.2d, v27.2d, v9.2d
-	WORD $0x4ef6d7d1 // fsub v17.2d, v30.2d, v22.2d
+	WORD $0x4e76d525 // fadd v5.2d, v9.2d, v22.2d
+	VMOV V6.B16, V31.B16
+	WORD $0x4ef6d526 // fsub v6.2d, v9.2d, v22.2d
+	WORD $0x4e69d5ce // fadd v14.2d, v14.2d, v9.2d
+	WORD $0x4eebd6f6 // fsub v22.2d, v23.2d, v11.2d
+	WORD $0x4eedd589 // fsub v9.2d, v12.2d, v13.2d
+	FMOVQ F24, 736(RSP)
+	VMOV V21.B16, V24.B16
+	WORD $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
+	WORD $0x4e6ace38 // fmla v24.2d, v17.2d, v10.2d
+	WORD $0x4effd4f1 // fsub v17.2d, v7.2d, v31.2d
 	WORD $0x4e73cf91 // fmla v17.2d, v28.2d, v19.2d
-	VMOV V9.B16, V23.B16
-	WORD $0x4e71d7e9 // fadd v9.2d, v31.2d, v17.2d
-	VMOV V10.B16, V27.B16
-	WORD $0x4ef1d7ea // fsub v10.2d, v31.2d, v17.2d
-	WORD $0x4e7fd5ad // fadd v13.2d, v13.2d, v31.2d
-	WORD $0x4ef4d771 // fsub v17.2d, v27.2d, v20.2d
-	WORD $0x4efdd594 // fsub v20.2d, v12.2d, v29.2d
-	WORD $0x4e74ce35 // fmla v21.2d, v17.2d, v20.2d
-	WORD $0x4e77cf35 // fmla v21.2d, v25.2d, v23.2d
-	WORD $0x4ef6d610 // fsub v16.2d, v16.2d, v22.2d
+	VMOV V7.B16, V22.B16
+	WORD $0x4e71d707 // fadd v7.2d, v24.2d, v17.2d
+	VMOV V8.B16, V28.B16
+	WORD $0x4ef1d708 // fsub v8.2d, v24.2d, v17.2d
+	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
+	WORD $0x4ef4d6f1 // fsub v17.2d, v23.2d, v20.2d
+	WORD $0x4ef0d597 // fsub v23.2d, v12.2d, v16.2d
+	VMOV V21.B16, V24.B16
+	WORD $0x4e77ce38 // fmla v24.2d, v17.2d, v23.2d
+	WORD $0x4e6acfb8 // fmla v24.2d, v29.2d, v10.2d
+	WORD $0x4efcd6d1 // fsub v17.2d, v22.2d, v28.2d
+	WORD $0x4e73cf31 // fmla v17.2d, v25.2d, v19.2d
+	WORD $0x4e71d709 // fadd v9.2d, v24.2d, v17.2d
+	VMOV V10.B16, V22.B16
+	WORD $0x4ef1d70a // fsub v10.2d, v24.2d, v17.2d
+	WORD $0x4e78d5ce // fadd v14.2d, v14.2d, v24.2d
+	WORD $0x4ef4d571 // fsub v17.2d, v11.2d, v20.2d
+	WORD $0x4ef0d5b0 // fsub v16.2d, v13.2d, v16.2d
+	WORD $0x4e70ce35 // fmla v21.2d, v17.2d, v16.2d
+	WORD $0x4e76cfd5 // fmla v21.2d, v30.2d, v22.2d
+	WORD $0x4efcd7f0 // fsub v16.2d, v31.2d, v28.2d
 	WORD $0x4e73ce50 // fmla v16.2d, v18.2d, v19.2d
 	WORD $0x4e70d6ab // fadd v11.2d, v21.2d, v16.2d
 	WORD $0x4ef0d6ac // fsub v12.2d, v21.2d, v16.2d
-	WORD $0x4e75d5ad // fadd v13.2d, v13.2d, v21.2d
-	FMOVQ 464(R17), F16
-	WORD $0x4ef0cdaf // fmls v15.2d, v13.2d, v16.2d
-	FMOVQ 1056(RSP), F13
-	FMOVQ 1040(RSP), F16
-	WORD $0x4e701dad // bic v13.16b, v13.16b, v16.16b
-	FMOVQ 416(R17), F16
-	WORD $0x4e2d1e0d // and v13.16b, v16.16b, v13.16b
-	FMOVQ 400(RSP), F16
-	WORD $0x4ead1e10 // orr v16.16b, v16.16b, v13.16b
+	WORD $0x4e75d5ce // fadd v14.2d, v14.2d, v21.2d
+	FMOVQ 464(RSP), F16
+	WORD $0x6e70dded // fmul v13.2d, v15.2d, v16.2d
+	FMOVQ 400(R17), F15
+	WORD $0x4eefcdcd // fmls v13.2d, v14.2d, v15.2d
+	FMOVQ 1152(RSP), F14
+	FMOVQ 1136(RSP), F15
+	WORD $0x4e6f1dce // bic v14.16b, v14.16b, v15.16b
+	FMOVQ 368(R17), F15
+	WORD $0x4e2e1dee // and v14.16b, v15.16b, v14.16b
+	FMOVQ 400(RSP), F15
+	WORD $0x4eae1def // orr v15.16b, v15.16b, v14.16b
 	CMP $+0, R3
-	FMOVQ F14, 800(RSP)
-	FMOVQ F15, 720(RSP)
-	FMOVQ F16, 400(RSP)
-	FMOVQ F24, 736(RSP)
-	FMOVQ F26, 784(RSP)
+	FMOVQ F15, 400(RSP)
+	FSTPQ (F27, F26), 768(RSP)
 	BEQ endif14
-	MOVD 688(RSP), R3
-	WORD $0x4e080c6d // dup v13.2d, x3
-	FMOVQ 480(R17), F14
-	WORD $0x4eed85cd // add v13.2d, v14.2d, v13.2d
-	VMOVI $0, V14.B16
-	WORD $0x4eed35cd // cmgt v13.2d, v14.2d, v13.2d
+	MOVD 704(RSP), R3
+	WORD $0x4e080c6e // dup v14.2d, x3
+	FMOVQ 416(R17), F15
+	WORD $0x4eee85ee // add v14.2d, v15.2d, v14.2d
+	VMOVI $0, V15.B16
+	WORD $0x4eee35ee // cmgt v14.2d, v15.2d, v14.2d
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
-	FMOVS 0(R5), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	FMOVQ 720(RSP), F15
-	WORD $0x6ead1dcf // bit v15.16b, v14.16b, v13.16b
+	FMOVS 0(R5), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1ded // bit v13.16b, v15.16b, v14.16b
 	MOVD 32(RSP), R5
 	ADD R5<<0, R0, R6
-	FMOVS 0(R6), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVS 0(R6), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
 	FMOVQ 752(RSP), F16
-	WORD $0x6ead1dd0 // bit v16.16b, v14.16b, v13.16b
+	WORD $0x6eae1df0 // bit v16.16b, v15.16b, v14.16b
 	MOVD 48(RSP), R6
 	ADD R6<<0, R0, R7
-	FMOVS 0(R7), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVS 0(R7), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
 	FMOVQ 736(RSP), F17
-	WORD $0x6ead1dd1 // bit v17.16b, v14.16b, v13.16b
+	WORD $0x6eae1df1 // bit v17.16b, v15.16b, v14.16b
 	MOVD 64(RSP), R7
 	ADD R7<<0, R0, R8
-	FMOVS 0(R8), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVS 0(R8), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
 	FMOVQ 784(RSP), F18
-	WORD $0x6ead1dd2 // bit v18.16b, v14.16b, v13.16b
+	WORD $0x6eae1df2 // bit v18.16b, v15.16b, v14.16b
 	MOVD 80(RSP), R8
 	ADD R8<<0, R0, R9
-	FMOVS 0(R9), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVS 0(R9), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
 	FMOVQ 768(RSP), F19
-	WORD $0x6ead1dd3 // bit v19.16b, v14.16b, v13.16b
+	WORD $0x6eae1df3 // bit v19.16b, v15.16b, v14.16b
 	MOVD 96(RSP), R9
 	ADD R9<<0, R0, R10
-	FMOVS 0(R10), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc0 // bit v0.16b, v14.16b, v13.16b
+	FMOVS 0(R10), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de0 // bit v0.16b, v15.16b, v14.16b
 	MOVD 112(RSP), R10
 	ADD R10<<0, R0, R11
-	FMOVS 0(R11), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
+	FMOVS 0(R11), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
 	FMOVQ 800(RSP), F20
-	WORD $0x6ead1dd4 // bit v20.16b, v14.16b, v13.16b
+	WORD $0x6eae1df4 // bit v20.16b, v15.16b, v14.16b
 	MOVD 128(RSP), R11
 	ADD R11<<0, R0, R12
-	FMOVS 0(R12), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc2 // bit v2.16b, v14.16b, v13.16b
+	FMOVS 0(R12), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de2 // bit v2.16b, v15.16b, v14.16b
 	MOVD 144(RSP), R12
 	ADD R12<<0, R0, R13
-	FMOVS 0(R13), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc1 // bit v1.16b, v14.16b, v13.16b
+	FMOVS 0(R13), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de1 // bit v1.16b, v15.16b, v14.16b
 	MOVD 160(RSP), R13
 	ADD R13<<0, R0, R14
-	FMOVS 0(R14), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc4 // bit v4.16b, v14.16b, v13.16b
+	FMOVS 0(R14), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de4 // bit v4.16b, v15.16b, v14.16b
 	MOVD 176(RSP), R14
 	ADD R14<<0, R0, R15
-	FMOVS 0(R15), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc3 // bit v3.16b, v14.16b, v13.16b
+	FMOVS 0(R15), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de3 // bit v3.16b, v15.16b, v14.16b
 	MOVD 192(RSP), R15
 	ADD R15<<0, R0, R19
-	FMOVS 0(R19), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc6 // bit v6.16b, v14.16b, v13.16b
+	FMOVS 0(R19), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de6 // bit v6.16b, v15.16b, v14.16b
 	MOVD 208(RSP), R19
 	ADD R19<<0, R0, R20
-	FMOVS 0(R20), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc5 // bit v5.16b, v14.16b, v13.16b
+	FMOVS 0(R20), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de5 // bit v5.16b, v15.16b, v14.16b
 	MOVD 224(RSP), R20
 	ADD R20<<0, R0, R21
-	FMOVS 0(R21), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc8 // bit v8.16b, v14.16b, v13.16b
+	FMOVS 0(R21), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de8 // bit v8.16b, v15.16b, v14.16b
 	MOVD 240(RSP), R21
 	ADD R21<<0, R0, R22
-	FMOVS 0(R22), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc7 // bit v7.16b, v14.16b, v13.16b
+	FMOVS 0(R22), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de7 // bit v7.16b, v15.16b, v14.16b
 	MOVD 256(RSP), R22
 	ADD R22<<0, R0, R23
-	FMOVS 0(R23), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dca // bit v10.16b, v14.16b, v13.16b
+	FMOVS 0(R23), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1dea // bit v10.16b, v15.16b, v14.16b
 	MOVD 272(RSP), R23
 	ADD R23<<0, R0, R24
-	FMOVS 0(R24), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dc9 // bit v9.16b, v14.16b, v13.16b
+	FMOVS 0(R24), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1de9 // bit v9.16b, v15.16b, v14.16b
 	MOVD 288(RSP), R24
 	ADD R24<<0, R0, R25
-	FMOVS 0(R25), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dcc // bit v12.16b, v14.16b, v13.16b
+	FMOVS 0(R25), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1dec // bit v12.16b, v15.16b, v14.16b
 	MOVD 304(RSP), R25
 	ADD R25<<0, R0, R26
-	FMOVS 0(R26), F14
-	WORD $0x0e2179ce // fcvtl v14.4s, v14.4h
-	WORD $0x0e6179ce // fcvtl v14.2d, v14.2s
-	WORD $0x6ead1dcb // bit v11.16b, v14.16b, v13.16b
-	FMOVQ F15, 720(RSP)
+	FMOVS 0(R26), F15
+	WORD $0x0e2179ef // fcvtl v15.4s, v15.4h
+	WORD $0x0e6179ef // fcvtl v15.2d, v15.2s
+	WORD $0x6eae1deb // bit v11.16b, v15.16b, v14.16b
 	FSTPQ (F17, F16), 736(RSP)
 	FSTPQ (F19, F18), 768(RSP)
 	FMOVQ F20, 800(RSP)
 endif14:
-	FMOVQ 720(RSP), F13
 	WORD $0x0e6169ad // fcvtn v13.2s, v13.2d
 	WORD $0x0e2169ad // fcvtn v13.4h, v13.4s
 	MOVD 16(RSP), R3
@@ -4104,11 +4297,11 @@ endif14:
 	MOVD 304(RSP), R11
 	ADD R11<<0, R0, R12
 	FMOVS F0, 0(R12)
-	MOVD 656(RSP), R12
+	MOVD 672(RSP), R12
 	CMP $+0, R12
 	BLE else15
 	MOVD $1, R3
-	MOVD 656(RSP), R4
+	MOVD 672(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	FMOVQ 752(RSP), F0
@@ -4192,11 +4385,11 @@ else15:
 	ADD R7<<0, R0, R8
 	FMOVS F0, 0(R8)
 endif16:
-	MOVD 672(RSP), R3
+	MOVD 688(RSP), R3
 	CMP $+0, R3
 	BLE else17
 	MOVD $-1, R3
-	MOVD 672(RSP), R4
+	MOVD 688(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
 	FMOVQ 736(RSP), F0
@@ -4287,11 +4480,11 @@ endif8:
 	ADD $+2, R3, R3
 	MOVD $0, R4
 	MOVD $0, R5
-	MOVD 640(RSP), R6
+	MOVD 656(RSP), R6
 	CMP $+0, R6
 	MOVD R3, 368(RSP)
-	MOVD R4, 656(RSP)
-	MOVD R5, 704(RSP)
+	MOVD R4, 672(RSP)
+	MOVD R5, 720(RSP)
 	BGT loop4
 	MOVD row+48(FP), R3
 	MOVD 384(RSP), R4
@@ -4304,38 +4497,67 @@ else1:
 	MOVD parameters+72(FP), R3
 	ADD $+32, R3, R4
 	VLD1R (R4), [V0.D2]
-	FMOVQ 288(R17), F1
+	ADD $+56, R3, R4
+	VLD1R (R4), [V1.D2]
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVQ 256(R17), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	ADD $+40, R3, R4
 	VLD1R (R4), [V2.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V3.D2]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	ADD $+48, R3, R4
 	VLD1R (R4), [V3.D2]
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	VLD1R (R3), [V3.D2]
-	FMOVQ 304(R17), F4
-	WORD $0x4ee4d465 // fsub v5.2d, v3.2d, v4.2d
+	ADD $+56, R3, R4
+	VLD1R (R4), [V4.D2]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	ADD $+64, R3, R4
+	VLD1R (R4), [V4.D2]
+	ADD $+56, R3, R4
+	VLD1R (R4), [V5.D2]
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	VLD1R (R3), [V5.D2]
+	WORD $0x4ee1d4a6 // fsub v6.2d, v5.2d, v1.2d
 	ADD $+8, R3, R4
-	VLD1R (R4), [V6.D2]
-	VMOV V4.B16, V7.B16
-	WORD $0x4e65ccc7 // fmla v7.2d, v6.2d, v5.2d
+	VLD1R (R4), [V7.D2]
+	VMOV V1.B16, V8.B16
+	WORD $0x4e66cce8 // fmla v8.2d, v7.2d, v6.2d
 	ADD $+16, R3, R4
-	VLD1R (R4), [V6.D2]
-	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
-	FMOVQ 320(R17), F7
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	WORD $0x6e66fca5 // fdiv v5.2d, v5.2d, v6.2d
-	VMOV V4.B16, V6.B16
-	FMOVQ 336(R17), F7
-	WORD $0x4ee7cc66 // fmls v6.2d, v3.2d, v7.2d
-	FLDPQ 352(R17), (F7, F6)
-	WORD $0x4ee7cca6 // fmls v6.2d, v5.2d, v7.2d
-	VMOV V4.B16, V6.B16
-	WORD $0x4ee4cc66 // fmls v6.2d, v3.2d, v4.2d
-	VMOV V4.B16, V3.B16
-	WORD $0x4ee4cca3 // fmls v3.2d, v5.2d, v4.2d
+	VLD1R (R4), [V7.D2]
+	WORD $0x4e66cd07 // fmla v7.2d, v8.2d, v6.2d
+	FMOVQ 272(R17), F8
+	WORD $0x6e65fd05 // fdiv v5.2d, v8.2d, v5.2d
+	WORD $0x6e67fcc6 // fdiv v6.2d, v6.2d, v7.2d
+	FMOVQ 288(R17), F7
+	WORD $0x6e67dc87 // fmul v7.2d, v4.2d, v7.2d
+	WORD $0x6e61dc81 // fmul v1.2d, v4.2d, v1.2d
+	VMOV V1.B16, V8.B16
+	WORD $0x4ee7cca8 // fmls v8.2d, v5.2d, v7.2d
+	FMOVQ 304(R17), F8
+	WORD $0x6e68dc88 // fmul v8.2d, v4.2d, v8.2d
+	FMOVQ 320(R17), F9
+	WORD $0x6e69dc89 // fmul v9.2d, v4.2d, v9.2d
+	VMOV V9.B16, V10.B16
+	WORD $0x4ee8ccca // fmls v10.2d, v6.2d, v8.2d
+	FMOVQ 336(R17), F10
+	WORD $0x6e6adc8a // fmul v10.2d, v4.2d, v10.2d
+	VMOV V1.B16, V11.B16
+	WORD $0x4ee1ccab // fmls v11.2d, v5.2d, v1.2d
+	VMOV V1.B16, V5.B16
+	WORD $0x4ee1ccc5 // fmls v5.2d, v6.2d, v1.2d
+	FMOVQ 352(R17), F5
+	WORD $0x6e65dc85 // fmul v5.2d, v4.2d, v5.2d
 	FMOVQ F0, 816(RSP)
-	FSTPQ (F2, F1), 832(RSP)
+	FMOVQ F1, 896(RSP)
+	FSTPQ (F2, F3), 832(RSP)
+	FMOVQ F4, 864(RSP)
+	FMOVQ F5, 960(RSP)
+	FMOVQ F7, 880(RSP)
+	FSTPQ (F8, F9), 912(RSP)
+	FMOVQ F10, 944(RSP)
 loop19:
 	MOVD row+48(FP), R5
 	MOVD low+56(FP), R6
@@ -4343,9 +4565,9 @@ loop19:
 	MOVD $0, R7
 	MOVD $0, R8
 	MOVD R6, R4
-	MOVD R5, 864(RSP)
-	MOVD R7, 880(RSP)
-	MOVD R8, 896(RSP)
+	MOVD R5, 976(RSP)
+	MOVD R7, 992(RSP)
+	MOVD R8, 1008(RSP)
 loop20:
 	MOVD 336(RSP), R5
 	ADD R5, R1, R1
@@ -4384,21 +4606,21 @@ loop22:
 endif21:
 	MOVD 368(RSP), R5
 	PRFM 544(R5), PLDL1KEEP
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	SUB $+2, R6, R6
 	CMP $+0, R6
-	MOVD R6, 864(RSP)
+	MOVD R6, 976(RSP)
 	BGT endif23
 	MOVD high+64(FP), R5
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	MOVD R6, R7
 	ADD R5, R4, R8
 	SUB R6, R8, R4
 	ADD R6<<1, R0, R0
 	MOVD 368(RSP), R8
 	ADD R6<<0, R8, R8
-	MOVD R5, 880(RSP)
-	MOVD R7, 896(RSP)
+	MOVD R5, 992(RSP)
+	MOVD R7, 1008(RSP)
 	MOVD R8, 368(RSP)
 endif23:
 	MOVD 368(RSP), R5
@@ -4406,7 +4628,7 @@ endif23:
 	WORD $0x0f08a400 // sxtl v0.8h, v0.8b
 	WORD $0x0f10a400 // sxtl v0.4s, v0.4h
 	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
-	FMOVQ 416(R17), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4ee03421 // cmgt v1.2d, v1.2d, v0.2d
 	WORD $0x6eb0a821 // umaxv s1, v1.4s
 	WORD $0x0e043c26 // umov w6, v1.s[0]
@@ -4418,7 +4640,7 @@ endif23:
 	ADD R6, R4, R4
 	CMP $+0, R4
 	BNE else25
-	FMOVQ 416(R17), F1
+	FMOVQ 368(R17), F1
 	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
 	MOVD 16(RSP), R3
 	ADD R3<<0, R0, R4
@@ -4542,9 +4764,11 @@ endif23:
 	WORD $0x4e74d655 // fadd v21.2d, v18.2d, v20.2d
 	WORD $0x4ef4d652 // fsub v18.2d, v18.2d, v20.2d
 	WORD $0x4e75d442 // fadd v2.2d, v2.2d, v21.2d
-	FMOVQ 432(R17), F20
+	MOVD parameters+72(FP), R5
+	ADD $+56, R5, R26
+	VLD1R (R26), [V20.D2]
 	WORD $0x4e74d454 // fadd v20.2d, v2.2d, v20.2d
-	FMOVQ 320(R17), F22
+	FMOVQ 272(R17), F22
 	WORD $0x6e74fed7 // fdiv v23.2d, v22.2d, v20.2d
 	WORD $0x4e68d478 // fadd v24.2d, v3.2d, v8.2d
 	WORD $0x4e70d5d9 // fadd v25.2d, v14.2d, v16.2d
@@ -4567,19 +4791,19 @@ endif23:
 	WORD $0x6e77df1e // fmul v30.2d, v24.2d, v23.2d
 	WORD $0x6e77df5f // fmul v31.2d, v26.2d, v23.2d
 	WORD $0x6e77df81 // fmul v1.2d, v28.2d, v23.2d
-	FMOVQ F0, 1072(RSP)
+	FMOVQ F0, 1168(RSP)
 	WORD $0x6e7edfc0 // fmul v0.2d, v30.2d, v30.2d
 	WORD $0x4e7fcfe0 // fmla v0.2d, v31.2d, v31.2d
 	WORD $0x4e61cc20 // fmla v0.2d, v1.2d, v1.2d
-	FMOVQ F18, 1056(RSP)
-	FMOVQ 448(R17), F18
+	FMOVQ F18, 1152(RSP)
+	FMOVQ 384(R17), F18
 	WORD $0x6ee0e640 // fcmgt v0.2d, v18.2d, v0.2d
-	FMOVQ F16, 1040(RSP)
+	FMOVQ F16, 1136(RSP)
 	VMOVI $0, V16.B16
 	WORD $0x6ef0e694 // fcmgt v20.2d, v20.2d, v16.2d
 	WORD $0x4e341c00 // and v0.16b, v0.16b, v20.16b
 	WORD $0x4e6bd4b4 // fadd v20.2d, v5.2d, v11.2d
-	FMOVQ F0, 1088(RSP)
+	FMOVQ F0, 1184(RSP)
 	WORD $0x4e73d620 // fadd v0.2d, v17.2d, v19.2d
 	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
 	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
@@ -4612,69 +4836,69 @@ endif23:
 	WORD $0x4ee1cf80 // fmls v0.2d, v28.2d, v1.2d
 	WORD $0x4ef2cc40 // fmls v0.2d, v2.2d, v18.2d
 	WORD $0x4e60cc10 // fmla v16.2d, v0.2d, v0.2d
-	MOVD parameters+72(FP), R5
 	VLD1R (R5), [V0.D2]
-	FMOVQ 304(R17), F20
+	FMOVQ 256(R17), F20
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	ADD $+24, R5, R26
-	FMOVQ F21, 1104(RSP)
+	FMOVQ F21, 1200(RSP)
 	VLD1R (R26), [V21.D2]
 	WORD $0x6e75def5 // fmul v21.2d, v23.2d, v21.2d
-	FMOVQ 336(R17), F23
+	FMOVQ 288(R17), F23
 	WORD $0x6e77deb5 // fmul v21.2d, v21.2d, v23.2d
 	WORD $0x6ee1fa10 // fsqrt v16.2d, v16.2d
-	FMOVQ F19, 1120(RSP)
-	WORD $0x6e60dc13 // fmul v19.2d, v0.2d, v0.2d
-	WORD $0x4e75ce13 // fmla v19.2d, v16.2d, v21.2d
-	WORD $0x6ee1fa70 // fsqrt v16.2d, v19.2d
+	WORD $0x6e60dc17 // fmul v23.2d, v0.2d, v0.2d
+	WORD $0x4e75ce17 // fmla v23.2d, v16.2d, v21.2d
+	WORD $0x6ee1faf0 // fsqrt v16.2d, v23.2d
 	WORD $0x4e60d600 // fadd v0.2d, v16.2d, v0.2d
 	WORD $0x4ef4d410 // fsub v16.2d, v0.2d, v20.2d
 	ADD $+8, R5, R26
-	VLD1R (R26), [V19.D2]
-	VMOV V20.B16, V21.B16
-	WORD $0x4e70ce75 // fmla v21.2d, v19.2d, v16.2d
+	VLD1R (R26), [V21.D2]
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
 	ADD $+16, R5, R26
-	VLD1R (R26), [V19.D2]
-	WORD $0x4e70ceb3 // fmla v19.2d, v21.2d, v16.2d
+	VLD1R (R26), [V21.D2]
+	WORD $0x4e70ce95 // fmla v21.2d, v20.2d, v16.2d
 	WORD $0x6e60fec0 // fdiv v0.2d, v22.2d, v0.2d
-	WORD $0x6e73fe10 // fdiv v16.2d, v16.2d, v19.2d
+	WORD $0x6e75fe10 // fdiv v16.2d, v16.2d, v21.2d
+	FMOVQ 896(RSP), F20
+	VMOV V20.B16, V21.B16
+	FMOVQ 880(RSP), F22
+	WORD $0x4ef6cc15 // fmls v21.2d, v0.2d, v22.2d
+	FLDPQ 912(RSP), (F22, F23)
+	WORD $0x4ef6ce17 // fmls v23.2d, v16.2d, v22.2d
+	FMOVQ F19, 1216(RSP)
+	FMOVQ 944(RSP), F19
+	FMOVQ F14, 1232(RSP)
+	WORD $0x6e73dc0e // fmul v14.2d, v0.2d, v19.2d
 	VMOV V20.B16, V19.B16
-	WORD $0x4ef7cc13 // fmls v19.2d, v0.2d, v23.2d
-	FLDPQ 352(R17), (F22, F21)
-	WORD $0x4ef6ce15 // fmls v21.2d, v16.2d, v22.2d
-	FMOVQ 384(R17), F23
-	WORD $0x6e77dc17 // fmul v23.2d, v0.2d, v23.2d
-	FMOVQ F14, 1136(RSP)
-	VMOV V20.B16, V14.B16
-	WORD $0x4ef4cc0e // fmls v14.2d, v0.2d, v20.2d
-	FMOVQ F17, 1152(RSP)
+	WORD $0x4ef4cc13 // fmls v19.2d, v0.2d, v20.2d
+	FMOVQ F17, 1248(RSP)
 	VMOV V20.B16, V17.B16
 	WORD $0x4ef4ce11 // fmls v17.2d, v16.2d, v20.2d
-	FMOVQ 400(R17), F20
+	FMOVQ 960(RSP), F20
 	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
 	WORD $0x6e76de10 // fmul v16.2d, v16.2d, v22.2d
-	WORD $0x6e79de74 // fmul v20.2d, v19.2d, v25.2d
-	WORD $0x6e7bde76 // fmul v22.2d, v19.2d, v27.2d
-	WORD $0x6e7dde73 // fmul v19.2d, v19.2d, v29.2d
-	FMOVQ F12, 1168(RSP)
-	WORD $0x6e79deac // fmul v12.2d, v21.2d, v25.2d
-	WORD $0x6e7bdeb9 // fmul v25.2d, v21.2d, v27.2d
+	WORD $0x6e79deb4 // fmul v20.2d, v21.2d, v25.2d
+	WORD $0x6e7bdeb6 // fmul v22.2d, v21.2d, v27.2d
 	WORD $0x6e7ddeb5 // fmul v21.2d, v21.2d, v29.2d
+	FMOVQ F12, 1264(RSP)
+	WORD $0x6e79deec // fmul v12.2d, v23.2d, v25.2d
+	WORD $0x6e7bdef9 // fmul v25.2d, v23.2d, v27.2d
+	WORD $0x6e7ddef7 // fmul v23.2d, v23.2d, v29.2d
 	WORD $0x4e60cf14 // fmla v20.2d, v24.2d, v0.2d
 	WORD $0x4e60cf56 // fmla v22.2d, v26.2d, v0.2d
-	WORD $0x4e60cf93 // fmla v19.2d, v28.2d, v0.2d
+	WORD $0x4e60cf95 // fmla v21.2d, v28.2d, v0.2d
 	WORD $0x4e70cf0c // fmla v12.2d, v24.2d, v16.2d
 	WORD $0x4e70cf59 // fmla v25.2d, v26.2d, v16.2d
-	WORD $0x4e70cf95 // fmla v21.2d, v28.2d, v16.2d
+	WORD $0x4e70cf97 // fmla v23.2d, v28.2d, v16.2d
 	WORD $0x6e7ede80 // fmul v0.2d, v20.2d, v30.2d
 	WORD $0x4e7fcec0 // fmla v0.2d, v22.2d, v31.2d
-	WORD $0x4e61ce60 // fmla v0.2d, v19.2d, v1.2d
-	WORD $0x6e77dc50 // fmul v16.2d, v2.2d, v23.2d
-	WORD $0x4ef2cc10 // fmls v16.2d, v0.2d, v18.2d
-	VMOV V16.B16, V0.B16
+	WORD $0x4e61cea0 // fmla v0.2d, v21.2d, v1.2d
+	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
+	WORD $0x4ef2cc0e // fmls v14.2d, v0.2d, v18.2d
+	VMOV V14.B16, V0.B16
 	WORD $0x4e7ece80 // fmla v0.2d, v20.2d, v30.2d
 	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	WORD $0x4e6ecca0 // fmla v0.2d, v5.2d, v14.2d
+	WORD $0x4e73cca0 // fmla v0.2d, v5.2d, v19.2d
 	WORD $0x4e6cd585 // fadd v5.2d, v12.2d, v12.2d
 	WORD $0x4e71cc65 // fmla v5.2d, v3.2d, v17.2d
 	WORD $0x4e65d403 // fadd v3.2d, v0.2d, v5.2d
@@ -4685,10 +4909,10 @@ endif23:
 	WORD $0x0e616863 // fcvtn v3.2s, v3.2d
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R6)
-	VMOV V16.B16, V3.B16
+	VMOV V14.B16, V3.B16
 	WORD $0x4e7fcec3 // fmla v3.2d, v22.2d, v31.2d
 	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD $0x4e6ecce3 // fmla v3.2d, v7.2d, v14.2d
+	WORD $0x4e73cce3 // fmla v3.2d, v7.2d, v19.2d
 	WORD $0x4e79d725 // fadd v5.2d, v25.2d, v25.2d
 	WORD $0x4e71cc85 // fmla v5.2d, v4.2d, v17.2d
 	WORD $0x4e65d464 // fadd v4.2d, v3.2d, v5.2d
@@ -4700,11 +4924,11 @@ endif23:
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	FMOVS F4, 0(R10)
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VMOV V16.B16, V3.B16
-	WORD $0x4e61ce63 // fmla v3.2d, v19.2d, v1.2d
+	VMOV V14.B16, V3.B16
+	WORD $0x4e61cea3 // fmla v3.2d, v21.2d, v1.2d
 	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
-	WORD $0x4e6ecd23 // fmla v3.2d, v9.2d, v14.2d
-	WORD $0x4e75d6a4 // fadd v4.2d, v21.2d, v21.2d
+	WORD $0x4e73cd23 // fmla v3.2d, v9.2d, v19.2d
+	WORD $0x4e77d6e4 // fadd v4.2d, v23.2d, v23.2d
 	WORD $0x4e71ccc4 // fmla v4.2d, v6.2d, v17.2d
 	WORD $0x4e64d465 // fadd v5.2d, v3.2d, v4.2d
 	WORD $0x0e6168a5 // fcvtn v5.2s, v5.2d
@@ -4717,9 +4941,9 @@ endif23:
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
 	WORD $0x4e76d683 // fadd v3.2d, v20.2d, v22.2d
 	WORD $0x4e7fd7c4 // fadd v4.2d, v30.2d, v31.2d
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4e6ecd65 // fmla v5.2d, v11.2d, v14.2d
+	WORD $0x4e73cd65 // fmla v5.2d, v11.2d, v19.2d
 	WORD $0x4e79d583 // fadd v3.2d, v12.2d, v25.2d
 	WORD $0x4e71cd03 // fmla v3.2d, v8.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
@@ -4731,12 +4955,12 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R21)
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e73d683 // fadd v3.2d, v20.2d, v19.2d
+	WORD $0x4e75d683 // fadd v3.2d, v20.2d, v21.2d
 	WORD $0x4e61d7c4 // fadd v4.2d, v30.2d, v1.2d
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4e6ecda5 // fmla v5.2d, v13.2d, v14.2d
-	WORD $0x4e75d583 // fadd v3.2d, v12.2d, v21.2d
+	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
+	WORD $0x4e77d583 // fadd v3.2d, v12.2d, v23.2d
 	WORD $0x4e71cd43 // fmla v3.2d, v10.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4747,13 +4971,13 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R25)
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e73d6c3 // fadd v3.2d, v22.2d, v19.2d
+	WORD $0x4e75d6c3 // fadd v3.2d, v22.2d, v21.2d
 	WORD $0x4e61d7e4 // fadd v4.2d, v31.2d, v1.2d
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	WORD $0x4e6ecde5 // fmla v5.2d, v15.2d, v14.2d
-	WORD $0x4e75d723 // fadd v3.2d, v25.2d, v21.2d
-	FMOVQ 1168(RSP), F4
+	WORD $0x4e73cde5 // fmla v5.2d, v15.2d, v19.2d
+	WORD $0x4e77d723 // fadd v3.2d, v25.2d, v23.2d
+	FMOVQ 1264(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4766,12 +4990,12 @@ endif23:
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
 	WORD $0x4ef6d683 // fsub v3.2d, v20.2d, v22.2d
 	WORD $0x4effd7c4 // fsub v4.2d, v30.2d, v31.2d
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 1152(RSP), F3
-	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
+	FMOVQ 1248(RSP), F3
+	WORD $0x4e73cc65 // fmla v5.2d, v3.2d, v19.2d
 	WORD $0x4ef9d583 // fsub v3.2d, v12.2d, v25.2d
-	FMOVQ 1136(RSP), F4
+	FMOVQ 1232(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4782,14 +5006,14 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R11)
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4ef3d683 // fsub v3.2d, v20.2d, v19.2d
+	WORD $0x4ef5d683 // fsub v3.2d, v20.2d, v21.2d
 	WORD $0x4ee1d7c4 // fsub v4.2d, v30.2d, v1.2d
-	VMOV V16.B16, V5.B16
+	VMOV V14.B16, V5.B16
 	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
-	FMOVQ 1120(RSP), F3
-	WORD $0x4e6ecc65 // fmla v5.2d, v3.2d, v14.2d
-	WORD $0x4ef5d583 // fsub v3.2d, v12.2d, v21.2d
-	FMOVQ 1040(RSP), F4
+	FMOVQ 1216(RSP), F3
+	WORD $0x4e73cc65 // fmla v5.2d, v3.2d, v19.2d
+	WORD $0x4ef7d583 // fsub v3.2d, v12.2d, v23.2d
+	FMOVQ 1136(RSP), F4
 	WORD $0x4e71cc83 // fmla v3.2d, v4.2d, v17.2d
 	WORD $0x4e63d4a4 // fadd v4.2d, v5.2d, v3.2d
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
@@ -4800,36 +5024,38 @@ endif23:
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R15)
 	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4ef3d6c3 // fsub v3.2d, v22.2d, v19.2d
+	WORD $0x4ef5d6c3 // fsub v3.2d, v22.2d, v21.2d
 	WORD $0x4ee1d7e1 // fsub v1.2d, v31.2d, v1.2d
-	WORD $0x4e61cc70 // fmla v16.2d, v3.2d, v1.2d
-	FMOVQ 1104(RSP), F1
-	WORD $0x4e6ecc30 // fmla v16.2d, v1.2d, v14.2d
-	WORD $0x4ef5d721 // fsub v1.2d, v25.2d, v21.2d
-	FMOVQ 1056(RSP), F3
+	WORD $0x4e61cc6e // fmla v14.2d, v3.2d, v1.2d
+	FMOVQ 1200(RSP), F1
+	WORD $0x4e73cc2e // fmla v14.2d, v1.2d, v19.2d
+	WORD $0x4ef7d721 // fsub v1.2d, v25.2d, v23.2d
+	FMOVQ 1152(RSP), F3
 	WORD $0x4e71cc61 // fmla v1.2d, v3.2d, v17.2d
-	WORD $0x4e61d603 // fadd v3.2d, v16.2d, v1.2d
+	WORD $0x4e61d5c3 // fadd v3.2d, v14.2d, v1.2d
 	WORD $0x0e616863 // fcvtn v3.2s, v3.2d
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
 	FMOVS F3, 0(R24)
-	WORD $0x4ee1d601 // fsub v1.2d, v16.2d, v1.2d
+	WORD $0x4ee1d5c1 // fsub v1.2d, v14.2d, v1.2d
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	FMOVS F1, 0(R22)
-	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
-	FMOVQ 464(R17), F1
-	WORD $0x4ee1cc02 // fmls v2.2d, v0.2d, v1.2d
+	WORD $0x4e6ed400 // fadd v0.2d, v0.2d, v14.2d
+	FMOVQ 864(RSP), F1
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	FMOVQ 400(R17), F3
+	WORD $0x4ee3cc02 // fmls v2.2d, v0.2d, v3.2d
 	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R4)
-	FMOVQ 1072(RSP), F0
-	FMOVQ 1088(RSP), F1
-	WORD $0x4e611c00 // bic v0.16b, v0.16b, v1.16b
-	FMOVQ 416(R17), F1
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	FMOVQ 400(RSP), F1
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	FMOVQ F1, 400(RSP)
+	FMOVQ 1168(RSP), F0
+	FMOVQ 1184(RSP), F2
+	WORD $0x4e621c00 // bic v0.16b, v0.16b, v2.16b
+	FMOVQ 368(R17), F2
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	FMOVQ 400(RSP), F2
+	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
+	FMOVQ F2, 400(RSP)
 	JMP endif26
 else25:
 	MOVD 32(RSP), R4
@@ -4863,7 +5089,7 @@ else25:
 	MUL R4, R3, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V6.B16
-	FMOVQ 480(R17), F7
+	FMOVQ 416(R17), F7
 	WORD $0x6ee78cc6 // cmeq v6.2d, v6.2d, v7.2d
 	MOVD 32(RSP), R5
 	ADD R5<<0, R4, R6
@@ -4921,15 +5147,15 @@ endif27:
 	FMOVS 0(R9), F11
 	WORD $0x0e21796b // fcvtl v11.4s, v11.4h
 	WORD $0x0e61796a // fcvtl v10.2d, v11.2s
-	MOVD 880(RSP), R9
+	MOVD 992(RSP), R9
 	CMP $+0, R9
 	BLE endif28
 	MOVD $-1, R4
-	MOVD 880(RSP), R5
+	MOVD 992(RSP), R5
 	MUL R4, R5, R4
 	ADD R4<<1, R0, R4
 	VMOVI $0, V11.B16
-	FMOVQ 256(R17), F12
+	FMOVQ 224(R17), F12
 	WORD $0x6eec8d6b // cmeq v11.2d, v11.2d, v12.2d
 	MOVD 48(RSP), R6
 	ADD R6<<0, R4, R7
@@ -5013,592 +5239,634 @@ endif28:
 	WORD $0x0e043e8d // umov w13, v20.s[0]
 	CMP $+0, R13
 	BEQ endif29
-	FMOVQ 496(R17), F20
+	FMOVQ 432(R17), F20
 	WORD $0x4ee08695 // add v21.2d, v20.2d, v0.2d
 	WORD $0x4ef4d6b4 // fsub v20.2d, v21.2d, v20.2d
 	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
 	MOVD parameters+72(FP), R4
-	ADD $+56, R4, R5
+	ADD $+72, R4, R5
 	VLD1R (R5), [V21.D2]
 	WORD $0x6e75de94 // fmul v20.2d, v20.2d, v21.2d
 	VMOVI $0, V21.B16
 	WORD $0x4ee036b5 // cmgt v21.2d, v21.2d, v0.2d
-	ADD $+64, R4, R5
-	VLD1R (R5), [V22.D2]
-	FMOVQ 432(R17), F23
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
-	VMOV V11.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0b // bit v11.16b, v24.16b, v21.16b
-	ADD $+72, R4, R5
-	VLD1R (R5), [V22.D2]
-	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
-	VMOV V1.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f01 // bit v1.16b, v24.16b, v21.16b
 	ADD $+80, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
-	VMOV V6.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f06 // bit v6.16b, v24.16b, v21.16b
+	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
+	VMOV V11.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eeb // bit v11.16b, v23.16b, v21.16b
 	ADD $+88, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
-	VMOV V12.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0c // bit v12.16b, v24.16b, v21.16b
+	WORD $0x4ee1d6d6 // fsub v22.2d, v22.2d, v1.2d
+	VMOV V1.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee1 // bit v1.16b, v23.16b, v21.16b
 	ADD $+96, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
-	VMOV V13.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0d // bit v13.16b, v24.16b, v21.16b
+	WORD $0x4ee6d6d6 // fsub v22.2d, v22.2d, v6.2d
+	VMOV V6.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee6 // bit v6.16b, v23.16b, v21.16b
 	ADD $+104, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
-	VMOV V14.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0e // bit v14.16b, v24.16b, v21.16b
+	WORD $0x4eecd6d6 // fsub v22.2d, v22.2d, v12.2d
+	VMOV V12.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eec // bit v12.16b, v23.16b, v21.16b
 	ADD $+112, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
-	VMOV V15.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0f // bit v15.16b, v24.16b, v21.16b
+	WORD $0x4eedd6d6 // fsub v22.2d, v22.2d, v13.2d
+	VMOV V13.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eed // bit v13.16b, v23.16b, v21.16b
 	ADD $+120, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
-	VMOV V2.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f02 // bit v2.16b, v24.16b, v21.16b
+	WORD $0x4eeed6d6 // fsub v22.2d, v22.2d, v14.2d
+	VMOV V14.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eee // bit v14.16b, v23.16b, v21.16b
 	ADD $+128, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
-	VMOV V7.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f07 // bit v7.16b, v24.16b, v21.16b
+	WORD $0x4eefd6d6 // fsub v22.2d, v22.2d, v15.2d
+	VMOV V15.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eef // bit v15.16b, v23.16b, v21.16b
 	ADD $+136, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
-	VMOV V3.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f03 // bit v3.16b, v24.16b, v21.16b
+	WORD $0x4ee2d6d6 // fsub v22.2d, v22.2d, v2.2d
+	VMOV V2.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee2 // bit v2.16b, v23.16b, v21.16b
 	ADD $+144, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
-	VMOV V8.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f08 // bit v8.16b, v24.16b, v21.16b
+	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
+	VMOV V7.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee7 // bit v7.16b, v23.16b, v21.16b
 	ADD $+152, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
-	VMOV V16.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f10 // bit v16.16b, v24.16b, v21.16b
+	WORD $0x4ee3d6d6 // fsub v22.2d, v22.2d, v3.2d
+	VMOV V3.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee3 // bit v3.16b, v23.16b, v21.16b
 	ADD $+160, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
-	VMOV V17.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
+	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
+	VMOV V8.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee8 // bit v8.16b, v23.16b, v21.16b
 	ADD $+168, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
-	VMOV V4.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f04 // bit v4.16b, v24.16b, v21.16b
+	WORD $0x4ef0d6d6 // fsub v22.2d, v22.2d, v16.2d
+	VMOV V16.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef0 // bit v16.16b, v23.16b, v21.16b
 	ADD $+176, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
-	VMOV V9.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f09 // bit v9.16b, v24.16b, v21.16b
+	WORD $0x4ef1d6d6 // fsub v22.2d, v22.2d, v17.2d
+	VMOV V17.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef1 // bit v17.16b, v23.16b, v21.16b
 	ADD $+184, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
-	VMOV V5.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f05 // bit v5.16b, v24.16b, v21.16b
+	WORD $0x4ee4d6d6 // fsub v22.2d, v22.2d, v4.2d
+	VMOV V4.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee4 // bit v4.16b, v23.16b, v21.16b
 	ADD $+192, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
-	VMOV V10.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f0a // bit v10.16b, v24.16b, v21.16b
+	WORD $0x4ee9d6d6 // fsub v22.2d, v22.2d, v9.2d
+	VMOV V9.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee9 // bit v9.16b, v23.16b, v21.16b
 	ADD $+200, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
-	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
-	VMOV V18.B16, V24.B16
-	WORD $0x4e74ced8 // fmla v24.2d, v22.2d, v20.2d
-	WORD $0x6eb51f12 // bit v18.16b, v24.16b, v21.16b
+	WORD $0x4ee5d6d6 // fsub v22.2d, v22.2d, v5.2d
+	VMOV V5.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ee5 // bit v5.16b, v23.16b, v21.16b
 	ADD $+208, R4, R5
 	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4eead6d6 // fsub v22.2d, v22.2d, v10.2d
+	VMOV V10.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51eea // bit v10.16b, v23.16b, v21.16b
+	ADD $+216, R4, R5
+	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
+	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
+	WORD $0x4ef2d6d6 // fsub v22.2d, v22.2d, v18.2d
+	VMOV V18.B16, V23.B16
+	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
+	WORD $0x6eb51ef2 // bit v18.16b, v23.16b, v21.16b
+	ADD $+224, R4, R5
+	VLD1R (R5), [V22.D2]
+	ADD $+56, R4, R5
+	VLD1R (R5), [V23.D2]
 	WORD $0x6e77ded6 // fmul v22.2d, v22.2d, v23.2d
 	WORD $0x4ef3d6d6 // fsub v22.2d, v22.2d, v19.2d
 	VMOV V19.B16, V23.B16
 	WORD $0x4e74ced7 // fmla v23.2d, v22.2d, v20.2d
 	WORD $0x6eb51ef3 // bit v19.16b, v23.16b, v21.16b
 endif29:
-	FMOVQ 416(R17), F20
+	FMOVQ 368(R17), F20
 	WORD $0x4ee03695 // cmgt v21.2d, v20.2d, v0.2d
-	MOVD 896(RSP), R4
+	MOVD 1008(RSP), R4
 	WORD $0x4e080c96 // dup v22.2d, x4
-	FMOVQ 480(R17), F23
+	FMOVQ 416(R17), F23
 	WORD $0x4ef686f6 // add v22.2d, v23.2d, v22.2d
 	VMOVI $0, V23.B16
 	WORD $0x4ef636f6 // cmgt v22.2d, v23.2d, v22.2d
 	WORD $0x4e761eb5 // bic v21.16b, v21.16b, v22.16b
 	WORD $0x4e66d436 // fadd v22.2d, v1.2d, v6.2d
 	WORD $0x4ee6d438 // fsub v24.2d, v1.2d, v6.2d
-	WORD $0x4e76d56b // fadd v11.2d, v11.2d, v22.2d
-	WORD $0x4e6dd599 // fadd v25.2d, v12.2d, v13.2d
+	WORD $0x4e76d579 // fadd v25.2d, v11.2d, v22.2d
+	WORD $0x4e6dd59a // fadd v26.2d, v12.2d, v13.2d
 	WORD $0x4eedd58c // fsub v12.2d, v12.2d, v13.2d
-	WORD $0x4e79d56b // fadd v11.2d, v11.2d, v25.2d
-	WORD $0x4e6fd5cd // fadd v13.2d, v14.2d, v15.2d
+	WORD $0x4e7ad72d // fadd v13.2d, v25.2d, v26.2d
+	WORD $0x4e6fd5d9 // fadd v25.2d, v14.2d, v15.2d
 	WORD $0x4eefd5ce // fsub v14.2d, v14.2d, v15.2d
-	WORD $0x4e6dd56b // fadd v11.2d, v11.2d, v13.2d
+	WORD $0x4e79d5ad // fadd v13.2d, v13.2d, v25.2d
 	WORD $0x4e67d44f // fadd v15.2d, v2.2d, v7.2d
-	WORD $0x4ee7d45a // fsub v26.2d, v2.2d, v7.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD $0x4e68d47b // fadd v27.2d, v3.2d, v8.2d
-	WORD $0x4ee8d47c // fsub v28.2d, v3.2d, v8.2d
-	WORD $0x4e7bd56b // fadd v11.2d, v11.2d, v27.2d
-	WORD $0x4e71d61d // fadd v29.2d, v16.2d, v17.2d
+	WORD $0x4ee7d45b // fsub v27.2d, v2.2d, v7.2d
+	WORD $0x4e6fd5ad // fadd v13.2d, v13.2d, v15.2d
+	WORD $0x4e68d47c // fadd v28.2d, v3.2d, v8.2d
+	WORD $0x4ee8d47d // fsub v29.2d, v3.2d, v8.2d
+	WORD $0x4e7cd5ad // fadd v13.2d, v13.2d, v28.2d
+	WORD $0x4e71d61e // fadd v30.2d, v16.2d, v17.2d
 	WORD $0x4ef1d610 // fsub v16.2d, v16.2d, v17.2d
-	WORD $0x4e7dd56b // fadd v11.2d, v11.2d, v29.2d
+	WORD $0x4e7ed5ad // fadd v13.2d, v13.2d, v30.2d
 	WORD $0x4e69d491 // fadd v17.2d, v4.2d, v9.2d
-	WORD $0x4ee9d49e // fsub v30.2d, v4.2d, v9.2d
-	WORD $0x4e71d56b // fadd v11.2d, v11.2d, v17.2d
-	WORD $0x4e6ad4bf // fadd v31.2d, v5.2d, v10.2d
-	WORD $0x4eead4a0 // fsub v0.2d, v5.2d, v10.2d
-	WORD $0x4e7fd56b // fadd v11.2d, v11.2d, v31.2d
-	WORD $0x4e73d641 // fadd v1.2d, v18.2d, v19.2d
+	WORD $0x4ee9d49f // fsub v31.2d, v4.2d, v9.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e6ad4a0 // fadd v0.2d, v5.2d, v10.2d
+	WORD $0x4eead4a1 // fsub v1.2d, v5.2d, v10.2d
+	WORD $0x4e60d5ad // fadd v13.2d, v13.2d, v0.2d
+	WORD $0x4e73d642 // fadd v2.2d, v18.2d, v19.2d
 	WORD $0x4ef3d652 // fsub v18.2d, v18.2d, v19.2d
-	WORD $0x4e61d56b // fadd v11.2d, v11.2d, v1.2d
-	FMOVQ 432(R17), F19
-	WORD $0x4e73d573 // fadd v19.2d, v11.2d, v19.2d
-	FMOVQ 320(R17), F2
-	WORD $0x6e73fc43 // fdiv v3.2d, v2.2d, v19.2d
-	WORD $0x4e7ad704 // fadd v4.2d, v24.2d, v26.2d
-	WORD $0x4e60d7c5 // fadd v5.2d, v30.2d, v0.2d
-	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	FMOVQ 816(RSP), F5
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x4e7ad586 // fadd v6.2d, v12.2d, v26.2d
-	WORD $0x4e72d607 // fadd v7.2d, v16.2d, v18.2d
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x4efed4c6 // fsub v6.2d, v6.2d, v30.2d
-	FMOVQ 832(RSP), F7
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x4e70d788 // fadd v8.2d, v28.2d, v16.2d
-	WORD $0x4e68d5c8 // fadd v8.2d, v14.2d, v8.2d
-	WORD $0x4e72d409 // fadd v9.2d, v0.2d, v18.2d
-	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
-	FMOVQ 848(RSP), F9
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD $0x6e63dc8a // fmul v10.2d, v4.2d, v3.2d
-	WORD $0x6e63dcd4 // fmul v20.2d, v6.2d, v3.2d
-	FMOVQ F21, 1168(RSP)
-	WORD $0x6e63dd15 // fmul v21.2d, v8.2d, v3.2d
-	FMOVQ F18, 1152(RSP)
-	WORD $0x6e6add52 // fmul v18.2d, v10.2d, v10.2d
+	WORD $0x4e62d5ad // fadd v13.2d, v13.2d, v2.2d
+	MOVD parameters+72(FP), R5
+	ADD $+56, R5, R6
+	VLD1R (R6), [V19.D2]
+	WORD $0x4e73d5b3 // fadd v19.2d, v13.2d, v19.2d
+	FMOVQ 272(R17), F3
+	WORD $0x6e73fc64 // fdiv v4.2d, v3.2d, v19.2d
+	WORD $0x4e7bd705 // fadd v5.2d, v24.2d, v27.2d
+	WORD $0x4e61d7e6 // fadd v6.2d, v31.2d, v1.2d
+	WORD $0x4e66d7a6 // fadd v6.2d, v29.2d, v6.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FMOVQ 816(RSP), F6
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e7bd587 // fadd v7.2d, v12.2d, v27.2d
+	WORD $0x4e72d608 // fadd v8.2d, v16.2d, v18.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x4effd4e7 // fsub v7.2d, v7.2d, v31.2d
+	FMOVQ 832(RSP), F8
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x4e70d7a9 // fadd v9.2d, v29.2d, v16.2d
+	WORD $0x4e69d5c9 // fadd v9.2d, v14.2d, v9.2d
+	WORD $0x4e72d42a // fadd v10.2d, v1.2d, v18.2d
+	WORD $0x4eead529 // fsub v9.2d, v9.2d, v10.2d
+	FMOVQ 848(RSP), F10
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	WORD $0x6e64dcab // fmul v11.2d, v5.2d, v4.2d
+	WORD $0x6e64dcf4 // fmul v20.2d, v7.2d, v4.2d
+	FMOVQ F21, 1264(RSP)
+	WORD $0x6e64dd35 // fmul v21.2d, v9.2d, v4.2d
+	FMOVQ F18, 1248(RSP)
+	WORD $0x6e6bdd72 // fmul v18.2d, v11.2d, v11.2d
 	WORD $0x4e74ce92 // fmla v18.2d, v20.2d, v20.2d
 	WORD $0x4e75ceb2 // fmla v18.2d, v21.2d, v21.2d
-	FMOVQ F0, 1136(RSP)
-	FMOVQ 448(R17), F0
-	WORD $0x6ef2e412 // fcmgt v18.2d, v0.2d, v18.2d
+	FMOVQ F1, 1232(RSP)
+	FMOVQ 384(R17), F1
+	WORD $0x6ef2e432 // fcmgt v18.2d, v1.2d, v18.2d
 	WORD $0x6ef7e673 // fcmgt v19.2d, v19.2d, v23.2d
 	WORD $0x4e331e52 // and v18.16b, v18.16b, v19.16b
 	WORD $0x4e6fd6d3 // fadd v19.2d, v22.2d, v15.2d
-	FMOVQ F18, 1120(RSP)
-	WORD $0x4e7fd632 // fadd v18.2d, v17.2d, v31.2d
-	WORD $0x4e72d772 // fadd v18.2d, v27.2d, v18.2d
+	FMOVQ F18, 1216(RSP)
+	WORD $0x4e60d632 // fadd v18.2d, v17.2d, v0.2d
+	WORD $0x4e72d792 // fadd v18.2d, v28.2d, v18.2d
 	WORD $0x4e72d672 // fadd v18.2d, v19.2d, v18.2d
-	WORD $0x4eeacc92 // fmls v18.2d, v4.2d, v10.2d
-	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4eebccb2 // fmls v18.2d, v5.2d, v11.2d
+	WORD $0x4ee1cdb2 // fmls v18.2d, v13.2d, v1.2d
 	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
 	WORD $0x4ef1d5f2 // fsub v18.2d, v15.2d, v17.2d
-	WORD $0x4ef4cc92 // fmls v18.2d, v4.2d, v20.2d
+	WORD $0x4ef4ccb2 // fmls v18.2d, v5.2d, v20.2d
 	WORD $0x4e72d653 // fadd v19.2d, v18.2d, v18.2d
 	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
-	WORD $0x4effd772 // fsub v18.2d, v27.2d, v31.2d
-	WORD $0x4ef5cc92 // fmls v18.2d, v4.2d, v21.2d
+	WORD $0x4ee0d792 // fsub v18.2d, v28.2d, v0.2d
+	WORD $0x4ef5ccb2 // fmls v18.2d, v5.2d, v21.2d
 	WORD $0x4e72d653 // fadd v19.2d, v18.2d, v18.2d
 	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
-	WORD $0x4e6fd732 // fadd v18.2d, v25.2d, v15.2d
-	WORD $0x4e61d633 // fadd v19.2d, v17.2d, v1.2d
-	WORD $0x4e73d7b3 // fadd v19.2d, v29.2d, v19.2d
+	WORD $0x4e6fd752 // fadd v18.2d, v26.2d, v15.2d
+	WORD $0x4e62d633 // fadd v19.2d, v17.2d, v2.2d
+	WORD $0x4e73d7d3 // fadd v19.2d, v30.2d, v19.2d
 	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x4ef4ccd2 // fmls v18.2d, v6.2d, v20.2d
-	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4ef4ccf2 // fmls v18.2d, v7.2d, v20.2d
+	WORD $0x4ee1cdb2 // fmls v18.2d, v13.2d, v1.2d
 	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
-	WORD $0x4ee1d7b2 // fsub v18.2d, v29.2d, v1.2d
-	WORD $0x4ef5ccd2 // fmls v18.2d, v6.2d, v21.2d
+	WORD $0x4ee2d7d2 // fsub v18.2d, v30.2d, v2.2d
+	WORD $0x4ef5ccf2 // fmls v18.2d, v7.2d, v21.2d
 	WORD $0x4e72d653 // fadd v19.2d, v18.2d, v18.2d
 	WORD $0x4e73ce57 // fmla v23.2d, v18.2d, v19.2d
-	WORD $0x4e7bd5b2 // fadd v18.2d, v13.2d, v27.2d
-	WORD $0x4e61d7f3 // fadd v19.2d, v31.2d, v1.2d
-	WORD $0x4e73d7b3 // fadd v19.2d, v29.2d, v19.2d
+	WORD $0x4e7cd732 // fadd v18.2d, v25.2d, v28.2d
+	WORD $0x4e62d413 // fadd v19.2d, v0.2d, v2.2d
+	WORD $0x4e73d7d3 // fadd v19.2d, v30.2d, v19.2d
 	WORD $0x4e73d652 // fadd v18.2d, v18.2d, v19.2d
-	WORD $0x4ef5cd12 // fmls v18.2d, v8.2d, v21.2d
-	WORD $0x4ee0cd72 // fmls v18.2d, v11.2d, v0.2d
+	WORD $0x4ef5cd32 // fmls v18.2d, v9.2d, v21.2d
+	WORD $0x4ee1cdb2 // fmls v18.2d, v13.2d, v1.2d
 	WORD $0x4e72ce57 // fmla v23.2d, v18.2d, v18.2d
-	MOVD parameters+72(FP), R5
 	VLD1R (R5), [V18.D2]
-	FMOVQ 304(R17), F19
+	FMOVQ 256(R17), F19
 	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
 	ADD $+24, R5, R6
-	FMOVQ F1, 1040(RSP)
-	VLD1R (R6), [V1.D2]
-	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
-	FMOVQ 336(R17), F3
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	FMOVQ F2, 1136(RSP)
+	VLD1R (R6), [V2.D2]
+	WORD $0x6e62dc82 // fmul v2.2d, v4.2d, v2.2d
+	FMOVQ 288(R17), F4
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD $0x6ee1faf7 // fsqrt v23.2d, v23.2d
-	FMOVQ F31, 1104(RSP)
-	WORD $0x6e72de5f // fmul v31.2d, v18.2d, v18.2d
-	WORD $0x4e61ceff // fmla v31.2d, v23.2d, v1.2d
-	WORD $0x6ee1fbf7 // fsqrt v23.2d, v31.2d
+	WORD $0x6e72de44 // fmul v4.2d, v18.2d, v18.2d
+	WORD $0x4e62cee4 // fmla v4.2d, v23.2d, v2.2d
+	WORD $0x6ee1f897 // fsqrt v23.2d, v4.2d
 	WORD $0x4e72d6f2 // fadd v18.2d, v23.2d, v18.2d
 	WORD $0x4ef3d657 // fsub v23.2d, v18.2d, v19.2d
 	ADD $+8, R5, R6
-	VLD1R (R6), [V31.D2]
-	VMOV V19.B16, V1.B16
-	WORD $0x4e77cfe1 // fmla v1.2d, v31.2d, v23.2d
+	VLD1R (R6), [V2.D2]
+	WORD $0x4e77cc53 // fmla v19.2d, v2.2d, v23.2d
 	ADD $+16, R5, R6
-	VLD1R (R6), [V31.D2]
-	WORD $0x4e77cc3f // fmla v31.2d, v1.2d, v23.2d
-	WORD $0x6e72fc52 // fdiv v18.2d, v2.2d, v18.2d
-	WORD $0x6e7ffef7 // fdiv v23.2d, v23.2d, v31.2d
-	VMOV V19.B16, V31.B16
-	WORD $0x4ee3ce5f // fmls v31.2d, v18.2d, v3.2d
-	FLDPQ 352(R17), (F2, F1)
-	WORD $0x4ee2cee1 // fmls v1.2d, v23.2d, v2.2d
-	FMOVQ 384(R17), F3
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	FMOVQ F30, 1056(RSP)
-	VMOV V19.B16, V30.B16
-	WORD $0x4ef3ce5e // fmls v30.2d, v18.2d, v19.2d
-	FMOVQ F17, 1072(RSP)
-	VMOV V19.B16, V17.B16
-	WORD $0x4ef3cef1 // fmls v17.2d, v23.2d, v19.2d
-	FMOVQ 400(R17), F19
-	WORD $0x6e73de52 // fmul v18.2d, v18.2d, v19.2d
-	WORD $0x6e62def3 // fmul v19.2d, v23.2d, v2.2d
-	WORD $0x6e65dff7 // fmul v23.2d, v31.2d, v5.2d
-	WORD $0x6e67dfe2 // fmul v2.2d, v31.2d, v7.2d
-	WORD $0x6e69dfff // fmul v31.2d, v31.2d, v9.2d
-	FMOVQ F16, 1088(RSP)
-	WORD $0x6e65dc30 // fmul v16.2d, v1.2d, v5.2d
-	WORD $0x6e67dc25 // fmul v5.2d, v1.2d, v7.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x4e72cc97 // fmla v23.2d, v4.2d, v18.2d
-	WORD $0x4e72ccc2 // fmla v2.2d, v6.2d, v18.2d
-	WORD $0x4e72cd1f // fmla v31.2d, v8.2d, v18.2d
-	WORD $0x4e73cc90 // fmla v16.2d, v4.2d, v19.2d
-	WORD $0x4e73ccc5 // fmla v5.2d, v6.2d, v19.2d
-	WORD $0x4e73cd01 // fmla v1.2d, v8.2d, v19.2d
-	WORD $0x6e6adef2 // fmul v18.2d, v23.2d, v10.2d
-	WORD $0x4e74cc52 // fmla v18.2d, v2.2d, v20.2d
-	WORD $0x4e75cff2 // fmla v18.2d, v31.2d, v21.2d
-	WORD $0x6e63dd73 // fmul v19.2d, v11.2d, v3.2d
-	WORD $0x4ee0ce53 // fmls v19.2d, v18.2d, v0.2d
+	VLD1R (R6), [V2.D2]
+	WORD $0x4e77ce62 // fmla v2.2d, v19.2d, v23.2d
+	WORD $0x6e72fc72 // fdiv v18.2d, v3.2d, v18.2d
+	WORD $0x6e62fef3 // fdiv v19.2d, v23.2d, v2.2d
+	FMOVQ 896(RSP), F23
+	VMOV V23.B16, V2.B16
+	FMOVQ 880(RSP), F3
+	WORD $0x4ee3ce42 // fmls v2.2d, v18.2d, v3.2d
+	FLDPQ 912(RSP), (F3, F4)
+	WORD $0x4ee3ce64 // fmls v4.2d, v19.2d, v3.2d
+	FMOVQ F0, 1200(RSP)
+	FMOVQ 944(RSP), F0
+	FMOVQ F31, 1152(RSP)
+	WORD $0x6e60de5f // fmul v31.2d, v18.2d, v0.2d
+	VMOV V23.B16, V0.B16
+	WORD $0x4ef7ce40 // fmls v0.2d, v18.2d, v23.2d
+	FMOVQ F17, 1168(RSP)
+	VMOV V23.B16, V17.B16
+	WORD $0x4ef7ce71 // fmls v17.2d, v19.2d, v23.2d
+	FMOVQ 960(RSP), F23
+	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
+	WORD $0x6e63de73 // fmul v19.2d, v19.2d, v3.2d
+	WORD $0x6e66dc43 // fmul v3.2d, v2.2d, v6.2d
+	WORD $0x6e68dc57 // fmul v23.2d, v2.2d, v8.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	FMOVQ F16, 1184(RSP)
+	WORD $0x6e66dc90 // fmul v16.2d, v4.2d, v6.2d
+	WORD $0x6e68dc86 // fmul v6.2d, v4.2d, v8.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x4e72cca3 // fmla v3.2d, v5.2d, v18.2d
+	WORD $0x4e72ccf7 // fmla v23.2d, v7.2d, v18.2d
+	WORD $0x4e72cd22 // fmla v2.2d, v9.2d, v18.2d
+	WORD $0x4e73ccb0 // fmla v16.2d, v5.2d, v19.2d
+	WORD $0x4e73cce6 // fmla v6.2d, v7.2d, v19.2d
+	WORD $0x4e73cd24 // fmla v4.2d, v9.2d, v19.2d
+	WORD $0x6e6bdc72 // fmul v18.2d, v3.2d, v11.2d
+	WORD $0x4e74cef2 // fmla v18.2d, v23.2d, v20.2d
+	WORD $0x4e75cc52 // fmla v18.2d, v2.2d, v21.2d
+	WORD $0x6e7fddb3 // fmul v19.2d, v13.2d, v31.2d
+	WORD $0x4ee1ce53 // fmls v19.2d, v18.2d, v1.2d
 	VMOV V19.B16, V18.B16
-	WORD $0x4e6acef2 // fmla v18.2d, v23.2d, v10.2d
+	WORD $0x4e6bcc72 // fmla v18.2d, v3.2d, v11.2d
 	WORD $0x4e72d652 // fadd v18.2d, v18.2d, v18.2d
-	WORD $0x4e7eced2 // fmla v18.2d, v22.2d, v30.2d
+	WORD $0x4e60ced2 // fmla v18.2d, v22.2d, v0.2d
 	WORD $0x4e70d616 // fadd v22.2d, v16.2d, v16.2d
 	WORD $0x4e71cf16 // fmla v22.2d, v24.2d, v17.2d
 	WORD $0x4e76d658 // fadd v24.2d, v18.2d, v22.2d
 	WORD $0x4ef6d656 // fsub v22.2d, v18.2d, v22.2d
-	VMOV V19.B16, V0.B16
-	WORD $0x4e74cc40 // fmla v0.2d, v2.2d, v20.2d
-	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	WORD $0x4e7ecf20 // fmla v0.2d, v25.2d, v30.2d
-	WORD $0x4e65d4b9 // fadd v25.2d, v5.2d, v5.2d
-	WORD $0x4e71cd99 // fmla v25.2d, v12.2d, v17.2d
-	WORD $0x4e79d40c // fadd v12.2d, v0.2d, v25.2d
-	WORD $0x4ef9d419 // fsub v25.2d, v0.2d, v25.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
-	VMOV V19.B16, V0.B16
-	WORD $0x4e75cfe0 // fmla v0.2d, v31.2d, v21.2d
-	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
-	WORD $0x4e7ecda0 // fmla v0.2d, v13.2d, v30.2d
-	WORD $0x4e61d42d // fadd v13.2d, v1.2d, v1.2d
-	WORD $0x4e71cdcd // fmla v13.2d, v14.2d, v17.2d
-	WORD $0x4e6dd40e // fadd v14.2d, v0.2d, v13.2d
-	WORD $0x4eedd40d // fsub v13.2d, v0.2d, v13.2d
-	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
-	WORD $0x4e62d6e0 // fadd v0.2d, v23.2d, v2.2d
-	WORD $0x4e74d543 // fadd v3.2d, v10.2d, v20.2d
-	VMOV V19.B16, V4.B16
-	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
-	WORD $0x4e7ecde4 // fmla v4.2d, v15.2d, v30.2d
-	WORD $0x4e65d60f // fadd v15.2d, v16.2d, v5.2d
-	WORD $0x4e71cf4f // fmla v15.2d, v26.2d, v17.2d
-	WORD $0x4e6fd480 // fadd v0.2d, v4.2d, v15.2d
-	VMOV V1.B16, V26.B16
-	WORD $0x4eefd481 // fsub v1.2d, v4.2d, v15.2d
-	WORD $0x4e64d64f // fadd v15.2d, v18.2d, v4.2d
-	WORD $0x4e7fd6f2 // fadd v18.2d, v23.2d, v31.2d
-	WORD $0x4e75d543 // fadd v3.2d, v10.2d, v21.2d
-	VMOV V19.B16, V4.B16
-	WORD $0x4e63ce44 // fmla v4.2d, v18.2d, v3.2d
-	WORD $0x4e7ecf64 // fmla v4.2d, v27.2d, v30.2d
-	WORD $0x4e7ad612 // fadd v18.2d, v16.2d, v26.2d
-	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
-	VMOV V2.B16, V27.B16
-	WORD $0x4e72d482 // fadd v2.2d, v4.2d, v18.2d
-	WORD $0x4ef2d483 // fsub v3.2d, v4.2d, v18.2d
-	WORD $0x4e64d5ef // fadd v15.2d, v15.2d, v4.2d
-	WORD $0x4e7fd772 // fadd v18.2d, v27.2d, v31.2d
-	WORD $0x4e75d69c // fadd v28.2d, v20.2d, v21.2d
-	VMOV V19.B16, V4.B16
-	WORD $0x4e7cce44 // fmla v4.2d, v18.2d, v28.2d
-	WORD $0x4e7ecfa4 // fmla v4.2d, v29.2d, v30.2d
-	WORD $0x4e7ad4b2 // fadd v18.2d, v5.2d, v26.2d
-	FMOVQ 1088(RSP), F28
-	WORD $0x4e71cf92 // fmla v18.2d, v28.2d, v17.2d
-	WORD $0x4e72d49c // fadd v28.2d, v4.2d, v18.2d
-	VMOV V4.B16, V29.B16
-	WORD $0x4ef2d7a4 // fsub v4.2d, v29.2d, v18.2d
-	WORD $0x4e7dd5ef // fadd v15.2d, v15.2d, v29.2d
-	WORD $0x4efbd6f2 // fsub v18.2d, v23.2d, v27.2d
-	WORD $0x4ef4d55d // fsub v29.2d, v10.2d, v20.2d
-	VMOV V19.B16, V6.B16
-	WORD $0x4e7dce46 // fmla v6.2d, v18.2d, v29.2d
-	FMOVQ 1072(RSP), F18
-	WORD $0x4e7ece46 // fmla v6.2d, v18.2d, v30.2d
-	WORD $0x4ee5d612 // fsub v18.2d, v16.2d, v5.2d
-	FMOVQ 1056(RSP), F29
+	VMOV V19.B16, V31.B16
+	WORD $0x4e74ceff // fmla v31.2d, v23.2d, v20.2d
+	WORD $0x4e7fd7ff // fadd v31.2d, v31.2d, v31.2d
+	WORD $0x4e60cf5f // fmla v31.2d, v26.2d, v0.2d
+	WORD $0x4e66d4da // fadd v26.2d, v6.2d, v6.2d
+	WORD $0x4e71cd9a // fmla v26.2d, v12.2d, v17.2d
+	WORD $0x4e7ad7ec // fadd v12.2d, v31.2d, v26.2d
+	WORD $0x4efad7fa // fsub v26.2d, v31.2d, v26.2d
+	WORD $0x4e7fd652 // fadd v18.2d, v18.2d, v31.2d
+	VMOV V19.B16, V31.B16
+	WORD $0x4e75cc5f // fmla v31.2d, v2.2d, v21.2d
+	WORD $0x4e7fd7ff // fadd v31.2d, v31.2d, v31.2d
+	WORD $0x4e60cf3f // fmla v31.2d, v25.2d, v0.2d
+	WORD $0x4e64d499 // fadd v25.2d, v4.2d, v4.2d
+	WORD $0x4e71cdd9 // fmla v25.2d, v14.2d, v17.2d
+	WORD $0x4e79d7ee // fadd v14.2d, v31.2d, v25.2d
+	WORD $0x4ef9d7f9 // fsub v25.2d, v31.2d, v25.2d
+	WORD $0x4e7fd652 // fadd v18.2d, v18.2d, v31.2d
+	WORD $0x4e77d47f // fadd v31.2d, v3.2d, v23.2d
+	WORD $0x4e74d561 // fadd v1.2d, v11.2d, v20.2d
+	VMOV V19.B16, V5.B16
+	WORD $0x4e61cfe5 // fmla v5.2d, v31.2d, v1.2d
+	WORD $0x4e60cde5 // fmla v5.2d, v15.2d, v0.2d
+	WORD $0x4e66d60f // fadd v15.2d, v16.2d, v6.2d
+	WORD $0x4e71cf6f // fmla v15.2d, v27.2d, v17.2d
+	VMOV V0.B16, V27.B16
+	WORD $0x4e6fd4a0 // fadd v0.2d, v5.2d, v15.2d
+	WORD $0x4eefd4a1 // fsub v1.2d, v5.2d, v15.2d
+	WORD $0x4e65d64f // fadd v15.2d, v18.2d, v5.2d
+	WORD $0x4e62d472 // fadd v18.2d, v3.2d, v2.2d
+	WORD $0x4e75d57f // fadd v31.2d, v11.2d, v21.2d
+	VMOV V19.B16, V5.B16
+	WORD $0x4e7fce45 // fmla v5.2d, v18.2d, v31.2d
+	WORD $0x4e7bcf85 // fmla v5.2d, v28.2d, v27.2d
+	WORD $0x4e64d612 // fadd v18.2d, v16.2d, v4.2d
 	WORD $0x4e71cfb2 // fmla v18.2d, v29.2d, v17.2d
-	VMOV V5.B16, V29.B16
-	WORD $0x4e72d4c5 // fadd v5.2d, v6.2d, v18.2d
-	VMOV V6.B16, V8.B16
-	WORD $0x4ef2d506 // fsub v6.2d, v8.2d, v18.2d
-	WORD $0x4e68d5ef // fadd v15.2d, v15.2d, v8.2d
-	WORD $0x4effd6f2 // fsub v18.2d, v23.2d, v31.2d
-	WORD $0x4ef5d557 // fsub v23.2d, v10.2d, v21.2d
-	VMOV V19.B16, V8.B16
-	WORD $0x4e77ce48 // fmla v8.2d, v18.2d, v23.2d
-	FMOVQ 1104(RSP), F18
-	WORD $0x4e7ece48 // fmla v8.2d, v18.2d, v30.2d
-	WORD $0x4efad610 // fsub v16.2d, v16.2d, v26.2d
-	FMOVQ 1136(RSP), F18
+	VMOV V2.B16, V28.B16
+	WORD $0x4e72d4a2 // fadd v2.2d, v5.2d, v18.2d
+	VMOV V3.B16, V29.B16
+	WORD $0x4ef2d4a3 // fsub v3.2d, v5.2d, v18.2d
+	WORD $0x4e65d5ef // fadd v15.2d, v15.2d, v5.2d
+	WORD $0x4e7cd6f2 // fadd v18.2d, v23.2d, v28.2d
+	WORD $0x4e75d69f // fadd v31.2d, v20.2d, v21.2d
+	VMOV V19.B16, V5.B16
+	WORD $0x4e7fce45 // fmla v5.2d, v18.2d, v31.2d
+	WORD $0x4e7bcfc5 // fmla v5.2d, v30.2d, v27.2d
+	WORD $0x4e64d4d2 // fadd v18.2d, v6.2d, v4.2d
+	FMOVQ 1184(RSP), F30
+	WORD $0x4e71cfd2 // fmla v18.2d, v30.2d, v17.2d
+	WORD $0x4e72d4be // fadd v30.2d, v5.2d, v18.2d
+	VMOV V4.B16, V31.B16
+	WORD $0x4ef2d4a4 // fsub v4.2d, v5.2d, v18.2d
+	WORD $0x4e65d5ef // fadd v15.2d, v15.2d, v5.2d
+	WORD $0x4ef7d7b2 // fsub v18.2d, v29.2d, v23.2d
+	WORD $0x4ef4d565 // fsub v5.2d, v11.2d, v20.2d
+	VMOV V19.B16, V7.B16
+	WORD $0x4e65ce47 // fmla v7.2d, v18.2d, v5.2d
+	FMOVQ 1168(RSP), F18
+	WORD $0x4e7bce47 // fmla v7.2d, v18.2d, v27.2d
+	WORD $0x4ee6d612 // fsub v18.2d, v16.2d, v6.2d
+	FMOVQ 1152(RSP), F5
+	WORD $0x4e71ccb2 // fmla v18.2d, v5.2d, v17.2d
+	WORD $0x4e72d4e5 // fadd v5.2d, v7.2d, v18.2d
+	VMOV V6.B16, V9.B16
+	WORD $0x4ef2d4e6 // fsub v6.2d, v7.2d, v18.2d
+	WORD $0x4e67d5ef // fadd v15.2d, v15.2d, v7.2d
+	WORD $0x4efcd7b2 // fsub v18.2d, v29.2d, v28.2d
+	WORD $0x4ef5d57d // fsub v29.2d, v11.2d, v21.2d
+	VMOV V19.B16, V7.B16
+	WORD $0x4e7dce47 // fmla v7.2d, v18.2d, v29.2d
+	FMOVQ 1200(RSP), F18
+	WORD $0x4e7bce47 // fmla v7.2d, v18.2d, v27.2d
+	WORD $0x4effd610 // fsub v16.2d, v16.2d, v31.2d
+	FMOVQ 1232(RSP), F18
 	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	VMOV V7.B16, V18.B16
-	WORD $0x4e70d507 // fadd v7.2d, v8.2d, v16.2d
-	VMOV V8.B16, V23.B16
-	WORD $0x4ef0d6e8 // fsub v8.2d, v23.2d, v16.2d
-	WORD $0x4e77d5ef // fadd v15.2d, v15.2d, v23.2d
-	WORD $0x4effd770 // fsub v16.2d, v27.2d, v31.2d
-	WORD $0x4ef5d694 // fsub v20.2d, v20.2d, v21.2d
-	WORD $0x4e74ce13 // fmla v19.2d, v16.2d, v20.2d
-	FMOVQ 1040(RSP), F16
-	WORD $0x4e7ece13 // fmla v19.2d, v16.2d, v30.2d
-	WORD $0x4efad7b0 // fsub v16.2d, v29.2d, v26.2d
-	FMOVQ 1152(RSP), F20
-	WORD $0x4e71ce90 // fmla v16.2d, v20.2d, v17.2d
-	VMOV V9.B16, V17.B16
+	WORD $0x4e70d647 // fadd v7.2d, v18.2d, v16.2d
+	VMOV V8.B16, V29.B16
+	WORD $0x4ef0d648 // fsub v8.2d, v18.2d, v16.2d
+	WORD $0x4e72d5ef // fadd v15.2d, v15.2d, v18.2d
+	WORD $0x4efcd6f0 // fsub v16.2d, v23.2d, v28.2d
+	WORD $0x4ef5d692 // fsub v18.2d, v20.2d, v21.2d
+	WORD $0x4e72ce13 // fmla v19.2d, v16.2d, v18.2d
+	FMOVQ 1136(RSP), F16
+	WORD $0x4e7bce13 // fmla v19.2d, v16.2d, v27.2d
+	WORD $0x4effd530 // fsub v16.2d, v9.2d, v31.2d
+	FMOVQ 1248(RSP), F18
+	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	WORD $0x4e70d669 // fadd v9.2d, v19.2d, v16.2d
+	VMOV V10.B16, V17.B16
 	WORD $0x4ef0d66a // fsub v10.2d, v19.2d, v16.2d
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	FMOVQ 464(R17), F16
-	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
-	FMOVQ 1168(RSP), F15
-	FMOVQ 1120(RSP), F16
-	WORD $0x4e701def // bic v15.16b, v15.16b, v16.16b
-	FMOVQ 416(R17), F16
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 400(RSP), F16
-	WORD $0x4eaf1e10 // orr v16.16b, v16.16b, v15.16b
+	FMOVQ 864(RSP), F16
+	WORD $0x6e70ddab // fmul v11.2d, v13.2d, v16.2d
+	FMOVQ 400(R17), F13
+	WORD $0x4eedcdeb // fmls v11.2d, v15.2d, v13.2d
+	FMOVQ 1264(RSP), F13
+	FMOVQ 1216(RSP), F15
+	WORD $0x4e6f1dad // bic v13.16b, v13.16b, v15.16b
+	FMOVQ 368(R17), F15
+	WORD $0x4e2d1ded // and v13.16b, v15.16b, v13.16b
+	FMOVQ 400(RSP), F15
+	WORD $0x4ead1def // orr v15.16b, v15.16b, v13.16b
 	CMP $+0, R4
-	FMOVQ F11, 912(RSP)
-	FMOVQ F12, 960(RSP)
-	FSTPQ (F14, F13), 992(RSP)
-	FMOVQ F16, 400(RSP)
-	FSTPQ (F24, F22), 928(RSP)
-	FMOVQ F25, 976(RSP)
-	FMOVQ F28, 1024(RSP)
+	FMOVQ F12, 1056(RSP)
+	FMOVQ F14, 1088(RSP)
+	FMOVQ F15, 400(RSP)
+	FMOVQ F22, 1040(RSP)
+	FMOVQ F24, 1024(RSP)
+	FMOVQ F25, 1104(RSP)
+	FMOVQ F26, 1072(RSP)
+	FMOVQ F30, 1120(RSP)
 	BEQ endif30
-	MOVD 896(RSP), R4
-	WORD $0x4e080c8b // dup v11.2d, x4
-	FMOVQ 480(R17), F12
-	WORD $0x4eeb858b // add v11.2d, v12.2d, v11.2d
-	VMOVI $0, V12.B16
-	WORD $0x4eeb358b // cmgt v11.2d, v12.2d, v11.2d
+	MOVD 1008(RSP), R4
+	WORD $0x4e080c8c // dup v12.2d, x4
+	FMOVQ 416(R17), F13
+	WORD $0x4eec85ac // add v12.2d, v13.2d, v12.2d
+	VMOVI $0, V13.B16
+	WORD $0x4eec35ac // cmgt v12.2d, v13.2d, v12.2d
 	MOVD 16(RSP), R5
 	ADD R5<<0, R0, R6
-	FMOVS 0(R6), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 912(RSP), F13
-	WORD $0x6eab1d8d // bit v13.16b, v12.16b, v11.16b
+	FMOVS 0(R6), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1dab // bit v11.16b, v13.16b, v12.16b
 	MOVD 32(RSP), R6
 	ADD R6<<0, R0, R7
-	FMOVS 0(R7), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 944(RSP), F14
-	WORD $0x6eab1d8e // bit v14.16b, v12.16b, v11.16b
+	FMOVS 0(R7), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1040(RSP), F14
+	WORD $0x6eac1dae // bit v14.16b, v13.16b, v12.16b
 	MOVD 48(RSP), R7
 	ADD R7<<0, R0, R8
-	FMOVS 0(R8), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 928(RSP), F15
-	WORD $0x6eab1d8f // bit v15.16b, v12.16b, v11.16b
+	FMOVS 0(R8), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1024(RSP), F15
+	WORD $0x6eac1daf // bit v15.16b, v13.16b, v12.16b
 	MOVD 64(RSP), R8
 	ADD R8<<0, R0, R9
-	FMOVS 0(R9), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 976(RSP), F16
-	WORD $0x6eab1d90 // bit v16.16b, v12.16b, v11.16b
+	FMOVS 0(R9), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1072(RSP), F16
+	WORD $0x6eac1db0 // bit v16.16b, v13.16b, v12.16b
 	MOVD 80(RSP), R9
 	ADD R9<<0, R0, R10
-	FMOVS 0(R10), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 960(RSP), F17
-	WORD $0x6eab1d91 // bit v17.16b, v12.16b, v11.16b
+	FMOVS 0(R10), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1056(RSP), F17
+	WORD $0x6eac1db1 // bit v17.16b, v13.16b, v12.16b
 	MOVD 96(RSP), R10
 	ADD R10<<0, R0, R11
-	FMOVS 0(R11), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 1008(RSP), F18
-	WORD $0x6eab1d92 // bit v18.16b, v12.16b, v11.16b
+	FMOVS 0(R11), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1104(RSP), F18
+	WORD $0x6eac1db2 // bit v18.16b, v13.16b, v12.16b
 	MOVD 112(RSP), R11
 	ADD R11<<0, R0, R12
-	FMOVS 0(R12), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 992(RSP), F19
-	WORD $0x6eab1d93 // bit v19.16b, v12.16b, v11.16b
+	FMOVS 0(R12), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1088(RSP), F19
+	WORD $0x6eac1db3 // bit v19.16b, v13.16b, v12.16b
 	MOVD 128(RSP), R12
 	ADD R12<<0, R0, R13
-	FMOVS 0(R13), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d81 // bit v1.16b, v12.16b, v11.16b
+	FMOVS 0(R13), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da1 // bit v1.16b, v13.16b, v12.16b
 	MOVD 144(RSP), R13
 	ADD R13<<0, R0, R14
-	FMOVS 0(R14), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d80 // bit v0.16b, v12.16b, v11.16b
+	FMOVS 0(R14), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da0 // bit v0.16b, v13.16b, v12.16b
 	MOVD 160(RSP), R14
 	ADD R14<<0, R0, R15
-	FMOVS 0(R15), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d83 // bit v3.16b, v12.16b, v11.16b
+	FMOVS 0(R15), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da3 // bit v3.16b, v13.16b, v12.16b
 	MOVD 176(RSP), R15
 	ADD R15<<0, R0, R19
-	FMOVS 0(R19), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d82 // bit v2.16b, v12.16b, v11.16b
+	FMOVS 0(R19), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da2 // bit v2.16b, v13.16b, v12.16b
 	MOVD 192(RSP), R19
 	ADD R19<<0, R0, R20
-	FMOVS 0(R20), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d84 // bit v4.16b, v12.16b, v11.16b
+	FMOVS 0(R20), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da4 // bit v4.16b, v13.16b, v12.16b
 	MOVD 208(RSP), R20
 	ADD R20<<0, R0, R21
-	FMOVS 0(R21), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	FMOVQ 1024(RSP), F20
-	WORD $0x6eab1d94 // bit v20.16b, v12.16b, v11.16b
+	FMOVS 0(R21), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	FMOVQ 1120(RSP), F20
+	WORD $0x6eac1db4 // bit v20.16b, v13.16b, v12.16b
 	MOVD 224(RSP), R21
 	ADD R21<<0, R0, R22
-	FMOVS 0(R22), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d86 // bit v6.16b, v12.16b, v11.16b
+	FMOVS 0(R22), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da6 // bit v6.16b, v13.16b, v12.16b
 	MOVD 240(RSP), R22
 	ADD R22<<0, R0, R23
-	FMOVS 0(R23), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d85 // bit v5.16b, v12.16b, v11.16b
+	FMOVS 0(R23), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da5 // bit v5.16b, v13.16b, v12.16b
 	MOVD 256(RSP), R23
 	ADD R23<<0, R0, R24
-	FMOVS 0(R24), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d88 // bit v8.16b, v12.16b, v11.16b
+	FMOVS 0(R24), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da8 // bit v8.16b, v13.16b, v12.16b
 	MOVD 272(RSP), R24
 	ADD R24<<0, R0, R25
-	FMOVS 0(R25), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d87 // bit v7.16b, v12.16b, v11.16b
+	FMOVS 0(R25), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da7 // bit v7.16b, v13.16b, v12.16b
 	MOVD 288(RSP), R25
 	ADD R25<<0, R0, R26
-	FMOVS 0(R26), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d8a // bit v10.16b, v12.16b, v11.16b
+	FMOVS 0(R26), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1daa // bit v10.16b, v13.16b, v12.16b
 	MOVD 304(RSP), R26
 	ADD R26<<0, R0, R4
-	FMOVS 0(R4), F12
-	WORD $0x0e21798c // fcvtl v12.4s, v12.4h
-	WORD $0x0e61798c // fcvtl v12.2d, v12.2s
-	WORD $0x6eab1d89 // bit v9.16b, v12.16b, v11.16b
-	FMOVQ F13, 912(RSP)
-	FSTPQ (F15, F14), 928(RSP)
-	FSTPQ (F17, F16), 960(RSP)
-	FSTPQ (F19, F18), 992(RSP)
-	FMOVQ F20, 1024(RSP)
+	FMOVS 0(R4), F13
+	WORD $0x0e2179ad // fcvtl v13.4s, v13.4h
+	WORD $0x0e6179ad // fcvtl v13.2d, v13.2s
+	WORD $0x6eac1da9 // bit v9.16b, v13.16b, v12.16b
+	FMOVQ F14, 1040(RSP)
+	FMOVQ F15, 1024(RSP)
+	FMOVQ F16, 1072(RSP)
+	FMOVQ F17, 1056(RSP)
+	FMOVQ F18, 1104(RSP)
+	FMOVQ F19, 1088(RSP)
+	FMOVQ F20, 1120(RSP)
 endif30:
-	FMOVQ 912(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 16(RSP), R4
 	ADD R4<<0, R0, R5
 	FMOVS F11, 0(R5)
-	FMOVQ 976(RSP), F11
+	FMOVQ 1072(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 64(RSP), R5
 	ADD R5<<0, R0, R6
 	FMOVS F11, 0(R6)
-	FMOVQ 960(RSP), F11
+	FMOVQ 1056(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 80(RSP), R6
 	ADD R6<<0, R0, R7
 	FMOVS F11, 0(R7)
-	FMOVQ 1008(RSP), F11
+	FMOVQ 1104(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 96(RSP), R7
 	ADD R7<<0, R0, R8
 	FMOVS F11, 0(R8)
-	FMOVQ 992(RSP), F11
+	FMOVQ 1088(RSP), F11
 	WORD $0x0e61696b // fcvtn v11.2s, v11.2d
 	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
 	MOVD 112(RSP), R8
@@ -5609,7 +5877,7 @@ endif30:
 	MOVD 192(RSP), R9
 	ADD R9<<0, R0, R10
 	FMOVS F4, 0(R10)
-	FMOVQ 1024(RSP), F4
+	FMOVQ 1120(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 208(RSP), R10
@@ -5630,7 +5898,7 @@ endif30:
 	MOVD $1, R4
 	MUL R4, R3, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 944(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD spare+80(FP), R4
@@ -5684,7 +5952,7 @@ endif30:
 	MOVH R3, 2(R5)
 	JMP endif32
 else31:
-	FMOVQ 944(RSP), F4
+	FMOVQ 1040(RSP), F4
 	WORD $0x0e616884 // fcvtn v4.2s, v4.2d
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
 	MOVD 32(RSP), R3
@@ -5711,14 +5979,14 @@ else31:
 	ADD R7<<0, R0, R8
 	FMOVS F1, 0(R8)
 endif32:
-	MOVD 880(RSP), R3
+	MOVD 992(RSP), R3
 	CMP $+0, R3
 	BLE else33
 	MOVD $-1, R3
-	MOVD 880(RSP), R4
+	MOVD 992(RSP), R4
 	MUL R3, R4, R3
 	ADD R3<<1, R0, R3
-	FMOVQ 928(RSP), F1
+	FMOVQ 1024(RSP), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD spare+80(FP), R5
@@ -5772,7 +6040,7 @@ endif32:
 	MOVH R3, 0(R6)
 	JMP endif34
 else33:
-	FMOVQ 928(RSP), F1
+	FMOVQ 1024(RSP), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	MOVD 48(RSP), R3
@@ -5808,7 +6076,7 @@ endif24:
 	MOVD R6, R3
 	MOVD $0, R6
 	MOVD R6, R4
-	MOVD 864(RSP), R6
+	MOVD 976(RSP), R6
 	CMP $+0, R6
 	MOVD R5, 368(RSP)
 	BGT loop20
@@ -5826,65 +6094,57 @@ endif2:
 	MOVD R0, ret+88(FP)
 	RET
 
-DATA constants<>+0(SB)/8, $0x4680000046800000
-DATA constants<>+8(SB)/8, $0x4680000046800000
-DATA constants<>+16(SB)/8, $0x3f0000003f000000
-DATA constants<>+24(SB)/8, $0x3f0000003f000000
-DATA constants<>+32(SB)/8, $0x3f8000003f800000
-DATA constants<>+40(SB)/8, $0x3f8000003f800000
-DATA constants<>+48(SB)/8, $0x3e8000003e800000
-DATA constants<>+56(SB)/8, $0x3e8000003e800000
-DATA constants<>+64(SB)/8, $0x3daaaaab3daaaaab
-DATA constants<>+72(SB)/8, $0x3daaaaab3daaaaab
-DATA constants<>+80(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+88(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constants<>+96(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+104(SB)/8, $0x3ce38e393ce38e39
-DATA constants<>+112(SB)/8, $0x3e0000003e000000
-DATA constants<>+120(SB)/8, $0x3e0000003e000000
-DATA constants<>+128(SB)/8, $0x0000000100000001
-DATA constants<>+136(SB)/8, $0x0000000100000001
-DATA constants<>+144(SB)/8, $0x4700000047000000
-DATA constants<>+152(SB)/8, $0x4700000047000000
-DATA constants<>+160(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+168(SB)/8, $0x3eaaaaab3eaaaaab
-DATA constants<>+176(SB)/8, $0x4000000040000000
-DATA constants<>+184(SB)/8, $0x4000000040000000
-DATA constants<>+192(SB)/8, $0x0000000100000000
-DATA constants<>+200(SB)/8, $0x0000000100000001
-DATA constants<>+208(SB)/8, $0x0000000100000001
-DATA constants<>+216(SB)/8, $0x0000000000000001
-DATA constants<>+224(SB)/8, $0x4b4000004b400000
-DATA constants<>+232(SB)/8, $0x4b4000004b400000
-DATA constants<>+240(SB)/8, $0x0000000100000000
-DATA constants<>+248(SB)/8, $0x0000000300000002
-DATA constants<>+256(SB)/8, $0x0000000000000001
-DATA constants<>+280(SB)/8, $0x0000000100000000
-DATA constants<>+288(SB)/8, $0x40d0000000000000
-DATA constants<>+296(SB)/8, $0x40d0000000000000
-DATA constants<>+304(SB)/8, $0x3fe0000000000000
-DATA constants<>+312(SB)/8, $0x3fe0000000000000
-DATA constants<>+320(SB)/8, $0x3ff0000000000000
-DATA constants<>+328(SB)/8, $0x3ff0000000000000
-DATA constants<>+336(SB)/8, $0x3fd0000000000000
-DATA constants<>+344(SB)/8, $0x3fd0000000000000
-DATA constants<>+352(SB)/8, $0x3fb5555555555555
-DATA constants<>+360(SB)/8, $0x3fb5555555555555
-DATA constants<>+368(SB)/8, $0x3fc5555555555555
-DATA constants<>+376(SB)/8, $0x3fc5555555555555
-DATA constants<>+384(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+392(SB)/8, $0x3f9c71c71c71c71c
-DATA constants<>+400(SB)/8, $0x3fc0000000000000
-DATA constants<>+408(SB)/8, $0x3fc0000000000000
-DATA constants<>+416(SB)/8, $0x0000000000000001
+DATA constants<>+0(SB)/8, $0x3f0000003f000000
+DATA constants<>+8(SB)/8, $0x3f0000003f000000
+DATA constants<>+16(SB)/8, $0x3f8000003f800000
+DATA constants<>+24(SB)/8, $0x3f8000003f800000
+DATA constants<>+32(SB)/8, $0x3e8000003e800000
+DATA constants<>+40(SB)/8, $0x3e8000003e800000
+DATA constants<>+48(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+56(SB)/8, $0x3daaaaab3daaaaab
+DATA constants<>+64(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+72(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constants<>+80(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+88(SB)/8, $0x3ce38e393ce38e39
+DATA constants<>+96(SB)/8, $0x3e0000003e000000
+DATA constants<>+104(SB)/8, $0x3e0000003e000000
+DATA constants<>+112(SB)/8, $0x0000000100000001
+DATA constants<>+120(SB)/8, $0x0000000100000001
+DATA constants<>+128(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+136(SB)/8, $0x3eaaaaab3eaaaaab
+DATA constants<>+144(SB)/8, $0x4000000040000000
+DATA constants<>+152(SB)/8, $0x4000000040000000
+DATA constants<>+160(SB)/8, $0x0000000100000000
+DATA constants<>+168(SB)/8, $0x0000000100000001
+DATA constants<>+176(SB)/8, $0x0000000100000001
+DATA constants<>+184(SB)/8, $0x0000000000000001
+DATA constants<>+192(SB)/8, $0x4b4000004b400000
+DATA constants<>+200(SB)/8, $0x4b4000004b400000
+DATA constants<>+208(SB)/8, $0x0000000100000000
+DATA constants<>+216(SB)/8, $0x0000000300000002
+DATA constants<>+224(SB)/8, $0x0000000000000001
+DATA constants<>+248(SB)/8, $0x0000000100000000
+DATA constants<>+256(SB)/8, $0x3fe0000000000000
+DATA constants<>+264(SB)/8, $0x3fe0000000000000
+DATA constants<>+272(SB)/8, $0x3ff0000000000000
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/8, $0x3fd0000000000000
+DATA constants<>+296(SB)/8, $0x3fd0000000000000
+DATA constants<>+304(SB)/8, $0x3fb5555555555555
+DATA constants<>+312(SB)/8, $0x3fb5555555555555
+DATA constants<>+320(SB)/8, $0x3fc5555555555555
+DATA constants<>+328(SB)/8, $0x3fc5555555555555
+DATA constants<>+336(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+344(SB)/8, $0x3f9c71c71c71c71c
+DATA constants<>+352(SB)/8, $0x3fc0000000000000
+DATA constants<>+360(SB)/8, $0x3fc0000000000000
+DATA constants<>+368(SB)/8, $0x0000000000000001
+DATA constants<>+376(SB)/8, $0x0000000000000001
+DATA constants<>+384(SB)/8, $0x3fd5555555555555
+DATA constants<>+392(SB)/8, $0x3fd5555555555555
+DATA constants<>+400(SB)/8, $0x4000000000000000
+DATA constants<>+408(SB)/8, $0x4000000000000000
 DATA constants<>+424(SB)/8, $0x0000000000000001
-DATA constants<>+432(SB)/8, $0x40e0000000000000
-DATA constants<>+440(SB)/8, $0x40e0000000000000
-DATA constants<>+448(SB)/8, $0x3fd5555555555555
-DATA constants<>+456(SB)/8, $0x3fd5555555555555
-DATA constants<>+464(SB)/8, $0x4000000000000000
-DATA constants<>+472(SB)/8, $0x4000000000000000
-DATA constants<>+488(SB)/8, $0x0000000000000001
-DATA constants<>+496(SB)/8, $0x4338000000000000
-DATA constants<>+504(SB)/8, $0x4338000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $512
+DATA constants<>+432(SB)/8, $0x4338000000000000
+DATA constants<>+440(SB)/8, $0x4338000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $448

@@ -39,7 +39,7 @@ func momentsOfRows[T float, S float | ~uint16](f []S, first int, at *offsets, co
 			n := start + x
 			if code <= 0 {
 				if slots := wrap(&wrapped, at, x, row, low, high); isHalf[S]() {
-					LoadHalf(&cell, f, first+n, slots)
+					LoadHalf(&cell, f, first+n, slots, parameters[d3q19.Unit])
 				} else {
 					Load(&cell, f, first+n, slots)
 				}

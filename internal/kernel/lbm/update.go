@@ -51,9 +51,9 @@ func Load[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offs
 }
 
 // LoadHalf is Load for half storage.
-func LoadHalf[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets) {
+func LoadHalf[T float, S float | ~uint16](dst *[d3q19.Q]T, f []S, cell int, at *offsets, unit T) {
 	for i := range dst {
-		dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]])))
+		dst[i] = T(d3q19.FromHalf(uint16(f[cell+at[i]]))) / unit
 	}
 }
 
@@ -63,9 +63,9 @@ func store[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19
 	}
 }
 
-func storeHalf[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19.Q]T) {
+func storeHalf[T float, S float | ~uint16](f []S, cell int, at *offsets, src *[d3q19.Q]T, unit T) {
 	for i := range src {
-		f[cell+at[i]] = S(d3q19.ToHalf(float32(src[i])))
+		f[cell+at[i]] = S(d3q19.ToHalf(float32(src[i] * unit)))
 	}
 }
 
@@ -88,7 +88,7 @@ func updateRows[T float, S float | ~uint16](f []S, first int, at *offsets, codes
 			}
 			slots := wrap(&wrapped, at, x, row, low, high)
 			if isHalf[S]() {
-				LoadHalf(&cell, f, first+start+x, slots)
+				LoadHalf(&cell, f, first+start+x, slots, parameters[d3q19.Unit])
 			} else {
 				Load(&cell, f, first+start+x, slots)
 			}
@@ -102,7 +102,7 @@ func updateRows[T float, S float | ~uint16](f []S, first int, at *offsets, codes
 				unstable = 1
 			}
 			if isHalf[S]() {
-				storeHalf(f, first+start+x, slots, &cell)
+				storeHalf(f, first+start+x, slots, &cell, parameters[d3q19.NextUnit])
 			} else {
 				store(f, first+start+x, slots, &cell)
 			}

@@ -63,9 +63,11 @@ const (
 	Parameters
 )
 
-// In a step's parameters, those of the absorbing layer follow the collision's.
+// In a step's parameters, those of half storage and of the absorbing layer follow the collision's.
 const (
-	Damping        = Parameters + iota // times the square of a cell's depth, the share of the far field that it takes
+	Unit           = Parameters + iota // HalfUnit before the step
+	NextUnit                           // and after it
+	Damping                            // times the square of a cell's depth, the share of the far field that it takes
 	FarField                           // Q populations
 	StepParameters = FarField + Q
 )

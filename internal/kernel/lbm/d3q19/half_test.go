@@ -11,7 +11,7 @@ func decode(h uint16) float32 {
 	if exponent > 0 {
 		fraction += 1024
 	}
-	return float32(math.Ldexp(fraction, max(exponent, 1)-25) / HalfScale)
+	return float32(math.Ldexp(fraction, max(exponent, 1)-25))
 }
 
 func TestEveryHalf(t *testing.T) {
@@ -23,13 +23,13 @@ func TestEveryHalf(t *testing.T) {
 		for _, c := range []struct {
 			x    float32
 			want uint16
-		}{{x, h}, {-x, h | halfSign}, {math.Nextafter32(middle, 0), h}, {middle, h + h&1}, {math.Nextafter32(middle, 9), h + 1}} {
+		}{{x, h}, {-x, h | halfSign}, {math.Nextafter32(middle, 0), h}, {middle, h + h&1}, {math.Nextafter32(middle, 1e9), h + 1}} {
 			if got := ToHalf(c.x); got != c.want {
 				t.Fatalf("%v encodes to %#x, want %#x", c.x, got, c.want)
 			}
 		}
 	}
-	for x, want := range map[float64]float64{1e30: math.Inf(1), math.Inf(-1): math.Inf(-1), HalfLimit: HalfLimit} {
+	for x, want := range map[float64]float64{1e30: math.Inf(1), math.Inf(-1): math.Inf(-1), 65504: 65504} {
 		if got := float64(FromHalf(ToHalf(float32(x)))); got != want {
 			t.Errorf("%v becomes %v", x, got)
 		}
