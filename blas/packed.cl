@@ -39,9 +39,9 @@ KERNEL void widen_matrix(idx fours, BUFFER(real, to), BUFFER(const stored, from)
     }
 }
 
-#define LOADS 8
+#define LOADS 16
 
-// packed_product is for an A of at most ROWS rows, where reading B is what takes the time. Each item has four columns
+// packed_product is for a rounded B and an A of at most ROWS rows, where reading B is what takes the time. Each item has four columns
 // of C, and each group a part of k that is depth long. The parts go to consecutive m×n matrices, which merge adds.
 KERNEL void packed_product(int m, idx n, idx k, idx width, idx depth, BUFFER(const real, a), idx lda,
                            BUFFER(const stored, b), BUFFER(real, sums)) {

@@ -42,7 +42,7 @@ func mulPackedOpenCL[T Float](call *dev.Call, s gemmShape, alpha T, a dev.View[T
 	plain := b.exact
 	switch {
 	case alpha == 0 || s.k == 0:
-	case s.m <= maxThinRows && (b.bfloat16 || s.m > 1) && s.n >= packedGroup && s.k <= maxParts*maxRun:
+	case b.bfloat16 && s.m <= maxThinRows && s.n >= packedGroup && s.k <= maxParts*maxRun:
 		mulThinOpenCL(call, s, alpha, a, b, beta, c)
 		return
 	case b.bfloat16:
@@ -58,11 +58,8 @@ func mulThinOpenCL[T Float](call *dev.Call, s gemmShape, alpha T, a dev.View[T],
 	rows := 1 << bits.Len(uint(s.m-1))
 	k, group := buildPacked[T](call, "packed_product", b.bfloat16, rows)
 
-	// More parts fill the device, but each writes its sums: with many rows, fewer are better.
-	groups, perUnit := mem.CeilDiv(b.width, packedColumns*group), 4
-	if rows == maxThinRows {
-		perUnit = 2
-	}
+	const perUnit = 4 // groups; more would keep more loads in flight, but each part writes its sums
+	groups := mem.CeilDiv(b.width, packedColumns*group)
 	depth := partDepth(s.k, max(min(perUnit*call.CL.Info().ComputeUnits/groups, maxParts), 1, mem.CeilDiv(s.k, maxRun)))
 	parts := mem.CeilDiv(s.k, depth)
 	sums := dev.Temp[T](call, call.Size("the partial sums", parts, s.m, s.n))

@@ -25,10 +25,6 @@ const (
 	// taskLen is about the number of elements that stay in one core's cache between calls. Tasks are no smaller,
 	// because a worker that stole one would have to move its elements to its own cache.
 	taskLen = 128 << 10
-
-	// stagedBytes is the size of a block that goes through a writer's buffer. A small one lets the processor overlap
-	// its stores with the loads of the next.
-	stagedBytes = 1 << 10
 )
 
 // divide returns the workers and tasks for n elements that can be cut into at most so many parts.
@@ -52,64 +48,6 @@ func bypassesCache[T Float](isa machine.ISA, dst, x []T) bool {
 // shared among more cores than a process usually has.
 var streamingBytes = func() int { return min(machine.Caches().L3/2, 32<<20) }
 
-// A writer fills one task's part of an output in order, block by block. For streaming stores, each block is made in a
-// buffer that stays in the L1 cache, and leaves it in whole cache lines.
-type writer[T Float] struct {
-	isa    machine.ISA
-	dst    []T              // what is not yet written
-	buffer scratch.Block[T] // empty for ordinary stores
-	lo, hi int              // buffer[lo:hi] waits to be written; it has the same place in its cache line as dst
-}
-
-// newWriter returns a writer for blocks of at most maxBlock elements.
-func newWriter[T Float](isa machine.ISA, dst []T, streaming bool, maxBlock int) writer[T] {
-	w := writer[T]{isa: isa, dst: dst}
-	if streaming {
-		line := scratch.Align / mem.SizeOf[T]()
-		w.buffer = scratch.Get[T](maxBlock + line)
-		w.lo = (line - toLineEnd(dst)) % line
-		w.hi = w.lo
-	}
-	return w
-}
-
-// next returns the place for the next n elements. It is valid until the next call.
-func (w *writer[T]) next(n int) []T {
-	if w.buffer.S == nil {
-		block := w.dst[:n]
-		w.dst = w.dst[n:]
-		return block
-	}
-	w.writeLines()
-	w.hi += n
-	return w.buffer.S[w.hi-n : w.hi]
-}
-
-func (w *writer[T]) writeLines() {
-	line, buffer := scratch.Align/mem.SizeOf[T](), w.buffer.S
-	end := w.hi &^ (line - 1)
-	if end == 0 {
-		return
-	}
-	if w.lo > 0 { // the first line is shared with another task
-		w.dst = w.dst[copy(w.dst, buffer[w.lo:line]):]
-		w.lo = line
-	}
-	kernel.Stream(w.isa, mem.Cast[uint32](w.dst[:end-w.lo]), mem.Cast[uint32](buffer[w.lo:end]))
-	w.dst = w.dst[end-w.lo:]
-	w.lo, w.hi = 0, copy(buffer, buffer[end:w.hi])
-}
-
-// finish writes what is left.
-func (w *writer[T]) finish() {
-	if w.buffer.S != nil {
-		w.writeLines()
-		copy(w.dst, w.buffer.S[w.lo:w.hi])
-		kernel.Fence(w.isa)
-		w.buffer.Put()
-	}
-}
-
 // An elementwise is the part of a job that cuts an output whose elements are independent.
 type elementwise[T Float] struct {
 	isa            machine.ISA
@@ -126,15 +64,20 @@ func newElementwise[T Float](cpu dev.CPU, dst []T, streaming bool, grain int64) 
 // eachBlock calls fill for the blocks of a task, with the position of each. All but the first start on a cache line.
 func (e *elementwise[T]) eachBlock(task int, fill func(block []T, at int)) {
 	lo, hi := parallel.Split(len(e.dst), e.tasks, task, scratch.Align)
-	size := blockLen
-	if e.streaming {
-		size = stagedBytes / mem.SizeOf[T]()
-	}
-	w := newWriter(e.isa, e.dst[lo:hi], e.streaming, size)
-	for n := toLineEnd(e.dst[lo:]); lo < hi; lo, n = lo+n, size {
+	for n := toLineEnd(e.dst[lo:]); lo < hi; lo, n = lo+n, blockLen {
 		if n = min(n, hi-lo); n > 0 {
-			fill(w.next(n), lo)
+			fill(e.dst[lo:lo+n], lo)
 		}
 	}
-	w.finish()
+	if e.streaming {
+		kernel.Fence(e.isa)
+	}
+}
+
+// streams returns the assembly's streaming argument for a part of the output.
+func (e *elementwise[T]) streams(part []T) int {
+	if e.streaming && toLineEnd(part) == 0 {
+		return 1
+	}
+	return 0
 }

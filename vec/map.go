@@ -32,7 +32,7 @@ func (f Unary) String() string { return constantName("Unary", unaryNames[:], int
 // Map sets dst[i] to f(x[i]). The two must have the same length.
 func Map[T Float](dst, x []T, f Unary) error {
 	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == len(x) && sameOrApart(dst, x) && uint(f) <= uint(GELU) {
-		if kernel.Map(isa, int(f), dst, x) != 0 {
+		if kernel.Map(isa, int(f), dst, x, 0) != 0 {
 			kernel.FinishAngles(int(f), dst)
 		}
 		return nil

@@ -23,7 +23,7 @@ type mapJob[T Float] struct {
 
 func (j mapJob[T]) Run(_, task int) {
 	j.eachBlock(task, func(block []T, at int) {
-		if kernel.Map(j.isa, int(j.f), block, j.x[at:at+len(block)]) != 0 {
+		if kernel.Map(j.isa, int(j.f), block, j.x[at:at+len(block)], j.streams(block)) != 0 {
 			kernel.FinishAngles(int(j.f), block)
 		}
 	})

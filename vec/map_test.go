@@ -58,6 +58,9 @@ func allowed(b *backend.Backend, f vec.Unary) float64 {
 
 // mapError is ulps, but for GELU it counts in halves of eps·|x|.
 func mapError[T vec.Float](f vec.Unary, x, got T, want float64) float64 {
+	if math.IsInf(float64(x), 0) && ulps(got, want) > 0 { // a limit is exact
+		return inf
+	}
 	if least, _ := limits[T](); f == vec.GELU && math.Abs(float64(x)) < inf {
 		return math.Abs(float64(got)-want) / max(math.Abs(float64(x)), least) / testkit.Epsilon[T]() * 2
 	}

@@ -7,7 +7,7 @@ import (
 
 // The textbook loops are the portable routines of internal/kernel/vec, on whole rows.
 
-func mapNaive[T Float](dst, x []T, f Unary) { kernel.Map(machine.Portable, int(f), dst, x) }
+func mapNaive[T Float](dst, x []T, f Unary) { kernel.Map(machine.Portable, int(f), dst, x, 0) }
 
 func zipNaive[T Float](dst, x, y []T, f Binary) {
 	cols := len(y)
@@ -15,7 +15,7 @@ func zipNaive[T Float](dst, x, y []T, f Binary) {
 		cols = len(x)
 	}
 	for i := 0; i < len(x); i += cols {
-		kernel.Zip(machine.Portable, int(f), dst[i:i+cols], x[i:i+cols], y)
+		kernel.Zip(machine.Portable, int(f), dst[i:i+cols], x[i:i+cols], y, 0)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 // everything returns a call of each function on short and on long rows, and the memory of its results.
 func everything(t *testing.T) (testkit.Call, []float32) {
 	const n, cols = 3 * 5 * 7001, 15
-	results, index := make([]float32, 9*n), make([]int32, n)
+	results, index := make([]float32, 10*n), make([]int32, n)
 	for i := range index {
 		index[i] = int32(i * 97 % n)
 	}
@@ -22,7 +22,7 @@ func everything(t *testing.T) (testkit.Call, []float32) {
 	return func(b *backend.Backend) error {
 		return errors.Join(vec.MapOn(b, out(0), x, vec.Sin), vec.ZipOn(b, out(1), x, row, vec.Hypot),
 			vec.ReduceOn(b, out(2).Slice(0, n/cols), x, vec.SumSquares), vec.ReduceOn(b, out(3).Slice(0, 1), x, vec.Sum),
-			vec.SoftmaxOn(b, out(4), x, cols), vec.SoftmaxOn(b, out(5), x, n),
+			vec.SoftmaxOn(b, out(4), x, cols), vec.SoftmaxOn(b, out(5), x, 7001), vec.ZipOn(b, out(9), x, x.Slice(0, 7001), vec.Sub),
 			vec.LayerNormOn(b, out(6), x, row, row, 1e-5), vec.LayerNormOn(b, out(7), x, x, x, 1e-5),
 			vec.GatherOn(b, out(8), x, backend.Wrap(index)))
 	}, results
@@ -84,5 +84,29 @@ func TestBadArguments(t *testing.T) {
 	}
 	if !slices.Equal(memory, before) {
 		t.Error("a refused call wrote something")
+	}
+}
+
+// The plain forms' short cuts must give what the call scope does.
+func TestShortCuts(t *testing.T) {
+	r := testkit.Rand(t)
+	testkit.Check(t, vec.Map[float32](nil, nil, vec.Abs)) // opens the default backend
+	if onDevice(backend.Default()) {
+		t.Skip("a device has none")
+	}
+	for n := 1; n <= 140; n++ {
+		x, y := testkit.Guard(t, testkit.Uniform[float32](r, n)), testkit.Uniform[float32](r, n)
+		x[r.IntN(n)] = float32([]float64{0.5, nan, inf, -inf, 1e9}[n%5])
+		got, want := make([]float32, 2*n+5), make([]float32, 2*n+5)
+		xs, out := backend.Wrap(x), backend.Wrap(want)
+		testkit.Check(t, errors.Join(vec.Map(got[:n], x, vec.Cos), vec.MapOn(nil, out.Slice(0, n), xs, vec.Cos),
+			vec.Zip(got[n:2*n], x, y, vec.Max), vec.ZipOn(nil, out.Slice(n, 2*n), xs, backend.Wrap(y), vec.Max)))
+		for f := vec.Sum; f <= vec.Greatest; f++ {
+			at := 2*n + int(f)
+			testkit.Check(t, errors.Join(vec.Reduce(got[at:at+1], x, f), vec.ReduceOn(nil, out.Slice(at, at+1), xs, f)))
+		}
+		if slices.Compare(got, want) != 0 {
+			t.Fatalf("of %v: got %v, want %v", x, got, want)
+		}
 	}
 }

@@ -49,7 +49,7 @@ func (f Reduction) ofNothing() float64 {
 // and the greatest -Inf.
 func Reduce[T Float](dst, x []T, f Reduction) error {
 	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == 1 && mem.Apart(dst, x) && uint(f) <= uint(Greatest) {
-		kernel.Reduce(isa, int(f), dst, x, len(x))
+		dst[0] = kernel.ReduceRow(isa, int(f), x)
 		return nil
 	}
 	return ReduceOn(nil, backend.Wrap(dst), backend.Wrap(x), f)

@@ -37,17 +37,17 @@ func newRowwise[T Float](cpu dev.CPU, dst, x []T, cols int) rowwise[T] {
 // eachBatch calls short for the batches of a task, or long for each of its rows.
 func (r *rowwise[T]) eachBatch(task int, short func(dst, x []T, rows int), long func(dst, x []T)) {
 	lo, hi := parallel.Split(len(r.x)/r.cols, r.tasks, task, 1)
-	if r.cols > blockLen {
-		for i := lo * r.cols; i < hi*r.cols; i += r.cols {
-			long(r.dst[i:i+r.cols], r.x[i:i+r.cols])
-		}
-		return
-	}
-	batch := min(max(batchBytes/mem.SizeOf[T]()/r.cols, 1), batchRows)
-	w := newWriter(r.isa, r.dst[lo*r.cols:hi*r.cols], bypassesCache(r.isa, r.dst, r.x), batch*r.cols)
+	size := mem.SizeOf[T]()
+	batch := min(max(batchBytes/size/r.cols, 1), batchRows)
+	streaming := bypassesCache(r.isa, r.dst, r.x) && r.rowWorkers == 1 && r.cols <= machine.Caches().L2/3/size
+	w := newWriter(r.isa, r.dst[lo*r.cols:hi*r.cols], streaming, batch*r.cols)
 	for ; lo < hi; lo += batch {
 		rows := min(batch, hi-lo)
-		short(w.next(rows*r.cols), r.x[lo*r.cols:][:rows*r.cols], rows)
+		if dst, x := w.next(rows*r.cols), r.x[lo*r.cols:][:rows*r.cols]; r.cols > blockLen {
+			long(dst, x)
+		} else {
+			short(dst, x, rows)
+		}
 	}
 	w.finish()
 }

@@ -52,7 +52,7 @@ type expJob[T Float] struct {
 
 func (j expJob[T]) Run(_, i int) {
 	x := part(j.x, i)
-	kernel.Reduce(j.isa, kernel.Greatest, j.shifts[i:i+1], x, len(x))
+	j.shifts[i] = kernel.ReduceRow(j.isa, kernel.Greatest, x)
 	shift := [1]T{j.shifts[i]}
 	if math.IsInf(float64(shift[0]), -1) { // a part that is all masked gives zeros
 		shift[0] = 0

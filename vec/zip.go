@@ -31,7 +31,7 @@ func (f Binary) String() string { return constantName("Binary", binaryNames[:], 
 func Zip[T Float](dst, x, y []T, f Binary) error {
 	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == len(x) && sameOrApart(dst, x) && uint(f) <= uint(Hypot) {
 		if len(y) == len(x) && sameOrApart(dst, y) || len(y) == 1 && mem.Apart(dst, y) {
-			kernel.Zip(isa, int(f), dst, x, y)
+			kernel.Zip(isa, int(f), dst, x, y, 0)
 			return nil
 		}
 	}

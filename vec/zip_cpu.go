@@ -8,12 +8,15 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// repeatedLen is the length up to which a short y is repeated in advance, so that an assembly call covers many rows.
-const repeatedLen = 1 << 10
-
 func zipCPU[T Float](cpu dev.CPU, dst, x, y []T, f Binary) {
-	period := len(y)
-	if period > 1 && period <= repeatedLen/4 && len(x) >= 8*period {
+	streaming := bypassesCache(cpu.ISA, dst, x) && !mem.SameStart(dst, y)
+
+	// A short y is repeated in advance, so that an assembly call covers many rows. Streaming stores want whole blocks.
+	period, longest, repeatedLen := len(y), 256, blockLen/4
+	if streaming {
+		longest, repeatedLen = blockLen, blockLen
+	}
+	if period > 1 && period <= longest && len(x) >= 8*period {
 		repeated := scratch.Get[T](min(repeatedLen, len(x)/2) + period)
 		defer repeated.Put()
 		for n := copy(repeated.S, y); n < len(repeated.S); n *= 2 {
@@ -25,7 +28,6 @@ func zipCPU[T Float](cpu dev.CPU, dst, x, y []T, f Binary) {
 	if f == Div || f == Hypot {
 		grain = heavyGrain
 	}
-	streaming := bypassesCache(cpu.ISA, dst, x) && !mem.SameStart(dst, y)
 	job := zipJob[T]{newElementwise(cpu, dst, streaming, grain), x, y, period, f}
 	parallel.For(job.workers, job.tasks, job)
 }
@@ -41,7 +43,7 @@ func (j zipJob[T]) Run(_, task int) {
 	j.eachBlock(task, func(block []T, at int) {
 		x := j.x[at : at+len(block)]
 		if j.period == 1 {
-			kernel.Zip(j.isa, int(j.f), block, x, j.y)
+			kernel.Zip(j.isa, int(j.f), block, x, j.y, j.streams(block))
 			return
 		}
 		for phase := at; len(x) > 0; {
@@ -49,7 +51,10 @@ func (j zipJob[T]) Run(_, task int) {
 				phase %= j.period
 			}
 			n := min(len(x), len(j.y)-phase)
-			kernel.Zip(j.isa, int(j.f), block, x[:n], j.y[phase:phase+n])
+			if head := toLineEnd(block); j.streaming && head > 0 {
+				n = min(n, head)
+			}
+			kernel.Zip(j.isa, int(j.f), block, x[:n], j.y[phase:phase+n], j.streams(block))
 			block, x, phase = block[n:], x[n:], phase+n
 		}
 	})

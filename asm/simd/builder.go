@@ -23,6 +23,7 @@ type Builder struct {
 	maySpill bool
 	mayBeRaw bool // the kernel is for one target only
 	pool     *pool
+	hoisted  *hoisted // not nil inside HoistConstants
 	signature
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/x86"
+
+	"github.com/throughput/throughput/asm/regalloc"
 )
 
 // A pool is the read-only data of one assembly file.
@@ -102,7 +104,39 @@ func (b *Builder) Numbers(e Elem, value func(lane int) float64) Vec {
 
 // Pattern returns the constant vector whose lanes have the given bits.
 func (b *Builder) Pattern(e Elem, bits func(lane int) uint64) Vec {
-	address, v := b.addData(e, b.LanesOf(e), bits), b.NewVec(e)
+	address := b.addData(e, b.LanesOf(e), bits)
+	h := b.hoisted
+	if h == nil {
+		return b.loadConstant(e, address)
+	}
+	if _, ok := h.constants[address.Disp]; !ok {
+		h.constants[address.Disp] = b.loadConstant(e, address)
+		h.loads, b.code = append(h.loads, b.last()), b.code[:len(b.code)-1]
+	}
+	return h.constants[address.Disp].As(e)
+}
+
+type hoisted struct {
+	constants map[int]Vec // by their places in the pool
+	loads     []*regalloc.Instr
+}
+
+// HoistConstants emits body, and on AVX-512 loads each of its constants once, before it. They then stay in registers as
+// far as those last. Otherwise each use reads memory, and the linker aligns data to only 32 bytes, so that in half of all
+// builds each of those reads spans two cache lines. The body must not change a constant in place.
+func (b *Builder) HoistConstants(body func()) {
+	if b.Target != AVX512 || b.hoisted != nil {
+		body()
+		return
+	}
+	start := len(b.code)
+	b.hoisted = &hoisted{constants: map[int]Vec{}}
+	body()
+	b.code, b.hoisted = slices.Insert(b.code, start, b.hoisted.loads...), nil
+}
+
+func (b *Builder) loadConstant(e Elem, address operand.Mem) Vec {
+	v := b.NewVec(e)
 	if b.Target == NEON {
 		b.arm(fmt.Sprintf("FMOVQ %d(%s), F%%w", address.Disp, poolRegister), v)
 		b.last().Shared = true // x86 reads a constant as part of the instruction that uses it

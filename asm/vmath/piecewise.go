@@ -55,6 +55,11 @@ func (p *piecewise) fit(e simd.Elem, tableLen int) {
 
 // piece returns the polynomial in x - centre for one interval.
 func (p *piecewise) piece(e simd.Elem, lo, hi float64) (centre float64, polynomial []float64) {
+	if hi == p.saturated { // every greater x gives exactly 1
+		polynomial = interpolate(e, p.f, chebyshevNodes(lo, hi, p.terms), hi)
+		polynomial[0] = 1
+		return hi, polynomial
+	}
 	if lo > 0 {
 		centre = rounded(e, exact((lo+hi)/2))
 		return centre, interpolate(e, p.f, chebyshevNodes(lo, hi, p.terms), centre)

@@ -7,7 +7,7 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/vec",
-		mapKernel, zip, reduce, expRows, scaleRows, deviations, normalize, greatestIndex, gather, stream, fence)
+		mapKernel, zip, reduce, reduceRow, expRows, scaleRows, deviations, normalize, greatestIndex, gather, stream, fence)
 }
 
 // unroll is the number of vectors in a step of a simple loop, and so the number of its independent sums.
@@ -20,13 +20,47 @@ func sweepGroups(b *simd.Builder, n simd.Int, vectors int, moving []simd.Advance
 		group[i].Slot = i
 	}
 	left := n.Copy()
-	b.Blocks(left, vectors*b.Lanes(), func() {
-		body(group)
-		for _, p := range moving {
-			p.Advance(vectors * b.Lanes())
+	b.HoistConstants(func() {
+		b.Blocks(left, vectors*b.Lanes(), func() {
+			body(group)
+			for _, p := range moving {
+				p.Advance(vectors * b.Lanes())
+			}
+		})
+		b.Sweep(left, 1, moving, func(at simd.Cursor) { body([]simd.Cursor{at}) })
+	})
+}
+
+// streamingDoc describes the argument that store takes.
+const streamingDoc = "\nUnless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow."
+
+// store writes the results of a step. If they bypass the caches, the inputs come from memory too, and it prefetches them.
+func store(b *simd.Builder, streaming simd.Int, dst simd.Ptr, group []simd.Cursor, results []simd.Vec, inputs ...simd.Ptr) {
+	cached := func() {
+		for i, at := range group {
+			at.Store(dst, results[i])
+		}
+	}
+	if !group[0].Whole() || b.Target == simd.NEON {
+		cached()
+		return
+	}
+	b.IfElse(streaming.Is(0), cached, func() {
+		for i, at := range group {
+			for _, p := range inputs {
+				prefetchAhead(b, at, p)
+			}
+			dst.AtVector(at.Slot).Stream(results[i])
 		}
 	})
-	b.Sweep(left, 1, moving, func(at simd.Cursor) { body([]simd.Cursor{at}) })
+}
+
+// prefetchAhead asks, once for each cache line, for one that is far enough on to arrive in time, and in the next page.
+func prefetchAhead(b *simd.Builder, at simd.Cursor, p simd.Ptr) {
+	const ahead = 4096
+	if at.Whole() && at.Slot*b.Target.Bytes()%simd.CacheLine == 0 {
+		p.AtVector(at.Slot).At(ahead / b.T.Size()).PrefetchFar()
+	}
 }
 
 // chains is the number of polynomials that are evaluated together, as far as the registers allow.

@@ -10,13 +10,13 @@ import (
 var mapKernel = simd.Kernel{
 	Name: "Map",
 	Doc: "sets dst to the function f of x, which may be dst. It may leave the large arguments of Sin and Cos as they\n" +
-		"are, and then returns 1: see FinishAngles.",
+		"are, and then returns 1: see FinishAngles." + streamingDoc,
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		b.AllowSpills() // for the rare arguments
 		m := mapping{Builder: b}
 		f := b.Int("f")
-		m.dst, m.x = b.Slice("dst"), b.Slice("x")
+		m.dst, m.x, m.streaming = b.Slice("dst"), b.Slice("x"), b.Int("streaming")
 		m.n = m.x.Len()
 		b.ReturnInt(b.Number(0))
 
@@ -42,8 +42,8 @@ type function func(b *simd.Builder, x simd.Vec) simd.Vec
 
 type mapping struct {
 	*simd.Builder
-	dst, x simd.Ptr
-	n      simd.Int
+	dst, x       simd.Ptr
+	n, streaming simd.Int
 }
 
 // loop applies f. Before a step's results are stored, mend may change them.
@@ -55,9 +55,7 @@ func (m mapping) loop(f function, mend func(ys, xs []simd.Vec)) {
 		}
 		m.Together(len(group), func(i int) { ys[i] = f(m.Builder, xs[i]) })
 		mend(ys, xs)
-		for i, at := range group {
-			at.Store(m.dst, ys[i])
-		}
+		store(m.Builder, m.streaming, m.dst, group, ys, m.x)
 	})
 }
 

@@ -20,7 +20,7 @@ var expRows = simd.Kernel{
 		dst, x, perRow := b.Slice("dst"), b.Slice("x"), b.Slice("perRow")
 		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
 		least := math.Ceil(float64(2-b.T.Bias()) * math.Ln2)
-		b.Repeat(perRow.Len(), func() {
+		row := func() {
 			shift, sum := perRow.Broadcast(), b.Zero().Copy()
 			r.sweepGroups(chains(b), []simd.Ptr{dst, x}, func(group []simd.Cursor) {
 				ys := make([]simd.Vec, len(group))
@@ -40,7 +40,8 @@ var expRows = simd.Kernel{
 			})
 			perRow.StoreFirst(sum.Reduce(simd.Vec.Add))
 			perRow.Advance(1)
-		})
+		}
+		b.HoistConstants(func() { b.Repeat(perRow.Len(), row) })
 	},
 }
 
@@ -56,13 +57,15 @@ func exp(b *simd.Builder, x simd.Vec) simd.Vec {
 
 var scaleRows = simd.Kernel{
 	Name:  "ScaleRows",
-	Doc:   "multiplies each row of x by the inverse of its divisor.",
+	Doc:   "multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		x, divisors := b.Slice("x"), b.Slice("divisors")
 		r := newRowLoop(b, b.Int("cols"))
-		b.Repeat(divisors.Len(), func() {
-			factor := b.Const(1).Div(divisors.Broadcast())
+		rows, all := divisors.Len(), divisors.Copy()
+		b.Sweep(rows, 1, simd.Along(all), func(at simd.Cursor) { at.Store(all, b.Const(1).Div(at.Load(all))) })
+		b.Repeat(rows, func() {
+			factor := divisors.Broadcast()
 			r.sweep([]simd.Ptr{x}, func(at simd.Cursor) { at.Store(x, at.Load(x).Mul(factor)) })
 			divisors.Advance(1)
 		})

@@ -2,17 +2,28 @@ package main
 
 import "github.com/throughput/throughput/asm/simd"
 
-// A rowLoop runs over rows of one length. It works out their partial vector once.
+// A rowLoop runs over rows of one length.
 type rowLoop struct {
 	*simd.Builder
 	cols, rest simd.Int
-	tail       simd.Tail
-	inTail     simd.Mask
+	tail       func() simd.Tail // the partial vector at the end of a row
+	inTail     func() simd.Mask
 }
 
-func newRowLoop(b *simd.Builder, cols simd.Int) rowLoop {
+// oneRow returns a loop that works out the partial vector only if there is one.
+func oneRow(b *simd.Builder, cols simd.Int) rowLoop {
 	rest, lane := cols.Masked(b.Lanes()-1), b.T.Signed()
-	return rowLoop{b, cols, rest, b.Tail(b.T, rest), b.Iota(lane).Less(rest.Splat(lane))}
+	return rowLoop{b, cols, rest,
+		func() simd.Tail { return b.Tail(b.T, rest) },
+		func() simd.Mask { return b.Iota(lane).Less(rest.Splat(lane)) }}
+}
+
+// newRowLoop returns a loop that works it out once, for all rows.
+func newRowLoop(b *simd.Builder, cols simd.Int) rowLoop {
+	r := oneRow(b, cols)
+	tail, inTail := r.tail(), r.inTail()
+	r.tail, r.inTail = func() simd.Tail { return tail }, func() simd.Mask { return inTail }
+	return r
 }
 
 // sweep runs body over one row, and leaves the moving pointers at the start of the next.
@@ -40,7 +51,7 @@ func (r rowLoop) sweepGroups(vectors int, moving []simd.Ptr, body func(group []s
 		})
 	}
 	r.If(r.rest.Above(0), func() {
-		body([]simd.Cursor{simd.TailCursor(0, r.tail)})
+		body([]simd.Cursor{simd.TailCursor(0, r.tail())})
 		for _, p := range moving {
 			p.AdvanceBytes(p.Bytes(r.rest))
 		}
@@ -52,7 +63,7 @@ func (r rowLoop) within(at simd.Cursor, v, other simd.Vec) simd.Vec {
 	if at.Whole() {
 		return v
 	}
-	return r.inTail.Select(v, other)
+	return r.inTail().Select(v, other)
 }
 
 // prefetch asks for the cache line that lies so many bytes after the cursor, once for each line.

@@ -8,10 +8,10 @@ import (
 
 var zip = simd.Kernel{
 	Name:  "Zip",
-	Doc:   "sets dst to the function f of x and y. Either may be dst, and y is as long as x or has one element.",
+	Doc:   "sets dst to the function f of x and y. Either may be dst, and y is as long as x or has one element." + streamingDoc,
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
-		f, dst, x, y := b.Int("f"), b.Slice("dst"), b.Slice("x"), b.Slice("y")
+		f, dst, x, y, streaming := b.Int("f"), b.Slice("dst"), b.Slice("x"), b.Slice("y"), b.Int("streaming")
 		n, period := x.Len(), y.Len()
 
 		// These are in the order of the kernel package's constants.
@@ -20,13 +20,20 @@ var zip = simd.Kernel{
 			func(x, y simd.Vec) simd.Vec { return hypot(b, x, y) },
 		}
 		b.Switch(f, 0, len(functions)-1, func(i int) {
-			b.IfElse(period.Above(1), func() {
-				b.Sweep(n, unroll, simd.Along(dst, x, y), func(at simd.Cursor) {
-					at.Store(dst, functions[i](at.Load(x), at.Load(y)))
+			loop := func(second func(simd.Cursor) simd.Vec, moving []simd.Advancer, inputs ...simd.Ptr) {
+				sweepGroups(b, n, unroll, moving, func(group []simd.Cursor) {
+					var results []simd.Vec
+					for _, at := range group {
+						results = append(results, functions[i](at.Load(x), second(at)))
+					}
+					store(b, streaming, dst, group, results, inputs...)
 				})
+			}
+			b.IfElse(period.Above(1), func() {
+				loop(func(at simd.Cursor) simd.Vec { return at.Load(y) }, simd.Along(dst, x, y), x, y)
 			}, func() {
 				same := y.Broadcast()
-				b.Sweep(n, unroll, simd.Along(dst, x), func(at simd.Cursor) { at.Store(dst, functions[i](at.Load(x), same)) })
+				loop(func(simd.Cursor) simd.Vec { return same }, simd.Along(dst, x), x)
 			})
 		})
 	},

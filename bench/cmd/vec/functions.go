@@ -75,8 +75,8 @@ func shortRows(t *harness.Table) {
 		ours func(dst, x, y slice) error
 		peer func(dst, x, y slice)
 	}{
-		{"Add", binary(vec.Add), f32.Add},
-		{"Div", binary(vec.Div), f32.Div},
+		{"Add", binary(vec.Add), func(dst, x, y slice) { f32.Add(dst, x, y) }},
+		{"Div", binary(vec.Div), func(dst, x, y slice) { f32.Div(dst, x, y) }},
 		{"Sum", reduction(vec.Sum), func(dst, x, _ slice) { dst[0] = f32.Sum(x) }},
 		{"Greatest", reduction(vec.Greatest), func(dst, x, _ slice) { dst[0] = f32.Max(x) }},
 		{"ReLU", unary(vec.ReLU), func(dst, x, _ slice) { f32.ReLU(dst, x) }},

@@ -45,7 +45,7 @@ const (
 	GreatestUnlessNaN // a cheaper Greatest, whose result may be any element of a row that holds a NaN
 )
 
-func mapGo[T Float](f int, dst, x []T) int {
+func mapGo[T Float](f int, dst, x []T, _ int) int {
 	dst = dst[:len(x)]
 	switch f {
 	case Abs:
@@ -105,7 +105,7 @@ func gelu(x float64) float64 {
 	return 0.5 * math.Erfc(x*(-1/math.Sqrt2)) * max(x, vanishes)
 }
 
-func zipGo[T Float](f int, dst, x, y []T) {
+func zipGo[T Float](f int, dst, x, y []T, _ int) {
 	dst = dst[:len(x)]
 	mask := -1
 	if len(y) == 1 {

@@ -12,60 +12,62 @@ import (
 
 // Map sets dst to the function f of x, which may be dst. It may leave the large arguments of Sin and Cos as they
 // are, and then returns 1: see FinishAngles.
-func Map[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T) int {
+// Unless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow.
+func Map[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, streaming int) int {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		return int(mapF32AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+		return int(mapF32AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), streaming, len(x)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		return int(mapF64AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+		return int(mapF64AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), streaming, len(x)))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		return int(mapF32AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+		return int(mapF32AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), streaming, len(x)))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		return int(mapF64AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+		return int(mapF64AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), streaming, len(x)))
 	default:
-		return int(mapGo[T](f, dst, x))
+		return int(mapGo[T](f, dst, x, streaming))
 	}
 }
 
 //go:noescape
-func mapF32AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, xLen int) int
+func mapF32AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, streaming int, xLen int) int
 
 //go:noescape
-func mapF64AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, xLen int) int
+func mapF64AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, streaming int, xLen int) int
 
 //go:noescape
-func mapF32AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, xLen int) int
+func mapF32AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, streaming int, xLen int) int
 
 //go:noescape
-func mapF64AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, xLen int) int
+func mapF64AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, streaming int, xLen int) int
 
 // Zip sets dst to the function f of x and y. Either may be dst, and y is as long as x or has one element.
-func Zip[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, y []T) {
+// Unless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow.
+func Zip[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, y []T, streaming int) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		zipF32AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), len(x), len(y))
+		zipF32AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), streaming, len(x), len(y))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		zipF64AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), len(x), len(y))
+		zipF64AVX2(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), streaming, len(x), len(y))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		zipF32AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), len(x), len(y))
+		zipF32AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), streaming, len(x), len(y))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		zipF64AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), len(x), len(y))
+		zipF64AVX512(f, unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(y)), streaming, len(x), len(y))
 	default:
-		zipGo[T](f, dst, x, y)
+		zipGo[T](f, dst, x, y, streaming)
 	}
 }
 
 //go:noescape
-func zipF32AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, xLen int, yLen int)
+func zipF32AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, streaming int, xLen int, yLen int)
 
 //go:noescape
-func zipF64AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, xLen int, yLen int)
+func zipF64AVX2(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, streaming int, xLen int, yLen int)
 
 //go:noescape
-func zipF32AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, xLen int, yLen int)
+func zipF32AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, streaming int, xLen int, yLen int)
 
 //go:noescape
-func zipF64AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, xLen int, yLen int)
+func zipF64AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, y unsafe.Pointer, streaming int, xLen int, yLen int)
 
 // Reduce sets each element of dst to the reduction f of a row of x, which has cols elements.
 func Reduce[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, cols int) {
@@ -94,6 +96,34 @@ func reduceF32AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, cols int, dstL
 
 //go:noescape
 func reduceF64AVX512(f int, dst unsafe.Pointer, x unsafe.Pointer, cols int, dstLen int)
+
+// ReduceRow is Reduce for one short row, with less to set up.
+func ReduceRow[T ~float32 | ~float64](isa machine.ISA, f int, x []T) T {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return T(reduceRowF32AVX2(f, unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return T(reduceRowF64AVX2(f, unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return T(reduceRowF32AVX512(f, unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		return T(reduceRowF64AVX512(f, unsafe.Pointer(unsafe.SliceData(x)), len(x)))
+	default:
+		return T(reduceRowGo[T](f, x))
+	}
+}
+
+//go:noescape
+func reduceRowF32AVX2(f int, x unsafe.Pointer, xLen int) float32
+
+//go:noescape
+func reduceRowF64AVX2(f int, x unsafe.Pointer, xLen int) float64
+
+//go:noescape
+func reduceRowF32AVX512(f int, x unsafe.Pointer, xLen int) float32
+
+//go:noescape
+func reduceRowF64AVX512(f int, x unsafe.Pointer, xLen int) float64
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
 // row. No x is above its shift. A result near or below the least normal number is 0.
@@ -124,7 +154,7 @@ func expRowsF32AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointe
 //go:noescape
 func expRowsF64AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
 
-// ScaleRows multiplies each row of x by the inverse of its divisor.
+// ScaleRows multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.
 func ScaleRows[T ~float32 | ~float64](isa machine.ISA, x []T, divisors []T, cols int) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:

@@ -4,175 +4,185 @@
 
 #include "textflag.h"
 
-TEXT ·mapF32AVX2(SB), $192-40
+TEXT ·mapF32AVX2(SB), $192-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ f+0(FP), AX
 	MOVQ dst+8(FP), CX
 	MOVQ x+16(FP), DX
-	MOVQ xLen+24(FP), BX
-	MOVQ $0, SI
-	MOVQ SI, ret+32(FP)
+	MOVQ streaming+24(FP), BX
+	MOVQ xLen+32(FP), SI
+	MOVQ $0, DI
+	MOVQ DI, ret+40(FP)
 	CMPQ AX, $+5
 	JLE else1
 	CMPQ AX, $+8
 	JLE else3
 	CMPQ AX, $+9
 	JLE else5
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+24
 	JLT endif7
-	PCALIGN $32
 loop8:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMULPS constants<>+0(SB), Y0, Y3
-	VMULPS constants<>+0(SB), Y1, Y4
-	VMULPS constants<>+0(SB), Y2, Y5
-	VANDPS constants<>+64(SB), Y3, Y6
-	VANDPS constants<>+64(SB), Y4, Y7
-	VANDPS constants<>+64(SB), Y5, Y8
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y6, Y9, Y6
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y7, Y9, Y7
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y8, Y9, Y8
-	VSUBPS constants<>+96(SB), Y6, Y9
-	VSUBPS constants<>+96(SB), Y7, Y10
-	VSUBPS constants<>+96(SB), Y8, Y11
-	VMOVUPS constants<>+160(SB), Y12
-	VFMADD231PS constants<>+128(SB), Y9, Y12
-	VMOVUPS constants<>+160(SB), Y13
-	VFMADD231PS constants<>+128(SB), Y10, Y13
-	VMOVUPS constants<>+160(SB), Y14
-	VFMADD231PS constants<>+128(SB), Y11, Y14
-	VFMADD213PS constants<>+192(SB), Y9, Y12
-	VFMADD213PS constants<>+192(SB), Y10, Y13
-	VFMADD213PS constants<>+192(SB), Y11, Y14
-	VFMADD213PS constants<>+224(SB), Y9, Y12
-	VFMADD213PS constants<>+224(SB), Y10, Y13
-	VFMADD213PS constants<>+224(SB), Y11, Y14
-	VFMADD213PS constants<>+256(SB), Y9, Y12
-	VFMADD213PS constants<>+256(SB), Y10, Y13
-	VFMADD213PS constants<>+256(SB), Y11, Y14
-	VFMADD213PS constants<>+288(SB), Y9, Y12
-	VFMADD213PS constants<>+288(SB), Y10, Y13
-	VFMADD213PS constants<>+288(SB), Y11, Y14
-	VMOVUPS constants<>+352(SB), Y9
-	VFMADD231PS constants<>+320(SB), Y12, Y9
-	VMOVUPS constants<>+352(SB), Y10
-	VFMADD231PS constants<>+320(SB), Y13, Y10
-	VMOVUPS constants<>+352(SB), Y11
-	VFMADD231PS constants<>+320(SB), Y14, Y11
-	VSUBPS constants<>+352(SB), Y9, Y15
-	VMOVUPS Y2, 96(R15)
-	VSUBPS constants<>+352(SB), Y10, Y2
-	VMOVUPS Y1, 128(R15)
-	VSUBPS constants<>+352(SB), Y11, Y1
-	VFNMADD231PS constants<>+416(SB), Y15, Y12
-	VFNMADD231PS constants<>+416(SB), Y2, Y13
-	VFNMADD231PS constants<>+416(SB), Y1, Y14
-	VFNMADD231PS constants<>+384(SB), Y15, Y12
-	VFNMADD231PS constants<>+384(SB), Y2, Y13
-	VFNMADD231PS constants<>+384(SB), Y1, Y14
-	VMOVUPS constants<>+480(SB), Y1
-	VFMADD231PS constants<>+448(SB), Y12, Y1
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VMULPS constants<>+0(SB), Y3, Y6
+	VMULPS constants<>+0(SB), Y4, Y7
+	VMULPS constants<>+0(SB), Y5, Y8
+	VANDPS constants<>+64(SB), Y6, Y9
+	VANDPS constants<>+64(SB), Y7, Y10
+	VANDPS constants<>+64(SB), Y8, Y11
+	VMOVUPS constants<>+32(SB), Y12
+	VMINPS Y9, Y12, Y9
+	VMOVUPS constants<>+32(SB), Y12
+	VMINPS Y10, Y12, Y10
+	VMOVUPS constants<>+32(SB), Y12
+	VMINPS Y11, Y12, Y11
+	VSUBPS constants<>+96(SB), Y9, Y12
+	VSUBPS constants<>+96(SB), Y10, Y13
+	VSUBPS constants<>+96(SB), Y11, Y14
+	VMOVUPS constants<>+160(SB), Y15
+	VFMADD231PS constants<>+128(SB), Y12, Y15
+	VMOVUPS constants<>+160(SB), Y0
+	VFMADD231PS constants<>+128(SB), Y13, Y0
+	VMOVUPS constants<>+160(SB), Y1
+	VFMADD231PS constants<>+128(SB), Y14, Y1
+	VFMADD213PS constants<>+192(SB), Y12, Y15
+	VFMADD213PS constants<>+192(SB), Y13, Y0
+	VFMADD213PS constants<>+192(SB), Y14, Y1
+	VFMADD213PS constants<>+224(SB), Y12, Y15
+	VFMADD213PS constants<>+224(SB), Y13, Y0
+	VFMADD213PS constants<>+224(SB), Y14, Y1
+	VFMADD213PS constants<>+256(SB), Y12, Y15
+	VFMADD213PS constants<>+256(SB), Y13, Y0
+	VFMADD213PS constants<>+256(SB), Y14, Y1
+	VFMADD213PS constants<>+288(SB), Y12, Y15
+	VFMADD213PS constants<>+288(SB), Y13, Y0
+	VFMADD213PS constants<>+288(SB), Y14, Y1
+	VMOVUPS constants<>+352(SB), Y12
+	VFMADD231PS constants<>+320(SB), Y15, Y12
+	VMOVUPS constants<>+352(SB), Y13
+	VFMADD231PS constants<>+320(SB), Y0, Y13
+	VMOVUPS constants<>+352(SB), Y14
+	VFMADD231PS constants<>+320(SB), Y1, Y14
+	VSUBPS constants<>+352(SB), Y12, Y2
+	VMOVUPS Y5, 96(R15)
+	VSUBPS constants<>+352(SB), Y13, Y5
+	VMOVUPS Y4, 128(R15)
+	VSUBPS constants<>+352(SB), Y14, Y4
+	VFNMADD231PS constants<>+416(SB), Y2, Y15
+	VFNMADD231PS constants<>+416(SB), Y5, Y0
+	VFNMADD231PS constants<>+416(SB), Y4, Y1
+	VFNMADD231PS constants<>+384(SB), Y2, Y15
+	VFNMADD231PS constants<>+384(SB), Y5, Y0
+	VFNMADD231PS constants<>+384(SB), Y4, Y1
+	VMOVUPS constants<>+480(SB), Y4
+	VFMADD231PS constants<>+448(SB), Y15, Y4
+	VMOVUPS constants<>+480(SB), Y5
+	VFMADD231PS constants<>+448(SB), Y0, Y5
 	VMOVUPS constants<>+480(SB), Y2
-	VFMADD231PS constants<>+448(SB), Y13, Y2
-	VMOVUPS constants<>+480(SB), Y15
-	VFMADD231PS constants<>+448(SB), Y14, Y15
-	VFMADD213PS constants<>+512(SB), Y12, Y1
-	VFMADD213PS constants<>+512(SB), Y13, Y2
-	VFMADD213PS constants<>+512(SB), Y14, Y15
-	VFMADD213PS constants<>+544(SB), Y12, Y1
-	VFMADD213PS constants<>+544(SB), Y13, Y2
-	VFMADD213PS constants<>+544(SB), Y14, Y15
-	VFMADD213PS constants<>+576(SB), Y12, Y1
-	VFMADD213PS constants<>+576(SB), Y13, Y2
-	VFMADD213PS constants<>+576(SB), Y14, Y15
-	VFMADD213PS constants<>+96(SB), Y12, Y1
-	VFMADD213PS constants<>+96(SB), Y13, Y2
-	VFMADD213PS constants<>+96(SB), Y14, Y15
-	VFMADD213PS constants<>+96(SB), Y12, Y1
-	VFMADD213PS constants<>+96(SB), Y13, Y2
-	VFMADD213PS constants<>+96(SB), Y14, Y15
-	VPADDD constants<>+608(SB), Y9, Y9
-	VPADDD constants<>+608(SB), Y10, Y10
-	VPADDD constants<>+608(SB), Y11, Y11
-	VPSLLD $0x17, Y9, Y9
-	VPSLLD $0x17, Y10, Y10
-	VPSLLD $0x17, Y11, Y11
-	VPADDD Y9, Y1, Y1
-	VPADDD Y10, Y2, Y2
-	VPADDD Y11, Y15, Y9
-	VMOVUPS constants<>+96(SB), Y10
-	VSUBPS Y1, Y10, Y1
-	VMOVUPS constants<>+96(SB), Y10
-	VSUBPS Y2, Y10, Y2
-	VMOVUPS constants<>+96(SB), Y10
-	VSUBPS Y9, Y10, Y9
-	VANDPS constants<>+64(SB), Y1, Y1
-	VANDPS constants<>+64(SB), Y2, Y2
-	VANDPS constants<>+64(SB), Y9, Y9
-	VANDPS constants<>+640(SB), Y3, Y10
-	VANDPS constants<>+640(SB), Y4, Y11
-	VANDPS constants<>+640(SB), Y5, Y12
-	VORPS Y10, Y1, Y1
-	VORPS Y11, Y2, Y2
-	VORPS Y12, Y9, Y9
-	VMULPS Y3, Y3, Y10
-	VMULPS Y4, Y4, Y11
-	VMULPS Y5, Y5, Y12
-	VMOVUPS constants<>+704(SB), Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMOVUPS constants<>+704(SB), Y14
-	VFMADD231PS constants<>+672(SB), Y11, Y14
-	VMOVUPS constants<>+704(SB), Y15
-	VFMADD231PS constants<>+672(SB), Y12, Y15
-	VFMADD213PS constants<>+736(SB), Y10, Y13
-	VFMADD213PS constants<>+736(SB), Y11, Y14
-	VFMADD213PS constants<>+736(SB), Y12, Y15
-	VFMADD213PS constants<>+768(SB), Y10, Y13
-	VFMADD213PS constants<>+768(SB), Y11, Y14
-	VFMADD213PS constants<>+768(SB), Y12, Y15
-	VFMADD213PS constants<>+800(SB), Y10, Y13
-	VFMADD213PS constants<>+800(SB), Y11, Y14
-	VFMADD213PS constants<>+800(SB), Y12, Y15
-	VFMADD213PS constants<>+832(SB), Y10, Y13
-	VFMADD213PS constants<>+832(SB), Y11, Y14
-	VFMADD213PS constants<>+832(SB), Y12, Y15
-	VMULPS Y3, Y13, Y3
-	VMULPS Y4, Y14, Y4
-	VMULPS Y5, Y15, Y5
-	VMOVUPS constants<>+96(SB), Y10
-	VCMPPS $0x02, Y6, Y10, Y6
-	VMOVUPS constants<>+96(SB), Y10
-	VCMPPS $0x02, Y7, Y10, Y7
-	VMOVUPS constants<>+96(SB), Y10
-	VCMPPS $0x02, Y8, Y10, Y8
-	VBLENDVPS Y6, Y1, Y3, Y1
-	VBLENDVPS Y7, Y2, Y4, Y2
-	VBLENDVPS Y8, Y9, Y5, Y3
-	VMOVUPS constants<>+864(SB), Y4
-	VFMADD132PS constants<>+864(SB), Y4, Y1
-	VMOVUPS constants<>+864(SB), Y4
-	VFMADD132PS constants<>+864(SB), Y4, Y2
-	VMOVUPS constants<>+864(SB), Y4
-	VFMADD132PS constants<>+864(SB), Y4, Y3
-	VMOVUPS constants<>+896(SB), Y4
-	VMAXPS Y0, Y4, Y0
-	VMOVUPS constants<>+896(SB), Y4
-	VMAXPS 128(R15), Y4, Y4
-	VMOVUPS constants<>+896(SB), Y5
-	VMAXPS 96(R15), Y5, Y5
-	VMULPS Y0, Y1, Y0
-	VMULPS Y4, Y2, Y1
-	VMULPS Y5, Y3, Y2
+	VFMADD231PS constants<>+448(SB), Y1, Y2
+	VFMADD213PS constants<>+512(SB), Y15, Y4
+	VFMADD213PS constants<>+512(SB), Y0, Y5
+	VFMADD213PS constants<>+512(SB), Y1, Y2
+	VFMADD213PS constants<>+544(SB), Y15, Y4
+	VFMADD213PS constants<>+544(SB), Y0, Y5
+	VFMADD213PS constants<>+544(SB), Y1, Y2
+	VFMADD213PS constants<>+576(SB), Y15, Y4
+	VFMADD213PS constants<>+576(SB), Y0, Y5
+	VFMADD213PS constants<>+576(SB), Y1, Y2
+	VFMADD213PS constants<>+96(SB), Y15, Y4
+	VFMADD213PS constants<>+96(SB), Y0, Y5
+	VFMADD213PS constants<>+96(SB), Y1, Y2
+	VFMADD213PS constants<>+96(SB), Y15, Y4
+	VFMADD213PS constants<>+96(SB), Y0, Y5
+	VFMADD213PS constants<>+96(SB), Y1, Y2
+	VPADDD constants<>+608(SB), Y12, Y12
+	VPADDD constants<>+608(SB), Y13, Y13
+	VPADDD constants<>+608(SB), Y14, Y14
+	VPSLLD $0x17, Y12, Y12
+	VPSLLD $0x17, Y13, Y13
+	VPSLLD $0x17, Y14, Y14
+	VPADDD Y12, Y4, Y4
+	VPADDD Y13, Y5, Y5
+	VPADDD Y14, Y2, Y12
+	VMOVUPS constants<>+96(SB), Y13
+	VSUBPS Y4, Y13, Y4
+	VMOVUPS constants<>+96(SB), Y13
+	VSUBPS Y5, Y13, Y5
+	VMOVUPS constants<>+96(SB), Y13
+	VSUBPS Y12, Y13, Y12
+	VANDPS constants<>+64(SB), Y4, Y4
+	VANDPS constants<>+64(SB), Y5, Y5
+	VANDPS constants<>+64(SB), Y12, Y12
+	VANDPS constants<>+640(SB), Y6, Y13
+	VANDPS constants<>+640(SB), Y7, Y14
+	VANDPS constants<>+640(SB), Y8, Y15
+	VORPS Y13, Y4, Y4
+	VORPS Y14, Y5, Y5
+	VORPS Y15, Y12, Y12
+	VMULPS Y6, Y6, Y13
+	VMULPS Y7, Y7, Y14
+	VMULPS Y8, Y8, Y15
+	VMOVUPS constants<>+704(SB), Y0
+	VFMADD231PS constants<>+672(SB), Y13, Y0
+	VMOVUPS constants<>+704(SB), Y1
+	VFMADD231PS constants<>+672(SB), Y14, Y1
+	VMOVUPS constants<>+704(SB), Y2
+	VFMADD231PS constants<>+672(SB), Y15, Y2
+	VFMADD213PS constants<>+736(SB), Y13, Y0
+	VFMADD213PS constants<>+736(SB), Y14, Y1
+	VFMADD213PS constants<>+736(SB), Y15, Y2
+	VFMADD213PS constants<>+768(SB), Y13, Y0
+	VFMADD213PS constants<>+768(SB), Y14, Y1
+	VFMADD213PS constants<>+768(SB), Y15, Y2
+	VFMADD213PS constants<>+800(SB), Y13, Y0
+	VFMADD213PS constants<>+800(SB), Y14, Y1
+	VFMADD213PS constants<>+800(SB), Y15, Y2
+	VFMADD213PS constants<>+832(SB), Y13, Y0
+	VFMADD213PS constants<>+832(SB), Y14, Y1
+	VFMADD213PS constants<>+832(SB), Y15, Y2
+	VMULPS Y6, Y0, Y6
+	VMULPS Y7, Y1, Y7
+	VMULPS Y8, Y2, Y8
+	VMOVUPS constants<>+96(SB), Y13
+	VCMPPS $0x02, Y9, Y13, Y9
+	VMOVUPS constants<>+96(SB), Y13
+	VCMPPS $0x02, Y10, Y13, Y10
+	VMOVUPS constants<>+96(SB), Y13
+	VCMPPS $0x02, Y11, Y13, Y11
+	VBLENDVPS Y9, Y4, Y6, Y4
+	VBLENDVPS Y10, Y5, Y7, Y5
+	VBLENDVPS Y11, Y12, Y8, Y6
+	VMOVUPS constants<>+864(SB), Y7
+	VFMADD132PS constants<>+864(SB), Y7, Y4
+	VMOVUPS constants<>+864(SB), Y7
+	VFMADD132PS constants<>+864(SB), Y7, Y5
+	VMOVUPS constants<>+864(SB), Y7
+	VFMADD132PS constants<>+864(SB), Y7, Y6
+	VMOVUPS constants<>+896(SB), Y7
+	VMAXPS Y3, Y7, Y3
+	VMOVUPS constants<>+896(SB), Y7
+	VMAXPS 128(R15), Y7, Y7
+	VMOVUPS constants<>+896(SB), Y8
+	VMAXPS 96(R15), Y8, Y8
+	VMULPS Y3, Y4, Y0
+	VMULPS Y7, Y5, Y1
+	VMULPS Y8, Y6, Y2
+	CMPQ BX, $+0
+	JNE else9
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif10
+else9:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif10:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
@@ -180,66 +190,72 @@ loop8:
 	JGE loop8
 endif7:
 	CMPQ AX, $+8
-	JLT endif9
-	PCALIGN $32
-loop10:
-	VMOVUPS (DX), Y0
-	VMULPS constants<>+0(SB), Y0, Y1
-	VANDPS constants<>+64(SB), Y1, Y2
-	VMOVUPS constants<>+32(SB), Y3
-	VMINPS Y2, Y3, Y2
-	VSUBPS constants<>+96(SB), Y2, Y3
-	VMOVUPS constants<>+160(SB), Y4
-	VFMADD231PS constants<>+128(SB), Y3, Y4
-	VFMADD213PS constants<>+192(SB), Y3, Y4
-	VFMADD213PS constants<>+224(SB), Y3, Y4
-	VFMADD213PS constants<>+256(SB), Y3, Y4
-	VFMADD213PS constants<>+288(SB), Y3, Y4
-	VMOVUPS constants<>+352(SB), Y3
-	VFMADD231PS constants<>+320(SB), Y4, Y3
-	VSUBPS constants<>+352(SB), Y3, Y5
-	VFNMADD231PS constants<>+416(SB), Y5, Y4
-	VFNMADD231PS constants<>+384(SB), Y5, Y4
-	VMOVUPS constants<>+480(SB), Y5
-	VFMADD231PS constants<>+448(SB), Y4, Y5
-	VFMADD213PS constants<>+512(SB), Y4, Y5
-	VFMADD213PS constants<>+544(SB), Y4, Y5
-	VFMADD213PS constants<>+576(SB), Y4, Y5
-	VFMADD213PS constants<>+96(SB), Y4, Y5
-	VFMADD213PS constants<>+96(SB), Y4, Y5
-	VPADDD constants<>+608(SB), Y3, Y3
-	VPSLLD $0x17, Y3, Y3
-	VPADDD Y3, Y5, Y3
-	VMOVUPS constants<>+96(SB), Y4
-	VSUBPS Y3, Y4, Y3
-	VANDPS constants<>+64(SB), Y3, Y3
-	VANDPS constants<>+640(SB), Y1, Y4
-	VORPS Y4, Y3, Y3
-	VMULPS Y1, Y1, Y4
-	VMOVUPS constants<>+704(SB), Y5
-	VFMADD231PS constants<>+672(SB), Y4, Y5
-	VFMADD213PS constants<>+736(SB), Y4, Y5
-	VFMADD213PS constants<>+768(SB), Y4, Y5
-	VFMADD213PS constants<>+800(SB), Y4, Y5
-	VFMADD213PS constants<>+832(SB), Y4, Y5
-	VMULPS Y1, Y5, Y1
-	VMOVUPS constants<>+96(SB), Y4
-	VCMPPS $0x02, Y2, Y4, Y2
-	VBLENDVPS Y2, Y3, Y1, Y1
-	VMOVUPS constants<>+864(SB), Y2
-	VFMADD132PS constants<>+864(SB), Y2, Y1
-	VMOVUPS constants<>+896(SB), Y2
-	VMAXPS Y0, Y2, Y0
-	VMULPS Y0, Y1, Y0
+	JLT endif11
+loop12:
+	VMOVUPS (DX), Y1
+	VMULPS constants<>+0(SB), Y1, Y2
+	VANDPS constants<>+64(SB), Y2, Y3
+	VMOVUPS constants<>+32(SB), Y4
+	VMINPS Y3, Y4, Y3
+	VSUBPS constants<>+96(SB), Y3, Y4
+	VMOVUPS constants<>+160(SB), Y5
+	VFMADD231PS constants<>+128(SB), Y4, Y5
+	VFMADD213PS constants<>+192(SB), Y4, Y5
+	VFMADD213PS constants<>+224(SB), Y4, Y5
+	VFMADD213PS constants<>+256(SB), Y4, Y5
+	VFMADD213PS constants<>+288(SB), Y4, Y5
+	VMOVUPS constants<>+352(SB), Y4
+	VFMADD231PS constants<>+320(SB), Y5, Y4
+	VSUBPS constants<>+352(SB), Y4, Y6
+	VFNMADD231PS constants<>+416(SB), Y6, Y5
+	VFNMADD231PS constants<>+384(SB), Y6, Y5
+	VMOVUPS constants<>+480(SB), Y6
+	VFMADD231PS constants<>+448(SB), Y5, Y6
+	VFMADD213PS constants<>+512(SB), Y5, Y6
+	VFMADD213PS constants<>+544(SB), Y5, Y6
+	VFMADD213PS constants<>+576(SB), Y5, Y6
+	VFMADD213PS constants<>+96(SB), Y5, Y6
+	VFMADD213PS constants<>+96(SB), Y5, Y6
+	VPADDD constants<>+608(SB), Y4, Y4
+	VPSLLD $0x17, Y4, Y4
+	VPADDD Y4, Y6, Y4
+	VMOVUPS constants<>+96(SB), Y5
+	VSUBPS Y4, Y5, Y4
+	VANDPS constants<>+64(SB), Y4, Y4
+	VANDPS constants<>+640(SB), Y2, Y5
+	VORPS Y5, Y4, Y4
+	VMULPS Y2, Y2, Y5
+	VMOVUPS constants<>+704(SB), Y6
+	VFMADD231PS constants<>+672(SB), Y5, Y6
+	VFMADD213PS constants<>+736(SB), Y5, Y6
+	VFMADD213PS constants<>+768(SB), Y5, Y6
+	VFMADD213PS constants<>+800(SB), Y5, Y6
+	VFMADD213PS constants<>+832(SB), Y5, Y6
+	VMULPS Y2, Y6, Y2
+	VMOVUPS constants<>+96(SB), Y5
+	VCMPPS $0x02, Y3, Y5, Y3
+	VBLENDVPS Y3, Y4, Y2, Y2
+	VMOVUPS constants<>+864(SB), Y3
+	VFMADD132PS constants<>+864(SB), Y3, Y2
+	VMOVUPS constants<>+896(SB), Y3
+	VMAXPS Y1, Y3, Y1
+	VMULPS Y1, Y2, Y0
+	CMPQ BX, $+0
+	JNE else13
 	VMOVUPS Y0, (CX)
+	JMP endif14
+else13:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif14:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop10
-endif9:
+	JGE loop12
+endif11:
 	CMPQ AX, $+0
-	JLE endif11
+	JLE endif15
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -292,56 +308,71 @@ endif9:
 	VMAXPS Y1, Y3, Y1
 	VMULPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif11:
+endif15:
 	JMP endif6
 else5:
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif12
-	PCALIGN $32
-loop13:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VXORPS X3, X3, X3
-	VCMPPS $0x02, Y3, Y0, Y3
-	VXORPS X4, X4, X4
-	VCMPPS $0x02, Y4, Y1, Y4
-	VXORPS X5, X5, X5
-	VCMPPS $0x02, Y5, Y2, Y5
+	JLT endif16
+loop17:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
 	VXORPS X6, X6, X6
-	VBLENDVPS Y3, Y6, Y0, Y0
+	VCMPPS $0x02, Y6, Y3, Y6
+	VXORPS X7, X7, X7
+	VCMPPS $0x02, Y7, Y4, Y7
+	VXORPS X8, X8, X8
+	VCMPPS $0x02, Y8, Y5, Y8
+	VXORPS X9, X9, X9
+	VBLENDVPS Y6, Y9, Y3, Y0
 	VXORPS X3, X3, X3
-	VBLENDVPS Y4, Y3, Y1, Y1
+	VBLENDVPS Y7, Y3, Y4, Y1
 	VXORPS X3, X3, X3
-	VBLENDVPS Y5, Y3, Y2, Y2
+	VBLENDVPS Y8, Y3, Y5, Y2
+	CMPQ BX, $+0
+	JNE else18
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif19
+else18:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif19:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop13
-endif12:
+	JGE loop17
+endif16:
 	CMPQ AX, $+8
-	JLT endif14
-	PCALIGN $32
-loop15:
-	VMOVUPS (DX), Y0
-	VXORPS X1, X1, X1
-	VCMPPS $0x02, Y1, Y0, Y1
+	JLT endif20
+loop21:
+	VMOVUPS (DX), Y1
 	VXORPS X2, X2, X2
-	VBLENDVPS Y1, Y2, Y0, Y0
+	VCMPPS $0x02, Y2, Y1, Y2
+	VXORPS X3, X3, X3
+	VBLENDVPS Y2, Y3, Y1, Y0
+	CMPQ BX, $+0
+	JNE else22
 	VMOVUPS Y0, (CX)
+	JMP endif23
+else22:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif23:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop15
-endif14:
+	JGE loop21
+endif20:
 	CMPQ AX, $+0
-	JLE endif16
+	JLE endif24
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -351,207 +382,222 @@ endif14:
 	VXORPS X3, X3, X3
 	VBLENDVPS Y2, Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif16:
+endif24:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
-	JLE else17
-	MOVQ BX, AX
+	JLE else25
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif19
-	PCALIGN $32
-loop20:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+64(SB), Y0, Y3
-	VANDPS constants<>+64(SB), Y1, Y4
-	VANDPS constants<>+64(SB), Y2, Y5
-	VMOVUPS constants<>+32(SB), Y6
-	VMINPS Y3, Y6, Y3
-	VMOVUPS constants<>+32(SB), Y6
-	VMINPS Y4, Y6, Y4
-	VMOVUPS constants<>+32(SB), Y6
-	VMINPS Y5, Y6, Y5
-	VSUBPS constants<>+96(SB), Y3, Y6
-	VSUBPS constants<>+96(SB), Y4, Y7
-	VSUBPS constants<>+96(SB), Y5, Y8
-	VMOVUPS constants<>+160(SB), Y9
-	VFMADD231PS constants<>+128(SB), Y6, Y9
-	VMOVUPS constants<>+160(SB), Y10
-	VFMADD231PS constants<>+128(SB), Y7, Y10
-	VMOVUPS constants<>+160(SB), Y11
-	VFMADD231PS constants<>+128(SB), Y8, Y11
-	VFMADD213PS constants<>+192(SB), Y6, Y9
-	VFMADD213PS constants<>+192(SB), Y7, Y10
-	VFMADD213PS constants<>+192(SB), Y8, Y11
-	VFMADD213PS constants<>+224(SB), Y6, Y9
-	VFMADD213PS constants<>+224(SB), Y7, Y10
-	VFMADD213PS constants<>+224(SB), Y8, Y11
-	VFMADD213PS constants<>+256(SB), Y6, Y9
-	VFMADD213PS constants<>+256(SB), Y7, Y10
-	VFMADD213PS constants<>+256(SB), Y8, Y11
-	VFMADD213PS constants<>+288(SB), Y6, Y9
-	VFMADD213PS constants<>+288(SB), Y7, Y10
-	VFMADD213PS constants<>+288(SB), Y8, Y11
-	VMOVUPS constants<>+352(SB), Y6
-	VFMADD231PS constants<>+320(SB), Y9, Y6
-	VMOVUPS constants<>+352(SB), Y7
-	VFMADD231PS constants<>+320(SB), Y10, Y7
-	VMOVUPS constants<>+352(SB), Y8
-	VFMADD231PS constants<>+320(SB), Y11, Y8
-	VSUBPS constants<>+352(SB), Y6, Y12
-	VSUBPS constants<>+352(SB), Y7, Y13
-	VSUBPS constants<>+352(SB), Y8, Y14
-	VFNMADD231PS constants<>+416(SB), Y12, Y9
-	VFNMADD231PS constants<>+416(SB), Y13, Y10
-	VFNMADD231PS constants<>+416(SB), Y14, Y11
-	VFNMADD231PS constants<>+384(SB), Y12, Y9
-	VFNMADD231PS constants<>+384(SB), Y13, Y10
-	VFNMADD231PS constants<>+384(SB), Y14, Y11
-	VMOVUPS constants<>+480(SB), Y12
-	VFMADD231PS constants<>+448(SB), Y9, Y12
-	VMOVUPS constants<>+480(SB), Y13
-	VFMADD231PS constants<>+448(SB), Y10, Y13
-	VMOVUPS constants<>+480(SB), Y14
-	VFMADD231PS constants<>+448(SB), Y11, Y14
-	VFMADD213PS constants<>+512(SB), Y9, Y12
-	VFMADD213PS constants<>+512(SB), Y10, Y13
-	VFMADD213PS constants<>+512(SB), Y11, Y14
-	VFMADD213PS constants<>+544(SB), Y9, Y12
-	VFMADD213PS constants<>+544(SB), Y10, Y13
-	VFMADD213PS constants<>+544(SB), Y11, Y14
-	VFMADD213PS constants<>+576(SB), Y9, Y12
-	VFMADD213PS constants<>+576(SB), Y10, Y13
-	VFMADD213PS constants<>+576(SB), Y11, Y14
-	VFMADD213PS constants<>+96(SB), Y9, Y12
-	VFMADD213PS constants<>+96(SB), Y10, Y13
-	VFMADD213PS constants<>+96(SB), Y11, Y14
-	VFMADD213PS constants<>+96(SB), Y9, Y12
-	VFMADD213PS constants<>+96(SB), Y10, Y13
-	VFMADD213PS constants<>+96(SB), Y11, Y14
-	VPADDD constants<>+608(SB), Y6, Y6
-	VPADDD constants<>+608(SB), Y7, Y7
-	VPADDD constants<>+608(SB), Y8, Y8
-	VPSLLD $0x17, Y6, Y6
-	VPSLLD $0x17, Y7, Y7
-	VPSLLD $0x17, Y8, Y8
-	VPADDD Y6, Y12, Y6
-	VPADDD Y7, Y13, Y7
-	VPADDD Y8, Y14, Y8
-	VMOVUPS constants<>+96(SB), Y9
-	VSUBPS Y6, Y9, Y6
-	VMOVUPS constants<>+96(SB), Y9
-	VSUBPS Y7, Y9, Y7
-	VMOVUPS constants<>+96(SB), Y9
-	VSUBPS Y8, Y9, Y8
-	VANDPS constants<>+64(SB), Y6, Y6
-	VANDPS constants<>+64(SB), Y7, Y7
-	VANDPS constants<>+64(SB), Y8, Y8
-	VANDPS constants<>+640(SB), Y0, Y9
-	VANDPS constants<>+640(SB), Y1, Y10
-	VANDPS constants<>+640(SB), Y2, Y11
-	VORPS Y9, Y6, Y6
-	VORPS Y10, Y7, Y7
-	VORPS Y11, Y8, Y8
-	VMULPS Y0, Y0, Y9
-	VMULPS Y1, Y1, Y10
-	VMULPS Y2, Y2, Y11
-	VMOVUPS constants<>+704(SB), Y12
-	VFMADD231PS constants<>+672(SB), Y9, Y12
-	VMOVUPS constants<>+704(SB), Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMOVUPS constants<>+704(SB), Y14
-	VFMADD231PS constants<>+672(SB), Y11, Y14
-	VFMADD213PS constants<>+736(SB), Y9, Y12
-	VFMADD213PS constants<>+736(SB), Y10, Y13
-	VFMADD213PS constants<>+736(SB), Y11, Y14
-	VFMADD213PS constants<>+768(SB), Y9, Y12
-	VFMADD213PS constants<>+768(SB), Y10, Y13
-	VFMADD213PS constants<>+768(SB), Y11, Y14
-	VFMADD213PS constants<>+800(SB), Y9, Y12
-	VFMADD213PS constants<>+800(SB), Y10, Y13
-	VFMADD213PS constants<>+800(SB), Y11, Y14
-	VFMADD213PS constants<>+832(SB), Y9, Y12
-	VFMADD213PS constants<>+832(SB), Y10, Y13
-	VFMADD213PS constants<>+832(SB), Y11, Y14
-	VMULPS Y0, Y12, Y0
-	VMULPS Y1, Y13, Y1
-	VMULPS Y2, Y14, Y2
-	VMOVUPS constants<>+96(SB), Y9
-	VCMPPS $0x02, Y3, Y9, Y3
-	VMOVUPS constants<>+96(SB), Y9
-	VCMPPS $0x02, Y4, Y9, Y4
-	VMOVUPS constants<>+96(SB), Y9
-	VCMPPS $0x02, Y5, Y9, Y5
-	VBLENDVPS Y3, Y6, Y0, Y0
-	VBLENDVPS Y4, Y7, Y1, Y1
-	VBLENDVPS Y5, Y8, Y2, Y2
+	JLT endif27
+loop28:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+64(SB), Y3, Y6
+	VANDPS constants<>+64(SB), Y4, Y7
+	VANDPS constants<>+64(SB), Y5, Y8
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y6, Y9, Y6
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y7, Y9, Y7
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y8, Y9, Y8
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VMOVUPS constants<>+160(SB), Y12
+	VFMADD231PS constants<>+128(SB), Y9, Y12
+	VMOVUPS constants<>+160(SB), Y13
+	VFMADD231PS constants<>+128(SB), Y10, Y13
+	VMOVUPS constants<>+160(SB), Y14
+	VFMADD231PS constants<>+128(SB), Y11, Y14
+	VFMADD213PS constants<>+192(SB), Y9, Y12
+	VFMADD213PS constants<>+192(SB), Y10, Y13
+	VFMADD213PS constants<>+192(SB), Y11, Y14
+	VFMADD213PS constants<>+224(SB), Y9, Y12
+	VFMADD213PS constants<>+224(SB), Y10, Y13
+	VFMADD213PS constants<>+224(SB), Y11, Y14
+	VFMADD213PS constants<>+256(SB), Y9, Y12
+	VFMADD213PS constants<>+256(SB), Y10, Y13
+	VFMADD213PS constants<>+256(SB), Y11, Y14
+	VFMADD213PS constants<>+288(SB), Y9, Y12
+	VFMADD213PS constants<>+288(SB), Y10, Y13
+	VFMADD213PS constants<>+288(SB), Y11, Y14
+	VMOVUPS constants<>+352(SB), Y9
+	VFMADD231PS constants<>+320(SB), Y12, Y9
+	VMOVUPS constants<>+352(SB), Y10
+	VFMADD231PS constants<>+320(SB), Y13, Y10
+	VMOVUPS constants<>+352(SB), Y11
+	VFMADD231PS constants<>+320(SB), Y14, Y11
+	VSUBPS constants<>+352(SB), Y9, Y15
+	VSUBPS constants<>+352(SB), Y10, Y0
+	VSUBPS constants<>+352(SB), Y11, Y1
+	VFNMADD231PS constants<>+416(SB), Y15, Y12
+	VFNMADD231PS constants<>+416(SB), Y0, Y13
+	VFNMADD231PS constants<>+416(SB), Y1, Y14
+	VFNMADD231PS constants<>+384(SB), Y15, Y12
+	VFNMADD231PS constants<>+384(SB), Y0, Y13
+	VFNMADD231PS constants<>+384(SB), Y1, Y14
+	VMOVUPS constants<>+480(SB), Y15
+	VFMADD231PS constants<>+448(SB), Y12, Y15
+	VMOVUPS constants<>+480(SB), Y0
+	VFMADD231PS constants<>+448(SB), Y13, Y0
+	VMOVUPS constants<>+480(SB), Y1
+	VFMADD231PS constants<>+448(SB), Y14, Y1
+	VFMADD213PS constants<>+512(SB), Y12, Y15
+	VFMADD213PS constants<>+512(SB), Y13, Y0
+	VFMADD213PS constants<>+512(SB), Y14, Y1
+	VFMADD213PS constants<>+544(SB), Y12, Y15
+	VFMADD213PS constants<>+544(SB), Y13, Y0
+	VFMADD213PS constants<>+544(SB), Y14, Y1
+	VFMADD213PS constants<>+576(SB), Y12, Y15
+	VFMADD213PS constants<>+576(SB), Y13, Y0
+	VFMADD213PS constants<>+576(SB), Y14, Y1
+	VFMADD213PS constants<>+96(SB), Y12, Y15
+	VFMADD213PS constants<>+96(SB), Y13, Y0
+	VFMADD213PS constants<>+96(SB), Y14, Y1
+	VFMADD213PS constants<>+96(SB), Y12, Y15
+	VFMADD213PS constants<>+96(SB), Y13, Y0
+	VFMADD213PS constants<>+96(SB), Y14, Y1
+	VPADDD constants<>+608(SB), Y9, Y9
+	VPADDD constants<>+608(SB), Y10, Y10
+	VPADDD constants<>+608(SB), Y11, Y11
+	VPSLLD $0x17, Y9, Y9
+	VPSLLD $0x17, Y10, Y10
+	VPSLLD $0x17, Y11, Y11
+	VPADDD Y9, Y15, Y9
+	VPADDD Y10, Y0, Y10
+	VPADDD Y11, Y1, Y11
+	VMOVUPS constants<>+96(SB), Y12
+	VSUBPS Y9, Y12, Y9
+	VMOVUPS constants<>+96(SB), Y12
+	VSUBPS Y10, Y12, Y10
+	VMOVUPS constants<>+96(SB), Y12
+	VSUBPS Y11, Y12, Y11
+	VANDPS constants<>+64(SB), Y9, Y9
+	VANDPS constants<>+64(SB), Y10, Y10
+	VANDPS constants<>+64(SB), Y11, Y11
+	VANDPS constants<>+640(SB), Y3, Y12
+	VANDPS constants<>+640(SB), Y4, Y13
+	VANDPS constants<>+640(SB), Y5, Y14
+	VORPS Y12, Y9, Y9
+	VORPS Y13, Y10, Y10
+	VORPS Y14, Y11, Y11
+	VMULPS Y3, Y3, Y12
+	VMULPS Y4, Y4, Y13
+	VMULPS Y5, Y5, Y14
+	VMOVUPS constants<>+704(SB), Y15
+	VFMADD231PS constants<>+672(SB), Y12, Y15
+	VMOVUPS constants<>+704(SB), Y0
+	VFMADD231PS constants<>+672(SB), Y13, Y0
+	VMOVUPS constants<>+704(SB), Y1
+	VFMADD231PS constants<>+672(SB), Y14, Y1
+	VFMADD213PS constants<>+736(SB), Y12, Y15
+	VFMADD213PS constants<>+736(SB), Y13, Y0
+	VFMADD213PS constants<>+736(SB), Y14, Y1
+	VFMADD213PS constants<>+768(SB), Y12, Y15
+	VFMADD213PS constants<>+768(SB), Y13, Y0
+	VFMADD213PS constants<>+768(SB), Y14, Y1
+	VFMADD213PS constants<>+800(SB), Y12, Y15
+	VFMADD213PS constants<>+800(SB), Y13, Y0
+	VFMADD213PS constants<>+800(SB), Y14, Y1
+	VFMADD213PS constants<>+832(SB), Y12, Y15
+	VFMADD213PS constants<>+832(SB), Y13, Y0
+	VFMADD213PS constants<>+832(SB), Y14, Y1
+	VMULPS Y3, Y15, Y3
+	VMULPS Y4, Y0, Y4
+	VMULPS Y5, Y1, Y5
+	VMOVUPS constants<>+96(SB), Y12
+	VCMPPS $0x02, Y6, Y12, Y6
+	VMOVUPS constants<>+96(SB), Y12
+	VCMPPS $0x02, Y7, Y12, Y7
+	VMOVUPS constants<>+96(SB), Y12
+	VCMPPS $0x02, Y8, Y12, Y8
+	VBLENDVPS Y6, Y9, Y3, Y0
+	VBLENDVPS Y7, Y10, Y4, Y1
+	VBLENDVPS Y8, Y11, Y5, Y2
+	CMPQ BX, $+0
+	JNE else29
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif30
+else29:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif30:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop20
-endif19:
+	JGE loop28
+endif27:
 	CMPQ AX, $+8
-	JLT endif21
-	PCALIGN $32
-loop22:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+64(SB), Y0, Y1
-	VMOVUPS constants<>+32(SB), Y2
-	VMINPS Y1, Y2, Y1
-	VSUBPS constants<>+96(SB), Y1, Y2
-	VMOVUPS constants<>+160(SB), Y3
-	VFMADD231PS constants<>+128(SB), Y2, Y3
-	VFMADD213PS constants<>+192(SB), Y2, Y3
-	VFMADD213PS constants<>+224(SB), Y2, Y3
-	VFMADD213PS constants<>+256(SB), Y2, Y3
-	VFMADD213PS constants<>+288(SB), Y2, Y3
-	VMOVUPS constants<>+352(SB), Y2
-	VFMADD231PS constants<>+320(SB), Y3, Y2
-	VSUBPS constants<>+352(SB), Y2, Y4
-	VFNMADD231PS constants<>+416(SB), Y4, Y3
-	VFNMADD231PS constants<>+384(SB), Y4, Y3
-	VMOVUPS constants<>+480(SB), Y4
-	VFMADD231PS constants<>+448(SB), Y3, Y4
-	VFMADD213PS constants<>+512(SB), Y3, Y4
-	VFMADD213PS constants<>+544(SB), Y3, Y4
-	VFMADD213PS constants<>+576(SB), Y3, Y4
-	VFMADD213PS constants<>+96(SB), Y3, Y4
-	VFMADD213PS constants<>+96(SB), Y3, Y4
-	VPADDD constants<>+608(SB), Y2, Y2
-	VPSLLD $0x17, Y2, Y2
-	VPADDD Y2, Y4, Y2
-	VMOVUPS constants<>+96(SB), Y3
-	VSUBPS Y2, Y3, Y2
-	VANDPS constants<>+64(SB), Y2, Y2
-	VANDPS constants<>+640(SB), Y0, Y3
-	VORPS Y3, Y2, Y2
-	VMULPS Y0, Y0, Y3
-	VMOVUPS constants<>+704(SB), Y4
-	VFMADD231PS constants<>+672(SB), Y3, Y4
-	VFMADD213PS constants<>+736(SB), Y3, Y4
-	VFMADD213PS constants<>+768(SB), Y3, Y4
-	VFMADD213PS constants<>+800(SB), Y3, Y4
-	VFMADD213PS constants<>+832(SB), Y3, Y4
-	VMULPS Y0, Y4, Y0
-	VMOVUPS constants<>+96(SB), Y3
-	VCMPPS $0x02, Y1, Y3, Y1
-	VBLENDVPS Y1, Y2, Y0, Y0
+	JLT endif31
+loop32:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+64(SB), Y1, Y2
+	VMOVUPS constants<>+32(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VSUBPS constants<>+96(SB), Y2, Y3
+	VMOVUPS constants<>+160(SB), Y4
+	VFMADD231PS constants<>+128(SB), Y3, Y4
+	VFMADD213PS constants<>+192(SB), Y3, Y4
+	VFMADD213PS constants<>+224(SB), Y3, Y4
+	VFMADD213PS constants<>+256(SB), Y3, Y4
+	VFMADD213PS constants<>+288(SB), Y3, Y4
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y4, Y3
+	VSUBPS constants<>+352(SB), Y3, Y5
+	VFNMADD231PS constants<>+416(SB), Y5, Y4
+	VFNMADD231PS constants<>+384(SB), Y5, Y4
+	VMOVUPS constants<>+480(SB), Y5
+	VFMADD231PS constants<>+448(SB), Y4, Y5
+	VFMADD213PS constants<>+512(SB), Y4, Y5
+	VFMADD213PS constants<>+544(SB), Y4, Y5
+	VFMADD213PS constants<>+576(SB), Y4, Y5
+	VFMADD213PS constants<>+96(SB), Y4, Y5
+	VFMADD213PS constants<>+96(SB), Y4, Y5
+	VPADDD constants<>+608(SB), Y3, Y3
+	VPSLLD $0x17, Y3, Y3
+	VPADDD Y3, Y5, Y3
+	VMOVUPS constants<>+96(SB), Y4
+	VSUBPS Y3, Y4, Y3
+	VANDPS constants<>+64(SB), Y3, Y3
+	VANDPS constants<>+640(SB), Y1, Y4
+	VORPS Y4, Y3, Y3
+	VMULPS Y1, Y1, Y4
+	VMOVUPS constants<>+704(SB), Y5
+	VFMADD231PS constants<>+672(SB), Y4, Y5
+	VFMADD213PS constants<>+736(SB), Y4, Y5
+	VFMADD213PS constants<>+768(SB), Y4, Y5
+	VFMADD213PS constants<>+800(SB), Y4, Y5
+	VFMADD213PS constants<>+832(SB), Y4, Y5
+	VMULPS Y1, Y5, Y1
+	VMOVUPS constants<>+96(SB), Y4
+	VCMPPS $0x02, Y2, Y4, Y2
+	VBLENDVPS Y2, Y3, Y1, Y0
+	CMPQ BX, $+0
+	JNE else33
 	VMOVUPS Y0, (CX)
+	JMP endif34
+else33:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif34:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop22
-endif21:
+	JGE loop32
+endif31:
 	CMPQ AX, $+0
-	JLE endif23
+	JLE endif35
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -598,158 +644,173 @@ endif21:
 	VCMPPS $0x02, Y2, Y4, Y2
 	VBLENDVPS Y2, Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif23:
-	JMP endif18
-else17:
+endif35:
+	JMP endif26
+else25:
 	CMPQ AX, $+6
-	JLE else24
-	MOVQ BX, AX
+	JLE else36
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif26
-	PCALIGN $32
-loop27:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VORPS constants<>+640(SB), Y0, Y3
-	VORPS constants<>+640(SB), Y1, Y4
-	VORPS constants<>+640(SB), Y2, Y5
-	VMOVUPS constants<>+992(SB), Y6
-	VMAXPS Y3, Y6, Y3
-	VMOVUPS constants<>+992(SB), Y6
-	VMAXPS Y4, Y6, Y4
-	VMOVUPS constants<>+992(SB), Y6
-	VMAXPS Y5, Y6, Y5
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y3, Y6, Y3
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y4, Y6, Y4
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y5, Y6, Y5
-	VMOVUPS constants<>+352(SB), Y6
-	VFMADD231PS constants<>+320(SB), Y3, Y6
-	VMOVUPS constants<>+352(SB), Y7
-	VFMADD231PS constants<>+320(SB), Y4, Y7
-	VMOVUPS constants<>+352(SB), Y8
-	VFMADD231PS constants<>+320(SB), Y5, Y8
-	VSUBPS constants<>+352(SB), Y6, Y9
-	VSUBPS constants<>+352(SB), Y7, Y10
-	VSUBPS constants<>+352(SB), Y8, Y11
-	VFNMADD231PS constants<>+416(SB), Y9, Y3
-	VFNMADD231PS constants<>+416(SB), Y10, Y4
-	VFNMADD231PS constants<>+416(SB), Y11, Y5
-	VFNMADD231PS constants<>+384(SB), Y9, Y3
-	VFNMADD231PS constants<>+384(SB), Y10, Y4
-	VFNMADD231PS constants<>+384(SB), Y11, Y5
-	VMOVUPS constants<>+480(SB), Y9
-	VFMADD231PS constants<>+448(SB), Y3, Y9
-	VMOVUPS constants<>+480(SB), Y10
-	VFMADD231PS constants<>+448(SB), Y4, Y10
-	VMOVUPS constants<>+480(SB), Y11
-	VFMADD231PS constants<>+448(SB), Y5, Y11
-	VFMADD213PS constants<>+512(SB), Y3, Y9
-	VFMADD213PS constants<>+512(SB), Y4, Y10
-	VFMADD213PS constants<>+512(SB), Y5, Y11
-	VFMADD213PS constants<>+544(SB), Y3, Y9
-	VFMADD213PS constants<>+544(SB), Y4, Y10
-	VFMADD213PS constants<>+544(SB), Y5, Y11
-	VFMADD213PS constants<>+576(SB), Y3, Y9
-	VFMADD213PS constants<>+576(SB), Y4, Y10
-	VFMADD213PS constants<>+576(SB), Y5, Y11
-	VFMADD213PS constants<>+96(SB), Y3, Y9
-	VFMADD213PS constants<>+96(SB), Y4, Y10
-	VFMADD213PS constants<>+96(SB), Y5, Y11
-	VFMADD213PS constants<>+96(SB), Y3, Y9
-	VFMADD213PS constants<>+96(SB), Y4, Y10
-	VFMADD213PS constants<>+96(SB), Y5, Y11
-	VPSRLD $0x01, Y6, Y3
-	VPSRLD $0x01, Y7, Y4
-	VPSRLD $0x01, Y8, Y5
-	VPSLLD $0x17, Y3, Y12
-	VPSLLD $0x17, Y4, Y13
-	VPSLLD $0x17, Y5, Y14
-	VMULPS Y12, Y9, Y9
-	VMULPS Y13, Y10, Y10
-	VMULPS Y14, Y11, Y11
-	VPSUBD Y3, Y6, Y3
-	VPSUBD Y4, Y7, Y4
-	VPSUBD Y5, Y8, Y5
-	VPSLLD $0x17, Y3, Y3
-	VPSLLD $0x17, Y4, Y4
-	VPSLLD $0x17, Y5, Y5
-	VMULPS Y3, Y9, Y3
-	VMULPS Y4, Y10, Y4
-	VMULPS Y5, Y11, Y5
-	VXORPS X6, X6, X6
-	VCMPPS $0x01, Y6, Y0, Y0
-	VXORPS X6, X6, X6
-	VCMPPS $0x01, Y6, Y1, Y1
-	VXORPS X6, X6, X6
-	VCMPPS $0x01, Y6, Y2, Y2
-	VMOVUPS constants<>+96(SB), Y6
-	VBLENDVPS Y0, Y3, Y6, Y0
-	VMOVUPS constants<>+96(SB), Y6
-	VBLENDVPS Y1, Y4, Y6, Y1
-	VMOVUPS constants<>+96(SB), Y6
-	VBLENDVPS Y2, Y5, Y6, Y2
-	VADDPS constants<>+96(SB), Y3, Y3
-	VADDPS constants<>+96(SB), Y4, Y4
-	VADDPS constants<>+96(SB), Y5, Y5
-	VDIVPS Y3, Y0, Y0
-	VDIVPS Y4, Y1, Y1
-	VDIVPS Y5, Y2, Y2
+	JLT endif38
+loop39:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VORPS constants<>+640(SB), Y3, Y6
+	VORPS constants<>+640(SB), Y4, Y7
+	VORPS constants<>+640(SB), Y5, Y8
+	VMOVUPS constants<>+992(SB), Y9
+	VMAXPS Y6, Y9, Y6
+	VMOVUPS constants<>+992(SB), Y9
+	VMAXPS Y7, Y9, Y7
+	VMOVUPS constants<>+992(SB), Y9
+	VMAXPS Y8, Y9, Y8
+	VMOVUPS constants<>+960(SB), Y9
+	VMINPS Y6, Y9, Y6
+	VMOVUPS constants<>+960(SB), Y9
+	VMINPS Y7, Y9, Y7
+	VMOVUPS constants<>+960(SB), Y9
+	VMINPS Y8, Y9, Y8
+	VMOVUPS constants<>+352(SB), Y9
+	VFMADD231PS constants<>+320(SB), Y6, Y9
+	VMOVUPS constants<>+352(SB), Y10
+	VFMADD231PS constants<>+320(SB), Y7, Y10
+	VMOVUPS constants<>+352(SB), Y11
+	VFMADD231PS constants<>+320(SB), Y8, Y11
+	VSUBPS constants<>+352(SB), Y9, Y12
+	VSUBPS constants<>+352(SB), Y10, Y13
+	VSUBPS constants<>+352(SB), Y11, Y14
+	VFNMADD231PS constants<>+416(SB), Y12, Y6
+	VFNMADD231PS constants<>+416(SB), Y13, Y7
+	VFNMADD231PS constants<>+416(SB), Y14, Y8
+	VFNMADD231PS constants<>+384(SB), Y12, Y6
+	VFNMADD231PS constants<>+384(SB), Y13, Y7
+	VFNMADD231PS constants<>+384(SB), Y14, Y8
+	VMOVUPS constants<>+480(SB), Y12
+	VFMADD231PS constants<>+448(SB), Y6, Y12
+	VMOVUPS constants<>+480(SB), Y13
+	VFMADD231PS constants<>+448(SB), Y7, Y13
+	VMOVUPS constants<>+480(SB), Y14
+	VFMADD231PS constants<>+448(SB), Y8, Y14
+	VFMADD213PS constants<>+512(SB), Y6, Y12
+	VFMADD213PS constants<>+512(SB), Y7, Y13
+	VFMADD213PS constants<>+512(SB), Y8, Y14
+	VFMADD213PS constants<>+544(SB), Y6, Y12
+	VFMADD213PS constants<>+544(SB), Y7, Y13
+	VFMADD213PS constants<>+544(SB), Y8, Y14
+	VFMADD213PS constants<>+576(SB), Y6, Y12
+	VFMADD213PS constants<>+576(SB), Y7, Y13
+	VFMADD213PS constants<>+576(SB), Y8, Y14
+	VFMADD213PS constants<>+96(SB), Y6, Y12
+	VFMADD213PS constants<>+96(SB), Y7, Y13
+	VFMADD213PS constants<>+96(SB), Y8, Y14
+	VFMADD213PS constants<>+96(SB), Y6, Y12
+	VFMADD213PS constants<>+96(SB), Y7, Y13
+	VFMADD213PS constants<>+96(SB), Y8, Y14
+	VPSRLD $0x01, Y9, Y6
+	VPSRLD $0x01, Y10, Y7
+	VPSRLD $0x01, Y11, Y8
+	VPSLLD $0x17, Y6, Y15
+	VPSLLD $0x17, Y7, Y0
+	VPSLLD $0x17, Y8, Y1
+	VMULPS Y15, Y12, Y12
+	VMULPS Y0, Y13, Y13
+	VMULPS Y1, Y14, Y14
+	VPSUBD Y6, Y9, Y6
+	VPSUBD Y7, Y10, Y7
+	VPSUBD Y8, Y11, Y8
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VPSLLD $0x17, Y8, Y8
+	VMULPS Y6, Y12, Y6
+	VMULPS Y7, Y13, Y7
+	VMULPS Y8, Y14, Y8
+	VXORPS X9, X9, X9
+	VCMPPS $0x01, Y9, Y3, Y3
+	VXORPS X9, X9, X9
+	VCMPPS $0x01, Y9, Y4, Y4
+	VXORPS X9, X9, X9
+	VCMPPS $0x01, Y9, Y5, Y5
+	VMOVUPS constants<>+96(SB), Y9
+	VBLENDVPS Y3, Y6, Y9, Y3
+	VMOVUPS constants<>+96(SB), Y9
+	VBLENDVPS Y4, Y7, Y9, Y4
+	VMOVUPS constants<>+96(SB), Y9
+	VBLENDVPS Y5, Y8, Y9, Y5
+	VADDPS constants<>+96(SB), Y6, Y6
+	VADDPS constants<>+96(SB), Y7, Y7
+	VADDPS constants<>+96(SB), Y8, Y8
+	VDIVPS Y6, Y3, Y0
+	VDIVPS Y7, Y4, Y1
+	VDIVPS Y8, Y5, Y2
+	CMPQ BX, $+0
+	JNE else40
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif41
+else40:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif41:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop27
-endif26:
+	JGE loop39
+endif38:
 	CMPQ AX, $+8
-	JLT endif28
-	PCALIGN $32
-loop29:
-	VMOVUPS (DX), Y0
-	VORPS constants<>+640(SB), Y0, Y1
-	VMOVUPS constants<>+992(SB), Y2
-	VMAXPS Y1, Y2, Y1
-	VMOVUPS constants<>+960(SB), Y2
-	VMINPS Y1, Y2, Y1
-	VMOVUPS constants<>+352(SB), Y2
-	VFMADD231PS constants<>+320(SB), Y1, Y2
-	VSUBPS constants<>+352(SB), Y2, Y3
-	VFNMADD231PS constants<>+416(SB), Y3, Y1
-	VFNMADD231PS constants<>+384(SB), Y3, Y1
-	VMOVUPS constants<>+480(SB), Y3
-	VFMADD231PS constants<>+448(SB), Y1, Y3
-	VFMADD213PS constants<>+512(SB), Y1, Y3
-	VFMADD213PS constants<>+544(SB), Y1, Y3
-	VFMADD213PS constants<>+576(SB), Y1, Y3
-	VFMADD213PS constants<>+96(SB), Y1, Y3
-	VFMADD213PS constants<>+96(SB), Y1, Y3
-	VPSRLD $0x01, Y2, Y1
-	VPSLLD $0x17, Y1, Y4
-	VMULPS Y4, Y3, Y3
-	VPSUBD Y1, Y2, Y1
-	VPSLLD $0x17, Y1, Y1
-	VMULPS Y1, Y3, Y1
-	VXORPS X2, X2, X2
-	VCMPPS $0x01, Y2, Y0, Y0
-	VMOVUPS constants<>+96(SB), Y2
-	VBLENDVPS Y0, Y1, Y2, Y0
-	VADDPS constants<>+96(SB), Y1, Y1
-	VDIVPS Y1, Y0, Y0
+	JLT endif42
+loop43:
+	VMOVUPS (DX), Y1
+	VORPS constants<>+640(SB), Y1, Y2
+	VMOVUPS constants<>+992(SB), Y3
+	VMAXPS Y2, Y3, Y2
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y2, Y3
+	VSUBPS constants<>+352(SB), Y3, Y4
+	VFNMADD231PS constants<>+416(SB), Y4, Y2
+	VFNMADD231PS constants<>+384(SB), Y4, Y2
+	VMOVUPS constants<>+480(SB), Y4
+	VFMADD231PS constants<>+448(SB), Y2, Y4
+	VFMADD213PS constants<>+512(SB), Y2, Y4
+	VFMADD213PS constants<>+544(SB), Y2, Y4
+	VFMADD213PS constants<>+576(SB), Y2, Y4
+	VFMADD213PS constants<>+96(SB), Y2, Y4
+	VFMADD213PS constants<>+96(SB), Y2, Y4
+	VPSRLD $0x01, Y3, Y2
+	VPSLLD $0x17, Y2, Y5
+	VMULPS Y5, Y4, Y4
+	VPSUBD Y2, Y3, Y2
+	VPSLLD $0x17, Y2, Y2
+	VMULPS Y2, Y4, Y2
+	VXORPS X3, X3, X3
+	VCMPPS $0x01, Y3, Y1, Y1
+	VMOVUPS constants<>+96(SB), Y3
+	VBLENDVPS Y1, Y2, Y3, Y1
+	VADDPS constants<>+96(SB), Y2, Y2
+	VDIVPS Y2, Y1, Y0
+	CMPQ BX, $+0
+	JNE else44
 	VMOVUPS Y0, (CX)
+	JMP endif45
+else44:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif45:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop29
-endif28:
+	JGE loop43
+endif42:
 	CMPQ AX, $+0
-	JLE endif30
+	JLE endif46
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -784,144 +845,159 @@ endif28:
 	VADDPS constants<>+96(SB), Y2, Y2
 	VDIVPS Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif30:
-	JMP endif25
-else24:
-	MOVQ BX, AX
+endif46:
+	JMP endif37
+else36:
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+64(SB), Y0, Y3
-	VANDPS constants<>+64(SB), Y1, Y4
-	VANDPS constants<>+64(SB), Y2, Y5
-	VMOVUPS constants<>+1024(SB), Y6
-	VMINPS Y3, Y6, Y3
-	VMOVUPS constants<>+1024(SB), Y6
-	VMINPS Y4, Y6, Y4
-	VMOVUPS constants<>+1024(SB), Y6
-	VMINPS Y5, Y6, Y5
-	VADDPS Y3, Y3, Y3
-	VADDPS Y4, Y4, Y4
-	VADDPS Y5, Y5, Y5
-	VMOVUPS constants<>+352(SB), Y6
-	VFMADD231PS constants<>+320(SB), Y3, Y6
-	VMOVUPS constants<>+352(SB), Y7
-	VFMADD231PS constants<>+320(SB), Y4, Y7
-	VMOVUPS constants<>+352(SB), Y8
-	VFMADD231PS constants<>+320(SB), Y5, Y8
-	VSUBPS constants<>+352(SB), Y6, Y9
-	VSUBPS constants<>+352(SB), Y7, Y10
-	VSUBPS constants<>+352(SB), Y8, Y11
-	VFNMADD231PS constants<>+416(SB), Y9, Y3
-	VFNMADD231PS constants<>+416(SB), Y10, Y4
-	VFNMADD231PS constants<>+416(SB), Y11, Y5
-	VFNMADD231PS constants<>+384(SB), Y9, Y3
-	VFNMADD231PS constants<>+384(SB), Y10, Y4
-	VFNMADD231PS constants<>+384(SB), Y11, Y5
-	VPADDD constants<>+608(SB), Y6, Y6
-	VPADDD constants<>+608(SB), Y7, Y7
-	VPADDD constants<>+608(SB), Y8, Y8
-	VPSLLD $0x17, Y6, Y6
-	VPSLLD $0x17, Y7, Y7
-	VPSLLD $0x17, Y8, Y8
-	VPADDD constants<>+96(SB), Y6, Y6
-	VPADDD constants<>+96(SB), Y7, Y7
-	VPADDD constants<>+96(SB), Y8, Y8
-	VMULPS Y3, Y3, Y9
-	VMULPS Y4, Y4, Y10
-	VMULPS Y5, Y5, Y11
-	VMOVUPS constants<>+480(SB), Y12
-	VFMADD231PS constants<>+448(SB), Y3, Y12
-	VMOVUPS constants<>+480(SB), Y13
-	VFMADD231PS constants<>+448(SB), Y4, Y13
-	VMOVUPS constants<>+480(SB), Y14
-	VFMADD231PS constants<>+448(SB), Y5, Y14
-	VFMADD213PS constants<>+512(SB), Y3, Y12
-	VFMADD213PS constants<>+512(SB), Y4, Y13
-	VFMADD213PS constants<>+512(SB), Y5, Y14
-	VFMADD213PS constants<>+544(SB), Y3, Y12
-	VFMADD213PS constants<>+544(SB), Y4, Y13
-	VFMADD213PS constants<>+544(SB), Y5, Y14
-	VFMADD213PS constants<>+576(SB), Y3, Y12
-	VFMADD213PS constants<>+576(SB), Y4, Y13
-	VFMADD213PS constants<>+576(SB), Y5, Y14
-	VFMADD231PS Y12, Y9, Y3
-	VFMADD231PS Y13, Y10, Y4
-	VFMADD231PS Y14, Y11, Y5
-	VSUBPS constants<>+96(SB), Y6, Y9
-	VSUBPS constants<>+96(SB), Y7, Y10
-	VSUBPS constants<>+96(SB), Y8, Y11
-	VFMADD231PS Y6, Y3, Y9
-	VFMADD231PS Y7, Y4, Y10
-	VFMADD231PS Y8, Y5, Y11
-	VADDPS constants<>+1056(SB), Y9, Y3
-	VADDPS constants<>+1056(SB), Y10, Y4
-	VADDPS constants<>+1056(SB), Y11, Y5
-	VDIVPS Y3, Y9, Y3
-	VDIVPS Y4, Y10, Y4
-	VDIVPS Y5, Y11, Y5
-	VANDPS constants<>+64(SB), Y0, Y6
-	VANDPS constants<>+64(SB), Y1, Y7
-	VANDPS constants<>+64(SB), Y2, Y8
-	VXORPS Y6, Y0, Y0
-	VXORPS Y7, Y1, Y1
-	VXORPS Y8, Y2, Y2
-	VORPS Y0, Y3, Y0
-	VORPS Y1, Y4, Y1
-	VORPS Y2, Y5, Y2
+	JLT endif47
+loop48:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+64(SB), Y3, Y6
+	VANDPS constants<>+64(SB), Y4, Y7
+	VANDPS constants<>+64(SB), Y5, Y8
+	VMOVUPS constants<>+1024(SB), Y9
+	VMINPS Y6, Y9, Y6
+	VMOVUPS constants<>+1024(SB), Y9
+	VMINPS Y7, Y9, Y7
+	VMOVUPS constants<>+1024(SB), Y9
+	VMINPS Y8, Y9, Y8
+	VADDPS Y6, Y6, Y6
+	VADDPS Y7, Y7, Y7
+	VADDPS Y8, Y8, Y8
+	VMOVUPS constants<>+352(SB), Y9
+	VFMADD231PS constants<>+320(SB), Y6, Y9
+	VMOVUPS constants<>+352(SB), Y10
+	VFMADD231PS constants<>+320(SB), Y7, Y10
+	VMOVUPS constants<>+352(SB), Y11
+	VFMADD231PS constants<>+320(SB), Y8, Y11
+	VSUBPS constants<>+352(SB), Y9, Y12
+	VSUBPS constants<>+352(SB), Y10, Y13
+	VSUBPS constants<>+352(SB), Y11, Y14
+	VFNMADD231PS constants<>+416(SB), Y12, Y6
+	VFNMADD231PS constants<>+416(SB), Y13, Y7
+	VFNMADD231PS constants<>+416(SB), Y14, Y8
+	VFNMADD231PS constants<>+384(SB), Y12, Y6
+	VFNMADD231PS constants<>+384(SB), Y13, Y7
+	VFNMADD231PS constants<>+384(SB), Y14, Y8
+	VPADDD constants<>+608(SB), Y9, Y9
+	VPADDD constants<>+608(SB), Y10, Y10
+	VPADDD constants<>+608(SB), Y11, Y11
+	VPSLLD $0x17, Y9, Y9
+	VPSLLD $0x17, Y10, Y10
+	VPSLLD $0x17, Y11, Y11
+	VPADDD constants<>+96(SB), Y9, Y9
+	VPADDD constants<>+96(SB), Y10, Y10
+	VPADDD constants<>+96(SB), Y11, Y11
+	VMULPS Y6, Y6, Y12
+	VMULPS Y7, Y7, Y13
+	VMULPS Y8, Y8, Y14
+	VMOVUPS constants<>+480(SB), Y15
+	VFMADD231PS constants<>+448(SB), Y6, Y15
+	VMOVUPS constants<>+480(SB), Y0
+	VFMADD231PS constants<>+448(SB), Y7, Y0
+	VMOVUPS constants<>+480(SB), Y1
+	VFMADD231PS constants<>+448(SB), Y8, Y1
+	VFMADD213PS constants<>+512(SB), Y6, Y15
+	VFMADD213PS constants<>+512(SB), Y7, Y0
+	VFMADD213PS constants<>+512(SB), Y8, Y1
+	VFMADD213PS constants<>+544(SB), Y6, Y15
+	VFMADD213PS constants<>+544(SB), Y7, Y0
+	VFMADD213PS constants<>+544(SB), Y8, Y1
+	VFMADD213PS constants<>+576(SB), Y6, Y15
+	VFMADD213PS constants<>+576(SB), Y7, Y0
+	VFMADD213PS constants<>+576(SB), Y8, Y1
+	VFMADD231PS Y15, Y12, Y6
+	VFMADD231PS Y0, Y13, Y7
+	VFMADD231PS Y1, Y14, Y8
+	VSUBPS constants<>+96(SB), Y9, Y12
+	VSUBPS constants<>+96(SB), Y10, Y13
+	VSUBPS constants<>+96(SB), Y11, Y14
+	VFMADD231PS Y9, Y6, Y12
+	VFMADD231PS Y10, Y7, Y13
+	VFMADD231PS Y11, Y8, Y14
+	VADDPS constants<>+1056(SB), Y12, Y6
+	VADDPS constants<>+1056(SB), Y13, Y7
+	VADDPS constants<>+1056(SB), Y14, Y8
+	VDIVPS Y6, Y12, Y6
+	VDIVPS Y7, Y13, Y7
+	VDIVPS Y8, Y14, Y8
+	VANDPS constants<>+64(SB), Y3, Y9
+	VANDPS constants<>+64(SB), Y4, Y10
+	VANDPS constants<>+64(SB), Y5, Y11
+	VXORPS Y9, Y3, Y3
+	VXORPS Y10, Y4, Y4
+	VXORPS Y11, Y5, Y5
+	VORPS Y3, Y6, Y0
+	VORPS Y4, Y7, Y1
+	VORPS Y5, Y8, Y2
+	CMPQ BX, $+0
+	JNE else49
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif50
+else49:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif50:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop32
-endif31:
+	JGE loop48
+endif47:
 	CMPQ AX, $+8
-	JLT endif33
-	PCALIGN $32
-loop34:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+64(SB), Y0, Y1
-	VMOVUPS constants<>+1024(SB), Y2
-	VMINPS Y1, Y2, Y1
-	VADDPS Y1, Y1, Y1
-	VMOVUPS constants<>+352(SB), Y2
-	VFMADD231PS constants<>+320(SB), Y1, Y2
-	VSUBPS constants<>+352(SB), Y2, Y3
-	VFNMADD231PS constants<>+416(SB), Y3, Y1
-	VFNMADD231PS constants<>+384(SB), Y3, Y1
-	VPADDD constants<>+608(SB), Y2, Y2
-	VPSLLD $0x17, Y2, Y2
-	VPADDD constants<>+96(SB), Y2, Y2
-	VMULPS Y1, Y1, Y3
-	VMOVUPS constants<>+480(SB), Y4
-	VFMADD231PS constants<>+448(SB), Y1, Y4
-	VFMADD213PS constants<>+512(SB), Y1, Y4
-	VFMADD213PS constants<>+544(SB), Y1, Y4
-	VFMADD213PS constants<>+576(SB), Y1, Y4
-	VFMADD231PS Y4, Y3, Y1
-	VSUBPS constants<>+96(SB), Y2, Y3
-	VFMADD231PS Y2, Y1, Y3
-	VADDPS constants<>+1056(SB), Y3, Y1
-	VDIVPS Y1, Y3, Y1
-	VANDPS constants<>+64(SB), Y0, Y2
-	VXORPS Y2, Y0, Y0
-	VORPS Y0, Y1, Y0
+	JLT endif51
+loop52:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+64(SB), Y1, Y2
+	VMOVUPS constants<>+1024(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VADDPS Y2, Y2, Y2
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y2, Y3
+	VSUBPS constants<>+352(SB), Y3, Y4
+	VFNMADD231PS constants<>+416(SB), Y4, Y2
+	VFNMADD231PS constants<>+384(SB), Y4, Y2
+	VPADDD constants<>+608(SB), Y3, Y3
+	VPSLLD $0x17, Y3, Y3
+	VPADDD constants<>+96(SB), Y3, Y3
+	VMULPS Y2, Y2, Y4
+	VMOVUPS constants<>+480(SB), Y5
+	VFMADD231PS constants<>+448(SB), Y2, Y5
+	VFMADD213PS constants<>+512(SB), Y2, Y5
+	VFMADD213PS constants<>+544(SB), Y2, Y5
+	VFMADD213PS constants<>+576(SB), Y2, Y5
+	VFMADD231PS Y5, Y4, Y2
+	VSUBPS constants<>+96(SB), Y3, Y4
+	VFMADD231PS Y3, Y2, Y4
+	VADDPS constants<>+1056(SB), Y4, Y2
+	VDIVPS Y2, Y4, Y2
+	VANDPS constants<>+64(SB), Y1, Y3
+	VXORPS Y3, Y1, Y1
+	VORPS Y1, Y2, Y0
+	CMPQ BX, $+0
+	JNE else53
 	VMOVUPS Y0, (CX)
+	JMP endif54
+else53:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif54:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop34
-endif33:
+	JGE loop52
+endif51:
 	CMPQ AX, $+0
-	JLE endif35
+	JLE endif55
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -953,20 +1029,20 @@ endif33:
 	VXORPS Y3, Y1, Y1
 	VORPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif35:
-endif25:
-endif18:
+endif55:
+endif37:
+endif26:
 endif4:
 	JMP endif2
 else1:
 	CMPQ AX, $+2
-	JLE else36
+	JLE else56
 	CMPQ AX, $+4
-	JLE else38
-	MOVQ BX, AX
+	JLE else58
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif40
-loop41:
+	JLT endif60
+loop61:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1036,7 +1112,7 @@ loop41:
 	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif42
+	JEQ endif62
 	VANDPS constants<>+64(SB), Y0, Y6
 	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
 	VBLENDVPS Y6, Y3, Y0, Y3
@@ -1046,21 +1122,31 @@ loop41:
 	VANDPS constants<>+64(SB), Y2, Y0
 	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
 	VBLENDVPS Y0, Y5, Y2, Y5
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif42:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif62:
+	CMPQ BX, $+0
+	JNE else63
 	VMOVUPS Y3, (CX)
 	VMOVUPS Y4, 32(CX)
 	VMOVUPS Y5, 64(CX)
+	JMP endif64
+else63:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y3, (CX)
+	VMOVNTPS Y4, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y5, 64(CX)
+endif64:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop41
-endif40:
+	JGE loop61
+endif60:
 	CMPQ AX, $+8
-	JLT endif43
-loop44:
+	JLT endif65
+loop66:
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+64(SB), Y0, Y2
 	VMOVUPS constants<>+864(SB), Y3
@@ -1086,22 +1172,29 @@ loop44:
 	VCMPPS $0x01, constants<>+1408(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif45
+	JEQ endif67
 	VANDPS constants<>+64(SB), Y0, Y2
 	VCMPPS $0x01, constants<>+1472(SB), Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif45:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif67:
+	CMPQ BX, $+0
+	JNE else68
 	VMOVUPS Y1, (CX)
+	JMP endif69
+else68:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif69:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop44
-endif43:
+	JGE loop66
+endif65:
 	CMPQ AX, $+0
-	JLE endif46
+	JLE endif70
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1130,23 +1223,23 @@ endif43:
 	VCMPPS $0x01, constants<>+1408(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif47
+	JEQ endif71
 	VANDPS constants<>+64(SB), Y1, Y3
 	VCMPPS $0x01, constants<>+1472(SB), Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y2
 	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif47:
+	MOVQ AX, ret+40(FP)
+endif71:
 	VMASKMOVPS Y2, Y0, (CX)
-endif46:
-	JMP endif39
-else38:
+endif70:
+	JMP endif59
+else58:
 	CMPQ AX, $+3
-	JLE else48
-	MOVQ BX, AX
+	JLE else72
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif50
-loop51:
+	JLT endif74
+loop75:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1210,7 +1303,7 @@ loop51:
 	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif52
+	JEQ endif76
 	VANDPS constants<>+64(SB), Y0, Y6
 	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
 	VBLENDVPS Y6, Y3, Y0, Y3
@@ -1220,21 +1313,31 @@ loop51:
 	VANDPS constants<>+64(SB), Y2, Y0
 	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
 	VBLENDVPS Y0, Y5, Y2, Y5
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif52:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif76:
+	CMPQ BX, $+0
+	JNE else77
 	VMOVUPS Y3, (CX)
 	VMOVUPS Y4, 32(CX)
 	VMOVUPS Y5, 64(CX)
+	JMP endif78
+else77:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y3, (CX)
+	VMOVNTPS Y4, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y5, 64(CX)
+endif78:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop51
-endif50:
+	JGE loop75
+endif74:
 	CMPQ AX, $+8
-	JLT endif53
-loop54:
+	JLT endif79
+loop80:
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1120(SB), Y2
 	VFMADD231PS constants<>+1088(SB), Y0, Y2
@@ -1258,22 +1361,29 @@ loop54:
 	VCMPPS $0x01, constants<>+1408(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif55
+	JEQ endif81
 	VANDPS constants<>+64(SB), Y0, Y2
 	VCMPPS $0x01, constants<>+1472(SB), Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif55:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif81:
+	CMPQ BX, $+0
+	JNE else82
 	VMOVUPS Y1, (CX)
+	JMP endif83
+else82:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif83:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop54
-endif53:
+	JGE loop80
+endif79:
 	CMPQ AX, $+0
-	JLE endif56
+	JLE endif84
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1300,21 +1410,21 @@ endif53:
 	VCMPPS $0x01, constants<>+1408(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif57
+	JEQ endif85
 	VANDPS constants<>+64(SB), Y1, Y3
 	VCMPPS $0x01, constants<>+1472(SB), Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y2
 	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif57:
+	MOVQ AX, ret+40(FP)
+endif85:
 	VMASKMOVPS Y2, Y0, (CX)
-endif56:
-	JMP endif49
-else48:
-	MOVQ BX, AX
+endif84:
+	JMP endif73
+else72:
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif58
-loop59:
+	JLT endif86
+loop87:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1389,7 +1499,7 @@ loop59:
 	VMOVUPS Y3, 32(R15)
 	VMOVUPS Y4, 64(R15)
 	VMOVUPS Y15, 0(R15)
-	JEQ endif60
+	JEQ endif88
 	VCMPPS $0x01, constants<>+1696(SB), Y0, Y3
 	VMULPS constants<>+1760(SB), Y0, Y4
 	VBLENDVPS Y3, Y4, Y0, Y4
@@ -1489,22 +1599,35 @@ loop59:
 	VMOVUPS Y0, 0(R15)
 	VMOVUPS Y1, 32(R15)
 	VMOVUPS Y2, 64(R15)
-endif60:
+endif88:
+	CMPQ BX, $+0
+	JNE else89
 	VMOVUPS 0(R15), Y0
 	VMOVUPS Y0, (CX)
 	VMOVUPS 32(R15), Y0
 	VMOVUPS Y0, 32(CX)
 	VMOVUPS 64(R15), Y0
 	VMOVUPS Y0, 64(CX)
+	JMP endif90
+else89:
+	PREFETCHT1 4096(DX)
+	VMOVUPS 0(R15), Y0
+	VMOVNTPS Y0, (CX)
+	VMOVUPS 32(R15), Y0
+	VMOVNTPS Y0, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVUPS 64(R15), Y0
+	VMOVNTPS Y0, 64(CX)
+endif90:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop59
-endif58:
+	JGE loop87
+endif86:
 	CMPQ AX, $+8
-	JLT endif61
-loop62:
+	JLT endif91
+loop92:
 	VMOVUPS (DX), Y0
 	VPADDD constants<>+1504(SB), Y0, Y2
 	VANDPS constants<>+1536(SB), Y2, Y3
@@ -1530,7 +1653,7 @@ loop62:
 	VANDPS Y3, Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif63
+	JEQ endif93
 	VCMPPS $0x01, constants<>+1696(SB), Y0, Y2
 	VMULPS constants<>+1760(SB), Y0, Y3
 	VBLENDVPS Y2, Y3, Y0, Y3
@@ -1563,16 +1686,23 @@ loop62:
 	VXORPS X3, X3, X3
 	VCMPPS $0x01, Y3, Y0, Y0
 	VORPS Y2, Y0, Y1
-endif63:
+endif93:
+	CMPQ BX, $+0
+	JNE else94
 	VMOVUPS Y1, (CX)
+	JMP endif95
+else94:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif95:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop62
-endif61:
+	JGE loop92
+endif91:
 	CMPQ AX, $+0
-	JLE endif64
+	JLE endif96
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1601,7 +1731,7 @@ endif61:
 	VANDPS Y4, Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif65
+	JEQ endif97
 	VCMPPS $0x01, constants<>+1696(SB), Y1, Y3
 	VMULPS constants<>+1760(SB), Y1, Y4
 	VBLENDVPS Y3, Y4, Y1, Y4
@@ -1634,130 +1764,145 @@ endif61:
 	VXORPS X4, X4, X4
 	VCMPPS $0x01, Y4, Y1, Y1
 	VORPS Y3, Y1, Y2
-endif65:
+endif97:
 	VMASKMOVPS Y2, Y0, (CX)
-endif64:
-endif49:
-endif39:
-	JMP endif37
-else36:
+endif96:
+endif73:
+endif59:
+	JMP endif57
+else56:
 	CMPQ AX, $+1
-	JLE else66
-	MOVQ BX, AX
+	JLE else98
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif68
-	PCALIGN $32
-loop69:
-	VMOVUPS constants<>+992(SB), Y0
-	VMAXPS (DX), Y0, Y0
-	VMOVUPS constants<>+992(SB), Y1
-	VMAXPS 32(DX), Y1, Y1
-	VMOVUPS constants<>+992(SB), Y2
-	VMAXPS 64(DX), Y2, Y2
-	VMOVUPS constants<>+960(SB), Y3
-	VMINPS Y0, Y3, Y0
-	VMOVUPS constants<>+960(SB), Y3
-	VMINPS Y1, Y3, Y1
-	VMOVUPS constants<>+960(SB), Y3
-	VMINPS Y2, Y3, Y2
-	VMOVUPS constants<>+352(SB), Y3
-	VFMADD231PS constants<>+320(SB), Y0, Y3
-	VMOVUPS constants<>+352(SB), Y4
-	VFMADD231PS constants<>+320(SB), Y1, Y4
-	VMOVUPS constants<>+352(SB), Y5
-	VFMADD231PS constants<>+320(SB), Y2, Y5
-	VSUBPS constants<>+352(SB), Y3, Y6
-	VSUBPS constants<>+352(SB), Y4, Y7
-	VSUBPS constants<>+352(SB), Y5, Y8
-	VFNMADD231PS constants<>+416(SB), Y6, Y0
-	VFNMADD231PS constants<>+416(SB), Y7, Y1
-	VFNMADD231PS constants<>+416(SB), Y8, Y2
-	VFNMADD231PS constants<>+384(SB), Y6, Y0
-	VFNMADD231PS constants<>+384(SB), Y7, Y1
-	VFNMADD231PS constants<>+384(SB), Y8, Y2
-	VMOVUPS constants<>+480(SB), Y6
-	VFMADD231PS constants<>+448(SB), Y0, Y6
-	VMOVUPS constants<>+480(SB), Y7
-	VFMADD231PS constants<>+448(SB), Y1, Y7
-	VMOVUPS constants<>+480(SB), Y8
-	VFMADD231PS constants<>+448(SB), Y2, Y8
-	VFMADD213PS constants<>+512(SB), Y0, Y6
-	VFMADD213PS constants<>+512(SB), Y1, Y7
-	VFMADD213PS constants<>+512(SB), Y2, Y8
-	VFMADD213PS constants<>+544(SB), Y0, Y6
-	VFMADD213PS constants<>+544(SB), Y1, Y7
-	VFMADD213PS constants<>+544(SB), Y2, Y8
-	VFMADD213PS constants<>+576(SB), Y0, Y6
-	VFMADD213PS constants<>+576(SB), Y1, Y7
-	VFMADD213PS constants<>+576(SB), Y2, Y8
-	VFMADD213PS constants<>+96(SB), Y0, Y6
-	VFMADD213PS constants<>+96(SB), Y1, Y7
-	VFMADD213PS constants<>+96(SB), Y2, Y8
-	VFMADD213PS constants<>+96(SB), Y0, Y6
-	VFMADD213PS constants<>+96(SB), Y1, Y7
-	VFMADD213PS constants<>+96(SB), Y2, Y8
-	VPSRLD $0x01, Y3, Y0
-	VPSRLD $0x01, Y4, Y1
-	VPSRLD $0x01, Y5, Y2
-	VPSLLD $0x17, Y0, Y9
-	VPSLLD $0x17, Y1, Y10
-	VPSLLD $0x17, Y2, Y11
-	VMULPS Y9, Y6, Y6
-	VMULPS Y10, Y7, Y7
-	VMULPS Y11, Y8, Y8
-	VPSUBD Y0, Y3, Y0
-	VPSUBD Y1, Y4, Y1
-	VPSUBD Y2, Y5, Y2
-	VPSLLD $0x17, Y0, Y0
-	VPSLLD $0x17, Y1, Y1
-	VPSLLD $0x17, Y2, Y2
-	VMULPS Y0, Y6, Y0
-	VMULPS Y1, Y7, Y1
-	VMULPS Y2, Y8, Y2
+	JLT endif100
+loop101:
+	VMOVUPS constants<>+992(SB), Y3
+	VMAXPS (DX), Y3, Y3
+	VMOVUPS constants<>+992(SB), Y4
+	VMAXPS 32(DX), Y4, Y4
+	VMOVUPS constants<>+992(SB), Y5
+	VMAXPS 64(DX), Y5, Y5
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y3, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y4, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y5, Y8
+	VSUBPS constants<>+352(SB), Y6, Y9
+	VSUBPS constants<>+352(SB), Y7, Y10
+	VSUBPS constants<>+352(SB), Y8, Y11
+	VFNMADD231PS constants<>+416(SB), Y9, Y3
+	VFNMADD231PS constants<>+416(SB), Y10, Y4
+	VFNMADD231PS constants<>+416(SB), Y11, Y5
+	VFNMADD231PS constants<>+384(SB), Y9, Y3
+	VFNMADD231PS constants<>+384(SB), Y10, Y4
+	VFNMADD231PS constants<>+384(SB), Y11, Y5
+	VMOVUPS constants<>+480(SB), Y9
+	VFMADD231PS constants<>+448(SB), Y3, Y9
+	VMOVUPS constants<>+480(SB), Y10
+	VFMADD231PS constants<>+448(SB), Y4, Y10
+	VMOVUPS constants<>+480(SB), Y11
+	VFMADD231PS constants<>+448(SB), Y5, Y11
+	VFMADD213PS constants<>+512(SB), Y3, Y9
+	VFMADD213PS constants<>+512(SB), Y4, Y10
+	VFMADD213PS constants<>+512(SB), Y5, Y11
+	VFMADD213PS constants<>+544(SB), Y3, Y9
+	VFMADD213PS constants<>+544(SB), Y4, Y10
+	VFMADD213PS constants<>+544(SB), Y5, Y11
+	VFMADD213PS constants<>+576(SB), Y3, Y9
+	VFMADD213PS constants<>+576(SB), Y4, Y10
+	VFMADD213PS constants<>+576(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VPSRLD $0x01, Y6, Y3
+	VPSRLD $0x01, Y7, Y4
+	VPSRLD $0x01, Y8, Y5
+	VPSLLD $0x17, Y3, Y12
+	VPSLLD $0x17, Y4, Y13
+	VPSLLD $0x17, Y5, Y14
+	VMULPS Y12, Y9, Y9
+	VMULPS Y13, Y10, Y10
+	VMULPS Y14, Y11, Y11
+	VPSUBD Y3, Y6, Y3
+	VPSUBD Y4, Y7, Y4
+	VPSUBD Y5, Y8, Y5
+	VPSLLD $0x17, Y3, Y3
+	VPSLLD $0x17, Y4, Y4
+	VPSLLD $0x17, Y5, Y5
+	VMULPS Y3, Y9, Y0
+	VMULPS Y4, Y10, Y1
+	VMULPS Y5, Y11, Y2
+	CMPQ BX, $+0
+	JNE else102
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif103
+else102:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif103:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop69
-endif68:
+	JGE loop101
+endif100:
 	CMPQ AX, $+8
-	JLT endif70
-	PCALIGN $32
-loop71:
-	VMOVUPS constants<>+992(SB), Y0
-	VMAXPS (DX), Y0, Y0
-	VMOVUPS constants<>+960(SB), Y1
-	VMINPS Y0, Y1, Y0
-	VMOVUPS constants<>+352(SB), Y1
-	VFMADD231PS constants<>+320(SB), Y0, Y1
-	VSUBPS constants<>+352(SB), Y1, Y2
-	VFNMADD231PS constants<>+416(SB), Y2, Y0
-	VFNMADD231PS constants<>+384(SB), Y2, Y0
-	VMOVUPS constants<>+480(SB), Y2
-	VFMADD231PS constants<>+448(SB), Y0, Y2
-	VFMADD213PS constants<>+512(SB), Y0, Y2
-	VFMADD213PS constants<>+544(SB), Y0, Y2
-	VFMADD213PS constants<>+576(SB), Y0, Y2
-	VFMADD213PS constants<>+96(SB), Y0, Y2
-	VFMADD213PS constants<>+96(SB), Y0, Y2
-	VPSRLD $0x01, Y1, Y0
-	VPSLLD $0x17, Y0, Y3
-	VMULPS Y3, Y2, Y2
-	VPSUBD Y0, Y1, Y0
-	VPSLLD $0x17, Y0, Y0
-	VMULPS Y0, Y2, Y0
+	JLT endif104
+loop105:
+	VMOVUPS constants<>+992(SB), Y1
+	VMAXPS (DX), Y1, Y1
+	VMOVUPS constants<>+960(SB), Y2
+	VMINPS Y1, Y2, Y1
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD231PS constants<>+320(SB), Y1, Y2
+	VSUBPS constants<>+352(SB), Y2, Y3
+	VFNMADD231PS constants<>+416(SB), Y3, Y1
+	VFNMADD231PS constants<>+384(SB), Y3, Y1
+	VMOVUPS constants<>+480(SB), Y3
+	VFMADD231PS constants<>+448(SB), Y1, Y3
+	VFMADD213PS constants<>+512(SB), Y1, Y3
+	VFMADD213PS constants<>+544(SB), Y1, Y3
+	VFMADD213PS constants<>+576(SB), Y1, Y3
+	VFMADD213PS constants<>+96(SB), Y1, Y3
+	VFMADD213PS constants<>+96(SB), Y1, Y3
+	VPSRLD $0x01, Y2, Y1
+	VPSLLD $0x17, Y1, Y4
+	VMULPS Y4, Y3, Y3
+	VPSUBD Y1, Y2, Y1
+	VPSLLD $0x17, Y1, Y1
+	VMULPS Y1, Y3, Y0
+	CMPQ BX, $+0
+	JNE else106
 	VMOVUPS Y0, (CX)
+	JMP endif107
+else106:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif107:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop71
-endif70:
+	JGE loop105
+endif104:
 	CMPQ AX, $+0
-	JLE endif72
+	JLE endif108
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -1785,345 +1930,385 @@ endif70:
 	VPSLLD $0x17, Y1, Y1
 	VMULPS Y1, Y3, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif72:
-	JMP endif67
-else66:
+endif108:
+	JMP endif99
+else98:
 	CMPQ AX, $+0
-	JLE else73
-	MOVQ BX, AX
+	JLE else109
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif75
-	PCALIGN $32
-loop76:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VSQRTPS Y0, Y0
-	VSQRTPS Y1, Y1
-	VSQRTPS Y2, Y2
+	JLT endif111
+loop112:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VSQRTPS Y3, Y0
+	VSQRTPS Y4, Y1
+	VSQRTPS Y5, Y2
+	CMPQ BX, $+0
+	JNE else113
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif114
+else113:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif114:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop76
-endif75:
+	JGE loop112
+endif111:
 	CMPQ AX, $+8
-	JLT endif77
-	PCALIGN $32
-loop78:
-	VMOVUPS (DX), Y0
-	VSQRTPS Y0, Y0
+	JLT endif115
+loop116:
+	VMOVUPS (DX), Y1
+	VSQRTPS Y1, Y0
+	CMPQ BX, $+0
+	JNE else117
 	VMOVUPS Y0, (CX)
+	JMP endif118
+else117:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif118:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop78
-endif77:
+	JGE loop116
+endif115:
 	CMPQ AX, $+0
-	JLE endif79
+	JLE endif119
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
 	VMASKMOVPS (DX), Y0, Y1
 	VSQRTPS Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif79:
-	JMP endif74
-else73:
-	MOVQ BX, AX
+endif119:
+	JMP endif110
+else109:
+	MOVQ SI, AX
 	CMPQ AX, $+24
-	JLT endif80
-	PCALIGN $32
-loop81:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+64(SB), Y0, Y0
-	VANDPS constants<>+64(SB), Y1, Y1
-	VANDPS constants<>+64(SB), Y2, Y2
+	JLT endif120
+loop121:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+64(SB), Y3, Y0
+	VANDPS constants<>+64(SB), Y4, Y1
+	VANDPS constants<>+64(SB), Y5, Y2
+	CMPQ BX, $+0
+	JNE else122
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif123
+else122:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif123:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop81
-endif80:
+	JGE loop121
+endif120:
 	CMPQ AX, $+8
-	JLT endif82
-	PCALIGN $32
-loop83:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+64(SB), Y0, Y0
+	JLT endif124
+loop125:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+64(SB), Y1, Y0
+	CMPQ BX, $+0
+	JNE else126
 	VMOVUPS Y0, (CX)
+	JMP endif127
+else126:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif127:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop83
-endif82:
+	JGE loop125
+endif124:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif128
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
 	VMASKMOVPS (DX), Y0, Y1
 	VANDPS constants<>+64(SB), Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
-endif84:
-endif74:
-endif67:
-endif37:
+endif128:
+endif110:
+endif99:
+endif57:
 endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·mapF64AVX2(SB), $192-40
+TEXT ·mapF64AVX2(SB), $192-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ f+0(FP), AX
 	MOVQ dst+8(FP), CX
 	MOVQ x+16(FP), DX
-	MOVQ xLen+24(FP), BX
-	MOVQ $0, SI
-	MOVQ SI, ret+32(FP)
+	MOVQ streaming+24(FP), BX
+	MOVQ xLen+32(FP), SI
+	MOVQ $0, DI
+	MOVQ DI, ret+40(FP)
 	CMPQ AX, $+5
 	JLE else1
 	CMPQ AX, $+8
 	JLE else3
 	CMPQ AX, $+9
 	JLE else5
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+12
 	JLT endif7
-	PCALIGN $32
 loop8:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMULPD constants<>+1856(SB), Y0, Y3
-	VMULPD constants<>+1856(SB), Y1, Y4
-	VMULPD constants<>+1856(SB), Y2, Y5
-	VANDPS constants<>+1920(SB), Y3, Y6
-	VANDPS constants<>+1920(SB), Y4, Y7
-	VANDPS constants<>+1920(SB), Y5, Y8
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y6, Y9, Y6
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y7, Y9, Y7
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y8, Y9, Y8
-	VSUBPD constants<>+1952(SB), Y6, Y9
-	VSUBPD constants<>+1952(SB), Y7, Y10
-	VSUBPD constants<>+1952(SB), Y8, Y11
-	VMOVUPS constants<>+2016(SB), Y12
-	VFMADD231PD constants<>+1984(SB), Y9, Y12
-	VMOVUPS constants<>+2016(SB), Y13
-	VFMADD231PD constants<>+1984(SB), Y10, Y13
-	VMOVUPS constants<>+2016(SB), Y14
-	VFMADD231PD constants<>+1984(SB), Y11, Y14
-	VFMADD213PD constants<>+2048(SB), Y9, Y12
-	VFMADD213PD constants<>+2048(SB), Y10, Y13
-	VFMADD213PD constants<>+2048(SB), Y11, Y14
-	VFMADD213PD constants<>+2080(SB), Y9, Y12
-	VFMADD213PD constants<>+2080(SB), Y10, Y13
-	VFMADD213PD constants<>+2080(SB), Y11, Y14
-	VFMADD213PD constants<>+2112(SB), Y9, Y12
-	VFMADD213PD constants<>+2112(SB), Y10, Y13
-	VFMADD213PD constants<>+2112(SB), Y11, Y14
-	VFMADD213PD constants<>+2144(SB), Y9, Y12
-	VFMADD213PD constants<>+2144(SB), Y10, Y13
-	VFMADD213PD constants<>+2144(SB), Y11, Y14
-	VFMADD213PD constants<>+2176(SB), Y9, Y12
-	VFMADD213PD constants<>+2176(SB), Y10, Y13
-	VFMADD213PD constants<>+2176(SB), Y11, Y14
-	VFMADD213PD constants<>+2208(SB), Y9, Y12
-	VFMADD213PD constants<>+2208(SB), Y10, Y13
-	VFMADD213PD constants<>+2208(SB), Y11, Y14
-	VFMADD213PD constants<>+2240(SB), Y9, Y12
-	VFMADD213PD constants<>+2240(SB), Y10, Y13
-	VFMADD213PD constants<>+2240(SB), Y11, Y14
-	VFMADD213PD constants<>+2272(SB), Y9, Y12
-	VFMADD213PD constants<>+2272(SB), Y10, Y13
-	VFMADD213PD constants<>+2272(SB), Y11, Y14
-	VFMADD213PD constants<>+2304(SB), Y9, Y12
-	VFMADD213PD constants<>+2304(SB), Y10, Y13
-	VFMADD213PD constants<>+2304(SB), Y11, Y14
-	VFMADD213PD constants<>+2336(SB), Y9, Y12
-	VFMADD213PD constants<>+2336(SB), Y10, Y13
-	VFMADD213PD constants<>+2336(SB), Y11, Y14
-	VFMADD213PD constants<>+2368(SB), Y9, Y12
-	VFMADD213PD constants<>+2368(SB), Y10, Y13
-	VFMADD213PD constants<>+2368(SB), Y11, Y14
-	VFMADD213PD constants<>+2400(SB), Y9, Y12
-	VFMADD213PD constants<>+2400(SB), Y10, Y13
-	VFMADD213PD constants<>+2400(SB), Y11, Y14
-	VFMADD213PD constants<>+2432(SB), Y9, Y12
-	VFMADD213PD constants<>+2432(SB), Y10, Y13
-	VFMADD213PD constants<>+2432(SB), Y11, Y14
-	VFMADD213PD constants<>+2464(SB), Y9, Y12
-	VFMADD213PD constants<>+2464(SB), Y10, Y13
-	VFMADD213PD constants<>+2464(SB), Y11, Y14
-	VFMADD213PD constants<>+2496(SB), Y9, Y12
-	VFMADD213PD constants<>+2496(SB), Y10, Y13
-	VFMADD213PD constants<>+2496(SB), Y11, Y14
-	VFMADD213PD constants<>+2528(SB), Y9, Y12
-	VFMADD213PD constants<>+2528(SB), Y10, Y13
-	VFMADD213PD constants<>+2528(SB), Y11, Y14
-	VFMADD213PD constants<>+2560(SB), Y9, Y12
-	VFMADD213PD constants<>+2560(SB), Y10, Y13
-	VFMADD213PD constants<>+2560(SB), Y11, Y14
-	VMOVUPS constants<>+2624(SB), Y9
-	VFMADD231PD constants<>+2592(SB), Y12, Y9
-	VMOVUPS constants<>+2624(SB), Y10
-	VFMADD231PD constants<>+2592(SB), Y13, Y10
-	VMOVUPS constants<>+2624(SB), Y11
-	VFMADD231PD constants<>+2592(SB), Y14, Y11
-	VSUBPD constants<>+2624(SB), Y9, Y15
-	VMOVUPS Y2, 96(R15)
-	VSUBPD constants<>+2624(SB), Y10, Y2
-	VMOVUPS Y1, 128(R15)
-	VSUBPD constants<>+2624(SB), Y11, Y1
-	VFNMADD231PD constants<>+2688(SB), Y15, Y12
-	VFNMADD231PD constants<>+2688(SB), Y2, Y13
-	VFNMADD231PD constants<>+2688(SB), Y1, Y14
-	VFNMADD231PD constants<>+2656(SB), Y15, Y12
-	VFNMADD231PD constants<>+2656(SB), Y2, Y13
-	VFNMADD231PD constants<>+2656(SB), Y1, Y14
-	VMOVUPS constants<>+2752(SB), Y1
-	VFMADD231PD constants<>+2720(SB), Y12, Y1
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VMULPD constants<>+1856(SB), Y3, Y6
+	VMULPD constants<>+1856(SB), Y4, Y7
+	VMULPD constants<>+1856(SB), Y5, Y8
+	VANDPS constants<>+1920(SB), Y6, Y9
+	VANDPS constants<>+1920(SB), Y7, Y10
+	VANDPS constants<>+1920(SB), Y8, Y11
+	VMOVUPS constants<>+1888(SB), Y12
+	VMINPD Y9, Y12, Y9
+	VMOVUPS constants<>+1888(SB), Y12
+	VMINPD Y10, Y12, Y10
+	VMOVUPS constants<>+1888(SB), Y12
+	VMINPD Y11, Y12, Y11
+	VSUBPD constants<>+1952(SB), Y9, Y12
+	VSUBPD constants<>+1952(SB), Y10, Y13
+	VSUBPD constants<>+1952(SB), Y11, Y14
+	VMOVUPS constants<>+2016(SB), Y15
+	VFMADD231PD constants<>+1984(SB), Y12, Y15
+	VMOVUPS constants<>+2016(SB), Y0
+	VFMADD231PD constants<>+1984(SB), Y13, Y0
+	VMOVUPS constants<>+2016(SB), Y1
+	VFMADD231PD constants<>+1984(SB), Y14, Y1
+	VFMADD213PD constants<>+2048(SB), Y12, Y15
+	VFMADD213PD constants<>+2048(SB), Y13, Y0
+	VFMADD213PD constants<>+2048(SB), Y14, Y1
+	VFMADD213PD constants<>+2080(SB), Y12, Y15
+	VFMADD213PD constants<>+2080(SB), Y13, Y0
+	VFMADD213PD constants<>+2080(SB), Y14, Y1
+	VFMADD213PD constants<>+2112(SB), Y12, Y15
+	VFMADD213PD constants<>+2112(SB), Y13, Y0
+	VFMADD213PD constants<>+2112(SB), Y14, Y1
+	VFMADD213PD constants<>+2144(SB), Y12, Y15
+	VFMADD213PD constants<>+2144(SB), Y13, Y0
+	VFMADD213PD constants<>+2144(SB), Y14, Y1
+	VFMADD213PD constants<>+2176(SB), Y12, Y15
+	VFMADD213PD constants<>+2176(SB), Y13, Y0
+	VFMADD213PD constants<>+2176(SB), Y14, Y1
+	VFMADD213PD constants<>+2208(SB), Y12, Y15
+	VFMADD213PD constants<>+2208(SB), Y13, Y0
+	VFMADD213PD constants<>+2208(SB), Y14, Y1
+	VFMADD213PD constants<>+2240(SB), Y12, Y15
+	VFMADD213PD constants<>+2240(SB), Y13, Y0
+	VFMADD213PD constants<>+2240(SB), Y14, Y1
+	VFMADD213PD constants<>+2272(SB), Y12, Y15
+	VFMADD213PD constants<>+2272(SB), Y13, Y0
+	VFMADD213PD constants<>+2272(SB), Y14, Y1
+	VFMADD213PD constants<>+2304(SB), Y12, Y15
+	VFMADD213PD constants<>+2304(SB), Y13, Y0
+	VFMADD213PD constants<>+2304(SB), Y14, Y1
+	VFMADD213PD constants<>+2336(SB), Y12, Y15
+	VFMADD213PD constants<>+2336(SB), Y13, Y0
+	VFMADD213PD constants<>+2336(SB), Y14, Y1
+	VFMADD213PD constants<>+2368(SB), Y12, Y15
+	VFMADD213PD constants<>+2368(SB), Y13, Y0
+	VFMADD213PD constants<>+2368(SB), Y14, Y1
+	VFMADD213PD constants<>+2400(SB), Y12, Y15
+	VFMADD213PD constants<>+2400(SB), Y13, Y0
+	VFMADD213PD constants<>+2400(SB), Y14, Y1
+	VFMADD213PD constants<>+2432(SB), Y12, Y15
+	VFMADD213PD constants<>+2432(SB), Y13, Y0
+	VFMADD213PD constants<>+2432(SB), Y14, Y1
+	VFMADD213PD constants<>+2464(SB), Y12, Y15
+	VFMADD213PD constants<>+2464(SB), Y13, Y0
+	VFMADD213PD constants<>+2464(SB), Y14, Y1
+	VFMADD213PD constants<>+2496(SB), Y12, Y15
+	VFMADD213PD constants<>+2496(SB), Y13, Y0
+	VFMADD213PD constants<>+2496(SB), Y14, Y1
+	VFMADD213PD constants<>+2528(SB), Y12, Y15
+	VFMADD213PD constants<>+2528(SB), Y13, Y0
+	VFMADD213PD constants<>+2528(SB), Y14, Y1
+	VFMADD213PD constants<>+2560(SB), Y12, Y15
+	VFMADD213PD constants<>+2560(SB), Y13, Y0
+	VFMADD213PD constants<>+2560(SB), Y14, Y1
+	VMOVUPS constants<>+2624(SB), Y12
+	VFMADD231PD constants<>+2592(SB), Y15, Y12
+	VMOVUPS constants<>+2624(SB), Y13
+	VFMADD231PD constants<>+2592(SB), Y0, Y13
+	VMOVUPS constants<>+2624(SB), Y14
+	VFMADD231PD constants<>+2592(SB), Y1, Y14
+	VSUBPD constants<>+2624(SB), Y12, Y2
+	VMOVUPS Y5, 96(R15)
+	VSUBPD constants<>+2624(SB), Y13, Y5
+	VMOVUPS Y4, 128(R15)
+	VSUBPD constants<>+2624(SB), Y14, Y4
+	VFNMADD231PD constants<>+2688(SB), Y2, Y15
+	VFNMADD231PD constants<>+2688(SB), Y5, Y0
+	VFNMADD231PD constants<>+2688(SB), Y4, Y1
+	VFNMADD231PD constants<>+2656(SB), Y2, Y15
+	VFNMADD231PD constants<>+2656(SB), Y5, Y0
+	VFNMADD231PD constants<>+2656(SB), Y4, Y1
+	VMOVUPS constants<>+2752(SB), Y4
+	VFMADD231PD constants<>+2720(SB), Y15, Y4
+	VMOVUPS constants<>+2752(SB), Y5
+	VFMADD231PD constants<>+2720(SB), Y0, Y5
 	VMOVUPS constants<>+2752(SB), Y2
-	VFMADD231PD constants<>+2720(SB), Y13, Y2
-	VMOVUPS constants<>+2752(SB), Y15
-	VFMADD231PD constants<>+2720(SB), Y14, Y15
-	VFMADD213PD constants<>+2784(SB), Y12, Y1
-	VFMADD213PD constants<>+2784(SB), Y13, Y2
-	VFMADD213PD constants<>+2784(SB), Y14, Y15
-	VFMADD213PD constants<>+2816(SB), Y12, Y1
-	VFMADD213PD constants<>+2816(SB), Y13, Y2
-	VFMADD213PD constants<>+2816(SB), Y14, Y15
-	VFMADD213PD constants<>+2848(SB), Y12, Y1
-	VFMADD213PD constants<>+2848(SB), Y13, Y2
-	VFMADD213PD constants<>+2848(SB), Y14, Y15
-	VFMADD213PD constants<>+2880(SB), Y12, Y1
-	VFMADD213PD constants<>+2880(SB), Y13, Y2
-	VFMADD213PD constants<>+2880(SB), Y14, Y15
-	VFMADD213PD constants<>+2912(SB), Y12, Y1
-	VFMADD213PD constants<>+2912(SB), Y13, Y2
-	VFMADD213PD constants<>+2912(SB), Y14, Y15
-	VFMADD213PD constants<>+2944(SB), Y12, Y1
-	VFMADD213PD constants<>+2944(SB), Y13, Y2
-	VFMADD213PD constants<>+2944(SB), Y14, Y15
-	VFMADD213PD constants<>+2976(SB), Y12, Y1
-	VFMADD213PD constants<>+2976(SB), Y13, Y2
-	VFMADD213PD constants<>+2976(SB), Y14, Y15
-	VFMADD213PD constants<>+3008(SB), Y12, Y1
-	VFMADD213PD constants<>+3008(SB), Y13, Y2
-	VFMADD213PD constants<>+3008(SB), Y14, Y15
-	VFMADD213PD constants<>+1952(SB), Y12, Y1
-	VFMADD213PD constants<>+1952(SB), Y13, Y2
-	VFMADD213PD constants<>+1952(SB), Y14, Y15
-	VFMADD213PD constants<>+1952(SB), Y12, Y1
-	VFMADD213PD constants<>+1952(SB), Y13, Y2
-	VFMADD213PD constants<>+1952(SB), Y14, Y15
-	VPADDQ constants<>+3040(SB), Y9, Y9
-	VPADDQ constants<>+3040(SB), Y10, Y10
-	VPADDQ constants<>+3040(SB), Y11, Y11
-	VPSLLQ $0x34, Y9, Y9
-	VPSLLQ $0x34, Y10, Y10
-	VPSLLQ $0x34, Y11, Y11
-	VPADDQ Y9, Y1, Y1
-	VPADDQ Y10, Y2, Y2
-	VPADDQ Y11, Y15, Y9
-	VMOVUPS constants<>+1952(SB), Y10
-	VSUBPD Y1, Y10, Y1
-	VMOVUPS constants<>+1952(SB), Y10
-	VSUBPD Y2, Y10, Y2
-	VMOVUPS constants<>+1952(SB), Y10
-	VSUBPD Y9, Y10, Y9
-	VANDPS constants<>+1920(SB), Y1, Y1
-	VANDPS constants<>+1920(SB), Y2, Y2
-	VANDPS constants<>+1920(SB), Y9, Y9
-	VANDPS constants<>+3072(SB), Y3, Y10
-	VANDPS constants<>+3072(SB), Y4, Y11
-	VANDPS constants<>+3072(SB), Y5, Y12
-	VORPS Y10, Y1, Y1
-	VORPS Y11, Y2, Y2
-	VORPS Y12, Y9, Y9
-	VMULPD Y3, Y3, Y10
-	VMULPD Y4, Y4, Y11
-	VMULPD Y5, Y5, Y12
-	VMOVUPS constants<>+3136(SB), Y13
-	VFMADD231PD constants<>+3104(SB), Y10, Y13
-	VMOVUPS constants<>+3136(SB), Y14
-	VFMADD231PD constants<>+3104(SB), Y11, Y14
-	VMOVUPS constants<>+3136(SB), Y15
-	VFMADD231PD constants<>+3104(SB), Y12, Y15
-	VFMADD213PD constants<>+3168(SB), Y10, Y13
-	VFMADD213PD constants<>+3168(SB), Y11, Y14
-	VFMADD213PD constants<>+3168(SB), Y12, Y15
-	VFMADD213PD constants<>+3200(SB), Y10, Y13
-	VFMADD213PD constants<>+3200(SB), Y11, Y14
-	VFMADD213PD constants<>+3200(SB), Y12, Y15
-	VFMADD213PD constants<>+3232(SB), Y10, Y13
-	VFMADD213PD constants<>+3232(SB), Y11, Y14
-	VFMADD213PD constants<>+3232(SB), Y12, Y15
-	VFMADD213PD constants<>+3264(SB), Y10, Y13
-	VFMADD213PD constants<>+3264(SB), Y11, Y14
-	VFMADD213PD constants<>+3264(SB), Y12, Y15
-	VFMADD213PD constants<>+3296(SB), Y10, Y13
-	VFMADD213PD constants<>+3296(SB), Y11, Y14
-	VFMADD213PD constants<>+3296(SB), Y12, Y15
-	VFMADD213PD constants<>+3328(SB), Y10, Y13
-	VFMADD213PD constants<>+3328(SB), Y11, Y14
-	VFMADD213PD constants<>+3328(SB), Y12, Y15
-	VFMADD213PD constants<>+3360(SB), Y10, Y13
-	VFMADD213PD constants<>+3360(SB), Y11, Y14
-	VFMADD213PD constants<>+3360(SB), Y12, Y15
-	VFMADD213PD constants<>+3392(SB), Y10, Y13
-	VFMADD213PD constants<>+3392(SB), Y11, Y14
-	VFMADD213PD constants<>+3392(SB), Y12, Y15
-	VFMADD213PD constants<>+3424(SB), Y10, Y13
-	VFMADD213PD constants<>+3424(SB), Y11, Y14
-	VFMADD213PD constants<>+3424(SB), Y12, Y15
-	VFMADD213PD constants<>+3456(SB), Y10, Y13
-	VFMADD213PD constants<>+3456(SB), Y11, Y14
-	VFMADD213PD constants<>+3456(SB), Y12, Y15
-	VMULPD Y3, Y13, Y3
-	VMULPD Y4, Y14, Y4
-	VMULPD Y5, Y15, Y5
-	VMOVUPS constants<>+1952(SB), Y10
-	VCMPPD $0x02, Y6, Y10, Y6
-	VMOVUPS constants<>+1952(SB), Y10
-	VCMPPD $0x02, Y7, Y10, Y7
-	VMOVUPS constants<>+1952(SB), Y10
-	VCMPPD $0x02, Y8, Y10, Y8
-	VBLENDVPD Y6, Y1, Y3, Y1
-	VBLENDVPD Y7, Y2, Y4, Y2
-	VBLENDVPD Y8, Y9, Y5, Y3
-	VMOVUPS constants<>+3488(SB), Y4
-	VFMADD132PD constants<>+3488(SB), Y4, Y1
-	VMOVUPS constants<>+3488(SB), Y4
-	VFMADD132PD constants<>+3488(SB), Y4, Y2
-	VMOVUPS constants<>+3488(SB), Y4
-	VFMADD132PD constants<>+3488(SB), Y4, Y3
-	VMOVUPS constants<>+3520(SB), Y4
-	VMAXPD Y0, Y4, Y0
-	VMOVUPS constants<>+3520(SB), Y4
-	VMAXPD 128(R15), Y4, Y4
-	VMOVUPS constants<>+3520(SB), Y5
-	VMAXPD 96(R15), Y5, Y5
-	VMULPD Y0, Y1, Y0
-	VMULPD Y4, Y2, Y1
-	VMULPD Y5, Y3, Y2
+	VFMADD231PD constants<>+2720(SB), Y1, Y2
+	VFMADD213PD constants<>+2784(SB), Y15, Y4
+	VFMADD213PD constants<>+2784(SB), Y0, Y5
+	VFMADD213PD constants<>+2784(SB), Y1, Y2
+	VFMADD213PD constants<>+2816(SB), Y15, Y4
+	VFMADD213PD constants<>+2816(SB), Y0, Y5
+	VFMADD213PD constants<>+2816(SB), Y1, Y2
+	VFMADD213PD constants<>+2848(SB), Y15, Y4
+	VFMADD213PD constants<>+2848(SB), Y0, Y5
+	VFMADD213PD constants<>+2848(SB), Y1, Y2
+	VFMADD213PD constants<>+2880(SB), Y15, Y4
+	VFMADD213PD constants<>+2880(SB), Y0, Y5
+	VFMADD213PD constants<>+2880(SB), Y1, Y2
+	VFMADD213PD constants<>+2912(SB), Y15, Y4
+	VFMADD213PD constants<>+2912(SB), Y0, Y5
+	VFMADD213PD constants<>+2912(SB), Y1, Y2
+	VFMADD213PD constants<>+2944(SB), Y15, Y4
+	VFMADD213PD constants<>+2944(SB), Y0, Y5
+	VFMADD213PD constants<>+2944(SB), Y1, Y2
+	VFMADD213PD constants<>+2976(SB), Y15, Y4
+	VFMADD213PD constants<>+2976(SB), Y0, Y5
+	VFMADD213PD constants<>+2976(SB), Y1, Y2
+	VFMADD213PD constants<>+3008(SB), Y15, Y4
+	VFMADD213PD constants<>+3008(SB), Y0, Y5
+	VFMADD213PD constants<>+3008(SB), Y1, Y2
+	VFMADD213PD constants<>+1952(SB), Y15, Y4
+	VFMADD213PD constants<>+1952(SB), Y0, Y5
+	VFMADD213PD constants<>+1952(SB), Y1, Y2
+	VFMADD213PD constants<>+1952(SB), Y15, Y4
+	VFMADD213PD constants<>+1952(SB), Y0, Y5
+	VFMADD213PD constants<>+1952(SB), Y1, Y2
+	VPADDQ constants<>+3040(SB), Y12, Y12
+	VPADDQ constants<>+3040(SB), Y13, Y13
+	VPADDQ constants<>+3040(SB), Y14, Y14
+	VPSLLQ $0x34, Y12, Y12
+	VPSLLQ $0x34, Y13, Y13
+	VPSLLQ $0x34, Y14, Y14
+	VPADDQ Y12, Y4, Y4
+	VPADDQ Y13, Y5, Y5
+	VPADDQ Y14, Y2, Y12
+	VMOVUPS constants<>+1952(SB), Y13
+	VSUBPD Y4, Y13, Y4
+	VMOVUPS constants<>+1952(SB), Y13
+	VSUBPD Y5, Y13, Y5
+	VMOVUPS constants<>+1952(SB), Y13
+	VSUBPD Y12, Y13, Y12
+	VANDPS constants<>+1920(SB), Y4, Y4
+	VANDPS constants<>+1920(SB), Y5, Y5
+	VANDPS constants<>+1920(SB), Y12, Y12
+	VANDPS constants<>+3072(SB), Y6, Y13
+	VANDPS constants<>+3072(SB), Y7, Y14
+	VANDPS constants<>+3072(SB), Y8, Y15
+	VORPS Y13, Y4, Y4
+	VORPS Y14, Y5, Y5
+	VORPS Y15, Y12, Y12
+	VMULPD Y6, Y6, Y13
+	VMULPD Y7, Y7, Y14
+	VMULPD Y8, Y8, Y15
+	VMOVUPS constants<>+3136(SB), Y0
+	VFMADD231PD constants<>+3104(SB), Y13, Y0
+	VMOVUPS constants<>+3136(SB), Y1
+	VFMADD231PD constants<>+3104(SB), Y14, Y1
+	VMOVUPS constants<>+3136(SB), Y2
+	VFMADD231PD constants<>+3104(SB), Y15, Y2
+	VFMADD213PD constants<>+3168(SB), Y13, Y0
+	VFMADD213PD constants<>+3168(SB), Y14, Y1
+	VFMADD213PD constants<>+3168(SB), Y15, Y2
+	VFMADD213PD constants<>+3200(SB), Y13, Y0
+	VFMADD213PD constants<>+3200(SB), Y14, Y1
+	VFMADD213PD constants<>+3200(SB), Y15, Y2
+	VFMADD213PD constants<>+3232(SB), Y13, Y0
+	VFMADD213PD constants<>+3232(SB), Y14, Y1
+	VFMADD213PD constants<>+3232(SB), Y15, Y2
+	VFMADD213PD constants<>+3264(SB), Y13, Y0
+	VFMADD213PD constants<>+3264(SB), Y14, Y1
+	VFMADD213PD constants<>+3264(SB), Y15, Y2
+	VFMADD213PD constants<>+3296(SB), Y13, Y0
+	VFMADD213PD constants<>+3296(SB), Y14, Y1
+	VFMADD213PD constants<>+3296(SB), Y15, Y2
+	VFMADD213PD constants<>+3328(SB), Y13, Y0
+	VFMADD213PD constants<>+3328(SB), Y14, Y1
+	VFMADD213PD constants<>+3328(SB), Y15, Y2
+	VFMADD213PD constants<>+3360(SB), Y13, Y0
+	VFMADD213PD constants<>+3360(SB), Y14, Y1
+	VFMADD213PD constants<>+3360(SB), Y15, Y2
+	VFMADD213PD constants<>+3392(SB), Y13, Y0
+	VFMADD213PD constants<>+3392(SB), Y14, Y1
+	VFMADD213PD constants<>+3392(SB), Y15, Y2
+	VFMADD213PD constants<>+3424(SB), Y13, Y0
+	VFMADD213PD constants<>+3424(SB), Y14, Y1
+	VFMADD213PD constants<>+3424(SB), Y15, Y2
+	VFMADD213PD constants<>+3456(SB), Y13, Y0
+	VFMADD213PD constants<>+3456(SB), Y14, Y1
+	VFMADD213PD constants<>+3456(SB), Y15, Y2
+	VMULPD Y6, Y0, Y6
+	VMULPD Y7, Y1, Y7
+	VMULPD Y8, Y2, Y8
+	VMOVUPS constants<>+1952(SB), Y13
+	VCMPPD $0x02, Y9, Y13, Y9
+	VMOVUPS constants<>+1952(SB), Y13
+	VCMPPD $0x02, Y10, Y13, Y10
+	VMOVUPS constants<>+1952(SB), Y13
+	VCMPPD $0x02, Y11, Y13, Y11
+	VBLENDVPD Y9, Y4, Y6, Y4
+	VBLENDVPD Y10, Y5, Y7, Y5
+	VBLENDVPD Y11, Y12, Y8, Y6
+	VMOVUPS constants<>+3488(SB), Y7
+	VFMADD132PD constants<>+3488(SB), Y7, Y4
+	VMOVUPS constants<>+3488(SB), Y7
+	VFMADD132PD constants<>+3488(SB), Y7, Y5
+	VMOVUPS constants<>+3488(SB), Y7
+	VFMADD132PD constants<>+3488(SB), Y7, Y6
+	VMOVUPS constants<>+3520(SB), Y7
+	VMAXPD Y3, Y7, Y3
+	VMOVUPS constants<>+3520(SB), Y7
+	VMAXPD 128(R15), Y7, Y7
+	VMOVUPS constants<>+3520(SB), Y8
+	VMAXPD 96(R15), Y8, Y8
+	VMULPD Y3, Y4, Y0
+	VMULPD Y7, Y5, Y1
+	VMULPD Y8, Y6, Y2
+	CMPQ BX, $+0
+	JNE else9
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif10
+else9:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif10:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
@@ -2131,90 +2316,96 @@ loop8:
 	JGE loop8
 endif7:
 	CMPQ AX, $+4
-	JLT endif9
-	PCALIGN $32
-loop10:
-	VMOVUPS (DX), Y0
-	VMULPD constants<>+1856(SB), Y0, Y1
-	VANDPS constants<>+1920(SB), Y1, Y2
-	VMOVUPS constants<>+1888(SB), Y3
-	VMINPD Y2, Y3, Y2
-	VSUBPD constants<>+1952(SB), Y2, Y3
-	VMOVUPS constants<>+2016(SB), Y4
-	VFMADD231PD constants<>+1984(SB), Y3, Y4
-	VFMADD213PD constants<>+2048(SB), Y3, Y4
-	VFMADD213PD constants<>+2080(SB), Y3, Y4
-	VFMADD213PD constants<>+2112(SB), Y3, Y4
-	VFMADD213PD constants<>+2144(SB), Y3, Y4
-	VFMADD213PD constants<>+2176(SB), Y3, Y4
-	VFMADD213PD constants<>+2208(SB), Y3, Y4
-	VFMADD213PD constants<>+2240(SB), Y3, Y4
-	VFMADD213PD constants<>+2272(SB), Y3, Y4
-	VFMADD213PD constants<>+2304(SB), Y3, Y4
-	VFMADD213PD constants<>+2336(SB), Y3, Y4
-	VFMADD213PD constants<>+2368(SB), Y3, Y4
-	VFMADD213PD constants<>+2400(SB), Y3, Y4
-	VFMADD213PD constants<>+2432(SB), Y3, Y4
-	VFMADD213PD constants<>+2464(SB), Y3, Y4
-	VFMADD213PD constants<>+2496(SB), Y3, Y4
-	VFMADD213PD constants<>+2528(SB), Y3, Y4
-	VFMADD213PD constants<>+2560(SB), Y3, Y4
-	VMOVUPS constants<>+2624(SB), Y3
-	VFMADD231PD constants<>+2592(SB), Y4, Y3
-	VSUBPD constants<>+2624(SB), Y3, Y5
-	VFNMADD231PD constants<>+2688(SB), Y5, Y4
-	VFNMADD231PD constants<>+2656(SB), Y5, Y4
-	VMOVUPS constants<>+2752(SB), Y5
-	VFMADD231PD constants<>+2720(SB), Y4, Y5
-	VFMADD213PD constants<>+2784(SB), Y4, Y5
-	VFMADD213PD constants<>+2816(SB), Y4, Y5
-	VFMADD213PD constants<>+2848(SB), Y4, Y5
-	VFMADD213PD constants<>+2880(SB), Y4, Y5
-	VFMADD213PD constants<>+2912(SB), Y4, Y5
-	VFMADD213PD constants<>+2944(SB), Y4, Y5
-	VFMADD213PD constants<>+2976(SB), Y4, Y5
-	VFMADD213PD constants<>+3008(SB), Y4, Y5
-	VFMADD213PD constants<>+1952(SB), Y4, Y5
-	VFMADD213PD constants<>+1952(SB), Y4, Y5
-	VPADDQ constants<>+3040(SB), Y3, Y3
-	VPSLLQ $0x34, Y3, Y3
-	VPADDQ Y3, Y5, Y3
-	VMOVUPS constants<>+1952(SB), Y4
-	VSUBPD Y3, Y4, Y3
-	VANDPS constants<>+1920(SB), Y3, Y3
-	VANDPS constants<>+3072(SB), Y1, Y4
-	VORPS Y4, Y3, Y3
-	VMULPD Y1, Y1, Y4
-	VMOVUPS constants<>+3136(SB), Y5
-	VFMADD231PD constants<>+3104(SB), Y4, Y5
-	VFMADD213PD constants<>+3168(SB), Y4, Y5
-	VFMADD213PD constants<>+3200(SB), Y4, Y5
-	VFMADD213PD constants<>+3232(SB), Y4, Y5
-	VFMADD213PD constants<>+3264(SB), Y4, Y5
-	VFMADD213PD constants<>+3296(SB), Y4, Y5
-	VFMADD213PD constants<>+3328(SB), Y4, Y5
-	VFMADD213PD constants<>+3360(SB), Y4, Y5
-	VFMADD213PD constants<>+3392(SB), Y4, Y5
-	VFMADD213PD constants<>+3424(SB), Y4, Y5
-	VFMADD213PD constants<>+3456(SB), Y4, Y5
-	VMULPD Y1, Y5, Y1
-	VMOVUPS constants<>+1952(SB), Y4
-	VCMPPD $0x02, Y2, Y4, Y2
-	VBLENDVPD Y2, Y3, Y1, Y1
-	VMOVUPS constants<>+3488(SB), Y2
-	VFMADD132PD constants<>+3488(SB), Y2, Y1
-	VMOVUPS constants<>+3520(SB), Y2
-	VMAXPD Y0, Y2, Y0
-	VMULPD Y0, Y1, Y0
+	JLT endif11
+loop12:
+	VMOVUPS (DX), Y1
+	VMULPD constants<>+1856(SB), Y1, Y2
+	VANDPS constants<>+1920(SB), Y2, Y3
+	VMOVUPS constants<>+1888(SB), Y4
+	VMINPD Y3, Y4, Y3
+	VSUBPD constants<>+1952(SB), Y3, Y4
+	VMOVUPS constants<>+2016(SB), Y5
+	VFMADD231PD constants<>+1984(SB), Y4, Y5
+	VFMADD213PD constants<>+2048(SB), Y4, Y5
+	VFMADD213PD constants<>+2080(SB), Y4, Y5
+	VFMADD213PD constants<>+2112(SB), Y4, Y5
+	VFMADD213PD constants<>+2144(SB), Y4, Y5
+	VFMADD213PD constants<>+2176(SB), Y4, Y5
+	VFMADD213PD constants<>+2208(SB), Y4, Y5
+	VFMADD213PD constants<>+2240(SB), Y4, Y5
+	VFMADD213PD constants<>+2272(SB), Y4, Y5
+	VFMADD213PD constants<>+2304(SB), Y4, Y5
+	VFMADD213PD constants<>+2336(SB), Y4, Y5
+	VFMADD213PD constants<>+2368(SB), Y4, Y5
+	VFMADD213PD constants<>+2400(SB), Y4, Y5
+	VFMADD213PD constants<>+2432(SB), Y4, Y5
+	VFMADD213PD constants<>+2464(SB), Y4, Y5
+	VFMADD213PD constants<>+2496(SB), Y4, Y5
+	VFMADD213PD constants<>+2528(SB), Y4, Y5
+	VFMADD213PD constants<>+2560(SB), Y4, Y5
+	VMOVUPS constants<>+2624(SB), Y4
+	VFMADD231PD constants<>+2592(SB), Y5, Y4
+	VSUBPD constants<>+2624(SB), Y4, Y6
+	VFNMADD231PD constants<>+2688(SB), Y6, Y5
+	VFNMADD231PD constants<>+2656(SB), Y6, Y5
+	VMOVUPS constants<>+2752(SB), Y6
+	VFMADD231PD constants<>+2720(SB), Y5, Y6
+	VFMADD213PD constants<>+2784(SB), Y5, Y6
+	VFMADD213PD constants<>+2816(SB), Y5, Y6
+	VFMADD213PD constants<>+2848(SB), Y5, Y6
+	VFMADD213PD constants<>+2880(SB), Y5, Y6
+	VFMADD213PD constants<>+2912(SB), Y5, Y6
+	VFMADD213PD constants<>+2944(SB), Y5, Y6
+	VFMADD213PD constants<>+2976(SB), Y5, Y6
+	VFMADD213PD constants<>+3008(SB), Y5, Y6
+	VFMADD213PD constants<>+1952(SB), Y5, Y6
+	VFMADD213PD constants<>+1952(SB), Y5, Y6
+	VPADDQ constants<>+3040(SB), Y4, Y4
+	VPSLLQ $0x34, Y4, Y4
+	VPADDQ Y4, Y6, Y4
+	VMOVUPS constants<>+1952(SB), Y5
+	VSUBPD Y4, Y5, Y4
+	VANDPS constants<>+1920(SB), Y4, Y4
+	VANDPS constants<>+3072(SB), Y2, Y5
+	VORPS Y5, Y4, Y4
+	VMULPD Y2, Y2, Y5
+	VMOVUPS constants<>+3136(SB), Y6
+	VFMADD231PD constants<>+3104(SB), Y5, Y6
+	VFMADD213PD constants<>+3168(SB), Y5, Y6
+	VFMADD213PD constants<>+3200(SB), Y5, Y6
+	VFMADD213PD constants<>+3232(SB), Y5, Y6
+	VFMADD213PD constants<>+3264(SB), Y5, Y6
+	VFMADD213PD constants<>+3296(SB), Y5, Y6
+	VFMADD213PD constants<>+3328(SB), Y5, Y6
+	VFMADD213PD constants<>+3360(SB), Y5, Y6
+	VFMADD213PD constants<>+3392(SB), Y5, Y6
+	VFMADD213PD constants<>+3424(SB), Y5, Y6
+	VFMADD213PD constants<>+3456(SB), Y5, Y6
+	VMULPD Y2, Y6, Y2
+	VMOVUPS constants<>+1952(SB), Y5
+	VCMPPD $0x02, Y3, Y5, Y3
+	VBLENDVPD Y3, Y4, Y2, Y2
+	VMOVUPS constants<>+3488(SB), Y3
+	VFMADD132PD constants<>+3488(SB), Y3, Y2
+	VMOVUPS constants<>+3520(SB), Y3
+	VMAXPD Y1, Y3, Y1
+	VMULPD Y1, Y2, Y0
+	CMPQ BX, $+0
+	JNE else13
 	VMOVUPS Y0, (CX)
+	JMP endif14
+else13:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif14:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop10
-endif9:
+	JGE loop12
+endif11:
 	CMPQ AX, $+0
-	JLE endif11
+	JLE endif15
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -2291,56 +2482,71 @@ endif9:
 	VMAXPD Y1, Y3, Y1
 	VMULPD Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif11:
+endif15:
 	JMP endif6
 else5:
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif12
-	PCALIGN $32
-loop13:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VXORPS X3, X3, X3
-	VCMPPD $0x02, Y3, Y0, Y3
-	VXORPS X4, X4, X4
-	VCMPPD $0x02, Y4, Y1, Y4
-	VXORPS X5, X5, X5
-	VCMPPD $0x02, Y5, Y2, Y5
+	JLT endif16
+loop17:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
 	VXORPS X6, X6, X6
-	VBLENDVPD Y3, Y6, Y0, Y0
+	VCMPPD $0x02, Y6, Y3, Y6
+	VXORPS X7, X7, X7
+	VCMPPD $0x02, Y7, Y4, Y7
+	VXORPS X8, X8, X8
+	VCMPPD $0x02, Y8, Y5, Y8
+	VXORPS X9, X9, X9
+	VBLENDVPD Y6, Y9, Y3, Y0
 	VXORPS X3, X3, X3
-	VBLENDVPD Y4, Y3, Y1, Y1
+	VBLENDVPD Y7, Y3, Y4, Y1
 	VXORPS X3, X3, X3
-	VBLENDVPD Y5, Y3, Y2, Y2
+	VBLENDVPD Y8, Y3, Y5, Y2
+	CMPQ BX, $+0
+	JNE else18
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif19
+else18:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif19:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop13
-endif12:
+	JGE loop17
+endif16:
 	CMPQ AX, $+4
-	JLT endif14
-	PCALIGN $32
-loop15:
-	VMOVUPS (DX), Y0
-	VXORPS X1, X1, X1
-	VCMPPD $0x02, Y1, Y0, Y1
+	JLT endif20
+loop21:
+	VMOVUPS (DX), Y1
 	VXORPS X2, X2, X2
-	VBLENDVPD Y1, Y2, Y0, Y0
+	VCMPPD $0x02, Y2, Y1, Y2
+	VXORPS X3, X3, X3
+	VBLENDVPD Y2, Y3, Y1, Y0
+	CMPQ BX, $+0
+	JNE else22
 	VMOVUPS Y0, (CX)
+	JMP endif23
+else22:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif23:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop15
-endif14:
+	JGE loop21
+endif20:
 	CMPQ AX, $+0
-	JLE endif16
+	JLE endif24
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -2350,303 +2556,318 @@ endif14:
 	VXORPS X3, X3, X3
 	VBLENDVPD Y2, Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif16:
+endif24:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
-	JLE else17
-	MOVQ BX, AX
+	JLE else25
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif19
-	PCALIGN $32
-loop20:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+1920(SB), Y0, Y3
-	VANDPS constants<>+1920(SB), Y1, Y4
-	VANDPS constants<>+1920(SB), Y2, Y5
-	VMOVUPS constants<>+1888(SB), Y6
-	VMINPD Y3, Y6, Y3
-	VMOVUPS constants<>+1888(SB), Y6
-	VMINPD Y4, Y6, Y4
-	VMOVUPS constants<>+1888(SB), Y6
-	VMINPD Y5, Y6, Y5
-	VSUBPD constants<>+1952(SB), Y3, Y6
-	VSUBPD constants<>+1952(SB), Y4, Y7
-	VSUBPD constants<>+1952(SB), Y5, Y8
-	VMOVUPS constants<>+2016(SB), Y9
-	VFMADD231PD constants<>+1984(SB), Y6, Y9
-	VMOVUPS constants<>+2016(SB), Y10
-	VFMADD231PD constants<>+1984(SB), Y7, Y10
-	VMOVUPS constants<>+2016(SB), Y11
-	VFMADD231PD constants<>+1984(SB), Y8, Y11
-	VFMADD213PD constants<>+2048(SB), Y6, Y9
-	VFMADD213PD constants<>+2048(SB), Y7, Y10
-	VFMADD213PD constants<>+2048(SB), Y8, Y11
-	VFMADD213PD constants<>+2080(SB), Y6, Y9
-	VFMADD213PD constants<>+2080(SB), Y7, Y10
-	VFMADD213PD constants<>+2080(SB), Y8, Y11
-	VFMADD213PD constants<>+2112(SB), Y6, Y9
-	VFMADD213PD constants<>+2112(SB), Y7, Y10
-	VFMADD213PD constants<>+2112(SB), Y8, Y11
-	VFMADD213PD constants<>+2144(SB), Y6, Y9
-	VFMADD213PD constants<>+2144(SB), Y7, Y10
-	VFMADD213PD constants<>+2144(SB), Y8, Y11
-	VFMADD213PD constants<>+2176(SB), Y6, Y9
-	VFMADD213PD constants<>+2176(SB), Y7, Y10
-	VFMADD213PD constants<>+2176(SB), Y8, Y11
-	VFMADD213PD constants<>+2208(SB), Y6, Y9
-	VFMADD213PD constants<>+2208(SB), Y7, Y10
-	VFMADD213PD constants<>+2208(SB), Y8, Y11
-	VFMADD213PD constants<>+2240(SB), Y6, Y9
-	VFMADD213PD constants<>+2240(SB), Y7, Y10
-	VFMADD213PD constants<>+2240(SB), Y8, Y11
-	VFMADD213PD constants<>+2272(SB), Y6, Y9
-	VFMADD213PD constants<>+2272(SB), Y7, Y10
-	VFMADD213PD constants<>+2272(SB), Y8, Y11
-	VFMADD213PD constants<>+2304(SB), Y6, Y9
-	VFMADD213PD constants<>+2304(SB), Y7, Y10
-	VFMADD213PD constants<>+2304(SB), Y8, Y11
-	VFMADD213PD constants<>+2336(SB), Y6, Y9
-	VFMADD213PD constants<>+2336(SB), Y7, Y10
-	VFMADD213PD constants<>+2336(SB), Y8, Y11
-	VFMADD213PD constants<>+2368(SB), Y6, Y9
-	VFMADD213PD constants<>+2368(SB), Y7, Y10
-	VFMADD213PD constants<>+2368(SB), Y8, Y11
-	VFMADD213PD constants<>+2400(SB), Y6, Y9
-	VFMADD213PD constants<>+2400(SB), Y7, Y10
-	VFMADD213PD constants<>+2400(SB), Y8, Y11
-	VFMADD213PD constants<>+2432(SB), Y6, Y9
-	VFMADD213PD constants<>+2432(SB), Y7, Y10
-	VFMADD213PD constants<>+2432(SB), Y8, Y11
-	VFMADD213PD constants<>+2464(SB), Y6, Y9
-	VFMADD213PD constants<>+2464(SB), Y7, Y10
-	VFMADD213PD constants<>+2464(SB), Y8, Y11
-	VFMADD213PD constants<>+2496(SB), Y6, Y9
-	VFMADD213PD constants<>+2496(SB), Y7, Y10
-	VFMADD213PD constants<>+2496(SB), Y8, Y11
-	VFMADD213PD constants<>+2528(SB), Y6, Y9
-	VFMADD213PD constants<>+2528(SB), Y7, Y10
-	VFMADD213PD constants<>+2528(SB), Y8, Y11
-	VFMADD213PD constants<>+2560(SB), Y6, Y9
-	VFMADD213PD constants<>+2560(SB), Y7, Y10
-	VFMADD213PD constants<>+2560(SB), Y8, Y11
-	VMOVUPS constants<>+2624(SB), Y6
-	VFMADD231PD constants<>+2592(SB), Y9, Y6
-	VMOVUPS constants<>+2624(SB), Y7
-	VFMADD231PD constants<>+2592(SB), Y10, Y7
-	VMOVUPS constants<>+2624(SB), Y8
-	VFMADD231PD constants<>+2592(SB), Y11, Y8
-	VSUBPD constants<>+2624(SB), Y6, Y12
-	VSUBPD constants<>+2624(SB), Y7, Y13
-	VSUBPD constants<>+2624(SB), Y8, Y14
-	VFNMADD231PD constants<>+2688(SB), Y12, Y9
-	VFNMADD231PD constants<>+2688(SB), Y13, Y10
-	VFNMADD231PD constants<>+2688(SB), Y14, Y11
-	VFNMADD231PD constants<>+2656(SB), Y12, Y9
-	VFNMADD231PD constants<>+2656(SB), Y13, Y10
-	VFNMADD231PD constants<>+2656(SB), Y14, Y11
-	VMOVUPS constants<>+2752(SB), Y12
-	VFMADD231PD constants<>+2720(SB), Y9, Y12
-	VMOVUPS constants<>+2752(SB), Y13
-	VFMADD231PD constants<>+2720(SB), Y10, Y13
-	VMOVUPS constants<>+2752(SB), Y14
-	VFMADD231PD constants<>+2720(SB), Y11, Y14
-	VFMADD213PD constants<>+2784(SB), Y9, Y12
-	VFMADD213PD constants<>+2784(SB), Y10, Y13
-	VFMADD213PD constants<>+2784(SB), Y11, Y14
-	VFMADD213PD constants<>+2816(SB), Y9, Y12
-	VFMADD213PD constants<>+2816(SB), Y10, Y13
-	VFMADD213PD constants<>+2816(SB), Y11, Y14
-	VFMADD213PD constants<>+2848(SB), Y9, Y12
-	VFMADD213PD constants<>+2848(SB), Y10, Y13
-	VFMADD213PD constants<>+2848(SB), Y11, Y14
-	VFMADD213PD constants<>+2880(SB), Y9, Y12
-	VFMADD213PD constants<>+2880(SB), Y10, Y13
-	VFMADD213PD constants<>+2880(SB), Y11, Y14
-	VFMADD213PD constants<>+2912(SB), Y9, Y12
-	VFMADD213PD constants<>+2912(SB), Y10, Y13
-	VFMADD213PD constants<>+2912(SB), Y11, Y14
-	VFMADD213PD constants<>+2944(SB), Y9, Y12
-	VFMADD213PD constants<>+2944(SB), Y10, Y13
-	VFMADD213PD constants<>+2944(SB), Y11, Y14
-	VFMADD213PD constants<>+2976(SB), Y9, Y12
-	VFMADD213PD constants<>+2976(SB), Y10, Y13
-	VFMADD213PD constants<>+2976(SB), Y11, Y14
-	VFMADD213PD constants<>+3008(SB), Y9, Y12
-	VFMADD213PD constants<>+3008(SB), Y10, Y13
-	VFMADD213PD constants<>+3008(SB), Y11, Y14
-	VFMADD213PD constants<>+1952(SB), Y9, Y12
-	VFMADD213PD constants<>+1952(SB), Y10, Y13
-	VFMADD213PD constants<>+1952(SB), Y11, Y14
-	VFMADD213PD constants<>+1952(SB), Y9, Y12
-	VFMADD213PD constants<>+1952(SB), Y10, Y13
-	VFMADD213PD constants<>+1952(SB), Y11, Y14
-	VPADDQ constants<>+3040(SB), Y6, Y6
-	VPADDQ constants<>+3040(SB), Y7, Y7
-	VPADDQ constants<>+3040(SB), Y8, Y8
-	VPSLLQ $0x34, Y6, Y6
-	VPSLLQ $0x34, Y7, Y7
-	VPSLLQ $0x34, Y8, Y8
-	VPADDQ Y6, Y12, Y6
-	VPADDQ Y7, Y13, Y7
-	VPADDQ Y8, Y14, Y8
-	VMOVUPS constants<>+1952(SB), Y9
-	VSUBPD Y6, Y9, Y6
-	VMOVUPS constants<>+1952(SB), Y9
-	VSUBPD Y7, Y9, Y7
-	VMOVUPS constants<>+1952(SB), Y9
-	VSUBPD Y8, Y9, Y8
-	VANDPS constants<>+1920(SB), Y6, Y6
-	VANDPS constants<>+1920(SB), Y7, Y7
-	VANDPS constants<>+1920(SB), Y8, Y8
-	VANDPS constants<>+3072(SB), Y0, Y9
-	VANDPS constants<>+3072(SB), Y1, Y10
-	VANDPS constants<>+3072(SB), Y2, Y11
-	VORPS Y9, Y6, Y6
-	VORPS Y10, Y7, Y7
-	VORPS Y11, Y8, Y8
-	VMULPD Y0, Y0, Y9
-	VMULPD Y1, Y1, Y10
-	VMULPD Y2, Y2, Y11
-	VMOVUPS constants<>+3136(SB), Y12
-	VFMADD231PD constants<>+3104(SB), Y9, Y12
-	VMOVUPS constants<>+3136(SB), Y13
-	VFMADD231PD constants<>+3104(SB), Y10, Y13
-	VMOVUPS constants<>+3136(SB), Y14
-	VFMADD231PD constants<>+3104(SB), Y11, Y14
-	VFMADD213PD constants<>+3168(SB), Y9, Y12
-	VFMADD213PD constants<>+3168(SB), Y10, Y13
-	VFMADD213PD constants<>+3168(SB), Y11, Y14
-	VFMADD213PD constants<>+3200(SB), Y9, Y12
-	VFMADD213PD constants<>+3200(SB), Y10, Y13
-	VFMADD213PD constants<>+3200(SB), Y11, Y14
-	VFMADD213PD constants<>+3232(SB), Y9, Y12
-	VFMADD213PD constants<>+3232(SB), Y10, Y13
-	VFMADD213PD constants<>+3232(SB), Y11, Y14
-	VFMADD213PD constants<>+3264(SB), Y9, Y12
-	VFMADD213PD constants<>+3264(SB), Y10, Y13
-	VFMADD213PD constants<>+3264(SB), Y11, Y14
-	VFMADD213PD constants<>+3296(SB), Y9, Y12
-	VFMADD213PD constants<>+3296(SB), Y10, Y13
-	VFMADD213PD constants<>+3296(SB), Y11, Y14
-	VFMADD213PD constants<>+3328(SB), Y9, Y12
-	VFMADD213PD constants<>+3328(SB), Y10, Y13
-	VFMADD213PD constants<>+3328(SB), Y11, Y14
-	VFMADD213PD constants<>+3360(SB), Y9, Y12
-	VFMADD213PD constants<>+3360(SB), Y10, Y13
-	VFMADD213PD constants<>+3360(SB), Y11, Y14
-	VFMADD213PD constants<>+3392(SB), Y9, Y12
-	VFMADD213PD constants<>+3392(SB), Y10, Y13
-	VFMADD213PD constants<>+3392(SB), Y11, Y14
-	VFMADD213PD constants<>+3424(SB), Y9, Y12
-	VFMADD213PD constants<>+3424(SB), Y10, Y13
-	VFMADD213PD constants<>+3424(SB), Y11, Y14
-	VFMADD213PD constants<>+3456(SB), Y9, Y12
-	VFMADD213PD constants<>+3456(SB), Y10, Y13
-	VFMADD213PD constants<>+3456(SB), Y11, Y14
-	VMULPD Y0, Y12, Y0
-	VMULPD Y1, Y13, Y1
-	VMULPD Y2, Y14, Y2
-	VMOVUPS constants<>+1952(SB), Y9
-	VCMPPD $0x02, Y3, Y9, Y3
-	VMOVUPS constants<>+1952(SB), Y9
-	VCMPPD $0x02, Y4, Y9, Y4
-	VMOVUPS constants<>+1952(SB), Y9
-	VCMPPD $0x02, Y5, Y9, Y5
-	VBLENDVPD Y3, Y6, Y0, Y0
-	VBLENDVPD Y4, Y7, Y1, Y1
-	VBLENDVPD Y5, Y8, Y2, Y2
+	JLT endif27
+loop28:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+1920(SB), Y3, Y6
+	VANDPS constants<>+1920(SB), Y4, Y7
+	VANDPS constants<>+1920(SB), Y5, Y8
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y6, Y9, Y6
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y7, Y9, Y7
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y8, Y9, Y8
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VMOVUPS constants<>+2016(SB), Y12
+	VFMADD231PD constants<>+1984(SB), Y9, Y12
+	VMOVUPS constants<>+2016(SB), Y13
+	VFMADD231PD constants<>+1984(SB), Y10, Y13
+	VMOVUPS constants<>+2016(SB), Y14
+	VFMADD231PD constants<>+1984(SB), Y11, Y14
+	VFMADD213PD constants<>+2048(SB), Y9, Y12
+	VFMADD213PD constants<>+2048(SB), Y10, Y13
+	VFMADD213PD constants<>+2048(SB), Y11, Y14
+	VFMADD213PD constants<>+2080(SB), Y9, Y12
+	VFMADD213PD constants<>+2080(SB), Y10, Y13
+	VFMADD213PD constants<>+2080(SB), Y11, Y14
+	VFMADD213PD constants<>+2112(SB), Y9, Y12
+	VFMADD213PD constants<>+2112(SB), Y10, Y13
+	VFMADD213PD constants<>+2112(SB), Y11, Y14
+	VFMADD213PD constants<>+2144(SB), Y9, Y12
+	VFMADD213PD constants<>+2144(SB), Y10, Y13
+	VFMADD213PD constants<>+2144(SB), Y11, Y14
+	VFMADD213PD constants<>+2176(SB), Y9, Y12
+	VFMADD213PD constants<>+2176(SB), Y10, Y13
+	VFMADD213PD constants<>+2176(SB), Y11, Y14
+	VFMADD213PD constants<>+2208(SB), Y9, Y12
+	VFMADD213PD constants<>+2208(SB), Y10, Y13
+	VFMADD213PD constants<>+2208(SB), Y11, Y14
+	VFMADD213PD constants<>+2240(SB), Y9, Y12
+	VFMADD213PD constants<>+2240(SB), Y10, Y13
+	VFMADD213PD constants<>+2240(SB), Y11, Y14
+	VFMADD213PD constants<>+2272(SB), Y9, Y12
+	VFMADD213PD constants<>+2272(SB), Y10, Y13
+	VFMADD213PD constants<>+2272(SB), Y11, Y14
+	VFMADD213PD constants<>+2304(SB), Y9, Y12
+	VFMADD213PD constants<>+2304(SB), Y10, Y13
+	VFMADD213PD constants<>+2304(SB), Y11, Y14
+	VFMADD213PD constants<>+2336(SB), Y9, Y12
+	VFMADD213PD constants<>+2336(SB), Y10, Y13
+	VFMADD213PD constants<>+2336(SB), Y11, Y14
+	VFMADD213PD constants<>+2368(SB), Y9, Y12
+	VFMADD213PD constants<>+2368(SB), Y10, Y13
+	VFMADD213PD constants<>+2368(SB), Y11, Y14
+	VFMADD213PD constants<>+2400(SB), Y9, Y12
+	VFMADD213PD constants<>+2400(SB), Y10, Y13
+	VFMADD213PD constants<>+2400(SB), Y11, Y14
+	VFMADD213PD constants<>+2432(SB), Y9, Y12
+	VFMADD213PD constants<>+2432(SB), Y10, Y13
+	VFMADD213PD constants<>+2432(SB), Y11, Y14
+	VFMADD213PD constants<>+2464(SB), Y9, Y12
+	VFMADD213PD constants<>+2464(SB), Y10, Y13
+	VFMADD213PD constants<>+2464(SB), Y11, Y14
+	VFMADD213PD constants<>+2496(SB), Y9, Y12
+	VFMADD213PD constants<>+2496(SB), Y10, Y13
+	VFMADD213PD constants<>+2496(SB), Y11, Y14
+	VFMADD213PD constants<>+2528(SB), Y9, Y12
+	VFMADD213PD constants<>+2528(SB), Y10, Y13
+	VFMADD213PD constants<>+2528(SB), Y11, Y14
+	VFMADD213PD constants<>+2560(SB), Y9, Y12
+	VFMADD213PD constants<>+2560(SB), Y10, Y13
+	VFMADD213PD constants<>+2560(SB), Y11, Y14
+	VMOVUPS constants<>+2624(SB), Y9
+	VFMADD231PD constants<>+2592(SB), Y12, Y9
+	VMOVUPS constants<>+2624(SB), Y10
+	VFMADD231PD constants<>+2592(SB), Y13, Y10
+	VMOVUPS constants<>+2624(SB), Y11
+	VFMADD231PD constants<>+2592(SB), Y14, Y11
+	VSUBPD constants<>+2624(SB), Y9, Y15
+	VSUBPD constants<>+2624(SB), Y10, Y0
+	VSUBPD constants<>+2624(SB), Y11, Y1
+	VFNMADD231PD constants<>+2688(SB), Y15, Y12
+	VFNMADD231PD constants<>+2688(SB), Y0, Y13
+	VFNMADD231PD constants<>+2688(SB), Y1, Y14
+	VFNMADD231PD constants<>+2656(SB), Y15, Y12
+	VFNMADD231PD constants<>+2656(SB), Y0, Y13
+	VFNMADD231PD constants<>+2656(SB), Y1, Y14
+	VMOVUPS constants<>+2752(SB), Y15
+	VFMADD231PD constants<>+2720(SB), Y12, Y15
+	VMOVUPS constants<>+2752(SB), Y0
+	VFMADD231PD constants<>+2720(SB), Y13, Y0
+	VMOVUPS constants<>+2752(SB), Y1
+	VFMADD231PD constants<>+2720(SB), Y14, Y1
+	VFMADD213PD constants<>+2784(SB), Y12, Y15
+	VFMADD213PD constants<>+2784(SB), Y13, Y0
+	VFMADD213PD constants<>+2784(SB), Y14, Y1
+	VFMADD213PD constants<>+2816(SB), Y12, Y15
+	VFMADD213PD constants<>+2816(SB), Y13, Y0
+	VFMADD213PD constants<>+2816(SB), Y14, Y1
+	VFMADD213PD constants<>+2848(SB), Y12, Y15
+	VFMADD213PD constants<>+2848(SB), Y13, Y0
+	VFMADD213PD constants<>+2848(SB), Y14, Y1
+	VFMADD213PD constants<>+2880(SB), Y12, Y15
+	VFMADD213PD constants<>+2880(SB), Y13, Y0
+	VFMADD213PD constants<>+2880(SB), Y14, Y1
+	VFMADD213PD constants<>+2912(SB), Y12, Y15
+	VFMADD213PD constants<>+2912(SB), Y13, Y0
+	VFMADD213PD constants<>+2912(SB), Y14, Y1
+	VFMADD213PD constants<>+2944(SB), Y12, Y15
+	VFMADD213PD constants<>+2944(SB), Y13, Y0
+	VFMADD213PD constants<>+2944(SB), Y14, Y1
+	VFMADD213PD constants<>+2976(SB), Y12, Y15
+	VFMADD213PD constants<>+2976(SB), Y13, Y0
+	VFMADD213PD constants<>+2976(SB), Y14, Y1
+	VFMADD213PD constants<>+3008(SB), Y12, Y15
+	VFMADD213PD constants<>+3008(SB), Y13, Y0
+	VFMADD213PD constants<>+3008(SB), Y14, Y1
+	VFMADD213PD constants<>+1952(SB), Y12, Y15
+	VFMADD213PD constants<>+1952(SB), Y13, Y0
+	VFMADD213PD constants<>+1952(SB), Y14, Y1
+	VFMADD213PD constants<>+1952(SB), Y12, Y15
+	VFMADD213PD constants<>+1952(SB), Y13, Y0
+	VFMADD213PD constants<>+1952(SB), Y14, Y1
+	VPADDQ constants<>+3040(SB), Y9, Y9
+	VPADDQ constants<>+3040(SB), Y10, Y10
+	VPADDQ constants<>+3040(SB), Y11, Y11
+	VPSLLQ $0x34, Y9, Y9
+	VPSLLQ $0x34, Y10, Y10
+	VPSLLQ $0x34, Y11, Y11
+	VPADDQ Y9, Y15, Y9
+	VPADDQ Y10, Y0, Y10
+	VPADDQ Y11, Y1, Y11
+	VMOVUPS constants<>+1952(SB), Y12
+	VSUBPD Y9, Y12, Y9
+	VMOVUPS constants<>+1952(SB), Y12
+	VSUBPD Y10, Y12, Y10
+	VMOVUPS constants<>+1952(SB), Y12
+	VSUBPD Y11, Y12, Y11
+	VANDPS constants<>+1920(SB), Y9, Y9
+	VANDPS constants<>+1920(SB), Y10, Y10
+	VANDPS constants<>+1920(SB), Y11, Y11
+	VANDPS constants<>+3072(SB), Y3, Y12
+	VANDPS constants<>+3072(SB), Y4, Y13
+	VANDPS constants<>+3072(SB), Y5, Y14
+	VORPS Y12, Y9, Y9
+	VORPS Y13, Y10, Y10
+	VORPS Y14, Y11, Y11
+	VMULPD Y3, Y3, Y12
+	VMULPD Y4, Y4, Y13
+	VMULPD Y5, Y5, Y14
+	VMOVUPS constants<>+3136(SB), Y15
+	VFMADD231PD constants<>+3104(SB), Y12, Y15
+	VMOVUPS constants<>+3136(SB), Y0
+	VFMADD231PD constants<>+3104(SB), Y13, Y0
+	VMOVUPS constants<>+3136(SB), Y1
+	VFMADD231PD constants<>+3104(SB), Y14, Y1
+	VFMADD213PD constants<>+3168(SB), Y12, Y15
+	VFMADD213PD constants<>+3168(SB), Y13, Y0
+	VFMADD213PD constants<>+3168(SB), Y14, Y1
+	VFMADD213PD constants<>+3200(SB), Y12, Y15
+	VFMADD213PD constants<>+3200(SB), Y13, Y0
+	VFMADD213PD constants<>+3200(SB), Y14, Y1
+	VFMADD213PD constants<>+3232(SB), Y12, Y15
+	VFMADD213PD constants<>+3232(SB), Y13, Y0
+	VFMADD213PD constants<>+3232(SB), Y14, Y1
+	VFMADD213PD constants<>+3264(SB), Y12, Y15
+	VFMADD213PD constants<>+3264(SB), Y13, Y0
+	VFMADD213PD constants<>+3264(SB), Y14, Y1
+	VFMADD213PD constants<>+3296(SB), Y12, Y15
+	VFMADD213PD constants<>+3296(SB), Y13, Y0
+	VFMADD213PD constants<>+3296(SB), Y14, Y1
+	VFMADD213PD constants<>+3328(SB), Y12, Y15
+	VFMADD213PD constants<>+3328(SB), Y13, Y0
+	VFMADD213PD constants<>+3328(SB), Y14, Y1
+	VFMADD213PD constants<>+3360(SB), Y12, Y15
+	VFMADD213PD constants<>+3360(SB), Y13, Y0
+	VFMADD213PD constants<>+3360(SB), Y14, Y1
+	VFMADD213PD constants<>+3392(SB), Y12, Y15
+	VFMADD213PD constants<>+3392(SB), Y13, Y0
+	VFMADD213PD constants<>+3392(SB), Y14, Y1
+	VFMADD213PD constants<>+3424(SB), Y12, Y15
+	VFMADD213PD constants<>+3424(SB), Y13, Y0
+	VFMADD213PD constants<>+3424(SB), Y14, Y1
+	VFMADD213PD constants<>+3456(SB), Y12, Y15
+	VFMADD213PD constants<>+3456(SB), Y13, Y0
+	VFMADD213PD constants<>+3456(SB), Y14, Y1
+	VMULPD Y3, Y15, Y3
+	VMULPD Y4, Y0, Y4
+	VMULPD Y5, Y1, Y5
+	VMOVUPS constants<>+1952(SB), Y12
+	VCMPPD $0x02, Y6, Y12, Y6
+	VMOVUPS constants<>+1952(SB), Y12
+	VCMPPD $0x02, Y7, Y12, Y7
+	VMOVUPS constants<>+1952(SB), Y12
+	VCMPPD $0x02, Y8, Y12, Y8
+	VBLENDVPD Y6, Y9, Y3, Y0
+	VBLENDVPD Y7, Y10, Y4, Y1
+	VBLENDVPD Y8, Y11, Y5, Y2
+	CMPQ BX, $+0
+	JNE else29
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif30
+else29:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif30:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop20
-endif19:
+	JGE loop28
+endif27:
 	CMPQ AX, $+4
-	JLT endif21
-	PCALIGN $32
-loop22:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+1920(SB), Y0, Y1
-	VMOVUPS constants<>+1888(SB), Y2
-	VMINPD Y1, Y2, Y1
-	VSUBPD constants<>+1952(SB), Y1, Y2
-	VMOVUPS constants<>+2016(SB), Y3
-	VFMADD231PD constants<>+1984(SB), Y2, Y3
-	VFMADD213PD constants<>+2048(SB), Y2, Y3
-	VFMADD213PD constants<>+2080(SB), Y2, Y3
-	VFMADD213PD constants<>+2112(SB), Y2, Y3
-	VFMADD213PD constants<>+2144(SB), Y2, Y3
-	VFMADD213PD constants<>+2176(SB), Y2, Y3
-	VFMADD213PD constants<>+2208(SB), Y2, Y3
-	VFMADD213PD constants<>+2240(SB), Y2, Y3
-	VFMADD213PD constants<>+2272(SB), Y2, Y3
-	VFMADD213PD constants<>+2304(SB), Y2, Y3
-	VFMADD213PD constants<>+2336(SB), Y2, Y3
-	VFMADD213PD constants<>+2368(SB), Y2, Y3
-	VFMADD213PD constants<>+2400(SB), Y2, Y3
-	VFMADD213PD constants<>+2432(SB), Y2, Y3
-	VFMADD213PD constants<>+2464(SB), Y2, Y3
-	VFMADD213PD constants<>+2496(SB), Y2, Y3
-	VFMADD213PD constants<>+2528(SB), Y2, Y3
-	VFMADD213PD constants<>+2560(SB), Y2, Y3
-	VMOVUPS constants<>+2624(SB), Y2
-	VFMADD231PD constants<>+2592(SB), Y3, Y2
-	VSUBPD constants<>+2624(SB), Y2, Y4
-	VFNMADD231PD constants<>+2688(SB), Y4, Y3
-	VFNMADD231PD constants<>+2656(SB), Y4, Y3
-	VMOVUPS constants<>+2752(SB), Y4
-	VFMADD231PD constants<>+2720(SB), Y3, Y4
-	VFMADD213PD constants<>+2784(SB), Y3, Y4
-	VFMADD213PD constants<>+2816(SB), Y3, Y4
-	VFMADD213PD constants<>+2848(SB), Y3, Y4
-	VFMADD213PD constants<>+2880(SB), Y3, Y4
-	VFMADD213PD constants<>+2912(SB), Y3, Y4
-	VFMADD213PD constants<>+2944(SB), Y3, Y4
-	VFMADD213PD constants<>+2976(SB), Y3, Y4
-	VFMADD213PD constants<>+3008(SB), Y3, Y4
-	VFMADD213PD constants<>+1952(SB), Y3, Y4
-	VFMADD213PD constants<>+1952(SB), Y3, Y4
-	VPADDQ constants<>+3040(SB), Y2, Y2
-	VPSLLQ $0x34, Y2, Y2
-	VPADDQ Y2, Y4, Y2
-	VMOVUPS constants<>+1952(SB), Y3
-	VSUBPD Y2, Y3, Y2
-	VANDPS constants<>+1920(SB), Y2, Y2
-	VANDPS constants<>+3072(SB), Y0, Y3
-	VORPS Y3, Y2, Y2
-	VMULPD Y0, Y0, Y3
-	VMOVUPS constants<>+3136(SB), Y4
-	VFMADD231PD constants<>+3104(SB), Y3, Y4
-	VFMADD213PD constants<>+3168(SB), Y3, Y4
-	VFMADD213PD constants<>+3200(SB), Y3, Y4
-	VFMADD213PD constants<>+3232(SB), Y3, Y4
-	VFMADD213PD constants<>+3264(SB), Y3, Y4
-	VFMADD213PD constants<>+3296(SB), Y3, Y4
-	VFMADD213PD constants<>+3328(SB), Y3, Y4
-	VFMADD213PD constants<>+3360(SB), Y3, Y4
-	VFMADD213PD constants<>+3392(SB), Y3, Y4
-	VFMADD213PD constants<>+3424(SB), Y3, Y4
-	VFMADD213PD constants<>+3456(SB), Y3, Y4
-	VMULPD Y0, Y4, Y0
-	VMOVUPS constants<>+1952(SB), Y3
-	VCMPPD $0x02, Y1, Y3, Y1
-	VBLENDVPD Y1, Y2, Y0, Y0
+	JLT endif31
+loop32:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+1920(SB), Y1, Y2
+	VMOVUPS constants<>+1888(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VSUBPD constants<>+1952(SB), Y2, Y3
+	VMOVUPS constants<>+2016(SB), Y4
+	VFMADD231PD constants<>+1984(SB), Y3, Y4
+	VFMADD213PD constants<>+2048(SB), Y3, Y4
+	VFMADD213PD constants<>+2080(SB), Y3, Y4
+	VFMADD213PD constants<>+2112(SB), Y3, Y4
+	VFMADD213PD constants<>+2144(SB), Y3, Y4
+	VFMADD213PD constants<>+2176(SB), Y3, Y4
+	VFMADD213PD constants<>+2208(SB), Y3, Y4
+	VFMADD213PD constants<>+2240(SB), Y3, Y4
+	VFMADD213PD constants<>+2272(SB), Y3, Y4
+	VFMADD213PD constants<>+2304(SB), Y3, Y4
+	VFMADD213PD constants<>+2336(SB), Y3, Y4
+	VFMADD213PD constants<>+2368(SB), Y3, Y4
+	VFMADD213PD constants<>+2400(SB), Y3, Y4
+	VFMADD213PD constants<>+2432(SB), Y3, Y4
+	VFMADD213PD constants<>+2464(SB), Y3, Y4
+	VFMADD213PD constants<>+2496(SB), Y3, Y4
+	VFMADD213PD constants<>+2528(SB), Y3, Y4
+	VFMADD213PD constants<>+2560(SB), Y3, Y4
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y4, Y3
+	VSUBPD constants<>+2624(SB), Y3, Y5
+	VFNMADD231PD constants<>+2688(SB), Y5, Y4
+	VFNMADD231PD constants<>+2656(SB), Y5, Y4
+	VMOVUPS constants<>+2752(SB), Y5
+	VFMADD231PD constants<>+2720(SB), Y4, Y5
+	VFMADD213PD constants<>+2784(SB), Y4, Y5
+	VFMADD213PD constants<>+2816(SB), Y4, Y5
+	VFMADD213PD constants<>+2848(SB), Y4, Y5
+	VFMADD213PD constants<>+2880(SB), Y4, Y5
+	VFMADD213PD constants<>+2912(SB), Y4, Y5
+	VFMADD213PD constants<>+2944(SB), Y4, Y5
+	VFMADD213PD constants<>+2976(SB), Y4, Y5
+	VFMADD213PD constants<>+3008(SB), Y4, Y5
+	VFMADD213PD constants<>+1952(SB), Y4, Y5
+	VFMADD213PD constants<>+1952(SB), Y4, Y5
+	VPADDQ constants<>+3040(SB), Y3, Y3
+	VPSLLQ $0x34, Y3, Y3
+	VPADDQ Y3, Y5, Y3
+	VMOVUPS constants<>+1952(SB), Y4
+	VSUBPD Y3, Y4, Y3
+	VANDPS constants<>+1920(SB), Y3, Y3
+	VANDPS constants<>+3072(SB), Y1, Y4
+	VORPS Y4, Y3, Y3
+	VMULPD Y1, Y1, Y4
+	VMOVUPS constants<>+3136(SB), Y5
+	VFMADD231PD constants<>+3104(SB), Y4, Y5
+	VFMADD213PD constants<>+3168(SB), Y4, Y5
+	VFMADD213PD constants<>+3200(SB), Y4, Y5
+	VFMADD213PD constants<>+3232(SB), Y4, Y5
+	VFMADD213PD constants<>+3264(SB), Y4, Y5
+	VFMADD213PD constants<>+3296(SB), Y4, Y5
+	VFMADD213PD constants<>+3328(SB), Y4, Y5
+	VFMADD213PD constants<>+3360(SB), Y4, Y5
+	VFMADD213PD constants<>+3392(SB), Y4, Y5
+	VFMADD213PD constants<>+3424(SB), Y4, Y5
+	VFMADD213PD constants<>+3456(SB), Y4, Y5
+	VMULPD Y1, Y5, Y1
+	VMOVUPS constants<>+1952(SB), Y4
+	VCMPPD $0x02, Y2, Y4, Y2
+	VBLENDVPD Y2, Y3, Y1, Y0
+	CMPQ BX, $+0
+	JNE else33
 	VMOVUPS Y0, (CX)
+	JMP endif34
+else33:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif34:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop22
-endif21:
+	JGE loop32
+endif31:
 	CMPQ AX, $+0
-	JLE endif23
+	JLE endif35
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -2717,178 +2938,193 @@ endif21:
 	VCMPPD $0x02, Y2, Y4, Y2
 	VBLENDVPD Y2, Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif23:
-	JMP endif18
-else17:
+endif35:
+	JMP endif26
+else25:
 	CMPQ AX, $+6
-	JLE else24
-	MOVQ BX, AX
+	JLE else36
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif26
-	PCALIGN $32
-loop27:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VORPS constants<>+3072(SB), Y0, Y3
-	VORPS constants<>+3072(SB), Y1, Y4
-	VORPS constants<>+3072(SB), Y2, Y5
-	VMOVUPS constants<>+3616(SB), Y6
-	VMAXPD Y3, Y6, Y3
-	VMOVUPS constants<>+3616(SB), Y6
-	VMAXPD Y4, Y6, Y4
-	VMOVUPS constants<>+3616(SB), Y6
-	VMAXPD Y5, Y6, Y5
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y3, Y6, Y3
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y4, Y6, Y4
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y5, Y6, Y5
-	VMOVUPS constants<>+2624(SB), Y6
-	VFMADD231PD constants<>+2592(SB), Y3, Y6
-	VMOVUPS constants<>+2624(SB), Y7
-	VFMADD231PD constants<>+2592(SB), Y4, Y7
-	VMOVUPS constants<>+2624(SB), Y8
-	VFMADD231PD constants<>+2592(SB), Y5, Y8
-	VSUBPD constants<>+2624(SB), Y6, Y9
-	VSUBPD constants<>+2624(SB), Y7, Y10
-	VSUBPD constants<>+2624(SB), Y8, Y11
-	VFNMADD231PD constants<>+2688(SB), Y9, Y3
-	VFNMADD231PD constants<>+2688(SB), Y10, Y4
-	VFNMADD231PD constants<>+2688(SB), Y11, Y5
-	VFNMADD231PD constants<>+2656(SB), Y9, Y3
-	VFNMADD231PD constants<>+2656(SB), Y10, Y4
-	VFNMADD231PD constants<>+2656(SB), Y11, Y5
-	VMOVUPS constants<>+2752(SB), Y9
-	VFMADD231PD constants<>+2720(SB), Y3, Y9
-	VMOVUPS constants<>+2752(SB), Y10
-	VFMADD231PD constants<>+2720(SB), Y4, Y10
-	VMOVUPS constants<>+2752(SB), Y11
-	VFMADD231PD constants<>+2720(SB), Y5, Y11
-	VFMADD213PD constants<>+2784(SB), Y3, Y9
-	VFMADD213PD constants<>+2784(SB), Y4, Y10
-	VFMADD213PD constants<>+2784(SB), Y5, Y11
-	VFMADD213PD constants<>+2816(SB), Y3, Y9
-	VFMADD213PD constants<>+2816(SB), Y4, Y10
-	VFMADD213PD constants<>+2816(SB), Y5, Y11
-	VFMADD213PD constants<>+2848(SB), Y3, Y9
-	VFMADD213PD constants<>+2848(SB), Y4, Y10
-	VFMADD213PD constants<>+2848(SB), Y5, Y11
-	VFMADD213PD constants<>+2880(SB), Y3, Y9
-	VFMADD213PD constants<>+2880(SB), Y4, Y10
-	VFMADD213PD constants<>+2880(SB), Y5, Y11
-	VFMADD213PD constants<>+2912(SB), Y3, Y9
-	VFMADD213PD constants<>+2912(SB), Y4, Y10
-	VFMADD213PD constants<>+2912(SB), Y5, Y11
-	VFMADD213PD constants<>+2944(SB), Y3, Y9
-	VFMADD213PD constants<>+2944(SB), Y4, Y10
-	VFMADD213PD constants<>+2944(SB), Y5, Y11
-	VFMADD213PD constants<>+2976(SB), Y3, Y9
-	VFMADD213PD constants<>+2976(SB), Y4, Y10
-	VFMADD213PD constants<>+2976(SB), Y5, Y11
-	VFMADD213PD constants<>+3008(SB), Y3, Y9
-	VFMADD213PD constants<>+3008(SB), Y4, Y10
-	VFMADD213PD constants<>+3008(SB), Y5, Y11
-	VFMADD213PD constants<>+1952(SB), Y3, Y9
-	VFMADD213PD constants<>+1952(SB), Y4, Y10
-	VFMADD213PD constants<>+1952(SB), Y5, Y11
-	VFMADD213PD constants<>+1952(SB), Y3, Y9
-	VFMADD213PD constants<>+1952(SB), Y4, Y10
-	VFMADD213PD constants<>+1952(SB), Y5, Y11
-	VPSRLQ $0x01, Y6, Y3
-	VPSRLQ $0x01, Y7, Y4
-	VPSRLQ $0x01, Y8, Y5
-	VPSLLQ $0x34, Y3, Y12
-	VPSLLQ $0x34, Y4, Y13
-	VPSLLQ $0x34, Y5, Y14
-	VMULPD Y12, Y9, Y9
-	VMULPD Y13, Y10, Y10
-	VMULPD Y14, Y11, Y11
-	VPSUBQ Y3, Y6, Y3
-	VPSUBQ Y4, Y7, Y4
-	VPSUBQ Y5, Y8, Y5
-	VPSLLQ $0x34, Y3, Y3
-	VPSLLQ $0x34, Y4, Y4
-	VPSLLQ $0x34, Y5, Y5
-	VMULPD Y3, Y9, Y3
-	VMULPD Y4, Y10, Y4
-	VMULPD Y5, Y11, Y5
-	VXORPS X6, X6, X6
-	VCMPPD $0x01, Y6, Y0, Y0
-	VXORPS X6, X6, X6
-	VCMPPD $0x01, Y6, Y1, Y1
-	VXORPS X6, X6, X6
-	VCMPPD $0x01, Y6, Y2, Y2
-	VMOVUPS constants<>+1952(SB), Y6
-	VBLENDVPD Y0, Y3, Y6, Y0
-	VMOVUPS constants<>+1952(SB), Y6
-	VBLENDVPD Y1, Y4, Y6, Y1
-	VMOVUPS constants<>+1952(SB), Y6
-	VBLENDVPD Y2, Y5, Y6, Y2
-	VADDPD constants<>+1952(SB), Y3, Y3
-	VADDPD constants<>+1952(SB), Y4, Y4
-	VADDPD constants<>+1952(SB), Y5, Y5
-	VDIVPD Y3, Y0, Y0
-	VDIVPD Y4, Y1, Y1
-	VDIVPD Y5, Y2, Y2
+	JLT endif38
+loop39:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VORPS constants<>+3072(SB), Y3, Y6
+	VORPS constants<>+3072(SB), Y4, Y7
+	VORPS constants<>+3072(SB), Y5, Y8
+	VMOVUPS constants<>+3616(SB), Y9
+	VMAXPD Y6, Y9, Y6
+	VMOVUPS constants<>+3616(SB), Y9
+	VMAXPD Y7, Y9, Y7
+	VMOVUPS constants<>+3616(SB), Y9
+	VMAXPD Y8, Y9, Y8
+	VMOVUPS constants<>+3584(SB), Y9
+	VMINPD Y6, Y9, Y6
+	VMOVUPS constants<>+3584(SB), Y9
+	VMINPD Y7, Y9, Y7
+	VMOVUPS constants<>+3584(SB), Y9
+	VMINPD Y8, Y9, Y8
+	VMOVUPS constants<>+2624(SB), Y9
+	VFMADD231PD constants<>+2592(SB), Y6, Y9
+	VMOVUPS constants<>+2624(SB), Y10
+	VFMADD231PD constants<>+2592(SB), Y7, Y10
+	VMOVUPS constants<>+2624(SB), Y11
+	VFMADD231PD constants<>+2592(SB), Y8, Y11
+	VSUBPD constants<>+2624(SB), Y9, Y12
+	VSUBPD constants<>+2624(SB), Y10, Y13
+	VSUBPD constants<>+2624(SB), Y11, Y14
+	VFNMADD231PD constants<>+2688(SB), Y12, Y6
+	VFNMADD231PD constants<>+2688(SB), Y13, Y7
+	VFNMADD231PD constants<>+2688(SB), Y14, Y8
+	VFNMADD231PD constants<>+2656(SB), Y12, Y6
+	VFNMADD231PD constants<>+2656(SB), Y13, Y7
+	VFNMADD231PD constants<>+2656(SB), Y14, Y8
+	VMOVUPS constants<>+2752(SB), Y12
+	VFMADD231PD constants<>+2720(SB), Y6, Y12
+	VMOVUPS constants<>+2752(SB), Y13
+	VFMADD231PD constants<>+2720(SB), Y7, Y13
+	VMOVUPS constants<>+2752(SB), Y14
+	VFMADD231PD constants<>+2720(SB), Y8, Y14
+	VFMADD213PD constants<>+2784(SB), Y6, Y12
+	VFMADD213PD constants<>+2784(SB), Y7, Y13
+	VFMADD213PD constants<>+2784(SB), Y8, Y14
+	VFMADD213PD constants<>+2816(SB), Y6, Y12
+	VFMADD213PD constants<>+2816(SB), Y7, Y13
+	VFMADD213PD constants<>+2816(SB), Y8, Y14
+	VFMADD213PD constants<>+2848(SB), Y6, Y12
+	VFMADD213PD constants<>+2848(SB), Y7, Y13
+	VFMADD213PD constants<>+2848(SB), Y8, Y14
+	VFMADD213PD constants<>+2880(SB), Y6, Y12
+	VFMADD213PD constants<>+2880(SB), Y7, Y13
+	VFMADD213PD constants<>+2880(SB), Y8, Y14
+	VFMADD213PD constants<>+2912(SB), Y6, Y12
+	VFMADD213PD constants<>+2912(SB), Y7, Y13
+	VFMADD213PD constants<>+2912(SB), Y8, Y14
+	VFMADD213PD constants<>+2944(SB), Y6, Y12
+	VFMADD213PD constants<>+2944(SB), Y7, Y13
+	VFMADD213PD constants<>+2944(SB), Y8, Y14
+	VFMADD213PD constants<>+2976(SB), Y6, Y12
+	VFMADD213PD constants<>+2976(SB), Y7, Y13
+	VFMADD213PD constants<>+2976(SB), Y8, Y14
+	VFMADD213PD constants<>+3008(SB), Y6, Y12
+	VFMADD213PD constants<>+3008(SB), Y7, Y13
+	VFMADD213PD constants<>+3008(SB), Y8, Y14
+	VFMADD213PD constants<>+1952(SB), Y6, Y12
+	VFMADD213PD constants<>+1952(SB), Y7, Y13
+	VFMADD213PD constants<>+1952(SB), Y8, Y14
+	VFMADD213PD constants<>+1952(SB), Y6, Y12
+	VFMADD213PD constants<>+1952(SB), Y7, Y13
+	VFMADD213PD constants<>+1952(SB), Y8, Y14
+	VPSRLQ $0x01, Y9, Y6
+	VPSRLQ $0x01, Y10, Y7
+	VPSRLQ $0x01, Y11, Y8
+	VPSLLQ $0x34, Y6, Y15
+	VPSLLQ $0x34, Y7, Y0
+	VPSLLQ $0x34, Y8, Y1
+	VMULPD Y15, Y12, Y12
+	VMULPD Y0, Y13, Y13
+	VMULPD Y1, Y14, Y14
+	VPSUBQ Y6, Y9, Y6
+	VPSUBQ Y7, Y10, Y7
+	VPSUBQ Y8, Y11, Y8
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VPSLLQ $0x34, Y8, Y8
+	VMULPD Y6, Y12, Y6
+	VMULPD Y7, Y13, Y7
+	VMULPD Y8, Y14, Y8
+	VXORPS X9, X9, X9
+	VCMPPD $0x01, Y9, Y3, Y3
+	VXORPS X9, X9, X9
+	VCMPPD $0x01, Y9, Y4, Y4
+	VXORPS X9, X9, X9
+	VCMPPD $0x01, Y9, Y5, Y5
+	VMOVUPS constants<>+1952(SB), Y9
+	VBLENDVPD Y3, Y6, Y9, Y3
+	VMOVUPS constants<>+1952(SB), Y9
+	VBLENDVPD Y4, Y7, Y9, Y4
+	VMOVUPS constants<>+1952(SB), Y9
+	VBLENDVPD Y5, Y8, Y9, Y5
+	VADDPD constants<>+1952(SB), Y6, Y6
+	VADDPD constants<>+1952(SB), Y7, Y7
+	VADDPD constants<>+1952(SB), Y8, Y8
+	VDIVPD Y6, Y3, Y0
+	VDIVPD Y7, Y4, Y1
+	VDIVPD Y8, Y5, Y2
+	CMPQ BX, $+0
+	JNE else40
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif41
+else40:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif41:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop27
-endif26:
+	JGE loop39
+endif38:
 	CMPQ AX, $+4
-	JLT endif28
-	PCALIGN $32
-loop29:
-	VMOVUPS (DX), Y0
-	VORPS constants<>+3072(SB), Y0, Y1
-	VMOVUPS constants<>+3616(SB), Y2
-	VMAXPD Y1, Y2, Y1
-	VMOVUPS constants<>+3584(SB), Y2
-	VMINPD Y1, Y2, Y1
-	VMOVUPS constants<>+2624(SB), Y2
-	VFMADD231PD constants<>+2592(SB), Y1, Y2
-	VSUBPD constants<>+2624(SB), Y2, Y3
-	VFNMADD231PD constants<>+2688(SB), Y3, Y1
-	VFNMADD231PD constants<>+2656(SB), Y3, Y1
-	VMOVUPS constants<>+2752(SB), Y3
-	VFMADD231PD constants<>+2720(SB), Y1, Y3
-	VFMADD213PD constants<>+2784(SB), Y1, Y3
-	VFMADD213PD constants<>+2816(SB), Y1, Y3
-	VFMADD213PD constants<>+2848(SB), Y1, Y3
-	VFMADD213PD constants<>+2880(SB), Y1, Y3
-	VFMADD213PD constants<>+2912(SB), Y1, Y3
-	VFMADD213PD constants<>+2944(SB), Y1, Y3
-	VFMADD213PD constants<>+2976(SB), Y1, Y3
-	VFMADD213PD constants<>+3008(SB), Y1, Y3
-	VFMADD213PD constants<>+1952(SB), Y1, Y3
-	VFMADD213PD constants<>+1952(SB), Y1, Y3
-	VPSRLQ $0x01, Y2, Y1
-	VPSLLQ $0x34, Y1, Y4
-	VMULPD Y4, Y3, Y3
-	VPSUBQ Y1, Y2, Y1
-	VPSLLQ $0x34, Y1, Y1
-	VMULPD Y1, Y3, Y1
-	VXORPS X2, X2, X2
-	VCMPPD $0x01, Y2, Y0, Y0
-	VMOVUPS constants<>+1952(SB), Y2
-	VBLENDVPD Y0, Y1, Y2, Y0
-	VADDPD constants<>+1952(SB), Y1, Y1
-	VDIVPD Y1, Y0, Y0
+	JLT endif42
+loop43:
+	VMOVUPS (DX), Y1
+	VORPS constants<>+3072(SB), Y1, Y2
+	VMOVUPS constants<>+3616(SB), Y3
+	VMAXPD Y2, Y3, Y2
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y2, Y3
+	VSUBPD constants<>+2624(SB), Y3, Y4
+	VFNMADD231PD constants<>+2688(SB), Y4, Y2
+	VFNMADD231PD constants<>+2656(SB), Y4, Y2
+	VMOVUPS constants<>+2752(SB), Y4
+	VFMADD231PD constants<>+2720(SB), Y2, Y4
+	VFMADD213PD constants<>+2784(SB), Y2, Y4
+	VFMADD213PD constants<>+2816(SB), Y2, Y4
+	VFMADD213PD constants<>+2848(SB), Y2, Y4
+	VFMADD213PD constants<>+2880(SB), Y2, Y4
+	VFMADD213PD constants<>+2912(SB), Y2, Y4
+	VFMADD213PD constants<>+2944(SB), Y2, Y4
+	VFMADD213PD constants<>+2976(SB), Y2, Y4
+	VFMADD213PD constants<>+3008(SB), Y2, Y4
+	VFMADD213PD constants<>+1952(SB), Y2, Y4
+	VFMADD213PD constants<>+1952(SB), Y2, Y4
+	VPSRLQ $0x01, Y3, Y2
+	VPSLLQ $0x34, Y2, Y5
+	VMULPD Y5, Y4, Y4
+	VPSUBQ Y2, Y3, Y2
+	VPSLLQ $0x34, Y2, Y2
+	VMULPD Y2, Y4, Y2
+	VXORPS X3, X3, X3
+	VCMPPD $0x01, Y3, Y1, Y1
+	VMOVUPS constants<>+1952(SB), Y3
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VADDPD constants<>+1952(SB), Y2, Y2
+	VDIVPD Y2, Y1, Y0
+	CMPQ BX, $+0
+	JNE else44
 	VMOVUPS Y0, (CX)
+	JMP endif45
+else44:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif45:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop29
-endif28:
+	JGE loop43
+endif42:
 	CMPQ AX, $+0
-	JLE endif30
+	JLE endif46
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -2928,164 +3164,179 @@ endif28:
 	VADDPD constants<>+1952(SB), Y2, Y2
 	VDIVPD Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif30:
-	JMP endif25
-else24:
-	MOVQ BX, AX
+endif46:
+	JMP endif37
+else36:
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+1920(SB), Y0, Y3
-	VANDPS constants<>+1920(SB), Y1, Y4
-	VANDPS constants<>+1920(SB), Y2, Y5
-	VMOVUPS constants<>+3648(SB), Y6
-	VMINPD Y3, Y6, Y3
-	VMOVUPS constants<>+3648(SB), Y6
-	VMINPD Y4, Y6, Y4
-	VMOVUPS constants<>+3648(SB), Y6
-	VMINPD Y5, Y6, Y5
-	VADDPD Y3, Y3, Y3
-	VADDPD Y4, Y4, Y4
-	VADDPD Y5, Y5, Y5
-	VMOVUPS constants<>+2624(SB), Y6
-	VFMADD231PD constants<>+2592(SB), Y3, Y6
-	VMOVUPS constants<>+2624(SB), Y7
-	VFMADD231PD constants<>+2592(SB), Y4, Y7
-	VMOVUPS constants<>+2624(SB), Y8
-	VFMADD231PD constants<>+2592(SB), Y5, Y8
-	VSUBPD constants<>+2624(SB), Y6, Y9
-	VSUBPD constants<>+2624(SB), Y7, Y10
-	VSUBPD constants<>+2624(SB), Y8, Y11
-	VFNMADD231PD constants<>+2688(SB), Y9, Y3
-	VFNMADD231PD constants<>+2688(SB), Y10, Y4
-	VFNMADD231PD constants<>+2688(SB), Y11, Y5
-	VFNMADD231PD constants<>+2656(SB), Y9, Y3
-	VFNMADD231PD constants<>+2656(SB), Y10, Y4
-	VFNMADD231PD constants<>+2656(SB), Y11, Y5
-	VPADDQ constants<>+3040(SB), Y6, Y6
-	VPADDQ constants<>+3040(SB), Y7, Y7
-	VPADDQ constants<>+3040(SB), Y8, Y8
-	VPSLLQ $0x34, Y6, Y6
-	VPSLLQ $0x34, Y7, Y7
-	VPSLLQ $0x34, Y8, Y8
-	VPADDQ constants<>+1952(SB), Y6, Y6
-	VPADDQ constants<>+1952(SB), Y7, Y7
-	VPADDQ constants<>+1952(SB), Y8, Y8
-	VMULPD Y3, Y3, Y9
-	VMULPD Y4, Y4, Y10
-	VMULPD Y5, Y5, Y11
-	VMOVUPS constants<>+2752(SB), Y12
-	VFMADD231PD constants<>+2720(SB), Y3, Y12
-	VMOVUPS constants<>+2752(SB), Y13
-	VFMADD231PD constants<>+2720(SB), Y4, Y13
-	VMOVUPS constants<>+2752(SB), Y14
-	VFMADD231PD constants<>+2720(SB), Y5, Y14
-	VFMADD213PD constants<>+2784(SB), Y3, Y12
-	VFMADD213PD constants<>+2784(SB), Y4, Y13
-	VFMADD213PD constants<>+2784(SB), Y5, Y14
-	VFMADD213PD constants<>+2816(SB), Y3, Y12
-	VFMADD213PD constants<>+2816(SB), Y4, Y13
-	VFMADD213PD constants<>+2816(SB), Y5, Y14
-	VFMADD213PD constants<>+2848(SB), Y3, Y12
-	VFMADD213PD constants<>+2848(SB), Y4, Y13
-	VFMADD213PD constants<>+2848(SB), Y5, Y14
-	VFMADD213PD constants<>+2880(SB), Y3, Y12
-	VFMADD213PD constants<>+2880(SB), Y4, Y13
-	VFMADD213PD constants<>+2880(SB), Y5, Y14
-	VFMADD213PD constants<>+2912(SB), Y3, Y12
-	VFMADD213PD constants<>+2912(SB), Y4, Y13
-	VFMADD213PD constants<>+2912(SB), Y5, Y14
-	VFMADD213PD constants<>+2944(SB), Y3, Y12
-	VFMADD213PD constants<>+2944(SB), Y4, Y13
-	VFMADD213PD constants<>+2944(SB), Y5, Y14
-	VFMADD213PD constants<>+2976(SB), Y3, Y12
-	VFMADD213PD constants<>+2976(SB), Y4, Y13
-	VFMADD213PD constants<>+2976(SB), Y5, Y14
-	VFMADD213PD constants<>+3008(SB), Y3, Y12
-	VFMADD213PD constants<>+3008(SB), Y4, Y13
-	VFMADD213PD constants<>+3008(SB), Y5, Y14
-	VFMADD231PD Y12, Y9, Y3
-	VFMADD231PD Y13, Y10, Y4
-	VFMADD231PD Y14, Y11, Y5
-	VSUBPD constants<>+1952(SB), Y6, Y9
-	VSUBPD constants<>+1952(SB), Y7, Y10
-	VSUBPD constants<>+1952(SB), Y8, Y11
-	VFMADD231PD Y6, Y3, Y9
-	VFMADD231PD Y7, Y4, Y10
-	VFMADD231PD Y8, Y5, Y11
-	VADDPD constants<>+3680(SB), Y9, Y3
-	VADDPD constants<>+3680(SB), Y10, Y4
-	VADDPD constants<>+3680(SB), Y11, Y5
-	VDIVPD Y3, Y9, Y3
-	VDIVPD Y4, Y10, Y4
-	VDIVPD Y5, Y11, Y5
-	VANDPS constants<>+1920(SB), Y0, Y6
-	VANDPS constants<>+1920(SB), Y1, Y7
-	VANDPS constants<>+1920(SB), Y2, Y8
-	VXORPS Y6, Y0, Y0
-	VXORPS Y7, Y1, Y1
-	VXORPS Y8, Y2, Y2
-	VORPS Y0, Y3, Y0
-	VORPS Y1, Y4, Y1
-	VORPS Y2, Y5, Y2
+	JLT endif47
+loop48:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+1920(SB), Y3, Y6
+	VANDPS constants<>+1920(SB), Y4, Y7
+	VANDPS constants<>+1920(SB), Y5, Y8
+	VMOVUPS constants<>+3648(SB), Y9
+	VMINPD Y6, Y9, Y6
+	VMOVUPS constants<>+3648(SB), Y9
+	VMINPD Y7, Y9, Y7
+	VMOVUPS constants<>+3648(SB), Y9
+	VMINPD Y8, Y9, Y8
+	VADDPD Y6, Y6, Y6
+	VADDPD Y7, Y7, Y7
+	VADDPD Y8, Y8, Y8
+	VMOVUPS constants<>+2624(SB), Y9
+	VFMADD231PD constants<>+2592(SB), Y6, Y9
+	VMOVUPS constants<>+2624(SB), Y10
+	VFMADD231PD constants<>+2592(SB), Y7, Y10
+	VMOVUPS constants<>+2624(SB), Y11
+	VFMADD231PD constants<>+2592(SB), Y8, Y11
+	VSUBPD constants<>+2624(SB), Y9, Y12
+	VSUBPD constants<>+2624(SB), Y10, Y13
+	VSUBPD constants<>+2624(SB), Y11, Y14
+	VFNMADD231PD constants<>+2688(SB), Y12, Y6
+	VFNMADD231PD constants<>+2688(SB), Y13, Y7
+	VFNMADD231PD constants<>+2688(SB), Y14, Y8
+	VFNMADD231PD constants<>+2656(SB), Y12, Y6
+	VFNMADD231PD constants<>+2656(SB), Y13, Y7
+	VFNMADD231PD constants<>+2656(SB), Y14, Y8
+	VPADDQ constants<>+3040(SB), Y9, Y9
+	VPADDQ constants<>+3040(SB), Y10, Y10
+	VPADDQ constants<>+3040(SB), Y11, Y11
+	VPSLLQ $0x34, Y9, Y9
+	VPSLLQ $0x34, Y10, Y10
+	VPSLLQ $0x34, Y11, Y11
+	VPADDQ constants<>+1952(SB), Y9, Y9
+	VPADDQ constants<>+1952(SB), Y10, Y10
+	VPADDQ constants<>+1952(SB), Y11, Y11
+	VMULPD Y6, Y6, Y12
+	VMULPD Y7, Y7, Y13
+	VMULPD Y8, Y8, Y14
+	VMOVUPS constants<>+2752(SB), Y15
+	VFMADD231PD constants<>+2720(SB), Y6, Y15
+	VMOVUPS constants<>+2752(SB), Y0
+	VFMADD231PD constants<>+2720(SB), Y7, Y0
+	VMOVUPS constants<>+2752(SB), Y1
+	VFMADD231PD constants<>+2720(SB), Y8, Y1
+	VFMADD213PD constants<>+2784(SB), Y6, Y15
+	VFMADD213PD constants<>+2784(SB), Y7, Y0
+	VFMADD213PD constants<>+2784(SB), Y8, Y1
+	VFMADD213PD constants<>+2816(SB), Y6, Y15
+	VFMADD213PD constants<>+2816(SB), Y7, Y0
+	VFMADD213PD constants<>+2816(SB), Y8, Y1
+	VFMADD213PD constants<>+2848(SB), Y6, Y15
+	VFMADD213PD constants<>+2848(SB), Y7, Y0
+	VFMADD213PD constants<>+2848(SB), Y8, Y1
+	VFMADD213PD constants<>+2880(SB), Y6, Y15
+	VFMADD213PD constants<>+2880(SB), Y7, Y0
+	VFMADD213PD constants<>+2880(SB), Y8, Y1
+	VFMADD213PD constants<>+2912(SB), Y6, Y15
+	VFMADD213PD constants<>+2912(SB), Y7, Y0
+	VFMADD213PD constants<>+2912(SB), Y8, Y1
+	VFMADD213PD constants<>+2944(SB), Y6, Y15
+	VFMADD213PD constants<>+2944(SB), Y7, Y0
+	VFMADD213PD constants<>+2944(SB), Y8, Y1
+	VFMADD213PD constants<>+2976(SB), Y6, Y15
+	VFMADD213PD constants<>+2976(SB), Y7, Y0
+	VFMADD213PD constants<>+2976(SB), Y8, Y1
+	VFMADD213PD constants<>+3008(SB), Y6, Y15
+	VFMADD213PD constants<>+3008(SB), Y7, Y0
+	VFMADD213PD constants<>+3008(SB), Y8, Y1
+	VFMADD231PD Y15, Y12, Y6
+	VFMADD231PD Y0, Y13, Y7
+	VFMADD231PD Y1, Y14, Y8
+	VSUBPD constants<>+1952(SB), Y9, Y12
+	VSUBPD constants<>+1952(SB), Y10, Y13
+	VSUBPD constants<>+1952(SB), Y11, Y14
+	VFMADD231PD Y9, Y6, Y12
+	VFMADD231PD Y10, Y7, Y13
+	VFMADD231PD Y11, Y8, Y14
+	VADDPD constants<>+3680(SB), Y12, Y6
+	VADDPD constants<>+3680(SB), Y13, Y7
+	VADDPD constants<>+3680(SB), Y14, Y8
+	VDIVPD Y6, Y12, Y6
+	VDIVPD Y7, Y13, Y7
+	VDIVPD Y8, Y14, Y8
+	VANDPS constants<>+1920(SB), Y3, Y9
+	VANDPS constants<>+1920(SB), Y4, Y10
+	VANDPS constants<>+1920(SB), Y5, Y11
+	VXORPS Y9, Y3, Y3
+	VXORPS Y10, Y4, Y4
+	VXORPS Y11, Y5, Y5
+	VORPS Y3, Y6, Y0
+	VORPS Y4, Y7, Y1
+	VORPS Y5, Y8, Y2
+	CMPQ BX, $+0
+	JNE else49
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif50
+else49:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif50:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop32
-endif31:
+	JGE loop48
+endif47:
 	CMPQ AX, $+4
-	JLT endif33
-	PCALIGN $32
-loop34:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+1920(SB), Y0, Y1
-	VMOVUPS constants<>+3648(SB), Y2
-	VMINPD Y1, Y2, Y1
-	VADDPD Y1, Y1, Y1
-	VMOVUPS constants<>+2624(SB), Y2
-	VFMADD231PD constants<>+2592(SB), Y1, Y2
-	VSUBPD constants<>+2624(SB), Y2, Y3
-	VFNMADD231PD constants<>+2688(SB), Y3, Y1
-	VFNMADD231PD constants<>+2656(SB), Y3, Y1
-	VPADDQ constants<>+3040(SB), Y2, Y2
-	VPSLLQ $0x34, Y2, Y2
-	VPADDQ constants<>+1952(SB), Y2, Y2
-	VMULPD Y1, Y1, Y3
-	VMOVUPS constants<>+2752(SB), Y4
-	VFMADD231PD constants<>+2720(SB), Y1, Y4
-	VFMADD213PD constants<>+2784(SB), Y1, Y4
-	VFMADD213PD constants<>+2816(SB), Y1, Y4
-	VFMADD213PD constants<>+2848(SB), Y1, Y4
-	VFMADD213PD constants<>+2880(SB), Y1, Y4
-	VFMADD213PD constants<>+2912(SB), Y1, Y4
-	VFMADD213PD constants<>+2944(SB), Y1, Y4
-	VFMADD213PD constants<>+2976(SB), Y1, Y4
-	VFMADD213PD constants<>+3008(SB), Y1, Y4
-	VFMADD231PD Y4, Y3, Y1
-	VSUBPD constants<>+1952(SB), Y2, Y3
-	VFMADD231PD Y2, Y1, Y3
-	VADDPD constants<>+3680(SB), Y3, Y1
-	VDIVPD Y1, Y3, Y1
-	VANDPS constants<>+1920(SB), Y0, Y2
-	VXORPS Y2, Y0, Y0
-	VORPS Y0, Y1, Y0
+	JLT endif51
+loop52:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+1920(SB), Y1, Y2
+	VMOVUPS constants<>+3648(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VADDPD Y2, Y2, Y2
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y2, Y3
+	VSUBPD constants<>+2624(SB), Y3, Y4
+	VFNMADD231PD constants<>+2688(SB), Y4, Y2
+	VFNMADD231PD constants<>+2656(SB), Y4, Y2
+	VPADDQ constants<>+3040(SB), Y3, Y3
+	VPSLLQ $0x34, Y3, Y3
+	VPADDQ constants<>+1952(SB), Y3, Y3
+	VMULPD Y2, Y2, Y4
+	VMOVUPS constants<>+2752(SB), Y5
+	VFMADD231PD constants<>+2720(SB), Y2, Y5
+	VFMADD213PD constants<>+2784(SB), Y2, Y5
+	VFMADD213PD constants<>+2816(SB), Y2, Y5
+	VFMADD213PD constants<>+2848(SB), Y2, Y5
+	VFMADD213PD constants<>+2880(SB), Y2, Y5
+	VFMADD213PD constants<>+2912(SB), Y2, Y5
+	VFMADD213PD constants<>+2944(SB), Y2, Y5
+	VFMADD213PD constants<>+2976(SB), Y2, Y5
+	VFMADD213PD constants<>+3008(SB), Y2, Y5
+	VFMADD231PD Y5, Y4, Y2
+	VSUBPD constants<>+1952(SB), Y3, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VADDPD constants<>+3680(SB), Y4, Y2
+	VDIVPD Y2, Y4, Y2
+	VANDPS constants<>+1920(SB), Y1, Y3
+	VXORPS Y3, Y1, Y1
+	VORPS Y1, Y2, Y0
+	CMPQ BX, $+0
+	JNE else53
 	VMOVUPS Y0, (CX)
+	JMP endif54
+else53:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif54:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop34
-endif33:
+	JGE loop52
+endif51:
 	CMPQ AX, $+0
-	JLE endif35
+	JLE endif55
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -3122,20 +3373,20 @@ endif33:
 	VXORPS Y3, Y1, Y1
 	VORPS Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif35:
-endif25:
-endif18:
+endif55:
+endif37:
+endif26:
 endif4:
 	JMP endif2
 else1:
 	CMPQ AX, $+2
-	JLE else36
+	JLE else56
 	CMPQ AX, $+4
-	JLE else38
-	MOVQ BX, AX
+	JLE else58
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif40
-loop41:
+	JLT endif60
+loop61:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3217,7 +3468,7 @@ loop41:
 	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif42
+	JEQ endif62
 	VANDPS constants<>+1920(SB), Y0, Y6
 	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
 	VBLENDVPD Y6, Y3, Y0, Y3
@@ -3227,21 +3478,31 @@ loop41:
 	VANDPS constants<>+1920(SB), Y2, Y0
 	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
 	VBLENDVPD Y0, Y5, Y2, Y5
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif42:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif62:
+	CMPQ BX, $+0
+	JNE else63
 	VMOVUPS Y3, (CX)
 	VMOVUPS Y4, 32(CX)
 	VMOVUPS Y5, 64(CX)
+	JMP endif64
+else63:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y3, (CX)
+	VMOVNTPS Y4, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y5, 64(CX)
+endif64:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop41
-endif40:
+	JGE loop61
+endif60:
 	CMPQ AX, $+4
-	JLT endif43
-loop44:
+	JLT endif65
+loop66:
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VMOVUPS constants<>+3488(SB), Y3
@@ -3271,22 +3532,29 @@ loop44:
 	VCMPPD $0x01, constants<>+4160(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif45
+	JEQ endif67
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VCMPPD $0x01, constants<>+4192(SB), Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif45:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif67:
+	CMPQ BX, $+0
+	JNE else68
 	VMOVUPS Y1, (CX)
+	JMP endif69
+else68:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif69:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop44
-endif43:
+	JGE loop66
+endif65:
 	CMPQ AX, $+0
-	JLE endif46
+	JLE endif70
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -3319,23 +3587,23 @@ endif43:
 	VCMPPD $0x01, constants<>+4160(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif47
+	JEQ endif71
 	VANDPS constants<>+1920(SB), Y1, Y3
 	VCMPPD $0x01, constants<>+4192(SB), Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y2
 	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif47:
+	MOVQ AX, ret+40(FP)
+endif71:
 	VMASKMOVPD Y2, Y0, (CX)
-endif46:
-	JMP endif39
-else38:
+endif70:
+	JMP endif59
+else58:
 	CMPQ AX, $+3
-	JLE else48
-	MOVQ BX, AX
+	JLE else72
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif50
-loop51:
+	JLT endif74
+loop75:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3411,7 +3679,7 @@ loop51:
 	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif52
+	JEQ endif76
 	VANDPS constants<>+1920(SB), Y0, Y6
 	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
 	VBLENDVPD Y6, Y3, Y0, Y3
@@ -3421,21 +3689,31 @@ loop51:
 	VANDPS constants<>+1920(SB), Y2, Y0
 	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
 	VBLENDVPD Y0, Y5, Y2, Y5
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif52:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif76:
+	CMPQ BX, $+0
+	JNE else77
 	VMOVUPS Y3, (CX)
 	VMOVUPS Y4, 32(CX)
 	VMOVUPS Y5, 64(CX)
+	JMP endif78
+else77:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y3, (CX)
+	VMOVNTPS Y4, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y5, 64(CX)
+endif78:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop51
-endif50:
+	JGE loop75
+endif74:
 	CMPQ AX, $+4
-	JLT endif53
-loop54:
+	JLT endif79
+loop80:
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+3744(SB), Y2
 	VFMADD231PD constants<>+3712(SB), Y0, Y2
@@ -3463,22 +3741,29 @@ loop54:
 	VCMPPD $0x01, constants<>+4160(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif55
+	JEQ endif81
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VCMPPD $0x01, constants<>+4192(SB), Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif55:
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif81:
+	CMPQ BX, $+0
+	JNE else82
 	VMOVUPS Y1, (CX)
+	JMP endif83
+else82:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif83:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop54
-endif53:
+	JGE loop80
+endif79:
 	CMPQ AX, $+0
-	JLE endif56
+	JLE endif84
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -3509,21 +3794,21 @@ endif53:
 	VCMPPD $0x01, constants<>+4160(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif57
+	JEQ endif85
 	VANDPS constants<>+1920(SB), Y1, Y3
 	VCMPPD $0x01, constants<>+4192(SB), Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y2
 	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif57:
+	MOVQ AX, ret+40(FP)
+endif85:
 	VMASKMOVPD Y2, Y0, (CX)
-endif56:
-	JMP endif49
-else48:
-	MOVQ BX, AX
+endif84:
+	JMP endif73
+else72:
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif58
-loop59:
+	JLT endif86
+loop87:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3610,7 +3895,7 @@ loop59:
 	VMOVUPS Y3, 32(R15)
 	VMOVUPS Y4, 64(R15)
 	VMOVUPS Y15, 0(R15)
-	JEQ endif60
+	JEQ endif88
 	VCMPPD $0x01, constants<>+4544(SB), Y0, Y3
 	VMULPD constants<>+4608(SB), Y0, Y4
 	VBLENDVPD Y3, Y4, Y0, Y4
@@ -3722,22 +4007,35 @@ loop59:
 	VMOVUPS Y0, 0(R15)
 	VMOVUPS Y1, 32(R15)
 	VMOVUPS Y2, 64(R15)
-endif60:
+endif88:
+	CMPQ BX, $+0
+	JNE else89
 	VMOVUPS 0(R15), Y0
 	VMOVUPS Y0, (CX)
 	VMOVUPS 32(R15), Y0
 	VMOVUPS Y0, 32(CX)
 	VMOVUPS 64(R15), Y0
 	VMOVUPS Y0, 64(CX)
+	JMP endif90
+else89:
+	PREFETCHT1 4096(DX)
+	VMOVUPS 0(R15), Y0
+	VMOVNTPS Y0, (CX)
+	VMOVUPS 32(R15), Y0
+	VMOVNTPS Y0, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVUPS 64(R15), Y0
+	VMOVNTPS Y0, 64(CX)
+endif90:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop59
-endif58:
+	JGE loop87
+endif86:
 	CMPQ AX, $+4
-	JLT endif61
-loop62:
+	JLT endif91
+loop92:
 	VMOVUPS (DX), Y0
 	VPADDQ constants<>+4224(SB), Y0, Y2
 	VANDPS constants<>+4256(SB), Y2, Y3
@@ -3767,7 +4065,7 @@ loop62:
 	VANDPS Y3, Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif63
+	JEQ endif93
 	VCMPPD $0x01, constants<>+4544(SB), Y0, Y2
 	VMULPD constants<>+4608(SB), Y0, Y3
 	VBLENDVPD Y2, Y3, Y0, Y3
@@ -3804,16 +4102,23 @@ loop62:
 	VXORPS X3, X3, X3
 	VCMPPD $0x01, Y3, Y0, Y0
 	VORPS Y2, Y0, Y1
-endif63:
+endif93:
+	CMPQ BX, $+0
+	JNE else94
 	VMOVUPS Y1, (CX)
+	JMP endif95
+else94:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y1, (CX)
+endif95:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop62
-endif61:
+	JGE loop92
+endif91:
 	CMPQ AX, $+0
-	JLE endif64
+	JLE endif96
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -3846,7 +4151,7 @@ endif61:
 	VANDPS Y4, Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif65
+	JEQ endif97
 	VCMPPD $0x01, constants<>+4544(SB), Y1, Y3
 	VMULPD constants<>+4608(SB), Y1, Y4
 	VBLENDVPD Y3, Y4, Y1, Y4
@@ -3883,150 +4188,165 @@ endif61:
 	VXORPS X4, X4, X4
 	VCMPPD $0x01, Y4, Y1, Y1
 	VORPS Y3, Y1, Y2
-endif65:
+endif97:
 	VMASKMOVPD Y2, Y0, (CX)
-endif64:
-endif49:
-endif39:
-	JMP endif37
-else36:
+endif96:
+endif73:
+endif59:
+	JMP endif57
+else56:
 	CMPQ AX, $+1
-	JLE else66
-	MOVQ BX, AX
+	JLE else98
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif68
-	PCALIGN $32
-loop69:
-	VMOVUPS constants<>+3616(SB), Y0
-	VMAXPD (DX), Y0, Y0
-	VMOVUPS constants<>+3616(SB), Y1
-	VMAXPD 32(DX), Y1, Y1
-	VMOVUPS constants<>+3616(SB), Y2
-	VMAXPD 64(DX), Y2, Y2
-	VMOVUPS constants<>+3584(SB), Y3
-	VMINPD Y0, Y3, Y0
-	VMOVUPS constants<>+3584(SB), Y3
-	VMINPD Y1, Y3, Y1
-	VMOVUPS constants<>+3584(SB), Y3
-	VMINPD Y2, Y3, Y2
-	VMOVUPS constants<>+2624(SB), Y3
-	VFMADD231PD constants<>+2592(SB), Y0, Y3
-	VMOVUPS constants<>+2624(SB), Y4
-	VFMADD231PD constants<>+2592(SB), Y1, Y4
-	VMOVUPS constants<>+2624(SB), Y5
-	VFMADD231PD constants<>+2592(SB), Y2, Y5
-	VSUBPD constants<>+2624(SB), Y3, Y6
-	VSUBPD constants<>+2624(SB), Y4, Y7
-	VSUBPD constants<>+2624(SB), Y5, Y8
-	VFNMADD231PD constants<>+2688(SB), Y6, Y0
-	VFNMADD231PD constants<>+2688(SB), Y7, Y1
-	VFNMADD231PD constants<>+2688(SB), Y8, Y2
-	VFNMADD231PD constants<>+2656(SB), Y6, Y0
-	VFNMADD231PD constants<>+2656(SB), Y7, Y1
-	VFNMADD231PD constants<>+2656(SB), Y8, Y2
-	VMOVUPS constants<>+2752(SB), Y6
-	VFMADD231PD constants<>+2720(SB), Y0, Y6
-	VMOVUPS constants<>+2752(SB), Y7
-	VFMADD231PD constants<>+2720(SB), Y1, Y7
-	VMOVUPS constants<>+2752(SB), Y8
-	VFMADD231PD constants<>+2720(SB), Y2, Y8
-	VFMADD213PD constants<>+2784(SB), Y0, Y6
-	VFMADD213PD constants<>+2784(SB), Y1, Y7
-	VFMADD213PD constants<>+2784(SB), Y2, Y8
-	VFMADD213PD constants<>+2816(SB), Y0, Y6
-	VFMADD213PD constants<>+2816(SB), Y1, Y7
-	VFMADD213PD constants<>+2816(SB), Y2, Y8
-	VFMADD213PD constants<>+2848(SB), Y0, Y6
-	VFMADD213PD constants<>+2848(SB), Y1, Y7
-	VFMADD213PD constants<>+2848(SB), Y2, Y8
-	VFMADD213PD constants<>+2880(SB), Y0, Y6
-	VFMADD213PD constants<>+2880(SB), Y1, Y7
-	VFMADD213PD constants<>+2880(SB), Y2, Y8
-	VFMADD213PD constants<>+2912(SB), Y0, Y6
-	VFMADD213PD constants<>+2912(SB), Y1, Y7
-	VFMADD213PD constants<>+2912(SB), Y2, Y8
-	VFMADD213PD constants<>+2944(SB), Y0, Y6
-	VFMADD213PD constants<>+2944(SB), Y1, Y7
-	VFMADD213PD constants<>+2944(SB), Y2, Y8
-	VFMADD213PD constants<>+2976(SB), Y0, Y6
-	VFMADD213PD constants<>+2976(SB), Y1, Y7
-	VFMADD213PD constants<>+2976(SB), Y2, Y8
-	VFMADD213PD constants<>+3008(SB), Y0, Y6
-	VFMADD213PD constants<>+3008(SB), Y1, Y7
-	VFMADD213PD constants<>+3008(SB), Y2, Y8
-	VFMADD213PD constants<>+1952(SB), Y0, Y6
-	VFMADD213PD constants<>+1952(SB), Y1, Y7
-	VFMADD213PD constants<>+1952(SB), Y2, Y8
-	VFMADD213PD constants<>+1952(SB), Y0, Y6
-	VFMADD213PD constants<>+1952(SB), Y1, Y7
-	VFMADD213PD constants<>+1952(SB), Y2, Y8
-	VPSRLQ $0x01, Y3, Y0
-	VPSRLQ $0x01, Y4, Y1
-	VPSRLQ $0x01, Y5, Y2
-	VPSLLQ $0x34, Y0, Y9
-	VPSLLQ $0x34, Y1, Y10
-	VPSLLQ $0x34, Y2, Y11
-	VMULPD Y9, Y6, Y6
-	VMULPD Y10, Y7, Y7
-	VMULPD Y11, Y8, Y8
-	VPSUBQ Y0, Y3, Y0
-	VPSUBQ Y1, Y4, Y1
-	VPSUBQ Y2, Y5, Y2
-	VPSLLQ $0x34, Y0, Y0
-	VPSLLQ $0x34, Y1, Y1
-	VPSLLQ $0x34, Y2, Y2
-	VMULPD Y0, Y6, Y0
-	VMULPD Y1, Y7, Y1
-	VMULPD Y2, Y8, Y2
+	JLT endif100
+loop101:
+	VMOVUPS constants<>+3616(SB), Y3
+	VMAXPD (DX), Y3, Y3
+	VMOVUPS constants<>+3616(SB), Y4
+	VMAXPD 32(DX), Y4, Y4
+	VMOVUPS constants<>+3616(SB), Y5
+	VMAXPD 64(DX), Y5, Y5
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y3, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y4, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y5, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y9
+	VSUBPD constants<>+2624(SB), Y7, Y10
+	VSUBPD constants<>+2624(SB), Y8, Y11
+	VFNMADD231PD constants<>+2688(SB), Y9, Y3
+	VFNMADD231PD constants<>+2688(SB), Y10, Y4
+	VFNMADD231PD constants<>+2688(SB), Y11, Y5
+	VFNMADD231PD constants<>+2656(SB), Y9, Y3
+	VFNMADD231PD constants<>+2656(SB), Y10, Y4
+	VFNMADD231PD constants<>+2656(SB), Y11, Y5
+	VMOVUPS constants<>+2752(SB), Y9
+	VFMADD231PD constants<>+2720(SB), Y3, Y9
+	VMOVUPS constants<>+2752(SB), Y10
+	VFMADD231PD constants<>+2720(SB), Y4, Y10
+	VMOVUPS constants<>+2752(SB), Y11
+	VFMADD231PD constants<>+2720(SB), Y5, Y11
+	VFMADD213PD constants<>+2784(SB), Y3, Y9
+	VFMADD213PD constants<>+2784(SB), Y4, Y10
+	VFMADD213PD constants<>+2784(SB), Y5, Y11
+	VFMADD213PD constants<>+2816(SB), Y3, Y9
+	VFMADD213PD constants<>+2816(SB), Y4, Y10
+	VFMADD213PD constants<>+2816(SB), Y5, Y11
+	VFMADD213PD constants<>+2848(SB), Y3, Y9
+	VFMADD213PD constants<>+2848(SB), Y4, Y10
+	VFMADD213PD constants<>+2848(SB), Y5, Y11
+	VFMADD213PD constants<>+2880(SB), Y3, Y9
+	VFMADD213PD constants<>+2880(SB), Y4, Y10
+	VFMADD213PD constants<>+2880(SB), Y5, Y11
+	VFMADD213PD constants<>+2912(SB), Y3, Y9
+	VFMADD213PD constants<>+2912(SB), Y4, Y10
+	VFMADD213PD constants<>+2912(SB), Y5, Y11
+	VFMADD213PD constants<>+2944(SB), Y3, Y9
+	VFMADD213PD constants<>+2944(SB), Y4, Y10
+	VFMADD213PD constants<>+2944(SB), Y5, Y11
+	VFMADD213PD constants<>+2976(SB), Y3, Y9
+	VFMADD213PD constants<>+2976(SB), Y4, Y10
+	VFMADD213PD constants<>+2976(SB), Y5, Y11
+	VFMADD213PD constants<>+3008(SB), Y3, Y9
+	VFMADD213PD constants<>+3008(SB), Y4, Y10
+	VFMADD213PD constants<>+3008(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VPSRLQ $0x01, Y6, Y3
+	VPSRLQ $0x01, Y7, Y4
+	VPSRLQ $0x01, Y8, Y5
+	VPSLLQ $0x34, Y3, Y12
+	VPSLLQ $0x34, Y4, Y13
+	VPSLLQ $0x34, Y5, Y14
+	VMULPD Y12, Y9, Y9
+	VMULPD Y13, Y10, Y10
+	VMULPD Y14, Y11, Y11
+	VPSUBQ Y3, Y6, Y3
+	VPSUBQ Y4, Y7, Y4
+	VPSUBQ Y5, Y8, Y5
+	VPSLLQ $0x34, Y3, Y3
+	VPSLLQ $0x34, Y4, Y4
+	VPSLLQ $0x34, Y5, Y5
+	VMULPD Y3, Y9, Y0
+	VMULPD Y4, Y10, Y1
+	VMULPD Y5, Y11, Y2
+	CMPQ BX, $+0
+	JNE else102
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif103
+else102:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif103:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop69
-endif68:
+	JGE loop101
+endif100:
 	CMPQ AX, $+4
-	JLT endif70
-	PCALIGN $32
-loop71:
-	VMOVUPS constants<>+3616(SB), Y0
-	VMAXPD (DX), Y0, Y0
-	VMOVUPS constants<>+3584(SB), Y1
-	VMINPD Y0, Y1, Y0
-	VMOVUPS constants<>+2624(SB), Y1
-	VFMADD231PD constants<>+2592(SB), Y0, Y1
-	VSUBPD constants<>+2624(SB), Y1, Y2
-	VFNMADD231PD constants<>+2688(SB), Y2, Y0
-	VFNMADD231PD constants<>+2656(SB), Y2, Y0
-	VMOVUPS constants<>+2752(SB), Y2
-	VFMADD231PD constants<>+2720(SB), Y0, Y2
-	VFMADD213PD constants<>+2784(SB), Y0, Y2
-	VFMADD213PD constants<>+2816(SB), Y0, Y2
-	VFMADD213PD constants<>+2848(SB), Y0, Y2
-	VFMADD213PD constants<>+2880(SB), Y0, Y2
-	VFMADD213PD constants<>+2912(SB), Y0, Y2
-	VFMADD213PD constants<>+2944(SB), Y0, Y2
-	VFMADD213PD constants<>+2976(SB), Y0, Y2
-	VFMADD213PD constants<>+3008(SB), Y0, Y2
-	VFMADD213PD constants<>+1952(SB), Y0, Y2
-	VFMADD213PD constants<>+1952(SB), Y0, Y2
-	VPSRLQ $0x01, Y1, Y0
-	VPSLLQ $0x34, Y0, Y3
-	VMULPD Y3, Y2, Y2
-	VPSUBQ Y0, Y1, Y0
-	VPSLLQ $0x34, Y0, Y0
-	VMULPD Y0, Y2, Y0
+	JLT endif104
+loop105:
+	VMOVUPS constants<>+3616(SB), Y1
+	VMAXPD (DX), Y1, Y1
+	VMOVUPS constants<>+3584(SB), Y2
+	VMINPD Y1, Y2, Y1
+	VMOVUPS constants<>+2624(SB), Y2
+	VFMADD231PD constants<>+2592(SB), Y1, Y2
+	VSUBPD constants<>+2624(SB), Y2, Y3
+	VFNMADD231PD constants<>+2688(SB), Y3, Y1
+	VFNMADD231PD constants<>+2656(SB), Y3, Y1
+	VMOVUPS constants<>+2752(SB), Y3
+	VFMADD231PD constants<>+2720(SB), Y1, Y3
+	VFMADD213PD constants<>+2784(SB), Y1, Y3
+	VFMADD213PD constants<>+2816(SB), Y1, Y3
+	VFMADD213PD constants<>+2848(SB), Y1, Y3
+	VFMADD213PD constants<>+2880(SB), Y1, Y3
+	VFMADD213PD constants<>+2912(SB), Y1, Y3
+	VFMADD213PD constants<>+2944(SB), Y1, Y3
+	VFMADD213PD constants<>+2976(SB), Y1, Y3
+	VFMADD213PD constants<>+3008(SB), Y1, Y3
+	VFMADD213PD constants<>+1952(SB), Y1, Y3
+	VFMADD213PD constants<>+1952(SB), Y1, Y3
+	VPSRLQ $0x01, Y2, Y1
+	VPSLLQ $0x34, Y1, Y4
+	VMULPD Y4, Y3, Y3
+	VPSUBQ Y1, Y2, Y1
+	VPSLLQ $0x34, Y1, Y1
+	VMULPD Y1, Y3, Y0
+	CMPQ BX, $+0
+	JNE else106
 	VMOVUPS Y0, (CX)
+	JMP endif107
+else106:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif107:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop71
-endif70:
+	JGE loop105
+endif104:
 	CMPQ AX, $+0
-	JLE endif72
+	JLE endif108
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -4059,246 +4379,292 @@ endif70:
 	VPSLLQ $0x34, Y1, Y1
 	VMULPD Y1, Y3, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif72:
-	JMP endif67
-else66:
+endif108:
+	JMP endif99
+else98:
 	CMPQ AX, $+0
-	JLE else73
-	MOVQ BX, AX
+	JLE else109
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif75
-	PCALIGN $32
-loop76:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VSQRTPD Y0, Y0
-	VSQRTPD Y1, Y1
-	VSQRTPD Y2, Y2
+	JLT endif111
+loop112:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VSQRTPD Y3, Y0
+	VSQRTPD Y4, Y1
+	VSQRTPD Y5, Y2
+	CMPQ BX, $+0
+	JNE else113
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif114
+else113:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif114:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop76
-endif75:
+	JGE loop112
+endif111:
 	CMPQ AX, $+4
-	JLT endif77
-	PCALIGN $32
-loop78:
-	VMOVUPS (DX), Y0
-	VSQRTPD Y0, Y0
+	JLT endif115
+loop116:
+	VMOVUPS (DX), Y1
+	VSQRTPD Y1, Y0
+	CMPQ BX, $+0
+	JNE else117
 	VMOVUPS Y0, (CX)
+	JMP endif118
+else117:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif118:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop78
-endif77:
+	JGE loop116
+endif115:
 	CMPQ AX, $+0
-	JLE endif79
+	JLE endif119
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
 	VMASKMOVPD (DX), Y0, Y1
 	VSQRTPD Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif79:
-	JMP endif74
-else73:
-	MOVQ BX, AX
+endif119:
+	JMP endif110
+else109:
+	MOVQ SI, AX
 	CMPQ AX, $+12
-	JLT endif80
-	PCALIGN $32
-loop81:
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VANDPS constants<>+1920(SB), Y0, Y0
-	VANDPS constants<>+1920(SB), Y1, Y1
-	VANDPS constants<>+1920(SB), Y2, Y2
+	JLT endif120
+loop121:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VANDPS constants<>+1920(SB), Y3, Y0
+	VANDPS constants<>+1920(SB), Y4, Y1
+	VANDPS constants<>+1920(SB), Y5, Y2
+	CMPQ BX, $+0
+	JNE else122
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	VMOVUPS Y2, 64(CX)
+	JMP endif123
+else122:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+	VMOVNTPS Y1, 32(CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Y2, 64(CX)
+endif123:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop81
-endif80:
+	JGE loop121
+endif120:
 	CMPQ AX, $+4
-	JLT endif82
-	PCALIGN $32
-loop83:
-	VMOVUPS (DX), Y0
-	VANDPS constants<>+1920(SB), Y0, Y0
+	JLT endif124
+loop125:
+	VMOVUPS (DX), Y1
+	VANDPS constants<>+1920(SB), Y1, Y0
+	CMPQ BX, $+0
+	JNE else126
 	VMOVUPS Y0, (CX)
+	JMP endif127
+else126:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Y0, (CX)
+endif127:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop83
-endif82:
+	JGE loop125
+endif124:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif128
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
 	VMASKMOVPD (DX), Y0, Y1
 	VANDPS constants<>+1920(SB), Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
-endif84:
-endif74:
-endif67:
-endif37:
+endif128:
+endif110:
+endif99:
+endif57:
 endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·mapF32AVX512(SB), $0-40
+TEXT ·mapF32AVX512(SB), $0-48
 	MOVQ f+0(FP), AX
 	MOVQ dst+8(FP), CX
 	MOVQ x+16(FP), DX
-	MOVQ xLen+24(FP), BX
-	MOVQ $0, SI
-	MOVQ SI, ret+32(FP)
+	MOVQ streaming+24(FP), BX
+	MOVQ xLen+32(FP), SI
+	MOVQ $0, DI
+	MOVQ DI, ret+40(FP)
 	CMPQ AX, $+5
 	JLE else1
 	CMPQ AX, $+8
 	JLE else3
 	CMPQ AX, $+9
 	JLE else5
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+5504(SB), Z0
+	VMOVUPS constants<>+5568(SB), Z1
+	VMOVUPS constants<>+5632(SB), Z2
+	VMOVUPS constants<>+5696(SB), Z3
+	VMOVUPS constants<>+5760(SB), Z4
+	VMOVUPS constants<>+5824(SB), Z5
+	VMOVUPS constants<>+5888(SB), Z6
 	CMPQ AX, $+64
 	JLT endif7
-	PCALIGN $32
 loop8:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMULPS constants<>+4736(SB), Z0, Z4
-	VMULPS constants<>+4736(SB), Z1, Z5
-	VMULPS constants<>+4736(SB), Z2, Z6
-	VMULPS constants<>+4736(SB), Z3, Z7
-	VANDPS constants<>+4864(SB), Z4, Z8
-	VANDPS constants<>+4864(SB), Z5, Z9
-	VANDPS constants<>+4864(SB), Z6, Z10
-	VANDPS constants<>+4864(SB), Z7, Z11
-	VMOVUPS constants<>+4800(SB), Z12
-	VMINPS Z8, Z12, Z8
-	VMOVUPS constants<>+4800(SB), Z12
-	VMINPS Z9, Z12, Z9
-	VMOVUPS constants<>+4800(SB), Z12
-	VMINPS Z10, Z12, Z10
-	VMOVUPS constants<>+4800(SB), Z12
-	VMINPS Z11, Z12, Z11
-	VADDPS constants<>+4928(SB), Z8, Z12
-	VADDPS constants<>+4928(SB), Z9, Z13
-	VADDPS constants<>+4928(SB), Z10, Z14
-	VADDPS constants<>+4928(SB), Z11, Z15
-	VPSRLD $0x12, Z12, Z12
-	VPSRLD $0x12, Z13, Z13
-	VPSRLD $0x12, Z14, Z14
-	VPSRLD $0x12, Z15, Z15
-	VMOVUPS constants<>+4992(SB), Z16
-	VMOVUPS constants<>+4992(SB), Z17
-	VMOVUPS constants<>+4992(SB), Z18
-	VMOVUPS constants<>+4992(SB), Z19
-	VPERMT2PS constants<>+5056(SB), Z12, Z16
-	VPERMT2PS constants<>+5056(SB), Z13, Z17
-	VPERMT2PS constants<>+5056(SB), Z14, Z18
-	VPERMT2PS constants<>+5056(SB), Z15, Z19
-	VSUBPS Z16, Z8, Z8
-	VSUBPS Z17, Z9, Z9
-	VSUBPS Z18, Z10, Z10
-	VSUBPS Z19, Z11, Z11
-	VMOVUPS constants<>+5120(SB), Z16
-	VMOVUPS constants<>+5120(SB), Z17
-	VMOVUPS constants<>+5120(SB), Z18
-	VMOVUPS constants<>+5120(SB), Z19
-	VPERMT2PS constants<>+5184(SB), Z12, Z16
-	VPERMT2PS constants<>+5184(SB), Z13, Z17
-	VPERMT2PS constants<>+5184(SB), Z14, Z18
-	VPERMT2PS constants<>+5184(SB), Z15, Z19
-	VMOVUPS constants<>+5248(SB), Z20
-	VMOVUPS constants<>+5248(SB), Z21
-	VMOVUPS constants<>+5248(SB), Z22
-	VMOVUPS constants<>+5248(SB), Z23
-	VPERMT2PS constants<>+5312(SB), Z12, Z20
-	VPERMT2PS constants<>+5312(SB), Z13, Z21
-	VPERMT2PS constants<>+5312(SB), Z14, Z22
-	VPERMT2PS constants<>+5312(SB), Z15, Z23
-	VFMADD231PS Z8, Z16, Z20
-	VFMADD231PS Z9, Z17, Z21
-	VFMADD231PS Z10, Z18, Z22
-	VFMADD231PS Z11, Z19, Z23
-	VMOVUPS constants<>+5376(SB), Z16
-	VMOVUPS constants<>+5376(SB), Z17
-	VMOVUPS constants<>+5376(SB), Z18
-	VMOVUPS constants<>+5376(SB), Z19
-	VPERMT2PS constants<>+5440(SB), Z12, Z16
-	VPERMT2PS constants<>+5440(SB), Z13, Z17
-	VPERMT2PS constants<>+5440(SB), Z14, Z18
-	VPERMT2PS constants<>+5440(SB), Z15, Z19
-	VFMADD231PS Z8, Z20, Z16
-	VFMADD231PS Z9, Z21, Z17
-	VFMADD231PS Z10, Z22, Z18
-	VFMADD231PS Z11, Z23, Z19
-	VMOVUPS constants<>+5504(SB), Z20
-	VMOVUPS constants<>+5504(SB), Z21
-	VMOVUPS constants<>+5504(SB), Z22
-	VMOVUPS constants<>+5504(SB), Z23
-	VPERMT2PS constants<>+5568(SB), Z12, Z20
-	VPERMT2PS constants<>+5568(SB), Z13, Z21
-	VPERMT2PS constants<>+5568(SB), Z14, Z22
-	VPERMT2PS constants<>+5568(SB), Z15, Z23
-	VFMADD231PS Z8, Z16, Z20
-	VFMADD231PS Z9, Z17, Z21
-	VFMADD231PS Z10, Z18, Z22
-	VFMADD231PS Z11, Z19, Z23
-	VMOVUPS constants<>+5632(SB), Z16
-	VMOVUPS constants<>+5632(SB), Z17
-	VMOVUPS constants<>+5632(SB), Z18
-	VMOVUPS constants<>+5632(SB), Z19
-	VPERMT2PS constants<>+5696(SB), Z12, Z16
-	VPERMT2PS constants<>+5696(SB), Z13, Z17
-	VPERMT2PS constants<>+5696(SB), Z14, Z18
-	VPERMT2PS constants<>+5696(SB), Z15, Z19
-	VFMADD231PS Z8, Z20, Z16
-	VFMADD231PS Z9, Z21, Z17
-	VFMADD231PS Z10, Z22, Z18
-	VFMADD231PS Z11, Z23, Z19
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z4, Z16
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z5, Z17
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z6, Z18
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z7, Z19
-	VMOVUPS constants<>+5824(SB), Z4
-	VFMADD132PS constants<>+5824(SB), Z4, Z16
-	VMOVUPS constants<>+5824(SB), Z4
-	VFMADD132PS constants<>+5824(SB), Z4, Z17
-	VMOVUPS constants<>+5824(SB), Z4
-	VFMADD132PS constants<>+5824(SB), Z4, Z18
-	VMOVUPS constants<>+5824(SB), Z4
-	VFMADD132PS constants<>+5824(SB), Z4, Z19
-	VMOVUPS constants<>+5888(SB), Z4
-	VMAXPS Z0, Z4, Z0
-	VMOVUPS constants<>+5888(SB), Z4
-	VMAXPS Z1, Z4, Z1
-	VMOVUPS constants<>+5888(SB), Z4
-	VMAXPS Z2, Z4, Z2
-	VMOVUPS constants<>+5888(SB), Z4
-	VMAXPS Z3, Z4, Z3
-	VMULPS Z0, Z16, Z0
-	VMULPS Z1, Z17, Z1
-	VMULPS Z2, Z18, Z2
-	VMULPS Z3, Z19, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VMOVUPS constants<>+4736(SB), Z15
+	VMULPS Z15, Z11, Z16
+	VMULPS Z15, Z12, Z17
+	VMULPS Z15, Z13, Z18
+	VMULPS Z15, Z14, Z19
+	VMOVUPS constants<>+4864(SB), Z20
+	VANDPS Z20, Z16, Z21
+	VANDPS Z20, Z17, Z22
+	VANDPS Z20, Z18, Z23
+	VANDPS Z20, Z19, Z24
+	VMOVUPS constants<>+4800(SB), Z25
+	VMINPS Z21, Z25, Z21
+	VMINPS Z22, Z25, Z22
+	VMINPS Z23, Z25, Z23
+	VMINPS Z24, Z25, Z24
+	VMOVUPS constants<>+4928(SB), Z26
+	VADDPS Z26, Z21, Z27
+	VADDPS Z26, Z22, Z28
+	VADDPS Z26, Z23, Z29
+	VADDPS Z26, Z24, Z30
+	VPSRLD $0x12, Z27, Z27
+	VPSRLD $0x12, Z28, Z28
+	VPSRLD $0x12, Z29, Z29
+	VPSRLD $0x12, Z30, Z30
+	VMOVUPS constants<>+4992(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VMOVUPS constants<>+5056(SB), Z10
+	VPERMT2PS Z10, Z27, Z7
+	VPERMT2PS Z10, Z28, Z8
+	VPERMT2PS Z10, Z29, Z9
+	VPERMT2PS Z10, Z30, Z31
+	VSUBPS Z7, Z21, Z21
+	VSUBPS Z8, Z22, Z22
+	VSUBPS Z9, Z23, Z23
+	VSUBPS Z31, Z24, Z24
+	VMOVUPS constants<>+5120(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PS constants<>+5184(SB), Z27, Z7
+	VPERMT2PS constants<>+5184(SB), Z28, Z8
+	VPERMT2PS constants<>+5184(SB), Z29, Z9
+	VPERMT2PS constants<>+5184(SB), Z30, Z31
+	VMOVUPS constants<>+5248(SB), Z10
+	VMOVUPS Z10, Z15
+	VMOVUPS Z10, Z20
+	VMOVUPS Z10, Z25
+	VPERMT2PS constants<>+5312(SB), Z27, Z15
+	VPERMT2PS constants<>+5312(SB), Z28, Z20
+	VPERMT2PS constants<>+5312(SB), Z29, Z25
+	VPERMT2PS constants<>+5312(SB), Z30, Z10
+	VFMADD231PS Z21, Z7, Z15
+	VFMADD231PS Z22, Z8, Z20
+	VFMADD231PS Z23, Z9, Z25
+	VFMADD231PS Z24, Z31, Z10
+	VMOVUPS constants<>+5376(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PS constants<>+5440(SB), Z27, Z7
+	VPERMT2PS constants<>+5440(SB), Z28, Z8
+	VPERMT2PS constants<>+5440(SB), Z29, Z9
+	VPERMT2PS constants<>+5440(SB), Z30, Z31
+	VFMADD231PS Z21, Z15, Z7
+	VFMADD231PS Z22, Z20, Z8
+	VFMADD231PS Z23, Z25, Z9
+	VFMADD231PS Z24, Z10, Z31
+	VMOVUPS Z0, Z15
+	VMOVUPS Z0, Z20
+	VMOVUPS Z0, Z25
+	VMOVUPS Z0, Z10
+	VPERMT2PS Z1, Z27, Z15
+	VPERMT2PS Z1, Z28, Z20
+	VPERMT2PS Z1, Z29, Z25
+	VPERMT2PS Z1, Z30, Z10
+	VFMADD231PS Z21, Z7, Z15
+	VFMADD231PS Z22, Z8, Z20
+	VFMADD231PS Z23, Z9, Z25
+	VFMADD231PS Z24, Z31, Z10
+	VMOVUPS Z2, Z31
+	VMOVUPS Z2, Z7
+	VMOVUPS Z2, Z8
+	VMOVUPS Z2, Z9
+	VPERMT2PS Z3, Z27, Z31
+	VPERMT2PS Z3, Z28, Z7
+	VPERMT2PS Z3, Z29, Z8
+	VPERMT2PS Z3, Z30, Z9
+	VFMADD231PS Z21, Z15, Z31
+	VFMADD231PS Z22, Z20, Z7
+	VFMADD231PS Z23, Z25, Z8
+	VFMADD231PS Z24, Z10, Z9
+	VPTERNLOGD $0xd8, Z4, Z16, Z31
+	VPTERNLOGD $0xd8, Z4, Z17, Z7
+	VPTERNLOGD $0xd8, Z4, Z18, Z8
+	VPTERNLOGD $0xd8, Z4, Z19, Z9
+	VFMADD132PS Z5, Z5, Z31
+	VFMADD132PS Z5, Z5, Z7
+	VFMADD132PS Z5, Z5, Z8
+	VFMADD132PS Z5, Z5, Z9
+	VMAXPS Z11, Z6, Z11
+	VMAXPS Z12, Z6, Z12
+	VMAXPS Z13, Z6, Z13
+	VMAXPS Z14, Z6, Z14
+	VMOVUPS Z7, Z15
+	VMULPS Z11, Z31, Z7
+	VMOVUPS Z8, Z11
+	VMULPS Z12, Z15, Z8
+	VMOVUPS Z9, Z12
+	VMULPS Z13, Z11, Z9
+	VMULPS Z14, Z12, Z10
+	CMPQ BX, $+0
+	JNE else9
+	VMOVUPS Z7, (CX)
+	VMOVUPS Z8, 64(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 192(CX)
+	JMP endif10
+else9:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z7, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z8, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z9, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z10, 192(CX)
+endif10:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
@@ -4306,138 +4672,156 @@ loop8:
 	JGE loop8
 endif7:
 	CMPQ AX, $+16
-	JLT endif9
-	PCALIGN $32
-loop10:
-	VMOVUPS (DX), Z0
-	VMULPS constants<>+4736(SB), Z0, Z1
-	VANDPS constants<>+4864(SB), Z1, Z2
-	VMOVUPS constants<>+4800(SB), Z3
-	VMINPS Z2, Z3, Z2
-	VADDPS constants<>+4928(SB), Z2, Z3
-	VPSRLD $0x12, Z3, Z3
-	VMOVUPS constants<>+4992(SB), Z4
-	VPERMT2PS constants<>+5056(SB), Z3, Z4
-	VSUBPS Z4, Z2, Z2
-	VMOVUPS constants<>+5120(SB), Z4
-	VPERMT2PS constants<>+5184(SB), Z3, Z4
-	VMOVUPS constants<>+5248(SB), Z5
-	VPERMT2PS constants<>+5312(SB), Z3, Z5
-	VFMADD231PS Z2, Z4, Z5
-	VMOVUPS constants<>+5376(SB), Z4
-	VPERMT2PS constants<>+5440(SB), Z3, Z4
-	VFMADD231PS Z2, Z5, Z4
-	VMOVUPS constants<>+5504(SB), Z5
-	VPERMT2PS constants<>+5568(SB), Z3, Z5
-	VFMADD231PS Z2, Z4, Z5
-	VMOVUPS constants<>+5632(SB), Z4
-	VPERMT2PS constants<>+5696(SB), Z3, Z4
-	VFMADD231PS Z2, Z5, Z4
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z1, Z4
-	VMOVUPS constants<>+5824(SB), Z1
-	VFMADD132PS constants<>+5824(SB), Z1, Z4
-	VMOVUPS constants<>+5888(SB), Z1
-	VMAXPS Z0, Z1, Z0
-	VMULPS Z0, Z4, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif11
+loop12:
+	VMOVUPS (DX), Z8
+	VMULPS constants<>+4736(SB), Z8, Z9
+	VANDPS constants<>+4864(SB), Z9, Z10
+	VMOVUPS constants<>+4800(SB), Z11
+	VMINPS Z10, Z11, Z10
+	VADDPS constants<>+4928(SB), Z10, Z12
+	VPSRLD $0x12, Z12, Z12
+	VMOVUPS constants<>+4992(SB), Z13
+	VPERMT2PS constants<>+5056(SB), Z12, Z13
+	VSUBPS Z13, Z10, Z10
+	VMOVUPS constants<>+5120(SB), Z13
+	VPERMT2PS constants<>+5184(SB), Z12, Z13
+	VMOVUPS constants<>+5248(SB), Z14
+	VPERMT2PS constants<>+5312(SB), Z12, Z14
+	VFMADD231PS Z10, Z13, Z14
+	VMOVUPS constants<>+5376(SB), Z13
+	VPERMT2PS constants<>+5440(SB), Z12, Z13
+	VFMADD231PS Z10, Z14, Z13
+	VMOVUPS Z0, Z14
+	VPERMT2PS Z1, Z12, Z14
+	VFMADD231PS Z10, Z13, Z14
+	VMOVUPS Z2, Z13
+	VPERMT2PS Z3, Z12, Z13
+	VFMADD231PS Z10, Z14, Z13
+	VPTERNLOGD $0xd8, Z4, Z9, Z13
+	VFMADD132PS Z5, Z5, Z13
+	VMAXPS Z8, Z6, Z8
+	VMULPS Z8, Z13, Z7
+	CMPQ BX, $+0
+	JNE else13
+	VMOVUPS Z7, (CX)
+	JMP endif14
+else13:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z7, (CX)
+endif14:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop10
-endif9:
+	JGE loop12
+endif11:
 	CMPQ AX, $+0
-	JLE endif11
+	JLE endif15
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VMULPS constants<>+4736(SB), Z0, Z1
-	VANDPS constants<>+4864(SB), Z1, Z2
-	VMOVUPS constants<>+4800(SB), Z3
-	VMINPS Z2, Z3, Z2
-	VADDPS constants<>+4928(SB), Z2, Z3
-	VPSRLD $0x12, Z3, Z3
-	VMOVUPS constants<>+4992(SB), Z4
-	VPERMT2PS constants<>+5056(SB), Z3, Z4
-	VSUBPS Z4, Z2, Z2
-	VMOVUPS constants<>+5120(SB), Z4
-	VPERMT2PS constants<>+5184(SB), Z3, Z4
-	VMOVUPS constants<>+5248(SB), Z5
-	VPERMT2PS constants<>+5312(SB), Z3, Z5
-	VFMADD231PS Z2, Z4, Z5
-	VMOVUPS constants<>+5376(SB), Z4
-	VPERMT2PS constants<>+5440(SB), Z3, Z4
-	VFMADD231PS Z2, Z5, Z4
-	VMOVUPS constants<>+5504(SB), Z5
-	VPERMT2PS constants<>+5568(SB), Z3, Z5
-	VFMADD231PS Z2, Z4, Z5
-	VMOVUPS constants<>+5632(SB), Z4
-	VPERMT2PS constants<>+5696(SB), Z3, Z4
-	VFMADD231PS Z2, Z5, Z4
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z1, Z4
-	VMOVUPS constants<>+5824(SB), Z1
-	VFMADD132PS constants<>+5824(SB), Z1, Z4
-	VMOVUPS constants<>+5888(SB), Z1
-	VMAXPS Z0, Z1, Z0
-	VMULPS Z0, Z4, Z0
+	VMOVUPS.Z (DX), K1, Z7
+	VMULPS constants<>+4736(SB), Z7, Z8
+	VANDPS constants<>+4864(SB), Z8, Z9
+	VMOVUPS constants<>+4800(SB), Z10
+	VMINPS Z9, Z10, Z9
+	VADDPS constants<>+4928(SB), Z9, Z10
+	VPSRLD $0x12, Z10, Z10
+	VMOVUPS constants<>+4992(SB), Z11
+	VPERMT2PS constants<>+5056(SB), Z10, Z11
+	VSUBPS Z11, Z9, Z9
+	VMOVUPS constants<>+5120(SB), Z11
+	VPERMT2PS constants<>+5184(SB), Z10, Z11
+	VMOVUPS constants<>+5248(SB), Z12
+	VPERMT2PS constants<>+5312(SB), Z10, Z12
+	VFMADD231PS Z9, Z11, Z12
+	VMOVUPS constants<>+5376(SB), Z11
+	VPERMT2PS constants<>+5440(SB), Z10, Z11
+	VFMADD231PS Z9, Z12, Z11
+	VPERMT2PS Z1, Z10, Z0
+	VFMADD231PS Z9, Z11, Z0
+	VPERMT2PS Z3, Z10, Z2
+	VFMADD231PS Z9, Z0, Z2
+	VPTERNLOGD $0xd8, Z4, Z8, Z2
+	VFMADD132PS Z5, Z5, Z2
+	VMAXPS Z7, Z6, Z0
+	VMULPS Z0, Z2, Z0
 	VMOVUPS Z0, K1, (CX)
-endif11:
+endif15:
 	JMP endif6
 else5:
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+64
-	JLT endif12
-	PCALIGN $32
-loop13:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
+	JLT endif16
+loop17:
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VMOVUPS 192(DX), Z7
+	VXORPS X8, X8, X8
+	VCMPPS $0x02, Z8, Z4, K1
+	VXORPS X8, X8, X8
+	VCMPPS $0x02, Z8, Z5, K2
+	VXORPS X8, X8, X8
+	VCMPPS $0x02, Z8, Z6, K3
+	VXORPS X8, X8, X8
+	VCMPPS $0x02, Z8, Z7, K4
+	VXORPS X8, X8, X8
+	VPBLENDMD Z8, Z4, K1, Z0
 	VXORPS X4, X4, X4
-	VCMPPS $0x02, Z4, Z0, K1
+	VPBLENDMD Z4, Z5, K2, Z1
 	VXORPS X4, X4, X4
-	VCMPPS $0x02, Z4, Z1, K2
+	VPBLENDMD Z4, Z6, K3, Z2
 	VXORPS X4, X4, X4
-	VCMPPS $0x02, Z4, Z2, K3
-	VXORPS X4, X4, X4
-	VCMPPS $0x02, Z4, Z3, K4
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z0, K1, Z0
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z1, K2, Z1
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z2, K3, Z2
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z3, K4, Z3
+	VPBLENDMD Z4, Z7, K4, Z3
+	CMPQ BX, $+0
+	JNE else18
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, 192(CX)
+	JMP endif19
+else18:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z1, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z2, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z3, 192(CX)
+endif19:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop13
-endif12:
+	JGE loop17
+endif16:
 	CMPQ AX, $+16
-	JLT endif14
-	PCALIGN $32
-loop15:
-	VMOVUPS (DX), Z0
-	VXORPS X1, X1, X1
-	VCMPPS $0x02, Z1, Z0, K1
-	VXORPS X1, X1, X1
-	VPBLENDMD Z1, Z0, K1, Z0
+	JLT endif20
+loop21:
+	VMOVUPS (DX), Z1
+	VXORPS X2, X2, X2
+	VCMPPS $0x02, Z2, Z1, K1
+	VXORPS X2, X2, X2
+	VPBLENDMD Z2, Z1, K1, Z0
+	CMPQ BX, $+0
+	JNE else22
 	VMOVUPS Z0, (CX)
+	JMP endif23
+else22:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+endif23:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop15
-endif14:
+	JGE loop21
+endif20:
 	CMPQ AX, $+0
-	JLE endif16
+	JLE endif24
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -4447,1308 +4831,1042 @@ endif14:
 	VXORPS X1, X1, X1
 	VPBLENDMD Z1, Z0, K2, Z0
 	VMOVUPS Z0, K1, (CX)
-endif16:
+endif24:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
-	JLE else17
-	MOVQ BX, AX
+	JLE else25
+	MOVQ SI, AX
+	VMOVUPS constants<>+5056(SB), Z0
+	VMOVUPS constants<>+5120(SB), Z1
+	VMOVUPS constants<>+5184(SB), Z2
+	VMOVUPS constants<>+5248(SB), Z3
+	VMOVUPS constants<>+5312(SB), Z4
+	VMOVUPS constants<>+5376(SB), Z5
+	VMOVUPS constants<>+5440(SB), Z6
+	VMOVUPS constants<>+5504(SB), Z7
+	VMOVUPS constants<>+5568(SB), Z8
+	VMOVUPS constants<>+5632(SB), Z9
+	VMOVUPS constants<>+5696(SB), Z10
+	VMOVUPS constants<>+5760(SB), Z11
 	CMPQ AX, $+64
-	JLT endif19
-	PCALIGN $32
-loop20:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+4864(SB), Z0, Z4
-	VANDPS constants<>+4864(SB), Z1, Z5
-	VANDPS constants<>+4864(SB), Z2, Z6
-	VANDPS constants<>+4864(SB), Z3, Z7
-	VMOVUPS constants<>+4800(SB), Z8
-	VMINPS Z4, Z8, Z4
-	VMOVUPS constants<>+4800(SB), Z8
-	VMINPS Z5, Z8, Z5
-	VMOVUPS constants<>+4800(SB), Z8
-	VMINPS Z6, Z8, Z6
-	VMOVUPS constants<>+4800(SB), Z8
-	VMINPS Z7, Z8, Z7
-	VADDPS constants<>+4928(SB), Z4, Z8
-	VADDPS constants<>+4928(SB), Z5, Z9
-	VADDPS constants<>+4928(SB), Z6, Z10
-	VADDPS constants<>+4928(SB), Z7, Z11
-	VPSRLD $0x12, Z8, Z8
-	VPSRLD $0x12, Z9, Z9
-	VPSRLD $0x12, Z10, Z10
-	VPSRLD $0x12, Z11, Z11
-	VMOVUPS constants<>+4992(SB), Z12
-	VMOVUPS constants<>+4992(SB), Z13
-	VMOVUPS constants<>+4992(SB), Z14
-	VMOVUPS constants<>+4992(SB), Z15
-	VPERMT2PS constants<>+5056(SB), Z8, Z12
-	VPERMT2PS constants<>+5056(SB), Z9, Z13
-	VPERMT2PS constants<>+5056(SB), Z10, Z14
-	VPERMT2PS constants<>+5056(SB), Z11, Z15
-	VSUBPS Z12, Z4, Z4
-	VSUBPS Z13, Z5, Z5
-	VSUBPS Z14, Z6, Z6
-	VSUBPS Z15, Z7, Z7
-	VMOVUPS constants<>+5120(SB), Z12
-	VMOVUPS constants<>+5120(SB), Z13
-	VMOVUPS constants<>+5120(SB), Z14
-	VMOVUPS constants<>+5120(SB), Z15
-	VPERMT2PS constants<>+5184(SB), Z8, Z12
-	VPERMT2PS constants<>+5184(SB), Z9, Z13
-	VPERMT2PS constants<>+5184(SB), Z10, Z14
-	VPERMT2PS constants<>+5184(SB), Z11, Z15
-	VMOVUPS constants<>+5248(SB), Z16
-	VMOVUPS constants<>+5248(SB), Z17
-	VMOVUPS constants<>+5248(SB), Z18
-	VMOVUPS constants<>+5248(SB), Z19
-	VPERMT2PS constants<>+5312(SB), Z8, Z16
-	VPERMT2PS constants<>+5312(SB), Z9, Z17
-	VPERMT2PS constants<>+5312(SB), Z10, Z18
-	VPERMT2PS constants<>+5312(SB), Z11, Z19
-	VFMADD231PS Z4, Z12, Z16
-	VFMADD231PS Z5, Z13, Z17
-	VFMADD231PS Z6, Z14, Z18
-	VFMADD231PS Z7, Z15, Z19
-	VMOVUPS constants<>+5376(SB), Z12
-	VMOVUPS constants<>+5376(SB), Z13
-	VMOVUPS constants<>+5376(SB), Z14
-	VMOVUPS constants<>+5376(SB), Z15
-	VPERMT2PS constants<>+5440(SB), Z8, Z12
-	VPERMT2PS constants<>+5440(SB), Z9, Z13
-	VPERMT2PS constants<>+5440(SB), Z10, Z14
-	VPERMT2PS constants<>+5440(SB), Z11, Z15
-	VFMADD231PS Z4, Z16, Z12
-	VFMADD231PS Z5, Z17, Z13
-	VFMADD231PS Z6, Z18, Z14
-	VFMADD231PS Z7, Z19, Z15
-	VMOVUPS constants<>+5504(SB), Z16
-	VMOVUPS constants<>+5504(SB), Z17
-	VMOVUPS constants<>+5504(SB), Z18
-	VMOVUPS constants<>+5504(SB), Z19
-	VPERMT2PS constants<>+5568(SB), Z8, Z16
-	VPERMT2PS constants<>+5568(SB), Z9, Z17
-	VPERMT2PS constants<>+5568(SB), Z10, Z18
-	VPERMT2PS constants<>+5568(SB), Z11, Z19
-	VFMADD231PS Z4, Z12, Z16
-	VFMADD231PS Z5, Z13, Z17
-	VFMADD231PS Z6, Z14, Z18
-	VFMADD231PS Z7, Z15, Z19
-	VMOVUPS constants<>+5632(SB), Z12
-	VMOVUPS constants<>+5632(SB), Z13
-	VMOVUPS constants<>+5632(SB), Z14
-	VMOVUPS constants<>+5632(SB), Z15
-	VPERMT2PS constants<>+5696(SB), Z8, Z12
-	VPERMT2PS constants<>+5696(SB), Z9, Z13
-	VPERMT2PS constants<>+5696(SB), Z10, Z14
-	VPERMT2PS constants<>+5696(SB), Z11, Z15
-	VFMADD231PS Z4, Z16, Z12
-	VFMADD231PS Z5, Z17, Z13
-	VFMADD231PS Z6, Z18, Z14
-	VFMADD231PS Z7, Z19, Z15
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z12
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z1, Z13
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z2, Z14
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z3, Z15
+	JLT endif27
+loop28:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VMOVUPS constants<>+4864(SB), Z20
+	VANDPS Z20, Z16, Z21
+	VANDPS Z20, Z17, Z22
+	VANDPS Z20, Z18, Z23
+	VANDPS Z20, Z19, Z24
+	VMOVUPS constants<>+4800(SB), Z25
+	VMINPS Z21, Z25, Z21
+	VMINPS Z22, Z25, Z22
+	VMINPS Z23, Z25, Z23
+	VMINPS Z24, Z25, Z24
+	VMOVUPS constants<>+4928(SB), Z26
+	VADDPS Z26, Z21, Z27
+	VADDPS Z26, Z22, Z28
+	VADDPS Z26, Z23, Z29
+	VADDPS Z26, Z24, Z30
+	VPSRLD $0x12, Z27, Z27
+	VPSRLD $0x12, Z28, Z28
+	VPSRLD $0x12, Z29, Z29
+	VPSRLD $0x12, Z30, Z30
+	VMOVUPS constants<>+4992(SB), Z31
+	VMOVUPS Z31, Z12
+	VMOVUPS Z31, Z13
+	VMOVUPS Z31, Z14
+	VPERMT2PS Z0, Z27, Z12
+	VPERMT2PS Z0, Z28, Z13
+	VPERMT2PS Z0, Z29, Z14
+	VPERMT2PS Z0, Z30, Z31
+	VSUBPS Z12, Z21, Z21
+	VSUBPS Z13, Z22, Z22
+	VSUBPS Z14, Z23, Z23
+	VSUBPS Z31, Z24, Z24
+	VMOVUPS Z1, Z31
+	VMOVUPS Z1, Z12
+	VMOVUPS Z1, Z13
+	VMOVUPS Z1, Z14
+	VPERMT2PS Z2, Z27, Z31
+	VPERMT2PS Z2, Z28, Z12
+	VPERMT2PS Z2, Z29, Z13
+	VPERMT2PS Z2, Z30, Z14
+	VMOVUPS Z3, Z15
+	VMOVUPS Z3, Z20
+	VMOVUPS Z3, Z25
+	VMOVUPS Z3, Z26
+	VPERMT2PS Z4, Z27, Z15
+	VPERMT2PS Z4, Z28, Z20
+	VPERMT2PS Z4, Z29, Z25
+	VPERMT2PS Z4, Z30, Z26
+	VFMADD231PS Z21, Z31, Z15
+	VFMADD231PS Z22, Z12, Z20
+	VFMADD231PS Z23, Z13, Z25
+	VFMADD231PS Z24, Z14, Z26
+	VMOVUPS Z5, Z31
+	VMOVUPS Z5, Z12
+	VMOVUPS Z5, Z13
+	VMOVUPS Z5, Z14
+	VPERMT2PS Z6, Z27, Z31
+	VPERMT2PS Z6, Z28, Z12
+	VPERMT2PS Z6, Z29, Z13
+	VPERMT2PS Z6, Z30, Z14
+	VFMADD231PS Z21, Z15, Z31
+	VFMADD231PS Z22, Z20, Z12
+	VFMADD231PS Z23, Z25, Z13
+	VFMADD231PS Z24, Z26, Z14
+	VMOVUPS Z7, Z20
+	VMOVUPS Z7, Z25
+	VMOVUPS Z7, Z26
+	VMOVUPS Z7, Z15
+	VPERMT2PS Z8, Z27, Z20
+	VPERMT2PS Z8, Z28, Z25
+	VPERMT2PS Z8, Z29, Z26
+	VPERMT2PS Z8, Z30, Z15
+	VFMADD231PS Z21, Z31, Z20
+	VFMADD231PS Z22, Z12, Z25
+	VFMADD231PS Z23, Z13, Z26
+	VFMADD231PS Z24, Z14, Z15
+	VMOVUPS Z9, Z12
+	VMOVUPS Z9, Z13
+	VMOVUPS Z9, Z14
+	VMOVUPS Z15, Z31
+	VMOVUPS Z9, Z15
+	VPERMT2PS Z10, Z27, Z12
+	VPERMT2PS Z10, Z28, Z13
+	VPERMT2PS Z10, Z29, Z14
+	VPERMT2PS Z10, Z30, Z15
+	VFMADD231PS Z21, Z20, Z12
+	VFMADD231PS Z22, Z25, Z13
+	VFMADD231PS Z23, Z26, Z14
+	VFMADD231PS Z24, Z31, Z15
+	VPTERNLOGD $0xd8, Z11, Z16, Z12
+	VPTERNLOGD $0xd8, Z11, Z17, Z13
+	VPTERNLOGD $0xd8, Z11, Z18, Z14
+	VPTERNLOGD $0xd8, Z11, Z19, Z15
+	CMPQ BX, $+0
+	JNE else29
 	VMOVUPS Z12, (CX)
 	VMOVUPS Z13, 64(CX)
 	VMOVUPS Z14, 128(CX)
 	VMOVUPS Z15, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-64, AX
-	CMPQ AX, $+64
-	JGE loop20
-endif19:
-	CMPQ AX, $+16
-	JLT endif21
-	PCALIGN $32
-loop22:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+4864(SB), Z0, Z1
-	VMOVUPS constants<>+4800(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VADDPS constants<>+4928(SB), Z1, Z2
-	VPSRLD $0x12, Z2, Z2
-	VMOVUPS constants<>+4992(SB), Z3
-	VPERMT2PS constants<>+5056(SB), Z2, Z3
-	VSUBPS Z3, Z1, Z1
-	VMOVUPS constants<>+5120(SB), Z3
-	VPERMT2PS constants<>+5184(SB), Z2, Z3
-	VMOVUPS constants<>+5248(SB), Z4
-	VPERMT2PS constants<>+5312(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+5376(SB), Z3
-	VPERMT2PS constants<>+5440(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VMOVUPS constants<>+5504(SB), Z4
-	VPERMT2PS constants<>+5568(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+5632(SB), Z3
-	VPERMT2PS constants<>+5696(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop22
-endif21:
-	CMPQ AX, $+0
-	JLE endif23
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VANDPS constants<>+4864(SB), Z0, Z1
-	VMOVUPS constants<>+4800(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VADDPS constants<>+4928(SB), Z1, Z2
-	VPSRLD $0x12, Z2, Z2
-	VMOVUPS constants<>+4992(SB), Z3
-	VPERMT2PS constants<>+5056(SB), Z2, Z3
-	VSUBPS Z3, Z1, Z1
-	VMOVUPS constants<>+5120(SB), Z3
-	VPERMT2PS constants<>+5184(SB), Z2, Z3
-	VMOVUPS constants<>+5248(SB), Z4
-	VPERMT2PS constants<>+5312(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+5376(SB), Z3
-	VPERMT2PS constants<>+5440(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VMOVUPS constants<>+5504(SB), Z4
-	VPERMT2PS constants<>+5568(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+5632(SB), Z3
-	VPERMT2PS constants<>+5696(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z3
-	VMOVUPS Z3, K1, (CX)
-endif23:
-	JMP endif18
-else17:
-	CMPQ AX, $+6
-	JLE else24
-	MOVQ BX, AX
-	CMPQ AX, $+64
-	JLT endif26
-	PCALIGN $32
-loop27:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VORPS constants<>+5760(SB), Z0, Z4
-	VORPS constants<>+5760(SB), Z1, Z5
-	VORPS constants<>+5760(SB), Z2, Z6
-	VORPS constants<>+5760(SB), Z3, Z7
-	VMOVUPS constants<>+6016(SB), Z8
-	VMAXPS Z4, Z8, Z4
-	VMOVUPS constants<>+6016(SB), Z8
-	VMAXPS Z5, Z8, Z5
-	VMOVUPS constants<>+6016(SB), Z8
-	VMAXPS Z6, Z8, Z6
-	VMOVUPS constants<>+6016(SB), Z8
-	VMAXPS Z7, Z8, Z7
-	VMOVUPS constants<>+5952(SB), Z8
-	VMINPS Z4, Z8, Z4
-	VMOVUPS constants<>+5952(SB), Z8
-	VMINPS Z5, Z8, Z5
-	VMOVUPS constants<>+5952(SB), Z8
-	VMINPS Z6, Z8, Z6
-	VMOVUPS constants<>+5952(SB), Z8
-	VMINPS Z7, Z8, Z7
-	VMOVUPS constants<>+6144(SB), Z8
-	VFMADD231PS constants<>+6080(SB), Z4, Z8
-	VMOVUPS constants<>+6144(SB), Z9
-	VFMADD231PS constants<>+6080(SB), Z5, Z9
-	VMOVUPS constants<>+6144(SB), Z10
-	VFMADD231PS constants<>+6080(SB), Z6, Z10
-	VMOVUPS constants<>+6144(SB), Z11
-	VFMADD231PS constants<>+6080(SB), Z7, Z11
-	VSUBPS constants<>+6144(SB), Z8, Z12
-	VSUBPS constants<>+6144(SB), Z9, Z13
-	VSUBPS constants<>+6144(SB), Z10, Z14
-	VSUBPS constants<>+6144(SB), Z11, Z15
-	VFNMADD231PS constants<>+6208(SB), Z12, Z4
-	VFNMADD231PS constants<>+6208(SB), Z13, Z5
-	VFNMADD231PS constants<>+6208(SB), Z14, Z6
-	VFNMADD231PS constants<>+6208(SB), Z15, Z7
-	VFNMADD231PS constants<>+6272(SB), Z12, Z4
-	VFNMADD231PS constants<>+6272(SB), Z13, Z5
-	VFNMADD231PS constants<>+6272(SB), Z14, Z6
-	VFNMADD231PS constants<>+6272(SB), Z15, Z7
-	VMOVUPS constants<>+6336(SB), Z16
-	VMOVUPS constants<>+6336(SB), Z17
-	VMOVUPS constants<>+6336(SB), Z18
-	VMOVUPS constants<>+6336(SB), Z19
-	VPERMT2PS constants<>+6400(SB), Z8, Z16
-	VPERMT2PS constants<>+6400(SB), Z9, Z17
-	VPERMT2PS constants<>+6400(SB), Z10, Z18
-	VPERMT2PS constants<>+6400(SB), Z11, Z19
-	VMOVUPS constants<>+6528(SB), Z8
-	VFMADD231PS constants<>+6464(SB), Z4, Z8
-	VMOVUPS constants<>+6528(SB), Z9
-	VFMADD231PS constants<>+6464(SB), Z5, Z9
-	VMOVUPS constants<>+6528(SB), Z10
-	VFMADD231PS constants<>+6464(SB), Z6, Z10
-	VMOVUPS constants<>+6528(SB), Z11
-	VFMADD231PS constants<>+6464(SB), Z7, Z11
-	VFMADD213PS constants<>+6592(SB), Z4, Z8
-	VFMADD213PS constants<>+6592(SB), Z5, Z9
-	VFMADD213PS constants<>+6592(SB), Z6, Z10
-	VFMADD213PS constants<>+6592(SB), Z7, Z11
-	VMULPS Z4, Z16, Z4
-	VMULPS Z5, Z17, Z5
-	VMULPS Z6, Z18, Z6
-	VMULPS Z7, Z19, Z7
-	VFMADD231PS Z4, Z8, Z16
-	VFMADD231PS Z5, Z9, Z17
-	VFMADD231PS Z6, Z10, Z18
-	VFMADD231PS Z7, Z11, Z19
-	VSCALEFPS Z12, Z16, Z4
-	VSCALEFPS Z13, Z17, Z5
-	VSCALEFPS Z14, Z18, Z6
-	VSCALEFPS Z15, Z19, Z7
-	VXORPS X8, X8, X8
-	VCMPPS $0x01, Z8, Z0, K1
-	VXORPS X0, X0, X0
-	VCMPPS $0x01, Z0, Z1, K2
-	VXORPS X0, X0, X0
-	VCMPPS $0x01, Z0, Z2, K3
-	VXORPS X0, X0, X0
-	VCMPPS $0x01, Z0, Z3, K4
-	VMOVUPS constants<>+6592(SB), Z0
-	VPBLENDMD Z4, Z0, K1, Z0
-	VMOVUPS constants<>+6592(SB), Z1
-	VPBLENDMD Z5, Z1, K2, Z1
-	VMOVUPS constants<>+6592(SB), Z2
-	VPBLENDMD Z6, Z2, K3, Z2
-	VMOVUPS constants<>+6592(SB), Z3
-	VPBLENDMD Z7, Z3, K4, Z3
-	VADDPS constants<>+6592(SB), Z4, Z4
-	VADDPS constants<>+6592(SB), Z5, Z5
-	VADDPS constants<>+6592(SB), Z6, Z6
-	VADDPS constants<>+6592(SB), Z7, Z7
-	VDIVPS Z4, Z0, Z0
-	VDIVPS Z5, Z1, Z1
-	VDIVPS Z6, Z2, Z2
-	VDIVPS Z7, Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-64, AX
-	CMPQ AX, $+64
-	JGE loop27
-endif26:
-	CMPQ AX, $+16
-	JLT endif28
-	PCALIGN $32
-loop29:
-	VMOVUPS (DX), Z0
-	VORPS constants<>+5760(SB), Z0, Z1
-	VMOVUPS constants<>+6016(SB), Z2
-	VMAXPS Z1, Z2, Z1
-	VMOVUPS constants<>+5952(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VMOVUPS constants<>+6144(SB), Z2
-	VFMADD231PS constants<>+6080(SB), Z1, Z2
-	VSUBPS constants<>+6144(SB), Z2, Z3
-	VFNMADD231PS constants<>+6208(SB), Z3, Z1
-	VFNMADD231PS constants<>+6272(SB), Z3, Z1
-	VMOVUPS constants<>+6336(SB), Z4
-	VPERMT2PS constants<>+6400(SB), Z2, Z4
-	VMOVUPS constants<>+6528(SB), Z2
-	VFMADD231PS constants<>+6464(SB), Z1, Z2
-	VFMADD213PS constants<>+6592(SB), Z1, Z2
-	VMULPS Z1, Z4, Z1
-	VFMADD231PS Z1, Z2, Z4
-	VSCALEFPS Z3, Z4, Z1
-	VXORPS X2, X2, X2
-	VCMPPS $0x01, Z2, Z0, K1
-	VMOVUPS constants<>+6592(SB), Z0
-	VPBLENDMD Z1, Z0, K1, Z0
-	VADDPS constants<>+6592(SB), Z1, Z1
-	VDIVPS Z1, Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop29
-endif28:
-	CMPQ AX, $+0
-	JLE endif30
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VORPS constants<>+5760(SB), Z0, Z1
-	VMOVUPS constants<>+6016(SB), Z2
-	VMAXPS Z1, Z2, Z1
-	VMOVUPS constants<>+5952(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VMOVUPS constants<>+6144(SB), Z2
-	VFMADD231PS constants<>+6080(SB), Z1, Z2
-	VSUBPS constants<>+6144(SB), Z2, Z3
-	VFNMADD231PS constants<>+6208(SB), Z3, Z1
-	VFNMADD231PS constants<>+6272(SB), Z3, Z1
-	VMOVUPS constants<>+6336(SB), Z4
-	VPERMT2PS constants<>+6400(SB), Z2, Z4
-	VMOVUPS constants<>+6528(SB), Z2
-	VFMADD231PS constants<>+6464(SB), Z1, Z2
-	VFMADD213PS constants<>+6592(SB), Z1, Z2
-	VMULPS Z1, Z4, Z1
-	VFMADD231PS Z1, Z2, Z4
-	VSCALEFPS Z3, Z4, Z1
-	VXORPS X2, X2, X2
-	VCMPPS $0x01, Z2, Z0, K2
-	VMOVUPS constants<>+6592(SB), Z0
-	VPBLENDMD Z1, Z0, K2, Z0
-	VADDPS constants<>+6592(SB), Z1, Z1
-	VDIVPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, (CX)
+	JMP endif30
+else29:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z13, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z14, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z15, 192(CX)
 endif30:
-	JMP endif25
-else24:
-	MOVQ BX, AX
-	CMPQ AX, $+64
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+4864(SB), Z0, Z4
-	VANDPS constants<>+4864(SB), Z1, Z5
-	VANDPS constants<>+4864(SB), Z2, Z6
-	VANDPS constants<>+4864(SB), Z3, Z7
-	VMOVUPS constants<>+6656(SB), Z8
-	VMINPS Z4, Z8, Z4
-	VMOVUPS constants<>+6656(SB), Z8
-	VMINPS Z5, Z8, Z5
-	VMOVUPS constants<>+6656(SB), Z8
-	VMINPS Z6, Z8, Z6
-	VMOVUPS constants<>+6656(SB), Z8
-	VMINPS Z7, Z8, Z7
-	VADDPS constants<>+6720(SB), Z4, Z8
-	VADDPS constants<>+6720(SB), Z5, Z9
-	VADDPS constants<>+6720(SB), Z6, Z10
-	VADDPS constants<>+6720(SB), Z7, Z11
-	VPSRLD $0x14, Z8, Z8
-	VPSRLD $0x14, Z9, Z9
-	VPSRLD $0x14, Z10, Z10
-	VPSRLD $0x14, Z11, Z11
-	VMOVUPS constants<>+6784(SB), Z12
-	VMOVUPS constants<>+6784(SB), Z13
-	VMOVUPS constants<>+6784(SB), Z14
-	VMOVUPS constants<>+6784(SB), Z15
-	VPERMT2PS constants<>+6848(SB), Z8, Z12
-	VPERMT2PS constants<>+6848(SB), Z9, Z13
-	VPERMT2PS constants<>+6848(SB), Z10, Z14
-	VPERMT2PS constants<>+6848(SB), Z11, Z15
-	VSUBPS Z12, Z4, Z4
-	VSUBPS Z13, Z5, Z5
-	VSUBPS Z14, Z6, Z6
-	VSUBPS Z15, Z7, Z7
-	VMOVUPS constants<>+6912(SB), Z12
-	VMOVUPS constants<>+6912(SB), Z13
-	VMOVUPS constants<>+6912(SB), Z14
-	VMOVUPS constants<>+6912(SB), Z15
-	VPERMT2PS constants<>+6976(SB), Z8, Z12
-	VPERMT2PS constants<>+6976(SB), Z9, Z13
-	VPERMT2PS constants<>+6976(SB), Z10, Z14
-	VPERMT2PS constants<>+6976(SB), Z11, Z15
-	VMOVUPS constants<>+7040(SB), Z16
-	VMOVUPS constants<>+7040(SB), Z17
-	VMOVUPS constants<>+7040(SB), Z18
-	VMOVUPS constants<>+7040(SB), Z19
-	VPERMT2PS constants<>+7104(SB), Z8, Z16
-	VPERMT2PS constants<>+7104(SB), Z9, Z17
-	VPERMT2PS constants<>+7104(SB), Z10, Z18
-	VPERMT2PS constants<>+7104(SB), Z11, Z19
-	VFMADD231PS Z4, Z12, Z16
-	VFMADD231PS Z5, Z13, Z17
-	VFMADD231PS Z6, Z14, Z18
-	VFMADD231PS Z7, Z15, Z19
-	VMOVUPS constants<>+7168(SB), Z12
-	VMOVUPS constants<>+7168(SB), Z13
-	VMOVUPS constants<>+7168(SB), Z14
-	VMOVUPS constants<>+7168(SB), Z15
-	VPERMT2PS constants<>+7232(SB), Z8, Z12
-	VPERMT2PS constants<>+7232(SB), Z9, Z13
-	VPERMT2PS constants<>+7232(SB), Z10, Z14
-	VPERMT2PS constants<>+7232(SB), Z11, Z15
-	VFMADD231PS Z4, Z16, Z12
-	VFMADD231PS Z5, Z17, Z13
-	VFMADD231PS Z6, Z18, Z14
-	VFMADD231PS Z7, Z19, Z15
-	VMOVUPS constants<>+7296(SB), Z16
-	VMOVUPS constants<>+7296(SB), Z17
-	VMOVUPS constants<>+7296(SB), Z18
-	VMOVUPS constants<>+7296(SB), Z19
-	VPERMT2PS constants<>+7360(SB), Z8, Z16
-	VPERMT2PS constants<>+7360(SB), Z9, Z17
-	VPERMT2PS constants<>+7360(SB), Z10, Z18
-	VPERMT2PS constants<>+7360(SB), Z11, Z19
-	VFMADD231PS Z4, Z12, Z16
-	VFMADD231PS Z5, Z13, Z17
-	VFMADD231PS Z6, Z14, Z18
-	VFMADD231PS Z7, Z15, Z19
-	VMOVUPS constants<>+7424(SB), Z12
-	VMOVUPS constants<>+7424(SB), Z13
-	VMOVUPS constants<>+7424(SB), Z14
-	VMOVUPS constants<>+7424(SB), Z15
-	VPERMT2PS constants<>+7488(SB), Z8, Z12
-	VPERMT2PS constants<>+7488(SB), Z9, Z13
-	VPERMT2PS constants<>+7488(SB), Z10, Z14
-	VPERMT2PS constants<>+7488(SB), Z11, Z15
-	VFMADD231PS Z4, Z16, Z12
-	VFMADD231PS Z5, Z17, Z13
-	VFMADD231PS Z6, Z18, Z14
-	VFMADD231PS Z7, Z19, Z15
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z12
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z1, Z13
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z2, Z14
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z3, Z15
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
+	JGE loop28
+endif27:
+	CMPQ AX, $+16
+	JLT endif31
+loop32:
+	VMOVUPS (DX), Z13
+	VANDPS constants<>+4864(SB), Z13, Z14
+	VMOVUPS constants<>+4800(SB), Z15
+	VMINPS Z14, Z15, Z14
+	VADDPS constants<>+4928(SB), Z14, Z16
+	VPSRLD $0x12, Z16, Z16
+	VMOVUPS constants<>+4992(SB), Z17
+	VPERMT2PS Z0, Z16, Z17
+	VSUBPS Z17, Z14, Z14
+	VMOVUPS Z1, Z17
+	VPERMT2PS Z2, Z16, Z17
+	VMOVUPS Z3, Z18
+	VPERMT2PS Z4, Z16, Z18
+	VFMADD231PS Z14, Z17, Z18
+	VMOVUPS Z5, Z17
+	VPERMT2PS Z6, Z16, Z17
+	VFMADD231PS Z14, Z18, Z17
+	VMOVUPS Z7, Z18
+	VPERMT2PS Z8, Z16, Z18
+	VFMADD231PS Z14, Z17, Z18
+	VMOVUPS Z9, Z12
+	VPERMT2PS Z10, Z16, Z12
+	VFMADD231PS Z14, Z18, Z12
+	VPTERNLOGD $0xd8, Z11, Z13, Z12
+	CMPQ BX, $+0
+	JNE else33
+	VMOVUPS Z12, (CX)
+	JMP endif34
+else33:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+endif34:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
 	JGE loop32
 endif31:
-	CMPQ AX, $+16
-	JLT endif33
-	PCALIGN $32
-loop34:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+4864(SB), Z0, Z1
-	VMOVUPS constants<>+6656(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VADDPS constants<>+6720(SB), Z1, Z2
-	VPSRLD $0x14, Z2, Z2
-	VMOVUPS constants<>+6784(SB), Z3
-	VPERMT2PS constants<>+6848(SB), Z2, Z3
-	VSUBPS Z3, Z1, Z1
-	VMOVUPS constants<>+6912(SB), Z3
-	VPERMT2PS constants<>+6976(SB), Z2, Z3
-	VMOVUPS constants<>+7040(SB), Z4
-	VPERMT2PS constants<>+7104(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+7168(SB), Z3
-	VPERMT2PS constants<>+7232(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VMOVUPS constants<>+7296(SB), Z4
-	VPERMT2PS constants<>+7360(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+7424(SB), Z3
-	VPERMT2PS constants<>+7488(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop34
-endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VANDPS constants<>+4864(SB), Z0, Z1
-	VMOVUPS constants<>+6656(SB), Z2
-	VMINPS Z1, Z2, Z1
-	VADDPS constants<>+6720(SB), Z1, Z2
-	VPSRLD $0x14, Z2, Z2
-	VMOVUPS constants<>+6784(SB), Z3
-	VPERMT2PS constants<>+6848(SB), Z2, Z3
-	VSUBPS Z3, Z1, Z1
-	VMOVUPS constants<>+6912(SB), Z3
-	VPERMT2PS constants<>+6976(SB), Z2, Z3
-	VMOVUPS constants<>+7040(SB), Z4
-	VPERMT2PS constants<>+7104(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+7168(SB), Z3
-	VPERMT2PS constants<>+7232(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VMOVUPS constants<>+7296(SB), Z4
-	VPERMT2PS constants<>+7360(SB), Z2, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS constants<>+7424(SB), Z3
-	VPERMT2PS constants<>+7488(SB), Z2, Z3
-	VFMADD231PS Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+5760(SB), Z0, Z3
-	VMOVUPS Z3, K1, (CX)
+	VMOVUPS.Z (DX), K1, Z12
+	VANDPS constants<>+4864(SB), Z12, Z13
+	VMOVUPS constants<>+4800(SB), Z14
+	VMINPS Z13, Z14, Z13
+	VADDPS constants<>+4928(SB), Z13, Z14
+	VPSRLD $0x12, Z14, Z14
+	VMOVUPS constants<>+4992(SB), Z15
+	VPERMT2PS Z0, Z14, Z15
+	VSUBPS Z15, Z13, Z0
+	VPERMT2PS Z2, Z14, Z1
+	VPERMT2PS Z4, Z14, Z3
+	VFMADD231PS Z0, Z1, Z3
+	VPERMT2PS Z6, Z14, Z5
+	VFMADD231PS Z0, Z3, Z5
+	VPERMT2PS Z8, Z14, Z7
+	VFMADD231PS Z0, Z5, Z7
+	VPERMT2PS Z10, Z14, Z9
+	VFMADD231PS Z0, Z7, Z9
+	VPTERNLOGD $0xd8, Z11, Z12, Z9
+	VMOVUPS Z9, K1, (CX)
 endif35:
-endif25:
-endif18:
-endif4:
-	JMP endif2
-else1:
-	CMPQ AX, $+2
+	JMP endif26
+else25:
+	CMPQ AX, $+6
 	JLE else36
-	CMPQ AX, $+4
-	JLE else38
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+5760(SB), Z0
+	VMOVUPS constants<>+5952(SB), Z1
+	VMOVUPS constants<>+6016(SB), Z2
+	VMOVUPS constants<>+6080(SB), Z3
+	VMOVUPS constants<>+6144(SB), Z4
+	VMOVUPS constants<>+6208(SB), Z5
+	VMOVUPS constants<>+6272(SB), Z6
+	VMOVUPS constants<>+6336(SB), Z7
+	VMOVUPS constants<>+6400(SB), Z8
+	VMOVUPS constants<>+6464(SB), Z9
+	VMOVUPS constants<>+6528(SB), Z10
+	VMOVUPS constants<>+6592(SB), Z11
 	CMPQ AX, $+64
-	JLT endif40
-loop41:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+4864(SB), Z0, Z8
-	VANDPS constants<>+4864(SB), Z1, Z9
-	VANDPS constants<>+4864(SB), Z2, Z10
-	VANDPS constants<>+4864(SB), Z3, Z11
-	VMOVUPS constants<>+5824(SB), Z12
-	VFMADD231PS constants<>+7552(SB), Z8, Z12
-	VMOVUPS constants<>+5824(SB), Z13
-	VFMADD231PS constants<>+7552(SB), Z9, Z13
-	VMOVUPS constants<>+5824(SB), Z14
-	VFMADD231PS constants<>+7552(SB), Z10, Z14
-	VMOVUPS constants<>+5824(SB), Z15
-	VFMADD231PS constants<>+7552(SB), Z11, Z15
-	VADDPS constants<>+7616(SB), Z12, Z12
-	VADDPS constants<>+7616(SB), Z13, Z13
-	VADDPS constants<>+7616(SB), Z14, Z14
-	VADDPS constants<>+7616(SB), Z15, Z15
-	VSUBPS constants<>+7616(SB), Z12, Z16
-	VSUBPS constants<>+7616(SB), Z13, Z17
-	VSUBPS constants<>+7616(SB), Z14, Z18
-	VSUBPS constants<>+7616(SB), Z15, Z19
-	VSUBPS constants<>+5824(SB), Z16, Z16
-	VSUBPS constants<>+5824(SB), Z17, Z17
-	VSUBPS constants<>+5824(SB), Z18, Z18
-	VSUBPS constants<>+5824(SB), Z19, Z19
-	VFNMADD231PS constants<>+7680(SB), Z16, Z8
-	VFNMADD231PS constants<>+7680(SB), Z17, Z9
-	VFNMADD231PS constants<>+7680(SB), Z18, Z10
-	VFNMADD231PS constants<>+7680(SB), Z19, Z11
-	VFNMADD231PS constants<>+7744(SB), Z16, Z8
-	VFNMADD231PS constants<>+7744(SB), Z17, Z9
-	VFNMADD231PS constants<>+7744(SB), Z18, Z10
-	VFNMADD231PS constants<>+7744(SB), Z19, Z11
-	VFNMADD231PS constants<>+7808(SB), Z16, Z8
-	VFNMADD231PS constants<>+7808(SB), Z17, Z9
-	VFNMADD231PS constants<>+7808(SB), Z18, Z10
-	VFNMADD231PS constants<>+7808(SB), Z19, Z11
-	VPSLLD $0x1f, Z12, Z12
-	VPSLLD $0x1f, Z13, Z13
-	VPSLLD $0x1f, Z14, Z14
-	VPSLLD $0x1f, Z15, Z15
-	VXORPS Z12, Z8, Z12
-	VXORPS Z13, Z9, Z13
-	VXORPS Z14, Z10, Z14
-	VXORPS Z15, Z11, Z15
-	VMULPS Z8, Z8, Z8
-	VMULPS Z9, Z9, Z9
-	VMULPS Z10, Z10, Z10
-	VMULPS Z11, Z11, Z11
-	VMOVUPS constants<>+7936(SB), Z16
-	VFMADD231PS constants<>+7872(SB), Z8, Z16
-	VMOVUPS constants<>+7936(SB), Z17
-	VFMADD231PS constants<>+7872(SB), Z9, Z17
-	VMOVUPS constants<>+7936(SB), Z18
-	VFMADD231PS constants<>+7872(SB), Z10, Z18
-	VMOVUPS constants<>+7936(SB), Z19
-	VFMADD231PS constants<>+7872(SB), Z11, Z19
-	VFMADD213PS constants<>+8000(SB), Z8, Z16
-	VFMADD213PS constants<>+8000(SB), Z9, Z17
-	VFMADD213PS constants<>+8000(SB), Z10, Z18
-	VFMADD213PS constants<>+8000(SB), Z11, Z19
-	VFMADD213PS constants<>+8064(SB), Z8, Z16
-	VFMADD213PS constants<>+8064(SB), Z9, Z17
-	VFMADD213PS constants<>+8064(SB), Z10, Z18
-	VFMADD213PS constants<>+8064(SB), Z11, Z19
-	VFMADD213PS constants<>+6592(SB), Z8, Z16
-	VFMADD213PS constants<>+6592(SB), Z9, Z17
-	VFMADD213PS constants<>+6592(SB), Z10, Z18
-	VFMADD213PS constants<>+6592(SB), Z11, Z19
-	VMULPS Z12, Z16, Z8
-	VMULPS Z13, Z17, Z9
-	VMULPS Z14, Z18, Z10
-	VMULPS Z15, Z19, Z11
-	VRANGEPS $0x02, constants<>+6592(SB), Z8, Z4
-	VRANGEPS $0x02, constants<>+6592(SB), Z9, Z5
-	VRANGEPS $0x02, constants<>+6592(SB), Z10, Z6
-	VRANGEPS $0x02, constants<>+6592(SB), Z11, Z7
-	VMULPS Z0, Z0, Z8
-	VFMADD231PS Z1, Z1, Z8
-	VFMADD231PS Z2, Z2, Z8
-	VFMADD231PS Z3, Z3, Z8
-	VCMPPS $0x01, constants<>+8128(SB), Z8, K1
-	MOVQ $65535, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif42
-	VANDPS constants<>+4864(SB), Z0, Z8
-	VCMPPS $0x01, constants<>+8192(SB), Z8, K1
-	VPBLENDMD Z4, Z0, K1, Z4
-	VANDPS constants<>+4864(SB), Z1, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z5, Z1, K1, Z5
-	VANDPS constants<>+4864(SB), Z2, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z6, Z2, K1, Z6
-	VANDPS constants<>+4864(SB), Z3, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z7, Z3, K1, Z7
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif42:
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPS Z7, 192(CX)
+	JLT endif38
+loop39:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VORPS Z0, Z16, Z20
+	VORPS Z0, Z17, Z21
+	VORPS Z0, Z18, Z22
+	VORPS Z0, Z19, Z23
+	VMAXPS Z20, Z2, Z20
+	VMAXPS Z21, Z2, Z21
+	VMAXPS Z22, Z2, Z22
+	VMAXPS Z23, Z2, Z23
+	VMINPS Z20, Z1, Z20
+	VMINPS Z21, Z1, Z21
+	VMINPS Z22, Z1, Z22
+	VMINPS Z23, Z1, Z23
+	VMOVUPS Z4, Z24
+	VFMADD231PS Z3, Z20, Z24
+	VMOVUPS Z4, Z25
+	VFMADD231PS Z3, Z21, Z25
+	VMOVUPS Z4, Z26
+	VFMADD231PS Z3, Z22, Z26
+	VMOVUPS Z4, Z27
+	VFMADD231PS Z3, Z23, Z27
+	VSUBPS Z4, Z24, Z28
+	VSUBPS Z4, Z25, Z29
+	VSUBPS Z4, Z26, Z30
+	VSUBPS Z4, Z27, Z31
+	VFNMADD231PS Z5, Z28, Z20
+	VFNMADD231PS Z5, Z29, Z21
+	VFNMADD231PS Z5, Z30, Z22
+	VFNMADD231PS Z5, Z31, Z23
+	VFNMADD231PS Z6, Z28, Z20
+	VFNMADD231PS Z6, Z29, Z21
+	VFNMADD231PS Z6, Z30, Z22
+	VFNMADD231PS Z6, Z31, Z23
+	VMOVUPS Z7, Z12
+	VMOVUPS Z7, Z13
+	VMOVUPS Z7, Z14
+	VMOVUPS Z7, Z15
+	VPERMT2PS Z8, Z24, Z12
+	VPERMT2PS Z8, Z25, Z13
+	VPERMT2PS Z8, Z26, Z14
+	VPERMT2PS Z8, Z27, Z15
+	VMOVUPS Z10, Z24
+	VFMADD231PS Z9, Z20, Z24
+	VMOVUPS Z10, Z25
+	VFMADD231PS Z9, Z21, Z25
+	VMOVUPS Z10, Z26
+	VFMADD231PS Z9, Z22, Z26
+	VMOVUPS Z10, Z27
+	VFMADD231PS Z9, Z23, Z27
+	VFMADD213PS Z11, Z20, Z24
+	VFMADD213PS Z11, Z21, Z25
+	VFMADD213PS Z11, Z22, Z26
+	VFMADD213PS Z11, Z23, Z27
+	VMULPS Z20, Z12, Z20
+	VMULPS Z21, Z13, Z21
+	VMULPS Z22, Z14, Z22
+	VMULPS Z23, Z15, Z23
+	VFMADD231PS Z20, Z24, Z12
+	VFMADD231PS Z21, Z25, Z13
+	VFMADD231PS Z22, Z26, Z14
+	VFMADD231PS Z23, Z27, Z15
+	VSCALEFPS Z28, Z12, Z20
+	VSCALEFPS Z29, Z13, Z21
+	VSCALEFPS Z30, Z14, Z22
+	VSCALEFPS Z31, Z15, Z23
+	VXORPS X24, X24, X24
+	VCMPPS $0x01, Z24, Z16, K1
+	VXORPS X16, X16, X16
+	VCMPPS $0x01, Z16, Z17, K2
+	VXORPS X16, X16, X16
+	VCMPPS $0x01, Z16, Z18, K3
+	VXORPS X16, X16, X16
+	VCMPPS $0x01, Z16, Z19, K4
+	VPBLENDMD Z20, Z11, K1, Z16
+	VPBLENDMD Z21, Z11, K2, Z17
+	VPBLENDMD Z22, Z11, K3, Z18
+	VPBLENDMD Z23, Z11, K4, Z19
+	VADDPS Z11, Z20, Z20
+	VADDPS Z11, Z21, Z21
+	VADDPS Z11, Z22, Z22
+	VADDPS Z11, Z23, Z23
+	VDIVPS Z20, Z16, Z12
+	VDIVPS Z21, Z17, Z13
+	VDIVPS Z22, Z18, Z14
+	VDIVPS Z23, Z19, Z15
+	CMPQ BX, $+0
+	JNE else40
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	JMP endif41
+else40:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z13, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z14, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z15, 192(CX)
+endif41:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop41
-endif40:
+	JGE loop39
+endif38:
 	CMPQ AX, $+16
-	JLT endif43
-loop44:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VMOVUPS constants<>+5824(SB), Z3
-	VFMADD231PS constants<>+7552(SB), Z2, Z3
-	VADDPS constants<>+7616(SB), Z3, Z3
-	VSUBPS constants<>+7616(SB), Z3, Z4
-	VSUBPS constants<>+5824(SB), Z4, Z4
-	VFNMADD231PS constants<>+7680(SB), Z4, Z2
-	VFNMADD231PS constants<>+7744(SB), Z4, Z2
-	VFNMADD231PS constants<>+7808(SB), Z4, Z2
-	VPSLLD $0x1f, Z3, Z3
-	VXORPS Z3, Z2, Z3
-	VMULPS Z2, Z2, Z2
-	VMOVUPS constants<>+7936(SB), Z4
-	VFMADD231PS constants<>+7872(SB), Z2, Z4
-	VFMADD213PS constants<>+8000(SB), Z2, Z4
-	VFMADD213PS constants<>+8064(SB), Z2, Z4
-	VFMADD213PS constants<>+6592(SB), Z2, Z4
-	VMULPS Z3, Z4, Z2
-	VRANGEPS $0x02, constants<>+6592(SB), Z2, Z1
-	VMULPS Z0, Z0, Z2
-	VCMPPS $0x01, constants<>+8128(SB), Z2, K1
-	MOVQ $65535, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif45
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VCMPPS $0x01, constants<>+8192(SB), Z2, K1
-	VPBLENDMD Z1, Z0, K1, Z1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
+	JLT endif42
+loop43:
+	VMOVUPS (DX), Z13
+	VORPS Z0, Z13, Z14
+	VMAXPS Z14, Z2, Z14
+	VMINPS Z14, Z1, Z14
+	VMOVUPS Z4, Z15
+	VFMADD231PS Z3, Z14, Z15
+	VSUBPS Z4, Z15, Z16
+	VFNMADD231PS Z5, Z16, Z14
+	VFNMADD231PS Z6, Z16, Z14
+	VMOVUPS Z7, Z17
+	VPERMT2PS Z8, Z15, Z17
+	VMOVUPS Z10, Z15
+	VFMADD231PS Z9, Z14, Z15
+	VFMADD213PS Z11, Z14, Z15
+	VMULPS Z14, Z17, Z14
+	VFMADD231PS Z14, Z15, Z17
+	VSCALEFPS Z16, Z17, Z14
+	VXORPS X15, X15, X15
+	VCMPPS $0x01, Z15, Z13, K1
+	VPBLENDMD Z14, Z11, K1, Z13
+	VADDPS Z11, Z14, Z14
+	VDIVPS Z14, Z13, Z12
+	CMPQ BX, $+0
+	JNE else44
+	VMOVUPS Z12, (CX)
+	JMP endif45
+else44:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
 endif45:
-	VMOVUPS Z1, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop44
-endif43:
+	JGE loop43
+endif42:
 	CMPQ AX, $+0
 	JLE endif46
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VMOVUPS constants<>+5824(SB), Z3
-	VFMADD231PS constants<>+7552(SB), Z2, Z3
-	VADDPS constants<>+7616(SB), Z3, Z3
-	VSUBPS constants<>+7616(SB), Z3, Z4
-	VSUBPS constants<>+5824(SB), Z4, Z4
-	VFNMADD231PS constants<>+7680(SB), Z4, Z2
-	VFNMADD231PS constants<>+7744(SB), Z4, Z2
-	VFNMADD231PS constants<>+7808(SB), Z4, Z2
-	VPSLLD $0x1f, Z3, Z3
-	VXORPS Z3, Z2, Z3
-	VMULPS Z2, Z2, Z2
-	VMOVUPS constants<>+7936(SB), Z4
-	VFMADD231PS constants<>+7872(SB), Z2, Z4
-	VFMADD213PS constants<>+8000(SB), Z2, Z4
-	VFMADD213PS constants<>+8064(SB), Z2, Z4
-	VFMADD213PS constants<>+6592(SB), Z2, Z4
-	VMULPS Z3, Z4, Z2
-	VRANGEPS $0x02, constants<>+6592(SB), Z2, Z1
-	VMULPS Z0, Z0, Z2
-	VCMPPS $0x01, constants<>+8128(SB), Z2, K2
-	MOVQ $65535, AX
-	KMOVQ AX, K3
-	KANDNQ K3, K2, K2
-	KORTESTQ K2, K2
-	JEQ endif47
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VCMPPS $0x01, constants<>+8192(SB), Z2, K2
-	VPBLENDMD Z1, Z0, K2, Z1
-	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif47:
-	VMOVUPS Z1, K1, (CX)
+	VMOVUPS.Z (DX), K1, Z12
+	VORPS Z0, Z12, Z0
+	VMAXPS Z0, Z2, Z0
+	VMINPS Z0, Z1, Z0
+	VMOVUPS Z4, Z1
+	VFMADD231PS Z3, Z0, Z1
+	VSUBPS Z4, Z1, Z2
+	VFNMADD231PS Z5, Z2, Z0
+	VFNMADD231PS Z6, Z2, Z0
+	VPERMT2PS Z8, Z1, Z7
+	VFMADD231PS Z9, Z0, Z10
+	VFMADD213PS Z11, Z0, Z10
+	VMULPS Z0, Z7, Z0
+	VFMADD231PS Z0, Z10, Z7
+	VSCALEFPS Z2, Z7, Z0
+	VXORPS X1, X1, X1
+	VCMPPS $0x01, Z1, Z12, K2
+	VPBLENDMD Z0, Z11, K2, Z1
+	VADDPS Z11, Z0, Z0
+	VDIVPS Z0, Z1, Z0
+	VMOVUPS Z0, K1, (CX)
 endif46:
-	JMP endif39
-else38:
-	CMPQ AX, $+3
-	JLE else48
-	MOVQ BX, AX
-	CMPQ AX, $+64
-	JLT endif50
-loop51:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMOVUPS constants<>+7616(SB), Z8
-	VFMADD231PS constants<>+7552(SB), Z0, Z8
-	VMOVUPS constants<>+7616(SB), Z9
-	VFMADD231PS constants<>+7552(SB), Z1, Z9
-	VMOVUPS constants<>+7616(SB), Z10
-	VFMADD231PS constants<>+7552(SB), Z2, Z10
-	VMOVUPS constants<>+7616(SB), Z11
-	VFMADD231PS constants<>+7552(SB), Z3, Z11
-	VSUBPS constants<>+7616(SB), Z8, Z12
-	VSUBPS constants<>+7616(SB), Z9, Z13
-	VSUBPS constants<>+7616(SB), Z10, Z14
-	VSUBPS constants<>+7616(SB), Z11, Z15
-	VMOVUPS Z0, Z16
-	VFNMADD231PS constants<>+7680(SB), Z12, Z16
-	VMOVUPS Z1, Z17
-	VFNMADD231PS constants<>+7680(SB), Z13, Z17
-	VMOVUPS Z2, Z18
-	VFNMADD231PS constants<>+7680(SB), Z14, Z18
-	VMOVUPS Z3, Z19
-	VFNMADD231PS constants<>+7680(SB), Z15, Z19
-	VFNMADD231PS constants<>+7744(SB), Z12, Z16
-	VFNMADD231PS constants<>+7744(SB), Z13, Z17
-	VFNMADD231PS constants<>+7744(SB), Z14, Z18
-	VFNMADD231PS constants<>+7744(SB), Z15, Z19
-	VFNMADD231PS constants<>+7808(SB), Z12, Z16
-	VFNMADD231PS constants<>+7808(SB), Z13, Z17
-	VFNMADD231PS constants<>+7808(SB), Z14, Z18
-	VFNMADD231PS constants<>+7808(SB), Z15, Z19
-	VPSLLD $0x1f, Z8, Z8
-	VPSLLD $0x1f, Z9, Z9
-	VPSLLD $0x1f, Z10, Z10
-	VPSLLD $0x1f, Z11, Z11
-	VXORPS Z8, Z16, Z8
-	VXORPS Z9, Z17, Z9
-	VXORPS Z10, Z18, Z10
-	VXORPS Z11, Z19, Z11
-	VMULPS Z16, Z16, Z12
-	VMULPS Z17, Z17, Z13
-	VMULPS Z18, Z18, Z14
-	VMULPS Z19, Z19, Z15
-	VMOVUPS constants<>+7936(SB), Z16
-	VFMADD231PS constants<>+7872(SB), Z12, Z16
-	VMOVUPS constants<>+7936(SB), Z17
-	VFMADD231PS constants<>+7872(SB), Z13, Z17
-	VMOVUPS constants<>+7936(SB), Z18
-	VFMADD231PS constants<>+7872(SB), Z14, Z18
-	VMOVUPS constants<>+7936(SB), Z19
-	VFMADD231PS constants<>+7872(SB), Z15, Z19
-	VFMADD213PS constants<>+8000(SB), Z12, Z16
-	VFMADD213PS constants<>+8000(SB), Z13, Z17
-	VFMADD213PS constants<>+8000(SB), Z14, Z18
-	VFMADD213PS constants<>+8000(SB), Z15, Z19
-	VFMADD213PS constants<>+8064(SB), Z12, Z16
-	VFMADD213PS constants<>+8064(SB), Z13, Z17
-	VFMADD213PS constants<>+8064(SB), Z14, Z18
-	VFMADD213PS constants<>+8064(SB), Z15, Z19
-	VFMADD213PS constants<>+6592(SB), Z12, Z16
-	VFMADD213PS constants<>+6592(SB), Z13, Z17
-	VFMADD213PS constants<>+6592(SB), Z14, Z18
-	VFMADD213PS constants<>+6592(SB), Z15, Z19
-	VMULPS Z8, Z16, Z8
-	VMULPS Z9, Z17, Z9
-	VMULPS Z10, Z18, Z10
-	VMULPS Z11, Z19, Z11
-	VRANGEPS $0x02, constants<>+6592(SB), Z8, Z4
-	VRANGEPS $0x02, constants<>+6592(SB), Z9, Z5
-	VRANGEPS $0x02, constants<>+6592(SB), Z10, Z6
-	VRANGEPS $0x02, constants<>+6592(SB), Z11, Z7
-	VMULPS Z0, Z0, Z8
-	VFMADD231PS Z1, Z1, Z8
-	VFMADD231PS Z2, Z2, Z8
-	VFMADD231PS Z3, Z3, Z8
-	VCMPPS $0x01, constants<>+8128(SB), Z8, K1
-	MOVQ $65535, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif52
-	VANDPS constants<>+4864(SB), Z0, Z8
-	VCMPPS $0x01, constants<>+8192(SB), Z8, K1
-	VPBLENDMD Z4, Z0, K1, Z4
-	VANDPS constants<>+4864(SB), Z1, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z5, Z1, K1, Z5
-	VANDPS constants<>+4864(SB), Z2, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z6, Z2, K1, Z6
-	VANDPS constants<>+4864(SB), Z3, Z0
-	VCMPPS $0x01, constants<>+8192(SB), Z0, K1
-	VPBLENDMD Z7, Z3, K1, Z7
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif52:
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPS Z7, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-64, AX
-	CMPQ AX, $+64
-	JGE loop51
-endif50:
-	CMPQ AX, $+16
-	JLT endif53
-loop54:
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+7616(SB), Z2
-	VFMADD231PS constants<>+7552(SB), Z0, Z2
-	VSUBPS constants<>+7616(SB), Z2, Z3
-	VMOVUPS Z0, Z4
-	VFNMADD231PS constants<>+7680(SB), Z3, Z4
-	VFNMADD231PS constants<>+7744(SB), Z3, Z4
-	VFNMADD231PS constants<>+7808(SB), Z3, Z4
-	VPSLLD $0x1f, Z2, Z2
-	VXORPS Z2, Z4, Z2
-	VMULPS Z4, Z4, Z3
-	VMOVUPS constants<>+7936(SB), Z4
-	VFMADD231PS constants<>+7872(SB), Z3, Z4
-	VFMADD213PS constants<>+8000(SB), Z3, Z4
-	VFMADD213PS constants<>+8064(SB), Z3, Z4
-	VFMADD213PS constants<>+6592(SB), Z3, Z4
-	VMULPS Z2, Z4, Z2
-	VRANGEPS $0x02, constants<>+6592(SB), Z2, Z1
-	VMULPS Z0, Z0, Z2
-	VCMPPS $0x01, constants<>+8128(SB), Z2, K1
-	MOVQ $65535, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif55
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VCMPPS $0x01, constants<>+8192(SB), Z2, K1
-	VPBLENDMD Z1, Z0, K1, Z1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif55:
-	VMOVUPS Z1, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop54
-endif53:
-	CMPQ AX, $+0
-	JLE endif56
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VMOVUPS constants<>+7616(SB), Z2
-	VFMADD231PS constants<>+7552(SB), Z0, Z2
-	VSUBPS constants<>+7616(SB), Z2, Z3
-	VMOVUPS Z0, Z4
-	VFNMADD231PS constants<>+7680(SB), Z3, Z4
-	VFNMADD231PS constants<>+7744(SB), Z3, Z4
-	VFNMADD231PS constants<>+7808(SB), Z3, Z4
-	VPSLLD $0x1f, Z2, Z2
-	VXORPS Z2, Z4, Z2
-	VMULPS Z4, Z4, Z3
-	VMOVUPS constants<>+7936(SB), Z4
-	VFMADD231PS constants<>+7872(SB), Z3, Z4
-	VFMADD213PS constants<>+8000(SB), Z3, Z4
-	VFMADD213PS constants<>+8064(SB), Z3, Z4
-	VFMADD213PS constants<>+6592(SB), Z3, Z4
-	VMULPS Z2, Z4, Z2
-	VRANGEPS $0x02, constants<>+6592(SB), Z2, Z1
-	VMULPS Z0, Z0, Z2
-	VCMPPS $0x01, constants<>+8128(SB), Z2, K2
-	MOVQ $65535, AX
-	KMOVQ AX, K3
-	KANDNQ K3, K2, K2
-	KORTESTQ K2, K2
-	JEQ endif57
-	VANDPS constants<>+4864(SB), Z0, Z2
-	VCMPPS $0x01, constants<>+8192(SB), Z2, K2
-	VPBLENDMD Z1, Z0, K2, Z1
-	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif57:
-	VMOVUPS Z1, K1, (CX)
-endif56:
-	JMP endif49
-else48:
-	MOVQ BX, AX
-	CMPQ AX, $+64
-	JLT endif58
-	PCALIGN $32
-loop59:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VGETMANTPS $0x0c, Z0, Z4
-	VGETMANTPS $0x0c, Z1, Z5
-	VGETMANTPS $0x0c, Z2, Z6
-	VGETMANTPS $0x0c, Z3, Z7
-	VGETEXPPS Z0, Z0
-	VGETEXPPS Z1, Z1
-	VGETEXPPS Z2, Z2
-	VGETEXPPS Z3, Z3
-	VPSRLD $0x12, Z4, Z8
-	VPSRLD $0x12, Z5, Z9
-	VPSRLD $0x12, Z6, Z10
-	VPSRLD $0x12, Z7, Z11
-	VMOVUPS constants<>+8256(SB), Z12
-	VMOVUPS constants<>+8256(SB), Z13
-	VMOVUPS constants<>+8256(SB), Z14
-	VMOVUPS constants<>+8256(SB), Z15
-	VPERMT2PS constants<>+8320(SB), Z8, Z12
-	VPERMT2PS constants<>+8320(SB), Z9, Z13
-	VPERMT2PS constants<>+8320(SB), Z10, Z14
-	VPERMT2PS constants<>+8320(SB), Z11, Z15
-	VFMADD213PS constants<>+8384(SB), Z12, Z4
-	VFMADD213PS constants<>+8384(SB), Z13, Z5
-	VFMADD213PS constants<>+8384(SB), Z14, Z6
-	VFMADD213PS constants<>+8384(SB), Z15, Z7
-	VMOVUPS constants<>+8512(SB), Z12
-	VFMADD231PS constants<>+8448(SB), Z4, Z12
-	VMOVUPS constants<>+8512(SB), Z13
-	VFMADD231PS constants<>+8448(SB), Z5, Z13
-	VMOVUPS constants<>+8512(SB), Z14
-	VFMADD231PS constants<>+8448(SB), Z6, Z14
-	VMOVUPS constants<>+8512(SB), Z15
-	VFMADD231PS constants<>+8448(SB), Z7, Z15
-	VFMADD213PS constants<>+8576(SB), Z4, Z12
-	VFMADD213PS constants<>+8576(SB), Z5, Z13
-	VFMADD213PS constants<>+8576(SB), Z6, Z14
-	VFMADD213PS constants<>+8576(SB), Z7, Z15
-	VFMADD213PS constants<>+6592(SB), Z4, Z12
-	VFMADD213PS constants<>+6592(SB), Z5, Z13
-	VFMADD213PS constants<>+6592(SB), Z6, Z14
-	VFMADD213PS constants<>+6592(SB), Z7, Z15
-	VMOVUPS constants<>+8640(SB), Z16
-	VMOVUPS constants<>+8640(SB), Z17
-	VMOVUPS constants<>+8640(SB), Z18
-	VMOVUPS constants<>+8640(SB), Z19
-	VPERMT2PS constants<>+8704(SB), Z8, Z16
-	VPERMT2PS constants<>+8704(SB), Z9, Z17
-	VPERMT2PS constants<>+8704(SB), Z10, Z18
-	VPERMT2PS constants<>+8704(SB), Z11, Z19
-	VFMADD231PS constants<>+6208(SB), Z0, Z16
-	VFMADD231PS constants<>+6208(SB), Z1, Z17
-	VFMADD231PS constants<>+6208(SB), Z2, Z18
-	VFMADD231PS constants<>+6208(SB), Z3, Z19
-	VFMADD231PS Z4, Z12, Z16
-	VFMADD231PS Z5, Z13, Z17
-	VFMADD231PS Z6, Z14, Z18
-	VFMADD231PS Z7, Z15, Z19
-	VMOVUPS Z16, (CX)
-	VMOVUPS Z17, 64(CX)
-	VMOVUPS Z18, 128(CX)
-	VMOVUPS Z19, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-64, AX
-	CMPQ AX, $+64
-	JGE loop59
-endif58:
-	CMPQ AX, $+16
-	JLT endif60
-	PCALIGN $32
-loop61:
-	VMOVUPS (DX), Z0
-	VGETMANTPS $0x0c, Z0, Z1
-	VGETEXPPS Z0, Z0
-	VPSRLD $0x12, Z1, Z2
-	VMOVUPS constants<>+8256(SB), Z3
-	VPERMT2PS constants<>+8320(SB), Z2, Z3
-	VFMADD213PS constants<>+8384(SB), Z3, Z1
-	VMOVUPS constants<>+8512(SB), Z3
-	VFMADD231PS constants<>+8448(SB), Z1, Z3
-	VFMADD213PS constants<>+8576(SB), Z1, Z3
-	VFMADD213PS constants<>+6592(SB), Z1, Z3
-	VMOVUPS constants<>+8640(SB), Z4
-	VPERMT2PS constants<>+8704(SB), Z2, Z4
-	VFMADD231PS constants<>+6208(SB), Z0, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS Z4, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop61
-endif60:
-	CMPQ AX, $+0
-	JLE endif62
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VGETMANTPS $0x0c, Z0, Z1
-	VGETEXPPS Z0, Z0
-	VPSRLD $0x12, Z1, Z2
-	VMOVUPS constants<>+8256(SB), Z3
-	VPERMT2PS constants<>+8320(SB), Z2, Z3
-	VFMADD213PS constants<>+8384(SB), Z3, Z1
-	VMOVUPS constants<>+8512(SB), Z3
-	VFMADD231PS constants<>+8448(SB), Z1, Z3
-	VFMADD213PS constants<>+8576(SB), Z1, Z3
-	VFMADD213PS constants<>+6592(SB), Z1, Z3
-	VMOVUPS constants<>+8640(SB), Z4
-	VPERMT2PS constants<>+8704(SB), Z2, Z4
-	VFMADD231PS constants<>+6208(SB), Z0, Z4
-	VFMADD231PS Z1, Z3, Z4
-	VMOVUPS Z4, K1, (CX)
-endif62:
-endif49:
-endif39:
 	JMP endif37
 else36:
-	CMPQ AX, $+1
-	JLE else63
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+6848(SB), Z0
+	VMOVUPS constants<>+6912(SB), Z1
+	VMOVUPS constants<>+6976(SB), Z2
+	VMOVUPS constants<>+7040(SB), Z3
+	VMOVUPS constants<>+7104(SB), Z4
+	VMOVUPS constants<>+7168(SB), Z5
+	VMOVUPS constants<>+7232(SB), Z6
+	VMOVUPS constants<>+7296(SB), Z7
+	VMOVUPS constants<>+7360(SB), Z8
+	VMOVUPS constants<>+7424(SB), Z9
+	VMOVUPS constants<>+7488(SB), Z10
+	VMOVUPS constants<>+5760(SB), Z11
 	CMPQ AX, $+64
-	JLT endif65
-	PCALIGN $32
-loop66:
-	VMOVUPS constants<>+6016(SB), Z0
-	VMAXPS (DX), Z0, Z0
-	VMOVUPS constants<>+6016(SB), Z1
-	VMAXPS 64(DX), Z1, Z1
-	VMOVUPS constants<>+6016(SB), Z2
-	VMAXPS 128(DX), Z2, Z2
-	VMOVUPS constants<>+6016(SB), Z3
-	VMAXPS 192(DX), Z3, Z3
-	VMOVUPS constants<>+5952(SB), Z4
-	VMINPS Z0, Z4, Z0
-	VMOVUPS constants<>+5952(SB), Z4
-	VMINPS Z1, Z4, Z1
-	VMOVUPS constants<>+5952(SB), Z4
-	VMINPS Z2, Z4, Z2
-	VMOVUPS constants<>+5952(SB), Z4
-	VMINPS Z3, Z4, Z3
-	VMOVUPS constants<>+6144(SB), Z4
-	VFMADD231PS constants<>+6080(SB), Z0, Z4
-	VMOVUPS constants<>+6144(SB), Z5
-	VFMADD231PS constants<>+6080(SB), Z1, Z5
-	VMOVUPS constants<>+6144(SB), Z6
-	VFMADD231PS constants<>+6080(SB), Z2, Z6
-	VMOVUPS constants<>+6144(SB), Z7
-	VFMADD231PS constants<>+6080(SB), Z3, Z7
-	VSUBPS constants<>+6144(SB), Z4, Z8
-	VSUBPS constants<>+6144(SB), Z5, Z9
-	VSUBPS constants<>+6144(SB), Z6, Z10
-	VSUBPS constants<>+6144(SB), Z7, Z11
-	VFNMADD231PS constants<>+6208(SB), Z8, Z0
-	VFNMADD231PS constants<>+6208(SB), Z9, Z1
-	VFNMADD231PS constants<>+6208(SB), Z10, Z2
-	VFNMADD231PS constants<>+6208(SB), Z11, Z3
-	VFNMADD231PS constants<>+6272(SB), Z8, Z0
-	VFNMADD231PS constants<>+6272(SB), Z9, Z1
-	VFNMADD231PS constants<>+6272(SB), Z10, Z2
-	VFNMADD231PS constants<>+6272(SB), Z11, Z3
-	VMOVUPS constants<>+6336(SB), Z12
-	VMOVUPS constants<>+6336(SB), Z13
-	VMOVUPS constants<>+6336(SB), Z14
-	VMOVUPS constants<>+6336(SB), Z15
-	VPERMT2PS constants<>+6400(SB), Z4, Z12
-	VPERMT2PS constants<>+6400(SB), Z5, Z13
-	VPERMT2PS constants<>+6400(SB), Z6, Z14
-	VPERMT2PS constants<>+6400(SB), Z7, Z15
-	VMOVUPS constants<>+6528(SB), Z4
-	VFMADD231PS constants<>+6464(SB), Z0, Z4
-	VMOVUPS constants<>+6528(SB), Z5
-	VFMADD231PS constants<>+6464(SB), Z1, Z5
-	VMOVUPS constants<>+6528(SB), Z6
-	VFMADD231PS constants<>+6464(SB), Z2, Z6
-	VMOVUPS constants<>+6528(SB), Z7
-	VFMADD231PS constants<>+6464(SB), Z3, Z7
-	VFMADD213PS constants<>+6592(SB), Z0, Z4
-	VFMADD213PS constants<>+6592(SB), Z1, Z5
-	VFMADD213PS constants<>+6592(SB), Z2, Z6
-	VFMADD213PS constants<>+6592(SB), Z3, Z7
-	VMULPS Z0, Z12, Z0
-	VMULPS Z1, Z13, Z1
-	VMULPS Z2, Z14, Z2
-	VMULPS Z3, Z15, Z3
-	VFMADD231PS Z0, Z4, Z12
-	VFMADD231PS Z1, Z5, Z13
-	VFMADD231PS Z2, Z6, Z14
-	VFMADD231PS Z3, Z7, Z15
-	VSCALEFPS Z8, Z12, Z0
-	VSCALEFPS Z9, Z13, Z1
-	VSCALEFPS Z10, Z14, Z2
-	VSCALEFPS Z11, Z15, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	JLT endif47
+loop48:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VMOVUPS constants<>+4864(SB), Z20
+	VANDPS Z20, Z16, Z21
+	VANDPS Z20, Z17, Z22
+	VANDPS Z20, Z18, Z23
+	VANDPS Z20, Z19, Z24
+	VMOVUPS constants<>+6656(SB), Z25
+	VMINPS Z21, Z25, Z21
+	VMINPS Z22, Z25, Z22
+	VMINPS Z23, Z25, Z23
+	VMINPS Z24, Z25, Z24
+	VMOVUPS constants<>+6720(SB), Z26
+	VADDPS Z26, Z21, Z27
+	VADDPS Z26, Z22, Z28
+	VADDPS Z26, Z23, Z29
+	VADDPS Z26, Z24, Z30
+	VPSRLD $0x14, Z27, Z27
+	VPSRLD $0x14, Z28, Z28
+	VPSRLD $0x14, Z29, Z29
+	VPSRLD $0x14, Z30, Z30
+	VMOVUPS constants<>+6784(SB), Z31
+	VMOVUPS Z31, Z12
+	VMOVUPS Z31, Z13
+	VMOVUPS Z31, Z14
+	VPERMT2PS Z0, Z27, Z12
+	VPERMT2PS Z0, Z28, Z13
+	VPERMT2PS Z0, Z29, Z14
+	VPERMT2PS Z0, Z30, Z31
+	VSUBPS Z12, Z21, Z21
+	VSUBPS Z13, Z22, Z22
+	VSUBPS Z14, Z23, Z23
+	VSUBPS Z31, Z24, Z24
+	VMOVUPS Z1, Z31
+	VMOVUPS Z1, Z12
+	VMOVUPS Z1, Z13
+	VMOVUPS Z1, Z14
+	VPERMT2PS Z2, Z27, Z31
+	VPERMT2PS Z2, Z28, Z12
+	VPERMT2PS Z2, Z29, Z13
+	VPERMT2PS Z2, Z30, Z14
+	VMOVUPS Z3, Z15
+	VMOVUPS Z3, Z20
+	VMOVUPS Z3, Z25
+	VMOVUPS Z3, Z26
+	VPERMT2PS Z4, Z27, Z15
+	VPERMT2PS Z4, Z28, Z20
+	VPERMT2PS Z4, Z29, Z25
+	VPERMT2PS Z4, Z30, Z26
+	VFMADD231PS Z21, Z31, Z15
+	VFMADD231PS Z22, Z12, Z20
+	VFMADD231PS Z23, Z13, Z25
+	VFMADD231PS Z24, Z14, Z26
+	VMOVUPS Z5, Z31
+	VMOVUPS Z5, Z12
+	VMOVUPS Z5, Z13
+	VMOVUPS Z5, Z14
+	VPERMT2PS Z6, Z27, Z31
+	VPERMT2PS Z6, Z28, Z12
+	VPERMT2PS Z6, Z29, Z13
+	VPERMT2PS Z6, Z30, Z14
+	VFMADD231PS Z21, Z15, Z31
+	VFMADD231PS Z22, Z20, Z12
+	VFMADD231PS Z23, Z25, Z13
+	VFMADD231PS Z24, Z26, Z14
+	VMOVUPS Z7, Z20
+	VMOVUPS Z7, Z25
+	VMOVUPS Z7, Z26
+	VMOVUPS Z7, Z15
+	VPERMT2PS Z8, Z27, Z20
+	VPERMT2PS Z8, Z28, Z25
+	VPERMT2PS Z8, Z29, Z26
+	VPERMT2PS Z8, Z30, Z15
+	VFMADD231PS Z21, Z31, Z20
+	VFMADD231PS Z22, Z12, Z25
+	VFMADD231PS Z23, Z13, Z26
+	VFMADD231PS Z24, Z14, Z15
+	VMOVUPS Z9, Z12
+	VMOVUPS Z9, Z13
+	VMOVUPS Z9, Z14
+	VMOVUPS Z15, Z31
+	VMOVUPS Z9, Z15
+	VPERMT2PS Z10, Z27, Z12
+	VPERMT2PS Z10, Z28, Z13
+	VPERMT2PS Z10, Z29, Z14
+	VPERMT2PS Z10, Z30, Z15
+	VFMADD231PS Z21, Z20, Z12
+	VFMADD231PS Z22, Z25, Z13
+	VFMADD231PS Z23, Z26, Z14
+	VFMADD231PS Z24, Z31, Z15
+	VPTERNLOGD $0xd8, Z11, Z16, Z12
+	VPTERNLOGD $0xd8, Z11, Z17, Z13
+	VPTERNLOGD $0xd8, Z11, Z18, Z14
+	VPTERNLOGD $0xd8, Z11, Z19, Z15
+	CMPQ BX, $+0
+	JNE else49
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	JMP endif50
+else49:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z13, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z14, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z15, 192(CX)
+endif50:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop66
-endif65:
+	JGE loop48
+endif47:
 	CMPQ AX, $+16
-	JLT endif67
-	PCALIGN $32
-loop68:
-	VMOVUPS constants<>+6016(SB), Z0
-	VMAXPS (DX), Z0, Z0
-	VMOVUPS constants<>+5952(SB), Z1
-	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+6144(SB), Z1
-	VFMADD231PS constants<>+6080(SB), Z0, Z1
-	VSUBPS constants<>+6144(SB), Z1, Z2
-	VFNMADD231PS constants<>+6208(SB), Z2, Z0
-	VFNMADD231PS constants<>+6272(SB), Z2, Z0
-	VMOVUPS constants<>+6336(SB), Z3
-	VPERMT2PS constants<>+6400(SB), Z1, Z3
-	VMOVUPS constants<>+6528(SB), Z1
-	VFMADD231PS constants<>+6464(SB), Z0, Z1
-	VFMADD213PS constants<>+6592(SB), Z0, Z1
-	VMULPS Z0, Z3, Z0
-	VFMADD231PS Z0, Z1, Z3
-	VSCALEFPS Z2, Z3, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif51
+loop52:
+	VMOVUPS (DX), Z13
+	VANDPS constants<>+4864(SB), Z13, Z14
+	VMOVUPS constants<>+6656(SB), Z15
+	VMINPS Z14, Z15, Z14
+	VADDPS constants<>+6720(SB), Z14, Z16
+	VPSRLD $0x14, Z16, Z16
+	VMOVUPS constants<>+6784(SB), Z17
+	VPERMT2PS Z0, Z16, Z17
+	VSUBPS Z17, Z14, Z14
+	VMOVUPS Z1, Z17
+	VPERMT2PS Z2, Z16, Z17
+	VMOVUPS Z3, Z18
+	VPERMT2PS Z4, Z16, Z18
+	VFMADD231PS Z14, Z17, Z18
+	VMOVUPS Z5, Z17
+	VPERMT2PS Z6, Z16, Z17
+	VFMADD231PS Z14, Z18, Z17
+	VMOVUPS Z7, Z18
+	VPERMT2PS Z8, Z16, Z18
+	VFMADD231PS Z14, Z17, Z18
+	VMOVUPS Z9, Z12
+	VPERMT2PS Z10, Z16, Z12
+	VFMADD231PS Z14, Z18, Z12
+	VPTERNLOGD $0xd8, Z11, Z13, Z12
+	CMPQ BX, $+0
+	JNE else53
+	VMOVUPS Z12, (CX)
+	JMP endif54
+else53:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+endif54:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop68
-endif67:
+	JGE loop52
+endif51:
 	CMPQ AX, $+0
-	JLE endif69
+	JLE endif55
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VMOVUPS constants<>+6016(SB), Z1
-	VMAXPS Z0, Z1, Z0
-	VMOVUPS constants<>+5952(SB), Z1
-	VMINPS Z0, Z1, Z0
-	VMOVUPS constants<>+6144(SB), Z1
-	VFMADD231PS constants<>+6080(SB), Z0, Z1
-	VSUBPS constants<>+6144(SB), Z1, Z2
-	VFNMADD231PS constants<>+6208(SB), Z2, Z0
-	VFNMADD231PS constants<>+6272(SB), Z2, Z0
-	VMOVUPS constants<>+6336(SB), Z3
-	VPERMT2PS constants<>+6400(SB), Z1, Z3
-	VMOVUPS constants<>+6528(SB), Z1
-	VFMADD231PS constants<>+6464(SB), Z0, Z1
-	VFMADD213PS constants<>+6592(SB), Z0, Z1
-	VMULPS Z0, Z3, Z0
+	VMOVUPS.Z (DX), K1, Z12
+	VANDPS constants<>+4864(SB), Z12, Z13
+	VMOVUPS constants<>+6656(SB), Z14
+	VMINPS Z13, Z14, Z13
+	VADDPS constants<>+6720(SB), Z13, Z14
+	VPSRLD $0x14, Z14, Z14
+	VMOVUPS constants<>+6784(SB), Z15
+	VPERMT2PS Z0, Z14, Z15
+	VSUBPS Z15, Z13, Z0
+	VPERMT2PS Z2, Z14, Z1
+	VPERMT2PS Z4, Z14, Z3
 	VFMADD231PS Z0, Z1, Z3
-	VSCALEFPS Z2, Z3, Z0
-	VMOVUPS Z0, K1, (CX)
-endif69:
+	VPERMT2PS Z6, Z14, Z5
+	VFMADD231PS Z0, Z3, Z5
+	VPERMT2PS Z8, Z14, Z7
+	VFMADD231PS Z0, Z5, Z7
+	VPERMT2PS Z10, Z14, Z9
+	VFMADD231PS Z0, Z7, Z9
+	VPTERNLOGD $0xd8, Z11, Z12, Z9
+	VMOVUPS Z9, K1, (CX)
+endif55:
+endif37:
+endif26:
+endif4:
+	JMP endif2
+else1:
+	CMPQ AX, $+2
+	JLE else56
+	CMPQ AX, $+4
+	JLE else58
+	MOVQ SI, AX
+	VMOVUPS constants<>+4864(SB), Z0
+	VMOVUPS constants<>+7552(SB), Z1
+	VMOVUPS constants<>+5824(SB), Z2
+	VMOVUPS constants<>+7616(SB), Z3
+	VMOVUPS constants<>+7680(SB), Z4
+	VMOVUPS constants<>+7744(SB), Z5
+	VMOVUPS constants<>+7808(SB), Z6
+	VMOVUPS constants<>+7872(SB), Z7
+	VMOVUPS constants<>+7936(SB), Z8
+	VMOVUPS constants<>+8000(SB), Z9
+	VMOVUPS constants<>+8064(SB), Z10
+	VMOVUPS constants<>+6592(SB), Z11
+	VMOVUPS constants<>+8128(SB), Z12
+	VMOVUPS constants<>+8192(SB), Z13
+	CMPQ AX, $+64
+	JLT endif60
+loop61:
+	VMOVUPS (DX), Z14
+	VMOVUPS 64(DX), Z15
+	VMOVUPS 128(DX), Z16
+	VMOVUPS 192(DX), Z17
+	VANDPS Z0, Z14, Z22
+	VANDPS Z0, Z15, Z23
+	VANDPS Z0, Z16, Z24
+	VANDPS Z0, Z17, Z25
+	VMOVUPS Z2, Z26
+	VFMADD231PS Z1, Z22, Z26
+	VMOVUPS Z2, Z27
+	VFMADD231PS Z1, Z23, Z27
+	VMOVUPS Z2, Z28
+	VFMADD231PS Z1, Z24, Z28
+	VMOVUPS Z2, Z29
+	VFMADD231PS Z1, Z25, Z29
+	VADDPS Z3, Z26, Z26
+	VADDPS Z3, Z27, Z27
+	VADDPS Z3, Z28, Z28
+	VADDPS Z3, Z29, Z29
+	VSUBPS Z3, Z26, Z30
+	VSUBPS Z3, Z27, Z31
+	VSUBPS Z3, Z28, Z18
+	VSUBPS Z3, Z29, Z19
+	VSUBPS Z2, Z30, Z30
+	VSUBPS Z2, Z31, Z31
+	VSUBPS Z2, Z18, Z18
+	VSUBPS Z2, Z19, Z19
+	VFNMADD231PS Z4, Z30, Z22
+	VFNMADD231PS Z4, Z31, Z23
+	VFNMADD231PS Z4, Z18, Z24
+	VFNMADD231PS Z4, Z19, Z25
+	VFNMADD231PS Z5, Z30, Z22
+	VFNMADD231PS Z5, Z31, Z23
+	VFNMADD231PS Z5, Z18, Z24
+	VFNMADD231PS Z5, Z19, Z25
+	VFNMADD231PS Z6, Z30, Z22
+	VFNMADD231PS Z6, Z31, Z23
+	VFNMADD231PS Z6, Z18, Z24
+	VFNMADD231PS Z6, Z19, Z25
+	VPSLLD $0x1f, Z26, Z26
+	VPSLLD $0x1f, Z27, Z27
+	VPSLLD $0x1f, Z28, Z28
+	VPSLLD $0x1f, Z29, Z29
+	VXORPS Z26, Z22, Z26
+	VXORPS Z27, Z23, Z27
+	VXORPS Z28, Z24, Z28
+	VXORPS Z29, Z25, Z29
+	VMULPS Z22, Z22, Z22
+	VMULPS Z23, Z23, Z23
+	VMULPS Z24, Z24, Z24
+	VMULPS Z25, Z25, Z25
+	VMOVUPS Z8, Z30
+	VFMADD231PS Z7, Z22, Z30
+	VMOVUPS Z8, Z31
+	VFMADD231PS Z7, Z23, Z31
+	VMOVUPS Z8, Z18
+	VFMADD231PS Z7, Z24, Z18
+	VMOVUPS Z8, Z19
+	VFMADD231PS Z7, Z25, Z19
+	VFMADD213PS Z9, Z22, Z30
+	VFMADD213PS Z9, Z23, Z31
+	VFMADD213PS Z9, Z24, Z18
+	VFMADD213PS Z9, Z25, Z19
+	VFMADD213PS Z10, Z22, Z30
+	VFMADD213PS Z10, Z23, Z31
+	VFMADD213PS Z10, Z24, Z18
+	VFMADD213PS Z10, Z25, Z19
+	VFMADD213PS Z11, Z22, Z30
+	VFMADD213PS Z11, Z23, Z31
+	VFMADD213PS Z11, Z24, Z18
+	VFMADD213PS Z11, Z25, Z19
+	VMULPS Z26, Z30, Z22
+	VMULPS Z27, Z31, Z23
+	VMULPS Z28, Z18, Z24
+	VMULPS Z29, Z19, Z25
+	VRANGEPS $0x02, Z11, Z22, Z18
+	VRANGEPS $0x02, Z11, Z23, Z19
+	VRANGEPS $0x02, Z11, Z24, Z20
+	VRANGEPS $0x02, Z11, Z25, Z21
+	VMULPS Z14, Z14, Z22
+	VFMADD231PS Z15, Z15, Z22
+	VFMADD231PS Z16, Z16, Z22
+	VFMADD231PS Z17, Z17, Z22
+	VCMPPS $0x01, Z12, Z22, K1
+	MOVQ $65535, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif62
+	VANDPS Z0, Z14, Z22
+	VCMPPS $0x01, Z13, Z22, K1
+	VPBLENDMD Z18, Z14, K1, Z18
+	VANDPS Z0, Z15, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z19, Z15, K1, Z19
+	VANDPS Z0, Z16, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z20, Z16, K1, Z20
+	VANDPS Z0, Z17, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z21, Z17, K1, Z21
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif62:
+	CMPQ BX, $+0
+	JNE else63
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, 128(CX)
+	VMOVUPS Z21, 192(CX)
 	JMP endif64
 else63:
-	CMPQ AX, $+0
-	JLE else70
-	MOVQ BX, AX
-	CMPQ AX, $+64
-	JLT endif72
-	PCALIGN $32
-loop73:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VSQRTPS Z0, Z0
-	VSQRTPS Z1, Z1
-	VSQRTPS Z2, Z2
-	VSQRTPS Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z18, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z19, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z20, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z21, 192(CX)
+endif64:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop73
-endif72:
+	JGE loop61
+endif60:
 	CMPQ AX, $+16
-	JLT endif74
-	PCALIGN $32
-loop75:
-	VMOVUPS (DX), Z0
-	VSQRTPS Z0, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif65
+loop66:
+	VMOVUPS (DX), Z14
+	VANDPS Z0, Z14, Z16
+	VMOVUPS Z2, Z17
+	VFMADD231PS Z1, Z16, Z17
+	VADDPS Z3, Z17, Z17
+	VSUBPS Z3, Z17, Z18
+	VSUBPS Z2, Z18, Z18
+	VFNMADD231PS Z4, Z18, Z16
+	VFNMADD231PS Z5, Z18, Z16
+	VFNMADD231PS Z6, Z18, Z16
+	VPSLLD $0x1f, Z17, Z17
+	VXORPS Z17, Z16, Z17
+	VMULPS Z16, Z16, Z16
+	VMOVUPS Z8, Z18
+	VFMADD231PS Z7, Z16, Z18
+	VFMADD213PS Z9, Z16, Z18
+	VFMADD213PS Z10, Z16, Z18
+	VFMADD213PS Z11, Z16, Z18
+	VMULPS Z17, Z18, Z16
+	VRANGEPS $0x02, Z11, Z16, Z15
+	VMULPS Z14, Z14, Z16
+	VCMPPS $0x01, Z12, Z16, K1
+	MOVQ $65535, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif67
+	VANDPS Z0, Z14, Z16
+	VCMPPS $0x01, Z13, Z16, K1
+	VPBLENDMD Z15, Z14, K1, Z15
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif67:
+	CMPQ BX, $+0
+	JNE else68
+	VMOVUPS Z15, (CX)
+	JMP endif69
+else68:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z15, (CX)
+endif69:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop75
-endif74:
+	JGE loop66
+endif65:
 	CMPQ AX, $+0
-	JLE endif76
+	JLE endif70
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPS.Z (DX), K1, Z0
-	VSQRTPS Z0, Z0
-	VMOVUPS Z0, K1, (CX)
-endif76:
-	JMP endif71
-else70:
-	MOVQ BX, AX
+	VMOVUPS.Z (DX), K1, Z14
+	VANDPS Z0, Z14, Z15
+	VMOVUPS Z2, Z16
+	VFMADD231PS Z1, Z15, Z16
+	VADDPS Z3, Z16, Z16
+	VSUBPS Z3, Z16, Z3
+	VSUBPS Z2, Z3, Z2
+	VFNMADD231PS Z4, Z2, Z15
+	VFNMADD231PS Z5, Z2, Z15
+	VFNMADD231PS Z6, Z2, Z15
+	VPSLLD $0x1f, Z16, Z2
+	VXORPS Z2, Z15, Z2
+	VMULPS Z15, Z15, Z3
+	VFMADD231PS Z7, Z3, Z8
+	VFMADD213PS Z9, Z3, Z8
+	VFMADD213PS Z10, Z3, Z8
+	VFMADD213PS Z11, Z3, Z8
+	VMULPS Z2, Z8, Z2
+	VRANGEPS $0x02, Z11, Z2, Z1
+	VMULPS Z14, Z14, Z2
+	VCMPPS $0x01, Z12, Z2, K2
+	MOVQ $65535, AX
+	KMOVQ AX, K3
+	KANDNQ K3, K2, K2
+	KORTESTQ K2, K2
+	JEQ endif71
+	VANDPS Z0, Z14, Z0
+	VCMPPS $0x01, Z13, Z0, K2
+	VPBLENDMD Z1, Z14, K2, Z1
+	MOVQ $1, AX
+	MOVQ AX, ret+40(FP)
+endif71:
+	VMOVUPS Z1, K1, (CX)
+endif70:
+	JMP endif59
+else58:
+	CMPQ AX, $+3
+	JLE else72
+	MOVQ SI, AX
+	VMOVUPS constants<>+7552(SB), Z0
+	VMOVUPS constants<>+7616(SB), Z1
+	VMOVUPS constants<>+7680(SB), Z2
+	VMOVUPS constants<>+7744(SB), Z3
+	VMOVUPS constants<>+7808(SB), Z4
+	VMOVUPS constants<>+7872(SB), Z5
+	VMOVUPS constants<>+7936(SB), Z6
+	VMOVUPS constants<>+8000(SB), Z7
+	VMOVUPS constants<>+8064(SB), Z8
+	VMOVUPS constants<>+6592(SB), Z9
+	VMOVUPS constants<>+8128(SB), Z10
+	VMOVUPS constants<>+4864(SB), Z11
+	VMOVUPS constants<>+8192(SB), Z12
 	CMPQ AX, $+64
-	JLT endif77
-	PCALIGN $32
-loop78:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+4864(SB), Z0, Z0
-	VANDPS constants<>+4864(SB), Z1, Z1
-	VANDPS constants<>+4864(SB), Z2, Z2
-	VANDPS constants<>+4864(SB), Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	JLT endif74
+loop75:
+	VMOVUPS (DX), Z13
+	VMOVUPS 64(DX), Z14
+	VMOVUPS 128(DX), Z15
+	VMOVUPS 192(DX), Z16
+	VMOVUPS Z1, Z21
+	VFMADD231PS Z0, Z13, Z21
+	VMOVUPS Z1, Z22
+	VFMADD231PS Z0, Z14, Z22
+	VMOVUPS Z1, Z23
+	VFMADD231PS Z0, Z15, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PS Z0, Z16, Z24
+	VSUBPS Z1, Z21, Z25
+	VSUBPS Z1, Z22, Z26
+	VSUBPS Z1, Z23, Z27
+	VSUBPS Z1, Z24, Z28
+	VMOVUPS Z13, Z29
+	VFNMADD231PS Z2, Z25, Z29
+	VMOVUPS Z14, Z30
+	VFNMADD231PS Z2, Z26, Z30
+	VMOVUPS Z15, Z31
+	VFNMADD231PS Z2, Z27, Z31
+	VMOVUPS Z16, Z17
+	VFNMADD231PS Z2, Z28, Z17
+	VFNMADD231PS Z3, Z25, Z29
+	VFNMADD231PS Z3, Z26, Z30
+	VFNMADD231PS Z3, Z27, Z31
+	VFNMADD231PS Z3, Z28, Z17
+	VFNMADD231PS Z4, Z25, Z29
+	VFNMADD231PS Z4, Z26, Z30
+	VFNMADD231PS Z4, Z27, Z31
+	VFNMADD231PS Z4, Z28, Z17
+	VPSLLD $0x1f, Z21, Z21
+	VPSLLD $0x1f, Z22, Z22
+	VPSLLD $0x1f, Z23, Z23
+	VPSLLD $0x1f, Z24, Z24
+	VXORPS Z21, Z29, Z21
+	VXORPS Z22, Z30, Z22
+	VXORPS Z23, Z31, Z23
+	VXORPS Z24, Z17, Z24
+	VMULPS Z29, Z29, Z25
+	VMULPS Z30, Z30, Z26
+	VMULPS Z31, Z31, Z27
+	VMULPS Z17, Z17, Z28
+	VMOVUPS Z6, Z29
+	VFMADD231PS Z5, Z25, Z29
+	VMOVUPS Z6, Z30
+	VFMADD231PS Z5, Z26, Z30
+	VMOVUPS Z6, Z31
+	VFMADD231PS Z5, Z27, Z31
+	VMOVUPS Z6, Z17
+	VFMADD231PS Z5, Z28, Z17
+	VFMADD213PS Z7, Z25, Z29
+	VFMADD213PS Z7, Z26, Z30
+	VFMADD213PS Z7, Z27, Z31
+	VFMADD213PS Z7, Z28, Z17
+	VFMADD213PS Z8, Z25, Z29
+	VFMADD213PS Z8, Z26, Z30
+	VFMADD213PS Z8, Z27, Z31
+	VFMADD213PS Z8, Z28, Z17
+	VFMADD213PS Z9, Z25, Z29
+	VFMADD213PS Z9, Z26, Z30
+	VFMADD213PS Z9, Z27, Z31
+	VFMADD213PS Z9, Z28, Z17
+	VMULPS Z21, Z29, Z21
+	VMULPS Z22, Z30, Z22
+	VMULPS Z23, Z31, Z23
+	VMULPS Z24, Z17, Z24
+	VRANGEPS $0x02, Z9, Z21, Z17
+	VRANGEPS $0x02, Z9, Z22, Z18
+	VRANGEPS $0x02, Z9, Z23, Z19
+	VRANGEPS $0x02, Z9, Z24, Z20
+	VMULPS Z13, Z13, Z21
+	VFMADD231PS Z14, Z14, Z21
+	VFMADD231PS Z15, Z15, Z21
+	VFMADD231PS Z16, Z16, Z21
+	VCMPPS $0x01, Z10, Z21, K1
+	MOVQ $65535, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif76
+	VANDPS Z11, Z13, Z21
+	VCMPPS $0x01, Z12, Z21, K1
+	VPBLENDMD Z17, Z13, K1, Z17
+	VANDPS Z11, Z14, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z18, Z14, K1, Z18
+	VANDPS Z11, Z15, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z19, Z15, K1, Z19
+	VANDPS Z11, Z16, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z20, Z16, K1, Z20
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif76:
+	CMPQ BX, $+0
+	JNE else77
+	VMOVUPS Z17, (CX)
+	VMOVUPS Z18, 64(CX)
+	VMOVUPS Z19, 128(CX)
+	VMOVUPS Z20, 192(CX)
+	JMP endif78
+else77:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z17, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z18, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z19, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z20, 192(CX)
+endif78:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop78
-endif77:
+	JGE loop75
+endif74:
 	CMPQ AX, $+16
 	JLT endif79
-	PCALIGN $32
 loop80:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+4864(SB), Z0, Z0
-	VMOVUPS Z0, (CX)
+	VMOVUPS (DX), Z13
+	VMOVUPS Z1, Z15
+	VFMADD231PS Z0, Z13, Z15
+	VSUBPS Z1, Z15, Z16
+	VMOVUPS Z13, Z17
+	VFNMADD231PS Z2, Z16, Z17
+	VFNMADD231PS Z3, Z16, Z17
+	VFNMADD231PS Z4, Z16, Z17
+	VPSLLD $0x1f, Z15, Z15
+	VXORPS Z15, Z17, Z15
+	VMULPS Z17, Z17, Z16
+	VMOVUPS Z6, Z17
+	VFMADD231PS Z5, Z16, Z17
+	VFMADD213PS Z7, Z16, Z17
+	VFMADD213PS Z8, Z16, Z17
+	VFMADD213PS Z9, Z16, Z17
+	VMULPS Z15, Z17, Z15
+	VRANGEPS $0x02, Z9, Z15, Z14
+	VMULPS Z13, Z13, Z15
+	VCMPPS $0x01, Z10, Z15, K1
+	MOVQ $65535, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif81
+	VANDPS Z11, Z13, Z15
+	VCMPPS $0x01, Z12, Z15, K1
+	VPBLENDMD Z14, Z13, K1, Z14
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif81:
+	CMPQ BX, $+0
+	JNE else82
+	VMOVUPS Z14, (CX)
+	JMP endif83
+else82:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z14, (CX)
+endif83:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
@@ -5756,259 +5874,745 @@ loop80:
 	JGE loop80
 endif79:
 	CMPQ AX, $+0
-	JLE endif81
+	JLE endif84
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPS.Z (DX), K1, Z13
+	VMOVUPS Z1, Z14
+	VFMADD231PS Z0, Z13, Z14
+	VSUBPS Z1, Z14, Z1
+	VMOVUPS Z13, Z15
+	VFNMADD231PS Z2, Z1, Z15
+	VFNMADD231PS Z3, Z1, Z15
+	VFNMADD231PS Z4, Z1, Z15
+	VPSLLD $0x1f, Z14, Z1
+	VXORPS Z1, Z15, Z1
+	VMULPS Z15, Z15, Z2
+	VFMADD231PS Z5, Z2, Z6
+	VFMADD213PS Z7, Z2, Z6
+	VFMADD213PS Z8, Z2, Z6
+	VFMADD213PS Z9, Z2, Z6
+	VMULPS Z1, Z6, Z1
+	VRANGEPS $0x02, Z9, Z1, Z0
+	VMULPS Z13, Z13, Z1
+	VCMPPS $0x01, Z10, Z1, K2
+	MOVQ $65535, AX
+	KMOVQ AX, K3
+	KANDNQ K3, K2, K2
+	KORTESTQ K2, K2
+	JEQ endif85
+	VANDPS Z11, Z13, Z1
+	VCMPPS $0x01, Z12, Z1, K2
+	VPBLENDMD Z0, Z13, K2, Z0
+	MOVQ $1, AX
+	MOVQ AX, ret+40(FP)
+endif85:
+	VMOVUPS Z0, K1, (CX)
+endif84:
+	JMP endif73
+else72:
+	MOVQ SI, AX
+	VMOVUPS constants<>+8256(SB), Z0
+	VMOVUPS constants<>+8320(SB), Z1
+	VMOVUPS constants<>+8384(SB), Z2
+	VMOVUPS constants<>+8448(SB), Z3
+	VMOVUPS constants<>+8512(SB), Z4
+	VMOVUPS constants<>+8576(SB), Z5
+	VMOVUPS constants<>+6592(SB), Z6
+	VMOVUPS constants<>+6208(SB), Z7
+	VMOVUPS constants<>+8640(SB), Z8
+	VMOVUPS constants<>+8704(SB), Z9
+	CMPQ AX, $+64
+	JLT endif86
+loop87:
+	VMOVUPS (DX), Z14
+	VMOVUPS 64(DX), Z15
+	VMOVUPS 128(DX), Z16
+	VMOVUPS 192(DX), Z17
+	VGETMANTPS $0x0c, Z14, Z18
+	VGETMANTPS $0x0c, Z15, Z19
+	VGETMANTPS $0x0c, Z16, Z20
+	VGETMANTPS $0x0c, Z17, Z21
+	VGETEXPPS Z14, Z14
+	VGETEXPPS Z15, Z15
+	VGETEXPPS Z16, Z16
+	VGETEXPPS Z17, Z17
+	VPSRLD $0x12, Z18, Z22
+	VPSRLD $0x12, Z19, Z23
+	VPSRLD $0x12, Z20, Z24
+	VPSRLD $0x12, Z21, Z25
+	VMOVUPS Z0, Z26
+	VMOVUPS Z0, Z27
+	VMOVUPS Z0, Z28
+	VMOVUPS Z0, Z29
+	VPERMT2PS Z1, Z22, Z26
+	VPERMT2PS Z1, Z23, Z27
+	VPERMT2PS Z1, Z24, Z28
+	VPERMT2PS Z1, Z25, Z29
+	VFMADD213PS Z2, Z26, Z18
+	VFMADD213PS Z2, Z27, Z19
+	VFMADD213PS Z2, Z28, Z20
+	VFMADD213PS Z2, Z29, Z21
+	VMOVUPS Z4, Z26
+	VFMADD231PS Z3, Z18, Z26
+	VMOVUPS Z4, Z27
+	VFMADD231PS Z3, Z19, Z27
+	VMOVUPS Z4, Z28
+	VFMADD231PS Z3, Z20, Z28
+	VMOVUPS Z4, Z29
+	VFMADD231PS Z3, Z21, Z29
+	VFMADD213PS Z5, Z18, Z26
+	VFMADD213PS Z5, Z19, Z27
+	VFMADD213PS Z5, Z20, Z28
+	VFMADD213PS Z5, Z21, Z29
+	VFMADD213PS Z6, Z18, Z26
+	VFMADD213PS Z6, Z19, Z27
+	VFMADD213PS Z6, Z20, Z28
+	VFMADD213PS Z6, Z21, Z29
+	VMOVUPS Z8, Z10
+	VMOVUPS Z8, Z11
+	VMOVUPS Z8, Z12
+	VMOVUPS Z8, Z13
+	VPERMT2PS Z9, Z22, Z10
+	VPERMT2PS Z9, Z23, Z11
+	VPERMT2PS Z9, Z24, Z12
+	VPERMT2PS Z9, Z25, Z13
+	VFMADD231PS Z7, Z14, Z10
+	VFMADD231PS Z7, Z15, Z11
+	VFMADD231PS Z7, Z16, Z12
+	VFMADD231PS Z7, Z17, Z13
+	VFMADD231PS Z18, Z26, Z10
+	VFMADD231PS Z19, Z27, Z11
+	VFMADD231PS Z20, Z28, Z12
+	VFMADD231PS Z21, Z29, Z13
+	CMPQ BX, $+0
+	JNE else88
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	VMOVUPS Z12, 128(CX)
+	VMOVUPS Z13, 192(CX)
+	JMP endif89
+else88:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z10, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z11, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z12, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z13, 192(CX)
+endif89:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop87
+endif86:
+	CMPQ AX, $+16
+	JLT endif90
+loop91:
+	VMOVUPS (DX), Z11
+	VGETMANTPS $0x0c, Z11, Z12
+	VGETEXPPS Z11, Z11
+	VPSRLD $0x12, Z12, Z13
+	VMOVUPS Z0, Z14
+	VPERMT2PS Z1, Z13, Z14
+	VFMADD213PS Z2, Z14, Z12
+	VMOVUPS Z4, Z14
+	VFMADD231PS Z3, Z12, Z14
+	VFMADD213PS Z5, Z12, Z14
+	VFMADD213PS Z6, Z12, Z14
+	VMOVUPS Z8, Z10
+	VPERMT2PS Z9, Z13, Z10
+	VFMADD231PS Z7, Z11, Z10
+	VFMADD231PS Z12, Z14, Z10
+	CMPQ BX, $+0
+	JNE else92
+	VMOVUPS Z10, (CX)
+	JMP endif93
+else92:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z10, (CX)
+endif93:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop91
+endif90:
+	CMPQ AX, $+0
+	JLE endif94
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPS.Z (DX), K1, Z10
+	VGETMANTPS $0x0c, Z10, Z11
+	VGETEXPPS Z10, Z10
+	VPSRLD $0x12, Z11, Z12
+	VPERMT2PS Z1, Z12, Z0
+	VFMADD213PS Z2, Z0, Z11
+	VFMADD231PS Z3, Z11, Z4
+	VFMADD213PS Z5, Z11, Z4
+	VFMADD213PS Z6, Z11, Z4
+	VPERMT2PS Z9, Z12, Z8
+	VFMADD231PS Z7, Z10, Z8
+	VFMADD231PS Z11, Z4, Z8
+	VMOVUPS Z8, K1, (CX)
+endif94:
+endif73:
+endif59:
+	JMP endif57
+else56:
+	CMPQ AX, $+1
+	JLE else95
+	MOVQ SI, AX
+	VMOVUPS constants<>+5952(SB), Z0
+	VMOVUPS constants<>+6016(SB), Z1
+	VMOVUPS constants<>+6080(SB), Z2
+	VMOVUPS constants<>+6144(SB), Z3
+	VMOVUPS constants<>+6208(SB), Z4
+	VMOVUPS constants<>+6272(SB), Z5
+	VMOVUPS constants<>+6336(SB), Z6
+	VMOVUPS constants<>+6400(SB), Z7
+	VMOVUPS constants<>+6464(SB), Z8
+	VMOVUPS constants<>+6528(SB), Z9
+	VMOVUPS constants<>+6592(SB), Z10
+	CMPQ AX, $+64
+	JLT endif97
+loop98:
+	VMAXPS (DX), Z1, Z15
+	VMAXPS 64(DX), Z1, Z16
+	VMAXPS 128(DX), Z1, Z17
+	VMAXPS 192(DX), Z1, Z18
+	VMINPS Z15, Z0, Z15
+	VMINPS Z16, Z0, Z16
+	VMINPS Z17, Z0, Z17
+	VMINPS Z18, Z0, Z18
+	VMOVUPS Z3, Z19
+	VFMADD231PS Z2, Z15, Z19
+	VMOVUPS Z3, Z20
+	VFMADD231PS Z2, Z16, Z20
+	VMOVUPS Z3, Z21
+	VFMADD231PS Z2, Z17, Z21
+	VMOVUPS Z3, Z22
+	VFMADD231PS Z2, Z18, Z22
+	VSUBPS Z3, Z19, Z23
+	VSUBPS Z3, Z20, Z24
+	VSUBPS Z3, Z21, Z25
+	VSUBPS Z3, Z22, Z26
+	VFNMADD231PS Z4, Z23, Z15
+	VFNMADD231PS Z4, Z24, Z16
+	VFNMADD231PS Z4, Z25, Z17
+	VFNMADD231PS Z4, Z26, Z18
+	VFNMADD231PS Z5, Z23, Z15
+	VFNMADD231PS Z5, Z24, Z16
+	VFNMADD231PS Z5, Z25, Z17
+	VFNMADD231PS Z5, Z26, Z18
+	VMOVUPS Z6, Z27
+	VMOVUPS Z6, Z28
+	VMOVUPS Z6, Z29
+	VMOVUPS Z6, Z30
+	VPERMT2PS Z7, Z19, Z27
+	VPERMT2PS Z7, Z20, Z28
+	VPERMT2PS Z7, Z21, Z29
+	VPERMT2PS Z7, Z22, Z30
+	VMOVUPS Z9, Z19
+	VFMADD231PS Z8, Z15, Z19
+	VMOVUPS Z9, Z20
+	VFMADD231PS Z8, Z16, Z20
+	VMOVUPS Z9, Z21
+	VFMADD231PS Z8, Z17, Z21
+	VMOVUPS Z9, Z22
+	VFMADD231PS Z8, Z18, Z22
+	VFMADD213PS Z10, Z15, Z19
+	VFMADD213PS Z10, Z16, Z20
+	VFMADD213PS Z10, Z17, Z21
+	VFMADD213PS Z10, Z18, Z22
+	VMULPS Z15, Z27, Z15
+	VMULPS Z16, Z28, Z16
+	VMULPS Z17, Z29, Z17
+	VMULPS Z18, Z30, Z18
+	VFMADD231PS Z15, Z19, Z27
+	VFMADD231PS Z16, Z20, Z28
+	VFMADD231PS Z17, Z21, Z29
+	VFMADD231PS Z18, Z22, Z30
+	VSCALEFPS Z23, Z27, Z11
+	VSCALEFPS Z24, Z28, Z12
+	VSCALEFPS Z25, Z29, Z13
+	VSCALEFPS Z26, Z30, Z14
+	CMPQ BX, $+0
+	JNE else99
+	VMOVUPS Z11, (CX)
+	VMOVUPS Z12, 64(CX)
+	VMOVUPS Z13, 128(CX)
+	VMOVUPS Z14, 192(CX)
+	JMP endif100
+else99:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z12, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z13, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z14, 192(CX)
+endif100:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop98
+endif97:
+	CMPQ AX, $+16
+	JLT endif101
+loop102:
+	VMAXPS (DX), Z1, Z12
+	VMINPS Z12, Z0, Z12
+	VMOVUPS Z3, Z13
+	VFMADD231PS Z2, Z12, Z13
+	VSUBPS Z3, Z13, Z14
+	VFNMADD231PS Z4, Z14, Z12
+	VFNMADD231PS Z5, Z14, Z12
+	VMOVUPS Z6, Z15
+	VPERMT2PS Z7, Z13, Z15
+	VMOVUPS Z9, Z13
+	VFMADD231PS Z8, Z12, Z13
+	VFMADD213PS Z10, Z12, Z13
+	VMULPS Z12, Z15, Z12
+	VFMADD231PS Z12, Z13, Z15
+	VSCALEFPS Z14, Z15, Z11
+	CMPQ BX, $+0
+	JNE else103
+	VMOVUPS Z11, (CX)
+	JMP endif104
+else103:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+endif104:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop102
+endif101:
+	CMPQ AX, $+0
+	JLE endif105
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPS.Z (DX), K1, Z11
+	VMAXPS Z11, Z1, Z1
+	VMINPS Z1, Z0, Z0
+	VMOVUPS Z3, Z1
+	VFMADD231PS Z2, Z0, Z1
+	VSUBPS Z3, Z1, Z2
+	VFNMADD231PS Z4, Z2, Z0
+	VFNMADD231PS Z5, Z2, Z0
+	VPERMT2PS Z7, Z1, Z6
+	VFMADD231PS Z8, Z0, Z9
+	VFMADD213PS Z10, Z0, Z9
+	VMULPS Z0, Z6, Z0
+	VFMADD231PS Z0, Z9, Z6
+	VSCALEFPS Z2, Z6, Z0
+	VMOVUPS Z0, K1, (CX)
+endif105:
+	JMP endif96
+else95:
+	CMPQ AX, $+0
+	JLE else106
+	MOVQ SI, AX
+	CMPQ AX, $+64
+	JLT endif108
+loop109:
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VMOVUPS 192(DX), Z7
+	VSQRTPS Z4, Z0
+	VSQRTPS Z5, Z1
+	VSQRTPS Z6, Z2
+	VSQRTPS Z7, Z3
+	CMPQ BX, $+0
+	JNE else110
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	JMP endif111
+else110:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z1, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z2, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z3, 192(CX)
+endif111:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop109
+endif108:
+	CMPQ AX, $+16
+	JLT endif112
+loop113:
+	VMOVUPS (DX), Z1
+	VSQRTPS Z1, Z0
+	CMPQ BX, $+0
+	JNE else114
+	VMOVUPS Z0, (CX)
+	JMP endif115
+else114:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+endif115:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop113
+endif112:
+	CMPQ AX, $+0
+	JLE endif116
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (DX), K1, Z0
-	VANDPS constants<>+4864(SB), Z0, Z0
+	VSQRTPS Z0, Z0
 	VMOVUPS Z0, K1, (CX)
-endif81:
-endif71:
-endif64:
-endif37:
+endif116:
+	JMP endif107
+else106:
+	MOVQ SI, AX
+	VMOVUPS constants<>+4864(SB), Z0
+	CMPQ AX, $+64
+	JLT endif117
+loop118:
+	VMOVUPS (DX), Z5
+	VMOVUPS 64(DX), Z6
+	VMOVUPS 128(DX), Z7
+	VMOVUPS 192(DX), Z8
+	VANDPS Z0, Z5, Z1
+	VANDPS Z0, Z6, Z2
+	VANDPS Z0, Z7, Z3
+	VANDPS Z0, Z8, Z4
+	CMPQ BX, $+0
+	JNE else119
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z2, 64(CX)
+	VMOVUPS Z3, 128(CX)
+	VMOVUPS Z4, 192(CX)
+	JMP endif120
+else119:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z1, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z2, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z3, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z4, 192(CX)
+endif120:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop118
+endif117:
+	CMPQ AX, $+16
+	JLT endif121
+loop122:
+	VMOVUPS (DX), Z2
+	VANDPS Z0, Z2, Z1
+	CMPQ BX, $+0
+	JNE else123
+	VMOVUPS Z1, (CX)
+	JMP endif124
+else123:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z1, (CX)
+endif124:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop122
+endif121:
+	CMPQ AX, $+0
+	JLE endif125
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPS.Z (DX), K1, Z1
+	VANDPS Z0, Z1, Z0
+	VMOVUPS Z0, K1, (CX)
+endif125:
+endif107:
+endif96:
+endif57:
 endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·mapF64AVX512(SB), $0-40
+TEXT ·mapF64AVX512(SB), $128-48
+	LEAQ 63(SP), R15
+	ANDQ $-64, R15
 	MOVQ f+0(FP), AX
 	MOVQ dst+8(FP), CX
 	MOVQ x+16(FP), DX
-	MOVQ xLen+24(FP), BX
-	MOVQ $0, SI
-	MOVQ SI, ret+32(FP)
+	MOVQ streaming+24(FP), BX
+	MOVQ xLen+32(FP), SI
+	MOVQ $0, DI
+	MOVQ DI, ret+40(FP)
 	CMPQ AX, $+5
 	JLE else1
 	CMPQ AX, $+8
 	JLE else3
 	CMPQ AX, $+9
 	JLE else5
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+10560(SB), Z0
+	VMOVUPS constants<>+10624(SB), Z1
+	VMOVUPS constants<>+10688(SB), Z2
+	VMOVUPS constants<>+10752(SB), Z3
+	VMOVUPS constants<>+10816(SB), Z4
+	VMOVUPS constants<>+10880(SB), Z5
+	VMOVUPS constants<>+10944(SB), Z6
 	CMPQ AX, $+32
 	JLT endif7
-	PCALIGN $32
 loop8:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMULPD constants<>+8768(SB), Z0, Z4
-	VMULPD constants<>+8768(SB), Z1, Z5
-	VMULPD constants<>+8768(SB), Z2, Z6
-	VMULPD constants<>+8768(SB), Z3, Z7
-	VANDPS constants<>+8896(SB), Z4, Z8
-	VANDPS constants<>+8896(SB), Z5, Z9
-	VANDPS constants<>+8896(SB), Z6, Z10
-	VANDPS constants<>+8896(SB), Z7, Z11
-	VMOVUPS constants<>+8832(SB), Z12
-	VMINPD Z8, Z12, Z8
-	VMOVUPS constants<>+8832(SB), Z12
-	VMINPD Z9, Z12, Z9
-	VMOVUPS constants<>+8832(SB), Z12
-	VMINPD Z10, Z12, Z10
-	VMOVUPS constants<>+8832(SB), Z12
-	VMINPD Z11, Z12, Z11
-	VADDPD constants<>+8960(SB), Z8, Z12
-	VADDPD constants<>+8960(SB), Z9, Z13
-	VADDPD constants<>+8960(SB), Z10, Z14
-	VADDPD constants<>+8960(SB), Z11, Z15
-	VPSRLQ $0x31, Z12, Z12
-	VPSRLQ $0x31, Z13, Z13
-	VPSRLQ $0x31, Z14, Z14
-	VPSRLQ $0x31, Z15, Z15
-	VMOVUPS constants<>+9024(SB), Z16
-	VMOVUPS constants<>+9024(SB), Z17
-	VMOVUPS constants<>+9024(SB), Z18
-	VMOVUPS constants<>+9024(SB), Z19
-	VPERMT2PD constants<>+9088(SB), Z12, Z16
-	VPERMT2PD constants<>+9088(SB), Z13, Z17
-	VPERMT2PD constants<>+9088(SB), Z14, Z18
-	VPERMT2PD constants<>+9088(SB), Z15, Z19
-	VSUBPD Z16, Z8, Z8
-	VSUBPD Z17, Z9, Z9
-	VSUBPD Z18, Z10, Z10
-	VSUBPD Z19, Z11, Z11
-	VMOVUPS constants<>+9152(SB), Z16
-	VMOVUPS constants<>+9152(SB), Z17
-	VMOVUPS constants<>+9152(SB), Z18
-	VMOVUPS constants<>+9152(SB), Z19
-	VPERMT2PD constants<>+9216(SB), Z12, Z16
-	VPERMT2PD constants<>+9216(SB), Z13, Z17
-	VPERMT2PD constants<>+9216(SB), Z14, Z18
-	VPERMT2PD constants<>+9216(SB), Z15, Z19
-	VMOVUPS constants<>+9280(SB), Z20
-	VMOVUPS constants<>+9280(SB), Z21
-	VMOVUPS constants<>+9280(SB), Z22
-	VMOVUPS constants<>+9280(SB), Z23
-	VPERMT2PD constants<>+9344(SB), Z12, Z20
-	VPERMT2PD constants<>+9344(SB), Z13, Z21
-	VPERMT2PD constants<>+9344(SB), Z14, Z22
-	VPERMT2PD constants<>+9344(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+9408(SB), Z16
-	VMOVUPS constants<>+9408(SB), Z17
-	VMOVUPS constants<>+9408(SB), Z18
-	VMOVUPS constants<>+9408(SB), Z19
-	VPERMT2PD constants<>+9472(SB), Z12, Z16
-	VPERMT2PD constants<>+9472(SB), Z13, Z17
-	VPERMT2PD constants<>+9472(SB), Z14, Z18
-	VPERMT2PD constants<>+9472(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VMOVUPS constants<>+9536(SB), Z20
-	VMOVUPS constants<>+9536(SB), Z21
-	VMOVUPS constants<>+9536(SB), Z22
-	VMOVUPS constants<>+9536(SB), Z23
-	VPERMT2PD constants<>+9600(SB), Z12, Z20
-	VPERMT2PD constants<>+9600(SB), Z13, Z21
-	VPERMT2PD constants<>+9600(SB), Z14, Z22
-	VPERMT2PD constants<>+9600(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+9664(SB), Z16
-	VMOVUPS constants<>+9664(SB), Z17
-	VMOVUPS constants<>+9664(SB), Z18
-	VMOVUPS constants<>+9664(SB), Z19
-	VPERMT2PD constants<>+9728(SB), Z12, Z16
-	VPERMT2PD constants<>+9728(SB), Z13, Z17
-	VPERMT2PD constants<>+9728(SB), Z14, Z18
-	VPERMT2PD constants<>+9728(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VMOVUPS constants<>+9792(SB), Z20
-	VMOVUPS constants<>+9792(SB), Z21
-	VMOVUPS constants<>+9792(SB), Z22
-	VMOVUPS constants<>+9792(SB), Z23
-	VPERMT2PD constants<>+9856(SB), Z12, Z20
-	VPERMT2PD constants<>+9856(SB), Z13, Z21
-	VPERMT2PD constants<>+9856(SB), Z14, Z22
-	VPERMT2PD constants<>+9856(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+9920(SB), Z16
-	VMOVUPS constants<>+9920(SB), Z17
-	VMOVUPS constants<>+9920(SB), Z18
-	VMOVUPS constants<>+9920(SB), Z19
-	VPERMT2PD constants<>+9984(SB), Z12, Z16
-	VPERMT2PD constants<>+9984(SB), Z13, Z17
-	VPERMT2PD constants<>+9984(SB), Z14, Z18
-	VPERMT2PD constants<>+9984(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VMOVUPS constants<>+10048(SB), Z20
-	VMOVUPS constants<>+10048(SB), Z21
-	VMOVUPS constants<>+10048(SB), Z22
-	VMOVUPS constants<>+10048(SB), Z23
-	VPERMT2PD constants<>+10112(SB), Z12, Z20
-	VPERMT2PD constants<>+10112(SB), Z13, Z21
-	VPERMT2PD constants<>+10112(SB), Z14, Z22
-	VPERMT2PD constants<>+10112(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+10176(SB), Z16
-	VMOVUPS constants<>+10176(SB), Z17
-	VMOVUPS constants<>+10176(SB), Z18
-	VMOVUPS constants<>+10176(SB), Z19
-	VPERMT2PD constants<>+10240(SB), Z12, Z16
-	VPERMT2PD constants<>+10240(SB), Z13, Z17
-	VPERMT2PD constants<>+10240(SB), Z14, Z18
-	VPERMT2PD constants<>+10240(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VMOVUPS constants<>+10304(SB), Z20
-	VMOVUPS constants<>+10304(SB), Z21
-	VMOVUPS constants<>+10304(SB), Z22
-	VMOVUPS constants<>+10304(SB), Z23
-	VPERMT2PD constants<>+10368(SB), Z12, Z20
-	VPERMT2PD constants<>+10368(SB), Z13, Z21
-	VPERMT2PD constants<>+10368(SB), Z14, Z22
-	VPERMT2PD constants<>+10368(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+10432(SB), Z16
-	VMOVUPS constants<>+10432(SB), Z17
-	VMOVUPS constants<>+10432(SB), Z18
-	VMOVUPS constants<>+10432(SB), Z19
-	VPERMT2PD constants<>+10496(SB), Z12, Z16
-	VPERMT2PD constants<>+10496(SB), Z13, Z17
-	VPERMT2PD constants<>+10496(SB), Z14, Z18
-	VPERMT2PD constants<>+10496(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VMOVUPS constants<>+10560(SB), Z20
-	VMOVUPS constants<>+10560(SB), Z21
-	VMOVUPS constants<>+10560(SB), Z22
-	VMOVUPS constants<>+10560(SB), Z23
-	VPERMT2PD constants<>+10624(SB), Z12, Z20
-	VPERMT2PD constants<>+10624(SB), Z13, Z21
-	VPERMT2PD constants<>+10624(SB), Z14, Z22
-	VPERMT2PD constants<>+10624(SB), Z15, Z23
-	VFMADD231PD Z8, Z16, Z20
-	VFMADD231PD Z9, Z17, Z21
-	VFMADD231PD Z10, Z18, Z22
-	VFMADD231PD Z11, Z19, Z23
-	VMOVUPS constants<>+10688(SB), Z16
-	VMOVUPS constants<>+10688(SB), Z17
-	VMOVUPS constants<>+10688(SB), Z18
-	VMOVUPS constants<>+10688(SB), Z19
-	VPERMT2PD constants<>+10752(SB), Z12, Z16
-	VPERMT2PD constants<>+10752(SB), Z13, Z17
-	VPERMT2PD constants<>+10752(SB), Z14, Z18
-	VPERMT2PD constants<>+10752(SB), Z15, Z19
-	VFMADD231PD Z8, Z20, Z16
-	VFMADD231PD Z9, Z21, Z17
-	VFMADD231PD Z10, Z22, Z18
-	VFMADD231PD Z11, Z23, Z19
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z4, Z16
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z5, Z17
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z6, Z18
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z7, Z19
-	VMOVUPS constants<>+10880(SB), Z4
-	VFMADD132PD constants<>+10880(SB), Z4, Z16
-	VMOVUPS constants<>+10880(SB), Z4
-	VFMADD132PD constants<>+10880(SB), Z4, Z17
-	VMOVUPS constants<>+10880(SB), Z4
-	VFMADD132PD constants<>+10880(SB), Z4, Z18
-	VMOVUPS constants<>+10880(SB), Z4
-	VFMADD132PD constants<>+10880(SB), Z4, Z19
-	VMOVUPS constants<>+10944(SB), Z4
-	VMAXPD Z0, Z4, Z0
-	VMOVUPS constants<>+10944(SB), Z4
-	VMAXPD Z1, Z4, Z1
-	VMOVUPS constants<>+10944(SB), Z4
-	VMAXPD Z2, Z4, Z2
-	VMOVUPS constants<>+10944(SB), Z4
-	VMAXPD Z3, Z4, Z3
-	VMULPD Z0, Z16, Z0
-	VMULPD Z1, Z17, Z1
-	VMULPD Z2, Z18, Z2
-	VMULPD Z3, Z19, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VMOVUPS constants<>+8768(SB), Z15
+	VMULPD Z15, Z11, Z16
+	VMULPD Z15, Z12, Z17
+	VMULPD Z15, Z13, Z18
+	VMULPD Z15, Z14, Z19
+	VMOVUPS constants<>+8896(SB), Z20
+	VANDPS Z20, Z16, Z21
+	VANDPS Z20, Z17, Z22
+	VANDPS Z20, Z18, Z23
+	VANDPS Z20, Z19, Z24
+	VMOVUPS constants<>+8832(SB), Z25
+	VMINPD Z21, Z25, Z21
+	VMINPD Z22, Z25, Z22
+	VMINPD Z23, Z25, Z23
+	VMINPD Z24, Z25, Z24
+	VMOVUPS constants<>+8960(SB), Z26
+	VADDPD Z26, Z21, Z27
+	VADDPD Z26, Z22, Z28
+	VADDPD Z26, Z23, Z29
+	VADDPD Z26, Z24, Z30
+	VPSRLQ $0x31, Z27, Z27
+	VPSRLQ $0x31, Z28, Z28
+	VPSRLQ $0x31, Z29, Z29
+	VPSRLQ $0x31, Z30, Z30
+	VMOVUPS constants<>+9024(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VMOVUPS constants<>+9088(SB), Z10
+	VPERMT2PD Z10, Z27, Z7
+	VPERMT2PD Z10, Z28, Z8
+	VPERMT2PD Z10, Z29, Z9
+	VPERMT2PD Z10, Z30, Z31
+	VSUBPD Z7, Z21, Z21
+	VSUBPD Z8, Z22, Z22
+	VSUBPD Z9, Z23, Z23
+	VSUBPD Z31, Z24, Z24
+	VMOVUPS constants<>+9152(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+9216(SB), Z27, Z7
+	VPERMT2PD constants<>+9216(SB), Z28, Z8
+	VPERMT2PD constants<>+9216(SB), Z29, Z9
+	VPERMT2PD constants<>+9216(SB), Z30, Z31
+	VMOVUPS constants<>+9280(SB), Z10
+	VMOVUPS Z10, Z15
+	VMOVUPS Z10, Z20
+	VMOVUPS Z10, Z25
+	VPERMT2PD constants<>+9344(SB), Z27, Z15
+	VPERMT2PD constants<>+9344(SB), Z28, Z20
+	VPERMT2PD constants<>+9344(SB), Z29, Z25
+	VPERMT2PD constants<>+9344(SB), Z30, Z10
+	VFMADD231PD Z21, Z7, Z15
+	VFMADD231PD Z22, Z8, Z20
+	VFMADD231PD Z23, Z9, Z25
+	VFMADD231PD Z24, Z31, Z10
+	VMOVUPS constants<>+9408(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+9472(SB), Z27, Z7
+	VPERMT2PD constants<>+9472(SB), Z28, Z8
+	VPERMT2PD constants<>+9472(SB), Z29, Z9
+	VPERMT2PD constants<>+9472(SB), Z30, Z31
+	VFMADD231PD Z21, Z15, Z7
+	VFMADD231PD Z22, Z20, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z10, Z31
+	VMOVUPS constants<>+9536(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z25
+	VMOVUPS Z15, Z10
+	VPERMT2PD constants<>+9600(SB), Z27, Z20
+	VPERMT2PD constants<>+9600(SB), Z28, Z25
+	VPERMT2PD constants<>+9600(SB), Z29, Z10
+	VPERMT2PD constants<>+9600(SB), Z30, Z15
+	VFMADD231PD Z21, Z7, Z20
+	VFMADD231PD Z22, Z8, Z25
+	VFMADD231PD Z23, Z9, Z10
+	VFMADD231PD Z24, Z31, Z15
+	VMOVUPS constants<>+9664(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+9728(SB), Z27, Z7
+	VPERMT2PD constants<>+9728(SB), Z28, Z8
+	VPERMT2PD constants<>+9728(SB), Z29, Z9
+	VPERMT2PD constants<>+9728(SB), Z30, Z31
+	VFMADD231PD Z21, Z20, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z10, Z9
+	VFMADD231PD Z24, Z15, Z31
+	VMOVUPS constants<>+9792(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z25
+	VMOVUPS Z15, Z10
+	VPERMT2PD constants<>+9856(SB), Z27, Z20
+	VPERMT2PD constants<>+9856(SB), Z28, Z25
+	VPERMT2PD constants<>+9856(SB), Z29, Z10
+	VPERMT2PD constants<>+9856(SB), Z30, Z15
+	VFMADD231PD Z21, Z7, Z20
+	VFMADD231PD Z22, Z8, Z25
+	VFMADD231PD Z23, Z9, Z10
+	VFMADD231PD Z24, Z31, Z15
+	VMOVUPS constants<>+9920(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+9984(SB), Z27, Z7
+	VPERMT2PD constants<>+9984(SB), Z28, Z8
+	VPERMT2PD constants<>+9984(SB), Z29, Z9
+	VPERMT2PD constants<>+9984(SB), Z30, Z31
+	VFMADD231PD Z21, Z20, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z10, Z9
+	VFMADD231PD Z24, Z15, Z31
+	VMOVUPS constants<>+10048(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z25
+	VMOVUPS Z15, Z10
+	VPERMT2PD constants<>+10112(SB), Z27, Z20
+	VPERMT2PD constants<>+10112(SB), Z28, Z25
+	VPERMT2PD constants<>+10112(SB), Z29, Z10
+	VPERMT2PD constants<>+10112(SB), Z30, Z15
+	VFMADD231PD Z21, Z7, Z20
+	VFMADD231PD Z22, Z8, Z25
+	VFMADD231PD Z23, Z9, Z10
+	VFMADD231PD Z24, Z31, Z15
+	VMOVUPS constants<>+10176(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+10240(SB), Z27, Z7
+	VPERMT2PD constants<>+10240(SB), Z28, Z8
+	VPERMT2PD constants<>+10240(SB), Z29, Z9
+	VPERMT2PD constants<>+10240(SB), Z30, Z31
+	VFMADD231PD Z21, Z20, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z10, Z9
+	VFMADD231PD Z24, Z15, Z31
+	VMOVUPS constants<>+10304(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z25
+	VMOVUPS Z15, Z10
+	VPERMT2PD constants<>+10368(SB), Z27, Z20
+	VPERMT2PD constants<>+10368(SB), Z28, Z25
+	VPERMT2PD constants<>+10368(SB), Z29, Z10
+	VPERMT2PD constants<>+10368(SB), Z30, Z15
+	VFMADD231PD Z21, Z7, Z20
+	VFMADD231PD Z22, Z8, Z25
+	VFMADD231PD Z23, Z9, Z10
+	VFMADD231PD Z24, Z31, Z15
+	VMOVUPS constants<>+10432(SB), Z31
+	VMOVUPS Z31, Z7
+	VMOVUPS Z31, Z8
+	VMOVUPS Z31, Z9
+	VPERMT2PD constants<>+10496(SB), Z27, Z7
+	VPERMT2PD constants<>+10496(SB), Z28, Z8
+	VPERMT2PD constants<>+10496(SB), Z29, Z9
+	VPERMT2PD constants<>+10496(SB), Z30, Z31
+	VFMADD231PD Z21, Z20, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z10, Z9
+	VFMADD231PD Z24, Z15, Z31
+	VMOVUPS Z0, Z15
+	VMOVUPS Z0, Z20
+	VMOVUPS Z0, Z25
+	VMOVUPS Z0, Z10
+	VPERMT2PD Z1, Z27, Z15
+	VPERMT2PD Z1, Z28, Z20
+	VPERMT2PD Z1, Z29, Z25
+	VPERMT2PD Z1, Z30, Z10
+	VFMADD231PD Z21, Z7, Z15
+	VFMADD231PD Z22, Z8, Z20
+	VFMADD231PD Z23, Z9, Z25
+	VFMADD231PD Z24, Z31, Z10
+	VMOVUPS Z2, Z31
+	VMOVUPS Z2, Z7
+	VMOVUPS Z2, Z8
+	VMOVUPS Z2, Z9
+	VPERMT2PD Z3, Z27, Z31
+	VPERMT2PD Z3, Z28, Z7
+	VPERMT2PD Z3, Z29, Z8
+	VPERMT2PD Z3, Z30, Z9
+	VFMADD231PD Z21, Z15, Z31
+	VFMADD231PD Z22, Z20, Z7
+	VFMADD231PD Z23, Z25, Z8
+	VFMADD231PD Z24, Z10, Z9
+	VPTERNLOGD $0xd8, Z4, Z16, Z31
+	VPTERNLOGD $0xd8, Z4, Z17, Z7
+	VPTERNLOGD $0xd8, Z4, Z18, Z8
+	VPTERNLOGD $0xd8, Z4, Z19, Z9
+	VFMADD132PD Z5, Z5, Z31
+	VFMADD132PD Z5, Z5, Z7
+	VFMADD132PD Z5, Z5, Z8
+	VFMADD132PD Z5, Z5, Z9
+	VMAXPD Z11, Z6, Z11
+	VMAXPD Z12, Z6, Z12
+	VMAXPD Z13, Z6, Z13
+	VMAXPD Z14, Z6, Z14
+	VMOVUPS Z7, Z15
+	VMULPD Z11, Z31, Z7
+	VMOVUPS Z8, Z11
+	VMULPD Z12, Z15, Z8
+	VMOVUPS Z9, Z12
+	VMULPD Z13, Z11, Z9
+	VMULPD Z14, Z12, Z10
+	CMPQ BX, $+0
+	JNE else9
+	VMOVUPS Z7, (CX)
+	VMOVUPS Z8, 64(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 192(CX)
+	JMP endif10
+else9:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z7, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z8, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z9, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z10, 192(CX)
+endif10:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
@@ -6016,186 +6620,204 @@ loop8:
 	JGE loop8
 endif7:
 	CMPQ AX, $+8
-	JLT endif9
-	PCALIGN $32
-loop10:
-	VMOVUPS (DX), Z0
-	VMULPD constants<>+8768(SB), Z0, Z1
-	VANDPS constants<>+8896(SB), Z1, Z2
-	VMOVUPS constants<>+8832(SB), Z3
-	VMINPD Z2, Z3, Z2
-	VADDPD constants<>+8960(SB), Z2, Z3
-	VPSRLQ $0x31, Z3, Z3
-	VMOVUPS constants<>+9024(SB), Z4
-	VPERMT2PD constants<>+9088(SB), Z3, Z4
-	VSUBPD Z4, Z2, Z2
-	VMOVUPS constants<>+9152(SB), Z4
-	VPERMT2PD constants<>+9216(SB), Z3, Z4
-	VMOVUPS constants<>+9280(SB), Z5
-	VPERMT2PD constants<>+9344(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9408(SB), Z4
-	VPERMT2PD constants<>+9472(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+9536(SB), Z5
-	VPERMT2PD constants<>+9600(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9664(SB), Z4
-	VPERMT2PD constants<>+9728(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+9792(SB), Z5
-	VPERMT2PD constants<>+9856(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9920(SB), Z4
-	VPERMT2PD constants<>+9984(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10048(SB), Z5
-	VPERMT2PD constants<>+10112(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10176(SB), Z4
-	VPERMT2PD constants<>+10240(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10304(SB), Z5
-	VPERMT2PD constants<>+10368(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10432(SB), Z4
-	VPERMT2PD constants<>+10496(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10560(SB), Z5
-	VPERMT2PD constants<>+10624(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10688(SB), Z4
-	VPERMT2PD constants<>+10752(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z1, Z4
-	VMOVUPS constants<>+10880(SB), Z1
-	VFMADD132PD constants<>+10880(SB), Z1, Z4
-	VMOVUPS constants<>+10944(SB), Z1
-	VMAXPD Z0, Z1, Z0
-	VMULPD Z0, Z4, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif11
+loop12:
+	VMOVUPS (DX), Z8
+	VMULPD constants<>+8768(SB), Z8, Z9
+	VANDPS constants<>+8896(SB), Z9, Z10
+	VMOVUPS constants<>+8832(SB), Z11
+	VMINPD Z10, Z11, Z10
+	VADDPD constants<>+8960(SB), Z10, Z12
+	VPSRLQ $0x31, Z12, Z12
+	VMOVUPS constants<>+9024(SB), Z13
+	VPERMT2PD constants<>+9088(SB), Z12, Z13
+	VSUBPD Z13, Z10, Z10
+	VMOVUPS constants<>+9152(SB), Z13
+	VPERMT2PD constants<>+9216(SB), Z12, Z13
+	VMOVUPS constants<>+9280(SB), Z14
+	VPERMT2PD constants<>+9344(SB), Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS constants<>+9408(SB), Z13
+	VPERMT2PD constants<>+9472(SB), Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VMOVUPS constants<>+9536(SB), Z14
+	VPERMT2PD constants<>+9600(SB), Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS constants<>+9664(SB), Z13
+	VPERMT2PD constants<>+9728(SB), Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VMOVUPS constants<>+9792(SB), Z14
+	VPERMT2PD constants<>+9856(SB), Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS constants<>+9920(SB), Z13
+	VPERMT2PD constants<>+9984(SB), Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VMOVUPS constants<>+10048(SB), Z14
+	VPERMT2PD constants<>+10112(SB), Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS constants<>+10176(SB), Z13
+	VPERMT2PD constants<>+10240(SB), Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VMOVUPS constants<>+10304(SB), Z14
+	VPERMT2PD constants<>+10368(SB), Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS constants<>+10432(SB), Z13
+	VPERMT2PD constants<>+10496(SB), Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VMOVUPS Z0, Z14
+	VPERMT2PD Z1, Z12, Z14
+	VFMADD231PD Z10, Z13, Z14
+	VMOVUPS Z2, Z13
+	VPERMT2PD Z3, Z12, Z13
+	VFMADD231PD Z10, Z14, Z13
+	VPTERNLOGD $0xd8, Z4, Z9, Z13
+	VFMADD132PD Z5, Z5, Z13
+	VMAXPD Z8, Z6, Z8
+	VMULPD Z8, Z13, Z7
+	CMPQ BX, $+0
+	JNE else13
+	VMOVUPS Z7, (CX)
+	JMP endif14
+else13:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z7, (CX)
+endif14:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop10
-endif9:
+	JGE loop12
+endif11:
 	CMPQ AX, $+0
-	JLE endif11
+	JLE endif15
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VMULPD constants<>+8768(SB), Z0, Z1
-	VANDPS constants<>+8896(SB), Z1, Z2
-	VMOVUPS constants<>+8832(SB), Z3
-	VMINPD Z2, Z3, Z2
-	VADDPD constants<>+8960(SB), Z2, Z3
-	VPSRLQ $0x31, Z3, Z3
-	VMOVUPS constants<>+9024(SB), Z4
-	VPERMT2PD constants<>+9088(SB), Z3, Z4
-	VSUBPD Z4, Z2, Z2
-	VMOVUPS constants<>+9152(SB), Z4
-	VPERMT2PD constants<>+9216(SB), Z3, Z4
-	VMOVUPS constants<>+9280(SB), Z5
-	VPERMT2PD constants<>+9344(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9408(SB), Z4
-	VPERMT2PD constants<>+9472(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+9536(SB), Z5
-	VPERMT2PD constants<>+9600(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9664(SB), Z4
-	VPERMT2PD constants<>+9728(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+9792(SB), Z5
-	VPERMT2PD constants<>+9856(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+9920(SB), Z4
-	VPERMT2PD constants<>+9984(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10048(SB), Z5
-	VPERMT2PD constants<>+10112(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10176(SB), Z4
-	VPERMT2PD constants<>+10240(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10304(SB), Z5
-	VPERMT2PD constants<>+10368(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10432(SB), Z4
-	VPERMT2PD constants<>+10496(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VMOVUPS constants<>+10560(SB), Z5
-	VPERMT2PD constants<>+10624(SB), Z3, Z5
-	VFMADD231PD Z2, Z4, Z5
-	VMOVUPS constants<>+10688(SB), Z4
-	VPERMT2PD constants<>+10752(SB), Z3, Z4
-	VFMADD231PD Z2, Z5, Z4
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z1, Z4
-	VMOVUPS constants<>+10880(SB), Z1
-	VFMADD132PD constants<>+10880(SB), Z1, Z4
-	VMOVUPS constants<>+10944(SB), Z1
-	VMAXPD Z0, Z1, Z0
-	VMULPD Z0, Z4, Z0
+	VMOVUPD.Z (DX), K1, Z7
+	VMULPD constants<>+8768(SB), Z7, Z8
+	VANDPS constants<>+8896(SB), Z8, Z9
+	VMOVUPS constants<>+8832(SB), Z10
+	VMINPD Z9, Z10, Z9
+	VADDPD constants<>+8960(SB), Z9, Z10
+	VPSRLQ $0x31, Z10, Z10
+	VMOVUPS constants<>+9024(SB), Z11
+	VPERMT2PD constants<>+9088(SB), Z10, Z11
+	VSUBPD Z11, Z9, Z9
+	VMOVUPS constants<>+9152(SB), Z11
+	VPERMT2PD constants<>+9216(SB), Z10, Z11
+	VMOVUPS constants<>+9280(SB), Z12
+	VPERMT2PD constants<>+9344(SB), Z10, Z12
+	VFMADD231PD Z9, Z11, Z12
+	VMOVUPS constants<>+9408(SB), Z11
+	VPERMT2PD constants<>+9472(SB), Z10, Z11
+	VFMADD231PD Z9, Z12, Z11
+	VMOVUPS constants<>+9536(SB), Z12
+	VPERMT2PD constants<>+9600(SB), Z10, Z12
+	VFMADD231PD Z9, Z11, Z12
+	VMOVUPS constants<>+9664(SB), Z11
+	VPERMT2PD constants<>+9728(SB), Z10, Z11
+	VFMADD231PD Z9, Z12, Z11
+	VMOVUPS constants<>+9792(SB), Z12
+	VPERMT2PD constants<>+9856(SB), Z10, Z12
+	VFMADD231PD Z9, Z11, Z12
+	VMOVUPS constants<>+9920(SB), Z11
+	VPERMT2PD constants<>+9984(SB), Z10, Z11
+	VFMADD231PD Z9, Z12, Z11
+	VMOVUPS constants<>+10048(SB), Z12
+	VPERMT2PD constants<>+10112(SB), Z10, Z12
+	VFMADD231PD Z9, Z11, Z12
+	VMOVUPS constants<>+10176(SB), Z11
+	VPERMT2PD constants<>+10240(SB), Z10, Z11
+	VFMADD231PD Z9, Z12, Z11
+	VMOVUPS constants<>+10304(SB), Z12
+	VPERMT2PD constants<>+10368(SB), Z10, Z12
+	VFMADD231PD Z9, Z11, Z12
+	VMOVUPS constants<>+10432(SB), Z11
+	VPERMT2PD constants<>+10496(SB), Z10, Z11
+	VFMADD231PD Z9, Z12, Z11
+	VPERMT2PD Z1, Z10, Z0
+	VFMADD231PD Z9, Z11, Z0
+	VPERMT2PD Z3, Z10, Z2
+	VFMADD231PD Z9, Z0, Z2
+	VPTERNLOGD $0xd8, Z4, Z8, Z2
+	VFMADD132PD Z5, Z5, Z2
+	VMAXPD Z7, Z6, Z0
+	VMULPD Z0, Z2, Z0
 	VMOVUPD Z0, K1, (CX)
-endif11:
+endif15:
 	JMP endif6
 else5:
-	MOVQ BX, AX
+	MOVQ SI, AX
 	CMPQ AX, $+32
-	JLT endif12
-	PCALIGN $32
-loop13:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
+	JLT endif16
+loop17:
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VMOVUPS 192(DX), Z7
+	VXORPS X8, X8, X8
+	VCMPPD $0x02, Z8, Z4, K1
+	VXORPS X8, X8, X8
+	VCMPPD $0x02, Z8, Z5, K2
+	VXORPS X8, X8, X8
+	VCMPPD $0x02, Z8, Z6, K3
+	VXORPS X8, X8, X8
+	VCMPPD $0x02, Z8, Z7, K4
+	VXORPS X8, X8, X8
+	VPBLENDMQ Z8, Z4, K1, Z0
 	VXORPS X4, X4, X4
-	VCMPPD $0x02, Z4, Z0, K1
+	VPBLENDMQ Z4, Z5, K2, Z1
 	VXORPS X4, X4, X4
-	VCMPPD $0x02, Z4, Z1, K2
+	VPBLENDMQ Z4, Z6, K3, Z2
 	VXORPS X4, X4, X4
-	VCMPPD $0x02, Z4, Z2, K3
-	VXORPS X4, X4, X4
-	VCMPPD $0x02, Z4, Z3, K4
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z0, K1, Z0
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z1, K2, Z1
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z2, K3, Z2
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z3, K4, Z3
+	VPBLENDMQ Z4, Z7, K4, Z3
+	CMPQ BX, $+0
+	JNE else18
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	VMOVUPS Z3, 192(CX)
+	JMP endif19
+else18:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z1, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z2, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z3, 192(CX)
+endif19:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop13
-endif12:
+	JGE loop17
+endif16:
 	CMPQ AX, $+8
-	JLT endif14
-	PCALIGN $32
-loop15:
-	VMOVUPS (DX), Z0
-	VXORPS X1, X1, X1
-	VCMPPD $0x02, Z1, Z0, K1
-	VXORPS X1, X1, X1
-	VPBLENDMQ Z1, Z0, K1, Z0
+	JLT endif20
+loop21:
+	VMOVUPS (DX), Z1
+	VXORPS X2, X2, X2
+	VCMPPD $0x02, Z2, Z1, K1
+	VXORPS X2, X2, X2
+	VPBLENDMQ Z2, Z1, K1, Z0
+	CMPQ BX, $+0
+	JNE else22
 	VMOVUPS Z0, (CX)
+	JMP endif23
+else22:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+endif23:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop15
-endif14:
+	JGE loop21
+endif20:
 	CMPQ AX, $+0
-	JLE endif16
+	JLE endif24
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -6205,1614 +6827,1303 @@ endif14:
 	VXORPS X1, X1, X1
 	VPBLENDMQ Z1, Z0, K2, Z0
 	VMOVUPD Z0, K1, (CX)
-endif16:
+endif24:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
-	JLE else17
-	MOVQ BX, AX
+	JLE else25
+	MOVQ SI, AX
+	VMOVUPS constants<>+10176(SB), Z0
+	VMOVUPS constants<>+10240(SB), Z1
+	VMOVUPS constants<>+10304(SB), Z2
+	VMOVUPS constants<>+10368(SB), Z3
+	VMOVUPS constants<>+10432(SB), Z4
+	VMOVUPS constants<>+10496(SB), Z5
+	VMOVUPS constants<>+10560(SB), Z6
+	VMOVUPS constants<>+10624(SB), Z7
+	VMOVUPS constants<>+10688(SB), Z8
+	VMOVUPS constants<>+10752(SB), Z9
+	VMOVUPS constants<>+10816(SB), Z10
 	CMPQ AX, $+32
-	JLT endif19
-	PCALIGN $32
-loop20:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+8896(SB), Z0, Z4
-	VANDPS constants<>+8896(SB), Z1, Z5
-	VANDPS constants<>+8896(SB), Z2, Z6
-	VANDPS constants<>+8896(SB), Z3, Z7
-	VMOVUPS constants<>+8832(SB), Z8
-	VMINPD Z4, Z8, Z4
-	VMOVUPS constants<>+8832(SB), Z8
-	VMINPD Z5, Z8, Z5
-	VMOVUPS constants<>+8832(SB), Z8
-	VMINPD Z6, Z8, Z6
-	VMOVUPS constants<>+8832(SB), Z8
-	VMINPD Z7, Z8, Z7
-	VADDPD constants<>+8960(SB), Z4, Z8
-	VADDPD constants<>+8960(SB), Z5, Z9
-	VADDPD constants<>+8960(SB), Z6, Z10
-	VADDPD constants<>+8960(SB), Z7, Z11
-	VPSRLQ $0x31, Z8, Z8
-	VPSRLQ $0x31, Z9, Z9
-	VPSRLQ $0x31, Z10, Z10
-	VPSRLQ $0x31, Z11, Z11
-	VMOVUPS constants<>+9024(SB), Z12
-	VMOVUPS constants<>+9024(SB), Z13
-	VMOVUPS constants<>+9024(SB), Z14
-	VMOVUPS constants<>+9024(SB), Z15
-	VPERMT2PD constants<>+9088(SB), Z8, Z12
-	VPERMT2PD constants<>+9088(SB), Z9, Z13
-	VPERMT2PD constants<>+9088(SB), Z10, Z14
-	VPERMT2PD constants<>+9088(SB), Z11, Z15
-	VSUBPD Z12, Z4, Z4
-	VSUBPD Z13, Z5, Z5
-	VSUBPD Z14, Z6, Z6
-	VSUBPD Z15, Z7, Z7
-	VMOVUPS constants<>+9152(SB), Z12
-	VMOVUPS constants<>+9152(SB), Z13
-	VMOVUPS constants<>+9152(SB), Z14
-	VMOVUPS constants<>+9152(SB), Z15
-	VPERMT2PD constants<>+9216(SB), Z8, Z12
-	VPERMT2PD constants<>+9216(SB), Z9, Z13
-	VPERMT2PD constants<>+9216(SB), Z10, Z14
-	VPERMT2PD constants<>+9216(SB), Z11, Z15
-	VMOVUPS constants<>+9280(SB), Z16
-	VMOVUPS constants<>+9280(SB), Z17
-	VMOVUPS constants<>+9280(SB), Z18
-	VMOVUPS constants<>+9280(SB), Z19
-	VPERMT2PD constants<>+9344(SB), Z8, Z16
-	VPERMT2PD constants<>+9344(SB), Z9, Z17
-	VPERMT2PD constants<>+9344(SB), Z10, Z18
-	VPERMT2PD constants<>+9344(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+9408(SB), Z12
-	VMOVUPS constants<>+9408(SB), Z13
-	VMOVUPS constants<>+9408(SB), Z14
-	VMOVUPS constants<>+9408(SB), Z15
-	VPERMT2PD constants<>+9472(SB), Z8, Z12
-	VPERMT2PD constants<>+9472(SB), Z9, Z13
-	VPERMT2PD constants<>+9472(SB), Z10, Z14
-	VPERMT2PD constants<>+9472(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VMOVUPS constants<>+9536(SB), Z16
-	VMOVUPS constants<>+9536(SB), Z17
-	VMOVUPS constants<>+9536(SB), Z18
+	JLT endif27
+loop28:
+	VMOVUPS (DX), Z15
+	VMOVUPS 64(DX), Z16
+	VMOVUPS 128(DX), Z17
+	VMOVUPS 192(DX), Z18
+	VMOVUPS constants<>+8896(SB), Z19
+	VANDPS Z19, Z15, Z20
+	VANDPS Z19, Z16, Z21
+	VANDPS Z19, Z17, Z22
+	VANDPS Z19, Z18, Z23
+	VMOVUPS constants<>+8832(SB), Z24
+	VMINPD Z20, Z24, Z20
+	VMINPD Z21, Z24, Z21
+	VMINPD Z22, Z24, Z22
+	VMINPD Z23, Z24, Z23
+	VMOVUPS constants<>+8960(SB), Z25
+	VADDPD Z25, Z20, Z26
+	VADDPD Z25, Z21, Z27
+	VADDPD Z25, Z22, Z28
+	VADDPD Z25, Z23, Z29
+	VPSRLQ $0x31, Z26, Z26
+	VPSRLQ $0x31, Z27, Z27
+	VPSRLQ $0x31, Z28, Z28
+	VPSRLQ $0x31, Z29, Z29
+	VMOVUPS constants<>+9024(SB), Z30
+	VMOVUPS Z30, Z31
+	VMOVUPS Z30, Z11
+	VMOVUPS Z30, Z12
+	VMOVUPS constants<>+9088(SB), Z13
+	VPERMT2PD Z13, Z26, Z31
+	VPERMT2PD Z13, Z27, Z11
+	VPERMT2PD Z13, Z28, Z12
+	VPERMT2PD Z13, Z29, Z30
+	VSUBPD Z31, Z20, Z20
+	VSUBPD Z11, Z21, Z21
+	VSUBPD Z12, Z22, Z22
+	VSUBPD Z30, Z23, Z23
+	VMOVUPS constants<>+9152(SB), Z30
+	VMOVUPS Z30, Z31
+	VMOVUPS Z30, Z11
+	VMOVUPS Z30, Z12
+	VMOVUPS constants<>+9216(SB), Z14
+	VPERMT2PD Z14, Z26, Z31
+	VPERMT2PD Z14, Z27, Z11
+	VPERMT2PD Z14, Z28, Z12
+	VPERMT2PD Z14, Z29, Z30
+	VMOVUPS constants<>+9280(SB), Z13
+	VMOVUPS Z13, Z14
+	VMOVUPS Z13, Z19
+	VMOVUPS Z13, Z24
+	VPERMT2PD constants<>+9344(SB), Z26, Z14
+	VPERMT2PD constants<>+9344(SB), Z27, Z19
+	VPERMT2PD constants<>+9344(SB), Z28, Z24
+	VPERMT2PD constants<>+9344(SB), Z29, Z13
+	VFMADD231PD Z20, Z31, Z14
+	VFMADD231PD Z21, Z11, Z19
+	VFMADD231PD Z22, Z12, Z24
+	VFMADD231PD Z23, Z30, Z13
+	VMOVUPS constants<>+9408(SB), Z30
+	VMOVUPS Z30, Z31
+	VMOVUPS Z30, Z11
+	VMOVUPS Z30, Z12
+	VPERMT2PD constants<>+9472(SB), Z26, Z31
+	VPERMT2PD constants<>+9472(SB), Z27, Z11
+	VPERMT2PD constants<>+9472(SB), Z28, Z12
+	VPERMT2PD constants<>+9472(SB), Z29, Z30
+	VFMADD231PD Z20, Z14, Z31
+	VFMADD231PD Z21, Z19, Z11
+	VFMADD231PD Z22, Z24, Z12
+	VFMADD231PD Z23, Z13, Z30
 	VMOVUPS constants<>+9536(SB), Z19
-	VPERMT2PD constants<>+9600(SB), Z8, Z16
-	VPERMT2PD constants<>+9600(SB), Z9, Z17
-	VPERMT2PD constants<>+9600(SB), Z10, Z18
-	VPERMT2PD constants<>+9600(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+9664(SB), Z12
-	VMOVUPS constants<>+9664(SB), Z13
-	VMOVUPS constants<>+9664(SB), Z14
-	VMOVUPS constants<>+9664(SB), Z15
-	VPERMT2PD constants<>+9728(SB), Z8, Z12
-	VPERMT2PD constants<>+9728(SB), Z9, Z13
-	VPERMT2PD constants<>+9728(SB), Z10, Z14
-	VPERMT2PD constants<>+9728(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VMOVUPS constants<>+9792(SB), Z16
-	VMOVUPS constants<>+9792(SB), Z17
-	VMOVUPS constants<>+9792(SB), Z18
+	VMOVUPS Z19, Z24
+	VMOVUPS Z19, Z13
+	VMOVUPS Z19, Z14
+	VPERMT2PD constants<>+9600(SB), Z26, Z24
+	VPERMT2PD constants<>+9600(SB), Z27, Z13
+	VPERMT2PD constants<>+9600(SB), Z28, Z14
+	VPERMT2PD constants<>+9600(SB), Z29, Z19
+	VFMADD231PD Z20, Z31, Z24
+	VFMADD231PD Z21, Z11, Z13
+	VFMADD231PD Z22, Z12, Z14
+	VFMADD231PD Z23, Z30, Z19
+	VMOVUPS constants<>+9664(SB), Z30
+	VMOVUPS Z30, Z31
+	VMOVUPS Z30, Z11
+	VMOVUPS Z30, Z12
+	VPERMT2PD constants<>+9728(SB), Z26, Z31
+	VPERMT2PD constants<>+9728(SB), Z27, Z11
+	VPERMT2PD constants<>+9728(SB), Z28, Z12
+	VPERMT2PD constants<>+9728(SB), Z29, Z30
+	VFMADD231PD Z20, Z24, Z31
+	VFMADD231PD Z21, Z13, Z11
+	VFMADD231PD Z22, Z14, Z12
+	VFMADD231PD Z23, Z19, Z30
 	VMOVUPS constants<>+9792(SB), Z19
-	VPERMT2PD constants<>+9856(SB), Z8, Z16
-	VPERMT2PD constants<>+9856(SB), Z9, Z17
-	VPERMT2PD constants<>+9856(SB), Z10, Z18
-	VPERMT2PD constants<>+9856(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+9920(SB), Z12
-	VMOVUPS constants<>+9920(SB), Z13
-	VMOVUPS constants<>+9920(SB), Z14
-	VMOVUPS constants<>+9920(SB), Z15
-	VPERMT2PD constants<>+9984(SB), Z8, Z12
-	VPERMT2PD constants<>+9984(SB), Z9, Z13
-	VPERMT2PD constants<>+9984(SB), Z10, Z14
-	VPERMT2PD constants<>+9984(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VMOVUPS constants<>+10048(SB), Z16
-	VMOVUPS constants<>+10048(SB), Z17
-	VMOVUPS constants<>+10048(SB), Z18
+	VMOVUPS Z19, Z24
+	VMOVUPS Z19, Z13
+	VMOVUPS Z19, Z14
+	VPERMT2PD constants<>+9856(SB), Z26, Z24
+	VPERMT2PD constants<>+9856(SB), Z27, Z13
+	VPERMT2PD constants<>+9856(SB), Z28, Z14
+	VPERMT2PD constants<>+9856(SB), Z29, Z19
+	VFMADD231PD Z20, Z31, Z24
+	VFMADD231PD Z21, Z11, Z13
+	VFMADD231PD Z22, Z12, Z14
+	VFMADD231PD Z23, Z30, Z19
+	VMOVUPS constants<>+9920(SB), Z30
+	VMOVUPS Z30, Z31
+	VMOVUPS Z30, Z11
+	VMOVUPS Z30, Z12
+	VPERMT2PD constants<>+9984(SB), Z26, Z31
+	VPERMT2PD constants<>+9984(SB), Z27, Z11
+	VPERMT2PD constants<>+9984(SB), Z28, Z12
+	VPERMT2PD constants<>+9984(SB), Z29, Z30
+	VFMADD231PD Z20, Z24, Z31
+	VFMADD231PD Z21, Z13, Z11
+	VFMADD231PD Z22, Z14, Z12
+	VFMADD231PD Z23, Z19, Z30
 	VMOVUPS constants<>+10048(SB), Z19
-	VPERMT2PD constants<>+10112(SB), Z8, Z16
-	VPERMT2PD constants<>+10112(SB), Z9, Z17
-	VPERMT2PD constants<>+10112(SB), Z10, Z18
-	VPERMT2PD constants<>+10112(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+10176(SB), Z12
-	VMOVUPS constants<>+10176(SB), Z13
-	VMOVUPS constants<>+10176(SB), Z14
-	VMOVUPS constants<>+10176(SB), Z15
-	VPERMT2PD constants<>+10240(SB), Z8, Z12
-	VPERMT2PD constants<>+10240(SB), Z9, Z13
-	VPERMT2PD constants<>+10240(SB), Z10, Z14
-	VPERMT2PD constants<>+10240(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VMOVUPS constants<>+10304(SB), Z16
-	VMOVUPS constants<>+10304(SB), Z17
-	VMOVUPS constants<>+10304(SB), Z18
-	VMOVUPS constants<>+10304(SB), Z19
-	VPERMT2PD constants<>+10368(SB), Z8, Z16
-	VPERMT2PD constants<>+10368(SB), Z9, Z17
-	VPERMT2PD constants<>+10368(SB), Z10, Z18
-	VPERMT2PD constants<>+10368(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+10432(SB), Z12
-	VMOVUPS constants<>+10432(SB), Z13
-	VMOVUPS constants<>+10432(SB), Z14
-	VMOVUPS constants<>+10432(SB), Z15
-	VPERMT2PD constants<>+10496(SB), Z8, Z12
-	VPERMT2PD constants<>+10496(SB), Z9, Z13
-	VPERMT2PD constants<>+10496(SB), Z10, Z14
-	VPERMT2PD constants<>+10496(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VMOVUPS constants<>+10560(SB), Z16
-	VMOVUPS constants<>+10560(SB), Z17
-	VMOVUPS constants<>+10560(SB), Z18
-	VMOVUPS constants<>+10560(SB), Z19
-	VPERMT2PD constants<>+10624(SB), Z8, Z16
-	VPERMT2PD constants<>+10624(SB), Z9, Z17
-	VPERMT2PD constants<>+10624(SB), Z10, Z18
-	VPERMT2PD constants<>+10624(SB), Z11, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS constants<>+10688(SB), Z12
-	VMOVUPS constants<>+10688(SB), Z13
-	VMOVUPS constants<>+10688(SB), Z14
-	VMOVUPS constants<>+10688(SB), Z15
-	VPERMT2PD constants<>+10752(SB), Z8, Z12
-	VPERMT2PD constants<>+10752(SB), Z9, Z13
-	VPERMT2PD constants<>+10752(SB), Z10, Z14
-	VPERMT2PD constants<>+10752(SB), Z11, Z15
-	VFMADD231PD Z4, Z16, Z12
-	VFMADD231PD Z5, Z17, Z13
-	VFMADD231PD Z6, Z18, Z14
-	VFMADD231PD Z7, Z19, Z15
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z0, Z12
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z1, Z13
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z2, Z14
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z3, Z15
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop20
-endif19:
-	CMPQ AX, $+8
-	JLT endif21
-	PCALIGN $32
-loop22:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+8896(SB), Z0, Z1
-	VMOVUPS constants<>+8832(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VADDPD constants<>+8960(SB), Z1, Z2
-	VPSRLQ $0x31, Z2, Z2
-	VMOVUPS constants<>+9024(SB), Z3
-	VPERMT2PD constants<>+9088(SB), Z2, Z3
-	VSUBPD Z3, Z1, Z1
-	VMOVUPS constants<>+9152(SB), Z3
-	VPERMT2PD constants<>+9216(SB), Z2, Z3
-	VMOVUPS constants<>+9280(SB), Z4
-	VPERMT2PD constants<>+9344(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9408(SB), Z3
-	VPERMT2PD constants<>+9472(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+9536(SB), Z4
-	VPERMT2PD constants<>+9600(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9664(SB), Z3
-	VPERMT2PD constants<>+9728(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+9792(SB), Z4
-	VPERMT2PD constants<>+9856(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9920(SB), Z3
-	VPERMT2PD constants<>+9984(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10048(SB), Z4
-	VPERMT2PD constants<>+10112(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10176(SB), Z3
-	VPERMT2PD constants<>+10240(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10304(SB), Z4
-	VPERMT2PD constants<>+10368(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10432(SB), Z3
-	VPERMT2PD constants<>+10496(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10560(SB), Z4
-	VPERMT2PD constants<>+10624(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10688(SB), Z3
-	VPERMT2PD constants<>+10752(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z0, Z3
-	VMOVUPS Z3, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop22
-endif21:
-	CMPQ AX, $+0
-	JLE endif23
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VANDPS constants<>+8896(SB), Z0, Z1
-	VMOVUPS constants<>+8832(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VADDPD constants<>+8960(SB), Z1, Z2
-	VPSRLQ $0x31, Z2, Z2
-	VMOVUPS constants<>+9024(SB), Z3
-	VPERMT2PD constants<>+9088(SB), Z2, Z3
-	VSUBPD Z3, Z1, Z1
-	VMOVUPS constants<>+9152(SB), Z3
-	VPERMT2PD constants<>+9216(SB), Z2, Z3
-	VMOVUPS constants<>+9280(SB), Z4
-	VPERMT2PD constants<>+9344(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9408(SB), Z3
-	VPERMT2PD constants<>+9472(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+9536(SB), Z4
-	VPERMT2PD constants<>+9600(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9664(SB), Z3
-	VPERMT2PD constants<>+9728(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+9792(SB), Z4
-	VPERMT2PD constants<>+9856(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+9920(SB), Z3
-	VPERMT2PD constants<>+9984(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10048(SB), Z4
-	VPERMT2PD constants<>+10112(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10176(SB), Z3
-	VPERMT2PD constants<>+10240(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10304(SB), Z4
-	VPERMT2PD constants<>+10368(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10432(SB), Z3
-	VPERMT2PD constants<>+10496(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VMOVUPS constants<>+10560(SB), Z4
-	VPERMT2PD constants<>+10624(SB), Z2, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS constants<>+10688(SB), Z3
-	VPERMT2PD constants<>+10752(SB), Z2, Z3
-	VFMADD231PD Z1, Z4, Z3
-	VPTERNLOGD $0xd8, constants<>+10816(SB), Z0, Z3
-	VMOVUPD Z3, K1, (CX)
-endif23:
-	JMP endif18
-else17:
-	CMPQ AX, $+6
-	JLE else24
-	MOVQ BX, AX
-	CMPQ AX, $+32
-	JLT endif26
-	PCALIGN $32
-loop27:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VORPS constants<>+10816(SB), Z0, Z4
-	VORPS constants<>+10816(SB), Z1, Z5
-	VORPS constants<>+10816(SB), Z2, Z6
-	VORPS constants<>+10816(SB), Z3, Z7
-	VMOVUPS constants<>+11072(SB), Z8
-	VMAXPD Z4, Z8, Z4
-	VMOVUPS constants<>+11072(SB), Z8
-	VMAXPD Z5, Z8, Z5
-	VMOVUPS constants<>+11072(SB), Z8
-	VMAXPD Z6, Z8, Z6
-	VMOVUPS constants<>+11072(SB), Z8
-	VMAXPD Z7, Z8, Z7
-	VMOVUPS constants<>+11008(SB), Z8
-	VMINPD Z4, Z8, Z4
-	VMOVUPS constants<>+11008(SB), Z8
-	VMINPD Z5, Z8, Z5
-	VMOVUPS constants<>+11008(SB), Z8
-	VMINPD Z6, Z8, Z6
-	VMOVUPS constants<>+11008(SB), Z8
-	VMINPD Z7, Z8, Z7
-	VMOVUPS constants<>+11200(SB), Z8
-	VFMADD231PD constants<>+11136(SB), Z4, Z8
-	VMOVUPS constants<>+11200(SB), Z9
-	VFMADD231PD constants<>+11136(SB), Z5, Z9
-	VMOVUPS constants<>+11200(SB), Z10
-	VFMADD231PD constants<>+11136(SB), Z6, Z10
-	VMOVUPS constants<>+11200(SB), Z11
-	VFMADD231PD constants<>+11136(SB), Z7, Z11
-	VSUBPD constants<>+11200(SB), Z8, Z12
-	VSUBPD constants<>+11200(SB), Z9, Z13
-	VSUBPD constants<>+11200(SB), Z10, Z14
-	VSUBPD constants<>+11200(SB), Z11, Z15
-	VFNMADD231PD constants<>+11264(SB), Z12, Z4
-	VFNMADD231PD constants<>+11264(SB), Z13, Z5
-	VFNMADD231PD constants<>+11264(SB), Z14, Z6
-	VFNMADD231PD constants<>+11264(SB), Z15, Z7
-	VFNMADD231PD constants<>+11328(SB), Z12, Z4
-	VFNMADD231PD constants<>+11328(SB), Z13, Z5
-	VFNMADD231PD constants<>+11328(SB), Z14, Z6
-	VFNMADD231PD constants<>+11328(SB), Z15, Z7
-	VMOVUPS constants<>+11392(SB), Z16
-	VMOVUPS constants<>+11392(SB), Z17
-	VMOVUPS constants<>+11392(SB), Z18
-	VMOVUPS constants<>+11392(SB), Z19
-	VPERMT2PD constants<>+11456(SB), Z8, Z16
-	VPERMT2PD constants<>+11456(SB), Z9, Z17
-	VPERMT2PD constants<>+11456(SB), Z10, Z18
-	VPERMT2PD constants<>+11456(SB), Z11, Z19
-	VMOVUPS constants<>+11584(SB), Z8
-	VFMADD231PD constants<>+11520(SB), Z4, Z8
-	VMOVUPS constants<>+11584(SB), Z9
-	VFMADD231PD constants<>+11520(SB), Z5, Z9
-	VMOVUPS constants<>+11584(SB), Z10
-	VFMADD231PD constants<>+11520(SB), Z6, Z10
-	VMOVUPS constants<>+11584(SB), Z11
-	VFMADD231PD constants<>+11520(SB), Z7, Z11
-	VFMADD213PD constants<>+11648(SB), Z4, Z8
-	VFMADD213PD constants<>+11648(SB), Z5, Z9
-	VFMADD213PD constants<>+11648(SB), Z6, Z10
-	VFMADD213PD constants<>+11648(SB), Z7, Z11
-	VFMADD213PD constants<>+11712(SB), Z4, Z8
-	VFMADD213PD constants<>+11712(SB), Z5, Z9
-	VFMADD213PD constants<>+11712(SB), Z6, Z10
-	VFMADD213PD constants<>+11712(SB), Z7, Z11
-	VFMADD213PD constants<>+11776(SB), Z4, Z8
-	VFMADD213PD constants<>+11776(SB), Z5, Z9
-	VFMADD213PD constants<>+11776(SB), Z6, Z10
-	VFMADD213PD constants<>+11776(SB), Z7, Z11
-	VFMADD213PD constants<>+11840(SB), Z4, Z8
-	VFMADD213PD constants<>+11840(SB), Z5, Z9
-	VFMADD213PD constants<>+11840(SB), Z6, Z10
-	VFMADD213PD constants<>+11840(SB), Z7, Z11
-	VMULPD Z4, Z16, Z4
-	VMULPD Z5, Z17, Z5
-	VMULPD Z6, Z18, Z6
-	VMULPD Z7, Z19, Z7
-	VFMADD231PD Z4, Z8, Z16
-	VFMADD231PD Z5, Z9, Z17
-	VFMADD231PD Z6, Z10, Z18
-	VFMADD231PD Z7, Z11, Z19
-	VSCALEFPD Z12, Z16, Z4
-	VSCALEFPD Z13, Z17, Z5
-	VSCALEFPD Z14, Z18, Z6
-	VSCALEFPD Z15, Z19, Z7
-	VXORPS X8, X8, X8
-	VCMPPD $0x01, Z8, Z0, K1
-	VXORPS X0, X0, X0
-	VCMPPD $0x01, Z0, Z1, K2
-	VXORPS X0, X0, X0
-	VCMPPD $0x01, Z0, Z2, K3
-	VXORPS X0, X0, X0
-	VCMPPD $0x01, Z0, Z3, K4
-	VMOVUPS constants<>+11840(SB), Z0
-	VPBLENDMQ Z4, Z0, K1, Z0
-	VMOVUPS constants<>+11840(SB), Z1
-	VPBLENDMQ Z5, Z1, K2, Z1
-	VMOVUPS constants<>+11840(SB), Z2
-	VPBLENDMQ Z6, Z2, K3, Z2
-	VMOVUPS constants<>+11840(SB), Z3
-	VPBLENDMQ Z7, Z3, K4, Z3
-	VADDPD constants<>+11840(SB), Z4, Z4
-	VADDPD constants<>+11840(SB), Z5, Z5
-	VADDPD constants<>+11840(SB), Z6, Z6
-	VADDPD constants<>+11840(SB), Z7, Z7
-	VDIVPD Z4, Z0, Z0
-	VDIVPD Z5, Z1, Z1
-	VDIVPD Z6, Z2, Z2
-	VDIVPD Z7, Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop27
-endif26:
-	CMPQ AX, $+8
-	JLT endif28
-	PCALIGN $32
-loop29:
-	VMOVUPS (DX), Z0
-	VORPS constants<>+10816(SB), Z0, Z1
-	VMOVUPS constants<>+11072(SB), Z2
-	VMAXPD Z1, Z2, Z1
-	VMOVUPS constants<>+11008(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VMOVUPS constants<>+11200(SB), Z2
-	VFMADD231PD constants<>+11136(SB), Z1, Z2
-	VSUBPD constants<>+11200(SB), Z2, Z3
-	VFNMADD231PD constants<>+11264(SB), Z3, Z1
-	VFNMADD231PD constants<>+11328(SB), Z3, Z1
-	VMOVUPS constants<>+11392(SB), Z4
-	VPERMT2PD constants<>+11456(SB), Z2, Z4
-	VMOVUPS constants<>+11584(SB), Z2
-	VFMADD231PD constants<>+11520(SB), Z1, Z2
-	VFMADD213PD constants<>+11648(SB), Z1, Z2
-	VFMADD213PD constants<>+11712(SB), Z1, Z2
-	VFMADD213PD constants<>+11776(SB), Z1, Z2
-	VFMADD213PD constants<>+11840(SB), Z1, Z2
-	VMULPD Z1, Z4, Z1
-	VFMADD231PD Z1, Z2, Z4
-	VSCALEFPD Z3, Z4, Z1
-	VXORPS X2, X2, X2
-	VCMPPD $0x01, Z2, Z0, K1
-	VMOVUPS constants<>+11840(SB), Z0
-	VPBLENDMQ Z1, Z0, K1, Z0
-	VADDPD constants<>+11840(SB), Z1, Z1
-	VDIVPD Z1, Z0, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop29
-endif28:
-	CMPQ AX, $+0
-	JLE endif30
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VORPS constants<>+10816(SB), Z0, Z1
-	VMOVUPS constants<>+11072(SB), Z2
-	VMAXPD Z1, Z2, Z1
-	VMOVUPS constants<>+11008(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VMOVUPS constants<>+11200(SB), Z2
-	VFMADD231PD constants<>+11136(SB), Z1, Z2
-	VSUBPD constants<>+11200(SB), Z2, Z3
-	VFNMADD231PD constants<>+11264(SB), Z3, Z1
-	VFNMADD231PD constants<>+11328(SB), Z3, Z1
-	VMOVUPS constants<>+11392(SB), Z4
-	VPERMT2PD constants<>+11456(SB), Z2, Z4
-	VMOVUPS constants<>+11584(SB), Z2
-	VFMADD231PD constants<>+11520(SB), Z1, Z2
-	VFMADD213PD constants<>+11648(SB), Z1, Z2
-	VFMADD213PD constants<>+11712(SB), Z1, Z2
-	VFMADD213PD constants<>+11776(SB), Z1, Z2
-	VFMADD213PD constants<>+11840(SB), Z1, Z2
-	VMULPD Z1, Z4, Z1
-	VFMADD231PD Z1, Z2, Z4
-	VSCALEFPD Z3, Z4, Z1
-	VXORPS X2, X2, X2
-	VCMPPD $0x01, Z2, Z0, K2
-	VMOVUPS constants<>+11840(SB), Z0
-	VPBLENDMQ Z1, Z0, K2, Z0
-	VADDPD constants<>+11840(SB), Z1, Z1
-	VDIVPD Z1, Z0, Z0
-	VMOVUPD Z0, K1, (CX)
+	VMOVUPS Z19, Z24
+	VMOVUPS Z19, Z13
+	VMOVUPS Z19, Z14
+	VPERMT2PD constants<>+10112(SB), Z26, Z24
+	VPERMT2PD constants<>+10112(SB), Z27, Z13
+	VPERMT2PD constants<>+10112(SB), Z28, Z14
+	VPERMT2PD constants<>+10112(SB), Z29, Z19
+	VFMADD231PD Z20, Z31, Z24
+	VFMADD231PD Z21, Z11, Z13
+	VFMADD231PD Z22, Z12, Z14
+	VFMADD231PD Z23, Z30, Z19
+	VMOVUPS Z0, Z30
+	VMOVUPS Z0, Z31
+	VMOVUPS Z0, Z11
+	VMOVUPS Z0, Z12
+	VPERMT2PD Z1, Z26, Z30
+	VPERMT2PD Z1, Z27, Z31
+	VPERMT2PD Z1, Z28, Z11
+	VPERMT2PD Z1, Z29, Z12
+	VFMADD231PD Z20, Z24, Z30
+	VFMADD231PD Z21, Z13, Z31
+	VFMADD231PD Z22, Z14, Z11
+	VFMADD231PD Z23, Z19, Z12
+	VMOVUPS Z2, Z19
+	VMOVUPS Z2, Z24
+	VMOVUPS Z2, Z13
+	VMOVUPS Z2, Z14
+	VPERMT2PD Z3, Z26, Z19
+	VPERMT2PD Z3, Z27, Z24
+	VPERMT2PD Z3, Z28, Z13
+	VPERMT2PD Z3, Z29, Z14
+	VFMADD231PD Z20, Z30, Z19
+	VFMADD231PD Z21, Z31, Z24
+	VFMADD231PD Z22, Z11, Z13
+	VFMADD231PD Z23, Z12, Z14
+	VMOVUPS Z4, Z30
+	VMOVUPS Z4, Z31
+	VMOVUPS Z4, Z11
+	VMOVUPS Z4, Z12
+	VPERMT2PD Z5, Z26, Z30
+	VPERMT2PD Z5, Z27, Z31
+	VPERMT2PD Z5, Z28, Z11
+	VPERMT2PD Z5, Z29, Z12
+	VFMADD231PD Z20, Z19, Z30
+	VFMADD231PD Z21, Z24, Z31
+	VFMADD231PD Z22, Z13, Z11
+	VFMADD231PD Z23, Z14, Z12
+	VMOVUPS Z6, Z19
+	VMOVUPS Z6, Z24
+	VMOVUPS Z6, Z13
+	VMOVUPS Z6, Z14
+	VPERMT2PD Z7, Z26, Z19
+	VPERMT2PD Z7, Z27, Z24
+	VPERMT2PD Z7, Z28, Z13
+	VPERMT2PD Z7, Z29, Z14
+	VFMADD231PD Z20, Z30, Z19
+	VFMADD231PD Z21, Z31, Z24
+	VFMADD231PD Z22, Z11, Z13
+	VFMADD231PD Z23, Z12, Z14
+	VMOVUPS Z8, Z11
+	VMOVUPS Z8, Z12
+	VMOVUPS Z13, Z30
+	VMOVUPS Z8, Z13
+	VMOVUPS Z14, Z31
+	VMOVUPS Z8, Z14
+	VPERMT2PD Z9, Z26, Z11
+	VPERMT2PD Z9, Z27, Z12
+	VPERMT2PD Z9, Z28, Z13
+	VPERMT2PD Z9, Z29, Z14
+	VFMADD231PD Z20, Z19, Z11
+	VFMADD231PD Z21, Z24, Z12
+	VFMADD231PD Z22, Z30, Z13
+	VFMADD231PD Z23, Z31, Z14
+	VPTERNLOGD $0xd8, Z10, Z15, Z11
+	VPTERNLOGD $0xd8, Z10, Z16, Z12
+	VPTERNLOGD $0xd8, Z10, Z17, Z13
+	VPTERNLOGD $0xd8, Z10, Z18, Z14
+	CMPQ BX, $+0
+	JNE else29
+	VMOVUPS Z11, (CX)
+	VMOVUPS Z12, 64(CX)
+	VMOVUPS Z13, 128(CX)
+	VMOVUPS Z14, 192(CX)
+	JMP endif30
+else29:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z12, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z13, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z14, 192(CX)
 endif30:
-	JMP endif25
-else24:
-	MOVQ BX, AX
-	CMPQ AX, $+32
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+8896(SB), Z0, Z4
-	VANDPS constants<>+8896(SB), Z1, Z5
-	VANDPS constants<>+8896(SB), Z2, Z6
-	VANDPS constants<>+8896(SB), Z3, Z7
-	VMOVUPS constants<>+11904(SB), Z8
-	VMINPD Z4, Z8, Z4
-	VMOVUPS constants<>+11904(SB), Z8
-	VMINPD Z5, Z8, Z5
-	VMOVUPS constants<>+11904(SB), Z8
-	VMINPD Z6, Z8, Z6
-	VMOVUPS constants<>+11904(SB), Z8
-	VMINPD Z7, Z8, Z7
-	VADDPD Z4, Z4, Z4
-	VADDPD Z5, Z5, Z5
-	VADDPD Z6, Z6, Z6
-	VADDPD Z7, Z7, Z7
-	VMOVUPS constants<>+11968(SB), Z8
-	VFMADD231PD constants<>+11136(SB), Z4, Z8
-	VMOVUPS constants<>+11968(SB), Z9
-	VFMADD231PD constants<>+11136(SB), Z5, Z9
-	VMOVUPS constants<>+11968(SB), Z10
-	VFMADD231PD constants<>+11136(SB), Z6, Z10
-	VMOVUPS constants<>+11968(SB), Z11
-	VFMADD231PD constants<>+11136(SB), Z7, Z11
-	VSUBPD constants<>+11968(SB), Z8, Z8
-	VSUBPD constants<>+11968(SB), Z9, Z9
-	VSUBPD constants<>+11968(SB), Z10, Z10
-	VSUBPD constants<>+11968(SB), Z11, Z11
-	VFNMADD231PD constants<>+12096(SB), Z8, Z4
-	VFNMADD231PD constants<>+12096(SB), Z9, Z5
-	VFNMADD231PD constants<>+12096(SB), Z10, Z6
-	VFNMADD231PD constants<>+12096(SB), Z11, Z7
-	VFNMADD231PD constants<>+12032(SB), Z8, Z4
-	VFNMADD231PD constants<>+12032(SB), Z9, Z5
-	VFNMADD231PD constants<>+12032(SB), Z10, Z6
-	VFNMADD231PD constants<>+12032(SB), Z11, Z7
-	VMOVUPS constants<>+11840(SB), Z12
-	VSCALEFPD Z8, Z12, Z8
-	VMOVUPS constants<>+11840(SB), Z12
-	VSCALEFPD Z9, Z12, Z9
-	VMOVUPS constants<>+11840(SB), Z12
-	VSCALEFPD Z10, Z12, Z10
-	VMOVUPS constants<>+11840(SB), Z12
-	VSCALEFPD Z11, Z12, Z11
-	VMULPD Z4, Z4, Z12
-	VMULPD Z5, Z5, Z13
-	VMULPD Z6, Z6, Z14
-	VMULPD Z7, Z7, Z15
-	VMOVUPS constants<>+12224(SB), Z16
-	VFMADD231PD constants<>+12160(SB), Z4, Z16
-	VMOVUPS constants<>+12224(SB), Z17
-	VFMADD231PD constants<>+12160(SB), Z5, Z17
-	VMOVUPS constants<>+12224(SB), Z18
-	VFMADD231PD constants<>+12160(SB), Z6, Z18
-	VMOVUPS constants<>+12224(SB), Z19
-	VFMADD231PD constants<>+12160(SB), Z7, Z19
-	VFMADD213PD constants<>+12288(SB), Z4, Z16
-	VFMADD213PD constants<>+12288(SB), Z5, Z17
-	VFMADD213PD constants<>+12288(SB), Z6, Z18
-	VFMADD213PD constants<>+12288(SB), Z7, Z19
-	VFMADD213PD constants<>+12352(SB), Z4, Z16
-	VFMADD213PD constants<>+12352(SB), Z5, Z17
-	VFMADD213PD constants<>+12352(SB), Z6, Z18
-	VFMADD213PD constants<>+12352(SB), Z7, Z19
-	VFMADD213PD constants<>+12416(SB), Z4, Z16
-	VFMADD213PD constants<>+12416(SB), Z5, Z17
-	VFMADD213PD constants<>+12416(SB), Z6, Z18
-	VFMADD213PD constants<>+12416(SB), Z7, Z19
-	VFMADD213PD constants<>+12480(SB), Z4, Z16
-	VFMADD213PD constants<>+12480(SB), Z5, Z17
-	VFMADD213PD constants<>+12480(SB), Z6, Z18
-	VFMADD213PD constants<>+12480(SB), Z7, Z19
-	VFMADD213PD constants<>+12544(SB), Z4, Z16
-	VFMADD213PD constants<>+12544(SB), Z5, Z17
-	VFMADD213PD constants<>+12544(SB), Z6, Z18
-	VFMADD213PD constants<>+12544(SB), Z7, Z19
-	VFMADD213PD constants<>+12608(SB), Z4, Z16
-	VFMADD213PD constants<>+12608(SB), Z5, Z17
-	VFMADD213PD constants<>+12608(SB), Z6, Z18
-	VFMADD213PD constants<>+12608(SB), Z7, Z19
-	VFMADD213PD constants<>+12672(SB), Z4, Z16
-	VFMADD213PD constants<>+12672(SB), Z5, Z17
-	VFMADD213PD constants<>+12672(SB), Z6, Z18
-	VFMADD213PD constants<>+12672(SB), Z7, Z19
-	VFMADD213PD constants<>+12736(SB), Z4, Z16
-	VFMADD213PD constants<>+12736(SB), Z5, Z17
-	VFMADD213PD constants<>+12736(SB), Z6, Z18
-	VFMADD213PD constants<>+12736(SB), Z7, Z19
-	VFMADD231PD Z16, Z12, Z4
-	VFMADD231PD Z17, Z13, Z5
-	VFMADD231PD Z18, Z14, Z6
-	VFMADD231PD Z19, Z15, Z7
-	VSUBPD constants<>+11840(SB), Z8, Z12
-	VSUBPD constants<>+11840(SB), Z9, Z13
-	VSUBPD constants<>+11840(SB), Z10, Z14
-	VSUBPD constants<>+11840(SB), Z11, Z15
-	VFMADD231PD Z8, Z4, Z12
-	VFMADD231PD Z9, Z5, Z13
-	VFMADD231PD Z10, Z6, Z14
-	VFMADD231PD Z11, Z7, Z15
-	VADDPD constants<>+12800(SB), Z12, Z4
-	VADDPD constants<>+12800(SB), Z13, Z5
-	VADDPD constants<>+12800(SB), Z14, Z6
-	VADDPD constants<>+12800(SB), Z15, Z7
-	VDIVPD Z4, Z12, Z4
-	VDIVPD Z5, Z13, Z5
-	VDIVPD Z6, Z14, Z6
-	VDIVPD Z7, Z15, Z7
-	VANDPS constants<>+8896(SB), Z0, Z8
-	VANDPS constants<>+8896(SB), Z1, Z9
-	VANDPS constants<>+8896(SB), Z2, Z10
-	VANDPS constants<>+8896(SB), Z3, Z11
-	VXORPS Z8, Z0, Z0
-	VXORPS Z9, Z1, Z1
-	VXORPS Z10, Z2, Z2
-	VXORPS Z11, Z3, Z3
-	VORPS Z0, Z4, Z0
-	VORPS Z1, Z5, Z1
-	VORPS Z2, Z6, Z2
-	VORPS Z3, Z7, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
+	JGE loop28
+endif27:
+	CMPQ AX, $+8
+	JLT endif31
+loop32:
+	VMOVUPS (DX), Z12
+	VANDPS constants<>+8896(SB), Z12, Z13
+	VMOVUPS constants<>+8832(SB), Z14
+	VMINPD Z13, Z14, Z13
+	VADDPD constants<>+8960(SB), Z13, Z15
+	VPSRLQ $0x31, Z15, Z15
+	VMOVUPS constants<>+9024(SB), Z16
+	VPERMT2PD constants<>+9088(SB), Z15, Z16
+	VSUBPD Z16, Z13, Z13
+	VMOVUPS constants<>+9152(SB), Z16
+	VPERMT2PD constants<>+9216(SB), Z15, Z16
+	VMOVUPS constants<>+9280(SB), Z17
+	VPERMT2PD constants<>+9344(SB), Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS constants<>+9408(SB), Z16
+	VPERMT2PD constants<>+9472(SB), Z15, Z16
+	VFMADD231PD Z13, Z17, Z16
+	VMOVUPS constants<>+9536(SB), Z17
+	VPERMT2PD constants<>+9600(SB), Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS constants<>+9664(SB), Z16
+	VPERMT2PD constants<>+9728(SB), Z15, Z16
+	VFMADD231PD Z13, Z17, Z16
+	VMOVUPS constants<>+9792(SB), Z17
+	VPERMT2PD constants<>+9856(SB), Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS constants<>+9920(SB), Z16
+	VPERMT2PD constants<>+9984(SB), Z15, Z16
+	VFMADD231PD Z13, Z17, Z16
+	VMOVUPS constants<>+10048(SB), Z17
+	VPERMT2PD constants<>+10112(SB), Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS Z0, Z16
+	VPERMT2PD Z1, Z15, Z16
+	VFMADD231PD Z13, Z17, Z16
+	VMOVUPS Z2, Z17
+	VPERMT2PD Z3, Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS Z4, Z16
+	VPERMT2PD Z5, Z15, Z16
+	VFMADD231PD Z13, Z17, Z16
+	VMOVUPS Z6, Z17
+	VPERMT2PD Z7, Z15, Z17
+	VFMADD231PD Z13, Z16, Z17
+	VMOVUPS Z8, Z11
+	VPERMT2PD Z9, Z15, Z11
+	VFMADD231PD Z13, Z17, Z11
+	VPTERNLOGD $0xd8, Z10, Z12, Z11
+	CMPQ BX, $+0
+	JNE else33
+	VMOVUPS Z11, (CX)
+	JMP endif34
+else33:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+endif34:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
 	JGE loop32
 endif31:
-	CMPQ AX, $+8
-	JLT endif33
-	PCALIGN $32
-loop34:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+8896(SB), Z0, Z1
-	VMOVUPS constants<>+11904(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VADDPD Z1, Z1, Z1
-	VMOVUPS constants<>+11968(SB), Z2
-	VFMADD231PD constants<>+11136(SB), Z1, Z2
-	VSUBPD constants<>+11968(SB), Z2, Z2
-	VFNMADD231PD constants<>+12096(SB), Z2, Z1
-	VFNMADD231PD constants<>+12032(SB), Z2, Z1
-	VMOVUPS constants<>+11840(SB), Z3
-	VSCALEFPD Z2, Z3, Z2
-	VMULPD Z1, Z1, Z3
-	VMOVUPS constants<>+12224(SB), Z4
-	VFMADD231PD constants<>+12160(SB), Z1, Z4
-	VFMADD213PD constants<>+12288(SB), Z1, Z4
-	VFMADD213PD constants<>+12352(SB), Z1, Z4
-	VFMADD213PD constants<>+12416(SB), Z1, Z4
-	VFMADD213PD constants<>+12480(SB), Z1, Z4
-	VFMADD213PD constants<>+12544(SB), Z1, Z4
-	VFMADD213PD constants<>+12608(SB), Z1, Z4
-	VFMADD213PD constants<>+12672(SB), Z1, Z4
-	VFMADD213PD constants<>+12736(SB), Z1, Z4
-	VFMADD231PD Z4, Z3, Z1
-	VSUBPD constants<>+11840(SB), Z2, Z3
-	VFMADD231PD Z2, Z1, Z3
-	VADDPD constants<>+12800(SB), Z3, Z1
-	VDIVPD Z1, Z3, Z1
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VXORPS Z2, Z0, Z0
-	VORPS Z0, Z1, Z0
-	VMOVUPS Z0, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop34
-endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VANDPS constants<>+8896(SB), Z0, Z1
-	VMOVUPS constants<>+11904(SB), Z2
-	VMINPD Z1, Z2, Z1
-	VADDPD Z1, Z1, Z1
-	VMOVUPS constants<>+11968(SB), Z2
-	VFMADD231PD constants<>+11136(SB), Z1, Z2
-	VSUBPD constants<>+11968(SB), Z2, Z2
-	VFNMADD231PD constants<>+12096(SB), Z2, Z1
-	VFNMADD231PD constants<>+12032(SB), Z2, Z1
-	VMOVUPS constants<>+11840(SB), Z3
-	VSCALEFPD Z2, Z3, Z2
-	VMULPD Z1, Z1, Z3
-	VMOVUPS constants<>+12224(SB), Z4
-	VFMADD231PD constants<>+12160(SB), Z1, Z4
-	VFMADD213PD constants<>+12288(SB), Z1, Z4
-	VFMADD213PD constants<>+12352(SB), Z1, Z4
-	VFMADD213PD constants<>+12416(SB), Z1, Z4
-	VFMADD213PD constants<>+12480(SB), Z1, Z4
-	VFMADD213PD constants<>+12544(SB), Z1, Z4
-	VFMADD213PD constants<>+12608(SB), Z1, Z4
-	VFMADD213PD constants<>+12672(SB), Z1, Z4
-	VFMADD213PD constants<>+12736(SB), Z1, Z4
-	VFMADD231PD Z4, Z3, Z1
-	VSUBPD constants<>+11840(SB), Z2, Z3
-	VFMADD231PD Z2, Z1, Z3
-	VADDPD constants<>+12800(SB), Z3, Z1
-	VDIVPD Z1, Z3, Z1
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VXORPS Z2, Z0, Z0
-	VORPS Z0, Z1, Z0
-	VMOVUPD Z0, K1, (CX)
+	VMOVUPD.Z (DX), K1, Z11
+	VANDPS constants<>+8896(SB), Z11, Z12
+	VMOVUPS constants<>+8832(SB), Z13
+	VMINPD Z12, Z13, Z12
+	VADDPD constants<>+8960(SB), Z12, Z13
+	VPSRLQ $0x31, Z13, Z13
+	VMOVUPS constants<>+9024(SB), Z14
+	VPERMT2PD constants<>+9088(SB), Z13, Z14
+	VSUBPD Z14, Z12, Z12
+	VMOVUPS constants<>+9152(SB), Z14
+	VPERMT2PD constants<>+9216(SB), Z13, Z14
+	VMOVUPS constants<>+9280(SB), Z15
+	VPERMT2PD constants<>+9344(SB), Z13, Z15
+	VFMADD231PD Z12, Z14, Z15
+	VMOVUPS constants<>+9408(SB), Z14
+	VPERMT2PD constants<>+9472(SB), Z13, Z14
+	VFMADD231PD Z12, Z15, Z14
+	VMOVUPS constants<>+9536(SB), Z15
+	VPERMT2PD constants<>+9600(SB), Z13, Z15
+	VFMADD231PD Z12, Z14, Z15
+	VMOVUPS constants<>+9664(SB), Z14
+	VPERMT2PD constants<>+9728(SB), Z13, Z14
+	VFMADD231PD Z12, Z15, Z14
+	VMOVUPS constants<>+9792(SB), Z15
+	VPERMT2PD constants<>+9856(SB), Z13, Z15
+	VFMADD231PD Z12, Z14, Z15
+	VMOVUPS constants<>+9920(SB), Z14
+	VPERMT2PD constants<>+9984(SB), Z13, Z14
+	VFMADD231PD Z12, Z15, Z14
+	VMOVUPS constants<>+10048(SB), Z15
+	VPERMT2PD constants<>+10112(SB), Z13, Z15
+	VFMADD231PD Z12, Z14, Z15
+	VPERMT2PD Z1, Z13, Z0
+	VFMADD231PD Z12, Z15, Z0
+	VPERMT2PD Z3, Z13, Z2
+	VFMADD231PD Z12, Z0, Z2
+	VPERMT2PD Z5, Z13, Z4
+	VFMADD231PD Z12, Z2, Z4
+	VPERMT2PD Z7, Z13, Z6
+	VFMADD231PD Z12, Z4, Z6
+	VPERMT2PD Z9, Z13, Z8
+	VFMADD231PD Z12, Z6, Z8
+	VPTERNLOGD $0xd8, Z10, Z11, Z8
+	VMOVUPD Z8, K1, (CX)
 endif35:
-endif25:
-endif18:
-endif4:
-	JMP endif2
-else1:
-	CMPQ AX, $+2
+	JMP endif26
+else25:
+	CMPQ AX, $+6
 	JLE else36
-	CMPQ AX, $+4
-	JLE else38
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+11136(SB), Z0
+	VMOVUPS constants<>+11200(SB), Z1
+	VMOVUPS constants<>+11264(SB), Z2
+	VMOVUPS constants<>+11328(SB), Z3
+	VMOVUPS constants<>+11392(SB), Z4
+	VMOVUPS constants<>+11456(SB), Z5
+	VMOVUPS constants<>+11520(SB), Z6
+	VMOVUPS constants<>+11584(SB), Z7
+	VMOVUPS constants<>+11648(SB), Z8
+	VMOVUPS constants<>+11712(SB), Z9
+	VMOVUPS constants<>+11776(SB), Z10
+	VMOVUPS constants<>+11840(SB), Z11
 	CMPQ AX, $+32
-	JLT endif40
-loop41:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+8896(SB), Z0, Z8
-	VANDPS constants<>+8896(SB), Z1, Z9
-	VANDPS constants<>+8896(SB), Z2, Z10
-	VANDPS constants<>+8896(SB), Z3, Z11
-	VMOVUPS constants<>+10880(SB), Z12
-	VFMADD231PD constants<>+12864(SB), Z8, Z12
-	VMOVUPS constants<>+10880(SB), Z13
-	VFMADD231PD constants<>+12864(SB), Z9, Z13
-	VMOVUPS constants<>+10880(SB), Z14
-	VFMADD231PD constants<>+12864(SB), Z10, Z14
-	VMOVUPS constants<>+10880(SB), Z15
-	VFMADD231PD constants<>+12864(SB), Z11, Z15
-	VADDPD constants<>+12928(SB), Z12, Z12
-	VADDPD constants<>+12928(SB), Z13, Z13
-	VADDPD constants<>+12928(SB), Z14, Z14
-	VADDPD constants<>+12928(SB), Z15, Z15
-	VSUBPD constants<>+12928(SB), Z12, Z16
-	VSUBPD constants<>+12928(SB), Z13, Z17
-	VSUBPD constants<>+12928(SB), Z14, Z18
-	VSUBPD constants<>+12928(SB), Z15, Z19
-	VSUBPD constants<>+10880(SB), Z16, Z16
-	VSUBPD constants<>+10880(SB), Z17, Z17
-	VSUBPD constants<>+10880(SB), Z18, Z18
-	VSUBPD constants<>+10880(SB), Z19, Z19
-	VFNMADD231PD constants<>+12992(SB), Z16, Z8
-	VFNMADD231PD constants<>+12992(SB), Z17, Z9
-	VFNMADD231PD constants<>+12992(SB), Z18, Z10
-	VFNMADD231PD constants<>+12992(SB), Z19, Z11
-	VFNMADD231PD constants<>+13056(SB), Z16, Z8
-	VFNMADD231PD constants<>+13056(SB), Z17, Z9
-	VFNMADD231PD constants<>+13056(SB), Z18, Z10
-	VFNMADD231PD constants<>+13056(SB), Z19, Z11
-	VFNMADD231PD constants<>+13120(SB), Z16, Z8
-	VFNMADD231PD constants<>+13120(SB), Z17, Z9
-	VFNMADD231PD constants<>+13120(SB), Z18, Z10
-	VFNMADD231PD constants<>+13120(SB), Z19, Z11
-	VPSLLQ $0x3f, Z12, Z12
-	VPSLLQ $0x3f, Z13, Z13
-	VPSLLQ $0x3f, Z14, Z14
-	VPSLLQ $0x3f, Z15, Z15
-	VXORPS Z12, Z8, Z12
-	VXORPS Z13, Z9, Z13
-	VXORPS Z14, Z10, Z14
-	VXORPS Z15, Z11, Z15
-	VMULPD Z8, Z8, Z8
-	VMULPD Z9, Z9, Z9
-	VMULPD Z10, Z10, Z10
-	VMULPD Z11, Z11, Z11
-	VMOVUPS constants<>+13248(SB), Z16
-	VFMADD231PD constants<>+13184(SB), Z8, Z16
-	VMOVUPS constants<>+13248(SB), Z17
-	VFMADD231PD constants<>+13184(SB), Z9, Z17
-	VMOVUPS constants<>+13248(SB), Z18
-	VFMADD231PD constants<>+13184(SB), Z10, Z18
-	VMOVUPS constants<>+13248(SB), Z19
-	VFMADD231PD constants<>+13184(SB), Z11, Z19
-	VFMADD213PD constants<>+13312(SB), Z8, Z16
-	VFMADD213PD constants<>+13312(SB), Z9, Z17
-	VFMADD213PD constants<>+13312(SB), Z10, Z18
-	VFMADD213PD constants<>+13312(SB), Z11, Z19
-	VFMADD213PD constants<>+13376(SB), Z8, Z16
-	VFMADD213PD constants<>+13376(SB), Z9, Z17
-	VFMADD213PD constants<>+13376(SB), Z10, Z18
-	VFMADD213PD constants<>+13376(SB), Z11, Z19
-	VFMADD213PD constants<>+13440(SB), Z8, Z16
-	VFMADD213PD constants<>+13440(SB), Z9, Z17
-	VFMADD213PD constants<>+13440(SB), Z10, Z18
-	VFMADD213PD constants<>+13440(SB), Z11, Z19
-	VFMADD213PD constants<>+13504(SB), Z8, Z16
-	VFMADD213PD constants<>+13504(SB), Z9, Z17
-	VFMADD213PD constants<>+13504(SB), Z10, Z18
-	VFMADD213PD constants<>+13504(SB), Z11, Z19
-	VFMADD213PD constants<>+13568(SB), Z8, Z16
-	VFMADD213PD constants<>+13568(SB), Z9, Z17
-	VFMADD213PD constants<>+13568(SB), Z10, Z18
-	VFMADD213PD constants<>+13568(SB), Z11, Z19
-	VFMADD213PD constants<>+13632(SB), Z8, Z16
-	VFMADD213PD constants<>+13632(SB), Z9, Z17
-	VFMADD213PD constants<>+13632(SB), Z10, Z18
-	VFMADD213PD constants<>+13632(SB), Z11, Z19
-	VFMADD213PD constants<>+11840(SB), Z8, Z16
-	VFMADD213PD constants<>+11840(SB), Z9, Z17
-	VFMADD213PD constants<>+11840(SB), Z10, Z18
-	VFMADD213PD constants<>+11840(SB), Z11, Z19
-	VMULPD Z12, Z16, Z8
-	VMULPD Z13, Z17, Z9
-	VMULPD Z14, Z18, Z10
-	VMULPD Z15, Z19, Z11
-	VRANGEPD $0x02, constants<>+11840(SB), Z8, Z4
-	VRANGEPD $0x02, constants<>+11840(SB), Z9, Z5
-	VRANGEPD $0x02, constants<>+11840(SB), Z10, Z6
-	VRANGEPD $0x02, constants<>+11840(SB), Z11, Z7
-	VMULPD Z0, Z0, Z8
-	VFMADD231PD Z1, Z1, Z8
-	VFMADD231PD Z2, Z2, Z8
-	VFMADD231PD Z3, Z3, Z8
-	VCMPPD $0x01, constants<>+13696(SB), Z8, K1
-	MOVQ $255, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif42
-	VANDPS constants<>+8896(SB), Z0, Z8
-	VCMPPD $0x01, constants<>+13760(SB), Z8, K1
-	VPBLENDMQ Z4, Z0, K1, Z4
-	VANDPS constants<>+8896(SB), Z1, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z5, Z1, K1, Z5
-	VANDPS constants<>+8896(SB), Z2, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z6, Z2, K1, Z6
-	VANDPS constants<>+8896(SB), Z3, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z7, Z3, K1, Z7
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif42:
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPS Z7, 192(CX)
+	JLT endif38
+loop39:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VMOVUPS constants<>+10816(SB), Z20
+	VORPS Z20, Z16, Z21
+	VORPS Z20, Z17, Z22
+	VORPS Z20, Z18, Z23
+	VORPS Z20, Z19, Z24
+	VMOVUPS constants<>+11072(SB), Z25
+	VMAXPD Z21, Z25, Z21
+	VMAXPD Z22, Z25, Z22
+	VMAXPD Z23, Z25, Z23
+	VMAXPD Z24, Z25, Z24
+	VMOVUPS constants<>+11008(SB), Z26
+	VMINPD Z21, Z26, Z21
+	VMINPD Z22, Z26, Z22
+	VMINPD Z23, Z26, Z23
+	VMINPD Z24, Z26, Z24
+	VMOVUPS Z1, Z27
+	VFMADD231PD Z0, Z21, Z27
+	VMOVUPS Z1, Z28
+	VFMADD231PD Z0, Z22, Z28
+	VMOVUPS Z1, Z29
+	VFMADD231PD Z0, Z23, Z29
+	VMOVUPS Z1, Z30
+	VFMADD231PD Z0, Z24, Z30
+	VSUBPD Z1, Z27, Z31
+	VSUBPD Z1, Z28, Z12
+	VSUBPD Z1, Z29, Z13
+	VSUBPD Z1, Z30, Z14
+	VFNMADD231PD Z2, Z31, Z21
+	VFNMADD231PD Z2, Z12, Z22
+	VFNMADD231PD Z2, Z13, Z23
+	VFNMADD231PD Z2, Z14, Z24
+	VFNMADD231PD Z3, Z31, Z21
+	VFNMADD231PD Z3, Z12, Z22
+	VFNMADD231PD Z3, Z13, Z23
+	VFNMADD231PD Z3, Z14, Z24
+	VMOVUPS Z4, Z15
+	VMOVUPS Z4, Z20
+	VMOVUPS Z4, Z25
+	VMOVUPS Z4, Z26
+	VPERMT2PD Z5, Z27, Z15
+	VPERMT2PD Z5, Z28, Z20
+	VPERMT2PD Z5, Z29, Z25
+	VPERMT2PD Z5, Z30, Z26
+	VMOVUPS Z7, Z27
+	VFMADD231PD Z6, Z21, Z27
+	VMOVUPS Z7, Z28
+	VFMADD231PD Z6, Z22, Z28
+	VMOVUPS Z7, Z29
+	VFMADD231PD Z6, Z23, Z29
+	VMOVUPS Z7, Z30
+	VFMADD231PD Z6, Z24, Z30
+	VFMADD213PD Z8, Z21, Z27
+	VFMADD213PD Z8, Z22, Z28
+	VFMADD213PD Z8, Z23, Z29
+	VFMADD213PD Z8, Z24, Z30
+	VFMADD213PD Z9, Z21, Z27
+	VFMADD213PD Z9, Z22, Z28
+	VFMADD213PD Z9, Z23, Z29
+	VFMADD213PD Z9, Z24, Z30
+	VFMADD213PD Z10, Z21, Z27
+	VFMADD213PD Z10, Z22, Z28
+	VFMADD213PD Z10, Z23, Z29
+	VFMADD213PD Z10, Z24, Z30
+	VFMADD213PD Z11, Z21, Z27
+	VFMADD213PD Z11, Z22, Z28
+	VFMADD213PD Z11, Z23, Z29
+	VFMADD213PD Z11, Z24, Z30
+	VMULPD Z21, Z15, Z21
+	VMULPD Z22, Z20, Z22
+	VMULPD Z23, Z25, Z23
+	VMULPD Z24, Z26, Z24
+	VFMADD231PD Z21, Z27, Z15
+	VFMADD231PD Z22, Z28, Z20
+	VFMADD231PD Z23, Z29, Z25
+	VFMADD231PD Z24, Z30, Z26
+	VSCALEFPD Z31, Z15, Z21
+	VSCALEFPD Z12, Z20, Z20
+	VSCALEFPD Z13, Z25, Z22
+	VSCALEFPD Z14, Z26, Z23
+	VXORPS X24, X24, X24
+	VCMPPD $0x01, Z24, Z16, K1
+	VXORPS X16, X16, X16
+	VCMPPD $0x01, Z16, Z17, K2
+	VXORPS X16, X16, X16
+	VCMPPD $0x01, Z16, Z18, K3
+	VXORPS X16, X16, X16
+	VCMPPD $0x01, Z16, Z19, K4
+	VPBLENDMQ Z21, Z11, K1, Z16
+	VPBLENDMQ Z20, Z11, K2, Z17
+	VPBLENDMQ Z22, Z11, K3, Z18
+	VPBLENDMQ Z23, Z11, K4, Z19
+	VADDPD Z11, Z21, Z21
+	VADDPD Z11, Z20, Z20
+	VADDPD Z11, Z22, Z22
+	VADDPD Z11, Z23, Z23
+	VDIVPD Z21, Z16, Z12
+	VDIVPD Z20, Z17, Z13
+	VDIVPD Z22, Z18, Z14
+	VDIVPD Z23, Z19, Z15
+	CMPQ BX, $+0
+	JNE else40
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	JMP endif41
+else40:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z13, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z14, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z15, 192(CX)
+endif41:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop41
-endif40:
+	JGE loop39
+endif38:
 	CMPQ AX, $+8
-	JLT endif43
-loop44:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VMOVUPS constants<>+10880(SB), Z3
-	VFMADD231PD constants<>+12864(SB), Z2, Z3
-	VADDPD constants<>+12928(SB), Z3, Z3
-	VSUBPD constants<>+12928(SB), Z3, Z4
-	VSUBPD constants<>+10880(SB), Z4, Z4
-	VFNMADD231PD constants<>+12992(SB), Z4, Z2
-	VFNMADD231PD constants<>+13056(SB), Z4, Z2
-	VFNMADD231PD constants<>+13120(SB), Z4, Z2
-	VPSLLQ $0x3f, Z3, Z3
-	VXORPS Z3, Z2, Z3
-	VMULPD Z2, Z2, Z2
-	VMOVUPS constants<>+13248(SB), Z4
-	VFMADD231PD constants<>+13184(SB), Z2, Z4
-	VFMADD213PD constants<>+13312(SB), Z2, Z4
-	VFMADD213PD constants<>+13376(SB), Z2, Z4
-	VFMADD213PD constants<>+13440(SB), Z2, Z4
-	VFMADD213PD constants<>+13504(SB), Z2, Z4
-	VFMADD213PD constants<>+13568(SB), Z2, Z4
-	VFMADD213PD constants<>+13632(SB), Z2, Z4
-	VFMADD213PD constants<>+11840(SB), Z2, Z4
-	VMULPD Z3, Z4, Z2
-	VRANGEPD $0x02, constants<>+11840(SB), Z2, Z1
-	VMULPD Z0, Z0, Z2
-	VCMPPD $0x01, constants<>+13696(SB), Z2, K1
-	MOVQ $255, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif45
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VCMPPD $0x01, constants<>+13760(SB), Z2, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
+	JLT endif42
+loop43:
+	VMOVUPS (DX), Z13
+	VORPS constants<>+10816(SB), Z13, Z14
+	VMOVUPS constants<>+11072(SB), Z15
+	VMAXPD Z14, Z15, Z14
+	VMOVUPS constants<>+11008(SB), Z16
+	VMINPD Z14, Z16, Z14
+	VMOVUPS Z1, Z17
+	VFMADD231PD Z0, Z14, Z17
+	VSUBPD Z1, Z17, Z18
+	VFNMADD231PD Z2, Z18, Z14
+	VFNMADD231PD Z3, Z18, Z14
+	VMOVUPS Z4, Z19
+	VPERMT2PD Z5, Z17, Z19
+	VMOVUPS Z7, Z17
+	VFMADD231PD Z6, Z14, Z17
+	VFMADD213PD Z8, Z14, Z17
+	VFMADD213PD Z9, Z14, Z17
+	VFMADD213PD Z10, Z14, Z17
+	VFMADD213PD Z11, Z14, Z17
+	VMULPD Z14, Z19, Z14
+	VFMADD231PD Z14, Z17, Z19
+	VSCALEFPD Z18, Z19, Z14
+	VXORPS X17, X17, X17
+	VCMPPD $0x01, Z17, Z13, K1
+	VPBLENDMQ Z14, Z11, K1, Z13
+	VADDPD Z11, Z14, Z14
+	VDIVPD Z14, Z13, Z12
+	CMPQ BX, $+0
+	JNE else44
+	VMOVUPS Z12, (CX)
+	JMP endif45
+else44:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
 endif45:
-	VMOVUPS Z1, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop44
-endif43:
+	JGE loop43
+endif42:
 	CMPQ AX, $+0
 	JLE endif46
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VMOVUPS constants<>+10880(SB), Z3
-	VFMADD231PD constants<>+12864(SB), Z2, Z3
-	VADDPD constants<>+12928(SB), Z3, Z3
-	VSUBPD constants<>+12928(SB), Z3, Z4
-	VSUBPD constants<>+10880(SB), Z4, Z4
-	VFNMADD231PD constants<>+12992(SB), Z4, Z2
-	VFNMADD231PD constants<>+13056(SB), Z4, Z2
-	VFNMADD231PD constants<>+13120(SB), Z4, Z2
-	VPSLLQ $0x3f, Z3, Z3
-	VXORPS Z3, Z2, Z3
-	VMULPD Z2, Z2, Z2
-	VMOVUPS constants<>+13248(SB), Z4
-	VFMADD231PD constants<>+13184(SB), Z2, Z4
-	VFMADD213PD constants<>+13312(SB), Z2, Z4
-	VFMADD213PD constants<>+13376(SB), Z2, Z4
-	VFMADD213PD constants<>+13440(SB), Z2, Z4
-	VFMADD213PD constants<>+13504(SB), Z2, Z4
-	VFMADD213PD constants<>+13568(SB), Z2, Z4
-	VFMADD213PD constants<>+13632(SB), Z2, Z4
-	VFMADD213PD constants<>+11840(SB), Z2, Z4
-	VMULPD Z3, Z4, Z2
-	VRANGEPD $0x02, constants<>+11840(SB), Z2, Z1
-	VMULPD Z0, Z0, Z2
-	VCMPPD $0x01, constants<>+13696(SB), Z2, K2
-	MOVQ $255, AX
-	KMOVQ AX, K3
-	KANDNQ K3, K2, K2
-	KORTESTQ K2, K2
-	JEQ endif47
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VCMPPD $0x01, constants<>+13760(SB), Z2, K2
-	VPBLENDMQ Z1, Z0, K2, Z1
-	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif47:
-	VMOVUPD Z1, K1, (CX)
+	VMOVUPD.Z (DX), K1, Z12
+	VORPS constants<>+10816(SB), Z12, Z13
+	VMOVUPS constants<>+11072(SB), Z14
+	VMAXPD Z13, Z14, Z13
+	VMOVUPS constants<>+11008(SB), Z14
+	VMINPD Z13, Z14, Z13
+	VMOVUPS Z1, Z14
+	VFMADD231PD Z0, Z13, Z14
+	VSUBPD Z1, Z14, Z0
+	VFNMADD231PD Z2, Z0, Z13
+	VFNMADD231PD Z3, Z0, Z13
+	VPERMT2PD Z5, Z14, Z4
+	VFMADD231PD Z6, Z13, Z7
+	VFMADD213PD Z8, Z13, Z7
+	VFMADD213PD Z9, Z13, Z7
+	VFMADD213PD Z10, Z13, Z7
+	VFMADD213PD Z11, Z13, Z7
+	VMULPD Z13, Z4, Z1
+	VFMADD231PD Z1, Z7, Z4
+	VSCALEFPD Z0, Z4, Z0
+	VXORPS X1, X1, X1
+	VCMPPD $0x01, Z1, Z12, K2
+	VPBLENDMQ Z0, Z11, K2, Z1
+	VADDPD Z11, Z0, Z0
+	VDIVPD Z0, Z1, Z0
+	VMOVUPD Z0, K1, (CX)
 endif46:
-	JMP endif39
-else38:
-	CMPQ AX, $+3
-	JLE else48
-	MOVQ BX, AX
-	CMPQ AX, $+32
-	JLT endif50
-loop51:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMOVUPS constants<>+12928(SB), Z8
-	VFMADD231PD constants<>+12864(SB), Z0, Z8
-	VMOVUPS constants<>+12928(SB), Z9
-	VFMADD231PD constants<>+12864(SB), Z1, Z9
-	VMOVUPS constants<>+12928(SB), Z10
-	VFMADD231PD constants<>+12864(SB), Z2, Z10
-	VMOVUPS constants<>+12928(SB), Z11
-	VFMADD231PD constants<>+12864(SB), Z3, Z11
-	VSUBPD constants<>+12928(SB), Z8, Z12
-	VSUBPD constants<>+12928(SB), Z9, Z13
-	VSUBPD constants<>+12928(SB), Z10, Z14
-	VSUBPD constants<>+12928(SB), Z11, Z15
-	VMOVUPS Z0, Z16
-	VFNMADD231PD constants<>+12992(SB), Z12, Z16
-	VMOVUPS Z1, Z17
-	VFNMADD231PD constants<>+12992(SB), Z13, Z17
-	VMOVUPS Z2, Z18
-	VFNMADD231PD constants<>+12992(SB), Z14, Z18
-	VMOVUPS Z3, Z19
-	VFNMADD231PD constants<>+12992(SB), Z15, Z19
-	VFNMADD231PD constants<>+13056(SB), Z12, Z16
-	VFNMADD231PD constants<>+13056(SB), Z13, Z17
-	VFNMADD231PD constants<>+13056(SB), Z14, Z18
-	VFNMADD231PD constants<>+13056(SB), Z15, Z19
-	VFNMADD231PD constants<>+13120(SB), Z12, Z16
-	VFNMADD231PD constants<>+13120(SB), Z13, Z17
-	VFNMADD231PD constants<>+13120(SB), Z14, Z18
-	VFNMADD231PD constants<>+13120(SB), Z15, Z19
-	VPSLLQ $0x3f, Z8, Z8
-	VPSLLQ $0x3f, Z9, Z9
-	VPSLLQ $0x3f, Z10, Z10
-	VPSLLQ $0x3f, Z11, Z11
-	VXORPS Z8, Z16, Z8
-	VXORPS Z9, Z17, Z9
-	VXORPS Z10, Z18, Z10
-	VXORPS Z11, Z19, Z11
-	VMULPD Z16, Z16, Z12
-	VMULPD Z17, Z17, Z13
-	VMULPD Z18, Z18, Z14
-	VMULPD Z19, Z19, Z15
-	VMOVUPS constants<>+13248(SB), Z16
-	VFMADD231PD constants<>+13184(SB), Z12, Z16
-	VMOVUPS constants<>+13248(SB), Z17
-	VFMADD231PD constants<>+13184(SB), Z13, Z17
-	VMOVUPS constants<>+13248(SB), Z18
-	VFMADD231PD constants<>+13184(SB), Z14, Z18
-	VMOVUPS constants<>+13248(SB), Z19
-	VFMADD231PD constants<>+13184(SB), Z15, Z19
-	VFMADD213PD constants<>+13312(SB), Z12, Z16
-	VFMADD213PD constants<>+13312(SB), Z13, Z17
-	VFMADD213PD constants<>+13312(SB), Z14, Z18
-	VFMADD213PD constants<>+13312(SB), Z15, Z19
-	VFMADD213PD constants<>+13376(SB), Z12, Z16
-	VFMADD213PD constants<>+13376(SB), Z13, Z17
-	VFMADD213PD constants<>+13376(SB), Z14, Z18
-	VFMADD213PD constants<>+13376(SB), Z15, Z19
-	VFMADD213PD constants<>+13440(SB), Z12, Z16
-	VFMADD213PD constants<>+13440(SB), Z13, Z17
-	VFMADD213PD constants<>+13440(SB), Z14, Z18
-	VFMADD213PD constants<>+13440(SB), Z15, Z19
-	VFMADD213PD constants<>+13504(SB), Z12, Z16
-	VFMADD213PD constants<>+13504(SB), Z13, Z17
-	VFMADD213PD constants<>+13504(SB), Z14, Z18
-	VFMADD213PD constants<>+13504(SB), Z15, Z19
-	VFMADD213PD constants<>+13568(SB), Z12, Z16
-	VFMADD213PD constants<>+13568(SB), Z13, Z17
-	VFMADD213PD constants<>+13568(SB), Z14, Z18
-	VFMADD213PD constants<>+13568(SB), Z15, Z19
-	VFMADD213PD constants<>+13632(SB), Z12, Z16
-	VFMADD213PD constants<>+13632(SB), Z13, Z17
-	VFMADD213PD constants<>+13632(SB), Z14, Z18
-	VFMADD213PD constants<>+13632(SB), Z15, Z19
-	VFMADD213PD constants<>+11840(SB), Z12, Z16
-	VFMADD213PD constants<>+11840(SB), Z13, Z17
-	VFMADD213PD constants<>+11840(SB), Z14, Z18
-	VFMADD213PD constants<>+11840(SB), Z15, Z19
-	VMULPD Z8, Z16, Z8
-	VMULPD Z9, Z17, Z9
-	VMULPD Z10, Z18, Z10
-	VMULPD Z11, Z19, Z11
-	VRANGEPD $0x02, constants<>+11840(SB), Z8, Z4
-	VRANGEPD $0x02, constants<>+11840(SB), Z9, Z5
-	VRANGEPD $0x02, constants<>+11840(SB), Z10, Z6
-	VRANGEPD $0x02, constants<>+11840(SB), Z11, Z7
-	VMULPD Z0, Z0, Z8
-	VFMADD231PD Z1, Z1, Z8
-	VFMADD231PD Z2, Z2, Z8
-	VFMADD231PD Z3, Z3, Z8
-	VCMPPD $0x01, constants<>+13696(SB), Z8, K1
-	MOVQ $255, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif52
-	VANDPS constants<>+8896(SB), Z0, Z8
-	VCMPPD $0x01, constants<>+13760(SB), Z8, K1
-	VPBLENDMQ Z4, Z0, K1, Z4
-	VANDPS constants<>+8896(SB), Z1, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z5, Z1, K1, Z5
-	VANDPS constants<>+8896(SB), Z2, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z6, Z2, K1, Z6
-	VANDPS constants<>+8896(SB), Z3, Z0
-	VCMPPD $0x01, constants<>+13760(SB), Z0, K1
-	VPBLENDMQ Z7, Z3, K1, Z7
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif52:
-	VMOVUPS Z4, (CX)
-	VMOVUPS Z5, 64(CX)
-	VMOVUPS Z6, 128(CX)
-	VMOVUPS Z7, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop51
-endif50:
-	CMPQ AX, $+8
-	JLT endif53
-loop54:
-	VMOVUPS (DX), Z0
-	VMOVUPS constants<>+12928(SB), Z2
-	VFMADD231PD constants<>+12864(SB), Z0, Z2
-	VSUBPD constants<>+12928(SB), Z2, Z3
-	VMOVUPS Z0, Z4
-	VFNMADD231PD constants<>+12992(SB), Z3, Z4
-	VFNMADD231PD constants<>+13056(SB), Z3, Z4
-	VFNMADD231PD constants<>+13120(SB), Z3, Z4
-	VPSLLQ $0x3f, Z2, Z2
-	VXORPS Z2, Z4, Z2
-	VMULPD Z4, Z4, Z3
-	VMOVUPS constants<>+13248(SB), Z4
-	VFMADD231PD constants<>+13184(SB), Z3, Z4
-	VFMADD213PD constants<>+13312(SB), Z3, Z4
-	VFMADD213PD constants<>+13376(SB), Z3, Z4
-	VFMADD213PD constants<>+13440(SB), Z3, Z4
-	VFMADD213PD constants<>+13504(SB), Z3, Z4
-	VFMADD213PD constants<>+13568(SB), Z3, Z4
-	VFMADD213PD constants<>+13632(SB), Z3, Z4
-	VFMADD213PD constants<>+11840(SB), Z3, Z4
-	VMULPD Z2, Z4, Z2
-	VRANGEPD $0x02, constants<>+11840(SB), Z2, Z1
-	VMULPD Z0, Z0, Z2
-	VCMPPD $0x01, constants<>+13696(SB), Z2, K1
-	MOVQ $255, BX
-	KMOVQ BX, K2
-	KANDNQ K2, K1, K1
-	KORTESTQ K1, K1
-	JEQ endif55
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VCMPPD $0x01, constants<>+13760(SB), Z2, K1
-	VPBLENDMQ Z1, Z0, K1, Z1
-	MOVQ $1, BX
-	MOVQ BX, ret+32(FP)
-endif55:
-	VMOVUPS Z1, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop54
-endif53:
-	CMPQ AX, $+0
-	JLE endif56
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VMOVUPS constants<>+12928(SB), Z2
-	VFMADD231PD constants<>+12864(SB), Z0, Z2
-	VSUBPD constants<>+12928(SB), Z2, Z3
-	VMOVUPS Z0, Z4
-	VFNMADD231PD constants<>+12992(SB), Z3, Z4
-	VFNMADD231PD constants<>+13056(SB), Z3, Z4
-	VFNMADD231PD constants<>+13120(SB), Z3, Z4
-	VPSLLQ $0x3f, Z2, Z2
-	VXORPS Z2, Z4, Z2
-	VMULPD Z4, Z4, Z3
-	VMOVUPS constants<>+13248(SB), Z4
-	VFMADD231PD constants<>+13184(SB), Z3, Z4
-	VFMADD213PD constants<>+13312(SB), Z3, Z4
-	VFMADD213PD constants<>+13376(SB), Z3, Z4
-	VFMADD213PD constants<>+13440(SB), Z3, Z4
-	VFMADD213PD constants<>+13504(SB), Z3, Z4
-	VFMADD213PD constants<>+13568(SB), Z3, Z4
-	VFMADD213PD constants<>+13632(SB), Z3, Z4
-	VFMADD213PD constants<>+11840(SB), Z3, Z4
-	VMULPD Z2, Z4, Z2
-	VRANGEPD $0x02, constants<>+11840(SB), Z2, Z1
-	VMULPD Z0, Z0, Z2
-	VCMPPD $0x01, constants<>+13696(SB), Z2, K2
-	MOVQ $255, AX
-	KMOVQ AX, K3
-	KANDNQ K3, K2, K2
-	KORTESTQ K2, K2
-	JEQ endif57
-	VANDPS constants<>+8896(SB), Z0, Z2
-	VCMPPD $0x01, constants<>+13760(SB), Z2, K2
-	VPBLENDMQ Z1, Z0, K2, Z1
-	MOVQ $1, AX
-	MOVQ AX, ret+32(FP)
-endif57:
-	VMOVUPD Z1, K1, (CX)
-endif56:
-	JMP endif49
-else48:
-	MOVQ BX, AX
-	CMPQ AX, $+32
-	JLT endif58
-	PCALIGN $32
-loop59:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VGETMANTPD $0x0c, Z0, Z4
-	VGETMANTPD $0x0c, Z1, Z5
-	VGETMANTPD $0x0c, Z2, Z6
-	VGETMANTPD $0x0c, Z3, Z7
-	VGETEXPPD Z0, Z0
-	VGETEXPPD Z1, Z1
-	VGETEXPPD Z2, Z2
-	VGETEXPPD Z3, Z3
-	VPSRLQ $0x30, Z4, Z8
-	VPSRLQ $0x30, Z5, Z9
-	VPSRLQ $0x30, Z6, Z10
-	VPSRLQ $0x30, Z7, Z11
-	VMOVUPS constants<>+13824(SB), Z12
-	VMOVUPS constants<>+13824(SB), Z13
-	VMOVUPS constants<>+13824(SB), Z14
-	VMOVUPS constants<>+13824(SB), Z15
-	VPERMT2PD constants<>+13888(SB), Z8, Z12
-	VPERMT2PD constants<>+13888(SB), Z9, Z13
-	VPERMT2PD constants<>+13888(SB), Z10, Z14
-	VPERMT2PD constants<>+13888(SB), Z11, Z15
-	VFMADD213PD constants<>+13952(SB), Z12, Z4
-	VFMADD213PD constants<>+13952(SB), Z13, Z5
-	VFMADD213PD constants<>+13952(SB), Z14, Z6
-	VFMADD213PD constants<>+13952(SB), Z15, Z7
-	VMOVUPS constants<>+14080(SB), Z12
-	VFMADD231PD constants<>+14016(SB), Z4, Z12
-	VMOVUPS constants<>+14080(SB), Z13
-	VFMADD231PD constants<>+14016(SB), Z5, Z13
-	VMOVUPS constants<>+14080(SB), Z14
-	VFMADD231PD constants<>+14016(SB), Z6, Z14
-	VMOVUPS constants<>+14080(SB), Z15
-	VFMADD231PD constants<>+14016(SB), Z7, Z15
-	VFMADD213PD constants<>+14144(SB), Z4, Z12
-	VFMADD213PD constants<>+14144(SB), Z5, Z13
-	VFMADD213PD constants<>+14144(SB), Z6, Z14
-	VFMADD213PD constants<>+14144(SB), Z7, Z15
-	VFMADD213PD constants<>+14208(SB), Z4, Z12
-	VFMADD213PD constants<>+14208(SB), Z5, Z13
-	VFMADD213PD constants<>+14208(SB), Z6, Z14
-	VFMADD213PD constants<>+14208(SB), Z7, Z15
-	VFMADD213PD constants<>+14272(SB), Z4, Z12
-	VFMADD213PD constants<>+14272(SB), Z5, Z13
-	VFMADD213PD constants<>+14272(SB), Z6, Z14
-	VFMADD213PD constants<>+14272(SB), Z7, Z15
-	VFMADD213PD constants<>+14336(SB), Z4, Z12
-	VFMADD213PD constants<>+14336(SB), Z5, Z13
-	VFMADD213PD constants<>+14336(SB), Z6, Z14
-	VFMADD213PD constants<>+14336(SB), Z7, Z15
-	VFMADD213PD constants<>+14400(SB), Z4, Z12
-	VFMADD213PD constants<>+14400(SB), Z5, Z13
-	VFMADD213PD constants<>+14400(SB), Z6, Z14
-	VFMADD213PD constants<>+14400(SB), Z7, Z15
-	VFMADD213PD constants<>+14464(SB), Z4, Z12
-	VFMADD213PD constants<>+14464(SB), Z5, Z13
-	VFMADD213PD constants<>+14464(SB), Z6, Z14
-	VFMADD213PD constants<>+14464(SB), Z7, Z15
-	VFMADD213PD constants<>+14528(SB), Z4, Z12
-	VFMADD213PD constants<>+14528(SB), Z5, Z13
-	VFMADD213PD constants<>+14528(SB), Z6, Z14
-	VFMADD213PD constants<>+14528(SB), Z7, Z15
-	VFMADD213PD constants<>+11840(SB), Z4, Z12
-	VFMADD213PD constants<>+11840(SB), Z5, Z13
-	VFMADD213PD constants<>+11840(SB), Z6, Z14
-	VFMADD213PD constants<>+11840(SB), Z7, Z15
-	VMOVUPS constants<>+14592(SB), Z16
-	VMOVUPS constants<>+14592(SB), Z17
-	VMOVUPS constants<>+14592(SB), Z18
-	VMOVUPS constants<>+14592(SB), Z19
-	VPERMT2PD constants<>+14656(SB), Z8, Z16
-	VPERMT2PD constants<>+14656(SB), Z9, Z17
-	VPERMT2PD constants<>+14656(SB), Z10, Z18
-	VPERMT2PD constants<>+14656(SB), Z11, Z19
-	VFMADD231PD constants<>+11264(SB), Z0, Z16
-	VFMADD231PD constants<>+11264(SB), Z1, Z17
-	VFMADD231PD constants<>+11264(SB), Z2, Z18
-	VFMADD231PD constants<>+11264(SB), Z3, Z19
-	VFMADD231PD Z4, Z12, Z16
-	VFMADD231PD Z5, Z13, Z17
-	VFMADD231PD Z6, Z14, Z18
-	VFMADD231PD Z7, Z15, Z19
-	VMOVUPS Z16, (CX)
-	VMOVUPS Z17, 64(CX)
-	VMOVUPS Z18, 128(CX)
-	VMOVUPS Z19, 192(CX)
-	ADDQ $+256, CX
-	ADDQ $+256, DX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop59
-endif58:
-	CMPQ AX, $+8
-	JLT endif60
-	PCALIGN $32
-loop61:
-	VMOVUPS (DX), Z0
-	VGETMANTPD $0x0c, Z0, Z1
-	VGETEXPPD Z0, Z0
-	VPSRLQ $0x30, Z1, Z2
-	VMOVUPS constants<>+13824(SB), Z3
-	VPERMT2PD constants<>+13888(SB), Z2, Z3
-	VFMADD213PD constants<>+13952(SB), Z3, Z1
-	VMOVUPS constants<>+14080(SB), Z3
-	VFMADD231PD constants<>+14016(SB), Z1, Z3
-	VFMADD213PD constants<>+14144(SB), Z1, Z3
-	VFMADD213PD constants<>+14208(SB), Z1, Z3
-	VFMADD213PD constants<>+14272(SB), Z1, Z3
-	VFMADD213PD constants<>+14336(SB), Z1, Z3
-	VFMADD213PD constants<>+14400(SB), Z1, Z3
-	VFMADD213PD constants<>+14464(SB), Z1, Z3
-	VFMADD213PD constants<>+14528(SB), Z1, Z3
-	VFMADD213PD constants<>+11840(SB), Z1, Z3
-	VMOVUPS constants<>+14592(SB), Z4
-	VPERMT2PD constants<>+14656(SB), Z2, Z4
-	VFMADD231PD constants<>+11264(SB), Z0, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPS Z4, (CX)
-	ADDQ $+64, CX
-	ADDQ $+64, DX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop61
-endif60:
-	CMPQ AX, $+0
-	JLE endif62
-	MOVQ $-1, BX
-	BZHIQ AX, BX, AX
-	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VGETMANTPD $0x0c, Z0, Z1
-	VGETEXPPD Z0, Z0
-	VPSRLQ $0x30, Z1, Z2
-	VMOVUPS constants<>+13824(SB), Z3
-	VPERMT2PD constants<>+13888(SB), Z2, Z3
-	VFMADD213PD constants<>+13952(SB), Z3, Z1
-	VMOVUPS constants<>+14080(SB), Z3
-	VFMADD231PD constants<>+14016(SB), Z1, Z3
-	VFMADD213PD constants<>+14144(SB), Z1, Z3
-	VFMADD213PD constants<>+14208(SB), Z1, Z3
-	VFMADD213PD constants<>+14272(SB), Z1, Z3
-	VFMADD213PD constants<>+14336(SB), Z1, Z3
-	VFMADD213PD constants<>+14400(SB), Z1, Z3
-	VFMADD213PD constants<>+14464(SB), Z1, Z3
-	VFMADD213PD constants<>+14528(SB), Z1, Z3
-	VFMADD213PD constants<>+11840(SB), Z1, Z3
-	VMOVUPS constants<>+14592(SB), Z4
-	VPERMT2PD constants<>+14656(SB), Z2, Z4
-	VFMADD231PD constants<>+11264(SB), Z0, Z4
-	VFMADD231PD Z1, Z3, Z4
-	VMOVUPD Z4, K1, (CX)
-endif62:
-endif49:
-endif39:
 	JMP endif37
 else36:
-	CMPQ AX, $+1
-	JLE else63
-	MOVQ BX, AX
+	MOVQ SI, AX
+	VMOVUPS constants<>+8896(SB), Z0
+	VMOVUPS constants<>+11968(SB), Z1
+	VMOVUPS constants<>+11840(SB), Z2
+	VMOVUPS constants<>+12352(SB), Z3
+	VMOVUPS constants<>+12416(SB), Z4
+	VMOVUPS constants<>+12480(SB), Z5
+	VMOVUPS constants<>+12544(SB), Z6
+	VMOVUPS constants<>+12608(SB), Z7
+	VMOVUPS constants<>+12672(SB), Z8
+	VMOVUPS constants<>+12736(SB), Z9
+	VMOVUPS constants<>+12800(SB), Z10
 	CMPQ AX, $+32
-	JLT endif65
-	PCALIGN $32
-loop66:
-	VMOVUPS constants<>+11072(SB), Z0
-	VMAXPD (DX), Z0, Z0
-	VMOVUPS constants<>+11072(SB), Z1
-	VMAXPD 64(DX), Z1, Z1
-	VMOVUPS constants<>+11072(SB), Z2
-	VMAXPD 128(DX), Z2, Z2
-	VMOVUPS constants<>+11072(SB), Z3
-	VMAXPD 192(DX), Z3, Z3
-	VMOVUPS constants<>+11008(SB), Z4
-	VMINPD Z0, Z4, Z0
-	VMOVUPS constants<>+11008(SB), Z4
-	VMINPD Z1, Z4, Z1
-	VMOVUPS constants<>+11008(SB), Z4
-	VMINPD Z2, Z4, Z2
-	VMOVUPS constants<>+11008(SB), Z4
-	VMINPD Z3, Z4, Z3
-	VMOVUPS constants<>+11200(SB), Z4
-	VFMADD231PD constants<>+11136(SB), Z0, Z4
-	VMOVUPS constants<>+11200(SB), Z5
-	VFMADD231PD constants<>+11136(SB), Z1, Z5
-	VMOVUPS constants<>+11200(SB), Z6
-	VFMADD231PD constants<>+11136(SB), Z2, Z6
-	VMOVUPS constants<>+11200(SB), Z7
-	VFMADD231PD constants<>+11136(SB), Z3, Z7
-	VSUBPD constants<>+11200(SB), Z4, Z8
-	VSUBPD constants<>+11200(SB), Z5, Z9
-	VSUBPD constants<>+11200(SB), Z6, Z10
-	VSUBPD constants<>+11200(SB), Z7, Z11
-	VFNMADD231PD constants<>+11264(SB), Z8, Z0
-	VFNMADD231PD constants<>+11264(SB), Z9, Z1
-	VFNMADD231PD constants<>+11264(SB), Z10, Z2
-	VFNMADD231PD constants<>+11264(SB), Z11, Z3
-	VFNMADD231PD constants<>+11328(SB), Z8, Z0
-	VFNMADD231PD constants<>+11328(SB), Z9, Z1
-	VFNMADD231PD constants<>+11328(SB), Z10, Z2
-	VFNMADD231PD constants<>+11328(SB), Z11, Z3
-	VMOVUPS constants<>+11392(SB), Z12
-	VMOVUPS constants<>+11392(SB), Z13
-	VMOVUPS constants<>+11392(SB), Z14
-	VMOVUPS constants<>+11392(SB), Z15
-	VPERMT2PD constants<>+11456(SB), Z4, Z12
-	VPERMT2PD constants<>+11456(SB), Z5, Z13
-	VPERMT2PD constants<>+11456(SB), Z6, Z14
-	VPERMT2PD constants<>+11456(SB), Z7, Z15
-	VMOVUPS constants<>+11584(SB), Z4
-	VFMADD231PD constants<>+11520(SB), Z0, Z4
-	VMOVUPS constants<>+11584(SB), Z5
-	VFMADD231PD constants<>+11520(SB), Z1, Z5
-	VMOVUPS constants<>+11584(SB), Z6
-	VFMADD231PD constants<>+11520(SB), Z2, Z6
-	VMOVUPS constants<>+11584(SB), Z7
-	VFMADD231PD constants<>+11520(SB), Z3, Z7
-	VFMADD213PD constants<>+11648(SB), Z0, Z4
-	VFMADD213PD constants<>+11648(SB), Z1, Z5
-	VFMADD213PD constants<>+11648(SB), Z2, Z6
-	VFMADD213PD constants<>+11648(SB), Z3, Z7
-	VFMADD213PD constants<>+11712(SB), Z0, Z4
-	VFMADD213PD constants<>+11712(SB), Z1, Z5
-	VFMADD213PD constants<>+11712(SB), Z2, Z6
-	VFMADD213PD constants<>+11712(SB), Z3, Z7
-	VFMADD213PD constants<>+11776(SB), Z0, Z4
-	VFMADD213PD constants<>+11776(SB), Z1, Z5
-	VFMADD213PD constants<>+11776(SB), Z2, Z6
-	VFMADD213PD constants<>+11776(SB), Z3, Z7
-	VFMADD213PD constants<>+11840(SB), Z0, Z4
-	VFMADD213PD constants<>+11840(SB), Z1, Z5
-	VFMADD213PD constants<>+11840(SB), Z2, Z6
-	VFMADD213PD constants<>+11840(SB), Z3, Z7
-	VMULPD Z0, Z12, Z0
-	VMULPD Z1, Z13, Z1
-	VMULPD Z2, Z14, Z2
-	VMULPD Z3, Z15, Z3
-	VFMADD231PD Z0, Z4, Z12
-	VFMADD231PD Z1, Z5, Z13
-	VFMADD231PD Z2, Z6, Z14
-	VFMADD231PD Z3, Z7, Z15
-	VSCALEFPD Z8, Z12, Z0
-	VSCALEFPD Z9, Z13, Z1
-	VSCALEFPD Z10, Z14, Z2
-	VSCALEFPD Z11, Z15, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	JLT endif47
+loop48:
+	VMOVUPS (DX), Z15
+	VMOVUPS 64(DX), Z16
+	VMOVUPS 128(DX), Z17
+	VMOVUPS 192(DX), Z18
+	VANDPS Z0, Z15, Z19
+	VANDPS Z0, Z16, Z20
+	VANDPS Z0, Z17, Z21
+	VANDPS Z0, Z18, Z22
+	VMOVUPS constants<>+11904(SB), Z23
+	VMINPD Z19, Z23, Z19
+	VMINPD Z20, Z23, Z20
+	VMINPD Z21, Z23, Z21
+	VMINPD Z22, Z23, Z22
+	VADDPD Z19, Z19, Z19
+	VADDPD Z20, Z20, Z20
+	VADDPD Z21, Z21, Z21
+	VADDPD Z22, Z22, Z22
+	VMOVUPS Z1, Z24
+	VMOVUPS constants<>+11136(SB), Z25
+	VFMADD231PD Z25, Z19, Z24
+	VMOVUPS Z1, Z26
+	VFMADD231PD Z25, Z20, Z26
+	VMOVUPS Z1, Z27
+	VFMADD231PD Z25, Z21, Z27
+	VMOVUPS Z1, Z28
+	VFMADD231PD Z25, Z22, Z28
+	VSUBPD Z1, Z24, Z24
+	VSUBPD Z1, Z26, Z26
+	VSUBPD Z1, Z27, Z27
+	VSUBPD Z1, Z28, Z28
+	VMOVUPS constants<>+12096(SB), Z29
+	VFNMADD231PD Z29, Z24, Z19
+	VFNMADD231PD Z29, Z26, Z20
+	VFNMADD231PD Z29, Z27, Z21
+	VFNMADD231PD Z29, Z28, Z22
+	VMOVUPS constants<>+12032(SB), Z30
+	VFNMADD231PD Z30, Z24, Z19
+	VFNMADD231PD Z30, Z26, Z20
+	VFNMADD231PD Z30, Z27, Z21
+	VFNMADD231PD Z30, Z28, Z22
+	VSCALEFPD Z24, Z2, Z24
+	VSCALEFPD Z26, Z2, Z26
+	VSCALEFPD Z27, Z2, Z27
+	VSCALEFPD Z28, Z2, Z28
+	VMULPD Z19, Z19, Z31
+	VMULPD Z20, Z20, Z11
+	VMULPD Z21, Z21, Z12
+	VMULPD Z22, Z22, Z13
+	VMOVUPS constants<>+12224(SB), Z14
+	VMOVUPS Z14, Z23
+	VFMADD231PD constants<>+12160(SB), Z19, Z23
+	VMOVUPS Z14, Z25
+	VFMADD231PD constants<>+12160(SB), Z20, Z25
+	VMOVUPS Z14, Z29
+	VFMADD231PD constants<>+12160(SB), Z21, Z29
+	VFMADD231PD constants<>+12160(SB), Z22, Z14
+	VFMADD213PD constants<>+12288(SB), Z19, Z23
+	VFMADD213PD constants<>+12288(SB), Z20, Z25
+	VFMADD213PD constants<>+12288(SB), Z21, Z29
+	VFMADD213PD constants<>+12288(SB), Z22, Z14
+	VFMADD213PD Z3, Z19, Z23
+	VFMADD213PD Z3, Z20, Z25
+	VFMADD213PD Z3, Z21, Z29
+	VFMADD213PD Z3, Z22, Z14
+	VFMADD213PD Z4, Z19, Z23
+	VFMADD213PD Z4, Z20, Z25
+	VFMADD213PD Z4, Z21, Z29
+	VFMADD213PD Z4, Z22, Z14
+	VFMADD213PD Z5, Z19, Z23
+	VFMADD213PD Z5, Z20, Z25
+	VFMADD213PD Z5, Z21, Z29
+	VFMADD213PD Z5, Z22, Z14
+	VFMADD213PD Z6, Z19, Z23
+	VFMADD213PD Z6, Z20, Z25
+	VFMADD213PD Z6, Z21, Z29
+	VFMADD213PD Z6, Z22, Z14
+	VFMADD213PD Z7, Z19, Z23
+	VFMADD213PD Z7, Z20, Z25
+	VFMADD213PD Z7, Z21, Z29
+	VFMADD213PD Z7, Z22, Z14
+	VFMADD213PD Z8, Z19, Z23
+	VFMADD213PD Z8, Z20, Z25
+	VFMADD213PD Z8, Z21, Z29
+	VFMADD213PD Z8, Z22, Z14
+	VFMADD213PD Z9, Z19, Z23
+	VFMADD213PD Z9, Z20, Z25
+	VFMADD213PD Z9, Z21, Z29
+	VFMADD213PD Z9, Z22, Z14
+	VFMADD231PD Z23, Z31, Z19
+	VFMADD231PD Z25, Z11, Z20
+	VFMADD231PD Z29, Z12, Z21
+	VFMADD231PD Z14, Z13, Z22
+	VSUBPD Z2, Z24, Z23
+	VSUBPD Z2, Z26, Z25
+	VSUBPD Z2, Z27, Z29
+	VSUBPD Z2, Z28, Z31
+	VFMADD231PD Z24, Z19, Z23
+	VFMADD231PD Z26, Z20, Z25
+	VFMADD231PD Z27, Z21, Z29
+	VFMADD231PD Z28, Z22, Z31
+	VADDPD Z10, Z23, Z19
+	VADDPD Z10, Z25, Z20
+	VADDPD Z10, Z29, Z21
+	VADDPD Z10, Z31, Z22
+	VDIVPD Z19, Z23, Z19
+	VDIVPD Z20, Z25, Z20
+	VDIVPD Z21, Z29, Z21
+	VDIVPD Z22, Z31, Z22
+	VANDPS Z0, Z15, Z23
+	VANDPS Z0, Z16, Z24
+	VANDPS Z0, Z17, Z25
+	VANDPS Z0, Z18, Z26
+	VXORPS Z23, Z15, Z15
+	VXORPS Z24, Z16, Z16
+	VXORPS Z25, Z17, Z17
+	VXORPS Z26, Z18, Z18
+	VORPS Z15, Z19, Z11
+	VORPS Z16, Z20, Z12
+	VORPS Z17, Z21, Z13
+	VORPS Z18, Z22, Z14
+	CMPQ BX, $+0
+	JNE else49
+	VMOVUPS Z11, (CX)
+	VMOVUPS Z12, 64(CX)
+	VMOVUPS Z13, 128(CX)
+	VMOVUPS Z14, 192(CX)
+	JMP endif50
+else49:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z12, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z13, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z14, 192(CX)
+endif50:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop66
-endif65:
+	JGE loop48
+endif47:
 	CMPQ AX, $+8
-	JLT endif67
-	PCALIGN $32
-loop68:
-	VMOVUPS constants<>+11072(SB), Z0
-	VMAXPD (DX), Z0, Z0
-	VMOVUPS constants<>+11008(SB), Z1
-	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+11200(SB), Z1
-	VFMADD231PD constants<>+11136(SB), Z0, Z1
-	VSUBPD constants<>+11200(SB), Z1, Z2
-	VFNMADD231PD constants<>+11264(SB), Z2, Z0
-	VFNMADD231PD constants<>+11328(SB), Z2, Z0
-	VMOVUPS constants<>+11392(SB), Z3
-	VPERMT2PD constants<>+11456(SB), Z1, Z3
-	VMOVUPS constants<>+11584(SB), Z1
-	VFMADD231PD constants<>+11520(SB), Z0, Z1
-	VFMADD213PD constants<>+11648(SB), Z0, Z1
-	VFMADD213PD constants<>+11712(SB), Z0, Z1
-	VFMADD213PD constants<>+11776(SB), Z0, Z1
-	VFMADD213PD constants<>+11840(SB), Z0, Z1
-	VMULPD Z0, Z3, Z0
-	VFMADD231PD Z0, Z1, Z3
-	VSCALEFPD Z2, Z3, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif51
+loop52:
+	VMOVUPS (DX), Z12
+	VANDPS Z0, Z12, Z13
+	VMOVUPS constants<>+11904(SB), Z14
+	VMINPD Z13, Z14, Z13
+	VADDPD Z13, Z13, Z13
+	VMOVUPS Z1, Z15
+	VFMADD231PD constants<>+11136(SB), Z13, Z15
+	VSUBPD Z1, Z15, Z15
+	VFNMADD231PD constants<>+12096(SB), Z15, Z13
+	VFNMADD231PD constants<>+12032(SB), Z15, Z13
+	VSCALEFPD Z15, Z2, Z15
+	VMULPD Z13, Z13, Z16
+	VMOVUPS constants<>+12224(SB), Z17
+	VFMADD231PD constants<>+12160(SB), Z13, Z17
+	VFMADD213PD constants<>+12288(SB), Z13, Z17
+	VFMADD213PD Z3, Z13, Z17
+	VFMADD213PD Z4, Z13, Z17
+	VFMADD213PD Z5, Z13, Z17
+	VFMADD213PD Z6, Z13, Z17
+	VFMADD213PD Z7, Z13, Z17
+	VFMADD213PD Z8, Z13, Z17
+	VFMADD213PD Z9, Z13, Z17
+	VFMADD231PD Z17, Z16, Z13
+	VSUBPD Z2, Z15, Z16
+	VFMADD231PD Z15, Z13, Z16
+	VADDPD Z10, Z16, Z13
+	VDIVPD Z13, Z16, Z13
+	VANDPS Z0, Z12, Z15
+	VXORPS Z15, Z12, Z12
+	VORPS Z12, Z13, Z11
+	CMPQ BX, $+0
+	JNE else53
+	VMOVUPS Z11, (CX)
+	JMP endif54
+else53:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z11, (CX)
+endif54:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop68
-endif67:
+	JGE loop52
+endif51:
 	CMPQ AX, $+0
-	JLE endif69
+	JLE endif55
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VMOVUPS constants<>+11072(SB), Z1
-	VMAXPD Z0, Z1, Z0
-	VMOVUPS constants<>+11008(SB), Z1
-	VMINPD Z0, Z1, Z0
-	VMOVUPS constants<>+11200(SB), Z1
-	VFMADD231PD constants<>+11136(SB), Z0, Z1
-	VSUBPD constants<>+11200(SB), Z1, Z2
-	VFNMADD231PD constants<>+11264(SB), Z2, Z0
-	VFNMADD231PD constants<>+11328(SB), Z2, Z0
-	VMOVUPS constants<>+11392(SB), Z3
-	VPERMT2PD constants<>+11456(SB), Z1, Z3
-	VMOVUPS constants<>+11584(SB), Z1
-	VFMADD231PD constants<>+11520(SB), Z0, Z1
-	VFMADD213PD constants<>+11648(SB), Z0, Z1
-	VFMADD213PD constants<>+11712(SB), Z0, Z1
-	VFMADD213PD constants<>+11776(SB), Z0, Z1
-	VFMADD213PD constants<>+11840(SB), Z0, Z1
-	VMULPD Z0, Z3, Z0
-	VFMADD231PD Z0, Z1, Z3
-	VSCALEFPD Z2, Z3, Z0
+	VMOVUPD.Z (DX), K1, Z11
+	VANDPS Z0, Z11, Z12
+	VMOVUPS constants<>+11904(SB), Z13
+	VMINPD Z12, Z13, Z12
+	VADDPD Z12, Z12, Z12
+	VMOVUPS Z1, Z13
+	VFMADD231PD constants<>+11136(SB), Z12, Z13
+	VSUBPD Z1, Z13, Z1
+	VFNMADD231PD constants<>+12096(SB), Z1, Z12
+	VFNMADD231PD constants<>+12032(SB), Z1, Z12
+	VSCALEFPD Z1, Z2, Z1
+	VMULPD Z12, Z12, Z13
+	VMOVUPS constants<>+12224(SB), Z14
+	VFMADD231PD constants<>+12160(SB), Z12, Z14
+	VFMADD213PD constants<>+12288(SB), Z12, Z14
+	VFMADD213PD Z3, Z12, Z14
+	VFMADD213PD Z4, Z12, Z14
+	VFMADD213PD Z5, Z12, Z14
+	VFMADD213PD Z6, Z12, Z14
+	VFMADD213PD Z7, Z12, Z14
+	VFMADD213PD Z8, Z12, Z14
+	VFMADD213PD Z9, Z12, Z14
+	VFMADD231PD Z14, Z13, Z12
+	VSUBPD Z2, Z1, Z2
+	VFMADD231PD Z1, Z12, Z2
+	VADDPD Z10, Z2, Z1
+	VDIVPD Z1, Z2, Z1
+	VANDPS Z0, Z11, Z0
+	VXORPS Z0, Z11, Z0
+	VORPS Z0, Z1, Z0
 	VMOVUPD Z0, K1, (CX)
-endif69:
+endif55:
+endif37:
+endif26:
+endif4:
+	JMP endif2
+else1:
+	CMPQ AX, $+2
+	JLE else56
+	CMPQ AX, $+4
+	JLE else58
+	MOVQ SI, AX
+	VMOVUPS constants<>+8896(SB), Z0
+	VMOVUPS constants<>+10880(SB), Z1
+	VMOVUPS constants<>+12928(SB), Z2
+	VMOVUPS constants<>+12992(SB), Z3
+	VMOVUPS constants<>+13056(SB), Z4
+	VMOVUPS constants<>+13120(SB), Z5
+	VMOVUPS constants<>+13184(SB), Z6
+	VMOVUPS constants<>+13248(SB), Z7
+	VMOVUPS constants<>+13312(SB), Z8
+	VMOVUPS constants<>+13376(SB), Z9
+	VMOVUPS constants<>+13440(SB), Z10
+	VMOVUPS constants<>+13504(SB), Z11
+	VMOVUPS constants<>+13568(SB), Z12
+	VMOVUPS constants<>+13632(SB), Z13
+	VMOVUPS constants<>+11840(SB), Z14
+	VMOVUPS constants<>+13760(SB), Z15
+	CMPQ AX, $+32
+	JLT endif60
+loop61:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VANDPS Z0, Z16, Z24
+	VANDPS Z0, Z17, Z25
+	VANDPS Z0, Z18, Z26
+	VANDPS Z0, Z19, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS constants<>+12864(SB), Z29
+	VFMADD231PD Z29, Z24, Z28
+	VMOVUPS Z1, Z30
+	VFMADD231PD Z29, Z25, Z30
+	VMOVUPS Z1, Z31
+	VFMADD231PD Z29, Z26, Z31
+	VMOVUPS Z1, Z20
+	VFMADD231PD Z29, Z27, Z20
+	VADDPD Z2, Z28, Z28
+	VADDPD Z2, Z30, Z30
+	VADDPD Z2, Z31, Z31
+	VADDPD Z2, Z20, Z20
+	VSUBPD Z2, Z28, Z21
+	VSUBPD Z2, Z30, Z22
+	VSUBPD Z2, Z31, Z23
+	VSUBPD Z2, Z20, Z29
+	VSUBPD Z1, Z21, Z21
+	VSUBPD Z1, Z22, Z22
+	VSUBPD Z1, Z23, Z23
+	VSUBPD Z1, Z29, Z29
+	VFNMADD231PD Z3, Z21, Z24
+	VFNMADD231PD Z3, Z22, Z25
+	VFNMADD231PD Z3, Z23, Z26
+	VFNMADD231PD Z3, Z29, Z27
+	VFNMADD231PD Z4, Z21, Z24
+	VFNMADD231PD Z4, Z22, Z25
+	VFNMADD231PD Z4, Z23, Z26
+	VFNMADD231PD Z4, Z29, Z27
+	VFNMADD231PD Z5, Z21, Z24
+	VFNMADD231PD Z5, Z22, Z25
+	VFNMADD231PD Z5, Z23, Z26
+	VFNMADD231PD Z5, Z29, Z27
+	VPSLLQ $0x3f, Z28, Z28
+	VPSLLQ $0x3f, Z30, Z29
+	VPSLLQ $0x3f, Z31, Z30
+	VPSLLQ $0x3f, Z20, Z31
+	VXORPS Z28, Z24, Z28
+	VXORPS Z29, Z25, Z29
+	VXORPS Z30, Z26, Z30
+	VXORPS Z31, Z27, Z31
+	VMULPD Z24, Z24, Z24
+	VMULPD Z25, Z25, Z25
+	VMULPD Z26, Z26, Z26
+	VMULPD Z27, Z27, Z27
+	VMOVUPS Z7, Z20
+	VFMADD231PD Z6, Z24, Z20
+	VMOVUPS Z7, Z21
+	VFMADD231PD Z6, Z25, Z21
+	VMOVUPS Z7, Z22
+	VFMADD231PD Z6, Z26, Z22
+	VMOVUPS Z7, Z23
+	VFMADD231PD Z6, Z27, Z23
+	VFMADD213PD Z8, Z24, Z20
+	VFMADD213PD Z8, Z25, Z21
+	VFMADD213PD Z8, Z26, Z22
+	VFMADD213PD Z8, Z27, Z23
+	VFMADD213PD Z9, Z24, Z20
+	VFMADD213PD Z9, Z25, Z21
+	VFMADD213PD Z9, Z26, Z22
+	VFMADD213PD Z9, Z27, Z23
+	VFMADD213PD Z10, Z24, Z20
+	VFMADD213PD Z10, Z25, Z21
+	VFMADD213PD Z10, Z26, Z22
+	VFMADD213PD Z10, Z27, Z23
+	VFMADD213PD Z11, Z24, Z20
+	VFMADD213PD Z11, Z25, Z21
+	VFMADD213PD Z11, Z26, Z22
+	VFMADD213PD Z11, Z27, Z23
+	VFMADD213PD Z12, Z24, Z20
+	VFMADD213PD Z12, Z25, Z21
+	VFMADD213PD Z12, Z26, Z22
+	VFMADD213PD Z12, Z27, Z23
+	VFMADD213PD Z13, Z24, Z20
+	VFMADD213PD Z13, Z25, Z21
+	VFMADD213PD Z13, Z26, Z22
+	VFMADD213PD Z13, Z27, Z23
+	VFMADD213PD Z14, Z24, Z20
+	VFMADD213PD Z14, Z25, Z21
+	VFMADD213PD Z14, Z26, Z22
+	VFMADD213PD Z14, Z27, Z23
+	VMULPD Z28, Z20, Z24
+	VMULPD Z29, Z21, Z25
+	VMULPD Z30, Z22, Z26
+	VMULPD Z31, Z23, Z27
+	VRANGEPD $0x02, Z14, Z24, Z20
+	VRANGEPD $0x02, Z14, Z25, Z21
+	VRANGEPD $0x02, Z14, Z26, Z22
+	VRANGEPD $0x02, Z14, Z27, Z23
+	VMULPD Z16, Z16, Z24
+	VFMADD231PD Z17, Z17, Z24
+	VFMADD231PD Z18, Z18, Z24
+	VFMADD231PD Z19, Z19, Z24
+	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
+	MOVQ $255, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif62
+	VANDPS Z0, Z16, Z24
+	VCMPPD $0x01, Z15, Z24, K1
+	VPBLENDMQ Z20, Z16, K1, Z20
+	VANDPS Z0, Z17, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z21, Z17, K1, Z21
+	VANDPS Z0, Z18, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z22, Z18, K1, Z22
+	VANDPS Z0, Z19, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z23, Z19, K1, Z23
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif62:
+	CMPQ BX, $+0
+	JNE else63
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
 	JMP endif64
 else63:
-	CMPQ AX, $+0
-	JLE else70
-	MOVQ BX, AX
-	CMPQ AX, $+32
-	JLT endif72
-	PCALIGN $32
-loop73:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VSQRTPD Z0, Z0
-	VSQRTPD Z1, Z1
-	VSQRTPD Z2, Z2
-	VSQRTPD Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z20, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z21, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z22, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z23, 192(CX)
+endif64:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop73
-endif72:
+	JGE loop61
+endif60:
 	CMPQ AX, $+8
-	JLT endif74
-	PCALIGN $32
-loop75:
-	VMOVUPS (DX), Z0
-	VSQRTPD Z0, Z0
-	VMOVUPS Z0, (CX)
+	JLT endif65
+loop66:
+	VMOVUPS (DX), Z16
+	VANDPS Z0, Z16, Z18
+	VMOVUPS Z1, Z19
+	VFMADD231PD constants<>+12864(SB), Z18, Z19
+	VADDPD Z2, Z19, Z19
+	VSUBPD Z2, Z19, Z20
+	VSUBPD Z1, Z20, Z20
+	VFNMADD231PD Z3, Z20, Z18
+	VFNMADD231PD Z4, Z20, Z18
+	VFNMADD231PD Z5, Z20, Z18
+	VPSLLQ $0x3f, Z19, Z19
+	VXORPS Z19, Z18, Z19
+	VMULPD Z18, Z18, Z18
+	VMOVUPS Z7, Z20
+	VFMADD231PD Z6, Z18, Z20
+	VFMADD213PD Z8, Z18, Z20
+	VFMADD213PD Z9, Z18, Z20
+	VFMADD213PD Z10, Z18, Z20
+	VFMADD213PD Z11, Z18, Z20
+	VFMADD213PD Z12, Z18, Z20
+	VFMADD213PD Z13, Z18, Z20
+	VFMADD213PD Z14, Z18, Z20
+	VMULPD Z19, Z20, Z18
+	VRANGEPD $0x02, Z14, Z18, Z17
+	VMULPD Z16, Z16, Z18
+	VCMPPD $0x01, constants<>+13696(SB), Z18, K1
+	MOVQ $255, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif67
+	VANDPS Z0, Z16, Z18
+	VCMPPD $0x01, Z15, Z18, K1
+	VPBLENDMQ Z17, Z16, K1, Z17
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif67:
+	CMPQ BX, $+0
+	JNE else68
+	VMOVUPS Z17, (CX)
+	JMP endif69
+else68:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z17, (CX)
+endif69:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop75
-endif74:
+	JGE loop66
+endif65:
 	CMPQ AX, $+0
-	JLE endif76
+	JLE endif70
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
-	VMOVUPD.Z (DX), K1, Z0
-	VSQRTPD Z0, Z0
-	VMOVUPD Z0, K1, (CX)
-endif76:
-	JMP endif71
-else70:
-	MOVQ BX, AX
+	VMOVUPD.Z (DX), K1, Z16
+	VANDPS Z0, Z16, Z17
+	VMOVUPS Z1, Z18
+	VFMADD231PD constants<>+12864(SB), Z17, Z18
+	VADDPD Z2, Z18, Z18
+	VSUBPD Z2, Z18, Z2
+	VSUBPD Z1, Z2, Z2
+	VFNMADD231PD Z3, Z2, Z17
+	VFNMADD231PD Z4, Z2, Z17
+	VFNMADD231PD Z5, Z2, Z17
+	VPSLLQ $0x3f, Z18, Z2
+	VXORPS Z2, Z17, Z2
+	VMULPD Z17, Z17, Z3
+	VFMADD231PD Z6, Z3, Z7
+	VFMADD213PD Z8, Z3, Z7
+	VFMADD213PD Z9, Z3, Z7
+	VFMADD213PD Z10, Z3, Z7
+	VFMADD213PD Z11, Z3, Z7
+	VFMADD213PD Z12, Z3, Z7
+	VFMADD213PD Z13, Z3, Z7
+	VFMADD213PD Z14, Z3, Z7
+	VMULPD Z2, Z7, Z2
+	VRANGEPD $0x02, Z14, Z2, Z1
+	VMULPD Z16, Z16, Z2
+	VCMPPD $0x01, constants<>+13696(SB), Z2, K2
+	MOVQ $255, AX
+	KMOVQ AX, K3
+	KANDNQ K3, K2, K2
+	KORTESTQ K2, K2
+	JEQ endif71
+	VANDPS Z0, Z16, Z0
+	VCMPPD $0x01, Z15, Z0, K2
+	VPBLENDMQ Z1, Z16, K2, Z1
+	MOVQ $1, AX
+	MOVQ AX, ret+40(FP)
+endif71:
+	VMOVUPD Z1, K1, (CX)
+endif70:
+	JMP endif59
+else58:
+	CMPQ AX, $+3
+	JLE else72
+	MOVQ SI, AX
+	VMOVUPS constants<>+12864(SB), Z0
+	VMOVUPS constants<>+12928(SB), Z1
+	VMOVUPS constants<>+12992(SB), Z2
+	VMOVUPS constants<>+13056(SB), Z3
+	VMOVUPS constants<>+13120(SB), Z4
+	VMOVUPS constants<>+13184(SB), Z5
+	VMOVUPS constants<>+13248(SB), Z6
+	VMOVUPS constants<>+13312(SB), Z7
+	VMOVUPS constants<>+13376(SB), Z8
+	VMOVUPS constants<>+13440(SB), Z9
+	VMOVUPS constants<>+13504(SB), Z10
+	VMOVUPS constants<>+13568(SB), Z11
+	VMOVUPS constants<>+13632(SB), Z12
+	VMOVUPS constants<>+11840(SB), Z13
+	VMOVUPS constants<>+8896(SB), Z14
+	VMOVUPS constants<>+13760(SB), Z15
 	CMPQ AX, $+32
-	JLT endif77
-	PCALIGN $32
-loop78:
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VANDPS constants<>+8896(SB), Z0, Z0
-	VANDPS constants<>+8896(SB), Z1, Z1
-	VANDPS constants<>+8896(SB), Z2, Z2
-	VANDPS constants<>+8896(SB), Z3, Z3
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
+	JLT endif74
+loop75:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z0, Z16, Z24
+	VMOVUPS Z1, Z25
+	VFMADD231PD Z0, Z17, Z25
+	VMOVUPS Z1, Z26
+	VFMADD231PD Z0, Z18, Z26
+	VMOVUPS Z1, Z27
+	VFMADD231PD Z0, Z19, Z27
+	VSUBPD Z1, Z24, Z28
+	VSUBPD Z1, Z25, Z29
+	VSUBPD Z1, Z26, Z30
+	VSUBPD Z1, Z27, Z31
+	VMOVUPS Z16, Z20
+	VFNMADD231PD Z2, Z28, Z20
+	VMOVUPS Z17, Z21
+	VFNMADD231PD Z2, Z29, Z21
+	VMOVUPS Z18, Z22
+	VFNMADD231PD Z2, Z30, Z22
+	VMOVUPS Z19, Z23
+	VFNMADD231PD Z2, Z31, Z23
+	VFNMADD231PD Z3, Z28, Z20
+	VFNMADD231PD Z3, Z29, Z21
+	VFNMADD231PD Z3, Z30, Z22
+	VFNMADD231PD Z3, Z31, Z23
+	VFNMADD231PD Z4, Z28, Z20
+	VFNMADD231PD Z4, Z29, Z21
+	VFNMADD231PD Z4, Z30, Z22
+	VFNMADD231PD Z4, Z31, Z23
+	VPSLLQ $0x3f, Z24, Z24
+	VPSLLQ $0x3f, Z25, Z25
+	VPSLLQ $0x3f, Z26, Z26
+	VPSLLQ $0x3f, Z27, Z27
+	VXORPS Z24, Z20, Z24
+	VXORPS Z25, Z21, Z25
+	VXORPS Z26, Z22, Z26
+	VXORPS Z27, Z23, Z27
+	VMULPD Z20, Z20, Z28
+	VMULPD Z21, Z21, Z29
+	VMULPD Z22, Z22, Z30
+	VMULPD Z23, Z23, Z31
+	VMOVUPS Z6, Z20
+	VFMADD231PD Z5, Z28, Z20
+	VMOVUPS Z6, Z21
+	VFMADD231PD Z5, Z29, Z21
+	VMOVUPS Z6, Z22
+	VFMADD231PD Z5, Z30, Z22
+	VMOVUPS Z6, Z23
+	VFMADD231PD Z5, Z31, Z23
+	VFMADD213PD Z7, Z28, Z20
+	VFMADD213PD Z7, Z29, Z21
+	VFMADD213PD Z7, Z30, Z22
+	VFMADD213PD Z7, Z31, Z23
+	VFMADD213PD Z8, Z28, Z20
+	VFMADD213PD Z8, Z29, Z21
+	VFMADD213PD Z8, Z30, Z22
+	VFMADD213PD Z8, Z31, Z23
+	VFMADD213PD Z9, Z28, Z20
+	VFMADD213PD Z9, Z29, Z21
+	VFMADD213PD Z9, Z30, Z22
+	VFMADD213PD Z9, Z31, Z23
+	VFMADD213PD Z10, Z28, Z20
+	VFMADD213PD Z10, Z29, Z21
+	VFMADD213PD Z10, Z30, Z22
+	VFMADD213PD Z10, Z31, Z23
+	VFMADD213PD Z11, Z28, Z20
+	VFMADD213PD Z11, Z29, Z21
+	VFMADD213PD Z11, Z30, Z22
+	VFMADD213PD Z11, Z31, Z23
+	VFMADD213PD Z12, Z28, Z20
+	VFMADD213PD Z12, Z29, Z21
+	VFMADD213PD Z12, Z30, Z22
+	VFMADD213PD Z12, Z31, Z23
+	VFMADD213PD Z13, Z28, Z20
+	VFMADD213PD Z13, Z29, Z21
+	VFMADD213PD Z13, Z30, Z22
+	VFMADD213PD Z13, Z31, Z23
+	VMULPD Z24, Z20, Z24
+	VMULPD Z25, Z21, Z25
+	VMULPD Z26, Z22, Z26
+	VMULPD Z27, Z23, Z27
+	VRANGEPD $0x02, Z13, Z24, Z20
+	VRANGEPD $0x02, Z13, Z25, Z21
+	VRANGEPD $0x02, Z13, Z26, Z22
+	VRANGEPD $0x02, Z13, Z27, Z23
+	VMULPD Z16, Z16, Z24
+	VFMADD231PD Z17, Z17, Z24
+	VFMADD231PD Z18, Z18, Z24
+	VFMADD231PD Z19, Z19, Z24
+	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
+	MOVQ $255, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif76
+	VANDPS Z14, Z16, Z24
+	VCMPPD $0x01, Z15, Z24, K1
+	VPBLENDMQ Z20, Z16, K1, Z20
+	VANDPS Z14, Z17, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z21, Z17, K1, Z21
+	VANDPS Z14, Z18, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z22, Z18, K1, Z22
+	VANDPS Z14, Z19, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z23, Z19, K1, Z23
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif76:
+	CMPQ BX, $+0
+	JNE else77
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	JMP endif78
+else77:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z20, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z21, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z22, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z23, 192(CX)
+endif78:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop78
-endif77:
+	JGE loop75
+endif74:
 	CMPQ AX, $+8
 	JLT endif79
-	PCALIGN $32
 loop80:
-	VMOVUPS (DX), Z0
-	VANDPS constants<>+8896(SB), Z0, Z0
-	VMOVUPS Z0, (CX)
+	VMOVUPS (DX), Z16
+	VMOVUPS Z1, Z18
+	VFMADD231PD Z0, Z16, Z18
+	VSUBPD Z1, Z18, Z19
+	VMOVUPS Z16, Z20
+	VFNMADD231PD Z2, Z19, Z20
+	VFNMADD231PD Z3, Z19, Z20
+	VFNMADD231PD Z4, Z19, Z20
+	VPSLLQ $0x3f, Z18, Z18
+	VXORPS Z18, Z20, Z18
+	VMULPD Z20, Z20, Z19
+	VMOVUPS Z6, Z20
+	VFMADD231PD Z5, Z19, Z20
+	VFMADD213PD Z7, Z19, Z20
+	VFMADD213PD Z8, Z19, Z20
+	VFMADD213PD Z9, Z19, Z20
+	VFMADD213PD Z10, Z19, Z20
+	VFMADD213PD Z11, Z19, Z20
+	VFMADD213PD Z12, Z19, Z20
+	VFMADD213PD Z13, Z19, Z20
+	VMULPD Z18, Z20, Z18
+	VRANGEPD $0x02, Z13, Z18, Z17
+	VMULPD Z16, Z16, Z18
+	VCMPPD $0x01, constants<>+13696(SB), Z18, K1
+	MOVQ $255, SI
+	KMOVQ SI, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif81
+	VANDPS Z14, Z16, Z18
+	VCMPPD $0x01, Z15, Z18, K1
+	VPBLENDMQ Z17, Z16, K1, Z17
+	MOVQ $1, SI
+	MOVQ SI, ret+40(FP)
+endif81:
+	CMPQ BX, $+0
+	JNE else82
+	VMOVUPS Z17, (CX)
+	JMP endif83
+else82:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z17, (CX)
+endif83:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
@@ -7820,17 +8131,557 @@ loop80:
 	JGE loop80
 endif79:
 	CMPQ AX, $+0
-	JLE endif81
+	JLE endif84
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPD.Z (DX), K1, Z16
+	VMOVUPS Z1, Z17
+	VFMADD231PD Z0, Z16, Z17
+	VSUBPD Z1, Z17, Z1
+	VMOVUPS Z16, Z18
+	VFNMADD231PD Z2, Z1, Z18
+	VFNMADD231PD Z3, Z1, Z18
+	VFNMADD231PD Z4, Z1, Z18
+	VPSLLQ $0x3f, Z17, Z1
+	VXORPS Z1, Z18, Z1
+	VMULPD Z18, Z18, Z2
+	VFMADD231PD Z5, Z2, Z6
+	VFMADD213PD Z7, Z2, Z6
+	VFMADD213PD Z8, Z2, Z6
+	VFMADD213PD Z9, Z2, Z6
+	VFMADD213PD Z10, Z2, Z6
+	VFMADD213PD Z11, Z2, Z6
+	VFMADD213PD Z12, Z2, Z6
+	VFMADD213PD Z13, Z2, Z6
+	VMULPD Z1, Z6, Z1
+	VRANGEPD $0x02, Z13, Z1, Z0
+	VMULPD Z16, Z16, Z1
+	VCMPPD $0x01, constants<>+13696(SB), Z1, K2
+	MOVQ $255, AX
+	KMOVQ AX, K3
+	KANDNQ K3, K2, K2
+	KORTESTQ K2, K2
+	JEQ endif85
+	VANDPS Z14, Z16, Z1
+	VCMPPD $0x01, Z15, Z1, K2
+	VPBLENDMQ Z0, Z16, K2, Z0
+	MOVQ $1, AX
+	MOVQ AX, ret+40(FP)
+endif85:
+	VMOVUPD Z0, K1, (CX)
+endif84:
+	JMP endif73
+else72:
+	MOVQ SI, AX
+	VMOVUPS constants<>+14080(SB), Z0
+	VMOVUPS constants<>+14144(SB), Z1
+	VMOVUPS constants<>+14208(SB), Z2
+	VMOVUPS constants<>+14272(SB), Z3
+	VMOVUPS constants<>+14336(SB), Z4
+	VMOVUPS constants<>+14400(SB), Z5
+	VMOVUPS constants<>+14464(SB), Z6
+	VMOVUPS constants<>+14528(SB), Z7
+	VMOVUPS constants<>+11840(SB), Z8
+	VMOVUPS constants<>+11264(SB), Z9
+	VMOVUPS constants<>+14592(SB), Z10
+	VMOVUPS constants<>+14656(SB), Z11
+	CMPQ AX, $+32
+	JLT endif86
+loop87:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VGETMANTPD $0x0c, Z16, Z20
+	VGETMANTPD $0x0c, Z17, Z21
+	VGETMANTPD $0x0c, Z18, Z22
+	VGETMANTPD $0x0c, Z19, Z23
+	VGETEXPPD Z16, Z16
+	VGETEXPPD Z17, Z17
+	VGETEXPPD Z18, Z18
+	VGETEXPPD Z19, Z19
+	VPSRLQ $0x30, Z20, Z24
+	VPSRLQ $0x30, Z21, Z25
+	VPSRLQ $0x30, Z22, Z26
+	VPSRLQ $0x30, Z23, Z27
+	VMOVUPS constants<>+13824(SB), Z28
+	VMOVUPS Z28, Z29
+	VMOVUPS Z28, Z30
+	VMOVUPS Z28, Z31
+	VMOVUPS constants<>+13888(SB), Z12
+	VPERMT2PD Z12, Z24, Z29
+	VPERMT2PD Z12, Z25, Z30
+	VPERMT2PD Z12, Z26, Z31
+	VPERMT2PD Z12, Z27, Z28
+	VMOVUPS constants<>+13952(SB), Z13
+	VFMADD213PD Z13, Z29, Z20
+	VFMADD213PD Z13, Z30, Z21
+	VFMADD213PD Z13, Z31, Z22
+	VFMADD213PD Z13, Z28, Z23
+	VMOVUPS Z0, Z28
+	VMOVUPS constants<>+14016(SB), Z29
+	VFMADD231PD Z29, Z20, Z28
+	VMOVUPS Z0, Z30
+	VFMADD231PD Z29, Z21, Z30
+	VMOVUPS Z0, Z31
+	VFMADD231PD Z29, Z22, Z31
+	VMOVUPS Z0, Z14
+	VFMADD231PD Z29, Z23, Z14
+	VFMADD213PD Z1, Z20, Z28
+	VFMADD213PD Z1, Z21, Z30
+	VFMADD213PD Z1, Z22, Z31
+	VFMADD213PD Z1, Z23, Z14
+	VFMADD213PD Z2, Z20, Z28
+	VFMADD213PD Z2, Z21, Z30
+	VFMADD213PD Z2, Z22, Z31
+	VFMADD213PD Z2, Z23, Z14
+	VFMADD213PD Z3, Z20, Z28
+	VFMADD213PD Z3, Z21, Z30
+	VFMADD213PD Z3, Z22, Z31
+	VFMADD213PD Z3, Z23, Z14
+	VFMADD213PD Z4, Z20, Z28
+	VFMADD213PD Z4, Z21, Z30
+	VFMADD213PD Z4, Z22, Z31
+	VFMADD213PD Z4, Z23, Z14
+	VFMADD213PD Z5, Z20, Z28
+	VFMADD213PD Z5, Z21, Z30
+	VFMADD213PD Z5, Z22, Z31
+	VFMADD213PD Z5, Z23, Z14
+	VFMADD213PD Z6, Z20, Z28
+	VFMADD213PD Z6, Z21, Z30
+	VFMADD213PD Z6, Z22, Z31
+	VFMADD213PD Z6, Z23, Z14
+	VFMADD213PD Z7, Z20, Z28
+	VFMADD213PD Z7, Z21, Z30
+	VFMADD213PD Z7, Z22, Z31
+	VFMADD213PD Z7, Z23, Z14
+	VFMADD213PD Z8, Z20, Z28
+	VFMADD213PD Z8, Z21, Z30
+	VFMADD213PD Z8, Z22, Z31
+	VFMADD213PD Z8, Z23, Z14
+	VMOVUPS Z12, Z15
+	VMOVUPS Z10, Z12
+	VMOVUPS Z10, Z13
+	VMOVUPS Z14, 0(R15)
+	VMOVUPS Z10, Z14
+	VMOVUPS Z10, Z15
+	VPERMT2PD Z11, Z24, Z12
+	VPERMT2PD Z11, Z25, Z13
+	VPERMT2PD Z11, Z26, Z14
+	VPERMT2PD Z11, Z27, Z15
+	VFMADD231PD Z9, Z16, Z12
+	VFMADD231PD Z9, Z17, Z13
+	VFMADD231PD Z9, Z18, Z14
+	VFMADD231PD Z9, Z19, Z15
+	VFMADD231PD Z20, Z28, Z12
+	VFMADD231PD Z21, Z30, Z13
+	VFMADD231PD Z22, Z31, Z14
+	VMOVUPS 0(R15), Z16
+	VFMADD231PD Z23, Z16, Z15
+	CMPQ BX, $+0
+	JNE else88
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	JMP endif89
+else88:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z13, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z14, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z15, 192(CX)
+endif89:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop87
+endif86:
+	CMPQ AX, $+8
+	JLT endif90
+loop91:
+	VMOVUPS (DX), Z13
+	VGETMANTPD $0x0c, Z13, Z14
+	VGETEXPPD Z13, Z13
+	VPSRLQ $0x30, Z14, Z15
+	VMOVUPS constants<>+13824(SB), Z16
+	VPERMT2PD constants<>+13888(SB), Z15, Z16
+	VFMADD213PD constants<>+13952(SB), Z16, Z14
+	VMOVUPS Z0, Z16
+	VFMADD231PD constants<>+14016(SB), Z14, Z16
+	VFMADD213PD Z1, Z14, Z16
+	VFMADD213PD Z2, Z14, Z16
+	VFMADD213PD Z3, Z14, Z16
+	VFMADD213PD Z4, Z14, Z16
+	VFMADD213PD Z5, Z14, Z16
+	VFMADD213PD Z6, Z14, Z16
+	VFMADD213PD Z7, Z14, Z16
+	VFMADD213PD Z8, Z14, Z16
+	VMOVUPS Z10, Z12
+	VPERMT2PD Z11, Z15, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VFMADD231PD Z14, Z16, Z12
+	CMPQ BX, $+0
+	JNE else92
+	VMOVUPS Z12, (CX)
+	JMP endif93
+else92:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z12, (CX)
+endif93:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop91
+endif90:
+	CMPQ AX, $+0
+	JLE endif94
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPD.Z (DX), K1, Z12
+	VGETMANTPD $0x0c, Z12, Z13
+	VGETEXPPD Z12, Z12
+	VPSRLQ $0x30, Z13, Z14
+	VMOVUPS constants<>+13824(SB), Z15
+	VPERMT2PD constants<>+13888(SB), Z14, Z15
+	VFMADD213PD constants<>+13952(SB), Z15, Z13
+	VFMADD231PD constants<>+14016(SB), Z13, Z0
+	VFMADD213PD Z1, Z13, Z0
+	VFMADD213PD Z2, Z13, Z0
+	VFMADD213PD Z3, Z13, Z0
+	VFMADD213PD Z4, Z13, Z0
+	VFMADD213PD Z5, Z13, Z0
+	VFMADD213PD Z6, Z13, Z0
+	VFMADD213PD Z7, Z13, Z0
+	VFMADD213PD Z8, Z13, Z0
+	VPERMT2PD Z11, Z14, Z10
+	VFMADD231PD Z9, Z12, Z10
+	VFMADD231PD Z13, Z0, Z10
+	VMOVUPD Z10, K1, (CX)
+endif94:
+endif73:
+endif59:
+	JMP endif57
+else56:
+	CMPQ AX, $+1
+	JLE else95
+	MOVQ SI, AX
+	VMOVUPS constants<>+11008(SB), Z0
+	VMOVUPS constants<>+11072(SB), Z1
+	VMOVUPS constants<>+11136(SB), Z2
+	VMOVUPS constants<>+11200(SB), Z3
+	VMOVUPS constants<>+11264(SB), Z4
+	VMOVUPS constants<>+11328(SB), Z5
+	VMOVUPS constants<>+11392(SB), Z6
+	VMOVUPS constants<>+11456(SB), Z7
+	VMOVUPS constants<>+11520(SB), Z8
+	VMOVUPS constants<>+11584(SB), Z9
+	VMOVUPS constants<>+11648(SB), Z10
+	VMOVUPS constants<>+11712(SB), Z11
+	VMOVUPS constants<>+11776(SB), Z12
+	VMOVUPS constants<>+11840(SB), Z13
+	CMPQ AX, $+32
+	JLT endif97
+loop98:
+	VMAXPD (DX), Z1, Z18
+	VMAXPD 64(DX), Z1, Z19
+	VMAXPD 128(DX), Z1, Z20
+	VMAXPD 192(DX), Z1, Z21
+	VMINPD Z18, Z0, Z18
+	VMINPD Z19, Z0, Z19
+	VMINPD Z20, Z0, Z20
+	VMINPD Z21, Z0, Z21
+	VMOVUPS Z3, Z22
+	VFMADD231PD Z2, Z18, Z22
+	VMOVUPS Z3, Z23
+	VFMADD231PD Z2, Z19, Z23
+	VMOVUPS Z3, Z24
+	VFMADD231PD Z2, Z20, Z24
+	VMOVUPS Z3, Z25
+	VFMADD231PD Z2, Z21, Z25
+	VSUBPD Z3, Z22, Z26
+	VSUBPD Z3, Z23, Z27
+	VSUBPD Z3, Z24, Z28
+	VSUBPD Z3, Z25, Z29
+	VFNMADD231PD Z4, Z26, Z18
+	VFNMADD231PD Z4, Z27, Z19
+	VFNMADD231PD Z4, Z28, Z20
+	VFNMADD231PD Z4, Z29, Z21
+	VFNMADD231PD Z5, Z26, Z18
+	VFNMADD231PD Z5, Z27, Z19
+	VFNMADD231PD Z5, Z28, Z20
+	VFNMADD231PD Z5, Z29, Z21
+	VMOVUPS Z6, Z30
+	VMOVUPS Z6, Z31
+	VMOVUPS Z6, Z14
+	VMOVUPS Z6, Z15
+	VPERMT2PD Z7, Z22, Z30
+	VPERMT2PD Z7, Z23, Z31
+	VPERMT2PD Z7, Z24, Z14
+	VPERMT2PD Z7, Z25, Z15
+	VMOVUPS Z9, Z22
+	VFMADD231PD Z8, Z18, Z22
+	VMOVUPS Z9, Z23
+	VFMADD231PD Z8, Z19, Z23
+	VMOVUPS Z9, Z24
+	VFMADD231PD Z8, Z20, Z24
+	VMOVUPS Z9, Z25
+	VFMADD231PD Z8, Z21, Z25
+	VFMADD213PD Z10, Z18, Z22
+	VFMADD213PD Z10, Z19, Z23
+	VFMADD213PD Z10, Z20, Z24
+	VFMADD213PD Z10, Z21, Z25
+	VFMADD213PD Z11, Z18, Z22
+	VFMADD213PD Z11, Z19, Z23
+	VFMADD213PD Z11, Z20, Z24
+	VFMADD213PD Z11, Z21, Z25
+	VFMADD213PD Z12, Z18, Z22
+	VFMADD213PD Z12, Z19, Z23
+	VFMADD213PD Z12, Z20, Z24
+	VFMADD213PD Z12, Z21, Z25
+	VFMADD213PD Z13, Z18, Z22
+	VFMADD213PD Z13, Z19, Z23
+	VFMADD213PD Z13, Z20, Z24
+	VFMADD213PD Z13, Z21, Z25
+	VMULPD Z18, Z30, Z18
+	VMULPD Z19, Z31, Z19
+	VMULPD Z20, Z14, Z20
+	VMULPD Z21, Z15, Z21
+	VFMADD231PD Z18, Z22, Z30
+	VFMADD231PD Z19, Z23, Z31
+	VFMADD231PD Z20, Z24, Z14
+	VFMADD231PD Z21, Z25, Z15
+	VMOVUPS Z14, Z18
+	VSCALEFPD Z26, Z30, Z14
+	VMOVUPS Z15, Z19
+	VSCALEFPD Z27, Z31, Z15
+	VSCALEFPD Z28, Z18, Z16
+	VSCALEFPD Z29, Z19, Z17
+	CMPQ BX, $+0
+	JNE else99
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	VMOVUPS Z16, 128(CX)
+	VMOVUPS Z17, 192(CX)
+	JMP endif100
+else99:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z14, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z15, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z16, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z17, 192(CX)
+endif100:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop98
+endif97:
+	CMPQ AX, $+8
+	JLT endif101
+loop102:
+	VMAXPD (DX), Z1, Z15
+	VMINPD Z15, Z0, Z15
+	VMOVUPS Z3, Z16
+	VFMADD231PD Z2, Z15, Z16
+	VSUBPD Z3, Z16, Z17
+	VFNMADD231PD Z4, Z17, Z15
+	VFNMADD231PD Z5, Z17, Z15
+	VMOVUPS Z6, Z18
+	VPERMT2PD Z7, Z16, Z18
+	VMOVUPS Z9, Z16
+	VFMADD231PD Z8, Z15, Z16
+	VFMADD213PD Z10, Z15, Z16
+	VFMADD213PD Z11, Z15, Z16
+	VFMADD213PD Z12, Z15, Z16
+	VFMADD213PD Z13, Z15, Z16
+	VMULPD Z15, Z18, Z15
+	VFMADD231PD Z15, Z16, Z18
+	VSCALEFPD Z17, Z18, Z14
+	CMPQ BX, $+0
+	JNE else103
+	VMOVUPS Z14, (CX)
+	JMP endif104
+else103:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z14, (CX)
+endif104:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop102
+endif101:
+	CMPQ AX, $+0
+	JLE endif105
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPD.Z (DX), K1, Z14
+	VMAXPD Z14, Z1, Z1
+	VMINPD Z1, Z0, Z0
+	VMOVUPS Z3, Z1
+	VFMADD231PD Z2, Z0, Z1
+	VSUBPD Z3, Z1, Z2
+	VFNMADD231PD Z4, Z2, Z0
+	VFNMADD231PD Z5, Z2, Z0
+	VPERMT2PD Z7, Z1, Z6
+	VFMADD231PD Z8, Z0, Z9
+	VFMADD213PD Z10, Z0, Z9
+	VFMADD213PD Z11, Z0, Z9
+	VFMADD213PD Z12, Z0, Z9
+	VFMADD213PD Z13, Z0, Z9
+	VMULPD Z0, Z6, Z0
+	VFMADD231PD Z0, Z9, Z6
+	VSCALEFPD Z2, Z6, Z0
+	VMOVUPD Z0, K1, (CX)
+endif105:
+	JMP endif96
+else95:
+	CMPQ AX, $+0
+	JLE else106
+	MOVQ SI, AX
+	CMPQ AX, $+32
+	JLT endif108
+loop109:
+	VMOVUPS (DX), Z4
+	VMOVUPS 64(DX), Z5
+	VMOVUPS 128(DX), Z6
+	VMOVUPS 192(DX), Z7
+	VSQRTPD Z4, Z0
+	VSQRTPD Z5, Z1
+	VSQRTPD Z6, Z2
+	VSQRTPD Z7, Z3
+	CMPQ BX, $+0
+	JNE else110
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	JMP endif111
+else110:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z1, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z2, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z3, 192(CX)
+endif111:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop109
+endif108:
+	CMPQ AX, $+8
+	JLT endif112
+loop113:
+	VMOVUPS (DX), Z1
+	VSQRTPD Z1, Z0
+	CMPQ BX, $+0
+	JNE else114
+	VMOVUPS Z0, (CX)
+	JMP endif115
+else114:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z0, (CX)
+endif115:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop113
+endif112:
+	CMPQ AX, $+0
+	JLE endif116
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (DX), K1, Z0
-	VANDPS constants<>+8896(SB), Z0, Z0
+	VSQRTPD Z0, Z0
 	VMOVUPD Z0, K1, (CX)
-endif81:
-endif71:
-endif64:
-endif37:
+endif116:
+	JMP endif107
+else106:
+	MOVQ SI, AX
+	VMOVUPS constants<>+8896(SB), Z0
+	CMPQ AX, $+32
+	JLT endif117
+loop118:
+	VMOVUPS (DX), Z5
+	VMOVUPS 64(DX), Z6
+	VMOVUPS 128(DX), Z7
+	VMOVUPS 192(DX), Z8
+	VANDPS Z0, Z5, Z1
+	VANDPS Z0, Z6, Z2
+	VANDPS Z0, Z7, Z3
+	VANDPS Z0, Z8, Z4
+	CMPQ BX, $+0
+	JNE else119
+	VMOVUPS Z1, (CX)
+	VMOVUPS Z2, 64(CX)
+	VMOVUPS Z3, 128(CX)
+	VMOVUPS Z4, 192(CX)
+	JMP endif120
+else119:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z1, (CX)
+	PREFETCHT1 4160(DX)
+	VMOVNTPS Z2, 64(CX)
+	PREFETCHT1 4224(DX)
+	VMOVNTPS Z3, 128(CX)
+	PREFETCHT1 4288(DX)
+	VMOVNTPS Z4, 192(CX)
+endif120:
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop118
+endif117:
+	CMPQ AX, $+8
+	JLT endif121
+loop122:
+	VMOVUPS (DX), Z2
+	VANDPS Z0, Z2, Z1
+	CMPQ BX, $+0
+	JNE else123
+	VMOVUPS Z1, (CX)
+	JMP endif124
+else123:
+	PREFETCHT1 4096(DX)
+	VMOVNTPS Z1, (CX)
+endif124:
+	ADDQ $+64, CX
+	ADDQ $+64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop122
+endif121:
+	CMPQ AX, $+0
+	JLE endif125
+	MOVQ $-1, BX
+	BZHIQ AX, BX, AX
+	KMOVQ AX, K1
+	VMOVUPD.Z (DX), K1, Z1
+	VANDPS Z0, Z1, Z0
+	VMOVUPD Z0, K1, (CX)
+endif125:
+endif107:
+endif96:
+endif57:
 endif2:
 	VZEROUPPER
 	RET
@@ -8469,7 +9320,7 @@ DATA constants<>+5080(SB)/8, $0x4038000040300000
 DATA constants<>+5088(SB)/8, $0x4048000040400000
 DATA constants<>+5096(SB)/8, $0x4058000040500000
 DATA constants<>+5104(SB)/8, $0x4068000040600000
-DATA constants<>+5112(SB)/8, $0x4077c00040700000
+DATA constants<>+5112(SB)/8, $0x407b800040700000
 DATA constants<>+5120(SB)/8, $0x3d8c7c583c625b70
 DATA constants<>+5128(SB)/8, $0x3e2a54c13e01d370
 DATA constants<>+5136(SB)/8, $0x3e347d013e3b393e
@@ -8501,7 +9352,7 @@ DATA constants<>+5336(SB)/8, $0x3ac609c83b35c99a
 DATA constants<>+5344(SB)/8, $0x39d3348c3a502940
 DATA constants<>+5352(SB)/8, $0x38c3d777394eee71
 DATA constants<>+5360(SB)/8, $0x379e46033833162e
-DATA constants<>+5368(SB)/8, $0x36656d1b370737d8
+DATA constants<>+5368(SB)/8, $0x3604efa2370737d8
 DATA constants<>+5376(SB)/8, $0xbe0e317636bd4539
 DATA constants<>+5384(SB)/8, $0xbebc3a45be87ae85
 DATA constants<>+5392(SB)/8, $0xbef451dbbee0f7dd
@@ -8517,7 +9368,7 @@ DATA constants<>+5464(SB)/8, $0xba5abbb2bad35249
 DATA constants<>+5472(SB)/8, $0xb95432f1b9db0636
 DATA constants<>+5480(SB)/8, $0xb8348203b8c6f13a
 DATA constants<>+5488(SB)/8, $0xb706c36bb79e8656
-DATA constants<>+5496(SB)/8, $0xb5b5fb16b65dd041
+DATA constants<>+5496(SB)/8, $0xb56c9191b65dd041
 DATA constants<>+5504(SB)/8, $0x3f8e31793f906ebb
 DATA constants<>+5512(SB)/8, $0x3f7af8633f87ae88
 DATA constants<>+5520(SB)/8, $0x3f4374b73f60f7e5
@@ -8533,7 +9384,7 @@ DATA constants<>+5592(SB)/8, $0x399828af3a19af84
 DATA constants<>+5600(SB)/8, $0x3887cd9339120327
 DATA constants<>+5608(SB)/8, $0x3755ecf237f4d7bc
 DATA constants<>+5616(SB)/8, $0x3614b1f736b52959
-DATA constants<>+5624(SB)/8, $0x34bc075a356c9583
+DATA constants<>+5624(SB)/8, $0x346df556356c9583
 DATA constants<>+5632(SB)/8, $0x3e0faf0d00000000
 DATA constants<>+5640(SB)/8, $0x3ecee8693e8d7aa7
 DATA constants<>+5648(SB)/8, $0x3f1f8cb73f053f7b
@@ -8549,7 +9400,7 @@ DATA constants<>+5720(SB)/8, $0x3f7ffcdd3f7ff968
 DATA constants<>+5728(SB)/8, $0x3f7fff5a3f7ffe8d
 DATA constants<>+5736(SB)/8, $0x3f7fffe23f7fffb8
 DATA constants<>+5744(SB)/8, $0x3f7ffffb3f7ffff4
-DATA constants<>+5752(SB)/8, $0x3f7fffff3f7ffffe
+DATA constants<>+5752(SB)/8, $0x3f8000003f7ffffe
 DATA constants<>+5760(SB)/8, $0x8000000080000000
 DATA constants<>+5768(SB)/8, $0x8000000080000000
 DATA constants<>+5776(SB)/8, $0x8000000080000000
@@ -8687,7 +9538,7 @@ DATA constants<>+6824(SB)/8, $0x4096000040860000
 DATA constants<>+6832(SB)/8, $0x40b6000040a60000
 DATA constants<>+6840(SB)/8, $0x40d6000040c60000
 DATA constants<>+6848(SB)/8, $0x4107000040ee0000
-DATA constants<>+6856(SB)/8, $0x0000000041138000
+DATA constants<>+6856(SB)/8, $0x0000000041180000
 DATA constants<>+6880(SB)/8, $0x3e00000000000000
 DATA constants<>+6888(SB)/8, $0x3ec000003e800000
 DATA constants<>+6896(SB)/8, $0x3f2000003f000000
@@ -8715,7 +9566,7 @@ DATA constants<>+7080(SB)/8, $0x3970b9c83a2363ef
 DATA constants<>+7088(SB)/8, $0x3802651538b13218
 DATA constants<>+7096(SB)/8, $0x368d301c373fe3d7
 DATA constants<>+7104(SB)/8, $0x340eeb973584015f
-DATA constants<>+7112(SB)/8, $0x0000000032e5bb80
+DATA constants<>+7112(SB)/8, $0x00000000324ab48a
 DATA constants<>+7136(SB)/8, $0xbe9ff139beaafa9c
 DATA constants<>+7144(SB)/8, $0xbe36ca8abe8360df
 DATA constants<>+7152(SB)/8, $0xbc9446e4bdc13225
@@ -8729,7 +9580,7 @@ DATA constants<>+7208(SB)/8, $0xb9b1ce87ba718612
 DATA constants<>+7216(SB)/8, $0xb840908cb902d9d6
 DATA constants<>+7224(SB)/8, $0xb6d07e9eb78daf6d
 DATA constants<>+7232(SB)/8, $0xb4494e19b5b9ee7d
-DATA constants<>+7240(SB)/8, $0x00000000b328eb25
+DATA constants<>+7240(SB)/8, $0x00000000b2c6291b
 DATA constants<>+7264(SB)/8, $0xbdfabc7f36df4281
 DATA constants<>+7272(SB)/8, $0xbe9fea9cbe6bc096
 DATA constants<>+7280(SB)/8, $0xbec49da9beba1398
@@ -8743,7 +9594,7 @@ DATA constants<>+7336(SB)/8, $0x39b1d1463a719bd7
 DATA constants<>+7344(SB)/8, $0x38408c493902d843
 DATA constants<>+7352(SB)/8, $0x36d078f1378dabc3
 DATA constants<>+7360(SB)/8, $0x3448f18235b998ff
-DATA constants<>+7368(SB)/8, $0x000000003328e38d
+DATA constants<>+7368(SB)/8, $0x0000000032c01b1d
 DATA constants<>+7392(SB)/8, $0x3f7c0a893f800000
 DATA constants<>+7400(SB)/8, $0x3f5f1fdc3f70a4ca
 DATA constants<>+7408(SB)/8, $0x3f3142663f4954a6
@@ -8960,7 +9811,7 @@ DATA constants<>+9112(SB)/8, $0x400dc00000000000
 DATA constants<>+9120(SB)/8, $0x4010e00000000000
 DATA constants<>+9128(SB)/8, $0x4012e00000000000
 DATA constants<>+9136(SB)/8, $0x4014e00000000000
-DATA constants<>+9144(SB)/8, $0x4016d00000000000
+DATA constants<>+9144(SB)/8, $0x4017c00000000000
 DATA constants<>+9152(SB)/8, $0x3f23b50ba18ac767
 DATA constants<>+9160(SB)/8, $0x3f340310f95f6acf
 DATA constants<>+9168(SB)/8, $0x3f1543e85d0142c7
@@ -8992,7 +9843,7 @@ DATA constants<>+9368(SB)/8, $0x3eaa727984f4d28a
 DATA constants<>+9376(SB)/8, $0x3e85fbad5287b5e9
 DATA constants<>+9384(SB)/8, $0x3e44e07296a2d8e9
 DATA constants<>+9392(SB)/8, $0x3df19cba8cd3b5a6
-DATA constants<>+9400(SB)/8, $0x3d9105f7c699e709
+DATA constants<>+9400(SB)/8, $0xbd937834db166f5c
 DATA constants<>+9408(SB)/8, $0x3efc992eeed9e348
 DATA constants<>+9416(SB)/8, $0xbf60a0bed9652b6c
 DATA constants<>+9424(SB)/8, $0xbf4f9715d3047c9d
@@ -9008,7 +9859,7 @@ DATA constants<>+9496(SB)/8, $0xbec81fed99df2d33
 DATA constants<>+9504(SB)/8, $0xbe95e2eea75de4d1
 DATA constants<>+9512(SB)/8, $0xbe4f2ac41ccb73e1
 DATA constants<>+9520(SB)/8, $0xbdf55aabfacb13df
-DATA constants<>+9528(SB)/8, $0xbd91b6c69aeff2c2
+DATA constants<>+9528(SB)/8, $0xbd94de0957587a7e
 DATA constants<>+9536(SB)/8, $0x3f755fd34c64e8ea
 DATA constants<>+9544(SB)/8, $0x3f48c71ba7065d02
 DATA constants<>+9552(SB)/8, $0xbf6b967ddabff345
@@ -9024,7 +9875,7 @@ DATA constants<>+9624(SB)/8, $0x3edd37918b833e26
 DATA constants<>+9632(SB)/8, $0x3ea2786a7b1ab94d
 DATA constants<>+9640(SB)/8, $0x3e552ad268627f60
 DATA constants<>+9648(SB)/8, $0x3df8ab0e4bb7e52c
-DATA constants<>+9656(SB)/8, $0x3d92030d76caf552
+DATA constants<>+9656(SB)/8, $0xbd81a65b1fae6f69
 DATA constants<>+9664(SB)/8, $0x3ea9e51aaf15a2c0
 DATA constants<>+9672(SB)/8, $0x3f86c8dacd4084a1
 DATA constants<>+9680(SB)/8, $0x3f7f6d136fe7c5e8
@@ -9040,7 +9891,7 @@ DATA constants<>+9752(SB)/8, $0xbeeb305a6f302ff0
 DATA constants<>+9760(SB)/8, $0xbeaa2510bec762f5
 DATA constants<>+9768(SB)/8, $0xbe58d71fa46caa72
 DATA constants<>+9776(SB)/8, $0xbdf9077fa1a65b3e
-DATA constants<>+9784(SB)/8, $0xbd903e01c2184d9c
+DATA constants<>+9784(SB)/8, $0xbd7503bb57d02bd0
 DATA constants<>+9792(SB)/8, $0xbf9b82d2ecbf63f6
 DATA constants<>+9800(SB)/8, $0xbf80ea4a6c051491
 DATA constants<>+9808(SB)/8, $0x3f88cf0837aafc7f
@@ -9056,7 +9907,7 @@ DATA constants<>+9880(SB)/8, $0x3ef437ef1d2f1fd0
 DATA constants<>+9888(SB)/8, $0x3eaf03c9577f14dd
 DATA constants<>+9896(SB)/8, $0x3e58e2e6fc83d313
 DATA constants<>+9904(SB)/8, $0x3df5dc348ebc3f2b
-DATA constants<>+9912(SB)/8, $0x3d89552955d42005
+DATA constants<>+9912(SB)/8, $0x3d22ec1142b20300
 DATA constants<>+9920(SB)/8, $0x3e3235e1b5148133
 DATA constants<>+9928(SB)/8, $0xbfa8e2d73334583b
 DATA constants<>+9936(SB)/8, $0xbfa6a0d073ec79e6
@@ -9072,7 +9923,7 @@ DATA constants<>+10008(SB)/8, $0xbef847332eefd15a
 DATA constants<>+10016(SB)/8, $0xbeaea3ef3e1691f5
 DATA constants<>+10024(SB)/8, $0xbe5513c462ff4c02
 DATA constants<>+10032(SB)/8, $0xbdf0474846653369
-DATA constants<>+10040(SB)/8, $0xbd80eefd6f0fd128
+DATA constants<>+10040(SB)/8, $0xbd4ad6522f2bcb3d
 DATA constants<>+10048(SB)/8, $0x3fbce2f21952f97b
 DATA constants<>+10056(SB)/8, $0x3fac06c6e436a02b
 DATA constants<>+10064(SB)/8, $0xbf93da68789ee2db
@@ -9088,7 +9939,7 @@ DATA constants<>+10136(SB)/8, $0x3ef76c5a3f86f50a
 DATA constants<>+10144(SB)/8, $0x3ea8db34f82f45a9
 DATA constants<>+10152(SB)/8, $0x3e4daad55bec47ed
 DATA constants<>+10160(SB)/8, $0x3de44bcec2d4a716
-DATA constants<>+10168(SB)/8, $0x3d730b61ec27260d
+DATA constants<>+10168(SB)/8, $0x3d367e72d20af06d
 DATA constants<>+10176(SB)/8, $0x3d8f8f59694ef4f5
 DATA constants<>+10184(SB)/8, $0x3fc451ef6280d1a6
 DATA constants<>+10192(SB)/8, $0x3fc70e469de059e0
@@ -9104,7 +9955,7 @@ DATA constants<>+10264(SB)/8, $0xbef1d6ab6f79cb56
 DATA constants<>+10272(SB)/8, $0xbea02d3a3bbd1f80
 DATA constants<>+10280(SB)/8, $0xbe40e9760fec9d52
 DATA constants<>+10288(SB)/8, $0xbdd4a029bc655148
-DATA constants<>+10296(SB)/8, $0xbd618801b2c31061
+DATA constants<>+10296(SB)/8, $0xbd24e82da203341b
 DATA constants<>+10304(SB)/8, $0xbfd812746b037cbf
 DATA constants<>+10312(SB)/8, $0xbfd05599bafe4ee6
 DATA constants<>+10320(SB)/8, $0xbfb3f5ee1564c091
@@ -9120,7 +9971,7 @@ DATA constants<>+10392(SB)/8, $0x3ee4be757b55e333
 DATA constants<>+10400(SB)/8, $0x3e90476b18188783
 DATA constants<>+10408(SB)/8, $0x3e2e0d7782e0770a
 DATA constants<>+10416(SB)/8, $0x3dc06c544ad79fbf
-DATA constants<>+10424(SB)/8, $0x3d49626bb4cd2582
+DATA constants<>+10424(SB)/8, $0x3d0cc52fc1afa29b
 DATA constants<>+10432(SB)/8, $0x3ca7786c6f8b46d6
 DATA constants<>+10440(SB)/8, $0xbfd60ec3cf561a89
 DATA constants<>+10448(SB)/8, $0xbfde23a7ea0d187e
@@ -9136,7 +9987,7 @@ DATA constants<>+10520(SB)/8, $0xbed15cc5700a4e95
 DATA constants<>+10528(SB)/8, $0xbe77d2510f1f0457
 DATA constants<>+10536(SB)/8, $0xbe138b90f7829092
 DATA constants<>+10544(SB)/8, $0xbda33c1e2ebbc394
-DATA constants<>+10552(SB)/8, $0xbd2b1f6dd6abe9d7
+DATA constants<>+10552(SB)/8, $0xbced84e34a2c006c
 DATA constants<>+10560(SB)/8, $0x3ff20dd750429b6d
 DATA constants<>+10568(SB)/8, $0x3ff00abcf3e187a9
 DATA constants<>+10576(SB)/8, $0x3fe96164fafd8de3
@@ -9152,7 +10003,7 @@ DATA constants<>+10648(SB)/8, $0x3eb2acee2f5fe681
 DATA constants<>+10656(SB)/8, $0x3e56961b8d543207
 DATA constants<>+10664(SB)/8, $0x3df0916f042f29f4
 DATA constants<>+10672(SB)/8, $0x3d7d7c592baef0cb
-DATA constants<>+10680(SB)/8, $0x3d0305e96b73134c
+DATA constants<>+10680(SB)/8, $0x3cc3e29178996f5e
 DATA constants<>+10696(SB)/8, $0x3fd7e15944d9d3e4
 DATA constants<>+10704(SB)/8, $0x3fe32a54cb8db67b
 DATA constants<>+10712(SB)/8, $0x3fe88d1cd474a2e0
@@ -9167,7 +10018,7 @@ DATA constants<>+10776(SB)/8, $0x3fefffffb248c39d
 DATA constants<>+10784(SB)/8, $0x3feffffffeb24467
 DATA constants<>+10792(SB)/8, $0x3feffffffffc901c
 DATA constants<>+10800(SB)/8, $0x3feffffffffffa73
-DATA constants<>+10808(SB)/8, $0x3feffffffffffff9
+DATA constants<>+10808(SB)/8, $0x3ff0000000000000
 DATA constants<>+10816(SB)/8, $0x8000000000000000
 DATA constants<>+10824(SB)/8, $0x8000000000000000
 DATA constants<>+10832(SB)/8, $0x8000000000000000

@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-TEXT ·mapF32NEON(SB), $0-40
+TEXT ·mapF32NEON(SB), $0-48
 	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD x+16(FP), R2
-	MOVD xLen+24(FP), R3
+	MOVD xLen+32(FP), R3
 	MOVD $0, R4
-	MOVD R4, ret+32(FP)
+	MOVD R4, ret+40(FP)
 	CMP $+5, R0
 	BLE else1
 	CMP $+8, R0
@@ -1559,7 +1559,7 @@ loop41:
 	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif42:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
@@ -1619,7 +1619,7 @@ loop44:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif45:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
@@ -1690,7 +1690,7 @@ endif43:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
-	MOVD R2, ret+32(FP)
+	MOVD R2, ret+40(FP)
 endif47:
 	MOVD R1, R16
 	CMP $0, R0
@@ -1838,7 +1838,7 @@ loop51:
 	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif52:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
@@ -1895,7 +1895,7 @@ loop54:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif55:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
@@ -1963,7 +1963,7 @@ endif53:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
-	MOVD R2, ret+32(FP)
+	MOVD R2, ret+40(FP)
 endif57:
 	MOVD R1, R16
 	CMP $0, R0
@@ -2816,14 +2816,14 @@ endif37:
 endif2:
 	RET
 
-TEXT ·mapF64NEON(SB), $0-40
+TEXT ·mapF64NEON(SB), $0-48
 	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD x+16(FP), R2
-	MOVD xLen+24(FP), R3
+	MOVD xLen+32(FP), R3
 	MOVD $0, R4
-	MOVD R4, ret+32(FP)
+	MOVD R4, ret+40(FP)
 	CMP $+5, R0
 	BLE else1
 	CMP $+8, R0
@@ -5051,7 +5051,7 @@ loop41:
 	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif42:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
@@ -5120,7 +5120,7 @@ loop44:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif45:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
@@ -5194,7 +5194,7 @@ endif43:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
-	MOVD R2, ret+32(FP)
+	MOVD R2, ret+40(FP)
 endif47:
 	MOVD R1, R16
 	CMP $0, R0
@@ -5368,7 +5368,7 @@ loop51:
 	WORD $0x6ea01ce3 // bit v3.16b, v7.16b, v0.16b
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif52:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
@@ -5434,7 +5434,7 @@ loop54:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
-	MOVD R3, ret+32(FP)
+	MOVD R3, ret+40(FP)
 endif55:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
@@ -5505,7 +5505,7 @@ endif53:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
-	MOVD R2, ret+32(FP)
+	MOVD R2, ret+40(FP)
 endif57:
 	MOVD R1, R16
 	CMP $0, R0

@@ -10,18 +10,25 @@ import (
 
 // Map sets dst to the function f of x, which may be dst. It may leave the large arguments of Sin and Cos as they
 // are, and then returns 1: see FinishAngles.
-func Map[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T) int {
-	return int(mapGo[T](f, dst, x))
+// Unless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow.
+func Map[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, streaming int) int {
+	return int(mapGo[T](f, dst, x, streaming))
 }
 
 // Zip sets dst to the function f of x and y. Either may be dst, and y is as long as x or has one element.
-func Zip[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, y []T) {
-	zipGo[T](f, dst, x, y)
+// Unless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow.
+func Zip[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, y []T, streaming int) {
+	zipGo[T](f, dst, x, y, streaming)
 }
 
 // Reduce sets each element of dst to the reduction f of a row of x, which has cols elements.
 func Reduce[T ~float32 | ~float64](isa machine.ISA, f int, dst []T, x []T, cols int) {
 	reduceGo[T](f, dst, x, cols)
+}
+
+// ReduceRow is Reduce for one short row, with less to set up.
+func ReduceRow[T ~float32 | ~float64](isa machine.ISA, f int, x []T) T {
+	return T(reduceRowGo[T](f, x))
 }
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
@@ -30,7 +37,7 @@ func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T,
 	expRowsGo[T](dst, x, perRow, cols)
 }
 
-// ScaleRows multiplies each row of x by the inverse of its divisor.
+// ScaleRows multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.
 func ScaleRows[T ~float32 | ~float64](isa machine.ISA, x []T, divisors []T, cols int) {
 	scaleRowsGo[T](x, divisors, cols)
 }

@@ -128,6 +128,7 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	FMOVQ 16(R2), F5
@@ -145,6 +146,7 @@ endif11:
 	BLT endif13
 	PCALIGN $32
 loop14:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	ADD $+16, R2, R2
@@ -304,6 +306,7 @@ loop23:
 	BLT endif24
 	PCALIGN $32
 loop25:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x6ea0f8a5 // fneg v5.4s, v5.4s
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
@@ -325,6 +328,7 @@ endif24:
 	BLT endif26
 	PCALIGN $32
 loop27:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x6ea0f8a5 // fneg v5.4s, v5.4s
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
@@ -480,6 +484,7 @@ loop34:
 	BLT endif35
 	PCALIGN $32
 loop36:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
 	FMOVQ 16(R2), F5
@@ -497,6 +502,7 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4ea5f421 // fmin v1.4s, v1.4s, v5.4s
 	ADD $+16, R2, R2
@@ -643,7 +649,7 @@ endif42:
 	CMP $+1, R4
 	BLT endif46
 loop47:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -653,6 +659,7 @@ loop47:
 	BLT endif48
 	PCALIGN $32
 loop49:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	FMOVQ 16(R2), F4
@@ -670,6 +677,7 @@ endif48:
 	BLT endif50
 	PCALIGN $32
 loop51:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	ADD $+16, R2, R2
@@ -813,7 +821,7 @@ endif55:
 	CMP $+1, R4
 	BLT endif59
 loop60:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -823,6 +831,7 @@ loop60:
 	BLT endif61
 	PCALIGN $32
 loop62:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -844,6 +853,7 @@ endif61:
 	BLT endif63
 	PCALIGN $32
 loop64:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
@@ -983,7 +993,7 @@ endif66:
 	CMP $+1, R4
 	BLT endif70
 loop71:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -993,6 +1003,7 @@ loop71:
 	BLT endif72
 	PCALIGN $32
 loop73:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	FMOVQ 16(R2), F4
@@ -1010,6 +1021,7 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $+16, R2, R2
@@ -1065,7 +1077,7 @@ TEXT ·reduceF64NEON(SB), $0-40
 	AND $+1, R3, R5
 	MOVD R5, R6
 	WORD $0x4e080ca1 // dup v1.2d, x5
-	FMOVQ 64(R17), F2
+	FMOVQ 48(R17), F2
 	WORD $0x4ee23420 // cmgt v0.2d, v1.2d, v2.2d
 	CMP $+2, R0
 	BLE else1
@@ -1077,7 +1089,7 @@ TEXT ·reduceF64NEON(SB), $0-40
 	BGT endif6
 	MOVD R3, R0
 	WORD $0x4e080c62 // dup v2.2d, x3
-	FMOVQ 64(R17), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4ee33441 // cmgt v1.2d, v2.2d, v3.2d
 	LSL $0x03, R3, R7
 	CMP $+2, R4
@@ -1093,7 +1105,7 @@ loop8:
 	BLE 2(PC)
 	VLD1.P 8(R16), V2.D[1]
 	ADD R7, R2, R2
-	FMOVQ 80(R17), F3
+	FMOVQ 64(R17), F3
 	WORD $0x6ee11c62 // bif v2.16b, v3.16b, v1.16b
 	VMOVI $0, V4.B16
 	MOVD R2, R16
@@ -1119,7 +1131,7 @@ endif5:
 	CMP $+1, R4
 	BLT endif9
 loop10:
-	FMOVQ 80(R17), F5
+	FMOVQ 64(R17), F5
 	VMOV V5.B16, V1.B16
 	VMOV V5.B16, V2.B16
 	VMOV V5.B16, V3.B16
@@ -1129,6 +1141,7 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	FMOVQ 16(R2), F5
@@ -1146,6 +1159,7 @@ endif11:
 	BLT endif13
 	PCALIGN $32
 loop14:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	ADD $+16, R2, R2
@@ -1163,7 +1177,7 @@ endif13:
 	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
-	FMOVQ 80(R17), F6
+	FMOVQ 64(R17), F6
 	WORD $0x6ee01cc5 // bif v5.16b, v6.16b, v0.16b
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	LSL $0x03, R5, R0
@@ -1190,7 +1204,7 @@ else3:
 	BGT endif19
 	MOVD R3, R0
 	WORD $0x4e080c62 // dup v2.2d, x3
-	FMOVQ 64(R17), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4ee33441 // cmgt v1.2d, v2.2d, v3.2d
 	LSL $0x03, R3, R7
 	CMP $+2, R4
@@ -1207,7 +1221,7 @@ loop21:
 	VLD1.P 8(R16), V2.D[1]
 	WORD $0x6ee0f842 // fneg v2.2d, v2.2d
 	ADD R7, R2, R2
-	FMOVQ 96(R17), F3
+	FMOVQ 80(R17), F3
 	WORD $0x6ee11c62 // bif v2.16b, v3.16b, v1.16b
 	VMOVI $0, V4.B16
 	MOVD R2, R16
@@ -1235,7 +1249,7 @@ endif18:
 	CMP $+1, R4
 	BLT endif22
 loop23:
-	FMOVQ 96(R17), F5
+	FMOVQ 80(R17), F5
 	VMOV V5.B16, V1.B16
 	VMOV V5.B16, V2.B16
 	VMOV V5.B16, V3.B16
@@ -1245,6 +1259,7 @@ loop23:
 	BLT endif24
 	PCALIGN $32
 loop25:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x6ee0f8a5 // fneg v5.2d, v5.2d
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
@@ -1266,6 +1281,7 @@ endif24:
 	BLT endif26
 	PCALIGN $32
 loop27:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x6ee0f8a5 // fneg v5.2d, v5.2d
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
@@ -1285,7 +1301,7 @@ endif26:
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
 	WORD $0x6ee0f8a5 // fneg v5.2d, v5.2d
-	FMOVQ 96(R17), F6
+	FMOVQ 80(R17), F6
 	WORD $0x6ee01cc5 // bif v5.16b, v6.16b, v0.16b
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	LSL $0x03, R5, R0
@@ -1311,7 +1327,7 @@ else16:
 	BGT endif30
 	MOVD R3, R0
 	WORD $0x4e080c62 // dup v2.2d, x3
-	FMOVQ 64(R17), F3
+	FMOVQ 48(R17), F3
 	WORD $0x4ee33441 // cmgt v1.2d, v2.2d, v3.2d
 	LSL $0x03, R3, R7
 	CMP $+2, R4
@@ -1327,7 +1343,7 @@ loop32:
 	BLE 2(PC)
 	VLD1.P 8(R16), V2.D[1]
 	ADD R7, R2, R2
-	FMOVQ 96(R17), F3
+	FMOVQ 80(R17), F3
 	WORD $0x6ee11c62 // bif v2.16b, v3.16b, v1.16b
 	VMOVI $0, V4.B16
 	MOVD R2, R16
@@ -1353,7 +1369,7 @@ endif29:
 	CMP $+1, R4
 	BLT endif33
 loop34:
-	FMOVQ 96(R17), F5
+	FMOVQ 80(R17), F5
 	VMOV V5.B16, V1.B16
 	VMOV V5.B16, V2.B16
 	VMOV V5.B16, V3.B16
@@ -1363,6 +1379,7 @@ loop34:
 	BLT endif35
 	PCALIGN $32
 loop36:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	FMOVQ 16(R2), F5
@@ -1380,6 +1397,7 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	ADD $+16, R2, R2
@@ -1397,7 +1415,7 @@ endif37:
 	CMP $1, R6
 	BLE 2(PC)
 	VLD1.P 8(R16), V5.D[1]
-	FMOVQ 96(R17), F6
+	FMOVQ 80(R17), F6
 	WORD $0x6ee01cc5 // bif v5.16b, v6.16b, v0.16b
 	WORD $0x4ee5f421 // fmin v1.2d, v1.2d, v5.2d
 	LSL $0x03, R5, R0
@@ -1466,7 +1484,7 @@ endif42:
 	CMP $+1, R4
 	BLT endif46
 loop47:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -1476,6 +1494,7 @@ loop47:
 	BLT endif48
 	PCALIGN $32
 loop49:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	FMOVQ 16(R2), F4
@@ -1493,6 +1512,7 @@ endif48:
 	BLT endif50
 	PCALIGN $32
 loop51:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	ADD $+16, R2, R2
@@ -1576,7 +1596,7 @@ endif55:
 	CMP $+1, R4
 	BLT endif59
 loop60:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -1586,6 +1606,7 @@ loop60:
 	BLT endif61
 	PCALIGN $32
 loop62:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
@@ -1607,6 +1628,7 @@ endif61:
 	BLT endif63
 	PCALIGN $32
 loop64:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
@@ -1688,7 +1710,7 @@ endif66:
 	CMP $+1, R4
 	BLT endif70
 loop71:
-	FMOVQ 48(R17), F4
+	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -1698,6 +1720,7 @@ loop71:
 	BLT endif72
 	PCALIGN $32
 loop73:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	FMOVQ 16(R2), F4
@@ -1715,6 +1738,7 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
+	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F4
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $+16, R2, R2
@@ -1758,9 +1782,9 @@ DATA constants<>+16(SB)/8, $0xff800000ff800000
 DATA constants<>+24(SB)/8, $0xff800000ff800000
 DATA constants<>+32(SB)/8, $0x7f8000007f800000
 DATA constants<>+40(SB)/8, $0x7f8000007f800000
-DATA constants<>+72(SB)/8, $0x0000000000000001
-DATA constants<>+80(SB)/8, $0xfff0000000000000
-DATA constants<>+88(SB)/8, $0xfff0000000000000
-DATA constants<>+96(SB)/8, $0x7ff0000000000000
-DATA constants<>+104(SB)/8, $0x7ff0000000000000
+DATA constants<>+56(SB)/8, $0x0000000000000001
+DATA constants<>+64(SB)/8, $0xfff0000000000000
+DATA constants<>+72(SB)/8, $0xfff0000000000000
+DATA constants<>+80(SB)/8, $0x7ff0000000000000
+DATA constants<>+88(SB)/8, $0x7ff0000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $128

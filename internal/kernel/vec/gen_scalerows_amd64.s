@@ -13,19 +13,40 @@ TEXT ·scaleRowsF32AVX2(SB), $0-32
 	VMOVQ BX, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD constants<>+0(SB), Y1, Y0
-	MOVQ divisorsLen+24(FP), DI
-	MOVQ DI, SI
-	CMPQ SI, $+1
+	MOVQ divisorsLen+24(FP), SI
+	LEAQ (CX), DI
+	MOVQ SI, R8
+	CMPQ R8, $+8
 	JLT endif1
+	PCALIGN $32
 loop2:
-	VBROADCASTSS (CX), Y2
+	VMOVUPS constants<>+32(SB), Y1
+	VDIVPS (DI), Y1, Y1
+	VMOVUPS Y1, (DI)
+	ADDQ $+32, DI
+	ADDQ $-8, R8
+	CMPQ R8, $+8
+	JGE loop2
+endif1:
+	CMPQ R8, $+0
+	JLE endif3
+	VMOVQ R8, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD constants<>+0(SB), Y1, Y1
+	VMASKMOVPS (DI), Y1, Y2
 	VMOVUPS constants<>+32(SB), Y3
-	VDIVPS Y2, Y3, Y1
+	VDIVPS Y2, Y3, Y2
+	VMASKMOVPS Y2, Y1, (DI)
+endif3:
+	CMPQ SI, $+1
+	JLT endif4
+loop5:
+	VBROADCASTSS (CX), Y1
 	MOVQ DX, DI
 	CMPQ DI, $+32
-	JLT endif3
+	JLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	VMOVUPS (AX), Y2
 	VMULPS Y1, Y2, Y2
 	VMOVUPS Y2, (AX)
@@ -41,34 +62,34 @@ loop4:
 	ADDQ $+128, AX
 	ADDQ $-32, DI
 	CMPQ DI, $+32
-	JGE loop4
-endif3:
+	JGE loop7
+endif6:
 	CMPQ DI, $+8
-	JLT endif5
+	JLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	VMOVUPS (AX), Y2
 	VMULPS Y1, Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ $+32, AX
 	ADDQ $-8, DI
 	CMPQ DI, $+8
-	JGE loop6
-endif5:
+	JGE loop9
+endif8:
 	CMPQ BX, $+0
-	JLE endif7
+	JLE endif10
 	VMASKMOVPS (AX), Y0, Y2
 	VMULPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (AX)
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ DI, AX
-endif7:
+endif10:
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE loop2
-endif1:
+	JGE loop5
+endif4:
 	VZEROUPPER
 	RET
 
@@ -81,19 +102,40 @@ TEXT ·scaleRowsF64AVX2(SB), $0-32
 	VMOVQ BX, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ constants<>+64(SB), Y1, Y0
-	MOVQ divisorsLen+24(FP), DI
-	MOVQ DI, SI
-	CMPQ SI, $+1
+	MOVQ divisorsLen+24(FP), SI
+	LEAQ (CX), DI
+	MOVQ SI, R8
+	CMPQ R8, $+4
 	JLT endif1
+	PCALIGN $32
 loop2:
-	VBROADCASTSD (CX), Y2
+	VMOVUPS constants<>+96(SB), Y1
+	VDIVPD (DI), Y1, Y1
+	VMOVUPS Y1, (DI)
+	ADDQ $+32, DI
+	ADDQ $-4, R8
+	CMPQ R8, $+4
+	JGE loop2
+endif1:
+	CMPQ R8, $+0
+	JLE endif3
+	VMOVQ R8, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ constants<>+64(SB), Y1, Y1
+	VMASKMOVPD (DI), Y1, Y2
 	VMOVUPS constants<>+96(SB), Y3
-	VDIVPD Y2, Y3, Y1
+	VDIVPD Y2, Y3, Y2
+	VMASKMOVPD Y2, Y1, (DI)
+endif3:
+	CMPQ SI, $+1
+	JLT endif4
+loop5:
+	VBROADCASTSD (CX), Y1
 	MOVQ DX, DI
 	CMPQ DI, $+16
-	JLT endif3
+	JLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	VMOVUPS (AX), Y2
 	VMULPD Y1, Y2, Y2
 	VMOVUPS Y2, (AX)
@@ -109,34 +151,34 @@ loop4:
 	ADDQ $+128, AX
 	ADDQ $-16, DI
 	CMPQ DI, $+16
-	JGE loop4
-endif3:
+	JGE loop7
+endif6:
 	CMPQ DI, $+4
-	JLT endif5
+	JLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	VMOVUPS (AX), Y2
 	VMULPD Y1, Y2, Y2
 	VMOVUPS Y2, (AX)
 	ADDQ $+32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $+4
-	JGE loop6
-endif5:
+	JGE loop9
+endif8:
 	CMPQ BX, $+0
-	JLE endif7
+	JLE endif10
 	VMASKMOVPD (AX), Y0, Y2
 	VMULPD Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (AX)
 	MOVQ BX, DI
 	SHLQ $0x03, DI
 	ADDQ DI, AX
-endif7:
+endif10:
 	ADDQ $+8, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE loop2
-endif1:
+	JGE loop5
+endif4:
 	VZEROUPPER
 	RET
 
@@ -146,22 +188,43 @@ TEXT ·scaleRowsF32AVX512(SB), $0-32
 	MOVQ cols+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+15, BX
-	MOVQ $-1, DI
-	BZHIQ BX, DI, DI
-	KMOVQ DI, K1
-	MOVQ divisorsLen+24(FP), DI
-	MOVQ DI, SI
-	CMPQ SI, $+1
+	MOVQ $-1, R9
+	BZHIQ BX, R9, R9
+	KMOVQ R9, K1
+	MOVQ divisorsLen+24(FP), SI
+	LEAQ (CX), DI
+	MOVQ SI, R8
+	CMPQ R8, $+16
 	JLT endif1
+	PCALIGN $32
 loop2:
-	VBROADCASTSS (CX), Z1
-	VMOVUPS constants<>+192(SB), Z2
-	VDIVPS Z1, Z2, Z0
+	VMOVUPS constants<>+192(SB), Z0
+	VDIVPS (DI), Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ $+64, DI
+	ADDQ $-16, R8
+	CMPQ R8, $+16
+	JGE loop2
+endif1:
+	CMPQ R8, $+0
+	JLE endif3
+	MOVQ $-1, R9
+	BZHIQ R8, R9, R8
+	KMOVQ R8, K2
+	VMOVUPS.Z (DI), K2, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VDIVPS Z0, Z1, Z0
+	VMOVUPS Z0, K2, (DI)
+endif3:
+	CMPQ SI, $+1
+	JLT endif4
+loop5:
+	VBROADCASTSS (CX), Z0
 	MOVQ DX, DI
 	CMPQ DI, $+64
-	JLT endif3
+	JLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	VMOVUPS (AX), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
@@ -177,34 +240,34 @@ loop4:
 	ADDQ $+256, AX
 	ADDQ $-64, DI
 	CMPQ DI, $+64
-	JGE loop4
-endif3:
+	JGE loop7
+endif6:
 	CMPQ DI, $+16
-	JLT endif5
+	JLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	VMOVUPS (AX), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $+64, AX
 	ADDQ $-16, DI
 	CMPQ DI, $+16
-	JGE loop6
-endif5:
+	JGE loop9
+endif8:
 	CMPQ BX, $+0
-	JLE endif7
+	JLE endif10
 	VMOVUPS.Z (AX), K1, Z1
 	VMULPS Z0, Z1, Z0
 	VMOVUPS Z0, K1, (AX)
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	ADDQ DI, AX
-endif7:
+endif10:
 	ADDQ $+4, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE loop2
-endif1:
+	JGE loop5
+endif4:
 	VZEROUPPER
 	RET
 
@@ -214,22 +277,43 @@ TEXT ·scaleRowsF64AVX512(SB), $0-32
 	MOVQ cols+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+7, BX
-	MOVQ $-1, DI
-	BZHIQ BX, DI, DI
-	KMOVQ DI, K1
-	MOVQ divisorsLen+24(FP), DI
-	MOVQ DI, SI
-	CMPQ SI, $+1
+	MOVQ $-1, R9
+	BZHIQ BX, R9, R9
+	KMOVQ R9, K1
+	MOVQ divisorsLen+24(FP), SI
+	LEAQ (CX), DI
+	MOVQ SI, R8
+	CMPQ R8, $+8
 	JLT endif1
+	PCALIGN $32
 loop2:
-	VBROADCASTSD (CX), Z1
-	VMOVUPS constants<>+320(SB), Z2
-	VDIVPD Z1, Z2, Z0
+	VMOVUPS constants<>+320(SB), Z0
+	VDIVPD (DI), Z0, Z0
+	VMOVUPS Z0, (DI)
+	ADDQ $+64, DI
+	ADDQ $-8, R8
+	CMPQ R8, $+8
+	JGE loop2
+endif1:
+	CMPQ R8, $+0
+	JLE endif3
+	MOVQ $-1, R9
+	BZHIQ R8, R9, R8
+	KMOVQ R8, K2
+	VMOVUPD.Z (DI), K2, Z0
+	VMOVUPS constants<>+320(SB), Z1
+	VDIVPD Z0, Z1, Z0
+	VMOVUPD Z0, K2, (DI)
+endif3:
+	CMPQ SI, $+1
+	JLT endif4
+loop5:
+	VBROADCASTSD (CX), Z0
 	MOVQ DX, DI
 	CMPQ DI, $+32
-	JLT endif3
+	JLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	VMOVUPS (AX), Z1
 	VMULPD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
@@ -245,34 +329,34 @@ loop4:
 	ADDQ $+256, AX
 	ADDQ $-32, DI
 	CMPQ DI, $+32
-	JGE loop4
-endif3:
+	JGE loop7
+endif6:
 	CMPQ DI, $+8
-	JLT endif5
+	JLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	VMOVUPS (AX), Z1
 	VMULPD Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ $+64, AX
 	ADDQ $-8, DI
 	CMPQ DI, $+8
-	JGE loop6
-endif5:
+	JGE loop9
+endif8:
 	CMPQ BX, $+0
-	JLE endif7
+	JLE endif10
 	VMOVUPD.Z (AX), K1, Z1
 	VMULPD Z0, Z1, Z0
 	VMOVUPD Z0, K1, (AX)
 	MOVQ BX, DI
 	SHLQ $0x03, DI
 	ADDQ DI, AX
-endif7:
+endif10:
 	ADDQ $+8, CX
 	ADDQ $-1, SI
 	CMPQ SI, $+1
-	JGE loop2
-endif1:
+	JGE loop5
+endif4:
 	VZEROUPPER
 	RET
 

@@ -11,19 +11,63 @@ TEXT ·scaleRowsF32NEON(SB), $0-32
 	MOVD cols+16(FP), R2
 	AND $+3, R2, R3
 	MOVD R3, R4
-	MOVD divisorsLen+24(FP), R6
-	MOVD R6, R5
-	CMP $+1, R5
+	MOVD divisorsLen+24(FP), R5
+	MOVD R1, R6
+	MOVD R5, R7
+	CMP $+4, R7
 	BLT endif1
+	PCALIGN $32
 loop2:
-	VLD1R (R1), [V1.S4]
-	FMOVQ 16(R17), F2
-	WORD $0x6e21fc40 // fdiv v0.4s, v2.4s, v1.4s
+	FMOVQ 0(R6), F0
+	FMOVQ 16(R17), F1
+	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
+	FMOVQ F0, 0(R6)
+	ADD $+16, R6, R6
+	SUB $+4, R7, R7
+	CMP $+4, R7
+	BGE loop2
+endif1:
+	CMP $+0, R7
+	BLE endif3
+	VMOVI $0, V0.B16
+	MOVD R6, R16
+	CMP $0, R7
+	BLE 11(PC)
+	VLD1.P 4(R16), V0.S[0]
+	CMP $1, R7
+	BLE 8(PC)
+	VLD1.P 4(R16), V0.S[1]
+	CMP $2, R7
+	BLE 5(PC)
+	VLD1.P 4(R16), V0.S[2]
+	CMP $3, R7
+	BLE 2(PC)
+	VLD1.P 4(R16), V0.S[3]
+	FMOVQ 16(R17), F1
+	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
+	MOVD R6, R16
+	CMP $0, R7
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R7
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R7
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R7
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif3:
+	CMP $+1, R5
+	BLT endif4
+loop5:
+	VLD1R (R1), [V0.S4]
 	MOVD R2, R6
 	CMP $+16, R6
-	BLT endif3
+	BLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	FMOVQ 0(R0), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R0)
@@ -39,22 +83,22 @@ loop4:
 	ADD $+64, R0, R0
 	SUB $+16, R6, R6
 	CMP $+16, R6
-	BGE loop4
-endif3:
+	BGE loop7
+endif6:
 	CMP $+4, R6
-	BLT endif5
+	BLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	FMOVQ 0(R0), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R0)
 	ADD $+16, R0, R0
 	SUB $+4, R6, R6
 	CMP $+4, R6
-	BGE loop6
-endif5:
+	BGE loop9
+endif8:
 	CMP $+0, R3
-	BLE endif7
+	BLE endif10
 	VMOVI $0, V1.B16
 	MOVD R0, R16
 	CMP $0, R4
@@ -85,12 +129,12 @@ endif5:
 	VST1.P V0.S[3], 4(R16)
 	LSL $0x02, R3, R6
 	ADD R6, R0, R0
-endif7:
+endif10:
 	ADD $+4, R1, R1
 	SUB $+1, R5, R5
 	CMP $+1, R5
-	BGE loop2
-endif1:
+	BGE loop5
+endif4:
 	RET
 
 TEXT ·scaleRowsF64NEON(SB), $0-32
@@ -100,19 +144,51 @@ TEXT ·scaleRowsF64NEON(SB), $0-32
 	MOVD cols+16(FP), R2
 	AND $+1, R2, R3
 	MOVD R3, R4
-	MOVD divisorsLen+24(FP), R6
-	MOVD R6, R5
-	CMP $+1, R5
+	MOVD divisorsLen+24(FP), R5
+	MOVD R1, R6
+	MOVD R5, R7
+	CMP $+2, R7
 	BLT endif1
+	PCALIGN $32
 loop2:
-	VLD1R (R1), [V1.D2]
-	FMOVQ 48(R17), F2
-	WORD $0x6e61fc40 // fdiv v0.2d, v2.2d, v1.2d
+	FMOVQ 0(R6), F0
+	FMOVQ 48(R17), F1
+	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	FMOVQ F0, 0(R6)
+	ADD $+16, R6, R6
+	SUB $+2, R7, R7
+	CMP $+2, R7
+	BGE loop2
+endif1:
+	CMP $+0, R7
+	BLE endif3
+	VMOVI $0, V0.B16
+	MOVD R6, R16
+	CMP $0, R7
+	BLE 5(PC)
+	VLD1.P 8(R16), V0.D[0]
+	CMP $1, R7
+	BLE 2(PC)
+	VLD1.P 8(R16), V0.D[1]
+	FMOVQ 48(R17), F1
+	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
+	MOVD R6, R16
+	CMP $0, R7
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R7
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif3:
+	CMP $+1, R5
+	BLT endif4
+loop5:
+	VLD1R (R1), [V0.D2]
 	MOVD R2, R6
 	CMP $+8, R6
-	BLT endif3
+	BLT endif6
 	PCALIGN $32
-loop4:
+loop7:
 	FMOVQ 0(R0), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R0)
@@ -128,22 +204,22 @@ loop4:
 	ADD $+64, R0, R0
 	SUB $+8, R6, R6
 	CMP $+8, R6
-	BGE loop4
-endif3:
+	BGE loop7
+endif6:
 	CMP $+2, R6
-	BLT endif5
+	BLT endif8
 	PCALIGN $32
-loop6:
+loop9:
 	FMOVQ 0(R0), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R0)
 	ADD $+16, R0, R0
 	SUB $+2, R6, R6
 	CMP $+2, R6
-	BGE loop6
-endif5:
+	BGE loop9
+endif8:
 	CMP $+0, R3
-	BLE endif7
+	BLE endif10
 	VMOVI $0, V1.B16
 	MOVD R0, R16
 	CMP $0, R4
@@ -162,12 +238,12 @@ endif5:
 	VST1.P V0.D[1], 8(R16)
 	LSL $0x03, R3, R6
 	ADD R6, R0, R0
-endif7:
+endif10:
 	ADD $+8, R1, R1
 	SUB $+1, R5, R5
 	CMP $+1, R5
-	BGE loop2
-endif1:
+	BGE loop5
+endif4:
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000100000000

@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-TEXT ·zipF32NEON(SB), $0-48
+TEXT ·zipF32NEON(SB), $0-56
 	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD x+16(FP), R2
 	MOVD y+24(FP), R3
-	MOVD xLen+32(FP), R4
-	MOVD yLen+40(FP), R5
+	MOVD xLen+40(FP), R4
+	MOVD yLen+48(FP), R5
 	CMP $+3, R0
 	BLE else1
 	CMP $+5, R0
@@ -51,76 +51,74 @@ loop8:
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 0(R1)
 	FMOVQ 16(R2), F0
 	FMOVQ 16(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
-	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
-	WORD $0x6ea3e447 // fcmgt v7.4s, v2.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	VMOV V6.B16, V10.B16
-	WORD $0x6ea21d0a // bit v10.16b, v8.16b, v2.16b
-	WORD $0x6ea71d2a // bit v10.16b, v9.16b, v7.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea71d02 // bit v2.16b, v8.16b, v7.16b
-	WORD $0x6e2adc07 // fmul v7.4s, v0.4s, v10.4s
-	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e27ccea // fmla v10.4s, v7.4s, v7.4s
-	WORD $0x6ea1f947 // fsqrt v7.4s, v10.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x4e21f407 // fmax v7.4s, v0.4s, v1.4s
+	WORD $0x6ea3e4ea // fcmgt v10.4s, v7.4s, v3.4s
+	WORD $0x6ea7e4a7 // fcmgt v7.4s, v5.4s, v7.4s
+	VMOV V6.B16, V11.B16
+	WORD $0x6ea71d0b // bit v11.16b, v8.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x6e661d27 // bsl v7.16b, v9.16b, v6.16b
+	WORD $0x6eaa1d07 // bit v7.16b, v8.16b, v10.16b
+	WORD $0x6e2bdc0a // fmul v10.4s, v0.4s, v11.4s
+	WORD $0x6e2bdc2b // fmul v11.4s, v1.4s, v11.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x4e2acd4b // fmla v11.4s, v10.4s, v10.4s
+	WORD $0x6ea1f96a // fsqrt v10.4s, v11.4s
+	WORD $0x6e27dd47 // fmul v7.4s, v10.4s, v7.4s
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 16(R1)
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
 	FMOVQ 32(R2), F0
 	FMOVQ 32(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
-	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
-	WORD $0x6ea3e447 // fcmgt v7.4s, v2.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	VMOV V6.B16, V10.B16
-	WORD $0x6ea21d0a // bit v10.16b, v8.16b, v2.16b
-	WORD $0x6ea71d2a // bit v10.16b, v9.16b, v7.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea71d02 // bit v2.16b, v8.16b, v7.16b
-	WORD $0x6e2adc07 // fmul v7.4s, v0.4s, v10.4s
-	WORD $0x6e2adc2a // fmul v10.4s, v1.4s, v10.4s
-	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e27ccea // fmla v10.4s, v7.4s, v7.4s
-	WORD $0x6ea1f947 // fsqrt v7.4s, v10.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
+	WORD $0x4e21f40a // fmax v10.4s, v0.4s, v1.4s
+	WORD $0x6ea3e54b // fcmgt v11.4s, v10.4s, v3.4s
+	WORD $0x6eaae4aa // fcmgt v10.4s, v5.4s, v10.4s
+	VMOV V6.B16, V12.B16
+	WORD $0x6eaa1d0c // bit v12.16b, v8.16b, v10.16b
+	WORD $0x6eab1d2c // bit v12.16b, v9.16b, v11.16b
+	WORD $0x6e661d2a // bsl v10.16b, v9.16b, v6.16b
+	WORD $0x6eab1d0a // bit v10.16b, v8.16b, v11.16b
+	WORD $0x6e2cdc0b // fmul v11.4s, v0.4s, v12.4s
+	WORD $0x6e2cdc2c // fmul v12.4s, v1.4s, v12.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2bcd6c // fmla v12.4s, v11.4s, v11.4s
+	WORD $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	WORD $0x6e2add6a // fmul v10.4s, v11.4s, v10.4s
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 32(R1)
+	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
 	FMOVQ 48(R2), F0
 	FMOVQ 48(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
-	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
-	WORD $0x6ea3e443 // fcmgt v3.4s, v2.4s, v3.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	VMOV V6.B16, V5.B16
-	WORD $0x6ea21d05 // bit v5.16b, v8.16b, v2.16b
-	WORD $0x6ea31d25 // bit v5.16b, v9.16b, v3.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea31d02 // bit v2.16b, v8.16b, v3.16b
-	WORD $0x6e25dc03 // fmul v3.4s, v0.4s, v5.4s
-	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x4e23cc65 // fmla v5.4s, v3.4s, v3.4s
-	WORD $0x6ea1f8a3 // fsqrt v3.4s, v5.4s
-	WORD $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	WORD $0x4e21f40b // fmax v11.4s, v0.4s, v1.4s
+	WORD $0x6ea3e563 // fcmgt v3.4s, v11.4s, v3.4s
+	WORD $0x6eabe4a5 // fcmgt v5.4s, v5.4s, v11.4s
+	VMOV V6.B16, V11.B16
+	WORD $0x6ea51d0b // bit v11.16b, v8.16b, v5.16b
+	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
+	WORD $0x6e661d25 // bsl v5.16b, v9.16b, v6.16b
+	WORD $0x6ea31d05 // bit v5.16b, v8.16b, v3.16b
+	WORD $0x6e2bdc03 // fmul v3.4s, v0.4s, v11.4s
+	WORD $0x6e2bdc26 // fmul v6.4s, v1.4s, v11.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4e23cc66 // fmla v6.4s, v3.4s, v3.4s
+	WORD $0x6ea1f8c3 // fsqrt v3.4s, v6.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	WORD $0x4e24e400 // fcmeq v0.4s, v0.4s, v4.4s
 	WORD $0x4e24e421 // fcmeq v1.4s, v1.4s, v4.4s
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 48(R1)
+	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
+	FSTPQ (F2, F7), 0(R1)
+	FSTPQ (F10, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -273,73 +271,71 @@ loop13:
 	WORD $0x4e25e442 // fcmeq v2.4s, v2.4s, v5.4s
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 0(R1)
 	FMOVQ 16(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
-	WORD $0x4e22f423 // fmax v3.4s, v1.4s, v2.4s
-	WORD $0x6ea4e468 // fcmgt v8.4s, v3.4s, v4.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	VMOV V7.B16, V11.B16
-	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
-	WORD $0x6ea81d4b // bit v11.16b, v10.16b, v8.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea81d23 // bit v3.16b, v9.16b, v8.16b
-	WORD $0x6e2bdc28 // fmul v8.4s, v1.4s, v11.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e28cd0b // fmla v11.4s, v8.4s, v8.4s
-	WORD $0x6ea1f968 // fsqrt v8.4s, v11.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x4e22f428 // fmax v8.4s, v1.4s, v2.4s
+	WORD $0x6ea4e50b // fcmgt v11.4s, v8.4s, v4.4s
+	WORD $0x6ea8e4c8 // fcmgt v8.4s, v6.4s, v8.4s
+	VMOV V7.B16, V12.B16
+	WORD $0x6ea81d2c // bit v12.16b, v9.16b, v8.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x6e671d48 // bsl v8.16b, v10.16b, v7.16b
+	WORD $0x6eab1d28 // bit v8.16b, v9.16b, v11.16b
+	WORD $0x6e2cdc2b // fmul v11.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc4c // fmul v12.4s, v2.4s, v12.4s
+	WORD $0x6e2cdd8c // fmul v12.4s, v12.4s, v12.4s
+	WORD $0x4e2bcd6c // fmla v12.4s, v11.4s, v11.4s
+	WORD $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	WORD $0x6e28dd68 // fmul v8.4s, v11.4s, v8.4s
 	WORD $0x4e25e421 // fcmeq v1.4s, v1.4s, v5.4s
 	WORD $0x4e25e442 // fcmeq v2.4s, v2.4s, v5.4s
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 16(R1)
+	WORD $0x6ea11ca8 // bit v8.16b, v5.16b, v1.16b
 	FMOVQ 32(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
-	WORD $0x4e22f423 // fmax v3.4s, v1.4s, v2.4s
-	WORD $0x6ea4e468 // fcmgt v8.4s, v3.4s, v4.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	VMOV V7.B16, V11.B16
-	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
-	WORD $0x6ea81d4b // bit v11.16b, v10.16b, v8.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea81d23 // bit v3.16b, v9.16b, v8.16b
-	WORD $0x6e2bdc28 // fmul v8.4s, v1.4s, v11.4s
-	WORD $0x6e2bdc4b // fmul v11.4s, v2.4s, v11.4s
-	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
-	WORD $0x4e28cd0b // fmla v11.4s, v8.4s, v8.4s
-	WORD $0x6ea1f968 // fsqrt v8.4s, v11.4s
-	WORD $0x6e23dd03 // fmul v3.4s, v8.4s, v3.4s
+	WORD $0x4e22f42b // fmax v11.4s, v1.4s, v2.4s
+	WORD $0x6ea4e56c // fcmgt v12.4s, v11.4s, v4.4s
+	WORD $0x6eabe4cb // fcmgt v11.4s, v6.4s, v11.4s
+	VMOV V7.B16, V13.B16
+	WORD $0x6eab1d2d // bit v13.16b, v9.16b, v11.16b
+	WORD $0x6eac1d4d // bit v13.16b, v10.16b, v12.16b
+	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
+	WORD $0x6eac1d2b // bit v11.16b, v9.16b, v12.16b
+	WORD $0x6e2ddc2c // fmul v12.4s, v1.4s, v13.4s
+	WORD $0x6e2ddc4d // fmul v13.4s, v2.4s, v13.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x4e2ccd8d // fmla v13.4s, v12.4s, v12.4s
+	WORD $0x6ea1f9ac // fsqrt v12.4s, v13.4s
+	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
 	WORD $0x4e25e421 // fcmeq v1.4s, v1.4s, v5.4s
 	WORD $0x4e25e442 // fcmeq v2.4s, v2.4s, v5.4s
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 32(R1)
+	WORD $0x6ea11cab // bit v11.16b, v5.16b, v1.16b
 	FMOVQ 48(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
-	WORD $0x4e22f423 // fmax v3.4s, v1.4s, v2.4s
-	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea31d26 // bit v6.16b, v9.16b, v3.16b
-	WORD $0x6ea41d46 // bit v6.16b, v10.16b, v4.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea41d23 // bit v3.16b, v9.16b, v4.16b
-	WORD $0x6e26dc24 // fmul v4.4s, v1.4s, v6.4s
-	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x4e24cc86 // fmla v6.4s, v4.4s, v4.4s
-	WORD $0x6ea1f8c4 // fsqrt v4.4s, v6.4s
-	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	WORD $0x4e22f42c // fmax v12.4s, v1.4s, v2.4s
+	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
+	WORD $0x6eace4c6 // fcmgt v6.4s, v6.4s, v12.4s
+	VMOV V7.B16, V12.B16
+	WORD $0x6ea61d2c // bit v12.16b, v9.16b, v6.16b
+	WORD $0x6ea41d4c // bit v12.16b, v10.16b, v4.16b
+	WORD $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
+	WORD $0x6ea41d26 // bit v6.16b, v9.16b, v4.16b
+	WORD $0x6e2cdc24 // fmul v4.4s, v1.4s, v12.4s
+	WORD $0x6e2cdc47 // fmul v7.4s, v2.4s, v12.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4e24cc87 // fmla v7.4s, v4.4s, v4.4s
+	WORD $0x6ea1f8e4 // fsqrt v4.4s, v7.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	WORD $0x4e25e421 // fcmeq v1.4s, v1.4s, v5.4s
 	WORD $0x4e25e442 // fcmeq v2.4s, v2.4s, v5.4s
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 48(R1)
+	WORD $0x6ea11ca4 // bit v4.16b, v5.16b, v1.16b
+	FSTPQ (F3, F8), 0(R1)
+	FSTPQ (F11, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -455,19 +451,17 @@ loop22:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -545,16 +539,14 @@ else19:
 loop27:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x4e20f463 // fmax v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -618,19 +610,17 @@ loop34:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4ea4f463 // fmin v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -708,16 +698,14 @@ else31:
 loop39:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4ea0f442 // fmin v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x4ea0f463 // fmin v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x4ea0f484 // fmin v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -787,19 +775,17 @@ loop50:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -877,16 +863,14 @@ else47:
 loop55:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x6e20fc63 // fdiv v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -950,19 +934,17 @@ loop62:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -1040,16 +1022,14 @@ else59:
 loop67:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -1116,19 +1096,17 @@ loop76:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -1206,16 +1184,14 @@ else73:
 loop81:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -1279,19 +1255,17 @@ loop88:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -1369,16 +1343,14 @@ else85:
 loop93:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
@@ -1435,14 +1407,14 @@ endif44:
 endif2:
 	RET
 
-TEXT ·zipF64NEON(SB), $0-48
+TEXT ·zipF64NEON(SB), $0-56
 	MOVD $constants<>(SB), R17
 	MOVD f+0(FP), R0
 	MOVD dst+8(FP), R1
 	MOVD x+16(FP), R2
 	MOVD y+24(FP), R3
-	MOVD xLen+32(FP), R4
-	MOVD yLen+40(FP), R5
+	MOVD xLen+40(FP), R4
+	MOVD yLen+48(FP), R5
 	CMP $+3, R0
 	BLE else1
 	CMP $+5, R0
@@ -1482,76 +1454,74 @@ loop8:
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
 	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 0(R1)
 	FMOVQ 16(R2), F0
 	FMOVQ 16(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x6ee3e447 // fcmgt v7.2d, v2.2d, v3.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	VMOV V6.B16, V10.B16
-	WORD $0x6ea21d0a // bit v10.16b, v8.16b, v2.16b
-	WORD $0x6ea71d2a // bit v10.16b, v9.16b, v7.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea71d02 // bit v2.16b, v8.16b, v7.16b
-	WORD $0x6e6adc07 // fmul v7.2d, v0.2d, v10.2d
-	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x4e67ccea // fmla v10.2d, v7.2d, v7.2d
-	WORD $0x6ee1f947 // fsqrt v7.2d, v10.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
+	WORD $0x4e61f407 // fmax v7.2d, v0.2d, v1.2d
+	WORD $0x6ee3e4ea // fcmgt v10.2d, v7.2d, v3.2d
+	WORD $0x6ee7e4a7 // fcmgt v7.2d, v5.2d, v7.2d
+	VMOV V6.B16, V11.B16
+	WORD $0x6ea71d0b // bit v11.16b, v8.16b, v7.16b
+	WORD $0x6eaa1d2b // bit v11.16b, v9.16b, v10.16b
+	WORD $0x6e661d27 // bsl v7.16b, v9.16b, v6.16b
+	WORD $0x6eaa1d07 // bit v7.16b, v8.16b, v10.16b
+	WORD $0x6e6bdc0a // fmul v10.2d, v0.2d, v11.2d
+	WORD $0x6e6bdc2b // fmul v11.2d, v1.2d, v11.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x4e6acd4b // fmla v11.2d, v10.2d, v10.2d
+	WORD $0x6ee1f96a // fsqrt v10.2d, v11.2d
+	WORD $0x6e67dd47 // fmul v7.2d, v10.2d, v7.2d
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 16(R1)
+	WORD $0x6ea01c87 // bit v7.16b, v4.16b, v0.16b
 	FMOVQ 32(R2), F0
 	FMOVQ 32(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x6ee3e447 // fcmgt v7.2d, v2.2d, v3.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	VMOV V6.B16, V10.B16
-	WORD $0x6ea21d0a // bit v10.16b, v8.16b, v2.16b
-	WORD $0x6ea71d2a // bit v10.16b, v9.16b, v7.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea71d02 // bit v2.16b, v8.16b, v7.16b
-	WORD $0x6e6adc07 // fmul v7.2d, v0.2d, v10.2d
-	WORD $0x6e6adc2a // fmul v10.2d, v1.2d, v10.2d
-	WORD $0x6e6add4a // fmul v10.2d, v10.2d, v10.2d
-	WORD $0x4e67ccea // fmla v10.2d, v7.2d, v7.2d
-	WORD $0x6ee1f947 // fsqrt v7.2d, v10.2d
-	WORD $0x6e62dce2 // fmul v2.2d, v7.2d, v2.2d
+	WORD $0x4e61f40a // fmax v10.2d, v0.2d, v1.2d
+	WORD $0x6ee3e54b // fcmgt v11.2d, v10.2d, v3.2d
+	WORD $0x6eeae4aa // fcmgt v10.2d, v5.2d, v10.2d
+	VMOV V6.B16, V12.B16
+	WORD $0x6eaa1d0c // bit v12.16b, v8.16b, v10.16b
+	WORD $0x6eab1d2c // bit v12.16b, v9.16b, v11.16b
+	WORD $0x6e661d2a // bsl v10.16b, v9.16b, v6.16b
+	WORD $0x6eab1d0a // bit v10.16b, v8.16b, v11.16b
+	WORD $0x6e6cdc0b // fmul v11.2d, v0.2d, v12.2d
+	WORD $0x6e6cdc2c // fmul v12.2d, v1.2d, v12.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6bcd6c // fmla v12.2d, v11.2d, v11.2d
+	WORD $0x6ee1f98b // fsqrt v11.2d, v12.2d
+	WORD $0x6e6add6a // fmul v10.2d, v11.2d, v10.2d
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 32(R1)
+	WORD $0x6ea01c8a // bit v10.16b, v4.16b, v0.16b
 	FMOVQ 48(R2), F0
 	FMOVQ 48(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
-	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
-	WORD $0x6ee3e443 // fcmgt v3.2d, v2.2d, v3.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	VMOV V6.B16, V5.B16
-	WORD $0x6ea21d05 // bit v5.16b, v8.16b, v2.16b
-	WORD $0x6ea31d25 // bit v5.16b, v9.16b, v3.16b
-	WORD $0x6e661d22 // bsl v2.16b, v9.16b, v6.16b
-	WORD $0x6ea31d02 // bit v2.16b, v8.16b, v3.16b
-	WORD $0x6e65dc03 // fmul v3.2d, v0.2d, v5.2d
-	WORD $0x6e65dc25 // fmul v5.2d, v1.2d, v5.2d
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x4e63cc65 // fmla v5.2d, v3.2d, v3.2d
-	WORD $0x6ee1f8a3 // fsqrt v3.2d, v5.2d
-	WORD $0x6e62dc62 // fmul v2.2d, v3.2d, v2.2d
+	WORD $0x4e61f40b // fmax v11.2d, v0.2d, v1.2d
+	WORD $0x6ee3e563 // fcmgt v3.2d, v11.2d, v3.2d
+	WORD $0x6eebe4a5 // fcmgt v5.2d, v5.2d, v11.2d
+	VMOV V6.B16, V11.B16
+	WORD $0x6ea51d0b // bit v11.16b, v8.16b, v5.16b
+	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
+	WORD $0x6e661d25 // bsl v5.16b, v9.16b, v6.16b
+	WORD $0x6ea31d05 // bit v5.16b, v8.16b, v3.16b
+	WORD $0x6e6bdc03 // fmul v3.2d, v0.2d, v11.2d
+	WORD $0x6e6bdc26 // fmul v6.2d, v1.2d, v11.2d
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e63cc66 // fmla v6.2d, v3.2d, v3.2d
+	WORD $0x6ee1f8c3 // fsqrt v3.2d, v6.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	WORD $0x4e64e400 // fcmeq v0.2d, v0.2d, v4.2d
 	WORD $0x4e64e421 // fcmeq v1.2d, v1.2d, v4.2d
 	WORD $0x4ea11c00 // orr v0.16b, v0.16b, v1.16b
-	WORD $0x6ea01c82 // bit v2.16b, v4.16b, v0.16b
-	FMOVQ F2, 48(R1)
+	WORD $0x6ea01c83 // bit v3.16b, v4.16b, v0.16b
+	FSTPQ (F2, F7), 0(R1)
+	FSTPQ (F10, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -1686,73 +1656,71 @@ loop13:
 	WORD $0x4e65e442 // fcmeq v2.2d, v2.2d, v5.2d
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
 	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 0(R1)
 	FMOVQ 16(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
-	WORD $0x4e62f423 // fmax v3.2d, v1.2d, v2.2d
-	WORD $0x6ee4e468 // fcmgt v8.2d, v3.2d, v4.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	VMOV V7.B16, V11.B16
-	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
-	WORD $0x6ea81d4b // bit v11.16b, v10.16b, v8.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea81d23 // bit v3.16b, v9.16b, v8.16b
-	WORD $0x6e6bdc28 // fmul v8.2d, v1.2d, v11.2d
-	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e68cd0b // fmla v11.2d, v8.2d, v8.2d
-	WORD $0x6ee1f968 // fsqrt v8.2d, v11.2d
-	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x4e62f428 // fmax v8.2d, v1.2d, v2.2d
+	WORD $0x6ee4e50b // fcmgt v11.2d, v8.2d, v4.2d
+	WORD $0x6ee8e4c8 // fcmgt v8.2d, v6.2d, v8.2d
+	VMOV V7.B16, V12.B16
+	WORD $0x6ea81d2c // bit v12.16b, v9.16b, v8.16b
+	WORD $0x6eab1d4c // bit v12.16b, v10.16b, v11.16b
+	WORD $0x6e671d48 // bsl v8.16b, v10.16b, v7.16b
+	WORD $0x6eab1d28 // bit v8.16b, v9.16b, v11.16b
+	WORD $0x6e6cdc2b // fmul v11.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc4c // fmul v12.2d, v2.2d, v12.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x4e6bcd6c // fmla v12.2d, v11.2d, v11.2d
+	WORD $0x6ee1f98b // fsqrt v11.2d, v12.2d
+	WORD $0x6e68dd68 // fmul v8.2d, v11.2d, v8.2d
 	WORD $0x4e65e421 // fcmeq v1.2d, v1.2d, v5.2d
 	WORD $0x4e65e442 // fcmeq v2.2d, v2.2d, v5.2d
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 16(R1)
+	WORD $0x6ea11ca8 // bit v8.16b, v5.16b, v1.16b
 	FMOVQ 32(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
-	WORD $0x4e62f423 // fmax v3.2d, v1.2d, v2.2d
-	WORD $0x6ee4e468 // fcmgt v8.2d, v3.2d, v4.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	VMOV V7.B16, V11.B16
-	WORD $0x6ea31d2b // bit v11.16b, v9.16b, v3.16b
-	WORD $0x6ea81d4b // bit v11.16b, v10.16b, v8.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea81d23 // bit v3.16b, v9.16b, v8.16b
-	WORD $0x6e6bdc28 // fmul v8.2d, v1.2d, v11.2d
-	WORD $0x6e6bdc4b // fmul v11.2d, v2.2d, v11.2d
-	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
-	WORD $0x4e68cd0b // fmla v11.2d, v8.2d, v8.2d
-	WORD $0x6ee1f968 // fsqrt v8.2d, v11.2d
-	WORD $0x6e63dd03 // fmul v3.2d, v8.2d, v3.2d
+	WORD $0x4e62f42b // fmax v11.2d, v1.2d, v2.2d
+	WORD $0x6ee4e56c // fcmgt v12.2d, v11.2d, v4.2d
+	WORD $0x6eebe4cb // fcmgt v11.2d, v6.2d, v11.2d
+	VMOV V7.B16, V13.B16
+	WORD $0x6eab1d2d // bit v13.16b, v9.16b, v11.16b
+	WORD $0x6eac1d4d // bit v13.16b, v10.16b, v12.16b
+	WORD $0x6e671d4b // bsl v11.16b, v10.16b, v7.16b
+	WORD $0x6eac1d2b // bit v11.16b, v9.16b, v12.16b
+	WORD $0x6e6ddc2c // fmul v12.2d, v1.2d, v13.2d
+	WORD $0x6e6ddc4d // fmul v13.2d, v2.2d, v13.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x4e6ccd8d // fmla v13.2d, v12.2d, v12.2d
+	WORD $0x6ee1f9ac // fsqrt v12.2d, v13.2d
+	WORD $0x6e6bdd8b // fmul v11.2d, v12.2d, v11.2d
 	WORD $0x4e65e421 // fcmeq v1.2d, v1.2d, v5.2d
 	WORD $0x4e65e442 // fcmeq v2.2d, v2.2d, v5.2d
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 32(R1)
+	WORD $0x6ea11cab // bit v11.16b, v5.16b, v1.16b
 	FMOVQ 48(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
-	WORD $0x4e62f423 // fmax v3.2d, v1.2d, v2.2d
-	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	VMOV V7.B16, V6.B16
-	WORD $0x6ea31d26 // bit v6.16b, v9.16b, v3.16b
-	WORD $0x6ea41d46 // bit v6.16b, v10.16b, v4.16b
-	WORD $0x6e671d43 // bsl v3.16b, v10.16b, v7.16b
-	WORD $0x6ea41d23 // bit v3.16b, v9.16b, v4.16b
-	WORD $0x6e66dc24 // fmul v4.2d, v1.2d, v6.2d
-	WORD $0x6e66dc46 // fmul v6.2d, v2.2d, v6.2d
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e64cc86 // fmla v6.2d, v4.2d, v4.2d
-	WORD $0x6ee1f8c4 // fsqrt v4.2d, v6.2d
-	WORD $0x6e63dc83 // fmul v3.2d, v4.2d, v3.2d
+	WORD $0x4e62f42c // fmax v12.2d, v1.2d, v2.2d
+	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
+	WORD $0x6eece4c6 // fcmgt v6.2d, v6.2d, v12.2d
+	VMOV V7.B16, V12.B16
+	WORD $0x6ea61d2c // bit v12.16b, v9.16b, v6.16b
+	WORD $0x6ea41d4c // bit v12.16b, v10.16b, v4.16b
+	WORD $0x6e671d46 // bsl v6.16b, v10.16b, v7.16b
+	WORD $0x6ea41d26 // bit v6.16b, v9.16b, v4.16b
+	WORD $0x6e6cdc24 // fmul v4.2d, v1.2d, v12.2d
+	WORD $0x6e6cdc47 // fmul v7.2d, v2.2d, v12.2d
+	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
+	WORD $0x4e64cc87 // fmla v7.2d, v4.2d, v4.2d
+	WORD $0x6ee1f8e4 // fsqrt v4.2d, v7.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	WORD $0x4e65e421 // fcmeq v1.2d, v1.2d, v5.2d
 	WORD $0x4e65e442 // fcmeq v2.2d, v2.2d, v5.2d
 	WORD $0x4ea21c21 // orr v1.16b, v1.16b, v2.16b
-	WORD $0x6ea11ca3 // bit v3.16b, v5.16b, v1.16b
-	FMOVQ F3, 48(R1)
+	WORD $0x6ea11ca4 // bit v4.16b, v5.16b, v1.16b
+	FSTPQ (F3, F8), 0(R1)
+	FSTPQ (F11, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -1856,19 +1824,17 @@ loop22:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -1928,16 +1894,14 @@ else19:
 loop27:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4e60f442 // fmax v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x4e60f463 // fmax v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -1989,19 +1953,17 @@ loop34:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4ee2f421 // fmin v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -2061,16 +2023,14 @@ else31:
 loop39:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4ee0f442 // fmin v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x4ee0f463 // fmin v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x4ee0f484 // fmin v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -2128,19 +2088,17 @@ loop50:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x6e63fc42 // fdiv v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -2200,16 +2158,14 @@ else47:
 loop55:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -2261,19 +2217,17 @@ loop62:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -2333,16 +2287,14 @@ else59:
 loop67:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -2397,19 +2349,17 @@ loop76:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -2469,16 +2419,14 @@ else73:
 loop81:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
@@ -2530,19 +2478,17 @@ loop88:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	FMOVQ 16(R2), F0
-	FMOVQ 16(R3), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 16(R1)
-	FMOVQ 32(R2), F0
-	FMOVQ 32(R3), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 32(R1)
-	FMOVQ 48(R2), F0
-	FMOVQ 48(R3), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 48(R1)
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	ADD $+64, R3, R3
@@ -2602,16 +2548,14 @@ else85:
 loop93:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	FMOVQ 16(R2), F1
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 16(R1)
-	FMOVQ 32(R2), F1
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 32(R1)
-	FMOVQ 48(R2), F1
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 48(R1)
+	FMOVQ 16(R2), F2
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0

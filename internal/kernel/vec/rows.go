@@ -25,6 +25,12 @@ func reduceGo[T Float](f int, dst, x []T, cols int) {
 	}
 }
 
+func reduceRowGo[T Float](f int, x []T) T {
+	var result [1]T
+	reduceGo(f, result[:], x, len(x))
+	return result[0]
+}
+
 // sumOf is pairwise summation.
 func sumOf[T Float](f int, x []T) (sum float64) {
 	switch {

@@ -91,7 +91,7 @@ func packedProducts(b *backend.Backend) ([]float32, error) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(p.MulBuffer([]int{3, 1, m}[i], 1, a, k, 0, c, n), p.Close())
+		return errors.Join(p.MulBuffer([]int{1, 3, m}[i], 1, a, k, 0, c, n), p.Close())
 	})
 }
 
