@@ -18,7 +18,8 @@ real move_market(market *state, __global const real *p, reader *r, const source 
 	if (10 * xi * xi * s > CRITICAL_TENTHS * m * m) {
 		const real mean = (m + xi * xi * s / m) / 2;
 		next = mean * fmax(log(m / (mean * fmax(normal_below(-z), (real)FLT_MIN))), (real)0);
-		correlated = loading * p[HESTON_PER_XI] * next - log1p(loading * m / (xi - loading * mean));
+		const real a = loading * p[HESTON_PER_XI], y = a * mean, x = a * m * (1 + y * (1 + y * (1 + y * (1 + y))));
+		correlated = a * next - x * (1 - x * ((real)1 / 2 - x * ((real)1 / 3 - x / 4)));
 	} else if (m > 0) {
 		const real a = xi * s / (2 * (m + sqrt(m * m - xi * xi * s / 2))), t = fmax(s - 2 * a * a, (real)0), y = 2 * loading * a;
 		const real d = a * (z * z - 1) + z * sqrt(t);

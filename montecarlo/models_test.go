@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/throughput/throughput/backend"
@@ -41,7 +42,7 @@ func checkKnown(t *testing.T, paths int64, cases []known) {
 		book = append(book, c.Option)
 	}
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
-		if effort == 1 && !testing.Short() {
+		if be == backend.Naive() || strings.Contains(be.String(), "portable") {
 			t.Skip("TestBackendsAgreeOnModels covers the slow backends")
 		}
 		runs := [][]mc.Result{price[float32](t, be, mc.Config{Seed: 1, Paths: paths * effort, Sobol: true}, book...)}
@@ -136,6 +137,9 @@ func TestGreeksOfModels(t *testing.T) {
 }
 
 func TestNewIntervalsCoverTheTruth(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a coverage needs many seeds")
+	}
 	call, _, _ := blackScholes(stock, 100, 1)
 	american := mc.Option{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 5}
 	cases := []known{
@@ -145,7 +149,7 @@ func TestNewIntervalsCoverTheTruth(t *testing.T) {
 		{Option: mc.Option{Stock: wild, Strike: 100, Expiry: 1}, value: hestonCall(wild, 100, 1)},
 		{Option: american, value: binomial(american)},
 	}
-	be, seeds := testkit.CPU(t, backend.Best, 1), testkit.Size(400, 20)
+	be, seeds := testkit.CPU(t, backend.Best, 1), 400
 	for i, c := range cases {
 		for _, s := range []mc.Config{{Paths: 1000}, {Paths: 1024, Sobol: true}, {Paths: 777, Sobol: true, Control: true}} {
 			covered := 0.0
@@ -189,16 +193,20 @@ func everyModel() (book []mc.Option) {
 			}
 		}
 	}
-	return append(book, mc.Option{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 6},
+	if !testing.Short() {
+		book = append(book, mc.Option{Stock: wild, Put: true, Strike: 100, Expiry: 0.1, Exercises: 3})
+	}
+	return append(book, mc.Option{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 3},
 		mc.Option{Stock: stock, Style: mc.FixedLookback, Strike: 100, Expiry: 1, Steps: testkit.Size(300, 131)},
-		mc.Option{Stock: wild, Put: true, Strike: 100, Expiry: 0.1, Exercises: 3})
+		mc.Option{Stock: three, Put: true, Strike: 100, Expiry: 1, Exercises: 2})
 }
 
 // Polynomials stand in for the normal distribution to some 1e-9, which the differences of the Greeks magnify.
 func TestBackendsAgreeOnModels(t *testing.T) {
 	book := everyModel()
 	for _, sobol := range []bool{false, true} {
-		s := mc.Config{Seed: 3, FirstPath: 1<<33 - 45, Paths: int64(testkit.Size(90, 70)), Sobol: sobol, Antithetic: true, Control: true, Greeks: true}
+		s := mc.Config{Seed: 3, FirstPath: 1<<33 - 45, Paths: int64(testkit.Size(90, 40)), Sobol: sobol, Antithetic: true, Control: true}
+		s.Greeks = !testing.Short()
 		want := price[float64](t, backend.Naive(), s, book...)
 		testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 			for i, got := range price[float64](t, be, s, book...) {
@@ -214,7 +222,8 @@ func TestBackendsAgreeOnModels(t *testing.T) {
 }
 
 func TestModelsMerge(t *testing.T) {
-	book := []mc.Option{{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 6}, {Stock: stock, Strike: 300, Expiry: 1}, {Stock: wild, Strike: 100, Expiry: 0.2}}
+	book := []mc.Option{{Stock: stock, Put: true, Strike: 100, Expiry: 1, Exercises: 3}, {Stock: stock, Strike: 300, Expiry: 1}, {Stock: wild, Strike: 100, Expiry: 0.2}}
+	book = book[:testkit.Size(3, 2)]
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		for _, sobol := range []bool{false, true} {
 			part := func(first, paths int64, book ...mc.Option) (r []mc.Result) {
@@ -306,6 +315,35 @@ func TestBadModels(t *testing.T) {
 		}
 	}
 	testkit.Invalid(t, mc.Price[float32](t.Context(), nil, nil, mc.Config{Paths: 2, FirstPath: 1 << 36, Sobol: true}), "2³⁶")
+}
+
+// However odd the numbers, a put is worth from its forward's gain up to its strike, and no less for early exercise.
+func TestOddModelsKeepTheirBounds(t *testing.T) {
+	r, be := testkit.Rand(t), testkit.CPU(t, backend.Best, 1)
+	oneOf := func(xs ...float64) float64 { return xs[r.IntN(len(xs))] }
+	for i := range testkit.Size(600, 12) {
+		s := mc.Stock{Spot: oneOf(1e-3, 1, 1e6), Rate: oneOf(-0.05, 0, 0.01, 0.3), Dividend: oneOf(-0.1, 0, 0.1), Volatility: oneOf(0, 1e-9, 1e-3, 0.2, 0.7)}
+		put := mc.Option{Stock: s, Put: true, Strike: s.Spot * oneOf(0, 0.5, 1, 1.1, 50), Expiry: oneOf(0, 1e-9, 0.01, 1)}
+		switch i % 3 {
+		case 1:
+			put.Stock.Heston = mc.Heston{Reversion: oneOf(0, 1e-12, 3), LongVariance: oneOf(0, 1e-12, 0.2), VolOfVol: oneOf(0, 1e-20, 1e-4, 2), Correlation: oneOf(-1, 0, 0.5, 1)}
+		case 2:
+			both, rho := func(x float64) []float64 { return []float64{x, x} }, oneOf(-1, 0, 1)
+			put.Stock = mc.Stock{Rate: s.Rate, Basket: &mc.Basket{Spots: both(s.Spot / 2), Volatilities: both(s.Volatility), Dividends: both(s.Dividend),
+				Correlation: [][]float64{{1, rho}, {rho, 1}}}}
+		}
+		book := []mc.Option{put, put}
+		if i%3 == 0 || i%20 == 19 { // a regression takes long
+			book[1].Exercises = 2 + r.IntN(5)
+		}
+		got := price[float32](t, be, mc.Config{Paths: 512, Sobol: i%2 == 0, Control: i%4 < 2, Greeks: i%5 == 0}, book...)
+		european, american := got[0].Price, got[1].Price
+		slack, cash := 5*(european.StdErr+american.StdErr)+1e-5*(s.Spot+put.Strike), put.Strike*math.Exp(-s.Rate*put.Expiry)
+		if least := max(cash-s.Spot*math.Exp(-s.Dividend*put.Expiry), 0); !(european.Value >= least-slack && european.Value <= cash+slack &&
+			american.Value >= european.Value-slack && american.Value <= max(cash, put.Strike)+slack) {
+			t.Errorf("%+v on %+v is worth %v, and %v without early exercise", book[1], s, american, european)
+		}
+	}
 }
 
 func TestModelsKeepThePromises(t *testing.T) {

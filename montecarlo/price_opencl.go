@@ -17,6 +17,9 @@ const (
 	groupsPerUnit = 32
 	itemPaths     = 256 // at most, so that a group's sums stay short enough for float32
 
+	// Short paths take fewer groups, until an item has so many steps, since the host would take longer over their records.
+	itemWork, fewestGroupsPerUnit = 64, 8
+
 	// A control variate leaves the difference of two sums of squares, which float32 resolves to this share of them.
 	// It is added to the variance, so that rounding cannot give a standard error of 0.
 	unresolved = 0x1p-21
@@ -48,6 +51,9 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 	paths = min(paths, max(affordable, units*group*4), 1<<30)
 	paths = min(paths, max(int64(call.CL.PerLaunch(int(paths), p.pathCost(open))), units*group))
 	l.setPaths(call, int(paths))
+	for items > units*fewestGroupsPerUnit*group && paths*p.work(open) < items*itemWork {
+		items /= 2
+	}
 	groups := int(min(items, int64(l.slots)+group-1) / group)
 	if p.Sobol {
 		groups = mem.CeilDiv(groups, scramblings) * scramblings

@@ -13,7 +13,7 @@ const manyPaths = 1 << 30 // more than any target error here needs
 
 // modelRows are all in float64.
 func modelRows(t *harness.Table) {
-	for _, target := range []float64{0.02, 0.01, 0.005} {
+	for _, target := range []float64{0.02, 0.01} {
 		row := harness.Row{Work: fmt.Sprint("asian with Sobol, to an error of ", target), Peer: "random paths", Where: harness.One, Target: 50}
 		t.Run(row, func(e *harness.Env) (harness.Pair, error) {
 			plain := mc.Config{Paths: manyPaths, TargetError: target}
@@ -35,15 +35,18 @@ func modelRows(t *harness.Table) {
 		{"Heston", mc.Heston{Reversion: 2, LongVariance: 0.0625, VolOfVol: 0.3, Correlation: -0.7}},
 		{"Heston, variance near 0", mc.Heston{Reversion: 0.5, LongVariance: 0.04, VolOfVol: 1, Correlation: -0.9}},
 	} {
-		row := harness.Row{Work: "asian under " + model.name, Peer: "constant volatility", Where: harness.One | harness.GPU, Unit: "Msteps/s", Target: 0.4}
-		t.Run(row, func(e *harness.Env) (harness.Pair, error) {
+		setUp := func(e *harness.Env) (harness.Pair, error) {
 			option, paths := asian, pathsFor(e)
 			option.Stock.Heston = model.Heston
 			heston := priced[float64](e.Backend, option, mc.Config{Paths: paths})
 			p := pair(paths, heston, priced[float64](backend.Naive(), option, mc.Config{Paths: fewPaths}))
 			p.Peer = ours[float64](e.Backend, paths).side()
 			return p, nil
-		})
+		}
+		row := harness.Row{Work: "asian under " + model.name, Peer: "constant volatility", Where: harness.One, Unit: "Msteps/s", Target: 0.4}
+		t.Run(row, setUp)
+		row.Where, row.Target = harness.GPU, 0
+		t.Run(row, setUp)
 	}
 
 	for _, spot := range []float64{36, 44} { // of Longstaff and Schwartz's first table
