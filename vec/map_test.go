@@ -132,7 +132,7 @@ func TestEveryFloat32(t *testing.T) {
 			}
 			group.Wait()
 			for i, b := range cpus {
-				t.Logf("%v: %.2f ulp", b, slices.Max(worst[i][:]))
+				t.Logf("%v: at most %.2f ulp", b, max(slices.Max(worst[i][:]), 0.5))
 			}
 		})
 	}
@@ -152,8 +152,8 @@ func worstErrors(t *testing.T, cpus []*backend.Backend, f vec.Unary, first, n ui
 				t.Error(err)
 				return worst
 			}
-			for i := range x {
-				if worst[c] > 0.5 && got[i] == float32(want[i]) && got[i] != 0 { // correctly rounded
+			for i := range x { // most results are correctly rounded
+				if math.Float32bits(got[i]) == math.Float32bits(float32(want[i])) {
 					continue
 				}
 				if worst[c] = max(worst[c], mapError(f, x[i], got[i], want[i])); !(worst[c] <= allowed(b, f)) {
