@@ -39,7 +39,7 @@ KERNEL void widen_matrix(idx fours, BUFFER(real, to), BUFFER(const stored, from)
     }
 }
 
-#define LOADS 16
+#define LOADS (ROWS < 16 ? 16 : 8) // in flight, as far as the sums leave registers
 
 // packed_product is for a rounded B and an A of at most ROWS rows, where reading B is what takes the time. Each item has four columns
 // of C, and each group a part of k that is depth long. The parts go to consecutive m×n matrices, which merge adds.

@@ -58,8 +58,8 @@ func mulThinOpenCL[T Float](call *dev.Call, s gemmShape, alpha T, a dev.View[T],
 	rows := 1 << bits.Len(uint(s.m-1))
 	k, group := buildPacked[T](call, "packed_product", b.bfloat16, rows)
 
-	const perUnit = 4 // groups; more would keep more loads in flight, but each part writes its sums
-	groups := mem.CeilDiv(b.width, packedColumns*group)
+	// More parts keep more loads in flight, but each writes its sums: with many rows, fewer are better.
+	groups, perUnit := mem.CeilDiv(b.width, packedColumns*group), min(4, 2*maxThinRows/rows)
 	depth := partDepth(s.k, max(min(perUnit*call.CL.Info().ComputeUnits/groups, maxParts), 1, mem.CeilDiv(s.k, maxRun)))
 	parts := mem.CeilDiv(s.k, depth)
 	sums := dev.Temp[T](call, call.Size("the partial sums", parts, s.m, s.n))

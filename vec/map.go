@@ -31,17 +31,22 @@ func (f Unary) String() string { return constantName("Unary", unaryNames[:], int
 
 // Map sets dst[i] to f(x[i]). The two must have the same length.
 func Map[T Float](dst, x []T, f Unary) error {
-	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == len(x) && sameOrApart(dst, x) && uint(f) <= uint(GELU) {
-		if kernel.Map(isa, int(f), dst, x, 0) != 0 {
-			kernel.FinishAngles(int(f), dst)
-		}
-		return nil
-	}
 	return MapOn(nil, backend.Wrap(dst), backend.Wrap(x), f)
 }
 
 // MapOn is [Map] on the given backend.
-func MapOn[T Float](be *backend.Backend, dst, x backend.Buffer[T], f Unary) (err error) {
+func MapOn[T Float](be *backend.Backend, dst, x backend.Buffer[T], f Unary) error {
+	to, from := dev.Span[T](dst).Wrapped(), dev.Span[T](x).Wrapped()
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && short(len(from)) && len(to) == len(from) && sameOrApart(to, from) && uint(f) <= uint(GELU) {
+		if kernel.Map(isa, int(f), to, from, 0) != 0 {
+			kernel.FinishAngles(int(f), to)
+		}
+		return nil
+	}
+	return mapInScope(be, dst, x, f)
+}
+
+func mapInScope[T Float](be *backend.Backend, dst, x backend.Buffer[T], f Unary) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "vec.Map")
 	defer call.Recover(&err)
 	call.AllowInPlace()

@@ -98,7 +98,7 @@ func TestShortCuts(t *testing.T) {
 		x, y := testkit.Guard(t, testkit.Uniform[float32](r, n)), testkit.Uniform[float32](r, n)
 		x[r.IntN(n)] = float32([]float64{0.5, nan, inf, -inf, 1e9}[n%5])
 		got, want := make([]float32, 2*n+5), make([]float32, 2*n+5)
-		xs, out := backend.Wrap(x), backend.Wrap(want)
+		xs, out := testkit.Upload(t, nil, x), backend.Wrap(want)
 		testkit.Check(t, errors.Join(vec.Map(got[:n], x, vec.Cos), vec.MapOn(nil, out.Slice(0, n), xs, vec.Cos),
 			vec.Zip(got[n:2*n], x, y, vec.Max), vec.ZipOn(nil, out.Slice(n, 2*n), xs, backend.Wrap(y), vec.Max)))
 		for f := vec.Sum; f <= vec.Greatest; f++ {

@@ -11,7 +11,7 @@ import (
 type Float interface{ ~float32 | ~float64 }
 
 // shortLen is the length up to which the call scope is a noticeable part of a call's cost, and one worker is best.
-const shortLen = 2 << 10
+const shortLen = blockLen
 
 // short reports whether n elements suit [dev.ShortCall].
 func short(n int) bool { return uint(n-1) < shortLen }

@@ -63,6 +63,11 @@ func prefetchAhead(b *simd.Builder, at simd.Cursor, p simd.Ptr) {
 	}
 }
 
+// choose emits body for each of n functions, and runs the one numbered f. The first, the commonest, takes the fewest jumps.
+func choose(b *simd.Builder, f simd.Int, n int, body func(i int)) {
+	b.IfElse(f.Is(0), func() { body(0) }, func() { b.Switch(f, 1, n-1, body) })
+}
+
 // chains is the number of polynomials that are evaluated together, as far as the registers allow.
 func chains(b *simd.Builder) int { return max(b.Target.Registers()/8, 3) }
 

@@ -34,7 +34,8 @@ var reduce = simd.Kernel{
 		f, dst, x, cols := b.Int("f"), b.Slice("dst"), b.Slice("x"), b.Int("cols")
 		rows, loop := dst.Len(), newRowLoop(b, cols)
 		b.Switch(f, 0, len(reductions)-1, func(i int) {
-			r := reducer{loop, reductions[i], dst, x, true}
+			// The last is softmax's, whose next pass has the arithmetic to hide a prefetch behind.
+			r := reducer{loop, reductions[i], dst, x, i < len(reductions)-1}
 			b.If(rows.AtLeast(b.Lanes()), func() {
 				b.If(cols.Above(b.Lanes()).Not(), func() { r.shortRows(rows) })
 			})
@@ -53,7 +54,7 @@ var reduceRow = simd.Kernel{
 	Body: func(b *simd.Builder) {
 		f, x := b.Int("f"), b.Slice("x")
 		loop := oneRow(b, x.Len())
-		b.Switch(f, 0, len(reductions)-2, func(i int) {
+		choose(b, f, len(reductions)-1, func(i int) {
 			b.ReturnScalar(reducer{rowLoop: loop, reduction: reductions[i], x: x}.row())
 		})
 	},

@@ -19,7 +19,7 @@ var zip = simd.Kernel{
 			simd.Vec.Add, simd.Vec.Sub, simd.Vec.Mul, simd.Vec.Div, simd.Vec.Minimum, simd.Vec.Maximum,
 			func(x, y simd.Vec) simd.Vec { return hypot(b, x, y) },
 		}
-		b.Switch(f, 0, len(functions)-1, func(i int) {
+		choose(b, f, len(functions), func(i int) {
 			loop := func(second func(simd.Cursor) simd.Vec, moving []simd.Advancer, inputs ...simd.Ptr) {
 				sweepGroups(b, n, unroll, moving, func(group []simd.Cursor) {
 					var results []simd.Vec

@@ -128,7 +128,6 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
-	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	FMOVQ 16(R2), F5
@@ -146,7 +145,6 @@ endif11:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	ADD $+16, R2, R2
@@ -1141,7 +1139,6 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
-	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	FMOVQ 16(R2), F5
@@ -1159,7 +1156,6 @@ endif11:
 	BLT endif13
 	PCALIGN $32
 loop14:
-	PRFM 4096(R2), PLDL2KEEP
 	FMOVQ 0(R2), F5
 	WORD $0x4e65f421 // fmax v1.2d, v1.2d, v5.2d
 	ADD $+16, R2, R2

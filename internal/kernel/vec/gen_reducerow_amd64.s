@@ -10,20 +10,76 @@ TEXT ·reduceRowF32AVX2(SB), $0-28
 	MOVQ xLen+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+7, BX
+	CMPQ AX, $+0
+	JNE else1
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y0
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y1
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y2
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y3
+	MOVQ DX, AX
+	CMPQ AX, $+32
+	JLT endif3
+	PCALIGN $32
+loop4:
+	VADDPS (CX), Y0, Y0
+	VADDPS 32(CX), Y1, Y1
+	VADDPS 64(CX), Y2, Y2
+	VADDPS 96(CX), Y3, Y3
+	ADDQ $+128, CX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop4
+endif3:
+	CMPQ AX, $+8
+	JLT endif5
+	PCALIGN $32
+loop6:
+	VADDPS (CX), Y0, Y0
+	ADDQ $+32, CX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop6
+endif5:
+	CMPQ BX, $+0
+	JLE endif7
+	VMOVQ BX, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD constants<>+0(SB), Y4, Y4
+	VMASKMOVPS (CX), Y4, Y4
+	VADDPS Y4, Y0, Y0
+	SHLQ $0x02, BX
+	ADDQ BX, CX
+endif7:
+	VADDPS Y1, Y0, Y0
+	VADDPS Y3, Y2, Y1
+	VADDPS Y1, Y0, Y0
+	VSHUFPS $0xb1, Y0, Y0, Y1
+	VADDPS Y1, Y0, Y0
+	VSHUFPS $0x4e, Y0, Y0, Y1
+	VADDPS Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS Y1, Y0, Y0
+	VMOVSS X0, ret+24(FP)
+	JMP endif2
+else1:
 	CMPQ AX, $+2
-	JLE else1
+	JLE else8
 	CMPQ AX, $+3
-	JLE else3
+	JLE else10
 	LEAQ (CX), AX
-	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+32(SB), Y2
 	VMOVUPS Y2, Y0
 	VXORPS X2, X2, X2
 	VMOVUPS Y2, Y1
 	MOVQ DX, SI
 	CMPQ SI, $+32
-	JLT endif5
+	JLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
 	VMOVUPS 64(CX), Y4
@@ -39,37 +95,37 @@ loop6:
 	ADDQ $+128, CX
 	ADDQ $-32, SI
 	CMPQ SI, $+32
-	JGE loop6
-endif5:
+	JGE loop13
+endif12:
 	CMPQ SI, $+8
-	JLT endif7
+	JLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	VMOVUPS (CX), Y2
 	VMAXPS Y2, Y0, Y0
 	VADDPS Y2, Y1, Y1
 	ADDQ $+32, CX
 	ADDQ $-8, SI
 	CMPQ SI, $+8
-	JGE loop8
-endif7:
+	JGE loop15
+endif14:
 	CMPQ BX, $+0
-	JLE endif9
+	JLE endif16
 	VMOVQ BX, X2
 	VPBROADCASTD X2, Y2
-	VPCMPGTD constants<>+32(SB), Y2, Y2
+	VPCMPGTD constants<>+0(SB), Y2, Y2
 	VMASKMOVPS (CX), Y2, Y2
 	VMOVQ BX, X3
 	VPBROADCASTD X3, Y3
-	VPCMPGTD constants<>+32(SB), Y3, Y3
-	VMOVUPS constants<>+0(SB), Y4
+	VPCMPGTD constants<>+0(SB), Y3, Y3
+	VMOVUPS constants<>+32(SB), Y4
 	VBLENDVPS Y3, Y2, Y4, Y2
 	VMAXPS Y2, Y0, Y0
 	VADDPS Y2, Y1, Y1
 	MOVQ BX, SI
 	SHLQ $0x02, SI
 	ADDQ SI, CX
-endif9:
+endif16:
 	VPERM2F128 $0x01, Y0, Y0, Y2
 	VMAXPS Y2, Y0, Y2
 	VSHUFPS $0x4e, Y2, Y2, Y3
@@ -82,7 +138,7 @@ endif9:
 	VXORPS constants<>+64(SB), Y1, Y1
 	VORPS Y1, Y2, Y1
 	VPTEST Y1, Y1
-	JEQ endif10
+	JEQ endif17
 	LEAQ (AX), CX
 	VMOVUPS constants<>+96(SB), Y4
 	VMOVUPS Y4, Y0
@@ -94,9 +150,9 @@ endif9:
 	VMOVUPS Y4, Y3
 	MOVQ DX, AX
 	CMPQ AX, $+32
-	JLT endif11
+	JLT endif18
 	PCALIGN $32
-loop12:
+loop19:
 	VMOVUPS (CX), Y4
 	VXORPS constants<>+128(SB), Y4, Y4
 	VMINPS Y4, Y0, Y5
@@ -120,12 +176,12 @@ loop12:
 	ADDQ $+128, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop12
-endif11:
+	JGE loop19
+endif18:
 	CMPQ AX, $+8
-	JLT endif13
+	JLT endif20
 	PCALIGN $32
-loop14:
+loop21:
 	VMOVUPS (CX), Y4
 	VXORPS constants<>+128(SB), Y4, Y4
 	VMINPS Y4, Y0, Y5
@@ -134,18 +190,18 @@ loop14:
 	ADDQ $+32, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop14
-endif13:
+	JGE loop21
+endif20:
 	CMPQ BX, $+0
-	JLE endif15
+	JLE endif22
 	VMOVQ BX, X4
 	VPBROADCASTD X4, Y4
-	VPCMPGTD constants<>+32(SB), Y4, Y4
+	VPCMPGTD constants<>+0(SB), Y4, Y4
 	VMASKMOVPS (CX), Y4, Y4
 	VXORPS constants<>+128(SB), Y4, Y4
 	VMOVQ BX, X5
 	VPBROADCASTD X5, Y5
-	VPCMPGTD constants<>+32(SB), Y5, Y5
+	VPCMPGTD constants<>+0(SB), Y5, Y5
 	VMOVUPS constants<>+96(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
 	VMINPS Y4, Y0, Y5
@@ -153,7 +209,7 @@ endif13:
 	VORPS Y4, Y5, Y0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
-endif15:
+endif22:
 	VMINPS Y1, Y0, Y4
 	VMINPS Y0, Y1, Y1
 	VORPS Y1, Y4, Y1
@@ -176,10 +232,10 @@ endif15:
 	VMINPS Y1, Y2, Y1
 	VORPS Y1, Y3, Y1
 	VXORPS constants<>+128(SB), Y1, Y0
-endif10:
+endif17:
 	VMOVSS X0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	LEAQ (CX), AX
 	VMOVUPS constants<>+96(SB), Y2
 	VMOVUPS Y2, Y0
@@ -187,9 +243,9 @@ else3:
 	VMOVUPS Y2, Y1
 	MOVQ DX, SI
 	CMPQ SI, $+32
-	JLT endif16
+	JLT endif23
 	PCALIGN $32
-loop17:
+loop24:
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
 	VMOVUPS 64(CX), Y4
@@ -205,29 +261,29 @@ loop17:
 	ADDQ $+128, CX
 	ADDQ $-32, SI
 	CMPQ SI, $+32
-	JGE loop17
-endif16:
+	JGE loop24
+endif23:
 	CMPQ SI, $+8
-	JLT endif18
+	JLT endif25
 	PCALIGN $32
-loop19:
+loop26:
 	VMOVUPS (CX), Y2
 	VMINPS Y2, Y0, Y0
 	VADDPS Y2, Y1, Y1
 	ADDQ $+32, CX
 	ADDQ $-8, SI
 	CMPQ SI, $+8
-	JGE loop19
-endif18:
+	JGE loop26
+endif25:
 	CMPQ BX, $+0
-	JLE endif20
+	JLE endif27
 	VMOVQ BX, X2
 	VPBROADCASTD X2, Y2
-	VPCMPGTD constants<>+32(SB), Y2, Y2
+	VPCMPGTD constants<>+0(SB), Y2, Y2
 	VMASKMOVPS (CX), Y2, Y2
 	VMOVQ BX, X3
 	VPBROADCASTD X3, Y3
-	VPCMPGTD constants<>+32(SB), Y3, Y3
+	VPCMPGTD constants<>+0(SB), Y3, Y3
 	VMOVUPS constants<>+96(SB), Y4
 	VBLENDVPS Y3, Y2, Y4, Y2
 	VMINPS Y2, Y0, Y0
@@ -235,7 +291,7 @@ endif18:
 	MOVQ BX, SI
 	SHLQ $0x02, SI
 	ADDQ SI, CX
-endif20:
+endif27:
 	VPERM2F128 $0x01, Y0, Y0, Y2
 	VMINPS Y2, Y0, Y2
 	VSHUFPS $0x4e, Y2, Y2, Y3
@@ -248,7 +304,7 @@ endif20:
 	VXORPS constants<>+64(SB), Y1, Y1
 	VORPS Y1, Y2, Y1
 	VPTEST Y1, Y1
-	JEQ endif21
+	JEQ endif28
 	LEAQ (AX), CX
 	VMOVUPS constants<>+96(SB), Y4
 	VMOVUPS Y4, Y0
@@ -260,9 +316,9 @@ endif20:
 	VMOVUPS Y4, Y3
 	MOVQ DX, AX
 	CMPQ AX, $+32
-	JLT endif22
+	JLT endif29
 	PCALIGN $32
-loop23:
+loop30:
 	VMOVUPS (CX), Y4
 	VMINPS Y4, Y0, Y5
 	VMINPS Y0, Y4, Y4
@@ -282,12 +338,12 @@ loop23:
 	ADDQ $+128, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop23
-endif22:
+	JGE loop30
+endif29:
 	CMPQ AX, $+8
-	JLT endif24
+	JLT endif31
 	PCALIGN $32
-loop25:
+loop32:
 	VMOVUPS (CX), Y4
 	VMINPS Y4, Y0, Y5
 	VMINPS Y0, Y4, Y4
@@ -295,17 +351,17 @@ loop25:
 	ADDQ $+32, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop25
-endif24:
+	JGE loop32
+endif31:
 	CMPQ BX, $+0
-	JLE endif26
+	JLE endif33
 	VMOVQ BX, X4
 	VPBROADCASTD X4, Y4
-	VPCMPGTD constants<>+32(SB), Y4, Y4
+	VPCMPGTD constants<>+0(SB), Y4, Y4
 	VMASKMOVPS (CX), Y4, Y4
 	VMOVQ BX, X5
 	VPBROADCASTD X5, Y5
-	VPCMPGTD constants<>+32(SB), Y5, Y5
+	VPCMPGTD constants<>+0(SB), Y5, Y5
 	VMOVUPS constants<>+96(SB), Y6
 	VBLENDVPS Y5, Y4, Y6, Y4
 	VMINPS Y4, Y0, Y5
@@ -313,7 +369,7 @@ endif24:
 	VORPS Y4, Y5, Y0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
-endif26:
+endif33:
 	VMINPS Y1, Y0, Y4
 	VMINPS Y0, Y1, Y1
 	VORPS Y1, Y4, Y1
@@ -335,73 +391,12 @@ endif26:
 	VMINPS Y2, Y1, Y3
 	VMINPS Y1, Y2, Y1
 	VORPS Y1, Y3, Y0
-endif21:
+endif28:
 	VMOVSS X0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
+endif11:
+	JMP endif9
+else8:
 	CMPQ AX, $+1
-	JLE else27
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y0
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y1
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y2
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y3
-	MOVQ DX, AX
-	CMPQ AX, $+32
-	JLT endif29
-	PCALIGN $32
-loop30:
-	VMOVUPS (CX), Y4
-	VFMADD231PS Y4, Y4, Y0
-	VMOVUPS 32(CX), Y4
-	VFMADD231PS Y4, Y4, Y1
-	VMOVUPS 64(CX), Y4
-	VFMADD231PS Y4, Y4, Y2
-	VMOVUPS 96(CX), Y4
-	VFMADD231PS Y4, Y4, Y3
-	ADDQ $+128, CX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop30
-endif29:
-	CMPQ AX, $+8
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (CX), Y4
-	VFMADD231PS Y4, Y4, Y0
-	ADDQ $+32, CX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop32
-endif31:
-	CMPQ BX, $+0
-	JLE endif33
-	VMOVQ BX, X4
-	VPBROADCASTD X4, Y4
-	VPCMPGTD constants<>+32(SB), Y4, Y4
-	VMASKMOVPS (CX), Y4, Y4
-	VFMADD231PS Y4, Y4, Y0
-	SHLQ $0x02, BX
-	ADDQ BX, CX
-endif33:
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y1
-	VADDPS Y1, Y0, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VMOVSS X0, ret+24(FP)
-	JMP endif28
-else27:
-	CMPQ AX, $+0
 	JLE else34
 	VXORPS X4, X4, X4
 	VMOVUPS Y4, Y0
@@ -417,17 +412,13 @@ else27:
 	PCALIGN $32
 loop37:
 	VMOVUPS (CX), Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y0, Y0
+	VFMADD231PS Y4, Y4, Y0
 	VMOVUPS 32(CX), Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y1, Y1
+	VFMADD231PS Y4, Y4, Y1
 	VMOVUPS 64(CX), Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y2, Y2
+	VFMADD231PS Y4, Y4, Y2
 	VMOVUPS 96(CX), Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y3, Y3
+	VFMADD231PS Y4, Y4, Y3
 	ADDQ $+128, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
@@ -438,8 +429,7 @@ endif36:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y0, Y0
+	VFMADD231PS Y4, Y4, Y0
 	ADDQ $+32, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
@@ -449,10 +439,9 @@ endif38:
 	JLE endif40
 	VMOVQ BX, X4
 	VPBROADCASTD X4, Y4
-	VPCMPGTD constants<>+32(SB), Y4, Y4
+	VPCMPGTD constants<>+0(SB), Y4, Y4
 	VMASKMOVPS (CX), Y4, Y4
-	VANDPS constants<>+160(SB), Y4, Y4
-	VADDPS Y4, Y0, Y0
+	VFMADD231PS Y4, Y4, Y0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
 endif40:
@@ -481,10 +470,18 @@ else34:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VADDPS (CX), Y0, Y0
-	VADDPS 32(CX), Y1, Y1
-	VADDPS 64(CX), Y2, Y2
-	VADDPS 96(CX), Y3, Y3
+	VMOVUPS (CX), Y4
+	VANDPS constants<>+160(SB), Y4, Y4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS 32(CX), Y4
+	VANDPS constants<>+160(SB), Y4, Y4
+	VADDPS Y4, Y1, Y1
+	VMOVUPS 64(CX), Y4
+	VANDPS constants<>+160(SB), Y4, Y4
+	VADDPS Y4, Y2, Y2
+	VMOVUPS 96(CX), Y4
+	VANDPS constants<>+160(SB), Y4, Y4
+	VADDPS Y4, Y3, Y3
 	ADDQ $+128, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
@@ -494,7 +491,9 @@ endif41:
 	JLT endif43
 	PCALIGN $32
 loop44:
-	VADDPS (CX), Y0, Y0
+	VMOVUPS (CX), Y4
+	VANDPS constants<>+160(SB), Y4, Y4
+	VADDPS Y4, Y0, Y0
 	ADDQ $+32, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
@@ -504,8 +503,9 @@ endif43:
 	JLE endif45
 	VMOVQ BX, X4
 	VPBROADCASTD X4, Y4
-	VPCMPGTD constants<>+32(SB), Y4, Y4
+	VPCMPGTD constants<>+0(SB), Y4, Y4
 	VMASKMOVPS (CX), Y4, Y4
+	VANDPS constants<>+160(SB), Y4, Y4
 	VADDPS Y4, Y0, Y0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
@@ -521,7 +521,7 @@ endif45:
 	VADDPS Y1, Y0, Y0
 	VMOVSS X0, ret+24(FP)
 endif35:
-endif28:
+endif9:
 endif2:
 	VZEROUPPER
 	RET
@@ -532,20 +532,74 @@ TEXT ·reduceRowF64AVX2(SB), $0-32
 	MOVQ xLen+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+3, BX
+	CMPQ AX, $+0
+	JNE else1
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y0
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y1
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y2
+	VXORPS X4, X4, X4
+	VMOVUPS Y4, Y3
+	MOVQ DX, AX
+	CMPQ AX, $+16
+	JLT endif3
+	PCALIGN $32
+loop4:
+	VADDPD (CX), Y0, Y0
+	VADDPD 32(CX), Y1, Y1
+	VADDPD 64(CX), Y2, Y2
+	VADDPD 96(CX), Y3, Y3
+	ADDQ $+128, CX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop4
+endif3:
+	CMPQ AX, $+4
+	JLT endif5
+	PCALIGN $32
+loop6:
+	VADDPD (CX), Y0, Y0
+	ADDQ $+32, CX
+	ADDQ $-4, AX
+	CMPQ AX, $+4
+	JGE loop6
+endif5:
+	CMPQ BX, $+0
+	JLE endif7
+	VMOVQ BX, X4
+	VPBROADCASTQ X4, Y4
+	VPCMPGTQ constants<>+192(SB), Y4, Y4
+	VMASKMOVPD (CX), Y4, Y4
+	VADDPD Y4, Y0, Y0
+	SHLQ $0x03, BX
+	ADDQ BX, CX
+endif7:
+	VADDPD Y1, Y0, Y0
+	VADDPD Y3, Y2, Y1
+	VADDPD Y1, Y0, Y0
+	VSHUFPS $0x4e, Y0, Y0, Y1
+	VADDPD Y1, Y0, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPD Y1, Y0, Y0
+	VMOVSD X0, ret+24(FP)
+	JMP endif2
+else1:
 	CMPQ AX, $+2
-	JLE else1
+	JLE else8
 	CMPQ AX, $+3
-	JLE else3
+	JLE else10
 	LEAQ (CX), AX
-	VMOVUPS constants<>+192(SB), Y2
+	VMOVUPS constants<>+224(SB), Y2
 	VMOVUPS Y2, Y0
 	VXORPS X2, X2, X2
 	VMOVUPS Y2, Y1
 	MOVQ DX, SI
 	CMPQ SI, $+16
-	JLT endif5
+	JLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
 	VMOVUPS 64(CX), Y4
@@ -561,37 +615,37 @@ loop6:
 	ADDQ $+128, CX
 	ADDQ $-16, SI
 	CMPQ SI, $+16
-	JGE loop6
-endif5:
+	JGE loop13
+endif12:
 	CMPQ SI, $+4
-	JLT endif7
+	JLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	VMOVUPS (CX), Y2
 	VMAXPD Y2, Y0, Y0
 	VADDPD Y2, Y1, Y1
 	ADDQ $+32, CX
 	ADDQ $-4, SI
 	CMPQ SI, $+4
-	JGE loop8
-endif7:
+	JGE loop15
+endif14:
 	CMPQ BX, $+0
-	JLE endif9
+	JLE endif16
 	VMOVQ BX, X2
 	VPBROADCASTQ X2, Y2
-	VPCMPGTQ constants<>+224(SB), Y2, Y2
+	VPCMPGTQ constants<>+192(SB), Y2, Y2
 	VMASKMOVPD (CX), Y2, Y2
 	VMOVQ BX, X3
 	VPBROADCASTQ X3, Y3
-	VPCMPGTQ constants<>+224(SB), Y3, Y3
-	VMOVUPS constants<>+192(SB), Y4
+	VPCMPGTQ constants<>+192(SB), Y3, Y3
+	VMOVUPS constants<>+224(SB), Y4
 	VBLENDVPD Y3, Y2, Y4, Y2
 	VMAXPD Y2, Y0, Y0
 	VADDPD Y2, Y1, Y1
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ SI, CX
-endif9:
+endif16:
 	VPERM2F128 $0x01, Y0, Y0, Y2
 	VMAXPD Y2, Y0, Y2
 	VSHUFPS $0x4e, Y2, Y2, Y3
@@ -602,7 +656,7 @@ endif9:
 	VXORPS constants<>+64(SB), Y1, Y1
 	VORPS Y1, Y2, Y1
 	VPTEST Y1, Y1
-	JEQ endif10
+	JEQ endif17
 	LEAQ (AX), CX
 	VMOVUPS constants<>+256(SB), Y4
 	VMOVUPS Y4, Y0
@@ -614,9 +668,9 @@ endif9:
 	VMOVUPS Y4, Y3
 	MOVQ DX, AX
 	CMPQ AX, $+16
-	JLT endif11
+	JLT endif18
 	PCALIGN $32
-loop12:
+loop19:
 	VMOVUPS (CX), Y4
 	VXORPS constants<>+288(SB), Y4, Y4
 	VMINPD Y4, Y0, Y5
@@ -640,12 +694,12 @@ loop12:
 	ADDQ $+128, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop12
-endif11:
+	JGE loop19
+endif18:
 	CMPQ AX, $+4
-	JLT endif13
+	JLT endif20
 	PCALIGN $32
-loop14:
+loop21:
 	VMOVUPS (CX), Y4
 	VXORPS constants<>+288(SB), Y4, Y4
 	VMINPD Y4, Y0, Y5
@@ -654,18 +708,18 @@ loop14:
 	ADDQ $+32, CX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop14
-endif13:
+	JGE loop21
+endif20:
 	CMPQ BX, $+0
-	JLE endif15
+	JLE endif22
 	VMOVQ BX, X4
 	VPBROADCASTQ X4, Y4
-	VPCMPGTQ constants<>+224(SB), Y4, Y4
+	VPCMPGTQ constants<>+192(SB), Y4, Y4
 	VMASKMOVPD (CX), Y4, Y4
 	VXORPS constants<>+288(SB), Y4, Y4
 	VMOVQ BX, X5
 	VPBROADCASTQ X5, Y5
-	VPCMPGTQ constants<>+224(SB), Y5, Y5
+	VPCMPGTQ constants<>+192(SB), Y5, Y5
 	VMOVUPS constants<>+256(SB), Y6
 	VBLENDVPD Y5, Y4, Y6, Y4
 	VMINPD Y4, Y0, Y5
@@ -673,7 +727,7 @@ endif13:
 	VORPS Y4, Y5, Y0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
-endif15:
+endif22:
 	VMINPD Y1, Y0, Y4
 	VMINPD Y0, Y1, Y1
 	VORPS Y1, Y4, Y1
@@ -692,10 +746,10 @@ endif15:
 	VMINPD Y1, Y2, Y1
 	VORPS Y1, Y3, Y1
 	VXORPS constants<>+288(SB), Y1, Y0
-endif10:
+endif17:
 	VMOVSD X0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	LEAQ (CX), AX
 	VMOVUPS constants<>+256(SB), Y2
 	VMOVUPS Y2, Y0
@@ -703,9 +757,9 @@ else3:
 	VMOVUPS Y2, Y1
 	MOVQ DX, SI
 	CMPQ SI, $+16
-	JLT endif16
+	JLT endif23
 	PCALIGN $32
-loop17:
+loop24:
 	VMOVUPS (CX), Y2
 	VMOVUPS 32(CX), Y3
 	VMOVUPS 64(CX), Y4
@@ -721,29 +775,29 @@ loop17:
 	ADDQ $+128, CX
 	ADDQ $-16, SI
 	CMPQ SI, $+16
-	JGE loop17
-endif16:
+	JGE loop24
+endif23:
 	CMPQ SI, $+4
-	JLT endif18
+	JLT endif25
 	PCALIGN $32
-loop19:
+loop26:
 	VMOVUPS (CX), Y2
 	VMINPD Y2, Y0, Y0
 	VADDPD Y2, Y1, Y1
 	ADDQ $+32, CX
 	ADDQ $-4, SI
 	CMPQ SI, $+4
-	JGE loop19
-endif18:
+	JGE loop26
+endif25:
 	CMPQ BX, $+0
-	JLE endif20
+	JLE endif27
 	VMOVQ BX, X2
 	VPBROADCASTQ X2, Y2
-	VPCMPGTQ constants<>+224(SB), Y2, Y2
+	VPCMPGTQ constants<>+192(SB), Y2, Y2
 	VMASKMOVPD (CX), Y2, Y2
 	VMOVQ BX, X3
 	VPBROADCASTQ X3, Y3
-	VPCMPGTQ constants<>+224(SB), Y3, Y3
+	VPCMPGTQ constants<>+192(SB), Y3, Y3
 	VMOVUPS constants<>+256(SB), Y4
 	VBLENDVPD Y3, Y2, Y4, Y2
 	VMINPD Y2, Y0, Y0
@@ -751,7 +805,7 @@ endif18:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ SI, CX
-endif20:
+endif27:
 	VPERM2F128 $0x01, Y0, Y0, Y2
 	VMINPD Y2, Y0, Y2
 	VSHUFPS $0x4e, Y2, Y2, Y3
@@ -762,7 +816,7 @@ endif20:
 	VXORPS constants<>+64(SB), Y1, Y1
 	VORPS Y1, Y2, Y1
 	VPTEST Y1, Y1
-	JEQ endif21
+	JEQ endif28
 	LEAQ (AX), CX
 	VMOVUPS constants<>+256(SB), Y4
 	VMOVUPS Y4, Y0
@@ -774,9 +828,9 @@ endif20:
 	VMOVUPS Y4, Y3
 	MOVQ DX, AX
 	CMPQ AX, $+16
-	JLT endif22
+	JLT endif29
 	PCALIGN $32
-loop23:
+loop30:
 	VMOVUPS (CX), Y4
 	VMINPD Y4, Y0, Y5
 	VMINPD Y0, Y4, Y4
@@ -796,12 +850,12 @@ loop23:
 	ADDQ $+128, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop23
-endif22:
+	JGE loop30
+endif29:
 	CMPQ AX, $+4
-	JLT endif24
+	JLT endif31
 	PCALIGN $32
-loop25:
+loop32:
 	VMOVUPS (CX), Y4
 	VMINPD Y4, Y0, Y5
 	VMINPD Y0, Y4, Y4
@@ -809,17 +863,17 @@ loop25:
 	ADDQ $+32, CX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop25
-endif24:
+	JGE loop32
+endif31:
 	CMPQ BX, $+0
-	JLE endif26
+	JLE endif33
 	VMOVQ BX, X4
 	VPBROADCASTQ X4, Y4
-	VPCMPGTQ constants<>+224(SB), Y4, Y4
+	VPCMPGTQ constants<>+192(SB), Y4, Y4
 	VMASKMOVPD (CX), Y4, Y4
 	VMOVQ BX, X5
 	VPBROADCASTQ X5, Y5
-	VPCMPGTQ constants<>+224(SB), Y5, Y5
+	VPCMPGTQ constants<>+192(SB), Y5, Y5
 	VMOVUPS constants<>+256(SB), Y6
 	VBLENDVPD Y5, Y4, Y6, Y4
 	VMINPD Y4, Y0, Y5
@@ -827,7 +881,7 @@ endif24:
 	VORPS Y4, Y5, Y0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
-endif26:
+endif33:
 	VMINPD Y1, Y0, Y4
 	VMINPD Y0, Y1, Y1
 	VORPS Y1, Y4, Y1
@@ -845,71 +899,12 @@ endif26:
 	VMINPD Y2, Y1, Y3
 	VMINPD Y1, Y2, Y1
 	VORPS Y1, Y3, Y0
-endif21:
+endif28:
 	VMOVSD X0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
+endif11:
+	JMP endif9
+else8:
 	CMPQ AX, $+1
-	JLE else27
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y0
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y1
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y2
-	VXORPS X4, X4, X4
-	VMOVUPS Y4, Y3
-	MOVQ DX, AX
-	CMPQ AX, $+16
-	JLT endif29
-	PCALIGN $32
-loop30:
-	VMOVUPS (CX), Y4
-	VFMADD231PD Y4, Y4, Y0
-	VMOVUPS 32(CX), Y4
-	VFMADD231PD Y4, Y4, Y1
-	VMOVUPS 64(CX), Y4
-	VFMADD231PD Y4, Y4, Y2
-	VMOVUPS 96(CX), Y4
-	VFMADD231PD Y4, Y4, Y3
-	ADDQ $+128, CX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop30
-endif29:
-	CMPQ AX, $+4
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (CX), Y4
-	VFMADD231PD Y4, Y4, Y0
-	ADDQ $+32, CX
-	ADDQ $-4, AX
-	CMPQ AX, $+4
-	JGE loop32
-endif31:
-	CMPQ BX, $+0
-	JLE endif33
-	VMOVQ BX, X4
-	VPBROADCASTQ X4, Y4
-	VPCMPGTQ constants<>+224(SB), Y4, Y4
-	VMASKMOVPD (CX), Y4, Y4
-	VFMADD231PD Y4, Y4, Y0
-	SHLQ $0x03, BX
-	ADDQ BX, CX
-endif33:
-	VADDPD Y1, Y0, Y0
-	VADDPD Y3, Y2, Y1
-	VADDPD Y1, Y0, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPD Y1, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD Y1, Y0, Y0
-	VMOVSD X0, ret+24(FP)
-	JMP endif28
-else27:
-	CMPQ AX, $+0
 	JLE else34
 	VXORPS X4, X4, X4
 	VMOVUPS Y4, Y0
@@ -925,17 +920,13 @@ else27:
 	PCALIGN $32
 loop37:
 	VMOVUPS (CX), Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y0, Y0
+	VFMADD231PD Y4, Y4, Y0
 	VMOVUPS 32(CX), Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y1, Y1
+	VFMADD231PD Y4, Y4, Y1
 	VMOVUPS 64(CX), Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y2, Y2
+	VFMADD231PD Y4, Y4, Y2
 	VMOVUPS 96(CX), Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y3, Y3
+	VFMADD231PD Y4, Y4, Y3
 	ADDQ $+128, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
@@ -946,8 +937,7 @@ endif36:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y0, Y0
+	VFMADD231PD Y4, Y4, Y0
 	ADDQ $+32, CX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
@@ -957,10 +947,9 @@ endif38:
 	JLE endif40
 	VMOVQ BX, X4
 	VPBROADCASTQ X4, Y4
-	VPCMPGTQ constants<>+224(SB), Y4, Y4
+	VPCMPGTQ constants<>+192(SB), Y4, Y4
 	VMASKMOVPD (CX), Y4, Y4
-	VANDPS constants<>+320(SB), Y4, Y4
-	VADDPD Y4, Y0, Y0
+	VFMADD231PD Y4, Y4, Y0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
 endif40:
@@ -987,10 +976,18 @@ else34:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VADDPD (CX), Y0, Y0
-	VADDPD 32(CX), Y1, Y1
-	VADDPD 64(CX), Y2, Y2
-	VADDPD 96(CX), Y3, Y3
+	VMOVUPS (CX), Y4
+	VANDPS constants<>+320(SB), Y4, Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPS 32(CX), Y4
+	VANDPS constants<>+320(SB), Y4, Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPS 64(CX), Y4
+	VANDPS constants<>+320(SB), Y4, Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPS 96(CX), Y4
+	VANDPS constants<>+320(SB), Y4, Y4
+	VADDPD Y4, Y3, Y3
 	ADDQ $+128, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
@@ -1000,7 +997,9 @@ endif41:
 	JLT endif43
 	PCALIGN $32
 loop44:
-	VADDPD (CX), Y0, Y0
+	VMOVUPS (CX), Y4
+	VANDPS constants<>+320(SB), Y4, Y4
+	VADDPD Y4, Y0, Y0
 	ADDQ $+32, CX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
@@ -1010,8 +1009,9 @@ endif43:
 	JLE endif45
 	VMOVQ BX, X4
 	VPBROADCASTQ X4, Y4
-	VPCMPGTQ constants<>+224(SB), Y4, Y4
+	VPCMPGTQ constants<>+192(SB), Y4, Y4
 	VMASKMOVPD (CX), Y4, Y4
+	VANDPS constants<>+320(SB), Y4, Y4
 	VADDPD Y4, Y0, Y0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
@@ -1025,7 +1025,7 @@ endif45:
 	VADDPD Y1, Y0, Y0
 	VMOVSD X0, ret+24(FP)
 endif35:
-endif28:
+endif9:
 endif2:
 	VZEROUPPER
 	RET
@@ -1036,10 +1036,68 @@ TEXT ·reduceRowF32AVX512(SB), $0-28
 	MOVQ xLen+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+15, BX
+	CMPQ AX, $+0
+	JNE else1
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z0
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z1
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z2
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z3
+	MOVQ DX, AX
+	CMPQ AX, $+64
+	JLT endif3
+	PCALIGN $32
+loop4:
+	VADDPS (CX), Z0, Z0
+	VADDPS 64(CX), Z1, Z1
+	VADDPS 128(CX), Z2, Z2
+	VADDPS 192(CX), Z3, Z3
+	ADDQ $+256, CX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop4
+endif3:
+	CMPQ AX, $+16
+	JLT endif5
+	PCALIGN $32
+loop6:
+	VADDPS (CX), Z0, Z0
+	ADDQ $+64, CX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop6
+endif5:
+	CMPQ BX, $+0
+	JLE endif7
+	MOVQ $-1, AX
+	BZHIQ BX, AX, AX
+	KMOVQ AX, K1
+	VMOVUPS.Z (CX), K1, Z4
+	VADDPS Z4, Z0, Z0
+	SHLQ $0x02, BX
+	ADDQ BX, CX
+endif7:
+	VADDPS Z1, Z0, Z0
+	VADDPS Z3, Z2, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFPS $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFPS $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, ret+24(FP)
+	JMP endif2
+else1:
 	CMPQ AX, $+2
-	JLE else1
+	JLE else8
 	CMPQ AX, $+3
-	JLE else3
+	JLE else10
 	LEAQ (CX), AX
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS Z2, Z0
@@ -1047,9 +1105,9 @@ TEXT ·reduceRowF32AVX512(SB), $0-28
 	VMOVUPS Z2, Z1
 	MOVQ DX, SI
 	CMPQ SI, $+64
-	JLT endif5
+	JLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	VMOVUPS (CX), Z2
 	VMOVUPS 64(CX), Z3
 	VMOVUPS 128(CX), Z4
@@ -1065,22 +1123,22 @@ loop6:
 	ADDQ $+256, CX
 	ADDQ $-64, SI
 	CMPQ SI, $+64
-	JGE loop6
-endif5:
+	JGE loop13
+endif12:
 	CMPQ SI, $+16
-	JLT endif7
+	JLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	VMOVUPS (CX), Z2
 	VMAXPS Z2, Z0, Z0
 	VADDPS Z2, Z1, Z1
 	ADDQ $+64, CX
 	ADDQ $-16, SI
 	CMPQ SI, $+16
-	JGE loop8
-endif7:
+	JGE loop15
+endif14:
 	CMPQ BX, $+0
-	JLE endif9
+	JLE endif16
 	MOVQ $-1, SI
 	BZHIQ BX, SI, SI
 	KMOVQ SI, K1
@@ -1096,7 +1154,7 @@ endif7:
 	MOVQ BX, SI
 	SHLQ $0x02, SI
 	ADDQ SI, CX
-endif9:
+endif16:
 	VSHUFF32X4 $0x4e, Z0, Z0, Z2
 	VMAXPS Z2, Z0, Z2
 	VSHUFF32X4 $0xb1, Z2, Z2, Z3
@@ -1113,7 +1171,7 @@ endif9:
 	KANDNQ K3, K2, K2
 	KORQ K1, K2, K1
 	KORTESTQ K1, K1
-	JEQ endif10
+	JEQ endif17
 	LEAQ (AX), CX
 	VMOVUPS constants<>+512(SB), Z4
 	VMOVUPS Z4, Z0
@@ -1125,9 +1183,9 @@ endif9:
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+64
-	JLT endif11
+	JLT endif18
 	PCALIGN $32
-loop12:
+loop19:
 	VMOVUPS (CX), Z4
 	VXORPS constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z0, Z5
@@ -1151,12 +1209,12 @@ loop12:
 	ADDQ $+256, CX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop12
-endif11:
+	JGE loop19
+endif18:
 	CMPQ AX, $+16
-	JLT endif13
+	JLT endif20
 	PCALIGN $32
-loop14:
+loop21:
 	VMOVUPS (CX), Z4
 	VXORPS constants<>+576(SB), Z4, Z4
 	VMINPS Z4, Z0, Z5
@@ -1165,10 +1223,10 @@ loop14:
 	ADDQ $+64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop14
-endif13:
+	JGE loop21
+endif20:
 	CMPQ BX, $+0
-	JLE endif15
+	JLE endif22
 	MOVQ $-1, AX
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
@@ -1185,7 +1243,7 @@ endif13:
 	VORPS Z4, Z5, Z0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
-endif15:
+endif22:
 	VMINPS Z1, Z0, Z4
 	VMINPS Z0, Z1, Z1
 	VORPS Z1, Z4, Z1
@@ -1212,10 +1270,10 @@ endif15:
 	VMINPS Z1, Z2, Z1
 	VORPS Z1, Z3, Z1
 	VXORPS constants<>+576(SB), Z1, Z0
-endif10:
+endif17:
 	VMOVSS X0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	LEAQ (CX), AX
 	VMOVUPS constants<>+512(SB), Z2
 	VMOVUPS Z2, Z0
@@ -1223,9 +1281,9 @@ else3:
 	VMOVUPS Z2, Z1
 	MOVQ DX, SI
 	CMPQ SI, $+64
-	JLT endif16
+	JLT endif23
 	PCALIGN $32
-loop17:
+loop24:
 	VMOVUPS (CX), Z2
 	VMOVUPS 64(CX), Z3
 	VMOVUPS 128(CX), Z4
@@ -1241,22 +1299,22 @@ loop17:
 	ADDQ $+256, CX
 	ADDQ $-64, SI
 	CMPQ SI, $+64
-	JGE loop17
-endif16:
+	JGE loop24
+endif23:
 	CMPQ SI, $+16
-	JLT endif18
+	JLT endif25
 	PCALIGN $32
-loop19:
+loop26:
 	VMOVUPS (CX), Z2
 	VMINPS Z2, Z0, Z0
 	VADDPS Z2, Z1, Z1
 	ADDQ $+64, CX
 	ADDQ $-16, SI
 	CMPQ SI, $+16
-	JGE loop19
-endif18:
+	JGE loop26
+endif25:
 	CMPQ BX, $+0
-	JLE endif20
+	JLE endif27
 	MOVQ $-1, SI
 	BZHIQ BX, SI, SI
 	KMOVQ SI, K1
@@ -1272,7 +1330,7 @@ endif18:
 	MOVQ BX, SI
 	SHLQ $0x02, SI
 	ADDQ SI, CX
-endif20:
+endif27:
 	VSHUFF32X4 $0x4e, Z0, Z0, Z2
 	VMINPS Z2, Z0, Z2
 	VSHUFF32X4 $0xb1, Z2, Z2, Z3
@@ -1289,7 +1347,7 @@ endif20:
 	KANDNQ K3, K2, K2
 	KORQ K1, K2, K1
 	KORTESTQ K1, K1
-	JEQ endif21
+	JEQ endif28
 	LEAQ (AX), CX
 	VMOVUPS constants<>+512(SB), Z4
 	VMOVUPS Z4, Z0
@@ -1301,9 +1359,9 @@ endif20:
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+64
-	JLT endif22
+	JLT endif29
 	PCALIGN $32
-loop23:
+loop30:
 	VMOVUPS (CX), Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
@@ -1323,12 +1381,12 @@ loop23:
 	ADDQ $+256, CX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop23
-endif22:
+	JGE loop30
+endif29:
 	CMPQ AX, $+16
-	JLT endif24
+	JLT endif31
 	PCALIGN $32
-loop25:
+loop32:
 	VMOVUPS (CX), Z4
 	VMINPS Z4, Z0, Z5
 	VMINPS Z0, Z4, Z4
@@ -1336,10 +1394,10 @@ loop25:
 	ADDQ $+64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop25
-endif24:
+	JGE loop32
+endif31:
 	CMPQ BX, $+0
-	JLE endif26
+	JLE endif33
 	MOVQ $-1, AX
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
@@ -1355,7 +1413,7 @@ endif24:
 	VORPS Z4, Z5, Z0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
-endif26:
+endif33:
 	VMINPS Z1, Z0, Z4
 	VMINPS Z0, Z1, Z1
 	VORPS Z1, Z4, Z1
@@ -1381,75 +1439,12 @@ endif26:
 	VMINPS Z2, Z1, Z3
 	VMINPS Z1, Z2, Z1
 	VORPS Z1, Z3, Z0
-endif21:
+endif28:
 	VMOVSS X0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
+endif11:
+	JMP endif9
+else8:
 	CMPQ AX, $+1
-	JLE else27
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z0
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z1
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z2
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z3
-	MOVQ DX, AX
-	CMPQ AX, $+64
-	JLT endif29
-	PCALIGN $32
-loop30:
-	VMOVUPS (CX), Z4
-	VFMADD231PS Z4, Z4, Z0
-	VMOVUPS 64(CX), Z4
-	VFMADD231PS Z4, Z4, Z1
-	VMOVUPS 128(CX), Z4
-	VFMADD231PS Z4, Z4, Z2
-	VMOVUPS 192(CX), Z4
-	VFMADD231PS Z4, Z4, Z3
-	ADDQ $+256, CX
-	ADDQ $-64, AX
-	CMPQ AX, $+64
-	JGE loop30
-endif29:
-	CMPQ AX, $+16
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (CX), Z4
-	VFMADD231PS Z4, Z4, Z0
-	ADDQ $+64, CX
-	ADDQ $-16, AX
-	CMPQ AX, $+16
-	JGE loop32
-endif31:
-	CMPQ BX, $+0
-	JLE endif33
-	MOVQ $-1, AX
-	BZHIQ BX, AX, AX
-	KMOVQ AX, K1
-	VMOVUPS.Z (CX), K1, Z4
-	VFMADD231PS Z4, Z4, Z0
-	SHLQ $0x02, BX
-	ADDQ BX, CX
-endif33:
-	VADDPS Z1, Z0, Z0
-	VADDPS Z3, Z2, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFPS $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFPS $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, ret+24(FP)
-	JMP endif28
-else27:
-	CMPQ AX, $+0
 	JLE else34
 	VXORPS X4, X4, X4
 	VMOVUPS Z4, Z0
@@ -1465,17 +1460,13 @@ else27:
 	PCALIGN $32
 loop37:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z0, Z0
+	VFMADD231PS Z4, Z4, Z0
 	VMOVUPS 64(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z1, Z1
+	VFMADD231PS Z4, Z4, Z1
 	VMOVUPS 128(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z2, Z2
+	VFMADD231PS Z4, Z4, Z2
 	VMOVUPS 192(CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z3, Z3
+	VFMADD231PS Z4, Z4, Z3
 	ADDQ $+256, CX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
@@ -1486,8 +1477,7 @@ endif36:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z0, Z0
+	VFMADD231PS Z4, Z4, Z0
 	ADDQ $+64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
@@ -1499,8 +1489,7 @@ endif38:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z4
-	VANDPS constants<>+640(SB), Z4, Z4
-	VADDPS Z4, Z0, Z0
+	VFMADD231PS Z4, Z4, Z0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
 endif40:
@@ -1531,10 +1520,18 @@ else34:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VADDPS (CX), Z0, Z0
-	VADDPS 64(CX), Z1, Z1
-	VADDPS 128(CX), Z2, Z2
-	VADDPS 192(CX), Z3, Z3
+	VMOVUPS (CX), Z4
+	VANDPS constants<>+640(SB), Z4, Z4
+	VADDPS Z4, Z0, Z0
+	VMOVUPS 64(CX), Z4
+	VANDPS constants<>+640(SB), Z4, Z4
+	VADDPS Z4, Z1, Z1
+	VMOVUPS 128(CX), Z4
+	VANDPS constants<>+640(SB), Z4, Z4
+	VADDPS Z4, Z2, Z2
+	VMOVUPS 192(CX), Z4
+	VANDPS constants<>+640(SB), Z4, Z4
+	VADDPS Z4, Z3, Z3
 	ADDQ $+256, CX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
@@ -1544,7 +1541,9 @@ endif41:
 	JLT endif43
 	PCALIGN $32
 loop44:
-	VADDPS (CX), Z0, Z0
+	VMOVUPS (CX), Z4
+	VANDPS constants<>+640(SB), Z4, Z4
+	VADDPS Z4, Z0, Z0
 	ADDQ $+64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
@@ -1556,6 +1555,7 @@ endif43:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (CX), K1, Z4
+	VANDPS constants<>+640(SB), Z4, Z4
 	VADDPS Z4, Z0, Z0
 	SHLQ $0x02, BX
 	ADDQ BX, CX
@@ -1573,7 +1573,7 @@ endif45:
 	VADDPS Z1, Z0, Z0
 	VMOVSS X0, ret+24(FP)
 endif35:
-endif28:
+endif9:
 endif2:
 	VZEROUPPER
 	RET
@@ -1584,10 +1584,66 @@ TEXT ·reduceRowF64AVX512(SB), $0-32
 	MOVQ xLen+16(FP), DX
 	MOVQ DX, BX
 	ANDQ $+7, BX
+	CMPQ AX, $+0
+	JNE else1
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z0
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z1
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z2
+	VXORPS X4, X4, X4
+	VMOVUPS Z4, Z3
+	MOVQ DX, AX
+	CMPQ AX, $+32
+	JLT endif3
+	PCALIGN $32
+loop4:
+	VADDPD (CX), Z0, Z0
+	VADDPD 64(CX), Z1, Z1
+	VADDPD 128(CX), Z2, Z2
+	VADDPD 192(CX), Z3, Z3
+	ADDQ $+256, CX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop4
+endif3:
+	CMPQ AX, $+8
+	JLT endif5
+	PCALIGN $32
+loop6:
+	VADDPD (CX), Z0, Z0
+	ADDQ $+64, CX
+	ADDQ $-8, AX
+	CMPQ AX, $+8
+	JGE loop6
+endif5:
+	CMPQ BX, $+0
+	JLE endif7
+	MOVQ $-1, AX
+	BZHIQ BX, AX, AX
+	KMOVQ AX, K1
+	VMOVUPD.Z (CX), K1, Z4
+	VADDPD Z4, Z0, Z0
+	SHLQ $0x03, BX
+	ADDQ BX, CX
+endif7:
+	VADDPD Z1, Z0, Z0
+	VADDPD Z3, Z2, Z1
+	VADDPD Z1, Z0, Z0
+	VSHUFPS $0x4e, Z0, Z0, Z1
+	VADDPD Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPD Z1, Z0, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPD Z1, Z0, Z0
+	VMOVSD X0, ret+24(FP)
+	JMP endif2
+else1:
 	CMPQ AX, $+2
-	JLE else1
+	JLE else8
 	CMPQ AX, $+3
-	JLE else3
+	JLE else10
 	LEAQ (CX), AX
 	VMOVUPS constants<>+704(SB), Z2
 	VMOVUPS Z2, Z0
@@ -1595,9 +1651,9 @@ TEXT ·reduceRowF64AVX512(SB), $0-32
 	VMOVUPS Z2, Z1
 	MOVQ DX, SI
 	CMPQ SI, $+32
-	JLT endif5
+	JLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	VMOVUPS (CX), Z2
 	VMOVUPS 64(CX), Z3
 	VMOVUPS 128(CX), Z4
@@ -1613,22 +1669,22 @@ loop6:
 	ADDQ $+256, CX
 	ADDQ $-32, SI
 	CMPQ SI, $+32
-	JGE loop6
-endif5:
+	JGE loop13
+endif12:
 	CMPQ SI, $+8
-	JLT endif7
+	JLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	VMOVUPS (CX), Z2
 	VMAXPD Z2, Z0, Z0
 	VADDPD Z2, Z1, Z1
 	ADDQ $+64, CX
 	ADDQ $-8, SI
 	CMPQ SI, $+8
-	JGE loop8
-endif7:
+	JGE loop15
+endif14:
 	CMPQ BX, $+0
-	JLE endif9
+	JLE endif16
 	MOVQ $-1, SI
 	BZHIQ BX, SI, SI
 	KMOVQ SI, K1
@@ -1644,7 +1700,7 @@ endif7:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ SI, CX
-endif9:
+endif16:
 	VSHUFF32X4 $0x4e, Z0, Z0, Z2
 	VMAXPD Z2, Z0, Z2
 	VSHUFF32X4 $0xb1, Z2, Z2, Z3
@@ -1659,7 +1715,7 @@ endif9:
 	KANDNQ K3, K2, K2
 	KORQ K1, K2, K1
 	KORTESTQ K1, K1
-	JEQ endif10
+	JEQ endif17
 	LEAQ (AX), CX
 	VMOVUPS constants<>+832(SB), Z4
 	VMOVUPS Z4, Z0
@@ -1671,9 +1727,9 @@ endif9:
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+32
-	JLT endif11
+	JLT endif18
 	PCALIGN $32
-loop12:
+loop19:
 	VMOVUPS (CX), Z4
 	VXORPS constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z0, Z5
@@ -1697,12 +1753,12 @@ loop12:
 	ADDQ $+256, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop12
-endif11:
+	JGE loop19
+endif18:
 	CMPQ AX, $+8
-	JLT endif13
+	JLT endif20
 	PCALIGN $32
-loop14:
+loop21:
 	VMOVUPS (CX), Z4
 	VXORPS constants<>+896(SB), Z4, Z4
 	VMINPD Z4, Z0, Z5
@@ -1711,10 +1767,10 @@ loop14:
 	ADDQ $+64, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop14
-endif13:
+	JGE loop21
+endif20:
 	CMPQ BX, $+0
-	JLE endif15
+	JLE endif22
 	MOVQ $-1, AX
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
@@ -1731,7 +1787,7 @@ endif13:
 	VORPS Z4, Z5, Z0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
-endif15:
+endif22:
 	VMINPD Z1, Z0, Z4
 	VMINPD Z0, Z1, Z1
 	VORPS Z1, Z4, Z1
@@ -1754,10 +1810,10 @@ endif15:
 	VMINPD Z1, Z2, Z1
 	VORPS Z1, Z3, Z1
 	VXORPS constants<>+896(SB), Z1, Z0
-endif10:
+endif17:
 	VMOVSD X0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	LEAQ (CX), AX
 	VMOVUPS constants<>+832(SB), Z2
 	VMOVUPS Z2, Z0
@@ -1765,9 +1821,9 @@ else3:
 	VMOVUPS Z2, Z1
 	MOVQ DX, SI
 	CMPQ SI, $+32
-	JLT endif16
+	JLT endif23
 	PCALIGN $32
-loop17:
+loop24:
 	VMOVUPS (CX), Z2
 	VMOVUPS 64(CX), Z3
 	VMOVUPS 128(CX), Z4
@@ -1783,22 +1839,22 @@ loop17:
 	ADDQ $+256, CX
 	ADDQ $-32, SI
 	CMPQ SI, $+32
-	JGE loop17
-endif16:
+	JGE loop24
+endif23:
 	CMPQ SI, $+8
-	JLT endif18
+	JLT endif25
 	PCALIGN $32
-loop19:
+loop26:
 	VMOVUPS (CX), Z2
 	VMINPD Z2, Z0, Z0
 	VADDPD Z2, Z1, Z1
 	ADDQ $+64, CX
 	ADDQ $-8, SI
 	CMPQ SI, $+8
-	JGE loop19
-endif18:
+	JGE loop26
+endif25:
 	CMPQ BX, $+0
-	JLE endif20
+	JLE endif27
 	MOVQ $-1, SI
 	BZHIQ BX, SI, SI
 	KMOVQ SI, K1
@@ -1814,7 +1870,7 @@ endif18:
 	MOVQ BX, SI
 	SHLQ $0x03, SI
 	ADDQ SI, CX
-endif20:
+endif27:
 	VSHUFF32X4 $0x4e, Z0, Z0, Z2
 	VMINPD Z2, Z0, Z2
 	VSHUFF32X4 $0xb1, Z2, Z2, Z3
@@ -1829,7 +1885,7 @@ endif20:
 	KANDNQ K3, K2, K2
 	KORQ K1, K2, K1
 	KORTESTQ K1, K1
-	JEQ endif21
+	JEQ endif28
 	LEAQ (AX), CX
 	VMOVUPS constants<>+832(SB), Z4
 	VMOVUPS Z4, Z0
@@ -1841,9 +1897,9 @@ endif20:
 	VMOVUPS Z4, Z3
 	MOVQ DX, AX
 	CMPQ AX, $+32
-	JLT endif22
+	JLT endif29
 	PCALIGN $32
-loop23:
+loop30:
 	VMOVUPS (CX), Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
@@ -1863,12 +1919,12 @@ loop23:
 	ADDQ $+256, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop23
-endif22:
+	JGE loop30
+endif29:
 	CMPQ AX, $+8
-	JLT endif24
+	JLT endif31
 	PCALIGN $32
-loop25:
+loop32:
 	VMOVUPS (CX), Z4
 	VMINPD Z4, Z0, Z5
 	VMINPD Z0, Z4, Z4
@@ -1876,10 +1932,10 @@ loop25:
 	ADDQ $+64, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop25
-endif24:
+	JGE loop32
+endif31:
 	CMPQ BX, $+0
-	JLE endif26
+	JLE endif33
 	MOVQ $-1, AX
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
@@ -1895,7 +1951,7 @@ endif24:
 	VORPS Z4, Z5, Z0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
-endif26:
+endif33:
 	VMINPD Z1, Z0, Z4
 	VMINPD Z0, Z1, Z1
 	VORPS Z1, Z4, Z1
@@ -1917,73 +1973,12 @@ endif26:
 	VMINPD Z2, Z1, Z3
 	VMINPD Z1, Z2, Z1
 	VORPS Z1, Z3, Z0
-endif21:
+endif28:
 	VMOVSD X0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
+endif11:
+	JMP endif9
+else8:
 	CMPQ AX, $+1
-	JLE else27
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z0
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z1
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z2
-	VXORPS X4, X4, X4
-	VMOVUPS Z4, Z3
-	MOVQ DX, AX
-	CMPQ AX, $+32
-	JLT endif29
-	PCALIGN $32
-loop30:
-	VMOVUPS (CX), Z4
-	VFMADD231PD Z4, Z4, Z0
-	VMOVUPS 64(CX), Z4
-	VFMADD231PD Z4, Z4, Z1
-	VMOVUPS 128(CX), Z4
-	VFMADD231PD Z4, Z4, Z2
-	VMOVUPS 192(CX), Z4
-	VFMADD231PD Z4, Z4, Z3
-	ADDQ $+256, CX
-	ADDQ $-32, AX
-	CMPQ AX, $+32
-	JGE loop30
-endif29:
-	CMPQ AX, $+8
-	JLT endif31
-	PCALIGN $32
-loop32:
-	VMOVUPS (CX), Z4
-	VFMADD231PD Z4, Z4, Z0
-	ADDQ $+64, CX
-	ADDQ $-8, AX
-	CMPQ AX, $+8
-	JGE loop32
-endif31:
-	CMPQ BX, $+0
-	JLE endif33
-	MOVQ $-1, AX
-	BZHIQ BX, AX, AX
-	KMOVQ AX, K1
-	VMOVUPD.Z (CX), K1, Z4
-	VFMADD231PD Z4, Z4, Z0
-	SHLQ $0x03, BX
-	ADDQ BX, CX
-endif33:
-	VADDPD Z1, Z0, Z0
-	VADDPD Z3, Z2, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFPS $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VMOVSD X0, ret+24(FP)
-	JMP endif28
-else27:
-	CMPQ AX, $+0
 	JLE else34
 	VXORPS X4, X4, X4
 	VMOVUPS Z4, Z0
@@ -1999,17 +1994,13 @@ else27:
 	PCALIGN $32
 loop37:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z0, Z0
+	VFMADD231PD Z4, Z4, Z0
 	VMOVUPS 64(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z1, Z1
+	VFMADD231PD Z4, Z4, Z1
 	VMOVUPS 128(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z2, Z2
+	VFMADD231PD Z4, Z4, Z2
 	VMOVUPS 192(CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z3, Z3
+	VFMADD231PD Z4, Z4, Z3
 	ADDQ $+256, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
@@ -2020,8 +2011,7 @@ endif36:
 	PCALIGN $32
 loop39:
 	VMOVUPS (CX), Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z0, Z0
+	VFMADD231PD Z4, Z4, Z0
 	ADDQ $+64, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
@@ -2033,8 +2023,7 @@ endif38:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z4
-	VANDPS constants<>+960(SB), Z4, Z4
-	VADDPD Z4, Z0, Z0
+	VFMADD231PD Z4, Z4, Z0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
 endif40:
@@ -2063,10 +2052,18 @@ else34:
 	JLT endif41
 	PCALIGN $32
 loop42:
-	VADDPD (CX), Z0, Z0
-	VADDPD 64(CX), Z1, Z1
-	VADDPD 128(CX), Z2, Z2
-	VADDPD 192(CX), Z3, Z3
+	VMOVUPS (CX), Z4
+	VANDPS constants<>+960(SB), Z4, Z4
+	VADDPD Z4, Z0, Z0
+	VMOVUPS 64(CX), Z4
+	VANDPS constants<>+960(SB), Z4, Z4
+	VADDPD Z4, Z1, Z1
+	VMOVUPS 128(CX), Z4
+	VANDPS constants<>+960(SB), Z4, Z4
+	VADDPD Z4, Z2, Z2
+	VMOVUPS 192(CX), Z4
+	VANDPS constants<>+960(SB), Z4, Z4
+	VADDPD Z4, Z3, Z3
 	ADDQ $+256, CX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
@@ -2076,7 +2073,9 @@ endif41:
 	JLT endif43
 	PCALIGN $32
 loop44:
-	VADDPD (CX), Z0, Z0
+	VMOVUPS (CX), Z4
+	VANDPS constants<>+960(SB), Z4, Z4
+	VADDPD Z4, Z0, Z0
 	ADDQ $+64, CX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
@@ -2088,6 +2087,7 @@ endif43:
 	BZHIQ BX, AX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (CX), K1, Z4
+	VANDPS constants<>+960(SB), Z4, Z4
 	VADDPD Z4, Z0, Z0
 	SHLQ $0x03, BX
 	ADDQ BX, CX
@@ -2103,19 +2103,19 @@ endif45:
 	VADDPD Z1, Z0, Z0
 	VMOVSD X0, ret+24(FP)
 endif35:
-endif28:
+endif9:
 endif2:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/8, $0xff800000ff800000
-DATA constants<>+8(SB)/8, $0xff800000ff800000
-DATA constants<>+16(SB)/8, $0xff800000ff800000
-DATA constants<>+24(SB)/8, $0xff800000ff800000
-DATA constants<>+32(SB)/8, $0x0000000100000000
-DATA constants<>+40(SB)/8, $0x0000000300000002
-DATA constants<>+48(SB)/8, $0x0000000500000004
-DATA constants<>+56(SB)/8, $0x0000000700000006
+DATA constants<>+0(SB)/8, $0x0000000100000000
+DATA constants<>+8(SB)/8, $0x0000000300000002
+DATA constants<>+16(SB)/8, $0x0000000500000004
+DATA constants<>+24(SB)/8, $0x0000000700000006
+DATA constants<>+32(SB)/8, $0xff800000ff800000
+DATA constants<>+40(SB)/8, $0xff800000ff800000
+DATA constants<>+48(SB)/8, $0xff800000ff800000
+DATA constants<>+56(SB)/8, $0xff800000ff800000
 DATA constants<>+64(SB)/8, $0xffffffffffffffff
 DATA constants<>+72(SB)/8, $0xffffffffffffffff
 DATA constants<>+80(SB)/8, $0xffffffffffffffff
@@ -2132,13 +2132,13 @@ DATA constants<>+160(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+168(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+176(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+192(SB)/8, $0xfff0000000000000
-DATA constants<>+200(SB)/8, $0xfff0000000000000
-DATA constants<>+208(SB)/8, $0xfff0000000000000
-DATA constants<>+216(SB)/8, $0xfff0000000000000
-DATA constants<>+232(SB)/8, $0x0000000000000001
-DATA constants<>+240(SB)/8, $0x0000000000000002
-DATA constants<>+248(SB)/8, $0x0000000000000003
+DATA constants<>+200(SB)/8, $0x0000000000000001
+DATA constants<>+208(SB)/8, $0x0000000000000002
+DATA constants<>+216(SB)/8, $0x0000000000000003
+DATA constants<>+224(SB)/8, $0xfff0000000000000
+DATA constants<>+232(SB)/8, $0xfff0000000000000
+DATA constants<>+240(SB)/8, $0xfff0000000000000
+DATA constants<>+248(SB)/8, $0xfff0000000000000
 DATA constants<>+256(SB)/8, $0x7ff0000000000000
 DATA constants<>+264(SB)/8, $0x7ff0000000000000
 DATA constants<>+272(SB)/8, $0x7ff0000000000000

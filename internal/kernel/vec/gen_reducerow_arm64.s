@@ -10,10 +10,77 @@ TEXT ·reduceRowF32NEON(SB), $0-28
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
 	AND $+3, R2, R3
+	CMP $+0, R0
+	BNE else1
+	VMOVI $0, V4.B16
+	VMOV V4.B16, V0.B16
+	VMOV V4.B16, V1.B16
+	VMOV V4.B16, V2.B16
+	VMOV V4.B16, V3.B16
+	MOVD R2, R0
+	CMP $+16, R0
+	BLT endif3
+	PCALIGN $32
+loop4:
+	FMOVQ 0(R1), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	FMOVQ 16(R1), F4
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	FMOVQ 32(R1), F4
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	FMOVQ 48(R1), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	ADD $+64, R1, R1
+	SUB $+16, R0, R0
+	CMP $+16, R0
+	BGE loop4
+endif3:
+	CMP $+4, R0
+	BLT endif5
+	PCALIGN $32
+loop6:
+	FMOVQ 0(R1), F4
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	ADD $+16, R1, R1
+	SUB $+4, R0, R0
+	CMP $+4, R0
+	BGE loop6
+endif5:
+	CMP $+0, R3
+	BLE endif7
+	MOVD R3, R0
+	VMOVI $0, V4.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V4.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V4.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V4.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V4.S[3]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	LSL $0x02, R3, R0
+	ADD R0, R1, R1
+endif7:
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+24(FP)
+	JMP endif2
+else1:
 	CMP $+2, R0
-	BLE else1
+	BLE else8
 	CMP $+3, R0
-	BLE else3
+	BLE else10
 	FMOVQ 0(R17), F4
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
@@ -21,9 +88,9 @@ TEXT ·reduceRowF32NEON(SB), $0-28
 	VMOV V4.B16, V3.B16
 	MOVD R2, R0
 	CMP $+16, R0
-	BLT endif5
+	BLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	FMOVQ 0(R1), F4
 	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
@@ -39,22 +106,22 @@ loop6:
 	ADD $+64, R1, R1
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop6
-endif5:
+	BGE loop13
+endif12:
 	CMP $+4, R0
-	BLT endif7
+	BLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	FMOVQ 0(R1), F4
 	WORD $0x6ea0f884 // fneg v4.4s, v4.4s
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop8
-endif7:
+	BGE loop15
+endif14:
 	CMP $+0, R3
-	BLE endif9
+	BLE endif16
 	MOVD R3, R0
 	VMOVI $0, V4.B16
 	MOVD R1, R16
@@ -79,7 +146,7 @@ endif7:
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	LSL $0x02, R3, R0
 	ADD R0, R1, R1
-endif9:
+endif16:
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4ea3f441 // fmin v1.4s, v2.4s, v3.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -89,8 +156,8 @@ endif9:
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x6ea0f800 // fneg v0.4s, v0.4s
 	FMOVS F0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	FMOVQ 0(R17), F4
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
@@ -98,9 +165,9 @@ else3:
 	VMOV V4.B16, V3.B16
 	MOVD R2, R0
 	CMP $+16, R0
-	BLT endif10
+	BLT endif17
 	PCALIGN $32
-loop11:
+loop18:
 	FMOVQ 0(R1), F4
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	FMOVQ 16(R1), F4
@@ -112,21 +179,21 @@ loop11:
 	ADD $+64, R1, R1
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop11
-endif10:
+	BGE loop18
+endif17:
 	CMP $+4, R0
-	BLT endif12
+	BLT endif19
 	PCALIGN $32
-loop13:
+loop20:
 	FMOVQ 0(R1), F4
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop13
-endif12:
+	BGE loop20
+endif19:
 	CMP $+0, R3
-	BLE endif14
+	BLE endif21
 	MOVD R3, R0
 	VMOVI $0, V4.B16
 	MOVD R1, R16
@@ -150,7 +217,7 @@ endif12:
 	WORD $0x4ea4f400 // fmin v0.4s, v0.4s, v4.4s
 	LSL $0x02, R3, R0
 	ADD R0, R1, R1
-endif14:
+endif21:
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4ea3f441 // fmin v1.4s, v2.4s, v3.4s
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -159,11 +226,11 @@ endif14:
 	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	FMOVS F0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
+endif11:
+	JMP endif9
+else8:
 	CMP $+1, R0
-	BLE else15
+	BLE else22
 	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
@@ -171,9 +238,9 @@ else1:
 	VMOV V4.B16, V3.B16
 	MOVD R2, R0
 	CMP $+16, R0
-	BLT endif17
+	BLT endif24
 	PCALIGN $32
-loop18:
+loop25:
 	FMOVQ 0(R1), F4
 	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	FMOVQ 16(R1), F4
@@ -185,77 +252,6 @@ loop18:
 	ADD $+64, R1, R1
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop18
-endif17:
-	CMP $+4, R0
-	BLT endif19
-	PCALIGN $32
-loop20:
-	FMOVQ 0(R1), F4
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	ADD $+16, R1, R1
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop20
-endif19:
-	CMP $+0, R3
-	BLE endif21
-	MOVD R3, R0
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V4.S[3]
-	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
-	LSL $0x02, R3, R0
-	ADD R0, R1, R1
-endif21:
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	FMOVS F0, ret+24(FP)
-	JMP endif16
-else15:
-	CMP $+0, R0
-	BLE else22
-	VMOVI $0, V4.B16
-	VMOV V4.B16, V0.B16
-	VMOV V4.B16, V1.B16
-	VMOV V4.B16, V2.B16
-	VMOV V4.B16, V3.B16
-	MOVD R2, R0
-	CMP $+16, R0
-	BLT endif24
-	PCALIGN $32
-loop25:
-	FMOVQ 0(R1), F4
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ 16(R1), F4
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ 32(R1), F4
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
-	FMOVQ 48(R1), F4
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
-	ADD $+64, R1, R1
-	SUB $+16, R0, R0
-	CMP $+16, R0
 	BGE loop25
 endif24:
 	CMP $+4, R0
@@ -263,8 +259,7 @@ endif24:
 	PCALIGN $32
 loop27:
 	FMOVQ 0(R1), F4
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
 	CMP $+4, R0
@@ -287,8 +282,7 @@ endif26:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
-	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
 	LSL $0x02, R3, R0
 	ADD R0, R1, R1
 endif28:
@@ -313,12 +307,16 @@ else22:
 	PCALIGN $32
 loop30:
 	FMOVQ 0(R1), F4
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	FMOVQ 16(R1), F4
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
 	FMOVQ 32(R1), F4
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	FMOVQ 48(R1), F4
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	ADD $+64, R1, R1
 	SUB $+16, R0, R0
@@ -330,6 +328,7 @@ endif29:
 	PCALIGN $32
 loop32:
 	FMOVQ 0(R1), F4
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	ADD $+16, R1, R1
 	SUB $+4, R0, R0
@@ -353,6 +352,7 @@ endif31:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	LSL $0x02, R3, R0
 	ADD R0, R1, R1
@@ -366,7 +366,7 @@ endif33:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	FMOVS F0, ret+24(FP)
 endif23:
-endif16:
+endif9:
 endif2:
 	RET
 
@@ -376,10 +376,69 @@ TEXT ·reduceRowF64NEON(SB), $0-32
 	MOVD x+8(FP), R1
 	MOVD xLen+16(FP), R2
 	AND $+1, R2, R3
+	CMP $+0, R0
+	BNE else1
+	VMOVI $0, V4.B16
+	VMOV V4.B16, V0.B16
+	VMOV V4.B16, V1.B16
+	VMOV V4.B16, V2.B16
+	VMOV V4.B16, V3.B16
+	MOVD R2, R0
+	CMP $+8, R0
+	BLT endif3
+	PCALIGN $32
+loop4:
+	FMOVQ 0(R1), F4
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	FMOVQ 16(R1), F4
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	FMOVQ 32(R1), F4
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	FMOVQ 48(R1), F4
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	ADD $+64, R1, R1
+	SUB $+8, R0, R0
+	CMP $+8, R0
+	BGE loop4
+endif3:
 	CMP $+2, R0
-	BLE else1
+	BLT endif5
+	PCALIGN $32
+loop6:
+	FMOVQ 0(R1), F4
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	ADD $+16, R1, R1
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop6
+endif5:
+	CMP $+0, R3
+	BLE endif7
+	MOVD R3, R0
+	VMOVI $0, V4.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V4.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V4.D[1]
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	LSL $0x03, R3, R0
+	ADD R0, R1, R1
+endif7:
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e63d441 // fadd v1.2d, v2.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+24(FP)
+	JMP endif2
+else1:
+	CMP $+2, R0
+	BLE else8
 	CMP $+3, R0
-	BLE else3
+	BLE else10
 	FMOVQ 32(R17), F4
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
@@ -387,9 +446,9 @@ TEXT ·reduceRowF64NEON(SB), $0-32
 	VMOV V4.B16, V3.B16
 	MOVD R2, R0
 	CMP $+8, R0
-	BLT endif5
+	BLT endif12
 	PCALIGN $32
-loop6:
+loop13:
 	FMOVQ 0(R1), F4
 	WORD $0x6ee0f884 // fneg v4.2d, v4.2d
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
@@ -405,22 +464,22 @@ loop6:
 	ADD $+64, R1, R1
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop6
-endif5:
+	BGE loop13
+endif12:
 	CMP $+2, R0
-	BLT endif7
+	BLT endif14
 	PCALIGN $32
-loop8:
+loop15:
 	FMOVQ 0(R1), F4
 	WORD $0x6ee0f884 // fneg v4.2d, v4.2d
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop8
-endif7:
+	BGE loop15
+endif14:
 	CMP $+0, R3
-	BLE endif9
+	BLE endif16
 	MOVD R3, R0
 	VMOVI $0, V4.B16
 	MOVD R1, R16
@@ -439,7 +498,7 @@ endif7:
 	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
 	LSL $0x03, R3, R0
 	ADD R0, R1, R1
-endif9:
+endif16:
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee3f441 // fmin v1.2d, v2.2d, v3.2d
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -447,74 +506,9 @@ endif9:
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x6ee0f800 // fneg v0.2d, v0.2d
 	FMOVD F0, ret+24(FP)
-	JMP endif4
-else3:
+	JMP endif11
+else10:
 	FMOVQ 32(R17), F4
-	VMOV V4.B16, V0.B16
-	VMOV V4.B16, V1.B16
-	VMOV V4.B16, V2.B16
-	VMOV V4.B16, V3.B16
-	MOVD R2, R0
-	CMP $+8, R0
-	BLT endif10
-	PCALIGN $32
-loop11:
-	FMOVQ 0(R1), F4
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	FMOVQ 16(R1), F4
-	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
-	FMOVQ 32(R1), F4
-	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
-	FMOVQ 48(R1), F4
-	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
-	ADD $+64, R1, R1
-	SUB $+8, R0, R0
-	CMP $+8, R0
-	BGE loop11
-endif10:
-	CMP $+2, R0
-	BLT endif12
-	PCALIGN $32
-loop13:
-	FMOVQ 0(R1), F4
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop13
-endif12:
-	CMP $+0, R3
-	BLE endif14
-	MOVD R3, R0
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V4.D[1]
-	WORD $0x4e080c65 // dup v5.2d, x3
-	FMOVQ 48(R17), F6
-	WORD $0x4ee634a5 // cmgt v5.2d, v5.2d, v6.2d
-	FMOVQ 32(R17), F6
-	WORD $0x6ee51cc4 // bif v4.16b, v6.16b, v5.16b
-	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
-	LSL $0x03, R3, R0
-	ADD R0, R1, R1
-endif14:
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee3f441 // fmin v1.2d, v2.2d, v3.2d
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	FMOVD F0, ret+24(FP)
-endif4:
-	JMP endif2
-else1:
-	CMP $+1, R0
-	BLE else15
-	VMOVI $0, V4.B16
 	VMOV V4.B16, V0.B16
 	VMOV V4.B16, V1.B16
 	VMOV V4.B16, V2.B16
@@ -524,6 +518,71 @@ else1:
 	BLT endif17
 	PCALIGN $32
 loop18:
+	FMOVQ 0(R1), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	FMOVQ 16(R1), F4
+	WORD $0x4ee4f421 // fmin v1.2d, v1.2d, v4.2d
+	FMOVQ 32(R1), F4
+	WORD $0x4ee4f442 // fmin v2.2d, v2.2d, v4.2d
+	FMOVQ 48(R1), F4
+	WORD $0x4ee4f463 // fmin v3.2d, v3.2d, v4.2d
+	ADD $+64, R1, R1
+	SUB $+8, R0, R0
+	CMP $+8, R0
+	BGE loop18
+endif17:
+	CMP $+2, R0
+	BLT endif19
+	PCALIGN $32
+loop20:
+	FMOVQ 0(R1), F4
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	ADD $+16, R1, R1
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop20
+endif19:
+	CMP $+0, R3
+	BLE endif21
+	MOVD R3, R0
+	VMOVI $0, V4.B16
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V4.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V4.D[1]
+	WORD $0x4e080c65 // dup v5.2d, x3
+	FMOVQ 48(R17), F6
+	WORD $0x4ee634a5 // cmgt v5.2d, v5.2d, v6.2d
+	FMOVQ 32(R17), F6
+	WORD $0x6ee51cc4 // bif v4.16b, v6.16b, v5.16b
+	WORD $0x4ee4f400 // fmin v0.2d, v0.2d, v4.2d
+	LSL $0x03, R3, R0
+	ADD R0, R1, R1
+endif21:
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee3f441 // fmin v1.2d, v2.2d, v3.2d
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	FMOVD F0, ret+24(FP)
+endif11:
+	JMP endif9
+else8:
+	CMP $+1, R0
+	BLE else22
+	VMOVI $0, V4.B16
+	VMOV V4.B16, V0.B16
+	VMOV V4.B16, V1.B16
+	VMOV V4.B16, V2.B16
+	VMOV V4.B16, V3.B16
+	MOVD R2, R0
+	CMP $+8, R0
+	BLT endif24
+	PCALIGN $32
+loop25:
 	FMOVQ 0(R1), F4
 	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	FMOVQ 16(R1), F4
@@ -535,69 +594,6 @@ loop18:
 	ADD $+64, R1, R1
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop18
-endif17:
-	CMP $+2, R0
-	BLT endif19
-	PCALIGN $32
-loop20:
-	FMOVQ 0(R1), F4
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	ADD $+16, R1, R1
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop20
-endif19:
-	CMP $+0, R3
-	BLE endif21
-	MOVD R3, R0
-	VMOVI $0, V4.B16
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V4.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V4.D[1]
-	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
-	LSL $0x03, R3, R0
-	ADD R0, R1, R1
-endif21:
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e63d441 // fadd v1.2d, v2.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x6e004001 // ext v1.16b, v0.16b, v0.16b, #8
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	FMOVD F0, ret+24(FP)
-	JMP endif16
-else15:
-	CMP $+0, R0
-	BLE else22
-	VMOVI $0, V4.B16
-	VMOV V4.B16, V0.B16
-	VMOV V4.B16, V1.B16
-	VMOV V4.B16, V2.B16
-	VMOV V4.B16, V3.B16
-	MOVD R2, R0
-	CMP $+8, R0
-	BLT endif24
-	PCALIGN $32
-loop25:
-	FMOVQ 0(R1), F4
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ 16(R1), F4
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	FMOVQ 32(R1), F4
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
-	FMOVQ 48(R1), F4
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
-	ADD $+64, R1, R1
-	SUB $+8, R0, R0
-	CMP $+8, R0
 	BGE loop25
 endif24:
 	CMP $+2, R0
@@ -605,8 +601,7 @@ endif24:
 	PCALIGN $32
 loop27:
 	FMOVQ 0(R1), F4
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
 	CMP $+2, R0
@@ -623,8 +618,7 @@ endif26:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V4.D[1]
-	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e64cc80 // fmla v0.2d, v4.2d, v4.2d
 	LSL $0x03, R3, R0
 	ADD R0, R1, R1
 endif28:
@@ -647,12 +641,16 @@ else22:
 	PCALIGN $32
 loop30:
 	FMOVQ 0(R1), F4
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	FMOVQ 16(R1), F4
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
 	FMOVQ 32(R1), F4
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	FMOVQ 48(R1), F4
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	ADD $+64, R1, R1
 	SUB $+8, R0, R0
@@ -664,6 +662,7 @@ endif29:
 	PCALIGN $32
 loop32:
 	FMOVQ 0(R1), F4
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	ADD $+16, R1, R1
 	SUB $+2, R0, R0
@@ -681,6 +680,7 @@ endif31:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V4.D[1]
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	LSL $0x03, R3, R0
 	ADD R0, R1, R1
@@ -692,7 +692,7 @@ endif33:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	FMOVD F0, ret+24(FP)
 endif23:
-endif16:
+endif9:
 endif2:
 	RET
 

@@ -12,17 +12,178 @@ TEXT ·zipF32NEON(SB), $0-56
 	MOVD y+24(FP), R3
 	MOVD xLen+40(FP), R4
 	MOVD yLen+48(FP), R5
-	CMP $+3, R0
-	BLE else1
-	CMP $+5, R0
-	BLE else3
+	CMP $+0, R0
+	BNE else1
 	CMP $+1, R5
-	BLE else5
+	BLE else3
 	MOVD R4, R0
 	CMP $+16, R0
+	BLT endif5
+	PCALIGN $32
+loop6:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R2, R2
+	ADD $+64, R3, R3
+	SUB $+16, R0, R0
+	CMP $+16, R0
+	BGE loop6
+endif5:
+	CMP $+4, R0
 	BLT endif7
 	PCALIGN $32
 loop8:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	ADD $+16, R2, R2
+	ADD $+16, R3, R3
+	SUB $+4, R0, R0
+	CMP $+4, R0
+	BGE loop8
+endif7:
+	CMP $+0, R0
+	BLE endif9
+	VMOVI $0, V0.B16
+	MOVD R2, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V0.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V0.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V0.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V0.S[3]
+	VMOVI $0, V1.B16
+	MOVD R3, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V1.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V1.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V1.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V1.S[3]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R0
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R0
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R0
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif9:
+	JMP endif4
+else3:
+	VLD1R (R3), [V0.S4]
+	MOVD R4, R0
+	CMP $+16, R0
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 0(R2), F1
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	FMOVQ 16(R2), F2
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	FMOVQ 32(R2), F3
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	FMOVQ 48(R2), F4
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R2, R2
+	SUB $+16, R0, R0
+	CMP $+16, R0
+	BGE loop11
+endif10:
+	CMP $+4, R0
+	BLT endif12
+	PCALIGN $32
+loop13:
+	FMOVQ 0(R2), F1
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	FMOVQ F1, 0(R1)
+	ADD $+16, R1, R1
+	ADD $+16, R2, R2
+	SUB $+4, R0, R0
+	CMP $+4, R0
+	BGE loop13
+endif12:
+	CMP $+0, R0
+	BLE endif14
+	VMOVI $0, V1.B16
+	MOVD R2, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VLD1.P 4(R16), V1.S[0]
+	CMP $1, R0
+	BLE 8(PC)
+	VLD1.P 4(R16), V1.S[1]
+	CMP $2, R0
+	BLE 5(PC)
+	VLD1.P 4(R16), V1.S[2]
+	CMP $3, R0
+	BLE 2(PC)
+	VLD1.P 4(R16), V1.S[3]
+	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 11(PC)
+	VST1.P V0.S[0], 4(R16)
+	CMP $1, R0
+	BLE 8(PC)
+	VST1.P V0.S[1], 4(R16)
+	CMP $2, R0
+	BLE 5(PC)
+	VST1.P V0.S[2], 4(R16)
+	CMP $3, R0
+	BLE 2(PC)
+	VST1.P V0.S[3], 4(R16)
+endif14:
+endif4:
+	JMP endif2
+else1:
+	CMP $+3, R0
+	BLE else15
+	CMP $+5, R0
+	BLE else17
+	CMP $+1, R5
+	BLE else19
+	MOVD R4, R0
+	CMP $+16, R0
+	BLT endif21
+	PCALIGN $32
+loop22:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -124,12 +285,12 @@ loop8:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop8
-endif7:
+	BGE loop22
+endif21:
 	CMP $+4, R0
-	BLT endif9
+	BLT endif23
 	PCALIGN $32
-loop10:
+loop24:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -164,10 +325,10 @@ loop10:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop10
-endif9:
+	BGE loop24
+endif23:
 	CMP $+0, R0
-	BLE endif11
+	BLE endif25
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -235,15 +396,15 @@ endif9:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-endif11:
-	JMP endif6
-else5:
+endif25:
+	JMP endif20
+else19:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif12
+	BLT endif26
 	PCALIGN $32
-loop13:
+loop27:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -340,12 +501,12 @@ loop13:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop13
-endif12:
+	BGE loop27
+endif26:
 	CMP $+4, R0
-	BLT endif14
+	BLT endif28
 	PCALIGN $32
-loop15:
+loop29:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -378,10 +539,10 @@ loop15:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop15
-endif14:
+	BGE loop29
+endif28:
 	CMP $+0, R0
-	BLE endif16
+	BLE endif30
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -435,19 +596,19 @@ endif14:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-endif16:
-endif6:
-	JMP endif4
-else3:
+endif30:
+endif20:
+	JMP endif18
+else17:
 	CMP $+4, R0
-	BLE else17
+	BLE else31
 	CMP $+1, R5
-	BLE else19
+	BLE else33
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif21
+	BLT endif35
 	PCALIGN $32
-loop22:
+loop36:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -467,12 +628,12 @@ loop22:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop22
-endif21:
+	BGE loop36
+endif35:
 	CMP $+4, R0
-	BLT endif23
+	BLT endif37
 	PCALIGN $32
-loop24:
+loop38:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -482,10 +643,10 @@ loop24:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop24
-endif23:
+	BGE loop38
+endif37:
 	CMP $+0, R0
-	BLE endif25
+	BLE endif39
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -528,15 +689,15 @@ endif23:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif25:
-	JMP endif20
-else19:
+endif39:
+	JMP endif34
+else33:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif26
+	BLT endif40
 	PCALIGN $32
-loop27:
+loop41:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -551,12 +712,12 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop27
-endif26:
+	BGE loop41
+endif40:
 	CMP $+4, R0
-	BLT endif28
+	BLT endif42
 	PCALIGN $32
-loop29:
+loop43:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -564,10 +725,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop29
-endif28:
+	BGE loop43
+endif42:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif44
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -596,17 +757,17 @@ endif28:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif30:
-endif20:
-	JMP endif18
-else17:
+endif44:
+endif34:
+	JMP endif32
+else31:
 	CMP $+1, R5
-	BLE else31
+	BLE else45
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif33
+	BLT endif47
 	PCALIGN $32
-loop34:
+loop48:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -626,12 +787,12 @@ loop34:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop34
-endif33:
+	BGE loop48
+endif47:
 	CMP $+4, R0
-	BLT endif35
+	BLT endif49
 	PCALIGN $32
-loop36:
+loop50:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -641,10 +802,10 @@ loop36:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop36
-endif35:
+	BGE loop50
+endif49:
 	CMP $+0, R0
-	BLE endif37
+	BLE endif51
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -687,15 +848,15 @@ endif35:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif37:
-	JMP endif32
-else31:
+endif51:
+	JMP endif46
+else45:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif38
+	BLT endif52
 	PCALIGN $32
-loop39:
+loop53:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -710,12 +871,12 @@ loop39:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop39
-endif38:
+	BGE loop53
+endif52:
 	CMP $+4, R0
-	BLT endif40
+	BLT endif54
 	PCALIGN $32
-loop41:
+loop55:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -723,10 +884,10 @@ loop41:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop41
-endif40:
+	BGE loop55
+endif54:
 	CMP $+0, R0
-	BLE endif42
+	BLE endif56
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -755,23 +916,21 @@ endif40:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif42:
+endif56:
+endif46:
 endif32:
 endif18:
-endif4:
-	JMP endif2
-else1:
-	CMP $+1, R0
-	BLE else43
+	JMP endif16
+else15:
 	CMP $+2, R0
-	BLE else45
+	BLE else57
 	CMP $+1, R5
-	BLE else47
+	BLE else59
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif49
+	BLT endif61
 	PCALIGN $32
-loop50:
+loop62:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -791,165 +950,6 @@ loop50:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop50
-endif49:
-	CMP $+4, R0
-	BLT endif51
-	PCALIGN $32
-loop52:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	ADD $+16, R2, R2
-	ADD $+16, R3, R3
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop52
-endif51:
-	CMP $+0, R0
-	BLE endif53
-	VMOVI $0, V0.B16
-	MOVD R2, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V0.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V0.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V0.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V0.S[3]
-	VMOVI $0, V1.B16
-	MOVD R3, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V1.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V1.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V1.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V1.S[3]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif53:
-	JMP endif48
-else47:
-	VLD1R (R3), [V0.S4]
-	MOVD R4, R0
-	CMP $+16, R0
-	BLT endif54
-	PCALIGN $32
-loop55:
-	FMOVQ 0(R2), F1
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ 16(R2), F2
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
-	FMOVQ 32(R2), F3
-	WORD $0x6e20fc63 // fdiv v3.4s, v3.4s, v0.4s
-	FMOVQ 48(R2), F4
-	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
-	FSTPQ (F1, F2), 0(R1)
-	FSTPQ (F3, F4), 32(R1)
-	ADD $+64, R1, R1
-	ADD $+64, R2, R2
-	SUB $+16, R0, R0
-	CMP $+16, R0
-	BGE loop55
-endif54:
-	CMP $+4, R0
-	BLT endif56
-	PCALIGN $32
-loop57:
-	FMOVQ 0(R2), F1
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	FMOVQ F1, 0(R1)
-	ADD $+16, R1, R1
-	ADD $+16, R2, R2
-	SUB $+4, R0, R0
-	CMP $+4, R0
-	BGE loop57
-endif56:
-	CMP $+0, R0
-	BLE endif58
-	VMOVI $0, V1.B16
-	MOVD R2, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VLD1.P 4(R16), V1.S[0]
-	CMP $1, R0
-	BLE 8(PC)
-	VLD1.P 4(R16), V1.S[1]
-	CMP $2, R0
-	BLE 5(PC)
-	VLD1.P 4(R16), V1.S[2]
-	CMP $3, R0
-	BLE 2(PC)
-	VLD1.P 4(R16), V1.S[3]
-	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 11(PC)
-	VST1.P V0.S[0], 4(R16)
-	CMP $1, R0
-	BLE 8(PC)
-	VST1.P V0.S[1], 4(R16)
-	CMP $2, R0
-	BLE 5(PC)
-	VST1.P V0.S[2], 4(R16)
-	CMP $3, R0
-	BLE 2(PC)
-	VST1.P V0.S[3], 4(R16)
-endif58:
-endif48:
-	JMP endif46
-else45:
-	CMP $+1, R5
-	BLE else59
-	MOVD R4, R0
-	CMP $+16, R0
-	BLT endif61
-	PCALIGN $32
-loop62:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	FMOVQ 16(R2), F1
-	FMOVQ 16(R3), F2
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	FMOVQ 32(R2), F2
-	FMOVQ 32(R3), F3
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 48(R2), F3
-	FMOVQ 48(R3), F4
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD $+64, R1, R1
-	ADD $+64, R2, R2
-	ADD $+64, R3, R3
-	SUB $+16, R0, R0
-	CMP $+16, R0
 	BGE loop62
 endif61:
 	CMP $+4, R0
@@ -958,7 +958,7 @@ endif61:
 loop64:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -997,7 +997,7 @@ endif63:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1021,13 +1021,13 @@ else59:
 	PCALIGN $32
 loop67:
 	FMOVQ 0(R2), F1
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	FMOVQ 32(R2), F3
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20fc63 // fdiv v3.4s, v3.4s, v0.4s
 	FMOVQ 48(R2), F4
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -1041,7 +1041,7 @@ endif66:
 	PCALIGN $32
 loop69:
 	FMOVQ 0(R2), F1
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -1065,7 +1065,7 @@ endif68:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
+	WORD $0x6e20fc20 // fdiv v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1081,10 +1081,9 @@ endif68:
 	VST1.P V0.S[3], 4(R16)
 endif70:
 endif60:
-endif46:
-	JMP endif44
-else43:
-	CMP $+0, R0
+	JMP endif58
+else57:
+	CMP $+1, R0
 	BLE else71
 	CMP $+1, R5
 	BLE else73
@@ -1095,16 +1094,16 @@ else43:
 loop76:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ 16(R2), F1
 	FMOVQ 16(R3), F2
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	FMOVQ 32(R2), F2
 	FMOVQ 32(R3), F3
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	FMOVQ 48(R2), F3
 	FMOVQ 48(R3), F4
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
@@ -1120,7 +1119,7 @@ endif75:
 loop78:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -1159,7 +1158,7 @@ endif77:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1183,13 +1182,13 @@ else73:
 	PCALIGN $32
 loop81:
 	FMOVQ 0(R2), F1
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
-	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	FMOVQ 32(R2), F3
-	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	FMOVQ 48(R2), F4
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -1203,7 +1202,7 @@ endif80:
 	PCALIGN $32
 loop83:
 	FMOVQ 0(R2), F1
-	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -1227,7 +1226,7 @@ endif82:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1254,16 +1253,16 @@ else71:
 loop88:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ 16(R2), F1
 	FMOVQ 16(R3), F2
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	FMOVQ 32(R2), F2
 	FMOVQ 32(R3), F3
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	FMOVQ 48(R2), F3
 	FMOVQ 48(R3), F4
-	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
@@ -1279,7 +1278,7 @@ endif87:
 loop90:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -1318,7 +1317,7 @@ endif89:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1342,13 +1341,13 @@ else85:
 	PCALIGN $32
 loop93:
 	FMOVQ 0(R2), F1
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4ea0d442 // fsub v2.4s, v2.4s, v0.4s
 	FMOVQ 32(R2), F3
-	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	FMOVQ 48(R2), F4
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -1362,7 +1361,7 @@ endif92:
 	PCALIGN $32
 loop95:
 	FMOVQ 0(R2), F1
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -1386,7 +1385,7 @@ endif94:
 	CMP $3, R0
 	BLE 2(PC)
 	VLD1.P 4(R16), V1.S[3]
-	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1403,7 +1402,8 @@ endif94:
 endif96:
 endif86:
 endif72:
-endif44:
+endif58:
+endif16:
 endif2:
 	RET
 
@@ -1415,17 +1415,148 @@ TEXT ·zipF64NEON(SB), $0-56
 	MOVD y+24(FP), R3
 	MOVD xLen+40(FP), R4
 	MOVD yLen+48(FP), R5
-	CMP $+3, R0
-	BLE else1
-	CMP $+5, R0
-	BLE else3
+	CMP $+0, R0
+	BNE else1
 	CMP $+1, R5
-	BLE else5
+	BLE else3
 	MOVD R4, R0
 	CMP $+8, R0
+	BLT endif5
+	PCALIGN $32
+loop6:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ 16(R2), F1
+	FMOVQ 16(R3), F2
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	FMOVQ 32(R2), F2
+	FMOVQ 32(R3), F3
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	FMOVQ 48(R2), F3
+	FMOVQ 48(R3), F4
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R2, R2
+	ADD $+64, R3, R3
+	SUB $+8, R0, R0
+	CMP $+8, R0
+	BGE loop6
+endif5:
+	CMP $+2, R0
 	BLT endif7
 	PCALIGN $32
 loop8:
+	FMOVQ 0(R2), F0
+	FMOVQ 0(R3), F1
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVQ F0, 0(R1)
+	ADD $+16, R1, R1
+	ADD $+16, R2, R2
+	ADD $+16, R3, R3
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop8
+endif7:
+	CMP $+0, R0
+	BLE endif9
+	VMOVI $0, V0.B16
+	MOVD R2, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V0.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V0.D[1]
+	VMOVI $0, V1.B16
+	MOVD R3, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V1.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V1.D[1]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R0
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif9:
+	JMP endif4
+else3:
+	VLD1R (R3), [V0.D2]
+	MOVD R4, R0
+	CMP $+8, R0
+	BLT endif10
+	PCALIGN $32
+loop11:
+	FMOVQ 0(R2), F1
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	FMOVQ 16(R2), F2
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	FMOVQ 32(R2), F3
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	FMOVQ 48(R2), F4
+	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
+	ADD $+64, R1, R1
+	ADD $+64, R2, R2
+	SUB $+8, R0, R0
+	CMP $+8, R0
+	BGE loop11
+endif10:
+	CMP $+2, R0
+	BLT endif12
+	PCALIGN $32
+loop13:
+	FMOVQ 0(R2), F1
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	FMOVQ F1, 0(R1)
+	ADD $+16, R1, R1
+	ADD $+16, R2, R2
+	SUB $+2, R0, R0
+	CMP $+2, R0
+	BGE loop13
+endif12:
+	CMP $+0, R0
+	BLE endif14
+	VMOVI $0, V1.B16
+	MOVD R2, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VLD1.P 8(R16), V1.D[0]
+	CMP $1, R0
+	BLE 2(PC)
+	VLD1.P 8(R16), V1.D[1]
+	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	MOVD R1, R16
+	CMP $0, R0
+	BLE 5(PC)
+	VST1.P V0.D[0], 8(R16)
+	CMP $1, R0
+	BLE 2(PC)
+	VST1.P V0.D[1], 8(R16)
+endif14:
+endif4:
+	JMP endif2
+else1:
+	CMP $+3, R0
+	BLE else15
+	CMP $+5, R0
+	BLE else17
+	CMP $+1, R5
+	BLE else19
+	MOVD R4, R0
+	CMP $+8, R0
+	BLT endif21
+	PCALIGN $32
+loop22:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
@@ -1527,12 +1658,12 @@ loop8:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop8
-endif7:
+	BGE loop22
+endif21:
 	CMP $+2, R0
-	BLT endif9
+	BLT endif23
 	PCALIGN $32
-loop10:
+loop24:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
@@ -1567,10 +1698,10 @@ loop10:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop10
-endif9:
+	BGE loop24
+endif23:
 	CMP $+0, R0
-	BLE endif11
+	BLE endif25
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1620,15 +1751,15 @@ endif9:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
-endif11:
-	JMP endif6
-else5:
+endif25:
+	JMP endif20
+else19:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif12
+	BLT endif26
 	PCALIGN $32
-loop13:
+loop27:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1725,12 +1856,12 @@ loop13:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop13
-endif12:
+	BGE loop27
+endif26:
 	CMP $+2, R0
-	BLT endif14
+	BLT endif28
 	PCALIGN $32
-loop15:
+loop29:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1763,10 +1894,10 @@ loop15:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop15
-endif14:
+	BGE loop29
+endif28:
 	CMP $+0, R0
-	BLE endif16
+	BLE endif30
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1808,19 +1939,19 @@ endif14:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
-endif16:
-endif6:
-	JMP endif4
-else3:
+endif30:
+endif20:
+	JMP endif18
+else17:
 	CMP $+4, R0
-	BLE else17
+	BLE else31
 	CMP $+1, R5
-	BLE else19
+	BLE else33
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif21
+	BLT endif35
 	PCALIGN $32
-loop22:
+loop36:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -1840,12 +1971,12 @@ loop22:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop22
-endif21:
+	BGE loop36
+endif35:
 	CMP $+2, R0
-	BLT endif23
+	BLT endif37
 	PCALIGN $32
-loop24:
+loop38:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -1855,10 +1986,10 @@ loop24:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop24
-endif23:
+	BGE loop38
+endif37:
 	CMP $+0, R0
-	BLE endif25
+	BLE endif39
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1883,15 +2014,15 @@ endif23:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif25:
-	JMP endif20
-else19:
+endif39:
+	JMP endif34
+else33:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif26
+	BLT endif40
 	PCALIGN $32
-loop27:
+loop41:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -1906,12 +2037,12 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop27
-endif26:
+	BGE loop41
+endif40:
 	CMP $+2, R0
-	BLT endif28
+	BLT endif42
 	PCALIGN $32
-loop29:
+loop43:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -1919,10 +2050,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop29
-endif28:
+	BGE loop43
+endif42:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif44
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1939,17 +2070,17 @@ endif28:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif30:
-endif20:
-	JMP endif18
-else17:
+endif44:
+endif34:
+	JMP endif32
+else31:
 	CMP $+1, R5
-	BLE else31
+	BLE else45
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif33
+	BLT endif47
 	PCALIGN $32
-loop34:
+loop48:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -1969,12 +2100,12 @@ loop34:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop34
-endif33:
+	BGE loop48
+endif47:
 	CMP $+2, R0
-	BLT endif35
+	BLT endif49
 	PCALIGN $32
-loop36:
+loop50:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -1984,10 +2115,10 @@ loop36:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop36
-endif35:
+	BGE loop50
+endif49:
 	CMP $+0, R0
-	BLE endif37
+	BLE endif51
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2012,15 +2143,15 @@ endif35:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif37:
-	JMP endif32
-else31:
+endif51:
+	JMP endif46
+else45:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif38
+	BLT endif52
 	PCALIGN $32
-loop39:
+loop53:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2035,12 +2166,12 @@ loop39:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop39
-endif38:
+	BGE loop53
+endif52:
 	CMP $+2, R0
-	BLT endif40
+	BLT endif54
 	PCALIGN $32
-loop41:
+loop55:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2048,10 +2179,10 @@ loop41:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop41
-endif40:
+	BGE loop55
+endif54:
 	CMP $+0, R0
-	BLE endif42
+	BLE endif56
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2068,23 +2199,21 @@ endif40:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif42:
+endif56:
+endif46:
 endif32:
 endif18:
-endif4:
-	JMP endif2
-else1:
-	CMP $+1, R0
-	BLE else43
+	JMP endif16
+else15:
 	CMP $+2, R0
-	BLE else45
+	BLE else57
 	CMP $+1, R5
-	BLE else47
+	BLE else59
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif49
+	BLT endif61
 	PCALIGN $32
-loop50:
+loop62:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -2104,135 +2233,6 @@ loop50:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop50
-endif49:
-	CMP $+2, R0
-	BLT endif51
-	PCALIGN $32
-loop52:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	FMOVQ F0, 0(R1)
-	ADD $+16, R1, R1
-	ADD $+16, R2, R2
-	ADD $+16, R3, R3
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop52
-endif51:
-	CMP $+0, R0
-	BLE endif53
-	VMOVI $0, V0.B16
-	MOVD R2, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V0.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V0.D[1]
-	VMOVI $0, V1.B16
-	MOVD R3, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V1.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V1.D[1]
-	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif53:
-	JMP endif48
-else47:
-	VLD1R (R3), [V0.D2]
-	MOVD R4, R0
-	CMP $+8, R0
-	BLT endif54
-	PCALIGN $32
-loop55:
-	FMOVQ 0(R2), F1
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ 16(R2), F2
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
-	FMOVQ 32(R2), F3
-	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
-	FMOVQ 48(R2), F4
-	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
-	FSTPQ (F1, F2), 0(R1)
-	FSTPQ (F3, F4), 32(R1)
-	ADD $+64, R1, R1
-	ADD $+64, R2, R2
-	SUB $+8, R0, R0
-	CMP $+8, R0
-	BGE loop55
-endif54:
-	CMP $+2, R0
-	BLT endif56
-	PCALIGN $32
-loop57:
-	FMOVQ 0(R2), F1
-	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	FMOVQ F1, 0(R1)
-	ADD $+16, R1, R1
-	ADD $+16, R2, R2
-	SUB $+2, R0, R0
-	CMP $+2, R0
-	BGE loop57
-endif56:
-	CMP $+0, R0
-	BLE endif58
-	VMOVI $0, V1.B16
-	MOVD R2, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VLD1.P 8(R16), V1.D[0]
-	CMP $1, R0
-	BLE 2(PC)
-	VLD1.P 8(R16), V1.D[1]
-	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
-	MOVD R1, R16
-	CMP $0, R0
-	BLE 5(PC)
-	VST1.P V0.D[0], 8(R16)
-	CMP $1, R0
-	BLE 2(PC)
-	VST1.P V0.D[1], 8(R16)
-endif58:
-endif48:
-	JMP endif46
-else45:
-	CMP $+1, R5
-	BLE else59
-	MOVD R4, R0
-	CMP $+8, R0
-	BLT endif61
-	PCALIGN $32
-loop62:
-	FMOVQ 0(R2), F0
-	FMOVQ 0(R3), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVQ 16(R2), F1
-	FMOVQ 16(R3), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	FMOVQ 32(R2), F2
-	FMOVQ 32(R3), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	FMOVQ 48(R2), F3
-	FMOVQ 48(R3), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
-	ADD $+64, R1, R1
-	ADD $+64, R2, R2
-	ADD $+64, R3, R3
-	SUB $+8, R0, R0
-	CMP $+8, R0
 	BGE loop62
 endif61:
 	CMP $+2, R0
@@ -2241,7 +2241,7 @@ endif61:
 loop64:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2268,7 +2268,7 @@ endif63:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2286,13 +2286,13 @@ else59:
 	PCALIGN $32
 loop67:
 	FMOVQ 0(R2), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	FMOVQ 32(R2), F3
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
 	FMOVQ 48(R2), F4
-	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x6e60fc84 // fdiv v4.2d, v4.2d, v0.2d
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -2306,7 +2306,7 @@ endif66:
 	PCALIGN $32
 loop69:
 	FMOVQ 0(R2), F1
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2324,7 +2324,7 @@ endif68:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
+	WORD $0x6e60fc20 // fdiv v0.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2334,10 +2334,9 @@ endif68:
 	VST1.P V0.D[1], 8(R16)
 endif70:
 endif60:
-endif46:
-	JMP endif44
-else43:
-	CMP $+0, R0
+	JMP endif58
+else57:
+	CMP $+1, R0
 	BLE else71
 	CMP $+1, R5
 	BLE else73
@@ -2348,16 +2347,16 @@ else43:
 loop76:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R2), F1
 	FMOVQ 16(R3), F2
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	FMOVQ 32(R2), F2
 	FMOVQ 32(R3), F3
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	FMOVQ 48(R2), F3
 	FMOVQ 48(R3), F4
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
@@ -2373,7 +2372,7 @@ endif75:
 loop78:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2400,7 +2399,7 @@ endif77:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2418,13 +2417,13 @@ else73:
 	PCALIGN $32
 loop81:
 	FMOVQ 0(R2), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
-	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	FMOVQ 32(R2), F3
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	FMOVQ 48(R2), F4
-	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -2438,7 +2437,7 @@ endif80:
 	PCALIGN $32
 loop83:
 	FMOVQ 0(R2), F1
-	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2456,7 +2455,7 @@ endif82:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2477,16 +2476,16 @@ else71:
 loop88:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ 16(R2), F1
 	FMOVQ 16(R3), F2
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	FMOVQ 32(R2), F2
 	FMOVQ 32(R3), F3
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	FMOVQ 48(R2), F3
 	FMOVQ 48(R3), F4
-	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	FSTPQ (F0, F1), 0(R1)
 	FSTPQ (F2, F3), 32(R1)
 	ADD $+64, R1, R1
@@ -2502,7 +2501,7 @@ endif87:
 loop90:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	FMOVQ F0, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2529,7 +2528,7 @@ endif89:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2547,13 +2546,13 @@ else85:
 	PCALIGN $32
 loop93:
 	FMOVQ 0(R2), F1
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	FMOVQ 32(R2), F3
-	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	FMOVQ 48(R2), F4
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	FSTPQ (F1, F2), 0(R1)
 	FSTPQ (F3, F4), 32(R1)
 	ADD $+64, R1, R1
@@ -2567,7 +2566,7 @@ endif92:
 	PCALIGN $32
 loop95:
 	FMOVQ 0(R2), F1
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
@@ -2585,7 +2584,7 @@ endif94:
 	CMP $1, R0
 	BLE 2(PC)
 	VLD1.P 8(R16), V1.D[1]
-	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -2596,7 +2595,8 @@ endif94:
 endif96:
 endif86:
 endif72:
-endif44:
+endif58:
+endif16:
 endif2:
 	RET
 
