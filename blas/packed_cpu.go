@@ -18,6 +18,9 @@ import (
 const (
 	packedKC = 384 // a block of a panel then fits AVX2's L1 cache, and C is updated seldom
 
+	// thinPanelBytes is a block for very few rows: long streams, but a short assembly call.
+	thinPanelBytes = 256 << 10
+
 	// maxPanelDepth is the greatest k for panels. Beyond it so many blocks are added to C that Gemm is more accurate.
 	maxPanelDepth = 1 << 20
 )
@@ -65,6 +68,9 @@ func mulPackedCPU[T Float](cpu dev.CPU, s gemmShape, alpha T, a []T, b *panels[T
 	}
 	job.mr, job.nr, job.lanes = kernel.TileRows[T](cpu.ISA), b.width, kernel.Lanes[T](cpu.ISA)
 	job.kc, job.nc = evenBlock(s.k, packedKC, 16), s.n
+	if s.m <= kernel.ThinRows {
+		job.kc = evenBlock(s.k, thinPanelBytes/mem.SizeOf[T]()/b.width, 16)
+	}
 	work := float64(max(s.m, columnCost)) * float64(s.n) * float64(s.k) / float64(job.lanes)
 	workers := parallel.Workers(cpu.Workers, int64(min(work, 1<<62)), workGrain)
 	if workers > 1 {
@@ -115,6 +121,9 @@ func (j *packedJob[T]) multiplyPanel(p *product[T], at, next int) {
 		size = 2
 	}
 	spread, advance := j.kc*j.nr*size/kernel.PanelStreams, mem.CeilDiv(scratch.Align, strips)
+	if j.m <= kernel.ThinRows {
+		advance = 0
+	}
 	rowsPerCall := max(maxCallWork*j.lanes/j.mr/(j.nr*p.k), 1) * j.mr
 	for done := 0; done < p.m; {
 		m, a, c := j.nextRows(p.m-done, rowsPerCall), p.a.from(done, 0), p.c.from(done, 0)

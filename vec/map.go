@@ -31,13 +31,19 @@ func (f Unary) String() string { return constantName("Unary", unaryNames[:], int
 
 // Map sets dst[i] to f(x[i]). The two must have the same length.
 func Map[T Float](dst, x []T, f Unary) error {
-	return MapOn(nil, backend.Wrap(dst), backend.Wrap(x), f)
+	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && shortPair(dst, x) && uint(f) <= uint(GELU) {
+		if kernel.Map(isa, int(f), dst, x, 0) != 0 {
+			kernel.FinishAngles(int(f), dst)
+		}
+		return nil
+	}
+	return mapInScope(nil, backend.Wrap(dst), backend.Wrap(x), f)
 }
 
 // MapOn is [Map] on the given backend.
 func MapOn[T Float](be *backend.Backend, dst, x backend.Buffer[T], f Unary) error {
 	to, from := dev.Span[T](dst).Wrapped(), dev.Span[T](x).Wrapped()
-	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && short(len(from)) && len(to) == len(from) && sameOrApart(to, from) && uint(f) <= uint(GELU) {
+	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && shortPair(to, from) && uint(f) <= uint(GELU) {
 		if kernel.Map(isa, int(f), to, from, 0) != 0 {
 			kernel.FinishAngles(int(f), to)
 		}

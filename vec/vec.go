@@ -16,6 +16,11 @@ const shortLen = blockLen
 // short reports whether n elements suit [dev.ShortCall].
 func short(n int) bool { return uint(n-1) < shortLen }
 
+// shortPair reports whether an output and an input of its length do.
+func shortPair[T Float](dst, x []T) bool {
+	return short(len(x)) && len(dst) == len(x) && sameOrApart(dst, x)
+}
+
 // sameOrApart reports whether two slices of one length are the same memory, or share none.
 func sameOrApart[T Float](a, b []T) bool {
 	distance := uintptr(unsafe.Pointer(unsafe.SliceData(a))) - uintptr(unsafe.Pointer(unsafe.SliceData(b)))

@@ -29,7 +29,7 @@ func (f Binary) String() string { return constantName("Binary", binaryNames[:], 
 // Zip sets dst[i] to f(x[i], y[i%len(y)]). So y is as long as x, or one row that applies to each row of x, or one
 // number. The length of dst is that of x, and it may be x or y itself.
 func Zip[T Float](dst, x, y []T, f Binary) error {
-	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && short(len(x)) && len(dst) == len(x) && sameOrApart(dst, x) && uint(f) <= uint(Hypot) {
+	if isa, ok := dev.ShortCall[*dev.Handle](nil); ok && shortPair(dst, x) && uint(f) <= uint(Hypot) {
 		if len(y) == len(x) && sameOrApart(dst, y) || len(y) == 1 && mem.Apart(dst, y) {
 			kernel.Zip(isa, int(f), dst, x, y, 0)
 			return nil

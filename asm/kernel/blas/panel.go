@@ -5,13 +5,17 @@ import "github.com/throughput/throughput/asm/simd"
 // A matrix that was packed in advance comes from memory, not from the cache in which packing would have left it. So
 // these kernels take one panel at a time, and prefetch the next during the arithmetic. They do so in several streams,
 // because a core's own prefetcher follows each page apart, and one stream does not use all of its bandwidth.
-const panelStreams = 4
+//
+// With up to thinRows rows of A there is too little arithmetic to matter, and a core reads fastest by loading from the
+// streams themselves.
+const panelStreams, thinRows = 4, 3
 
 var (
 	gemmPanel = panelKernel("GemmPanel", simd.Floats, false,
 		"is GemmBlock for one panel, whose rows have TileColumns elements. For each\n"+
 			"PanelStreams cache lines that it reads, it prefetches PanelStreams places in next\n"+
-			"that are spread bytes apart, and moves those on by advance bytes.")
+			"that are spread bytes apart, and moves those on by advance bytes. If advance is 0, m is at\n"+
+			"most ThinRows, and it reads the panel itself in so many streams.")
 	gemmPanelBFloat16 = panelKernel("GemmPanelBFloat16", []simd.Elem{simd.F32}, true,
 		"is GemmPanel for a panel whose rows are in the order of RoundPanel.")
 )
@@ -67,7 +71,11 @@ func (p panelProduct) tile(rows, vectors int) [][]simd.Vec {
 			c.At(i).At(j).Prefetch()
 		}
 	}
-	sum, a, panel, left := zeroTile(p.Builder, rows, vectors), p.a.Rows(rows, p.lda), p.b.Copy(), p.k.Copy()
+	sum, panel, left := zeroTile(p.Builder, rows, vectors), p.b.Copy(), p.k.Copy()
+	if rows <= thinRows {
+		p.If(p.advance.Is(0), func() { p.inStreams(sum, panel, left) })
+	}
+	a := p.a.Rows(rows, p.lda)
 	stepsPerRound := panelStreams * cacheLine / (tileColumns(p.Builder) * p.b.Elem.Size())
 	for _, steps := range []int{max(stepsPerRound, stepUnroll), 1} {
 		p.Blocks(left, steps, func() {
@@ -88,6 +96,46 @@ func (p panelProduct) tile(rows, vectors int) [][]simd.Vec {
 		})
 	}
 	return sum
+}
+
+// inStreams adds all but the last few steps to sum, taking one from each quarter of k in turn. It moves A on, since
+// its strip is the only one.
+func (p panelProduct) inStreams(sum [][]simd.Vec, panel simd.Ptr, left simd.Int) {
+	columns, rows, vectors := tileColumns(p.Builder), len(sum), len(sum[0])
+	quarter := left.Shr(log2(panelStreams))
+	streams, factors := panel.Copy().Rows(panelStreams, panel.Bytes(quarter.Times(columns))), make([]simd.Rows, rows)
+	step := p.a.Bytes(quarter)
+	for i := range factors {
+		factors[i] = p.a.Skip(p.lda.Times(i)).Copy().Rows(panelStreams, step)
+	}
+	sums := [][][]simd.Vec{sum, sum}
+	if rows <= 2 { // the latency of so few sums would be the limit
+		sums[1] = zeroTile(p.Builder, rows, vectors)
+	}
+	p.Repeat(quarter, func() {
+		for s := range panelStreams {
+			b := p.row(streams.At(s), vectors)
+			for i := range rows {
+				factor := factors[i].At(s).Factor()
+				for j := range b {
+					sums[s%2][i][j].AddScaled(b[j], factor)
+				}
+			}
+		}
+		streams.Advance(columns)
+		for _, f := range factors {
+			f.Advance(1)
+		}
+	})
+	for i := 0; i < rows && rows <= 2; i++ {
+		for j, v := range sum[i] {
+			v.Set(v.Add(sums[1][i][j]))
+		}
+	}
+	done := quarter.Times(panelStreams)
+	panel.AdvanceBytes(panel.Bytes(done.Times(columns)))
+	p.a.AdvanceBytes(p.a.Bytes(done))
+	left.Set(left.Sub(done))
 }
 
 func (p panelProduct) prefetchNext() {

@@ -13,46 +13,60 @@ func main() {
 // unroll is the number of vectors in a step of a simple loop, and so the number of its independent sums.
 const unroll = 4
 
-// sweepGroups is [simd.Builder.Sweep] for a body that takes all the vectors of a step at once.
-func sweepGroups(b *simd.Builder, n simd.Int, vectors int, moving []simd.Advancer, body func(group []simd.Cursor)) {
+// An elementwise is a loop that makes each element of dst from the same elements of its inputs.
+type elementwise struct {
+	*simd.Builder
+	n, streaming simd.Int
+	dst          simd.Ptr
+}
+
+// streamingDoc describes an elementwise kernel's argument.
+const streamingDoc = "\nUnless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow."
+
+// sweep is [simd.Builder.Sweep] for results that are made some vectors at a time. If they bypass the caches, the inputs
+// come from memory too, and it prefetches them.
+func (e elementwise) sweep(vectors int, inputs []simd.Ptr, results func(group []simd.Cursor) []simd.Vec) {
+	moving, left := simd.Along(e.dst), e.n.Copy()
+	for _, p := range inputs {
+		moving = append(moving, p)
+	}
+	steps := func(store func(at simd.Cursor, v simd.Vec)) {
+		e.Blocks(left, vectors*e.Lanes(), func() {
+			group := cursors(vectors)
+			for i, v := range results(group) {
+				store(group[i], v)
+			}
+			for _, p := range moving {
+				p.Advance(vectors * e.Lanes())
+			}
+		})
+	}
+	e.HoistConstants(func() {
+		streamed := func() {
+			steps(func(at simd.Cursor, v simd.Vec) {
+				for _, p := range inputs {
+					prefetchAhead(e.Builder, at, p)
+				}
+				e.dst.AtVector(at.Slot).Stream(v)
+			})
+		}
+		if e.Target != simd.NEON {
+			e.If(e.streaming.Above(0), streamed)
+		}
+		steps(func(at simd.Cursor, v simd.Vec) { at.Store(e.dst, v) })
+		e.If(left.Above(0), func() {
+			e.Sweep(left, 1, moving, func(at simd.Cursor) { at.Store(e.dst, results([]simd.Cursor{at})[0]) })
+		})
+	})
+}
+
+// cursors returns those of the vectors in one step.
+func cursors(vectors int) []simd.Cursor {
 	group := make([]simd.Cursor, vectors)
 	for i := range group {
 		group[i].Slot = i
 	}
-	left := n.Copy()
-	b.HoistConstants(func() {
-		b.Blocks(left, vectors*b.Lanes(), func() {
-			body(group)
-			for _, p := range moving {
-				p.Advance(vectors * b.Lanes())
-			}
-		})
-		b.Sweep(left, 1, moving, func(at simd.Cursor) { body([]simd.Cursor{at}) })
-	})
-}
-
-// streamingDoc describes the argument that store takes.
-const streamingDoc = "\nUnless streaming is 0, dst starts on a cache line and is written past the caches, and Fence must follow."
-
-// store writes the results of a step. If they bypass the caches, the inputs come from memory too, and it prefetches them.
-func store(b *simd.Builder, streaming simd.Int, dst simd.Ptr, group []simd.Cursor, results []simd.Vec, inputs ...simd.Ptr) {
-	cached := func() {
-		for i, at := range group {
-			at.Store(dst, results[i])
-		}
-	}
-	if !group[0].Whole() || b.Target == simd.NEON {
-		cached()
-		return
-	}
-	b.IfElse(streaming.Is(0), cached, func() {
-		for i, at := range group {
-			for _, p := range inputs {
-				prefetchAhead(b, at, p)
-			}
-			dst.AtVector(at.Slot).Stream(results[i])
-		}
-	})
+	return group
 }
 
 // prefetchAhead asks, once for each cache line, for one that is far enough on to arrive in time, and in the next page.

@@ -14,7 +14,7 @@ var mapKernel = simd.Kernel{
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		b.AllowSpills() // for the rare arguments
-		m := mapping{Builder: b}
+		m := mapping{elementwise: elementwise{Builder: b}}
 		f := b.Int("f")
 		m.dst, m.x, m.streaming = b.Slice("dst"), b.Slice("x"), b.Int("streaming")
 		m.n = m.x.Len()
@@ -22,8 +22,8 @@ var mapKernel = simd.Kernel{
 
 		// These are in the order of the kernel package's constants.
 		functions := []func(){
-			m.each(func(_ *simd.Builder, x simd.Vec) simd.Vec { return x.Abs() }),
-			m.each(func(_ *simd.Builder, x simd.Vec) simd.Vec { return x.Sqrt() }),
+			m.simple(func(_ *simd.Builder, x simd.Vec) simd.Vec { return x.Abs() }),
+			m.simple(func(_ *simd.Builder, x simd.Vec) simd.Vec { return x.Sqrt() }),
 			m.each(vmath.FastExp),
 			m.log,
 			m.periodic(vmath.FastSin),
@@ -31,7 +31,7 @@ var mapKernel = simd.Kernel{
 			m.each(vmath.FastTanh),
 			m.each(sigmoid),
 			m.each(vmath.Erf),
-			m.each(relu),
+			m.simple(relu),
 			m.each(gelu),
 		}
 		b.Switch(f, 0, len(functions)-1, func(i int) { functions[i]() })
@@ -41,26 +41,30 @@ var mapKernel = simd.Kernel{
 type function func(b *simd.Builder, x simd.Vec) simd.Vec
 
 type mapping struct {
-	*simd.Builder
-	dst, x       simd.Ptr
-	n, streaming simd.Int
+	elementwise
+	x simd.Ptr
 }
 
-// loop applies f. Before a step's results are stored, mend may change them.
-func (m mapping) loop(f function, mend func(ys, xs []simd.Vec)) {
-	sweepGroups(m.Builder, m.n, chains(m.Builder), simd.Along(m.dst, m.x), func(group []simd.Cursor) {
+// loop applies f to so many vectors at a time. Before their results are stored, mend may change them.
+func (m mapping) loop(vectors int, f function, mend func(ys, xs []simd.Vec)) {
+	m.sweep(vectors, []simd.Ptr{m.x}, func(group []simd.Cursor) []simd.Vec {
 		xs, ys := make([]simd.Vec, len(group)), make([]simd.Vec, len(group))
 		for i, at := range group {
 			xs[i] = at.Load(m.x)
 		}
 		m.Together(len(group), func(i int) { ys[i] = f(m.Builder, xs[i]) })
 		mend(ys, xs)
-		store(m.Builder, m.streaming, m.dst, group, ys, m.x)
+		return ys
 	})
 }
 
+// each is the loop for a polynomial, and simple that for an instruction or two.
 func (m mapping) each(f function) func() {
-	return func() { m.loop(f, func(_, _ []simd.Vec) {}) }
+	return func() { m.loop(chains(m.Builder), f, func(_, _ []simd.Vec) {}) }
+}
+
+func (m mapping) simple(f function) func() {
+	return func() { m.loop(unroll, f, func(_, _ []simd.Vec) {}) }
 }
 
 // log keeps the cost of special values out of the usual path, on targets where they have one.
@@ -69,7 +73,7 @@ func (m mapping) log() {
 		m.each(vmath.FastLog)()
 		return
 	}
-	m.loop(vmath.LogNormal, func(ys, xs []simd.Vec) {
+	m.loop(chains(m.Builder), vmath.LogNormal, func(ys, xs []simd.Vec) {
 		least, sum := simd.Fold(xs, simd.Vec.Min), simd.Fold(xs, simd.Vec.Add) // the sum keeps a NaN
 		normal := m.Const(leastNormal(m.T)).LessEqual(least).And(sum.Less(m.Const(math.Inf(1))))
 		m.If(normal.Not().Any(), func() {
@@ -84,7 +88,7 @@ func (m mapping) log() {
 func (m mapping) periodic(f function) func() {
 	limit := vmath.ModerateAngle(m.T)
 	return func() {
-		m.loop(f, func(ys, xs []simd.Vec) {
+		m.loop(chains(m.Builder), f, func(ys, xs []simd.Vec) {
 			squares := xs[0].Mul(xs[0]) // one instruction for each vector, and it keeps a NaN
 			for _, x := range xs[1:] {
 				squares = x.MulAdd(x, squares)

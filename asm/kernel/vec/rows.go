@@ -40,11 +40,7 @@ func (r rowLoop) sweepGroups(vectors int, moving []simd.Ptr, body func(group []s
 	left := r.cols.Copy()
 	for _, size := range []int{vectors, 1} {
 		r.Blocks(left, size*r.Lanes(), func() {
-			group := make([]simd.Cursor, size)
-			for i := range group {
-				group[i].Slot = i
-			}
-			body(group)
+			body(cursors(size))
 			for _, p := range moving {
 				p.Advance(size * r.Lanes())
 			}

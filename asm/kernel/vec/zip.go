@@ -20,20 +20,19 @@ var zip = simd.Kernel{
 			func(x, y simd.Vec) simd.Vec { return hypot(b, x, y) },
 		}
 		choose(b, f, len(functions), func(i int) {
-			loop := func(second func(simd.Cursor) simd.Vec, moving []simd.Advancer, inputs ...simd.Ptr) {
-				sweepGroups(b, n, unroll, moving, func(group []simd.Cursor) {
-					var results []simd.Vec
+			loop := func(second func(simd.Cursor) simd.Vec, inputs ...simd.Ptr) {
+				elementwise{b, n, streaming, dst}.sweep(unroll, inputs, func(group []simd.Cursor) (results []simd.Vec) {
 					for _, at := range group {
 						results = append(results, functions[i](at.Load(x), second(at)))
 					}
-					store(b, streaming, dst, group, results, inputs...)
+					return results
 				})
 			}
 			b.IfElse(period.Above(1), func() {
-				loop(func(at simd.Cursor) simd.Vec { return at.Load(y) }, simd.Along(dst, x, y), x, y)
+				loop(func(at simd.Cursor) simd.Vec { return at.Load(y) }, x, y)
 			}, func() {
 				same := y.Broadcast()
-				loop(func(simd.Cursor) simd.Vec { return same }, simd.Along(dst, x), x)
+				loop(func(simd.Cursor) simd.Vec { return same }, x)
 			})
 		})
 	},

@@ -4,56 +4,58 @@
 
 #include "textflag.h"
 
-TEXT ·gemmPanelBFloat16F32NEON(SB), $0-104
+TEXT ·gemmPanelBFloat16F32NEON(SB), $176-104
 	MOVD $constants<>(SB), R17
-	MOVD m+0(FP), R0
-	MOVD n+8(FP), R1
-	MOVD k+16(FP), R2
+	MOVD m+0(FP), R5
 	FMOVS alpha+24(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD a+32(FP), R3
-	MOVD lda+40(FP), R11
-	LSL $0x02, R11, R4
-	MOVD b+48(FP), R5
+	MOVD a+32(FP), R0
+	MOVD lda+40(FP), R6
+	LSL $0x02, R6, R1
 	FMOVS beta+56(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	MOVD c+64(FP), R6
-	MOVD ldc+72(FP), R11
-	LSL $0x02, R11, R7
-	MOVD next+80(FP), R8
-	MOVD spread+88(FP), R9
-	MOVD advance+96(FP), R10
+	MOVD c+64(FP), R2
+	MOVD ldc+72(FP), R6
+	LSL $0x02, R6, R3
+	MOVD next+80(FP), R4
+	MOVD R5, 16(RSP)
 loop1:
-	MOVD R0, R11
-	CMP $+6, R11
+	MOVD 16(RSP), R5
+	CMP $+6, R5
+	MOVD R5, 32(RSP)
 	BLE endif2
-	ASR $0x01, R11, R11
-	MOVD $6, R12
-	CMP R12, R11
-	CSEL GT, R12, R11, R11
+	MOVD 32(RSP), R5
+	ASR $0x01, R5, R5
+	MOVD $6, R6
+	CMP R6, R5
+	CSEL GT, R6, R5, R5
+	MOVD R5, 32(RSP)
 endif2:
-	CMP $+3, R11
+	MOVD 32(RSP), R5
+	CMP $+3, R5
 	BLE else3
-	CMP $+5, R11
+	MOVD 32(RSP), R5
+	CMP $+5, R5
 	BLE else5
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
 	BLE else7
-	CMP $+3, R12
+	CMP $+3, R5
 	BLE else9
-	MOVD R6, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	ADD R7<<0, R26, R12
-	ADD R7<<0, R12, R13
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
-	PRFM 0(R12), PLDL1KEEP
+	MOVD R2, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	ADD R3<<0, R19, R20
+	ADD R3<<0, R20, R21
 	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
+	PRFM 0(R20), PLDL1KEEP
+	PRFM 0(R21), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -78,404 +80,409 @@ endif2:
 	VMOVI $0, V23.B16
 	VMOVI $0, V24.B16
 	VMOVI $0, V25.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	ADD R4<<0, R19, R20
-	MOVD R5, R21
-	MOVD R2, R22
-	CMP $+8, R22
+	MOVD b+48(FP), R13
+	MOVD R13, R5
+	MOVD k+16(FP), R13
+	MOVD R13, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	ADD R1<<0, R11, R12
+	CMP $+8, R6
 	BLT endif11
 	PCALIGN $32
 loop12:
-	MOVD R8, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	ADD R9<<0, R25, R26
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	PRFM 0(R26), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R21), F26
+	MOVD R4, R13
+	MOVD spread+88(FP), R14
+	ADD R14<<0, R13, R15
+	ADD R14<<0, R15, R19
+	ADD R14<<0, R19, R20
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	PRFM 0(R20), PLDL2KEEP
+	MOVD advance+96(FP), R13
+	ADD R13, R4, R4
+	FMOVQ 0(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 0(R21), F27
+	FMOVQ 0(R5), F27
 	FMOVQ 0(R17), F28
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 16(R21), F29
+	FMOVQ 16(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 16(R21), F30
+	FMOVQ 16(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 0(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 0(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 0(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 0(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 0(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 0(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 0(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 0(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 0(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 0(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 0(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 32(R21), F26
+	FMOVQ 32(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 32(R21), F27
+	FMOVQ 32(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 48(R21), F29
+	FMOVQ 48(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 48(R21), F30
+	FMOVQ 48(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 4(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 4(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 4(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 4(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 4(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 4(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 4(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 4(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 4(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 4(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 4(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 64(R21), F26
+	FMOVQ 64(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 64(R21), F27
+	FMOVQ 64(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 80(R21), F29
+	FMOVQ 80(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 80(R21), F30
+	FMOVQ 80(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 8(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 8(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 8(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 8(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 8(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 8(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 8(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 8(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 8(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 8(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 8(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 96(R21), F26
+	FMOVQ 96(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 96(R21), F27
+	FMOVQ 96(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 112(R21), F29
+	FMOVQ 112(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 112(R21), F30
+	FMOVQ 112(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 12(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 12(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 12(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 12(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 12(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 12(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 12(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 12(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 12(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 12(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 12(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 128(R21), F26
+	FMOVQ 128(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 128(R21), F27
+	FMOVQ 128(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 144(R21), F29
+	FMOVQ 144(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 144(R21), F30
+	FMOVQ 144(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 16(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 16(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 16(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 16(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 16(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 16(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 16(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 16(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 16(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 16(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 16(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 160(R21), F26
+	FMOVQ 160(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 160(R21), F27
+	FMOVQ 160(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 176(R21), F29
+	FMOVQ 176(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 176(R21), F30
+	FMOVQ 176(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
+	FMOVS 20(R7), F31
+	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
+	FMOVS 20(R8), F31
+	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
+	FMOVS 20(R9), F31
+	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
+	FMOVS 20(R10), F31
+	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
+	FMOVS 20(R11), F31
+	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
+	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
+	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
+	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
 	FMOVS 20(R12), F31
-	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 20(R13), F31
-	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 20(R14), F31
-	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 20(R15), F31
-	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 20(R19), F31
-	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
-	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
-	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
-	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 20(R20), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 192(R21), F26
+	FMOVQ 192(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 192(R21), F27
+	FMOVQ 192(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 208(R21), F29
+	FMOVQ 208(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 208(R21), F30
+	FMOVQ 208(R5), F30
 	WORD $0x4e3e1f9e // and v30.16b, v28.16b, v30.16b
-	FMOVS 24(R12), F31
+	FMOVS 24(R7), F31
 	WORD $0x4f9f1342 // fmla v2.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1363 // fmla v3.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13a4 // fmla v4.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13c5 // fmla v5.4s, v30.4s, v31.s[0]
-	FMOVS 24(R13), F31
+	FMOVS 24(R8), F31
 	WORD $0x4f9f1346 // fmla v6.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1367 // fmla v7.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13a8 // fmla v8.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13c9 // fmla v9.4s, v30.4s, v31.s[0]
-	FMOVS 24(R14), F31
+	FMOVS 24(R9), F31
 	WORD $0x4f9f134a // fmla v10.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f136b // fmla v11.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13ac // fmla v12.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13cd // fmla v13.4s, v30.4s, v31.s[0]
-	FMOVS 24(R15), F31
+	FMOVS 24(R10), F31
 	WORD $0x4f9f134e // fmla v14.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f136f // fmla v15.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b0 // fmla v16.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d1 // fmla v17.4s, v30.4s, v31.s[0]
-	FMOVS 24(R19), F31
+	FMOVS 24(R11), F31
 	WORD $0x4f9f1352 // fmla v18.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1373 // fmla v19.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b4 // fmla v20.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d5 // fmla v21.4s, v30.4s, v31.s[0]
-	FMOVS 24(R20), F31
+	FMOVS 24(R12), F31
 	WORD $0x4f9f1356 // fmla v22.4s, v26.4s, v31.s[0]
 	WORD $0x4f9f1377 // fmla v23.4s, v27.4s, v31.s[0]
 	WORD $0x4f9f13b8 // fmla v24.4s, v29.4s, v31.s[0]
 	WORD $0x4f9f13d9 // fmla v25.4s, v30.4s, v31.s[0]
-	FMOVQ 224(R21), F26
+	FMOVQ 224(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 224(R21), F27
+	FMOVQ 224(R5), F27
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 240(R21), F29
+	FMOVQ 240(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 240(R21), F30
+	FMOVQ 240(R5), F30
 	WORD $0x4e3e1f9c // and v28.16b, v28.16b, v30.16b
-	FMOVS 28(R12), F30
+	FMOVS 28(R7), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1385 // fmla v5.4s, v28.4s, v30.s[0]
-	FMOVS 28(R13), F30
+	FMOVS 28(R8), F30
 	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13a8 // fmla v8.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1389 // fmla v9.4s, v28.4s, v30.s[0]
-	FMOVS 28(R14), F30
+	FMOVS 28(R9), F30
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e138d // fmla v13.4s, v28.4s, v30.s[0]
-	FMOVS 28(R15), F30
+	FMOVS 28(R10), F30
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b0 // fmla v16.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
-	FMOVS 28(R19), F30
+	FMOVS 28(R11), F30
 	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b4 // fmla v20.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1395 // fmla v21.4s, v28.4s, v30.s[0]
-	FMOVS 28(R20), F30
+	FMOVS 28(R12), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1399 // fmla v25.4s, v28.4s, v30.s[0]
-	ADD $+256, R21, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	ADD $+32, R20, R20
-	SUB $+8, R22, R22
-	CMP $+8, R22
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop12
 endif11:
-	CMP $+1, R22
+	CMP $+1, R6
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FMOVQ 0(R21), F26
+	FMOVQ 0(R5), F26
 	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
-	FMOVQ 0(R21), F27
+	FMOVQ 0(R5), F27
 	FMOVQ 0(R17), F28
 	WORD $0x4e3b1f9b // and v27.16b, v28.16b, v27.16b
-	FMOVQ 16(R21), F29
+	FMOVQ 16(R5), F29
 	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
-	FMOVQ 16(R21), F30
+	FMOVQ 16(R5), F30
 	WORD $0x4e3e1f9c // and v28.16b, v28.16b, v30.16b
-	FMOVS 0(R12), F30
+	FMOVS 0(R7), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1385 // fmla v5.4s, v28.4s, v30.s[0]
-	FMOVS 0(R13), F30
+	FMOVS 0(R8), F30
 	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13a8 // fmla v8.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1389 // fmla v9.4s, v28.4s, v30.s[0]
-	FMOVS 0(R14), F30
+	FMOVS 0(R9), F30
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e138d // fmla v13.4s, v28.4s, v30.s[0]
-	FMOVS 0(R15), F30
+	FMOVS 0(R10), F30
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b0 // fmla v16.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
-	FMOVS 0(R19), F30
+	FMOVS 0(R11), F30
 	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b4 // fmla v20.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1395 // fmla v21.4s, v28.4s, v30.s[0]
-	FMOVS 0(R20), F30
+	FMOVS 0(R12), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
 	WORD $0x4f9e1399 // fmla v25.4s, v28.4s, v30.s[0]
-	ADD $+32, R21, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	ADD $+4, R20, R20
-	SUB $+1, R22, R22
-	CMP $+1, R22
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop14
 endif13:
-	SUB $+12, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
-	ADD R7<<0, R20, R21
+	MOVD n+8(FP), R12
+	SUB $+12, R12, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
+	ADD R3<<0, R10, R11
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -503,287 +510,287 @@ endif13:
 	VMOVI $0, V26.B16
 	WORD $0x4e3ae43a // fcmeq v26.4s, v1.4s, v26.4s
 	WORD $0x6eb0ab5a // umaxv s26, v26.4s
-	WORD $0x0e043f56 // umov w22, v26.s[0]
-	CMP $+0, R22
+	WORD $0x0e043f4d // umov w13, v26.s[0]
+	CMP $+0, R13
 	BNE endif15
-	FMOVQ 0(R13), F26
+	FMOVQ 0(R6), F26
 	WORD $0x4e21cf42 // fmla v2.4s, v26.4s, v1.4s
-	FMOVQ 0(R14), F26
+	FMOVQ 0(R7), F26
 	WORD $0x4e21cf46 // fmla v6.4s, v26.4s, v1.4s
-	FMOVQ 0(R15), F26
+	FMOVQ 0(R8), F26
 	WORD $0x4e21cf4a // fmla v10.4s, v26.4s, v1.4s
-	FMOVQ 0(R19), F26
+	FMOVQ 0(R9), F26
 	WORD $0x4e21cf4e // fmla v14.4s, v26.4s, v1.4s
-	FMOVQ 0(R20), F26
+	FMOVQ 0(R10), F26
 	WORD $0x4e21cf52 // fmla v18.4s, v26.4s, v1.4s
-	FMOVQ 0(R21), F26
+	FMOVQ 0(R11), F26
 	WORD $0x4e21cf56 // fmla v22.4s, v26.4s, v1.4s
-	FMOVQ 16(R13), F26
+	FMOVQ 16(R6), F26
 	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	FMOVQ 16(R14), F26
+	FMOVQ 16(R7), F26
 	WORD $0x4e21cf47 // fmla v7.4s, v26.4s, v1.4s
-	FMOVQ 16(R15), F26
+	FMOVQ 16(R8), F26
 	WORD $0x4e21cf4b // fmla v11.4s, v26.4s, v1.4s
-	FMOVQ 16(R19), F26
+	FMOVQ 16(R9), F26
 	WORD $0x4e21cf4f // fmla v15.4s, v26.4s, v1.4s
-	FMOVQ 16(R20), F26
+	FMOVQ 16(R10), F26
 	WORD $0x4e21cf53 // fmla v19.4s, v26.4s, v1.4s
-	FMOVQ 16(R21), F26
+	FMOVQ 16(R11), F26
 	WORD $0x4e21cf57 // fmla v23.4s, v26.4s, v1.4s
-	FMOVQ 32(R13), F26
+	FMOVQ 32(R6), F26
 	WORD $0x4e21cf44 // fmla v4.4s, v26.4s, v1.4s
-	FMOVQ 32(R14), F26
+	FMOVQ 32(R7), F26
 	WORD $0x4e21cf48 // fmla v8.4s, v26.4s, v1.4s
-	FMOVQ 32(R15), F26
+	FMOVQ 32(R8), F26
 	WORD $0x4e21cf4c // fmla v12.4s, v26.4s, v1.4s
-	FMOVQ 32(R19), F26
+	FMOVQ 32(R9), F26
 	WORD $0x4e21cf50 // fmla v16.4s, v26.4s, v1.4s
-	FMOVQ 32(R20), F26
+	FMOVQ 32(R10), F26
 	WORD $0x4e21cf54 // fmla v20.4s, v26.4s, v1.4s
-	FMOVQ 32(R21), F26
+	FMOVQ 32(R11), F26
 	WORD $0x4e21cf58 // fmla v24.4s, v26.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else16
-	FMOVQ 48(R13), F26
+	FMOVQ 48(R6), F26
 	WORD $0x4e21cf45 // fmla v5.4s, v26.4s, v1.4s
-	FMOVQ 48(R14), F26
+	FMOVQ 48(R7), F26
 	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
-	FMOVQ 48(R15), F26
+	FMOVQ 48(R8), F26
 	WORD $0x4e21cf4d // fmla v13.4s, v26.4s, v1.4s
-	FMOVQ 48(R19), F26
+	FMOVQ 48(R9), F26
 	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
-	FMOVQ 48(R20), F26
+	FMOVQ 48(R10), F26
 	WORD $0x4e21cf55 // fmla v21.4s, v26.4s, v1.4s
-	FMOVQ 48(R21), F26
+	FMOVQ 48(R11), F26
 	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
 	JMP endif17
 else16:
-	MOVD R12, R22
+	MOVD R5, R12
 	VMOVI $0, V26.B16
-	ADD $+48, R13, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R6, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf45 // fmla v5.4s, v26.4s, v1.4s
 	VMOVI $0, V26.B16
-	ADD $+48, R14, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R7, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
 	VMOVI $0, V26.B16
-	ADD $+48, R15, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R8, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf4d // fmla v13.4s, v26.4s, v1.4s
 	VMOVI $0, V26.B16
-	ADD $+48, R19, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R9, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
 	VMOVI $0, V26.B16
-	ADD $+48, R20, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R10, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf55 // fmla v21.4s, v26.4s, v1.4s
 	VMOVI $0, V26.B16
-	ADD $+48, R21, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+48, R11, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V26.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V26.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V26.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V26.S[3]
 	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
 endif17:
 endif15:
-	FMOVQ F2, 0(R13)
-	FMOVQ F6, 0(R14)
-	FMOVQ F10, 0(R15)
-	FMOVQ F14, 0(R19)
-	FMOVQ F18, 0(R20)
-	FMOVQ F22, 0(R21)
-	FMOVQ F3, 16(R13)
-	FMOVQ F7, 16(R14)
-	FMOVQ F11, 16(R15)
-	FMOVQ F15, 16(R19)
-	FMOVQ F19, 16(R20)
-	FMOVQ F23, 16(R21)
-	FMOVQ F4, 32(R13)
-	FMOVQ F8, 32(R14)
-	FMOVQ F12, 32(R15)
-	FMOVQ F16, 32(R19)
-	FMOVQ F20, 32(R20)
-	FMOVQ F24, 32(R21)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F6, 0(R7)
+	FMOVQ F10, 0(R8)
+	FMOVQ F14, 0(R9)
+	FMOVQ F18, 0(R10)
+	FMOVQ F22, 0(R11)
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F11, 16(R8)
+	FMOVQ F15, 16(R9)
+	FMOVQ F19, 16(R10)
+	FMOVQ F23, 16(R11)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 32(R7)
+	FMOVQ F12, 32(R8)
+	FMOVQ F16, 32(R9)
+	FMOVQ F20, 32(R10)
+	FMOVQ F24, 32(R11)
+	CMP $+4, R5
 	BLT else18
-	FMOVQ F5, 48(R13)
-	FMOVQ F9, 48(R14)
-	FMOVQ F13, 48(R15)
-	FMOVQ F17, 48(R19)
-	FMOVQ F21, 48(R20)
-	FMOVQ F25, 48(R21)
+	FMOVQ F5, 48(R6)
+	FMOVQ F9, 48(R7)
+	FMOVQ F13, 48(R8)
+	FMOVQ F17, 48(R9)
+	FMOVQ F21, 48(R10)
+	FMOVQ F25, 48(R11)
 	JMP endif19
 else18:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+48, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+48, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-	ADD $+48, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V17.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V17.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V17.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V17.S[3], 4(R16)
-	ADD $+48, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V21.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V21.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V21.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V21.S[3], 4(R16)
-	ADD $+48, R21, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R11, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V25.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V25.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V25.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V25.S[3], 4(R16)
 endif19:
 	JMP endif10
 else9:
-	MOVD R6, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	ADD R7<<0, R26, R12
-	ADD R7<<0, R12, R13
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
-	PRFM 0(R12), PLDL1KEEP
+	MOVD R2, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	ADD R3<<0, R19, R20
+	ADD R3<<0, R20, R21
 	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
+	PRFM 0(R20), PLDL1KEEP
+	PRFM 0(R21), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -802,332 +809,337 @@ else9:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	ADD R4<<0, R19, R20
-	MOVD R5, R21
-	MOVD R2, R22
-	CMP $+8, R22
+	MOVD b+48(FP), R13
+	MOVD R13, R5
+	MOVD k+16(FP), R13
+	MOVD R13, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	ADD R1<<0, R11, R12
+	CMP $+8, R6
 	BLT endif20
 	PCALIGN $32
 loop21:
-	MOVD R8, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	ADD R9<<0, R25, R26
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	PRFM 0(R26), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R21), F20
+	MOVD R4, R13
+	MOVD spread+88(FP), R14
+	ADD R14<<0, R13, R15
+	ADD R14<<0, R15, R19
+	ADD R14<<0, R19, R20
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	PRFM 0(R20), PLDL2KEEP
+	MOVD advance+96(FP), R13
+	ADD R13, R4, R4
+	FMOVQ 0(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 0(R21), F21
+	FMOVQ 0(R5), F21
 	FMOVQ 0(R17), F22
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 16(R21), F23
+	FMOVQ 16(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 0(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 0(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 0(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 0(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 0(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 0(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 0(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 0(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 0(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 0(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 0(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 32(R21), F20
+	FMOVQ 32(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 32(R21), F21
+	FMOVQ 32(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 48(R21), F23
+	FMOVQ 48(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 4(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 4(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 4(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 4(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 4(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 4(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 4(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 4(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 4(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 4(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 4(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 64(R21), F20
+	FMOVQ 64(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 64(R21), F21
+	FMOVQ 64(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 80(R21), F23
+	FMOVQ 80(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 8(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 8(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 8(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 8(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 8(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 8(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 8(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 8(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 8(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 8(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 8(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 96(R21), F20
+	FMOVQ 96(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 96(R21), F21
+	FMOVQ 96(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 112(R21), F23
+	FMOVQ 112(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 12(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 12(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 12(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 12(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 12(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 12(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 12(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 12(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 12(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 12(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 12(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 128(R21), F20
+	FMOVQ 128(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 128(R21), F21
+	FMOVQ 128(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 144(R21), F23
+	FMOVQ 144(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 16(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 16(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 16(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 16(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 16(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 16(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 16(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 16(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 16(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 16(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 16(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 160(R21), F20
+	FMOVQ 160(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 160(R21), F21
+	FMOVQ 160(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 176(R21), F23
+	FMOVQ 176(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
+	FMOVS 20(R7), F24
+	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
+	FMOVS 20(R8), F24
+	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
+	FMOVS 20(R9), F24
+	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
+	FMOVS 20(R10), F24
+	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
+	FMOVS 20(R11), F24
+	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
+	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
+	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
 	FMOVS 20(R12), F24
-	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 20(R13), F24
-	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 20(R14), F24
-	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 20(R15), F24
-	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 20(R19), F24
-	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
-	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
-	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 20(R20), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 192(R21), F20
+	FMOVQ 192(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 192(R21), F21
+	FMOVQ 192(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 208(R21), F23
+	FMOVQ 208(R5), F23
 	WORD $0x4f3056f7 // shl v23.4s, v23.4s, #16
-	FMOVS 24(R12), F24
+	FMOVS 24(R7), F24
 	WORD $0x4f981282 // fmla v2.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812a3 // fmla v3.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812e4 // fmla v4.4s, v23.4s, v24.s[0]
-	FMOVS 24(R13), F24
+	FMOVS 24(R8), F24
 	WORD $0x4f981285 // fmla v5.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812a6 // fmla v6.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812e7 // fmla v7.4s, v23.4s, v24.s[0]
-	FMOVS 24(R14), F24
+	FMOVS 24(R9), F24
 	WORD $0x4f981288 // fmla v8.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812a9 // fmla v9.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812ea // fmla v10.4s, v23.4s, v24.s[0]
-	FMOVS 24(R15), F24
+	FMOVS 24(R10), F24
 	WORD $0x4f98128b // fmla v11.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812ac // fmla v12.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812ed // fmla v13.4s, v23.4s, v24.s[0]
-	FMOVS 24(R19), F24
+	FMOVS 24(R11), F24
 	WORD $0x4f98128e // fmla v14.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812af // fmla v15.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f0 // fmla v16.4s, v23.4s, v24.s[0]
-	FMOVS 24(R20), F24
+	FMOVS 24(R12), F24
 	WORD $0x4f981291 // fmla v17.4s, v20.4s, v24.s[0]
 	WORD $0x4f9812b2 // fmla v18.4s, v21.4s, v24.s[0]
 	WORD $0x4f9812f3 // fmla v19.4s, v23.4s, v24.s[0]
-	FMOVQ 224(R21), F20
+	FMOVQ 224(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 224(R21), F21
+	FMOVQ 224(R5), F21
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 240(R21), F22
+	FMOVQ 240(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVS 28(R12), F23
+	FMOVS 28(R7), F23
 	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
-	FMOVS 28(R13), F23
+	FMOVS 28(R8), F23
 	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
-	FMOVS 28(R14), F23
+	FMOVS 28(R9), F23
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
-	FMOVS 28(R15), F23
+	FMOVS 28(R10), F23
 	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 28(R19), F23
+	FMOVS 28(R11), F23
 	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 28(R20), F23
+	FMOVS 28(R12), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	ADD $+256, R21, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	ADD $+32, R20, R20
-	SUB $+8, R22, R22
-	CMP $+8, R22
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop21
 endif20:
-	CMP $+1, R22
+	CMP $+1, R6
 	BLT endif22
 	PCALIGN $32
 loop23:
-	FMOVQ 0(R21), F20
+	FMOVQ 0(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVQ 0(R21), F21
+	FMOVQ 0(R5), F21
 	FMOVQ 0(R17), F22
 	WORD $0x4e351ed5 // and v21.16b, v22.16b, v21.16b
-	FMOVQ 16(R21), F22
+	FMOVQ 16(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVS 0(R12), F23
+	FMOVS 0(R7), F23
 	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
-	FMOVS 0(R13), F23
+	FMOVS 0(R8), F23
 	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
-	FMOVS 0(R14), F23
+	FMOVS 0(R9), F23
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
-	FMOVS 0(R15), F23
+	FMOVS 0(R10), F23
 	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 0(R19), F23
+	FMOVS 0(R11), F23
 	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 0(R20), F23
+	FMOVS 0(R12), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	ADD $+32, R21, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	ADD $+4, R20, R20
-	SUB $+1, R22, R22
-	CMP $+1, R22
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop23
 endif22:
-	SUB $+8, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
-	ADD R7<<0, R20, R21
+	MOVD n+8(FP), R12
+	SUB $+8, R12, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
+	ADD R3<<0, R10, R11
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1149,272 +1161,272 @@ endif22:
 	VMOVI $0, V20.B16
 	WORD $0x4e34e434 // fcmeq v20.4s, v1.4s, v20.4s
 	WORD $0x6eb0aa94 // umaxv s20, v20.4s
-	WORD $0x0e043e96 // umov w22, v20.s[0]
-	CMP $+0, R22
+	WORD $0x0e043e8d // umov w13, v20.s[0]
+	CMP $+0, R13
 	BNE endif24
-	FMOVQ 0(R13), F20
+	FMOVQ 0(R6), F20
 	WORD $0x4e21ce82 // fmla v2.4s, v20.4s, v1.4s
-	FMOVQ 0(R14), F20
+	FMOVQ 0(R7), F20
 	WORD $0x4e21ce85 // fmla v5.4s, v20.4s, v1.4s
-	FMOVQ 0(R15), F20
+	FMOVQ 0(R8), F20
 	WORD $0x4e21ce88 // fmla v8.4s, v20.4s, v1.4s
-	FMOVQ 0(R19), F20
+	FMOVQ 0(R9), F20
 	WORD $0x4e21ce8b // fmla v11.4s, v20.4s, v1.4s
-	FMOVQ 0(R20), F20
+	FMOVQ 0(R10), F20
 	WORD $0x4e21ce8e // fmla v14.4s, v20.4s, v1.4s
-	FMOVQ 0(R21), F20
+	FMOVQ 0(R11), F20
 	WORD $0x4e21ce91 // fmla v17.4s, v20.4s, v1.4s
-	FMOVQ 16(R13), F20
+	FMOVQ 16(R6), F20
 	WORD $0x4e21ce83 // fmla v3.4s, v20.4s, v1.4s
-	FMOVQ 16(R14), F20
+	FMOVQ 16(R7), F20
 	WORD $0x4e21ce86 // fmla v6.4s, v20.4s, v1.4s
-	FMOVQ 16(R15), F20
+	FMOVQ 16(R8), F20
 	WORD $0x4e21ce89 // fmla v9.4s, v20.4s, v1.4s
-	FMOVQ 16(R19), F20
+	FMOVQ 16(R9), F20
 	WORD $0x4e21ce8c // fmla v12.4s, v20.4s, v1.4s
-	FMOVQ 16(R20), F20
+	FMOVQ 16(R10), F20
 	WORD $0x4e21ce8f // fmla v15.4s, v20.4s, v1.4s
-	FMOVQ 16(R21), F20
+	FMOVQ 16(R11), F20
 	WORD $0x4e21ce92 // fmla v18.4s, v20.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else25
-	FMOVQ 32(R13), F20
+	FMOVQ 32(R6), F20
 	WORD $0x4e21ce84 // fmla v4.4s, v20.4s, v1.4s
-	FMOVQ 32(R14), F20
+	FMOVQ 32(R7), F20
 	WORD $0x4e21ce87 // fmla v7.4s, v20.4s, v1.4s
-	FMOVQ 32(R15), F20
+	FMOVQ 32(R8), F20
 	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
-	FMOVQ 32(R19), F20
+	FMOVQ 32(R9), F20
 	WORD $0x4e21ce8d // fmla v13.4s, v20.4s, v1.4s
-	FMOVQ 32(R20), F20
+	FMOVQ 32(R10), F20
 	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
-	FMOVQ 32(R21), F20
+	FMOVQ 32(R11), F20
 	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
 	JMP endif26
 else25:
-	MOVD R12, R22
+	MOVD R5, R12
 	VMOVI $0, V20.B16
-	ADD $+32, R13, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R6, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce84 // fmla v4.4s, v20.4s, v1.4s
 	VMOVI $0, V20.B16
-	ADD $+32, R14, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R7, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce87 // fmla v7.4s, v20.4s, v1.4s
 	VMOVI $0, V20.B16
-	ADD $+32, R15, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R8, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
 	VMOVI $0, V20.B16
-	ADD $+32, R19, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R9, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce8d // fmla v13.4s, v20.4s, v1.4s
 	VMOVI $0, V20.B16
-	ADD $+32, R20, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R10, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce90 // fmla v16.4s, v20.4s, v1.4s
 	VMOVI $0, V20.B16
-	ADD $+32, R21, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+32, R11, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V20.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V20.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V20.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V20.S[3]
 	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
 endif26:
 endif24:
-	FMOVQ F2, 0(R13)
-	FMOVQ F5, 0(R14)
-	FMOVQ F8, 0(R15)
-	FMOVQ F11, 0(R19)
-	FMOVQ F14, 0(R20)
-	FMOVQ F17, 0(R21)
-	FMOVQ F3, 16(R13)
-	FMOVQ F6, 16(R14)
-	FMOVQ F9, 16(R15)
-	FMOVQ F12, 16(R19)
-	FMOVQ F15, 16(R20)
-	FMOVQ F18, 16(R21)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 0(R7)
+	FMOVQ F8, 0(R8)
+	FMOVQ F11, 0(R9)
+	FMOVQ F14, 0(R10)
+	FMOVQ F17, 0(R11)
+	FMOVQ F3, 16(R6)
+	FMOVQ F6, 16(R7)
+	FMOVQ F9, 16(R8)
+	FMOVQ F12, 16(R9)
+	FMOVQ F15, 16(R10)
+	FMOVQ F18, 16(R11)
+	CMP $+4, R5
 	BLT else27
-	FMOVQ F4, 32(R13)
-	FMOVQ F7, 32(R14)
-	FMOVQ F10, 32(R15)
-	FMOVQ F13, 32(R19)
-	FMOVQ F16, 32(R20)
-	FMOVQ F19, 32(R21)
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F10, 32(R8)
+	FMOVQ F13, 32(R9)
+	FMOVQ F16, 32(R10)
+	FMOVQ F19, 32(R11)
 	JMP endif28
 else27:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	ADD $+32, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+32, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V10.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V10.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V10.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V10.S[3], 4(R16)
-	ADD $+32, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-	ADD $+32, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V16.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V16.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V16.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V16.S[3], 4(R16)
-	ADD $+32, R21, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R11, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V19.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V19.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V19.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V19.S[3], 4(R16)
 endif28:
 endif10:
 	JMP endif8
 else7:
-	CMP $+1, R12
+	CMP $+1, R5
 	BLE else29
-	MOVD R6, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	ADD R7<<0, R26, R12
-	ADD R7<<0, R12, R13
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
-	PRFM 0(R12), PLDL1KEEP
+	MOVD R2, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	ADD R3<<0, R19, R20
+	ADD R3<<0, R20, R21
 	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
+	PRFM 0(R20), PLDL1KEEP
+	PRFM 0(R21), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -1427,260 +1439,265 @@ else7:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	ADD R4<<0, R19, R20
-	MOVD R5, R21
-	MOVD R2, R22
-	CMP $+8, R22
+	MOVD b+48(FP), R13
+	MOVD R13, R5
+	MOVD k+16(FP), R13
+	MOVD R13, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	ADD R1<<0, R11, R12
+	CMP $+8, R6
 	BLT endif31
 	PCALIGN $32
 loop32:
-	MOVD R8, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	ADD R9<<0, R25, R26
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	PRFM 0(R26), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R21), F14
+	MOVD R4, R13
+	MOVD spread+88(FP), R14
+	ADD R14<<0, R13, R15
+	ADD R14<<0, R15, R19
+	ADD R14<<0, R19, R20
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	PRFM 0(R20), PLDL2KEEP
+	MOVD advance+96(FP), R13
+	ADD R13, R4, R4
+	FMOVQ 0(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R21), F15
+	FMOVQ 0(R5), F15
 	FMOVQ 0(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 0(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 0(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 0(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 0(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 0(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 0(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 0(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 0(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 0(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 0(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 0(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 32(R21), F14
+	FMOVQ 32(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 32(R21), F15
+	FMOVQ 32(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 4(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 4(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 4(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 4(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 4(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 4(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 4(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 4(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 4(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 4(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 4(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 64(R21), F14
+	FMOVQ 64(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 64(R21), F15
+	FMOVQ 64(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 8(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 8(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 8(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 8(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 8(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 8(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 8(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 8(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 8(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 8(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 8(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 96(R21), F14
+	FMOVQ 96(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 96(R21), F15
+	FMOVQ 96(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 12(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 12(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 12(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 12(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 12(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 12(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 12(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 12(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 12(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 12(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 12(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 128(R21), F14
+	FMOVQ 128(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 128(R21), F15
+	FMOVQ 128(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 16(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 16(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 16(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 16(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 16(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 16(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 16(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 16(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 16(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 16(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 16(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 160(R21), F14
+	FMOVQ 160(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 160(R21), F15
+	FMOVQ 160(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 20(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 20(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 20(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 20(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 20(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 20(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 20(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 20(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 20(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 20(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 20(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 192(R21), F14
+	FMOVQ 192(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 192(R21), F15
+	FMOVQ 192(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVS 24(R7), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	FMOVS 24(R8), F17
+	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
+	FMOVS 24(R9), F17
+	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
+	FMOVS 24(R10), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	FMOVS 24(R11), F17
+	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
 	FMOVS 24(R12), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	FMOVS 24(R13), F17
-	WORD $0x4f9111c4 // fmla v4.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e5 // fmla v5.4s, v15.4s, v17.s[0]
-	FMOVS 24(R14), F17
-	WORD $0x4f9111c6 // fmla v6.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e7 // fmla v7.4s, v15.4s, v17.s[0]
-	FMOVS 24(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	FMOVS 24(R19), F17
-	WORD $0x4f9111ca // fmla v10.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111eb // fmla v11.4s, v15.4s, v17.s[0]
-	FMOVS 24(R20), F17
 	WORD $0x4f9111cc // fmla v12.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ed // fmla v13.4s, v15.4s, v17.s[0]
-	FMOVQ 224(R21), F14
+	FMOVQ 224(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 224(R21), F15
+	FMOVQ 224(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVS 28(R12), F16
+	FMOVS 28(R7), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
-	FMOVS 28(R13), F16
+	FMOVS 28(R8), F16
 	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
-	FMOVS 28(R14), F16
+	FMOVS 28(R9), F16
 	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
-	FMOVS 28(R15), F16
+	FMOVS 28(R10), F16
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
-	FMOVS 28(R19), F16
+	FMOVS 28(R11), F16
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 28(R20), F16
+	FMOVS 28(R12), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	ADD $+256, R21, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	ADD $+32, R20, R20
-	SUB $+8, R22, R22
-	CMP $+8, R22
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop32
 endif31:
-	CMP $+1, R22
+	CMP $+1, R6
 	BLT endif33
 	PCALIGN $32
 loop34:
-	FMOVQ 0(R21), F14
+	FMOVQ 0(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R21), F15
+	FMOVQ 0(R5), F15
 	FMOVQ 0(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVS 0(R12), F16
+	FMOVS 0(R7), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
-	FMOVS 0(R13), F16
+	FMOVS 0(R8), F16
 	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
-	FMOVS 0(R14), F16
+	FMOVS 0(R9), F16
 	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
-	FMOVS 0(R15), F16
+	FMOVS 0(R10), F16
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
-	FMOVS 0(R19), F16
+	FMOVS 0(R11), F16
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 0(R20), F16
+	FMOVS 0(R12), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	ADD $+32, R21, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	ADD $+4, R20, R20
-	SUB $+1, R22, R22
-	CMP $+1, R22
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop34
 endif33:
-	SUB $+4, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
-	ADD R7<<0, R20, R21
+	MOVD n+8(FP), R12
+	SUB $+4, R12, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
+	ADD R3<<0, R10, R11
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -1696,437 +1713,442 @@ endif33:
 	VMOVI $0, V14.B16
 	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
 	WORD $0x6eb0a9ce // umaxv s14, v14.4s
-	WORD $0x0e043dd6 // umov w22, v14.s[0]
-	CMP $+0, R22
+	WORD $0x0e043dcd // umov w13, v14.s[0]
+	CMP $+0, R13
 	BNE endif35
-	FMOVQ 0(R13), F14
+	FMOVQ 0(R6), F14
 	WORD $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R7), F14
 	WORD $0x4e21cdc4 // fmla v4.4s, v14.4s, v1.4s
-	FMOVQ 0(R15), F14
+	FMOVQ 0(R8), F14
 	WORD $0x4e21cdc6 // fmla v6.4s, v14.4s, v1.4s
-	FMOVQ 0(R19), F14
+	FMOVQ 0(R9), F14
 	WORD $0x4e21cdc8 // fmla v8.4s, v14.4s, v1.4s
-	FMOVQ 0(R20), F14
+	FMOVQ 0(R10), F14
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	FMOVQ 0(R21), F14
+	FMOVQ 0(R11), F14
 	WORD $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else36
-	FMOVQ 16(R13), F14
+	FMOVQ 16(R6), F14
 	WORD $0x4e21cdc3 // fmla v3.4s, v14.4s, v1.4s
-	FMOVQ 16(R14), F14
+	FMOVQ 16(R7), F14
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
-	FMOVQ 16(R15), F14
+	FMOVQ 16(R8), F14
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
-	FMOVQ 16(R19), F14
+	FMOVQ 16(R9), F14
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
-	FMOVQ 16(R20), F14
+	FMOVQ 16(R10), F14
 	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
-	FMOVQ 16(R21), F14
+	FMOVQ 16(R11), F14
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
 	JMP endif37
 else36:
-	MOVD R12, R22
+	MOVD R5, R12
 	VMOVI $0, V14.B16
-	ADD $+16, R13, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R6, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc3 // fmla v3.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+16, R14, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R7, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+16, R15, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R8, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+16, R19, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R9, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+16, R20, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R10, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+16, R21, R23
-	MOVD R23, R16
-	CMP $0, R22
+	ADD $+16, R11, R13
+	MOVD R13, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
 endif37:
 endif35:
-	FMOVQ F2, 0(R13)
-	FMOVQ F4, 0(R14)
-	FMOVQ F6, 0(R15)
-	FMOVQ F8, 0(R19)
-	FMOVQ F10, 0(R20)
-	FMOVQ F12, 0(R21)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 0(R7)
+	FMOVQ F6, 0(R8)
+	FMOVQ F8, 0(R9)
+	FMOVQ F10, 0(R10)
+	FMOVQ F12, 0(R11)
+	CMP $+4, R5
 	BLT else38
-	FMOVQ F3, 16(R13)
-	FMOVQ F5, 16(R14)
-	FMOVQ F7, 16(R15)
-	FMOVQ F9, 16(R19)
-	FMOVQ F11, 16(R20)
-	FMOVQ F13, 16(R21)
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 16(R7)
+	FMOVQ F7, 16(R8)
+	FMOVQ F9, 16(R9)
+	FMOVQ F11, 16(R10)
+	FMOVQ F13, 16(R11)
 	JMP endif39
 else38:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	ADD $+16, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+16, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+16, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+16, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V11.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V11.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V11.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V11.S[3], 4(R16)
-	ADD $+16, R21, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R11, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
 endif39:
 	JMP endif30
 else29:
-	MOVD R6, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	ADD R7<<0, R26, R12
-	ADD R7<<0, R12, R13
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
-	PRFM 0(R12), PLDL1KEEP
+	MOVD R2, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	ADD R3<<0, R19, R20
+	ADD R3<<0, R20, R21
 	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
+	PRFM 0(R20), PLDL1KEEP
+	PRFM 0(R21), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	ADD R4<<0, R19, R20
-	MOVD R5, R21
-	MOVD R2, R22
-	CMP $+8, R22
+	MOVD b+48(FP), R13
+	MOVD R13, R5
+	MOVD k+16(FP), R13
+	MOVD R13, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	ADD R1<<0, R11, R12
+	CMP $+8, R6
 	BLT endif40
 	PCALIGN $32
 loop41:
-	MOVD R8, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	ADD R9<<0, R25, R26
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	PRFM 0(R26), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R21), F8
+	MOVD R4, R13
+	MOVD spread+88(FP), R14
+	ADD R14<<0, R13, R15
+	ADD R14<<0, R15, R19
+	ADD R14<<0, R19, R20
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	PRFM 0(R20), PLDL2KEEP
+	MOVD advance+96(FP), R13
+	ADD R13, R4, R4
+	FMOVQ 0(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 0(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 0(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 0(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 0(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 0(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 0(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 0(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 0(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 0(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 0(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 0(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 32(R21), F8
+	FMOVQ 32(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 4(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 4(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 4(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 4(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 4(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 4(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 4(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 4(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 4(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 4(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 4(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 64(R21), F8
+	FMOVQ 64(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 8(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 8(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 8(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 8(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 8(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 8(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 8(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 8(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 8(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 8(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 8(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 96(R21), F8
+	FMOVQ 96(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 12(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 12(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 12(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 12(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 12(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 12(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 12(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 12(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 12(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 12(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 12(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 128(R21), F8
+	FMOVQ 128(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 16(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 16(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 16(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 16(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 16(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 16(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 16(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 16(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 16(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 16(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 16(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 160(R21), F8
+	FMOVQ 160(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 20(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 20(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 20(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 20(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 20(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 20(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 20(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 20(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 20(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 20(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 20(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 192(R21), F8
+	FMOVQ 192(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 24(R7), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	FMOVS 24(R8), F9
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	FMOVS 24(R9), F9
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVS 24(R10), F9
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	FMOVS 24(R11), F9
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 24(R12), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 24(R13), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 24(R14), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 24(R15), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 24(R19), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 24(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 224(R21), F8
+	FMOVQ 224(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 28(R12), F9
+	FMOVS 28(R7), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 28(R13), F9
+	FMOVS 28(R8), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 28(R14), F9
+	FMOVS 28(R9), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 28(R15), F9
+	FMOVS 28(R10), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 28(R19), F9
+	FMOVS 28(R11), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 28(R20), F9
+	FMOVS 28(R12), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD $+256, R21, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	ADD $+32, R20, R20
-	SUB $+8, R22, R22
-	CMP $+8, R22
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop41
 endif40:
-	CMP $+1, R22
+	CMP $+1, R6
 	BLT endif42
 	PCALIGN $32
 loop43:
-	FMOVQ 0(R21), F8
+	FMOVQ 0(R5), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 0(R12), F9
+	FMOVS 0(R7), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 0(R13), F9
+	FMOVS 0(R8), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 0(R14), F9
+	FMOVS 0(R9), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 0(R15), F9
+	FMOVS 0(R10), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 0(R19), F9
+	FMOVS 0(R11), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 0(R20), F9
+	FMOVS 0(R12), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	ADD $+32, R21, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	ADD $+4, R20, R20
-	SUB $+1, R22, R22
-	CMP $+1, R22
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop43
 endif42:
-	ADD $+0, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
-	ADD R7<<0, R20, R21
+	MOVD n+8(FP), R12
+	ADD $+0, R12, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
+	ADD R3<<0, R10, R11
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -2136,204 +2158,204 @@ endif42:
 	VMOVI $0, V8.B16
 	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
-	WORD $0x0e043d16 // umov w22, v8.s[0]
-	CMP $+0, R22
+	WORD $0x0e043d0d // umov w13, v8.s[0]
+	CMP $+0, R13
 	BNE endif44
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else45
-	FMOVQ 0(R13), F8
+	FMOVQ 0(R6), F8
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
-	FMOVQ 0(R14), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
-	FMOVQ 0(R15), F8
+	FMOVQ 0(R8), F8
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	FMOVQ 0(R19), F8
+	FMOVQ 0(R9), F8
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
-	FMOVQ 0(R20), F8
+	FMOVQ 0(R10), F8
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
-	FMOVQ 0(R21), F8
+	FMOVQ 0(R11), F8
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
 	JMP endif46
 else45:
-	MOVD R12, R22
+	MOVD R5, R12
 	VMOVI $0, V8.B16
-	MOVD R13, R16
-	CMP $0, R22
+	MOVD R6, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	MOVD R14, R16
-	CMP $0, R22
+	MOVD R7, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	MOVD R15, R16
-	CMP $0, R22
+	MOVD R8, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	MOVD R19, R16
-	CMP $0, R22
+	MOVD R9, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	MOVD R20, R16
-	CMP $0, R22
+	MOVD R10, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	MOVD R21, R16
-	CMP $0, R22
+	MOVD R11, R16
+	CMP $0, R12
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R22
+	CMP $1, R12
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R22
+	CMP $2, R12
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R22
+	CMP $3, R12
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
 endif46:
 endif44:
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else47
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 0(R15)
-	FMOVQ F5, 0(R19)
-	FMOVQ F6, 0(R20)
-	FMOVQ F7, 0(R21)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 0(R8)
+	FMOVQ F5, 0(R9)
+	FMOVQ F6, 0(R10)
+	FMOVQ F7, 0(R11)
 	JMP endif48
 else47:
-	MOVD R13, R16
-	CMP $0, R12
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-	MOVD R14, R16
-	CMP $0, R12
+	MOVD R7, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	MOVD R15, R16
-	CMP $0, R12
+	MOVD R8, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	MOVD R19, R16
-	CMP $0, R12
+	MOVD R9, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	MOVD R20, R16
-	CMP $0, R12
+	MOVD R10, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
-	MOVD R21, R16
-	CMP $0, R12
+	MOVD R11, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
 endif48:
@@ -2341,24 +2363,26 @@ endif30:
 endif8:
 	JMP endif6
 else5:
-	CMP $+4, R11
+	MOVD 32(RSP), R5
+	CMP $+4, R5
 	BLE else49
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
 	BLE else51
-	CMP $+3, R12
+	CMP $+3, R5
 	BLE else53
-	MOVD R6, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
+	MOVD R2, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -2379,355 +2403,360 @@ else5:
 	VMOVI $0, V19.B16
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	MOVD R5, R20
-	MOVD R2, R21
-	CMP $+8, R21
+	MOVD b+48(FP), R12
+	MOVD R12, R5
+	MOVD k+16(FP), R12
+	MOVD R12, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	CMP $+8, R6
 	BLT endif55
 	PCALIGN $32
 loop56:
-	MOVD R8, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R20), F22
+	MOVD R4, R12
+	MOVD spread+88(FP), R13
+	ADD R13<<0, R12, R14
+	ADD R13<<0, R14, R15
+	ADD R13<<0, R15, R19
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	MOVD advance+96(FP), R12
+	ADD R12, R4, R4
+	FMOVQ 0(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 0(R20), F23
+	FMOVQ 0(R5), F23
 	FMOVQ 0(R17), F24
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 16(R20), F25
+	FMOVQ 16(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 16(R20), F26
+	FMOVQ 16(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 0(R12), F27
+	FMOVS 0(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 0(R13), F27
+	FMOVS 0(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 0(R14), F27
+	FMOVS 0(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 0(R15), F27
+	FMOVS 0(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 0(R19), F27
+	FMOVS 0(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 32(R20), F22
+	FMOVQ 32(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 32(R20), F23
+	FMOVQ 32(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 48(R20), F25
+	FMOVQ 48(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 48(R20), F26
+	FMOVQ 48(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 4(R12), F27
+	FMOVS 4(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 4(R13), F27
+	FMOVS 4(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 4(R14), F27
+	FMOVS 4(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 4(R15), F27
+	FMOVS 4(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 4(R19), F27
+	FMOVS 4(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 64(R20), F22
+	FMOVQ 64(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 64(R20), F23
+	FMOVQ 64(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 80(R20), F25
+	FMOVQ 80(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 80(R20), F26
+	FMOVQ 80(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 8(R12), F27
+	FMOVS 8(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 8(R13), F27
+	FMOVS 8(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 8(R14), F27
+	FMOVS 8(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 8(R15), F27
+	FMOVS 8(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 8(R19), F27
+	FMOVS 8(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 96(R20), F22
+	FMOVQ 96(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 96(R20), F23
+	FMOVQ 96(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 112(R20), F25
+	FMOVQ 112(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 112(R20), F26
+	FMOVQ 112(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 12(R12), F27
+	FMOVS 12(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 12(R13), F27
+	FMOVS 12(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 12(R14), F27
+	FMOVS 12(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 12(R15), F27
+	FMOVS 12(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 12(R19), F27
+	FMOVS 12(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 128(R20), F22
+	FMOVQ 128(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 128(R20), F23
+	FMOVQ 128(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 144(R20), F25
+	FMOVQ 144(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 144(R20), F26
+	FMOVQ 144(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 16(R12), F27
+	FMOVS 16(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 16(R13), F27
+	FMOVS 16(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 16(R14), F27
+	FMOVS 16(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 16(R15), F27
+	FMOVS 16(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 16(R19), F27
+	FMOVS 16(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 160(R20), F22
+	FMOVQ 160(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 160(R20), F23
+	FMOVQ 160(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 176(R20), F25
+	FMOVQ 176(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 176(R20), F26
+	FMOVQ 176(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 20(R12), F27
+	FMOVS 20(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 20(R13), F27
+	FMOVS 20(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 20(R14), F27
+	FMOVS 20(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 20(R15), F27
+	FMOVS 20(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 20(R19), F27
+	FMOVS 20(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 192(R20), F22
+	FMOVQ 192(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 192(R20), F23
+	FMOVQ 192(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 208(R20), F25
+	FMOVQ 208(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 208(R20), F26
+	FMOVQ 208(R5), F26
 	WORD $0x4e3a1f1a // and v26.16b, v24.16b, v26.16b
-	FMOVS 24(R12), F27
+	FMOVS 24(R7), F27
 	WORD $0x4f9b12c2 // fmla v2.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e3 // fmla v3.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1324 // fmla v4.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1345 // fmla v5.4s, v26.4s, v27.s[0]
-	FMOVS 24(R13), F27
+	FMOVS 24(R8), F27
 	WORD $0x4f9b12c6 // fmla v6.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12e7 // fmla v7.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1328 // fmla v8.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
-	FMOVS 24(R14), F27
+	FMOVS 24(R9), F27
 	WORD $0x4f9b12ca // fmla v10.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12eb // fmla v11.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b132c // fmla v12.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b134d // fmla v13.4s, v26.4s, v27.s[0]
-	FMOVS 24(R15), F27
+	FMOVS 24(R10), F27
 	WORD $0x4f9b12ce // fmla v14.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12ef // fmla v15.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1330 // fmla v16.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1351 // fmla v17.4s, v26.4s, v27.s[0]
-	FMOVS 24(R19), F27
+	FMOVS 24(R11), F27
 	WORD $0x4f9b12d2 // fmla v18.4s, v22.4s, v27.s[0]
 	WORD $0x4f9b12f3 // fmla v19.4s, v23.4s, v27.s[0]
 	WORD $0x4f9b1334 // fmla v20.4s, v25.4s, v27.s[0]
 	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
-	FMOVQ 224(R20), F22
+	FMOVQ 224(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 224(R20), F23
+	FMOVQ 224(R5), F23
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 240(R20), F25
+	FMOVQ 240(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 240(R20), F26
+	FMOVQ 240(R5), F26
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
-	FMOVS 28(R12), F26
+	FMOVS 28(R7), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1305 // fmla v5.4s, v24.4s, v26.s[0]
-	FMOVS 28(R13), F26
+	FMOVS 28(R8), F26
 	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1328 // fmla v8.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
-	FMOVS 28(R14), F26
+	FMOVS 28(R9), F26
 	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a132c // fmla v12.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a130d // fmla v13.4s, v24.4s, v26.s[0]
-	FMOVS 28(R15), F26
+	FMOVS 28(R10), F26
 	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1311 // fmla v17.4s, v24.4s, v26.s[0]
-	FMOVS 28(R19), F26
+	FMOVS 28(R11), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1334 // fmla v20.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	ADD $+256, R20, R20
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	SUB $+8, R21, R21
-	CMP $+8, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop56
 endif55:
-	CMP $+1, R21
+	CMP $+1, R6
 	BLT endif57
 	PCALIGN $32
 loop58:
-	FMOVQ 0(R20), F22
+	FMOVQ 0(R5), F22
 	WORD $0x4f3056d6 // shl v22.4s, v22.4s, #16
-	FMOVQ 0(R20), F23
+	FMOVQ 0(R5), F23
 	FMOVQ 0(R17), F24
 	WORD $0x4e371f17 // and v23.16b, v24.16b, v23.16b
-	FMOVQ 16(R20), F25
+	FMOVQ 16(R5), F25
 	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
-	FMOVQ 16(R20), F26
+	FMOVQ 16(R5), F26
 	WORD $0x4e3a1f18 // and v24.16b, v24.16b, v26.16b
-	FMOVS 0(R12), F26
+	FMOVS 0(R7), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1324 // fmla v4.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1305 // fmla v5.4s, v24.4s, v26.s[0]
-	FMOVS 0(R13), F26
+	FMOVS 0(R8), F26
 	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1328 // fmla v8.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1309 // fmla v9.4s, v24.4s, v26.s[0]
-	FMOVS 0(R14), F26
+	FMOVS 0(R9), F26
 	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a132c // fmla v12.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a130d // fmla v13.4s, v24.4s, v26.s[0]
-	FMOVS 0(R15), F26
+	FMOVS 0(R10), F26
 	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1330 // fmla v16.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1311 // fmla v17.4s, v24.4s, v26.s[0]
-	FMOVS 0(R19), F26
+	FMOVS 0(R11), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1334 // fmla v20.4s, v25.4s, v26.s[0]
 	WORD $0x4f9a1315 // fmla v21.4s, v24.4s, v26.s[0]
-	ADD $+32, R20, R20
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	SUB $+1, R21, R21
-	CMP $+1, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop58
 endif57:
-	SUB $+12, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
+	MOVD n+8(FP), R11
+	SUB $+12, R11, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -2751,243 +2780,243 @@ endif57:
 	VMOVI $0, V22.B16
 	WORD $0x4e36e436 // fcmeq v22.4s, v1.4s, v22.4s
 	WORD $0x6eb0aad6 // umaxv s22, v22.4s
-	WORD $0x0e043ed5 // umov w21, v22.s[0]
-	CMP $+0, R21
+	WORD $0x0e043ecc // umov w12, v22.s[0]
+	CMP $+0, R12
 	BNE endif59
-	FMOVQ 0(R13), F22
+	FMOVQ 0(R6), F22
 	WORD $0x4e21cec2 // fmla v2.4s, v22.4s, v1.4s
-	FMOVQ 0(R14), F22
+	FMOVQ 0(R7), F22
 	WORD $0x4e21cec6 // fmla v6.4s, v22.4s, v1.4s
-	FMOVQ 0(R15), F22
+	FMOVQ 0(R8), F22
 	WORD $0x4e21ceca // fmla v10.4s, v22.4s, v1.4s
-	FMOVQ 0(R19), F22
+	FMOVQ 0(R9), F22
 	WORD $0x4e21cece // fmla v14.4s, v22.4s, v1.4s
-	FMOVQ 0(R20), F22
+	FMOVQ 0(R10), F22
 	WORD $0x4e21ced2 // fmla v18.4s, v22.4s, v1.4s
-	FMOVQ 16(R13), F22
+	FMOVQ 16(R6), F22
 	WORD $0x4e21cec3 // fmla v3.4s, v22.4s, v1.4s
-	FMOVQ 16(R14), F22
+	FMOVQ 16(R7), F22
 	WORD $0x4e21cec7 // fmla v7.4s, v22.4s, v1.4s
-	FMOVQ 16(R15), F22
+	FMOVQ 16(R8), F22
 	WORD $0x4e21cecb // fmla v11.4s, v22.4s, v1.4s
-	FMOVQ 16(R19), F22
+	FMOVQ 16(R9), F22
 	WORD $0x4e21cecf // fmla v15.4s, v22.4s, v1.4s
-	FMOVQ 16(R20), F22
+	FMOVQ 16(R10), F22
 	WORD $0x4e21ced3 // fmla v19.4s, v22.4s, v1.4s
-	FMOVQ 32(R13), F22
+	FMOVQ 32(R6), F22
 	WORD $0x4e21cec4 // fmla v4.4s, v22.4s, v1.4s
-	FMOVQ 32(R14), F22
+	FMOVQ 32(R7), F22
 	WORD $0x4e21cec8 // fmla v8.4s, v22.4s, v1.4s
-	FMOVQ 32(R15), F22
+	FMOVQ 32(R8), F22
 	WORD $0x4e21cecc // fmla v12.4s, v22.4s, v1.4s
-	FMOVQ 32(R19), F22
+	FMOVQ 32(R9), F22
 	WORD $0x4e21ced0 // fmla v16.4s, v22.4s, v1.4s
-	FMOVQ 32(R20), F22
+	FMOVQ 32(R10), F22
 	WORD $0x4e21ced4 // fmla v20.4s, v22.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else60
-	FMOVQ 48(R13), F22
+	FMOVQ 48(R6), F22
 	WORD $0x4e21cec5 // fmla v5.4s, v22.4s, v1.4s
-	FMOVQ 48(R14), F22
+	FMOVQ 48(R7), F22
 	WORD $0x4e21cec9 // fmla v9.4s, v22.4s, v1.4s
-	FMOVQ 48(R15), F22
+	FMOVQ 48(R8), F22
 	WORD $0x4e21cecd // fmla v13.4s, v22.4s, v1.4s
-	FMOVQ 48(R19), F22
+	FMOVQ 48(R9), F22
 	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
-	FMOVQ 48(R20), F22
+	FMOVQ 48(R10), F22
 	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
 	JMP endif61
 else60:
-	MOVD R12, R21
+	MOVD R5, R11
 	VMOVI $0, V22.B16
-	ADD $+48, R13, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+48, R6, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V22.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V22.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V22.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V22.S[3]
 	WORD $0x4e21cec5 // fmla v5.4s, v22.4s, v1.4s
 	VMOVI $0, V22.B16
-	ADD $+48, R14, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+48, R7, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V22.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V22.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V22.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V22.S[3]
 	WORD $0x4e21cec9 // fmla v9.4s, v22.4s, v1.4s
 	VMOVI $0, V22.B16
-	ADD $+48, R15, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+48, R8, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V22.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V22.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V22.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V22.S[3]
 	WORD $0x4e21cecd // fmla v13.4s, v22.4s, v1.4s
 	VMOVI $0, V22.B16
-	ADD $+48, R19, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+48, R9, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V22.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V22.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V22.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V22.S[3]
 	WORD $0x4e21ced1 // fmla v17.4s, v22.4s, v1.4s
 	VMOVI $0, V22.B16
-	ADD $+48, R20, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+48, R10, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V22.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V22.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V22.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V22.S[3]
 	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
 endif61:
 endif59:
-	FMOVQ F2, 0(R13)
-	FMOVQ F6, 0(R14)
-	FMOVQ F10, 0(R15)
-	FMOVQ F14, 0(R19)
-	FMOVQ F18, 0(R20)
-	FMOVQ F3, 16(R13)
-	FMOVQ F7, 16(R14)
-	FMOVQ F11, 16(R15)
-	FMOVQ F15, 16(R19)
-	FMOVQ F19, 16(R20)
-	FMOVQ F4, 32(R13)
-	FMOVQ F8, 32(R14)
-	FMOVQ F12, 32(R15)
-	FMOVQ F16, 32(R19)
-	FMOVQ F20, 32(R20)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F6, 0(R7)
+	FMOVQ F10, 0(R8)
+	FMOVQ F14, 0(R9)
+	FMOVQ F18, 0(R10)
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F11, 16(R8)
+	FMOVQ F15, 16(R9)
+	FMOVQ F19, 16(R10)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 32(R7)
+	FMOVQ F12, 32(R8)
+	FMOVQ F16, 32(R9)
+	FMOVQ F20, 32(R10)
+	CMP $+4, R5
 	BLT else62
-	FMOVQ F5, 48(R13)
-	FMOVQ F9, 48(R14)
-	FMOVQ F13, 48(R15)
-	FMOVQ F17, 48(R19)
-	FMOVQ F21, 48(R20)
+	FMOVQ F5, 48(R6)
+	FMOVQ F9, 48(R7)
+	FMOVQ F13, 48(R8)
+	FMOVQ F17, 48(R9)
+	FMOVQ F21, 48(R10)
 	JMP endif63
 else62:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+48, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+48, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-	ADD $+48, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V17.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V17.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V17.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V17.S[3], 4(R16)
-	ADD $+48, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V21.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V21.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V21.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V21.S[3], 4(R16)
 endif63:
 	JMP endif54
 else53:
-	MOVD R6, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
+	MOVD R2, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -3003,292 +3032,297 @@ else53:
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	MOVD R5, R20
-	MOVD R2, R21
-	CMP $+8, R21
+	MOVD b+48(FP), R12
+	MOVD R12, R5
+	MOVD k+16(FP), R12
+	MOVD R12, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	CMP $+8, R6
 	BLT endif64
 	PCALIGN $32
 loop65:
-	MOVD R8, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R20), F17
+	MOVD R4, R12
+	MOVD spread+88(FP), R13
+	ADD R13<<0, R12, R14
+	ADD R13<<0, R14, R15
+	ADD R13<<0, R15, R19
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	MOVD advance+96(FP), R12
+	ADD R12, R4, R4
+	FMOVQ 0(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 0(R20), F18
+	FMOVQ 0(R5), F18
 	FMOVQ 0(R17), F19
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 16(R20), F20
+	FMOVQ 16(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 0(R12), F21
+	FMOVS 0(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 0(R13), F21
+	FMOVS 0(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 0(R14), F21
+	FMOVS 0(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 0(R15), F21
+	FMOVS 0(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 0(R19), F21
+	FMOVS 0(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 32(R20), F17
+	FMOVQ 32(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 32(R20), F18
+	FMOVQ 32(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 48(R20), F20
+	FMOVQ 48(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 4(R12), F21
+	FMOVS 4(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 4(R13), F21
+	FMOVS 4(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 4(R14), F21
+	FMOVS 4(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 4(R15), F21
+	FMOVS 4(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 4(R19), F21
+	FMOVS 4(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 64(R20), F17
+	FMOVQ 64(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 64(R20), F18
+	FMOVQ 64(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 80(R20), F20
+	FMOVQ 80(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 8(R12), F21
+	FMOVS 8(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 8(R13), F21
+	FMOVS 8(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 8(R14), F21
+	FMOVS 8(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 8(R15), F21
+	FMOVS 8(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 8(R19), F21
+	FMOVS 8(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 96(R20), F17
+	FMOVQ 96(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 96(R20), F18
+	FMOVQ 96(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 112(R20), F20
+	FMOVQ 112(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 12(R12), F21
+	FMOVS 12(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 12(R13), F21
+	FMOVS 12(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 12(R14), F21
+	FMOVS 12(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 12(R15), F21
+	FMOVS 12(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 12(R19), F21
+	FMOVS 12(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 128(R20), F17
+	FMOVQ 128(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 128(R20), F18
+	FMOVQ 128(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 144(R20), F20
+	FMOVQ 144(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 16(R12), F21
+	FMOVS 16(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 16(R13), F21
+	FMOVS 16(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 16(R14), F21
+	FMOVS 16(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 16(R15), F21
+	FMOVS 16(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 16(R19), F21
+	FMOVS 16(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 160(R20), F17
+	FMOVQ 160(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 160(R20), F18
+	FMOVQ 160(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 176(R20), F20
+	FMOVQ 176(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 20(R12), F21
+	FMOVS 20(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 20(R13), F21
+	FMOVS 20(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 20(R14), F21
+	FMOVS 20(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 20(R15), F21
+	FMOVS 20(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 20(R19), F21
+	FMOVS 20(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 192(R20), F17
+	FMOVQ 192(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 192(R20), F18
+	FMOVQ 192(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 208(R20), F20
+	FMOVQ 208(R5), F20
 	WORD $0x4f305694 // shl v20.4s, v20.4s, #16
-	FMOVS 24(R12), F21
+	FMOVS 24(R7), F21
 	WORD $0x4f951222 // fmla v2.4s, v17.4s, v21.s[0]
 	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
 	WORD $0x4f951284 // fmla v4.4s, v20.4s, v21.s[0]
-	FMOVS 24(R13), F21
+	FMOVS 24(R8), F21
 	WORD $0x4f951225 // fmla v5.4s, v17.4s, v21.s[0]
 	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
 	WORD $0x4f951287 // fmla v7.4s, v20.4s, v21.s[0]
-	FMOVS 24(R14), F21
+	FMOVS 24(R9), F21
 	WORD $0x4f951228 // fmla v8.4s, v17.4s, v21.s[0]
 	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128a // fmla v10.4s, v20.4s, v21.s[0]
-	FMOVS 24(R15), F21
+	FMOVS 24(R10), F21
 	WORD $0x4f95122b // fmla v11.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
 	WORD $0x4f95128d // fmla v13.4s, v20.4s, v21.s[0]
-	FMOVS 24(R19), F21
+	FMOVS 24(R11), F21
 	WORD $0x4f95122e // fmla v14.4s, v17.4s, v21.s[0]
 	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
 	WORD $0x4f951290 // fmla v16.4s, v20.4s, v21.s[0]
-	FMOVQ 224(R20), F17
+	FMOVQ 224(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 224(R20), F18
+	FMOVQ 224(R5), F18
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 240(R20), F19
+	FMOVQ 240(R5), F19
 	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
-	FMOVS 28(R12), F20
+	FMOVS 28(R7), F20
 	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
 	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
 	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
-	FMOVS 28(R13), F20
+	FMOVS 28(R8), F20
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 28(R14), F20
+	FMOVS 28(R9), F20
 	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
 	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
-	FMOVS 28(R15), F20
+	FMOVS 28(R10), F20
 	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 28(R19), F20
+	FMOVS 28(R11), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	ADD $+256, R20, R20
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	SUB $+8, R21, R21
-	CMP $+8, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop65
 endif64:
-	CMP $+1, R21
+	CMP $+1, R6
 	BLT endif66
 	PCALIGN $32
 loop67:
-	FMOVQ 0(R20), F17
+	FMOVQ 0(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 0(R20), F18
+	FMOVQ 0(R5), F18
 	FMOVQ 0(R17), F19
 	WORD $0x4e321e72 // and v18.16b, v19.16b, v18.16b
-	FMOVQ 16(R20), F19
+	FMOVQ 16(R5), F19
 	WORD $0x4f305673 // shl v19.4s, v19.4s, #16
-	FMOVS 0(R12), F20
+	FMOVS 0(R7), F20
 	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
 	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
 	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
-	FMOVS 0(R13), F20
+	FMOVS 0(R8), F20
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 0(R14), F20
+	FMOVS 0(R9), F20
 	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
 	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
-	FMOVS 0(R15), F20
+	FMOVS 0(R10), F20
 	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 0(R19), F20
+	FMOVS 0(R11), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	ADD $+32, R20, R20
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	SUB $+1, R21, R21
-	CMP $+1, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop67
 endif66:
-	SUB $+8, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
+	MOVD n+8(FP), R11
+	SUB $+8, R11, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -3307,231 +3341,231 @@ endif66:
 	VMOVI $0, V17.B16
 	WORD $0x4e31e431 // fcmeq v17.4s, v1.4s, v17.4s
 	WORD $0x6eb0aa31 // umaxv s17, v17.4s
-	WORD $0x0e043e35 // umov w21, v17.s[0]
-	CMP $+0, R21
+	WORD $0x0e043e2c // umov w12, v17.s[0]
+	CMP $+0, R12
 	BNE endif68
-	FMOVQ 0(R13), F17
+	FMOVQ 0(R6), F17
 	WORD $0x4e21ce22 // fmla v2.4s, v17.4s, v1.4s
-	FMOVQ 0(R14), F17
+	FMOVQ 0(R7), F17
 	WORD $0x4e21ce25 // fmla v5.4s, v17.4s, v1.4s
-	FMOVQ 0(R15), F17
+	FMOVQ 0(R8), F17
 	WORD $0x4e21ce28 // fmla v8.4s, v17.4s, v1.4s
-	FMOVQ 0(R19), F17
+	FMOVQ 0(R9), F17
 	WORD $0x4e21ce2b // fmla v11.4s, v17.4s, v1.4s
-	FMOVQ 0(R20), F17
+	FMOVQ 0(R10), F17
 	WORD $0x4e21ce2e // fmla v14.4s, v17.4s, v1.4s
-	FMOVQ 16(R13), F17
+	FMOVQ 16(R6), F17
 	WORD $0x4e21ce23 // fmla v3.4s, v17.4s, v1.4s
-	FMOVQ 16(R14), F17
+	FMOVQ 16(R7), F17
 	WORD $0x4e21ce26 // fmla v6.4s, v17.4s, v1.4s
-	FMOVQ 16(R15), F17
+	FMOVQ 16(R8), F17
 	WORD $0x4e21ce29 // fmla v9.4s, v17.4s, v1.4s
-	FMOVQ 16(R19), F17
+	FMOVQ 16(R9), F17
 	WORD $0x4e21ce2c // fmla v12.4s, v17.4s, v1.4s
-	FMOVQ 16(R20), F17
+	FMOVQ 16(R10), F17
 	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else69
-	FMOVQ 32(R13), F17
+	FMOVQ 32(R6), F17
 	WORD $0x4e21ce24 // fmla v4.4s, v17.4s, v1.4s
-	FMOVQ 32(R14), F17
+	FMOVQ 32(R7), F17
 	WORD $0x4e21ce27 // fmla v7.4s, v17.4s, v1.4s
-	FMOVQ 32(R15), F17
+	FMOVQ 32(R8), F17
 	WORD $0x4e21ce2a // fmla v10.4s, v17.4s, v1.4s
-	FMOVQ 32(R19), F17
+	FMOVQ 32(R9), F17
 	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
-	FMOVQ 32(R20), F17
+	FMOVQ 32(R10), F17
 	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
 	JMP endif70
 else69:
-	MOVD R12, R21
+	MOVD R5, R11
 	VMOVI $0, V17.B16
-	ADD $+32, R13, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+32, R6, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V17.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V17.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V17.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V17.S[3]
 	WORD $0x4e21ce24 // fmla v4.4s, v17.4s, v1.4s
 	VMOVI $0, V17.B16
-	ADD $+32, R14, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+32, R7, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V17.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V17.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V17.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V17.S[3]
 	WORD $0x4e21ce27 // fmla v7.4s, v17.4s, v1.4s
 	VMOVI $0, V17.B16
-	ADD $+32, R15, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+32, R8, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V17.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V17.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V17.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V17.S[3]
 	WORD $0x4e21ce2a // fmla v10.4s, v17.4s, v1.4s
 	VMOVI $0, V17.B16
-	ADD $+32, R19, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+32, R9, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V17.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V17.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V17.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V17.S[3]
 	WORD $0x4e21ce2d // fmla v13.4s, v17.4s, v1.4s
 	VMOVI $0, V17.B16
-	ADD $+32, R20, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+32, R10, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V17.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V17.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V17.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V17.S[3]
 	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
 endif70:
 endif68:
-	FMOVQ F2, 0(R13)
-	FMOVQ F5, 0(R14)
-	FMOVQ F8, 0(R15)
-	FMOVQ F11, 0(R19)
-	FMOVQ F14, 0(R20)
-	FMOVQ F3, 16(R13)
-	FMOVQ F6, 16(R14)
-	FMOVQ F9, 16(R15)
-	FMOVQ F12, 16(R19)
-	FMOVQ F15, 16(R20)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 0(R7)
+	FMOVQ F8, 0(R8)
+	FMOVQ F11, 0(R9)
+	FMOVQ F14, 0(R10)
+	FMOVQ F3, 16(R6)
+	FMOVQ F6, 16(R7)
+	FMOVQ F9, 16(R8)
+	FMOVQ F12, 16(R9)
+	FMOVQ F15, 16(R10)
+	CMP $+4, R5
 	BLT else71
-	FMOVQ F4, 32(R13)
-	FMOVQ F7, 32(R14)
-	FMOVQ F10, 32(R15)
-	FMOVQ F13, 32(R19)
-	FMOVQ F16, 32(R20)
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F10, 32(R8)
+	FMOVQ F13, 32(R9)
+	FMOVQ F16, 32(R10)
 	JMP endif72
 else71:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	ADD $+32, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+32, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V10.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V10.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V10.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V10.S[3], 4(R16)
-	ADD $+32, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-	ADD $+32, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V16.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V16.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V16.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V16.S[3], 4(R16)
 endif72:
 endif54:
 	JMP endif52
 else51:
-	CMP $+1, R12
+	CMP $+1, R5
 	BLE else73
-	MOVD R6, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
+	MOVD R2, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -3542,229 +3576,234 @@ else51:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	MOVD R5, R20
-	MOVD R2, R21
-	CMP $+8, R21
+	MOVD b+48(FP), R12
+	MOVD R12, R5
+	MOVD k+16(FP), R12
+	MOVD R12, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	CMP $+8, R6
 	BLT endif75
 	PCALIGN $32
 loop76:
-	MOVD R8, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R20), F12
+	MOVD R4, R12
+	MOVD spread+88(FP), R13
+	ADD R13<<0, R12, R14
+	ADD R13<<0, R14, R15
+	ADD R13<<0, R15, R19
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	MOVD advance+96(FP), R12
+	ADD R12, R4, R4
+	FMOVQ 0(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 0(R20), F13
+	FMOVQ 0(R5), F13
 	FMOVQ 0(R17), F14
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 0(R12), F15
+	FMOVS 0(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 0(R13), F15
+	FMOVS 0(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 0(R14), F15
+	FMOVS 0(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 0(R15), F15
+	FMOVS 0(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 0(R19), F15
+	FMOVS 0(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 32(R20), F12
+	FMOVQ 32(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 32(R20), F13
+	FMOVQ 32(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 4(R12), F15
+	FMOVS 4(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 4(R13), F15
+	FMOVS 4(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 4(R14), F15
+	FMOVS 4(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 4(R15), F15
+	FMOVS 4(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 4(R19), F15
+	FMOVS 4(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 64(R20), F12
+	FMOVQ 64(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 64(R20), F13
+	FMOVQ 64(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 8(R12), F15
+	FMOVS 8(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 8(R13), F15
+	FMOVS 8(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 8(R14), F15
+	FMOVS 8(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 8(R15), F15
+	FMOVS 8(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 8(R19), F15
+	FMOVS 8(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 96(R20), F12
+	FMOVQ 96(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 96(R20), F13
+	FMOVQ 96(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 12(R12), F15
+	FMOVS 12(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 12(R13), F15
+	FMOVS 12(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 12(R14), F15
+	FMOVS 12(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 12(R15), F15
+	FMOVS 12(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 12(R19), F15
+	FMOVS 12(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 128(R20), F12
+	FMOVQ 128(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 128(R20), F13
+	FMOVQ 128(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 16(R12), F15
+	FMOVS 16(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 16(R13), F15
+	FMOVS 16(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 16(R14), F15
+	FMOVS 16(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 16(R15), F15
+	FMOVS 16(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 16(R19), F15
+	FMOVS 16(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 160(R20), F12
+	FMOVQ 160(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 160(R20), F13
+	FMOVQ 160(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 20(R12), F15
+	FMOVS 20(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 20(R13), F15
+	FMOVS 20(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 20(R14), F15
+	FMOVS 20(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 20(R15), F15
+	FMOVS 20(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 20(R19), F15
+	FMOVS 20(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 192(R20), F12
+	FMOVQ 192(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 192(R20), F13
+	FMOVQ 192(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 24(R12), F15
+	FMOVS 24(R7), F15
 	WORD $0x4f8f1182 // fmla v2.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a3 // fmla v3.4s, v13.4s, v15.s[0]
-	FMOVS 24(R13), F15
+	FMOVS 24(R8), F15
 	WORD $0x4f8f1184 // fmla v4.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a5 // fmla v5.4s, v13.4s, v15.s[0]
-	FMOVS 24(R14), F15
+	FMOVS 24(R9), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
-	FMOVS 24(R15), F15
+	FMOVS 24(R10), F15
 	WORD $0x4f8f1188 // fmla v8.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a9 // fmla v9.4s, v13.4s, v15.s[0]
-	FMOVS 24(R19), F15
+	FMOVS 24(R11), F15
 	WORD $0x4f8f118a // fmla v10.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ab // fmla v11.4s, v13.4s, v15.s[0]
-	FMOVQ 224(R20), F12
+	FMOVQ 224(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 224(R20), F13
+	FMOVQ 224(R5), F13
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 28(R12), F14
+	FMOVS 28(R7), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
-	FMOVS 28(R13), F14
+	FMOVS 28(R8), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 28(R14), F14
+	FMOVS 28(R9), F14
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 28(R15), F14
+	FMOVS 28(R10), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 28(R19), F14
+	FMOVS 28(R11), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	ADD $+256, R20, R20
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	SUB $+8, R21, R21
-	CMP $+8, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop76
 endif75:
-	CMP $+1, R21
+	CMP $+1, R6
 	BLT endif77
 	PCALIGN $32
 loop78:
-	FMOVQ 0(R20), F12
+	FMOVQ 0(R5), F12
 	WORD $0x4f30558c // shl v12.4s, v12.4s, #16
-	FMOVQ 0(R20), F13
+	FMOVQ 0(R5), F13
 	FMOVQ 0(R17), F14
 	WORD $0x4e2d1dcd // and v13.16b, v14.16b, v13.16b
-	FMOVS 0(R12), F14
+	FMOVS 0(R7), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
-	FMOVS 0(R13), F14
+	FMOVS 0(R8), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 0(R14), F14
+	FMOVS 0(R9), F14
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 0(R15), F14
+	FMOVS 0(R10), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 0(R19), F14
+	FMOVS 0(R11), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	ADD $+32, R20, R20
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	SUB $+1, R21, R21
-	CMP $+1, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop78
 endif77:
-	SUB $+4, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
+	MOVD n+8(FP), R11
+	SUB $+4, R11, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -3778,376 +3817,381 @@ endif77:
 	VMOVI $0, V12.B16
 	WORD $0x4e2ce42c // fcmeq v12.4s, v1.4s, v12.4s
 	WORD $0x6eb0a98c // umaxv s12, v12.4s
-	WORD $0x0e043d95 // umov w21, v12.s[0]
-	CMP $+0, R21
+	WORD $0x0e043d8c // umov w12, v12.s[0]
+	CMP $+0, R12
 	BNE endif79
-	FMOVQ 0(R13), F12
+	FMOVQ 0(R6), F12
 	WORD $0x4e21cd82 // fmla v2.4s, v12.4s, v1.4s
-	FMOVQ 0(R14), F12
+	FMOVQ 0(R7), F12
 	WORD $0x4e21cd84 // fmla v4.4s, v12.4s, v1.4s
-	FMOVQ 0(R15), F12
+	FMOVQ 0(R8), F12
 	WORD $0x4e21cd86 // fmla v6.4s, v12.4s, v1.4s
-	FMOVQ 0(R19), F12
+	FMOVQ 0(R9), F12
 	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
-	FMOVQ 0(R20), F12
+	FMOVQ 0(R10), F12
 	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else80
-	FMOVQ 16(R13), F12
+	FMOVQ 16(R6), F12
 	WORD $0x4e21cd83 // fmla v3.4s, v12.4s, v1.4s
-	FMOVQ 16(R14), F12
+	FMOVQ 16(R7), F12
 	WORD $0x4e21cd85 // fmla v5.4s, v12.4s, v1.4s
-	FMOVQ 16(R15), F12
+	FMOVQ 16(R8), F12
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	FMOVQ 16(R19), F12
+	FMOVQ 16(R9), F12
 	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
-	FMOVQ 16(R20), F12
+	FMOVQ 16(R10), F12
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
 	JMP endif81
 else80:
-	MOVD R12, R21
+	MOVD R5, R11
 	VMOVI $0, V12.B16
-	ADD $+16, R13, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+16, R6, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V12.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V12.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V12.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V12.S[3]
 	WORD $0x4e21cd83 // fmla v3.4s, v12.4s, v1.4s
 	VMOVI $0, V12.B16
-	ADD $+16, R14, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+16, R7, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V12.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V12.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V12.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V12.S[3]
 	WORD $0x4e21cd85 // fmla v5.4s, v12.4s, v1.4s
 	VMOVI $0, V12.B16
-	ADD $+16, R15, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+16, R8, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V12.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V12.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V12.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V12.S[3]
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
 	VMOVI $0, V12.B16
-	ADD $+16, R19, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+16, R9, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V12.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V12.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V12.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V12.S[3]
 	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
 	VMOVI $0, V12.B16
-	ADD $+16, R20, R22
-	MOVD R22, R16
-	CMP $0, R21
+	ADD $+16, R10, R12
+	MOVD R12, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V12.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V12.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V12.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V12.S[3]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
 endif81:
 endif79:
-	FMOVQ F2, 0(R13)
-	FMOVQ F4, 0(R14)
-	FMOVQ F6, 0(R15)
-	FMOVQ F8, 0(R19)
-	FMOVQ F10, 0(R20)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 0(R7)
+	FMOVQ F6, 0(R8)
+	FMOVQ F8, 0(R9)
+	FMOVQ F10, 0(R10)
+	CMP $+4, R5
 	BLT else82
-	FMOVQ F3, 16(R13)
-	FMOVQ F5, 16(R14)
-	FMOVQ F7, 16(R15)
-	FMOVQ F9, 16(R19)
-	FMOVQ F11, 16(R20)
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 16(R7)
+	FMOVQ F7, 16(R8)
+	FMOVQ F9, 16(R9)
+	FMOVQ F11, 16(R10)
 	JMP endif83
 else82:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	ADD $+16, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+16, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+16, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+16, R20, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R10, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V11.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V11.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V11.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V11.S[3], 4(R16)
 endif83:
 	JMP endif74
 else73:
-	MOVD R6, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	ADD R7<<0, R24, R25
-	ADD R7<<0, R25, R26
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
-	PRFM 0(R25), PLDL1KEEP
-	PRFM 0(R26), PLDL1KEEP
+	MOVD R2, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	ADD R3<<0, R14, R15
+	ADD R3<<0, R15, R19
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
+	PRFM 0(R15), PLDL1KEEP
+	PRFM 0(R19), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	ADD R4<<0, R15, R19
-	MOVD R5, R20
-	MOVD R2, R21
-	CMP $+8, R21
+	MOVD b+48(FP), R12
+	MOVD R12, R5
+	MOVD k+16(FP), R12
+	MOVD R12, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	ADD R1<<0, R10, R11
+	CMP $+8, R6
 	BLT endif84
 	PCALIGN $32
 loop85:
-	MOVD R8, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	ADD R9<<0, R24, R25
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	PRFM 0(R25), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R20), F7
+	MOVD R4, R12
+	MOVD spread+88(FP), R13
+	ADD R13<<0, R12, R14
+	ADD R13<<0, R14, R15
+	ADD R13<<0, R15, R19
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	PRFM 0(R19), PLDL2KEEP
+	MOVD advance+96(FP), R12
+	ADD R12, R4, R4
+	FMOVQ 0(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 0(R12), F8
+	FMOVS 0(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 0(R13), F8
+	FMOVS 0(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 0(R14), F8
+	FMOVS 0(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 0(R15), F8
+	FMOVS 0(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 0(R19), F8
+	FMOVS 0(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 32(R20), F7
+	FMOVQ 32(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 4(R12), F8
+	FMOVS 4(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 4(R13), F8
+	FMOVS 4(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 4(R14), F8
+	FMOVS 4(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 4(R15), F8
+	FMOVS 4(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 4(R19), F8
+	FMOVS 4(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 64(R20), F7
+	FMOVQ 64(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 8(R12), F8
+	FMOVS 8(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 8(R13), F8
+	FMOVS 8(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 8(R14), F8
+	FMOVS 8(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 8(R15), F8
+	FMOVS 8(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 8(R19), F8
+	FMOVS 8(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 96(R20), F7
+	FMOVQ 96(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 12(R12), F8
+	FMOVS 12(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 12(R13), F8
+	FMOVS 12(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 12(R14), F8
+	FMOVS 12(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 12(R15), F8
+	FMOVS 12(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 12(R19), F8
+	FMOVS 12(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 128(R20), F7
+	FMOVQ 128(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 16(R12), F8
+	FMOVS 16(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 16(R13), F8
+	FMOVS 16(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 16(R14), F8
+	FMOVS 16(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 16(R15), F8
+	FMOVS 16(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 16(R19), F8
+	FMOVS 16(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 160(R20), F7
+	FMOVQ 160(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 20(R12), F8
+	FMOVS 20(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 20(R13), F8
+	FMOVS 20(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 20(R14), F8
+	FMOVS 20(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 20(R15), F8
+	FMOVS 20(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 20(R19), F8
+	FMOVS 20(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 192(R20), F7
+	FMOVQ 192(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 24(R12), F8
+	FMOVS 24(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 24(R13), F8
+	FMOVS 24(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 24(R14), F8
+	FMOVS 24(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 24(R15), F8
+	FMOVS 24(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 24(R19), F8
+	FMOVS 24(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 224(R20), F7
+	FMOVQ 224(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 28(R12), F8
+	FMOVS 28(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 28(R13), F8
+	FMOVS 28(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 28(R14), F8
+	FMOVS 28(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 28(R15), F8
+	FMOVS 28(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 28(R19), F8
+	FMOVS 28(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD $+256, R20, R20
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	ADD $+32, R19, R19
-	SUB $+8, R21, R21
-	CMP $+8, R21
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop85
 endif84:
-	CMP $+1, R21
+	CMP $+1, R6
 	BLT endif86
 	PCALIGN $32
 loop87:
-	FMOVQ 0(R20), F7
+	FMOVQ 0(R5), F7
 	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 0(R12), F8
+	FMOVS 0(R7), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 0(R13), F8
+	FMOVS 0(R8), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 0(R14), F8
+	FMOVS 0(R9), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 0(R15), F8
+	FMOVS 0(R10), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 0(R19), F8
+	FMOVS 0(R11), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	ADD $+32, R20, R20
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	ADD $+4, R19, R19
-	SUB $+1, R21, R21
-	CMP $+1, R21
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop87
 endif86:
-	ADD $+0, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
-	ADD R7<<0, R19, R20
+	MOVD n+8(FP), R11
+	ADD $+0, R11, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	ADD R3<<0, R9, R10
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -4156,173 +4200,173 @@ endif86:
 	VMOVI $0, V7.B16
 	WORD $0x4e27e427 // fcmeq v7.4s, v1.4s, v7.4s
 	WORD $0x6eb0a8e7 // umaxv s7, v7.4s
-	WORD $0x0e043cf5 // umov w21, v7.s[0]
-	CMP $+0, R21
+	WORD $0x0e043cec // umov w12, v7.s[0]
+	CMP $+0, R12
 	BNE endif88
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else89
-	FMOVQ 0(R13), F7
+	FMOVQ 0(R6), F7
 	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
-	FMOVQ 0(R14), F7
+	FMOVQ 0(R7), F7
 	WORD $0x4e21cce3 // fmla v3.4s, v7.4s, v1.4s
-	FMOVQ 0(R15), F7
+	FMOVQ 0(R8), F7
 	WORD $0x4e21cce4 // fmla v4.4s, v7.4s, v1.4s
-	FMOVQ 0(R19), F7
+	FMOVQ 0(R9), F7
 	WORD $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
-	FMOVQ 0(R20), F7
+	FMOVQ 0(R10), F7
 	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
 	JMP endif90
 else89:
-	MOVD R12, R21
+	MOVD R5, R11
 	VMOVI $0, V7.B16
-	MOVD R13, R16
-	CMP $0, R21
+	MOVD R6, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce2 // fmla v2.4s, v7.4s, v1.4s
 	VMOVI $0, V7.B16
-	MOVD R14, R16
-	CMP $0, R21
+	MOVD R7, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce3 // fmla v3.4s, v7.4s, v1.4s
 	VMOVI $0, V7.B16
-	MOVD R15, R16
-	CMP $0, R21
+	MOVD R8, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce4 // fmla v4.4s, v7.4s, v1.4s
 	VMOVI $0, V7.B16
-	MOVD R19, R16
-	CMP $0, R21
+	MOVD R9, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce5 // fmla v5.4s, v7.4s, v1.4s
 	VMOVI $0, V7.B16
-	MOVD R20, R16
-	CMP $0, R21
+	MOVD R10, R16
+	CMP $0, R11
 	BLE 11(PC)
 	VLD1.P 4(R16), V7.S[0]
-	CMP $1, R21
+	CMP $1, R11
 	BLE 8(PC)
 	VLD1.P 4(R16), V7.S[1]
-	CMP $2, R21
+	CMP $2, R11
 	BLE 5(PC)
 	VLD1.P 4(R16), V7.S[2]
-	CMP $3, R21
+	CMP $3, R11
 	BLE 2(PC)
 	VLD1.P 4(R16), V7.S[3]
 	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
 endif90:
 endif88:
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else91
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 0(R15)
-	FMOVQ F5, 0(R19)
-	FMOVQ F6, 0(R20)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 0(R8)
+	FMOVQ F5, 0(R9)
+	FMOVQ F6, 0(R10)
 	JMP endif92
 else91:
-	MOVD R13, R16
-	CMP $0, R12
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-	MOVD R14, R16
-	CMP $0, R12
+	MOVD R7, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	MOVD R15, R16
-	CMP $0, R12
+	MOVD R8, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	MOVD R19, R16
-	CMP $0, R12
+	MOVD R9, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	MOVD R20, R16
-	CMP $0, R12
+	MOVD R10, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V6.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V6.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V6.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V6.S[3], 4(R16)
 endif92:
@@ -4330,20 +4374,21 @@ endif74:
 endif52:
 	JMP endif50
 else49:
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
 	BLE else93
-	CMP $+3, R12
+	CMP $+3, R5
 	BLE else95
-	MOVD R6, R21
-	ADD R7<<0, R21, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
+	MOVD R2, R11
+	ADD R3<<0, R11, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -4360,306 +4405,311 @@ else49:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	MOVD R5, R19
-	MOVD R2, R20
-	CMP $+8, R20
+	MOVD b+48(FP), R11
+	MOVD R11, R5
+	MOVD k+16(FP), R11
+	MOVD R11, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	CMP $+8, R6
 	BLT endif97
 	PCALIGN $32
 loop98:
-	MOVD R8, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R19), F18
+	MOVD R4, R11
+	MOVD spread+88(FP), R12
+	ADD R12<<0, R11, R13
+	ADD R12<<0, R13, R14
+	ADD R12<<0, R14, R15
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	MOVD advance+96(FP), R11
+	ADD R11, R4, R4
+	FMOVQ 0(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 0(R19), F19
+	FMOVQ 0(R5), F19
 	FMOVQ 0(R17), F20
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 16(R19), F21
+	FMOVQ 16(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 16(R19), F22
+	FMOVQ 16(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 0(R12), F23
+	FMOVS 0(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 0(R13), F23
+	FMOVS 0(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 0(R14), F23
+	FMOVS 0(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 0(R15), F23
+	FMOVS 0(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 32(R19), F18
+	FMOVQ 32(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 32(R19), F19
+	FMOVQ 32(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 48(R19), F21
+	FMOVQ 48(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 48(R19), F22
+	FMOVQ 48(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 4(R12), F23
+	FMOVS 4(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 4(R13), F23
+	FMOVS 4(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 4(R14), F23
+	FMOVS 4(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 4(R15), F23
+	FMOVS 4(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 64(R19), F18
+	FMOVQ 64(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 64(R19), F19
+	FMOVQ 64(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 80(R19), F21
+	FMOVQ 80(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 80(R19), F22
+	FMOVQ 80(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 8(R12), F23
+	FMOVS 8(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 8(R13), F23
+	FMOVS 8(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 8(R14), F23
+	FMOVS 8(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 8(R15), F23
+	FMOVS 8(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 96(R19), F18
+	FMOVQ 96(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 96(R19), F19
+	FMOVQ 96(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 112(R19), F21
+	FMOVQ 112(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 112(R19), F22
+	FMOVQ 112(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 12(R12), F23
+	FMOVS 12(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 12(R13), F23
+	FMOVS 12(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 12(R14), F23
+	FMOVS 12(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 12(R15), F23
+	FMOVS 12(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 128(R19), F18
+	FMOVQ 128(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 128(R19), F19
+	FMOVQ 128(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 144(R19), F21
+	FMOVQ 144(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 144(R19), F22
+	FMOVQ 144(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 16(R12), F23
+	FMOVS 16(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 16(R13), F23
+	FMOVS 16(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 16(R14), F23
+	FMOVS 16(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 16(R15), F23
+	FMOVS 16(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 160(R19), F18
+	FMOVQ 160(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 160(R19), F19
+	FMOVQ 160(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 176(R19), F21
+	FMOVQ 176(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 176(R19), F22
+	FMOVQ 176(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 20(R12), F23
+	FMOVS 20(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 20(R13), F23
+	FMOVS 20(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 20(R14), F23
+	FMOVS 20(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 20(R15), F23
+	FMOVS 20(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 192(R19), F18
+	FMOVQ 192(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 192(R19), F19
+	FMOVQ 192(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 208(R19), F21
+	FMOVQ 208(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 208(R19), F22
+	FMOVQ 208(R5), F22
 	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
-	FMOVS 24(R12), F23
+	FMOVS 24(R7), F23
 	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
 	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
-	FMOVS 24(R13), F23
+	FMOVS 24(R8), F23
 	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
 	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
-	FMOVS 24(R14), F23
+	FMOVS 24(R9), F23
 	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 24(R15), F23
+	FMOVS 24(R10), F23
 	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
 	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
 	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
-	FMOVQ 224(R19), F18
+	FMOVQ 224(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 224(R19), F19
+	FMOVQ 224(R5), F19
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 240(R19), F21
+	FMOVQ 240(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 240(R19), F22
+	FMOVQ 240(R5), F22
 	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
-	FMOVS 28(R12), F22
+	FMOVS 28(R7), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
 	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612a4 // fmla v4.4s, v21.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS 28(R13), F22
+	FMOVS 28(R8), F22
 	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
 	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612a8 // fmla v8.4s, v21.4s, v22.s[0]
 	WORD $0x4f961289 // fmla v9.4s, v20.4s, v22.s[0]
-	FMOVS 28(R14), F22
+	FMOVS 28(R9), F22
 	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612ac // fmla v12.4s, v21.4s, v22.s[0]
 	WORD $0x4f96128d // fmla v13.4s, v20.4s, v22.s[0]
-	FMOVS 28(R15), F22
+	FMOVS 28(R10), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612b0 // fmla v16.4s, v21.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD $+256, R19, R19
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	SUB $+8, R20, R20
-	CMP $+8, R20
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop98
 endif97:
-	CMP $+1, R20
+	CMP $+1, R6
 	BLT endif99
 	PCALIGN $32
 loop100:
-	FMOVQ 0(R19), F18
+	FMOVQ 0(R5), F18
 	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
-	FMOVQ 0(R19), F19
+	FMOVQ 0(R5), F19
 	FMOVQ 0(R17), F20
 	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
-	FMOVQ 16(R19), F21
+	FMOVQ 16(R5), F21
 	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
-	FMOVQ 16(R19), F22
+	FMOVQ 16(R5), F22
 	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
-	FMOVS 0(R12), F22
+	FMOVS 0(R7), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
 	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612a4 // fmla v4.4s, v21.4s, v22.s[0]
 	WORD $0x4f961285 // fmla v5.4s, v20.4s, v22.s[0]
-	FMOVS 0(R13), F22
+	FMOVS 0(R8), F22
 	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
 	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612a8 // fmla v8.4s, v21.4s, v22.s[0]
 	WORD $0x4f961289 // fmla v9.4s, v20.4s, v22.s[0]
-	FMOVS 0(R14), F22
+	FMOVS 0(R9), F22
 	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612ac // fmla v12.4s, v21.4s, v22.s[0]
 	WORD $0x4f96128d // fmla v13.4s, v20.4s, v22.s[0]
-	FMOVS 0(R15), F22
+	FMOVS 0(R10), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f9612b0 // fmla v16.4s, v21.4s, v22.s[0]
 	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
-	ADD $+32, R19, R19
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	SUB $+1, R20, R20
-	CMP $+1, R20
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop100
 endif99:
-	SUB $+12, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
+	MOVD n+8(FP), R10
+	SUB $+12, R10, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -4679,199 +4729,199 @@ endif99:
 	VMOVI $0, V18.B16
 	WORD $0x4e32e432 // fcmeq v18.4s, v1.4s, v18.4s
 	WORD $0x6eb0aa52 // umaxv s18, v18.4s
-	WORD $0x0e043e54 // umov w20, v18.s[0]
-	CMP $+0, R20
+	WORD $0x0e043e4b // umov w11, v18.s[0]
+	CMP $+0, R11
 	BNE endif101
-	FMOVQ 0(R13), F18
+	FMOVQ 0(R6), F18
 	WORD $0x4e21ce42 // fmla v2.4s, v18.4s, v1.4s
-	FMOVQ 0(R14), F18
+	FMOVQ 0(R7), F18
 	WORD $0x4e21ce46 // fmla v6.4s, v18.4s, v1.4s
-	FMOVQ 0(R15), F18
+	FMOVQ 0(R8), F18
 	WORD $0x4e21ce4a // fmla v10.4s, v18.4s, v1.4s
-	FMOVQ 0(R19), F18
+	FMOVQ 0(R9), F18
 	WORD $0x4e21ce4e // fmla v14.4s, v18.4s, v1.4s
-	FMOVQ 16(R13), F18
+	FMOVQ 16(R6), F18
 	WORD $0x4e21ce43 // fmla v3.4s, v18.4s, v1.4s
-	FMOVQ 16(R14), F18
+	FMOVQ 16(R7), F18
 	WORD $0x4e21ce47 // fmla v7.4s, v18.4s, v1.4s
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R8), F18
 	WORD $0x4e21ce4b // fmla v11.4s, v18.4s, v1.4s
-	FMOVQ 16(R19), F18
+	FMOVQ 16(R9), F18
 	WORD $0x4e21ce4f // fmla v15.4s, v18.4s, v1.4s
-	FMOVQ 32(R13), F18
+	FMOVQ 32(R6), F18
 	WORD $0x4e21ce44 // fmla v4.4s, v18.4s, v1.4s
-	FMOVQ 32(R14), F18
+	FMOVQ 32(R7), F18
 	WORD $0x4e21ce48 // fmla v8.4s, v18.4s, v1.4s
-	FMOVQ 32(R15), F18
+	FMOVQ 32(R8), F18
 	WORD $0x4e21ce4c // fmla v12.4s, v18.4s, v1.4s
-	FMOVQ 32(R19), F18
+	FMOVQ 32(R9), F18
 	WORD $0x4e21ce50 // fmla v16.4s, v18.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else102
-	FMOVQ 48(R13), F18
+	FMOVQ 48(R6), F18
 	WORD $0x4e21ce45 // fmla v5.4s, v18.4s, v1.4s
-	FMOVQ 48(R14), F18
+	FMOVQ 48(R7), F18
 	WORD $0x4e21ce49 // fmla v9.4s, v18.4s, v1.4s
-	FMOVQ 48(R15), F18
+	FMOVQ 48(R8), F18
 	WORD $0x4e21ce4d // fmla v13.4s, v18.4s, v1.4s
-	FMOVQ 48(R19), F18
+	FMOVQ 48(R9), F18
 	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
 	JMP endif103
 else102:
-	MOVD R12, R20
+	MOVD R5, R10
 	VMOVI $0, V18.B16
-	ADD $+48, R13, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+48, R6, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V18.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V18.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V18.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V18.S[3]
 	WORD $0x4e21ce45 // fmla v5.4s, v18.4s, v1.4s
 	VMOVI $0, V18.B16
-	ADD $+48, R14, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+48, R7, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V18.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V18.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V18.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V18.S[3]
 	WORD $0x4e21ce49 // fmla v9.4s, v18.4s, v1.4s
 	VMOVI $0, V18.B16
-	ADD $+48, R15, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+48, R8, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V18.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V18.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V18.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V18.S[3]
 	WORD $0x4e21ce4d // fmla v13.4s, v18.4s, v1.4s
 	VMOVI $0, V18.B16
-	ADD $+48, R19, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+48, R9, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V18.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V18.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V18.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V18.S[3]
 	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
 endif103:
 endif101:
-	FMOVQ F2, 0(R13)
-	FMOVQ F6, 0(R14)
-	FMOVQ F10, 0(R15)
-	FMOVQ F14, 0(R19)
-	FMOVQ F3, 16(R13)
-	FMOVQ F7, 16(R14)
-	FMOVQ F11, 16(R15)
-	FMOVQ F15, 16(R19)
-	FMOVQ F4, 32(R13)
-	FMOVQ F8, 32(R14)
-	FMOVQ F12, 32(R15)
-	FMOVQ F16, 32(R19)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F6, 0(R7)
+	FMOVQ F10, 0(R8)
+	FMOVQ F14, 0(R9)
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F11, 16(R8)
+	FMOVQ F15, 16(R9)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 32(R7)
+	FMOVQ F12, 32(R8)
+	FMOVQ F16, 32(R9)
+	CMP $+4, R5
 	BLT else104
-	FMOVQ F5, 48(R13)
-	FMOVQ F9, 48(R14)
-	FMOVQ F13, 48(R15)
-	FMOVQ F17, 48(R19)
+	FMOVQ F5, 48(R6)
+	FMOVQ F9, 48(R7)
+	FMOVQ F13, 48(R8)
+	FMOVQ F17, 48(R9)
 	JMP endif105
 else104:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+48, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+48, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-	ADD $+48, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V17.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V17.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V17.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V17.S[3], 4(R16)
 endif105:
 	JMP endif96
 else95:
-	MOVD R6, R21
-	ADD R7<<0, R21, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
+	MOVD R2, R11
+	ADD R3<<0, R11, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -4884,252 +4934,257 @@ else95:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	MOVD R5, R19
-	MOVD R2, R20
-	CMP $+8, R20
+	MOVD b+48(FP), R11
+	MOVD R11, R5
+	MOVD k+16(FP), R11
+	MOVD R11, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	CMP $+8, R6
 	BLT endif106
 	PCALIGN $32
 loop107:
-	MOVD R8, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R19), F14
+	MOVD R4, R11
+	MOVD spread+88(FP), R12
+	ADD R12<<0, R11, R13
+	ADD R12<<0, R13, R14
+	ADD R12<<0, R14, R15
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	MOVD advance+96(FP), R11
+	ADD R11, R4, R4
+	FMOVQ 0(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R19), F15
+	FMOVQ 0(R5), F15
 	FMOVQ 0(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 16(R19), F17
+	FMOVQ 16(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 0(R12), F18
+	FMOVS 0(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 0(R13), F18
+	FMOVS 0(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 0(R14), F18
+	FMOVS 0(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 0(R15), F18
+	FMOVS 0(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 32(R19), F14
+	FMOVQ 32(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 32(R19), F15
+	FMOVQ 32(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 48(R19), F17
+	FMOVQ 48(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 4(R12), F18
+	FMOVS 4(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 4(R13), F18
+	FMOVS 4(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 4(R14), F18
+	FMOVS 4(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 4(R15), F18
+	FMOVS 4(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 64(R19), F14
+	FMOVQ 64(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 64(R19), F15
+	FMOVQ 64(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 80(R19), F17
+	FMOVQ 80(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 8(R12), F18
+	FMOVS 8(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 8(R13), F18
+	FMOVS 8(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 8(R14), F18
+	FMOVS 8(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 8(R15), F18
+	FMOVS 8(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 96(R19), F14
+	FMOVQ 96(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 96(R19), F15
+	FMOVQ 96(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 112(R19), F17
+	FMOVQ 112(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 12(R12), F18
+	FMOVS 12(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 12(R13), F18
+	FMOVS 12(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 12(R14), F18
+	FMOVS 12(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 12(R15), F18
+	FMOVS 12(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 128(R19), F14
+	FMOVQ 128(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 128(R19), F15
+	FMOVQ 128(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 144(R19), F17
+	FMOVQ 144(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 16(R12), F18
+	FMOVS 16(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 16(R13), F18
+	FMOVS 16(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 16(R14), F18
+	FMOVS 16(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 16(R15), F18
+	FMOVS 16(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 160(R19), F14
+	FMOVQ 160(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 160(R19), F15
+	FMOVQ 160(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 176(R19), F17
+	FMOVQ 176(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 20(R12), F18
+	FMOVS 20(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 20(R13), F18
+	FMOVS 20(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 20(R14), F18
+	FMOVS 20(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 20(R15), F18
+	FMOVS 20(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 192(R19), F14
+	FMOVQ 192(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 192(R19), F15
+	FMOVQ 192(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 208(R19), F17
+	FMOVQ 208(R5), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVS 24(R12), F18
+	FMOVS 24(R7), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	FMOVS 24(R13), F18
+	FMOVS 24(R8), F18
 	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 24(R14), F18
+	FMOVS 24(R9), F18
 	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
-	FMOVS 24(R15), F18
+	FMOVS 24(R10), F18
 	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVQ 224(R19), F14
+	FMOVQ 224(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 224(R19), F15
+	FMOVQ 224(R5), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 240(R19), F16
+	FMOVQ 240(R5), F16
 	WORD $0x4f305610 // shl v16.4s, v16.4s, #16
-	FMOVS 28(R12), F17
+	FMOVS 28(R7), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
 	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
-	FMOVS 28(R13), F17
+	FMOVS 28(R8), F17
 	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
 	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
-	FMOVS 28(R14), F17
+	FMOVS 28(R9), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 28(R15), F17
+	FMOVS 28(R10), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	ADD $+256, R19, R19
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	SUB $+8, R20, R20
-	CMP $+8, R20
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop107
 endif106:
-	CMP $+1, R20
+	CMP $+1, R6
 	BLT endif108
 	PCALIGN $32
 loop109:
-	FMOVQ 0(R19), F14
+	FMOVQ 0(R5), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R19), F15
+	FMOVQ 0(R5), F15
 	FMOVQ 0(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 16(R19), F16
+	FMOVQ 16(R5), F16
 	WORD $0x4f305610 // shl v16.4s, v16.4s, #16
-	FMOVS 0(R12), F17
+	FMOVS 0(R7), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
 	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
-	FMOVS 0(R13), F17
+	FMOVS 0(R8), F17
 	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
 	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
-	FMOVS 0(R14), F17
+	FMOVS 0(R9), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 0(R15), F17
+	FMOVS 0(R10), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	ADD $+32, R19, R19
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	SUB $+1, R20, R20
-	CMP $+1, R20
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop109
 endif108:
-	SUB $+8, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
+	MOVD n+8(FP), R10
+	SUB $+8, R10, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -5145,190 +5200,190 @@ endif108:
 	VMOVI $0, V14.B16
 	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
 	WORD $0x6eb0a9ce // umaxv s14, v14.4s
-	WORD $0x0e043dd4 // umov w20, v14.s[0]
-	CMP $+0, R20
+	WORD $0x0e043dcb // umov w11, v14.s[0]
+	CMP $+0, R11
 	BNE endif110
-	FMOVQ 0(R13), F14
+	FMOVQ 0(R6), F14
 	WORD $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R7), F14
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
-	FMOVQ 0(R15), F14
+	FMOVQ 0(R8), F14
 	WORD $0x4e21cdc8 // fmla v8.4s, v14.4s, v1.4s
-	FMOVQ 0(R19), F14
+	FMOVQ 0(R9), F14
 	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
-	FMOVQ 16(R13), F14
+	FMOVQ 16(R6), F14
 	WORD $0x4e21cdc3 // fmla v3.4s, v14.4s, v1.4s
-	FMOVQ 16(R14), F14
+	FMOVQ 16(R7), F14
 	WORD $0x4e21cdc6 // fmla v6.4s, v14.4s, v1.4s
-	FMOVQ 16(R15), F14
+	FMOVQ 16(R8), F14
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
-	FMOVQ 16(R19), F14
+	FMOVQ 16(R9), F14
 	WORD $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else111
-	FMOVQ 32(R13), F14
+	FMOVQ 32(R6), F14
 	WORD $0x4e21cdc4 // fmla v4.4s, v14.4s, v1.4s
-	FMOVQ 32(R14), F14
+	FMOVQ 32(R7), F14
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
-	FMOVQ 32(R15), F14
+	FMOVQ 32(R8), F14
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	FMOVQ 32(R19), F14
+	FMOVQ 32(R9), F14
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
 	JMP endif112
 else111:
-	MOVD R12, R20
+	MOVD R5, R10
 	VMOVI $0, V14.B16
-	ADD $+32, R13, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+32, R6, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc4 // fmla v4.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+32, R14, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+32, R7, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+32, R15, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+32, R8, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+32, R19, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+32, R9, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
 endif112:
 endif110:
-	FMOVQ F2, 0(R13)
-	FMOVQ F5, 0(R14)
-	FMOVQ F8, 0(R15)
-	FMOVQ F11, 0(R19)
-	FMOVQ F3, 16(R13)
-	FMOVQ F6, 16(R14)
-	FMOVQ F9, 16(R15)
-	FMOVQ F12, 16(R19)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 0(R7)
+	FMOVQ F8, 0(R8)
+	FMOVQ F11, 0(R9)
+	FMOVQ F3, 16(R6)
+	FMOVQ F6, 16(R7)
+	FMOVQ F9, 16(R8)
+	FMOVQ F12, 16(R9)
+	CMP $+4, R5
 	BLT else113
-	FMOVQ F4, 32(R13)
-	FMOVQ F7, 32(R14)
-	FMOVQ F10, 32(R15)
-	FMOVQ F13, 32(R19)
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F10, 32(R8)
+	FMOVQ F13, 32(R9)
 	JMP endif114
 else113:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	ADD $+32, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+32, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V10.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V10.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V10.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V10.S[3], 4(R16)
-	ADD $+32, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
 endif114:
 endif96:
 	JMP endif94
 else93:
-	CMP $+1, R12
+	CMP $+1, R5
 	BLE else115
-	MOVD R6, R21
-	ADD R7<<0, R21, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
+	MOVD R2, R11
+	ADD R3<<0, R11, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -5337,198 +5392,203 @@ else93:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	MOVD R5, R19
-	MOVD R2, R20
-	CMP $+8, R20
+	MOVD b+48(FP), R11
+	MOVD R11, R5
+	MOVD k+16(FP), R11
+	MOVD R11, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	CMP $+8, R6
 	BLT endif117
 	PCALIGN $32
 loop118:
-	MOVD R8, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R19), F10
+	MOVD R4, R11
+	MOVD spread+88(FP), R12
+	ADD R12<<0, R11, R13
+	ADD R12<<0, R13, R14
+	ADD R12<<0, R14, R15
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	MOVD advance+96(FP), R11
+	ADD R11, R4, R4
+	FMOVQ 0(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 0(R19), F11
+	FMOVQ 0(R5), F11
 	FMOVQ 0(R17), F12
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 0(R12), F13
+	FMOVS 0(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 0(R13), F13
+	FMOVS 0(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 0(R14), F13
+	FMOVS 0(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 0(R15), F13
+	FMOVS 0(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 32(R19), F10
+	FMOVQ 32(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 32(R19), F11
+	FMOVQ 32(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 4(R12), F13
+	FMOVS 4(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 4(R13), F13
+	FMOVS 4(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 4(R14), F13
+	FMOVS 4(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 4(R15), F13
+	FMOVS 4(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 64(R19), F10
+	FMOVQ 64(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 64(R19), F11
+	FMOVQ 64(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 8(R12), F13
+	FMOVS 8(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 8(R13), F13
+	FMOVS 8(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 8(R14), F13
+	FMOVS 8(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 8(R15), F13
+	FMOVS 8(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 96(R19), F10
+	FMOVQ 96(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 96(R19), F11
+	FMOVQ 96(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 12(R12), F13
+	FMOVS 12(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 12(R13), F13
+	FMOVS 12(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 12(R14), F13
+	FMOVS 12(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 12(R15), F13
+	FMOVS 12(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 128(R19), F10
+	FMOVQ 128(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 128(R19), F11
+	FMOVQ 128(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 16(R12), F13
+	FMOVS 16(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 16(R13), F13
+	FMOVS 16(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 16(R14), F13
+	FMOVS 16(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 16(R15), F13
+	FMOVS 16(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 160(R19), F10
+	FMOVQ 160(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 160(R19), F11
+	FMOVQ 160(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 20(R12), F13
+	FMOVS 20(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 20(R13), F13
+	FMOVS 20(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 20(R14), F13
+	FMOVS 20(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 20(R15), F13
+	FMOVS 20(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 192(R19), F10
+	FMOVQ 192(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 192(R19), F11
+	FMOVQ 192(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 24(R12), F13
+	FMOVS 24(R7), F13
 	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
-	FMOVS 24(R13), F13
+	FMOVS 24(R8), F13
 	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
-	FMOVS 24(R14), F13
+	FMOVS 24(R9), F13
 	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
-	FMOVS 24(R15), F13
+	FMOVS 24(R10), F13
 	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
 	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
-	FMOVQ 224(R19), F10
+	FMOVQ 224(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 224(R19), F11
+	FMOVQ 224(R5), F11
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 28(R12), F12
+	FMOVS 28(R7), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS 28(R13), F12
+	FMOVS 28(R8), F12
 	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
-	FMOVS 28(R14), F12
+	FMOVS 28(R9), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 28(R15), F12
+	FMOVS 28(R10), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	ADD $+256, R19, R19
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	SUB $+8, R20, R20
-	CMP $+8, R20
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop118
 endif117:
-	CMP $+1, R20
+	CMP $+1, R6
 	BLT endif119
 	PCALIGN $32
 loop120:
-	FMOVQ 0(R19), F10
+	FMOVQ 0(R5), F10
 	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 0(R19), F11
+	FMOVQ 0(R5), F11
 	FMOVQ 0(R17), F12
 	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVS 0(R12), F12
+	FMOVS 0(R7), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS 0(R13), F12
+	FMOVS 0(R8), F12
 	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
-	FMOVS 0(R14), F12
+	FMOVS 0(R9), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 0(R15), F12
+	FMOVS 0(R10), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	ADD $+32, R19, R19
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	SUB $+1, R20, R20
-	CMP $+1, R20
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop120
 endif119:
-	SUB $+4, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
+	MOVD n+8(FP), R10
+	SUB $+4, R10, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -5540,315 +5600,320 @@ endif119:
 	VMOVI $0, V10.B16
 	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
 	WORD $0x6eb0a94a // umaxv s10, v10.4s
-	WORD $0x0e043d54 // umov w20, v10.s[0]
-	CMP $+0, R20
+	WORD $0x0e043d4b // umov w11, v10.s[0]
+	CMP $+0, R11
 	BNE endif121
-	FMOVQ 0(R13), F10
+	FMOVQ 0(R6), F10
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
-	FMOVQ 0(R14), F10
+	FMOVQ 0(R7), F10
 	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
-	FMOVQ 0(R15), F10
+	FMOVQ 0(R8), F10
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
-	FMOVQ 0(R19), F10
+	FMOVQ 0(R9), F10
 	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else122
-	FMOVQ 16(R13), F10
+	FMOVQ 16(R6), F10
 	WORD $0x4e21cd43 // fmla v3.4s, v10.4s, v1.4s
-	FMOVQ 16(R14), F10
+	FMOVQ 16(R7), F10
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
-	FMOVQ 16(R15), F10
+	FMOVQ 16(R8), F10
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
-	FMOVQ 16(R19), F10
+	FMOVQ 16(R9), F10
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
 	JMP endif123
 else122:
-	MOVD R12, R20
+	MOVD R5, R10
 	VMOVI $0, V10.B16
-	ADD $+16, R13, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+16, R6, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd43 // fmla v3.4s, v10.4s, v1.4s
 	VMOVI $0, V10.B16
-	ADD $+16, R14, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+16, R7, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
 	VMOVI $0, V10.B16
-	ADD $+16, R15, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+16, R8, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
 	VMOVI $0, V10.B16
-	ADD $+16, R19, R21
-	MOVD R21, R16
-	CMP $0, R20
+	ADD $+16, R9, R11
+	MOVD R11, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
 endif123:
 endif121:
-	FMOVQ F2, 0(R13)
-	FMOVQ F4, 0(R14)
-	FMOVQ F6, 0(R15)
-	FMOVQ F8, 0(R19)
-	CMP $+4, R12
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 0(R7)
+	FMOVQ F6, 0(R8)
+	FMOVQ F8, 0(R9)
+	CMP $+4, R5
 	BLT else124
-	FMOVQ F3, 16(R13)
-	FMOVQ F5, 16(R14)
-	FMOVQ F7, 16(R15)
-	FMOVQ F9, 16(R19)
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 16(R7)
+	FMOVQ F7, 16(R8)
+	FMOVQ F9, 16(R9)
 	JMP endif125
 else124:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	ADD $+16, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+16, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+16, R19, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R9, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
 endif125:
 	JMP endif116
 else115:
-	MOVD R6, R21
-	ADD R7<<0, R21, R22
-	ADD R7<<0, R22, R23
-	ADD R7<<0, R23, R24
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
-	PRFM 0(R23), PLDL1KEEP
-	PRFM 0(R24), PLDL1KEEP
+	MOVD R2, R11
+	ADD R3<<0, R11, R12
+	ADD R3<<0, R12, R13
+	ADD R3<<0, R13, R14
+	PRFM 0(R11), PLDL1KEEP
+	PRFM 0(R12), PLDL1KEEP
+	PRFM 0(R13), PLDL1KEEP
+	PRFM 0(R14), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	ADD R4<<0, R14, R15
-	MOVD R5, R19
-	MOVD R2, R20
-	CMP $+8, R20
+	MOVD b+48(FP), R11
+	MOVD R11, R5
+	MOVD k+16(FP), R11
+	MOVD R11, R6
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	ADD R1<<0, R9, R10
+	CMP $+8, R6
 	BLT endif126
 	PCALIGN $32
 loop127:
-	MOVD R8, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	ADD R9<<0, R23, R24
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	PRFM 0(R24), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R19), F6
+	MOVD R4, R11
+	MOVD spread+88(FP), R12
+	ADD R12<<0, R11, R13
+	ADD R12<<0, R13, R14
+	ADD R12<<0, R14, R15
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	PRFM 0(R15), PLDL2KEEP
+	MOVD advance+96(FP), R11
+	ADD R11, R4, R4
+	FMOVQ 0(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 0(R12), F7
+	FMOVS 0(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 0(R13), F7
+	FMOVS 0(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 0(R14), F7
+	FMOVS 0(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 0(R15), F7
+	FMOVS 0(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 32(R19), F6
+	FMOVQ 32(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 4(R12), F7
+	FMOVS 4(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 4(R13), F7
+	FMOVS 4(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 4(R14), F7
+	FMOVS 4(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 4(R15), F7
+	FMOVS 4(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 64(R19), F6
+	FMOVQ 64(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 8(R12), F7
+	FMOVS 8(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 8(R13), F7
+	FMOVS 8(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 8(R14), F7
+	FMOVS 8(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 8(R15), F7
+	FMOVS 8(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 96(R19), F6
+	FMOVQ 96(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 12(R12), F7
+	FMOVS 12(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 12(R13), F7
+	FMOVS 12(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 12(R14), F7
+	FMOVS 12(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 12(R15), F7
+	FMOVS 12(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 128(R19), F6
+	FMOVQ 128(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 16(R12), F7
+	FMOVS 16(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 16(R13), F7
+	FMOVS 16(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 16(R14), F7
+	FMOVS 16(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 16(R15), F7
+	FMOVS 16(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 160(R19), F6
+	FMOVQ 160(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 20(R12), F7
+	FMOVS 20(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 20(R13), F7
+	FMOVS 20(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 20(R14), F7
+	FMOVS 20(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 20(R15), F7
+	FMOVS 20(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 192(R19), F6
+	FMOVQ 192(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 24(R12), F7
+	FMOVS 24(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 24(R13), F7
+	FMOVS 24(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 24(R14), F7
+	FMOVS 24(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 24(R15), F7
+	FMOVS 24(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 224(R19), F6
+	FMOVQ 224(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 28(R12), F7
+	FMOVS 28(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 28(R13), F7
+	FMOVS 28(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 28(R14), F7
+	FMOVS 28(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 28(R15), F7
+	FMOVS 28(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD $+256, R19, R19
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	ADD $+32, R15, R15
-	SUB $+8, R20, R20
-	CMP $+8, R20
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	SUB $+8, R6, R6
+	CMP $+8, R6
 	BGE loop127
 endif126:
-	CMP $+1, R20
+	CMP $+1, R6
 	BLT endif128
 	PCALIGN $32
 loop129:
-	FMOVQ 0(R19), F6
+	FMOVQ 0(R5), F6
 	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVS 0(R12), F7
+	FMOVS 0(R7), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 0(R13), F7
+	FMOVS 0(R8), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 0(R14), F7
+	FMOVS 0(R9), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 0(R15), F7
+	FMOVS 0(R10), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	ADD $+32, R19, R19
-	ADD $+4, R12, R12
-	ADD $+4, R13, R13
-	ADD $+4, R14, R14
-	ADD $+4, R15, R15
-	SUB $+1, R20, R20
-	CMP $+1, R20
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	ADD $+4, R10, R10
+	SUB $+1, R6, R6
+	CMP $+1, R6
 	BGE loop129
 endif128:
-	ADD $+0, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
-	ADD R7<<0, R15, R19
+	MOVD n+8(FP), R10
+	ADD $+0, R10, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -5856,142 +5921,142 @@ endif128:
 	VMOVI $0, V6.B16
 	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
 	WORD $0x6eb0a8c6 // umaxv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	CMP $+0, R20
+	WORD $0x0e043ccb // umov w11, v6.s[0]
+	CMP $+0, R11
 	BNE endif130
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else131
-	FMOVQ 0(R13), F6
+	FMOVQ 0(R6), F6
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R7), F6
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
-	FMOVQ 0(R15), F6
+	FMOVQ 0(R8), F6
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
-	FMOVQ 0(R19), F6
+	FMOVQ 0(R9), F6
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
 	JMP endif132
 else131:
-	MOVD R12, R20
+	MOVD R5, R10
 	VMOVI $0, V6.B16
-	MOVD R13, R16
-	CMP $0, R20
+	MOVD R6, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	VMOVI $0, V6.B16
-	MOVD R14, R16
-	CMP $0, R20
+	MOVD R7, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
 	VMOVI $0, V6.B16
-	MOVD R15, R16
-	CMP $0, R20
+	MOVD R8, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
 	VMOVI $0, V6.B16
-	MOVD R19, R16
-	CMP $0, R20
+	MOVD R9, R16
+	CMP $0, R10
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R20
+	CMP $1, R10
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R20
+	CMP $2, R10
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R20
+	CMP $3, R10
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
 endif132:
 endif130:
-	CMP $+4, R12
+	CMP $+4, R5
 	BLT else133
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 0(R15)
-	FMOVQ F5, 0(R19)
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 0(R8)
+	FMOVQ F5, 0(R9)
 	JMP endif134
 else133:
-	MOVD R13, R16
-	CMP $0, R12
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-	MOVD R14, R16
-	CMP $0, R12
+	MOVD R7, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	MOVD R15, R16
-	CMP $0, R12
+	MOVD R8, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	MOVD R19, R16
-	CMP $0, R12
+	MOVD R9, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
 endif134:
@@ -6001,20 +6066,22 @@ endif50:
 endif6:
 	JMP endif4
 else3:
-	CMP $+2, R11
+	MOVD 32(RSP), R5
+	CMP $+2, R5
 	BLE else135
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
 	BLE else137
-	CMP $+3, R12
+	CMP $+3, R5
 	BLE else139
-	MOVD R6, R20
-	ADD R7<<0, R20, R21
-	ADD R7<<0, R21, R22
-	PRFM 0(R20), PLDL1KEEP
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -6027,257 +6094,436 @@ else3:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	MOVD R5, R15
-	MOVD R2, R19
-	CMP $+8, R19
-	BLT endif141
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif141
+	ASR $0x02, R6, R26
+	MOVD R5, R7
+	MOVD $16, R8
+	MUL R8, R26, R8
+	LSL $0x01, R8, R8
+	MOVD R8, R9
+	ADD R9<<0, R7, R8
+	MOVD R9, R10
+	ADD R10<<0, R8, R9
+	ADD R10<<0, R9, R10
+	LSL $0x02, R26, R11
+	MOVD $0, R12
+	MUL R12, R1, R12
+	MOVD R11, R13
+	ADD R12<<0, R0, R11
+	ADD R13<<0, R11, R12
+	MOVD R13, R14
+	ADD R14<<0, R12, R13
+	ADD R14<<0, R13, R15
+	MOVD $1, R19
+	MUL R19, R1, R19
+	MOVD R14, R20
+	ADD R19<<0, R0, R14
+	MOVD R15, R19
+	ADD R20<<0, R14, R15
+	MOVD R19, R21
+	ADD R20<<0, R15, R19
+	MOVD R20, R22
+	ADD R22<<0, R19, R20
+	MOVD $2, R23
+	MUL R23, R1, R23
+	MOVD R21, R24
+	ADD R23<<0, R0, R21
+	MOVD R22, R23
+	ADD R23<<0, R21, R22
+	MOVD R23, R25
+	ADD R25<<0, R22, R23
+	MOVD R24, 64(RSP)
+	ADD R25<<0, R23, R24
+	MOVD R26, R25
+	CMP $+1, R25
+	MOVD R26, 48(RSP)
+	BLT endif142
 	PCALIGN $32
-loop142:
-	MOVD R8, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R15), F14
+loop143:
+	FMOVQ 0(R7), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R15), F15
+	FMOVQ 0(R7), F15
 	FMOVQ 0(R17), F16
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 16(R15), F17
+	FMOVQ 16(R7), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 16(R15), F18
+	FMOVQ 16(R7), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 0(R11), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 0(R14), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 0(R21), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 0(R8), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R8), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R8), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 16(R8), F18
 	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
 	FMOVS 0(R12), F19
 	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
 	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
 	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
 	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 0(R15), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 0(R22), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 0(R9), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R9), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R9), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 16(R9), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
 	FMOVS 0(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 0(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 32(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 32(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 48(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 48(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 4(R12), F19
 	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
 	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
 	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
 	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 4(R13), F19
+	FMOVS 0(R19), F19
 	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
 	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
 	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
 	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 4(R14), F19
+	FMOVS 0(R23), F19
 	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
 	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
 	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
 	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 64(R15), F14
+	FMOVQ 0(R10), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 64(R15), F15
+	FMOVQ 0(R10), F15
 	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 80(R15), F17
+	FMOVQ 16(R10), F17
 	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 80(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 8(R12), F19
-	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
-	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
-	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 8(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 8(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 96(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 96(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 112(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 112(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 12(R12), F19
-	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
-	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
-	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 12(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 12(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 128(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 128(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 144(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 144(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 16(R12), F19
-	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
-	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
-	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 16(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 16(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 160(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 160(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 176(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 176(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 20(R12), F19
-	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
-	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
-	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 20(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 20(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 192(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 192(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 208(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 208(R15), F18
-	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
-	FMOVS 24(R12), F19
-	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
-	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
-	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
-	FMOVS 24(R13), F19
-	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
-	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
-	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
-	FMOVS 24(R14), F19
-	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
-	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
-	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
-	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
-	FMOVQ 224(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 224(R15), F15
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 240(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 240(R15), F18
+	FMOVQ 16(R10), F18
 	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
-	FMOVS 28(R12), F18
+	MOVD 64(RSP), R26
+	FMOVS 0(R26), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
 	WORD $0x4f921205 // fmla v5.4s, v16.4s, v18.s[0]
-	FMOVS 28(R13), F18
+	FMOVS 0(R20), F18
 	WORD $0x4f9211c6 // fmla v6.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e7 // fmla v7.4s, v15.4s, v18.s[0]
 	WORD $0x4f921228 // fmla v8.4s, v17.4s, v18.s[0]
 	WORD $0x4f921209 // fmla v9.4s, v16.4s, v18.s[0]
-	FMOVS 28(R14), F18
+	FMOVS 0(R24), F18
 	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
 	WORD $0x4f92122c // fmla v12.4s, v17.4s, v18.s[0]
 	WORD $0x4f92120d // fmla v13.4s, v16.4s, v18.s[0]
-	ADD $+256, R15, R15
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	SUB $+8, R19, R19
-	CMP $+8, R19
-	BGE loop142
-endif141:
-	CMP $+1, R19
-	BLT endif143
-	PCALIGN $32
-loop144:
-	FMOVQ 0(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVQ 0(R15), F15
-	FMOVQ 0(R17), F16
-	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
-	FMOVQ 16(R15), F17
-	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
-	FMOVQ 16(R15), F18
-	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
-	FMOVS 0(R12), F18
-	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
-	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
-	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
-	WORD $0x4f921205 // fmla v5.4s, v16.4s, v18.s[0]
-	FMOVS 0(R13), F18
-	WORD $0x4f9211c6 // fmla v6.4s, v14.4s, v18.s[0]
-	WORD $0x4f9211e7 // fmla v7.4s, v15.4s, v18.s[0]
-	WORD $0x4f921228 // fmla v8.4s, v17.4s, v18.s[0]
-	WORD $0x4f921209 // fmla v9.4s, v16.4s, v18.s[0]
-	FMOVS 0(R14), F18
-	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
-	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
-	WORD $0x4f92122c // fmla v12.4s, v17.4s, v18.s[0]
-	WORD $0x4f92120d // fmla v13.4s, v16.4s, v18.s[0]
-	ADD $+32, R15, R15
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
+	ADD $+4, R26, R26
 	ADD $+4, R14, R14
-	SUB $+1, R19, R19
-	CMP $+1, R19
-	BGE loop144
-endif143:
-	SUB $+12, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	ADD $+4, R23, R23
+	ADD $+4, R24, R24
+	SUB $+1, R25, R25
+	CMP $+1, R25
+	MOVD R26, 64(RSP)
+	BGE loop143
+endif142:
+	MOVD $4, R7
+	MOVD 48(RSP), R8
+	MUL R7, R8, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif141:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	CMP $+8, R6
+	BLT endif144
+	PCALIGN $32
+loop145:
+	MOVD R4, R10
+	MOVD spread+88(FP), R11
+	ADD R11<<0, R10, R12
+	ADD R11<<0, R12, R13
+	ADD R11<<0, R13, R14
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	MOVD advance+96(FP), R10
+	ADD R10, R4, R4
+	FMOVQ 0(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R5), F15
+	FMOVQ 0(R17), F16
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 16(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 0(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 0(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 0(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 32(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 32(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 48(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 48(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 4(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 4(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 4(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 64(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 64(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 80(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 80(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 8(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 8(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 8(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 96(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 96(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 112(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 112(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 12(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 12(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 12(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 128(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 128(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 144(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 144(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 16(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 16(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 16(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 160(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 160(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 176(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 176(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 20(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 20(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 20(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 192(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 192(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 208(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 208(R5), F18
+	WORD $0x4e321e12 // and v18.16b, v16.16b, v18.16b
+	FMOVS 24(R7), F19
+	WORD $0x4f9311c2 // fmla v2.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e3 // fmla v3.4s, v15.4s, v19.s[0]
+	WORD $0x4f931224 // fmla v4.4s, v17.4s, v19.s[0]
+	WORD $0x4f931245 // fmla v5.4s, v18.4s, v19.s[0]
+	FMOVS 24(R8), F19
+	WORD $0x4f9311c6 // fmla v6.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311e7 // fmla v7.4s, v15.4s, v19.s[0]
+	WORD $0x4f931228 // fmla v8.4s, v17.4s, v19.s[0]
+	WORD $0x4f931249 // fmla v9.4s, v18.4s, v19.s[0]
+	FMOVS 24(R9), F19
+	WORD $0x4f9311ca // fmla v10.4s, v14.4s, v19.s[0]
+	WORD $0x4f9311eb // fmla v11.4s, v15.4s, v19.s[0]
+	WORD $0x4f93122c // fmla v12.4s, v17.4s, v19.s[0]
+	WORD $0x4f93124d // fmla v13.4s, v18.4s, v19.s[0]
+	FMOVQ 224(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 224(R5), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 240(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 240(R5), F18
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	FMOVS 28(R7), F18
+	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
+	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
+	WORD $0x4f921205 // fmla v5.4s, v16.4s, v18.s[0]
+	FMOVS 28(R8), F18
+	WORD $0x4f9211c6 // fmla v6.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e7 // fmla v7.4s, v15.4s, v18.s[0]
+	WORD $0x4f921228 // fmla v8.4s, v17.4s, v18.s[0]
+	WORD $0x4f921209 // fmla v9.4s, v16.4s, v18.s[0]
+	FMOVS 28(R9), F18
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	WORD $0x4f92122c // fmla v12.4s, v17.4s, v18.s[0]
+	WORD $0x4f92120d // fmla v13.4s, v16.4s, v18.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop145
+endif144:
+	CMP $+1, R6
+	BLT endif146
+	PCALIGN $32
+loop147:
+	FMOVQ 0(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R5), F15
+	FMOVQ 0(R17), F16
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R5), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVQ 16(R5), F18
+	WORD $0x4e321e10 // and v16.16b, v16.16b, v18.16b
+	FMOVS 0(R7), F18
+	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
+	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
+	WORD $0x4f921205 // fmla v5.4s, v16.4s, v18.s[0]
+	FMOVS 0(R8), F18
+	WORD $0x4f9211c6 // fmla v6.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e7 // fmla v7.4s, v15.4s, v18.s[0]
+	WORD $0x4f921228 // fmla v8.4s, v17.4s, v18.s[0]
+	WORD $0x4f921209 // fmla v9.4s, v16.4s, v18.s[0]
+	FMOVS 0(R9), F18
+	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
+	WORD $0x4f92122c // fmla v12.4s, v17.4s, v18.s[0]
+	WORD $0x4f92120d // fmla v13.4s, v16.4s, v18.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop147
+endif146:
+	MOVD n+8(FP), R9
+	SUB $+12, R9, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -6293,155 +6539,155 @@ endif143:
 	VMOVI $0, V14.B16
 	WORD $0x4e2ee42e // fcmeq v14.4s, v1.4s, v14.4s
 	WORD $0x6eb0a9ce // umaxv s14, v14.4s
-	WORD $0x0e043dd3 // umov w19, v14.s[0]
-	CMP $+0, R19
-	BNE endif145
-	FMOVQ 0(R13), F14
+	WORD $0x0e043dca // umov w10, v14.s[0]
+	CMP $+0, R10
+	BNE endif148
+	FMOVQ 0(R6), F14
 	WORD $0x4e21cdc2 // fmla v2.4s, v14.4s, v1.4s
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R7), F14
 	WORD $0x4e21cdc6 // fmla v6.4s, v14.4s, v1.4s
-	FMOVQ 0(R15), F14
+	FMOVQ 0(R8), F14
 	WORD $0x4e21cdca // fmla v10.4s, v14.4s, v1.4s
-	FMOVQ 16(R13), F14
+	FMOVQ 16(R6), F14
 	WORD $0x4e21cdc3 // fmla v3.4s, v14.4s, v1.4s
-	FMOVQ 16(R14), F14
+	FMOVQ 16(R7), F14
 	WORD $0x4e21cdc7 // fmla v7.4s, v14.4s, v1.4s
-	FMOVQ 16(R15), F14
+	FMOVQ 16(R8), F14
 	WORD $0x4e21cdcb // fmla v11.4s, v14.4s, v1.4s
-	FMOVQ 32(R13), F14
+	FMOVQ 32(R6), F14
 	WORD $0x4e21cdc4 // fmla v4.4s, v14.4s, v1.4s
-	FMOVQ 32(R14), F14
+	FMOVQ 32(R7), F14
 	WORD $0x4e21cdc8 // fmla v8.4s, v14.4s, v1.4s
-	FMOVQ 32(R15), F14
+	FMOVQ 32(R8), F14
 	WORD $0x4e21cdcc // fmla v12.4s, v14.4s, v1.4s
-	CMP $+4, R12
-	BLT else146
-	FMOVQ 48(R13), F14
+	CMP $+4, R5
+	BLT else149
+	FMOVQ 48(R6), F14
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
-	FMOVQ 48(R14), F14
+	FMOVQ 48(R7), F14
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
-	FMOVQ 48(R15), F14
+	FMOVQ 48(R8), F14
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	JMP endif147
-else146:
-	MOVD R12, R19
+	JMP endif150
+else149:
+	MOVD R5, R9
 	VMOVI $0, V14.B16
-	ADD $+48, R13, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+48, R6, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc5 // fmla v5.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+48, R14, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+48, R7, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdc9 // fmla v9.4s, v14.4s, v1.4s
 	VMOVI $0, V14.B16
-	ADD $+48, R15, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+48, R8, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V14.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V14.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V14.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V14.S[3]
 	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-endif147:
-endif145:
-	FMOVQ F2, 0(R13)
-	FMOVQ F6, 0(R14)
-	FMOVQ F10, 0(R15)
-	FMOVQ F3, 16(R13)
-	FMOVQ F7, 16(R14)
-	FMOVQ F11, 16(R15)
-	FMOVQ F4, 32(R13)
-	FMOVQ F8, 32(R14)
-	FMOVQ F12, 32(R15)
-	CMP $+4, R12
-	BLT else148
-	FMOVQ F5, 48(R13)
-	FMOVQ F9, 48(R14)
-	FMOVQ F13, 48(R15)
-	JMP endif149
-else148:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif150:
+endif148:
+	FMOVQ F2, 0(R6)
+	FMOVQ F6, 0(R7)
+	FMOVQ F10, 0(R8)
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F11, 16(R8)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 32(R7)
+	FMOVQ F12, 32(R8)
+	CMP $+4, R5
+	BLT else151
+	FMOVQ F5, 48(R6)
+	FMOVQ F9, 48(R7)
+	FMOVQ F13, 48(R8)
+	JMP endif152
+else151:
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+48, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-	ADD $+48, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V13.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V13.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V13.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V13.S[3], 4(R16)
-endif149:
+endif152:
 	JMP endif140
 else139:
-	MOVD R6, R20
-	ADD R7<<0, R20, R21
-	ADD R7<<0, R21, R22
-	PRFM 0(R20), PLDL1KEEP
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -6451,212 +6697,371 @@ else139:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	MOVD R5, R15
-	MOVD R2, R19
-	CMP $+8, R19
-	BLT endif150
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif153
+	ASR $0x02, R6, R26
+	MOVD R5, R7
+	MOVD $16, R8
+	MUL R8, R26, R8
+	LSL $0x01, R8, R8
+	MOVD R8, R9
+	ADD R9<<0, R7, R8
+	MOVD R9, R10
+	ADD R10<<0, R8, R9
+	ADD R10<<0, R9, R10
+	LSL $0x02, R26, R11
+	MOVD $0, R12
+	MUL R12, R1, R12
+	MOVD R11, R13
+	ADD R12<<0, R0, R11
+	ADD R13<<0, R11, R12
+	MOVD R13, R14
+	ADD R14<<0, R12, R13
+	ADD R14<<0, R13, R15
+	MOVD $1, R19
+	MUL R19, R1, R19
+	MOVD R14, R20
+	ADD R19<<0, R0, R14
+	MOVD R15, R19
+	ADD R20<<0, R14, R15
+	MOVD R19, R21
+	ADD R20<<0, R15, R19
+	MOVD R20, R22
+	ADD R22<<0, R19, R20
+	MOVD $2, R23
+	MUL R23, R1, R23
+	MOVD R21, R24
+	ADD R23<<0, R0, R21
+	MOVD R22, R23
+	ADD R23<<0, R21, R22
+	MOVD R23, R25
+	ADD R25<<0, R22, R23
+	MOVD R24, 96(RSP)
+	ADD R25<<0, R23, R24
+	MOVD R26, R25
+	CMP $+1, R25
+	MOVD R26, 80(RSP)
+	BLT endif154
 	PCALIGN $32
-loop151:
-	MOVD R8, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R15), F11
+loop155:
+	FMOVQ 0(R7), F11
 	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 0(R15), F12
+	FMOVQ 0(R7), F12
 	FMOVQ 0(R17), F13
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 16(R15), F14
+	FMOVQ 16(R7), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 0(R11), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 0(R14), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 0(R21), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 0(R8), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 0(R8), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 16(R8), F14
 	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
 	FMOVS 0(R12), F15
 	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
 	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 0(R15), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 0(R22), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 0(R9), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 0(R9), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 16(R9), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
 	FMOVS 0(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 0(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 32(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 32(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 48(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 4(R12), F15
 	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
 	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 4(R13), F15
+	FMOVS 0(R19), F15
 	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 4(R14), F15
+	FMOVS 0(R23), F15
 	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 64(R15), F11
+	FMOVQ 0(R10), F11
 	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 64(R15), F12
+	FMOVQ 0(R10), F12
 	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 80(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 8(R12), F15
-	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 8(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 8(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 96(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 96(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 112(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 12(R12), F15
-	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 12(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 12(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 128(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 128(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 144(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 16(R12), F15
-	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 16(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 16(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 160(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 160(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 176(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 20(R12), F15
-	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 20(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 20(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 192(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 192(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 208(R15), F14
-	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
-	FMOVS 24(R12), F15
-	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
-	FMOVS 24(R13), F15
-	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
-	FMOVS 24(R14), F15
-	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
-	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
-	FMOVQ 224(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 224(R15), F12
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 240(R15), F13
+	FMOVQ 16(R10), F13
 	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVS 28(R12), F14
+	MOVD 96(RSP), R26
+	FMOVS 0(R26), F14
 	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	FMOVS 28(R13), F14
+	FMOVS 0(R20), F14
 	WORD $0x4f8e1165 // fmla v5.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 28(R14), F14
+	FMOVS 0(R24), F14
 	WORD $0x4f8e1168 // fmla v8.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
-	ADD $+256, R15, R15
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	SUB $+8, R19, R19
-	CMP $+8, R19
-	BGE loop151
-endif150:
-	CMP $+1, R19
-	BLT endif152
-	PCALIGN $32
-loop153:
-	FMOVQ 0(R15), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVQ 0(R15), F12
-	FMOVQ 0(R17), F13
-	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
-	FMOVQ 16(R15), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVS 0(R12), F14
-	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	FMOVS 0(R13), F14
-	WORD $0x4f8e1165 // fmla v5.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 0(R14), F14
-	WORD $0x4f8e1168 // fmla v8.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
-	ADD $+32, R15, R15
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
+	ADD $+4, R26, R26
 	ADD $+4, R14, R14
-	SUB $+1, R19, R19
-	CMP $+1, R19
-	BGE loop153
-endif152:
-	SUB $+8, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	ADD $+4, R23, R23
+	ADD $+4, R24, R24
+	SUB $+1, R25, R25
+	CMP $+1, R25
+	MOVD R26, 96(RSP)
+	BGE loop155
+endif154:
+	MOVD $4, R7
+	MOVD 80(RSP), R8
+	MUL R7, R8, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif153:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	CMP $+8, R6
+	BLT endif156
+	PCALIGN $32
+loop157:
+	MOVD R4, R10
+	MOVD spread+88(FP), R11
+	ADD R11<<0, R10, R12
+	ADD R11<<0, R12, R13
+	ADD R11<<0, R13, R14
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	MOVD advance+96(FP), R10
+	ADD R10, R4, R4
+	FMOVQ 0(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 0(R5), F12
+	FMOVQ 0(R17), F13
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 16(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 0(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 0(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 0(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 32(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 32(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 48(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 4(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 4(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 4(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 64(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 64(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 80(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 8(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 8(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 8(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 96(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 96(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 112(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 12(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 12(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 12(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 128(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 128(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 144(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 16(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 16(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 16(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 160(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 160(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 176(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 20(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 20(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 20(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 192(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 192(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 208(R5), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVS 24(R7), F15
+	WORD $0x4f8f1162 // fmla v2.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c4 // fmla v4.4s, v14.4s, v15.s[0]
+	FMOVS 24(R8), F15
+	WORD $0x4f8f1165 // fmla v5.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11c7 // fmla v7.4s, v14.4s, v15.s[0]
+	FMOVS 24(R9), F15
+	WORD $0x4f8f1168 // fmla v8.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
+	WORD $0x4f8f11ca // fmla v10.4s, v14.4s, v15.s[0]
+	FMOVQ 224(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 224(R5), F12
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 240(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVS 28(R7), F14
+	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
+	FMOVS 28(R8), F14
+	WORD $0x4f8e1165 // fmla v5.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
+	FMOVS 28(R9), F14
+	WORD $0x4f8e1168 // fmla v8.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop157
+endif156:
+	CMP $+1, R6
+	BLT endif158
+	PCALIGN $32
+loop159:
+	FMOVQ 0(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVQ 0(R5), F12
+	FMOVQ 0(R17), F13
+	WORD $0x4e2c1dac // and v12.16b, v13.16b, v12.16b
+	FMOVQ 16(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVS 0(R7), F14
+	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
+	FMOVS 0(R8), F14
+	WORD $0x4f8e1165 // fmla v5.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
+	FMOVS 0(R9), F14
+	WORD $0x4f8e1168 // fmla v8.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop159
+endif158:
+	MOVD n+8(FP), R9
+	SUB $+8, R9, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -6669,316 +7074,455 @@ endif152:
 	VMOVI $0, V11.B16
 	WORD $0x4e2be42b // fcmeq v11.4s, v1.4s, v11.4s
 	WORD $0x6eb0a96b // umaxv s11, v11.4s
-	WORD $0x0e043d73 // umov w19, v11.s[0]
-	CMP $+0, R19
-	BNE endif154
-	FMOVQ 0(R13), F11
+	WORD $0x0e043d6a // umov w10, v11.s[0]
+	CMP $+0, R10
+	BNE endif160
+	FMOVQ 0(R6), F11
 	WORD $0x4e21cd62 // fmla v2.4s, v11.4s, v1.4s
-	FMOVQ 0(R14), F11
+	FMOVQ 0(R7), F11
 	WORD $0x4e21cd65 // fmla v5.4s, v11.4s, v1.4s
-	FMOVQ 0(R15), F11
+	FMOVQ 0(R8), F11
 	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
-	FMOVQ 16(R13), F11
+	FMOVQ 16(R6), F11
 	WORD $0x4e21cd63 // fmla v3.4s, v11.4s, v1.4s
-	FMOVQ 16(R14), F11
+	FMOVQ 16(R7), F11
 	WORD $0x4e21cd66 // fmla v6.4s, v11.4s, v1.4s
-	FMOVQ 16(R15), F11
+	FMOVQ 16(R8), F11
 	WORD $0x4e21cd69 // fmla v9.4s, v11.4s, v1.4s
-	CMP $+4, R12
-	BLT else155
-	FMOVQ 32(R13), F11
+	CMP $+4, R5
+	BLT else161
+	FMOVQ 32(R6), F11
 	WORD $0x4e21cd64 // fmla v4.4s, v11.4s, v1.4s
-	FMOVQ 32(R14), F11
+	FMOVQ 32(R7), F11
 	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
-	FMOVQ 32(R15), F11
+	FMOVQ 32(R8), F11
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	JMP endif156
-else155:
-	MOVD R12, R19
+	JMP endif162
+else161:
+	MOVD R5, R9
 	VMOVI $0, V11.B16
-	ADD $+32, R13, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+32, R6, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V11.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V11.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V11.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V11.S[3]
 	WORD $0x4e21cd64 // fmla v4.4s, v11.4s, v1.4s
 	VMOVI $0, V11.B16
-	ADD $+32, R14, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+32, R7, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V11.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V11.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V11.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V11.S[3]
 	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
 	VMOVI $0, V11.B16
-	ADD $+32, R15, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+32, R8, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V11.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V11.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V11.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V11.S[3]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-endif156:
-endif154:
-	FMOVQ F2, 0(R13)
-	FMOVQ F5, 0(R14)
-	FMOVQ F8, 0(R15)
-	FMOVQ F3, 16(R13)
-	FMOVQ F6, 16(R14)
-	FMOVQ F9, 16(R15)
-	CMP $+4, R12
-	BLT else157
-	FMOVQ F4, 32(R13)
-	FMOVQ F7, 32(R14)
-	FMOVQ F10, 32(R15)
-	JMP endif158
-else157:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif162:
+endif160:
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 0(R7)
+	FMOVQ F8, 0(R8)
+	FMOVQ F3, 16(R6)
+	FMOVQ F6, 16(R7)
+	FMOVQ F9, 16(R8)
+	CMP $+4, R5
+	BLT else163
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 32(R7)
+	FMOVQ F10, 32(R8)
+	JMP endif164
+else163:
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	ADD $+32, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-	ADD $+32, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V10.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V10.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V10.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V10.S[3], 4(R16)
-endif158:
+endif164:
 endif140:
 	JMP endif138
 else137:
-	CMP $+1, R12
-	BLE else159
-	MOVD R6, R20
-	ADD R7<<0, R20, R21
-	ADD R7<<0, R21, R22
-	PRFM 0(R20), PLDL1KEEP
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
+	CMP $+1, R5
+	BLE else165
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	MOVD R5, R15
-	MOVD R2, R19
-	CMP $+8, R19
-	BLT endif161
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif167
+	ASR $0x02, R6, R26
+	MOVD R5, R7
+	MOVD $16, R8
+	MUL R8, R26, R8
+	LSL $0x01, R8, R8
+	MOVD R8, R9
+	ADD R9<<0, R7, R8
+	MOVD R9, R10
+	ADD R10<<0, R8, R9
+	ADD R10<<0, R9, R10
+	LSL $0x02, R26, R11
+	MOVD $0, R12
+	MUL R12, R1, R12
+	MOVD R11, R13
+	ADD R12<<0, R0, R11
+	ADD R13<<0, R11, R12
+	MOVD R13, R14
+	ADD R14<<0, R12, R13
+	ADD R14<<0, R13, R15
+	MOVD $1, R19
+	MUL R19, R1, R19
+	MOVD R14, R20
+	ADD R19<<0, R0, R14
+	MOVD R15, R19
+	ADD R20<<0, R14, R15
+	MOVD R19, R21
+	ADD R20<<0, R15, R19
+	MOVD R20, R22
+	ADD R22<<0, R19, R20
+	MOVD $2, R23
+	MUL R23, R1, R23
+	MOVD R21, R24
+	ADD R23<<0, R0, R21
+	MOVD R22, R23
+	ADD R23<<0, R21, R22
+	MOVD R23, R25
+	ADD R25<<0, R22, R23
+	MOVD R24, 128(RSP)
+	ADD R25<<0, R23, R24
+	MOVD R26, R25
+	CMP $+1, R25
+	MOVD R26, 112(RSP)
+	BLT endif168
 	PCALIGN $32
-loop162:
-	MOVD R8, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R15), F8
+loop169:
+	FMOVQ 0(R7), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 0(R15), F9
+	FMOVQ 0(R7), F9
 	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 0(R11), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 0(R14), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 0(R21), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 0(R8), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R8), F9
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVS 0(R12), F11
 	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 0(R15), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 0(R22), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 0(R9), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R9), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
 	FMOVS 0(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 0(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 32(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 32(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 4(R12), F11
 	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 4(R13), F11
+	FMOVS 0(R19), F11
 	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 4(R14), F11
+	FMOVS 0(R23), F11
 	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 64(R15), F8
+	FMOVQ 0(R10), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 64(R15), F9
+	FMOVQ 0(R10), F9
 	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 8(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 8(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 8(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 96(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 96(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 12(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 12(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 12(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 128(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 128(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 16(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 16(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 16(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 160(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 160(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 20(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 20(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 20(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 192(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 192(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 24(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	FMOVS 24(R13), F11
-	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
-	FMOVS 24(R14), F11
-	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
-	FMOVQ 224(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 224(R15), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 28(R12), F10
+	MOVD 128(RSP), R26
+	FMOVS 0(R26), F10
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
-	FMOVS 28(R13), F10
+	FMOVS 0(R20), F10
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	FMOVS 28(R14), F10
+	FMOVS 0(R24), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD $+256, R15, R15
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	SUB $+8, R19, R19
-	CMP $+8, R19
-	BGE loop162
-endif161:
-	CMP $+1, R19
-	BLT endif163
-	PCALIGN $32
-loop164:
-	FMOVQ 0(R15), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 0(R15), F9
-	FMOVQ 0(R17), F10
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVS 0(R12), F10
-	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
-	FMOVS 0(R13), F10
-	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	FMOVS 0(R14), F10
-	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
-	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
-	ADD $+32, R15, R15
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
+	ADD $+4, R26, R26
 	ADD $+4, R14, R14
-	SUB $+1, R19, R19
-	CMP $+1, R19
-	BGE loop164
-endif163:
-	SUB $+4, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	ADD $+4, R23, R23
+	ADD $+4, R24, R24
+	SUB $+1, R25, R25
+	CMP $+1, R25
+	MOVD R26, 128(RSP)
+	BGE loop169
+endif168:
+	MOVD $4, R7
+	MOVD 112(RSP), R8
+	MUL R7, R8, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif167:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	CMP $+8, R6
+	BLT endif170
+	PCALIGN $32
+loop171:
+	MOVD R4, R10
+	MOVD spread+88(FP), R11
+	ADD R11<<0, R10, R12
+	ADD R11<<0, R12, R13
+	ADD R11<<0, R13, R14
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	MOVD advance+96(FP), R10
+	ADD R10, R4, R4
+	FMOVQ 0(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R5), F9
+	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 0(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 0(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 0(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 32(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 32(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 4(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 4(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 4(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 64(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 64(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 8(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 8(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 8(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 96(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 96(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 12(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 12(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 12(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 128(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 128(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 16(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 16(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 16(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 160(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 160(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 20(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 20(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 20(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 192(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 192(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 24(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	FMOVS 24(R8), F11
+	WORD $0x4f8b1104 // fmla v4.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1125 // fmla v5.4s, v9.4s, v11.s[0]
+	FMOVS 24(R9), F11
+	WORD $0x4f8b1106 // fmla v6.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1127 // fmla v7.4s, v9.4s, v11.s[0]
+	FMOVQ 224(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 224(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 28(R7), F10
+	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
+	FMOVS 28(R8), F10
+	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	FMOVS 28(R9), F10
+	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop171
+endif170:
+	CMP $+1, R6
+	BLT endif172
+	PCALIGN $32
+loop173:
+	FMOVQ 0(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R5), F9
+	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVS 0(R7), F10
+	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
+	FMOVS 0(R8), F10
+	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
+	FMOVS 0(R9), F10
+	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
+	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop173
+endif172:
+	MOVD n+8(FP), R9
+	SUB $+4, R9, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -6988,384 +7532,506 @@ endif163:
 	VMOVI $0, V8.B16
 	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
-	WORD $0x0e043d13 // umov w19, v8.s[0]
-	CMP $+0, R19
-	BNE endif165
-	FMOVQ 0(R13), F8
+	WORD $0x0e043d0a // umov w10, v8.s[0]
+	CMP $+0, R10
+	BNE endif174
+	FMOVQ 0(R6), F8
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
-	FMOVQ 0(R14), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	FMOVQ 0(R15), F8
+	FMOVQ 0(R8), F8
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
-	CMP $+4, R12
-	BLT else166
-	FMOVQ 16(R13), F8
+	CMP $+4, R5
+	BLT else175
+	FMOVQ 16(R6), F8
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
-	FMOVQ 16(R14), F8
+	FMOVQ 16(R7), F8
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
-	FMOVQ 16(R15), F8
+	FMOVQ 16(R8), F8
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	JMP endif167
-else166:
-	MOVD R12, R19
+	JMP endif176
+else175:
+	MOVD R5, R9
 	VMOVI $0, V8.B16
-	ADD $+16, R13, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+16, R6, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	ADD $+16, R14, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+16, R7, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	ADD $+16, R15, R20
-	MOVD R20, R16
-	CMP $0, R19
+	ADD $+16, R8, R10
+	MOVD R10, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-endif167:
-endif165:
-	FMOVQ F2, 0(R13)
-	FMOVQ F4, 0(R14)
-	FMOVQ F6, 0(R15)
-	CMP $+4, R12
-	BLT else168
-	FMOVQ F3, 16(R13)
-	FMOVQ F5, 16(R14)
-	FMOVQ F7, 16(R15)
-	JMP endif169
-else168:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif176:
+endif174:
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 0(R7)
+	FMOVQ F6, 0(R8)
+	CMP $+4, R5
+	BLT else177
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 16(R7)
+	FMOVQ F7, 16(R8)
+	JMP endif178
+else177:
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	ADD $+16, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+16, R15, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R8, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-endif169:
-	JMP endif160
-else159:
-	MOVD R6, R20
-	ADD R7<<0, R20, R21
-	ADD R7<<0, R21, R22
-	PRFM 0(R20), PLDL1KEEP
-	PRFM 0(R21), PLDL1KEEP
-	PRFM 0(R22), PLDL1KEEP
+endif178:
+	JMP endif166
+else165:
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	ADD R3<<0, R8, R9
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
+	PRFM 0(R9), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	ADD R4<<0, R13, R14
-	MOVD R5, R15
-	MOVD R2, R19
-	CMP $+8, R19
-	BLT endif170
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif179
+	ASR $0x02, R6, R26
+	MOVD R5, R7
+	MOVD $16, R8
+	MUL R8, R26, R8
+	LSL $0x01, R8, R8
+	MOVD R8, R9
+	ADD R9<<0, R7, R8
+	MOVD R9, R10
+	ADD R10<<0, R8, R9
+	ADD R10<<0, R9, R10
+	LSL $0x02, R26, R11
+	MOVD $0, R12
+	MUL R12, R1, R12
+	MOVD R10, R13
+	ADD R12<<0, R0, R10
+	MOVD R11, R12
+	ADD R12<<0, R10, R11
+	MOVD R12, R14
+	ADD R14<<0, R11, R12
+	MOVD R13, R15
+	ADD R14<<0, R12, R13
+	MOVD $1, R19
+	MUL R19, R1, R19
+	MOVD R14, R20
+	ADD R19<<0, R0, R14
+	MOVD R15, R19
+	ADD R20<<0, R14, R15
+	MOVD R19, R21
+	ADD R20<<0, R15, R19
+	MOVD R20, R22
+	ADD R22<<0, R19, R20
+	MOVD $2, R23
+	MUL R23, R1, R23
+	MOVD R21, R24
+	ADD R23<<0, R0, R21
+	MOVD R22, R23
+	ADD R23<<0, R21, R22
+	MOVD R23, R25
+	ADD R25<<0, R22, R23
+	MOVD R24, 160(RSP)
+	ADD R25<<0, R23, R24
+	MOVD R26, R25
+	CMP $+1, R25
+	MOVD R26, 144(RSP)
+	BLT endif180
 	PCALIGN $32
-loop171:
-	MOVD R8, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	ADD R9<<0, R22, R23
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	PRFM 0(R23), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R15), F5
+loop181:
+	FMOVQ 0(R7), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 0(R10), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 0(R14), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 0(R21), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 0(R8), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 0(R11), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 0(R15), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 0(R22), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 0(R9), F5
 	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
 	FMOVS 0(R12), F6
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 0(R19), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 0(R23), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	MOVD 160(RSP), R26
+	FMOVQ 0(R26), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
 	FMOVS 0(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 0(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 32(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 4(R12), F6
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 4(R13), F6
+	FMOVS 0(R20), F6
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 4(R14), F6
+	FMOVS 0(R24), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 64(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 8(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 8(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 8(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 96(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 12(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 12(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 12(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 128(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 16(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 16(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 16(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 160(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 20(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 20(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 20(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 192(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 24(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 24(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 24(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	FMOVQ 224(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 28(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 28(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 28(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD $+256, R15, R15
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	ADD $+32, R14, R14
-	SUB $+8, R19, R19
-	CMP $+8, R19
-	BGE loop171
-endif170:
-	CMP $+1, R19
-	BLT endif172
-	PCALIGN $32
-loop173:
-	FMOVQ 0(R15), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVS 0(R12), F6
-	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 0(R13), F6
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 0(R14), F6
-	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
-	ADD $+32, R15, R15
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R26, R26
+	ADD $+4, R10, R10
+	ADD $+4, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	SUB $+1, R19, R19
-	CMP $+1, R19
-	BGE loop173
-endif172:
-	ADD $+0, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
-	ADD R7<<0, R14, R15
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	ADD $+4, R23, R23
+	ADD $+4, R24, R24
+	SUB $+1, R25, R25
+	CMP $+1, R25
+	MOVD R26, 160(RSP)
+	BGE loop181
+endif180:
+	MOVD $4, R7
+	MOVD 144(RSP), R8
+	MUL R7, R8, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif179:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	ADD R1<<0, R8, R9
+	CMP $+8, R6
+	BLT endif182
+	PCALIGN $32
+loop183:
+	MOVD R4, R10
+	MOVD spread+88(FP), R11
+	ADD R11<<0, R10, R12
+	ADD R11<<0, R12, R13
+	ADD R11<<0, R13, R14
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	PRFM 0(R14), PLDL2KEEP
+	MOVD advance+96(FP), R10
+	ADD R10, R4, R4
+	FMOVQ 0(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 0(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 0(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 0(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 32(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 4(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 4(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 4(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 64(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 8(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 8(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 8(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 96(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 12(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 12(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 12(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 128(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 16(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 16(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 16(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 160(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 20(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 20(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 20(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 192(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 24(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 24(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 24(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	FMOVQ 224(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 28(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 28(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 28(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop183
+endif182:
+	CMP $+1, R6
+	BLT endif184
+	PCALIGN $32
+loop185:
+	FMOVQ 0(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVS 0(R7), F6
+	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
+	FMOVS 0(R8), F6
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	FMOVS 0(R9), F6
+	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	ADD $+4, R9, R9
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop185
+endif184:
+	MOVD n+8(FP), R9
+	ADD $+0, R9, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
+	ADD R3<<0, R7, R8
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	VMOVI $0, V5.B16
 	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
-	WORD $0x0e043cb3 // umov w19, v5.s[0]
-	CMP $+0, R19
-	BNE endif174
-	CMP $+4, R12
-	BLT else175
-	FMOVQ 0(R13), F5
+	WORD $0x0e043caa // umov w10, v5.s[0]
+	CMP $+0, R10
+	BNE endif186
+	CMP $+4, R5
+	BLT else187
+	FMOVQ 0(R6), F5
 	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
-	FMOVQ 0(R14), F5
+	FMOVQ 0(R7), F5
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	FMOVQ 0(R15), F5
+	FMOVQ 0(R8), F5
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	JMP endif176
-else175:
-	MOVD R12, R19
+	JMP endif188
+else187:
+	MOVD R5, R9
 	VMOVI $0, V5.B16
-	MOVD R13, R16
-	CMP $0, R19
+	MOVD R6, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
 	VMOVI $0, V5.B16
-	MOVD R14, R16
-	CMP $0, R19
+	MOVD R7, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	VMOVI $0, V5.B16
-	MOVD R15, R16
-	CMP $0, R19
+	MOVD R8, R16
+	CMP $0, R9
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R19
+	CMP $1, R9
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R19
+	CMP $2, R9
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R19
+	CMP $3, R9
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-endif176:
-endif174:
-	CMP $+4, R12
-	BLT else177
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 0(R14)
-	FMOVQ F4, 0(R15)
-	JMP endif178
-else177:
-	MOVD R13, R16
-	CMP $0, R12
+endif188:
+endif186:
+	CMP $+4, R5
+	BLT else189
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 0(R7)
+	FMOVQ F4, 0(R8)
+	JMP endif190
+else189:
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-	MOVD R14, R16
-	CMP $0, R12
+	MOVD R7, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	MOVD R15, R16
-	CMP $0, R12
+	MOVD R8, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-endif178:
-endif160:
+endif190:
+endif166:
 endif138:
 	JMP endif136
 else135:
-	CMP $+1, R11
-	BLE else179
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
-	BLE else181
-	CMP $+3, R12
-	BLE else183
-	MOVD R6, R19
-	ADD R7<<0, R19, R20
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 0(R20), PLDL1KEEP
+	MOVD 32(RSP), R5
+	CMP $+1, R5
+	BLE else191
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
+	BLE else193
+	CMP $+3, R5
+	BLE else195
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -7374,208 +8040,357 @@ else135:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	MOVD R5, R14
-	MOVD R2, R15
-	CMP $+8, R15
-	BLT endif185
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif197
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R24
+	MUL R24, R7, R24
+	LSL $0x01, R24, R24
+	ADD R24<<0, R8, R9
+	ADD R24<<0, R9, R10
+	ADD R24<<0, R10, R11
+	LSL $0x02, R7, R24
+	MOVD $0, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R12
+	ADD R24<<0, R12, R13
+	ADD R24<<0, R13, R14
+	ADD R24<<0, R14, R15
+	MOVD $1, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R19
+	ADD R24<<0, R19, R20
+	ADD R24<<0, R20, R21
+	ADD R24<<0, R21, R22
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD R7, R23
+	CMP $+1, R23
+	BLT endif198
 	PCALIGN $32
-loop186:
-	MOVD R8, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 0(R14), F11
-	FMOVQ 0(R17), F12
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 16(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 16(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 0(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 0(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 32(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 32(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 48(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 48(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 4(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 4(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 64(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 64(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 80(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 80(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 8(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 8(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 96(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 96(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 112(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 112(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 12(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 12(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 128(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 128(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 144(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 144(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 16(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 16(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 160(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 160(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 176(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 176(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 20(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 20(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 192(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 192(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 208(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 208(R14), F14
-	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
-	FMOVS 24(R12), F15
-	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 24(R13), F15
-	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
-	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
-	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVQ 224(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 224(R14), F11
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 240(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 240(R14), F14
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVS 28(R12), F14
-	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
-	WORD $0x4f8e1163 // fmla v3.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e1185 // fmla v5.4s, v12.4s, v14.s[0]
-	FMOVS 28(R13), F14
-	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
-	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e11a8 // fmla v8.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
-	ADD $+256, R14, R14
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	SUB $+8, R15, R15
-	CMP $+8, R15
-	BGE loop186
-endif185:
-	CMP $+1, R15
-	BLT endif187
-	PCALIGN $32
-loop188:
-	FMOVQ 0(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVQ 0(R14), F11
-	FMOVQ 0(R17), F12
-	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
-	FMOVQ 16(R14), F13
-	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
-	FMOVQ 16(R14), F14
-	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
-	FMOVS 0(R12), F14
-	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
-	WORD $0x4f8e1163 // fmla v3.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e1185 // fmla v5.4s, v12.4s, v14.s[0]
-	FMOVS 0(R13), F14
-	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
-	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
-	WORD $0x4f8e11a8 // fmla v8.4s, v13.4s, v14.s[0]
-	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
-	ADD $+32, R14, R14
+loop199:
+	FMOVQ 0(R8), F18
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	FMOVQ 0(R8), F19
+	FMOVQ 0(R17), F20
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	FMOVQ 16(R8), F21
+	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
+	FMOVQ 16(R8), F22
+	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
+	FMOVS 0(R12), F23
+	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
+	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
+	FMOVS 0(R19), F23
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
+	FMOVQ 0(R9), F18
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	FMOVQ 0(R9), F19
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	FMOVQ 16(R9), F21
+	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
+	FMOVQ 16(R9), F22
+	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
+	FMOVS 0(R13), F23
+	WORD $0x4f97124a // fmla v10.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126b // fmla v11.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
+	FMOVS 0(R20), F23
+	WORD $0x4f97124e // fmla v14.4s, v18.4s, v23.s[0]
+	WORD $0x4f97126f // fmla v15.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712b0 // fmla v16.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712d1 // fmla v17.4s, v22.4s, v23.s[0]
+	FMOVQ 0(R10), F18
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	FMOVQ 0(R10), F19
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	FMOVQ 16(R10), F21
+	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
+	FMOVQ 16(R10), F22
+	WORD $0x4e361e96 // and v22.16b, v20.16b, v22.16b
+	FMOVS 0(R14), F23
+	WORD $0x4f971242 // fmla v2.4s, v18.4s, v23.s[0]
+	WORD $0x4f971263 // fmla v3.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712a4 // fmla v4.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c5 // fmla v5.4s, v22.4s, v23.s[0]
+	FMOVS 0(R21), F23
+	WORD $0x4f971246 // fmla v6.4s, v18.4s, v23.s[0]
+	WORD $0x4f971267 // fmla v7.4s, v19.4s, v23.s[0]
+	WORD $0x4f9712a8 // fmla v8.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c9 // fmla v9.4s, v22.4s, v23.s[0]
+	FMOVQ 0(R11), F18
+	WORD $0x4f305652 // shl v18.4s, v18.4s, #16
+	FMOVQ 0(R11), F19
+	WORD $0x4e331e93 // and v19.16b, v20.16b, v19.16b
+	FMOVQ 16(R11), F21
+	WORD $0x4f3056b5 // shl v21.4s, v21.4s, #16
+	FMOVQ 16(R11), F22
+	WORD $0x4e361e94 // and v20.16b, v20.16b, v22.16b
+	FMOVS 0(R15), F22
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	WORD $0x4f9612ac // fmla v12.4s, v21.4s, v22.s[0]
+	WORD $0x4f96128d // fmla v13.4s, v20.4s, v22.s[0]
+	FMOVS 0(R22), F22
+	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
+	WORD $0x4f9612b0 // fmla v16.4s, v21.4s, v22.s[0]
+	WORD $0x4f961291 // fmla v17.4s, v20.4s, v22.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	SUB $+1, R15, R15
-	CMP $+1, R15
-	BGE loop188
-endif187:
-	SUB $+12, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	SUB $+1, R23, R23
+	CMP $+1, R23
+	BGE loop199
+endif198:
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif197:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	CMP $+8, R6
+	BLT endif200
+	PCALIGN $32
+loop201:
+	MOVD R4, R9
+	MOVD spread+88(FP), R10
+	ADD R10<<0, R9, R11
+	ADD R10<<0, R11, R12
+	ADD R10<<0, R12, R13
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	MOVD advance+96(FP), R9
+	ADD R9, R4, R4
+	FMOVQ 0(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R5), F11
+	FMOVQ 0(R17), F12
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 0(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 0(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 32(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 32(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 48(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 48(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 4(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 4(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 64(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 64(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 80(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 80(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 8(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 8(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 96(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 96(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 112(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 112(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 12(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 12(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 128(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 128(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 144(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 144(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 16(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 16(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 160(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 160(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 176(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 176(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 20(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 20(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 192(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 192(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 208(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 208(R5), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 24(R7), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVS 24(R8), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 224(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 224(R5), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 240(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 240(R5), F14
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVS 28(R7), F14
+	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e1163 // fmla v3.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1185 // fmla v5.4s, v12.4s, v14.s[0]
+	FMOVS 28(R8), F14
+	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e11a8 // fmla v8.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop201
+endif200:
+	CMP $+1, R6
+	BLT endif202
+	PCALIGN $32
+loop203:
+	FMOVQ 0(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R5), F11
+	FMOVQ 0(R17), F12
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R5), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R5), F14
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVS 0(R7), F14
+	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e1163 // fmla v3.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1185 // fmla v5.4s, v12.4s, v14.s[0]
+	FMOVS 0(R8), F14
+	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e11a8 // fmla v8.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop203
+endif202:
+	MOVD n+8(FP), R8
+	SUB $+12, R8, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -7587,283 +8402,412 @@ endif187:
 	VMOVI $0, V10.B16
 	WORD $0x4e2ae42a // fcmeq v10.4s, v1.4s, v10.4s
 	WORD $0x6eb0a94a // umaxv s10, v10.4s
-	WORD $0x0e043d4f // umov w15, v10.s[0]
-	CMP $+0, R15
-	BNE endif189
-	FMOVQ 0(R13), F10
+	WORD $0x0e043d49 // umov w9, v10.s[0]
+	CMP $+0, R9
+	BNE endif204
+	FMOVQ 0(R6), F10
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
-	FMOVQ 0(R14), F10
+	FMOVQ 0(R7), F10
 	WORD $0x4e21cd46 // fmla v6.4s, v10.4s, v1.4s
-	FMOVQ 16(R13), F10
+	FMOVQ 16(R6), F10
 	WORD $0x4e21cd43 // fmla v3.4s, v10.4s, v1.4s
-	FMOVQ 16(R14), F10
+	FMOVQ 16(R7), F10
 	WORD $0x4e21cd47 // fmla v7.4s, v10.4s, v1.4s
-	FMOVQ 32(R13), F10
+	FMOVQ 32(R6), F10
 	WORD $0x4e21cd44 // fmla v4.4s, v10.4s, v1.4s
-	FMOVQ 32(R14), F10
+	FMOVQ 32(R7), F10
 	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
-	CMP $+4, R12
-	BLT else190
-	FMOVQ 48(R13), F10
+	CMP $+4, R5
+	BLT else205
+	FMOVQ 48(R6), F10
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
-	FMOVQ 48(R14), F10
+	FMOVQ 48(R7), F10
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	JMP endif191
-else190:
-	MOVD R12, R15
+	JMP endif206
+else205:
+	MOVD R5, R8
 	VMOVI $0, V10.B16
-	ADD $+48, R13, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+48, R6, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd45 // fmla v5.4s, v10.4s, v1.4s
 	VMOVI $0, V10.B16
-	ADD $+48, R14, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+48, R7, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V10.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V10.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V10.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V10.S[3]
 	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-endif191:
-endif189:
-	FMOVQ F2, 0(R13)
-	FMOVQ F6, 0(R14)
-	FMOVQ F3, 16(R13)
-	FMOVQ F7, 16(R14)
-	FMOVQ F4, 32(R13)
-	FMOVQ F8, 32(R14)
-	CMP $+4, R12
-	BLT else192
-	FMOVQ F5, 48(R13)
-	FMOVQ F9, 48(R14)
-	JMP endif193
-else192:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif206:
+endif204:
+	FMOVQ F2, 0(R6)
+	FMOVQ F6, 0(R7)
+	FMOVQ F3, 16(R6)
+	FMOVQ F7, 16(R7)
+	FMOVQ F4, 32(R6)
+	FMOVQ F8, 32(R7)
+	CMP $+4, R5
+	BLT else207
+	FMOVQ F5, 48(R6)
+	FMOVQ F9, 48(R7)
+	JMP endif208
+else207:
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-	ADD $+48, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+48, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V9.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V9.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V9.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V9.S[3], 4(R16)
-endif193:
-	JMP endif184
-else183:
-	MOVD R6, R19
-	ADD R7<<0, R19, R20
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 0(R20), PLDL1KEEP
+endif208:
+	JMP endif196
+else195:
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	MOVD R5, R14
-	MOVD R2, R15
-	CMP $+8, R15
-	BLT endif194
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif209
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R24
+	MUL R24, R7, R24
+	LSL $0x01, R24, R24
+	ADD R24<<0, R8, R9
+	ADD R24<<0, R9, R10
+	ADD R24<<0, R10, R11
+	LSL $0x02, R7, R24
+	MOVD $0, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R12
+	ADD R24<<0, R12, R13
+	ADD R24<<0, R13, R14
+	ADD R24<<0, R14, R15
+	MOVD $1, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R19
+	ADD R24<<0, R19, R20
+	ADD R24<<0, R20, R21
+	ADD R24<<0, R21, R22
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	MOVD R7, R23
+	CMP $+1, R23
+	BLT endif210
 	PCALIGN $32
-loop195:
-	MOVD R8, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 0(R14), F9
-	FMOVQ 0(R17), F10
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 16(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 0(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 0(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 32(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 32(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 48(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 4(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 4(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 64(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 64(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 80(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 8(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 8(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 96(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 96(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 112(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 12(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 12(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 128(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 128(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 144(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 16(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 16(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 160(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 160(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 176(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 20(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 20(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 192(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 192(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 208(R14), F11
-	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
-	FMOVS 24(R12), F12
-	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
-	FMOVS 24(R13), F12
-	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
-	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVQ 224(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 224(R14), F9
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 240(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVS 28(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
-	FMOVS 28(R13), F11
-	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD $+256, R14, R14
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	SUB $+8, R15, R15
-	CMP $+8, R15
-	BGE loop195
-endif194:
-	CMP $+1, R15
-	BLT endif196
-	PCALIGN $32
-loop197:
-	FMOVQ 0(R14), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVQ 0(R14), F9
-	FMOVQ 0(R17), F10
-	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
-	FMOVQ 16(R14), F10
-	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
-	FMOVS 0(R12), F11
-	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
-	FMOVS 0(R13), F11
-	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
-	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
-	ADD $+32, R14, R14
+loop211:
+	FMOVQ 0(R8), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R8), F15
+	FMOVQ 0(R17), F16
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R8), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVS 0(R12), F18
+	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
+	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
+	FMOVS 0(R19), F18
+	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
+	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
+	FMOVQ 0(R9), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R9), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R9), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVS 0(R13), F18
+	WORD $0x4f9211c8 // fmla v8.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e9 // fmla v9.4s, v15.4s, v18.s[0]
+	WORD $0x4f92122a // fmla v10.4s, v17.4s, v18.s[0]
+	FMOVS 0(R20), F18
+	WORD $0x4f9211cb // fmla v11.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211ec // fmla v12.4s, v15.4s, v18.s[0]
+	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
+	FMOVQ 0(R10), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R10), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R10), F17
+	WORD $0x4f305631 // shl v17.4s, v17.4s, #16
+	FMOVS 0(R14), F18
+	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
+	WORD $0x4f921224 // fmla v4.4s, v17.4s, v18.s[0]
+	FMOVS 0(R21), F18
+	WORD $0x4f9211c5 // fmla v5.4s, v14.4s, v18.s[0]
+	WORD $0x4f9211e6 // fmla v6.4s, v15.4s, v18.s[0]
+	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
+	FMOVQ 0(R11), F14
+	WORD $0x4f3055ce // shl v14.4s, v14.4s, #16
+	FMOVQ 0(R11), F15
+	WORD $0x4e2f1e0f // and v15.16b, v16.16b, v15.16b
+	FMOVQ 16(R11), F16
+	WORD $0x4f305610 // shl v16.4s, v16.4s, #16
+	FMOVS 0(R15), F17
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
+	FMOVS 0(R22), F17
+	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
+	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	SUB $+1, R15, R15
-	CMP $+1, R15
-	BGE loop197
-endif196:
-	SUB $+8, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	SUB $+1, R23, R23
+	CMP $+1, R23
+	BGE loop211
+endif210:
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	WORD $0x4e2cd4c6 // fadd v6.4s, v6.4s, v12.4s
+	WORD $0x4e2dd4e7 // fadd v7.4s, v7.4s, v13.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif209:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	CMP $+8, R6
+	BLT endif212
+	PCALIGN $32
+loop213:
+	MOVD R4, R9
+	MOVD spread+88(FP), R10
+	ADD R10<<0, R9, R11
+	ADD R10<<0, R11, R12
+	ADD R10<<0, R12, R13
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	MOVD advance+96(FP), R9
+	ADD R9, R4, R4
+	FMOVQ 0(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R5), F9
+	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 0(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 0(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 32(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 32(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 48(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 4(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 4(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 64(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 64(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 80(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 8(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 8(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 96(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 96(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 112(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 12(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 12(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 128(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 128(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 144(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 16(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 16(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 160(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 160(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 176(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 20(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 20(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 192(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 192(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 208(R5), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 24(R7), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVS 24(R8), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 224(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 224(R5), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 240(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVS 28(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
+	FMOVS 28(R8), F11
+	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop213
+endif212:
+	CMP $+1, R6
+	BLT endif214
+	PCALIGN $32
+loop215:
+	FMOVQ 0(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVQ 0(R5), F9
+	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R5), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVS 0(R7), F11
+	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
+	FMOVS 0(R8), F11
+	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop215
+endif214:
+	MOVD n+8(FP), R8
+	SUB $+8, R8, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -7873,242 +8817,351 @@ endif196:
 	VMOVI $0, V8.B16
 	WORD $0x4e28e428 // fcmeq v8.4s, v1.4s, v8.4s
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
-	WORD $0x0e043d0f // umov w15, v8.s[0]
-	CMP $+0, R15
-	BNE endif198
-	FMOVQ 0(R13), F8
+	WORD $0x0e043d09 // umov w9, v8.s[0]
+	CMP $+0, R9
+	BNE endif216
+	FMOVQ 0(R6), F8
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
-	FMOVQ 0(R14), F8
+	FMOVQ 0(R7), F8
 	WORD $0x4e21cd05 // fmla v5.4s, v8.4s, v1.4s
-	FMOVQ 16(R13), F8
+	FMOVQ 16(R6), F8
 	WORD $0x4e21cd03 // fmla v3.4s, v8.4s, v1.4s
-	FMOVQ 16(R14), F8
+	FMOVQ 16(R7), F8
 	WORD $0x4e21cd06 // fmla v6.4s, v8.4s, v1.4s
-	CMP $+4, R12
-	BLT else199
-	FMOVQ 32(R13), F8
+	CMP $+4, R5
+	BLT else217
+	FMOVQ 32(R6), F8
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	FMOVQ 32(R14), F8
+	FMOVQ 32(R7), F8
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	JMP endif200
-else199:
-	MOVD R12, R15
+	JMP endif218
+else217:
+	MOVD R5, R8
 	VMOVI $0, V8.B16
-	ADD $+32, R13, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+32, R6, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
 	VMOVI $0, V8.B16
-	ADD $+32, R14, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+32, R7, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V8.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V8.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V8.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V8.S[3]
 	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-endif200:
-endif198:
-	FMOVQ F2, 0(R13)
-	FMOVQ F5, 0(R14)
-	FMOVQ F3, 16(R13)
-	FMOVQ F6, 16(R14)
-	CMP $+4, R12
-	BLT else201
-	FMOVQ F4, 32(R13)
-	FMOVQ F7, 32(R14)
-	JMP endif202
-else201:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif218:
+endif216:
+	FMOVQ F2, 0(R6)
+	FMOVQ F5, 0(R7)
+	FMOVQ F3, 16(R6)
+	FMOVQ F6, 16(R7)
+	CMP $+4, R5
+	BLT else219
+	FMOVQ F4, 32(R6)
+	FMOVQ F7, 32(R7)
+	JMP endif220
+else219:
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-	ADD $+32, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+32, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V7.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V7.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V7.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V7.S[3], 4(R16)
-endif202:
-endif184:
-	JMP endif182
-else181:
-	CMP $+1, R12
-	BLE else203
-	MOVD R6, R19
-	ADD R7<<0, R19, R20
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 0(R20), PLDL1KEEP
+endif220:
+endif196:
+	JMP endif194
+else193:
+	CMP $+1, R5
+	BLE else221
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	MOVD R5, R14
-	MOVD R2, R15
-	CMP $+8, R15
-	BLT endif205
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif223
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R24
+	MUL R24, R7, R24
+	LSL $0x01, R24, R24
+	ADD R24<<0, R8, R9
+	ADD R24<<0, R9, R10
+	ADD R24<<0, R10, R11
+	LSL $0x02, R7, R24
+	MOVD $0, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R12
+	ADD R24<<0, R12, R13
+	ADD R24<<0, R13, R14
+	ADD R24<<0, R14, R15
+	MOVD $1, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R19
+	ADD R24<<0, R19, R20
+	ADD R24<<0, R20, R21
+	ADD R24<<0, R21, R22
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD R7, R23
+	CMP $+1, R23
+	BLT endif224
 	PCALIGN $32
-loop206:
-	MOVD R8, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 0(R14), F7
-	FMOVQ 0(R17), F8
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 0(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 0(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 32(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 32(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 4(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 4(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 64(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 64(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 8(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 8(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 96(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 96(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 12(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 12(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 128(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 128(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 16(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 16(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 160(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 160(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 20(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 20(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 192(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 192(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 24(R12), F9
-	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
-	FMOVS 24(R13), F9
-	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
-	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
-	FMOVQ 224(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 224(R14), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 28(R12), F8
-	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 28(R13), F8
-	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD $+256, R14, R14
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	SUB $+8, R15, R15
-	CMP $+8, R15
-	BGE loop206
-endif205:
-	CMP $+1, R15
-	BLT endif207
-	PCALIGN $32
-loop208:
-	FMOVQ 0(R14), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 0(R14), F7
-	FMOVQ 0(R17), F8
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVS 0(R12), F8
-	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 0(R13), F8
-	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	ADD $+32, R14, R14
+loop225:
+	FMOVQ 0(R8), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R8), F11
+	FMOVQ 0(R17), F12
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVS 0(R12), F13
+	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
+	FMOVS 0(R19), F13
+	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
+	FMOVQ 0(R9), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R9), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVS 0(R13), F13
+	WORD $0x4f8d1146 // fmla v6.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1167 // fmla v7.4s, v11.4s, v13.s[0]
+	FMOVS 0(R20), F13
+	WORD $0x4f8d1148 // fmla v8.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1169 // fmla v9.4s, v11.4s, v13.s[0]
+	FMOVQ 0(R10), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R10), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVS 0(R14), F13
+	WORD $0x4f8d1142 // fmla v2.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1163 // fmla v3.4s, v11.4s, v13.s[0]
+	FMOVS 0(R21), F13
+	WORD $0x4f8d1144 // fmla v4.4s, v10.4s, v13.s[0]
+	WORD $0x4f8d1165 // fmla v5.4s, v11.4s, v13.s[0]
+	FMOVQ 0(R11), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R11), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVS 0(R15), F12
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVS 0(R22), F12
+	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	SUB $+1, R15, R15
-	CMP $+1, R15
-	BGE loop208
-endif207:
-	SUB $+4, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	SUB $+1, R23, R23
+	CMP $+1, R23
+	BGE loop225
+endif224:
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif223:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	CMP $+8, R6
+	BLT endif226
+	PCALIGN $32
+loop227:
+	MOVD R4, R9
+	MOVD spread+88(FP), R10
+	ADD R10<<0, R9, R11
+	ADD R10<<0, R11, R12
+	ADD R10<<0, R12, R13
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	MOVD advance+96(FP), R9
+	ADD R9, R4, R4
+	FMOVQ 0(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R5), F7
+	FMOVQ 0(R17), F8
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 0(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 32(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 32(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 4(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 4(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 64(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 64(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 8(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 8(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 96(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 96(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 12(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 12(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 128(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 128(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 16(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 16(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 160(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 160(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 20(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 20(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 192(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 192(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 24(R7), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVS 24(R8), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 224(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 224(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 28(R7), F8
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	FMOVS 28(R8), F8
+	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop227
+endif226:
+	CMP $+1, R6
+	BLT endif228
+	PCALIGN $32
+loop229:
+	FMOVQ 0(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R5), F7
+	FMOVQ 0(R17), F8
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R7), F8
+	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	FMOVS 0(R8), F8
+	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop229
+endif228:
+	MOVD n+8(FP), R8
+	SUB $+4, R8, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -8116,444 +9169,644 @@ endif207:
 	VMOVI $0, V6.B16
 	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
 	WORD $0x6eb0a8c6 // umaxv s6, v6.4s
-	WORD $0x0e043ccf // umov w15, v6.s[0]
-	CMP $+0, R15
-	BNE endif209
-	FMOVQ 0(R13), F6
+	WORD $0x0e043cc9 // umov w9, v6.s[0]
+	CMP $+0, R9
+	BNE endif230
+	FMOVQ 0(R6), F6
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 0(R14), F6
+	FMOVQ 0(R7), F6
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
-	CMP $+4, R12
-	BLT else210
-	FMOVQ 16(R13), F6
+	CMP $+4, R5
+	BLT else231
+	FMOVQ 16(R6), F6
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
-	FMOVQ 16(R14), F6
+	FMOVQ 16(R7), F6
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	JMP endif211
-else210:
-	MOVD R12, R15
+	JMP endif232
+else231:
+	MOVD R5, R8
 	VMOVI $0, V6.B16
-	ADD $+16, R13, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+16, R6, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
 	VMOVI $0, V6.B16
-	ADD $+16, R14, R19
-	MOVD R19, R16
-	CMP $0, R15
+	ADD $+16, R7, R9
+	MOVD R9, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-endif211:
-endif209:
-	FMOVQ F2, 0(R13)
-	FMOVQ F4, 0(R14)
-	CMP $+4, R12
-	BLT else212
-	FMOVQ F3, 16(R13)
-	FMOVQ F5, 16(R14)
-	JMP endif213
-else212:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif232:
+endif230:
+	FMOVQ F2, 0(R6)
+	FMOVQ F4, 0(R7)
+	CMP $+4, R5
+	BLT else233
+	FMOVQ F3, 16(R6)
+	FMOVQ F5, 16(R7)
+	JMP endif234
+else233:
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-	ADD $+16, R14, R13
-	MOVD R13, R16
-	CMP $0, R12
+	ADD $+16, R7, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-endif213:
-	JMP endif204
-else203:
-	MOVD R6, R19
-	ADD R7<<0, R19, R20
-	PRFM 0(R19), PLDL1KEEP
-	PRFM 0(R20), PLDL1KEEP
+endif234:
+	JMP endif222
+else221:
+	MOVD R2, R7
+	ADD R3<<0, R7, R8
+	PRFM 0(R7), PLDL1KEEP
+	PRFM 0(R8), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R3, R12
-	ADD R4<<0, R12, R13
-	MOVD R5, R14
-	MOVD R2, R15
-	CMP $+8, R15
-	BLT endif214
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif235
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R24
+	MUL R24, R7, R24
+	LSL $0x01, R24, R24
+	ADD R24<<0, R8, R9
+	ADD R24<<0, R9, R10
+	ADD R24<<0, R10, R11
+	LSL $0x02, R7, R24
+	MOVD $0, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R12
+	ADD R24<<0, R12, R13
+	ADD R24<<0, R13, R14
+	ADD R24<<0, R14, R15
+	MOVD $1, R25
+	MUL R25, R1, R25
+	ADD R25<<0, R0, R19
+	ADD R24<<0, R19, R20
+	ADD R24<<0, R20, R21
+	ADD R24<<0, R21, R22
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R7, R23
+	CMP $+1, R23
+	BLT endif236
 	PCALIGN $32
-loop215:
-	MOVD R8, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	ADD R9<<0, R21, R22
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	PRFM 0(R22), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 0(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 0(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 32(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 4(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 4(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 64(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 8(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 8(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 96(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 12(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 12(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 128(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 16(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 16(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 160(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 20(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 20(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 192(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 24(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 24(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	FMOVQ 224(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 28(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 28(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD $+256, R14, R14
-	ADD $+32, R12, R12
-	ADD $+32, R13, R13
-	SUB $+8, R15, R15
-	CMP $+8, R15
-	BGE loop215
-endif214:
-	CMP $+1, R15
-	BLT endif216
-	PCALIGN $32
-loop217:
-	FMOVQ 0(R14), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVS 0(R12), F5
-	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 0(R13), F5
-	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD $+32, R14, R14
+loop237:
+	FMOVQ 0(R8), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVS 0(R12), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	FMOVS 0(R19), F7
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	FMOVQ 0(R9), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVS 0(R13), F7
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
+	FMOVS 0(R20), F7
+	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	FMOVQ 0(R10), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVS 0(R14), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	FMOVS 0(R21), F7
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	FMOVQ 0(R11), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVS 0(R15), F7
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
+	FMOVS 0(R22), F7
+	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	SUB $+1, R15, R15
-	CMP $+1, R15
-	BGE loop217
-endif216:
-	ADD $+0, R1, R12
-	MOVD R6, R13
-	ADD R7<<0, R13, R14
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	ADD $+4, R19, R19
+	ADD $+4, R20, R20
+	ADD $+4, R21, R21
+	ADD $+4, R22, R22
+	SUB $+1, R23, R23
+	CMP $+1, R23
+	BGE loop237
+endif236:
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif235:
+	MOVD R0, R7
+	ADD R1<<0, R7, R8
+	CMP $+8, R6
+	BLT endif238
+	PCALIGN $32
+loop239:
+	MOVD R4, R9
+	MOVD spread+88(FP), R10
+	ADD R10<<0, R9, R11
+	ADD R10<<0, R11, R12
+	ADD R10<<0, R12, R13
+	PRFM 0(R9), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	PRFM 0(R13), PLDL2KEEP
+	MOVD advance+96(FP), R9
+	ADD R9, R4, R4
+	FMOVQ 0(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 0(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 32(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 4(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 4(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 64(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 8(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 8(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 96(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 12(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 12(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 128(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 16(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 16(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 160(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 20(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 20(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 192(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 24(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 24(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 224(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 28(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 28(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	ADD $+32, R8, R8
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop239
+endif238:
+	CMP $+1, R6
+	BLT endif240
+	PCALIGN $32
+loop241:
+	FMOVQ 0(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R7), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVS 0(R8), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	ADD $+4, R8, R8
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop241
+endif240:
+	MOVD n+8(FP), R8
+	ADD $+0, R8, R5
+	MOVD R2, R6
+	ADD R3<<0, R6, R7
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	VMOVI $0, V4.B16
 	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
-	WORD $0x0e043c8f // umov w15, v4.s[0]
-	CMP $+0, R15
-	BNE endif218
-	CMP $+4, R12
-	BLT else219
-	FMOVQ 0(R13), F4
+	WORD $0x0e043c89 // umov w9, v4.s[0]
+	CMP $+0, R9
+	BNE endif242
+	CMP $+4, R5
+	BLT else243
+	FMOVQ 0(R6), F4
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	FMOVQ 0(R14), F4
+	FMOVQ 0(R7), F4
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	JMP endif220
-else219:
-	MOVD R12, R15
+	JMP endif244
+else243:
+	MOVD R5, R8
 	VMOVI $0, V4.B16
-	MOVD R13, R16
-	CMP $0, R15
+	MOVD R6, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
 	VMOVI $0, V4.B16
-	MOVD R14, R16
-	CMP $0, R15
+	MOVD R7, R16
+	CMP $0, R8
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R15
+	CMP $1, R8
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R15
+	CMP $2, R8
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R15
+	CMP $3, R8
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-endif220:
-endif218:
-	CMP $+4, R12
-	BLT else221
-	FMOVQ F2, 0(R13)
-	FMOVQ F3, 0(R14)
-	JMP endif222
-else221:
-	MOVD R13, R16
-	CMP $0, R12
+endif244:
+endif242:
+	CMP $+4, R5
+	BLT else245
+	FMOVQ F2, 0(R6)
+	FMOVQ F3, 0(R7)
+	JMP endif246
+else245:
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-	MOVD R14, R16
-	CMP $0, R12
+	MOVD R7, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
+endif246:
 endif222:
-endif204:
-endif182:
-	JMP endif180
-else179:
-	ADD $+3, R1, R13
-	ASR $0x02, R13, R12
-	CMP $+2, R12
-	BLE else223
-	CMP $+3, R12
-	BLE else225
-	MOVD R6, R15
-	PRFM 0(R15), PLDL1KEEP
+endif194:
+	JMP endif192
+else191:
+	MOVD n+8(FP), R6
+	ADD $+3, R6, R7
+	ASR $0x02, R7, R5
+	CMP $+2, R5
+	BLE else247
+	CMP $+3, R5
+	BLE else249
+	MOVD R2, R7
+	PRFM 0(R7), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R3, R12
-	MOVD R5, R13
-	MOVD R2, R14
-	CMP $+8, R14
-	BLT endif227
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif251
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R20
+	MUL R20, R7, R20
+	LSL $0x01, R20, R20
+	ADD R20<<0, R8, R9
+	ADD R20<<0, R9, R10
+	ADD R20<<0, R10, R11
+	LSL $0x02, R7, R20
+	MOVD $0, R21
+	MUL R21, R1, R21
+	ADD R21<<0, R0, R12
+	ADD R20<<0, R12, R13
+	ADD R20<<0, R13, R14
+	ADD R20<<0, R14, R15
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD R7, R19
+	CMP $+1, R19
+	BLT endif252
 	PCALIGN $32
-loop228:
-	MOVD R8, R15
-	ADD R9<<0, R15, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	PRFM 0(R15), PLDL2KEEP
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 0(R13), F7
-	FMOVQ 0(R17), F8
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 16(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 16(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 0(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 32(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 32(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 48(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 48(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 4(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 64(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 64(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 80(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 80(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 8(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 96(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 96(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 112(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 112(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 12(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 128(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 128(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 144(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 144(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 16(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 160(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 160(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 176(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 176(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 20(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 192(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 192(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 208(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 208(R13), F10
-	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
-	FMOVS 24(R12), F11
-	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
-	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
-	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
-	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
-	FMOVQ 224(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 224(R13), F7
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 240(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 240(R13), F10
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVS 28(R12), F10
-	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
-	WORD $0x4f8a10e3 // fmla v3.4s, v7.4s, v10.s[0]
-	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD $+256, R13, R13
-	ADD $+32, R12, R12
-	SUB $+8, R14, R14
-	CMP $+8, R14
-	BGE loop228
-endif227:
-	CMP $+1, R14
-	BLT endif229
-	PCALIGN $32
-loop230:
-	FMOVQ 0(R13), F6
-	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
-	FMOVQ 0(R13), F7
-	FMOVQ 0(R17), F8
-	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
-	FMOVQ 16(R13), F9
-	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
-	FMOVQ 16(R13), F10
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	FMOVS 0(R12), F10
-	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
-	WORD $0x4f8a10e3 // fmla v3.4s, v7.4s, v10.s[0]
-	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
-	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
-	ADD $+32, R13, R13
+loop253:
+	FMOVQ 0(R8), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R8), F11
+	FMOVQ 0(R17), F12
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R8), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R8), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 0(R12), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVQ 0(R9), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R9), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R9), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R9), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 0(R13), F15
+	WORD $0x4f8f1146 // fmla v6.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1167 // fmla v7.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a8 // fmla v8.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
+	FMOVQ 0(R10), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R10), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R10), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R10), F14
+	WORD $0x4e2e1d8e // and v14.16b, v12.16b, v14.16b
+	FMOVS 0(R14), F15
+	WORD $0x4f8f1142 // fmla v2.4s, v10.4s, v15.s[0]
+	WORD $0x4f8f1163 // fmla v3.4s, v11.4s, v15.s[0]
+	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
+	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
+	FMOVQ 0(R11), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVQ 0(R11), F11
+	WORD $0x4e2b1d8b // and v11.16b, v12.16b, v11.16b
+	FMOVQ 16(R11), F13
+	WORD $0x4f3055ad // shl v13.4s, v13.4s, #16
+	FMOVQ 16(R11), F14
+	WORD $0x4e2e1d8c // and v12.16b, v12.16b, v14.16b
+	FMOVS 0(R15), F14
+	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
+	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
+	WORD $0x4f8e11a8 // fmla v8.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop230
-endif229:
-	SUB $+12, R1, R12
-	MOVD R6, R13
+	ADD $+4, R13, R13
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	SUB $+1, R19, R19
+	CMP $+1, R19
+	BGE loop253
+endif252:
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif251:
+	MOVD R0, R7
+	CMP $+8, R6
+	BLT endif254
+	PCALIGN $32
+loop255:
+	MOVD R4, R8
+	MOVD spread+88(FP), R9
+	ADD R9<<0, R8, R10
+	ADD R9<<0, R10, R11
+	ADD R9<<0, R11, R12
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	MOVD advance+96(FP), R8
+	ADD R8, R4, R4
+	FMOVQ 0(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R5), F7
+	FMOVQ 0(R17), F8
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 16(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 16(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 0(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 32(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 32(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 48(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 48(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 4(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 64(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 64(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 80(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 80(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 8(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 96(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 96(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 112(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 112(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 12(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 128(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 128(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 144(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 144(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 16(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 160(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 160(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 176(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 176(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 20(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 192(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 192(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 208(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 208(R5), F10
+	WORD $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
+	FMOVS 24(R7), F11
+	WORD $0x4f8b10c2 // fmla v2.4s, v6.4s, v11.s[0]
+	WORD $0x4f8b10e3 // fmla v3.4s, v7.4s, v11.s[0]
+	WORD $0x4f8b1124 // fmla v4.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1145 // fmla v5.4s, v10.4s, v11.s[0]
+	FMOVQ 224(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 224(R5), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 240(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 240(R5), F10
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVS 28(R7), F10
+	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a10e3 // fmla v3.4s, v7.4s, v10.s[0]
+	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
+	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop255
+endif254:
+	CMP $+1, R6
+	BLT endif256
+	PCALIGN $32
+loop257:
+	FMOVQ 0(R5), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R5), F7
+	FMOVQ 0(R17), F8
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVQ 16(R5), F9
+	WORD $0x4f305529 // shl v9.4s, v9.4s, #16
+	FMOVQ 16(R5), F10
+	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
+	FMOVS 0(R7), F10
+	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
+	WORD $0x4f8a10e3 // fmla v3.4s, v7.4s, v10.s[0]
+	WORD $0x4f8a1124 // fmla v4.4s, v9.4s, v10.s[0]
+	WORD $0x4f8a1105 // fmla v5.4s, v8.4s, v10.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop257
+endif256:
+	MOVD n+8(FP), R7
+	SUB $+12, R7, R5
+	MOVD R2, R6
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -8561,554 +9814,805 @@ endif229:
 	VMOVI $0, V6.B16
 	WORD $0x4e26e426 // fcmeq v6.4s, v1.4s, v6.4s
 	WORD $0x6eb0a8c6 // umaxv s6, v6.4s
-	WORD $0x0e043cce // umov w14, v6.s[0]
-	CMP $+0, R14
-	BNE endif231
-	FMOVQ 0(R13), F6
+	WORD $0x0e043cc8 // umov w8, v6.s[0]
+	CMP $+0, R8
+	BNE endif258
+	FMOVQ 0(R6), F6
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
-	FMOVQ 16(R13), F6
+	FMOVQ 16(R6), F6
 	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
-	FMOVQ 32(R13), F6
+	FMOVQ 32(R6), F6
 	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
-	CMP $+4, R12
-	BLT else232
-	FMOVQ 48(R13), F6
+	CMP $+4, R5
+	BLT else259
+	FMOVQ 48(R6), F6
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-	JMP endif233
-else232:
-	MOVD R12, R14
+	JMP endif260
+else259:
+	MOVD R5, R7
 	VMOVI $0, V6.B16
-	ADD $+48, R13, R15
-	MOVD R15, R16
-	CMP $0, R14
+	ADD $+48, R6, R8
+	MOVD R8, R16
+	CMP $0, R7
 	BLE 11(PC)
 	VLD1.P 4(R16), V6.S[0]
-	CMP $1, R14
+	CMP $1, R7
 	BLE 8(PC)
 	VLD1.P 4(R16), V6.S[1]
-	CMP $2, R14
+	CMP $2, R7
 	BLE 5(PC)
 	VLD1.P 4(R16), V6.S[2]
-	CMP $3, R14
+	CMP $3, R7
 	BLE 2(PC)
 	VLD1.P 4(R16), V6.S[3]
 	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
-endif233:
-endif231:
-	FSTPQ (F2, F3), 0(R13)
-	FMOVQ F4, 32(R13)
-	CMP $+4, R12
-	BLT else234
-	FMOVQ F5, 48(R13)
-	JMP endif235
-else234:
-	ADD $+48, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif260:
+endif258:
+	FSTPQ (F2, F3), 0(R6)
+	FMOVQ F4, 32(R6)
+	CMP $+4, R5
+	BLT else261
+	FMOVQ F5, 48(R6)
+	JMP endif262
+else261:
+	ADD $+48, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V5.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V5.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V5.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V5.S[3], 4(R16)
-endif235:
-	JMP endif226
-else225:
-	MOVD R6, R15
-	PRFM 0(R15), PLDL1KEEP
+endif262:
+	JMP endif250
+else249:
+	MOVD R2, R7
+	PRFM 0(R7), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R3, R12
-	MOVD R5, R13
-	MOVD R2, R14
-	CMP $+8, R14
-	BLT endif236
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif263
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R20
+	MUL R20, R7, R20
+	LSL $0x01, R20, R20
+	ADD R20<<0, R8, R9
+	ADD R20<<0, R9, R10
+	ADD R20<<0, R10, R11
+	LSL $0x02, R7, R20
+	MOVD $0, R21
+	MUL R21, R1, R21
+	ADD R21<<0, R0, R12
+	ADD R20<<0, R12, R13
+	ADD R20<<0, R13, R14
+	ADD R20<<0, R14, R15
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R7, R19
+	CMP $+1, R19
+	BLT endif264
 	PCALIGN $32
-loop237:
-	MOVD R8, R15
-	ADD R9<<0, R15, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	PRFM 0(R15), PLDL2KEEP
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 0(R13), F6
-	FMOVQ 0(R17), F7
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 16(R13), F8
+loop265:
+	FMOVQ 0(R8), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 0(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 32(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 32(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 48(R13), F8
+	FMOVQ 0(R8), F9
+	FMOVQ 0(R17), F10
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R8), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 0(R12), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVQ 0(R9), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 4(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 64(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 64(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 80(R13), F8
+	FMOVQ 0(R9), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R9), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 0(R13), F12
+	WORD $0x4f8c1105 // fmla v5.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1126 // fmla v6.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
+	FMOVQ 0(R10), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 8(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 96(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 96(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 112(R13), F8
+	FMOVQ 0(R10), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R10), F11
+	WORD $0x4f30556b // shl v11.4s, v11.4s, #16
+	FMOVS 0(R14), F12
+	WORD $0x4f8c1102 // fmla v2.4s, v8.4s, v12.s[0]
+	WORD $0x4f8c1123 // fmla v3.4s, v9.4s, v12.s[0]
+	WORD $0x4f8c1164 // fmla v4.4s, v11.4s, v12.s[0]
+	FMOVQ 0(R11), F8
 	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 12(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 128(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 128(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 144(R13), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 16(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 160(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 160(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 176(R13), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 20(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 192(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 192(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 208(R13), F8
-	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
-	FMOVS 24(R12), F9
-	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
-	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVQ 224(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 224(R13), F6
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 240(R13), F7
-	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 28(R12), F8
-	WORD $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	ADD $+256, R13, R13
-	ADD $+32, R12, R12
-	SUB $+8, R14, R14
-	CMP $+8, R14
-	BGE loop237
-endif236:
-	CMP $+1, R14
-	BLT endif238
-	PCALIGN $32
-loop239:
-	FMOVQ 0(R13), F5
-	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
-	FMOVQ 0(R13), F6
-	FMOVQ 0(R17), F7
-	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
-	FMOVQ 16(R13), F7
-	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
-	FMOVS 0(R12), F8
-	WORD $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
-	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	ADD $+32, R13, R13
+	FMOVQ 0(R11), F9
+	WORD $0x4e291d49 // and v9.16b, v10.16b, v9.16b
+	FMOVQ 16(R11), F10
+	WORD $0x4f30554a // shl v10.4s, v10.4s, #16
+	FMOVS 0(R15), F11
+	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
+	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
+	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop239
-endif238:
-	SUB $+8, R1, R12
-	MOVD R6, R13
+	ADD $+4, R13, R13
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	SUB $+1, R19, R19
+	CMP $+1, R19
+	BGE loop265
+endif264:
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e26d463 // fadd v3.4s, v3.4s, v6.4s
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif263:
+	MOVD R0, R7
+	CMP $+8, R6
+	BLT endif266
+	PCALIGN $32
+loop267:
+	MOVD R4, R8
+	MOVD spread+88(FP), R9
+	ADD R9<<0, R8, R10
+	ADD R9<<0, R10, R11
+	ADD R9<<0, R11, R12
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	MOVD advance+96(FP), R8
+	ADD R8, R4, R4
+	FMOVQ 0(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 0(R5), F6
+	FMOVQ 0(R17), F7
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 16(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 0(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 32(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 32(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 48(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 4(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 64(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 64(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 80(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 8(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 96(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 96(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 112(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 12(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 128(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 128(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 144(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 16(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 160(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 160(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 176(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 20(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 192(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 192(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 208(R5), F8
+	WORD $0x4f305508 // shl v8.4s, v8.4s, #16
+	FMOVS 24(R7), F9
+	WORD $0x4f8910a2 // fmla v2.4s, v5.4s, v9.s[0]
+	WORD $0x4f8910c3 // fmla v3.4s, v6.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	FMOVQ 224(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 224(R5), F6
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 240(R5), F7
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	FMOVS 28(R7), F8
+	WORD $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop267
+endif266:
+	CMP $+1, R6
+	BLT endif268
+	PCALIGN $32
+loop269:
+	FMOVQ 0(R5), F5
+	WORD $0x4f3054a5 // shl v5.4s, v5.4s, #16
+	FMOVQ 0(R5), F6
+	FMOVQ 0(R17), F7
+	WORD $0x4e261ce6 // and v6.16b, v7.16b, v6.16b
+	FMOVQ 16(R5), F7
+	WORD $0x4f3054e7 // shl v7.4s, v7.4s, #16
+	FMOVS 0(R7), F8
+	WORD $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
+	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop269
+endif268:
+	MOVD n+8(FP), R7
+	SUB $+8, R7, R5
+	MOVD R2, R6
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	VMOVI $0, V5.B16
 	WORD $0x4e25e425 // fcmeq v5.4s, v1.4s, v5.4s
 	WORD $0x6eb0a8a5 // umaxv s5, v5.4s
-	WORD $0x0e043cae // umov w14, v5.s[0]
-	CMP $+0, R14
-	BNE endif240
-	FMOVQ 0(R13), F5
+	WORD $0x0e043ca8 // umov w8, v5.s[0]
+	CMP $+0, R8
+	BNE endif270
+	FMOVQ 0(R6), F5
 	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
-	FMOVQ 16(R13), F5
+	FMOVQ 16(R6), F5
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	CMP $+4, R12
-	BLT else241
-	FMOVQ 32(R13), F5
+	CMP $+4, R5
+	BLT else271
+	FMOVQ 32(R6), F5
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	JMP endif242
-else241:
-	MOVD R12, R14
+	JMP endif272
+else271:
+	MOVD R5, R7
 	VMOVI $0, V5.B16
-	ADD $+32, R13, R15
-	MOVD R15, R16
-	CMP $0, R14
+	ADD $+32, R6, R8
+	MOVD R8, R16
+	CMP $0, R7
 	BLE 11(PC)
 	VLD1.P 4(R16), V5.S[0]
-	CMP $1, R14
+	CMP $1, R7
 	BLE 8(PC)
 	VLD1.P 4(R16), V5.S[1]
-	CMP $2, R14
+	CMP $2, R7
 	BLE 5(PC)
 	VLD1.P 4(R16), V5.S[2]
-	CMP $3, R14
+	CMP $3, R7
 	BLE 2(PC)
 	VLD1.P 4(R16), V5.S[3]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-endif242:
-endif240:
-	FSTPQ (F2, F3), 0(R13)
-	CMP $+4, R12
-	BLT else243
-	FMOVQ F4, 32(R13)
-	JMP endif244
-else243:
-	ADD $+32, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif272:
+endif270:
+	FSTPQ (F2, F3), 0(R6)
+	CMP $+4, R5
+	BLT else273
+	FMOVQ F4, 32(R6)
+	JMP endif274
+else273:
+	ADD $+32, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V4.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V4.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V4.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V4.S[3], 4(R16)
-endif244:
-endif226:
-	JMP endif224
-else223:
-	CMP $+1, R12
-	BLE else245
-	MOVD R6, R15
-	PRFM 0(R15), PLDL1KEEP
+endif274:
+endif250:
+	JMP endif248
+else247:
+	CMP $+1, R5
+	BLE else275
+	MOVD R2, R7
+	PRFM 0(R7), PLDL1KEEP
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R3, R12
-	MOVD R5, R13
-	MOVD R2, R14
-	CMP $+8, R14
-	BLT endif247
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif277
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R20
+	MUL R20, R7, R20
+	LSL $0x01, R20, R20
+	ADD R20<<0, R8, R9
+	ADD R20<<0, R9, R10
+	ADD R20<<0, R10, R11
+	LSL $0x02, R7, R20
+	MOVD $0, R21
+	MUL R21, R1, R21
+	ADD R21<<0, R0, R12
+	ADD R20<<0, R12, R13
+	ADD R20<<0, R13, R14
+	ADD R20<<0, R14, R15
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R7, R19
+	CMP $+1, R19
+	BLT endif278
 	PCALIGN $32
-loop248:
-	MOVD R8, R15
-	ADD R9<<0, R15, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	PRFM 0(R15), PLDL2KEEP
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 0(R13), F5
-	FMOVQ 0(R17), F6
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 0(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 32(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 32(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 4(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 64(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 64(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 8(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 96(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 96(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 12(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 128(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 128(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 16(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 160(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 160(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 20(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 192(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 192(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 24(R12), F7
-	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
-	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
-	FMOVQ 224(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 224(R13), F5
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 28(R12), F6
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD $+256, R13, R13
-	ADD $+32, R12, R12
-	SUB $+8, R14, R14
-	CMP $+8, R14
-	BGE loop248
-endif247:
-	CMP $+1, R14
-	BLT endif249
-	PCALIGN $32
-loop250:
-	FMOVQ 0(R13), F4
-	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
-	FMOVQ 0(R13), F5
-	FMOVQ 0(R17), F6
-	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
-	FMOVS 0(R12), F6
-	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
-	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD $+32, R13, R13
+loop279:
+	FMOVQ 0(R8), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R8), F7
+	FMOVQ 0(R17), F8
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R12), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVQ 0(R9), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R9), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R13), F9
+	WORD $0x4f8910c4 // fmla v4.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e5 // fmla v5.4s, v7.4s, v9.s[0]
+	FMOVQ 0(R10), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R10), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R14), F9
+	WORD $0x4f8910c2 // fmla v2.4s, v6.4s, v9.s[0]
+	WORD $0x4f8910e3 // fmla v3.4s, v7.4s, v9.s[0]
+	FMOVQ 0(R11), F6
+	WORD $0x4f3054c6 // shl v6.4s, v6.4s, #16
+	FMOVQ 0(R11), F7
+	WORD $0x4e271d07 // and v7.16b, v8.16b, v7.16b
+	FMOVS 0(R15), F8
+	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop250
-endif249:
-	SUB $+4, R1, R12
-	MOVD R6, R13
+	ADD $+4, R13, R13
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	SUB $+1, R19, R19
+	CMP $+1, R19
+	BGE loop279
+endif278:
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif277:
+	MOVD R0, R7
+	CMP $+8, R6
+	BLT endif280
+	PCALIGN $32
+loop281:
+	MOVD R4, R8
+	MOVD spread+88(FP), R9
+	ADD R9<<0, R8, R10
+	ADD R9<<0, R10, R11
+	ADD R9<<0, R11, R12
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	MOVD advance+96(FP), R8
+	ADD R8, R4, R4
+	FMOVQ 0(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R17), F6
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 0(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 32(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 32(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 4(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 64(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 64(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 8(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 96(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 96(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 12(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 128(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 128(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 16(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 160(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 160(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 20(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 192(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 192(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 24(R7), F7
+	WORD $0x4f871082 // fmla v2.4s, v4.4s, v7.s[0]
+	WORD $0x4f8710a3 // fmla v3.4s, v5.4s, v7.s[0]
+	FMOVQ 224(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 224(R5), F5
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 28(R7), F6
+	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop281
+endif280:
+	CMP $+1, R6
+	BLT endif282
+	PCALIGN $32
+loop283:
+	FMOVQ 0(R5), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVQ 0(R5), F5
+	FMOVQ 0(R17), F6
+	WORD $0x4e251cc5 // and v5.16b, v6.16b, v5.16b
+	FMOVS 0(R7), F6
+	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
+	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop283
+endif282:
+	MOVD n+8(FP), R7
+	SUB $+4, R7, R5
+	MOVD R2, R6
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	VMOVI $0, V4.B16
 	WORD $0x4e24e424 // fcmeq v4.4s, v1.4s, v4.4s
 	WORD $0x6eb0a884 // umaxv s4, v4.4s
-	WORD $0x0e043c8e // umov w14, v4.s[0]
-	CMP $+0, R14
-	BNE endif251
-	FMOVQ 0(R13), F4
+	WORD $0x0e043c88 // umov w8, v4.s[0]
+	CMP $+0, R8
+	BNE endif284
+	FMOVQ 0(R6), F4
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	CMP $+4, R12
-	BLT else252
-	FMOVQ 16(R13), F4
+	CMP $+4, R5
+	BLT else285
+	FMOVQ 16(R6), F4
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	JMP endif253
-else252:
-	MOVD R12, R14
+	JMP endif286
+else285:
+	MOVD R5, R7
 	VMOVI $0, V4.B16
-	ADD $+16, R13, R15
-	MOVD R15, R16
-	CMP $0, R14
+	ADD $+16, R6, R8
+	MOVD R8, R16
+	CMP $0, R7
 	BLE 11(PC)
 	VLD1.P 4(R16), V4.S[0]
-	CMP $1, R14
+	CMP $1, R7
 	BLE 8(PC)
 	VLD1.P 4(R16), V4.S[1]
-	CMP $2, R14
+	CMP $2, R7
 	BLE 5(PC)
 	VLD1.P 4(R16), V4.S[2]
-	CMP $3, R14
+	CMP $3, R7
 	BLE 2(PC)
 	VLD1.P 4(R16), V4.S[3]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-endif253:
-endif251:
-	FMOVQ F2, 0(R13)
-	CMP $+4, R12
-	BLT else254
-	FMOVQ F3, 16(R13)
-	JMP endif255
-else254:
-	ADD $+16, R13, R13
-	MOVD R13, R16
-	CMP $0, R12
+endif286:
+endif284:
+	FMOVQ F2, 0(R6)
+	CMP $+4, R5
+	BLT else287
+	FMOVQ F3, 16(R6)
+	JMP endif288
+else287:
+	ADD $+16, R6, R6
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V3.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V3.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V3.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V3.S[3], 4(R16)
-endif255:
-	JMP endif246
-else245:
-	MOVD R6, R15
-	PRFM 0(R15), PLDL1KEEP
+endif288:
+	JMP endif276
+else275:
+	MOVD R2, R7
+	PRFM 0(R7), PLDL1KEEP
 	VMOVI $0, V2.B16
-	MOVD R3, R12
-	MOVD R5, R13
-	MOVD R2, R14
-	CMP $+8, R14
-	BLT endif256
+	MOVD b+48(FP), R7
+	MOVD R7, R5
+	MOVD k+16(FP), R7
+	MOVD R7, R6
+	MOVD advance+96(FP), R7
+	CMP $+0, R7
+	BNE endif289
+	ASR $0x02, R6, R7
+	MOVD R5, R8
+	MOVD $16, R20
+	MUL R20, R7, R20
+	LSL $0x01, R20, R20
+	ADD R20<<0, R8, R9
+	ADD R20<<0, R9, R10
+	ADD R20<<0, R10, R11
+	LSL $0x02, R7, R20
+	MOVD $0, R21
+	MUL R21, R1, R21
+	ADD R21<<0, R0, R12
+	ADD R20<<0, R12, R13
+	ADD R20<<0, R13, R14
+	ADD R20<<0, R14, R15
+	VMOVI $0, V3.B16
+	MOVD R7, R19
+	CMP $+1, R19
+	BLT endif290
 	PCALIGN $32
-loop257:
-	MOVD R8, R15
-	ADD R9<<0, R15, R19
-	ADD R9<<0, R19, R20
-	ADD R9<<0, R20, R21
-	PRFM 0(R15), PLDL2KEEP
-	PRFM 0(R19), PLDL2KEEP
-	PRFM 0(R20), PLDL2KEEP
-	PRFM 0(R21), PLDL2KEEP
-	ADD R10, R8, R8
-	FMOVQ 0(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 0(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 32(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 4(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 64(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 8(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 96(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 12(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 128(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 16(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 160(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 20(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 192(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 24(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	FMOVQ 224(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 28(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD $+256, R13, R13
-	ADD $+32, R12, R12
-	SUB $+8, R14, R14
-	CMP $+8, R14
-	BGE loop257
-endif256:
-	CMP $+1, R14
-	BLT endif258
-	PCALIGN $32
-loop259:
-	FMOVQ 0(R13), F3
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
-	FMOVS 0(R12), F4
-	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD $+32, R13, R13
+loop291:
+	FMOVQ 0(R8), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R12), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVQ 0(R9), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R13), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	FMOVQ 0(R10), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R14), F5
+	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
+	FMOVQ 0(R11), F4
+	WORD $0x4f305484 // shl v4.4s, v4.4s, #16
+	FMOVS 0(R15), F5
+	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD $+32, R8, R8
+	ADD $+32, R9, R9
+	ADD $+32, R10, R10
+	ADD $+32, R11, R11
 	ADD $+4, R12, R12
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop259
-endif258:
-	ADD $+0, R1, R12
-	MOVD R6, R13
+	ADD $+4, R13, R13
+	ADD $+4, R14, R14
+	ADD $+4, R15, R15
+	SUB $+1, R19, R19
+	CMP $+1, R19
+	BGE loop291
+endif290:
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	MOVD $4, R8
+	MUL R8, R7, R7
+	MOVD $16, R8
+	MUL R8, R7, R8
+	LSL $0x01, R8, R8
+	ADD R8, R5, R5
+	LSL $0x02, R7, R8
+	ADD R8, R0, R0
+	SUB R7, R6, R6
+endif289:
+	MOVD R0, R7
+	CMP $+8, R6
+	BLT endif292
+	PCALIGN $32
+loop293:
+	MOVD R4, R8
+	MOVD spread+88(FP), R9
+	ADD R9<<0, R8, R10
+	ADD R9<<0, R10, R11
+	ADD R9<<0, R11, R12
+	PRFM 0(R8), PLDL2KEEP
+	PRFM 0(R10), PLDL2KEEP
+	PRFM 0(R11), PLDL2KEEP
+	PRFM 0(R12), PLDL2KEEP
+	MOVD advance+96(FP), R8
+	ADD R8, R4, R4
+	FMOVQ 0(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 0(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 32(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 4(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 64(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 8(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 96(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 12(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 128(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 16(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 160(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 20(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 192(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 24(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	FMOVQ 224(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 28(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	ADD $+256, R5, R5
+	ADD $+32, R7, R7
+	SUB $+8, R6, R6
+	CMP $+8, R6
+	BGE loop293
+endif292:
+	CMP $+1, R6
+	BLT endif294
+	PCALIGN $32
+loop295:
+	FMOVQ 0(R5), F3
+	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	FMOVS 0(R7), F4
+	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
+	ADD $+32, R5, R5
+	ADD $+4, R7, R7
+	SUB $+1, R6, R6
+	CMP $+1, R6
+	BGE loop295
+endif294:
+	MOVD n+8(FP), R7
+	ADD $+0, R7, R5
+	MOVD R2, R6
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	VMOVI $0, V3.B16
 	WORD $0x4e23e423 // fcmeq v3.4s, v1.4s, v3.4s
 	WORD $0x6eb0a863 // umaxv s3, v3.4s
-	WORD $0x0e043c6e // umov w14, v3.s[0]
-	CMP $+0, R14
-	BNE endif260
-	CMP $+4, R12
-	BLT else261
-	FMOVQ 0(R13), F3
+	WORD $0x0e043c68 // umov w8, v3.s[0]
+	CMP $+0, R8
+	BNE endif296
+	CMP $+4, R5
+	BLT else297
+	FMOVQ 0(R6), F3
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	JMP endif262
-else261:
-	MOVD R12, R14
+	JMP endif298
+else297:
+	MOVD R5, R7
 	VMOVI $0, V3.B16
-	MOVD R13, R16
-	CMP $0, R14
+	MOVD R6, R16
+	CMP $0, R7
 	BLE 11(PC)
 	VLD1.P 4(R16), V3.S[0]
-	CMP $1, R14
+	CMP $1, R7
 	BLE 8(PC)
 	VLD1.P 4(R16), V3.S[1]
-	CMP $2, R14
+	CMP $2, R7
 	BLE 5(PC)
 	VLD1.P 4(R16), V3.S[2]
-	CMP $3, R14
+	CMP $3, R7
 	BLE 2(PC)
 	VLD1.P 4(R16), V3.S[3]
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-endif262:
-endif260:
-	CMP $+4, R12
-	BLT else263
-	FMOVQ F2, 0(R13)
-	JMP endif264
-else263:
-	MOVD R13, R16
-	CMP $0, R12
+endif298:
+endif296:
+	CMP $+4, R5
+	BLT else299
+	FMOVQ F2, 0(R6)
+	JMP endif300
+else299:
+	MOVD R6, R16
+	CMP $0, R5
 	BLE 11(PC)
 	VST1.P V2.S[0], 4(R16)
-	CMP $1, R12
+	CMP $1, R5
 	BLE 8(PC)
 	VST1.P V2.S[1], 4(R16)
-	CMP $2, R12
+	CMP $2, R5
 	BLE 5(PC)
 	VST1.P V2.S[2], 4(R16)
-	CMP $3, R12
+	CMP $3, R5
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-endif264:
-endif246:
-endif224:
-endif180:
+endif300:
+endif276:
+endif248:
+endif192:
 endif136:
 endif4:
-	MUL R11, R4, R12
-	ADD R12, R3, R3
-	MUL R11, R7, R12
-	ADD R12, R6, R6
-	SUB R11, R0, R0
-	CMP $+0, R0
+	MOVD 32(RSP), R5
+	MUL R5, R1, R6
+	ADD R6, R0, R0
+	MUL R5, R3, R6
+	ADD R6, R2, R2
+	MOVD 16(RSP), R6
+	SUB R5, R6, R6
+	CMP $+0, R6
+	MOVD R6, 16(RSP)
 	BGT loop1
 	RET
 

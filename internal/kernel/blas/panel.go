@@ -6,8 +6,8 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// PanelStreams is the number of streams in which [GemmPanel] prefetches.
-const PanelStreams = 4
+// PanelStreams is the number of streams in which [GemmPanel] prefetches. For up to ThinRows rows it can read in them.
+const PanelStreams, ThinRows = 4, 3
 
 // ToBFloat16 rounds x to its upper half, with ties to even. A NaN stays one.
 func ToBFloat16(x float32) uint16 {

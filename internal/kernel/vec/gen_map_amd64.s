@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·mapF32AVX2(SB), $192-48
+TEXT ·mapF32AVX2(SB), $288-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ f+0(FP), AX
@@ -21,239 +21,390 @@ TEXT ·mapF32AVX2(SB), $192-48
 	CMPQ AX, $+9
 	JLE else5
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif7
-loop8:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VMULPS constants<>+0(SB), Y3, Y6
-	VMULPS constants<>+0(SB), Y4, Y7
-	VMULPS constants<>+0(SB), Y5, Y8
-	VANDPS constants<>+64(SB), Y6, Y9
-	VANDPS constants<>+64(SB), Y7, Y10
-	VANDPS constants<>+64(SB), Y8, Y11
-	VMOVUPS constants<>+32(SB), Y12
-	VMINPS Y9, Y12, Y9
-	VMOVUPS constants<>+32(SB), Y12
-	VMINPS Y10, Y12, Y10
-	VMOVUPS constants<>+32(SB), Y12
-	VMINPS Y11, Y12, Y11
-	VSUBPS constants<>+96(SB), Y9, Y12
-	VSUBPS constants<>+96(SB), Y10, Y13
-	VSUBPS constants<>+96(SB), Y11, Y14
-	VMOVUPS constants<>+160(SB), Y15
-	VFMADD231PS constants<>+128(SB), Y12, Y15
-	VMOVUPS constants<>+160(SB), Y0
-	VFMADD231PS constants<>+128(SB), Y13, Y0
-	VMOVUPS constants<>+160(SB), Y1
-	VFMADD231PS constants<>+128(SB), Y14, Y1
-	VFMADD213PS constants<>+192(SB), Y12, Y15
-	VFMADD213PS constants<>+192(SB), Y13, Y0
-	VFMADD213PS constants<>+192(SB), Y14, Y1
-	VFMADD213PS constants<>+224(SB), Y12, Y15
-	VFMADD213PS constants<>+224(SB), Y13, Y0
-	VFMADD213PS constants<>+224(SB), Y14, Y1
-	VFMADD213PS constants<>+256(SB), Y12, Y15
-	VFMADD213PS constants<>+256(SB), Y13, Y0
-	VFMADD213PS constants<>+256(SB), Y14, Y1
-	VFMADD213PS constants<>+288(SB), Y12, Y15
-	VFMADD213PS constants<>+288(SB), Y13, Y0
-	VFMADD213PS constants<>+288(SB), Y14, Y1
-	VMOVUPS constants<>+352(SB), Y12
-	VFMADD231PS constants<>+320(SB), Y15, Y12
-	VMOVUPS constants<>+352(SB), Y13
-	VFMADD231PS constants<>+320(SB), Y0, Y13
-	VMOVUPS constants<>+352(SB), Y14
-	VFMADD231PS constants<>+320(SB), Y1, Y14
-	VSUBPS constants<>+352(SB), Y12, Y2
-	VMOVUPS Y5, 96(R15)
-	VSUBPS constants<>+352(SB), Y13, Y5
-	VMOVUPS Y4, 128(R15)
-	VSUBPS constants<>+352(SB), Y14, Y4
-	VFNMADD231PS constants<>+416(SB), Y2, Y15
-	VFNMADD231PS constants<>+416(SB), Y5, Y0
-	VFNMADD231PS constants<>+416(SB), Y4, Y1
-	VFNMADD231PS constants<>+384(SB), Y2, Y15
-	VFNMADD231PS constants<>+384(SB), Y5, Y0
-	VFNMADD231PS constants<>+384(SB), Y4, Y1
-	VMOVUPS constants<>+480(SB), Y4
-	VFMADD231PS constants<>+448(SB), Y15, Y4
-	VMOVUPS constants<>+480(SB), Y5
-	VFMADD231PS constants<>+448(SB), Y0, Y5
-	VMOVUPS constants<>+480(SB), Y2
-	VFMADD231PS constants<>+448(SB), Y1, Y2
-	VFMADD213PS constants<>+512(SB), Y15, Y4
-	VFMADD213PS constants<>+512(SB), Y0, Y5
-	VFMADD213PS constants<>+512(SB), Y1, Y2
-	VFMADD213PS constants<>+544(SB), Y15, Y4
-	VFMADD213PS constants<>+544(SB), Y0, Y5
-	VFMADD213PS constants<>+544(SB), Y1, Y2
-	VFMADD213PS constants<>+576(SB), Y15, Y4
-	VFMADD213PS constants<>+576(SB), Y0, Y5
-	VFMADD213PS constants<>+576(SB), Y1, Y2
-	VFMADD213PS constants<>+96(SB), Y15, Y4
-	VFMADD213PS constants<>+96(SB), Y0, Y5
-	VFMADD213PS constants<>+96(SB), Y1, Y2
-	VFMADD213PS constants<>+96(SB), Y15, Y4
-	VFMADD213PS constants<>+96(SB), Y0, Y5
-	VFMADD213PS constants<>+96(SB), Y1, Y2
-	VPADDD constants<>+608(SB), Y12, Y12
-	VPADDD constants<>+608(SB), Y13, Y13
-	VPADDD constants<>+608(SB), Y14, Y14
-	VPSLLD $0x17, Y12, Y12
-	VPSLLD $0x17, Y13, Y13
-	VPSLLD $0x17, Y14, Y14
-	VPADDD Y12, Y4, Y4
-	VPADDD Y13, Y5, Y5
-	VPADDD Y14, Y2, Y12
-	VMOVUPS constants<>+96(SB), Y13
-	VSUBPS Y4, Y13, Y4
-	VMOVUPS constants<>+96(SB), Y13
-	VSUBPS Y5, Y13, Y5
-	VMOVUPS constants<>+96(SB), Y13
-	VSUBPS Y12, Y13, Y12
-	VANDPS constants<>+64(SB), Y4, Y4
-	VANDPS constants<>+64(SB), Y5, Y5
-	VANDPS constants<>+64(SB), Y12, Y12
-	VANDPS constants<>+640(SB), Y6, Y13
-	VANDPS constants<>+640(SB), Y7, Y14
-	VANDPS constants<>+640(SB), Y8, Y15
-	VORPS Y13, Y4, Y4
-	VORPS Y14, Y5, Y5
-	VORPS Y15, Y12, Y12
-	VMULPS Y6, Y6, Y13
-	VMULPS Y7, Y7, Y14
-	VMULPS Y8, Y8, Y15
-	VMOVUPS constants<>+704(SB), Y0
-	VFMADD231PS constants<>+672(SB), Y13, Y0
-	VMOVUPS constants<>+704(SB), Y1
-	VFMADD231PS constants<>+672(SB), Y14, Y1
-	VMOVUPS constants<>+704(SB), Y2
-	VFMADD231PS constants<>+672(SB), Y15, Y2
-	VFMADD213PS constants<>+736(SB), Y13, Y0
-	VFMADD213PS constants<>+736(SB), Y14, Y1
-	VFMADD213PS constants<>+736(SB), Y15, Y2
-	VFMADD213PS constants<>+768(SB), Y13, Y0
-	VFMADD213PS constants<>+768(SB), Y14, Y1
-	VFMADD213PS constants<>+768(SB), Y15, Y2
-	VFMADD213PS constants<>+800(SB), Y13, Y0
-	VFMADD213PS constants<>+800(SB), Y14, Y1
-	VFMADD213PS constants<>+800(SB), Y15, Y2
-	VFMADD213PS constants<>+832(SB), Y13, Y0
-	VFMADD213PS constants<>+832(SB), Y14, Y1
-	VFMADD213PS constants<>+832(SB), Y15, Y2
-	VMULPS Y6, Y0, Y6
-	VMULPS Y7, Y1, Y7
-	VMULPS Y8, Y2, Y8
-	VMOVUPS constants<>+96(SB), Y13
-	VCMPPS $0x02, Y9, Y13, Y9
-	VMOVUPS constants<>+96(SB), Y13
-	VCMPPS $0x02, Y10, Y13, Y10
-	VMOVUPS constants<>+96(SB), Y13
-	VCMPPS $0x02, Y11, Y13, Y11
-	VBLENDVPS Y9, Y4, Y6, Y4
-	VBLENDVPS Y10, Y5, Y7, Y5
-	VBLENDVPS Y11, Y12, Y8, Y6
-	VMOVUPS constants<>+864(SB), Y7
-	VFMADD132PS constants<>+864(SB), Y7, Y4
-	VMOVUPS constants<>+864(SB), Y7
-	VFMADD132PS constants<>+864(SB), Y7, Y5
-	VMOVUPS constants<>+864(SB), Y7
-	VFMADD132PS constants<>+864(SB), Y7, Y6
-	VMOVUPS constants<>+896(SB), Y7
-	VMAXPS Y3, Y7, Y3
-	VMOVUPS constants<>+896(SB), Y7
-	VMAXPS 128(R15), Y7, Y7
-	VMOVUPS constants<>+896(SB), Y8
-	VMAXPS 96(R15), Y8, Y8
-	VMULPS Y3, Y4, Y0
-	VMULPS Y7, Y5, Y1
-	VMULPS Y8, Y6, Y2
 	CMPQ BX, $+0
-	JNE else9
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif10
-else9:
+	JLE endif7
+	CMPQ AX, $+24
+	JLT endif8
+	PCALIGN $32
+loop9:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMULPS constants<>+0(SB), Y0, Y3
+	VMULPS constants<>+0(SB), Y1, Y4
+	VMULPS constants<>+0(SB), Y2, Y5
+	VANDPS constants<>+64(SB), Y3, Y6
+	VANDPS constants<>+64(SB), Y4, Y7
+	VANDPS constants<>+64(SB), Y5, Y8
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y6, Y9, Y6
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y7, Y9, Y7
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y8, Y9, Y8
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VMOVUPS constants<>+160(SB), Y12
+	VFMADD231PS constants<>+128(SB), Y9, Y12
+	VMOVUPS constants<>+160(SB), Y13
+	VFMADD231PS constants<>+128(SB), Y10, Y13
+	VMOVUPS constants<>+160(SB), Y14
+	VFMADD231PS constants<>+128(SB), Y11, Y14
+	VFMADD213PS constants<>+192(SB), Y9, Y12
+	VFMADD213PS constants<>+192(SB), Y10, Y13
+	VFMADD213PS constants<>+192(SB), Y11, Y14
+	VFMADD213PS constants<>+224(SB), Y9, Y12
+	VFMADD213PS constants<>+224(SB), Y10, Y13
+	VFMADD213PS constants<>+224(SB), Y11, Y14
+	VFMADD213PS constants<>+256(SB), Y9, Y12
+	VFMADD213PS constants<>+256(SB), Y10, Y13
+	VFMADD213PS constants<>+256(SB), Y11, Y14
+	VFMADD213PS constants<>+288(SB), Y9, Y12
+	VFMADD213PS constants<>+288(SB), Y10, Y13
+	VFMADD213PS constants<>+288(SB), Y11, Y14
+	VMOVUPS constants<>+352(SB), Y9
+	VFMADD231PS constants<>+320(SB), Y12, Y9
+	VMOVUPS constants<>+352(SB), Y10
+	VFMADD231PS constants<>+320(SB), Y13, Y10
+	VMOVUPS constants<>+352(SB), Y11
+	VFMADD231PS constants<>+320(SB), Y14, Y11
+	VSUBPS constants<>+352(SB), Y9, Y15
+	VMOVUPS Y2, 192(R15)
+	VSUBPS constants<>+352(SB), Y10, Y2
+	VMOVUPS Y1, 224(R15)
+	VSUBPS constants<>+352(SB), Y11, Y1
+	VFNMADD231PS constants<>+416(SB), Y15, Y12
+	VFNMADD231PS constants<>+416(SB), Y2, Y13
+	VFNMADD231PS constants<>+416(SB), Y1, Y14
+	VFNMADD231PS constants<>+384(SB), Y15, Y12
+	VFNMADD231PS constants<>+384(SB), Y2, Y13
+	VFNMADD231PS constants<>+384(SB), Y1, Y14
+	VMOVUPS constants<>+480(SB), Y1
+	VFMADD231PS constants<>+448(SB), Y12, Y1
+	VMOVUPS constants<>+480(SB), Y2
+	VFMADD231PS constants<>+448(SB), Y13, Y2
+	VMOVUPS constants<>+480(SB), Y15
+	VFMADD231PS constants<>+448(SB), Y14, Y15
+	VFMADD213PS constants<>+512(SB), Y12, Y1
+	VFMADD213PS constants<>+512(SB), Y13, Y2
+	VFMADD213PS constants<>+512(SB), Y14, Y15
+	VFMADD213PS constants<>+544(SB), Y12, Y1
+	VFMADD213PS constants<>+544(SB), Y13, Y2
+	VFMADD213PS constants<>+544(SB), Y14, Y15
+	VFMADD213PS constants<>+576(SB), Y12, Y1
+	VFMADD213PS constants<>+576(SB), Y13, Y2
+	VFMADD213PS constants<>+576(SB), Y14, Y15
+	VFMADD213PS constants<>+96(SB), Y12, Y1
+	VFMADD213PS constants<>+96(SB), Y13, Y2
+	VFMADD213PS constants<>+96(SB), Y14, Y15
+	VFMADD213PS constants<>+96(SB), Y12, Y1
+	VFMADD213PS constants<>+96(SB), Y13, Y2
+	VFMADD213PS constants<>+96(SB), Y14, Y15
+	VPADDD constants<>+608(SB), Y9, Y9
+	VPADDD constants<>+608(SB), Y10, Y10
+	VPADDD constants<>+608(SB), Y11, Y11
+	VPSLLD $0x17, Y9, Y9
+	VPSLLD $0x17, Y10, Y10
+	VPSLLD $0x17, Y11, Y11
+	VPADDD Y9, Y1, Y1
+	VPADDD Y10, Y2, Y2
+	VPADDD Y11, Y15, Y9
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y1, Y10, Y1
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y2, Y10, Y2
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y9, Y10, Y9
+	VANDPS constants<>+64(SB), Y1, Y1
+	VANDPS constants<>+64(SB), Y2, Y2
+	VANDPS constants<>+64(SB), Y9, Y9
+	VANDPS constants<>+640(SB), Y3, Y10
+	VANDPS constants<>+640(SB), Y4, Y11
+	VANDPS constants<>+640(SB), Y5, Y12
+	VORPS Y10, Y1, Y1
+	VORPS Y11, Y2, Y2
+	VORPS Y12, Y9, Y9
+	VMULPS Y3, Y3, Y10
+	VMULPS Y4, Y4, Y11
+	VMULPS Y5, Y5, Y12
+	VMOVUPS constants<>+704(SB), Y13
+	VFMADD231PS constants<>+672(SB), Y10, Y13
+	VMOVUPS constants<>+704(SB), Y14
+	VFMADD231PS constants<>+672(SB), Y11, Y14
+	VMOVUPS constants<>+704(SB), Y15
+	VFMADD231PS constants<>+672(SB), Y12, Y15
+	VFMADD213PS constants<>+736(SB), Y10, Y13
+	VFMADD213PS constants<>+736(SB), Y11, Y14
+	VFMADD213PS constants<>+736(SB), Y12, Y15
+	VFMADD213PS constants<>+768(SB), Y10, Y13
+	VFMADD213PS constants<>+768(SB), Y11, Y14
+	VFMADD213PS constants<>+768(SB), Y12, Y15
+	VFMADD213PS constants<>+800(SB), Y10, Y13
+	VFMADD213PS constants<>+800(SB), Y11, Y14
+	VFMADD213PS constants<>+800(SB), Y12, Y15
+	VFMADD213PS constants<>+832(SB), Y10, Y13
+	VFMADD213PS constants<>+832(SB), Y11, Y14
+	VFMADD213PS constants<>+832(SB), Y12, Y15
+	VMULPS Y3, Y13, Y3
+	VMULPS Y4, Y14, Y4
+	VMULPS Y5, Y15, Y5
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y6, Y10, Y6
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y7, Y10, Y7
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y8, Y10, Y8
+	VBLENDVPS Y6, Y1, Y3, Y1
+	VBLENDVPS Y7, Y2, Y4, Y2
+	VBLENDVPS Y8, Y9, Y5, Y3
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y1
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y2
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y3
+	VMOVUPS constants<>+896(SB), Y4
+	VMAXPS Y0, Y4, Y0
+	VMOVUPS constants<>+896(SB), Y4
+	VMAXPS 224(R15), Y4, Y4
+	VMOVUPS constants<>+896(SB), Y5
+	VMAXPS 192(R15), Y5, Y5
+	VMULPS Y0, Y1, Y0
+	VMULPS Y4, Y2, Y1
+	VMULPS Y5, Y3, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif10:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop8
+	JGE loop9
+endif8:
 endif7:
-	CMPQ AX, $+8
-	JLT endif11
-loop12:
-	VMOVUPS (DX), Y1
-	VMULPS constants<>+0(SB), Y1, Y2
-	VANDPS constants<>+64(SB), Y2, Y3
-	VMOVUPS constants<>+32(SB), Y4
-	VMINPS Y3, Y4, Y3
-	VSUBPS constants<>+96(SB), Y3, Y4
-	VMOVUPS constants<>+160(SB), Y5
-	VFMADD231PS constants<>+128(SB), Y4, Y5
-	VFMADD213PS constants<>+192(SB), Y4, Y5
-	VFMADD213PS constants<>+224(SB), Y4, Y5
-	VFMADD213PS constants<>+256(SB), Y4, Y5
-	VFMADD213PS constants<>+288(SB), Y4, Y5
-	VMOVUPS constants<>+352(SB), Y4
-	VFMADD231PS constants<>+320(SB), Y5, Y4
-	VSUBPS constants<>+352(SB), Y4, Y6
-	VFNMADD231PS constants<>+416(SB), Y6, Y5
-	VFNMADD231PS constants<>+384(SB), Y6, Y5
-	VMOVUPS constants<>+480(SB), Y6
-	VFMADD231PS constants<>+448(SB), Y5, Y6
-	VFMADD213PS constants<>+512(SB), Y5, Y6
-	VFMADD213PS constants<>+544(SB), Y5, Y6
-	VFMADD213PS constants<>+576(SB), Y5, Y6
-	VFMADD213PS constants<>+96(SB), Y5, Y6
-	VFMADD213PS constants<>+96(SB), Y5, Y6
-	VPADDD constants<>+608(SB), Y4, Y4
-	VPSLLD $0x17, Y4, Y4
-	VPADDD Y4, Y6, Y4
-	VMOVUPS constants<>+96(SB), Y5
-	VSUBPS Y4, Y5, Y4
-	VANDPS constants<>+64(SB), Y4, Y4
-	VANDPS constants<>+640(SB), Y2, Y5
-	VORPS Y5, Y4, Y4
-	VMULPS Y2, Y2, Y5
-	VMOVUPS constants<>+704(SB), Y6
-	VFMADD231PS constants<>+672(SB), Y5, Y6
-	VFMADD213PS constants<>+736(SB), Y5, Y6
-	VFMADD213PS constants<>+768(SB), Y5, Y6
-	VFMADD213PS constants<>+800(SB), Y5, Y6
-	VFMADD213PS constants<>+832(SB), Y5, Y6
-	VMULPS Y2, Y6, Y2
-	VMOVUPS constants<>+96(SB), Y5
-	VCMPPS $0x02, Y3, Y5, Y3
-	VBLENDVPS Y3, Y4, Y2, Y2
-	VMOVUPS constants<>+864(SB), Y3
-	VFMADD132PS constants<>+864(SB), Y3, Y2
-	VMOVUPS constants<>+896(SB), Y3
-	VMAXPS Y1, Y3, Y1
-	VMULPS Y1, Y2, Y0
-	CMPQ BX, $+0
-	JNE else13
+	CMPQ AX, $+24
+	JLT endif10
+	PCALIGN $32
+loop11:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMULPS constants<>+0(SB), Y0, Y3
+	VMULPS constants<>+0(SB), Y1, Y4
+	VMULPS constants<>+0(SB), Y2, Y5
+	VANDPS constants<>+64(SB), Y3, Y6
+	VANDPS constants<>+64(SB), Y4, Y7
+	VANDPS constants<>+64(SB), Y5, Y8
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y6, Y9, Y6
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y7, Y9, Y7
+	VMOVUPS constants<>+32(SB), Y9
+	VMINPS Y8, Y9, Y8
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VMOVUPS constants<>+160(SB), Y12
+	VFMADD231PS constants<>+128(SB), Y9, Y12
+	VMOVUPS constants<>+160(SB), Y13
+	VFMADD231PS constants<>+128(SB), Y10, Y13
+	VMOVUPS constants<>+160(SB), Y14
+	VFMADD231PS constants<>+128(SB), Y11, Y14
+	VFMADD213PS constants<>+192(SB), Y9, Y12
+	VFMADD213PS constants<>+192(SB), Y10, Y13
+	VFMADD213PS constants<>+192(SB), Y11, Y14
+	VFMADD213PS constants<>+224(SB), Y9, Y12
+	VFMADD213PS constants<>+224(SB), Y10, Y13
+	VFMADD213PS constants<>+224(SB), Y11, Y14
+	VFMADD213PS constants<>+256(SB), Y9, Y12
+	VFMADD213PS constants<>+256(SB), Y10, Y13
+	VFMADD213PS constants<>+256(SB), Y11, Y14
+	VFMADD213PS constants<>+288(SB), Y9, Y12
+	VFMADD213PS constants<>+288(SB), Y10, Y13
+	VFMADD213PS constants<>+288(SB), Y11, Y14
+	VMOVUPS constants<>+352(SB), Y9
+	VFMADD231PS constants<>+320(SB), Y12, Y9
+	VMOVUPS constants<>+352(SB), Y10
+	VFMADD231PS constants<>+320(SB), Y13, Y10
+	VMOVUPS constants<>+352(SB), Y11
+	VFMADD231PS constants<>+320(SB), Y14, Y11
+	VSUBPS constants<>+352(SB), Y9, Y15
+	VMOVUPS Y2, 224(R15)
+	VSUBPS constants<>+352(SB), Y10, Y2
+	VMOVUPS Y1, 192(R15)
+	VSUBPS constants<>+352(SB), Y11, Y1
+	VFNMADD231PS constants<>+416(SB), Y15, Y12
+	VFNMADD231PS constants<>+416(SB), Y2, Y13
+	VFNMADD231PS constants<>+416(SB), Y1, Y14
+	VFNMADD231PS constants<>+384(SB), Y15, Y12
+	VFNMADD231PS constants<>+384(SB), Y2, Y13
+	VFNMADD231PS constants<>+384(SB), Y1, Y14
+	VMOVUPS constants<>+480(SB), Y1
+	VFMADD231PS constants<>+448(SB), Y12, Y1
+	VMOVUPS constants<>+480(SB), Y2
+	VFMADD231PS constants<>+448(SB), Y13, Y2
+	VMOVUPS constants<>+480(SB), Y15
+	VFMADD231PS constants<>+448(SB), Y14, Y15
+	VFMADD213PS constants<>+512(SB), Y12, Y1
+	VFMADD213PS constants<>+512(SB), Y13, Y2
+	VFMADD213PS constants<>+512(SB), Y14, Y15
+	VFMADD213PS constants<>+544(SB), Y12, Y1
+	VFMADD213PS constants<>+544(SB), Y13, Y2
+	VFMADD213PS constants<>+544(SB), Y14, Y15
+	VFMADD213PS constants<>+576(SB), Y12, Y1
+	VFMADD213PS constants<>+576(SB), Y13, Y2
+	VFMADD213PS constants<>+576(SB), Y14, Y15
+	VFMADD213PS constants<>+96(SB), Y12, Y1
+	VFMADD213PS constants<>+96(SB), Y13, Y2
+	VFMADD213PS constants<>+96(SB), Y14, Y15
+	VFMADD213PS constants<>+96(SB), Y12, Y1
+	VFMADD213PS constants<>+96(SB), Y13, Y2
+	VFMADD213PS constants<>+96(SB), Y14, Y15
+	VPADDD constants<>+608(SB), Y9, Y9
+	VPADDD constants<>+608(SB), Y10, Y10
+	VPADDD constants<>+608(SB), Y11, Y11
+	VPSLLD $0x17, Y9, Y9
+	VPSLLD $0x17, Y10, Y10
+	VPSLLD $0x17, Y11, Y11
+	VPADDD Y9, Y1, Y1
+	VPADDD Y10, Y2, Y2
+	VPADDD Y11, Y15, Y9
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y1, Y10, Y1
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y2, Y10, Y2
+	VMOVUPS constants<>+96(SB), Y10
+	VSUBPS Y9, Y10, Y9
+	VANDPS constants<>+64(SB), Y1, Y1
+	VANDPS constants<>+64(SB), Y2, Y2
+	VANDPS constants<>+64(SB), Y9, Y9
+	VANDPS constants<>+640(SB), Y3, Y10
+	VANDPS constants<>+640(SB), Y4, Y11
+	VANDPS constants<>+640(SB), Y5, Y12
+	VORPS Y10, Y1, Y1
+	VORPS Y11, Y2, Y2
+	VORPS Y12, Y9, Y9
+	VMULPS Y3, Y3, Y10
+	VMULPS Y4, Y4, Y11
+	VMULPS Y5, Y5, Y12
+	VMOVUPS constants<>+704(SB), Y13
+	VFMADD231PS constants<>+672(SB), Y10, Y13
+	VMOVUPS constants<>+704(SB), Y14
+	VFMADD231PS constants<>+672(SB), Y11, Y14
+	VMOVUPS constants<>+704(SB), Y15
+	VFMADD231PS constants<>+672(SB), Y12, Y15
+	VFMADD213PS constants<>+736(SB), Y10, Y13
+	VFMADD213PS constants<>+736(SB), Y11, Y14
+	VFMADD213PS constants<>+736(SB), Y12, Y15
+	VFMADD213PS constants<>+768(SB), Y10, Y13
+	VFMADD213PS constants<>+768(SB), Y11, Y14
+	VFMADD213PS constants<>+768(SB), Y12, Y15
+	VFMADD213PS constants<>+800(SB), Y10, Y13
+	VFMADD213PS constants<>+800(SB), Y11, Y14
+	VFMADD213PS constants<>+800(SB), Y12, Y15
+	VFMADD213PS constants<>+832(SB), Y10, Y13
+	VFMADD213PS constants<>+832(SB), Y11, Y14
+	VFMADD213PS constants<>+832(SB), Y12, Y15
+	VMULPS Y3, Y13, Y3
+	VMULPS Y4, Y14, Y4
+	VMULPS Y5, Y15, Y5
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y6, Y10, Y6
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y7, Y10, Y7
+	VMOVUPS constants<>+96(SB), Y10
+	VCMPPS $0x02, Y8, Y10, Y8
+	VBLENDVPS Y6, Y1, Y3, Y1
+	VBLENDVPS Y7, Y2, Y4, Y2
+	VBLENDVPS Y8, Y9, Y5, Y3
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y1
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y2
+	VMOVUPS constants<>+864(SB), Y4
+	VFMADD132PS constants<>+864(SB), Y4, Y3
+	VMOVUPS constants<>+896(SB), Y4
+	VMAXPS Y0, Y4, Y0
+	VMOVUPS constants<>+896(SB), Y4
+	VMAXPS 192(R15), Y4, Y4
+	VMOVUPS constants<>+896(SB), Y5
+	VMAXPS 224(R15), Y5, Y5
+	VMULPS Y0, Y1, Y0
+	VMULPS Y4, Y2, Y1
+	VMULPS Y5, Y3, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif14
-else13:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif14:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop11
+endif10:
+	CMPQ AX, $+0
+	JLE endif12
+	CMPQ AX, $+8
+	JLT endif13
+	PCALIGN $32
+loop14:
+	VMOVUPS (DX), Y0
+	VMULPS constants<>+0(SB), Y0, Y1
+	VANDPS constants<>+64(SB), Y1, Y2
+	VMOVUPS constants<>+32(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VSUBPS constants<>+96(SB), Y2, Y3
+	VMOVUPS constants<>+160(SB), Y4
+	VFMADD231PS constants<>+128(SB), Y3, Y4
+	VFMADD213PS constants<>+192(SB), Y3, Y4
+	VFMADD213PS constants<>+224(SB), Y3, Y4
+	VFMADD213PS constants<>+256(SB), Y3, Y4
+	VFMADD213PS constants<>+288(SB), Y3, Y4
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y4, Y3
+	VSUBPS constants<>+352(SB), Y3, Y5
+	VFNMADD231PS constants<>+416(SB), Y5, Y4
+	VFNMADD231PS constants<>+384(SB), Y5, Y4
+	VMOVUPS constants<>+480(SB), Y5
+	VFMADD231PS constants<>+448(SB), Y4, Y5
+	VFMADD213PS constants<>+512(SB), Y4, Y5
+	VFMADD213PS constants<>+544(SB), Y4, Y5
+	VFMADD213PS constants<>+576(SB), Y4, Y5
+	VFMADD213PS constants<>+96(SB), Y4, Y5
+	VFMADD213PS constants<>+96(SB), Y4, Y5
+	VPADDD constants<>+608(SB), Y3, Y3
+	VPSLLD $0x17, Y3, Y3
+	VPADDD Y3, Y5, Y3
+	VMOVUPS constants<>+96(SB), Y4
+	VSUBPS Y3, Y4, Y3
+	VANDPS constants<>+64(SB), Y3, Y3
+	VANDPS constants<>+640(SB), Y1, Y4
+	VORPS Y4, Y3, Y3
+	VMULPS Y1, Y1, Y4
+	VMOVUPS constants<>+704(SB), Y5
+	VFMADD231PS constants<>+672(SB), Y4, Y5
+	VFMADD213PS constants<>+736(SB), Y4, Y5
+	VFMADD213PS constants<>+768(SB), Y4, Y5
+	VFMADD213PS constants<>+800(SB), Y4, Y5
+	VFMADD213PS constants<>+832(SB), Y4, Y5
+	VMULPS Y1, Y5, Y1
+	VMOVUPS constants<>+96(SB), Y4
+	VCMPPS $0x02, Y2, Y4, Y2
+	VBLENDVPS Y2, Y3, Y1, Y1
+	VMOVUPS constants<>+864(SB), Y2
+	VFMADD132PS constants<>+864(SB), Y2, Y1
+	VMOVUPS constants<>+896(SB), Y2
+	VMAXPS Y0, Y2, Y0
+	VMULPS Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop12
-endif11:
+	JGE loop14
+endif13:
 	CMPQ AX, $+0
 	JLE endif15
 	VMOVQ AX, X0
@@ -309,68 +460,101 @@ endif11:
 	VMULPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif15:
+endif12:
 	JMP endif6
 else5:
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif16
-loop17:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VXORPS X6, X6, X6
-	VCMPPS $0x02, Y6, Y3, Y6
-	VXORPS X7, X7, X7
-	VCMPPS $0x02, Y7, Y4, Y7
-	VXORPS X8, X8, X8
-	VCMPPS $0x02, Y8, Y5, Y8
-	VXORPS X9, X9, X9
-	VBLENDVPS Y6, Y9, Y3, Y0
-	VXORPS X3, X3, X3
-	VBLENDVPS Y7, Y3, Y4, Y1
-	VXORPS X3, X3, X3
-	VBLENDVPS Y8, Y3, Y5, Y2
 	CMPQ BX, $+0
-	JNE else18
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif19
-else18:
+	JLE endif16
+	CMPQ AX, $+32
+	JLT endif17
+	PCALIGN $32
+loop18:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Y4, Y0, Y4
+	VXORPS X5, X5, X5
+	VCMPPS $0x02, Y5, Y1, Y5
+	VXORPS X6, X6, X6
+	VCMPPS $0x02, Y6, Y2, Y6
+	VXORPS X7, X7, X7
+	VCMPPS $0x02, Y7, Y3, Y7
+	VXORPS X8, X8, X8
+	VBLENDVPS Y4, Y8, Y0, Y0
+	VXORPS X4, X4, X4
+	VBLENDVPS Y5, Y4, Y1, Y1
+	VXORPS X4, X4, X4
+	VBLENDVPS Y6, Y4, Y2, Y2
+	VXORPS X4, X4, X4
+	VBLENDVPS Y7, Y4, Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif19:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-24, AX
-	CMPQ AX, $+24
-	JGE loop17
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop18
+endif17:
 endif16:
-	CMPQ AX, $+8
-	JLT endif20
-loop21:
-	VMOVUPS (DX), Y1
-	VXORPS X2, X2, X2
-	VCMPPS $0x02, Y2, Y1, Y2
-	VXORPS X3, X3, X3
-	VBLENDVPS Y2, Y3, Y1, Y0
-	CMPQ BX, $+0
-	JNE else22
+	CMPQ AX, $+32
+	JLT endif19
+	PCALIGN $32
+loop20:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Y4, Y0, Y4
+	VXORPS X5, X5, X5
+	VCMPPS $0x02, Y5, Y1, Y5
+	VXORPS X6, X6, X6
+	VCMPPS $0x02, Y6, Y2, Y6
+	VXORPS X7, X7, X7
+	VCMPPS $0x02, Y7, Y3, Y7
+	VXORPS X8, X8, X8
+	VBLENDVPS Y4, Y8, Y0, Y0
+	VXORPS X4, X4, X4
+	VBLENDVPS Y5, Y4, Y1, Y1
+	VXORPS X4, X4, X4
+	VBLENDVPS Y6, Y4, Y2, Y2
+	VXORPS X4, X4, X4
+	VBLENDVPS Y7, Y4, Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif23
-else22:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif23:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop20
+endif19:
+	CMPQ AX, $+0
+	JLE endif21
+	CMPQ AX, $+8
+	JLT endif22
+	PCALIGN $32
+loop23:
+	VMOVUPS (DX), Y0
+	VXORPS X1, X1, X1
+	VCMPPS $0x02, Y1, Y0, Y1
+	VXORPS X2, X2, X2
+	VBLENDVPS Y1, Y2, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop21
-endif20:
+	JGE loop23
+endif22:
 	CMPQ AX, $+0
 	JLE endif24
 	VMOVQ AX, X0
@@ -383,219 +567,351 @@ endif20:
 	VBLENDVPS Y2, Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif24:
+endif21:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
 	JLE else25
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif27
-loop28:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+64(SB), Y3, Y6
-	VANDPS constants<>+64(SB), Y4, Y7
-	VANDPS constants<>+64(SB), Y5, Y8
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y6, Y9, Y6
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y7, Y9, Y7
-	VMOVUPS constants<>+32(SB), Y9
-	VMINPS Y8, Y9, Y8
-	VSUBPS constants<>+96(SB), Y6, Y9
-	VSUBPS constants<>+96(SB), Y7, Y10
-	VSUBPS constants<>+96(SB), Y8, Y11
-	VMOVUPS constants<>+160(SB), Y12
-	VFMADD231PS constants<>+128(SB), Y9, Y12
-	VMOVUPS constants<>+160(SB), Y13
-	VFMADD231PS constants<>+128(SB), Y10, Y13
-	VMOVUPS constants<>+160(SB), Y14
-	VFMADD231PS constants<>+128(SB), Y11, Y14
-	VFMADD213PS constants<>+192(SB), Y9, Y12
-	VFMADD213PS constants<>+192(SB), Y10, Y13
-	VFMADD213PS constants<>+192(SB), Y11, Y14
-	VFMADD213PS constants<>+224(SB), Y9, Y12
-	VFMADD213PS constants<>+224(SB), Y10, Y13
-	VFMADD213PS constants<>+224(SB), Y11, Y14
-	VFMADD213PS constants<>+256(SB), Y9, Y12
-	VFMADD213PS constants<>+256(SB), Y10, Y13
-	VFMADD213PS constants<>+256(SB), Y11, Y14
-	VFMADD213PS constants<>+288(SB), Y9, Y12
-	VFMADD213PS constants<>+288(SB), Y10, Y13
-	VFMADD213PS constants<>+288(SB), Y11, Y14
-	VMOVUPS constants<>+352(SB), Y9
-	VFMADD231PS constants<>+320(SB), Y12, Y9
-	VMOVUPS constants<>+352(SB), Y10
-	VFMADD231PS constants<>+320(SB), Y13, Y10
-	VMOVUPS constants<>+352(SB), Y11
-	VFMADD231PS constants<>+320(SB), Y14, Y11
-	VSUBPS constants<>+352(SB), Y9, Y15
-	VSUBPS constants<>+352(SB), Y10, Y0
-	VSUBPS constants<>+352(SB), Y11, Y1
-	VFNMADD231PS constants<>+416(SB), Y15, Y12
-	VFNMADD231PS constants<>+416(SB), Y0, Y13
-	VFNMADD231PS constants<>+416(SB), Y1, Y14
-	VFNMADD231PS constants<>+384(SB), Y15, Y12
-	VFNMADD231PS constants<>+384(SB), Y0, Y13
-	VFNMADD231PS constants<>+384(SB), Y1, Y14
-	VMOVUPS constants<>+480(SB), Y15
-	VFMADD231PS constants<>+448(SB), Y12, Y15
-	VMOVUPS constants<>+480(SB), Y0
-	VFMADD231PS constants<>+448(SB), Y13, Y0
-	VMOVUPS constants<>+480(SB), Y1
-	VFMADD231PS constants<>+448(SB), Y14, Y1
-	VFMADD213PS constants<>+512(SB), Y12, Y15
-	VFMADD213PS constants<>+512(SB), Y13, Y0
-	VFMADD213PS constants<>+512(SB), Y14, Y1
-	VFMADD213PS constants<>+544(SB), Y12, Y15
-	VFMADD213PS constants<>+544(SB), Y13, Y0
-	VFMADD213PS constants<>+544(SB), Y14, Y1
-	VFMADD213PS constants<>+576(SB), Y12, Y15
-	VFMADD213PS constants<>+576(SB), Y13, Y0
-	VFMADD213PS constants<>+576(SB), Y14, Y1
-	VFMADD213PS constants<>+96(SB), Y12, Y15
-	VFMADD213PS constants<>+96(SB), Y13, Y0
-	VFMADD213PS constants<>+96(SB), Y14, Y1
-	VFMADD213PS constants<>+96(SB), Y12, Y15
-	VFMADD213PS constants<>+96(SB), Y13, Y0
-	VFMADD213PS constants<>+96(SB), Y14, Y1
-	VPADDD constants<>+608(SB), Y9, Y9
-	VPADDD constants<>+608(SB), Y10, Y10
-	VPADDD constants<>+608(SB), Y11, Y11
-	VPSLLD $0x17, Y9, Y9
-	VPSLLD $0x17, Y10, Y10
-	VPSLLD $0x17, Y11, Y11
-	VPADDD Y9, Y15, Y9
-	VPADDD Y10, Y0, Y10
-	VPADDD Y11, Y1, Y11
-	VMOVUPS constants<>+96(SB), Y12
-	VSUBPS Y9, Y12, Y9
-	VMOVUPS constants<>+96(SB), Y12
-	VSUBPS Y10, Y12, Y10
-	VMOVUPS constants<>+96(SB), Y12
-	VSUBPS Y11, Y12, Y11
-	VANDPS constants<>+64(SB), Y9, Y9
-	VANDPS constants<>+64(SB), Y10, Y10
-	VANDPS constants<>+64(SB), Y11, Y11
-	VANDPS constants<>+640(SB), Y3, Y12
-	VANDPS constants<>+640(SB), Y4, Y13
-	VANDPS constants<>+640(SB), Y5, Y14
-	VORPS Y12, Y9, Y9
-	VORPS Y13, Y10, Y10
-	VORPS Y14, Y11, Y11
-	VMULPS Y3, Y3, Y12
-	VMULPS Y4, Y4, Y13
-	VMULPS Y5, Y5, Y14
-	VMOVUPS constants<>+704(SB), Y15
-	VFMADD231PS constants<>+672(SB), Y12, Y15
-	VMOVUPS constants<>+704(SB), Y0
-	VFMADD231PS constants<>+672(SB), Y13, Y0
-	VMOVUPS constants<>+704(SB), Y1
-	VFMADD231PS constants<>+672(SB), Y14, Y1
-	VFMADD213PS constants<>+736(SB), Y12, Y15
-	VFMADD213PS constants<>+736(SB), Y13, Y0
-	VFMADD213PS constants<>+736(SB), Y14, Y1
-	VFMADD213PS constants<>+768(SB), Y12, Y15
-	VFMADD213PS constants<>+768(SB), Y13, Y0
-	VFMADD213PS constants<>+768(SB), Y14, Y1
-	VFMADD213PS constants<>+800(SB), Y12, Y15
-	VFMADD213PS constants<>+800(SB), Y13, Y0
-	VFMADD213PS constants<>+800(SB), Y14, Y1
-	VFMADD213PS constants<>+832(SB), Y12, Y15
-	VFMADD213PS constants<>+832(SB), Y13, Y0
-	VFMADD213PS constants<>+832(SB), Y14, Y1
-	VMULPS Y3, Y15, Y3
-	VMULPS Y4, Y0, Y4
-	VMULPS Y5, Y1, Y5
-	VMOVUPS constants<>+96(SB), Y12
-	VCMPPS $0x02, Y6, Y12, Y6
-	VMOVUPS constants<>+96(SB), Y12
-	VCMPPS $0x02, Y7, Y12, Y7
-	VMOVUPS constants<>+96(SB), Y12
-	VCMPPS $0x02, Y8, Y12, Y8
-	VBLENDVPS Y6, Y9, Y3, Y0
-	VBLENDVPS Y7, Y10, Y4, Y1
-	VBLENDVPS Y8, Y11, Y5, Y2
 	CMPQ BX, $+0
-	JNE else29
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif30
-else29:
+	JLE endif27
+	CMPQ AX, $+24
+	JLT endif28
+	PCALIGN $32
+loop29:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+64(SB), Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y5
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VSUBPS constants<>+96(SB), Y3, Y6
+	VSUBPS constants<>+96(SB), Y4, Y7
+	VSUBPS constants<>+96(SB), Y5, Y8
+	VMOVUPS constants<>+160(SB), Y9
+	VFMADD231PS constants<>+128(SB), Y6, Y9
+	VMOVUPS constants<>+160(SB), Y10
+	VFMADD231PS constants<>+128(SB), Y7, Y10
+	VMOVUPS constants<>+160(SB), Y11
+	VFMADD231PS constants<>+128(SB), Y8, Y11
+	VFMADD213PS constants<>+192(SB), Y6, Y9
+	VFMADD213PS constants<>+192(SB), Y7, Y10
+	VFMADD213PS constants<>+192(SB), Y8, Y11
+	VFMADD213PS constants<>+224(SB), Y6, Y9
+	VFMADD213PS constants<>+224(SB), Y7, Y10
+	VFMADD213PS constants<>+224(SB), Y8, Y11
+	VFMADD213PS constants<>+256(SB), Y6, Y9
+	VFMADD213PS constants<>+256(SB), Y7, Y10
+	VFMADD213PS constants<>+256(SB), Y8, Y11
+	VFMADD213PS constants<>+288(SB), Y6, Y9
+	VFMADD213PS constants<>+288(SB), Y7, Y10
+	VFMADD213PS constants<>+288(SB), Y8, Y11
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y9, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y10, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y11, Y8
+	VSUBPS constants<>+352(SB), Y6, Y12
+	VSUBPS constants<>+352(SB), Y7, Y13
+	VSUBPS constants<>+352(SB), Y8, Y14
+	VFNMADD231PS constants<>+416(SB), Y12, Y9
+	VFNMADD231PS constants<>+416(SB), Y13, Y10
+	VFNMADD231PS constants<>+416(SB), Y14, Y11
+	VFNMADD231PS constants<>+384(SB), Y12, Y9
+	VFNMADD231PS constants<>+384(SB), Y13, Y10
+	VFNMADD231PS constants<>+384(SB), Y14, Y11
+	VMOVUPS constants<>+480(SB), Y12
+	VFMADD231PS constants<>+448(SB), Y9, Y12
+	VMOVUPS constants<>+480(SB), Y13
+	VFMADD231PS constants<>+448(SB), Y10, Y13
+	VMOVUPS constants<>+480(SB), Y14
+	VFMADD231PS constants<>+448(SB), Y11, Y14
+	VFMADD213PS constants<>+512(SB), Y9, Y12
+	VFMADD213PS constants<>+512(SB), Y10, Y13
+	VFMADD213PS constants<>+512(SB), Y11, Y14
+	VFMADD213PS constants<>+544(SB), Y9, Y12
+	VFMADD213PS constants<>+544(SB), Y10, Y13
+	VFMADD213PS constants<>+544(SB), Y11, Y14
+	VFMADD213PS constants<>+576(SB), Y9, Y12
+	VFMADD213PS constants<>+576(SB), Y10, Y13
+	VFMADD213PS constants<>+576(SB), Y11, Y14
+	VFMADD213PS constants<>+96(SB), Y9, Y12
+	VFMADD213PS constants<>+96(SB), Y10, Y13
+	VFMADD213PS constants<>+96(SB), Y11, Y14
+	VFMADD213PS constants<>+96(SB), Y9, Y12
+	VFMADD213PS constants<>+96(SB), Y10, Y13
+	VFMADD213PS constants<>+96(SB), Y11, Y14
+	VPADDD constants<>+608(SB), Y6, Y6
+	VPADDD constants<>+608(SB), Y7, Y7
+	VPADDD constants<>+608(SB), Y8, Y8
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VPSLLD $0x17, Y8, Y8
+	VPADDD Y6, Y12, Y6
+	VPADDD Y7, Y13, Y7
+	VPADDD Y8, Y14, Y8
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y6, Y9, Y6
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y7, Y9, Y7
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y8, Y9, Y8
+	VANDPS constants<>+64(SB), Y6, Y6
+	VANDPS constants<>+64(SB), Y7, Y7
+	VANDPS constants<>+64(SB), Y8, Y8
+	VANDPS constants<>+640(SB), Y0, Y9
+	VANDPS constants<>+640(SB), Y1, Y10
+	VANDPS constants<>+640(SB), Y2, Y11
+	VORPS Y9, Y6, Y6
+	VORPS Y10, Y7, Y7
+	VORPS Y11, Y8, Y8
+	VMULPS Y0, Y0, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y2, Y2, Y11
+	VMOVUPS constants<>+704(SB), Y12
+	VFMADD231PS constants<>+672(SB), Y9, Y12
+	VMOVUPS constants<>+704(SB), Y13
+	VFMADD231PS constants<>+672(SB), Y10, Y13
+	VMOVUPS constants<>+704(SB), Y14
+	VFMADD231PS constants<>+672(SB), Y11, Y14
+	VFMADD213PS constants<>+736(SB), Y9, Y12
+	VFMADD213PS constants<>+736(SB), Y10, Y13
+	VFMADD213PS constants<>+736(SB), Y11, Y14
+	VFMADD213PS constants<>+768(SB), Y9, Y12
+	VFMADD213PS constants<>+768(SB), Y10, Y13
+	VFMADD213PS constants<>+768(SB), Y11, Y14
+	VFMADD213PS constants<>+800(SB), Y9, Y12
+	VFMADD213PS constants<>+800(SB), Y10, Y13
+	VFMADD213PS constants<>+800(SB), Y11, Y14
+	VFMADD213PS constants<>+832(SB), Y9, Y12
+	VFMADD213PS constants<>+832(SB), Y10, Y13
+	VFMADD213PS constants<>+832(SB), Y11, Y14
+	VMULPS Y0, Y12, Y0
+	VMULPS Y1, Y13, Y1
+	VMULPS Y2, Y14, Y2
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y3, Y9, Y3
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y4, Y9, Y4
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y5, Y9, Y5
+	VBLENDVPS Y3, Y6, Y0, Y0
+	VBLENDVPS Y4, Y7, Y1, Y1
+	VBLENDVPS Y5, Y8, Y2, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif30:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop28
+	JGE loop29
+endif28:
 endif27:
-	CMPQ AX, $+8
-	JLT endif31
-loop32:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+64(SB), Y1, Y2
-	VMOVUPS constants<>+32(SB), Y3
-	VMINPS Y2, Y3, Y2
-	VSUBPS constants<>+96(SB), Y2, Y3
-	VMOVUPS constants<>+160(SB), Y4
-	VFMADD231PS constants<>+128(SB), Y3, Y4
-	VFMADD213PS constants<>+192(SB), Y3, Y4
-	VFMADD213PS constants<>+224(SB), Y3, Y4
-	VFMADD213PS constants<>+256(SB), Y3, Y4
-	VFMADD213PS constants<>+288(SB), Y3, Y4
-	VMOVUPS constants<>+352(SB), Y3
-	VFMADD231PS constants<>+320(SB), Y4, Y3
-	VSUBPS constants<>+352(SB), Y3, Y5
-	VFNMADD231PS constants<>+416(SB), Y5, Y4
-	VFNMADD231PS constants<>+384(SB), Y5, Y4
-	VMOVUPS constants<>+480(SB), Y5
-	VFMADD231PS constants<>+448(SB), Y4, Y5
-	VFMADD213PS constants<>+512(SB), Y4, Y5
-	VFMADD213PS constants<>+544(SB), Y4, Y5
-	VFMADD213PS constants<>+576(SB), Y4, Y5
-	VFMADD213PS constants<>+96(SB), Y4, Y5
-	VFMADD213PS constants<>+96(SB), Y4, Y5
-	VPADDD constants<>+608(SB), Y3, Y3
-	VPSLLD $0x17, Y3, Y3
-	VPADDD Y3, Y5, Y3
-	VMOVUPS constants<>+96(SB), Y4
-	VSUBPS Y3, Y4, Y3
-	VANDPS constants<>+64(SB), Y3, Y3
-	VANDPS constants<>+640(SB), Y1, Y4
-	VORPS Y4, Y3, Y3
-	VMULPS Y1, Y1, Y4
-	VMOVUPS constants<>+704(SB), Y5
-	VFMADD231PS constants<>+672(SB), Y4, Y5
-	VFMADD213PS constants<>+736(SB), Y4, Y5
-	VFMADD213PS constants<>+768(SB), Y4, Y5
-	VFMADD213PS constants<>+800(SB), Y4, Y5
-	VFMADD213PS constants<>+832(SB), Y4, Y5
-	VMULPS Y1, Y5, Y1
-	VMOVUPS constants<>+96(SB), Y4
-	VCMPPS $0x02, Y2, Y4, Y2
-	VBLENDVPS Y2, Y3, Y1, Y0
-	CMPQ BX, $+0
-	JNE else33
+	CMPQ AX, $+24
+	JLT endif30
+	PCALIGN $32
+loop31:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+64(SB), Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y5
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+32(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VSUBPS constants<>+96(SB), Y3, Y6
+	VSUBPS constants<>+96(SB), Y4, Y7
+	VSUBPS constants<>+96(SB), Y5, Y8
+	VMOVUPS constants<>+160(SB), Y9
+	VFMADD231PS constants<>+128(SB), Y6, Y9
+	VMOVUPS constants<>+160(SB), Y10
+	VFMADD231PS constants<>+128(SB), Y7, Y10
+	VMOVUPS constants<>+160(SB), Y11
+	VFMADD231PS constants<>+128(SB), Y8, Y11
+	VFMADD213PS constants<>+192(SB), Y6, Y9
+	VFMADD213PS constants<>+192(SB), Y7, Y10
+	VFMADD213PS constants<>+192(SB), Y8, Y11
+	VFMADD213PS constants<>+224(SB), Y6, Y9
+	VFMADD213PS constants<>+224(SB), Y7, Y10
+	VFMADD213PS constants<>+224(SB), Y8, Y11
+	VFMADD213PS constants<>+256(SB), Y6, Y9
+	VFMADD213PS constants<>+256(SB), Y7, Y10
+	VFMADD213PS constants<>+256(SB), Y8, Y11
+	VFMADD213PS constants<>+288(SB), Y6, Y9
+	VFMADD213PS constants<>+288(SB), Y7, Y10
+	VFMADD213PS constants<>+288(SB), Y8, Y11
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y9, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y10, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y11, Y8
+	VSUBPS constants<>+352(SB), Y6, Y12
+	VSUBPS constants<>+352(SB), Y7, Y13
+	VSUBPS constants<>+352(SB), Y8, Y14
+	VFNMADD231PS constants<>+416(SB), Y12, Y9
+	VFNMADD231PS constants<>+416(SB), Y13, Y10
+	VFNMADD231PS constants<>+416(SB), Y14, Y11
+	VFNMADD231PS constants<>+384(SB), Y12, Y9
+	VFNMADD231PS constants<>+384(SB), Y13, Y10
+	VFNMADD231PS constants<>+384(SB), Y14, Y11
+	VMOVUPS constants<>+480(SB), Y12
+	VFMADD231PS constants<>+448(SB), Y9, Y12
+	VMOVUPS constants<>+480(SB), Y13
+	VFMADD231PS constants<>+448(SB), Y10, Y13
+	VMOVUPS constants<>+480(SB), Y14
+	VFMADD231PS constants<>+448(SB), Y11, Y14
+	VFMADD213PS constants<>+512(SB), Y9, Y12
+	VFMADD213PS constants<>+512(SB), Y10, Y13
+	VFMADD213PS constants<>+512(SB), Y11, Y14
+	VFMADD213PS constants<>+544(SB), Y9, Y12
+	VFMADD213PS constants<>+544(SB), Y10, Y13
+	VFMADD213PS constants<>+544(SB), Y11, Y14
+	VFMADD213PS constants<>+576(SB), Y9, Y12
+	VFMADD213PS constants<>+576(SB), Y10, Y13
+	VFMADD213PS constants<>+576(SB), Y11, Y14
+	VFMADD213PS constants<>+96(SB), Y9, Y12
+	VFMADD213PS constants<>+96(SB), Y10, Y13
+	VFMADD213PS constants<>+96(SB), Y11, Y14
+	VFMADD213PS constants<>+96(SB), Y9, Y12
+	VFMADD213PS constants<>+96(SB), Y10, Y13
+	VFMADD213PS constants<>+96(SB), Y11, Y14
+	VPADDD constants<>+608(SB), Y6, Y6
+	VPADDD constants<>+608(SB), Y7, Y7
+	VPADDD constants<>+608(SB), Y8, Y8
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VPSLLD $0x17, Y8, Y8
+	VPADDD Y6, Y12, Y6
+	VPADDD Y7, Y13, Y7
+	VPADDD Y8, Y14, Y8
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y6, Y9, Y6
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y7, Y9, Y7
+	VMOVUPS constants<>+96(SB), Y9
+	VSUBPS Y8, Y9, Y8
+	VANDPS constants<>+64(SB), Y6, Y6
+	VANDPS constants<>+64(SB), Y7, Y7
+	VANDPS constants<>+64(SB), Y8, Y8
+	VANDPS constants<>+640(SB), Y0, Y9
+	VANDPS constants<>+640(SB), Y1, Y10
+	VANDPS constants<>+640(SB), Y2, Y11
+	VORPS Y9, Y6, Y6
+	VORPS Y10, Y7, Y7
+	VORPS Y11, Y8, Y8
+	VMULPS Y0, Y0, Y9
+	VMULPS Y1, Y1, Y10
+	VMULPS Y2, Y2, Y11
+	VMOVUPS constants<>+704(SB), Y12
+	VFMADD231PS constants<>+672(SB), Y9, Y12
+	VMOVUPS constants<>+704(SB), Y13
+	VFMADD231PS constants<>+672(SB), Y10, Y13
+	VMOVUPS constants<>+704(SB), Y14
+	VFMADD231PS constants<>+672(SB), Y11, Y14
+	VFMADD213PS constants<>+736(SB), Y9, Y12
+	VFMADD213PS constants<>+736(SB), Y10, Y13
+	VFMADD213PS constants<>+736(SB), Y11, Y14
+	VFMADD213PS constants<>+768(SB), Y9, Y12
+	VFMADD213PS constants<>+768(SB), Y10, Y13
+	VFMADD213PS constants<>+768(SB), Y11, Y14
+	VFMADD213PS constants<>+800(SB), Y9, Y12
+	VFMADD213PS constants<>+800(SB), Y10, Y13
+	VFMADD213PS constants<>+800(SB), Y11, Y14
+	VFMADD213PS constants<>+832(SB), Y9, Y12
+	VFMADD213PS constants<>+832(SB), Y10, Y13
+	VFMADD213PS constants<>+832(SB), Y11, Y14
+	VMULPS Y0, Y12, Y0
+	VMULPS Y1, Y13, Y1
+	VMULPS Y2, Y14, Y2
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y3, Y9, Y3
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y4, Y9, Y4
+	VMOVUPS constants<>+96(SB), Y9
+	VCMPPS $0x02, Y5, Y9, Y5
+	VBLENDVPS Y3, Y6, Y0, Y0
+	VBLENDVPS Y4, Y7, Y1, Y1
+	VBLENDVPS Y5, Y8, Y2, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif34
-else33:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif34:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop31
+endif30:
+	CMPQ AX, $+0
+	JLE endif32
+	CMPQ AX, $+8
+	JLT endif33
+	PCALIGN $32
+loop34:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+64(SB), Y0, Y1
+	VMOVUPS constants<>+32(SB), Y2
+	VMINPS Y1, Y2, Y1
+	VSUBPS constants<>+96(SB), Y1, Y2
+	VMOVUPS constants<>+160(SB), Y3
+	VFMADD231PS constants<>+128(SB), Y2, Y3
+	VFMADD213PS constants<>+192(SB), Y2, Y3
+	VFMADD213PS constants<>+224(SB), Y2, Y3
+	VFMADD213PS constants<>+256(SB), Y2, Y3
+	VFMADD213PS constants<>+288(SB), Y2, Y3
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD231PS constants<>+320(SB), Y3, Y2
+	VSUBPS constants<>+352(SB), Y2, Y4
+	VFNMADD231PS constants<>+416(SB), Y4, Y3
+	VFNMADD231PS constants<>+384(SB), Y4, Y3
+	VMOVUPS constants<>+480(SB), Y4
+	VFMADD231PS constants<>+448(SB), Y3, Y4
+	VFMADD213PS constants<>+512(SB), Y3, Y4
+	VFMADD213PS constants<>+544(SB), Y3, Y4
+	VFMADD213PS constants<>+576(SB), Y3, Y4
+	VFMADD213PS constants<>+96(SB), Y3, Y4
+	VFMADD213PS constants<>+96(SB), Y3, Y4
+	VPADDD constants<>+608(SB), Y2, Y2
+	VPSLLD $0x17, Y2, Y2
+	VPADDD Y2, Y4, Y2
+	VMOVUPS constants<>+96(SB), Y3
+	VSUBPS Y2, Y3, Y2
+	VANDPS constants<>+64(SB), Y2, Y2
+	VANDPS constants<>+640(SB), Y0, Y3
+	VORPS Y3, Y2, Y2
+	VMULPS Y0, Y0, Y3
+	VMOVUPS constants<>+704(SB), Y4
+	VFMADD231PS constants<>+672(SB), Y3, Y4
+	VFMADD213PS constants<>+736(SB), Y3, Y4
+	VFMADD213PS constants<>+768(SB), Y3, Y4
+	VFMADD213PS constants<>+800(SB), Y3, Y4
+	VFMADD213PS constants<>+832(SB), Y3, Y4
+	VMULPS Y0, Y4, Y0
+	VMOVUPS constants<>+96(SB), Y3
+	VCMPPS $0x02, Y1, Y3, Y1
+	VBLENDVPS Y1, Y2, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop32
-endif31:
+	JGE loop34
+endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	VMOVQ AX, X0
@@ -645,170 +961,266 @@ endif31:
 	VBLENDVPS Y2, Y3, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif35:
+endif32:
 	JMP endif26
 else25:
 	CMPQ AX, $+6
 	JLE else36
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif38
-loop39:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VORPS constants<>+640(SB), Y3, Y6
-	VORPS constants<>+640(SB), Y4, Y7
-	VORPS constants<>+640(SB), Y5, Y8
-	VMOVUPS constants<>+992(SB), Y9
-	VMAXPS Y6, Y9, Y6
-	VMOVUPS constants<>+992(SB), Y9
-	VMAXPS Y7, Y9, Y7
-	VMOVUPS constants<>+992(SB), Y9
-	VMAXPS Y8, Y9, Y8
-	VMOVUPS constants<>+960(SB), Y9
-	VMINPS Y6, Y9, Y6
-	VMOVUPS constants<>+960(SB), Y9
-	VMINPS Y7, Y9, Y7
-	VMOVUPS constants<>+960(SB), Y9
-	VMINPS Y8, Y9, Y8
-	VMOVUPS constants<>+352(SB), Y9
-	VFMADD231PS constants<>+320(SB), Y6, Y9
-	VMOVUPS constants<>+352(SB), Y10
-	VFMADD231PS constants<>+320(SB), Y7, Y10
-	VMOVUPS constants<>+352(SB), Y11
-	VFMADD231PS constants<>+320(SB), Y8, Y11
-	VSUBPS constants<>+352(SB), Y9, Y12
-	VSUBPS constants<>+352(SB), Y10, Y13
-	VSUBPS constants<>+352(SB), Y11, Y14
-	VFNMADD231PS constants<>+416(SB), Y12, Y6
-	VFNMADD231PS constants<>+416(SB), Y13, Y7
-	VFNMADD231PS constants<>+416(SB), Y14, Y8
-	VFNMADD231PS constants<>+384(SB), Y12, Y6
-	VFNMADD231PS constants<>+384(SB), Y13, Y7
-	VFNMADD231PS constants<>+384(SB), Y14, Y8
-	VMOVUPS constants<>+480(SB), Y12
-	VFMADD231PS constants<>+448(SB), Y6, Y12
-	VMOVUPS constants<>+480(SB), Y13
-	VFMADD231PS constants<>+448(SB), Y7, Y13
-	VMOVUPS constants<>+480(SB), Y14
-	VFMADD231PS constants<>+448(SB), Y8, Y14
-	VFMADD213PS constants<>+512(SB), Y6, Y12
-	VFMADD213PS constants<>+512(SB), Y7, Y13
-	VFMADD213PS constants<>+512(SB), Y8, Y14
-	VFMADD213PS constants<>+544(SB), Y6, Y12
-	VFMADD213PS constants<>+544(SB), Y7, Y13
-	VFMADD213PS constants<>+544(SB), Y8, Y14
-	VFMADD213PS constants<>+576(SB), Y6, Y12
-	VFMADD213PS constants<>+576(SB), Y7, Y13
-	VFMADD213PS constants<>+576(SB), Y8, Y14
-	VFMADD213PS constants<>+96(SB), Y6, Y12
-	VFMADD213PS constants<>+96(SB), Y7, Y13
-	VFMADD213PS constants<>+96(SB), Y8, Y14
-	VFMADD213PS constants<>+96(SB), Y6, Y12
-	VFMADD213PS constants<>+96(SB), Y7, Y13
-	VFMADD213PS constants<>+96(SB), Y8, Y14
-	VPSRLD $0x01, Y9, Y6
-	VPSRLD $0x01, Y10, Y7
-	VPSRLD $0x01, Y11, Y8
-	VPSLLD $0x17, Y6, Y15
-	VPSLLD $0x17, Y7, Y0
-	VPSLLD $0x17, Y8, Y1
-	VMULPS Y15, Y12, Y12
-	VMULPS Y0, Y13, Y13
-	VMULPS Y1, Y14, Y14
-	VPSUBD Y6, Y9, Y6
-	VPSUBD Y7, Y10, Y7
-	VPSUBD Y8, Y11, Y8
-	VPSLLD $0x17, Y6, Y6
-	VPSLLD $0x17, Y7, Y7
-	VPSLLD $0x17, Y8, Y8
-	VMULPS Y6, Y12, Y6
-	VMULPS Y7, Y13, Y7
-	VMULPS Y8, Y14, Y8
-	VXORPS X9, X9, X9
-	VCMPPS $0x01, Y9, Y3, Y3
-	VXORPS X9, X9, X9
-	VCMPPS $0x01, Y9, Y4, Y4
-	VXORPS X9, X9, X9
-	VCMPPS $0x01, Y9, Y5, Y5
-	VMOVUPS constants<>+96(SB), Y9
-	VBLENDVPS Y3, Y6, Y9, Y3
-	VMOVUPS constants<>+96(SB), Y9
-	VBLENDVPS Y4, Y7, Y9, Y4
-	VMOVUPS constants<>+96(SB), Y9
-	VBLENDVPS Y5, Y8, Y9, Y5
-	VADDPS constants<>+96(SB), Y6, Y6
-	VADDPS constants<>+96(SB), Y7, Y7
-	VADDPS constants<>+96(SB), Y8, Y8
-	VDIVPS Y6, Y3, Y0
-	VDIVPS Y7, Y4, Y1
-	VDIVPS Y8, Y5, Y2
 	CMPQ BX, $+0
-	JNE else40
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif41
-else40:
+	JLE endif38
+	CMPQ AX, $+24
+	JLT endif39
+	PCALIGN $32
+loop40:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VORPS constants<>+640(SB), Y0, Y3
+	VORPS constants<>+640(SB), Y1, Y4
+	VORPS constants<>+640(SB), Y2, Y5
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y3, Y6, Y3
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y4, Y6, Y4
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y5, Y6, Y5
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y3, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y4, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y5, Y8
+	VSUBPS constants<>+352(SB), Y6, Y9
+	VSUBPS constants<>+352(SB), Y7, Y10
+	VSUBPS constants<>+352(SB), Y8, Y11
+	VFNMADD231PS constants<>+416(SB), Y9, Y3
+	VFNMADD231PS constants<>+416(SB), Y10, Y4
+	VFNMADD231PS constants<>+416(SB), Y11, Y5
+	VFNMADD231PS constants<>+384(SB), Y9, Y3
+	VFNMADD231PS constants<>+384(SB), Y10, Y4
+	VFNMADD231PS constants<>+384(SB), Y11, Y5
+	VMOVUPS constants<>+480(SB), Y9
+	VFMADD231PS constants<>+448(SB), Y3, Y9
+	VMOVUPS constants<>+480(SB), Y10
+	VFMADD231PS constants<>+448(SB), Y4, Y10
+	VMOVUPS constants<>+480(SB), Y11
+	VFMADD231PS constants<>+448(SB), Y5, Y11
+	VFMADD213PS constants<>+512(SB), Y3, Y9
+	VFMADD213PS constants<>+512(SB), Y4, Y10
+	VFMADD213PS constants<>+512(SB), Y5, Y11
+	VFMADD213PS constants<>+544(SB), Y3, Y9
+	VFMADD213PS constants<>+544(SB), Y4, Y10
+	VFMADD213PS constants<>+544(SB), Y5, Y11
+	VFMADD213PS constants<>+576(SB), Y3, Y9
+	VFMADD213PS constants<>+576(SB), Y4, Y10
+	VFMADD213PS constants<>+576(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VPSRLD $0x01, Y6, Y3
+	VPSRLD $0x01, Y7, Y4
+	VPSRLD $0x01, Y8, Y5
+	VPSLLD $0x17, Y3, Y12
+	VPSLLD $0x17, Y4, Y13
+	VPSLLD $0x17, Y5, Y14
+	VMULPS Y12, Y9, Y9
+	VMULPS Y13, Y10, Y10
+	VMULPS Y14, Y11, Y11
+	VPSUBD Y3, Y6, Y3
+	VPSUBD Y4, Y7, Y4
+	VPSUBD Y5, Y8, Y5
+	VPSLLD $0x17, Y3, Y3
+	VPSLLD $0x17, Y4, Y4
+	VPSLLD $0x17, Y5, Y5
+	VMULPS Y3, Y9, Y3
+	VMULPS Y4, Y10, Y4
+	VMULPS Y5, Y11, Y5
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y0, Y0
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y1, Y1
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y2, Y2
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y0, Y3, Y6, Y0
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y1, Y4, Y6, Y1
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y2, Y5, Y6, Y2
+	VADDPS constants<>+96(SB), Y3, Y3
+	VADDPS constants<>+96(SB), Y4, Y4
+	VADDPS constants<>+96(SB), Y5, Y5
+	VDIVPS Y3, Y0, Y0
+	VDIVPS Y4, Y1, Y1
+	VDIVPS Y5, Y2, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif41:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop39
+	JGE loop40
+endif39:
 endif38:
-	CMPQ AX, $+8
-	JLT endif42
-loop43:
-	VMOVUPS (DX), Y1
-	VORPS constants<>+640(SB), Y1, Y2
-	VMOVUPS constants<>+992(SB), Y3
-	VMAXPS Y2, Y3, Y2
-	VMOVUPS constants<>+960(SB), Y3
-	VMINPS Y2, Y3, Y2
-	VMOVUPS constants<>+352(SB), Y3
-	VFMADD231PS constants<>+320(SB), Y2, Y3
-	VSUBPS constants<>+352(SB), Y3, Y4
-	VFNMADD231PS constants<>+416(SB), Y4, Y2
-	VFNMADD231PS constants<>+384(SB), Y4, Y2
-	VMOVUPS constants<>+480(SB), Y4
-	VFMADD231PS constants<>+448(SB), Y2, Y4
-	VFMADD213PS constants<>+512(SB), Y2, Y4
-	VFMADD213PS constants<>+544(SB), Y2, Y4
-	VFMADD213PS constants<>+576(SB), Y2, Y4
-	VFMADD213PS constants<>+96(SB), Y2, Y4
-	VFMADD213PS constants<>+96(SB), Y2, Y4
-	VPSRLD $0x01, Y3, Y2
-	VPSLLD $0x17, Y2, Y5
-	VMULPS Y5, Y4, Y4
-	VPSUBD Y2, Y3, Y2
-	VPSLLD $0x17, Y2, Y2
-	VMULPS Y2, Y4, Y2
-	VXORPS X3, X3, X3
-	VCMPPS $0x01, Y3, Y1, Y1
-	VMOVUPS constants<>+96(SB), Y3
-	VBLENDVPS Y1, Y2, Y3, Y1
-	VADDPS constants<>+96(SB), Y2, Y2
-	VDIVPS Y2, Y1, Y0
-	CMPQ BX, $+0
-	JNE else44
+	CMPQ AX, $+24
+	JLT endif41
+	PCALIGN $32
+loop42:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VORPS constants<>+640(SB), Y0, Y3
+	VORPS constants<>+640(SB), Y1, Y4
+	VORPS constants<>+640(SB), Y2, Y5
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y3, Y6, Y3
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y4, Y6, Y4
+	VMOVUPS constants<>+992(SB), Y6
+	VMAXPS Y5, Y6, Y5
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+960(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y3, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y4, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y5, Y8
+	VSUBPS constants<>+352(SB), Y6, Y9
+	VSUBPS constants<>+352(SB), Y7, Y10
+	VSUBPS constants<>+352(SB), Y8, Y11
+	VFNMADD231PS constants<>+416(SB), Y9, Y3
+	VFNMADD231PS constants<>+416(SB), Y10, Y4
+	VFNMADD231PS constants<>+416(SB), Y11, Y5
+	VFNMADD231PS constants<>+384(SB), Y9, Y3
+	VFNMADD231PS constants<>+384(SB), Y10, Y4
+	VFNMADD231PS constants<>+384(SB), Y11, Y5
+	VMOVUPS constants<>+480(SB), Y9
+	VFMADD231PS constants<>+448(SB), Y3, Y9
+	VMOVUPS constants<>+480(SB), Y10
+	VFMADD231PS constants<>+448(SB), Y4, Y10
+	VMOVUPS constants<>+480(SB), Y11
+	VFMADD231PS constants<>+448(SB), Y5, Y11
+	VFMADD213PS constants<>+512(SB), Y3, Y9
+	VFMADD213PS constants<>+512(SB), Y4, Y10
+	VFMADD213PS constants<>+512(SB), Y5, Y11
+	VFMADD213PS constants<>+544(SB), Y3, Y9
+	VFMADD213PS constants<>+544(SB), Y4, Y10
+	VFMADD213PS constants<>+544(SB), Y5, Y11
+	VFMADD213PS constants<>+576(SB), Y3, Y9
+	VFMADD213PS constants<>+576(SB), Y4, Y10
+	VFMADD213PS constants<>+576(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VFMADD213PS constants<>+96(SB), Y3, Y9
+	VFMADD213PS constants<>+96(SB), Y4, Y10
+	VFMADD213PS constants<>+96(SB), Y5, Y11
+	VPSRLD $0x01, Y6, Y3
+	VPSRLD $0x01, Y7, Y4
+	VPSRLD $0x01, Y8, Y5
+	VPSLLD $0x17, Y3, Y12
+	VPSLLD $0x17, Y4, Y13
+	VPSLLD $0x17, Y5, Y14
+	VMULPS Y12, Y9, Y9
+	VMULPS Y13, Y10, Y10
+	VMULPS Y14, Y11, Y11
+	VPSUBD Y3, Y6, Y3
+	VPSUBD Y4, Y7, Y4
+	VPSUBD Y5, Y8, Y5
+	VPSLLD $0x17, Y3, Y3
+	VPSLLD $0x17, Y4, Y4
+	VPSLLD $0x17, Y5, Y5
+	VMULPS Y3, Y9, Y3
+	VMULPS Y4, Y10, Y4
+	VMULPS Y5, Y11, Y5
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y0, Y0
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y1, Y1
+	VXORPS X6, X6, X6
+	VCMPPS $0x01, Y6, Y2, Y2
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y0, Y3, Y6, Y0
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y1, Y4, Y6, Y1
+	VMOVUPS constants<>+96(SB), Y6
+	VBLENDVPS Y2, Y5, Y6, Y2
+	VADDPS constants<>+96(SB), Y3, Y3
+	VADDPS constants<>+96(SB), Y4, Y4
+	VADDPS constants<>+96(SB), Y5, Y5
+	VDIVPS Y3, Y0, Y0
+	VDIVPS Y4, Y1, Y1
+	VDIVPS Y5, Y2, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif45
-else44:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif45:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop42
+endif41:
+	CMPQ AX, $+0
+	JLE endif43
+	CMPQ AX, $+8
+	JLT endif44
+	PCALIGN $32
+loop45:
+	VMOVUPS (DX), Y0
+	VORPS constants<>+640(SB), Y0, Y1
+	VMOVUPS constants<>+992(SB), Y2
+	VMAXPS Y1, Y2, Y1
+	VMOVUPS constants<>+960(SB), Y2
+	VMINPS Y1, Y2, Y1
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD231PS constants<>+320(SB), Y1, Y2
+	VSUBPS constants<>+352(SB), Y2, Y3
+	VFNMADD231PS constants<>+416(SB), Y3, Y1
+	VFNMADD231PS constants<>+384(SB), Y3, Y1
+	VMOVUPS constants<>+480(SB), Y3
+	VFMADD231PS constants<>+448(SB), Y1, Y3
+	VFMADD213PS constants<>+512(SB), Y1, Y3
+	VFMADD213PS constants<>+544(SB), Y1, Y3
+	VFMADD213PS constants<>+576(SB), Y1, Y3
+	VFMADD213PS constants<>+96(SB), Y1, Y3
+	VFMADD213PS constants<>+96(SB), Y1, Y3
+	VPSRLD $0x01, Y2, Y1
+	VPSLLD $0x17, Y1, Y4
+	VMULPS Y4, Y3, Y3
+	VPSUBD Y1, Y2, Y1
+	VPSLLD $0x17, Y1, Y1
+	VMULPS Y1, Y3, Y1
+	VXORPS X2, X2, X2
+	VCMPPS $0x01, Y2, Y0, Y0
+	VMOVUPS constants<>+96(SB), Y2
+	VBLENDVPS Y0, Y1, Y2, Y0
+	VADDPS constants<>+96(SB), Y1, Y1
+	VDIVPS Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop43
-endif42:
+	JGE loop45
+endif44:
 	CMPQ AX, $+0
 	JLE endif46
 	VMOVQ AX, X0
@@ -846,156 +1258,243 @@ endif42:
 	VDIVPS Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif46:
+endif43:
 	JMP endif37
 else36:
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif47
-loop48:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+64(SB), Y3, Y6
-	VANDPS constants<>+64(SB), Y4, Y7
-	VANDPS constants<>+64(SB), Y5, Y8
-	VMOVUPS constants<>+1024(SB), Y9
-	VMINPS Y6, Y9, Y6
-	VMOVUPS constants<>+1024(SB), Y9
-	VMINPS Y7, Y9, Y7
-	VMOVUPS constants<>+1024(SB), Y9
-	VMINPS Y8, Y9, Y8
-	VADDPS Y6, Y6, Y6
-	VADDPS Y7, Y7, Y7
-	VADDPS Y8, Y8, Y8
-	VMOVUPS constants<>+352(SB), Y9
-	VFMADD231PS constants<>+320(SB), Y6, Y9
-	VMOVUPS constants<>+352(SB), Y10
-	VFMADD231PS constants<>+320(SB), Y7, Y10
-	VMOVUPS constants<>+352(SB), Y11
-	VFMADD231PS constants<>+320(SB), Y8, Y11
-	VSUBPS constants<>+352(SB), Y9, Y12
-	VSUBPS constants<>+352(SB), Y10, Y13
-	VSUBPS constants<>+352(SB), Y11, Y14
-	VFNMADD231PS constants<>+416(SB), Y12, Y6
-	VFNMADD231PS constants<>+416(SB), Y13, Y7
-	VFNMADD231PS constants<>+416(SB), Y14, Y8
-	VFNMADD231PS constants<>+384(SB), Y12, Y6
-	VFNMADD231PS constants<>+384(SB), Y13, Y7
-	VFNMADD231PS constants<>+384(SB), Y14, Y8
-	VPADDD constants<>+608(SB), Y9, Y9
-	VPADDD constants<>+608(SB), Y10, Y10
-	VPADDD constants<>+608(SB), Y11, Y11
-	VPSLLD $0x17, Y9, Y9
-	VPSLLD $0x17, Y10, Y10
-	VPSLLD $0x17, Y11, Y11
-	VPADDD constants<>+96(SB), Y9, Y9
-	VPADDD constants<>+96(SB), Y10, Y10
-	VPADDD constants<>+96(SB), Y11, Y11
-	VMULPS Y6, Y6, Y12
-	VMULPS Y7, Y7, Y13
-	VMULPS Y8, Y8, Y14
-	VMOVUPS constants<>+480(SB), Y15
-	VFMADD231PS constants<>+448(SB), Y6, Y15
-	VMOVUPS constants<>+480(SB), Y0
-	VFMADD231PS constants<>+448(SB), Y7, Y0
-	VMOVUPS constants<>+480(SB), Y1
-	VFMADD231PS constants<>+448(SB), Y8, Y1
-	VFMADD213PS constants<>+512(SB), Y6, Y15
-	VFMADD213PS constants<>+512(SB), Y7, Y0
-	VFMADD213PS constants<>+512(SB), Y8, Y1
-	VFMADD213PS constants<>+544(SB), Y6, Y15
-	VFMADD213PS constants<>+544(SB), Y7, Y0
-	VFMADD213PS constants<>+544(SB), Y8, Y1
-	VFMADD213PS constants<>+576(SB), Y6, Y15
-	VFMADD213PS constants<>+576(SB), Y7, Y0
-	VFMADD213PS constants<>+576(SB), Y8, Y1
-	VFMADD231PS Y15, Y12, Y6
-	VFMADD231PS Y0, Y13, Y7
-	VFMADD231PS Y1, Y14, Y8
-	VSUBPS constants<>+96(SB), Y9, Y12
-	VSUBPS constants<>+96(SB), Y10, Y13
-	VSUBPS constants<>+96(SB), Y11, Y14
-	VFMADD231PS Y9, Y6, Y12
-	VFMADD231PS Y10, Y7, Y13
-	VFMADD231PS Y11, Y8, Y14
-	VADDPS constants<>+1056(SB), Y12, Y6
-	VADDPS constants<>+1056(SB), Y13, Y7
-	VADDPS constants<>+1056(SB), Y14, Y8
-	VDIVPS Y6, Y12, Y6
-	VDIVPS Y7, Y13, Y7
-	VDIVPS Y8, Y14, Y8
-	VANDPS constants<>+64(SB), Y3, Y9
-	VANDPS constants<>+64(SB), Y4, Y10
-	VANDPS constants<>+64(SB), Y5, Y11
-	VXORPS Y9, Y3, Y3
-	VXORPS Y10, Y4, Y4
-	VXORPS Y11, Y5, Y5
-	VORPS Y3, Y6, Y0
-	VORPS Y4, Y7, Y1
-	VORPS Y5, Y8, Y2
 	CMPQ BX, $+0
-	JNE else49
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif50
-else49:
+	JLE endif47
+	CMPQ AX, $+24
+	JLT endif48
+	PCALIGN $32
+loop49:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+64(SB), Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y5
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VADDPS Y3, Y3, Y3
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y3, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y4, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y5, Y8
+	VSUBPS constants<>+352(SB), Y6, Y9
+	VSUBPS constants<>+352(SB), Y7, Y10
+	VSUBPS constants<>+352(SB), Y8, Y11
+	VFNMADD231PS constants<>+416(SB), Y9, Y3
+	VFNMADD231PS constants<>+416(SB), Y10, Y4
+	VFNMADD231PS constants<>+416(SB), Y11, Y5
+	VFNMADD231PS constants<>+384(SB), Y9, Y3
+	VFNMADD231PS constants<>+384(SB), Y10, Y4
+	VFNMADD231PS constants<>+384(SB), Y11, Y5
+	VPADDD constants<>+608(SB), Y6, Y6
+	VPADDD constants<>+608(SB), Y7, Y7
+	VPADDD constants<>+608(SB), Y8, Y8
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VPSLLD $0x17, Y8, Y8
+	VPADDD constants<>+96(SB), Y6, Y6
+	VPADDD constants<>+96(SB), Y7, Y7
+	VPADDD constants<>+96(SB), Y8, Y8
+	VMULPS Y3, Y3, Y9
+	VMULPS Y4, Y4, Y10
+	VMULPS Y5, Y5, Y11
+	VMOVUPS constants<>+480(SB), Y12
+	VFMADD231PS constants<>+448(SB), Y3, Y12
+	VMOVUPS constants<>+480(SB), Y13
+	VFMADD231PS constants<>+448(SB), Y4, Y13
+	VMOVUPS constants<>+480(SB), Y14
+	VFMADD231PS constants<>+448(SB), Y5, Y14
+	VFMADD213PS constants<>+512(SB), Y3, Y12
+	VFMADD213PS constants<>+512(SB), Y4, Y13
+	VFMADD213PS constants<>+512(SB), Y5, Y14
+	VFMADD213PS constants<>+544(SB), Y3, Y12
+	VFMADD213PS constants<>+544(SB), Y4, Y13
+	VFMADD213PS constants<>+544(SB), Y5, Y14
+	VFMADD213PS constants<>+576(SB), Y3, Y12
+	VFMADD213PS constants<>+576(SB), Y4, Y13
+	VFMADD213PS constants<>+576(SB), Y5, Y14
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y13, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VFMADD231PS Y6, Y3, Y9
+	VFMADD231PS Y7, Y4, Y10
+	VFMADD231PS Y8, Y5, Y11
+	VADDPS constants<>+1056(SB), Y9, Y3
+	VADDPS constants<>+1056(SB), Y10, Y4
+	VADDPS constants<>+1056(SB), Y11, Y5
+	VDIVPS Y3, Y9, Y3
+	VDIVPS Y4, Y10, Y4
+	VDIVPS Y5, Y11, Y5
+	VANDPS constants<>+64(SB), Y0, Y6
+	VANDPS constants<>+64(SB), Y1, Y7
+	VANDPS constants<>+64(SB), Y2, Y8
+	VXORPS Y6, Y0, Y0
+	VXORPS Y7, Y1, Y1
+	VXORPS Y8, Y2, Y2
+	VORPS Y0, Y3, Y0
+	VORPS Y1, Y4, Y1
+	VORPS Y2, Y5, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif50:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop48
+	JGE loop49
+endif48:
 endif47:
-	CMPQ AX, $+8
-	JLT endif51
-loop52:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+64(SB), Y1, Y2
-	VMOVUPS constants<>+1024(SB), Y3
-	VMINPS Y2, Y3, Y2
-	VADDPS Y2, Y2, Y2
-	VMOVUPS constants<>+352(SB), Y3
-	VFMADD231PS constants<>+320(SB), Y2, Y3
-	VSUBPS constants<>+352(SB), Y3, Y4
-	VFNMADD231PS constants<>+416(SB), Y4, Y2
-	VFNMADD231PS constants<>+384(SB), Y4, Y2
-	VPADDD constants<>+608(SB), Y3, Y3
-	VPSLLD $0x17, Y3, Y3
-	VPADDD constants<>+96(SB), Y3, Y3
-	VMULPS Y2, Y2, Y4
-	VMOVUPS constants<>+480(SB), Y5
-	VFMADD231PS constants<>+448(SB), Y2, Y5
-	VFMADD213PS constants<>+512(SB), Y2, Y5
-	VFMADD213PS constants<>+544(SB), Y2, Y5
-	VFMADD213PS constants<>+576(SB), Y2, Y5
-	VFMADD231PS Y5, Y4, Y2
-	VSUBPS constants<>+96(SB), Y3, Y4
-	VFMADD231PS Y3, Y2, Y4
-	VADDPS constants<>+1056(SB), Y4, Y2
-	VDIVPS Y2, Y4, Y2
-	VANDPS constants<>+64(SB), Y1, Y3
-	VXORPS Y3, Y1, Y1
-	VORPS Y1, Y2, Y0
-	CMPQ BX, $+0
-	JNE else53
+	CMPQ AX, $+24
+	JLT endif50
+	PCALIGN $32
+loop51:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+64(SB), Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y5
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y3, Y6, Y3
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y4, Y6, Y4
+	VMOVUPS constants<>+1024(SB), Y6
+	VMINPS Y5, Y6, Y5
+	VADDPS Y3, Y3, Y3
+	VADDPS Y4, Y4, Y4
+	VADDPS Y5, Y5, Y5
+	VMOVUPS constants<>+352(SB), Y6
+	VFMADD231PS constants<>+320(SB), Y3, Y6
+	VMOVUPS constants<>+352(SB), Y7
+	VFMADD231PS constants<>+320(SB), Y4, Y7
+	VMOVUPS constants<>+352(SB), Y8
+	VFMADD231PS constants<>+320(SB), Y5, Y8
+	VSUBPS constants<>+352(SB), Y6, Y9
+	VSUBPS constants<>+352(SB), Y7, Y10
+	VSUBPS constants<>+352(SB), Y8, Y11
+	VFNMADD231PS constants<>+416(SB), Y9, Y3
+	VFNMADD231PS constants<>+416(SB), Y10, Y4
+	VFNMADD231PS constants<>+416(SB), Y11, Y5
+	VFNMADD231PS constants<>+384(SB), Y9, Y3
+	VFNMADD231PS constants<>+384(SB), Y10, Y4
+	VFNMADD231PS constants<>+384(SB), Y11, Y5
+	VPADDD constants<>+608(SB), Y6, Y6
+	VPADDD constants<>+608(SB), Y7, Y7
+	VPADDD constants<>+608(SB), Y8, Y8
+	VPSLLD $0x17, Y6, Y6
+	VPSLLD $0x17, Y7, Y7
+	VPSLLD $0x17, Y8, Y8
+	VPADDD constants<>+96(SB), Y6, Y6
+	VPADDD constants<>+96(SB), Y7, Y7
+	VPADDD constants<>+96(SB), Y8, Y8
+	VMULPS Y3, Y3, Y9
+	VMULPS Y4, Y4, Y10
+	VMULPS Y5, Y5, Y11
+	VMOVUPS constants<>+480(SB), Y12
+	VFMADD231PS constants<>+448(SB), Y3, Y12
+	VMOVUPS constants<>+480(SB), Y13
+	VFMADD231PS constants<>+448(SB), Y4, Y13
+	VMOVUPS constants<>+480(SB), Y14
+	VFMADD231PS constants<>+448(SB), Y5, Y14
+	VFMADD213PS constants<>+512(SB), Y3, Y12
+	VFMADD213PS constants<>+512(SB), Y4, Y13
+	VFMADD213PS constants<>+512(SB), Y5, Y14
+	VFMADD213PS constants<>+544(SB), Y3, Y12
+	VFMADD213PS constants<>+544(SB), Y4, Y13
+	VFMADD213PS constants<>+544(SB), Y5, Y14
+	VFMADD213PS constants<>+576(SB), Y3, Y12
+	VFMADD213PS constants<>+576(SB), Y4, Y13
+	VFMADD213PS constants<>+576(SB), Y5, Y14
+	VFMADD231PS Y12, Y9, Y3
+	VFMADD231PS Y13, Y10, Y4
+	VFMADD231PS Y14, Y11, Y5
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VFMADD231PS Y6, Y3, Y9
+	VFMADD231PS Y7, Y4, Y10
+	VFMADD231PS Y8, Y5, Y11
+	VADDPS constants<>+1056(SB), Y9, Y3
+	VADDPS constants<>+1056(SB), Y10, Y4
+	VADDPS constants<>+1056(SB), Y11, Y5
+	VDIVPS Y3, Y9, Y3
+	VDIVPS Y4, Y10, Y4
+	VDIVPS Y5, Y11, Y5
+	VANDPS constants<>+64(SB), Y0, Y6
+	VANDPS constants<>+64(SB), Y1, Y7
+	VANDPS constants<>+64(SB), Y2, Y8
+	VXORPS Y6, Y0, Y0
+	VXORPS Y7, Y1, Y1
+	VXORPS Y8, Y2, Y2
+	VORPS Y0, Y3, Y0
+	VORPS Y1, Y4, Y1
+	VORPS Y2, Y5, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif54
-else53:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif54:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop51
+endif50:
+	CMPQ AX, $+0
+	JLE endif52
+	CMPQ AX, $+8
+	JLT endif53
+	PCALIGN $32
+loop54:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+64(SB), Y0, Y1
+	VMOVUPS constants<>+1024(SB), Y2
+	VMINPS Y1, Y2, Y1
+	VADDPS Y1, Y1, Y1
+	VMOVUPS constants<>+352(SB), Y2
+	VFMADD231PS constants<>+320(SB), Y1, Y2
+	VSUBPS constants<>+352(SB), Y2, Y3
+	VFNMADD231PS constants<>+416(SB), Y3, Y1
+	VFNMADD231PS constants<>+384(SB), Y3, Y1
+	VPADDD constants<>+608(SB), Y2, Y2
+	VPSLLD $0x17, Y2, Y2
+	VPADDD constants<>+96(SB), Y2, Y2
+	VMULPS Y1, Y1, Y3
+	VMOVUPS constants<>+480(SB), Y4
+	VFMADD231PS constants<>+448(SB), Y1, Y4
+	VFMADD213PS constants<>+512(SB), Y1, Y4
+	VFMADD213PS constants<>+544(SB), Y1, Y4
+	VFMADD213PS constants<>+576(SB), Y1, Y4
+	VFMADD231PS Y4, Y3, Y1
+	VSUBPS constants<>+96(SB), Y2, Y3
+	VFMADD231PS Y2, Y1, Y3
+	VADDPS constants<>+1056(SB), Y3, Y1
+	VDIVPS Y1, Y3, Y1
+	VANDPS constants<>+64(SB), Y0, Y2
+	VXORPS Y2, Y0, Y0
+	VORPS Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop52
-endif51:
+	JGE loop54
+endif53:
 	CMPQ AX, $+0
 	JLE endif55
 	VMOVQ AX, X0
@@ -1030,6 +1529,7 @@ endif51:
 	VORPS Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (CX)
 endif55:
+endif52:
 endif37:
 endif26:
 endif4:
@@ -1040,9 +1540,11 @@ else1:
 	CMPQ AX, $+4
 	JLE else58
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif60
 	CMPQ AX, $+24
-	JLT endif60
-loop61:
+	JLT endif61
+loop62:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1112,7 +1614,7 @@ loop61:
 	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif62
+	JEQ endif63
 	VANDPS constants<>+64(SB), Y0, Y6
 	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
 	VBLENDVPS Y6, Y3, Y0, Y3
@@ -1122,31 +1624,120 @@ loop61:
 	VANDPS constants<>+64(SB), Y2, Y0
 	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
 	VBLENDVPS Y0, Y5, Y2, Y5
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif62:
-	CMPQ BX, $+0
-	JNE else63
-	VMOVUPS Y3, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y5, 64(CX)
-	JMP endif64
-else63:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif63:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y3, (CX)
 	VMOVNTPS Y4, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y5, 64(CX)
-endif64:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop61
+	JGE loop62
+endif61:
 endif60:
+	CMPQ AX, $+24
+	JLT endif64
+loop65:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+64(SB), Y0, Y6
+	VANDPS constants<>+64(SB), Y1, Y7
+	VANDPS constants<>+64(SB), Y2, Y8
+	VMOVUPS constants<>+864(SB), Y9
+	VFMADD231PS constants<>+1088(SB), Y6, Y9
+	VMOVUPS constants<>+864(SB), Y10
+	VFMADD231PS constants<>+1088(SB), Y7, Y10
+	VMOVUPS constants<>+864(SB), Y11
+	VFMADD231PS constants<>+1088(SB), Y8, Y11
+	VADDPS constants<>+1120(SB), Y9, Y9
+	VADDPS constants<>+1120(SB), Y10, Y10
+	VADDPS constants<>+1120(SB), Y11, Y11
+	VSUBPS constants<>+1120(SB), Y9, Y12
+	VSUBPS constants<>+1120(SB), Y10, Y13
+	VSUBPS constants<>+1120(SB), Y11, Y14
+	VSUBPS constants<>+864(SB), Y12, Y12
+	VSUBPS constants<>+864(SB), Y13, Y13
+	VSUBPS constants<>+864(SB), Y14, Y14
+	VFNMADD231PS constants<>+1152(SB), Y12, Y6
+	VFNMADD231PS constants<>+1152(SB), Y13, Y7
+	VFNMADD231PS constants<>+1152(SB), Y14, Y8
+	VFNMADD231PS constants<>+1184(SB), Y12, Y6
+	VFNMADD231PS constants<>+1184(SB), Y13, Y7
+	VFNMADD231PS constants<>+1184(SB), Y14, Y8
+	VFNMADD231PS constants<>+1216(SB), Y12, Y6
+	VFNMADD231PS constants<>+1216(SB), Y13, Y7
+	VFNMADD231PS constants<>+1216(SB), Y14, Y8
+	VPSLLD $0x1f, Y9, Y9
+	VPSLLD $0x1f, Y10, Y10
+	VPSLLD $0x1f, Y11, Y11
+	VXORPS Y9, Y6, Y9
+	VXORPS Y10, Y7, Y10
+	VXORPS Y11, Y8, Y11
+	VMULPS Y6, Y6, Y6
+	VMULPS Y7, Y7, Y7
+	VMULPS Y8, Y8, Y8
+	VMOVUPS constants<>+1280(SB), Y12
+	VFMADD231PS constants<>+1248(SB), Y6, Y12
+	VMOVUPS constants<>+1280(SB), Y13
+	VFMADD231PS constants<>+1248(SB), Y7, Y13
+	VMOVUPS constants<>+1280(SB), Y14
+	VFMADD231PS constants<>+1248(SB), Y8, Y14
+	VFMADD213PS constants<>+1312(SB), Y6, Y12
+	VFMADD213PS constants<>+1312(SB), Y7, Y13
+	VFMADD213PS constants<>+1312(SB), Y8, Y14
+	VFMADD213PS constants<>+1344(SB), Y6, Y12
+	VFMADD213PS constants<>+1344(SB), Y7, Y13
+	VFMADD213PS constants<>+1344(SB), Y8, Y14
+	VFMADD213PS constants<>+96(SB), Y6, Y12
+	VFMADD213PS constants<>+96(SB), Y7, Y13
+	VFMADD213PS constants<>+96(SB), Y8, Y14
+	VMULPS Y9, Y12, Y6
+	VMULPS Y10, Y13, Y7
+	VMULPS Y11, Y14, Y8
+	VMINPS constants<>+96(SB), Y6, Y6
+	VMINPS constants<>+96(SB), Y7, Y7
+	VMINPS constants<>+96(SB), Y8, Y8
+	VMAXPS constants<>+1376(SB), Y6, Y3
+	VMAXPS constants<>+1376(SB), Y7, Y4
+	VMAXPS constants<>+1376(SB), Y8, Y5
+	VMULPS Y0, Y0, Y6
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y2, Y2, Y6
+	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
+	VXORPS constants<>+1440(SB), Y6, Y6
+	VPTEST Y6, Y6
+	JEQ endif66
+	VANDPS constants<>+64(SB), Y0, Y6
+	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
+	VBLENDVPS Y6, Y3, Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y0
+	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
+	VBLENDVPS Y0, Y4, Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y0
+	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
+	VBLENDVPS Y0, Y5, Y2, Y5
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif66:
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop65
+endif64:
+	CMPQ AX, $+0
+	JLE endif67
 	CMPQ AX, $+8
-	JLT endif65
-loop66:
+	JLT endif68
+loop69:
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+64(SB), Y0, Y2
 	VMOVUPS constants<>+864(SB), Y3
@@ -1172,29 +1763,22 @@ loop66:
 	VCMPPS $0x01, constants<>+1408(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif67
+	JEQ endif70
 	VANDPS constants<>+64(SB), Y0, Y2
 	VCMPPS $0x01, constants<>+1472(SB), Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y1
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif67:
-	CMPQ BX, $+0
-	JNE else68
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif70:
 	VMOVUPS Y1, (CX)
-	JMP endif69
-else68:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif69:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop66
-endif65:
+	JGE loop69
+endif68:
 	CMPQ AX, $+0
-	JLE endif70
+	JLE endif71
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1223,23 +1807,26 @@ endif65:
 	VCMPPS $0x01, constants<>+1408(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif71
+	JEQ endif72
 	VANDPS constants<>+64(SB), Y1, Y3
 	VCMPPS $0x01, constants<>+1472(SB), Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y2
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif71:
+endif72:
 	VMASKMOVPS Y2, Y0, (CX)
-endif70:
+endif71:
+endif67:
 	JMP endif59
 else58:
 	CMPQ AX, $+3
-	JLE else72
+	JLE else73
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif75
 	CMPQ AX, $+24
-	JLT endif74
-loop75:
+	JLT endif76
+loop77:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1303,7 +1890,7 @@ loop75:
 	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif76
+	JEQ endif78
 	VANDPS constants<>+64(SB), Y0, Y6
 	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
 	VBLENDVPS Y6, Y3, Y0, Y3
@@ -1313,31 +1900,114 @@ loop75:
 	VANDPS constants<>+64(SB), Y2, Y0
 	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
 	VBLENDVPS Y0, Y5, Y2, Y5
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif76:
-	CMPQ BX, $+0
-	JNE else77
-	VMOVUPS Y3, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y5, 64(CX)
-	JMP endif78
-else77:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif78:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y3, (CX)
 	VMOVNTPS Y4, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y5, 64(CX)
-endif78:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop75
-endif74:
-	CMPQ AX, $+8
+	JGE loop77
+endif76:
+endif75:
+	CMPQ AX, $+24
 	JLT endif79
 loop80:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS constants<>+1120(SB), Y6
+	VFMADD231PS constants<>+1088(SB), Y0, Y6
+	VMOVUPS constants<>+1120(SB), Y7
+	VFMADD231PS constants<>+1088(SB), Y1, Y7
+	VMOVUPS constants<>+1120(SB), Y8
+	VFMADD231PS constants<>+1088(SB), Y2, Y8
+	VSUBPS constants<>+1120(SB), Y6, Y9
+	VSUBPS constants<>+1120(SB), Y7, Y10
+	VSUBPS constants<>+1120(SB), Y8, Y11
+	VMOVUPS Y0, Y12
+	VFNMADD231PS constants<>+1152(SB), Y9, Y12
+	VMOVUPS Y1, Y13
+	VFNMADD231PS constants<>+1152(SB), Y10, Y13
+	VMOVUPS Y2, Y14
+	VFNMADD231PS constants<>+1152(SB), Y11, Y14
+	VFNMADD231PS constants<>+1184(SB), Y9, Y12
+	VFNMADD231PS constants<>+1184(SB), Y10, Y13
+	VFNMADD231PS constants<>+1184(SB), Y11, Y14
+	VFNMADD231PS constants<>+1216(SB), Y9, Y12
+	VFNMADD231PS constants<>+1216(SB), Y10, Y13
+	VFNMADD231PS constants<>+1216(SB), Y11, Y14
+	VPSLLD $0x1f, Y6, Y6
+	VPSLLD $0x1f, Y7, Y7
+	VPSLLD $0x1f, Y8, Y8
+	VXORPS Y6, Y12, Y6
+	VXORPS Y7, Y13, Y7
+	VXORPS Y8, Y14, Y8
+	VMULPS Y12, Y12, Y9
+	VMULPS Y13, Y13, Y10
+	VMULPS Y14, Y14, Y11
+	VMOVUPS constants<>+1280(SB), Y12
+	VFMADD231PS constants<>+1248(SB), Y9, Y12
+	VMOVUPS constants<>+1280(SB), Y13
+	VFMADD231PS constants<>+1248(SB), Y10, Y13
+	VMOVUPS constants<>+1280(SB), Y14
+	VFMADD231PS constants<>+1248(SB), Y11, Y14
+	VFMADD213PS constants<>+1312(SB), Y9, Y12
+	VFMADD213PS constants<>+1312(SB), Y10, Y13
+	VFMADD213PS constants<>+1312(SB), Y11, Y14
+	VFMADD213PS constants<>+1344(SB), Y9, Y12
+	VFMADD213PS constants<>+1344(SB), Y10, Y13
+	VFMADD213PS constants<>+1344(SB), Y11, Y14
+	VFMADD213PS constants<>+96(SB), Y9, Y12
+	VFMADD213PS constants<>+96(SB), Y10, Y13
+	VFMADD213PS constants<>+96(SB), Y11, Y14
+	VMULPS Y6, Y12, Y6
+	VMULPS Y7, Y13, Y7
+	VMULPS Y8, Y14, Y8
+	VMINPS constants<>+96(SB), Y6, Y6
+	VMINPS constants<>+96(SB), Y7, Y7
+	VMINPS constants<>+96(SB), Y8, Y8
+	VMAXPS constants<>+1376(SB), Y6, Y3
+	VMAXPS constants<>+1376(SB), Y7, Y4
+	VMAXPS constants<>+1376(SB), Y8, Y5
+	VMULPS Y0, Y0, Y6
+	VFMADD231PS Y1, Y1, Y6
+	VFMADD231PS Y2, Y2, Y6
+	VCMPPS $0x01, constants<>+1408(SB), Y6, Y6
+	VXORPS constants<>+1440(SB), Y6, Y6
+	VPTEST Y6, Y6
+	JEQ endif81
+	VANDPS constants<>+64(SB), Y0, Y6
+	VCMPPS $0x01, constants<>+1472(SB), Y6, Y6
+	VBLENDVPS Y6, Y3, Y0, Y3
+	VANDPS constants<>+64(SB), Y1, Y0
+	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
+	VBLENDVPS Y0, Y4, Y1, Y4
+	VANDPS constants<>+64(SB), Y2, Y0
+	VCMPPS $0x01, constants<>+1472(SB), Y0, Y0
+	VBLENDVPS Y0, Y5, Y2, Y5
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif81:
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop80
+endif79:
+	CMPQ AX, $+0
+	JLE endif82
+	CMPQ AX, $+8
+	JLT endif83
+loop84:
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+1120(SB), Y2
 	VFMADD231PS constants<>+1088(SB), Y0, Y2
@@ -1361,29 +2031,22 @@ loop80:
 	VCMPPS $0x01, constants<>+1408(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif81
+	JEQ endif85
 	VANDPS constants<>+64(SB), Y0, Y2
 	VCMPPS $0x01, constants<>+1472(SB), Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y1
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif81:
-	CMPQ BX, $+0
-	JNE else82
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif85:
 	VMOVUPS Y1, (CX)
-	JMP endif83
-else82:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif83:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop80
-endif79:
+	JGE loop84
+endif83:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif86
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1410,21 +2073,24 @@ endif79:
 	VCMPPS $0x01, constants<>+1408(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif85
+	JEQ endif87
 	VANDPS constants<>+64(SB), Y1, Y3
 	VCMPPS $0x01, constants<>+1472(SB), Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y2
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif85:
+endif87:
 	VMASKMOVPS Y2, Y0, (CX)
-endif84:
-	JMP endif73
-else72:
+endif86:
+endif82:
+	JMP endif74
+else73:
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif88
 	CMPQ AX, $+24
-	JLT endif86
-loop87:
+	JLT endif89
+loop90:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -1471,9 +2137,9 @@ loop87:
 	VMULPS Y10, Y7, Y10
 	VMULPS Y11, Y8, Y11
 	VMULPS constants<>+384(SB), Y3, Y15
-	VMOVUPS Y3, 128(R15)
+	VMOVUPS Y3, 192(R15)
 	VMULPS constants<>+384(SB), Y4, Y3
-	VMOVUPS Y4, 96(R15)
+	VMOVUPS Y4, 224(R15)
 	VMULPS constants<>+384(SB), Y5, Y4
 	VFMADD231PS Y12, Y9, Y15
 	VFMADD231PS Y13, Y10, Y3
@@ -1481,9 +2147,9 @@ loop87:
 	VFMADD231PS constants<>+1056(SB), Y6, Y15
 	VFMADD231PS constants<>+1056(SB), Y7, Y3
 	VFMADD231PS constants<>+1056(SB), Y8, Y4
-	VMOVUPS 128(R15), Y6
+	VMOVUPS 192(R15), Y6
 	VFMADD231PS constants<>+416(SB), Y6, Y15
-	VMOVUPS 96(R15), Y6
+	VMOVUPS 224(R15), Y6
 	VFMADD231PS constants<>+416(SB), Y6, Y3
 	VFMADD231PS constants<>+416(SB), Y5, Y4
 	VMINPS Y2, Y1, Y5
@@ -1499,7 +2165,7 @@ loop87:
 	VMOVUPS Y3, 32(R15)
 	VMOVUPS Y4, 64(R15)
 	VMOVUPS Y15, 0(R15)
-	JEQ endif88
+	JEQ endif91
 	VCMPPS $0x01, constants<>+1696(SB), Y0, Y3
 	VMULPS constants<>+1760(SB), Y0, Y4
 	VBLENDVPS Y3, Y4, Y0, Y4
@@ -1599,17 +2265,7 @@ loop87:
 	VMOVUPS Y0, 0(R15)
 	VMOVUPS Y1, 32(R15)
 	VMOVUPS Y2, 64(R15)
-endif88:
-	CMPQ BX, $+0
-	JNE else89
-	VMOVUPS 0(R15), Y0
-	VMOVUPS Y0, (CX)
-	VMOVUPS 32(R15), Y0
-	VMOVUPS Y0, 32(CX)
-	VMOVUPS 64(R15), Y0
-	VMOVUPS Y0, 64(CX)
-	JMP endif90
-else89:
+endif91:
 	PREFETCHT1 4096(DX)
 	VMOVUPS 0(R15), Y0
 	VMOVNTPS Y0, (CX)
@@ -1618,16 +2274,208 @@ else89:
 	PREFETCHT1 4160(DX)
 	VMOVUPS 64(R15), Y0
 	VMOVNTPS Y0, 64(CX)
-endif90:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop87
-endif86:
+	JGE loop90
+endif89:
+endif88:
+	CMPQ AX, $+24
+	JLT endif92
+loop93:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VPADDD constants<>+1504(SB), Y0, Y3
+	VPADDD constants<>+1504(SB), Y1, Y4
+	VPADDD constants<>+1504(SB), Y2, Y5
+	VANDPS constants<>+1536(SB), Y3, Y6
+	VANDPS constants<>+1536(SB), Y4, Y7
+	VANDPS constants<>+1536(SB), Y5, Y8
+	VPADDD constants<>+0(SB), Y6, Y6
+	VPADDD constants<>+0(SB), Y7, Y7
+	VPADDD constants<>+0(SB), Y8, Y8
+	VPSRLD $0x17, Y3, Y3
+	VPSRLD $0x17, Y4, Y4
+	VPSRLD $0x17, Y5, Y5
+	VORPS constants<>+1120(SB), Y3, Y3
+	VORPS constants<>+1120(SB), Y4, Y4
+	VORPS constants<>+1120(SB), Y5, Y5
+	VSUBPS constants<>+1568(SB), Y3, Y3
+	VSUBPS constants<>+1568(SB), Y4, Y4
+	VSUBPS constants<>+1568(SB), Y5, Y5
+	VSUBPS constants<>+96(SB), Y6, Y9
+	VSUBPS constants<>+96(SB), Y7, Y10
+	VSUBPS constants<>+96(SB), Y8, Y11
+	VADDPS constants<>+96(SB), Y6, Y6
+	VADDPS constants<>+96(SB), Y7, Y7
+	VADDPS constants<>+96(SB), Y8, Y8
+	VDIVPS Y6, Y9, Y6
+	VDIVPS Y7, Y10, Y7
+	VDIVPS Y8, Y11, Y8
+	VMULPS Y6, Y6, Y9
+	VMULPS Y7, Y7, Y10
+	VMULPS Y8, Y8, Y11
+	VMOVUPS constants<>+1632(SB), Y12
+	VFMADD231PS constants<>+1600(SB), Y9, Y12
+	VMOVUPS constants<>+1632(SB), Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMOVUPS constants<>+1632(SB), Y14
+	VFMADD231PS constants<>+1600(SB), Y11, Y14
+	VFMADD213PS constants<>+1664(SB), Y9, Y12
+	VFMADD213PS constants<>+1664(SB), Y10, Y13
+	VFMADD213PS constants<>+1664(SB), Y11, Y14
+	VMULPS Y9, Y6, Y9
+	VMULPS Y10, Y7, Y10
+	VMULPS Y11, Y8, Y11
+	VMULPS constants<>+384(SB), Y3, Y15
+	VMOVUPS Y3, 192(R15)
+	VMULPS constants<>+384(SB), Y4, Y3
+	VMOVUPS Y4, 224(R15)
+	VMULPS constants<>+384(SB), Y5, Y4
+	VFMADD231PS Y12, Y9, Y15
+	VFMADD231PS Y13, Y10, Y3
+	VFMADD231PS Y14, Y11, Y4
+	VFMADD231PS constants<>+1056(SB), Y6, Y15
+	VFMADD231PS constants<>+1056(SB), Y7, Y3
+	VFMADD231PS constants<>+1056(SB), Y8, Y4
+	VMOVUPS 192(R15), Y6
+	VFMADD231PS constants<>+416(SB), Y6, Y15
+	VMOVUPS 224(R15), Y6
+	VFMADD231PS constants<>+416(SB), Y6, Y3
+	VFMADD231PS constants<>+416(SB), Y5, Y4
+	VMINPS Y2, Y1, Y5
+	VMINPS Y5, Y0, Y5
+	VADDPS Y2, Y1, Y6
+	VADDPS Y6, Y0, Y6
+	VMOVUPS constants<>+1696(SB), Y7
+	VCMPPS $0x02, Y5, Y7, Y5
+	VCMPPS $0x01, constants<>+1728(SB), Y6, Y6
+	VANDPS Y6, Y5, Y5
+	VXORPS constants<>+1440(SB), Y5, Y5
+	VPTEST Y5, Y5
+	VMOVUPS Y3, 128(R15)
+	VMOVUPS Y4, 160(R15)
+	VMOVUPS Y15, 96(R15)
+	JEQ endif94
+	VCMPPS $0x01, constants<>+1696(SB), Y0, Y3
+	VMULPS constants<>+1760(SB), Y0, Y4
+	VBLENDVPS Y3, Y4, Y0, Y4
+	VPADDD constants<>+1504(SB), Y4, Y4
+	VANDPS constants<>+1536(SB), Y4, Y5
+	VPADDD constants<>+0(SB), Y5, Y5
+	VPSRLD $0x17, Y4, Y4
+	VORPS constants<>+1120(SB), Y4, Y4
+	VSUBPS constants<>+1568(SB), Y4, Y4
+	VANDPS constants<>+1792(SB), Y3, Y3
+	VSUBPS Y3, Y4, Y3
+	VSUBPS constants<>+96(SB), Y5, Y4
+	VADDPS constants<>+96(SB), Y5, Y5
+	VDIVPS Y5, Y4, Y4
+	VMULPS Y4, Y4, Y5
+	VMOVUPS constants<>+1632(SB), Y6
+	VFMADD231PS constants<>+1600(SB), Y5, Y6
+	VFMADD213PS constants<>+1664(SB), Y5, Y6
+	VMULPS Y5, Y4, Y5
+	VMULPS constants<>+384(SB), Y3, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VFMADD231PS constants<>+1056(SB), Y4, Y7
+	VFMADD231PS constants<>+416(SB), Y3, Y7
+	VCMPPS $0x01, constants<>+1728(SB), Y0, Y3
+	VBLENDVPS Y3, Y7, Y0, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x00, Y4, Y0, Y4
+	VMOVUPS constants<>+1824(SB), Y5
+	VBLENDVPS Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x01, Y4, Y0, Y0
+	VORPS Y3, Y0, Y0
+	VCMPPS $0x01, constants<>+1696(SB), Y1, Y3
+	VMULPS constants<>+1760(SB), Y1, Y4
+	VBLENDVPS Y3, Y4, Y1, Y4
+	VPADDD constants<>+1504(SB), Y4, Y4
+	VANDPS constants<>+1536(SB), Y4, Y5
+	VPADDD constants<>+0(SB), Y5, Y5
+	VPSRLD $0x17, Y4, Y4
+	VORPS constants<>+1120(SB), Y4, Y4
+	VSUBPS constants<>+1568(SB), Y4, Y4
+	VANDPS constants<>+1792(SB), Y3, Y3
+	VSUBPS Y3, Y4, Y3
+	VSUBPS constants<>+96(SB), Y5, Y4
+	VADDPS constants<>+96(SB), Y5, Y5
+	VDIVPS Y5, Y4, Y4
+	VMULPS Y4, Y4, Y5
+	VMOVUPS constants<>+1632(SB), Y6
+	VFMADD231PS constants<>+1600(SB), Y5, Y6
+	VFMADD213PS constants<>+1664(SB), Y5, Y6
+	VMULPS Y5, Y4, Y5
+	VMULPS constants<>+384(SB), Y3, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VFMADD231PS constants<>+1056(SB), Y4, Y7
+	VFMADD231PS constants<>+416(SB), Y3, Y7
+	VCMPPS $0x01, constants<>+1728(SB), Y1, Y3
+	VBLENDVPS Y3, Y7, Y1, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x00, Y4, Y1, Y4
+	VMOVUPS constants<>+1824(SB), Y5
+	VBLENDVPS Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x01, Y4, Y1, Y1
+	VORPS Y3, Y1, Y1
+	VCMPPS $0x01, constants<>+1696(SB), Y2, Y3
+	VMULPS constants<>+1760(SB), Y2, Y4
+	VBLENDVPS Y3, Y4, Y2, Y4
+	VPADDD constants<>+1504(SB), Y4, Y4
+	VANDPS constants<>+1536(SB), Y4, Y5
+	VPADDD constants<>+0(SB), Y5, Y5
+	VPSRLD $0x17, Y4, Y4
+	VORPS constants<>+1120(SB), Y4, Y4
+	VSUBPS constants<>+1568(SB), Y4, Y4
+	VANDPS constants<>+1792(SB), Y3, Y3
+	VSUBPS Y3, Y4, Y3
+	VSUBPS constants<>+96(SB), Y5, Y4
+	VADDPS constants<>+96(SB), Y5, Y5
+	VDIVPS Y5, Y4, Y4
+	VMULPS Y4, Y4, Y5
+	VMOVUPS constants<>+1632(SB), Y6
+	VFMADD231PS constants<>+1600(SB), Y5, Y6
+	VFMADD213PS constants<>+1664(SB), Y5, Y6
+	VMULPS Y5, Y4, Y5
+	VMULPS constants<>+384(SB), Y3, Y7
+	VFMADD231PS Y6, Y5, Y7
+	VFMADD231PS constants<>+1056(SB), Y4, Y7
+	VFMADD231PS constants<>+416(SB), Y3, Y7
+	VCMPPS $0x01, constants<>+1728(SB), Y2, Y3
+	VBLENDVPS Y3, Y7, Y2, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x00, Y4, Y2, Y4
+	VMOVUPS constants<>+1824(SB), Y5
+	VBLENDVPS Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPS $0x01, Y4, Y2, Y2
+	VORPS Y3, Y2, Y2
+	VMOVUPS Y0, 96(R15)
+	VMOVUPS Y1, 128(R15)
+	VMOVUPS Y2, 160(R15)
+endif94:
+	VMOVUPS 96(R15), Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS 128(R15), Y0
+	VMOVUPS Y0, 32(CX)
+	VMOVUPS 160(R15), Y0
+	VMOVUPS Y0, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop93
+endif92:
+	CMPQ AX, $+0
+	JLE endif95
 	CMPQ AX, $+8
-	JLT endif91
-loop92:
+	JLT endif96
+loop97:
 	VMOVUPS (DX), Y0
 	VPADDD constants<>+1504(SB), Y0, Y2
 	VANDPS constants<>+1536(SB), Y2, Y3
@@ -1653,7 +2501,7 @@ loop92:
 	VANDPS Y3, Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif93
+	JEQ endif98
 	VCMPPS $0x01, constants<>+1696(SB), Y0, Y2
 	VMULPS constants<>+1760(SB), Y0, Y3
 	VBLENDVPS Y2, Y3, Y0, Y3
@@ -1686,23 +2534,16 @@ loop92:
 	VXORPS X3, X3, X3
 	VCMPPS $0x01, Y3, Y0, Y0
 	VORPS Y2, Y0, Y1
-endif93:
-	CMPQ BX, $+0
-	JNE else94
+endif98:
 	VMOVUPS Y1, (CX)
-	JMP endif95
-else94:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif95:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop92
-endif91:
+	JGE loop97
+endif96:
 	CMPQ AX, $+0
-	JLE endif96
+	JLE endif99
 	VMOVQ AX, X3
 	VPBROADCASTD X3, Y3
 	VPCMPGTD constants<>+928(SB), Y3, Y0
@@ -1731,7 +2572,7 @@ endif91:
 	VANDPS Y4, Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif97
+	JEQ endif100
 	VCMPPS $0x01, constants<>+1696(SB), Y1, Y3
 	VMULPS constants<>+1760(SB), Y1, Y4
 	VBLENDVPS Y3, Y4, Y1, Y4
@@ -1764,145 +2605,217 @@ endif91:
 	VXORPS X4, X4, X4
 	VCMPPS $0x01, Y4, Y1, Y1
 	VORPS Y3, Y1, Y2
-endif97:
+endif100:
 	VMASKMOVPS Y2, Y0, (CX)
-endif96:
-endif73:
+endif99:
+endif95:
+endif74:
 endif59:
 	JMP endif57
 else56:
 	CMPQ AX, $+1
-	JLE else98
+	JLE else101
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif100
-loop101:
-	VMOVUPS constants<>+992(SB), Y3
-	VMAXPS (DX), Y3, Y3
-	VMOVUPS constants<>+992(SB), Y4
-	VMAXPS 32(DX), Y4, Y4
-	VMOVUPS constants<>+992(SB), Y5
-	VMAXPS 64(DX), Y5, Y5
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y3, Y6, Y3
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y4, Y6, Y4
-	VMOVUPS constants<>+960(SB), Y6
-	VMINPS Y5, Y6, Y5
-	VMOVUPS constants<>+352(SB), Y6
-	VFMADD231PS constants<>+320(SB), Y3, Y6
-	VMOVUPS constants<>+352(SB), Y7
-	VFMADD231PS constants<>+320(SB), Y4, Y7
-	VMOVUPS constants<>+352(SB), Y8
-	VFMADD231PS constants<>+320(SB), Y5, Y8
-	VSUBPS constants<>+352(SB), Y6, Y9
-	VSUBPS constants<>+352(SB), Y7, Y10
-	VSUBPS constants<>+352(SB), Y8, Y11
-	VFNMADD231PS constants<>+416(SB), Y9, Y3
-	VFNMADD231PS constants<>+416(SB), Y10, Y4
-	VFNMADD231PS constants<>+416(SB), Y11, Y5
-	VFNMADD231PS constants<>+384(SB), Y9, Y3
-	VFNMADD231PS constants<>+384(SB), Y10, Y4
-	VFNMADD231PS constants<>+384(SB), Y11, Y5
-	VMOVUPS constants<>+480(SB), Y9
-	VFMADD231PS constants<>+448(SB), Y3, Y9
-	VMOVUPS constants<>+480(SB), Y10
-	VFMADD231PS constants<>+448(SB), Y4, Y10
-	VMOVUPS constants<>+480(SB), Y11
-	VFMADD231PS constants<>+448(SB), Y5, Y11
-	VFMADD213PS constants<>+512(SB), Y3, Y9
-	VFMADD213PS constants<>+512(SB), Y4, Y10
-	VFMADD213PS constants<>+512(SB), Y5, Y11
-	VFMADD213PS constants<>+544(SB), Y3, Y9
-	VFMADD213PS constants<>+544(SB), Y4, Y10
-	VFMADD213PS constants<>+544(SB), Y5, Y11
-	VFMADD213PS constants<>+576(SB), Y3, Y9
-	VFMADD213PS constants<>+576(SB), Y4, Y10
-	VFMADD213PS constants<>+576(SB), Y5, Y11
-	VFMADD213PS constants<>+96(SB), Y3, Y9
-	VFMADD213PS constants<>+96(SB), Y4, Y10
-	VFMADD213PS constants<>+96(SB), Y5, Y11
-	VFMADD213PS constants<>+96(SB), Y3, Y9
-	VFMADD213PS constants<>+96(SB), Y4, Y10
-	VFMADD213PS constants<>+96(SB), Y5, Y11
-	VPSRLD $0x01, Y6, Y3
-	VPSRLD $0x01, Y7, Y4
-	VPSRLD $0x01, Y8, Y5
-	VPSLLD $0x17, Y3, Y12
-	VPSLLD $0x17, Y4, Y13
-	VPSLLD $0x17, Y5, Y14
-	VMULPS Y12, Y9, Y9
-	VMULPS Y13, Y10, Y10
-	VMULPS Y14, Y11, Y11
-	VPSUBD Y3, Y6, Y3
-	VPSUBD Y4, Y7, Y4
-	VPSUBD Y5, Y8, Y5
-	VPSLLD $0x17, Y3, Y3
-	VPSLLD $0x17, Y4, Y4
-	VPSLLD $0x17, Y5, Y5
-	VMULPS Y3, Y9, Y0
-	VMULPS Y4, Y10, Y1
-	VMULPS Y5, Y11, Y2
 	CMPQ BX, $+0
-	JNE else102
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif103
-else102:
+	JLE endif103
+	CMPQ AX, $+24
+	JLT endif104
+	PCALIGN $32
+loop105:
+	VMOVUPS constants<>+992(SB), Y0
+	VMAXPS (DX), Y0, Y0
+	VMOVUPS constants<>+992(SB), Y1
+	VMAXPS 32(DX), Y1, Y1
+	VMOVUPS constants<>+992(SB), Y2
+	VMAXPS 64(DX), Y2, Y2
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y0, Y3, Y0
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y1, Y3, Y1
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y0, Y3
+	VMOVUPS constants<>+352(SB), Y4
+	VFMADD231PS constants<>+320(SB), Y1, Y4
+	VMOVUPS constants<>+352(SB), Y5
+	VFMADD231PS constants<>+320(SB), Y2, Y5
+	VSUBPS constants<>+352(SB), Y3, Y6
+	VSUBPS constants<>+352(SB), Y4, Y7
+	VSUBPS constants<>+352(SB), Y5, Y8
+	VFNMADD231PS constants<>+416(SB), Y6, Y0
+	VFNMADD231PS constants<>+416(SB), Y7, Y1
+	VFNMADD231PS constants<>+416(SB), Y8, Y2
+	VFNMADD231PS constants<>+384(SB), Y6, Y0
+	VFNMADD231PS constants<>+384(SB), Y7, Y1
+	VFNMADD231PS constants<>+384(SB), Y8, Y2
+	VMOVUPS constants<>+480(SB), Y6
+	VFMADD231PS constants<>+448(SB), Y0, Y6
+	VMOVUPS constants<>+480(SB), Y7
+	VFMADD231PS constants<>+448(SB), Y1, Y7
+	VMOVUPS constants<>+480(SB), Y8
+	VFMADD231PS constants<>+448(SB), Y2, Y8
+	VFMADD213PS constants<>+512(SB), Y0, Y6
+	VFMADD213PS constants<>+512(SB), Y1, Y7
+	VFMADD213PS constants<>+512(SB), Y2, Y8
+	VFMADD213PS constants<>+544(SB), Y0, Y6
+	VFMADD213PS constants<>+544(SB), Y1, Y7
+	VFMADD213PS constants<>+544(SB), Y2, Y8
+	VFMADD213PS constants<>+576(SB), Y0, Y6
+	VFMADD213PS constants<>+576(SB), Y1, Y7
+	VFMADD213PS constants<>+576(SB), Y2, Y8
+	VFMADD213PS constants<>+96(SB), Y0, Y6
+	VFMADD213PS constants<>+96(SB), Y1, Y7
+	VFMADD213PS constants<>+96(SB), Y2, Y8
+	VFMADD213PS constants<>+96(SB), Y0, Y6
+	VFMADD213PS constants<>+96(SB), Y1, Y7
+	VFMADD213PS constants<>+96(SB), Y2, Y8
+	VPSRLD $0x01, Y3, Y0
+	VPSRLD $0x01, Y4, Y1
+	VPSRLD $0x01, Y5, Y2
+	VPSLLD $0x17, Y0, Y9
+	VPSLLD $0x17, Y1, Y10
+	VPSLLD $0x17, Y2, Y11
+	VMULPS Y9, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y11, Y8, Y8
+	VPSUBD Y0, Y3, Y0
+	VPSUBD Y1, Y4, Y1
+	VPSUBD Y2, Y5, Y2
+	VPSLLD $0x17, Y0, Y0
+	VPSLLD $0x17, Y1, Y1
+	VPSLLD $0x17, Y2, Y2
+	VMULPS Y0, Y6, Y0
+	VMULPS Y1, Y7, Y1
+	VMULPS Y2, Y8, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif103:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-24, AX
 	CMPQ AX, $+24
-	JGE loop101
-endif100:
-	CMPQ AX, $+8
-	JLT endif104
-loop105:
+	JGE loop105
+endif104:
+endif103:
+	CMPQ AX, $+24
+	JLT endif106
+	PCALIGN $32
+loop107:
+	VMOVUPS constants<>+992(SB), Y0
+	VMAXPS (DX), Y0, Y0
 	VMOVUPS constants<>+992(SB), Y1
-	VMAXPS (DX), Y1, Y1
-	VMOVUPS constants<>+960(SB), Y2
-	VMINPS Y1, Y2, Y1
-	VMOVUPS constants<>+352(SB), Y2
-	VFMADD231PS constants<>+320(SB), Y1, Y2
-	VSUBPS constants<>+352(SB), Y2, Y3
-	VFNMADD231PS constants<>+416(SB), Y3, Y1
-	VFNMADD231PS constants<>+384(SB), Y3, Y1
-	VMOVUPS constants<>+480(SB), Y3
-	VFMADD231PS constants<>+448(SB), Y1, Y3
-	VFMADD213PS constants<>+512(SB), Y1, Y3
-	VFMADD213PS constants<>+544(SB), Y1, Y3
-	VFMADD213PS constants<>+576(SB), Y1, Y3
-	VFMADD213PS constants<>+96(SB), Y1, Y3
-	VFMADD213PS constants<>+96(SB), Y1, Y3
-	VPSRLD $0x01, Y2, Y1
-	VPSLLD $0x17, Y1, Y4
-	VMULPS Y4, Y3, Y3
-	VPSUBD Y1, Y2, Y1
+	VMAXPS 32(DX), Y1, Y1
+	VMOVUPS constants<>+992(SB), Y2
+	VMAXPS 64(DX), Y2, Y2
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y0, Y3, Y0
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y1, Y3, Y1
+	VMOVUPS constants<>+960(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VMOVUPS constants<>+352(SB), Y3
+	VFMADD231PS constants<>+320(SB), Y0, Y3
+	VMOVUPS constants<>+352(SB), Y4
+	VFMADD231PS constants<>+320(SB), Y1, Y4
+	VMOVUPS constants<>+352(SB), Y5
+	VFMADD231PS constants<>+320(SB), Y2, Y5
+	VSUBPS constants<>+352(SB), Y3, Y6
+	VSUBPS constants<>+352(SB), Y4, Y7
+	VSUBPS constants<>+352(SB), Y5, Y8
+	VFNMADD231PS constants<>+416(SB), Y6, Y0
+	VFNMADD231PS constants<>+416(SB), Y7, Y1
+	VFNMADD231PS constants<>+416(SB), Y8, Y2
+	VFNMADD231PS constants<>+384(SB), Y6, Y0
+	VFNMADD231PS constants<>+384(SB), Y7, Y1
+	VFNMADD231PS constants<>+384(SB), Y8, Y2
+	VMOVUPS constants<>+480(SB), Y6
+	VFMADD231PS constants<>+448(SB), Y0, Y6
+	VMOVUPS constants<>+480(SB), Y7
+	VFMADD231PS constants<>+448(SB), Y1, Y7
+	VMOVUPS constants<>+480(SB), Y8
+	VFMADD231PS constants<>+448(SB), Y2, Y8
+	VFMADD213PS constants<>+512(SB), Y0, Y6
+	VFMADD213PS constants<>+512(SB), Y1, Y7
+	VFMADD213PS constants<>+512(SB), Y2, Y8
+	VFMADD213PS constants<>+544(SB), Y0, Y6
+	VFMADD213PS constants<>+544(SB), Y1, Y7
+	VFMADD213PS constants<>+544(SB), Y2, Y8
+	VFMADD213PS constants<>+576(SB), Y0, Y6
+	VFMADD213PS constants<>+576(SB), Y1, Y7
+	VFMADD213PS constants<>+576(SB), Y2, Y8
+	VFMADD213PS constants<>+96(SB), Y0, Y6
+	VFMADD213PS constants<>+96(SB), Y1, Y7
+	VFMADD213PS constants<>+96(SB), Y2, Y8
+	VFMADD213PS constants<>+96(SB), Y0, Y6
+	VFMADD213PS constants<>+96(SB), Y1, Y7
+	VFMADD213PS constants<>+96(SB), Y2, Y8
+	VPSRLD $0x01, Y3, Y0
+	VPSRLD $0x01, Y4, Y1
+	VPSRLD $0x01, Y5, Y2
+	VPSLLD $0x17, Y0, Y9
+	VPSLLD $0x17, Y1, Y10
+	VPSLLD $0x17, Y2, Y11
+	VMULPS Y9, Y6, Y6
+	VMULPS Y10, Y7, Y7
+	VMULPS Y11, Y8, Y8
+	VPSUBD Y0, Y3, Y0
+	VPSUBD Y1, Y4, Y1
+	VPSUBD Y2, Y5, Y2
+	VPSLLD $0x17, Y0, Y0
 	VPSLLD $0x17, Y1, Y1
-	VMULPS Y1, Y3, Y0
-	CMPQ BX, $+0
-	JNE else106
+	VPSLLD $0x17, Y2, Y2
+	VMULPS Y0, Y6, Y0
+	VMULPS Y1, Y7, Y1
+	VMULPS Y2, Y8, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif107
-else106:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif107:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-24, AX
+	CMPQ AX, $+24
+	JGE loop107
+endif106:
+	CMPQ AX, $+0
+	JLE endif108
+	CMPQ AX, $+8
+	JLT endif109
+	PCALIGN $32
+loop110:
+	VMOVUPS constants<>+992(SB), Y0
+	VMAXPS (DX), Y0, Y0
+	VMOVUPS constants<>+960(SB), Y1
+	VMINPS Y0, Y1, Y0
+	VMOVUPS constants<>+352(SB), Y1
+	VFMADD231PS constants<>+320(SB), Y0, Y1
+	VSUBPS constants<>+352(SB), Y1, Y2
+	VFNMADD231PS constants<>+416(SB), Y2, Y0
+	VFNMADD231PS constants<>+384(SB), Y2, Y0
+	VMOVUPS constants<>+480(SB), Y2
+	VFMADD231PS constants<>+448(SB), Y0, Y2
+	VFMADD213PS constants<>+512(SB), Y0, Y2
+	VFMADD213PS constants<>+544(SB), Y0, Y2
+	VFMADD213PS constants<>+576(SB), Y0, Y2
+	VFMADD213PS constants<>+96(SB), Y0, Y2
+	VFMADD213PS constants<>+96(SB), Y0, Y2
+	VPSRLD $0x01, Y1, Y0
+	VPSLLD $0x17, Y0, Y3
+	VMULPS Y3, Y2, Y2
+	VPSUBD Y0, Y1, Y0
+	VPSLLD $0x17, Y0, Y0
+	VMULPS Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop105
-endif104:
+	JGE loop110
+endif109:
 	CMPQ AX, $+0
-	JLE endif108
+	JLE endif111
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
@@ -1930,135 +2843,172 @@ endif104:
 	VPSLLD $0x17, Y1, Y1
 	VMULPS Y1, Y3, Y1
 	VMASKMOVPS Y1, Y0, (CX)
+endif111:
 endif108:
-	JMP endif99
-else98:
+	JMP endif102
+else101:
 	CMPQ AX, $+0
-	JLE else109
+	JLE else112
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif111
-loop112:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VSQRTPS Y3, Y0
-	VSQRTPS Y4, Y1
-	VSQRTPS Y5, Y2
 	CMPQ BX, $+0
-	JNE else113
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif114
-else113:
+	JLE endif114
+	CMPQ AX, $+32
+	JLT endif115
+	PCALIGN $32
+loop116:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSQRTPS Y0, Y0
+	VSQRTPS Y1, Y1
+	VSQRTPS Y2, Y2
+	VSQRTPS Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop116
+endif115:
 endif114:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-24, AX
-	CMPQ AX, $+24
-	JGE loop112
-endif111:
-	CMPQ AX, $+8
-	JLT endif115
-loop116:
-	VMOVUPS (DX), Y1
-	VSQRTPS Y1, Y0
-	CMPQ BX, $+0
-	JNE else117
+	CMPQ AX, $+32
+	JLT endif117
+	PCALIGN $32
+loop118:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSQRTPS Y0, Y0
+	VSQRTPS Y1, Y1
+	VSQRTPS Y2, Y2
+	VSQRTPS Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif118
-else117:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif118:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop118
+endif117:
+	CMPQ AX, $+0
+	JLE endif119
+	CMPQ AX, $+8
+	JLT endif120
+	PCALIGN $32
+loop121:
+	VMOVUPS (DX), Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop116
-endif115:
+	JGE loop121
+endif120:
 	CMPQ AX, $+0
-	JLE endif119
+	JLE endif122
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
 	VMASKMOVPS (DX), Y0, Y1
 	VSQRTPS Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
+endif122:
 endif119:
-	JMP endif110
-else109:
+	JMP endif113
+else112:
 	MOVQ SI, AX
-	CMPQ AX, $+24
-	JLT endif120
-loop121:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+64(SB), Y3, Y0
-	VANDPS constants<>+64(SB), Y4, Y1
-	VANDPS constants<>+64(SB), Y5, Y2
 	CMPQ BX, $+0
-	JNE else122
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif123
-else122:
+	JLE endif123
+	CMPQ AX, $+32
+	JLT endif124
+	PCALIGN $32
+loop125:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VANDPS constants<>+64(SB), Y0, Y0
+	VANDPS constants<>+64(SB), Y1, Y1
+	VANDPS constants<>+64(SB), Y2, Y2
+	VANDPS constants<>+64(SB), Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop125
+endif124:
 endif123:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-24, AX
-	CMPQ AX, $+24
-	JGE loop121
-endif120:
-	CMPQ AX, $+8
-	JLT endif124
-loop125:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+64(SB), Y1, Y0
-	CMPQ BX, $+0
-	JNE else126
+	CMPQ AX, $+32
+	JLT endif126
+	PCALIGN $32
+loop127:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VANDPS constants<>+64(SB), Y0, Y0
+	VANDPS constants<>+64(SB), Y1, Y1
+	VANDPS constants<>+64(SB), Y2, Y2
+	VANDPS constants<>+64(SB), Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif127
-else126:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif127:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop127
+endif126:
+	CMPQ AX, $+0
+	JLE endif128
+	CMPQ AX, $+8
+	JLT endif129
+	PCALIGN $32
+loop130:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+64(SB), Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop125
-endif124:
+	JGE loop130
+endif129:
 	CMPQ AX, $+0
-	JLE endif128
+	JLE endif131
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD constants<>+928(SB), Y0, Y0
 	VMASKMOVPS (DX), Y0, Y1
 	VANDPS constants<>+64(SB), Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)
+endif131:
 endif128:
-endif110:
-endif99:
+endif113:
+endif102:
 endif57:
 endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·mapF64AVX2(SB), $192-48
+TEXT ·mapF64AVX2(SB), $288-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ f+0(FP), AX
@@ -2075,335 +3025,558 @@ TEXT ·mapF64AVX2(SB), $192-48
 	CMPQ AX, $+9
 	JLE else5
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif7
-loop8:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VMULPD constants<>+1856(SB), Y3, Y6
-	VMULPD constants<>+1856(SB), Y4, Y7
-	VMULPD constants<>+1856(SB), Y5, Y8
-	VANDPS constants<>+1920(SB), Y6, Y9
-	VANDPS constants<>+1920(SB), Y7, Y10
-	VANDPS constants<>+1920(SB), Y8, Y11
-	VMOVUPS constants<>+1888(SB), Y12
-	VMINPD Y9, Y12, Y9
-	VMOVUPS constants<>+1888(SB), Y12
-	VMINPD Y10, Y12, Y10
-	VMOVUPS constants<>+1888(SB), Y12
-	VMINPD Y11, Y12, Y11
-	VSUBPD constants<>+1952(SB), Y9, Y12
-	VSUBPD constants<>+1952(SB), Y10, Y13
-	VSUBPD constants<>+1952(SB), Y11, Y14
-	VMOVUPS constants<>+2016(SB), Y15
-	VFMADD231PD constants<>+1984(SB), Y12, Y15
-	VMOVUPS constants<>+2016(SB), Y0
-	VFMADD231PD constants<>+1984(SB), Y13, Y0
-	VMOVUPS constants<>+2016(SB), Y1
-	VFMADD231PD constants<>+1984(SB), Y14, Y1
-	VFMADD213PD constants<>+2048(SB), Y12, Y15
-	VFMADD213PD constants<>+2048(SB), Y13, Y0
-	VFMADD213PD constants<>+2048(SB), Y14, Y1
-	VFMADD213PD constants<>+2080(SB), Y12, Y15
-	VFMADD213PD constants<>+2080(SB), Y13, Y0
-	VFMADD213PD constants<>+2080(SB), Y14, Y1
-	VFMADD213PD constants<>+2112(SB), Y12, Y15
-	VFMADD213PD constants<>+2112(SB), Y13, Y0
-	VFMADD213PD constants<>+2112(SB), Y14, Y1
-	VFMADD213PD constants<>+2144(SB), Y12, Y15
-	VFMADD213PD constants<>+2144(SB), Y13, Y0
-	VFMADD213PD constants<>+2144(SB), Y14, Y1
-	VFMADD213PD constants<>+2176(SB), Y12, Y15
-	VFMADD213PD constants<>+2176(SB), Y13, Y0
-	VFMADD213PD constants<>+2176(SB), Y14, Y1
-	VFMADD213PD constants<>+2208(SB), Y12, Y15
-	VFMADD213PD constants<>+2208(SB), Y13, Y0
-	VFMADD213PD constants<>+2208(SB), Y14, Y1
-	VFMADD213PD constants<>+2240(SB), Y12, Y15
-	VFMADD213PD constants<>+2240(SB), Y13, Y0
-	VFMADD213PD constants<>+2240(SB), Y14, Y1
-	VFMADD213PD constants<>+2272(SB), Y12, Y15
-	VFMADD213PD constants<>+2272(SB), Y13, Y0
-	VFMADD213PD constants<>+2272(SB), Y14, Y1
-	VFMADD213PD constants<>+2304(SB), Y12, Y15
-	VFMADD213PD constants<>+2304(SB), Y13, Y0
-	VFMADD213PD constants<>+2304(SB), Y14, Y1
-	VFMADD213PD constants<>+2336(SB), Y12, Y15
-	VFMADD213PD constants<>+2336(SB), Y13, Y0
-	VFMADD213PD constants<>+2336(SB), Y14, Y1
-	VFMADD213PD constants<>+2368(SB), Y12, Y15
-	VFMADD213PD constants<>+2368(SB), Y13, Y0
-	VFMADD213PD constants<>+2368(SB), Y14, Y1
-	VFMADD213PD constants<>+2400(SB), Y12, Y15
-	VFMADD213PD constants<>+2400(SB), Y13, Y0
-	VFMADD213PD constants<>+2400(SB), Y14, Y1
-	VFMADD213PD constants<>+2432(SB), Y12, Y15
-	VFMADD213PD constants<>+2432(SB), Y13, Y0
-	VFMADD213PD constants<>+2432(SB), Y14, Y1
-	VFMADD213PD constants<>+2464(SB), Y12, Y15
-	VFMADD213PD constants<>+2464(SB), Y13, Y0
-	VFMADD213PD constants<>+2464(SB), Y14, Y1
-	VFMADD213PD constants<>+2496(SB), Y12, Y15
-	VFMADD213PD constants<>+2496(SB), Y13, Y0
-	VFMADD213PD constants<>+2496(SB), Y14, Y1
-	VFMADD213PD constants<>+2528(SB), Y12, Y15
-	VFMADD213PD constants<>+2528(SB), Y13, Y0
-	VFMADD213PD constants<>+2528(SB), Y14, Y1
-	VFMADD213PD constants<>+2560(SB), Y12, Y15
-	VFMADD213PD constants<>+2560(SB), Y13, Y0
-	VFMADD213PD constants<>+2560(SB), Y14, Y1
-	VMOVUPS constants<>+2624(SB), Y12
-	VFMADD231PD constants<>+2592(SB), Y15, Y12
-	VMOVUPS constants<>+2624(SB), Y13
-	VFMADD231PD constants<>+2592(SB), Y0, Y13
-	VMOVUPS constants<>+2624(SB), Y14
-	VFMADD231PD constants<>+2592(SB), Y1, Y14
-	VSUBPD constants<>+2624(SB), Y12, Y2
-	VMOVUPS Y5, 96(R15)
-	VSUBPD constants<>+2624(SB), Y13, Y5
-	VMOVUPS Y4, 128(R15)
-	VSUBPD constants<>+2624(SB), Y14, Y4
-	VFNMADD231PD constants<>+2688(SB), Y2, Y15
-	VFNMADD231PD constants<>+2688(SB), Y5, Y0
-	VFNMADD231PD constants<>+2688(SB), Y4, Y1
-	VFNMADD231PD constants<>+2656(SB), Y2, Y15
-	VFNMADD231PD constants<>+2656(SB), Y5, Y0
-	VFNMADD231PD constants<>+2656(SB), Y4, Y1
-	VMOVUPS constants<>+2752(SB), Y4
-	VFMADD231PD constants<>+2720(SB), Y15, Y4
-	VMOVUPS constants<>+2752(SB), Y5
-	VFMADD231PD constants<>+2720(SB), Y0, Y5
-	VMOVUPS constants<>+2752(SB), Y2
-	VFMADD231PD constants<>+2720(SB), Y1, Y2
-	VFMADD213PD constants<>+2784(SB), Y15, Y4
-	VFMADD213PD constants<>+2784(SB), Y0, Y5
-	VFMADD213PD constants<>+2784(SB), Y1, Y2
-	VFMADD213PD constants<>+2816(SB), Y15, Y4
-	VFMADD213PD constants<>+2816(SB), Y0, Y5
-	VFMADD213PD constants<>+2816(SB), Y1, Y2
-	VFMADD213PD constants<>+2848(SB), Y15, Y4
-	VFMADD213PD constants<>+2848(SB), Y0, Y5
-	VFMADD213PD constants<>+2848(SB), Y1, Y2
-	VFMADD213PD constants<>+2880(SB), Y15, Y4
-	VFMADD213PD constants<>+2880(SB), Y0, Y5
-	VFMADD213PD constants<>+2880(SB), Y1, Y2
-	VFMADD213PD constants<>+2912(SB), Y15, Y4
-	VFMADD213PD constants<>+2912(SB), Y0, Y5
-	VFMADD213PD constants<>+2912(SB), Y1, Y2
-	VFMADD213PD constants<>+2944(SB), Y15, Y4
-	VFMADD213PD constants<>+2944(SB), Y0, Y5
-	VFMADD213PD constants<>+2944(SB), Y1, Y2
-	VFMADD213PD constants<>+2976(SB), Y15, Y4
-	VFMADD213PD constants<>+2976(SB), Y0, Y5
-	VFMADD213PD constants<>+2976(SB), Y1, Y2
-	VFMADD213PD constants<>+3008(SB), Y15, Y4
-	VFMADD213PD constants<>+3008(SB), Y0, Y5
-	VFMADD213PD constants<>+3008(SB), Y1, Y2
-	VFMADD213PD constants<>+1952(SB), Y15, Y4
-	VFMADD213PD constants<>+1952(SB), Y0, Y5
-	VFMADD213PD constants<>+1952(SB), Y1, Y2
-	VFMADD213PD constants<>+1952(SB), Y15, Y4
-	VFMADD213PD constants<>+1952(SB), Y0, Y5
-	VFMADD213PD constants<>+1952(SB), Y1, Y2
-	VPADDQ constants<>+3040(SB), Y12, Y12
-	VPADDQ constants<>+3040(SB), Y13, Y13
-	VPADDQ constants<>+3040(SB), Y14, Y14
-	VPSLLQ $0x34, Y12, Y12
-	VPSLLQ $0x34, Y13, Y13
-	VPSLLQ $0x34, Y14, Y14
-	VPADDQ Y12, Y4, Y4
-	VPADDQ Y13, Y5, Y5
-	VPADDQ Y14, Y2, Y12
-	VMOVUPS constants<>+1952(SB), Y13
-	VSUBPD Y4, Y13, Y4
-	VMOVUPS constants<>+1952(SB), Y13
-	VSUBPD Y5, Y13, Y5
-	VMOVUPS constants<>+1952(SB), Y13
-	VSUBPD Y12, Y13, Y12
-	VANDPS constants<>+1920(SB), Y4, Y4
-	VANDPS constants<>+1920(SB), Y5, Y5
-	VANDPS constants<>+1920(SB), Y12, Y12
-	VANDPS constants<>+3072(SB), Y6, Y13
-	VANDPS constants<>+3072(SB), Y7, Y14
-	VANDPS constants<>+3072(SB), Y8, Y15
-	VORPS Y13, Y4, Y4
-	VORPS Y14, Y5, Y5
-	VORPS Y15, Y12, Y12
-	VMULPD Y6, Y6, Y13
-	VMULPD Y7, Y7, Y14
-	VMULPD Y8, Y8, Y15
-	VMOVUPS constants<>+3136(SB), Y0
-	VFMADD231PD constants<>+3104(SB), Y13, Y0
-	VMOVUPS constants<>+3136(SB), Y1
-	VFMADD231PD constants<>+3104(SB), Y14, Y1
-	VMOVUPS constants<>+3136(SB), Y2
-	VFMADD231PD constants<>+3104(SB), Y15, Y2
-	VFMADD213PD constants<>+3168(SB), Y13, Y0
-	VFMADD213PD constants<>+3168(SB), Y14, Y1
-	VFMADD213PD constants<>+3168(SB), Y15, Y2
-	VFMADD213PD constants<>+3200(SB), Y13, Y0
-	VFMADD213PD constants<>+3200(SB), Y14, Y1
-	VFMADD213PD constants<>+3200(SB), Y15, Y2
-	VFMADD213PD constants<>+3232(SB), Y13, Y0
-	VFMADD213PD constants<>+3232(SB), Y14, Y1
-	VFMADD213PD constants<>+3232(SB), Y15, Y2
-	VFMADD213PD constants<>+3264(SB), Y13, Y0
-	VFMADD213PD constants<>+3264(SB), Y14, Y1
-	VFMADD213PD constants<>+3264(SB), Y15, Y2
-	VFMADD213PD constants<>+3296(SB), Y13, Y0
-	VFMADD213PD constants<>+3296(SB), Y14, Y1
-	VFMADD213PD constants<>+3296(SB), Y15, Y2
-	VFMADD213PD constants<>+3328(SB), Y13, Y0
-	VFMADD213PD constants<>+3328(SB), Y14, Y1
-	VFMADD213PD constants<>+3328(SB), Y15, Y2
-	VFMADD213PD constants<>+3360(SB), Y13, Y0
-	VFMADD213PD constants<>+3360(SB), Y14, Y1
-	VFMADD213PD constants<>+3360(SB), Y15, Y2
-	VFMADD213PD constants<>+3392(SB), Y13, Y0
-	VFMADD213PD constants<>+3392(SB), Y14, Y1
-	VFMADD213PD constants<>+3392(SB), Y15, Y2
-	VFMADD213PD constants<>+3424(SB), Y13, Y0
-	VFMADD213PD constants<>+3424(SB), Y14, Y1
-	VFMADD213PD constants<>+3424(SB), Y15, Y2
-	VFMADD213PD constants<>+3456(SB), Y13, Y0
-	VFMADD213PD constants<>+3456(SB), Y14, Y1
-	VFMADD213PD constants<>+3456(SB), Y15, Y2
-	VMULPD Y6, Y0, Y6
-	VMULPD Y7, Y1, Y7
-	VMULPD Y8, Y2, Y8
-	VMOVUPS constants<>+1952(SB), Y13
-	VCMPPD $0x02, Y9, Y13, Y9
-	VMOVUPS constants<>+1952(SB), Y13
-	VCMPPD $0x02, Y10, Y13, Y10
-	VMOVUPS constants<>+1952(SB), Y13
-	VCMPPD $0x02, Y11, Y13, Y11
-	VBLENDVPD Y9, Y4, Y6, Y4
-	VBLENDVPD Y10, Y5, Y7, Y5
-	VBLENDVPD Y11, Y12, Y8, Y6
-	VMOVUPS constants<>+3488(SB), Y7
-	VFMADD132PD constants<>+3488(SB), Y7, Y4
-	VMOVUPS constants<>+3488(SB), Y7
-	VFMADD132PD constants<>+3488(SB), Y7, Y5
-	VMOVUPS constants<>+3488(SB), Y7
-	VFMADD132PD constants<>+3488(SB), Y7, Y6
-	VMOVUPS constants<>+3520(SB), Y7
-	VMAXPD Y3, Y7, Y3
-	VMOVUPS constants<>+3520(SB), Y7
-	VMAXPD 128(R15), Y7, Y7
-	VMOVUPS constants<>+3520(SB), Y8
-	VMAXPD 96(R15), Y8, Y8
-	VMULPD Y3, Y4, Y0
-	VMULPD Y7, Y5, Y1
-	VMULPD Y8, Y6, Y2
 	CMPQ BX, $+0
-	JNE else9
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif10
-else9:
+	JLE endif7
+	CMPQ AX, $+12
+	JLT endif8
+	PCALIGN $32
+loop9:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMULPD constants<>+1856(SB), Y0, Y3
+	VMULPD constants<>+1856(SB), Y1, Y4
+	VMULPD constants<>+1856(SB), Y2, Y5
+	VANDPS constants<>+1920(SB), Y3, Y6
+	VANDPS constants<>+1920(SB), Y4, Y7
+	VANDPS constants<>+1920(SB), Y5, Y8
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y6, Y9, Y6
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y7, Y9, Y7
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y8, Y9, Y8
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VMOVUPS constants<>+2016(SB), Y12
+	VFMADD231PD constants<>+1984(SB), Y9, Y12
+	VMOVUPS constants<>+2016(SB), Y13
+	VFMADD231PD constants<>+1984(SB), Y10, Y13
+	VMOVUPS constants<>+2016(SB), Y14
+	VFMADD231PD constants<>+1984(SB), Y11, Y14
+	VFMADD213PD constants<>+2048(SB), Y9, Y12
+	VFMADD213PD constants<>+2048(SB), Y10, Y13
+	VFMADD213PD constants<>+2048(SB), Y11, Y14
+	VFMADD213PD constants<>+2080(SB), Y9, Y12
+	VFMADD213PD constants<>+2080(SB), Y10, Y13
+	VFMADD213PD constants<>+2080(SB), Y11, Y14
+	VFMADD213PD constants<>+2112(SB), Y9, Y12
+	VFMADD213PD constants<>+2112(SB), Y10, Y13
+	VFMADD213PD constants<>+2112(SB), Y11, Y14
+	VFMADD213PD constants<>+2144(SB), Y9, Y12
+	VFMADD213PD constants<>+2144(SB), Y10, Y13
+	VFMADD213PD constants<>+2144(SB), Y11, Y14
+	VFMADD213PD constants<>+2176(SB), Y9, Y12
+	VFMADD213PD constants<>+2176(SB), Y10, Y13
+	VFMADD213PD constants<>+2176(SB), Y11, Y14
+	VFMADD213PD constants<>+2208(SB), Y9, Y12
+	VFMADD213PD constants<>+2208(SB), Y10, Y13
+	VFMADD213PD constants<>+2208(SB), Y11, Y14
+	VFMADD213PD constants<>+2240(SB), Y9, Y12
+	VFMADD213PD constants<>+2240(SB), Y10, Y13
+	VFMADD213PD constants<>+2240(SB), Y11, Y14
+	VFMADD213PD constants<>+2272(SB), Y9, Y12
+	VFMADD213PD constants<>+2272(SB), Y10, Y13
+	VFMADD213PD constants<>+2272(SB), Y11, Y14
+	VFMADD213PD constants<>+2304(SB), Y9, Y12
+	VFMADD213PD constants<>+2304(SB), Y10, Y13
+	VFMADD213PD constants<>+2304(SB), Y11, Y14
+	VFMADD213PD constants<>+2336(SB), Y9, Y12
+	VFMADD213PD constants<>+2336(SB), Y10, Y13
+	VFMADD213PD constants<>+2336(SB), Y11, Y14
+	VFMADD213PD constants<>+2368(SB), Y9, Y12
+	VFMADD213PD constants<>+2368(SB), Y10, Y13
+	VFMADD213PD constants<>+2368(SB), Y11, Y14
+	VFMADD213PD constants<>+2400(SB), Y9, Y12
+	VFMADD213PD constants<>+2400(SB), Y10, Y13
+	VFMADD213PD constants<>+2400(SB), Y11, Y14
+	VFMADD213PD constants<>+2432(SB), Y9, Y12
+	VFMADD213PD constants<>+2432(SB), Y10, Y13
+	VFMADD213PD constants<>+2432(SB), Y11, Y14
+	VFMADD213PD constants<>+2464(SB), Y9, Y12
+	VFMADD213PD constants<>+2464(SB), Y10, Y13
+	VFMADD213PD constants<>+2464(SB), Y11, Y14
+	VFMADD213PD constants<>+2496(SB), Y9, Y12
+	VFMADD213PD constants<>+2496(SB), Y10, Y13
+	VFMADD213PD constants<>+2496(SB), Y11, Y14
+	VFMADD213PD constants<>+2528(SB), Y9, Y12
+	VFMADD213PD constants<>+2528(SB), Y10, Y13
+	VFMADD213PD constants<>+2528(SB), Y11, Y14
+	VFMADD213PD constants<>+2560(SB), Y9, Y12
+	VFMADD213PD constants<>+2560(SB), Y10, Y13
+	VFMADD213PD constants<>+2560(SB), Y11, Y14
+	VMOVUPS constants<>+2624(SB), Y9
+	VFMADD231PD constants<>+2592(SB), Y12, Y9
+	VMOVUPS constants<>+2624(SB), Y10
+	VFMADD231PD constants<>+2592(SB), Y13, Y10
+	VMOVUPS constants<>+2624(SB), Y11
+	VFMADD231PD constants<>+2592(SB), Y14, Y11
+	VSUBPD constants<>+2624(SB), Y9, Y15
+	VMOVUPS Y2, 192(R15)
+	VSUBPD constants<>+2624(SB), Y10, Y2
+	VMOVUPS Y1, 224(R15)
+	VSUBPD constants<>+2624(SB), Y11, Y1
+	VFNMADD231PD constants<>+2688(SB), Y15, Y12
+	VFNMADD231PD constants<>+2688(SB), Y2, Y13
+	VFNMADD231PD constants<>+2688(SB), Y1, Y14
+	VFNMADD231PD constants<>+2656(SB), Y15, Y12
+	VFNMADD231PD constants<>+2656(SB), Y2, Y13
+	VFNMADD231PD constants<>+2656(SB), Y1, Y14
+	VMOVUPS constants<>+2752(SB), Y1
+	VFMADD231PD constants<>+2720(SB), Y12, Y1
+	VMOVUPS constants<>+2752(SB), Y2
+	VFMADD231PD constants<>+2720(SB), Y13, Y2
+	VMOVUPS constants<>+2752(SB), Y15
+	VFMADD231PD constants<>+2720(SB), Y14, Y15
+	VFMADD213PD constants<>+2784(SB), Y12, Y1
+	VFMADD213PD constants<>+2784(SB), Y13, Y2
+	VFMADD213PD constants<>+2784(SB), Y14, Y15
+	VFMADD213PD constants<>+2816(SB), Y12, Y1
+	VFMADD213PD constants<>+2816(SB), Y13, Y2
+	VFMADD213PD constants<>+2816(SB), Y14, Y15
+	VFMADD213PD constants<>+2848(SB), Y12, Y1
+	VFMADD213PD constants<>+2848(SB), Y13, Y2
+	VFMADD213PD constants<>+2848(SB), Y14, Y15
+	VFMADD213PD constants<>+2880(SB), Y12, Y1
+	VFMADD213PD constants<>+2880(SB), Y13, Y2
+	VFMADD213PD constants<>+2880(SB), Y14, Y15
+	VFMADD213PD constants<>+2912(SB), Y12, Y1
+	VFMADD213PD constants<>+2912(SB), Y13, Y2
+	VFMADD213PD constants<>+2912(SB), Y14, Y15
+	VFMADD213PD constants<>+2944(SB), Y12, Y1
+	VFMADD213PD constants<>+2944(SB), Y13, Y2
+	VFMADD213PD constants<>+2944(SB), Y14, Y15
+	VFMADD213PD constants<>+2976(SB), Y12, Y1
+	VFMADD213PD constants<>+2976(SB), Y13, Y2
+	VFMADD213PD constants<>+2976(SB), Y14, Y15
+	VFMADD213PD constants<>+3008(SB), Y12, Y1
+	VFMADD213PD constants<>+3008(SB), Y13, Y2
+	VFMADD213PD constants<>+3008(SB), Y14, Y15
+	VFMADD213PD constants<>+1952(SB), Y12, Y1
+	VFMADD213PD constants<>+1952(SB), Y13, Y2
+	VFMADD213PD constants<>+1952(SB), Y14, Y15
+	VFMADD213PD constants<>+1952(SB), Y12, Y1
+	VFMADD213PD constants<>+1952(SB), Y13, Y2
+	VFMADD213PD constants<>+1952(SB), Y14, Y15
+	VPADDQ constants<>+3040(SB), Y9, Y9
+	VPADDQ constants<>+3040(SB), Y10, Y10
+	VPADDQ constants<>+3040(SB), Y11, Y11
+	VPSLLQ $0x34, Y9, Y9
+	VPSLLQ $0x34, Y10, Y10
+	VPSLLQ $0x34, Y11, Y11
+	VPADDQ Y9, Y1, Y1
+	VPADDQ Y10, Y2, Y2
+	VPADDQ Y11, Y15, Y9
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y1, Y10, Y1
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y2, Y10, Y2
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y9, Y10, Y9
+	VANDPS constants<>+1920(SB), Y1, Y1
+	VANDPS constants<>+1920(SB), Y2, Y2
+	VANDPS constants<>+1920(SB), Y9, Y9
+	VANDPS constants<>+3072(SB), Y3, Y10
+	VANDPS constants<>+3072(SB), Y4, Y11
+	VANDPS constants<>+3072(SB), Y5, Y12
+	VORPS Y10, Y1, Y1
+	VORPS Y11, Y2, Y2
+	VORPS Y12, Y9, Y9
+	VMULPD Y3, Y3, Y10
+	VMULPD Y4, Y4, Y11
+	VMULPD Y5, Y5, Y12
+	VMOVUPS constants<>+3136(SB), Y13
+	VFMADD231PD constants<>+3104(SB), Y10, Y13
+	VMOVUPS constants<>+3136(SB), Y14
+	VFMADD231PD constants<>+3104(SB), Y11, Y14
+	VMOVUPS constants<>+3136(SB), Y15
+	VFMADD231PD constants<>+3104(SB), Y12, Y15
+	VFMADD213PD constants<>+3168(SB), Y10, Y13
+	VFMADD213PD constants<>+3168(SB), Y11, Y14
+	VFMADD213PD constants<>+3168(SB), Y12, Y15
+	VFMADD213PD constants<>+3200(SB), Y10, Y13
+	VFMADD213PD constants<>+3200(SB), Y11, Y14
+	VFMADD213PD constants<>+3200(SB), Y12, Y15
+	VFMADD213PD constants<>+3232(SB), Y10, Y13
+	VFMADD213PD constants<>+3232(SB), Y11, Y14
+	VFMADD213PD constants<>+3232(SB), Y12, Y15
+	VFMADD213PD constants<>+3264(SB), Y10, Y13
+	VFMADD213PD constants<>+3264(SB), Y11, Y14
+	VFMADD213PD constants<>+3264(SB), Y12, Y15
+	VFMADD213PD constants<>+3296(SB), Y10, Y13
+	VFMADD213PD constants<>+3296(SB), Y11, Y14
+	VFMADD213PD constants<>+3296(SB), Y12, Y15
+	VFMADD213PD constants<>+3328(SB), Y10, Y13
+	VFMADD213PD constants<>+3328(SB), Y11, Y14
+	VFMADD213PD constants<>+3328(SB), Y12, Y15
+	VFMADD213PD constants<>+3360(SB), Y10, Y13
+	VFMADD213PD constants<>+3360(SB), Y11, Y14
+	VFMADD213PD constants<>+3360(SB), Y12, Y15
+	VFMADD213PD constants<>+3392(SB), Y10, Y13
+	VFMADD213PD constants<>+3392(SB), Y11, Y14
+	VFMADD213PD constants<>+3392(SB), Y12, Y15
+	VFMADD213PD constants<>+3424(SB), Y10, Y13
+	VFMADD213PD constants<>+3424(SB), Y11, Y14
+	VFMADD213PD constants<>+3424(SB), Y12, Y15
+	VFMADD213PD constants<>+3456(SB), Y10, Y13
+	VFMADD213PD constants<>+3456(SB), Y11, Y14
+	VFMADD213PD constants<>+3456(SB), Y12, Y15
+	VMULPD Y3, Y13, Y3
+	VMULPD Y4, Y14, Y4
+	VMULPD Y5, Y15, Y5
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y6, Y10, Y6
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y7, Y10, Y7
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y8, Y10, Y8
+	VBLENDVPD Y6, Y1, Y3, Y1
+	VBLENDVPD Y7, Y2, Y4, Y2
+	VBLENDVPD Y8, Y9, Y5, Y3
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y1
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y2
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y3
+	VMOVUPS constants<>+3520(SB), Y4
+	VMAXPD Y0, Y4, Y0
+	VMOVUPS constants<>+3520(SB), Y4
+	VMAXPD 224(R15), Y4, Y4
+	VMOVUPS constants<>+3520(SB), Y5
+	VMAXPD 192(R15), Y5, Y5
+	VMULPD Y0, Y1, Y0
+	VMULPD Y4, Y2, Y1
+	VMULPD Y5, Y3, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif10:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop8
+	JGE loop9
+endif8:
 endif7:
-	CMPQ AX, $+4
-	JLT endif11
-loop12:
-	VMOVUPS (DX), Y1
-	VMULPD constants<>+1856(SB), Y1, Y2
-	VANDPS constants<>+1920(SB), Y2, Y3
-	VMOVUPS constants<>+1888(SB), Y4
-	VMINPD Y3, Y4, Y3
-	VSUBPD constants<>+1952(SB), Y3, Y4
-	VMOVUPS constants<>+2016(SB), Y5
-	VFMADD231PD constants<>+1984(SB), Y4, Y5
-	VFMADD213PD constants<>+2048(SB), Y4, Y5
-	VFMADD213PD constants<>+2080(SB), Y4, Y5
-	VFMADD213PD constants<>+2112(SB), Y4, Y5
-	VFMADD213PD constants<>+2144(SB), Y4, Y5
-	VFMADD213PD constants<>+2176(SB), Y4, Y5
-	VFMADD213PD constants<>+2208(SB), Y4, Y5
-	VFMADD213PD constants<>+2240(SB), Y4, Y5
-	VFMADD213PD constants<>+2272(SB), Y4, Y5
-	VFMADD213PD constants<>+2304(SB), Y4, Y5
-	VFMADD213PD constants<>+2336(SB), Y4, Y5
-	VFMADD213PD constants<>+2368(SB), Y4, Y5
-	VFMADD213PD constants<>+2400(SB), Y4, Y5
-	VFMADD213PD constants<>+2432(SB), Y4, Y5
-	VFMADD213PD constants<>+2464(SB), Y4, Y5
-	VFMADD213PD constants<>+2496(SB), Y4, Y5
-	VFMADD213PD constants<>+2528(SB), Y4, Y5
-	VFMADD213PD constants<>+2560(SB), Y4, Y5
-	VMOVUPS constants<>+2624(SB), Y4
-	VFMADD231PD constants<>+2592(SB), Y5, Y4
-	VSUBPD constants<>+2624(SB), Y4, Y6
-	VFNMADD231PD constants<>+2688(SB), Y6, Y5
-	VFNMADD231PD constants<>+2656(SB), Y6, Y5
-	VMOVUPS constants<>+2752(SB), Y6
-	VFMADD231PD constants<>+2720(SB), Y5, Y6
-	VFMADD213PD constants<>+2784(SB), Y5, Y6
-	VFMADD213PD constants<>+2816(SB), Y5, Y6
-	VFMADD213PD constants<>+2848(SB), Y5, Y6
-	VFMADD213PD constants<>+2880(SB), Y5, Y6
-	VFMADD213PD constants<>+2912(SB), Y5, Y6
-	VFMADD213PD constants<>+2944(SB), Y5, Y6
-	VFMADD213PD constants<>+2976(SB), Y5, Y6
-	VFMADD213PD constants<>+3008(SB), Y5, Y6
-	VFMADD213PD constants<>+1952(SB), Y5, Y6
-	VFMADD213PD constants<>+1952(SB), Y5, Y6
-	VPADDQ constants<>+3040(SB), Y4, Y4
-	VPSLLQ $0x34, Y4, Y4
-	VPADDQ Y4, Y6, Y4
-	VMOVUPS constants<>+1952(SB), Y5
-	VSUBPD Y4, Y5, Y4
-	VANDPS constants<>+1920(SB), Y4, Y4
-	VANDPS constants<>+3072(SB), Y2, Y5
-	VORPS Y5, Y4, Y4
-	VMULPD Y2, Y2, Y5
-	VMOVUPS constants<>+3136(SB), Y6
-	VFMADD231PD constants<>+3104(SB), Y5, Y6
-	VFMADD213PD constants<>+3168(SB), Y5, Y6
-	VFMADD213PD constants<>+3200(SB), Y5, Y6
-	VFMADD213PD constants<>+3232(SB), Y5, Y6
-	VFMADD213PD constants<>+3264(SB), Y5, Y6
-	VFMADD213PD constants<>+3296(SB), Y5, Y6
-	VFMADD213PD constants<>+3328(SB), Y5, Y6
-	VFMADD213PD constants<>+3360(SB), Y5, Y6
-	VFMADD213PD constants<>+3392(SB), Y5, Y6
-	VFMADD213PD constants<>+3424(SB), Y5, Y6
-	VFMADD213PD constants<>+3456(SB), Y5, Y6
-	VMULPD Y2, Y6, Y2
-	VMOVUPS constants<>+1952(SB), Y5
-	VCMPPD $0x02, Y3, Y5, Y3
-	VBLENDVPD Y3, Y4, Y2, Y2
-	VMOVUPS constants<>+3488(SB), Y3
-	VFMADD132PD constants<>+3488(SB), Y3, Y2
-	VMOVUPS constants<>+3520(SB), Y3
-	VMAXPD Y1, Y3, Y1
-	VMULPD Y1, Y2, Y0
-	CMPQ BX, $+0
-	JNE else13
+	CMPQ AX, $+12
+	JLT endif10
+	PCALIGN $32
+loop11:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMULPD constants<>+1856(SB), Y0, Y3
+	VMULPD constants<>+1856(SB), Y1, Y4
+	VMULPD constants<>+1856(SB), Y2, Y5
+	VANDPS constants<>+1920(SB), Y3, Y6
+	VANDPS constants<>+1920(SB), Y4, Y7
+	VANDPS constants<>+1920(SB), Y5, Y8
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y6, Y9, Y6
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y7, Y9, Y7
+	VMOVUPS constants<>+1888(SB), Y9
+	VMINPD Y8, Y9, Y8
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VMOVUPS constants<>+2016(SB), Y12
+	VFMADD231PD constants<>+1984(SB), Y9, Y12
+	VMOVUPS constants<>+2016(SB), Y13
+	VFMADD231PD constants<>+1984(SB), Y10, Y13
+	VMOVUPS constants<>+2016(SB), Y14
+	VFMADD231PD constants<>+1984(SB), Y11, Y14
+	VFMADD213PD constants<>+2048(SB), Y9, Y12
+	VFMADD213PD constants<>+2048(SB), Y10, Y13
+	VFMADD213PD constants<>+2048(SB), Y11, Y14
+	VFMADD213PD constants<>+2080(SB), Y9, Y12
+	VFMADD213PD constants<>+2080(SB), Y10, Y13
+	VFMADD213PD constants<>+2080(SB), Y11, Y14
+	VFMADD213PD constants<>+2112(SB), Y9, Y12
+	VFMADD213PD constants<>+2112(SB), Y10, Y13
+	VFMADD213PD constants<>+2112(SB), Y11, Y14
+	VFMADD213PD constants<>+2144(SB), Y9, Y12
+	VFMADD213PD constants<>+2144(SB), Y10, Y13
+	VFMADD213PD constants<>+2144(SB), Y11, Y14
+	VFMADD213PD constants<>+2176(SB), Y9, Y12
+	VFMADD213PD constants<>+2176(SB), Y10, Y13
+	VFMADD213PD constants<>+2176(SB), Y11, Y14
+	VFMADD213PD constants<>+2208(SB), Y9, Y12
+	VFMADD213PD constants<>+2208(SB), Y10, Y13
+	VFMADD213PD constants<>+2208(SB), Y11, Y14
+	VFMADD213PD constants<>+2240(SB), Y9, Y12
+	VFMADD213PD constants<>+2240(SB), Y10, Y13
+	VFMADD213PD constants<>+2240(SB), Y11, Y14
+	VFMADD213PD constants<>+2272(SB), Y9, Y12
+	VFMADD213PD constants<>+2272(SB), Y10, Y13
+	VFMADD213PD constants<>+2272(SB), Y11, Y14
+	VFMADD213PD constants<>+2304(SB), Y9, Y12
+	VFMADD213PD constants<>+2304(SB), Y10, Y13
+	VFMADD213PD constants<>+2304(SB), Y11, Y14
+	VFMADD213PD constants<>+2336(SB), Y9, Y12
+	VFMADD213PD constants<>+2336(SB), Y10, Y13
+	VFMADD213PD constants<>+2336(SB), Y11, Y14
+	VFMADD213PD constants<>+2368(SB), Y9, Y12
+	VFMADD213PD constants<>+2368(SB), Y10, Y13
+	VFMADD213PD constants<>+2368(SB), Y11, Y14
+	VFMADD213PD constants<>+2400(SB), Y9, Y12
+	VFMADD213PD constants<>+2400(SB), Y10, Y13
+	VFMADD213PD constants<>+2400(SB), Y11, Y14
+	VFMADD213PD constants<>+2432(SB), Y9, Y12
+	VFMADD213PD constants<>+2432(SB), Y10, Y13
+	VFMADD213PD constants<>+2432(SB), Y11, Y14
+	VFMADD213PD constants<>+2464(SB), Y9, Y12
+	VFMADD213PD constants<>+2464(SB), Y10, Y13
+	VFMADD213PD constants<>+2464(SB), Y11, Y14
+	VFMADD213PD constants<>+2496(SB), Y9, Y12
+	VFMADD213PD constants<>+2496(SB), Y10, Y13
+	VFMADD213PD constants<>+2496(SB), Y11, Y14
+	VFMADD213PD constants<>+2528(SB), Y9, Y12
+	VFMADD213PD constants<>+2528(SB), Y10, Y13
+	VFMADD213PD constants<>+2528(SB), Y11, Y14
+	VFMADD213PD constants<>+2560(SB), Y9, Y12
+	VFMADD213PD constants<>+2560(SB), Y10, Y13
+	VFMADD213PD constants<>+2560(SB), Y11, Y14
+	VMOVUPS constants<>+2624(SB), Y9
+	VFMADD231PD constants<>+2592(SB), Y12, Y9
+	VMOVUPS constants<>+2624(SB), Y10
+	VFMADD231PD constants<>+2592(SB), Y13, Y10
+	VMOVUPS constants<>+2624(SB), Y11
+	VFMADD231PD constants<>+2592(SB), Y14, Y11
+	VSUBPD constants<>+2624(SB), Y9, Y15
+	VMOVUPS Y2, 224(R15)
+	VSUBPD constants<>+2624(SB), Y10, Y2
+	VMOVUPS Y1, 192(R15)
+	VSUBPD constants<>+2624(SB), Y11, Y1
+	VFNMADD231PD constants<>+2688(SB), Y15, Y12
+	VFNMADD231PD constants<>+2688(SB), Y2, Y13
+	VFNMADD231PD constants<>+2688(SB), Y1, Y14
+	VFNMADD231PD constants<>+2656(SB), Y15, Y12
+	VFNMADD231PD constants<>+2656(SB), Y2, Y13
+	VFNMADD231PD constants<>+2656(SB), Y1, Y14
+	VMOVUPS constants<>+2752(SB), Y1
+	VFMADD231PD constants<>+2720(SB), Y12, Y1
+	VMOVUPS constants<>+2752(SB), Y2
+	VFMADD231PD constants<>+2720(SB), Y13, Y2
+	VMOVUPS constants<>+2752(SB), Y15
+	VFMADD231PD constants<>+2720(SB), Y14, Y15
+	VFMADD213PD constants<>+2784(SB), Y12, Y1
+	VFMADD213PD constants<>+2784(SB), Y13, Y2
+	VFMADD213PD constants<>+2784(SB), Y14, Y15
+	VFMADD213PD constants<>+2816(SB), Y12, Y1
+	VFMADD213PD constants<>+2816(SB), Y13, Y2
+	VFMADD213PD constants<>+2816(SB), Y14, Y15
+	VFMADD213PD constants<>+2848(SB), Y12, Y1
+	VFMADD213PD constants<>+2848(SB), Y13, Y2
+	VFMADD213PD constants<>+2848(SB), Y14, Y15
+	VFMADD213PD constants<>+2880(SB), Y12, Y1
+	VFMADD213PD constants<>+2880(SB), Y13, Y2
+	VFMADD213PD constants<>+2880(SB), Y14, Y15
+	VFMADD213PD constants<>+2912(SB), Y12, Y1
+	VFMADD213PD constants<>+2912(SB), Y13, Y2
+	VFMADD213PD constants<>+2912(SB), Y14, Y15
+	VFMADD213PD constants<>+2944(SB), Y12, Y1
+	VFMADD213PD constants<>+2944(SB), Y13, Y2
+	VFMADD213PD constants<>+2944(SB), Y14, Y15
+	VFMADD213PD constants<>+2976(SB), Y12, Y1
+	VFMADD213PD constants<>+2976(SB), Y13, Y2
+	VFMADD213PD constants<>+2976(SB), Y14, Y15
+	VFMADD213PD constants<>+3008(SB), Y12, Y1
+	VFMADD213PD constants<>+3008(SB), Y13, Y2
+	VFMADD213PD constants<>+3008(SB), Y14, Y15
+	VFMADD213PD constants<>+1952(SB), Y12, Y1
+	VFMADD213PD constants<>+1952(SB), Y13, Y2
+	VFMADD213PD constants<>+1952(SB), Y14, Y15
+	VFMADD213PD constants<>+1952(SB), Y12, Y1
+	VFMADD213PD constants<>+1952(SB), Y13, Y2
+	VFMADD213PD constants<>+1952(SB), Y14, Y15
+	VPADDQ constants<>+3040(SB), Y9, Y9
+	VPADDQ constants<>+3040(SB), Y10, Y10
+	VPADDQ constants<>+3040(SB), Y11, Y11
+	VPSLLQ $0x34, Y9, Y9
+	VPSLLQ $0x34, Y10, Y10
+	VPSLLQ $0x34, Y11, Y11
+	VPADDQ Y9, Y1, Y1
+	VPADDQ Y10, Y2, Y2
+	VPADDQ Y11, Y15, Y9
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y1, Y10, Y1
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y2, Y10, Y2
+	VMOVUPS constants<>+1952(SB), Y10
+	VSUBPD Y9, Y10, Y9
+	VANDPS constants<>+1920(SB), Y1, Y1
+	VANDPS constants<>+1920(SB), Y2, Y2
+	VANDPS constants<>+1920(SB), Y9, Y9
+	VANDPS constants<>+3072(SB), Y3, Y10
+	VANDPS constants<>+3072(SB), Y4, Y11
+	VANDPS constants<>+3072(SB), Y5, Y12
+	VORPS Y10, Y1, Y1
+	VORPS Y11, Y2, Y2
+	VORPS Y12, Y9, Y9
+	VMULPD Y3, Y3, Y10
+	VMULPD Y4, Y4, Y11
+	VMULPD Y5, Y5, Y12
+	VMOVUPS constants<>+3136(SB), Y13
+	VFMADD231PD constants<>+3104(SB), Y10, Y13
+	VMOVUPS constants<>+3136(SB), Y14
+	VFMADD231PD constants<>+3104(SB), Y11, Y14
+	VMOVUPS constants<>+3136(SB), Y15
+	VFMADD231PD constants<>+3104(SB), Y12, Y15
+	VFMADD213PD constants<>+3168(SB), Y10, Y13
+	VFMADD213PD constants<>+3168(SB), Y11, Y14
+	VFMADD213PD constants<>+3168(SB), Y12, Y15
+	VFMADD213PD constants<>+3200(SB), Y10, Y13
+	VFMADD213PD constants<>+3200(SB), Y11, Y14
+	VFMADD213PD constants<>+3200(SB), Y12, Y15
+	VFMADD213PD constants<>+3232(SB), Y10, Y13
+	VFMADD213PD constants<>+3232(SB), Y11, Y14
+	VFMADD213PD constants<>+3232(SB), Y12, Y15
+	VFMADD213PD constants<>+3264(SB), Y10, Y13
+	VFMADD213PD constants<>+3264(SB), Y11, Y14
+	VFMADD213PD constants<>+3264(SB), Y12, Y15
+	VFMADD213PD constants<>+3296(SB), Y10, Y13
+	VFMADD213PD constants<>+3296(SB), Y11, Y14
+	VFMADD213PD constants<>+3296(SB), Y12, Y15
+	VFMADD213PD constants<>+3328(SB), Y10, Y13
+	VFMADD213PD constants<>+3328(SB), Y11, Y14
+	VFMADD213PD constants<>+3328(SB), Y12, Y15
+	VFMADD213PD constants<>+3360(SB), Y10, Y13
+	VFMADD213PD constants<>+3360(SB), Y11, Y14
+	VFMADD213PD constants<>+3360(SB), Y12, Y15
+	VFMADD213PD constants<>+3392(SB), Y10, Y13
+	VFMADD213PD constants<>+3392(SB), Y11, Y14
+	VFMADD213PD constants<>+3392(SB), Y12, Y15
+	VFMADD213PD constants<>+3424(SB), Y10, Y13
+	VFMADD213PD constants<>+3424(SB), Y11, Y14
+	VFMADD213PD constants<>+3424(SB), Y12, Y15
+	VFMADD213PD constants<>+3456(SB), Y10, Y13
+	VFMADD213PD constants<>+3456(SB), Y11, Y14
+	VFMADD213PD constants<>+3456(SB), Y12, Y15
+	VMULPD Y3, Y13, Y3
+	VMULPD Y4, Y14, Y4
+	VMULPD Y5, Y15, Y5
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y6, Y10, Y6
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y7, Y10, Y7
+	VMOVUPS constants<>+1952(SB), Y10
+	VCMPPD $0x02, Y8, Y10, Y8
+	VBLENDVPD Y6, Y1, Y3, Y1
+	VBLENDVPD Y7, Y2, Y4, Y2
+	VBLENDVPD Y8, Y9, Y5, Y3
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y1
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y2
+	VMOVUPS constants<>+3488(SB), Y4
+	VFMADD132PD constants<>+3488(SB), Y4, Y3
+	VMOVUPS constants<>+3520(SB), Y4
+	VMAXPD Y0, Y4, Y0
+	VMOVUPS constants<>+3520(SB), Y4
+	VMAXPD 192(R15), Y4, Y4
+	VMOVUPS constants<>+3520(SB), Y5
+	VMAXPD 224(R15), Y5, Y5
+	VMULPD Y0, Y1, Y0
+	VMULPD Y4, Y2, Y1
+	VMULPD Y5, Y3, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif14
-else13:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif14:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop11
+endif10:
+	CMPQ AX, $+0
+	JLE endif12
+	CMPQ AX, $+4
+	JLT endif13
+	PCALIGN $32
+loop14:
+	VMOVUPS (DX), Y0
+	VMULPD constants<>+1856(SB), Y0, Y1
+	VANDPS constants<>+1920(SB), Y1, Y2
+	VMOVUPS constants<>+1888(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VSUBPD constants<>+1952(SB), Y2, Y3
+	VMOVUPS constants<>+2016(SB), Y4
+	VFMADD231PD constants<>+1984(SB), Y3, Y4
+	VFMADD213PD constants<>+2048(SB), Y3, Y4
+	VFMADD213PD constants<>+2080(SB), Y3, Y4
+	VFMADD213PD constants<>+2112(SB), Y3, Y4
+	VFMADD213PD constants<>+2144(SB), Y3, Y4
+	VFMADD213PD constants<>+2176(SB), Y3, Y4
+	VFMADD213PD constants<>+2208(SB), Y3, Y4
+	VFMADD213PD constants<>+2240(SB), Y3, Y4
+	VFMADD213PD constants<>+2272(SB), Y3, Y4
+	VFMADD213PD constants<>+2304(SB), Y3, Y4
+	VFMADD213PD constants<>+2336(SB), Y3, Y4
+	VFMADD213PD constants<>+2368(SB), Y3, Y4
+	VFMADD213PD constants<>+2400(SB), Y3, Y4
+	VFMADD213PD constants<>+2432(SB), Y3, Y4
+	VFMADD213PD constants<>+2464(SB), Y3, Y4
+	VFMADD213PD constants<>+2496(SB), Y3, Y4
+	VFMADD213PD constants<>+2528(SB), Y3, Y4
+	VFMADD213PD constants<>+2560(SB), Y3, Y4
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y4, Y3
+	VSUBPD constants<>+2624(SB), Y3, Y5
+	VFNMADD231PD constants<>+2688(SB), Y5, Y4
+	VFNMADD231PD constants<>+2656(SB), Y5, Y4
+	VMOVUPS constants<>+2752(SB), Y5
+	VFMADD231PD constants<>+2720(SB), Y4, Y5
+	VFMADD213PD constants<>+2784(SB), Y4, Y5
+	VFMADD213PD constants<>+2816(SB), Y4, Y5
+	VFMADD213PD constants<>+2848(SB), Y4, Y5
+	VFMADD213PD constants<>+2880(SB), Y4, Y5
+	VFMADD213PD constants<>+2912(SB), Y4, Y5
+	VFMADD213PD constants<>+2944(SB), Y4, Y5
+	VFMADD213PD constants<>+2976(SB), Y4, Y5
+	VFMADD213PD constants<>+3008(SB), Y4, Y5
+	VFMADD213PD constants<>+1952(SB), Y4, Y5
+	VFMADD213PD constants<>+1952(SB), Y4, Y5
+	VPADDQ constants<>+3040(SB), Y3, Y3
+	VPSLLQ $0x34, Y3, Y3
+	VPADDQ Y3, Y5, Y3
+	VMOVUPS constants<>+1952(SB), Y4
+	VSUBPD Y3, Y4, Y3
+	VANDPS constants<>+1920(SB), Y3, Y3
+	VANDPS constants<>+3072(SB), Y1, Y4
+	VORPS Y4, Y3, Y3
+	VMULPD Y1, Y1, Y4
+	VMOVUPS constants<>+3136(SB), Y5
+	VFMADD231PD constants<>+3104(SB), Y4, Y5
+	VFMADD213PD constants<>+3168(SB), Y4, Y5
+	VFMADD213PD constants<>+3200(SB), Y4, Y5
+	VFMADD213PD constants<>+3232(SB), Y4, Y5
+	VFMADD213PD constants<>+3264(SB), Y4, Y5
+	VFMADD213PD constants<>+3296(SB), Y4, Y5
+	VFMADD213PD constants<>+3328(SB), Y4, Y5
+	VFMADD213PD constants<>+3360(SB), Y4, Y5
+	VFMADD213PD constants<>+3392(SB), Y4, Y5
+	VFMADD213PD constants<>+3424(SB), Y4, Y5
+	VFMADD213PD constants<>+3456(SB), Y4, Y5
+	VMULPD Y1, Y5, Y1
+	VMOVUPS constants<>+1952(SB), Y4
+	VCMPPD $0x02, Y2, Y4, Y2
+	VBLENDVPD Y2, Y3, Y1, Y1
+	VMOVUPS constants<>+3488(SB), Y2
+	VFMADD132PD constants<>+3488(SB), Y2, Y1
+	VMOVUPS constants<>+3520(SB), Y2
+	VMAXPD Y0, Y2, Y0
+	VMULPD Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop12
-endif11:
+	JGE loop14
+endif13:
 	CMPQ AX, $+0
 	JLE endif15
 	VMOVQ AX, X0
@@ -2483,68 +3656,101 @@ endif11:
 	VMULPD Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif15:
+endif12:
 	JMP endif6
 else5:
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif16
-loop17:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VXORPS X6, X6, X6
-	VCMPPD $0x02, Y6, Y3, Y6
-	VXORPS X7, X7, X7
-	VCMPPD $0x02, Y7, Y4, Y7
-	VXORPS X8, X8, X8
-	VCMPPD $0x02, Y8, Y5, Y8
-	VXORPS X9, X9, X9
-	VBLENDVPD Y6, Y9, Y3, Y0
-	VXORPS X3, X3, X3
-	VBLENDVPD Y7, Y3, Y4, Y1
-	VXORPS X3, X3, X3
-	VBLENDVPD Y8, Y3, Y5, Y2
 	CMPQ BX, $+0
-	JNE else18
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif19
-else18:
+	JLE endif16
+	CMPQ AX, $+16
+	JLT endif17
+	PCALIGN $32
+loop18:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Y4, Y0, Y4
+	VXORPS X5, X5, X5
+	VCMPPD $0x02, Y5, Y1, Y5
+	VXORPS X6, X6, X6
+	VCMPPD $0x02, Y6, Y2, Y6
+	VXORPS X7, X7, X7
+	VCMPPD $0x02, Y7, Y3, Y7
+	VXORPS X8, X8, X8
+	VBLENDVPD Y4, Y8, Y0, Y0
+	VXORPS X4, X4, X4
+	VBLENDVPD Y5, Y4, Y1, Y1
+	VXORPS X4, X4, X4
+	VBLENDVPD Y6, Y4, Y2, Y2
+	VXORPS X4, X4, X4
+	VBLENDVPD Y7, Y4, Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif19:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-12, AX
-	CMPQ AX, $+12
-	JGE loop17
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop18
+endif17:
 endif16:
-	CMPQ AX, $+4
-	JLT endif20
-loop21:
-	VMOVUPS (DX), Y1
-	VXORPS X2, X2, X2
-	VCMPPD $0x02, Y2, Y1, Y2
-	VXORPS X3, X3, X3
-	VBLENDVPD Y2, Y3, Y1, Y0
-	CMPQ BX, $+0
-	JNE else22
+	CMPQ AX, $+16
+	JLT endif19
+	PCALIGN $32
+loop20:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Y4, Y0, Y4
+	VXORPS X5, X5, X5
+	VCMPPD $0x02, Y5, Y1, Y5
+	VXORPS X6, X6, X6
+	VCMPPD $0x02, Y6, Y2, Y6
+	VXORPS X7, X7, X7
+	VCMPPD $0x02, Y7, Y3, Y7
+	VXORPS X8, X8, X8
+	VBLENDVPD Y4, Y8, Y0, Y0
+	VXORPS X4, X4, X4
+	VBLENDVPD Y5, Y4, Y1, Y1
+	VXORPS X4, X4, X4
+	VBLENDVPD Y6, Y4, Y2, Y2
+	VXORPS X4, X4, X4
+	VBLENDVPD Y7, Y4, Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif23
-else22:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif23:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop20
+endif19:
+	CMPQ AX, $+0
+	JLE endif21
+	CMPQ AX, $+4
+	JLT endif22
+	PCALIGN $32
+loop23:
+	VMOVUPS (DX), Y0
+	VXORPS X1, X1, X1
+	VCMPPD $0x02, Y1, Y0, Y1
+	VXORPS X2, X2, X2
+	VBLENDVPD Y1, Y2, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop21
-endif20:
+	JGE loop23
+endif22:
 	CMPQ AX, $+0
 	JLE endif24
 	VMOVQ AX, X0
@@ -2557,315 +3763,519 @@ endif20:
 	VBLENDVPD Y2, Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif24:
+endif21:
 endif6:
 	JMP endif4
 else3:
 	CMPQ AX, $+7
 	JLE else25
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif27
-loop28:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+1920(SB), Y3, Y6
-	VANDPS constants<>+1920(SB), Y4, Y7
-	VANDPS constants<>+1920(SB), Y5, Y8
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y6, Y9, Y6
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y7, Y9, Y7
-	VMOVUPS constants<>+1888(SB), Y9
-	VMINPD Y8, Y9, Y8
-	VSUBPD constants<>+1952(SB), Y6, Y9
-	VSUBPD constants<>+1952(SB), Y7, Y10
-	VSUBPD constants<>+1952(SB), Y8, Y11
-	VMOVUPS constants<>+2016(SB), Y12
-	VFMADD231PD constants<>+1984(SB), Y9, Y12
-	VMOVUPS constants<>+2016(SB), Y13
-	VFMADD231PD constants<>+1984(SB), Y10, Y13
-	VMOVUPS constants<>+2016(SB), Y14
-	VFMADD231PD constants<>+1984(SB), Y11, Y14
-	VFMADD213PD constants<>+2048(SB), Y9, Y12
-	VFMADD213PD constants<>+2048(SB), Y10, Y13
-	VFMADD213PD constants<>+2048(SB), Y11, Y14
-	VFMADD213PD constants<>+2080(SB), Y9, Y12
-	VFMADD213PD constants<>+2080(SB), Y10, Y13
-	VFMADD213PD constants<>+2080(SB), Y11, Y14
-	VFMADD213PD constants<>+2112(SB), Y9, Y12
-	VFMADD213PD constants<>+2112(SB), Y10, Y13
-	VFMADD213PD constants<>+2112(SB), Y11, Y14
-	VFMADD213PD constants<>+2144(SB), Y9, Y12
-	VFMADD213PD constants<>+2144(SB), Y10, Y13
-	VFMADD213PD constants<>+2144(SB), Y11, Y14
-	VFMADD213PD constants<>+2176(SB), Y9, Y12
-	VFMADD213PD constants<>+2176(SB), Y10, Y13
-	VFMADD213PD constants<>+2176(SB), Y11, Y14
-	VFMADD213PD constants<>+2208(SB), Y9, Y12
-	VFMADD213PD constants<>+2208(SB), Y10, Y13
-	VFMADD213PD constants<>+2208(SB), Y11, Y14
-	VFMADD213PD constants<>+2240(SB), Y9, Y12
-	VFMADD213PD constants<>+2240(SB), Y10, Y13
-	VFMADD213PD constants<>+2240(SB), Y11, Y14
-	VFMADD213PD constants<>+2272(SB), Y9, Y12
-	VFMADD213PD constants<>+2272(SB), Y10, Y13
-	VFMADD213PD constants<>+2272(SB), Y11, Y14
-	VFMADD213PD constants<>+2304(SB), Y9, Y12
-	VFMADD213PD constants<>+2304(SB), Y10, Y13
-	VFMADD213PD constants<>+2304(SB), Y11, Y14
-	VFMADD213PD constants<>+2336(SB), Y9, Y12
-	VFMADD213PD constants<>+2336(SB), Y10, Y13
-	VFMADD213PD constants<>+2336(SB), Y11, Y14
-	VFMADD213PD constants<>+2368(SB), Y9, Y12
-	VFMADD213PD constants<>+2368(SB), Y10, Y13
-	VFMADD213PD constants<>+2368(SB), Y11, Y14
-	VFMADD213PD constants<>+2400(SB), Y9, Y12
-	VFMADD213PD constants<>+2400(SB), Y10, Y13
-	VFMADD213PD constants<>+2400(SB), Y11, Y14
-	VFMADD213PD constants<>+2432(SB), Y9, Y12
-	VFMADD213PD constants<>+2432(SB), Y10, Y13
-	VFMADD213PD constants<>+2432(SB), Y11, Y14
-	VFMADD213PD constants<>+2464(SB), Y9, Y12
-	VFMADD213PD constants<>+2464(SB), Y10, Y13
-	VFMADD213PD constants<>+2464(SB), Y11, Y14
-	VFMADD213PD constants<>+2496(SB), Y9, Y12
-	VFMADD213PD constants<>+2496(SB), Y10, Y13
-	VFMADD213PD constants<>+2496(SB), Y11, Y14
-	VFMADD213PD constants<>+2528(SB), Y9, Y12
-	VFMADD213PD constants<>+2528(SB), Y10, Y13
-	VFMADD213PD constants<>+2528(SB), Y11, Y14
-	VFMADD213PD constants<>+2560(SB), Y9, Y12
-	VFMADD213PD constants<>+2560(SB), Y10, Y13
-	VFMADD213PD constants<>+2560(SB), Y11, Y14
-	VMOVUPS constants<>+2624(SB), Y9
-	VFMADD231PD constants<>+2592(SB), Y12, Y9
-	VMOVUPS constants<>+2624(SB), Y10
-	VFMADD231PD constants<>+2592(SB), Y13, Y10
-	VMOVUPS constants<>+2624(SB), Y11
-	VFMADD231PD constants<>+2592(SB), Y14, Y11
-	VSUBPD constants<>+2624(SB), Y9, Y15
-	VSUBPD constants<>+2624(SB), Y10, Y0
-	VSUBPD constants<>+2624(SB), Y11, Y1
-	VFNMADD231PD constants<>+2688(SB), Y15, Y12
-	VFNMADD231PD constants<>+2688(SB), Y0, Y13
-	VFNMADD231PD constants<>+2688(SB), Y1, Y14
-	VFNMADD231PD constants<>+2656(SB), Y15, Y12
-	VFNMADD231PD constants<>+2656(SB), Y0, Y13
-	VFNMADD231PD constants<>+2656(SB), Y1, Y14
-	VMOVUPS constants<>+2752(SB), Y15
-	VFMADD231PD constants<>+2720(SB), Y12, Y15
-	VMOVUPS constants<>+2752(SB), Y0
-	VFMADD231PD constants<>+2720(SB), Y13, Y0
-	VMOVUPS constants<>+2752(SB), Y1
-	VFMADD231PD constants<>+2720(SB), Y14, Y1
-	VFMADD213PD constants<>+2784(SB), Y12, Y15
-	VFMADD213PD constants<>+2784(SB), Y13, Y0
-	VFMADD213PD constants<>+2784(SB), Y14, Y1
-	VFMADD213PD constants<>+2816(SB), Y12, Y15
-	VFMADD213PD constants<>+2816(SB), Y13, Y0
-	VFMADD213PD constants<>+2816(SB), Y14, Y1
-	VFMADD213PD constants<>+2848(SB), Y12, Y15
-	VFMADD213PD constants<>+2848(SB), Y13, Y0
-	VFMADD213PD constants<>+2848(SB), Y14, Y1
-	VFMADD213PD constants<>+2880(SB), Y12, Y15
-	VFMADD213PD constants<>+2880(SB), Y13, Y0
-	VFMADD213PD constants<>+2880(SB), Y14, Y1
-	VFMADD213PD constants<>+2912(SB), Y12, Y15
-	VFMADD213PD constants<>+2912(SB), Y13, Y0
-	VFMADD213PD constants<>+2912(SB), Y14, Y1
-	VFMADD213PD constants<>+2944(SB), Y12, Y15
-	VFMADD213PD constants<>+2944(SB), Y13, Y0
-	VFMADD213PD constants<>+2944(SB), Y14, Y1
-	VFMADD213PD constants<>+2976(SB), Y12, Y15
-	VFMADD213PD constants<>+2976(SB), Y13, Y0
-	VFMADD213PD constants<>+2976(SB), Y14, Y1
-	VFMADD213PD constants<>+3008(SB), Y12, Y15
-	VFMADD213PD constants<>+3008(SB), Y13, Y0
-	VFMADD213PD constants<>+3008(SB), Y14, Y1
-	VFMADD213PD constants<>+1952(SB), Y12, Y15
-	VFMADD213PD constants<>+1952(SB), Y13, Y0
-	VFMADD213PD constants<>+1952(SB), Y14, Y1
-	VFMADD213PD constants<>+1952(SB), Y12, Y15
-	VFMADD213PD constants<>+1952(SB), Y13, Y0
-	VFMADD213PD constants<>+1952(SB), Y14, Y1
-	VPADDQ constants<>+3040(SB), Y9, Y9
-	VPADDQ constants<>+3040(SB), Y10, Y10
-	VPADDQ constants<>+3040(SB), Y11, Y11
-	VPSLLQ $0x34, Y9, Y9
-	VPSLLQ $0x34, Y10, Y10
-	VPSLLQ $0x34, Y11, Y11
-	VPADDQ Y9, Y15, Y9
-	VPADDQ Y10, Y0, Y10
-	VPADDQ Y11, Y1, Y11
-	VMOVUPS constants<>+1952(SB), Y12
-	VSUBPD Y9, Y12, Y9
-	VMOVUPS constants<>+1952(SB), Y12
-	VSUBPD Y10, Y12, Y10
-	VMOVUPS constants<>+1952(SB), Y12
-	VSUBPD Y11, Y12, Y11
-	VANDPS constants<>+1920(SB), Y9, Y9
-	VANDPS constants<>+1920(SB), Y10, Y10
-	VANDPS constants<>+1920(SB), Y11, Y11
-	VANDPS constants<>+3072(SB), Y3, Y12
-	VANDPS constants<>+3072(SB), Y4, Y13
-	VANDPS constants<>+3072(SB), Y5, Y14
-	VORPS Y12, Y9, Y9
-	VORPS Y13, Y10, Y10
-	VORPS Y14, Y11, Y11
-	VMULPD Y3, Y3, Y12
-	VMULPD Y4, Y4, Y13
-	VMULPD Y5, Y5, Y14
-	VMOVUPS constants<>+3136(SB), Y15
-	VFMADD231PD constants<>+3104(SB), Y12, Y15
-	VMOVUPS constants<>+3136(SB), Y0
-	VFMADD231PD constants<>+3104(SB), Y13, Y0
-	VMOVUPS constants<>+3136(SB), Y1
-	VFMADD231PD constants<>+3104(SB), Y14, Y1
-	VFMADD213PD constants<>+3168(SB), Y12, Y15
-	VFMADD213PD constants<>+3168(SB), Y13, Y0
-	VFMADD213PD constants<>+3168(SB), Y14, Y1
-	VFMADD213PD constants<>+3200(SB), Y12, Y15
-	VFMADD213PD constants<>+3200(SB), Y13, Y0
-	VFMADD213PD constants<>+3200(SB), Y14, Y1
-	VFMADD213PD constants<>+3232(SB), Y12, Y15
-	VFMADD213PD constants<>+3232(SB), Y13, Y0
-	VFMADD213PD constants<>+3232(SB), Y14, Y1
-	VFMADD213PD constants<>+3264(SB), Y12, Y15
-	VFMADD213PD constants<>+3264(SB), Y13, Y0
-	VFMADD213PD constants<>+3264(SB), Y14, Y1
-	VFMADD213PD constants<>+3296(SB), Y12, Y15
-	VFMADD213PD constants<>+3296(SB), Y13, Y0
-	VFMADD213PD constants<>+3296(SB), Y14, Y1
-	VFMADD213PD constants<>+3328(SB), Y12, Y15
-	VFMADD213PD constants<>+3328(SB), Y13, Y0
-	VFMADD213PD constants<>+3328(SB), Y14, Y1
-	VFMADD213PD constants<>+3360(SB), Y12, Y15
-	VFMADD213PD constants<>+3360(SB), Y13, Y0
-	VFMADD213PD constants<>+3360(SB), Y14, Y1
-	VFMADD213PD constants<>+3392(SB), Y12, Y15
-	VFMADD213PD constants<>+3392(SB), Y13, Y0
-	VFMADD213PD constants<>+3392(SB), Y14, Y1
-	VFMADD213PD constants<>+3424(SB), Y12, Y15
-	VFMADD213PD constants<>+3424(SB), Y13, Y0
-	VFMADD213PD constants<>+3424(SB), Y14, Y1
-	VFMADD213PD constants<>+3456(SB), Y12, Y15
-	VFMADD213PD constants<>+3456(SB), Y13, Y0
-	VFMADD213PD constants<>+3456(SB), Y14, Y1
-	VMULPD Y3, Y15, Y3
-	VMULPD Y4, Y0, Y4
-	VMULPD Y5, Y1, Y5
-	VMOVUPS constants<>+1952(SB), Y12
-	VCMPPD $0x02, Y6, Y12, Y6
-	VMOVUPS constants<>+1952(SB), Y12
-	VCMPPD $0x02, Y7, Y12, Y7
-	VMOVUPS constants<>+1952(SB), Y12
-	VCMPPD $0x02, Y8, Y12, Y8
-	VBLENDVPD Y6, Y9, Y3, Y0
-	VBLENDVPD Y7, Y10, Y4, Y1
-	VBLENDVPD Y8, Y11, Y5, Y2
 	CMPQ BX, $+0
-	JNE else29
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif30
-else29:
+	JLE endif27
+	CMPQ AX, $+12
+	JLT endif28
+	PCALIGN $32
+loop29:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+1920(SB), Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y5
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VSUBPD constants<>+1952(SB), Y3, Y6
+	VSUBPD constants<>+1952(SB), Y4, Y7
+	VSUBPD constants<>+1952(SB), Y5, Y8
+	VMOVUPS constants<>+2016(SB), Y9
+	VFMADD231PD constants<>+1984(SB), Y6, Y9
+	VMOVUPS constants<>+2016(SB), Y10
+	VFMADD231PD constants<>+1984(SB), Y7, Y10
+	VMOVUPS constants<>+2016(SB), Y11
+	VFMADD231PD constants<>+1984(SB), Y8, Y11
+	VFMADD213PD constants<>+2048(SB), Y6, Y9
+	VFMADD213PD constants<>+2048(SB), Y7, Y10
+	VFMADD213PD constants<>+2048(SB), Y8, Y11
+	VFMADD213PD constants<>+2080(SB), Y6, Y9
+	VFMADD213PD constants<>+2080(SB), Y7, Y10
+	VFMADD213PD constants<>+2080(SB), Y8, Y11
+	VFMADD213PD constants<>+2112(SB), Y6, Y9
+	VFMADD213PD constants<>+2112(SB), Y7, Y10
+	VFMADD213PD constants<>+2112(SB), Y8, Y11
+	VFMADD213PD constants<>+2144(SB), Y6, Y9
+	VFMADD213PD constants<>+2144(SB), Y7, Y10
+	VFMADD213PD constants<>+2144(SB), Y8, Y11
+	VFMADD213PD constants<>+2176(SB), Y6, Y9
+	VFMADD213PD constants<>+2176(SB), Y7, Y10
+	VFMADD213PD constants<>+2176(SB), Y8, Y11
+	VFMADD213PD constants<>+2208(SB), Y6, Y9
+	VFMADD213PD constants<>+2208(SB), Y7, Y10
+	VFMADD213PD constants<>+2208(SB), Y8, Y11
+	VFMADD213PD constants<>+2240(SB), Y6, Y9
+	VFMADD213PD constants<>+2240(SB), Y7, Y10
+	VFMADD213PD constants<>+2240(SB), Y8, Y11
+	VFMADD213PD constants<>+2272(SB), Y6, Y9
+	VFMADD213PD constants<>+2272(SB), Y7, Y10
+	VFMADD213PD constants<>+2272(SB), Y8, Y11
+	VFMADD213PD constants<>+2304(SB), Y6, Y9
+	VFMADD213PD constants<>+2304(SB), Y7, Y10
+	VFMADD213PD constants<>+2304(SB), Y8, Y11
+	VFMADD213PD constants<>+2336(SB), Y6, Y9
+	VFMADD213PD constants<>+2336(SB), Y7, Y10
+	VFMADD213PD constants<>+2336(SB), Y8, Y11
+	VFMADD213PD constants<>+2368(SB), Y6, Y9
+	VFMADD213PD constants<>+2368(SB), Y7, Y10
+	VFMADD213PD constants<>+2368(SB), Y8, Y11
+	VFMADD213PD constants<>+2400(SB), Y6, Y9
+	VFMADD213PD constants<>+2400(SB), Y7, Y10
+	VFMADD213PD constants<>+2400(SB), Y8, Y11
+	VFMADD213PD constants<>+2432(SB), Y6, Y9
+	VFMADD213PD constants<>+2432(SB), Y7, Y10
+	VFMADD213PD constants<>+2432(SB), Y8, Y11
+	VFMADD213PD constants<>+2464(SB), Y6, Y9
+	VFMADD213PD constants<>+2464(SB), Y7, Y10
+	VFMADD213PD constants<>+2464(SB), Y8, Y11
+	VFMADD213PD constants<>+2496(SB), Y6, Y9
+	VFMADD213PD constants<>+2496(SB), Y7, Y10
+	VFMADD213PD constants<>+2496(SB), Y8, Y11
+	VFMADD213PD constants<>+2528(SB), Y6, Y9
+	VFMADD213PD constants<>+2528(SB), Y7, Y10
+	VFMADD213PD constants<>+2528(SB), Y8, Y11
+	VFMADD213PD constants<>+2560(SB), Y6, Y9
+	VFMADD213PD constants<>+2560(SB), Y7, Y10
+	VFMADD213PD constants<>+2560(SB), Y8, Y11
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y9, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y10, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y11, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y12
+	VSUBPD constants<>+2624(SB), Y7, Y13
+	VSUBPD constants<>+2624(SB), Y8, Y14
+	VFNMADD231PD constants<>+2688(SB), Y12, Y9
+	VFNMADD231PD constants<>+2688(SB), Y13, Y10
+	VFNMADD231PD constants<>+2688(SB), Y14, Y11
+	VFNMADD231PD constants<>+2656(SB), Y12, Y9
+	VFNMADD231PD constants<>+2656(SB), Y13, Y10
+	VFNMADD231PD constants<>+2656(SB), Y14, Y11
+	VMOVUPS constants<>+2752(SB), Y12
+	VFMADD231PD constants<>+2720(SB), Y9, Y12
+	VMOVUPS constants<>+2752(SB), Y13
+	VFMADD231PD constants<>+2720(SB), Y10, Y13
+	VMOVUPS constants<>+2752(SB), Y14
+	VFMADD231PD constants<>+2720(SB), Y11, Y14
+	VFMADD213PD constants<>+2784(SB), Y9, Y12
+	VFMADD213PD constants<>+2784(SB), Y10, Y13
+	VFMADD213PD constants<>+2784(SB), Y11, Y14
+	VFMADD213PD constants<>+2816(SB), Y9, Y12
+	VFMADD213PD constants<>+2816(SB), Y10, Y13
+	VFMADD213PD constants<>+2816(SB), Y11, Y14
+	VFMADD213PD constants<>+2848(SB), Y9, Y12
+	VFMADD213PD constants<>+2848(SB), Y10, Y13
+	VFMADD213PD constants<>+2848(SB), Y11, Y14
+	VFMADD213PD constants<>+2880(SB), Y9, Y12
+	VFMADD213PD constants<>+2880(SB), Y10, Y13
+	VFMADD213PD constants<>+2880(SB), Y11, Y14
+	VFMADD213PD constants<>+2912(SB), Y9, Y12
+	VFMADD213PD constants<>+2912(SB), Y10, Y13
+	VFMADD213PD constants<>+2912(SB), Y11, Y14
+	VFMADD213PD constants<>+2944(SB), Y9, Y12
+	VFMADD213PD constants<>+2944(SB), Y10, Y13
+	VFMADD213PD constants<>+2944(SB), Y11, Y14
+	VFMADD213PD constants<>+2976(SB), Y9, Y12
+	VFMADD213PD constants<>+2976(SB), Y10, Y13
+	VFMADD213PD constants<>+2976(SB), Y11, Y14
+	VFMADD213PD constants<>+3008(SB), Y9, Y12
+	VFMADD213PD constants<>+3008(SB), Y10, Y13
+	VFMADD213PD constants<>+3008(SB), Y11, Y14
+	VFMADD213PD constants<>+1952(SB), Y9, Y12
+	VFMADD213PD constants<>+1952(SB), Y10, Y13
+	VFMADD213PD constants<>+1952(SB), Y11, Y14
+	VFMADD213PD constants<>+1952(SB), Y9, Y12
+	VFMADD213PD constants<>+1952(SB), Y10, Y13
+	VFMADD213PD constants<>+1952(SB), Y11, Y14
+	VPADDQ constants<>+3040(SB), Y6, Y6
+	VPADDQ constants<>+3040(SB), Y7, Y7
+	VPADDQ constants<>+3040(SB), Y8, Y8
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VPSLLQ $0x34, Y8, Y8
+	VPADDQ Y6, Y12, Y6
+	VPADDQ Y7, Y13, Y7
+	VPADDQ Y8, Y14, Y8
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y6, Y9, Y6
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y7, Y9, Y7
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y8, Y9, Y8
+	VANDPS constants<>+1920(SB), Y6, Y6
+	VANDPS constants<>+1920(SB), Y7, Y7
+	VANDPS constants<>+1920(SB), Y8, Y8
+	VANDPS constants<>+3072(SB), Y0, Y9
+	VANDPS constants<>+3072(SB), Y1, Y10
+	VANDPS constants<>+3072(SB), Y2, Y11
+	VORPS Y9, Y6, Y6
+	VORPS Y10, Y7, Y7
+	VORPS Y11, Y8, Y8
+	VMULPD Y0, Y0, Y9
+	VMULPD Y1, Y1, Y10
+	VMULPD Y2, Y2, Y11
+	VMOVUPS constants<>+3136(SB), Y12
+	VFMADD231PD constants<>+3104(SB), Y9, Y12
+	VMOVUPS constants<>+3136(SB), Y13
+	VFMADD231PD constants<>+3104(SB), Y10, Y13
+	VMOVUPS constants<>+3136(SB), Y14
+	VFMADD231PD constants<>+3104(SB), Y11, Y14
+	VFMADD213PD constants<>+3168(SB), Y9, Y12
+	VFMADD213PD constants<>+3168(SB), Y10, Y13
+	VFMADD213PD constants<>+3168(SB), Y11, Y14
+	VFMADD213PD constants<>+3200(SB), Y9, Y12
+	VFMADD213PD constants<>+3200(SB), Y10, Y13
+	VFMADD213PD constants<>+3200(SB), Y11, Y14
+	VFMADD213PD constants<>+3232(SB), Y9, Y12
+	VFMADD213PD constants<>+3232(SB), Y10, Y13
+	VFMADD213PD constants<>+3232(SB), Y11, Y14
+	VFMADD213PD constants<>+3264(SB), Y9, Y12
+	VFMADD213PD constants<>+3264(SB), Y10, Y13
+	VFMADD213PD constants<>+3264(SB), Y11, Y14
+	VFMADD213PD constants<>+3296(SB), Y9, Y12
+	VFMADD213PD constants<>+3296(SB), Y10, Y13
+	VFMADD213PD constants<>+3296(SB), Y11, Y14
+	VFMADD213PD constants<>+3328(SB), Y9, Y12
+	VFMADD213PD constants<>+3328(SB), Y10, Y13
+	VFMADD213PD constants<>+3328(SB), Y11, Y14
+	VFMADD213PD constants<>+3360(SB), Y9, Y12
+	VFMADD213PD constants<>+3360(SB), Y10, Y13
+	VFMADD213PD constants<>+3360(SB), Y11, Y14
+	VFMADD213PD constants<>+3392(SB), Y9, Y12
+	VFMADD213PD constants<>+3392(SB), Y10, Y13
+	VFMADD213PD constants<>+3392(SB), Y11, Y14
+	VFMADD213PD constants<>+3424(SB), Y9, Y12
+	VFMADD213PD constants<>+3424(SB), Y10, Y13
+	VFMADD213PD constants<>+3424(SB), Y11, Y14
+	VFMADD213PD constants<>+3456(SB), Y9, Y12
+	VFMADD213PD constants<>+3456(SB), Y10, Y13
+	VFMADD213PD constants<>+3456(SB), Y11, Y14
+	VMULPD Y0, Y12, Y0
+	VMULPD Y1, Y13, Y1
+	VMULPD Y2, Y14, Y2
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y3, Y9, Y3
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y4, Y9, Y4
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y5, Y9, Y5
+	VBLENDVPD Y3, Y6, Y0, Y0
+	VBLENDVPD Y4, Y7, Y1, Y1
+	VBLENDVPD Y5, Y8, Y2, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif30:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop28
+	JGE loop29
+endif28:
 endif27:
-	CMPQ AX, $+4
-	JLT endif31
-loop32:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+1920(SB), Y1, Y2
-	VMOVUPS constants<>+1888(SB), Y3
-	VMINPD Y2, Y3, Y2
-	VSUBPD constants<>+1952(SB), Y2, Y3
-	VMOVUPS constants<>+2016(SB), Y4
-	VFMADD231PD constants<>+1984(SB), Y3, Y4
-	VFMADD213PD constants<>+2048(SB), Y3, Y4
-	VFMADD213PD constants<>+2080(SB), Y3, Y4
-	VFMADD213PD constants<>+2112(SB), Y3, Y4
-	VFMADD213PD constants<>+2144(SB), Y3, Y4
-	VFMADD213PD constants<>+2176(SB), Y3, Y4
-	VFMADD213PD constants<>+2208(SB), Y3, Y4
-	VFMADD213PD constants<>+2240(SB), Y3, Y4
-	VFMADD213PD constants<>+2272(SB), Y3, Y4
-	VFMADD213PD constants<>+2304(SB), Y3, Y4
-	VFMADD213PD constants<>+2336(SB), Y3, Y4
-	VFMADD213PD constants<>+2368(SB), Y3, Y4
-	VFMADD213PD constants<>+2400(SB), Y3, Y4
-	VFMADD213PD constants<>+2432(SB), Y3, Y4
-	VFMADD213PD constants<>+2464(SB), Y3, Y4
-	VFMADD213PD constants<>+2496(SB), Y3, Y4
-	VFMADD213PD constants<>+2528(SB), Y3, Y4
-	VFMADD213PD constants<>+2560(SB), Y3, Y4
-	VMOVUPS constants<>+2624(SB), Y3
-	VFMADD231PD constants<>+2592(SB), Y4, Y3
-	VSUBPD constants<>+2624(SB), Y3, Y5
-	VFNMADD231PD constants<>+2688(SB), Y5, Y4
-	VFNMADD231PD constants<>+2656(SB), Y5, Y4
-	VMOVUPS constants<>+2752(SB), Y5
-	VFMADD231PD constants<>+2720(SB), Y4, Y5
-	VFMADD213PD constants<>+2784(SB), Y4, Y5
-	VFMADD213PD constants<>+2816(SB), Y4, Y5
-	VFMADD213PD constants<>+2848(SB), Y4, Y5
-	VFMADD213PD constants<>+2880(SB), Y4, Y5
-	VFMADD213PD constants<>+2912(SB), Y4, Y5
-	VFMADD213PD constants<>+2944(SB), Y4, Y5
-	VFMADD213PD constants<>+2976(SB), Y4, Y5
-	VFMADD213PD constants<>+3008(SB), Y4, Y5
-	VFMADD213PD constants<>+1952(SB), Y4, Y5
-	VFMADD213PD constants<>+1952(SB), Y4, Y5
-	VPADDQ constants<>+3040(SB), Y3, Y3
-	VPSLLQ $0x34, Y3, Y3
-	VPADDQ Y3, Y5, Y3
-	VMOVUPS constants<>+1952(SB), Y4
-	VSUBPD Y3, Y4, Y3
-	VANDPS constants<>+1920(SB), Y3, Y3
-	VANDPS constants<>+3072(SB), Y1, Y4
-	VORPS Y4, Y3, Y3
-	VMULPD Y1, Y1, Y4
-	VMOVUPS constants<>+3136(SB), Y5
-	VFMADD231PD constants<>+3104(SB), Y4, Y5
-	VFMADD213PD constants<>+3168(SB), Y4, Y5
-	VFMADD213PD constants<>+3200(SB), Y4, Y5
-	VFMADD213PD constants<>+3232(SB), Y4, Y5
-	VFMADD213PD constants<>+3264(SB), Y4, Y5
-	VFMADD213PD constants<>+3296(SB), Y4, Y5
-	VFMADD213PD constants<>+3328(SB), Y4, Y5
-	VFMADD213PD constants<>+3360(SB), Y4, Y5
-	VFMADD213PD constants<>+3392(SB), Y4, Y5
-	VFMADD213PD constants<>+3424(SB), Y4, Y5
-	VFMADD213PD constants<>+3456(SB), Y4, Y5
-	VMULPD Y1, Y5, Y1
-	VMOVUPS constants<>+1952(SB), Y4
-	VCMPPD $0x02, Y2, Y4, Y2
-	VBLENDVPD Y2, Y3, Y1, Y0
-	CMPQ BX, $+0
-	JNE else33
+	CMPQ AX, $+12
+	JLT endif30
+	PCALIGN $32
+loop31:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+1920(SB), Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y5
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+1888(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VSUBPD constants<>+1952(SB), Y3, Y6
+	VSUBPD constants<>+1952(SB), Y4, Y7
+	VSUBPD constants<>+1952(SB), Y5, Y8
+	VMOVUPS constants<>+2016(SB), Y9
+	VFMADD231PD constants<>+1984(SB), Y6, Y9
+	VMOVUPS constants<>+2016(SB), Y10
+	VFMADD231PD constants<>+1984(SB), Y7, Y10
+	VMOVUPS constants<>+2016(SB), Y11
+	VFMADD231PD constants<>+1984(SB), Y8, Y11
+	VFMADD213PD constants<>+2048(SB), Y6, Y9
+	VFMADD213PD constants<>+2048(SB), Y7, Y10
+	VFMADD213PD constants<>+2048(SB), Y8, Y11
+	VFMADD213PD constants<>+2080(SB), Y6, Y9
+	VFMADD213PD constants<>+2080(SB), Y7, Y10
+	VFMADD213PD constants<>+2080(SB), Y8, Y11
+	VFMADD213PD constants<>+2112(SB), Y6, Y9
+	VFMADD213PD constants<>+2112(SB), Y7, Y10
+	VFMADD213PD constants<>+2112(SB), Y8, Y11
+	VFMADD213PD constants<>+2144(SB), Y6, Y9
+	VFMADD213PD constants<>+2144(SB), Y7, Y10
+	VFMADD213PD constants<>+2144(SB), Y8, Y11
+	VFMADD213PD constants<>+2176(SB), Y6, Y9
+	VFMADD213PD constants<>+2176(SB), Y7, Y10
+	VFMADD213PD constants<>+2176(SB), Y8, Y11
+	VFMADD213PD constants<>+2208(SB), Y6, Y9
+	VFMADD213PD constants<>+2208(SB), Y7, Y10
+	VFMADD213PD constants<>+2208(SB), Y8, Y11
+	VFMADD213PD constants<>+2240(SB), Y6, Y9
+	VFMADD213PD constants<>+2240(SB), Y7, Y10
+	VFMADD213PD constants<>+2240(SB), Y8, Y11
+	VFMADD213PD constants<>+2272(SB), Y6, Y9
+	VFMADD213PD constants<>+2272(SB), Y7, Y10
+	VFMADD213PD constants<>+2272(SB), Y8, Y11
+	VFMADD213PD constants<>+2304(SB), Y6, Y9
+	VFMADD213PD constants<>+2304(SB), Y7, Y10
+	VFMADD213PD constants<>+2304(SB), Y8, Y11
+	VFMADD213PD constants<>+2336(SB), Y6, Y9
+	VFMADD213PD constants<>+2336(SB), Y7, Y10
+	VFMADD213PD constants<>+2336(SB), Y8, Y11
+	VFMADD213PD constants<>+2368(SB), Y6, Y9
+	VFMADD213PD constants<>+2368(SB), Y7, Y10
+	VFMADD213PD constants<>+2368(SB), Y8, Y11
+	VFMADD213PD constants<>+2400(SB), Y6, Y9
+	VFMADD213PD constants<>+2400(SB), Y7, Y10
+	VFMADD213PD constants<>+2400(SB), Y8, Y11
+	VFMADD213PD constants<>+2432(SB), Y6, Y9
+	VFMADD213PD constants<>+2432(SB), Y7, Y10
+	VFMADD213PD constants<>+2432(SB), Y8, Y11
+	VFMADD213PD constants<>+2464(SB), Y6, Y9
+	VFMADD213PD constants<>+2464(SB), Y7, Y10
+	VFMADD213PD constants<>+2464(SB), Y8, Y11
+	VFMADD213PD constants<>+2496(SB), Y6, Y9
+	VFMADD213PD constants<>+2496(SB), Y7, Y10
+	VFMADD213PD constants<>+2496(SB), Y8, Y11
+	VFMADD213PD constants<>+2528(SB), Y6, Y9
+	VFMADD213PD constants<>+2528(SB), Y7, Y10
+	VFMADD213PD constants<>+2528(SB), Y8, Y11
+	VFMADD213PD constants<>+2560(SB), Y6, Y9
+	VFMADD213PD constants<>+2560(SB), Y7, Y10
+	VFMADD213PD constants<>+2560(SB), Y8, Y11
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y9, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y10, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y11, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y12
+	VSUBPD constants<>+2624(SB), Y7, Y13
+	VSUBPD constants<>+2624(SB), Y8, Y14
+	VFNMADD231PD constants<>+2688(SB), Y12, Y9
+	VFNMADD231PD constants<>+2688(SB), Y13, Y10
+	VFNMADD231PD constants<>+2688(SB), Y14, Y11
+	VFNMADD231PD constants<>+2656(SB), Y12, Y9
+	VFNMADD231PD constants<>+2656(SB), Y13, Y10
+	VFNMADD231PD constants<>+2656(SB), Y14, Y11
+	VMOVUPS constants<>+2752(SB), Y12
+	VFMADD231PD constants<>+2720(SB), Y9, Y12
+	VMOVUPS constants<>+2752(SB), Y13
+	VFMADD231PD constants<>+2720(SB), Y10, Y13
+	VMOVUPS constants<>+2752(SB), Y14
+	VFMADD231PD constants<>+2720(SB), Y11, Y14
+	VFMADD213PD constants<>+2784(SB), Y9, Y12
+	VFMADD213PD constants<>+2784(SB), Y10, Y13
+	VFMADD213PD constants<>+2784(SB), Y11, Y14
+	VFMADD213PD constants<>+2816(SB), Y9, Y12
+	VFMADD213PD constants<>+2816(SB), Y10, Y13
+	VFMADD213PD constants<>+2816(SB), Y11, Y14
+	VFMADD213PD constants<>+2848(SB), Y9, Y12
+	VFMADD213PD constants<>+2848(SB), Y10, Y13
+	VFMADD213PD constants<>+2848(SB), Y11, Y14
+	VFMADD213PD constants<>+2880(SB), Y9, Y12
+	VFMADD213PD constants<>+2880(SB), Y10, Y13
+	VFMADD213PD constants<>+2880(SB), Y11, Y14
+	VFMADD213PD constants<>+2912(SB), Y9, Y12
+	VFMADD213PD constants<>+2912(SB), Y10, Y13
+	VFMADD213PD constants<>+2912(SB), Y11, Y14
+	VFMADD213PD constants<>+2944(SB), Y9, Y12
+	VFMADD213PD constants<>+2944(SB), Y10, Y13
+	VFMADD213PD constants<>+2944(SB), Y11, Y14
+	VFMADD213PD constants<>+2976(SB), Y9, Y12
+	VFMADD213PD constants<>+2976(SB), Y10, Y13
+	VFMADD213PD constants<>+2976(SB), Y11, Y14
+	VFMADD213PD constants<>+3008(SB), Y9, Y12
+	VFMADD213PD constants<>+3008(SB), Y10, Y13
+	VFMADD213PD constants<>+3008(SB), Y11, Y14
+	VFMADD213PD constants<>+1952(SB), Y9, Y12
+	VFMADD213PD constants<>+1952(SB), Y10, Y13
+	VFMADD213PD constants<>+1952(SB), Y11, Y14
+	VFMADD213PD constants<>+1952(SB), Y9, Y12
+	VFMADD213PD constants<>+1952(SB), Y10, Y13
+	VFMADD213PD constants<>+1952(SB), Y11, Y14
+	VPADDQ constants<>+3040(SB), Y6, Y6
+	VPADDQ constants<>+3040(SB), Y7, Y7
+	VPADDQ constants<>+3040(SB), Y8, Y8
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VPSLLQ $0x34, Y8, Y8
+	VPADDQ Y6, Y12, Y6
+	VPADDQ Y7, Y13, Y7
+	VPADDQ Y8, Y14, Y8
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y6, Y9, Y6
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y7, Y9, Y7
+	VMOVUPS constants<>+1952(SB), Y9
+	VSUBPD Y8, Y9, Y8
+	VANDPS constants<>+1920(SB), Y6, Y6
+	VANDPS constants<>+1920(SB), Y7, Y7
+	VANDPS constants<>+1920(SB), Y8, Y8
+	VANDPS constants<>+3072(SB), Y0, Y9
+	VANDPS constants<>+3072(SB), Y1, Y10
+	VANDPS constants<>+3072(SB), Y2, Y11
+	VORPS Y9, Y6, Y6
+	VORPS Y10, Y7, Y7
+	VORPS Y11, Y8, Y8
+	VMULPD Y0, Y0, Y9
+	VMULPD Y1, Y1, Y10
+	VMULPD Y2, Y2, Y11
+	VMOVUPS constants<>+3136(SB), Y12
+	VFMADD231PD constants<>+3104(SB), Y9, Y12
+	VMOVUPS constants<>+3136(SB), Y13
+	VFMADD231PD constants<>+3104(SB), Y10, Y13
+	VMOVUPS constants<>+3136(SB), Y14
+	VFMADD231PD constants<>+3104(SB), Y11, Y14
+	VFMADD213PD constants<>+3168(SB), Y9, Y12
+	VFMADD213PD constants<>+3168(SB), Y10, Y13
+	VFMADD213PD constants<>+3168(SB), Y11, Y14
+	VFMADD213PD constants<>+3200(SB), Y9, Y12
+	VFMADD213PD constants<>+3200(SB), Y10, Y13
+	VFMADD213PD constants<>+3200(SB), Y11, Y14
+	VFMADD213PD constants<>+3232(SB), Y9, Y12
+	VFMADD213PD constants<>+3232(SB), Y10, Y13
+	VFMADD213PD constants<>+3232(SB), Y11, Y14
+	VFMADD213PD constants<>+3264(SB), Y9, Y12
+	VFMADD213PD constants<>+3264(SB), Y10, Y13
+	VFMADD213PD constants<>+3264(SB), Y11, Y14
+	VFMADD213PD constants<>+3296(SB), Y9, Y12
+	VFMADD213PD constants<>+3296(SB), Y10, Y13
+	VFMADD213PD constants<>+3296(SB), Y11, Y14
+	VFMADD213PD constants<>+3328(SB), Y9, Y12
+	VFMADD213PD constants<>+3328(SB), Y10, Y13
+	VFMADD213PD constants<>+3328(SB), Y11, Y14
+	VFMADD213PD constants<>+3360(SB), Y9, Y12
+	VFMADD213PD constants<>+3360(SB), Y10, Y13
+	VFMADD213PD constants<>+3360(SB), Y11, Y14
+	VFMADD213PD constants<>+3392(SB), Y9, Y12
+	VFMADD213PD constants<>+3392(SB), Y10, Y13
+	VFMADD213PD constants<>+3392(SB), Y11, Y14
+	VFMADD213PD constants<>+3424(SB), Y9, Y12
+	VFMADD213PD constants<>+3424(SB), Y10, Y13
+	VFMADD213PD constants<>+3424(SB), Y11, Y14
+	VFMADD213PD constants<>+3456(SB), Y9, Y12
+	VFMADD213PD constants<>+3456(SB), Y10, Y13
+	VFMADD213PD constants<>+3456(SB), Y11, Y14
+	VMULPD Y0, Y12, Y0
+	VMULPD Y1, Y13, Y1
+	VMULPD Y2, Y14, Y2
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y3, Y9, Y3
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y4, Y9, Y4
+	VMOVUPS constants<>+1952(SB), Y9
+	VCMPPD $0x02, Y5, Y9, Y5
+	VBLENDVPD Y3, Y6, Y0, Y0
+	VBLENDVPD Y4, Y7, Y1, Y1
+	VBLENDVPD Y5, Y8, Y2, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif34
-else33:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif34:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop31
+endif30:
+	CMPQ AX, $+0
+	JLE endif32
+	CMPQ AX, $+4
+	JLT endif33
+	PCALIGN $32
+loop34:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+1920(SB), Y0, Y1
+	VMOVUPS constants<>+1888(SB), Y2
+	VMINPD Y1, Y2, Y1
+	VSUBPD constants<>+1952(SB), Y1, Y2
+	VMOVUPS constants<>+2016(SB), Y3
+	VFMADD231PD constants<>+1984(SB), Y2, Y3
+	VFMADD213PD constants<>+2048(SB), Y2, Y3
+	VFMADD213PD constants<>+2080(SB), Y2, Y3
+	VFMADD213PD constants<>+2112(SB), Y2, Y3
+	VFMADD213PD constants<>+2144(SB), Y2, Y3
+	VFMADD213PD constants<>+2176(SB), Y2, Y3
+	VFMADD213PD constants<>+2208(SB), Y2, Y3
+	VFMADD213PD constants<>+2240(SB), Y2, Y3
+	VFMADD213PD constants<>+2272(SB), Y2, Y3
+	VFMADD213PD constants<>+2304(SB), Y2, Y3
+	VFMADD213PD constants<>+2336(SB), Y2, Y3
+	VFMADD213PD constants<>+2368(SB), Y2, Y3
+	VFMADD213PD constants<>+2400(SB), Y2, Y3
+	VFMADD213PD constants<>+2432(SB), Y2, Y3
+	VFMADD213PD constants<>+2464(SB), Y2, Y3
+	VFMADD213PD constants<>+2496(SB), Y2, Y3
+	VFMADD213PD constants<>+2528(SB), Y2, Y3
+	VFMADD213PD constants<>+2560(SB), Y2, Y3
+	VMOVUPS constants<>+2624(SB), Y2
+	VFMADD231PD constants<>+2592(SB), Y3, Y2
+	VSUBPD constants<>+2624(SB), Y2, Y4
+	VFNMADD231PD constants<>+2688(SB), Y4, Y3
+	VFNMADD231PD constants<>+2656(SB), Y4, Y3
+	VMOVUPS constants<>+2752(SB), Y4
+	VFMADD231PD constants<>+2720(SB), Y3, Y4
+	VFMADD213PD constants<>+2784(SB), Y3, Y4
+	VFMADD213PD constants<>+2816(SB), Y3, Y4
+	VFMADD213PD constants<>+2848(SB), Y3, Y4
+	VFMADD213PD constants<>+2880(SB), Y3, Y4
+	VFMADD213PD constants<>+2912(SB), Y3, Y4
+	VFMADD213PD constants<>+2944(SB), Y3, Y4
+	VFMADD213PD constants<>+2976(SB), Y3, Y4
+	VFMADD213PD constants<>+3008(SB), Y3, Y4
+	VFMADD213PD constants<>+1952(SB), Y3, Y4
+	VFMADD213PD constants<>+1952(SB), Y3, Y4
+	VPADDQ constants<>+3040(SB), Y2, Y2
+	VPSLLQ $0x34, Y2, Y2
+	VPADDQ Y2, Y4, Y2
+	VMOVUPS constants<>+1952(SB), Y3
+	VSUBPD Y2, Y3, Y2
+	VANDPS constants<>+1920(SB), Y2, Y2
+	VANDPS constants<>+3072(SB), Y0, Y3
+	VORPS Y3, Y2, Y2
+	VMULPD Y0, Y0, Y3
+	VMOVUPS constants<>+3136(SB), Y4
+	VFMADD231PD constants<>+3104(SB), Y3, Y4
+	VFMADD213PD constants<>+3168(SB), Y3, Y4
+	VFMADD213PD constants<>+3200(SB), Y3, Y4
+	VFMADD213PD constants<>+3232(SB), Y3, Y4
+	VFMADD213PD constants<>+3264(SB), Y3, Y4
+	VFMADD213PD constants<>+3296(SB), Y3, Y4
+	VFMADD213PD constants<>+3328(SB), Y3, Y4
+	VFMADD213PD constants<>+3360(SB), Y3, Y4
+	VFMADD213PD constants<>+3392(SB), Y3, Y4
+	VFMADD213PD constants<>+3424(SB), Y3, Y4
+	VFMADD213PD constants<>+3456(SB), Y3, Y4
+	VMULPD Y0, Y4, Y0
+	VMOVUPS constants<>+1952(SB), Y3
+	VCMPPD $0x02, Y1, Y3, Y1
+	VBLENDVPD Y1, Y2, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop32
-endif31:
+	JGE loop34
+endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	VMOVQ AX, X0
@@ -2939,190 +4349,301 @@ endif31:
 	VBLENDVPD Y2, Y3, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif35:
+endif32:
 	JMP endif26
 else25:
 	CMPQ AX, $+6
 	JLE else36
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif38
-loop39:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VORPS constants<>+3072(SB), Y3, Y6
-	VORPS constants<>+3072(SB), Y4, Y7
-	VORPS constants<>+3072(SB), Y5, Y8
-	VMOVUPS constants<>+3616(SB), Y9
-	VMAXPD Y6, Y9, Y6
-	VMOVUPS constants<>+3616(SB), Y9
-	VMAXPD Y7, Y9, Y7
-	VMOVUPS constants<>+3616(SB), Y9
-	VMAXPD Y8, Y9, Y8
-	VMOVUPS constants<>+3584(SB), Y9
-	VMINPD Y6, Y9, Y6
-	VMOVUPS constants<>+3584(SB), Y9
-	VMINPD Y7, Y9, Y7
-	VMOVUPS constants<>+3584(SB), Y9
-	VMINPD Y8, Y9, Y8
-	VMOVUPS constants<>+2624(SB), Y9
-	VFMADD231PD constants<>+2592(SB), Y6, Y9
-	VMOVUPS constants<>+2624(SB), Y10
-	VFMADD231PD constants<>+2592(SB), Y7, Y10
-	VMOVUPS constants<>+2624(SB), Y11
-	VFMADD231PD constants<>+2592(SB), Y8, Y11
-	VSUBPD constants<>+2624(SB), Y9, Y12
-	VSUBPD constants<>+2624(SB), Y10, Y13
-	VSUBPD constants<>+2624(SB), Y11, Y14
-	VFNMADD231PD constants<>+2688(SB), Y12, Y6
-	VFNMADD231PD constants<>+2688(SB), Y13, Y7
-	VFNMADD231PD constants<>+2688(SB), Y14, Y8
-	VFNMADD231PD constants<>+2656(SB), Y12, Y6
-	VFNMADD231PD constants<>+2656(SB), Y13, Y7
-	VFNMADD231PD constants<>+2656(SB), Y14, Y8
-	VMOVUPS constants<>+2752(SB), Y12
-	VFMADD231PD constants<>+2720(SB), Y6, Y12
-	VMOVUPS constants<>+2752(SB), Y13
-	VFMADD231PD constants<>+2720(SB), Y7, Y13
-	VMOVUPS constants<>+2752(SB), Y14
-	VFMADD231PD constants<>+2720(SB), Y8, Y14
-	VFMADD213PD constants<>+2784(SB), Y6, Y12
-	VFMADD213PD constants<>+2784(SB), Y7, Y13
-	VFMADD213PD constants<>+2784(SB), Y8, Y14
-	VFMADD213PD constants<>+2816(SB), Y6, Y12
-	VFMADD213PD constants<>+2816(SB), Y7, Y13
-	VFMADD213PD constants<>+2816(SB), Y8, Y14
-	VFMADD213PD constants<>+2848(SB), Y6, Y12
-	VFMADD213PD constants<>+2848(SB), Y7, Y13
-	VFMADD213PD constants<>+2848(SB), Y8, Y14
-	VFMADD213PD constants<>+2880(SB), Y6, Y12
-	VFMADD213PD constants<>+2880(SB), Y7, Y13
-	VFMADD213PD constants<>+2880(SB), Y8, Y14
-	VFMADD213PD constants<>+2912(SB), Y6, Y12
-	VFMADD213PD constants<>+2912(SB), Y7, Y13
-	VFMADD213PD constants<>+2912(SB), Y8, Y14
-	VFMADD213PD constants<>+2944(SB), Y6, Y12
-	VFMADD213PD constants<>+2944(SB), Y7, Y13
-	VFMADD213PD constants<>+2944(SB), Y8, Y14
-	VFMADD213PD constants<>+2976(SB), Y6, Y12
-	VFMADD213PD constants<>+2976(SB), Y7, Y13
-	VFMADD213PD constants<>+2976(SB), Y8, Y14
-	VFMADD213PD constants<>+3008(SB), Y6, Y12
-	VFMADD213PD constants<>+3008(SB), Y7, Y13
-	VFMADD213PD constants<>+3008(SB), Y8, Y14
-	VFMADD213PD constants<>+1952(SB), Y6, Y12
-	VFMADD213PD constants<>+1952(SB), Y7, Y13
-	VFMADD213PD constants<>+1952(SB), Y8, Y14
-	VFMADD213PD constants<>+1952(SB), Y6, Y12
-	VFMADD213PD constants<>+1952(SB), Y7, Y13
-	VFMADD213PD constants<>+1952(SB), Y8, Y14
-	VPSRLQ $0x01, Y9, Y6
-	VPSRLQ $0x01, Y10, Y7
-	VPSRLQ $0x01, Y11, Y8
-	VPSLLQ $0x34, Y6, Y15
-	VPSLLQ $0x34, Y7, Y0
-	VPSLLQ $0x34, Y8, Y1
-	VMULPD Y15, Y12, Y12
-	VMULPD Y0, Y13, Y13
-	VMULPD Y1, Y14, Y14
-	VPSUBQ Y6, Y9, Y6
-	VPSUBQ Y7, Y10, Y7
-	VPSUBQ Y8, Y11, Y8
-	VPSLLQ $0x34, Y6, Y6
-	VPSLLQ $0x34, Y7, Y7
-	VPSLLQ $0x34, Y8, Y8
-	VMULPD Y6, Y12, Y6
-	VMULPD Y7, Y13, Y7
-	VMULPD Y8, Y14, Y8
-	VXORPS X9, X9, X9
-	VCMPPD $0x01, Y9, Y3, Y3
-	VXORPS X9, X9, X9
-	VCMPPD $0x01, Y9, Y4, Y4
-	VXORPS X9, X9, X9
-	VCMPPD $0x01, Y9, Y5, Y5
-	VMOVUPS constants<>+1952(SB), Y9
-	VBLENDVPD Y3, Y6, Y9, Y3
-	VMOVUPS constants<>+1952(SB), Y9
-	VBLENDVPD Y4, Y7, Y9, Y4
-	VMOVUPS constants<>+1952(SB), Y9
-	VBLENDVPD Y5, Y8, Y9, Y5
-	VADDPD constants<>+1952(SB), Y6, Y6
-	VADDPD constants<>+1952(SB), Y7, Y7
-	VADDPD constants<>+1952(SB), Y8, Y8
-	VDIVPD Y6, Y3, Y0
-	VDIVPD Y7, Y4, Y1
-	VDIVPD Y8, Y5, Y2
 	CMPQ BX, $+0
-	JNE else40
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif41
-else40:
+	JLE endif38
+	CMPQ AX, $+12
+	JLT endif39
+	PCALIGN $32
+loop40:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VORPS constants<>+3072(SB), Y0, Y3
+	VORPS constants<>+3072(SB), Y1, Y4
+	VORPS constants<>+3072(SB), Y2, Y5
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y3, Y6, Y3
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y4, Y6, Y4
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y5, Y6, Y5
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y3, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y4, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y5, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y9
+	VSUBPD constants<>+2624(SB), Y7, Y10
+	VSUBPD constants<>+2624(SB), Y8, Y11
+	VFNMADD231PD constants<>+2688(SB), Y9, Y3
+	VFNMADD231PD constants<>+2688(SB), Y10, Y4
+	VFNMADD231PD constants<>+2688(SB), Y11, Y5
+	VFNMADD231PD constants<>+2656(SB), Y9, Y3
+	VFNMADD231PD constants<>+2656(SB), Y10, Y4
+	VFNMADD231PD constants<>+2656(SB), Y11, Y5
+	VMOVUPS constants<>+2752(SB), Y9
+	VFMADD231PD constants<>+2720(SB), Y3, Y9
+	VMOVUPS constants<>+2752(SB), Y10
+	VFMADD231PD constants<>+2720(SB), Y4, Y10
+	VMOVUPS constants<>+2752(SB), Y11
+	VFMADD231PD constants<>+2720(SB), Y5, Y11
+	VFMADD213PD constants<>+2784(SB), Y3, Y9
+	VFMADD213PD constants<>+2784(SB), Y4, Y10
+	VFMADD213PD constants<>+2784(SB), Y5, Y11
+	VFMADD213PD constants<>+2816(SB), Y3, Y9
+	VFMADD213PD constants<>+2816(SB), Y4, Y10
+	VFMADD213PD constants<>+2816(SB), Y5, Y11
+	VFMADD213PD constants<>+2848(SB), Y3, Y9
+	VFMADD213PD constants<>+2848(SB), Y4, Y10
+	VFMADD213PD constants<>+2848(SB), Y5, Y11
+	VFMADD213PD constants<>+2880(SB), Y3, Y9
+	VFMADD213PD constants<>+2880(SB), Y4, Y10
+	VFMADD213PD constants<>+2880(SB), Y5, Y11
+	VFMADD213PD constants<>+2912(SB), Y3, Y9
+	VFMADD213PD constants<>+2912(SB), Y4, Y10
+	VFMADD213PD constants<>+2912(SB), Y5, Y11
+	VFMADD213PD constants<>+2944(SB), Y3, Y9
+	VFMADD213PD constants<>+2944(SB), Y4, Y10
+	VFMADD213PD constants<>+2944(SB), Y5, Y11
+	VFMADD213PD constants<>+2976(SB), Y3, Y9
+	VFMADD213PD constants<>+2976(SB), Y4, Y10
+	VFMADD213PD constants<>+2976(SB), Y5, Y11
+	VFMADD213PD constants<>+3008(SB), Y3, Y9
+	VFMADD213PD constants<>+3008(SB), Y4, Y10
+	VFMADD213PD constants<>+3008(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VPSRLQ $0x01, Y6, Y3
+	VPSRLQ $0x01, Y7, Y4
+	VPSRLQ $0x01, Y8, Y5
+	VPSLLQ $0x34, Y3, Y12
+	VPSLLQ $0x34, Y4, Y13
+	VPSLLQ $0x34, Y5, Y14
+	VMULPD Y12, Y9, Y9
+	VMULPD Y13, Y10, Y10
+	VMULPD Y14, Y11, Y11
+	VPSUBQ Y3, Y6, Y3
+	VPSUBQ Y4, Y7, Y4
+	VPSUBQ Y5, Y8, Y5
+	VPSLLQ $0x34, Y3, Y3
+	VPSLLQ $0x34, Y4, Y4
+	VPSLLQ $0x34, Y5, Y5
+	VMULPD Y3, Y9, Y3
+	VMULPD Y4, Y10, Y4
+	VMULPD Y5, Y11, Y5
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y0, Y0
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y1, Y1
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y2, Y2
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y0, Y3, Y6, Y0
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y1, Y4, Y6, Y1
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y2, Y5, Y6, Y2
+	VADDPD constants<>+1952(SB), Y3, Y3
+	VADDPD constants<>+1952(SB), Y4, Y4
+	VADDPD constants<>+1952(SB), Y5, Y5
+	VDIVPD Y3, Y0, Y0
+	VDIVPD Y4, Y1, Y1
+	VDIVPD Y5, Y2, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif41:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop39
+	JGE loop40
+endif39:
 endif38:
-	CMPQ AX, $+4
-	JLT endif42
-loop43:
-	VMOVUPS (DX), Y1
-	VORPS constants<>+3072(SB), Y1, Y2
-	VMOVUPS constants<>+3616(SB), Y3
-	VMAXPD Y2, Y3, Y2
-	VMOVUPS constants<>+3584(SB), Y3
-	VMINPD Y2, Y3, Y2
-	VMOVUPS constants<>+2624(SB), Y3
-	VFMADD231PD constants<>+2592(SB), Y2, Y3
-	VSUBPD constants<>+2624(SB), Y3, Y4
-	VFNMADD231PD constants<>+2688(SB), Y4, Y2
-	VFNMADD231PD constants<>+2656(SB), Y4, Y2
-	VMOVUPS constants<>+2752(SB), Y4
-	VFMADD231PD constants<>+2720(SB), Y2, Y4
-	VFMADD213PD constants<>+2784(SB), Y2, Y4
-	VFMADD213PD constants<>+2816(SB), Y2, Y4
-	VFMADD213PD constants<>+2848(SB), Y2, Y4
-	VFMADD213PD constants<>+2880(SB), Y2, Y4
-	VFMADD213PD constants<>+2912(SB), Y2, Y4
-	VFMADD213PD constants<>+2944(SB), Y2, Y4
-	VFMADD213PD constants<>+2976(SB), Y2, Y4
-	VFMADD213PD constants<>+3008(SB), Y2, Y4
-	VFMADD213PD constants<>+1952(SB), Y2, Y4
-	VFMADD213PD constants<>+1952(SB), Y2, Y4
-	VPSRLQ $0x01, Y3, Y2
-	VPSLLQ $0x34, Y2, Y5
-	VMULPD Y5, Y4, Y4
-	VPSUBQ Y2, Y3, Y2
-	VPSLLQ $0x34, Y2, Y2
-	VMULPD Y2, Y4, Y2
-	VXORPS X3, X3, X3
-	VCMPPD $0x01, Y3, Y1, Y1
-	VMOVUPS constants<>+1952(SB), Y3
-	VBLENDVPD Y1, Y2, Y3, Y1
-	VADDPD constants<>+1952(SB), Y2, Y2
-	VDIVPD Y2, Y1, Y0
-	CMPQ BX, $+0
-	JNE else44
+	CMPQ AX, $+12
+	JLT endif41
+	PCALIGN $32
+loop42:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VORPS constants<>+3072(SB), Y0, Y3
+	VORPS constants<>+3072(SB), Y1, Y4
+	VORPS constants<>+3072(SB), Y2, Y5
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y3, Y6, Y3
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y4, Y6, Y4
+	VMOVUPS constants<>+3616(SB), Y6
+	VMAXPD Y5, Y6, Y5
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+3584(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y3, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y4, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y5, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y9
+	VSUBPD constants<>+2624(SB), Y7, Y10
+	VSUBPD constants<>+2624(SB), Y8, Y11
+	VFNMADD231PD constants<>+2688(SB), Y9, Y3
+	VFNMADD231PD constants<>+2688(SB), Y10, Y4
+	VFNMADD231PD constants<>+2688(SB), Y11, Y5
+	VFNMADD231PD constants<>+2656(SB), Y9, Y3
+	VFNMADD231PD constants<>+2656(SB), Y10, Y4
+	VFNMADD231PD constants<>+2656(SB), Y11, Y5
+	VMOVUPS constants<>+2752(SB), Y9
+	VFMADD231PD constants<>+2720(SB), Y3, Y9
+	VMOVUPS constants<>+2752(SB), Y10
+	VFMADD231PD constants<>+2720(SB), Y4, Y10
+	VMOVUPS constants<>+2752(SB), Y11
+	VFMADD231PD constants<>+2720(SB), Y5, Y11
+	VFMADD213PD constants<>+2784(SB), Y3, Y9
+	VFMADD213PD constants<>+2784(SB), Y4, Y10
+	VFMADD213PD constants<>+2784(SB), Y5, Y11
+	VFMADD213PD constants<>+2816(SB), Y3, Y9
+	VFMADD213PD constants<>+2816(SB), Y4, Y10
+	VFMADD213PD constants<>+2816(SB), Y5, Y11
+	VFMADD213PD constants<>+2848(SB), Y3, Y9
+	VFMADD213PD constants<>+2848(SB), Y4, Y10
+	VFMADD213PD constants<>+2848(SB), Y5, Y11
+	VFMADD213PD constants<>+2880(SB), Y3, Y9
+	VFMADD213PD constants<>+2880(SB), Y4, Y10
+	VFMADD213PD constants<>+2880(SB), Y5, Y11
+	VFMADD213PD constants<>+2912(SB), Y3, Y9
+	VFMADD213PD constants<>+2912(SB), Y4, Y10
+	VFMADD213PD constants<>+2912(SB), Y5, Y11
+	VFMADD213PD constants<>+2944(SB), Y3, Y9
+	VFMADD213PD constants<>+2944(SB), Y4, Y10
+	VFMADD213PD constants<>+2944(SB), Y5, Y11
+	VFMADD213PD constants<>+2976(SB), Y3, Y9
+	VFMADD213PD constants<>+2976(SB), Y4, Y10
+	VFMADD213PD constants<>+2976(SB), Y5, Y11
+	VFMADD213PD constants<>+3008(SB), Y3, Y9
+	VFMADD213PD constants<>+3008(SB), Y4, Y10
+	VFMADD213PD constants<>+3008(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VFMADD213PD constants<>+1952(SB), Y3, Y9
+	VFMADD213PD constants<>+1952(SB), Y4, Y10
+	VFMADD213PD constants<>+1952(SB), Y5, Y11
+	VPSRLQ $0x01, Y6, Y3
+	VPSRLQ $0x01, Y7, Y4
+	VPSRLQ $0x01, Y8, Y5
+	VPSLLQ $0x34, Y3, Y12
+	VPSLLQ $0x34, Y4, Y13
+	VPSLLQ $0x34, Y5, Y14
+	VMULPD Y12, Y9, Y9
+	VMULPD Y13, Y10, Y10
+	VMULPD Y14, Y11, Y11
+	VPSUBQ Y3, Y6, Y3
+	VPSUBQ Y4, Y7, Y4
+	VPSUBQ Y5, Y8, Y5
+	VPSLLQ $0x34, Y3, Y3
+	VPSLLQ $0x34, Y4, Y4
+	VPSLLQ $0x34, Y5, Y5
+	VMULPD Y3, Y9, Y3
+	VMULPD Y4, Y10, Y4
+	VMULPD Y5, Y11, Y5
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y0, Y0
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y1, Y1
+	VXORPS X6, X6, X6
+	VCMPPD $0x01, Y6, Y2, Y2
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y0, Y3, Y6, Y0
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y1, Y4, Y6, Y1
+	VMOVUPS constants<>+1952(SB), Y6
+	VBLENDVPD Y2, Y5, Y6, Y2
+	VADDPD constants<>+1952(SB), Y3, Y3
+	VADDPD constants<>+1952(SB), Y4, Y4
+	VADDPD constants<>+1952(SB), Y5, Y5
+	VDIVPD Y3, Y0, Y0
+	VDIVPD Y4, Y1, Y1
+	VDIVPD Y5, Y2, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif45
-else44:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif45:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop42
+endif41:
+	CMPQ AX, $+0
+	JLE endif43
+	CMPQ AX, $+4
+	JLT endif44
+	PCALIGN $32
+loop45:
+	VMOVUPS (DX), Y0
+	VORPS constants<>+3072(SB), Y0, Y1
+	VMOVUPS constants<>+3616(SB), Y2
+	VMAXPD Y1, Y2, Y1
+	VMOVUPS constants<>+3584(SB), Y2
+	VMINPD Y1, Y2, Y1
+	VMOVUPS constants<>+2624(SB), Y2
+	VFMADD231PD constants<>+2592(SB), Y1, Y2
+	VSUBPD constants<>+2624(SB), Y2, Y3
+	VFNMADD231PD constants<>+2688(SB), Y3, Y1
+	VFNMADD231PD constants<>+2656(SB), Y3, Y1
+	VMOVUPS constants<>+2752(SB), Y3
+	VFMADD231PD constants<>+2720(SB), Y1, Y3
+	VFMADD213PD constants<>+2784(SB), Y1, Y3
+	VFMADD213PD constants<>+2816(SB), Y1, Y3
+	VFMADD213PD constants<>+2848(SB), Y1, Y3
+	VFMADD213PD constants<>+2880(SB), Y1, Y3
+	VFMADD213PD constants<>+2912(SB), Y1, Y3
+	VFMADD213PD constants<>+2944(SB), Y1, Y3
+	VFMADD213PD constants<>+2976(SB), Y1, Y3
+	VFMADD213PD constants<>+3008(SB), Y1, Y3
+	VFMADD213PD constants<>+1952(SB), Y1, Y3
+	VFMADD213PD constants<>+1952(SB), Y1, Y3
+	VPSRLQ $0x01, Y2, Y1
+	VPSLLQ $0x34, Y1, Y4
+	VMULPD Y4, Y3, Y3
+	VPSUBQ Y1, Y2, Y1
+	VPSLLQ $0x34, Y1, Y1
+	VMULPD Y1, Y3, Y1
+	VXORPS X2, X2, X2
+	VCMPPD $0x01, Y2, Y0, Y0
+	VMOVUPS constants<>+1952(SB), Y2
+	VBLENDVPD Y0, Y1, Y2, Y0
+	VADDPD constants<>+1952(SB), Y1, Y1
+	VDIVPD Y1, Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop43
-endif42:
+	JGE loop45
+endif44:
 	CMPQ AX, $+0
 	JLE endif46
 	VMOVQ AX, X0
@@ -3165,176 +4686,278 @@ endif42:
 	VDIVPD Y2, Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif46:
+endif43:
 	JMP endif37
 else36:
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif47
-loop48:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+1920(SB), Y3, Y6
-	VANDPS constants<>+1920(SB), Y4, Y7
-	VANDPS constants<>+1920(SB), Y5, Y8
-	VMOVUPS constants<>+3648(SB), Y9
-	VMINPD Y6, Y9, Y6
-	VMOVUPS constants<>+3648(SB), Y9
-	VMINPD Y7, Y9, Y7
-	VMOVUPS constants<>+3648(SB), Y9
-	VMINPD Y8, Y9, Y8
-	VADDPD Y6, Y6, Y6
-	VADDPD Y7, Y7, Y7
-	VADDPD Y8, Y8, Y8
-	VMOVUPS constants<>+2624(SB), Y9
-	VFMADD231PD constants<>+2592(SB), Y6, Y9
-	VMOVUPS constants<>+2624(SB), Y10
-	VFMADD231PD constants<>+2592(SB), Y7, Y10
-	VMOVUPS constants<>+2624(SB), Y11
-	VFMADD231PD constants<>+2592(SB), Y8, Y11
-	VSUBPD constants<>+2624(SB), Y9, Y12
-	VSUBPD constants<>+2624(SB), Y10, Y13
-	VSUBPD constants<>+2624(SB), Y11, Y14
-	VFNMADD231PD constants<>+2688(SB), Y12, Y6
-	VFNMADD231PD constants<>+2688(SB), Y13, Y7
-	VFNMADD231PD constants<>+2688(SB), Y14, Y8
-	VFNMADD231PD constants<>+2656(SB), Y12, Y6
-	VFNMADD231PD constants<>+2656(SB), Y13, Y7
-	VFNMADD231PD constants<>+2656(SB), Y14, Y8
-	VPADDQ constants<>+3040(SB), Y9, Y9
-	VPADDQ constants<>+3040(SB), Y10, Y10
-	VPADDQ constants<>+3040(SB), Y11, Y11
-	VPSLLQ $0x34, Y9, Y9
-	VPSLLQ $0x34, Y10, Y10
-	VPSLLQ $0x34, Y11, Y11
-	VPADDQ constants<>+1952(SB), Y9, Y9
-	VPADDQ constants<>+1952(SB), Y10, Y10
-	VPADDQ constants<>+1952(SB), Y11, Y11
-	VMULPD Y6, Y6, Y12
-	VMULPD Y7, Y7, Y13
-	VMULPD Y8, Y8, Y14
-	VMOVUPS constants<>+2752(SB), Y15
-	VFMADD231PD constants<>+2720(SB), Y6, Y15
-	VMOVUPS constants<>+2752(SB), Y0
-	VFMADD231PD constants<>+2720(SB), Y7, Y0
-	VMOVUPS constants<>+2752(SB), Y1
-	VFMADD231PD constants<>+2720(SB), Y8, Y1
-	VFMADD213PD constants<>+2784(SB), Y6, Y15
-	VFMADD213PD constants<>+2784(SB), Y7, Y0
-	VFMADD213PD constants<>+2784(SB), Y8, Y1
-	VFMADD213PD constants<>+2816(SB), Y6, Y15
-	VFMADD213PD constants<>+2816(SB), Y7, Y0
-	VFMADD213PD constants<>+2816(SB), Y8, Y1
-	VFMADD213PD constants<>+2848(SB), Y6, Y15
-	VFMADD213PD constants<>+2848(SB), Y7, Y0
-	VFMADD213PD constants<>+2848(SB), Y8, Y1
-	VFMADD213PD constants<>+2880(SB), Y6, Y15
-	VFMADD213PD constants<>+2880(SB), Y7, Y0
-	VFMADD213PD constants<>+2880(SB), Y8, Y1
-	VFMADD213PD constants<>+2912(SB), Y6, Y15
-	VFMADD213PD constants<>+2912(SB), Y7, Y0
-	VFMADD213PD constants<>+2912(SB), Y8, Y1
-	VFMADD213PD constants<>+2944(SB), Y6, Y15
-	VFMADD213PD constants<>+2944(SB), Y7, Y0
-	VFMADD213PD constants<>+2944(SB), Y8, Y1
-	VFMADD213PD constants<>+2976(SB), Y6, Y15
-	VFMADD213PD constants<>+2976(SB), Y7, Y0
-	VFMADD213PD constants<>+2976(SB), Y8, Y1
-	VFMADD213PD constants<>+3008(SB), Y6, Y15
-	VFMADD213PD constants<>+3008(SB), Y7, Y0
-	VFMADD213PD constants<>+3008(SB), Y8, Y1
-	VFMADD231PD Y15, Y12, Y6
-	VFMADD231PD Y0, Y13, Y7
-	VFMADD231PD Y1, Y14, Y8
-	VSUBPD constants<>+1952(SB), Y9, Y12
-	VSUBPD constants<>+1952(SB), Y10, Y13
-	VSUBPD constants<>+1952(SB), Y11, Y14
-	VFMADD231PD Y9, Y6, Y12
-	VFMADD231PD Y10, Y7, Y13
-	VFMADD231PD Y11, Y8, Y14
-	VADDPD constants<>+3680(SB), Y12, Y6
-	VADDPD constants<>+3680(SB), Y13, Y7
-	VADDPD constants<>+3680(SB), Y14, Y8
-	VDIVPD Y6, Y12, Y6
-	VDIVPD Y7, Y13, Y7
-	VDIVPD Y8, Y14, Y8
-	VANDPS constants<>+1920(SB), Y3, Y9
-	VANDPS constants<>+1920(SB), Y4, Y10
-	VANDPS constants<>+1920(SB), Y5, Y11
-	VXORPS Y9, Y3, Y3
-	VXORPS Y10, Y4, Y4
-	VXORPS Y11, Y5, Y5
-	VORPS Y3, Y6, Y0
-	VORPS Y4, Y7, Y1
-	VORPS Y5, Y8, Y2
 	CMPQ BX, $+0
-	JNE else49
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif50
-else49:
+	JLE endif47
+	CMPQ AX, $+12
+	JLT endif48
+	PCALIGN $32
+loop49:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+1920(SB), Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y5
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VADDPD Y3, Y3, Y3
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y3, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y4, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y5, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y9
+	VSUBPD constants<>+2624(SB), Y7, Y10
+	VSUBPD constants<>+2624(SB), Y8, Y11
+	VFNMADD231PD constants<>+2688(SB), Y9, Y3
+	VFNMADD231PD constants<>+2688(SB), Y10, Y4
+	VFNMADD231PD constants<>+2688(SB), Y11, Y5
+	VFNMADD231PD constants<>+2656(SB), Y9, Y3
+	VFNMADD231PD constants<>+2656(SB), Y10, Y4
+	VFNMADD231PD constants<>+2656(SB), Y11, Y5
+	VPADDQ constants<>+3040(SB), Y6, Y6
+	VPADDQ constants<>+3040(SB), Y7, Y7
+	VPADDQ constants<>+3040(SB), Y8, Y8
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VPSLLQ $0x34, Y8, Y8
+	VPADDQ constants<>+1952(SB), Y6, Y6
+	VPADDQ constants<>+1952(SB), Y7, Y7
+	VPADDQ constants<>+1952(SB), Y8, Y8
+	VMULPD Y3, Y3, Y9
+	VMULPD Y4, Y4, Y10
+	VMULPD Y5, Y5, Y11
+	VMOVUPS constants<>+2752(SB), Y12
+	VFMADD231PD constants<>+2720(SB), Y3, Y12
+	VMOVUPS constants<>+2752(SB), Y13
+	VFMADD231PD constants<>+2720(SB), Y4, Y13
+	VMOVUPS constants<>+2752(SB), Y14
+	VFMADD231PD constants<>+2720(SB), Y5, Y14
+	VFMADD213PD constants<>+2784(SB), Y3, Y12
+	VFMADD213PD constants<>+2784(SB), Y4, Y13
+	VFMADD213PD constants<>+2784(SB), Y5, Y14
+	VFMADD213PD constants<>+2816(SB), Y3, Y12
+	VFMADD213PD constants<>+2816(SB), Y4, Y13
+	VFMADD213PD constants<>+2816(SB), Y5, Y14
+	VFMADD213PD constants<>+2848(SB), Y3, Y12
+	VFMADD213PD constants<>+2848(SB), Y4, Y13
+	VFMADD213PD constants<>+2848(SB), Y5, Y14
+	VFMADD213PD constants<>+2880(SB), Y3, Y12
+	VFMADD213PD constants<>+2880(SB), Y4, Y13
+	VFMADD213PD constants<>+2880(SB), Y5, Y14
+	VFMADD213PD constants<>+2912(SB), Y3, Y12
+	VFMADD213PD constants<>+2912(SB), Y4, Y13
+	VFMADD213PD constants<>+2912(SB), Y5, Y14
+	VFMADD213PD constants<>+2944(SB), Y3, Y12
+	VFMADD213PD constants<>+2944(SB), Y4, Y13
+	VFMADD213PD constants<>+2944(SB), Y5, Y14
+	VFMADD213PD constants<>+2976(SB), Y3, Y12
+	VFMADD213PD constants<>+2976(SB), Y4, Y13
+	VFMADD213PD constants<>+2976(SB), Y5, Y14
+	VFMADD213PD constants<>+3008(SB), Y3, Y12
+	VFMADD213PD constants<>+3008(SB), Y4, Y13
+	VFMADD213PD constants<>+3008(SB), Y5, Y14
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y13, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y7, Y4, Y10
+	VFMADD231PD Y8, Y5, Y11
+	VADDPD constants<>+3680(SB), Y9, Y3
+	VADDPD constants<>+3680(SB), Y10, Y4
+	VADDPD constants<>+3680(SB), Y11, Y5
+	VDIVPD Y3, Y9, Y3
+	VDIVPD Y4, Y10, Y4
+	VDIVPD Y5, Y11, Y5
+	VANDPS constants<>+1920(SB), Y0, Y6
+	VANDPS constants<>+1920(SB), Y1, Y7
+	VANDPS constants<>+1920(SB), Y2, Y8
+	VXORPS Y6, Y0, Y0
+	VXORPS Y7, Y1, Y1
+	VXORPS Y8, Y2, Y2
+	VORPS Y0, Y3, Y0
+	VORPS Y1, Y4, Y1
+	VORPS Y2, Y5, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif50:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop48
+	JGE loop49
+endif48:
 endif47:
-	CMPQ AX, $+4
-	JLT endif51
-loop52:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+1920(SB), Y1, Y2
-	VMOVUPS constants<>+3648(SB), Y3
-	VMINPD Y2, Y3, Y2
-	VADDPD Y2, Y2, Y2
-	VMOVUPS constants<>+2624(SB), Y3
-	VFMADD231PD constants<>+2592(SB), Y2, Y3
-	VSUBPD constants<>+2624(SB), Y3, Y4
-	VFNMADD231PD constants<>+2688(SB), Y4, Y2
-	VFNMADD231PD constants<>+2656(SB), Y4, Y2
-	VPADDQ constants<>+3040(SB), Y3, Y3
-	VPSLLQ $0x34, Y3, Y3
-	VPADDQ constants<>+1952(SB), Y3, Y3
-	VMULPD Y2, Y2, Y4
-	VMOVUPS constants<>+2752(SB), Y5
-	VFMADD231PD constants<>+2720(SB), Y2, Y5
-	VFMADD213PD constants<>+2784(SB), Y2, Y5
-	VFMADD213PD constants<>+2816(SB), Y2, Y5
-	VFMADD213PD constants<>+2848(SB), Y2, Y5
-	VFMADD213PD constants<>+2880(SB), Y2, Y5
-	VFMADD213PD constants<>+2912(SB), Y2, Y5
-	VFMADD213PD constants<>+2944(SB), Y2, Y5
-	VFMADD213PD constants<>+2976(SB), Y2, Y5
-	VFMADD213PD constants<>+3008(SB), Y2, Y5
-	VFMADD231PD Y5, Y4, Y2
-	VSUBPD constants<>+1952(SB), Y3, Y4
-	VFMADD231PD Y3, Y2, Y4
-	VADDPD constants<>+3680(SB), Y4, Y2
-	VDIVPD Y2, Y4, Y2
-	VANDPS constants<>+1920(SB), Y1, Y3
-	VXORPS Y3, Y1, Y1
-	VORPS Y1, Y2, Y0
-	CMPQ BX, $+0
-	JNE else53
+	CMPQ AX, $+12
+	JLT endif50
+	PCALIGN $32
+loop51:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+1920(SB), Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y5
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y3, Y6, Y3
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y4, Y6, Y4
+	VMOVUPS constants<>+3648(SB), Y6
+	VMINPD Y5, Y6, Y5
+	VADDPD Y3, Y3, Y3
+	VADDPD Y4, Y4, Y4
+	VADDPD Y5, Y5, Y5
+	VMOVUPS constants<>+2624(SB), Y6
+	VFMADD231PD constants<>+2592(SB), Y3, Y6
+	VMOVUPS constants<>+2624(SB), Y7
+	VFMADD231PD constants<>+2592(SB), Y4, Y7
+	VMOVUPS constants<>+2624(SB), Y8
+	VFMADD231PD constants<>+2592(SB), Y5, Y8
+	VSUBPD constants<>+2624(SB), Y6, Y9
+	VSUBPD constants<>+2624(SB), Y7, Y10
+	VSUBPD constants<>+2624(SB), Y8, Y11
+	VFNMADD231PD constants<>+2688(SB), Y9, Y3
+	VFNMADD231PD constants<>+2688(SB), Y10, Y4
+	VFNMADD231PD constants<>+2688(SB), Y11, Y5
+	VFNMADD231PD constants<>+2656(SB), Y9, Y3
+	VFNMADD231PD constants<>+2656(SB), Y10, Y4
+	VFNMADD231PD constants<>+2656(SB), Y11, Y5
+	VPADDQ constants<>+3040(SB), Y6, Y6
+	VPADDQ constants<>+3040(SB), Y7, Y7
+	VPADDQ constants<>+3040(SB), Y8, Y8
+	VPSLLQ $0x34, Y6, Y6
+	VPSLLQ $0x34, Y7, Y7
+	VPSLLQ $0x34, Y8, Y8
+	VPADDQ constants<>+1952(SB), Y6, Y6
+	VPADDQ constants<>+1952(SB), Y7, Y7
+	VPADDQ constants<>+1952(SB), Y8, Y8
+	VMULPD Y3, Y3, Y9
+	VMULPD Y4, Y4, Y10
+	VMULPD Y5, Y5, Y11
+	VMOVUPS constants<>+2752(SB), Y12
+	VFMADD231PD constants<>+2720(SB), Y3, Y12
+	VMOVUPS constants<>+2752(SB), Y13
+	VFMADD231PD constants<>+2720(SB), Y4, Y13
+	VMOVUPS constants<>+2752(SB), Y14
+	VFMADD231PD constants<>+2720(SB), Y5, Y14
+	VFMADD213PD constants<>+2784(SB), Y3, Y12
+	VFMADD213PD constants<>+2784(SB), Y4, Y13
+	VFMADD213PD constants<>+2784(SB), Y5, Y14
+	VFMADD213PD constants<>+2816(SB), Y3, Y12
+	VFMADD213PD constants<>+2816(SB), Y4, Y13
+	VFMADD213PD constants<>+2816(SB), Y5, Y14
+	VFMADD213PD constants<>+2848(SB), Y3, Y12
+	VFMADD213PD constants<>+2848(SB), Y4, Y13
+	VFMADD213PD constants<>+2848(SB), Y5, Y14
+	VFMADD213PD constants<>+2880(SB), Y3, Y12
+	VFMADD213PD constants<>+2880(SB), Y4, Y13
+	VFMADD213PD constants<>+2880(SB), Y5, Y14
+	VFMADD213PD constants<>+2912(SB), Y3, Y12
+	VFMADD213PD constants<>+2912(SB), Y4, Y13
+	VFMADD213PD constants<>+2912(SB), Y5, Y14
+	VFMADD213PD constants<>+2944(SB), Y3, Y12
+	VFMADD213PD constants<>+2944(SB), Y4, Y13
+	VFMADD213PD constants<>+2944(SB), Y5, Y14
+	VFMADD213PD constants<>+2976(SB), Y3, Y12
+	VFMADD213PD constants<>+2976(SB), Y4, Y13
+	VFMADD213PD constants<>+2976(SB), Y5, Y14
+	VFMADD213PD constants<>+3008(SB), Y3, Y12
+	VFMADD213PD constants<>+3008(SB), Y4, Y13
+	VFMADD213PD constants<>+3008(SB), Y5, Y14
+	VFMADD231PD Y12, Y9, Y3
+	VFMADD231PD Y13, Y10, Y4
+	VFMADD231PD Y14, Y11, Y5
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VFMADD231PD Y6, Y3, Y9
+	VFMADD231PD Y7, Y4, Y10
+	VFMADD231PD Y8, Y5, Y11
+	VADDPD constants<>+3680(SB), Y9, Y3
+	VADDPD constants<>+3680(SB), Y10, Y4
+	VADDPD constants<>+3680(SB), Y11, Y5
+	VDIVPD Y3, Y9, Y3
+	VDIVPD Y4, Y10, Y4
+	VDIVPD Y5, Y11, Y5
+	VANDPS constants<>+1920(SB), Y0, Y6
+	VANDPS constants<>+1920(SB), Y1, Y7
+	VANDPS constants<>+1920(SB), Y2, Y8
+	VXORPS Y6, Y0, Y0
+	VXORPS Y7, Y1, Y1
+	VXORPS Y8, Y2, Y2
+	VORPS Y0, Y3, Y0
+	VORPS Y1, Y4, Y1
+	VORPS Y2, Y5, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif54
-else53:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif54:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop51
+endif50:
+	CMPQ AX, $+0
+	JLE endif52
+	CMPQ AX, $+4
+	JLT endif53
+	PCALIGN $32
+loop54:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+1920(SB), Y0, Y1
+	VMOVUPS constants<>+3648(SB), Y2
+	VMINPD Y1, Y2, Y1
+	VADDPD Y1, Y1, Y1
+	VMOVUPS constants<>+2624(SB), Y2
+	VFMADD231PD constants<>+2592(SB), Y1, Y2
+	VSUBPD constants<>+2624(SB), Y2, Y3
+	VFNMADD231PD constants<>+2688(SB), Y3, Y1
+	VFNMADD231PD constants<>+2656(SB), Y3, Y1
+	VPADDQ constants<>+3040(SB), Y2, Y2
+	VPSLLQ $0x34, Y2, Y2
+	VPADDQ constants<>+1952(SB), Y2, Y2
+	VMULPD Y1, Y1, Y3
+	VMOVUPS constants<>+2752(SB), Y4
+	VFMADD231PD constants<>+2720(SB), Y1, Y4
+	VFMADD213PD constants<>+2784(SB), Y1, Y4
+	VFMADD213PD constants<>+2816(SB), Y1, Y4
+	VFMADD213PD constants<>+2848(SB), Y1, Y4
+	VFMADD213PD constants<>+2880(SB), Y1, Y4
+	VFMADD213PD constants<>+2912(SB), Y1, Y4
+	VFMADD213PD constants<>+2944(SB), Y1, Y4
+	VFMADD213PD constants<>+2976(SB), Y1, Y4
+	VFMADD213PD constants<>+3008(SB), Y1, Y4
+	VFMADD231PD Y4, Y3, Y1
+	VSUBPD constants<>+1952(SB), Y2, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VADDPD constants<>+3680(SB), Y3, Y1
+	VDIVPD Y1, Y3, Y1
+	VANDPS constants<>+1920(SB), Y0, Y2
+	VXORPS Y2, Y0, Y0
+	VORPS Y0, Y1, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop52
-endif51:
+	JGE loop54
+endif53:
 	CMPQ AX, $+0
 	JLE endif55
 	VMOVQ AX, X0
@@ -3374,6 +4997,7 @@ endif51:
 	VORPS Y1, Y2, Y1
 	VMASKMOVPD Y1, Y0, (CX)
 endif55:
+endif52:
 endif37:
 endif26:
 endif4:
@@ -3384,9 +5008,11 @@ else1:
 	CMPQ AX, $+4
 	JLE else58
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif60
 	CMPQ AX, $+12
-	JLT endif60
-loop61:
+	JLT endif61
+loop62:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3468,7 +5094,7 @@ loop61:
 	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif62
+	JEQ endif63
 	VANDPS constants<>+1920(SB), Y0, Y6
 	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
 	VBLENDVPD Y6, Y3, Y0, Y3
@@ -3478,31 +5104,132 @@ loop61:
 	VANDPS constants<>+1920(SB), Y2, Y0
 	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
 	VBLENDVPD Y0, Y5, Y2, Y5
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif62:
-	CMPQ BX, $+0
-	JNE else63
-	VMOVUPS Y3, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y5, 64(CX)
-	JMP endif64
-else63:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif63:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y3, (CX)
 	VMOVNTPS Y4, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y5, 64(CX)
-endif64:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop61
+	JGE loop62
+endif61:
 endif60:
+	CMPQ AX, $+12
+	JLT endif64
+loop65:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VANDPS constants<>+1920(SB), Y0, Y6
+	VANDPS constants<>+1920(SB), Y1, Y7
+	VANDPS constants<>+1920(SB), Y2, Y8
+	VMOVUPS constants<>+3488(SB), Y9
+	VFMADD231PD constants<>+3712(SB), Y6, Y9
+	VMOVUPS constants<>+3488(SB), Y10
+	VFMADD231PD constants<>+3712(SB), Y7, Y10
+	VMOVUPS constants<>+3488(SB), Y11
+	VFMADD231PD constants<>+3712(SB), Y8, Y11
+	VADDPD constants<>+3744(SB), Y9, Y9
+	VADDPD constants<>+3744(SB), Y10, Y10
+	VADDPD constants<>+3744(SB), Y11, Y11
+	VSUBPD constants<>+3744(SB), Y9, Y12
+	VSUBPD constants<>+3744(SB), Y10, Y13
+	VSUBPD constants<>+3744(SB), Y11, Y14
+	VSUBPD constants<>+3488(SB), Y12, Y12
+	VSUBPD constants<>+3488(SB), Y13, Y13
+	VSUBPD constants<>+3488(SB), Y14, Y14
+	VFNMADD231PD constants<>+3776(SB), Y12, Y6
+	VFNMADD231PD constants<>+3776(SB), Y13, Y7
+	VFNMADD231PD constants<>+3776(SB), Y14, Y8
+	VFNMADD231PD constants<>+3808(SB), Y12, Y6
+	VFNMADD231PD constants<>+3808(SB), Y13, Y7
+	VFNMADD231PD constants<>+3808(SB), Y14, Y8
+	VFNMADD231PD constants<>+3840(SB), Y12, Y6
+	VFNMADD231PD constants<>+3840(SB), Y13, Y7
+	VFNMADD231PD constants<>+3840(SB), Y14, Y8
+	VPSLLQ $0x3f, Y9, Y9
+	VPSLLQ $0x3f, Y10, Y10
+	VPSLLQ $0x3f, Y11, Y11
+	VXORPS Y9, Y6, Y9
+	VXORPS Y10, Y7, Y10
+	VXORPS Y11, Y8, Y11
+	VMULPD Y6, Y6, Y6
+	VMULPD Y7, Y7, Y7
+	VMULPD Y8, Y8, Y8
+	VMOVUPS constants<>+3904(SB), Y12
+	VFMADD231PD constants<>+3872(SB), Y6, Y12
+	VMOVUPS constants<>+3904(SB), Y13
+	VFMADD231PD constants<>+3872(SB), Y7, Y13
+	VMOVUPS constants<>+3904(SB), Y14
+	VFMADD231PD constants<>+3872(SB), Y8, Y14
+	VFMADD213PD constants<>+3936(SB), Y6, Y12
+	VFMADD213PD constants<>+3936(SB), Y7, Y13
+	VFMADD213PD constants<>+3936(SB), Y8, Y14
+	VFMADD213PD constants<>+3968(SB), Y6, Y12
+	VFMADD213PD constants<>+3968(SB), Y7, Y13
+	VFMADD213PD constants<>+3968(SB), Y8, Y14
+	VFMADD213PD constants<>+4000(SB), Y6, Y12
+	VFMADD213PD constants<>+4000(SB), Y7, Y13
+	VFMADD213PD constants<>+4000(SB), Y8, Y14
+	VFMADD213PD constants<>+4032(SB), Y6, Y12
+	VFMADD213PD constants<>+4032(SB), Y7, Y13
+	VFMADD213PD constants<>+4032(SB), Y8, Y14
+	VFMADD213PD constants<>+4064(SB), Y6, Y12
+	VFMADD213PD constants<>+4064(SB), Y7, Y13
+	VFMADD213PD constants<>+4064(SB), Y8, Y14
+	VFMADD213PD constants<>+4096(SB), Y6, Y12
+	VFMADD213PD constants<>+4096(SB), Y7, Y13
+	VFMADD213PD constants<>+4096(SB), Y8, Y14
+	VFMADD213PD constants<>+1952(SB), Y6, Y12
+	VFMADD213PD constants<>+1952(SB), Y7, Y13
+	VFMADD213PD constants<>+1952(SB), Y8, Y14
+	VMULPD Y9, Y12, Y6
+	VMULPD Y10, Y13, Y7
+	VMULPD Y11, Y14, Y8
+	VMINPD constants<>+1952(SB), Y6, Y6
+	VMINPD constants<>+1952(SB), Y7, Y7
+	VMINPD constants<>+1952(SB), Y8, Y8
+	VMAXPD constants<>+4128(SB), Y6, Y3
+	VMAXPD constants<>+4128(SB), Y7, Y4
+	VMAXPD constants<>+4128(SB), Y8, Y5
+	VMULPD Y0, Y0, Y6
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y2, Y2, Y6
+	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
+	VXORPS constants<>+1440(SB), Y6, Y6
+	VPTEST Y6, Y6
+	JEQ endif66
+	VANDPS constants<>+1920(SB), Y0, Y6
+	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
+	VBLENDVPD Y6, Y3, Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y0
+	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
+	VBLENDVPD Y0, Y4, Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y0
+	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
+	VBLENDVPD Y0, Y5, Y2, Y5
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif66:
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop65
+endif64:
+	CMPQ AX, $+0
+	JLE endif67
 	CMPQ AX, $+4
-	JLT endif65
-loop66:
+	JLT endif68
+loop69:
 	VMOVUPS (DX), Y0
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VMOVUPS constants<>+3488(SB), Y3
@@ -3532,29 +5259,22 @@ loop66:
 	VCMPPD $0x01, constants<>+4160(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif67
+	JEQ endif70
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VCMPPD $0x01, constants<>+4192(SB), Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y1
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif67:
-	CMPQ BX, $+0
-	JNE else68
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif70:
 	VMOVUPS Y1, (CX)
-	JMP endif69
-else68:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif69:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop66
-endif65:
+	JGE loop69
+endif68:
 	CMPQ AX, $+0
-	JLE endif70
+	JLE endif71
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -3587,23 +5307,26 @@ endif65:
 	VCMPPD $0x01, constants<>+4160(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif71
+	JEQ endif72
 	VANDPS constants<>+1920(SB), Y1, Y3
 	VCMPPD $0x01, constants<>+4192(SB), Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y2
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif71:
+endif72:
 	VMASKMOVPD Y2, Y0, (CX)
-endif70:
+endif71:
+endif67:
 	JMP endif59
 else58:
 	CMPQ AX, $+3
-	JLE else72
+	JLE else73
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif75
 	CMPQ AX, $+12
-	JLT endif74
-loop75:
+	JLT endif76
+loop77:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3679,7 +5402,7 @@ loop75:
 	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
 	VXORPS constants<>+1440(SB), Y6, Y6
 	VPTEST Y6, Y6
-	JEQ endif76
+	JEQ endif78
 	VANDPS constants<>+1920(SB), Y0, Y6
 	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
 	VBLENDVPD Y6, Y3, Y0, Y3
@@ -3689,31 +5412,126 @@ loop75:
 	VANDPS constants<>+1920(SB), Y2, Y0
 	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
 	VBLENDVPD Y0, Y5, Y2, Y5
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif76:
-	CMPQ BX, $+0
-	JNE else77
-	VMOVUPS Y3, (CX)
-	VMOVUPS Y4, 32(CX)
-	VMOVUPS Y5, 64(CX)
-	JMP endif78
-else77:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif78:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y3, (CX)
 	VMOVNTPS Y4, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y5, 64(CX)
-endif78:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop75
-endif74:
-	CMPQ AX, $+4
+	JGE loop77
+endif76:
+endif75:
+	CMPQ AX, $+12
 	JLT endif79
 loop80:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS constants<>+3744(SB), Y6
+	VFMADD231PD constants<>+3712(SB), Y0, Y6
+	VMOVUPS constants<>+3744(SB), Y7
+	VFMADD231PD constants<>+3712(SB), Y1, Y7
+	VMOVUPS constants<>+3744(SB), Y8
+	VFMADD231PD constants<>+3712(SB), Y2, Y8
+	VSUBPD constants<>+3744(SB), Y6, Y9
+	VSUBPD constants<>+3744(SB), Y7, Y10
+	VSUBPD constants<>+3744(SB), Y8, Y11
+	VMOVUPS Y0, Y12
+	VFNMADD231PD constants<>+3776(SB), Y9, Y12
+	VMOVUPS Y1, Y13
+	VFNMADD231PD constants<>+3776(SB), Y10, Y13
+	VMOVUPS Y2, Y14
+	VFNMADD231PD constants<>+3776(SB), Y11, Y14
+	VFNMADD231PD constants<>+3808(SB), Y9, Y12
+	VFNMADD231PD constants<>+3808(SB), Y10, Y13
+	VFNMADD231PD constants<>+3808(SB), Y11, Y14
+	VFNMADD231PD constants<>+3840(SB), Y9, Y12
+	VFNMADD231PD constants<>+3840(SB), Y10, Y13
+	VFNMADD231PD constants<>+3840(SB), Y11, Y14
+	VPSLLQ $0x3f, Y6, Y6
+	VPSLLQ $0x3f, Y7, Y7
+	VPSLLQ $0x3f, Y8, Y8
+	VXORPS Y6, Y12, Y6
+	VXORPS Y7, Y13, Y7
+	VXORPS Y8, Y14, Y8
+	VMULPD Y12, Y12, Y9
+	VMULPD Y13, Y13, Y10
+	VMULPD Y14, Y14, Y11
+	VMOVUPS constants<>+3904(SB), Y12
+	VFMADD231PD constants<>+3872(SB), Y9, Y12
+	VMOVUPS constants<>+3904(SB), Y13
+	VFMADD231PD constants<>+3872(SB), Y10, Y13
+	VMOVUPS constants<>+3904(SB), Y14
+	VFMADD231PD constants<>+3872(SB), Y11, Y14
+	VFMADD213PD constants<>+3936(SB), Y9, Y12
+	VFMADD213PD constants<>+3936(SB), Y10, Y13
+	VFMADD213PD constants<>+3936(SB), Y11, Y14
+	VFMADD213PD constants<>+3968(SB), Y9, Y12
+	VFMADD213PD constants<>+3968(SB), Y10, Y13
+	VFMADD213PD constants<>+3968(SB), Y11, Y14
+	VFMADD213PD constants<>+4000(SB), Y9, Y12
+	VFMADD213PD constants<>+4000(SB), Y10, Y13
+	VFMADD213PD constants<>+4000(SB), Y11, Y14
+	VFMADD213PD constants<>+4032(SB), Y9, Y12
+	VFMADD213PD constants<>+4032(SB), Y10, Y13
+	VFMADD213PD constants<>+4032(SB), Y11, Y14
+	VFMADD213PD constants<>+4064(SB), Y9, Y12
+	VFMADD213PD constants<>+4064(SB), Y10, Y13
+	VFMADD213PD constants<>+4064(SB), Y11, Y14
+	VFMADD213PD constants<>+4096(SB), Y9, Y12
+	VFMADD213PD constants<>+4096(SB), Y10, Y13
+	VFMADD213PD constants<>+4096(SB), Y11, Y14
+	VFMADD213PD constants<>+1952(SB), Y9, Y12
+	VFMADD213PD constants<>+1952(SB), Y10, Y13
+	VFMADD213PD constants<>+1952(SB), Y11, Y14
+	VMULPD Y6, Y12, Y6
+	VMULPD Y7, Y13, Y7
+	VMULPD Y8, Y14, Y8
+	VMINPD constants<>+1952(SB), Y6, Y6
+	VMINPD constants<>+1952(SB), Y7, Y7
+	VMINPD constants<>+1952(SB), Y8, Y8
+	VMAXPD constants<>+4128(SB), Y6, Y3
+	VMAXPD constants<>+4128(SB), Y7, Y4
+	VMAXPD constants<>+4128(SB), Y8, Y5
+	VMULPD Y0, Y0, Y6
+	VFMADD231PD Y1, Y1, Y6
+	VFMADD231PD Y2, Y2, Y6
+	VCMPPD $0x01, constants<>+4160(SB), Y6, Y6
+	VXORPS constants<>+1440(SB), Y6, Y6
+	VPTEST Y6, Y6
+	JEQ endif81
+	VANDPS constants<>+1920(SB), Y0, Y6
+	VCMPPD $0x01, constants<>+4192(SB), Y6, Y6
+	VBLENDVPD Y6, Y3, Y0, Y3
+	VANDPS constants<>+1920(SB), Y1, Y0
+	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
+	VBLENDVPD Y0, Y4, Y1, Y4
+	VANDPS constants<>+1920(SB), Y2, Y0
+	VCMPPD $0x01, constants<>+4192(SB), Y0, Y0
+	VBLENDVPD Y0, Y5, Y2, Y5
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif81:
+	VMOVUPS Y3, (CX)
+	VMOVUPS Y4, 32(CX)
+	VMOVUPS Y5, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop80
+endif79:
+	CMPQ AX, $+0
+	JLE endif82
+	CMPQ AX, $+4
+	JLT endif83
+loop84:
 	VMOVUPS (DX), Y0
 	VMOVUPS constants<>+3744(SB), Y2
 	VFMADD231PD constants<>+3712(SB), Y0, Y2
@@ -3741,29 +5559,22 @@ loop80:
 	VCMPPD $0x01, constants<>+4160(SB), Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif81
+	JEQ endif85
 	VANDPS constants<>+1920(SB), Y0, Y2
 	VCMPPD $0x01, constants<>+4192(SB), Y2, Y2
 	VBLENDVPD Y2, Y1, Y0, Y1
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif81:
-	CMPQ BX, $+0
-	JNE else82
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif85:
 	VMOVUPS Y1, (CX)
-	JMP endif83
-else82:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif83:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop80
-endif79:
+	JGE loop84
+endif83:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif86
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -3794,21 +5605,24 @@ endif79:
 	VCMPPD $0x01, constants<>+4160(SB), Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif85
+	JEQ endif87
 	VANDPS constants<>+1920(SB), Y1, Y3
 	VCMPPD $0x01, constants<>+4192(SB), Y3, Y3
 	VBLENDVPD Y3, Y2, Y1, Y2
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif85:
+endif87:
 	VMASKMOVPD Y2, Y0, (CX)
-endif84:
-	JMP endif73
-else72:
+endif86:
+endif82:
+	JMP endif74
+else73:
 	MOVQ SI, AX
+	CMPQ BX, $+0
+	JLE endif88
 	CMPQ AX, $+12
-	JLT endif86
-loop87:
+	JLT endif89
+loop90:
 	VMOVUPS (DX), Y0
 	VMOVUPS 32(DX), Y1
 	VMOVUPS 64(DX), Y2
@@ -3867,9 +5681,9 @@ loop87:
 	VMULPD Y10, Y7, Y10
 	VMULPD Y11, Y8, Y11
 	VMULPD constants<>+2656(SB), Y3, Y15
-	VMOVUPS Y3, 128(R15)
+	VMOVUPS Y3, 192(R15)
 	VMULPD constants<>+2656(SB), Y4, Y3
-	VMOVUPS Y4, 96(R15)
+	VMOVUPS Y4, 224(R15)
 	VMULPD constants<>+2656(SB), Y5, Y4
 	VFMADD231PD Y12, Y9, Y15
 	VFMADD231PD Y13, Y10, Y3
@@ -3877,9 +5691,9 @@ loop87:
 	VFMADD231PD constants<>+3680(SB), Y6, Y15
 	VFMADD231PD constants<>+3680(SB), Y7, Y3
 	VFMADD231PD constants<>+3680(SB), Y8, Y4
-	VMOVUPS 128(R15), Y6
+	VMOVUPS 192(R15), Y6
 	VFMADD231PD constants<>+2688(SB), Y6, Y15
-	VMOVUPS 96(R15), Y6
+	VMOVUPS 224(R15), Y6
 	VFMADD231PD constants<>+2688(SB), Y6, Y3
 	VFMADD231PD constants<>+2688(SB), Y5, Y4
 	VMINPD Y2, Y1, Y5
@@ -3895,7 +5709,7 @@ loop87:
 	VMOVUPS Y3, 32(R15)
 	VMOVUPS Y4, 64(R15)
 	VMOVUPS Y15, 0(R15)
-	JEQ endif88
+	JEQ endif91
 	VCMPPD $0x01, constants<>+4544(SB), Y0, Y3
 	VMULPD constants<>+4608(SB), Y0, Y4
 	VBLENDVPD Y3, Y4, Y0, Y4
@@ -4007,17 +5821,7 @@ loop87:
 	VMOVUPS Y0, 0(R15)
 	VMOVUPS Y1, 32(R15)
 	VMOVUPS Y2, 64(R15)
-endif88:
-	CMPQ BX, $+0
-	JNE else89
-	VMOVUPS 0(R15), Y0
-	VMOVUPS Y0, (CX)
-	VMOVUPS 32(R15), Y0
-	VMOVUPS Y0, 32(CX)
-	VMOVUPS 64(R15), Y0
-	VMOVUPS Y0, 64(CX)
-	JMP endif90
-else89:
+endif91:
 	PREFETCHT1 4096(DX)
 	VMOVUPS 0(R15), Y0
 	VMOVNTPS Y0, (CX)
@@ -4026,16 +5830,232 @@ else89:
 	PREFETCHT1 4160(DX)
 	VMOVUPS 64(R15), Y0
 	VMOVNTPS Y0, 64(CX)
-endif90:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop87
-endif86:
+	JGE loop90
+endif89:
+endif88:
+	CMPQ AX, $+12
+	JLT endif92
+loop93:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VPADDQ constants<>+4224(SB), Y0, Y3
+	VPADDQ constants<>+4224(SB), Y1, Y4
+	VPADDQ constants<>+4224(SB), Y2, Y5
+	VANDPS constants<>+4256(SB), Y3, Y6
+	VANDPS constants<>+4256(SB), Y4, Y7
+	VANDPS constants<>+4256(SB), Y5, Y8
+	VPADDQ constants<>+1856(SB), Y6, Y6
+	VPADDQ constants<>+1856(SB), Y7, Y7
+	VPADDQ constants<>+1856(SB), Y8, Y8
+	VPSRLQ $0x34, Y3, Y3
+	VPSRLQ $0x34, Y4, Y4
+	VPSRLQ $0x34, Y5, Y5
+	VORPS constants<>+3744(SB), Y3, Y3
+	VORPS constants<>+3744(SB), Y4, Y4
+	VORPS constants<>+3744(SB), Y5, Y5
+	VSUBPD constants<>+4288(SB), Y3, Y3
+	VSUBPD constants<>+4288(SB), Y4, Y4
+	VSUBPD constants<>+4288(SB), Y5, Y5
+	VSUBPD constants<>+1952(SB), Y6, Y9
+	VSUBPD constants<>+1952(SB), Y7, Y10
+	VSUBPD constants<>+1952(SB), Y8, Y11
+	VADDPD constants<>+1952(SB), Y6, Y6
+	VADDPD constants<>+1952(SB), Y7, Y7
+	VADDPD constants<>+1952(SB), Y8, Y8
+	VDIVPD Y6, Y9, Y6
+	VDIVPD Y7, Y10, Y7
+	VDIVPD Y8, Y11, Y8
+	VMULPD Y6, Y6, Y9
+	VMULPD Y7, Y7, Y10
+	VMULPD Y8, Y8, Y11
+	VMOVUPS constants<>+4352(SB), Y12
+	VFMADD231PD constants<>+4320(SB), Y9, Y12
+	VMOVUPS constants<>+4352(SB), Y13
+	VFMADD231PD constants<>+4320(SB), Y10, Y13
+	VMOVUPS constants<>+4352(SB), Y14
+	VFMADD231PD constants<>+4320(SB), Y11, Y14
+	VFMADD213PD constants<>+4384(SB), Y9, Y12
+	VFMADD213PD constants<>+4384(SB), Y10, Y13
+	VFMADD213PD constants<>+4384(SB), Y11, Y14
+	VFMADD213PD constants<>+4416(SB), Y9, Y12
+	VFMADD213PD constants<>+4416(SB), Y10, Y13
+	VFMADD213PD constants<>+4416(SB), Y11, Y14
+	VFMADD213PD constants<>+4448(SB), Y9, Y12
+	VFMADD213PD constants<>+4448(SB), Y10, Y13
+	VFMADD213PD constants<>+4448(SB), Y11, Y14
+	VFMADD213PD constants<>+4480(SB), Y9, Y12
+	VFMADD213PD constants<>+4480(SB), Y10, Y13
+	VFMADD213PD constants<>+4480(SB), Y11, Y14
+	VFMADD213PD constants<>+4512(SB), Y9, Y12
+	VFMADD213PD constants<>+4512(SB), Y10, Y13
+	VFMADD213PD constants<>+4512(SB), Y11, Y14
+	VMULPD Y9, Y6, Y9
+	VMULPD Y10, Y7, Y10
+	VMULPD Y11, Y8, Y11
+	VMULPD constants<>+2656(SB), Y3, Y15
+	VMOVUPS Y3, 192(R15)
+	VMULPD constants<>+2656(SB), Y4, Y3
+	VMOVUPS Y4, 224(R15)
+	VMULPD constants<>+2656(SB), Y5, Y4
+	VFMADD231PD Y12, Y9, Y15
+	VFMADD231PD Y13, Y10, Y3
+	VFMADD231PD Y14, Y11, Y4
+	VFMADD231PD constants<>+3680(SB), Y6, Y15
+	VFMADD231PD constants<>+3680(SB), Y7, Y3
+	VFMADD231PD constants<>+3680(SB), Y8, Y4
+	VMOVUPS 192(R15), Y6
+	VFMADD231PD constants<>+2688(SB), Y6, Y15
+	VMOVUPS 224(R15), Y6
+	VFMADD231PD constants<>+2688(SB), Y6, Y3
+	VFMADD231PD constants<>+2688(SB), Y5, Y4
+	VMINPD Y2, Y1, Y5
+	VMINPD Y5, Y0, Y5
+	VADDPD Y2, Y1, Y6
+	VADDPD Y6, Y0, Y6
+	VMOVUPS constants<>+4544(SB), Y7
+	VCMPPD $0x02, Y5, Y7, Y5
+	VCMPPD $0x01, constants<>+4576(SB), Y6, Y6
+	VANDPS Y6, Y5, Y5
+	VXORPS constants<>+1440(SB), Y5, Y5
+	VPTEST Y5, Y5
+	VMOVUPS Y3, 128(R15)
+	VMOVUPS Y4, 160(R15)
+	VMOVUPS Y15, 96(R15)
+	JEQ endif94
+	VCMPPD $0x01, constants<>+4544(SB), Y0, Y3
+	VMULPD constants<>+4608(SB), Y0, Y4
+	VBLENDVPD Y3, Y4, Y0, Y4
+	VPADDQ constants<>+4224(SB), Y4, Y4
+	VANDPS constants<>+4256(SB), Y4, Y5
+	VPADDQ constants<>+1856(SB), Y5, Y5
+	VPSRLQ $0x34, Y4, Y4
+	VORPS constants<>+3744(SB), Y4, Y4
+	VSUBPD constants<>+4288(SB), Y4, Y4
+	VANDPS constants<>+4640(SB), Y3, Y3
+	VSUBPD Y3, Y4, Y3
+	VSUBPD constants<>+1952(SB), Y5, Y4
+	VADDPD constants<>+1952(SB), Y5, Y5
+	VDIVPD Y5, Y4, Y4
+	VMULPD Y4, Y4, Y5
+	VMOVUPS constants<>+4352(SB), Y6
+	VFMADD231PD constants<>+4320(SB), Y5, Y6
+	VFMADD213PD constants<>+4384(SB), Y5, Y6
+	VFMADD213PD constants<>+4416(SB), Y5, Y6
+	VFMADD213PD constants<>+4448(SB), Y5, Y6
+	VFMADD213PD constants<>+4480(SB), Y5, Y6
+	VFMADD213PD constants<>+4512(SB), Y5, Y6
+	VMULPD Y5, Y4, Y5
+	VMULPD constants<>+2656(SB), Y3, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VFMADD231PD constants<>+3680(SB), Y4, Y7
+	VFMADD231PD constants<>+2688(SB), Y3, Y7
+	VCMPPD $0x01, constants<>+4576(SB), Y0, Y3
+	VBLENDVPD Y3, Y7, Y0, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x00, Y4, Y0, Y4
+	VMOVUPS constants<>+4672(SB), Y5
+	VBLENDVPD Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x01, Y4, Y0, Y0
+	VORPS Y3, Y0, Y0
+	VCMPPD $0x01, constants<>+4544(SB), Y1, Y3
+	VMULPD constants<>+4608(SB), Y1, Y4
+	VBLENDVPD Y3, Y4, Y1, Y4
+	VPADDQ constants<>+4224(SB), Y4, Y4
+	VANDPS constants<>+4256(SB), Y4, Y5
+	VPADDQ constants<>+1856(SB), Y5, Y5
+	VPSRLQ $0x34, Y4, Y4
+	VORPS constants<>+3744(SB), Y4, Y4
+	VSUBPD constants<>+4288(SB), Y4, Y4
+	VANDPS constants<>+4640(SB), Y3, Y3
+	VSUBPD Y3, Y4, Y3
+	VSUBPD constants<>+1952(SB), Y5, Y4
+	VADDPD constants<>+1952(SB), Y5, Y5
+	VDIVPD Y5, Y4, Y4
+	VMULPD Y4, Y4, Y5
+	VMOVUPS constants<>+4352(SB), Y6
+	VFMADD231PD constants<>+4320(SB), Y5, Y6
+	VFMADD213PD constants<>+4384(SB), Y5, Y6
+	VFMADD213PD constants<>+4416(SB), Y5, Y6
+	VFMADD213PD constants<>+4448(SB), Y5, Y6
+	VFMADD213PD constants<>+4480(SB), Y5, Y6
+	VFMADD213PD constants<>+4512(SB), Y5, Y6
+	VMULPD Y5, Y4, Y5
+	VMULPD constants<>+2656(SB), Y3, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VFMADD231PD constants<>+3680(SB), Y4, Y7
+	VFMADD231PD constants<>+2688(SB), Y3, Y7
+	VCMPPD $0x01, constants<>+4576(SB), Y1, Y3
+	VBLENDVPD Y3, Y7, Y1, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x00, Y4, Y1, Y4
+	VMOVUPS constants<>+4672(SB), Y5
+	VBLENDVPD Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x01, Y4, Y1, Y1
+	VORPS Y3, Y1, Y1
+	VCMPPD $0x01, constants<>+4544(SB), Y2, Y3
+	VMULPD constants<>+4608(SB), Y2, Y4
+	VBLENDVPD Y3, Y4, Y2, Y4
+	VPADDQ constants<>+4224(SB), Y4, Y4
+	VANDPS constants<>+4256(SB), Y4, Y5
+	VPADDQ constants<>+1856(SB), Y5, Y5
+	VPSRLQ $0x34, Y4, Y4
+	VORPS constants<>+3744(SB), Y4, Y4
+	VSUBPD constants<>+4288(SB), Y4, Y4
+	VANDPS constants<>+4640(SB), Y3, Y3
+	VSUBPD Y3, Y4, Y3
+	VSUBPD constants<>+1952(SB), Y5, Y4
+	VADDPD constants<>+1952(SB), Y5, Y5
+	VDIVPD Y5, Y4, Y4
+	VMULPD Y4, Y4, Y5
+	VMOVUPS constants<>+4352(SB), Y6
+	VFMADD231PD constants<>+4320(SB), Y5, Y6
+	VFMADD213PD constants<>+4384(SB), Y5, Y6
+	VFMADD213PD constants<>+4416(SB), Y5, Y6
+	VFMADD213PD constants<>+4448(SB), Y5, Y6
+	VFMADD213PD constants<>+4480(SB), Y5, Y6
+	VFMADD213PD constants<>+4512(SB), Y5, Y6
+	VMULPD Y5, Y4, Y5
+	VMULPD constants<>+2656(SB), Y3, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VFMADD231PD constants<>+3680(SB), Y4, Y7
+	VFMADD231PD constants<>+2688(SB), Y3, Y7
+	VCMPPD $0x01, constants<>+4576(SB), Y2, Y3
+	VBLENDVPD Y3, Y7, Y2, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x00, Y4, Y2, Y4
+	VMOVUPS constants<>+4672(SB), Y5
+	VBLENDVPD Y4, Y5, Y3, Y3
+	VXORPS X4, X4, X4
+	VCMPPD $0x01, Y4, Y2, Y2
+	VORPS Y3, Y2, Y2
+	VMOVUPS Y0, 96(R15)
+	VMOVUPS Y1, 128(R15)
+	VMOVUPS Y2, 160(R15)
+endif94:
+	VMOVUPS 96(R15), Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS 128(R15), Y0
+	VMOVUPS Y0, 32(CX)
+	VMOVUPS 160(R15), Y0
+	VMOVUPS Y0, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop93
+endif92:
+	CMPQ AX, $+0
+	JLE endif95
 	CMPQ AX, $+4
-	JLT endif91
-loop92:
+	JLT endif96
+loop97:
 	VMOVUPS (DX), Y0
 	VPADDQ constants<>+4224(SB), Y0, Y2
 	VANDPS constants<>+4256(SB), Y2, Y3
@@ -4065,7 +6085,7 @@ loop92:
 	VANDPS Y3, Y2, Y2
 	VXORPS constants<>+1440(SB), Y2, Y2
 	VPTEST Y2, Y2
-	JEQ endif93
+	JEQ endif98
 	VCMPPD $0x01, constants<>+4544(SB), Y0, Y2
 	VMULPD constants<>+4608(SB), Y0, Y3
 	VBLENDVPD Y2, Y3, Y0, Y3
@@ -4102,23 +6122,16 @@ loop92:
 	VXORPS X3, X3, X3
 	VCMPPD $0x01, Y3, Y0, Y0
 	VORPS Y2, Y0, Y1
-endif93:
-	CMPQ BX, $+0
-	JNE else94
+endif98:
 	VMOVUPS Y1, (CX)
-	JMP endif95
-else94:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y1, (CX)
-endif95:
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop92
-endif91:
+	JGE loop97
+endif96:
 	CMPQ AX, $+0
-	JLE endif96
+	JLE endif99
 	VMOVQ AX, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ constants<>+3552(SB), Y3, Y0
@@ -4151,7 +6164,7 @@ endif91:
 	VANDPS Y4, Y3, Y3
 	VXORPS constants<>+1440(SB), Y3, Y3
 	VPTEST Y3, Y3
-	JEQ endif97
+	JEQ endif100
 	VCMPPD $0x01, constants<>+4544(SB), Y1, Y3
 	VMULPD constants<>+4608(SB), Y1, Y4
 	VBLENDVPD Y3, Y4, Y1, Y4
@@ -4188,165 +6201,252 @@ endif91:
 	VXORPS X4, X4, X4
 	VCMPPD $0x01, Y4, Y1, Y1
 	VORPS Y3, Y1, Y2
-endif97:
+endif100:
 	VMASKMOVPD Y2, Y0, (CX)
-endif96:
-endif73:
+endif99:
+endif95:
+endif74:
 endif59:
 	JMP endif57
 else56:
 	CMPQ AX, $+1
-	JLE else98
+	JLE else101
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif100
-loop101:
-	VMOVUPS constants<>+3616(SB), Y3
-	VMAXPD (DX), Y3, Y3
-	VMOVUPS constants<>+3616(SB), Y4
-	VMAXPD 32(DX), Y4, Y4
-	VMOVUPS constants<>+3616(SB), Y5
-	VMAXPD 64(DX), Y5, Y5
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y3, Y6, Y3
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y4, Y6, Y4
-	VMOVUPS constants<>+3584(SB), Y6
-	VMINPD Y5, Y6, Y5
-	VMOVUPS constants<>+2624(SB), Y6
-	VFMADD231PD constants<>+2592(SB), Y3, Y6
-	VMOVUPS constants<>+2624(SB), Y7
-	VFMADD231PD constants<>+2592(SB), Y4, Y7
-	VMOVUPS constants<>+2624(SB), Y8
-	VFMADD231PD constants<>+2592(SB), Y5, Y8
-	VSUBPD constants<>+2624(SB), Y6, Y9
-	VSUBPD constants<>+2624(SB), Y7, Y10
-	VSUBPD constants<>+2624(SB), Y8, Y11
-	VFNMADD231PD constants<>+2688(SB), Y9, Y3
-	VFNMADD231PD constants<>+2688(SB), Y10, Y4
-	VFNMADD231PD constants<>+2688(SB), Y11, Y5
-	VFNMADD231PD constants<>+2656(SB), Y9, Y3
-	VFNMADD231PD constants<>+2656(SB), Y10, Y4
-	VFNMADD231PD constants<>+2656(SB), Y11, Y5
-	VMOVUPS constants<>+2752(SB), Y9
-	VFMADD231PD constants<>+2720(SB), Y3, Y9
-	VMOVUPS constants<>+2752(SB), Y10
-	VFMADD231PD constants<>+2720(SB), Y4, Y10
-	VMOVUPS constants<>+2752(SB), Y11
-	VFMADD231PD constants<>+2720(SB), Y5, Y11
-	VFMADD213PD constants<>+2784(SB), Y3, Y9
-	VFMADD213PD constants<>+2784(SB), Y4, Y10
-	VFMADD213PD constants<>+2784(SB), Y5, Y11
-	VFMADD213PD constants<>+2816(SB), Y3, Y9
-	VFMADD213PD constants<>+2816(SB), Y4, Y10
-	VFMADD213PD constants<>+2816(SB), Y5, Y11
-	VFMADD213PD constants<>+2848(SB), Y3, Y9
-	VFMADD213PD constants<>+2848(SB), Y4, Y10
-	VFMADD213PD constants<>+2848(SB), Y5, Y11
-	VFMADD213PD constants<>+2880(SB), Y3, Y9
-	VFMADD213PD constants<>+2880(SB), Y4, Y10
-	VFMADD213PD constants<>+2880(SB), Y5, Y11
-	VFMADD213PD constants<>+2912(SB), Y3, Y9
-	VFMADD213PD constants<>+2912(SB), Y4, Y10
-	VFMADD213PD constants<>+2912(SB), Y5, Y11
-	VFMADD213PD constants<>+2944(SB), Y3, Y9
-	VFMADD213PD constants<>+2944(SB), Y4, Y10
-	VFMADD213PD constants<>+2944(SB), Y5, Y11
-	VFMADD213PD constants<>+2976(SB), Y3, Y9
-	VFMADD213PD constants<>+2976(SB), Y4, Y10
-	VFMADD213PD constants<>+2976(SB), Y5, Y11
-	VFMADD213PD constants<>+3008(SB), Y3, Y9
-	VFMADD213PD constants<>+3008(SB), Y4, Y10
-	VFMADD213PD constants<>+3008(SB), Y5, Y11
-	VFMADD213PD constants<>+1952(SB), Y3, Y9
-	VFMADD213PD constants<>+1952(SB), Y4, Y10
-	VFMADD213PD constants<>+1952(SB), Y5, Y11
-	VFMADD213PD constants<>+1952(SB), Y3, Y9
-	VFMADD213PD constants<>+1952(SB), Y4, Y10
-	VFMADD213PD constants<>+1952(SB), Y5, Y11
-	VPSRLQ $0x01, Y6, Y3
-	VPSRLQ $0x01, Y7, Y4
-	VPSRLQ $0x01, Y8, Y5
-	VPSLLQ $0x34, Y3, Y12
-	VPSLLQ $0x34, Y4, Y13
-	VPSLLQ $0x34, Y5, Y14
-	VMULPD Y12, Y9, Y9
-	VMULPD Y13, Y10, Y10
-	VMULPD Y14, Y11, Y11
-	VPSUBQ Y3, Y6, Y3
-	VPSUBQ Y4, Y7, Y4
-	VPSUBQ Y5, Y8, Y5
-	VPSLLQ $0x34, Y3, Y3
-	VPSLLQ $0x34, Y4, Y4
-	VPSLLQ $0x34, Y5, Y5
-	VMULPD Y3, Y9, Y0
-	VMULPD Y4, Y10, Y1
-	VMULPD Y5, Y11, Y2
 	CMPQ BX, $+0
-	JNE else102
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif103
-else102:
+	JLE endif103
+	CMPQ AX, $+12
+	JLT endif104
+	PCALIGN $32
+loop105:
+	VMOVUPS constants<>+3616(SB), Y0
+	VMAXPD (DX), Y0, Y0
+	VMOVUPS constants<>+3616(SB), Y1
+	VMAXPD 32(DX), Y1, Y1
+	VMOVUPS constants<>+3616(SB), Y2
+	VMAXPD 64(DX), Y2, Y2
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y0, Y3, Y0
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y1, Y3, Y1
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y0, Y3
+	VMOVUPS constants<>+2624(SB), Y4
+	VFMADD231PD constants<>+2592(SB), Y1, Y4
+	VMOVUPS constants<>+2624(SB), Y5
+	VFMADD231PD constants<>+2592(SB), Y2, Y5
+	VSUBPD constants<>+2624(SB), Y3, Y6
+	VSUBPD constants<>+2624(SB), Y4, Y7
+	VSUBPD constants<>+2624(SB), Y5, Y8
+	VFNMADD231PD constants<>+2688(SB), Y6, Y0
+	VFNMADD231PD constants<>+2688(SB), Y7, Y1
+	VFNMADD231PD constants<>+2688(SB), Y8, Y2
+	VFNMADD231PD constants<>+2656(SB), Y6, Y0
+	VFNMADD231PD constants<>+2656(SB), Y7, Y1
+	VFNMADD231PD constants<>+2656(SB), Y8, Y2
+	VMOVUPS constants<>+2752(SB), Y6
+	VFMADD231PD constants<>+2720(SB), Y0, Y6
+	VMOVUPS constants<>+2752(SB), Y7
+	VFMADD231PD constants<>+2720(SB), Y1, Y7
+	VMOVUPS constants<>+2752(SB), Y8
+	VFMADD231PD constants<>+2720(SB), Y2, Y8
+	VFMADD213PD constants<>+2784(SB), Y0, Y6
+	VFMADD213PD constants<>+2784(SB), Y1, Y7
+	VFMADD213PD constants<>+2784(SB), Y2, Y8
+	VFMADD213PD constants<>+2816(SB), Y0, Y6
+	VFMADD213PD constants<>+2816(SB), Y1, Y7
+	VFMADD213PD constants<>+2816(SB), Y2, Y8
+	VFMADD213PD constants<>+2848(SB), Y0, Y6
+	VFMADD213PD constants<>+2848(SB), Y1, Y7
+	VFMADD213PD constants<>+2848(SB), Y2, Y8
+	VFMADD213PD constants<>+2880(SB), Y0, Y6
+	VFMADD213PD constants<>+2880(SB), Y1, Y7
+	VFMADD213PD constants<>+2880(SB), Y2, Y8
+	VFMADD213PD constants<>+2912(SB), Y0, Y6
+	VFMADD213PD constants<>+2912(SB), Y1, Y7
+	VFMADD213PD constants<>+2912(SB), Y2, Y8
+	VFMADD213PD constants<>+2944(SB), Y0, Y6
+	VFMADD213PD constants<>+2944(SB), Y1, Y7
+	VFMADD213PD constants<>+2944(SB), Y2, Y8
+	VFMADD213PD constants<>+2976(SB), Y0, Y6
+	VFMADD213PD constants<>+2976(SB), Y1, Y7
+	VFMADD213PD constants<>+2976(SB), Y2, Y8
+	VFMADD213PD constants<>+3008(SB), Y0, Y6
+	VFMADD213PD constants<>+3008(SB), Y1, Y7
+	VFMADD213PD constants<>+3008(SB), Y2, Y8
+	VFMADD213PD constants<>+1952(SB), Y0, Y6
+	VFMADD213PD constants<>+1952(SB), Y1, Y7
+	VFMADD213PD constants<>+1952(SB), Y2, Y8
+	VFMADD213PD constants<>+1952(SB), Y0, Y6
+	VFMADD213PD constants<>+1952(SB), Y1, Y7
+	VFMADD213PD constants<>+1952(SB), Y2, Y8
+	VPSRLQ $0x01, Y3, Y0
+	VPSRLQ $0x01, Y4, Y1
+	VPSRLQ $0x01, Y5, Y2
+	VPSLLQ $0x34, Y0, Y9
+	VPSLLQ $0x34, Y1, Y10
+	VPSLLQ $0x34, Y2, Y11
+	VMULPD Y9, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y11, Y8, Y8
+	VPSUBQ Y0, Y3, Y0
+	VPSUBQ Y1, Y4, Y1
+	VPSUBQ Y2, Y5, Y2
+	VPSLLQ $0x34, Y0, Y0
+	VPSLLQ $0x34, Y1, Y1
+	VPSLLQ $0x34, Y2, Y2
+	VMULPD Y0, Y6, Y0
+	VMULPD Y1, Y7, Y1
+	VMULPD Y2, Y8, Y2
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
-endif103:
 	ADDQ $+96, CX
 	ADDQ $+96, DX
 	ADDQ $-12, AX
 	CMPQ AX, $+12
-	JGE loop101
-endif100:
-	CMPQ AX, $+4
-	JLT endif104
-loop105:
+	JGE loop105
+endif104:
+endif103:
+	CMPQ AX, $+12
+	JLT endif106
+	PCALIGN $32
+loop107:
+	VMOVUPS constants<>+3616(SB), Y0
+	VMAXPD (DX), Y0, Y0
 	VMOVUPS constants<>+3616(SB), Y1
-	VMAXPD (DX), Y1, Y1
-	VMOVUPS constants<>+3584(SB), Y2
-	VMINPD Y1, Y2, Y1
-	VMOVUPS constants<>+2624(SB), Y2
-	VFMADD231PD constants<>+2592(SB), Y1, Y2
-	VSUBPD constants<>+2624(SB), Y2, Y3
-	VFNMADD231PD constants<>+2688(SB), Y3, Y1
-	VFNMADD231PD constants<>+2656(SB), Y3, Y1
-	VMOVUPS constants<>+2752(SB), Y3
-	VFMADD231PD constants<>+2720(SB), Y1, Y3
-	VFMADD213PD constants<>+2784(SB), Y1, Y3
-	VFMADD213PD constants<>+2816(SB), Y1, Y3
-	VFMADD213PD constants<>+2848(SB), Y1, Y3
-	VFMADD213PD constants<>+2880(SB), Y1, Y3
-	VFMADD213PD constants<>+2912(SB), Y1, Y3
-	VFMADD213PD constants<>+2944(SB), Y1, Y3
-	VFMADD213PD constants<>+2976(SB), Y1, Y3
-	VFMADD213PD constants<>+3008(SB), Y1, Y3
-	VFMADD213PD constants<>+1952(SB), Y1, Y3
-	VFMADD213PD constants<>+1952(SB), Y1, Y3
-	VPSRLQ $0x01, Y2, Y1
-	VPSLLQ $0x34, Y1, Y4
-	VMULPD Y4, Y3, Y3
-	VPSUBQ Y1, Y2, Y1
+	VMAXPD 32(DX), Y1, Y1
+	VMOVUPS constants<>+3616(SB), Y2
+	VMAXPD 64(DX), Y2, Y2
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y0, Y3, Y0
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y1, Y3, Y1
+	VMOVUPS constants<>+3584(SB), Y3
+	VMINPD Y2, Y3, Y2
+	VMOVUPS constants<>+2624(SB), Y3
+	VFMADD231PD constants<>+2592(SB), Y0, Y3
+	VMOVUPS constants<>+2624(SB), Y4
+	VFMADD231PD constants<>+2592(SB), Y1, Y4
+	VMOVUPS constants<>+2624(SB), Y5
+	VFMADD231PD constants<>+2592(SB), Y2, Y5
+	VSUBPD constants<>+2624(SB), Y3, Y6
+	VSUBPD constants<>+2624(SB), Y4, Y7
+	VSUBPD constants<>+2624(SB), Y5, Y8
+	VFNMADD231PD constants<>+2688(SB), Y6, Y0
+	VFNMADD231PD constants<>+2688(SB), Y7, Y1
+	VFNMADD231PD constants<>+2688(SB), Y8, Y2
+	VFNMADD231PD constants<>+2656(SB), Y6, Y0
+	VFNMADD231PD constants<>+2656(SB), Y7, Y1
+	VFNMADD231PD constants<>+2656(SB), Y8, Y2
+	VMOVUPS constants<>+2752(SB), Y6
+	VFMADD231PD constants<>+2720(SB), Y0, Y6
+	VMOVUPS constants<>+2752(SB), Y7
+	VFMADD231PD constants<>+2720(SB), Y1, Y7
+	VMOVUPS constants<>+2752(SB), Y8
+	VFMADD231PD constants<>+2720(SB), Y2, Y8
+	VFMADD213PD constants<>+2784(SB), Y0, Y6
+	VFMADD213PD constants<>+2784(SB), Y1, Y7
+	VFMADD213PD constants<>+2784(SB), Y2, Y8
+	VFMADD213PD constants<>+2816(SB), Y0, Y6
+	VFMADD213PD constants<>+2816(SB), Y1, Y7
+	VFMADD213PD constants<>+2816(SB), Y2, Y8
+	VFMADD213PD constants<>+2848(SB), Y0, Y6
+	VFMADD213PD constants<>+2848(SB), Y1, Y7
+	VFMADD213PD constants<>+2848(SB), Y2, Y8
+	VFMADD213PD constants<>+2880(SB), Y0, Y6
+	VFMADD213PD constants<>+2880(SB), Y1, Y7
+	VFMADD213PD constants<>+2880(SB), Y2, Y8
+	VFMADD213PD constants<>+2912(SB), Y0, Y6
+	VFMADD213PD constants<>+2912(SB), Y1, Y7
+	VFMADD213PD constants<>+2912(SB), Y2, Y8
+	VFMADD213PD constants<>+2944(SB), Y0, Y6
+	VFMADD213PD constants<>+2944(SB), Y1, Y7
+	VFMADD213PD constants<>+2944(SB), Y2, Y8
+	VFMADD213PD constants<>+2976(SB), Y0, Y6
+	VFMADD213PD constants<>+2976(SB), Y1, Y7
+	VFMADD213PD constants<>+2976(SB), Y2, Y8
+	VFMADD213PD constants<>+3008(SB), Y0, Y6
+	VFMADD213PD constants<>+3008(SB), Y1, Y7
+	VFMADD213PD constants<>+3008(SB), Y2, Y8
+	VFMADD213PD constants<>+1952(SB), Y0, Y6
+	VFMADD213PD constants<>+1952(SB), Y1, Y7
+	VFMADD213PD constants<>+1952(SB), Y2, Y8
+	VFMADD213PD constants<>+1952(SB), Y0, Y6
+	VFMADD213PD constants<>+1952(SB), Y1, Y7
+	VFMADD213PD constants<>+1952(SB), Y2, Y8
+	VPSRLQ $0x01, Y3, Y0
+	VPSRLQ $0x01, Y4, Y1
+	VPSRLQ $0x01, Y5, Y2
+	VPSLLQ $0x34, Y0, Y9
+	VPSLLQ $0x34, Y1, Y10
+	VPSLLQ $0x34, Y2, Y11
+	VMULPD Y9, Y6, Y6
+	VMULPD Y10, Y7, Y7
+	VMULPD Y11, Y8, Y8
+	VPSUBQ Y0, Y3, Y0
+	VPSUBQ Y1, Y4, Y1
+	VPSUBQ Y2, Y5, Y2
+	VPSLLQ $0x34, Y0, Y0
 	VPSLLQ $0x34, Y1, Y1
-	VMULPD Y1, Y3, Y0
-	CMPQ BX, $+0
-	JNE else106
+	VPSLLQ $0x34, Y2, Y2
+	VMULPD Y0, Y6, Y0
+	VMULPD Y1, Y7, Y1
+	VMULPD Y2, Y8, Y2
 	VMOVUPS Y0, (CX)
-	JMP endif107
-else106:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif107:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	ADDQ $+96, CX
+	ADDQ $+96, DX
+	ADDQ $-12, AX
+	CMPQ AX, $+12
+	JGE loop107
+endif106:
+	CMPQ AX, $+0
+	JLE endif108
+	CMPQ AX, $+4
+	JLT endif109
+	PCALIGN $32
+loop110:
+	VMOVUPS constants<>+3616(SB), Y0
+	VMAXPD (DX), Y0, Y0
+	VMOVUPS constants<>+3584(SB), Y1
+	VMINPD Y0, Y1, Y0
+	VMOVUPS constants<>+2624(SB), Y1
+	VFMADD231PD constants<>+2592(SB), Y0, Y1
+	VSUBPD constants<>+2624(SB), Y1, Y2
+	VFNMADD231PD constants<>+2688(SB), Y2, Y0
+	VFNMADD231PD constants<>+2656(SB), Y2, Y0
+	VMOVUPS constants<>+2752(SB), Y2
+	VFMADD231PD constants<>+2720(SB), Y0, Y2
+	VFMADD213PD constants<>+2784(SB), Y0, Y2
+	VFMADD213PD constants<>+2816(SB), Y0, Y2
+	VFMADD213PD constants<>+2848(SB), Y0, Y2
+	VFMADD213PD constants<>+2880(SB), Y0, Y2
+	VFMADD213PD constants<>+2912(SB), Y0, Y2
+	VFMADD213PD constants<>+2944(SB), Y0, Y2
+	VFMADD213PD constants<>+2976(SB), Y0, Y2
+	VFMADD213PD constants<>+3008(SB), Y0, Y2
+	VFMADD213PD constants<>+1952(SB), Y0, Y2
+	VFMADD213PD constants<>+1952(SB), Y0, Y2
+	VPSRLQ $0x01, Y1, Y0
+	VPSLLQ $0x34, Y0, Y3
+	VMULPD Y3, Y2, Y2
+	VPSUBQ Y0, Y1, Y0
+	VPSLLQ $0x34, Y0, Y0
+	VMULPD Y0, Y2, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop105
-endif104:
+	JGE loop110
+endif109:
 	CMPQ AX, $+0
-	JLE endif108
+	JLE endif111
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
@@ -4379,129 +6479,166 @@ endif104:
 	VPSLLQ $0x34, Y1, Y1
 	VMULPD Y1, Y3, Y1
 	VMASKMOVPD Y1, Y0, (CX)
+endif111:
 endif108:
-	JMP endif99
-else98:
+	JMP endif102
+else101:
 	CMPQ AX, $+0
-	JLE else109
+	JLE else112
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif111
-loop112:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VSQRTPD Y3, Y0
-	VSQRTPD Y4, Y1
-	VSQRTPD Y5, Y2
 	CMPQ BX, $+0
-	JNE else113
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif114
-else113:
+	JLE endif114
+	CMPQ AX, $+16
+	JLT endif115
+	PCALIGN $32
+loop116:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSQRTPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VSQRTPD Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop116
+endif115:
 endif114:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-12, AX
-	CMPQ AX, $+12
-	JGE loop112
-endif111:
-	CMPQ AX, $+4
-	JLT endif115
-loop116:
-	VMOVUPS (DX), Y1
-	VSQRTPD Y1, Y0
-	CMPQ BX, $+0
-	JNE else117
+	CMPQ AX, $+16
+	JLT endif117
+	PCALIGN $32
+loop118:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VSQRTPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VSQRTPD Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif118
-else117:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif118:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop118
+endif117:
+	CMPQ AX, $+0
+	JLE endif119
+	CMPQ AX, $+4
+	JLT endif120
+	PCALIGN $32
+loop121:
+	VMOVUPS (DX), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop116
-endif115:
+	JGE loop121
+endif120:
 	CMPQ AX, $+0
-	JLE endif119
+	JLE endif122
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
 	VMASKMOVPD (DX), Y0, Y1
 	VSQRTPD Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
+endif122:
 endif119:
-	JMP endif110
-else109:
+	JMP endif113
+else112:
 	MOVQ SI, AX
-	CMPQ AX, $+12
-	JLT endif120
-loop121:
-	VMOVUPS (DX), Y3
-	VMOVUPS 32(DX), Y4
-	VMOVUPS 64(DX), Y5
-	VANDPS constants<>+1920(SB), Y3, Y0
-	VANDPS constants<>+1920(SB), Y4, Y1
-	VANDPS constants<>+1920(SB), Y5, Y2
 	CMPQ BX, $+0
-	JNE else122
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	JMP endif123
-else122:
+	JLE endif123
+	CMPQ AX, $+16
+	JLT endif124
+	PCALIGN $32
+loop125:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VANDPS constants<>+1920(SB), Y0, Y0
+	VANDPS constants<>+1920(SB), Y1, Y1
+	VANDPS constants<>+1920(SB), Y2, Y2
+	VANDPS constants<>+1920(SB), Y3, Y3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Y0, (CX)
 	VMOVNTPS Y1, 32(CX)
 	PREFETCHT1 4160(DX)
 	VMOVNTPS Y2, 64(CX)
+	VMOVNTPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop125
+endif124:
 endif123:
-	ADDQ $+96, CX
-	ADDQ $+96, DX
-	ADDQ $-12, AX
-	CMPQ AX, $+12
-	JGE loop121
-endif120:
-	CMPQ AX, $+4
-	JLT endif124
-loop125:
-	VMOVUPS (DX), Y1
-	VANDPS constants<>+1920(SB), Y1, Y0
-	CMPQ BX, $+0
-	JNE else126
+	CMPQ AX, $+16
+	JLT endif126
+	PCALIGN $32
+loop127:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VANDPS constants<>+1920(SB), Y0, Y0
+	VANDPS constants<>+1920(SB), Y1, Y1
+	VANDPS constants<>+1920(SB), Y2, Y2
+	VANDPS constants<>+1920(SB), Y3, Y3
 	VMOVUPS Y0, (CX)
-	JMP endif127
-else126:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Y0, (CX)
-endif127:
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ $+128, CX
+	ADDQ $+128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $+16
+	JGE loop127
+endif126:
+	CMPQ AX, $+0
+	JLE endif128
+	CMPQ AX, $+4
+	JLT endif129
+	PCALIGN $32
+loop130:
+	VMOVUPS (DX), Y0
+	VANDPS constants<>+1920(SB), Y0, Y0
+	VMOVUPS Y0, (CX)
 	ADDQ $+32, CX
 	ADDQ $+32, DX
 	ADDQ $-4, AX
 	CMPQ AX, $+4
-	JGE loop125
-endif124:
+	JGE loop130
+endif129:
 	CMPQ AX, $+0
-	JLE endif128
+	JLE endif131
 	VMOVQ AX, X0
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ constants<>+3552(SB), Y0, Y0
 	VMASKMOVPD (DX), Y0, Y1
 	VANDPS constants<>+1920(SB), Y1, Y1
 	VMASKMOVPD Y1, Y0, (CX)
+endif131:
 endif128:
-endif110:
-endif99:
+endif113:
+endif102:
 endif57:
 endif2:
 	VZEROUPPER
@@ -4529,133 +6666,125 @@ TEXT ·mapF32AVX512(SB), $0-48
 	VMOVUPS constants<>+5760(SB), Z4
 	VMOVUPS constants<>+5824(SB), Z5
 	VMOVUPS constants<>+5888(SB), Z6
-	CMPQ AX, $+64
-	JLT endif7
-loop8:
-	VMOVUPS (DX), Z11
-	VMOVUPS 64(DX), Z12
-	VMOVUPS 128(DX), Z13
-	VMOVUPS 192(DX), Z14
-	VMOVUPS constants<>+4736(SB), Z15
-	VMULPS Z15, Z11, Z16
-	VMULPS Z15, Z12, Z17
-	VMULPS Z15, Z13, Z18
-	VMULPS Z15, Z14, Z19
-	VMOVUPS constants<>+4864(SB), Z20
-	VANDPS Z20, Z16, Z21
-	VANDPS Z20, Z17, Z22
-	VANDPS Z20, Z18, Z23
-	VANDPS Z20, Z19, Z24
-	VMOVUPS constants<>+4800(SB), Z25
-	VMINPS Z21, Z25, Z21
-	VMINPS Z22, Z25, Z22
-	VMINPS Z23, Z25, Z23
-	VMINPS Z24, Z25, Z24
-	VMOVUPS constants<>+4928(SB), Z26
-	VADDPS Z26, Z21, Z27
-	VADDPS Z26, Z22, Z28
-	VADDPS Z26, Z23, Z29
-	VADDPS Z26, Z24, Z30
-	VPSRLD $0x12, Z27, Z27
-	VPSRLD $0x12, Z28, Z28
-	VPSRLD $0x12, Z29, Z29
-	VPSRLD $0x12, Z30, Z30
-	VMOVUPS constants<>+4992(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VMOVUPS constants<>+5056(SB), Z10
-	VPERMT2PS Z10, Z27, Z7
-	VPERMT2PS Z10, Z28, Z8
-	VPERMT2PS Z10, Z29, Z9
-	VPERMT2PS Z10, Z30, Z31
-	VSUBPS Z7, Z21, Z21
-	VSUBPS Z8, Z22, Z22
-	VSUBPS Z9, Z23, Z23
-	VSUBPS Z31, Z24, Z24
-	VMOVUPS constants<>+5120(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PS constants<>+5184(SB), Z27, Z7
-	VPERMT2PS constants<>+5184(SB), Z28, Z8
-	VPERMT2PS constants<>+5184(SB), Z29, Z9
-	VPERMT2PS constants<>+5184(SB), Z30, Z31
-	VMOVUPS constants<>+5248(SB), Z10
-	VMOVUPS Z10, Z15
-	VMOVUPS Z10, Z20
-	VMOVUPS Z10, Z25
-	VPERMT2PS constants<>+5312(SB), Z27, Z15
-	VPERMT2PS constants<>+5312(SB), Z28, Z20
-	VPERMT2PS constants<>+5312(SB), Z29, Z25
-	VPERMT2PS constants<>+5312(SB), Z30, Z10
-	VFMADD231PS Z21, Z7, Z15
-	VFMADD231PS Z22, Z8, Z20
-	VFMADD231PS Z23, Z9, Z25
-	VFMADD231PS Z24, Z31, Z10
-	VMOVUPS constants<>+5376(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PS constants<>+5440(SB), Z27, Z7
-	VPERMT2PS constants<>+5440(SB), Z28, Z8
-	VPERMT2PS constants<>+5440(SB), Z29, Z9
-	VPERMT2PS constants<>+5440(SB), Z30, Z31
-	VFMADD231PS Z21, Z15, Z7
-	VFMADD231PS Z22, Z20, Z8
-	VFMADD231PS Z23, Z25, Z9
-	VFMADD231PS Z24, Z10, Z31
-	VMOVUPS Z0, Z15
-	VMOVUPS Z0, Z20
-	VMOVUPS Z0, Z25
-	VMOVUPS Z0, Z10
-	VPERMT2PS Z1, Z27, Z15
-	VPERMT2PS Z1, Z28, Z20
-	VPERMT2PS Z1, Z29, Z25
-	VPERMT2PS Z1, Z30, Z10
-	VFMADD231PS Z21, Z7, Z15
-	VFMADD231PS Z22, Z8, Z20
-	VFMADD231PS Z23, Z9, Z25
-	VFMADD231PS Z24, Z31, Z10
-	VMOVUPS Z2, Z31
-	VMOVUPS Z2, Z7
-	VMOVUPS Z2, Z8
-	VMOVUPS Z2, Z9
-	VPERMT2PS Z3, Z27, Z31
-	VPERMT2PS Z3, Z28, Z7
-	VPERMT2PS Z3, Z29, Z8
-	VPERMT2PS Z3, Z30, Z9
-	VFMADD231PS Z21, Z15, Z31
-	VFMADD231PS Z22, Z20, Z7
-	VFMADD231PS Z23, Z25, Z8
-	VFMADD231PS Z24, Z10, Z9
-	VPTERNLOGD $0xd8, Z4, Z16, Z31
-	VPTERNLOGD $0xd8, Z4, Z17, Z7
-	VPTERNLOGD $0xd8, Z4, Z18, Z8
-	VPTERNLOGD $0xd8, Z4, Z19, Z9
-	VFMADD132PS Z5, Z5, Z31
-	VFMADD132PS Z5, Z5, Z7
-	VFMADD132PS Z5, Z5, Z8
-	VFMADD132PS Z5, Z5, Z9
-	VMAXPS Z11, Z6, Z11
-	VMAXPS Z12, Z6, Z12
-	VMAXPS Z13, Z6, Z13
-	VMAXPS Z14, Z6, Z14
-	VMOVUPS Z7, Z15
-	VMULPS Z11, Z31, Z7
-	VMOVUPS Z8, Z11
-	VMULPS Z12, Z15, Z8
-	VMOVUPS Z9, Z12
-	VMULPS Z13, Z11, Z9
-	VMULPS Z14, Z12, Z10
 	CMPQ BX, $+0
-	JNE else9
-	VMOVUPS Z7, (CX)
-	VMOVUPS Z8, 64(CX)
-	VMOVUPS Z9, 128(CX)
-	VMOVUPS Z10, 192(CX)
-	JMP endif10
-else9:
+	JLE endif7
+	CMPQ AX, $+64
+	JLT endif8
+	PCALIGN $32
+loop9:
+	VMOVUPS (DX), Z7
+	VMOVUPS 64(DX), Z8
+	VMOVUPS 128(DX), Z9
+	VMOVUPS 192(DX), Z10
+	VMOVUPS constants<>+4736(SB), Z11
+	VMULPS Z11, Z7, Z12
+	VMULPS Z11, Z8, Z13
+	VMULPS Z11, Z9, Z14
+	VMULPS Z11, Z10, Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+4800(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+4928(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x12, Z23, Z23
+	VPSRLD $0x12, Z24, Z24
+	VPSRLD $0x12, Z25, Z25
+	VPSRLD $0x12, Z26, Z26
+	VMOVUPS constants<>+4992(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VMOVUPS constants<>+5056(SB), Z31
+	VPERMT2PS Z31, Z23, Z28
+	VPERMT2PS Z31, Z24, Z29
+	VPERMT2PS Z31, Z25, Z30
+	VPERMT2PS Z31, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS constants<>+5120(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS constants<>+5184(SB), Z23, Z28
+	VPERMT2PS constants<>+5184(SB), Z24, Z29
+	VPERMT2PS constants<>+5184(SB), Z25, Z30
+	VPERMT2PS constants<>+5184(SB), Z26, Z27
+	VMOVUPS constants<>+5248(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PS constants<>+5312(SB), Z23, Z16
+	VPERMT2PS constants<>+5312(SB), Z24, Z21
+	VPERMT2PS constants<>+5312(SB), Z25, Z22
+	VPERMT2PS constants<>+5312(SB), Z26, Z11
+	VFMADD231PS Z17, Z28, Z16
+	VFMADD231PS Z18, Z29, Z21
+	VFMADD231PS Z19, Z30, Z22
+	VFMADD231PS Z20, Z27, Z11
+	VMOVUPS constants<>+5376(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS constants<>+5440(SB), Z23, Z28
+	VPERMT2PS constants<>+5440(SB), Z24, Z29
+	VPERMT2PS constants<>+5440(SB), Z25, Z30
+	VPERMT2PS constants<>+5440(SB), Z26, Z27
+	VFMADD231PS Z17, Z16, Z28
+	VFMADD231PS Z18, Z21, Z29
+	VFMADD231PS Z19, Z22, Z30
+	VFMADD231PS Z20, Z11, Z27
+	VMOVUPS Z0, Z11
+	VMOVUPS Z0, Z16
+	VMOVUPS Z0, Z21
+	VMOVUPS Z0, Z22
+	VPERMT2PS Z1, Z23, Z11
+	VPERMT2PS Z1, Z24, Z16
+	VPERMT2PS Z1, Z25, Z21
+	VPERMT2PS Z1, Z26, Z22
+	VFMADD231PS Z17, Z28, Z11
+	VFMADD231PS Z18, Z29, Z16
+	VFMADD231PS Z19, Z30, Z21
+	VFMADD231PS Z20, Z27, Z22
+	VMOVUPS Z2, Z27
+	VMOVUPS Z2, Z28
+	VMOVUPS Z2, Z29
+	VMOVUPS Z2, Z30
+	VPERMT2PS Z3, Z23, Z27
+	VPERMT2PS Z3, Z24, Z28
+	VPERMT2PS Z3, Z25, Z29
+	VPERMT2PS Z3, Z26, Z30
+	VFMADD231PS Z17, Z11, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VPTERNLOGD $0xd8, Z4, Z12, Z27
+	VPTERNLOGD $0xd8, Z4, Z13, Z28
+	VPTERNLOGD $0xd8, Z4, Z14, Z29
+	VPTERNLOGD $0xd8, Z4, Z15, Z30
+	VFMADD132PS Z5, Z5, Z27
+	VFMADD132PS Z5, Z5, Z28
+	VFMADD132PS Z5, Z5, Z29
+	VFMADD132PS Z5, Z5, Z30
+	VMAXPS Z7, Z6, Z7
+	VMAXPS Z8, Z6, Z8
+	VMAXPS Z9, Z6, Z9
+	VMAXPS Z10, Z6, Z10
+	VMULPS Z7, Z27, Z7
+	VMULPS Z8, Z28, Z8
+	VMULPS Z9, Z29, Z9
+	VMULPS Z10, Z30, Z10
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z7, (CX)
 	PREFETCHT1 4160(DX)
@@ -4664,58 +6793,181 @@ else9:
 	VMOVNTPS Z9, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z10, 192(CX)
-endif10:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop8
+	JGE loop9
+endif8:
 endif7:
-	CMPQ AX, $+16
-	JLT endif11
-loop12:
-	VMOVUPS (DX), Z8
-	VMULPS constants<>+4736(SB), Z8, Z9
-	VANDPS constants<>+4864(SB), Z9, Z10
-	VMOVUPS constants<>+4800(SB), Z11
-	VMINPS Z10, Z11, Z10
-	VADDPS constants<>+4928(SB), Z10, Z12
-	VPSRLD $0x12, Z12, Z12
-	VMOVUPS constants<>+4992(SB), Z13
-	VPERMT2PS constants<>+5056(SB), Z12, Z13
-	VSUBPS Z13, Z10, Z10
-	VMOVUPS constants<>+5120(SB), Z13
-	VPERMT2PS constants<>+5184(SB), Z12, Z13
-	VMOVUPS constants<>+5248(SB), Z14
-	VPERMT2PS constants<>+5312(SB), Z12, Z14
-	VFMADD231PS Z10, Z13, Z14
-	VMOVUPS constants<>+5376(SB), Z13
-	VPERMT2PS constants<>+5440(SB), Z12, Z13
-	VFMADD231PS Z10, Z14, Z13
-	VMOVUPS Z0, Z14
-	VPERMT2PS Z1, Z12, Z14
-	VFMADD231PS Z10, Z13, Z14
-	VMOVUPS Z2, Z13
-	VPERMT2PS Z3, Z12, Z13
-	VFMADD231PS Z10, Z14, Z13
-	VPTERNLOGD $0xd8, Z4, Z9, Z13
-	VFMADD132PS Z5, Z5, Z13
+	CMPQ AX, $+64
+	JLT endif10
+	PCALIGN $32
+loop11:
+	VMOVUPS (DX), Z7
+	VMOVUPS 64(DX), Z8
+	VMOVUPS 128(DX), Z9
+	VMOVUPS 192(DX), Z10
+	VMOVUPS constants<>+4736(SB), Z11
+	VMULPS Z11, Z7, Z12
+	VMULPS Z11, Z8, Z13
+	VMULPS Z11, Z9, Z14
+	VMULPS Z11, Z10, Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+4800(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+4928(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x12, Z23, Z23
+	VPSRLD $0x12, Z24, Z24
+	VPSRLD $0x12, Z25, Z25
+	VPSRLD $0x12, Z26, Z26
+	VMOVUPS constants<>+4992(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VMOVUPS constants<>+5056(SB), Z31
+	VPERMT2PS Z31, Z23, Z28
+	VPERMT2PS Z31, Z24, Z29
+	VPERMT2PS Z31, Z25, Z30
+	VPERMT2PS Z31, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS constants<>+5120(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS constants<>+5184(SB), Z23, Z28
+	VPERMT2PS constants<>+5184(SB), Z24, Z29
+	VPERMT2PS constants<>+5184(SB), Z25, Z30
+	VPERMT2PS constants<>+5184(SB), Z26, Z27
+	VMOVUPS constants<>+5248(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PS constants<>+5312(SB), Z23, Z16
+	VPERMT2PS constants<>+5312(SB), Z24, Z21
+	VPERMT2PS constants<>+5312(SB), Z25, Z22
+	VPERMT2PS constants<>+5312(SB), Z26, Z11
+	VFMADD231PS Z17, Z28, Z16
+	VFMADD231PS Z18, Z29, Z21
+	VFMADD231PS Z19, Z30, Z22
+	VFMADD231PS Z20, Z27, Z11
+	VMOVUPS constants<>+5376(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS constants<>+5440(SB), Z23, Z28
+	VPERMT2PS constants<>+5440(SB), Z24, Z29
+	VPERMT2PS constants<>+5440(SB), Z25, Z30
+	VPERMT2PS constants<>+5440(SB), Z26, Z27
+	VFMADD231PS Z17, Z16, Z28
+	VFMADD231PS Z18, Z21, Z29
+	VFMADD231PS Z19, Z22, Z30
+	VFMADD231PS Z20, Z11, Z27
+	VMOVUPS Z0, Z11
+	VMOVUPS Z0, Z16
+	VMOVUPS Z0, Z21
+	VMOVUPS Z0, Z22
+	VPERMT2PS Z1, Z23, Z11
+	VPERMT2PS Z1, Z24, Z16
+	VPERMT2PS Z1, Z25, Z21
+	VPERMT2PS Z1, Z26, Z22
+	VFMADD231PS Z17, Z28, Z11
+	VFMADD231PS Z18, Z29, Z16
+	VFMADD231PS Z19, Z30, Z21
+	VFMADD231PS Z20, Z27, Z22
+	VMOVUPS Z2, Z27
+	VMOVUPS Z2, Z28
+	VMOVUPS Z2, Z29
+	VMOVUPS Z2, Z30
+	VPERMT2PS Z3, Z23, Z27
+	VPERMT2PS Z3, Z24, Z28
+	VPERMT2PS Z3, Z25, Z29
+	VPERMT2PS Z3, Z26, Z30
+	VFMADD231PS Z17, Z11, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VPTERNLOGD $0xd8, Z4, Z12, Z27
+	VPTERNLOGD $0xd8, Z4, Z13, Z28
+	VPTERNLOGD $0xd8, Z4, Z14, Z29
+	VPTERNLOGD $0xd8, Z4, Z15, Z30
+	VFMADD132PS Z5, Z5, Z27
+	VFMADD132PS Z5, Z5, Z28
+	VFMADD132PS Z5, Z5, Z29
+	VFMADD132PS Z5, Z5, Z30
+	VMAXPS Z7, Z6, Z7
 	VMAXPS Z8, Z6, Z8
-	VMULPS Z8, Z13, Z7
-	CMPQ BX, $+0
-	JNE else13
+	VMAXPS Z9, Z6, Z9
+	VMAXPS Z10, Z6, Z10
+	VMULPS Z7, Z27, Z7
+	VMULPS Z8, Z28, Z8
+	VMULPS Z9, Z29, Z9
+	VMULPS Z10, Z30, Z10
 	VMOVUPS Z7, (CX)
-	JMP endif14
-else13:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z7, (CX)
-endif14:
+	VMOVUPS Z8, 64(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop11
+endif10:
+	CMPQ AX, $+0
+	JLE endif12
+	CMPQ AX, $+16
+	JLT endif13
+	PCALIGN $32
+loop14:
+	VMOVUPS (DX), Z7
+	VMULPS constants<>+4736(SB), Z7, Z8
+	VANDPS constants<>+4864(SB), Z8, Z9
+	VMOVUPS constants<>+4800(SB), Z10
+	VMINPS Z9, Z10, Z9
+	VADDPS constants<>+4928(SB), Z9, Z11
+	VPSRLD $0x12, Z11, Z11
+	VMOVUPS constants<>+4992(SB), Z12
+	VPERMT2PS constants<>+5056(SB), Z11, Z12
+	VSUBPS Z12, Z9, Z9
+	VMOVUPS constants<>+5120(SB), Z12
+	VPERMT2PS constants<>+5184(SB), Z11, Z12
+	VMOVUPS constants<>+5248(SB), Z13
+	VPERMT2PS constants<>+5312(SB), Z11, Z13
+	VFMADD231PS Z9, Z12, Z13
+	VMOVUPS constants<>+5376(SB), Z12
+	VPERMT2PS constants<>+5440(SB), Z11, Z12
+	VFMADD231PS Z9, Z13, Z12
+	VMOVUPS Z0, Z13
+	VPERMT2PS Z1, Z11, Z13
+	VFMADD231PS Z9, Z12, Z13
+	VMOVUPS Z2, Z12
+	VPERMT2PS Z3, Z11, Z12
+	VFMADD231PS Z9, Z13, Z12
+	VPTERNLOGD $0xd8, Z4, Z8, Z12
+	VFMADD132PS Z5, Z5, Z12
+	VMAXPS Z7, Z6, Z7
+	VMULPS Z7, Z12, Z7
+	VMOVUPS Z7, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop12
-endif11:
+	JGE loop14
+endif13:
 	CMPQ AX, $+0
 	JLE endif15
 	MOVQ $-1, BX
@@ -4749,40 +7001,36 @@ endif11:
 	VMULPS Z0, Z2, Z0
 	VMOVUPS Z0, K1, (CX)
 endif15:
+endif12:
 	JMP endif6
 else5:
 	MOVQ SI, AX
-	CMPQ AX, $+64
-	JLT endif16
-loop17:
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	VXORPS X8, X8, X8
-	VCMPPS $0x02, Z8, Z4, K1
-	VXORPS X8, X8, X8
-	VCMPPS $0x02, Z8, Z5, K2
-	VXORPS X8, X8, X8
-	VCMPPS $0x02, Z8, Z6, K3
-	VXORPS X8, X8, X8
-	VCMPPS $0x02, Z8, Z7, K4
-	VXORPS X8, X8, X8
-	VPBLENDMD Z8, Z4, K1, Z0
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z5, K2, Z1
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z6, K3, Z2
-	VXORPS X4, X4, X4
-	VPBLENDMD Z4, Z7, K4, Z3
 	CMPQ BX, $+0
-	JNE else18
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	JMP endif19
-else18:
+	JLE endif16
+	CMPQ AX, $+64
+	JLT endif17
+	PCALIGN $32
+loop18:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z0, K1
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z1, K2
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z2, K3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z3, K4
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z0, K1, Z0
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z1, K2, Z1
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z2, K3, Z2
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z3, K4, Z3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z0, (CX)
 	PREFETCHT1 4160(DX)
@@ -4791,35 +7039,65 @@ else18:
 	VMOVNTPS Z2, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z3, 192(CX)
-endif19:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop17
+	JGE loop18
+endif17:
 endif16:
-	CMPQ AX, $+16
-	JLT endif20
-loop21:
-	VMOVUPS (DX), Z1
-	VXORPS X2, X2, X2
-	VCMPPS $0x02, Z2, Z1, K1
-	VXORPS X2, X2, X2
-	VPBLENDMD Z2, Z1, K1, Z0
-	CMPQ BX, $+0
-	JNE else22
+	CMPQ AX, $+64
+	JLT endif19
+	PCALIGN $32
+loop20:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z0, K1
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z1, K2
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z2, K3
+	VXORPS X4, X4, X4
+	VCMPPS $0x02, Z4, Z3, K4
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z0, K1, Z0
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z1, K2, Z1
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z2, K3, Z2
+	VXORPS X4, X4, X4
+	VPBLENDMD Z4, Z3, K4, Z3
 	VMOVUPS Z0, (CX)
-	JMP endif23
-else22:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z0, (CX)
-endif23:
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop20
+endif19:
+	CMPQ AX, $+0
+	JLE endif21
+	CMPQ AX, $+16
+	JLT endif22
+	PCALIGN $32
+loop23:
+	VMOVUPS (DX), Z0
+	VXORPS X1, X1, X1
+	VCMPPS $0x02, Z1, Z0, K1
+	VXORPS X1, X1, X1
+	VPBLENDMD Z1, Z0, K1, Z0
+	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop21
-endif20:
+	JGE loop23
+endif22:
 	CMPQ AX, $+0
 	JLE endif24
 	MOVQ $-1, BX
@@ -4832,6 +7110,7 @@ endif20:
 	VPBLENDMD Z1, Z0, K2, Z0
 	VMOVUPS Z0, K1, (CX)
 endif24:
+endif21:
 endif6:
 	JMP endif4
 else3:
@@ -4850,169 +7129,268 @@ else3:
 	VMOVUPS constants<>+5632(SB), Z9
 	VMOVUPS constants<>+5696(SB), Z10
 	VMOVUPS constants<>+5760(SB), Z11
-	CMPQ AX, $+64
-	JLT endif27
-loop28:
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	VMOVUPS constants<>+4864(SB), Z20
-	VANDPS Z20, Z16, Z21
-	VANDPS Z20, Z17, Z22
-	VANDPS Z20, Z18, Z23
-	VANDPS Z20, Z19, Z24
-	VMOVUPS constants<>+4800(SB), Z25
-	VMINPS Z21, Z25, Z21
-	VMINPS Z22, Z25, Z22
-	VMINPS Z23, Z25, Z23
-	VMINPS Z24, Z25, Z24
-	VMOVUPS constants<>+4928(SB), Z26
-	VADDPS Z26, Z21, Z27
-	VADDPS Z26, Z22, Z28
-	VADDPS Z26, Z23, Z29
-	VADDPS Z26, Z24, Z30
-	VPSRLD $0x12, Z27, Z27
-	VPSRLD $0x12, Z28, Z28
-	VPSRLD $0x12, Z29, Z29
-	VPSRLD $0x12, Z30, Z30
-	VMOVUPS constants<>+4992(SB), Z31
-	VMOVUPS Z31, Z12
-	VMOVUPS Z31, Z13
-	VMOVUPS Z31, Z14
-	VPERMT2PS Z0, Z27, Z12
-	VPERMT2PS Z0, Z28, Z13
-	VPERMT2PS Z0, Z29, Z14
-	VPERMT2PS Z0, Z30, Z31
-	VSUBPS Z12, Z21, Z21
-	VSUBPS Z13, Z22, Z22
-	VSUBPS Z14, Z23, Z23
-	VSUBPS Z31, Z24, Z24
-	VMOVUPS Z1, Z31
-	VMOVUPS Z1, Z12
-	VMOVUPS Z1, Z13
-	VMOVUPS Z1, Z14
-	VPERMT2PS Z2, Z27, Z31
-	VPERMT2PS Z2, Z28, Z12
-	VPERMT2PS Z2, Z29, Z13
-	VPERMT2PS Z2, Z30, Z14
-	VMOVUPS Z3, Z15
-	VMOVUPS Z3, Z20
-	VMOVUPS Z3, Z25
-	VMOVUPS Z3, Z26
-	VPERMT2PS Z4, Z27, Z15
-	VPERMT2PS Z4, Z28, Z20
-	VPERMT2PS Z4, Z29, Z25
-	VPERMT2PS Z4, Z30, Z26
-	VFMADD231PS Z21, Z31, Z15
-	VFMADD231PS Z22, Z12, Z20
-	VFMADD231PS Z23, Z13, Z25
-	VFMADD231PS Z24, Z14, Z26
-	VMOVUPS Z5, Z31
-	VMOVUPS Z5, Z12
-	VMOVUPS Z5, Z13
-	VMOVUPS Z5, Z14
-	VPERMT2PS Z6, Z27, Z31
-	VPERMT2PS Z6, Z28, Z12
-	VPERMT2PS Z6, Z29, Z13
-	VPERMT2PS Z6, Z30, Z14
-	VFMADD231PS Z21, Z15, Z31
-	VFMADD231PS Z22, Z20, Z12
-	VFMADD231PS Z23, Z25, Z13
-	VFMADD231PS Z24, Z26, Z14
-	VMOVUPS Z7, Z20
-	VMOVUPS Z7, Z25
-	VMOVUPS Z7, Z26
-	VMOVUPS Z7, Z15
-	VPERMT2PS Z8, Z27, Z20
-	VPERMT2PS Z8, Z28, Z25
-	VPERMT2PS Z8, Z29, Z26
-	VPERMT2PS Z8, Z30, Z15
-	VFMADD231PS Z21, Z31, Z20
-	VFMADD231PS Z22, Z12, Z25
-	VFMADD231PS Z23, Z13, Z26
-	VFMADD231PS Z24, Z14, Z15
-	VMOVUPS Z9, Z12
-	VMOVUPS Z9, Z13
-	VMOVUPS Z9, Z14
-	VMOVUPS Z15, Z31
-	VMOVUPS Z9, Z15
-	VPERMT2PS Z10, Z27, Z12
-	VPERMT2PS Z10, Z28, Z13
-	VPERMT2PS Z10, Z29, Z14
-	VPERMT2PS Z10, Z30, Z15
-	VFMADD231PS Z21, Z20, Z12
-	VFMADD231PS Z22, Z25, Z13
-	VFMADD231PS Z23, Z26, Z14
-	VFMADD231PS Z24, Z31, Z15
-	VPTERNLOGD $0xd8, Z11, Z16, Z12
-	VPTERNLOGD $0xd8, Z11, Z17, Z13
-	VPTERNLOGD $0xd8, Z11, Z18, Z14
-	VPTERNLOGD $0xd8, Z11, Z19, Z15
 	CMPQ BX, $+0
-	JNE else29
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	JMP endif30
-else29:
+	JLE endif27
+	CMPQ AX, $+64
+	JLT endif28
+	PCALIGN $32
+loop29:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+4800(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+4928(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x12, Z23, Z23
+	VPSRLD $0x12, Z24, Z24
+	VPSRLD $0x12, Z25, Z25
+	VPSRLD $0x12, Z26, Z26
+	VMOVUPS constants<>+4992(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS Z0, Z23, Z28
+	VPERMT2PS Z0, Z24, Z29
+	VPERMT2PS Z0, Z25, Z30
+	VPERMT2PS Z0, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS Z1, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS Z1, Z29
+	VMOVUPS Z1, Z30
+	VPERMT2PS Z2, Z23, Z27
+	VPERMT2PS Z2, Z24, Z28
+	VPERMT2PS Z2, Z25, Z29
+	VPERMT2PS Z2, Z26, Z30
+	VMOVUPS Z3, Z31
+	VMOVUPS Z3, Z16
+	VMOVUPS Z3, Z21
+	VMOVUPS Z3, Z22
+	VPERMT2PS Z4, Z23, Z31
+	VPERMT2PS Z4, Z24, Z16
+	VPERMT2PS Z4, Z25, Z21
+	VPERMT2PS Z4, Z26, Z22
+	VFMADD231PS Z17, Z27, Z31
+	VFMADD231PS Z18, Z28, Z16
+	VFMADD231PS Z19, Z29, Z21
+	VFMADD231PS Z20, Z30, Z22
+	VMOVUPS Z5, Z27
+	VMOVUPS Z5, Z28
+	VMOVUPS Z5, Z29
+	VMOVUPS Z5, Z30
+	VPERMT2PS Z6, Z23, Z27
+	VPERMT2PS Z6, Z24, Z28
+	VPERMT2PS Z6, Z25, Z29
+	VPERMT2PS Z6, Z26, Z30
+	VFMADD231PS Z17, Z31, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VMOVUPS Z7, Z16
+	VMOVUPS Z7, Z21
+	VMOVUPS Z7, Z22
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z23, Z16
+	VPERMT2PS Z8, Z24, Z21
+	VPERMT2PS Z8, Z25, Z22
+	VPERMT2PS Z8, Z26, Z31
+	VFMADD231PS Z17, Z27, Z16
+	VFMADD231PS Z18, Z28, Z21
+	VFMADD231PS Z19, Z29, Z22
+	VFMADD231PS Z20, Z30, Z31
+	VMOVUPS Z9, Z27
+	VMOVUPS Z9, Z28
+	VMOVUPS Z9, Z29
+	VMOVUPS Z9, Z30
+	VPERMT2PS Z10, Z23, Z27
+	VPERMT2PS Z10, Z24, Z28
+	VPERMT2PS Z10, Z25, Z29
+	VPERMT2PS Z10, Z26, Z30
+	VFMADD231PS Z17, Z16, Z27
+	VFMADD231PS Z18, Z21, Z28
+	VFMADD231PS Z19, Z22, Z29
+	VFMADD231PS Z20, Z31, Z30
+	VPTERNLOGD $0xd8, Z11, Z12, Z27
+	VPTERNLOGD $0xd8, Z11, Z13, Z28
+	VPTERNLOGD $0xd8, Z11, Z14, Z29
+	VPTERNLOGD $0xd8, Z11, Z15, Z30
 	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
+	VMOVNTPS Z27, (CX)
 	PREFETCHT1 4160(DX)
-	VMOVNTPS Z13, 64(CX)
+	VMOVNTPS Z28, 64(CX)
 	PREFETCHT1 4224(DX)
-	VMOVNTPS Z14, 128(CX)
+	VMOVNTPS Z29, 128(CX)
 	PREFETCHT1 4288(DX)
-	VMOVNTPS Z15, 192(CX)
-endif30:
+	VMOVNTPS Z30, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop28
+	JGE loop29
+endif28:
 endif27:
+	CMPQ AX, $+64
+	JLT endif30
+	PCALIGN $32
+loop31:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+4800(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+4928(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x12, Z23, Z23
+	VPSRLD $0x12, Z24, Z24
+	VPSRLD $0x12, Z25, Z25
+	VPSRLD $0x12, Z26, Z26
+	VMOVUPS constants<>+4992(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS Z0, Z23, Z28
+	VPERMT2PS Z0, Z24, Z29
+	VPERMT2PS Z0, Z25, Z30
+	VPERMT2PS Z0, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS Z1, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS Z1, Z29
+	VMOVUPS Z1, Z30
+	VPERMT2PS Z2, Z23, Z27
+	VPERMT2PS Z2, Z24, Z28
+	VPERMT2PS Z2, Z25, Z29
+	VPERMT2PS Z2, Z26, Z30
+	VMOVUPS Z3, Z31
+	VMOVUPS Z3, Z16
+	VMOVUPS Z3, Z21
+	VMOVUPS Z3, Z22
+	VPERMT2PS Z4, Z23, Z31
+	VPERMT2PS Z4, Z24, Z16
+	VPERMT2PS Z4, Z25, Z21
+	VPERMT2PS Z4, Z26, Z22
+	VFMADD231PS Z17, Z27, Z31
+	VFMADD231PS Z18, Z28, Z16
+	VFMADD231PS Z19, Z29, Z21
+	VFMADD231PS Z20, Z30, Z22
+	VMOVUPS Z5, Z27
+	VMOVUPS Z5, Z28
+	VMOVUPS Z5, Z29
+	VMOVUPS Z5, Z30
+	VPERMT2PS Z6, Z23, Z27
+	VPERMT2PS Z6, Z24, Z28
+	VPERMT2PS Z6, Z25, Z29
+	VPERMT2PS Z6, Z26, Z30
+	VFMADD231PS Z17, Z31, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VMOVUPS Z7, Z16
+	VMOVUPS Z7, Z21
+	VMOVUPS Z7, Z22
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z23, Z16
+	VPERMT2PS Z8, Z24, Z21
+	VPERMT2PS Z8, Z25, Z22
+	VPERMT2PS Z8, Z26, Z31
+	VFMADD231PS Z17, Z27, Z16
+	VFMADD231PS Z18, Z28, Z21
+	VFMADD231PS Z19, Z29, Z22
+	VFMADD231PS Z20, Z30, Z31
+	VMOVUPS Z9, Z27
+	VMOVUPS Z9, Z28
+	VMOVUPS Z9, Z29
+	VMOVUPS Z9, Z30
+	VPERMT2PS Z10, Z23, Z27
+	VPERMT2PS Z10, Z24, Z28
+	VPERMT2PS Z10, Z25, Z29
+	VPERMT2PS Z10, Z26, Z30
+	VFMADD231PS Z17, Z16, Z27
+	VFMADD231PS Z18, Z21, Z28
+	VFMADD231PS Z19, Z22, Z29
+	VFMADD231PS Z20, Z31, Z30
+	VPTERNLOGD $0xd8, Z11, Z12, Z27
+	VPTERNLOGD $0xd8, Z11, Z13, Z28
+	VPTERNLOGD $0xd8, Z11, Z14, Z29
+	VPTERNLOGD $0xd8, Z11, Z15, Z30
+	VMOVUPS Z27, (CX)
+	VMOVUPS Z28, 64(CX)
+	VMOVUPS Z29, 128(CX)
+	VMOVUPS Z30, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop31
+endif30:
+	CMPQ AX, $+0
+	JLE endif32
 	CMPQ AX, $+16
-	JLT endif31
-loop32:
-	VMOVUPS (DX), Z13
-	VANDPS constants<>+4864(SB), Z13, Z14
-	VMOVUPS constants<>+4800(SB), Z15
-	VMINPS Z14, Z15, Z14
-	VADDPS constants<>+4928(SB), Z14, Z16
-	VPSRLD $0x12, Z16, Z16
-	VMOVUPS constants<>+4992(SB), Z17
-	VPERMT2PS Z0, Z16, Z17
-	VSUBPS Z17, Z14, Z14
-	VMOVUPS Z1, Z17
-	VPERMT2PS Z2, Z16, Z17
-	VMOVUPS Z3, Z18
-	VPERMT2PS Z4, Z16, Z18
-	VFMADD231PS Z14, Z17, Z18
-	VMOVUPS Z5, Z17
-	VPERMT2PS Z6, Z16, Z17
-	VFMADD231PS Z14, Z18, Z17
-	VMOVUPS Z7, Z18
-	VPERMT2PS Z8, Z16, Z18
-	VFMADD231PS Z14, Z17, Z18
-	VMOVUPS Z9, Z12
-	VPERMT2PS Z10, Z16, Z12
-	VFMADD231PS Z14, Z18, Z12
-	VPTERNLOGD $0xd8, Z11, Z13, Z12
-	CMPQ BX, $+0
-	JNE else33
-	VMOVUPS Z12, (CX)
-	JMP endif34
-else33:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
-endif34:
+	JLT endif33
+	PCALIGN $32
+loop34:
+	VMOVUPS (DX), Z12
+	VANDPS constants<>+4864(SB), Z12, Z13
+	VMOVUPS constants<>+4800(SB), Z14
+	VMINPS Z13, Z14, Z13
+	VADDPS constants<>+4928(SB), Z13, Z15
+	VPSRLD $0x12, Z15, Z15
+	VMOVUPS constants<>+4992(SB), Z16
+	VPERMT2PS Z0, Z15, Z16
+	VSUBPS Z16, Z13, Z13
+	VMOVUPS Z1, Z16
+	VPERMT2PS Z2, Z15, Z16
+	VMOVUPS Z3, Z17
+	VPERMT2PS Z4, Z15, Z17
+	VFMADD231PS Z13, Z16, Z17
+	VMOVUPS Z5, Z16
+	VPERMT2PS Z6, Z15, Z16
+	VFMADD231PS Z13, Z17, Z16
+	VMOVUPS Z7, Z17
+	VPERMT2PS Z8, Z15, Z17
+	VFMADD231PS Z13, Z16, Z17
+	VMOVUPS Z9, Z16
+	VPERMT2PS Z10, Z15, Z16
+	VFMADD231PS Z13, Z17, Z16
+	VPTERNLOGD $0xd8, Z11, Z12, Z16
+	VMOVUPS Z16, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop32
-endif31:
+	JGE loop34
+endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	MOVQ $-1, BX
@@ -5039,6 +7417,7 @@ endif31:
 	VPTERNLOGD $0xd8, Z11, Z12, Z9
 	VMOVUPS Z9, K1, (CX)
 endif35:
+endif32:
 	JMP endif26
 else25:
 	CMPQ AX, $+6
@@ -5056,105 +7435,100 @@ else25:
 	VMOVUPS constants<>+6464(SB), Z9
 	VMOVUPS constants<>+6528(SB), Z10
 	VMOVUPS constants<>+6592(SB), Z11
-	CMPQ AX, $+64
-	JLT endif38
-loop39:
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	VORPS Z0, Z16, Z20
-	VORPS Z0, Z17, Z21
-	VORPS Z0, Z18, Z22
-	VORPS Z0, Z19, Z23
-	VMAXPS Z20, Z2, Z20
-	VMAXPS Z21, Z2, Z21
-	VMAXPS Z22, Z2, Z22
-	VMAXPS Z23, Z2, Z23
-	VMINPS Z20, Z1, Z20
-	VMINPS Z21, Z1, Z21
-	VMINPS Z22, Z1, Z22
-	VMINPS Z23, Z1, Z23
-	VMOVUPS Z4, Z24
-	VFMADD231PS Z3, Z20, Z24
-	VMOVUPS Z4, Z25
-	VFMADD231PS Z3, Z21, Z25
-	VMOVUPS Z4, Z26
-	VFMADD231PS Z3, Z22, Z26
-	VMOVUPS Z4, Z27
-	VFMADD231PS Z3, Z23, Z27
-	VSUBPS Z4, Z24, Z28
-	VSUBPS Z4, Z25, Z29
-	VSUBPS Z4, Z26, Z30
-	VSUBPS Z4, Z27, Z31
-	VFNMADD231PS Z5, Z28, Z20
-	VFNMADD231PS Z5, Z29, Z21
-	VFNMADD231PS Z5, Z30, Z22
-	VFNMADD231PS Z5, Z31, Z23
-	VFNMADD231PS Z6, Z28, Z20
-	VFNMADD231PS Z6, Z29, Z21
-	VFNMADD231PS Z6, Z30, Z22
-	VFNMADD231PS Z6, Z31, Z23
-	VMOVUPS Z7, Z12
-	VMOVUPS Z7, Z13
-	VMOVUPS Z7, Z14
-	VMOVUPS Z7, Z15
-	VPERMT2PS Z8, Z24, Z12
-	VPERMT2PS Z8, Z25, Z13
-	VPERMT2PS Z8, Z26, Z14
-	VPERMT2PS Z8, Z27, Z15
-	VMOVUPS Z10, Z24
-	VFMADD231PS Z9, Z20, Z24
-	VMOVUPS Z10, Z25
-	VFMADD231PS Z9, Z21, Z25
-	VMOVUPS Z10, Z26
-	VFMADD231PS Z9, Z22, Z26
-	VMOVUPS Z10, Z27
-	VFMADD231PS Z9, Z23, Z27
-	VFMADD213PS Z11, Z20, Z24
-	VFMADD213PS Z11, Z21, Z25
-	VFMADD213PS Z11, Z22, Z26
-	VFMADD213PS Z11, Z23, Z27
-	VMULPS Z20, Z12, Z20
-	VMULPS Z21, Z13, Z21
-	VMULPS Z22, Z14, Z22
-	VMULPS Z23, Z15, Z23
-	VFMADD231PS Z20, Z24, Z12
-	VFMADD231PS Z21, Z25, Z13
-	VFMADD231PS Z22, Z26, Z14
-	VFMADD231PS Z23, Z27, Z15
-	VSCALEFPS Z28, Z12, Z20
-	VSCALEFPS Z29, Z13, Z21
-	VSCALEFPS Z30, Z14, Z22
-	VSCALEFPS Z31, Z15, Z23
-	VXORPS X24, X24, X24
-	VCMPPS $0x01, Z24, Z16, K1
-	VXORPS X16, X16, X16
-	VCMPPS $0x01, Z16, Z17, K2
-	VXORPS X16, X16, X16
-	VCMPPS $0x01, Z16, Z18, K3
-	VXORPS X16, X16, X16
-	VCMPPS $0x01, Z16, Z19, K4
-	VPBLENDMD Z20, Z11, K1, Z16
-	VPBLENDMD Z21, Z11, K2, Z17
-	VPBLENDMD Z22, Z11, K3, Z18
-	VPBLENDMD Z23, Z11, K4, Z19
-	VADDPS Z11, Z20, Z20
-	VADDPS Z11, Z21, Z21
-	VADDPS Z11, Z22, Z22
-	VADDPS Z11, Z23, Z23
-	VDIVPS Z20, Z16, Z12
-	VDIVPS Z21, Z17, Z13
-	VDIVPS Z22, Z18, Z14
-	VDIVPS Z23, Z19, Z15
 	CMPQ BX, $+0
-	JNE else40
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	JMP endif41
-else40:
+	JLE endif38
+	CMPQ AX, $+64
+	JLT endif39
+	PCALIGN $32
+loop40:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VORPS Z0, Z12, Z16
+	VORPS Z0, Z13, Z17
+	VORPS Z0, Z14, Z18
+	VORPS Z0, Z15, Z19
+	VMAXPS Z16, Z2, Z16
+	VMAXPS Z17, Z2, Z17
+	VMAXPS Z18, Z2, Z18
+	VMAXPS Z19, Z2, Z19
+	VMINPS Z16, Z1, Z16
+	VMINPS Z17, Z1, Z17
+	VMINPS Z18, Z1, Z18
+	VMINPS Z19, Z1, Z19
+	VMOVUPS Z4, Z20
+	VFMADD231PS Z3, Z16, Z20
+	VMOVUPS Z4, Z21
+	VFMADD231PS Z3, Z17, Z21
+	VMOVUPS Z4, Z22
+	VFMADD231PS Z3, Z18, Z22
+	VMOVUPS Z4, Z23
+	VFMADD231PS Z3, Z19, Z23
+	VSUBPS Z4, Z20, Z24
+	VSUBPS Z4, Z21, Z25
+	VSUBPS Z4, Z22, Z26
+	VSUBPS Z4, Z23, Z27
+	VFNMADD231PS Z5, Z24, Z16
+	VFNMADD231PS Z5, Z25, Z17
+	VFNMADD231PS Z5, Z26, Z18
+	VFNMADD231PS Z5, Z27, Z19
+	VFNMADD231PS Z6, Z24, Z16
+	VFNMADD231PS Z6, Z25, Z17
+	VFNMADD231PS Z6, Z26, Z18
+	VFNMADD231PS Z6, Z27, Z19
+	VMOVUPS Z7, Z28
+	VMOVUPS Z7, Z29
+	VMOVUPS Z7, Z30
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z20, Z28
+	VPERMT2PS Z8, Z21, Z29
+	VPERMT2PS Z8, Z22, Z30
+	VPERMT2PS Z8, Z23, Z31
+	VMOVUPS Z10, Z20
+	VFMADD231PS Z9, Z16, Z20
+	VMOVUPS Z10, Z21
+	VFMADD231PS Z9, Z17, Z21
+	VMOVUPS Z10, Z22
+	VFMADD231PS Z9, Z18, Z22
+	VMOVUPS Z10, Z23
+	VFMADD231PS Z9, Z19, Z23
+	VFMADD213PS Z11, Z16, Z20
+	VFMADD213PS Z11, Z17, Z21
+	VFMADD213PS Z11, Z18, Z22
+	VFMADD213PS Z11, Z19, Z23
+	VMULPS Z16, Z28, Z16
+	VMULPS Z17, Z29, Z17
+	VMULPS Z18, Z30, Z18
+	VMULPS Z19, Z31, Z19
+	VFMADD231PS Z16, Z20, Z28
+	VFMADD231PS Z17, Z21, Z29
+	VFMADD231PS Z18, Z22, Z30
+	VFMADD231PS Z19, Z23, Z31
+	VSCALEFPS Z24, Z28, Z16
+	VSCALEFPS Z25, Z29, Z17
+	VSCALEFPS Z26, Z30, Z18
+	VSCALEFPS Z27, Z31, Z19
+	VXORPS X20, X20, X20
+	VCMPPS $0x01, Z20, Z12, K1
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z13, K2
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z14, K3
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z15, K4
+	VPBLENDMD Z16, Z11, K1, Z12
+	VPBLENDMD Z17, Z11, K2, Z13
+	VPBLENDMD Z18, Z11, K3, Z14
+	VPBLENDMD Z19, Z11, K4, Z15
+	VADDPS Z11, Z16, Z16
+	VADDPS Z11, Z17, Z17
+	VADDPS Z11, Z18, Z18
+	VADDPS Z11, Z19, Z19
+	VDIVPS Z16, Z12, Z12
+	VDIVPS Z17, Z13, Z13
+	VDIVPS Z18, Z14, Z14
+	VDIVPS Z19, Z15, Z15
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z12, (CX)
 	PREFETCHT1 4160(DX)
@@ -5163,52 +7537,150 @@ else40:
 	VMOVNTPS Z14, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z15, 192(CX)
-endif41:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop39
+	JGE loop40
+endif39:
 endif38:
-	CMPQ AX, $+16
-	JLT endif42
-loop43:
-	VMOVUPS (DX), Z13
-	VORPS Z0, Z13, Z14
-	VMAXPS Z14, Z2, Z14
-	VMINPS Z14, Z1, Z14
-	VMOVUPS Z4, Z15
-	VFMADD231PS Z3, Z14, Z15
-	VSUBPS Z4, Z15, Z16
-	VFNMADD231PS Z5, Z16, Z14
-	VFNMADD231PS Z6, Z16, Z14
-	VMOVUPS Z7, Z17
-	VPERMT2PS Z8, Z15, Z17
-	VMOVUPS Z10, Z15
-	VFMADD231PS Z9, Z14, Z15
-	VFMADD213PS Z11, Z14, Z15
-	VMULPS Z14, Z17, Z14
-	VFMADD231PS Z14, Z15, Z17
-	VSCALEFPS Z16, Z17, Z14
-	VXORPS X15, X15, X15
-	VCMPPS $0x01, Z15, Z13, K1
-	VPBLENDMD Z14, Z11, K1, Z13
-	VADDPS Z11, Z14, Z14
-	VDIVPS Z14, Z13, Z12
-	CMPQ BX, $+0
-	JNE else44
+	CMPQ AX, $+64
+	JLT endif41
+	PCALIGN $32
+loop42:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VORPS Z0, Z12, Z16
+	VORPS Z0, Z13, Z17
+	VORPS Z0, Z14, Z18
+	VORPS Z0, Z15, Z19
+	VMAXPS Z16, Z2, Z16
+	VMAXPS Z17, Z2, Z17
+	VMAXPS Z18, Z2, Z18
+	VMAXPS Z19, Z2, Z19
+	VMINPS Z16, Z1, Z16
+	VMINPS Z17, Z1, Z17
+	VMINPS Z18, Z1, Z18
+	VMINPS Z19, Z1, Z19
+	VMOVUPS Z4, Z20
+	VFMADD231PS Z3, Z16, Z20
+	VMOVUPS Z4, Z21
+	VFMADD231PS Z3, Z17, Z21
+	VMOVUPS Z4, Z22
+	VFMADD231PS Z3, Z18, Z22
+	VMOVUPS Z4, Z23
+	VFMADD231PS Z3, Z19, Z23
+	VSUBPS Z4, Z20, Z24
+	VSUBPS Z4, Z21, Z25
+	VSUBPS Z4, Z22, Z26
+	VSUBPS Z4, Z23, Z27
+	VFNMADD231PS Z5, Z24, Z16
+	VFNMADD231PS Z5, Z25, Z17
+	VFNMADD231PS Z5, Z26, Z18
+	VFNMADD231PS Z5, Z27, Z19
+	VFNMADD231PS Z6, Z24, Z16
+	VFNMADD231PS Z6, Z25, Z17
+	VFNMADD231PS Z6, Z26, Z18
+	VFNMADD231PS Z6, Z27, Z19
+	VMOVUPS Z7, Z28
+	VMOVUPS Z7, Z29
+	VMOVUPS Z7, Z30
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z20, Z28
+	VPERMT2PS Z8, Z21, Z29
+	VPERMT2PS Z8, Z22, Z30
+	VPERMT2PS Z8, Z23, Z31
+	VMOVUPS Z10, Z20
+	VFMADD231PS Z9, Z16, Z20
+	VMOVUPS Z10, Z21
+	VFMADD231PS Z9, Z17, Z21
+	VMOVUPS Z10, Z22
+	VFMADD231PS Z9, Z18, Z22
+	VMOVUPS Z10, Z23
+	VFMADD231PS Z9, Z19, Z23
+	VFMADD213PS Z11, Z16, Z20
+	VFMADD213PS Z11, Z17, Z21
+	VFMADD213PS Z11, Z18, Z22
+	VFMADD213PS Z11, Z19, Z23
+	VMULPS Z16, Z28, Z16
+	VMULPS Z17, Z29, Z17
+	VMULPS Z18, Z30, Z18
+	VMULPS Z19, Z31, Z19
+	VFMADD231PS Z16, Z20, Z28
+	VFMADD231PS Z17, Z21, Z29
+	VFMADD231PS Z18, Z22, Z30
+	VFMADD231PS Z19, Z23, Z31
+	VSCALEFPS Z24, Z28, Z16
+	VSCALEFPS Z25, Z29, Z17
+	VSCALEFPS Z26, Z30, Z18
+	VSCALEFPS Z27, Z31, Z19
+	VXORPS X20, X20, X20
+	VCMPPS $0x01, Z20, Z12, K1
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z13, K2
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z14, K3
+	VXORPS X12, X12, X12
+	VCMPPS $0x01, Z12, Z15, K4
+	VPBLENDMD Z16, Z11, K1, Z12
+	VPBLENDMD Z17, Z11, K2, Z13
+	VPBLENDMD Z18, Z11, K3, Z14
+	VPBLENDMD Z19, Z11, K4, Z15
+	VADDPS Z11, Z16, Z16
+	VADDPS Z11, Z17, Z17
+	VADDPS Z11, Z18, Z18
+	VADDPS Z11, Z19, Z19
+	VDIVPS Z16, Z12, Z12
+	VDIVPS Z17, Z13, Z13
+	VDIVPS Z18, Z14, Z14
+	VDIVPS Z19, Z15, Z15
 	VMOVUPS Z12, (CX)
-	JMP endif45
-else44:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
-endif45:
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop42
+endif41:
+	CMPQ AX, $+0
+	JLE endif43
+	CMPQ AX, $+16
+	JLT endif44
+	PCALIGN $32
+loop45:
+	VMOVUPS (DX), Z12
+	VORPS Z0, Z12, Z13
+	VMAXPS Z13, Z2, Z13
+	VMINPS Z13, Z1, Z13
+	VMOVUPS Z4, Z14
+	VFMADD231PS Z3, Z13, Z14
+	VSUBPS Z4, Z14, Z15
+	VFNMADD231PS Z5, Z15, Z13
+	VFNMADD231PS Z6, Z15, Z13
+	VMOVUPS Z7, Z16
+	VPERMT2PS Z8, Z14, Z16
+	VMOVUPS Z10, Z14
+	VFMADD231PS Z9, Z13, Z14
+	VFMADD213PS Z11, Z13, Z14
+	VMULPS Z13, Z16, Z13
+	VFMADD231PS Z13, Z14, Z16
+	VSCALEFPS Z15, Z16, Z13
+	VXORPS X14, X14, X14
+	VCMPPS $0x01, Z14, Z12, K1
+	VPBLENDMD Z13, Z11, K1, Z12
+	VADDPS Z11, Z13, Z13
+	VDIVPS Z13, Z12, Z12
+	VMOVUPS Z12, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop43
-endif42:
+	JGE loop45
+endif44:
 	CMPQ AX, $+0
 	JLE endif46
 	MOVQ $-1, BX
@@ -5236,6 +7708,7 @@ endif42:
 	VDIVPS Z0, Z1, Z0
 	VMOVUPS Z0, K1, (CX)
 endif46:
+endif43:
 	JMP endif37
 else36:
 	MOVQ SI, AX
@@ -5251,169 +7724,268 @@ else36:
 	VMOVUPS constants<>+7424(SB), Z9
 	VMOVUPS constants<>+7488(SB), Z10
 	VMOVUPS constants<>+5760(SB), Z11
-	CMPQ AX, $+64
-	JLT endif47
-loop48:
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	VMOVUPS constants<>+4864(SB), Z20
-	VANDPS Z20, Z16, Z21
-	VANDPS Z20, Z17, Z22
-	VANDPS Z20, Z18, Z23
-	VANDPS Z20, Z19, Z24
-	VMOVUPS constants<>+6656(SB), Z25
-	VMINPS Z21, Z25, Z21
-	VMINPS Z22, Z25, Z22
-	VMINPS Z23, Z25, Z23
-	VMINPS Z24, Z25, Z24
-	VMOVUPS constants<>+6720(SB), Z26
-	VADDPS Z26, Z21, Z27
-	VADDPS Z26, Z22, Z28
-	VADDPS Z26, Z23, Z29
-	VADDPS Z26, Z24, Z30
-	VPSRLD $0x14, Z27, Z27
-	VPSRLD $0x14, Z28, Z28
-	VPSRLD $0x14, Z29, Z29
-	VPSRLD $0x14, Z30, Z30
-	VMOVUPS constants<>+6784(SB), Z31
-	VMOVUPS Z31, Z12
-	VMOVUPS Z31, Z13
-	VMOVUPS Z31, Z14
-	VPERMT2PS Z0, Z27, Z12
-	VPERMT2PS Z0, Z28, Z13
-	VPERMT2PS Z0, Z29, Z14
-	VPERMT2PS Z0, Z30, Z31
-	VSUBPS Z12, Z21, Z21
-	VSUBPS Z13, Z22, Z22
-	VSUBPS Z14, Z23, Z23
-	VSUBPS Z31, Z24, Z24
-	VMOVUPS Z1, Z31
-	VMOVUPS Z1, Z12
-	VMOVUPS Z1, Z13
-	VMOVUPS Z1, Z14
-	VPERMT2PS Z2, Z27, Z31
-	VPERMT2PS Z2, Z28, Z12
-	VPERMT2PS Z2, Z29, Z13
-	VPERMT2PS Z2, Z30, Z14
-	VMOVUPS Z3, Z15
-	VMOVUPS Z3, Z20
-	VMOVUPS Z3, Z25
-	VMOVUPS Z3, Z26
-	VPERMT2PS Z4, Z27, Z15
-	VPERMT2PS Z4, Z28, Z20
-	VPERMT2PS Z4, Z29, Z25
-	VPERMT2PS Z4, Z30, Z26
-	VFMADD231PS Z21, Z31, Z15
-	VFMADD231PS Z22, Z12, Z20
-	VFMADD231PS Z23, Z13, Z25
-	VFMADD231PS Z24, Z14, Z26
-	VMOVUPS Z5, Z31
-	VMOVUPS Z5, Z12
-	VMOVUPS Z5, Z13
-	VMOVUPS Z5, Z14
-	VPERMT2PS Z6, Z27, Z31
-	VPERMT2PS Z6, Z28, Z12
-	VPERMT2PS Z6, Z29, Z13
-	VPERMT2PS Z6, Z30, Z14
-	VFMADD231PS Z21, Z15, Z31
-	VFMADD231PS Z22, Z20, Z12
-	VFMADD231PS Z23, Z25, Z13
-	VFMADD231PS Z24, Z26, Z14
-	VMOVUPS Z7, Z20
-	VMOVUPS Z7, Z25
-	VMOVUPS Z7, Z26
-	VMOVUPS Z7, Z15
-	VPERMT2PS Z8, Z27, Z20
-	VPERMT2PS Z8, Z28, Z25
-	VPERMT2PS Z8, Z29, Z26
-	VPERMT2PS Z8, Z30, Z15
-	VFMADD231PS Z21, Z31, Z20
-	VFMADD231PS Z22, Z12, Z25
-	VFMADD231PS Z23, Z13, Z26
-	VFMADD231PS Z24, Z14, Z15
-	VMOVUPS Z9, Z12
-	VMOVUPS Z9, Z13
-	VMOVUPS Z9, Z14
-	VMOVUPS Z15, Z31
-	VMOVUPS Z9, Z15
-	VPERMT2PS Z10, Z27, Z12
-	VPERMT2PS Z10, Z28, Z13
-	VPERMT2PS Z10, Z29, Z14
-	VPERMT2PS Z10, Z30, Z15
-	VFMADD231PS Z21, Z20, Z12
-	VFMADD231PS Z22, Z25, Z13
-	VFMADD231PS Z23, Z26, Z14
-	VFMADD231PS Z24, Z31, Z15
-	VPTERNLOGD $0xd8, Z11, Z16, Z12
-	VPTERNLOGD $0xd8, Z11, Z17, Z13
-	VPTERNLOGD $0xd8, Z11, Z18, Z14
-	VPTERNLOGD $0xd8, Z11, Z19, Z15
 	CMPQ BX, $+0
-	JNE else49
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	JMP endif50
-else49:
+	JLE endif47
+	CMPQ AX, $+64
+	JLT endif48
+	PCALIGN $32
+loop49:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+6656(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+6720(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x14, Z23, Z23
+	VPSRLD $0x14, Z24, Z24
+	VPSRLD $0x14, Z25, Z25
+	VPSRLD $0x14, Z26, Z26
+	VMOVUPS constants<>+6784(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS Z0, Z23, Z28
+	VPERMT2PS Z0, Z24, Z29
+	VPERMT2PS Z0, Z25, Z30
+	VPERMT2PS Z0, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS Z1, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS Z1, Z29
+	VMOVUPS Z1, Z30
+	VPERMT2PS Z2, Z23, Z27
+	VPERMT2PS Z2, Z24, Z28
+	VPERMT2PS Z2, Z25, Z29
+	VPERMT2PS Z2, Z26, Z30
+	VMOVUPS Z3, Z31
+	VMOVUPS Z3, Z16
+	VMOVUPS Z3, Z21
+	VMOVUPS Z3, Z22
+	VPERMT2PS Z4, Z23, Z31
+	VPERMT2PS Z4, Z24, Z16
+	VPERMT2PS Z4, Z25, Z21
+	VPERMT2PS Z4, Z26, Z22
+	VFMADD231PS Z17, Z27, Z31
+	VFMADD231PS Z18, Z28, Z16
+	VFMADD231PS Z19, Z29, Z21
+	VFMADD231PS Z20, Z30, Z22
+	VMOVUPS Z5, Z27
+	VMOVUPS Z5, Z28
+	VMOVUPS Z5, Z29
+	VMOVUPS Z5, Z30
+	VPERMT2PS Z6, Z23, Z27
+	VPERMT2PS Z6, Z24, Z28
+	VPERMT2PS Z6, Z25, Z29
+	VPERMT2PS Z6, Z26, Z30
+	VFMADD231PS Z17, Z31, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VMOVUPS Z7, Z16
+	VMOVUPS Z7, Z21
+	VMOVUPS Z7, Z22
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z23, Z16
+	VPERMT2PS Z8, Z24, Z21
+	VPERMT2PS Z8, Z25, Z22
+	VPERMT2PS Z8, Z26, Z31
+	VFMADD231PS Z17, Z27, Z16
+	VFMADD231PS Z18, Z28, Z21
+	VFMADD231PS Z19, Z29, Z22
+	VFMADD231PS Z20, Z30, Z31
+	VMOVUPS Z9, Z27
+	VMOVUPS Z9, Z28
+	VMOVUPS Z9, Z29
+	VMOVUPS Z9, Z30
+	VPERMT2PS Z10, Z23, Z27
+	VPERMT2PS Z10, Z24, Z28
+	VPERMT2PS Z10, Z25, Z29
+	VPERMT2PS Z10, Z26, Z30
+	VFMADD231PS Z17, Z16, Z27
+	VFMADD231PS Z18, Z21, Z28
+	VFMADD231PS Z19, Z22, Z29
+	VFMADD231PS Z20, Z31, Z30
+	VPTERNLOGD $0xd8, Z11, Z12, Z27
+	VPTERNLOGD $0xd8, Z11, Z13, Z28
+	VPTERNLOGD $0xd8, Z11, Z14, Z29
+	VPTERNLOGD $0xd8, Z11, Z15, Z30
 	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
+	VMOVNTPS Z27, (CX)
 	PREFETCHT1 4160(DX)
-	VMOVNTPS Z13, 64(CX)
+	VMOVNTPS Z28, 64(CX)
 	PREFETCHT1 4224(DX)
-	VMOVNTPS Z14, 128(CX)
+	VMOVNTPS Z29, 128(CX)
 	PREFETCHT1 4288(DX)
-	VMOVNTPS Z15, 192(CX)
-endif50:
+	VMOVNTPS Z30, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop48
+	JGE loop49
+endif48:
 endif47:
+	CMPQ AX, $+64
+	JLT endif50
+	PCALIGN $32
+loop51:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+4864(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+6656(SB), Z21
+	VMINPS Z17, Z21, Z17
+	VMINPS Z18, Z21, Z18
+	VMINPS Z19, Z21, Z19
+	VMINPS Z20, Z21, Z20
+	VMOVUPS constants<>+6720(SB), Z22
+	VADDPS Z22, Z17, Z23
+	VADDPS Z22, Z18, Z24
+	VADDPS Z22, Z19, Z25
+	VADDPS Z22, Z20, Z26
+	VPSRLD $0x14, Z23, Z23
+	VPSRLD $0x14, Z24, Z24
+	VPSRLD $0x14, Z25, Z25
+	VPSRLD $0x14, Z26, Z26
+	VMOVUPS constants<>+6784(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PS Z0, Z23, Z28
+	VPERMT2PS Z0, Z24, Z29
+	VPERMT2PS Z0, Z25, Z30
+	VPERMT2PS Z0, Z26, Z27
+	VSUBPS Z28, Z17, Z17
+	VSUBPS Z29, Z18, Z18
+	VSUBPS Z30, Z19, Z19
+	VSUBPS Z27, Z20, Z20
+	VMOVUPS Z1, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS Z1, Z29
+	VMOVUPS Z1, Z30
+	VPERMT2PS Z2, Z23, Z27
+	VPERMT2PS Z2, Z24, Z28
+	VPERMT2PS Z2, Z25, Z29
+	VPERMT2PS Z2, Z26, Z30
+	VMOVUPS Z3, Z31
+	VMOVUPS Z3, Z16
+	VMOVUPS Z3, Z21
+	VMOVUPS Z3, Z22
+	VPERMT2PS Z4, Z23, Z31
+	VPERMT2PS Z4, Z24, Z16
+	VPERMT2PS Z4, Z25, Z21
+	VPERMT2PS Z4, Z26, Z22
+	VFMADD231PS Z17, Z27, Z31
+	VFMADD231PS Z18, Z28, Z16
+	VFMADD231PS Z19, Z29, Z21
+	VFMADD231PS Z20, Z30, Z22
+	VMOVUPS Z5, Z27
+	VMOVUPS Z5, Z28
+	VMOVUPS Z5, Z29
+	VMOVUPS Z5, Z30
+	VPERMT2PS Z6, Z23, Z27
+	VPERMT2PS Z6, Z24, Z28
+	VPERMT2PS Z6, Z25, Z29
+	VPERMT2PS Z6, Z26, Z30
+	VFMADD231PS Z17, Z31, Z27
+	VFMADD231PS Z18, Z16, Z28
+	VFMADD231PS Z19, Z21, Z29
+	VFMADD231PS Z20, Z22, Z30
+	VMOVUPS Z7, Z16
+	VMOVUPS Z7, Z21
+	VMOVUPS Z7, Z22
+	VMOVUPS Z7, Z31
+	VPERMT2PS Z8, Z23, Z16
+	VPERMT2PS Z8, Z24, Z21
+	VPERMT2PS Z8, Z25, Z22
+	VPERMT2PS Z8, Z26, Z31
+	VFMADD231PS Z17, Z27, Z16
+	VFMADD231PS Z18, Z28, Z21
+	VFMADD231PS Z19, Z29, Z22
+	VFMADD231PS Z20, Z30, Z31
+	VMOVUPS Z9, Z27
+	VMOVUPS Z9, Z28
+	VMOVUPS Z9, Z29
+	VMOVUPS Z9, Z30
+	VPERMT2PS Z10, Z23, Z27
+	VPERMT2PS Z10, Z24, Z28
+	VPERMT2PS Z10, Z25, Z29
+	VPERMT2PS Z10, Z26, Z30
+	VFMADD231PS Z17, Z16, Z27
+	VFMADD231PS Z18, Z21, Z28
+	VFMADD231PS Z19, Z22, Z29
+	VFMADD231PS Z20, Z31, Z30
+	VPTERNLOGD $0xd8, Z11, Z12, Z27
+	VPTERNLOGD $0xd8, Z11, Z13, Z28
+	VPTERNLOGD $0xd8, Z11, Z14, Z29
+	VPTERNLOGD $0xd8, Z11, Z15, Z30
+	VMOVUPS Z27, (CX)
+	VMOVUPS Z28, 64(CX)
+	VMOVUPS Z29, 128(CX)
+	VMOVUPS Z30, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop51
+endif50:
+	CMPQ AX, $+0
+	JLE endif52
 	CMPQ AX, $+16
-	JLT endif51
-loop52:
-	VMOVUPS (DX), Z13
-	VANDPS constants<>+4864(SB), Z13, Z14
-	VMOVUPS constants<>+6656(SB), Z15
-	VMINPS Z14, Z15, Z14
-	VADDPS constants<>+6720(SB), Z14, Z16
-	VPSRLD $0x14, Z16, Z16
-	VMOVUPS constants<>+6784(SB), Z17
-	VPERMT2PS Z0, Z16, Z17
-	VSUBPS Z17, Z14, Z14
-	VMOVUPS Z1, Z17
-	VPERMT2PS Z2, Z16, Z17
-	VMOVUPS Z3, Z18
-	VPERMT2PS Z4, Z16, Z18
-	VFMADD231PS Z14, Z17, Z18
-	VMOVUPS Z5, Z17
-	VPERMT2PS Z6, Z16, Z17
-	VFMADD231PS Z14, Z18, Z17
-	VMOVUPS Z7, Z18
-	VPERMT2PS Z8, Z16, Z18
-	VFMADD231PS Z14, Z17, Z18
-	VMOVUPS Z9, Z12
-	VPERMT2PS Z10, Z16, Z12
-	VFMADD231PS Z14, Z18, Z12
-	VPTERNLOGD $0xd8, Z11, Z13, Z12
-	CMPQ BX, $+0
-	JNE else53
-	VMOVUPS Z12, (CX)
-	JMP endif54
-else53:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
-endif54:
+	JLT endif53
+	PCALIGN $32
+loop54:
+	VMOVUPS (DX), Z12
+	VANDPS constants<>+4864(SB), Z12, Z13
+	VMOVUPS constants<>+6656(SB), Z14
+	VMINPS Z13, Z14, Z13
+	VADDPS constants<>+6720(SB), Z13, Z15
+	VPSRLD $0x14, Z15, Z15
+	VMOVUPS constants<>+6784(SB), Z16
+	VPERMT2PS Z0, Z15, Z16
+	VSUBPS Z16, Z13, Z13
+	VMOVUPS Z1, Z16
+	VPERMT2PS Z2, Z15, Z16
+	VMOVUPS Z3, Z17
+	VPERMT2PS Z4, Z15, Z17
+	VFMADD231PS Z13, Z16, Z17
+	VMOVUPS Z5, Z16
+	VPERMT2PS Z6, Z15, Z16
+	VFMADD231PS Z13, Z17, Z16
+	VMOVUPS Z7, Z17
+	VPERMT2PS Z8, Z15, Z17
+	VFMADD231PS Z13, Z16, Z17
+	VMOVUPS Z9, Z16
+	VPERMT2PS Z10, Z15, Z16
+	VFMADD231PS Z13, Z17, Z16
+	VPTERNLOGD $0xd8, Z11, Z12, Z16
+	VMOVUPS Z16, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop52
-endif51:
+	JGE loop54
+endif53:
 	CMPQ AX, $+0
 	JLE endif55
 	MOVQ $-1, BX
@@ -5440,6 +8012,7 @@ endif51:
 	VPTERNLOGD $0xd8, Z11, Z12, Z9
 	VMOVUPS Z9, K1, (CX)
 endif55:
+endif52:
 endif37:
 endif26:
 endif4:
@@ -5464,9 +8037,11 @@ else1:
 	VMOVUPS constants<>+6592(SB), Z11
 	VMOVUPS constants<>+8128(SB), Z12
 	VMOVUPS constants<>+8192(SB), Z13
+	CMPQ BX, $+0
+	JLE endif60
 	CMPQ AX, $+64
-	JLT endif60
-loop61:
+	JLT endif61
+loop62:
 	VMOVUPS (DX), Z14
 	VMOVUPS 64(DX), Z15
 	VMOVUPS 128(DX), Z16
@@ -5552,11 +8127,11 @@ loop61:
 	VFMADD231PS Z16, Z16, Z22
 	VFMADD231PS Z17, Z17, Z22
 	VCMPPS $0x01, Z12, Z22, K1
-	MOVQ $65535, SI
-	KMOVQ SI, K2
+	MOVQ $65535, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif62
+	JEQ endif63
 	VANDPS Z0, Z14, Z22
 	VCMPPS $0x01, Z13, Z22, K1
 	VPBLENDMD Z18, Z14, K1, Z18
@@ -5569,17 +8144,9 @@ loop61:
 	VANDPS Z0, Z17, Z14
 	VCMPPS $0x01, Z13, Z14, K1
 	VPBLENDMD Z21, Z17, K1, Z21
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif62:
-	CMPQ BX, $+0
-	JNE else63
-	VMOVUPS Z18, (CX)
-	VMOVUPS Z19, 64(CX)
-	VMOVUPS Z20, 128(CX)
-	VMOVUPS Z21, 192(CX)
-	JMP endif64
-else63:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif63:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z18, (CX)
 	PREFETCHT1 4160(DX)
@@ -5588,16 +8155,136 @@ else63:
 	VMOVNTPS Z20, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z21, 192(CX)
-endif64:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop61
+	JGE loop62
+endif61:
 endif60:
+	CMPQ AX, $+64
+	JLT endif64
+loop65:
+	VMOVUPS (DX), Z14
+	VMOVUPS 64(DX), Z15
+	VMOVUPS 128(DX), Z16
+	VMOVUPS 192(DX), Z17
+	VANDPS Z0, Z14, Z22
+	VANDPS Z0, Z15, Z23
+	VANDPS Z0, Z16, Z24
+	VANDPS Z0, Z17, Z25
+	VMOVUPS Z2, Z26
+	VFMADD231PS Z1, Z22, Z26
+	VMOVUPS Z2, Z27
+	VFMADD231PS Z1, Z23, Z27
+	VMOVUPS Z2, Z28
+	VFMADD231PS Z1, Z24, Z28
+	VMOVUPS Z2, Z29
+	VFMADD231PS Z1, Z25, Z29
+	VADDPS Z3, Z26, Z26
+	VADDPS Z3, Z27, Z27
+	VADDPS Z3, Z28, Z28
+	VADDPS Z3, Z29, Z29
+	VSUBPS Z3, Z26, Z30
+	VSUBPS Z3, Z27, Z31
+	VSUBPS Z3, Z28, Z18
+	VSUBPS Z3, Z29, Z19
+	VSUBPS Z2, Z30, Z30
+	VSUBPS Z2, Z31, Z31
+	VSUBPS Z2, Z18, Z18
+	VSUBPS Z2, Z19, Z19
+	VFNMADD231PS Z4, Z30, Z22
+	VFNMADD231PS Z4, Z31, Z23
+	VFNMADD231PS Z4, Z18, Z24
+	VFNMADD231PS Z4, Z19, Z25
+	VFNMADD231PS Z5, Z30, Z22
+	VFNMADD231PS Z5, Z31, Z23
+	VFNMADD231PS Z5, Z18, Z24
+	VFNMADD231PS Z5, Z19, Z25
+	VFNMADD231PS Z6, Z30, Z22
+	VFNMADD231PS Z6, Z31, Z23
+	VFNMADD231PS Z6, Z18, Z24
+	VFNMADD231PS Z6, Z19, Z25
+	VPSLLD $0x1f, Z26, Z26
+	VPSLLD $0x1f, Z27, Z27
+	VPSLLD $0x1f, Z28, Z28
+	VPSLLD $0x1f, Z29, Z29
+	VXORPS Z26, Z22, Z26
+	VXORPS Z27, Z23, Z27
+	VXORPS Z28, Z24, Z28
+	VXORPS Z29, Z25, Z29
+	VMULPS Z22, Z22, Z22
+	VMULPS Z23, Z23, Z23
+	VMULPS Z24, Z24, Z24
+	VMULPS Z25, Z25, Z25
+	VMOVUPS Z8, Z30
+	VFMADD231PS Z7, Z22, Z30
+	VMOVUPS Z8, Z31
+	VFMADD231PS Z7, Z23, Z31
+	VMOVUPS Z8, Z18
+	VFMADD231PS Z7, Z24, Z18
+	VMOVUPS Z8, Z19
+	VFMADD231PS Z7, Z25, Z19
+	VFMADD213PS Z9, Z22, Z30
+	VFMADD213PS Z9, Z23, Z31
+	VFMADD213PS Z9, Z24, Z18
+	VFMADD213PS Z9, Z25, Z19
+	VFMADD213PS Z10, Z22, Z30
+	VFMADD213PS Z10, Z23, Z31
+	VFMADD213PS Z10, Z24, Z18
+	VFMADD213PS Z10, Z25, Z19
+	VFMADD213PS Z11, Z22, Z30
+	VFMADD213PS Z11, Z23, Z31
+	VFMADD213PS Z11, Z24, Z18
+	VFMADD213PS Z11, Z25, Z19
+	VMULPS Z26, Z30, Z22
+	VMULPS Z27, Z31, Z23
+	VMULPS Z28, Z18, Z24
+	VMULPS Z29, Z19, Z25
+	VRANGEPS $0x02, Z11, Z22, Z18
+	VRANGEPS $0x02, Z11, Z23, Z19
+	VRANGEPS $0x02, Z11, Z24, Z20
+	VRANGEPS $0x02, Z11, Z25, Z21
+	VMULPS Z14, Z14, Z22
+	VFMADD231PS Z15, Z15, Z22
+	VFMADD231PS Z16, Z16, Z22
+	VFMADD231PS Z17, Z17, Z22
+	VCMPPS $0x01, Z12, Z22, K1
+	MOVQ $65535, BX
+	KMOVQ BX, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif66
+	VANDPS Z0, Z14, Z22
+	VCMPPS $0x01, Z13, Z22, K1
+	VPBLENDMD Z18, Z14, K1, Z18
+	VANDPS Z0, Z15, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z19, Z15, K1, Z19
+	VANDPS Z0, Z16, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z20, Z16, K1, Z20
+	VANDPS Z0, Z17, Z14
+	VCMPPS $0x01, Z13, Z14, K1
+	VPBLENDMD Z21, Z17, K1, Z21
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif66:
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, 128(CX)
+	VMOVUPS Z21, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop65
+endif64:
+	CMPQ AX, $+0
+	JLE endif67
 	CMPQ AX, $+16
-	JLT endif65
-loop66:
+	JLT endif68
+loop69:
 	VMOVUPS (DX), Z14
 	VANDPS Z0, Z14, Z16
 	VMOVUPS Z2, Z17
@@ -5620,33 +8307,26 @@ loop66:
 	VRANGEPS $0x02, Z11, Z16, Z15
 	VMULPS Z14, Z14, Z16
 	VCMPPS $0x01, Z12, Z16, K1
-	MOVQ $65535, SI
-	KMOVQ SI, K2
+	MOVQ $65535, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif67
+	JEQ endif70
 	VANDPS Z0, Z14, Z16
 	VCMPPS $0x01, Z13, Z16, K1
 	VPBLENDMD Z15, Z14, K1, Z15
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif67:
-	CMPQ BX, $+0
-	JNE else68
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif70:
 	VMOVUPS Z15, (CX)
-	JMP endif69
-else68:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z15, (CX)
-endif69:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop66
-endif65:
+	JGE loop69
+endif68:
 	CMPQ AX, $+0
-	JLE endif70
+	JLE endif71
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -5675,19 +8355,20 @@ endif65:
 	KMOVQ AX, K3
 	KANDNQ K3, K2, K2
 	KORTESTQ K2, K2
-	JEQ endif71
+	JEQ endif72
 	VANDPS Z0, Z14, Z0
 	VCMPPS $0x01, Z13, Z0, K2
 	VPBLENDMD Z1, Z14, K2, Z1
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif71:
+endif72:
 	VMOVUPS Z1, K1, (CX)
-endif70:
+endif71:
+endif67:
 	JMP endif59
 else58:
 	CMPQ AX, $+3
-	JLE else72
+	JLE else73
 	MOVQ SI, AX
 	VMOVUPS constants<>+7552(SB), Z0
 	VMOVUPS constants<>+7616(SB), Z1
@@ -5702,9 +8383,11 @@ else58:
 	VMOVUPS constants<>+8128(SB), Z10
 	VMOVUPS constants<>+4864(SB), Z11
 	VMOVUPS constants<>+8192(SB), Z12
+	CMPQ BX, $+0
+	JLE endif75
 	CMPQ AX, $+64
-	JLT endif74
-loop75:
+	JLT endif76
+loop77:
 	VMOVUPS (DX), Z13
 	VMOVUPS 64(DX), Z14
 	VMOVUPS 128(DX), Z15
@@ -5782,11 +8465,11 @@ loop75:
 	VFMADD231PS Z15, Z15, Z21
 	VFMADD231PS Z16, Z16, Z21
 	VCMPPS $0x01, Z10, Z21, K1
-	MOVQ $65535, SI
-	KMOVQ SI, K2
+	MOVQ $65535, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif76
+	JEQ endif78
 	VANDPS Z11, Z13, Z21
 	VCMPPS $0x01, Z12, Z21, K1
 	VPBLENDMD Z17, Z13, K1, Z17
@@ -5799,17 +8482,9 @@ loop75:
 	VANDPS Z11, Z16, Z13
 	VCMPPS $0x01, Z12, Z13, K1
 	VPBLENDMD Z20, Z16, K1, Z20
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif76:
-	CMPQ BX, $+0
-	JNE else77
-	VMOVUPS Z17, (CX)
-	VMOVUPS Z18, 64(CX)
-	VMOVUPS Z19, 128(CX)
-	VMOVUPS Z20, 192(CX)
-	JMP endif78
-else77:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif78:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z17, (CX)
 	PREFETCHT1 4160(DX)
@@ -5818,16 +8493,128 @@ else77:
 	VMOVNTPS Z19, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z20, 192(CX)
-endif78:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop75
-endif74:
-	CMPQ AX, $+16
+	JGE loop77
+endif76:
+endif75:
+	CMPQ AX, $+64
 	JLT endif79
 loop80:
+	VMOVUPS (DX), Z13
+	VMOVUPS 64(DX), Z14
+	VMOVUPS 128(DX), Z15
+	VMOVUPS 192(DX), Z16
+	VMOVUPS Z1, Z21
+	VFMADD231PS Z0, Z13, Z21
+	VMOVUPS Z1, Z22
+	VFMADD231PS Z0, Z14, Z22
+	VMOVUPS Z1, Z23
+	VFMADD231PS Z0, Z15, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PS Z0, Z16, Z24
+	VSUBPS Z1, Z21, Z25
+	VSUBPS Z1, Z22, Z26
+	VSUBPS Z1, Z23, Z27
+	VSUBPS Z1, Z24, Z28
+	VMOVUPS Z13, Z29
+	VFNMADD231PS Z2, Z25, Z29
+	VMOVUPS Z14, Z30
+	VFNMADD231PS Z2, Z26, Z30
+	VMOVUPS Z15, Z31
+	VFNMADD231PS Z2, Z27, Z31
+	VMOVUPS Z16, Z17
+	VFNMADD231PS Z2, Z28, Z17
+	VFNMADD231PS Z3, Z25, Z29
+	VFNMADD231PS Z3, Z26, Z30
+	VFNMADD231PS Z3, Z27, Z31
+	VFNMADD231PS Z3, Z28, Z17
+	VFNMADD231PS Z4, Z25, Z29
+	VFNMADD231PS Z4, Z26, Z30
+	VFNMADD231PS Z4, Z27, Z31
+	VFNMADD231PS Z4, Z28, Z17
+	VPSLLD $0x1f, Z21, Z21
+	VPSLLD $0x1f, Z22, Z22
+	VPSLLD $0x1f, Z23, Z23
+	VPSLLD $0x1f, Z24, Z24
+	VXORPS Z21, Z29, Z21
+	VXORPS Z22, Z30, Z22
+	VXORPS Z23, Z31, Z23
+	VXORPS Z24, Z17, Z24
+	VMULPS Z29, Z29, Z25
+	VMULPS Z30, Z30, Z26
+	VMULPS Z31, Z31, Z27
+	VMULPS Z17, Z17, Z28
+	VMOVUPS Z6, Z29
+	VFMADD231PS Z5, Z25, Z29
+	VMOVUPS Z6, Z30
+	VFMADD231PS Z5, Z26, Z30
+	VMOVUPS Z6, Z31
+	VFMADD231PS Z5, Z27, Z31
+	VMOVUPS Z6, Z17
+	VFMADD231PS Z5, Z28, Z17
+	VFMADD213PS Z7, Z25, Z29
+	VFMADD213PS Z7, Z26, Z30
+	VFMADD213PS Z7, Z27, Z31
+	VFMADD213PS Z7, Z28, Z17
+	VFMADD213PS Z8, Z25, Z29
+	VFMADD213PS Z8, Z26, Z30
+	VFMADD213PS Z8, Z27, Z31
+	VFMADD213PS Z8, Z28, Z17
+	VFMADD213PS Z9, Z25, Z29
+	VFMADD213PS Z9, Z26, Z30
+	VFMADD213PS Z9, Z27, Z31
+	VFMADD213PS Z9, Z28, Z17
+	VMULPS Z21, Z29, Z21
+	VMULPS Z22, Z30, Z22
+	VMULPS Z23, Z31, Z23
+	VMULPS Z24, Z17, Z24
+	VRANGEPS $0x02, Z9, Z21, Z17
+	VRANGEPS $0x02, Z9, Z22, Z18
+	VRANGEPS $0x02, Z9, Z23, Z19
+	VRANGEPS $0x02, Z9, Z24, Z20
+	VMULPS Z13, Z13, Z21
+	VFMADD231PS Z14, Z14, Z21
+	VFMADD231PS Z15, Z15, Z21
+	VFMADD231PS Z16, Z16, Z21
+	VCMPPS $0x01, Z10, Z21, K1
+	MOVQ $65535, BX
+	KMOVQ BX, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif81
+	VANDPS Z11, Z13, Z21
+	VCMPPS $0x01, Z12, Z21, K1
+	VPBLENDMD Z17, Z13, K1, Z17
+	VANDPS Z11, Z14, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z18, Z14, K1, Z18
+	VANDPS Z11, Z15, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z19, Z15, K1, Z19
+	VANDPS Z11, Z16, Z13
+	VCMPPS $0x01, Z12, Z13, K1
+	VPBLENDMD Z20, Z16, K1, Z20
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif81:
+	VMOVUPS Z17, (CX)
+	VMOVUPS Z18, 64(CX)
+	VMOVUPS Z19, 128(CX)
+	VMOVUPS Z20, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop80
+endif79:
+	CMPQ AX, $+0
+	JLE endif82
+	CMPQ AX, $+16
+	JLT endif83
+loop84:
 	VMOVUPS (DX), Z13
 	VMOVUPS Z1, Z15
 	VFMADD231PS Z0, Z13, Z15
@@ -5848,33 +8635,26 @@ loop80:
 	VRANGEPS $0x02, Z9, Z15, Z14
 	VMULPS Z13, Z13, Z15
 	VCMPPS $0x01, Z10, Z15, K1
-	MOVQ $65535, SI
-	KMOVQ SI, K2
+	MOVQ $65535, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif81
+	JEQ endif85
 	VANDPS Z11, Z13, Z15
 	VCMPPS $0x01, Z12, Z15, K1
 	VPBLENDMD Z14, Z13, K1, Z14
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif81:
-	CMPQ BX, $+0
-	JNE else82
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif85:
 	VMOVUPS Z14, (CX)
-	JMP endif83
-else82:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z14, (CX)
-endif83:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop80
-endif79:
+	JGE loop84
+endif83:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif86
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -5901,17 +8681,18 @@ endif79:
 	KMOVQ AX, K3
 	KANDNQ K3, K2, K2
 	KORTESTQ K2, K2
-	JEQ endif85
+	JEQ endif87
 	VANDPS Z11, Z13, Z1
 	VCMPPS $0x01, Z12, Z1, K2
 	VPBLENDMD Z0, Z13, K2, Z0
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif85:
+endif87:
 	VMOVUPS Z0, K1, (CX)
-endif84:
-	JMP endif73
-else72:
+endif86:
+endif82:
+	JMP endif74
+else73:
 	MOVQ SI, AX
 	VMOVUPS constants<>+8256(SB), Z0
 	VMOVUPS constants<>+8320(SB), Z1
@@ -5923,126 +8704,191 @@ else72:
 	VMOVUPS constants<>+6208(SB), Z7
 	VMOVUPS constants<>+8640(SB), Z8
 	VMOVUPS constants<>+8704(SB), Z9
-	CMPQ AX, $+64
-	JLT endif86
-loop87:
-	VMOVUPS (DX), Z14
-	VMOVUPS 64(DX), Z15
-	VMOVUPS 128(DX), Z16
-	VMOVUPS 192(DX), Z17
-	VGETMANTPS $0x0c, Z14, Z18
-	VGETMANTPS $0x0c, Z15, Z19
-	VGETMANTPS $0x0c, Z16, Z20
-	VGETMANTPS $0x0c, Z17, Z21
-	VGETEXPPS Z14, Z14
-	VGETEXPPS Z15, Z15
-	VGETEXPPS Z16, Z16
-	VGETEXPPS Z17, Z17
-	VPSRLD $0x12, Z18, Z22
-	VPSRLD $0x12, Z19, Z23
-	VPSRLD $0x12, Z20, Z24
-	VPSRLD $0x12, Z21, Z25
-	VMOVUPS Z0, Z26
-	VMOVUPS Z0, Z27
-	VMOVUPS Z0, Z28
-	VMOVUPS Z0, Z29
-	VPERMT2PS Z1, Z22, Z26
-	VPERMT2PS Z1, Z23, Z27
-	VPERMT2PS Z1, Z24, Z28
-	VPERMT2PS Z1, Z25, Z29
-	VFMADD213PS Z2, Z26, Z18
-	VFMADD213PS Z2, Z27, Z19
-	VFMADD213PS Z2, Z28, Z20
-	VFMADD213PS Z2, Z29, Z21
-	VMOVUPS Z4, Z26
-	VFMADD231PS Z3, Z18, Z26
-	VMOVUPS Z4, Z27
-	VFMADD231PS Z3, Z19, Z27
-	VMOVUPS Z4, Z28
-	VFMADD231PS Z3, Z20, Z28
-	VMOVUPS Z4, Z29
-	VFMADD231PS Z3, Z21, Z29
-	VFMADD213PS Z5, Z18, Z26
-	VFMADD213PS Z5, Z19, Z27
-	VFMADD213PS Z5, Z20, Z28
-	VFMADD213PS Z5, Z21, Z29
-	VFMADD213PS Z6, Z18, Z26
-	VFMADD213PS Z6, Z19, Z27
-	VFMADD213PS Z6, Z20, Z28
-	VFMADD213PS Z6, Z21, Z29
-	VMOVUPS Z8, Z10
-	VMOVUPS Z8, Z11
-	VMOVUPS Z8, Z12
-	VMOVUPS Z8, Z13
-	VPERMT2PS Z9, Z22, Z10
-	VPERMT2PS Z9, Z23, Z11
-	VPERMT2PS Z9, Z24, Z12
-	VPERMT2PS Z9, Z25, Z13
-	VFMADD231PS Z7, Z14, Z10
-	VFMADD231PS Z7, Z15, Z11
-	VFMADD231PS Z7, Z16, Z12
-	VFMADD231PS Z7, Z17, Z13
-	VFMADD231PS Z18, Z26, Z10
-	VFMADD231PS Z19, Z27, Z11
-	VFMADD231PS Z20, Z28, Z12
-	VFMADD231PS Z21, Z29, Z13
 	CMPQ BX, $+0
-	JNE else88
-	VMOVUPS Z10, (CX)
-	VMOVUPS Z11, 64(CX)
-	VMOVUPS Z12, 128(CX)
-	VMOVUPS Z13, 192(CX)
-	JMP endif89
-else88:
+	JLE endif88
+	CMPQ AX, $+64
+	JLT endif89
+	PCALIGN $32
+loop90:
+	VMOVUPS (DX), Z10
+	VMOVUPS 64(DX), Z11
+	VMOVUPS 128(DX), Z12
+	VMOVUPS 192(DX), Z13
+	VGETMANTPS $0x0c, Z10, Z14
+	VGETMANTPS $0x0c, Z11, Z15
+	VGETMANTPS $0x0c, Z12, Z16
+	VGETMANTPS $0x0c, Z13, Z17
+	VGETEXPPS Z10, Z10
+	VGETEXPPS Z11, Z11
+	VGETEXPPS Z12, Z12
+	VGETEXPPS Z13, Z13
+	VPSRLD $0x12, Z14, Z18
+	VPSRLD $0x12, Z15, Z19
+	VPSRLD $0x12, Z16, Z20
+	VPSRLD $0x12, Z17, Z21
+	VMOVUPS Z0, Z22
+	VMOVUPS Z0, Z23
+	VMOVUPS Z0, Z24
+	VMOVUPS Z0, Z25
+	VPERMT2PS Z1, Z18, Z22
+	VPERMT2PS Z1, Z19, Z23
+	VPERMT2PS Z1, Z20, Z24
+	VPERMT2PS Z1, Z21, Z25
+	VFMADD213PS Z2, Z22, Z14
+	VFMADD213PS Z2, Z23, Z15
+	VFMADD213PS Z2, Z24, Z16
+	VFMADD213PS Z2, Z25, Z17
+	VMOVUPS Z4, Z22
+	VFMADD231PS Z3, Z14, Z22
+	VMOVUPS Z4, Z23
+	VFMADD231PS Z3, Z15, Z23
+	VMOVUPS Z4, Z24
+	VFMADD231PS Z3, Z16, Z24
+	VMOVUPS Z4, Z25
+	VFMADD231PS Z3, Z17, Z25
+	VFMADD213PS Z5, Z14, Z22
+	VFMADD213PS Z5, Z15, Z23
+	VFMADD213PS Z5, Z16, Z24
+	VFMADD213PS Z5, Z17, Z25
+	VFMADD213PS Z6, Z14, Z22
+	VFMADD213PS Z6, Z15, Z23
+	VFMADD213PS Z6, Z16, Z24
+	VFMADD213PS Z6, Z17, Z25
+	VMOVUPS Z8, Z26
+	VMOVUPS Z8, Z27
+	VMOVUPS Z8, Z28
+	VMOVUPS Z8, Z29
+	VPERMT2PS Z9, Z18, Z26
+	VPERMT2PS Z9, Z19, Z27
+	VPERMT2PS Z9, Z20, Z28
+	VPERMT2PS Z9, Z21, Z29
+	VFMADD231PS Z7, Z10, Z26
+	VFMADD231PS Z7, Z11, Z27
+	VFMADD231PS Z7, Z12, Z28
+	VFMADD231PS Z7, Z13, Z29
+	VFMADD231PS Z14, Z22, Z26
+	VFMADD231PS Z15, Z23, Z27
+	VFMADD231PS Z16, Z24, Z28
+	VFMADD231PS Z17, Z25, Z29
 	PREFETCHT1 4096(DX)
-	VMOVNTPS Z10, (CX)
+	VMOVNTPS Z26, (CX)
 	PREFETCHT1 4160(DX)
-	VMOVNTPS Z11, 64(CX)
+	VMOVNTPS Z27, 64(CX)
 	PREFETCHT1 4224(DX)
-	VMOVNTPS Z12, 128(CX)
+	VMOVNTPS Z28, 128(CX)
 	PREFETCHT1 4288(DX)
-	VMOVNTPS Z13, 192(CX)
-endif89:
+	VMOVNTPS Z29, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop87
-endif86:
-	CMPQ AX, $+16
-	JLT endif90
-loop91:
-	VMOVUPS (DX), Z11
-	VGETMANTPS $0x0c, Z11, Z12
+	JGE loop90
+endif89:
+endif88:
+	CMPQ AX, $+64
+	JLT endif91
+	PCALIGN $32
+loop92:
+	VMOVUPS (DX), Z10
+	VMOVUPS 64(DX), Z11
+	VMOVUPS 128(DX), Z12
+	VMOVUPS 192(DX), Z13
+	VGETMANTPS $0x0c, Z10, Z14
+	VGETMANTPS $0x0c, Z11, Z15
+	VGETMANTPS $0x0c, Z12, Z16
+	VGETMANTPS $0x0c, Z13, Z17
+	VGETEXPPS Z10, Z10
 	VGETEXPPS Z11, Z11
-	VPSRLD $0x12, Z12, Z13
-	VMOVUPS Z0, Z14
-	VPERMT2PS Z1, Z13, Z14
-	VFMADD213PS Z2, Z14, Z12
-	VMOVUPS Z4, Z14
-	VFMADD231PS Z3, Z12, Z14
-	VFMADD213PS Z5, Z12, Z14
-	VFMADD213PS Z6, Z12, Z14
-	VMOVUPS Z8, Z10
-	VPERMT2PS Z9, Z13, Z10
-	VFMADD231PS Z7, Z11, Z10
-	VFMADD231PS Z12, Z14, Z10
-	CMPQ BX, $+0
-	JNE else92
-	VMOVUPS Z10, (CX)
-	JMP endif93
-else92:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z10, (CX)
-endif93:
+	VGETEXPPS Z12, Z12
+	VGETEXPPS Z13, Z13
+	VPSRLD $0x12, Z14, Z18
+	VPSRLD $0x12, Z15, Z19
+	VPSRLD $0x12, Z16, Z20
+	VPSRLD $0x12, Z17, Z21
+	VMOVUPS Z0, Z22
+	VMOVUPS Z0, Z23
+	VMOVUPS Z0, Z24
+	VMOVUPS Z0, Z25
+	VPERMT2PS Z1, Z18, Z22
+	VPERMT2PS Z1, Z19, Z23
+	VPERMT2PS Z1, Z20, Z24
+	VPERMT2PS Z1, Z21, Z25
+	VFMADD213PS Z2, Z22, Z14
+	VFMADD213PS Z2, Z23, Z15
+	VFMADD213PS Z2, Z24, Z16
+	VFMADD213PS Z2, Z25, Z17
+	VMOVUPS Z4, Z22
+	VFMADD231PS Z3, Z14, Z22
+	VMOVUPS Z4, Z23
+	VFMADD231PS Z3, Z15, Z23
+	VMOVUPS Z4, Z24
+	VFMADD231PS Z3, Z16, Z24
+	VMOVUPS Z4, Z25
+	VFMADD231PS Z3, Z17, Z25
+	VFMADD213PS Z5, Z14, Z22
+	VFMADD213PS Z5, Z15, Z23
+	VFMADD213PS Z5, Z16, Z24
+	VFMADD213PS Z5, Z17, Z25
+	VFMADD213PS Z6, Z14, Z22
+	VFMADD213PS Z6, Z15, Z23
+	VFMADD213PS Z6, Z16, Z24
+	VFMADD213PS Z6, Z17, Z25
+	VMOVUPS Z8, Z26
+	VMOVUPS Z8, Z27
+	VMOVUPS Z8, Z28
+	VMOVUPS Z8, Z29
+	VPERMT2PS Z9, Z18, Z26
+	VPERMT2PS Z9, Z19, Z27
+	VPERMT2PS Z9, Z20, Z28
+	VPERMT2PS Z9, Z21, Z29
+	VFMADD231PS Z7, Z10, Z26
+	VFMADD231PS Z7, Z11, Z27
+	VFMADD231PS Z7, Z12, Z28
+	VFMADD231PS Z7, Z13, Z29
+	VFMADD231PS Z14, Z22, Z26
+	VFMADD231PS Z15, Z23, Z27
+	VFMADD231PS Z16, Z24, Z28
+	VFMADD231PS Z17, Z25, Z29
+	VMOVUPS Z26, (CX)
+	VMOVUPS Z27, 64(CX)
+	VMOVUPS Z28, 128(CX)
+	VMOVUPS Z29, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop92
+endif91:
+	CMPQ AX, $+0
+	JLE endif93
+	CMPQ AX, $+16
+	JLT endif94
+	PCALIGN $32
+loop95:
+	VMOVUPS (DX), Z10
+	VGETMANTPS $0x0c, Z10, Z11
+	VGETEXPPS Z10, Z10
+	VPSRLD $0x12, Z11, Z12
+	VMOVUPS Z0, Z13
+	VPERMT2PS Z1, Z12, Z13
+	VFMADD213PS Z2, Z13, Z11
+	VMOVUPS Z4, Z13
+	VFMADD231PS Z3, Z11, Z13
+	VFMADD213PS Z5, Z11, Z13
+	VFMADD213PS Z6, Z11, Z13
+	VMOVUPS Z8, Z14
+	VPERMT2PS Z9, Z12, Z14
+	VFMADD231PS Z7, Z10, Z14
+	VFMADD231PS Z11, Z13, Z14
+	VMOVUPS Z14, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop91
-endif90:
+	JGE loop95
+endif94:
 	CMPQ AX, $+0
-	JLE endif94
+	JLE endif96
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -6059,13 +8905,14 @@ endif90:
 	VFMADD231PS Z7, Z10, Z8
 	VFMADD231PS Z11, Z4, Z8
 	VMOVUPS Z8, K1, (CX)
-endif94:
-endif73:
+endif96:
+endif93:
+endif74:
 endif59:
 	JMP endif57
 else56:
 	CMPQ AX, $+1
-	JLE else95
+	JLE else97
 	MOVQ SI, AX
 	VMOVUPS constants<>+5952(SB), Z0
 	VMOVUPS constants<>+6016(SB), Z1
@@ -6078,77 +8925,72 @@ else56:
 	VMOVUPS constants<>+6464(SB), Z8
 	VMOVUPS constants<>+6528(SB), Z9
 	VMOVUPS constants<>+6592(SB), Z10
-	CMPQ AX, $+64
-	JLT endif97
-loop98:
-	VMAXPS (DX), Z1, Z15
-	VMAXPS 64(DX), Z1, Z16
-	VMAXPS 128(DX), Z1, Z17
-	VMAXPS 192(DX), Z1, Z18
-	VMINPS Z15, Z0, Z15
-	VMINPS Z16, Z0, Z16
-	VMINPS Z17, Z0, Z17
-	VMINPS Z18, Z0, Z18
-	VMOVUPS Z3, Z19
-	VFMADD231PS Z2, Z15, Z19
-	VMOVUPS Z3, Z20
-	VFMADD231PS Z2, Z16, Z20
-	VMOVUPS Z3, Z21
-	VFMADD231PS Z2, Z17, Z21
-	VMOVUPS Z3, Z22
-	VFMADD231PS Z2, Z18, Z22
-	VSUBPS Z3, Z19, Z23
-	VSUBPS Z3, Z20, Z24
-	VSUBPS Z3, Z21, Z25
-	VSUBPS Z3, Z22, Z26
-	VFNMADD231PS Z4, Z23, Z15
-	VFNMADD231PS Z4, Z24, Z16
-	VFNMADD231PS Z4, Z25, Z17
-	VFNMADD231PS Z4, Z26, Z18
-	VFNMADD231PS Z5, Z23, Z15
-	VFNMADD231PS Z5, Z24, Z16
-	VFNMADD231PS Z5, Z25, Z17
-	VFNMADD231PS Z5, Z26, Z18
-	VMOVUPS Z6, Z27
-	VMOVUPS Z6, Z28
-	VMOVUPS Z6, Z29
-	VMOVUPS Z6, Z30
-	VPERMT2PS Z7, Z19, Z27
-	VPERMT2PS Z7, Z20, Z28
-	VPERMT2PS Z7, Z21, Z29
-	VPERMT2PS Z7, Z22, Z30
-	VMOVUPS Z9, Z19
-	VFMADD231PS Z8, Z15, Z19
-	VMOVUPS Z9, Z20
-	VFMADD231PS Z8, Z16, Z20
-	VMOVUPS Z9, Z21
-	VFMADD231PS Z8, Z17, Z21
-	VMOVUPS Z9, Z22
-	VFMADD231PS Z8, Z18, Z22
-	VFMADD213PS Z10, Z15, Z19
-	VFMADD213PS Z10, Z16, Z20
-	VFMADD213PS Z10, Z17, Z21
-	VFMADD213PS Z10, Z18, Z22
-	VMULPS Z15, Z27, Z15
-	VMULPS Z16, Z28, Z16
-	VMULPS Z17, Z29, Z17
-	VMULPS Z18, Z30, Z18
-	VFMADD231PS Z15, Z19, Z27
-	VFMADD231PS Z16, Z20, Z28
-	VFMADD231PS Z17, Z21, Z29
-	VFMADD231PS Z18, Z22, Z30
-	VSCALEFPS Z23, Z27, Z11
-	VSCALEFPS Z24, Z28, Z12
-	VSCALEFPS Z25, Z29, Z13
-	VSCALEFPS Z26, Z30, Z14
 	CMPQ BX, $+0
-	JNE else99
-	VMOVUPS Z11, (CX)
-	VMOVUPS Z12, 64(CX)
-	VMOVUPS Z13, 128(CX)
-	VMOVUPS Z14, 192(CX)
-	JMP endif100
-else99:
+	JLE endif99
+	CMPQ AX, $+64
+	JLT endif100
+	PCALIGN $32
+loop101:
+	VMAXPS (DX), Z1, Z11
+	VMAXPS 64(DX), Z1, Z12
+	VMAXPS 128(DX), Z1, Z13
+	VMAXPS 192(DX), Z1, Z14
+	VMINPS Z11, Z0, Z11
+	VMINPS Z12, Z0, Z12
+	VMINPS Z13, Z0, Z13
+	VMINPS Z14, Z0, Z14
+	VMOVUPS Z3, Z15
+	VFMADD231PS Z2, Z11, Z15
+	VMOVUPS Z3, Z16
+	VFMADD231PS Z2, Z12, Z16
+	VMOVUPS Z3, Z17
+	VFMADD231PS Z2, Z13, Z17
+	VMOVUPS Z3, Z18
+	VFMADD231PS Z2, Z14, Z18
+	VSUBPS Z3, Z15, Z19
+	VSUBPS Z3, Z16, Z20
+	VSUBPS Z3, Z17, Z21
+	VSUBPS Z3, Z18, Z22
+	VFNMADD231PS Z4, Z19, Z11
+	VFNMADD231PS Z4, Z20, Z12
+	VFNMADD231PS Z4, Z21, Z13
+	VFNMADD231PS Z4, Z22, Z14
+	VFNMADD231PS Z5, Z19, Z11
+	VFNMADD231PS Z5, Z20, Z12
+	VFNMADD231PS Z5, Z21, Z13
+	VFNMADD231PS Z5, Z22, Z14
+	VMOVUPS Z6, Z23
+	VMOVUPS Z6, Z24
+	VMOVUPS Z6, Z25
+	VMOVUPS Z6, Z26
+	VPERMT2PS Z7, Z15, Z23
+	VPERMT2PS Z7, Z16, Z24
+	VPERMT2PS Z7, Z17, Z25
+	VPERMT2PS Z7, Z18, Z26
+	VMOVUPS Z9, Z15
+	VFMADD231PS Z8, Z11, Z15
+	VMOVUPS Z9, Z16
+	VFMADD231PS Z8, Z12, Z16
+	VMOVUPS Z9, Z17
+	VFMADD231PS Z8, Z13, Z17
+	VMOVUPS Z9, Z18
+	VFMADD231PS Z8, Z14, Z18
+	VFMADD213PS Z10, Z11, Z15
+	VFMADD213PS Z10, Z12, Z16
+	VFMADD213PS Z10, Z13, Z17
+	VFMADD213PS Z10, Z14, Z18
+	VMULPS Z11, Z23, Z11
+	VMULPS Z12, Z24, Z12
+	VMULPS Z13, Z25, Z13
+	VMULPS Z14, Z26, Z14
+	VFMADD231PS Z11, Z15, Z23
+	VFMADD231PS Z12, Z16, Z24
+	VFMADD231PS Z13, Z17, Z25
+	VFMADD231PS Z14, Z18, Z26
+	VSCALEFPS Z19, Z23, Z11
+	VSCALEFPS Z20, Z24, Z12
+	VSCALEFPS Z21, Z25, Z13
+	VSCALEFPS Z22, Z26, Z14
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z11, (CX)
 	PREFETCHT1 4160(DX)
@@ -6157,47 +8999,117 @@ else99:
 	VMOVNTPS Z13, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z14, 192(CX)
-endif100:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop98
-endif97:
-	CMPQ AX, $+16
-	JLT endif101
-loop102:
-	VMAXPS (DX), Z1, Z12
+	JGE loop101
+endif100:
+endif99:
+	CMPQ AX, $+64
+	JLT endif102
+	PCALIGN $32
+loop103:
+	VMAXPS (DX), Z1, Z11
+	VMAXPS 64(DX), Z1, Z12
+	VMAXPS 128(DX), Z1, Z13
+	VMAXPS 192(DX), Z1, Z14
+	VMINPS Z11, Z0, Z11
 	VMINPS Z12, Z0, Z12
-	VMOVUPS Z3, Z13
-	VFMADD231PS Z2, Z12, Z13
-	VSUBPS Z3, Z13, Z14
-	VFNMADD231PS Z4, Z14, Z12
-	VFNMADD231PS Z5, Z14, Z12
-	VMOVUPS Z6, Z15
-	VPERMT2PS Z7, Z13, Z15
-	VMOVUPS Z9, Z13
-	VFMADD231PS Z8, Z12, Z13
-	VFMADD213PS Z10, Z12, Z13
-	VMULPS Z12, Z15, Z12
-	VFMADD231PS Z12, Z13, Z15
-	VSCALEFPS Z14, Z15, Z11
-	CMPQ BX, $+0
-	JNE else103
+	VMINPS Z13, Z0, Z13
+	VMINPS Z14, Z0, Z14
+	VMOVUPS Z3, Z15
+	VFMADD231PS Z2, Z11, Z15
+	VMOVUPS Z3, Z16
+	VFMADD231PS Z2, Z12, Z16
+	VMOVUPS Z3, Z17
+	VFMADD231PS Z2, Z13, Z17
+	VMOVUPS Z3, Z18
+	VFMADD231PS Z2, Z14, Z18
+	VSUBPS Z3, Z15, Z19
+	VSUBPS Z3, Z16, Z20
+	VSUBPS Z3, Z17, Z21
+	VSUBPS Z3, Z18, Z22
+	VFNMADD231PS Z4, Z19, Z11
+	VFNMADD231PS Z4, Z20, Z12
+	VFNMADD231PS Z4, Z21, Z13
+	VFNMADD231PS Z4, Z22, Z14
+	VFNMADD231PS Z5, Z19, Z11
+	VFNMADD231PS Z5, Z20, Z12
+	VFNMADD231PS Z5, Z21, Z13
+	VFNMADD231PS Z5, Z22, Z14
+	VMOVUPS Z6, Z23
+	VMOVUPS Z6, Z24
+	VMOVUPS Z6, Z25
+	VMOVUPS Z6, Z26
+	VPERMT2PS Z7, Z15, Z23
+	VPERMT2PS Z7, Z16, Z24
+	VPERMT2PS Z7, Z17, Z25
+	VPERMT2PS Z7, Z18, Z26
+	VMOVUPS Z9, Z15
+	VFMADD231PS Z8, Z11, Z15
+	VMOVUPS Z9, Z16
+	VFMADD231PS Z8, Z12, Z16
+	VMOVUPS Z9, Z17
+	VFMADD231PS Z8, Z13, Z17
+	VMOVUPS Z9, Z18
+	VFMADD231PS Z8, Z14, Z18
+	VFMADD213PS Z10, Z11, Z15
+	VFMADD213PS Z10, Z12, Z16
+	VFMADD213PS Z10, Z13, Z17
+	VFMADD213PS Z10, Z14, Z18
+	VMULPS Z11, Z23, Z11
+	VMULPS Z12, Z24, Z12
+	VMULPS Z13, Z25, Z13
+	VMULPS Z14, Z26, Z14
+	VFMADD231PS Z11, Z15, Z23
+	VFMADD231PS Z12, Z16, Z24
+	VFMADD231PS Z13, Z17, Z25
+	VFMADD231PS Z14, Z18, Z26
+	VSCALEFPS Z19, Z23, Z11
+	VSCALEFPS Z20, Z24, Z12
+	VSCALEFPS Z21, Z25, Z13
+	VSCALEFPS Z22, Z26, Z14
 	VMOVUPS Z11, (CX)
-	JMP endif104
-else103:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z11, (CX)
-endif104:
+	VMOVUPS Z12, 64(CX)
+	VMOVUPS Z13, 128(CX)
+	VMOVUPS Z14, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop103
+endif102:
+	CMPQ AX, $+0
+	JLE endif104
+	CMPQ AX, $+16
+	JLT endif105
+	PCALIGN $32
+loop106:
+	VMAXPS (DX), Z1, Z11
+	VMINPS Z11, Z0, Z11
+	VMOVUPS Z3, Z12
+	VFMADD231PS Z2, Z11, Z12
+	VSUBPS Z3, Z12, Z13
+	VFNMADD231PS Z4, Z13, Z11
+	VFNMADD231PS Z5, Z13, Z11
+	VMOVUPS Z6, Z14
+	VPERMT2PS Z7, Z12, Z14
+	VMOVUPS Z9, Z12
+	VFMADD231PS Z8, Z11, Z12
+	VFMADD213PS Z10, Z11, Z12
+	VMULPS Z11, Z14, Z11
+	VFMADD231PS Z11, Z12, Z14
+	VSCALEFPS Z13, Z14, Z11
+	VMOVUPS Z11, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop102
-endif101:
+	JGE loop106
+endif105:
 	CMPQ AX, $+0
-	JLE endif105
+	JLE endif107
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -6216,31 +9128,27 @@ endif101:
 	VFMADD231PS Z0, Z9, Z6
 	VSCALEFPS Z2, Z6, Z0
 	VMOVUPS Z0, K1, (CX)
-endif105:
-	JMP endif96
-else95:
+endif107:
+endif104:
+	JMP endif98
+else97:
 	CMPQ AX, $+0
-	JLE else106
+	JLE else108
 	MOVQ SI, AX
-	CMPQ AX, $+64
-	JLT endif108
-loop109:
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	VSQRTPS Z4, Z0
-	VSQRTPS Z5, Z1
-	VSQRTPS Z6, Z2
-	VSQRTPS Z7, Z3
 	CMPQ BX, $+0
-	JNE else110
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	JMP endif111
-else110:
+	JLE endif110
+	CMPQ AX, $+64
+	JLT endif111
+	PCALIGN $32
+loop112:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VSQRTPS Z0, Z0
+	VSQRTPS Z1, Z1
+	VSQRTPS Z2, Z2
+	VSQRTPS Z3, Z3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z0, (CX)
 	PREFETCHT1 4160(DX)
@@ -6249,64 +9157,78 @@ else110:
 	VMOVNTPS Z2, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z3, 192(CX)
-endif111:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop109
-endif108:
-	CMPQ AX, $+16
-	JLT endif112
-loop113:
-	VMOVUPS (DX), Z1
-	VSQRTPS Z1, Z0
-	CMPQ BX, $+0
-	JNE else114
+	JGE loop112
+endif111:
+endif110:
+	CMPQ AX, $+64
+	JLT endif113
+	PCALIGN $32
+loop114:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VSQRTPS Z0, Z0
+	VSQRTPS Z1, Z1
+	VSQRTPS Z2, Z2
+	VSQRTPS Z3, Z3
 	VMOVUPS Z0, (CX)
-	JMP endif115
-else114:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z0, (CX)
-endif115:
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop114
+endif113:
+	CMPQ AX, $+0
+	JLE endif115
+	CMPQ AX, $+16
+	JLT endif116
+	PCALIGN $32
+loop117:
+	VMOVUPS (DX), Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop113
-endif112:
+	JGE loop117
+endif116:
 	CMPQ AX, $+0
-	JLE endif116
+	JLE endif118
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (DX), K1, Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, K1, (CX)
-endif116:
-	JMP endif107
-else106:
+endif118:
+endif115:
+	JMP endif109
+else108:
 	MOVQ SI, AX
 	VMOVUPS constants<>+4864(SB), Z0
-	CMPQ AX, $+64
-	JLT endif117
-loop118:
-	VMOVUPS (DX), Z5
-	VMOVUPS 64(DX), Z6
-	VMOVUPS 128(DX), Z7
-	VMOVUPS 192(DX), Z8
-	VANDPS Z0, Z5, Z1
-	VANDPS Z0, Z6, Z2
-	VANDPS Z0, Z7, Z3
-	VANDPS Z0, Z8, Z4
 	CMPQ BX, $+0
-	JNE else119
-	VMOVUPS Z1, (CX)
-	VMOVUPS Z2, 64(CX)
-	VMOVUPS Z3, 128(CX)
-	VMOVUPS Z4, 192(CX)
-	JMP endif120
-else119:
+	JLE endif119
+	CMPQ AX, $+64
+	JLT endif120
+	PCALIGN $32
+loop121:
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VANDPS Z0, Z1, Z1
+	VANDPS Z0, Z2, Z2
+	VANDPS Z0, Z3, Z3
+	VANDPS Z0, Z4, Z4
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z1, (CX)
 	PREFETCHT1 4160(DX)
@@ -6315,51 +9237,68 @@ else119:
 	VMOVNTPS Z3, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z4, 192(CX)
-endif120:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-64, AX
 	CMPQ AX, $+64
-	JGE loop118
-endif117:
-	CMPQ AX, $+16
-	JLT endif121
-loop122:
-	VMOVUPS (DX), Z2
-	VANDPS Z0, Z2, Z1
-	CMPQ BX, $+0
-	JNE else123
+	JGE loop121
+endif120:
+endif119:
+	CMPQ AX, $+64
+	JLT endif122
+	PCALIGN $32
+loop123:
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VANDPS Z0, Z1, Z1
+	VANDPS Z0, Z2, Z2
+	VANDPS Z0, Z3, Z3
+	VANDPS Z0, Z4, Z4
 	VMOVUPS Z1, (CX)
-	JMP endif124
-else123:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z1, (CX)
-endif124:
+	VMOVUPS Z2, 64(CX)
+	VMOVUPS Z3, 128(CX)
+	VMOVUPS Z4, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-64, AX
+	CMPQ AX, $+64
+	JGE loop123
+endif122:
+	CMPQ AX, $+0
+	JLE endif124
+	CMPQ AX, $+16
+	JLT endif125
+	PCALIGN $32
+loop126:
+	VMOVUPS (DX), Z1
+	VANDPS Z0, Z1, Z1
+	VMOVUPS Z1, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-16, AX
 	CMPQ AX, $+16
-	JGE loop122
-endif121:
+	JGE loop126
+endif125:
 	CMPQ AX, $+0
-	JLE endif125
+	JLE endif127
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPS.Z (DX), K1, Z1
 	VANDPS Z0, Z1, Z0
 	VMOVUPS Z0, K1, (CX)
-endif125:
-endif107:
-endif96:
+endif127:
+endif124:
+endif109:
+endif98:
 endif57:
 endif2:
 	VZEROUPPER
 	RET
 
-TEXT ·mapF64AVX512(SB), $128-48
-	LEAQ 63(SP), R15
-	ANDQ $-64, R15
+TEXT ·mapF64AVX512(SB), $0-48
 	MOVQ f+0(FP), AX
 	MOVQ dst+8(FP), CX
 	MOVQ x+16(FP), DX
@@ -6381,229 +9320,221 @@ TEXT ·mapF64AVX512(SB), $128-48
 	VMOVUPS constants<>+10816(SB), Z4
 	VMOVUPS constants<>+10880(SB), Z5
 	VMOVUPS constants<>+10944(SB), Z6
-	CMPQ AX, $+32
-	JLT endif7
-loop8:
-	VMOVUPS (DX), Z11
-	VMOVUPS 64(DX), Z12
-	VMOVUPS 128(DX), Z13
-	VMOVUPS 192(DX), Z14
-	VMOVUPS constants<>+8768(SB), Z15
-	VMULPD Z15, Z11, Z16
-	VMULPD Z15, Z12, Z17
-	VMULPD Z15, Z13, Z18
-	VMULPD Z15, Z14, Z19
-	VMOVUPS constants<>+8896(SB), Z20
-	VANDPS Z20, Z16, Z21
-	VANDPS Z20, Z17, Z22
-	VANDPS Z20, Z18, Z23
-	VANDPS Z20, Z19, Z24
-	VMOVUPS constants<>+8832(SB), Z25
-	VMINPD Z21, Z25, Z21
-	VMINPD Z22, Z25, Z22
-	VMINPD Z23, Z25, Z23
-	VMINPD Z24, Z25, Z24
-	VMOVUPS constants<>+8960(SB), Z26
-	VADDPD Z26, Z21, Z27
-	VADDPD Z26, Z22, Z28
-	VADDPD Z26, Z23, Z29
-	VADDPD Z26, Z24, Z30
-	VPSRLQ $0x31, Z27, Z27
-	VPSRLQ $0x31, Z28, Z28
-	VPSRLQ $0x31, Z29, Z29
-	VPSRLQ $0x31, Z30, Z30
-	VMOVUPS constants<>+9024(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VMOVUPS constants<>+9088(SB), Z10
-	VPERMT2PD Z10, Z27, Z7
-	VPERMT2PD Z10, Z28, Z8
-	VPERMT2PD Z10, Z29, Z9
-	VPERMT2PD Z10, Z30, Z31
-	VSUBPD Z7, Z21, Z21
-	VSUBPD Z8, Z22, Z22
-	VSUBPD Z9, Z23, Z23
-	VSUBPD Z31, Z24, Z24
-	VMOVUPS constants<>+9152(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+9216(SB), Z27, Z7
-	VPERMT2PD constants<>+9216(SB), Z28, Z8
-	VPERMT2PD constants<>+9216(SB), Z29, Z9
-	VPERMT2PD constants<>+9216(SB), Z30, Z31
-	VMOVUPS constants<>+9280(SB), Z10
-	VMOVUPS Z10, Z15
-	VMOVUPS Z10, Z20
-	VMOVUPS Z10, Z25
-	VPERMT2PD constants<>+9344(SB), Z27, Z15
-	VPERMT2PD constants<>+9344(SB), Z28, Z20
-	VPERMT2PD constants<>+9344(SB), Z29, Z25
-	VPERMT2PD constants<>+9344(SB), Z30, Z10
-	VFMADD231PD Z21, Z7, Z15
-	VFMADD231PD Z22, Z8, Z20
-	VFMADD231PD Z23, Z9, Z25
-	VFMADD231PD Z24, Z31, Z10
-	VMOVUPS constants<>+9408(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+9472(SB), Z27, Z7
-	VPERMT2PD constants<>+9472(SB), Z28, Z8
-	VPERMT2PD constants<>+9472(SB), Z29, Z9
-	VPERMT2PD constants<>+9472(SB), Z30, Z31
-	VFMADD231PD Z21, Z15, Z7
-	VFMADD231PD Z22, Z20, Z8
-	VFMADD231PD Z23, Z25, Z9
-	VFMADD231PD Z24, Z10, Z31
-	VMOVUPS constants<>+9536(SB), Z15
-	VMOVUPS Z15, Z20
-	VMOVUPS Z15, Z25
-	VMOVUPS Z15, Z10
-	VPERMT2PD constants<>+9600(SB), Z27, Z20
-	VPERMT2PD constants<>+9600(SB), Z28, Z25
-	VPERMT2PD constants<>+9600(SB), Z29, Z10
-	VPERMT2PD constants<>+9600(SB), Z30, Z15
-	VFMADD231PD Z21, Z7, Z20
-	VFMADD231PD Z22, Z8, Z25
-	VFMADD231PD Z23, Z9, Z10
-	VFMADD231PD Z24, Z31, Z15
-	VMOVUPS constants<>+9664(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+9728(SB), Z27, Z7
-	VPERMT2PD constants<>+9728(SB), Z28, Z8
-	VPERMT2PD constants<>+9728(SB), Z29, Z9
-	VPERMT2PD constants<>+9728(SB), Z30, Z31
-	VFMADD231PD Z21, Z20, Z7
-	VFMADD231PD Z22, Z25, Z8
-	VFMADD231PD Z23, Z10, Z9
-	VFMADD231PD Z24, Z15, Z31
-	VMOVUPS constants<>+9792(SB), Z15
-	VMOVUPS Z15, Z20
-	VMOVUPS Z15, Z25
-	VMOVUPS Z15, Z10
-	VPERMT2PD constants<>+9856(SB), Z27, Z20
-	VPERMT2PD constants<>+9856(SB), Z28, Z25
-	VPERMT2PD constants<>+9856(SB), Z29, Z10
-	VPERMT2PD constants<>+9856(SB), Z30, Z15
-	VFMADD231PD Z21, Z7, Z20
-	VFMADD231PD Z22, Z8, Z25
-	VFMADD231PD Z23, Z9, Z10
-	VFMADD231PD Z24, Z31, Z15
-	VMOVUPS constants<>+9920(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+9984(SB), Z27, Z7
-	VPERMT2PD constants<>+9984(SB), Z28, Z8
-	VPERMT2PD constants<>+9984(SB), Z29, Z9
-	VPERMT2PD constants<>+9984(SB), Z30, Z31
-	VFMADD231PD Z21, Z20, Z7
-	VFMADD231PD Z22, Z25, Z8
-	VFMADD231PD Z23, Z10, Z9
-	VFMADD231PD Z24, Z15, Z31
-	VMOVUPS constants<>+10048(SB), Z15
-	VMOVUPS Z15, Z20
-	VMOVUPS Z15, Z25
-	VMOVUPS Z15, Z10
-	VPERMT2PD constants<>+10112(SB), Z27, Z20
-	VPERMT2PD constants<>+10112(SB), Z28, Z25
-	VPERMT2PD constants<>+10112(SB), Z29, Z10
-	VPERMT2PD constants<>+10112(SB), Z30, Z15
-	VFMADD231PD Z21, Z7, Z20
-	VFMADD231PD Z22, Z8, Z25
-	VFMADD231PD Z23, Z9, Z10
-	VFMADD231PD Z24, Z31, Z15
-	VMOVUPS constants<>+10176(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+10240(SB), Z27, Z7
-	VPERMT2PD constants<>+10240(SB), Z28, Z8
-	VPERMT2PD constants<>+10240(SB), Z29, Z9
-	VPERMT2PD constants<>+10240(SB), Z30, Z31
-	VFMADD231PD Z21, Z20, Z7
-	VFMADD231PD Z22, Z25, Z8
-	VFMADD231PD Z23, Z10, Z9
-	VFMADD231PD Z24, Z15, Z31
-	VMOVUPS constants<>+10304(SB), Z15
-	VMOVUPS Z15, Z20
-	VMOVUPS Z15, Z25
-	VMOVUPS Z15, Z10
-	VPERMT2PD constants<>+10368(SB), Z27, Z20
-	VPERMT2PD constants<>+10368(SB), Z28, Z25
-	VPERMT2PD constants<>+10368(SB), Z29, Z10
-	VPERMT2PD constants<>+10368(SB), Z30, Z15
-	VFMADD231PD Z21, Z7, Z20
-	VFMADD231PD Z22, Z8, Z25
-	VFMADD231PD Z23, Z9, Z10
-	VFMADD231PD Z24, Z31, Z15
-	VMOVUPS constants<>+10432(SB), Z31
-	VMOVUPS Z31, Z7
-	VMOVUPS Z31, Z8
-	VMOVUPS Z31, Z9
-	VPERMT2PD constants<>+10496(SB), Z27, Z7
-	VPERMT2PD constants<>+10496(SB), Z28, Z8
-	VPERMT2PD constants<>+10496(SB), Z29, Z9
-	VPERMT2PD constants<>+10496(SB), Z30, Z31
-	VFMADD231PD Z21, Z20, Z7
-	VFMADD231PD Z22, Z25, Z8
-	VFMADD231PD Z23, Z10, Z9
-	VFMADD231PD Z24, Z15, Z31
-	VMOVUPS Z0, Z15
-	VMOVUPS Z0, Z20
-	VMOVUPS Z0, Z25
-	VMOVUPS Z0, Z10
-	VPERMT2PD Z1, Z27, Z15
-	VPERMT2PD Z1, Z28, Z20
-	VPERMT2PD Z1, Z29, Z25
-	VPERMT2PD Z1, Z30, Z10
-	VFMADD231PD Z21, Z7, Z15
-	VFMADD231PD Z22, Z8, Z20
-	VFMADD231PD Z23, Z9, Z25
-	VFMADD231PD Z24, Z31, Z10
-	VMOVUPS Z2, Z31
-	VMOVUPS Z2, Z7
-	VMOVUPS Z2, Z8
-	VMOVUPS Z2, Z9
-	VPERMT2PD Z3, Z27, Z31
-	VPERMT2PD Z3, Z28, Z7
-	VPERMT2PD Z3, Z29, Z8
-	VPERMT2PD Z3, Z30, Z9
-	VFMADD231PD Z21, Z15, Z31
-	VFMADD231PD Z22, Z20, Z7
-	VFMADD231PD Z23, Z25, Z8
-	VFMADD231PD Z24, Z10, Z9
-	VPTERNLOGD $0xd8, Z4, Z16, Z31
-	VPTERNLOGD $0xd8, Z4, Z17, Z7
-	VPTERNLOGD $0xd8, Z4, Z18, Z8
-	VPTERNLOGD $0xd8, Z4, Z19, Z9
-	VFMADD132PD Z5, Z5, Z31
-	VFMADD132PD Z5, Z5, Z7
-	VFMADD132PD Z5, Z5, Z8
-	VFMADD132PD Z5, Z5, Z9
-	VMAXPD Z11, Z6, Z11
-	VMAXPD Z12, Z6, Z12
-	VMAXPD Z13, Z6, Z13
-	VMAXPD Z14, Z6, Z14
-	VMOVUPS Z7, Z15
-	VMULPD Z11, Z31, Z7
-	VMOVUPS Z8, Z11
-	VMULPD Z12, Z15, Z8
-	VMOVUPS Z9, Z12
-	VMULPD Z13, Z11, Z9
-	VMULPD Z14, Z12, Z10
 	CMPQ BX, $+0
-	JNE else9
-	VMOVUPS Z7, (CX)
-	VMOVUPS Z8, 64(CX)
-	VMOVUPS Z9, 128(CX)
-	VMOVUPS Z10, 192(CX)
-	JMP endif10
-else9:
+	JLE endif7
+	CMPQ AX, $+32
+	JLT endif8
+	PCALIGN $32
+loop9:
+	VMOVUPS (DX), Z7
+	VMOVUPS 64(DX), Z8
+	VMOVUPS 128(DX), Z9
+	VMOVUPS 192(DX), Z10
+	VMOVUPS constants<>+8768(SB), Z11
+	VMULPD Z11, Z7, Z12
+	VMULPD Z11, Z8, Z13
+	VMULPD Z11, Z9, Z14
+	VMULPD Z11, Z10, Z15
+	VMOVUPS constants<>+8896(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+8832(SB), Z21
+	VMINPD Z17, Z21, Z17
+	VMINPD Z18, Z21, Z18
+	VMINPD Z19, Z21, Z19
+	VMINPD Z20, Z21, Z20
+	VMOVUPS constants<>+8960(SB), Z22
+	VADDPD Z22, Z17, Z23
+	VADDPD Z22, Z18, Z24
+	VADDPD Z22, Z19, Z25
+	VADDPD Z22, Z20, Z26
+	VPSRLQ $0x31, Z23, Z23
+	VPSRLQ $0x31, Z24, Z24
+	VPSRLQ $0x31, Z25, Z25
+	VPSRLQ $0x31, Z26, Z26
+	VMOVUPS constants<>+9024(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VMOVUPS constants<>+9088(SB), Z31
+	VPERMT2PD Z31, Z23, Z28
+	VPERMT2PD Z31, Z24, Z29
+	VPERMT2PD Z31, Z25, Z30
+	VPERMT2PD Z31, Z26, Z27
+	VSUBPD Z28, Z17, Z17
+	VSUBPD Z29, Z18, Z18
+	VSUBPD Z30, Z19, Z19
+	VSUBPD Z27, Z20, Z20
+	VMOVUPS constants<>+9152(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9216(SB), Z23, Z28
+	VPERMT2PD constants<>+9216(SB), Z24, Z29
+	VPERMT2PD constants<>+9216(SB), Z25, Z30
+	VPERMT2PD constants<>+9216(SB), Z26, Z27
+	VMOVUPS constants<>+9280(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9344(SB), Z23, Z16
+	VPERMT2PD constants<>+9344(SB), Z24, Z21
+	VPERMT2PD constants<>+9344(SB), Z25, Z22
+	VPERMT2PD constants<>+9344(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9408(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9472(SB), Z23, Z28
+	VPERMT2PD constants<>+9472(SB), Z24, Z29
+	VPERMT2PD constants<>+9472(SB), Z25, Z30
+	VPERMT2PD constants<>+9472(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+9536(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9600(SB), Z23, Z16
+	VPERMT2PD constants<>+9600(SB), Z24, Z21
+	VPERMT2PD constants<>+9600(SB), Z25, Z22
+	VPERMT2PD constants<>+9600(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9664(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9728(SB), Z23, Z28
+	VPERMT2PD constants<>+9728(SB), Z24, Z29
+	VPERMT2PD constants<>+9728(SB), Z25, Z30
+	VPERMT2PD constants<>+9728(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+9792(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9856(SB), Z23, Z16
+	VPERMT2PD constants<>+9856(SB), Z24, Z21
+	VPERMT2PD constants<>+9856(SB), Z25, Z22
+	VPERMT2PD constants<>+9856(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9920(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9984(SB), Z23, Z28
+	VPERMT2PD constants<>+9984(SB), Z24, Z29
+	VPERMT2PD constants<>+9984(SB), Z25, Z30
+	VPERMT2PD constants<>+9984(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+10048(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+10112(SB), Z23, Z16
+	VPERMT2PD constants<>+10112(SB), Z24, Z21
+	VPERMT2PD constants<>+10112(SB), Z25, Z22
+	VPERMT2PD constants<>+10112(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+10176(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+10240(SB), Z23, Z28
+	VPERMT2PD constants<>+10240(SB), Z24, Z29
+	VPERMT2PD constants<>+10240(SB), Z25, Z30
+	VPERMT2PD constants<>+10240(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+10304(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+10368(SB), Z23, Z16
+	VPERMT2PD constants<>+10368(SB), Z24, Z21
+	VPERMT2PD constants<>+10368(SB), Z25, Z22
+	VPERMT2PD constants<>+10368(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+10432(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+10496(SB), Z23, Z28
+	VPERMT2PD constants<>+10496(SB), Z24, Z29
+	VPERMT2PD constants<>+10496(SB), Z25, Z30
+	VPERMT2PD constants<>+10496(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS Z0, Z11
+	VMOVUPS Z0, Z16
+	VMOVUPS Z0, Z21
+	VMOVUPS Z0, Z22
+	VPERMT2PD Z1, Z23, Z11
+	VPERMT2PD Z1, Z24, Z16
+	VPERMT2PD Z1, Z25, Z21
+	VPERMT2PD Z1, Z26, Z22
+	VFMADD231PD Z17, Z28, Z11
+	VFMADD231PD Z18, Z29, Z16
+	VFMADD231PD Z19, Z30, Z21
+	VFMADD231PD Z20, Z27, Z22
+	VMOVUPS Z2, Z27
+	VMOVUPS Z2, Z28
+	VMOVUPS Z2, Z29
+	VMOVUPS Z2, Z30
+	VPERMT2PD Z3, Z23, Z27
+	VPERMT2PD Z3, Z24, Z28
+	VPERMT2PD Z3, Z25, Z29
+	VPERMT2PD Z3, Z26, Z30
+	VFMADD231PD Z17, Z11, Z27
+	VFMADD231PD Z18, Z16, Z28
+	VFMADD231PD Z19, Z21, Z29
+	VFMADD231PD Z20, Z22, Z30
+	VPTERNLOGD $0xd8, Z4, Z12, Z27
+	VPTERNLOGD $0xd8, Z4, Z13, Z28
+	VPTERNLOGD $0xd8, Z4, Z14, Z29
+	VPTERNLOGD $0xd8, Z4, Z15, Z30
+	VFMADD132PD Z5, Z5, Z27
+	VFMADD132PD Z5, Z5, Z28
+	VFMADD132PD Z5, Z5, Z29
+	VFMADD132PD Z5, Z5, Z30
+	VMAXPD Z7, Z6, Z7
+	VMAXPD Z8, Z6, Z8
+	VMAXPD Z9, Z6, Z9
+	VMAXPD Z10, Z6, Z10
+	VMULPD Z7, Z27, Z7
+	VMULPD Z8, Z28, Z8
+	VMULPD Z9, Z29, Z9
+	VMULPD Z10, Z30, Z10
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z7, (CX)
 	PREFETCHT1 4160(DX)
@@ -6612,82 +9543,301 @@ else9:
 	VMOVNTPS Z9, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z10, 192(CX)
-endif10:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop8
+	JGE loop9
+endif8:
 endif7:
-	CMPQ AX, $+8
-	JLT endif11
-loop12:
-	VMOVUPS (DX), Z8
-	VMULPD constants<>+8768(SB), Z8, Z9
-	VANDPS constants<>+8896(SB), Z9, Z10
-	VMOVUPS constants<>+8832(SB), Z11
-	VMINPD Z10, Z11, Z10
-	VADDPD constants<>+8960(SB), Z10, Z12
-	VPSRLQ $0x31, Z12, Z12
-	VMOVUPS constants<>+9024(SB), Z13
-	VPERMT2PD constants<>+9088(SB), Z12, Z13
-	VSUBPD Z13, Z10, Z10
-	VMOVUPS constants<>+9152(SB), Z13
-	VPERMT2PD constants<>+9216(SB), Z12, Z13
-	VMOVUPS constants<>+9280(SB), Z14
-	VPERMT2PD constants<>+9344(SB), Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS constants<>+9408(SB), Z13
-	VPERMT2PD constants<>+9472(SB), Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VMOVUPS constants<>+9536(SB), Z14
-	VPERMT2PD constants<>+9600(SB), Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS constants<>+9664(SB), Z13
-	VPERMT2PD constants<>+9728(SB), Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VMOVUPS constants<>+9792(SB), Z14
-	VPERMT2PD constants<>+9856(SB), Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS constants<>+9920(SB), Z13
-	VPERMT2PD constants<>+9984(SB), Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VMOVUPS constants<>+10048(SB), Z14
-	VPERMT2PD constants<>+10112(SB), Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS constants<>+10176(SB), Z13
-	VPERMT2PD constants<>+10240(SB), Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VMOVUPS constants<>+10304(SB), Z14
-	VPERMT2PD constants<>+10368(SB), Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS constants<>+10432(SB), Z13
-	VPERMT2PD constants<>+10496(SB), Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VMOVUPS Z0, Z14
-	VPERMT2PD Z1, Z12, Z14
-	VFMADD231PD Z10, Z13, Z14
-	VMOVUPS Z2, Z13
-	VPERMT2PD Z3, Z12, Z13
-	VFMADD231PD Z10, Z14, Z13
-	VPTERNLOGD $0xd8, Z4, Z9, Z13
-	VFMADD132PD Z5, Z5, Z13
+	CMPQ AX, $+32
+	JLT endif10
+	PCALIGN $32
+loop11:
+	VMOVUPS (DX), Z7
+	VMOVUPS 64(DX), Z8
+	VMOVUPS 128(DX), Z9
+	VMOVUPS 192(DX), Z10
+	VMOVUPS constants<>+8768(SB), Z11
+	VMULPD Z11, Z7, Z12
+	VMULPD Z11, Z8, Z13
+	VMULPD Z11, Z9, Z14
+	VMULPD Z11, Z10, Z15
+	VMOVUPS constants<>+8896(SB), Z16
+	VANDPS Z16, Z12, Z17
+	VANDPS Z16, Z13, Z18
+	VANDPS Z16, Z14, Z19
+	VANDPS Z16, Z15, Z20
+	VMOVUPS constants<>+8832(SB), Z21
+	VMINPD Z17, Z21, Z17
+	VMINPD Z18, Z21, Z18
+	VMINPD Z19, Z21, Z19
+	VMINPD Z20, Z21, Z20
+	VMOVUPS constants<>+8960(SB), Z22
+	VADDPD Z22, Z17, Z23
+	VADDPD Z22, Z18, Z24
+	VADDPD Z22, Z19, Z25
+	VADDPD Z22, Z20, Z26
+	VPSRLQ $0x31, Z23, Z23
+	VPSRLQ $0x31, Z24, Z24
+	VPSRLQ $0x31, Z25, Z25
+	VPSRLQ $0x31, Z26, Z26
+	VMOVUPS constants<>+9024(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VMOVUPS constants<>+9088(SB), Z31
+	VPERMT2PD Z31, Z23, Z28
+	VPERMT2PD Z31, Z24, Z29
+	VPERMT2PD Z31, Z25, Z30
+	VPERMT2PD Z31, Z26, Z27
+	VSUBPD Z28, Z17, Z17
+	VSUBPD Z29, Z18, Z18
+	VSUBPD Z30, Z19, Z19
+	VSUBPD Z27, Z20, Z20
+	VMOVUPS constants<>+9152(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9216(SB), Z23, Z28
+	VPERMT2PD constants<>+9216(SB), Z24, Z29
+	VPERMT2PD constants<>+9216(SB), Z25, Z30
+	VPERMT2PD constants<>+9216(SB), Z26, Z27
+	VMOVUPS constants<>+9280(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9344(SB), Z23, Z16
+	VPERMT2PD constants<>+9344(SB), Z24, Z21
+	VPERMT2PD constants<>+9344(SB), Z25, Z22
+	VPERMT2PD constants<>+9344(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9408(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9472(SB), Z23, Z28
+	VPERMT2PD constants<>+9472(SB), Z24, Z29
+	VPERMT2PD constants<>+9472(SB), Z25, Z30
+	VPERMT2PD constants<>+9472(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+9536(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9600(SB), Z23, Z16
+	VPERMT2PD constants<>+9600(SB), Z24, Z21
+	VPERMT2PD constants<>+9600(SB), Z25, Z22
+	VPERMT2PD constants<>+9600(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9664(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9728(SB), Z23, Z28
+	VPERMT2PD constants<>+9728(SB), Z24, Z29
+	VPERMT2PD constants<>+9728(SB), Z25, Z30
+	VPERMT2PD constants<>+9728(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+9792(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+9856(SB), Z23, Z16
+	VPERMT2PD constants<>+9856(SB), Z24, Z21
+	VPERMT2PD constants<>+9856(SB), Z25, Z22
+	VPERMT2PD constants<>+9856(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+9920(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+9984(SB), Z23, Z28
+	VPERMT2PD constants<>+9984(SB), Z24, Z29
+	VPERMT2PD constants<>+9984(SB), Z25, Z30
+	VPERMT2PD constants<>+9984(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+10048(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+10112(SB), Z23, Z16
+	VPERMT2PD constants<>+10112(SB), Z24, Z21
+	VPERMT2PD constants<>+10112(SB), Z25, Z22
+	VPERMT2PD constants<>+10112(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+10176(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+10240(SB), Z23, Z28
+	VPERMT2PD constants<>+10240(SB), Z24, Z29
+	VPERMT2PD constants<>+10240(SB), Z25, Z30
+	VPERMT2PD constants<>+10240(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS constants<>+10304(SB), Z11
+	VMOVUPS Z11, Z16
+	VMOVUPS Z11, Z21
+	VMOVUPS Z11, Z22
+	VPERMT2PD constants<>+10368(SB), Z23, Z16
+	VPERMT2PD constants<>+10368(SB), Z24, Z21
+	VPERMT2PD constants<>+10368(SB), Z25, Z22
+	VPERMT2PD constants<>+10368(SB), Z26, Z11
+	VFMADD231PD Z17, Z28, Z16
+	VFMADD231PD Z18, Z29, Z21
+	VFMADD231PD Z19, Z30, Z22
+	VFMADD231PD Z20, Z27, Z11
+	VMOVUPS constants<>+10432(SB), Z27
+	VMOVUPS Z27, Z28
+	VMOVUPS Z27, Z29
+	VMOVUPS Z27, Z30
+	VPERMT2PD constants<>+10496(SB), Z23, Z28
+	VPERMT2PD constants<>+10496(SB), Z24, Z29
+	VPERMT2PD constants<>+10496(SB), Z25, Z30
+	VPERMT2PD constants<>+10496(SB), Z26, Z27
+	VFMADD231PD Z17, Z16, Z28
+	VFMADD231PD Z18, Z21, Z29
+	VFMADD231PD Z19, Z22, Z30
+	VFMADD231PD Z20, Z11, Z27
+	VMOVUPS Z0, Z11
+	VMOVUPS Z0, Z16
+	VMOVUPS Z0, Z21
+	VMOVUPS Z0, Z22
+	VPERMT2PD Z1, Z23, Z11
+	VPERMT2PD Z1, Z24, Z16
+	VPERMT2PD Z1, Z25, Z21
+	VPERMT2PD Z1, Z26, Z22
+	VFMADD231PD Z17, Z28, Z11
+	VFMADD231PD Z18, Z29, Z16
+	VFMADD231PD Z19, Z30, Z21
+	VFMADD231PD Z20, Z27, Z22
+	VMOVUPS Z2, Z27
+	VMOVUPS Z2, Z28
+	VMOVUPS Z2, Z29
+	VMOVUPS Z2, Z30
+	VPERMT2PD Z3, Z23, Z27
+	VPERMT2PD Z3, Z24, Z28
+	VPERMT2PD Z3, Z25, Z29
+	VPERMT2PD Z3, Z26, Z30
+	VFMADD231PD Z17, Z11, Z27
+	VFMADD231PD Z18, Z16, Z28
+	VFMADD231PD Z19, Z21, Z29
+	VFMADD231PD Z20, Z22, Z30
+	VPTERNLOGD $0xd8, Z4, Z12, Z27
+	VPTERNLOGD $0xd8, Z4, Z13, Z28
+	VPTERNLOGD $0xd8, Z4, Z14, Z29
+	VPTERNLOGD $0xd8, Z4, Z15, Z30
+	VFMADD132PD Z5, Z5, Z27
+	VFMADD132PD Z5, Z5, Z28
+	VFMADD132PD Z5, Z5, Z29
+	VFMADD132PD Z5, Z5, Z30
+	VMAXPD Z7, Z6, Z7
 	VMAXPD Z8, Z6, Z8
-	VMULPD Z8, Z13, Z7
-	CMPQ BX, $+0
-	JNE else13
+	VMAXPD Z9, Z6, Z9
+	VMAXPD Z10, Z6, Z10
+	VMULPD Z7, Z27, Z7
+	VMULPD Z8, Z28, Z8
+	VMULPD Z9, Z29, Z9
+	VMULPD Z10, Z30, Z10
 	VMOVUPS Z7, (CX)
-	JMP endif14
-else13:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z7, (CX)
-endif14:
+	VMOVUPS Z8, 64(CX)
+	VMOVUPS Z9, 128(CX)
+	VMOVUPS Z10, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop11
+endif10:
+	CMPQ AX, $+0
+	JLE endif12
+	CMPQ AX, $+8
+	JLT endif13
+	PCALIGN $32
+loop14:
+	VMOVUPS (DX), Z7
+	VMULPD constants<>+8768(SB), Z7, Z8
+	VANDPS constants<>+8896(SB), Z8, Z9
+	VMOVUPS constants<>+8832(SB), Z10
+	VMINPD Z9, Z10, Z9
+	VADDPD constants<>+8960(SB), Z9, Z11
+	VPSRLQ $0x31, Z11, Z11
+	VMOVUPS constants<>+9024(SB), Z12
+	VPERMT2PD constants<>+9088(SB), Z11, Z12
+	VSUBPD Z12, Z9, Z9
+	VMOVUPS constants<>+9152(SB), Z12
+	VPERMT2PD constants<>+9216(SB), Z11, Z12
+	VMOVUPS constants<>+9280(SB), Z13
+	VPERMT2PD constants<>+9344(SB), Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS constants<>+9408(SB), Z12
+	VPERMT2PD constants<>+9472(SB), Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VMOVUPS constants<>+9536(SB), Z13
+	VPERMT2PD constants<>+9600(SB), Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS constants<>+9664(SB), Z12
+	VPERMT2PD constants<>+9728(SB), Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VMOVUPS constants<>+9792(SB), Z13
+	VPERMT2PD constants<>+9856(SB), Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS constants<>+9920(SB), Z12
+	VPERMT2PD constants<>+9984(SB), Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VMOVUPS constants<>+10048(SB), Z13
+	VPERMT2PD constants<>+10112(SB), Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS constants<>+10176(SB), Z12
+	VPERMT2PD constants<>+10240(SB), Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VMOVUPS constants<>+10304(SB), Z13
+	VPERMT2PD constants<>+10368(SB), Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS constants<>+10432(SB), Z12
+	VPERMT2PD constants<>+10496(SB), Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VMOVUPS Z0, Z13
+	VPERMT2PD Z1, Z11, Z13
+	VFMADD231PD Z9, Z12, Z13
+	VMOVUPS Z2, Z12
+	VPERMT2PD Z3, Z11, Z12
+	VFMADD231PD Z9, Z13, Z12
+	VPTERNLOGD $0xd8, Z4, Z8, Z12
+	VFMADD132PD Z5, Z5, Z12
+	VMAXPD Z7, Z6, Z7
+	VMULPD Z7, Z12, Z7
+	VMOVUPS Z7, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop12
-endif11:
+	JGE loop14
+endif13:
 	CMPQ AX, $+0
 	JLE endif15
 	MOVQ $-1, BX
@@ -6745,40 +9895,36 @@ endif11:
 	VMULPD Z0, Z2, Z0
 	VMOVUPD Z0, K1, (CX)
 endif15:
+endif12:
 	JMP endif6
 else5:
 	MOVQ SI, AX
-	CMPQ AX, $+32
-	JLT endif16
-loop17:
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	VXORPS X8, X8, X8
-	VCMPPD $0x02, Z8, Z4, K1
-	VXORPS X8, X8, X8
-	VCMPPD $0x02, Z8, Z5, K2
-	VXORPS X8, X8, X8
-	VCMPPD $0x02, Z8, Z6, K3
-	VXORPS X8, X8, X8
-	VCMPPD $0x02, Z8, Z7, K4
-	VXORPS X8, X8, X8
-	VPBLENDMQ Z8, Z4, K1, Z0
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z5, K2, Z1
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z6, K3, Z2
-	VXORPS X4, X4, X4
-	VPBLENDMQ Z4, Z7, K4, Z3
 	CMPQ BX, $+0
-	JNE else18
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	JMP endif19
-else18:
+	JLE endif16
+	CMPQ AX, $+32
+	JLT endif17
+	PCALIGN $32
+loop18:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z0, K1
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z1, K2
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z2, K3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z3, K4
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z0, K1, Z0
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z1, K2, Z1
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z2, K3, Z2
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z3, K4, Z3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z0, (CX)
 	PREFETCHT1 4160(DX)
@@ -6787,35 +9933,65 @@ else18:
 	VMOVNTPS Z2, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z3, 192(CX)
-endif19:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop17
+	JGE loop18
+endif17:
 endif16:
-	CMPQ AX, $+8
-	JLT endif20
-loop21:
-	VMOVUPS (DX), Z1
-	VXORPS X2, X2, X2
-	VCMPPD $0x02, Z2, Z1, K1
-	VXORPS X2, X2, X2
-	VPBLENDMQ Z2, Z1, K1, Z0
-	CMPQ BX, $+0
-	JNE else22
+	CMPQ AX, $+32
+	JLT endif19
+	PCALIGN $32
+loop20:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z0, K1
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z1, K2
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z2, K3
+	VXORPS X4, X4, X4
+	VCMPPD $0x02, Z4, Z3, K4
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z0, K1, Z0
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z1, K2, Z1
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z2, K3, Z2
+	VXORPS X4, X4, X4
+	VPBLENDMQ Z4, Z3, K4, Z3
 	VMOVUPS Z0, (CX)
-	JMP endif23
-else22:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z0, (CX)
-endif23:
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop20
+endif19:
+	CMPQ AX, $+0
+	JLE endif21
+	CMPQ AX, $+8
+	JLT endif22
+	PCALIGN $32
+loop23:
+	VMOVUPS (DX), Z0
+	VXORPS X1, X1, X1
+	VCMPPD $0x02, Z1, Z0, K1
+	VXORPS X1, X1, X1
+	VPBLENDMQ Z1, Z0, K1, Z0
+	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop21
-endif20:
+	JGE loop23
+endif22:
 	CMPQ AX, $+0
 	JLE endif24
 	MOVQ $-1, BX
@@ -6828,6 +10004,7 @@ endif20:
 	VPBLENDMQ Z1, Z0, K2, Z0
 	VMOVUPD Z0, K1, (CX)
 endif24:
+endif21:
 endif6:
 	JMP endif4
 else3:
@@ -6845,292 +10022,488 @@ else3:
 	VMOVUPS constants<>+10688(SB), Z8
 	VMOVUPS constants<>+10752(SB), Z9
 	VMOVUPS constants<>+10816(SB), Z10
-	CMPQ AX, $+32
-	JLT endif27
-loop28:
-	VMOVUPS (DX), Z15
-	VMOVUPS 64(DX), Z16
-	VMOVUPS 128(DX), Z17
-	VMOVUPS 192(DX), Z18
-	VMOVUPS constants<>+8896(SB), Z19
-	VANDPS Z19, Z15, Z20
-	VANDPS Z19, Z16, Z21
-	VANDPS Z19, Z17, Z22
-	VANDPS Z19, Z18, Z23
-	VMOVUPS constants<>+8832(SB), Z24
-	VMINPD Z20, Z24, Z20
-	VMINPD Z21, Z24, Z21
-	VMINPD Z22, Z24, Z22
-	VMINPD Z23, Z24, Z23
-	VMOVUPS constants<>+8960(SB), Z25
-	VADDPD Z25, Z20, Z26
-	VADDPD Z25, Z21, Z27
-	VADDPD Z25, Z22, Z28
-	VADDPD Z25, Z23, Z29
-	VPSRLQ $0x31, Z26, Z26
-	VPSRLQ $0x31, Z27, Z27
-	VPSRLQ $0x31, Z28, Z28
-	VPSRLQ $0x31, Z29, Z29
-	VMOVUPS constants<>+9024(SB), Z30
-	VMOVUPS Z30, Z31
-	VMOVUPS Z30, Z11
-	VMOVUPS Z30, Z12
-	VMOVUPS constants<>+9088(SB), Z13
-	VPERMT2PD Z13, Z26, Z31
-	VPERMT2PD Z13, Z27, Z11
-	VPERMT2PD Z13, Z28, Z12
-	VPERMT2PD Z13, Z29, Z30
-	VSUBPD Z31, Z20, Z20
-	VSUBPD Z11, Z21, Z21
-	VSUBPD Z12, Z22, Z22
-	VSUBPD Z30, Z23, Z23
-	VMOVUPS constants<>+9152(SB), Z30
-	VMOVUPS Z30, Z31
-	VMOVUPS Z30, Z11
-	VMOVUPS Z30, Z12
-	VMOVUPS constants<>+9216(SB), Z14
-	VPERMT2PD Z14, Z26, Z31
-	VPERMT2PD Z14, Z27, Z11
-	VPERMT2PD Z14, Z28, Z12
-	VPERMT2PD Z14, Z29, Z30
-	VMOVUPS constants<>+9280(SB), Z13
-	VMOVUPS Z13, Z14
-	VMOVUPS Z13, Z19
-	VMOVUPS Z13, Z24
-	VPERMT2PD constants<>+9344(SB), Z26, Z14
-	VPERMT2PD constants<>+9344(SB), Z27, Z19
-	VPERMT2PD constants<>+9344(SB), Z28, Z24
-	VPERMT2PD constants<>+9344(SB), Z29, Z13
-	VFMADD231PD Z20, Z31, Z14
-	VFMADD231PD Z21, Z11, Z19
-	VFMADD231PD Z22, Z12, Z24
-	VFMADD231PD Z23, Z30, Z13
-	VMOVUPS constants<>+9408(SB), Z30
-	VMOVUPS Z30, Z31
-	VMOVUPS Z30, Z11
-	VMOVUPS Z30, Z12
-	VPERMT2PD constants<>+9472(SB), Z26, Z31
-	VPERMT2PD constants<>+9472(SB), Z27, Z11
-	VPERMT2PD constants<>+9472(SB), Z28, Z12
-	VPERMT2PD constants<>+9472(SB), Z29, Z30
-	VFMADD231PD Z20, Z14, Z31
-	VFMADD231PD Z21, Z19, Z11
-	VFMADD231PD Z22, Z24, Z12
-	VFMADD231PD Z23, Z13, Z30
-	VMOVUPS constants<>+9536(SB), Z19
-	VMOVUPS Z19, Z24
-	VMOVUPS Z19, Z13
-	VMOVUPS Z19, Z14
-	VPERMT2PD constants<>+9600(SB), Z26, Z24
-	VPERMT2PD constants<>+9600(SB), Z27, Z13
-	VPERMT2PD constants<>+9600(SB), Z28, Z14
-	VPERMT2PD constants<>+9600(SB), Z29, Z19
-	VFMADD231PD Z20, Z31, Z24
-	VFMADD231PD Z21, Z11, Z13
-	VFMADD231PD Z22, Z12, Z14
-	VFMADD231PD Z23, Z30, Z19
-	VMOVUPS constants<>+9664(SB), Z30
-	VMOVUPS Z30, Z31
-	VMOVUPS Z30, Z11
-	VMOVUPS Z30, Z12
-	VPERMT2PD constants<>+9728(SB), Z26, Z31
-	VPERMT2PD constants<>+9728(SB), Z27, Z11
-	VPERMT2PD constants<>+9728(SB), Z28, Z12
-	VPERMT2PD constants<>+9728(SB), Z29, Z30
-	VFMADD231PD Z20, Z24, Z31
-	VFMADD231PD Z21, Z13, Z11
-	VFMADD231PD Z22, Z14, Z12
-	VFMADD231PD Z23, Z19, Z30
-	VMOVUPS constants<>+9792(SB), Z19
-	VMOVUPS Z19, Z24
-	VMOVUPS Z19, Z13
-	VMOVUPS Z19, Z14
-	VPERMT2PD constants<>+9856(SB), Z26, Z24
-	VPERMT2PD constants<>+9856(SB), Z27, Z13
-	VPERMT2PD constants<>+9856(SB), Z28, Z14
-	VPERMT2PD constants<>+9856(SB), Z29, Z19
-	VFMADD231PD Z20, Z31, Z24
-	VFMADD231PD Z21, Z11, Z13
-	VFMADD231PD Z22, Z12, Z14
-	VFMADD231PD Z23, Z30, Z19
-	VMOVUPS constants<>+9920(SB), Z30
-	VMOVUPS Z30, Z31
-	VMOVUPS Z30, Z11
-	VMOVUPS Z30, Z12
-	VPERMT2PD constants<>+9984(SB), Z26, Z31
-	VPERMT2PD constants<>+9984(SB), Z27, Z11
-	VPERMT2PD constants<>+9984(SB), Z28, Z12
-	VPERMT2PD constants<>+9984(SB), Z29, Z30
-	VFMADD231PD Z20, Z24, Z31
-	VFMADD231PD Z21, Z13, Z11
-	VFMADD231PD Z22, Z14, Z12
-	VFMADD231PD Z23, Z19, Z30
-	VMOVUPS constants<>+10048(SB), Z19
-	VMOVUPS Z19, Z24
-	VMOVUPS Z19, Z13
-	VMOVUPS Z19, Z14
-	VPERMT2PD constants<>+10112(SB), Z26, Z24
-	VPERMT2PD constants<>+10112(SB), Z27, Z13
-	VPERMT2PD constants<>+10112(SB), Z28, Z14
-	VPERMT2PD constants<>+10112(SB), Z29, Z19
-	VFMADD231PD Z20, Z31, Z24
-	VFMADD231PD Z21, Z11, Z13
-	VFMADD231PD Z22, Z12, Z14
-	VFMADD231PD Z23, Z30, Z19
-	VMOVUPS Z0, Z30
-	VMOVUPS Z0, Z31
-	VMOVUPS Z0, Z11
-	VMOVUPS Z0, Z12
-	VPERMT2PD Z1, Z26, Z30
-	VPERMT2PD Z1, Z27, Z31
-	VPERMT2PD Z1, Z28, Z11
-	VPERMT2PD Z1, Z29, Z12
-	VFMADD231PD Z20, Z24, Z30
-	VFMADD231PD Z21, Z13, Z31
-	VFMADD231PD Z22, Z14, Z11
-	VFMADD231PD Z23, Z19, Z12
-	VMOVUPS Z2, Z19
-	VMOVUPS Z2, Z24
-	VMOVUPS Z2, Z13
-	VMOVUPS Z2, Z14
-	VPERMT2PD Z3, Z26, Z19
-	VPERMT2PD Z3, Z27, Z24
-	VPERMT2PD Z3, Z28, Z13
-	VPERMT2PD Z3, Z29, Z14
-	VFMADD231PD Z20, Z30, Z19
-	VFMADD231PD Z21, Z31, Z24
-	VFMADD231PD Z22, Z11, Z13
-	VFMADD231PD Z23, Z12, Z14
-	VMOVUPS Z4, Z30
-	VMOVUPS Z4, Z31
-	VMOVUPS Z4, Z11
-	VMOVUPS Z4, Z12
-	VPERMT2PD Z5, Z26, Z30
-	VPERMT2PD Z5, Z27, Z31
-	VPERMT2PD Z5, Z28, Z11
-	VPERMT2PD Z5, Z29, Z12
-	VFMADD231PD Z20, Z19, Z30
-	VFMADD231PD Z21, Z24, Z31
-	VFMADD231PD Z22, Z13, Z11
-	VFMADD231PD Z23, Z14, Z12
-	VMOVUPS Z6, Z19
-	VMOVUPS Z6, Z24
-	VMOVUPS Z6, Z13
-	VMOVUPS Z6, Z14
-	VPERMT2PD Z7, Z26, Z19
-	VPERMT2PD Z7, Z27, Z24
-	VPERMT2PD Z7, Z28, Z13
-	VPERMT2PD Z7, Z29, Z14
-	VFMADD231PD Z20, Z30, Z19
-	VFMADD231PD Z21, Z31, Z24
-	VFMADD231PD Z22, Z11, Z13
-	VFMADD231PD Z23, Z12, Z14
-	VMOVUPS Z8, Z11
-	VMOVUPS Z8, Z12
-	VMOVUPS Z13, Z30
-	VMOVUPS Z8, Z13
-	VMOVUPS Z14, Z31
-	VMOVUPS Z8, Z14
-	VPERMT2PD Z9, Z26, Z11
-	VPERMT2PD Z9, Z27, Z12
-	VPERMT2PD Z9, Z28, Z13
-	VPERMT2PD Z9, Z29, Z14
-	VFMADD231PD Z20, Z19, Z11
-	VFMADD231PD Z21, Z24, Z12
-	VFMADD231PD Z22, Z30, Z13
-	VFMADD231PD Z23, Z31, Z14
-	VPTERNLOGD $0xd8, Z10, Z15, Z11
-	VPTERNLOGD $0xd8, Z10, Z16, Z12
-	VPTERNLOGD $0xd8, Z10, Z17, Z13
-	VPTERNLOGD $0xd8, Z10, Z18, Z14
 	CMPQ BX, $+0
-	JNE else29
-	VMOVUPS Z11, (CX)
-	VMOVUPS Z12, 64(CX)
-	VMOVUPS Z13, 128(CX)
-	VMOVUPS Z14, 192(CX)
-	JMP endif30
-else29:
+	JLE endif27
+	CMPQ AX, $+32
+	JLT endif28
+	PCALIGN $32
+loop29:
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VMOVUPS constants<>+8896(SB), Z15
+	VANDPS Z15, Z11, Z16
+	VANDPS Z15, Z12, Z17
+	VANDPS Z15, Z13, Z18
+	VANDPS Z15, Z14, Z19
+	VMOVUPS constants<>+8832(SB), Z20
+	VMINPD Z16, Z20, Z16
+	VMINPD Z17, Z20, Z17
+	VMINPD Z18, Z20, Z18
+	VMINPD Z19, Z20, Z19
+	VMOVUPS constants<>+8960(SB), Z21
+	VADDPD Z21, Z16, Z22
+	VADDPD Z21, Z17, Z23
+	VADDPD Z21, Z18, Z24
+	VADDPD Z21, Z19, Z25
+	VPSRLQ $0x31, Z22, Z22
+	VPSRLQ $0x31, Z23, Z23
+	VPSRLQ $0x31, Z24, Z24
+	VPSRLQ $0x31, Z25, Z25
+	VMOVUPS constants<>+9024(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VMOVUPS constants<>+9088(SB), Z30
+	VPERMT2PD Z30, Z22, Z27
+	VPERMT2PD Z30, Z23, Z28
+	VPERMT2PD Z30, Z24, Z29
+	VPERMT2PD Z30, Z25, Z26
+	VSUBPD Z27, Z16, Z16
+	VSUBPD Z28, Z17, Z17
+	VSUBPD Z29, Z18, Z18
+	VSUBPD Z26, Z19, Z19
+	VMOVUPS constants<>+9152(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VMOVUPS constants<>+9216(SB), Z31
+	VPERMT2PD Z31, Z22, Z27
+	VPERMT2PD Z31, Z23, Z28
+	VPERMT2PD Z31, Z24, Z29
+	VPERMT2PD Z31, Z25, Z26
+	VMOVUPS constants<>+9280(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9344(SB), Z22, Z20
+	VPERMT2PD constants<>+9344(SB), Z23, Z21
+	VPERMT2PD constants<>+9344(SB), Z24, Z30
+	VPERMT2PD constants<>+9344(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9408(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9472(SB), Z22, Z27
+	VPERMT2PD constants<>+9472(SB), Z23, Z28
+	VPERMT2PD constants<>+9472(SB), Z24, Z29
+	VPERMT2PD constants<>+9472(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+9536(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9600(SB), Z22, Z20
+	VPERMT2PD constants<>+9600(SB), Z23, Z21
+	VPERMT2PD constants<>+9600(SB), Z24, Z30
+	VPERMT2PD constants<>+9600(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9664(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9728(SB), Z22, Z27
+	VPERMT2PD constants<>+9728(SB), Z23, Z28
+	VPERMT2PD constants<>+9728(SB), Z24, Z29
+	VPERMT2PD constants<>+9728(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+9792(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9856(SB), Z22, Z20
+	VPERMT2PD constants<>+9856(SB), Z23, Z21
+	VPERMT2PD constants<>+9856(SB), Z24, Z30
+	VPERMT2PD constants<>+9856(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9920(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9984(SB), Z22, Z27
+	VPERMT2PD constants<>+9984(SB), Z23, Z28
+	VPERMT2PD constants<>+9984(SB), Z24, Z29
+	VPERMT2PD constants<>+9984(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+10048(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+10112(SB), Z22, Z20
+	VPERMT2PD constants<>+10112(SB), Z23, Z21
+	VPERMT2PD constants<>+10112(SB), Z24, Z30
+	VPERMT2PD constants<>+10112(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS Z0, Z26
+	VMOVUPS Z0, Z27
+	VMOVUPS Z0, Z28
+	VMOVUPS Z0, Z29
+	VPERMT2PD Z1, Z22, Z26
+	VPERMT2PD Z1, Z23, Z27
+	VPERMT2PD Z1, Z24, Z28
+	VPERMT2PD Z1, Z25, Z29
+	VFMADD231PD Z16, Z20, Z26
+	VFMADD231PD Z17, Z21, Z27
+	VFMADD231PD Z18, Z30, Z28
+	VFMADD231PD Z19, Z15, Z29
+	VMOVUPS Z2, Z15
+	VMOVUPS Z2, Z20
+	VMOVUPS Z2, Z21
+	VMOVUPS Z2, Z30
+	VPERMT2PD Z3, Z22, Z15
+	VPERMT2PD Z3, Z23, Z20
+	VPERMT2PD Z3, Z24, Z21
+	VPERMT2PD Z3, Z25, Z30
+	VFMADD231PD Z16, Z26, Z15
+	VFMADD231PD Z17, Z27, Z20
+	VFMADD231PD Z18, Z28, Z21
+	VFMADD231PD Z19, Z29, Z30
+	VMOVUPS Z4, Z26
+	VMOVUPS Z4, Z27
+	VMOVUPS Z4, Z28
+	VMOVUPS Z4, Z29
+	VPERMT2PD Z5, Z22, Z26
+	VPERMT2PD Z5, Z23, Z27
+	VPERMT2PD Z5, Z24, Z28
+	VPERMT2PD Z5, Z25, Z29
+	VFMADD231PD Z16, Z15, Z26
+	VFMADD231PD Z17, Z20, Z27
+	VFMADD231PD Z18, Z21, Z28
+	VFMADD231PD Z19, Z30, Z29
+	VMOVUPS Z6, Z15
+	VMOVUPS Z6, Z20
+	VMOVUPS Z6, Z21
+	VMOVUPS Z6, Z30
+	VPERMT2PD Z7, Z22, Z15
+	VPERMT2PD Z7, Z23, Z20
+	VPERMT2PD Z7, Z24, Z21
+	VPERMT2PD Z7, Z25, Z30
+	VFMADD231PD Z16, Z26, Z15
+	VFMADD231PD Z17, Z27, Z20
+	VFMADD231PD Z18, Z28, Z21
+	VFMADD231PD Z19, Z29, Z30
+	VMOVUPS Z8, Z26
+	VMOVUPS Z8, Z27
+	VMOVUPS Z8, Z28
+	VMOVUPS Z8, Z29
+	VPERMT2PD Z9, Z22, Z26
+	VPERMT2PD Z9, Z23, Z27
+	VPERMT2PD Z9, Z24, Z28
+	VPERMT2PD Z9, Z25, Z29
+	VFMADD231PD Z16, Z15, Z26
+	VFMADD231PD Z17, Z20, Z27
+	VFMADD231PD Z18, Z21, Z28
+	VFMADD231PD Z19, Z30, Z29
+	VPTERNLOGD $0xd8, Z10, Z11, Z26
+	VPTERNLOGD $0xd8, Z10, Z12, Z27
+	VPTERNLOGD $0xd8, Z10, Z13, Z28
+	VPTERNLOGD $0xd8, Z10, Z14, Z29
 	PREFETCHT1 4096(DX)
-	VMOVNTPS Z11, (CX)
+	VMOVNTPS Z26, (CX)
 	PREFETCHT1 4160(DX)
-	VMOVNTPS Z12, 64(CX)
+	VMOVNTPS Z27, 64(CX)
 	PREFETCHT1 4224(DX)
-	VMOVNTPS Z13, 128(CX)
+	VMOVNTPS Z28, 128(CX)
 	PREFETCHT1 4288(DX)
-	VMOVNTPS Z14, 192(CX)
-endif30:
+	VMOVNTPS Z29, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop28
+	JGE loop29
+endif28:
 endif27:
+	CMPQ AX, $+32
+	JLT endif30
+	PCALIGN $32
+loop31:
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VMOVUPS constants<>+8896(SB), Z15
+	VANDPS Z15, Z11, Z16
+	VANDPS Z15, Z12, Z17
+	VANDPS Z15, Z13, Z18
+	VANDPS Z15, Z14, Z19
+	VMOVUPS constants<>+8832(SB), Z20
+	VMINPD Z16, Z20, Z16
+	VMINPD Z17, Z20, Z17
+	VMINPD Z18, Z20, Z18
+	VMINPD Z19, Z20, Z19
+	VMOVUPS constants<>+8960(SB), Z21
+	VADDPD Z21, Z16, Z22
+	VADDPD Z21, Z17, Z23
+	VADDPD Z21, Z18, Z24
+	VADDPD Z21, Z19, Z25
+	VPSRLQ $0x31, Z22, Z22
+	VPSRLQ $0x31, Z23, Z23
+	VPSRLQ $0x31, Z24, Z24
+	VPSRLQ $0x31, Z25, Z25
+	VMOVUPS constants<>+9024(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VMOVUPS constants<>+9088(SB), Z30
+	VPERMT2PD Z30, Z22, Z27
+	VPERMT2PD Z30, Z23, Z28
+	VPERMT2PD Z30, Z24, Z29
+	VPERMT2PD Z30, Z25, Z26
+	VSUBPD Z27, Z16, Z16
+	VSUBPD Z28, Z17, Z17
+	VSUBPD Z29, Z18, Z18
+	VSUBPD Z26, Z19, Z19
+	VMOVUPS constants<>+9152(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VMOVUPS constants<>+9216(SB), Z31
+	VPERMT2PD Z31, Z22, Z27
+	VPERMT2PD Z31, Z23, Z28
+	VPERMT2PD Z31, Z24, Z29
+	VPERMT2PD Z31, Z25, Z26
+	VMOVUPS constants<>+9280(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9344(SB), Z22, Z20
+	VPERMT2PD constants<>+9344(SB), Z23, Z21
+	VPERMT2PD constants<>+9344(SB), Z24, Z30
+	VPERMT2PD constants<>+9344(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9408(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9472(SB), Z22, Z27
+	VPERMT2PD constants<>+9472(SB), Z23, Z28
+	VPERMT2PD constants<>+9472(SB), Z24, Z29
+	VPERMT2PD constants<>+9472(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+9536(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9600(SB), Z22, Z20
+	VPERMT2PD constants<>+9600(SB), Z23, Z21
+	VPERMT2PD constants<>+9600(SB), Z24, Z30
+	VPERMT2PD constants<>+9600(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9664(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9728(SB), Z22, Z27
+	VPERMT2PD constants<>+9728(SB), Z23, Z28
+	VPERMT2PD constants<>+9728(SB), Z24, Z29
+	VPERMT2PD constants<>+9728(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+9792(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+9856(SB), Z22, Z20
+	VPERMT2PD constants<>+9856(SB), Z23, Z21
+	VPERMT2PD constants<>+9856(SB), Z24, Z30
+	VPERMT2PD constants<>+9856(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS constants<>+9920(SB), Z26
+	VMOVUPS Z26, Z27
+	VMOVUPS Z26, Z28
+	VMOVUPS Z26, Z29
+	VPERMT2PD constants<>+9984(SB), Z22, Z27
+	VPERMT2PD constants<>+9984(SB), Z23, Z28
+	VPERMT2PD constants<>+9984(SB), Z24, Z29
+	VPERMT2PD constants<>+9984(SB), Z25, Z26
+	VFMADD231PD Z16, Z20, Z27
+	VFMADD231PD Z17, Z21, Z28
+	VFMADD231PD Z18, Z30, Z29
+	VFMADD231PD Z19, Z15, Z26
+	VMOVUPS constants<>+10048(SB), Z15
+	VMOVUPS Z15, Z20
+	VMOVUPS Z15, Z21
+	VMOVUPS Z15, Z30
+	VPERMT2PD constants<>+10112(SB), Z22, Z20
+	VPERMT2PD constants<>+10112(SB), Z23, Z21
+	VPERMT2PD constants<>+10112(SB), Z24, Z30
+	VPERMT2PD constants<>+10112(SB), Z25, Z15
+	VFMADD231PD Z16, Z27, Z20
+	VFMADD231PD Z17, Z28, Z21
+	VFMADD231PD Z18, Z29, Z30
+	VFMADD231PD Z19, Z26, Z15
+	VMOVUPS Z0, Z26
+	VMOVUPS Z0, Z27
+	VMOVUPS Z0, Z28
+	VMOVUPS Z0, Z29
+	VPERMT2PD Z1, Z22, Z26
+	VPERMT2PD Z1, Z23, Z27
+	VPERMT2PD Z1, Z24, Z28
+	VPERMT2PD Z1, Z25, Z29
+	VFMADD231PD Z16, Z20, Z26
+	VFMADD231PD Z17, Z21, Z27
+	VFMADD231PD Z18, Z30, Z28
+	VFMADD231PD Z19, Z15, Z29
+	VMOVUPS Z2, Z15
+	VMOVUPS Z2, Z20
+	VMOVUPS Z2, Z21
+	VMOVUPS Z2, Z30
+	VPERMT2PD Z3, Z22, Z15
+	VPERMT2PD Z3, Z23, Z20
+	VPERMT2PD Z3, Z24, Z21
+	VPERMT2PD Z3, Z25, Z30
+	VFMADD231PD Z16, Z26, Z15
+	VFMADD231PD Z17, Z27, Z20
+	VFMADD231PD Z18, Z28, Z21
+	VFMADD231PD Z19, Z29, Z30
+	VMOVUPS Z4, Z26
+	VMOVUPS Z4, Z27
+	VMOVUPS Z4, Z28
+	VMOVUPS Z4, Z29
+	VPERMT2PD Z5, Z22, Z26
+	VPERMT2PD Z5, Z23, Z27
+	VPERMT2PD Z5, Z24, Z28
+	VPERMT2PD Z5, Z25, Z29
+	VFMADD231PD Z16, Z15, Z26
+	VFMADD231PD Z17, Z20, Z27
+	VFMADD231PD Z18, Z21, Z28
+	VFMADD231PD Z19, Z30, Z29
+	VMOVUPS Z6, Z15
+	VMOVUPS Z6, Z20
+	VMOVUPS Z6, Z21
+	VMOVUPS Z6, Z30
+	VPERMT2PD Z7, Z22, Z15
+	VPERMT2PD Z7, Z23, Z20
+	VPERMT2PD Z7, Z24, Z21
+	VPERMT2PD Z7, Z25, Z30
+	VFMADD231PD Z16, Z26, Z15
+	VFMADD231PD Z17, Z27, Z20
+	VFMADD231PD Z18, Z28, Z21
+	VFMADD231PD Z19, Z29, Z30
+	VMOVUPS Z8, Z26
+	VMOVUPS Z8, Z27
+	VMOVUPS Z8, Z28
+	VMOVUPS Z8, Z29
+	VPERMT2PD Z9, Z22, Z26
+	VPERMT2PD Z9, Z23, Z27
+	VPERMT2PD Z9, Z24, Z28
+	VPERMT2PD Z9, Z25, Z29
+	VFMADD231PD Z16, Z15, Z26
+	VFMADD231PD Z17, Z20, Z27
+	VFMADD231PD Z18, Z21, Z28
+	VFMADD231PD Z19, Z30, Z29
+	VPTERNLOGD $0xd8, Z10, Z11, Z26
+	VPTERNLOGD $0xd8, Z10, Z12, Z27
+	VPTERNLOGD $0xd8, Z10, Z13, Z28
+	VPTERNLOGD $0xd8, Z10, Z14, Z29
+	VMOVUPS Z26, (CX)
+	VMOVUPS Z27, 64(CX)
+	VMOVUPS Z28, 128(CX)
+	VMOVUPS Z29, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop31
+endif30:
+	CMPQ AX, $+0
+	JLE endif32
 	CMPQ AX, $+8
-	JLT endif31
-loop32:
-	VMOVUPS (DX), Z12
-	VANDPS constants<>+8896(SB), Z12, Z13
-	VMOVUPS constants<>+8832(SB), Z14
-	VMINPD Z13, Z14, Z13
-	VADDPD constants<>+8960(SB), Z13, Z15
-	VPSRLQ $0x31, Z15, Z15
-	VMOVUPS constants<>+9024(SB), Z16
-	VPERMT2PD constants<>+9088(SB), Z15, Z16
-	VSUBPD Z16, Z13, Z13
-	VMOVUPS constants<>+9152(SB), Z16
-	VPERMT2PD constants<>+9216(SB), Z15, Z16
-	VMOVUPS constants<>+9280(SB), Z17
-	VPERMT2PD constants<>+9344(SB), Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS constants<>+9408(SB), Z16
-	VPERMT2PD constants<>+9472(SB), Z15, Z16
-	VFMADD231PD Z13, Z17, Z16
-	VMOVUPS constants<>+9536(SB), Z17
-	VPERMT2PD constants<>+9600(SB), Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS constants<>+9664(SB), Z16
-	VPERMT2PD constants<>+9728(SB), Z15, Z16
-	VFMADD231PD Z13, Z17, Z16
-	VMOVUPS constants<>+9792(SB), Z17
-	VPERMT2PD constants<>+9856(SB), Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS constants<>+9920(SB), Z16
-	VPERMT2PD constants<>+9984(SB), Z15, Z16
-	VFMADD231PD Z13, Z17, Z16
-	VMOVUPS constants<>+10048(SB), Z17
-	VPERMT2PD constants<>+10112(SB), Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS Z0, Z16
-	VPERMT2PD Z1, Z15, Z16
-	VFMADD231PD Z13, Z17, Z16
-	VMOVUPS Z2, Z17
-	VPERMT2PD Z3, Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS Z4, Z16
-	VPERMT2PD Z5, Z15, Z16
-	VFMADD231PD Z13, Z17, Z16
-	VMOVUPS Z6, Z17
-	VPERMT2PD Z7, Z15, Z17
-	VFMADD231PD Z13, Z16, Z17
-	VMOVUPS Z8, Z11
-	VPERMT2PD Z9, Z15, Z11
-	VFMADD231PD Z13, Z17, Z11
-	VPTERNLOGD $0xd8, Z10, Z12, Z11
-	CMPQ BX, $+0
-	JNE else33
-	VMOVUPS Z11, (CX)
-	JMP endif34
-else33:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z11, (CX)
-endif34:
+	JLT endif33
+	PCALIGN $32
+loop34:
+	VMOVUPS (DX), Z11
+	VANDPS constants<>+8896(SB), Z11, Z12
+	VMOVUPS constants<>+8832(SB), Z13
+	VMINPD Z12, Z13, Z12
+	VADDPD constants<>+8960(SB), Z12, Z14
+	VPSRLQ $0x31, Z14, Z14
+	VMOVUPS constants<>+9024(SB), Z15
+	VPERMT2PD constants<>+9088(SB), Z14, Z15
+	VSUBPD Z15, Z12, Z12
+	VMOVUPS constants<>+9152(SB), Z15
+	VPERMT2PD constants<>+9216(SB), Z14, Z15
+	VMOVUPS constants<>+9280(SB), Z16
+	VPERMT2PD constants<>+9344(SB), Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS constants<>+9408(SB), Z15
+	VPERMT2PD constants<>+9472(SB), Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VMOVUPS constants<>+9536(SB), Z16
+	VPERMT2PD constants<>+9600(SB), Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS constants<>+9664(SB), Z15
+	VPERMT2PD constants<>+9728(SB), Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VMOVUPS constants<>+9792(SB), Z16
+	VPERMT2PD constants<>+9856(SB), Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS constants<>+9920(SB), Z15
+	VPERMT2PD constants<>+9984(SB), Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VMOVUPS constants<>+10048(SB), Z16
+	VPERMT2PD constants<>+10112(SB), Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS Z0, Z15
+	VPERMT2PD Z1, Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VMOVUPS Z2, Z16
+	VPERMT2PD Z3, Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS Z4, Z15
+	VPERMT2PD Z5, Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VMOVUPS Z6, Z16
+	VPERMT2PD Z7, Z14, Z16
+	VFMADD231PD Z12, Z15, Z16
+	VMOVUPS Z8, Z15
+	VPERMT2PD Z9, Z14, Z15
+	VFMADD231PD Z12, Z16, Z15
+	VPTERNLOGD $0xd8, Z10, Z11, Z15
+	VMOVUPS Z15, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop32
-endif31:
+	JGE loop34
+endif33:
 	CMPQ AX, $+0
 	JLE endif35
 	MOVQ $-1, BX
@@ -7181,6 +10554,7 @@ endif31:
 	VPTERNLOGD $0xd8, Z10, Z11, Z8
 	VMOVUPD Z8, K1, (CX)
 endif35:
+endif32:
 	JMP endif26
 else25:
 	CMPQ AX, $+6
@@ -7198,120 +10572,115 @@ else25:
 	VMOVUPS constants<>+11712(SB), Z9
 	VMOVUPS constants<>+11776(SB), Z10
 	VMOVUPS constants<>+11840(SB), Z11
-	CMPQ AX, $+32
-	JLT endif38
-loop39:
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	VMOVUPS constants<>+10816(SB), Z20
-	VORPS Z20, Z16, Z21
-	VORPS Z20, Z17, Z22
-	VORPS Z20, Z18, Z23
-	VORPS Z20, Z19, Z24
-	VMOVUPS constants<>+11072(SB), Z25
-	VMAXPD Z21, Z25, Z21
-	VMAXPD Z22, Z25, Z22
-	VMAXPD Z23, Z25, Z23
-	VMAXPD Z24, Z25, Z24
-	VMOVUPS constants<>+11008(SB), Z26
-	VMINPD Z21, Z26, Z21
-	VMINPD Z22, Z26, Z22
-	VMINPD Z23, Z26, Z23
-	VMINPD Z24, Z26, Z24
-	VMOVUPS Z1, Z27
-	VFMADD231PD Z0, Z21, Z27
-	VMOVUPS Z1, Z28
-	VFMADD231PD Z0, Z22, Z28
-	VMOVUPS Z1, Z29
-	VFMADD231PD Z0, Z23, Z29
-	VMOVUPS Z1, Z30
-	VFMADD231PD Z0, Z24, Z30
-	VSUBPD Z1, Z27, Z31
-	VSUBPD Z1, Z28, Z12
-	VSUBPD Z1, Z29, Z13
-	VSUBPD Z1, Z30, Z14
-	VFNMADD231PD Z2, Z31, Z21
-	VFNMADD231PD Z2, Z12, Z22
-	VFNMADD231PD Z2, Z13, Z23
-	VFNMADD231PD Z2, Z14, Z24
-	VFNMADD231PD Z3, Z31, Z21
-	VFNMADD231PD Z3, Z12, Z22
-	VFNMADD231PD Z3, Z13, Z23
-	VFNMADD231PD Z3, Z14, Z24
-	VMOVUPS Z4, Z15
-	VMOVUPS Z4, Z20
-	VMOVUPS Z4, Z25
-	VMOVUPS Z4, Z26
-	VPERMT2PD Z5, Z27, Z15
-	VPERMT2PD Z5, Z28, Z20
-	VPERMT2PD Z5, Z29, Z25
-	VPERMT2PD Z5, Z30, Z26
-	VMOVUPS Z7, Z27
-	VFMADD231PD Z6, Z21, Z27
-	VMOVUPS Z7, Z28
-	VFMADD231PD Z6, Z22, Z28
-	VMOVUPS Z7, Z29
-	VFMADD231PD Z6, Z23, Z29
-	VMOVUPS Z7, Z30
-	VFMADD231PD Z6, Z24, Z30
-	VFMADD213PD Z8, Z21, Z27
-	VFMADD213PD Z8, Z22, Z28
-	VFMADD213PD Z8, Z23, Z29
-	VFMADD213PD Z8, Z24, Z30
-	VFMADD213PD Z9, Z21, Z27
-	VFMADD213PD Z9, Z22, Z28
-	VFMADD213PD Z9, Z23, Z29
-	VFMADD213PD Z9, Z24, Z30
-	VFMADD213PD Z10, Z21, Z27
-	VFMADD213PD Z10, Z22, Z28
-	VFMADD213PD Z10, Z23, Z29
-	VFMADD213PD Z10, Z24, Z30
-	VFMADD213PD Z11, Z21, Z27
-	VFMADD213PD Z11, Z22, Z28
-	VFMADD213PD Z11, Z23, Z29
-	VFMADD213PD Z11, Z24, Z30
-	VMULPD Z21, Z15, Z21
-	VMULPD Z22, Z20, Z22
-	VMULPD Z23, Z25, Z23
-	VMULPD Z24, Z26, Z24
-	VFMADD231PD Z21, Z27, Z15
-	VFMADD231PD Z22, Z28, Z20
-	VFMADD231PD Z23, Z29, Z25
-	VFMADD231PD Z24, Z30, Z26
-	VSCALEFPD Z31, Z15, Z21
-	VSCALEFPD Z12, Z20, Z20
-	VSCALEFPD Z13, Z25, Z22
-	VSCALEFPD Z14, Z26, Z23
-	VXORPS X24, X24, X24
-	VCMPPD $0x01, Z24, Z16, K1
-	VXORPS X16, X16, X16
-	VCMPPD $0x01, Z16, Z17, K2
-	VXORPS X16, X16, X16
-	VCMPPD $0x01, Z16, Z18, K3
-	VXORPS X16, X16, X16
-	VCMPPD $0x01, Z16, Z19, K4
-	VPBLENDMQ Z21, Z11, K1, Z16
-	VPBLENDMQ Z20, Z11, K2, Z17
-	VPBLENDMQ Z22, Z11, K3, Z18
-	VPBLENDMQ Z23, Z11, K4, Z19
-	VADDPD Z11, Z21, Z21
-	VADDPD Z11, Z20, Z20
-	VADDPD Z11, Z22, Z22
-	VADDPD Z11, Z23, Z23
-	VDIVPD Z21, Z16, Z12
-	VDIVPD Z20, Z17, Z13
-	VDIVPD Z22, Z18, Z14
-	VDIVPD Z23, Z19, Z15
 	CMPQ BX, $+0
-	JNE else40
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	JMP endif41
-else40:
+	JLE endif38
+	CMPQ AX, $+32
+	JLT endif39
+	PCALIGN $32
+loop40:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+10816(SB), Z16
+	VORPS Z16, Z12, Z17
+	VORPS Z16, Z13, Z18
+	VORPS Z16, Z14, Z19
+	VORPS Z16, Z15, Z20
+	VMOVUPS constants<>+11072(SB), Z21
+	VMAXPD Z17, Z21, Z17
+	VMAXPD Z18, Z21, Z18
+	VMAXPD Z19, Z21, Z19
+	VMAXPD Z20, Z21, Z20
+	VMOVUPS constants<>+11008(SB), Z22
+	VMINPD Z17, Z22, Z17
+	VMINPD Z18, Z22, Z18
+	VMINPD Z19, Z22, Z19
+	VMINPD Z20, Z22, Z20
+	VMOVUPS Z1, Z23
+	VFMADD231PD Z0, Z17, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z0, Z18, Z24
+	VMOVUPS Z1, Z25
+	VFMADD231PD Z0, Z19, Z25
+	VMOVUPS Z1, Z26
+	VFMADD231PD Z0, Z20, Z26
+	VSUBPD Z1, Z23, Z27
+	VSUBPD Z1, Z24, Z28
+	VSUBPD Z1, Z25, Z29
+	VSUBPD Z1, Z26, Z30
+	VFNMADD231PD Z2, Z27, Z17
+	VFNMADD231PD Z2, Z28, Z18
+	VFNMADD231PD Z2, Z29, Z19
+	VFNMADD231PD Z2, Z30, Z20
+	VFNMADD231PD Z3, Z27, Z17
+	VFNMADD231PD Z3, Z28, Z18
+	VFNMADD231PD Z3, Z29, Z19
+	VFNMADD231PD Z3, Z30, Z20
+	VMOVUPS Z4, Z31
+	VMOVUPS Z4, Z16
+	VMOVUPS Z4, Z21
+	VMOVUPS Z4, Z22
+	VPERMT2PD Z5, Z23, Z31
+	VPERMT2PD Z5, Z24, Z16
+	VPERMT2PD Z5, Z25, Z21
+	VPERMT2PD Z5, Z26, Z22
+	VMOVUPS Z7, Z23
+	VFMADD231PD Z6, Z17, Z23
+	VMOVUPS Z7, Z24
+	VFMADD231PD Z6, Z18, Z24
+	VMOVUPS Z7, Z25
+	VFMADD231PD Z6, Z19, Z25
+	VMOVUPS Z7, Z26
+	VFMADD231PD Z6, Z20, Z26
+	VFMADD213PD Z8, Z17, Z23
+	VFMADD213PD Z8, Z18, Z24
+	VFMADD213PD Z8, Z19, Z25
+	VFMADD213PD Z8, Z20, Z26
+	VFMADD213PD Z9, Z17, Z23
+	VFMADD213PD Z9, Z18, Z24
+	VFMADD213PD Z9, Z19, Z25
+	VFMADD213PD Z9, Z20, Z26
+	VFMADD213PD Z10, Z17, Z23
+	VFMADD213PD Z10, Z18, Z24
+	VFMADD213PD Z10, Z19, Z25
+	VFMADD213PD Z10, Z20, Z26
+	VFMADD213PD Z11, Z17, Z23
+	VFMADD213PD Z11, Z18, Z24
+	VFMADD213PD Z11, Z19, Z25
+	VFMADD213PD Z11, Z20, Z26
+	VMULPD Z17, Z31, Z17
+	VMULPD Z18, Z16, Z18
+	VMULPD Z19, Z21, Z19
+	VMULPD Z20, Z22, Z20
+	VFMADD231PD Z17, Z23, Z31
+	VFMADD231PD Z18, Z24, Z16
+	VFMADD231PD Z19, Z25, Z21
+	VFMADD231PD Z20, Z26, Z22
+	VSCALEFPD Z27, Z31, Z17
+	VSCALEFPD Z28, Z16, Z16
+	VSCALEFPD Z29, Z21, Z18
+	VSCALEFPD Z30, Z22, Z19
+	VXORPS X20, X20, X20
+	VCMPPD $0x01, Z20, Z12, K1
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z13, K2
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z14, K3
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z15, K4
+	VPBLENDMQ Z17, Z11, K1, Z12
+	VPBLENDMQ Z16, Z11, K2, Z13
+	VPBLENDMQ Z18, Z11, K3, Z14
+	VPBLENDMQ Z19, Z11, K4, Z15
+	VADDPD Z11, Z17, Z17
+	VADDPD Z11, Z16, Z16
+	VADDPD Z11, Z18, Z18
+	VADDPD Z11, Z19, Z19
+	VDIVPD Z17, Z12, Z12
+	VDIVPD Z16, Z13, Z13
+	VDIVPD Z18, Z14, Z14
+	VDIVPD Z19, Z15, Z15
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z12, (CX)
 	PREFETCHT1 4160(DX)
@@ -7320,57 +10689,170 @@ else40:
 	VMOVNTPS Z14, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z15, 192(CX)
-endif41:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop39
+	JGE loop40
+endif39:
 endif38:
-	CMPQ AX, $+8
-	JLT endif42
-loop43:
-	VMOVUPS (DX), Z13
-	VORPS constants<>+10816(SB), Z13, Z14
-	VMOVUPS constants<>+11072(SB), Z15
-	VMAXPD Z14, Z15, Z14
-	VMOVUPS constants<>+11008(SB), Z16
-	VMINPD Z14, Z16, Z14
-	VMOVUPS Z1, Z17
-	VFMADD231PD Z0, Z14, Z17
-	VSUBPD Z1, Z17, Z18
-	VFNMADD231PD Z2, Z18, Z14
-	VFNMADD231PD Z3, Z18, Z14
-	VMOVUPS Z4, Z19
-	VPERMT2PD Z5, Z17, Z19
-	VMOVUPS Z7, Z17
-	VFMADD231PD Z6, Z14, Z17
-	VFMADD213PD Z8, Z14, Z17
-	VFMADD213PD Z9, Z14, Z17
-	VFMADD213PD Z10, Z14, Z17
-	VFMADD213PD Z11, Z14, Z17
-	VMULPD Z14, Z19, Z14
-	VFMADD231PD Z14, Z17, Z19
-	VSCALEFPD Z18, Z19, Z14
-	VXORPS X17, X17, X17
-	VCMPPD $0x01, Z17, Z13, K1
-	VPBLENDMQ Z14, Z11, K1, Z13
-	VADDPD Z11, Z14, Z14
-	VDIVPD Z14, Z13, Z12
-	CMPQ BX, $+0
-	JNE else44
+	CMPQ AX, $+32
+	JLT endif41
+	PCALIGN $32
+loop42:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VMOVUPS constants<>+10816(SB), Z16
+	VORPS Z16, Z12, Z17
+	VORPS Z16, Z13, Z18
+	VORPS Z16, Z14, Z19
+	VORPS Z16, Z15, Z20
+	VMOVUPS constants<>+11072(SB), Z21
+	VMAXPD Z17, Z21, Z17
+	VMAXPD Z18, Z21, Z18
+	VMAXPD Z19, Z21, Z19
+	VMAXPD Z20, Z21, Z20
+	VMOVUPS constants<>+11008(SB), Z22
+	VMINPD Z17, Z22, Z17
+	VMINPD Z18, Z22, Z18
+	VMINPD Z19, Z22, Z19
+	VMINPD Z20, Z22, Z20
+	VMOVUPS Z1, Z23
+	VFMADD231PD Z0, Z17, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z0, Z18, Z24
+	VMOVUPS Z1, Z25
+	VFMADD231PD Z0, Z19, Z25
+	VMOVUPS Z1, Z26
+	VFMADD231PD Z0, Z20, Z26
+	VSUBPD Z1, Z23, Z27
+	VSUBPD Z1, Z24, Z28
+	VSUBPD Z1, Z25, Z29
+	VSUBPD Z1, Z26, Z30
+	VFNMADD231PD Z2, Z27, Z17
+	VFNMADD231PD Z2, Z28, Z18
+	VFNMADD231PD Z2, Z29, Z19
+	VFNMADD231PD Z2, Z30, Z20
+	VFNMADD231PD Z3, Z27, Z17
+	VFNMADD231PD Z3, Z28, Z18
+	VFNMADD231PD Z3, Z29, Z19
+	VFNMADD231PD Z3, Z30, Z20
+	VMOVUPS Z4, Z31
+	VMOVUPS Z4, Z16
+	VMOVUPS Z4, Z21
+	VMOVUPS Z4, Z22
+	VPERMT2PD Z5, Z23, Z31
+	VPERMT2PD Z5, Z24, Z16
+	VPERMT2PD Z5, Z25, Z21
+	VPERMT2PD Z5, Z26, Z22
+	VMOVUPS Z7, Z23
+	VFMADD231PD Z6, Z17, Z23
+	VMOVUPS Z7, Z24
+	VFMADD231PD Z6, Z18, Z24
+	VMOVUPS Z7, Z25
+	VFMADD231PD Z6, Z19, Z25
+	VMOVUPS Z7, Z26
+	VFMADD231PD Z6, Z20, Z26
+	VFMADD213PD Z8, Z17, Z23
+	VFMADD213PD Z8, Z18, Z24
+	VFMADD213PD Z8, Z19, Z25
+	VFMADD213PD Z8, Z20, Z26
+	VFMADD213PD Z9, Z17, Z23
+	VFMADD213PD Z9, Z18, Z24
+	VFMADD213PD Z9, Z19, Z25
+	VFMADD213PD Z9, Z20, Z26
+	VFMADD213PD Z10, Z17, Z23
+	VFMADD213PD Z10, Z18, Z24
+	VFMADD213PD Z10, Z19, Z25
+	VFMADD213PD Z10, Z20, Z26
+	VFMADD213PD Z11, Z17, Z23
+	VFMADD213PD Z11, Z18, Z24
+	VFMADD213PD Z11, Z19, Z25
+	VFMADD213PD Z11, Z20, Z26
+	VMULPD Z17, Z31, Z17
+	VMULPD Z18, Z16, Z18
+	VMULPD Z19, Z21, Z19
+	VMULPD Z20, Z22, Z20
+	VFMADD231PD Z17, Z23, Z31
+	VFMADD231PD Z18, Z24, Z16
+	VFMADD231PD Z19, Z25, Z21
+	VFMADD231PD Z20, Z26, Z22
+	VSCALEFPD Z27, Z31, Z17
+	VSCALEFPD Z28, Z16, Z16
+	VSCALEFPD Z29, Z21, Z18
+	VSCALEFPD Z30, Z22, Z19
+	VXORPS X20, X20, X20
+	VCMPPD $0x01, Z20, Z12, K1
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z13, K2
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z14, K3
+	VXORPS X12, X12, X12
+	VCMPPD $0x01, Z12, Z15, K4
+	VPBLENDMQ Z17, Z11, K1, Z12
+	VPBLENDMQ Z16, Z11, K2, Z13
+	VPBLENDMQ Z18, Z11, K3, Z14
+	VPBLENDMQ Z19, Z11, K4, Z15
+	VADDPD Z11, Z17, Z17
+	VADDPD Z11, Z16, Z16
+	VADDPD Z11, Z18, Z18
+	VADDPD Z11, Z19, Z19
+	VDIVPD Z17, Z12, Z12
+	VDIVPD Z16, Z13, Z13
+	VDIVPD Z18, Z14, Z14
+	VDIVPD Z19, Z15, Z15
 	VMOVUPS Z12, (CX)
-	JMP endif45
-else44:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
-endif45:
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	VMOVUPS Z15, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop42
+endif41:
+	CMPQ AX, $+0
+	JLE endif43
+	CMPQ AX, $+8
+	JLT endif44
+	PCALIGN $32
+loop45:
+	VMOVUPS (DX), Z12
+	VORPS constants<>+10816(SB), Z12, Z13
+	VMOVUPS constants<>+11072(SB), Z14
+	VMAXPD Z13, Z14, Z13
+	VMOVUPS constants<>+11008(SB), Z15
+	VMINPD Z13, Z15, Z13
+	VMOVUPS Z1, Z16
+	VFMADD231PD Z0, Z13, Z16
+	VSUBPD Z1, Z16, Z17
+	VFNMADD231PD Z2, Z17, Z13
+	VFNMADD231PD Z3, Z17, Z13
+	VMOVUPS Z4, Z18
+	VPERMT2PD Z5, Z16, Z18
+	VMOVUPS Z7, Z16
+	VFMADD231PD Z6, Z13, Z16
+	VFMADD213PD Z8, Z13, Z16
+	VFMADD213PD Z9, Z13, Z16
+	VFMADD213PD Z10, Z13, Z16
+	VFMADD213PD Z11, Z13, Z16
+	VMULPD Z13, Z18, Z13
+	VFMADD231PD Z13, Z16, Z18
+	VSCALEFPD Z17, Z18, Z13
+	VXORPS X16, X16, X16
+	VCMPPD $0x01, Z16, Z12, K1
+	VPBLENDMQ Z13, Z11, K1, Z12
+	VADDPD Z11, Z13, Z13
+	VDIVPD Z13, Z12, Z12
+	VMOVUPS Z12, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop43
-endif42:
+	JGE loop45
+endif44:
 	CMPQ AX, $+0
 	JLE endif46
 	MOVQ $-1, BX
@@ -7403,6 +10885,7 @@ endif42:
 	VDIVPD Z0, Z1, Z0
 	VMOVUPD Z0, K1, (CX)
 endif46:
+endif43:
 	JMP endif37
 else36:
 	MOVQ SI, AX
@@ -7417,137 +10900,132 @@ else36:
 	VMOVUPS constants<>+12672(SB), Z8
 	VMOVUPS constants<>+12736(SB), Z9
 	VMOVUPS constants<>+12800(SB), Z10
-	CMPQ AX, $+32
-	JLT endif47
-loop48:
-	VMOVUPS (DX), Z15
-	VMOVUPS 64(DX), Z16
-	VMOVUPS 128(DX), Z17
-	VMOVUPS 192(DX), Z18
-	VANDPS Z0, Z15, Z19
-	VANDPS Z0, Z16, Z20
-	VANDPS Z0, Z17, Z21
-	VANDPS Z0, Z18, Z22
-	VMOVUPS constants<>+11904(SB), Z23
-	VMINPD Z19, Z23, Z19
-	VMINPD Z20, Z23, Z20
-	VMINPD Z21, Z23, Z21
-	VMINPD Z22, Z23, Z22
-	VADDPD Z19, Z19, Z19
-	VADDPD Z20, Z20, Z20
-	VADDPD Z21, Z21, Z21
-	VADDPD Z22, Z22, Z22
-	VMOVUPS Z1, Z24
-	VMOVUPS constants<>+11136(SB), Z25
-	VFMADD231PD Z25, Z19, Z24
-	VMOVUPS Z1, Z26
-	VFMADD231PD Z25, Z20, Z26
-	VMOVUPS Z1, Z27
-	VFMADD231PD Z25, Z21, Z27
-	VMOVUPS Z1, Z28
-	VFMADD231PD Z25, Z22, Z28
-	VSUBPD Z1, Z24, Z24
-	VSUBPD Z1, Z26, Z26
-	VSUBPD Z1, Z27, Z27
-	VSUBPD Z1, Z28, Z28
-	VMOVUPS constants<>+12096(SB), Z29
-	VFNMADD231PD Z29, Z24, Z19
-	VFNMADD231PD Z29, Z26, Z20
-	VFNMADD231PD Z29, Z27, Z21
-	VFNMADD231PD Z29, Z28, Z22
-	VMOVUPS constants<>+12032(SB), Z30
-	VFNMADD231PD Z30, Z24, Z19
-	VFNMADD231PD Z30, Z26, Z20
-	VFNMADD231PD Z30, Z27, Z21
-	VFNMADD231PD Z30, Z28, Z22
-	VSCALEFPD Z24, Z2, Z24
-	VSCALEFPD Z26, Z2, Z26
-	VSCALEFPD Z27, Z2, Z27
-	VSCALEFPD Z28, Z2, Z28
-	VMULPD Z19, Z19, Z31
-	VMULPD Z20, Z20, Z11
-	VMULPD Z21, Z21, Z12
-	VMULPD Z22, Z22, Z13
-	VMOVUPS constants<>+12224(SB), Z14
-	VMOVUPS Z14, Z23
-	VFMADD231PD constants<>+12160(SB), Z19, Z23
-	VMOVUPS Z14, Z25
-	VFMADD231PD constants<>+12160(SB), Z20, Z25
-	VMOVUPS Z14, Z29
-	VFMADD231PD constants<>+12160(SB), Z21, Z29
-	VFMADD231PD constants<>+12160(SB), Z22, Z14
-	VFMADD213PD constants<>+12288(SB), Z19, Z23
-	VFMADD213PD constants<>+12288(SB), Z20, Z25
-	VFMADD213PD constants<>+12288(SB), Z21, Z29
-	VFMADD213PD constants<>+12288(SB), Z22, Z14
-	VFMADD213PD Z3, Z19, Z23
-	VFMADD213PD Z3, Z20, Z25
-	VFMADD213PD Z3, Z21, Z29
-	VFMADD213PD Z3, Z22, Z14
-	VFMADD213PD Z4, Z19, Z23
-	VFMADD213PD Z4, Z20, Z25
-	VFMADD213PD Z4, Z21, Z29
-	VFMADD213PD Z4, Z22, Z14
-	VFMADD213PD Z5, Z19, Z23
-	VFMADD213PD Z5, Z20, Z25
-	VFMADD213PD Z5, Z21, Z29
-	VFMADD213PD Z5, Z22, Z14
-	VFMADD213PD Z6, Z19, Z23
-	VFMADD213PD Z6, Z20, Z25
-	VFMADD213PD Z6, Z21, Z29
-	VFMADD213PD Z6, Z22, Z14
-	VFMADD213PD Z7, Z19, Z23
-	VFMADD213PD Z7, Z20, Z25
-	VFMADD213PD Z7, Z21, Z29
-	VFMADD213PD Z7, Z22, Z14
-	VFMADD213PD Z8, Z19, Z23
-	VFMADD213PD Z8, Z20, Z25
-	VFMADD213PD Z8, Z21, Z29
-	VFMADD213PD Z8, Z22, Z14
-	VFMADD213PD Z9, Z19, Z23
-	VFMADD213PD Z9, Z20, Z25
-	VFMADD213PD Z9, Z21, Z29
-	VFMADD213PD Z9, Z22, Z14
-	VFMADD231PD Z23, Z31, Z19
-	VFMADD231PD Z25, Z11, Z20
-	VFMADD231PD Z29, Z12, Z21
-	VFMADD231PD Z14, Z13, Z22
-	VSUBPD Z2, Z24, Z23
-	VSUBPD Z2, Z26, Z25
-	VSUBPD Z2, Z27, Z29
-	VSUBPD Z2, Z28, Z31
-	VFMADD231PD Z24, Z19, Z23
-	VFMADD231PD Z26, Z20, Z25
-	VFMADD231PD Z27, Z21, Z29
-	VFMADD231PD Z28, Z22, Z31
-	VADDPD Z10, Z23, Z19
-	VADDPD Z10, Z25, Z20
-	VADDPD Z10, Z29, Z21
-	VADDPD Z10, Z31, Z22
-	VDIVPD Z19, Z23, Z19
-	VDIVPD Z20, Z25, Z20
-	VDIVPD Z21, Z29, Z21
-	VDIVPD Z22, Z31, Z22
-	VANDPS Z0, Z15, Z23
-	VANDPS Z0, Z16, Z24
-	VANDPS Z0, Z17, Z25
-	VANDPS Z0, Z18, Z26
-	VXORPS Z23, Z15, Z15
-	VXORPS Z24, Z16, Z16
-	VXORPS Z25, Z17, Z17
-	VXORPS Z26, Z18, Z18
-	VORPS Z15, Z19, Z11
-	VORPS Z16, Z20, Z12
-	VORPS Z17, Z21, Z13
-	VORPS Z18, Z22, Z14
 	CMPQ BX, $+0
-	JNE else49
-	VMOVUPS Z11, (CX)
-	VMOVUPS Z12, 64(CX)
-	VMOVUPS Z13, 128(CX)
-	VMOVUPS Z14, 192(CX)
-	JMP endif50
-else49:
+	JLE endif47
+	CMPQ AX, $+32
+	JLT endif48
+	PCALIGN $32
+loop49:
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VANDPS Z0, Z11, Z15
+	VANDPS Z0, Z12, Z16
+	VANDPS Z0, Z13, Z17
+	VANDPS Z0, Z14, Z18
+	VMOVUPS constants<>+11904(SB), Z19
+	VMINPD Z15, Z19, Z15
+	VMINPD Z16, Z19, Z16
+	VMINPD Z17, Z19, Z17
+	VMINPD Z18, Z19, Z18
+	VADDPD Z15, Z15, Z15
+	VADDPD Z16, Z16, Z16
+	VADDPD Z17, Z17, Z17
+	VADDPD Z18, Z18, Z18
+	VMOVUPS Z1, Z20
+	VMOVUPS constants<>+11136(SB), Z21
+	VFMADD231PD Z21, Z15, Z20
+	VMOVUPS Z1, Z22
+	VFMADD231PD Z21, Z16, Z22
+	VMOVUPS Z1, Z23
+	VFMADD231PD Z21, Z17, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z21, Z18, Z24
+	VSUBPD Z1, Z20, Z20
+	VSUBPD Z1, Z22, Z22
+	VSUBPD Z1, Z23, Z23
+	VSUBPD Z1, Z24, Z24
+	VMOVUPS constants<>+12096(SB), Z25
+	VFNMADD231PD Z25, Z20, Z15
+	VFNMADD231PD Z25, Z22, Z16
+	VFNMADD231PD Z25, Z23, Z17
+	VFNMADD231PD Z25, Z24, Z18
+	VMOVUPS constants<>+12032(SB), Z26
+	VFNMADD231PD Z26, Z20, Z15
+	VFNMADD231PD Z26, Z22, Z16
+	VFNMADD231PD Z26, Z23, Z17
+	VFNMADD231PD Z26, Z24, Z18
+	VSCALEFPD Z20, Z2, Z20
+	VSCALEFPD Z22, Z2, Z22
+	VSCALEFPD Z23, Z2, Z23
+	VSCALEFPD Z24, Z2, Z24
+	VMULPD Z15, Z15, Z27
+	VMULPD Z16, Z16, Z28
+	VMULPD Z17, Z17, Z29
+	VMULPD Z18, Z18, Z30
+	VMOVUPS constants<>+12224(SB), Z31
+	VMOVUPS Z31, Z19
+	VFMADD231PD constants<>+12160(SB), Z15, Z19
+	VMOVUPS Z31, Z21
+	VFMADD231PD constants<>+12160(SB), Z16, Z21
+	VMOVUPS Z31, Z25
+	VFMADD231PD constants<>+12160(SB), Z17, Z25
+	VFMADD231PD constants<>+12160(SB), Z18, Z31
+	VFMADD213PD constants<>+12288(SB), Z15, Z19
+	VFMADD213PD constants<>+12288(SB), Z16, Z21
+	VFMADD213PD constants<>+12288(SB), Z17, Z25
+	VFMADD213PD constants<>+12288(SB), Z18, Z31
+	VFMADD213PD Z3, Z15, Z19
+	VFMADD213PD Z3, Z16, Z21
+	VFMADD213PD Z3, Z17, Z25
+	VFMADD213PD Z3, Z18, Z31
+	VFMADD213PD Z4, Z15, Z19
+	VFMADD213PD Z4, Z16, Z21
+	VFMADD213PD Z4, Z17, Z25
+	VFMADD213PD Z4, Z18, Z31
+	VFMADD213PD Z5, Z15, Z19
+	VFMADD213PD Z5, Z16, Z21
+	VFMADD213PD Z5, Z17, Z25
+	VFMADD213PD Z5, Z18, Z31
+	VFMADD213PD Z6, Z15, Z19
+	VFMADD213PD Z6, Z16, Z21
+	VFMADD213PD Z6, Z17, Z25
+	VFMADD213PD Z6, Z18, Z31
+	VFMADD213PD Z7, Z15, Z19
+	VFMADD213PD Z7, Z16, Z21
+	VFMADD213PD Z7, Z17, Z25
+	VFMADD213PD Z7, Z18, Z31
+	VFMADD213PD Z8, Z15, Z19
+	VFMADD213PD Z8, Z16, Z21
+	VFMADD213PD Z8, Z17, Z25
+	VFMADD213PD Z8, Z18, Z31
+	VFMADD213PD Z9, Z15, Z19
+	VFMADD213PD Z9, Z16, Z21
+	VFMADD213PD Z9, Z17, Z25
+	VFMADD213PD Z9, Z18, Z31
+	VFMADD231PD Z19, Z27, Z15
+	VFMADD231PD Z21, Z28, Z16
+	VFMADD231PD Z25, Z29, Z17
+	VFMADD231PD Z31, Z30, Z18
+	VSUBPD Z2, Z20, Z19
+	VSUBPD Z2, Z22, Z21
+	VSUBPD Z2, Z23, Z25
+	VSUBPD Z2, Z24, Z27
+	VFMADD231PD Z20, Z15, Z19
+	VFMADD231PD Z22, Z16, Z21
+	VFMADD231PD Z23, Z17, Z25
+	VFMADD231PD Z24, Z18, Z27
+	VADDPD Z10, Z19, Z15
+	VADDPD Z10, Z21, Z16
+	VADDPD Z10, Z25, Z17
+	VADDPD Z10, Z27, Z18
+	VDIVPD Z15, Z19, Z15
+	VDIVPD Z16, Z21, Z16
+	VDIVPD Z17, Z25, Z17
+	VDIVPD Z18, Z27, Z18
+	VANDPS Z0, Z11, Z19
+	VANDPS Z0, Z12, Z20
+	VANDPS Z0, Z13, Z21
+	VANDPS Z0, Z14, Z22
+	VXORPS Z19, Z11, Z11
+	VXORPS Z20, Z12, Z12
+	VXORPS Z21, Z13, Z13
+	VXORPS Z22, Z14, Z14
+	VORPS Z11, Z15, Z11
+	VORPS Z12, Z16, Z12
+	VORPS Z13, Z17, Z13
+	VORPS Z14, Z18, Z14
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z11, (CX)
 	PREFETCHT1 4160(DX)
@@ -7556,60 +11034,190 @@ else49:
 	VMOVNTPS Z13, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z14, 192(CX)
-endif50:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop48
+	JGE loop49
+endif48:
 endif47:
-	CMPQ AX, $+8
-	JLT endif51
-loop52:
-	VMOVUPS (DX), Z12
-	VANDPS Z0, Z12, Z13
-	VMOVUPS constants<>+11904(SB), Z14
-	VMINPD Z13, Z14, Z13
-	VADDPD Z13, Z13, Z13
-	VMOVUPS Z1, Z15
-	VFMADD231PD constants<>+11136(SB), Z13, Z15
-	VSUBPD Z1, Z15, Z15
-	VFNMADD231PD constants<>+12096(SB), Z15, Z13
-	VFNMADD231PD constants<>+12032(SB), Z15, Z13
-	VSCALEFPD Z15, Z2, Z15
-	VMULPD Z13, Z13, Z16
-	VMOVUPS constants<>+12224(SB), Z17
-	VFMADD231PD constants<>+12160(SB), Z13, Z17
-	VFMADD213PD constants<>+12288(SB), Z13, Z17
-	VFMADD213PD Z3, Z13, Z17
-	VFMADD213PD Z4, Z13, Z17
-	VFMADD213PD Z5, Z13, Z17
-	VFMADD213PD Z6, Z13, Z17
-	VFMADD213PD Z7, Z13, Z17
-	VFMADD213PD Z8, Z13, Z17
-	VFMADD213PD Z9, Z13, Z17
-	VFMADD231PD Z17, Z16, Z13
-	VSUBPD Z2, Z15, Z16
-	VFMADD231PD Z15, Z13, Z16
-	VADDPD Z10, Z16, Z13
-	VDIVPD Z13, Z16, Z13
-	VANDPS Z0, Z12, Z15
-	VXORPS Z15, Z12, Z12
-	VORPS Z12, Z13, Z11
-	CMPQ BX, $+0
-	JNE else53
+	CMPQ AX, $+32
+	JLT endif50
+	PCALIGN $32
+loop51:
+	VMOVUPS (DX), Z11
+	VMOVUPS 64(DX), Z12
+	VMOVUPS 128(DX), Z13
+	VMOVUPS 192(DX), Z14
+	VANDPS Z0, Z11, Z15
+	VANDPS Z0, Z12, Z16
+	VANDPS Z0, Z13, Z17
+	VANDPS Z0, Z14, Z18
+	VMOVUPS constants<>+11904(SB), Z19
+	VMINPD Z15, Z19, Z15
+	VMINPD Z16, Z19, Z16
+	VMINPD Z17, Z19, Z17
+	VMINPD Z18, Z19, Z18
+	VADDPD Z15, Z15, Z15
+	VADDPD Z16, Z16, Z16
+	VADDPD Z17, Z17, Z17
+	VADDPD Z18, Z18, Z18
+	VMOVUPS Z1, Z20
+	VMOVUPS constants<>+11136(SB), Z21
+	VFMADD231PD Z21, Z15, Z20
+	VMOVUPS Z1, Z22
+	VFMADD231PD Z21, Z16, Z22
+	VMOVUPS Z1, Z23
+	VFMADD231PD Z21, Z17, Z23
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z21, Z18, Z24
+	VSUBPD Z1, Z20, Z20
+	VSUBPD Z1, Z22, Z22
+	VSUBPD Z1, Z23, Z23
+	VSUBPD Z1, Z24, Z24
+	VMOVUPS constants<>+12096(SB), Z25
+	VFNMADD231PD Z25, Z20, Z15
+	VFNMADD231PD Z25, Z22, Z16
+	VFNMADD231PD Z25, Z23, Z17
+	VFNMADD231PD Z25, Z24, Z18
+	VMOVUPS constants<>+12032(SB), Z26
+	VFNMADD231PD Z26, Z20, Z15
+	VFNMADD231PD Z26, Z22, Z16
+	VFNMADD231PD Z26, Z23, Z17
+	VFNMADD231PD Z26, Z24, Z18
+	VSCALEFPD Z20, Z2, Z20
+	VSCALEFPD Z22, Z2, Z22
+	VSCALEFPD Z23, Z2, Z23
+	VSCALEFPD Z24, Z2, Z24
+	VMULPD Z15, Z15, Z27
+	VMULPD Z16, Z16, Z28
+	VMULPD Z17, Z17, Z29
+	VMULPD Z18, Z18, Z30
+	VMOVUPS constants<>+12224(SB), Z31
+	VMOVUPS Z31, Z19
+	VFMADD231PD constants<>+12160(SB), Z15, Z19
+	VMOVUPS Z31, Z21
+	VFMADD231PD constants<>+12160(SB), Z16, Z21
+	VMOVUPS Z31, Z25
+	VFMADD231PD constants<>+12160(SB), Z17, Z25
+	VFMADD231PD constants<>+12160(SB), Z18, Z31
+	VFMADD213PD constants<>+12288(SB), Z15, Z19
+	VFMADD213PD constants<>+12288(SB), Z16, Z21
+	VFMADD213PD constants<>+12288(SB), Z17, Z25
+	VFMADD213PD constants<>+12288(SB), Z18, Z31
+	VFMADD213PD Z3, Z15, Z19
+	VFMADD213PD Z3, Z16, Z21
+	VFMADD213PD Z3, Z17, Z25
+	VFMADD213PD Z3, Z18, Z31
+	VFMADD213PD Z4, Z15, Z19
+	VFMADD213PD Z4, Z16, Z21
+	VFMADD213PD Z4, Z17, Z25
+	VFMADD213PD Z4, Z18, Z31
+	VFMADD213PD Z5, Z15, Z19
+	VFMADD213PD Z5, Z16, Z21
+	VFMADD213PD Z5, Z17, Z25
+	VFMADD213PD Z5, Z18, Z31
+	VFMADD213PD Z6, Z15, Z19
+	VFMADD213PD Z6, Z16, Z21
+	VFMADD213PD Z6, Z17, Z25
+	VFMADD213PD Z6, Z18, Z31
+	VFMADD213PD Z7, Z15, Z19
+	VFMADD213PD Z7, Z16, Z21
+	VFMADD213PD Z7, Z17, Z25
+	VFMADD213PD Z7, Z18, Z31
+	VFMADD213PD Z8, Z15, Z19
+	VFMADD213PD Z8, Z16, Z21
+	VFMADD213PD Z8, Z17, Z25
+	VFMADD213PD Z8, Z18, Z31
+	VFMADD213PD Z9, Z15, Z19
+	VFMADD213PD Z9, Z16, Z21
+	VFMADD213PD Z9, Z17, Z25
+	VFMADD213PD Z9, Z18, Z31
+	VFMADD231PD Z19, Z27, Z15
+	VFMADD231PD Z21, Z28, Z16
+	VFMADD231PD Z25, Z29, Z17
+	VFMADD231PD Z31, Z30, Z18
+	VSUBPD Z2, Z20, Z19
+	VSUBPD Z2, Z22, Z21
+	VSUBPD Z2, Z23, Z25
+	VSUBPD Z2, Z24, Z27
+	VFMADD231PD Z20, Z15, Z19
+	VFMADD231PD Z22, Z16, Z21
+	VFMADD231PD Z23, Z17, Z25
+	VFMADD231PD Z24, Z18, Z27
+	VADDPD Z10, Z19, Z15
+	VADDPD Z10, Z21, Z16
+	VADDPD Z10, Z25, Z17
+	VADDPD Z10, Z27, Z18
+	VDIVPD Z15, Z19, Z15
+	VDIVPD Z16, Z21, Z16
+	VDIVPD Z17, Z25, Z17
+	VDIVPD Z18, Z27, Z18
+	VANDPS Z0, Z11, Z19
+	VANDPS Z0, Z12, Z20
+	VANDPS Z0, Z13, Z21
+	VANDPS Z0, Z14, Z22
+	VXORPS Z19, Z11, Z11
+	VXORPS Z20, Z12, Z12
+	VXORPS Z21, Z13, Z13
+	VXORPS Z22, Z14, Z14
+	VORPS Z11, Z15, Z11
+	VORPS Z12, Z16, Z12
+	VORPS Z13, Z17, Z13
+	VORPS Z14, Z18, Z14
 	VMOVUPS Z11, (CX)
-	JMP endif54
-else53:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z11, (CX)
-endif54:
+	VMOVUPS Z12, 64(CX)
+	VMOVUPS Z13, 128(CX)
+	VMOVUPS Z14, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop51
+endif50:
+	CMPQ AX, $+0
+	JLE endif52
+	CMPQ AX, $+8
+	JLT endif53
+	PCALIGN $32
+loop54:
+	VMOVUPS (DX), Z11
+	VANDPS Z0, Z11, Z12
+	VMOVUPS constants<>+11904(SB), Z13
+	VMINPD Z12, Z13, Z12
+	VADDPD Z12, Z12, Z12
+	VMOVUPS Z1, Z14
+	VFMADD231PD constants<>+11136(SB), Z12, Z14
+	VSUBPD Z1, Z14, Z14
+	VFNMADD231PD constants<>+12096(SB), Z14, Z12
+	VFNMADD231PD constants<>+12032(SB), Z14, Z12
+	VSCALEFPD Z14, Z2, Z14
+	VMULPD Z12, Z12, Z15
+	VMOVUPS constants<>+12224(SB), Z16
+	VFMADD231PD constants<>+12160(SB), Z12, Z16
+	VFMADD213PD constants<>+12288(SB), Z12, Z16
+	VFMADD213PD Z3, Z12, Z16
+	VFMADD213PD Z4, Z12, Z16
+	VFMADD213PD Z5, Z12, Z16
+	VFMADD213PD Z6, Z12, Z16
+	VFMADD213PD Z7, Z12, Z16
+	VFMADD213PD Z8, Z12, Z16
+	VFMADD213PD Z9, Z12, Z16
+	VFMADD231PD Z16, Z15, Z12
+	VSUBPD Z2, Z14, Z15
+	VFMADD231PD Z14, Z12, Z15
+	VADDPD Z10, Z15, Z12
+	VDIVPD Z12, Z15, Z12
+	VANDPS Z0, Z11, Z14
+	VXORPS Z14, Z11, Z11
+	VORPS Z11, Z12, Z11
+	VMOVUPS Z11, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop52
-endif51:
+	JGE loop54
+endif53:
 	CMPQ AX, $+0
 	JLE endif55
 	MOVQ $-1, BX
@@ -7647,6 +11255,7 @@ endif51:
 	VORPS Z0, Z1, Z0
 	VMOVUPD Z0, K1, (CX)
 endif55:
+endif52:
 endif37:
 endif26:
 endif4:
@@ -7673,9 +11282,11 @@ else1:
 	VMOVUPS constants<>+13632(SB), Z13
 	VMOVUPS constants<>+11840(SB), Z14
 	VMOVUPS constants<>+13760(SB), Z15
+	CMPQ BX, $+0
+	JLE endif60
 	CMPQ AX, $+32
-	JLT endif60
-loop61:
+	JLT endif61
+loop62:
 	VMOVUPS (DX), Z16
 	VMOVUPS 64(DX), Z17
 	VMOVUPS 128(DX), Z18
@@ -7778,11 +11389,11 @@ loop61:
 	VFMADD231PD Z18, Z18, Z24
 	VFMADD231PD Z19, Z19, Z24
 	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
-	MOVQ $255, SI
-	KMOVQ SI, K2
+	MOVQ $255, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif62
+	JEQ endif63
 	VANDPS Z0, Z16, Z24
 	VCMPPD $0x01, Z15, Z24, K1
 	VPBLENDMQ Z20, Z16, K1, Z20
@@ -7795,17 +11406,9 @@ loop61:
 	VANDPS Z0, Z19, Z16
 	VCMPPD $0x01, Z15, Z16, K1
 	VPBLENDMQ Z23, Z19, K1, Z23
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif62:
-	CMPQ BX, $+0
-	JNE else63
-	VMOVUPS Z20, (CX)
-	VMOVUPS Z21, 64(CX)
-	VMOVUPS Z22, 128(CX)
-	VMOVUPS Z23, 192(CX)
-	JMP endif64
-else63:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif63:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z20, (CX)
 	PREFETCHT1 4160(DX)
@@ -7814,16 +11417,153 @@ else63:
 	VMOVNTPS Z22, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z23, 192(CX)
-endif64:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop61
+	JGE loop62
+endif61:
 endif60:
+	CMPQ AX, $+32
+	JLT endif64
+loop65:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VANDPS Z0, Z16, Z24
+	VANDPS Z0, Z17, Z25
+	VANDPS Z0, Z18, Z26
+	VANDPS Z0, Z19, Z27
+	VMOVUPS Z1, Z28
+	VMOVUPS constants<>+12864(SB), Z29
+	VFMADD231PD Z29, Z24, Z28
+	VMOVUPS Z1, Z30
+	VFMADD231PD Z29, Z25, Z30
+	VMOVUPS Z1, Z31
+	VFMADD231PD Z29, Z26, Z31
+	VMOVUPS Z1, Z20
+	VFMADD231PD Z29, Z27, Z20
+	VADDPD Z2, Z28, Z28
+	VADDPD Z2, Z30, Z30
+	VADDPD Z2, Z31, Z31
+	VADDPD Z2, Z20, Z20
+	VSUBPD Z2, Z28, Z21
+	VSUBPD Z2, Z30, Z22
+	VSUBPD Z2, Z31, Z23
+	VSUBPD Z2, Z20, Z29
+	VSUBPD Z1, Z21, Z21
+	VSUBPD Z1, Z22, Z22
+	VSUBPD Z1, Z23, Z23
+	VSUBPD Z1, Z29, Z29
+	VFNMADD231PD Z3, Z21, Z24
+	VFNMADD231PD Z3, Z22, Z25
+	VFNMADD231PD Z3, Z23, Z26
+	VFNMADD231PD Z3, Z29, Z27
+	VFNMADD231PD Z4, Z21, Z24
+	VFNMADD231PD Z4, Z22, Z25
+	VFNMADD231PD Z4, Z23, Z26
+	VFNMADD231PD Z4, Z29, Z27
+	VFNMADD231PD Z5, Z21, Z24
+	VFNMADD231PD Z5, Z22, Z25
+	VFNMADD231PD Z5, Z23, Z26
+	VFNMADD231PD Z5, Z29, Z27
+	VPSLLQ $0x3f, Z28, Z28
+	VPSLLQ $0x3f, Z30, Z29
+	VPSLLQ $0x3f, Z31, Z30
+	VPSLLQ $0x3f, Z20, Z31
+	VXORPS Z28, Z24, Z28
+	VXORPS Z29, Z25, Z29
+	VXORPS Z30, Z26, Z30
+	VXORPS Z31, Z27, Z31
+	VMULPD Z24, Z24, Z24
+	VMULPD Z25, Z25, Z25
+	VMULPD Z26, Z26, Z26
+	VMULPD Z27, Z27, Z27
+	VMOVUPS Z7, Z20
+	VFMADD231PD Z6, Z24, Z20
+	VMOVUPS Z7, Z21
+	VFMADD231PD Z6, Z25, Z21
+	VMOVUPS Z7, Z22
+	VFMADD231PD Z6, Z26, Z22
+	VMOVUPS Z7, Z23
+	VFMADD231PD Z6, Z27, Z23
+	VFMADD213PD Z8, Z24, Z20
+	VFMADD213PD Z8, Z25, Z21
+	VFMADD213PD Z8, Z26, Z22
+	VFMADD213PD Z8, Z27, Z23
+	VFMADD213PD Z9, Z24, Z20
+	VFMADD213PD Z9, Z25, Z21
+	VFMADD213PD Z9, Z26, Z22
+	VFMADD213PD Z9, Z27, Z23
+	VFMADD213PD Z10, Z24, Z20
+	VFMADD213PD Z10, Z25, Z21
+	VFMADD213PD Z10, Z26, Z22
+	VFMADD213PD Z10, Z27, Z23
+	VFMADD213PD Z11, Z24, Z20
+	VFMADD213PD Z11, Z25, Z21
+	VFMADD213PD Z11, Z26, Z22
+	VFMADD213PD Z11, Z27, Z23
+	VFMADD213PD Z12, Z24, Z20
+	VFMADD213PD Z12, Z25, Z21
+	VFMADD213PD Z12, Z26, Z22
+	VFMADD213PD Z12, Z27, Z23
+	VFMADD213PD Z13, Z24, Z20
+	VFMADD213PD Z13, Z25, Z21
+	VFMADD213PD Z13, Z26, Z22
+	VFMADD213PD Z13, Z27, Z23
+	VFMADD213PD Z14, Z24, Z20
+	VFMADD213PD Z14, Z25, Z21
+	VFMADD213PD Z14, Z26, Z22
+	VFMADD213PD Z14, Z27, Z23
+	VMULPD Z28, Z20, Z24
+	VMULPD Z29, Z21, Z25
+	VMULPD Z30, Z22, Z26
+	VMULPD Z31, Z23, Z27
+	VRANGEPD $0x02, Z14, Z24, Z20
+	VRANGEPD $0x02, Z14, Z25, Z21
+	VRANGEPD $0x02, Z14, Z26, Z22
+	VRANGEPD $0x02, Z14, Z27, Z23
+	VMULPD Z16, Z16, Z24
+	VFMADD231PD Z17, Z17, Z24
+	VFMADD231PD Z18, Z18, Z24
+	VFMADD231PD Z19, Z19, Z24
+	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
+	MOVQ $255, BX
+	KMOVQ BX, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif66
+	VANDPS Z0, Z16, Z24
+	VCMPPD $0x01, Z15, Z24, K1
+	VPBLENDMQ Z20, Z16, K1, Z20
+	VANDPS Z0, Z17, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z21, Z17, K1, Z21
+	VANDPS Z0, Z18, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z22, Z18, K1, Z22
+	VANDPS Z0, Z19, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z23, Z19, K1, Z23
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif66:
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop65
+endif64:
+	CMPQ AX, $+0
+	JLE endif67
 	CMPQ AX, $+8
-	JLT endif65
-loop66:
+	JLT endif68
+loop69:
 	VMOVUPS (DX), Z16
 	VANDPS Z0, Z16, Z18
 	VMOVUPS Z1, Z19
@@ -7850,33 +11590,26 @@ loop66:
 	VRANGEPD $0x02, Z14, Z18, Z17
 	VMULPD Z16, Z16, Z18
 	VCMPPD $0x01, constants<>+13696(SB), Z18, K1
-	MOVQ $255, SI
-	KMOVQ SI, K2
+	MOVQ $255, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif67
+	JEQ endif70
 	VANDPS Z0, Z16, Z18
 	VCMPPD $0x01, Z15, Z18, K1
 	VPBLENDMQ Z17, Z16, K1, Z17
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif67:
-	CMPQ BX, $+0
-	JNE else68
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif70:
 	VMOVUPS Z17, (CX)
-	JMP endif69
-else68:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z17, (CX)
-endif69:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop66
-endif65:
+	JGE loop69
+endif68:
 	CMPQ AX, $+0
-	JLE endif70
+	JLE endif71
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -7909,19 +11642,20 @@ endif65:
 	KMOVQ AX, K3
 	KANDNQ K3, K2, K2
 	KORTESTQ K2, K2
-	JEQ endif71
+	JEQ endif72
 	VANDPS Z0, Z16, Z0
 	VCMPPD $0x01, Z15, Z0, K2
 	VPBLENDMQ Z1, Z16, K2, Z1
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif71:
+endif72:
 	VMOVUPD Z1, K1, (CX)
-endif70:
+endif71:
+endif67:
 	JMP endif59
 else58:
 	CMPQ AX, $+3
-	JLE else72
+	JLE else73
 	MOVQ SI, AX
 	VMOVUPS constants<>+12864(SB), Z0
 	VMOVUPS constants<>+12928(SB), Z1
@@ -7939,9 +11673,11 @@ else58:
 	VMOVUPS constants<>+11840(SB), Z13
 	VMOVUPS constants<>+8896(SB), Z14
 	VMOVUPS constants<>+13760(SB), Z15
+	CMPQ BX, $+0
+	JLE endif75
 	CMPQ AX, $+32
-	JLT endif74
-loop75:
+	JLT endif76
+loop77:
 	VMOVUPS (DX), Z16
 	VMOVUPS 64(DX), Z17
 	VMOVUPS 128(DX), Z18
@@ -8035,11 +11771,11 @@ loop75:
 	VFMADD231PD Z18, Z18, Z24
 	VFMADD231PD Z19, Z19, Z24
 	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
-	MOVQ $255, SI
-	KMOVQ SI, K2
+	MOVQ $255, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif76
+	JEQ endif78
 	VANDPS Z14, Z16, Z24
 	VCMPPD $0x01, Z15, Z24, K1
 	VPBLENDMQ Z20, Z16, K1, Z20
@@ -8052,17 +11788,9 @@ loop75:
 	VANDPS Z14, Z19, Z16
 	VCMPPD $0x01, Z15, Z16, K1
 	VPBLENDMQ Z23, Z19, K1, Z23
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif76:
-	CMPQ BX, $+0
-	JNE else77
-	VMOVUPS Z20, (CX)
-	VMOVUPS Z21, 64(CX)
-	VMOVUPS Z22, 128(CX)
-	VMOVUPS Z23, 192(CX)
-	JMP endif78
-else77:
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif78:
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z20, (CX)
 	PREFETCHT1 4160(DX)
@@ -8071,16 +11799,144 @@ else77:
 	VMOVNTPS Z22, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z23, 192(CX)
-endif78:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop75
-endif74:
-	CMPQ AX, $+8
+	JGE loop77
+endif76:
+endif75:
+	CMPQ AX, $+32
 	JLT endif79
 loop80:
+	VMOVUPS (DX), Z16
+	VMOVUPS 64(DX), Z17
+	VMOVUPS 128(DX), Z18
+	VMOVUPS 192(DX), Z19
+	VMOVUPS Z1, Z24
+	VFMADD231PD Z0, Z16, Z24
+	VMOVUPS Z1, Z25
+	VFMADD231PD Z0, Z17, Z25
+	VMOVUPS Z1, Z26
+	VFMADD231PD Z0, Z18, Z26
+	VMOVUPS Z1, Z27
+	VFMADD231PD Z0, Z19, Z27
+	VSUBPD Z1, Z24, Z28
+	VSUBPD Z1, Z25, Z29
+	VSUBPD Z1, Z26, Z30
+	VSUBPD Z1, Z27, Z31
+	VMOVUPS Z16, Z20
+	VFNMADD231PD Z2, Z28, Z20
+	VMOVUPS Z17, Z21
+	VFNMADD231PD Z2, Z29, Z21
+	VMOVUPS Z18, Z22
+	VFNMADD231PD Z2, Z30, Z22
+	VMOVUPS Z19, Z23
+	VFNMADD231PD Z2, Z31, Z23
+	VFNMADD231PD Z3, Z28, Z20
+	VFNMADD231PD Z3, Z29, Z21
+	VFNMADD231PD Z3, Z30, Z22
+	VFNMADD231PD Z3, Z31, Z23
+	VFNMADD231PD Z4, Z28, Z20
+	VFNMADD231PD Z4, Z29, Z21
+	VFNMADD231PD Z4, Z30, Z22
+	VFNMADD231PD Z4, Z31, Z23
+	VPSLLQ $0x3f, Z24, Z24
+	VPSLLQ $0x3f, Z25, Z25
+	VPSLLQ $0x3f, Z26, Z26
+	VPSLLQ $0x3f, Z27, Z27
+	VXORPS Z24, Z20, Z24
+	VXORPS Z25, Z21, Z25
+	VXORPS Z26, Z22, Z26
+	VXORPS Z27, Z23, Z27
+	VMULPD Z20, Z20, Z28
+	VMULPD Z21, Z21, Z29
+	VMULPD Z22, Z22, Z30
+	VMULPD Z23, Z23, Z31
+	VMOVUPS Z6, Z20
+	VFMADD231PD Z5, Z28, Z20
+	VMOVUPS Z6, Z21
+	VFMADD231PD Z5, Z29, Z21
+	VMOVUPS Z6, Z22
+	VFMADD231PD Z5, Z30, Z22
+	VMOVUPS Z6, Z23
+	VFMADD231PD Z5, Z31, Z23
+	VFMADD213PD Z7, Z28, Z20
+	VFMADD213PD Z7, Z29, Z21
+	VFMADD213PD Z7, Z30, Z22
+	VFMADD213PD Z7, Z31, Z23
+	VFMADD213PD Z8, Z28, Z20
+	VFMADD213PD Z8, Z29, Z21
+	VFMADD213PD Z8, Z30, Z22
+	VFMADD213PD Z8, Z31, Z23
+	VFMADD213PD Z9, Z28, Z20
+	VFMADD213PD Z9, Z29, Z21
+	VFMADD213PD Z9, Z30, Z22
+	VFMADD213PD Z9, Z31, Z23
+	VFMADD213PD Z10, Z28, Z20
+	VFMADD213PD Z10, Z29, Z21
+	VFMADD213PD Z10, Z30, Z22
+	VFMADD213PD Z10, Z31, Z23
+	VFMADD213PD Z11, Z28, Z20
+	VFMADD213PD Z11, Z29, Z21
+	VFMADD213PD Z11, Z30, Z22
+	VFMADD213PD Z11, Z31, Z23
+	VFMADD213PD Z12, Z28, Z20
+	VFMADD213PD Z12, Z29, Z21
+	VFMADD213PD Z12, Z30, Z22
+	VFMADD213PD Z12, Z31, Z23
+	VFMADD213PD Z13, Z28, Z20
+	VFMADD213PD Z13, Z29, Z21
+	VFMADD213PD Z13, Z30, Z22
+	VFMADD213PD Z13, Z31, Z23
+	VMULPD Z24, Z20, Z24
+	VMULPD Z25, Z21, Z25
+	VMULPD Z26, Z22, Z26
+	VMULPD Z27, Z23, Z27
+	VRANGEPD $0x02, Z13, Z24, Z20
+	VRANGEPD $0x02, Z13, Z25, Z21
+	VRANGEPD $0x02, Z13, Z26, Z22
+	VRANGEPD $0x02, Z13, Z27, Z23
+	VMULPD Z16, Z16, Z24
+	VFMADD231PD Z17, Z17, Z24
+	VFMADD231PD Z18, Z18, Z24
+	VFMADD231PD Z19, Z19, Z24
+	VCMPPD $0x01, constants<>+13696(SB), Z24, K1
+	MOVQ $255, BX
+	KMOVQ BX, K2
+	KANDNQ K2, K1, K1
+	KORTESTQ K1, K1
+	JEQ endif81
+	VANDPS Z14, Z16, Z24
+	VCMPPD $0x01, Z15, Z24, K1
+	VPBLENDMQ Z20, Z16, K1, Z20
+	VANDPS Z14, Z17, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z21, Z17, K1, Z21
+	VANDPS Z14, Z18, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z22, Z18, K1, Z22
+	VANDPS Z14, Z19, Z16
+	VCMPPD $0x01, Z15, Z16, K1
+	VPBLENDMQ Z23, Z19, K1, Z23
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif81:
+	VMOVUPS Z20, (CX)
+	VMOVUPS Z21, 64(CX)
+	VMOVUPS Z22, 128(CX)
+	VMOVUPS Z23, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop80
+endif79:
+	CMPQ AX, $+0
+	JLE endif82
+	CMPQ AX, $+8
+	JLT endif83
+loop84:
 	VMOVUPS (DX), Z16
 	VMOVUPS Z1, Z18
 	VFMADD231PD Z0, Z16, Z18
@@ -8105,33 +11961,26 @@ loop80:
 	VRANGEPD $0x02, Z13, Z18, Z17
 	VMULPD Z16, Z16, Z18
 	VCMPPD $0x01, constants<>+13696(SB), Z18, K1
-	MOVQ $255, SI
-	KMOVQ SI, K2
+	MOVQ $255, BX
+	KMOVQ BX, K2
 	KANDNQ K2, K1, K1
 	KORTESTQ K1, K1
-	JEQ endif81
+	JEQ endif85
 	VANDPS Z14, Z16, Z18
 	VCMPPD $0x01, Z15, Z18, K1
 	VPBLENDMQ Z17, Z16, K1, Z17
-	MOVQ $1, SI
-	MOVQ SI, ret+40(FP)
-endif81:
-	CMPQ BX, $+0
-	JNE else82
+	MOVQ $1, BX
+	MOVQ BX, ret+40(FP)
+endif85:
 	VMOVUPS Z17, (CX)
-	JMP endif83
-else82:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z17, (CX)
-endif83:
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop80
-endif79:
+	JGE loop84
+endif83:
 	CMPQ AX, $+0
-	JLE endif84
+	JLE endif86
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -8162,17 +12011,18 @@ endif79:
 	KMOVQ AX, K3
 	KANDNQ K3, K2, K2
 	KORTESTQ K2, K2
-	JEQ endif85
+	JEQ endif87
 	VANDPS Z14, Z16, Z1
 	VCMPPD $0x01, Z15, Z1, K2
 	VPBLENDMQ Z0, Z16, K2, Z0
 	MOVQ $1, AX
 	MOVQ AX, ret+40(FP)
-endif85:
+endif87:
 	VMOVUPD Z0, K1, (CX)
-endif84:
-	JMP endif73
-else72:
+endif86:
+endif82:
+	JMP endif74
+else73:
 	MOVQ SI, AX
 	VMOVUPS constants<>+14080(SB), Z0
 	VMOVUPS constants<>+14144(SB), Z1
@@ -8186,162 +12036,251 @@ else72:
 	VMOVUPS constants<>+11264(SB), Z9
 	VMOVUPS constants<>+14592(SB), Z10
 	VMOVUPS constants<>+14656(SB), Z11
-	CMPQ AX, $+32
-	JLT endif86
-loop87:
-	VMOVUPS (DX), Z16
-	VMOVUPS 64(DX), Z17
-	VMOVUPS 128(DX), Z18
-	VMOVUPS 192(DX), Z19
-	VGETMANTPD $0x0c, Z16, Z20
-	VGETMANTPD $0x0c, Z17, Z21
-	VGETMANTPD $0x0c, Z18, Z22
-	VGETMANTPD $0x0c, Z19, Z23
-	VGETEXPPD Z16, Z16
-	VGETEXPPD Z17, Z17
-	VGETEXPPD Z18, Z18
-	VGETEXPPD Z19, Z19
-	VPSRLQ $0x30, Z20, Z24
-	VPSRLQ $0x30, Z21, Z25
-	VPSRLQ $0x30, Z22, Z26
-	VPSRLQ $0x30, Z23, Z27
-	VMOVUPS constants<>+13824(SB), Z28
-	VMOVUPS Z28, Z29
-	VMOVUPS Z28, Z30
-	VMOVUPS Z28, Z31
-	VMOVUPS constants<>+13888(SB), Z12
-	VPERMT2PD Z12, Z24, Z29
-	VPERMT2PD Z12, Z25, Z30
-	VPERMT2PD Z12, Z26, Z31
-	VPERMT2PD Z12, Z27, Z28
-	VMOVUPS constants<>+13952(SB), Z13
-	VFMADD213PD Z13, Z29, Z20
-	VFMADD213PD Z13, Z30, Z21
-	VFMADD213PD Z13, Z31, Z22
-	VFMADD213PD Z13, Z28, Z23
-	VMOVUPS Z0, Z28
-	VMOVUPS constants<>+14016(SB), Z29
-	VFMADD231PD Z29, Z20, Z28
-	VMOVUPS Z0, Z30
-	VFMADD231PD Z29, Z21, Z30
-	VMOVUPS Z0, Z31
-	VFMADD231PD Z29, Z22, Z31
-	VMOVUPS Z0, Z14
-	VFMADD231PD Z29, Z23, Z14
-	VFMADD213PD Z1, Z20, Z28
-	VFMADD213PD Z1, Z21, Z30
-	VFMADD213PD Z1, Z22, Z31
-	VFMADD213PD Z1, Z23, Z14
-	VFMADD213PD Z2, Z20, Z28
-	VFMADD213PD Z2, Z21, Z30
-	VFMADD213PD Z2, Z22, Z31
-	VFMADD213PD Z2, Z23, Z14
-	VFMADD213PD Z3, Z20, Z28
-	VFMADD213PD Z3, Z21, Z30
-	VFMADD213PD Z3, Z22, Z31
-	VFMADD213PD Z3, Z23, Z14
-	VFMADD213PD Z4, Z20, Z28
-	VFMADD213PD Z4, Z21, Z30
-	VFMADD213PD Z4, Z22, Z31
-	VFMADD213PD Z4, Z23, Z14
-	VFMADD213PD Z5, Z20, Z28
-	VFMADD213PD Z5, Z21, Z30
-	VFMADD213PD Z5, Z22, Z31
-	VFMADD213PD Z5, Z23, Z14
-	VFMADD213PD Z6, Z20, Z28
-	VFMADD213PD Z6, Z21, Z30
-	VFMADD213PD Z6, Z22, Z31
-	VFMADD213PD Z6, Z23, Z14
-	VFMADD213PD Z7, Z20, Z28
-	VFMADD213PD Z7, Z21, Z30
-	VFMADD213PD Z7, Z22, Z31
-	VFMADD213PD Z7, Z23, Z14
-	VFMADD213PD Z8, Z20, Z28
-	VFMADD213PD Z8, Z21, Z30
-	VFMADD213PD Z8, Z22, Z31
-	VFMADD213PD Z8, Z23, Z14
-	VMOVUPS Z12, Z15
-	VMOVUPS Z10, Z12
-	VMOVUPS Z10, Z13
-	VMOVUPS Z14, 0(R15)
-	VMOVUPS Z10, Z14
-	VMOVUPS Z10, Z15
-	VPERMT2PD Z11, Z24, Z12
-	VPERMT2PD Z11, Z25, Z13
-	VPERMT2PD Z11, Z26, Z14
-	VPERMT2PD Z11, Z27, Z15
-	VFMADD231PD Z9, Z16, Z12
-	VFMADD231PD Z9, Z17, Z13
-	VFMADD231PD Z9, Z18, Z14
-	VFMADD231PD Z9, Z19, Z15
-	VFMADD231PD Z20, Z28, Z12
-	VFMADD231PD Z21, Z30, Z13
-	VFMADD231PD Z22, Z31, Z14
-	VMOVUPS 0(R15), Z16
-	VFMADD231PD Z23, Z16, Z15
 	CMPQ BX, $+0
-	JNE else88
-	VMOVUPS Z12, (CX)
-	VMOVUPS Z13, 64(CX)
-	VMOVUPS Z14, 128(CX)
-	VMOVUPS Z15, 192(CX)
-	JMP endif89
-else88:
+	JLE endif88
+	CMPQ AX, $+32
+	JLT endif89
+	PCALIGN $32
+loop90:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VGETMANTPD $0x0c, Z12, Z16
+	VGETMANTPD $0x0c, Z13, Z17
+	VGETMANTPD $0x0c, Z14, Z18
+	VGETMANTPD $0x0c, Z15, Z19
+	VGETEXPPD Z12, Z12
+	VGETEXPPD Z13, Z13
+	VGETEXPPD Z14, Z14
+	VGETEXPPD Z15, Z15
+	VPSRLQ $0x30, Z16, Z20
+	VPSRLQ $0x30, Z17, Z21
+	VPSRLQ $0x30, Z18, Z22
+	VPSRLQ $0x30, Z19, Z23
+	VMOVUPS constants<>+13824(SB), Z24
+	VMOVUPS Z24, Z25
+	VMOVUPS Z24, Z26
+	VMOVUPS Z24, Z27
+	VMOVUPS constants<>+13888(SB), Z28
+	VPERMT2PD Z28, Z20, Z25
+	VPERMT2PD Z28, Z21, Z26
+	VPERMT2PD Z28, Z22, Z27
+	VPERMT2PD Z28, Z23, Z24
+	VMOVUPS constants<>+13952(SB), Z29
+	VFMADD213PD Z29, Z25, Z16
+	VFMADD213PD Z29, Z26, Z17
+	VFMADD213PD Z29, Z27, Z18
+	VFMADD213PD Z29, Z24, Z19
+	VMOVUPS Z0, Z24
+	VMOVUPS constants<>+14016(SB), Z25
+	VFMADD231PD Z25, Z16, Z24
+	VMOVUPS Z0, Z26
+	VFMADD231PD Z25, Z17, Z26
+	VMOVUPS Z0, Z27
+	VFMADD231PD Z25, Z18, Z27
+	VMOVUPS Z0, Z30
+	VFMADD231PD Z25, Z19, Z30
+	VFMADD213PD Z1, Z16, Z24
+	VFMADD213PD Z1, Z17, Z26
+	VFMADD213PD Z1, Z18, Z27
+	VFMADD213PD Z1, Z19, Z30
+	VFMADD213PD Z2, Z16, Z24
+	VFMADD213PD Z2, Z17, Z26
+	VFMADD213PD Z2, Z18, Z27
+	VFMADD213PD Z2, Z19, Z30
+	VFMADD213PD Z3, Z16, Z24
+	VFMADD213PD Z3, Z17, Z26
+	VFMADD213PD Z3, Z18, Z27
+	VFMADD213PD Z3, Z19, Z30
+	VFMADD213PD Z4, Z16, Z24
+	VFMADD213PD Z4, Z17, Z26
+	VFMADD213PD Z4, Z18, Z27
+	VFMADD213PD Z4, Z19, Z30
+	VFMADD213PD Z5, Z16, Z24
+	VFMADD213PD Z5, Z17, Z26
+	VFMADD213PD Z5, Z18, Z27
+	VFMADD213PD Z5, Z19, Z30
+	VFMADD213PD Z6, Z16, Z24
+	VFMADD213PD Z6, Z17, Z26
+	VFMADD213PD Z6, Z18, Z27
+	VFMADD213PD Z6, Z19, Z30
+	VFMADD213PD Z7, Z16, Z24
+	VFMADD213PD Z7, Z17, Z26
+	VFMADD213PD Z7, Z18, Z27
+	VFMADD213PD Z7, Z19, Z30
+	VFMADD213PD Z8, Z16, Z24
+	VFMADD213PD Z8, Z17, Z26
+	VFMADD213PD Z8, Z18, Z27
+	VFMADD213PD Z8, Z19, Z30
+	VMOVUPS Z10, Z31
+	VMOVUPS Z10, Z25
+	VMOVUPS Z10, Z28
+	VMOVUPS Z10, Z29
+	VPERMT2PD Z11, Z20, Z31
+	VPERMT2PD Z11, Z21, Z25
+	VPERMT2PD Z11, Z22, Z28
+	VPERMT2PD Z11, Z23, Z29
+	VFMADD231PD Z9, Z12, Z31
+	VFMADD231PD Z9, Z13, Z25
+	VFMADD231PD Z9, Z14, Z28
+	VFMADD231PD Z9, Z15, Z29
+	VFMADD231PD Z16, Z24, Z31
+	VFMADD231PD Z17, Z26, Z25
+	VFMADD231PD Z18, Z27, Z28
+	VFMADD231PD Z19, Z30, Z29
 	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
+	VMOVNTPS Z31, (CX)
 	PREFETCHT1 4160(DX)
-	VMOVNTPS Z13, 64(CX)
+	VMOVNTPS Z25, 64(CX)
 	PREFETCHT1 4224(DX)
-	VMOVNTPS Z14, 128(CX)
+	VMOVNTPS Z28, 128(CX)
 	PREFETCHT1 4288(DX)
-	VMOVNTPS Z15, 192(CX)
-endif89:
+	VMOVNTPS Z29, 192(CX)
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop87
-endif86:
-	CMPQ AX, $+8
-	JLT endif90
-loop91:
-	VMOVUPS (DX), Z13
-	VGETMANTPD $0x0c, Z13, Z14
+	JGE loop90
+endif89:
+endif88:
+	CMPQ AX, $+32
+	JLT endif91
+	PCALIGN $32
+loop92:
+	VMOVUPS (DX), Z12
+	VMOVUPS 64(DX), Z13
+	VMOVUPS 128(DX), Z14
+	VMOVUPS 192(DX), Z15
+	VGETMANTPD $0x0c, Z12, Z16
+	VGETMANTPD $0x0c, Z13, Z17
+	VGETMANTPD $0x0c, Z14, Z18
+	VGETMANTPD $0x0c, Z15, Z19
+	VGETEXPPD Z12, Z12
 	VGETEXPPD Z13, Z13
-	VPSRLQ $0x30, Z14, Z15
-	VMOVUPS constants<>+13824(SB), Z16
-	VPERMT2PD constants<>+13888(SB), Z15, Z16
-	VFMADD213PD constants<>+13952(SB), Z16, Z14
-	VMOVUPS Z0, Z16
-	VFMADD231PD constants<>+14016(SB), Z14, Z16
-	VFMADD213PD Z1, Z14, Z16
-	VFMADD213PD Z2, Z14, Z16
-	VFMADD213PD Z3, Z14, Z16
-	VFMADD213PD Z4, Z14, Z16
-	VFMADD213PD Z5, Z14, Z16
-	VFMADD213PD Z6, Z14, Z16
-	VFMADD213PD Z7, Z14, Z16
-	VFMADD213PD Z8, Z14, Z16
-	VMOVUPS Z10, Z12
-	VPERMT2PD Z11, Z15, Z12
-	VFMADD231PD Z9, Z13, Z12
-	VFMADD231PD Z14, Z16, Z12
-	CMPQ BX, $+0
-	JNE else92
-	VMOVUPS Z12, (CX)
-	JMP endif93
-else92:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z12, (CX)
-endif93:
+	VGETEXPPD Z14, Z14
+	VGETEXPPD Z15, Z15
+	VPSRLQ $0x30, Z16, Z20
+	VPSRLQ $0x30, Z17, Z21
+	VPSRLQ $0x30, Z18, Z22
+	VPSRLQ $0x30, Z19, Z23
+	VMOVUPS constants<>+13824(SB), Z24
+	VMOVUPS Z24, Z25
+	VMOVUPS Z24, Z26
+	VMOVUPS Z24, Z27
+	VMOVUPS constants<>+13888(SB), Z28
+	VPERMT2PD Z28, Z20, Z25
+	VPERMT2PD Z28, Z21, Z26
+	VPERMT2PD Z28, Z22, Z27
+	VPERMT2PD Z28, Z23, Z24
+	VMOVUPS constants<>+13952(SB), Z29
+	VFMADD213PD Z29, Z25, Z16
+	VFMADD213PD Z29, Z26, Z17
+	VFMADD213PD Z29, Z27, Z18
+	VFMADD213PD Z29, Z24, Z19
+	VMOVUPS Z0, Z24
+	VMOVUPS constants<>+14016(SB), Z25
+	VFMADD231PD Z25, Z16, Z24
+	VMOVUPS Z0, Z26
+	VFMADD231PD Z25, Z17, Z26
+	VMOVUPS Z0, Z27
+	VFMADD231PD Z25, Z18, Z27
+	VMOVUPS Z0, Z30
+	VFMADD231PD Z25, Z19, Z30
+	VFMADD213PD Z1, Z16, Z24
+	VFMADD213PD Z1, Z17, Z26
+	VFMADD213PD Z1, Z18, Z27
+	VFMADD213PD Z1, Z19, Z30
+	VFMADD213PD Z2, Z16, Z24
+	VFMADD213PD Z2, Z17, Z26
+	VFMADD213PD Z2, Z18, Z27
+	VFMADD213PD Z2, Z19, Z30
+	VFMADD213PD Z3, Z16, Z24
+	VFMADD213PD Z3, Z17, Z26
+	VFMADD213PD Z3, Z18, Z27
+	VFMADD213PD Z3, Z19, Z30
+	VFMADD213PD Z4, Z16, Z24
+	VFMADD213PD Z4, Z17, Z26
+	VFMADD213PD Z4, Z18, Z27
+	VFMADD213PD Z4, Z19, Z30
+	VFMADD213PD Z5, Z16, Z24
+	VFMADD213PD Z5, Z17, Z26
+	VFMADD213PD Z5, Z18, Z27
+	VFMADD213PD Z5, Z19, Z30
+	VFMADD213PD Z6, Z16, Z24
+	VFMADD213PD Z6, Z17, Z26
+	VFMADD213PD Z6, Z18, Z27
+	VFMADD213PD Z6, Z19, Z30
+	VFMADD213PD Z7, Z16, Z24
+	VFMADD213PD Z7, Z17, Z26
+	VFMADD213PD Z7, Z18, Z27
+	VFMADD213PD Z7, Z19, Z30
+	VFMADD213PD Z8, Z16, Z24
+	VFMADD213PD Z8, Z17, Z26
+	VFMADD213PD Z8, Z18, Z27
+	VFMADD213PD Z8, Z19, Z30
+	VMOVUPS Z10, Z31
+	VMOVUPS Z10, Z25
+	VMOVUPS Z10, Z28
+	VMOVUPS Z10, Z29
+	VPERMT2PD Z11, Z20, Z31
+	VPERMT2PD Z11, Z21, Z25
+	VPERMT2PD Z11, Z22, Z28
+	VPERMT2PD Z11, Z23, Z29
+	VFMADD231PD Z9, Z12, Z31
+	VFMADD231PD Z9, Z13, Z25
+	VFMADD231PD Z9, Z14, Z28
+	VFMADD231PD Z9, Z15, Z29
+	VFMADD231PD Z16, Z24, Z31
+	VFMADD231PD Z17, Z26, Z25
+	VFMADD231PD Z18, Z27, Z28
+	VFMADD231PD Z19, Z30, Z29
+	VMOVUPS Z31, (CX)
+	VMOVUPS Z25, 64(CX)
+	VMOVUPS Z28, 128(CX)
+	VMOVUPS Z29, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop92
+endif91:
+	CMPQ AX, $+0
+	JLE endif93
+	CMPQ AX, $+8
+	JLT endif94
+	PCALIGN $32
+loop95:
+	VMOVUPS (DX), Z12
+	VGETMANTPD $0x0c, Z12, Z13
+	VGETEXPPD Z12, Z12
+	VPSRLQ $0x30, Z13, Z14
+	VMOVUPS constants<>+13824(SB), Z15
+	VPERMT2PD constants<>+13888(SB), Z14, Z15
+	VFMADD213PD constants<>+13952(SB), Z15, Z13
+	VMOVUPS Z0, Z15
+	VFMADD231PD constants<>+14016(SB), Z13, Z15
+	VFMADD213PD Z1, Z13, Z15
+	VFMADD213PD Z2, Z13, Z15
+	VFMADD213PD Z3, Z13, Z15
+	VFMADD213PD Z4, Z13, Z15
+	VFMADD213PD Z5, Z13, Z15
+	VFMADD213PD Z6, Z13, Z15
+	VFMADD213PD Z7, Z13, Z15
+	VFMADD213PD Z8, Z13, Z15
+	VMOVUPS Z10, Z16
+	VPERMT2PD Z11, Z14, Z16
+	VFMADD231PD Z9, Z12, Z16
+	VFMADD231PD Z13, Z15, Z16
+	VMOVUPS Z16, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop91
-endif90:
+	JGE loop95
+endif94:
 	CMPQ AX, $+0
-	JLE endif94
+	JLE endif96
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -8365,13 +12304,14 @@ endif90:
 	VFMADD231PD Z9, Z12, Z10
 	VFMADD231PD Z13, Z0, Z10
 	VMOVUPD Z10, K1, (CX)
-endif94:
-endif73:
+endif96:
+endif93:
+endif74:
 endif59:
 	JMP endif57
 else56:
 	CMPQ AX, $+1
-	JLE else95
+	JLE else97
 	MOVQ SI, AX
 	VMOVUPS constants<>+11008(SB), Z0
 	VMOVUPS constants<>+11072(SB), Z1
@@ -8387,91 +12327,84 @@ else56:
 	VMOVUPS constants<>+11712(SB), Z11
 	VMOVUPS constants<>+11776(SB), Z12
 	VMOVUPS constants<>+11840(SB), Z13
-	CMPQ AX, $+32
-	JLT endif97
-loop98:
-	VMAXPD (DX), Z1, Z18
-	VMAXPD 64(DX), Z1, Z19
-	VMAXPD 128(DX), Z1, Z20
-	VMAXPD 192(DX), Z1, Z21
-	VMINPD Z18, Z0, Z18
-	VMINPD Z19, Z0, Z19
-	VMINPD Z20, Z0, Z20
-	VMINPD Z21, Z0, Z21
-	VMOVUPS Z3, Z22
-	VFMADD231PD Z2, Z18, Z22
-	VMOVUPS Z3, Z23
-	VFMADD231PD Z2, Z19, Z23
-	VMOVUPS Z3, Z24
-	VFMADD231PD Z2, Z20, Z24
-	VMOVUPS Z3, Z25
-	VFMADD231PD Z2, Z21, Z25
-	VSUBPD Z3, Z22, Z26
-	VSUBPD Z3, Z23, Z27
-	VSUBPD Z3, Z24, Z28
-	VSUBPD Z3, Z25, Z29
-	VFNMADD231PD Z4, Z26, Z18
-	VFNMADD231PD Z4, Z27, Z19
-	VFNMADD231PD Z4, Z28, Z20
-	VFNMADD231PD Z4, Z29, Z21
-	VFNMADD231PD Z5, Z26, Z18
-	VFNMADD231PD Z5, Z27, Z19
-	VFNMADD231PD Z5, Z28, Z20
-	VFNMADD231PD Z5, Z29, Z21
-	VMOVUPS Z6, Z30
-	VMOVUPS Z6, Z31
-	VMOVUPS Z6, Z14
-	VMOVUPS Z6, Z15
-	VPERMT2PD Z7, Z22, Z30
-	VPERMT2PD Z7, Z23, Z31
-	VPERMT2PD Z7, Z24, Z14
-	VPERMT2PD Z7, Z25, Z15
-	VMOVUPS Z9, Z22
-	VFMADD231PD Z8, Z18, Z22
-	VMOVUPS Z9, Z23
-	VFMADD231PD Z8, Z19, Z23
-	VMOVUPS Z9, Z24
-	VFMADD231PD Z8, Z20, Z24
-	VMOVUPS Z9, Z25
-	VFMADD231PD Z8, Z21, Z25
-	VFMADD213PD Z10, Z18, Z22
-	VFMADD213PD Z10, Z19, Z23
-	VFMADD213PD Z10, Z20, Z24
-	VFMADD213PD Z10, Z21, Z25
-	VFMADD213PD Z11, Z18, Z22
-	VFMADD213PD Z11, Z19, Z23
-	VFMADD213PD Z11, Z20, Z24
-	VFMADD213PD Z11, Z21, Z25
-	VFMADD213PD Z12, Z18, Z22
-	VFMADD213PD Z12, Z19, Z23
-	VFMADD213PD Z12, Z20, Z24
-	VFMADD213PD Z12, Z21, Z25
-	VFMADD213PD Z13, Z18, Z22
-	VFMADD213PD Z13, Z19, Z23
-	VFMADD213PD Z13, Z20, Z24
-	VFMADD213PD Z13, Z21, Z25
-	VMULPD Z18, Z30, Z18
-	VMULPD Z19, Z31, Z19
-	VMULPD Z20, Z14, Z20
-	VMULPD Z21, Z15, Z21
-	VFMADD231PD Z18, Z22, Z30
-	VFMADD231PD Z19, Z23, Z31
-	VFMADD231PD Z20, Z24, Z14
-	VFMADD231PD Z21, Z25, Z15
-	VMOVUPS Z14, Z18
-	VSCALEFPD Z26, Z30, Z14
-	VMOVUPS Z15, Z19
-	VSCALEFPD Z27, Z31, Z15
-	VSCALEFPD Z28, Z18, Z16
-	VSCALEFPD Z29, Z19, Z17
 	CMPQ BX, $+0
-	JNE else99
-	VMOVUPS Z14, (CX)
-	VMOVUPS Z15, 64(CX)
-	VMOVUPS Z16, 128(CX)
-	VMOVUPS Z17, 192(CX)
-	JMP endif100
-else99:
+	JLE endif99
+	CMPQ AX, $+32
+	JLT endif100
+	PCALIGN $32
+loop101:
+	VMAXPD (DX), Z1, Z14
+	VMAXPD 64(DX), Z1, Z15
+	VMAXPD 128(DX), Z1, Z16
+	VMAXPD 192(DX), Z1, Z17
+	VMINPD Z14, Z0, Z14
+	VMINPD Z15, Z0, Z15
+	VMINPD Z16, Z0, Z16
+	VMINPD Z17, Z0, Z17
+	VMOVUPS Z3, Z18
+	VFMADD231PD Z2, Z14, Z18
+	VMOVUPS Z3, Z19
+	VFMADD231PD Z2, Z15, Z19
+	VMOVUPS Z3, Z20
+	VFMADD231PD Z2, Z16, Z20
+	VMOVUPS Z3, Z21
+	VFMADD231PD Z2, Z17, Z21
+	VSUBPD Z3, Z18, Z22
+	VSUBPD Z3, Z19, Z23
+	VSUBPD Z3, Z20, Z24
+	VSUBPD Z3, Z21, Z25
+	VFNMADD231PD Z4, Z22, Z14
+	VFNMADD231PD Z4, Z23, Z15
+	VFNMADD231PD Z4, Z24, Z16
+	VFNMADD231PD Z4, Z25, Z17
+	VFNMADD231PD Z5, Z22, Z14
+	VFNMADD231PD Z5, Z23, Z15
+	VFNMADD231PD Z5, Z24, Z16
+	VFNMADD231PD Z5, Z25, Z17
+	VMOVUPS Z6, Z26
+	VMOVUPS Z6, Z27
+	VMOVUPS Z6, Z28
+	VMOVUPS Z6, Z29
+	VPERMT2PD Z7, Z18, Z26
+	VPERMT2PD Z7, Z19, Z27
+	VPERMT2PD Z7, Z20, Z28
+	VPERMT2PD Z7, Z21, Z29
+	VMOVUPS Z9, Z18
+	VFMADD231PD Z8, Z14, Z18
+	VMOVUPS Z9, Z19
+	VFMADD231PD Z8, Z15, Z19
+	VMOVUPS Z9, Z20
+	VFMADD231PD Z8, Z16, Z20
+	VMOVUPS Z9, Z21
+	VFMADD231PD Z8, Z17, Z21
+	VFMADD213PD Z10, Z14, Z18
+	VFMADD213PD Z10, Z15, Z19
+	VFMADD213PD Z10, Z16, Z20
+	VFMADD213PD Z10, Z17, Z21
+	VFMADD213PD Z11, Z14, Z18
+	VFMADD213PD Z11, Z15, Z19
+	VFMADD213PD Z11, Z16, Z20
+	VFMADD213PD Z11, Z17, Z21
+	VFMADD213PD Z12, Z14, Z18
+	VFMADD213PD Z12, Z15, Z19
+	VFMADD213PD Z12, Z16, Z20
+	VFMADD213PD Z12, Z17, Z21
+	VFMADD213PD Z13, Z14, Z18
+	VFMADD213PD Z13, Z15, Z19
+	VFMADD213PD Z13, Z16, Z20
+	VFMADD213PD Z13, Z17, Z21
+	VMULPD Z14, Z26, Z14
+	VMULPD Z15, Z27, Z15
+	VMULPD Z16, Z28, Z16
+	VMULPD Z17, Z29, Z17
+	VFMADD231PD Z14, Z18, Z26
+	VFMADD231PD Z15, Z19, Z27
+	VFMADD231PD Z16, Z20, Z28
+	VFMADD231PD Z17, Z21, Z29
+	VSCALEFPD Z22, Z26, Z14
+	VSCALEFPD Z23, Z27, Z15
+	VSCALEFPD Z24, Z28, Z16
+	VSCALEFPD Z25, Z29, Z17
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z14, (CX)
 	PREFETCHT1 4160(DX)
@@ -8480,50 +12413,132 @@ else99:
 	VMOVNTPS Z16, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z17, 192(CX)
-endif100:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop98
-endif97:
-	CMPQ AX, $+8
-	JLT endif101
-loop102:
-	VMAXPD (DX), Z1, Z15
+	JGE loop101
+endif100:
+endif99:
+	CMPQ AX, $+32
+	JLT endif102
+	PCALIGN $32
+loop103:
+	VMAXPD (DX), Z1, Z14
+	VMAXPD 64(DX), Z1, Z15
+	VMAXPD 128(DX), Z1, Z16
+	VMAXPD 192(DX), Z1, Z17
+	VMINPD Z14, Z0, Z14
 	VMINPD Z15, Z0, Z15
-	VMOVUPS Z3, Z16
-	VFMADD231PD Z2, Z15, Z16
-	VSUBPD Z3, Z16, Z17
-	VFNMADD231PD Z4, Z17, Z15
-	VFNMADD231PD Z5, Z17, Z15
-	VMOVUPS Z6, Z18
-	VPERMT2PD Z7, Z16, Z18
-	VMOVUPS Z9, Z16
-	VFMADD231PD Z8, Z15, Z16
-	VFMADD213PD Z10, Z15, Z16
-	VFMADD213PD Z11, Z15, Z16
-	VFMADD213PD Z12, Z15, Z16
-	VFMADD213PD Z13, Z15, Z16
-	VMULPD Z15, Z18, Z15
-	VFMADD231PD Z15, Z16, Z18
-	VSCALEFPD Z17, Z18, Z14
-	CMPQ BX, $+0
-	JNE else103
+	VMINPD Z16, Z0, Z16
+	VMINPD Z17, Z0, Z17
+	VMOVUPS Z3, Z18
+	VFMADD231PD Z2, Z14, Z18
+	VMOVUPS Z3, Z19
+	VFMADD231PD Z2, Z15, Z19
+	VMOVUPS Z3, Z20
+	VFMADD231PD Z2, Z16, Z20
+	VMOVUPS Z3, Z21
+	VFMADD231PD Z2, Z17, Z21
+	VSUBPD Z3, Z18, Z22
+	VSUBPD Z3, Z19, Z23
+	VSUBPD Z3, Z20, Z24
+	VSUBPD Z3, Z21, Z25
+	VFNMADD231PD Z4, Z22, Z14
+	VFNMADD231PD Z4, Z23, Z15
+	VFNMADD231PD Z4, Z24, Z16
+	VFNMADD231PD Z4, Z25, Z17
+	VFNMADD231PD Z5, Z22, Z14
+	VFNMADD231PD Z5, Z23, Z15
+	VFNMADD231PD Z5, Z24, Z16
+	VFNMADD231PD Z5, Z25, Z17
+	VMOVUPS Z6, Z26
+	VMOVUPS Z6, Z27
+	VMOVUPS Z6, Z28
+	VMOVUPS Z6, Z29
+	VPERMT2PD Z7, Z18, Z26
+	VPERMT2PD Z7, Z19, Z27
+	VPERMT2PD Z7, Z20, Z28
+	VPERMT2PD Z7, Z21, Z29
+	VMOVUPS Z9, Z18
+	VFMADD231PD Z8, Z14, Z18
+	VMOVUPS Z9, Z19
+	VFMADD231PD Z8, Z15, Z19
+	VMOVUPS Z9, Z20
+	VFMADD231PD Z8, Z16, Z20
+	VMOVUPS Z9, Z21
+	VFMADD231PD Z8, Z17, Z21
+	VFMADD213PD Z10, Z14, Z18
+	VFMADD213PD Z10, Z15, Z19
+	VFMADD213PD Z10, Z16, Z20
+	VFMADD213PD Z10, Z17, Z21
+	VFMADD213PD Z11, Z14, Z18
+	VFMADD213PD Z11, Z15, Z19
+	VFMADD213PD Z11, Z16, Z20
+	VFMADD213PD Z11, Z17, Z21
+	VFMADD213PD Z12, Z14, Z18
+	VFMADD213PD Z12, Z15, Z19
+	VFMADD213PD Z12, Z16, Z20
+	VFMADD213PD Z12, Z17, Z21
+	VFMADD213PD Z13, Z14, Z18
+	VFMADD213PD Z13, Z15, Z19
+	VFMADD213PD Z13, Z16, Z20
+	VFMADD213PD Z13, Z17, Z21
+	VMULPD Z14, Z26, Z14
+	VMULPD Z15, Z27, Z15
+	VMULPD Z16, Z28, Z16
+	VMULPD Z17, Z29, Z17
+	VFMADD231PD Z14, Z18, Z26
+	VFMADD231PD Z15, Z19, Z27
+	VFMADD231PD Z16, Z20, Z28
+	VFMADD231PD Z17, Z21, Z29
+	VSCALEFPD Z22, Z26, Z14
+	VSCALEFPD Z23, Z27, Z15
+	VSCALEFPD Z24, Z28, Z16
+	VSCALEFPD Z25, Z29, Z17
 	VMOVUPS Z14, (CX)
-	JMP endif104
-else103:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z14, (CX)
-endif104:
+	VMOVUPS Z15, 64(CX)
+	VMOVUPS Z16, 128(CX)
+	VMOVUPS Z17, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop103
+endif102:
+	CMPQ AX, $+0
+	JLE endif104
+	CMPQ AX, $+8
+	JLT endif105
+	PCALIGN $32
+loop106:
+	VMAXPD (DX), Z1, Z14
+	VMINPD Z14, Z0, Z14
+	VMOVUPS Z3, Z15
+	VFMADD231PD Z2, Z14, Z15
+	VSUBPD Z3, Z15, Z16
+	VFNMADD231PD Z4, Z16, Z14
+	VFNMADD231PD Z5, Z16, Z14
+	VMOVUPS Z6, Z17
+	VPERMT2PD Z7, Z15, Z17
+	VMOVUPS Z9, Z15
+	VFMADD231PD Z8, Z14, Z15
+	VFMADD213PD Z10, Z14, Z15
+	VFMADD213PD Z11, Z14, Z15
+	VFMADD213PD Z12, Z14, Z15
+	VFMADD213PD Z13, Z14, Z15
+	VMULPD Z14, Z17, Z14
+	VFMADD231PD Z14, Z15, Z17
+	VSCALEFPD Z16, Z17, Z14
+	VMOVUPS Z14, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop102
-endif101:
+	JGE loop106
+endif105:
 	CMPQ AX, $+0
-	JLE endif105
+	JLE endif107
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
@@ -8545,31 +12560,27 @@ endif101:
 	VFMADD231PD Z0, Z9, Z6
 	VSCALEFPD Z2, Z6, Z0
 	VMOVUPD Z0, K1, (CX)
-endif105:
-	JMP endif96
-else95:
+endif107:
+endif104:
+	JMP endif98
+else97:
 	CMPQ AX, $+0
-	JLE else106
+	JLE else108
 	MOVQ SI, AX
-	CMPQ AX, $+32
-	JLT endif108
-loop109:
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
-	VMOVUPS 128(DX), Z6
-	VMOVUPS 192(DX), Z7
-	VSQRTPD Z4, Z0
-	VSQRTPD Z5, Z1
-	VSQRTPD Z6, Z2
-	VSQRTPD Z7, Z3
 	CMPQ BX, $+0
-	JNE else110
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	VMOVUPS Z2, 128(CX)
-	VMOVUPS Z3, 192(CX)
-	JMP endif111
-else110:
+	JLE endif110
+	CMPQ AX, $+32
+	JLT endif111
+	PCALIGN $32
+loop112:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VSQRTPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VSQRTPD Z3, Z3
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z0, (CX)
 	PREFETCHT1 4160(DX)
@@ -8578,64 +12589,78 @@ else110:
 	VMOVNTPS Z2, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z3, 192(CX)
-endif111:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop109
-endif108:
-	CMPQ AX, $+8
-	JLT endif112
-loop113:
-	VMOVUPS (DX), Z1
-	VSQRTPD Z1, Z0
-	CMPQ BX, $+0
-	JNE else114
+	JGE loop112
+endif111:
+endif110:
+	CMPQ AX, $+32
+	JLT endif113
+	PCALIGN $32
+loop114:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VSQRTPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VSQRTPD Z3, Z3
 	VMOVUPS Z0, (CX)
-	JMP endif115
-else114:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z0, (CX)
-endif115:
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	VMOVUPS Z3, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop114
+endif113:
+	CMPQ AX, $+0
+	JLE endif115
+	CMPQ AX, $+8
+	JLT endif116
+	PCALIGN $32
+loop117:
+	VMOVUPS (DX), Z0
+	VSQRTPD Z0, Z0
+	VMOVUPS Z0, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop113
-endif112:
+	JGE loop117
+endif116:
 	CMPQ AX, $+0
-	JLE endif116
+	JLE endif118
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (DX), K1, Z0
 	VSQRTPD Z0, Z0
 	VMOVUPD Z0, K1, (CX)
-endif116:
-	JMP endif107
-else106:
+endif118:
+endif115:
+	JMP endif109
+else108:
 	MOVQ SI, AX
 	VMOVUPS constants<>+8896(SB), Z0
-	CMPQ AX, $+32
-	JLT endif117
-loop118:
-	VMOVUPS (DX), Z5
-	VMOVUPS 64(DX), Z6
-	VMOVUPS 128(DX), Z7
-	VMOVUPS 192(DX), Z8
-	VANDPS Z0, Z5, Z1
-	VANDPS Z0, Z6, Z2
-	VANDPS Z0, Z7, Z3
-	VANDPS Z0, Z8, Z4
 	CMPQ BX, $+0
-	JNE else119
-	VMOVUPS Z1, (CX)
-	VMOVUPS Z2, 64(CX)
-	VMOVUPS Z3, 128(CX)
-	VMOVUPS Z4, 192(CX)
-	JMP endif120
-else119:
+	JLE endif119
+	CMPQ AX, $+32
+	JLT endif120
+	PCALIGN $32
+loop121:
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VANDPS Z0, Z1, Z1
+	VANDPS Z0, Z2, Z2
+	VANDPS Z0, Z3, Z3
+	VANDPS Z0, Z4, Z4
 	PREFETCHT1 4096(DX)
 	VMOVNTPS Z1, (CX)
 	PREFETCHT1 4160(DX)
@@ -8644,43 +12669,62 @@ else119:
 	VMOVNTPS Z3, 128(CX)
 	PREFETCHT1 4288(DX)
 	VMOVNTPS Z4, 192(CX)
-endif120:
 	ADDQ $+256, CX
 	ADDQ $+256, DX
 	ADDQ $-32, AX
 	CMPQ AX, $+32
-	JGE loop118
-endif117:
-	CMPQ AX, $+8
-	JLT endif121
-loop122:
-	VMOVUPS (DX), Z2
-	VANDPS Z0, Z2, Z1
-	CMPQ BX, $+0
-	JNE else123
+	JGE loop121
+endif120:
+endif119:
+	CMPQ AX, $+32
+	JLT endif122
+	PCALIGN $32
+loop123:
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VANDPS Z0, Z1, Z1
+	VANDPS Z0, Z2, Z2
+	VANDPS Z0, Z3, Z3
+	VANDPS Z0, Z4, Z4
 	VMOVUPS Z1, (CX)
-	JMP endif124
-else123:
-	PREFETCHT1 4096(DX)
-	VMOVNTPS Z1, (CX)
-endif124:
+	VMOVUPS Z2, 64(CX)
+	VMOVUPS Z3, 128(CX)
+	VMOVUPS Z4, 192(CX)
+	ADDQ $+256, CX
+	ADDQ $+256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $+32
+	JGE loop123
+endif122:
+	CMPQ AX, $+0
+	JLE endif124
+	CMPQ AX, $+8
+	JLT endif125
+	PCALIGN $32
+loop126:
+	VMOVUPS (DX), Z1
+	VANDPS Z0, Z1, Z1
+	VMOVUPS Z1, (CX)
 	ADDQ $+64, CX
 	ADDQ $+64, DX
 	ADDQ $-8, AX
 	CMPQ AX, $+8
-	JGE loop122
-endif121:
+	JGE loop126
+endif125:
 	CMPQ AX, $+0
-	JLE endif125
+	JLE endif127
 	MOVQ $-1, BX
 	BZHIQ AX, BX, AX
 	KMOVQ AX, K1
 	VMOVUPD.Z (DX), K1, Z1
 	VANDPS Z0, Z1, Z0
 	VMOVUPD Z0, K1, (CX)
-endif125:
-endif107:
-endif96:
+endif127:
+endif124:
+endif109:
+endif98:
 endif57:
 endif2:
 	VZEROUPPER

@@ -263,10 +263,12 @@ loop8:
 	CMP $+16, R0
 	BGE loop8
 endif7:
+	CMP $+0, R0
+	BLE endif9
 	CMP $+4, R0
-	BLT endif9
+	BLT endif10
 	PCALIGN $32
-loop10:
+loop11:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R17), F1
 	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
@@ -338,10 +340,10 @@ loop10:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop10
-endif9:
+	BGE loop11
+endif10:
 	CMP $+0, R0
-	BLE endif11
+	BLE endif12
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -434,14 +436,15 @@ endif9:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif11:
+endif12:
+endif9:
 	JMP endif6
 else5:
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif12
+	BLT endif13
 	PCALIGN $32
-loop13:
+loop14:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	VMOVI $0, V4.B16
@@ -459,12 +462,14 @@ loop13:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop13
-endif12:
+	BGE loop14
+endif13:
+	CMP $+0, R0
+	BLE endif15
 	CMP $+4, R0
-	BLT endif14
+	BLT endif16
 	PCALIGN $32
-loop15:
+loop17:
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
 	WORD $0x6e20e422 // fcmge v2.4s, v1.4s, v0.4s
@@ -474,10 +479,10 @@ loop15:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop15
-endif14:
+	BGE loop17
+endif16:
 	CMP $+0, R0
-	BLE endif16
+	BLE endif18
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -508,17 +513,18 @@ endif14:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif16:
+endif18:
+endif15:
 endif6:
 	JMP endif4
 else3:
 	CMP $+7, R0
-	BLE else17
+	BLE else19
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif19
+	BLT endif21
 	PCALIGN $32
-loop20:
+loop22:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ea0f804 // fabs v4.4s, v0.4s
@@ -734,12 +740,14 @@ loop20:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop20
-endif19:
+	BGE loop22
+endif21:
+	CMP $+0, R0
+	BLE endif23
 	CMP $+4, R0
-	BLT endif21
+	BLT endif24
 	PCALIGN $32
-loop22:
+loop25:
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
 	FMOVQ 16(R17), F2
@@ -803,10 +811,10 @@ loop22:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop22
-endif21:
+	BGE loop25
+endif24:
 	CMP $+0, R0
-	BLE endif23
+	BLE endif26
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -891,16 +899,17 @@ endif21:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
+endif26:
 endif23:
-	JMP endif18
-else17:
+	JMP endif20
+else19:
 	CMP $+6, R0
-	BLE else24
+	BLE else27
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif26
+	BLT endif29
 	PCALIGN $32
-loop27:
+loop30:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 304(R17), F4
@@ -1039,12 +1048,14 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop27
-endif26:
+	BGE loop30
+endif29:
+	CMP $+0, R0
+	BLE endif31
 	CMP $+4, R0
-	BLT endif28
+	BLT endif32
 	PCALIGN $32
-loop29:
+loop33:
 	FMOVQ 0(R2), F0
 	FMOVQ 304(R17), F1
 	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
@@ -1090,10 +1101,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop29
-endif28:
+	BGE loop33
+endif32:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif34
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1160,14 +1171,15 @@ endif28:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif30:
-	JMP endif25
-else24:
+endif34:
+endif31:
+	JMP endif28
+else27:
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif31
+	BLT endif35
 	PCALIGN $32
-loop32:
+loop36:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ea0f804 // fabs v4.4s, v0.4s
@@ -1297,12 +1309,14 @@ loop32:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop32
-endif31:
+	BGE loop36
+endif35:
+	CMP $+0, R0
+	BLE endif37
 	CMP $+4, R0
-	BLT endif33
+	BLT endif38
 	PCALIGN $32
-loop34:
+loop39:
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
 	FMOVQ 480(R17), F2
@@ -1345,10 +1359,10 @@ loop34:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop34
-endif33:
+	BGE loop39
+endif38:
 	CMP $+0, R0
-	BLE endif35
+	BLE endif40
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1412,20 +1426,21 @@ endif33:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif35:
-endif25:
-endif18:
+endif40:
+endif37:
+endif28:
+endif20:
 endif4:
 	JMP endif2
 else1:
 	CMP $+2, R0
-	BLE else36
+	BLE else41
 	CMP $+4, R0
-	BLE else38
+	BLE else43
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif40
-loop41:
+	BLT endif45
+loop46:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ea0f808 // fabs v8.4s, v0.4s
@@ -1540,7 +1555,7 @@ loop41:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif42
+	BEQ endif47
 	WORD $0x4ea0f808 // fabs v8.4s, v0.4s
 	FMOVQ 704(R17), F9
 	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
@@ -1560,18 +1575,20 @@ loop41:
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif42:
+endif47:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop41
-endif40:
+	BGE loop46
+endif45:
+	CMP $+0, R0
+	BLE endif48
 	CMP $+4, R0
-	BLT endif43
-loop44:
+	BLT endif49
+loop50:
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
 	FMOVQ 416(R17), F3
@@ -1612,7 +1629,7 @@ loop44:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif45
+	BEQ endif51
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
 	FMOVQ 704(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -1620,16 +1637,16 @@ loop44:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif45:
+endif51:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop44
-endif43:
+	BGE loop50
+endif49:
 	CMP $+0, R0
-	BLE endif46
+	BLE endif52
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1683,7 +1700,7 @@ endif43:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif47
+	BEQ endif53
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
 	FMOVQ 704(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -1691,7 +1708,7 @@ endif43:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
 	MOVD R2, ret+40(FP)
-endif47:
+endif53:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1705,15 +1722,16 @@ endif47:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V1.S[3], 4(R16)
-endif46:
-	JMP endif39
-else38:
+endif52:
+endif48:
+	JMP endif44
+else43:
 	CMP $+3, R0
-	BLE else48
+	BLE else54
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif50
-loop51:
+	BLT endif56
+loop57:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 528(R17), F8
@@ -1819,7 +1837,7 @@ loop51:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif52
+	BEQ endif58
 	WORD $0x4ea0f808 // fabs v8.4s, v0.4s
 	FMOVQ 704(R17), F9
 	WORD $0x6ea8e528 // fcmgt v8.4s, v9.4s, v8.4s
@@ -1839,18 +1857,20 @@ loop51:
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif52:
+endif58:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop51
-endif50:
+	BGE loop57
+endif56:
+	CMP $+0, R0
+	BLE endif59
 	CMP $+4, R0
-	BLT endif53
-loop54:
+	BLT endif60
+loop61:
 	FMOVQ 0(R2), F0
 	FMOVQ 528(R17), F2
 	VMOV V2.B16, V3.B16
@@ -1888,7 +1908,7 @@ loop54:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif55
+	BEQ endif62
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
 	FMOVQ 704(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -1896,16 +1916,16 @@ loop54:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif55:
+endif62:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop54
-endif53:
+	BGE loop61
+endif60:
 	CMP $+0, R0
-	BLE endif56
+	BLE endif63
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1956,7 +1976,7 @@ endif53:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif57
+	BEQ endif64
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
 	FMOVQ 704(R17), F3
 	WORD $0x6ea2e462 // fcmgt v2.4s, v3.4s, v2.4s
@@ -1964,7 +1984,7 @@ endif53:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
 	MOVD R2, ret+40(FP)
-endif57:
+endif64:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -1978,13 +1998,14 @@ endif57:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V1.S[3], 4(R16)
-endif56:
-	JMP endif49
-else48:
+endif63:
+endif59:
+	JMP endif55
+else54:
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif58
-loop59:
+	BLT endif65
+loop66:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 720(R17), F8
@@ -2089,7 +2110,7 @@ loop59:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif60
+	BEQ endif67
 	FMOVQ 816(R17), F8
 	WORD $0x6ea0e509 // fcmgt v9.4s, v8.4s, v0.4s
 	FMOVQ 848(R17), F10
@@ -2226,18 +2247,20 @@ loop59:
 	WORD $0x6ea01f68 // bit v8.16b, v27.16b, v0.16b
 	WORD $0x6ea3e700 // fcmgt v0.4s, v24.4s, v3.4s
 	WORD $0x4ea81c07 // orr v7.16b, v0.16b, v8.16b
-endif60:
+endif67:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop59
-endif58:
+	BGE loop66
+endif65:
+	CMP $+0, R0
+	BLE endif68
 	CMP $+4, R0
-	BLT endif61
-loop62:
+	BLT endif69
+loop70:
 	FMOVQ 0(R2), F0
 	FMOVQ 720(R17), F2
 	WORD $0x4ea28402 // add v2.4s, v0.4s, v2.4s
@@ -2277,7 +2300,7 @@ loop62:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif63
+	BEQ endif71
 	FMOVQ 816(R17), F2
 	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
 	FMOVQ 848(R17), F3
@@ -2323,16 +2346,16 @@ loop62:
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD $0x4ea51c01 // orr v1.16b, v0.16b, v5.16b
-endif63:
+endif71:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop62
-endif61:
+	BGE loop70
+endif69:
 	CMP $+0, R0
-	BLE endif64
+	BLE endif72
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2385,7 +2408,7 @@ endif61:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif65
+	BEQ endif73
 	FMOVQ 816(R17), F2
 	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
 	FMOVQ 848(R17), F3
@@ -2431,7 +2454,7 @@ endif61:
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD $0x4ea51c01 // orr v1.16b, v0.16b, v5.16b
-endif65:
+endif73:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 11(PC)
@@ -2445,18 +2468,19 @@ endif65:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V1.S[3], 4(R16)
-endif64:
-endif49:
-endif39:
-	JMP endif37
-else36:
+endif72:
+endif68:
+endif55:
+endif44:
+	JMP endif42
+else41:
 	CMP $+1, R0
-	BLE else66
+	BLE else74
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif68
+	BLT endif76
 	PCALIGN $32
-loop69:
+loop77:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 464(R17), F4
@@ -2572,12 +2596,14 @@ loop69:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop69
-endif68:
+	BGE loop77
+endif76:
+	CMP $+0, R0
+	BLE endif78
 	CMP $+4, R0
-	BLT endif70
+	BLT endif79
 	PCALIGN $32
-loop71:
+loop80:
 	FMOVQ 0(R2), F0
 	FMOVQ 464(R17), F1
 	WORD $0x4e20f420 // fmax v0.4s, v1.4s, v0.4s
@@ -2615,10 +2641,10 @@ loop71:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop71
-endif70:
+	BGE loop80
+endif79:
 	CMP $+0, R0
-	BLE endif72
+	BLE endif81
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2677,16 +2703,17 @@ endif70:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif72:
-	JMP endif67
-else66:
+endif81:
+endif78:
+	JMP endif75
+else74:
 	CMP $+0, R0
-	BLE else73
+	BLE else82
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif75
+	BLT endif84
 	PCALIGN $32
-loop76:
+loop85:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
@@ -2699,12 +2726,14 @@ loop76:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop76
-endif75:
+	BGE loop85
+endif84:
+	CMP $+0, R0
+	BLE endif86
 	CMP $+4, R0
-	BLT endif77
+	BLT endif87
 	PCALIGN $32
-loop78:
+loop88:
 	FMOVQ 0(R2), F0
 	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	FMOVQ F0, 0(R1)
@@ -2712,10 +2741,10 @@ loop78:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop78
-endif77:
+	BGE loop88
+endif87:
 	CMP $+0, R0
-	BLE endif79
+	BLE endif89
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2744,14 +2773,15 @@ endif77:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif79:
-	JMP endif74
-else73:
+endif89:
+endif86:
+	JMP endif83
+else82:
 	MOVD R3, R0
 	CMP $+16, R0
-	BLT endif80
+	BLT endif90
 	PCALIGN $32
-loop81:
+loop91:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -2764,12 +2794,14 @@ loop81:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop81
-endif80:
+	BGE loop91
+endif90:
+	CMP $+0, R0
+	BLE endif92
 	CMP $+4, R0
-	BLT endif82
+	BLT endif93
 	PCALIGN $32
-loop83:
+loop94:
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	FMOVQ F0, 0(R1)
@@ -2777,10 +2809,10 @@ loop83:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop83
-endif82:
+	BGE loop94
+endif93:
 	CMP $+0, R0
-	BLE endif84
+	BLE endif95
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2809,10 +2841,11 @@ endif82:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif84:
-endif74:
-endif67:
-endif37:
+endif95:
+endif92:
+endif83:
+endif75:
+endif42:
 endif2:
 	RET
 
@@ -3267,10 +3300,12 @@ loop8:
 	CMP $+8, R0
 	BGE loop8
 endif7:
+	CMP $+0, R0
+	BLE endif9
 	CMP $+2, R0
-	BLT endif9
+	BLT endif10
 	PCALIGN $32
-loop10:
+loop11:
 	FMOVQ 0(R2), F0
 	FMOVQ 896(R17), F1
 	WORD $0x6e61dc01 // fmul v1.2d, v0.2d, v1.2d
@@ -3392,10 +3427,10 @@ loop10:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop10
-endif9:
+	BGE loop11
+endif10:
 	CMP $+0, R0
-	BLE endif11
+	BLE endif12
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -3526,14 +3561,15 @@ endif9:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif11:
+endif12:
+endif9:
 	JMP endif6
 else5:
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif12
+	BLT endif13
 	PCALIGN $32
-loop13:
+loop14:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	VMOVI $0, V4.B16
@@ -3551,12 +3587,14 @@ loop13:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop13
-endif12:
+	BGE loop14
+endif13:
+	CMP $+0, R0
+	BLE endif15
 	CMP $+2, R0
-	BLT endif14
+	BLT endif16
 	PCALIGN $32
-loop15:
+loop17:
 	FMOVQ 0(R2), F0
 	VMOVI $0, V1.B16
 	WORD $0x6e60e422 // fcmge v2.2d, v1.2d, v0.2d
@@ -3566,10 +3604,10 @@ loop15:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop15
-endif14:
+	BGE loop17
+endif16:
 	CMP $+0, R0
-	BLE endif16
+	BLE endif18
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -3588,17 +3626,18 @@ endif14:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif16:
+endif18:
+endif15:
 endif6:
 	JMP endif4
 else3:
 	CMP $+7, R0
-	BLE else17
+	BLE else19
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif19
+	BLT endif21
 	PCALIGN $32
-loop20:
+loop22:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
@@ -4006,12 +4045,14 @@ loop20:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop20
-endif19:
+	BGE loop22
+endif21:
+	CMP $+0, R0
+	BLE endif23
 	CMP $+2, R0
-	BLT endif21
+	BLT endif24
 	PCALIGN $32
-loop22:
+loop25:
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
 	FMOVQ 912(R17), F2
@@ -4125,10 +4166,10 @@ loop22:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop22
-endif21:
+	BGE loop25
+endif24:
 	CMP $+0, R0
-	BLE endif23
+	BLE endif26
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -4251,16 +4292,17 @@ endif21:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
+endif26:
 endif23:
-	JMP endif18
-else17:
+	JMP endif20
+else19:
 	CMP $+6, R0
-	BLE else24
+	BLE else27
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif26
+	BLT endif29
 	PCALIGN $32
-loop27:
+loop30:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 1488(R17), F4
@@ -4439,12 +4481,14 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop27
-endif26:
+	BGE loop30
+endif29:
+	CMP $+0, R0
+	BLE endif31
 	CMP $+2, R0
-	BLT endif28
+	BLT endif32
 	PCALIGN $32
-loop29:
+loop33:
 	FMOVQ 0(R2), F0
 	FMOVQ 1488(R17), F1
 	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
@@ -4501,10 +4545,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop29
-endif28:
+	BGE loop33
+endif32:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif34
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -4570,14 +4614,15 @@ endif28:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif30:
-	JMP endif25
-else24:
+endif34:
+endif31:
+	JMP endif28
+else27:
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif31
+	BLT endif35
 	PCALIGN $32
-loop32:
+loop36:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ee0f804 // fabs v4.2d, v0.2d
@@ -4747,12 +4792,14 @@ loop32:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop32
-endif31:
+	BGE loop36
+endif35:
+	CMP $+0, R0
+	BLE endif37
 	CMP $+2, R0
-	BLT endif33
+	BLT endif38
 	PCALIGN $32
-loop34:
+loop39:
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f801 // fabs v1.2d, v0.2d
 	FMOVQ 1760(R17), F2
@@ -4806,10 +4853,10 @@ loop34:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop34
-endif33:
+	BGE loop39
+endif38:
 	CMP $+0, R0
-	BLE endif35
+	BLE endif40
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -4872,20 +4919,21 @@ endif33:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif35:
-endif25:
-endif18:
+endif40:
+endif37:
+endif28:
+endif20:
 endif4:
 	JMP endif2
 else1:
 	CMP $+2, R0
-	BLE else36
+	BLE else41
 	CMP $+4, R0
-	BLE else38
+	BLE else43
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif40
-loop41:
+	BLT endif45
+loop46:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ee0f808 // fabs v8.2d, v0.2d
@@ -5032,7 +5080,7 @@ loop41:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif42
+	BEQ endif47
 	WORD $0x4ee0f808 // fabs v8.2d, v0.2d
 	FMOVQ 2032(R17), F9
 	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
@@ -5052,18 +5100,20 @@ loop41:
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif42:
+endif47:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop41
-endif40:
+	BGE loop46
+endif45:
+	CMP $+0, R0
+	BLE endif48
 	CMP $+2, R0
-	BLT endif43
-loop44:
+	BLT endif49
+loop50:
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
 	FMOVQ 1696(R17), F3
@@ -5113,7 +5163,7 @@ loop44:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif45
+	BEQ endif51
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
 	FMOVQ 2032(R17), F3
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
@@ -5121,16 +5171,16 @@ loop44:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif45:
+endif51:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop44
-endif43:
+	BGE loop50
+endif49:
 	CMP $+0, R0
-	BLE endif46
+	BLE endif52
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -5187,7 +5237,7 @@ endif43:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif47
+	BEQ endif53
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
 	FMOVQ 2032(R17), F3
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
@@ -5195,7 +5245,7 @@ endif43:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
 	MOVD R2, ret+40(FP)
-endif47:
+endif53:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -5203,15 +5253,16 @@ endif47:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V1.D[1], 8(R16)
-endif46:
-	JMP endif39
-else38:
+endif52:
+endif48:
+	JMP endif44
+else43:
 	CMP $+3, R0
-	BLE else48
+	BLE else54
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif50
-loop51:
+	BLT endif56
+loop57:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 1808(R17), F8
@@ -5349,7 +5400,7 @@ loop51:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif52
+	BEQ endif58
 	WORD $0x4ee0f808 // fabs v8.2d, v0.2d
 	FMOVQ 2032(R17), F9
 	WORD $0x6ee8e528 // fcmgt v8.2d, v9.2d, v8.2d
@@ -5369,18 +5420,20 @@ loop51:
 	VMOV V3.B16, V7.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif52:
+endif58:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop51
-endif50:
+	BGE loop57
+endif56:
+	CMP $+0, R0
+	BLE endif59
 	CMP $+2, R0
-	BLT endif53
-loop54:
+	BLT endif60
+loop61:
 	FMOVQ 0(R2), F0
 	FMOVQ 1808(R17), F2
 	VMOV V2.B16, V3.B16
@@ -5427,7 +5480,7 @@ loop54:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif55
+	BEQ endif62
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
 	FMOVQ 2032(R17), F3
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
@@ -5435,16 +5488,16 @@ loop54:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R3
 	MOVD R3, ret+40(FP)
-endif55:
+endif62:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop54
-endif53:
+	BGE loop61
+endif60:
 	CMP $+0, R0
-	BLE endif56
+	BLE endif63
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -5498,7 +5551,7 @@ endif53:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif57
+	BEQ endif64
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
 	FMOVQ 2032(R17), F3
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
@@ -5506,7 +5559,7 @@ endif53:
 	VMOV V0.B16, V1.B16
 	MOVD $1, R2
 	MOVD R2, ret+40(FP)
-endif57:
+endif64:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -5514,13 +5567,14 @@ endif57:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V1.D[1], 8(R16)
-endif56:
-	JMP endif49
-else48:
+endif63:
+endif59:
+	JMP endif55
+else54:
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif58
-loop59:
+	BLT endif65
+loop66:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 2048(R17), F8
@@ -5657,7 +5711,7 @@ loop59:
 	WORD $0x6eb0a908 // umaxv s8, v8.4s
 	WORD $0x0e043d03 // umov w3, v8.s[0]
 	CMP $+0, R3
-	BEQ endif60
+	BEQ endif67
 	FMOVQ 2208(R17), F8
 	WORD $0x6ee0e509 // fcmgt v9.2d, v8.2d, v0.2d
 	FMOVQ 2240(R17), F10
@@ -5826,18 +5880,20 @@ loop59:
 	WORD $0x6ea01fe8 // bit v8.16b, v31.16b, v0.16b
 	WORD $0x6ee3e780 // fcmgt v0.2d, v28.2d, v3.2d
 	WORD $0x4ea81c07 // orr v7.16b, v0.16b, v8.16b
-endif60:
+endif67:
 	FSTPQ (F4, F5), 0(R1)
 	FSTPQ (F6, F7), 32(R1)
 	ADD $+64, R1, R1
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop59
-endif58:
+	BGE loop66
+endif65:
+	CMP $+0, R0
+	BLE endif68
 	CMP $+2, R0
-	BLT endif61
-loop62:
+	BLT endif69
+loop70:
 	FMOVQ 0(R2), F0
 	FMOVQ 2048(R17), F2
 	WORD $0x4ee28402 // add v2.2d, v0.2d, v2.2d
@@ -5886,7 +5942,7 @@ loop62:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c43 // umov w3, v2.s[0]
 	CMP $+0, R3
-	BEQ endif63
+	BEQ endif71
 	FMOVQ 2208(R17), F2
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	FMOVQ 2240(R17), F3
@@ -5941,16 +5997,16 @@ loop62:
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD $0x4ea51c01 // orr v1.16b, v0.16b, v5.16b
-endif63:
+endif71:
 	FMOVQ F1, 0(R1)
 	ADD $+16, R1, R1
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop62
-endif61:
+	BGE loop70
+endif69:
 	CMP $+0, R0
-	BLE endif64
+	BLE endif72
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -6006,7 +6062,7 @@ endif61:
 	WORD $0x6eb0a842 // umaxv s2, v2.4s
 	WORD $0x0e043c42 // umov w2, v2.s[0]
 	CMP $+0, R2
-	BEQ endif65
+	BEQ endif73
 	FMOVQ 2208(R17), F2
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	FMOVQ 2240(R17), F3
@@ -6061,7 +6117,7 @@ endif61:
 	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
 	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD $0x4ea51c01 // orr v1.16b, v0.16b, v5.16b
-endif65:
+endif73:
 	MOVD R1, R16
 	CMP $0, R0
 	BLE 5(PC)
@@ -6069,18 +6125,19 @@ endif65:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V1.D[1], 8(R16)
-endif64:
-endif49:
-endif39:
-	JMP endif37
-else36:
+endif72:
+endif68:
+endif55:
+endif44:
+	JMP endif42
+else41:
 	CMP $+1, R0
-	BLE else66
+	BLE else74
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif68
+	BLT endif76
 	PCALIGN $32
-loop69:
+loop77:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	FMOVQ 1744(R17), F4
@@ -6236,12 +6293,14 @@ loop69:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop69
-endif68:
+	BGE loop77
+endif76:
+	CMP $+0, R0
+	BLE endif78
 	CMP $+2, R0
-	BLT endif70
+	BLT endif79
 	PCALIGN $32
-loop71:
+loop80:
 	FMOVQ 0(R2), F0
 	FMOVQ 1744(R17), F1
 	WORD $0x4e60f420 // fmax v0.2d, v1.2d, v0.2d
@@ -6290,10 +6349,10 @@ loop71:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop71
-endif70:
+	BGE loop80
+endif79:
 	CMP $+0, R0
-	BLE endif72
+	BLE endif81
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -6351,16 +6410,17 @@ endif70:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif72:
-	JMP endif67
-else66:
+endif81:
+endif78:
+	JMP endif75
+else74:
 	CMP $+0, R0
-	BLE else73
+	BLE else82
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif75
+	BLT endif84
 	PCALIGN $32
-loop76:
+loop85:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
@@ -6373,12 +6433,14 @@ loop76:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop76
-endif75:
+	BGE loop85
+endif84:
+	CMP $+0, R0
+	BLE endif86
 	CMP $+2, R0
-	BLT endif77
+	BLT endif87
 	PCALIGN $32
-loop78:
+loop88:
 	FMOVQ 0(R2), F0
 	WORD $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	FMOVQ F0, 0(R1)
@@ -6386,10 +6448,10 @@ loop78:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop78
-endif77:
+	BGE loop88
+endif87:
 	CMP $+0, R0
-	BLE endif79
+	BLE endif89
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -6406,14 +6468,15 @@ endif77:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif79:
-	JMP endif74
-else73:
+endif89:
+endif86:
+	JMP endif83
+else82:
 	MOVD R3, R0
 	CMP $+8, R0
-	BLT endif80
+	BLT endif90
 	PCALIGN $32
-loop81:
+loop91:
 	FLDPQ 0(R2), (F0, F1)
 	FLDPQ 32(R2), (F2, F3)
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
@@ -6426,12 +6489,14 @@ loop81:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop81
-endif80:
+	BGE loop91
+endif90:
+	CMP $+0, R0
+	BLE endif92
 	CMP $+2, R0
-	BLT endif82
+	BLT endif93
 	PCALIGN $32
-loop83:
+loop94:
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	FMOVQ F0, 0(R1)
@@ -6439,10 +6504,10 @@ loop83:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop83
-endif82:
+	BGE loop94
+endif93:
 	CMP $+0, R0
-	BLE endif84
+	BLE endif95
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -6459,10 +6524,11 @@ endif82:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif84:
-endif74:
-endif67:
-endif37:
+endif95:
+endif92:
+endif83:
+endif75:
+endif42:
 endif2:
 	RET
 

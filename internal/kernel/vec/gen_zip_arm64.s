@@ -42,10 +42,12 @@ loop6:
 	CMP $+16, R0
 	BGE loop6
 endif5:
+	CMP $+0, R0
+	BLE endif7
 	CMP $+4, R0
-	BLT endif7
+	BLT endif8
 	PCALIGN $32
-loop8:
+loop9:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -55,10 +57,10 @@ loop8:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop8
-endif7:
+	BGE loop9
+endif8:
 	CMP $+0, R0
-	BLE endif9
+	BLE endif10
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -101,15 +103,16 @@ endif7:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif9:
+endif10:
+endif7:
 	JMP endif4
 else3:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif10
+	BLT endif11
 	PCALIGN $32
-loop11:
+loop12:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -124,12 +127,14 @@ loop11:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop11
-endif10:
+	BGE loop12
+endif11:
+	CMP $+0, R0
+	BLE endif13
 	CMP $+4, R0
-	BLT endif12
+	BLT endif14
 	PCALIGN $32
-loop13:
+loop15:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -137,10 +142,10 @@ loop13:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop13
-endif12:
+	BGE loop15
+endif14:
 	CMP $+0, R0
-	BLE endif14
+	BLE endif16
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -169,21 +174,22 @@ endif12:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif14:
+endif16:
+endif13:
 endif4:
 	JMP endif2
 else1:
 	CMP $+3, R0
-	BLE else15
-	CMP $+5, R0
 	BLE else17
-	CMP $+1, R5
+	CMP $+5, R0
 	BLE else19
+	CMP $+1, R5
+	BLE else21
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif21
+	BLT endif23
 	PCALIGN $32
-loop22:
+loop24:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -285,12 +291,14 @@ loop22:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop22
-endif21:
+	BGE loop24
+endif23:
+	CMP $+0, R0
+	BLE endif25
 	CMP $+4, R0
-	BLT endif23
+	BLT endif26
 	PCALIGN $32
-loop24:
+loop27:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
@@ -325,10 +333,10 @@ loop24:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop24
-endif23:
+	BGE loop27
+endif26:
 	CMP $+0, R0
-	BLE endif25
+	BLE endif28
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -396,15 +404,16 @@ endif23:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
+endif28:
 endif25:
-	JMP endif20
-else19:
+	JMP endif22
+else21:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif26
+	BLT endif29
 	PCALIGN $32
-loop27:
+loop30:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -501,12 +510,14 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop27
-endif26:
+	BGE loop30
+endif29:
+	CMP $+0, R0
+	BLE endif31
 	CMP $+4, R0
-	BLT endif28
+	BLT endif32
 	PCALIGN $32
-loop29:
+loop33:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
 	WORD $0x4ea0f802 // fabs v2.4s, v0.4s
@@ -539,10 +550,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop29
-endif28:
+	BGE loop33
+endif32:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif34
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -596,19 +607,20 @@ endif28:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V2.S[3], 4(R16)
-endif30:
-endif20:
-	JMP endif18
-else17:
+endif34:
+endif31:
+endif22:
+	JMP endif20
+else19:
 	CMP $+4, R0
-	BLE else31
+	BLE else35
 	CMP $+1, R5
-	BLE else33
+	BLE else37
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif35
+	BLT endif39
 	PCALIGN $32
-loop36:
+loop40:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -628,12 +640,14 @@ loop36:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop36
-endif35:
+	BGE loop40
+endif39:
+	CMP $+0, R0
+	BLE endif41
 	CMP $+4, R0
-	BLT endif37
+	BLT endif42
 	PCALIGN $32
-loop38:
+loop43:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
@@ -643,10 +657,10 @@ loop38:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop38
-endif37:
+	BGE loop43
+endif42:
 	CMP $+0, R0
-	BLE endif39
+	BLE endif44
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -689,15 +703,16 @@ endif37:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif39:
-	JMP endif34
-else33:
+endif44:
+endif41:
+	JMP endif38
+else37:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif40
+	BLT endif45
 	PCALIGN $32
-loop41:
+loop46:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -712,12 +727,14 @@ loop41:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop41
-endif40:
+	BGE loop46
+endif45:
+	CMP $+0, R0
+	BLE endif47
 	CMP $+4, R0
-	BLT endif42
+	BLT endif48
 	PCALIGN $32
-loop43:
+loop49:
 	FMOVQ 0(R2), F1
 	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -725,10 +742,10 @@ loop43:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop43
-endif42:
+	BGE loop49
+endif48:
 	CMP $+0, R0
-	BLE endif44
+	BLE endif50
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -757,17 +774,18 @@ endif42:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif44:
-endif34:
-	JMP endif32
-else31:
+endif50:
+endif47:
+endif38:
+	JMP endif36
+else35:
 	CMP $+1, R5
-	BLE else45
+	BLE else51
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif47
+	BLT endif53
 	PCALIGN $32
-loop48:
+loop54:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -787,12 +805,14 @@ loop48:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop48
-endif47:
+	BGE loop54
+endif53:
+	CMP $+0, R0
+	BLE endif55
 	CMP $+4, R0
-	BLT endif49
+	BLT endif56
 	PCALIGN $32
-loop50:
+loop57:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
@@ -802,10 +822,10 @@ loop50:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop50
-endif49:
+	BGE loop57
+endif56:
 	CMP $+0, R0
-	BLE endif51
+	BLE endif58
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -848,15 +868,16 @@ endif49:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif51:
-	JMP endif46
-else45:
+endif58:
+endif55:
+	JMP endif52
+else51:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif52
+	BLT endif59
 	PCALIGN $32
-loop53:
+loop60:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -871,12 +892,14 @@ loop53:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop53
-endif52:
+	BGE loop60
+endif59:
+	CMP $+0, R0
+	BLE endif61
 	CMP $+4, R0
-	BLT endif54
+	BLT endif62
 	PCALIGN $32
-loop55:
+loop63:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0f421 // fmin v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -884,10 +907,10 @@ loop55:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop55
-endif54:
+	BGE loop63
+endif62:
 	CMP $+0, R0
-	BLE endif56
+	BLE endif64
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -916,21 +939,22 @@ endif54:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif56:
-endif46:
-endif32:
-endif18:
-	JMP endif16
-else15:
+endif64:
+endif61:
+endif52:
+endif36:
+endif20:
+	JMP endif18
+else17:
 	CMP $+2, R0
-	BLE else57
+	BLE else65
 	CMP $+1, R5
-	BLE else59
+	BLE else67
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif61
+	BLT endif69
 	PCALIGN $32
-loop62:
+loop70:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -950,12 +974,14 @@ loop62:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop62
-endif61:
+	BGE loop70
+endif69:
+	CMP $+0, R0
+	BLE endif71
 	CMP $+4, R0
-	BLT endif63
+	BLT endif72
 	PCALIGN $32
-loop64:
+loop73:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
@@ -965,10 +991,10 @@ loop64:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop64
-endif63:
+	BGE loop73
+endif72:
 	CMP $+0, R0
-	BLE endif65
+	BLE endif74
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1011,15 +1037,16 @@ endif63:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif65:
-	JMP endif60
-else59:
+endif74:
+endif71:
+	JMP endif68
+else67:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif66
+	BLT endif75
 	PCALIGN $32
-loop67:
+loop76:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -1034,12 +1061,14 @@ loop67:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop67
-endif66:
+	BGE loop76
+endif75:
+	CMP $+0, R0
+	BLE endif77
 	CMP $+4, R0
-	BLT endif68
+	BLT endif78
 	PCALIGN $32
-loop69:
+loop79:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -1047,10 +1076,10 @@ loop69:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop69
-endif68:
+	BGE loop79
+endif78:
 	CMP $+0, R0
-	BLE endif70
+	BLE endif80
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1079,19 +1108,20 @@ endif68:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif70:
-endif60:
-	JMP endif58
-else57:
+endif80:
+endif77:
+endif68:
+	JMP endif66
+else65:
 	CMP $+1, R0
-	BLE else71
+	BLE else81
 	CMP $+1, R5
-	BLE else73
+	BLE else83
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif75
+	BLT endif85
 	PCALIGN $32
-loop76:
+loop86:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1111,12 +1141,14 @@ loop76:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop76
-endif75:
+	BGE loop86
+endif85:
+	CMP $+0, R0
+	BLE endif87
 	CMP $+4, R0
-	BLT endif77
+	BLT endif88
 	PCALIGN $32
-loop78:
+loop89:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1126,10 +1158,10 @@ loop78:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop78
-endif77:
+	BGE loop89
+endif88:
 	CMP $+0, R0
-	BLE endif79
+	BLE endif90
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1172,15 +1204,16 @@ endif77:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif79:
-	JMP endif74
-else73:
+endif90:
+endif87:
+	JMP endif84
+else83:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif80
+	BLT endif91
 	PCALIGN $32
-loop81:
+loop92:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -1195,12 +1228,14 @@ loop81:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop81
-endif80:
+	BGE loop92
+endif91:
+	CMP $+0, R0
+	BLE endif93
 	CMP $+4, R0
-	BLT endif82
+	BLT endif94
 	PCALIGN $32
-loop83:
+loop95:
 	FMOVQ 0(R2), F1
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -1208,10 +1243,10 @@ loop83:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop83
-endif82:
+	BGE loop95
+endif94:
 	CMP $+0, R0
-	BLE endif84
+	BLE endif96
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1240,17 +1275,18 @@ endif82:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
+endif96:
+endif93:
 endif84:
-endif74:
-	JMP endif72
-else71:
+	JMP endif82
+else81:
 	CMP $+1, R5
-	BLE else85
+	BLE else97
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif87
+	BLT endif99
 	PCALIGN $32
-loop88:
+loop100:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
@@ -1270,12 +1306,14 @@ loop88:
 	ADD $+64, R3, R3
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop88
-endif87:
+	BGE loop100
+endif99:
+	CMP $+0, R0
+	BLE endif101
 	CMP $+4, R0
-	BLT endif89
+	BLT endif102
 	PCALIGN $32
-loop90:
+loop103:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
@@ -1285,10 +1323,10 @@ loop90:
 	ADD $+16, R3, R3
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop90
-endif89:
+	BGE loop103
+endif102:
 	CMP $+0, R0
-	BLE endif91
+	BLE endif104
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1331,15 +1369,16 @@ endif89:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif91:
-	JMP endif86
-else85:
+endif104:
+endif101:
+	JMP endif98
+else97:
 	VLD1R (R3), [V0.S4]
 	MOVD R4, R0
 	CMP $+16, R0
-	BLT endif92
+	BLT endif105
 	PCALIGN $32
-loop93:
+loop106:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ 16(R2), F2
@@ -1354,12 +1393,14 @@ loop93:
 	ADD $+64, R2, R2
 	SUB $+16, R0, R0
 	CMP $+16, R0
-	BGE loop93
-endif92:
+	BGE loop106
+endif105:
+	CMP $+0, R0
+	BLE endif107
 	CMP $+4, R0
-	BLT endif94
+	BLT endif108
 	PCALIGN $32
-loop95:
+loop109:
 	FMOVQ 0(R2), F1
 	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
 	FMOVQ F1, 0(R1)
@@ -1367,10 +1408,10 @@ loop95:
 	ADD $+16, R2, R2
 	SUB $+4, R0, R0
 	CMP $+4, R0
-	BGE loop95
-endif94:
+	BGE loop109
+endif108:
 	CMP $+0, R0
-	BLE endif96
+	BLE endif110
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1399,11 +1440,12 @@ endif94:
 	CMP $3, R0
 	BLE 2(PC)
 	VST1.P V0.S[3], 4(R16)
-endif96:
-endif86:
-endif72:
-endif58:
-endif16:
+endif110:
+endif107:
+endif98:
+endif82:
+endif66:
+endif18:
 endif2:
 	RET
 
@@ -1445,10 +1487,12 @@ loop6:
 	CMP $+8, R0
 	BGE loop6
 endif5:
+	CMP $+0, R0
+	BLE endif7
 	CMP $+2, R0
-	BLT endif7
+	BLT endif8
 	PCALIGN $32
-loop8:
+loop9:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
@@ -1458,10 +1502,10 @@ loop8:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop8
-endif7:
+	BGE loop9
+endif8:
 	CMP $+0, R0
-	BLE endif9
+	BLE endif10
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1486,15 +1530,16 @@ endif7:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif9:
+endif10:
+endif7:
 	JMP endif4
 else3:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif10
+	BLT endif11
 	PCALIGN $32
-loop11:
+loop12:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -1509,12 +1554,14 @@ loop11:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop11
-endif10:
+	BGE loop12
+endif11:
+	CMP $+0, R0
+	BLE endif13
 	CMP $+2, R0
-	BLT endif12
+	BLT endif14
 	PCALIGN $32
-loop13:
+loop15:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -1522,10 +1569,10 @@ loop13:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop13
-endif12:
+	BGE loop15
+endif14:
 	CMP $+0, R0
-	BLE endif14
+	BLE endif16
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1542,21 +1589,22 @@ endif12:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif14:
+endif16:
+endif13:
 endif4:
 	JMP endif2
 else1:
 	CMP $+3, R0
-	BLE else15
-	CMP $+5, R0
 	BLE else17
-	CMP $+1, R5
+	CMP $+5, R0
 	BLE else19
+	CMP $+1, R5
+	BLE else21
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif21
+	BLT endif23
 	PCALIGN $32
-loop22:
+loop24:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
@@ -1658,12 +1706,14 @@ loop22:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop22
-endif21:
+	BGE loop24
+endif23:
+	CMP $+0, R0
+	BLE endif25
 	CMP $+2, R0
-	BLT endif23
+	BLT endif26
 	PCALIGN $32
-loop24:
+loop27:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
@@ -1698,10 +1748,10 @@ loop24:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop24
-endif23:
+	BGE loop27
+endif26:
 	CMP $+0, R0
-	BLE endif25
+	BLE endif28
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1751,15 +1801,16 @@ endif23:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
+endif28:
 endif25:
-	JMP endif20
-else19:
+	JMP endif22
+else21:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif26
+	BLT endif29
 	PCALIGN $32
-loop27:
+loop30:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1856,12 +1907,14 @@ loop27:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop27
-endif26:
+	BGE loop30
+endif29:
+	CMP $+0, R0
+	BLE endif31
 	CMP $+2, R0
-	BLT endif28
+	BLT endif32
 	PCALIGN $32
-loop29:
+loop33:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
 	WORD $0x4ee0f802 // fabs v2.2d, v0.2d
@@ -1894,10 +1947,10 @@ loop29:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop29
-endif28:
+	BGE loop33
+endif32:
 	CMP $+0, R0
-	BLE endif30
+	BLE endif34
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -1939,19 +1992,20 @@ endif28:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V2.D[1], 8(R16)
-endif30:
-endif20:
-	JMP endif18
-else17:
+endif34:
+endif31:
+endif22:
+	JMP endif20
+else19:
 	CMP $+4, R0
-	BLE else31
+	BLE else35
 	CMP $+1, R5
-	BLE else33
+	BLE else37
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif35
+	BLT endif39
 	PCALIGN $32
-loop36:
+loop40:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -1971,12 +2025,14 @@ loop36:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop36
-endif35:
+	BGE loop40
+endif39:
+	CMP $+0, R0
+	BLE endif41
 	CMP $+2, R0
-	BLT endif37
+	BLT endif42
 	PCALIGN $32
-loop38:
+loop43:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
@@ -1986,10 +2042,10 @@ loop38:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop38
-endif37:
+	BGE loop43
+endif42:
 	CMP $+0, R0
-	BLE endif39
+	BLE endif44
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2014,15 +2070,16 @@ endif37:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif39:
-	JMP endif34
-else33:
+endif44:
+endif41:
+	JMP endif38
+else37:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif40
+	BLT endif45
 	PCALIGN $32
-loop41:
+loop46:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2037,12 +2094,14 @@ loop41:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop41
-endif40:
+	BGE loop46
+endif45:
+	CMP $+0, R0
+	BLE endif47
 	CMP $+2, R0
-	BLT endif42
+	BLT endif48
 	PCALIGN $32
-loop43:
+loop49:
 	FMOVQ 0(R2), F1
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2050,10 +2109,10 @@ loop43:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop43
-endif42:
+	BGE loop49
+endif48:
 	CMP $+0, R0
-	BLE endif44
+	BLE endif50
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2070,17 +2129,18 @@ endif42:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif44:
-endif34:
-	JMP endif32
-else31:
+endif50:
+endif47:
+endif38:
+	JMP endif36
+else35:
 	CMP $+1, R5
-	BLE else45
+	BLE else51
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif47
+	BLT endif53
 	PCALIGN $32
-loop48:
+loop54:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -2100,12 +2160,14 @@ loop48:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop48
-endif47:
+	BGE loop54
+endif53:
+	CMP $+0, R0
+	BLE endif55
 	CMP $+2, R0
-	BLT endif49
+	BLT endif56
 	PCALIGN $32
-loop50:
+loop57:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
@@ -2115,10 +2177,10 @@ loop50:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop50
-endif49:
+	BGE loop57
+endif56:
 	CMP $+0, R0
-	BLE endif51
+	BLE endif58
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2143,15 +2205,16 @@ endif49:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif51:
-	JMP endif46
-else45:
+endif58:
+endif55:
+	JMP endif52
+else51:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif52
+	BLT endif59
 	PCALIGN $32
-loop53:
+loop60:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2166,12 +2229,14 @@ loop53:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop53
-endif52:
+	BGE loop60
+endif59:
+	CMP $+0, R0
+	BLE endif61
 	CMP $+2, R0
-	BLT endif54
+	BLT endif62
 	PCALIGN $32
-loop55:
+loop63:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0f421 // fmin v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2179,10 +2244,10 @@ loop55:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop55
-endif54:
+	BGE loop63
+endif62:
 	CMP $+0, R0
-	BLE endif56
+	BLE endif64
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2199,21 +2264,22 @@ endif54:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif56:
-endif46:
-endif32:
-endif18:
-	JMP endif16
-else15:
+endif64:
+endif61:
+endif52:
+endif36:
+endif20:
+	JMP endif18
+else17:
 	CMP $+2, R0
-	BLE else57
+	BLE else65
 	CMP $+1, R5
-	BLE else59
+	BLE else67
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif61
+	BLT endif69
 	PCALIGN $32
-loop62:
+loop70:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -2233,12 +2299,14 @@ loop62:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop62
-endif61:
+	BGE loop70
+endif69:
+	CMP $+0, R0
+	BLE endif71
 	CMP $+2, R0
-	BLT endif63
+	BLT endif72
 	PCALIGN $32
-loop64:
+loop73:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
@@ -2248,10 +2316,10 @@ loop64:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop64
-endif63:
+	BGE loop73
+endif72:
 	CMP $+0, R0
-	BLE endif65
+	BLE endif74
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2276,15 +2344,16 @@ endif63:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif65:
-	JMP endif60
-else59:
+endif74:
+endif71:
+	JMP endif68
+else67:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif66
+	BLT endif75
 	PCALIGN $32
-loop67:
+loop76:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2299,12 +2368,14 @@ loop67:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop67
-endif66:
+	BGE loop76
+endif75:
+	CMP $+0, R0
+	BLE endif77
 	CMP $+2, R0
-	BLT endif68
+	BLT endif78
 	PCALIGN $32
-loop69:
+loop79:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2312,10 +2383,10 @@ loop69:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop69
-endif68:
+	BGE loop79
+endif78:
 	CMP $+0, R0
-	BLE endif70
+	BLE endif80
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2332,19 +2403,20 @@ endif68:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif70:
-endif60:
-	JMP endif58
-else57:
+endif80:
+endif77:
+endif68:
+	JMP endif66
+else65:
 	CMP $+1, R0
-	BLE else71
+	BLE else81
 	CMP $+1, R5
-	BLE else73
+	BLE else83
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif75
+	BLT endif85
 	PCALIGN $32
-loop76:
+loop86:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -2364,12 +2436,14 @@ loop76:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop76
-endif75:
+	BGE loop86
+endif85:
+	CMP $+0, R0
+	BLE endif87
 	CMP $+2, R0
-	BLT endif77
+	BLT endif88
 	PCALIGN $32
-loop78:
+loop89:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -2379,10 +2453,10 @@ loop78:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop78
-endif77:
+	BGE loop89
+endif88:
 	CMP $+0, R0
-	BLE endif79
+	BLE endif90
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2407,15 +2481,16 @@ endif77:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif79:
-	JMP endif74
-else73:
+endif90:
+endif87:
+	JMP endif84
+else83:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif80
+	BLT endif91
 	PCALIGN $32
-loop81:
+loop92:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2430,12 +2505,14 @@ loop81:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop81
-endif80:
+	BGE loop92
+endif91:
+	CMP $+0, R0
+	BLE endif93
 	CMP $+2, R0
-	BLT endif82
+	BLT endif94
 	PCALIGN $32
-loop83:
+loop95:
 	FMOVQ 0(R2), F1
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2443,10 +2520,10 @@ loop83:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop83
-endif82:
+	BGE loop95
+endif94:
 	CMP $+0, R0
-	BLE endif84
+	BLE endif96
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2463,17 +2540,18 @@ endif82:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
+endif96:
+endif93:
 endif84:
-endif74:
-	JMP endif72
-else71:
+	JMP endif82
+else81:
 	CMP $+1, R5
-	BLE else85
+	BLE else97
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif87
+	BLT endif99
 	PCALIGN $32
-loop88:
+loop100:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
@@ -2493,12 +2571,14 @@ loop88:
 	ADD $+64, R3, R3
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop88
-endif87:
+	BGE loop100
+endif99:
+	CMP $+0, R0
+	BLE endif101
 	CMP $+2, R0
-	BLT endif89
+	BLT endif102
 	PCALIGN $32
-loop90:
+loop103:
 	FMOVQ 0(R2), F0
 	FMOVQ 0(R3), F1
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
@@ -2508,10 +2588,10 @@ loop90:
 	ADD $+16, R3, R3
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop90
-endif89:
+	BGE loop103
+endif102:
 	CMP $+0, R0
-	BLE endif91
+	BLE endif104
 	VMOVI $0, V0.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2536,15 +2616,16 @@ endif89:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif91:
-	JMP endif86
-else85:
+endif104:
+endif101:
+	JMP endif98
+else97:
 	VLD1R (R3), [V0.D2]
 	MOVD R4, R0
 	CMP $+8, R0
-	BLT endif92
+	BLT endif105
 	PCALIGN $32
-loop93:
+loop106:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	FMOVQ 16(R2), F2
@@ -2559,12 +2640,14 @@ loop93:
 	ADD $+64, R2, R2
 	SUB $+8, R0, R0
 	CMP $+8, R0
-	BGE loop93
-endif92:
+	BGE loop106
+endif105:
+	CMP $+0, R0
+	BLE endif107
 	CMP $+2, R0
-	BLT endif94
+	BLT endif108
 	PCALIGN $32
-loop95:
+loop109:
 	FMOVQ 0(R2), F1
 	WORD $0x4ee0d421 // fsub v1.2d, v1.2d, v0.2d
 	FMOVQ F1, 0(R1)
@@ -2572,10 +2655,10 @@ loop95:
 	ADD $+16, R2, R2
 	SUB $+2, R0, R0
 	CMP $+2, R0
-	BGE loop95
-endif94:
+	BGE loop109
+endif108:
 	CMP $+0, R0
-	BLE endif96
+	BLE endif110
 	VMOVI $0, V1.B16
 	MOVD R2, R16
 	CMP $0, R0
@@ -2592,11 +2675,12 @@ endif94:
 	CMP $1, R0
 	BLE 2(PC)
 	VST1.P V0.D[1], 8(R16)
-endif96:
-endif86:
-endif72:
-endif58:
-endif16:
+endif110:
+endif107:
+endif98:
+endif82:
+endif66:
+endif18:
 endif2:
 	RET
 
