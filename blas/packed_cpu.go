@@ -68,7 +68,7 @@ func mulPackedCPU[T Float](cpu dev.CPU, s gemmShape, alpha T, a []T, b *panels[T
 	}
 	job.mr, job.nr, job.lanes = kernel.TileRows[T](cpu.ISA), b.width, kernel.Lanes[T](cpu.ISA)
 	job.kc, job.nc = evenBlock(s.k, packedKC, 16), s.n
-	if s.m <= kernel.ThinRows {
+	if job.readsInStreams() {
 		job.kc = evenBlock(s.k, thinPanelBytes/mem.SizeOf[T]()/b.width, 16)
 	}
 	work := float64(max(s.m, columnCost)) * float64(s.n) * float64(s.k) / float64(job.lanes)
@@ -83,6 +83,12 @@ func mulPackedCPU[T Float](cpu dev.CPU, s gemmShape, alpha T, a []T, b *panels[T
 type packedJob[T Float] struct {
 	gemmJob[T]
 	packed panels[T]
+}
+
+// readsInStreams reports whether the kernel reads several parts of a block in turn, and prefetches nothing. That is
+// 40% faster on a Zen 3, and 15% slower on a Xeon with AVX-512.
+func (j *packedJob[T]) readsInStreams() bool {
+	return j.m <= kernel.ThinRows && j.isa != machine.AVX512
 }
 
 func (j packedJob[T]) Run(_, task int) {
@@ -121,7 +127,7 @@ func (j *packedJob[T]) multiplyPanel(p *product[T], at, next int) {
 		size = 2
 	}
 	spread, advance := j.kc*j.nr*size/kernel.PanelStreams, mem.CeilDiv(scratch.Align, strips)
-	if j.m <= kernel.ThinRows {
+	if j.readsInStreams() {
 		advance = 0
 	}
 	rowsPerCall := max(maxCallWork*j.lanes/j.mr/(j.nr*p.k), 1) * j.mr

@@ -8,7 +8,7 @@ import (
 	"github.com/throughput/throughput/asm/simd"
 )
 
-// The functions in this file are within 4 ulp, and take the fewest instructions that each target allows. Unlike the
+// The Fast functions are within 4 ulp, and take the fewest instructions that each target allows. Unlike the
 // others, their results differ between targets.
 
 // These tables have the lengths that simd.Builder.TableLen gives.
@@ -152,4 +152,21 @@ func reducedSine(b *simd.Builder, x, n, halfTurns simd.Vec) simd.Vec {
 	}
 	signed := x.Xor(halfTurns.As(e.Unsigned()).Shl(8*e.Size() - 1).As(e))
 	return horner(b, x.Mul(x), halfTurnSine[e]()).Mul(signed).Clamp(1)
+}
+
+// ExpOfNegative returns eˣ for an x of at most 0, or a NaN. Its relative error is under (2 + |x|/6)·eps, and a result
+// near or below the least normal number may be 0. It avoids most underflows, which are very slow on x86.
+func ExpOfNegative(b *simd.Builder, x simd.Vec) simd.Vec {
+	c, e := constants(b, x), x.Elem
+	if b.Target.HasTables() {
+		least := math.Ceil(float64(2-e.Bias()) * math.Ln2)
+		y := FastExpNormal(b, c(least).Max(x))
+		return x.Less(c(least)).Select(b.ZeroOf(e), y)
+	}
+	// The low bits of biased are those of the exponent of 2ⁿ. At the limit they are all 0, and so is the result.
+	bias := float64(e.Bias())
+	x = c(-bias * math.Ln2).Max(x)
+	biased := x.MulAdd(c(math.Log2E), c(e.Rounder()+bias))
+	r := biased.Sub(c(e.Rounder()+bias)).NegMulAdd(c(math.Ln2), x)
+	return horner(b, r, expPolynomial[e]()).Mul(biased.As(e.Unsigned()).Shl(e.FractionBits()).As(e))
 }

@@ -3,7 +3,7 @@
 // Each reduces its argument to a short interval and evaluates a minimax polynomial there. [Exp], [Log], [Tanh] and
 // [Erf] take any argument, and treat special values as package math does. The other functions are cheaper, and state
 // their domains. In the error bounds, eps is the distance from 1 to the next number. Package optest checks them, and the
-// tests of the library's package vec check Erf and the functions whose names begin with Fast.
+// tests of the library's package vec check Erf, ExpOfNegative and the functions whose names begin with Fast.
 package vmath
 
 import (

@@ -6,8 +6,8 @@ import "github.com/throughput/throughput/asm/simd"
 // these kernels take one panel at a time, and prefetch the next during the arithmetic. They do so in several streams,
 // because a core's own prefetcher follows each page apart, and one stream does not use all of its bandwidth.
 //
-// With up to thinRows rows of A there is too little arithmetic to matter, and a core reads fastest by loading from the
-// streams themselves.
+// With up to thinRows rows of A there is too little arithmetic to matter, and some cores read fastest by loading from
+// the streams themselves.
 const panelStreams, thinRows = 4, 3
 
 var (
@@ -15,7 +15,7 @@ var (
 		"is GemmBlock for one panel, whose rows have TileColumns elements. For each\n"+
 			"PanelStreams cache lines that it reads, it prefetches PanelStreams places in next\n"+
 			"that are spread bytes apart, and moves those on by advance bytes. If advance is 0, m is at\n"+
-			"most ThinRows, and it reads the panel itself in so many streams.")
+			"most ThinRows, and but for AVX-512 it reads the panel itself in so many streams.")
 	gemmPanelBFloat16 = panelKernel("GemmPanelBFloat16", []simd.Elem{simd.F32}, true,
 		"is GemmPanel for a panel whose rows are in the order of RoundPanel.")
 )
@@ -72,7 +72,7 @@ func (p panelProduct) tile(rows, vectors int) [][]simd.Vec {
 		}
 	}
 	sum, panel, left := zeroTile(p.Builder, rows, vectors), p.b.Copy(), p.k.Copy()
-	if rows <= thinRows {
+	if rows <= thinRows && p.Target != simd.AVX512 {
 		p.If(p.advance.Is(0), func() { p.inStreams(sum, panel, left) })
 	}
 	a := p.a.Rows(rows, p.lda)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	"github.com/throughput/throughput/asm/simd"
 	"github.com/throughput/throughput/asm/vmath"
 )
@@ -13,26 +11,21 @@ import (
 var expRows = simd.Kernel{
 	Name: "ExpRows",
 	Doc: "sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its\n" +
-		"row. No x is above its shift. A result near or below the least normal number is 0.",
+		"row. No x is above its shift. A result near or below the least normal number may be 0.",
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		b.AllowSpills()
 		dst, x, perRow := b.Slice("dst"), b.Slice("x"), b.Slice("perRow")
 		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
-		least := math.Ceil(float64(2-b.T.Bias()) * math.Ln2)
 		row := func() {
 			shift, sum := perRow.Broadcast(), b.Zero().Copy()
-			r.sweepGroups(chains(b), []simd.Ptr{dst, x}, func(group []simd.Cursor) {
+			r.sweepGroups(unroll, []simd.Ptr{dst, x}, func(group []simd.Cursor) {
 				ys := make([]simd.Vec, len(group))
 				for i, at := range group {
 					r.prefetch(at, x, ahead)
 					ys[i] = at.Load(x).Sub(shift)
 				}
-				b.Together(len(group), func(i int) {
-					// Masked entries are common, and x86 is very slow to underflow.
-					y := exp(b, b.Const(least).Max(ys[i]))
-					ys[i] = r.within(group[i], ys[i].Less(b.Const(least)).Select(b.Zero(), y), b.Zero())
-				})
+				b.Together(len(group), func(i int) { ys[i] = r.within(group[i], vmath.ExpOfNegative(b, ys[i]), b.Zero()) })
 				for i, at := range group {
 					at.Store(dst, ys[i])
 				}
@@ -43,16 +36,6 @@ var expRows = simd.Kernel{
 		}
 		b.HoistConstants(func() { b.Repeat(perRow.Len(), row) })
 	},
-}
-
-// exp is for arguments whose results are normal numbers, and for NaNs. Without tables, the cheaper form scales by
-// adding to the bits, which a NaN's payload could turn into a number.
-func exp(b *simd.Builder, x simd.Vec) simd.Vec {
-	y := vmath.FastExpNormal(b, x)
-	if b.Target.HasTables() {
-		return y
-	}
-	return x.Equal(x).Select(y, x)
 }
 
 var scaleRows = simd.Kernel{

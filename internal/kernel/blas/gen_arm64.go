@@ -253,7 +253,7 @@ func transposeSquaresF64NEON(rows int, columns int, dst unsafe.Pointer, ldd int,
 // GemmPanel is GemmBlock for one panel, whose rows have TileColumns elements. For each
 // PanelStreams cache lines that it reads, it prefetches PanelStreams places in next
 // that are spread bytes apart, and moves those on by advance bytes. If advance is 0, m is at
-// most ThinRows, and it reads the panel itself in so many streams.
+// most ThinRows, and but for AVX-512 it reads the panel itself in so many streams.
 func GemmPanel[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int, next []T, spread int, advance int) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:

@@ -126,7 +126,7 @@ func reduceRowF32AVX512(f int, x unsafe.Pointer, xLen int) float32
 func reduceRowF64AVX512(f int, x unsafe.Pointer, xLen int) float64
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
-// row. No x is above its shift. A result near or below the least normal number is 0.
+// row. No x is above its shift. A result near or below the least normal number may be 0.
 func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·expRowsF32AVX2(SB), $160-48
+TEXT ·expRowsF32AVX2(SB), $64-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ dst+0(FP), AX
@@ -13,9 +13,9 @@ TEXT ·expRowsF32AVX2(SB), $160-48
 	MOVQ cols+24(FP), BX
 	MOVQ BX, SI
 	ANDQ $+7, SI
-	VMOVQ SI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD constants<>+0(SB), Y0, Y0
+	VMOVQ SI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD constants<>+0(SB), Y1, Y0
 	VMOVQ SI, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD constants<>+0(SB), Y1, Y1
@@ -25,109 +25,99 @@ TEXT ·expRowsF32AVX2(SB), $160-48
 	MOVQ perRowLen+40(FP), R9
 	MOVQ R9, R8
 	CMPQ R8, $+1
-	VMOVUPS Y0, 0(R15)
-	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y1, 0(R15)
 	JLT endif1
 loop2:
-	VBROADCASTSS (DX), Y0
-	VXORPS X1, X1, X1
+	VBROADCASTSS (DX), Y1
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, Y2
 	MOVQ BX, R9
-	CMPQ R9, $+24
-	VMOVUPS Y0, 64(R15)
-	VMOVUPS Y1, 96(R15)
+	CMPQ R9, $+32
 	JLT endif3
 	PCALIGN $32
 loop4:
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS (CX), Y0
-	VMOVUPS 64(R15), Y1
-	VSUBPS Y1, Y0, Y0
-	VMOVUPS 32(CX), Y2
-	VSUBPS Y1, Y2, Y2
-	PREFETCHT1 64(CX)(DI*1)
-	VMOVUPS 64(CX), Y3
+	VMOVUPS (CX), Y3
 	VSUBPS Y1, Y3, Y3
-	VMOVUPS constants<>+32(SB), Y4
-	VMAXPS Y0, Y4, Y4
-	VMOVUPS constants<>+32(SB), Y5
-	VMAXPS Y2, Y5, Y5
-	VMOVUPS constants<>+32(SB), Y6
-	VMAXPS Y3, Y6, Y6
+	VMOVUPS 32(CX), Y4
+	VSUBPS Y1, Y4, Y4
+	PREFETCHT1 64(CX)(DI*1)
+	VMOVUPS 64(CX), Y5
+	VSUBPS Y1, Y5, Y5
+	VMOVUPS 96(CX), Y6
+	VSUBPS Y1, Y6, Y6
+	VMOVUPS constants<>+32(SB), Y7
+	VMAXPS Y3, Y7, Y3
+	VMOVUPS constants<>+32(SB), Y7
+	VMAXPS Y4, Y7, Y4
+	VMOVUPS constants<>+32(SB), Y7
+	VMAXPS Y5, Y7, Y5
+	VMOVUPS constants<>+32(SB), Y7
+	VMAXPS Y6, Y7, Y6
 	VMOVUPS constants<>+96(SB), Y7
-	VFMADD231PS constants<>+64(SB), Y4, Y7
+	VFMADD231PS constants<>+64(SB), Y3, Y7
 	VMOVUPS constants<>+96(SB), Y8
-	VFMADD231PS constants<>+64(SB), Y5, Y8
+	VFMADD231PS constants<>+64(SB), Y4, Y8
 	VMOVUPS constants<>+96(SB), Y9
-	VFMADD231PS constants<>+64(SB), Y6, Y9
-	VSUBPS constants<>+96(SB), Y7, Y10
-	VSUBPS constants<>+96(SB), Y8, Y11
-	VSUBPS constants<>+96(SB), Y9, Y12
-	VMOVUPS Y4, Y13
-	VFNMADD231PS constants<>+160(SB), Y10, Y13
-	VMOVUPS Y5, Y14
-	VFNMADD231PS constants<>+160(SB), Y11, Y14
-	VMOVUPS Y6, Y15
-	VFNMADD231PS constants<>+160(SB), Y12, Y15
-	VFNMADD231PS constants<>+128(SB), Y10, Y13
-	VFNMADD231PS constants<>+128(SB), Y11, Y14
-	VFNMADD231PS constants<>+128(SB), Y12, Y15
-	VMOVUPS constants<>+224(SB), Y10
-	VFMADD231PS constants<>+192(SB), Y13, Y10
-	VMOVUPS constants<>+224(SB), Y11
-	VFMADD231PS constants<>+192(SB), Y14, Y11
-	VMOVUPS constants<>+224(SB), Y12
-	VFMADD231PS constants<>+192(SB), Y15, Y12
-	VFMADD213PS constants<>+256(SB), Y13, Y10
-	VFMADD213PS constants<>+256(SB), Y14, Y11
-	VFMADD213PS constants<>+256(SB), Y15, Y12
-	VFMADD213PS constants<>+288(SB), Y13, Y10
-	VFMADD213PS constants<>+288(SB), Y14, Y11
-	VFMADD213PS constants<>+288(SB), Y15, Y12
-	VFMADD213PS constants<>+320(SB), Y13, Y10
-	VFMADD213PS constants<>+320(SB), Y14, Y11
-	VFMADD213PS constants<>+320(SB), Y15, Y12
-	VFMADD213PS constants<>+352(SB), Y13, Y10
-	VFMADD213PS constants<>+352(SB), Y14, Y11
-	VFMADD213PS constants<>+352(SB), Y15, Y12
-	VFMADD213PS constants<>+352(SB), Y13, Y10
-	VFMADD213PS constants<>+352(SB), Y14, Y11
-	VFMADD213PS constants<>+352(SB), Y15, Y12
-	VPADDD constants<>+384(SB), Y7, Y7
-	VPADDD constants<>+384(SB), Y8, Y8
-	VPADDD constants<>+384(SB), Y9, Y9
-	VPSLLD $0x17, Y7, Y7
-	VPSLLD $0x17, Y8, Y8
-	VPSLLD $0x17, Y9, Y9
-	VPADDD Y7, Y10, Y7
-	VPADDD Y8, Y11, Y8
-	VPADDD Y9, Y12, Y9
-	VCMPPS $0x00, Y4, Y4, Y10
-	VCMPPS $0x00, Y5, Y5, Y11
-	VCMPPS $0x00, Y6, Y6, Y12
-	VBLENDVPS Y10, Y7, Y4, Y4
-	VBLENDVPS Y11, Y8, Y5, Y5
-	VBLENDVPS Y12, Y9, Y6, Y6
-	VCMPPS $0x01, constants<>+32(SB), Y0, Y0
-	VCMPPS $0x01, constants<>+32(SB), Y2, Y2
-	VCMPPS $0x01, constants<>+32(SB), Y3, Y3
-	VXORPS X7, X7, X7
-	VBLENDVPS Y0, Y7, Y4, Y0
-	VXORPS X4, X4, X4
-	VBLENDVPS Y2, Y4, Y5, Y2
-	VXORPS X4, X4, X4
-	VBLENDVPS Y3, Y4, Y6, Y3
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y2, 32(AX)
-	VMOVUPS Y3, 64(AX)
+	VFMADD231PS constants<>+64(SB), Y5, Y9
+	VMOVUPS constants<>+96(SB), Y10
+	VFMADD231PS constants<>+64(SB), Y6, Y10
+	VSUBPS constants<>+96(SB), Y7, Y11
+	VSUBPS constants<>+96(SB), Y8, Y12
+	VSUBPS constants<>+96(SB), Y9, Y13
+	VSUBPS constants<>+96(SB), Y10, Y14
+	VFNMADD231PS constants<>+128(SB), Y11, Y3
+	VFNMADD231PS constants<>+128(SB), Y12, Y4
+	VFNMADD231PS constants<>+128(SB), Y13, Y5
+	VFNMADD231PS constants<>+128(SB), Y14, Y6
+	VMOVUPS constants<>+192(SB), Y11
+	VFMADD231PS constants<>+160(SB), Y3, Y11
+	VMOVUPS constants<>+192(SB), Y12
+	VFMADD231PS constants<>+160(SB), Y4, Y12
+	VMOVUPS constants<>+192(SB), Y13
+	VFMADD231PS constants<>+160(SB), Y5, Y13
+	VMOVUPS constants<>+192(SB), Y14
+	VFMADD231PS constants<>+160(SB), Y6, Y14
+	VFMADD213PS constants<>+224(SB), Y3, Y11
+	VFMADD213PS constants<>+224(SB), Y4, Y12
+	VFMADD213PS constants<>+224(SB), Y5, Y13
+	VFMADD213PS constants<>+224(SB), Y6, Y14
+	VFMADD213PS constants<>+256(SB), Y3, Y11
+	VFMADD213PS constants<>+256(SB), Y4, Y12
+	VFMADD213PS constants<>+256(SB), Y5, Y13
+	VFMADD213PS constants<>+256(SB), Y6, Y14
+	VFMADD213PS constants<>+288(SB), Y3, Y11
+	VFMADD213PS constants<>+288(SB), Y4, Y12
+	VFMADD213PS constants<>+288(SB), Y5, Y13
+	VFMADD213PS constants<>+288(SB), Y6, Y14
+	VFMADD213PS constants<>+320(SB), Y3, Y11
+	VFMADD213PS constants<>+320(SB), Y4, Y12
+	VFMADD213PS constants<>+320(SB), Y5, Y13
+	VFMADD213PS constants<>+320(SB), Y6, Y14
+	VFMADD213PS constants<>+320(SB), Y3, Y11
+	VFMADD213PS constants<>+320(SB), Y4, Y12
+	VFMADD213PS constants<>+320(SB), Y5, Y13
+	VFMADD213PS constants<>+320(SB), Y6, Y14
+	VPSLLD $0x17, Y7, Y3
+	VPSLLD $0x17, Y8, Y4
+	VPSLLD $0x17, Y9, Y5
+	VPSLLD $0x17, Y10, Y6
+	VMULPS Y3, Y11, Y3
+	VMULPS Y4, Y12, Y4
+	VMULPS Y5, Y13, Y5
+	VMULPS Y6, Y14, Y6
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	VMOVUPS Y6, 96(AX)
+	VADDPS Y4, Y3, Y3
+	VADDPS Y6, Y5, Y4
+	VADDPS Y4, Y3, Y3
 	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VMOVUPS 96(R15), Y2
-	VADDPS Y0, Y2, Y2
-	ADDQ $+96, AX
-	ADDQ $+96, CX
-	ADDQ $-24, R9
-	CMPQ R9, $+24
-	VMOVUPS Y2, 96(R15)
+	ADDQ $+128, AX
+	ADDQ $+128, CX
+	ADDQ $-32, R9
+	CMPQ R9, $+32
 	JGE loop4
 endif3:
 	CMPQ R9, $+8
@@ -135,92 +125,70 @@ endif3:
 	PCALIGN $32
 loop6:
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS (CX), Y0
-	VSUBPS 64(R15), Y0, Y0
-	VMOVUPS constants<>+32(SB), Y1
-	VMAXPS Y0, Y1, Y1
-	VMOVUPS constants<>+96(SB), Y2
-	VFMADD231PS constants<>+64(SB), Y1, Y2
-	VSUBPS constants<>+96(SB), Y2, Y3
-	VMOVUPS Y1, Y4
-	VFNMADD231PS constants<>+160(SB), Y3, Y4
-	VFNMADD231PS constants<>+128(SB), Y3, Y4
-	VMOVUPS constants<>+224(SB), Y3
-	VFMADD231PS constants<>+192(SB), Y4, Y3
-	VFMADD213PS constants<>+256(SB), Y4, Y3
-	VFMADD213PS constants<>+288(SB), Y4, Y3
-	VFMADD213PS constants<>+320(SB), Y4, Y3
-	VFMADD213PS constants<>+352(SB), Y4, Y3
-	VFMADD213PS constants<>+352(SB), Y4, Y3
-	VPADDD constants<>+384(SB), Y2, Y2
-	VPSLLD $0x17, Y2, Y2
-	VPADDD Y2, Y3, Y2
-	VCMPPS $0x00, Y1, Y1, Y3
-	VBLENDVPS Y3, Y2, Y1, Y1
-	VCMPPS $0x01, constants<>+32(SB), Y0, Y0
-	VXORPS X2, X2, X2
-	VBLENDVPS Y0, Y2, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS 96(R15), Y1
-	VADDPS Y0, Y1, Y1
+	VMOVUPS (CX), Y3
+	VSUBPS Y1, Y3, Y3
+	VMOVUPS constants<>+32(SB), Y4
+	VMAXPS Y3, Y4, Y3
+	VMOVUPS constants<>+96(SB), Y4
+	VFMADD231PS constants<>+64(SB), Y3, Y4
+	VSUBPS constants<>+96(SB), Y4, Y5
+	VFNMADD231PS constants<>+128(SB), Y5, Y3
+	VMOVUPS constants<>+192(SB), Y5
+	VFMADD231PS constants<>+160(SB), Y3, Y5
+	VFMADD213PS constants<>+224(SB), Y3, Y5
+	VFMADD213PS constants<>+256(SB), Y3, Y5
+	VFMADD213PS constants<>+288(SB), Y3, Y5
+	VFMADD213PS constants<>+320(SB), Y3, Y5
+	VFMADD213PS constants<>+320(SB), Y3, Y5
+	VPSLLD $0x17, Y4, Y3
+	VMULPS Y3, Y5, Y3
+	VMOVUPS Y3, (AX)
+	VADDPS Y3, Y2, Y2
 	ADDQ $+32, AX
 	ADDQ $+32, CX
 	ADDQ $-8, R9
 	CMPQ R9, $+8
-	VMOVUPS Y1, 96(R15)
 	JGE loop6
 endif5:
 	CMPQ SI, $+0
 	JLE endif7
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS 0(R15), Y0
-	VMASKMOVPS (CX), Y0, Y1
-	VSUBPS 64(R15), Y1, Y1
-	VMOVUPS constants<>+32(SB), Y2
-	VMAXPS Y1, Y2, Y2
+	VMASKMOVPS (CX), Y0, Y3
+	VSUBPS Y1, Y3, Y1
+	VMOVUPS constants<>+32(SB), Y3
+	VMAXPS Y1, Y3, Y1
 	VMOVUPS constants<>+96(SB), Y3
-	VFMADD231PS constants<>+64(SB), Y2, Y3
+	VFMADD231PS constants<>+64(SB), Y1, Y3
 	VSUBPS constants<>+96(SB), Y3, Y4
-	VMOVUPS Y2, Y5
-	VFNMADD231PS constants<>+160(SB), Y4, Y5
-	VFNMADD231PS constants<>+128(SB), Y4, Y5
-	VMOVUPS constants<>+224(SB), Y4
-	VFMADD231PS constants<>+192(SB), Y5, Y4
-	VFMADD213PS constants<>+256(SB), Y5, Y4
-	VFMADD213PS constants<>+288(SB), Y5, Y4
-	VFMADD213PS constants<>+320(SB), Y5, Y4
-	VFMADD213PS constants<>+352(SB), Y5, Y4
-	VFMADD213PS constants<>+352(SB), Y5, Y4
-	VPADDD constants<>+384(SB), Y3, Y3
-	VPSLLD $0x17, Y3, Y3
-	VPADDD Y3, Y4, Y3
-	VCMPPS $0x00, Y2, Y2, Y4
-	VBLENDVPS Y4, Y3, Y2, Y2
-	VCMPPS $0x01, constants<>+32(SB), Y1, Y1
-	VXORPS X3, X3, X3
-	VBLENDVPS Y1, Y3, Y2, Y1
-	VMOVUPS 32(R15), Y2
-	VXORPS X3, X3, X3
-	VBLENDVPS Y2, Y1, Y3, Y1
+	VFNMADD231PS constants<>+128(SB), Y4, Y1
+	VMOVUPS constants<>+192(SB), Y4
+	VFMADD231PS constants<>+160(SB), Y1, Y4
+	VFMADD213PS constants<>+224(SB), Y1, Y4
+	VFMADD213PS constants<>+256(SB), Y1, Y4
+	VFMADD213PS constants<>+288(SB), Y1, Y4
+	VFMADD213PS constants<>+320(SB), Y1, Y4
+	VFMADD213PS constants<>+320(SB), Y1, Y4
+	VPSLLD $0x17, Y3, Y1
+	VMULPS Y1, Y4, Y1
+	VMOVUPS 0(R15), Y3
+	VXORPS X4, X4, X4
+	VBLENDVPS Y3, Y1, Y4, Y1
 	VMASKMOVPS Y1, Y0, (AX)
-	VMOVUPS 96(R15), Y3
-	VADDPS Y1, Y3, Y3
+	VADDPS Y1, Y2, Y2
 	MOVQ SI, R9
 	SHLQ $0x02, R9
 	ADDQ R9, AX
 	MOVQ SI, R9
 	SHLQ $0x02, R9
 	ADDQ R9, CX
-	VMOVUPS Y3, 96(R15)
 endif7:
-	VMOVUPS 96(R15), Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VSHUFPS $0xb1, Y0, Y0, Y1
-	VADDPS Y1, Y0, Y0
-	VMOVSS X0, (DX)
+	VPERM2F128 $0x01, Y2, Y2, Y1
+	VADDPS Y1, Y2, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y2
+	VADDPS Y2, Y1, Y1
+	VSHUFPS $0xb1, Y1, Y1, Y2
+	VADDPS Y2, Y1, Y1
+	VMOVSS X1, (DX)
 	ADDQ $+4, DX
 	ADDQ $-1, R8
 	CMPQ R8, $+1
@@ -229,7 +197,7 @@ endif1:
 	VZEROUPPER
 	RET
 
-TEXT ·expRowsF64AVX2(SB), $160-48
+TEXT ·expRowsF64AVX2(SB), $64-48
 	LEAQ 31(SP), R15
 	ANDQ $-32, R15
 	MOVQ dst+0(FP), AX
@@ -238,136 +206,131 @@ TEXT ·expRowsF64AVX2(SB), $160-48
 	MOVQ cols+24(FP), BX
 	MOVQ BX, SI
 	ANDQ $+3, SI
-	VMOVQ SI, X0
-	VPBROADCASTQ X0, Y0
-	VPCMPGTQ constants<>+416(SB), Y0, Y0
 	VMOVQ SI, X1
 	VPBROADCASTQ X1, Y1
-	VPCMPGTQ constants<>+416(SB), Y1, Y1
+	VPCMPGTQ constants<>+352(SB), Y1, Y0
+	VMOVQ SI, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ constants<>+352(SB), Y1, Y1
 	MOVQ xLen+32(FP), R9
 	MOVQ R9, DI
 	SHLQ $0x03, DI
 	MOVQ perRowLen+40(FP), R9
 	MOVQ R9, R8
 	CMPQ R8, $+1
-	VMOVUPS Y0, 0(R15)
-	VMOVUPS Y1, 32(R15)
+	VMOVUPS Y1, 0(R15)
 	JLT endif1
 loop2:
-	VBROADCASTSD (DX), Y0
-	VXORPS X1, X1, X1
+	VBROADCASTSD (DX), Y1
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, Y2
 	MOVQ BX, R9
-	CMPQ R9, $+12
-	VMOVUPS Y0, 64(R15)
-	VMOVUPS Y1, 96(R15)
+	CMPQ R9, $+16
 	JLT endif3
 	PCALIGN $32
 loop4:
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS (CX), Y0
-	VMOVUPS 64(R15), Y1
-	VSUBPD Y1, Y0, Y0
-	VMOVUPS 32(CX), Y2
-	VSUBPD Y1, Y2, Y2
-	PREFETCHT1 64(CX)(DI*1)
-	VMOVUPS 64(CX), Y3
+	VMOVUPS (CX), Y3
 	VSUBPD Y1, Y3, Y3
-	VMOVUPS constants<>+448(SB), Y4
-	VMAXPD Y0, Y4, Y4
-	VMOVUPS constants<>+448(SB), Y5
-	VMAXPD Y2, Y5, Y5
-	VMOVUPS constants<>+448(SB), Y6
-	VMAXPD Y3, Y6, Y6
-	VMOVUPS constants<>+512(SB), Y7
-	VFMADD231PD constants<>+480(SB), Y4, Y7
-	VMOVUPS constants<>+512(SB), Y8
-	VFMADD231PD constants<>+480(SB), Y5, Y8
-	VMOVUPS constants<>+512(SB), Y9
-	VFMADD231PD constants<>+480(SB), Y6, Y9
-	VSUBPD constants<>+512(SB), Y7, Y10
-	VSUBPD constants<>+512(SB), Y8, Y11
-	VSUBPD constants<>+512(SB), Y9, Y12
-	VMOVUPS Y4, Y13
-	VFNMADD231PD constants<>+576(SB), Y10, Y13
-	VMOVUPS Y5, Y14
-	VFNMADD231PD constants<>+576(SB), Y11, Y14
-	VMOVUPS Y6, Y15
-	VFNMADD231PD constants<>+576(SB), Y12, Y15
-	VFNMADD231PD constants<>+544(SB), Y10, Y13
-	VFNMADD231PD constants<>+544(SB), Y11, Y14
-	VFNMADD231PD constants<>+544(SB), Y12, Y15
-	VMOVUPS constants<>+640(SB), Y10
-	VFMADD231PD constants<>+608(SB), Y13, Y10
-	VMOVUPS constants<>+640(SB), Y11
-	VFMADD231PD constants<>+608(SB), Y14, Y11
-	VMOVUPS constants<>+640(SB), Y12
-	VFMADD231PD constants<>+608(SB), Y15, Y12
-	VFMADD213PD constants<>+672(SB), Y13, Y10
-	VFMADD213PD constants<>+672(SB), Y14, Y11
-	VFMADD213PD constants<>+672(SB), Y15, Y12
-	VFMADD213PD constants<>+704(SB), Y13, Y10
-	VFMADD213PD constants<>+704(SB), Y14, Y11
-	VFMADD213PD constants<>+704(SB), Y15, Y12
-	VFMADD213PD constants<>+736(SB), Y13, Y10
-	VFMADD213PD constants<>+736(SB), Y14, Y11
-	VFMADD213PD constants<>+736(SB), Y15, Y12
-	VFMADD213PD constants<>+768(SB), Y13, Y10
-	VFMADD213PD constants<>+768(SB), Y14, Y11
-	VFMADD213PD constants<>+768(SB), Y15, Y12
-	VFMADD213PD constants<>+800(SB), Y13, Y10
-	VFMADD213PD constants<>+800(SB), Y14, Y11
-	VFMADD213PD constants<>+800(SB), Y15, Y12
-	VFMADD213PD constants<>+832(SB), Y13, Y10
-	VFMADD213PD constants<>+832(SB), Y14, Y11
-	VFMADD213PD constants<>+832(SB), Y15, Y12
-	VFMADD213PD constants<>+864(SB), Y13, Y10
-	VFMADD213PD constants<>+864(SB), Y14, Y11
-	VFMADD213PD constants<>+864(SB), Y15, Y12
-	VFMADD213PD constants<>+896(SB), Y13, Y10
-	VFMADD213PD constants<>+896(SB), Y14, Y11
-	VFMADD213PD constants<>+896(SB), Y15, Y12
-	VFMADD213PD constants<>+928(SB), Y13, Y10
-	VFMADD213PD constants<>+928(SB), Y14, Y11
-	VFMADD213PD constants<>+928(SB), Y15, Y12
-	VFMADD213PD constants<>+928(SB), Y13, Y10
-	VFMADD213PD constants<>+928(SB), Y14, Y11
-	VFMADD213PD constants<>+928(SB), Y15, Y12
-	VPADDQ constants<>+960(SB), Y7, Y7
-	VPADDQ constants<>+960(SB), Y8, Y8
-	VPADDQ constants<>+960(SB), Y9, Y9
-	VPSLLQ $0x34, Y7, Y7
-	VPSLLQ $0x34, Y8, Y8
-	VPSLLQ $0x34, Y9, Y9
-	VPADDQ Y7, Y10, Y7
-	VPADDQ Y8, Y11, Y8
-	VPADDQ Y9, Y12, Y9
-	VCMPPD $0x00, Y4, Y4, Y10
-	VCMPPD $0x00, Y5, Y5, Y11
-	VCMPPD $0x00, Y6, Y6, Y12
-	VBLENDVPD Y10, Y7, Y4, Y4
-	VBLENDVPD Y11, Y8, Y5, Y5
-	VBLENDVPD Y12, Y9, Y6, Y6
-	VCMPPD $0x01, constants<>+448(SB), Y0, Y0
-	VCMPPD $0x01, constants<>+448(SB), Y2, Y2
-	VCMPPD $0x01, constants<>+448(SB), Y3, Y3
-	VXORPS X7, X7, X7
-	VBLENDVPD Y0, Y7, Y4, Y0
-	VXORPS X4, X4, X4
-	VBLENDVPD Y2, Y4, Y5, Y2
-	VXORPS X4, X4, X4
-	VBLENDVPD Y3, Y4, Y6, Y3
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y2, 32(AX)
-	VMOVUPS Y3, 64(AX)
+	VMOVUPS 32(CX), Y4
+	VSUBPD Y1, Y4, Y4
+	PREFETCHT1 64(CX)(DI*1)
+	VMOVUPS 64(CX), Y5
+	VSUBPD Y1, Y5, Y5
+	VMOVUPS 96(CX), Y6
+	VSUBPD Y1, Y6, Y6
+	VMOVUPS constants<>+384(SB), Y7
+	VMAXPD Y3, Y7, Y3
+	VMOVUPS constants<>+384(SB), Y7
+	VMAXPD Y4, Y7, Y4
+	VMOVUPS constants<>+384(SB), Y7
+	VMAXPD Y5, Y7, Y5
+	VMOVUPS constants<>+384(SB), Y7
+	VMAXPD Y6, Y7, Y6
+	VMOVUPS constants<>+448(SB), Y7
+	VFMADD231PD constants<>+416(SB), Y3, Y7
+	VMOVUPS constants<>+448(SB), Y8
+	VFMADD231PD constants<>+416(SB), Y4, Y8
+	VMOVUPS constants<>+448(SB), Y9
+	VFMADD231PD constants<>+416(SB), Y5, Y9
+	VMOVUPS constants<>+448(SB), Y10
+	VFMADD231PD constants<>+416(SB), Y6, Y10
+	VSUBPD constants<>+448(SB), Y7, Y11
+	VSUBPD constants<>+448(SB), Y8, Y12
+	VSUBPD constants<>+448(SB), Y9, Y13
+	VSUBPD constants<>+448(SB), Y10, Y14
+	VFNMADD231PD constants<>+480(SB), Y11, Y3
+	VFNMADD231PD constants<>+480(SB), Y12, Y4
+	VFNMADD231PD constants<>+480(SB), Y13, Y5
+	VFNMADD231PD constants<>+480(SB), Y14, Y6
+	VMOVUPS constants<>+544(SB), Y11
+	VFMADD231PD constants<>+512(SB), Y3, Y11
+	VMOVUPS constants<>+544(SB), Y12
+	VFMADD231PD constants<>+512(SB), Y4, Y12
+	VMOVUPS constants<>+544(SB), Y13
+	VFMADD231PD constants<>+512(SB), Y5, Y13
+	VMOVUPS constants<>+544(SB), Y14
+	VFMADD231PD constants<>+512(SB), Y6, Y14
+	VFMADD213PD constants<>+576(SB), Y3, Y11
+	VFMADD213PD constants<>+576(SB), Y4, Y12
+	VFMADD213PD constants<>+576(SB), Y5, Y13
+	VFMADD213PD constants<>+576(SB), Y6, Y14
+	VFMADD213PD constants<>+608(SB), Y3, Y11
+	VFMADD213PD constants<>+608(SB), Y4, Y12
+	VFMADD213PD constants<>+608(SB), Y5, Y13
+	VFMADD213PD constants<>+608(SB), Y6, Y14
+	VFMADD213PD constants<>+640(SB), Y3, Y11
+	VFMADD213PD constants<>+640(SB), Y4, Y12
+	VFMADD213PD constants<>+640(SB), Y5, Y13
+	VFMADD213PD constants<>+640(SB), Y6, Y14
+	VFMADD213PD constants<>+672(SB), Y3, Y11
+	VFMADD213PD constants<>+672(SB), Y4, Y12
+	VFMADD213PD constants<>+672(SB), Y5, Y13
+	VFMADD213PD constants<>+672(SB), Y6, Y14
+	VFMADD213PD constants<>+704(SB), Y3, Y11
+	VFMADD213PD constants<>+704(SB), Y4, Y12
+	VFMADD213PD constants<>+704(SB), Y5, Y13
+	VFMADD213PD constants<>+704(SB), Y6, Y14
+	VFMADD213PD constants<>+736(SB), Y3, Y11
+	VFMADD213PD constants<>+736(SB), Y4, Y12
+	VFMADD213PD constants<>+736(SB), Y5, Y13
+	VFMADD213PD constants<>+736(SB), Y6, Y14
+	VFMADD213PD constants<>+768(SB), Y3, Y11
+	VFMADD213PD constants<>+768(SB), Y4, Y12
+	VFMADD213PD constants<>+768(SB), Y5, Y13
+	VFMADD213PD constants<>+768(SB), Y6, Y14
+	VFMADD213PD constants<>+800(SB), Y3, Y11
+	VFMADD213PD constants<>+800(SB), Y4, Y12
+	VFMADD213PD constants<>+800(SB), Y5, Y13
+	VFMADD213PD constants<>+800(SB), Y6, Y14
+	VFMADD213PD constants<>+832(SB), Y3, Y11
+	VFMADD213PD constants<>+832(SB), Y4, Y12
+	VFMADD213PD constants<>+832(SB), Y5, Y13
+	VFMADD213PD constants<>+832(SB), Y6, Y14
+	VFMADD213PD constants<>+832(SB), Y3, Y11
+	VFMADD213PD constants<>+832(SB), Y4, Y12
+	VFMADD213PD constants<>+832(SB), Y5, Y13
+	VFMADD213PD constants<>+832(SB), Y6, Y14
+	VPSLLQ $0x34, Y7, Y3
+	VPSLLQ $0x34, Y8, Y4
+	VPSLLQ $0x34, Y9, Y5
+	VPSLLQ $0x34, Y10, Y6
+	VMULPD Y3, Y11, Y3
+	VMULPD Y4, Y12, Y4
+	VMULPD Y5, Y13, Y5
+	VMULPD Y6, Y14, Y6
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 32(AX)
+	VMOVUPS Y5, 64(AX)
+	VMOVUPS Y6, 96(AX)
+	VADDPD Y4, Y3, Y3
+	VADDPD Y6, Y5, Y4
+	VADDPD Y4, Y3, Y3
 	VADDPD Y3, Y2, Y2
-	VADDPD Y2, Y0, Y0
-	VMOVUPS 96(R15), Y2
-	VADDPD Y0, Y2, Y2
-	ADDQ $+96, AX
-	ADDQ $+96, CX
-	ADDQ $-12, R9
-	CMPQ R9, $+12
-	VMOVUPS Y2, 96(R15)
+	ADDQ $+128, AX
+	ADDQ $+128, CX
+	ADDQ $-16, R9
+	CMPQ R9, $+16
 	JGE loop4
 endif3:
 	CMPQ R9, $+4
@@ -375,100 +338,78 @@ endif3:
 	PCALIGN $32
 loop6:
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS (CX), Y0
-	VSUBPD 64(R15), Y0, Y0
-	VMOVUPS constants<>+448(SB), Y1
-	VMAXPD Y0, Y1, Y1
-	VMOVUPS constants<>+512(SB), Y2
-	VFMADD231PD constants<>+480(SB), Y1, Y2
-	VSUBPD constants<>+512(SB), Y2, Y3
-	VMOVUPS Y1, Y4
-	VFNMADD231PD constants<>+576(SB), Y3, Y4
-	VFNMADD231PD constants<>+544(SB), Y3, Y4
-	VMOVUPS constants<>+640(SB), Y3
-	VFMADD231PD constants<>+608(SB), Y4, Y3
-	VFMADD213PD constants<>+672(SB), Y4, Y3
-	VFMADD213PD constants<>+704(SB), Y4, Y3
-	VFMADD213PD constants<>+736(SB), Y4, Y3
-	VFMADD213PD constants<>+768(SB), Y4, Y3
-	VFMADD213PD constants<>+800(SB), Y4, Y3
-	VFMADD213PD constants<>+832(SB), Y4, Y3
-	VFMADD213PD constants<>+864(SB), Y4, Y3
-	VFMADD213PD constants<>+896(SB), Y4, Y3
-	VFMADD213PD constants<>+928(SB), Y4, Y3
-	VFMADD213PD constants<>+928(SB), Y4, Y3
-	VPADDQ constants<>+960(SB), Y2, Y2
-	VPSLLQ $0x34, Y2, Y2
-	VPADDQ Y2, Y3, Y2
-	VCMPPD $0x00, Y1, Y1, Y3
-	VBLENDVPD Y3, Y2, Y1, Y1
-	VCMPPD $0x01, constants<>+448(SB), Y0, Y0
-	VXORPS X2, X2, X2
-	VBLENDVPD Y0, Y2, Y1, Y0
-	VMOVUPS Y0, (AX)
-	VMOVUPS 96(R15), Y1
-	VADDPD Y0, Y1, Y1
+	VMOVUPS (CX), Y3
+	VSUBPD Y1, Y3, Y3
+	VMOVUPS constants<>+384(SB), Y4
+	VMAXPD Y3, Y4, Y3
+	VMOVUPS constants<>+448(SB), Y4
+	VFMADD231PD constants<>+416(SB), Y3, Y4
+	VSUBPD constants<>+448(SB), Y4, Y5
+	VFNMADD231PD constants<>+480(SB), Y5, Y3
+	VMOVUPS constants<>+544(SB), Y5
+	VFMADD231PD constants<>+512(SB), Y3, Y5
+	VFMADD213PD constants<>+576(SB), Y3, Y5
+	VFMADD213PD constants<>+608(SB), Y3, Y5
+	VFMADD213PD constants<>+640(SB), Y3, Y5
+	VFMADD213PD constants<>+672(SB), Y3, Y5
+	VFMADD213PD constants<>+704(SB), Y3, Y5
+	VFMADD213PD constants<>+736(SB), Y3, Y5
+	VFMADD213PD constants<>+768(SB), Y3, Y5
+	VFMADD213PD constants<>+800(SB), Y3, Y5
+	VFMADD213PD constants<>+832(SB), Y3, Y5
+	VFMADD213PD constants<>+832(SB), Y3, Y5
+	VPSLLQ $0x34, Y4, Y3
+	VMULPD Y3, Y5, Y3
+	VMOVUPS Y3, (AX)
+	VADDPD Y3, Y2, Y2
 	ADDQ $+32, AX
 	ADDQ $+32, CX
 	ADDQ $-4, R9
 	CMPQ R9, $+4
-	VMOVUPS Y1, 96(R15)
 	JGE loop6
 endif5:
 	CMPQ SI, $+0
 	JLE endif7
 	PREFETCHT1 (CX)(DI*1)
-	VMOVUPS 0(R15), Y0
-	VMASKMOVPD (CX), Y0, Y1
-	VSUBPD 64(R15), Y1, Y1
-	VMOVUPS constants<>+448(SB), Y2
-	VMAXPD Y1, Y2, Y2
-	VMOVUPS constants<>+512(SB), Y3
-	VFMADD231PD constants<>+480(SB), Y2, Y3
-	VSUBPD constants<>+512(SB), Y3, Y4
-	VMOVUPS Y2, Y5
-	VFNMADD231PD constants<>+576(SB), Y4, Y5
-	VFNMADD231PD constants<>+544(SB), Y4, Y5
-	VMOVUPS constants<>+640(SB), Y4
-	VFMADD231PD constants<>+608(SB), Y5, Y4
-	VFMADD213PD constants<>+672(SB), Y5, Y4
-	VFMADD213PD constants<>+704(SB), Y5, Y4
-	VFMADD213PD constants<>+736(SB), Y5, Y4
-	VFMADD213PD constants<>+768(SB), Y5, Y4
-	VFMADD213PD constants<>+800(SB), Y5, Y4
-	VFMADD213PD constants<>+832(SB), Y5, Y4
-	VFMADD213PD constants<>+864(SB), Y5, Y4
-	VFMADD213PD constants<>+896(SB), Y5, Y4
-	VFMADD213PD constants<>+928(SB), Y5, Y4
-	VFMADD213PD constants<>+928(SB), Y5, Y4
-	VPADDQ constants<>+960(SB), Y3, Y3
-	VPSLLQ $0x34, Y3, Y3
-	VPADDQ Y3, Y4, Y3
-	VCMPPD $0x00, Y2, Y2, Y4
-	VBLENDVPD Y4, Y3, Y2, Y2
-	VCMPPD $0x01, constants<>+448(SB), Y1, Y1
-	VXORPS X3, X3, X3
-	VBLENDVPD Y1, Y3, Y2, Y1
-	VMOVUPS 32(R15), Y2
-	VXORPS X3, X3, X3
-	VBLENDVPD Y2, Y1, Y3, Y1
+	VMASKMOVPD (CX), Y0, Y3
+	VSUBPD Y1, Y3, Y1
+	VMOVUPS constants<>+384(SB), Y3
+	VMAXPD Y1, Y3, Y1
+	VMOVUPS constants<>+448(SB), Y3
+	VFMADD231PD constants<>+416(SB), Y1, Y3
+	VSUBPD constants<>+448(SB), Y3, Y4
+	VFNMADD231PD constants<>+480(SB), Y4, Y1
+	VMOVUPS constants<>+544(SB), Y4
+	VFMADD231PD constants<>+512(SB), Y1, Y4
+	VFMADD213PD constants<>+576(SB), Y1, Y4
+	VFMADD213PD constants<>+608(SB), Y1, Y4
+	VFMADD213PD constants<>+640(SB), Y1, Y4
+	VFMADD213PD constants<>+672(SB), Y1, Y4
+	VFMADD213PD constants<>+704(SB), Y1, Y4
+	VFMADD213PD constants<>+736(SB), Y1, Y4
+	VFMADD213PD constants<>+768(SB), Y1, Y4
+	VFMADD213PD constants<>+800(SB), Y1, Y4
+	VFMADD213PD constants<>+832(SB), Y1, Y4
+	VFMADD213PD constants<>+832(SB), Y1, Y4
+	VPSLLQ $0x34, Y3, Y1
+	VMULPD Y1, Y4, Y1
+	VMOVUPS 0(R15), Y3
+	VXORPS X4, X4, X4
+	VBLENDVPD Y3, Y1, Y4, Y1
 	VMASKMOVPD Y1, Y0, (AX)
-	VMOVUPS 96(R15), Y3
-	VADDPD Y1, Y3, Y3
+	VADDPD Y1, Y2, Y2
 	MOVQ SI, R9
 	SHLQ $0x03, R9
 	ADDQ R9, AX
 	MOVQ SI, R9
 	SHLQ $0x03, R9
 	ADDQ R9, CX
-	VMOVUPS Y3, 96(R15)
 endif7:
-	VMOVUPS 96(R15), Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VADDPD Y1, Y0, Y0
-	VSHUFPS $0x4e, Y0, Y0, Y1
-	VADDPD Y1, Y0, Y0
-	VMOVSD X0, (DX)
+	VPERM2F128 $0x01, Y2, Y2, Y1
+	VADDPD Y1, Y2, Y1
+	VSHUFPS $0x4e, Y1, Y1, Y2
+	VADDPD Y2, Y1, Y1
+	VMOVSD X1, (DX)
 	ADDQ $+8, DX
 	ADDQ $-1, R8
 	CMPQ R8, $+1
@@ -489,21 +430,21 @@ TEXT ·expRowsF32AVX512(SB), $0-48
 	KMOVQ R9, K1
 	VMOVQ SI, X10
 	VPBROADCASTD X10, Z10
-	VMOVUPS constants<>+1024(SB), Z11
+	VMOVUPS constants<>+896(SB), Z11
 	VPCMPD $0x01, Z10, Z11, K2
 	MOVQ xLen+32(FP), R9
 	MOVQ R9, DI
 	SHLQ $0x02, DI
-	VMOVUPS constants<>+1088(SB), Z0
-	VMOVUPS constants<>+1152(SB), Z1
-	VMOVUPS constants<>+1216(SB), Z2
-	VMOVUPS constants<>+1280(SB), Z3
-	VMOVUPS constants<>+1344(SB), Z4
-	VMOVUPS constants<>+1408(SB), Z5
-	VMOVUPS constants<>+1472(SB), Z6
-	VMOVUPS constants<>+1536(SB), Z7
-	VMOVUPS constants<>+1600(SB), Z8
-	VMOVUPS constants<>+1664(SB), Z9
+	VMOVUPS constants<>+960(SB), Z0
+	VMOVUPS constants<>+1024(SB), Z1
+	VMOVUPS constants<>+1088(SB), Z2
+	VMOVUPS constants<>+1152(SB), Z3
+	VMOVUPS constants<>+1216(SB), Z4
+	VMOVUPS constants<>+1280(SB), Z5
+	VMOVUPS constants<>+1344(SB), Z6
+	VMOVUPS constants<>+1408(SB), Z7
+	VMOVUPS constants<>+1472(SB), Z8
+	VMOVUPS constants<>+1536(SB), Z9
 	MOVQ perRowLen+40(FP), R9
 	MOVQ R9, R8
 	CMPQ R8, $+1
@@ -705,21 +646,21 @@ TEXT ·expRowsF64AVX512(SB), $0-48
 	KMOVQ R9, K1
 	VMOVQ SI, X10
 	VPBROADCASTQ X10, Z10
-	VMOVUPS constants<>+1728(SB), Z11
+	VMOVUPS constants<>+1600(SB), Z11
 	VPCMPQ $0x01, Z10, Z11, K2
 	MOVQ xLen+32(FP), R9
 	MOVQ R9, DI
 	SHLQ $0x03, DI
-	VMOVUPS constants<>+1792(SB), Z0
-	VMOVUPS constants<>+1920(SB), Z1
-	VMOVUPS constants<>+2112(SB), Z2
-	VMOVUPS constants<>+2176(SB), Z3
-	VMOVUPS constants<>+2240(SB), Z4
-	VMOVUPS constants<>+2304(SB), Z5
-	VMOVUPS constants<>+2368(SB), Z6
-	VMOVUPS constants<>+2432(SB), Z7
-	VMOVUPS constants<>+2496(SB), Z8
-	VMOVUPS constants<>+2560(SB), Z9
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1984(SB), Z2
+	VMOVUPS constants<>+2048(SB), Z3
+	VMOVUPS constants<>+2112(SB), Z4
+	VMOVUPS constants<>+2176(SB), Z5
+	VMOVUPS constants<>+2240(SB), Z6
+	VMOVUPS constants<>+2304(SB), Z7
+	VMOVUPS constants<>+2368(SB), Z8
+	VMOVUPS constants<>+2432(SB), Z9
 	MOVQ perRowLen+40(FP), R9
 	MOVQ R9, R8
 	CMPQ R8, $+1
@@ -750,7 +691,7 @@ loop4:
 	VMAXPD Z14, Z0, Z18
 	VMAXPD Z15, Z0, Z19
 	VMOVUPS Z1, Z20
-	VMOVUPS constants<>+1856(SB), Z21
+	VMOVUPS constants<>+1728(SB), Z21
 	VFMADD231PD Z21, Z16, Z20
 	VMOVUPS Z1, Z22
 	VFMADD231PD Z21, Z17, Z22
@@ -762,12 +703,12 @@ loop4:
 	VSUBPD Z1, Z22, Z26
 	VSUBPD Z1, Z23, Z27
 	VSUBPD Z1, Z24, Z28
-	VMOVUPS constants<>+1984(SB), Z29
+	VMOVUPS constants<>+1856(SB), Z29
 	VFNMADD231PD Z29, Z25, Z16
 	VFNMADD231PD Z29, Z26, Z17
 	VFNMADD231PD Z29, Z27, Z18
 	VFNMADD231PD Z29, Z28, Z19
-	VMOVUPS constants<>+2048(SB), Z30
+	VMOVUPS constants<>+1920(SB), Z30
 	VFNMADD231PD Z30, Z25, Z16
 	VFNMADD231PD Z30, Z26, Z17
 	VFNMADD231PD Z30, Z27, Z18
@@ -851,10 +792,10 @@ loop6:
 	VSUBPD Z10, Z12, Z12
 	VMAXPD Z12, Z0, Z13
 	VMOVUPS Z1, Z14
-	VFMADD231PD constants<>+1856(SB), Z13, Z14
+	VFMADD231PD constants<>+1728(SB), Z13, Z14
 	VSUBPD Z1, Z14, Z15
-	VFNMADD231PD constants<>+1984(SB), Z15, Z13
-	VFNMADD231PD constants<>+2048(SB), Z15, Z13
+	VFNMADD231PD constants<>+1856(SB), Z15, Z13
+	VFNMADD231PD constants<>+1920(SB), Z15, Z13
 	VMOVUPS Z2, Z16
 	VPERMT2PD Z3, Z14, Z16
 	VMOVUPS Z5, Z14
@@ -884,10 +825,10 @@ endif5:
 	VSUBPD Z10, Z12, Z10
 	VMAXPD Z10, Z0, Z12
 	VMOVUPS Z1, Z13
-	VFMADD231PD constants<>+1856(SB), Z12, Z13
+	VFMADD231PD constants<>+1728(SB), Z12, Z13
 	VSUBPD Z1, Z13, Z14
-	VFNMADD231PD constants<>+1984(SB), Z14, Z12
-	VFNMADD231PD constants<>+2048(SB), Z14, Z12
+	VFNMADD231PD constants<>+1856(SB), Z14, Z12
+	VFNMADD231PD constants<>+1920(SB), Z14, Z12
 	VMOVUPS Z2, Z15
 	VPERMT2PD Z3, Z13, Z15
 	VMOVUPS Z5, Z13
@@ -932,322 +873,306 @@ DATA constants<>+0(SB)/8, $0x0000000100000000
 DATA constants<>+8(SB)/8, $0x0000000300000002
 DATA constants<>+16(SB)/8, $0x0000000500000004
 DATA constants<>+24(SB)/8, $0x0000000700000006
-DATA constants<>+32(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+40(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+48(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+56(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+32(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+40(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+48(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+56(SB)/8, $0xc2b00f34c2b00f34
 DATA constants<>+64(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+72(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+80(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+88(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+96(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+104(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+112(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+120(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+128(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+136(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+144(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+152(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+160(SB)/8, $0x3f3180003f318000
-DATA constants<>+168(SB)/8, $0x3f3180003f318000
-DATA constants<>+176(SB)/8, $0x3f3180003f318000
-DATA constants<>+184(SB)/8, $0x3f3180003f318000
-DATA constants<>+192(SB)/8, $0x3ab512243ab51224
-DATA constants<>+200(SB)/8, $0x3ab512243ab51224
-DATA constants<>+208(SB)/8, $0x3ab512243ab51224
-DATA constants<>+216(SB)/8, $0x3ab512243ab51224
-DATA constants<>+224(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+232(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+240(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+248(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+256(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+264(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+272(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+280(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+288(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+296(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+304(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+312(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+320(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+328(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+336(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+344(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+352(SB)/8, $0x3f8000003f800000
-DATA constants<>+360(SB)/8, $0x3f8000003f800000
-DATA constants<>+368(SB)/8, $0x3f8000003f800000
-DATA constants<>+376(SB)/8, $0x3f8000003f800000
-DATA constants<>+384(SB)/8, $0xffffff02ffffff02
-DATA constants<>+392(SB)/8, $0xffffff02ffffff02
-DATA constants<>+400(SB)/8, $0xffffff02ffffff02
-DATA constants<>+408(SB)/8, $0xffffff02ffffff02
-DATA constants<>+424(SB)/8, $0x0000000000000001
-DATA constants<>+432(SB)/8, $0x0000000000000002
-DATA constants<>+440(SB)/8, $0x0000000000000003
-DATA constants<>+448(SB)/8, $0xc086180000000000
-DATA constants<>+456(SB)/8, $0xc086180000000000
-DATA constants<>+464(SB)/8, $0xc086180000000000
-DATA constants<>+472(SB)/8, $0xc086180000000000
-DATA constants<>+480(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+488(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+496(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+504(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+512(SB)/8, $0x43380000000007fe
-DATA constants<>+520(SB)/8, $0x43380000000007fe
-DATA constants<>+528(SB)/8, $0x43380000000007fe
-DATA constants<>+536(SB)/8, $0x43380000000007fe
-DATA constants<>+544(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+552(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+560(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+568(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+576(SB)/8, $0x3fe6300000000000
-DATA constants<>+584(SB)/8, $0x3fe6300000000000
-DATA constants<>+592(SB)/8, $0x3fe6300000000000
-DATA constants<>+600(SB)/8, $0x3fe6300000000000
-DATA constants<>+608(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+616(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+624(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+632(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+640(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+648(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+656(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+664(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+672(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+680(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+688(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+696(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+704(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+712(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+720(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+728(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+736(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+744(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+752(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+760(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+768(SB)/8, $0x3f56c16c18426540
-DATA constants<>+776(SB)/8, $0x3f56c16c18426540
-DATA constants<>+784(SB)/8, $0x3f56c16c18426540
-DATA constants<>+792(SB)/8, $0x3f56c16c18426540
-DATA constants<>+800(SB)/8, $0x3f81111111127b90
-DATA constants<>+808(SB)/8, $0x3f81111111127b90
-DATA constants<>+816(SB)/8, $0x3f81111111127b90
-DATA constants<>+824(SB)/8, $0x3f81111111127b90
-DATA constants<>+832(SB)/8, $0x3fa555555555088d
-DATA constants<>+840(SB)/8, $0x3fa555555555088d
-DATA constants<>+848(SB)/8, $0x3fa555555555088d
-DATA constants<>+856(SB)/8, $0x3fa555555555088d
-DATA constants<>+864(SB)/8, $0x3fc55555555554fa
-DATA constants<>+872(SB)/8, $0x3fc55555555554fa
-DATA constants<>+880(SB)/8, $0x3fc55555555554fa
-DATA constants<>+888(SB)/8, $0x3fc55555555554fa
-DATA constants<>+896(SB)/8, $0x3fe000000000000a
-DATA constants<>+904(SB)/8, $0x3fe000000000000a
-DATA constants<>+912(SB)/8, $0x3fe000000000000a
-DATA constants<>+920(SB)/8, $0x3fe000000000000a
-DATA constants<>+928(SB)/8, $0x3ff0000000000000
-DATA constants<>+936(SB)/8, $0x3ff0000000000000
-DATA constants<>+944(SB)/8, $0x3ff0000000000000
-DATA constants<>+952(SB)/8, $0x3ff0000000000000
-DATA constants<>+960(SB)/8, $0xfffffffffffff802
-DATA constants<>+968(SB)/8, $0xfffffffffffff802
-DATA constants<>+976(SB)/8, $0xfffffffffffff802
-DATA constants<>+984(SB)/8, $0xfffffffffffff802
-DATA constants<>+1024(SB)/8, $0x0000000100000000
-DATA constants<>+1032(SB)/8, $0x0000000300000002
-DATA constants<>+1040(SB)/8, $0x0000000500000004
-DATA constants<>+1048(SB)/8, $0x0000000700000006
-DATA constants<>+1056(SB)/8, $0x0000000900000008
-DATA constants<>+1064(SB)/8, $0x0000000b0000000a
-DATA constants<>+1072(SB)/8, $0x0000000d0000000c
-DATA constants<>+1080(SB)/8, $0x0000000f0000000e
-DATA constants<>+1088(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1096(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1104(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1112(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1120(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1128(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1136(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1144(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+1152(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1160(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1168(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1176(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1184(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1192(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1200(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1208(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+1216(SB)/8, $0x48c0000048c00000
-DATA constants<>+1224(SB)/8, $0x48c0000048c00000
-DATA constants<>+1232(SB)/8, $0x48c0000048c00000
-DATA constants<>+1240(SB)/8, $0x48c0000048c00000
-DATA constants<>+1248(SB)/8, $0x48c0000048c00000
-DATA constants<>+1256(SB)/8, $0x48c0000048c00000
-DATA constants<>+1264(SB)/8, $0x48c0000048c00000
-DATA constants<>+1272(SB)/8, $0x48c0000048c00000
-DATA constants<>+1280(SB)/8, $0x3f3172183f317218
-DATA constants<>+1288(SB)/8, $0x3f3172183f317218
-DATA constants<>+1296(SB)/8, $0x3f3172183f317218
-DATA constants<>+1304(SB)/8, $0x3f3172183f317218
-DATA constants<>+1312(SB)/8, $0x3f3172183f317218
-DATA constants<>+1320(SB)/8, $0x3f3172183f317218
-DATA constants<>+1328(SB)/8, $0x3f3172183f317218
-DATA constants<>+1336(SB)/8, $0x3f3172183f317218
-DATA constants<>+1344(SB)/8, $0xb102e308b102e308
-DATA constants<>+1352(SB)/8, $0xb102e308b102e308
-DATA constants<>+1360(SB)/8, $0xb102e308b102e308
-DATA constants<>+1368(SB)/8, $0xb102e308b102e308
-DATA constants<>+1376(SB)/8, $0xb102e308b102e308
-DATA constants<>+1384(SB)/8, $0xb102e308b102e308
-DATA constants<>+1392(SB)/8, $0xb102e308b102e308
-DATA constants<>+1400(SB)/8, $0xb102e308b102e308
-DATA constants<>+1408(SB)/8, $0x3f82cd873f800000
-DATA constants<>+1416(SB)/8, $0x3f88980f3f85aac3
-DATA constants<>+1424(SB)/8, $0x3f8ea43a3f8b95c2
-DATA constants<>+1432(SB)/8, $0x3f94f4f03f91c3d3
-DATA constants<>+1440(SB)/8, $0x3f9b8d3a3f9837f0
-DATA constants<>+1448(SB)/8, $0x3fa270433f9ef532
-DATA constants<>+1456(SB)/8, $0x3fa9a15b3fa5fed7
-DATA constants<>+1464(SB)/8, $0x3fb123f63fad583f
-DATA constants<>+1472(SB)/8, $0x3fb8fbaf3fb504f3
-DATA constants<>+1480(SB)/8, $0x3fc12c4d3fbd08a4
-DATA constants<>+1488(SB)/8, $0x3fc9b9be3fc5672a
-DATA constants<>+1496(SB)/8, $0x3fd2a81e3fce248c
-DATA constants<>+1504(SB)/8, $0x3fdbfbb83fd744fd
-DATA constants<>+1512(SB)/8, $0x3fe5b9073fe0ccdf
-DATA constants<>+1520(SB)/8, $0x3fefe4ba3feac0c7
-DATA constants<>+1528(SB)/8, $0x3ffa83b33ff5257d
-DATA constants<>+1536(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1544(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1552(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1560(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1568(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1576(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1584(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1592(SB)/8, $0x3e2aaab43e2aaab4
-DATA constants<>+1600(SB)/8, $0x3f0000443f000044
-DATA constants<>+1608(SB)/8, $0x3f0000443f000044
-DATA constants<>+1616(SB)/8, $0x3f0000443f000044
-DATA constants<>+1624(SB)/8, $0x3f0000443f000044
-DATA constants<>+1632(SB)/8, $0x3f0000443f000044
-DATA constants<>+1640(SB)/8, $0x3f0000443f000044
-DATA constants<>+1648(SB)/8, $0x3f0000443f000044
-DATA constants<>+1656(SB)/8, $0x3f0000443f000044
-DATA constants<>+1664(SB)/8, $0x3f8000003f800000
-DATA constants<>+1672(SB)/8, $0x3f8000003f800000
-DATA constants<>+1680(SB)/8, $0x3f8000003f800000
-DATA constants<>+1688(SB)/8, $0x3f8000003f800000
-DATA constants<>+1696(SB)/8, $0x3f8000003f800000
-DATA constants<>+1704(SB)/8, $0x3f8000003f800000
-DATA constants<>+1712(SB)/8, $0x3f8000003f800000
-DATA constants<>+1720(SB)/8, $0x3f8000003f800000
-DATA constants<>+1736(SB)/8, $0x0000000000000001
-DATA constants<>+1744(SB)/8, $0x0000000000000002
-DATA constants<>+1752(SB)/8, $0x0000000000000003
-DATA constants<>+1760(SB)/8, $0x0000000000000004
-DATA constants<>+1768(SB)/8, $0x0000000000000005
-DATA constants<>+1776(SB)/8, $0x0000000000000006
-DATA constants<>+1784(SB)/8, $0x0000000000000007
-DATA constants<>+1792(SB)/8, $0xc086180000000000
-DATA constants<>+1800(SB)/8, $0xc086180000000000
-DATA constants<>+1808(SB)/8, $0xc086180000000000
-DATA constants<>+1816(SB)/8, $0xc086180000000000
-DATA constants<>+1824(SB)/8, $0xc086180000000000
-DATA constants<>+1832(SB)/8, $0xc086180000000000
-DATA constants<>+1840(SB)/8, $0xc086180000000000
-DATA constants<>+1848(SB)/8, $0xc086180000000000
-DATA constants<>+1856(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1864(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1872(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1880(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1888(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1896(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1904(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1912(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1920(SB)/8, $0x42f8000000000000
-DATA constants<>+1928(SB)/8, $0x42f8000000000000
-DATA constants<>+1936(SB)/8, $0x42f8000000000000
-DATA constants<>+1944(SB)/8, $0x42f8000000000000
-DATA constants<>+1952(SB)/8, $0x42f8000000000000
-DATA constants<>+1960(SB)/8, $0x42f8000000000000
-DATA constants<>+1968(SB)/8, $0x42f8000000000000
-DATA constants<>+1976(SB)/8, $0x42f8000000000000
-DATA constants<>+1984(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+1992(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2000(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2008(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2016(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2024(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2032(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2040(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+2048(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2056(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2064(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2072(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2080(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2088(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2096(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2104(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+2112(SB)/8, $0x3ff0000000000000
-DATA constants<>+2120(SB)/8, $0x3ff0b5586cf9890f
-DATA constants<>+2128(SB)/8, $0x3ff172b83c7d517b
-DATA constants<>+2136(SB)/8, $0x3ff2387a6e756238
-DATA constants<>+2144(SB)/8, $0x3ff306fe0a31b715
-DATA constants<>+2152(SB)/8, $0x3ff3dea64c123422
-DATA constants<>+2160(SB)/8, $0x3ff4bfdad5362a27
-DATA constants<>+2168(SB)/8, $0x3ff5ab07dd485429
-DATA constants<>+2176(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+2184(SB)/8, $0x3ff7a11473eb0187
-DATA constants<>+2192(SB)/8, $0x3ff8ace5422aa0db
-DATA constants<>+2200(SB)/8, $0x3ff9c49182a3f090
-DATA constants<>+2208(SB)/8, $0x3ffae89f995ad3ad
-DATA constants<>+2216(SB)/8, $0x3ffc199bdd85529c
-DATA constants<>+2224(SB)/8, $0x3ffd5818dcfba487
-DATA constants<>+2232(SB)/8, $0x3ffea4afa2a490da
-DATA constants<>+2240(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2248(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2256(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2264(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2272(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2280(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2288(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2296(SB)/8, $0x3f56c14c82f6fb4d
-DATA constants<>+2304(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2312(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2320(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2328(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2336(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2344(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2352(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2360(SB)/8, $0x3f811123aae36c82
-DATA constants<>+2368(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2376(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2384(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2392(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2400(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2408(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2416(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2424(SB)/8, $0x3fa55555558fb039
-DATA constants<>+2432(SB)/8, $0x3fc555555548f897
-DATA constants<>+2440(SB)/8, $0x3fc555555548f897
-DATA constants<>+2448(SB)/8, $0x3fc555555548f897
-DATA constants<>+2456(SB)/8, $0x3fc555555548f897
-DATA constants<>+2464(SB)/8, $0x3fc555555548f897
-DATA constants<>+2472(SB)/8, $0x3fc555555548f897
-DATA constants<>+2480(SB)/8, $0x3fc555555548f897
-DATA constants<>+2488(SB)/8, $0x3fc555555548f897
-DATA constants<>+2496(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2504(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2512(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2520(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2528(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2536(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2544(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2552(SB)/8, $0x3fdfffffffffffb9
-DATA constants<>+2560(SB)/8, $0x3ff0000000000000
-DATA constants<>+2568(SB)/8, $0x3ff0000000000000
-DATA constants<>+2576(SB)/8, $0x3ff0000000000000
-DATA constants<>+2584(SB)/8, $0x3ff0000000000000
-DATA constants<>+2592(SB)/8, $0x3ff0000000000000
-DATA constants<>+2600(SB)/8, $0x3ff0000000000000
-DATA constants<>+2608(SB)/8, $0x3ff0000000000000
-DATA constants<>+2616(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2624
+DATA constants<>+96(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+104(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+112(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+120(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+128(SB)/8, $0x3f3172183f317218
+DATA constants<>+136(SB)/8, $0x3f3172183f317218
+DATA constants<>+144(SB)/8, $0x3f3172183f317218
+DATA constants<>+152(SB)/8, $0x3f3172183f317218
+DATA constants<>+160(SB)/8, $0x3ab512243ab51224
+DATA constants<>+168(SB)/8, $0x3ab512243ab51224
+DATA constants<>+176(SB)/8, $0x3ab512243ab51224
+DATA constants<>+184(SB)/8, $0x3ab512243ab51224
+DATA constants<>+192(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+200(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+208(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+216(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+224(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+232(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+240(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+248(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+256(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+264(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+272(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+280(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+288(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+296(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+304(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+312(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+320(SB)/8, $0x3f8000003f800000
+DATA constants<>+328(SB)/8, $0x3f8000003f800000
+DATA constants<>+336(SB)/8, $0x3f8000003f800000
+DATA constants<>+344(SB)/8, $0x3f8000003f800000
+DATA constants<>+360(SB)/8, $0x0000000000000001
+DATA constants<>+368(SB)/8, $0x0000000000000002
+DATA constants<>+376(SB)/8, $0x0000000000000003
+DATA constants<>+384(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+392(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+400(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+408(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+416(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+424(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+432(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+440(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+448(SB)/8, $0x43380000000003ff
+DATA constants<>+456(SB)/8, $0x43380000000003ff
+DATA constants<>+464(SB)/8, $0x43380000000003ff
+DATA constants<>+472(SB)/8, $0x43380000000003ff
+DATA constants<>+480(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+488(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+496(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+504(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+512(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+520(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+528(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+536(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+544(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+552(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+560(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+568(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+576(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+584(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+592(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+600(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+608(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+616(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+624(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+632(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+640(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+648(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+656(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+664(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+672(SB)/8, $0x3f56c16c18426540
+DATA constants<>+680(SB)/8, $0x3f56c16c18426540
+DATA constants<>+688(SB)/8, $0x3f56c16c18426540
+DATA constants<>+696(SB)/8, $0x3f56c16c18426540
+DATA constants<>+704(SB)/8, $0x3f81111111127b90
+DATA constants<>+712(SB)/8, $0x3f81111111127b90
+DATA constants<>+720(SB)/8, $0x3f81111111127b90
+DATA constants<>+728(SB)/8, $0x3f81111111127b90
+DATA constants<>+736(SB)/8, $0x3fa555555555088d
+DATA constants<>+744(SB)/8, $0x3fa555555555088d
+DATA constants<>+752(SB)/8, $0x3fa555555555088d
+DATA constants<>+760(SB)/8, $0x3fa555555555088d
+DATA constants<>+768(SB)/8, $0x3fc55555555554fa
+DATA constants<>+776(SB)/8, $0x3fc55555555554fa
+DATA constants<>+784(SB)/8, $0x3fc55555555554fa
+DATA constants<>+792(SB)/8, $0x3fc55555555554fa
+DATA constants<>+800(SB)/8, $0x3fe000000000000a
+DATA constants<>+808(SB)/8, $0x3fe000000000000a
+DATA constants<>+816(SB)/8, $0x3fe000000000000a
+DATA constants<>+824(SB)/8, $0x3fe000000000000a
+DATA constants<>+832(SB)/8, $0x3ff0000000000000
+DATA constants<>+840(SB)/8, $0x3ff0000000000000
+DATA constants<>+848(SB)/8, $0x3ff0000000000000
+DATA constants<>+856(SB)/8, $0x3ff0000000000000
+DATA constants<>+896(SB)/8, $0x0000000100000000
+DATA constants<>+904(SB)/8, $0x0000000300000002
+DATA constants<>+912(SB)/8, $0x0000000500000004
+DATA constants<>+920(SB)/8, $0x0000000700000006
+DATA constants<>+928(SB)/8, $0x0000000900000008
+DATA constants<>+936(SB)/8, $0x0000000b0000000a
+DATA constants<>+944(SB)/8, $0x0000000d0000000c
+DATA constants<>+952(SB)/8, $0x0000000f0000000e
+DATA constants<>+960(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+968(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+976(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+984(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+992(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+1000(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+1008(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+1016(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+1024(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1032(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1040(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1048(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1056(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1064(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1072(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1080(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+1088(SB)/8, $0x48c0000048c00000
+DATA constants<>+1096(SB)/8, $0x48c0000048c00000
+DATA constants<>+1104(SB)/8, $0x48c0000048c00000
+DATA constants<>+1112(SB)/8, $0x48c0000048c00000
+DATA constants<>+1120(SB)/8, $0x48c0000048c00000
+DATA constants<>+1128(SB)/8, $0x48c0000048c00000
+DATA constants<>+1136(SB)/8, $0x48c0000048c00000
+DATA constants<>+1144(SB)/8, $0x48c0000048c00000
+DATA constants<>+1152(SB)/8, $0x3f3172183f317218
+DATA constants<>+1160(SB)/8, $0x3f3172183f317218
+DATA constants<>+1168(SB)/8, $0x3f3172183f317218
+DATA constants<>+1176(SB)/8, $0x3f3172183f317218
+DATA constants<>+1184(SB)/8, $0x3f3172183f317218
+DATA constants<>+1192(SB)/8, $0x3f3172183f317218
+DATA constants<>+1200(SB)/8, $0x3f3172183f317218
+DATA constants<>+1208(SB)/8, $0x3f3172183f317218
+DATA constants<>+1216(SB)/8, $0xb102e308b102e308
+DATA constants<>+1224(SB)/8, $0xb102e308b102e308
+DATA constants<>+1232(SB)/8, $0xb102e308b102e308
+DATA constants<>+1240(SB)/8, $0xb102e308b102e308
+DATA constants<>+1248(SB)/8, $0xb102e308b102e308
+DATA constants<>+1256(SB)/8, $0xb102e308b102e308
+DATA constants<>+1264(SB)/8, $0xb102e308b102e308
+DATA constants<>+1272(SB)/8, $0xb102e308b102e308
+DATA constants<>+1280(SB)/8, $0x3f82cd873f800000
+DATA constants<>+1288(SB)/8, $0x3f88980f3f85aac3
+DATA constants<>+1296(SB)/8, $0x3f8ea43a3f8b95c2
+DATA constants<>+1304(SB)/8, $0x3f94f4f03f91c3d3
+DATA constants<>+1312(SB)/8, $0x3f9b8d3a3f9837f0
+DATA constants<>+1320(SB)/8, $0x3fa270433f9ef532
+DATA constants<>+1328(SB)/8, $0x3fa9a15b3fa5fed7
+DATA constants<>+1336(SB)/8, $0x3fb123f63fad583f
+DATA constants<>+1344(SB)/8, $0x3fb8fbaf3fb504f3
+DATA constants<>+1352(SB)/8, $0x3fc12c4d3fbd08a4
+DATA constants<>+1360(SB)/8, $0x3fc9b9be3fc5672a
+DATA constants<>+1368(SB)/8, $0x3fd2a81e3fce248c
+DATA constants<>+1376(SB)/8, $0x3fdbfbb83fd744fd
+DATA constants<>+1384(SB)/8, $0x3fe5b9073fe0ccdf
+DATA constants<>+1392(SB)/8, $0x3fefe4ba3feac0c7
+DATA constants<>+1400(SB)/8, $0x3ffa83b33ff5257d
+DATA constants<>+1408(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1416(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1424(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1432(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1440(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1448(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1456(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1464(SB)/8, $0x3e2aaab43e2aaab4
+DATA constants<>+1472(SB)/8, $0x3f0000443f000044
+DATA constants<>+1480(SB)/8, $0x3f0000443f000044
+DATA constants<>+1488(SB)/8, $0x3f0000443f000044
+DATA constants<>+1496(SB)/8, $0x3f0000443f000044
+DATA constants<>+1504(SB)/8, $0x3f0000443f000044
+DATA constants<>+1512(SB)/8, $0x3f0000443f000044
+DATA constants<>+1520(SB)/8, $0x3f0000443f000044
+DATA constants<>+1528(SB)/8, $0x3f0000443f000044
+DATA constants<>+1536(SB)/8, $0x3f8000003f800000
+DATA constants<>+1544(SB)/8, $0x3f8000003f800000
+DATA constants<>+1552(SB)/8, $0x3f8000003f800000
+DATA constants<>+1560(SB)/8, $0x3f8000003f800000
+DATA constants<>+1568(SB)/8, $0x3f8000003f800000
+DATA constants<>+1576(SB)/8, $0x3f8000003f800000
+DATA constants<>+1584(SB)/8, $0x3f8000003f800000
+DATA constants<>+1592(SB)/8, $0x3f8000003f800000
+DATA constants<>+1608(SB)/8, $0x0000000000000001
+DATA constants<>+1616(SB)/8, $0x0000000000000002
+DATA constants<>+1624(SB)/8, $0x0000000000000003
+DATA constants<>+1632(SB)/8, $0x0000000000000004
+DATA constants<>+1640(SB)/8, $0x0000000000000005
+DATA constants<>+1648(SB)/8, $0x0000000000000006
+DATA constants<>+1656(SB)/8, $0x0000000000000007
+DATA constants<>+1664(SB)/8, $0xc086180000000000
+DATA constants<>+1672(SB)/8, $0xc086180000000000
+DATA constants<>+1680(SB)/8, $0xc086180000000000
+DATA constants<>+1688(SB)/8, $0xc086180000000000
+DATA constants<>+1696(SB)/8, $0xc086180000000000
+DATA constants<>+1704(SB)/8, $0xc086180000000000
+DATA constants<>+1712(SB)/8, $0xc086180000000000
+DATA constants<>+1720(SB)/8, $0xc086180000000000
+DATA constants<>+1728(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1736(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1744(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1752(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1760(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1768(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1776(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1784(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1792(SB)/8, $0x42f8000000000000
+DATA constants<>+1800(SB)/8, $0x42f8000000000000
+DATA constants<>+1808(SB)/8, $0x42f8000000000000
+DATA constants<>+1816(SB)/8, $0x42f8000000000000
+DATA constants<>+1824(SB)/8, $0x42f8000000000000
+DATA constants<>+1832(SB)/8, $0x42f8000000000000
+DATA constants<>+1840(SB)/8, $0x42f8000000000000
+DATA constants<>+1848(SB)/8, $0x42f8000000000000
+DATA constants<>+1856(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1864(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1872(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1880(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1888(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1896(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1904(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1912(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+1920(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1928(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1936(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1944(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1952(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1960(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1968(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1976(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1984(SB)/8, $0x3ff0000000000000
+DATA constants<>+1992(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+2000(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+2008(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+2016(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+2024(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+2032(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+2040(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+2048(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+2056(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+2064(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+2072(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+2080(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+2088(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+2096(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+2104(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+2112(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2120(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2128(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2136(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2144(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2152(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2160(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2168(SB)/8, $0x3f56c14c82f6fb4d
+DATA constants<>+2176(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2184(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2192(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2200(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2208(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2216(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2224(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2232(SB)/8, $0x3f811123aae36c82
+DATA constants<>+2240(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2248(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2256(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2264(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2272(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2280(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2288(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2296(SB)/8, $0x3fa55555558fb039
+DATA constants<>+2304(SB)/8, $0x3fc555555548f897
+DATA constants<>+2312(SB)/8, $0x3fc555555548f897
+DATA constants<>+2320(SB)/8, $0x3fc555555548f897
+DATA constants<>+2328(SB)/8, $0x3fc555555548f897
+DATA constants<>+2336(SB)/8, $0x3fc555555548f897
+DATA constants<>+2344(SB)/8, $0x3fc555555548f897
+DATA constants<>+2352(SB)/8, $0x3fc555555548f897
+DATA constants<>+2360(SB)/8, $0x3fc555555548f897
+DATA constants<>+2368(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2376(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2384(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2392(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2400(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2408(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2416(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2424(SB)/8, $0x3fdfffffffffffb9
+DATA constants<>+2432(SB)/8, $0x3ff0000000000000
+DATA constants<>+2440(SB)/8, $0x3ff0000000000000
+DATA constants<>+2448(SB)/8, $0x3ff0000000000000
+DATA constants<>+2456(SB)/8, $0x3ff0000000000000
+DATA constants<>+2464(SB)/8, $0x3ff0000000000000
+DATA constants<>+2472(SB)/8, $0x3ff0000000000000
+DATA constants<>+2480(SB)/8, $0x3ff0000000000000
+DATA constants<>+2488(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2496

@@ -41,121 +41,90 @@ loop4:
 	FMOVQ 48(R1), F6
 	WORD $0x4ea1d4c6 // fsub v6.4s, v6.4s, v1.4s
 	FMOVQ 16(R17), F7
-	WORD $0x4e23f4e8 // fmax v8.4s, v7.4s, v3.4s
-	WORD $0x4e24f4e9 // fmax v9.4s, v7.4s, v4.4s
-	WORD $0x4e25f4ea // fmax v10.4s, v7.4s, v5.4s
-	WORD $0x4e26f4eb // fmax v11.4s, v7.4s, v6.4s
-	FMOVQ 48(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 32(R17), F17
-	WORD $0x4e31cd0d // fmla v13.4s, v8.4s, v17.4s
-	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
-	WORD $0x4e31cd4f // fmla v15.4s, v10.4s, v17.4s
-	WORD $0x4e31cd70 // fmla v16.4s, v11.4s, v17.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d2 // fsub v18.4s, v14.4s, v12.4s
-	WORD $0x4eacd5f3 // fsub v19.4s, v15.4s, v12.4s
-	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
-	VMOV V8.B16, V20.B16
-	VMOV V9.B16, V21.B16
-	VMOV V10.B16, V22.B16
-	VMOV V11.B16, V23.B16
-	FMOVQ 80(R17), F24
-	WORD $0x4eb8ce34 // fmls v20.4s, v17.4s, v24.4s
-	WORD $0x4eb8ce55 // fmls v21.4s, v18.4s, v24.4s
-	WORD $0x4eb8ce76 // fmls v22.4s, v19.4s, v24.4s
-	WORD $0x4eb8cd97 // fmls v23.4s, v12.4s, v24.4s
-	FMOVQ 64(R17), F24
-	WORD $0x4eb8ce34 // fmls v20.4s, v17.4s, v24.4s
-	WORD $0x4eb8ce55 // fmls v21.4s, v18.4s, v24.4s
-	WORD $0x4eb8ce76 // fmls v22.4s, v19.4s, v24.4s
-	WORD $0x4eb8cd97 // fmls v23.4s, v12.4s, v24.4s
-	FMOVQ 112(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 96(R17), F24
-	WORD $0x4e34cf11 // fmla v17.4s, v24.4s, v20.4s
-	WORD $0x4e35cf12 // fmla v18.4s, v24.4s, v21.4s
-	WORD $0x4e36cf13 // fmla v19.4s, v24.4s, v22.4s
-	WORD $0x4e37cf0c // fmla v12.4s, v24.4s, v23.4s
-	FMOVQ 128(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e34ce39 // fmla v25.4s, v17.4s, v20.4s
-	WORD $0x4e35ce5a // fmla v26.4s, v18.4s, v21.4s
-	WORD $0x4e36ce7b // fmla v27.4s, v19.4s, v22.4s
-	WORD $0x4e37cd98 // fmla v24.4s, v12.4s, v23.4s
-	FMOVQ 144(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e34cf31 // fmla v17.4s, v25.4s, v20.4s
-	WORD $0x4e35cf52 // fmla v18.4s, v26.4s, v21.4s
-	WORD $0x4e36cf73 // fmla v19.4s, v27.4s, v22.4s
-	WORD $0x4e37cf0c // fmla v12.4s, v24.4s, v23.4s
-	FMOVQ 160(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e34ce39 // fmla v25.4s, v17.4s, v20.4s
-	WORD $0x4e35ce5a // fmla v26.4s, v18.4s, v21.4s
-	WORD $0x4e36ce7b // fmla v27.4s, v19.4s, v22.4s
-	WORD $0x4e37cd98 // fmla v24.4s, v12.4s, v23.4s
-	FMOVQ 176(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	VMOV V12.B16, V28.B16
-	WORD $0x4e34cf31 // fmla v17.4s, v25.4s, v20.4s
-	WORD $0x4e35cf52 // fmla v18.4s, v26.4s, v21.4s
-	WORD $0x4e36cf73 // fmla v19.4s, v27.4s, v22.4s
-	WORD $0x4e37cf1c // fmla v28.4s, v24.4s, v23.4s
-	VMOV V12.B16, V24.B16
-	VMOV V12.B16, V25.B16
-	VMOV V12.B16, V26.B16
-	WORD $0x4e34ce38 // fmla v24.4s, v17.4s, v20.4s
-	WORD $0x4e35ce59 // fmla v25.4s, v18.4s, v21.4s
-	WORD $0x4e36ce7a // fmla v26.4s, v19.4s, v22.4s
-	WORD $0x4e37cf8c // fmla v12.4s, v28.4s, v23.4s
-	FMOVQ 192(R17), F17
-	WORD $0x4eb185ad // add v13.4s, v13.4s, v17.4s
-	WORD $0x4eb185ce // add v14.4s, v14.4s, v17.4s
-	WORD $0x4eb185ef // add v15.4s, v15.4s, v17.4s
-	WORD $0x4eb18610 // add v16.4s, v16.4s, v17.4s
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4ead870d // add v13.4s, v24.4s, v13.4s
-	WORD $0x4eae872e // add v14.4s, v25.4s, v14.4s
-	WORD $0x4eaf874f // add v15.4s, v26.4s, v15.4s
-	WORD $0x4eb0858c // add v12.4s, v12.4s, v16.4s
-	WORD $0x4e28e510 // fcmeq v16.4s, v8.4s, v8.4s
-	WORD $0x4e29e531 // fcmeq v17.4s, v9.4s, v9.4s
-	WORD $0x4e2ae552 // fcmeq v18.4s, v10.4s, v10.4s
-	WORD $0x4e2be573 // fcmeq v19.4s, v11.4s, v11.4s
-	WORD $0x6eb01da8 // bit v8.16b, v13.16b, v16.16b
-	WORD $0x6eb11dc9 // bit v9.16b, v14.16b, v17.16b
-	WORD $0x6eb21dea // bit v10.16b, v15.16b, v18.16b
-	WORD $0x6eb31d8b // bit v11.16b, v12.16b, v19.16b
-	WORD $0x6ea3e4e3 // fcmgt v3.4s, v7.4s, v3.4s
-	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD $0x6ea5e4e5 // fcmgt v5.4s, v7.4s, v5.4s
-	WORD $0x6ea6e4e6 // fcmgt v6.4s, v7.4s, v6.4s
-	VMOVI $0, V7.B16
-	WORD $0x6ea31ce8 // bit v8.16b, v7.16b, v3.16b
-	WORD $0x6ea41ce9 // bit v9.16b, v7.16b, v4.16b
-	WORD $0x6ea51cea // bit v10.16b, v7.16b, v5.16b
-	WORD $0x6ea61ceb // bit v11.16b, v7.16b, v6.16b
-	FSTPQ (F8, F9), 0(R0)
-	FSTPQ (F10, F11), 32(R0)
-	WORD $0x4e29d503 // fadd v3.4s, v8.4s, v9.4s
-	WORD $0x4e2bd544 // fadd v4.4s, v10.4s, v11.4s
+	WORD $0x4e23f4e3 // fmax v3.4s, v7.4s, v3.4s
+	WORD $0x4e24f4e4 // fmax v4.4s, v7.4s, v4.4s
+	WORD $0x4e25f4e5 // fmax v5.4s, v7.4s, v5.4s
+	WORD $0x4e26f4e6 // fmax v6.4s, v7.4s, v6.4s
+	FMOVQ 48(R17), F7
+	VMOV V7.B16, V8.B16
+	VMOV V7.B16, V9.B16
+	VMOV V7.B16, V10.B16
+	VMOV V7.B16, V11.B16
+	FMOVQ 32(R17), F12
+	WORD $0x4e2ccc68 // fmla v8.4s, v3.4s, v12.4s
+	WORD $0x4e2ccc89 // fmla v9.4s, v4.4s, v12.4s
+	WORD $0x4e2cccaa // fmla v10.4s, v5.4s, v12.4s
+	WORD $0x4e2ccccb // fmla v11.4s, v6.4s, v12.4s
+	WORD $0x4ea7d50c // fsub v12.4s, v8.4s, v7.4s
+	WORD $0x4ea7d52d // fsub v13.4s, v9.4s, v7.4s
+	WORD $0x4ea7d54e // fsub v14.4s, v10.4s, v7.4s
+	WORD $0x4ea7d567 // fsub v7.4s, v11.4s, v7.4s
+	FMOVQ 64(R17), F15
+	WORD $0x4eafcd83 // fmls v3.4s, v12.4s, v15.4s
+	WORD $0x4eafcda4 // fmls v4.4s, v13.4s, v15.4s
+	WORD $0x4eafcdc5 // fmls v5.4s, v14.4s, v15.4s
+	WORD $0x4eafcce6 // fmls v6.4s, v7.4s, v15.4s
+	FMOVQ 96(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	FMOVQ 80(R17), F15
+	WORD $0x4e23cdec // fmla v12.4s, v15.4s, v3.4s
+	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4e26cde7 // fmla v7.4s, v15.4s, v6.4s
+	FMOVQ 112(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26ccef // fmla v15.4s, v7.4s, v6.4s
+	FMOVQ 128(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26cde7 // fmla v7.4s, v15.4s, v6.4s
+	FMOVQ 144(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4e24cdb1 // fmla v17.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd2 // fmla v18.4s, v14.4s, v5.4s
+	WORD $0x4e26ccef // fmla v15.4s, v7.4s, v6.4s
+	FMOVQ 160(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	VMOV V7.B16, V19.B16
+	WORD $0x4e23ce0c // fmla v12.4s, v16.4s, v3.4s
+	WORD $0x4e24ce2d // fmla v13.4s, v17.4s, v4.4s
+	WORD $0x4e25ce4e // fmla v14.4s, v18.4s, v5.4s
+	WORD $0x4e26cdf3 // fmla v19.4s, v15.4s, v6.4s
+	VMOV V7.B16, V15.B16
+	VMOV V7.B16, V16.B16
+	VMOV V7.B16, V17.B16
+	WORD $0x4e23cd8f // fmla v15.4s, v12.4s, v3.4s
+	WORD $0x4e24cdb0 // fmla v16.4s, v13.4s, v4.4s
+	WORD $0x4e25cdd1 // fmla v17.4s, v14.4s, v5.4s
+	WORD $0x4e26ce67 // fmla v7.4s, v19.4s, v6.4s
+	WORD $0x4f375503 // shl v3.4s, v8.4s, #23
+	WORD $0x4f375524 // shl v4.4s, v9.4s, #23
+	WORD $0x4f375545 // shl v5.4s, v10.4s, #23
+	WORD $0x4f375566 // shl v6.4s, v11.4s, #23
+	WORD $0x6e23dde3 // fmul v3.4s, v15.4s, v3.4s
+	WORD $0x6e24de04 // fmul v4.4s, v16.4s, v4.4s
+	WORD $0x6e25de25 // fmul v5.4s, v17.4s, v5.4s
+	WORD $0x6e26dce6 // fmul v6.4s, v7.4s, v6.4s
+	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F5, F6), 32(R0)
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e26d4a4 // fadd v4.4s, v5.4s, v6.4s
 	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	ADD $+64, R0, R0
@@ -173,40 +142,30 @@ loop6:
 	FMOVQ 0(R1), F3
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	FMOVQ 16(R17), F4
-	WORD $0x4e23f485 // fmax v5.4s, v4.4s, v3.4s
-	FMOVQ 48(R17), F6
-	VMOV V6.B16, V7.B16
-	FMOVQ 32(R17), F8
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	VMOV V5.B16, V8.B16
-	FMOVQ 80(R17), F9
-	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
-	FMOVQ 64(R17), F9
-	WORD $0x4ea9ccc8 // fmls v8.4s, v6.4s, v9.4s
-	FLDPQ 96(R17), (F9, F6)
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
-	FMOVQ 128(R17), F9
-	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
+	WORD $0x4e23f483 // fmax v3.4s, v4.4s, v3.4s
+	FMOVQ 48(R17), F4
+	VMOV V4.B16, V5.B16
+	FMOVQ 32(R17), F6
+	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	FMOVQ 64(R17), F6
+	WORD $0x4ea6cc83 // fmls v3.4s, v4.4s, v6.4s
+	FLDPQ 80(R17), (F6, F4)
+	WORD $0x4e23ccc4 // fmla v4.4s, v6.4s, v3.4s
+	FMOVQ 112(R17), F6
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	FMOVQ 128(R17), F4
+	WORD $0x4e23ccc4 // fmla v4.4s, v6.4s, v3.4s
 	FMOVQ 144(R17), F6
-	WORD $0x4e28cd26 // fmla v6.4s, v9.4s, v8.4s
-	FMOVQ 160(R17), F9
-	WORD $0x4e28ccc9 // fmla v9.4s, v6.4s, v8.4s
-	FMOVQ 176(R17), F6
-	VMOV V6.B16, V10.B16
-	WORD $0x4e28cd2a // fmla v10.4s, v9.4s, v8.4s
-	WORD $0x4e28cd46 // fmla v6.4s, v10.4s, v8.4s
-	FMOVQ 192(R17), F8
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	WORD $0x4e25e4a7 // fcmeq v7.4s, v5.4s, v5.4s
-	WORD $0x6ea71cc5 // bit v5.16b, v6.16b, v7.16b
-	WORD $0x6ea3e483 // fcmgt v3.4s, v4.4s, v3.4s
-	VMOVI $0, V4.B16
-	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
-	FMOVQ F5, 0(R0)
-	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	WORD $0x4e23cc86 // fmla v6.4s, v4.4s, v3.4s
+	FMOVQ 160(R17), F4
+	VMOV V4.B16, V7.B16
+	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
+	WORD $0x4e23cce4 // fmla v4.4s, v7.4s, v3.4s
+	WORD $0x4f3754a3 // shl v3.4s, v5.4s, #23
+	WORD $0x6e23dc83 // fmul v3.4s, v4.4s, v3.4s
+	FMOVQ F3, 0(R0)
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	SUB $+4, R8, R8
@@ -233,53 +192,44 @@ endif5:
 	VLD1.P 4(R16), V3.S[3]
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
 	FMOVQ 16(R17), F3
-	WORD $0x4e21f464 // fmax v4.4s, v3.4s, v1.4s
-	FMOVQ 48(R17), F5
-	VMOV V5.B16, V6.B16
-	FMOVQ 32(R17), F7
-	WORD $0x4e27cc86 // fmla v6.4s, v4.4s, v7.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	VMOV V4.B16, V7.B16
-	FMOVQ 80(R17), F8
-	WORD $0x4ea8cca7 // fmls v7.4s, v5.4s, v8.4s
-	FMOVQ 64(R17), F8
-	WORD $0x4ea8cca7 // fmls v7.4s, v5.4s, v8.4s
-	FLDPQ 96(R17), (F8, F5)
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	FMOVQ 128(R17), F8
-	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
+	WORD $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	FMOVQ 48(R17), F3
+	VMOV V3.B16, V4.B16
+	FMOVQ 32(R17), F5
+	WORD $0x4e25cc24 // fmla v4.4s, v1.4s, v5.4s
+	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
+	FMOVQ 64(R17), F5
+	WORD $0x4ea5cc61 // fmls v1.4s, v3.4s, v5.4s
+	FLDPQ 80(R17), (F5, F3)
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
+	FMOVQ 112(R17), F5
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	FMOVQ 128(R17), F3
+	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
 	FMOVQ 144(R17), F5
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	FMOVQ 160(R17), F8
-	WORD $0x4e27cca8 // fmla v8.4s, v5.4s, v7.4s
-	FMOVQ 176(R17), F5
-	VMOV V5.B16, V9.B16
-	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
-	WORD $0x4e27cd25 // fmla v5.4s, v9.4s, v7.4s
-	FMOVQ 192(R17), F7
-	WORD $0x4ea784c6 // add v6.4s, v6.4s, v7.4s
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4ea684a5 // add v5.4s, v5.4s, v6.4s
-	WORD $0x4e24e486 // fcmeq v6.4s, v4.4s, v4.4s
-	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
-	WORD $0x6ea1e461 // fcmgt v1.4s, v3.4s, v1.4s
+	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
+	FMOVQ 160(R17), F3
+	VMOV V3.B16, V6.B16
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x4e21ccc3 // fmla v3.4s, v6.4s, v1.4s
+	WORD $0x4f375481 // shl v1.4s, v4.4s, #23
+	WORD $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
 	VMOVI $0, V3.B16
-	WORD $0x6ea11c64 // bit v4.16b, v3.16b, v1.16b
-	WORD $0x6ee01c64 // bif v4.16b, v3.16b, v0.16b
+	WORD $0x6ee01c61 // bif v1.16b, v3.16b, v0.16b
 	MOVD R0, R16
 	CMP $0, R5
 	BLE 11(PC)
-	VST1.P V4.S[0], 4(R16)
+	VST1.P V1.S[0], 4(R16)
 	CMP $1, R5
 	BLE 8(PC)
-	VST1.P V4.S[1], 4(R16)
+	VST1.P V1.S[1], 4(R16)
 	CMP $2, R5
 	BLE 5(PC)
-	VST1.P V4.S[2], 4(R16)
+	VST1.P V1.S[2], 4(R16)
 	CMP $3, R5
 	BLE 2(PC)
-	VST1.P V4.S[3], 4(R16)
-	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+	VST1.P V1.S[3], 4(R16)
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	LSL $0x02, R4, R8
 	ADD R8, R0, R0
 	LSL $0x02, R4, R8
@@ -306,7 +256,7 @@ TEXT ·expRowsF64NEON(SB), $0-48
 	AND $+1, R3, R4
 	MOVD R4, R5
 	WORD $0x4e080c81 // dup v1.2d, x4
-	FMOVQ 208(R17), F2
+	FMOVQ 176(R17), F2
 	WORD $0x4ee23420 // cmgt v0.2d, v1.2d, v2.2d
 	MOVD xLen+32(FP), R8
 	LSL $0x03, R8, R6
@@ -333,162 +283,131 @@ loop4:
 	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
 	FMOVQ 48(R1), F6
 	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
+	FMOVQ 192(R17), F7
+	WORD $0x4e63f4e3 // fmax v3.2d, v7.2d, v3.2d
+	WORD $0x4e64f4e4 // fmax v4.2d, v7.2d, v4.2d
+	WORD $0x4e65f4e5 // fmax v5.2d, v7.2d, v5.2d
+	WORD $0x4e66f4e6 // fmax v6.2d, v7.2d, v6.2d
 	FMOVQ 224(R17), F7
-	WORD $0x4e63f4e8 // fmax v8.2d, v7.2d, v3.2d
-	WORD $0x4e64f4e9 // fmax v9.2d, v7.2d, v4.2d
-	WORD $0x4e65f4ea // fmax v10.2d, v7.2d, v5.2d
-	WORD $0x4e66f4eb // fmax v11.2d, v7.2d, v6.2d
-	FMOVQ 256(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 240(R17), F17
-	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
-	WORD $0x4e71cd2e // fmla v14.2d, v9.2d, v17.2d
-	WORD $0x4e71cd4f // fmla v15.2d, v10.2d, v17.2d
-	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
-	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d2 // fsub v18.2d, v14.2d, v12.2d
-	WORD $0x4eecd5f3 // fsub v19.2d, v15.2d, v12.2d
-	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	VMOV V8.B16, V20.B16
-	VMOV V9.B16, V21.B16
-	VMOV V10.B16, V22.B16
-	VMOV V11.B16, V23.B16
-	FMOVQ 288(R17), F24
-	WORD $0x4ef8ce34 // fmls v20.2d, v17.2d, v24.2d
-	WORD $0x4ef8ce55 // fmls v21.2d, v18.2d, v24.2d
-	WORD $0x4ef8ce76 // fmls v22.2d, v19.2d, v24.2d
-	WORD $0x4ef8cd97 // fmls v23.2d, v12.2d, v24.2d
-	FMOVQ 272(R17), F24
-	WORD $0x4ef8ce34 // fmls v20.2d, v17.2d, v24.2d
-	WORD $0x4ef8ce55 // fmls v21.2d, v18.2d, v24.2d
-	WORD $0x4ef8ce76 // fmls v22.2d, v19.2d, v24.2d
-	WORD $0x4ef8cd97 // fmls v23.2d, v12.2d, v24.2d
-	FMOVQ 320(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 304(R17), F24
-	WORD $0x4e74cf11 // fmla v17.2d, v24.2d, v20.2d
-	WORD $0x4e75cf12 // fmla v18.2d, v24.2d, v21.2d
-	WORD $0x4e76cf13 // fmla v19.2d, v24.2d, v22.2d
-	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
-	FMOVQ 336(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e74ce39 // fmla v25.2d, v17.2d, v20.2d
-	WORD $0x4e75ce5a // fmla v26.2d, v18.2d, v21.2d
-	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
-	WORD $0x4e77cd98 // fmla v24.2d, v12.2d, v23.2d
-	FMOVQ 352(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e74cf31 // fmla v17.2d, v25.2d, v20.2d
-	WORD $0x4e75cf52 // fmla v18.2d, v26.2d, v21.2d
-	WORD $0x4e76cf73 // fmla v19.2d, v27.2d, v22.2d
-	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
-	FMOVQ 368(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e74ce39 // fmla v25.2d, v17.2d, v20.2d
-	WORD $0x4e75ce5a // fmla v26.2d, v18.2d, v21.2d
-	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
-	WORD $0x4e77cd98 // fmla v24.2d, v12.2d, v23.2d
-	FMOVQ 384(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e74cf31 // fmla v17.2d, v25.2d, v20.2d
-	WORD $0x4e75cf52 // fmla v18.2d, v26.2d, v21.2d
-	WORD $0x4e76cf73 // fmla v19.2d, v27.2d, v22.2d
-	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
-	FMOVQ 400(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e74ce39 // fmla v25.2d, v17.2d, v20.2d
-	WORD $0x4e75ce5a // fmla v26.2d, v18.2d, v21.2d
-	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
-	WORD $0x4e77cd98 // fmla v24.2d, v12.2d, v23.2d
-	FMOVQ 416(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e74cf31 // fmla v17.2d, v25.2d, v20.2d
-	WORD $0x4e75cf52 // fmla v18.2d, v26.2d, v21.2d
-	WORD $0x4e76cf73 // fmla v19.2d, v27.2d, v22.2d
-	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
-	FMOVQ 432(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	WORD $0x4e74ce39 // fmla v25.2d, v17.2d, v20.2d
-	WORD $0x4e75ce5a // fmla v26.2d, v18.2d, v21.2d
-	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
-	WORD $0x4e77cd98 // fmla v24.2d, v12.2d, v23.2d
-	FMOVQ 448(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e74cf31 // fmla v17.2d, v25.2d, v20.2d
-	WORD $0x4e75cf52 // fmla v18.2d, v26.2d, v21.2d
-	WORD $0x4e76cf73 // fmla v19.2d, v27.2d, v22.2d
-	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
-	FMOVQ 464(R17), F24
-	VMOV V24.B16, V25.B16
-	VMOV V24.B16, V26.B16
-	VMOV V24.B16, V27.B16
-	VMOV V24.B16, V28.B16
-	WORD $0x4e74ce39 // fmla v25.2d, v17.2d, v20.2d
-	WORD $0x4e75ce5a // fmla v26.2d, v18.2d, v21.2d
-	WORD $0x4e76ce7b // fmla v27.2d, v19.2d, v22.2d
-	WORD $0x4e77cd9c // fmla v28.2d, v12.2d, v23.2d
-	VMOV V24.B16, V12.B16
-	VMOV V24.B16, V17.B16
-	VMOV V24.B16, V18.B16
-	WORD $0x4e74cf2c // fmla v12.2d, v25.2d, v20.2d
-	WORD $0x4e75cf51 // fmla v17.2d, v26.2d, v21.2d
-	WORD $0x4e76cf72 // fmla v18.2d, v27.2d, v22.2d
-	WORD $0x4e77cf98 // fmla v24.2d, v28.2d, v23.2d
-	FMOVQ 480(R17), F19
-	WORD $0x4ef385ad // add v13.2d, v13.2d, v19.2d
-	WORD $0x4ef385ce // add v14.2d, v14.2d, v19.2d
-	WORD $0x4ef385ef // add v15.2d, v15.2d, v19.2d
-	WORD $0x4ef38610 // add v16.2d, v16.2d, v19.2d
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4eed858c // add v12.2d, v12.2d, v13.2d
-	WORD $0x4eee862d // add v13.2d, v17.2d, v14.2d
-	WORD $0x4eef864e // add v14.2d, v18.2d, v15.2d
-	WORD $0x4ef0870f // add v15.2d, v24.2d, v16.2d
-	WORD $0x4e68e510 // fcmeq v16.2d, v8.2d, v8.2d
-	WORD $0x4e69e531 // fcmeq v17.2d, v9.2d, v9.2d
-	WORD $0x4e6ae552 // fcmeq v18.2d, v10.2d, v10.2d
-	WORD $0x4e6be573 // fcmeq v19.2d, v11.2d, v11.2d
-	WORD $0x6eb01d88 // bit v8.16b, v12.16b, v16.16b
-	WORD $0x6eb11da9 // bit v9.16b, v13.16b, v17.16b
-	WORD $0x6eb21dca // bit v10.16b, v14.16b, v18.16b
-	WORD $0x6eb31deb // bit v11.16b, v15.16b, v19.16b
-	WORD $0x6ee3e4e3 // fcmgt v3.2d, v7.2d, v3.2d
-	WORD $0x6ee4e4e4 // fcmgt v4.2d, v7.2d, v4.2d
-	WORD $0x6ee5e4e5 // fcmgt v5.2d, v7.2d, v5.2d
-	WORD $0x6ee6e4e6 // fcmgt v6.2d, v7.2d, v6.2d
-	VMOVI $0, V7.B16
-	WORD $0x6ea31ce8 // bit v8.16b, v7.16b, v3.16b
-	WORD $0x6ea41ce9 // bit v9.16b, v7.16b, v4.16b
-	WORD $0x6ea51cea // bit v10.16b, v7.16b, v5.16b
-	WORD $0x6ea61ceb // bit v11.16b, v7.16b, v6.16b
-	FSTPQ (F8, F9), 0(R0)
-	FSTPQ (F10, F11), 32(R0)
-	WORD $0x4e69d503 // fadd v3.2d, v8.2d, v9.2d
-	WORD $0x4e6bd544 // fadd v4.2d, v10.2d, v11.2d
+	VMOV V7.B16, V8.B16
+	VMOV V7.B16, V9.B16
+	VMOV V7.B16, V10.B16
+	VMOV V7.B16, V11.B16
+	FMOVQ 208(R17), F12
+	WORD $0x4e6ccc68 // fmla v8.2d, v3.2d, v12.2d
+	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
+	WORD $0x4e6cccaa // fmla v10.2d, v5.2d, v12.2d
+	WORD $0x4e6ccccb // fmla v11.2d, v6.2d, v12.2d
+	WORD $0x4ee7d50c // fsub v12.2d, v8.2d, v7.2d
+	WORD $0x4ee7d52d // fsub v13.2d, v9.2d, v7.2d
+	WORD $0x4ee7d54e // fsub v14.2d, v10.2d, v7.2d
+	WORD $0x4ee7d567 // fsub v7.2d, v11.2d, v7.2d
+	FMOVQ 240(R17), F15
+	WORD $0x4eefcd83 // fmls v3.2d, v12.2d, v15.2d
+	WORD $0x4eefcda4 // fmls v4.2d, v13.2d, v15.2d
+	WORD $0x4eefcdc5 // fmls v5.2d, v14.2d, v15.2d
+	WORD $0x4eefcce6 // fmls v6.2d, v7.2d, v15.2d
+	FMOVQ 272(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	FMOVQ 256(R17), F15
+	WORD $0x4e63cdec // fmla v12.2d, v15.2d, v3.2d
+	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4e66cde7 // fmla v7.2d, v15.2d, v6.2d
+	FMOVQ 288(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66ccef // fmla v15.2d, v7.2d, v6.2d
+	FMOVQ 304(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66cde7 // fmla v7.2d, v15.2d, v6.2d
+	FMOVQ 320(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66ccef // fmla v15.2d, v7.2d, v6.2d
+	FMOVQ 336(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66cde7 // fmla v7.2d, v15.2d, v6.2d
+	FMOVQ 352(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66ccef // fmla v15.2d, v7.2d, v6.2d
+	FMOVQ 368(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66cde7 // fmla v7.2d, v15.2d, v6.2d
+	FMOVQ 384(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66ccef // fmla v15.2d, v7.2d, v6.2d
+	FMOVQ 400(R17), F7
+	VMOV V7.B16, V12.B16
+	VMOV V7.B16, V13.B16
+	VMOV V7.B16, V14.B16
+	WORD $0x4e63ce0c // fmla v12.2d, v16.2d, v3.2d
+	WORD $0x4e64ce2d // fmla v13.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4e // fmla v14.2d, v18.2d, v5.2d
+	WORD $0x4e66cde7 // fmla v7.2d, v15.2d, v6.2d
+	FMOVQ 416(R17), F15
+	VMOV V15.B16, V16.B16
+	VMOV V15.B16, V17.B16
+	VMOV V15.B16, V18.B16
+	VMOV V15.B16, V19.B16
+	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
+	WORD $0x4e64cdb1 // fmla v17.2d, v13.2d, v4.2d
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x4e66ccf3 // fmla v19.2d, v7.2d, v6.2d
+	VMOV V15.B16, V7.B16
+	VMOV V15.B16, V12.B16
+	VMOV V15.B16, V13.B16
+	WORD $0x4e63ce07 // fmla v7.2d, v16.2d, v3.2d
+	WORD $0x4e64ce2c // fmla v12.2d, v17.2d, v4.2d
+	WORD $0x4e65ce4d // fmla v13.2d, v18.2d, v5.2d
+	WORD $0x4e66ce6f // fmla v15.2d, v19.2d, v6.2d
+	WORD $0x4f745503 // shl v3.2d, v8.2d, #52
+	WORD $0x4f745524 // shl v4.2d, v9.2d, #52
+	WORD $0x4f745545 // shl v5.2d, v10.2d, #52
+	WORD $0x4f745566 // shl v6.2d, v11.2d, #52
+	WORD $0x6e63dce3 // fmul v3.2d, v7.2d, v3.2d
+	WORD $0x6e64dd84 // fmul v4.2d, v12.2d, v4.2d
+	WORD $0x6e65dda5 // fmul v5.2d, v13.2d, v5.2d
+	WORD $0x6e66dde6 // fmul v6.2d, v15.2d, v6.2d
+	FSTPQ (F3, F4), 0(R0)
+	FSTPQ (F5, F6), 32(R0)
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x4e66d4a4 // fadd v4.2d, v5.2d, v6.2d
 	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD $+64, R0, R0
@@ -505,51 +424,41 @@ loop6:
 	PRFM 0(R9), PLDL2KEEP
 	FMOVQ 0(R1), F3
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	FMOVQ 192(R17), F4
+	WORD $0x4e63f483 // fmax v3.2d, v4.2d, v3.2d
 	FMOVQ 224(R17), F4
-	WORD $0x4e63f485 // fmax v5.2d, v4.2d, v3.2d
-	FMOVQ 256(R17), F6
-	VMOV V6.B16, V7.B16
-	FMOVQ 240(R17), F8
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	VMOV V5.B16, V8.B16
-	FMOVQ 288(R17), F9
-	WORD $0x4ee9ccc8 // fmls v8.2d, v6.2d, v9.2d
-	FMOVQ 272(R17), F9
-	WORD $0x4ee9ccc8 // fmls v8.2d, v6.2d, v9.2d
-	FLDPQ 304(R17), (F9, F6)
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	FMOVQ 336(R17), F9
-	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	VMOV V4.B16, V5.B16
+	FMOVQ 208(R17), F6
+	WORD $0x4e66cc65 // fmla v5.2d, v3.2d, v6.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	FMOVQ 240(R17), F6
+	WORD $0x4ee6cc83 // fmls v3.2d, v4.2d, v6.2d
+	FLDPQ 256(R17), (F6, F4)
+	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	FMOVQ 288(R17), F6
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	FMOVQ 304(R17), F4
+	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
+	FMOVQ 320(R17), F6
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	FMOVQ 336(R17), F4
+	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
 	FMOVQ 352(R17), F6
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	FMOVQ 368(R17), F9
-	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	FMOVQ 368(R17), F4
+	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
 	FMOVQ 384(R17), F6
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	FMOVQ 400(R17), F9
-	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
+	WORD $0x4e63cc86 // fmla v6.2d, v4.2d, v3.2d
+	FMOVQ 400(R17), F4
+	WORD $0x4e63ccc4 // fmla v4.2d, v6.2d, v3.2d
 	FMOVQ 416(R17), F6
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	FMOVQ 432(R17), F9
-	WORD $0x4e68ccc9 // fmla v9.2d, v6.2d, v8.2d
-	FMOVQ 448(R17), F6
-	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
-	FMOVQ 464(R17), F9
-	VMOV V9.B16, V10.B16
-	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
-	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
-	FMOVQ 480(R17), F6
-	WORD $0x4ee684e6 // add v6.2d, v7.2d, v6.2d
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4ee68526 // add v6.2d, v9.2d, v6.2d
-	WORD $0x4e65e4a7 // fcmeq v7.2d, v5.2d, v5.2d
-	WORD $0x6ea71cc5 // bit v5.16b, v6.16b, v7.16b
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	VMOVI $0, V4.B16
-	WORD $0x6ea31c85 // bit v5.16b, v4.16b, v3.16b
-	FMOVQ F5, 0(R0)
-	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	VMOV V6.B16, V7.B16
+	WORD $0x4e63cc87 // fmla v7.2d, v4.2d, v3.2d
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4f7454a3 // shl v3.2d, v5.2d, #52
+	WORD $0x6e63dcc3 // fmul v3.2d, v6.2d, v3.2d
+	FMOVQ F3, 0(R0)
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
 	SUB $+2, R8, R8
@@ -569,58 +478,49 @@ endif5:
 	BLE 2(PC)
 	VLD1.P 8(R16), V3.D[1]
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
+	FMOVQ 192(R17), F3
+	WORD $0x4e61f461 // fmax v1.2d, v3.2d, v1.2d
 	FMOVQ 224(R17), F3
-	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
-	FMOVQ 256(R17), F5
-	VMOV V5.B16, V6.B16
-	FMOVQ 240(R17), F7
-	WORD $0x4e67cc86 // fmla v6.2d, v4.2d, v7.2d
-	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	VMOV V4.B16, V7.B16
-	FMOVQ 288(R17), F8
-	WORD $0x4ee8cca7 // fmls v7.2d, v5.2d, v8.2d
-	FMOVQ 272(R17), F8
-	WORD $0x4ee8cca7 // fmls v7.2d, v5.2d, v8.2d
-	FLDPQ 304(R17), (F8, F5)
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	FMOVQ 336(R17), F8
-	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
+	VMOV V3.B16, V4.B16
+	FMOVQ 208(R17), F5
+	WORD $0x4e65cc24 // fmla v4.2d, v1.2d, v5.2d
+	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	FMOVQ 240(R17), F5
+	WORD $0x4ee5cc61 // fmls v1.2d, v3.2d, v5.2d
+	FLDPQ 256(R17), (F5, F3)
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 288(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 304(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	FMOVQ 320(R17), F5
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 336(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
 	FMOVQ 352(R17), F5
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	FMOVQ 368(R17), F8
-	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 368(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
 	FMOVQ 384(R17), F5
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	FMOVQ 400(R17), F8
-	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	FMOVQ 400(R17), F3
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
 	FMOVQ 416(R17), F5
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	FMOVQ 432(R17), F8
-	WORD $0x4e67cca8 // fmla v8.2d, v5.2d, v7.2d
-	FMOVQ 448(R17), F5
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	FMOVQ 464(R17), F8
-	VMOV V8.B16, V9.B16
-	WORD $0x4e67cca9 // fmla v9.2d, v5.2d, v7.2d
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	FMOVQ 480(R17), F5
-	WORD $0x4ee584c5 // add v5.2d, v6.2d, v5.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4ee58505 // add v5.2d, v8.2d, v5.2d
-	WORD $0x4e64e486 // fcmeq v6.2d, v4.2d, v4.2d
-	WORD $0x6ea61ca4 // bit v4.16b, v5.16b, v6.16b
-	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	VMOV V5.B16, V6.B16
+	WORD $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4f745481 // shl v1.2d, v4.2d, #52
+	WORD $0x6e61dca1 // fmul v1.2d, v5.2d, v1.2d
 	VMOVI $0, V3.B16
-	WORD $0x6ea11c64 // bit v4.16b, v3.16b, v1.16b
-	WORD $0x6ee01c64 // bif v4.16b, v3.16b, v0.16b
+	WORD $0x6ee01c61 // bif v1.16b, v3.16b, v0.16b
 	MOVD R0, R16
 	CMP $0, R5
 	BLE 5(PC)
-	VST1.P V4.D[0], 8(R16)
+	VST1.P V1.D[0], 8(R16)
 	CMP $1, R5
 	BLE 2(PC)
-	VST1.P V4.D[1], 8(R16)
-	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	VST1.P V1.D[1], 8(R16)
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
 	LSL $0x03, R4, R8
 	ADD R8, R0, R0
 	LSL $0x03, R4, R8
@@ -638,63 +538,55 @@ endif1:
 
 DATA constants<>+0(SB)/8, $0x0000000100000000
 DATA constants<>+8(SB)/8, $0x0000000300000002
-DATA constants<>+16(SB)/8, $0xc2ac0000c2ac0000
-DATA constants<>+24(SB)/8, $0xc2ac0000c2ac0000
+DATA constants<>+16(SB)/8, $0xc2b00f34c2b00f34
+DATA constants<>+24(SB)/8, $0xc2b00f34c2b00f34
 DATA constants<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
 DATA constants<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+48(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+56(SB)/8, $0x4b4000fe4b4000fe
-DATA constants<>+64(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+72(SB)/8, $0xb95e8083b95e8083
-DATA constants<>+80(SB)/8, $0x3f3180003f318000
-DATA constants<>+88(SB)/8, $0x3f3180003f318000
-DATA constants<>+96(SB)/8, $0x3ab512243ab51224
-DATA constants<>+104(SB)/8, $0x3ab512243ab51224
-DATA constants<>+112(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+120(SB)/8, $0x3c091cea3c091cea
-DATA constants<>+128(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+136(SB)/8, $0x3d2aac793d2aac79
-DATA constants<>+144(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+152(SB)/8, $0x3e2aaa493e2aaa49
-DATA constants<>+160(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+168(SB)/8, $0x3efffffe3efffffe
-DATA constants<>+176(SB)/8, $0x3f8000003f800000
-DATA constants<>+184(SB)/8, $0x3f8000003f800000
-DATA constants<>+192(SB)/8, $0xffffff02ffffff02
-DATA constants<>+200(SB)/8, $0xffffff02ffffff02
-DATA constants<>+216(SB)/8, $0x0000000000000001
-DATA constants<>+224(SB)/8, $0xc086180000000000
-DATA constants<>+232(SB)/8, $0xc086180000000000
-DATA constants<>+240(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+248(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+256(SB)/8, $0x43380000000007fe
-DATA constants<>+264(SB)/8, $0x43380000000007fe
-DATA constants<>+272(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+280(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+288(SB)/8, $0x3fe6300000000000
-DATA constants<>+296(SB)/8, $0x3fe6300000000000
-DATA constants<>+304(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+312(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+320(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+328(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+336(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+344(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+352(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+360(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+368(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+376(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+384(SB)/8, $0x3f56c16c18426540
-DATA constants<>+392(SB)/8, $0x3f56c16c18426540
-DATA constants<>+400(SB)/8, $0x3f81111111127b90
-DATA constants<>+408(SB)/8, $0x3f81111111127b90
-DATA constants<>+416(SB)/8, $0x3fa555555555088d
-DATA constants<>+424(SB)/8, $0x3fa555555555088d
-DATA constants<>+432(SB)/8, $0x3fc55555555554fa
-DATA constants<>+440(SB)/8, $0x3fc55555555554fa
-DATA constants<>+448(SB)/8, $0x3fe000000000000a
-DATA constants<>+456(SB)/8, $0x3fe000000000000a
-DATA constants<>+464(SB)/8, $0x3ff0000000000000
-DATA constants<>+472(SB)/8, $0x3ff0000000000000
-DATA constants<>+480(SB)/8, $0xfffffffffffff802
-DATA constants<>+488(SB)/8, $0xfffffffffffff802
-GLOBL constants<>(SB), RODATA|NOPTR, $512
+DATA constants<>+48(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+56(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+64(SB)/8, $0x3f3172183f317218
+DATA constants<>+72(SB)/8, $0x3f3172183f317218
+DATA constants<>+80(SB)/8, $0x3ab512243ab51224
+DATA constants<>+88(SB)/8, $0x3ab512243ab51224
+DATA constants<>+96(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+104(SB)/8, $0x3c091cea3c091cea
+DATA constants<>+112(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+120(SB)/8, $0x3d2aac793d2aac79
+DATA constants<>+128(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+136(SB)/8, $0x3e2aaa493e2aaa49
+DATA constants<>+144(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+152(SB)/8, $0x3efffffe3efffffe
+DATA constants<>+160(SB)/8, $0x3f8000003f800000
+DATA constants<>+168(SB)/8, $0x3f8000003f800000
+DATA constants<>+184(SB)/8, $0x0000000000000001
+DATA constants<>+192(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+200(SB)/8, $0xc08628b76e3a7b61
+DATA constants<>+208(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+216(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+224(SB)/8, $0x43380000000003ff
+DATA constants<>+232(SB)/8, $0x43380000000003ff
+DATA constants<>+240(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+248(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+256(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+264(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+272(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+280(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+288(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+296(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+304(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+312(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+320(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+328(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+336(SB)/8, $0x3f56c16c18426540
+DATA constants<>+344(SB)/8, $0x3f56c16c18426540
+DATA constants<>+352(SB)/8, $0x3f81111111127b90
+DATA constants<>+360(SB)/8, $0x3f81111111127b90
+DATA constants<>+368(SB)/8, $0x3fa555555555088d
+DATA constants<>+376(SB)/8, $0x3fa555555555088d
+DATA constants<>+384(SB)/8, $0x3fc55555555554fa
+DATA constants<>+392(SB)/8, $0x3fc55555555554fa
+DATA constants<>+400(SB)/8, $0x3fe000000000000a
+DATA constants<>+408(SB)/8, $0x3fe000000000000a
+DATA constants<>+416(SB)/8, $0x3ff0000000000000
+DATA constants<>+424(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $448

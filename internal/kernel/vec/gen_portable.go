@@ -32,7 +32,7 @@ func ReduceRow[T ~float32 | ~float64](isa machine.ISA, f int, x []T) T {
 }
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
-// row. No x is above its shift. A result near or below the least normal number is 0.
+// row. No x is above its shift. A result near or below the least normal number may be 0.
 func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int) {
 	expRowsGo[T](dst, x, perRow, cols)
 }
