@@ -126,6 +126,14 @@ void transform(real2 *v, __local exchanged *in_column, const int in_item, __loca
 #endif
 }
 
+// place_of_line is place_of for a contiguous column, counted in 32 bits from the first of its tile.
+__attribute__((always_inline))
+column_place place_of_line(const idx first, const uint column, const int length, const int step) {
+	column_place p = place_of(first, 1, RADIX, 1, length, step);
+	p.start += column * (uint)place_of(1, 1, RADIX, 1, length, step).start;
+	return p;
+}
+
 PASS_KERNEL void pass_power(PASS_PARAMETERS) {
 	SEEK_PASS_PARAMETERS;
 	__local real2 memory[IN_PARTS ? (TILE * PITCH + 1) / 2 : TILE * PITCH];
@@ -137,11 +145,12 @@ PASS_KERNEL void pass_power(PASS_PARAMETERS) {
 	// Items beyond the last column repeat it, and store nothing.
 	const int in_column = COLUMN(LINES_IN), in_item = ITEM(LINES_IN);
 	const idx in_line = min(first + in_column, lines - 1);
+	const uint in_tile = min(lines - first, (idx)TILE);
 #if SHORT_IN
 #pragma unroll
 	for (int p = 0; p < POINTS; p++) {
 		const uint i = id + p * TILE * ITEMS;
-		const column_place from = place_of(min(first + i / RADIX, lines - 1), 1, RADIX, inner, length, IN_STEP);
+		const column_place from = place_of_line(first, min(i / RADIX, in_tile - 1), length, IN_STEP);
 		memory[i / RADIX * PITCH + PLACE(i % RADIX)] = POINT_IN(from, i % RADIX);
 	}
 	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); // dst may be src
@@ -212,13 +221,14 @@ PASS_KERNEL void pass_power(PASS_PARAMETERS) {
 #pragma unroll
 	for (int p = 0; p < POINTS; p++) {
 		const uint i = id + p * TILE * ITEMS, row = i % RADIX;
-		const column_place to = place_of(first + i / RADIX, 1, RADIX, inner, length, OUT_STEP);
+		const column_place to = place_of_line(first, i / RADIX, length, OUT_STEP);
 		column = memory + i / RADIX * PITCH;
-		if (first + i / RADIX < lines) {
+		const real2 point = column[PLACE(row)], mirror = column[PLACE((RADIX - row) % RADIX)];
+		if (i / RADIX < in_tile) {
 			if (OUT_STEP != UNTANGLE) {
-				POINT_OUT(to, row, column[PLACE(row)]);
+				POINT_OUT(to, row, point);
 			} else if (row <= RADIX / 2) {
-				BINS_OUT(to, row, column[PLACE(row)], column[PLACE((RADIX - row) % RADIX)], weights[row]);
+				BINS_OUT(to, row, point, mirror, weights[row]);
 			}
 		}
 	}
