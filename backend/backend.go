@@ -58,7 +58,7 @@ func Naive() *Backend { return (*Backend)(dev.NaiveHandle()) }
 type Options struct {
 	_ struct{}
 
-	// Workers is the most goroutines that one call uses. 0 means GOMAXPROCS, and with 1 a call starts none.
+	// Workers is the most goroutines that one call uses. 0 means one for each core, up to GOMAXPROCS, and with 1 a call starts none.
 	// Results have the same bits for any value.
 	Workers int
 

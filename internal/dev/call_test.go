@@ -156,10 +156,10 @@ func TestSize(t *testing.T) {
 func TestWorkersFollowGOMAXPROCS(t *testing.T) {
 	h := NewCPU(CPU{})
 	defer refreshProcs()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	must(t, do(h, func(c *Call) {
-		if In(c, "x", Wrap(make([]byte, largeCall))); c.CPU.Workers != 5 {
-			t.Errorf("%d workers, want 5", c.CPU.Workers)
+		if In(c, "x", Wrap(make([]byte, largeCall))); c.CPU.Workers != 1 {
+			t.Errorf("%d workers, want 1", c.CPU.Workers)
 		}
 	}))
 }

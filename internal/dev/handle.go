@@ -2,11 +2,11 @@ package dev
 
 import (
 	"fmt"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/opencl"
+	"github.com/throughput/throughput/internal/parallel"
 )
 
 // A Kind is one of the three backends.
@@ -35,12 +35,12 @@ type Handle struct {
 	device    *opencl.Device
 }
 
-// procs caches GOMAXPROCS, since reading that takes the scheduler's lock.
+// procs caches [parallel.Cores], since reading that takes the scheduler's lock.
 // Opening a backend and every large call bring it up to date.
 var procs atomic.Int32
 
 func refreshProcs() int {
-	n := int32(runtime.GOMAXPROCS(0))
+	n := int32(parallel.Cores())
 	if procs.Load() != n {
 		procs.Store(n)
 	}
@@ -84,7 +84,7 @@ func (h *Handle) Host() CPU {
 		return h.CPU()
 	}
 	isa, _ := BestISA() // a bad THROUGHPUT_ISA gives Portable, and is the CPU backend's to report
-	return CPU{Workers: runtime.GOMAXPROCS(0), ISA: isa}
+	return CPU{Workers: parallel.Cores(), ISA: isa}
 }
 
 // Info describes the OpenCL device, and is nil for the other backends. It is shared: do not change it.

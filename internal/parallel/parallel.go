@@ -1,6 +1,6 @@
 // Package parallel is the library's thread pool. It runs parallel loops on goroutines without allocating.
 //
-// [For] is a fork-join loop with work stealing, and pool.go implements it. Consecutive calls are cheap enough to
+// [For] is a fork-join loop with work stealing, which team.go implements on the goroutines of pool.go. Consecutive calls are cheap enough to
 // serve as barriers, because a helper goroutine spins for about 100 µs, waiting for the next job, before it exits. A
 // job is a struct, not a closure, because a closure would allocate on every call.
 package parallel
@@ -21,7 +21,7 @@ type Job interface {
 // and then steals tasks from the other ranges. Any worker may end up running every task, so tasks must not wait for
 // one another.
 //
-// For is safe for concurrent and nested use. If a task panics, the tasks not yet begun are dropped, and the panic
+// For is safe for concurrent and nested use, and all calls share the cores. If a task panics, the tasks not yet begun are dropped, and the panic
 // continues in the caller once the running ones have finished.
 func For[J Job](workers, tasks int, job J) {
 	if workers <= 1 || tasks <= 1 {
@@ -30,30 +30,28 @@ func For[J Job](workers, tasks int, job J) {
 		}
 		return
 	}
-	p := getPool()
+	t := getTeam()
 	key := reflect.TypeFor[J]()
-	stored, ok := p.jobCopies[key].(*jobCopy[J])
+	stored, ok := t.jobCopies[key].(*jobCopy[J])
 	if !ok {
 		stored = new(jobCopy[J])
-		p.jobCopies[key] = stored
+		t.jobCopies[key] = stored
 	}
 	stored.job = job
-	p.run(min(workers, tasks), tasks, stored)
+	t.run(min(workers, tasks), tasks, stored)
 }
 
 // Between runs f, the serial work between two calls of [For], and keeps the first call's helpers spinning meanwhile,
 // for about 2 ms at most. The runtime wakes threads one after another, so waking sixteen can take a millisecond.
 func Between(workers int, f func()) {
 	if workers > 1 {
-		p := getPool()
-		p.running.Store(true)
-		defer p.release()
-		defer p.running.Store(false)
+		pool.callers.Add(1)
+		defer pool.callers.Add(-1)
 	}
 	f()
 }
 
-// A jobCopy holds a copy of a job on the heap, where helpers can read it. A pool keeps one for each type of job and
+// A jobCopy holds a copy of a job on the heap, where helpers can read it. A team keeps one for each type of job and
 // reuses it, because converting the job itself to an interface would allocate on every call.
 type jobCopy[J Job] struct{ job J }
 

@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"runtime"
@@ -8,7 +9,18 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/throughput/throughput/internal/machine"
 )
+
+// The tests that hold tasks at a barrier need more helpers than a small machine has cores.
+func TestMain(m *testing.M) {
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+		processors = 8
+		runtime.GOMAXPROCS(processors)
+	}
+	m.Run()
+}
 
 type jobFunc func(worker, task int)
 
@@ -167,24 +179,88 @@ func TestDoesNotAllocate(t *testing.T) {
 
 func TestHelpersExitDuringLongBetween(t *testing.T) {
 	checkFor(t, 4, 100)
-	last := getPool()
-	last.release()
 	Between(4, func() {
-		deadline := time.Now().Add(10 * time.Second)
-		for _, s := range last.slots {
-			for s.state.Load() != stopped {
-				if time.Sleep(time.Millisecond); time.Now().After(deadline) {
-					t.Fatal("a helper still spins")
-				}
-			}
-		}
-		if !last.running.Load() {
-			t.Error("the last job's pool is not marked as running")
+		if awaitExits(t); pool.callers.Load() != 1 {
+			t.Error("Between does not count as a call")
 		}
 	})
-	if last.running.Load() {
-		t.Error("the pool is still marked as running")
+	if pool.callers.Load() != 0 {
+		t.Error("a call is still counted")
 	}
+}
+
+func awaitExits(t *testing.T) {
+	deadline := time.Now().Add(10 * time.Second)
+	for i := range pool.helpers {
+		for pool.helpers[i].state.Load() != nil {
+			if time.Sleep(time.Millisecond); time.Now().After(deadline) {
+				t.Fatal("a helper still spins")
+			}
+		}
+	}
+}
+
+// holdCores keeps n calls under way until the function that it returns is called.
+func holdCores(n int) (release func()) {
+	var entered, left sync.WaitGroup
+	end := make(chan struct{})
+	entered.Add(n)
+	for range n {
+		left.Go(func() {
+			Between(2, func() {
+				entered.Done()
+				<-end
+			})
+		})
+	}
+	entered.Wait()
+	return func() {
+		close(end)
+		left.Wait()
+	}
+}
+
+func TestCallersShareTheCores(t *testing.T) {
+	for _, others := range []int{5, 7, 50} {
+		release := holdCores(others)
+		var highest atomic.Int32
+		For(100, 100, jobFunc(func(worker, _ int) {
+			if time.Sleep(20 * time.Microsecond); worker >= max(Cores()-others, 1) {
+				highest.Store(int32(worker))
+			}
+		}))
+		if release(); highest.Load() > 0 {
+			t.Errorf("worker %d ran beside %d other calls", highest.Load(), others)
+		}
+	}
+}
+
+func TestALoopTakesCoresThatComeFree(t *testing.T) {
+	release, together := holdCores(7), withBarrier(3, func(_, _ int) {})
+	For(4, 4, jobFunc(func(worker, task int) {
+		if task == 0 {
+			release()
+		} else {
+			together(worker, task)
+		}
+	}))
+}
+
+func TestSpinningStopsWhenItDoesNotPay(t *testing.T) {
+	for range maxWastedSpins {
+		checkFor(t, 2, 2)
+		awaitExits(t)
+		time.Sleep(2 * spinLimit)
+	}
+	if n := pool.wastedSpins.Load(); n != maxWastedSpins {
+		t.Errorf("%d waits count as wasted", n)
+	}
+	pool.lastExit.Store(int64(machine.Now()) + int64(time.Hour)) // as if the helper had only just exited
+	For(2, 2, withBarrier(2, func(_, _ int) {
+		if n := pool.wastedSpins.Load(); n != 0 {
+			t.Errorf("%d waits count as wasted after one that was too short", n)
+		}
+	}))
 }
 
 func TestSplit(t *testing.T) {

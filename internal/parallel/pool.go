@@ -1,7 +1,6 @@
 package parallel
 
 import (
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -11,221 +10,161 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// One call of For goes through these steps:
+// The process has one pool of helpers, with one for each core but the first. Every call of For draws on it, and a caller
+// counts as a core in use. So a lone caller has them all, and as many callers as there are cores have none.
 //
-//  1. getPool takes an idle pool, or makes one. Concurrent and nested calls each get their own.
-//  2. run gives each worker a range of tasks and offers the job to the helpers, which are the workers other than the
-//     caller. It starts a goroutine for each helper that has none.
-//  3. Every worker, the caller included, calls work: it runs its own range, and then steals from the others.
-//  4. finish waits for the helpers that accepted the offer, releases the pool, and re-raises a helper's panic.
-//
-// A helper's goroutine (helperLoop) then spins, waiting for another offer, and exits after spinLimit. So an idle
-// program has no goroutines of ours, and there is nothing to close.
+// A helper's goroutine starts with the first offer of work. Between offers it spins, and it exits after spinLimit. So
+// an idle program has no goroutines of ours, and there is nothing to close.
 
 const (
 	// spinLimit is how long an idle helper spins before it exits. It is a few times the cost of waking a thread.
 	spinLimit = 100 * time.Microsecond
 
-	// runningSpinLimit replaces spinLimit while other workers still run tasks, since a helper that exited then would
-	// be late for the next job.
+	// shortSpinLimit replaces it after maxWastedSpins such waits in a row have been in vain. It still spans the gap
+	// between two loops of one call.
+	shortSpinLimit, maxWastedSpins = 10 * time.Microsecond, 3
+
+	// runningSpinLimit is how long a helper spins while a call is under way, since one that exited then would be late
+	// for the next loop.
 	runningSpinLimit = 2 * time.Millisecond
 
 	// yieldInterval is the longest that a spinning goroutine keeps a runnable one from its core.
 	yieldInterval = 20 * time.Microsecond
 
-	// spinsPerClockRead spreads the cost of reading the clock over many checks of a slot's state.
+	// spinsPerClockRead spreads the cost of reading the clock over many checks.
 	spinsPerClockRead = 32
-
-	// maxIdlePools bounds the free list. Further pools are left to the garbage collector.
-	maxIdlePools = 256
 
 	// falseSharingPad is two cache lines, because processors fetch lines in pairs.
 	falseSharingPad = 128
 )
 
-// A pool is a set of workers that serves one call of For at a time.
-type pool struct {
-	job       storedJob
-	workers   int
-	slots     []*workerSlot // one for each worker; slot 0 is the caller's, and has no goroutine
-	jobCopies map[reflect.Type]storedJob
-	wake      chan struct{}           // a helper sends on it when it finishes in the state awaited
-	failure   atomic.Pointer[failure] // the first one among the helpers
-	running   atomic.Bool             // a job or a call of Between is under way
+var pool struct {
+	once    sync.Once
+	helpers []helper
+	cores   atomic.Int32 // what Cores last returned
+	_       [falseSharingPad]byte
+
+	callers atomic.Int32 // calls of For and Between that are under way
+	_       [falseSharingPad]byte
+
+	// The first helper finds out for all whether spinning pays.
+	wastedSpins atomic.Int32
+	lastExit    atomic.Int64 // a machine.Instant
 }
 
-// A failure records that a task ended its goroutine. The value is that of the panic, or nil for runtime.Goexit.
-type failure struct{ value any }
+// processors is the number that the process may run on. Tests raise it.
+var processors = runtime.NumCPU()
 
-// The states of a worker's slot. Only a helper that moved its slot from offered to working reads the job, and the caller
-// withdraws the offers that were not taken, so it never waits for a helper that is not running tasks.
-const (
-	stopped uint32 = iota // the helper has no goroutine
-	idle                  // the goroutine spins, or is yet to be scheduled
-	offered               // the caller has a job ready
-	working               // the helper has accepted the job
-	awaited               // working, while the caller sleeps on wake
-)
+// Cores returns how many goroutines can run at once. It takes the scheduler's lock.
+func Cores() int {
+	pool.once.Do(func() {
+		pool.helpers = make([]helper, processors-1)
+		for i := range pool.helpers {
+			pool.helpers[i].loop = func() { pool.helpers[i].run(i) }
+		}
+	})
+	n := int32(min(runtime.GOMAXPROCS(0), processors))
+	if pool.cores.Load() != n {
+		pool.cores.Store(n)
+	}
+	return int(n)
+}
 
-// A workerSlot is the state that one worker shares with the others.
-type workerSlot struct {
-	state atomic.Uint32
-	loop  func() // runs helperLoop; it is made once, since a go statement with arguments allocates
+// usableHelpers returns how many helpers, from the first on, have a core that no caller needs.
+func usableHelpers() int { return int(pool.cores.Load() - max(pool.callers.Load(), 1)) }
+
+// A helper is a goroutine that works for one caller at a time.
+type helper struct {
+	// state is nil if there is no goroutine, idle, working, or a caller's offer. Only a helper that has replaced an offer
+	// with working reads the job, and the caller withdraws the offers that were not taken. So it never waits for a helper
+	// that is not running tasks.
+	state atomic.Pointer[worker]
+	loop  func() // calls run; it is made once, since a go statement with arguments allocates
 	_     [falseSharingPad]byte
-	tasks taskRange
-	_     [falseSharingPad]byte
 }
 
-// A taskRange is the tasks that one worker starts on. Its owner and thieves alike claim the next by incrementing taken.
-type taskRange struct {
-	taken      atomic.Int64
-	first, len int64
-}
+var idle, working = new(worker), new(worker)
 
-// idlePools is the free list. It is a stack, because the pool used last is the one whose helpers may still be spinning.
-var idlePools struct {
-	sync.Mutex
-	pools []*pool
-}
-
-// getPool takes a pool from the free list, or makes one.
-func getPool() *pool {
-	idlePools.Lock()
-	defer idlePools.Unlock()
-	last := len(idlePools.pools) - 1
-	if last < 0 {
-		return &pool{jobCopies: map[reflect.Type]storedJob{}, wake: make(chan struct{}, 1)}
+// offer asks a helper to be the given worker, and reports whether it is free, and whether it had to be started.
+func (h *helper) offer(w *worker) (free, started bool) {
+	if h.state.CompareAndSwap(idle, w) {
+		return true, false
 	}
-	p := idlePools.pools[last]
-	idlePools.pools = idlePools.pools[:last]
-	return p
-}
-
-// release returns p to the free list.
-func (p *pool) release() {
-	idlePools.Lock()
-	defer idlePools.Unlock()
-	if len(idlePools.pools) < maxIdlePools {
-		idlePools.pools = append(idlePools.pools, p)
+	if !h.state.CompareAndSwap(nil, w) {
+		return false, false
 	}
-}
-
-// run runs a job to its end, with the caller as worker 0, and then releases p.
-func (p *pool) run(workers, tasks int, job storedJob) {
-	for len(p.slots) < workers {
-		s, worker := new(workerSlot), len(p.slots)
-		s.loop = func() { p.helperLoop(s, worker) }
-		p.slots = append(p.slots, s)
-	}
-	p.job, p.workers = job, workers
-	for w, s := range p.slots[:workers] {
-		lo, hi := Split(tasks, workers, w, 1)
-		s.tasks = taskRange{first: int64(lo), len: int64(hi - lo)}
-	}
-	p.running.Store(true)
-	started := false
-	for _, s := range p.slots[1:workers] {
-		if s.state.Swap(offered) == stopped {
-			go s.loop()
-			started = true
+	if h == &pool.helpers[0] {
+		Cores()
+		if machine.Since(machine.Instant(pool.lastExit.Load())) < spinLimit {
+			pool.wastedSpins.Store(0)
 		}
 	}
-	if started {
-		// Go's scheduler keeps the newest goroutine in this thread's runnext slot, and other threads sleep before
-		// they steal from there. An empty goroutine takes that slot, so that the last helper can start at once.
-		go func() {}()
-	}
-	completed := false
-	defer func() { p.finish(completed) }()
-	p.work(0)
-	completed = true
+	go h.loop()
+	return true, true
 }
 
-// work runs the tasks in the worker's own range, and then steals what is left in the other ranges.
-func (p *pool) work(worker int) {
-	slots, job := p.slots[:p.workers], p.job
-	for i := range slots {
-		owner := worker + i
-		if owner >= len(slots) {
-			owner -= len(slots)
-		}
-		s := &slots[owner].tasks
-		for s.taken.Load() < s.len {
-			if n := s.taken.Add(1); n <= s.len {
-				job.Run(worker, int(s.first+n-1))
-			}
-		}
-	}
+// withdraw takes back an offer, and reports false if the helper has accepted it.
+func (h *helper) withdraw(w *worker) bool {
+	return h.state.Load() == w && h.state.CompareAndSwap(w, idle)
 }
 
-// cancelRemaining drops the tasks that no worker has begun.
-func (p *pool) cancelRemaining() {
-	for _, s := range p.slots[:p.workers] {
-		s.tasks.taken.Store(s.tasks.len)
-	}
-}
-
-// finish waits for the helpers that accepted the job, releases p, and repeats a helper's failure in the caller.
-// If completed is false, the caller is itself panicking or exiting, and that takes precedence.
-func (p *pool) finish(completed bool) {
-	if !completed {
-		p.cancelRemaining()
-	}
-	for _, s := range p.slots[1:p.workers] {
-		if s.state.Load() == offered && s.state.CompareAndSwap(offered, idle) {
-			continue
-		}
-		if !p.spinWhile(s, working) && s.state.CompareAndSwap(working, awaited) {
-			<-p.wake
-		}
-	}
-	p.running.Store(false)
-	f := p.failure.Swap(nil)
-	p.job.reset()
-	p.release()
-	if f == nil || !completed {
-		return
-	}
-	if f.value == nil {
-		runtime.Goexit()
-	}
-	panic(f.value)
-}
-
-// helperLoop is the body of a helper's goroutine. It accepts jobs until none has been offered for spinLimit.
-func (p *pool) helperLoop(s *workerSlot, worker int) {
-	timedOut := false
+// run is the body of a helper's goroutine.
+func (h *helper) run(index int) {
+	var current *worker
 	defer func() {
-		if !timedOut { // a task panicked or called runtime.Goexit
-			p.failure.CompareAndSwap(nil, &failure{recover()})
-			p.cancelRemaining()
-			p.signalDone(s, stopped)
+		if current != nil { // a task panicked or called runtime.Goexit
+			current.team.fail(recover())
+			h.state.Store(nil)
+			current.signalDone()
 		}
 	}()
-	for !timedOut {
-		if s.state.CompareAndSwap(offered, working) {
-			p.work(worker)
-			p.signalDone(s, idle)
+	for {
+		if w := h.state.Load(); w != idle && h.state.CompareAndSwap(w, working) {
+			current = w
+			w.team.work(w.index)
+			current = nil
+			h.state.Store(idle) // first, so that the caller's next loop finds it free
+			w.signalDone()
 		}
-		timedOut = !p.spinWhile(s, idle) && s.state.CompareAndSwap(idle, stopped)
+		if !h.awaitOffer(index) && h.state.CompareAndSwap(idle, nil) {
+			return
+		}
 	}
 }
 
-// signalDone moves a helper's slot from working to the given state, and wakes the caller if it is waiting for that.
-func (p *pool) signalDone(s *workerSlot, state uint32) {
-	if s.state.Swap(state) == awaited {
-		p.wake <- struct{}{}
+// awaitOffer spins while the helper is idle, and reports false if it should exit.
+func (h *helper) awaitOffer(index int) bool {
+	patience := spinLimit
+	if pool.wastedSpins.Load() >= maxWastedSpins {
+		patience = shortSpinLimit
 	}
+	var quiet time.Duration // since a call was last seen under way
+	var lastBusy time.Duration
+	offered := spinUntil(func() bool { return h.state.Load() != idle }, func(spun time.Duration) bool {
+		if pool.callers.Load() > 0 {
+			lastBusy = spun
+		}
+		quiet = spun - lastBusy
+		return quiet >= patience || spun >= runningSpinLimit || index >= usableHelpers()
+	})
+	switch {
+	case index > 0:
+	case !offered:
+		pool.wastedSpins.Store(min(pool.wastedSpins.Load()+1, maxWastedSpins))
+		pool.lastExit.Store(int64(machine.Now()))
+	case quiet > shortSpinLimit && pool.wastedSpins.Load() > 0:
+		pool.wastedSpins.Store(0)
+	}
+	return offered
 }
 
-// spinWhile spins until the slot leaves the given state, and reports whether it did. It gives up spinLimit after
-// the job has ended, or after runningSpinLimit in all.
-func (p *pool) spinWhile(s *workerSlot, state uint32) bool {
+// spinUntil spins until done, and reports false if it gave up first.
+func spinUntil(done func() bool, giveUp func(spun time.Duration) bool) bool {
 	isa := machine.Best()
 	var start machine.Instant
-	for nextYield, limit := yieldInterval, spinLimit; ; {
+	for nextYield := yieldInterval; ; {
 		for range spinsPerClockRead {
-			if s.state.Load() != state {
+			if done() {
 				return true
 			}
 			spin.Pause(isa)
@@ -233,12 +172,8 @@ func (p *pool) spinWhile(s *workerSlot, state uint32) bool {
 		if start == 0 {
 			start = machine.Now()
 		}
-		spun := machine.Since(start)
-		if p.running.Load() {
-			limit = min(spun+spinLimit, runningSpinLimit)
-		}
-		switch {
-		case spun >= limit:
+		switch spun := machine.Since(start); {
+		case giveUp(spun):
 			return false
 		case spun >= nextYield:
 			runtime.Gosched()
