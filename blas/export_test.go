@@ -9,6 +9,11 @@ import (
 	"github.com/throughput/throughput/internal/opencl"
 )
 
+// GemmPlanned is Gemm on a CPU backend by the methods for large products, whatever the size.
+func GemmPlanned[T Float](be *backend.Backend, tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) {
+	gemmPlanned((*dev.Handle)(be).CPU(), &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}, gemmBatch{count: 1}, alpha, a, b, beta, c)
+}
+
 // A TiledGemm is Gemm on an OpenCL device, with one given tile and its sums cut into parts.
 // It reports whether the device could run the tile.
 type TiledGemm[T Float] func(be *backend.Backend, parts int, tA, tB Transpose, m, n, k int,

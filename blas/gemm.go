@@ -10,20 +10,28 @@ import (
 // A is stored m×k, or k×m if tA is [Trans], with its rows lda elements apart. Likewise B is
 // stored k×n or n×k with ldb, and C with ldc.
 func Gemm[T Float](tA, tB Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) error {
-	return GemmOn(nil, tA, tB, m, n, k, alpha, backend.Wrap(a), lda, backend.Wrap(b), ldb, beta, backend.Wrap(c), ldc)
+	shape := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}
+	if gemmShortCut(nil, shape, alpha, a, b, beta, c) {
+		return nil
+	}
+	return gemmInScope(nil, shape, alpha, dev.Wrap(a), dev.Wrap(b), beta, dev.Wrap(c))
 }
 
 // GemmOn is [Gemm] on the given backend.
 func GemmOn[T Float](be *backend.Backend, tA, tB Transpose, m, n, k int,
 	alpha T, a backend.Buffer[T], lda int, b backend.Buffer[T], ldb int,
-	beta T, c backend.Buffer[T], ldc int) (err error) {
-	shape := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}
-	if gemmShortCut((*dev.Handle)(be), shape, alpha, dev.Span[T](a), dev.Span[T](b), beta, dev.Span[T](c)) {
+	beta T, c backend.Buffer[T], ldc int) error {
+	shape, as, bs, cs := &gemmShape{tA, tB, m, n, k, lda, ldb, ldc}, dev.Span[T](a), dev.Span[T](b), dev.Span[T](c)
+	if gemmShortCut((*dev.Handle)(be), shape, alpha, as.Wrapped(), bs.Wrapped(), beta, cs.Wrapped()) {
 		return nil
 	}
+	return gemmInScope(be, shape, alpha, as, bs, beta, cs)
+}
+
+func gemmInScope[T Float](be *backend.Backend, shape *gemmShape, alpha T, a, b dev.Span[T], beta T, c dev.Span[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Gemm")
 	defer call.Recover(&err)
-	gemm(&call, shape, gemmBatch{count: 1}, alpha, dev.Span[T](a), dev.Span[T](b), beta, dev.Span[T](c))
+	gemm(&call, shape, gemmBatch{count: 1}, alpha, a, b, beta, c)
 	return call.End()
 }
 

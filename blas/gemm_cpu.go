@@ -11,7 +11,7 @@ import (
 
 // This file is the GEMM driver for the CPU. gemmCPU takes these steps:
 //
-//  1. A tiny product is one call of the micro-kernel, with no planning (gemm_tiny_cpu.go).
+//  1. Small products, alone or in a batch, have a kernel that needs no planning (gemm_small_cpu.go).
 //  2. chooseMethod picks the method from the shape. The general one is cache-blocked, and packs B for a
 //     register-tiled micro-kernel (gemm_blocked_cpu.go). A matrix-vector product, or one nearly as thin, uses dot
 //     products or row updates (gemm_thin_cpu.go).
@@ -74,10 +74,12 @@ func (p *product[T]) betaAt(k0 int) T {
 }
 
 func gemmCPU[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b []T, beta T, c []T) {
-	if batch.count == 1 && alpha != 0 && isTiny[T](cpu.ISA, s) {
-		gemmTiny(cpu.ISA, s, alpha, a, b, beta, c)
-		return
+	if alpha == 0 || s.k == 0 || !gemmSmall(cpu, s, batch, alpha, a, b, beta, c) {
+		gemmPlanned(cpu, s, batch, alpha, a, b, beta, c)
 	}
+}
+
+func gemmPlanned[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b []T, beta T, c []T) {
 	job := gemmJob[T]{batch: batch, gridRows: 1, gridCols: 1}
 	job.product = product[T]{
 		isa: cpu.ISA, m: s.m, n: s.n, k: s.k, alpha: alpha, beta: beta,
@@ -119,9 +121,10 @@ func gemmCPU[T Float](cpu dev.CPU, s *gemmShape, batch gemmBatch, alpha T, a, b 
 type method int
 
 const (
-	blocked method = iota // the micro-kernel, over packed blocks of B
-	byDots                // dot products of a few rows of A with the columns of B
-	byRows                // one row of C, as a weighted sum of the rows of B
+	blocked     method = iota // the micro-kernel, over packed blocks of B
+	byDots                    // dot products of a few rows of A with the columns of B
+	byRows                    // one row of C, as a weighted sum of the rows of B
+	inRegisters               // the same, for a row so short that its sums stay in registers
 )
 
 // A gemmJob is the plan for a batch of products. Each task computes one part of one C.
@@ -145,11 +148,17 @@ func (j *gemmJob[T]) chooseMethod() {
 		j.c.transposed = j.c.transposed && (j.m > 1 || j.c.ld > 1) // a contiguous column is also a row
 		j.batch.strideA, j.batch.strideB = j.batch.strideB, j.batch.strideA
 	}
+	if j.n == 1 && j.b.ld == 1 && !j.b.transposed && j.m <= dotMaxRows { // a contiguous column of B is also a row of its transpose
+		j.b.transposed, j.b.ld = true, j.k
+	}
 	switch {
 	case j.b.transposed && (j.c.transposed || j.m == 1 || long && j.m <= dotMaxRows):
 		j.method = byDots
 	case j.m == 1 && (!j.a.transposed || j.a.ld == 1):
 		j.method = byRows
+		if j.n <= 2*j.lanes {
+			j.method = inRegisters
+		}
 	default:
 		j.chooseBlocking(&j.blocking)
 	}
@@ -194,6 +203,8 @@ func (j *gemmJob[T]) multiplyWhole(p *product[T], workspace []T) {
 		p.multiplyByDots()
 	case byRows:
 		p.multiplyByRows()
+	case inRegisters:
+		kernel.GemmSmall(narrowest[T](p.isa, p.n), 1, p.n, p.k, p.alpha, p.a.data, 0, p.b.data, p.b.ld, p.beta, p.c.data, 0, 1, 0, 0, 0)
 	default:
 		p.multiplyBlocked(&j.blocking, workspace)
 	}

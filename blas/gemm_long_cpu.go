@@ -15,7 +15,7 @@ func (j *gemmJob[T]) maxDepth() int64 {
 	switch j.method {
 	case byDots:
 		return maxRunningTerms * dotDepth
-	case byRows:
+	case byRows, inRegisters:
 		return maxRunningTerms
 	}
 	return maxRunningTerms * int64(j.kc)

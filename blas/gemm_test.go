@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/blas"
+	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -89,6 +90,13 @@ func testProductsOf[T blas.Float](t *testing.T, products []product) {
 			if err != nil {
 				t.Fatalf("%+v, %v: %v", g.product, where, err)
 			}
+			if (*dev.Handle)(be).Kind() == dev.Tuned && g.count == 1 && g.m*g.n > 0 && g.m*g.n*g.k < 1<<21 { // small ones took another path
+				c := slices.Clone(g.c.data)
+				blas.GemmPlanned(be, g.tA, g.tB, g.m, g.n, g.k, T(g.alpha), g.a.data, g.a.ld, g.b.data, g.b.ld, T(g.beta), c, g.c.ld)
+				if err := g.want.check(c); err != nil {
+					t.Fatalf("%+v, planned: %v", g.product, err)
+				}
+			}
 		}
 	})
 }
@@ -99,7 +107,12 @@ func TestGemmSmall(t *testing.T) {
 	for m := 1; m <= testkit.Size(33, 15); m++ {
 		for n := 1 + m%testkit.Size(1, 3); n <= testkit.Size(66, 34); n += testkit.Size(1, 3) {
 			i := len(products)
+			plain := vary(i, m, n, 1+i%11)
+			plain.tA, plain.tB, plain.count = blas.NoTrans, blas.NoTrans, 1+i/11%2
 			products = append(products, vary(i, m, n, 1+i%11))
+			if m <= 17 && n <= 50 && i%2 == 0 {
+				products = append(products, plain, plain) // two, so that i stays even
+			}
 		}
 	}
 	testProducts(t, products)

@@ -8,11 +8,22 @@ import (
 // Gemv sets y to alpha·op(A)·x + beta·y, where A is stored m×n with its rows lda elements apart.
 // So x has n elements and y has m, or the reverse if t is [Trans].
 func Gemv[T Float](t Transpose, m, n int, alpha T, a []T, lda int, x []T, beta T, y []T) error {
-	return GemvOn(nil, t, m, n, alpha, backend.Wrap(a), lda, backend.Wrap(x), beta, backend.Wrap(y))
+	if gemvShortCut(nil, t, m, n, alpha, a, lda, x, beta, y) {
+		return nil
+	}
+	return gemvInScope(nil, t, m, n, alpha, backend.Wrap(a), lda, backend.Wrap(x), beta, backend.Wrap(y))
 }
 
 // GemvOn is [Gemv] on the given backend.
 func GemvOn[T Float](be *backend.Backend, t Transpose, m, n int,
+	alpha T, a backend.Buffer[T], lda int, x backend.Buffer[T], beta T, y backend.Buffer[T]) error {
+	if gemvShortCut((*dev.Handle)(be), t, m, n, alpha, dev.Span[T](a).Wrapped(), lda, dev.Span[T](x).Wrapped(), beta, dev.Span[T](y).Wrapped()) {
+		return nil
+	}
+	return gemvInScope(be, t, m, n, alpha, a, lda, x, beta, y)
+}
+
+func gemvInScope[T Float](be *backend.Backend, t Transpose, m, n int,
 	alpha T, a backend.Buffer[T], lda int, x backend.Buffer[T], beta T, y backend.Buffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "blas.Gemv")
 	defer call.Recover(&err)

@@ -11,12 +11,16 @@ import (
 
 // Axpy sets y to alpha·x + y. The two must have the same length.
 func Axpy[T Float](alpha T, x, y []T) error {
-	return AxpyOn(nil, alpha, backend.Wrap(x), backend.Wrap(y))
+	// The short paths are written out in each form, because a further function call costs as much as a hundred elements.
+	if isa, ok := dev.ShortCall((*dev.Handle)(nil)); ok && alpha != 0 && shortPair(x, y) && headLen(y) == 0 {
+		kernel.Axpy(isa, alpha, x, y)
+		return nil
+	}
+	return axpby(nil, "blas.Axpy", alpha, dev.Wrap(x), 1, dev.Wrap(y))
 }
 
 // AxpyOn is [Axpy] on the given backend.
 func AxpyOn[T Float](be *backend.Backend, alpha T, x, y backend.Buffer[T]) error {
-	// The short path is written out here, because each further function call costs as much as a hundred elements.
 	xs, ys := dev.Span[T](x), dev.Span[T](y)
 	if isa, ok := dev.ShortCall((*dev.Handle)(be)); ok && alpha != 0 {
 		if in, out := xs.Wrapped(), ys.Wrapped(); shortPair(in, out) && headLen(out) == 0 {
@@ -81,7 +85,12 @@ func ScalOn[T Float](be *backend.Backend, alpha T, x backend.Buffer[T]) (err err
 }
 
 // Dot returns the sum of x[i]·y[i]. The two must have the same length.
-func Dot[T Float](x, y []T) (T, error) { return DotOn(nil, backend.Wrap(x), backend.Wrap(y)) }
+func Dot[T Float](x, y []T) (T, error) {
+	if isa, ok := dev.ShortCall((*dev.Handle)(nil)); ok && len(x) == len(y) && uint(len(x)-1) < chunkLen {
+		return kernel.Dot(isa, x, y), nil
+	}
+	return dotInScope(nil, dev.Wrap(x), dev.Wrap(y))
+}
 
 // DotOn is [Dot] on the given backend. It waits for the calls queued there.
 func DotOn[T Float](be *backend.Backend, x, y backend.Buffer[T]) (T, error) {

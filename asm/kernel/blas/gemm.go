@@ -55,7 +55,7 @@ var gemmBlock = simd.Kernel{
 		p.next, p.ldNext = matrix(b, "source", "lds")
 
 		b.DoWhile(func() simd.Cond {
-			rows := p.nextHeight()
+			rows := nextHeight(b, p.m, tileRows)
 			p.next.AdvanceBytes(p.ldNext.Mul(rows))
 			b.Switch(rows, 1, tileRows, p.strip)
 			p.a.AdvanceBytes(p.lda.Mul(rows))
@@ -74,10 +74,10 @@ func matrix(b *simd.Builder, name, stride string) (simd.Ptr, simd.Int) {
 
 // nextHeight returns the rows of the next strip. The last two strips share
 // their rows evenly, as a low tile has too few sums to keep the FMA units busy.
-func (p product) nextHeight() simd.Int {
-	rows := p.m.Copy()
-	p.If(rows.Above(tileRows), func() {
-		rows.Set(rows.Shr(1).Min(p.Number(tileRows)))
+func nextHeight(b *simd.Builder, left simd.Int, most int) simd.Int {
+	rows := left.Copy()
+	b.If(rows.Above(most), func() {
+		rows.Set(rows.Shr(1).Min(b.Number(most)))
 	})
 	return rows
 }
@@ -90,7 +90,8 @@ func (p product) strip(rows int) {
 		vectors := columns.Plus(p.Lanes() - 1).Shr(log2(p.Lanes()))
 		p.Switch(vectors, 1, tileVectors(p.Builder), func(vectors int) {
 			p.If(p.n.Above(tileColumns(p.Builder)), func() { p.prefetch(c, ahead, rows, vectors) })
-			sum := p.multiply(panel.Copy(), rows, vectors)
+			load := func(row simd.Ptr, j int) simd.Vec { return row.AtVector(j).Load() }
+			sum := multiplyTile(p.Builder, p.a.Rows(rows, p.lda), panel.Copy(), p.ldb, p.k, rows, vectors, load)
 			p.update(c, sum, columns.Plus(-(vectors-1)*p.Lanes()))
 		})
 		panel.AdvanceBytes(p.panelStep)
@@ -115,16 +116,16 @@ func (p product) prefetch(c, ahead simd.Ptr, rows, vectors int) {
 	}
 }
 
-// multiply returns one tile of A·B.
-func (p product) multiply(panel simd.Ptr, rows, vectors int) [][]simd.Vec {
-	sum := zeroTile(p.Builder, rows, vectors)
-	a := p.a.Rows(rows, p.lda)
+// multiplyTile returns one tile of A·B. It advances a and panel.
+func multiplyTile(p *simd.Builder, a simd.Rows, panel simd.Ptr, ldb, depth simd.Int, rows, vectors int,
+	load func(row simd.Ptr, vector int) simd.Vec) [][]simd.Vec {
+	sum := zeroTile(p, rows, vectors)
 	step := func(k int) {
 		b := make([]simd.Vec, vectors)
 		for j := range b {
-			b[j] = panel.AtVector(j).Load()
+			b[j] = load(panel, j)
 		}
-		panel.AdvanceBytes(p.ldb)
+		panel.AdvanceBytes(ldb)
 		for i := range rows {
 			factor := a.At(i).At(k).Factor()
 			for j := range b {
@@ -133,7 +134,7 @@ func (p product) multiply(panel simd.Ptr, rows, vectors int) [][]simd.Vec {
 		}
 	}
 
-	left := p.k.Copy()
+	left := depth.Copy()
 	if rows > tileRows/2 {
 		p.Blocks(left, stepUnroll, func() {
 			for k := range stepUnroll {

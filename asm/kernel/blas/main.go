@@ -7,6 +7,6 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/blas",
-		axpy, axpby, scale, dot, sumSquares, addRows, dotBlock, gemmBlock, gemmEdge, pack, transpose,
+		axpy, axpby, scale, dot, sumSquares, addRows, dotBlock, gemmBlock, gemmSmall, gemmEdge, pack, transpose,
 		gemmPanel, gemmPanelBFloat16)
 }

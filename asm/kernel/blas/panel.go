@@ -36,7 +36,7 @@ func panelKernel(name string, types []simd.Elem, bfloat16 bool, doc string) simd
 		p.next, p.spread, p.advance = slice(b, "next", stored), b.Int("spread"), b.Int("advance")
 
 		b.DoWhile(func() simd.Cond {
-			rows := p.nextHeight()
+			rows := nextHeight(b, p.m, tileRows)
 			b.Switch(rows, 1, tileRows, func(rows int) {
 				b.Switch(p.n.Plus(b.Lanes()-1).Shr(log2(b.Lanes())), 1, tileVectors(b), func(vectors int) {
 					p.update(p.c, p.tile(rows, vectors), p.n.Plus(-(vectors-1)*b.Lanes()))

@@ -102,7 +102,10 @@ func shortVectorRows(t *harness.Table) {
 				}
 			}), nil
 		})
-		r = harness.Row{Work: fmt.Sprint("sdot ", n), Peer: name, Where: harness.One, Unit: "GB/s", Sweep: "sdot", Size: n}
+	}
+	for _, n := range []int{4, 16, 61, 128, 256, 768, 2 << 10} {
+		r := harness.Row{Work: fmt.Sprint("sdot ", n), Peer: name, Where: harness.One, Unit: "GB/s", Sweep: "sdot", Size: n}
+		r.Target = map[int]float64{128: 0.85, 768: 0.95}[n]
 		t.Run(r, func(e *harness.Env) (harness.Pair, error) {
 			e.Describe(harness.Module("github.com/" + name))
 			return dotPair(n), nil

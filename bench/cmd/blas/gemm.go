@@ -14,6 +14,7 @@ import (
 	"github.com/throughput/throughput/bench/peer/xsmm"
 	"github.com/throughput/throughput/blas"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 )
 
 // A shape is the product of op(A), which is m×k, and op(B), which is k×n.
@@ -79,6 +80,8 @@ func xsmmRows(t *harness.Table) {
 	for _, n := range tiny {
 		xsmmRow[float32](t, n)
 		xsmmRow[float64](t, n)
+		batchRow[float32](t, n)
+		batchRow[float64](t, n)
 	}
 }
 
@@ -118,6 +121,27 @@ func xsmmRow[T harness.Float](t *harness.Table, n int) {
 	})
 }
 
+// batchRow has as many products as keep all three operands in a small L2 cache.
+func batchRow[T harness.Float](t *harness.Table, n int) {
+	size, s := n*n, square(n)
+	count := 96 << 10 / (size * mem.SizeOf[T]())
+	r := row[T](s, "libxsmm", 0.9)
+	r.Work, r.Sweep = r.Work+", in a batch", r.Sweep+", in a batch"
+	t.Run(r, func(e *harness.Env) (harness.Pair, error) {
+		peer, version, err := xsmm.Gemm[T](n)
+		if err != nil {
+			return harness.Pair{}, err
+		}
+		e.Describe(version)
+		a, b, c := harness.Uniform[T](count*size, 1), harness.Uniform[T](count*size, 2), make([]T, count*size)
+		ours := func() error {
+			return blas.GemmBatchOn(e.Backend, blas.NoTrans, blas.NoTrans, n, n, n,
+				1, backend.Wrap(a), n, size, backend.Wrap(b), n, size, 0, backend.Wrap(c), n, size, count)
+		}
+		return productPair(s, count, a, b, c, ours, peer), nil
+	})
+}
+
 func besideGonum[T harness.Float](n int, gemm func(a, b, c []T)) func(*harness.Env) (harness.Pair, error) {
 	return func(e *harness.Env) (harness.Pair, error) {
 		e.Describe(harness.Module("gonum.org/v1/gonum"))
@@ -133,14 +157,17 @@ func besideGonum[T harness.Float](n int, gemm func(a, b, c []T)) func(*harness.E
 // gemmPair gives both sides the same three arrays, so that neither has better placed memory.
 func gemmPair[T harness.Float](e *harness.Env, s shape, peer func(times int, a, b, c []T)) harness.Pair {
 	a, b, c := harness.Uniform[T](s.m*s.k, 1), harness.Uniform[T](s.k*s.n, 2), make([]T, s.m*s.n)
-	ours := gemm(e.Backend, s, backend.Wrap(a), backend.Wrap(b), backend.Wrap(c))
+	return productPair(s, 1, a, b, c, gemm(e.Backend, s, backend.Wrap(a), backend.Wrap(b), backend.Wrap(c)), peer)
+}
+
+func productPair[T harness.Float](s shape, count int, a, b, c []T, ours func() error, peer func(times int, a, b, c []T)) harness.Pair {
 	return harness.Pair{
 		Ours: harness.Loop(ours),
 		Peer: harness.Timed(func(times int) error {
 			peer(times, a, b, c)
 			return nil
 		}),
-		Amount: s.gigaflops(),
+		Amount: float64(count) * s.gigaflops(),
 		Check: func() error {
 			want := make([]T, len(c))
 			peer(1, a, b, want)

@@ -23,6 +23,7 @@ func main() {
 		xsmmRows(t)
 		gonumRows(t)
 		shortVectorRows(t)
+		serverRows(t)
 		deviceRows(t)
 		return nil
 	})

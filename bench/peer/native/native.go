@@ -13,6 +13,12 @@ static long repeat(unsigned long function, long times, void *a, void *b, void *c
 	return result;
 }
 
+static void repeat_batch(unsigned long function, long times, long count, long step, char *a, char *b, char *c) {
+	while (times--)
+		for (long at = 0; at < count * step; at += step)
+			((void (*)(void *, ...))function)(a + at, b + at, c + at);
+}
+
 static const char *text(unsigned long address) { return (const char *)address; }
 */
 import "C"
@@ -99,4 +105,9 @@ const OpenMPLinger = 8 * time.Millisecond
 func UseOpenMP() error {
 	runtime.LockOSThread()
 	return errors.Join(os.Setenv("KMP_BLOCKTIME", "3"), os.Setenv("GOMP_SPINCOUNT", "60000"))
+}
+
+// RepeatBatch is [Repeat] over count sets of arguments, which lie step bytes apart.
+func RepeatBatch(function uintptr, times, count, step int, a, b, c unsafe.Pointer) {
+	C.repeat_batch(C.ulong(function), C.long(times), C.long(count), C.long(step), (*C.char)(a), (*C.char)(b), (*C.char)(c))
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/throughput/throughput/bench/peer/native"
 )
 
-// Gemm returns a function that computes the row-major product c = a·b of order n, times times, and a description of the
-// library. The kernel is looked up once, as a program that repeats a shape would do.
+// Gemm returns a function that computes the row-major products c = a·b of order n that its slices hold, times times, and a
+// description of the library. The kernel is looked up once, as a program that repeats a shape would do.
 func Gemm[T float32 | float64](n int) (gemm func(times int, a, b, c []T), version string, err error) {
 	l, err := native.Open("libxsmm.so.1")
 	if err != nil {
@@ -31,6 +31,6 @@ func Gemm[T float32 | float64](n int) (gemm func(times int, a, b, c []T), versio
 		return nil, "", fmt.Errorf("libxsmm has no kernel of order %d", n)
 	}
 	return func(times int, a, b, c []T) {
-		native.Repeat(kernel, times, native.First(b), native.First(a), native.First(c)) // it is column-major
+		native.RepeatBatch(kernel, times, len(c)/(n*n), n*n*int(unsafe.Sizeof(c[0])), native.First(b), native.First(a), native.First(c)) // it is column-major
 	}, fmt.Sprintf("libxsmm 1.17, %s kernels", target()), nil
 }

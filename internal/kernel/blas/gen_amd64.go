@@ -302,6 +302,35 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// GemmSmall sets each of count m×n matrices c to alpha·a·b + beta·c, without reading c if beta is 0.
+// All the sizes are positive.
+func GemmSmall[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, count int, strideA int, strideB int, strideC int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		gemmSmallF32AVX2(m, n, k, float32(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), ldb, float32(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, count, strideA, strideB, strideC)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		gemmSmallF64AVX2(m, n, k, float64(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), ldb, float64(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, count, strideA, strideB, strideC)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		gemmSmallF32AVX512(m, n, k, float32(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), ldb, float32(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, count, strideA, strideB, strideC)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		gemmSmallF64AVX512(m, n, k, float64(alpha), unsafe.Pointer(unsafe.SliceData(a)), lda, unsafe.Pointer(unsafe.SliceData(b)), ldb, float64(beta), unsafe.Pointer(unsafe.SliceData(c)), ldc, count, strideA, strideB, strideC)
+	default:
+		gemmSmallGo[T](m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, count, strideA, strideB, strideC)
+	}
+}
+
+//go:noescape
+func gemmSmallF32AVX2(m int, n int, k int, alpha float32, a unsafe.Pointer, lda int, b unsafe.Pointer, ldb int, beta float32, c unsafe.Pointer, ldc int, count int, strideA int, strideB int, strideC int)
+
+//go:noescape
+func gemmSmallF64AVX2(m int, n int, k int, alpha float64, a unsafe.Pointer, lda int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, count int, strideA int, strideB int, strideC int)
+
+//go:noescape
+func gemmSmallF32AVX512(m int, n int, k int, alpha float32, a unsafe.Pointer, lda int, b unsafe.Pointer, ldb int, beta float32, c unsafe.Pointer, ldc int, count int, strideA int, strideB int, strideC int)
+
+//go:noescape
+func gemmSmallF64AVX512(m int, n int, k int, alpha float64, a unsafe.Pointer, lda int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, count int, strideA int, strideB int, strideC int)
+
 // GemmEdge sets the m×n matrix c to alpha·a·b + beta·c, without reading c if beta is 0.
 // n is at most EdgeColumns, and b is as PackEdge leaves it.
 func GemmEdge[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int) {

@@ -95,7 +95,13 @@ loop7:
 	ADD $+60, R26, R12
 	PRFM 0(R12), PLDL2KEEP
 endif12:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -120,156 +126,150 @@ endif12:
 	VMOVI $0, V23.B16
 	VMOVI $0, V24.B16
 	VMOVI $0, V25.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVS 0(R12), F30
+	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
 	FMOVS 0(R13), F30
-	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
 	FMOVS 0(R14), F30
-	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
 	FMOVS 0(R15), F30
-	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
 	FMOVS 0(R19), F30
-	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
 	FMOVS 0(R20), F30
-	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
-	FMOVS 0(R21), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVS 4(R12), F30
+	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
 	FMOVS 4(R13), F30
-	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
 	FMOVS 4(R14), F30
-	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
 	FMOVS 4(R15), F30
-	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
 	FMOVS 4(R19), F30
-	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
 	FMOVS 4(R20), F30
-	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
-	FMOVS 4(R21), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVS 8(R12), F30
+	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
 	FMOVS 8(R13), F30
-	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
+	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
 	FMOVS 8(R14), F30
-	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
-	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
-	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
-	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
-	FMOVS 8(R15), F30
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
-	FMOVS 8(R19), F30
+	FMOVS 8(R15), F30
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
-	FMOVS 8(R20), F30
+	FMOVS 8(R19), F30
 	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
-	FMOVS 8(R21), F30
+	FMOVS 8(R20), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F30
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVS 12(R12), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
-	FMOVS 12(R14), F30
+	FMOVS 12(R13), F30
 	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
-	FMOVS 12(R15), F30
+	FMOVS 12(R14), F30
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
-	FMOVS 12(R19), F30
+	FMOVS 12(R15), F30
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
-	FMOVS 12(R20), F30
+	FMOVS 12(R19), F30
 	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
-	FMOVS 12(R21), F30
+	FMOVS 12(R20), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $+16, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop14
@@ -278,45 +278,45 @@ endif13:
 	BLT endif15
 	PCALIGN $32
 loop16:
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F30
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVS 0(R12), F30
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
-	FMOVS 0(R14), F30
+	FMOVS 0(R13), F30
 	WORD $0x4f9e1346 // fmla v6.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1367 // fmla v7.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1388 // fmla v8.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a9 // fmla v9.4s, v29.4s, v30.s[0]
-	FMOVS 0(R15), F30
+	FMOVS 0(R14), F30
 	WORD $0x4f9e134a // fmla v10.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136b // fmla v11.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e138c // fmla v12.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13ad // fmla v13.4s, v29.4s, v30.s[0]
-	FMOVS 0(R19), F30
+	FMOVS 0(R15), F30
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
-	FMOVS 0(R20), F30
+	FMOVS 0(R19), F30
 	WORD $0x4f9e1352 // fmla v18.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1373 // fmla v19.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1394 // fmla v20.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b5 // fmla v21.4s, v29.4s, v30.s[0]
-	FMOVS 0(R21), F30
+	FMOVS 0(R20), F30
 	WORD $0x4f9e1356 // fmla v22.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1377 // fmla v23.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1398 // fmla v24.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b9 // fmla v25.4s, v29.4s, v30.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $+4, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop16
@@ -664,7 +664,13 @@ else10:
 	ADD $+44, R26, R12
 	PRFM 0(R12), PLDL2KEEP
 endif22:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -683,132 +689,126 @@ endif22:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVS 0(R12), F23
+	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
 	FMOVS 0(R13), F23
-	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
+	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
 	FMOVS 0(R14), F23
-	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
+	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
 	FMOVS 0(R15), F23
-	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
+	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
 	FMOVS 0(R19), F23
-	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
+	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
 	FMOVS 0(R20), F23
-	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 0(R21), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVS 4(R12), F23
+	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
 	FMOVS 4(R13), F23
-	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
+	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
 	FMOVS 4(R14), F23
-	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
+	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
 	FMOVS 4(R15), F23
-	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
+	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
 	FMOVS 4(R19), F23
-	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
+	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
 	FMOVS 4(R20), F23
-	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 4(R21), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVS 8(R12), F23
+	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
 	FMOVS 8(R13), F23
-	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
+	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
+	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
+	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
 	FMOVS 8(R14), F23
-	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
-	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
-	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
-	FMOVS 8(R15), F23
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
-	FMOVS 8(R19), F23
+	FMOVS 8(R15), F23
 	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 8(R20), F23
+	FMOVS 8(R19), F23
 	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 8(R21), F23
+	FMOVS 8(R20), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
-	FMOVS 12(R13), F23
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVS 12(R12), F23
 	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
-	FMOVS 12(R14), F23
+	FMOVS 12(R13), F23
 	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
-	FMOVS 12(R15), F23
+	FMOVS 12(R14), F23
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
-	FMOVS 12(R19), F23
+	FMOVS 12(R15), F23
 	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 12(R20), F23
+	FMOVS 12(R19), F23
 	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 12(R21), F23
+	FMOVS 12(R20), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $+16, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop24
@@ -817,39 +817,39 @@ endif23:
 	BLT endif25
 	PCALIGN $32
 loop26:
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
-	FMOVS 0(R13), F23
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVS 0(R12), F23
 	WORD $0x4f971282 // fmla v2.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a3 // fmla v3.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c4 // fmla v4.4s, v22.4s, v23.s[0]
-	FMOVS 0(R14), F23
+	FMOVS 0(R13), F23
 	WORD $0x4f971285 // fmla v5.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a6 // fmla v6.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712c7 // fmla v7.4s, v22.4s, v23.s[0]
-	FMOVS 0(R15), F23
+	FMOVS 0(R14), F23
 	WORD $0x4f971288 // fmla v8.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712a9 // fmla v9.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712ca // fmla v10.4s, v22.4s, v23.s[0]
-	FMOVS 0(R19), F23
+	FMOVS 0(R15), F23
 	WORD $0x4f97128b // fmla v11.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712ac // fmla v12.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712cd // fmla v13.4s, v22.4s, v23.s[0]
-	FMOVS 0(R20), F23
+	FMOVS 0(R19), F23
 	WORD $0x4f97128e // fmla v14.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712af // fmla v15.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d0 // fmla v16.4s, v22.4s, v23.s[0]
-	FMOVS 0(R21), F23
+	FMOVS 0(R20), F23
 	WORD $0x4f971291 // fmla v17.4s, v20.4s, v23.s[0]
 	WORD $0x4f9712b2 // fmla v18.4s, v21.4s, v23.s[0]
 	WORD $0x4f9712d3 // fmla v19.4s, v22.4s, v23.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $+4, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop26
@@ -1176,7 +1176,13 @@ else8:
 	ADD $+28, R26, R12
 	PRFM 0(R12), PLDL2KEEP
 endif34:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -1189,104 +1195,98 @@ endif34:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVS 0(R12), F16
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
 	FMOVS 0(R13), F16
-	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
 	FMOVS 0(R14), F16
-	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
 	FMOVS 0(R15), F16
-	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
 	FMOVS 0(R19), F16
-	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
 	FMOVS 0(R20), F16
-	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 0(R21), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVS 4(R12), F16
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
 	FMOVS 4(R13), F16
-	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
 	FMOVS 4(R14), F16
-	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
 	FMOVS 4(R15), F16
-	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
 	FMOVS 4(R19), F16
-	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
 	FMOVS 4(R20), F16
-	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 4(R21), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVS 8(R12), F16
+	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
 	FMOVS 8(R13), F16
-	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
+	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
+	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
 	FMOVS 8(R14), F16
-	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
-	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
-	FMOVS 8(R15), F16
 	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
-	FMOVS 8(R19), F16
+	FMOVS 8(R15), F16
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
-	FMOVS 8(R20), F16
+	FMOVS 8(R19), F16
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 8(R21), F16
+	FMOVS 8(R20), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F16
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVS 12(R12), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
-	FMOVS 12(R14), F16
+	FMOVS 12(R13), F16
 	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
-	FMOVS 12(R15), F16
+	FMOVS 12(R14), F16
 	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
-	FMOVS 12(R19), F16
+	FMOVS 12(R15), F16
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
-	FMOVS 12(R20), F16
+	FMOVS 12(R19), F16
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 12(R21), F16
+	FMOVS 12(R20), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $+16, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop36
@@ -1295,32 +1295,32 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F16
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVS 0(R12), F16
 	WORD $0x4f9011c2 // fmla v2.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e3 // fmla v3.4s, v15.4s, v16.s[0]
-	FMOVS 0(R14), F16
+	FMOVS 0(R13), F16
 	WORD $0x4f9011c4 // fmla v4.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e5 // fmla v5.4s, v15.4s, v16.s[0]
-	FMOVS 0(R15), F16
+	FMOVS 0(R14), F16
 	WORD $0x4f9011c6 // fmla v6.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e7 // fmla v7.4s, v15.4s, v16.s[0]
-	FMOVS 0(R19), F16
+	FMOVS 0(R15), F16
 	WORD $0x4f9011c8 // fmla v8.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011e9 // fmla v9.4s, v15.4s, v16.s[0]
-	FMOVS 0(R20), F16
+	FMOVS 0(R19), F16
 	WORD $0x4f9011ca // fmla v10.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011eb // fmla v11.4s, v15.4s, v16.s[0]
-	FMOVS 0(R21), F16
+	FMOVS 0(R20), F16
 	WORD $0x4f9011cc // fmla v12.4s, v14.4s, v16.s[0]
 	WORD $0x4f9011ed // fmla v13.4s, v15.4s, v16.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $+4, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop38
@@ -1620,87 +1620,87 @@ else32:
 	ADD $+12, R26, R12
 	PRFM 0(R12), PLDL2KEEP
 endif44:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif45
 	PCALIGN $32
 loop46:
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVS 0(R12), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 	FMOVS 0(R13), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
 	FMOVS 0(R14), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
 	FMOVS 0(R15), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 	FMOVS 0(R19), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 0(R20), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 0(R21), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVS 4(R12), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 	FMOVS 4(R13), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
 	FMOVS 4(R14), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
 	FMOVS 4(R15), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 	FMOVS 4(R19), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 4(R20), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 4(R21), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVS 8(R12), F9
+	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
 	FMOVS 8(R13), F9
-	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
+	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
 	FMOVS 8(R14), F9
-	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
+	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
 	FMOVS 8(R15), F9
-	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
+	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
 	FMOVS 8(R19), F9
-	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
+	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
 	FMOVS 8(R20), F9
-	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 8(R21), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
-	FMOVS 12(R13), F9
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVS 12(R12), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 12(R14), F9
+	FMOVS 12(R13), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 12(R15), F9
+	FMOVS 12(R14), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 12(R19), F9
+	FMOVS 12(R15), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 12(R20), F9
+	FMOVS 12(R19), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 12(R21), F9
+	FMOVS 12(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
 	ADD $+16, R20, R20
-	ADD $+16, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop46
@@ -1709,26 +1709,26 @@ endif45:
 	BLT endif47
 	PCALIGN $32
 loop48:
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
-	FMOVS 0(R13), F9
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVS 0(R12), F9
 	WORD $0x4f891102 // fmla v2.4s, v8.4s, v9.s[0]
-	FMOVS 0(R14), F9
+	FMOVS 0(R13), F9
 	WORD $0x4f891103 // fmla v3.4s, v8.4s, v9.s[0]
-	FMOVS 0(R15), F9
+	FMOVS 0(R14), F9
 	WORD $0x4f891104 // fmla v4.4s, v8.4s, v9.s[0]
-	FMOVS 0(R19), F9
+	FMOVS 0(R15), F9
 	WORD $0x4f891105 // fmla v5.4s, v8.4s, v9.s[0]
-	FMOVS 0(R20), F9
+	FMOVS 0(R19), F9
 	WORD $0x4f891106 // fmla v6.4s, v8.4s, v9.s[0]
-	FMOVS 0(R21), F9
+	FMOVS 0(R20), F9
 	WORD $0x4f891107 // fmla v7.4s, v8.4s, v9.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
 	ADD $+4, R20, R20
-	ADD $+4, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop48
@@ -2010,7 +2010,12 @@ loop56:
 	ADD $+60, R24, R12
 	PRFM 0(R12), PLDL2KEEP
 endif61:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -2031,134 +2036,129 @@ endif61:
 	VMOVI $0, V19.B16
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif62
 	PCALIGN $32
 loop63:
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVS 0(R12), F26
+	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
 	FMOVS 0(R13), F26
-	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
 	FMOVS 0(R14), F26
-	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	FMOVS 0(R15), F26
-	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
 	FMOVS 0(R19), F26
-	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	FMOVS 0(R20), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVS 4(R12), F26
+	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
 	FMOVS 4(R13), F26
-	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
 	FMOVS 4(R14), F26
-	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
 	FMOVS 4(R15), F26
-	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
 	FMOVS 4(R19), F26
-	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	FMOVS 4(R20), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVS 8(R12), F26
+	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
 	FMOVS 8(R13), F26
-	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
+	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
+	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
+	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
+	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
 	FMOVS 8(R14), F26
-	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
-	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
-	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
-	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	FMOVS 8(R15), F26
 	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	FMOVS 8(R19), F26
+	FMOVS 8(R15), F26
 	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	FMOVS 8(R20), F26
+	FMOVS 8(R19), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F26
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVS 12(R12), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	FMOVS 12(R14), F26
+	FMOVS 12(R13), F26
 	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	FMOVS 12(R15), F26
+	FMOVS 12(R14), F26
 	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	FMOVS 12(R19), F26
+	FMOVS 12(R15), F26
 	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	FMOVS 12(R20), F26
+	FMOVS 12(R19), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $+16, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop63
@@ -2167,39 +2167,39 @@ endif62:
 	BLT endif64
 	PCALIGN $32
 loop65:
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F26
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVS 0(R12), F26
 	WORD $0x4f9a12c2 // fmla v2.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e3 // fmla v3.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1304 // fmla v4.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1325 // fmla v5.4s, v25.4s, v26.s[0]
-	FMOVS 0(R14), F26
+	FMOVS 0(R13), F26
 	WORD $0x4f9a12c6 // fmla v6.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12e7 // fmla v7.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1308 // fmla v8.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1329 // fmla v9.4s, v25.4s, v26.s[0]
-	FMOVS 0(R15), F26
+	FMOVS 0(R14), F26
 	WORD $0x4f9a12ca // fmla v10.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12eb // fmla v11.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a130c // fmla v12.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a132d // fmla v13.4s, v25.4s, v26.s[0]
-	FMOVS 0(R19), F26
+	FMOVS 0(R15), F26
 	WORD $0x4f9a12ce // fmla v14.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12ef // fmla v15.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1310 // fmla v16.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1331 // fmla v17.4s, v25.4s, v26.s[0]
-	FMOVS 0(R20), F26
+	FMOVS 0(R19), F26
 	WORD $0x4f9a12d2 // fmla v18.4s, v22.4s, v26.s[0]
 	WORD $0x4f9a12f3 // fmla v19.4s, v23.4s, v26.s[0]
 	WORD $0x4f9a1314 // fmla v20.4s, v24.4s, v26.s[0]
 	WORD $0x4f9a1335 // fmla v21.4s, v25.4s, v26.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $+4, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop65
@@ -2494,7 +2494,12 @@ else59:
 	ADD $+44, R24, R12
 	PRFM 0(R12), PLDL2KEEP
 endif71:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -2510,114 +2515,109 @@ endif71:
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif72
 	PCALIGN $32
 loop73:
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVS 0(R12), F20
+	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
+	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
+	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
 	FMOVS 0(R13), F20
-	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
-	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
-	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
+	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
 	FMOVS 0(R14), F20
-	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
-	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
-	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
+	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
 	FMOVS 0(R15), F20
-	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
-	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
-	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
+	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
+	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
 	FMOVS 0(R19), F20
-	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
-	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
-	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 0(R20), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVS 4(R12), F20
+	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
+	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
+	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
 	FMOVS 4(R13), F20
-	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
-	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
-	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
+	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
 	FMOVS 4(R14), F20
-	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
-	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
-	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
+	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
+	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
 	FMOVS 4(R15), F20
-	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
-	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
-	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
+	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
+	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
 	FMOVS 4(R19), F20
-	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
-	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
-	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 4(R20), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVS 8(R12), F20
+	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
+	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
+	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
 	FMOVS 8(R13), F20
-	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
-	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
-	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
+	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
+	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
+	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
 	FMOVS 8(R14), F20
-	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
-	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
-	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 8(R15), F20
 	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
 	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
-	FMOVS 8(R19), F20
+	FMOVS 8(R15), F20
 	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 8(R20), F20
+	FMOVS 8(R19), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
-	FMOVS 12(R13), F20
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVS 12(R12), F20
 	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
 	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
 	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
-	FMOVS 12(R14), F20
+	FMOVS 12(R13), F20
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 12(R15), F20
+	FMOVS 12(R14), F20
 	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
 	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
-	FMOVS 12(R19), F20
+	FMOVS 12(R15), F20
 	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 12(R20), F20
+	FMOVS 12(R19), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $+16, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop73
@@ -2626,34 +2626,34 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
-	FMOVS 0(R13), F20
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVS 0(R12), F20
 	WORD $0x4f941222 // fmla v2.4s, v17.4s, v20.s[0]
 	WORD $0x4f941243 // fmla v3.4s, v18.4s, v20.s[0]
 	WORD $0x4f941264 // fmla v4.4s, v19.4s, v20.s[0]
-	FMOVS 0(R14), F20
+	FMOVS 0(R13), F20
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 0(R15), F20
+	FMOVS 0(R14), F20
 	WORD $0x4f941228 // fmla v8.4s, v17.4s, v20.s[0]
 	WORD $0x4f941249 // fmla v9.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126a // fmla v10.4s, v19.4s, v20.s[0]
-	FMOVS 0(R19), F20
+	FMOVS 0(R15), F20
 	WORD $0x4f94122b // fmla v11.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124c // fmla v12.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126d // fmla v13.4s, v19.4s, v20.s[0]
-	FMOVS 0(R20), F20
+	FMOVS 0(R19), F20
 	WORD $0x4f94122e // fmla v14.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
 	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $+4, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop75
@@ -2931,7 +2931,12 @@ else57:
 	ADD $+28, R24, R12
 	PRFM 0(R12), PLDL2KEEP
 endif83:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -2942,90 +2947,85 @@ endif83:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif84
 	PCALIGN $32
 loop85:
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVS 0(R12), F14
+	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
 	FMOVS 0(R13), F14
-	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
 	FMOVS 0(R14), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
 	FMOVS 0(R15), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
 	FMOVS 0(R19), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 0(R20), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVS 4(R12), F14
+	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
 	FMOVS 4(R13), F14
-	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
 	FMOVS 4(R14), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
 	FMOVS 4(R15), F14
-	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
 	FMOVS 4(R19), F14
-	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 4(R20), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVS 8(R12), F14
+	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
 	FMOVS 8(R13), F14
-	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
+	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
 	FMOVS 8(R14), F14
-	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
-	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 8(R15), F14
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 8(R19), F14
+	FMOVS 8(R15), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 8(R20), F14
+	FMOVS 8(R19), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F14
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVS 12(R12), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
-	FMOVS 12(R14), F14
+	FMOVS 12(R13), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 12(R15), F14
+	FMOVS 12(R14), F14
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 12(R19), F14
+	FMOVS 12(R15), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 12(R20), F14
+	FMOVS 12(R19), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $+16, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop85
@@ -3034,28 +3034,28 @@ endif84:
 	BLT endif86
 	PCALIGN $32
 loop87:
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F14
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVS 0(R12), F14
 	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
-	FMOVS 0(R14), F14
+	FMOVS 0(R13), F14
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 0(R15), F14
+	FMOVS 0(R14), F14
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 0(R19), F14
+	FMOVS 0(R15), F14
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
-	FMOVS 0(R20), F14
+	FMOVS 0(R19), F14
 	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $+4, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop87
@@ -3310,76 +3310,76 @@ else81:
 	ADD $+12, R24, R12
 	PRFM 0(R12), PLDL2KEEP
 endif93:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif94
 	PCALIGN $32
 loop95:
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVS 0(R12), F8
+	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
 	FMOVS 0(R13), F8
-	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
 	FMOVS 0(R14), F8
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
 	FMOVS 0(R15), F8
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	FMOVS 0(R19), F8
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 0(R20), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVS 4(R12), F8
+	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
 	FMOVS 4(R13), F8
-	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
 	FMOVS 4(R14), F8
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
 	FMOVS 4(R15), F8
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	FMOVS 4(R19), F8
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 4(R20), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVS 8(R12), F8
+	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
 	FMOVS 8(R13), F8
-	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
 	FMOVS 8(R14), F8
-	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
 	FMOVS 8(R15), F8
-	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
+	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
 	FMOVS 8(R19), F8
-	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 8(R20), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
-	FMOVS 12(R13), F8
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVS 12(R12), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 12(R14), F8
+	FMOVS 12(R13), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 12(R15), F8
+	FMOVS 12(R14), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 12(R19), F8
+	FMOVS 12(R15), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 12(R20), F8
+	FMOVS 12(R19), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
 	ADD $+16, R19, R19
-	ADD $+16, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop95
@@ -3388,23 +3388,23 @@ endif94:
 	BLT endif96
 	PCALIGN $32
 loop97:
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
-	FMOVS 0(R13), F8
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVS 0(R12), F8
 	WORD $0x4f8810e2 // fmla v2.4s, v7.4s, v8.s[0]
-	FMOVS 0(R14), F8
+	FMOVS 0(R13), F8
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 0(R15), F8
+	FMOVS 0(R14), F8
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	FMOVS 0(R19), F8
+	FMOVS 0(R15), F8
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
-	FMOVS 0(R20), F8
+	FMOVS 0(R19), F8
 	WORD $0x4f8810e6 // fmla v6.4s, v7.4s, v8.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
 	ADD $+4, R19, R19
-	ADD $+4, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop97
@@ -3645,7 +3645,11 @@ loop103:
 	ADD $+60, R22, R12
 	PRFM 0(R12), PLDL2KEEP
 endif108:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -3662,112 +3666,108 @@ endif108:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif109
 	PCALIGN $32
 loop110:
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVS 0(R12), F22
+	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
+	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
+	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
 	FMOVS 0(R13), F22
-	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
-	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
-	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
+	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
+	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
+	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
 	FMOVS 0(R14), F22
-	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
-	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
-	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
 	FMOVS 0(R15), F22
-	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
-	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
-	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FMOVS 0(R19), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVS 4(R12), F22
+	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
+	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
+	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
 	FMOVS 4(R13), F22
-	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
-	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
-	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
+	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
+	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
+	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
 	FMOVS 4(R14), F22
-	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
-	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
-	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
+	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
+	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
+	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
 	FMOVS 4(R15), F22
-	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
-	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
-	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FMOVS 4(R19), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVS 8(R12), F22
+	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
+	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
+	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
 	FMOVS 8(R13), F22
-	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
-	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
-	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
+	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
+	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
+	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
+	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
 	FMOVS 8(R14), F22
-	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
-	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
-	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
-	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
-	FMOVS 8(R15), F22
 	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FMOVS 8(R19), F22
+	FMOVS 8(R15), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F22
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVS 12(R12), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
 	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
 	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
-	FMOVS 12(R14), F22
+	FMOVS 12(R13), F22
 	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
 	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
 	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
-	FMOVS 12(R15), F22
+	FMOVS 12(R14), F22
 	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FMOVS 12(R19), F22
+	FMOVS 12(R15), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
-	ADD $+16, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop110
@@ -3776,33 +3776,33 @@ endif109:
 	BLT endif111
 	PCALIGN $32
 loop112:
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F22
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVS 0(R12), F22
 	WORD $0x4f961242 // fmla v2.4s, v18.4s, v22.s[0]
 	WORD $0x4f961263 // fmla v3.4s, v19.4s, v22.s[0]
 	WORD $0x4f961284 // fmla v4.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a5 // fmla v5.4s, v21.4s, v22.s[0]
-	FMOVS 0(R14), F22
+	FMOVS 0(R13), F22
 	WORD $0x4f961246 // fmla v6.4s, v18.4s, v22.s[0]
 	WORD $0x4f961267 // fmla v7.4s, v19.4s, v22.s[0]
 	WORD $0x4f961288 // fmla v8.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612a9 // fmla v9.4s, v21.4s, v22.s[0]
-	FMOVS 0(R15), F22
+	FMOVS 0(R14), F22
 	WORD $0x4f96124a // fmla v10.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126b // fmla v11.4s, v19.4s, v22.s[0]
 	WORD $0x4f96128c // fmla v12.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612ad // fmla v13.4s, v21.4s, v22.s[0]
-	FMOVS 0(R19), F22
+	FMOVS 0(R15), F22
 	WORD $0x4f96124e // fmla v14.4s, v18.4s, v22.s[0]
 	WORD $0x4f96126f // fmla v15.4s, v19.4s, v22.s[0]
 	WORD $0x4f961290 // fmla v16.4s, v20.4s, v22.s[0]
 	WORD $0x4f9612b1 // fmla v17.4s, v21.4s, v22.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $+4, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop112
@@ -4044,7 +4044,11 @@ else106:
 	ADD $+44, R22, R12
 	PRFM 0(R12), PLDL2KEEP
 endif118:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -4057,96 +4061,92 @@ endif118:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif119
 	PCALIGN $32
 loop120:
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVS 0(R12), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
 	FMOVS 0(R13), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
+	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
 	FMOVS 0(R14), F17
-	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
-	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
 	FMOVS 0(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 0(R19), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVS 4(R12), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
 	FMOVS 4(R13), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
+	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
 	FMOVS 4(R14), F17
-	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
-	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
+	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
+	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
 	FMOVS 4(R15), F17
-	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
-	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 4(R19), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVS 8(R12), F17
+	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
+	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
 	FMOVS 8(R13), F17
-	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
-	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
+	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
+	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
+	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
 	FMOVS 8(R14), F17
-	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
-	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
-	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
-	FMOVS 8(R15), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 8(R19), F17
+	FMOVS 8(R15), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
-	FMOVS 12(R13), F17
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVS 12(R12), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
 	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
-	FMOVS 12(R14), F17
+	FMOVS 12(R13), F17
 	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
 	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
-	FMOVS 12(R15), F17
+	FMOVS 12(R14), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 12(R19), F17
+	FMOVS 12(R15), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
-	ADD $+16, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop120
@@ -4155,29 +4155,29 @@ endif119:
 	BLT endif121
 	PCALIGN $32
 loop122:
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
-	FMOVS 0(R13), F17
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVS 0(R12), F17
 	WORD $0x4f9111c2 // fmla v2.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e3 // fmla v3.4s, v15.4s, v17.s[0]
 	WORD $0x4f911204 // fmla v4.4s, v16.4s, v17.s[0]
-	FMOVS 0(R14), F17
+	FMOVS 0(R13), F17
 	WORD $0x4f9111c5 // fmla v5.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e6 // fmla v6.4s, v15.4s, v17.s[0]
 	WORD $0x4f911207 // fmla v7.4s, v16.4s, v17.s[0]
-	FMOVS 0(R15), F17
+	FMOVS 0(R14), F17
 	WORD $0x4f9111c8 // fmla v8.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111e9 // fmla v9.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120a // fmla v10.4s, v16.4s, v17.s[0]
-	FMOVS 0(R19), F17
+	FMOVS 0(R15), F17
 	WORD $0x4f9111cb // fmla v11.4s, v14.4s, v17.s[0]
 	WORD $0x4f9111ec // fmla v12.4s, v15.4s, v17.s[0]
 	WORD $0x4f91120d // fmla v13.4s, v16.4s, v17.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $+4, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop122
@@ -4406,7 +4406,11 @@ else104:
 	ADD $+28, R22, R12
 	PRFM 0(R12), PLDL2KEEP
 endif130:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -4415,76 +4419,72 @@ endif130:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif131
 	PCALIGN $32
 loop132:
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVS 0(R12), F12
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
 	FMOVS 0(R13), F12
-	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
 	FMOVS 0(R14), F12
-	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
 	FMOVS 0(R15), F12
-	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 0(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVS 4(R12), F12
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
 	FMOVS 4(R13), F12
-	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
 	FMOVS 4(R14), F12
-	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
 	FMOVS 4(R15), F12
-	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 4(R19), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVS 8(R12), F12
+	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
 	FMOVS 8(R13), F12
-	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
+	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
+	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
 	FMOVS 8(R14), F12
-	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
-	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
-	FMOVS 8(R15), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 8(R19), F12
+	FMOVS 8(R15), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
-	FMOVS 12(R13), F12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVS 12(R12), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS 12(R14), F12
+	FMOVS 12(R13), F12
 	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
-	FMOVS 12(R15), F12
+	FMOVS 12(R14), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 12(R19), F12
+	FMOVS 12(R15), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
-	ADD $+16, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop132
@@ -4493,24 +4493,24 @@ endif131:
 	BLT endif133
 	PCALIGN $32
 loop134:
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVS 0(R12), F12
 	WORD $0x4f8c1142 // fmla v2.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1163 // fmla v3.4s, v11.4s, v12.s[0]
-	FMOVS 0(R14), F12
+	FMOVS 0(R13), F12
 	WORD $0x4f8c1144 // fmla v4.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1165 // fmla v5.4s, v11.4s, v12.s[0]
-	FMOVS 0(R15), F12
+	FMOVS 0(R14), F12
 	WORD $0x4f8c1146 // fmla v6.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1167 // fmla v7.4s, v11.4s, v12.s[0]
-	FMOVS 0(R19), F12
+	FMOVS 0(R15), F12
 	WORD $0x4f8c1148 // fmla v8.4s, v10.4s, v12.s[0]
 	WORD $0x4f8c1169 // fmla v9.4s, v11.4s, v12.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $+4, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop134
@@ -4720,65 +4720,65 @@ else128:
 	ADD $+12, R22, R12
 	PRFM 0(R12), PLDL2KEEP
 endif140:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif141
 	PCALIGN $32
 loop142:
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVS 0(R12), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 	FMOVS 0(R13), F7
-	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
 	FMOVS 0(R14), F7
-	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 	FMOVS 0(R15), F7
-	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 0(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVS 4(R12), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 	FMOVS 4(R13), F7
-	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
 	FMOVS 4(R14), F7
-	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 	FMOVS 4(R15), F7
-	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 4(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVS 8(R12), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
 	FMOVS 8(R13), F7
-	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
 	FMOVS 8(R14), F7
-	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
 	FMOVS 8(R15), F7
-	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 8(R19), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
-	FMOVS 12(R13), F7
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVS 12(R12), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 12(R14), F7
+	FMOVS 12(R13), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 12(R15), F7
+	FMOVS 12(R14), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 12(R19), F7
+	FMOVS 12(R15), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	ADD $+16, R12, R12
 	ADD $+16, R13, R13
 	ADD $+16, R14, R14
 	ADD $+16, R15, R15
-	ADD $+16, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop142
@@ -4787,20 +4787,20 @@ endif141:
 	BLT endif143
 	PCALIGN $32
 loop144:
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
-	FMOVS 0(R13), F7
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVS 0(R12), F7
 	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
-	FMOVS 0(R14), F7
+	FMOVS 0(R13), F7
 	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
-	FMOVS 0(R15), F7
+	FMOVS 0(R14), F7
 	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
-	FMOVS 0(R19), F7
+	FMOVS 0(R15), F7
 	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
 	ADD $+4, R15, R15
-	ADD $+4, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop144
@@ -5006,7 +5006,10 @@ loop152:
 	ADD $+60, R20, R12
 	PRFM 0(R12), PLDL2KEEP
 endif157:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -5019,36 +5022,33 @@ endif157:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif158
 	PCALIGN $32
 loop159:
-	FLDPQ 0(R12), (F14, F15)
-	FLDPQ 32(R12), (F16, F17)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F18
+	FLDPQ 0(R15), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	ADD R2, R15, R15
+	FMOVS 0(R12), F18
 	WORD $0x4f9211c2 // fmla v2.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e3 // fmla v3.4s, v15.4s, v18.s[0]
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
 	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	FMOVS 0(R14), F18
+	FMOVS 0(R13), F18
 	WORD $0x4f9211c6 // fmla v6.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211e7 // fmla v7.4s, v15.4s, v18.s[0]
 	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
 	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	FMOVS 0(R15), F18
+	FMOVS 0(R14), F18
 	WORD $0x4f9211ca // fmla v10.4s, v14.4s, v18.s[0]
 	WORD $0x4f9211eb // fmla v11.4s, v15.4s, v18.s[0]
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $+4, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop159
@@ -5237,7 +5237,10 @@ else155:
 	ADD $+44, R20, R12
 	PRFM 0(R12), PLDL2KEEP
 endif165:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -5247,33 +5250,30 @@ endif165:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif166
 	PCALIGN $32
 loop167:
-	FLDPQ 0(R12), (F11, F12)
-	FMOVQ 32(R12), F13
-	ADD R2, R12, R12
-	FMOVS 0(R13), F14
+	FLDPQ 0(R15), (F11, F12)
+	FMOVQ 32(R15), F13
+	ADD R2, R15, R15
+	FMOVS 0(R12), F14
 	WORD $0x4f8e1162 // fmla v2.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1183 // fmla v3.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a4 // fmla v4.4s, v13.4s, v14.s[0]
-	FMOVS 0(R14), F14
+	FMOVS 0(R13), F14
 	WORD $0x4f8e1165 // fmla v5.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
-	FMOVS 0(R15), F14
+	FMOVS 0(R14), F14
 	WORD $0x4f8e1168 // fmla v8.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1189 // fmla v9.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11aa // fmla v10.4s, v13.4s, v14.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $+4, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop167
@@ -5453,36 +5453,36 @@ else153:
 	ADD $+28, R20, R12
 	PRFM 0(R12), PLDL2KEEP
 endif175:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif176
 	PCALIGN $32
 loop177:
-	FLDPQ 0(R12), (F8, F9)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F10
+	FLDPQ 0(R15), (F8, F9)
+	ADD R2, R15, R15
+	FMOVS 0(R12), F10
 	WORD $0x4f8a1102 // fmla v2.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1123 // fmla v3.4s, v9.4s, v10.s[0]
-	FMOVS 0(R14), F10
+	FMOVS 0(R13), F10
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	FMOVS 0(R15), F10
+	FMOVS 0(R14), F10
 	WORD $0x4f8a1106 // fmla v6.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1127 // fmla v7.4s, v9.4s, v10.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $+4, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop177
@@ -5647,30 +5647,30 @@ else173:
 	ADD $+12, R20, R12
 	PRFM 0(R12), PLDL2KEEP
 endif183:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif184
 	PCALIGN $32
 loop185:
-	FMOVQ 0(R12), F5
-	ADD R2, R12, R12
-	FMOVS 0(R13), F6
+	FMOVQ 0(R15), F5
+	ADD R2, R15, R15
+	FMOVS 0(R12), F6
 	WORD $0x4f8610a2 // fmla v2.4s, v5.4s, v6.s[0]
-	FMOVS 0(R14), F6
+	FMOVS 0(R13), F6
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	FMOVS 0(R15), F6
+	FMOVS 0(R14), F6
 	WORD $0x4f8610a4 // fmla v4.4s, v5.4s, v6.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
 	ADD $+4, R14, R14
-	ADD $+4, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop185
@@ -5835,7 +5835,9 @@ loop193:
 	ADD $+60, R15, R12
 	PRFM 0(R12), PLDL2KEEP
 endif198:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -5844,29 +5846,27 @@ endif198:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif199
 	PCALIGN $32
 loop200:
-	FLDPQ 0(R12), (F10, F11)
-	FLDPQ 32(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F14
+	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 32(R14), (F12, F13)
+	ADD R2, R14, R14
+	FMOVS 0(R12), F14
 	WORD $0x4f8e1142 // fmla v2.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e1163 // fmla v3.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
-	FMOVS 0(R14), F14
+	FMOVS 0(R13), F14
 	WORD $0x4f8e1146 // fmla v6.4s, v10.4s, v14.s[0]
 	WORD $0x4f8e1167 // fmla v7.4s, v11.4s, v14.s[0]
 	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
 	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	ADD $+4, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop200
@@ -6002,34 +6002,34 @@ else196:
 	ADD $+44, R15, R12
 	PRFM 0(R12), PLDL2KEEP
 endif206:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif207
 	PCALIGN $32
 loop208:
-	FLDPQ 0(R12), (F8, F9)
-	FMOVQ 32(R12), F10
-	ADD R2, R12, R12
-	FMOVS 0(R13), F11
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 32(R14), F10
+	ADD R2, R14, R14
+	FMOVS 0(R12), F11
 	WORD $0x4f8b1102 // fmla v2.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1123 // fmla v3.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1144 // fmla v4.4s, v10.4s, v11.s[0]
-	FMOVS 0(R14), F11
+	FMOVS 0(R13), F11
 	WORD $0x4f8b1105 // fmla v5.4s, v8.4s, v11.s[0]
 	WORD $0x4f8b1126 // fmla v6.4s, v9.4s, v11.s[0]
 	WORD $0x4f8b1147 // fmla v7.4s, v10.4s, v11.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	ADD $+4, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop208
@@ -6160,29 +6160,29 @@ else194:
 	ADD $+28, R15, R12
 	PRFM 0(R12), PLDL2KEEP
 endif216:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif217
 	PCALIGN $32
 loop218:
-	FLDPQ 0(R12), (F6, F7)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F8
+	FLDPQ 0(R14), (F6, F7)
+	ADD R2, R14, R14
+	FMOVS 0(R12), F8
 	WORD $0x4f8810c2 // fmla v2.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e3 // fmla v3.4s, v7.4s, v8.s[0]
-	FMOVS 0(R14), F8
+	FMOVS 0(R13), F8
 	WORD $0x4f8810c4 // fmla v4.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e5 // fmla v5.4s, v7.4s, v8.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	ADD $+4, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop218
@@ -6302,25 +6302,25 @@ else214:
 	ADD $+12, R15, R12
 	PRFM 0(R12), PLDL2KEEP
 endif224:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif225
 	PCALIGN $32
 loop226:
-	FMOVQ 0(R12), F4
-	ADD R2, R12, R12
-	FMOVS 0(R13), F5
+	FMOVQ 0(R14), F4
+	ADD R2, R14, R14
+	FMOVS 0(R12), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 0(R14), F5
+	FMOVS 0(R13), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
+	ADD $+4, R12, R12
 	ADD $+4, R13, R13
-	ADD $+4, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop226
@@ -6444,27 +6444,27 @@ loop232:
 	ADD $+60, R13, R12
 	PRFM 0(R12), PLDL2KEEP
 endif237:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif238
 	PCALIGN $32
 loop239:
-	FLDPQ 0(R12), (F6, F7)
-	FLDPQ 32(R12), (F8, F9)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F10
+	FLDPQ 0(R13), (F6, F7)
+	FLDPQ 32(R13), (F8, F9)
+	ADD R2, R13, R13
+	FMOVS 0(R12), F10
 	WORD $0x4f8a10c2 // fmla v2.4s, v6.4s, v10.s[0]
 	WORD $0x4f8a10e3 // fmla v3.4s, v7.4s, v10.s[0]
 	WORD $0x4f8a1104 // fmla v4.4s, v8.4s, v10.s[0]
 	WORD $0x4f8a1125 // fmla v5.4s, v9.4s, v10.s[0]
-	ADD $+4, R13, R13
+	ADD $+4, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop239
@@ -6546,25 +6546,25 @@ else235:
 	ADD $+44, R13, R12
 	PRFM 0(R12), PLDL2KEEP
 endif245:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif246
 	PCALIGN $32
 loop247:
-	FLDPQ 0(R12), (F5, F6)
-	FMOVQ 32(R12), F7
-	ADD R2, R12, R12
-	FMOVS 0(R13), F8
+	FLDPQ 0(R13), (F5, F6)
+	FMOVQ 32(R13), F7
+	ADD R2, R13, R13
+	FMOVS 0(R12), F8
 	WORD $0x4f8810a2 // fmla v2.4s, v5.4s, v8.s[0]
 	WORD $0x4f8810c3 // fmla v3.4s, v6.4s, v8.s[0]
 	WORD $0x4f8810e4 // fmla v4.4s, v7.4s, v8.s[0]
-	ADD $+4, R13, R13
+	ADD $+4, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop247
@@ -6645,22 +6645,22 @@ else233:
 	ADD $+28, R13, R12
 	PRFM 0(R12), PLDL2KEEP
 endif255:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif256
 	PCALIGN $32
 loop257:
-	FLDPQ 0(R12), (F4, F5)
-	ADD R2, R12, R12
-	FMOVS 0(R13), F6
+	FLDPQ 0(R13), (F4, F5)
+	ADD R2, R13, R13
+	FMOVS 0(R12), F6
 	WORD $0x4f861082 // fmla v2.4s, v4.4s, v6.s[0]
 	WORD $0x4f8610a3 // fmla v3.4s, v5.4s, v6.s[0]
-	ADD $+4, R13, R13
+	ADD $+4, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop257
@@ -6735,20 +6735,20 @@ else253:
 	ADD $+12, R13, R12
 	PRFM 0(R12), PLDL2KEEP
 endif263:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif264
 	PCALIGN $32
 loop265:
-	FMOVQ 0(R12), F3
-	ADD R2, R12, R12
-	FMOVS 0(R13), F4
+	FMOVQ 0(R13), F3
+	ADD R2, R13, R13
+	FMOVS 0(R12), F4
 	WORD $0x4f841062 // fmla v2.4s, v3.4s, v4.s[0]
-	ADD $+4, R13, R13
+	ADD $+4, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop265
@@ -6908,7 +6908,13 @@ loop7:
 	PRFM 56(R20), PLDL1KEEP
 	PRFM 56(R26), PLDL2KEEP
 endif12:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -6933,156 +6939,150 @@ endif12:
 	VMOVI $0, V23.B16
 	VMOVI $0, V24.B16
 	VMOVI $0, V25.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif13
 	PCALIGN $32
 loop14:
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVD 0(R12), F30
+	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
 	FMOVD 0(R13), F30
-	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
+	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
 	FMOVD 0(R14), F30
-	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
 	FMOVD 0(R15), F30
-	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
-	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
-	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
+	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
 	FMOVD 0(R19), F30
-	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
-	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
+	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
 	FMOVD 0(R20), F30
-	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
-	FMOVD 0(R21), F30
 	WORD $0x4fde1356 // fmla v22.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVD 8(R12), F30
+	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
 	FMOVD 8(R13), F30
-	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
+	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
 	FMOVD 8(R14), F30
-	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
+	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
 	FMOVD 8(R15), F30
-	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
-	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
-	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
+	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
 	FMOVD 8(R19), F30
-	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
-	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
+	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
 	FMOVD 8(R20), F30
-	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
-	FMOVD 8(R21), F30
 	WORD $0x4fde1356 // fmla v22.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVD 16(R12), F30
+	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
 	FMOVD 16(R13), F30
-	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
+	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
 	FMOVD 16(R14), F30
-	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
-	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
-	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
-	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
-	FMOVD 16(R15), F30
 	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
 	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
-	FMOVD 16(R19), F30
+	FMOVD 16(R15), F30
 	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
-	FMOVD 16(R20), F30
+	FMOVD 16(R19), F30
 	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
-	FMOVD 16(R21), F30
+	FMOVD 16(R20), F30
 	WORD $0x4fde1356 // fmla v22.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F30
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVD 24(R12), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
-	FMOVD 24(R14), F30
+	FMOVD 24(R13), F30
 	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
-	FMOVD 24(R15), F30
+	FMOVD 24(R14), F30
 	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
 	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
-	FMOVD 24(R19), F30
+	FMOVD 24(R15), F30
 	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
-	FMOVD 24(R20), F30
+	FMOVD 24(R19), F30
 	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
-	FMOVD 24(R21), F30
+	FMOVD 24(R20), F30
 	WORD $0x4fde1356 // fmla v22.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $+32, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop14
@@ -7091,45 +7091,45 @@ endif13:
 	BLT endif15
 	PCALIGN $32
 loop16:
-	FLDPQ 0(R12), (F26, F27)
-	FLDPQ 32(R12), (F28, F29)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F30
+	FLDPQ 0(R21), (F26, F27)
+	FLDPQ 32(R21), (F28, F29)
+	ADD R2, R21, R21
+	FMOVD 0(R12), F30
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
-	FMOVD 0(R14), F30
+	FMOVD 0(R13), F30
 	WORD $0x4fde1346 // fmla v6.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1367 // fmla v7.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1388 // fmla v8.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a9 // fmla v9.2d, v29.2d, v30.d[0]
-	FMOVD 0(R15), F30
+	FMOVD 0(R14), F30
 	WORD $0x4fde134a // fmla v10.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136b // fmla v11.2d, v27.2d, v30.d[0]
 	WORD $0x4fde138c // fmla v12.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13ad // fmla v13.2d, v29.2d, v30.d[0]
-	FMOVD 0(R19), F30
+	FMOVD 0(R15), F30
 	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
-	FMOVD 0(R20), F30
+	FMOVD 0(R19), F30
 	WORD $0x4fde1352 // fmla v18.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1373 // fmla v19.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1394 // fmla v20.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b5 // fmla v21.2d, v29.2d, v30.d[0]
-	FMOVD 0(R21), F30
+	FMOVD 0(R20), F30
 	WORD $0x4fde1356 // fmla v22.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1377 // fmla v23.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1398 // fmla v24.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b9 // fmla v25.2d, v29.2d, v30.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $+8, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop16
@@ -7393,7 +7393,13 @@ else10:
 	PRFM 40(R20), PLDL1KEEP
 	PRFM 40(R26), PLDL2KEEP
 endif22:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -7412,132 +7418,126 @@ endif22:
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif23
 	PCALIGN $32
 loop24:
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVD 0(R12), F23
+	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
 	FMOVD 0(R13), F23
-	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
+	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
 	FMOVD 0(R14), F23
-	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
+	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
 	FMOVD 0(R15), F23
-	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
+	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
 	FMOVD 0(R19), F23
-	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
+	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
 	FMOVD 0(R20), F23
-	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
-	FMOVD 0(R21), F23
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVD 8(R12), F23
+	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
 	FMOVD 8(R13), F23
-	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
+	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
 	FMOVD 8(R14), F23
-	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
+	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
 	FMOVD 8(R15), F23
-	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
+	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
 	FMOVD 8(R19), F23
-	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
+	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
 	FMOVD 8(R20), F23
-	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
-	FMOVD 8(R21), F23
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVD 16(R12), F23
+	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
 	FMOVD 16(R13), F23
-	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
+	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
+	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
+	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
 	FMOVD 16(R14), F23
-	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
-	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
-	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
-	FMOVD 16(R15), F23
 	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
-	FMOVD 16(R19), F23
+	FMOVD 16(R15), F23
 	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
-	FMOVD 16(R20), F23
+	FMOVD 16(R19), F23
 	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
-	FMOVD 16(R21), F23
+	FMOVD 16(R20), F23
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
-	FMOVD 24(R13), F23
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVD 24(R12), F23
 	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
-	FMOVD 24(R14), F23
+	FMOVD 24(R13), F23
 	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
-	FMOVD 24(R15), F23
+	FMOVD 24(R14), F23
 	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
-	FMOVD 24(R19), F23
+	FMOVD 24(R15), F23
 	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
-	FMOVD 24(R20), F23
+	FMOVD 24(R19), F23
 	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
-	FMOVD 24(R21), F23
+	FMOVD 24(R20), F23
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $+32, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop24
@@ -7546,39 +7546,39 @@ endif23:
 	BLT endif25
 	PCALIGN $32
 loop26:
-	FLDPQ 0(R12), (F20, F21)
-	FMOVQ 32(R12), F22
-	ADD R2, R12, R12
-	FMOVD 0(R13), F23
+	FLDPQ 0(R21), (F20, F21)
+	FMOVQ 32(R21), F22
+	ADD R2, R21, R21
+	FMOVD 0(R12), F23
 	WORD $0x4fd71282 // fmla v2.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a3 // fmla v3.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712c4 // fmla v4.2d, v22.2d, v23.d[0]
-	FMOVD 0(R14), F23
+	FMOVD 0(R13), F23
 	WORD $0x4fd71285 // fmla v5.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a6 // fmla v6.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712c7 // fmla v7.2d, v22.2d, v23.d[0]
-	FMOVD 0(R15), F23
+	FMOVD 0(R14), F23
 	WORD $0x4fd71288 // fmla v8.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712a9 // fmla v9.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712ca // fmla v10.2d, v22.2d, v23.d[0]
-	FMOVD 0(R19), F23
+	FMOVD 0(R15), F23
 	WORD $0x4fd7128b // fmla v11.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712ac // fmla v12.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712cd // fmla v13.2d, v22.2d, v23.d[0]
-	FMOVD 0(R20), F23
+	FMOVD 0(R19), F23
 	WORD $0x4fd7128e // fmla v14.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712af // fmla v15.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d0 // fmla v16.2d, v22.2d, v23.d[0]
-	FMOVD 0(R21), F23
+	FMOVD 0(R20), F23
 	WORD $0x4fd71291 // fmla v17.2d, v20.2d, v23.d[0]
 	WORD $0x4fd712b2 // fmla v18.2d, v21.2d, v23.d[0]
 	WORD $0x4fd712d3 // fmla v19.2d, v22.2d, v23.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $+8, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop26
@@ -7821,7 +7821,13 @@ else8:
 	PRFM 24(R20), PLDL1KEEP
 	PRFM 24(R26), PLDL2KEEP
 endif34:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -7834,104 +7840,98 @@ endif34:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif35
 	PCALIGN $32
 loop36:
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVD 0(R12), F16
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
 	FMOVD 0(R13), F16
-	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
 	FMOVD 0(R14), F16
-	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
 	FMOVD 0(R15), F16
-	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
 	FMOVD 0(R19), F16
-	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
 	FMOVD 0(R20), F16
-	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	FMOVD 0(R21), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVD 8(R12), F16
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
 	FMOVD 8(R13), F16
-	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
 	FMOVD 8(R14), F16
-	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
 	FMOVD 8(R15), F16
-	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
 	FMOVD 8(R19), F16
-	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
 	FMOVD 8(R20), F16
-	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	FMOVD 8(R21), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVD 16(R12), F16
+	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
 	FMOVD 16(R13), F16
-	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
+	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
+	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
 	FMOVD 16(R14), F16
-	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
-	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
-	FMOVD 16(R15), F16
 	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
-	FMOVD 16(R19), F16
+	FMOVD 16(R15), F16
 	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
-	FMOVD 16(R20), F16
+	FMOVD 16(R19), F16
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	FMOVD 16(R21), F16
+	FMOVD 16(R20), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F16
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVD 24(R12), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
-	FMOVD 24(R14), F16
+	FMOVD 24(R13), F16
 	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
-	FMOVD 24(R15), F16
+	FMOVD 24(R14), F16
 	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
-	FMOVD 24(R19), F16
+	FMOVD 24(R15), F16
 	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
-	FMOVD 24(R20), F16
+	FMOVD 24(R19), F16
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	FMOVD 24(R21), F16
+	FMOVD 24(R20), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $+32, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop36
@@ -7940,32 +7940,32 @@ endif35:
 	BLT endif37
 	PCALIGN $32
 loop38:
-	FLDPQ 0(R12), (F14, F15)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F16
+	FLDPQ 0(R21), (F14, F15)
+	ADD R2, R21, R21
+	FMOVD 0(R12), F16
 	WORD $0x4fd011c2 // fmla v2.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e3 // fmla v3.2d, v15.2d, v16.d[0]
-	FMOVD 0(R14), F16
+	FMOVD 0(R13), F16
 	WORD $0x4fd011c4 // fmla v4.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e5 // fmla v5.2d, v15.2d, v16.d[0]
-	FMOVD 0(R15), F16
+	FMOVD 0(R14), F16
 	WORD $0x4fd011c6 // fmla v6.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e7 // fmla v7.2d, v15.2d, v16.d[0]
-	FMOVD 0(R19), F16
+	FMOVD 0(R15), F16
 	WORD $0x4fd011c8 // fmla v8.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011e9 // fmla v9.2d, v15.2d, v16.d[0]
-	FMOVD 0(R20), F16
+	FMOVD 0(R19), F16
 	WORD $0x4fd011ca // fmla v10.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011eb // fmla v11.2d, v15.2d, v16.d[0]
-	FMOVD 0(R21), F16
+	FMOVD 0(R20), F16
 	WORD $0x4fd011cc // fmla v12.2d, v14.2d, v16.d[0]
 	WORD $0x4fd011ed // fmla v13.2d, v15.2d, v16.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $+8, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop38
@@ -8181,87 +8181,87 @@ else32:
 	PRFM 8(R20), PLDL1KEEP
 	PRFM 8(R26), PLDL2KEEP
 endif44:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	ADD R1<<0, R19, R20
+	MOVD R8, R21
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
-	ADD R1<<0, R20, R21
 	MOVD k+16(FP), R23
 	MOVD R23, R22
 	CMP $+4, R22
 	BLT endif45
 	PCALIGN $32
 loop46:
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVD 0(R12), F9
+	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 	FMOVD 0(R13), F9
-	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
 	FMOVD 0(R14), F9
-	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
 	FMOVD 0(R15), F9
-	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 	FMOVD 0(R19), F9
-	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD 0(R20), F9
-	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	FMOVD 0(R21), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVD 8(R12), F9
+	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 	FMOVD 8(R13), F9
-	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
 	FMOVD 8(R14), F9
-	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
 	FMOVD 8(R15), F9
-	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 	FMOVD 8(R19), F9
-	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD 8(R20), F9
-	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	FMOVD 8(R21), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVD 16(R12), F9
+	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
 	FMOVD 16(R13), F9
-	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
 	FMOVD 16(R14), F9
-	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
 	FMOVD 16(R15), F9
-	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
 	FMOVD 16(R19), F9
-	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
+	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
 	FMOVD 16(R20), F9
-	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	FMOVD 16(R21), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
-	FMOVD 24(R13), F9
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVD 24(R12), F9
 	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
-	FMOVD 24(R14), F9
+	FMOVD 24(R13), F9
 	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
-	FMOVD 24(R15), F9
+	FMOVD 24(R14), F9
 	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
-	FMOVD 24(R19), F9
+	FMOVD 24(R15), F9
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	FMOVD 24(R20), F9
+	FMOVD 24(R19), F9
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	FMOVD 24(R21), F9
+	FMOVD 24(R20), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
 	ADD $+32, R20, R20
-	ADD $+32, R21, R21
 	SUB $+4, R22, R22
 	CMP $+4, R22
 	BGE loop46
@@ -8270,26 +8270,26 @@ endif45:
 	BLT endif47
 	PCALIGN $32
 loop48:
-	FMOVQ 0(R12), F8
-	ADD R2, R12, R12
-	FMOVD 0(R13), F9
+	FMOVQ 0(R21), F8
+	ADD R2, R21, R21
+	FMOVD 0(R12), F9
 	WORD $0x4fc91102 // fmla v2.2d, v8.2d, v9.d[0]
-	FMOVD 0(R14), F9
+	FMOVD 0(R13), F9
 	WORD $0x4fc91103 // fmla v3.2d, v8.2d, v9.d[0]
-	FMOVD 0(R15), F9
+	FMOVD 0(R14), F9
 	WORD $0x4fc91104 // fmla v4.2d, v8.2d, v9.d[0]
-	FMOVD 0(R19), F9
+	FMOVD 0(R15), F9
 	WORD $0x4fc91105 // fmla v5.2d, v8.2d, v9.d[0]
-	FMOVD 0(R20), F9
+	FMOVD 0(R19), F9
 	WORD $0x4fc91106 // fmla v6.2d, v8.2d, v9.d[0]
-	FMOVD 0(R21), F9
+	FMOVD 0(R20), F9
 	WORD $0x4fc91107 // fmla v7.2d, v8.2d, v9.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
 	ADD $+8, R20, R20
-	ADD $+8, R21, R21
 	SUB $+1, R22, R22
 	CMP $+1, R22
 	BGE loop48
@@ -8489,7 +8489,12 @@ loop56:
 	PRFM 56(R19), PLDL1KEEP
 	PRFM 56(R24), PLDL2KEEP
 endif61:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -8510,134 +8515,129 @@ endif61:
 	VMOVI $0, V19.B16
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif62
 	PCALIGN $32
 loop63:
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVD 0(R12), F26
+	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
 	FMOVD 0(R13), F26
-	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
 	FMOVD 0(R14), F26
-	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
+	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
 	FMOVD 0(R15), F26
-	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
-	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
-	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
 	FMOVD 0(R19), F26
-	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
-	FMOVD 0(R20), F26
 	WORD $0x4fda12d2 // fmla v18.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVD 8(R12), F26
+	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
 	FMOVD 8(R13), F26
-	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
 	FMOVD 8(R14), F26
-	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
+	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
+	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
 	FMOVD 8(R15), F26
-	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
-	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
-	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
 	FMOVD 8(R19), F26
-	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
-	FMOVD 8(R20), F26
 	WORD $0x4fda12d2 // fmla v18.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVD 16(R12), F26
+	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
 	FMOVD 16(R13), F26
-	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
+	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
+	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
+	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
+	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
 	FMOVD 16(R14), F26
-	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
-	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
-	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
-	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
-	FMOVD 16(R15), F26
 	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
 	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
 	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
-	FMOVD 16(R19), F26
+	FMOVD 16(R15), F26
 	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
-	FMOVD 16(R20), F26
+	FMOVD 16(R19), F26
 	WORD $0x4fda12d2 // fmla v18.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F26
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVD 24(R12), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
-	FMOVD 24(R14), F26
+	FMOVD 24(R13), F26
 	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
-	FMOVD 24(R15), F26
+	FMOVD 24(R14), F26
 	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
 	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
 	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
-	FMOVD 24(R19), F26
+	FMOVD 24(R15), F26
 	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
-	FMOVD 24(R20), F26
+	FMOVD 24(R19), F26
 	WORD $0x4fda12d2 // fmla v18.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $+32, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop63
@@ -8646,39 +8646,39 @@ endif62:
 	BLT endif64
 	PCALIGN $32
 loop65:
-	FLDPQ 0(R12), (F22, F23)
-	FLDPQ 32(R12), (F24, F25)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F26
+	FLDPQ 0(R20), (F22, F23)
+	FLDPQ 32(R20), (F24, F25)
+	ADD R2, R20, R20
+	FMOVD 0(R12), F26
 	WORD $0x4fda12c2 // fmla v2.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12e3 // fmla v3.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1304 // fmla v4.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1325 // fmla v5.2d, v25.2d, v26.d[0]
-	FMOVD 0(R14), F26
+	FMOVD 0(R13), F26
 	WORD $0x4fda12c6 // fmla v6.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12e7 // fmla v7.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1308 // fmla v8.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1329 // fmla v9.2d, v25.2d, v26.d[0]
-	FMOVD 0(R15), F26
+	FMOVD 0(R14), F26
 	WORD $0x4fda12ca // fmla v10.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12eb // fmla v11.2d, v23.2d, v26.d[0]
 	WORD $0x4fda130c // fmla v12.2d, v24.2d, v26.d[0]
 	WORD $0x4fda132d // fmla v13.2d, v25.2d, v26.d[0]
-	FMOVD 0(R19), F26
+	FMOVD 0(R15), F26
 	WORD $0x4fda12ce // fmla v14.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12ef // fmla v15.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1310 // fmla v16.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1331 // fmla v17.2d, v25.2d, v26.d[0]
-	FMOVD 0(R20), F26
+	FMOVD 0(R19), F26
 	WORD $0x4fda12d2 // fmla v18.2d, v22.2d, v26.d[0]
 	WORD $0x4fda12f3 // fmla v19.2d, v23.2d, v26.d[0]
 	WORD $0x4fda1314 // fmla v20.2d, v24.2d, v26.d[0]
 	WORD $0x4fda1335 // fmla v21.2d, v25.2d, v26.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $+8, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop65
@@ -8903,7 +8903,12 @@ else59:
 	PRFM 40(R19), PLDL1KEEP
 	PRFM 40(R24), PLDL2KEEP
 endif71:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -8919,114 +8924,109 @@ endif71:
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif72
 	PCALIGN $32
 loop73:
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVD 0(R12), F20
+	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
 	FMOVD 0(R13), F20
-	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
+	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
 	FMOVD 0(R14), F20
-	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
 	FMOVD 0(R15), F20
-	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
-	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
+	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
 	FMOVD 0(R19), F20
-	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
-	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
-	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	FMOVD 0(R20), F20
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVD 8(R12), F20
+	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
 	FMOVD 8(R13), F20
-	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
+	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
 	FMOVD 8(R14), F20
-	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
+	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
 	FMOVD 8(R15), F20
-	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
-	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
+	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
+	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
 	FMOVD 8(R19), F20
-	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
-	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
-	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	FMOVD 8(R20), F20
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVD 16(R12), F20
+	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
 	FMOVD 16(R13), F20
-	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
+	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
+	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
 	FMOVD 16(R14), F20
-	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
-	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
-	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 16(R15), F20
 	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
-	FMOVD 16(R19), F20
+	FMOVD 16(R15), F20
 	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	FMOVD 16(R20), F20
+	FMOVD 16(R19), F20
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
-	FMOVD 24(R13), F20
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVD 24(R12), F20
 	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
-	FMOVD 24(R14), F20
+	FMOVD 24(R13), F20
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 24(R15), F20
+	FMOVD 24(R14), F20
 	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
-	FMOVD 24(R19), F20
+	FMOVD 24(R15), F20
 	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	FMOVD 24(R20), F20
+	FMOVD 24(R19), F20
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $+32, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop73
@@ -9035,34 +9035,34 @@ endif72:
 	BLT endif74
 	PCALIGN $32
 loop75:
-	FLDPQ 0(R12), (F17, F18)
-	FMOVQ 32(R12), F19
-	ADD R2, R12, R12
-	FMOVD 0(R13), F20
+	FLDPQ 0(R20), (F17, F18)
+	FMOVQ 32(R20), F19
+	ADD R2, R20, R20
+	FMOVD 0(R12), F20
 	WORD $0x4fd41222 // fmla v2.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41243 // fmla v3.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41264 // fmla v4.2d, v19.2d, v20.d[0]
-	FMOVD 0(R14), F20
+	FMOVD 0(R13), F20
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 0(R15), F20
+	FMOVD 0(R14), F20
 	WORD $0x4fd41228 // fmla v8.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41249 // fmla v9.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126a // fmla v10.2d, v19.2d, v20.d[0]
-	FMOVD 0(R19), F20
+	FMOVD 0(R15), F20
 	WORD $0x4fd4122b // fmla v11.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124c // fmla v12.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126d // fmla v13.2d, v19.2d, v20.d[0]
-	FMOVD 0(R20), F20
+	FMOVD 0(R19), F20
 	WORD $0x4fd4122e // fmla v14.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $+8, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop75
@@ -9270,7 +9270,12 @@ else57:
 	PRFM 24(R19), PLDL1KEEP
 	PRFM 24(R24), PLDL2KEEP
 endif83:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -9281,90 +9286,85 @@ endif83:
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif84
 	PCALIGN $32
 loop85:
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVD 0(R12), F14
+	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
 	FMOVD 0(R13), F14
-	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
 	FMOVD 0(R14), F14
-	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
 	FMOVD 0(R15), F14
-	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
 	FMOVD 0(R19), F14
-	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD 0(R20), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVD 8(R12), F14
+	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
 	FMOVD 8(R13), F14
-	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
 	FMOVD 8(R14), F14
-	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
 	FMOVD 8(R15), F14
-	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
 	FMOVD 8(R19), F14
-	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD 8(R20), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVD 16(R12), F14
+	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
 	FMOVD 16(R13), F14
-	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
+	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
+	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
 	FMOVD 16(R14), F14
-	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
-	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD 16(R15), F14
 	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
-	FMOVD 16(R19), F14
+	FMOVD 16(R15), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD 16(R20), F14
+	FMOVD 16(R19), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F14
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVD 24(R12), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
-	FMOVD 24(R14), F14
+	FMOVD 24(R13), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD 24(R15), F14
+	FMOVD 24(R14), F14
 	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
-	FMOVD 24(R19), F14
+	FMOVD 24(R15), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD 24(R20), F14
+	FMOVD 24(R19), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $+32, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop85
@@ -9373,28 +9373,28 @@ endif84:
 	BLT endif86
 	PCALIGN $32
 loop87:
-	FLDPQ 0(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F14
+	FLDPQ 0(R20), (F12, F13)
+	ADD R2, R20, R20
+	FMOVD 0(R12), F14
 	WORD $0x4fce1182 // fmla v2.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a3 // fmla v3.2d, v13.2d, v14.d[0]
-	FMOVD 0(R14), F14
+	FMOVD 0(R13), F14
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD 0(R15), F14
+	FMOVD 0(R14), F14
 	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
-	FMOVD 0(R19), F14
+	FMOVD 0(R15), F14
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
-	FMOVD 0(R20), F14
+	FMOVD 0(R19), F14
 	WORD $0x4fce118a // fmla v10.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11ab // fmla v11.2d, v13.2d, v14.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $+8, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop87
@@ -9579,76 +9579,76 @@ else81:
 	PRFM 8(R19), PLDL1KEEP
 	PRFM 8(R24), PLDL2KEEP
 endif93:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	ADD R1<<0, R15, R19
+	MOVD R8, R20
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
-	ADD R1<<0, R19, R20
 	MOVD k+16(FP), R22
 	MOVD R22, R21
 	CMP $+4, R21
 	BLT endif94
 	PCALIGN $32
 loop95:
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVD 0(R12), F8
+	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
 	FMOVD 0(R13), F8
-	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
 	FMOVD 0(R14), F8
-	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
 	FMOVD 0(R15), F8
-	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	FMOVD 0(R19), F8
-	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	FMOVD 0(R20), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVD 8(R12), F8
+	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
 	FMOVD 8(R13), F8
-	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
 	FMOVD 8(R14), F8
-	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
 	FMOVD 8(R15), F8
-	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	FMOVD 8(R19), F8
-	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	FMOVD 8(R20), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVD 16(R12), F8
+	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
 	FMOVD 16(R13), F8
-	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
 	FMOVD 16(R14), F8
-	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
 	FMOVD 16(R15), F8
-	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
+	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
 	FMOVD 16(R19), F8
-	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	FMOVD 16(R20), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
-	FMOVD 24(R13), F8
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVD 24(R12), F8
 	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
-	FMOVD 24(R14), F8
+	FMOVD 24(R13), F8
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	FMOVD 24(R15), F8
+	FMOVD 24(R14), F8
 	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
-	FMOVD 24(R19), F8
+	FMOVD 24(R15), F8
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	FMOVD 24(R20), F8
+	FMOVD 24(R19), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
 	ADD $+32, R19, R19
-	ADD $+32, R20, R20
 	SUB $+4, R21, R21
 	CMP $+4, R21
 	BGE loop95
@@ -9657,23 +9657,23 @@ endif94:
 	BLT endif96
 	PCALIGN $32
 loop97:
-	FMOVQ 0(R12), F7
-	ADD R2, R12, R12
-	FMOVD 0(R13), F8
+	FMOVQ 0(R20), F7
+	ADD R2, R20, R20
+	FMOVD 0(R12), F8
 	WORD $0x4fc810e2 // fmla v2.2d, v7.2d, v8.d[0]
-	FMOVD 0(R14), F8
+	FMOVD 0(R13), F8
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	FMOVD 0(R15), F8
+	FMOVD 0(R14), F8
 	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
-	FMOVD 0(R19), F8
+	FMOVD 0(R15), F8
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
-	FMOVD 0(R20), F8
+	FMOVD 0(R19), F8
 	WORD $0x4fc810e6 // fmla v6.2d, v7.2d, v8.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
 	ADD $+8, R19, R19
-	ADD $+8, R20, R20
 	SUB $+1, R21, R21
 	CMP $+1, R21
 	BGE loop97
@@ -9846,7 +9846,11 @@ loop103:
 	PRFM 56(R15), PLDL1KEEP
 	PRFM 56(R22), PLDL2KEEP
 endif108:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -9863,112 +9867,108 @@ endif108:
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif109
 	PCALIGN $32
 loop110:
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVD 0(R12), F22
+	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
 	FMOVD 0(R13), F22
-	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
+	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
 	FMOVD 0(R14), F22
-	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
 	FMOVD 0(R15), F22
-	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
-	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
-	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
-	FMOVD 0(R19), F22
 	WORD $0x4fd6124e // fmla v14.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVD 8(R12), F22
+	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
 	FMOVD 8(R13), F22
-	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
+	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
 	FMOVD 8(R14), F22
-	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
+	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
+	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
+	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
 	FMOVD 8(R15), F22
-	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
-	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
-	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
-	FMOVD 8(R19), F22
 	WORD $0x4fd6124e // fmla v14.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVD 16(R12), F22
+	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
 	FMOVD 16(R13), F22
-	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
+	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
+	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
+	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
+	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
 	FMOVD 16(R14), F22
-	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
-	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
-	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
-	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
-	FMOVD 16(R15), F22
 	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
-	FMOVD 16(R19), F22
+	FMOVD 16(R15), F22
 	WORD $0x4fd6124e // fmla v14.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F22
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVD 24(R12), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
-	FMOVD 24(R14), F22
+	FMOVD 24(R13), F22
 	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
-	FMOVD 24(R15), F22
+	FMOVD 24(R14), F22
 	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
-	FMOVD 24(R19), F22
+	FMOVD 24(R15), F22
 	WORD $0x4fd6124e // fmla v14.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
-	ADD $+32, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop110
@@ -9977,33 +9977,33 @@ endif109:
 	BLT endif111
 	PCALIGN $32
 loop112:
-	FLDPQ 0(R12), (F18, F19)
-	FLDPQ 32(R12), (F20, F21)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F22
+	FLDPQ 0(R19), (F18, F19)
+	FLDPQ 32(R19), (F20, F21)
+	ADD R2, R19, R19
+	FMOVD 0(R12), F22
 	WORD $0x4fd61242 // fmla v2.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61263 // fmla v3.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61284 // fmla v4.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612a5 // fmla v5.2d, v21.2d, v22.d[0]
-	FMOVD 0(R14), F22
+	FMOVD 0(R13), F22
 	WORD $0x4fd61246 // fmla v6.2d, v18.2d, v22.d[0]
 	WORD $0x4fd61267 // fmla v7.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61288 // fmla v8.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612a9 // fmla v9.2d, v21.2d, v22.d[0]
-	FMOVD 0(R15), F22
+	FMOVD 0(R14), F22
 	WORD $0x4fd6124a // fmla v10.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126b // fmla v11.2d, v19.2d, v22.d[0]
 	WORD $0x4fd6128c // fmla v12.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612ad // fmla v13.2d, v21.2d, v22.d[0]
-	FMOVD 0(R19), F22
+	FMOVD 0(R15), F22
 	WORD $0x4fd6124e // fmla v14.2d, v18.2d, v22.d[0]
 	WORD $0x4fd6126f // fmla v15.2d, v19.2d, v22.d[0]
 	WORD $0x4fd61290 // fmla v16.2d, v20.2d, v22.d[0]
 	WORD $0x4fd612b1 // fmla v17.2d, v21.2d, v22.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $+8, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop112
@@ -10189,7 +10189,11 @@ else106:
 	PRFM 40(R15), PLDL1KEEP
 	PRFM 40(R22), PLDL2KEEP
 endif118:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -10202,96 +10206,92 @@ endif118:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif119
 	PCALIGN $32
 loop120:
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVD 0(R12), F17
+	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
 	FMOVD 0(R13), F17
-	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
+	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
 	FMOVD 0(R14), F17
-	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
+	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
+	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
 	FMOVD 0(R15), F17
-	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
-	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
-	FMOVD 0(R19), F17
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVD 8(R12), F17
+	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
 	FMOVD 8(R13), F17
-	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
+	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
 	FMOVD 8(R14), F17
-	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
+	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
+	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
 	FMOVD 8(R15), F17
-	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
-	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
-	FMOVD 8(R19), F17
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVD 16(R12), F17
+	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
 	FMOVD 16(R13), F17
-	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
+	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
+	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
+	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
 	FMOVD 16(R14), F17
-	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
-	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
-	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
-	FMOVD 16(R15), F17
 	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
-	FMOVD 16(R19), F17
+	FMOVD 16(R15), F17
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
-	FMOVD 24(R13), F17
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVD 24(R12), F17
 	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
 	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
-	FMOVD 24(R14), F17
+	FMOVD 24(R13), F17
 	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
 	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
-	FMOVD 24(R15), F17
+	FMOVD 24(R14), F17
 	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
-	FMOVD 24(R19), F17
+	FMOVD 24(R15), F17
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
-	ADD $+32, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop120
@@ -10300,29 +10300,29 @@ endif119:
 	BLT endif121
 	PCALIGN $32
 loop122:
-	FLDPQ 0(R12), (F14, F15)
-	FMOVQ 32(R12), F16
-	ADD R2, R12, R12
-	FMOVD 0(R13), F17
+	FLDPQ 0(R19), (F14, F15)
+	FMOVQ 32(R19), F16
+	ADD R2, R19, R19
+	FMOVD 0(R12), F17
 	WORD $0x4fd111c2 // fmla v2.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e3 // fmla v3.2d, v15.2d, v17.d[0]
 	WORD $0x4fd11204 // fmla v4.2d, v16.2d, v17.d[0]
-	FMOVD 0(R14), F17
+	FMOVD 0(R13), F17
 	WORD $0x4fd111c5 // fmla v5.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e6 // fmla v6.2d, v15.2d, v17.d[0]
 	WORD $0x4fd11207 // fmla v7.2d, v16.2d, v17.d[0]
-	FMOVD 0(R15), F17
+	FMOVD 0(R14), F17
 	WORD $0x4fd111c8 // fmla v8.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111e9 // fmla v9.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120a // fmla v10.2d, v16.2d, v17.d[0]
-	FMOVD 0(R19), F17
+	FMOVD 0(R15), F17
 	WORD $0x4fd111cb // fmla v11.2d, v14.2d, v17.d[0]
 	WORD $0x4fd111ec // fmla v12.2d, v15.2d, v17.d[0]
 	WORD $0x4fd1120d // fmla v13.2d, v16.2d, v17.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $+8, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop122
@@ -10495,7 +10495,11 @@ else104:
 	PRFM 24(R15), PLDL1KEEP
 	PRFM 24(R22), PLDL2KEEP
 endif130:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -10504,76 +10508,72 @@ endif130:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif131
 	PCALIGN $32
 loop132:
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVD 0(R12), F12
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
 	FMOVD 0(R13), F12
-	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
 	FMOVD 0(R14), F12
-	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
+	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
 	FMOVD 0(R15), F12
-	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	FMOVD 0(R19), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVD 8(R12), F12
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
 	FMOVD 8(R13), F12
-	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
 	FMOVD 8(R14), F12
-	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
+	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
 	FMOVD 8(R15), F12
-	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	FMOVD 8(R19), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVD 16(R12), F12
+	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
 	FMOVD 16(R13), F12
-	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
+	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
+	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
 	FMOVD 16(R14), F12
-	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
-	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
-	FMOVD 16(R15), F12
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	FMOVD 16(R19), F12
+	FMOVD 16(R15), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
-	FMOVD 24(R13), F12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVD 24(R12), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD 24(R14), F12
+	FMOVD 24(R13), F12
 	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
-	FMOVD 24(R15), F12
+	FMOVD 24(R14), F12
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	FMOVD 24(R19), F12
+	FMOVD 24(R15), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
-	ADD $+32, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop132
@@ -10582,24 +10582,24 @@ endif131:
 	BLT endif133
 	PCALIGN $32
 loop134:
-	FLDPQ 0(R12), (F10, F11)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F12
+	FLDPQ 0(R19), (F10, F11)
+	ADD R2, R19, R19
+	FMOVD 0(R12), F12
 	WORD $0x4fcc1142 // fmla v2.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1163 // fmla v3.2d, v11.2d, v12.d[0]
-	FMOVD 0(R14), F12
+	FMOVD 0(R13), F12
 	WORD $0x4fcc1144 // fmla v4.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1165 // fmla v5.2d, v11.2d, v12.d[0]
-	FMOVD 0(R15), F12
+	FMOVD 0(R14), F12
 	WORD $0x4fcc1146 // fmla v6.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1167 // fmla v7.2d, v11.2d, v12.d[0]
-	FMOVD 0(R19), F12
+	FMOVD 0(R15), F12
 	WORD $0x4fcc1148 // fmla v8.2d, v10.2d, v12.d[0]
 	WORD $0x4fcc1169 // fmla v9.2d, v11.2d, v12.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $+8, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop134
@@ -10753,65 +10753,65 @@ else128:
 	PRFM 8(R15), PLDL1KEEP
 	PRFM 8(R22), PLDL2KEEP
 endif140:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	ADD R1<<0, R14, R15
+	MOVD R8, R19
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
-	ADD R1<<0, R15, R19
 	MOVD k+16(FP), R21
 	MOVD R21, R20
 	CMP $+4, R20
 	BLT endif141
 	PCALIGN $32
 loop142:
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVD 0(R12), F7
+	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 	FMOVD 0(R13), F7
-	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
 	FMOVD 0(R14), F7
-	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 	FMOVD 0(R15), F7
-	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD 0(R19), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVD 8(R12), F7
+	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 	FMOVD 8(R13), F7
-	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
 	FMOVD 8(R14), F7
-	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 	FMOVD 8(R15), F7
-	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD 8(R19), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVD 16(R12), F7
+	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
 	FMOVD 16(R13), F7
-	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
 	FMOVD 16(R14), F7
-	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
+	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
 	FMOVD 16(R15), F7
-	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD 16(R19), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
-	FMOVD 24(R13), F7
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVD 24(R12), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD 24(R14), F7
+	FMOVD 24(R13), F7
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	FMOVD 24(R15), F7
+	FMOVD 24(R14), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD 24(R19), F7
+	FMOVD 24(R15), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
+	ADD $+32, R12, R12
 	ADD $+32, R13, R13
 	ADD $+32, R14, R14
 	ADD $+32, R15, R15
-	ADD $+32, R19, R19
 	SUB $+4, R20, R20
 	CMP $+4, R20
 	BGE loop142
@@ -10820,20 +10820,20 @@ endif141:
 	BLT endif143
 	PCALIGN $32
 loop144:
-	FMOVQ 0(R12), F6
-	ADD R2, R12, R12
-	FMOVD 0(R13), F7
+	FMOVQ 0(R19), F6
+	ADD R2, R19, R19
+	FMOVD 0(R12), F7
 	WORD $0x4fc710c2 // fmla v2.2d, v6.2d, v7.d[0]
-	FMOVD 0(R14), F7
+	FMOVD 0(R13), F7
 	WORD $0x4fc710c3 // fmla v3.2d, v6.2d, v7.d[0]
-	FMOVD 0(R15), F7
+	FMOVD 0(R14), F7
 	WORD $0x4fc710c4 // fmla v4.2d, v6.2d, v7.d[0]
-	FMOVD 0(R19), F7
+	FMOVD 0(R15), F7
 	WORD $0x4fc710c5 // fmla v5.2d, v6.2d, v7.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
 	ADD $+8, R15, R15
-	ADD $+8, R19, R19
 	SUB $+1, R20, R20
 	CMP $+1, R20
 	BGE loop144
@@ -10985,7 +10985,10 @@ loop152:
 	PRFM 56(R14), PLDL1KEEP
 	PRFM 56(R20), PLDL2KEEP
 endif157:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -10998,36 +11001,33 @@ endif157:
 	VMOVI $0, V11.B16
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif158
 	PCALIGN $32
 loop159:
-	FLDPQ 0(R12), (F14, F15)
-	FLDPQ 32(R12), (F16, F17)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F18
+	FLDPQ 0(R15), (F14, F15)
+	FLDPQ 32(R15), (F16, F17)
+	ADD R2, R15, R15
+	FMOVD 0(R12), F18
 	WORD $0x4fd211c2 // fmla v2.2d, v14.2d, v18.d[0]
 	WORD $0x4fd211e3 // fmla v3.2d, v15.2d, v18.d[0]
 	WORD $0x4fd21204 // fmla v4.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21225 // fmla v5.2d, v17.2d, v18.d[0]
-	FMOVD 0(R14), F18
+	FMOVD 0(R13), F18
 	WORD $0x4fd211c6 // fmla v6.2d, v14.2d, v18.d[0]
 	WORD $0x4fd211e7 // fmla v7.2d, v15.2d, v18.d[0]
 	WORD $0x4fd21208 // fmla v8.2d, v16.2d, v18.d[0]
 	WORD $0x4fd21229 // fmla v9.2d, v17.2d, v18.d[0]
-	FMOVD 0(R15), F18
+	FMOVD 0(R14), F18
 	WORD $0x4fd211ca // fmla v10.2d, v14.2d, v18.d[0]
 	WORD $0x4fd211eb // fmla v11.2d, v15.2d, v18.d[0]
 	WORD $0x4fd2120c // fmla v12.2d, v16.2d, v18.d[0]
 	WORD $0x4fd2122d // fmla v13.2d, v17.2d, v18.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $+8, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop159
@@ -11174,7 +11174,10 @@ else155:
 	PRFM 40(R14), PLDL1KEEP
 	PRFM 40(R20), PLDL2KEEP
 endif165:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -11184,33 +11187,30 @@ endif165:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif166
 	PCALIGN $32
 loop167:
-	FLDPQ 0(R12), (F11, F12)
-	FMOVQ 32(R12), F13
-	ADD R2, R12, R12
-	FMOVD 0(R13), F14
+	FLDPQ 0(R15), (F11, F12)
+	FMOVQ 32(R15), F13
+	ADD R2, R15, R15
+	FMOVD 0(R12), F14
 	WORD $0x4fce1162 // fmla v2.2d, v11.2d, v14.d[0]
 	WORD $0x4fce1183 // fmla v3.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a4 // fmla v4.2d, v13.2d, v14.d[0]
-	FMOVD 0(R14), F14
+	FMOVD 0(R13), F14
 	WORD $0x4fce1165 // fmla v5.2d, v11.2d, v14.d[0]
 	WORD $0x4fce1186 // fmla v6.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a7 // fmla v7.2d, v13.2d, v14.d[0]
-	FMOVD 0(R15), F14
+	FMOVD 0(R14), F14
 	WORD $0x4fce1168 // fmla v8.2d, v11.2d, v14.d[0]
 	WORD $0x4fce1189 // fmla v9.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11aa // fmla v10.2d, v13.2d, v14.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $+8, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop167
@@ -11348,36 +11348,36 @@ else153:
 	PRFM 24(R14), PLDL1KEEP
 	PRFM 24(R20), PLDL2KEEP
 endif175:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif176
 	PCALIGN $32
 loop177:
-	FLDPQ 0(R12), (F8, F9)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F10
+	FLDPQ 0(R15), (F8, F9)
+	ADD R2, R15, R15
+	FMOVD 0(R12), F10
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
-	FMOVD 0(R14), F10
+	FMOVD 0(R13), F10
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
-	FMOVD 0(R15), F10
+	FMOVD 0(R14), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $+8, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop177
@@ -11500,30 +11500,30 @@ else173:
 	PRFM 8(R14), PLDL1KEEP
 	PRFM 8(R20), PLDL2KEEP
 endif183:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	ADD R1<<0, R13, R14
+	MOVD R8, R15
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
-	ADD R1<<0, R14, R15
 	MOVD k+16(FP), R20
 	MOVD R20, R19
 	CMP $+1, R19
 	BLT endif184
 	PCALIGN $32
 loop185:
-	FMOVQ 0(R12), F5
-	ADD R2, R12, R12
-	FMOVD 0(R13), F6
+	FMOVQ 0(R15), F5
+	ADD R2, R15, R15
+	FMOVD 0(R12), F6
 	WORD $0x4fc610a2 // fmla v2.2d, v5.2d, v6.d[0]
-	FMOVD 0(R14), F6
+	FMOVD 0(R13), F6
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	FMOVD 0(R15), F6
+	FMOVD 0(R14), F6
 	WORD $0x4fc610a4 // fmla v4.2d, v5.2d, v6.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
 	ADD $+8, R14, R14
-	ADD $+8, R15, R15
 	SUB $+1, R19, R19
 	CMP $+1, R19
 	BGE loop185
@@ -11648,7 +11648,9 @@ loop193:
 	PRFM 56(R13), PLDL1KEEP
 	PRFM 56(R15), PLDL2KEEP
 endif198:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -11657,29 +11659,27 @@ endif198:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif199
 	PCALIGN $32
 loop200:
-	FLDPQ 0(R12), (F10, F11)
-	FLDPQ 32(R12), (F12, F13)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F14
+	FLDPQ 0(R14), (F10, F11)
+	FLDPQ 32(R14), (F12, F13)
+	ADD R2, R14, R14
+	FMOVD 0(R12), F14
 	WORD $0x4fce1142 // fmla v2.2d, v10.2d, v14.d[0]
 	WORD $0x4fce1163 // fmla v3.2d, v11.2d, v14.d[0]
 	WORD $0x4fce1184 // fmla v4.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a5 // fmla v5.2d, v13.2d, v14.d[0]
-	FMOVD 0(R14), F14
+	FMOVD 0(R13), F14
 	WORD $0x4fce1146 // fmla v6.2d, v10.2d, v14.d[0]
 	WORD $0x4fce1167 // fmla v7.2d, v11.2d, v14.d[0]
 	WORD $0x4fce1188 // fmla v8.2d, v12.2d, v14.d[0]
 	WORD $0x4fce11a9 // fmla v9.2d, v13.2d, v14.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
-	ADD $+8, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop200
@@ -11787,34 +11787,34 @@ else196:
 	PRFM 40(R13), PLDL1KEEP
 	PRFM 40(R15), PLDL2KEEP
 endif206:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif207
 	PCALIGN $32
 loop208:
-	FLDPQ 0(R12), (F8, F9)
-	FMOVQ 32(R12), F10
-	ADD R2, R12, R12
-	FMOVD 0(R13), F11
+	FLDPQ 0(R14), (F8, F9)
+	FMOVQ 32(R14), F10
+	ADD R2, R14, R14
+	FMOVD 0(R12), F11
 	WORD $0x4fcb1102 // fmla v2.2d, v8.2d, v11.d[0]
 	WORD $0x4fcb1123 // fmla v3.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1144 // fmla v4.2d, v10.2d, v11.d[0]
-	FMOVD 0(R14), F11
+	FMOVD 0(R13), F11
 	WORD $0x4fcb1105 // fmla v5.2d, v8.2d, v11.d[0]
 	WORD $0x4fcb1126 // fmla v6.2d, v9.2d, v11.d[0]
 	WORD $0x4fcb1147 // fmla v7.2d, v10.2d, v11.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
-	ADD $+8, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop208
@@ -11917,29 +11917,29 @@ else194:
 	PRFM 24(R13), PLDL1KEEP
 	PRFM 24(R15), PLDL2KEEP
 endif216:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif217
 	PCALIGN $32
 loop218:
-	FLDPQ 0(R12), (F6, F7)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F8
+	FLDPQ 0(R14), (F6, F7)
+	ADD R2, R14, R14
+	FMOVD 0(R12), F8
 	WORD $0x4fc810c2 // fmla v2.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e3 // fmla v3.2d, v7.2d, v8.d[0]
-	FMOVD 0(R14), F8
+	FMOVD 0(R13), F8
 	WORD $0x4fc810c4 // fmla v4.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e5 // fmla v5.2d, v7.2d, v8.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
-	ADD $+8, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop218
@@ -12031,25 +12031,25 @@ else214:
 	PRFM 8(R13), PLDL1KEEP
 	PRFM 8(R15), PLDL2KEEP
 endif224:
-	MOVD R8, R12
+	MOVD R0, R12
+	ADD R1<<0, R12, R13
+	MOVD R8, R14
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R13
-	ADD R1<<0, R13, R14
 	MOVD k+16(FP), R19
 	MOVD R19, R15
 	CMP $+1, R15
 	BLT endif225
 	PCALIGN $32
 loop226:
-	FMOVQ 0(R12), F4
-	ADD R2, R12, R12
-	FMOVD 0(R13), F5
+	FMOVQ 0(R14), F4
+	ADD R2, R14, R14
+	FMOVD 0(R12), F5
 	WORD $0x4fc51082 // fmla v2.2d, v4.2d, v5.d[0]
-	FMOVD 0(R14), F5
+	FMOVD 0(R13), F5
 	WORD $0x4fc51083 // fmla v3.2d, v4.2d, v5.d[0]
+	ADD $+8, R12, R12
 	ADD $+8, R13, R13
-	ADD $+8, R14, R14
 	SUB $+1, R15, R15
 	CMP $+1, R15
 	BGE loop226
@@ -12147,27 +12147,27 @@ loop232:
 	PRFM 56(R12), PLDL1KEEP
 	PRFM 56(R13), PLDL2KEEP
 endif237:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif238
 	PCALIGN $32
 loop239:
-	FLDPQ 0(R12), (F6, F7)
-	FLDPQ 32(R12), (F8, F9)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F10
+	FLDPQ 0(R13), (F6, F7)
+	FLDPQ 32(R13), (F8, F9)
+	ADD R2, R13, R13
+	FMOVD 0(R12), F10
 	WORD $0x4fca10c2 // fmla v2.2d, v6.2d, v10.d[0]
 	WORD $0x4fca10e3 // fmla v3.2d, v7.2d, v10.d[0]
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
-	ADD $+8, R13, R13
+	ADD $+8, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop239
@@ -12235,25 +12235,25 @@ else235:
 	PRFM 40(R12), PLDL1KEEP
 	PRFM 40(R13), PLDL2KEEP
 endif245:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif246
 	PCALIGN $32
 loop247:
-	FLDPQ 0(R12), (F5, F6)
-	FMOVQ 32(R12), F7
-	ADD R2, R12, R12
-	FMOVD 0(R13), F8
+	FLDPQ 0(R13), (F5, F6)
+	FMOVQ 32(R13), F7
+	ADD R2, R13, R13
+	FMOVD 0(R12), F8
 	WORD $0x4fc810a2 // fmla v2.2d, v5.2d, v8.d[0]
 	WORD $0x4fc810c3 // fmla v3.2d, v6.2d, v8.d[0]
 	WORD $0x4fc810e4 // fmla v4.2d, v7.2d, v8.d[0]
-	ADD $+8, R13, R13
+	ADD $+8, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop247
@@ -12320,22 +12320,22 @@ else233:
 	PRFM 24(R12), PLDL1KEEP
 	PRFM 24(R13), PLDL2KEEP
 endif255:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif256
 	PCALIGN $32
 loop257:
-	FLDPQ 0(R12), (F4, F5)
-	ADD R2, R12, R12
-	FMOVD 0(R13), F6
+	FLDPQ 0(R13), (F4, F5)
+	ADD R2, R13, R13
+	FMOVD 0(R12), F6
 	WORD $0x4fc61082 // fmla v2.2d, v4.2d, v6.d[0]
 	WORD $0x4fc610a3 // fmla v3.2d, v5.2d, v6.d[0]
-	ADD $+8, R13, R13
+	ADD $+8, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop257
@@ -12396,20 +12396,20 @@ else253:
 	PRFM 8(R12), PLDL1KEEP
 	PRFM 8(R13), PLDL2KEEP
 endif263:
-	MOVD R8, R12
+	MOVD R0, R12
+	MOVD R8, R13
 	VMOVI $0, V2.B16
-	MOVD R0, R13
 	MOVD k+16(FP), R15
 	MOVD R15, R14
 	CMP $+1, R14
 	BLT endif264
 	PCALIGN $32
 loop265:
-	FMOVQ 0(R12), F3
-	ADD R2, R12, R12
-	FMOVD 0(R13), F4
+	FMOVQ 0(R13), F3
+	ADD R2, R13, R13
+	FMOVD 0(R12), F4
 	WORD $0x4fc41062 // fmla v2.2d, v3.2d, v4.d[0]
-	ADD $+8, R13, R13
+	ADD $+8, R12, R12
 	SUB $+1, R14, R14
 	CMP $+1, R14
 	BGE loop265

@@ -72,6 +72,12 @@ func Lanes[T ~float32 | ~float64](isa machine.ISA) int {
 	return lanesGo
 }
 
+// GemmSmall sets each of count m×n matrices c to alpha·a·b + beta·c, without reading c if beta is 0.
+// All the sizes are positive.
+func GemmSmall[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int, count int, strideA int, strideB int, strideC int) {
+	gemmSmallGo[T](m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, count, strideA, strideB, strideC)
+}
+
 // GemmEdge sets the m×n matrix c to alpha·a·b + beta·c, without reading c if beta is 0.
 // n is at most EdgeColumns, and b is as PackEdge leaves it.
 func GemmEdge[T ~float32 | ~float64](isa machine.ISA, m int, n int, k int, alpha T, a []T, lda int, b []T, beta T, c []T, ldc int) {

@@ -16,10 +16,17 @@ func TestTinyGemmRefusesWhatTheScopeDoes(t *testing.T) {
 	testkit.Check(t, err)
 	r, accepted := testkit.Rand(t), 0
 	near := func(n int) int { return n + []int{-1, 0, 0, 0, 0, 0, 1, 2}[r.IntN(8)] }
-	const trials = 1000
+	const trials = 3000
 	for range trials {
-		m, n, k := near(r.IntN(5)), 16, near(r.IntN(5))
-		ld, rows, cols := [3]int{near(k), near(n), near(n)}, [3]int{m, k, m}, [3]int{k, n, n}
+		m, n, k := near(r.IntN(5)), near(r.IntN(20)), near(r.IntN(5))
+		rows, cols := [3]int{m, k, m}, [3]int{k, n, n}
+		var trans [2]blas.Transpose
+		for i := range trans {
+			if trans[i] = blas.Transpose(near(r.IntN(2)) % 3); trans[i] == blas.Trans {
+				rows[i], cols[i] = cols[i], rows[i]
+			}
+		}
+		ld := [3]int{near(cols[0]), near(cols[1]), near(cols[2])}
 
 		// The operands lie in any order, nearly end to end. Small integers make every sum exact.
 		var lo, hi [3]int
@@ -36,7 +43,7 @@ func TestTinyGemmRefusesWhatTheScopeDoes(t *testing.T) {
 		got := slices.Clone(want)
 		run := func(be *backend.Backend, memory []float32) error {
 			operand := func(i int) backend.Buffer[float32] { return backend.Wrap(memory[lo[i]:hi[i]]) }
-			return blas.GemmOn(be, blas.NoTrans, blas.NoTrans, m, n, k, 2, operand(0), ld[0], operand(1), ld[1], 3, operand(2), ld[2])
+			return blas.GemmOn(be, trans[0], trans[1], m, n, k, 2, operand(0), ld[0], operand(1), ld[1], 3, operand(2), ld[2])
 		}
 		gotErr, wantErr := run(cpu, got), run(backend.Naive(), want)
 		if (gotErr == nil) != (wantErr == nil) || !slices.Equal(got, want) {
@@ -46,7 +53,7 @@ func TestTinyGemmRefusesWhatTheScopeDoes(t *testing.T) {
 			accepted++
 		}
 	}
-	if accepted < trials/10 || accepted > trials*9/10 {
+	if accepted < trials/20 || accepted > trials*9/10 {
 		t.Errorf("%d of %d products were valid, which tests too few of one kind", accepted, trials)
 	}
 
