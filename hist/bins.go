@@ -14,11 +14,17 @@ type Number interface {
 
 // Uniform counts data in len(counts) bins of equal width from lo to hi, which are finite, with lo < hi.
 func Uniform[T Number](counts []uint64, data []T, lo, hi float64) error {
-	return UniformOn(nil, backend.Wrap(counts), backend.Wrap(data), lo, hi)
+	if uniformShortCut(nil, counts, data, lo, hi) {
+		return nil
+	}
+	return bins(nil, "hist.Uniform", backend.Wrap(counts), backend.Wrap(data), binning{even: true, lo: lo, hi: hi})
 }
 
 // UniformOn is [Uniform] on the given backend.
 func UniformOn[T Number](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T], lo, hi float64) error {
+	if uniformShortCut((*dev.Handle)(be), dev.Span[uint64](counts).Wrapped(), dev.Span[T](data).Wrapped(), lo, hi) {
+		return nil
+	}
 	return bins(be, "hist.Uniform", counts, data, binning{even: true, lo: lo, hi: hi})
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"runtime"
 	"slices"
 	"sort"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/hist"
+	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -103,8 +105,29 @@ func testBins[T hist.Number](t *testing.T, rules ...rule) {
 				testkit.Check(t, hist.BetweenOn(b, backend.Wrap(counts), in, r.edges))
 			}
 			same(t, fmt.Sprint(r), counts, wants[k])
+			if r.edges == nil && (*dev.Handle)(b).Kind() == dev.Tuned {
+				checkFewAndMany(t, b, r, data[k], wants[k])
+			}
 		}
 	})
+}
+
+// checkFewAndMany counts the data in parts of one for each bin, and then many times over. The two take different paths.
+func checkFewAndMany[T hist.Number](t *testing.T, b *backend.Backend, r rule, data []T, want []uint64) {
+	counts, total := stale[uint64](r.bins), make([]uint64, r.bins)
+	for part := range slices.Chunk(data, r.bins) {
+		testkit.Check(t, hist.UniformOn(b, backend.Wrap(counts), backend.Wrap(part), r.lo, r.hi))
+		for bin, n := range counts {
+			total[bin] += n
+		}
+	}
+	same(t, fmt.Sprint(r, " in parts"), total, want)
+	times := 1 + 16*r.bins/len(data)
+	testkit.Check(t, hist.UniformOn(b, backend.Wrap(counts), backend.Wrap(slices.Repeat(data, times)), r.lo, r.hi))
+	for bin := range total {
+		total[bin] *= uint64(times)
+	}
+	same(t, fmt.Sprint(r, " repeated"), counts, total)
 }
 
 type celsius float64
@@ -135,8 +158,8 @@ func TestLongRunOfSmallIntegers(t *testing.T) {
 	})
 }
 
-func testWeights[W hist.Float](t *testing.T, bins int) {
-	r, n := testkit.Rand(t), testkit.Size(60000, 2000)
+func testWeights[W hist.Float](t *testing.T, n, bins int) {
+	r := testkit.Rand(t)
 	edges, err := hist.Edges(bins, -0.9, 0.9)
 	testkit.Check(t, err)
 	data, weights := testkit.Uniform[float32](r, n), testkit.Uniform[W](r, n)
@@ -166,8 +189,21 @@ func testWeights[W hist.Float](t *testing.T, bins int) {
 }
 
 func TestWeightsAreSummedExactly(t *testing.T) {
-	t.Run("float32", func(t *testing.T) { testWeights[float32](t, 6) })
-	t.Run("float64", func(t *testing.T) { testWeights[float64](t, 300) })
+	t.Run("float32", func(t *testing.T) { testWeights[float32](t, testkit.Size(60000, 2000), 6) })
+	t.Run("float64", func(t *testing.T) { testWeights[float64](t, testkit.Size(60000, 2000), testkit.Size(300, 50)) })
+	t.Run("float32, few to a bin", func(t *testing.T) { testWeights[float32](t, 1000, 300) })
+	t.Run("float64, few to a bin", func(t *testing.T) { testWeights[float64](t, 1000, 300) })
+}
+
+func TestFewWeightsInManyBinsTakeLittleMemory(t *testing.T) {
+	const bins = 1 << 18
+	b, data, sums := testkit.CPU(t, backend.Best, 1), testkit.Uniform[float64](testkit.Rand(t), 1000), make([]float64, bins)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	testkit.Check(t, hist.WeightedUniformOn(b, backend.Wrap(sums), backend.Wrap(data), backend.Wrap(data), -1, 1))
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 64*bins {
+		t.Errorf("%d bytes for each bin", (after.TotalAlloc-before.TotalAlloc)/bins)
+	}
 }
 
 func TestExtremeWeights(t *testing.T) {
@@ -187,5 +223,8 @@ func TestExtremeWeights(t *testing.T) {
 		sums := stale[float64](len(want))
 		testkit.Check(t, hist.WeightedUniformOn(b, backend.Wrap(sums), backend.Wrap(data), backend.Wrap(slices.Concat(byBin...)), 0, 12))
 		same(t, "extremes", sums, want)
+		sums = stale[float64](100) // few weights to a bin take another path
+		testkit.Check(t, hist.WeightedUniformOn(b, backend.Wrap(sums), backend.Wrap(data), backend.Wrap(slices.Concat(byBin...)), 0, 100))
+		same(t, "extremes in many bins", sums[:len(want)], want)
 	})
 }

@@ -14,11 +14,21 @@ type Level interface{ ~uint8 | ~uint16 }
 // Count sets counts[v] to the number of elements of data that equal v. Values from len(counts) up
 // are not counted, so 12-bit data needs only 4096 counts.
 func Count[T Level](counts []uint64, data []T) error {
-	return CountOn(nil, backend.Wrap(counts), backend.Wrap(data))
+	if countShortCut(nil, counts, data) {
+		return nil
+	}
+	return countInScope(nil, backend.Wrap(counts), backend.Wrap(data))
 }
 
 // CountOn is [Count] on the given backend.
-func CountOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T]) (err error) {
+func CountOn[T Level](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T]) error {
+	if countShortCut((*dev.Handle)(be), dev.Span[uint64](counts).Wrapped(), dev.Span[T](data).Wrapped()) {
+		return nil
+	}
+	return countInScope(be, counts, data)
+}
+
+func countInScope[T Level](be *backend.Backend, counts backend.Buffer[uint64], data backend.Buffer[T]) (err error) {
 	call := dev.Begin((*dev.Handle)(be), "hist.Count")
 	defer call.Recover(&err)
 	in := dev.In(&call, "data", dev.Span[T](data))

@@ -17,7 +17,45 @@ const (
 
 	// runLen is the number of elements that are checked at once for being one repeated pixel.
 	runLen = 128 * kernel.Lanes
+
+	// shortLen is the most elements, and the most bins, of a call that skips the call scope.
+	shortLen, shortBins = 2 << 10, 64 << 10
+
+	// shortRow is the length below which a row is not worth a call of the kernel.
+	shortRow = 3 * kernel.Lanes
 )
+
+// isShort reports whether a histogram's arguments are valid for [dev.ShortCall], and few enough.
+func isShort[T Number](counts []uint64, data []T) bool {
+	return uint(len(data)-1) < shortLen && uint(len(counts)-1) < shortBins && mem.Apart(counts, data)
+}
+
+func countShortCut[T Level](h *dev.Handle, counts []uint64, data []T) bool {
+	if _, ok := dev.ShortCall(h); !ok || !isShort(counts, data) {
+		return false
+	}
+	clear(counts)
+	increment(counts, data)
+	return true
+}
+
+// increment counts the data that are below len(counts).
+func increment[C uint32 | uint64, T Level](counts []C, data []T) {
+	one := func(v T) {
+		if int(v) < len(counts) {
+			counts[v]++
+		}
+	}
+	for ; len(data) >= 4; data = data[4:] {
+		one(data[0])
+		one(data[1])
+		one(data[2])
+		one(data[3])
+	}
+	for _, v := range data {
+		one(v)
+	}
+}
 
 func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 	c := levelCounter[T]{isa: cpu.ISA, counts: counts, data: data, layout: l, lanes: kernel.Lanes, pitch: kernel.Pitch}
@@ -26,8 +64,13 @@ func countCPU[T Level](cpu dev.CPU, counts []uint64, data []T, l layout) {
 		c.lanes, c.pitch = max(l.channels, 2), min(len(counts)/l.channels+16, wordPitch)
 	}
 	n := l.rows * l.rowLen
-	if n < c.lanes*c.pitch {
-		countNaive(counts, data, l) // clearing the tables would take longer
+	if n < 2*c.lanes*c.pitch { // clearing and merging the tables would take longer than they save
+		if l.rows == 1 && l.channels == 1 {
+			scratch.Clear(counts)
+			increment(counts, data[:n])
+		} else {
+			countNaive(counts, data, l)
+		}
 		return
 	}
 	c.rowsPerTask, c.tasksPerRow = max(taskLen/l.rowLen, 1), mem.CeilDiv(l.rowLen, taskLen)
@@ -47,7 +90,12 @@ type levelCounter[T Level] struct {
 
 func (c levelCounter[T]) add(table []uint32, task int) {
 	first := task / c.tasksPerRow * c.rowsPerTask
-	for y := first; y < min(first+c.rowsPerTask, c.rows); y++ {
+	end := min(first+c.rowsPerTask, c.rows)
+	if c.rowLen < shortRow {
+		c.addColumns(table, first, end)
+		return
+	}
+	for y := first; y < end; y++ {
 		part := piece(c.data[y*c.stride:][:c.rowLen], task%c.tasksPerRow, taskLen)
 		counted := 0
 		for i := range mem.CeilDiv(len(part), runLen) {
@@ -64,6 +112,27 @@ func (c levelCounter[T]) add(table []uint32, task int) {
 			counted = i*runLen + len(run)
 		}
 		c.addEach(table, part[counted:])
+	}
+}
+
+// addColumns counts short rows a column at a time, in strips that stay in the L1 cache.
+func (c *levelCounter[T]) addColumns(table []uint32, first, end int) {
+	const strip = 128
+	stride, other := c.stride, (c.lanes/c.channels-1)*c.channels*c.pitch // the channel's last lane takes every other row
+	for ; first < end; first += strip {
+		rows := c.data[first*stride : (min(first+strip, end)-1)*stride+c.rowLen]
+		for x := range c.rowLen {
+			even := table[x%c.channels*c.pitch:]
+			odd := even[other:][:c.pitch]
+			even = even[:len(odd)]
+			for i := x; i < len(rows); i += stride {
+				even[min(int(rows[i]), len(even)-1)]++
+				if i += stride; i >= len(rows) {
+					break
+				}
+				odd[min(int(rows[i]), len(odd)-1)]++
+			}
+		}
 	}
 }
 
@@ -90,6 +159,20 @@ func (c levelCounter[T]) merge(table []uint32) {
 }
 
 func countWords(table []uint32, data []uint16, lanes, pitch int) {
+	if lanes == 2 {
+		even, odd := table[:pitch], table[pitch:][:pitch]
+		one := func(lane []uint32, v uint16) {
+			if int(v) < len(lane) {
+				lane[v]++
+			}
+		}
+		for ; len(data) >= 4; data = data[4:] {
+			one(even, data[0])
+			one(odd, data[1])
+			one(even, data[2])
+			one(odd, data[3])
+		}
+	}
 	outlier, start := uint16(min(pitch, 1<<16)-1), 0
 	for _, v := range data {
 		table[start+int(min(v, outlier))]++

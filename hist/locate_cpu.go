@@ -83,3 +83,16 @@ func locateFloats[F Float](isa machine.ISA, bins []int32, data, cuts []F, top, s
 	}
 	kernel.SearchEach(bins[n:], data[n:], cuts, top)
 }
+
+// eachInBin calls visit with the index and the bin of each element that lies in one.
+func (l *locator[T]) eachInBin(data []T, visit func(i, bin int)) {
+	var b batch
+	outside := int32(l.slots() - 1)
+	for first := 0; first < len(data) && len(l.cuts) > 0; first += batchLen {
+		for i, bin := range l.locate(&b, piece(data[first:], 0, batchLen)) {
+			if bin != outside {
+				visit(first+i, int(bin))
+			}
+		}
+	}
+}

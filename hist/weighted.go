@@ -45,6 +45,10 @@ func weighted[T Number, W Float](
 	}
 	rule.open(&call, "sums", sums.Len())
 	defer rule.close()
+	if call.OK() && call.Kind == dev.Tuned && data.Len()/minRowsPerBin < sums.Len() {
+		weightedInPairs(&call, out.Host, in.Host, ws.Host, rule)
+		return call.End()
+	}
 	if !call.OK() || !dev.Fits[[2]int64](&call, sums.Len()*digitsOf[W]()) { // the totals and a worker's table
 		return call.End()
 	}
