@@ -3,6 +3,7 @@ package sort
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
 	"github.com/throughput/throughput/internal/mem"
@@ -55,22 +56,44 @@ type pivot[W wideWord] struct {
 	fraction float64 // of uniformly distributed keys that would lie below it; NaN if undefined
 }
 
-// choosePivot returns the midpoint of the bounds, an interpolated pivot or a sampled one, as e directs.
-func (q *quicksorter[W]) choosePivot(words []W, e rangeInfo[W]) pivot[W] {
+// choosePivot returns the midpoint of the bounds, an interpolated pivot or a sampled one, as e directs. If the words may
+// all be equal, it first finds their true bounds. There is no pivot if that makes the bounds equal.
+func (q *quicksorter[W]) choosePivot(words []W, e *rangeInfo[W]) pivot[W] {
 	if e.depthBudget <= 0 {
 		return pivot[W]{word: e.lo + (e.hi-e.lo)/2 + 1}
 	}
 	fraction := q.targetFraction(len(words))
 	if e.uniformSplits > 0 {
-		return pivot[W]{min(max(q.interpolate(e, fraction), e.lo+1), e.hi), fraction}
+		return pivot[W]{min(max(q.interpolate(*e, fraction), e.lo+1), e.hi), fraction}
 	}
 	sample := q.networkBuf[:min(max(len(words)/wordsPerSample, minSample), q.networkLen)]
 	for i := range sample {
 		sample[i] = words[sampleIndex(i, len(words))]
 	}
 	kernel.SortShort(q.isa, q.networkBuf, sample)
-	word := max(sample[int(fraction*float64(len(sample)))], e.lo+1)
-	return pivot[W]{word, q.fractionBelow(e, word)}
+	at := int(fraction * float64(len(sample)))
+	word := sample[at]
+	if sample[0] == sample[len(sample)-1] {
+		e.lo, e.hi = word, word
+		for rest := range slices.Chunk(words, maxLeaf) {
+			lo, hi := kernel.BoundsAny(q.isa, rest)
+			e.lo, e.hi = min(e.lo, lo), max(e.hi, hi)
+		}
+	}
+	if word != sample[at-1] && word != sample[at+1] {
+		return pivot[W]{word, q.fractionBelow(*e, word)}
+	}
+
+	// The word is repeated, and its copies go to the side that then comes nearer to its share.
+	first, _ := slices.BinarySearch(sample, word)
+	end := at
+	for end < len(sample) && sample[end] == word {
+		end++
+	}
+	if word == e.lo || word < e.hi && (first == 0 || end < len(sample) && end-at < at-first) {
+		word++
+	}
+	return pivot[W]{word, math.NaN()}
 }
 
 // targetFraction returns the fraction of n words that should lie below the pivot, so that the recursion ends in few,

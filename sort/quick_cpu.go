@@ -113,8 +113,11 @@ func (q *quicksorter[W]) prefersBinSort(n int, e rangeInfo[W]) bool {
 func (q *quicksorter[W]) sortInL1(buf, start, end int, e rangeInfo[W]) {
 	for end-start > q.networkLen && e.lo < e.hi {
 		src := q.bufs[buf][start:end]
+		pivot := q.choosePivot(src, &e)
+		if e.lo == e.hi {
+			break
+		}
 		buf = 1 + buf&1 // 0 and 2 go to 1, and 1 goes to 2
-		pivot := q.choosePivot(src, e)
 		k := kernel.Partition(q.isa, q.bufs[buf][start:end], src, pivot.word, kernel.Forwards)
 		below, above := e.split(pivot, k, len(src))
 		q.sortInL1(buf, start, start+k, below)
@@ -137,7 +140,10 @@ func (q *quicksorter[W]) sortInL1(buf, start, end int, e rangeInfo[W]) {
 // reads the next block from the end that has less free space, so that each end has space for a whole block of
 // output. The saved blocks are partitioned last.
 func (q *quicksorter[W]) partitionInPlace(words []W, e rangeInfo[W]) (k int, below, above rangeInfo[W]) {
-	pivot, block := q.choosePivot(words, e), blockBytes/mem.SizeOf[W]()
+	pivot, block := q.choosePivot(words, &e), blockBytes/mem.SizeOf[W]()
+	if e.lo == e.hi {
+		return 0, e, e
+	}
 	first, last := block+len(words)%kernel.MinVector, len(words)-block // bounds of the words yet to be read
 	saved := append(append(q.bufs[1][:0], words[:first]...), words[last:]...)
 	left, right := 0, len(words) // bounds of the positions yet to be written

@@ -11,6 +11,7 @@ import (
 //
 //   - A few keys get an insertion sort (insertion_cpu.go).
 //   - Keys that are already in order, or in reverse, are found by one scan (presorted_cpu.go).
+//   - If few keys are out of order, only those are sorted, and then merged with the rest (nearly_cpu.go).
 //   - With AVX2 or AVX-512, keys of four or eight bytes without values get a vectorised quicksort (quick_cpu.go),
 //     unless many workers share a large input.
 //   - Everything else gets a most-significant-digit (MSD) radix sort (radix_cpu.go).
@@ -43,6 +44,14 @@ func keysCPU[K Key](cpu dev.CPU, keys []K, o Order) {
 	if len(keys) < 2 || sortIfPresorted(cpu.Workers, keys, o) {
 		return
 	}
+	// Many workers beat the serial scan. But it orders NaNs and zeros in its own way, which must not depend on their number.
+	scans := len(keys) >= minNearlySorted && (cpu.Workers <= maxQuicksortWorkers || isFloat[K]())
+	if !scans || !sortIfNearlySorted(cpu, keys, o) {
+		sortUnordered(cpu, keys, o)
+	}
+}
+
+func sortUnordered[K Key](cpu dev.CPU, keys []K, o Order) {
 	switch codec := losslessCodec[K](o); {
 	case len(keys) <= uncheckedInsertionMax,
 		len(keys) <= insertionMax && (mem.SizeOf[K]() < 4 || !hasQuicksort(cpu.ISA, len(keys)*mem.SizeOf[K]())):

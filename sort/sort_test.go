@@ -293,3 +293,23 @@ func TestEachDeviceSort(t *testing.T) {
 		})
 	}
 }
+
+// From a few keys out of place, which are sorted apart, to so many that the scan gives up midway.
+func TestFewKeysOutOfOrder(t *testing.T) {
+	r := testkit.Rand(t)
+	var problems []problem[float32]
+	for i, swaps := range []int{1, 2, 30, 100, 200, 400} {
+		o, n := orders[i%2], 5000
+		keys := newProblem("awkward", awkward[float32](r, n), o).sorted
+		for range swaps {
+			a, b := r.IntN(n), r.IntN(n)
+			keys[a], keys[b] = keys[b], keys[a]
+		}
+		problems = append(problems, newProblem("swapped", keys, o), newProblem("appended", slices.Concat(keys, awkward[float32](r, 3*swaps)), o))
+	}
+	testkit.CPUs(t, func(t *testing.T, b *backend.Backend) {
+		for _, p := range problems {
+			p.check(t, b, testkit.BeforeGuard)
+		}
+	})
+}

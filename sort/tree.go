@@ -2,6 +2,7 @@ package sort
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
@@ -94,6 +95,18 @@ func (t *Tree[K]) Close() error {
 
 // LowerBound returns the number of keys below query: the position of the first key that is not.
 func (t *Tree[K]) LowerBound(query K) (int, error) {
+	// The commonest query is written out, since each further call costs as much as a layer of the tree.
+	if _, short := dev.ShortCall(t.backend); short && unsafe.Sizeof(query) >= 4 {
+		if nodes := t.host.Load(); nodes != nil {
+			first, starts := unsafe.Pointer(unsafe.SliceData(*nodes)), t.shape.starts[:t.shape.layers]
+			if unsafe.Sizeof(query) == 4 {
+				word := kernel.WordOf(&t.codec, *(*uint32)(unsafe.Pointer(&query)))
+				return kernel.Locate(t.isa, unsafe.Slice((*uint32)(first), len(*nodes)), starts, word), nil
+			}
+			word := kernel.WordOf(&t.codec, *(*uint64)(unsafe.Pointer(&query)))
+			return kernel.Locate(t.isa, unsafe.Slice((*uint64)(first), len(*nodes)), starts, word), nil
+		}
+	}
 	return t.one("sort.Tree.LowerBound", lowerBound, query, query)
 }
 

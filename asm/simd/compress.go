@@ -91,6 +91,25 @@ func CountTrue(masks ...Mask) Int {
 		}
 		return total.sumWords()
 	}
+	if b.Target == AVX2 && (len(masks) == 2 || len(masks) == 4) { // one move to an integer register serves them all
+		var vs []Vec
+		for _, m := range masks {
+			vs = append(vs, m.vec())
+		}
+		for ; len(vs) > 1; vs = vs[:len(vs)/2] {
+			for i := range len(vs) / 2 {
+				packed := b.NewVec(I8)
+				b.x86(x86.VPACKSSWB(vs[2*i+1].Reg(), vs[2*i].Reg(), packed.Reg()))
+				vs[i] = packed
+			}
+		}
+		bytes := b.NewInt()
+		b.x86(x86.VPMOVMSKB(vs[0].Reg(), bytes.Low(U32)))
+		if perLane := masks[0].elem.Size() / len(masks); perLane > 1 {
+			return bytes.onesCount().Shr(perLane / 2)
+		}
+		return bytes.onesCount()
+	}
 	total := masks[0].Bits().onesCount()
 	for _, m := range masks[1:] {
 		total = total.Add(m.Bits().onesCount())

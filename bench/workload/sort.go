@@ -21,7 +21,8 @@ func sortSeries() []Series {
 	for _, d := range keygen.Distributions[1:] {
 		all = append(all, sorting[uint32](d, sparingly(4<<20), nil))
 	}
-	return append(all, searching[uint32](sizes(4, 16<<20), []int{4096, 16 << 20}), searching[float64](sparingly(16<<20), []int{1 << 20}))
+	return append(all, searching[uint32](sizes(4, 16<<20), []int{4096, 16 << 20}), searching[float64](sparingly(16<<20), []int{1 << 20}),
+		searchingSingly([]int{16, 4096, 1 << 20}, []int{4096}))
 }
 
 // sorting gives a run many short slices, so that the processor cannot learn a sort's branches.
@@ -60,6 +61,42 @@ func sorting[K number](d keygen.Distribution, sizes, usual []int) Series {
 					}
 				},
 				output: numbers(keys),
+			}
+		},
+	}
+}
+
+// searchingSingly makes a call for each query. On a device, where each is a round trip, it makes few.
+func searchingSingly(sizes, usual []int) Series {
+	return Series{
+		Kernel: "search", Name: "search uint32, one at a time", Unit: "Mqueries/s", Sizes: sizes, Usual: usual, Plain: "slices.BinarySearch",
+		build: func(s *Stage, n int) Job {
+			count := 1 << 14
+			if s.Device {
+				count = 16
+			}
+			keys := keygen.Keys[uint32](keygen.Sorted, n, 1)
+			tree, err := sort.NewTreeOn(s.Backend, put(s, keys))
+			s.keep(tree, err)
+			queries, found := keygen.Keys[uint32](keygen.Uniform, count, 2), make([]int32, count)
+			return Job{
+				Amount: float64(count) / 1e6,
+				run: func() error {
+					for i, query := range queries {
+						at, err := tree.LowerBound(query)
+						if found[i] = int32(at); err != nil {
+							return err
+						}
+					}
+					return nil
+				},
+				plain: func() {
+					for i, query := range queries {
+						at, _ := slices.BinarySearch(keys, query)
+						found[i] = int32(at)
+					}
+				},
+				output: numbers(backend.Wrap(found)),
 			}
 		},
 	}

@@ -130,6 +130,14 @@ func masked[T integer]() []ExactOp {
 				out.At(1).StoreInt(m.Last())
 			},
 			func(out []T, in [][]T, m uint) { out[0], out[1] = T(bits.OnesCount(m)+len(in[0])), T(bits.Len(m|1)-1) }),
+		row("CountTrueInPairs",
+			func(_ *simd.Builder, out, _ simd.Ptr, m simd.Mask) {
+				out.StoreInt(simd.CountTrue(m, m))
+				out.At(1).StoreInt(simd.CountTrue(m, m.Not(), m, m))
+			},
+			func(out []T, in [][]T, m uint) {
+				out[0], out[1] = T(2*bits.OnesCount(m)), T(2*bits.OnesCount(m)+len(in[0]))
+			}),
 		row("Compress",
 			func(b *simd.Builder, out, in simd.Ptr, m simd.Mask) {
 				z, count := b.Compressor(in.Elem)(in.AtVector(2).Load(), m)

@@ -53,7 +53,10 @@ func ourRuns[K sort.Key](keys, input []K, n int, ours func([]K) error) harness.P
 
 // keysPair has both sides sort uniform keys as slices of length n.
 func keysPair[K sort.Key](n int, ours func([]K) error, peer func(keys []K, n int)) harness.Pair {
-	input := uniformKeys[K](n)
+	return inputPair(uniformKeys[K](n), n, ours, peer)
+}
+
+func inputPair[K sort.Key](input []K, n int, ours func([]K) error, peer func(keys []K, n int)) harness.Pair {
 	keys := slices.Clone(input)
 	pair := ourRuns(keys, input, n, ours)
 	pair.Peer = sorting(keys, input, func(keys []K) error {
@@ -77,12 +80,20 @@ func standardSort[K sort.Key](keys []K, n int) {
 
 // simdRows times the vectorised sorts of Highway and NumPy, which both use one thread.
 func simdRows(t *harness.Table) {
-	for _, n := range []int{100, 300, 1000, 30_000, 1_000_000} {
-		simdRow[uint32](t, n, harness.One, 0)
-		simdRow[float32](t, n, harness.One, 0)
-		simdRow[uint64](t, n, harness.One, 0)
-		simdRow[float64](t, n, harness.One, 0)
+	for _, n := range []int{100, 200, 256, 300, 1000, 30_000, 1_000_000} {
+		target := 0.0
+		if n <= 256 {
+			target = 1
+		}
+		simdRow[uint32](t, n, harness.One, target)
+		simdRow[float32](t, n, harness.One, target)
+		simdRow[uint64](t, n, harness.One, target)
+		simdRow[float64](t, n, harness.One, target)
 	}
+	repeatedRow[uint32](t)
+	repeatedRow[float64](t)
+	nearlySortedRow(t, 1)
+	nearlySortedRow(t, 1000)
 	simdRow[uint32](t, targetLen, harness.One, 1)
 	simdRow[float32](t, targetLen, harness.One, 1)
 	simdRow[uint64](t, targetLen, harness.One, 0)
@@ -117,6 +128,34 @@ func simdRow[K uint32 | float32 | uint64 | float64](t *harness.Table, n int, whe
 			return errors.Join(peerErr, err, harness.Equal(keys, want))
 		}
 		return pair, peer.Prepare("sort", python.Array("keys", input), python.Int("n", n))
+	})
+}
+
+func repeatedRow[K uint32 | float64](t *harness.Table) {
+	const n, distinct = 1_000_000, 100
+	row := sortRow[K](n, "vqsort", harness.One, 1)
+	row.Work += fmt.Sprintf(", %d distinct", distinct)
+	t.Run(row, func(e *harness.Env) (harness.Pair, error) {
+		peer, version, err := vqsort.Load[K](t.ISA)
+		e.Describe(version + ", always on one thread")
+		values, input := keygen.Keys[K](keygen.Uniform, distinct, 1), make([]K, n)
+		for i, choice := range keygen.Keys[uint32](keygen.Uniform, n, 2) {
+			input[i] = values[choice%distinct]
+		}
+		return inputPair(input, n, oursOn[K](e), peer), err
+	})
+}
+
+func nearlySortedRow(t *harness.Table, swaps int) {
+	const n = 300_000
+	row := sortRow[int64](n, "slices.Sort", harness.One, 1)
+	row.Work += fmt.Sprintf(", sorted but for %d of its pairs", swaps)
+	t.Run(row, func(e *harness.Env) (harness.Pair, error) {
+		input, places := keygen.Keys[int64](keygen.Sorted, n, 1), keygen.Keys[uint32](keygen.Uniform, 2*swaps, 2)
+		for pair := range slices.Chunk(places, 2) {
+			input[pair[0]%n], input[pair[1]%n] = input[pair[1]%n], input[pair[0]%n]
+		}
+		return inputPair(input, n, oursOn[int64](e), standardSort[int64]), nil
 	})
 }
 

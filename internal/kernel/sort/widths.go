@@ -49,14 +49,14 @@ func DigitsAny[W Word](isa machine.ISA, dst []uint32, keys []W, codec *Codec, lo
 }
 
 // DescendAny is [Descend] for any word.
-func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, layer, below []W, fan int) {
+func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, tree []W, starts []int32, next int) {
 	switch Bits[W]() {
 	case 32:
-		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](layer), mem.Cast[uint32](below), fan)
+		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](tree), starts, next)
 	case 64:
-		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](layer), mem.Cast[uint64](below), fan)
+		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](tree), starts, next)
 	default:
-		descendGo(nodes, queries, layer, below, fan)
+		descendGo(nodes, queries, tree, starts, next)
 	}
 }
 

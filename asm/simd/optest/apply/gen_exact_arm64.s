@@ -514,6 +514,26 @@ endif68:
 	BNE endif69
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
+	VMOVI $0, V1.B16
+	WORD $0x6ea08422 // sub v2.4s, v1.4s, v0.4s
+	WORD $0x6ea08442 // sub v2.4s, v2.4s, v0.4s
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVW R3, 0(R1)
+	FMOVQ 144(R17), F2
+	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	MOVW R3, 4(R1)
+endif69:
+	CMP $+69, R0
+	BNE endif70
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ea03420 // cmhi v0.4s, v1.4s, v0.4s
 	FMOVQ 432(R17), F1
 	FMOVQ 32(R2), F2
 	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
@@ -538,27 +558,27 @@ endif68:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	FSTPQ (F2, F0), 0(R1)
 	MOVW R3, 32(R1)
-endif69:
-	CMP $+69, R0
-	BNE endif70
-	FLDPQ 0(R2), (F0, F1)
-	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
-	FMOVQ 0(R2), F1
-	FMOVQ 32(R2), F2
-	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
-	FMOVQ F1, 0(R1)
 endif70:
 	CMP $+70, R0
 	BNE endif71
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 0(R2), F1
-	FMOVQ 0(R1), F2
-	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
-	FMOVQ F2, 0(R1)
+	FMOVQ 32(R2), F2
+	WORD $0x6ea01c41 // bit v1.16b, v2.16b, v0.16b
+	FMOVQ F1, 0(R1)
 endif71:
 	CMP $+71, R0
 	BNE endif72
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
+	FMOVQ 0(R2), F1
+	FMOVQ 0(R1), F2
+	WORD $0x6ea01c22 // bit v2.16b, v1.16b, v0.16b
+	FMOVQ F2, 0(R1)
+endif72:
+	CMP $+72, R0
+	BNE endif73
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 144(R17), F1
@@ -577,9 +597,29 @@ endif71:
 	WORD $0x6ea21c20 // bit v0.16b, v1.16b, v2.16b
 	WORD $0x4e083c03 // umov x3, v0.d[0]
 	MOVD R3, 8(R1)
-endif72:
-	CMP $+72, R0
-	BNE endif73
+endif73:
+	CMP $+73, R0
+	BNE endif74
+	FLDPQ 0(R2), (F0, F1)
+	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
+	VMOVI $0, V1.B16
+	WORD $0x6ee08422 // sub v2.2d, v1.2d, v0.2d
+	WORD $0x6ee08442 // sub v2.2d, v2.2d, v0.2d
+	WORD $0x4eb1b842 // addv s2, v2.4s
+	WORD $0x0e043c43 // umov w3, v2.s[0]
+	MOVD R3, 0(R1)
+	FMOVQ 144(R17), F2
+	WORD $0x6e221c02 // eor v2.16b, v0.16b, v2.16b
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	MOVD R3, 8(R1)
+endif74:
+	CMP $+74, R0
+	BNE endif75
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x6ee03420 // cmhi v0.2d, v1.2d, v0.2d
 	FMOVQ 528(R17), F1
@@ -604,17 +644,17 @@ endif72:
 	WORD $0x4ee18400 // add v0.2d, v0.2d, v1.2d
 	FSTPQ (F2, F0), 0(R1)
 	MOVD R3, 32(R1)
-endif73:
-	CMP $+73, R0
-	BNE endif74
+endif75:
+	CMP $+75, R0
+	BNE endif76
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 544(R17), F2
 	WORD $0x4e626421 // smax v1.8h, v1.8h, v2.8h
 	WORD $0x6e61b400 // sqrdmulh v0.8h, v0.8h, v1.8h
 	FMOVQ F0, 0(R1)
-endif74:
-	CMP $+74, R0
-	BNE endif75
+endif76:
+	CMP $+76, R0
+	BNE endif77
 	FMOVQ 0(R2), F0
 	FMOVQ 560(R17), F1
 	WORD $0x2ea1c002 // umull v2.2d, v0.2s, v1.2s
@@ -622,9 +662,9 @@ endif74:
 	WORD $0x4e805841 // uzp2 v1.4s, v2.4s, v0.4s
 	WORD $0x4e801840 // uzp1 v0.4s, v2.4s, v0.4s
 	FSTPQ (F1, F0), 0(R1)
-endif75:
-	CMP $+75, R0
-	BNE endif76
+endif77:
+	CMP $+77, R0
+	BNE endif78
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x0e61c003 // smull v3.4s, v0.4h, v1.4h
@@ -632,17 +672,17 @@ endif75:
 	WORD $0x4ea0bc60 // addp v0.4s, v3.4s, v0.4s
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	FMOVQ F0, 0(R1)
-endif76:
-	CMP $+76, R0
-	BNE endif77
+endif78:
+	CMP $+78, R0
+	BNE endif79
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
 	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif77:
-	CMP $+77, R0
-	BNE endif78
+endif79:
+	CMP $+79, R0
+	BNE endif80
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 32(R2), F2
 	WORD $0x6e221c23 // eor v3.16b, v1.16b, v2.16b
@@ -652,41 +692,41 @@ endif77:
 	WORD $0x6e231c00 // eor v0.16b, v0.16b, v3.16b
 	FSTPQ (F0, F2), 0(R1)
 	FMOVQ F1, 32(R1)
-endif78:
-	CMP $+78, R0
-	BNE endif79
+endif80:
+	CMP $+80, R0
+	BNE endif81
 	FLDPQ 0(R2), (F0, F1)
 	FMOVQ 576(R17), F2
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x4e010000 // tbl v0.16b, {v0.16b}, v1.16b
 	FMOVQ F0, 0(R1)
-endif79:
-	CMP $+79, R0
-	BNE endif80
+endif81:
+	CMP $+81, R0
+	BNE endif82
 	FMOVQ 0(R2), F0
 	WORD $0x6e202800 // uaddlp v0.8h, v0.16b
 	WORD $0x6e602800 // uaddlp v0.4s, v0.8h
 	WORD $0x6ea02800 // uaddlp v0.2d, v0.4s
 	FMOVQ F0, 0(R1)
-endif80:
-	CMP $+80, R0
-	BNE endif81
-	FMOVQ 4(R2), F0
-	FMOVQ 12(R2), F1
-	FSTPQ (F0, F1), 0(R1)
-endif81:
-	CMP $+81, R0
-	BNE endif82
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 4(R1)
 endif82:
 	CMP $+82, R0
 	BNE endif83
-	FMOVQ 0(R2), F0
-	FMOVQ F0, 0(R1)
+	FMOVQ 4(R2), F0
+	FMOVQ 12(R2), F1
+	FSTPQ (F0, F1), 0(R1)
 endif83:
 	CMP $+83, R0
 	BNE endif84
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 4(R1)
+endif84:
+	CMP $+84, R0
+	BNE endif85
+	FMOVQ 0(R2), F0
+	FMOVQ F0, 0(R1)
+endif85:
+	CMP $+85, R0
+	BNE endif86
 	MOVD 0(R2), R3
 	MOVBU R3, R4
 	MOVD R4, 0(R1)
@@ -699,9 +739,9 @@ endif83:
 	AND $+63, R4, R4
 	LSR R4, R3, R3
 	MOVD R3, 24(R1)
-endif84:
-	CMP $+84, R0
-	BNE endif85
+endif86:
+	CMP $+86, R0
+	BNE endif87
 	MOVWU 0(R2), R3
 	MOVWU 0(R1), R4
 	ADD R3, R4, R3
@@ -709,9 +749,9 @@ endif84:
 	MOVWU 8(R1), R3
 	ADD $+1, R3, R3
 	MOVW R3, 8(R1)
-endif85:
-	CMP $+85, R0
-	BNE endif86
+endif87:
+	CMP $+87, R0
+	BNE endif88
 	MOVD 0(R2), R3
 	MOVD 0(R1), R4
 	ADD R3, R4, R3
@@ -719,27 +759,27 @@ endif85:
 	MOVD 16(R1), R3
 	ADD $+1, R3, R3
 	MOVD R3, 16(R1)
-endif86:
-	CMP $+86, R0
-	BNE endif87
-	FMOVD 0(R2), F0
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	FMOVQ F0, 0(R1)
-endif87:
-	CMP $+87, R0
-	BNE endif88
-	FMOVD 0(R2), F0
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	FMOVQ F0, 0(R1)
 endif88:
 	CMP $+88, R0
 	BNE endif89
-	FMOVQ 0(R2), F0
-	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	FMOVD F0, 0(R1)
+	FMOVD 0(R2), F0
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	FMOVQ F0, 0(R1)
 endif89:
 	CMP $+89, R0
 	BNE endif90
+	FMOVD 0(R2), F0
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	FMOVQ F0, 0(R1)
+endif90:
+	CMP $+90, R0
+	BNE endif91
+	FMOVQ 0(R2), F0
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	FMOVD F0, 0(R1)
+endif91:
+	CMP $+91, R0
+	BNE endif92
 	FMOVQ 0(R2), F0
 	WORD $0x6f300401 // ushr v1.4s, v0.4s, #16
 	FMOVQ 592(R17), F2
@@ -754,23 +794,23 @@ endif89:
 	WORD $0x6f300440 // ushr v0.4s, v2.4s, #16
 	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
 	FMOVD F0, 0(R1)
-endif90:
-	CMP $+90, R0
-	BNE endif91
+endif92:
+	CMP $+92, R0
+	BNE endif93
 	FMOVS 0(R2), F0
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
 	FMOVQ F0, 0(R1)
-endif91:
-	CMP $+91, R0
-	BNE endif92
+endif93:
+	CMP $+93, R0
+	BNE endif94
 	FMOVQ 0(R2), F0
 	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif92:
-	CMP $+92, R0
-	BNE endif93
+endif94:
+	CMP $+94, R0
+	BNE endif95
 	FMOVQ 0(R2), F0
 	FMOVQ 640(R17), F1
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
@@ -782,9 +822,9 @@ endif92:
 	WORD $0x6ea11c02 // bit v2.16b, v0.16b, v1.16b
 	WORD $0x0e216840 // fcvtn v0.4h, v2.4s
 	FMOVD F0, 0(R1)
-endif93:
-	CMP $+93, R0
-	BNE endif94
+endif95:
+	CMP $+95, R0
+	BNE endif96
 	FMOVQ 0(R2), F0
 	FMOVQ 656(R17), F1
 	WORD $0x0e616821 // fcvtn v1.2s, v1.2d
@@ -799,27 +839,27 @@ endif93:
 	WORD $0x0e616840 // fcvtn v0.2s, v2.2d
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
 	FMOVS F0, 0(R1)
-endif94:
-	CMP $+94, R0
-	BNE endif95
+endif96:
+	CMP $+96, R0
+	BNE endif97
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 672(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif95:
-	CMP $+95, R0
-	BNE endif96
+endif97:
+	CMP $+97, R0
+	BNE endif98
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 672(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif96:
-	CMP $+96, R0
-	BNE endif97
+endif98:
+	CMP $+98, R0
+	BNE endif99
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	FMOVQ 672(R17), F3
@@ -829,9 +869,9 @@ endif96:
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif97:
-	CMP $+97, R0
-	BNE endif98
+endif99:
+	CMP $+99, R0
+	BNE endif100
 	FMOVQ 0(R2), F0
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 672(R17), F2
@@ -843,36 +883,36 @@ endif97:
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif98:
-	CMP $+98, R0
-	BNE endif99
+endif100:
+	CMP $+100, R0
+	BNE endif101
 	FMOVQ 0(R2), F0
 	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	FMOVQ 672(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif99:
-	CMP $+99, R0
-	BNE endif100
+endif101:
+	CMP $+101, R0
+	BNE endif102
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 736(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif100:
-	CMP $+100, R0
-	BNE endif101
+endif102:
+	CMP $+102, R0
+	BNE endif103
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 736(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif101:
-	CMP $+101, R0
-	BNE endif102
+endif103:
+	CMP $+103, R0
+	BNE endif104
 	FLDPQ 0(R2), (F0, F1)
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	FMOVQ 736(R17), F3
@@ -882,9 +922,9 @@ endif101:
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6ee11c60 // bif v0.16b, v3.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif102:
-	CMP $+102, R0
-	BNE endif103
+endif104:
+	CMP $+104, R0
+	BNE endif105
 	FMOVQ 0(R2), F0
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 736(R17), F2
@@ -896,16 +936,16 @@ endif102:
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif103:
-	CMP $+103, R0
-	BNE endif104
+endif105:
+	CMP $+105, R0
+	BNE endif106
 	FMOVQ 0(R2), F0
 	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	FMOVQ 736(R17), F2
 	WORD $0x6ee11c40 // bif v0.16b, v2.16b, v1.16b
 	FMOVQ F0, 0(R1)
-endif104:
+endif106:
 	RET
 
 DATA constants<>+0(SB)/8, $0x2100000021000000
