@@ -1,6 +1,5 @@
 // These kernels run after update, in this order, and correct populations that have bounced back. Each is given the
-// parity of that step, and the unit after it.
-// The structs are those of the same names in Go.
+// parity of that step, and the unit after it. The structs are those of the same names in Go.
 
 typedef struct {
 	uint cell, outlets, inlets, walls;

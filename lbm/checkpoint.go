@@ -16,7 +16,7 @@ import (
 )
 
 // A checkpoint is a header, the populations of each fluid cell in order, and a CRC-32C of all that comes
-// before it. Everything is little-endian. docs/lbm.md gives the format in full.
+// before it. Everything is little-endian. docs/internals/lbm.md gives the format in full.
 type header struct {
 	Magic     [8]byte
 	Version   uint32

@@ -1,7 +1,8 @@
 // Package lbm simulates fluid flow by the lattice Boltzmann method, on the D3Q19 lattice.
 //
 // Describe the grid and its boundaries in a [Config], make a [Simulation] with [New], advance it with
-// [Simulation.Run], and read its density and velocity or write them for ParaView.
+// [Simulation.Run], and read its density and velocity or write them for ParaView. For a wind tunnel, place a shape
+// with [ReadSTL] and [Voxelize], and measure it with [Simulation.StartAveraging] and [Simulation.MeanForce].
 //
 // # Units and layout
 //
@@ -18,14 +19,19 @@
 // between such a cell and its fluid neighbour, so a channel of n fluid cells is n wide. Walls and inlets bounce
 // populations back, and add the momentum of their velocity at density 1 (Ladd, 1994). An outlet sends in the
 // equilibrium of density 1 and of the velocity beside it. It disturbs a sheared flow over the last few cells,
-// so keep it well downstream of what you measure.
+// so keep it well downstream of what you measure. It also reflects sound, unless Config.OutletLayer absorbs that.
+//
+// A flat [Slip] wall is a mirror, and so also a plane of symmetry; its outer corners bounce populations back.
+// Config.WallDistance moves the surface of solids from half-way to its true place, which keeps mass only approximately.
 //
 // # Cost and accuracy
 //
-// A cell takes 77 bytes in float32 and 153 in float64, 3 more on a device, and twice that on the naive backend.
-// The CPU adds 6 bytes (10 in float64) for each of a fluid cell's neighbours that holds no fluid. A fluid cell
-// beside an inlet, an outlet or a moving wall takes a cell's worth again. A grid has at most 2³¹-1 cells, and on
-// an OpenCL device its populations must fit in one buffer.
+// A cell takes 77 bytes in float32, 153 in float64 and 39 with HalfStorage, and 4 more on a device. The naive backend
+// takes twice as much, and saves nothing by HalfStorage. The CPU adds a population and 2 bytes for each of a fluid cell's
+// neighbours that holds no fluid. A fluid cell beside an inlet, an outlet or a moving wall takes a cell's worth of T again.
+// A grid has at most 2³¹-1 cells, and on an OpenCL device its populations must fit in one buffer.
+//
+// On the CPU, a large grid is fastest in calls of Run that take 24 steps or more.
 //
 // Backends agree to rounding. On one backend and instruction set, results have the same bits for any number of
 // workers, for any division of the steps among calls of Run, and across a checkpoint.

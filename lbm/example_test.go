@@ -2,9 +2,11 @@ package lbm_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
+	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/lbm"
 )
 
@@ -44,4 +46,46 @@ func ExampleNewUnits() {
 	}
 	fmt.Printf("Re %.0f, Tau %.2f, %.0f steps a second\n", units.Reynolds, units.Tau, 1/units.Time)
 	// Output: Re 200, Tau 0.53, 1600 steps a second
+}
+
+// A stream meets a tetrahedron between walls without friction.
+func ExampleVoxelize() {
+	a, b, c, d := geom.V(0, 0, 0), geom.V(1, 0.6, 0), geom.V(1, -0.3, 0.5), geom.V(1, -0.3, -0.5)
+	mesh := lbm.Mesh{{a, b, c}, {a, c, d}, {a, d, b}, {b, d, c}} // or from ReadSTL
+	const spacing, speed = 0.25, 0.05
+	body, err := lbm.Voxelize(mesh, [3]float64{-1.1, -1.1, -1.1}, spacing)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	config := lbm.Config{NX: 20, NY: 10, NZ: 10, Tau: 0.7, InletRamp: 80, OutletLayer: 6, WallDistance: body.Distance}
+	config.InletVelocity = func(_, _, _ float64) [3]float64 { return [3]float64{speed, 0, 0} }
+	config.Cells = make([]lbm.Cell, config.NX*config.NY*config.NZ)
+	for i := range config.Cells {
+		switch x, y, z := i%config.NX, i/config.NX%config.NY, i/config.NX/config.NY; {
+		case y == 0 || z == 0: // the grid is periodic, so these are all four walls
+			config.Cells[i] = lbm.Slip
+		case x == 0:
+			config.Cells[i] = lbm.Inlet
+		case x == config.NX-1:
+			config.Cells[i] = lbm.Outlet
+		case body.Contains(x, y, z):
+			config.Cells[i] = lbm.Solid
+		}
+	}
+	sim, err := lbm.New[float32](config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer sim.Close()
+
+	ctx := context.Background()
+	err = errors.Join(sim.Run(ctx, 200), sim.StartAveraging(lbm.AverageOptions{}), sim.Run(ctx, 50))
+	force, forceErr := sim.MeanForce(body.Contains)
+	if err := errors.Join(err, forceErr); err != nil {
+		log.Fatal(err)
+	}
+	area := mesh.FrontalArea() / (spacing * spacing)
+	fmt.Printf("drag coefficient %.0f\n", force[0]/(0.5*speed*speed*area))
+	// Output: drag coefficient 16
 }

@@ -63,7 +63,8 @@ func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
 	}
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		for n, c := range configs {
-			if testing.Short() && (*dev.Handle)(be).Kind() == dev.Device && (half || mem.SizeOf[T]() == 8) && (c.Smagorinsky != 0 || c.OutletLayer != 0) {
+			rare := (half || mem.SizeOf[T]() == 8) && (c.Smagorinsky != 0 || c.OutletLayer != 0)
+			if rare && testing.Short() && (*dev.Handle)(be).Kind() == dev.Device {
 				continue // each is another program to build
 			}
 			sim := stirred[T](t, be, c)

@@ -122,7 +122,8 @@ func run(ctx context.Context, o options, report, progress io.Writer) (estimate, 
 		coarse, err = check.measure(ctx)
 	}
 	if err != nil {
-		return estimate{}, fmt.Errorf("the drag coefficient is %.3f, but its uncertainty is unknown, as a coarser grid failed: %w", fine.coefficients[0], err)
+		return estimate{}, fmt.Errorf("the drag coefficient is %.3f, but its uncertainty is unknown, as a coarser grid failed: %w",
+			fine.coefficients[0], err)
 	}
 
 	drag := fine.coefficients[0]
@@ -131,7 +132,8 @@ func run(ctx context.Context, o options, report, progress io.Writer) (estimate, 
 	fmt.Fprintf(report, "drag coefficient %.3f ± %.3f\n", drag, result.uncertainty)
 	fmt.Fprintf(report, "  ± %.3f from changes in time, at 95%% (raise -time)\n", fine.noise)
 	fmt.Fprintf(report, "  ± %.3f from the grid, as a coarser one gives %.3f (raise -cells)\n", grid, coarse.coefficients[0])
-	fmt.Fprintf(report, "  ± %.3f from the tunnel, of which the shape blocks %.1f%%; that is corrected for (raise -width)\n", walls, 100*t.blockage)
+	fmt.Fprintf(report, "  ± %.3f from the tunnel, of which the shape blocks %.1f%%; that is corrected for (raise -width)\n",
+		walls, 100*t.blockage)
 	fmt.Fprintf(report, "drag %.4g N; coefficients across the stream %.3f along y and %.3f along z\n",
 		drag*0.5*o.density*o.speed*o.speed*t.area, fine.coefficients[1], fine.coefficients[2])
 	if t.config.Smagorinsky != 0 {

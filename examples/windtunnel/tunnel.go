@@ -46,7 +46,9 @@ func newTunnel(mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *
 	lo, hi := mesh.Bounds()
 	size := max(hi[1]-lo[1], hi[2]-lo[2])
 	speed := min(latticeSpeed, o.reynolds/cells/6) // keeps Tau at most 1, beyond which walls are inaccurate
-	t.units, err = lbm.NewUnits(lbm.Flow{Length: size, Speed: o.speed, Reynolds: o.reynolds, Density: o.density, Cells: cells, LatticeSpeed: speed})
+	t.units, err = lbm.NewUnits(lbm.Flow{
+		Length: size, Speed: o.speed, Reynolds: o.reynolds, Density: o.density, Cells: cells, LatticeSpeed: speed,
+	})
 	if err != nil {
 		return nil, err
 	}
