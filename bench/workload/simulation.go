@@ -17,9 +17,9 @@ import (
 func lbmSeries() []Series {
 	cube := func(n int) (int, int, int) { return n, n, n }
 	const long = 24 // steps, which temporal blocking needs
-	small := flow[float32]("n³, 24 steps in the cache", nil, []int{32}, flowKind{steps: long}, cube)
-	large := flow[float32]("n³, 24 steps", nil, []int{256}, flowKind{steps: long}, cube)
-	half := flow[float32]("n³, 24 steps, HalfStorage", nil, []int{256}, flowKind{steps: long, half: true}, cube)
+	small := flow[float32]("n³, 24 steps in the cache", sparingly(53), []int{32}, flowKind{steps: long}, cube)
+	large := flow[float32]("n³, 24 steps", sparingly(161), []int{256}, flowKind{steps: long}, cube)
+	half := flow[float32]("n³, 24 steps, HalfStorage", sparingly(161), []int{256}, flowKind{steps: long, half: true}, cube)
 	small.Gain.One, large.Gain.All, half.Gain.All, half.Tolerance = 1.4, 1.5, 2, 1e-2
 	pair := flowKind{steps: 2}
 	return []Series{
