@@ -56,33 +56,26 @@ func newShortLines[T Float](isa machine.ISA, n int) *shortLines[T] {
 }
 
 func (l *shortLines[T]) transform(_ int, dst, src []T, g scaling[T]) {
-	line, size := 2*l.n, l.n*l.block
-	buf := scratch.Get[T](size + l.workLen(l.block))
-	strip, work := buf.S[:size], buf.S[size:]
-	for i := 0; i < len(src); i += size {
-		lines := min(size, len(src)-i) / line
-		if lines < l.lanes() {
+	line := 2 * l.n
+	most := min(l.wholeBlocks(len(src)/l.n), max(machine.Caches().L1/4/int(bytesOf[T](l.n*l.block)), 1)*l.block) // of a strip's width
+	buf := scratch.Get[T](l.n*most + l.workLen(most))
+	for i := 0; i < len(src); i += l.n * most {
+		lines := min(l.n*most, len(src)-i) / line
+		width := l.wholeBlocks(2 * lines)
+		strip, work := buf.S[:l.n*width], buf.S[l.n*most:]
+		if width > 2*lines {
 			clear(strip) // stale subnormal numbers in idle lanes would be slow
 		}
-		transpose(strip, l.block, src[i:], line, lines, l.n)
-		l.transformStrip(strip, strip, work, l.block, l.block, g)
-		transpose(dst[i:], line, strip, l.block, l.n, lines)
+		kernel.Transpose(l.isa, strip, width, src[i:], line, lines, l.n)
+		l.transformStrip(strip, strip, work, width, width, g)
+		kernel.Transpose(l.isa, dst[i:], line, strip, width, l.n, lines)
 	}
 	buf.Put()
 }
 
-// transpose copies a matrix of rows×cols complex numbers to its transpose.
-func transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
-	for i := range rows {
-		row := src[i*srcStride:][:2*cols]
-		for j := range cols {
-			*(*[2]T)(dst[j*dstStride+2*i:]) = [2]T(row[2*j:])
-		}
-	}
-}
-
 // gathered transforms an axis of any stride, by copying a few lines at a time to contiguous memory.
 type gathered[T Float] struct {
+	isa machine.ISA
 	axis
 	lines method[T]
 }
@@ -107,8 +100,8 @@ func (j gatherJob[T]) Run(_, task int) {
 	first := task % j.groups * gatherWidth
 	start, width := 2*(task/j.groups*j.block()+first), min(gatherWidth, j.inner-first)
 	buf := scratch.Get[T](2 * j.n * width)
-	transpose(buf.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
+	kernel.Transpose(j.isa, buf.S, 2*j.n, j.src[start:], 2*j.inner, j.n, width)
 	j.lines.transform(j.workers, buf.S, buf.S, j.scaling)
-	transpose(j.dst[start:], 2*j.inner, buf.S, 2*j.n, width, j.n)
+	kernel.Transpose(j.isa, j.dst[start:], 2*j.inner, buf.S, 2*j.n, width, j.n)
 	buf.Put()
 }

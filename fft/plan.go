@@ -25,6 +25,8 @@ type state[C Complex] struct {
 
 	// One of these is set if the whole plan is one line for one worker. They have concrete types, because a call
 	// through an interface would measurably slow the shortest transforms.
+	dense32  *denseLine[float32]
+	dense64  *denseLine[float64]
 	small32  *smallLines[float32]
 	small64  *smallLines[float64]
 	cached32 *cachedLines[float32]
@@ -51,6 +53,11 @@ func NewPlanOn[C Complex](be *backend.Backend, shape []int, o Options) (_ *Plan[
 	default:
 		s.cpu = newTransformer[C](c.CPU.ISA, axes)
 		single, double := onlyMethod[float32](s.cpu, size), onlyMethod[float64](s.cpu, size)
+		if single != nil {
+			s.dense32 = newDenseLine[float32](c.CPU.ISA, size)
+		} else if double != nil {
+			s.dense64 = newDenseLine[float64](c.CPU.ISA, size)
+		}
 		s.small32, _ = single.(*smallLines[float32])
 		s.small64, _ = double.(*smallLines[float64])
 		s.cached32, _ = single.(*cachedLines[float32])
@@ -87,11 +94,17 @@ func (p *Plan[C]) Inverse(dst, src []C) error {
 
 // ForwardBuffer is [Plan.Forward] for data that may be on the plan's device.
 func (p *Plan[C]) ForwardBuffer(dst, src backend.Buffer[C]) error {
+	if p.shortCut(dev.Span[C](dst).Wrapped(), dev.Span[C](src).Wrapped(), p.forward) {
+		return nil
+	}
 	return p.transform("fft.Forward", dev.Span[C](dst), dev.Span[C](src), p.forward)
 }
 
 // InverseBuffer is [Plan.Inverse] for data that may be on the plan's device.
 func (p *Plan[C]) InverseBuffer(dst, src backend.Buffer[C]) error {
+	if p.shortCut(dev.Span[C](dst).Wrapped(), dev.Span[C](src).Wrapped(), p.inverse) {
+		return nil
+	}
 	return p.transform("fft.Inverse", dev.Span[C](dst), dev.Span[C](src), p.inverse)
 }
 
@@ -105,6 +118,10 @@ func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	switch _, ok := dev.ShortCall(s.handle); {
 	case !ok || !mem.SameStart(dst, src) && !mem.Apart(dst, src):
 		return false
+	case s.dense32 != nil:
+		s.dense32.transform(mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
+	case s.dense64 != nil:
+		s.dense64.transform(mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
 	case s.small32 != nil:
 		s.small32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
 	case s.small64 != nil:

@@ -24,6 +24,7 @@ type realState[F Float, C Complex] struct {
 	handle *dev.Handle
 	naive  *naiveRealPlan[F, C]
 	cpu    *cpuRealPlan[F]
+	line   *evenLines[F] // if the whole plan is one line for one worker
 	device *deviceRealPlan[F, C]
 }
 
@@ -68,6 +69,9 @@ func newRealPlan[F Float, C Complex](be *backend.Backend, shape []int, o Options
 		s.naive = newNaiveRealPlan[F, C](halved, others)
 	default:
 		s.cpu = newCPURealPlan[F](c.CPU.ISA, halved, others)
+		if p.size == halved.n && p.size <= grain {
+			s.line, _ = s.cpu.halved.(*evenLines[F])
+		}
 	}
 	if err := c.End(); err != nil {
 		return nil, err
@@ -97,6 +101,10 @@ func (p *RealPlan[F, C]) InPlace(spectra []C) []F {
 // Forward writes a spectrum to dst for each of the real arrays in src. The slices must not overlap,
 // unless src comes from [RealPlan.InPlace].
 func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
+	if line := p.shortCut(src, dst); line != nil {
+		line.forwardOne(mem.Cast[F](dst), src, F(p.forward.scale))
+		return nil
+	}
 	if mem.SameStart(dst, src) {
 		saved := borrowCopy(src)
 		defer saved.Put()
@@ -109,12 +117,28 @@ func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
 // ignores the imaginary parts that no real array can give, such as that of bin 0. The slices must
 // not overlap, unless dst comes from [RealPlan.InPlace].
 func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
+	if line := p.shortCut(dst, src); line != nil {
+		line.inverseOne(dst, mem.Cast[F](src), F(p.inverse.scale))
+		return nil
+	}
 	if mem.SameStart(dst, src) {
 		saved := borrowCopy(src)
 		defer saved.Put()
 		src = saved.S
 	}
 	return p.InverseBuffer(backend.Wrap(dst), backend.Wrap(src))
+}
+
+// shortCut returns the method for one line that needs no call scope, as [Plan.shortCut] describes, or nil.
+func (p *RealPlan[F, C]) shortCut(signal []F, spectrum []C) *evenLines[F] {
+	s := p.state.Load()
+	if s == nil || len(signal) != p.size || len(spectrum) != p.spectrumSize || !mem.Apart(signal, spectrum) {
+		return nil
+	}
+	if _, ok := dev.ShortCall(s.handle); !ok {
+		return nil
+	}
+	return s.line
 }
 
 func borrowCopy[T Float | Complex](s []T) scratch.Block[T] {

@@ -27,7 +27,7 @@ func newCPURealPlan[T Float](isa machine.ISA, halved axis, others []axis) *cpuRe
 		others: newCPUPlan[T](isa, others),
 	}
 	if halved.inner > 1 {
-		p.halved = &gatheredReal[T]{halved, p.halved}
+		p.halved = &gatheredReal[T]{isa, halved, p.halved}
 	}
 	return p
 }
@@ -103,10 +103,19 @@ type evenLines[T Float] struct {
 	n        int
 	pairs    method[T]
 	twiddles []T // from bin 1 on
+
+	// These may stand in for pairs in a single line.
+	small *smallLines[T]
+	dense *denseLine[T]
 }
 
 func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 	l := &evenLines[T]{isa: isa, n: n, pairs: planLines[T](isa, n/2)}
+	l.small, _ = l.pairs.(*smallLines[T])
+	l.dense = newDenseLine[T](isa, n/2)
+	if n/2 < 2*kernel.Lanes[T](isa) { // the untangling would not fill a block
+		l.isa = kernel.Narrow(isa)
+	}
 	if bytesOf[T](1) == 4 {
 		l.twiddles = mem.Cast[T](untangleTwiddles[complex64](n)[1:])
 	} else {
@@ -116,31 +125,75 @@ func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 }
 
 func (l *evenLines[T]) forward(workers int, spectra, signals []T, scale T) {
-	// The lines are transformed as one contiguous batch. Each is then moved to its place, starting with the last.
 	n := l.n
+	if _, batched := l.pairs.(*shortLines[T]); !batched {
+		for i := range len(signals) / n {
+			bins := spectra[i*(n+2):][:n+2]
+			l.pairs.transform(workers, bins[:n], signals[i*n:][:n], scaling[T]{1, 1, 1})
+			l.finish(workers, bins, scale)
+		}
+		return
+	}
+	// The lines are transformed as one contiguous batch. Each is then moved to its place, starting with the last.
 	l.pairs.transform(workers, spectra[:len(signals)], signals, scaling[T]{1, 1, 1})
 	for i := len(signals)/n - 1; i >= 0; i-- {
 		bins := spectra[i*(n+2):][:n+2]
 		if i > 0 {
 			copy(bins, spectra[i*n:][:n])
 		}
-		even, odd := bins[0], bins[1]
-		bins[0], bins[1], bins[n], bins[n+1] = scale*(even+odd), 0, scale*(even-odd), 0
-		l.untangle(workers, bins[2:n], bins[2:n], 1, scale/2)
+		l.finish(workers, bins, scale)
+	}
+}
+
+// finish turns the transform of a line's pairs into its bins.
+func (l *evenLines[T]) finish(workers int, bins []T, scale T) {
+	even, odd, n := bins[0], bins[1], l.n
+	bins[0], bins[1], bins[n], bins[n+1] = scale*(even+odd), 0, scale*(even-odd), 0
+	l.untangle(workers, bins[2:n], bins[2:n], 1, scale/2)
+}
+
+// start undoes finish.
+func (l *evenLines[T]) start(workers int, pairs, bins []T, scale T) {
+	pairs[0], pairs[1] = scale*(bins[0]+bins[l.n]), scale*(bins[0]-bins[l.n])
+	l.untangle(workers, pairs[2:], bins[2:l.n], -1, scale)
+}
+
+// forwardOne and inverseOne transform a single line on one worker, with as few calls as they can.
+func (l *evenLines[T]) forwardOne(bins, signal []T, scale T) {
+	if s := l.small; s != nil {
+		kernel.Small(s.isa, bins, signal, bins, s.rows, s.cols, s.twiddles, 1, 1, 1)
+	} else {
+		l.transformOne(bins[:l.n], signal, scaling[T]{1, 1, 1})
+	}
+	l.finish(1, bins, scale)
+}
+
+func (l *evenLines[T]) inverseOne(signal, bins []T, scale T) {
+	l.start(1, signal, bins, scale)
+	l.transformOne(signal, signal, scaling[T]{-1, 1, -1})
+}
+
+func (l *evenLines[T]) transformOne(dst, src []T, g scaling[T]) {
+	if l.dense != nil {
+		l.dense.transform(dst, src, g)
+	} else {
+		l.pairs.transform(1, dst, src, g)
 	}
 }
 
 func (l *evenLines[T]) inverse(workers int, signals, spectra []T, scale T) {
 	n := l.n
 	for i := range len(signals) / n {
-		pairs, bins := signals[i*n:][:n], spectra[i*(n+2):][:n+2]
-		pairs[0], pairs[1] = scale*(bins[0]+bins[n]), scale*(bins[0]-bins[n])
-		l.untangle(workers, pairs[2:], bins[2:n], -1, scale)
+		l.start(workers, signals[i*n:][:n], spectra[i*(n+2):][:n+2], scale)
 	}
 	l.pairs.transform(workers, signals, signals, scaling[T]{-1, 1, -1})
 }
 
 func (l *evenLines[T]) untangle(workers int, dst, src []T, sign, scale T) {
+	if workers == 1 {
+		kernel.Untangle(l.isa, dst, src, l.twiddles, sign, scale)
+		return
+	}
 	workers = parallel.Workers(workers, int64(l.n), pointwiseGrain)
 	parallel.For(workers, mem.CeilDiv(len(l.twiddles), pointwiseTask), untangleJob[T]{l, dst, src, sign, scale})
 }
@@ -196,6 +249,7 @@ func (l *widenedLines[T]) inverse(workers int, signals, spectra []T, scale T) {
 
 // gatheredReal transforms a strided halved axis by transposing each block.
 type gatheredReal[T Float] struct {
+	isa machine.ISA
 	axis
 	lines realMethod[T]
 }
@@ -205,7 +259,7 @@ func (a *gatheredReal[T]) forward(workers int, spectra, signals []T, scale T) {
 	for i := range len(signals) / a.block() {
 		transposeReal(lines.S, signals[i*len(lines.S):], a.n, a.inner)
 		a.lines.forward(workers, bins.S, lines.S, scale)
-		transpose(spectra[i*len(bins.S):], 2*a.inner, bins.S, 2*a.bins(), a.inner, a.bins())
+		kernel.Transpose(a.isa, spectra[i*len(bins.S):], 2*a.inner, bins.S, 2*a.bins(), a.inner, a.bins())
 	}
 	lines.Put()
 	bins.Put()
@@ -214,7 +268,7 @@ func (a *gatheredReal[T]) forward(workers int, spectra, signals []T, scale T) {
 func (a *gatheredReal[T]) inverse(workers int, signals, spectra []T, scale T) {
 	lines, bins := scratch.Get[T](a.block()), scratch.Get[T](2*a.bins()*a.inner)
 	for i := range len(signals) / a.block() {
-		transpose(bins.S, 2*a.bins(), spectra[i*len(bins.S):], 2*a.inner, a.bins(), a.inner)
+		kernel.Transpose(a.isa, bins.S, 2*a.bins(), spectra[i*len(bins.S):], 2*a.inner, a.bins(), a.inner)
 		a.lines.inverse(workers, lines.S, bins.S, scale)
 		transposeReal(signals[i*len(lines.S):], lines.S, a.inner, a.n)
 	}

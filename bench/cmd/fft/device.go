@@ -3,8 +3,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/cufft"
@@ -35,7 +33,7 @@ func deviceRows(t *harness.Table) {
 }
 
 func deviceRow[C complexNumber](t *harness.Table, s shape, batch int, target float64) {
-	t.Run(batchRow[C](s, batch, target), func(e *harness.Env) (harness.Pair, error) {
+	t.Run(batchRow[C](s, batch, "cuFFT", harness.GPU, target), func(e *harness.Env) (harness.Pair, error) {
 		plan, err := fft.NewPlanOn[C](e.Backend, s, fft.Options{})
 		if err != nil {
 			return harness.Pair{}, err
@@ -48,7 +46,7 @@ func deviceRow[C complexNumber](t *harness.Table, s shape, batch int, target flo
 }
 
 func deviceRealRow(t *harness.Table, s shape, batch int, target float64) {
-	t.Run(batchRow[float32](s, batch, target), func(e *harness.Env) (harness.Pair, error) {
+	t.Run(batchRow[float32](s, batch, "cuFFT", harness.GPU, target), func(e *harness.Env) (harness.Pair, error) {
 		plan, err := fft.NewRealPlan32On(e.Backend, s, fft.Options{})
 		if err != nil {
 			return harness.Pair{}, err
@@ -57,14 +55,6 @@ func deviceRealRow(t *harness.Table, s shape, batch int, target float64) {
 		x := harness.Uniform[float32](s.points()*batch, 1)
 		return devicePair(e, s, x, batch*plan.SpectrumLen(), float64(batch)*s.gigaflops()/2, plan.ForwardBuffer)
 	})
-}
-
-func batchRow[T number](s shape, batch int, target float64) harness.Row {
-	r := row[T](s, "cuFFT", harness.GPU, target)
-	if batch > 1 {
-		r.Work += fmt.Sprintf(", %d times", batch)
-	}
-	return r
 }
 
 func devicePair[T number, C complexNumber](e *harness.Env, s shape, x []T, bins int, gigaflops float64,

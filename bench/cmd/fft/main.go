@@ -18,6 +18,7 @@ func main() {
 		t.Kernel = "fft"
 		nativeRows(t, "MKL")
 		nativeRows(t, "FFTW")
+		narrowRow(t)
 		goRows(t)
 		deviceRows(t)
 		return nil
@@ -70,6 +71,14 @@ func row[T number](s shape, peer string, where harness.Where, target float64) ha
 	r := harness.Row{Work: fmt.Sprintf("%T %v", T(0), s), Peer: peer, Where: where, Unit: "GFLOP/s", Target: target}
 	if s.isPowerOfTwo() && where != harness.GPU {
 		r.Sweep, r.Size = fmt.Sprintf("fft %T, powers of two", T(0)), s[0]
+	}
+	return r
+}
+
+func batchRow[T number](s shape, batch int, peer string, where harness.Where, target float64) harness.Row {
+	r := row[T](s, peer, where, target)
+	if batch > 1 {
+		r.Work, r.Sweep = r.Work+fmt.Sprintf(", %d times", batch), ""
 	}
 	return r
 }

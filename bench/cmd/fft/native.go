@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -26,8 +27,8 @@ func defaultWisdom() string {
 
 func nativeRows(t *harness.Table, peer string) {
 	both := func(s shape, target float64) {
-		complexRow[complex64](t, peer, s, target)
-		complexRow[complex128](t, peer, s, target)
+		complexRow[complex64](t, peer, s, 1, target)
+		complexRow[complex128](t, peer, s, 1, target)
 	}
 	for _, power := range []int{4, 6, 8, 9, 10, 11, 12, 13, 14, 16, 18, 20, 22} {
 		both(shape{1 << power}, 1)
@@ -37,20 +38,27 @@ func nativeRows(t *harness.Table, peer string) {
 	}
 	both(shape{1024, 1024}, 0.9)
 	both(shape{128, 128, 128}, 0.9)
-	realRow(t, peer, fft.NewRealPlan32On, shape{4096}, 0.9)
-	realRow(t, peer, fft.NewRealPlan64On, shape{4096}, 0.9)
-	realRow(t, peer, fft.NewRealPlan32On, shape{11025}, 0)
-	realRow(t, peer, fft.NewRealPlan64On, shape{11025}, 0)
+	realRow(t, peer, fft.NewRealPlan32On, shape{64}, 1, 1)
+	realRow(t, peer, fft.NewRealPlan32On, shape{256}, 1, 1)
+	if peer == "MKL" { // FFTW's side has no batches
+		complexRow[complex64](t, peer, shape{1000}, 1000, 1.1)
+		complexRow[complex64](t, peer, shape{1 << 16}, 16, 1.1)
+		realRow(t, peer, fft.NewRealPlan32On, shape{512}, 4096, 1.1)
+	}
+	realRow(t, peer, fft.NewRealPlan32On, shape{4096}, 1, 0.9)
+	realRow(t, peer, fft.NewRealPlan64On, shape{4096}, 1, 0.9)
+	realRow(t, peer, fft.NewRealPlan32On, shape{11025}, 1, 0)
+	realRow(t, peer, fft.NewRealPlan64On, shape{11025}, 1, 0)
 }
 
-func complexRow[C complexNumber](t *harness.Table, peer string, s shape, target float64) {
-	t.Run(row[C](s, peer, s.where(), target), func(e *harness.Env) (harness.Pair, error) {
+func complexRow[C complexNumber](t *harness.Table, peer string, s shape, batch int, target float64) {
+	t.Run(batchRow[C](s, batch, peer, shape{s.points() * batch}.where(), target), func(e *harness.Env) (harness.Pair, error) {
 		plan, err := fft.NewPlanOn[C](e.Backend, s, fft.Options{})
 		if err != nil {
 			return harness.Pair{}, err
 		}
 		e.Keep(plan)
-		dst, src := array[C](plan.Len()), array[C](plan.Len())
+		dst, src := array[C](batch*plan.Len()), array[C](batch*plan.Len())
 		pair, err := beside(e, peer, s, dst, src, func() error { return plan.Forward(dst, src) })
 		randomize(src)
 		return pair, err
@@ -59,14 +67,14 @@ func complexRow[C complexNumber](t *harness.Table, peer string, s shape, target 
 
 type realPlanner[F harness.Float, C complexNumber] = func(*backend.Backend, []int, fft.Options) (*fft.RealPlan[F, C], error)
 
-func realRow[F harness.Float, C complexNumber](t *harness.Table, peer string, newPlan realPlanner[F, C], s shape, target float64) {
-	t.Run(row[F](s, peer, s.where(), target), func(e *harness.Env) (harness.Pair, error) {
+func realRow[F harness.Float, C complexNumber](t *harness.Table, peer string, newPlan realPlanner[F, C], s shape, batch int, target float64) {
+	t.Run(batchRow[F](s, batch, peer, shape{s.points() * batch}.where(), target), func(e *harness.Env) (harness.Pair, error) {
 		plan, err := newPlan(e.Backend, s, fft.Options{})
 		if err != nil {
 			return harness.Pair{}, err
 		}
 		e.Keep(plan)
-		dst, src := array[C](plan.SpectrumLen()), array[F](plan.Len())
+		dst, src := array[C](batch*plan.SpectrumLen()), array[F](batch*plan.Len())
 		pair, err := beside(e, peer, s, dst, src, func() error { return plan.Forward(dst, src) })
 		copy(src, harness.Uniform[F](len(src), 1))
 		pair.Amount /= 2
@@ -105,7 +113,7 @@ func beside[C complexNumber, S number](e *harness.Env, name string, s shape, dst
 	return harness.Pair{
 		Ours:   harness.Loop(ours),
 		Peer:   harness.Timed(peer.Run),
-		Amount: s.gigaflops(),
+		Amount: float64(len(src)/s.points()) * s.gigaflops(),
 		Linger: native.OpenMPLinger,
 		Check: func() error {
 			if err := ours(); err != nil {
@@ -119,4 +127,33 @@ func beside[C complexNumber, S number](e *harness.Env, name string, s shape, dst
 			return agree(got, dst, tolerance[C]())
 		},
 	}, nil
+}
+
+// narrowRow sets a shape whose rows fill no vector beside its transpose.
+func narrowRow(t *harness.Table) {
+	narrow, wide := shape{32768, 2}, shape{2, 32768}
+	t.Run(row[complex64](narrow, "ours, "+wide.String(), harness.One, 0.6), func(e *harness.Env) (harness.Pair, error) {
+		side := func(s shape, at func(i int) int) (harness.Side, func() []complex64, error) {
+			plan, err := fft.NewPlanOn[complex64](e.Backend, s, fft.Options{})
+			e.Keep(plan)
+			dst, src, x := array[complex64](s.points()), array[complex64](s.points()), make([]complex64, s.points())
+			randomize(x)
+			for i, z := range x {
+				src[at(i)] = z
+			}
+			return harness.Loop(func() error { return plan.Forward(dst, src) }), func() []complex64 {
+				for i := range x {
+					x[i] = dst[at(i)]
+				}
+				return x
+			}, err
+		}
+		ours, got, err := side(narrow, func(i int) int { return i })
+		peer, want, peerErr := side(wide, func(i int) int { return i%2*wide[1] + i/2 })
+		return harness.Pair{Ours: ours, Peer: peer, Amount: narrow.gigaflops(), Check: func() error {
+			_, err := ours(1)
+			_, peerErr := peer(1)
+			return errors.Join(err, peerErr, agree(got(), want(), tolerance[complex64]()))
+		}}, errors.Join(err, peerErr)
+	})
 }

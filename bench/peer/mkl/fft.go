@@ -9,6 +9,9 @@ import (
 
 // From mkl_dfti.h.
 const (
+	dftiNumberOfTransforms   = 7
+	dftiInputDistance        = 14
+	dftiOutputDistance       = 15
 	dftiConjugateEvenStorage = 10
 	dftiPlacement            = 11
 	dftiComplex              = 32
@@ -24,12 +27,12 @@ type Plan struct {
 	free                 func(descriptor *unsafe.Pointer) int
 }
 
-// NewPlan commits a descriptor for the transform of src, which is real if its type is, and then of one dimension.
+// NewPlan commits a descriptor for the transforms of the arrays in src, which are real if its type is, and then of one dimension.
 func NewPlan[D complex64 | complex128, S float32 | float64 | complex64 | complex128](l native.Library, dst []D, src []S, shape []int) (*Plan, error) {
 	var (
 		createLine func(descriptor *unsafe.Pointer, domain int32, n int) int
 		createGrid func(descriptor *unsafe.Pointer, domain int32, rank int, shape []int) int
-		set        func(descriptor unsafe.Pointer, parameter, value int32) int
+		set        func(descriptor unsafe.Pointer, parameter int32, value int) int
 		commit     func(descriptor unsafe.Pointer) int
 	)
 	create, domain := "DftiCreateDescriptor_d", int32(dftiComplex)
@@ -54,6 +57,15 @@ func NewPlan[D complex64 | complex128, S float32 | float64 | complex64 | complex
 		return nil, err
 	}
 	err = check("DftiSetValue", set(p.descriptor, dftiPlacement, dftiNotInPlace))
+	points := 1
+	for _, n := range shape {
+		points *= n
+	}
+	if count := len(src) / points; count > 1 {
+		for parameter, value := range map[int32]int{dftiNumberOfTransforms: count, dftiInputDistance: points, dftiOutputDistance: len(dst) / count} {
+			err = errors.Join(err, check("DftiSetValue", set(p.descriptor, parameter, value)))
+		}
+	}
 	if domain == dftiReal {
 		err = errors.Join(err, check("DftiSetValue", set(p.descriptor, dftiConjugateEvenStorage, dftiComplexComplex)))
 	}

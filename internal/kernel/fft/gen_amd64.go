@@ -239,6 +239,58 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// TransposeSquares writes the transpose of a matrix of rows×cols complex numbers, in squares of SmallWidth that
+// overlap at the edges. One side may be shorter than a square. It then reads as far as a square beyond
+// the start of each row of src, or writes as far in each row of dst, in rising order.
+func TransposeSquares[T ~float32 | ~float64](isa machine.ISA, dst []T, dstStride int, src []T, srcStride int, rows int, cols int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		transposeSquaresF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), dstStride, unsafe.Pointer(unsafe.SliceData(src)), srcStride, rows, cols)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		transposeSquaresF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), dstStride, unsafe.Pointer(unsafe.SliceData(src)), srcStride, rows, cols)
+	default:
+		transposeSquaresGo[T](dst, dstStride, src, srcStride, rows, cols)
+	}
+}
+
+//go:noescape
+func transposeSquaresF32AVX2(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride int, rows int, cols int)
+
+//go:noescape
+func transposeSquaresF64AVX2(dst unsafe.Pointer, dstStride int, src unsafe.Pointer, srcStride int, rows int, cols int)
+
+// Dense multiplies the complex numbers of src by a matrix, and writes DenseWidth elements of the product
+// for each panel of the matrix. A panel has a row for each element of src. The gains are those of Load
+// and Store.
+func Dense[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, matrix []T, sign T, re T, im T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		denseF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(matrix)), float32(sign), float32(re), float32(im), len(src), len(dst))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		denseF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(matrix)), float64(sign), float64(re), float64(im), len(src), len(dst))
+	default:
+		denseGo[T](dst, src, matrix, sign, re, im)
+	}
+}
+
+//go:noescape
+func denseF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, matrix unsafe.Pointer, sign float32, re float32, im float32, srcLen int, dstLen int)
+
+//go:noescape
+func denseF64AVX2(dst unsafe.Pointer, src unsafe.Pointer, matrix unsafe.Pointer, sign float64, re float64, im float64, srcLen int, dstLen int)
+
+// DenseWidth is the elements in a row of a panel of Dense.
+func DenseWidth[T ~float32 | ~float64](isa machine.ISA) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return 32
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		return 16
+	default:
+		return denseWidthGo
+	}
+}
+
 // MultiplyBlocks sets dst, a whole number of blocks long, to x·y. It multiplies the imaginary parts of x by
 // sign, and the parts of the product by re and im.
 func MultiplyBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, y []T, sign T, re T, im T) {

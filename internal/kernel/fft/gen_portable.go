@@ -68,6 +68,25 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 	return smallWidthGo
 }
 
+// TransposeSquares writes the transpose of a matrix of rows×cols complex numbers, in squares of SmallWidth that
+// overlap at the edges. One side may be shorter than a square. It then reads as far as a square beyond
+// the start of each row of src, or writes as far in each row of dst, in rising order.
+func TransposeSquares[T ~float32 | ~float64](isa machine.ISA, dst []T, dstStride int, src []T, srcStride int, rows int, cols int) {
+	transposeSquaresGo[T](dst, dstStride, src, srcStride, rows, cols)
+}
+
+// Dense multiplies the complex numbers of src by a matrix, and writes DenseWidth elements of the product
+// for each panel of the matrix. A panel has a row for each element of src. The gains are those of Load
+// and Store.
+func Dense[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, matrix []T, sign T, re T, im T) {
+	denseGo[T](dst, src, matrix, sign, re, im)
+}
+
+// DenseWidth is the elements in a row of a panel of Dense.
+func DenseWidth[T ~float32 | ~float64](isa machine.ISA) int {
+	return denseWidthGo
+}
+
 // MultiplyBlocks sets dst, a whole number of blocks long, to x·y. It multiplies the imaginary parts of x by
 // sign, and the parts of the product by re and im.
 func MultiplyBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, y []T, sign T, re T, im T) {
