@@ -3,7 +3,6 @@ package blas_test
 import (
 	"errors"
 	"math"
-	"math/big"
 	"slices"
 	"testing"
 
@@ -15,10 +14,8 @@ import (
 
 // toEightBits rounds to nearest, with ties to even.
 func toEightBits(x float64) float64 {
-	if x == x {
-		x, _ = big.NewFloat(x).SetPrec(8).Float64()
-	}
-	return x
+	fraction, exponent := math.Frexp(x)
+	return math.Ldexp(math.RoundToEven(256*fraction), exponent-8)
 }
 
 func pack[T blas.Float](t *testing.T, be *backend.Backend, b operand[T], at testkit.Placement, bfloat16 bool) *blas.Packed[T] {
@@ -37,7 +34,7 @@ func TestPacked(t *testing.T) {
 func testPacked[T blas.Float](t *testing.T, bfloat16 bool) {
 	shapes := [][3]int{{0, 5, 5}, {3, 0, 5}, {3, 20, 0}, {1, 1, 1}, {20, 3, 900}, {16, 130, 401}, {13, 260, 70}, {3, 70, 403}, {40, 131, 50}}
 	if !testing.Short() {
-		shapes = append(shapes, [3]int{1, 1000, 1000}, [3]int{2, 129, 33}, [3]int{7, 512, 130}, [3]int{330, 300, 510}, [3]int{4, 200, 5000})
+		shapes = append(shapes, [3]int{1, 130, 4500}, [3]int{2, 129, 33}, [3]int{7, 512, 130}, [3]int{190, 70, 510}, [3]int{13, 270, 510}, [3]int{4, 130, 1500})
 	}
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		testkit.NeedType[T](t, be)

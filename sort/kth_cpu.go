@@ -105,7 +105,7 @@ func keyOf[K Key](c *kernel.Codec, word uint64) K {
 	return key[0]
 }
 
-type betweenTotals struct{ belowLo, upToLo, aboveHi, between atomic.Int64 }
+type betweenTotals struct{ belowLo, upToLo, aboveHi, between atomic.Uintptr }
 
 // A betweenJob copies the keys between two words to kept, in no order, as far as they fit.
 type betweenJob[K Key] struct {
@@ -120,10 +120,10 @@ func (j betweenJob[K]) Run(worker, task int) {
 	codec, keys, buffer := losslessCodec[K](j.order), j.keys[task*scanLen:], j.buffers[worker*scanLen:]
 	var counts [3]int64
 	n := kernel.BetweenAny(j.isa, buffer, keys[:min(len(keys), scanLen)], &codec, j.lo, j.hi, &counts)
-	j.totals.belowLo.Add(counts[0])
-	j.totals.upToLo.Add(counts[1])
-	j.totals.aboveHi.Add(counts[2])
-	if end := int(j.totals.between.Add(int64(n))); end <= len(j.kept) {
+	j.totals.belowLo.Add(uintptr(counts[0]))
+	j.totals.upToLo.Add(uintptr(counts[1]))
+	j.totals.aboveHi.Add(uintptr(counts[2]))
+	if end := int(j.totals.between.Add(uintptr(n))); end <= len(j.kept) {
 		copy(j.kept[end-n:end], buffer)
 	}
 }

@@ -6,6 +6,9 @@ PRIMITIVE real sigmoid(const real x) {
 	return (x < 0 ? e : 1) / (1 + e);
 }
 
+// PoCL's tanh stops an ulp short of 1.
+PRIMITIVE real saturating_tanh(const real x) { return fabs(x) > 20 ? copysign((real)1, x) : tanh(x); }
+
 PRIMITIVE real gelu(const real x) {
 #if FLOAT64
 	const real y = erf(x * M_SQRT1_2);
@@ -36,7 +39,7 @@ GROUP_KERNEL void map(const int f, const idx n, BUFFER(real, dst), BUFFER(const 
 		CASE(LOG, log);
 		CASE(SIN, sin);
 		CASE(COS, cos);
-		CASE(TANH, tanh);
+		CASE(TANH, saturating_tanh);
 		CASE(SIGMOID, sigmoid);
 		CASE(ERF, erf);
 		CASE(RELU, RECTIFY);

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	exhaustive = flag.Bool("exhaustive", false, "test every float32, which takes about two minutes of a core for each function")
+	exhaustive = flag.Bool("exhaustive", false, "test every float32, which takes one to four minutes of a core for each function")
 	samples    = flag.Int("samples", 0, "the number of random arguments of each kind, for each function")
 )
 

@@ -13,7 +13,8 @@ import (
 	"github.com/throughput/throughput/bench/harness"
 )
 
-// shareInLibrary profiles the encoder. Its peer is that share of our own time, so the ratio is the share.
+// shareInLibrary profiles the encoder. Both sides only report that one run: all of its time, and the part of it
+// in the library. So the ratio is the share.
 func (b batch) shareInLibrary(e *harness.Env) (harness.Pair, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return harness.Pair{}, fmt.Errorf("%w: reading a profile needs Go", harness.ErrNoPeer)
@@ -22,12 +23,19 @@ func (b batch) shareInLibrary(e *harness.Env) (harness.Pair, error) {
 	if err != nil {
 		return harness.Pair{}, err
 	}
-	share, err := profiledShare(ours)
-	side := harness.Loop(ours)
-	return harness.Pair{Ours: side, Check: ours, Peer: func(n int) (time.Duration, error) {
-		took, err := side(n)
-		return time.Duration(share * float64(took)), err
-	}}, err
+	calls, start := 0, time.Now()
+	var took time.Duration
+	share, err := profiledShare(func() error {
+		err := ours()
+		calls, took = calls+1, time.Since(start)
+		return err
+	})
+	part := func(share float64) harness.Side {
+		return func(n int) (time.Duration, error) {
+			return time.Duration(share * float64(took) / float64(calls) * float64(n)), nil
+		}
+	}
+	return harness.Pair{Ours: part(1), Peer: part(share), Check: ours}, err
 }
 
 // profiledShare returns the share of a job's samples that have one of the library's calls on their stack.
