@@ -25,7 +25,7 @@ func (j *gemmJob[T]) partition(workers int) {
 		j.gridCols = min(workers, mem.CeilDiv(j.n, j.columnUnit()))
 		return
 	}
-	const maxPartsPerWorker, maxCostRatio = 4, 1.02
+	const maxPartsPerWorker, maxCostRatio = 4, 1.1
 	least := 0.0
 	for perWorker := 1; perWorker <= maxPartsPerWorker; perWorker *= 2 {
 		gridRows, gridCols, cost := j.bestGrid(perWorker * workers)

@@ -16,8 +16,8 @@ import (
 //   - bluestein (bluestein_cpu.go), for lengths with a large prime factor;
 //   - columnAxis (columns_cpu.go) and gathered (lines_cpu.go), for strided axes.
 
-// grain is the number of elements of T, about 20 µs of work, that justifies one more worker.
-const grain = 1 << 15
+// grain is the number of elements of T, about 10 µs of work, that justifies one more worker.
+const grain = 1 << 14
 
 // A scaling holds the factors that make a forward transform compute the scaled or the inverse one, by conjugating
 // its input and output.

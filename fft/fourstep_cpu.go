@@ -16,7 +16,6 @@ type fourStep[T Float] struct {
 	layout  stripLayout
 	twiddle twiddleTranspose[T]
 	second  *columnAxis[T]
-	tuner   threadTuner
 }
 
 func newFourStep[T Float](isa machine.ISA, rows, cols int) *fourStep[T] {
@@ -33,27 +32,17 @@ func newFourStep[T Float](isa machine.ISA, rows, cols int) *fourStep[T] {
 
 func (f *fourStep[T]) transform(workers int, dst, src []T, g scaling[T]) {
 	line := f.n * f.layout.width
-	tuned := workers > 1 && bytesOf[T](line) <= int64(machine.Caches().L3/4)
-
-	// If workers ran the last step in place, they would take cache lines from each other twice rather than once.
 	var temp scratch.Block[T]
-	if mem.SameStart(dst, src) || tuned {
+	if mem.SameStart(dst, src) {
 		temp = scratch.Get[T](line)
 	}
 	for i := 0; i < len(src); i += line {
-		used, middle := workers, dst[i:i+line]
-		var start machine.Instant
-		if tuned {
-			used, start = f.tuner.choose(workers), machine.Now()
+		middle := temp.S
+		if middle == nil {
+			middle = dst[i : i+line]
 		}
-		if mem.SameStart(dst, src) || tuned && used > 1 {
-			middle = temp.S
-		}
-		f.firstSteps(used, middle, src[i:], g.sign)
-		f.second.transform(used, dst[i:i+line], middle, scaling[T]{1, g.re, g.im})
-		if tuned {
-			f.tuner.record(used, machine.Since(start))
-		}
+		f.firstSteps(workers, middle, src[i:], g.sign)
+		f.second.transform(workers, dst[i:i+line], middle, scaling[T]{1, g.re, g.im})
 	}
 	temp.Put()
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/fft"
 	"github.com/throughput/throughput/internal/mem"
 )
 
@@ -118,14 +119,20 @@ func (p *Plan[C]) shortCut(dst, src []C, d direction) bool {
 	switch _, ok := dev.ShortCall(s.handle); {
 	case !ok || !mem.SameStart(dst, src) && !mem.Apart(dst, src):
 		return false
-	case s.dense32 != nil:
-		s.dense32.transform(mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
-	case s.dense64 != nil:
-		s.dense64.transform(mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
+	case s.small32 != nil && !mem.SameStart(dst, src):
+		l, to := s.small32, mem.Cast[float32](dst)
+		kernel.Small(l.isa, to, mem.Cast[float32](src), to, l.rows, l.cols, l.twiddles, float32(d.sign), float32(d.scale), float32(d.sign*d.scale))
+	case s.small64 != nil && !mem.SameStart(dst, src):
+		l, to := s.small64, mem.Cast[float64](dst)
+		kernel.Small(l.isa, to, mem.Cast[float64](src), to, l.rows, l.cols, l.twiddles, d.sign, d.scale, d.sign*d.scale)
 	case s.small32 != nil:
 		s.small32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
 	case s.small64 != nil:
 		s.small64.transform(1, mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
+	case s.dense32 != nil:
+		s.dense32.transform(mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
+	case s.dense64 != nil:
+		s.dense64.transform(mem.Cast[float64](dst), mem.Cast[float64](src), scalingOf[float64](d))
 	case s.cached32 != nil:
 		s.cached32.transform(1, mem.Cast[float32](dst), mem.Cast[float32](src), scalingOf[float32](d))
 	case s.cached64 != nil:

@@ -15,6 +15,10 @@ import (
 // length of an assembly call.
 const longestColumn = 1 << 15
 
+// maxCachedBytes is the longest line of cachedLines, however large the L2 cache. With twice as much, 16 cores of a Xeon
+// take twice as long as the four-step FFT does, and cannot share one line.
+const maxCachedBytes = 256 << 10
+
 // passCost returns about how many instructions a pass takes for each block.
 func passCost(isa machine.ISA, radix int) float64 {
 	const sixteenSpills = 4 // with AVX2's 16 registers
@@ -85,7 +89,7 @@ func planLines[T Float](isa machine.ISA, n int) method[T] {
 	if !isSmooth(n) {
 		return newBluestein[T](isa, n)
 	}
-	cached := bytesOf[T](2*n) <= int64(machine.Caches().L2/2)
+	cached := bytesOf[T](2*n) <= int64(min(machine.Caches().L2/2, maxCachedBytes))
 	for _, isa := range isasToTry(isa) {
 		if isSmall(isa, n) {
 			return newSmallLines[T](isa, n)

@@ -10,12 +10,9 @@ import (
 )
 
 const (
-	// groupLen is the number of queries that are encoded at a time.
-	groupLen = 1024
-
-	// blockLen is the number of queries that take a step down a large tree together. It is large enough that a query's
-	// prefetched node arrives before it is needed, and small enough that the prefetches do not wait for one another.
-	blockLen = 24
+	// groupLen is the number of queries that descend the tree together, a layer at a time. It is large enough that a
+	// query's prefetched node arrives before it is needed, and small enough that the nodes fit the L1 cache.
+	groupLen = 128
 
 	// taskLen is the number of queries in one task, and the number that justifies one more worker.
 	taskLen = 8 << 10
@@ -214,30 +211,16 @@ func (x index[W]) markAbsent(positions []int32, words []W) {
 	}
 }
 
-// descend sets dst to the number of keys below each word. The layers that stay in the cache are one step, and each
-// deeper layer is another. Blocks of queries follow one another through the steps, so that the arithmetic of the upper
-// layers overlaps the cache misses of the lower.
+// descend sets dst to the number of keys below each word.
 func (x index[W]) descend(dst []int32, words []W) {
 	scratch.Clear(dst)
-	starts, cached := x.shape.starts[:x.shape.layers], x.shape.layers
-	for cached > 1 && x.shape.offset(cached) > machine.Caches().L2/4/mem.SizeOf[W]() {
-		cached--
-	}
-	deep := len(starts) - cached
-	if deep == 0 {
-		kernel.DescendAny(x.isa, dst, words, x.nodes, starts, 0)
-		return
-	}
-	for front := 0; front < len(dst)+deep*blockLen; front += blockLen {
-		for step, first := 0, 0; step <= deep; step, first = step+1, cached+step {
-			next := 0
-			if step < deep {
-				next = int(starts[cached+step])
-			}
-			if lo := front - step*blockLen; 0 <= lo && lo < len(dst) {
-				hi := min(lo+blockLen, len(dst))
-				kernel.DescendAny(x.isa, dst[lo:hi], words[lo:hi], x.nodes, starts[first:cached+step], next)
-			}
+	leaves := x.shape.layers - 1
+	for layer := range leaves {
+		below := x.layer(layer + 1)
+		if len(below) <= machine.Caches().L1/mem.SizeOf[W]() {
+			below = nil // not worth prefetching
 		}
+		kernel.DescendAny(x.isa, dst, words, x.layer(layer), below, fanOut)
 	}
+	kernel.DescendAny(x.isa, dst, words, x.layer(leaves), nil, kernel.NodeKeys)
 }

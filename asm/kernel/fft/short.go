@@ -33,32 +33,43 @@ the start of each row of src, or writes as far in each row of dst, in rising ord
 			}
 			return p.Skip(offsets[i])
 		}
-		squares := func(count simd.Int, body func(first simd.Int)) {
-			last, next := count.Sub(count.Min(b.Number(width))), b.Number(0).Copy()
-			b.DoWhile(func() simd.Cond {
-				body(next.Min(last))
-				next.Set(next.Plus(width))
-				return next.Less(count)
-			})
-		}
-		all := func(order func(i int) int) func() {
+		// A side is the length of one side of the matrix, and the bytes that a step along it moves in src and in dst.
+		type side struct{ count, src, dst simd.Int }
+		number := b.Number(2 * b.T.Size())
+		down, across := side{rows, srcStride, number}, side{cols, number, dstStride}
+		all := func(short, long side, order func(i int) int) func() {
+			square := func(p, q simd.Ptr) {
+				vs := make([]simd.Vec, width)
+				for i := range vs {
+					vs[i] = at(p, from, i).Load()
+				}
+				vs = transposeNumbers(b, vs)
+				for i := range vs {
+					at(q, to, order(i)).Store(vs[order(i)].As(b.T))
+				}
+			}
 			return func() {
-				squares(rows, func(row simd.Int) {
-					squares(cols, func(col simd.Int) {
-						p, vs := src.Skip(row.Mul(srcStride).Add(src.Bytes(col.Shl(1)))).Copy(), make([]simd.Vec, width)
-						for i := range vs {
-							vs[i] = at(p, from, i).Load()
-						}
-						vs, p = transposeNumbers(b, vs), dst.Skip(col.Mul(dstStride).Add(dst.Bytes(row.Shl(1)))).Copy()
-						for i := range vs {
-							at(p, to, order(i)).Store(vs[order(i)].As(b.T))
-						}
+				last, next := short.count.Sub(short.count.Min(b.Number(width))), b.Number(0).Copy()
+				b.DoWhile(func() simd.Cond {
+					first, left := next.Min(last), long.count.Copy()
+					p, q := src.Skip(first.Mul(short.src)).Copy(), dst.Skip(first.Mul(short.dst)).Copy()
+					srcStep, dstStep := long.src.Times(width), long.dst.Times(width)
+					b.Blocks(left, width, func() {
+						square(p, q)
+						p.AdvanceBytes(srcStep)
+						q.AdvanceBytes(dstStep)
 					})
+					b.If(left.Above(0), func() {
+						back := left.Plus(-width)
+						square(p.Skip(back.Mul(long.src)).Copy(), q.Skip(back.Mul(long.dst)).Copy())
+					})
+					next.Set(next.Plus(width))
+					return next.Less(short.count)
 				})
 			}
 		}
 		// With too few columns, the true last row of dst must be the last to be written there.
-		b.IfElse(cols.AtLeast(width), all(func(i int) int { return i }), all(func(i int) int { return width - 1 - i }))
+		b.IfElse(cols.Less(rows), all(across, down, func(i int) int { return width - 1 - i }), all(down, across, func(i int) int { return i }))
 	},
 }
 

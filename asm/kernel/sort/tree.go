@@ -23,57 +23,32 @@ func rank(b *simd.Builder, node simd.Ptr, query simd.Vec) simd.Int {
 	return simd.CountTrue(below...)
 }
 
-// descendBatch is the number of queries that go down together. Each keeps its node's number in an integer register.
-const descendBatch = 6
-
 var descend = simd.Kernel{
 	Name: "Descend",
-	Doc: `takes each query from its node down through the layers of tree that start at the given nodes, and
-prefetches its node in the layer that starts at next. If next is 0, the last of the layers holds the
-leaves, and each result is the number of their words that are less than the query, with a sign.`,
+	Doc: `takes each query from its node in layer to node·fan + rank, and prefetches that node of
+below. The rank is the number of the node's words that are less than the query, with a sign.`,
 	Types: words,
 	Body: func(b *simd.Builder) {
-		b.AllowSpills() // the arguments
-		nodes, queries, tree := b.SliceOf("nodes", simd.I32), b.Slice("queries"), b.Slice("tree")
-		starts, next := b.SliceOf("starts", simd.I32), b.Int("next")
-		n, layers := queries.Len(), starts.Len()
-		pass := func(toLeaves bool) func() {
+		nodes, queries := b.SliceOf("nodes", simd.I32), b.Slice("queries")
+		layer, below, fan := b.Slice("layer"), b.Slice("below"), b.Int("fan")
+		n := queries.Len()
+		pass := func(prefetch bool) func() {
 			return func() {
-				upper := layers
-				if toLeaves {
-					upper = layers.Plus(-1)
-				}
-				batches(b, n, descendBatch, []simd.Ptr{nodes, queries}, func(n int) {
-					numbers, sought := stage(n, func(i int) simd.Int { return nodes.At(i).LoadInt() }), make([]simd.Vec, n)
-					for i := range sought {
-						sought[i] = queries.At(i).Broadcast().Copy()
-					}
-					start := starts.Copy()
-					step := func(leaves bool) {
-						layer := node(b, tree, start.LoadInt()).Copy()
-						for i, number := range numbers {
-							position := number.Shl(log2(nodeKeys)).Add(rank(b, node(b, layer, number), sought[i]))
-							if !leaves {
-								position = position.Add(number)
-							}
-							number.Set(position)
-						}
-						start.Advance(1)
-					}
-					b.Repeat(upper, func() { step(false) })
-					if toLeaves {
-						step(true)
-					}
-					for i, number := range numbers {
-						nodes.At(i).StoreInt(number)
-						for line := 0; !toLeaves && line < nodeKeys; line += lineBytes / b.T.Size() {
-							node(b, tree, number.Add(next)).At(line).Prefetch()
+				batches(b, n, moveBatch, []simd.Ptr{nodes, queries}, func(n int) {
+					children := stage(n, func(i int) simd.Int {
+						number := nodes.At(i).LoadInt()
+						return number.Mul(fan).Add(rank(b, node(b, layer, number), queries.At(i).Broadcast()))
+					})
+					for i, child := range children {
+						nodes.At(i).StoreInt(child)
+						for line := 0; prefetch && line < nodeKeys; line += lineBytes / b.T.Size() {
+							node(b, below, child).At(line).Prefetch()
 						}
 					}
 				})
 			}
 		}
-		b.IfElse(next.Is(0), pass(true), pass(false))
+		b.IfElse(below.Len().Is(0), pass(false), pass(true))
 	},
 }
 

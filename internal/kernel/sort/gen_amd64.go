@@ -348,35 +348,34 @@ func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
 	}
 }
 
-// Descend takes each query from its node down through the layers of tree that start at the given nodes, and
-// prefetches its node in the layer that starts at next. If next is 0, the last of the layers holds the
-// leaves, and each result is the number of their words that are less than the query, with a sign.
-func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, tree []T, starts []int32, next int) {
+// Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
+// below. The rank is the number of the node's words that are less than the query, with a sign.
+func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, layer []T, below []T, fan int) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		descendU32AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), next, len(queries), len(starts))
+		descendU32AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		descendU64AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), next, len(queries), len(starts))
+		descendU64AVX2(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		descendU32AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), next, len(queries), len(starts))
+		descendU32AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		descendU64AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(tree)), unsafe.Pointer(unsafe.SliceData(starts)), next, len(queries), len(starts))
+		descendU64AVX512(unsafe.Pointer(unsafe.SliceData(nodes)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(layer)), unsafe.Pointer(unsafe.SliceData(below)), fan, len(queries), len(below))
 	default:
-		descendGo[T](nodes, queries, tree, starts, next)
+		descendGo[T](nodes, queries, layer, below, fan)
 	}
 }
 
 //go:noescape
-func descendU32AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, next int, queriesLen int, startsLen int)
+func descendU32AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
 
 //go:noescape
-func descendU64AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, next int, queriesLen int, startsLen int)
+func descendU64AVX2(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
 
 //go:noescape
-func descendU32AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, next int, queriesLen int, startsLen int)
+func descendU32AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
 
 //go:noescape
-func descendU64AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, tree unsafe.Pointer, starts unsafe.Pointer, next int, queriesLen int, startsLen int)
+func descendU64AVX512(nodes unsafe.Pointer, queries unsafe.Pointer, layer unsafe.Pointer, below unsafe.Pointer, fan int, queriesLen int, belowLen int)
 
 // Locate returns the number of words below query in a tree whose layers start at the given nodes, root first.
 func Locate[T ~uint32 | ~uint64](isa machine.ISA, tree []T, starts []int32, query T) int {

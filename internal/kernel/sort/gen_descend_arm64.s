@@ -7,340 +7,29 @@
 TEXT ·descendU32NEON(SB), $0-56
 	MOVD nodes+0(FP), R0
 	MOVD queries+8(FP), R1
-	MOVD tree+16(FP), R2
-	MOVD starts+24(FP), R3
-	MOVD next+32(FP), R4
+	MOVD layer+16(FP), R2
+	MOVD below+24(FP), R3
+	MOVD fan+32(FP), R4
 	MOVD queriesLen+40(FP), R5
-	MOVD startsLen+48(FP), R6
-	CMP $+0, R4
+	MOVD belowLen+48(FP), R6
+	CMP $+0, R6
 	BNE else1
-	SUB $+1, R6, R4
-	CMP $+6, R5
+	CMP $+4, R5
 	BLT endif3
+	PCALIGN $32
 loop4:
-	MOVW 0(R0), R6
-	MOVW 4(R0), R7
-	MOVW 8(R0), R8
-	MOVW 12(R0), R9
-	MOVW 16(R0), R10
-	MOVW 20(R0), R11
+	MOVW 0(R0), R3
+	MUL R4, R3, R6
+	LSL $0x06, R3, R3
 	VLD1R (R1), [V0.S4]
-	ADD $+4, R1, R14
-	VLD1R (R14), [V1.S4]
-	ADD $+8, R1, R14
-	VLD1R (R14), [V2.S4]
-	ADD $+12, R1, R14
-	VLD1R (R14), [V3.S4]
-	ADD $+16, R1, R14
-	VLD1R (R14), [V4.S4]
-	ADD $+20, R1, R14
-	VLD1R (R14), [V5.S4]
-	MOVD R3, R12
-	MOVD R4, R13
-	CMP $+1, R13
-	BLT endif5
-	PCALIGN $32
-loop6:
-	MOVW 0(R12), R14
-	LSL $0x06, R14, R14
-	ADD R14<<0, R2, R14
-	LSL $0x04, R6, R15
-	LSL $0x06, R6, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ea63406 // cmgt v6.4s, v0.4s, v6.4s
-	FMOVQ 16(R19), F7
-	WORD $0x4ea73407 // cmgt v7.4s, v0.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x4ea83408 // cmgt v8.4s, v0.4s, v8.4s
-	FMOVQ 48(R19), F9
-	WORD $0x4ea93409 // cmgt v9.4s, v0.4s, v9.4s
-	VMOVI $0, V10.B16
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R6, R15, R6
-	LSL $0x04, R7, R15
-	LSL $0x06, R7, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ea63426 // cmgt v6.4s, v1.4s, v6.4s
-	FMOVQ 16(R19), F7
-	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x4ea83428 // cmgt v8.4s, v1.4s, v8.4s
-	FMOVQ 48(R19), F9
-	WORD $0x4ea93429 // cmgt v9.4s, v1.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R7, R15, R7
-	LSL $0x04, R8, R15
-	LSL $0x06, R8, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
-	FMOVQ 16(R19), F7
-	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x4ea83448 // cmgt v8.4s, v2.4s, v8.4s
-	FMOVQ 48(R19), F9
-	WORD $0x4ea93449 // cmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R8, R15, R8
-	LSL $0x04, R9, R15
-	LSL $0x06, R9, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ea63466 // cmgt v6.4s, v3.4s, v6.4s
-	FMOVQ 16(R19), F7
-	WORD $0x4ea73467 // cmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x4ea83468 // cmgt v8.4s, v3.4s, v8.4s
-	FMOVQ 48(R19), F9
-	WORD $0x4ea93469 // cmgt v9.4s, v3.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R9, R15, R9
-	LSL $0x04, R10, R15
-	LSL $0x06, R10, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ea63486 // cmgt v6.4s, v4.4s, v6.4s
-	FMOVQ 16(R19), F7
-	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
-	FMOVQ 32(R19), F8
-	WORD $0x4ea83488 // cmgt v8.4s, v4.4s, v8.4s
-	FMOVQ 48(R19), F9
-	WORD $0x4ea93489 // cmgt v9.4s, v4.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R10, R15, R10
-	LSL $0x04, R11, R15
-	LSL $0x06, R11, R19
-	ADD R19<<0, R14, R14
-	FMOVQ 0(R14), F6
-	WORD $0x4ea634a6 // cmgt v6.4s, v5.4s, v6.4s
-	FMOVQ 16(R14), F7
-	WORD $0x4ea734a7 // cmgt v7.4s, v5.4s, v7.4s
-	FMOVQ 32(R14), F8
-	WORD $0x4ea834a8 // cmgt v8.4s, v5.4s, v8.4s
-	FMOVQ 48(R14), F9
-	WORD $0x4ea934a9 // cmgt v9.4s, v5.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cce // umov w14, v6.s[0]
-	ADD R14, R15, R14
-	ADD R11, R14, R11
-	ADD $+4, R12, R12
-	SUB $+1, R13, R13
-	CMP $+1, R13
-	BGE loop6
-endif5:
-	MOVW 0(R12), R13
-	LSL $0x06, R13, R13
-	ADD R13<<0, R2, R13
-	LSL $0x04, R6, R14
-	LSL $0x06, R6, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4ea63406 // cmgt v6.4s, v0.4s, v6.4s
-	FMOVQ 16(R15), F7
-	WORD $0x4ea73407 // cmgt v7.4s, v0.4s, v7.4s
-	FMOVQ 32(R15), F8
-	WORD $0x4ea83408 // cmgt v8.4s, v0.4s, v8.4s
-	FMOVQ 48(R15), F9
-	WORD $0x4ea93400 // cmgt v0.4s, v0.4s, v9.4s
-	VMOVI $0, V9.B16
-	WORD $0x6ea68526 // sub v6.4s, v9.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea084c0 // sub v0.4s, v6.4s, v0.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R6
-	LSL $0x04, R7, R14
-	LSL $0x06, R7, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ea03420 // cmgt v0.4s, v1.4s, v0.4s
-	FMOVQ 16(R15), F6
-	WORD $0x4ea63426 // cmgt v6.4s, v1.4s, v6.4s
-	FMOVQ 32(R15), F7
-	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
-	FMOVQ 48(R15), F8
-	WORD $0x4ea83421 // cmgt v1.4s, v1.4s, v8.4s
-	WORD $0x6ea08520 // sub v0.4s, v9.4s, v0.4s
-	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
-	WORD $0x6ea78400 // sub v0.4s, v0.4s, v7.4s
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R7
-	LSL $0x04, R8, R14
-	LSL $0x06, R8, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ea03440 // cmgt v0.4s, v2.4s, v0.4s
-	FMOVQ 16(R15), F1
-	WORD $0x4ea13441 // cmgt v1.4s, v2.4s, v1.4s
-	FMOVQ 32(R15), F6
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
-	FMOVQ 48(R15), F7
-	WORD $0x4ea73442 // cmgt v2.4s, v2.4s, v7.4s
-	WORD $0x6ea08520 // sub v0.4s, v9.4s, v0.4s
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6ea68400 // sub v0.4s, v0.4s, v6.4s
-	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R8
-	LSL $0x04, R9, R14
-	LSL $0x06, R9, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ea03460 // cmgt v0.4s, v3.4s, v0.4s
-	FMOVQ 16(R15), F1
-	WORD $0x4ea13461 // cmgt v1.4s, v3.4s, v1.4s
-	FMOVQ 32(R15), F2
-	WORD $0x4ea23462 // cmgt v2.4s, v3.4s, v2.4s
-	FMOVQ 48(R15), F6
-	WORD $0x4ea63463 // cmgt v3.4s, v3.4s, v6.4s
-	WORD $0x6ea08520 // sub v0.4s, v9.4s, v0.4s
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
-	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R9
-	LSL $0x04, R10, R14
-	LSL $0x06, R10, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ea03480 // cmgt v0.4s, v4.4s, v0.4s
-	FMOVQ 16(R15), F1
-	WORD $0x4ea13481 // cmgt v1.4s, v4.4s, v1.4s
-	FMOVQ 32(R15), F2
-	WORD $0x4ea23482 // cmgt v2.4s, v4.4s, v2.4s
-	FMOVQ 48(R15), F3
-	WORD $0x4ea33483 // cmgt v3.4s, v4.4s, v3.4s
-	WORD $0x6ea08520 // sub v0.4s, v9.4s, v0.4s
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
-	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R10
-	LSL $0x04, R11, R14
-	LSL $0x06, R11, R15
-	ADD R15<<0, R13, R13
-	FMOVQ 0(R13), F0
-	WORD $0x4ea034a0 // cmgt v0.4s, v5.4s, v0.4s
-	FMOVQ 16(R13), F1
-	WORD $0x4ea134a1 // cmgt v1.4s, v5.4s, v1.4s
-	FMOVQ 32(R13), F2
-	WORD $0x4ea234a2 // cmgt v2.4s, v5.4s, v2.4s
-	FMOVQ 48(R13), F3
-	WORD $0x4ea334a3 // cmgt v3.4s, v5.4s, v3.4s
-	WORD $0x6ea08520 // sub v0.4s, v9.4s, v0.4s
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6ea28400 // sub v0.4s, v0.4s, v2.4s
-	WORD $0x6ea38400 // sub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0d // umov w13, v0.s[0]
-	ADD R13, R14, R11
-	ADD $+4, R12, R12
-	MOVW R6, 0(R0)
-	MOVW R7, 4(R0)
-	MOVW R8, 8(R0)
-	MOVW R9, 12(R0)
-	MOVW R10, 16(R0)
-	MOVW R11, 20(R0)
-	ADD $+24, R0, R0
-	ADD $+24, R1, R1
-	SUB $+6, R5, R5
-	CMP $+6, R5
-	BGE loop4
-endif3:
-	CMP $+1, R5
-	BLT endif7
-loop8:
-	MOVW 0(R0), R6
-	VLD1R (R1), [V0.S4]
-	MOVD R3, R7
-	MOVD R4, R8
-	CMP $+1, R8
-	BLT endif9
-	PCALIGN $32
-loop10:
-	MOVW 0(R7), R9
-	LSL $0x06, R9, R9
-	ADD R9<<0, R2, R9
-	LSL $0x04, R6, R10
-	LSL $0x06, R6, R11
-	ADD R11<<0, R9, R9
-	FMOVQ 0(R9), F1
+	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 32(R9), F3
+	FMOVQ 32(R3), F3
 	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	FMOVQ 48(R9), F4
-	WORD $0x4ea43404 // cmgt v4.4s, v0.4s, v4.4s
-	VMOVI $0, V5.B16
-	WORD $0x6ea184a1 // sub v1.4s, v5.4s, v1.4s
-	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
-	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
-	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
-	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c29 // umov w9, v1.s[0]
-	ADD R9, R10, R9
-	ADD R6, R9, R6
-	ADD $+4, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop10
-endif9:
-	MOVW 0(R7), R8
-	LSL $0x06, R8, R8
-	ADD R8<<0, R2, R8
-	LSL $0x04, R6, R9
-	LSL $0x06, R6, R10
-	ADD R10<<0, R8, R8
-	FMOVQ 0(R8), F1
-	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 16(R8), F2
-	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 32(R8), F3
-	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	FMOVQ 48(R8), F4
+	FMOVQ 48(R3), F4
 	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
 	VMOVI $0, V4.B16
 	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
@@ -348,742 +37,382 @@ endif9:
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
 	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
 	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c08 // umov w8, v0.s[0]
-	ADD R8, R9, R6
-	ADD $+4, R7, R7
-	MOVW R6, 0(R0)
-	ADD $+4, R0, R0
-	ADD $+4, R1, R1
-	SUB $+1, R5, R5
-	CMP $+1, R5
-	BGE loop8
-endif7:
-	JMP endif2
-else1:
-	CMP $+6, R5
-	BLT endif11
-loop12:
-	MOVW 0(R0), R7
-	MOVW 4(R0), R8
-	MOVW 8(R0), R9
-	MOVW 12(R0), R10
-	MOVW 16(R0), R11
-	MOVW 20(R0), R12
-	VLD1R (R1), [V0.S4]
-	ADD $+4, R1, R15
-	VLD1R (R15), [V1.S4]
-	ADD $+8, R1, R15
-	VLD1R (R15), [V2.S4]
-	ADD $+12, R1, R15
-	VLD1R (R15), [V3.S4]
-	ADD $+16, R1, R15
-	VLD1R (R15), [V4.S4]
-	ADD $+20, R1, R15
-	VLD1R (R15), [V5.S4]
-	MOVD R3, R13
-	MOVD R6, R14
-	CMP $+1, R14
-	BLT endif13
-	PCALIGN $32
-loop14:
-	MOVW 0(R13), R15
-	LSL $0x06, R15, R15
-	ADD R15<<0, R2, R15
-	LSL $0x04, R7, R19
-	LSL $0x06, R7, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ea63406 // cmgt v6.4s, v0.4s, v6.4s
-	FMOVQ 16(R20), F7
-	WORD $0x4ea73407 // cmgt v7.4s, v0.4s, v7.4s
-	FMOVQ 32(R20), F8
-	WORD $0x4ea83408 // cmgt v8.4s, v0.4s, v8.4s
-	FMOVQ 48(R20), F9
-	WORD $0x4ea93409 // cmgt v9.4s, v0.4s, v9.4s
-	VMOVI $0, V10.B16
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R7, R19, R7
-	LSL $0x04, R8, R19
-	LSL $0x06, R8, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ea63426 // cmgt v6.4s, v1.4s, v6.4s
-	FMOVQ 16(R20), F7
-	WORD $0x4ea73427 // cmgt v7.4s, v1.4s, v7.4s
-	FMOVQ 32(R20), F8
-	WORD $0x4ea83428 // cmgt v8.4s, v1.4s, v8.4s
-	FMOVQ 48(R20), F9
-	WORD $0x4ea93429 // cmgt v9.4s, v1.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R8, R19, R8
-	LSL $0x04, R9, R19
-	LSL $0x06, R9, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ea63446 // cmgt v6.4s, v2.4s, v6.4s
-	FMOVQ 16(R20), F7
-	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
-	FMOVQ 32(R20), F8
-	WORD $0x4ea83448 // cmgt v8.4s, v2.4s, v8.4s
-	FMOVQ 48(R20), F9
-	WORD $0x4ea93449 // cmgt v9.4s, v2.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R9, R19, R9
-	LSL $0x04, R10, R19
-	LSL $0x06, R10, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ea63466 // cmgt v6.4s, v3.4s, v6.4s
-	FMOVQ 16(R20), F7
-	WORD $0x4ea73467 // cmgt v7.4s, v3.4s, v7.4s
-	FMOVQ 32(R20), F8
-	WORD $0x4ea83468 // cmgt v8.4s, v3.4s, v8.4s
-	FMOVQ 48(R20), F9
-	WORD $0x4ea93469 // cmgt v9.4s, v3.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R10, R19, R10
-	LSL $0x04, R11, R19
-	LSL $0x06, R11, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ea63486 // cmgt v6.4s, v4.4s, v6.4s
-	FMOVQ 16(R20), F7
-	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
-	FMOVQ 32(R20), F8
-	WORD $0x4ea83488 // cmgt v8.4s, v4.4s, v8.4s
-	FMOVQ 48(R20), F9
-	WORD $0x4ea93489 // cmgt v9.4s, v4.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R11, R19, R11
-	LSL $0x04, R12, R19
-	LSL $0x06, R12, R20
-	ADD R20<<0, R15, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4ea634a6 // cmgt v6.4s, v5.4s, v6.4s
-	FMOVQ 16(R15), F7
-	WORD $0x4ea734a7 // cmgt v7.4s, v5.4s, v7.4s
-	FMOVQ 32(R15), F8
-	WORD $0x4ea834a8 // cmgt v8.4s, v5.4s, v8.4s
-	FMOVQ 48(R15), F9
-	WORD $0x4ea934a9 // cmgt v9.4s, v5.4s, v9.4s
-	WORD $0x6ea68546 // sub v6.4s, v10.4s, v6.4s
-	WORD $0x6ea784c6 // sub v6.4s, v6.4s, v7.4s
-	WORD $0x6ea884c6 // sub v6.4s, v6.4s, v8.4s
-	WORD $0x6ea984c6 // sub v6.4s, v6.4s, v9.4s
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043ccf // umov w15, v6.s[0]
-	ADD R15, R19, R15
-	ADD R12, R15, R12
-	ADD $+4, R13, R13
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop14
-endif13:
-	MOVW R7, 0(R0)
-	ADD R4, R7, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	MOVW R8, 4(R0)
-	ADD R4, R8, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	MOVW R9, 8(R0)
-	ADD R4, R9, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	MOVW R10, 12(R0)
-	ADD R4, R10, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	MOVW R11, 16(R0)
-	ADD R4, R11, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	MOVW R12, 20(R0)
-	ADD R4, R12, R7
-	LSL $0x06, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD $+24, R0, R0
-	ADD $+24, R1, R1
-	SUB $+6, R5, R5
-	CMP $+6, R5
-	BGE loop12
-endif11:
-	CMP $+1, R5
-	BLT endif15
-loop16:
-	MOVW 0(R0), R7
-	VLD1R (R1), [V0.S4]
-	MOVD R3, R8
-	MOVD R6, R9
-	CMP $+1, R9
-	BLT endif17
-	PCALIGN $32
-loop18:
-	MOVW 0(R8), R10
-	LSL $0x06, R10, R10
-	ADD R10<<0, R2, R10
-	LSL $0x04, R7, R11
-	LSL $0x06, R7, R12
-	ADD R12<<0, R10, R10
-	FMOVQ 0(R10), F1
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	ADD R3, R6, R3
+	MOVW 4(R0), R6
+	MUL R4, R6, R7
+	LSL $0x06, R6, R6
+	ADD $+4, R1, R8
+	VLD1R (R8), [V0.S4]
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
-	FMOVQ 16(R10), F2
+	FMOVQ 16(R6), F2
 	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
-	FMOVQ 32(R10), F3
+	FMOVQ 32(R6), F3
 	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
-	FMOVQ 48(R10), F4
-	WORD $0x4ea43404 // cmgt v4.4s, v0.4s, v4.4s
-	VMOVI $0, V5.B16
-	WORD $0x6ea184a1 // sub v1.4s, v5.4s, v1.4s
+	FMOVQ 48(R6), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
-	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
-	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c2a // umov w10, v1.s[0]
-	ADD R10, R11, R10
-	ADD R7, R10, R7
-	ADD $+4, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop18
-endif17:
-	MOVW R7, 0(R0)
-	ADD R4, R7, R7
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW 8(R0), R7
+	MUL R4, R7, R8
 	LSL $0x06, R7, R7
+	ADD $+8, R1, R9
+	VLD1R (R9), [V0.S4]
 	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
+	FMOVQ 0(R7), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R7), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R7), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R7), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c07 // umov w7, v0.s[0]
+	ADD R7, R8, R7
+	MOVW 12(R0), R8
+	MUL R4, R8, R9
+	LSL $0x06, R8, R8
+	ADD $+12, R1, R10
+	VLD1R (R10), [V0.S4]
+	ADD R8<<0, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R8), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R8), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R8), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c08 // umov w8, v0.s[0]
+	ADD R8, R9, R8
+	MOVW R3, 0(R0)
+	MOVW R6, 4(R0)
+	MOVW R7, 8(R0)
+	MOVW R8, 12(R0)
+	ADD $+16, R0, R0
+	ADD $+16, R1, R1
+	SUB $+4, R5, R5
+	CMP $+4, R5
+	BGE loop4
+endif3:
+	CMP $+1, R5
+	BLT endif5
+	PCALIGN $32
+loop6:
+	MOVW 0(R0), R3
+	MUL R4, R3, R6
+	LSL $0x06, R3, R3
+	VLD1R (R1), [V0.S4]
+	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R3), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R3), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R3), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	VMOVI $0, V4.B16
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	ADD R3, R6, R3
+	MOVW R3, 0(R0)
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
 	SUB $+1, R5, R5
 	CMP $+1, R5
-	BGE loop16
-endif15:
+	BGE loop6
+endif5:
+	JMP endif2
+else1:
+	CMP $+4, R5
+	BLT endif7
+	PCALIGN $32
+loop8:
+	MOVW 0(R0), R6
+	MUL R4, R6, R7
+	LSL $0x06, R6, R6
+	VLD1R (R1), [V0.S4]
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R6), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	VMOVI $0, V4.B16
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW 4(R0), R7
+	MUL R4, R7, R8
+	LSL $0x06, R7, R7
+	ADD $+4, R1, R9
+	VLD1R (R9), [V0.S4]
+	ADD R7<<0, R2, R7
+	FMOVQ 0(R7), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R7), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R7), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R7), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c07 // umov w7, v0.s[0]
+	ADD R7, R8, R7
+	MOVW 8(R0), R8
+	MUL R4, R8, R9
+	LSL $0x06, R8, R8
+	ADD $+8, R1, R10
+	VLD1R (R10), [V0.S4]
+	ADD R8<<0, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R8), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R8), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R8), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c08 // umov w8, v0.s[0]
+	ADD R8, R9, R8
+	MOVW 12(R0), R9
+	MUL R4, R9, R10
+	LSL $0x06, R9, R9
+	ADD $+12, R1, R11
+	VLD1R (R11), [V0.S4]
+	ADD R9<<0, R2, R9
+	FMOVQ 0(R9), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R9), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R9), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R9), F5
+	WORD $0x4ea53400 // cmgt v0.4s, v0.4s, v5.4s
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c09 // umov w9, v0.s[0]
+	ADD R9, R10, R9
+	MOVW R6, 0(R0)
+	LSL $0x06, R6, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	MOVW R7, 4(R0)
+	LSL $0x06, R7, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	MOVW R8, 8(R0)
+	LSL $0x06, R8, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	MOVW R9, 12(R0)
+	LSL $0x06, R9, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD $+16, R0, R0
+	ADD $+16, R1, R1
+	SUB $+4, R5, R5
+	CMP $+4, R5
+	BGE loop8
+endif7:
+	CMP $+1, R5
+	BLT endif9
+	PCALIGN $32
+loop10:
+	MOVW 0(R0), R6
+	MUL R4, R6, R7
+	LSL $0x06, R6, R6
+	VLD1R (R1), [V0.S4]
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ea13401 // cmgt v1.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F2
+	WORD $0x4ea23402 // cmgt v2.4s, v0.4s, v2.4s
+	FMOVQ 32(R6), F3
+	WORD $0x4ea33403 // cmgt v3.4s, v0.4s, v3.4s
+	FMOVQ 48(R6), F4
+	WORD $0x4ea43400 // cmgt v0.4s, v0.4s, v4.4s
+	VMOVI $0, V4.B16
+	WORD $0x6ea18481 // sub v1.4s, v4.4s, v1.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea38421 // sub v1.4s, v1.4s, v3.4s
+	WORD $0x6ea08420 // sub v0.4s, v1.4s, v0.4s
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW R6, 0(R0)
+	LSL $0x06, R6, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD $+4, R0, R0
+	ADD $+4, R1, R1
+	SUB $+1, R5, R5
+	CMP $+1, R5
+	BGE loop10
+endif9:
 endif2:
 	RET
 
 TEXT ·descendU64NEON(SB), $0-56
 	MOVD nodes+0(FP), R0
 	MOVD queries+8(FP), R1
-	MOVD tree+16(FP), R2
-	MOVD starts+24(FP), R3
-	MOVD next+32(FP), R4
+	MOVD layer+16(FP), R2
+	MOVD below+24(FP), R3
+	MOVD fan+32(FP), R4
 	MOVD queriesLen+40(FP), R5
-	MOVD startsLen+48(FP), R6
-	CMP $+0, R4
+	MOVD belowLen+48(FP), R6
+	CMP $+0, R6
 	BNE else1
-	SUB $+1, R6, R4
-	CMP $+6, R5
+	CMP $+4, R5
 	BLT endif3
+	PCALIGN $32
 loop4:
-	MOVW 0(R0), R6
-	MOVW 4(R0), R7
-	MOVW 8(R0), R8
-	MOVW 12(R0), R9
-	MOVW 16(R0), R10
-	MOVW 20(R0), R11
+	MOVW 0(R0), R3
+	MUL R4, R3, R6
+	LSL $0x07, R3, R3
 	VLD1R (R1), [V0.D2]
-	ADD $+8, R1, R14
-	VLD1R (R14), [V1.D2]
-	ADD $+16, R1, R14
-	VLD1R (R14), [V2.D2]
-	ADD $+24, R1, R14
-	VLD1R (R14), [V3.D2]
-	ADD $+32, R1, R14
-	VLD1R (R14), [V4.D2]
-	ADD $+40, R1, R14
-	VLD1R (R14), [V5.D2]
-	MOVD R3, R12
-	MOVD R4, R13
-	CMP $+1, R13
-	BLT endif5
-	PCALIGN $32
-loop6:
-	MOVW 0(R12), R14
-	LSL $0x07, R14, R14
-	ADD R14<<0, R2, R14
-	LSL $0x04, R6, R15
-	LSL $0x07, R6, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 16(R19), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 32(R19), F8
-	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
-	FMOVQ 48(R19), F9
-	WORD $0x4ee93409 // cmgt v9.2d, v0.2d, v9.2d
-	FMOVQ 64(R19), F10
-	WORD $0x4eea340a // cmgt v10.2d, v0.2d, v10.2d
-	FMOVQ 80(R19), F11
-	WORD $0x4eeb340b // cmgt v11.2d, v0.2d, v11.2d
-	FMOVQ 96(R19), F12
-	WORD $0x4eec340c // cmgt v12.2d, v0.2d, v12.2d
-	FMOVQ 112(R19), F13
-	WORD $0x4eed340d // cmgt v13.2d, v0.2d, v13.2d
-	VMOVI $0, V14.B16
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R6, R15, R6
-	LSL $0x04, R7, R15
-	LSL $0x07, R7, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ee63426 // cmgt v6.2d, v1.2d, v6.2d
-	FMOVQ 16(R19), F7
-	WORD $0x4ee73427 // cmgt v7.2d, v1.2d, v7.2d
-	FMOVQ 32(R19), F8
-	WORD $0x4ee83428 // cmgt v8.2d, v1.2d, v8.2d
-	FMOVQ 48(R19), F9
-	WORD $0x4ee93429 // cmgt v9.2d, v1.2d, v9.2d
-	FMOVQ 64(R19), F10
-	WORD $0x4eea342a // cmgt v10.2d, v1.2d, v10.2d
-	FMOVQ 80(R19), F11
-	WORD $0x4eeb342b // cmgt v11.2d, v1.2d, v11.2d
-	FMOVQ 96(R19), F12
-	WORD $0x4eec342c // cmgt v12.2d, v1.2d, v12.2d
-	FMOVQ 112(R19), F13
-	WORD $0x4eed342d // cmgt v13.2d, v1.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R7, R15, R7
-	LSL $0x04, R8, R15
-	LSL $0x07, R8, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ee63446 // cmgt v6.2d, v2.2d, v6.2d
-	FMOVQ 16(R19), F7
-	WORD $0x4ee73447 // cmgt v7.2d, v2.2d, v7.2d
-	FMOVQ 32(R19), F8
-	WORD $0x4ee83448 // cmgt v8.2d, v2.2d, v8.2d
-	FMOVQ 48(R19), F9
-	WORD $0x4ee93449 // cmgt v9.2d, v2.2d, v9.2d
-	FMOVQ 64(R19), F10
-	WORD $0x4eea344a // cmgt v10.2d, v2.2d, v10.2d
-	FMOVQ 80(R19), F11
-	WORD $0x4eeb344b // cmgt v11.2d, v2.2d, v11.2d
-	FMOVQ 96(R19), F12
-	WORD $0x4eec344c // cmgt v12.2d, v2.2d, v12.2d
-	FMOVQ 112(R19), F13
-	WORD $0x4eed344d // cmgt v13.2d, v2.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R8, R15, R8
-	LSL $0x04, R9, R15
-	LSL $0x07, R9, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ee63466 // cmgt v6.2d, v3.2d, v6.2d
-	FMOVQ 16(R19), F7
-	WORD $0x4ee73467 // cmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 32(R19), F8
-	WORD $0x4ee83468 // cmgt v8.2d, v3.2d, v8.2d
-	FMOVQ 48(R19), F9
-	WORD $0x4ee93469 // cmgt v9.2d, v3.2d, v9.2d
-	FMOVQ 64(R19), F10
-	WORD $0x4eea346a // cmgt v10.2d, v3.2d, v10.2d
-	FMOVQ 80(R19), F11
-	WORD $0x4eeb346b // cmgt v11.2d, v3.2d, v11.2d
-	FMOVQ 96(R19), F12
-	WORD $0x4eec346c // cmgt v12.2d, v3.2d, v12.2d
-	FMOVQ 112(R19), F13
-	WORD $0x4eed346d // cmgt v13.2d, v3.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R9, R15, R9
-	LSL $0x04, R10, R15
-	LSL $0x07, R10, R19
-	ADD R19<<0, R14, R19
-	FMOVQ 0(R19), F6
-	WORD $0x4ee63486 // cmgt v6.2d, v4.2d, v6.2d
-	FMOVQ 16(R19), F7
-	WORD $0x4ee73487 // cmgt v7.2d, v4.2d, v7.2d
-	FMOVQ 32(R19), F8
-	WORD $0x4ee83488 // cmgt v8.2d, v4.2d, v8.2d
-	FMOVQ 48(R19), F9
-	WORD $0x4ee93489 // cmgt v9.2d, v4.2d, v9.2d
-	FMOVQ 64(R19), F10
-	WORD $0x4eea348a // cmgt v10.2d, v4.2d, v10.2d
-	FMOVQ 80(R19), F11
-	WORD $0x4eeb348b // cmgt v11.2d, v4.2d, v11.2d
-	FMOVQ 96(R19), F12
-	WORD $0x4eec348c // cmgt v12.2d, v4.2d, v12.2d
-	FMOVQ 112(R19), F13
-	WORD $0x4eed348d // cmgt v13.2d, v4.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd3 // umov w19, v6.s[0]
-	ADD R19, R15, R15
-	ADD R10, R15, R10
-	LSL $0x04, R11, R15
-	LSL $0x07, R11, R19
-	ADD R19<<0, R14, R14
-	FMOVQ 0(R14), F6
-	WORD $0x4ee634a6 // cmgt v6.2d, v5.2d, v6.2d
-	FMOVQ 16(R14), F7
-	WORD $0x4ee734a7 // cmgt v7.2d, v5.2d, v7.2d
-	FMOVQ 32(R14), F8
-	WORD $0x4ee834a8 // cmgt v8.2d, v5.2d, v8.2d
-	FMOVQ 48(R14), F9
-	WORD $0x4ee934a9 // cmgt v9.2d, v5.2d, v9.2d
-	FMOVQ 64(R14), F10
-	WORD $0x4eea34aa // cmgt v10.2d, v5.2d, v10.2d
-	FMOVQ 80(R14), F11
-	WORD $0x4eeb34ab // cmgt v11.2d, v5.2d, v11.2d
-	FMOVQ 96(R14), F12
-	WORD $0x4eec34ac // cmgt v12.2d, v5.2d, v12.2d
-	FMOVQ 112(R14), F13
-	WORD $0x4eed34ad // cmgt v13.2d, v5.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cce // umov w14, v6.s[0]
-	ADD R14, R15, R14
-	ADD R11, R14, R11
-	ADD $+4, R12, R12
-	SUB $+1, R13, R13
-	CMP $+1, R13
-	BGE loop6
-endif5:
-	MOVW 0(R12), R13
-	LSL $0x07, R13, R13
-	ADD R13<<0, R2, R13
-	LSL $0x04, R6, R14
-	LSL $0x07, R6, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 16(R15), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 32(R15), F8
-	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
-	FMOVQ 48(R15), F9
-	WORD $0x4ee93409 // cmgt v9.2d, v0.2d, v9.2d
-	FMOVQ 64(R15), F10
-	WORD $0x4eea340a // cmgt v10.2d, v0.2d, v10.2d
-	FMOVQ 80(R15), F11
-	WORD $0x4eeb340b // cmgt v11.2d, v0.2d, v11.2d
-	FMOVQ 96(R15), F12
-	WORD $0x4eec340c // cmgt v12.2d, v0.2d, v12.2d
-	FMOVQ 112(R15), F13
-	WORD $0x4eed3400 // cmgt v0.2d, v0.2d, v13.2d
-	VMOVI $0, V13.B16
-	WORD $0x6ee685a6 // sub v6.2d, v13.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6ee084c0 // sub v0.2d, v6.2d, v0.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R6
-	LSL $0x04, R7, R14
-	LSL $0x07, R7, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ee03420 // cmgt v0.2d, v1.2d, v0.2d
-	FMOVQ 16(R15), F6
-	WORD $0x4ee63426 // cmgt v6.2d, v1.2d, v6.2d
-	FMOVQ 32(R15), F7
-	WORD $0x4ee73427 // cmgt v7.2d, v1.2d, v7.2d
-	FMOVQ 48(R15), F8
-	WORD $0x4ee83428 // cmgt v8.2d, v1.2d, v8.2d
-	FMOVQ 64(R15), F9
-	WORD $0x4ee93429 // cmgt v9.2d, v1.2d, v9.2d
-	FMOVQ 80(R15), F10
-	WORD $0x4eea342a // cmgt v10.2d, v1.2d, v10.2d
-	FMOVQ 96(R15), F11
-	WORD $0x4eeb342b // cmgt v11.2d, v1.2d, v11.2d
-	FMOVQ 112(R15), F12
-	WORD $0x4eec3421 // cmgt v1.2d, v1.2d, v12.2d
-	WORD $0x6ee085a0 // sub v0.2d, v13.2d, v0.2d
-	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
-	WORD $0x6ee78400 // sub v0.2d, v0.2d, v7.2d
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee98400 // sub v0.2d, v0.2d, v9.2d
-	WORD $0x6eea8400 // sub v0.2d, v0.2d, v10.2d
-	WORD $0x6eeb8400 // sub v0.2d, v0.2d, v11.2d
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R7
-	LSL $0x04, R8, R14
-	LSL $0x07, R8, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ee03440 // cmgt v0.2d, v2.2d, v0.2d
-	FMOVQ 16(R15), F1
-	WORD $0x4ee13441 // cmgt v1.2d, v2.2d, v1.2d
-	FMOVQ 32(R15), F6
-	WORD $0x4ee63446 // cmgt v6.2d, v2.2d, v6.2d
-	FMOVQ 48(R15), F7
-	WORD $0x4ee73447 // cmgt v7.2d, v2.2d, v7.2d
-	FMOVQ 64(R15), F8
-	WORD $0x4ee83448 // cmgt v8.2d, v2.2d, v8.2d
-	FMOVQ 80(R15), F9
-	WORD $0x4ee93449 // cmgt v9.2d, v2.2d, v9.2d
-	FMOVQ 96(R15), F10
-	WORD $0x4eea344a // cmgt v10.2d, v2.2d, v10.2d
-	FMOVQ 112(R15), F11
-	WORD $0x4eeb3442 // cmgt v2.2d, v2.2d, v11.2d
-	WORD $0x6ee085a0 // sub v0.2d, v13.2d, v0.2d
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
-	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
-	WORD $0x6ee78400 // sub v0.2d, v0.2d, v7.2d
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee98400 // sub v0.2d, v0.2d, v9.2d
-	WORD $0x6eea8400 // sub v0.2d, v0.2d, v10.2d
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R8
-	LSL $0x04, R9, R14
-	LSL $0x07, R9, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ee03460 // cmgt v0.2d, v3.2d, v0.2d
-	FMOVQ 16(R15), F1
-	WORD $0x4ee13461 // cmgt v1.2d, v3.2d, v1.2d
-	FMOVQ 32(R15), F2
-	WORD $0x4ee23462 // cmgt v2.2d, v3.2d, v2.2d
-	FMOVQ 48(R15), F6
-	WORD $0x4ee63466 // cmgt v6.2d, v3.2d, v6.2d
-	FMOVQ 64(R15), F7
-	WORD $0x4ee73467 // cmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 80(R15), F8
-	WORD $0x4ee83468 // cmgt v8.2d, v3.2d, v8.2d
-	FMOVQ 96(R15), F9
-	WORD $0x4ee93469 // cmgt v9.2d, v3.2d, v9.2d
-	FMOVQ 112(R15), F10
-	WORD $0x4eea3463 // cmgt v3.2d, v3.2d, v10.2d
-	WORD $0x6ee085a0 // sub v0.2d, v13.2d, v0.2d
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
-	WORD $0x6ee78400 // sub v0.2d, v0.2d, v7.2d
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee98400 // sub v0.2d, v0.2d, v9.2d
-	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R9
-	LSL $0x04, R10, R14
-	LSL $0x07, R10, R15
-	ADD R15<<0, R13, R15
-	FMOVQ 0(R15), F0
-	WORD $0x4ee03480 // cmgt v0.2d, v4.2d, v0.2d
-	FMOVQ 16(R15), F1
-	WORD $0x4ee13481 // cmgt v1.2d, v4.2d, v1.2d
-	FMOVQ 32(R15), F2
-	WORD $0x4ee23482 // cmgt v2.2d, v4.2d, v2.2d
-	FMOVQ 48(R15), F3
-	WORD $0x4ee33483 // cmgt v3.2d, v4.2d, v3.2d
-	FMOVQ 64(R15), F6
-	WORD $0x4ee63486 // cmgt v6.2d, v4.2d, v6.2d
-	FMOVQ 80(R15), F7
-	WORD $0x4ee73487 // cmgt v7.2d, v4.2d, v7.2d
-	FMOVQ 96(R15), F8
-	WORD $0x4ee83488 // cmgt v8.2d, v4.2d, v8.2d
-	FMOVQ 112(R15), F9
-	WORD $0x4ee93484 // cmgt v4.2d, v4.2d, v9.2d
-	WORD $0x6ee085a0 // sub v0.2d, v13.2d, v0.2d
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
-	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
-	WORD $0x6ee78400 // sub v0.2d, v0.2d, v7.2d
-	WORD $0x6ee88400 // sub v0.2d, v0.2d, v8.2d
-	WORD $0x6ee48400 // sub v0.2d, v0.2d, v4.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0f // umov w15, v0.s[0]
-	ADD R15, R14, R10
-	LSL $0x04, R11, R14
-	LSL $0x07, R11, R15
-	ADD R15<<0, R13, R13
-	FMOVQ 0(R13), F0
-	WORD $0x4ee034a0 // cmgt v0.2d, v5.2d, v0.2d
-	FMOVQ 16(R13), F1
-	WORD $0x4ee134a1 // cmgt v1.2d, v5.2d, v1.2d
-	FMOVQ 32(R13), F2
-	WORD $0x4ee234a2 // cmgt v2.2d, v5.2d, v2.2d
-	FMOVQ 48(R13), F3
-	WORD $0x4ee334a3 // cmgt v3.2d, v5.2d, v3.2d
-	FMOVQ 64(R13), F4
-	WORD $0x4ee434a4 // cmgt v4.2d, v5.2d, v4.2d
-	FMOVQ 80(R13), F6
-	WORD $0x4ee634a6 // cmgt v6.2d, v5.2d, v6.2d
-	FMOVQ 96(R13), F7
-	WORD $0x4ee734a7 // cmgt v7.2d, v5.2d, v7.2d
-	FMOVQ 112(R13), F8
-	WORD $0x4ee834a5 // cmgt v5.2d, v5.2d, v8.2d
-	WORD $0x6ee085a0 // sub v0.2d, v13.2d, v0.2d
-	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
-	WORD $0x6ee28400 // sub v0.2d, v0.2d, v2.2d
-	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
-	WORD $0x6ee48400 // sub v0.2d, v0.2d, v4.2d
-	WORD $0x6ee68400 // sub v0.2d, v0.2d, v6.2d
-	WORD $0x6ee78400 // sub v0.2d, v0.2d, v7.2d
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c0d // umov w13, v0.s[0]
-	ADD R13, R14, R11
-	ADD $+4, R12, R12
-	MOVW R6, 0(R0)
-	MOVW R7, 4(R0)
-	MOVW R8, 8(R0)
-	MOVW R9, 12(R0)
-	MOVW R10, 16(R0)
-	MOVW R11, 20(R0)
-	ADD $+24, R0, R0
-	ADD $+48, R1, R1
-	SUB $+6, R5, R5
-	CMP $+6, R5
-	BGE loop4
-endif3:
-	CMP $+1, R5
-	BLT endif7
-loop8:
-	MOVW 0(R0), R6
-	VLD1R (R1), [V0.D2]
-	MOVD R3, R7
-	MOVD R4, R8
-	CMP $+1, R8
-	BLT endif9
-	PCALIGN $32
-loop10:
-	MOVW 0(R7), R9
-	LSL $0x07, R9, R9
-	ADD R9<<0, R2, R9
-	LSL $0x04, R6, R10
-	LSL $0x07, R6, R11
-	ADD R11<<0, R9, R9
-	FMOVQ 0(R9), F1
+	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 16(R9), F2
+	FMOVQ 16(R3), F2
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	FMOVQ 32(R9), F3
+	FMOVQ 32(R3), F3
 	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 48(R9), F4
+	FMOVQ 48(R3), F4
 	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 64(R9), F5
+	FMOVQ 64(R3), F5
 	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	FMOVQ 80(R9), F6
+	FMOVQ 80(R3), F6
 	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 96(R9), F7
+	FMOVQ 96(R3), F7
 	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 112(R9), F8
-	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
-	VMOVI $0, V9.B16
-	WORD $0x6ee18521 // sub v1.2d, v9.2d, v1.2d
+	FMOVQ 112(R3), F8
+	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
+	VMOVI $0, V8.B16
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
 	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
 	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
 	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
-	WORD $0x6ee88421 // sub v1.2d, v1.2d, v8.2d
-	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c29 // umov w9, v1.s[0]
-	ADD R9, R10, R9
-	ADD R6, R9, R6
-	ADD $+4, R7, R7
-	SUB $+1, R8, R8
-	CMP $+1, R8
-	BGE loop10
-endif9:
-	MOVW 0(R7), R8
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	ADD R3, R6, R3
+	MOVW 4(R0), R6
+	MUL R4, R6, R7
+	LSL $0x07, R6, R6
+	ADD $+8, R1, R8
+	VLD1R (R8), [V0.D2]
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R6), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW 8(R0), R7
+	MUL R4, R7, R8
+	LSL $0x07, R7, R7
+	ADD $+16, R1, R9
+	VLD1R (R9), [V0.D2]
+	ADD R7<<0, R2, R7
+	FMOVQ 0(R7), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R7), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R7), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R7), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R7), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R7), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R7), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R7), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c07 // umov w7, v0.s[0]
+	ADD R7, R8, R7
+	MOVW 12(R0), R8
+	MUL R4, R8, R9
 	LSL $0x07, R8, R8
+	ADD $+24, R1, R10
+	VLD1R (R10), [V0.D2]
 	ADD R8<<0, R2, R8
-	LSL $0x04, R6, R9
-	LSL $0x07, R6, R10
-	ADD R10<<0, R8, R8
 	FMOVQ 0(R8), F1
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
 	FMOVQ 16(R8), F2
@@ -1098,7 +427,53 @@ endif9:
 	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
 	FMOVQ 96(R8), F7
 	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 112(R8), F8
+	FMOVQ 112(R8), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c08 // umov w8, v0.s[0]
+	ADD R8, R9, R8
+	MOVW R3, 0(R0)
+	MOVW R6, 4(R0)
+	MOVW R7, 8(R0)
+	MOVW R8, 12(R0)
+	ADD $+16, R0, R0
+	ADD $+32, R1, R1
+	SUB $+4, R5, R5
+	CMP $+4, R5
+	BGE loop4
+endif3:
+	CMP $+1, R5
+	BLT endif5
+	PCALIGN $32
+loop6:
+	MOVW 0(R0), R3
+	MUL R4, R3, R6
+	LSL $0x07, R3, R3
+	VLD1R (R1), [V0.D2]
+	ADD R3<<0, R2, R3
+	FMOVQ 0(R3), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R3), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R3), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R3), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R3), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R3), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R3), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R3), F8
 	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
 	VMOVI $0, V8.B16
 	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
@@ -1110,364 +485,236 @@ endif9:
 	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
 	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
 	WORD $0x4eb1b800 // addv s0, v0.4s
-	WORD $0x0e043c08 // umov w8, v0.s[0]
-	ADD R8, R9, R6
-	ADD $+4, R7, R7
-	MOVW R6, 0(R0)
+	WORD $0x0e043c03 // umov w3, v0.s[0]
+	ADD R3, R6, R3
+	MOVW R3, 0(R0)
 	ADD $+4, R0, R0
 	ADD $+8, R1, R1
 	SUB $+1, R5, R5
 	CMP $+1, R5
-	BGE loop8
-endif7:
+	BGE loop6
+endif5:
 	JMP endif2
 else1:
-	CMP $+6, R5
-	BLT endif11
-loop12:
-	MOVW 0(R0), R7
-	MOVW 4(R0), R8
-	MOVW 8(R0), R9
-	MOVW 12(R0), R10
-	MOVW 16(R0), R11
-	MOVW 20(R0), R12
-	VLD1R (R1), [V0.D2]
-	ADD $+8, R1, R15
-	VLD1R (R15), [V1.D2]
-	ADD $+16, R1, R15
-	VLD1R (R15), [V2.D2]
-	ADD $+24, R1, R15
-	VLD1R (R15), [V3.D2]
-	ADD $+32, R1, R15
-	VLD1R (R15), [V4.D2]
-	ADD $+40, R1, R15
-	VLD1R (R15), [V5.D2]
-	MOVD R3, R13
-	MOVD R6, R14
-	CMP $+1, R14
-	BLT endif13
+	CMP $+4, R5
+	BLT endif7
 	PCALIGN $32
-loop14:
-	MOVW 0(R13), R15
-	LSL $0x07, R15, R15
-	ADD R15<<0, R2, R15
-	LSL $0x04, R7, R19
-	LSL $0x07, R7, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 16(R20), F7
-	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 32(R20), F8
-	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
-	FMOVQ 48(R20), F9
-	WORD $0x4ee93409 // cmgt v9.2d, v0.2d, v9.2d
-	FMOVQ 64(R20), F10
-	WORD $0x4eea340a // cmgt v10.2d, v0.2d, v10.2d
-	FMOVQ 80(R20), F11
-	WORD $0x4eeb340b // cmgt v11.2d, v0.2d, v11.2d
-	FMOVQ 96(R20), F12
-	WORD $0x4eec340c // cmgt v12.2d, v0.2d, v12.2d
-	FMOVQ 112(R20), F13
-	WORD $0x4eed340d // cmgt v13.2d, v0.2d, v13.2d
-	VMOVI $0, V14.B16
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R7, R19, R7
-	LSL $0x04, R8, R19
-	LSL $0x07, R8, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ee63426 // cmgt v6.2d, v1.2d, v6.2d
-	FMOVQ 16(R20), F7
-	WORD $0x4ee73427 // cmgt v7.2d, v1.2d, v7.2d
-	FMOVQ 32(R20), F8
-	WORD $0x4ee83428 // cmgt v8.2d, v1.2d, v8.2d
-	FMOVQ 48(R20), F9
-	WORD $0x4ee93429 // cmgt v9.2d, v1.2d, v9.2d
-	FMOVQ 64(R20), F10
-	WORD $0x4eea342a // cmgt v10.2d, v1.2d, v10.2d
-	FMOVQ 80(R20), F11
-	WORD $0x4eeb342b // cmgt v11.2d, v1.2d, v11.2d
-	FMOVQ 96(R20), F12
-	WORD $0x4eec342c // cmgt v12.2d, v1.2d, v12.2d
-	FMOVQ 112(R20), F13
-	WORD $0x4eed342d // cmgt v13.2d, v1.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R8, R19, R8
-	LSL $0x04, R9, R19
-	LSL $0x07, R9, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ee63446 // cmgt v6.2d, v2.2d, v6.2d
-	FMOVQ 16(R20), F7
-	WORD $0x4ee73447 // cmgt v7.2d, v2.2d, v7.2d
-	FMOVQ 32(R20), F8
-	WORD $0x4ee83448 // cmgt v8.2d, v2.2d, v8.2d
-	FMOVQ 48(R20), F9
-	WORD $0x4ee93449 // cmgt v9.2d, v2.2d, v9.2d
-	FMOVQ 64(R20), F10
-	WORD $0x4eea344a // cmgt v10.2d, v2.2d, v10.2d
-	FMOVQ 80(R20), F11
-	WORD $0x4eeb344b // cmgt v11.2d, v2.2d, v11.2d
-	FMOVQ 96(R20), F12
-	WORD $0x4eec344c // cmgt v12.2d, v2.2d, v12.2d
-	FMOVQ 112(R20), F13
-	WORD $0x4eed344d // cmgt v13.2d, v2.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R9, R19, R9
-	LSL $0x04, R10, R19
-	LSL $0x07, R10, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ee63466 // cmgt v6.2d, v3.2d, v6.2d
-	FMOVQ 16(R20), F7
-	WORD $0x4ee73467 // cmgt v7.2d, v3.2d, v7.2d
-	FMOVQ 32(R20), F8
-	WORD $0x4ee83468 // cmgt v8.2d, v3.2d, v8.2d
-	FMOVQ 48(R20), F9
-	WORD $0x4ee93469 // cmgt v9.2d, v3.2d, v9.2d
-	FMOVQ 64(R20), F10
-	WORD $0x4eea346a // cmgt v10.2d, v3.2d, v10.2d
-	FMOVQ 80(R20), F11
-	WORD $0x4eeb346b // cmgt v11.2d, v3.2d, v11.2d
-	FMOVQ 96(R20), F12
-	WORD $0x4eec346c // cmgt v12.2d, v3.2d, v12.2d
-	FMOVQ 112(R20), F13
-	WORD $0x4eed346d // cmgt v13.2d, v3.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R10, R19, R10
-	LSL $0x04, R11, R19
-	LSL $0x07, R11, R20
-	ADD R20<<0, R15, R20
-	FMOVQ 0(R20), F6
-	WORD $0x4ee63486 // cmgt v6.2d, v4.2d, v6.2d
-	FMOVQ 16(R20), F7
-	WORD $0x4ee73487 // cmgt v7.2d, v4.2d, v7.2d
-	FMOVQ 32(R20), F8
-	WORD $0x4ee83488 // cmgt v8.2d, v4.2d, v8.2d
-	FMOVQ 48(R20), F9
-	WORD $0x4ee93489 // cmgt v9.2d, v4.2d, v9.2d
-	FMOVQ 64(R20), F10
-	WORD $0x4eea348a // cmgt v10.2d, v4.2d, v10.2d
-	FMOVQ 80(R20), F11
-	WORD $0x4eeb348b // cmgt v11.2d, v4.2d, v11.2d
-	FMOVQ 96(R20), F12
-	WORD $0x4eec348c // cmgt v12.2d, v4.2d, v12.2d
-	FMOVQ 112(R20), F13
-	WORD $0x4eed348d // cmgt v13.2d, v4.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043cd4 // umov w20, v6.s[0]
-	ADD R20, R19, R19
-	ADD R11, R19, R11
-	LSL $0x04, R12, R19
-	LSL $0x07, R12, R20
-	ADD R20<<0, R15, R15
-	FMOVQ 0(R15), F6
-	WORD $0x4ee634a6 // cmgt v6.2d, v5.2d, v6.2d
-	FMOVQ 16(R15), F7
-	WORD $0x4ee734a7 // cmgt v7.2d, v5.2d, v7.2d
-	FMOVQ 32(R15), F8
-	WORD $0x4ee834a8 // cmgt v8.2d, v5.2d, v8.2d
-	FMOVQ 48(R15), F9
-	WORD $0x4ee934a9 // cmgt v9.2d, v5.2d, v9.2d
-	FMOVQ 64(R15), F10
-	WORD $0x4eea34aa // cmgt v10.2d, v5.2d, v10.2d
-	FMOVQ 80(R15), F11
-	WORD $0x4eeb34ab // cmgt v11.2d, v5.2d, v11.2d
-	FMOVQ 96(R15), F12
-	WORD $0x4eec34ac // cmgt v12.2d, v5.2d, v12.2d
-	FMOVQ 112(R15), F13
-	WORD $0x4eed34ad // cmgt v13.2d, v5.2d, v13.2d
-	WORD $0x6ee685c6 // sub v6.2d, v14.2d, v6.2d
-	WORD $0x6ee784c6 // sub v6.2d, v6.2d, v7.2d
-	WORD $0x6ee884c6 // sub v6.2d, v6.2d, v8.2d
-	WORD $0x6ee984c6 // sub v6.2d, v6.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84c6 // sub v6.2d, v6.2d, v11.2d
-	WORD $0x6eec84c6 // sub v6.2d, v6.2d, v12.2d
-	WORD $0x6eed84c6 // sub v6.2d, v6.2d, v13.2d
-	WORD $0x4eb1b8c6 // addv s6, v6.4s
-	WORD $0x0e043ccf // umov w15, v6.s[0]
-	ADD R15, R19, R15
-	ADD R12, R15, R12
-	ADD $+4, R13, R13
-	SUB $+1, R14, R14
-	CMP $+1, R14
-	BGE loop14
-endif13:
-	MOVW R7, 0(R0)
-	ADD R4, R7, R13
-	LSL $0x07, R13, R13
-	ADD R13<<0, R2, R13
-	PRFM 0(R13), PLDL1KEEP
-	ADD R4, R7, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	MOVW R8, 4(R0)
-	ADD R4, R8, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD R4, R8, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	MOVW R9, 8(R0)
-	ADD R4, R9, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD R4, R9, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	MOVW R10, 12(R0)
-	ADD R4, R10, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD R4, R10, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	MOVW R11, 16(R0)
-	ADD R4, R11, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD R4, R11, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	MOVW R12, 20(R0)
-	ADD R4, R12, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 0(R7), PLDL1KEEP
-	ADD R4, R12, R7
-	LSL $0x07, R7, R7
-	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
-	ADD $+24, R0, R0
-	ADD $+48, R1, R1
-	SUB $+6, R5, R5
-	CMP $+6, R5
-	BGE loop12
-endif11:
-	CMP $+1, R5
-	BLT endif15
-loop16:
-	MOVW 0(R0), R7
+loop8:
+	MOVW 0(R0), R6
+	MUL R4, R6, R7
+	LSL $0x07, R6, R6
 	VLD1R (R1), [V0.D2]
-	MOVD R3, R8
-	MOVD R6, R9
-	CMP $+1, R9
-	BLT endif17
-	PCALIGN $32
-loop18:
-	MOVW 0(R8), R10
-	LSL $0x07, R10, R10
-	ADD R10<<0, R2, R10
-	LSL $0x04, R7, R11
-	LSL $0x07, R7, R12
-	ADD R12<<0, R10, R10
-	FMOVQ 0(R10), F1
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
 	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
-	FMOVQ 16(R10), F2
+	FMOVQ 16(R6), F2
 	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
-	FMOVQ 32(R10), F3
+	FMOVQ 32(R6), F3
 	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
-	FMOVQ 48(R10), F4
+	FMOVQ 48(R6), F4
 	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
-	FMOVQ 64(R10), F5
+	FMOVQ 64(R6), F5
 	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
-	FMOVQ 80(R10), F6
+	FMOVQ 80(R6), F6
 	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
-	FMOVQ 96(R10), F7
+	FMOVQ 96(R6), F7
 	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
-	FMOVQ 112(R10), F8
-	WORD $0x4ee83408 // cmgt v8.2d, v0.2d, v8.2d
-	VMOVI $0, V9.B16
-	WORD $0x6ee18521 // sub v1.2d, v9.2d, v1.2d
+	FMOVQ 112(R6), F8
+	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
+	VMOVI $0, V8.B16
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
 	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
 	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
 	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
 	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
 	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
 	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
-	WORD $0x6ee88421 // sub v1.2d, v1.2d, v8.2d
-	WORD $0x4eb1b821 // addv s1, v1.4s
-	WORD $0x0e043c2a // umov w10, v1.s[0]
-	ADD R10, R11, R10
-	ADD R7, R10, R7
-	ADD $+4, R8, R8
-	SUB $+1, R9, R9
-	CMP $+1, R9
-	BGE loop18
-endif17:
-	MOVW R7, 0(R0)
-	ADD R4, R7, R8
-	LSL $0x07, R8, R8
-	ADD R8<<0, R2, R8
-	PRFM 0(R8), PLDL1KEEP
-	ADD R4, R7, R7
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW 4(R0), R7
+	MUL R4, R7, R8
 	LSL $0x07, R7, R7
+	ADD $+8, R1, R9
+	VLD1R (R9), [V0.D2]
 	ADD R7<<0, R2, R7
-	PRFM 64(R7), PLDL1KEEP
+	FMOVQ 0(R7), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R7), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R7), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R7), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R7), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R7), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R7), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R7), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c07 // umov w7, v0.s[0]
+	ADD R7, R8, R7
+	MOVW 8(R0), R8
+	MUL R4, R8, R9
+	LSL $0x07, R8, R8
+	ADD $+16, R1, R10
+	VLD1R (R10), [V0.D2]
+	ADD R8<<0, R2, R8
+	FMOVQ 0(R8), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R8), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R8), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R8), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R8), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R8), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R8), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R8), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c08 // umov w8, v0.s[0]
+	ADD R8, R9, R8
+	MOVW 12(R0), R9
+	MUL R4, R9, R10
+	LSL $0x07, R9, R9
+	ADD $+24, R1, R11
+	VLD1R (R11), [V0.D2]
+	ADD R9<<0, R2, R9
+	FMOVQ 0(R9), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R9), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R9), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R9), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R9), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R9), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R9), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R9), F9
+	WORD $0x4ee93400 // cmgt v0.2d, v0.2d, v9.2d
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c09 // umov w9, v0.s[0]
+	ADD R9, R10, R9
+	MOVW R6, 0(R0)
+	LSL $0x07, R6, R10
+	ADD R10<<0, R3, R10
+	PRFM 0(R10), PLDL1KEEP
+	LSL $0x07, R6, R6
+	ADD R6<<0, R3, R6
+	PRFM 64(R6), PLDL1KEEP
+	MOVW R7, 4(R0)
+	LSL $0x07, R7, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	LSL $0x07, R7, R6
+	ADD R6<<0, R3, R6
+	PRFM 64(R6), PLDL1KEEP
+	MOVW R8, 8(R0)
+	LSL $0x07, R8, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	LSL $0x07, R8, R6
+	ADD R6<<0, R3, R6
+	PRFM 64(R6), PLDL1KEEP
+	MOVW R9, 12(R0)
+	LSL $0x07, R9, R6
+	ADD R6<<0, R3, R6
+	PRFM 0(R6), PLDL1KEEP
+	LSL $0x07, R9, R6
+	ADD R6<<0, R3, R6
+	PRFM 64(R6), PLDL1KEEP
+	ADD $+16, R0, R0
+	ADD $+32, R1, R1
+	SUB $+4, R5, R5
+	CMP $+4, R5
+	BGE loop8
+endif7:
+	CMP $+1, R5
+	BLT endif9
+	PCALIGN $32
+loop10:
+	MOVW 0(R0), R6
+	MUL R4, R6, R7
+	LSL $0x07, R6, R6
+	VLD1R (R1), [V0.D2]
+	ADD R6<<0, R2, R6
+	FMOVQ 0(R6), F1
+	WORD $0x4ee13401 // cmgt v1.2d, v0.2d, v1.2d
+	FMOVQ 16(R6), F2
+	WORD $0x4ee23402 // cmgt v2.2d, v0.2d, v2.2d
+	FMOVQ 32(R6), F3
+	WORD $0x4ee33403 // cmgt v3.2d, v0.2d, v3.2d
+	FMOVQ 48(R6), F4
+	WORD $0x4ee43404 // cmgt v4.2d, v0.2d, v4.2d
+	FMOVQ 64(R6), F5
+	WORD $0x4ee53405 // cmgt v5.2d, v0.2d, v5.2d
+	FMOVQ 80(R6), F6
+	WORD $0x4ee63406 // cmgt v6.2d, v0.2d, v6.2d
+	FMOVQ 96(R6), F7
+	WORD $0x4ee73407 // cmgt v7.2d, v0.2d, v7.2d
+	FMOVQ 112(R6), F8
+	WORD $0x4ee83400 // cmgt v0.2d, v0.2d, v8.2d
+	VMOVI $0, V8.B16
+	WORD $0x6ee18501 // sub v1.2d, v8.2d, v1.2d
+	WORD $0x6ee28421 // sub v1.2d, v1.2d, v2.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee48421 // sub v1.2d, v1.2d, v4.2d
+	WORD $0x6ee58421 // sub v1.2d, v1.2d, v5.2d
+	WORD $0x6ee68421 // sub v1.2d, v1.2d, v6.2d
+	WORD $0x6ee78421 // sub v1.2d, v1.2d, v7.2d
+	WORD $0x6ee08420 // sub v0.2d, v1.2d, v0.2d
+	WORD $0x4eb1b800 // addv s0, v0.4s
+	WORD $0x0e043c06 // umov w6, v0.s[0]
+	ADD R6, R7, R6
+	MOVW R6, 0(R0)
+	LSL $0x07, R6, R7
+	ADD R7<<0, R3, R7
+	PRFM 0(R7), PLDL1KEEP
+	LSL $0x07, R6, R6
+	ADD R6<<0, R3, R6
+	PRFM 64(R6), PLDL1KEEP
 	ADD $+4, R0, R0
 	ADD $+8, R1, R1
 	SUB $+1, R5, R5
 	CMP $+1, R5
-	BGE loop16
-endif15:
+	BGE loop10
+endif9:
 endif2:
 	RET

@@ -83,11 +83,10 @@ func Reach[T ~uint32 | ~uint64](isa machine.ISA) int {
 	return reachGo
 }
 
-// Descend takes each query from its node down through the layers of tree that start at the given nodes, and
-// prefetches its node in the layer that starts at next. If next is 0, the last of the layers holds the
-// leaves, and each result is the number of their words that are less than the query, with a sign.
-func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, tree []T, starts []int32, next int) {
-	descendGo[T](nodes, queries, tree, starts, next)
+// Descend takes each query from its node in layer to node·fan + rank, and prefetches that node of
+// below. The rank is the number of the node's words that are less than the query, with a sign.
+func Descend[T ~uint32 | ~uint64](isa machine.ISA, nodes []int32, queries []T, layer []T, below []T, fan int) {
+	descendGo[T](nodes, queries, layer, below, fan)
 }
 
 // Locate returns the number of words below query in a tree whose layers start at the given nodes, root first.

@@ -26,15 +26,9 @@ func rank[W Word](layer []W, node int, query W) int {
 	return below(0) + 5*run + below(first) + below(first+1) + below(first+2) + below(first+3) + below(3)
 }
 
-func descendGo[W Word](nodes []int32, queries, tree []W, starts []int32, next int) {
-	for layer, start := range starts {
-		fan := int32(NodeKeys + 1)
-		if next == 0 && layer == len(starts)-1 {
-			fan = NodeKeys
-		}
-		for i, query := range queries {
-			nodes[i] = nodes[i]*fan + int32(rank(tree, int(start+nodes[i]), query))
-		}
+func descendGo[W Word](nodes []int32, queries, layer, _ []W, fan int) {
+	for i, query := range queries {
+		nodes[i] = nodes[i]*int32(fan) + int32(rank(layer, int(nodes[i]), query))
 	}
 }
 

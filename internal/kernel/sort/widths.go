@@ -49,14 +49,14 @@ func DigitsAny[W Word](isa machine.ISA, dst []uint32, keys []W, codec *Codec, lo
 }
 
 // DescendAny is [Descend] for any word.
-func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, tree []W, starts []int32, next int) {
+func DescendAny[W Word](isa machine.ISA, nodes []int32, queries, layer, below []W, fan int) {
 	switch Bits[W]() {
 	case 32:
-		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](tree), starts, next)
+		Descend(isa, nodes, mem.Cast[uint32](queries), mem.Cast[uint32](layer), mem.Cast[uint32](below), fan)
 	case 64:
-		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](tree), starts, next)
+		Descend(isa, nodes, mem.Cast[uint64](queries), mem.Cast[uint64](layer), mem.Cast[uint64](below), fan)
 	default:
-		descendGo(nodes, queries, tree, starts, next)
+		descendGo(nodes, queries, layer, below, fan)
 	}
 }
 
