@@ -5,9 +5,12 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/throughput/throughput/internal/kernel/peak"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/opencl/cl"
 	"github.com/throughput/throughput/internal/parallel"
+	"github.com/throughput/throughput/internal/scratch"
 )
 
 // A discrete card's DMA engine reaches only pinned memory. Its driver copies an ordinary slice there on one thread,
@@ -214,11 +217,21 @@ func (k chunk) Run(_, task int) {
 		if n := min(k.width-column, end-at); n > 0 {
 			user, slot := bytesAt(k.host, k.first+at, n), bytesAt(k.slot, at, n)
 			if k.way == toDevice {
-				copy(slot, user)
+				copyPastCaches(slot, user)
 			} else {
 				copy(user, slot)
 			}
 		}
 		at += min(k.stride-column, end-at)
 	}
+}
+
+// copyPastCaches copies whole cache lines by non-temporal stores, since the card is slow to read lines that a core holds.
+func copyPastCaches(dst, src []byte) {
+	lines := 0
+	if uintptr(unsafe.Pointer(&dst[0]))%scratch.Align == 0 {
+		lines = len(src) &^ (scratch.Align - 1)
+		peak.CopyStreaming(machine.Best(), mem.Cast[float32](dst[:lines]), mem.Cast[float32](src[:lines]))
+	}
+	copy(dst[lines:], src[lines:])
 }
