@@ -21,7 +21,8 @@ var forbidden = regexp.MustCompile(`\b(` + strings.Join([]string{
 	`(native|half)_(cos|divide|exp|exp10|log|log2|log10|powr|recip|rsqrt|sin|sqrt|tan)|fast_(distance|length|normalize)`,
 }, "|") + `)\b`)
 
-var comment = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`)
+// exempt matches comments, and the pointers that vload_half and vstore_half take on any device (section 6.1.1.1).
+var exempt = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|__global half \*`)
 
 func TestSourcesUseNoReservedWord(t *testing.T) {
 	shallow, _ := filepath.Glob("../../*/*.cl")
@@ -35,7 +36,7 @@ func TestSourcesUseNoReservedWord(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if words := forbidden.FindAll(comment.ReplaceAll(text, nil), -1); words != nil {
+		if words := forbidden.FindAll(exempt.ReplaceAll(text, nil), -1); words != nil {
 			t.Errorf("%s uses %s", path, words)
 		}
 	}
