@@ -52,7 +52,15 @@ func (h histogram[W, V]) Run(_, stripe int) {
 	var buffer [chunkLen]uint32
 	counts := h.countsOf(stripe)
 	clear(counts)
-	for keys := h.keysOf(h.segment.stripe(stripe, h.stripes)); len(keys) > 0; {
+	keys := h.keysOf(h.segment.stripe(stripe, h.stripes))
+	if kernel.Bits[W]() < 32 && h.digit == (digit[W]{last: ^W(0)}) {
+		flip := kernel.WordOf(&h.codec, W(0)) // small keys are integers, whose words differ from them in fixed bits
+		for _, key := range keys {
+			counts[key^flip]++
+		}
+		return
+	}
+	for len(keys) > 0 {
 		digits := h.digits(&buffer, keys)
 		kernel.Count(h.isa, counts, digits, 0, 0)
 		keys = keys[len(digits):]
@@ -65,10 +73,17 @@ func (s *radixSorter[W, V]) countingSort(workers int, p segment, d digit[W]) {
 	defer h.counts.Put()
 	ends := scratch.Get[int](d.bins())
 	defer ends.Put()
+	totals := ends.S
+	clear(totals)
+	for stripe := range h.stripes {
+		for bin, n := range h.countsOf(stripe)[:len(totals)] {
+			totals[bin] += int(n)
+		}
+	}
 	end := 0
-	for bin := range ends.S {
-		end += h.total(bin)
-		ends.S[bin] = end
+	for bin, n := range totals {
+		end += n
+		totals[bin] = end
 	}
 	parallel.For(workers, workers, fillJob[W]{s.keys[callerBuf][p.lo:p.hi], ends.S, d.lo, s.codec, workers})
 }
@@ -84,12 +99,17 @@ type fillJob[W kernel.Word] struct {
 }
 
 func (j fillJob[W]) Run(_, stripe int) {
+	const shortRun = 8 // keys that are written whatever a bin holds, to spare a mispredicted branch
 	start, stop := parallel.Split(len(j.keys), j.stripes, stripe, 1)
 	for bin, end := range j.ends {
-		if end = min(end, stop); end > start {
-			fill(j.keys[start:end], kernel.KeyOf(&j.codec, j.lo+W(bin)))
-			start = end
+		key := kernel.KeyOf(&j.codec, j.lo+W(bin))
+		end = max(min(end, stop), start)
+		if end-start <= shortRun && start+shortRun <= stop { // later bins overwrite the excess
+			*(*[shortRun]W)(j.keys[start:]) = [shortRun]W{key, key, key, key, key, key, key, key}
+		} else {
+			fill(j.keys[start:end], key)
 		}
+		start = end
 	}
 }
 

@@ -67,12 +67,15 @@ func (p segment) stripe(i, n int) segment {
 	return p
 }
 
+// minKeysPerValue is the number of keys for each value of a small type from which counting them is the fastest sort.
+const minKeysPerValue = 2
+
 // radixSortWords takes temporary buffers, if the input needs them, and sorts.
 func radixSortWords[W kernel.Word, V any](cpu dev.CPU, mode sortMode, keys []W, values []V, codec kernel.Codec) {
 	s := radixSorter[W, V]{isa: cpu.ISA, mode: mode, codec: codec, keys: [2][]W{keys}, values: [2][]V{values, values}}
 	all := segment{hi: len(keys)}
 	switch {
-	case s.mode == keysOnly && kernel.Bits[W]() < 32 && len(keys) >= 1<<kernel.Bits[W]()/8:
+	case s.mode == keysOnly && kernel.Bits[W]() < 32 && (len(keys)/minKeysPerValue >= 1<<kernel.Bits[W]() || !s.isLeaf(cpu.Workers, all)):
 		s.countingSort(cpu.Workers, all, digit[W]{last: ^W(0)})
 		return
 	case s.mode == keysOnly && s.isLeaf(cpu.Workers, all):

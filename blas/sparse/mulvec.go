@@ -8,11 +8,17 @@ import (
 
 // MulVec sets y to alpha·A·x + beta·y. x has an element for each column, and y for each row.
 func (m *Matrix[T]) MulVec(alpha T, x []T, beta T, y []T) error {
-	return m.MulVecBuffer(alpha, backend.Wrap(x), beta, backend.Wrap(y))
+	if m.forward.Load().shortCut(m.on, alpha, x, beta, y) {
+		return nil
+	}
+	return m.forward.Load().mulVec(m.on, "sparse.MulVec", alpha, dev.Wrap(x), beta, dev.Wrap(y))
 }
 
 // MulVecBuffer is [Matrix.MulVec] on buffers of the matrix's backend.
 func (m *Matrix[T]) MulVecBuffer(alpha T, x backend.Buffer[T], beta T, y backend.Buffer[T]) error {
+	if m.forward.Load().shortCut(m.on, alpha, dev.Span[T](x).Wrapped(), beta, dev.Span[T](y).Wrapped()) {
+		return nil
+	}
 	return m.forward.Load().mulVec(m.on, "sparse.MulVec", alpha, dev.Span[T](x), beta, dev.Span[T](y))
 }
 

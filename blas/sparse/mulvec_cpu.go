@@ -4,6 +4,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sparse"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -18,6 +19,30 @@ func workersFor(c *dev.Call, work int64) int {
 	}
 	c.RefreshWorkers()
 	return parallel.Workers(c.CPU.Workers, work, workGrain)
+}
+
+// maxPlainWork is the most rows and entries for which a plain loop over the rows beats the call scope and the slices.
+const maxPlainWork = 96
+
+// shortCut multiplies by a tiny matrix without a call scope. If the arguments might be invalid, it does nothing and
+// reports false.
+func (f *form[T]) shortCut(on *dev.Handle, alpha T, x []T, beta T, y []T) bool {
+	if _, ok := dev.ShortCall(on); !ok || f == nil || alpha == 0 {
+		return false
+	}
+	a := f.csr
+	if len(y)+len(a.Values) > maxPlainWork || len(x) != a.Cols || len(y) != a.Rows || len(x) == 0 || len(y) == 0 || !mem.Apart(x, y) {
+		return false
+	}
+	columns, values, k := a.ColIdx, a.Values[:len(a.ColIdx)], 0
+	for i, end := range a.RowPtr[1:][:len(y)] {
+		var sum T
+		for ; k < int(end); k++ {
+			sum += values[k] * x[columns[k]]
+		}
+		y[i] = plusScaled(alpha*sum, beta, y[i])
+	}
+	return true
 }
 
 func mulVecCPU[T Float](c *dev.Call, f *cpuForm[T], alpha T, x []T, beta T, y []T) {
