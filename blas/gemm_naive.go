@@ -47,8 +47,17 @@ func rowTimesMatrix[T Float](sums, x []T, step, k int, b []T, first, ldb int, tB
 		return
 	}
 	clear(sums)
-	for p := range k {
-		factor, row := x[p*step], b[(first+p)*ldb:][:len(sums)]
+	term := func(p int) (T, []T) { return x[p*step], b[(first+p)*ldb:][:len(sums)] }
+	// Two rows at a time, since the speed of a loop over one varies twofold with where the linker puts it.
+	for p := 0; p+1 < k; p += 2 {
+		factor, row := term(p)
+		nextFactor, nextRow := term(p + 1)
+		for j, sum := range sums {
+			sums[j] = sum + factor*row[j] + nextFactor*nextRow[j]
+		}
+	}
+	if k%2 == 1 {
+		factor, row := term(k - 1)
 		for j, v := range row {
 			sums[j] += factor * v
 		}

@@ -17,10 +17,13 @@ func countNaive[T Level](counts []uint64, data []T, l layout) {
 func countEvery[T Level](counts []uint64, values []T, step int) {
 	if step == 1 && len(counts) >= 256 && unsafe.Sizeof(values[0]) == 1 { // every byte has a bin
 		table := (*[256]uint64)(counts)
-		for _, v := range values {
-			table[uint8(v)]++
+		// Four at a time, since the speed of a loop over one varies twofold with where the linker puts it.
+		for ; len(values) > 4; values = values[4:] {
+			table[uint8(values[0])]++
+			table[uint8(values[1])]++
+			table[uint8(values[2])]++
+			table[uint8(values[3])]++
 		}
-		return
 	}
 	for i := 0; i < len(values); i += step {
 		if v := values[i]; int(v) < len(counts) {

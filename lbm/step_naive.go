@@ -27,15 +27,17 @@ func (s *Simulation[T]) stepNaive(before int64) bool {
 	step := s.stepAfter(before)
 	now, next := s.naive.now, s.naive.next
 	nx, ny, nz := s.grid[0], s.grid[1], s.grid[2]
-	driven := s.driven
+	driven, force, unit := s.driven, s.parameters.force(), step.nextUnit()
 	for z := range nz {
 		for y := range ny {
-			var rows [d3q19.Q]int // where the row that each population goes to starts
-			for i, c := range d3q19.C {
-				rows[i] = nx * (wrap(y+c[1], ny) + ny*wrap(z+c[2], nz))
-			}
+			var steps [d3q19.Q]int // from a cell to its neighbour in each direction
 			for x := range nx {
 				cell := x + nx*(y+ny*z)
+				if x <= 1 || x == nx-1 { // they are the same between the ends of a row
+					for i, c := range d3q19.C {
+						steps[i] = wrap(x+c[0], nx) + nx*(wrap(y+c[1], ny)+ny*wrap(z+c[2], nz)) - cell
+					}
+				}
 				if s.kinds[cell] != Fluid {
 					continue
 				}
@@ -43,23 +45,23 @@ func (s *Simulation[T]) stepNaive(before int64) bool {
 				if s.layer.codes != nil && s.layer.codes[cell] < 0 {
 					absorbNaive(f, T(s.layer.codes[cell]), &step)
 				}
-				excess, u := f.moments(s.parameters.force())
+				excess, u := f.moments(force)
 				if !(dot(u, u) < d3q19.SoundSquared && excess > -1) {
 					return false
 				}
 				s.naive.collide(f, excess, u, &s.parameters)
-				s.roundAll(f, step.nextUnit())
+				s.roundAll(f, unit)
 
-				stream(next, s.kinds, f, cell, &rows, x, nx)
+				stream(next, s.kinds, f, cell, &steps)
 				if len(driven) > 0 && int(driven[0].cell) == cell {
 					driveNaive(&next[cell], &driven[0], u, step.ramp)
-					s.roundAll(&next[cell], step.nextUnit())
+					s.roundAll(&next[cell], unit)
 					driven = driven[1:]
 				}
 			}
 		}
 	}
-	s.correctLinksNaive(next, now, step.nextUnit())
+	s.correctLinksNaive(next, now, unit)
 	s.naive.now, s.naive.next = next, now
 	return true
 }
@@ -106,11 +108,10 @@ func (s *Simulation[T]) correctLinksNaive(arrived, sent []populations[T], unit T
 }
 
 // stream sends each of a cell's populations to its neighbour in that direction, or back from one that is not fluid.
-func stream[T Float](next []populations[T], kinds []Cell, f *populations[T], cell int, rows *[d3q19.Q]int, x, nx int) {
-	columns := [3]int{wrap(x-1, nx), x, wrap(x+1, nx)}
+func stream[T Float](next []populations[T], kinds []Cell, f *populations[T], cell int, steps *[d3q19.Q]int) {
 	kinds = kinds[:len(next)]
 	for i := range f {
-		if target := rows[i] + columns[d3q19.C[i][0]+1]; kinds[target] == Fluid {
+		if target := cell + steps[i]; kinds[target] == Fluid {
 			next[target][i] = f[i]
 		} else {
 			next[cell][d3q19.Opposite(i)] = f[i]

@@ -11,6 +11,7 @@ func drawNaive[T Float](b *block[T], l *layout) {
 	if l.tilted {
 		choicesNaive(b)
 	}
+	var numbers [64]float64 // uniform, and then normal
 	keys, quasi := kernel.NewKeys(b.seed), min(len(b.keys)/scramblings, l.dimensions)
 	for i := range b.len {
 		path, z := b.first+uint64(i), b.normals[i*b.stride:][:l.dimensions]
@@ -19,25 +20,26 @@ func drawNaive[T Float](b *block[T], l *layout) {
 			z[d] = kernel.NormalQuantile(kernel.Scrambled[T](x, b.keys[d*scramblings+int(path%scramblings)]))
 		}
 		z = z[quasi:]
-		for n := uint32(quasi / perBlock[T]()); len(z) > 0; n++ {
-			w0, w1, w2, w3 := keys.Encrypt(n, 0, uint32(path), uint32(path>>32))
-			if perBlock[T]() == 2 {
-				z = putNormals(z, kernel.Uniform64(w0, w1), kernel.Uniform64(w2, w3))
-			} else if z = putNormals(z, kernel.Uniform32(w0), kernel.Uniform32(w1)); len(z) > 0 {
-				z = putNormals(z, kernel.Uniform32(w2), kernel.Uniform32(w3))
+		for n := uint32(quasi / perBlock[T]()); len(z) > 0; z = z[min(len(z), len(numbers)):] {
+			u := numbers[:0]
+			for ; len(u) < min(len(z), len(numbers)); n++ {
+				if w0, w1, w2, w3 := keys.Encrypt(n, 0, uint32(path), uint32(path>>32)); perBlock[T]() == 2 {
+					u = append(u, kernel.Uniform64(w0, w1), kernel.Uniform64(w2, w3))
+				} else {
+					u = append(u, kernel.Uniform32(w0), kernel.Uniform32(w1), kernel.Uniform32(w2), kernel.Uniform32(w3))
+				}
+			}
+			for k := 0; k < len(u); k += 2 {
+				u[k] = kernel.Radius(u[k])
+			}
+			for k := 0; k < len(u); k += 2 {
+				u[k], u[k+1] = kernel.OnCircle(u[k], u[k+1])
+			}
+			for k := range min(len(z), len(u)) {
+				z[k] = T(u[k])
 			}
 		}
 	}
-}
-
-// putNormals begins z with the normal numbers of two uniform ones, as far as they fit, and returns the rest of z.
-func putNormals[T Float](z []T, u, v float64) []T {
-	x, y := kernel.Normals(u, v)
-	if z[0] = T(x); len(z) == 1 {
-		return nil
-	}
-	z[1] = T(y)
-	return z[2:]
 }
 
 func bridgeNaive[T Float](b *block[T], g *grid) {
@@ -88,7 +90,7 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 		if c.model != constantModel {
 			moves = moveNaive(b, i, moves, c, lead, later)
 		}
-		var x, sum, sumExp, extreme, rebate, stop, date T
+		var x, sum, extreme, rebate, stop, date T
 		alive, discount := T(1), p[walk.Discount]
 		drift, diffusion := p[walk.FirstDrift], p[walk.FirstDiffusion]
 		for step, z := range moves[:c.Steps] {
@@ -97,8 +99,6 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 			drift, diffusion = p[walk.Drift], p[walk.Diffusion]
 			sum += x
 			switch c.mode {
-			case walk.SumExp:
-				sumExp += exp(x)
 			case walk.Extreme:
 				extreme = max(extreme, p[walk.Side]*x)
 			case walk.Record:
@@ -132,12 +132,25 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 		case c.Style.isLookback():
 			e.first = math.Exp(c.logarithm(float64(x), float64(extreme)))
 		case c.Style.isAsian():
-			e.first, e.second = math.Exp(c.logarithm(float64(x), float64(sum))), float64(sumExp)
+			if e.first = math.Exp(c.logarithm(float64(x), float64(sum))); c.mode == walk.SumExp {
+				e.second = float64(sumOfPrices(moves[:c.Steps], p))
+			}
 		case c.exercisable():
 			e.first, e.second = math.Exp(float64(stop)), float64(date)
 		}
 		b.endings[i] = e
 	}
+}
+
+// sumOfPrices adds up a path's prices, relative to the spot.
+func sumOfPrices[T Float](moves []T, p *[walk.Parameters]T) T {
+	x := p[walk.FirstDrift] + p[walk.FirstDiffusion]*moves[0]
+	sum := exp(x)
+	for _, z := range moves[1:] {
+		x += p[walk.Drift] + p[walk.Diffusion]*z
+		sum += exp(x)
+	}
+	return sum
 }
 
 func choicesNaive[T Float](b *block[T]) {

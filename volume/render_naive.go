@@ -178,22 +178,26 @@ func (v *naiveVolume[T]) light(s *rendering, r *ray, p geom.Vec3) (diffuse, spec
 // sample interpolates trilinearly. Beyond the outermost voxels their values hold.
 func (v *naiveVolume[T]) sample(p geom.Vec3) float32 {
 	nx, ny, nz := v.size[0], v.size[1], v.size[2]
-	x0, x1, fx := neighbours(p.X, nx)
-	y0, y1, fy := neighbours(p.Y, ny)
-	z0, z1, fz := neighbours(p.Z, nz)
+	x0, dx, fx := neighbours(p.X, nx, 1)
+	y0, dy, fy := neighbours(p.Y, ny, nx)
+	z0, dz, fz := neighbours(p.Z, nz, nx*ny)
 	if v.nearest {
 		return float32(v.voxels[x0+int(fx+0.5)+nx*(y0+int(fy+0.5)+ny*(z0+int(fz+0.5)))])
 	}
-	row := func(y, z int) float32 {
-		start := nx * (y + ny*z)
-		return lerp(float32(v.voxels[start+x0]), float32(v.voxels[start+x1]), fx)
-	}
-	return lerp(lerp(row(y0, z0), row(y1, z0), fy), lerp(row(y0, z1), row(y1, z1), fy), fz)
+	voxels, front := v.voxels, x0+nx*(y0+ny*z0)
+	back := front + dz
+	row := func(at int) float32 { return lerp(float32(voxels[at]), float32(voxels[at+dx]), fx) }
+	return lerp(lerp(row(front), row(front+dy), fy), lerp(row(back), row(back+dy), fy), fz)
 }
 
-// neighbours returns the voxels before and after a coordinate, and how far it lies from the first.
-func neighbours(x float32, n int) (before, after int, fraction float32) {
-	x = raycast.Clamp(x, float32(n-1))
-	before = int(x)
-	return before, min(before+1, n-1), x - float32(before)
+// neighbours returns the voxel before a coordinate, the distance in memory to the one after it, and how far the
+// coordinate lies from the first.
+func neighbours(x float32, n, stride int) (before, distance int, fraction float32) {
+	if !(x > 0) {
+		x = 0
+	}
+	if x >= float32(n-1) {
+		return n - 1, 0, 0
+	}
+	return int(x), stride, x - float32(int(x))
 }

@@ -42,8 +42,13 @@ func Uniform64(high, low uint32) float64 {
 }
 
 // Normals turns two uniform numbers into two normal ones.
-func Normals(u, v float64) (x, y float64) {
-	radius := math.Sqrt(-2 * math.Log(u))
+func Normals(u, v float64) (x, y float64) { return OnCircle(Radius(u), v) }
+
+// Radius is the first half of [Normals].
+func Radius(u float64) float64 { return math.Sqrt(-2 * math.Log(u)) }
+
+// OnCircle is the second half.
+func OnCircle(radius, v float64) (x, y float64) {
 	// The angle is half a turn back, where it rounds least. Sincos would mispredict a branch on its sign.
 	angle := 2 * math.Pi * (v - 0.5)
 	sin, cos := math.Sincos(math.Abs(angle))
