@@ -1,11 +1,6 @@
 package rigid
 
-import (
-	"math"
-
-	"github.com/throughput/throughput/geom"
-	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
-)
+import "github.com/throughput/throughput/geom"
 
 // A Body is a rigid body.
 type Body struct {
@@ -31,26 +26,4 @@ func BoxInertia(mass float32, half geom.Vec3) geom.Vec3 {
 // SphereInertia returns the inertia of a solid ball.
 func SphereInertia(mass, radius float32) geom.Vec3 {
 	return geom.V(1, 1, 1).Scale(0.4 * mass * radius * radius)
-}
-
-// begin sets up the body for a step in which gravity adds fall to its velocity.
-func (b *Body) begin(f *impulse.Frame, m *impulse.Motion, fall geom.Vec3) {
-	*f = impulse.Frame{Position: b.Pose.Position, Velocity: b.Velocity, Spin: b.Spin}
-	if b.Mass > 0 {
-		root := func(x float32) float32 { return float32(math.Sqrt(float64(x))) }
-		x, y, z := b.Pose.Rotation.Axes()
-		f.Axes[0], f.Axes[1], f.Axes[2] = x.Scale(1/root(b.Inertia.X)), y.Scale(1/root(b.Inertia.Y)), z.Scale(1/root(b.Inertia.Z))
-		f.InverseMass, f.Velocity = 1/b.Mass, b.Velocity.Add(fall)
-	}
-	*m = impulse.Motion{InverseMass: f.InverseMass}
-}
-
-// end gives the body its new velocity, and moves it for the given time by the semi-implicit Euler rule.
-func (b *Body) end(f *impulse.Frame, m *impulse.Motion, time float32) {
-	b.Velocity = f.Velocity.Add(m.Linear)
-	b.Spin = f.Spin.AddScaled(f.Axes[0], m.Angular.X).AddScaled(f.Axes[1], m.Angular.Y).AddScaled(f.Axes[2], m.Angular.Z)
-	b.Pose.Position = b.Pose.Position.AddScaled(b.Velocity, time)
-	if half := b.Spin.Scale(time / 2); half != (geom.Vec3{}) {
-		b.Pose.Rotation = geom.Quat{X: half.X, Y: half.Y, Z: half.Z, W: 1}.Mul(b.Pose.Rotation).Unit()
-	}
 }

@@ -66,21 +66,21 @@ func refuse[T Body | Contact | Joint](call *dev.Call, name string, index int, it
 }
 
 // check fails the call at the first bad item, and reports whether there is none.
-func (w *world) check(call *dev.Call) bool {
-	n := len(w.bodies)
+func (s *Solver) check(call *dev.Call) bool {
+	n := len(s.bodies)
 	for i := 0; i < n && call.OK(); i++ {
-		if fault := w.bodies[i].fault(); fault != "" {
-			refuse(call, "body", i, w.bodies[i], fault, n)
+		if fault := s.bodies[i].fault(); fault != "" {
+			refuse(call, "body", i, s.bodies[i], fault, n)
 		}
 	}
-	for i := 0; i < len(w.contacts) && call.OK(); i++ {
-		if fault := w.contacts[i].fault(n); fault != "" {
-			refuse(call, "contact", i, w.contacts[i], fault, n)
+	for i := 0; i < len(s.contacts) && call.OK(); i++ {
+		if fault := s.contacts[i].fault(n); fault != "" {
+			refuse(call, "contact", i, s.contacts[i], fault, n)
 		}
 	}
-	for i := 0; i < len(w.joints) && call.OK(); i++ {
-		if fault := w.joints[i].fault(n); fault != "" {
-			refuse(call, "joint", i, w.joints[i], fault, n)
+	for i := 0; i < len(s.joints) && call.OK(); i++ {
+		if fault := s.joints[i].fault(n); fault != "" {
+			refuse(call, "joint", i, s.joints[i], fault, n)
 		}
 	}
 	return call.OK()

@@ -41,12 +41,8 @@ type Joint struct {
 	Impulse geom.Vec3
 }
 
-// prepare fills in c from the joint, except for the indices of its bodies.
-func (j *Joint) prepare(c *impulse.Constraint, bodies []Body, frames []impulse.Frame, rules *impulse.Rules) {
-	armA, armB := bodies[j.A].Pose.Rotation.Rotate(j.AnchorA), bodies[j.B].Pose.Rotation.Rotate(j.AnchorB)
-	if j.Kind == Ball {
-		c.SetBall(&frames[j.A], &frames[j.B], armA, armB, j.Impulse, rules)
-	} else {
-		c.SetDistance(&frames[j.A], &frames[j.B], armA, armB, j.Impulse, j.Length, rules)
+func (j *Joint) link(id int32) impulse.Link {
+	return impulse.Link{
+		ID: id, Kind: int32(j.Kind), Bodies: [2]int32{j.A, j.B}, Anchors: [2]geom.Vec3{j.AnchorA, j.AnchorB}, Length: j.Length, Impulse: j.Impulse,
 	}
 }

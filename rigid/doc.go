@@ -1,7 +1,7 @@
 // Package rigid moves rigid bodies that are held by contacts and joints. It is the solver of a physics engine: the
 // caller finds the contacts, with package collide or otherwise, and owns all the state.
 //
-// Each [Solver.Step] adds gravity, finds impulses that satisfy the constraints by sequential impulses, and moves the
+// Each [Solver.Step] is a few sub-steps, which add gravity, find impulses that satisfy the constraints, and move the
 // bodies. It leaves each constraint's impulse in the constraint. Hand that back in the next step, and the solver starts
 // from it: tall stacks need this warm start.
 //
@@ -12,8 +12,8 @@
 //
 // # Limits
 //
-// The solver is iterative, so long chains and heavy bodies on light ones need more iterations. Overlap is undone by
-// adding speed, which a body keeps. There is no gyroscopic torque, damping or sleeping.
+// A chain of joints is solved exactly. Contacts are solved by iteration, so a heavy body sinks a little into a light
+// one, and less with more iterations. There is no gyroscopic torque.
 //
 // The backends visit the constraints in different orders, so they agree only as far as they have converged.
 package rigid

@@ -36,16 +36,20 @@ func near(t *testing.T, what string, got, want geom.Vec3, tolerance float32) {
 func settle(t *testing.T, s *rigid.Solver, bodies []rigid.Body, friction float32, steps int) []rigid.Contact {
 	contacts := make([]rigid.Contact, 4*(len(bodies)-1))
 	for range steps {
-		for i := range contacts {
-			below, above := bodies[i/4].Pose, bodies[i/4+1].Pose
-			c := &contacts[i]
-			c.A, c.B, c.Friction, c.Normal = int32(i/4), int32(i/4+1), friction, below.Rotation.Rotate(up)
-			c.Point = above.Apply(geom.V(float32(i%2)-0.5, -0.5, float32(i/2%2)-0.5))
-			c.Depth = 0.5 - below.Local(c.Point).Y
-		}
-		testkit.Check(t, s.Step(bodies, contacts, nil, dt))
+		stepColumn(t, s, bodies, contacts, friction)
 	}
 	return contacts
+}
+
+func stepColumn(t *testing.T, s *rigid.Solver, bodies []rigid.Body, contacts []rigid.Contact, friction float32) {
+	for i := range contacts {
+		below, above := bodies[i/4].Pose, bodies[i/4+1].Pose
+		c := &contacts[i]
+		c.A, c.B, c.Friction, c.Normal = int32(i/4), int32(i/4+1), friction, below.Rotation.Rotate(up)
+		c.Point = above.Apply(geom.V(float32(i%2)-0.5, -0.5, float32(i/2%2)-0.5))
+		c.Depth = 0.5 - below.Local(c.Point).Y
+	}
+	testkit.Check(t, s.Step(bodies, contacts, nil, dt))
 }
 
 func TestRestingImpulseIsWeight(t *testing.T) {

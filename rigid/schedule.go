@@ -47,6 +47,19 @@ func (s *schedule) plan(call *dev.Call, workers, bodies, lanes int) bool {
 	return call.OK()
 }
 
+// planInOrder is plan and place for the naive backend, which takes the constraints one by one as they come.
+func (s *schedule) planInOrder(call *dev.Call) bool {
+	if !resize(call, &s.order, len(s.pairs)) {
+		return false
+	}
+	for i := range s.order {
+		s.order[i] = int32(i)
+	}
+	s.starts, s.sequences, s.stages = append(s.starts[:0], 0, int32(len(s.order))), append(s.sequences[:0], 0), s.stages[:0]
+	s.endStage(false)
+	return true
+}
+
 func (s *schedule) layOut(call *dev.Call, lanes int) {
 	s.starts, s.sequences, s.stages = append(s.starts[:0], 0), append(s.sequences[:0], 0), s.stages[:0]
 	for parity := range 2 {

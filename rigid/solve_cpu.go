@@ -1,221 +1,121 @@
 package rigid
 
 import (
-	"github.com/throughput/throughput/internal/dev"
+	"unsafe"
+
+	"github.com/throughput/throughput/geom"
 	kernel "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
-	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 )
 
+// Sizes and offsets, in words.
 const (
-	callConstraints = 64   // constraints in one kernel call: 10 KB, which stay in the L1 cache between kernels
-	taskItems       = 1024 // bodies or constraints in a task of the other phases
-	workerGrain     = 2000 // constraints that justify one more worker
-	dummyStride     = 4    // motions between the dummy motions of two tasks: two cache lines, against false sharing
+	contactWords = int(unsafe.Sizeof(Contact{}) / 4)
+	pointWords   = int(unsafe.Sizeof(impulse.Point{}) / 4)
+	totalWord    = int(unsafe.Offsetof(impulse.Point{}.Total) / 4)
 )
 
-// A phase is one kind of work, for tasks that do not depend on one another.
-type phase int
-
-const (
-	beginBodies phase = iota
-	listBodyPairs
-	placeConstraints
-	prepareBatch
-	relaxBatch
-	finishBatch
-	endBodies
-)
-
-// A job runs a phase over a range of bodies, constraints or positions in the schedule's order. The end of each
-// parallel.For is the barrier between stages. It waits only for tasks that have begun, so a worker without a core
-// delays no other.
-type job struct {
-	world
-	isa              machine.ISA
-	phase            phase
-	first, end, size int  // the range, and a task's share of it
-	bySequence       bool // the range is of sequences, one to a task
-	backward         bool // a sweep runs from the last batch to the first
+// stepHost is the step on the CPU and naive backends.
+func (s *Solver) stepHost() {
+	m := &s.machine
+	resize(&m.Call, &s.schedule.pairs, len(s.contacts))
+	resize(&m.Call, &s.ends, len(s.joints))
+	if !s.reserveHost() {
+		return
+	}
+	s.faulty.Store(false)
+	parallel.For(m.Workers, mem.CeilDiv(len(s.bodies), taskItems), beginJob{s})
+	parallel.For(m.Workers, mem.CeilDiv(len(s.contacts)+len(s.joints), taskItems), listJob{s})
+	if s.faulty.Load() {
+		s.check(&m.Call)
+		return
+	}
+	s.setJoints(s.joints, s.ends)
+	if s.planHost(pointWords) {
+		s.advance(hostPoints{s})
+		s.jointImpulses(s.joints)
+	}
 }
 
-func (w *world) stepCPU(call *dev.Call) {
-	bodies, constraints, plan := len(w.bodies), len(w.contacts)+len(w.joints), &w.schedule
-	if bodies+constraints >= 2*workerGrain {
-		call.RefreshWorkers()
-	}
-	workers := parallel.Workers(call.CPU.Workers, int64(bodies+constraints), workerGrain)
-	j, lanes := job{world: *w, isa: call.CPU.ISA}, kernel.Lanes(call.CPU.ISA)
+// A beginJob checks bodies and sets them up.
+type beginJob struct{ *Solver }
 
-	// Each task of a stage has a dummy motion, which stands for static bodies and padding. At worst, each constraint
-	// is alone in its vector.
-	resize(call, &w.motions, bodies+dummyStride*(2+constraints*lanes/callConstraints))
-	resize(call, &w.frames, bodies)
-	if !resize(call, &plan.pairs, constraints) {
-		return
-	}
-	w.faulty.Store(false)
-	j.run(workers, beginBodies, 0, bodies, taskItems)
-	j.run(workers, listBodyPairs, 0, constraints, taskItems)
-	if w.faulty.Load() {
-		w.check(call)
-		return
-	}
-	if !plan.plan(call, workers, bodies, lanes) || !resize(call, &w.bundles, call.Size("the constraints", len(plan.order), kernel.Words)) {
-		return
-	}
-	j.run(workers, placeConstraints, 0, constraints, taskItems)
-	j.sweep(workers, prepareBatch)
-	for i := range w.options.Iterations - 1 {
-		j.sweep(workers, relaxBatch)
-		j.backward = i+1 >= w.options.forward()
-	}
-	j.sweep(workers, finishBatch)
-	j.run(workers, endBodies, 0, bodies, taskItems)
-}
-
-// sweep runs a phase on every batch, stage by stage.
-func (j *job) sweep(workers int, p phase) {
-	for i := range j.schedule.stages {
-		stage := j.schedule.stage(i, j.backward)
-		if stage.split {
-			first, end := j.schedule.span(stage.first)
-			j.run(workers, p, first, end, callConstraints)
-		} else {
-			j.phase, j.first, j.bySequence = p, stage.first, true
-			parallel.For(workers, stage.end-stage.first, *j)
+func (j beginJob) Run(_, task int) {
+	for i := task * taskItems; i < min((task+1)*taskItems, len(j.bodies)); i++ {
+		if j.bodies[i].fault() != "" {
+			j.faulty.Store(true)
 		}
+		j.state.BeginBody(int32(i))
 	}
 }
 
-func (j *job) run(workers int, p phase, first, end, size int) {
-	j.phase, j.first, j.end, j.size, j.bySequence = p, first, end, size, false
-	parallel.For(workers, mem.CeilDiv(end-first, size), *j)
-}
+// A listJob checks the contacts and then the joints, and records their bodies.
+type listJob struct{ *Solver }
 
-func (j job) Run(_, task int) {
-	if !j.bySequence {
-		first := j.first + task*j.size
-		j.do(task, first, min(first+j.size, j.end))
-		return
-	}
-	first, end := j.schedule.span(j.first + task)
-	for ; j.backward && first < end; end -= callConstraints {
-		j.do(task, max(first, end-callConstraints), end)
-	}
-	for ; first < end; first += callConstraints {
-		j.do(task, first, min(first+callConstraints, end))
-	}
-}
-
-func (j *job) do(task, first, end int) {
-	switch j.phase {
-	case beginBodies:
-		j.begin(first, end)
-	case listBodyPairs:
-		j.listPairs(first, end)
-	case placeConstraints:
-		j.schedule.place(first, end)
-	case prepareBatch:
-		j.prefetch(end, min(end+callConstraints, len(j.schedule.order)))
-		j.prepare(first, end, len(j.bodies)+dummyStride*(task+1))
-		kernel.Warm(j.isa, j.bundlesAt(first, end), &j.motions[0])
-	case relaxBatch:
-		j.relax(first, end)
-	case finishBatch:
-		j.prefetch(first, end)
-		j.relax(first, end)
-		j.storeImpulses(first, end)
-	case endBodies:
-		for i := first; i < end; i++ {
-			j.bodies[i].end(&j.frames[i], &j.motions[i], j.travel)
+func (j listJob) Run(_, task int) {
+	bodies, contacts, frames := len(j.bodies), len(j.contacts), j.state.Frames
+	for i := task * taskItems; i < min((task+1)*taskItems, contacts+len(j.joints)); i++ {
+		if i < contacts {
+			if c := &j.contacts[i]; c.fault(bodies) == "" {
+				j.schedule.pairs[i] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
+				continue
+			}
+		} else if c := &j.joints[i-contacts]; c.fault(bodies) == "" {
+			j.ends[i-contacts] = bodyPair{slot(frames, c.A, bodies), slot(frames, c.B, bodies)}
+			continue
 		}
+		j.faulty.Store(true)
 	}
 }
 
-func (j *job) relax(first, end int) {
-	if j.backward {
-		kernel.RelaxBack(j.isa, j.bundlesAt(first, end), &j.motions[0])
-	} else {
-		kernel.Relax(j.isa, j.bundlesAt(first, end), &j.motions[0])
+// hostPoints are a solver's contacts on the host.
+type hostPoints struct{ *Solver }
+
+func (h hostPoints) sweep(p pass) { h.sweepHost(h, p) }
+
+func (h hostPoints) visit(p pass, first, end int, spare int32) {
+	isa, state, bundles := h.isa(), &h.state, h.bundles[first*pointWords:end*pointWords]
+	if p.last {
+		h.prefetch(first, end)
+	}
+	switch {
+	case p.kind == warmPass:
+		h.prefetch(end, min(end+callConstraints, len(h.schedule.order)))
+		h.number(first, end, pointWords)
+		batch := impulse.Batch{Last: int32(len(h.contacts) - 1), Spare: spare}
+		kernel.PreparePoint(isa, bundles, mem.Cast[impulse.Contact](h.contacts), state.Frames, &batch, &state.Rules)
+		kernel.WarmPoint(isa, bundles, state.Motions)
+	case p.kind == relaxPass && p.backward:
+		kernel.RelaxPointBack(isa, bundles, state.Motions, state.Shifts, &state.Rules)
+	case p.kind == relaxPass:
+		kernel.RelaxPoint(isa, bundles, state.Motions, state.Shifts, &state.Rules)
+	case p.backward:
+		kernel.SolvePointBack(isa, bundles, state.Motions, &state.Rules)
+	default:
+		kernel.SolvePoint(isa, bundles, state.Motions, &state.Rules)
+	}
+	if p.last {
+		if p.kind != relaxPass {
+			kernel.FinishPoint(isa, bundles, &state.Rules)
+		}
+		h.storeImpulses(first, end)
 	}
 }
 
 // prefetch prefetches the contacts at a range of positions, which are too scattered for the hardware prefetcher.
-func (j *job) prefetch(first, end int) {
-	if len(j.contacts) > 0 {
-		kernel.Fetch(j.isa, j.schedule.order[first:end], (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1)
-	}
+func (h hostPoints) prefetch(first, end int) {
+	kernel.Fetch(h.isa(), h.schedule.order[first:end], mem.Cast[float32](h.contacts), contactWords, len(h.contacts)-1)
 }
 
-// bundlesAt returns the bundles that hold a range of positions. A bundle is one vector of constraints, stored as a
-// structure of arrays.
-func (j *job) bundlesAt(first, end int) []float32 {
-	return j.bundles[first*kernel.Words : end*kernel.Words]
-}
-
-func (j *job) begin(first, end int) {
-	for i := first; i < end; i++ {
-		if j.bodies[i].fault() != "" {
-			j.faulty.Store(true)
-		}
-		j.bodies[i].begin(&j.frames[i], &j.motions[i], j.rules.Fall)
-	}
-}
-
-// listPairs checks constraints, and records their bodies for the colouring.
-func (j *job) listPairs(first, end int) {
-	bodies, frames, pairs := len(j.bodies), j.frames, j.schedule.pairs
-	for i := first; i < end; i++ {
-		var e bodyPair
-		var fault string
-		if i < len(j.contacts) {
-			c := &j.contacts[i]
-			e, fault = bodyPair{c.A, c.B}, c.fault(bodies)
-		} else {
-			c := &j.joints[i-len(j.contacts)]
-			e, fault = bodyPair{c.A, c.B}, c.fault(bodies)
-		}
-		if fault != "" {
-			j.faulty.Store(true)
-			return
-		}
-		pairs[i] = bodyPair{frames[e.a].Slot(e.a, bodies), frames[e.b].Slot(e.b, bodies)}
-	}
-}
-
-// prepare treats every position as a contact, a vector at a time, and then corrects those of joints and padding.
-func (j *job) prepare(first, end, dummy int) {
-	order, bundles := j.schedule.order[first:end], j.bundlesAt(first, end)
-	j.motions[dummy] = impulse.Motion{}
-	if len(j.contacts) > 0 {
-		kernel.Prepare(j.isa, bundles, order, (*impulse.Contact)(&j.contacts[0]), len(j.contacts)-1, &j.frames[0], &j.rules, dummy)
-	}
-	for place, id := range order {
-		if int(id) < len(j.contacts) {
-			continue
-		}
-		c := impulse.Constraint{A: int32(dummy), B: int32(dummy)}
-		if id != padding {
-			joint := &j.joints[int(id)-len(j.contacts)]
-			joint.prepare(&c, j.bodies, j.frames, &j.rules)
-			c.A, c.B = j.frames[joint.A].Slot(joint.A, dummy), j.frames[joint.B].Slot(joint.B, dummy)
-		}
-		kernel.Put(j.isa, bundles, place, &c)
-	}
-}
-
-// storeImpulses writes the accumulated impulses to the user's contacts and joints.
-func (j *job) storeImpulses(first, end int) {
-	var totals [callConstraints]kernel.Total
-	kernel.Totals(j.isa, &totals[0], j.bundlesAt(first, end))
-	for place, id := range j.schedule.order[first:end] {
-		if int(id) < len(j.contacts) {
-			j.contacts[id].Impulse = totals[place].Vec3
-		} else if id != padding {
-			j.joints[int(id)-len(j.contacts)].Impulse = totals[place].Vec3
+func (h hostPoints) storeImpulses(first, end int) {
+	for lanes := kernel.BundleLanes(h.isa()); first < end; first += lanes {
+		total := h.bundles[first*pointWords+totalWord*lanes:]
+		for i, id := range h.schedule.order[first:][:lanes] {
+			if id != padding {
+				h.contacts[id].Impulse = geom.V(total[i], total[lanes+i], total[2*lanes+i])
+			}
 		}
 	}
 }

@@ -7,7 +7,10 @@ import (
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/clgeom"
+	kernel "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
+	"github.com/throughput/throughput/internal/kernel/spmd"
+	"github.com/throughput/throughput/internal/kernel/spmd/lane"
 	"github.com/throughput/throughput/internal/opencl"
 	"github.com/throughput/throughput/internal/parallel"
 )
@@ -16,7 +19,6 @@ import (
 var solveSource string
 
 const (
-	planes            = 10       // the arrays of float4 that hold the constraints
 	groupSize         = 64       // small, so that a batch of a few thousand spreads over many compute units
 	sequenceGroupSize = 256      // for a group that solves a whole sequence
 	hostGrain         = 16 << 10 // constraints whose colouring justifies waking one more worker
@@ -25,9 +27,16 @@ const (
 // itemCost is an upper bound on the work for one body or constraint in a launch.
 var itemCost = opencl.Cost{Ops: 400, Bytes: 400}
 
+// program returns the OpenCL text of the solver.
+func program(call *dev.Call) string {
+	if dev.OpenCL && call.Kind == dev.Device {
+		return call.CL.Join(clgeom.Source, kernel.Source, solveSource)
+	}
+	return ""
+}
+
 func build(call *dev.Call, name string) *opencl.Kernel {
-	program := call.CL.Join(clgeom.Source, solveSource)
-	return opencl.Build[float32](call.CL, program, name)
+	return opencl.Build[float32](call.CL, program(call), name)
 }
 
 // launch runs a kernel whose first argument is its number of items.
@@ -36,16 +45,42 @@ func launch(call *dev.Call, name string, n int, args ...opencl.Arg) {
 	call.CL.Launch(k, opencl.Grid1(n, k.Group(groupSize)).Costing(itemCost), append([]opencl.Arg{opencl.Int(n)}, args...)...)
 }
 
-// stepOpenCL does all the arithmetic on the device. The host does only the colouring, from two indices for each
-// constraint.
-func (s *Solver) stepOpenCL(call *dev.Call, st step, bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
+// stepOpenCL does all the arithmetic on the device. The host colours the contacts, from two indices for each, and puts the
+// joints in chains.
+func (s *Solver) stepOpenCL(bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
+	m, call, plan, n := &s.machine, &s.machine.Call, &s.schedule, contacts.Len()
+	list := checkOpenCL(call, bodies, contacts, joints)
+	if !resize(call, &plan.pairs, n) || !resize(call, &s.ends, joints.Len()) {
+		return
+	}
+	hostJoints := make([]Joint, joints.Len())
+	dev.Read(call, hostJoints, joints, 0)
+	dev.Read(call, s.ends, list, n)
+	dev.Read(call, plan.pairs, list, 0)
+	if !call.OK() || !plan.plan(call, parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain), bodies.Len(), 1) {
+		return
+	}
+	s.setJoints(hostJoints, s.ends)
+	plan.place(0, n)
+	d := devicePoints{s, contacts, dev.Temp[int32](call, n), dev.Temp[int32](call, len(plan.starts)), dev.Temp[int32](call, len(plan.sequences))}
+	dev.Write(call, d.order, 0, plan.order)
+	dev.Write(call, d.starts, 0, plan.starts)
+	dev.Write(call, d.sequences, 0, plan.sequences)
+	spmd.Grow(m, &s.bundles, call.Size("the constraints", n+lane.BundleWidth, pointWords), 0)
+	s.reserve(1)
+	s.eachBody(kernel.BeginBody)
+	s.advance(d)
+	s.jointImpulses(hostJoints)
+	dev.Write(call, joints, 0, hostJoints)
+}
+
+// checkOpenCL fails the call at the first bad item. It returns the bodies of the contacts, and then of the joints.
+func checkOpenCL(call *dev.Call, bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) dev.View[bodyPair] {
 	const none = math.MaxInt32
-	n, plan, nContacts := contacts.Len()+joints.Len(), &s.schedule, opencl.Int(contacts.Len())
-	frames, motions := dev.Temp[impulse.Frame](call, bodies.Len()), dev.Temp[impulse.Motion](call, bodies.Len())
-	list, faults := dev.Temp[bodyPair](call, n), dev.Temp[int32](call, 3)
+	list, faults := dev.Temp[bodyPair](call, contacts.Len()+joints.Len()), dev.Temp[int32](call, 3)
 	dev.Fill(call, faults, none)
-	launch(call, "begin_bodies", bodies.Len(), opencl.Value(st), bodies.Arg(), frames.Arg(), motions.Arg(), faults.Arg())
-	launch(call, "list_pairs", n, nContacts, opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
+	launch(call, "check_bodies", bodies.Len(), bodies.Arg(), faults.Arg())
+	launch(call, "list_pairs", list.Len(), opencl.Int(contacts.Len()), opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
 
 	first := []int32{none, none, none}
 	dev.Read(call, first, faults, 0)
@@ -59,46 +94,44 @@ func (s *Solver) stepOpenCL(call *dev.Call, st step, bodies dev.View[Body], cont
 		bad := fetch(call, joints, i)
 		refuse(call, "joint", i, bad, bad.fault(bodies.Len()), bodies.Len())
 	}
-
-	if n > 0 && resize(call, &plan.pairs, n) {
-		dev.Read(call, plan.pairs, list, 0)
-		workers := parallel.Workers(runtime.GOMAXPROCS(0), int64(n), hostGrain)
-		if !call.OK() || !plan.plan(call, workers, bodies.Len(), 1) {
-			return
-		}
-		plan.place(0, n)
-		order, rows := dev.Temp[int32](call, n), dev.Temp[[4]float32](call, planes*n)
-		dev.Write(call, order, 0, plan.order)
-		launch(call, "prepare", n, nContacts, opencl.Value(st), order.Arg(), contacts.Arg(), joints.Arg(), bodies.Arg(), frames.Arg(), rows.Arg())
-		s.iterateOpenCL(call, rows, motions)
-		launch(call, "store_impulses", n, nContacts, order.Arg(), rows.Arg(), contacts.Arg(), joints.Arg())
-	}
-	launch(call, "end_bodies", bodies.Len(), opencl.Value(st), frames.Arg(), motions.Arg(), bodies.Arg())
+	return list
 }
 
-// iterateOpenCL launches once for each stage of each pass, or once for many passes if there is a single sequence.
-// Pass 0 is the warm start.
-func (s *Solver) iterateOpenCL(call *dev.Call, rows dev.View[[4]float32], motions dev.View[impulse.Motion]) {
-	plan, k := &s.schedule, build(call, "sweep")
-	starts, sequences := dev.Temp[int32](call, len(plan.starts)), dev.Temp[int32](call, len(plan.sequences))
-	dev.Write(call, starts, 0, plan.starts)
-	dev.Write(call, sequences, 0, plan.sequences)
-	passesPerLaunch := 1
-	if plan.stages[0].end == 1 && len(plan.stages) == 1 {
-		passesPerLaunch = max(1, maxLaunchBatches/len(plan.starts))
+// devicePoints are a solver's contacts and their schedule on a device.
+type devicePoints struct {
+	*Solver
+	contacts                 dev.View[Contact]
+	order, starts, sequences dev.View[int32]
+}
+
+// sweep launches once for each stage.
+func (d devicePoints) sweep(p pass) {
+	m, call, plan, state, n := &d.machine, &d.machine.Call, &d.schedule, &d.state, d.contacts.Len()
+	rules, bundles := opencl.Value(state.Rules), spmd.Arg(m, &d.bundles)
+	if p.kind == warmPass {
+		batch := impulse.Batch{Last: int32(n - 1), Spare: int32(d.nBodies)}
+		launch(call, "prepare", n, rules, opencl.Value(batch), d.order.Arg(), d.contacts.Arg(), spmd.Arg(m, &state.Frames), bundles)
 	}
-	for pass := 0; pass <= s.options.Iterations && call.OK(); pass += passesPerLaunch {
-		for i := range plan.stages {
-			stage := plan.stage(i, pass > s.options.forward())
-			group := k.Group(sequenceGroupSize)
-			grid, split := opencl.Grid1((stage.end-stage.first)*group, group), 0
-			if first, end := plan.span(stage.first); stage.split {
-				grid, split = opencl.Grid1(end-first, k.Group(groupSize)), 1
-			}
-			call.CL.Launch(k, grid, opencl.Int(len(plan.order)), opencl.Int(pass), opencl.Int(min(pass+passesPerLaunch, s.options.Iterations+1)),
-				opencl.Int(s.options.forward()), opencl.Int(split), sequences.ArgAt(stage.first), starts.Arg(), rows.Arg(), motions.Arg())
+	k := build(call, [...]string{warmPass: "warm_points", solvePass: "solve_points", relaxPass: "relax_points"}[p.kind])
+	for i := range plan.stages {
+		stage, group := plan.stage(i, p.backward), k.Group(sequenceGroupSize)
+		grid := opencl.Grid1((stage.end-stage.first)*group, group)
+		if first, end := plan.span(stage.first); stage.split {
+			grid = opencl.Grid1(end-first, k.Group(groupSize))
 		}
+		call.CL.Launch(k, grid, flag(p.backward), flag(stage.split), rules, d.sequences.ArgAt(stage.first), d.starts.Arg(),
+			bundles, spmd.Arg(m, &state.Motions), spmd.Arg(m, &state.Shifts))
 	}
+	if p.last {
+		launch(call, "store_impulses", n, flag(p.kind == relaxPass), bundles, d.contacts.Arg())
+	}
+}
+
+func flag(set bool) opencl.Arg {
+	if set {
+		return opencl.Int(1)
+	}
+	return opencl.Int(0)
 }
 
 func fetch[T Body | Contact | Joint](call *dev.Call, items dev.View[T], i int) T {

@@ -39,6 +39,15 @@ type callState struct {
 // the bodies of this package's generic functions but not of its plain ones.
 func Begin[H *Handle](h H, op string) Call { return begin(h, &callState{op: op}) }
 
+// Reopen is [Begin] for a call that an object keeps in a field. It allocates only the first time.
+func (c *Call) Reopen(h *Handle, op string) {
+	if c.callState == nil {
+		c.callState = new(callState)
+	}
+	*c.callState = callState{op: op}
+	*c = begin(h, c.callState)
+}
+
 func begin(h *Handle, state *callState) Call {
 	if h == nil {
 		if h = defaultHandle.Load(); h == nil {

@@ -10,123 +10,158 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Fetch asks for the contacts that order lists, up to last, and does not wait for them.
-func Fetch(isa machine.ISA, order []int32, contacts *contact, last int) {
+// PreparePointWords is [PreparePoint] on untyped memory.
+func PreparePointWords(isa machine.ISA, bundles []float32, contacts []float32, frames []float32, batch *float32, rules *float32) {
 	switch {
 	case isa == machine.AVX2:
-		fetchF32AVX2(unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(contacts), last, len(order))
+		preparePointWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(contacts)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
 	case isa == machine.AVX512:
-		fetchF32AVX512(unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(contacts), last, len(order))
+		preparePointWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(contacts)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
 	default:
-		fetchGo(order, contacts, last)
+		preparePointWordsGo(bundles, contacts, frames, batch, rules)
 	}
 }
 
 //go:noescape
-func fetchF32AVX2(order unsafe.Pointer, contacts unsafe.Pointer, last int, orderLen int)
+func preparePointWordsF32AVX2(bundles unsafe.Pointer, contacts unsafe.Pointer, frames unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
 //go:noescape
-func fetchF32AVX512(order unsafe.Pointer, contacts unsafe.Pointer, last int, orderLen int)
+func preparePointWordsF32AVX512(bundles unsafe.Pointer, contacts unsafe.Pointer, frames unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
-// Prepare fills the bundles with the contacts that order lists; an entry above last counts as last.
-// Static bodies get the motion numbered spare.
-func Prepare(isa machine.ISA, bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {
-	switch {
-	case isa == machine.AVX2:
-		prepareF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(contacts), last, unsafe.Pointer(frames), unsafe.Pointer(rules), spare, len(bundles))
-	case isa == machine.AVX512:
-		prepareF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(contacts), last, unsafe.Pointer(frames), unsafe.Pointer(rules), spare, len(bundles))
-	default:
-		prepareGo(bundles, order, contacts, last, frames, rules, spare)
-	}
-}
-
-//go:noescape
-func prepareF32AVX2(bundles unsafe.Pointer, order unsafe.Pointer, contacts unsafe.Pointer, last int, frames unsafe.Pointer, rules unsafe.Pointer, spare int, bundlesLen int)
-
-//go:noescape
-func prepareF32AVX512(bundles unsafe.Pointer, order unsafe.Pointer, contacts unsafe.Pointer, last int, frames unsafe.Pointer, rules unsafe.Pointer, spare int, bundlesLen int)
-
-// Warm applies the impulses that the bundles start with.
-func Warm(isa machine.ISA, bundles []float32, motions *motion) {
-	switch {
-	case isa == machine.AVX2:
-		warmF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
-	case isa == machine.AVX512:
-		warmF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
-	default:
-		warmGo(bundles, motions)
-	}
-}
-
-//go:noescape
-func warmF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
-
-//go:noescape
-func warmF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
-
-// Lanes is the number of constraints in a bundle.
-func Lanes(isa machine.ISA) int {
+// BundleLanes is the number of records in a bundle.
+func BundleLanes(isa machine.ISA) int {
 	switch {
 	case isa == machine.AVX2:
 		return 8
 	case isa == machine.AVX512:
 		return 16
 	default:
-		return lanesGo
+		return bundleLanesGo
 	}
 }
 
-// Relax satisfies the constraints of each bundle in turn, as impulse.Constraint.Relax does.
-func Relax(isa machine.ISA, bundles []float32, motions *motion) {
+// WarmPointWords is [WarmPoint] on untyped memory.
+func WarmPointWords(isa machine.ISA, bundles []float32, motions []float32) {
 	switch {
 	case isa == machine.AVX2:
-		relaxF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
+		warmPointWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), len(bundles))
 	case isa == machine.AVX512:
-		relaxF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
+		warmPointWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), len(bundles))
 	default:
-		relaxGo(bundles, motions)
+		warmPointWordsGo(bundles, motions)
 	}
 }
 
 //go:noescape
-func relaxF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
+func warmPointWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
 
 //go:noescape
-func relaxF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
+func warmPointWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
 
-// RelaxBack is Relax from the last bundle to the first.
-func RelaxBack(isa machine.ISA, bundles []float32, motions *motion) {
+// SolvePointWords is [SolvePoint] on untyped memory.
+func SolvePointWords(isa machine.ISA, bundles []float32, motions []float32, rules *float32) {
 	switch {
 	case isa == machine.AVX2:
-		relaxBackF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
+		solvePointWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(rules), len(bundles))
 	case isa == machine.AVX512:
-		relaxBackF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(motions), len(bundles))
+		solvePointWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(rules), len(bundles))
 	default:
-		relaxBackGo(bundles, motions)
+		solvePointWordsGo(bundles, motions, rules)
 	}
 }
 
 //go:noescape
-func relaxBackF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
+func solvePointWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
 //go:noescape
-func relaxBackF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, bundlesLen int)
+func solvePointWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
-// Totals writes the whole impulse of each constraint, from dst on.
-func Totals(isa machine.ISA, dst *Total, bundles []float32) {
+// RelaxPointWords is [RelaxPoint] on untyped memory.
+func RelaxPointWords(isa machine.ISA, bundles []float32, motions []float32, shifts []float32, rules *float32) {
 	switch {
 	case isa == machine.AVX2:
-		totalsF32AVX2(unsafe.Pointer(dst), unsafe.Pointer(unsafe.SliceData(bundles)), len(bundles))
+		relaxPointWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(rules), len(bundles))
 	case isa == machine.AVX512:
-		totalsF32AVX512(unsafe.Pointer(dst), unsafe.Pointer(unsafe.SliceData(bundles)), len(bundles))
+		relaxPointWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(rules), len(bundles))
 	default:
-		totalsGo(dst, bundles)
+		relaxPointWordsGo(bundles, motions, shifts, rules)
 	}
 }
 
 //go:noescape
-func totalsF32AVX2(dst unsafe.Pointer, bundles unsafe.Pointer, bundlesLen int)
+func relaxPointWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
 //go:noescape
-func totalsF32AVX512(dst unsafe.Pointer, bundles unsafe.Pointer, bundlesLen int)
+func relaxPointWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// FinishPointWords is [FinishPoint] on untyped memory.
+func FinishPointWords(isa machine.ISA, bundles []float32, rules *float32) {
+	switch {
+	case isa == machine.AVX2:
+		finishPointWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(rules), len(bundles))
+	case isa == machine.AVX512:
+		finishPointWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(rules), len(bundles))
+	default:
+		finishPointWordsGo(bundles, rules)
+	}
+}
+
+//go:noescape
+func finishPointWordsF32AVX2(bundles unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func finishPointWordsF32AVX512(bundles unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// SolvePointBackWords is [SolvePointBack] on untyped memory.
+func SolvePointBackWords(isa machine.ISA, bundles []float32, motions []float32, rules *float32) {
+	switch {
+	case isa == machine.AVX2:
+		solvePointBackWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(rules), len(bundles))
+	case isa == machine.AVX512:
+		solvePointBackWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(rules), len(bundles))
+	default:
+		solvePointBackWordsGo(bundles, motions, rules)
+	}
+}
+
+//go:noescape
+func solvePointBackWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func solvePointBackWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// RelaxPointBackWords is [RelaxPointBack] on untyped memory.
+func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, shifts []float32, rules *float32) {
+	switch {
+	case isa == machine.AVX2:
+		relaxPointBackWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(rules), len(bundles))
+	case isa == machine.AVX512:
+		relaxPointBackWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(rules), len(bundles))
+	default:
+		relaxPointBackWordsGo(bundles, motions, shifts, rules)
+	}
+}
+
+//go:noescape
+func relaxPointBackWordsF32AVX2(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func relaxPointBackWordsF32AVX512(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// Fetch asks for the first and last lines of the records of the given size that order lists, up to last, and does not wait for them.
+func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int) {
+	switch {
+	case isa == machine.AVX2:
+		fetchF32AVX2(unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(unsafe.SliceData(records)), size, last, len(order))
+	case isa == machine.AVX512:
+		fetchF32AVX512(unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(unsafe.SliceData(records)), size, last, len(order))
+	default:
+		fetchGo(order, records, size, last)
+	}
+}
+
+//go:noescape
+func fetchF32AVX2(order unsafe.Pointer, records unsafe.Pointer, size int, last int, orderLen int)
+
+//go:noescape
+func fetchF32AVX512(order unsafe.Pointer, records unsafe.Pointer, size int, last int, orderLen int)

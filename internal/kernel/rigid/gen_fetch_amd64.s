@@ -4,49 +4,51 @@
 
 #include "textflag.h"
 
-TEXT ·fetchF32AVX2(SB), $0-32
+TEXT ·fetchF32AVX2(SB), $0-40
 	MOVQ order+0(FP), AX
-	MOVQ contacts+8(FP), CX
-	MOVQ last+16(FP), DX
-	MOVQ orderLen+24(FP), BX
-	CMPQ BX, $+1
+	MOVQ records+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ last+24(FP), BX
+	MOVQ orderLen+32(FP), SI
+	CMPQ SI, $+1
 	JLT endif1
 	PCALIGN $32
 loop2:
-	MOVLQSX (AX), SI
-	CMPQ DX, SI
-	CMOVQLT DX, SI
-	MOVQ $14, DI
-	IMULQ DI, SI
-	PREFETCHT0 (CX)(SI*4)
-	PREFETCHT0 52(CX)(SI*4)
+	MOVLQSX (AX), DI
+	CMPQ BX, DI
+	CMOVQLT BX, DI
+	IMULQ DX, DI
+	PREFETCHT0 (CX)(DI*4)
+	ADDQ DX, DI
+	PREFETCHT0 -4(CX)(DI*4)
 	ADDQ $+4, AX
-	ADDQ $-1, BX
-	CMPQ BX, $+1
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE loop2
 endif1:
 	VZEROUPPER
 	RET
 
-TEXT ·fetchF32AVX512(SB), $0-32
+TEXT ·fetchF32AVX512(SB), $0-40
 	MOVQ order+0(FP), AX
-	MOVQ contacts+8(FP), CX
-	MOVQ last+16(FP), DX
-	MOVQ orderLen+24(FP), BX
-	CMPQ BX, $+1
+	MOVQ records+8(FP), CX
+	MOVQ size+16(FP), DX
+	MOVQ last+24(FP), BX
+	MOVQ orderLen+32(FP), SI
+	CMPQ SI, $+1
 	JLT endif1
 	PCALIGN $32
 loop2:
-	MOVLQSX (AX), SI
-	CMPQ DX, SI
-	CMOVQLT DX, SI
-	MOVQ $14, DI
-	IMULQ DI, SI
-	PREFETCHT0 (CX)(SI*4)
-	PREFETCHT0 52(CX)(SI*4)
+	MOVLQSX (AX), DI
+	CMPQ BX, DI
+	CMOVQLT BX, DI
+	IMULQ DX, DI
+	PREFETCHT0 (CX)(DI*4)
+	ADDQ DX, DI
+	PREFETCHT0 -4(CX)(DI*4)
 	ADDQ $+4, AX
-	ADDQ $-1, BX
-	CMPQ BX, $+1
+	ADDQ $-1, SI
+	CMPQ SI, $+1
 	JGE loop2
 endif1:
 	VZEROUPPER

@@ -4,27 +4,29 @@
 
 #include "textflag.h"
 
-TEXT ·fetchF32NEON(SB), $0-32
+TEXT ·fetchF32NEON(SB), $0-40
 	MOVD order+0(FP), R0
-	MOVD contacts+8(FP), R1
-	MOVD last+16(FP), R2
-	MOVD orderLen+24(FP), R3
-	CMP $+1, R3
+	MOVD records+8(FP), R1
+	MOVD size+16(FP), R2
+	MOVD last+24(FP), R3
+	MOVD orderLen+32(FP), R4
+	CMP $+1, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
-	MOVW 0(R0), R4
-	CMP R2, R4
-	CSEL GT, R2, R4, R4
-	MOVD $14, R5
-	MUL R5, R4, R4
-	ADD R4<<2, R1, R4
-	PRFM 0(R4), PLDL1KEEP
-	ADD $+52, R4, R4
-	PRFM 0(R4), PLDL1KEEP
+	MOVW 0(R0), R5
+	CMP R3, R5
+	CSEL GT, R3, R5, R5
+	MUL R2, R5, R5
+	ADD R5<<2, R1, R6
+	PRFM 0(R6), PLDL1KEEP
+	ADD R2, R5, R5
+	ADD R5<<2, R1, R5
+	SUB $+4, R5, R5
+	PRFM 0(R5), PLDL1KEEP
 	ADD $+4, R0, R0
-	SUB $+1, R3, R3
-	CMP $+1, R3
+	SUB $+1, R4, R4
+	CMP $+1, R4
 	BGE loop2
 endif1:
 	RET

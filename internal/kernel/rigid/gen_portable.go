@@ -8,38 +8,47 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
-// Fetch asks for the contacts that order lists, up to last, and does not wait for them.
-func Fetch(isa machine.ISA, order []int32, contacts *contact, last int) {
-	fetchGo(order, contacts, last)
+// PreparePointWords is [PreparePoint] on untyped memory.
+func PreparePointWords(isa machine.ISA, bundles []float32, contacts []float32, frames []float32, batch *float32, rules *float32) {
+	preparePointWordsGo(bundles, contacts, frames, batch, rules)
 }
 
-// Prepare fills the bundles with the contacts that order lists; an entry above last counts as last.
-// Static bodies get the motion numbered spare.
-func Prepare(isa machine.ISA, bundles []float32, order []int32, contacts *contact, last int, frames *frame, rules *rules, spare int) {
-	prepareGo(bundles, order, contacts, last, frames, rules, spare)
+// BundleLanes is the number of records in a bundle.
+func BundleLanes(isa machine.ISA) int {
+	return bundleLanesGo
 }
 
-// Warm applies the impulses that the bundles start with.
-func Warm(isa machine.ISA, bundles []float32, motions *motion) {
-	warmGo(bundles, motions)
+// WarmPointWords is [WarmPoint] on untyped memory.
+func WarmPointWords(isa machine.ISA, bundles []float32, motions []float32) {
+	warmPointWordsGo(bundles, motions)
 }
 
-// Lanes is the number of constraints in a bundle.
-func Lanes(isa machine.ISA) int {
-	return lanesGo
+// SolvePointWords is [SolvePoint] on untyped memory.
+func SolvePointWords(isa machine.ISA, bundles []float32, motions []float32, rules *float32) {
+	solvePointWordsGo(bundles, motions, rules)
 }
 
-// Relax satisfies the constraints of each bundle in turn, as impulse.Constraint.Relax does.
-func Relax(isa machine.ISA, bundles []float32, motions *motion) {
-	relaxGo(bundles, motions)
+// RelaxPointWords is [RelaxPoint] on untyped memory.
+func RelaxPointWords(isa machine.ISA, bundles []float32, motions []float32, shifts []float32, rules *float32) {
+	relaxPointWordsGo(bundles, motions, shifts, rules)
 }
 
-// RelaxBack is Relax from the last bundle to the first.
-func RelaxBack(isa machine.ISA, bundles []float32, motions *motion) {
-	relaxBackGo(bundles, motions)
+// FinishPointWords is [FinishPoint] on untyped memory.
+func FinishPointWords(isa machine.ISA, bundles []float32, rules *float32) {
+	finishPointWordsGo(bundles, rules)
 }
 
-// Totals writes the whole impulse of each constraint, from dst on.
-func Totals(isa machine.ISA, dst *Total, bundles []float32) {
-	totalsGo(dst, bundles)
+// SolvePointBackWords is [SolvePointBack] on untyped memory.
+func SolvePointBackWords(isa machine.ISA, bundles []float32, motions []float32, rules *float32) {
+	solvePointBackWordsGo(bundles, motions, rules)
+}
+
+// RelaxPointBackWords is [RelaxPointBack] on untyped memory.
+func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, shifts []float32, rules *float32) {
+	relaxPointBackWordsGo(bundles, motions, shifts, rules)
+}
+
+// Fetch asks for the first and last lines of the records of the given size that order lists, up to last, and does not wait for them.
+func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int) {
+	fetchGo(order, records, size, last)
 }

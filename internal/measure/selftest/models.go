@@ -22,6 +22,7 @@ var modelChecks = []Check{
 	{"mc", "Heston, a basket and early exercise, with Sobol's points", agree(1e-2, modelPrices)},
 	{"mc", "a basket's paths for a payoff on the host", agree(1e-2, ownPayoff)},
 	{"gjk", "depths of overlapping hulls", agree(1e-3, depths)},
+	{"solv", "sub-steps, and a chain of joints", agree(1e-3, pendulum)},
 }
 
 func channel[T lbm.Float](b *backend.Backend) ([]T, error) {

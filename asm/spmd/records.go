@@ -1,8 +1,6 @@
-package main
+package spmd
 
 import (
-	"math/bits"
-
 	"github.com/throughput/throughput/asm/simd"
 )
 
@@ -41,16 +39,5 @@ func scatter(b *simd.Builder, columns []simd.Vec, record func(lane int) simd.Ptr
 		for quad := range rows {
 			p.At(4*quad).StoreBlock(rows[quad][lane%4], lane/4)
 		}
-	}
-}
-
-// indexed returns the structs of an array that a list of indices names.
-func indexed(array simd.Ptr, size int, indices simd.Ptr) func(lane int) simd.Ptr {
-	return func(lane int) simd.Ptr {
-		index := indices.As(simd.I32).At(lane).LoadInt()
-		if size&(size-1) == 0 {
-			return array.Index(index.Shl(bits.TrailingZeros(uint(size))))
-		}
-		return array.Index(index.Times(size))
 	}
 }

@@ -1,0 +1,56 @@
+package impulse
+
+import (
+	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/kernel/spmd/lane"
+)
+
+// A matrix is three rows.
+type matrix [3]geom.Vec3
+
+func inverseRoot(x float32) float32 { return 1 / lane.Sqrt(x) }
+
+func diagonal(x float32) matrix { return matrix{geom.V(x, 0, 0), geom.V(0, x, 0), geom.V(0, 0, x)} }
+
+// times returns m·v.
+func (m *matrix) times(v geom.Vec3) geom.Vec3 { return geom.V(m[0].Dot(v), m[1].Dot(v), m[2].Dot(v)) }
+
+// combine returns mᵀ·v.
+func (m *matrix) combine(v geom.Vec3) geom.Vec3 {
+	return m[0].Scale(v.X).AddScaled(m[1], v.Y).AddScaled(m[2], v.Z)
+}
+
+// timesTransposed returns m·nᵀ.
+func (m *matrix) timesTransposed(n *matrix) matrix {
+	return matrix{n.times(m[0]), n.times(m[1]), n.times(m[2])}
+}
+
+// add adds s·n to m.
+func (m *matrix) add(n matrix, s float32) {
+	for i := range 3 {
+		m[i] = m[i].AddScaled(n[i], s)
+	}
+}
+
+func (m *matrix) trace() float32 { return m[0].X + m[1].Y + m[2].Z }
+
+// inverse inverts a symmetric matrix, and returns zero unless that is positive definite. It eliminates, since cofactors
+// cancel when one eigenvalue is far below the others.
+func (m *matrix) inverse() (inverse matrix) {
+	basis := diagonal(1)
+	for i := range 3 {
+		image := m.times(basis[i])
+		pivot := image.Dot(basis[i])
+		if !(pivot > 1e-30) {
+			return matrix{}
+		}
+		for j := i + 1; j < 3; j++ {
+			basis[j] = basis[j].AddScaled(basis[i], -image.Dot(basis[j])/pivot)
+		}
+		inverse.add(outer(basis[i]), 1/pivot)
+	}
+	return inverse
+}
+
+// outer returns v·vᵀ.
+func outer(v geom.Vec3) matrix { return matrix{v.Scale(v.X), v.Scale(v.Y), v.Scale(v.Z)} }

@@ -1,0 +1,121 @@
+package rigid_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/measure/scene"
+	"github.com/throughput/throughput/internal/testkit"
+	"github.com/throughput/throughput/rigid"
+)
+
+// realBackends is testkit.Backends without a simulated device, which is too slow for hundreds of steps.
+func realBackends(t *testing.T, f func(t *testing.T, b *backend.Backend)) {
+	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
+		if !testkit.Simulated(b) {
+			f(t, b)
+		}
+	})
+}
+
+// rope returns 1 kg links on 0.25 m joints, in a line from the ground's origin.
+func rope(links int, kind rigid.JointKind, along geom.Vec3) (bodies []rigid.Body, joints []rigid.Joint) {
+	bodies = append(bodies, scene.Ground())
+	for i := range int32(links) {
+		at := along.Scale(0.25 * float32(i+1))
+		bodies = append(bodies, rigid.Body{Pose: geom.At(at.X, at.Y, at.Z), Mass: 1, Inertia: rigid.SphereInertia(1, 0.05)})
+		joints = append(joints, rigid.Joint{Kind: kind, A: i, B: i + 1, Length: 0.25})
+		if kind == rigid.Ball {
+			joints[i].AnchorA, joints[i].AnchorB = along.Scale(0.125), along.Scale(-0.125)
+		}
+	}
+	return bodies, joints
+}
+
+// energy returns the kinetic and potential energy of the bodies.
+func energy(bodies []rigid.Body) (sum float64) {
+	for _, b := range bodies {
+		w := b.Pose.Rotation.Conj().Rotate(b.Spin)
+		sum += float64(b.Mass*b.Velocity.Dot(b.Velocity)+geom.V(w.X*w.X, w.Y*w.Y, w.Z*w.Z).Dot(b.Inertia))/2 - float64(b.Mass*scene.Gravity.Dot(b.Pose.Position))
+	}
+	return sum
+}
+
+// The rope hangs a little off the vertical, so that a sideways instability has something to grow from.
+func TestRopeHangsAtRest(t *testing.T) {
+	realBackends(t, func(t *testing.T, b *backend.Backend) {
+		s := newSolver(t, b, earth)
+		for _, links := range []int{20, 100} {
+			for _, kind := range []rigid.JointKind{rigid.Ball, rigid.Distance} {
+				bodies, joints := rope(links, kind, geom.V(1e-4, -1, 0))
+				testkit.Rand(t).Shuffle(links, func(i, j int) { joints[i], joints[j] = joints[j], joints[i] })
+				end, fastest := bodies[links].Pose.Position, float32(0)
+				for range testkit.Size(1300, 20) {
+					testkit.Check(t, s.Step(bodies, nil, joints, dt))
+					for _, body := range bodies {
+						fastest = max(fastest, body.Velocity.Len())
+					}
+				}
+				what := fmt.Sprint("of ", links, " links of kind ", kind)
+				near(t, "the top speed "+what, up.Scale(fastest), geom.Vec3{}, 0.03)
+				near(t, "the end "+what, bodies[links].Pose.Position, end, 0.01)
+			}
+		}
+	})
+}
+
+func TestSwingingRopesGainNoEnergy(t *testing.T) {
+	realBackends(t, func(t *testing.T, b *backend.Backend) {
+		r, s := testkit.Rand(t), newSolver(t, b, earth)
+		for trial := range testkit.Size(12, 2) {
+			links := 2 + r.IntN(60)
+			bodies, joints := rope(links, rigid.JointKind(trial%2), scene.Direction(r))
+			weight := []float32{1, 10, 100}[trial%3]
+			bodies[links].Mass, bodies[links].Inertia = weight, rigid.SphereInertia(weight, 0.1)
+			start, scale := energy(bodies), 9.81*0.25*float64(links)*(float64(links)/2+float64(weight))
+			for step := range testkit.Size(400, 30) {
+				testkit.Check(t, s.Step(bodies, nil, joints, dt))
+				if gain := (energy(bodies) - start) / scale; !(gain < 1e-3) {
+					t.Errorf("trial %d, %d links: by step %d the rope has gained %.2g of the energy of its fall", trial, links, step, gain)
+					break
+				}
+			}
+		}
+	})
+}
+
+func TestHeavyBoxOnLightOne(t *testing.T) {
+	realBackends(t, func(t *testing.T, b *backend.Backend) {
+		for _, ratio := range []float32{100, 1000} {
+			bodies := []rigid.Body{scene.Ground(), scene.Cube(1, 0, 1, 0), scene.Cube(ratio, 0, 2, 0)}
+			s, contacts, highest := newSolver(t, b, earth), make([]rigid.Contact, 8), float32(0)
+			for range testkit.Size(600, 120) {
+				stepColumn(t, s, bodies, contacts, 0.5)
+				highest = max(highest, bodies[2].Pose.Position.Y)
+			}
+			if highest > 2.005 {
+				t.Errorf("at %v:1 the box rose to %v", ratio, highest)
+			}
+			if ratio == 100 {
+				near(t, "the heavy box's place", bodies[2].Pose.Position, up.Scale(2), 0.05)
+				near(t, "its velocity", bodies[2].Velocity, geom.Vec3{}, 0.01)
+			}
+		}
+	})
+}
+
+func TestDamping(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
+		bodies := []rigid.Body{scene.Cube(2, 0, 0, 0), scene.Ground()}
+		bodies[0].Velocity, bodies[0].Spin, bodies[1].Velocity = up, up, up
+		s := newSolver(t, b, rigid.Options{LinearDamping: 1, AngularDamping: 2})
+		for range 4 {
+			testkit.Check(t, s.Step(bodies, nil, nil, 0.25))
+		}
+		near(t, "the velocity", bodies[0].Velocity, up.Scale(0.36788), 1e-5)
+		near(t, "the spin", bodies[0].Spin, up.Scale(0.13534), 1e-5)
+		near(t, "a static body's velocity", bodies[1].Velocity, up, 0)
+	})
+}

@@ -1,0 +1,132 @@
+package rigid
+
+import (
+	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/rigid"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
+	"github.com/throughput/throughput/internal/kernel/spmd"
+)
+
+const (
+	taskItems   = 512  // bodies or constraints in a task
+	taskLinks   = 64   // links in a task, on average
+	workerGrain = 2000 // bodies and constraints that justify one more worker
+)
+
+// A stepper is the order of a step on every backend, and its working memory.
+type stepper struct {
+	backend *dev.Handle // nil once it is closed
+	options Options
+	machine spmd.Machine
+	state   impulse.State
+
+	nBodies  int
+	subSteps int // 0 if the bodies do not move
+	chains   chains
+	links    []impulse.Link // in the chains' order, on the host
+	schedule schedule
+	bundles  []float32 // the contacts' constraints
+}
+
+// A pass is one visit to every contact.
+type pass struct {
+	kind     passKind
+	backward bool
+	last     bool // the impulses are stored after it
+}
+
+type passKind int
+
+const (
+	warmPass passKind = iota // it prepares the constraints too
+	solvePass
+	relaxPass
+)
+
+// A sweeper runs a pass over the contacts of a step.
+type sweeper interface{ sweep(p pass) }
+
+// begin checks dt and sets the rules.
+func (s *stepper) begin(bodies, contacts int, dt float32, move bool) {
+	if !(dt >= 1e-30 && nonNegative(dt)) {
+		s.machine.Invalid("dt is %v, want it positive and finite", dt)
+	}
+	s.machine.Share(bodies+contacts, workerGrain)
+	s.nBodies, s.subSteps = bodies, 0
+	if move {
+		s.subSteps = s.options.Iterations - s.options.Iterations/2
+	}
+	s.state.Rules = s.options.rules(dt, max(s.subSteps, 1))
+}
+
+// reserve makes room for the bodies, and for spare motions after them, of which it clears the first.
+func (s *stepper) reserve(spares int) bool {
+	m, state := &s.machine, &s.state
+	spmd.Grow(m, &state.Frames, s.nBodies, 0)
+	spmd.Grow(m, &state.Previous, s.nBodies, 0)
+	for _, motions := range []*[]impulse.Motion{&state.Motions, &state.Shifts} {
+		spmd.Grow(m, motions, s.nBodies+spares, 0)
+		spmd.Write(m, motions, s.nBodies, stillness[:])
+	}
+	return m.OK()
+}
+
+var stillness [1]impulse.Motion
+
+// uploadChains gives the kernels the links and their chains.
+func (s *stepper) uploadChains() {
+	spmd.Set(&s.machine, &s.state.Links, s.links)
+	spmd.Set(&s.machine, &s.state.Chains, s.chains.starts)
+	spmd.Grow(&s.machine, &s.state.Blocks, len(s.links), 0)
+}
+
+func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
+	spmd.Run(&s.machine, program(&s.machine.Call), k, &s.state, s.nBodies, taskItems)
+}
+
+func (s *stepper) eachChain(k *spmd.Kernel[impulse.State]) {
+	c := &s.chains
+	for i := 1; i < len(c.rounds); i++ {
+		first, end := c.rounds[i-1], c.rounds[i]
+		s.state.Round.First = first
+		task := max(1, taskLinks*int64(end-first)/int64(c.starts[end]-c.starts[first]))
+		spmd.Run(&s.machine, program(&s.machine.Call), k, &s.state, int(end-first), int(task))
+	}
+}
+
+// advance solves the constraints, once the bodies have begun, and ends the step.
+//
+// Passes in one direction always leave the same corner of a box with too much of the load, and that keeps a tall stack
+// swaying. So half of each kind go backward.
+func (s *stepper) advance(contacts sweeper) {
+	s.eachChain(kernel.StiffenChain)
+	s.eachChain(kernel.WarmChain)
+	contacts.sweep(pass{kind: warmPass})
+	if s.subSteps == 0 {
+		s.iterate(contacts)
+	}
+	for i := range s.subSteps {
+		if i > 0 {
+			s.eachBody(kernel.WarmBody)
+		}
+		s.eachChain(kernel.FactorChain)
+		s.eachChain(kernel.SolveChain)
+		contacts.sweep(pass{kind: solvePass, backward: i%2 == 1})
+		s.eachBody(kernel.MoveBody)
+		s.state.Rules.Elapsed = float32(i+1) * s.state.Rules.Time
+		s.eachChain(kernel.RelaxChain)
+		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
+	}
+	s.eachBody(kernel.EndBody)
+}
+
+// iterate solves for the velocities alone.
+func (s *stepper) iterate(contacts sweeper) {
+	n := s.options.Iterations
+	s.eachChain(kernel.FactorChain)
+	for i := range n {
+		s.eachChain(kernel.SolveChain)
+		contacts.sweep(pass{kind: solvePass, backward: i >= n-n/2, last: i+1 == n})
+	}
+	s.eachChain(kernel.FinishChain)
+}
