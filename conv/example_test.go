@@ -1,10 +1,12 @@
 package conv_test
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
 	"log"
+	"math"
 
 	"github.com/throughput/throughput/conv"
 )
@@ -47,4 +49,57 @@ func ExampleBilateral() {
 	}
 	fmt.Println(smooth.Pix)
 	// Output: [11 11 11 201 201 201]
+}
+
+func ExampleResize() {
+	photo := image.NewGray(image.Rect(0, 0, 8, 2))
+	copy(photo.Pix, []uint8{0, 0, 0, 0, 200, 200, 200, 200, 0, 0, 0, 0, 200, 200, 200, 200})
+
+	thumbnail := image.NewGray(image.Rect(0, 0, 4, 1))
+	if err := conv.Resize(conv.ViewGray(thumbnail), conv.ViewGray(photo), conv.Linear); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(thumbnail.Pix)
+	// Output: [0 25 175 200]
+}
+
+// The derivative of an opaque alpha is 0, so alpha is dropped first. The signed result is then brought into the range
+// of ToImage.
+func ExampleSobelX() {
+	photo := &image.RGBA{Pix: []uint8{0, 0, 0, 255, 200, 100, 0, 255}, Stride: 8, Rect: image.Rect(0, 0, 2, 1)}
+	colours, errColours := conv.NewImage[uint8](2, 1, 3)
+	slope, errSlope := conv.NewImage[float32](2, 1, 3)
+	err := errors.Join(errColours, errSlope,
+		conv.Convert(colours, conv.ViewRGBA(photo), 1),
+		conv.Filter(slope, colours, conv.SobelX(), conv.Clamp),
+		conv.Convert(colours, slope, 0.25))
+	picture, errPicture := conv.ToImage(colours)
+	if err := errors.Join(err, errPicture); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(slope.Pix[:3], picture.At(0, 0))
+	// Output: [800 400 0] {200 100 0 255}
+}
+
+// A gamma curve.
+func ExampleLookup() {
+	table := make([]uint8, 256)
+	for i := range table {
+		table[i] = uint8(math.Round(255 * math.Sqrt(float64(i)/255)))
+	}
+	dark, light := &image.Gray{Pix: []uint8{0, 16, 64, 255}, Stride: 4, Rect: image.Rect(0, 0, 4, 1)}, image.NewGray(image.Rect(0, 0, 4, 1))
+	if err := conv.Lookup(conv.ViewGray(light), conv.ViewGray(dark), table); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(light.Pix)
+	// Output: [0 64 128 255]
+}
+
+// Sub counts from the view's corner. A rectangle in the standard image's coordinates is moved there first.
+func ExampleImage_Sub() {
+	photo := &image.Gray{Pix: []uint8{10, 11, 12, 13, 14}, Stride: 5, Rect: image.Rect(2, 0, 7, 1)}
+	r := image.Rect(2, 0, 3, 1)
+	view := conv.ViewGray(photo)
+	fmt.Println(photo.GrayAt(2, 0).Y, view.Sub(r).Pix[0], view.Sub(r.Sub(photo.Rect.Min)).Pix[0])
+	// Output: 10 12 10
 }

@@ -7,6 +7,9 @@ import (
 
 // Filter sets each pixel of dst to the sum of the weights times the pixels of src under them.
 // The weights are not flipped. For a 1-D signal, use an image and weights of one row.
+//
+// Alpha is filtered like any channel, and levels keep their scale in another type. So before [ToImage], [Convert] a
+// float32 result of uint8 pixels back to uint8.
 func Filter[D, S Pixel](dst Image[D], src Image[S], w Weights, border Border) error {
 	return FilterOn(nil, dst.Wrap(), src.Wrap(), w, border)
 }

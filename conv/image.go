@@ -49,6 +49,9 @@ func (m Image[T]) With(pix backend.Buffer[T]) ImageBuffer[T] {
 
 // Sub returns the part of m inside r, sharing its pixels. A filter takes the edges of that part for
 // its borders, and touches nothing outside it.
+//
+// Unlike SubImage in package image, r counts from m's own top left corner, and the result's corner is (0, 0) again. For
+// a rectangle in the coordinates of a standard image, take a view of its SubImage, or pass r.Sub(photo.Bounds().Min).
 func (m Image[T]) Sub(r image.Rectangle) Image[T] {
 	part, start := m.shape().sub(r, len(m.Pix))
 	return Image[T]{m.Pix[start:], part.width, part.height, m.Channels, m.Stride}
@@ -95,12 +98,19 @@ func begin[B *backend.Backend](b B, op string) dev.Call {
 	return dev.Begin((*dev.Handle)((*backend.Backend)(b)), op)
 }
 
-// declare checks what every filter takes, and reports whether there is work to do.
-func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S], border Border) (checkedImage[D], checkedImage[S], bool) {
+// declareImages checks an output and an input of any two sizes.
+func declareImages[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S]) (checkedImage[D], checkedImage[S]) {
 	checkChannels(call, "src", src.Channels)
 	checkChannels(call, "dst", dst.Channels)
 	in := dev.InMatrix(call, "src", dev.Span[S](src.Pix), src.Height, call.Size("a row of src", src.Width, src.Channels), src.Stride)
 	out := dev.OutMatrix(call, "dst", dev.Span[D](dst.Pix), dst.Height, call.Size("a row of dst", dst.Width, dst.Channels), dst.Stride)
+	call.RefreshWorkers()
+	return checkedImage[D]{out, dst.shape()}, checkedImage[S]{in, src.shape()}
+}
+
+// declare checks what every filter takes, and reports whether there is work to do.
+func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S], border Border) (checkedImage[D], checkedImage[S], bool) {
+	out, in := declareImages(call, dst, src)
 	if dst.Width != src.Width || dst.Height != src.Height || dst.Channels != src.Channels {
 		call.Invalid("dst is %d×%d with %d channels, and src is %d×%d with %d",
 			dst.Width, dst.Height, dst.Channels, src.Width, src.Height, src.Channels)
@@ -108,8 +118,7 @@ func declare[D, S Pixel](call *dev.Call, dst ImageBuffer[D], src ImageBuffer[S],
 	if border < Mirror || border > Zero {
 		call.Invalid("border is %v", border)
 	}
-	call.RefreshWorkers()
-	return checkedImage[D]{out, dst.shape()}, checkedImage[S]{in, src.shape()}, call.OK() && src.Width > 0 && src.Height > 0
+	return out, in, call.OK() && src.Width > 0 && src.Height > 0
 }
 
 func checkChannels(call *dev.Call, name string, channels int) {

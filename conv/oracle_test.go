@@ -124,16 +124,35 @@ type trial[D, S conv.Pixel] struct {
 	call func(b *backend.Backend, dst conv.ImageBuffer[D], src conv.ImageBuffer[S]) error
 }
 
+// A reshaping is a trial whose output is laid out unlike its source.
+type reshaping[D, S conv.Pixel] struct {
+	trial[D, S]
+	dst size
+}
+
+func (tr trial[D, S]) into(dst size) reshaping[D, S] { return reshaping[D, S]{tr, dst} }
+
 // run checks the trials on every backend: integers to within one level, floats to 10⁻⁵ of the
 // source's range, and the gaps untouched. The data takes each kind of placement in turn.
 func run[D, S conv.Pixel](t *testing.T, trials []trial[D, S]) {
 	t.Helper()
+	var alike []reshaping[D, S]
+	for _, tr := range trials {
+		m := tr.src
+		alike = append(alike, tr.into(size{m.Width, m.Height, m.Channels, m.Stride - m.Width*m.Channels}))
+	}
+	runReshapings(t, alike)
+}
+
+func runReshapings[D, S conv.Pixel](t *testing.T, trials []reshaping[D, S]) {
+	t.Helper()
 	wants := make([][]float64, len(trials))
 	for k, tr := range trials {
-		for i := range tr.src.Pix {
+		m := flat[D](tr.dst, gap)
+		for i := range m.Pix {
 			want := float64(gap)
-			if e := i % tr.src.Stride; e < tr.src.Width*tr.src.Channels {
-				if want = tr.want(e/tr.src.Channels, i/tr.src.Stride, e%tr.src.Channels); top[D]() > 1 {
+			if e := i % m.Stride; e < m.Width*m.Channels {
+				if want = tr.want(e/m.Channels, i/m.Stride, e%m.Channels); top[D]() > 1 {
 					want = min(max(want, 0), top[D]())
 				}
 			}
@@ -146,10 +165,9 @@ func run[D, S conv.Pixel](t *testing.T, trials []trial[D, S]) {
 	}
 	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
 		for k, tr := range trials {
-			m, place := tr.src, testkit.Placements[k%len(testkit.Placements)]
-			dst := conv.ImageBuffer[D]{Width: m.Width, Height: m.Height, Channels: m.Channels, Stride: m.Stride}
-			dst.Pix = testkit.Place(t, b, place, slices.Repeat([]D{gap}, len(m.Pix)))
-			testkit.Check(t, tr.call(b, dst, m.With(testkit.Place(t, b, place, m.Pix))))
+			m, place := flat[D](tr.dst, gap), testkit.Placements[(k+k/4)%len(testkit.Placements)]
+			dst := m.With(testkit.Place(t, b, place, m.Pix))
+			testkit.Check(t, tr.call(b, dst, tr.src.With(testkit.Place(t, b, place, tr.src.Pix))))
 			for i, v := range testkit.Download(t, dst.Pix) {
 				got, want := float64(v), wants[k][i]
 				if !(math.Abs(got-want) <= tolerance+1e-6*math.Abs(got) || got == want || math.IsNaN(got) && math.IsNaN(want)) {

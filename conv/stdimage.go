@@ -38,8 +38,9 @@ func white[T Pixel]() float64 {
 
 // FromImage copies any image: a grey one into one channel, and any other into premultiplied red,
 // green, blue and alpha. White is 255 in uint8, 65535 in uint16 and 1 in float32; the last two
-// keep 16-bit depth.
-func FromImage[T Pixel](m image.Image) (Image[T], error) {
+// keep 16-bit depth. It runs on the host's cores, whatever the default backend is.
+func FromImage[T Pixel](m image.Image) (_ Image[T], err error) {
+	defer dev.Recover("conv.FromImage", &err)
 	if m == nil {
 		return Image[T]{}, dev.Errorf("conv.FromImage", dev.ErrInvalid, "the image is nil")
 	}
@@ -48,9 +49,23 @@ func FromImage[T Pixel](m image.Image) (Image[T], error) {
 		channels = 1
 	}
 	out, err := NewImage[T](bounds.Dx(), bounds.Dy(), channels)
-	if err != nil {
+	if err != nil || len(out.Pix) == 0 {
 		return out, err
 	}
+	if !fromImageCPU(hostFor(out.shape()), out.onHost(), m) {
+		fromAnyImage(out, m)
+	}
+	return out, nil
+}
+
+// onHost returns an image that is known to be valid.
+func (m Image[T]) onHost() checkedImage[T] {
+	return checkedImage[T]{dev.View[T]{Host: m.Pix}, m.shape()}
+}
+
+// fromAnyImage asks m for each pixel.
+func fromAnyImage[T Pixel](out Image[T], m image.Image) {
+	channels, bounds := out.Channels, m.Bounds()
 	at := func(x, y int) color.RGBA64 { return color.RGBA64Model.Convert(m.At(x, y)).(color.RGBA64) }
 	if direct, ok := m.(image.RGBA64Image); ok {
 		at = direct.RGBA64At // allocates nothing
@@ -64,7 +79,6 @@ func FromImage[T Pixel](m image.Image) (Image[T], error) {
 			}
 		}
 	}
-	return out, nil
 }
 
 func fromLevel[T Pixel](level uint16) T {
@@ -81,45 +95,35 @@ func fromLevel[T Pixel](level uint16) T {
 // *image.RGBA; uint16 and float32 give their 16-bit counterparts. Two channels are grey and alpha, three are
 // opaque, and four are premultiplied RGBA. Colours are limited to their alpha, so the result is
 // valid even after weights that overshoot.
+//
+// White is 1 in float32, but a filter from uint8 into float32 keeps the levels of 0 to 255, which would nearly all be
+// white here. First [Convert] such an image to uint8, with a scale of 1.
 func ToImage[T Pixel](m Image[T]) (_ image.Image, err error) {
 	call := begin(backend.Naive(), "conv.ToImage")
 	defer call.Recover(&err)
 	checkChannels(&call, "m", m.Channels)
 	dev.InMatrix(&call, "m", dev.Wrap(m.Pix), m.Height, call.Size("a row of m", m.Width, m.Channels), m.Stride)
-	if err := call.End(); err != nil {
-		return nil, err
+	if !call.OK() {
+		return nil, call.End()
 	}
-
-	var out interface {
-		image.Image
-		SetRGBA64(x, y int, c color.RGBA64)
-	}
-	switch bounds := image.Rect(0, 0, m.Width, m.Height); {
+	var out image.Image
+	switch bounds, cpu, src := image.Rect(0, 0, m.Width, m.Height), hostFor(m.shape()), m.onHost(); {
 	case m.Channels == 1 && isByte[T]():
-		out = image.NewGray(bounds)
+		grey := image.NewGray(bounds)
+		toImageCPU[uint8](cpu, grey.Pix, 1, src)
+		out = grey
 	case m.Channels == 1:
-		out = image.NewGray16(bounds)
+		grey := image.NewGray16(bounds)
+		toImageCPU[uint16](cpu, grey.Pix, 1, src)
+		out = grey
 	case isByte[T]():
-		out = image.NewRGBA(bounds)
+		rgba := image.NewRGBA(bounds)
+		toImageCPU[uint8](cpu, rgba.Pix, 4, src)
+		out = rgba
 	default:
-		out = image.NewRGBA64(bounds)
+		rgba := image.NewRGBA64(bounds)
+		toImageCPU[uint16](cpu, rgba.Pix, 4, src)
+		out = rgba
 	}
-	for y := range m.Height {
-		for x := range m.Width {
-			out.SetRGBA64(x, y, toColour(m.Pix[y*m.Stride+x*m.Channels:][:m.Channels]))
-		}
-	}
-	return out, nil
-}
-
-func toColour[T Pixel](pixel []T) color.RGBA64 {
-	alpha := uint16(0xffff)
-	level := func(c int) uint16 { return min(toPixel[uint16](float64(pixel[c])*(0xffff/white[T]())), alpha) }
-	if len(pixel)%2 == 0 {
-		alpha = level(len(pixel) - 1)
-	}
-	if len(pixel) <= 2 {
-		return color.RGBA64{R: level(0), G: level(0), B: level(0), A: alpha}
-	}
-	return color.RGBA64{R: level(0), G: level(1), B: level(2), A: alpha}
+	return out, call.End()
 }

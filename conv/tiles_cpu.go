@@ -64,3 +64,9 @@ func (t tiling) tile(task int) tile {
 }
 
 func roundUp(n, multiple int) int { return mem.CeilDiv(n, multiple) * multiple }
+
+// pointwiseTiling cuts s for work that needs no neighbours.
+func pointwiseTiling(cpu dev.CPU, s shape) tiling {
+	const strip = 1 << 16 // elements, which keeps an assembly call under 100 µs
+	return newTiling(cpu, s, strip, 0, 0)
+}

@@ -75,7 +75,11 @@ func Sharpen() Weights { return Weights{3, 3, sharpen[:]} }
 func Emboss() Weights { return Weights{3, 3, emboss[:]} }
 
 // SobelX returns Sobel's 3×3 derivative to the right. Filter into float32 to keep its sign.
+//
+// Alpha is filtered too, and the derivative of an opaque alpha is 0, which is invisible. So first [Convert] an RGBA image
+// to three channels or to one.
 func SobelX() Weights { return Weights{3, 3, sobelX[:]} }
 
-// SobelY returns Sobel's 3×3 derivative downward. Filter into float32 to keep its sign.
+// SobelY returns Sobel's 3×3 derivative downward. Filter into float32 to keep its sign, and drop alpha first, as for
+// [SobelX].
 func SobelY() Weights { return Weights{3, 3, sobelY[:]} }

@@ -7,7 +7,9 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/conv",
-		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, slide, scaleDifference, bilateral, bilateralBytes)
+		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, slide, scaleDifference, bilateral, bilateralBytes,
+		toColumns, fromColumns, resampleColumns, resampleRows,
+		fromYCbCr, premultiply, limitToAlpha, shuffleBlocks, toGrey, quantize, normalize, lookupBytes)
 }
 
 const cacheLine = 64

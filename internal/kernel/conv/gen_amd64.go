@@ -253,3 +253,327 @@ func bilateralBytesF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.P
 
 //go:noescape
 func bilateralBytesF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, space unsafe.Pointer, scale float32, n int, centre int, plane int, channels int)
+
+// ToColumns transposes ColumnRows rows of n elements, which start at src[rows[i]] and fill at least MinRowBytes, into
+// floats: dst[x·ColumnRows+i] is element x of row i. It prefetches the rows ahead bytes further on.
+func ToColumns[T ~uint8 | ~uint16 | ~float32](isa machine.ISA, dst []float32, src []T, rows []int64, n int, ahead int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		toColumnsU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		toColumnsU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		toColumnsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		toColumnsU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		toColumnsU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		toColumnsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n, ahead)
+	default:
+		toColumnsGo[T](dst, src, rows, n, ahead)
+	}
+}
+
+//go:noescape
+func toColumnsU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+//go:noescape
+func toColumnsU16AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+//go:noescape
+func toColumnsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+//go:noescape
+func toColumnsU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+//go:noescape
+func toColumnsU16AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+//go:noescape
+func toColumnsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int, ahead int)
+
+// ColumnRows is the number of rows that are resampled side by side, one in each lane.
+func ColumnRows[T ~uint8 | ~uint16 | ~float32](isa machine.ISA) int {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		return 8
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		return 8
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		return 8
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		return 16
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		return 16
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		return 16
+	default:
+		return columnRowsGo
+	}
+}
+
+// FromColumns undoes ToColumns of floats. It rounds n up to a multiple of ColumnRows.
+func FromColumns(isa machine.ISA, dst []float32, src []float32, rows []int64, n int) {
+	switch {
+	case isa == machine.AVX2:
+		fromColumnsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n)
+	case isa == machine.AVX512:
+		fromColumnsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), n)
+	default:
+		fromColumnsGo(dst, src, rows, n)
+	}
+}
+
+//go:noescape
+func fromColumnsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int)
+
+//go:noescape
+func fromColumnsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, n int)
+
+// ResampleColumns makes a pixel of dst, in the layout of ToColumns, for each pair in windows: the first pixel and the
+// number of pixels to weigh, at least 1. src starts at pixel origin, and each window's weights lie pitch
+// after the last one's. If top is 1 or more, the results are limited to the range from 0 to top.
+func ResampleColumns(isa machine.ISA, dst []float32, src []float32, windows []int64, weights []float32, pitch int, origin int, channels int, top int) {
+	switch {
+	case isa == machine.AVX2:
+		resampleColumnsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(windows)), len(windows), unsafe.Pointer(unsafe.SliceData(weights)), pitch, origin, channels, top)
+	case isa == machine.AVX512:
+		resampleColumnsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(windows)), len(windows), unsafe.Pointer(unsafe.SliceData(weights)), pitch, origin, channels, top)
+	default:
+		resampleColumnsGo(dst, src, windows, weights, pitch, origin, channels, top)
+	}
+}
+
+//go:noescape
+func resampleColumnsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, windows unsafe.Pointer, windowsLen int, weights unsafe.Pointer, pitch int, origin int, channels int, top int)
+
+//go:noescape
+func resampleColumnsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, windows unsafe.Pointer, windowsLen int, weights unsafe.Pointer, pitch int, origin int, channels int, top int)
+
+// ResampleRows sets dst[x] to the sum of weights[i]·src[rows[i]+x], which for integers is finite, and is rounded and
+// saturated. dst has at least MinConvert elements. It prefetches what lies ahead bytes after them.
+func ResampleRows[T ~uint8 | ~uint16 | ~float32](isa machine.ISA, dst []T, src []float32, rows []int64, weights []float32, ahead int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		resampleRowsU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		resampleRowsU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		resampleRowsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		resampleRowsU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		resampleRowsU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		resampleRowsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), len(rows), unsafe.Pointer(unsafe.SliceData(weights)), ahead, len(dst))
+	default:
+		resampleRowsGo[T](dst, src, rows, weights, ahead)
+	}
+}
+
+//go:noescape
+func resampleRowsU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+//go:noescape
+func resampleRowsU16AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+//go:noescape
+func resampleRowsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+//go:noescape
+func resampleRowsU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+//go:noescape
+func resampleRowsU16AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+//go:noescape
+func resampleRowsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
+
+// FromYCbCr makes an opaque RGBA pixel of dst for each of luma, whose length is a multiple of MinConvert. 2^shift pixels
+// share each of cb and cr. The levels are those of color.YCbCr's RGBA method, which it rounds for bytes.
+func FromYCbCr[T ~uint8 | ~uint16](isa machine.ISA, dst []T, luma []uint8, cb []uint8, cr []uint8, shift int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		fromYCbCrU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(luma)), len(luma), unsafe.Pointer(unsafe.SliceData(cb)), unsafe.Pointer(unsafe.SliceData(cr)), shift)
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		fromYCbCrU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(luma)), len(luma), unsafe.Pointer(unsafe.SliceData(cb)), unsafe.Pointer(unsafe.SliceData(cr)), shift)
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		fromYCbCrU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(luma)), len(luma), unsafe.Pointer(unsafe.SliceData(cb)), unsafe.Pointer(unsafe.SliceData(cr)), shift)
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		fromYCbCrU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(luma)), len(luma), unsafe.Pointer(unsafe.SliceData(cb)), unsafe.Pointer(unsafe.SliceData(cr)), shift)
+	default:
+		fromYCbCrGo[T](dst, luma, cb, cr, shift)
+	}
+}
+
+//go:noescape
+func fromYCbCrU8AVX2(dst unsafe.Pointer, luma unsafe.Pointer, lumaLen int, cb unsafe.Pointer, cr unsafe.Pointer, shift int)
+
+//go:noescape
+func fromYCbCrU16AVX2(dst unsafe.Pointer, luma unsafe.Pointer, lumaLen int, cb unsafe.Pointer, cr unsafe.Pointer, shift int)
+
+//go:noescape
+func fromYCbCrU8AVX512(dst unsafe.Pointer, luma unsafe.Pointer, lumaLen int, cb unsafe.Pointer, cr unsafe.Pointer, shift int)
+
+//go:noescape
+func fromYCbCrU16AVX512(dst unsafe.Pointer, luma unsafe.Pointer, lumaLen int, cb unsafe.Pointer, cr unsafe.Pointer, shift int)
+
+// Premultiply multiplies RGBA colours by their alpha over 65535, rounding down. The length is a multiple of MinConvert.
+func Premultiply(isa machine.ISA, pixels []uint16) {
+	switch {
+	case isa == machine.AVX2:
+		premultiplyU16AVX2(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	case isa == machine.AVX512:
+		premultiplyU16AVX512(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	default:
+		premultiplyGo(pixels)
+	}
+}
+
+//go:noescape
+func premultiplyU16AVX2(pixels unsafe.Pointer, pixelsLen int)
+
+//go:noescape
+func premultiplyU16AVX512(pixels unsafe.Pointer, pixelsLen int)
+
+// LimitToAlpha lowers RGBA colours that exceed their alpha. The length is a multiple of MinConvert.
+func LimitToAlpha[T ~uint8 | ~uint16](isa machine.ISA, pixels []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		limitToAlphaU8AVX2(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		limitToAlphaU16AVX2(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		limitToAlphaU8AVX512(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		limitToAlphaU16AVX512(unsafe.Pointer(unsafe.SliceData(pixels)), len(pixels))
+	default:
+		limitToAlphaGo[T](pixels)
+	}
+}
+
+//go:noescape
+func limitToAlphaU8AVX2(pixels unsafe.Pointer, pixelsLen int)
+
+//go:noescape
+func limitToAlphaU16AVX2(pixels unsafe.Pointer, pixelsLen int)
+
+//go:noescape
+func limitToAlphaU8AVX512(pixels unsafe.Pointer, pixelsLen int)
+
+//go:noescape
+func limitToAlphaU16AVX512(pixels unsafe.Pointer, pixelsLen int)
+
+// ShuffleBlocks makes n blocks of 16 bytes, a multiple of 4, in order. They start dstStep and srcStep apart. Byte i of a
+// block is fill[i] if order[i] is 128, and otherwise byte order[i] of its source; fill[i] is then 0.
+func ShuffleBlocks(isa machine.ISA, dst []uint8, src []uint8, order []uint8, fill []uint8, n int, dstStep int, srcStep int) {
+	switch {
+	case isa == machine.AVX2:
+		shuffleBlocksU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(unsafe.SliceData(fill)), n, dstStep, srcStep)
+	case isa == machine.AVX512:
+		shuffleBlocksU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(order)), unsafe.Pointer(unsafe.SliceData(fill)), n, dstStep, srcStep)
+	default:
+		shuffleBlocksGo(dst, src, order, fill, n, dstStep, srcStep)
+	}
+}
+
+//go:noescape
+func shuffleBlocksU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, order unsafe.Pointer, fill unsafe.Pointer, n int, dstStep int, srcStep int)
+
+//go:noescape
+func shuffleBlocksU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, order unsafe.Pointer, fill unsafe.Pointer, n int, dstStep int, srcStep int)
+
+// ToGrey sets n pixels of dst, a multiple of MinConvert, to the luma of those of src, which have 3 or 4 channels.
+// It may read one element more. With 2 channels, dst also gets the element after blue.
+func ToGrey(isa machine.ISA, dst []float32, src []float32, n int, dstChannels int, srcChannels int) {
+	switch {
+	case isa == machine.AVX2:
+		toGreyF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), n, dstChannels, srcChannels)
+	case isa == machine.AVX512:
+		toGreyF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), n, dstChannels, srcChannels)
+	default:
+		toGreyGo(dst, src, n, dstChannels, srcChannels)
+	}
+}
+
+//go:noescape
+func toGreyF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, n int, dstChannels int, srcChannels int)
+
+//go:noescape
+func toGreyF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, n int, dstChannels int, srcChannels int)
+
+// Quantize is Narrow of the exact products of src and scale.
+func Quantize[T ~uint8 | ~uint16](isa machine.ISA, dst []T, src []float32, scale float32) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		quantizeU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), float32(scale), len(src))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		quantizeU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), float32(scale), len(src))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		quantizeU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), float32(scale), len(src))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		quantizeU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), float32(scale), len(src))
+	default:
+		quantizeGo[T](dst, src, scale)
+	}
+}
+
+//go:noescape
+func quantizeU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, scale float32, srcLen int)
+
+//go:noescape
+func quantizeU16AVX2(dst unsafe.Pointer, src unsafe.Pointer, scale float32, srcLen int)
+
+//go:noescape
+func quantizeU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, scale float32, srcLen int)
+
+//go:noescape
+func quantizeU16AVX512(dst unsafe.Pointer, src unsafe.Pointer, scale float32, srcLen int)
+
+// Normalize is Widen, divided by the greatest value of the type.
+func Normalize[T ~uint8 | ~uint16](isa machine.ISA, dst []float32, src []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		normalizeU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		normalizeU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		normalizeU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		normalizeU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(src))
+	default:
+		normalizeGo[T](dst, src)
+	}
+}
+
+//go:noescape
+func normalizeU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func normalizeU16AVX2(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func normalizeU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+//go:noescape
+func normalizeU16AVX512(dst unsafe.Pointer, src unsafe.Pointer, srcLen int)
+
+// LookupBytes sets dst[i] to entry src[i] of a table, given what Differences makes of it. src has at least MinConvert
+// elements.
+func LookupBytes(isa machine.ISA, dst []uint8, src []uint8, differences []uint8) {
+	switch {
+	case isa == machine.AVX2:
+		lookupBytesU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(differences)), len(src))
+	case isa == machine.AVX512:
+		lookupBytesU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(differences)), len(src))
+	default:
+		lookupBytesGo(dst, src, differences)
+	}
+}
+
+//go:noescape
+func lookupBytesU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, differences unsafe.Pointer, srcLen int)
+
+//go:noescape
+func lookupBytesU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, differences unsafe.Pointer, srcLen int)

@@ -68,3 +68,76 @@ func Bilateral(isa machine.ISA, dst []float32, src []float32, taps []int64, spac
 func BilateralBytes(isa machine.ISA, dst []float32, src []float32, taps []int64, space []float32, scale float32, n int, centre int, plane int, channels int) {
 	bilateralBytesGo(dst, src, taps, space, scale, n, centre, plane, channels)
 }
+
+// ToColumns transposes ColumnRows rows of n elements, which start at src[rows[i]] and fill at least MinRowBytes, into
+// floats: dst[x·ColumnRows+i] is element x of row i. It prefetches the rows ahead bytes further on.
+func ToColumns[T ~uint8 | ~uint16 | ~float32](isa machine.ISA, dst []float32, src []T, rows []int64, n int, ahead int) {
+	toColumnsGo[T](dst, src, rows, n, ahead)
+}
+
+// ColumnRows is the number of rows that are resampled side by side, one in each lane.
+func ColumnRows[T ~uint8 | ~uint16 | ~float32](isa machine.ISA) int {
+	return columnRowsGo
+}
+
+// FromColumns undoes ToColumns of floats. It rounds n up to a multiple of ColumnRows.
+func FromColumns(isa machine.ISA, dst []float32, src []float32, rows []int64, n int) {
+	fromColumnsGo(dst, src, rows, n)
+}
+
+// ResampleColumns makes a pixel of dst, in the layout of ToColumns, for each pair in windows: the first pixel and the
+// number of pixels to weigh, at least 1. src starts at pixel origin, and each window's weights lie pitch
+// after the last one's. If top is 1 or more, the results are limited to the range from 0 to top.
+func ResampleColumns(isa machine.ISA, dst []float32, src []float32, windows []int64, weights []float32, pitch int, origin int, channels int, top int) {
+	resampleColumnsGo(dst, src, windows, weights, pitch, origin, channels, top)
+}
+
+// ResampleRows sets dst[x] to the sum of weights[i]·src[rows[i]+x], which for integers is finite, and is rounded and
+// saturated. dst has at least MinConvert elements. It prefetches what lies ahead bytes after them.
+func ResampleRows[T ~uint8 | ~uint16 | ~float32](isa machine.ISA, dst []T, src []float32, rows []int64, weights []float32, ahead int) {
+	resampleRowsGo[T](dst, src, rows, weights, ahead)
+}
+
+// FromYCbCr makes an opaque RGBA pixel of dst for each of luma, whose length is a multiple of MinConvert. 2^shift pixels
+// share each of cb and cr. The levels are those of color.YCbCr's RGBA method, which it rounds for bytes.
+func FromYCbCr[T ~uint8 | ~uint16](isa machine.ISA, dst []T, luma []uint8, cb []uint8, cr []uint8, shift int) {
+	fromYCbCrGo[T](dst, luma, cb, cr, shift)
+}
+
+// Premultiply multiplies RGBA colours by their alpha over 65535, rounding down. The length is a multiple of MinConvert.
+func Premultiply(isa machine.ISA, pixels []uint16) {
+	premultiplyGo(pixels)
+}
+
+// LimitToAlpha lowers RGBA colours that exceed their alpha. The length is a multiple of MinConvert.
+func LimitToAlpha[T ~uint8 | ~uint16](isa machine.ISA, pixels []T) {
+	limitToAlphaGo[T](pixels)
+}
+
+// ShuffleBlocks makes n blocks of 16 bytes, a multiple of 4, in order. They start dstStep and srcStep apart. Byte i of a
+// block is fill[i] if order[i] is 128, and otherwise byte order[i] of its source; fill[i] is then 0.
+func ShuffleBlocks(isa machine.ISA, dst []uint8, src []uint8, order []uint8, fill []uint8, n int, dstStep int, srcStep int) {
+	shuffleBlocksGo(dst, src, order, fill, n, dstStep, srcStep)
+}
+
+// ToGrey sets n pixels of dst, a multiple of MinConvert, to the luma of those of src, which have 3 or 4 channels.
+// It may read one element more. With 2 channels, dst also gets the element after blue.
+func ToGrey(isa machine.ISA, dst []float32, src []float32, n int, dstChannels int, srcChannels int) {
+	toGreyGo(dst, src, n, dstChannels, srcChannels)
+}
+
+// Quantize is Narrow of the exact products of src and scale.
+func Quantize[T ~uint8 | ~uint16](isa machine.ISA, dst []T, src []float32, scale float32) {
+	quantizeGo[T](dst, src, scale)
+}
+
+// Normalize is Widen, divided by the greatest value of the type.
+func Normalize[T ~uint8 | ~uint16](isa machine.ISA, dst []float32, src []T) {
+	normalizeGo[T](dst, src)
+}
+
+// LookupBytes sets dst[i] to entry src[i] of a table, given what Differences makes of it. src has at least MinConvert
+// elements.
+func LookupBytes(isa machine.ISA, dst []uint8, src []uint8, differences []uint8) {
+	lookupBytesGo(dst, src, differences)
+}
