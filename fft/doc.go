@@ -16,8 +16,11 @@
 // not redundant.
 //
 // The relative L2 error is under 1e-6 in complex64 and 2e-15 in complex128, for up to 2²⁴ points.
-// An axis may have up to 2²⁸. Lengths from [NextFast] are the fastest; one with a prime factor above
-// 61 takes about five times as long as its neighbours.
+// An axis may have up to 2²⁸. Lengths from [NextFast] and [NextFastReal] are the fastest; one with a prime factor
+// above 61 takes about five times as long as its neighbours.
+//
+// For sound and other signals, [RealPlan.ForwardFrames] and [Power] make a spectrogram, and a [Convolver] applies a
+// long filter to a stream.
 //
 // On a device, the Buffer methods and [MultiplyOn] keep a whole convolution in its memory.
 package fft

@@ -55,3 +55,38 @@ func ExampleFrequency() {
 	fmt.Println(fft.Frequency(1, 4, 8), fft.Frequency(2, 4, 8), fft.Frequency(2, 5, 10), fft.Frequency(3, 5, 10))
 	// Output: 2 -4 4 -4
 }
+
+// Add an echo to a stream, which arrives in blocks of any size.
+func ExampleConvolver() {
+	echo, err := fft.NewConvolver([]float32{1, 0, 0, 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer echo.Close()
+
+	for _, block := range [][]float32{{8, 4}, {0}, {0, 0, 0}} {
+		if err := echo.Process(block, block); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Print(block)
+	}
+	// Output: [8 4][0][4 2 0]
+}
+
+// A spectrogram, in which a constant gives way to the highest frequency.
+func ExampleRealPlan_ForwardFrames() {
+	signal, window, hop := []float32{1, 1, 1, 1, 1, -1, 1, -1}, []float32{1, 1, 1, 1}, 2
+	plan, err := fft.NewRealPlan32([]int{len(window)}, fft.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer plan.Close()
+
+	spectra := make([]complex64, fft.FrameCount(len(signal), len(window), hop)*plan.SpectrumLen())
+	power := make([]float32, len(spectra))
+	if err := errors.Join(plan.ForwardFrames(spectra, signal, window, hop), fft.Power(power, spectra)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(power[:3], power[3:6], power[6:])
+	// Output: [16 0 0] [4 4 4] [0 0 16]
+}

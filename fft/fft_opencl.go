@@ -21,6 +21,8 @@ var (
 	passPowerSource string
 	//go:embed pointwise.cl
 	pointwiseSource string
+	//go:embed signal.cl
+	signalSource string
 )
 
 // programs holds the texts to compile. The linker keeps this package's launching code even without OpenCL, so
@@ -32,7 +34,7 @@ var sources programs
 func init() {
 	if dev.OpenCL {
 		shared := commonSource + passSource
-		sources = programs{shared + passAnySource, shared + passMixedSource, shared + passPowerSource, shared + pointwiseSource}
+		sources = programs{shared + passAnySource, shared + passMixedSource, shared + passPowerSource, shared + pointwiseSource + signalSource}
 	}
 }
 

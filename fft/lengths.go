@@ -9,6 +9,7 @@ import (
 
 // NextFast returns the smallest length of at least n whose prime factors are 2, 3, 5 and 7, to
 // which a convolution should be padded. It returns n itself if that length would overflow an int.
+// For real data, use [NextFastReal].
 func NextFast(n int) int {
 	best := uint(math.MaxInt) + 1
 	var search func(product uint, factors []uint)
@@ -28,6 +29,15 @@ func NextFast(n int) int {
 		return n
 	}
 	return int(best)
+}
+
+// NextFastReal is [NextFast] for a [RealPlan]: the smallest such length that is even. An odd one can take twice as
+// long.
+func NextFastReal(n int) int {
+	if half := NextFast(n/2 + n%2); half <= math.MaxInt/2 {
+		return 2 * half
+	}
+	return n
 }
 
 func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }

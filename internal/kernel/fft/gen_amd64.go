@@ -379,3 +379,89 @@ func unpairF32AVX512(first unsafe.Pointer, second unsafe.Pointer, work unsafe.Po
 
 //go:noescape
 func unpairF64AVX512(first unsafe.Pointer, second unsafe.Pointer, work unsafe.Pointer, rows int)
+
+// PowerBlocks sets dst, a multiple of Lanes long, to the squared magnitudes of the numbers in src.
+func PowerBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		powerBlocksF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		powerBlocksF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		powerBlocksF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		powerBlocksF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	default:
+		powerBlocksGo[T](dst, src)
+	}
+}
+
+//go:noescape
+func powerBlocksF32AVX2(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+//go:noescape
+func powerBlocksF64AVX2(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+//go:noescape
+func powerBlocksF32AVX512(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+//go:noescape
+func powerBlocksF64AVX512(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+// SumProducts sets dst, a whole number of blocks long, to the sum over i of the complex products of x[starts[i]:] and
+// y[i·pitch:]. There is at least one start.
+func SumProducts[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, starts []int64, y []T, pitch int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		sumProductsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		sumProductsF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		sumProductsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		sumProductsF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	default:
+		sumProductsGo[T](dst, x, starts, y, pitch)
+	}
+}
+
+//go:noescape
+func sumProductsF32AVX2(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func sumProductsF64AVX2(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func sumProductsF32AVX512(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func sumProductsF64AVX512(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+// Correlate sets dst[i] to the sum of taps[k]·src[i+k], where the number of taps is a multiple of TapGroup. It rounds
+// the length of dst up to a multiple of Lanes.
+func Correlate[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, taps []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		correlateF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		correlateF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		correlateF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		correlateF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	default:
+		correlateGo[T](dst, src, taps)
+	}
+}
+
+//go:noescape
+func correlateF32AVX2(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)
+
+//go:noescape
+func correlateF64AVX2(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)
+
+//go:noescape
+func correlateF32AVX512(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)
+
+//go:noescape
+func correlateF64AVX512(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)

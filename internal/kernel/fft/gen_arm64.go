@@ -285,3 +285,59 @@ func unpairF32NEON(first unsafe.Pointer, second unsafe.Pointer, work unsafe.Poin
 
 //go:noescape
 func unpairF64NEON(first unsafe.Pointer, second unsafe.Pointer, work unsafe.Pointer, rows int)
+
+// PowerBlocks sets dst, a multiple of Lanes long, to the squared magnitudes of the numbers in src.
+func PowerBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		powerBlocksF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		powerBlocksF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)))
+	default:
+		powerBlocksGo[T](dst, src)
+	}
+}
+
+//go:noescape
+func powerBlocksF32NEON(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+//go:noescape
+func powerBlocksF64NEON(dst unsafe.Pointer, dstLen int, src unsafe.Pointer)
+
+// SumProducts sets dst, a whole number of blocks long, to the sum over i of the complex products of x[starts[i]:] and
+// y[i·pitch:]. There is at least one start.
+func SumProducts[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, starts []int64, y []T, pitch int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		sumProductsF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		sumProductsF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(starts)), len(starts), unsafe.Pointer(unsafe.SliceData(y)), pitch)
+	default:
+		sumProductsGo[T](dst, x, starts, y, pitch)
+	}
+}
+
+//go:noescape
+func sumProductsF32NEON(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+//go:noescape
+func sumProductsF64NEON(dst unsafe.Pointer, dstLen int, x unsafe.Pointer, starts unsafe.Pointer, startsLen int, y unsafe.Pointer, pitch int)
+
+// Correlate sets dst[i] to the sum of taps[k]·src[i+k], where the number of taps is a multiple of TapGroup. It rounds
+// the length of dst up to a multiple of Lanes.
+func Correlate[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, taps []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		correlateF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		correlateF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), len(dst), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps))
+	default:
+		correlateGo[T](dst, src, taps)
+	}
+}
+
+//go:noescape
+func correlateF32NEON(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)
+
+//go:noescape
+func correlateF64NEON(dst unsafe.Pointer, dstLen int, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int)

@@ -106,3 +106,20 @@ func UntangleBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, tw
 func Unpair[T ~float32 | ~float64](isa machine.ISA, first []T, second []T, work []T, rows int) {
 	unpairGo[T](first, second, work, rows)
 }
+
+// PowerBlocks sets dst, a multiple of Lanes long, to the squared magnitudes of the numbers in src.
+func PowerBlocks[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T) {
+	powerBlocksGo[T](dst, src)
+}
+
+// SumProducts sets dst, a whole number of blocks long, to the sum over i of the complex products of x[starts[i]:] and
+// y[i·pitch:]. There is at least one start.
+func SumProducts[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, starts []int64, y []T, pitch int) {
+	sumProductsGo[T](dst, x, starts, y, pitch)
+}
+
+// Correlate sets dst[i] to the sum of taps[k]·src[i+k], where the number of taps is a multiple of TapGroup. It rounds
+// the length of dst up to a multiple of Lanes.
+func Correlate[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, taps []T) {
+	correlateGo[T](dst, src, taps)
+}

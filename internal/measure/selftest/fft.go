@@ -20,6 +20,8 @@ var fftChecks = []Check{
 	{"fft", "real, of a power of two", realTransform(512)},
 	{"fft", "real, of twice a prime", realTransform(134)},
 	{"fft", "real, of odd length", realTransform(45)},
+	{"fft", "the power of windowed frames", agree(1e-5, spectrogram)},
+	{"fft", "a convolver, directly and in frames", agree(2e-4, convolved)},
 }
 
 // transform returns a batch's spectra, and the inverse of their product with a pattern of ±1 and ±i.
@@ -58,6 +60,28 @@ func realTransform(n int) func(*backend.Backend) error {
 		}
 		return out, err
 	})
+}
+
+func spectrogram(b *backend.Backend) ([]float32, error) {
+	const n, window, hop, samples = 60, 50, 17, 200
+	plan, err := fft.NewRealPlan32On(b, []int{n}, fft.Options{Norm: fft.NormForward})
+	if err != nil {
+		return nil, err
+	}
+	spectra := make([]complex64, fft.FrameCount(samples, window, hop)*plan.SpectrumLen())
+	power := make([]float32, len(spectra))
+	return power, errors.Join(plan.ForwardFrames(spectra, small[float32](samples, 1), small[float32](window, 2), hop),
+		fft.PowerOn(b, backend.Wrap(power), backend.Wrap(spectra)), plan.Close())
+}
+
+// convolved filters a stream in place, in a short call, a long one and a short one.
+func convolved(b *backend.Backend) ([]float32, error) {
+	v, err := fft.NewConvolverOn(b, small[float32](100, 2))
+	if err != nil {
+		return nil, err
+	}
+	x := small[float32](1500, 1)
+	return x, errors.Join(v.Process(x[:21], x[:21]), v.Process(x[21:1490], x[21:1490]), v.Process(x[1490:], x[1490:]), v.Close())
 }
 
 func partsOf[C fft.Complex](points []C) (parts []float64) {
