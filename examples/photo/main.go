@@ -1,5 +1,6 @@
-// Command photo blurs, sharpens or denoises a PNG or JPEG, and draws the result's histogram.
+// Command photo makes a thumbnail of a PNG or JPEG, or applies another effect, and draws the result's histogram.
 //
+//	go run ./examples/photo -effect thumbnail -size 400 in.jpg out.jpg
 //	go run ./examples/photo -effect denoise -histogram levels.png in.jpg out.png
 //
 // With -tags opencl the same program runs on the GPU. A PNG keeps its 16-bit depth and its alpha. A JPEG
@@ -16,28 +17,25 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"image/png"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/conv"
 )
 
 type options struct {
 	effect, histogram string
-	radius            int
-	noise             float64
+	radius, size      int
+	noise, gamma      float64
 }
 
 func main() {
 	var o options
-	flag.StringVar(&o.effect, "effect", "blur", "blur, sharpen or denoise")
+	flag.StringVar(&o.effect, "effect", "blur", effects)
 	flag.StringVar(&o.histogram, "histogram", "", "the `file` for the histogram (default: OUT with -histogram.png for its extension)")
 	flag.IntVar(&o.radius, "radius", 4, "the reach of blur and denoise, in pixels")
 	flag.Float64Var(&o.noise, "noise", 20, "the differences that denoise smooths, in levels of 255")
+	flag.IntVar(&o.size, "size", 400, "the longer side of a thumbnail, in pixels")
+	flag.Float64Var(&o.gamma, "gamma", 1.5, "how much brighten lifts the shadows")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: photo [flags] IN OUT")
 		flag.PrintDefaults()
@@ -64,6 +62,11 @@ func run(in, out string, o options) error {
 	if err != nil {
 		return err
 	}
+	// Every effect is symmetric, so the decoder's own pixels go through it, and only the result is turned.
+	turn, turned := photo.(oriented)
+	if turned {
+		photo = turn.Image
+	}
 	switch photo.ColorModel() {
 	case color.Gray16Model, color.RGBA64Model, color.NRGBA64Model:
 		photo, err = apply[uint16](photo, o)
@@ -76,6 +79,10 @@ func run(in, out string, o options) error {
 	chart, err := histogram(photo)
 	if err != nil {
 		return err
+	}
+	if turned {
+		turn.Image = photo
+		photo = turn
 	}
 	if err := save(out, photo); err != nil {
 		return err
@@ -91,35 +98,6 @@ func sameFile(a, b string) bool {
 		return errA == nil && errB == nil && os.SameFile(first, second)
 	}
 	return same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
-}
-
-func apply[T uint8 | uint16](photo image.Image, o options) (image.Image, error) {
-	src, err := conv.FromImage[T](photo)
-	if err != nil {
-		return nil, err
-	}
-	dst, err := conv.NewImage[T](src.Width, src.Height, src.Channels)
-	if err != nil {
-		return nil, err
-	}
-	start, sigma := time.Now(), math.Max(float64(o.radius)/2, 0.5)
-	switch o.effect {
-	case "blur":
-		err = conv.Gaussian(dst, src, o.radius, sigma, conv.Mirror)
-	case "sharpen":
-		err = conv.Filter(dst, src, conv.Sharpen(), conv.Mirror)
-	case "denoise":
-		// Differences add up over the colour channels.
-		sigmaRange := o.noise * float64(^T(0)) / 255 * float64(min(src.Channels, 3))
-		err = conv.Bilateral(dst, src, o.radius, sigma, sigmaRange, conv.Mirror)
-	default:
-		err = fmt.Errorf("the effect %q is not blur, sharpen or denoise", o.effect)
-	}
-	if err != nil {
-		return nil, err
-	}
-	fmt.Printf("%s of %d×%d took %v on %v\n", o.effect, src.Width, src.Height, time.Since(start).Round(time.Microsecond), backend.Default())
-	return conv.ToImage(dst)
 }
 
 func load(path string) (image.Image, error) {

@@ -73,3 +73,27 @@ func TestTransparencyBecomesWhiteInJPEG(t *testing.T) {
 		t.Errorf("the ground is %d and the square %d", grey(2, 2), grey(24, 24))
 	}
 }
+
+func TestEffectsOnColour(t *testing.T) {
+	t.Chdir(t.TempDir())
+	halves := image.NewRGBA(image.Rect(0, 0, 90, 60))
+	draw.Draw(halves, halves.Rect, image.NewUniform(color.RGBA{64, 64, 64, 255}), image.Point{}, draw.Src)
+	draw.Draw(halves, image.Rect(45, 0, 90, 60), image.NewUniform(color.RGBA{255, 0, 0, 255}), image.Point{}, draw.Src)
+	testkit.Check(t, save("in.png", halves))
+	for _, c := range []struct {
+		effect   string
+		size, at image.Point
+		want     color.RGBA
+	}{
+		{"thumbnail", image.Pt(20, 13), image.Pt(19, 12), color.RGBA{255, 0, 0, 255}},
+		{"brighten", halves.Rect.Max, image.Pt(0, 0), color.RGBA{128, 128, 128, 255}},
+		{"edges", halves.Rect.Max, image.Pt(45, 9), color.RGBA{12, 12, 12, 255}}, // red is a grey of 76
+	} {
+		testkit.Check(t, run("in.png", "out.png", options{effect: c.effect, size: 20, gamma: 2}))
+		result, err := load("out.png")
+		testkit.Check(t, err)
+		if got := color.RGBAModel.Convert(result.At(c.at.X, c.at.Y)); result.Bounds().Max != c.size || got != c.want {
+			t.Errorf("%s gives %v with %v at %v", c.effect, result.Bounds(), got, c.at)
+		}
+	}
+}

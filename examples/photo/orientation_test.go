@@ -46,6 +46,12 @@ func TestPortraitFromACamera(t *testing.T) {
 			if got := m.Bounds().Size(); got != want {
 				t.Errorf("%q: the size is %v, want %v", tiff[:n], got, want)
 			}
+			if n == len(tiff) {
+				testkit.Check(t, run(path, path, options{effect: "thumbnail", size: 2}))
+				if m, err := load(path); err != nil || m.Bounds().Size() != image.Pt(1, 2) {
+					t.Errorf("the thumbnail is not upright: %v", err)
+				}
+			}
 		}
 	}
 }

@@ -4,64 +4,55 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/examples/spectrogram/spectra"
 	"github.com/throughput/throughput/fft"
 )
 
-const (
-	floorDB = -100 // black; a full-scale tone, at 0 dB, is white
-	batch   = 256  // frames in one call
-)
+// chunkValues bounds the results that are held at a time.
+const chunkValues = 1 << 20
 
-// draw transforms frames that overlap by three quarters. Where there are more than width, a column
-// shows the loudest of its frames, so that no short sound is lost.
-func draw(samples []float32, window, width int) (*image.Paletted, error) {
-	plan, err := fft.NewRealPlan32([]int{window}, fft.Options{Norm: fft.NormForward})
+// draw makes a column for each frame. Where there are more than width, a column shows the loudest of its frames, so
+// that no short sound is lost.
+func draw(samples []float32, c spectra.Config, width int) (*image.Paletted, error) {
+	analyser, err := spectra.New(backend.Default(), c)
 	if err != nil {
 		return nil, err
 	}
-	defer plan.Close()
+	defer analyser.Close()
 
-	hop, bins, weights := window/4, plan.SpectrumLen(), hann(window)
-	count := (len(samples) + hop - 1) / hop
-	width = min(width, count)
-	picture := image.NewPaletted(image.Rect(0, 0, width, bins), heat())
-	frames, spectra := make([]float32, batch*window), make([]complex64, batch*bins)
-	for first := 0; first < count; first += batch {
-		n := min(batch, count-first)
-		clear(frames)
-		for f := range n {
-			start := (first+f)*hop - window/2
-			for i := max(-start, 0); i < min(window, len(samples)-start); i++ {
-				frames[f*window+i] = weights[i] * samples[start+i]
-			}
-		}
-		if err := plan.Forward(spectra[:n*bins], frames[:n*window]); err != nil {
+	// With half a window of silence at each end, frame i is centred on sample i·hop.
+	silence := make([]float32, (c.Window+1)/2)
+	samples = slices.Concat(silence, samples, silence)
+	count, rows := fft.FrameCount(len(samples), c.Window, c.Hop), c.Rows()
+	width, chunk := min(width, count), max(chunkValues/rows, 1)
+	picture, levels := image.NewPaletted(image.Rect(0, 0, width, rows), heat()), make([]float32, chunk*rows)
+	for first := 0; first < count; first += chunk {
+		n := min(chunk, count-first)
+		if err := analyser.LogPower(backend.Wrap(levels[:n*rows]), backend.Wrap(samples[first*c.Hop:][:(n-1)*c.Hop+c.Window])); err != nil {
 			return nil, err
 		}
-		for i, z := range spectra[:n*bins] {
-			x, y := int(int64(first+i/bins)*int64(width)/int64(count)), bins-1-i%bins
-			picture.SetColorIndex(x, y, max(picture.ColorIndexAt(x, y), shade(z)))
+		for f := range n {
+			x := int(int64(first+f) * int64(width) / int64(count))
+			for row, level := range levels[f*rows:][:rows] {
+				pixel := &picture.Pix[(rows-1-row)*picture.Stride+x]
+				*pixel = max(*pixel, shade(level))
+			}
 		}
 	}
 	return picture, nil
 }
 
-// hann returns the Hann window, scaled so that a tone's bin holds its amplitude.
-func hann(n int) []float32 {
-	weights := make([]float32, n)
-	for i := range weights {
-		weights[i] = float32(2 - 2*math.Cos(2*math.Pi*float64(i)/float64(n)))
-	}
-	return weights
-}
+var perShade = float32(-math.Log(spectra.Floor) / 255)
 
-func shade(z complex64) uint8 {
-	decibels := 10 * math.Log10(float64(real(z)*real(z)+imag(z)*imag(z)))
-	if !(decibels > floorDB) {
-		return 0
+// shade is black at the floor, and white for a full-scale tone, whose logarithm is 0.
+func shade(logPower float32) uint8 {
+	if level := 255.5 + logPower/perShade; level > 0 { // not a NaN
+		return uint8(min(level, 255))
 	}
-	return uint8(math.Round(255 * min(1-decibels/floorDB, 1)))
+	return 0
 }
 
 // heat runs from black through red and yellow to white.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"image"
 	"image/png"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/throughput/throughput/examples/spectrogram/spectra"
 	"github.com/throughput/throughput/internal/testkit"
 )
 
@@ -79,18 +81,19 @@ func TestTwoTones(t *testing.T) {
 	}
 	input, output := filepath.Join(t.TempDir(), "tones.wav"), filepath.Join(t.TempDir(), "tones.png")
 	testkit.Check(t, os.WriteFile(input, wav(tagPCM, 1, 16, data), 0o666))
-	testkit.Check(t, run(input, output, 80, 100))
-	file, err := os.Open(output)
-	testkit.Check(t, err)
-	defer file.Close()
-	decoded, err := png.Decode(file)
-	testkit.Check(t, err)
+	// A bin is 100 Hz. A band is 143 mels, and the tones are at 1000 and 1876.
+	for _, scale := range []struct{ bands, low, high int }{{0, 10, 30}, {14, 6, 12}} {
+		testkit.Check(t, run(input, output, spectra.Config{Window: 80, Bands: scale.bands}, 100))
+		file, err := os.ReadFile(output)
+		testkit.Check(t, err)
+		decoded, err := png.Decode(bytes.NewReader(file))
+		testkit.Check(t, err)
 
-	// A bin is 100 Hz, and bin 40 is the top row.
-	picture := decoded.(*image.Paletted)
-	for _, c := range []struct{ x, loud, quiet int }{{25, 10, 30}, {75, 30, 10}} {
-		if loud, quiet := picture.ColorIndexAt(c.x, 40-c.loud), picture.ColorIndexAt(c.x, 40-c.quiet); loud != 255 || quiet > 40 {
-			t.Errorf("column %d has shade %d at its tone and %d at the other", c.x, loud, quiet)
+		picture, top := decoded.(*image.Paletted), decoded.Bounds().Dy()-1
+		for _, c := range []struct{ x, loud, quiet int }{{25, scale.low, scale.high}, {75, scale.high, scale.low}} {
+			if loud, quiet := picture.ColorIndexAt(c.x, top-c.loud), picture.ColorIndexAt(c.x, top-c.quiet); loud != 255 || quiet > 40 {
+				t.Errorf("with %d bands, column %d has shade %d at its tone and %d at the other", scale.bands, c.x, loud, quiet)
+			}
 		}
 	}
 }
