@@ -14,7 +14,7 @@ require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/tphakala/simd v1.16.0
-	golang.org/x/image v0.25.0 // indirect
+	golang.org/x/image v0.49.0
 )
 
 replace github.com/throughput/throughput => ../

@@ -8,7 +8,7 @@
 # Debian's packages go to the system. conda-forge's, which need micromamba and are newer, go to the given folder.
 set -euo pipefail
 
-peers=(openblas mkl xsmm clblast fftw numpy opencv vqsort eigen bullet jolt ospray quantlib)
+peers=(openblas mkl xsmm clblast fftw numpy scipy pillow opencv vqsort eigen bullet jolt ospray quantlib)
 
 if [[ $# == 0 || $1 == -* ]]; then
 	echo "usage: eval \"\$($0 FOLDER [PEER...])\", with any of: ${peers[*]}" >&2
@@ -23,6 +23,8 @@ install_mkl() { conda mkl; }
 install_xsmm() { conda libxsmm=1.17; } # 2.0 needs a newer C library than Debian 12's
 install_clblast() { debian pkg-config libclblast-dev ocl-icd-opencl-dev; }
 install_numpy() { conda 'numpy>=2'; }
+install_scipy() { conda scipy; }
+install_pillow() { conda pillow; }
 install_opencv() { conda 'py-opencv>=5'; }
 
 install_fftw() {

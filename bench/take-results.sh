@@ -18,7 +18,7 @@ bundle=$(dirname "$0")
 results=${1:?usage: $0 FOLDER PART...}
 shift
 status=0
-rivals=' (MKL|OpenBLAS|libxsmm|tphakala/simd|FFTW|OpenCV|vqsort|NumPy|slices.BinarySearch|Eigen|Jolt|Bullet|OSPRay|QuantLib|PyTorch)$'
+rivals=' (MKL|OpenBLAS|libxsmm|tphakala/simd|FFTW|OpenCV|Pillow|vqsort|NumPy|SciPy|slices.BinarySearch|Eigen|Jolt|Bullet|OSPRay|QuantLib|PyTorch)$'
 
 take() {
 	echo "== $* ($(date +%T))"

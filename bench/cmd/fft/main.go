@@ -1,4 +1,4 @@
-// Command fft times package fft beside MKL, FFTW, gonum and tphakala/simd and, with the opencl tag, beside
+// Command fft times package fft beside MKL, FFTW, SciPy, PyTorch, gonum and tphakala/simd and, with the opencl tag, beside
 // cuFFT. Run it with -h for the flags.
 package main
 
@@ -21,6 +21,7 @@ func main() {
 		narrowRow(t)
 		goRows(t)
 		deviceRows(t)
+		audioRows(t)
 		return nil
 	})
 }

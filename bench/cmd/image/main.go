@@ -1,4 +1,4 @@
-// Command image times packages conv and hist beside OpenCV, disintegration/imaging and gift and, with
+// Command image times packages conv and hist beside OpenCV, Pillow and libraries in Go and, with
 // the opencl tag, beside PyTorch, the CPU backend and the device's copy bandwidth. Run it with -h for the flags.
 package main
 
@@ -21,6 +21,8 @@ const (
 func main() {
 	harness.Main(func(t *harness.Table) error {
 		filterRows(t)
+		resizeRows(t)
+		decodedRows(t)
 		countRows(t)
 		goRows(t)
 		deviceRows(t)

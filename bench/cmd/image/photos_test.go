@@ -10,6 +10,7 @@ import (
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
 	"github.com/throughput/throughput/bench/peer/opencv"
+	"github.com/throughput/throughput/bench/peer/pillow"
 	"github.com/throughput/throughput/bench/peer/python"
 	"github.com/throughput/throughput/conv"
 	"github.com/throughput/throughput/hist"
@@ -70,8 +71,37 @@ func photograph[T pixel](t *testing.T, name string) conv.Image[T] {
 	testkit.Check(t, err)
 	out, err := conv.NewImage[T](m.Width, m.Height, min(m.Channels, 3))
 	testkit.Check(t, err)
-	for i := range out.Pix {
-		out.Pix[i] = T(m.Pix[i/out.Channels*m.Channels+i%out.Channels])
-	}
+	testkit.Check(t, conv.Convert(out, m, 1))
 	return out
+}
+
+func TestPhotographsAgreeWithPillow(t *testing.T) {
+	peer, err := python.Start(pillow.Script)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer peer.Close()
+	for _, name := range []string{"camera.png", "coffee.png", "hubble_deep_field.jpg"} {
+		t.Run(name, func(t *testing.T) { resizeLikePillow(t, peer, photograph[uint8](t, name), 1) })
+	}
+	resizeLikePillow(t, peer, photograph[float32](t, "camera.png"), 1e-3)
+}
+
+func resizeLikePillow[T pixel](t *testing.T, peer *python.Peer, src conv.Image[T], tolerance float64) {
+	w, h := src.Width, src.Height
+	for _, to := range [][2]int{{w * 7 / 10, h * 7 / 10}, {2 * w, 2 * h}, {w / 2, h / 2}, {w / 4, h / 4}, {37, 41}, {w, h / 3}, {w + 1, h}, {3 * w, 5}, {1, 1}} {
+		dst, err := conv.NewImage[T](to[0], to[1], src.Channels)
+		testkit.Check(t, err)
+		for how := range conv.Lanczos + 1 {
+			testkit.Check(t, preparePillow(peer, dst, src, how))
+			want, err := python.Result[T](peer)
+			testkit.Check(t, err)
+			for _, b := range []*backend.Backend{backend.Naive(), backend.Default()} {
+				testkit.Check(t, conv.ResizeOn(b, dst.Wrap(), src.Wrap(), how))
+				if err := harness.Near(dst.Pix, want, tolerance); err != nil {
+					t.Errorf("%v to %v on %v: %v", how, to, b, err)
+				}
+			}
+		}
+	}
 }

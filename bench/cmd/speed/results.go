@@ -14,7 +14,7 @@ import (
 // rivals is the peers that a user might really pick. Rows beside anything else, such as the naive backend, the memory's
 // bandwidth or a slow library, stay out of the summaries.
 var rivals = []string{
-	"MKL", "OpenBLAS", "libxsmm", "tphakala/simd", "FFTW", "OpenCV", "vqsort", "NumPy", "slices.BinarySearch", "Eigen",
+	"MKL", "OpenBLAS", "libxsmm", "tphakala/simd", "FFTW", "OpenCV", "Pillow", "vqsort", "NumPy", "SciPy", "slices.BinarySearch", "Eigen",
 	"Jolt", "Bullet", "OSPRay", "QuantLib", "cuBLAS", "CLBlast", "cuFFT", "cuSPARSE", "CuPy", "PyTorch",
 }
 

@@ -69,3 +69,11 @@ func (b batch) besidePyTorch(e *harness.Env) (harness.Pair, error) {
 		Check: agrees(ours, dst, func() ([]float32, error) { return python.Result[float32](peer) }, 1e-4),
 	}, err
 }
+
+func (b batch) shareInLibrary(e *harness.Env) (harness.Pair, error) {
+	ours, _, _, err := b.start(e)
+	if err != nil {
+		return harness.Pair{}, err
+	}
+	return harness.ShareInLibrary(ours)
+}

@@ -58,3 +58,10 @@ def count(channel, **image):
     """The counts are floats, which are exact up to 2**24."""
     src, _ = images(**image)
     return fastest(lambda: cv2.calcHist([src], [channel], None, [256], [0, 256]))
+
+
+def shrink(to_width, to_height, **image):
+    """INTER_AREA is the only interpolation of OpenCV's that does not alias when it shrinks."""
+    src, _ = images(**image)
+    dst = numpy.empty((to_height, to_width, src.shape[2]), src.dtype)
+    return fastest(lambda: cv2.resize(src, (to_width, to_height), dst=dst, interpolation=cv2.INTER_AREA))

@@ -68,3 +68,16 @@ def encoder(weights, tokens, texts, layers, width, heads, vocabulary, threads):
             return functional.layer_norm(x.mean(1), (width,), gain)
 
     return run
+
+
+def log_mel(samples, window, filters, hop, floor, threads):
+    """As torchaudio computes it, but squaring the parts, which is faster than its abs."""
+    samples, window, filters = (torch.from_numpy(x).to(device_for(threads)) for x in (samples, window, filters))
+    filters = filters.reshape(-1, len(window) // 2 + 1).t().contiguous()
+
+    def run():
+        spectra = torch.stft(samples, len(window), hop, window=window, center=False, return_complex=True).t()
+        power = spectra.real.square().addcmul_(spectra.imag, spectra.imag)
+        return (power @ filters).clamp_(min=floor).log_()
+
+    return run

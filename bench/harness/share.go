@@ -1,4 +1,4 @@
-package main
+package harness
 
 import (
 	"errors"
@@ -9,38 +9,32 @@ import (
 	"runtime/pprof"
 	"strconv"
 	"time"
-
-	"github.com/throughput/throughput/bench/harness"
 )
 
-// shareInLibrary profiles the encoder. Both sides only report that one run: all of its time, and the part of it
+// ShareInLibrary profiles a whole job. Both sides only report that one run: all of its time, and the part of it
 // in the library. So the ratio is the share.
-func (b batch) shareInLibrary(e *harness.Env) (harness.Pair, error) {
+func ShareInLibrary(job func() error) (Pair, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return harness.Pair{}, fmt.Errorf("%w: reading a profile needs Go", harness.ErrNoPeer)
-	}
-	ours, _, _, err := b.start(e)
-	if err != nil {
-		return harness.Pair{}, err
+		return Pair{}, fmt.Errorf("%w: reading a profile needs Go", ErrNoPeer)
 	}
 	calls, start := 0, time.Now()
 	var took time.Duration
 	share, err := profiledShare(func() error {
-		err := ours()
+		err := job()
 		calls, took = calls+1, time.Since(start)
 		return err
 	})
-	part := func(share float64) harness.Side {
+	part := func(share float64) Side {
 		return func(n int) (time.Duration, error) {
 			return time.Duration(share * float64(took) / float64(calls) * float64(n)), nil
 		}
 	}
-	return harness.Pair{Ours: part(1), Peer: part(share), Check: ours}, err
+	return Pair{Ours: part(1), Peer: part(share), Check: job}, err
 }
 
 // profiledShare returns the share of a job's samples that have one of the library's calls on their stack.
 func profiledShare(job func() error) (float64, error) {
-	file, err := os.CreateTemp("", "encoder-*.pprof")
+	file, err := os.CreateTemp("", "job-*.pprof")
 	if err != nil {
 		return 0, err
 	}
@@ -53,7 +47,7 @@ func profiledShare(job func() error) (float64, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return 0, err
 	}
-	report, err := exec.Command("go", "tool", "pprof", "-top", "-nodefraction=0", `-focus=throughput/(blas|vec|backend)\.`, file.Name()).Output()
+	report, err := exec.Command("go", "tool", "pprof", "-top", "-nodefraction=0", `-focus=throughput/(blas|fft|vec|backend)\.`, file.Name()).Output()
 	found := regexp.MustCompile(`accounting for \S+, ([\d.]+)%`).FindSubmatch(report)
 	if err != nil || found == nil {
 		return 0, errors.Join(err, errors.New("pprof gave no share"))
