@@ -13,7 +13,7 @@ import (
 )
 
 // below lists the packages that the kernels build on. Every other public package is a kernel package.
-var below = []string{"backend", "geom"}
+var below = []string{"backend", "cluster", "geom"}
 
 // above lists the folders of internal that may import a kernel package.
 var above = []string{"measure", "testkit", "cmd"}

@@ -114,7 +114,8 @@ func (s *Simulation[T]) addToAverages(op string, steps int) (err error) {
 	case dev.OpenCL && call.Kind == dev.Device:
 		s.sampleOpenCL(&call, weight)
 	default:
-		eachMoments(&call, s, 0, s.rows(), meanUpdater[T]{a.fields, weight})
+		first, end := s.ownRows()
+		eachMoments(&call, s, first, end, meanUpdater[T]{a.fields, weight})
 	}
 	return call.End()
 }
@@ -136,8 +137,12 @@ func (u meanUpdater[T]) take(cell, n int, m *momentBlock[T]) {
 
 // MeanForce returns the mean of [Simulation.Force] over all the steps since [Simulation.StartAveraging].
 // Over an even number of them, whatever alternates between steps cancels.
-func (s *Simulation[T]) MeanForce(body func(x, y, z int) bool) (force [3]float64, err error) {
-	const op = "lbm.MeanForce"
+func (s *Simulation[T]) MeanForce(body func(x, y, z int) bool) ([3]float64, error) {
+	force, err := s.ownMeanForce("lbm.MeanForce", body)
+	return force.value(), err
+}
+
+func (s *Simulation[T]) ownMeanForce(op string, body func(x, y, z int) bool) (force exactForce, err error) {
 	if err := s.check(op, true); err != nil {
 		return force, err
 	}
@@ -151,8 +156,8 @@ func (s *Simulation[T]) MeanForce(body func(x, y, z int) bool) (force [3]float64
 		}
 	}
 	for n, l := range a.walls.links {
-		if from, mass := s.sourceOf(l), a.walls.values[n]; from.in(body) {
-			push(&force, from.direction, (float64(mass.sum)-float64(mass.excess))/float64(a.steps))
+		if from, mass := s.sourceOf(l), a.walls.values[n]; s.inBody(from, body) {
+			force.push(from.direction, (float64(mass.sum)-float64(mass.excess))/float64(a.steps))
 		}
 	}
 	return force, nil

@@ -81,21 +81,31 @@ func (t *tiling) span(phase, tile, step int) (lo, hi int) {
 	return lo - inset, lo + inset
 }
 
-func (b burst[T]) runBlocked(workers int, t tiling) {
-	for phase := 0; (phase-1)*t.depth < b.length; phase++ {
-		parallel.For(workers, t.tiles, tileJob[T]{b, t, phase})
+// runBlocked takes so many of the burst's steps, from the given one on. On a slab, only the interior takes them.
+func (b burst[T]) runBlocked(workers int, t tiling, start, steps int) {
+	for phase := 0; (phase-1)*t.depth < steps; phase++ {
+		parallel.For(workers, t.tiles, tileJob[T]{b, t, start, steps, phase})
 	}
 }
 
 type tileJob[T Float] struct {
 	burst[T]
-	tiling tiling
-	phase  int
+	tiling              tiling
+	start, steps, phase int
 }
 
-func (j tileJob[T]) Run(_, tile int) {
+// update takes some rows through a step, which counts from the job's start.
+func (j *tileJob[T]) update(w *sweep[T], step, first, end int) {
+	if j.halo != nil {
+		lo, hi := j.innerPlanes(step)
+		first, end = max(first, lo*j.grid[1]), min(end, hi*j.grid[1])
+	}
+	w.updateRows(j.start+step, first, end)
+}
+
+func (j tileJob[T]) Run(worker, tile int) {
 	t := &j.tiling
-	first, end := max((j.phase-1)*t.depth, 0), min((j.phase+1)*t.depth, j.length)
+	first, end := max((j.phase-1)*t.depth, 0), min((j.phase+1)*t.depth, j.steps)
 	var buf [2 * maxDepth][2]int
 	spans, total := buf[:end-first], 0
 	for k := range spans {
@@ -112,6 +122,7 @@ func (j tileJob[T]) Run(_, tile int) {
 
 	w := sweep[T]{burst: j.burst, aheadOffsets: j.cpu.leading}
 	for front := range t.planes + 2*(len(spans)-1) {
+		j.halo.poll(worker)
 		if front+1 < t.planes {
 			w.ahead = t.lookahead(front+1, lo, hi, j.grid[0], pace)
 		} else if front+1 == t.planes && tile+1 < t.tiles {
@@ -122,8 +133,8 @@ func (j tileJob[T]) Run(_, tile int) {
 		for k, span := range spans {
 			if plane := front - k; plane >= k && plane < t.planes+k {
 				start := plane % t.planes * t.rows
-				w.updateRows(first+k, start+t.rows+min(span[0], 0), start+t.rows)
-				w.updateRows(first+k, start+max(span[0], 0), start+span[1])
+				j.update(&w, first+k, start+t.rows+min(span[0], 0), start+t.rows)
+				j.update(&w, first+k, start+max(span[0], 0), start+span[1])
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func (s *Simulation[T]) header() header {
 		Magic:     checkpointMagic,
 		Version:   checkpointVersion,
 		ValueSize: uint32(unsafe.Sizeof(T(0))),
-		Size:      [3]uint32{uint32(s.grid[0]), uint32(s.grid[1]), uint32(s.grid[2])},
+		Size:      [3]uint32{uint32(s.grid[0]), uint32(s.grid[1]), uint32(s.allPlanes)},
 		Geometry:  crc32.Checksum(s.kindBytes(), castagnoli),
 		Steps:     s.steps,
 	}
@@ -58,18 +58,22 @@ func (s *Simulation[T]) Save(w io.Writer) error {
 	out := &stickyWriter{op: op, w: io.MultiWriter(w, sum)}
 	head, _ := binary.Append(nil, littleEndian, s.header()) // fails only for a type without a fixed size
 	out.write(head)
+	if err := s.writePopulations(out); err != nil {
+		return err
+	}
+	return out.write(littleEndian.AppendUint32(nil, sum.Sum32()))
+}
+
+// writePopulations writes those of the own fluid cells.
+func (s *Simulation[T]) writePopulations(out *stickyWriter) error {
 	var encoded []byte
-	err := s.inBatches(func(cells []uint32, f []populations[T]) error {
-		if err := s.get(op, f, cells); err != nil {
+	return s.inBatches(func(cells []uint32, f []populations[T]) error {
+		if err := s.get(out.op, f, cells); err != nil {
 			return err
 		}
 		encoded = appendValues(encoded[:0], flat(f))
 		return out.write(encoded)
 	})
-	if err != nil {
-		return err
-	}
-	return out.write(littleEndian.AppendUint32(nil, sum.Sum32()))
 }
 
 // Load restores a checkpoint that any backend saved, in any precision and storage. The simulation must have the same
@@ -126,38 +130,73 @@ func (p *chunkList) Write(b []byte) (int, error) {
 
 // readCheckpoint checks a whole checkpoint, puts it in the lattice if apply is set, and returns its steps.
 func (s *Simulation[T]) readCheckpoint(op string, r io.Reader, apply bool) (int64, error) {
-	sum, total := crc32.New(castagnoli), int64(0)
-	var buffer []byte
-	next := func(n int) ([]byte, error) {
-		buffer = slices.Grow(buffer[:0], n)[:n]
-		got, err := io.ReadFull(r, buffer)
-		total += int64(got)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, dev.Errorf(op, dev.ErrInvalid, "the checkpoint is truncated after %d bytes", total)
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", op, err)
-		}
-		sum.Write(buffer)
-		return buffer, nil
+	in := &checkpointReader{op: op, r: r}
+	h, err := in.header(s.header())
+	if err != nil {
+		return 0, err
 	}
+	fits, err := s.readPopulations(in, &h, apply)
+	if err != nil {
+		return 0, err
+	}
+	return h.Steps, in.trailer(in.sum, fits)
+}
 
-	var h header
-	head, err := next(binary.Size(h))
+// A checkpointReader reads a checkpoint, or a part of one, and keeps the CRC of what it has read.
+type checkpointReader struct {
+	op     string
+	r      io.Reader
+	offset int64
+	sum    uint32
+	buffer []byte
+}
+
+func (in *checkpointReader) next(n int) ([]byte, error) {
+	in.buffer = slices.Grow(in.buffer[:0], n)[:n]
+	got, err := io.ReadFull(in.r, in.buffer)
+	in.offset += int64(got)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, dev.Errorf(in.op, dev.ErrInvalid, "the checkpoint is truncated after %d bytes", in.offset)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", in.op, err)
+	}
+	in.sum = crc32.Update(in.sum, castagnoli, in.buffer)
+	return in.buffer, nil
+}
+
+func (in *checkpointReader) header(ours header) (h header, err error) {
+	head, err := in.next(binary.Size(h))
 	if err == nil {
 		_, err = binary.Decode(head, littleEndian, &h)
 	}
 	if err == nil {
-		err = h.check(op, s.header())
+		err = h.check(in.op, ours)
 	}
-	if err != nil {
-		return 0, err
+	return h, err
+}
+
+// trailer is given the CRC of all that comes before it, and whether that fits the storage.
+func (in *checkpointReader) trailer(sum uint32, fits bool) error {
+	stored, err := in.next(crc32.Size)
+	switch {
+	case err != nil:
+		return err
+	case littleEndian.Uint32(stored) != sum:
+		return dev.Errorf(in.op, dev.ErrInvalid, "the checkpoint is damaged: its checksum does not match")
+	case !fits:
+		return dev.Errorf(in.op, dev.ErrInvalid, "the checkpoint has a density above %v, which HalfStorage cannot hold", maxHalfDensity)
 	}
-	if apply {
+	return nil
+}
+
+// readPopulations reads those of the own fluid cells. It puts them in the lattice if apply is set, and otherwise
+// reports whether they fit its storage.
+func (s *Simulation[T]) readPopulations(in *checkpointReader, h *header, apply bool) (fits bool, err error) {
+	if fits = true; apply {
 		s.steps = h.Steps // on which half storage depends
 	}
-	fits := true
 	err = s.inBatches(func(cells []uint32, f []populations[T]) error {
-		encoded, err := next(len(cells) * d3q19.Q * int(h.ValueSize))
+		encoded, err := in.next(len(cells) * d3q19.Q * int(h.ValueSize))
 		if err != nil || !apply && !s.half {
 			return err
 		}
@@ -166,20 +205,9 @@ func (s *Simulation[T]) readCheckpoint(op string, r io.Reader, apply bool) (int6
 			fits = fits && !slices.ContainsFunc(flat(f), func(v T) bool { return math.Abs(float64(v)) > d3q19.HalfLimit })
 			return nil
 		}
-		return s.put(op, cells, f)
+		return s.put(in.op, cells, f)
 	})
-	if err != nil {
-		return 0, err
-	}
-	want := sum.Sum32()
-	trailer, err := next(crc32.Size)
-	if err == nil && littleEndian.Uint32(trailer) != want {
-		err = dev.Errorf(op, dev.ErrInvalid, "the checkpoint is damaged: its checksum does not match")
-	}
-	if err == nil && !fits {
-		err = dev.Errorf(op, dev.ErrInvalid, "the checkpoint has a density above %v, which HalfStorage cannot hold", maxHalfDensity)
-	}
-	return h.Steps, err
+	return fits, err
 }
 
 func (h header) check(op string, ours header) error {

@@ -44,6 +44,7 @@ func (g *geometry[T]) findDriven(call *dev.Call, c *Config) {
 		default:
 			d.walls |= 1 << i
 		}
+		from.at = g.global(from.at)
 		if d.wallTerm[i] = T(wallTerm(call, c.profile(from.kind), from)); !call.OK() {
 			return
 		}

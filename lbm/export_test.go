@@ -17,3 +17,6 @@ func (s *Simulation[T]) Tiling(workers int) (tiles, depth int) {
 	}
 	return 0, 0
 }
+
+// Slab returns this rank's simulation, for the methods above.
+func (d *Distributed[T]) Slab() *Simulation[T] { return d.sim }

@@ -15,23 +15,27 @@ import (
 // SetState puts the fluid in equilibrium at the given density and velocity, and counts steps from 0 again.
 // A nil density is 1 everywhere, and a nil velocity is rest. Values at cells that hold no fluid are ignored.
 func (s *Simulation[T]) SetState(density, velocity []T) error {
-	const op = "lbm.SetState"
-	if err := s.check(op, false); err != nil {
+	if err := s.checkState(density, velocity); err != nil {
 		return err
 	}
-	state := func(cell int) (rho T, u [3]T) {
-		rho = 1
-		if density != nil {
-			rho = density[cell]
-		}
-		if velocity != nil {
-			u = [3]T(velocity[3*cell:])
-		}
-		return rho, u
+	return s.setState(density, velocity)
+}
+
+const setStateOp = "lbm.SetState"
+
+// stateAt returns an element of SetState's arguments.
+func stateAt[T Float](density, velocity []T, n int) (rho T, u [3]T) {
+	rho = 1
+	if density != nil {
+		rho = density[n]
 	}
-	if err := s.checkState(op, density, velocity, state); err != nil {
-		return err
+	if velocity != nil {
+		u = [3]T(velocity[3*n:])
 	}
+	return rho, u
+}
+
+func (s *Simulation[T]) setState(density, velocity []T) error {
 	if err := s.average.close(); err != nil {
 		return err
 	}
@@ -40,7 +44,7 @@ func (s *Simulation[T]) SetState(density, velocity []T) error {
 	s.steps = 0
 	s.broken = s.inBatches(func(cells []uint32, f []populations[T]) error {
 		for n, cell := range cells {
-			rho, u := state(int(cell))
+			rho, u := stateAt(density, velocity, int(cell)-s.firstOwnCell())
 			for axis := range u {
 				u[axis] -= force[axis] / (2 * rho) // which reading the velocity adds back
 			}
@@ -48,7 +52,7 @@ func (s *Simulation[T]) SetState(density, velocity []T) error {
 				f[n][i] = equilibrium(i, rho-1, u)
 			}
 		}
-		return s.put(op, cells, f)
+		return s.put(setStateOp, cells, f)
 	})
 	return s.broken
 }
@@ -56,24 +60,29 @@ func (s *Simulation[T]) SetState(density, velocity []T) error {
 // maxHalfDensity keeps every population within d3q19.HalfLimit.
 const maxHalfDensity = 6
 
-func (s *Simulation[T]) checkState(op string, density, velocity []T, state func(cell int) (T, [3]T)) error {
-	if density != nil && len(density) != s.cells() {
+func (s *Simulation[T]) checkState(density, velocity []T) error {
+	const op = setStateOp
+	if err := s.check(op, false); err != nil {
+		return err
+	}
+	if density != nil && len(density) != s.ownCells() {
 		return s.lengthError(op, "density", len(density), 1)
 	}
-	if velocity != nil && int64(len(velocity)) != 3*int64(s.cells()) {
+	if velocity != nil && int64(len(velocity)) != 3*int64(s.ownCells()) {
 		return s.lengthError(op, "velocity", len(velocity), 3)
 	}
 	const slack = 1 + 1e-6 // MaxSpeed itself may round up in float32
-	for cell, kind := range s.kinds {
-		switch rho, u := state(cell); {
+	place := func(n int) [3]int { return s.global(s.position(s.firstOwnCell() + n)) }
+	for n, kind := range s.ownKinds() {
+		switch rho, u := stateAt(density, velocity, n); {
 		case kind != Fluid:
 		case !(rho-1 > -1 && rho <= maxParameter):
 			return dev.Errorf(op, dev.ErrInvalid, "density is %v at %v; it must be positive, and should be near 1",
-				rho, s.position(cell))
+				rho, place(n))
 		case s.half && rho > maxHalfDensity:
-			return dev.Errorf(op, dev.ErrInvalid, "density is %v at %v; HalfStorage holds at most %v", rho, s.position(cell), maxHalfDensity)
+			return dev.Errorf(op, dev.ErrInvalid, "density is %v at %v; HalfStorage holds at most %v", rho, place(n), maxHalfDensity)
 		case !(math.Sqrt(float64(dot(u, u))) <= MaxSpeed*slack):
-			return dev.Errorf(op, dev.ErrInvalid, "velocity is %v at %v; %s", u, s.position(cell), speedAdvice)
+			return dev.Errorf(op, dev.ErrInvalid, "velocity is %v at %v; %s", u, place(n), speedAdvice)
 		}
 	}
 	return nil
@@ -81,7 +90,7 @@ func (s *Simulation[T]) checkState(op string, density, velocity []T, state func(
 
 func (s *Simulation[T]) lengthError(op, name string, length, perCell int) error {
 	return dev.Errorf(op, dev.ErrInvalid, "%s has %d elements; make it %d long, %d for each cell",
-		name, length, int64(perCell)*int64(s.cells()), perCell)
+		name, length, int64(perCell)*int64(s.ownCells()), perCell)
 }
 
 // Density stores each cell's density in dst. It is 1 where there is no fluid.
@@ -117,10 +126,11 @@ func (s *Simulation[T]) readWhole(op string, f field, dst dev.Span[T]) error {
 	if err := s.checkField(op, f); err != nil {
 		return err
 	}
-	if dst.Valid() && int64(dst.Len()) != int64(f.components)*int64(s.cells()) {
+	if dst.Valid() && int64(dst.Len()) != int64(f.components)*int64(s.ownCells()) {
 		return s.lengthError(op, "dst", dst.Len(), f.components)
 	}
-	return s.read(op, f, dst, 0)
+	first, _ := s.ownRows()
+	return s.read(op, f, dst, first)
 }
 
 func (s *Simulation[T]) checkField(op string, f field) error {

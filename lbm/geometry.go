@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/kernel/lbm/d3q19"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -15,6 +15,7 @@ import (
 // cell without fluid first bounces back. The lists here say which of them are then corrected.
 type geometry[T Float] struct {
 	grid
+	slab
 	kinds []Cell
 
 	driven     []driven[T] // in order of cell
@@ -29,33 +30,41 @@ type geometry[T Float] struct {
 	layer absorbingLayer
 }
 
-func newGeometry[T Float](call *dev.Call, c *Config) geometry[T] {
-	g := geometry[T]{grid: grid{c.NX, c.NY, c.NZ}}
+// A cellFunc returns the kind of a cell of the whole grid.
+type cellFunc = func(x, y, z int) Cell
+
+// newGeometry finds all but the absorbing layer. The kinds come from cell if it is set. c has the slab's sizes.
+func newGeometry[T Float](call *dev.Call, c *Config, place slab, cell cellFunc) geometry[T] {
+	g := geometry[T]{grid: grid{c.NX, c.NY, c.NZ}, slab: place}
 	g.kinds = scratch.Slice[Cell](g.cells())
 	copy(g.kinds, c.Cells)
-	for cell, kind := range c.Cells {
-		if kind > Solid && !c.checkCell(call, kind, g.grid, cell) {
+	for row := 0; cell != nil && row < g.rows(); row++ {
+		at := g.global(g.position(row * c.NX))
+		for x := range c.NX {
+			g.kinds[row*c.NX+x] = cell(x, at[1], at[2])
+		}
+	}
+	highest := slices.Max(g.kinds)
+	for n := 0; highest > Solid && n < len(g.kinds); n++ {
+		if g.kinds[n] > Solid && !g.checkCell(call, c, n) {
 			return g
 		}
 	}
-	if c.Cells != nil {
+	if highest > Solid {
 		g.findDriven(call, c)
 		g.findSlip()
 	}
 	if c.WallDistance != nil && call.OK() {
 		g.findCurved(call, c.WallDistance)
 	}
-	if c.OutletLayer > 0 && call.OK() {
-		g.findLayer(call, c.OutletLayer)
-	}
 	return g
 }
 
-func (c *Config) checkCell(call *dev.Call, kind Cell, g grid, cell int) bool {
-	if kind > Slip {
-		call.Invalid("Cells holds %d at %v; use Fluid, Solid, MovingWall, Inlet, Outlet or Slip", kind, g.position(cell))
+func (g *geometry[T]) checkCell(call *dev.Call, c *Config, cell int) bool {
+	if kind := g.kinds[cell]; kind > Slip {
+		call.Invalid("Cells holds %d at %v; use Fluid, Solid, MovingWall, Inlet, Outlet or Slip", kind, g.global(g.position(cell)))
 	} else if p := c.profile(kind); p.name != "" && p.velocity == nil {
-		call.Invalid("%s is nil, and the cell at %v needs it; set it, or make the cell Solid", p.name, g.position(cell))
+		call.Invalid("%s is nil, and the cell at %v needs it; set it, or make the cell Solid", p.name, g.global(g.position(cell)))
 	}
 	return call.OK()
 }
@@ -147,7 +156,8 @@ func (g *geometry[T]) mirrored(at [3]int, i int) source {
 	return sides[0]
 }
 
-// linksFrom yields the links whose source is of one of the kinds, in order of the cells that they point away from.
+// linksFrom yields the own cells' links whose source is of one of the kinds, in order of the cells that they point away
+// from. With Fluid, it also yields the ghosts' links whose source is an own cell.
 func (g *geometry[T]) linksFrom(kinds ...Cell) iter.Seq2[link, source] {
 	return func(yield func(link, source) bool) {
 		for cell, kind := range g.kinds {
@@ -160,7 +170,9 @@ func (g *geometry[T]) linksFrom(kinds ...Cell) iter.Seq2[link, source] {
 				if g.kinds[g.index(next)] != Fluid {
 					continue
 				}
-				if from := g.mirrored(at, i); slices.Contains(kinds, from.kind) && !yield(g.link(next, i), from) {
+				from := g.mirrored(at, i)
+				concerned := g.owns(next[2]) || from.kind == Fluid && g.owns(from.at[2])
+				if concerned && slices.Contains(kinds, from.kind) && !yield(g.link(next, i), from) {
 					return
 				}
 			}
@@ -190,5 +202,5 @@ func (g *geometry[T]) linkMasks() []uint32 {
 	return links
 }
 
-// kindBytes returns the kinds as plain bytes.
-func (g *geometry[T]) kindBytes() []byte { return unsafe.Slice((*byte)(&g.kinds[0]), len(g.kinds)) }
+// kindBytes returns the own cells' kinds as plain bytes.
+func (g *geometry[T]) kindBytes() []byte { return mem.Cast[byte](g.ownKinds()) }

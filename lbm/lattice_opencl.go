@@ -19,6 +19,8 @@ var (
 	boundariesSource string
 	//go:embed fields.cl
 	fieldsSource string
+	//go:embed halo.cl
+	haloSource string
 )
 
 type deviceLattice[T Float] struct {
@@ -84,7 +86,7 @@ func (s *Simulation[T]) declare(call *dev.Call) onDevice {
 
 // build returns a kernel other than update.
 func (s *Simulation[T]) build(call *dev.Call, name string) *opencl.Kernel {
-	return opencl.Build[T](call.CL, call.CL.Join(latticeSource, boundariesSource, fieldsSource), name, opencl.DefineBool("HALF", s.half))
+	return opencl.Build[T](call.CL, call.CL.Join(latticeSource, boundariesSource, fieldsSource, haloSource), name, opencl.DefineBool("HALF", s.half))
 }
 
 // launch runs such a kernel on count cells or links, with the arguments that they all begin with, and then args.

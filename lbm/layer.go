@@ -26,36 +26,80 @@ const (
 	maxShare      = 0.5
 )
 
-func (g *geometry[T]) findLayer(call *dev.Call, thickness int) {
-	const lastAlongAxis = 6
-	codes := scratch.Clone(mem.Cast[int8](g.kinds))
-	inward, area := 0, 0
-	for l, from := range g.linksFrom(Outlet) {
-		i := l.direction()
-		if i > lastAlongAxis {
-			continue
-		}
-		if inward != 0 && i != inward {
-			call.Invalid("OutletLayer needs outlets that face one way, and the one at %v faces %v, not %v; make the others Slip or Inlet",
-				from.at, d3q19.C[i], d3q19.C[inward])
-			return
-		}
-		inward, area = i, area+1
-		at := g.position(int(l.cell))
-		for depth := thickness; depth > 0 && g.kinds[g.index(at)] == Fluid; depth-- {
-			codes[g.index(at)] = -int8(math.Ceil(fullDepth * (float64(depth) / float64(thickness))))
-			at = g.neighbour(at, i)
-		}
-		if g.kinds[g.index(at)] == Inlet {
-			call.Invalid("OutletLayer is %d, which reaches the inlet at %v; make it thinner", thickness, at)
-			return
+// An outflow is what one slab's inlets and outlets add to the layer's stream.
+type outflow struct {
+	mass exactSum // that the inlets add in a step
+	area int      // of the outlets
+
+	// The first outlet, and the first that faces another way. A direction of 0 means none.
+	outlets [2]source
+}
+
+// lastAlongAxis is the last direction that is no diagonal.
+const lastAlongAxis = 6
+
+func (g *geometry[T]) findOutflow() (o outflow) {
+	for n := range g.driven {
+		for i, term := range &g.driven[n].wallTerm {
+			if g.driven[n].inlets>>i&1 != 0 {
+				o.mass.add(float64(term))
+			}
 		}
 	}
-	if area == 0 {
+	for l, from := range g.linksFrom(Outlet) {
+		if l.direction() <= lastAlongAxis {
+			o.area++
+			o.note(source{at: g.global(from.at), direction: l.direction()})
+		}
+	}
+	return o
+}
+
+func (o *outflow) note(outlet source) {
+	if o.outlets[0].direction == 0 {
+		o.outlets[0] = outlet
+	} else if o.outlets[1].direction == 0 && outlet.direction != o.outlets[0].direction {
+		o.outlets[1] = outlet
+	}
+}
+
+func (o *outflow) join(other *outflow) {
+	o.mass.join(other.mass)
+	o.area += other.area
+	o.note(other.outlets[0])
+	o.note(other.outlets[1])
+}
+
+// findLayer is given the whole grid's outflow and, for a slab, its cells.
+func (g *geometry[T]) findLayer(call *dev.Call, thickness int, o outflow, cell cellFunc) {
+	inward, speed := o.outlets[0].direction, o.mass.value()/float64(o.area)
+	if other := o.outlets[1]; other.direction != 0 {
+		call.Invalid("OutletLayer needs outlets that face one way, and the one at %v faces %v, not %v; make the others Slip or Inlet",
+			other.at, d3q19.C[other.direction], d3q19.C[inward])
+		return
+	}
+	if o.area == 0 {
 		call.Invalid("OutletLayer is %d, and no Outlet cell lies beside the fluid; add some, or set it to 0", thickness)
 		return
 	}
-	speed := g.inflow() / float64(area)
+	codes := scratch.Clone(mem.Cast[int8](g.kinds))
+	fill := func(at [3]int, depth int) {
+		for ; depth > 0 && g.owns(at[2]) && g.kinds[g.index(at)] == Fluid; depth-- {
+			codes[g.index(at)] = -int8(math.Ceil(fullDepth * (float64(depth) / float64(thickness))))
+			at = g.neighbour(at, inward)
+		}
+		if g.kinds[g.index(at)] == Inlet && call.OK() {
+			call.Invalid("OutletLayer is %d, which reaches the inlet at %v; make it thinner", thickness, g.global(at))
+		}
+	}
+	for l := range g.linksFrom(Outlet) {
+		if l.direction() == inward {
+			fill(g.position(int(l.cell)), thickness)
+		}
+	}
+	if step := d3q19.C[inward][2]; step != 0 && g.ghosts > 0 {
+		g.continueLayer(thickness, step, cell, fill)
+	}
 	if math.Abs(speed) > MaxSpeed*(1+1e-6) {
 		call.Invalid("OutletLayer's stream would have a speed of %.3g; widen the outlet, or %s", speed, speedAdvice)
 	}
@@ -65,16 +109,24 @@ func (g *geometry[T]) findLayer(call *dev.Call, thickness int) {
 	}
 }
 
-// inflow returns the mass that the inlets add in a step.
-func (g *geometry[T]) inflow() (mass float64) {
-	for n := range g.driven {
-		for i, term := range &g.driven[n].wallTerm {
-			if g.driven[n].inlets>>i&1 != 0 {
-				mass += float64(term)
+// continueLayer fills the part of a layer along z whose outlet lies in another slab, or beyond that.
+func (g *geometry[T]) continueLayer(thickness, step int, cell cellFunc, fill func(at [3]int, depth int)) {
+	entry := g.ghosts
+	if step < 0 {
+		entry = g.ownPlanes()
+	}
+	for n := range g.planeCells() {
+		at := g.position(entry*g.planeCells() + n)
+		for back := 1; back <= min(thickness, g.allPlanes); back++ {
+			kind := cell(at[0], at[1], g.global([3]int{2: entry - back*step})[2])
+			if kind == Outlet {
+				fill(at, thickness+1-back)
+			}
+			if kind != Fluid {
+				break
 			}
 		}
 	}
-	return mass
 }
 
 // codes returns what the CPU's kernels know of each cell: 0 for fluid, more for none, and less in the absorbing layer.

@@ -96,15 +96,16 @@ func (s *Simulation[T]) copyMaskedLinks(b band) {
 // A maskedJob is a single odd step. Each task is one plane of a strip.
 type maskedJob[T Float] struct{ stepJob[T] }
 
-func (b burst[T]) runMasked(workers, number int) {
+func (j stepJob[T]) runMasked(workers int) {
 	const tasksPerWorker = 4 // even if that narrows the strips of a small grid
-	rows := max(min(b.stripRows(storedSize[T](b.half)), b.rows()/workers/tasksPerWorker), taskCells/b.grid[0], 1)
-	parallel.For(workers, mem.CeilDiv(b.grid[1], rows)*b.grid[2], maskedJob[T]{stepJob[T]{b, number, rows}})
+	j.rowsPerTask = max(min(j.stripRows(storedSize[T](j.half)), j.planes*j.grid[1]/workers/tasksPerWorker), j.rowsPerTask)
+	parallel.For(workers, mem.CeilDiv(j.grid[1], j.rowsPerTask)*j.planes, maskedJob[T]{j})
 }
 
-func (j maskedJob[T]) Run(_, task int) {
-	nx, ny, nz := j.grid[0], j.grid[1], j.grid[2]
-	y, z := task/nz*j.rowsPerTask, task%nz
+func (j maskedJob[T]) Run(worker, task int) {
+	j.halo.poll(worker)
+	nx, ny := j.grid[0], j.grid[1]
+	y, z := task/j.planes*j.rowsPerTask, j.firstPlane+task%j.planes
 	first, end := z*ny+y, z*ny+min(y+j.rowsPerTask, ny)
 	next := (first + ny) * nx // where the next task starts
 	w := sweep[T]{burst: j.burst, aheadOffsets: j.cpu.leading}

@@ -37,33 +37,42 @@ const (
 // If ctx ends, Run returns its error after a whole step, and the simulation can go on from there.
 // If the flow diverges, the error holds a [*DivergedError].
 func (s *Simulation[T]) Run(ctx context.Context, steps int) error {
-	const op = "lbm.Run"
-	if steps < 0 {
-		return dev.Errorf(op, dev.ErrInvalid, "steps is %d; it must not be negative", steps)
-	}
-	if ctx == nil {
-		return dev.Errorf(op, dev.ErrInvalid, "ctx is nil; pass context.Background()")
-	}
 	for done := 0; ; {
-		if err := s.check(op, true); err != nil || done == steps {
+		if err := s.checkRun(ctx, done, steps); err != nil || done == steps {
 			return err
 		}
-		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("%s: stopped after %d of %d steps: %w", op, done, steps, err)
-		}
-		burst, start := min(max(s.burst, 1), steps-done, s.average.untilSample()), machine.Now()
-		if err := s.advance(op, burst); err != nil {
+		burst := s.nextBurst(steps - done)
+		good, err := s.advance(burst)
+		if err := s.endBurst(burst, good, err); err != nil {
 			return err
 		}
-		done += burst
-		s.adjustBurst(burst, machine.Since(start))
-		if err := s.addToAverages(op, burst); err != nil {
-			return err
-		}
-		if s.progress != nil {
+		if done += burst; s.progress != nil {
 			s.progress(int64(done), int64(steps))
 		}
 	}
+}
+
+const runOp = "lbm.Run"
+
+// checkRun returns the reason, if there is one, why a call of Run cannot go on.
+func (s *Simulation[T]) checkRun(ctx context.Context, done, steps int) error {
+	if steps < 0 {
+		return dev.Errorf(runOp, dev.ErrInvalid, "steps is %d; it must not be negative", steps)
+	}
+	if ctx == nil {
+		return dev.Errorf(runOp, dev.ErrInvalid, "ctx is nil; pass context.Background()")
+	}
+	if err := s.check(runOp, true); err != nil || done == steps {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("%s: stopped after %d of %d steps: %w", runOp, done, steps, err)
+	}
+	return nil
+}
+
+func (s *Simulation[T]) nextBurst(left int) int {
+	return min(max(s.burst, 1), left, s.average.untilSample())
 }
 
 // maxBurst bounds the launches that wait in a device's queue.
@@ -79,10 +88,10 @@ func (s *Simulation[T]) adjustBurst(steps int, took time.Duration) {
 	s.burst = int(min(wanted, float64(4*max(steps, s.burst)), maxBurst))
 }
 
-func (s *Simulation[T]) advance(op string, steps int) (err error) {
-	call := dev.Begin(s.handle, op)
+// advance takes a burst's steps, and returns how many came before one that diverged.
+func (s *Simulation[T]) advance(steps int) (good int, err error) {
+	call, start := dev.Begin(s.handle, runOp), machine.Now()
 	defer call.Recover(&err)
-	good := 0 // steps before the one that diverged
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
@@ -95,7 +104,13 @@ func (s *Simulation[T]) advance(op string, steps int) (err error) {
 		call.RefreshWorkers()
 		good = s.stepCPU(call.CPU, steps)
 	}
-	if err := call.End(); err != nil {
+	s.adjustBurst(steps, machine.Since(start))
+	return good, call.End()
+}
+
+// endBurst counts a burst's steps, given what advance returned.
+func (s *Simulation[T]) endBurst(steps, good int, err error) error {
+	if err != nil {
 		if errors.Is(err, dev.ErrDevice) || errors.Is(err, dev.ErrOutOfMemory) {
 			s.broken = err // some of the launches may have run
 		}
@@ -104,9 +119,9 @@ func (s *Simulation[T]) advance(op string, steps int) (err error) {
 	s.steps += int64(good)
 	if good < steps {
 		s.broken = &DivergedError{Step: s.steps + 1, cause: s.likelyCause()}
-		return fmt.Errorf("%s: %w", op, s.broken)
+		return fmt.Errorf("%s: %w", runOp, s.broken)
 	}
-	return nil
+	return s.addToAverages(runOp, steps)
 }
 
 // fragileTau is the relaxation time below which sharp gradients commonly make the method unstable.

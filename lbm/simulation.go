@@ -26,6 +26,7 @@ type Simulation[T Float] struct {
 	broken error // why the state is not usable, until it is set again
 
 	average averages[T]
+	halo    *halo // nil unless the grid is a slab
 
 	// One of these holds the populations.
 	naive  naiveLattice[T]
@@ -38,36 +39,58 @@ type Simulation[T Float] struct {
 func New[T Float](c Config) (*Simulation[T], error) { return NewOn[T](nil, c) }
 
 // NewOn is [New] on the given backend.
-func NewOn[T Float](be *backend.Backend, c Config) (_ *Simulation[T], err error) {
-	s := &Simulation[T]{handle: (*dev.Handle)(be).Resolve(), half: c.HalfStorage, ramp: int64(c.InletRamp), progress: c.Progress}
-
-	// The profiles are the user's code, so they run before the device's lock is taken.
-	host := dev.Begin(dev.NaiveHandle(), "lbm.New")
-	defer host.Recover(&err)
-	cells := c.check(&host)
-	s.parameters = newParameters[T](&host, &c)
-	if s.checkMemory(&host, cells) {
-		s.geometry = newGeometry[T](&host, &c)
+func NewOn[T Float](be *backend.Backend, c Config) (*Simulation[T], error) {
+	const op = "lbm.New"
+	s, outlets, err := newBoundaries[T](op, be, &c, slab{allPlanes: c.NZ}, nil)
+	if err == nil {
+		err = s.newLattice(op, c.OutletLayer, outlets, nil)
 	}
-	if err := host.End(); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	return s, nil
+}
 
-	call := dev.Begin(s.handle, "lbm.New")
+// newBoundaries is the first half of making a simulation, and needs nothing from other ranks. The profiles are the
+// user's code, so it does not take the device's lock.
+func newBoundaries[T Float](op string, be *backend.Backend, c *Config, place slab, cell cellFunc) (s *Simulation[T], o outflow, err error) {
+	s = &Simulation[T]{handle: (*dev.Handle)(be).Resolve(), half: c.HalfStorage, ramp: int64(c.InletRamp), progress: c.Progress}
+	host := dev.Begin(dev.NaiveHandle(), op)
+	defer host.Recover(&err)
+	cells := c.check(&host)
+	s.parameters = newParameters[T](&host, c)
+	if s.checkMemory(&host, cells) {
+		s.geometry = newGeometry[T](&host, c, place, cell)
+	}
+	if c.OutletLayer > 0 && host.OK() {
+		o = s.findOutflow()
+	}
+	return s, o, host.End()
+}
+
+// newLattice is the second half, given the whole grid's outflow.
+func (s *Simulation[T]) newLattice(op string, layer int, o outflow, cell cellFunc) (err error) {
+	host := dev.Begin(dev.NaiveHandle(), op)
+	defer host.Recover(&err)
+	if layer > 0 {
+		s.findLayer(&host, layer, o, cell)
+	}
+	if err := host.End(); err != nil {
+		return err
+	}
+
+	call := dev.Begin(s.handle, op)
 	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
 		s.device = s.newDeviceLattice(&call)
 	case call.Kind == dev.Naive:
-		s.naive = newNaiveLattice[T](cells)
+		s.naive = newNaiveLattice[T](s.cells())
 	default:
 		s.cpu = newCPULattice(&call, &s.geometry, s.half)
 	}
-	if err := call.End(); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return call.End()
 }
 
 // checkMemory refuses a grid that cannot fit, before any of it is allocated.
@@ -102,6 +125,9 @@ func (s *Simulation[T]) Steps() int64 { return s.steps }
 func (s *Simulation[T]) Close() error {
 	if s == nil {
 		return nil
+	}
+	if s.halo != nil {
+		s.halo.Close()
 	}
 	err := errors.Join(s.device.close(), s.average.close())
 	*s = Simulation[T]{steps: s.steps}
@@ -165,16 +191,16 @@ func (s *Simulation[T]) put(op string, cells []uint32, src []populations[T]) (er
 	return call.End()
 }
 
-// inBatches calls visit with the fluid cells, in order and a batch at a time, and with a buffer for their
+// inBatches calls visit with the own fluid cells, in order and a batch at a time, and with a buffer for their
 // populations.
 func (s *Simulation[T]) inBatches(visit func(cells []uint32, f []populations[T]) error) error {
 	size := min(batchCells, s.cells())
 	list, buf := scratch.Get[uint32](size), scratch.Get[populations[T]](size)
 	defer list.Put()
 	defer buf.Put()
-	for next := 0; next < len(s.kinds); {
+	for next, end := s.firstOwnCell(), s.firstOwnCell()+s.ownCells(); next < end; {
 		cells := list.S[:0]
-		for ; next < len(s.kinds) && len(cells) < size; next++ {
+		for ; next < end && len(cells) < size; next++ {
 			if s.kinds[next] == Fluid {
 				cells = append(cells, uint32(next))
 			}

@@ -123,16 +123,16 @@ void store_cells(__global stored *lattice, const site *p, const uint *word, cons
 	store_cell(lattice, p[0], stride, f[0], unit);
 }
 
-// update does one step, given the units before and after it.
+// update takes a range of cells through one step, given the units before and after it.
 // A cell that has diverged lowers first_unstable to the step's number.
 __kernel void update(const uint4 size, const idx stride, RESTRICT(stored, lattice), RESTRICT(const uint, words),
-                     const parameters k, const real2 laminar, const real4 layer, const real2 units, const int number,
-                     RESTRICT(int, first_unstable)) {
+                     const parameters k, const real2 laminar, const real4 layer, const real2 units, const uint2 range,
+                     const int number, RESTRICT(int, first_unstable)) {
 	SEEK(lattice);
 	SEEK(words);
 	SEEK(first_unstable);
-	const uint cell = CELLS * get_global_id(0);
-	if (cell >= size.w) {
+	const uint cell = range.x + CELLS * get_global_id(0);
+	if (cell >= range.y) {
 		return;
 	}
 	site p[CELLS];

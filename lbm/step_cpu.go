@@ -38,42 +38,45 @@ func (s *Simulation[T]) stepCPU(cpu dev.CPU, steps int) int {
 	}
 	b := burst[T]{s, cpu.ISA, steps, changes.S}
 	s.cpu.firstUnstable.Store(int64(steps))
-	if t, ok := s.chooseTiling(cpu.Workers, steps); ok {
-		b.runBlocked(cpu.Workers, t)
+	if s.halo != nil {
+		b.runSlab(cpu.Workers)
+	} else if t, ok := s.chooseTiling(cpu.Workers, steps); ok {
+		b.runBlocked(cpu.Workers, t, 0, steps)
 	} else {
 		for number := range steps {
-			b.runStep(cpu.Workers, number)
+			b.runStep(cpu.Workers, number, 0, s.grid[2])
 		}
 	}
 	s.cpu.parity ^= steps & 1
 	if s.actsAfterStreaming() {
 		job := completeJob[T]{s, cpu.ISA, unitAfter[T](s.steps + int64(steps)), max(4*taskCells/s.grid[0], 1)}
-		parallel.For(cpu.Workers, mem.CeilDiv(s.rows(), job.rowsPerTask), job)
+		parallel.For(cpu.Workers, mem.CeilDiv(s.ownPlanes()*s.grid[1], job.rowsPerTask), job)
 	}
 	return int(s.cpu.firstUnstable.Load())
 }
 
 func (b *burst[T]) parityOf(number int) int { return (b.cpu.parity + number) & 1 }
 
-// runStep takes one step over the whole grid.
-func (b burst[T]) runStep(workers, number int) {
+// runStep takes the planes from first to end through one step.
+func (b burst[T]) runStep(workers, number, first, end int) {
+	job := stepJob[T]{b, number, first, end - first, max(taskCells/b.grid[0], 1)}
 	if b.cpu.masked(b.parityOf(number)) {
-		b.runMasked(workers, number)
+		job.runMasked(workers)
 		return
 	}
-	job := stepJob[T]{b, number, max(taskCells/b.grid[0], 1)}
-	parallel.For(workers, mem.CeilDiv(b.rows(), job.rowsPerTask), job)
+	parallel.For(workers, mem.CeilDiv(job.planes*b.grid[1], job.rowsPerTask), job)
 }
 
 type stepJob[T Float] struct {
 	burst[T]
-	number, rowsPerTask int
+	number, firstPlane, planes, rowsPerTask int
 }
 
-func (j stepJob[T]) Run(_, task int) {
-	first := task * j.rowsPerTask
+func (j stepJob[T]) Run(worker, task int) {
+	j.halo.poll(worker)
+	first, end := j.firstPlane*j.grid[1]+task*j.rowsPerTask, (j.firstPlane+j.planes)*j.grid[1]
 	w := sweep[T]{burst: j.burst, ahead: j.streaming(first)}
-	w.updateRows(j.number, first, first+min(j.rowsPerTask, j.rows()-first))
+	w.updateRows(j.number, first, first+min(j.rowsPerTask, end-first))
 	w.close()
 }
 
@@ -86,8 +89,9 @@ type completeJob[T Float] struct {
 }
 
 func (j completeJob[T]) Run(_, task int) {
-	first := task * j.rowsPerTask
-	for end := first + min(j.rowsPerTask, j.rows()-first); first < end; {
+	first, end := j.ownRows()
+	first += task * j.rowsPerTask
+	for end = first + min(j.rowsPerTask, end-first); first < end; {
 		b := j.bandFrom(j.cpu.parity, first, min(first+j.groupRows(), end))
 		j.writeLinks(j.isa, b)
 		j.afterStreaming(b, j.unit)

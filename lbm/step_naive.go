@@ -28,7 +28,7 @@ func (s *Simulation[T]) stepNaive(before int64) bool {
 	now, next := s.naive.now, s.naive.next
 	nx, ny, nz := s.grid[0], s.grid[1], s.grid[2]
 	driven, force, unit := s.driven, s.parameters.force(), step.nextUnit()
-	for z := range nz {
+	for z := s.ghosts; z < nz-s.ghosts; z++ {
 		for y := range ny {
 			var steps [d3q19.Q]int // from a cell to its neighbour in each direction
 			for x := range nx {
@@ -60,6 +60,9 @@ func (s *Simulation[T]) stepNaive(before int64) bool {
 				}
 			}
 		}
+	}
+	if s.halo != nil {
+		s.exchangeNaive(next, now)
 	}
 	s.correctLinksNaive(next, now, unit)
 	s.naive.now, s.naive.next = next, now

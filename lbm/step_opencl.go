@@ -43,15 +43,28 @@ func (s *Simulation[T]) stepOpenCL(call *dev.Call, steps int) int {
 	firstUnstable := dev.Temp[int32](call, 1)
 	dev.Fill(call, firstUnstable, math.MaxInt32)
 
+	var messages dev.View[byte]
+	if s.halo != nil {
+		messages = dev.Temp[byte](call, len(s.halo.Out))
+	}
+
 	p, cells := &s.parameters, s.cellsPerItem()
 	excess := p[d3q19.Tau] - 0.5
 	laminar := [2]T{1 / p[d3q19.Tau], 1 / (0.5 + p[d3q19.OddShare]*excess + p[d3q19.Magic]/excess)}
 	for number := range steps {
-		step, update := s.stepAfter(s.steps+int64(number)), s.buildUpdate(call, l.parity)
+		step, kernel := s.stepAfter(s.steps+int64(number)), s.buildUpdate(call, l.parity)
 		layer := [4]T{step.farField[0], step.farField[1], step.farField[2], step.parameters[d3q19.Damping]}
-		call.CL.Launch(update, cellGrid[T](update, s.cells()/cells, cells), d.size, d.stride, d.lattice, d.words,
-			opencl.Value(*p), opencl.Value(laminar), opencl.Value(layer), opencl.Value([2]T{step.unit(), step.nextUnit()}),
-			opencl.Int(number), firstUnstable.Arg())
+		update := func(first, end int) { // planes
+			first, end = first*s.planeCells(), end*s.planeCells()
+			call.CL.Launch(kernel, cellGrid[T](kernel, (end-first)/cells, cells), d.size, d.stride, d.lattice, d.words,
+				opencl.Value(*p), opencl.Value(laminar), opencl.Value(layer), opencl.Value([2]T{step.unit(), step.nextUnit()}),
+				opencl.Value([2]uint32{uint32(first), uint32(end)}), opencl.Int(number), firstUnstable.Arg())
+		}
+		if s.halo != nil {
+			s.updateSlab(call, &d, messages, update)
+		} else {
+			update(0, s.grid[2])
+		}
 		d.unit = opencl.Value(step.nextUnit())
 		s.launch(call, &d, "add_exchanged", walls.count, walls.links, walls.values)
 		s.launch(call, &d, "drive", driven.Len(), driven.Arg(), opencl.Value(*p), opencl.Value(step.ramp))

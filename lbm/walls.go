@@ -38,7 +38,7 @@ func (g *geometry[T]) findCurved(call *dev.Call, distance func(x, y, z int, step
 		if from.direction != i || g.kinds[g.index(g.neighbour(at, i))] != Fluid {
 			continue
 		}
-		step := d3q19.C[d3q19.Opposite(i)]
+		at, step := g.global(at), d3q19.C[d3q19.Opposite(i)]
 		switch q := distance(at[0], at[1], at[2], step); {
 		case !within(q, 0, 1):
 			call.Invalid("WallDistance is %v from %v along %v; it must be from 0 to 1, and is 0.5 for a wall half-way", q, at, step)

@@ -77,6 +77,13 @@ func (c *Call) Wait() {
 	}
 }
 
+// Flush makes the device start on what is queued, before the host turns to other work.
+func (c *Call) Flush() {
+	if c.OK() {
+		c.check(c.device.queue.Flush())
+	}
+}
+
 // End copies the staged outputs back unless the call has failed, returns what it borrowed, and unlocks the device.
 func (c *Call) End() error {
 	d := c.device

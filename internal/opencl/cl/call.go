@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/native"
 )
 
 // A Func is an entry point of the driver.
@@ -133,14 +135,14 @@ func injected(f Func) Status {
 func invoke(f Func, args []uintptr) (uintptr, error) {
 	if status := injected(f); status != Success {
 		if f == Finish || f == WaitForEvents {
-			callC(addresses[f], args)
+			native.Call(addresses[f], args)
 		}
 		return 0, check(f, status)
 	}
 	if i := funcs[f].bitfield; i != 0 && unsafe.Sizeof(uintptr(0)) == 4 {
 		args = widen(args, i, runtime.GOARCH == "arm")
 	}
-	return callC(addresses[f], args), nil
+	return native.Call(addresses[f], args), nil
 }
 
 // widen turns args[i] into a little-endian 64-bit argument of a 32-bit host. ARM starts those on an even word.

@@ -1,6 +1,10 @@
 package cl
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/throughput/throughput/internal/native"
+)
 
 // From cl.h.
 const (
@@ -16,7 +20,7 @@ type Context struct {
 
 // NewContext opens the device.
 func NewContext(d *Device) (Context, error) {
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	properties := [...]uintptr{contextPlatform, d.platform, 0}
 	device := d.id
 	id, err := create(CreateContext, uintptr(unsafe.Pointer(&properties)), 1, uintptr(unsafe.Pointer(&device)), 0, 0)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/native"
 )
 
 // A Vendor is the maker of a device.
@@ -106,7 +108,7 @@ func Devices() ([]Device, error) {
 	if err := load(); err != nil {
 		return nil, err
 	}
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	platforms, err := list(func(n uintptr, ids *uintptr, count *uint32) error {
 		return call(GetPlatformIDs, n, uintptr(unsafe.Pointer(ids)), uintptr(unsafe.Pointer(count)))
 	})

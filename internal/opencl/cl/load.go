@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/native"
 )
 
 func load() error {
@@ -23,7 +25,7 @@ var (
 
 // loadFirst fills table from the first library that opens and has every entry point of OpenCL 1.1.
 func loadFirst(names []string, table *[funcCount]uintptr) error {
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	var first error
 	for _, name := range names {
 		err := loadLibrary(name, table)
@@ -38,12 +40,12 @@ func loadFirst(names []string, table *[funcCount]uintptr) error {
 }
 
 func loadLibrary(name string, table *[funcCount]uintptr) error {
-	library, err := openLibrary(name)
+	library, err := native.Open(name, native.Local)
 	if err != nil {
 		return err
 	}
 	for f := LoadLibrary + 1; f < funcCount; f++ {
-		table[f] = findSymbol(library, f.String())
+		table[f] = native.Symbol(library, f.String())
 		if table[f] == 0 && !funcs[f].optional {
 			return fmt.Errorf("%s lacks %v", name, f)
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"runtime"
 	"unsafe"
+
+	"github.com/throughput/throughput/internal/native"
 )
 
 // From cl.h.
@@ -25,7 +27,7 @@ type Program struct {
 
 // Build compiles source. If the compiler refuses it, the [Error] holds the log.
 func (c Context) Build(source, options string) (Program, error) {
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	text := cString(source)
@@ -39,7 +41,7 @@ func (c Context) Build(source, options string) (Program, error) {
 
 // Load is Build for what [Program.Binary] returned, with the same options, on the same device and driver.
 func (c Context) Load(binary []byte, options string) (Program, error) {
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	var pin runtime.Pinner
 	defer pin.Unpin()
 	device, size, data := c.device, uintptr(len(binary)), unsafe.SliceData(binary)
@@ -66,7 +68,7 @@ func (c Context) build(id uintptr, options string) (Program, error) {
 
 // Binary returns the compiled program in the driver's own format. It is empty if the driver has none.
 func (p Program) Binary() ([]byte, error) {
-	defer keepSignalHandlers()()
+	defer native.KeepSignalHandlers()()
 	q := query{f: GetProgramInfo, object: []uintptr{p.id}}
 	size := q.int(programBinarySizes) // one size_t, since a context has one device
 	if size == 0 {

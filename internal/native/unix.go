@@ -1,6 +1,6 @@
-//go:build opencl && (linux || darwin)
+//go:build (opencl || mpi) && (linux || darwin)
 
-package cl
+package native
 
 import (
 	"sync"
@@ -9,17 +9,22 @@ import (
 	"github.com/ebitengine/purego"
 )
 
-func openLibrary(name string) (uintptr, error) {
-	return purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
+// Open loads a library.
+func Open(name string, scope Scope) (uintptr, error) {
+	return purego.Dlopen(name, purego.RTLD_NOW|[...]int{Local: purego.RTLD_LOCAL, Global: purego.RTLD_GLOBAL}[scope])
 }
 
-// findSymbol returns 0 for a symbol that the library lacks.
-func findSymbol(library uintptr, name string) uintptr {
+// Close unloads a library, which runs its exit handlers.
+func Close(library uintptr) error { return purego.Dlclose(library) }
+
+// Symbol returns 0 for a symbol that the library lacks.
+func Symbol(library uintptr, name string) uintptr {
 	address, _ := purego.Dlsym(library, name)
 	return address
 }
 
-func callC(address uintptr, args []uintptr) uintptr {
+// Call calls a function whose arguments and result are integers or pointers.
+func Call(address uintptr, args []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(address, args...)
 	return result
 }
@@ -36,13 +41,13 @@ var signals struct {
 	current   action
 }
 
-// keepSignalHandlers notes the process's signal handlers, and returns a function that puts them back.
-// Drivers built on LLVM install their own, after which Go cannot recover from a nil dereference.
-func keepSignalHandlers() (restore func()) {
+// KeepSignalHandlers notes the process's signal handlers, and returns a function that puts them back.
+// OpenCL drivers built on LLVM, and MPI's UCX and hwloc, install their own, after which Go cannot recover from a nil dereference.
+func KeepSignalHandlers() (restore func()) {
 	signals.Lock()
 	defer signals.Unlock()
 	if signals.sigaction == 0 {
-		signals.sigaction = findSymbol(purego.RTLD_DEFAULT, "sigaction")
+		signals.sigaction = Symbol(purego.RTLD_DEFAULT, "sigaction")
 	}
 	// While another goroutine is in the driver, the handlers in place may be the driver's.
 	if signals.keepers == 0 {

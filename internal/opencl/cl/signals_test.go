@@ -5,13 +5,20 @@ package cl
 import (
 	"os"
 	"testing"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/throughput/throughput/internal/native"
 )
 
 func TestDriverLeavesSignalHandlers(t *testing.T) {
-	handlers := func() (all [len(signals.saved)][2]uint64) {
-		keepSignalHandlers()()
-		for sig, a := range signals.saved {
-			all[sig] = [2]uint64(a[:])
+	handlers := func() (all [32][2]uint64) {
+		sigaction := native.Symbol(purego.RTLD_DEFAULT, "sigaction")
+		for sig := range all {
+			action := new([32]uint64) // holds any C library's struct, whose first two words have the handler
+			purego.SyscallN(sigaction, uintptr(sig), 0, uintptr(unsafe.Pointer(action)))
+			all[sig] = [2]uint64(action[:])
 		}
 		return all
 	}
