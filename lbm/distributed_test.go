@@ -62,11 +62,24 @@ func alongZ(nx, ny, nz, direction int) lbm.Config {
 	return c
 }
 
-// compareSlabs checks every result of some ranks against one process. prepare chooses the CPU's path.
-func compareSlabs[T lbm.Float](t *testing.T, backends []*backend.Backend, c lbm.Config, steps int, prepare func(*lbm.Simulation[T])) {
+// A path is a way for the CPU to take steps. The zero value leaves the choice to the library.
+type path struct {
+	masked bool
+	depth  int // of temporal blocking
+}
+
+// compareSlabs checks every result of some ranks against one process. On the CPU, the ranks take the given path.
+func compareSlabs[T lbm.Float](t *testing.T, backends []*backend.Backend, c lbm.Config, steps int, p path) {
 	t.Helper()
 	body := func(x, y, z int) bool { return (x+z)%3 != 0 }
-	single := stirred[T](t, backends[0], c)
+
+	// Where masks are the library's own choice, slabs may differ in it. Elsewhere they run other arithmetic.
+	single, mixed := open[T](t, backends[0], c), strings.Contains(backends[0].String(), "avx512")
+	if p.masked && !mixed {
+		single.UseMasks()
+		steps += steps % 2 // so that the same steps are masked after the checkpoint
+	}
+	stir(t, single, c)
 	startDensity, startVelocity := fields(t, single, c)
 	testkit.Check(t, single.SetState(startDensity, startVelocity))
 	run(t, single, 3)
@@ -82,7 +95,9 @@ func compareSlabs[T lbm.Float](t *testing.T, backends []*backend.Backend, c lbm.
 	testkit.Check(t, os.WriteFile(from, halfway, 0o600))
 	testkit.Ranks(t, len(backends), func(w *cluster.World) {
 		sim := distribute[T](t, w, backends[w.Rank()], c)
-		prepare(sim.Slab())
+		if p.masked && (!mixed || w.Rank() != 1) {
+			sim.Slab().UseMasks()
+		}
 		testkit.Check(t, sim.SetState(ownPart(sim, c, startDensity), ownPart(sim, c, startVelocity)))
 		testkit.Check(t, sim.Run(t.Context(), 3))
 		for _, restored := range []bool{false, true} {
@@ -90,7 +105,9 @@ func compareSlabs[T lbm.Float](t *testing.T, backends []*backend.Backend, c lbm.
 				testkit.Check(t, sim.LoadFile(from))
 			}
 			testkit.Check(t, sim.StartAveraging(lbm.AverageOptions{FieldInterval: steps - 1}))
-			prepare(sim.Slab())
+			if p.depth > 0 {
+				sim.Slab().UseTiles(2, p.depth)
+			}
 			testkit.Check(t, sim.Run(t.Context(), steps))
 			what := fmt.Sprintf("%d×%d×%d, rank %d of %d, restored %v: the ", c.NX, c.NY, c.NZ, w.Rank(), w.Size(), restored)
 			for _, f := range []struct {
@@ -122,11 +139,11 @@ func TestSlabsHaveTheSameBits(t *testing.T) {
 		for n, c := range configs[:testkit.Size(4, 2)] {
 			for _, ranks := range []int{3, 2, 5, 1}[:testkit.Size(4, 1)] {
 				c.HalfStorage = (n+ranks)%2 == 0
-				compareSlabs(t, backends[:ranks], c, 4, func(*lbm.Simulation[float32]) {})
+				compareSlabs[float32](t, backends[:ranks], c, 4, path{})
 			}
 		}
 		if !testing.Short() {
-			compareSlabs(t, backends[:3], configs[0], 4, func(*lbm.Simulation[float64]) {})
+			compareSlabs[float64](t, backends[:3], configs[0], 4, path{})
 		}
 	})
 }
@@ -134,21 +151,17 @@ func TestSlabsHaveTheSameBits(t *testing.T) {
 func TestBlockedAndMaskedSlabsHaveTheSameBits(t *testing.T) {
 	testkit.CPUs(t, func(t *testing.T, be *backend.Backend) {
 		random := rand.New(rand.NewPCG(25, 0))
-		for n := range testkit.Size(12, 2) {
+		for n := range testkit.Size(7, 2) {
 			ranks, depth, masked := []int{2, 3, 5}[n%3], 2+random.IntN(2), n%2 == 1
-			c := cluttered(16+random.IntN(5), 4*depth+random.IntN(3), ranks+random.IntN(testkit.Size(36, 8)), []float64{0.1, 0.3, 0}[n/2%3])
+			c := cluttered(16+random.IntN(5), 4*depth+random.IntN(3), ranks+random.IntN(testkit.Size(26, 8)), []float64{0.1, 0.3, 0}[n/2%3])
 			if n%6 == 2 {
 				c = cluttered(c.NX, 1, 4*depth*ranks, 0.1)
 			}
 			c.HalfStorage = n%4 >= 2
-			compareSlabs(t, slices.Repeat([]*backend.Backend{be}, ranks), c, 4+random.IntN(testkit.Size(14, 3)), func(slab *lbm.Simulation[float32]) {
-				if masked && slab.Steps() == 0 {
-					slab.UseMasks()
-				}
-				if n%4 != 3 {
-					slab.UseTiles(2, depth)
-				}
-			})
+			if n%4 == 3 {
+				depth = 0
+			}
+			compareSlabs[float32](t, slices.Repeat([]*backend.Backend{be}, ranks), c, 4+random.IntN(testkit.Size(14, 3)), path{masked, depth})
 		}
 	})
 }

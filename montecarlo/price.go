@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/cluster"
 	"github.com/throughput/throughput/internal/dev"
 )
 
@@ -41,6 +42,10 @@ type Config struct {
 	// standard deviation at expiry, or 10% with early exercise, and the volatility by 2% of itself. Each path is
 	// walked five times.
 	Greeks bool
+
+	// World, if set, divides the work among the ranks of a job. Each makes the same call, and gets the results that one
+	// process would, bit for bit. If ctx ends on any of them, all stop.
+	World *cluster.World
 
 	// Progress, if set, is called on the caller's goroutine as the paths go by. Its last call has done == total,
 	// also if TargetError ends the work early.

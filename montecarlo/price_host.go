@@ -24,8 +24,8 @@ const (
 )
 
 // roundOnHost is a round of the naive or the CPU backend, or else the payoffs of the prices that a device recorded.
-func (p *pricing[T]) roundOnHost(cpu dev.CPU, open []entry, first, paths int64, recorded []T) (int64, error) {
-	job := hostJob[T]{pricing: *p, cpu: cpu, open: open, first: first, paths: paths, recorded: recorded}
+func (p *pricing[T]) roundOnHost(cpu dev.CPU, open []entry, lo, hi int, first, paths int64, recorded []T) (int64, error) {
+	job := hostJob[T]{pricing: *p, cpu: cpu, open: open[lo:hi], first: first, paths: paths, recorded: recorded}
 	scale := 1
 	if job.layout.sobol = p.Sobol; p.Sobol {
 		scale = sobolScale
@@ -33,6 +33,9 @@ func (p *pricing[T]) roundOnHost(cpu dev.CPU, open []entry, first, paths int64, 
 	job.taskPaths = max(int64(taskWork*scale/width)/p.work(open), 1) * width
 	if recorded == nil {
 		job.paths = min(paths, job.taskPaths*int64(min(max(roundSums/len(open), fewTasks), roundTasks)/scale))
+	}
+	if open = job.open; len(open) == 0 {
+		return job.paths, nil
 	}
 	tasks := int((job.paths + job.taskPaths - 1) / job.taskPaths)
 	workers := min(cpu.Workers, tasks)
@@ -61,7 +64,7 @@ func (p *pricing[T]) roundOnHost(cpu dev.CPU, open []entry, first, paths int64, 
 		open[i%len(open)].sums.join(&job.sums[i])
 	}
 	for i := range job.scrambledSums {
-		p.scrambled[i%len(open)].join(&job.scrambledSums[i])
+		p.scrambled[lo+i%len(open)].join(&job.scrambledSums[i])
 	}
 	return job.paths, nil
 }

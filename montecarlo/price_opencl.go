@@ -38,7 +38,7 @@ type deviceMoments[T Float] struct {
 	count, cross, gamma, gammaSquares T
 }
 
-func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int64) int64 {
+func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, lo, hi int, first, paths int64) int64 {
 	l := p.newLauncher(call, open, first)
 	units, group := l.units, int64(l.group)
 
@@ -62,8 +62,8 @@ func (p *pricing[T]) roundOpenCL(call *dev.Call, open []entry, first, paths int6
 	batchLen := min(len(open), launchedEntries)
 	records, host := dev.Temp[deviceMoments[T]](call, batchLen*groups), scratch.Get[deviceMoments[T]](batchLen*groups)
 	defer host.Put()
-	for start := 0; start < len(open); start += batchLen {
-		batch := open[start:min(start+batchLen, len(open))]
+	for start := lo; start < hi; start += batchLen {
+		batch := open[start:min(start+batchLen, hi)]
 		l.describe(call, batch)
 		for i := range batch {
 			l.launch(call, &batch[i].contract, i, opencl.Grid1(groups*l.group, l.group), records.ArgAt(i*groups))
@@ -107,22 +107,26 @@ func (p *pricing[T]) pathCost(open []entry) (dearest opencl.Cost) {
 }
 
 // recordedRound is a round for a payoff of the user's, which must not run while the device's call is open.
-func (p *pricing[T]) recordedRound(handle *dev.Handle, open []entry, first, paths int64) (int64, error) {
+func (p *pricing[T]) recordedRound(handle *dev.Handle, open []entry, run bool, first, paths int64) (int64, error) {
 	scenarios, mirrors := p.walks()
 	blockLen := (open[0].pricesLen() + width) * scenarios * mirrors
 	blocks := min(fitting[T](handle.Info(), unitRecordedBytes, blockLen), (paths+width-1)/width)
+	if paths = min(paths, blocks*width); !run {
+		return p.recordPrices(handle, open, first, paths, nil, blockLen)
+	}
 	host := scratch.Get[T](int(blocks) * blockLen)
 	defer host.Put()
-	paths, err := p.recordPrices(handle, open, first, min(paths, blocks*width), host.S, blockLen)
+	paths, err := p.recordPrices(handle, open, first, paths, host.S, blockLen)
 	if err != nil {
 		return 0, err
 	}
-	if paths, err = p.roundOnHost(handle.Host(), open, first, paths, host.S); err != nil {
+	if paths, err = p.roundOnHost(handle.Host(), open, 0, 1, first, paths, host.S); err != nil {
 		return 0, fmt.Errorf("%s: %w", p.op, err)
 	}
 	return paths, nil
 }
 
+// recordPrices returns how many of the paths the device takes, and stores their prices unless dst is nil.
 func (p *pricing[T]) recordPrices(handle *dev.Handle, open []entry, first, paths int64, dst []T, blockLen int) (_ int64, err error) {
 	call := dev.Begin(handle, p.op)
 	defer call.Recover(&err)
@@ -131,7 +135,9 @@ func (p *pricing[T]) recordPrices(handle *dev.Handle, open []entry, first, paths
 	}
 	l := p.newLauncher(&call, open, first)
 	l.run = 1
-	l.setPaths(&call, int(paths))
+	if l.setPaths(&call, int(paths)); dst == nil {
+		return int64(l.paths), call.End()
+	}
 	dst = dst[:mem.CeilDiv(l.paths, width)*blockLen]
 	prices := dev.Temp[T](&call, len(dst))
 	l.describe(&call, open)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mpi"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -20,6 +21,7 @@ type pricing[T Float] struct {
 	ctx    context.Context
 	payoff Payoff[T]
 	naive  bool
+	shared *sharedRounds // nil in one process
 
 	baskets []float64 // the book's tables
 	rules   []T       // the book's rules of early exercise
@@ -42,14 +44,14 @@ const minPathsForError, minSobolPathsForError = 4096, 1024
 func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (err error) {
 	defer dev.Recover(p.op, &err)
 	handle := (*dev.Handle)(be).Resolve()
-	if fault := p.fault(); fault != "" {
-		return dev.Errorf(p.op, dev.ErrInvalid, "%s", fault)
+	err = p.check(handle)
+	if world := (*mpi.World)(p.World); world != nil {
+		if err = world.Agree(p.op, err); world.Size() > 1 {
+			p.shared = &sharedRounds{world: world}
+		}
 	}
-	if p.ctx == nil {
-		return dev.Errorf(p.op, dev.ErrInvalid, "ctx is nil; pass context.Background()")
-	}
-	if err := handle.Err(); err != nil {
-		return fmt.Errorf("%s: %w", p.op, err)
+	if err != nil {
+		return err
 	}
 	p.naive = handle.Kind() == dev.Naive
 	entries, baskets := scratch.Get[entry](len(book)), borrow[float64](basketsLen(book))
@@ -60,6 +62,9 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 		return err
 	}
 	open, err := p.begin(entries.S, results, book)
+	if p.shared != nil && err == nil {
+		err = p.compareRanks(handle, results)
+	}
 
 	var rulesLen, keysLen, scrambledLen int
 	for i := range open {
@@ -75,7 +80,11 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 	if p.rules, p.keys, p.scrambled = rules.S, keys.S, scrambled.S; p.Sobol {
 		sobolKeys(p.keys, p.Seed)
 	}
-	if rulesLen > 0 && err == nil {
+	switch {
+	case rulesLen == 0 || err != nil:
+	case p.shared != nil:
+		err = p.fitSharedRules(handle.Host(), open)
+	default:
 		p.fitRules(handle.Host(), open)
 	}
 	if err == nil {
@@ -85,6 +94,19 @@ func (p pricing[T]) run(be *backend.Backend, results []Result, book []Option) (e
 		p.Progress(p.Paths, p.Paths)
 	}
 	return err
+}
+
+func (p *pricing[T]) check(handle *dev.Handle) error {
+	if fault := p.fault(); fault != "" {
+		return dev.Errorf(p.op, dev.ErrInvalid, "%s", fault)
+	}
+	if p.ctx == nil {
+		return dev.Errorf(p.op, dev.ErrInvalid, "ctx is nil; pass context.Background()")
+	}
+	if err := handle.Err(); err != nil {
+		return fmt.Errorf("%s: %w", p.op, err)
+	}
+	return nil
 }
 
 // borrow is scratch.Get for memory that most calls have no use for.
@@ -162,7 +184,12 @@ func (p *pricing[T]) simulate(handle *dev.Handle, open []entry, results []Result
 		if p.TargetError > 0 {
 			paths = min(paths, nextCheck-done)
 		}
-		if paths, err = p.round(handle, open, p.FirstPath+done, paths); err != nil {
+		if p.shared != nil {
+			paths, err = p.sharedRound(handle, open, p.FirstPath+done, paths)
+		} else {
+			paths, err = p.round(handle, open, 0, len(open), p.FirstPath+done, paths)
+		}
+		if err != nil {
 			break
 		}
 		done += paths
@@ -222,8 +249,9 @@ func (p *pricing[T]) advance(r *Result, index int, paths int64) error {
 		"such as 0.05, and times are in years", index, T(0))
 }
 
-// round sums up to so many paths from first on into the entries, and returns how many it took.
-func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64) (_ int64, err error) {
+// round sums up to so many paths from first on into the entries from lo to hi, and returns how many it took. That
+// number and the sums follow from all the open entries, whichever are chosen. With none it only finds the number.
+func (p *pricing[T]) round(handle *dev.Handle, open []entry, lo, hi int, first, paths int64) (_ int64, err error) {
 	if err := p.ctx.Err(); err != nil {
 		return 0, fmt.Errorf("%s: %w", p.op, err)
 	}
@@ -232,20 +260,20 @@ func (p *pricing[T]) round(handle *dev.Handle, open []entry, first, paths int64)
 	}
 	clear(p.scrambled)
 	if dev.OpenCL && handle.Kind() == dev.Device && p.payoff != nil {
-		return p.recordedRound(handle, open, first, paths)
+		return p.recordedRound(handle, open, lo < hi, first, paths)
 	}
 	call := dev.Begin(handle, p.op)
 	defer call.Recover(&err)
 	switch {
 	case !call.OK():
 	case dev.OpenCL && call.Kind == dev.Device:
-		paths = p.roundOpenCL(&call, open, first, paths)
+		paths = p.roundOpenCL(&call, open, lo, hi, first, paths)
 	default:
 		if p.Sobol && first%scramblings != 0 { // so that each later block holds whole points
 			paths = min(paths, scramblings-first%scramblings)
 		}
 		call.RefreshWorkers()
-		paths, err = p.roundOnHost(call.CPU, open, first, paths, nil)
+		paths, err = p.roundOnHost(call.CPU, open, lo, hi, first, paths, nil)
 		call.Fail(err)
 	}
 	return paths, call.End()

@@ -2,7 +2,9 @@
 //
 //	go run ./examples/windtunnel -re 100 shape.stl
 //
-// Without a file it takes a sphere. With -tags opencl it runs on the GPU.
+// Without a file it takes a sphere. With -tags opencl it runs on the GPU. With -tags mpi it runs on many machines:
+//
+//	mpirun -n 4 --bind-to none ./windtunnel shape.stl
 package main
 
 import (
@@ -17,7 +19,9 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 
+	"github.com/throughput/throughput/cluster"
 	"github.com/throughput/throughput/examples/internal/output"
 	"github.com/throughput/throughput/lbm"
 )
@@ -34,7 +38,7 @@ type options struct {
 func parse(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("windtunnel [flags] shape.stl", flag.ExitOnError)
 	flags.StringVar(&o.picture, "o", "windtunnel.png", "the PNG `file` to write")
-	flags.StringVar(&o.vtk, "vtk", "windtunnel.vti", "the `file` of the mean flow for ParaView, or \"\" for none")
+	flags.StringVar(&o.vtk, "vtk", "windtunnel.vti", "the `file` of the mean flow for ParaView, or \"\" for none; several ranks write a .pvti")
 	flags.BoolVar(&o.base64, "base64", false, "write that file as text, for a ParaView that refuses raw data")
 	flags.BoolVar(&o.half, "half", false, "store the fluid in 16 bits")
 	flags.Float64Var(&o.reynolds, "re", 100, "the Reynolds `number`, of the shape's larger size across the stream")
@@ -79,13 +83,16 @@ func (o *options) check() error {
 
 func main() {
 	log.SetFlags(0)
-	o, err := parse(os.Args[1:])
-	if err != nil {
-		log.Fatal(err)
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if _, err := run(ctx, o, os.Stdout, os.Stderr); err != nil {
+	err := cluster.Run(func(w *cluster.World) error {
+		o, err := parse(os.Args[1:])
+		if err == nil {
+			_, err = run(ctx, w, o, os.Stdout, os.Stderr)
+		}
+		return err
+	})
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -96,12 +103,20 @@ const coarser = 1.5
 type estimate struct{ value, uncertainty float64 }
 
 // run returns the drag coefficient.
-func run(ctx context.Context, o options, report, progress io.Writer) (estimate, error) {
+func run(ctx context.Context, w *cluster.World, o options, report, progress io.Writer) (estimate, error) {
+	if w.Rank() > 0 {
+		report, progress = io.Discard, io.Discard
+	}
 	mesh, err := loadShape(o)
 	if err != nil {
 		return estimate{}, err
 	}
-	t, err := newTunnel(mesh, o, o.cells, progress)
+	device, err := openDevice(w)
+	if err != nil {
+		return estimate{}, err
+	}
+	defer device.Close()
+	t, err := newTunnel(w, device, mesh, o, o.cells, progress)
 	if err != nil {
 		return estimate{}, err
 	}
@@ -116,7 +131,7 @@ func run(ctx context.Context, o options, report, progress io.Writer) (estimate, 
 	}
 
 	var coarse measurement
-	check, err := newTunnel(mesh, o, o.cells/coarser, progress)
+	check, err := newTunnel(w, device, mesh, o, o.cells/coarser, progress)
 	if err == nil {
 		defer check.sim.Close()
 		coarse, err = check.measure(ctx)
@@ -143,14 +158,18 @@ func run(ctx context.Context, o options, report, progress io.Writer) (estimate, 
 }
 
 func (t *tunnel) write(o options) error {
-	velocity := make([]float32, 3*len(t.config.Cells))
-	if err := t.sim.Velocity(velocity); err != nil {
+	velocity, err := t.middlePlane()
+	if err != nil {
 		return err
 	}
-	err := output.WriteFile(o.picture, func(w io.Writer) error { return png.Encode(w, t.draw(velocity)) })
-	if o.vtk != "" {
-		format := lbm.VTKOptions{Units: t.units, Origin: t.origin, Mean: true, Base64: o.base64}
-		err = errors.Join(err, output.WriteFile(o.vtk, func(w io.Writer) error { return t.sim.WriteVTKWith(w, format) }))
+	if t.world.Rank() == 0 {
+		err = output.WriteFile(o.picture, func(w io.Writer) error { return png.Encode(w, t.draw(velocity)) })
+	}
+	if path := o.vtk; path != "" {
+		if t.world.Size() > 1 {
+			path = strings.TrimSuffix(strings.TrimSuffix(path, ".vti"), ".pvti") + ".pvti"
+		}
+		err = errors.Join(err, t.sim.WriteVTKFile(path, lbm.VTKOptions{Units: t.units, Origin: t.origin, Mean: true, Base64: o.base64}))
 	}
 	return err
 }

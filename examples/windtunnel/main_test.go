@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/throughput/throughput/cluster"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/testkit"
 	"github.com/throughput/throughput/lbm"
@@ -34,7 +35,10 @@ func runWith(t *testing.T, args ...string) (o options, drag estimate, progress s
 	o, err = parse(append([]string{"-o", filepath.Join(dir, "flow.png"), "-vtk", filepath.Join(dir, "flow.vti")}, args...))
 	var shown strings.Builder
 	if err == nil {
-		drag, err = run(t.Context(), o, io.Discard, &shown)
+		err = cluster.Run(func(w *cluster.World) (err error) {
+			drag, err = run(t.Context(), w, o, io.Discard, &shown)
+			return err
+		})
 	}
 	return o, drag, shown.String(), err
 }

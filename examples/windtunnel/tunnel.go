@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
+	"github.com/throughput/throughput/backend"
+	"github.com/throughput/throughput/cluster"
 	"github.com/throughput/throughput/lbm"
 )
 
@@ -19,7 +20,7 @@ const (
 	// Above this Reynolds number for each cell across the shape, eddies are too small for the grid.
 	maxCellReynolds = 12
 
-	maxCells = math.MaxInt32
+	maxCells = math.MaxInt32 // for each rank
 )
 
 // A tunnel is a shape in a duct whose walls have no friction.
@@ -27,7 +28,9 @@ type tunnel struct {
 	config lbm.Config
 	units  lbm.Units
 	origin [3]float64 // of the grid, in metres
-	sim    *lbm.Simulation[float32]
+	body   *lbm.Body
+	world  *cluster.World
+	sim    *lbm.Distributed[float32]
 
 	area     float64 // the shape's, in m²
 	blockage float64 // its share of the duct's
@@ -38,8 +41,8 @@ type tunnel struct {
 }
 
 // newTunnel returns a tunnel at rest, with so many cells across the shape.
-func newTunnel(mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *tunnel, err error) {
-	t = &tunnel{area: mesh.FrontalArea(), progress: progress, percent: -1}
+func newTunnel(w *cluster.World, device *backend.Backend, mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *tunnel, err error) {
+	t = &tunnel{world: w, area: mesh.FrontalArea(), progress: progress, percent: -1}
 	if !(t.area > 0) {
 		return nil, fmt.Errorf("the shape has a frontal area of %v", t.area)
 	}
@@ -54,15 +57,14 @@ func newTunnel(mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *
 	}
 	spacing := t.units.Length
 	length, side := math.Ceil(((hi[0]-lo[0])/size+upstream+downstream+layer)*cells), math.Ceil(o.width*cells)
-	if total := length * (side + 2) * (side + 2); total > maxCells {
+	if total := length * (side + 2) * (side + 2); total > maxCells*float64(w.Size()) {
 		return nil, fmt.Errorf("the tunnel would have %.3g cells; lower -cells or -width", total)
 	}
 	t.origin = [3]float64{lo[0] - upstream*size, (lo[1] + hi[1] - (side+1)*spacing) / 2, (lo[2] + hi[2] - (side+1)*spacing) / 2}
 	t.blockage = t.area / (side * side * spacing * spacing)
 	t.batch = 2 * int(math.Ceil(o.duration*cells/speed/(4*batches)))
 
-	body, err := lbm.Voxelize(mesh, t.origin, spacing)
-	if err != nil {
+	if t.body, err = lbm.Voxelize(mesh, t.origin, spacing); err != nil {
 		return nil, err
 	}
 	t.config = lbm.Config{
@@ -70,35 +72,47 @@ func newTunnel(mesh lbm.Mesh, o options, cells float64, progress io.Writer) (t *
 		InletVelocity: func(_, _, _ float64) [3]float64 { return [3]float64{speed, 0, 0} },
 		InletRamp:     min(4*int(length), batches*t.batch/2),
 		OutletLayer:   int(layer * cells),
-		WallDistance:  body.Distance,
+		WallDistance:  t.body.Distance,
 		Progress:      t.showProgress,
 	}
 	t.config.Magic = min(3.0/16, (t.units.Tau-0.5)/2) // the odd relaxation time is then at most 1, which is stable
 	if o.reynolds > maxCellReynolds*o.cells {
 		t.config.Collision, t.config.Magic, t.config.Smagorinsky = lbm.BGK, 0, 0.12
 	}
-	if t.config.Cells = paint(t.config, body); !slices.Contains(t.config.Cells, lbm.Solid) {
+	if !t.holdsCell(lo, hi) {
 		return nil, fmt.Errorf("the shape is too thin to hold a cell of %.3g m; raise -cells", spacing)
 	}
-	t.sim, err = lbm.New[float32](t.config)
+	t.sim, err = lbm.NewDistributed[float32](w, device, t.config, t.cell)
 	return t, err
 }
 
-func paint(c lbm.Config, body *lbm.Body) []lbm.Cell {
-	cells := make([]lbm.Cell, c.NX*c.NY*c.NZ)
-	for i := range cells {
-		switch x, y, z := i%c.NX, i/c.NX%c.NY, i/c.NX/c.NY; {
-		case y == 0 || y == c.NY-1 || z == 0 || z == c.NZ-1:
-			cells[i] = lbm.Slip
-		case x == 0:
-			cells[i] = lbm.Inlet
-		case x == c.NX-1:
-			cells[i] = lbm.Outlet
-		case body.Contains(x, y, z):
-			cells[i] = lbm.Solid
+func (t *tunnel) cell(x, y, z int) lbm.Cell {
+	switch c := &t.config; {
+	case y == 0 || y == c.NY-1 || z == 0 || z == c.NZ-1:
+		return lbm.Slip
+	case x == 0:
+		return lbm.Inlet
+	case x == c.NX-1:
+		return lbm.Outlet
+	case t.body.Contains(x, y, z):
+		return lbm.Solid
+	}
+	return lbm.Fluid
+}
+
+// holdsCell reports whether the shape, whose bounds are given, contains the centre of any cell.
+func (t *tunnel) holdsCell(lo, hi [3]float64) bool {
+	index := func(point [3]float64, axis int) int { return int((point[axis] - t.origin[axis]) / t.units.Length) }
+	for z := index(lo, 2); z <= index(hi, 2); z++ {
+		for y := index(lo, 1); y <= index(hi, 1); y++ {
+			for x := index(lo, 0); x <= index(hi, 0); x++ {
+				if t.body.Contains(x, y, z) {
+					return true
+				}
+			}
 		}
 	}
-	return cells
+	return false
 }
 
 func (t *tunnel) showProgress(_, _ int64) {
