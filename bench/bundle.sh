@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds programs of bench/cmd with the opencl tag, and packs them with their peers for a Linux machine of the same
+# Builds programs of bench/cmd with the opencl and mpi tags, and packs them with their peers for a Linux machine of the same
 # architecture that has neither Go nor those:
 #
 #	bench/bundle.sh FOLDER blas throughput     here, with the settings of install-peers.sh
@@ -7,7 +7,7 @@
 #
 # Without names it packs every program that take-results.sh runs, and that script. The name "throughput" stands for
 # cmd/throughput. Programs already in the folder stay. The other machine supplies OpenCL, Python with its modules, MKL,
-# OSPRay, and a C library no older than this one's.
+# OSPRay, MPI, and a C library no older than this one's.
 set -euo pipefail
 
 if (($# < 1)) || [[ $1 == -* ]]; then
@@ -17,7 +17,7 @@ fi
 mkdir -p "$1"/{bin,lib}
 bundle=$(realpath "$1")
 shift
-(($#)) || set -- baselines blas breakeven fft gonum image lbm montecarlo physics ranges release sort sparse transfer vec volume
+(($#)) || set -- baselines blas breakeven cluster fft gonum image lbm montecarlo physics ranges release sort sparse transfer vec volume
 cd "$(dirname "$0")"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -77,7 +77,7 @@ for program in "$@"; do
 	else
 		# An RPATH, unlike LD_LIBRARY_PATH, does not reach a Python child; unlike a RUNPATH, it also
 		# serves the libraries' own dependencies.
-		CGO_LDFLAGS="-Wl,--disable-new-dtags -Wl,-rpath,\$ORIGIN/lib" go build -tags opencl -o "$work/$program" \
+		CGO_LDFLAGS="-Wl,--disable-new-dtags -Wl,-rpath,\$ORIGIN/lib" go build -tags opencl,mpi -o "$work/$program" \
 			-ldflags "-s -X $(go list ./harness).commit=$commit" "./cmd/$program"
 		pack_dependencies "$work/$program"
 	fi

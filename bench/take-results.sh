@@ -46,6 +46,7 @@ part() {
 		for name in blas fft image sort sparse physics volume montecarlo lbm vec; do
 			take "$name" -threads 1,all -skip "$rivals" -budget 5s
 		done
+		take cluster -threads all
 		take baselines -threads 1
 		take gonum -threads 1 -skip 'vectors 1000 ' -budget 5s
 		;;

@@ -3,6 +3,7 @@
 // Describe the grid and its boundaries in a [Config], make a [Simulation] with [New], advance it with
 // [Simulation.Run], and read its density and velocity or write them for ParaView. For a wind tunnel, place a shape
 // with [ReadSTL] and [Voxelize], and measure it with [Simulation.StartAveraging] and [Simulation.MeanForce].
+// [NewDistributed] divides a grid among many machines.
 //
 // # Units and layout
 //
