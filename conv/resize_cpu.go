@@ -11,7 +11,7 @@ import (
 
 const (
 	// chunkBytes is the size of the transposed pixels, before and after resampling, that stay in the L1 cache.
-	chunkBytes = 20 << 10
+	chunkBytes = 16 << 10
 
 	// longestWindow is the most taps in one assembly call, which float32 sums to 16 bits. Longer ones are cut up.
 	longestWindow = 1 << 11
@@ -30,7 +30,12 @@ func resizeCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], across, down scal
 	// Whole vectors keep the stores aligned, and bound the share of the source that is transposed twice.
 	j.chunk = 1
 	if j.across.pitch <= longestWindow/8 {
-		fit := float64(chunkBytes/(4*j.lanes*dst.channels)) / (1 + across.step())
+		before := across.step() // the floats' worth of memory for each output
+		if isByte[T]() && kernel.HasPairs(cpu.ISA) {
+			j.fixed, before = newPairTable(&j.across, dst.channels), before/2
+			defer j.fixed.free()
+		}
+		fit := float64(chunkBytes/(4*j.lanes*dst.channels)) / (1 + before)
 		j.chunk = max(int(fit)/kernel.MaxColumnRows, 1) * kernel.MaxColumnRows
 	} else if j.across.pitch <= longestWindow {
 		j.chunk = 8
@@ -44,6 +49,7 @@ type resizeJob[T Pixel] struct {
 	isa          machine.ISA
 	dst, src     checkedImage[T]
 	across, down table
+	fixed        pairTable // in place of across, unless it has no pairs
 	tiles        tiling
 	lanes        int // the rows in a group
 	chunk        int // the output pixels of a row that are made from one transposed piece
@@ -58,7 +64,7 @@ func (j resizeJob[T]) Run(_, task int) {
 	defer slots.Put()
 	copy(slots.S[copy(slots.S, rows.rows):], rows.rows)
 
-	before := (min(j.across.spanBound(j.chunk), longestWindow*8)*channels + kernel.MinRowBytes) * j.lanes
+	before := (min(j.across.spanBound(j.chunk), longestWindow*8)*channels + kernel.MinRowBytes + 2*j.fixed.pairs*channels) * j.lanes
 	after := (j.chunk*channels + kernel.MaxColumnRows) * j.lanes
 	temp := scratch.Get[float32](before + after + n)
 	defer temp.Put()
@@ -99,7 +105,9 @@ func (j *resizeJob[T]) resampleGroup(dst []float32, places []int64, y int, t til
 	for x := t.x0; x < t.x1; x += j.chunk {
 		stop := min(x+j.chunk, t.x1)
 		first, end := across.span(x, stop)
-		if weights := across.weights.S[x*across.pitch:]; across.pitch <= longestWindow {
+		if weights := across.weights.S[x*across.pitch:]; j.fixed.pairs > 0 {
+			j.fixed.resample(j.isa, after, mem.Cast[int16](before), mem.Cast[uint8](j.src.Host), j.src.shape, rows, x, stop, end)
+		} else if across.pitch <= longestWindow {
 			kernel.ResampleColumns(j.isa, after, j.transpose(before, rows, first, end), across.windows.S[2*x:2*stop],
 				weights, across.pitch, first, channels, limitOf[T](across.how))
 		} else {

@@ -8,7 +8,7 @@ import "github.com/throughput/throughput/asm/simd"
 func main() {
 	simd.Generate("../../../internal/kernel/conv",
 		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, slide, scaleDifference, bilateral, bilateralBytes,
-		toColumns, fromColumns, resampleColumns, resampleRows,
+		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs,
 		fromYCbCr, premultiply, limitToAlpha, shuffleBlocks, toGrey, quantize, normalize, lookupBytes)
 }
 

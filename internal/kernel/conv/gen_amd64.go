@@ -390,6 +390,44 @@ func resampleRowsU16AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.P
 //go:noescape
 func resampleRowsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, rowsLen int, weights unsafe.Pointer, ahead int, dstLen int)
 
+// ToPairs is ToColumns for bytes, with one channel of two neighbouring pixels in each 32-bit lane. It takes n steps of
+// PairStep bytes along the rows, and reads PairReach in each. The order is PairOrder's.
+func ToPairs(isa machine.ISA, dst []int16, src []uint8, rows []int64, order []uint8, n int, channels int, ahead int) {
+	switch {
+	case isa == machine.AVX2:
+		toPairsU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(order)), n, channels, ahead)
+	case isa == machine.AVX512:
+		toPairsU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(rows)), unsafe.Pointer(unsafe.SliceData(order)), n, channels, ahead)
+	default:
+		toPairsGo(dst, src, rows, order, n, channels, ahead)
+	}
+}
+
+//go:noescape
+func toPairsU8AVX2(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, order unsafe.Pointer, n int, channels int, ahead int)
+
+//go:noescape
+func toPairsU8AVX512(dst unsafe.Pointer, src unsafe.Pointer, rows unsafe.Pointer, order unsafe.Pointer, n int, channels int, ahead int)
+
+// ResamplePairs is ResampleColumns for what ToPairs makes, from pair origin on. Each output weighs so many pairs from its entry
+// in firsts on: up to MaxOddPairs, or an even number. The sums are scaled, and limited to the range of a byte.
+func ResamplePairs(isa machine.ISA, dst []float32, src []int16, firsts []int64, weights []int16, pairs int, origin int, channels int, scale float32) {
+	switch {
+	case isa == machine.AVX2:
+		resamplePairsI16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(firsts)), len(firsts), unsafe.Pointer(unsafe.SliceData(weights)), pairs, origin, channels, float32(scale))
+	case isa == machine.AVX512:
+		resamplePairsI16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(firsts)), len(firsts), unsafe.Pointer(unsafe.SliceData(weights)), pairs, origin, channels, float32(scale))
+	default:
+		resamplePairsGo(dst, src, firsts, weights, pairs, origin, channels, scale)
+	}
+}
+
+//go:noescape
+func resamplePairsI16AVX2(dst unsafe.Pointer, src unsafe.Pointer, firsts unsafe.Pointer, firstsLen int, weights unsafe.Pointer, pairs int, origin int, channels int, scale float32)
+
+//go:noescape
+func resamplePairsI16AVX512(dst unsafe.Pointer, src unsafe.Pointer, firsts unsafe.Pointer, firstsLen int, weights unsafe.Pointer, pairs int, origin int, channels int, scale float32)
+
 // FromYCbCr makes an opaque RGBA pixel of dst for each of luma, whose length is a multiple of MinConvert. 2^shift pixels
 // share each of cb and cr. The levels are those of color.YCbCr's RGBA method, which it rounds for bytes.
 func FromYCbCr[T ~uint8 | ~uint16](isa machine.ISA, dst []T, luma []uint8, cb []uint8, cr []uint8, shift int) {
