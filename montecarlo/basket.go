@@ -142,12 +142,33 @@ func (b *Basket) tabulate(table []float64) (fault string) {
 		}
 		*eigenvalue = math.Inf(-1)
 	}
+	first, second := b.leastAlike()
 	for k := range n {
 		stock := table[k*(walk.StockLoadings+n):]
 		stock[walk.StockShare], stock[walk.StockSpot] = b.weight(k)*b.Spots[k]/spot, b.Spots[k]
 		stock[walk.StockVolatility], stock[walk.StockDrift] = b.Volatilities[k], b.dividend(k)
+		if stock[walk.StockSign] = 1; b.difference(k, second) < b.difference(k, first) {
+			stock[walk.StockSign] = -1
+		}
 	}
 	return ""
+}
+
+// difference says how unlike two stocks are to a rule of exercise, which a yield moves more than a volatility does.
+func (b *Basket) difference(i, j int) float64 {
+	return math.Abs(b.Volatilities[i]-b.Volatilities[j]) + 3*math.Abs(b.dividend(i)-b.dividend(j))
+}
+
+// leastAlike returns the two stocks that differ most. Each stock is grouped with the nearer of them.
+func (b *Basket) leastAlike() (first, second int) {
+	for i := range b.Spots {
+		for j := range i {
+			if b.difference(j, i) > b.difference(first, second) {
+				first, second = j, i
+			}
+		}
+	}
+	return first, second
 }
 
 // diagonalise leaves a symmetric n×n matrix's eigenvalues on its diagonal, and its eigenvectors in the rows of
@@ -187,7 +208,7 @@ func basketParameters[T Float](dst []T, p *process, table []float64, s scenario,
 		from, to := table[k*stride:][:stride], dst[k*stride:][:stride]
 		volatility := from[walk.StockVolatility] + (s.volatility - p.Stock.Volatility)
 		to[walk.StockShare], to[walk.StockVolatility] = T(from[walk.StockShare]), T(volatility)
-		to[walk.StockSpot] = T(from[walk.StockSpot] * (s.spot / p.Stock.Spot))
+		to[walk.StockSpot], to[walk.StockSign] = T(from[walk.StockSpot]*(s.spot/p.Stock.Spot)), T(from[walk.StockSign])
 		to[walk.StockDrift] = T((p.Stock.Rate - from[walk.StockDrift] - volatility*volatility/2) * dt)
 		for f := walk.StockLoadings; f < stride; f++ {
 			to[f] = T(mirror * volatility * root * from[f])

@@ -17,7 +17,7 @@ import (
 // rule in float64, on a fixed number of paths of its own. So the paths that give the price are independent, the rule
 // is the same for any range of them, and its error can only lower the price.
 
-// maxExercises bounds the dates, for each of which the fit may hold 256 KB of paths.
+// maxExercises bounds the dates, for each of which the fit may hold 384 KB of paths.
 const maxExercises = 1000
 
 // unbounded stands in for an infinite bound of a rule.
@@ -142,7 +142,8 @@ func (f *fit) start() {
 		}
 	}
 	last := f.date(f.Steps - 1)
-	last[walk.RuleLow], last[walk.RuleHigh], last[walk.RulePolynomial] = -unbounded, unbounded, -1
+	last[walk.RuleLow], last[walk.RuleHigh] = -unbounded, unbounded
+	last[walk.RulePolynomial], last[walk.RulePolynomial+walk.RuleCoefficients] = -1, -1
 }
 
 // exerciseBeyond lets a date's option be exercised where it is further in the money than at the logarithm x.
@@ -165,6 +166,14 @@ func (g *gram) add(isa machine.ISA, columns []float64, n, stride, rows int) {
 	for i := range n {
 		for j := range i + 1 {
 			g[i][j] += vector.Dot(isa, columns[i*stride:][:rows], columns[j*stride:][:rows])
+		}
+	}
+}
+
+func (g *gram) join(other *gram) {
+	for i := range g {
+		for j := range i + 1 {
+			g[i][j] += other[i][j]
 		}
 	}
 }

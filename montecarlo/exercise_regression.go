@@ -11,6 +11,7 @@ import (
 )
 
 // Any other rule is a polynomial in the price's logarithm and the model's extra value, fitted on the paths in the money.
+// A basket has two, since the rule depends on which kind of stock leads.
 
 const (
 	regressionPaths = 1 << 15 // with fewer, the rule's noise costs more than its degree does
@@ -24,77 +25,52 @@ const (
 // A regression holds the paths that a rule is fitted on.
 type regression struct {
 	fit
-	keys     []uint32
-	x, extra []float32 // for each date and path
+	keys            []uint32
+	x, extra, hedge []float32 // for each date and path
 
-	// When each path stops: the present value of its payoff, and of its stock with the dividends reinvested.
-	paid, held []float64
+	// When each path stops: the present value of its payoff, and what its hedge has gained.
+	paid, hedged []float64
 
-	grams []gram // for each task
-	k     int    // the current date
+	grams [][2]gram // for each task, and each sign of the extra value
+	k     int       // the current date
 }
 
 func (f *fit) regress() {
-	states, values := scratch.Get[float32](2*f.Steps*regressionPaths), scratch.Get[float64](2*regressionPaths)
-	keys, grams := scratch.Get[uint32](sobolDimensions*scramblings), scratch.Get[gram](regressionTasks)
+	n := f.Steps * regressionPaths
+	states, values := scratch.Get[float32](3*n), scratch.Get[float64](2*regressionPaths)
+	keys, grams := scratch.Get[uint32](sobolDimensions*scramblings), scratch.Get[[2]gram](regressionTasks)
 	defer states.Put()
 	defer values.Put()
 	defer keys.Put()
 	defer grams.Put()
 	sobolKeys(keys.S, f.seed)
-	r := regression{fit: *f, keys: keys.S, x: states.S[:len(states.S)/2], extra: states.S[len(states.S)/2:],
-		paid: values.S[:regressionPaths], held: values.S[regressionPaths:], grams: grams.S}
+	r := regression{fit: *f, keys: keys.S, x: states.S[:n], extra: states.S[n : 2*n], hedge: states.S[2*n:],
+		paid: values.S[:regressionPaths], hedged: values.S[regressionPaths:], grams: grams.S}
 	parallel.For(f.cpu.Workers, regressionTasks, simulateJob{r})
 
 	for r.k = f.Steps - 2; r.k >= 0 && f.ctx.Err() == nil; r.k-- {
 		r.standardise()
 		parallel.For(f.cpu.Workers, regressionTasks, gramJob{r})
-		sum := &r.grams[0]
-		for task := range r.grams[1:] {
-			for i := range sum {
-				for j := range sum[i] {
-					sum[i][j] += r.grams[1+task][i][j]
-				}
-			}
-		}
-		coefficients := sum.solve(maxColumns)
-		if copy(f.date(r.k)[walk.RulePolynomial:], coefficients[:]); f.mode == walk.Boundary {
+		if r.solve(); f.mode == walk.Boundary {
 			r.bound()
 		}
 	}
 }
 
-// A simulateJob makes the paths, as a CPU backend does with Sobol.
-type simulateJob struct{ regression }
-
-func (j simulateJob) Run(_, task int) {
-	l := layout{sobol: true}
-	l.include(j.contract)
-	b := block[float64]{isa: j.cpu.ISA, seed: j.seed, keys: j.keys, baskets: j.baskets}
-	workspace := scratch.Get[float64](b.carve(&l, nil))
-	defer workspace.Put()
-	b.carve(&l, workspace.S)
-	defer b.borrowWords(&l).Put()
-
-	s := j.scenarios()[asGiven]
-	p := parameters[float64](j.contract, s, 1)
-	lead, later := modelParameters(b.parameters, &j.process, j.baskets, s, 1)
-	for first := task * taskPaths; first < (task+1)*taskPaths && j.ctx.Err() == nil; first += width {
-		b.draw(&l, uint64(first), width)
-		moves := b.normalsOn(&j.grid)
-		if j.model != constantModel {
-			moves = moveCPU(&b, moves, j.contract, lead, later)
+// solve sets the current date's polynomials. A sign with few paths borrows those of the other.
+func (r *regression) solve() {
+	var sums [2]gram
+	for task := range r.grams {
+		for side := range sums {
+			sums[side].join(&r.grams[task][side])
 		}
-		var x, extra [width]float64
-		for k := range j.Steps {
-			if j.model != constantModel {
-				copy(extra[:], b.extra[(k+1)*width:])
-			}
-			for i, z := range moves[k*width:][:width] {
-				x[i] += p[walk.Drift] + p[walk.Diffusion]*z
-				j.x[k*regressionPaths+first+i], j.extra[k*regressionPaths+first+i] = float32(x[i]), float32(extra[i])
-			}
+	}
+	for side, sum := range sums {
+		if paths := sum[0][0]; paths < fewestInMoney { // the first column is all 1
+			sum.join(&sums[1-side])
 		}
+		coefficients := sum.solve(maxColumns)
+		copy(r.date(r.k)[walk.RulePolynomial+side*walk.RuleCoefficients:], coefficients[:walk.RuleCoefficients])
 	}
 }
 
@@ -110,7 +86,7 @@ func (r *regression) standardise() {
 	var n, u, uu, w, ww float64
 	for path := range regressionPaths {
 		if x, extra, within := r.state(r.k, path); within {
-			n, u, uu, w, ww = n+1, u+x, uu+x*x, w+math.Sqrt(extra), ww+extra
+			n, u, uu, w, ww = n+1, u+x, uu+x*x, w+math.Sqrt(math.Abs(extra)), ww+math.Abs(extra)
 		}
 	}
 	scale := func(sum, squares float64) float64 {
@@ -150,7 +126,7 @@ func (r *regression) bound() {
 type gramJob struct{ regression }
 
 func (j gramJob) Run(_, task int) {
-	first, carry := task*taskPaths, j.Stock.Rate-j.Stock.Dividend
+	first := task * taskPaths
 	var paths [gramRows]int32
 	var prices [gramRows]float64 // over the spot
 	// collect gathers the next paths for which wanted holds, and returns how many.
@@ -165,39 +141,42 @@ func (j gramJob) Run(_, task int) {
 		return n
 	}
 
-	rule, deflator := j.date(j.k+1), math.Exp(-carry*j.timeOf(j.k+1))
+	rule, hedge := j.date(j.k+1), j.hedge[(j.k+1)*regressionPaths:]
 	stops := func(x, extra float64) bool {
 		return j.mode == walk.Boundary || kernel.GainFromWaiting(rule[:], x, extra) < 0
 	}
 	for path := first; path < first+taskPaths; {
 		for i, stopped := range paths[:collect(&path, j.k+1, stops)] {
-			j.paid[stopped], j.held[stopped] = rule[walk.RuleDiscount]*j.vanilla(j.Stock.Spot*prices[i]), deflator*prices[i]
+			j.paid[stopped], j.hedged[stopped] = rule[walk.RuleDiscount]*j.vanilla(j.Stock.Spot*prices[i]), float64(hedge[stopped])
 		}
 	}
 
-	rule, deflator = j.date(j.k), math.Exp(-carry*j.timeOf(j.k))
-	g := &j.grams[task]
-	*g = gram{}
+	rule, hedge = j.date(j.k), j.hedge[j.k*regressionPaths:]
+	j.grams[task] = [2]gram{}
 	var columns [maxColumns][gramRows]float64
-	for path := first; path < first+taskPaths; {
-		n := collect(&path, j.k, func(_, _ float64) bool { return true })
-		for i, path := range paths[:n] {
-			x, extra, _ := j.state(j.k, int(path))
-			u := kernel.Standardise(x, rule[walk.RuleMeanU], rule[walk.RuleScaleU])
-			w := kernel.Standardise(math.Sqrt(extra), rule[walk.RuleMeanW], rule[walk.RuleScaleW])
-			column, power := 0, 1.0
-			for _, terms := range walk.RuleTerms {
-				for term, end := power, column+terms; column < end; column++ {
-					columns[column][i], term = term, term*u
+	sides := 1
+	if j.model == basketModel {
+		sides = 2
+	}
+	for side := range sides {
+		for path := first; path < first+taskPaths; {
+			n := collect(&path, j.k, func(_, extra float64) bool { return (extra < 0) == (side == 1) })
+			for i, path := range paths[:n] {
+				x, extra, _ := j.state(j.k, int(path))
+				u := kernel.Standardise(x, rule[walk.RuleMeanU], rule[walk.RuleScaleU])
+				w := kernel.Standardise(math.Sqrt(math.Abs(extra)), rule[walk.RuleMeanW], rule[walk.RuleScaleW])
+				column, power := 0, 1.0
+				for _, terms := range walk.RuleTerms {
+					for term, end := power, column+terms; column < end; column++ {
+						columns[column][i], term = term, term*u
+					}
+					power *= w
 				}
-				power *= w
-			}
-			if j.model != basketModel { // one stock's unexpected gain has a mean of 0, and explains much of the noise
-				gain := j.held[path] - deflator*prices[i]
+				gain := j.hedged[path] - float64(hedge[path])
 				columns[column][i], columns[column+1][i] = gain, gain*u
+				columns[column+2][i] = (j.paid[path] - rule[walk.RuleDiscount]*j.vanilla(j.Stock.Spot*prices[i])) / j.Stock.Spot
 			}
-			columns[column+2][i] = (j.paid[path] - rule[walk.RuleDiscount]*j.vanilla(j.Stock.Spot*prices[i])) / j.Stock.Spot
+			j.grams[task][side].add(j.cpu.ISA, mem.Cast[float64](columns[:]), maxColumns, gramRows, n)
 		}
-		g.add(j.cpu.ISA, mem.Cast[float64](columns[:]), maxColumns, gramRows, n)
 	}
 }

@@ -45,14 +45,20 @@ real move_market(market *state, __global const real *p, reader *r, const source 
 			state->stocks[k] = MAD(STOCK(p, k)[STOCK_LOADINGS + f], z, state->stocks[k]);
 		}
 	}
-	real level = COMBINATION == WORST_OF ? INFINITY : 0, other = level;
+	real level = COMBINATION == WORST_OF ? INFINITY : 0, other = level, sign = 0;
 	for (int k = 0; k < STOCKS; k++) {
 		state->stocks[k] += STOCK(p, k)[STOCK_DRIFT];
 		const real price = STOCK(p, k)[STOCK_SHARE] * exp(state->stocks[k]), spread = price * STOCK(p, k)[STOCK_VOLATILITY];
+		if (COMBINATION != BEST_OF && COMBINATION != WORST_OF) {
+			sign += spread * (STOCK(p, k)[STOCK_VOLATILITY] * STOCK(p, k)[STOCK_SIGN]);
+		} else if (COMBINATION == BEST_OF ? price > level : price < level) {
+			sign = STOCK(p, k)[STOCK_SIGN];
+		}
 		other = COMBINATION == BEST_OF ? fmax(other, fmin(level, price)) : COMBINATION == WORST_OF ? fmin(other, fmax(level, price)) : other + spread * spread;
 		level = COMBINATION == BEST_OF ? fmax(level, price) : COMBINATION == WORST_OF ? fmin(level, price) : level + price;
 	}
-	state->extra = COMBINATION == BEST_OF ? other / level : COMBINATION == WORST_OF ? level / other : other / (level * level);
+	const real size = COMBINATION == BEST_OF ? other / level : COMBINATION == WORST_OF ? level / other : other / (level * level);
+	state->extra = sign < 0 ? -size : size;
 	const real before = state->logarithm;
 	state->logarithm = log(level);
 	return state->logarithm - before;

@@ -76,8 +76,7 @@ func TestHestonAgreesWithItsIntegral(t *testing.T) {
 }
 
 // The values are QuantLib 1.29's: by its closed forms, and by its finite differences, which are good to the slack.
-// Early exercise under a model also loses a little by its rule, and most on the best of two unlike stocks, where that
-// does not see which one leads.
+// Early exercise under a model also loses a little by its rule.
 func TestModelsAgreeWithQuantLib(t *testing.T) {
 	on := func(s mc.Stock, o mc.Option) mc.Option {
 		o.Stock, o.Strike, o.Expiry = s, 100, 1
@@ -90,9 +89,26 @@ func TestModelsAgreeWithQuantLib(t *testing.T) {
 		{on(mild, barrier), 7.2380, 0.005}, {on(wild, barrier), 5.3747, 0.005},
 		{on(pair(mc.BestOf, 1, 0.02, 0), mc.Option{}), 16.611243, 1e-4}, {on(pair(mc.WorstOf, 1, 0.02, 0), put), 13.585721, 1e-4},
 		{on(pair(mc.Sum, 0.5, 0.02, 0), put), 7.4106, 3e-4}, {on(pair(mc.Sum, 0.5, 0.02, 0), bermudan), 7.9000, 0.01},
-		{on(mild, bermudan), 6.4208, 0.01}, {on(wild, bermudan), 4.2482, 0.015}, {on(pair(mc.BestOf, 1, 0.1, 0.1), mc.Option{Exercises: 12}), 11.2831, 0.06},
+		{on(mild, bermudan), 6.4208, 0.01}, {on(wild, bermudan), 4.2482, 0.015}, {on(pair(mc.BestOf, 1, 0.1, 0.1), mc.Option{Exercises: 12}), 11.2831, 0.02},
 	}
 	checkKnown(t, int64(testkit.Size(2048, 256)), cases[:testkit.Size(len(cases), 9)])
+}
+
+// The paths are enough for the random error to be well below what the rule may lose.
+func TestEarlyExerciseOnUnlikeStocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too many paths")
+	}
+	book := []mc.Option{
+		{Stock: pair(mc.BestOf, 1, 0.1, 0.1), Strike: 100, Expiry: 1, Exercises: 12},
+		{Stock: pair(mc.BestOf, 1, 0.02, 0.12), Strike: 100, Expiry: 2, Exercises: 12},
+		{Stock: pair(mc.WorstOf, 1, 0.05, 0.02), Strike: 90, Expiry: 1, Exercises: 12},
+		{Stock: pair(mc.Sum, 0.5, 0.15, 0), Strike: 100, Expiry: 2, Exercises: 12},
+	}
+	near(t, "the grid's value, beside QuantLib's,", bermudanPair(book[0]), 11.2831, 0.002)
+	for i, got := range price[float32](t, testkit.CPU(t, backend.Best, 0), mc.Config{Paths: 1 << 20, Sobol: true}, book...) {
+		near(t, fmt.Sprintf("option %d", i), got.Price.Value, bermudanPair(book[i]), 0.02)
+	}
 }
 
 func TestEarlyExerciseAgreesWithATree(t *testing.T) {

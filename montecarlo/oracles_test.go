@@ -60,3 +60,44 @@ func greeks(s mc.Stock, formula func(mc.Stock) float64) (delta, gamma, vega floa
 	up, down := at(ds, 0), at(-ds, 0)
 	return (up - down) / (2 * ds), (up - 2*at(0, 0) + down) / (ds * ds), (at(0, dv) - at(0, -dv)) / (2 * dv)
 }
+
+// bermudanPair values early exercise on a basket of two stocks by backward induction on a grid of their two
+// independent Brownian motions, with a Gaussian convolution along each between dates.
+func bermudanPair(o mc.Option) float64 {
+	const n, reach = 201, 6 // points along an axis, and standard deviations to either side
+	b, rate, rho := o.Stock.Basket, o.Stock.Rate, o.Stock.Basket.Correlation[0][1]
+	h, dt := 2*reach*math.Sqrt(o.Expiry)/(n-1), o.Expiry/float64(o.Exercises)
+	weights := make([]float64, 2*int(reach*math.Sqrt(dt)/h)+1)
+	for i := range weights {
+		x := float64(i-len(weights)/2) * h
+		weights[i] = h * math.Exp(-x*x/(2*dt)) / math.Sqrt(2*math.Pi*dt)
+	}
+	values, transposed := make([]float64, n*n), make([]float64, n*n)
+	for date := o.Exercises; date > 0; date-- {
+		time := float64(date) * dt
+		price := func(k int, w float64) float64 {
+			v := b.Volatilities[k]
+			return b.Weights[k] * b.Spots[k] * math.Exp((rate-b.Dividends[k]-v*v/2)*time+v*w)
+		}
+		for i := range values {
+			first, second := float64(i/n-n/2)*h, float64(i%n-n/2)*h
+			x, y := price(0, first), price(1, rho*first+math.Sqrt(1-rho*rho)*second)
+			paid := [...]float64{mc.Sum: x + y, mc.BestOf: max(x, y), mc.WorstOf: min(x, y)}[b.Combine] - o.Strike
+			if o.Put {
+				paid = -paid
+			}
+			values[i] = max(values[i], paid*math.Exp(-rate*time))
+		}
+		for range 2 {
+			for i := range values {
+				row, first, sum := values[i/n*n:][:n], i%n-len(weights)/2, 0.0
+				for k, weight := range weights {
+					sum += weight * row[min(max(first+k, 0), n-1)]
+				}
+				transposed[i%n*n+i/n] = sum
+			}
+			values, transposed = transposed, values
+		}
+	}
+	return values[n*n/2]
+}

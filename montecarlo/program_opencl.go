@@ -61,7 +61,7 @@ func (p *pricing[T]) buildPrice(call *dev.Call, v variant) *opencl.Kernel {
 	case basketModel:
 		options = append(options, define("STOCK_SHARE", walk.StockShare), define("STOCK_SPOT", walk.StockSpot),
 			define("STOCK_VOLATILITY", walk.StockVolatility), define("STOCK_DRIFT", walk.StockDrift), define("STOCK_LOADINGS", walk.StockLoadings),
-			define("BEST_OF", walk.BasketBest), define("WORST_OF", walk.BasketWorst))
+			define("STOCK_SIGN", walk.StockSign), define("BEST_OF", walk.BasketBest), define("WORST_OF", walk.BasketWorst))
 	}
 	if v.exercise {
 		options = append(options, define("RULE_LOW", walk.RuleLow), define("RULE_HIGH", walk.RuleHigh), define("RULE_DISCOUNT", walk.RuleDiscount),
@@ -69,7 +69,7 @@ func (p *pricing[T]) buildPrice(call *dev.Call, v variant) *opencl.Kernel {
 			define("RULE_MEAN_U", walk.RuleMeanU), define("RULE_SCALE_U", walk.RuleScaleU), define("RULE_MEAN_W", walk.RuleMeanW),
 			define("RULE_SCALE_W", walk.RuleScaleW), define("RULE_REACH_TENTHS", 10*walk.RuleReach),
 			define("RULE_TERMS_0", walk.RuleTerms[0]), define("RULE_TERMS_1", walk.RuleTerms[1]),
-			define("RULE_TERMS_2", walk.RuleTerms[2]), define("RULE_TERMS_3", walk.RuleTerms[3]))
+			define("RULE_TERMS_2", walk.RuleTerms[2]), define("RULE_TERMS_3", walk.RuleTerms[3]), define("RULE_COEFFICIENTS", walk.RuleCoefficients))
 	}
 	name := "price"
 	if v.record {

@@ -86,10 +86,10 @@ bool stops(__global const real *rule, const real x, const real extra) {
 	if (MODEL == CONSTANT_MODEL) {
 		return true;
 	}
-	const real u = standardise(x, rule[RULE_MEAN_U], rule[RULE_SCALE_U]), w = standardise(sqrt(extra), rule[RULE_MEAN_W], rule[RULE_SCALE_W]);
+	const real u = standardise(x, rule[RULE_MEAN_U], rule[RULE_SCALE_U]), w = standardise(sqrt(fabs(extra)), rule[RULE_MEAN_W], rule[RULE_SCALE_W]);
 	const int terms[4] = {RULE_TERMS_0, RULE_TERMS_1, RULE_TERMS_2, RULE_TERMS_3};
 	real gain = 0;
-	int end = RULE_FIELDS;
+	int end = extra < 0 ? RULE_FIELDS : RULE_FIELDS - RULE_COEFFICIENTS;
 #pragma unroll
 	for (int power = 3; power >= 0; power--) {
 		end -= terms[power];

@@ -21,15 +21,15 @@ var basket = simd.Kernel{
 		acrossRow(b, strands*b.Lanes(), []simd.Ptr{normals, state}, func(at []simd.Ptr) { correlate(b, stocks, at[0], at[1], parameters) })
 		b.Switch(combination, mode.BasketSum, mode.BasketWorst, func(combination int) {
 			acrossRow(b, strands*b.Lanes(), []simd.Ptr{moves, extra, state}, func(at []simd.Ptr) {
-				level, other := combine(b, combination, stocks, at[2], parameters)
+				level, other, sign := combine(b, combination, stocks, at[2], parameters)
 				b.Together(strands, func(i int) {
 					switch combination {
 					case mode.BasketSum:
-						at[1].AtVector(i).Store(other[i].Div(level[i].Mul(level[i])))
+						at[1].AtVector(i).Store(other[i].Div(level[i].Mul(level[i])).Mul(sign[i].Less(b.Zero()).Select(b.Const(-1), b.Const(1))))
 					case mode.BasketBest:
-						at[1].AtVector(i).Store(other[i].Div(level[i]))
+						at[1].AtVector(i).Store(other[i].Div(level[i]).Mul(sign[i]))
 					default:
-						at[1].AtVector(i).Store(level[i].Div(other[i]))
+						at[1].AtVector(i).Store(level[i].Div(other[i]).Mul(sign[i]))
 					}
 				})
 				for i := range strands {
@@ -67,14 +67,16 @@ func correlate(b *simd.Builder, stocks simd.Int, normals, state, parameters simd
 	})
 }
 
-// combine returns the basket's price over its spot, and the runner-up or the sum of squares for the extra row.
-func combine(b *simd.Builder, combination int, stocks simd.Int, state, parameters simd.Ptr) (level, other [strands]simd.Vec) {
+// combine returns the basket's price over its spot, and for the extra row the sum of squares or the runner-up, and
+// a number with that row's sign.
+func combine(b *simd.Builder, combination int, stocks simd.Int, state, parameters simd.Ptr) (level, other, sign [strands]simd.Vec) {
 	start := 0.0
 	if combination == mode.BasketWorst {
 		start = math.Inf(1)
 	}
 	for i := range strands {
 		level[i], other[i] = b.Const(start).Copy(), b.Const(start).Copy()
+		sign[i] = b.Zero().Copy()
 	}
 	x, p := state.At(width).Copy(), parameters.Copy()
 	b.Repeat(stocks, func() {
@@ -84,11 +86,14 @@ func combine(b *simd.Builder, combination int, stocks simd.Int, state, parameter
 			case mode.BasketSum:
 				spread := price.Mul(p.At(mode.StockVolatility).Broadcast())
 				other[i].AddProduct(spread, spread)
+				sign[i].AddProduct(spread, p.At(mode.StockVolatility).Broadcast().Mul(p.At(mode.StockSign).Broadcast()))
 				level[i].Set(level[i].Add(price))
 			case mode.BasketBest:
+				sign[i].Set(level[i].Less(price).Select(p.At(mode.StockSign).Broadcast(), sign[i]))
 				other[i].Set(other[i].Max(level[i].Min(price)))
 				level[i].Set(level[i].Max(price))
 			default:
+				sign[i].Set(price.Less(level[i]).Select(p.At(mode.StockSign).Broadcast(), sign[i]))
 				other[i].Set(other[i].Min(level[i].Max(price)))
 				level[i].Set(level[i].Min(price))
 			}
@@ -96,5 +101,5 @@ func combine(b *simd.Builder, combination int, stocks simd.Int, state, parameter
 		x.Advance(width)
 		p.AdvanceBytes(p.Bytes(stocks.Plus(mode.StockLoadings)))
 	})
-	return level, other
+	return level, other, sign
 }

@@ -95,17 +95,21 @@ func growth(b *simd.Builder, x simd.Vec) simd.Vec {
 	return b.Const(limit).Less(x).Fill(vmath.ExpNormal(b, b.Const(-limit).Max(x)))
 }
 
-// gainFromWaiting evaluates a rule's polynomial.
+// gainFromWaiting evaluates the rule's polynomial for the sign of extra.
 func gainFromWaiting(b *simd.Builder, rule simd.Ptr, x, extra simd.Vec) simd.Vec {
 	standardise := func(v simd.Vec, mean, scale int) simd.Vec {
 		v = v.Sub(rule.At(mean).Broadcast()).Mul(rule.At(scale).Broadcast())
 		return v.Max(b.Const(-mode.RuleReach)).Min(b.Const(mode.RuleReach))
 	}
-	u, w := standardise(x, mode.RuleMeanU, mode.RuleScaleU), standardise(extra.Sqrt(), mode.RuleMeanW, mode.RuleScaleW)
-	sum, end := b.Zero(), mode.RuleFields
-	for _, terms := range slices.Backward(mode.RuleTerms[:]) {
-		end -= terms
-		sum = sum.MulAdd(w, horner(rule.At(end), terms, u))
+	u, w := standardise(x, mode.RuleMeanU, mode.RuleScaleU), standardise(extra.Abs().Sqrt(), mode.RuleMeanW, mode.RuleScaleW)
+	polynomial := func(end int) simd.Vec {
+		sum := b.Zero()
+		for _, terms := range slices.Backward(mode.RuleTerms[:]) {
+			end -= terms
+			sum = sum.MulAdd(w, horner(rule.At(end), terms, u))
+		}
+		return sum
 	}
-	return sum
+	first, second := polynomial(mode.RuleFields-mode.RuleCoefficients), polynomial(mode.RuleFields)
+	return extra.Less(b.Zero()).Select(second, first)
 }

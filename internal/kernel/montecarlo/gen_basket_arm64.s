@@ -26,15 +26,15 @@ loop2:
 	CMP $+1, R11
 	BLT endif3
 loop4:
-	ADD $+12, R10, R14
+	ADD $+16, R10, R14
 	VLD1R (R14), [V0.S4]
-	ADD $+12, R10, R14
+	ADD $+16, R10, R14
 	VLD1R (R14), [V1.S4]
-	ADD $+12, R10, R14
+	ADD $+16, R10, R14
 	VLD1R (R14), [V2.S4]
-	ADD $+12, R10, R14
+	ADD $+16, R10, R14
 	VLD1R (R14), [V3.S4]
-	ADD $+16, R10, R10
+	ADD $+20, R10, R10
 	MOVD R6, R12
 	MOVD R1, R13
 	CMP $+1, R13
@@ -89,15 +89,20 @@ endif1:
 	CMP $+1, R4
 	BLT endif9
 loop10:
-	FMOVQ 0(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 0(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+256, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -105,137 +110,153 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 32(R17), F12
-	WORD $0x4e28f588 // fmax v8.4s, v12.4s, v8.4s
-	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
-	WORD $0x4e2af58a // fmax v10.4s, v12.4s, v10.4s
-	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
-	FMOVQ 16(R17), F12
-	WORD $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
-	WORD $0x4ea9f589 // fmin v9.4s, v12.4s, v9.4s
-	WORD $0x4eaaf58a // fmin v10.4s, v12.4s, v10.4s
-	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	FMOVQ 64(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 48(R17), F17
-	WORD $0x4e31cd0d // fmla v13.4s, v8.4s, v17.4s
-	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
-	WORD $0x4e31cd4f // fmla v15.4s, v10.4s, v17.4s
-	WORD $0x4e31cd70 // fmla v16.4s, v11.4s, v17.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d2 // fsub v18.4s, v14.4s, v12.4s
-	WORD $0x4eacd5f3 // fsub v19.4s, v15.4s, v12.4s
-	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
-	FMOVQ 96(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 80(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 128(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 112(R17), F20
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e29ce92 // fmla v18.4s, v20.4s, v9.4s
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 144(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 160(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 176(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 192(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	VMOV V12.B16, V24.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
-	VMOV V12.B16, V20.B16
-	VMOV V12.B16, V21.B16
-	VMOV V12.B16, V22.B16
-	WORD $0x4e28ce34 // fmla v20.4s, v17.4s, v8.4s
-	WORD $0x4e29ce55 // fmla v21.4s, v18.4s, v9.4s
-	WORD $0x4e2ace76 // fmla v22.4s, v19.4s, v10.4s
-	WORD $0x4e2bcf0c // fmla v12.4s, v24.4s, v11.4s
-	WORD $0x6f3f05a8 // ushr v8.4s, v13.4s, #1
-	WORD $0x6f3f05c9 // ushr v9.4s, v14.4s, #1
-	WORD $0x6f3f05ea // ushr v10.4s, v15.4s, #1
-	WORD $0x6f3f060b // ushr v11.4s, v16.4s, #1
-	WORD $0x4f375511 // shl v17.4s, v8.4s, #23
-	WORD $0x4f375532 // shl v18.4s, v9.4s, #23
-	WORD $0x4f375553 // shl v19.4s, v10.4s, #23
-	WORD $0x4f375577 // shl v23.4s, v11.4s, #23
-	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
-	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x6e33ded3 // fmul v19.4s, v22.4s, v19.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6ea885a8 // sub v8.4s, v13.4s, v8.4s
-	WORD $0x6ea985c9 // sub v9.4s, v14.4s, v9.4s
-	WORD $0x6eaa85ea // sub v10.4s, v15.4s, v10.4s
-	WORD $0x6eab860b // sub v11.4s, v16.4s, v11.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	VLD1R (R7), [V12.S4]
-	VLD1R (R7), [V13.S4]
-	VLD1R (R7), [V14.S4]
-	VLD1R (R7), [V15.S4]
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x4e28f40c // fmax v12.4s, v0.4s, v8.4s
-	WORD $0x4e29f44d // fmax v13.4s, v2.4s, v9.4s
-	WORD $0x4e2af48e // fmax v14.4s, v4.4s, v10.4s
-	WORD $0x4e2bf4cf // fmax v15.4s, v6.4s, v11.4s
-	WORD $0x4eacf421 // fmin v1.4s, v1.4s, v12.4s
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 32(R17), F16
+	WORD $0x4e2cf60c // fmax v12.4s, v16.4s, v12.4s
+	WORD $0x4e2df60d // fmax v13.4s, v16.4s, v13.4s
+	WORD $0x4e2ef60e // fmax v14.4s, v16.4s, v14.4s
+	WORD $0x4e2ff60f // fmax v15.4s, v16.4s, v15.4s
+	FMOVQ 16(R17), F16
+	WORD $0x4eacf60c // fmin v12.4s, v16.4s, v12.4s
+	WORD $0x4eadf60d // fmin v13.4s, v16.4s, v13.4s
+	WORD $0x4eaef60e // fmin v14.4s, v16.4s, v14.4s
+	WORD $0x4eaff60f // fmin v15.4s, v16.4s, v15.4s
+	FMOVQ 64(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 48(R17), F21
+	WORD $0x4e35cd91 // fmla v17.4s, v12.4s, v21.4s
+	WORD $0x4e35cdb2 // fmla v18.4s, v13.4s, v21.4s
+	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
+	WORD $0x4e35cdf4 // fmla v20.4s, v15.4s, v21.4s
+	WORD $0x4eb0d635 // fsub v21.4s, v17.4s, v16.4s
+	WORD $0x4eb0d656 // fsub v22.4s, v18.4s, v16.4s
+	WORD $0x4eb0d677 // fsub v23.4s, v19.4s, v16.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	FMOVQ 96(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 80(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 128(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 112(R17), F24
+	WORD $0x4e2ccf15 // fmla v21.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf16 // fmla v22.4s, v24.4s, v13.4s
+	WORD $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 144(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 160(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 176(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 192(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	VMOV V16.B16, V24.B16
+	VMOV V16.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	WORD $0x4e2cceb8 // fmla v24.4s, v21.4s, v12.4s
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf90 // fmla v16.4s, v28.4s, v15.4s
+	WORD $0x6f3f062c // ushr v12.4s, v17.4s, #1
+	WORD $0x6f3f064d // ushr v13.4s, v18.4s, #1
+	WORD $0x6f3f066e // ushr v14.4s, v19.4s, #1
+	WORD $0x6f3f068f // ushr v15.4s, v20.4s, #1
+	WORD $0x4f375595 // shl v21.4s, v12.4s, #23
+	WORD $0x4f3755b6 // shl v22.4s, v13.4s, #23
+	WORD $0x4f3755d7 // shl v23.4s, v14.4s, #23
+	WORD $0x4f3755fb // shl v27.4s, v15.4s, #23
+	WORD $0x6e35df15 // fmul v21.4s, v24.4s, v21.4s
+	WORD $0x6e36df36 // fmul v22.4s, v25.4s, v22.4s
+	WORD $0x6e37df57 // fmul v23.4s, v26.4s, v23.4s
+	WORD $0x6e3bde10 // fmul v16.4s, v16.4s, v27.4s
+	WORD $0x6eac862c // sub v12.4s, v17.4s, v12.4s
+	WORD $0x6ead864d // sub v13.4s, v18.4s, v13.4s
+	WORD $0x6eae866e // sub v14.4s, v19.4s, v14.4s
+	WORD $0x6eaf868f // sub v15.4s, v20.4s, v15.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde0f // fmul v15.4s, v16.4s, v15.4s
+	VLD1R (R7), [V16.S4]
+	VLD1R (R7), [V17.S4]
+	VLD1R (R7), [V18.S4]
+	VLD1R (R7), [V19.S4]
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6eace410 // fcmgt v16.4s, v0.4s, v12.4s
+	WORD $0x6eade471 // fcmgt v17.4s, v3.4s, v13.4s
+	WORD $0x6eaee4d2 // fcmgt v18.4s, v6.4s, v14.4s
+	WORD $0x6eafe533 // fcmgt v19.4s, v9.4s, v15.4s
+	ADD $+12, R7, R9
+	ADD $+12, R7, R10
+	ADD $+12, R7, R11
+	ADD $+12, R7, R12
+	VLD1R (R9), [V20.S4]
+	VLD1R (R10), [V21.S4]
+	VLD1R (R11), [V22.S4]
+	VLD1R (R12), [V23.S4]
+	WORD $0x6eb01e82 // bit v2.16b, v20.16b, v16.16b
+	WORD $0x6eb11ea5 // bit v5.16b, v21.16b, v17.16b
+	WORD $0x6eb21ec8 // bit v8.16b, v22.16b, v18.16b
+	WORD $0x6eb31eeb // bit v11.16b, v23.16b, v19.16b
+	WORD $0x4e2cf410 // fmax v16.4s, v0.4s, v12.4s
+	WORD $0x4e2df471 // fmax v17.4s, v3.4s, v13.4s
+	WORD $0x4e2ef4d2 // fmax v18.4s, v6.4s, v14.4s
+	WORD $0x4e2ff533 // fmax v19.4s, v9.4s, v15.4s
+	WORD $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	WORD $0x4eb2f4e7 // fmin v7.4s, v7.4s, v18.4s
+	WORD $0x4eb3f54a // fmin v10.4s, v10.4s, v19.4s
+	WORD $0x4eacf400 // fmin v0.4s, v0.4s, v12.4s
 	WORD $0x4eadf463 // fmin v3.4s, v3.4s, v13.4s
-	WORD $0x4eaef4a5 // fmin v5.4s, v5.4s, v14.4s
-	WORD $0x4eaff4e7 // fmin v7.4s, v7.4s, v15.4s
-	WORD $0x4ea8f400 // fmin v0.4s, v0.4s, v8.4s
-	WORD $0x4ea9f442 // fmin v2.4s, v2.4s, v9.4s
-	WORD $0x4eaaf484 // fmin v4.4s, v4.4s, v10.4s
-	WORD $0x4eabf4c6 // fmin v6.4s, v6.4s, v11.4s
+	WORD $0x4eaef4c6 // fmin v6.4s, v6.4s, v14.4s
+	WORD $0x4eaff529 // fmin v9.4s, v9.4s, v15.4s
 	ADD $+256, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x02, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
@@ -243,33 +264,37 @@ loop12:
 	BGE loop12
 endif11:
 	WORD $0x6e21fc01 // fdiv v1.4s, v0.4s, v1.4s
-	WORD $0x6e23fc43 // fdiv v3.4s, v2.4s, v3.4s
-	WORD $0x6e25fc85 // fdiv v5.4s, v4.4s, v5.4s
+	WORD $0x6e24fc64 // fdiv v4.4s, v3.4s, v4.4s
 	WORD $0x6e27fcc7 // fdiv v7.4s, v6.4s, v7.4s
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
+	WORD $0x6e2afd2a // fdiv v10.4s, v9.4s, v10.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
+	WORD $0x6e28dce4 // fmul v4.4s, v7.4s, v8.4s
+	WORD $0x6e2bdd45 // fmul v5.4s, v10.4s, v11.4s
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
 	FMOVQ 208(R17), F1
-	WORD $0x6ea0e423 // fcmgt v3.4s, v1.4s, v0.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dc07 // fmul v7.4s, v0.4s, v5.4s
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 240(R17), F8
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	FMOVQ 256(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
+	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
+	FMOVQ 224(R17), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 240(R17), F7
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 256(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
 	FMOVQ 272(R17), F11
 	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	WORD $0x6f2904e7 // ushr v7.4s, v7.4s, #23
+	WORD $0x6f2904a5 // ushr v5.4s, v5.4s, #23
 	FMOVQ 288(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
 	FMOVQ 304(R17), F13
-	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	FMOVQ 320(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	FMOVQ 192(R17), F7
-	WORD $0x4ea7d54f // fsub v15.4s, v10.4s, v7.4s
-	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	FMOVQ 192(R17), F5
+	WORD $0x4ea5d54f // fsub v15.4s, v10.4s, v5.4s
+	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
 	WORD $0x6e2afdea // fdiv v10.4s, v15.4s, v10.4s
 	WORD $0x6e2add4f // fmul v15.4s, v10.4s, v10.4s
 	FMOVQ 352(R17), F16
@@ -281,14 +306,14 @@ endif11:
 	WORD $0x4e2fce34 // fmla v20.4s, v17.4s, v15.4s
 	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
 	FMOVQ 80(R17), F17
-	WORD $0x6e31dc75 // fmul v21.4s, v3.4s, v17.4s
+	WORD $0x6e31dc55 // fmul v21.4s, v2.4s, v17.4s
 	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
 	FMOVQ 384(R17), F15
 	WORD $0x4e2fcd55 // fmla v21.4s, v10.4s, v15.4s
 	FMOVQ 96(R17), F10
-	WORD $0x4e2acc75 // fmla v21.4s, v3.4s, v10.4s
-	FMOVQ 0(R17), F3
-	WORD $0x6ea0e474 // fcmgt v20.4s, v3.4s, v0.4s
+	WORD $0x4e2acc55 // fmla v21.4s, v2.4s, v10.4s
+	FMOVQ 0(R17), F2
+	WORD $0x6ea0e454 // fcmgt v20.4s, v2.4s, v0.4s
 	WORD $0x6ef41c15 // bif v21.16b, v0.16b, v20.16b
 	VMOVI $0, V20.B16
 	WORD $0x4e34e416 // fcmeq v22.4s, v0.4s, v20.4s
@@ -300,19 +325,19 @@ endif11:
 	WORD $0x4eb5d415 // fsub v21.4s, v0.4s, v21.4s
 	FMOVQ F21, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ea2e420 // fcmgt v0.4s, v1.4s, v2.4s
-	WORD $0x6e25dc55 // fmul v21.4s, v2.4s, v5.4s
-	WORD $0x6ee01c55 // bif v21.16b, v2.16b, v0.16b
-	WORD $0x4ea886b5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4e291eb6 // and v22.16b, v21.16b, v9.16b
+	WORD $0x6ea3e420 // fcmgt v0.4s, v1.4s, v3.4s
+	WORD $0x6e24dc75 // fmul v21.4s, v3.4s, v4.4s
+	WORD $0x6ee01c75 // bif v21.16b, v3.16b, v0.16b
+	WORD $0x4ea786b5 // add v21.4s, v21.4s, v7.4s
+	WORD $0x4e281eb6 // and v22.16b, v21.16b, v8.16b
 	WORD $0x4eab86d6 // add v22.4s, v22.4s, v11.4s
 	WORD $0x6f2906b5 // ushr v21.4s, v21.4s, #23
 	WORD $0x4eac1eb5 // orr v21.16b, v21.16b, v12.16b
 	WORD $0x4eadd6b5 // fsub v21.4s, v21.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
-	WORD $0x4ea7d6d5 // fsub v21.4s, v22.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
+	WORD $0x4ea5d6d5 // fsub v21.4s, v22.4s, v5.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x6e36feb5 // fdiv v21.4s, v21.4s, v22.4s
 	WORD $0x6e35deb6 // fmul v22.4s, v21.4s, v21.4s
 	VMOV V16.B16, V24.B16
@@ -324,77 +349,77 @@ endif11:
 	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
 	WORD $0x4e2fceb8 // fmla v24.4s, v21.4s, v15.4s
 	WORD $0x4e2acc18 // fmla v24.4s, v0.4s, v10.4s
-	WORD $0x6ea2e460 // fcmgt v0.4s, v3.4s, v2.4s
-	WORD $0x6ee01c58 // bif v24.16b, v2.16b, v0.16b
-	WORD $0x4e34e440 // fcmeq v0.4s, v2.4s, v20.4s
+	WORD $0x6ea3e440 // fcmgt v0.4s, v2.4s, v3.4s
+	WORD $0x6ee01c78 // bif v24.16b, v3.16b, v0.16b
+	WORD $0x4e34e460 // fcmeq v0.4s, v3.4s, v20.4s
 	WORD $0x6ea01ef8 // bit v24.16b, v23.16b, v0.16b
-	WORD $0x6ea2e680 // fcmgt v0.4s, v20.4s, v2.4s
+	WORD $0x6ea3e680 // fcmgt v0.4s, v20.4s, v3.4s
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ea4e420 // fcmgt v0.4s, v1.4s, v4.4s
-	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ea88442 // add v2.4s, v2.4s, v8.4s
-	WORD $0x4e291c55 // and v21.16b, v2.16b, v9.16b
+	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
+	WORD $0x6e24dcc3 // fmul v3.4s, v6.4s, v4.4s
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	WORD $0x4e281c75 // and v21.16b, v3.16b, v8.16b
 	WORD $0x4eab86b5 // add v21.4s, v21.4s, v11.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eadd442 // fsub v2.4s, v2.4s, v13.4s
+	WORD $0x6f290463 // ushr v3.4s, v3.4s, #23
+	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
-	WORD $0x4ea7d6a2 // fsub v2.4s, v21.4s, v7.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	WORD $0x6e22dc55 // fmul v21.4s, v2.4s, v2.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea5d6a3 // fsub v3.4s, v21.4s, v5.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x6e35fc63 // fdiv v3.4s, v3.4s, v21.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
 	VMOV V16.B16, V22.B16
 	WORD $0x4e35ce56 // fmla v22.4s, v18.4s, v21.4s
 	VMOV V19.B16, V24.B16
 	WORD $0x4e35ced8 // fmla v24.4s, v22.4s, v21.4s
-	WORD $0x6e35dc55 // fmul v21.4s, v2.4s, v21.4s
+	WORD $0x6e35dc75 // fmul v21.4s, v3.4s, v21.4s
 	WORD $0x6e31dc16 // fmul v22.4s, v0.4s, v17.4s
 	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	WORD $0x4e2fcc56 // fmla v22.4s, v2.4s, v15.4s
+	WORD $0x4e2fcc76 // fmla v22.4s, v3.4s, v15.4s
 	WORD $0x4e2acc16 // fmla v22.4s, v0.4s, v10.4s
-	WORD $0x6ea4e460 // fcmgt v0.4s, v3.4s, v4.4s
-	WORD $0x6ee01c96 // bif v22.16b, v4.16b, v0.16b
-	WORD $0x4e34e480 // fcmeq v0.4s, v4.4s, v20.4s
+	WORD $0x6ea6e440 // fcmgt v0.4s, v2.4s, v6.4s
+	WORD $0x6ee01cd6 // bif v22.16b, v6.16b, v0.16b
+	WORD $0x4e34e4c0 // fcmeq v0.4s, v6.4s, v20.4s
 	WORD $0x6ea01ef6 // bit v22.16b, v23.16b, v0.16b
-	WORD $0x6ea4e680 // fcmgt v0.4s, v20.4s, v4.4s
+	WORD $0x6ea6e680 // fcmgt v0.4s, v20.4s, v6.4s
 	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 32(R0)
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 32(R0)
 	FMOVQ F0, 32(R3)
-	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
-	WORD $0x6e25dcc1 // fmul v1.4s, v6.4s, v5.4s
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ea88421 // add v1.4s, v1.4s, v8.4s
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
+	WORD $0x6ea9e420 // fcmgt v0.4s, v1.4s, v9.4s
+	WORD $0x6e24dd21 // fmul v1.4s, v9.4s, v4.4s
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eab8463 // add v3.4s, v3.4s, v11.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x4ea7d441 // fsub v1.4s, v2.4s, v7.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4e22ce50 // fmla v16.4s, v18.4s, v2.4s
-	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea5d461 // fsub v1.4s, v3.4s, v5.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x4e23ce50 // fmla v16.4s, v18.4s, v3.4s
+	WORD $0x4e23ce13 // fmla v19.4s, v16.4s, v3.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x6e31dc04 // fmul v4.4s, v0.4s, v17.4s
-	WORD $0x4e33cc44 // fmla v4.4s, v2.4s, v19.4s
+	WORD $0x4e33cc64 // fmla v4.4s, v3.4s, v19.4s
 	WORD $0x4e2fcc24 // fmla v4.4s, v1.4s, v15.4s
 	WORD $0x4e2acc04 // fmla v4.4s, v0.4s, v10.4s
-	WORD $0x6ea6e460 // fcmgt v0.4s, v3.4s, v6.4s
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e34e4c0 // fcmeq v0.4s, v6.4s, v20.4s
+	WORD $0x6ea9e440 // fcmgt v0.4s, v2.4s, v9.4s
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e34e520 // fcmeq v0.4s, v9.4s, v20.4s
 	WORD $0x6ea01ee4 // bit v4.16b, v23.16b, v0.16b
-	WORD $0x6ea6e680 // fcmgt v0.4s, v20.4s, v6.4s
+	WORD $0x6ea9e680 // fcmgt v0.4s, v20.4s, v9.4s
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
@@ -419,15 +444,20 @@ else7:
 	CMP $+1, R4
 	BLT endif15
 loop16:
-	FMOVQ 416(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+256, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -435,137 +465,153 @@ loop16:
 	BLT endif17
 	PCALIGN $32
 loop18:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 32(R17), F12
-	WORD $0x4e28f588 // fmax v8.4s, v12.4s, v8.4s
-	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
-	WORD $0x4e2af58a // fmax v10.4s, v12.4s, v10.4s
-	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
-	FMOVQ 16(R17), F12
-	WORD $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
-	WORD $0x4ea9f589 // fmin v9.4s, v12.4s, v9.4s
-	WORD $0x4eaaf58a // fmin v10.4s, v12.4s, v10.4s
-	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	FMOVQ 64(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 48(R17), F17
-	WORD $0x4e31cd0d // fmla v13.4s, v8.4s, v17.4s
-	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
-	WORD $0x4e31cd4f // fmla v15.4s, v10.4s, v17.4s
-	WORD $0x4e31cd70 // fmla v16.4s, v11.4s, v17.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d2 // fsub v18.4s, v14.4s, v12.4s
-	WORD $0x4eacd5f3 // fsub v19.4s, v15.4s, v12.4s
-	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
-	FMOVQ 96(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 80(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 128(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 112(R17), F20
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e29ce92 // fmla v18.4s, v20.4s, v9.4s
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 144(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 160(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 176(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 192(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	VMOV V12.B16, V24.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
-	VMOV V12.B16, V20.B16
-	VMOV V12.B16, V21.B16
-	VMOV V12.B16, V22.B16
-	WORD $0x4e28ce34 // fmla v20.4s, v17.4s, v8.4s
-	WORD $0x4e29ce55 // fmla v21.4s, v18.4s, v9.4s
-	WORD $0x4e2ace76 // fmla v22.4s, v19.4s, v10.4s
-	WORD $0x4e2bcf0c // fmla v12.4s, v24.4s, v11.4s
-	WORD $0x6f3f05a8 // ushr v8.4s, v13.4s, #1
-	WORD $0x6f3f05c9 // ushr v9.4s, v14.4s, #1
-	WORD $0x6f3f05ea // ushr v10.4s, v15.4s, #1
-	WORD $0x6f3f060b // ushr v11.4s, v16.4s, #1
-	WORD $0x4f375511 // shl v17.4s, v8.4s, #23
-	WORD $0x4f375532 // shl v18.4s, v9.4s, #23
-	WORD $0x4f375553 // shl v19.4s, v10.4s, #23
-	WORD $0x4f375577 // shl v23.4s, v11.4s, #23
-	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
-	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x6e33ded3 // fmul v19.4s, v22.4s, v19.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6ea885a8 // sub v8.4s, v13.4s, v8.4s
-	WORD $0x6ea985c9 // sub v9.4s, v14.4s, v9.4s
-	WORD $0x6eaa85ea // sub v10.4s, v15.4s, v10.4s
-	WORD $0x6eab860b // sub v11.4s, v16.4s, v11.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	VLD1R (R7), [V12.S4]
-	VLD1R (R7), [V13.S4]
-	VLD1R (R7), [V14.S4]
-	VLD1R (R7), [V15.S4]
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x4ea8f40c // fmin v12.4s, v0.4s, v8.4s
-	WORD $0x4ea9f44d // fmin v13.4s, v2.4s, v9.4s
-	WORD $0x4eaaf48e // fmin v14.4s, v4.4s, v10.4s
-	WORD $0x4eabf4cf // fmin v15.4s, v6.4s, v11.4s
-	WORD $0x4e2cf421 // fmax v1.4s, v1.4s, v12.4s
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 32(R17), F16
+	WORD $0x4e2cf60c // fmax v12.4s, v16.4s, v12.4s
+	WORD $0x4e2df60d // fmax v13.4s, v16.4s, v13.4s
+	WORD $0x4e2ef60e // fmax v14.4s, v16.4s, v14.4s
+	WORD $0x4e2ff60f // fmax v15.4s, v16.4s, v15.4s
+	FMOVQ 16(R17), F16
+	WORD $0x4eacf60c // fmin v12.4s, v16.4s, v12.4s
+	WORD $0x4eadf60d // fmin v13.4s, v16.4s, v13.4s
+	WORD $0x4eaef60e // fmin v14.4s, v16.4s, v14.4s
+	WORD $0x4eaff60f // fmin v15.4s, v16.4s, v15.4s
+	FMOVQ 64(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 48(R17), F21
+	WORD $0x4e35cd91 // fmla v17.4s, v12.4s, v21.4s
+	WORD $0x4e35cdb2 // fmla v18.4s, v13.4s, v21.4s
+	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
+	WORD $0x4e35cdf4 // fmla v20.4s, v15.4s, v21.4s
+	WORD $0x4eb0d635 // fsub v21.4s, v17.4s, v16.4s
+	WORD $0x4eb0d656 // fsub v22.4s, v18.4s, v16.4s
+	WORD $0x4eb0d677 // fsub v23.4s, v19.4s, v16.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	FMOVQ 96(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 80(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 128(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 112(R17), F24
+	WORD $0x4e2ccf15 // fmla v21.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf16 // fmla v22.4s, v24.4s, v13.4s
+	WORD $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 144(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 160(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 176(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 192(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	VMOV V16.B16, V24.B16
+	VMOV V16.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	WORD $0x4e2cceb8 // fmla v24.4s, v21.4s, v12.4s
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf90 // fmla v16.4s, v28.4s, v15.4s
+	WORD $0x6f3f062c // ushr v12.4s, v17.4s, #1
+	WORD $0x6f3f064d // ushr v13.4s, v18.4s, #1
+	WORD $0x6f3f066e // ushr v14.4s, v19.4s, #1
+	WORD $0x6f3f068f // ushr v15.4s, v20.4s, #1
+	WORD $0x4f375595 // shl v21.4s, v12.4s, #23
+	WORD $0x4f3755b6 // shl v22.4s, v13.4s, #23
+	WORD $0x4f3755d7 // shl v23.4s, v14.4s, #23
+	WORD $0x4f3755fb // shl v27.4s, v15.4s, #23
+	WORD $0x6e35df15 // fmul v21.4s, v24.4s, v21.4s
+	WORD $0x6e36df36 // fmul v22.4s, v25.4s, v22.4s
+	WORD $0x6e37df57 // fmul v23.4s, v26.4s, v23.4s
+	WORD $0x6e3bde10 // fmul v16.4s, v16.4s, v27.4s
+	WORD $0x6eac862c // sub v12.4s, v17.4s, v12.4s
+	WORD $0x6ead864d // sub v13.4s, v18.4s, v13.4s
+	WORD $0x6eae866e // sub v14.4s, v19.4s, v14.4s
+	WORD $0x6eaf868f // sub v15.4s, v20.4s, v15.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde0f // fmul v15.4s, v16.4s, v15.4s
+	VLD1R (R7), [V16.S4]
+	VLD1R (R7), [V17.S4]
+	VLD1R (R7), [V18.S4]
+	VLD1R (R7), [V19.S4]
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6ea0e590 // fcmgt v16.4s, v12.4s, v0.4s
+	WORD $0x6ea3e5b1 // fcmgt v17.4s, v13.4s, v3.4s
+	WORD $0x6ea6e5d2 // fcmgt v18.4s, v14.4s, v6.4s
+	WORD $0x6ea9e5f3 // fcmgt v19.4s, v15.4s, v9.4s
+	ADD $+12, R7, R9
+	ADD $+12, R7, R10
+	ADD $+12, R7, R11
+	ADD $+12, R7, R12
+	VLD1R (R9), [V20.S4]
+	VLD1R (R10), [V21.S4]
+	VLD1R (R11), [V22.S4]
+	VLD1R (R12), [V23.S4]
+	WORD $0x6eb01e82 // bit v2.16b, v20.16b, v16.16b
+	WORD $0x6eb11ea5 // bit v5.16b, v21.16b, v17.16b
+	WORD $0x6eb21ec8 // bit v8.16b, v22.16b, v18.16b
+	WORD $0x6eb31eeb // bit v11.16b, v23.16b, v19.16b
+	WORD $0x4eacf410 // fmin v16.4s, v0.4s, v12.4s
+	WORD $0x4eadf471 // fmin v17.4s, v3.4s, v13.4s
+	WORD $0x4eaef4d2 // fmin v18.4s, v6.4s, v14.4s
+	WORD $0x4eaff533 // fmin v19.4s, v9.4s, v15.4s
+	WORD $0x4e30f421 // fmax v1.4s, v1.4s, v16.4s
+	WORD $0x4e31f484 // fmax v4.4s, v4.4s, v17.4s
+	WORD $0x4e32f4e7 // fmax v7.4s, v7.4s, v18.4s
+	WORD $0x4e33f54a // fmax v10.4s, v10.4s, v19.4s
+	WORD $0x4e2cf400 // fmax v0.4s, v0.4s, v12.4s
 	WORD $0x4e2df463 // fmax v3.4s, v3.4s, v13.4s
-	WORD $0x4e2ef4a5 // fmax v5.4s, v5.4s, v14.4s
-	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
-	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
-	WORD $0x4e29f442 // fmax v2.4s, v2.4s, v9.4s
-	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
-	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
+	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ff529 // fmax v9.4s, v9.4s, v15.4s
 	ADD $+256, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x02, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
@@ -573,33 +619,37 @@ loop18:
 	BGE loop18
 endif17:
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
-	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
 	WORD $0x6e26fce7 // fdiv v7.4s, v7.4s, v6.4s
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
+	WORD $0x6e29fd4a // fdiv v10.4s, v10.4s, v9.4s
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
+	WORD $0x6e28dce4 // fmul v4.4s, v7.4s, v8.4s
+	WORD $0x6e2bdd45 // fmul v5.4s, v10.4s, v11.4s
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
 	FMOVQ 208(R17), F1
-	WORD $0x6ea0e423 // fcmgt v3.4s, v1.4s, v0.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dc07 // fmul v7.4s, v0.4s, v5.4s
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 240(R17), F8
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	FMOVQ 256(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
+	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
+	FMOVQ 224(R17), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 240(R17), F7
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 256(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
 	FMOVQ 272(R17), F11
 	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	WORD $0x6f2904e7 // ushr v7.4s, v7.4s, #23
+	WORD $0x6f2904a5 // ushr v5.4s, v5.4s, #23
 	FMOVQ 288(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
 	FMOVQ 304(R17), F13
-	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
+	WORD $0x4eadd4a5 // fsub v5.4s, v5.4s, v13.4s
 	FMOVQ 320(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	FMOVQ 192(R17), F7
-	WORD $0x4ea7d54f // fsub v15.4s, v10.4s, v7.4s
-	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
+	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	FMOVQ 192(R17), F5
+	WORD $0x4ea5d54f // fsub v15.4s, v10.4s, v5.4s
+	WORD $0x4e25d54a // fadd v10.4s, v10.4s, v5.4s
 	WORD $0x6e2afdea // fdiv v10.4s, v15.4s, v10.4s
 	WORD $0x6e2add4f // fmul v15.4s, v10.4s, v10.4s
 	FMOVQ 352(R17), F16
@@ -611,14 +661,14 @@ endif17:
 	WORD $0x4e2fce34 // fmla v20.4s, v17.4s, v15.4s
 	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
 	FMOVQ 80(R17), F17
-	WORD $0x6e31dc75 // fmul v21.4s, v3.4s, v17.4s
+	WORD $0x6e31dc55 // fmul v21.4s, v2.4s, v17.4s
 	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
 	FMOVQ 384(R17), F15
 	WORD $0x4e2fcd55 // fmla v21.4s, v10.4s, v15.4s
 	FMOVQ 96(R17), F10
-	WORD $0x4e2acc75 // fmla v21.4s, v3.4s, v10.4s
-	FMOVQ 0(R17), F3
-	WORD $0x6ea0e474 // fcmgt v20.4s, v3.4s, v0.4s
+	WORD $0x4e2acc55 // fmla v21.4s, v2.4s, v10.4s
+	FMOVQ 0(R17), F2
+	WORD $0x6ea0e454 // fcmgt v20.4s, v2.4s, v0.4s
 	WORD $0x6ef41c15 // bif v21.16b, v0.16b, v20.16b
 	VMOVI $0, V20.B16
 	WORD $0x4e34e416 // fcmeq v22.4s, v0.4s, v20.4s
@@ -630,19 +680,19 @@ endif17:
 	WORD $0x4eb5d415 // fsub v21.4s, v0.4s, v21.4s
 	FMOVQ F21, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ea2e420 // fcmgt v0.4s, v1.4s, v2.4s
-	WORD $0x6e25dc55 // fmul v21.4s, v2.4s, v5.4s
-	WORD $0x6ee01c55 // bif v21.16b, v2.16b, v0.16b
-	WORD $0x4ea886b5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4e291eb6 // and v22.16b, v21.16b, v9.16b
+	WORD $0x6ea3e420 // fcmgt v0.4s, v1.4s, v3.4s
+	WORD $0x6e24dc75 // fmul v21.4s, v3.4s, v4.4s
+	WORD $0x6ee01c75 // bif v21.16b, v3.16b, v0.16b
+	WORD $0x4ea786b5 // add v21.4s, v21.4s, v7.4s
+	WORD $0x4e281eb6 // and v22.16b, v21.16b, v8.16b
 	WORD $0x4eab86d6 // add v22.4s, v22.4s, v11.4s
 	WORD $0x6f2906b5 // ushr v21.4s, v21.4s, #23
 	WORD $0x4eac1eb5 // orr v21.16b, v21.16b, v12.16b
 	WORD $0x4eadd6b5 // fsub v21.4s, v21.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
-	WORD $0x4ea7d6d5 // fsub v21.4s, v22.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
+	WORD $0x4ea5d6d5 // fsub v21.4s, v22.4s, v5.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x6e36feb5 // fdiv v21.4s, v21.4s, v22.4s
 	WORD $0x6e35deb6 // fmul v22.4s, v21.4s, v21.4s
 	VMOV V16.B16, V24.B16
@@ -654,77 +704,77 @@ endif17:
 	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
 	WORD $0x4e2fceb8 // fmla v24.4s, v21.4s, v15.4s
 	WORD $0x4e2acc18 // fmla v24.4s, v0.4s, v10.4s
-	WORD $0x6ea2e460 // fcmgt v0.4s, v3.4s, v2.4s
-	WORD $0x6ee01c58 // bif v24.16b, v2.16b, v0.16b
-	WORD $0x4e34e440 // fcmeq v0.4s, v2.4s, v20.4s
+	WORD $0x6ea3e440 // fcmgt v0.4s, v2.4s, v3.4s
+	WORD $0x6ee01c78 // bif v24.16b, v3.16b, v0.16b
+	WORD $0x4e34e460 // fcmeq v0.4s, v3.4s, v20.4s
 	WORD $0x6ea01ef8 // bit v24.16b, v23.16b, v0.16b
-	WORD $0x6ea2e680 // fcmgt v0.4s, v20.4s, v2.4s
+	WORD $0x6ea3e680 // fcmgt v0.4s, v20.4s, v3.4s
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ea4e420 // fcmgt v0.4s, v1.4s, v4.4s
-	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ea88442 // add v2.4s, v2.4s, v8.4s
-	WORD $0x4e291c55 // and v21.16b, v2.16b, v9.16b
+	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
+	WORD $0x6e24dcc3 // fmul v3.4s, v6.4s, v4.4s
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	WORD $0x4e281c75 // and v21.16b, v3.16b, v8.16b
 	WORD $0x4eab86b5 // add v21.4s, v21.4s, v11.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eadd442 // fsub v2.4s, v2.4s, v13.4s
+	WORD $0x6f290463 // ushr v3.4s, v3.4s, #23
+	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
+	WORD $0x4eadd463 // fsub v3.4s, v3.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
-	WORD $0x4ea7d6a2 // fsub v2.4s, v21.4s, v7.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	WORD $0x6e22dc55 // fmul v21.4s, v2.4s, v2.4s
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4ea5d6a3 // fsub v3.4s, v21.4s, v5.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x6e35fc63 // fdiv v3.4s, v3.4s, v21.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
 	VMOV V16.B16, V22.B16
 	WORD $0x4e35ce56 // fmla v22.4s, v18.4s, v21.4s
 	VMOV V19.B16, V24.B16
 	WORD $0x4e35ced8 // fmla v24.4s, v22.4s, v21.4s
-	WORD $0x6e35dc55 // fmul v21.4s, v2.4s, v21.4s
+	WORD $0x6e35dc75 // fmul v21.4s, v3.4s, v21.4s
 	WORD $0x6e31dc16 // fmul v22.4s, v0.4s, v17.4s
 	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	WORD $0x4e2fcc56 // fmla v22.4s, v2.4s, v15.4s
+	WORD $0x4e2fcc76 // fmla v22.4s, v3.4s, v15.4s
 	WORD $0x4e2acc16 // fmla v22.4s, v0.4s, v10.4s
-	WORD $0x6ea4e460 // fcmgt v0.4s, v3.4s, v4.4s
-	WORD $0x6ee01c96 // bif v22.16b, v4.16b, v0.16b
-	WORD $0x4e34e480 // fcmeq v0.4s, v4.4s, v20.4s
+	WORD $0x6ea6e440 // fcmgt v0.4s, v2.4s, v6.4s
+	WORD $0x6ee01cd6 // bif v22.16b, v6.16b, v0.16b
+	WORD $0x4e34e4c0 // fcmeq v0.4s, v6.4s, v20.4s
 	WORD $0x6ea01ef6 // bit v22.16b, v23.16b, v0.16b
-	WORD $0x6ea4e680 // fcmgt v0.4s, v20.4s, v4.4s
+	WORD $0x6ea6e680 // fcmgt v0.4s, v20.4s, v6.4s
 	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 32(R0)
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 32(R0)
 	FMOVQ F0, 32(R3)
-	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
-	WORD $0x6e25dcc1 // fmul v1.4s, v6.4s, v5.4s
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ea88421 // add v1.4s, v1.4s, v8.4s
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
+	WORD $0x6ea9e420 // fcmgt v0.4s, v1.4s, v9.4s
+	WORD $0x6e24dd21 // fmul v1.4s, v9.4s, v4.4s
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eab8463 // add v3.4s, v3.4s, v11.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x4ea7d441 // fsub v1.4s, v2.4s, v7.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4e22ce50 // fmla v16.4s, v18.4s, v2.4s
-	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
+	WORD $0x4ea5d461 // fsub v1.4s, v3.4s, v5.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x4e23ce50 // fmla v16.4s, v18.4s, v3.4s
+	WORD $0x4e23ce13 // fmla v19.4s, v16.4s, v3.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
 	WORD $0x6e31dc04 // fmul v4.4s, v0.4s, v17.4s
-	WORD $0x4e33cc44 // fmla v4.4s, v2.4s, v19.4s
+	WORD $0x4e33cc64 // fmla v4.4s, v3.4s, v19.4s
 	WORD $0x4e2fcc24 // fmla v4.4s, v1.4s, v15.4s
 	WORD $0x4e2acc04 // fmla v4.4s, v0.4s, v10.4s
-	WORD $0x6ea6e460 // fcmgt v0.4s, v3.4s, v6.4s
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e34e4c0 // fcmeq v0.4s, v6.4s, v20.4s
+	WORD $0x6ea9e440 // fcmgt v0.4s, v2.4s, v9.4s
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e34e520 // fcmeq v0.4s, v9.4s, v20.4s
 	WORD $0x6ea01ee4 // bit v4.16b, v23.16b, v0.16b
-	WORD $0x6ea6e680 // fcmgt v0.4s, v20.4s, v6.4s
+	WORD $0x6ea9e680 // fcmgt v0.4s, v20.4s, v9.4s
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
@@ -747,15 +797,20 @@ else13:
 	CMP $+1, R4
 	BLT endif19
 loop20:
-	FMOVQ 416(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+256, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -763,308 +818,345 @@ loop20:
 	BLT endif21
 	PCALIGN $32
 loop22:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 32(R17), F12
-	WORD $0x4e28f588 // fmax v8.4s, v12.4s, v8.4s
-	WORD $0x4e29f589 // fmax v9.4s, v12.4s, v9.4s
-	WORD $0x4e2af58a // fmax v10.4s, v12.4s, v10.4s
-	WORD $0x4e2bf58b // fmax v11.4s, v12.4s, v11.4s
-	FMOVQ 16(R17), F12
-	WORD $0x4ea8f588 // fmin v8.4s, v12.4s, v8.4s
-	WORD $0x4ea9f589 // fmin v9.4s, v12.4s, v9.4s
-	WORD $0x4eaaf58a // fmin v10.4s, v12.4s, v10.4s
-	WORD $0x4eabf58b // fmin v11.4s, v12.4s, v11.4s
-	FMOVQ 64(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 48(R17), F17
-	WORD $0x4e31cd0d // fmla v13.4s, v8.4s, v17.4s
-	WORD $0x4e31cd2e // fmla v14.4s, v9.4s, v17.4s
-	WORD $0x4e31cd4f // fmla v15.4s, v10.4s, v17.4s
-	WORD $0x4e31cd70 // fmla v16.4s, v11.4s, v17.4s
-	WORD $0x4eacd5b1 // fsub v17.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d2 // fsub v18.4s, v14.4s, v12.4s
-	WORD $0x4eacd5f3 // fsub v19.4s, v15.4s, v12.4s
-	WORD $0x4eacd60c // fsub v12.4s, v16.4s, v12.4s
-	FMOVQ 96(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 80(R17), F20
-	WORD $0x4eb4ce28 // fmls v8.4s, v17.4s, v20.4s
-	WORD $0x4eb4ce49 // fmls v9.4s, v18.4s, v20.4s
-	WORD $0x4eb4ce6a // fmls v10.4s, v19.4s, v20.4s
-	WORD $0x4eb4cd8b // fmls v11.4s, v12.4s, v20.4s
-	FMOVQ 128(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 112(R17), F20
-	WORD $0x4e28ce91 // fmla v17.4s, v20.4s, v8.4s
-	WORD $0x4e29ce92 // fmla v18.4s, v20.4s, v9.4s
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 144(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 160(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce8c // fmla v12.4s, v20.4s, v11.4s
-	FMOVQ 176(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e28ce35 // fmla v21.4s, v17.4s, v8.4s
-	WORD $0x4e29ce56 // fmla v22.4s, v18.4s, v9.4s
-	WORD $0x4e2ace77 // fmla v23.4s, v19.4s, v10.4s
-	WORD $0x4e2bcd94 // fmla v20.4s, v12.4s, v11.4s
-	FMOVQ 192(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	VMOV V12.B16, V24.B16
-	WORD $0x4e28ceb1 // fmla v17.4s, v21.4s, v8.4s
-	WORD $0x4e29ced2 // fmla v18.4s, v22.4s, v9.4s
-	WORD $0x4e2acef3 // fmla v19.4s, v23.4s, v10.4s
-	WORD $0x4e2bce98 // fmla v24.4s, v20.4s, v11.4s
-	VMOV V12.B16, V20.B16
-	VMOV V12.B16, V21.B16
-	VMOV V12.B16, V22.B16
-	WORD $0x4e28ce34 // fmla v20.4s, v17.4s, v8.4s
-	WORD $0x4e29ce55 // fmla v21.4s, v18.4s, v9.4s
-	WORD $0x4e2ace76 // fmla v22.4s, v19.4s, v10.4s
-	WORD $0x4e2bcf0c // fmla v12.4s, v24.4s, v11.4s
-	WORD $0x6f3f05a8 // ushr v8.4s, v13.4s, #1
-	WORD $0x6f3f05c9 // ushr v9.4s, v14.4s, #1
-	WORD $0x6f3f05ea // ushr v10.4s, v15.4s, #1
-	WORD $0x6f3f060b // ushr v11.4s, v16.4s, #1
-	WORD $0x4f375511 // shl v17.4s, v8.4s, #23
-	WORD $0x4f375532 // shl v18.4s, v9.4s, #23
-	WORD $0x4f375553 // shl v19.4s, v10.4s, #23
-	WORD $0x4f375577 // shl v23.4s, v11.4s, #23
-	WORD $0x6e31de91 // fmul v17.4s, v20.4s, v17.4s
-	WORD $0x6e32deb2 // fmul v18.4s, v21.4s, v18.4s
-	WORD $0x6e33ded3 // fmul v19.4s, v22.4s, v19.4s
-	WORD $0x6e37dd8c // fmul v12.4s, v12.4s, v23.4s
-	WORD $0x6ea885a8 // sub v8.4s, v13.4s, v8.4s
-	WORD $0x6ea985c9 // sub v9.4s, v14.4s, v9.4s
-	WORD $0x6eaa85ea // sub v10.4s, v15.4s, v10.4s
-	WORD $0x6eab860b // sub v11.4s, v16.4s, v11.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e29de49 // fmul v9.4s, v18.4s, v9.4s
-	WORD $0x6e2ade6a // fmul v10.4s, v19.4s, v10.4s
-	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
-	VLD1R (R7), [V12.S4]
-	VLD1R (R7), [V13.S4]
-	VLD1R (R7), [V14.S4]
-	VLD1R (R7), [V15.S4]
-	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4a // fmul v10.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 32(R17), F16
+	WORD $0x4e2cf60c // fmax v12.4s, v16.4s, v12.4s
+	WORD $0x4e2df60d // fmax v13.4s, v16.4s, v13.4s
+	WORD $0x4e2ef60e // fmax v14.4s, v16.4s, v14.4s
+	WORD $0x4e2ff60f // fmax v15.4s, v16.4s, v15.4s
+	FMOVQ 16(R17), F16
+	WORD $0x4eacf60c // fmin v12.4s, v16.4s, v12.4s
+	WORD $0x4eadf60d // fmin v13.4s, v16.4s, v13.4s
+	WORD $0x4eaef60e // fmin v14.4s, v16.4s, v14.4s
+	WORD $0x4eaff60f // fmin v15.4s, v16.4s, v15.4s
+	FMOVQ 64(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 48(R17), F21
+	WORD $0x4e35cd91 // fmla v17.4s, v12.4s, v21.4s
+	WORD $0x4e35cdb2 // fmla v18.4s, v13.4s, v21.4s
+	WORD $0x4e35cdd3 // fmla v19.4s, v14.4s, v21.4s
+	WORD $0x4e35cdf4 // fmla v20.4s, v15.4s, v21.4s
+	WORD $0x4eb0d635 // fsub v21.4s, v17.4s, v16.4s
+	WORD $0x4eb0d656 // fsub v22.4s, v18.4s, v16.4s
+	WORD $0x4eb0d677 // fsub v23.4s, v19.4s, v16.4s
+	WORD $0x4eb0d690 // fsub v16.4s, v20.4s, v16.4s
+	FMOVQ 96(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 80(R17), F24
+	WORD $0x4eb8ceac // fmls v12.4s, v21.4s, v24.4s
+	WORD $0x4eb8cecd // fmls v13.4s, v22.4s, v24.4s
+	WORD $0x4eb8ceee // fmls v14.4s, v23.4s, v24.4s
+	WORD $0x4eb8ce0f // fmls v15.4s, v16.4s, v24.4s
+	FMOVQ 128(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 112(R17), F24
+	WORD $0x4e2ccf15 // fmla v21.4s, v24.4s, v12.4s
+	WORD $0x4e2dcf16 // fmla v22.4s, v24.4s, v13.4s
+	WORD $0x4e2ecf17 // fmla v23.4s, v24.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 144(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 160(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf10 // fmla v16.4s, v24.4s, v15.4s
+	FMOVQ 176(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e2cceb9 // fmla v25.4s, v21.4s, v12.4s
+	WORD $0x4e2dceda // fmla v26.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefb // fmla v27.4s, v23.4s, v14.4s
+	WORD $0x4e2fce18 // fmla v24.4s, v16.4s, v15.4s
+	FMOVQ 192(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	VMOV V16.B16, V28.B16
+	WORD $0x4e2ccf35 // fmla v21.4s, v25.4s, v12.4s
+	WORD $0x4e2dcf56 // fmla v22.4s, v26.4s, v13.4s
+	WORD $0x4e2ecf77 // fmla v23.4s, v27.4s, v14.4s
+	WORD $0x4e2fcf1c // fmla v28.4s, v24.4s, v15.4s
+	VMOV V16.B16, V24.B16
+	VMOV V16.B16, V25.B16
+	VMOV V16.B16, V26.B16
+	WORD $0x4e2cceb8 // fmla v24.4s, v21.4s, v12.4s
+	WORD $0x4e2dced9 // fmla v25.4s, v22.4s, v13.4s
+	WORD $0x4e2ecefa // fmla v26.4s, v23.4s, v14.4s
+	WORD $0x4e2fcf90 // fmla v16.4s, v28.4s, v15.4s
+	WORD $0x6f3f062c // ushr v12.4s, v17.4s, #1
+	WORD $0x6f3f064d // ushr v13.4s, v18.4s, #1
+	WORD $0x6f3f066e // ushr v14.4s, v19.4s, #1
+	WORD $0x6f3f068f // ushr v15.4s, v20.4s, #1
+	WORD $0x4f375595 // shl v21.4s, v12.4s, #23
+	WORD $0x4f3755b6 // shl v22.4s, v13.4s, #23
+	WORD $0x4f3755d7 // shl v23.4s, v14.4s, #23
+	WORD $0x4f3755fb // shl v27.4s, v15.4s, #23
+	WORD $0x6e35df15 // fmul v21.4s, v24.4s, v21.4s
+	WORD $0x6e36df36 // fmul v22.4s, v25.4s, v22.4s
+	WORD $0x6e37df57 // fmul v23.4s, v26.4s, v23.4s
+	WORD $0x6e3bde10 // fmul v16.4s, v16.4s, v27.4s
+	WORD $0x6eac862c // sub v12.4s, v17.4s, v12.4s
+	WORD $0x6ead864d // sub v13.4s, v18.4s, v13.4s
+	WORD $0x6eae866e // sub v14.4s, v19.4s, v14.4s
+	WORD $0x6eaf868f // sub v15.4s, v20.4s, v15.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2cdeac // fmul v12.4s, v21.4s, v12.4s
+	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
+	WORD $0x6e2edeee // fmul v14.4s, v23.4s, v14.4s
+	WORD $0x6e2fde0f // fmul v15.4s, v16.4s, v15.4s
+	VLD1R (R7), [V16.S4]
+	VLD1R (R7), [V17.S4]
+	VLD1R (R7), [V18.S4]
+	VLD1R (R7), [V19.S4]
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
 	ADD $+8, R7, R9
 	ADD $+8, R7, R10
 	ADD $+8, R7, R11
 	ADD $+8, R7, R12
-	VLD1R (R9), [V12.S4]
-	VLD1R (R10), [V13.S4]
-	VLD1R (R11), [V14.S4]
-	VLD1R (R12), [V15.S4]
-	WORD $0x6e2cdd0c // fmul v12.4s, v8.4s, v12.4s
-	WORD $0x6e2ddd2d // fmul v13.4s, v9.4s, v13.4s
-	WORD $0x6e2edd4e // fmul v14.4s, v10.4s, v14.4s
-	WORD $0x6e2fdd6f // fmul v15.4s, v11.4s, v15.4s
-	WORD $0x4e2ccd81 // fmla v1.4s, v12.4s, v12.4s
-	WORD $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	WORD $0x4e2ecdc5 // fmla v5.4s, v14.4s, v14.4s
-	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
-	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
-	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
+	VLD1R (R9), [V16.S4]
+	VLD1R (R10), [V17.S4]
+	VLD1R (R11), [V18.S4]
+	VLD1R (R12), [V19.S4]
+	WORD $0x6e30dd90 // fmul v16.4s, v12.4s, v16.4s
+	WORD $0x6e31ddb1 // fmul v17.4s, v13.4s, v17.4s
+	WORD $0x6e32ddd2 // fmul v18.4s, v14.4s, v18.4s
+	WORD $0x6e33ddf3 // fmul v19.4s, v15.4s, v19.4s
+	WORD $0x4e30ce01 // fmla v1.4s, v16.4s, v16.4s
+	WORD $0x4e31ce24 // fmla v4.4s, v17.4s, v17.4s
+	WORD $0x4e32ce47 // fmla v7.4s, v18.4s, v18.4s
+	WORD $0x4e33ce6a // fmla v10.4s, v19.4s, v19.4s
+	ADD $+8, R7, R9
+	ADD $+8, R7, R10
+	ADD $+8, R7, R11
+	ADD $+8, R7, R12
+	VLD1R (R9), [V20.S4]
+	VLD1R (R10), [V21.S4]
+	VLD1R (R11), [V22.S4]
+	VLD1R (R12), [V23.S4]
+	ADD $+12, R7, R9
+	ADD $+12, R7, R10
+	ADD $+12, R7, R11
+	ADD $+12, R7, R12
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V25.S4]
+	VLD1R (R11), [V26.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
+	WORD $0x6e39deb5 // fmul v21.4s, v21.4s, v25.4s
+	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
+	WORD $0x6e3bdef7 // fmul v23.4s, v23.4s, v27.4s
+	WORD $0x4e34ce02 // fmla v2.4s, v16.4s, v20.4s
+	WORD $0x4e35ce25 // fmla v5.4s, v17.4s, v21.4s
+	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
+	WORD $0x4e37ce6b // fmla v11.4s, v19.4s, v23.4s
+	WORD $0x4e2cd400 // fadd v0.4s, v0.4s, v12.4s
+	WORD $0x4e2dd463 // fadd v3.4s, v3.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd529 // fadd v9.4s, v9.4s, v15.4s
 	ADD $+256, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x02, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop22
 endif21:
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
-	WORD $0x6e22dc49 // fmul v9.4s, v2.4s, v2.4s
-	WORD $0x6e24dc8a // fmul v10.4s, v4.4s, v4.4s
-	WORD $0x6e26dccb // fmul v11.4s, v6.4s, v6.4s
-	WORD $0x6e28fc21 // fdiv v1.4s, v1.4s, v8.4s
-	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
-	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
-	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
+	WORD $0x6e20dc0c // fmul v12.4s, v0.4s, v0.4s
+	WORD $0x6e23dc6d // fmul v13.4s, v3.4s, v3.4s
+	WORD $0x6e26dcce // fmul v14.4s, v6.4s, v6.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e2dfc84 // fdiv v4.4s, v4.4s, v13.4s
+	WORD $0x6e2efce7 // fdiv v7.4s, v7.4s, v14.4s
+	WORD $0x6e2ffd4a // fdiv v10.4s, v10.4s, v15.4s
+	VMOVI $0, V12.B16
+	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
+	WORD $0x6ea5e585 // fcmgt v5.4s, v12.4s, v5.4s
+	WORD $0x6ea8e588 // fcmgt v8.4s, v12.4s, v8.4s
+	WORD $0x6eabe58b // fcmgt v11.4s, v12.4s, v11.4s
+	FMOVQ 432(R17), F13
+	FMOVQ 192(R17), F14
+	WORD $0x6e6e1da2 // bsl v2.16b, v13.16b, v14.16b
+	WORD $0x6e6e1da5 // bsl v5.16b, v13.16b, v14.16b
+	WORD $0x6e6e1da8 // bsl v8.16b, v13.16b, v14.16b
+	WORD $0x6e6e1dab // bsl v11.16b, v13.16b, v14.16b
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
+	WORD $0x6e28dce4 // fmul v4.4s, v7.4s, v8.4s
+	WORD $0x6e2bdd45 // fmul v5.4s, v10.4s, v11.4s
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
 	FMOVQ 208(R17), F1
-	WORD $0x6ea0e423 // fcmgt v3.4s, v1.4s, v0.4s
-	FMOVQ 224(R17), F5
-	WORD $0x6e25dc07 // fmul v7.4s, v0.4s, v5.4s
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 240(R17), F8
-	WORD $0x4ea884e7 // add v7.4s, v7.4s, v8.4s
-	FMOVQ 256(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
+	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
+	FMOVQ 224(R17), F4
+	WORD $0x6e24dc05 // fmul v5.4s, v0.4s, v4.4s
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 240(R17), F7
+	WORD $0x4ea784a5 // add v5.4s, v5.4s, v7.4s
+	FMOVQ 256(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
 	FMOVQ 272(R17), F11
 	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	WORD $0x6f2904e7 // ushr v7.4s, v7.4s, #23
-	FMOVQ 288(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	FMOVQ 304(R17), F13
-	WORD $0x4eadd4e7 // fsub v7.4s, v7.4s, v13.4s
-	FMOVQ 320(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ea3d4e3 // fsub v3.4s, v7.4s, v3.4s
-	FMOVQ 192(R17), F7
-	WORD $0x4ea7d54f // fsub v15.4s, v10.4s, v7.4s
-	WORD $0x4e27d54a // fadd v10.4s, v10.4s, v7.4s
-	WORD $0x6e2afdea // fdiv v10.4s, v15.4s, v10.4s
-	WORD $0x6e2add4f // fmul v15.4s, v10.4s, v10.4s
-	FMOVQ 352(R17), F16
-	VMOV V16.B16, V17.B16
-	FMOVQ 336(R17), F18
-	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
-	FMOVQ 368(R17), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e2fce34 // fmla v20.4s, v17.4s, v15.4s
-	WORD $0x6e2fdd4f // fmul v15.4s, v10.4s, v15.4s
-	FMOVQ 80(R17), F17
-	WORD $0x6e31dc75 // fmul v21.4s, v3.4s, v17.4s
-	WORD $0x4e34cdf5 // fmla v21.4s, v15.4s, v20.4s
-	FMOVQ 384(R17), F15
-	WORD $0x4e2fcd55 // fmla v21.4s, v10.4s, v15.4s
-	FMOVQ 96(R17), F10
-	WORD $0x4e2acc75 // fmla v21.4s, v3.4s, v10.4s
-	FMOVQ 0(R17), F3
-	WORD $0x6ea0e474 // fcmgt v20.4s, v3.4s, v0.4s
-	WORD $0x6ef41c15 // bif v21.16b, v0.16b, v20.16b
-	VMOVI $0, V20.B16
-	WORD $0x4e34e416 // fcmeq v22.4s, v0.4s, v20.4s
+	WORD $0x6f2904a5 // ushr v5.4s, v5.4s, #23
+	FMOVQ 288(R17), F13
+	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
+	FMOVQ 304(R17), F15
+	WORD $0x4eafd4a5 // fsub v5.4s, v5.4s, v15.4s
+	FMOVQ 320(R17), F16
+	WORD $0x4e221e02 // and v2.16b, v16.16b, v2.16b
+	WORD $0x4ea2d4a2 // fsub v2.4s, v5.4s, v2.4s
+	WORD $0x4eaed545 // fsub v5.4s, v10.4s, v14.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
+	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
+	FMOVQ 352(R17), F17
+	VMOV V17.B16, V18.B16
+	FMOVQ 336(R17), F19
+	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
+	FMOVQ 368(R17), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
+	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
+	FMOVQ 80(R17), F18
+	WORD $0x6e32dc56 // fmul v22.4s, v2.4s, v18.4s
+	WORD $0x4e35cd56 // fmla v22.4s, v10.4s, v21.4s
+	FMOVQ 384(R17), F10
+	WORD $0x4e2accb6 // fmla v22.4s, v5.4s, v10.4s
+	FMOVQ 96(R17), F5
+	WORD $0x4e25cc56 // fmla v22.4s, v2.4s, v5.4s
+	FMOVQ 0(R17), F2
+	WORD $0x6ea0e455 // fcmgt v21.4s, v2.4s, v0.4s
+	WORD $0x6ef51c16 // bif v22.16b, v0.16b, v21.16b
+	WORD $0x4e2ce415 // fcmeq v21.4s, v0.4s, v12.4s
 	FMOVQ 400(R17), F23
-	WORD $0x6eb61ef5 // bit v21.16b, v23.16b, v22.16b
-	WORD $0x6ea0e680 // fcmgt v0.4s, v20.4s, v0.4s
-	WORD $0x4eb51c00 // orr v0.16b, v0.16b, v21.16b
+	WORD $0x6eb51ef6 // bit v22.16b, v23.16b, v21.16b
+	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
+	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
 	FMOVQ 0(R3), F21
 	WORD $0x4eb5d415 // fsub v21.4s, v0.4s, v21.4s
 	FMOVQ F21, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ea2e420 // fcmgt v0.4s, v1.4s, v2.4s
-	WORD $0x6e25dc55 // fmul v21.4s, v2.4s, v5.4s
-	WORD $0x6ee01c55 // bif v21.16b, v2.16b, v0.16b
-	WORD $0x4ea886b5 // add v21.4s, v21.4s, v8.4s
-	WORD $0x4e291eb6 // and v22.16b, v21.16b, v9.16b
+	WORD $0x6ea3e420 // fcmgt v0.4s, v1.4s, v3.4s
+	WORD $0x6e24dc75 // fmul v21.4s, v3.4s, v4.4s
+	WORD $0x6ee01c75 // bif v21.16b, v3.16b, v0.16b
+	WORD $0x4ea786b5 // add v21.4s, v21.4s, v7.4s
+	WORD $0x4e281eb6 // and v22.16b, v21.16b, v8.16b
 	WORD $0x4eab86d6 // add v22.4s, v22.4s, v11.4s
 	WORD $0x6f2906b5 // ushr v21.4s, v21.4s, #23
-	WORD $0x4eac1eb5 // orr v21.16b, v21.16b, v12.16b
-	WORD $0x4eadd6b5 // fsub v21.4s, v21.4s, v13.4s
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
+	WORD $0x4ead1eb5 // orr v21.16b, v21.16b, v13.16b
+	WORD $0x4eafd6b5 // fsub v21.4s, v21.4s, v15.4s
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
 	WORD $0x4ea0d6a0 // fsub v0.4s, v21.4s, v0.4s
-	WORD $0x4ea7d6d5 // fsub v21.4s, v22.4s, v7.4s
-	WORD $0x4e27d6d6 // fadd v22.4s, v22.4s, v7.4s
+	WORD $0x4eaed6d5 // fsub v21.4s, v22.4s, v14.4s
+	WORD $0x4e2ed6d6 // fadd v22.4s, v22.4s, v14.4s
 	WORD $0x6e36feb5 // fdiv v21.4s, v21.4s, v22.4s
 	WORD $0x6e35deb6 // fmul v22.4s, v21.4s, v21.4s
-	VMOV V16.B16, V24.B16
-	WORD $0x4e36ce58 // fmla v24.4s, v18.4s, v22.4s
-	VMOV V19.B16, V25.B16
+	VMOV V17.B16, V24.B16
+	WORD $0x4e36ce78 // fmla v24.4s, v19.4s, v22.4s
+	VMOV V20.B16, V25.B16
 	WORD $0x4e36cf19 // fmla v25.4s, v24.4s, v22.4s
 	WORD $0x6e36deb6 // fmul v22.4s, v21.4s, v22.4s
-	WORD $0x6e31dc18 // fmul v24.4s, v0.4s, v17.4s
+	WORD $0x6e32dc18 // fmul v24.4s, v0.4s, v18.4s
 	WORD $0x4e39ced8 // fmla v24.4s, v22.4s, v25.4s
-	WORD $0x4e2fceb8 // fmla v24.4s, v21.4s, v15.4s
-	WORD $0x4e2acc18 // fmla v24.4s, v0.4s, v10.4s
-	WORD $0x6ea2e460 // fcmgt v0.4s, v3.4s, v2.4s
-	WORD $0x6ee01c58 // bif v24.16b, v2.16b, v0.16b
-	WORD $0x4e34e440 // fcmeq v0.4s, v2.4s, v20.4s
+	WORD $0x4e2aceb8 // fmla v24.4s, v21.4s, v10.4s
+	WORD $0x4e25cc18 // fmla v24.4s, v0.4s, v5.4s
+	WORD $0x6ea3e440 // fcmgt v0.4s, v2.4s, v3.4s
+	WORD $0x6ee01c78 // bif v24.16b, v3.16b, v0.16b
+	WORD $0x4e2ce460 // fcmeq v0.4s, v3.4s, v12.4s
 	WORD $0x6ea01ef8 // bit v24.16b, v23.16b, v0.16b
-	WORD $0x6ea2e680 // fcmgt v0.4s, v20.4s, v2.4s
+	WORD $0x6ea3e580 // fcmgt v0.4s, v12.4s, v3.4s
 	WORD $0x4eb81c00 // orr v0.16b, v0.16b, v24.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ea4e420 // fcmgt v0.4s, v1.4s, v4.4s
-	WORD $0x6e25dc82 // fmul v2.4s, v4.4s, v5.4s
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ea88442 // add v2.4s, v2.4s, v8.4s
-	WORD $0x4e291c55 // and v21.16b, v2.16b, v9.16b
-	WORD $0x4eab86b5 // add v21.4s, v21.4s, v11.4s
-	WORD $0x6f290442 // ushr v2.4s, v2.4s, #23
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eadd442 // fsub v2.4s, v2.4s, v13.4s
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ea0d440 // fsub v0.4s, v2.4s, v0.4s
-	WORD $0x4ea7d6a2 // fsub v2.4s, v21.4s, v7.4s
-	WORD $0x4e27d6b5 // fadd v21.4s, v21.4s, v7.4s
-	WORD $0x6e35fc42 // fdiv v2.4s, v2.4s, v21.4s
-	WORD $0x6e22dc55 // fmul v21.4s, v2.4s, v2.4s
-	VMOV V16.B16, V22.B16
-	WORD $0x4e35ce56 // fmla v22.4s, v18.4s, v21.4s
-	VMOV V19.B16, V24.B16
-	WORD $0x4e35ced8 // fmla v24.4s, v22.4s, v21.4s
-	WORD $0x6e35dc55 // fmul v21.4s, v2.4s, v21.4s
-	WORD $0x6e31dc16 // fmul v22.4s, v0.4s, v17.4s
-	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
-	WORD $0x4e2fcc56 // fmla v22.4s, v2.4s, v15.4s
-	WORD $0x4e2acc16 // fmla v22.4s, v0.4s, v10.4s
-	WORD $0x6ea4e460 // fcmgt v0.4s, v3.4s, v4.4s
-	WORD $0x6ee01c96 // bif v22.16b, v4.16b, v0.16b
-	WORD $0x4e34e480 // fcmeq v0.4s, v4.4s, v20.4s
-	WORD $0x6ea01ef6 // bit v22.16b, v23.16b, v0.16b
-	WORD $0x6ea4e680 // fcmgt v0.4s, v20.4s, v4.4s
-	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ea2d402 // fsub v2.4s, v0.4s, v2.4s
-	FMOVQ F2, 32(R0)
-	FMOVQ F0, 32(R3)
 	WORD $0x6ea6e420 // fcmgt v0.4s, v1.4s, v6.4s
-	WORD $0x6e25dcc1 // fmul v1.4s, v6.4s, v5.4s
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ea88421 // add v1.4s, v1.4s, v8.4s
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
+	WORD $0x6e24dcc3 // fmul v3.4s, v6.4s, v4.4s
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ea78463 // add v3.4s, v3.4s, v7.4s
+	WORD $0x4e281c75 // and v21.16b, v3.16b, v8.16b
+	WORD $0x4eab86b5 // add v21.4s, v21.4s, v11.4s
+	WORD $0x6f290463 // ushr v3.4s, v3.4s, #23
+	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x4eaed6a3 // fsub v3.4s, v21.4s, v14.4s
+	WORD $0x4e2ed6b5 // fadd v21.4s, v21.4s, v14.4s
+	WORD $0x6e35fc63 // fdiv v3.4s, v3.4s, v21.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
+	VMOV V17.B16, V22.B16
+	WORD $0x4e35ce76 // fmla v22.4s, v19.4s, v21.4s
+	VMOV V20.B16, V24.B16
+	WORD $0x4e35ced8 // fmla v24.4s, v22.4s, v21.4s
+	WORD $0x6e35dc75 // fmul v21.4s, v3.4s, v21.4s
+	WORD $0x6e32dc16 // fmul v22.4s, v0.4s, v18.4s
+	WORD $0x4e38ceb6 // fmla v22.4s, v21.4s, v24.4s
+	WORD $0x4e2acc76 // fmla v22.4s, v3.4s, v10.4s
+	WORD $0x4e25cc16 // fmla v22.4s, v0.4s, v5.4s
+	WORD $0x6ea6e440 // fcmgt v0.4s, v2.4s, v6.4s
+	WORD $0x6ee01cd6 // bif v22.16b, v6.16b, v0.16b
+	WORD $0x4e2ce4c0 // fcmeq v0.4s, v6.4s, v12.4s
+	WORD $0x6ea01ef6 // bit v22.16b, v23.16b, v0.16b
+	WORD $0x6ea6e580 // fcmgt v0.4s, v12.4s, v6.4s
+	WORD $0x4eb61c00 // orr v0.16b, v0.16b, v22.16b
+	FMOVQ 32(R3), F3
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	FMOVQ F3, 32(R0)
+	FMOVQ F0, 32(R3)
+	WORD $0x6ea9e420 // fcmgt v0.4s, v1.4s, v9.4s
+	WORD $0x6e24dd21 // fmul v1.4s, v9.4s, v4.4s
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ea78421 // add v1.4s, v1.4s, v7.4s
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eab8463 // add v3.4s, v3.4s, v11.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	WORD $0x4ea7d441 // fsub v1.4s, v2.4s, v7.4s
-	WORD $0x4e27d442 // fadd v2.4s, v2.4s, v7.4s
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4e22ce50 // fmla v16.4s, v18.4s, v2.4s
-	WORD $0x4e22ce13 // fmla v19.4s, v16.4s, v2.4s
-	WORD $0x6e22dc22 // fmul v2.4s, v1.4s, v2.4s
-	WORD $0x6e31dc04 // fmul v4.4s, v0.4s, v17.4s
-	WORD $0x4e33cc44 // fmla v4.4s, v2.4s, v19.4s
-	WORD $0x4e2fcc24 // fmla v4.4s, v1.4s, v15.4s
-	WORD $0x4e2acc04 // fmla v4.4s, v0.4s, v10.4s
-	WORD $0x6ea6e460 // fcmgt v0.4s, v3.4s, v6.4s
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e34e4c0 // fcmeq v0.4s, v6.4s, v20.4s
+	WORD $0x4eaed461 // fsub v1.4s, v3.4s, v14.4s
+	WORD $0x4e2ed463 // fadd v3.4s, v3.4s, v14.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x4e23ce71 // fmla v17.4s, v19.4s, v3.4s
+	WORD $0x4e23ce34 // fmla v20.4s, v17.4s, v3.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x6e32dc04 // fmul v4.4s, v0.4s, v18.4s
+	WORD $0x4e34cc64 // fmla v4.4s, v3.4s, v20.4s
+	WORD $0x4e2acc24 // fmla v4.4s, v1.4s, v10.4s
+	WORD $0x4e25cc04 // fmla v4.4s, v0.4s, v5.4s
+	WORD $0x6ea9e440 // fcmgt v0.4s, v2.4s, v9.4s
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e2ce520 // fcmeq v0.4s, v9.4s, v12.4s
 	WORD $0x6ea01ee4 // bit v4.16b, v23.16b, v0.16b
-	WORD $0x6ea6e680 // fcmgt v0.4s, v20.4s, v6.4s
+	WORD $0x6ea9e580 // fcmgt v0.4s, v12.4s, v9.4s
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ea1d401 // fsub v1.4s, v0.4s, v1.4s
@@ -1103,15 +1195,15 @@ loop2:
 	CMP $+1, R11
 	BLT endif3
 loop4:
-	ADD $+24, R10, R14
+	ADD $+32, R10, R14
 	VLD1R (R14), [V0.D2]
-	ADD $+24, R10, R14
+	ADD $+32, R10, R14
 	VLD1R (R14), [V1.D2]
-	ADD $+24, R10, R14
+	ADD $+32, R10, R14
 	VLD1R (R14), [V2.D2]
-	ADD $+24, R10, R14
+	ADD $+32, R10, R14
 	VLD1R (R14), [V3.D2]
-	ADD $+32, R10, R10
+	ADD $+40, R10, R10
 	MOVD R6, R12
 	MOVD R1, R13
 	CMP $+1, R13
@@ -1166,15 +1258,20 @@ endif1:
 	CMP $+1, R4
 	BLT endif9
 loop10:
-	FMOVQ 432(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 448(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+512, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -1182,177 +1279,193 @@ loop10:
 	BLT endif11
 	PCALIGN $32
 loop12:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 464(R17), F12
-	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
-	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
-	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
-	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FMOVQ 448(R17), F12
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	FMOVQ 496(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 480(R17), F17
-	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
-	WORD $0x4e71cd2e // fmla v14.2d, v9.2d, v17.2d
-	WORD $0x4e71cd4f // fmla v15.2d, v10.2d, v17.2d
-	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
-	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d2 // fsub v18.2d, v14.2d, v12.2d
-	WORD $0x4eecd5f3 // fsub v19.2d, v15.2d, v12.2d
-	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	FMOVQ 528(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 512(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 560(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 544(R17), F20
-	WORD $0x4e68ce91 // fmla v17.2d, v20.2d, v8.2d
-	WORD $0x4e69ce92 // fmla v18.2d, v20.2d, v9.2d
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 576(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 592(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 608(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 624(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 640(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 656(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 672(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 688(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 704(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
-	VMOV V20.B16, V12.B16
-	VMOV V20.B16, V17.B16
-	VMOV V20.B16, V18.B16
-	WORD $0x4e68ceac // fmla v12.2d, v21.2d, v8.2d
-	WORD $0x4e69ced1 // fmla v17.2d, v22.2d, v9.2d
-	WORD $0x4e6acef2 // fmla v18.2d, v23.2d, v10.2d
-	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
-	WORD $0x6f7f05a8 // ushr v8.2d, v13.2d, #1
-	WORD $0x6f7f05c9 // ushr v9.2d, v14.2d, #1
-	WORD $0x6f7f05ea // ushr v10.2d, v15.2d, #1
-	WORD $0x6f7f060b // ushr v11.2d, v16.2d, #1
-	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
-	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
-	WORD $0x4f745556 // shl v22.2d, v10.2d, #52
-	WORD $0x4f745577 // shl v23.2d, v11.2d, #52
-	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6e77de93 // fmul v19.2d, v20.2d, v23.2d
-	WORD $0x6ee885a8 // sub v8.2d, v13.2d, v8.2d
-	WORD $0x6ee985c9 // sub v9.2d, v14.2d, v9.2d
-	WORD $0x6eea85ea // sub v10.2d, v15.2d, v10.2d
-	WORD $0x6eeb860b // sub v11.2d, v16.2d, v11.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	VLD1R (R7), [V12.D2]
-	VLD1R (R7), [V13.D2]
-	VLD1R (R7), [V14.D2]
-	VLD1R (R7), [V15.D2]
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x4e68f40c // fmax v12.2d, v0.2d, v8.2d
-	WORD $0x4e69f44d // fmax v13.2d, v2.2d, v9.2d
-	WORD $0x4e6af48e // fmax v14.2d, v4.2d, v10.2d
-	WORD $0x4e6bf4cf // fmax v15.2d, v6.2d, v11.2d
-	WORD $0x4eecf421 // fmin v1.2d, v1.2d, v12.2d
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 480(R17), F16
+	WORD $0x4e6cf60c // fmax v12.2d, v16.2d, v12.2d
+	WORD $0x4e6df60d // fmax v13.2d, v16.2d, v13.2d
+	WORD $0x4e6ef60e // fmax v14.2d, v16.2d, v14.2d
+	WORD $0x4e6ff60f // fmax v15.2d, v16.2d, v15.2d
+	FMOVQ 464(R17), F16
+	WORD $0x4eecf60c // fmin v12.2d, v16.2d, v12.2d
+	WORD $0x4eedf60d // fmin v13.2d, v16.2d, v13.2d
+	WORD $0x4eeef60e // fmin v14.2d, v16.2d, v14.2d
+	WORD $0x4eeff60f // fmin v15.2d, v16.2d, v15.2d
+	FMOVQ 512(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 496(R17), F21
+	WORD $0x4e75cd91 // fmla v17.2d, v12.2d, v21.2d
+	WORD $0x4e75cdb2 // fmla v18.2d, v13.2d, v21.2d
+	WORD $0x4e75cdd3 // fmla v19.2d, v14.2d, v21.2d
+	WORD $0x4e75cdf4 // fmla v20.2d, v15.2d, v21.2d
+	WORD $0x4ef0d635 // fsub v21.2d, v17.2d, v16.2d
+	WORD $0x4ef0d656 // fsub v22.2d, v18.2d, v16.2d
+	WORD $0x4ef0d677 // fsub v23.2d, v19.2d, v16.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ 544(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 528(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 576(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 560(R17), F24
+	WORD $0x4e6ccf15 // fmla v21.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 592(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 608(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 624(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 640(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 656(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 672(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 688(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 704(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 720(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	VMOV V24.B16, V28.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce1c // fmla v28.2d, v16.2d, v15.2d
+	VMOV V24.B16, V16.B16
+	VMOV V24.B16, V21.B16
+	VMOV V24.B16, V22.B16
+	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf55 // fmla v21.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf76 // fmla v22.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf98 // fmla v24.2d, v28.2d, v15.2d
+	WORD $0x6f7f062c // ushr v12.2d, v17.2d, #1
+	WORD $0x6f7f064d // ushr v13.2d, v18.2d, #1
+	WORD $0x6f7f066e // ushr v14.2d, v19.2d, #1
+	WORD $0x6f7f068f // ushr v15.2d, v20.2d, #1
+	WORD $0x4f745597 // shl v23.2d, v12.2d, #52
+	WORD $0x4f7455b9 // shl v25.2d, v13.2d, #52
+	WORD $0x4f7455da // shl v26.2d, v14.2d, #52
+	WORD $0x4f7455fb // shl v27.2d, v15.2d, #52
+	WORD $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bdf17 // fmul v23.2d, v24.2d, v27.2d
+	WORD $0x6eec862c // sub v12.2d, v17.2d, v12.2d
+	WORD $0x6eed864d // sub v13.2d, v18.2d, v13.2d
+	WORD $0x6eee866e // sub v14.2d, v19.2d, v14.2d
+	WORD $0x6eef868f // sub v15.2d, v20.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	VLD1R (R7), [V16.D2]
+	VLD1R (R7), [V17.D2]
+	VLD1R (R7), [V18.D2]
+	VLD1R (R7), [V19.D2]
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6eece410 // fcmgt v16.2d, v0.2d, v12.2d
+	WORD $0x6eede471 // fcmgt v17.2d, v3.2d, v13.2d
+	WORD $0x6eeee4d2 // fcmgt v18.2d, v6.2d, v14.2d
+	WORD $0x6eefe533 // fcmgt v19.2d, v9.2d, v15.2d
+	ADD $+24, R7, R9
+	ADD $+24, R7, R10
+	ADD $+24, R7, R11
+	ADD $+24, R7, R12
+	VLD1R (R9), [V20.D2]
+	VLD1R (R10), [V21.D2]
+	VLD1R (R11), [V22.D2]
+	VLD1R (R12), [V23.D2]
+	WORD $0x6eb01e82 // bit v2.16b, v20.16b, v16.16b
+	WORD $0x6eb11ea5 // bit v5.16b, v21.16b, v17.16b
+	WORD $0x6eb21ec8 // bit v8.16b, v22.16b, v18.16b
+	WORD $0x6eb31eeb // bit v11.16b, v23.16b, v19.16b
+	WORD $0x4e6cf410 // fmax v16.2d, v0.2d, v12.2d
+	WORD $0x4e6df471 // fmax v17.2d, v3.2d, v13.2d
+	WORD $0x4e6ef4d2 // fmax v18.2d, v6.2d, v14.2d
+	WORD $0x4e6ff533 // fmax v19.2d, v9.2d, v15.2d
+	WORD $0x4ef0f421 // fmin v1.2d, v1.2d, v16.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	WORD $0x4ef2f4e7 // fmin v7.2d, v7.2d, v18.2d
+	WORD $0x4ef3f54a // fmin v10.2d, v10.2d, v19.2d
+	WORD $0x4eecf400 // fmin v0.2d, v0.2d, v12.2d
 	WORD $0x4eedf463 // fmin v3.2d, v3.2d, v13.2d
-	WORD $0x4eeef4a5 // fmin v5.2d, v5.2d, v14.2d
-	WORD $0x4eeff4e7 // fmin v7.2d, v7.2d, v15.2d
-	WORD $0x4ee8f400 // fmin v0.2d, v0.2d, v8.2d
-	WORD $0x4ee9f442 // fmin v2.2d, v2.2d, v9.2d
-	WORD $0x4eeaf484 // fmin v4.2d, v4.2d, v10.2d
-	WORD $0x4eebf4c6 // fmin v6.2d, v6.2d, v11.2d
+	WORD $0x4eeef4c6 // fmin v6.2d, v6.2d, v14.2d
+	WORD $0x4eeff529 // fmin v9.2d, v9.2d, v15.2d
 	ADD $+512, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x03, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
@@ -1360,68 +1473,72 @@ loop12:
 	BGE loop12
 endif11:
 	WORD $0x6e61fc01 // fdiv v1.2d, v0.2d, v1.2d
-	WORD $0x6e63fc43 // fdiv v3.2d, v2.2d, v3.2d
-	WORD $0x6e65fc85 // fdiv v5.2d, v4.2d, v5.2d
+	WORD $0x6e64fc64 // fdiv v4.2d, v3.2d, v4.2d
 	WORD $0x6e67fcc7 // fdiv v7.2d, v6.2d, v7.2d
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
-	FMOVQ 720(R17), F1
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	FMOVQ 736(R17), F5
-	WORD $0x6e65dc07 // fmul v7.2d, v0.2d, v5.2d
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 752(R17), F8
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	FMOVQ 768(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
-	FMOVQ 784(R17), F11
+	WORD $0x6e6afd2a // fdiv v10.2d, v9.2d, v10.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
+	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
+	WORD $0x6e6bdd45 // fmul v5.2d, v10.2d, v11.2d
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
+	FMOVQ 736(R17), F1
+	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
+	FMOVQ 752(R17), F4
+	WORD $0x6e64dc05 // fmul v5.2d, v0.2d, v4.2d
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 768(R17), F7
+	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 784(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
+	FMOVQ 800(R17), F11
 	WORD $0x4eeb854a // add v10.2d, v10.2d, v11.2d
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	FMOVQ 800(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	FMOVQ 816(R17), F13
-	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
-	FMOVQ 832(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
-	FMOVQ 704(R17), F7
-	WORD $0x4ee7d54f // fsub v15.2d, v10.2d, v7.2d
-	WORD $0x4e67d54a // fadd v10.2d, v10.2d, v7.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	FMOVQ 816(R17), F12
+	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
+	FMOVQ 832(R17), F13
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	FMOVQ 848(R17), F14
+	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
+	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
+	FMOVQ 720(R17), F5
+	WORD $0x4ee5d54f // fsub v15.2d, v10.2d, v5.2d
+	WORD $0x4e65d54a // fadd v10.2d, v10.2d, v5.2d
 	WORD $0x6e6afdea // fdiv v10.2d, v15.2d, v10.2d
 	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	FMOVQ 864(R17), F16
+	FMOVQ 880(R17), F16
 	VMOV V16.B16, V17.B16
-	FMOVQ 848(R17), F18
+	FMOVQ 864(R17), F18
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 880(R17), F19
+	FMOVQ 896(R17), F19
 	VMOV V19.B16, V20.B16
 	WORD $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
-	FMOVQ 896(R17), F17
+	FMOVQ 912(R17), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 912(R17), F20
+	FMOVQ 928(R17), F20
 	VMOV V20.B16, V22.B16
 	WORD $0x4e6fceb6 // fmla v22.2d, v21.2d, v15.2d
-	FMOVQ 928(R17), F21
+	FMOVQ 944(R17), F21
 	VMOV V21.B16, V23.B16
 	WORD $0x4e6fced7 // fmla v23.2d, v22.2d, v15.2d
-	FMOVQ 944(R17), F22
+	FMOVQ 960(R17), F22
 	VMOV V22.B16, V24.B16
 	WORD $0x4e6fcef8 // fmla v24.2d, v23.2d, v15.2d
 	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
-	FMOVQ 512(R17), F23
-	WORD $0x6e77dc79 // fmul v25.2d, v3.2d, v23.2d
+	FMOVQ 528(R17), F23
+	WORD $0x6e77dc59 // fmul v25.2d, v2.2d, v23.2d
 	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
-	FMOVQ 960(R17), F15
+	FMOVQ 976(R17), F15
 	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
-	FMOVQ 528(R17), F10
-	WORD $0x4e6acc79 // fmla v25.2d, v3.2d, v10.2d
-	FMOVQ 432(R17), F3
-	WORD $0x6ee0e478 // fcmgt v24.2d, v3.2d, v0.2d
+	FMOVQ 544(R17), F10
+	WORD $0x4e6acc59 // fmla v25.2d, v2.2d, v10.2d
+	FMOVQ 448(R17), F2
+	WORD $0x6ee0e458 // fcmgt v24.2d, v2.2d, v0.2d
 	WORD $0x6ef81c19 // bif v25.16b, v0.16b, v24.16b
 	VMOVI $0, V24.B16
 	WORD $0x4e78e41a // fcmeq v26.2d, v0.2d, v24.2d
-	FMOVQ 976(R17), F27
+	FMOVQ 992(R17), F27
 	WORD $0x6eba1f79 // bit v25.16b, v27.16b, v26.16b
 	WORD $0x6ee0e700 // fcmgt v0.2d, v24.2d, v0.2d
 	WORD $0x4eb91c00 // orr v0.16b, v0.16b, v25.16b
@@ -1429,19 +1546,19 @@ endif11:
 	WORD $0x4ef9d419 // fsub v25.2d, v0.2d, v25.2d
 	FMOVQ F25, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ee2e420 // fcmgt v0.2d, v1.2d, v2.2d
-	WORD $0x6e65dc59 // fmul v25.2d, v2.2d, v5.2d
-	WORD $0x6ee01c59 // bif v25.16b, v2.16b, v0.16b
-	WORD $0x4ee88739 // add v25.2d, v25.2d, v8.2d
-	WORD $0x4e291f3a // and v26.16b, v25.16b, v9.16b
+	WORD $0x6ee3e420 // fcmgt v0.2d, v1.2d, v3.2d
+	WORD $0x6e64dc79 // fmul v25.2d, v3.2d, v4.2d
+	WORD $0x6ee01c79 // bif v25.16b, v3.16b, v0.16b
+	WORD $0x4ee78739 // add v25.2d, v25.2d, v7.2d
+	WORD $0x4e281f3a // and v26.16b, v25.16b, v8.16b
 	WORD $0x4eeb875a // add v26.2d, v26.2d, v11.2d
 	WORD $0x6f4c0739 // ushr v25.2d, v25.2d, #52
 	WORD $0x4eac1f39 // orr v25.16b, v25.16b, v12.16b
 	WORD $0x4eedd739 // fsub v25.2d, v25.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ee0d720 // fsub v0.2d, v25.2d, v0.2d
-	WORD $0x4ee7d759 // fsub v25.2d, v26.2d, v7.2d
-	WORD $0x4e67d75a // fadd v26.2d, v26.2d, v7.2d
+	WORD $0x4ee5d759 // fsub v25.2d, v26.2d, v5.2d
+	WORD $0x4e65d75a // fadd v26.2d, v26.2d, v5.2d
 	WORD $0x6e7aff39 // fdiv v25.2d, v25.2d, v26.2d
 	WORD $0x6e79df3a // fmul v26.2d, v25.2d, v25.2d
 	VMOV V16.B16, V28.B16
@@ -1461,31 +1578,31 @@ endif11:
 	WORD $0x4e7dcf5c // fmla v28.2d, v26.2d, v29.2d
 	WORD $0x4e6fcf3c // fmla v28.2d, v25.2d, v15.2d
 	WORD $0x4e6acc1c // fmla v28.2d, v0.2d, v10.2d
-	WORD $0x6ee2e460 // fcmgt v0.2d, v3.2d, v2.2d
-	WORD $0x6ee01c5c // bif v28.16b, v2.16b, v0.16b
-	WORD $0x4e78e440 // fcmeq v0.2d, v2.2d, v24.2d
+	WORD $0x6ee3e440 // fcmgt v0.2d, v2.2d, v3.2d
+	WORD $0x6ee01c7c // bif v28.16b, v3.16b, v0.16b
+	WORD $0x4e78e460 // fcmeq v0.2d, v3.2d, v24.2d
 	WORD $0x6ea01f7c // bit v28.16b, v27.16b, v0.16b
-	WORD $0x6ee2e700 // fcmgt v0.2d, v24.2d, v2.2d
+	WORD $0x6ee3e700 // fcmgt v0.2d, v24.2d, v3.2d
 	WORD $0x4ebc1c00 // orr v0.16b, v0.16b, v28.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ee4e420 // fcmgt v0.2d, v1.2d, v4.2d
-	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4e291c59 // and v25.16b, v2.16b, v9.16b
+	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
+	WORD $0x6e64dcc3 // fmul v3.2d, v6.2d, v4.2d
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	WORD $0x4e281c79 // and v25.16b, v3.16b, v8.16b
 	WORD $0x4eeb8739 // add v25.2d, v25.2d, v11.2d
-	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x6f4c0463 // ushr v3.2d, v3.2d, #52
+	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee7d722 // fsub v2.2d, v25.2d, v7.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x6e79fc42 // fdiv v2.2d, v2.2d, v25.2d
-	WORD $0x6e62dc59 // fmul v25.2d, v2.2d, v2.2d
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x4ee5d723 // fsub v3.2d, v25.2d, v5.2d
+	WORD $0x4e65d739 // fadd v25.2d, v25.2d, v5.2d
+	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
+	WORD $0x6e63dc79 // fmul v25.2d, v3.2d, v3.2d
 	VMOV V16.B16, V26.B16
 	WORD $0x4e79ce5a // fmla v26.2d, v18.2d, v25.2d
 	VMOV V19.B16, V28.B16
@@ -1498,52 +1615,52 @@ endif11:
 	WORD $0x4e79cf9a // fmla v26.2d, v28.2d, v25.2d
 	VMOV V22.B16, V28.B16
 	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
-	WORD $0x6e79dc59 // fmul v25.2d, v2.2d, v25.2d
+	WORD $0x6e79dc79 // fmul v25.2d, v3.2d, v25.2d
 	WORD $0x6e77dc1a // fmul v26.2d, v0.2d, v23.2d
 	WORD $0x4e7ccf3a // fmla v26.2d, v25.2d, v28.2d
-	WORD $0x4e6fcc5a // fmla v26.2d, v2.2d, v15.2d
+	WORD $0x4e6fcc7a // fmla v26.2d, v3.2d, v15.2d
 	WORD $0x4e6acc1a // fmla v26.2d, v0.2d, v10.2d
-	WORD $0x6ee4e460 // fcmgt v0.2d, v3.2d, v4.2d
-	WORD $0x6ee01c9a // bif v26.16b, v4.16b, v0.16b
-	WORD $0x4e78e480 // fcmeq v0.2d, v4.2d, v24.2d
+	WORD $0x6ee6e440 // fcmgt v0.2d, v2.2d, v6.2d
+	WORD $0x6ee01cda // bif v26.16b, v6.16b, v0.16b
+	WORD $0x4e78e4c0 // fcmeq v0.2d, v6.2d, v24.2d
 	WORD $0x6ea01f7a // bit v26.16b, v27.16b, v0.16b
-	WORD $0x6ee4e700 // fcmgt v0.2d, v24.2d, v4.2d
+	WORD $0x6ee6e700 // fcmgt v0.2d, v24.2d, v6.2d
 	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 32(R0)
+	FMOVQ 32(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 32(R0)
 	FMOVQ F0, 32(R3)
-	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
-	WORD $0x6e65dcc1 // fmul v1.2d, v6.2d, v5.2d
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eeb8442 // add v2.2d, v2.2d, v11.2d
+	WORD $0x6ee9e420 // fcmgt v0.2d, v1.2d, v9.2d
+	WORD $0x6e64dd21 // fmul v1.2d, v9.2d, v4.2d
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ee78421 // add v1.2d, v1.2d, v7.2d
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eeb8463 // add v3.2d, v3.2d, v11.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x4ee7d441 // fsub v1.2d, v2.2d, v7.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4e62ce50 // fmla v16.2d, v18.2d, v2.2d
-	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
-	WORD $0x4e62ce71 // fmla v17.2d, v19.2d, v2.2d
-	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
-	WORD $0x4e62ce95 // fmla v21.2d, v20.2d, v2.2d
-	WORD $0x4e62ceb6 // fmla v22.2d, v21.2d, v2.2d
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4ee5d461 // fsub v1.2d, v3.2d, v5.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
+	WORD $0x4e63ce13 // fmla v19.2d, v16.2d, v3.2d
+	WORD $0x4e63ce71 // fmla v17.2d, v19.2d, v3.2d
+	WORD $0x4e63ce34 // fmla v20.2d, v17.2d, v3.2d
+	WORD $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
+	WORD $0x4e63ceb6 // fmla v22.2d, v21.2d, v3.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6e77dc04 // fmul v4.2d, v0.2d, v23.2d
-	WORD $0x4e76cc44 // fmla v4.2d, v2.2d, v22.2d
+	WORD $0x4e76cc64 // fmla v4.2d, v3.2d, v22.2d
 	WORD $0x4e6fcc24 // fmla v4.2d, v1.2d, v15.2d
 	WORD $0x4e6acc04 // fmla v4.2d, v0.2d, v10.2d
-	WORD $0x6ee6e460 // fcmgt v0.2d, v3.2d, v6.2d
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e78e4c0 // fcmeq v0.2d, v6.2d, v24.2d
+	WORD $0x6ee9e440 // fcmgt v0.2d, v2.2d, v9.2d
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e78e520 // fcmeq v0.2d, v9.2d, v24.2d
 	WORD $0x6ea01f64 // bit v4.16b, v27.16b, v0.16b
-	WORD $0x6ee6e700 // fcmgt v0.2d, v24.2d, v6.2d
+	WORD $0x6ee9e700 // fcmgt v0.2d, v24.2d, v9.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
@@ -1568,15 +1685,20 @@ else7:
 	CMP $+1, R4
 	BLT endif15
 loop16:
-	FMOVQ 416(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+512, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -1584,177 +1706,193 @@ loop16:
 	BLT endif17
 	PCALIGN $32
 loop18:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 464(R17), F12
-	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
-	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
-	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
-	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FMOVQ 448(R17), F12
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	FMOVQ 496(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 480(R17), F17
-	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
-	WORD $0x4e71cd2e // fmla v14.2d, v9.2d, v17.2d
-	WORD $0x4e71cd4f // fmla v15.2d, v10.2d, v17.2d
-	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
-	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d2 // fsub v18.2d, v14.2d, v12.2d
-	WORD $0x4eecd5f3 // fsub v19.2d, v15.2d, v12.2d
-	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	FMOVQ 528(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 512(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 560(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 544(R17), F20
-	WORD $0x4e68ce91 // fmla v17.2d, v20.2d, v8.2d
-	WORD $0x4e69ce92 // fmla v18.2d, v20.2d, v9.2d
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 576(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 592(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 608(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 624(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 640(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 656(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 672(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 688(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 704(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
-	VMOV V20.B16, V12.B16
-	VMOV V20.B16, V17.B16
-	VMOV V20.B16, V18.B16
-	WORD $0x4e68ceac // fmla v12.2d, v21.2d, v8.2d
-	WORD $0x4e69ced1 // fmla v17.2d, v22.2d, v9.2d
-	WORD $0x4e6acef2 // fmla v18.2d, v23.2d, v10.2d
-	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
-	WORD $0x6f7f05a8 // ushr v8.2d, v13.2d, #1
-	WORD $0x6f7f05c9 // ushr v9.2d, v14.2d, #1
-	WORD $0x6f7f05ea // ushr v10.2d, v15.2d, #1
-	WORD $0x6f7f060b // ushr v11.2d, v16.2d, #1
-	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
-	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
-	WORD $0x4f745556 // shl v22.2d, v10.2d, #52
-	WORD $0x4f745577 // shl v23.2d, v11.2d, #52
-	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6e77de93 // fmul v19.2d, v20.2d, v23.2d
-	WORD $0x6ee885a8 // sub v8.2d, v13.2d, v8.2d
-	WORD $0x6ee985c9 // sub v9.2d, v14.2d, v9.2d
-	WORD $0x6eea85ea // sub v10.2d, v15.2d, v10.2d
-	WORD $0x6eeb860b // sub v11.2d, v16.2d, v11.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	VLD1R (R7), [V12.D2]
-	VLD1R (R7), [V13.D2]
-	VLD1R (R7), [V14.D2]
-	VLD1R (R7), [V15.D2]
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x4ee8f40c // fmin v12.2d, v0.2d, v8.2d
-	WORD $0x4ee9f44d // fmin v13.2d, v2.2d, v9.2d
-	WORD $0x4eeaf48e // fmin v14.2d, v4.2d, v10.2d
-	WORD $0x4eebf4cf // fmin v15.2d, v6.2d, v11.2d
-	WORD $0x4e6cf421 // fmax v1.2d, v1.2d, v12.2d
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 480(R17), F16
+	WORD $0x4e6cf60c // fmax v12.2d, v16.2d, v12.2d
+	WORD $0x4e6df60d // fmax v13.2d, v16.2d, v13.2d
+	WORD $0x4e6ef60e // fmax v14.2d, v16.2d, v14.2d
+	WORD $0x4e6ff60f // fmax v15.2d, v16.2d, v15.2d
+	FMOVQ 464(R17), F16
+	WORD $0x4eecf60c // fmin v12.2d, v16.2d, v12.2d
+	WORD $0x4eedf60d // fmin v13.2d, v16.2d, v13.2d
+	WORD $0x4eeef60e // fmin v14.2d, v16.2d, v14.2d
+	WORD $0x4eeff60f // fmin v15.2d, v16.2d, v15.2d
+	FMOVQ 512(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 496(R17), F21
+	WORD $0x4e75cd91 // fmla v17.2d, v12.2d, v21.2d
+	WORD $0x4e75cdb2 // fmla v18.2d, v13.2d, v21.2d
+	WORD $0x4e75cdd3 // fmla v19.2d, v14.2d, v21.2d
+	WORD $0x4e75cdf4 // fmla v20.2d, v15.2d, v21.2d
+	WORD $0x4ef0d635 // fsub v21.2d, v17.2d, v16.2d
+	WORD $0x4ef0d656 // fsub v22.2d, v18.2d, v16.2d
+	WORD $0x4ef0d677 // fsub v23.2d, v19.2d, v16.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ 544(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 528(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 576(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 560(R17), F24
+	WORD $0x4e6ccf15 // fmla v21.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 592(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 608(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 624(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 640(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 656(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 672(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 688(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 704(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 720(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	VMOV V24.B16, V28.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce1c // fmla v28.2d, v16.2d, v15.2d
+	VMOV V24.B16, V16.B16
+	VMOV V24.B16, V21.B16
+	VMOV V24.B16, V22.B16
+	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf55 // fmla v21.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf76 // fmla v22.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf98 // fmla v24.2d, v28.2d, v15.2d
+	WORD $0x6f7f062c // ushr v12.2d, v17.2d, #1
+	WORD $0x6f7f064d // ushr v13.2d, v18.2d, #1
+	WORD $0x6f7f066e // ushr v14.2d, v19.2d, #1
+	WORD $0x6f7f068f // ushr v15.2d, v20.2d, #1
+	WORD $0x4f745597 // shl v23.2d, v12.2d, #52
+	WORD $0x4f7455b9 // shl v25.2d, v13.2d, #52
+	WORD $0x4f7455da // shl v26.2d, v14.2d, #52
+	WORD $0x4f7455fb // shl v27.2d, v15.2d, #52
+	WORD $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bdf17 // fmul v23.2d, v24.2d, v27.2d
+	WORD $0x6eec862c // sub v12.2d, v17.2d, v12.2d
+	WORD $0x6eed864d // sub v13.2d, v18.2d, v13.2d
+	WORD $0x6eee866e // sub v14.2d, v19.2d, v14.2d
+	WORD $0x6eef868f // sub v15.2d, v20.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	VLD1R (R7), [V16.D2]
+	VLD1R (R7), [V17.D2]
+	VLD1R (R7), [V18.D2]
+	VLD1R (R7), [V19.D2]
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6ee0e590 // fcmgt v16.2d, v12.2d, v0.2d
+	WORD $0x6ee3e5b1 // fcmgt v17.2d, v13.2d, v3.2d
+	WORD $0x6ee6e5d2 // fcmgt v18.2d, v14.2d, v6.2d
+	WORD $0x6ee9e5f3 // fcmgt v19.2d, v15.2d, v9.2d
+	ADD $+24, R7, R9
+	ADD $+24, R7, R10
+	ADD $+24, R7, R11
+	ADD $+24, R7, R12
+	VLD1R (R9), [V20.D2]
+	VLD1R (R10), [V21.D2]
+	VLD1R (R11), [V22.D2]
+	VLD1R (R12), [V23.D2]
+	WORD $0x6eb01e82 // bit v2.16b, v20.16b, v16.16b
+	WORD $0x6eb11ea5 // bit v5.16b, v21.16b, v17.16b
+	WORD $0x6eb21ec8 // bit v8.16b, v22.16b, v18.16b
+	WORD $0x6eb31eeb // bit v11.16b, v23.16b, v19.16b
+	WORD $0x4eecf410 // fmin v16.2d, v0.2d, v12.2d
+	WORD $0x4eedf471 // fmin v17.2d, v3.2d, v13.2d
+	WORD $0x4eeef4d2 // fmin v18.2d, v6.2d, v14.2d
+	WORD $0x4eeff533 // fmin v19.2d, v9.2d, v15.2d
+	WORD $0x4e70f421 // fmax v1.2d, v1.2d, v16.2d
+	WORD $0x4e71f484 // fmax v4.2d, v4.2d, v17.2d
+	WORD $0x4e72f4e7 // fmax v7.2d, v7.2d, v18.2d
+	WORD $0x4e73f54a // fmax v10.2d, v10.2d, v19.2d
+	WORD $0x4e6cf400 // fmax v0.2d, v0.2d, v12.2d
 	WORD $0x4e6df463 // fmax v3.2d, v3.2d, v13.2d
-	WORD $0x4e6ef4a5 // fmax v5.2d, v5.2d, v14.2d
-	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
-	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
-	WORD $0x4e69f442 // fmax v2.2d, v2.2d, v9.2d
-	WORD $0x4e6af484 // fmax v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bf4c6 // fmax v6.2d, v6.2d, v11.2d
+	WORD $0x4e6ef4c6 // fmax v6.2d, v6.2d, v14.2d
+	WORD $0x4e6ff529 // fmax v9.2d, v9.2d, v15.2d
 	ADD $+512, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x03, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
@@ -1762,68 +1900,72 @@ loop18:
 	BGE loop18
 endif17:
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
-	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
 	WORD $0x6e66fce7 // fdiv v7.2d, v7.2d, v6.2d
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
-	FMOVQ 720(R17), F1
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	FMOVQ 736(R17), F5
-	WORD $0x6e65dc07 // fmul v7.2d, v0.2d, v5.2d
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 752(R17), F8
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	FMOVQ 768(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
-	FMOVQ 784(R17), F11
+	WORD $0x6e69fd4a // fdiv v10.2d, v10.2d, v9.2d
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
+	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
+	WORD $0x6e6bdd45 // fmul v5.2d, v10.2d, v11.2d
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
+	FMOVQ 736(R17), F1
+	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
+	FMOVQ 752(R17), F4
+	WORD $0x6e64dc05 // fmul v5.2d, v0.2d, v4.2d
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 768(R17), F7
+	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 784(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
+	FMOVQ 800(R17), F11
 	WORD $0x4eeb854a // add v10.2d, v10.2d, v11.2d
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	FMOVQ 800(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	FMOVQ 816(R17), F13
-	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
-	FMOVQ 832(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
-	FMOVQ 704(R17), F7
-	WORD $0x4ee7d54f // fsub v15.2d, v10.2d, v7.2d
-	WORD $0x4e67d54a // fadd v10.2d, v10.2d, v7.2d
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
+	FMOVQ 816(R17), F12
+	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
+	FMOVQ 832(R17), F13
+	WORD $0x4eedd4a5 // fsub v5.2d, v5.2d, v13.2d
+	FMOVQ 848(R17), F14
+	WORD $0x4e221dc2 // and v2.16b, v14.16b, v2.16b
+	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
+	FMOVQ 720(R17), F5
+	WORD $0x4ee5d54f // fsub v15.2d, v10.2d, v5.2d
+	WORD $0x4e65d54a // fadd v10.2d, v10.2d, v5.2d
 	WORD $0x6e6afdea // fdiv v10.2d, v15.2d, v10.2d
 	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	FMOVQ 864(R17), F16
+	FMOVQ 880(R17), F16
 	VMOV V16.B16, V17.B16
-	FMOVQ 848(R17), F18
+	FMOVQ 864(R17), F18
 	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 880(R17), F19
+	FMOVQ 896(R17), F19
 	VMOV V19.B16, V20.B16
 	WORD $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
-	FMOVQ 896(R17), F17
+	FMOVQ 912(R17), F17
 	VMOV V17.B16, V21.B16
 	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 912(R17), F20
+	FMOVQ 928(R17), F20
 	VMOV V20.B16, V22.B16
 	WORD $0x4e6fceb6 // fmla v22.2d, v21.2d, v15.2d
-	FMOVQ 928(R17), F21
+	FMOVQ 944(R17), F21
 	VMOV V21.B16, V23.B16
 	WORD $0x4e6fced7 // fmla v23.2d, v22.2d, v15.2d
-	FMOVQ 944(R17), F22
+	FMOVQ 960(R17), F22
 	VMOV V22.B16, V24.B16
 	WORD $0x4e6fcef8 // fmla v24.2d, v23.2d, v15.2d
 	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
-	FMOVQ 512(R17), F23
-	WORD $0x6e77dc79 // fmul v25.2d, v3.2d, v23.2d
+	FMOVQ 528(R17), F23
+	WORD $0x6e77dc59 // fmul v25.2d, v2.2d, v23.2d
 	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
-	FMOVQ 960(R17), F15
+	FMOVQ 976(R17), F15
 	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
-	FMOVQ 528(R17), F10
-	WORD $0x4e6acc79 // fmla v25.2d, v3.2d, v10.2d
-	FMOVQ 432(R17), F3
-	WORD $0x6ee0e478 // fcmgt v24.2d, v3.2d, v0.2d
+	FMOVQ 544(R17), F10
+	WORD $0x4e6acc59 // fmla v25.2d, v2.2d, v10.2d
+	FMOVQ 448(R17), F2
+	WORD $0x6ee0e458 // fcmgt v24.2d, v2.2d, v0.2d
 	WORD $0x6ef81c19 // bif v25.16b, v0.16b, v24.16b
 	VMOVI $0, V24.B16
 	WORD $0x4e78e41a // fcmeq v26.2d, v0.2d, v24.2d
-	FMOVQ 976(R17), F27
+	FMOVQ 992(R17), F27
 	WORD $0x6eba1f79 // bit v25.16b, v27.16b, v26.16b
 	WORD $0x6ee0e700 // fcmgt v0.2d, v24.2d, v0.2d
 	WORD $0x4eb91c00 // orr v0.16b, v0.16b, v25.16b
@@ -1831,19 +1973,19 @@ endif17:
 	WORD $0x4ef9d419 // fsub v25.2d, v0.2d, v25.2d
 	FMOVQ F25, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ee2e420 // fcmgt v0.2d, v1.2d, v2.2d
-	WORD $0x6e65dc59 // fmul v25.2d, v2.2d, v5.2d
-	WORD $0x6ee01c59 // bif v25.16b, v2.16b, v0.16b
-	WORD $0x4ee88739 // add v25.2d, v25.2d, v8.2d
-	WORD $0x4e291f3a // and v26.16b, v25.16b, v9.16b
+	WORD $0x6ee3e420 // fcmgt v0.2d, v1.2d, v3.2d
+	WORD $0x6e64dc79 // fmul v25.2d, v3.2d, v4.2d
+	WORD $0x6ee01c79 // bif v25.16b, v3.16b, v0.16b
+	WORD $0x4ee78739 // add v25.2d, v25.2d, v7.2d
+	WORD $0x4e281f3a // and v26.16b, v25.16b, v8.16b
 	WORD $0x4eeb875a // add v26.2d, v26.2d, v11.2d
 	WORD $0x6f4c0739 // ushr v25.2d, v25.2d, #52
 	WORD $0x4eac1f39 // orr v25.16b, v25.16b, v12.16b
 	WORD $0x4eedd739 // fsub v25.2d, v25.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ee0d720 // fsub v0.2d, v25.2d, v0.2d
-	WORD $0x4ee7d759 // fsub v25.2d, v26.2d, v7.2d
-	WORD $0x4e67d75a // fadd v26.2d, v26.2d, v7.2d
+	WORD $0x4ee5d759 // fsub v25.2d, v26.2d, v5.2d
+	WORD $0x4e65d75a // fadd v26.2d, v26.2d, v5.2d
 	WORD $0x6e7aff39 // fdiv v25.2d, v25.2d, v26.2d
 	WORD $0x6e79df3a // fmul v26.2d, v25.2d, v25.2d
 	VMOV V16.B16, V28.B16
@@ -1863,31 +2005,31 @@ endif17:
 	WORD $0x4e7dcf5c // fmla v28.2d, v26.2d, v29.2d
 	WORD $0x4e6fcf3c // fmla v28.2d, v25.2d, v15.2d
 	WORD $0x4e6acc1c // fmla v28.2d, v0.2d, v10.2d
-	WORD $0x6ee2e460 // fcmgt v0.2d, v3.2d, v2.2d
-	WORD $0x6ee01c5c // bif v28.16b, v2.16b, v0.16b
-	WORD $0x4e78e440 // fcmeq v0.2d, v2.2d, v24.2d
+	WORD $0x6ee3e440 // fcmgt v0.2d, v2.2d, v3.2d
+	WORD $0x6ee01c7c // bif v28.16b, v3.16b, v0.16b
+	WORD $0x4e78e460 // fcmeq v0.2d, v3.2d, v24.2d
 	WORD $0x6ea01f7c // bit v28.16b, v27.16b, v0.16b
-	WORD $0x6ee2e700 // fcmgt v0.2d, v24.2d, v2.2d
+	WORD $0x6ee3e700 // fcmgt v0.2d, v24.2d, v3.2d
 	WORD $0x4ebc1c00 // orr v0.16b, v0.16b, v28.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ee4e420 // fcmgt v0.2d, v1.2d, v4.2d
-	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4e291c59 // and v25.16b, v2.16b, v9.16b
+	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
+	WORD $0x6e64dcc3 // fmul v3.2d, v6.2d, v4.2d
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	WORD $0x4e281c79 // and v25.16b, v3.16b, v8.16b
 	WORD $0x4eeb8739 // add v25.2d, v25.2d, v11.2d
-	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
+	WORD $0x6f4c0463 // ushr v3.2d, v3.2d, #52
+	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
+	WORD $0x4eedd463 // fsub v3.2d, v3.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee7d722 // fsub v2.2d, v25.2d, v7.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x6e79fc42 // fdiv v2.2d, v2.2d, v25.2d
-	WORD $0x6e62dc59 // fmul v25.2d, v2.2d, v2.2d
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x4ee5d723 // fsub v3.2d, v25.2d, v5.2d
+	WORD $0x4e65d739 // fadd v25.2d, v25.2d, v5.2d
+	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
+	WORD $0x6e63dc79 // fmul v25.2d, v3.2d, v3.2d
 	VMOV V16.B16, V26.B16
 	WORD $0x4e79ce5a // fmla v26.2d, v18.2d, v25.2d
 	VMOV V19.B16, V28.B16
@@ -1900,52 +2042,52 @@ endif17:
 	WORD $0x4e79cf9a // fmla v26.2d, v28.2d, v25.2d
 	VMOV V22.B16, V28.B16
 	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
-	WORD $0x6e79dc59 // fmul v25.2d, v2.2d, v25.2d
+	WORD $0x6e79dc79 // fmul v25.2d, v3.2d, v25.2d
 	WORD $0x6e77dc1a // fmul v26.2d, v0.2d, v23.2d
 	WORD $0x4e7ccf3a // fmla v26.2d, v25.2d, v28.2d
-	WORD $0x4e6fcc5a // fmla v26.2d, v2.2d, v15.2d
+	WORD $0x4e6fcc7a // fmla v26.2d, v3.2d, v15.2d
 	WORD $0x4e6acc1a // fmla v26.2d, v0.2d, v10.2d
-	WORD $0x6ee4e460 // fcmgt v0.2d, v3.2d, v4.2d
-	WORD $0x6ee01c9a // bif v26.16b, v4.16b, v0.16b
-	WORD $0x4e78e480 // fcmeq v0.2d, v4.2d, v24.2d
+	WORD $0x6ee6e440 // fcmgt v0.2d, v2.2d, v6.2d
+	WORD $0x6ee01cda // bif v26.16b, v6.16b, v0.16b
+	WORD $0x4e78e4c0 // fcmeq v0.2d, v6.2d, v24.2d
 	WORD $0x6ea01f7a // bit v26.16b, v27.16b, v0.16b
-	WORD $0x6ee4e700 // fcmgt v0.2d, v24.2d, v4.2d
+	WORD $0x6ee6e700 // fcmgt v0.2d, v24.2d, v6.2d
 	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 32(R0)
+	FMOVQ 32(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 32(R0)
 	FMOVQ F0, 32(R3)
-	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
-	WORD $0x6e65dcc1 // fmul v1.2d, v6.2d, v5.2d
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eeb8442 // add v2.2d, v2.2d, v11.2d
+	WORD $0x6ee9e420 // fcmgt v0.2d, v1.2d, v9.2d
+	WORD $0x6e64dd21 // fmul v1.2d, v9.2d, v4.2d
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ee78421 // add v1.2d, v1.2d, v7.2d
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eeb8463 // add v3.2d, v3.2d, v11.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
 	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x4ee7d441 // fsub v1.2d, v2.2d, v7.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4e62ce50 // fmla v16.2d, v18.2d, v2.2d
-	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
-	WORD $0x4e62ce71 // fmla v17.2d, v19.2d, v2.2d
-	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
-	WORD $0x4e62ce95 // fmla v21.2d, v20.2d, v2.2d
-	WORD $0x4e62ceb6 // fmla v22.2d, v21.2d, v2.2d
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
+	WORD $0x4ee5d461 // fsub v1.2d, v3.2d, v5.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x4e63ce50 // fmla v16.2d, v18.2d, v3.2d
+	WORD $0x4e63ce13 // fmla v19.2d, v16.2d, v3.2d
+	WORD $0x4e63ce71 // fmla v17.2d, v19.2d, v3.2d
+	WORD $0x4e63ce34 // fmla v20.2d, v17.2d, v3.2d
+	WORD $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
+	WORD $0x4e63ceb6 // fmla v22.2d, v21.2d, v3.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
 	WORD $0x6e77dc04 // fmul v4.2d, v0.2d, v23.2d
-	WORD $0x4e76cc44 // fmla v4.2d, v2.2d, v22.2d
+	WORD $0x4e76cc64 // fmla v4.2d, v3.2d, v22.2d
 	WORD $0x4e6fcc24 // fmla v4.2d, v1.2d, v15.2d
 	WORD $0x4e6acc04 // fmla v4.2d, v0.2d, v10.2d
-	WORD $0x6ee6e460 // fcmgt v0.2d, v3.2d, v6.2d
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e78e4c0 // fcmeq v0.2d, v6.2d, v24.2d
+	WORD $0x6ee9e440 // fcmgt v0.2d, v2.2d, v9.2d
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e78e520 // fcmeq v0.2d, v9.2d, v24.2d
 	WORD $0x6ea01f64 // bit v4.16b, v27.16b, v0.16b
-	WORD $0x6ee6e700 // fcmgt v0.2d, v24.2d, v6.2d
+	WORD $0x6ee9e700 // fcmgt v0.2d, v24.2d, v9.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
@@ -1968,15 +2110,20 @@ else13:
 	CMP $+1, R4
 	BLT endif19
 loop20:
-	FMOVQ 416(R17), F8
-	VMOV V8.B16, V0.B16
-	VMOV V8.B16, V1.B16
-	VMOV V8.B16, V2.B16
-	VMOV V8.B16, V3.B16
-	VMOV V8.B16, V4.B16
-	VMOV V8.B16, V5.B16
-	VMOV V8.B16, V6.B16
-	VMOV V8.B16, V7.B16
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOVI $0, V13.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V12.B16, V4.B16
+	VMOV V13.B16, V5.B16
+	VMOV V12.B16, V6.B16
+	VMOV V12.B16, V7.B16
+	VMOV V13.B16, V8.B16
+	VMOV V12.B16, V9.B16
+	VMOV V12.B16, V10.B16
+	VMOV V13.B16, V11.B16
 	ADD $+512, R3, R6
 	MOVD R5, R7
 	MOVD R1, R8
@@ -1984,380 +2131,417 @@ loop20:
 	BLT endif21
 	PCALIGN $32
 loop22:
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	FMOVQ 464(R17), F12
-	WORD $0x4e68f588 // fmax v8.2d, v12.2d, v8.2d
-	WORD $0x4e69f589 // fmax v9.2d, v12.2d, v9.2d
-	WORD $0x4e6af58a // fmax v10.2d, v12.2d, v10.2d
-	WORD $0x4e6bf58b // fmax v11.2d, v12.2d, v11.2d
-	FMOVQ 448(R17), F12
-	WORD $0x4ee8f588 // fmin v8.2d, v12.2d, v8.2d
-	WORD $0x4ee9f589 // fmin v9.2d, v12.2d, v9.2d
-	WORD $0x4eeaf58a // fmin v10.2d, v12.2d, v10.2d
-	WORD $0x4eebf58b // fmin v11.2d, v12.2d, v11.2d
-	FMOVQ 496(R17), F12
-	VMOV V12.B16, V13.B16
-	VMOV V12.B16, V14.B16
-	VMOV V12.B16, V15.B16
-	VMOV V12.B16, V16.B16
-	FMOVQ 480(R17), F17
-	WORD $0x4e71cd0d // fmla v13.2d, v8.2d, v17.2d
-	WORD $0x4e71cd2e // fmla v14.2d, v9.2d, v17.2d
-	WORD $0x4e71cd4f // fmla v15.2d, v10.2d, v17.2d
-	WORD $0x4e71cd70 // fmla v16.2d, v11.2d, v17.2d
-	WORD $0x4eecd5b1 // fsub v17.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d2 // fsub v18.2d, v14.2d, v12.2d
-	WORD $0x4eecd5f3 // fsub v19.2d, v15.2d, v12.2d
-	WORD $0x4eecd60c // fsub v12.2d, v16.2d, v12.2d
-	FMOVQ 528(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 512(R17), F20
-	WORD $0x4ef4ce28 // fmls v8.2d, v17.2d, v20.2d
-	WORD $0x4ef4ce49 // fmls v9.2d, v18.2d, v20.2d
-	WORD $0x4ef4ce6a // fmls v10.2d, v19.2d, v20.2d
-	WORD $0x4ef4cd8b // fmls v11.2d, v12.2d, v20.2d
-	FMOVQ 560(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	FMOVQ 544(R17), F20
-	WORD $0x4e68ce91 // fmla v17.2d, v20.2d, v8.2d
-	WORD $0x4e69ce92 // fmla v18.2d, v20.2d, v9.2d
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 576(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 592(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 608(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 624(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 640(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 656(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 672(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd94 // fmla v20.2d, v12.2d, v11.2d
-	FMOVQ 688(R17), F12
-	VMOV V12.B16, V17.B16
-	VMOV V12.B16, V18.B16
-	VMOV V12.B16, V19.B16
-	WORD $0x4e68ceb1 // fmla v17.2d, v21.2d, v8.2d
-	WORD $0x4e69ced2 // fmla v18.2d, v22.2d, v9.2d
-	WORD $0x4e6acef3 // fmla v19.2d, v23.2d, v10.2d
-	WORD $0x4e6bce8c // fmla v12.2d, v20.2d, v11.2d
-	FMOVQ 704(R17), F20
-	VMOV V20.B16, V21.B16
-	VMOV V20.B16, V22.B16
-	VMOV V20.B16, V23.B16
-	VMOV V20.B16, V24.B16
-	WORD $0x4e68ce35 // fmla v21.2d, v17.2d, v8.2d
-	WORD $0x4e69ce56 // fmla v22.2d, v18.2d, v9.2d
-	WORD $0x4e6ace77 // fmla v23.2d, v19.2d, v10.2d
-	WORD $0x4e6bcd98 // fmla v24.2d, v12.2d, v11.2d
-	VMOV V20.B16, V12.B16
-	VMOV V20.B16, V17.B16
-	VMOV V20.B16, V18.B16
-	WORD $0x4e68ceac // fmla v12.2d, v21.2d, v8.2d
-	WORD $0x4e69ced1 // fmla v17.2d, v22.2d, v9.2d
-	WORD $0x4e6acef2 // fmla v18.2d, v23.2d, v10.2d
-	WORD $0x4e6bcf14 // fmla v20.2d, v24.2d, v11.2d
-	WORD $0x6f7f05a8 // ushr v8.2d, v13.2d, #1
-	WORD $0x6f7f05c9 // ushr v9.2d, v14.2d, #1
-	WORD $0x6f7f05ea // ushr v10.2d, v15.2d, #1
-	WORD $0x6f7f060b // ushr v11.2d, v16.2d, #1
-	WORD $0x4f745513 // shl v19.2d, v8.2d, #52
-	WORD $0x4f745535 // shl v21.2d, v9.2d, #52
-	WORD $0x4f745556 // shl v22.2d, v10.2d, #52
-	WORD $0x4f745577 // shl v23.2d, v11.2d, #52
-	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6e76de52 // fmul v18.2d, v18.2d, v22.2d
-	WORD $0x6e77de93 // fmul v19.2d, v20.2d, v23.2d
-	WORD $0x6ee885a8 // sub v8.2d, v13.2d, v8.2d
-	WORD $0x6ee985c9 // sub v9.2d, v14.2d, v9.2d
-	WORD $0x6eea85ea // sub v10.2d, v15.2d, v10.2d
-	WORD $0x6eeb860b // sub v11.2d, v16.2d, v11.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e68dd88 // fmul v8.2d, v12.2d, v8.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e6ade4a // fmul v10.2d, v18.2d, v10.2d
-	WORD $0x6e6bde6b // fmul v11.2d, v19.2d, v11.2d
-	VLD1R (R7), [V12.D2]
-	VLD1R (R7), [V13.D2]
-	VLD1R (R7), [V14.D2]
-	VLD1R (R7), [V15.D2]
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4a // fmul v10.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FMOVQ 480(R17), F16
+	WORD $0x4e6cf60c // fmax v12.2d, v16.2d, v12.2d
+	WORD $0x4e6df60d // fmax v13.2d, v16.2d, v13.2d
+	WORD $0x4e6ef60e // fmax v14.2d, v16.2d, v14.2d
+	WORD $0x4e6ff60f // fmax v15.2d, v16.2d, v15.2d
+	FMOVQ 464(R17), F16
+	WORD $0x4eecf60c // fmin v12.2d, v16.2d, v12.2d
+	WORD $0x4eedf60d // fmin v13.2d, v16.2d, v13.2d
+	WORD $0x4eeef60e // fmin v14.2d, v16.2d, v14.2d
+	WORD $0x4eeff60f // fmin v15.2d, v16.2d, v15.2d
+	FMOVQ 512(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	VMOV V16.B16, V19.B16
+	VMOV V16.B16, V20.B16
+	FMOVQ 496(R17), F21
+	WORD $0x4e75cd91 // fmla v17.2d, v12.2d, v21.2d
+	WORD $0x4e75cdb2 // fmla v18.2d, v13.2d, v21.2d
+	WORD $0x4e75cdd3 // fmla v19.2d, v14.2d, v21.2d
+	WORD $0x4e75cdf4 // fmla v20.2d, v15.2d, v21.2d
+	WORD $0x4ef0d635 // fsub v21.2d, v17.2d, v16.2d
+	WORD $0x4ef0d656 // fsub v22.2d, v18.2d, v16.2d
+	WORD $0x4ef0d677 // fsub v23.2d, v19.2d, v16.2d
+	WORD $0x4ef0d690 // fsub v16.2d, v20.2d, v16.2d
+	FMOVQ 544(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 528(R17), F24
+	WORD $0x4ef8ceac // fmls v12.2d, v21.2d, v24.2d
+	WORD $0x4ef8cecd // fmls v13.2d, v22.2d, v24.2d
+	WORD $0x4ef8ceee // fmls v14.2d, v23.2d, v24.2d
+	WORD $0x4ef8ce0f // fmls v15.2d, v16.2d, v24.2d
+	FMOVQ 576(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	FMOVQ 560(R17), F24
+	WORD $0x4e6ccf15 // fmla v21.2d, v24.2d, v12.2d
+	WORD $0x4e6dcf16 // fmla v22.2d, v24.2d, v13.2d
+	WORD $0x4e6ecf17 // fmla v23.2d, v24.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 592(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 608(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 624(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 640(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 656(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 672(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 688(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce18 // fmla v24.2d, v16.2d, v15.2d
+	FMOVQ 704(R17), F16
+	VMOV V16.B16, V21.B16
+	VMOV V16.B16, V22.B16
+	VMOV V16.B16, V23.B16
+	WORD $0x4e6ccf35 // fmla v21.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf56 // fmla v22.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf77 // fmla v23.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf10 // fmla v16.2d, v24.2d, v15.2d
+	FMOVQ 720(R17), F24
+	VMOV V24.B16, V25.B16
+	VMOV V24.B16, V26.B16
+	VMOV V24.B16, V27.B16
+	VMOV V24.B16, V28.B16
+	WORD $0x4e6cceb9 // fmla v25.2d, v21.2d, v12.2d
+	WORD $0x4e6dceda // fmla v26.2d, v22.2d, v13.2d
+	WORD $0x4e6ecefb // fmla v27.2d, v23.2d, v14.2d
+	WORD $0x4e6fce1c // fmla v28.2d, v16.2d, v15.2d
+	VMOV V24.B16, V16.B16
+	VMOV V24.B16, V21.B16
+	VMOV V24.B16, V22.B16
+	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
+	WORD $0x4e6dcf55 // fmla v21.2d, v26.2d, v13.2d
+	WORD $0x4e6ecf76 // fmla v22.2d, v27.2d, v14.2d
+	WORD $0x4e6fcf98 // fmla v24.2d, v28.2d, v15.2d
+	WORD $0x6f7f062c // ushr v12.2d, v17.2d, #1
+	WORD $0x6f7f064d // ushr v13.2d, v18.2d, #1
+	WORD $0x6f7f066e // ushr v14.2d, v19.2d, #1
+	WORD $0x6f7f068f // ushr v15.2d, v20.2d, #1
+	WORD $0x4f745597 // shl v23.2d, v12.2d, #52
+	WORD $0x4f7455b9 // shl v25.2d, v13.2d, #52
+	WORD $0x4f7455da // shl v26.2d, v14.2d, #52
+	WORD $0x4f7455fb // shl v27.2d, v15.2d, #52
+	WORD $0x6e77de10 // fmul v16.2d, v16.2d, v23.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bdf17 // fmul v23.2d, v24.2d, v27.2d
+	WORD $0x6eec862c // sub v12.2d, v17.2d, v12.2d
+	WORD $0x6eed864d // sub v13.2d, v18.2d, v13.2d
+	WORD $0x6eee866e // sub v14.2d, v19.2d, v14.2d
+	WORD $0x6eef868f // sub v15.2d, v20.2d, v15.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cde0c // fmul v12.2d, v16.2d, v12.2d
+	WORD $0x6e6ddead // fmul v13.2d, v21.2d, v13.2d
+	WORD $0x6e6edece // fmul v14.2d, v22.2d, v14.2d
+	WORD $0x6e6fdeef // fmul v15.2d, v23.2d, v15.2d
+	VLD1R (R7), [V16.D2]
+	VLD1R (R7), [V17.D2]
+	VLD1R (R7), [V18.D2]
+	VLD1R (R7), [V19.D2]
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	ADD $+16, R7, R9
 	ADD $+16, R7, R10
 	ADD $+16, R7, R11
 	ADD $+16, R7, R12
-	VLD1R (R9), [V12.D2]
-	VLD1R (R10), [V13.D2]
-	VLD1R (R11), [V14.D2]
-	VLD1R (R12), [V15.D2]
-	WORD $0x6e6cdd0c // fmul v12.2d, v8.2d, v12.2d
-	WORD $0x6e6ddd2d // fmul v13.2d, v9.2d, v13.2d
-	WORD $0x6e6edd4e // fmul v14.2d, v10.2d, v14.2d
-	WORD $0x6e6fdd6f // fmul v15.2d, v11.2d, v15.2d
-	WORD $0x4e6ccd81 // fmla v1.2d, v12.2d, v12.2d
-	WORD $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	WORD $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
-	WORD $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
-	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
-	WORD $0x4e69d442 // fadd v2.2d, v2.2d, v9.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	VLD1R (R9), [V16.D2]
+	VLD1R (R10), [V17.D2]
+	VLD1R (R11), [V18.D2]
+	VLD1R (R12), [V19.D2]
+	WORD $0x6e70dd90 // fmul v16.2d, v12.2d, v16.2d
+	WORD $0x6e71ddb1 // fmul v17.2d, v13.2d, v17.2d
+	WORD $0x6e72ddd2 // fmul v18.2d, v14.2d, v18.2d
+	WORD $0x6e73ddf3 // fmul v19.2d, v15.2d, v19.2d
+	WORD $0x4e70ce01 // fmla v1.2d, v16.2d, v16.2d
+	WORD $0x4e71ce24 // fmla v4.2d, v17.2d, v17.2d
+	WORD $0x4e72ce47 // fmla v7.2d, v18.2d, v18.2d
+	WORD $0x4e73ce6a // fmla v10.2d, v19.2d, v19.2d
+	ADD $+16, R7, R9
+	ADD $+16, R7, R10
+	ADD $+16, R7, R11
+	ADD $+16, R7, R12
+	VLD1R (R9), [V20.D2]
+	VLD1R (R10), [V21.D2]
+	VLD1R (R11), [V22.D2]
+	VLD1R (R12), [V23.D2]
+	ADD $+24, R7, R9
+	ADD $+24, R7, R10
+	ADD $+24, R7, R11
+	ADD $+24, R7, R12
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V25.D2]
+	VLD1R (R11), [V26.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
+	WORD $0x6e7bdef7 // fmul v23.2d, v23.2d, v27.2d
+	WORD $0x4e74ce02 // fmla v2.2d, v16.2d, v20.2d
+	WORD $0x4e75ce25 // fmla v5.2d, v17.2d, v21.2d
+	WORD $0x4e76ce48 // fmla v8.2d, v18.2d, v22.2d
+	WORD $0x4e77ce6b // fmla v11.2d, v19.2d, v23.2d
+	WORD $0x4e6cd400 // fadd v0.2d, v0.2d, v12.2d
+	WORD $0x4e6dd463 // fadd v3.2d, v3.2d, v13.2d
+	WORD $0x4e6ed4c6 // fadd v6.2d, v6.2d, v14.2d
+	WORD $0x4e6fd529 // fadd v9.2d, v9.2d, v15.2d
 	ADD $+512, R6, R6
-	ADD $+4, R1, R9
+	ADD $+5, R1, R9
 	LSL $0x03, R9, R9
 	ADD R9, R7, R7
 	SUB $+1, R8, R8
 	CMP $+1, R8
 	BGE loop22
 endif21:
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e62dc49 // fmul v9.2d, v2.2d, v2.2d
-	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
-	WORD $0x6e66dccb // fmul v11.2d, v6.2d, v6.2d
-	WORD $0x6e68fc21 // fdiv v1.2d, v1.2d, v8.2d
-	WORD $0x6e69fc63 // fdiv v3.2d, v3.2d, v9.2d
-	WORD $0x6e6afca5 // fdiv v5.2d, v5.2d, v10.2d
-	WORD $0x6e6bfce7 // fdiv v7.2d, v7.2d, v11.2d
-	FSTPQ (F1, F3), 0(R2)
-	FSTPQ (F5, F7), 32(R2)
-	FMOVQ 720(R17), F1
-	WORD $0x6ee0e423 // fcmgt v3.2d, v1.2d, v0.2d
-	FMOVQ 736(R17), F5
-	WORD $0x6e65dc07 // fmul v7.2d, v0.2d, v5.2d
-	WORD $0x6ee31c07 // bif v7.16b, v0.16b, v3.16b
-	FMOVQ 752(R17), F8
-	WORD $0x4ee884e7 // add v7.2d, v7.2d, v8.2d
-	FMOVQ 768(R17), F9
-	WORD $0x4e291cea // and v10.16b, v7.16b, v9.16b
-	FMOVQ 784(R17), F11
+	WORD $0x6e60dc0c // fmul v12.2d, v0.2d, v0.2d
+	WORD $0x6e63dc6d // fmul v13.2d, v3.2d, v3.2d
+	WORD $0x6e66dcce // fmul v14.2d, v6.2d, v6.2d
+	WORD $0x6e69dd2f // fmul v15.2d, v9.2d, v9.2d
+	WORD $0x6e6cfc21 // fdiv v1.2d, v1.2d, v12.2d
+	WORD $0x6e6dfc84 // fdiv v4.2d, v4.2d, v13.2d
+	WORD $0x6e6efce7 // fdiv v7.2d, v7.2d, v14.2d
+	WORD $0x6e6ffd4a // fdiv v10.2d, v10.2d, v15.2d
+	VMOVI $0, V12.B16
+	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
+	WORD $0x6ee5e585 // fcmgt v5.2d, v12.2d, v5.2d
+	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
+	WORD $0x6eebe58b // fcmgt v11.2d, v12.2d, v11.2d
+	FMOVQ 1008(R17), F13
+	FMOVQ 720(R17), F14
+	WORD $0x6e6e1da2 // bsl v2.16b, v13.16b, v14.16b
+	WORD $0x6e6e1da5 // bsl v5.16b, v13.16b, v14.16b
+	WORD $0x6e6e1da8 // bsl v8.16b, v13.16b, v14.16b
+	WORD $0x6e6e1dab // bsl v11.16b, v13.16b, v14.16b
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
+	WORD $0x6e68dce4 // fmul v4.2d, v7.2d, v8.2d
+	WORD $0x6e6bdd45 // fmul v5.2d, v10.2d, v11.2d
+	FSTPQ (F1, F2), 0(R2)
+	FSTPQ (F4, F5), 32(R2)
+	FMOVQ 736(R17), F1
+	WORD $0x6ee0e422 // fcmgt v2.2d, v1.2d, v0.2d
+	FMOVQ 752(R17), F4
+	WORD $0x6e64dc05 // fmul v5.2d, v0.2d, v4.2d
+	WORD $0x6ee21c05 // bif v5.16b, v0.16b, v2.16b
+	FMOVQ 768(R17), F7
+	WORD $0x4ee784a5 // add v5.2d, v5.2d, v7.2d
+	FMOVQ 784(R17), F8
+	WORD $0x4e281caa // and v10.16b, v5.16b, v8.16b
+	FMOVQ 800(R17), F11
 	WORD $0x4eeb854a // add v10.2d, v10.2d, v11.2d
-	WORD $0x6f4c04e7 // ushr v7.2d, v7.2d, #52
-	FMOVQ 800(R17), F12
-	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
+	WORD $0x6f4c04a5 // ushr v5.2d, v5.2d, #52
 	FMOVQ 816(R17), F13
-	WORD $0x4eedd4e7 // fsub v7.2d, v7.2d, v13.2d
-	FMOVQ 832(R17), F14
-	WORD $0x4e231dc3 // and v3.16b, v14.16b, v3.16b
-	WORD $0x4ee3d4e3 // fsub v3.2d, v7.2d, v3.2d
-	FMOVQ 704(R17), F7
-	WORD $0x4ee7d54f // fsub v15.2d, v10.2d, v7.2d
-	WORD $0x4e67d54a // fadd v10.2d, v10.2d, v7.2d
-	WORD $0x6e6afdea // fdiv v10.2d, v15.2d, v10.2d
-	WORD $0x6e6add4f // fmul v15.2d, v10.2d, v10.2d
-	FMOVQ 864(R17), F16
-	VMOV V16.B16, V17.B16
-	FMOVQ 848(R17), F18
-	WORD $0x4e6fce51 // fmla v17.2d, v18.2d, v15.2d
-	FMOVQ 880(R17), F19
-	VMOV V19.B16, V20.B16
-	WORD $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
-	FMOVQ 896(R17), F17
-	VMOV V17.B16, V21.B16
-	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
-	FMOVQ 912(R17), F20
-	VMOV V20.B16, V22.B16
-	WORD $0x4e6fceb6 // fmla v22.2d, v21.2d, v15.2d
+	WORD $0x4ead1ca5 // orr v5.16b, v5.16b, v13.16b
+	FMOVQ 832(R17), F15
+	WORD $0x4eefd4a5 // fsub v5.2d, v5.2d, v15.2d
+	FMOVQ 848(R17), F16
+	WORD $0x4e221e02 // and v2.16b, v16.16b, v2.16b
+	WORD $0x4ee2d4a2 // fsub v2.2d, v5.2d, v2.2d
+	WORD $0x4eeed545 // fsub v5.2d, v10.2d, v14.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x6e6afca5 // fdiv v5.2d, v5.2d, v10.2d
+	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
+	FMOVQ 880(R17), F17
+	VMOV V17.B16, V18.B16
+	FMOVQ 864(R17), F19
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	FMOVQ 896(R17), F20
+	VMOV V20.B16, V21.B16
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	FMOVQ 912(R17), F18
+	VMOV V18.B16, V22.B16
+	WORD $0x4e6aceb6 // fmla v22.2d, v21.2d, v10.2d
 	FMOVQ 928(R17), F21
 	VMOV V21.B16, V23.B16
-	WORD $0x4e6fced7 // fmla v23.2d, v22.2d, v15.2d
+	WORD $0x4e6aced7 // fmla v23.2d, v22.2d, v10.2d
 	FMOVQ 944(R17), F22
 	VMOV V22.B16, V24.B16
-	WORD $0x4e6fcef8 // fmla v24.2d, v23.2d, v15.2d
-	WORD $0x6e6fdd4f // fmul v15.2d, v10.2d, v15.2d
-	FMOVQ 512(R17), F23
-	WORD $0x6e77dc79 // fmul v25.2d, v3.2d, v23.2d
-	WORD $0x4e78cdf9 // fmla v25.2d, v15.2d, v24.2d
-	FMOVQ 960(R17), F15
-	WORD $0x4e6fcd59 // fmla v25.2d, v10.2d, v15.2d
-	FMOVQ 528(R17), F10
-	WORD $0x4e6acc79 // fmla v25.2d, v3.2d, v10.2d
-	FMOVQ 432(R17), F3
-	WORD $0x6ee0e478 // fcmgt v24.2d, v3.2d, v0.2d
-	WORD $0x6ef81c19 // bif v25.16b, v0.16b, v24.16b
-	VMOVI $0, V24.B16
-	WORD $0x4e78e41a // fcmeq v26.2d, v0.2d, v24.2d
-	FMOVQ 976(R17), F27
-	WORD $0x6eba1f79 // bit v25.16b, v27.16b, v26.16b
-	WORD $0x6ee0e700 // fcmgt v0.2d, v24.2d, v0.2d
-	WORD $0x4eb91c00 // orr v0.16b, v0.16b, v25.16b
+	WORD $0x4e6acef8 // fmla v24.2d, v23.2d, v10.2d
+	FMOVQ 960(R17), F23
+	VMOV V23.B16, V25.B16
+	WORD $0x4e6acf19 // fmla v25.2d, v24.2d, v10.2d
+	WORD $0x6e6adcaa // fmul v10.2d, v5.2d, v10.2d
+	FMOVQ 528(R17), F24
+	WORD $0x6e78dc5a // fmul v26.2d, v2.2d, v24.2d
+	WORD $0x4e79cd5a // fmla v26.2d, v10.2d, v25.2d
+	FMOVQ 976(R17), F10
+	WORD $0x4e6accba // fmla v26.2d, v5.2d, v10.2d
+	FMOVQ 544(R17), F5
+	WORD $0x4e65cc5a // fmla v26.2d, v2.2d, v5.2d
+	FMOVQ 448(R17), F2
+	WORD $0x6ee0e459 // fcmgt v25.2d, v2.2d, v0.2d
+	WORD $0x6ef91c1a // bif v26.16b, v0.16b, v25.16b
+	WORD $0x4e6ce419 // fcmeq v25.2d, v0.2d, v12.2d
+	FMOVQ 992(R17), F27
+	WORD $0x6eb91f7a // bit v26.16b, v27.16b, v25.16b
+	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
+	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
 	FMOVQ 0(R3), F25
 	WORD $0x4ef9d419 // fsub v25.2d, v0.2d, v25.2d
 	FMOVQ F25, 0(R0)
 	FMOVQ F0, 0(R3)
-	WORD $0x6ee2e420 // fcmgt v0.2d, v1.2d, v2.2d
-	WORD $0x6e65dc59 // fmul v25.2d, v2.2d, v5.2d
-	WORD $0x6ee01c59 // bif v25.16b, v2.16b, v0.16b
-	WORD $0x4ee88739 // add v25.2d, v25.2d, v8.2d
-	WORD $0x4e291f3a // and v26.16b, v25.16b, v9.16b
+	WORD $0x6ee3e420 // fcmgt v0.2d, v1.2d, v3.2d
+	WORD $0x6e64dc79 // fmul v25.2d, v3.2d, v4.2d
+	WORD $0x6ee01c79 // bif v25.16b, v3.16b, v0.16b
+	WORD $0x4ee78739 // add v25.2d, v25.2d, v7.2d
+	WORD $0x4e281f3a // and v26.16b, v25.16b, v8.16b
 	WORD $0x4eeb875a // add v26.2d, v26.2d, v11.2d
 	WORD $0x6f4c0739 // ushr v25.2d, v25.2d, #52
-	WORD $0x4eac1f39 // orr v25.16b, v25.16b, v12.16b
-	WORD $0x4eedd739 // fsub v25.2d, v25.2d, v13.2d
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
+	WORD $0x4ead1f39 // orr v25.16b, v25.16b, v13.16b
+	WORD $0x4eefd739 // fsub v25.2d, v25.2d, v15.2d
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
 	WORD $0x4ee0d720 // fsub v0.2d, v25.2d, v0.2d
-	WORD $0x4ee7d759 // fsub v25.2d, v26.2d, v7.2d
-	WORD $0x4e67d75a // fadd v26.2d, v26.2d, v7.2d
+	WORD $0x4eeed759 // fsub v25.2d, v26.2d, v14.2d
+	WORD $0x4e6ed75a // fadd v26.2d, v26.2d, v14.2d
 	WORD $0x6e7aff39 // fdiv v25.2d, v25.2d, v26.2d
 	WORD $0x6e79df3a // fmul v26.2d, v25.2d, v25.2d
-	VMOV V16.B16, V28.B16
-	WORD $0x4e7ace5c // fmla v28.2d, v18.2d, v26.2d
-	VMOV V19.B16, V29.B16
-	WORD $0x4e7acf9d // fmla v29.2d, v28.2d, v26.2d
 	VMOV V17.B16, V28.B16
-	WORD $0x4e7acfbc // fmla v28.2d, v29.2d, v26.2d
+	WORD $0x4e7ace7c // fmla v28.2d, v19.2d, v26.2d
 	VMOV V20.B16, V29.B16
 	WORD $0x4e7acf9d // fmla v29.2d, v28.2d, v26.2d
-	VMOV V21.B16, V28.B16
+	VMOV V18.B16, V28.B16
 	WORD $0x4e7acfbc // fmla v28.2d, v29.2d, v26.2d
-	VMOV V22.B16, V29.B16
+	VMOV V21.B16, V29.B16
+	WORD $0x4e7acf9d // fmla v29.2d, v28.2d, v26.2d
+	VMOV V22.B16, V28.B16
+	WORD $0x4e7acfbc // fmla v28.2d, v29.2d, v26.2d
+	VMOV V23.B16, V29.B16
 	WORD $0x4e7acf9d // fmla v29.2d, v28.2d, v26.2d
 	WORD $0x6e7adf3a // fmul v26.2d, v25.2d, v26.2d
-	WORD $0x6e77dc1c // fmul v28.2d, v0.2d, v23.2d
+	WORD $0x6e78dc1c // fmul v28.2d, v0.2d, v24.2d
 	WORD $0x4e7dcf5c // fmla v28.2d, v26.2d, v29.2d
-	WORD $0x4e6fcf3c // fmla v28.2d, v25.2d, v15.2d
-	WORD $0x4e6acc1c // fmla v28.2d, v0.2d, v10.2d
-	WORD $0x6ee2e460 // fcmgt v0.2d, v3.2d, v2.2d
-	WORD $0x6ee01c5c // bif v28.16b, v2.16b, v0.16b
-	WORD $0x4e78e440 // fcmeq v0.2d, v2.2d, v24.2d
+	WORD $0x4e6acf3c // fmla v28.2d, v25.2d, v10.2d
+	WORD $0x4e65cc1c // fmla v28.2d, v0.2d, v5.2d
+	WORD $0x6ee3e440 // fcmgt v0.2d, v2.2d, v3.2d
+	WORD $0x6ee01c7c // bif v28.16b, v3.16b, v0.16b
+	WORD $0x4e6ce460 // fcmeq v0.2d, v3.2d, v12.2d
 	WORD $0x6ea01f7c // bit v28.16b, v27.16b, v0.16b
-	WORD $0x6ee2e700 // fcmgt v0.2d, v24.2d, v2.2d
+	WORD $0x6ee3e580 // fcmgt v0.2d, v12.2d, v3.2d
 	WORD $0x4ebc1c00 // orr v0.16b, v0.16b, v28.16b
-	FMOVQ 16(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 16(R0)
+	FMOVQ 16(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 16(R0)
 	FMOVQ F0, 16(R3)
-	WORD $0x6ee4e420 // fcmgt v0.2d, v1.2d, v4.2d
-	WORD $0x6e65dc82 // fmul v2.2d, v4.2d, v5.2d
-	WORD $0x6ee01c82 // bif v2.16b, v4.16b, v0.16b
-	WORD $0x4ee88442 // add v2.2d, v2.2d, v8.2d
-	WORD $0x4e291c59 // and v25.16b, v2.16b, v9.16b
+	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
+	WORD $0x6e64dcc3 // fmul v3.2d, v6.2d, v4.2d
+	WORD $0x6ee01cc3 // bif v3.16b, v6.16b, v0.16b
+	WORD $0x4ee78463 // add v3.2d, v3.2d, v7.2d
+	WORD $0x4e281c79 // and v25.16b, v3.16b, v8.16b
 	WORD $0x4eeb8739 // add v25.2d, v25.2d, v11.2d
-	WORD $0x6f4c0442 // ushr v2.2d, v2.2d, #52
-	WORD $0x4eac1c42 // orr v2.16b, v2.16b, v12.16b
-	WORD $0x4eedd442 // fsub v2.2d, v2.2d, v13.2d
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
-	WORD $0x4ee0d440 // fsub v0.2d, v2.2d, v0.2d
-	WORD $0x4ee7d722 // fsub v2.2d, v25.2d, v7.2d
-	WORD $0x4e67d739 // fadd v25.2d, v25.2d, v7.2d
-	WORD $0x6e79fc42 // fdiv v2.2d, v2.2d, v25.2d
-	WORD $0x6e62dc59 // fmul v25.2d, v2.2d, v2.2d
-	VMOV V16.B16, V26.B16
-	WORD $0x4e79ce5a // fmla v26.2d, v18.2d, v25.2d
-	VMOV V19.B16, V28.B16
-	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
+	WORD $0x6f4c0463 // ushr v3.2d, v3.2d, #52
+	WORD $0x4ead1c63 // orr v3.16b, v3.16b, v13.16b
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
+	WORD $0x4ee0d460 // fsub v0.2d, v3.2d, v0.2d
+	WORD $0x4eeed723 // fsub v3.2d, v25.2d, v14.2d
+	WORD $0x4e6ed739 // fadd v25.2d, v25.2d, v14.2d
+	WORD $0x6e79fc63 // fdiv v3.2d, v3.2d, v25.2d
+	WORD $0x6e63dc79 // fmul v25.2d, v3.2d, v3.2d
 	VMOV V17.B16, V26.B16
-	WORD $0x4e79cf9a // fmla v26.2d, v28.2d, v25.2d
+	WORD $0x4e79ce7a // fmla v26.2d, v19.2d, v25.2d
 	VMOV V20.B16, V28.B16
 	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
-	VMOV V21.B16, V26.B16
+	VMOV V18.B16, V26.B16
 	WORD $0x4e79cf9a // fmla v26.2d, v28.2d, v25.2d
-	VMOV V22.B16, V28.B16
+	VMOV V21.B16, V28.B16
 	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
-	WORD $0x6e79dc59 // fmul v25.2d, v2.2d, v25.2d
-	WORD $0x6e77dc1a // fmul v26.2d, v0.2d, v23.2d
+	VMOV V22.B16, V26.B16
+	WORD $0x4e79cf9a // fmla v26.2d, v28.2d, v25.2d
+	VMOV V23.B16, V28.B16
+	WORD $0x4e79cf5c // fmla v28.2d, v26.2d, v25.2d
+	WORD $0x6e79dc79 // fmul v25.2d, v3.2d, v25.2d
+	WORD $0x6e78dc1a // fmul v26.2d, v0.2d, v24.2d
 	WORD $0x4e7ccf3a // fmla v26.2d, v25.2d, v28.2d
-	WORD $0x4e6fcc5a // fmla v26.2d, v2.2d, v15.2d
-	WORD $0x4e6acc1a // fmla v26.2d, v0.2d, v10.2d
-	WORD $0x6ee4e460 // fcmgt v0.2d, v3.2d, v4.2d
-	WORD $0x6ee01c9a // bif v26.16b, v4.16b, v0.16b
-	WORD $0x4e78e480 // fcmeq v0.2d, v4.2d, v24.2d
+	WORD $0x4e6acc7a // fmla v26.2d, v3.2d, v10.2d
+	WORD $0x4e65cc1a // fmla v26.2d, v0.2d, v5.2d
+	WORD $0x6ee6e440 // fcmgt v0.2d, v2.2d, v6.2d
+	WORD $0x6ee01cda // bif v26.16b, v6.16b, v0.16b
+	WORD $0x4e6ce4c0 // fcmeq v0.2d, v6.2d, v12.2d
 	WORD $0x6ea01f7a // bit v26.16b, v27.16b, v0.16b
-	WORD $0x6ee4e700 // fcmgt v0.2d, v24.2d, v4.2d
+	WORD $0x6ee6e580 // fcmgt v0.2d, v12.2d, v6.2d
 	WORD $0x4eba1c00 // orr v0.16b, v0.16b, v26.16b
-	FMOVQ 32(R3), F2
-	WORD $0x4ee2d402 // fsub v2.2d, v0.2d, v2.2d
-	FMOVQ F2, 32(R0)
+	FMOVQ 32(R3), F3
+	WORD $0x4ee3d403 // fsub v3.2d, v0.2d, v3.2d
+	FMOVQ F3, 32(R0)
 	FMOVQ F0, 32(R3)
-	WORD $0x6ee6e420 // fcmgt v0.2d, v1.2d, v6.2d
-	WORD $0x6e65dcc1 // fmul v1.2d, v6.2d, v5.2d
-	WORD $0x6ee01cc1 // bif v1.16b, v6.16b, v0.16b
-	WORD $0x4ee88421 // add v1.2d, v1.2d, v8.2d
-	WORD $0x4e291c22 // and v2.16b, v1.16b, v9.16b
-	WORD $0x4eeb8442 // add v2.2d, v2.2d, v11.2d
+	WORD $0x6ee9e420 // fcmgt v0.2d, v1.2d, v9.2d
+	WORD $0x6e64dd21 // fmul v1.2d, v9.2d, v4.2d
+	WORD $0x6ee01d21 // bif v1.16b, v9.16b, v0.16b
+	WORD $0x4ee78421 // add v1.2d, v1.2d, v7.2d
+	WORD $0x4e281c23 // and v3.16b, v1.16b, v8.16b
+	WORD $0x4eeb8463 // add v3.2d, v3.2d, v11.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
-	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
-	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
-	WORD $0x4e201dc0 // and v0.16b, v14.16b, v0.16b
+	WORD $0x4ead1c21 // orr v1.16b, v1.16b, v13.16b
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4e201e00 // and v0.16b, v16.16b, v0.16b
 	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
-	WORD $0x4ee7d441 // fsub v1.2d, v2.2d, v7.2d
-	WORD $0x4e67d442 // fadd v2.2d, v2.2d, v7.2d
-	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4e62ce50 // fmla v16.2d, v18.2d, v2.2d
-	WORD $0x4e62ce13 // fmla v19.2d, v16.2d, v2.2d
-	WORD $0x4e62ce71 // fmla v17.2d, v19.2d, v2.2d
-	WORD $0x4e62ce34 // fmla v20.2d, v17.2d, v2.2d
-	WORD $0x4e62ce95 // fmla v21.2d, v20.2d, v2.2d
-	WORD $0x4e62ceb6 // fmla v22.2d, v21.2d, v2.2d
-	WORD $0x6e62dc22 // fmul v2.2d, v1.2d, v2.2d
-	WORD $0x6e77dc04 // fmul v4.2d, v0.2d, v23.2d
-	WORD $0x4e76cc44 // fmla v4.2d, v2.2d, v22.2d
-	WORD $0x4e6fcc24 // fmla v4.2d, v1.2d, v15.2d
-	WORD $0x4e6acc04 // fmla v4.2d, v0.2d, v10.2d
-	WORD $0x6ee6e460 // fcmgt v0.2d, v3.2d, v6.2d
-	WORD $0x6ee01cc4 // bif v4.16b, v6.16b, v0.16b
-	WORD $0x4e78e4c0 // fcmeq v0.2d, v6.2d, v24.2d
+	WORD $0x4eeed461 // fsub v1.2d, v3.2d, v14.2d
+	WORD $0x4e6ed463 // fadd v3.2d, v3.2d, v14.2d
+	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x4e63ce71 // fmla v17.2d, v19.2d, v3.2d
+	WORD $0x4e63ce34 // fmla v20.2d, v17.2d, v3.2d
+	WORD $0x4e63ce92 // fmla v18.2d, v20.2d, v3.2d
+	WORD $0x4e63ce55 // fmla v21.2d, v18.2d, v3.2d
+	WORD $0x4e63ceb6 // fmla v22.2d, v21.2d, v3.2d
+	WORD $0x4e63ced7 // fmla v23.2d, v22.2d, v3.2d
+	WORD $0x6e63dc23 // fmul v3.2d, v1.2d, v3.2d
+	WORD $0x6e78dc04 // fmul v4.2d, v0.2d, v24.2d
+	WORD $0x4e77cc64 // fmla v4.2d, v3.2d, v23.2d
+	WORD $0x4e6acc24 // fmla v4.2d, v1.2d, v10.2d
+	WORD $0x4e65cc04 // fmla v4.2d, v0.2d, v5.2d
+	WORD $0x6ee9e440 // fcmgt v0.2d, v2.2d, v9.2d
+	WORD $0x6ee01d24 // bif v4.16b, v9.16b, v0.16b
+	WORD $0x4e6ce520 // fcmeq v0.2d, v9.2d, v12.2d
 	WORD $0x6ea01f64 // bit v4.16b, v27.16b, v0.16b
-	WORD $0x6ee6e700 // fcmgt v0.2d, v24.2d, v6.2d
+	WORD $0x6ee9e580 // fcmgt v0.2d, v12.2d, v9.2d
 	WORD $0x4ea41c00 // orr v0.16b, v0.16b, v4.16b
 	FMOVQ 48(R3), F1
 	WORD $0x4ee1d401 // fsub v1.2d, v0.2d, v1.2d
@@ -2426,74 +2610,78 @@ DATA constants<>+384(SB)/8, $0x4000000040000000
 DATA constants<>+392(SB)/8, $0x4000000040000000
 DATA constants<>+400(SB)/8, $0xff800000ff800000
 DATA constants<>+408(SB)/8, $0xff800000ff800000
-DATA constants<>+432(SB)/8, $0x7ff0000000000000
-DATA constants<>+440(SB)/8, $0x7ff0000000000000
-DATA constants<>+448(SB)/8, $0x40875427f6acad6f
-DATA constants<>+456(SB)/8, $0x40875427f6acad6f
-DATA constants<>+464(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+472(SB)/8, $0xc0875427f6acad6f
-DATA constants<>+480(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+488(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+496(SB)/8, $0x43380000000007fe
-DATA constants<>+504(SB)/8, $0x43380000000007fe
-DATA constants<>+512(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+520(SB)/8, $0xbf2bd0105c610ca8
-DATA constants<>+528(SB)/8, $0x3fe6300000000000
-DATA constants<>+536(SB)/8, $0x3fe6300000000000
-DATA constants<>+544(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+552(SB)/8, $0x3e5ad7f7d7f315d1
-DATA constants<>+560(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+568(SB)/8, $0x3e928ad688d6e686
-DATA constants<>+576(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+584(SB)/8, $0x3ec71df2536f93af
-DATA constants<>+592(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+600(SB)/8, $0x3efa0199a170c33b
-DATA constants<>+608(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+616(SB)/8, $0x3f2a01a012a6c2d5
-DATA constants<>+624(SB)/8, $0x3f56c16c18426540
-DATA constants<>+632(SB)/8, $0x3f56c16c18426540
-DATA constants<>+640(SB)/8, $0x3f81111111127b90
-DATA constants<>+648(SB)/8, $0x3f81111111127b90
-DATA constants<>+656(SB)/8, $0x3fa555555555088d
-DATA constants<>+664(SB)/8, $0x3fa555555555088d
-DATA constants<>+672(SB)/8, $0x3fc55555555554fa
-DATA constants<>+680(SB)/8, $0x3fc55555555554fa
-DATA constants<>+688(SB)/8, $0x3fe000000000000a
-DATA constants<>+696(SB)/8, $0x3fe000000000000a
-DATA constants<>+704(SB)/8, $0x3ff0000000000000
-DATA constants<>+712(SB)/8, $0x3ff0000000000000
-DATA constants<>+720(SB)/8, $0x0010000000000000
-DATA constants<>+728(SB)/8, $0x0010000000000000
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000000000000
-DATA constants<>+752(SB)/8, $0x00095f619980c433
-DATA constants<>+760(SB)/8, $0x00095f619980c433
-DATA constants<>+768(SB)/8, $0x000fffffffffffff
-DATA constants<>+776(SB)/8, $0x000fffffffffffff
-DATA constants<>+784(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+792(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+800(SB)/8, $0x4338000000000000
-DATA constants<>+808(SB)/8, $0x4338000000000000
-DATA constants<>+816(SB)/8, $0x43380000000003ff
-DATA constants<>+824(SB)/8, $0x43380000000003ff
-DATA constants<>+832(SB)/8, $0x404a000000000000
-DATA constants<>+840(SB)/8, $0x404a000000000000
-DATA constants<>+848(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+856(SB)/8, $0x3fc2f02e82798bf5
-DATA constants<>+864(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+872(SB)/8, $0x3fc39a1fb56038ac
-DATA constants<>+880(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+888(SB)/8, $0x3fc74663c56b7b7e
-DATA constants<>+896(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+904(SB)/8, $0x3fcc71c5216390a7
-DATA constants<>+912(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+920(SB)/8, $0x3fd24924941e0e21
-DATA constants<>+928(SB)/8, $0x3fd999999997fee6
-DATA constants<>+936(SB)/8, $0x3fd999999997fee6
-DATA constants<>+944(SB)/8, $0x3fe5555555555592
-DATA constants<>+952(SB)/8, $0x3fe5555555555592
-DATA constants<>+960(SB)/8, $0x4000000000000000
-DATA constants<>+968(SB)/8, $0x4000000000000000
-DATA constants<>+976(SB)/8, $0xfff0000000000000
-DATA constants<>+984(SB)/8, $0xfff0000000000000
+DATA constants<>+432(SB)/8, $0xbf800000bf800000
+DATA constants<>+440(SB)/8, $0xbf800000bf800000
+DATA constants<>+448(SB)/8, $0x7ff0000000000000
+DATA constants<>+456(SB)/8, $0x7ff0000000000000
+DATA constants<>+464(SB)/8, $0x40875427f6acad6f
+DATA constants<>+472(SB)/8, $0x40875427f6acad6f
+DATA constants<>+480(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+488(SB)/8, $0xc0875427f6acad6f
+DATA constants<>+496(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+504(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+512(SB)/8, $0x43380000000007fe
+DATA constants<>+520(SB)/8, $0x43380000000007fe
+DATA constants<>+528(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+536(SB)/8, $0xbf2bd0105c610ca8
+DATA constants<>+544(SB)/8, $0x3fe6300000000000
+DATA constants<>+552(SB)/8, $0x3fe6300000000000
+DATA constants<>+560(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+568(SB)/8, $0x3e5ad7f7d7f315d1
+DATA constants<>+576(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+584(SB)/8, $0x3e928ad688d6e686
+DATA constants<>+592(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+600(SB)/8, $0x3ec71df2536f93af
+DATA constants<>+608(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+616(SB)/8, $0x3efa0199a170c33b
+DATA constants<>+624(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+632(SB)/8, $0x3f2a01a012a6c2d5
+DATA constants<>+640(SB)/8, $0x3f56c16c18426540
+DATA constants<>+648(SB)/8, $0x3f56c16c18426540
+DATA constants<>+656(SB)/8, $0x3f81111111127b90
+DATA constants<>+664(SB)/8, $0x3f81111111127b90
+DATA constants<>+672(SB)/8, $0x3fa555555555088d
+DATA constants<>+680(SB)/8, $0x3fa555555555088d
+DATA constants<>+688(SB)/8, $0x3fc55555555554fa
+DATA constants<>+696(SB)/8, $0x3fc55555555554fa
+DATA constants<>+704(SB)/8, $0x3fe000000000000a
+DATA constants<>+712(SB)/8, $0x3fe000000000000a
+DATA constants<>+720(SB)/8, $0x3ff0000000000000
+DATA constants<>+728(SB)/8, $0x3ff0000000000000
+DATA constants<>+736(SB)/8, $0x0010000000000000
+DATA constants<>+744(SB)/8, $0x0010000000000000
+DATA constants<>+752(SB)/8, $0x4330000000000000
+DATA constants<>+760(SB)/8, $0x4330000000000000
+DATA constants<>+768(SB)/8, $0x00095f619980c433
+DATA constants<>+776(SB)/8, $0x00095f619980c433
+DATA constants<>+784(SB)/8, $0x000fffffffffffff
+DATA constants<>+792(SB)/8, $0x000fffffffffffff
+DATA constants<>+800(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+808(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+816(SB)/8, $0x4338000000000000
+DATA constants<>+824(SB)/8, $0x4338000000000000
+DATA constants<>+832(SB)/8, $0x43380000000003ff
+DATA constants<>+840(SB)/8, $0x43380000000003ff
+DATA constants<>+848(SB)/8, $0x404a000000000000
+DATA constants<>+856(SB)/8, $0x404a000000000000
+DATA constants<>+864(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+872(SB)/8, $0x3fc2f02e82798bf5
+DATA constants<>+880(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+888(SB)/8, $0x3fc39a1fb56038ac
+DATA constants<>+896(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+904(SB)/8, $0x3fc74663c56b7b7e
+DATA constants<>+912(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+920(SB)/8, $0x3fcc71c5216390a7
+DATA constants<>+928(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+936(SB)/8, $0x3fd24924941e0e21
+DATA constants<>+944(SB)/8, $0x3fd999999997fee6
+DATA constants<>+952(SB)/8, $0x3fd999999997fee6
+DATA constants<>+960(SB)/8, $0x3fe5555555555592
+DATA constants<>+968(SB)/8, $0x3fe5555555555592
+DATA constants<>+976(SB)/8, $0x4000000000000000
+DATA constants<>+984(SB)/8, $0x4000000000000000
+DATA constants<>+992(SB)/8, $0xfff0000000000000
+DATA constants<>+1000(SB)/8, $0xfff0000000000000
+DATA constants<>+1008(SB)/8, $0xbff0000000000000
+DATA constants<>+1016(SB)/8, $0xbff0000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $1024

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·walkF32NEON(SB), $80-56
+TEXT ·walkF32NEON(SB), $208-56
 	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
@@ -134,158 +134,166 @@ loop10:
 	WORD $0x4eb8f4c6 // fmin v6.4s, v6.4s, v24.4s
 	WORD $0x4eb8f4e7 // fmin v7.4s, v7.4s, v24.4s
 	WORD $0x4eb8f508 // fmin v8.4s, v8.4s, v24.4s
-	WORD $0x6ea1fa73 // fsqrt v19.4s, v19.4s
-	WORD $0x6ea1fa94 // fsqrt v20.4s, v20.4s
-	WORD $0x6ea1fab5 // fsqrt v21.4s, v21.4s
-	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
+	WORD $0x4ea0fa79 // fabs v25.4s, v19.4s
+	WORD $0x4ea0fa9a // fabs v26.4s, v20.4s
+	WORD $0x4ea0fabb // fabs v27.4s, v21.4s
+	WORD $0x4ea0fadc // fabs v28.4s, v22.4s
+	WORD $0x6ea1fb39 // fsqrt v25.4s, v25.4s
+	WORD $0x6ea1fb5a // fsqrt v26.4s, v26.4s
+	WORD $0x6ea1fb7b // fsqrt v27.4s, v27.4s
+	WORD $0x6ea1fb9c // fsqrt v28.4s, v28.4s
 	ADD $+32, R4, R9
 	ADD $+32, R4, R10
 	ADD $+32, R4, R11
 	ADD $+32, R4, R12
-	VLD1R (R9), [V25.S4]
-	VLD1R (R10), [V26.S4]
-	VLD1R (R11), [V27.S4]
-	VLD1R (R12), [V28.S4]
-	WORD $0x4eb9d673 // fsub v19.4s, v19.4s, v25.4s
-	WORD $0x4ebad694 // fsub v20.4s, v20.4s, v26.4s
-	WORD $0x4ebbd6b5 // fsub v21.4s, v21.4s, v27.4s
-	WORD $0x4ebcd6d6 // fsub v22.4s, v22.4s, v28.4s
+	VLD1R (R9), [V29.S4]
+	VLD1R (R10), [V30.S4]
+	VLD1R (R11), [V31.S4]
+	VLD1R (R12), [V4.S4]
+	WORD $0x4ebdd739 // fsub v25.4s, v25.4s, v29.4s
+	WORD $0x4ebed75a // fsub v26.4s, v26.4s, v30.4s
+	WORD $0x4ebfd77b // fsub v27.4s, v27.4s, v31.4s
+	WORD $0x4ea4d784 // fsub v4.4s, v28.4s, v4.4s
 	ADD $+36, R4, R9
 	ADD $+36, R4, R10
 	ADD $+36, R4, R11
 	ADD $+36, R4, R12
-	VLD1R (R9), [V25.S4]
-	VLD1R (R10), [V26.S4]
-	VLD1R (R11), [V27.S4]
-	VLD1R (R12), [V28.S4]
-	WORD $0x6e39de73 // fmul v19.4s, v19.4s, v25.4s
-	WORD $0x6e3ade94 // fmul v20.4s, v20.4s, v26.4s
-	WORD $0x6e3bdeb5 // fmul v21.4s, v21.4s, v27.4s
-	WORD $0x6e3cded6 // fmul v22.4s, v22.4s, v28.4s
-	WORD $0x4e37f673 // fmax v19.4s, v19.4s, v23.4s
-	WORD $0x4e37f694 // fmax v20.4s, v20.4s, v23.4s
-	WORD $0x4e37f6b5 // fmax v21.4s, v21.4s, v23.4s
-	WORD $0x4e37f6d6 // fmax v22.4s, v22.4s, v23.4s
-	WORD $0x4eb8f673 // fmin v19.4s, v19.4s, v24.4s
-	WORD $0x4eb8f694 // fmin v20.4s, v20.4s, v24.4s
-	WORD $0x4eb8f6b5 // fmin v21.4s, v21.4s, v24.4s
-	WORD $0x4eb8f6d6 // fmin v22.4s, v22.4s, v24.4s
+	VLD1R (R9), [V28.S4]
+	VLD1R (R10), [V29.S4]
+	VLD1R (R11), [V30.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x6e3cdf39 // fmul v25.4s, v25.4s, v28.4s
+	WORD $0x6e3ddf5a // fmul v26.4s, v26.4s, v29.4s
+	WORD $0x6e3edf7b // fmul v27.4s, v27.4s, v30.4s
+	WORD $0x6e3fdc84 // fmul v4.4s, v4.4s, v31.4s
+	WORD $0x4e37f739 // fmax v25.4s, v25.4s, v23.4s
+	WORD $0x4e37f75a // fmax v26.4s, v26.4s, v23.4s
+	WORD $0x4e37f77b // fmax v27.4s, v27.4s, v23.4s
+	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
+	WORD $0x4eb8f737 // fmin v23.4s, v25.4s, v24.4s
+	WORD $0x4eb8f759 // fmin v25.4s, v26.4s, v24.4s
+	WORD $0x4eb8f77a // fmin v26.4s, v27.4s, v24.4s
+	WORD $0x4eb8f484 // fmin v4.4s, v4.4s, v24.4s
 	ADD $+96, R4, R9
 	ADD $+96, R4, R10
 	ADD $+96, R4, R11
 	ADD $+96, R4, R12
-	VLD1R (R9), [V23.S4]
-	VLD1R (R10), [V24.S4]
-	VLD1R (R11), [V25.S4]
-	VLD1R (R12), [V26.S4]
-	WORD $0x4e33cdd7 // fmla v23.4s, v14.4s, v19.4s
-	WORD $0x4e34cdd8 // fmla v24.4s, v14.4s, v20.4s
-	WORD $0x4e35cdd9 // fmla v25.4s, v14.4s, v21.4s
-	WORD $0x4e36cdda // fmla v26.4s, v14.4s, v22.4s
+	VLD1R (R9), [V24.S4]
+	VLD1R (R10), [V27.S4]
+	VLD1R (R11), [V28.S4]
+	VLD1R (R12), [V29.S4]
+	WORD $0x4e37cdd8 // fmla v24.4s, v14.4s, v23.4s
+	WORD $0x4e39cddb // fmla v27.4s, v14.4s, v25.4s
+	WORD $0x4e3acddc // fmla v28.4s, v14.4s, v26.4s
+	WORD $0x4e24cddd // fmla v29.4s, v14.4s, v4.4s
 	ADD $+92, R4, R9
 	ADD $+92, R4, R10
 	ADD $+92, R4, R11
 	ADD $+92, R4, R12
-	VLD1R (R9), [V27.S4]
-	VLD1R (R10), [V28.S4]
-	VLD1R (R11), [V29.S4]
-	VLD1R (R12), [V30.S4]
+	VLD1R (R9), [V30.S4]
+	VLD1R (R10), [V31.S4]
+	VLD1R (R11), [V12.S4]
+	FMOVQ F13, 64(RSP)
+	VLD1R (R12), [V13.S4]
 	ADD $+88, R4, R9
 	ADD $+88, R4, R10
 	ADD $+88, R4, R11
 	ADD $+88, R4, R12
-	VLD1R (R9), [V31.S4]
-	VLD1R (R10), [V4.S4]
-	VLD1R (R11), [V12.S4]
-	FMOVQ F13, 64(RSP)
-	VLD1R (R12), [V13.S4]
-	WORD $0x4e25cf7f // fmla v31.4s, v27.4s, v5.4s
-	WORD $0x4e26cf84 // fmla v4.4s, v28.4s, v6.4s
-	WORD $0x4e27cfac // fmla v12.4s, v29.4s, v7.4s
-	WORD $0x4e28cfcd // fmla v13.4s, v30.4s, v8.4s
+	FMOVQ F11, 80(RSP)
+	VLD1R (R9), [V11.S4]
+	FMOVQ F10, 96(RSP)
+	VLD1R (R10), [V10.S4]
+	FMOVQ F9, 112(RSP)
+	VLD1R (R11), [V9.S4]
+	FMOVQ F3, 128(RSP)
+	VLD1R (R12), [V3.S4]
+	WORD $0x4e25cfcb // fmla v11.4s, v30.4s, v5.4s
+	WORD $0x4e26cfea // fmla v10.4s, v31.4s, v6.4s
+	WORD $0x4e27cd89 // fmla v9.4s, v12.4s, v7.4s
+	WORD $0x4e28cda3 // fmla v3.4s, v13.4s, v8.4s
 	ADD $+84, R4, R9
 	ADD $+84, R4, R10
 	ADD $+84, R4, R11
 	ADD $+84, R4, R12
-	VLD1R (R9), [V27.S4]
-	VLD1R (R10), [V28.S4]
-	VLD1R (R11), [V29.S4]
-	VLD1R (R12), [V30.S4]
-	WORD $0x4e25cffb // fmla v27.4s, v31.4s, v5.4s
-	WORD $0x4e26cc9c // fmla v28.4s, v4.4s, v6.4s
-	WORD $0x4e27cd9d // fmla v29.4s, v12.4s, v7.4s
-	WORD $0x4e28cdbe // fmla v30.4s, v13.4s, v8.4s
-	WORD $0x4e33cefb // fmla v27.4s, v23.4s, v19.4s
-	WORD $0x4e34cf1c // fmla v28.4s, v24.4s, v20.4s
-	WORD $0x4e35cf3d // fmla v29.4s, v25.4s, v21.4s
-	WORD $0x4e36cf5e // fmla v30.4s, v26.4s, v22.4s
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V30.S4]
+	VLD1R (R12), [V31.S4]
+	WORD $0x4e25cd6c // fmla v12.4s, v11.4s, v5.4s
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
+	WORD $0x4e27cd3e // fmla v30.4s, v9.4s, v7.4s
+	WORD $0x4e28cc7f // fmla v31.4s, v3.4s, v8.4s
+	WORD $0x4e37cf0c // fmla v12.4s, v24.4s, v23.4s
+	WORD $0x4e39cf6d // fmla v13.4s, v27.4s, v25.4s
+	WORD $0x4e3acf9e // fmla v30.4s, v28.4s, v26.4s
+	WORD $0x4e24cfbf // fmla v31.4s, v29.4s, v4.4s
 	ADD $+80, R4, R9
 	ADD $+80, R4, R10
 	ADD $+80, R4, R11
 	ADD $+80, R4, R12
-	VLD1R (R9), [V4.S4]
-	VLD1R (R10), [V12.S4]
-	VLD1R (R11), [V13.S4]
-	VLD1R (R12), [V23.S4]
+	VLD1R (R9), [V3.S4]
+	VLD1R (R10), [V9.S4]
+	VLD1R (R11), [V10.S4]
+	VLD1R (R12), [V11.S4]
 	ADD $+76, R4, R9
 	ADD $+76, R4, R10
 	ADD $+76, R4, R11
 	ADD $+76, R4, R12
 	VLD1R (R9), [V24.S4]
-	VLD1R (R10), [V25.S4]
-	VLD1R (R11), [V26.S4]
-	VLD1R (R12), [V31.S4]
-	WORD $0x4e25cc98 // fmla v24.4s, v4.4s, v5.4s
-	WORD $0x4e26cd99 // fmla v25.4s, v12.4s, v6.4s
-	WORD $0x4e27cdba // fmla v26.4s, v13.4s, v7.4s
-	WORD $0x4e28ceff // fmla v31.4s, v23.4s, v8.4s
+	VLD1R (R10), [V27.S4]
+	VLD1R (R11), [V28.S4]
+	VLD1R (R12), [V29.S4]
+	WORD $0x4e25cc78 // fmla v24.4s, v3.4s, v5.4s
+	WORD $0x4e26cd3b // fmla v27.4s, v9.4s, v6.4s
+	WORD $0x4e27cd5c // fmla v28.4s, v10.4s, v7.4s
+	WORD $0x4e28cd7d // fmla v29.4s, v11.4s, v8.4s
 	ADD $+72, R4, R9
 	ADD $+72, R4, R10
 	ADD $+72, R4, R11
 	ADD $+72, R4, R12
-	VLD1R (R9), [V4.S4]
-	VLD1R (R10), [V12.S4]
-	VLD1R (R11), [V13.S4]
-	VLD1R (R12), [V23.S4]
-	WORD $0x4e25cf04 // fmla v4.4s, v24.4s, v5.4s
-	WORD $0x4e26cf2c // fmla v12.4s, v25.4s, v6.4s
-	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
-	WORD $0x4e28cff7 // fmla v23.4s, v31.4s, v8.4s
+	VLD1R (R9), [V3.S4]
+	VLD1R (R10), [V9.S4]
+	VLD1R (R11), [V10.S4]
+	VLD1R (R12), [V11.S4]
+	WORD $0x4e25cf03 // fmla v3.4s, v24.4s, v5.4s
+	WORD $0x4e26cf69 // fmla v9.4s, v27.4s, v6.4s
+	WORD $0x4e27cf8a // fmla v10.4s, v28.4s, v7.4s
+	WORD $0x4e28cfab // fmla v11.4s, v29.4s, v8.4s
 	ADD $+68, R4, R9
 	ADD $+68, R4, R10
 	ADD $+68, R4, R11
 	ADD $+68, R4, R12
 	VLD1R (R9), [V24.S4]
-	VLD1R (R10), [V25.S4]
-	VLD1R (R11), [V26.S4]
-	VLD1R (R12), [V31.S4]
-	WORD $0x4e25cc98 // fmla v24.4s, v4.4s, v5.4s
-	WORD $0x4e26cd99 // fmla v25.4s, v12.4s, v6.4s
-	WORD $0x4e27cdba // fmla v26.4s, v13.4s, v7.4s
-	WORD $0x4e28ceff // fmla v31.4s, v23.4s, v8.4s
+	VLD1R (R10), [V27.S4]
+	VLD1R (R11), [V28.S4]
+	VLD1R (R12), [V29.S4]
+	WORD $0x4e25cc78 // fmla v24.4s, v3.4s, v5.4s
+	WORD $0x4e26cd3b // fmla v27.4s, v9.4s, v6.4s
+	WORD $0x4e27cd5c // fmla v28.4s, v10.4s, v7.4s
+	WORD $0x4e28cd7d // fmla v29.4s, v11.4s, v8.4s
 	ADD $+64, R4, R9
 	ADD $+64, R4, R10
 	ADD $+64, R4, R11
 	ADD $+64, R4, R12
-	VLD1R (R9), [V4.S4]
-	VLD1R (R10), [V12.S4]
-	VLD1R (R11), [V13.S4]
-	VLD1R (R12), [V23.S4]
-	WORD $0x4e25cf04 // fmla v4.4s, v24.4s, v5.4s
-	WORD $0x4e26cf2c // fmla v12.4s, v25.4s, v6.4s
-	WORD $0x4e27cf4d // fmla v13.4s, v26.4s, v7.4s
-	WORD $0x4e28cff7 // fmla v23.4s, v31.4s, v8.4s
-	WORD $0x4e33cf64 // fmla v4.4s, v27.4s, v19.4s
-	WORD $0x4e34cf8c // fmla v12.4s, v28.4s, v20.4s
-	WORD $0x4e35cfad // fmla v13.4s, v29.4s, v21.4s
-	WORD $0x4e36cfd7 // fmla v23.4s, v30.4s, v22.4s
+	VLD1R (R9), [V3.S4]
+	VLD1R (R10), [V9.S4]
+	VLD1R (R11), [V10.S4]
+	VLD1R (R12), [V11.S4]
+	WORD $0x4e25cf03 // fmla v3.4s, v24.4s, v5.4s
+	WORD $0x4e26cf69 // fmla v9.4s, v27.4s, v6.4s
+	WORD $0x4e27cf8a // fmla v10.4s, v28.4s, v7.4s
+	WORD $0x4e28cfab // fmla v11.4s, v29.4s, v8.4s
+	WORD $0x4e37cd83 // fmla v3.4s, v12.4s, v23.4s
+	WORD $0x4e39cda9 // fmla v9.4s, v13.4s, v25.4s
+	WORD $0x4e3acfca // fmla v10.4s, v30.4s, v26.4s
+	WORD $0x4e24cfeb // fmla v11.4s, v31.4s, v4.4s
 	ADD $+60, R4, R9
 	ADD $+60, R4, R10
 	ADD $+60, R4, R11
 	ADD $+60, R4, R12
-	VLD1R (R9), [V24.S4]
-	VLD1R (R10), [V25.S4]
-	VLD1R (R11), [V26.S4]
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V24.S4]
 	VLD1R (R12), [V27.S4]
 	ADD $+56, R4, R9
 	ADD $+56, R4, R10
@@ -295,21 +303,21 @@ loop10:
 	VLD1R (R10), [V29.S4]
 	VLD1R (R11), [V30.S4]
 	VLD1R (R12), [V31.S4]
-	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
-	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
-	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e25cd9c // fmla v28.4s, v12.4s, v5.4s
+	WORD $0x4e26cdbd // fmla v29.4s, v13.4s, v6.4s
+	WORD $0x4e27cf1e // fmla v30.4s, v24.4s, v7.4s
 	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
 	ADD $+52, R4, R9
 	ADD $+52, R4, R10
 	ADD $+52, R4, R11
 	ADD $+52, R4, R12
-	VLD1R (R9), [V24.S4]
-	VLD1R (R10), [V25.S4]
-	VLD1R (R11), [V26.S4]
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V24.S4]
 	VLD1R (R12), [V27.S4]
-	WORD $0x4e25cf98 // fmla v24.4s, v28.4s, v5.4s
-	WORD $0x4e26cfb9 // fmla v25.4s, v29.4s, v6.4s
-	WORD $0x4e27cfda // fmla v26.4s, v30.4s, v7.4s
+	WORD $0x4e25cf8c // fmla v12.4s, v28.4s, v5.4s
+	WORD $0x4e26cfad // fmla v13.4s, v29.4s, v6.4s
+	WORD $0x4e27cfd8 // fmla v24.4s, v30.4s, v7.4s
 	WORD $0x4e28cffb // fmla v27.4s, v31.4s, v8.4s
 	ADD $+48, R4, R9
 	ADD $+48, R4, R10
@@ -319,21 +327,21 @@ loop10:
 	VLD1R (R10), [V29.S4]
 	VLD1R (R11), [V30.S4]
 	VLD1R (R12), [V31.S4]
-	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
-	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
-	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e25cd9c // fmla v28.4s, v12.4s, v5.4s
+	WORD $0x4e26cdbd // fmla v29.4s, v13.4s, v6.4s
+	WORD $0x4e27cf1e // fmla v30.4s, v24.4s, v7.4s
 	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
 	ADD $+44, R4, R9
 	ADD $+44, R4, R10
 	ADD $+44, R4, R11
 	ADD $+44, R4, R12
-	VLD1R (R9), [V24.S4]
-	VLD1R (R10), [V25.S4]
-	VLD1R (R11), [V26.S4]
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V24.S4]
 	VLD1R (R12), [V27.S4]
-	WORD $0x4e25cf98 // fmla v24.4s, v28.4s, v5.4s
-	WORD $0x4e26cfb9 // fmla v25.4s, v29.4s, v6.4s
-	WORD $0x4e27cfda // fmla v26.4s, v30.4s, v7.4s
+	WORD $0x4e25cf8c // fmla v12.4s, v28.4s, v5.4s
+	WORD $0x4e26cfad // fmla v13.4s, v29.4s, v6.4s
+	WORD $0x4e27cfd8 // fmla v24.4s, v30.4s, v7.4s
 	WORD $0x4e28cffb // fmla v27.4s, v31.4s, v8.4s
 	ADD $+40, R4, R9
 	ADD $+40, R4, R10
@@ -343,45 +351,245 @@ loop10:
 	VLD1R (R10), [V29.S4]
 	VLD1R (R11), [V30.S4]
 	VLD1R (R12), [V31.S4]
-	WORD $0x4e25cf1c // fmla v28.4s, v24.4s, v5.4s
-	WORD $0x4e26cf3d // fmla v29.4s, v25.4s, v6.4s
-	WORD $0x4e27cf5e // fmla v30.4s, v26.4s, v7.4s
+	WORD $0x4e25cd9c // fmla v28.4s, v12.4s, v5.4s
+	WORD $0x4e26cdbd // fmla v29.4s, v13.4s, v6.4s
+	WORD $0x4e27cf1e // fmla v30.4s, v24.4s, v7.4s
 	WORD $0x4e28cf7f // fmla v31.4s, v27.4s, v8.4s
-	WORD $0x4e33cc9c // fmla v28.4s, v4.4s, v19.4s
-	WORD $0x4e34cd9d // fmla v29.4s, v12.4s, v20.4s
-	WORD $0x4e35cdbe // fmla v30.4s, v13.4s, v21.4s
-	WORD $0x4e36ceff // fmla v31.4s, v23.4s, v22.4s
-	WORD $0x6ebce5c4 // fcmgt v4.4s, v14.4s, v28.4s
-	WORD $0x6ebde5c5 // fcmgt v5.4s, v14.4s, v29.4s
-	WORD $0x6ebee5c6 // fcmgt v6.4s, v14.4s, v30.4s
-	WORD $0x6ebfe5c7 // fcmgt v7.4s, v14.4s, v31.4s
-	WORD $0x4e241de4 // and v4.16b, v15.16b, v4.16b
-	WORD $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
-	WORD $0x4e271e47 // and v7.16b, v18.16b, v7.16b
-	FLDPQ 256(R7), (F8, F12)
-	FLDPQ 288(R7), (F13, F14)
-	WORD $0x6ea41c08 // bit v8.16b, v0.16b, v4.16b
-	WORD $0x6ea51c2c // bit v12.16b, v1.16b, v5.16b
-	WORD $0x6ea61c4d // bit v13.16b, v2.16b, v6.16b
-	WORD $0x6ea71c6e // bit v14.16b, v3.16b, v7.16b
-	FSTPQ (F8, F12), 256(R7)
-	FSTPQ (F13, F14), 288(R7)
-	ADD $+8, R4, R9
-	ADD $+8, R4, R10
-	ADD $+8, R4, R11
-	ADD $+8, R4, R12
+	WORD $0x4e37cc7c // fmla v28.4s, v3.4s, v23.4s
+	WORD $0x4e39cd3d // fmla v29.4s, v9.4s, v25.4s
+	WORD $0x4e3acd5e // fmla v30.4s, v10.4s, v26.4s
+	WORD $0x4e24cd7f // fmla v31.4s, v11.4s, v4.4s
+	ADD $+156, R4, R9
+	ADD $+156, R4, R10
+	ADD $+156, R4, R11
+	ADD $+156, R4, R12
+	VLD1R (R9), [V3.S4]
+	VLD1R (R10), [V9.S4]
+	VLD1R (R11), [V10.S4]
+	VLD1R (R12), [V11.S4]
+	WORD $0x4e37cdc3 // fmla v3.4s, v14.4s, v23.4s
+	WORD $0x4e39cdc9 // fmla v9.4s, v14.4s, v25.4s
+	WORD $0x4e3acdca // fmla v10.4s, v14.4s, v26.4s
+	WORD $0x4e24cdcb // fmla v11.4s, v14.4s, v4.4s
+	ADD $+152, R4, R9
+	ADD $+152, R4, R10
+	ADD $+152, R4, R11
+	ADD $+152, R4, R12
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V24.S4]
+	VLD1R (R12), [V27.S4]
+	ADD $+148, R4, R9
+	ADD $+148, R4, R10
+	ADD $+148, R4, R11
+	ADD $+148, R4, R12
+	FMOVQ F2, 144(RSP)
+	VLD1R (R9), [V2.S4]
+	FMOVQ F1, 160(RSP)
+	VLD1R (R10), [V1.S4]
+	FMOVQ F0, 176(RSP)
+	VLD1R (R11), [V0.S4]
+	FMOVQ F18, 192(RSP)
+	VLD1R (R12), [V18.S4]
+	WORD $0x4e25cd82 // fmla v2.4s, v12.4s, v5.4s
+	WORD $0x4e26cda1 // fmla v1.4s, v13.4s, v6.4s
+	WORD $0x4e27cf00 // fmla v0.4s, v24.4s, v7.4s
+	WORD $0x4e28cf72 // fmla v18.4s, v27.4s, v8.4s
+	ADD $+144, R4, R9
+	ADD $+144, R4, R10
+	ADD $+144, R4, R11
+	ADD $+144, R4, R12
+	VLD1R (R9), [V12.S4]
+	VLD1R (R10), [V13.S4]
+	VLD1R (R11), [V24.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cc4c // fmla v12.4s, v2.4s, v5.4s
+	WORD $0x4e26cc2d // fmla v13.4s, v1.4s, v6.4s
+	WORD $0x4e27cc18 // fmla v24.4s, v0.4s, v7.4s
+	WORD $0x4e28ce5b // fmla v27.4s, v18.4s, v8.4s
+	WORD $0x4e37cc6c // fmla v12.4s, v3.4s, v23.4s
+	WORD $0x4e39cd2d // fmla v13.4s, v9.4s, v25.4s
+	WORD $0x4e3acd58 // fmla v24.4s, v10.4s, v26.4s
+	WORD $0x4e24cd7b // fmla v27.4s, v11.4s, v4.4s
+	ADD $+140, R4, R9
+	ADD $+140, R4, R10
+	ADD $+140, R4, R11
+	ADD $+140, R4, R12
 	VLD1R (R9), [V0.S4]
 	VLD1R (R10), [V1.S4]
 	VLD1R (R11), [V2.S4]
 	VLD1R (R12), [V3.S4]
-	WORD $0x6ea41c09 // bit v9.16b, v0.16b, v4.16b
-	WORD $0x6ea51c2a // bit v10.16b, v1.16b, v5.16b
-	WORD $0x6ea61c4b // bit v11.16b, v2.16b, v6.16b
-	FMOVQ 64(RSP), F0
-	WORD $0x6ea71c60 // bit v0.16b, v3.16b, v7.16b
-	FSTPQ (F9, F10), 512(R7)
-	FSTPQ (F11, F0), 544(R7)
+	ADD $+136, R4, R9
+	ADD $+136, R4, R10
+	ADD $+136, R4, R11
+	ADD $+136, R4, R12
+	VLD1R (R9), [V9.S4]
+	VLD1R (R10), [V10.S4]
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V18.S4]
+	WORD $0x4e25cc09 // fmla v9.4s, v0.4s, v5.4s
+	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
+	WORD $0x4e27cc4b // fmla v11.4s, v2.4s, v7.4s
+	WORD $0x4e28cc72 // fmla v18.4s, v3.4s, v8.4s
+	ADD $+132, R4, R9
+	ADD $+132, R4, R10
+	ADD $+132, R4, R11
+	ADD $+132, R4, R12
+	VLD1R (R9), [V0.S4]
+	VLD1R (R10), [V1.S4]
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	WORD $0x4e25cd20 // fmla v0.4s, v9.4s, v5.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+	WORD $0x4e27cd62 // fmla v2.4s, v11.4s, v7.4s
+	WORD $0x4e28ce43 // fmla v3.4s, v18.4s, v8.4s
+	ADD $+128, R4, R9
+	ADD $+128, R4, R10
+	ADD $+128, R4, R11
+	ADD $+128, R4, R12
+	VLD1R (R9), [V9.S4]
+	VLD1R (R10), [V10.S4]
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V18.S4]
+	WORD $0x4e25cc09 // fmla v9.4s, v0.4s, v5.4s
+	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
+	WORD $0x4e27cc4b // fmla v11.4s, v2.4s, v7.4s
+	WORD $0x4e28cc72 // fmla v18.4s, v3.4s, v8.4s
+	ADD $+124, R4, R9
+	ADD $+124, R4, R10
+	ADD $+124, R4, R11
+	ADD $+124, R4, R12
+	VLD1R (R9), [V0.S4]
+	VLD1R (R10), [V1.S4]
+	VLD1R (R11), [V2.S4]
+	VLD1R (R12), [V3.S4]
+	WORD $0x4e25cd20 // fmla v0.4s, v9.4s, v5.4s
+	WORD $0x4e26cd41 // fmla v1.4s, v10.4s, v6.4s
+	WORD $0x4e27cd62 // fmla v2.4s, v11.4s, v7.4s
+	WORD $0x4e28ce43 // fmla v3.4s, v18.4s, v8.4s
+	WORD $0x4e37cd80 // fmla v0.4s, v12.4s, v23.4s
+	WORD $0x4e39cda1 // fmla v1.4s, v13.4s, v25.4s
+	WORD $0x4e3acf02 // fmla v2.4s, v24.4s, v26.4s
+	WORD $0x4e24cf63 // fmla v3.4s, v27.4s, v4.4s
+	ADD $+120, R4, R9
+	ADD $+120, R4, R10
+	ADD $+120, R4, R11
+	ADD $+120, R4, R12
+	VLD1R (R9), [V9.S4]
+	VLD1R (R10), [V10.S4]
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V12.S4]
+	ADD $+116, R4, R9
+	ADD $+116, R4, R10
+	ADD $+116, R4, R11
+	ADD $+116, R4, R12
+	VLD1R (R9), [V13.S4]
+	VLD1R (R10), [V18.S4]
+	VLD1R (R11), [V24.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cd2d // fmla v13.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd78 // fmla v24.4s, v11.4s, v7.4s
+	WORD $0x4e28cd9b // fmla v27.4s, v12.4s, v8.4s
+	ADD $+112, R4, R9
+	ADD $+112, R4, R10
+	ADD $+112, R4, R11
+	ADD $+112, R4, R12
+	VLD1R (R9), [V9.S4]
+	VLD1R (R10), [V10.S4]
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V12.S4]
+	WORD $0x4e25cda9 // fmla v9.4s, v13.4s, v5.4s
+	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
+	WORD $0x4e27cf0b // fmla v11.4s, v24.4s, v7.4s
+	WORD $0x4e28cf6c // fmla v12.4s, v27.4s, v8.4s
+	ADD $+108, R4, R9
+	ADD $+108, R4, R10
+	ADD $+108, R4, R11
+	ADD $+108, R4, R12
+	VLD1R (R9), [V13.S4]
+	VLD1R (R10), [V18.S4]
+	VLD1R (R11), [V24.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cd2d // fmla v13.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd78 // fmla v24.4s, v11.4s, v7.4s
+	WORD $0x4e28cd9b // fmla v27.4s, v12.4s, v8.4s
+	ADD $+104, R4, R9
+	ADD $+104, R4, R10
+	ADD $+104, R4, R11
+	ADD $+104, R4, R12
+	VLD1R (R9), [V9.S4]
+	VLD1R (R10), [V10.S4]
+	VLD1R (R11), [V11.S4]
+	VLD1R (R12), [V12.S4]
+	WORD $0x4e25cda9 // fmla v9.4s, v13.4s, v5.4s
+	WORD $0x4e26ce4a // fmla v10.4s, v18.4s, v6.4s
+	WORD $0x4e27cf0b // fmla v11.4s, v24.4s, v7.4s
+	WORD $0x4e28cf6c // fmla v12.4s, v27.4s, v8.4s
+	ADD $+100, R4, R9
+	ADD $+100, R4, R10
+	ADD $+100, R4, R11
+	ADD $+100, R4, R12
+	VLD1R (R9), [V13.S4]
+	VLD1R (R10), [V18.S4]
+	VLD1R (R11), [V24.S4]
+	VLD1R (R12), [V27.S4]
+	WORD $0x4e25cd2d // fmla v13.4s, v9.4s, v5.4s
+	WORD $0x4e26cd52 // fmla v18.4s, v10.4s, v6.4s
+	WORD $0x4e27cd78 // fmla v24.4s, v11.4s, v7.4s
+	WORD $0x4e28cd9b // fmla v27.4s, v12.4s, v8.4s
+	WORD $0x4e37cc0d // fmla v13.4s, v0.4s, v23.4s
+	WORD $0x4e39cc32 // fmla v18.4s, v1.4s, v25.4s
+	WORD $0x4e3acc58 // fmla v24.4s, v2.4s, v26.4s
+	WORD $0x4e24cc7b // fmla v27.4s, v3.4s, v4.4s
+	WORD $0x6eb3e5c0 // fcmgt v0.4s, v14.4s, v19.4s
+	WORD $0x6eb4e5c1 // fcmgt v1.4s, v14.4s, v20.4s
+	WORD $0x6eb5e5c2 // fcmgt v2.4s, v14.4s, v21.4s
+	WORD $0x6eb6e5c3 // fcmgt v3.4s, v14.4s, v22.4s
+	WORD $0x6ea01dbc // bit v28.16b, v13.16b, v0.16b
+	WORD $0x6ea11e5d // bit v29.16b, v18.16b, v1.16b
+	WORD $0x6ea21f1e // bit v30.16b, v24.16b, v2.16b
+	WORD $0x6ea31f7f // bit v31.16b, v27.16b, v3.16b
+	WORD $0x6ebce5c0 // fcmgt v0.4s, v14.4s, v28.4s
+	WORD $0x6ebde5c1 // fcmgt v1.4s, v14.4s, v29.4s
+	WORD $0x6ebee5c2 // fcmgt v2.4s, v14.4s, v30.4s
+	WORD $0x6ebfe5c3 // fcmgt v3.4s, v14.4s, v31.4s
+	WORD $0x4e201de0 // and v0.16b, v15.16b, v0.16b
+	WORD $0x4e211e01 // and v1.16b, v16.16b, v1.16b
+	WORD $0x4e221e22 // and v2.16b, v17.16b, v2.16b
+	FMOVQ 192(RSP), F4
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FLDPQ 256(R7), (F4, F5)
+	FLDPQ 288(R7), (F6, F7)
+	FMOVQ 176(RSP), F8
+	WORD $0x6ea01d04 // bit v4.16b, v8.16b, v0.16b
+	FMOVQ 160(RSP), F8
+	WORD $0x6ea11d05 // bit v5.16b, v8.16b, v1.16b
+	FMOVQ 144(RSP), F8
+	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
+	FMOVQ 128(RSP), F8
+	WORD $0x6ea31d07 // bit v7.16b, v8.16b, v3.16b
+	FSTPQ (F4, F5), 256(R7)
+	FSTPQ (F6, F7), 288(R7)
+	ADD $+8, R4, R9
+	ADD $+8, R4, R10
+	ADD $+8, R4, R11
+	ADD $+8, R4, R12
+	VLD1R (R9), [V4.S4]
+	VLD1R (R10), [V5.S4]
+	VLD1R (R11), [V6.S4]
+	VLD1R (R12), [V7.S4]
+	FMOVQ 112(RSP), F8
+	WORD $0x6ea01c88 // bit v8.16b, v4.16b, v0.16b
+	FMOVQ 96(RSP), F0
+	WORD $0x6ea11ca0 // bit v0.16b, v5.16b, v1.16b
+	FMOVQ 80(RSP), F1
+	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
+	FMOVQ 64(RSP), F2
+	WORD $0x6ea31ce2 // bit v2.16b, v7.16b, v3.16b
+	FSTPQ (F8, F0), 512(R7)
+	FSTPQ (F1, F2), 544(R7)
 	ADD $+64, R1, R1
 	ADD $+64, R6, R6
 	ADD $+64, R7, R7
@@ -391,7 +599,7 @@ loop10:
 endif9:
 	ADD $+256, R2, R2
 	ADD $+256, R3, R3
-	ADD $+100, R4, R4
+	ADD $+160, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
@@ -503,7 +711,7 @@ loop14:
 	BGE loop14
 endif13:
 	ADD $+256, R2, R2
-	ADD $+100, R4, R4
+	ADD $+160, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop12
@@ -1433,7 +1641,7 @@ endif26:
 endif2:
 	RET
 
-TEXT ·walkF64NEON(SB), $80-56
+TEXT ·walkF64NEON(SB), $208-56
 	MOVD $constants<>(SB), R17
 	MOVD mode+0(FP), R0
 	MOVD steps+8(FP), R1
@@ -1565,158 +1773,166 @@ loop10:
 	WORD $0x4ef8f4c6 // fmin v6.2d, v6.2d, v24.2d
 	WORD $0x4ef8f4e7 // fmin v7.2d, v7.2d, v24.2d
 	WORD $0x4ef8f508 // fmin v8.2d, v8.2d, v24.2d
-	WORD $0x6ee1fa73 // fsqrt v19.2d, v19.2d
-	WORD $0x6ee1fa94 // fsqrt v20.2d, v20.2d
-	WORD $0x6ee1fab5 // fsqrt v21.2d, v21.2d
-	WORD $0x6ee1fad6 // fsqrt v22.2d, v22.2d
+	WORD $0x4ee0fa79 // fabs v25.2d, v19.2d
+	WORD $0x4ee0fa9a // fabs v26.2d, v20.2d
+	WORD $0x4ee0fabb // fabs v27.2d, v21.2d
+	WORD $0x4ee0fadc // fabs v28.2d, v22.2d
+	WORD $0x6ee1fb39 // fsqrt v25.2d, v25.2d
+	WORD $0x6ee1fb5a // fsqrt v26.2d, v26.2d
+	WORD $0x6ee1fb7b // fsqrt v27.2d, v27.2d
+	WORD $0x6ee1fb9c // fsqrt v28.2d, v28.2d
 	ADD $+64, R4, R9
 	ADD $+64, R4, R10
 	ADD $+64, R4, R11
 	ADD $+64, R4, R12
-	VLD1R (R9), [V25.D2]
-	VLD1R (R10), [V26.D2]
-	VLD1R (R11), [V27.D2]
-	VLD1R (R12), [V28.D2]
-	WORD $0x4ef9d673 // fsub v19.2d, v19.2d, v25.2d
-	WORD $0x4efad694 // fsub v20.2d, v20.2d, v26.2d
-	WORD $0x4efbd6b5 // fsub v21.2d, v21.2d, v27.2d
-	WORD $0x4efcd6d6 // fsub v22.2d, v22.2d, v28.2d
+	VLD1R (R9), [V29.D2]
+	VLD1R (R10), [V30.D2]
+	VLD1R (R11), [V31.D2]
+	VLD1R (R12), [V4.D2]
+	WORD $0x4efdd739 // fsub v25.2d, v25.2d, v29.2d
+	WORD $0x4efed75a // fsub v26.2d, v26.2d, v30.2d
+	WORD $0x4effd77b // fsub v27.2d, v27.2d, v31.2d
+	WORD $0x4ee4d784 // fsub v4.2d, v28.2d, v4.2d
 	ADD $+72, R4, R9
 	ADD $+72, R4, R10
 	ADD $+72, R4, R11
 	ADD $+72, R4, R12
-	VLD1R (R9), [V25.D2]
-	VLD1R (R10), [V26.D2]
-	VLD1R (R11), [V27.D2]
-	VLD1R (R12), [V28.D2]
-	WORD $0x6e79de73 // fmul v19.2d, v19.2d, v25.2d
-	WORD $0x6e7ade94 // fmul v20.2d, v20.2d, v26.2d
-	WORD $0x6e7bdeb5 // fmul v21.2d, v21.2d, v27.2d
-	WORD $0x6e7cded6 // fmul v22.2d, v22.2d, v28.2d
-	WORD $0x4e77f673 // fmax v19.2d, v19.2d, v23.2d
-	WORD $0x4e77f694 // fmax v20.2d, v20.2d, v23.2d
-	WORD $0x4e77f6b5 // fmax v21.2d, v21.2d, v23.2d
-	WORD $0x4e77f6d6 // fmax v22.2d, v22.2d, v23.2d
-	WORD $0x4ef8f673 // fmin v19.2d, v19.2d, v24.2d
-	WORD $0x4ef8f694 // fmin v20.2d, v20.2d, v24.2d
-	WORD $0x4ef8f6b5 // fmin v21.2d, v21.2d, v24.2d
-	WORD $0x4ef8f6d6 // fmin v22.2d, v22.2d, v24.2d
+	VLD1R (R9), [V28.D2]
+	VLD1R (R10), [V29.D2]
+	VLD1R (R11), [V30.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x6e7cdf39 // fmul v25.2d, v25.2d, v28.2d
+	WORD $0x6e7ddf5a // fmul v26.2d, v26.2d, v29.2d
+	WORD $0x6e7edf7b // fmul v27.2d, v27.2d, v30.2d
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	WORD $0x4e77f739 // fmax v25.2d, v25.2d, v23.2d
+	WORD $0x4e77f75a // fmax v26.2d, v26.2d, v23.2d
+	WORD $0x4e77f77b // fmax v27.2d, v27.2d, v23.2d
+	WORD $0x4e77f484 // fmax v4.2d, v4.2d, v23.2d
+	WORD $0x4ef8f737 // fmin v23.2d, v25.2d, v24.2d
+	WORD $0x4ef8f759 // fmin v25.2d, v26.2d, v24.2d
+	WORD $0x4ef8f77a // fmin v26.2d, v27.2d, v24.2d
+	WORD $0x4ef8f484 // fmin v4.2d, v4.2d, v24.2d
 	ADD $+192, R4, R9
 	ADD $+192, R4, R10
 	ADD $+192, R4, R11
 	ADD $+192, R4, R12
-	VLD1R (R9), [V23.D2]
-	VLD1R (R10), [V24.D2]
-	VLD1R (R11), [V25.D2]
-	VLD1R (R12), [V26.D2]
-	WORD $0x4e73cdd7 // fmla v23.2d, v14.2d, v19.2d
-	WORD $0x4e74cdd8 // fmla v24.2d, v14.2d, v20.2d
-	WORD $0x4e75cdd9 // fmla v25.2d, v14.2d, v21.2d
-	WORD $0x4e76cdda // fmla v26.2d, v14.2d, v22.2d
+	VLD1R (R9), [V24.D2]
+	VLD1R (R10), [V27.D2]
+	VLD1R (R11), [V28.D2]
+	VLD1R (R12), [V29.D2]
+	WORD $0x4e77cdd8 // fmla v24.2d, v14.2d, v23.2d
+	WORD $0x4e79cddb // fmla v27.2d, v14.2d, v25.2d
+	WORD $0x4e7acddc // fmla v28.2d, v14.2d, v26.2d
+	WORD $0x4e64cddd // fmla v29.2d, v14.2d, v4.2d
 	ADD $+184, R4, R9
 	ADD $+184, R4, R10
 	ADD $+184, R4, R11
 	ADD $+184, R4, R12
-	VLD1R (R9), [V27.D2]
-	VLD1R (R10), [V28.D2]
-	VLD1R (R11), [V29.D2]
-	VLD1R (R12), [V30.D2]
+	VLD1R (R9), [V30.D2]
+	VLD1R (R10), [V31.D2]
+	VLD1R (R11), [V12.D2]
+	FMOVQ F13, 64(RSP)
+	VLD1R (R12), [V13.D2]
 	ADD $+176, R4, R9
 	ADD $+176, R4, R10
 	ADD $+176, R4, R11
 	ADD $+176, R4, R12
-	VLD1R (R9), [V31.D2]
-	VLD1R (R10), [V4.D2]
-	VLD1R (R11), [V12.D2]
-	FMOVQ F13, 64(RSP)
-	VLD1R (R12), [V13.D2]
-	WORD $0x4e65cf7f // fmla v31.2d, v27.2d, v5.2d
-	WORD $0x4e66cf84 // fmla v4.2d, v28.2d, v6.2d
-	WORD $0x4e67cfac // fmla v12.2d, v29.2d, v7.2d
-	WORD $0x4e68cfcd // fmla v13.2d, v30.2d, v8.2d
+	FMOVQ F11, 80(RSP)
+	VLD1R (R9), [V11.D2]
+	FMOVQ F10, 96(RSP)
+	VLD1R (R10), [V10.D2]
+	FMOVQ F9, 112(RSP)
+	VLD1R (R11), [V9.D2]
+	FMOVQ F3, 128(RSP)
+	VLD1R (R12), [V3.D2]
+	WORD $0x4e65cfcb // fmla v11.2d, v30.2d, v5.2d
+	WORD $0x4e66cfea // fmla v10.2d, v31.2d, v6.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x4e68cda3 // fmla v3.2d, v13.2d, v8.2d
 	ADD $+168, R4, R9
 	ADD $+168, R4, R10
 	ADD $+168, R4, R11
 	ADD $+168, R4, R12
-	VLD1R (R9), [V27.D2]
-	VLD1R (R10), [V28.D2]
-	VLD1R (R11), [V29.D2]
-	VLD1R (R12), [V30.D2]
-	WORD $0x4e65cffb // fmla v27.2d, v31.2d, v5.2d
-	WORD $0x4e66cc9c // fmla v28.2d, v4.2d, v6.2d
-	WORD $0x4e67cd9d // fmla v29.2d, v12.2d, v7.2d
-	WORD $0x4e68cdbe // fmla v30.2d, v13.2d, v8.2d
-	WORD $0x4e73cefb // fmla v27.2d, v23.2d, v19.2d
-	WORD $0x4e74cf1c // fmla v28.2d, v24.2d, v20.2d
-	WORD $0x4e75cf3d // fmla v29.2d, v25.2d, v21.2d
-	WORD $0x4e76cf5e // fmla v30.2d, v26.2d, v22.2d
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V30.D2]
+	VLD1R (R12), [V31.D2]
+	WORD $0x4e65cd6c // fmla v12.2d, v11.2d, v5.2d
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x4e67cd3e // fmla v30.2d, v9.2d, v7.2d
+	WORD $0x4e68cc7f // fmla v31.2d, v3.2d, v8.2d
+	WORD $0x4e77cf0c // fmla v12.2d, v24.2d, v23.2d
+	WORD $0x4e79cf6d // fmla v13.2d, v27.2d, v25.2d
+	WORD $0x4e7acf9e // fmla v30.2d, v28.2d, v26.2d
+	WORD $0x4e64cfbf // fmla v31.2d, v29.2d, v4.2d
 	ADD $+160, R4, R9
 	ADD $+160, R4, R10
 	ADD $+160, R4, R11
 	ADD $+160, R4, R12
-	VLD1R (R9), [V4.D2]
-	VLD1R (R10), [V12.D2]
-	VLD1R (R11), [V13.D2]
-	VLD1R (R12), [V23.D2]
+	VLD1R (R9), [V3.D2]
+	VLD1R (R10), [V9.D2]
+	VLD1R (R11), [V10.D2]
+	VLD1R (R12), [V11.D2]
 	ADD $+152, R4, R9
 	ADD $+152, R4, R10
 	ADD $+152, R4, R11
 	ADD $+152, R4, R12
 	VLD1R (R9), [V24.D2]
-	VLD1R (R10), [V25.D2]
-	VLD1R (R11), [V26.D2]
-	VLD1R (R12), [V31.D2]
-	WORD $0x4e65cc98 // fmla v24.2d, v4.2d, v5.2d
-	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
-	WORD $0x4e67cdba // fmla v26.2d, v13.2d, v7.2d
-	WORD $0x4e68ceff // fmla v31.2d, v23.2d, v8.2d
+	VLD1R (R10), [V27.D2]
+	VLD1R (R11), [V28.D2]
+	VLD1R (R12), [V29.D2]
+	WORD $0x4e65cc78 // fmla v24.2d, v3.2d, v5.2d
+	WORD $0x4e66cd3b // fmla v27.2d, v9.2d, v6.2d
+	WORD $0x4e67cd5c // fmla v28.2d, v10.2d, v7.2d
+	WORD $0x4e68cd7d // fmla v29.2d, v11.2d, v8.2d
 	ADD $+144, R4, R9
 	ADD $+144, R4, R10
 	ADD $+144, R4, R11
 	ADD $+144, R4, R12
-	VLD1R (R9), [V4.D2]
-	VLD1R (R10), [V12.D2]
-	VLD1R (R11), [V13.D2]
-	VLD1R (R12), [V23.D2]
-	WORD $0x4e65cf04 // fmla v4.2d, v24.2d, v5.2d
-	WORD $0x4e66cf2c // fmla v12.2d, v25.2d, v6.2d
-	WORD $0x4e67cf4d // fmla v13.2d, v26.2d, v7.2d
-	WORD $0x4e68cff7 // fmla v23.2d, v31.2d, v8.2d
+	VLD1R (R9), [V3.D2]
+	VLD1R (R10), [V9.D2]
+	VLD1R (R11), [V10.D2]
+	VLD1R (R12), [V11.D2]
+	WORD $0x4e65cf03 // fmla v3.2d, v24.2d, v5.2d
+	WORD $0x4e66cf69 // fmla v9.2d, v27.2d, v6.2d
+	WORD $0x4e67cf8a // fmla v10.2d, v28.2d, v7.2d
+	WORD $0x4e68cfab // fmla v11.2d, v29.2d, v8.2d
 	ADD $+136, R4, R9
 	ADD $+136, R4, R10
 	ADD $+136, R4, R11
 	ADD $+136, R4, R12
 	VLD1R (R9), [V24.D2]
-	VLD1R (R10), [V25.D2]
-	VLD1R (R11), [V26.D2]
-	VLD1R (R12), [V31.D2]
-	WORD $0x4e65cc98 // fmla v24.2d, v4.2d, v5.2d
-	WORD $0x4e66cd99 // fmla v25.2d, v12.2d, v6.2d
-	WORD $0x4e67cdba // fmla v26.2d, v13.2d, v7.2d
-	WORD $0x4e68ceff // fmla v31.2d, v23.2d, v8.2d
+	VLD1R (R10), [V27.D2]
+	VLD1R (R11), [V28.D2]
+	VLD1R (R12), [V29.D2]
+	WORD $0x4e65cc78 // fmla v24.2d, v3.2d, v5.2d
+	WORD $0x4e66cd3b // fmla v27.2d, v9.2d, v6.2d
+	WORD $0x4e67cd5c // fmla v28.2d, v10.2d, v7.2d
+	WORD $0x4e68cd7d // fmla v29.2d, v11.2d, v8.2d
 	ADD $+128, R4, R9
 	ADD $+128, R4, R10
 	ADD $+128, R4, R11
 	ADD $+128, R4, R12
-	VLD1R (R9), [V4.D2]
-	VLD1R (R10), [V12.D2]
-	VLD1R (R11), [V13.D2]
-	VLD1R (R12), [V23.D2]
-	WORD $0x4e65cf04 // fmla v4.2d, v24.2d, v5.2d
-	WORD $0x4e66cf2c // fmla v12.2d, v25.2d, v6.2d
-	WORD $0x4e67cf4d // fmla v13.2d, v26.2d, v7.2d
-	WORD $0x4e68cff7 // fmla v23.2d, v31.2d, v8.2d
-	WORD $0x4e73cf64 // fmla v4.2d, v27.2d, v19.2d
-	WORD $0x4e74cf8c // fmla v12.2d, v28.2d, v20.2d
-	WORD $0x4e75cfad // fmla v13.2d, v29.2d, v21.2d
-	WORD $0x4e76cfd7 // fmla v23.2d, v30.2d, v22.2d
+	VLD1R (R9), [V3.D2]
+	VLD1R (R10), [V9.D2]
+	VLD1R (R11), [V10.D2]
+	VLD1R (R12), [V11.D2]
+	WORD $0x4e65cf03 // fmla v3.2d, v24.2d, v5.2d
+	WORD $0x4e66cf69 // fmla v9.2d, v27.2d, v6.2d
+	WORD $0x4e67cf8a // fmla v10.2d, v28.2d, v7.2d
+	WORD $0x4e68cfab // fmla v11.2d, v29.2d, v8.2d
+	WORD $0x4e77cd83 // fmla v3.2d, v12.2d, v23.2d
+	WORD $0x4e79cda9 // fmla v9.2d, v13.2d, v25.2d
+	WORD $0x4e7acfca // fmla v10.2d, v30.2d, v26.2d
+	WORD $0x4e64cfeb // fmla v11.2d, v31.2d, v4.2d
 	ADD $+120, R4, R9
 	ADD $+120, R4, R10
 	ADD $+120, R4, R11
 	ADD $+120, R4, R12
-	VLD1R (R9), [V24.D2]
-	VLD1R (R10), [V25.D2]
-	VLD1R (R11), [V26.D2]
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V24.D2]
 	VLD1R (R12), [V27.D2]
 	ADD $+112, R4, R9
 	ADD $+112, R4, R10
@@ -1726,21 +1942,21 @@ loop10:
 	VLD1R (R10), [V29.D2]
 	VLD1R (R11), [V30.D2]
 	VLD1R (R12), [V31.D2]
-	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
-	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
-	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e65cd9c // fmla v28.2d, v12.2d, v5.2d
+	WORD $0x4e66cdbd // fmla v29.2d, v13.2d, v6.2d
+	WORD $0x4e67cf1e // fmla v30.2d, v24.2d, v7.2d
 	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
 	ADD $+104, R4, R9
 	ADD $+104, R4, R10
 	ADD $+104, R4, R11
 	ADD $+104, R4, R12
-	VLD1R (R9), [V24.D2]
-	VLD1R (R10), [V25.D2]
-	VLD1R (R11), [V26.D2]
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V24.D2]
 	VLD1R (R12), [V27.D2]
-	WORD $0x4e65cf98 // fmla v24.2d, v28.2d, v5.2d
-	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
-	WORD $0x4e67cfda // fmla v26.2d, v30.2d, v7.2d
+	WORD $0x4e65cf8c // fmla v12.2d, v28.2d, v5.2d
+	WORD $0x4e66cfad // fmla v13.2d, v29.2d, v6.2d
+	WORD $0x4e67cfd8 // fmla v24.2d, v30.2d, v7.2d
 	WORD $0x4e68cffb // fmla v27.2d, v31.2d, v8.2d
 	ADD $+96, R4, R9
 	ADD $+96, R4, R10
@@ -1750,21 +1966,21 @@ loop10:
 	VLD1R (R10), [V29.D2]
 	VLD1R (R11), [V30.D2]
 	VLD1R (R12), [V31.D2]
-	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
-	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
-	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e65cd9c // fmla v28.2d, v12.2d, v5.2d
+	WORD $0x4e66cdbd // fmla v29.2d, v13.2d, v6.2d
+	WORD $0x4e67cf1e // fmla v30.2d, v24.2d, v7.2d
 	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
 	ADD $+88, R4, R9
 	ADD $+88, R4, R10
 	ADD $+88, R4, R11
 	ADD $+88, R4, R12
-	VLD1R (R9), [V24.D2]
-	VLD1R (R10), [V25.D2]
-	VLD1R (R11), [V26.D2]
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V24.D2]
 	VLD1R (R12), [V27.D2]
-	WORD $0x4e65cf98 // fmla v24.2d, v28.2d, v5.2d
-	WORD $0x4e66cfb9 // fmla v25.2d, v29.2d, v6.2d
-	WORD $0x4e67cfda // fmla v26.2d, v30.2d, v7.2d
+	WORD $0x4e65cf8c // fmla v12.2d, v28.2d, v5.2d
+	WORD $0x4e66cfad // fmla v13.2d, v29.2d, v6.2d
+	WORD $0x4e67cfd8 // fmla v24.2d, v30.2d, v7.2d
 	WORD $0x4e68cffb // fmla v27.2d, v31.2d, v8.2d
 	ADD $+80, R4, R9
 	ADD $+80, R4, R10
@@ -1774,47 +1990,247 @@ loop10:
 	VLD1R (R10), [V29.D2]
 	VLD1R (R11), [V30.D2]
 	VLD1R (R12), [V31.D2]
-	WORD $0x4e65cf1c // fmla v28.2d, v24.2d, v5.2d
-	WORD $0x4e66cf3d // fmla v29.2d, v25.2d, v6.2d
-	WORD $0x4e67cf5e // fmla v30.2d, v26.2d, v7.2d
+	WORD $0x4e65cd9c // fmla v28.2d, v12.2d, v5.2d
+	WORD $0x4e66cdbd // fmla v29.2d, v13.2d, v6.2d
+	WORD $0x4e67cf1e // fmla v30.2d, v24.2d, v7.2d
 	WORD $0x4e68cf7f // fmla v31.2d, v27.2d, v8.2d
-	WORD $0x4e73cc9c // fmla v28.2d, v4.2d, v19.2d
-	WORD $0x4e74cd9d // fmla v29.2d, v12.2d, v20.2d
-	WORD $0x4e75cdbe // fmla v30.2d, v13.2d, v21.2d
-	WORD $0x4e76ceff // fmla v31.2d, v23.2d, v22.2d
-	WORD $0x6efce5c4 // fcmgt v4.2d, v14.2d, v28.2d
-	WORD $0x6efde5c5 // fcmgt v5.2d, v14.2d, v29.2d
-	WORD $0x6efee5c6 // fcmgt v6.2d, v14.2d, v30.2d
-	WORD $0x6effe5c7 // fcmgt v7.2d, v14.2d, v31.2d
-	WORD $0x4e241de4 // and v4.16b, v15.16b, v4.16b
-	WORD $0x4e251e05 // and v5.16b, v16.16b, v5.16b
-	WORD $0x4e261e26 // and v6.16b, v17.16b, v6.16b
-	WORD $0x4e271e47 // and v7.16b, v18.16b, v7.16b
-	FLDPQ 512(R7), (F8, F12)
-	FLDPQ 544(R7), (F13, F14)
-	WORD $0x6ea41c08 // bit v8.16b, v0.16b, v4.16b
-	WORD $0x6ea51c2c // bit v12.16b, v1.16b, v5.16b
-	WORD $0x6ea61c4d // bit v13.16b, v2.16b, v6.16b
-	WORD $0x6ea71c6e // bit v14.16b, v3.16b, v7.16b
-	FSTPQ (F8, F12), 512(R7)
-	FSTPQ (F13, F14), 544(R7)
-	ADD $+16, R4, R9
-	ADD $+16, R4, R10
-	ADD $+16, R4, R11
-	ADD $+16, R4, R12
+	WORD $0x4e77cc7c // fmla v28.2d, v3.2d, v23.2d
+	WORD $0x4e79cd3d // fmla v29.2d, v9.2d, v25.2d
+	WORD $0x4e7acd5e // fmla v30.2d, v10.2d, v26.2d
+	WORD $0x4e64cd7f // fmla v31.2d, v11.2d, v4.2d
+	ADD $+312, R4, R9
+	ADD $+312, R4, R10
+	ADD $+312, R4, R11
+	ADD $+312, R4, R12
+	VLD1R (R9), [V3.D2]
+	VLD1R (R10), [V9.D2]
+	VLD1R (R11), [V10.D2]
+	VLD1R (R12), [V11.D2]
+	WORD $0x4e77cdc3 // fmla v3.2d, v14.2d, v23.2d
+	WORD $0x4e79cdc9 // fmla v9.2d, v14.2d, v25.2d
+	WORD $0x4e7acdca // fmla v10.2d, v14.2d, v26.2d
+	WORD $0x4e64cdcb // fmla v11.2d, v14.2d, v4.2d
+	ADD $+304, R4, R9
+	ADD $+304, R4, R10
+	ADD $+304, R4, R11
+	ADD $+304, R4, R12
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V24.D2]
+	VLD1R (R12), [V27.D2]
+	ADD $+296, R4, R9
+	ADD $+296, R4, R10
+	ADD $+296, R4, R11
+	ADD $+296, R4, R12
+	FMOVQ F2, 144(RSP)
+	VLD1R (R9), [V2.D2]
+	FMOVQ F1, 160(RSP)
+	VLD1R (R10), [V1.D2]
+	FMOVQ F0, 176(RSP)
+	VLD1R (R11), [V0.D2]
+	FMOVQ F18, 192(RSP)
+	VLD1R (R12), [V18.D2]
+	WORD $0x4e65cd82 // fmla v2.2d, v12.2d, v5.2d
+	WORD $0x4e66cda1 // fmla v1.2d, v13.2d, v6.2d
+	WORD $0x4e67cf00 // fmla v0.2d, v24.2d, v7.2d
+	WORD $0x4e68cf72 // fmla v18.2d, v27.2d, v8.2d
+	ADD $+288, R4, R9
+	ADD $+288, R4, R10
+	ADD $+288, R4, R11
+	ADD $+288, R4, R12
+	VLD1R (R9), [V12.D2]
+	VLD1R (R10), [V13.D2]
+	VLD1R (R11), [V24.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cc4c // fmla v12.2d, v2.2d, v5.2d
+	WORD $0x4e66cc2d // fmla v13.2d, v1.2d, v6.2d
+	WORD $0x4e67cc18 // fmla v24.2d, v0.2d, v7.2d
+	WORD $0x4e68ce5b // fmla v27.2d, v18.2d, v8.2d
+	WORD $0x4e77cc6c // fmla v12.2d, v3.2d, v23.2d
+	WORD $0x4e79cd2d // fmla v13.2d, v9.2d, v25.2d
+	WORD $0x4e7acd58 // fmla v24.2d, v10.2d, v26.2d
+	WORD $0x4e64cd7b // fmla v27.2d, v11.2d, v4.2d
+	ADD $+280, R4, R9
+	ADD $+280, R4, R10
+	ADD $+280, R4, R11
+	ADD $+280, R4, R12
 	VLD1R (R9), [V0.D2]
 	VLD1R (R10), [V1.D2]
 	VLD1R (R11), [V2.D2]
 	VLD1R (R12), [V3.D2]
-	WORD $0x6ea41c09 // bit v9.16b, v0.16b, v4.16b
-	WORD $0x6ea51c2a // bit v10.16b, v1.16b, v5.16b
-	WORD $0x6ea61c4b // bit v11.16b, v2.16b, v6.16b
-	FMOVQ 64(RSP), F0
-	WORD $0x6ea71c60 // bit v0.16b, v3.16b, v7.16b
-	FMOVQ F9, 1024(R7)
-	FMOVQ F10, 1040(R7)
-	FMOVQ F11, 1056(R7)
-	FMOVQ F0, 1072(R7)
+	ADD $+272, R4, R9
+	ADD $+272, R4, R10
+	ADD $+272, R4, R11
+	ADD $+272, R4, R12
+	VLD1R (R9), [V9.D2]
+	VLD1R (R10), [V10.D2]
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V18.D2]
+	WORD $0x4e65cc09 // fmla v9.2d, v0.2d, v5.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
+	WORD $0x4e67cc4b // fmla v11.2d, v2.2d, v7.2d
+	WORD $0x4e68cc72 // fmla v18.2d, v3.2d, v8.2d
+	ADD $+264, R4, R9
+	ADD $+264, R4, R10
+	ADD $+264, R4, R11
+	ADD $+264, R4, R12
+	VLD1R (R9), [V0.D2]
+	VLD1R (R10), [V1.D2]
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	WORD $0x4e65cd20 // fmla v0.2d, v9.2d, v5.2d
+	WORD $0x4e66cd41 // fmla v1.2d, v10.2d, v6.2d
+	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
+	WORD $0x4e68ce43 // fmla v3.2d, v18.2d, v8.2d
+	ADD $+256, R4, R9
+	ADD $+256, R4, R10
+	ADD $+256, R4, R11
+	ADD $+256, R4, R12
+	VLD1R (R9), [V9.D2]
+	VLD1R (R10), [V10.D2]
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V18.D2]
+	WORD $0x4e65cc09 // fmla v9.2d, v0.2d, v5.2d
+	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
+	WORD $0x4e67cc4b // fmla v11.2d, v2.2d, v7.2d
+	WORD $0x4e68cc72 // fmla v18.2d, v3.2d, v8.2d
+	ADD $+248, R4, R9
+	ADD $+248, R4, R10
+	ADD $+248, R4, R11
+	ADD $+248, R4, R12
+	VLD1R (R9), [V0.D2]
+	VLD1R (R10), [V1.D2]
+	VLD1R (R11), [V2.D2]
+	VLD1R (R12), [V3.D2]
+	WORD $0x4e65cd20 // fmla v0.2d, v9.2d, v5.2d
+	WORD $0x4e66cd41 // fmla v1.2d, v10.2d, v6.2d
+	WORD $0x4e67cd62 // fmla v2.2d, v11.2d, v7.2d
+	WORD $0x4e68ce43 // fmla v3.2d, v18.2d, v8.2d
+	WORD $0x4e77cd80 // fmla v0.2d, v12.2d, v23.2d
+	WORD $0x4e79cda1 // fmla v1.2d, v13.2d, v25.2d
+	WORD $0x4e7acf02 // fmla v2.2d, v24.2d, v26.2d
+	WORD $0x4e64cf63 // fmla v3.2d, v27.2d, v4.2d
+	ADD $+240, R4, R9
+	ADD $+240, R4, R10
+	ADD $+240, R4, R11
+	ADD $+240, R4, R12
+	VLD1R (R9), [V9.D2]
+	VLD1R (R10), [V10.D2]
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V12.D2]
+	ADD $+232, R4, R9
+	ADD $+232, R4, R10
+	ADD $+232, R4, R11
+	ADD $+232, R4, R12
+	VLD1R (R9), [V13.D2]
+	VLD1R (R10), [V18.D2]
+	VLD1R (R11), [V24.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD $0x4e67cd78 // fmla v24.2d, v11.2d, v7.2d
+	WORD $0x4e68cd9b // fmla v27.2d, v12.2d, v8.2d
+	ADD $+224, R4, R9
+	ADD $+224, R4, R10
+	ADD $+224, R4, R11
+	ADD $+224, R4, R12
+	VLD1R (R9), [V9.D2]
+	VLD1R (R10), [V10.D2]
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V12.D2]
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	WORD $0x4e67cf0b // fmla v11.2d, v24.2d, v7.2d
+	WORD $0x4e68cf6c // fmla v12.2d, v27.2d, v8.2d
+	ADD $+216, R4, R9
+	ADD $+216, R4, R10
+	ADD $+216, R4, R11
+	ADD $+216, R4, R12
+	VLD1R (R9), [V13.D2]
+	VLD1R (R10), [V18.D2]
+	VLD1R (R11), [V24.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD $0x4e67cd78 // fmla v24.2d, v11.2d, v7.2d
+	WORD $0x4e68cd9b // fmla v27.2d, v12.2d, v8.2d
+	ADD $+208, R4, R9
+	ADD $+208, R4, R10
+	ADD $+208, R4, R11
+	ADD $+208, R4, R12
+	VLD1R (R9), [V9.D2]
+	VLD1R (R10), [V10.D2]
+	VLD1R (R11), [V11.D2]
+	VLD1R (R12), [V12.D2]
+	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
+	WORD $0x4e66ce4a // fmla v10.2d, v18.2d, v6.2d
+	WORD $0x4e67cf0b // fmla v11.2d, v24.2d, v7.2d
+	WORD $0x4e68cf6c // fmla v12.2d, v27.2d, v8.2d
+	ADD $+200, R4, R9
+	ADD $+200, R4, R10
+	ADD $+200, R4, R11
+	ADD $+200, R4, R12
+	VLD1R (R9), [V13.D2]
+	VLD1R (R10), [V18.D2]
+	VLD1R (R11), [V24.D2]
+	VLD1R (R12), [V27.D2]
+	WORD $0x4e65cd2d // fmla v13.2d, v9.2d, v5.2d
+	WORD $0x4e66cd52 // fmla v18.2d, v10.2d, v6.2d
+	WORD $0x4e67cd78 // fmla v24.2d, v11.2d, v7.2d
+	WORD $0x4e68cd9b // fmla v27.2d, v12.2d, v8.2d
+	WORD $0x4e77cc0d // fmla v13.2d, v0.2d, v23.2d
+	WORD $0x4e79cc32 // fmla v18.2d, v1.2d, v25.2d
+	WORD $0x4e7acc58 // fmla v24.2d, v2.2d, v26.2d
+	WORD $0x4e64cc7b // fmla v27.2d, v3.2d, v4.2d
+	WORD $0x6ef3e5c0 // fcmgt v0.2d, v14.2d, v19.2d
+	WORD $0x6ef4e5c1 // fcmgt v1.2d, v14.2d, v20.2d
+	WORD $0x6ef5e5c2 // fcmgt v2.2d, v14.2d, v21.2d
+	WORD $0x6ef6e5c3 // fcmgt v3.2d, v14.2d, v22.2d
+	WORD $0x6ea01dbc // bit v28.16b, v13.16b, v0.16b
+	WORD $0x6ea11e5d // bit v29.16b, v18.16b, v1.16b
+	WORD $0x6ea21f1e // bit v30.16b, v24.16b, v2.16b
+	WORD $0x6ea31f7f // bit v31.16b, v27.16b, v3.16b
+	WORD $0x6efce5c0 // fcmgt v0.2d, v14.2d, v28.2d
+	WORD $0x6efde5c1 // fcmgt v1.2d, v14.2d, v29.2d
+	WORD $0x6efee5c2 // fcmgt v2.2d, v14.2d, v30.2d
+	WORD $0x6effe5c3 // fcmgt v3.2d, v14.2d, v31.2d
+	WORD $0x4e201de0 // and v0.16b, v15.16b, v0.16b
+	WORD $0x4e211e01 // and v1.16b, v16.16b, v1.16b
+	WORD $0x4e221e22 // and v2.16b, v17.16b, v2.16b
+	FMOVQ 192(RSP), F4
+	WORD $0x4e231c83 // and v3.16b, v4.16b, v3.16b
+	FLDPQ 512(R7), (F4, F5)
+	FLDPQ 544(R7), (F6, F7)
+	FMOVQ 176(RSP), F8
+	WORD $0x6ea01d04 // bit v4.16b, v8.16b, v0.16b
+	FMOVQ 160(RSP), F8
+	WORD $0x6ea11d05 // bit v5.16b, v8.16b, v1.16b
+	FMOVQ 144(RSP), F8
+	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
+	FMOVQ 128(RSP), F8
+	WORD $0x6ea31d07 // bit v7.16b, v8.16b, v3.16b
+	FSTPQ (F4, F5), 512(R7)
+	FSTPQ (F6, F7), 544(R7)
+	ADD $+16, R4, R9
+	ADD $+16, R4, R10
+	ADD $+16, R4, R11
+	ADD $+16, R4, R12
+	VLD1R (R9), [V4.D2]
+	VLD1R (R10), [V5.D2]
+	VLD1R (R11), [V6.D2]
+	VLD1R (R12), [V7.D2]
+	FMOVQ 112(RSP), F8
+	WORD $0x6ea01c88 // bit v8.16b, v4.16b, v0.16b
+	FMOVQ 96(RSP), F0
+	WORD $0x6ea11ca0 // bit v0.16b, v5.16b, v1.16b
+	FMOVQ 80(RSP), F1
+	WORD $0x6ea21cc1 // bit v1.16b, v6.16b, v2.16b
+	FMOVQ 64(RSP), F2
+	WORD $0x6ea31ce2 // bit v2.16b, v7.16b, v3.16b
+	FMOVQ F8, 1024(R7)
+	FMOVQ F0, 1040(R7)
+	FMOVQ F1, 1056(R7)
+	FMOVQ F2, 1072(R7)
 	ADD $+64, R1, R1
 	ADD $+64, R6, R6
 	ADD $+64, R7, R7
@@ -1824,7 +2240,7 @@ loop10:
 endif9:
 	ADD $+512, R2, R2
 	ADD $+512, R3, R3
-	ADD $+200, R4, R4
+	ADD $+320, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop8
@@ -1940,7 +2356,7 @@ loop14:
 	BGE loop14
 endif13:
 	ADD $+512, R2, R2
-	ADD $+200, R4, R4
+	ADD $+320, R4, R4
 	SUB $+1, R0, R0
 	CMP $+1, R0
 	BGE loop12

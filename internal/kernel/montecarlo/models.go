@@ -43,7 +43,7 @@ func hestonGo[T float](_, steps int, moves, variances, normals, p, _ []T) {
 // BasketStep moves the logarithms x of one path's stocks on by a step. It returns the logarithm of the basket's price
 // over its spot, and the value for the extra row. The elements of x and normals lie stride apart.
 func BasketStep[T float](combination, stocks int, x, normals, p []T, stride int) (logarithm, extra T) {
-	var level, other T
+	var level, other, sign T
 	if combination == walk.BasketWorst {
 		level, other = T(math.Inf(1)), T(math.Inf(1))
 	}
@@ -58,13 +58,23 @@ func BasketStep[T float](combination, stocks int, x, normals, p []T, stride int)
 		case walk.BasketSum:
 			spread := price * stock[walk.StockVolatility]
 			level, other = level+price, other+spread*spread
+			sign += spread * (stock[walk.StockVolatility] * stock[walk.StockSign])
 		case walk.BasketBest:
+			if price > level {
+				sign = stock[walk.StockSign]
+			}
 			level, other = max(level, price), max(other, min(level, price))
 		default:
+			if price < level {
+				sign = stock[walk.StockSign]
+			}
 			level, other = min(level, price), min(other, max(level, price))
 		}
 	}
-	return T(math.Log(float64(level))), [...]T{other / (level * level), other / level, level / other}[combination]
+	if extra = [...]T{other / (level * level), other / level, level / other}[combination]; sign < 0 {
+		extra = -extra
+	}
+	return T(math.Log(float64(level))), extra
 }
 
 func basketGo[T float](combination, stocks int, moves, extra, normals, state, p []T) {

@@ -69,11 +69,14 @@ func Standardise[T float](x, mean, scale T) T {
 	return min(max((x-mean)*scale, -walk.RuleReach), walk.RuleReach)
 }
 
-// GainFromWaiting evaluates a rule's polynomial.
+// GainFromWaiting evaluates the rule's polynomial for the sign of extra.
 func GainFromWaiting[T float](rule []T, x, extra T) (sum T) {
 	u := Standardise(x, rule[walk.RuleMeanU], rule[walk.RuleScaleU])
-	w := Standardise(T(math.Sqrt(float64(extra))), rule[walk.RuleMeanW], rule[walk.RuleScaleW])
+	w := Standardise(T(math.Sqrt(math.Abs(float64(extra)))), rule[walk.RuleMeanW], rule[walk.RuleScaleW])
 	end := walk.RuleFields
+	if !(extra < 0) {
+		end -= walk.RuleCoefficients
+	}
 	for _, terms := range slices.Backward(walk.RuleTerms[:]) {
 		end -= terms
 		sum = sum*w + horner(rule[end:][:terms], u)

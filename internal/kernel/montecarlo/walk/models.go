@@ -34,11 +34,12 @@ const (
 	MaxXiStep = 1.0 / 64
 )
 
-// The ways to make a basket's price from its stocks' weighted ones, with what goes in the extra row.
+// The ways to make a basket's price from its stocks' weighted ones, with what goes in the extra row. A sum's takes
+// the sign of Σ StockSign·share·volatility², so that for two unlike stocks the price and that row tell both of theirs.
 const (
 	BasketSum   = iota // the sum of the squares of each stock's volatility times its share of the sum
-	BasketBest         // the second highest over the highest
-	BasketWorst        // the lowest over the second lowest
+	BasketBest         // the second highest over the highest, times the StockSign of the highest
+	BasketWorst        // the lowest over the second lowest, times the StockSign of the lowest
 )
 
 // The parameters of a basket's step: these for each stock in turn.
@@ -46,6 +47,7 @@ const (
 	StockShare = iota // its weighted spot over the basket's
 	StockSpot
 	StockVolatility
+	StockSign     // 1 or -1, for which of two groups of like stocks it is in
 	StockDrift    // of its logarithm
 	StockLoadings // what each of the step's normal numbers adds to its logarithm
 )

@@ -11,14 +11,15 @@ const (
 	RuleGrowth
 	RuleSpread
 
-	// The polynomial estimates what waiting gains over exercising. Its variables are u, from x, and w, from the square
-	// root of the extra row: each less its mean, times its scale, and limited to ±RuleReach.
+	// A polynomial estimates what waiting gains over exercising. Its variables are u, from x, and w, from the square
+	// root of the extra row's size: each less its mean, times its scale, and limited to ±RuleReach. There are two
+	// polynomials, the second for where the extra row is negative.
 	RuleMeanU
 	RuleScaleU
 	RuleMeanW
 	RuleScaleW
 	RulePolynomial
-	RuleFields = RulePolynomial + RuleCoefficients
+	RuleFields = RulePolynomial + 2*RuleCoefficients
 )
 
 // RuleTerms is how many powers of u, from the 0th up, multiply each power of w. The coefficients are in that order.
