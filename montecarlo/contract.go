@@ -55,7 +55,7 @@ func newContract(o *Option) contract {
 	case o.Style.isBarrier():
 		c.watchBarrier()
 	case o.Exercises > 1:
-		c.allowExercise()
+		c.allowExercise(o.Stock.Basket)
 	}
 	c.divideTime(o)
 	if o.IncludeSpot {

@@ -26,22 +26,37 @@ const unbounded = 1e30
 func (c *contract) exercisable() bool { return c.mode == walk.Boundary || c.mode == walk.Regression }
 
 // yields returns the yield of what the holder gets by exercising, and that of what the holder gives.
-func (c *contract) yields() (gained, lost float64) {
+func (c *contract) yields(dividend float64) (gained, lost float64) {
 	if c.Put {
-		return c.Stock.Rate, c.Stock.Dividend
+		return c.Stock.Rate, dividend
 	}
-	return c.Stock.Dividend, c.Stock.Rate
+	return dividend, c.Stock.Rate
 }
 
 // allowExercise sets the walk's mode, unless early exercise can never pay.
-func (c *contract) allowExercise() {
-	switch gained, lost := c.yields(); {
-	case c.model != basketModel && gained <= min(lost, 0):
+func (c *contract) allowExercise(b *Basket) {
+	switch {
+	case c.neverExercised(b):
 	case c.model == constantModel:
 		c.mode = walk.Boundary
 	default:
 		c.mode = walk.Regression
 	}
+}
+
+// neverExercised reports whether waiting is always worth as much as exercising. It is if the payoff is convex in the
+// stocks' prices, and exercise gains no yield on any of them.
+func (c *contract) neverExercised(b *Basket) bool {
+	if b == nil {
+		gained, lost := c.yields(c.Stock.Dividend)
+		return gained <= min(lost, 0)
+	}
+	for k := range b.Spots {
+		if gained, lost := c.yields(b.dividend(k)); gained > min(lost, 0) {
+			return false
+		}
+	}
+	return b.Combine == Sum || (b.Combine == WorstOf) == c.Put
 }
 
 func (c *contract) ruleLen() int {
@@ -101,7 +116,7 @@ func (j fitJob[T]) Run(_, task int) {
 		f.restarts = sobolBoundaryPaths
 	}
 	f.start()
-	if gained, _ := c.yields(); c.mode == walk.Boundary && gained >= 0 && c.Strike > 0 {
+	if gained, _ := c.yields(c.Stock.Dividend); c.mode == walk.Boundary && gained >= 0 && c.Strike > 0 {
 		f.findBoundary()
 	} else {
 		f.regress()

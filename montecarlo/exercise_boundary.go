@@ -34,7 +34,7 @@ func (f *fit) findBoundary() {
 	// Just before expiry, exercise pays where the option is in the money and gains more yield than it loses.
 	strike := math.Log(f.Strike / f.Stock.Spot)
 	boundary := strike
-	if gained, lost := f.yields(); lost > gained {
+	if gained, lost := f.yields(f.Stock.Dividend); lost > gained {
 		boundary += f.sign * math.Log(lost/gained)
 	}
 	for k := f.Steps - 2; k >= 0 && f.ctx.Err() == nil; k-- {
@@ -102,6 +102,9 @@ func (f *fit) boundaryAt(k int, guess, spread float64, paths []float64) float64 
 		}
 		const farthest = 50 // where no path goes, and prices are still finite
 		guess = min(max(guess+spread*stride, -farthest), farthest)
+		if math.Abs(stride) < startReach/2 {
+			break // the boundary is well within the paths' reach, and only the fit's noise hides it
+		}
 	}
 	return guess
 }
@@ -112,21 +115,46 @@ func (f *fit) overEuropean(k int, price float64) float64 {
 	return f.sign*(price-f.Strike) - f.european(price, r[walk.RuleGrowth], r[walk.RuleSpread], r[walk.RuleDiscount])
 }
 
+// stop stores how many steps each path takes from date k until it is exercised or expires. It goes date by date over
+// the paths that are left, since following one path through the rows would miss the cache at every step.
+func (f *fit) stop(stops []uint16, k int, centre, spread float64, paths []float64) {
+	var indices [sobolBoundaryPaths]uint16
+	left := indices[:len(stops)]
+	for i := range left {
+		left[i] = uint16(i)
+	}
+	steps := 1
+	for ; k+steps < f.Steps-1; steps++ {
+		edge, row, n := f.date(k + steps)[walk.RuleLow], paths[steps*f.restarts:], 0
+		if f.Put {
+			edge = -f.date(k + steps)[walk.RuleHigh]
+		}
+		for _, i := range left {
+			if left[n] = i; f.sign*(centre+spread*paths[i]+row[i]) > edge {
+				stops[i] = uint16(steps)
+			} else {
+				n++
+			}
+		}
+		left = left[:n]
+	}
+	for _, i := range left {
+		stops[i] = uint16(steps)
+	}
+}
+
 // premium returns what the later dates add to the European option on date k, at the logarithm centre + spread·u,
 // as a quadratic in u. The stock's unexpected gain up to the exercise is a control variate.
 func (f *fit) premium(k int, centre, spread float64, paths []float64) [maxColumns]float64 {
 	const one, linear, square, gain, target, n = 0, 1, 2, 3, 4, 5
 	var columns [n][gramRows]float64
 	var g gram
+	var dates [gramRows]int // on which the paths stop
+	var stops [sobolBoundaryPaths]uint16
+	f.stop(stops[:f.restarts], k, centre, spread, paths)
 	for first := 0; first < f.restarts; first += gramRows {
-		var dates [gramRows]int // on which the paths stop
 		for i, u := range paths[first:][:gramRows] {
-			start, steps := centre+spread*u, 1
-			for ; k+steps < f.Steps-1; steps++ {
-				if r, x := f.date(k+steps), start+paths[steps*f.restarts+first+i]; r[walk.RuleLow] < x && x < r[walk.RuleHigh] {
-					break
-				}
-			}
+			start, steps := centre+spread*u, int(stops[first+i])
 			move := paths[steps*f.restarts+first+i]
 			columns[one][i], columns[linear][i], columns[square][i], columns[gain][i], columns[target][i] = 1, u, u*u, move, start+move
 			dates[i] = k + steps

@@ -49,7 +49,7 @@ real move_market(market *state, __global const real *p, reader *r, const source 
 	for (int k = 0; k < STOCKS; k++) {
 		state->stocks[k] += STOCK(p, k)[STOCK_DRIFT];
 		const real price = STOCK(p, k)[STOCK_SHARE] * exp(state->stocks[k]), spread = price * STOCK(p, k)[STOCK_VOLATILITY];
-		if (COMBINATION != BEST_OF && COMBINATION != WORST_OF) {
+		if (COMBINATION == SUM_OF) {
 			sign += spread * (STOCK(p, k)[STOCK_VOLATILITY] * STOCK(p, k)[STOCK_SIGN]);
 		} else if (COMBINATION == BEST_OF ? price > level : price < level) {
 			sign = STOCK(p, k)[STOCK_SIGN];

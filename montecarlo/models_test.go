@@ -111,6 +111,19 @@ func TestEarlyExerciseOnUnlikeStocks(t *testing.T) {
 	}
 }
 
+func TestExerciseThatNeverPaysLosesNothing(t *testing.T) {
+	free := pair(mc.WorstOf, 1, 0.02, 0)
+	free.Rate = 0
+	be, s := testkit.CPU(t, backend.Best, 1), mc.Config{Paths: 256}
+	for _, o := range []mc.Option{{Stock: pair(mc.BestOf, 1)}, {Stock: pair(mc.Sum, 0.5)}, {Stock: free, Put: true}} {
+		o.Strike, o.Expiry = 100, 1
+		american := o
+		american.Exercises = 50
+		got := price[float32](t, be, s, american, o)
+		near(t, "the American price", got[0].Price.Value, got[1].Price.Value, 0)
+	}
+}
+
 func TestEarlyExerciseAgreesWithATree(t *testing.T) {
 	var cases []known
 	for _, o := range []mc.Option{

@@ -61,7 +61,8 @@ func (p *pricing[T]) buildPrice(call *dev.Call, v variant) *opencl.Kernel {
 	case basketModel:
 		options = append(options, define("STOCK_SHARE", walk.StockShare), define("STOCK_SPOT", walk.StockSpot),
 			define("STOCK_VOLATILITY", walk.StockVolatility), define("STOCK_DRIFT", walk.StockDrift), define("STOCK_LOADINGS", walk.StockLoadings),
-			define("STOCK_SIGN", walk.StockSign), define("BEST_OF", walk.BasketBest), define("WORST_OF", walk.BasketWorst))
+			define("STOCK_SIGN", walk.StockSign), define("SUM_OF", walk.BasketSum),
+			define("BEST_OF", walk.BasketBest), define("WORST_OF", walk.BasketWorst))
 	}
 	if v.exercise {
 		options = append(options, define("RULE_LOW", walk.RuleLow), define("RULE_HIGH", walk.RuleHigh), define("RULE_DISCOUNT", walk.RuleDiscount),
