@@ -148,6 +148,7 @@ func rareBook() (book []mc.Option) {
 }
 
 func TestErrorBarsHoldWhereRarePathsMatter(t *testing.T) {
+	t.Parallel()
 	both(t, testRarePaths[float32], testRarePaths[float64])
 }
 

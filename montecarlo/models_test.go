@@ -59,6 +59,7 @@ func checkKnown(t *testing.T, paths int64, cases []known) {
 }
 
 func TestHestonAgreesWithItsIntegral(t *testing.T) {
+	t.Parallel()
 	near(t, "the integral, beside QuantLib's,", hestonCall(wild, 100, 1), 6.816606149873422, 1e-6)
 	var cases []known
 	for _, s := range []mc.Stock{mild, wild, heston(0, 2, 0.09, 0.8, 0.3), heston(0.4, 0, 0, 0.5, -0.9), heston(0.3, 12, 0.01, 3, -1)} {
@@ -78,6 +79,7 @@ func TestHestonAgreesWithItsIntegral(t *testing.T) {
 // The values are QuantLib 1.29's: by its closed forms, and by its finite differences, which are good to the slack.
 // Early exercise under a model also loses a little by its rule.
 func TestModelsAgreeWithQuantLib(t *testing.T) {
+	t.Parallel()
 	on := func(s mc.Stock, o mc.Option) mc.Option {
 		o.Stock, o.Strike, o.Expiry = s, 100, 1
 		return o
@@ -96,6 +98,7 @@ func TestModelsAgreeWithQuantLib(t *testing.T) {
 
 // The paths are enough for the random error to be well below what the rule may lose.
 func TestEarlyExerciseOnUnlikeStocks(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("too many paths")
 	}
@@ -125,6 +128,7 @@ func TestExerciseThatNeverPaysLosesNothing(t *testing.T) {
 }
 
 func TestEarlyExerciseAgreesWithATree(t *testing.T) {
+	t.Parallel()
 	var cases []known
 	for _, o := range []mc.Option{
 		{Stock: mc.Stock{Spot: 36, Rate: 0.06, Volatility: 0.2}, Put: true, Strike: 40, Expiry: 1, Exercises: 50},
@@ -141,6 +145,7 @@ func TestEarlyExerciseAgreesWithATree(t *testing.T) {
 }
 
 func TestGreeksOfModels(t *testing.T) {
+	t.Parallel()
 	american := mc.Option{Stock: stock, Put: true, Strike: 105, Expiry: 1, Exercises: 10}
 	formulas := []func(mc.Stock) float64{
 		func(s mc.Stock) float64 { value, _, _ := blackScholes(s, 105, 1); return value },
@@ -166,6 +171,7 @@ func TestGreeksOfModels(t *testing.T) {
 }
 
 func TestNewIntervalsCoverTheTruth(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("a coverage needs many seeds")
 	}
@@ -232,6 +238,7 @@ func everyModel() (book []mc.Option) {
 
 // Polynomials stand in for the normal distribution to some 1e-9, which the differences of the Greeks magnify.
 func TestBackendsAgreeOnModels(t *testing.T) {
+	t.Parallel()
 	book := everyModel()
 	for _, sobol := range []bool{false, true} {
 		s := mc.Config{Seed: 3, FirstPath: 1<<33 - 45, Paths: int64(testkit.Size(90, 40)), Sobol: sobol, Antithetic: true, Control: true}
@@ -348,6 +355,7 @@ func TestBadModels(t *testing.T) {
 
 // However odd the numbers, a put is worth from its forward's gain up to its strike, and no less for early exercise.
 func TestOddModelsKeepTheirBounds(t *testing.T) {
+	t.Parallel()
 	r, be := testkit.Rand(t), testkit.CPU(t, backend.Best, 1)
 	oneOf := func(xs ...float64) float64 { return xs[r.IntN(len(xs))] }
 	for i := range testkit.Size(600, 12) {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestPublishedPrices(t *testing.T) {
+	t.Parallel()
 	both(t, testPublishedPrices[float32], testPublishedPrices[float64])
 }
 
@@ -61,6 +62,7 @@ func testPublishedPrices[T mc.Float](t *testing.T) {
 }
 
 func TestIntervalsCoverTheTruth(t *testing.T) {
+	t.Parallel()
 	call := mc.Option{Stock: stock, Strike: 100, Expiry: 1}
 	truth, _, _ := blackScholes(stock, 100, 1)
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
@@ -93,6 +95,7 @@ func TestGreeks(t *testing.T) {
 // A call struck at 0 on a stock of tiny volatility is worth the stock, with an error far below what a float32
 // running sum would lose. With -long it takes 10⁹ paths.
 func TestLongSumsKeepTheirAccuracy(t *testing.T) {
+	t.Parallel()
 	quiet := mc.Stock{Spot: 100, Volatility: 1e-3}
 	statistically(t, func(t *testing.T, be *backend.Backend, effort int64) {
 		paths := int64(testkit.Size(500_000, 20_000)) * effort
