@@ -100,6 +100,7 @@ func TestMeansNeedSteps(t *testing.T) {
 // Collision, streaming and half-way bounce-back all keep the sum of the momentum with the sign (-1)^(x+step).
 // Nothing damps that mode, and it grows where the stream meets the sphere, even after a smooth start.
 func TestAlternatingForce(t *testing.T) {
+	t.Parallel()
 	const speed, diameter = 0.05, 8.0
 	be := onFastest(t)
 	outside := func(x, y, z int) float64 {

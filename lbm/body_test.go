@@ -52,6 +52,7 @@ func eachCell(reach int, visit func(x, y, z int)) {
 
 // The first octahedra have rows through their vertices and edges, and cells on their faces.
 func TestVoxelizeOctahedra(t *testing.T) {
+	t.Parallel()
 	random := testkit.Rand(t)
 	for n := range testkit.Size(20, 4) {
 		radius, pose := float32(5+0.5*float64(n%2)), geom.At(0, 0, 0)

@@ -99,6 +99,7 @@ func swing(t *testing.T, be *backend.Backend, axis, sign, ramp, layer int) (wors
 }
 
 func TestRampAndLayerStopTheEcho(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(t *testing.T, be *backend.Backend) {
 		for axis, sign := range []int{1, -1, 1}[:testkit.Size(3, 1)] {
 			near(t, "the swing", swing(t, be, axis, sign, 512, 16), 0, 0.002)

@@ -202,6 +202,7 @@ func ghia(t *testing.T, name string, reynolds int) (profile [][2]float64) {
 }
 
 func TestLidDrivenCavity(t *testing.T) {
+	t.Parallel()
 	eachStorage(t, func(t *testing.T, half bool) {
 		t.Run("Re=100", func(t *testing.T) { cavity(t, 100, 48, 20, half) })
 		t.Run("Re=1000", func(t *testing.T) {
@@ -256,6 +257,7 @@ func cavity(t *testing.T, reynolds, n, crossings int, half bool) {
 const cylinderDrag, cylinderLift = 5.5795, 0.010619
 
 func TestCylinderDrag(t *testing.T) {
+	t.Parallel()
 	diameter := 10
 	if *long {
 		diameter = 40
@@ -267,6 +269,7 @@ func TestCylinderDrag(t *testing.T) {
 }
 
 func TestCylinderFromAMesh(t *testing.T) {
+	t.Parallel()
 	drag, _ := cylinder(t, 10, false, true)
 	near(t, "the drag coefficient", drag, cylinderDrag, 0.02*cylinderDrag)
 	if *long {

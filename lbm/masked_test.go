@@ -11,6 +11,7 @@ import (
 )
 
 func TestMasksAgreeWithNaive(t *testing.T) {
+	t.Parallel()
 	t.Run("float32", testMasks[float32])
 	t.Run("float64", testMasks[float64])
 }

@@ -19,6 +19,7 @@ import (
 )
 
 func TestBackendsAgree(t *testing.T) {
+	t.Parallel()
 	eachStorage(t, func(t *testing.T, half bool) {
 		t.Run("float32", func(t *testing.T) { testBackendsAgree[float32](t, half) })
 		t.Run("float64", func(t *testing.T) { testBackendsAgree[float64](t, half) })
@@ -26,6 +27,7 @@ func TestBackendsAgree(t *testing.T) {
 }
 
 func testBackendsAgree[T lbm.Float](t *testing.T, half bool) {
+	t.Parallel()
 	// Rows shorter than a vector, just around each vector's length, and longer than one assembly call.
 	sizes := [][3]int{{1, 1, 1}, {2, 3, 2}, {19, 2, 3}, {1, 5, 7}, {6, 1, 4}, {33, 3, 1}}
 	if !testing.Short() {
