@@ -70,6 +70,9 @@ func (f filtering) besideSciPy(e *harness.Env) (harness.Pair, error) {
 var speech = spectra.Config{Window: 400, Hop: 160, Bands: 80, Rate: 16000}
 
 func startLogMel(e *harness.Env) (call func() error, samples []float32, dst backend.Buffer[float32], err error) {
+	if e.Threads > 0 {
+		e.LimitGoThreads() // the analyser sizes its batches by them
+	}
 	analyser, err := spectra.New(e.Backend, speech)
 	if err != nil {
 		return nil, nil, dst, err

@@ -4,6 +4,7 @@ package spectra
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"github.com/throughput/throughput/backend"
@@ -16,7 +17,7 @@ import (
 const Floor = 1e-10
 
 const (
-	batchBins  = 1 << 19 // in the frames that go through the steps together
+	batchBins  = 1 << 15 // for each core, in the frames that go through the steps together: they stay in its L2 cache
 	groupBands = 16      // that share a matrix product
 )
 
@@ -60,7 +61,7 @@ func New(b *backend.Backend, c Config) (*Analyser, error) {
 		return nil, err
 	}
 	bins := plan.SpectrumLen()
-	a := &Analyser{Config: c, b: b, plan: plan, batch: max(batchBins/bins, 1)}
+	a := &Analyser{Config: c, b: b, plan: plan, batch: runtime.GOMAXPROCS(0) * max(batchBins/bins, 1)}
 	var errs [4]error
 	a.window, errs[0] = backend.Upload(b, c.Hann())
 	a.floor, errs[1] = backend.Upload(b, []float32{Floor})
