@@ -104,14 +104,15 @@ type evenLines[T Float] struct {
 	pairs    method[T]
 	twiddles []T // from bin 1 on
 
-	// These may stand in for pairs in a single line.
-	small *smallLines[T]
-	dense *denseLine[T]
+	small *smallReal[T] // if set, it does a whole forward transform
+	dense *denseLine[T] // if set, it stands in for pairs in a single line
 }
 
 func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 	l := &evenLines[T]{isa: isa, n: n, pairs: planLines[T](isa, n/2)}
-	l.small, _ = l.pairs.(*smallLines[T])
+	if small, ok := l.pairs.(*smallLines[T]); ok {
+		l.small = newSmallReal(small)
+	}
 	l.dense = newDenseLine[T](isa, n/2)
 	if n/2 < 2*kernel.Lanes[T](isa) { // the untangling would not fill a block
 		l.isa = kernel.Narrow(isa)
@@ -126,6 +127,12 @@ func newEvenLines[T Float](isa machine.ISA, n int) *evenLines[T] {
 
 func (l *evenLines[T]) forward(workers int, spectra, signals []T, scale T) {
 	n := l.n
+	if l.small != nil {
+		for i := range len(signals) / n {
+			l.small.forward(spectra[i*(n+2):][:n+2], signals[i*n:][:n], scale)
+		}
+		return
+	}
 	if _, batched := l.pairs.(*shortLines[T]); !batched {
 		for i := range len(signals) / n {
 			bins := spectra[i*(n+2):][:n+2]
@@ -160,11 +167,11 @@ func (l *evenLines[T]) start(workers int, pairs, bins []T, scale T) {
 
 // forwardOne and inverseOne transform a single line on one worker, with as few calls as they can.
 func (l *evenLines[T]) forwardOne(bins, signal []T, scale T) {
-	if s := l.small; s != nil {
-		kernel.Small(s.isa, bins, signal, bins, s.rows, s.cols, s.twiddles, 1, 1, 1)
-	} else {
-		l.transformOne(bins[:l.n], signal, scaling[T]{1, 1, 1})
+	if l.small != nil {
+		l.small.forward(bins, signal, scale)
+		return
 	}
+	l.transformOne(bins[:l.n], signal, scaling[T]{1, 1, 1})
 	l.finish(1, bins, scale)
 }
 

@@ -28,11 +28,37 @@ func newSmallLines[T Float](isa machine.ISA, n int) *smallLines[T] {
 	twiddles := scratch.Make[T](4 * rows * (cols - 1))
 	for k := range rows {
 		for j := 1; j < cols; j++ {
-			w, t := roots.at(j*k), twiddles[4*width*(k/width*(cols-1)+j-1)+k%width*2:]
-			t[0], t[1], t[2*width], t[2*width+1] = T(real(w)), T(real(w)), T(-imag(w)), T(imag(w))
+			putTwiddle(twiddles[4*width*(k/width*(cols-1)+j-1):], width, k%width, roots.at(j*k))
 		}
 	}
 	return &smallLines[T]{isa, rows, cols, twiddles}
+}
+
+// putTwiddle stores one of the twiddles of a vector that holds so many numbers.
+func putTwiddle[T Float](vectors []T, width, number int, w complex128) {
+	t := vectors[2*number:]
+	t[0], t[1], t[2*width], t[2*width+1] = T(real(w)), T(real(w)), T(-imag(w)), T(imag(w))
+}
+
+// A smallReal transforms a short real line forward in one call of the kernel.
+type smallReal[T Float] struct {
+	smallLines[T]
+	untangling []T
+}
+
+func newSmallReal[T Float](pairs *smallLines[T]) *smallReal[T] {
+	points, width := pairs.rows*pairs.cols, kernel.SmallWidth[T](pairs.isa)
+	l := &smallReal[T]{*pairs, scratch.Make[T](2 * points)}
+	for k, w := range untangleTwiddles[complex128](2 * points)[:points/2] {
+		putTwiddle(l.untangling[k/width*4*width:], width, k%width, w)
+	}
+	return l
+}
+
+func (l *smallReal[T]) forward(bins, signal []T, scale T) {
+	kernel.SmallReal(l.isa, bins, signal, l.rows, l.cols, l.twiddles, l.untangling, scale)
+	middle := bins[l.rows*l.cols:][:2]
+	middle[0], middle[1] = scale*middle[0], -scale*middle[1]
 }
 
 func (l *smallLines[T]) transform(_ int, dst, src []T, g scaling[T]) {

@@ -37,6 +37,56 @@ columns, and then (-im, im).`,
 	},
 }
 
+var smallReal = simd.Kernel{
+	Name: "SmallReal",
+	Doc: `is Small on the pairs of real samples in src, and then untangles them into the bins of dst, times
+scale. It leaves the middle bin unscaled and not yet conjugated. The untangling twiddles are laid
+out like Small's, from bin 0 to below the middle one.`,
+	Types: simd.Floats,
+	Only:  []simd.Target{simd.AVX2, simd.NEON},
+	Body: func(b *simd.Builder) {
+		b.AllowSpills()
+		dst, src := b.Slice("dst"), b.Slice("src")
+		rows, cols, twiddles := b.Int("rows"), b.Int("cols"), b.Slice("twiddles")
+		untangling, scale := b.Slice("untangling"), b.Scalar("scale")
+		same := func(x simd.Vec) simd.Vec { return x }
+
+		eachRadix(b, rows, []int{16, 8, 32, 4}, func(rows int) { transposeColumns(b, dst.Copy(), src, rows, cols, same) })
+		eachRadix(b, cols, []int{8, 4, 16}, func(cols int) { finishColumns(b, dst.Copy(), dst.Copy(), twiddles, cols, rows, same) })
+		untangleInPlace(b, dst, untangling, rows.Mul(cols), scale)
+	},
+}
+
+// untangleInPlace is UntangleBlocks on a transform of so many points that has just been stored. A vector's mirror images
+// straddle two others, and it joins those in registers, since a load across two recent stores would wait for both.
+func untangleInPlace(b *simd.Builder, low, twiddles simd.Ptr, points simd.Int, scale simd.Vec) {
+	width := b.Lanes() / 2
+	numbers := func(x simd.Vec, source func(number int) int) simd.Vec {
+		if b.T == simd.F32 {
+			return x.As(simd.F64).Permute(source).As(b.T)
+		}
+		return x.Permute(func(lane int) int { return 2*source(lane/2) + lane%2 })
+	}
+	firstNumber := b.Numbers(b.T, func(lane int) float64 { return float64(lane / 2) }).Equal(b.Zero())
+	conjugate := b.Numbers(b.T, func(lane int) float64 { return float64(1 - lane%2*2) })
+	half := scale.Mul(b.Const(0.5))
+	halfConjugate := half.Mul(conjugate)
+
+	high, above := low.Index(points.Shl(1).Plus(-2*width)).Copy(), low.Load().Copy() // bin 0 is its own image
+	b.Blocks(points.Shr(1), width, func() {
+		x, below := low.Load().Mul(half), high.Load()
+		image := numbers(firstNumber.Select(above, below), func(n int) int { return (width - n) % width })
+		sum, diff := image.MulAdd(halfConjugate, x), image.NegMulAdd(halfConjugate, x)
+		d := diff.Swap(1).MulAdd(twiddles.AtVector(1).Load(), diff.Mul(twiddles.Load()))
+		low.Store(sum.Add(d))
+		high.At(2).Store(numbers(sum.Sub(d).Mul(conjugate), func(n int) int { return width - 1 - n }))
+		above.Set(below)
+		low.Advance(2 * width)
+		high.Advance(-2 * width)
+		twiddles.Advance(4 * width)
+	})
+}
+
 // pairs returns re and im in alternate lanes.
 func pairs(re, im simd.Vec) simd.Vec { return zip(block{re, im})[0] }
 

@@ -175,6 +175,26 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 	}
 }
 
+// SmallReal is Small on the pairs of real samples in src, and then untangles them into the bins of dst, times
+// scale. It leaves the middle bin unscaled and not yet conjugated. The untangling twiddles are laid
+// out like Small's, from bin 0 to below the middle one.
+func SmallReal[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, rows int, cols int, twiddles []T, untangling []T, scale T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		smallRealF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float32(scale))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		smallRealF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), rows, cols, unsafe.Pointer(unsafe.SliceData(twiddles)), unsafe.Pointer(unsafe.SliceData(untangling)), float64(scale))
+	default:
+		smallRealGo[T](dst, src, rows, cols, twiddles, untangling, scale)
+	}
+}
+
+//go:noescape
+func smallRealF32NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, untangling unsafe.Pointer, scale float32)
+
+//go:noescape
+func smallRealF64NEON(dst unsafe.Pointer, src unsafe.Pointer, rows int, cols int, twiddles unsafe.Pointer, untangling unsafe.Pointer, scale float64)
+
 // TransposeSquares writes the transpose of a matrix of rows×cols complex numbers, in squares of SmallWidth that
 // overlap at the edges. One side may be shorter than a square. It then reads as far as a square beyond
 // the start of each row of src, or writes as far in each row of dst, in rising order.

@@ -68,6 +68,13 @@ func SmallWidth[T ~float32 | ~float64](isa machine.ISA) int {
 	return smallWidthGo
 }
 
+// SmallReal is Small on the pairs of real samples in src, and then untangles them into the bins of dst, times
+// scale. It leaves the middle bin unscaled and not yet conjugated. The untangling twiddles are laid
+// out like Small's, from bin 0 to below the middle one.
+func SmallReal[T ~float32 | ~float64](isa machine.ISA, dst []T, src []T, rows int, cols int, twiddles []T, untangling []T, scale T) {
+	smallRealGo[T](dst, src, rows, cols, twiddles, untangling, scale)
+}
+
 // TransposeSquares writes the transpose of a matrix of rows×cols complex numbers, in squares of SmallWidth that
 // overlap at the edges. One side may be shorter than a square. It then reads as far as a square beyond
 // the start of each row of src, or writes as far in each row of dst, in rising order.

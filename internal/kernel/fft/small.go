@@ -36,6 +36,17 @@ func smallGo[T Float](dst, src, work []T, rows, cols int, twiddles []T, sign, re
 	}
 }
 
+func smallRealGo[T Float](dst, src []T, rows, cols int, twiddles, untangling []T, scale T) {
+	smallGo(dst, src, dst, rows, cols, twiddles, 1, 1, 1)
+	points := rows * cols
+	for k := range points / 2 {
+		a, b := at(dst, 2*k), cmplx.Conj(at(dst, 2*((points-k)%points)))
+		d := (a - b) * complex(float64(untangling[4*k]), float64(untangling[4*k+3]))
+		put(dst, 2*k, scaled(a+b+d, scale/2, scale/2))
+		put(dst, 2*(points-k), scaled(a+b-d, scale/2, -scale/2))
+	}
+}
+
 // bin returns number k of the transform of x.
 func bin(x []complex128, k int) (sum complex128) {
 	for j, z := range x {

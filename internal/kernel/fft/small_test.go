@@ -3,6 +3,7 @@ package fft
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/throughput/throughput/internal/machine"
@@ -48,5 +49,24 @@ func TestSmallMatchesItsDefinition(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// With twiddles that are all the same, their layout does not depend on the width.
+func TestSmallRealMatchesItsDefinition(t *testing.T) {
+	const rows, cols = 8, 4
+	random, src := rand.New(rand.NewPCG(1, 2)), make([]float64, 2*rows*cols)
+	for i := range src {
+		src[i] = random.Float64() - 0.5
+	}
+	transform := func(isa machine.ISA) []float64 {
+		width, bins := SmallWidth[float64](isa), make([]float64, len(src)+2)
+		twiddles := slices.Repeat(append(slices.Repeat([]float64{0.6, 0.6}, width), slices.Repeat([]float64{-0.8, 0.8}, width)...), rows*cols)
+		SmallReal(isa, bins, src, rows, cols, twiddles, twiddles, 3)
+		return bins
+	}
+	got, want := transform(Narrow(machine.Best())), transform(machine.Portable)
+	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-13 }) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
