@@ -27,7 +27,7 @@ declare -A loads=(
 	[blas]='libopenblas.so.0 libxsmm.so.1'
 	[fft]='libfftw3.so.3 libfftw3f.so.3 libfftw3_omp.so.3 libfftw3f_omp.so.3'
 	[montecarlo]=libpeer_quantlib.so
-	[physics]='libpeer_bullet.so libpeer_jolt.so'
+	[physics]='libpeer_bullet.so libpeer_jolt.so libpeer_joltworld.so'
 	[sort]=libpeer_vqsort.so
 	[sparse]=libpeer_eigen.so
 )

@@ -50,8 +50,10 @@ install_bullet() {
 # The definitions are those of the package's JoltConfig.cmake, and Jolt stops the program if they differ from its own.
 install_jolt() {
 	conda jolt-physics=5.5
-	shim jolt -lJolt -march=x86-64-v3 -ffp-contract=off -fno-access-control \
-		-DJPH_{SHARED_LIBRARY,CROSS_PLATFORM_DETERMINISTIC,OBJECT_STREAM}
+	for name in jolt joltworld; do
+		shim "$name" -lJolt -march=x86-64-v3 -ffp-contract=off -fno-access-control \
+			-DJPH_{SHARED_LIBRARY,CROSS_PLATFORM_DETERMINISTIC,OBJECT_STREAM}
+	done
 }
 
 install_ospray() {

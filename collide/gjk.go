@@ -9,6 +9,7 @@ import (
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
+	"github.com/throughput/throughput/internal/kernel/collide/shape"
 	"github.com/throughput/throughput/internal/opencl"
 )
 
@@ -64,10 +65,11 @@ func NewSet(shapes []Shape, o Options) (*Set, error) { return NewSetOn(nil, shap
 func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (_ *Set, err error) {
 	call := dev.Begin((*dev.Handle)(be), "collide.NewSet")
 	defer call.Recover(&err)
-	for i, shape := range shapes {
-		if fault := shape.fault(); fault != "" {
+	for i := 0; i < len(shapes) && call.OK(); i++ {
+		if s := shape.Shape(shapes[i]); s.IsMesh() {
+			call.Invalid("shape %d is a mesh, which only a Scene takes", i)
+		} else if fault := s.Fault(); fault != "" {
 			call.Invalid("shape %d %s", i, fault)
-			break
 		}
 	}
 	lanes := kernel.Lanes(call.CPU.ISA)

@@ -1,61 +1,58 @@
 package collide
 
 import (
-	"fmt"
+	"math"
 
 	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/collide/contact"
+	"github.com/throughput/throughput/internal/kernel/collide/shape"
 )
 
-const (
-	maxPoints     = 1 << 14 // of a hull: keeps one step of a wave near 100 µs
-	maxCoordinate = 1e15    // keeps squared lengths within a float32
-)
+const maxCoordinate = contact.MaxCoordinate
 
-// A Shape is a convex solid in its own coordinates. [NewSet] checks it.
-type Shape struct {
-	points []geom.Vec3 // the shape is all that lies within radius of their hull
-	radius float32
-	sizes  geom.Vec3 // as the constructor got them
-}
+// A Shape is a convex solid or a mesh, in its own coordinates. It is checked and copied when it is registered.
+type Shape shape.Shape
 
-// Hull returns the convex hull of 1 to 16,384 points. They may repeat, lie inside the hull, or span only a plane or a
-// line. [NewSet] copies them.
-func Hull(points []geom.Vec3) Shape { return Shape{points: points} }
+// Hull returns the convex hull of 1 to 16,384 points. They may repeat, or lie inside the hull. In a [Set] they may also
+// span only a plane or a line.
+func Hull(points []geom.Vec3) Shape { return Shape(shape.Hull(points)) }
 
 // Box returns the box from -half to half.
-func Box(half geom.Vec3) Shape {
-	s := Shape{sizes: half}
-	for i := range 8 {
-		sign := func(bit int) float32 { return float32(i>>bit&1*2 - 1) }
-		s.points = append(s.points, geom.V(sign(0)*half.X, sign(1)*half.Y, sign(2)*half.Z))
-	}
-	return s
-}
+func Box(half geom.Vec3) Shape { return Shape(shape.Box(half)) }
 
 // Sphere returns the ball of the given radius about the origin.
-func Sphere(radius float32) Shape { return Shape{points: []geom.Vec3{{}}, radius: radius} }
+func Sphere(radius float32) Shape { return Shape(shape.Sphere(radius)) }
 
 // Capsule returns all that lies within radius of the y axis between -halfLength and halfLength.
-func Capsule(radius, halfLength float32) Shape {
-	return Shape{points: []geom.Vec3{{Y: -halfLength}, {Y: halfLength}}, radius: radius, sizes: geom.Vec3{Y: halfLength}}
+func Capsule(radius, halfLength float32) Shape { return Shape(shape.Capsule(radius, halfLength)) }
+
+// Mesh returns a surface of up to 2²⁴ triangles, for terrain and buildings in a [Scene]. Each is the indices of three
+// vertices, and must have an area. The surface has two sides and no inside, so it may be open and wound either way. Two
+// meshes do not collide.
+func Mesh(vertices []geom.Vec3, triangles [][3]int32) Shape {
+	return Shape(shape.Mesh(vertices, triangles))
 }
 
-// fault says what is wrong with the shape, if anything.
-func (s Shape) fault() string {
-	for _, size := range []float32{s.radius, s.sizes.X, s.sizes.Y, s.sizes.Z} {
-		if !(size >= 0 && size <= maxCoordinate) {
-			return fmt.Sprintf("has a size of %v, want 0 to %g", size, maxCoordinate)
-		}
+// MassProperties describe a solid of even density.
+type MassProperties struct {
+	Mass    float32
+	Frame   geom.Pose // the centre of mass and the principal axes, in the shape's coordinates
+	Inertia geom.Vec3 // the moments about those axes
+}
+
+// MassProperties returns those of a convex shape of the given density.
+func (s Shape) MassProperties(density float32) (MassProperties, error) {
+	const op = "collide.Shape.MassProperties"
+	solid, fault := shape.Shape(s).Solid()
+	mass := solid.Volume * float64(density)
+	switch {
+	case fault != "":
+		return MassProperties{}, dev.Errorf(op, dev.ErrInvalid, "the shape %s", fault)
+	case !(density > 0 && mass <= math.MaxFloat32) || !solid.Inertia.Scale(float32(mass)).IsFinite():
+		return MassProperties{}, dev.Errorf(op, dev.ErrInvalid, "density is %v, want it positive, and small enough for a finite inertia", density)
 	}
-	if len(s.points) == 0 || len(s.points) > maxPoints {
-		return fmt.Sprintf("has %d points, want 1 to %d", len(s.points), maxPoints)
-	}
-	for i, p := range s.points {
-		if !inRange(p) {
-			return fmt.Sprintf("has point %d at %v, want it within %g of the origin", i, p, maxCoordinate)
-		}
-	}
-	return ""
+	return MassProperties{float32(mass), solid.Frame, solid.Inertia.Scale(float32(mass))}, nil
 }
 
 func inRange(p geom.Vec3) bool { return p.Dot(p) <= maxCoordinate*maxCoordinate }

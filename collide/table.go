@@ -6,6 +6,7 @@ import (
 
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
+	"github.com/throughput/throughput/internal/kernel/collide/shape"
 	"github.com/throughput/throughput/internal/mem"
 )
 
@@ -39,10 +40,11 @@ type table struct {
 }
 
 func (t *table) add(s Shape, mapped bool) {
-	r := record{centre: mean(s.points), radius: s.radius, firstCell: int32(len(t.cells) - 1)}
+	given, radius := shape.Shape(s).Core()
+	r := record{centre: mean(given), radius: radius, firstCell: int32(len(t.cells) - 1)}
 	var points []geom.Vec3
-	seen := make(map[geom.Vec3]bool, len(s.points))
-	for _, p := range s.points {
+	seen := make(map[geom.Vec3]bool, len(given))
+	for _, p := range given {
 		if p = p.Sub(r.centre); !seen[p] {
 			seen[p] = true
 			points = append(points, p)

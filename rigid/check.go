@@ -4,12 +4,10 @@ import (
 	"math"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/world/step"
 )
 
-const (
-	minMass, maxMass = 1e-12, 1e15 // friction squares an impulse, and that must stay within the range of a float32
-	minInertia       = 1e-30       // so that reciprocals and their sums stay finite
-)
+const minMass, maxMass, minInertia = step.MinMass, step.MaxMass, step.MinInertia
 
 func nonNegative(x float32) bool { return x >= 0 && x <= math.MaxFloat32 }
 
@@ -61,7 +59,7 @@ func (j *Joint) fault(bodies int) string {
 	return ""
 }
 
-func refuse[T Body | Contact | Joint](call *dev.Call, name string, index int, item T, fault string, bodies int) {
+func refuse[T Body | Contact | Joint | Hinge](call *dev.Call, name string, index int, item T, fault string, bodies int) {
 	call.Invalid("%s %d %s: it is %+v, and there are %d bodies", name, index, fault, item, bodies)
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 )
 
-// Options are the choices for a [Solver]. The zero value works: a zero number means its default. For no recovery,
+// Options are the choices for a [Solver], and for that of a [World]. The zero value works: a zero number means its default. For no recovery,
 // or for every impact to bounce, give a tiny number such as 1e-30.
 type Options struct {
 	_ struct{}
@@ -62,7 +62,7 @@ func (o *Options) rules(dt float32, subSteps int) impulse.Rules {
 	n := float32(subSteps)
 	share := float32(-math.Expm1(math.Log1p(-float64(o.Recovery)) / float64(n)))
 	return impulse.Rules{
-		Time: dt / n, Rate: n / dt, Share: 1 / n, Recovery: share * n / dt, Softness: softness * share,
+		Time: dt / n, Rate: n / dt, Share: 1 / n, Recovery: share * n / dt, Softness: softness * share, Firmness: 1 / (1 + softness*share),
 		MaxRecoverySpeed: o.MaxRecoverySpeed, Slop: o.Slop, BounceSpeed: o.BounceSpeed, Fall: o.Gravity.Scale(dt / n),
 		LinearDecay: float32(math.Exp(-float64(o.LinearDamping * dt))), AngularDecay: float32(math.Exp(-float64(o.AngularDamping * dt))),
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/kernel/spmd"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -32,7 +33,7 @@ func NewSolver(o Options) (*Solver, error) { return NewSolverOn(nil, o) }
 func NewSolverOn(be *backend.Backend, o Options) (_ *Solver, err error) {
 	call := dev.Begin((*dev.Handle)(be), "rigid.NewSolver")
 	defer call.Recover(&err)
-	s := &Solver{stepper: stepper{backend: call.Handle(), options: o.settled(&call)}}
+	s := &Solver{stepper: stepper{backend: call.Handle(), options: o.settled(&call), state: new(impulse.State)}}
 	if err := call.End(); err != nil {
 		return nil, err
 	}

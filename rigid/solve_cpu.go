@@ -35,6 +35,7 @@ func (s *Solver) stepHost() {
 	s.setJoints(s.joints, s.ends)
 	if s.planHost(pointWords) {
 		s.advance(hostPoints{s})
+		s.eachBody(kernel.EndBody)
 		s.jointImpulses(s.joints)
 	}
 }
@@ -76,7 +77,7 @@ type hostPoints struct{ *Solver }
 func (h hostPoints) sweep(p pass) { h.sweepHost(h, p) }
 
 func (h hostPoints) visit(p pass, first, end int, spare int32) {
-	isa, state, bundles := h.isa(), &h.state, h.bundles[first*pointWords:end*pointWords]
+	isa, state, bundles := h.isa(), h.state, h.bundles[first*pointWords:end*pointWords]
 	if p.last {
 		h.prefetch(first, end)
 	}

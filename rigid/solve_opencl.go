@@ -15,8 +15,12 @@ import (
 	"github.com/throughput/throughput/internal/parallel"
 )
 
-//go:embed solve.cl
-var solveSource string
+var (
+	//go:embed solve.cl
+	solveSource string
+	//go:embed sweep.cl
+	sweepSource string
+)
 
 const (
 	groupSize         = 64       // small, so that a batch of a few thousand spreads over many compute units
@@ -30,25 +34,21 @@ var itemCost = opencl.Cost{Ops: 400, Bytes: 400}
 // program returns the OpenCL text of the solver.
 func program(call *dev.Call) string {
 	if dev.OpenCL && call.Kind == dev.Device {
-		return call.CL.Join(clgeom.Source, kernel.Source, solveSource)
+		return call.CL.Join(clgeom.Source, kernel.Source, solveSource, sweepSource)
 	}
 	return ""
 }
 
-func build(call *dev.Call, name string) *opencl.Kernel {
-	return opencl.Build[float32](call.CL, program(call), name)
-}
-
 // launch runs a kernel whose first argument is its number of items.
-func launch(call *dev.Call, name string, n int, args ...opencl.Arg) {
-	k := build(call, name)
+func launch(call *dev.Call, program, name string, n int, args ...opencl.Arg) {
+	k := opencl.Build[float32](call.CL, program, name)
 	call.CL.Launch(k, opencl.Grid1(n, k.Group(groupSize)).Costing(itemCost), append([]opencl.Arg{opencl.Int(n)}, args...)...)
 }
 
 // stepOpenCL does all the arithmetic on the device. The host colours the contacts, from two indices for each, and puts the
 // joints in chains.
 func (s *Solver) stepOpenCL(bodies dev.View[Body], contacts dev.View[Contact], joints dev.View[Joint]) {
-	m, call, plan, n := &s.machine, &s.machine.Call, &s.schedule, contacts.Len()
+	call, plan, n := &s.machine.Call, &s.schedule, contacts.Len()
 	list := checkOpenCL(call, bodies, contacts, joints)
 	if !resize(call, &plan.pairs, n) || !resize(call, &s.ends, joints.Len()) {
 		return
@@ -62,14 +62,13 @@ func (s *Solver) stepOpenCL(bodies dev.View[Body], contacts dev.View[Contact], j
 	}
 	s.setJoints(hostJoints, s.ends)
 	plan.place(0, n)
-	d := devicePoints{s, contacts, dev.Temp[int32](call, n), dev.Temp[int32](call, len(plan.starts)), dev.Temp[int32](call, len(plan.sequences))}
+	d := devicePoints{s, contacts, dev.Temp[int32](call, n)}
 	dev.Write(call, d.order, 0, plan.order)
-	dev.Write(call, d.starts, 0, plan.starts)
-	dev.Write(call, d.sequences, 0, plan.sequences)
-	spmd.Grow(m, &s.bundles, call.Size("the constraints", n+lane.BundleWidth, pointWords), 0)
+	s.uploadSchedule(pointWords)
 	s.reserve(1)
 	s.eachBody(kernel.BeginBody)
 	s.advance(d)
+	s.eachBody(kernel.EndBody)
 	s.jointImpulses(hostJoints)
 	dev.Write(call, joints, 0, hostJoints)
 }
@@ -79,8 +78,8 @@ func checkOpenCL(call *dev.Call, bodies dev.View[Body], contacts dev.View[Contac
 	const none = math.MaxInt32
 	list, faults := dev.Temp[bodyPair](call, contacts.Len()+joints.Len()), dev.Temp[int32](call, 3)
 	dev.Fill(call, faults, none)
-	launch(call, "check_bodies", bodies.Len(), bodies.Arg(), faults.Arg())
-	launch(call, "list_pairs", list.Len(), opencl.Int(contacts.Len()), opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
+	launch(call, program(call), "check_bodies", bodies.Len(), bodies.Arg(), faults.Arg())
+	launch(call, program(call), "list_pairs", list.Len(), opencl.Int(contacts.Len()), opencl.Int(bodies.Len()), contacts.Arg(), joints.Arg(), bodies.Arg(), list.Arg(), faults.Arg())
 
 	first := []int32{none, none, none}
 	dev.Read(call, first, faults, 0)
@@ -100,30 +99,20 @@ func checkOpenCL(call *dev.Call, bodies dev.View[Body], contacts dev.View[Contac
 // devicePoints are a solver's contacts and their schedule on a device.
 type devicePoints struct {
 	*Solver
-	contacts                 dev.View[Contact]
-	order, starts, sequences dev.View[int32]
+	contacts dev.View[Contact]
+	order    dev.View[int32]
 }
 
-// sweep launches once for each stage.
 func (d devicePoints) sweep(p pass) {
-	m, call, plan, state, n := &d.machine, &d.machine.Call, &d.schedule, &d.state, d.contacts.Len()
+	m, call, state, n := &d.machine, &d.machine.Call, d.state, d.contacts.Len()
 	rules, bundles := opencl.Value(state.Rules), spmd.Arg(m, &d.bundles)
 	if p.kind == warmPass {
 		batch := impulse.Batch{Last: int32(n - 1), Spare: int32(d.nBodies)}
-		launch(call, "prepare", n, rules, opencl.Value(batch), d.order.Arg(), d.contacts.Arg(), spmd.Arg(m, &state.Frames), bundles)
+		launch(call, program(call), "prepare", n, rules, opencl.Value(batch), d.order.Arg(), d.contacts.Arg(), spmd.Arg(m, &state.Frames), bundles)
 	}
-	k := build(call, [...]string{warmPass: "warm_points", solvePass: "solve_points", relaxPass: "relax_points"}[p.kind])
-	for i := range plan.stages {
-		stage, group := plan.stage(i, p.backward), k.Group(sequenceGroupSize)
-		grid := opencl.Grid1((stage.end-stage.first)*group, group)
-		if first, end := plan.span(stage.first); stage.split {
-			grid = opencl.Grid1(end-first, k.Group(groupSize))
-		}
-		call.CL.Launch(k, grid, flag(p.backward), flag(stage.split), rules, d.sequences.ArgAt(stage.first), d.starts.Arg(),
-			bundles, spmd.Arg(m, &state.Motions), spmd.Arg(m, &state.Shifts))
-	}
+	d.sweepDevice(program(call), p)
 	if p.last {
-		launch(call, "store_impulses", n, flag(p.kind == relaxPass), bundles, d.contacts.Arg())
+		launch(call, program(call), "store_impulses", n, flag(p.kind == relaxPass), bundles, d.contacts.Arg())
 	}
 }
 
@@ -138,4 +127,27 @@ func fetch[T Body | Contact | Joint](call *dev.Call, items dev.View[T], i int) T
 	var item [1]T
 	dev.Read(call, item[:], items, i)
 	return item[0]
+}
+
+// uploadSchedule gives the device the batches and sequences, and makes room for their constraints.
+func (s *stepper) uploadSchedule(words int) {
+	m := &s.machine
+	spmd.Set(m, &s.starts, s.schedule.starts)
+	spmd.Set(m, &s.sequences, s.schedule.sequences)
+	spmd.Grow(m, &s.bundles, m.Size("the constraints", len(s.schedule.order)+lane.BundleWidth, words), 0)
+}
+
+// sweepDevice launches once for each stage.
+func (s *stepper) sweepDevice(program string, p pass) {
+	m, plan, state := &s.machine, &s.schedule, s.state
+	k := opencl.Build[float32](m.CL, program, [...]string{warmPass: "warm_pass", solvePass: "solve_pass", relaxPass: "relax_pass"}[p.kind])
+	for i := range plan.stages {
+		stage, group := plan.stage(i, p.backward), k.Group(sequenceGroupSize)
+		grid := opencl.Grid1((stage.end-stage.first)*group, group)
+		if first, end := plan.span(stage.first); stage.split {
+			grid = opencl.Grid1(end-first, k.Group(groupSize))
+		}
+		m.CL.Launch(k, grid, flag(p.backward), flag(stage.split), opencl.Value(state.Rules), spmd.ArgAt(m, &s.sequences, stage.first), spmd.Arg(m, &s.starts),
+			spmd.Arg(m, &s.bundles), spmd.Arg(m, &state.Motions), spmd.Arg(m, &state.Shifts))
+	}
 }

@@ -18,7 +18,7 @@ type stepper struct {
 	backend *dev.Handle // nil once it is closed
 	options Options
 	machine spmd.Machine
-	state   impulse.State
+	state   *impulse.State
 
 	nBodies  int
 	subSteps int // 0 if the bodies do not move
@@ -26,6 +26,8 @@ type stepper struct {
 	links    []impulse.Link // in the chains' order, on the host
 	schedule schedule
 	bundles  []float32 // the contacts' constraints
+
+	starts, sequences []int32 // the schedule's, on a device
 }
 
 // A pass is one visit to every contact.
@@ -61,7 +63,7 @@ func (s *stepper) begin(bodies, contacts int, dt float32, move bool) {
 
 // reserve makes room for the bodies, and for spare motions after them, of which it clears the first.
 func (s *stepper) reserve(spares int) bool {
-	m, state := &s.machine, &s.state
+	m, state := &s.machine, s.state
 	spmd.Grow(m, &state.Frames, s.nBodies, 0)
 	spmd.Grow(m, &state.Previous, s.nBodies, 0)
 	for _, motions := range []*[]impulse.Motion{&state.Motions, &state.Shifts} {
@@ -81,7 +83,7 @@ func (s *stepper) uploadChains() {
 }
 
 func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
-	spmd.Run(&s.machine, program(&s.machine.Call), k, &s.state, s.nBodies, taskItems)
+	spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, s.nBodies, taskItems)
 }
 
 func (s *stepper) eachChain(k *spmd.Kernel[impulse.State]) {
@@ -90,11 +92,11 @@ func (s *stepper) eachChain(k *spmd.Kernel[impulse.State]) {
 		first, end := c.rounds[i-1], c.rounds[i]
 		s.state.Round.First = first
 		task := max(1, taskLinks*int64(end-first)/int64(c.starts[end]-c.starts[first]))
-		spmd.Run(&s.machine, program(&s.machine.Call), k, &s.state, int(end-first), int(task))
+		spmd.Run(&s.machine, program(&s.machine.Call), k, s.state, int(end-first), int(task))
 	}
 }
 
-// advance solves the constraints, once the bodies have begun, and ends the step.
+// advance solves the constraints, once the bodies have begun. The caller then ends their step.
 //
 // Passes in one direction always leave the same corner of a box with too much of the load, and that keeps a tall stack
 // swaying. So half of each kind go backward.
@@ -117,7 +119,6 @@ func (s *stepper) advance(contacts sweeper) {
 		s.eachChain(kernel.RelaxChain)
 		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
 	}
-	s.eachBody(kernel.EndBody)
 }
 
 // iterate solves for the velocities alone.

@@ -111,7 +111,10 @@ func (p *Program) Transposed(record string) {
 func (p *Program) Write(path string, handwritten ...simd.Kernel) {
 	folder := filepath.Join(root, path)
 	simd.Generate(folder, append(p.vectors, handwritten...)...)
-	imports := "_ \"embed\"\n\"unsafe\"\n\n"
+	imports := "_ \"embed\"\n\n"
+	if strings.Contains(p.table.String(), "unsafe.") {
+		imports = "\"unsafe\"\n" + imports
+	}
 	for _, name := range []string{"internal/kernel/spmd", "internal/machine", "internal/mem", "internal/opencl"} {
 		imports += strconv.Quote(module+name) + "\n"
 	}

@@ -14,7 +14,7 @@ import (
 var builtIns = map[string]string{
 	"math.Sqrt": "sqrt(%s)", "math.Atan2": "atan2(%s)", "math.Float32bits": "as_uint(%s)", "math.Float32frombits": "as_float(%s)",
 	"lane.Abs": "fabs(%s)", "lane.AtomicAdd": "atomic_add(%s)", "lane.AtomicMin": "atomic_min(%s)", "lane.AtomicOr": "atomic_or(%s)",
-	"lane.AtomicLoad": "atomic_or(%s, 0)",
+	"lane.AtomicReplace": "atomic_cmpxchg(%s)", "lane.AtomicLoad": "atomic_or(%s, 0)", "lane.LowestBit": "(31 - (int)clz(%[1]s & -%[1]s))",
 }
 
 // typeName returns a type's name in C, and defines it if it is new. An array is wrapped in a struct, to be copied as in Go.
@@ -188,6 +188,11 @@ func (f *function) call(e *ast.CallExpr) string {
 	instance := f.instantiate(target, global)
 	for field := range instance.uses {
 		f.uses[field] = true
+	}
+	if instance.returnsStruct() {
+		result := f.unique("result")
+		fmt.Fprintf(&f.temporaries, "\t%s %s;\n", instance.resultType(), result)
+		return fmt.Sprintf("(%s(%s), %s)", instance.name, strings.Join(append(texts, "&"+result), ", "), result)
 	}
 	return instance.name + "(" + strings.Join(texts, ", ") + ")"
 }

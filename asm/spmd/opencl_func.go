@@ -20,6 +20,8 @@ type function struct {
 	body    strings.Builder
 	depth   int
 	serial  int
+
+	temporaries strings.Builder // the declarations of the structs that its calls return
 }
 
 func (p *Program) instantiate(target *types.Func, global []bool) *function {
@@ -54,8 +56,17 @@ func (p *Program) instantiate(target *types.Func, global []bool) *function {
 	}
 	f.statements(p.bodies[target].Body.List)
 	result := f.resultType()
-	fmt.Fprintf(&p.text, "%s %s(%s) {\n%s}\n\n", result, name, strings.Join(list, ", "), &f.body)
+	if f.returnsStruct() {
+		result, list = "void", append(list, result+" *result")
+	}
+	fmt.Fprintf(&p.text, "%s %s(%s) {\n%s%s}\n\n", result, name, strings.Join(list, ", "), &f.temporaries, &f.body)
 	return f
+}
+
+// returnsStruct reports whether the result goes through a last parameter. A returned struct, once inlined, leaves an
+// intrinsic that Oclgrind cannot run.
+func (f *function) returnsStruct() bool {
+	return f.results.Len() > 1 || f.results.Len() == 1 && !is[*types.Basic](f.results.At(0).Type())
 }
 
 func (f *function) resultType() string {
@@ -136,10 +147,15 @@ func (f *function) statement(s ast.Stmt) {
 		for _, e := range s.Results {
 			values = append(values, f.expr(e))
 		}
-		if len(values) > 1 {
-			f.line("return (%s){%s};", f.resultType(), strings.Join(values, ", "))
-		} else {
-			f.line("return %s;", strings.Join(values, ""))
+		switch list := strings.Join(values, ", "); {
+		case len(values) > 1:
+			f.line("*result = (%s){%s};", f.resultType(), list)
+			f.line("return;")
+		case f.returnsStruct():
+			f.line("*result = %s;", list)
+			f.line("return;")
+		default:
+			f.line("return %s;", list)
 		}
 	case *ast.IfStmt:
 		f.statement(s.Init)

@@ -116,6 +116,8 @@ func (v *vectorizer) binary(at ast.Node, op token.Token, t types.Type, x, y valu
 		elem = simd.F32
 	}
 	switch {
+	case op == token.NEQ:
+		return truth(p.vec.As(elem).Equal(q.vec.As(elem)).Not())
 	case op == token.LAND:
 		return truth(p.mask.And(q.mask))
 	case op == token.LOR:

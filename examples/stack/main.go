@@ -1,5 +1,5 @@
-// Command stack builds a pyramid of boxes, knocks it down with a ball, and writes the film as an animated GIF.
-// It shows how packages collide and rigid fit into a physics engine.
+// Command stack builds a pyramid of boxes, knocks it down with a ball on a chain, and writes the film as an animated GIF.
+// A rigid.World does the physics, and its ray casts draw the pictures.
 package main
 
 import (
@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"image/gif"
 	"os"
+
+	"github.com/throughput/throughput/rigid"
 )
 
 const (
 	framesPerSecond = 25
-	stepsPerFrame   = 8
+	stepsPerFrame   = 3
 	filmSeconds     = 5
 )
 
@@ -31,25 +33,30 @@ func main() {
 }
 
 func run(output string) error {
-	w, err := newWorld()
+	world, err := newWorld()
 	if err != nil {
 		return err
 	}
-	defer w.close()
+	defer world.Close()
 
 	var film gif.GIF
-	for frame := range filmSeconds * framesPerSecond {
-		if frame == framesPerSecond {
-			w.throwBall()
-		}
-		film.Image, film.Delay = append(film.Image, w.draw()), append(film.Delay, 100/framesPerSecond)
-		if err := w.advance(stepsPerFrame); err != nil {
+	for range filmSeconds * framesPerSecond {
+		picture, err := draw(world)
+		if err := errors.Join(err, advance(world, stepsPerFrame)); err != nil {
 			return err
 		}
+		film.Image, film.Delay = append(film.Image, picture), append(film.Delay, 100/framesPerSecond)
 	}
 	file, err := os.Create(output)
 	if err != nil {
 		return err
 	}
 	return errors.Join(gif.EncodeAll(file, &film), file.Close())
+}
+
+func advance(world *rigid.World, steps int) (err error) {
+	for i := 0; i < steps && err == nil; i++ {
+		err = world.Step(1.0 / (framesPerSecond * stepsPerFrame))
+	}
+	return err
 }

@@ -1,4 +1,5 @@
-// Command collide generates the inner loops of package collide.
+// Command collide generates the inner loops of package collide: those of package contact, for SIMD and OpenCL,
+// and GJK.
 //
 // A step of GJK has three phases. The first sets the support queries and the last advances the simplex, each with a pair
 // in each lane. The search between them spends a whole vector on each pair's vertices, which need no gather that way,
@@ -9,13 +10,22 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/asm/simd"
+	"github.com/throughput/throughput/asm/spmd"
 	"github.com/throughput/throughput/asm/vmath/vec3"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
 )
 
 //go:generate go run .
 
-func main() { simd.Generate("../../../internal/kernel/collide", step, farthest) }
+func main() {
+	p := spmd.NewProgram(spmd.Load("internal/kernel/collide/contact"))
+	p.Kernels("CheckObject", "PlaceObject", "FindCentre", "FitLeaves", "FitNodes", "CountPairs", "AddUp", "Spread", "ListPairs", "Collide",
+		"CountCouple", "WriteCouple", "CountReport", "WriteReport", "CheckRay", "CastRay")
+	for _, test := range []string{"RoundRound", "BoxRound", "BoxBox"} {
+		p.Vectorize(test, "Slot."+test, false)
+	}
+	p.Write("internal/kernel/collide", step, farthest)
+}
 
 var step = simd.Kernel{
 	Name:  "Step",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/bench/harness"
+	"github.com/throughput/throughput/internal/measure/worlds"
 )
 
 // A rival opens the backend that a row is compared with.
@@ -50,6 +51,16 @@ func main() {
 		for _, n := range []pile{10_000, 30_000, 100_000, 300_000, 1_000_000} {
 			t.Run(solver(n, "all cores", harness.GPU, 0), n.beside(cpu(0)))
 		}
+
+		step := func(work, peer string, where harness.Where, target float64) harness.Row {
+			return harness.Row{Work: "whole step, " + work, Peer: peer, Where: where, Unit: "steps/s", Target: target}
+		}
+		t.Run(step("1,000 boxes in piles", "Jolt", harness.CPU, 0), simulation{worlds.Piles, 1000, 60, false}.besideJolt)
+		t.Run(step("10,000 boxes in piles", "Jolt", harness.CPU, 2), simulation{worlds.Piles, 10_000, 60, false}.besideJolt)
+		t.Run(step("500 shapes on terrain", "Jolt", harness.CPU, 0), simulation{worlds.Terrain, 500, 180, true}.besideJolt)
+		t.Run(step("5,000 shapes on terrain", "Jolt", harness.CPU, 2), simulation{worlds.Terrain, 5000, 180, true}.besideJolt)
+		t.Run(step("200,000 boxes in piles", "all cores", harness.GPU, 5), simulation{worlds.Piles, 200_000, 10, false}.beside(cpu(0)))
+		t.Run(step("200,000 shapes on terrain", "all cores", harness.GPU, 5), simulation{worlds.Terrain, 200_000, 120, true}.beside(cpu(0)))
 		return nil
 	})
 }

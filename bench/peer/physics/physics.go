@@ -1,5 +1,5 @@
 // Package physics calls the GJK and the sequential impulse solver of Bullet or Jolt, a whole batch for each crossing
-// from Go. ../shim/physics.h is the interface that both have.
+// from Go. ../shim/physics.h is the interface that both have. It also runs Jolt's whole step.
 package physics
 
 import (

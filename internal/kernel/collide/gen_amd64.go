@@ -10,6 +10,72 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
+// RoundRoundWords is [RoundRound] on untyped memory.
+func RoundRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.AVX2:
+		roundRoundWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	case isa == machine.AVX512:
+		roundRoundWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		roundRoundWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func roundRoundWordsF32AVX2(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func roundRoundWordsF32AVX512(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+// BundleLanes is the number of records in a bundle.
+func BundleLanes(isa machine.ISA) int {
+	switch {
+	case isa == machine.AVX2:
+		return 8
+	case isa == machine.AVX512:
+		return 16
+	default:
+		return bundleLanesGo
+	}
+}
+
+// BoxRoundWords is [BoxRound] on untyped memory.
+func BoxRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.AVX2:
+		boxRoundWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	case isa == machine.AVX512:
+		boxRoundWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		boxRoundWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func boxRoundWordsF32AVX2(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func boxRoundWordsF32AVX512(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+// BoxBoxWords is [BoxBox] on untyped memory.
+func BoxBoxWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.AVX2:
+		boxBoxWordsF32AVX2(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	case isa == machine.AVX512:
+		boxBoxWordsF32AVX512(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		boxBoxWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func boxBoxWordsF32AVX2(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+//go:noescape
+func boxBoxWordsF32AVX512(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
 // Step takes one step of GJK in every lane of w, and returns a bit for each lane that has finished.
 func Step(isa machine.ISA, w *wave, cells []int32, vertices []float32) int {
 	switch {

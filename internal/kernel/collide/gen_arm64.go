@@ -10,6 +10,55 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
+// RoundRoundWords is [RoundRound] on untyped memory.
+func RoundRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.NEON:
+		roundRoundWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		roundRoundWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func roundRoundWordsF32NEON(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+// BundleLanes is the number of records in a bundle.
+func BundleLanes(isa machine.ISA) int {
+	switch {
+	case isa == machine.NEON:
+		return 4
+	default:
+		return bundleLanesGo
+	}
+}
+
+// BoxRoundWords is [BoxRound] on untyped memory.
+func BoxRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.NEON:
+		boxRoundWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		boxRoundWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func boxRoundWordsF32NEON(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
+// BoxBoxWords is [BoxBox] on untyped memory.
+func BoxBoxWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	switch {
+	case isa == machine.NEON:
+		boxBoxWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(queries)), unsafe.Pointer(unsafe.SliceData(results)), len(bundles))
+	default:
+		boxBoxWordsGo(bundles, queries, results)
+	}
+}
+
+//go:noescape
+func boxBoxWordsF32NEON(bundles unsafe.Pointer, queries unsafe.Pointer, results unsafe.Pointer, bundlesLen int)
+
 // Step takes one step of GJK in every lane of w, and returns a bit for each lane that has finished.
 func Step(isa machine.ISA, w *wave, cells []int32, vertices []float32) int {
 	switch {

@@ -8,6 +8,26 @@ import (
 	"github.com/throughput/throughput/internal/machine"
 )
 
+// RoundRoundWords is [RoundRound] on untyped memory.
+func RoundRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	roundRoundWordsGo(bundles, queries, results)
+}
+
+// BundleLanes is the number of records in a bundle.
+func BundleLanes(isa machine.ISA) int {
+	return bundleLanesGo
+}
+
+// BoxRoundWords is [BoxRound] on untyped memory.
+func BoxRoundWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	boxRoundWordsGo(bundles, queries, results)
+}
+
+// BoxBoxWords is [BoxBox] on untyped memory.
+func BoxBoxWords(isa machine.ISA, bundles []float32, queries []float32, results []float32) {
+	boxBoxWordsGo(bundles, queries, results)
+}
+
 // Step takes one step of GJK in every lane of w, and returns a bit for each lane that has finished.
 func Step(isa machine.ISA, w *wave, cells []int32, vertices []float32) int {
 	return int(stepGo(w, cells, vertices))

@@ -2,7 +2,7 @@
 
 typedef struct { float X; float Y; float Z; } geom_Vec3;
 
-typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
+typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float Firmness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
 typedef struct { int First; } impulse_Round;
 
@@ -40,7 +40,7 @@ float geom_Quat_norm(geom_Quat q_1) {
 
 typedef struct { geom_Vec3 r0; geom_Vec3 r1; geom_Vec3 r2; } results_geom_Vec3_geom_Vec3_geom_Vec3;
 
-results_geom_Vec3_geom_Vec3_geom_Vec3 geom_Quat_Axes(geom_Quat q_1) {
+void geom_Quat_Axes(geom_Quat q_1, results_geom_Vec3_geom_Vec3_geom_Vec3 *result) {
 	geom_Vec3 x_2 = {0};
 	geom_Vec3 y_3 = {0};
 	geom_Vec3 z_4 = {0};
@@ -69,7 +69,8 @@ results_geom_Vec3_geom_Vec3_geom_Vec3 geom_Quat_Axes(geom_Quat q_1) {
 	float wx_27 = value_24;
 	float wy_28 = value_25;
 	float wz_29 = value_26;
-	return (results_geom_Vec3_geom_Vec3_geom_Vec3){((geom_Vec3){.X = (((1e+00f) - yy_16) - zz_17), .Y = (xy_21 + wz_29), .Z = (zx_23 - wy_28)}), ((geom_Vec3){.X = (xy_21 - wz_29), .Y = (((1e+00f) - zz_17) - xx_15), .Z = (yz_22 + wx_27)}), ((geom_Vec3){.X = (zx_23 + wy_28), .Y = (yz_22 - wx_27), .Z = (((1e+00f) - xx_15) - yy_16)})};
+	*result = (results_geom_Vec3_geom_Vec3_geom_Vec3){((geom_Vec3){.X = (((1e+00f) - yy_16) - zz_17), .Y = (xy_21 + wz_29), .Z = (zx_23 - wy_28)}), ((geom_Vec3){.X = (xy_21 - wz_29), .Y = (((1e+00f) - zz_17) - xx_15), .Z = (yz_22 + wx_27)}), ((geom_Vec3){.X = (zx_23 + wy_28), .Y = (yz_22 - wx_27), .Z = (((1e+00f) - xx_15) - yy_16)})};
+	return;
 }
 
 float lane_Sqrt(float x_1) {
@@ -80,11 +81,18 @@ float impulse_inverseRoot(float x_1) {
 	return ((1e+00f) / lane_Sqrt(x_1));
 }
 
-geom_Vec3 geom_Vec3_Scale(geom_Vec3 v_1, float s_2) {
-	return ((geom_Vec3){.X = (v_1.X * s_2), .Y = (v_1.Y * s_2), .Z = (v_1.Z * s_2)});
+void geom_Vec3_Scale(geom_Vec3 v_1, float s_2, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (v_1.X * s_2), .Y = (v_1.Y * s_2), .Z = (v_1.Z * s_2)});
+	return;
 }
 
 void impulse_State_Begin(impulse_State *s_1, int i_2, int moves_3) {
+	results_geom_Vec3_geom_Vec3_geom_Vec3 result_11;
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	geom_Vec3 result_20;
+	geom_Vec3 result_23;
+	geom_Vec3 result_25;
 	__global impulse_Body *value_4 = (&(*s_1).Bodies[i_2]);
 	__global impulse_Frame *value_5 = (&(*s_1).Frames[i_2]);
 	__global impulse_Body *b_6 = value_4;
@@ -97,22 +105,22 @@ void impulse_State_Begin(impulse_State *s_1, int i_2, int moves_3) {
 	(*s_1).Previous[i_2] = value_9;
 	(*s_1).Shifts[i_2] = value_10;
 	if (moves_3) {
-		results_geom_Vec3_geom_Vec3_geom_Vec3 value_11 = geom_Quat_Axes((*b_6).Pose.Rotation);
-		geom_Vec3 x_12 = value_11.r0;
-		geom_Vec3 y_13 = value_11.r1;
-		geom_Vec3 z_14 = value_11.r2;
-		geom_Vec3 value_15 = geom_Vec3_Scale(x_12, impulse_inverseRoot((*b_6).Inertia.X));
-		geom_Vec3 value_16 = geom_Vec3_Scale(y_13, impulse_inverseRoot((*b_6).Inertia.Y));
-		geom_Vec3 value_17 = geom_Vec3_Scale(z_14, impulse_inverseRoot((*b_6).Inertia.Z));
-		(*f_7).Axes.at[(0)] = value_15;
-		(*f_7).Axes.at[(1)] = value_16;
-		(*f_7).Axes.at[(2)] = value_17;
-		float value_18 = ((1e+00f) / (*b_6).Mass);
-		geom_Vec3 value_19 = geom_Vec3_Scale((*b_6).Velocity, (*s_1).Rules.LinearDecay);
-		geom_Vec3 value_20 = geom_Vec3_Scale((*b_6).Spin, (*s_1).Rules.AngularDecay);
-		(*f_7).InverseMass = value_18;
-		(*f_7).Velocity = value_19;
-		(*f_7).Spin = value_20;
+		results_geom_Vec3_geom_Vec3_geom_Vec3 value_12 = (geom_Quat_Axes((*b_6).Pose.Rotation, &result_11), result_11);
+		geom_Vec3 x_13 = value_12.r0;
+		geom_Vec3 y_14 = value_12.r1;
+		geom_Vec3 z_15 = value_12.r2;
+		geom_Vec3 value_17 = (geom_Vec3_Scale(x_13, impulse_inverseRoot((*b_6).Inertia.X), &result_16), result_16);
+		geom_Vec3 value_19 = (geom_Vec3_Scale(y_14, impulse_inverseRoot((*b_6).Inertia.Y), &result_18), result_18);
+		geom_Vec3 value_21 = (geom_Vec3_Scale(z_15, impulse_inverseRoot((*b_6).Inertia.Z), &result_20), result_20);
+		(*f_7).Axes.at[(0)] = value_17;
+		(*f_7).Axes.at[(1)] = value_19;
+		(*f_7).Axes.at[(2)] = value_21;
+		float value_22 = ((1e+00f) / (*b_6).Mass);
+		geom_Vec3 value_24 = (geom_Vec3_Scale((*b_6).Velocity, (*s_1).Rules.LinearDecay, &result_23), result_23);
+		geom_Vec3 value_26 = (geom_Vec3_Scale((*b_6).Spin, (*s_1).Rules.AngularDecay, &result_25), result_25);
+		(*f_7).InverseMass = value_22;
+		(*f_7).Velocity = value_24;
+		(*f_7).Spin = value_26;
 		(*s_1).Motions[i_2] = ((impulse_Motion){.Linear = (*s_1).Rules.Fall, .InverseMass = (*f_7).InverseMass});
 	}
 }
@@ -134,19 +142,22 @@ __kernel void BeginBody(const int n, const impulse_Rules Rules, RESTRICT(impulse
 	}
 }
 
-geom_Vec3 geom_Vec3_AddScaled(geom_Vec3 v_1, geom_Vec3 w_2, float s_3) {
-	return ((geom_Vec3){.X = (v_1.X + (w_2.X * s_3)), .Y = (v_1.Y + (w_2.Y * s_3)), .Z = (v_1.Z + (w_2.Z * s_3))});
+void geom_Vec3_AddScaled(geom_Vec3 v_1, geom_Vec3 w_2, float s_3, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (v_1.X + (w_2.X * s_3)), .Y = (v_1.Y + (w_2.Y * s_3)), .Z = (v_1.Z + (w_2.Z * s_3))});
+	return;
 }
 
 void impulse_State_MoveBody(impulse_State *s_1, int i_2) {
+	geom_Vec3 result_7;
+	geom_Vec3 result_9;
 	__global impulse_Motion *value_3 = (&(*s_1).Motions[i_2]);
 	__global impulse_Motion *value_4 = (&(*s_1).Shifts[i_2]);
 	__global impulse_Motion *m_5 = value_3;
 	__global impulse_Motion *shift_6 = value_4;
-	geom_Vec3 value_7 = geom_Vec3_AddScaled((*shift_6).Linear, (*m_5).Linear, (*s_1).Rules.Time);
-	geom_Vec3 value_8 = geom_Vec3_AddScaled((*shift_6).Angular, (*m_5).Angular, (*s_1).Rules.Time);
-	(*shift_6).Linear = value_7;
-	(*shift_6).Angular = value_8;
+	geom_Vec3 value_8 = (geom_Vec3_AddScaled((*shift_6).Linear, (*m_5).Linear, (*s_1).Rules.Time, &result_7), result_7);
+	geom_Vec3 value_10 = (geom_Vec3_AddScaled((*shift_6).Angular, (*m_5).Angular, (*s_1).Rules.Time, &result_9), result_9);
+	(*shift_6).Linear = value_8;
+	(*shift_6).Angular = value_10;
 }
 
 __kernel void MoveBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts)) {
@@ -159,25 +170,31 @@ __kernel void MoveBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_
 	}
 }
 
-geom_Vec3 geom_Vec3_Sub(geom_Vec3 v_1, geom_Vec3 w_2) {
-	return ((geom_Vec3){.X = (v_1.X - w_2.X), .Y = (v_1.Y - w_2.Y), .Z = (v_1.Z - w_2.Z)});
+void geom_Vec3_Sub(geom_Vec3 v_1, geom_Vec3 w_2, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (v_1.X - w_2.X), .Y = (v_1.Y - w_2.Y), .Z = (v_1.Z - w_2.Z)});
+	return;
 }
 
-geom_Vec3 geom_Vec3_Add(geom_Vec3 v_1, geom_Vec3 w_2) {
-	return ((geom_Vec3){.X = (v_1.X + w_2.X), .Y = (v_1.Y + w_2.Y), .Z = (v_1.Z + w_2.Z)});
+void geom_Vec3_Add(geom_Vec3 v_1, geom_Vec3 w_2, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (v_1.X + w_2.X), .Y = (v_1.Y + w_2.Y), .Z = (v_1.Z + w_2.Z)});
+	return;
 }
 
 void impulse_State_WarmBody(impulse_State *s_1, int i_2) {
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
 	__global impulse_Motion *value_3 = (&(*s_1).Motions[i_2]);
 	impulse_Motion value_4 = (*s_1).Motions[i_2];
 	__global impulse_Motion *value_5 = (&(*s_1).Previous[i_2]);
 	__global impulse_Motion *m_6 = value_3;
 	impulse_Motion now_7 = value_4;
 	__global impulse_Motion *before_8 = value_5;
-	geom_Vec3 value_9 = geom_Vec3_Add(now_7.Linear, geom_Vec3_Sub(now_7.Linear, (*before_8).Linear));
-	geom_Vec3 value_10 = geom_Vec3_Add(now_7.Angular, geom_Vec3_Sub(now_7.Angular, (*before_8).Angular));
-	(*m_6).Linear = value_9;
-	(*m_6).Angular = value_10;
+	geom_Vec3 value_11 = (geom_Vec3_Add(now_7.Linear, (geom_Vec3_Sub(now_7.Linear, (*before_8).Linear, &result_9), result_9), &result_10), result_10);
+	geom_Vec3 value_14 = (geom_Vec3_Add(now_7.Angular, (geom_Vec3_Sub(now_7.Angular, (*before_8).Angular, &result_12), result_12), &result_13), result_13);
+	(*m_6).Linear = value_11;
+	(*m_6).Angular = value_14;
 	(*before_8) = now_7;
 }
 
@@ -190,57 +207,80 @@ __kernel void WarmBody(const int n, RESTRICT(impulse_Motion, Motions), RESTRICT(
 	}
 }
 
-geom_Vec3 geom_Vec3_array3_combine_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2) {
-	return geom_Vec3_AddScaled(geom_Vec3_AddScaled(geom_Vec3_Scale((*m_1).at[(0)], v_2.X), (*m_1).at[(1)], v_2.Y), (*m_1).at[(2)], v_2.Z);
+void geom_Vec3_array3_combine_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((geom_Vec3_Scale((*m_1).at[(0)], v_2.X, &result_3), result_3), (*m_1).at[(1)], v_2.Y, &result_4), result_4), (*m_1).at[(2)], v_2.Z, &result_5), result_5);
+	return;
 }
 
-geom_Vec3 impulse_State_spin(impulse_State *s_1, int i_2) {
-	return geom_Vec3_Add((*s_1).Frames[i_2].Spin, geom_Vec3_array3_combine_global0(&(*s_1).Frames[i_2].Axes, (*s_1).Motions[i_2].Angular));
+void impulse_State_spin(impulse_State *s_1, int i_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	*result = (geom_Vec3_Add((*s_1).Frames[i_2].Spin, (geom_Vec3_array3_combine_global0(&(*s_1).Frames[i_2].Axes, (*s_1).Motions[i_2].Angular, &result_3), result_3), &result_4), result_4);
+	return;
 }
 
-geom_Vec3 impulse_State_travel(impulse_State *s_1, int i_2) {
-	return geom_Vec3_AddScaled((*s_1).Shifts[i_2].Linear, (*s_1).Frames[i_2].Velocity, (*s_1).Rules.Elapsed);
+void impulse_State_travel(impulse_State *s_1, int i_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	*result = (geom_Vec3_AddScaled((*s_1).Shifts[i_2].Linear, (*s_1).Frames[i_2].Velocity, (*s_1).Rules.Elapsed, &result_3), result_3);
+	return;
 }
 
 float geom_Vec3_Dot(geom_Vec3 v_1, geom_Vec3 w_2) {
 	return (((v_1.X * w_2.X) + (v_1.Y * w_2.Y)) + (v_1.Z * w_2.Z));
 }
 
-geom_Quat geom_Quat_Mul(geom_Quat q_1, geom_Quat r_2) {
-	return ((geom_Quat){.X = ((((q_1.W * r_2.X) + (q_1.X * r_2.W)) + (q_1.Y * r_2.Z)) - (q_1.Z * r_2.Y)), .Y = ((((q_1.W * r_2.Y) + (q_1.Y * r_2.W)) + (q_1.Z * r_2.X)) - (q_1.X * r_2.Z)), .Z = ((((q_1.W * r_2.Z) + (q_1.Z * r_2.W)) + (q_1.X * r_2.Y)) - (q_1.Y * r_2.X)), .W = ((((q_1.W * r_2.W) - (q_1.X * r_2.X)) - (q_1.Y * r_2.Y)) - (q_1.Z * r_2.Z))});
+void geom_Quat_Mul(geom_Quat q_1, geom_Quat r_2, geom_Quat *result) {
+	*result = ((geom_Quat){.X = ((((q_1.W * r_2.X) + (q_1.X * r_2.W)) + (q_1.Y * r_2.Z)) - (q_1.Z * r_2.Y)), .Y = ((((q_1.W * r_2.Y) + (q_1.Y * r_2.W)) + (q_1.Z * r_2.X)) - (q_1.X * r_2.Z)), .Z = ((((q_1.W * r_2.Z) + (q_1.Z * r_2.W)) + (q_1.X * r_2.Y)) - (q_1.Y * r_2.X)), .W = ((((q_1.W * r_2.W) - (q_1.X * r_2.X)) - (q_1.Y * r_2.Y)) - (q_1.Z * r_2.Z))});
+	return;
 }
 
 float geom_sqrt(float x_1) {
 	return ((float)sqrt(((float)x_1)));
 }
 
-geom_Quat geom_Quat_Unit(geom_Quat q_1) {
+void geom_Quat_Unit(geom_Quat q_1, geom_Quat *result) {
 	float s_2 = ((1e+00f) / geom_sqrt(geom_Quat_norm(q_1)));
-	return ((geom_Quat){.X = (q_1.X * s_2), .Y = (q_1.Y * s_2), .Z = (q_1.Z * s_2), .W = (q_1.W * s_2)});
+	*result = ((geom_Quat){.X = (q_1.X * s_2), .Y = (q_1.Y * s_2), .Z = (q_1.Z * s_2), .W = (q_1.W * s_2)});
+	return;
 }
 
-geom_Quat impulse_State_rotation(impulse_State *s_1, int i_2) {
+void impulse_State_rotation(impulse_State *s_1, int i_2, geom_Quat *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_8;
+	geom_Quat result_9;
+	geom_Quat result_10;
 	__global impulse_Frame *f_3 = (&(*s_1).Frames[i_2]);
-	geom_Vec3 turn_4 = geom_Vec3_AddScaled(geom_Vec3_array3_combine_global0(&(*f_3).Axes, (*s_1).Shifts[i_2].Angular), (*f_3).Spin, (*s_1).Rules.Elapsed);
-	float square_5 = geom_Vec3_Dot(turn_4, turn_4);
-	if (square_5 == (0e+00f)) {
-		return (*s_1).Bodies[i_2].Pose.Rotation;
+	geom_Vec3 turn_6 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine_global0(&(*f_3).Axes, (*s_1).Shifts[i_2].Angular, &result_4), result_4), (*f_3).Spin, (*s_1).Rules.Elapsed, &result_5), result_5);
+	float square_7 = geom_Vec3_Dot(turn_6, turn_6);
+	if (square_7 == (0e+00f)) {
+		*result = (*s_1).Bodies[i_2].Pose.Rotation;
+		return;
 	}
-	square_5 = fmin(square_5, (1e+01f));
-	turn_4 = geom_Vec3_Scale(turn_4, ((5e-01f) + (square_5 * ((4.1666668e-02f) + (square_5 * (4.166667e-03f))))));
-	return geom_Quat_Unit(geom_Quat_Mul(((geom_Quat){.X = turn_4.X, .Y = turn_4.Y, .Z = turn_4.Z, .W = (1e+00f)}), (*s_1).Bodies[i_2].Pose.Rotation));
+	square_7 = fmin(square_7, (1e+01f));
+	turn_6 = (geom_Vec3_Scale(turn_6, ((5e-01f) + (square_7 * ((4.1666668e-02f) + (square_7 * (4.166667e-03f))))), &result_8), result_8);
+	*result = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_6.X, .Y = turn_6.Y, .Z = turn_6.Z, .W = (1e+00f)}), (*s_1).Bodies[i_2].Pose.Rotation, &result_9), result_9), &result_10), result_10);
+	return;
 }
 
 void impulse_State_EndBody(impulse_State *s_1, int i_2) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_6;
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Quat result_11;
 	__global impulse_Body *b_3 = (&(*s_1).Bodies[i_2]);
-	geom_Vec3 value_4 = geom_Vec3_Add((*s_1).Frames[i_2].Velocity, (*s_1).Motions[i_2].Linear);
-	geom_Vec3 value_5 = impulse_State_spin(&(*s_1), i_2);
-	(*b_3).Velocity = value_4;
-	(*b_3).Spin = value_5;
-	geom_Vec3 value_6 = geom_Vec3_Add((*b_3).Pose.Position, impulse_State_travel(&(*s_1), i_2));
-	geom_Quat value_7 = impulse_State_rotation(&(*s_1), i_2);
-	(*b_3).Pose.Position = value_6;
-	(*b_3).Pose.Rotation = value_7;
+	geom_Vec3 value_5 = (geom_Vec3_Add((*s_1).Frames[i_2].Velocity, (*s_1).Motions[i_2].Linear, &result_4), result_4);
+	geom_Vec3 value_7 = (impulse_State_spin(&(*s_1), i_2, &result_6), result_6);
+	(*b_3).Velocity = value_5;
+	(*b_3).Spin = value_7;
+	geom_Vec3 value_10 = (geom_Vec3_Add((*b_3).Pose.Position, (impulse_State_travel(&(*s_1), i_2, &result_8), result_8), &result_9), result_9);
+	geom_Quat value_12 = (impulse_State_rotation(&(*s_1), i_2, &result_11), result_11);
+	(*b_3).Pose.Position = value_10;
+	(*b_3).Pose.Rotation = value_12;
 }
 
 __kernel void EndBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts)) {
@@ -260,6 +300,7 @@ float geom_Vec3_Len(geom_Vec3 v_1) {
 }
 
 void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
+	geom_Vec3 result_14;
 	chain_2 += (*s_1).Round.First;
 	int i_3 = (*s_1).Chains[chain_2];
 	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
@@ -272,7 +313,7 @@ void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
 			for (int i_11 = 0, end_12 = (3); i_11 < end_12; i_11++) {
 				float excess_13 = (least_9 * geom_Vec3_Dot((*f_10).Axes.at[i_11], (*f_10).Axes.at[i_11]));
 				if (excess_13 > (1e+00f)) {
-					(*f_10).Axes.at[i_11] = geom_Vec3_Scale((*f_10).Axes.at[i_11], impulse_inverseRoot(excess_13));
+					(*f_10).Axes.at[i_11] = (geom_Vec3_Scale((*f_10).Axes.at[i_11], impulse_inverseRoot(excess_13), &result_14), result_14);
 				}
 			}
 		}
@@ -291,102 +332,156 @@ __kernel void StiffenChain(const int n, const impulse_Rules Rules, const impulse
 	}
 }
 
-geom_Vec3 geom_Vec3_Cross(geom_Vec3 v_1, geom_Vec3 w_2) {
-	return ((geom_Vec3){.X = ((v_1.Y * w_2.Z) - (v_1.Z * w_2.Y)), .Y = ((v_1.Z * w_2.X) - (v_1.X * w_2.Z)), .Z = ((v_1.X * w_2.Y) - (v_1.Y * w_2.X))});
+void geom_Vec3_Cross(geom_Vec3 v_1, geom_Vec3 w_2, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = ((v_1.Y * w_2.Z) - (v_1.Z * w_2.Y)), .Y = ((v_1.Z * w_2.X) - (v_1.X * w_2.Z)), .Z = ((v_1.X * w_2.Y) - (v_1.Y * w_2.X))});
+	return;
 }
 
-geom_Vec3 geom_Quat_Rotate(geom_Quat q_1, geom_Vec3 v_2) {
+void geom_Quat_Rotate(geom_Quat q_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
 	geom_Vec3 axis_3 = ((geom_Vec3){.X = q_1.X, .Y = q_1.Y, .Z = q_1.Z});
-	geom_Vec3 t_4 = geom_Vec3_Scale(geom_Vec3_Cross(axis_3, v_2), ((2e+00f) / geom_Quat_norm(q_1)));
-	return geom_Vec3_Add(geom_Vec3_AddScaled(v_2, t_4, q_1.W), geom_Vec3_Cross(axis_3, t_4));
+	geom_Vec3 t_6 = (geom_Vec3_Scale((geom_Vec3_Cross(axis_3, v_2, &result_4), result_4), ((2e+00f) / geom_Quat_norm(q_1)), &result_5), result_5);
+	*result = (geom_Vec3_Add((geom_Vec3_AddScaled(v_2, t_6, q_1.W, &result_7), result_7), (geom_Vec3_Cross(axis_3, t_6, &result_8), result_8), &result_9), result_9);
+	return;
 }
 
 float impulse_sign(int end_1) {
 	return ((float)(((2) * end_1) - (1)));
 }
 
-geom_Vec3 geom_V(float x_1, float y_2, float z_3) {
-	return ((geom_Vec3){.X = x_1, .Y = y_2, .Z = z_3});
+void geom_V(float x_1, float y_2, float z_3, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = x_1, .Y = y_2, .Z = z_3});
+	return;
 }
 
-geom_Vec3_array3 impulse_diagonal(float x_1) {
-	return ((geom_Vec3_array3){{geom_V(x_1, (0e+00f), (0e+00f)), geom_V((0e+00f), x_1, (0e+00f)), geom_V((0e+00f), (0e+00f), x_1)}});
+void impulse_diagonal(float x_1, geom_Vec3_array3 *result) {
+	geom_Vec3 result_2;
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	*result = ((geom_Vec3_array3){{(geom_V(x_1, (0e+00f), (0e+00f), &result_2), result_2), (geom_V((0e+00f), x_1, (0e+00f), &result_3), result_3), (geom_V((0e+00f), (0e+00f), x_1, &result_4), result_4)}});
+	return;
 }
 
-geom_Vec3_array3 impulse_outer(geom_Vec3 v_1) {
-	return ((geom_Vec3_array3){{geom_Vec3_Scale(v_1, v_1.X), geom_Vec3_Scale(v_1, v_1.Y), geom_Vec3_Scale(v_1, v_1.Z)}});
+void impulse_outer(geom_Vec3 v_1, geom_Vec3_array3 *result) {
+	geom_Vec3 result_2;
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_Scale(v_1, v_1.X, &result_2), result_2), (geom_Vec3_Scale(v_1, v_1.Y, &result_3), result_3), (geom_Vec3_Scale(v_1, v_1.Z, &result_4), result_4)}});
+	return;
 }
 
-geom_Vec3 geom_Vec3_array3_times_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2) {
-	return geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2));
+void geom_Vec3_array3_times_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	*result = (geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2), &result_3), result_3);
+	return;
 }
 
-geom_Vec3 geom_Vec3_Neg(geom_Vec3 v_1) {
-	return ((geom_Vec3){.X = (-v_1.X), .Y = (-v_1.Y), .Z = (-v_1.Z)});
+void geom_Vec3_Neg(geom_Vec3 v_1, geom_Vec3 *result) {
+	*result = ((geom_Vec3){.X = (-v_1.X), .Y = (-v_1.Y), .Z = (-v_1.Z)});
+	return;
 }
 
-geom_Vec3 impulse_State_linearize_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Block *k_3) {
+void impulse_State_linearize_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Block *k_3, geom_Vec3 *result) {
+	geom_Quat result_10;
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 result_14;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
+	geom_Vec3 result_19;
+	geom_Vec3_array3 result_20;
+	geom_Vec3 result_21;
+	geom_Vec3 result_23;
+	geom_Vec3_array3 result_24;
+	geom_Vec3 result_26;
+	geom_Vec3 result_32;
+	geom_Vec3 result_33;
+	geom_Vec3 result_34;
+	geom_Vec3 result_35;
+	geom_Vec3 result_36;
 	geom_Vec3_array2 arms_4 = {0};
 	geom_Vec3 velocity_5 = {0};
 	geom_Vec3 gap_6 = {0};
 	for (int i_7 = 0, end_8 = (2); i_7 < end_8; i_7++) {
 		int body_9 = (*l_2).Bodies.at[i_7];
-		arms_4.at[i_7] = geom_Quat_Rotate(impulse_State_rotation(&(*s_1), body_9), (*l_2).Anchors.at[i_7]);
-		velocity_5 = geom_Vec3_AddScaled(velocity_5, geom_Vec3_Add((*s_1).Frames[body_9].Velocity, geom_Vec3_Cross((*s_1).Frames[body_9].Spin, arms_4.at[i_7])), impulse_sign(i_7));
-		gap_6 = geom_Vec3_AddScaled(gap_6, geom_Vec3_Add(arms_4.at[i_7], impulse_State_travel(&(*s_1), body_9)), impulse_sign(i_7));
+		arms_4.at[i_7] = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), body_9, &result_10), result_10), (*l_2).Anchors.at[i_7], &result_11), result_11);
+		velocity_5 = (geom_Vec3_AddScaled(velocity_5, (geom_Vec3_Add((*s_1).Frames[body_9].Velocity, (geom_Vec3_Cross((*s_1).Frames[body_9].Spin, arms_4.at[i_7], &result_12), result_12), &result_13), result_13), impulse_sign(i_7), &result_14), result_14);
+		gap_6 = (geom_Vec3_AddScaled(gap_6, (geom_Vec3_Add(arms_4.at[i_7], (impulse_State_travel(&(*s_1), body_9, &result_15), result_15), &result_16), result_16), impulse_sign(i_7), &result_17), result_17);
 	}
-	gap_6 = geom_Vec3_Add(gap_6, geom_Vec3_Sub((*s_1).Frames[(*l_2).Bodies.at[(1)]].Position, (*s_1).Frames[(*l_2).Bodies.at[(0)]].Position));
-	(*k_3).Along = impulse_diagonal((1e+00f));
+	gap_6 = (geom_Vec3_Add(gap_6, (geom_Vec3_Sub((*s_1).Frames[(*l_2).Bodies.at[(1)]].Position, (*s_1).Frames[(*l_2).Bodies.at[(0)]].Position, &result_18), result_18), &result_19), result_19);
+	(*k_3).Along = (impulse_diagonal((1e+00f), &result_20), result_20);
 	if ((*l_2).Kind == (1)) {
-		geom_Vec3 along_10 = geom_V((0e+00f), (1e+00f), (0e+00f));
+		geom_Vec3 along_22 = (geom_V((0e+00f), (1e+00f), (0e+00f), &result_21), result_21);
 		if (geom_Vec3_Dot(gap_6, gap_6) > (1e-30f)) {
-			along_10 = geom_Vec3_Scale(gap_6, ((1e+00f) / geom_Vec3_Len(gap_6)));
+			along_22 = (geom_Vec3_Scale(gap_6, ((1e+00f) / geom_Vec3_Len(gap_6)), &result_23), result_23);
 		}
-		geom_Vec3_array3 value_11 = impulse_outer(along_10);
-		geom_Vec3 value_12 = geom_Vec3_Scale(along_10, (geom_Vec3_Len(gap_6) - (*l_2).Length));
-		(*k_3).Along = value_11;
-		gap_6 = value_12;
+		geom_Vec3_array3 value_25 = (impulse_outer(along_22, &result_24), result_24);
+		geom_Vec3 value_27 = (geom_Vec3_Scale(along_22, (geom_Vec3_Len(gap_6) - (*l_2).Length), &result_26), result_26);
+		(*k_3).Along = value_25;
+		gap_6 = value_27;
 	}
-	for (int i_13 = 0, end_14 = (2); i_13 < end_14; i_13++) {
-		for (int i_15 = 0, end_16 = (3); i_15 < end_16; i_15++) {
-			(*k_3).Angular.at[i_13].at[i_15] = geom_Vec3_Scale(geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_13]].Axes, geom_Vec3_Cross(arms_4.at[i_13], (*k_3).Along.at[i_15])), impulse_sign(i_13));
+	for (int i_28 = 0, end_29 = (2); i_28 < end_29; i_28++) {
+		for (int i_30 = 0, end_31 = (3); i_30 < end_31; i_30++) {
+			(*k_3).Angular.at[i_28].at[i_30] = (geom_Vec3_Scale((geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_28]].Axes, (geom_Vec3_Cross(arms_4.at[i_28], (*k_3).Along.at[i_30], &result_32), result_32), &result_33), result_33), impulse_sign(i_28), &result_34), result_34);
 		}
 	}
-	(*k_3).Closing = geom_Vec3_Neg(geom_Vec3_array3_times_global0(&(*k_3).Along, velocity_5));
-	return gap_6;
+	(*k_3).Closing = (geom_Vec3_Neg((geom_Vec3_array3_times_global0(&(*k_3).Along, velocity_5, &result_35), result_35), &result_36), result_36);
+	*result = gap_6;
+	return;
 }
 
 void impulse_State_pull_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Block *k_3, geom_Vec3 impulse_4) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_11;
 	for (int i_5 = 0, end_6 = (2); i_5 < end_6; i_5++) {
 		__global impulse_Motion *m_7 = (&(*s_1).Motions[(*l_2).Bodies.at[i_5]]);
 		if ((*m_7).InverseMass > (0e+00f)) {
-			geom_Vec3 value_8 = geom_Vec3_AddScaled((*m_7).Linear, impulse_4, (impulse_sign(i_5) * (*m_7).InverseMass));
-			geom_Vec3 value_9 = geom_Vec3_Add((*m_7).Angular, geom_Vec3_array3_combine_global0(&(*k_3).Angular.at[i_5], impulse_4));
-			(*m_7).Linear = value_8;
-			(*m_7).Angular = value_9;
+			geom_Vec3 value_9 = (geom_Vec3_AddScaled((*m_7).Linear, impulse_4, (impulse_sign(i_5) * (*m_7).InverseMass), &result_8), result_8);
+			geom_Vec3 value_12 = (geom_Vec3_Add((*m_7).Angular, (geom_Vec3_array3_combine_global0(&(*k_3).Angular.at[i_5], impulse_4, &result_10), result_10), &result_11), result_11);
+			(*m_7).Linear = value_9;
+			(*m_7).Angular = value_12;
 		}
 	}
 }
 
-geom_Vec3 impulse_Hinge_torque_global0(__global impulse_Hinge *h_1, geom_Vec3 axis_2) {
-	return geom_Vec3_AddScaled((*h_1).Hold, axis_2, ((*h_1).Motor + (*h_1).Limit));
+void impulse_Hinge_torque_global0(__global impulse_Hinge *h_1, geom_Vec3 axis_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	*result = (geom_Vec3_AddScaled((*h_1).Hold, axis_2, ((*h_1).Motor + (*h_1).Limit), &result_3), result_3);
+	return;
 }
 
 void impulse_State_twist_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 impulse_3) {
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
 	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
 		__global impulse_Motion *m_6 = (&(*s_1).Motions[(*l_2).Bodies.at[i_4]]);
 		if ((*m_6).InverseMass > (0e+00f)) {
-			(*m_6).Angular = geom_Vec3_AddScaled((*m_6).Angular, geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_4]].Axes, impulse_3), impulse_sign(i_4));
+			(*m_6).Angular = (geom_Vec3_AddScaled((*m_6).Angular, (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_4]].Axes, impulse_3, &result_7), result_7), impulse_sign(i_4), &result_8), result_8);
 		}
 	}
 }
 
 void impulse_State_warmHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3) {
-	(*w_3).Axis = geom_Quat_Rotate(impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)]), (*l_2).Hinge.Axes.at[(0)]);
-	impulse_State_twist_global1(&(*s_1), &(*l_2), geom_Vec3_Scale(impulse_Hinge_torque_global0(&(*l_2).Hinge, (*w_3).Axis), (*s_1).Rules.Time));
+	geom_Quat result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	(*w_3).Axis = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)], &result_4), result_4), (*l_2).Hinge.Axes.at[(0)], &result_5), result_5);
+	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((impulse_Hinge_torque_global0(&(*l_2).Hinge, (*w_3).Axis, &result_6), result_6), (*s_1).Rules.Time, &result_7), result_7));
 }
 
 void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
 	chain_2 += (*s_1).Round.First;
 	int i_3 = (*s_1).Chains[chain_2];
 	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
@@ -395,9 +490,9 @@ void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
 		__global impulse_Link *l_6 = value_4;
 		__global impulse_Block *k_7 = value_5;
 		(*k_7) = ((impulse_Block){0});
-		(*k_7).Plan = impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7));
+		(*k_7).Plan = (impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7), &result_8), result_8);
 		if (((*s_1).Frames[(*l_6).Bodies.at[(0)]].InverseMass + (*s_1).Frames[(*l_6).Bodies.at[(1)]].InverseMass) > (0e+00f)) {
-			(*k_7).Impulse = geom_Vec3_array3_times_global0(&(*k_7).Along, geom_Vec3_Scale((*l_6).Impulse, (*s_1).Rules.Share));
+			(*k_7).Impulse = (geom_Vec3_array3_times_global0(&(*k_7).Along, (geom_Vec3_Scale((*l_6).Impulse, (*s_1).Rules.Share, &result_9), result_9), &result_10), result_10);
 		}
 		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (*k_7).Impulse);
 		(*l_6).Impulse = ((geom_Vec3){0});
@@ -428,73 +523,115 @@ float lane_Sign(float x_1) {
 }
 
 void impulse_State_aimHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3) {
+	geom_Quat result_5;
+	geom_Quat result_7;
+	geom_Vec3 result_12;
+	geom_Vec3 result_14;
+	geom_Vec3 result_16;
+	geom_Vec3 result_21;
+	geom_Vec3 result_22;
+	geom_Vec3 result_23;
+	geom_Vec3 result_24;
+	geom_Vec3 result_25;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
 	__global impulse_Hinge *value_4 = (&(*l_2).Hinge);
-	geom_Quat value_5 = impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)]);
-	geom_Quat value_6 = impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(1)]);
-	__global impulse_Hinge *h_7 = value_4;
-	geom_Quat a_8 = value_5;
-	geom_Quat b_9 = value_6;
-	geom_Vec3 value_10 = impulse_Hinge_torque_global0(&(*h_7), (*w_3).Axis);
-	geom_Vec3 value_11 = geom_Quat_Rotate(a_8, (*h_7).Marks.at[(0)]);
-	geom_Vec3 value_12 = geom_Quat_Rotate(b_9, (*h_7).Marks.at[(1)]);
-	geom_Vec3 before_13 = value_10;
-	geom_Vec3 markA_14 = value_11;
-	geom_Vec3 markB_15 = value_12;
-	(*w_3).Axis = geom_Quat_Rotate(a_8, (*h_7).Axes.at[(0)]);
-	(*w_3).Tilt = geom_Vec3_Cross((*w_3).Axis, geom_Quat_Rotate(b_9, (*h_7).Axes.at[(1)]));
-	(*w_3).Angle = (((float)atan2(((float)geom_Vec3_Dot(geom_Vec3_Cross(markA_14, markB_15), (*w_3).Axis)), ((float)geom_Vec3_Dot(markA_14, markB_15)))) - (((*h_7).Lower + (*h_7).Upper) / (2e+00f)));
+	geom_Quat value_6 = (impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)], &result_5), result_5);
+	geom_Quat value_8 = (impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(1)], &result_7), result_7);
+	__global impulse_Hinge *h_9 = value_4;
+	geom_Quat a_10 = value_6;
+	geom_Quat b_11 = value_8;
+	geom_Vec3 value_13 = (impulse_Hinge_torque_global0(&(*h_9), (*w_3).Axis, &result_12), result_12);
+	geom_Vec3 value_15 = (geom_Quat_Rotate(a_10, (*h_9).Marks.at[(0)], &result_14), result_14);
+	geom_Vec3 value_17 = (geom_Quat_Rotate(b_11, (*h_9).Marks.at[(1)], &result_16), result_16);
+	geom_Vec3 before_18 = value_13;
+	geom_Vec3 markA_19 = value_15;
+	geom_Vec3 markB_20 = value_17;
+	(*w_3).Axis = (geom_Quat_Rotate(a_10, (*h_9).Axes.at[(0)], &result_21), result_21);
+	(*w_3).Tilt = (geom_Vec3_Cross((*w_3).Axis, (geom_Quat_Rotate(b_11, (*h_9).Axes.at[(1)], &result_22), result_22), &result_23), result_23);
+	(*w_3).Angle = (((float)atan2(((float)geom_Vec3_Dot((geom_Vec3_Cross(markA_19, markB_20, &result_24), result_24), (*w_3).Axis)), ((float)geom_Vec3_Dot(markA_19, markB_20)))) - (((*h_9).Lower + (*h_9).Upper) / (2e+00f)));
 	if (fabs((*w_3).Angle) > (3.1415927e+00f)) {
 		(*w_3).Angle -= ((6.2831855e+00f) * lane_Sign((*w_3).Angle));
 	}
-	(*h_7).Hold = geom_Vec3_AddScaled((*h_7).Hold, (*w_3).Axis, (-geom_Vec3_Dot((*h_7).Hold, (*w_3).Axis)));
-	impulse_State_twist_global1(&(*s_1), &(*l_2), geom_Vec3_Scale(geom_Vec3_Sub(impulse_Hinge_torque_global0(&(*h_7), (*w_3).Axis), before_13), (*s_1).Rules.Time));
+	(*h_9).Hold = (geom_Vec3_AddScaled((*h_9).Hold, (*w_3).Axis, (-geom_Vec3_Dot((*h_9).Hold, (*w_3).Axis)), &result_25), result_25);
+	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((geom_Vec3_Sub((impulse_Hinge_torque_global0(&(*h_9), (*w_3).Axis, &result_26), result_26), before_18, &result_27), result_27), (*s_1).Rules.Time, &result_28), result_28));
 }
 
 void geom_Vec3_array3_add(geom_Vec3_array3 *m_1, geom_Vec3_array3 n_2, float s_3) {
+	geom_Vec3 result_6;
 	for (int i_4 = 0, end_5 = (3); i_4 < end_5; i_4++) {
-		(*m_1).at[i_4] = geom_Vec3_AddScaled((*m_1).at[i_4], n_2.at[i_4], s_3);
+		(*m_1).at[i_4] = (geom_Vec3_AddScaled((*m_1).at[i_4], n_2.at[i_4], s_3, &result_6), result_6);
 	}
 }
 
-geom_Vec3_array3 geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2) {
-	return ((geom_Vec3_array3){{geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)]), geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)]), geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)])}});
+void geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
 }
 
 float geom_Vec3_array3_trace(geom_Vec3_array3 *m_1) {
 	return (((*m_1).at[(0)].X + (*m_1).at[(1)].Y) + (*m_1).at[(2)].Z);
 }
 
-geom_Vec3_array3 geom_Vec3_array3_timesTransposed_global1(geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2) {
-	return ((geom_Vec3_array3){{geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)]), geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)]), geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)])}});
+void geom_Vec3_array3_timesTransposed_global1(geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
 }
 
-geom_Vec3 geom_Vec3_array3_times(geom_Vec3_array3 *m_1, geom_Vec3 v_2) {
-	return geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2));
+void geom_Vec3_array3_times(geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	*result = (geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2), &result_3), result_3);
+	return;
 }
 
-geom_Vec3_array3 geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2) {
-	return ((geom_Vec3_array3){{geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)]), geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)]), geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)])}});
+void geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
 }
 
-geom_Vec3_array3 geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1) {
+void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
+	geom_Vec3_array3 result_3;
+	geom_Vec3 result_7;
+	geom_Vec3 result_11;
+	geom_Vec3_array3 result_12;
 	geom_Vec3_array3 inverse_2 = {0};
-	geom_Vec3_array3 basis_3 = impulse_diagonal((1e+00f));
-	for (int i_4 = 0, end_5 = (3); i_4 < end_5; i_4++) {
-		geom_Vec3 image_6 = geom_Vec3_array3_times(&(*m_1), basis_3.at[i_4]);
-		float pivot_7 = geom_Vec3_Dot(image_6, basis_3.at[i_4]);
-		if ((!(pivot_7 > (1e-30f)))) {
-			return ((geom_Vec3_array3){0});
+	geom_Vec3_array3 basis_4 = (impulse_diagonal((1e+00f), &result_3), result_3);
+	for (int i_5 = 0, end_6 = (3); i_5 < end_6; i_5++) {
+		geom_Vec3 image_8 = (geom_Vec3_array3_times(&(*m_1), basis_4.at[i_5], &result_7), result_7);
+		float pivot_9 = geom_Vec3_Dot(image_8, basis_4.at[i_5]);
+		if ((!(pivot_9 > (1e-30f)))) {
+			*result = ((geom_Vec3_array3){0});
+			return;
 		}
-		int j_8 = (i_4 + (1));
-		for (; j_8 < (3); j_8++) {
-			basis_3.at[j_8] = geom_Vec3_AddScaled(basis_3.at[j_8], basis_3.at[i_4], ((-geom_Vec3_Dot(image_6, basis_3.at[j_8])) / pivot_7));
+		int j_10 = (i_5 + (1));
+		for (; j_10 < (3); j_10++) {
+			basis_4.at[j_10] = (geom_Vec3_AddScaled(basis_4.at[j_10], basis_4.at[i_5], ((-geom_Vec3_Dot(image_8, basis_4.at[j_10])) / pivot_9), &result_11), result_11);
 		}
-		geom_Vec3_array3_add(&inverse_2, impulse_outer(basis_3.at[i_4]), ((1e+00f) / pivot_7));
+		geom_Vec3_array3_add(&inverse_2, (impulse_outer(basis_4.at[i_5], &result_12), result_12), ((1e+00f) / pivot_9));
 	}
-	return inverse_2;
+	*result = inverse_2;
+	return;
 }
 
 void impulse_State_eliminate(impulse_State *s_1, int i_2, int follows_3) {
+	geom_Vec3_array3 result_11;
+	geom_Vec3_array3 result_13;
+	geom_Vec3_array3 result_14;
+	geom_Vec3_array3 result_24;
+	geom_Vec3_array3 result_25;
+	geom_Vec3_array3 result_26;
+	geom_Vec3_array3 result_27;
+	geom_Vec3_array3 result_28;
 	__global impulse_Link *value_4 = (&(*s_1).Links[i_2]);
 	__global impulse_Block *value_5 = (&(*s_1).Blocks[i_2]);
 	__global impulse_Link *l_6 = value_4;
@@ -502,36 +639,44 @@ void impulse_State_eliminate(impulse_State *s_1, int i_2, int follows_3) {
 	geom_Vec3_array3 pivot_8 = {0};
 	for (int i_9 = 0, end_10 = (2); i_9 < end_10; i_9++) {
 		geom_Vec3_array3_add(&pivot_8, (*k_7).Along, (*s_1).Frames[(*l_6).Bodies.at[i_9]].InverseMass);
-		geom_Vec3_array3_add(&pivot_8, geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[i_9], &(*(&(*k_7).Angular.at[i_9]))), (1e+00f));
+		geom_Vec3_array3_add(&pivot_8, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[i_9], &(*(&(*k_7).Angular.at[i_9])), &result_11), result_11), (1e+00f));
 	}
-	float size_11 = geom_Vec3_array3_trace(&pivot_8);
-	geom_Vec3_array3_add(&pivot_8, impulse_diagonal((1e+00f)), ((1e-05f) * size_11));
+	float size_12 = geom_Vec3_array3_trace(&pivot_8);
+	geom_Vec3_array3_add(&pivot_8, (impulse_diagonal((1e+00f), &result_13), result_13), ((1e-05f) * size_12));
 	if ((*l_6).Kind == (1)) {
-		geom_Vec3_array3_add(&pivot_8, impulse_diagonal((1e+00f)), size_11);
-		geom_Vec3_array3_add(&pivot_8, (*k_7).Along, (-size_11));
+		geom_Vec3_array3_add(&pivot_8, (impulse_diagonal((1e+00f), &result_14), result_14), size_12);
+		geom_Vec3_array3_add(&pivot_8, (*k_7).Along, (-size_12));
 	}
 	(*k_7).Lower = ((geom_Vec3_array3){0});
 	if (follows_3) {
-		geom_Vec3_array3 coupling_12 = {0};
-		__global impulse_Block *before_13 = (&(*s_1).Blocks[(i_2 - (1))]);
-		for (int i_14 = 0, end_15 = (4); i_14 < end_15; i_14++) {
-			int value_16 = (i_14 & (1));
-			int value_17 = (i_14 >> (1));
-			int mine_18 = value_16;
-			int its_19 = value_17;
-			int body_20 = (*l_6).Bodies.at[mine_18];
-			if (body_20 == (*s_1).Links[(i_2 - (1))].Bodies.at[its_19]) {
-				geom_Vec3_array3_add(&coupling_12, geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Along, &(*(&(*before_13).Along))), ((impulse_sign(mine_18) * impulse_sign(its_19)) * (*s_1).Frames[body_20].InverseMass));
-				geom_Vec3_array3_add(&coupling_12, geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[mine_18], &(*(&(*before_13).Angular.at[its_19]))), (1e+00f));
+		geom_Vec3_array3 coupling_15 = {0};
+		__global impulse_Block *before_16 = (&(*s_1).Blocks[(i_2 - (1))]);
+		for (int i_17 = 0, end_18 = (4); i_17 < end_18; i_17++) {
+			int value_19 = (i_17 & (1));
+			int value_20 = (i_17 >> (1));
+			int mine_21 = value_19;
+			int its_22 = value_20;
+			int body_23 = (*l_6).Bodies.at[mine_21];
+			if (body_23 == (*s_1).Links[(i_2 - (1))].Bodies.at[its_22]) {
+				geom_Vec3_array3_add(&coupling_15, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Along, &(*(&(*before_16).Along)), &result_24), result_24), ((impulse_sign(mine_21) * impulse_sign(its_22)) * (*s_1).Frames[body_23].InverseMass));
+				geom_Vec3_array3_add(&coupling_15, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[mine_21], &(*(&(*before_16).Angular.at[its_22])), &result_25), result_25), (1e+00f));
 			}
 		}
-		(*k_7).Lower = geom_Vec3_array3_timesTransposed_global1(&coupling_12, &(*(&(*before_13).Inverse)));
-		geom_Vec3_array3_add(&pivot_8, geom_Vec3_array3_timesTransposed_global0(&(*k_7).Lower, &(*(&coupling_12))), (-1e+00f));
+		(*k_7).Lower = (geom_Vec3_array3_timesTransposed_global1(&coupling_15, &(*(&(*before_16).Inverse)), &result_26), result_26);
+		geom_Vec3_array3_add(&pivot_8, (geom_Vec3_array3_timesTransposed_global0(&(*k_7).Lower, &(*(&coupling_15)), &result_27), result_27), (-1e+00f));
 	}
-	(*k_7).Inverse = geom_Vec3_array3_inverse(&pivot_8);
+	(*k_7).Inverse = (geom_Vec3_array3_inverse(&pivot_8, &result_28), result_28);
 }
 
 void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
+	geom_Vec3 result_8;
+	geom_Vec3 result_9;
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_16;
+	geom_Vec3 result_17;
+	geom_Vec3 result_18;
 	chain_2 += (*s_1).Round.First;
 	int i_3 = (*s_1).Chains[chain_2];
 	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
@@ -539,15 +684,15 @@ void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
 		__global impulse_Block *value_5 = (&(*s_1).Blocks[i_3]);
 		__global impulse_Link *l_6 = value_4;
 		__global impulse_Block *k_7 = value_5;
-		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), geom_Vec3_Neg((*k_7).Impulse));
-		geom_Vec3 fault_8 = impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7));
-		geom_Vec3 value_9 = geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Impulse);
-		geom_Vec3 value_10 = geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Plan);
-		(*k_7).Impulse = value_9;
-		(*k_7).Plan = value_10;
+		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (geom_Vec3_Neg((*k_7).Impulse, &result_8), result_8));
+		geom_Vec3 fault_10 = (impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7), &result_9), result_9);
+		geom_Vec3 value_12 = (geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Impulse, &result_11), result_11);
+		geom_Vec3 value_14 = (geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Plan, &result_13), result_13);
+		(*k_7).Impulse = value_12;
+		(*k_7).Plan = value_14;
 		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (*k_7).Impulse);
-		(*k_7).Bias = geom_Vec3_AddScaled(geom_Vec3_Scale((*k_7).Plan, (-(*s_1).Rules.Recovery)), geom_Vec3_Sub((*k_7).Plan, fault_8), ((5e-01f) * (*s_1).Rules.Rate));
-		(*k_7).Plan = geom_Vec3_Scale((*k_7).Plan, ((1e+00f) - ((*s_1).Rules.Recovery * (*s_1).Rules.Time)));
+		(*k_7).Bias = (geom_Vec3_AddScaled((geom_Vec3_Scale((*k_7).Plan, (-(*s_1).Rules.Recovery), &result_15), result_15), (geom_Vec3_Sub((*k_7).Plan, fault_10, &result_16), result_16), ((5e-01f) * (*s_1).Rules.Rate), &result_17), result_17);
+		(*k_7).Plan = (geom_Vec3_Scale((*k_7).Plan, ((1e+00f) - ((*s_1).Rules.Recovery * (*s_1).Rules.Time)), &result_18), result_18);
 		if ((*l_6).Kind == (2)) {
 			impulse_State_aimHinge_global1_global2(&(*s_1), &(*l_6), &(*(&(*k_7).Swivel)));
 		}
@@ -572,59 +717,87 @@ __kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_
 }
 
 float impulse_State_torqueFor_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 d_3, float target_4) {
-	geom_Vec3 value_5 = geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(0)]].Axes, d_3);
-	geom_Vec3 value_6 = geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(1)]].Axes, d_3);
-	geom_Vec3 a_7 = value_5;
-	geom_Vec3 b_8 = value_6;
-	float yield_9 = (geom_Vec3_Dot(a_7, a_7) + geom_Vec3_Dot(b_8, b_8));
-	if (yield_9 > (1e-30f)) {
-		return (((target_4 - geom_Vec3_Dot(geom_Vec3_Sub(impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(1)]), impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(0)])), d_3)) * (*s_1).Rules.Rate) / yield_9);
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 result_14;
+	geom_Vec3 value_6 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(0)]].Axes, d_3, &result_5), result_5);
+	geom_Vec3 value_8 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(1)]].Axes, d_3, &result_7), result_7);
+	geom_Vec3 a_9 = value_6;
+	geom_Vec3 b_10 = value_8;
+	float yield_11 = (geom_Vec3_Dot(a_9, a_9) + geom_Vec3_Dot(b_10, b_10));
+	if (yield_11 > (1e-30f)) {
+		return (((target_4 - geom_Vec3_Dot((geom_Vec3_Sub((impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(1)], &result_12), result_12), (impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(0)], &result_13), result_13), &result_14), result_14), d_3)) * (*s_1).Rules.Rate) / yield_11);
 	}
 	return (0e+00f);
 }
 
 typedef struct { geom_Vec3 r0; geom_Vec3 r1; } results_geom_Vec3_geom_Vec3;
 
-results_geom_Vec3_geom_Vec3 geom_Vec3_Basis(geom_Vec3 v_1) {
+void geom_Vec3_Basis(geom_Vec3 v_1, results_geom_Vec3_geom_Vec3 *result) {
 	geom_Vec3 s_2 = {0};
 	geom_Vec3 t_3 = {0};
 	float sign_4 = as_float((as_uint((1e+00f)) | (as_uint(v_1.Z) & 2147483648u)));
 	float a_5 = ((-1e+00f) / (sign_4 + v_1.Z));
 	float b_6 = ((v_1.X * v_1.Y) * a_5);
-	return (results_geom_Vec3_geom_Vec3){((geom_Vec3){.X = ((1e+00f) + (((sign_4 * v_1.X) * v_1.X) * a_5)), .Y = (sign_4 * b_6), .Z = ((-sign_4) * v_1.X)}), ((geom_Vec3){.X = b_6, .Y = (sign_4 + ((v_1.Y * v_1.Y) * a_5)), .Z = (-v_1.Y)})};
+	*result = (results_geom_Vec3_geom_Vec3){((geom_Vec3){.X = ((1e+00f) + (((sign_4 * v_1.X) * v_1.X) * a_5)), .Y = (sign_4 * b_6), .Z = ((-sign_4) * v_1.X)}), ((geom_Vec3){.X = b_6, .Y = (sign_4 + ((v_1.Y * v_1.Y) * a_5)), .Z = (-v_1.Y)})};
+	return;
 }
 
 void impulse_State_solveHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3, float recovery_4) {
+	geom_Vec3 result_10;
+	geom_Vec3 result_16;
+	geom_Vec3 result_18;
+	results_geom_Vec3_geom_Vec3 result_20;
+	geom_Vec3 result_24;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
 	__global impulse_Hinge *value_5 = (&(*l_2).Hinge);
 	float value_6 = (*s_1).Rules.Time;
 	__global impulse_Hinge *h_7 = value_5;
 	float time_8 = value_6;
 	recovery_4 *= (*s_1).Rules.Recovery;
 	float motor_9 = fmax((-(*h_7).MaxTorque), fmin(((*h_7).Motor + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (*w_3).Axis, (*h_7).MotorSpeed)), (*h_7).MaxTorque));
-	impulse_State_twist_global1(&(*s_1), &(*l_2), geom_Vec3_Scale((*w_3).Axis, ((motor_9 - (*h_7).Motor) * time_8)));
+	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, ((motor_9 - (*h_7).Motor) * time_8), &result_10), result_10));
 	(*h_7).Motor = motor_9;
 	if ((*h_7).Lower < (*h_7).Upper) {
-		float value_10 = (-lane_Sign((*w_3).Angle));
-		float value_11 = ((((*h_7).Upper - (*h_7).Lower) / (2e+00f)) - fabs((*w_3).Angle));
-		float inward_12 = value_10;
-		float gap_13 = value_11;
-		float target_14 = (((-fmax(gap_13, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(gap_13, (0e+00f)) * recovery_4));
-		float limit_15 = (inward_12 * fmax(((inward_12 * (*h_7).Limit) + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), geom_Vec3_Scale((*w_3).Axis, inward_12), target_14)), (0e+00f)));
-		impulse_State_twist_global1(&(*s_1), &(*l_2), geom_Vec3_Scale((*w_3).Axis, ((limit_15 - (*h_7).Limit) * time_8)));
-		(*h_7).Limit = limit_15;
+		float value_11 = (-lane_Sign((*w_3).Angle));
+		float value_12 = ((((*h_7).Upper - (*h_7).Lower) / (2e+00f)) - fabs((*w_3).Angle));
+		float inward_13 = value_11;
+		float gap_14 = value_12;
+		float target_15 = (((-fmax(gap_14, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(gap_14, (0e+00f)) * recovery_4));
+		float limit_17 = (inward_13 * fmax(((inward_13 * (*h_7).Limit) + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, inward_13, &result_16), result_16), target_15)), (0e+00f)));
+		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, ((limit_17 - (*h_7).Limit) * time_8), &result_18), result_18));
+		(*h_7).Limit = limit_17;
 	}
-	geom_Vec3_array2 across_16 = {0};
-	results_geom_Vec3_geom_Vec3 value_17 = geom_Vec3_Basis((*w_3).Axis);
-	across_16.at[(0)] = value_17.r0;
-	across_16.at[(1)] = value_17.r1;
-	for (int i_18 = 0, end_19 = (2); i_18 < end_19; i_18++) {
-		geom_Vec3 torque_20 = geom_Vec3_Scale(across_16.at[i_18], impulse_State_torqueFor_global1(&(*s_1), &(*l_2), across_16.at[i_18], ((-recovery_4) * geom_Vec3_Dot((*w_3).Tilt, across_16.at[i_18]))));
-		impulse_State_twist_global1(&(*s_1), &(*l_2), geom_Vec3_Scale(torque_20, time_8));
-		(*h_7).Hold = geom_Vec3_Add((*h_7).Hold, torque_20);
+	geom_Vec3_array2 across_19 = {0};
+	results_geom_Vec3_geom_Vec3 value_21 = (geom_Vec3_Basis((*w_3).Axis, &result_20), result_20);
+	across_19.at[(0)] = value_21.r0;
+	across_19.at[(1)] = value_21.r1;
+	for (int i_22 = 0, end_23 = (2); i_22 < end_23; i_22++) {
+		geom_Vec3 torque_25 = (geom_Vec3_Scale(across_19.at[i_22], impulse_State_torqueFor_global1(&(*s_1), &(*l_2), across_19.at[i_22], ((-recovery_4) * geom_Vec3_Dot((*w_3).Tilt, across_19.at[i_22]))), &result_24), result_24);
+		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale(torque_25, time_8, &result_26), result_26));
+		(*h_7).Hold = (geom_Vec3_Add((*h_7).Hold, torque_25, &result_27), result_27);
 	}
 }
 
 void impulse_State_substitute(impulse_State *s_1, int chain_2, float recovery_3) {
+	geom_Vec3 result_18;
+	geom_Vec3 result_19;
+	geom_Vec3 result_20;
+	geom_Vec3 result_21;
+	geom_Vec3 result_22;
+	geom_Vec3 result_23;
+	geom_Vec3 result_25;
+	geom_Vec3 result_26;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_31;
+	geom_Vec3 result_32;
+	geom_Vec3 result_33;
+	geom_Vec3 result_35;
+	geom_Vec3 result_37;
 	int value_4 = (*s_1).Chains[chain_2];
 	int value_5 = (*s_1).Chains[(chain_2 + (1))];
 	int first_6 = value_4;
@@ -645,20 +818,20 @@ void impulse_State_substitute(impulse_State *s_1, int chain_2, float recovery_3)
 		__global impulse_Block *k_15 = value_12;
 		__global impulse_Motion *a_16 = value_13;
 		__global impulse_Motion *b_17 = value_14;
-		geom_Vec3 speed_18 = geom_Vec3_Add(geom_Vec3_Add(geom_Vec3_array3_times_global0(&(*k_15).Along, geom_Vec3_Sub((*b_17).Linear, (*a_16).Linear)), geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(0)], (*a_16).Angular)), geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(1)], (*b_17).Angular));
-		carried_10 = geom_Vec3_Sub(geom_Vec3_Sub(geom_Vec3_AddScaled((*k_15).Closing, (*k_15).Bias, recovery_3), speed_18), geom_Vec3_array3_times_global0(&(*k_15).Lower, carried_10));
+		geom_Vec3 speed_24 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_15).Along, (geom_Vec3_Sub((*b_17).Linear, (*a_16).Linear, &result_18), result_18), &result_19), result_19), (geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(0)], (*a_16).Angular, &result_20), result_20), &result_21), result_21), (geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(1)], (*b_17).Angular, &result_22), result_22), &result_23), result_23);
+		carried_10 = (geom_Vec3_Sub((geom_Vec3_Sub((geom_Vec3_AddScaled((*k_15).Closing, (*k_15).Bias, recovery_3, &result_25), result_25), speed_24, &result_26), result_26), (geom_Vec3_array3_times_global0(&(*k_15).Lower, carried_10, &result_27), result_27), &result_28), result_28);
 		(*k_15).Change = carried_10;
 	}
 	carried_10 = ((geom_Vec3){0});
-	int i_19 = (end_7 - (1));
-	for (; i_19 >= first_6; i_19--) {
-		__global impulse_Block *k_20 = (&(*s_1).Blocks[i_19]);
-		geom_Vec3 change_21 = geom_Vec3_array3_times_global0(&(*k_20).Along, geom_Vec3_Sub(geom_Vec3_array3_times_global0(&(*k_20).Inverse, (*k_20).Change), carried_10));
-		impulse_State_pull_global1_global2(&(*s_1), &(*(&(*s_1).Links[i_19])), &(*k_20), change_21);
-		geom_Vec3 value_22 = geom_Vec3_Add((*k_20).Impulse, change_21);
-		geom_Vec3 value_23 = geom_Vec3_array3_combine_global0(&(*k_20).Lower, change_21);
-		(*k_20).Impulse = value_22;
-		carried_10 = value_23;
+	int i_29 = (end_7 - (1));
+	for (; i_29 >= first_6; i_29--) {
+		__global impulse_Block *k_30 = (&(*s_1).Blocks[i_29]);
+		geom_Vec3 change_34 = (geom_Vec3_array3_times_global0(&(*k_30).Along, (geom_Vec3_Sub((geom_Vec3_array3_times_global0(&(*k_30).Inverse, (*k_30).Change, &result_31), result_31), carried_10, &result_32), result_32), &result_33), result_33);
+		impulse_State_pull_global1_global2(&(*s_1), &(*(&(*s_1).Links[i_29])), &(*k_30), change_34);
+		geom_Vec3 value_36 = (geom_Vec3_Add((*k_30).Impulse, change_34, &result_35), result_35);
+		geom_Vec3 value_38 = (geom_Vec3_array3_combine_global0(&(*k_30).Lower, change_34, &result_37), result_37);
+		(*k_30).Impulse = value_36;
+		carried_10 = value_38;
 	}
 }
 
@@ -681,10 +854,11 @@ __kernel void SolveChain(const int n, const impulse_Rules Rules, const impulse_R
 }
 
 void impulse_State_FinishChain(impulse_State *s_1, int chain_2) {
+	geom_Vec3 result_4;
 	chain_2 += (*s_1).Round.First;
 	int i_3 = (*s_1).Chains[chain_2];
 	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
-		(*s_1).Links[i_3].Impulse = geom_Vec3_Add((*s_1).Links[i_3].Impulse, (*s_1).Blocks[i_3].Impulse);
+		(*s_1).Links[i_3].Impulse = (geom_Vec3_Add((*s_1).Links[i_3].Impulse, (*s_1).Blocks[i_3].Impulse, &result_4), result_4);
 	}
 }
 
@@ -893,7 +1067,7 @@ typedef struct { int Last; int Spare; } impulse_Batch;
 
 typedef struct { impulse_Frame r0; impulse_Frame r1; } results_impulse_Frame_impulse_Frame;
 
-results_impulse_Frame_impulse_Frame impulse_Pair_frames(impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4) {
+void impulse_Pair_frames(impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, results_impulse_Frame_impulse_Frame *result) {
 	impulse_Frame a_5 = {0};
 	impulse_Frame b_6 = {0};
 	impulse_Frame value_7 = frames_3[(*p_1).A];
@@ -912,102 +1086,119 @@ results_impulse_Frame_impulse_Frame impulse_Pair_frames(impulse_Pair *p_1, int i
 	if (b_6.InverseMass == (0e+00f)) {
 		(*p_1).B = (*batch_4).Spare;
 	}
-	return (results_impulse_Frame_impulse_Frame){a_5, b_6};
+	*result = (results_impulse_Frame_impulse_Frame){a_5, b_6};
+	return;
 }
 
 void impulse_Row_set(impulse_Row *r_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 force_4, geom_Vec3 torqueA_5, geom_Vec3 torqueB_6, float warm_7) {
-	geom_Vec3 value_8 = geom_Vec3_array3_times(&(*a_2).Axes, torqueA_5);
-	geom_Vec3 value_9 = geom_Vec3_array3_times(&(*b_3).Axes, torqueB_6);
-	float value_10 = ((*a_2).InverseMass + (*b_3).InverseMass);
-	geom_Vec3 angularA_11 = value_8;
-	geom_Vec3 angularB_12 = value_9;
-	float inverseMass_13 = value_10;
-	geom_Vec3 value_14 = angularA_11;
-	geom_Vec3 value_15 = angularB_12;
-	(*r_1).AngularA = value_14;
-	(*r_1).AngularB = value_15;
-	(*r_1).Closing = ((geom_Vec3_Dot(geom_Vec3_Sub((*a_2).Velocity, (*b_3).Velocity), force_4) + geom_Vec3_Dot((*a_2).Spin, torqueA_5)) - geom_Vec3_Dot((*b_3).Spin, torqueB_6));
-	float yield_16 = (((inverseMass_13 * geom_Vec3_Dot(force_4, force_4)) + geom_Vec3_Dot(angularA_11, angularA_11)) + geom_Vec3_Dot(angularB_12, angularB_12));
-	float mass_17 = {0};
-	float impulse_18 = {0};
-	if (fmin(inverseMass_13, yield_16) > (1e-37f)) {
-		float value_19 = ((1e+00f) / yield_16);
-		float value_20 = warm_7;
-		mass_17 = value_19;
-		impulse_18 = value_20;
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_18;
+	geom_Vec3 value_9 = (geom_Vec3_array3_times(&(*a_2).Axes, torqueA_5, &result_8), result_8);
+	geom_Vec3 value_11 = (geom_Vec3_array3_times(&(*b_3).Axes, torqueB_6, &result_10), result_10);
+	float value_12 = ((*a_2).InverseMass + (*b_3).InverseMass);
+	geom_Vec3 angularA_13 = value_9;
+	geom_Vec3 angularB_14 = value_11;
+	float inverseMass_15 = value_12;
+	geom_Vec3 value_16 = angularA_13;
+	geom_Vec3 value_17 = angularB_14;
+	(*r_1).AngularA = value_16;
+	(*r_1).AngularB = value_17;
+	(*r_1).Closing = ((geom_Vec3_Dot((geom_Vec3_Sub((*a_2).Velocity, (*b_3).Velocity, &result_18), result_18), force_4) + geom_Vec3_Dot((*a_2).Spin, torqueA_5)) - geom_Vec3_Dot((*b_3).Spin, torqueB_6));
+	float yield_19 = (((inverseMass_15 * geom_Vec3_Dot(force_4, force_4)) + geom_Vec3_Dot(angularA_13, angularA_13)) + geom_Vec3_Dot(angularB_14, angularB_14));
+	float mass_20 = {0};
+	float impulse_21 = {0};
+	if (fmin(inverseMass_15, yield_19) > (1e-37f)) {
+		float value_22 = ((1e+00f) / yield_19);
+		float value_23 = warm_7;
+		mass_20 = value_22;
+		impulse_21 = value_23;
 	}
-	float value_21 = mass_17;
-	float value_22 = impulse_18;
-	(*r_1).Mass = value_21;
-	(*r_1).Impulse = value_22;
+	float value_24 = mass_20;
+	float value_25 = impulse_21;
+	(*r_1).Mass = value_24;
+	(*r_1).Impulse = value_25;
 }
 
 void impulse_Stop_set(impulse_Stop *s_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, float gap_7, float restitution_8, float warm_9, impulse_Rules *rules_10) {
-	impulse_Row_set(&(*s_1).Row, &(*a_2), &(*b_3), normal_4, geom_Vec3_Cross(armA_5, normal_4), geom_Vec3_Cross(armB_6, normal_4), warm_9);
-	float value_11 = (*s_1).Row.Closing;
-	float value_12 = (-3.4028235e+38f);
-	float impact_13 = value_11;
-	float reach_14 = value_12;
-	if ((restitution_8 > (0e+00f)) && (impact_13 > (*rules_10).BounceSpeed)) {
-		reach_14 = ((*rules_10).Slop + (impact_13 * (*rules_10).Time));
+	geom_Vec3 result_11;
+	geom_Vec3 result_12;
+	impulse_Row_set(&(*s_1).Row, &(*a_2), &(*b_3), normal_4, (geom_Vec3_Cross(armA_5, normal_4, &result_11), result_11), (geom_Vec3_Cross(armB_6, normal_4, &result_12), result_12), warm_9);
+	float value_13 = (*s_1).Row.Closing;
+	float value_14 = (-3.4028235e+38f);
+	float impact_15 = value_13;
+	float reach_16 = value_14;
+	if ((restitution_8 > (0e+00f)) && (impact_15 > (*rules_10).BounceSpeed)) {
+		reach_16 = ((*rules_10).Slop + (impact_15 * (*rules_10).Time));
 	}
-	float value_15 = gap_7;
-	float value_16 = gap_7;
-	float value_17 = reach_14;
-	float value_18 = (restitution_8 * impact_13);
-	(*s_1).Start = value_15;
-	(*s_1).Gap = value_16;
-	(*s_1).Reach = value_17;
-	(*s_1).Rebound = value_18;
+	float value_17 = gap_7;
+	float value_18 = gap_7;
+	float value_19 = reach_16;
+	float value_20 = (restitution_8 * impact_15);
+	(*s_1).Start = value_17;
+	(*s_1).Gap = value_18;
+	(*s_1).Reach = value_19;
+	(*s_1).Rebound = value_20;
 }
 
 void impulse_Grip_set(impulse_Grip *g_1, impulse_Frame *a_2, impulse_Frame *b_3, geom_Vec3 normal_4, geom_Vec3 armA_5, geom_Vec3 armB_6, geom_Vec3 warm_7) {
-	results_geom_Vec3_geom_Vec3 value_8 = geom_Vec3_Basis(normal_4);
-	(*g_1).Tangents.at[(0)] = value_8.r0;
-	(*g_1).Tangents.at[(1)] = value_8.r1;
-	for (int i_9 = 0, end_10 = (2); i_9 < end_10; i_9++) {
-		geom_Vec3 d_11 = (*g_1).Tangents.at[i_9];
-		impulse_Row_set(&(*g_1).Rows.at[i_9], &(*a_2), &(*b_3), d_11, geom_Vec3_Cross(armA_5, d_11), geom_Vec3_Cross(armB_6, d_11), geom_Vec3_Dot(warm_7, d_11));
+	results_geom_Vec3_geom_Vec3 result_8;
+	geom_Vec3 result_13;
+	geom_Vec3 result_14;
+	results_geom_Vec3_geom_Vec3 value_9 = (geom_Vec3_Basis(normal_4, &result_8), result_8);
+	(*g_1).Tangents.at[(0)] = value_9.r0;
+	(*g_1).Tangents.at[(1)] = value_9.r1;
+	for (int i_10 = 0, end_11 = (2); i_10 < end_11; i_10++) {
+		geom_Vec3 d_12 = (*g_1).Tangents.at[i_10];
+		impulse_Row_set(&(*g_1).Rows.at[i_10], &(*a_2), &(*b_3), d_12, (geom_Vec3_Cross(armA_5, d_12, &result_13), result_13), (geom_Vec3_Cross(armB_6, d_12, &result_14), result_14), geom_Vec3_Dot(warm_7, d_12));
 	}
-	float mass_12 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
-	float value_13 = mass_12;
-	float value_14 = mass_12;
-	(*g_1).Rows.at[(0)].Mass = value_13;
-	(*g_1).Rows.at[(1)].Mass = value_14;
+	float mass_15 = fmin((*g_1).Rows.at[(0)].Mass, (*g_1).Rows.at[(1)].Mass);
+	float value_16 = mass_15;
+	float value_17 = mass_15;
+	(*g_1).Rows.at[(0)].Mass = value_16;
+	(*g_1).Rows.at[(1)].Mass = value_17;
 }
 
 void impulse_Point_Prepare(impulse_Point *p_1, __global impulse_Contact * contacts_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, impulse_Rules *rules_5) {
+	results_impulse_Frame_impulse_Frame result_7;
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
 	impulse_Contact c_6 = contacts_2[min((*p_1).ID, (*batch_4).Last)];
 	(*p_1).Pair = ((impulse_Pair){.A = c_6.A, .B = c_6.B});
-	results_impulse_Frame_impulse_Frame value_7 = impulse_Pair_frames(&(*p_1).Pair, (*p_1).ID, frames_3, &(*batch_4));
-	impulse_Frame a_8 = value_7.r0;
-	impulse_Frame b_9 = value_7.r1;
-	geom_Vec3 value_10 = geom_Vec3_Sub(c_6.Point, a_8.Position);
-	geom_Vec3 value_11 = geom_Vec3_Sub(c_6.Point, b_9.Position);
-	geom_Vec3 value_12 = geom_Vec3_Scale(c_6.Impulse, (*rules_5).Share);
-	geom_Vec3 armA_13 = value_10;
-	geom_Vec3 armB_14 = value_11;
-	geom_Vec3 warm_15 = value_12;
-	geom_Vec3 value_16 = c_6.Normal;
-	float value_17 = c_6.Friction;
-	geom_Vec3 value_18 = ((geom_Vec3){0});
-	(*p_1).Normal = value_16;
-	(*p_1).Friction = value_17;
-	(*p_1).Total = value_18;
-	impulse_Stop_set(&(*p_1).Stop, &(*(&a_8)), &(*(&b_9)), c_6.Normal, armA_13, armB_14, (-c_6.Depth), c_6.Restitution, geom_Vec3_Dot(warm_15, c_6.Normal), &(*rules_5));
-	impulse_Grip_set(&(*p_1).Grip, &(*(&a_8)), &(*(&b_9)), c_6.Normal, armA_13, armB_14, warm_15);
+	results_impulse_Frame_impulse_Frame value_8 = (impulse_Pair_frames(&(*p_1).Pair, (*p_1).ID, frames_3, &(*batch_4), &result_7), result_7);
+	impulse_Frame a_9 = value_8.r0;
+	impulse_Frame b_10 = value_8.r1;
+	geom_Vec3 value_12 = (geom_Vec3_Sub(c_6.Point, a_9.Position, &result_11), result_11);
+	geom_Vec3 value_14 = (geom_Vec3_Sub(c_6.Point, b_10.Position, &result_13), result_13);
+	geom_Vec3 value_16 = (geom_Vec3_Scale(c_6.Impulse, (*rules_5).Share, &result_15), result_15);
+	geom_Vec3 armA_17 = value_12;
+	geom_Vec3 armB_18 = value_14;
+	geom_Vec3 warm_19 = value_16;
+	geom_Vec3 value_20 = c_6.Normal;
+	float value_21 = c_6.Friction;
+	geom_Vec3 value_22 = ((geom_Vec3){0});
+	(*p_1).Normal = value_20;
+	(*p_1).Friction = value_21;
+	(*p_1).Total = value_22;
+	impulse_Stop_set(&(*p_1).Stop, &(*(&a_9)), &(*(&b_10)), c_6.Normal, armA_17, armB_18, (-c_6.Depth), c_6.Restitution, geom_Vec3_Dot(warm_19, c_6.Normal), &(*rules_5));
+	impulse_Grip_set(&(*p_1).Grip, &(*(&a_9)), &(*(&b_10)), c_6.Normal, armA_17, armB_18, warm_19);
 }
 
 void impulse_Row_apply(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float impulse_5) {
+	geom_Vec3 result_7;
+	geom_Vec3 result_9;
+	geom_Vec3 result_11;
+	geom_Vec3 result_13;
 	float back_6 = (-impulse_5);
-	geom_Vec3 value_7 = geom_Vec3_AddScaled((*a_3).Linear, d_2, (back_6 * (*a_3).InverseMass));
-	geom_Vec3 value_8 = geom_Vec3_AddScaled((*b_4).Linear, d_2, (impulse_5 * (*b_4).InverseMass));
-	(*a_3).Linear = value_7;
-	(*b_4).Linear = value_8;
-	geom_Vec3 value_9 = geom_Vec3_AddScaled((*a_3).Angular, (*r_1).AngularA, back_6);
-	geom_Vec3 value_10 = geom_Vec3_AddScaled((*b_4).Angular, (*r_1).AngularB, impulse_5);
-	(*a_3).Angular = value_9;
-	(*b_4).Angular = value_10;
+	geom_Vec3 value_8 = (geom_Vec3_AddScaled((*a_3).Linear, d_2, (back_6 * (*a_3).InverseMass), &result_7), result_7);
+	geom_Vec3 value_10 = (geom_Vec3_AddScaled((*b_4).Linear, d_2, (impulse_5 * (*b_4).InverseMass), &result_9), result_9);
+	(*a_3).Linear = value_8;
+	(*b_4).Linear = value_10;
+	geom_Vec3 value_12 = (geom_Vec3_AddScaled((*a_3).Angular, (*r_1).AngularA, back_6, &result_11), result_11);
+	geom_Vec3 value_14 = (geom_Vec3_AddScaled((*b_4).Angular, (*r_1).AngularB, impulse_5, &result_13), result_13);
+	(*a_3).Angular = value_12;
+	(*b_4).Angular = value_14;
 }
 
 void impulse_Grip_warm(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3) {
@@ -1035,6 +1226,15 @@ void impulse_Point_Warm(impulse_Point *p_1, __global impulse_Motion * motions_2)
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_5)), &(*(&b_6)));
 }
 
+float impulse_Row_turning(impulse_Row *r_1, impulse_Motion *a_2, impulse_Motion *b_3) {
+	return (geom_Vec3_Dot((*r_1).AngularB, (*b_3).Angular) - geom_Vec3_Dot((*r_1).AngularA, (*a_2).Angular));
+}
+
+float impulse_Row_speed(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4) {
+	geom_Vec3 result_5;
+	return (geom_Vec3_Dot(d_2, (geom_Vec3_Sub((*b_4).Linear, (*a_3).Linear, &result_5), result_5)) + impulse_Row_turning(&(*r_1), &(*a_3), &(*b_4)));
+}
+
 float impulse_Stop_least(impulse_Stop *s_1, impulse_Rules *rules_2) {
 	float speed_3 = (fmin(((*rules_2).Slop - (*s_1).Gap), (0e+00f)) * (*rules_2).Rate);
 	if ((*s_1).Gap < (*s_1).Reach) {
@@ -1043,12 +1243,23 @@ float impulse_Stop_least(impulse_Stop *s_1, impulse_Rules *rules_2) {
 	return speed_3;
 }
 
-float impulse_Row_speed(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4) {
-	return (geom_Vec3_Dot(d_2, geom_Vec3_Sub((*b_4).Linear, (*a_3).Linear)) + (geom_Vec3_Dot((*r_1).AngularB, (*b_4).Angular) - geom_Vec3_Dot((*r_1).AngularA, (*a_3).Angular)));
+float impulse_Row_wanted(impulse_Row *r_1, float speed_2, float target_3) {
+	return ((*r_1).Impulse + ((*r_1).Mass * (((*r_1).Closing + target_3) - speed_2)));
 }
 
-float impulse_Row_wanted(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float target_5) {
-	return ((*r_1).Impulse + ((*r_1).Mass * (((*r_1).Closing + target_5) - impulse_Row_speed(&(*r_1), d_2, &(*a_3), &(*b_4)))));
+float impulse_Stop_solved(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
+	float value_4 = impulse_Stop_least(&(*s_1), &(*rules_3));
+	float value_5 = (1e+00f);
+	float target_6 = value_4;
+	float scale_7 = value_5;
+	float recovery_8 = fmin(((-((*s_1).Gap + (*rules_3).Slop)) * (*rules_3).Recovery), (*rules_3).MaxRecoverySpeed);
+	if (recovery_8 > fmax(target_6, (0e+00f))) {
+		float value_9 = (recovery_8 + (recovery_8 * (*rules_3).Softness));
+		float value_10 = (*rules_3).Firmness;
+		target_6 = value_9;
+		scale_7 = value_10;
+	}
+	return fmax((scale_7 * impulse_Row_wanted(&(*s_1).Row, speed_2, target_6)), (0e+00f));
 }
 
 void impulse_Row_change(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, impulse_Motion *b_4, float impulse_5) {
@@ -1056,24 +1267,9 @@ void impulse_Row_change(impulse_Row *r_1, geom_Vec3 d_2, impulse_Motion *a_3, im
 	(*r_1).Impulse = impulse_5;
 }
 
-void impulse_Stop_solve(impulse_Stop *s_1, geom_Vec3 normal_2, impulse_Motion *a_3, impulse_Motion *b_4, impulse_Rules *rules_5) {
-	float value_6 = impulse_Stop_least(&(*s_1), &(*rules_5));
-	float value_7 = (1e+00f);
-	float target_8 = value_6;
-	float scale_9 = value_7;
-	float recovery_10 = fmin(((-((*s_1).Gap + (*rules_5).Slop)) * (*rules_5).Recovery), (*rules_5).MaxRecoverySpeed);
-	if (recovery_10 > fmax(target_8, (0e+00f))) {
-		float value_11 = (recovery_10 + (recovery_10 * (*rules_5).Softness));
-		float value_12 = ((1e+00f) / ((1e+00f) + (*rules_5).Softness));
-		target_8 = value_11;
-		scale_9 = value_12;
-	}
-	impulse_Row_change(&(*s_1).Row, normal_2, &(*a_3), &(*b_4), fmax((scale_9 * impulse_Row_wanted(&(*s_1).Row, normal_2, &(*a_3), &(*b_4), target_8)), (0e+00f)));
-}
-
 void impulse_Grip_solve(impulse_Grip *g_1, impulse_Motion *a_2, impulse_Motion *b_3, float limit_4) {
-	float value_5 = impulse_Row_wanted(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3), (0e+00f));
-	float value_6 = impulse_Row_wanted(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3), (0e+00f));
+	float value_5 = impulse_Row_wanted(&(*g_1).Rows.at[(0)], impulse_Row_speed(&(*g_1).Rows.at[(0)], (*g_1).Tangents.at[(0)], &(*a_2), &(*b_3)), (0e+00f));
+	float value_6 = impulse_Row_wanted(&(*g_1).Rows.at[(1)], impulse_Row_speed(&(*g_1).Rows.at[(1)], (*g_1).Tangents.at[(1)], &(*a_2), &(*b_3)), (0e+00f));
 	float x_7 = value_5;
 	float y_8 = value_6;
 	float square_9 = ((x_7 * x_7) + (y_8 * y_8));
@@ -1093,28 +1289,34 @@ void impulse_Point_Solve(impulse_Point *p_1, __global impulse_Motion * motions_2
 	impulse_Motion value_5 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_6 = value_4;
 	impulse_Motion b_7 = value_5;
-	impulse_Stop_solve(&(*p_1).Stop, (*p_1).Normal, &(*(&a_6)), &(*(&b_7)), &(*rules_3));
+	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_6)), &(*(&b_7)), impulse_Stop_solved(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_6)), &(*(&b_7))), &(*rules_3)));
 	impulse_Grip_solve(&(*p_1).Grip, &(*(&a_6)), &(*(&b_7)), ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_6)), &(*(&b_7)));
 }
 
-void impulse_Stop_relax(impulse_Stop *s_1, geom_Vec3 normal_2, impulse_Motion *a_3, impulse_Motion *b_4, impulse_Rules *rules_5) {
-	impulse_Row_change(&(*s_1).Row, normal_2, &(*a_3), &(*b_4), fmax(impulse_Row_wanted(&(*s_1).Row, normal_2, &(*a_3), &(*b_4), impulse_Stop_least(&(*s_1), &(*rules_5))), (0e+00f)));
+float impulse_Stop_relaxed(impulse_Stop *s_1, float speed_2, impulse_Rules *rules_3) {
+	return fmax(impulse_Row_wanted(&(*s_1).Row, speed_2, impulse_Stop_least(&(*s_1), &(*rules_3))), (0e+00f));
 }
 
-void impulse_Stop_follow(impulse_Stop *s_1, geom_Vec3 normal_2, impulse_Motion *a_3, impulse_Motion *b_4, impulse_Rules *rules_5) {
+void impulse_Stop_follow(impulse_Stop *s_1, float opened_2, impulse_Rules *rules_3) {
 	if ((*s_1).Gap < (*s_1).Reach) {
 		(*s_1).Reach = (-3.4028235e+38f);
 	}
-	(*s_1).Gap = (((*s_1).Start + impulse_Row_speed(&(*s_1).Row, normal_2, &(*a_3), &(*b_4))) - ((*s_1).Row.Closing * (*rules_5).Elapsed));
+	(*s_1).Gap = (((*s_1).Start + opened_2) - ((*s_1).Row.Closing * (*rules_3).Elapsed));
 }
 
-geom_Vec3 impulse_Grip_impulse(impulse_Grip *g_1) {
-	return geom_Vec3_AddScaled(geom_Vec3_Scale((*g_1).Tangents.at[(0)], (*g_1).Rows.at[(0)].Impulse), (*g_1).Tangents.at[(1)], (*g_1).Rows.at[(1)].Impulse);
+void impulse_Grip_impulse(impulse_Grip *g_1, geom_Vec3 *result) {
+	geom_Vec3 result_2;
+	geom_Vec3 result_3;
+	*result = (geom_Vec3_AddScaled((geom_Vec3_Scale((*g_1).Tangents.at[(0)], (*g_1).Rows.at[(0)].Impulse, &result_2), result_2), (*g_1).Tangents.at[(1)], (*g_1).Rows.at[(1)].Impulse, &result_3), result_3);
+	return;
 }
 
 void impulse_Point_Finish(impulse_Point *p_1, impulse_Rules *rules_2) {
-	(*p_1).Total = geom_Vec3_AddScaled(geom_Vec3_Add((*p_1).Total, impulse_Grip_impulse(&(*p_1).Grip)), (*p_1).Normal, (*p_1).Stop.Row.Impulse);
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	(*p_1).Total = (geom_Vec3_AddScaled((geom_Vec3_Add((*p_1).Total, (impulse_Grip_impulse(&(*p_1).Grip, &result_3), result_3), &result_4), result_4), (*p_1).Normal, (*p_1).Stop.Row.Impulse, &result_5), result_5);
 }
 
 void impulse_Point_Relax(impulse_Point *p_1, __global impulse_Motion * motions_2, __global impulse_Motion * shifts_3, impulse_Rules *rules_4) {
@@ -1122,13 +1324,13 @@ void impulse_Point_Relax(impulse_Point *p_1, __global impulse_Motion * motions_2
 	impulse_Motion value_6 = motions_2[(*p_1).Pair.B];
 	impulse_Motion a_7 = value_5;
 	impulse_Motion b_8 = value_6;
-	impulse_Stop_relax(&(*p_1).Stop, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)), &(*rules_4));
+	impulse_Row_change(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)), impulse_Stop_relaxed(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8))), &(*rules_4)));
 	impulse_Grip_solve(&(*p_1).Grip, &(*(&a_7)), &(*(&b_8)), ((*p_1).Friction * (*p_1).Stop.Row.Impulse));
 	impulse_Pair_store(&(*p_1).Pair, motions_2, &(*(&a_7)), &(*(&b_8)));
 	impulse_Motion value_9 = shifts_3[(*p_1).Pair.A];
 	impulse_Motion value_10 = shifts_3[(*p_1).Pair.B];
 	a_7 = value_9;
 	b_8 = value_10;
-	impulse_Stop_follow(&(*p_1).Stop, (*p_1).Normal, &(*(&a_7)), &(*(&b_8)), &(*rules_4));
+	impulse_Stop_follow(&(*p_1).Stop, impulse_Row_speed(&(*p_1).Stop.Row, (*p_1).Normal, &(*(&a_7)), &(*(&b_8))), &(*rules_4));
 	impulse_Point_Finish(&(*p_1), &(*rules_4));
 }

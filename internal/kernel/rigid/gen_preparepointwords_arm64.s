@@ -404,11 +404,11 @@ loop2:
 	FMOVQ 208(R4), F0
 	FMOVQ 16(RSP), F1
 	WORD $0x6eabe427 // fcmgt v7.4s, v1.4s, v11.4s
-	ADD $+28, R3, R6
+	ADD $+32, R3, R6
 	VLD1R (R6), [V8.S4]
 	WORD $0x6ea8e408 // fcmgt v8.4s, v0.4s, v8.4s
 	WORD $0x4e281ce7 // and v7.16b, v7.16b, v8.16b
-	ADD $+24, R3, R6
+	ADD $+28, R3, R6
 	VLD1R (R6), [V8.S4]
 	VLD1R (R3), [V10.S4]
 	WORD $0x4e2acc08 // fmla v8.4s, v0.4s, v10.4s

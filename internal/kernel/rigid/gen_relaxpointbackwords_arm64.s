@@ -110,51 +110,53 @@ loop2:
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
 	FLDPQ 48(R3), (F13, F17)
 	FMOVQ 80(R3), F18
-	ADD $+24, R2, R5
-	VLD1R (R5), [V19.S4]
-	FMOVQ 256(R3), F20
-	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
-	FMOVQ 0(R17), F20
-	WORD $0x4eb4f673 // fmin v19.4s, v19.4s, v20.4s
+	FLDPQ 48(R3), (F19, F20)
+	FMOVQ 80(R3), F21
+	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
+	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
+	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
+	WORD $0x6e36de73 // fmul v19.4s, v19.4s, v22.4s
+	WORD $0x4e37ce93 // fmla v19.4s, v20.4s, v23.4s
+	WORD $0x4e38ceb3 // fmla v19.4s, v21.4s, v24.4s
+	FLDPQ 144(R3), (F20, F21)
+	FMOVQ 176(R3), F22
+	WORD $0x6e2fde94 // fmul v20.4s, v20.4s, v15.4s
+	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
+	WORD $0x4e2cced4 // fmla v20.4s, v22.4s, v12.4s
+	FLDPQ 96(R3), (F21, F22)
+	FMOVQ 128(R3), F23
+	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
+	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
+	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	WORD $0x4e34d673 // fadd v19.4s, v19.4s, v20.4s
+	ADD $+28, R2, R5
+	VLD1R (R5), [V20.S4]
+	FMOVQ 256(R3), F21
+	WORD $0x4eb5d694 // fsub v20.4s, v20.4s, v21.4s
+	FMOVQ 0(R17), F21
+	WORD $0x4eb5f694 // fmin v20.4s, v20.4s, v21.4s
 	ADD $+4, R2, R5
-	VLD1R (R5), [V21.S4]
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FLDPQ 256(R3), (F21, F22)
-	WORD $0x6eb5e6d5 // fcmgt v21.4s, v22.4s, v21.4s
-	FMOVQ 288(R3), F22
-	WORD $0x6eb51ed3 // bit v19.16b, v22.16b, v21.16b
-	FMOVQ 224(R3), F21
-	FLDPQ 192(R3), (F22, F23)
-	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
-	WORD $0x4ea6d5d7 // fsub v23.4s, v14.4s, v6.4s
-	WORD $0x4ea2d558 // fsub v24.4s, v10.4s, v2.4s
-	WORD $0x4ea8d619 // fsub v25.4s, v16.4s, v8.4s
-	WORD $0x6e37ddb7 // fmul v23.4s, v13.4s, v23.4s
-	WORD $0x4e38ce37 // fmla v23.4s, v17.4s, v24.4s
-	WORD $0x4e39ce57 // fmla v23.4s, v18.4s, v25.4s
-	FLDPQ 144(R3), (F24, F25)
-	FMOVQ 176(R3), F26
-	WORD $0x6e2fdf18 // fmul v24.4s, v24.4s, v15.4s
-	WORD $0x4e2bcf38 // fmla v24.4s, v25.4s, v11.4s
-	WORD $0x4e2ccf58 // fmla v24.4s, v26.4s, v12.4s
-	FLDPQ 96(R3), (F25, F26)
-	FMOVQ 128(R3), F27
-	WORD $0x6e27df39 // fmul v25.4s, v25.4s, v7.4s
-	WORD $0x4e23cf59 // fmla v25.4s, v26.4s, v3.4s
-	WORD $0x4e24cf79 // fmla v25.4s, v27.4s, v4.4s
-	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
-	WORD $0x4e38d6f7 // fadd v23.4s, v23.4s, v24.4s
-	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
-	WORD $0x4e33ced5 // fmla v21.4s, v22.4s, v19.4s
-	WORD $0x4e34f6b3 // fmax v19.4s, v21.4s, v20.4s
-	FMOVQ 224(R3), F21
-	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
+	VLD1R (R5), [V22.S4]
+	WORD $0x6e36de94 // fmul v20.4s, v20.4s, v22.4s
+	FLDPQ 256(R3), (F22, F23)
+	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
+	FMOVQ 288(R3), F23
+	WORD $0x6eb61ef4 // bit v20.16b, v23.16b, v22.16b
+	FMOVQ 224(R3), F22
+	FLDPQ 192(R3), (F23, F24)
+	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
+	WORD $0x4eb3d693 // fsub v19.4s, v20.4s, v19.4s
+	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
+	WORD $0x4e35f6d3 // fmax v19.4s, v22.4s, v21.4s
+	FMOVQ 224(R3), F20
+	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
+	WORD $0x6ea0fa96 // fneg v22.4s, v20.4s
 	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
 	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
 	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
 	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
-	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
+	WORD $0x6e25de97 // fmul v23.4s, v20.4s, v5.4s
 	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
 	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
 	WORD $0x4e37ce50 // fmla v16.4s, v18.4s, v23.4s
@@ -165,121 +167,121 @@ loop2:
 	WORD $0x4e36ce44 // fmla v4.4s, v18.4s, v22.4s
 	FLDPQ 144(R3), (F13, F17)
 	FMOVQ 176(R3), F18
-	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
-	WORD $0x4e35ce4c // fmla v12.4s, v18.4s, v21.4s
+	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
+	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
+	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
 	FMOVQ F19, 224(R3)
 	FMOVQ 688(R3), F13
 	FMOVQ 224(R3), F17
 	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
 	FLDPQ 304(R3), (F17, F18)
 	FMOVQ 336(R3), F19
-	FMOVQ 528(R3), F21
-	FLDPQ 496(R3), (F22, F23)
-	WORD $0x4e34d6f7 // fadd v23.4s, v23.4s, v20.4s
-	WORD $0x4ea6d5d8 // fsub v24.4s, v14.4s, v6.4s
-	WORD $0x4ea2d559 // fsub v25.4s, v10.4s, v2.4s
-	WORD $0x4ea8d61a // fsub v26.4s, v16.4s, v8.4s
-	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
-	WORD $0x4e39ce51 // fmla v17.4s, v18.4s, v25.4s
-	WORD $0x4e3ace71 // fmla v17.4s, v19.4s, v26.4s
+	WORD $0x4ea6d5d4 // fsub v20.4s, v14.4s, v6.4s
+	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
+	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
+	WORD $0x6e34de31 // fmul v17.4s, v17.4s, v20.4s
+	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
+	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
 	FLDPQ 448(R3), (F18, F19)
-	FMOVQ 480(R3), F24
+	FMOVQ 480(R3), F20
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
-	FLDPQ 400(R3), (F19, F24)
-	FMOVQ 432(R3), F25
+	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
+	FLDPQ 400(R3), (F19, F20)
+	FMOVQ 432(R3), F22
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23cf13 // fmla v19.4s, v24.4s, v3.4s
-	WORD $0x4e24cf33 // fmla v19.4s, v25.4s, v4.4s
+	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
+	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	WORD $0x4eb1d6f1 // fsub v17.4s, v23.4s, v17.4s
-	WORD $0x4e31ced5 // fmla v21.4s, v22.4s, v17.4s
-	FLDPQ 352(R3), (F17, F18)
-	FMOVQ 384(R3), F19
-	FMOVQ 672(R3), F22
-	FLDPQ 640(R3), (F23, F24)
-	WORD $0x4e34d714 // fadd v20.4s, v24.4s, v20.4s
-	WORD $0x4ea6d5d8 // fsub v24.4s, v14.4s, v6.4s
-	WORD $0x4ea2d559 // fsub v25.4s, v10.4s, v2.4s
-	WORD $0x4ea8d61a // fsub v26.4s, v16.4s, v8.4s
-	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
-	WORD $0x4e39ce51 // fmla v17.4s, v18.4s, v25.4s
-	WORD $0x4e3ace71 // fmla v17.4s, v19.4s, v26.4s
-	FLDPQ 592(R3), (F18, F19)
-	FMOVQ 624(R3), F24
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2ccf12 // fmla v18.4s, v24.4s, v12.4s
-	FLDPQ 544(R3), (F19, F24)
-	FMOVQ 576(R3), F25
-	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
-	WORD $0x4e23cf13 // fmla v19.4s, v24.4s, v3.4s
-	WORD $0x4e24cf33 // fmla v19.4s, v25.4s, v4.4s
-	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
+	FMOVQ 528(R3), F18
+	FLDPQ 496(R3), (F19, F20)
+	WORD $0x4e35d694 // fadd v20.4s, v20.4s, v21.4s
 	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	WORD $0x6e35deb1 // fmul v17.4s, v21.4s, v21.4s
-	WORD $0x4e36ced1 // fmla v17.4s, v22.4s, v22.4s
-	WORD $0x6e2dddb2 // fmul v18.4s, v13.4s, v13.4s
-	WORD $0x6eb2e632 // fcmgt v18.4s, v17.4s, v18.4s
+	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
+	FLDPQ 352(R3), (F17, F19)
+	FMOVQ 384(R3), F20
+	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
+	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
+	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
+	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
+	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
+	WORD $0x4e38ce91 // fmla v17.4s, v20.4s, v24.4s
+	FLDPQ 592(R3), (F19, F20)
+	FMOVQ 624(R3), F22
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
+	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
+	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
+	FLDPQ 544(R3), (F20, F22)
+	FMOVQ 576(R3), F23
+	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
+	WORD $0x4e23ced4 // fmla v20.4s, v22.4s, v3.4s
+	WORD $0x4e24cef4 // fmla v20.4s, v23.4s, v4.4s
+	WORD $0x4eb4d673 // fsub v19.4s, v19.4s, v20.4s
+	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
+	FMOVQ 672(R3), F19
+	FLDPQ 640(R3), (F20, F22)
+	WORD $0x4e35d6d5 // fadd v21.4s, v22.4s, v21.4s
+	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
+	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
+	WORD $0x6e32de51 // fmul v17.4s, v18.4s, v18.4s
+	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
+	WORD $0x6e2dddb4 // fmul v20.4s, v13.4s, v13.4s
+	WORD $0x6eb4e634 // fcmgt v20.4s, v17.4s, v20.4s
 	WORD $0x6ea1fa31 // fsqrt v17.4s, v17.4s
 	WORD $0x6e31fdad // fdiv v13.4s, v13.4s, v17.4s
-	WORD $0x6e2ddeb1 // fmul v17.4s, v21.4s, v13.4s
-	WORD $0x6e2ddecd // fmul v13.4s, v22.4s, v13.4s
-	WORD $0x6eb21e35 // bit v21.16b, v17.16b, v18.16b
-	WORD $0x6eb21db6 // bit v22.16b, v13.16b, v18.16b
+	WORD $0x6e2dde51 // fmul v17.4s, v18.4s, v13.4s
+	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
+	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
+	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
 	FLDPQ 304(R3), (F13, F17)
-	FMOVQ 336(R3), F18
-	FMOVQ 528(R3), F19
-	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de97 // fmul v23.4s, v20.4s, v0.4s
+	FMOVQ 336(R3), F20
+	FMOVQ 528(R3), F21
+	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
+	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
+	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
 	WORD $0x4e37cda6 // fmla v6.4s, v13.4s, v23.4s
 	WORD $0x4e37ce22 // fmla v2.4s, v17.4s, v23.4s
-	WORD $0x4e37ce48 // fmla v8.4s, v18.4s, v23.4s
-	WORD $0x6e25de77 // fmul v23.4s, v19.4s, v5.4s
+	WORD $0x4e37ce88 // fmla v8.4s, v20.4s, v23.4s
+	WORD $0x6e25deb7 // fmul v23.4s, v21.4s, v5.4s
 	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
 	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
-	WORD $0x4e37ce50 // fmla v16.4s, v18.4s, v23.4s
+	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
 	FLDPQ 400(R3), (F13, F17)
-	FMOVQ 432(R3), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
+	FMOVQ 432(R3), F20
+	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
+	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
+	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
 	FLDPQ 448(R3), (F13, F17)
-	FMOVQ 480(R3), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ F21, 528(R3)
+	FMOVQ 480(R3), F20
+	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
+	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
+	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
+	FMOVQ F18, 528(R3)
 	FLDPQ 352(R3), (F13, F17)
 	FMOVQ 384(R3), F18
-	FMOVQ 672(R3), F19
-	WORD $0x4eb3d6d3 // fsub v19.4s, v22.4s, v19.4s
-	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
-	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
-	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
-	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
-	WORD $0x4e35ce48 // fmla v8.4s, v18.4s, v21.4s
-	WORD $0x6e25de75 // fmul v21.4s, v19.4s, v5.4s
-	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
-	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
-	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
+	FMOVQ 672(R3), F20
+	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
+	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
+	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
+	WORD $0x4e36cda6 // fmla v6.4s, v13.4s, v22.4s
+	WORD $0x4e36ce22 // fmla v2.4s, v17.4s, v22.4s
+	WORD $0x4e36ce48 // fmla v8.4s, v18.4s, v22.4s
+	WORD $0x6e25de96 // fmul v22.4s, v20.4s, v5.4s
+	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
+	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
+	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
 	FLDPQ 544(R3), (F13, F17)
 	FMOVQ 576(R3), F18
-	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
-	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
-	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
+	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
+	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
+	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
 	FLDPQ 592(R3), (F13, F17)
 	FMOVQ 624(R3), F18
-	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
-	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
-	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ F22, 672(R3)
+	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
+	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
+	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
+	FMOVQ F19, 672(R3)
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -428,13 +430,6 @@ loop2:
 	WORD $0x4ecb38a5 // zip1 v5.2d, v5.2d, v11.2d
 	FLDPQ 48(R3), (F10, F11)
 	FMOVQ 80(R3), F14
-	FLDPQ 256(R3), (F15, F16)
-	WORD $0x6eafe60f // fcmgt v15.4s, v16.4s, v15.4s
-	FMOVQ 272(R3), F16
-	FMOVQ 32(R17), F17
-	WORD $0x6eaf1e30 // bit v16.16b, v17.16b, v15.16b
-	FMOVQ F16, 272(R3)
-	FMOVQ 240(R3), F15
 	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
@@ -453,9 +448,16 @@ loop2:
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	FLDPQ 256(R3), (F1, F2)
+	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	FMOVQ 272(R3), F2
+	FMOVQ 32(R17), F3
+	WORD $0x6ea11c62 // bit v2.16b, v3.16b, v1.16b
+	FMOVQ F2, 272(R3)
+	FMOVQ 240(R3), F1
+	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
 	FMOVQ 208(R3), F1
-	ADD $+52, R2, R5
+	ADD $+56, R2, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
 	FMOVQ F0, 256(R3)

@@ -76,12 +76,15 @@ func Swap[T any](m *Machine, s, t *[]T) {
 }
 
 // Arg passes a slice to a launch.
-func Arg[T any](m *Machine, s *[]T) opencl.Arg {
+func Arg[T any](m *Machine, s *[]T) opencl.Arg { return ArgAt(m, s, 0) }
+
+// ArgAt is Arg for the elements from i on.
+func ArgAt[T any](m *Machine, s *[]T, i int) opencl.Arg {
 	operand := bufferOf(m, s).declare(m)
 	if operand == nil {
 		return opencl.At(nil, 0)
 	}
-	return opencl.At(operand, operand.Offset()/mem.SizeOf[T]())
+	return opencl.At(operand, operand.Offset()/mem.SizeOf[T]()+i)
 }
 
 // Read fills dst from the elements at offset, once the kernels before it have run.
@@ -114,4 +117,11 @@ func Write[T any](m *Machine, s *[]T, offset int, src []T) {
 func Set[T any](m *Machine, s *[]T, src []T) {
 	Grow(m, s, len(src), 0)
 	Write(m, s, 0, src)
+}
+
+// Element returns one element, for an error's message.
+func Element[T any](m *Machine, s *[]T, i int) T {
+	var one [1]T
+	Read(m, one[:], s, i)
+	return one[0]
 }

@@ -17,6 +17,7 @@ type Rules struct {
 	Share            float32 // of the step, that a sub-step is
 	Recovery         float32 // the speed at which an error of 1 is undone
 	Softness         float32 // the compliance of an overlapping contact, relative to its inverse mass
+	Firmness         float32 // 1/(1 + Softness)
 	MaxRecoverySpeed float32
 	Slop             float32
 	BounceSpeed      float32

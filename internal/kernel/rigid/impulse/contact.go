@@ -43,7 +43,7 @@ func (p *Point) Warm(motions []Motion) {
 // Solve satisfies the constraint as if it were the only one, and undoes its share of an overlap.
 func (p *Point) Solve(motions []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	p.Stop.solve(p.Normal, &a, &b, rules)
+	p.Stop.Row.change(p.Normal, &a, &b, p.Stop.solved(p.Stop.Row.speed(p.Normal, &a, &b), rules))
 	p.Grip.solve(&a, &b, p.Friction*p.Stop.Row.Impulse)
 	p.Pair.store(motions, &a, &b)
 }
@@ -51,11 +51,11 @@ func (p *Point) Solve(motions []Motion, rules *Rules) {
 // Relax ends a sub-step once the bodies have moved. It is Solve without the recovery.
 func (p *Point) Relax(motions, shifts []Motion, rules *Rules) {
 	a, b := motions[p.Pair.A], motions[p.Pair.B]
-	p.Stop.relax(p.Normal, &a, &b, rules)
+	p.Stop.Row.change(p.Normal, &a, &b, p.Stop.relaxed(p.Stop.Row.speed(p.Normal, &a, &b), rules))
 	p.Grip.solve(&a, &b, p.Friction*p.Stop.Row.Impulse)
 	p.Pair.store(motions, &a, &b)
 	a, b = shifts[p.Pair.A], shifts[p.Pair.B]
-	p.Stop.follow(p.Normal, &a, &b, rules)
+	p.Stop.follow(p.Stop.Row.speed(p.Normal, &a, &b), rules)
 	p.Finish(rules)
 }
 

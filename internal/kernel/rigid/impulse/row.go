@@ -63,12 +63,24 @@ func (r *Row) set(a, b *Frame, force, torqueA, torqueB geom.Vec3, warm float32) 
 
 // speed returns what two motions add to the row's speed, or two shifts to its gap.
 func (r *Row) speed(d geom.Vec3, a, b *Motion) float32 {
-	return d.Dot(b.Linear.Sub(a.Linear)) + (r.AngularB.Dot(b.Angular) - r.AngularA.Dot(a.Angular))
+	return d.Dot(b.Linear.Sub(a.Linear)) + r.turning(a, b)
 }
 
-// wanted returns the impulse that would give the row a speed of target.
-func (r *Row) wanted(d geom.Vec3, a, b *Motion, target float32) float32 {
-	return r.Impulse + r.Mass*(r.Closing+target-r.speed(d, a, b))
+// wanted returns the impulse that would give the row a speed of target, when the motions add so much to it.
+func (r *Row) wanted(speed, target float32) float32 {
+	return r.Impulse + r.Mass*(r.Closing+target-speed)
+}
+
+// turning is the part of speed that comes from rotation.
+func (r *Row) turning(a, b *Motion) float32 {
+	return r.AngularB.Dot(b.Angular) - r.AngularA.Dot(a.Angular)
+}
+
+// turn sets the impulse, applies the change to the rotations alone, and returns it.
+func (r *Row) turn(a, b *Motion, impulse float32) float32 {
+	change := impulse - r.Impulse
+	a.Angular, b.Angular, r.Impulse = a.Angular.AddScaled(r.AngularA, -change), b.Angular.AddScaled(r.AngularB, change), impulse
+	return change
 }
 
 func (r *Row) apply(d geom.Vec3, a, b *Motion, impulse float32) {
@@ -113,26 +125,26 @@ func (s *Stop) least(rules *Rules) float32 {
 	return speed
 }
 
-// solve also pushes out of an overlap, as a damped spring would.
-func (s *Stop) solve(normal geom.Vec3, a, b *Motion, rules *Rules) {
+// solved returns the impulse that also pushes out of an overlap, as a damped spring would.
+func (s *Stop) solved(speed float32, rules *Rules) float32 {
 	target, scale := s.least(rules), float32(1)
 	if recovery := min(-(s.Gap+rules.Slop)*rules.Recovery, rules.MaxRecoverySpeed); recovery > max(target, 0) {
-		target, scale = recovery+recovery*rules.Softness, 1/(1+rules.Softness)
+		target, scale = recovery+recovery*rules.Softness, rules.Firmness
 	}
-	s.Row.change(normal, a, b, max(scale*s.Row.wanted(normal, a, b, target), 0))
+	return max(scale*s.Row.wanted(speed, target), 0)
 }
 
-// relax takes back the speed that solve added to undo an overlap.
-func (s *Stop) relax(normal geom.Vec3, a, b *Motion, rules *Rules) {
-	s.Row.change(normal, a, b, max(s.Row.wanted(normal, a, b, s.least(rules)), 0))
+// relaxed returns the impulse that takes back the speed which undid an overlap.
+func (s *Stop) relaxed(speed float32, rules *Rules) float32 {
+	return max(s.Row.wanted(speed, s.least(rules)), 0)
 }
 
-// follow ends a sub-step, after which the bodies have moved by the given shifts.
-func (s *Stop) follow(normal geom.Vec3, a, b *Motion, rules *Rules) {
+// follow ends a sub-step, by which the shifts have added so much to the gap.
+func (s *Stop) follow(opened float32, rules *Rules) {
 	if s.Gap < s.Reach {
 		s.Reach = never
 	}
-	s.Gap = s.Start + s.Row.speed(normal, a, b) - s.Row.Closing*rules.Elapsed
+	s.Gap = s.Start + opened - s.Row.Closing*rules.Elapsed
 }
 
 // A Grip is friction at a point: two rows whose impulse is limited to a disc.
@@ -159,7 +171,7 @@ func (g *Grip) warm(a, b *Motion) {
 }
 
 func (g *Grip) solve(a, b *Motion, limit float32) {
-	x, y := g.Rows[0].wanted(g.Tangents[0], a, b, 0), g.Rows[1].wanted(g.Tangents[1], a, b, 0)
+	x, y := g.Rows[0].wanted(g.Rows[0].speed(g.Tangents[0], a, b), 0), g.Rows[1].wanted(g.Rows[1].speed(g.Tangents[1], a, b), 0)
 	if square := x*x + y*y; square > limit*limit {
 		scale := limit / lane.Sqrt(square)
 		x, y = x*scale, y*scale

@@ -1,0 +1,181 @@
+package contact
+
+import (
+	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/kernel/spmd/lane"
+)
+
+// edgeSlack widens a triangle by this share, so that rounding lets no ray through the seam between two.
+const edgeSlack = 1e-5
+
+// A Ray has the fields of collide.Ray.
+type Ray struct {
+	Origin, Direction geom.Vec3
+	Length            float32
+}
+
+// A Hit has the fields of collide.Hit.
+type Hit struct {
+	Object, Triangle int32
+	Distance         float32
+	Normal           geom.Vec3
+}
+
+// Valid reports whether a ray can be cast.
+func (r *Ray) Valid() bool {
+	square := r.Direction.Dot(r.Direction)
+	return r.Origin.Dot(r.Origin) <= MaxCoordinate*MaxCoordinate && square >= 1e-24 && square <= 1e24 && r.Length >= 0
+}
+
+// CheckRay reports an invalid ray.
+func (s *State) CheckRay(i int32) {
+	if !s.Rays[i].Valid() {
+		lane.AtomicMin(&s.Tally[TallyFault], i)
+	}
+}
+
+// A trace is a search of a tree for the leaves that a ray meets, with the nearer children first.
+type trace struct {
+	origin, inverse geom.Vec3
+	depth           int32
+	stack           [stackSize + Fanout]int32 // nodes, and the complements of leaves
+	entries         [stackSize + Fanout]float32
+}
+
+func (t *trace) begin(root int32, origin, direction geom.Vec3) {
+	t.origin, t.inverse = origin, geom.V(reciprocal(direction.X), reciprocal(direction.Y), reciprocal(direction.Z))
+	t.depth, t.stack[0], t.entries[0] = 1, root, 0
+}
+
+func product(v, w geom.Vec3) geom.Vec3 { return geom.V(v.X*w.X, v.Y*w.Y, v.Z*w.Z) }
+
+// next returns another leaf whose box the ray enters within the given length, or -1.
+func (t *trace) next(nodes []Node, length float32) int32 {
+	for t.depth > 0 {
+		t.depth--
+		index, bottom := t.stack[t.depth], t.depth
+		if t.entries[bottom] > length {
+			continue
+		}
+		if index < 0 {
+			return ^index
+		}
+		n := &nodes[index]
+		for child := range int32(Fanout) {
+			box := n.box(child)
+			slack := splat(4e-7 * abs3(box.Lo).Add(abs3(box.Hi)).Dot(splat(1)))
+			lo, hi := product(box.Lo.Sub(slack).Sub(t.origin), t.inverse), product(box.Hi.Add(slack).Sub(t.origin), t.inverse)
+			near, far := min3(lo, hi), max3(lo, hi)
+			entry, exit := max(max(near.X, near.Y), max(near.Z, 0))*(1-1e-6), min(min(far.X, far.Y), min(far.Z, length))
+			if !(entry <= exit && n.Used>>child&1 != 0) {
+				continue
+			}
+			at := t.depth
+			for ; at > bottom && t.entries[at-1] < entry; at-- {
+				t.stack[at], t.entries[at] = t.stack[at-1], t.entries[at-1]
+			}
+			if t.stack[at], t.entries[at] = n.First+child, entry; n.First < 0 {
+				t.stack[at] = n.First - child
+			}
+			t.depth++
+		}
+	}
+	return -1
+}
+
+// CastRay finds the first object that a ray meets.
+func (s *State) CastRay(i int32) {
+	ray := s.Rays[i]
+	direction := ray.Direction.Scale(1 / ray.Direction.Len())
+	best := Hit{Object: -1, Distance: min(ray.Length, Far/2)}
+	var t trace
+	t.begin(s.Settings.Root, ray.Origin, direction)
+	for leaf := t.next(s.Nodes, best.Distance); leaf >= 0; leaf = t.next(s.Nodes, best.Distance) {
+		item := &s.Items[s.Leaves[leaf]]
+		shape, axes := &s.Shapes[item.Shape], AxesOf(item.Pose.Rotation)
+		origin, along := axes.In(ray.Origin.Sub(item.Pose.Position)), axes.In(direction)
+		hit := Hit{Object: s.Leaves[leaf], Distance: Far}
+		switch {
+		case shape.Kind == Round:
+			hitRound(&hit, shape.Half.Y, shape.Radius, origin, along)
+		case shape.Kind == Mesh:
+			s.hitMesh(&hit, shape.Root, origin, along, best.Distance)
+		default:
+			s.hitPolytope(&hit, shape.Core, origin, along)
+		}
+		if hit.Distance < best.Distance || hit.Distance == best.Distance && uint32(hit.Object) < uint32(best.Object) {
+			hit.Normal = axes.Out(hit.Normal)
+			best = hit
+		}
+	}
+	if best.Object < 0 {
+		best.Distance = ray.Length
+	}
+	s.Hits[i] = best
+}
+
+// enterBall returns where a line enters a ball about the origin, or Far. It works from the nearest point of the line,
+// which keeps the digits that the quadratic formula loses for a distant ball.
+func enterBall(origin, along geom.Vec3, radius float32) float32 {
+	square := along.Dot(along)
+	if square < 1e-12 {
+		return Far
+	}
+	middle := -origin.Dot(along) / square
+	nearest := origin.AddScaled(along, middle)
+	if room := radius*radius - nearest.Dot(nearest); room >= 0 && middle >= 0 {
+		return middle - lane.Sqrt(room/square)
+	}
+	return Far
+}
+
+func hitRound(hit *Hit, half, radius float32, origin, along geom.Vec3) {
+	if geom.V(origin.X, origin.Y-clamp(origin.Y, half), origin.Z).Len() <= radius {
+		hit.Distance, hit.Normal = 0, along.Neg()
+		return
+	}
+	end := geom.V(0, half, 0)
+	distance := min(enterBall(origin.Sub(end), along, radius), enterBall(origin.Add(end), along, radius))
+	if side := enterBall(geom.V(origin.X, 0, origin.Z), geom.V(along.X, 0, along.Z), radius); side >= 0 && lane.Abs(origin.Y+along.Y*side) <= half {
+		distance = min(distance, side)
+	}
+	if distance < Far {
+		at := origin.AddScaled(along, distance)
+		hit.Distance, hit.Normal = max(distance, 0), geom.V(at.X, at.Y-clamp(at.Y, half), at.Z).Unit()
+	}
+}
+
+func (s *State) hitPolytope(hit *Hit, c Core, origin, along geom.Vec3) {
+	entry, exit, normal := float32(0), float32(Far), along.Neg()
+	for i := c.Face; i < c.Face+c.Faces && entry <= exit; i++ {
+		f := &s.Faces[i]
+		above, rate := f.Normal.Dot(origin)-f.Offset, f.Normal.Dot(along)
+		switch {
+		case rate > 0:
+			exit = min(exit, -above/rate)
+		case above > -rate*entry:
+			entry, normal = above/max(-rate, tiny), f.Normal
+		}
+	}
+	if entry <= exit {
+		hit.Distance, hit.Normal = entry, normal
+	}
+}
+
+// hitMesh uses the test of Möller and Trumbore.
+func (s *State) hitMesh(hit *Hit, root int32, origin, along geom.Vec3, length float32) {
+	var t trace
+	t.begin(root, origin, along)
+	for leaf := t.next(s.MeshNodes, length); leaf >= 0; leaf = t.next(s.MeshNodes, length) {
+		triangle := &s.Triangles[leaf]
+		corner := s.Points[triangle.Corner]
+		e, f, from := s.Points[triangle.Corner+1].Sub(corner), s.Points[triangle.Corner+2].Sub(corner), origin.Sub(corner)
+		p, q := along.Cross(f), from.Cross(e)
+		inverse, slack := reciprocal(p.Dot(e)), edgeSlack+5e-7*from.Len()/triangle.Size
+		u, v, distance := from.Dot(p)*inverse, along.Dot(q)*inverse, f.Dot(q)*inverse
+		if u >= -slack && v >= -slack && u+v <= 1+slack && distance >= 0 && distance <= length && p.Dot(e) != 0 {
+			length = distance
+			hit.Triangle, hit.Distance, hit.Normal = triangle.ID, distance, triangle.Normal.Scale(-lane.Sign(triangle.Normal.Dot(along)))
+		}
+	}
+}

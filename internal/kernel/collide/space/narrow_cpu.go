@@ -1,0 +1,81 @@
+package space
+
+import (
+	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/collide"
+	"github.com/throughput/throughput/internal/kernel/collide/contact"
+	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/parallel"
+)
+
+const (
+	taskPairs = 512 // enough to fill a few vectors of each test when most pairs keep their manifolds
+	batchSize = 16  // pairs that are tested together: the widest vector
+)
+
+// directTests are the SIMD kernels, by the test's number.
+var directTests = [...]func(machine.ISA, []float32, []contact.Query, []contact.Result){
+	contact.RoundRound: kernel.RoundRound, contact.BoxRound: kernel.BoxRound, contact.BoxBox: kernel.BoxBox,
+}
+
+// lanes are a worker's pairs that wait for each direct test.
+type lanes struct {
+	queries [len(directTests)][batchSize]contact.Query
+	counts  [len(directTests)]int
+	results [batchSize]contact.Result
+	slots   [batchSize]int32
+	query   contact.Query
+}
+
+// Collide brings the manifolds up to date.
+func (s *Space) Collide() {
+	if m := s.Machine; m.Kind != dev.Tuned || m.CPU.ISA == machine.Portable {
+		s.Run(kernel.Collide, s.Pairs, taskPairs)
+	} else if m.OK() {
+		if len(s.lanes) < m.Workers {
+			s.lanes = make([]lanes, m.Workers)
+		}
+		parallel.For(m.Workers, mem.CeilDiv(s.Pairs, taskPairs), collideJob{s})
+	}
+	s.State.Settings.Unseen = 0
+}
+
+type collideJob struct{ *Space }
+
+func (j collideJob) Run(worker, task int) {
+	l, state := &j.lanes[worker], j.State
+	for i, end := int32(task*taskPairs), int32(min((task+1)*taskPairs, j.Pairs)); i < end; i++ {
+		if !state.Due(i) {
+			continue
+		}
+		state.Ask(i, &l.query)
+		switch test := l.query.Test; test {
+		case contact.NoTest:
+		case contact.General:
+			state.Conclude(&l.query, &l.results[0], false)
+		default:
+			l.queries[test][l.counts[test]] = l.query
+			if l.counts[test]++; l.counts[test] == batchSize {
+				j.flush(l, int(test))
+			}
+		}
+	}
+	for test := range directTests {
+		j.flush(l, test)
+	}
+}
+
+// flush runs a test on the pairs that wait for it. Spare lanes repeat the last.
+func (j collideJob) flush(l *lanes, test int) {
+	isa, n := j.Machine.CPU.ISA, l.counts[test]
+	slots := l.slots[:mem.CeilDiv(n, kernel.BundleLanes(isa))*kernel.BundleLanes(isa)]
+	for i := range slots {
+		slots[i] = int32(min(i, n-1))
+	}
+	directTests[test](isa, mem.Cast[float32](slots), l.queries[test][:], l.results[:])
+	for i := range n {
+		j.State.Conclude(&l.queries[test][i], &l.results[i], true)
+	}
+	l.counts[test] = 0
+}
