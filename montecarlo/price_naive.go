@@ -90,6 +90,10 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 		if c.model != constantModel {
 			moves = moveNaive(b, i, moves, c, lead, later)
 		}
+		if c.mode == walk.SumExp {
+			b.endings[i] = averageNaive(c, moves[:c.Steps], p)
+			continue
+		}
 		var x, sum, extreme, rebate, stop, date T
 		alive, discount := T(1), p[walk.Discount]
 		drift, diffusion := p[walk.FirstDrift], p[walk.FirstDiffusion]
@@ -132,9 +136,7 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 		case c.Style.isLookback():
 			e.first = math.Exp(c.logarithm(float64(x), float64(extreme)))
 		case c.Style.isAsian():
-			if e.first = math.Exp(c.logarithm(float64(x), float64(sum))); c.mode == walk.SumExp {
-				e.second = float64(sumOfPrices(moves[:c.Steps], p))
-			}
+			e.first = math.Exp(c.logarithm(float64(x), float64(sum)))
 		case c.exercisable():
 			e.first, e.second = math.Exp(float64(stop)), float64(date)
 		}
@@ -142,15 +144,16 @@ func walkNaive[T Float](b *block[T], normals []T, c *contract, rule []T, p *[wal
 	}
 }
 
-// sumOfPrices adds up a path's prices, relative to the spot.
-func sumOfPrices[T Float](moves []T, p *[walk.Parameters]T) T {
+// averageNaive follows a path of an arithmetic Asian option, which adds up both its prices and their logarithms.
+func averageNaive[T Float](c *contract, moves []T, p *[walk.Parameters]T) pathSummary {
 	x := p[walk.FirstDrift] + p[walk.FirstDiffusion]*moves[0]
-	sum := exp(x)
+	logarithms, prices := x, exp(x)
 	for _, z := range moves[1:] {
 		x += p[walk.Drift] + p[walk.Diffusion]*z
-		sum += exp(x)
+		logarithms += x
+		prices += exp(x)
 	}
-	return sum
+	return pathSummary{last: math.Exp(float64(x)), first: math.Exp(c.logarithm(float64(x), float64(logarithms))), second: float64(prices)}
 }
 
 func choicesNaive[T Float](b *block[T]) {
