@@ -61,8 +61,8 @@ func (q *quicksorter[W]) prepare(isa machine.ISA, n int, codec *kernel.Codec) {
 // quicksort sorts keys in place.
 func quicksort[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	encode(isa, keys, codec)
-	if len(keys) <= kernel.MaxShort[W](isa) && len(keys) >= kernel.Reach[W](isa) {
-		kernel.SortShort(isa, keys, keys)
+	if len(keys) <= kernel.MaxShort[W](isa) {
+		sortLeafInPlace(isa, keys)
 		decode(isa, keys, codec)
 		return
 	}
@@ -77,6 +77,21 @@ func quicksort[W wideWord](isa machine.ISA, keys []W, codec *kernel.Codec) {
 	q.sort(keys, e)
 }
 
+// reachBytes is the most that a network without masked stores overwrites.
+const reachBytes = 512
+
+// sortLeafInPlace sorts words that fit the network, and touches nothing beyond them.
+func sortLeafInPlace[W wideWord](isa machine.ISA, words []W) {
+	if len(words) >= kernel.Reach[W](isa) {
+		kernel.SortShort(isa, words, words)
+		return
+	}
+	var padded [reachBytes / 8]uint64
+	buf := mem.Cast[W](padded[:])[:kernel.Reach[W](isa)]
+	kernel.SortShort(isa, buf, buf[:copy(buf, words)])
+	copy(words, buf)
+}
+
 // sort sorts words in place, and decodes them into keys while they are still in the cache.
 func (q *quicksorter[W]) sort(words []W, e rangeInfo[W]) {
 	switch n := len(words); {
@@ -86,8 +101,7 @@ func (q *quicksorter[W]) sort(words []W, e rangeInfo[W]) {
 		}
 		return
 	case n <= q.networkLen:
-		kernel.SortShort(q.isa, q.networkBuf, q.networkBuf[:copy(q.networkBuf, words)])
-		copy(words, q.networkBuf)
+		sortLeafInPlace(q.isa, words)
 	case q.prefersBinSort(n, e):
 		binSortInPlace(q.isa, words)
 	case n*mem.SizeOf[W]() <= l1Bytes:

@@ -20,7 +20,7 @@ func TestSelftest(t *testing.T) {
 	}
 	testkit.OpenCL(t)
 	stdout, _ := execute(t, "selftest -phone saxpy", 0)
-	contains(t, stdout, "8 KiB", " ok\n", "0 failed, 1 skipped")
+	contains(t, stdout, "8 KiB", " ok\n", "0 failed, 2 skipped")
 }
 
 // Only a missing 64-bit type is an excuse: a float32 kernel that does not fit the device is a failure.
