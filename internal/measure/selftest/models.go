@@ -15,6 +15,7 @@ var modelChecks = []Check{
 	{"lbm", "turbulent flow past walls, and their drag", agree(1e-5, channel[float32])},
 	{"lbm", "a wind tunnel's means", agree(1e-5, tunnel(false))},
 	{"lbm", "16-bit storage", agree(1e-3, tunnel(true))},
+	{"lbm", "a slab between its neighbours", agree(1e-5, slab)},
 	{"lbm", "64-bit floats", agree(1e-12, channel[float64])},
 	{"mc", "the generator's bits", agree(exact, words)},
 	{"mc", "normal numbers", agree(1e-4, normals)},
