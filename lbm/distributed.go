@@ -22,8 +22,9 @@ import (
 // cluster describes. The fields that it takes and returns hold only this rank's planes, and every position is one in
 // the whole grid.
 type Distributed[T Float] struct {
-	sim   *Simulation[T]
-	world *mpi.World
+	sim    *Simulation[T]
+	world  *mpi.World
+	number int // among the job's simulations
 }
 
 // NewDistributed returns a simulation of the whole grid that c describes, with this rank's slab on the given backend,
@@ -68,7 +69,14 @@ func NewDistributed[T Float](w *cluster.World, b *backend.Backend, c Config, cel
 	if place.ghosts > 0 {
 		s.halo = s.newHalo(world)
 	}
-	return &Distributed[T]{s, world}, nil
+	return &Distributed[T]{s, world, world.Number()}, nil
+}
+
+// begin starts a collective call. It is [mpi.World.Compare], and also checks that all ranks are in the same simulation.
+func (d *Distributed[T]) begin(op string, failure error, settings ...mpi.Setting) error {
+	which := mpi.Same("the simulation's number, in order of creation,", d.number)
+	which.Advice = "every rank must use its simulations in the same order"
+	return d.world.Compare(op, failure, append([]mpi.Setting{which}, settings...)...)
 }
 
 func sharedSettings[T Float](b *backend.Backend, c *Config) []mpi.Setting {
@@ -162,7 +170,7 @@ type burstReport struct{ good, next int }
 // step. They call Config.Progress after the same steps too, so it may make collective calls.
 func (d *Distributed[T]) Run(ctx context.Context, steps int) error {
 	s := d.simulation()
-	err := d.world.Compare(runOp, s.checkRun(ctx, 0, steps), mpi.Same("steps", steps))
+	err := d.begin(runOp, s.checkRun(ctx, 0, steps), mpi.Same("steps", steps))
 	for done := 0; err == nil && done < steps; {
 		burst := s.nextBurst(steps - done)
 		if err := d.world.Agree(runOp, d.runBurst(burst)); err != nil {
@@ -196,7 +204,7 @@ func (d *Distributed[T]) runBurst(steps int) error {
 // SetState is [Simulation.SetState]. If any rank's values are refused, no rank's state changes.
 func (d *Distributed[T]) SetState(density, velocity []T) error {
 	s := d.simulation()
-	if err := d.world.Agree(setStateOp, s.checkState(density, velocity)); err != nil {
+	if err := d.begin(setStateOp, s.checkState(density, velocity)); err != nil {
 		return err
 	}
 	s.broken = d.world.Agree(setStateOp, s.setState(density, velocity))
@@ -207,7 +215,7 @@ func (d *Distributed[T]) SetState(density, velocity []T) error {
 func (d *Distributed[T]) StartAveraging(o AverageOptions) error {
 	const op = "lbm.StartAveraging"
 	s := d.simulation()
-	if err := d.world.Compare(op, s.check(op, true), mpi.Same("FieldInterval", o.FieldInterval)); err != nil {
+	if err := d.begin(op, s.check(op, true), mpi.Same("FieldInterval", o.FieldInterval)); err != nil {
 		return err
 	}
 	if err := d.world.Agree(op, s.StartAveraging(o)); err != nil {
@@ -220,6 +228,9 @@ func (d *Distributed[T]) StartAveraging(o AverageOptions) error {
 func (d *Distributed[T]) Force(body func(x, y, z int) bool) ([3]float64, error) {
 	const op = "lbm.Force"
 	s := d.simulation()
+	if err := d.begin(op, nil); err != nil {
+		return [3]float64{}, err
+	}
 	force, foreign, err := s.ownForce(op, body)
 	terms, err := mpi.AllGather(d.world, op, foreign, err)
 	if err != nil {
@@ -239,7 +250,11 @@ func (d *Distributed[T]) Force(body func(x, y, z int) bool) ([3]float64, error) 
 // MeanForce is [Simulation.MeanForce], on the walls of all slabs.
 func (d *Distributed[T]) MeanForce(body func(x, y, z int) bool) ([3]float64, error) {
 	const op = "lbm.MeanForce"
-	force, err := d.simulation().ownMeanForce(op, body)
+	s := d.simulation()
+	if err := d.begin(op, nil); err != nil {
+		return [3]float64{}, err
+	}
+	force, err := s.ownMeanForce(op, body)
 	return d.addForces(op, force, err)
 }
 

@@ -35,7 +35,7 @@ func (d *Distributed[T]) layout(op, path string, needState bool) (l checkpointLa
 		fluid int64
 	}
 	s := d.simulation()
-	if err := d.world.Compare(op, s.check(op, needState), mpi.Same("path", path)); err != nil {
+	if err := d.begin(op, s.check(op, needState), mpi.Same("path", path)); err != nil {
 		return l, err
 	}
 	all, err := mpi.AllGatherOne(d.world, op, share{checksum(s.kindBytes()), int64(bytes.Count(s.kindBytes(), []byte{byte(Fluid)}))}, nil)

@@ -166,6 +166,34 @@ func TestBlockedAndMaskedSlabsHaveTheSameBits(t *testing.T) {
 	})
 }
 
+// A slab that is shorter than a vector is read by other code than the whole grid is.
+func TestNarrowSlabsHaveTheSameBits(t *testing.T) {
+	testkit.CPUs(t, func(t *testing.T, be *backend.Backend) {
+		for _, half := range []bool{false, true} {
+			c := cluttered(3, 1, 20, 0.05)
+			c.HalfStorage = half
+			compareSlabs[float32](t, slices.Repeat([]*backend.Backend{be}, 10), c, 3, path{})
+			compareSlabs[float64](t, slices.Repeat([]*backend.Backend{be}, 20), c, 3, path{})
+		}
+	})
+}
+
+// That happens when each rank ranges over a map of them.
+func TestRanksInDifferentSimulations(t *testing.T) {
+	c, file := cluttered(4, 3, 6, 0.1), filepath.Join(t.TempDir(), "file.pvti")
+	testkit.Ranks(t, 2, func(w *cluster.World) {
+		sims := []*lbm.Distributed[float32]{distribute[float32](t, w, backend.Naive(), c), distribute[float32](t, w, backend.Naive(), c)}
+		sim := sims[w.Rank()]
+		_, force := sim.Force(nil)
+		_, meanForce := sim.MeanForce(nil)
+		for _, err := range []error{force, meanForce, sim.Run(t.Context(), 2), sim.SetState(nil, nil), sim.StartAveraging(lbm.AverageOptions{}),
+			sim.SaveFile(file), sim.LoadFile(file), sim.WriteVTKFile(file, lbm.VTKOptions{})} {
+			testkit.Invalid(t, err, "simulations in the same order")
+		}
+		testkit.Check(t, sims[1].Run(t.Context(), 2))
+	})
+}
+
 func TestRanksStopTogether(t *testing.T) {
 	everywhere(t, func(t *testing.T, be *backend.Backend) {
 		backends := testkit.ForEachRank(t, be, 3)

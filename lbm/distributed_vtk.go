@@ -28,7 +28,8 @@ func (d *Distributed[T]) WriteVTKFile(path string, o VTKOptions) error {
 	if !pieces && w.Size() > 1 {
 		err = dev.Errorf(op, dev.ErrInvalid, "path is %q; with several ranks it must end in .pvti", path)
 	}
-	if err := w.Compare(op, err, mpi.Same("path", path), mpi.Same("VTKOptions", o)); err != nil {
+	if err := d.begin(op, err, mpi.Same("path", path), mpi.Same("Units", o.Units), mpi.Same("Origin", o.Origin),
+		mpi.Same("Mean", o.Mean), mpi.Same("Base64", o.Base64)); err != nil {
 		return err
 	}
 	if !pieces {

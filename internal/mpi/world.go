@@ -48,6 +48,7 @@ type World struct {
 	transport Transport // nil for a single process
 	staging   []byte    // which every collective transfer passes through, in pieces
 	open      bool
+	objects   int // that Number has counted
 }
 
 // Single returns the world of one process.
@@ -63,6 +64,12 @@ func (w *World) Rank() int             { return w.rank }
 func (w *World) Size() int             { return w.size }
 func (w *World) LocalRank() int        { return w.localRank }
 func (w *World) SetLocalRank(rank int) { w.localRank = rank }
+
+// Number returns 1, 2, 3 and so on. Objects that the ranks make together take one each, by which their calls tell them apart.
+func (w *World) Number() int {
+	w.objects++
+	return w.objects
+}
 
 // Close makes later calls fail, since MPI may then have ended.
 func (w *World) Close() {

@@ -31,7 +31,7 @@ func moments(s storage) simd.Kernel {
 	}
 }
 
-// These sums go in the order of the scalar definition, and so give its bits in full storage.
+// These sums go in the order of the scalar definition, and so give its bits.
 
 func sumMoving(f [d3q19.Q]simd.Vec) simd.Vec {
 	sum := f[1].Add(f[2])
