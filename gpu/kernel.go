@@ -1,10 +1,12 @@
 package gpu
 
 import (
+	"math"
 	"slices"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/opencl"
 )
 
@@ -29,7 +31,8 @@ type Grid struct {
 	Items []int
 
 	// Group is the size of a work-group along each dimension. Items is then rounded up to whole groups, so the kernel
-	// must check its bounds. Without it there are exactly Items, in groups that divide them.
+	// must check its bounds. Without it there are exactly Items, in groups that divide them:
+	// those of the kernel's reqd_work_group_size, if it has one.
 	Group []int
 }
 
@@ -63,19 +66,35 @@ func (g Grid) valid() bool {
 		(len(g.Group) == 0 || len(g.Group) == len(g.Items) && slices.Min(g.Group) >= 1)
 }
 
-// forKernel fills in the groups, if the grid has none.
-func (g Grid) forKernel(k *opencl.Kernel, info *opencl.Info) opencl.Grid {
+// forKernel fills in the groups, if the grid has none, and checks them against the kernel.
+func (g Grid) forKernel(call *dev.Call, k *opencl.Kernel) opencl.Grid {
 	const wantGroup = 256
-	items, group := [3]int{1, 1, 1}, [3]int{1, 1, 1}
+	items, group, required := [3]int{1, 1, 1}, [3]int{1, 1, 1}, k.RequiredGroup()
 	copy(items[:], g.Items)
-	if copy(group[:], g.Group) == 0 {
+	switch given := copy(group[:], g.Group) > 0; {
+	case required[0] > 0:
+		fits := group == required
+		if !given {
+			group, fits = required, items[0]%required[0] == 0 && items[1]%required[1] == 0 && items[2]%required[2] == 0
+		}
+		if !fits || slices.ContainsFunc(required[len(g.Items):], func(n int) bool { return n > 1 }) {
+			call.Invalid("the grid has the items %v and the group %v, and the kernel requires the group %v", g.Items, g.Group, required)
+		}
+	case !given:
 		left := min(wantGroup, k.MaxGroup)
 		for i, n := range g.Items {
-			for group[i] = max(min(left, n, info.MaxGroupDims[i]), 1); n%group[i] != 0; {
+			for group[i] = max(min(left, n, call.CL.Info().MaxGroupDims[i]), 1); n%group[i] != 0; {
 				group[i]--
 			}
 			left /= group[i]
 		}
+	}
+	groups := 1.0
+	for i := range items {
+		groups *= float64(mem.CeilDiv(items[i], group[i]))
+	}
+	if groups > math.MaxInt32 { // drivers count them in 32 bits, and some do not check
+		call.Unsupported("the items %v make %.3g groups of %v, and a launch has at most 2³¹-1", g.Items, groups, group)
 	}
 	return opencl.GridOf(len(g.Items), items, group)
 }
@@ -99,13 +118,13 @@ func (k *Kernel) launch(call *dev.Call, g Grid, args []Arg) {
 		return
 	}
 
-	passed := make([]opencl.Arg, len(args))
+	grid, passed := g.forKernel(call, built), make([]opencl.Arg, len(args))
 	for i, a := range args {
 		if passed[i] = a.plain; a.declare != nil {
 			passed[i] = opencl.Pointer(buffers[i].fromStart(call, a.kind, buffers[:i]))
 		}
 	}
-	call.CL.Launch(built, g.forKernel(built, call.CL.Info()), passed...)
+	call.CL.Launch(built, grid, passed...)
 	for i, use := range buffers {
 		if use.copied != nil && args[i].kind != inArg && call.OK() {
 			call.CL.Copy(use.operand, use.copied)

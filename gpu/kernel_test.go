@@ -159,6 +159,48 @@ func TestKernelErrors(t *testing.T) {
 	}
 }
 
+func TestKernelDeclarations(t *testing.T) {
+	const source = `
+	typedef float real;
+	#define COUNT unsigned int
+	#ifdef NEVER
+	typedef long either;
+	#define short long
+	#else
+	typedef int either;
+	#endif
+	__kernel __attribute__((reqd_work_group_size(2, 1, 1)))
+	void f(__global real3 *y, real scale, float3 v, COUNT n, either e, short s) {
+		y[get_global_id(0)] = scale * v + (float)(n + e + s + get_local_size(0));
+	}`
+	b, k := testkit.OpenCL(t), gpu.NewKernel("#define real3 float3 // padded"+source, "f")
+	y := testkit.Upload(t, b, make([][4]float32, 4))
+	run := func(g gpu.Grid, i int, a gpu.Arg) error {
+		args := []gpu.Arg{gpu.InOut(y), gpu.Value[float32](2), gpu.Value([4]float32{1, 2, 3}), gpu.Value[uint32](10), gpu.Value[int32](100),
+			gpu.Value[int16](1000)}
+		args[i] = a
+		return k.RunOn(b, g, args...)
+	}
+	testkit.Check(t, run(items(4), 0, gpu.InOut(y)))
+	if got := testkit.Download(t, y)[3]; [3]float32(got[:]) != [3]float32{1114, 1116, 1118} {
+		t.Errorf("got %v", got)
+	}
+	for phrase, err := range map[string]error{
+		`"real scale" was given float64`: run(items(4), 1, gpu.Value(2.0)),
+		`"COUNT n" was given int32`:      run(items(4), 3, gpu.Value[int32](1)),
+		"[3]float32; a vector of three":  run(items(4), 0, gpu.InOut(backend.Wrap(make([][3]float32, 6)))),
+		"float32, which has another":     run(items(4), 2, gpu.Value[float32](1)),
+		"complex64, which has another":   run(items(4), 1, gpu.Value[complex64](1)),
+		"group [], and the kernel":       run(items(3), 0, gpu.InOut(y)),
+		"group [4], and the kernel":      run(gpu.Grid{Items: []int{4}, Group: []int{4}}, 0, gpu.InOut(y)),
+	} {
+		testkit.Invalid(t, err, phrase)
+	}
+	if err := run(items(1<<30, 1<<30), 0, gpu.InOut(y)); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("2⁵⁹ groups gave %v", err)
+	}
+}
+
 func TestKernelNeedsADevice(t *testing.T) {
 	x := backend.Wrap([]float32{1})
 	for _, b := range []*backend.Backend{backend.Naive(), testkit.CPU(t, backend.Best, 1)} {

@@ -26,6 +26,9 @@ type Kernel struct {
 	kernel  *cl.Kernel
 }
 
+// RequiredGroup returns the size of a group that the kernel's source demands, or zeros.
+func (k *Kernel) RequiredGroup() [3]int { return k.kernel.RequiredGroup }
+
 // failedKernel lets a caller size its launch without first checking for an error.
 var failedKernel = Kernel{MaxGroup: 1, Multiple: 1, maxDims: [3]int{1, 1, 1}}
 

@@ -16,6 +16,7 @@ const (
 	programBuildLog                      = 0x1183
 	kernelNumArgs                        = 0x1191
 	kernelWorkGroupSize                  = 0x11B0
+	kernelCompileWorkGroupSize           = 0x11B1
 	kernelLocalMemSize                   = 0x11B2
 	kernelPreferredWorkGroupSizeMultiple = 0x11B3
 )
@@ -100,6 +101,8 @@ type Kernel struct {
 	Multiple    int // groups run best at a multiple of this
 	LocalMemory int // bytes that the kernel declares
 
+	RequiredGroup [3]int // its reqd_work_group_size, or zeros
+
 	id    uintptr
 	frame [4]uintptr // these two save SetArg an allocation
 	value [MaxArgSize]byte
@@ -121,6 +124,7 @@ func (p Program) NewKernel(name string) (*Kernel, error) {
 		LocalMemory: group.int(kernelLocalMemSize),
 		id:          id,
 	}
+	k.RequiredGroup = group.sizes(kernelCompileWorkGroupSize)
 	if err := errors.Join(info.err, group.err); err != nil {
 		return nil, errors.Join(err, k.Release())
 	}
