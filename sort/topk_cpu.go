@@ -2,9 +2,11 @@ package sort
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/sort"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
@@ -23,6 +25,9 @@ const (
 
 	// maxInsertedK is the greatest k for which the best keys so far are kept in order, by insertion.
 	maxInsertedK = 16
+
+	// maxShortRow is the longest row for which k scans beat insertion at every k up to maxInsertedK.
+	maxShortRow = 128
 )
 
 func topKCPU[K Key](cpu dev.CPU, index []int32, keys []K, cols, k int, o Order) {
@@ -47,7 +52,12 @@ type topKJob[K Key] struct {
 }
 
 func (j topKJob[K]) Run(_, task int) {
-	for row, end := parallel.Split(len(j.index)/j.k, j.tasks, task, 1); row < end; row++ {
+	row, end := parallel.Split(len(j.index)/j.k, j.tasks, task, 1)
+	if j.cols <= maxShortRow && j.k <= maxInsertedK {
+		firstOfShortRows(j.cpu.ISA, j.index[row*j.k:], j.keys[row*j.cols:end*j.cols], j.cols, j.k, j.order)
+		return
+	}
+	for ; row < end; row++ {
 		firstKeys(j.cpu, j.index[row*j.k:][:j.k], j.keys[row*j.cols:][:j.cols], j.order)
 	}
 }
@@ -150,6 +160,52 @@ func firstByInsertion[K Key](index []int32, keys []K, o Order) {
 		best[at], index[at] = word, int32(i)
 		last = keys[index[min(i, k-1)]]
 	}
+}
+
+// firstOfShortRows is firstKeys for many rows, by k scans of each. Unlike insertion, those mispredict few branches.
+func firstOfShortRows[K Key](isa machine.ISA, index []int32, keys []K, cols, k int, o Order) {
+	switch codec := stableCodec[K](o); mem.SizeOf[K]() {
+	case 1:
+		leastOfRows(isa, index, mem.Cast[uint8](keys), cols, k, &codec)
+	case 2:
+		leastOfRows(isa, index, mem.Cast[uint16](keys), cols, k, &codec)
+	case 4:
+		leastOfRows(isa, index, mem.Cast[uint32](keys), cols, k, &codec)
+	default:
+		leastOfRows(isa, index, mem.Cast[uint64](keys), cols, k, &codec)
+	}
+}
+
+func leastOfRows[W kernel.Word](isa machine.ISA, index []int32, keys []W, cols, k int, codec *kernel.Codec) {
+	var buffer [4 * maxShortRow]W
+	for rows := range slices.Chunk(keys, len(buffer)/cols*cols) {
+		words := buffer[:len(rows)]
+		kernel.EncodeAny(isa, words, rows, codec)
+		for ; len(words) > 0; words, index = words[cols:], index[k:] {
+			// The greatest word marks a key as taken.
+			for n := range k {
+				at := leastWord(words[:cols])
+				for words[at] == ^W(0) && slices.Contains(index[:n], int32(at)) { // every key that is left has that word
+					at++
+				}
+				index[n], words[at] = int32(at), ^W(0)
+			}
+		}
+	}
+}
+
+// leastWord returns the position of the first of the least words. Inlined, its result would be an address's index,
+// for which the compiler uses no conditional moves.
+//
+//go:noinline
+func leastWord[W kernel.Word](words []W) (at int) {
+	least := uint64(words[0])
+	for i, word := range words {
+		if uint64(word) < least {
+			least, at = uint64(word), i
+		}
+	}
+	return at
 }
 
 // firstUpTo is firstKeys, given the last of them.

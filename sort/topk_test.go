@@ -59,7 +59,7 @@ func (s selection[K]) check(t *testing.T, b *backend.Backend, at testkit.Placeme
 
 func testSelection[K sort.Key](t *testing.T, long int, onDevice bool) {
 	var all []selection[K]
-	for i, shape := range [][2]int{{1, 1}, {40, 7}, {9, 64}, {150, 131}, {3, 1025}, {2, 4999}, {1, long}} {
+	for i, shape := range [][2]int{{1, 1}, {40, 7}, {9, 64}, {33, 17}, {9, 128}, {150, 131}, {3, 1025}, {2, 4999}, {1, long}} {
 		all = append(all, newSelection("awkward", awkward[K](testkit.Rand(t), shape[0]*shape[1]), shape[1], orders[i%2]))
 	}
 	for i, d := range keygen.Distributions {
@@ -78,6 +78,14 @@ func testSelection[K sort.Key](t *testing.T, long int, onDevice bool) {
 		for i, s := range all {
 			s.check(t, b, testkit.Placements[i%len(testkit.Placements)])
 		}
+	})
+}
+
+// The last key of an order has the greatest word, which also marks the keys of a short row that are taken.
+func TestTopKOfTheLastKeys(t *testing.T) {
+	testkit.CPUs(t, func(t *testing.T, b *backend.Backend) {
+		newSelection("zeros", []uint8{0, 3, 0, 0, 9, 0, 0, 0, 0, 0}, 5, sort.Descending).check(t, b, testkit.Placements[0])
+		newSelection("greatest", []uint64{math.MaxUint64, 1, math.MaxUint64, 0}, 4, sort.Ascending).check(t, b, testkit.Placements[0])
 	})
 }
 
