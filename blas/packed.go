@@ -38,6 +38,11 @@ type panels[T Float] struct {
 	rounded     dev.View[uint16]
 }
 
+// plain reports whether the CPU leaves the matrix to Gemm, as it is or transposed.
+func (p *panels[T]) plain() bool {
+	return p.width == 1 || p.width == p.n && staysPlain[T](p.k, p.n, p.bfloat16)
+}
+
 // Pack copies the k×n matrix op(B), in the order in which products read it. B is stored k×n, or n×k if t is [Trans],
 // with its rows ldb elements apart.
 func Pack[T Float](t Transpose, k, n int, b []T, ldb int, o PackOptions) (*Packed[T], error) {
@@ -62,7 +67,7 @@ func PackOn[T Float](be *backend.Backend, t Transpose, k, n int, b backend.Buffe
 		return nil, call.End()
 	}
 
-	p := &Packed[T]{handle: call.Handle(), k: k, n: n, width: panelWidth[T](&call, k, n), bfloat16: o.BFloat16}
+	p := &Packed[T]{handle: call.Handle(), k: k, n: n, width: panelWidth[T](&call, k, n, o), bfloat16: o.BFloat16}
 	if size := call.Size("the packed matrix", k, mem.CeilDiv(n, p.width), p.width); o.BFloat16 {
 		p.exact, p.rounded = dev.New[T](&call, 0), dev.New[uint16](&call, size)
 	} else {
@@ -73,7 +78,7 @@ func PackOn[T Float](be *backend.Backend, t Transpose, k, n int, b backend.Buffe
 	case !call.OK() || l.empty():
 	case dev.OpenCL && call.Kind == dev.Device:
 		packOpenCL(&call, &to, t, source, l.usedLD())
-	case call.Kind == dev.Naive || p.width == 1:
+	case call.Kind == dev.Naive || to.plain():
 		packPlainly(&to, t, source.Host, l.usedLD())
 	default:
 		packCPU(call.CPU, &to, operand[T]{source.Host, l.usedLD(), t == Trans})
@@ -85,7 +90,7 @@ func PackOn[T Float](be *backend.Backend, t Transpose, k, n int, b backend.Buffe
 }
 
 // panelWidth chooses the layout. One panel is a row-major matrix, and panels of one column are its transpose.
-func panelWidth[T Float](call *dev.Call, k, n int) int {
+func panelWidth[T Float](call *dev.Call, k, n int, o PackOptions) int {
 	switch {
 	case k == 0 || n == 0:
 		return 1
@@ -94,7 +99,7 @@ func panelWidth[T Float](call *dev.Call, k, n int) int {
 	case call.Kind == dev.Naive:
 		return n
 	}
-	return panelWidthCPU[T](call.CPU.ISA, k, n)
+	return panelWidthCPU[T](call.CPU.ISA, k, n, o.BFloat16)
 }
 
 // Close frees the matrix. It may be repeated.
@@ -137,7 +142,7 @@ func (p *Packed[T]) MulBuffer(m int, alpha T, a backend.Buffer[T], lda int, beta
 	case !call.OK() || cLayout.empty():
 	case dev.OpenCL && call.Kind == dev.Device:
 		mulPackedOpenCL(&call, s, alpha, as, &b, beta, cs)
-	case call.Kind == dev.Naive || p.width == 1 || alpha == 0:
+	case call.Kind == dev.Naive || b.plain() || alpha == 0:
 		mulPlainly(&call, s, alpha, as.Host, &b, beta, cs.Host)
 	default:
 		mulPackedCPU(call.CPU, s, alpha, as.Host, &b, beta, cs.Host)

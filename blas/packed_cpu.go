@@ -26,12 +26,18 @@ const (
 )
 
 // panelWidthCPU leaves a matrix of very few columns to Gemm's dot products, since panels would be mostly zeros.
-func panelWidthCPU[T Float](isa machine.ISA, k, n int) int {
+func panelWidthCPU[T Float](isa machine.ISA, k, n int, bfloat16 bool) int {
 	if n <= kernel.Lanes[T](isa)/2 || k > maxPanelDepth {
 		return 1
 	}
+	if staysPlain[T](k, n, bfloat16) {
+		return n
+	}
 	return kernel.TileColumns[T](isa)
 }
+
+// staysPlain reports whether Gemm reads such a matrix in place, which it does with less set-up than panels need.
+func staysPlain[T Float](k, n int, bfloat16 bool) bool { return !bfloat16 && fitsL1[T](k, n) }
 
 func packCPU[T Float](cpu dev.CPU, to *panels[T], b operand[T]) {
 	const grain = 32 << 10 // elements
