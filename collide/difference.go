@@ -26,8 +26,7 @@ func (q *query) onHost(isa machine.ISA) batch {
 
 // farthest returns the vertex of a shape that lies furthest along d.
 func (b *batch) farthest(r *record, d geom.Vec3) geom.Vec3 {
-	cell := r.firstCell + convex.Cell(d, r.resolution)
-	blocks := b.vertices[b.cells[cell]:b.cells[cell+1]]
+	blocks := b.blocks(r.firstCell + convex.Cell(d, r.resolution))
 	i := kernel.Farthest(b.isa, blocks, d.X, d.Y, d.Z)
 	return geom.V(blocks[i], blocks[i+b.lanes], blocks[i+2*b.lanes])
 }
@@ -42,8 +41,7 @@ type difference struct {
 	size    float32
 }
 
-func (b *batch) place(d *difference, p Pair) {
-	first, second := &b.objects[p.A], &b.objects[p.B]
+func (b *batch) place(d *difference, first, second *Object) {
 	d.a, d.b, d.pose = b.records[first.Shape], b.records[second.Shape], first.Pose
 	d.x, d.y, d.z = d.pose.Rotation.Conj().Mul(second.Pose.Rotation).Axes()
 	d.shift = d.pose.Local(second.Pose.Position).Sub(d.a.centre).Add(d.rotate(d.b.centre))

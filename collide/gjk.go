@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
@@ -54,8 +55,9 @@ type Set struct {
 	records  dev.Span[record]
 	cells    dev.Span[int32]
 	vertices dev.Span[float32]
-	image    opencl.Image // holds the vertices instead, on some devices
-	numbers  int          // the number of floats in vertices
+	image    opencl.Image          // holds the vertices instead, on some devices
+	host     atomic.Pointer[batch] // the same memory on the CPU backend, until the set is closed
+	numbers  int                   // the number of floats in vertices
 }
 
 // NewSet registers the shapes on the default backend.
@@ -90,6 +92,10 @@ func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (_ *Set, err error
 	if !s.image.Exists() {
 		s.vertices = dev.NewFrom(&call, t.vertices)
 	}
+	if call.Kind == dev.Tuned {
+		t.vertices = dev.In(&call, "the set", s.vertices).Host
+		s.host.Store(&batch{table: t, isa: call.CPU.ISA})
+	}
 	if err := call.End(); err != nil {
 		return nil, err
 	}
@@ -101,6 +107,7 @@ func (s *Set) Close() error {
 	if s == nil {
 		return nil
 	}
+	s.host.Store(nil)
 	return errors.Join(s.records.Close(), s.cells.Close(), s.vertices.Close(), s.image.Close())
 }
 
@@ -144,6 +151,14 @@ func (s *Set) QueryBuffer(dst backend.Buffer[Result], objects backend.Buffer[Obj
 // QueryPair returns the result for one pair, whose objects an error calls 0 and 1. A batch is faster for each pair,
 // above all on a GPU, where every call is a round trip.
 func (s *Set) QueryPair(a, b Object) (Result, error) {
+	if s != nil {
+		_, short := dev.ShortCall(s.backend)
+		if t := s.host.Load(); short && t != nil && a.valid(len(t.records)) && b.valid(len(t.records)) {
+			var r Result
+			t.alone(&r, &a, &b)
+			return r, nil
+		}
+	}
 	one := singles.Get().(*single)
 	defer singles.Put(one)
 	*one = single{objects: [2]Object{a, b}, pair: [1]Pair{{0, 1}}}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/collide"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
@@ -68,10 +69,25 @@ func (m queryJob) Run(_, task int) {
 	m.pairs, m.dst = m.pairs[first:min(first+taskPairs, len(m.pairs))], m.dst[first:]
 	clear(m.dst[:len(m.pairs)]) // loads the results' memory into the cache in one stream, instead of one miss for each
 	if len(m.pairs) < minWavePairs {
-		m.oneByOne()
+		for i, p := range m.pairs {
+			m.alone(&m.dst[i], &m.objects[p.A], &m.objects[p.B])
+		}
 	} else {
 		m.inWaves()
 	}
+}
+
+// alone measures one pair, with the sides of its simplex in the lanes.
+func (b *batch) alone(r *Result, first, second *Object) {
+	var d difference
+	if b.place(&d, first, second); d.a.resolution+d.b.resolution == 0 {
+		s := convex.Solo{Axes: [3]geom.Vec3{d.x, d.y, d.z}, Shift: d.shift, Scale: 1 / d.size}
+		if kernel.Alone(b.isa, &s, b.blocks(d.a.firstCell), b.blocks(d.b.firstCell)) == 0 {
+			b.conclude(r, &d, s.Nearest)
+			return
+		}
+	}
+	b.conclude(r, &d, b.gjk(&d))
 }
 
 // A wavefront is the GJK state of convex.Width pairs, one in each SIMD lane, and which pair each lane has.
@@ -94,7 +110,7 @@ func (b *batch) inWaves() {
 			lane := bits.TrailingZeros32(^busy)
 			busy |= 1 << lane
 			l.pair[lane] = next
-			b.place(&l.difference[lane], b.pairs[next])
+			b.place(&l.difference[lane], &b.objects[b.pairs[next].A], &b.objects[b.pairs[next].B])
 			l.start(lane)
 		}
 		done := busy & uint32(kernel.Step(b.isa, &l.Wave, b.cells, b.vertices))

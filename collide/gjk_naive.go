@@ -17,7 +17,7 @@ func (b batch) runNaive(call *dev.Call) {
 func (b *batch) oneByOne() {
 	var d difference
 	for i, pair := range b.pairs {
-		b.place(&d, pair)
+		b.place(&d, &b.objects[pair.A], &b.objects[pair.B])
 		b.conclude(&b.dst[i], &d, b.gjk(&d))
 	}
 }

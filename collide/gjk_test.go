@@ -28,6 +28,20 @@ func measure(tb testing.TB, b *backend.Backend, s scene.Hulls, mapped bool) []co
 	return dst
 }
 
+// bothWays runs a test on the results of one batch, and on those of QueryPair, which has its own kernel.
+func bothWays(t *testing.T, s scene.Hulls, f func(t *testing.T, results []collide.Result)) {
+	testkit.Backends(t, func(t *testing.T, be *backend.Backend) { f(t, measure(t, be, s, false)) })
+	t.Run("QueryPair", func(t *testing.T) {
+		set, results := newSet(t, testkit.CPU(t, backend.Best, 1), s.Shapes(), false), make([]collide.Result, len(s.Pairs))
+		for i, p := range s.Pairs {
+			var err error
+			results[i], err = set.QueryPair(s.Objects[p.A], s.Objects[p.B])
+			testkit.Check(t, err)
+		}
+		f(t, results)
+	})
+}
+
 // awkward returns a few points: in general position, or on a lattice, in a plane, on a line, or nearly flat.
 func awkward(r *rand.Rand, scale float32, lattice bool) []geom.Vec3 {
 	points := make([]geom.Vec3, 1+r.IntN(8))
@@ -68,8 +82,8 @@ func placedPair(s scene.Hulls, i int) (a, b []vec) {
 // which rounding makes seem to enclose the origin, or to have no nearer point.
 func TestDistanceIsTheGapAlongTheNormal(t *testing.T) {
 	s, scales := awkwardPairs(rand.New(rand.NewPCG(2, 1)), testkit.Size(100_000, 100))
-	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
-		for i, got := range measure(t, be, s, false) {
+	bothWays(t, s, func(t *testing.T, results []collide.Result) {
+		for i, got := range results {
 			a, b := placedPair(s, i)
 			if gap := gapAlong(a, b, wide(got.Normal)); !(math.Abs(gap-float64(got.Distance)) <= 1e-4*scales[i]) {
 				t.Errorf("pair %d at scale %g: distance %v, but %v along the normal", i, scales[i], got.Distance, gap)
@@ -84,9 +98,9 @@ func TestAgainstBruteForce(t *testing.T) {
 	for i := range want {
 		want[i] = signedDistance(placedPair(s, i))
 	}
-	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
+	bothWays(t, s, func(t *testing.T, results []collide.Result) {
 		worst := 0.0
-		for i, got := range measure(t, be, s, false) {
+		for i, got := range results {
 			a, b := placedPair(s, i)
 			tolerance, miss := 1e-4*scales[i], math.Abs(float64(got.Distance)-want[i])
 			worst = max(worst, miss/scales[i])

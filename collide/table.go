@@ -39,6 +39,8 @@ type table struct {
 	vertices []float32
 }
 
+func (t *table) blocks(cell int32) []float32 { return t.vertices[t.cells[cell]:t.cells[cell+1]] }
+
 func (t *table) add(s Shape, mapped bool) {
 	given, radius := shape.Shape(s).Core()
 	r := record{centre: mean(given), radius: radius, firstCell: int32(len(t.cells) - 1)}

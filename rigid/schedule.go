@@ -42,7 +42,7 @@ type stage struct {
 // fill s.order by calling place.
 func (s *schedule) plan(call *dev.Call, workers, bodies, lanes int) bool {
 	if s.colour(call, workers, bodies) {
-		parallel.Between(workers, func() { s.layOut(call, lanes) })
+		parallel.Between(workers, func() { s.layOut(call, lanes, largeBatch) })
 	}
 	return call.OK()
 }
@@ -60,7 +60,8 @@ func (s *schedule) planInOrder(call *dev.Call) bool {
 	return true
 }
 
-func (s *schedule) layOut(call *dev.Call, lanes int) {
+// layOut makes the bins into batches. Those outside the regions are shared among the workers from the size shared on.
+func (s *schedule) layOut(call *dev.Call, lanes int, shared int32) {
 	s.starts, s.sequences, s.stages = append(s.starts[:0], 0), append(s.sequences[:0], 0), s.stages[:0]
 	for parity := range 2 {
 		for region := parity; region < s.regions; region += 2 {
@@ -72,7 +73,7 @@ func (s *schedule) layOut(call *dev.Call, lanes int) {
 		s.endStage(false)
 	}
 	for bin := s.regions * numColours; bin < len(s.bins); bin++ {
-		large := s.bins[bin] >= largeBatch
+		large := s.bins[bin] >= shared
 		if large || bin%maxLaunchBatches == 0 {
 			s.endStage(false)
 		}

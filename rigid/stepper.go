@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	taskItems   = 512  // bodies or constraints in a task
+	taskItems   = 256  // bodies or constraints in a task
 	taskLinks   = 64   // links in a task, on average
 	workerGrain = 2000 // bodies and constraints that justify one more worker
 )
@@ -49,11 +49,10 @@ const (
 type sweeper interface{ sweep(p pass) }
 
 // begin checks dt and sets the rules.
-func (s *stepper) begin(bodies, contacts int, dt float32, move bool) {
+func (s *stepper) begin(bodies int, dt float32, move bool) {
 	if !(dt >= 1e-30 && nonNegative(dt)) {
 		s.machine.Invalid("dt is %v, want it positive and finite", dt)
 	}
-	s.machine.Share(bodies+contacts, workerGrain)
 	s.nBodies, s.subSteps = bodies, 0
 	if move {
 		s.subSteps = s.options.Iterations - s.options.Iterations/2

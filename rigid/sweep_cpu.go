@@ -61,7 +61,11 @@ func (s *stepper) sweepHost(v visitor, p pass) {
 		if first, end := s.schedule.span(j.stage.first); j.stage.split {
 			tasks = mem.CeilDiv(end-first, callConstraints)
 		}
-		parallel.For(s.machine.Workers, tasks, j)
+		if tasks == 1 {
+			parallel.Between(s.machine.Workers, func() { j.Run(0, 0) })
+		} else {
+			parallel.For(s.machine.Workers, tasks, j)
+		}
 	}
 }
 

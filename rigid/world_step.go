@@ -5,25 +5,30 @@ import (
 	"unsafe"
 
 	"github.com/throughput/throughput/internal/dev"
+	"github.com/throughput/throughput/internal/kernel/collide/contact"
 	"github.com/throughput/throughput/internal/kernel/collide/space"
+	solver "github.com/throughput/throughput/internal/kernel/rigid"
 	"github.com/throughput/throughput/internal/kernel/rigid/impulse"
 	"github.com/throughput/throughput/internal/kernel/spmd"
 	kernel "github.com/throughput/throughput/internal/kernel/world"
 	"github.com/throughput/throughput/internal/kernel/world/step"
 	"github.com/throughput/throughput/internal/mem"
+	"github.com/throughput/throughput/internal/parallel"
 )
 
 const (
 	patchWords = int(unsafe.Sizeof(impulse.Patch{}) / 4)
+	pairWords  = int(unsafe.Sizeof(contact.Pair{}) / 4)
 
 	hostChunk, deviceChunk = 1024, 32 // pairs for one item of the counting sort by colour
+	largePatches           = 160      // largeBatch for manifolds on the host, which take three times as long as points
 	roundsPerRead          = 4        // of a device's colouring, before the host asks whether it is done
 )
 
 // Step advances the world by the time dt.
 func (w *World) Step(dt float32) error {
 	return w.call("rigid.World.Step", func(m *spmd.Machine) {
-		if w.begin(w.Len(), 0, dt, true); !m.OK() || w.Len() == 0 {
+		if w.begin(w.Len(), dt, true); !m.OK() || w.Len() == 0 {
 			return
 		}
 		w.all.Plan.Time, w.all.Plan.Fall = dt, w.options.Gravity.Scale(dt)
@@ -98,10 +103,12 @@ func (w *World) colour() {
 	}
 	w.run(kernel.GatherColours, w.space.Pairs, space.LightTask)
 	if !m.OnDevice() {
-		slices.Sort(all.Fresh[:fresh])
-		for _, pair := range all.Fresh[:fresh] {
-			all.Colour(pair)
-		}
+		parallel.Between(m.Workers, func() {
+			slices.Sort(all.Fresh[:fresh])
+			for _, pair := range all.Fresh[:fresh] {
+				all.Colour(pair)
+			}
+		})
 		return
 	}
 	for more := true; more && m.OK(); more = w.readSignals()[step.SignalMore] != 0 {
@@ -119,12 +126,15 @@ func (w *World) colour() {
 // arrange sorts the pairs by colour, and makes a batch of each colour and of each pair that has none.
 func (w *World) arrange() bool {
 	m, all, plan := &w.machine, &w.all, &w.schedule
-	lanes, chunk := kernel.BundleLanes(w.isa()), hostChunk
+	lanes, chunk, shared := kernel.BundleLanes(w.isa()), hostChunk, int32(largePatches)
 	if m.OnDevice() {
-		lanes, chunk = 1, deviceChunk
+		lanes, chunk, shared = 1, deviceChunk, largeBatch
 	}
 	chunks := mem.CeilDiv(w.space.Pairs, chunk)
 	all.Plan.Pairs, all.Plan.Chunk, all.Plan.Chunks, all.Plan.Lanes = int32(w.space.Pairs), int32(chunk), int32(chunks), int32(lanes)
+	if all.Plan.Asleep = 0; w.someAsleep {
+		all.Plan.Asleep = 1
+	}
 	w.space.ReserveSums(step.Colours * chunks)
 	w.run(kernel.CountColours, chunks, 1)
 	w.space.Scan(step.Colours * chunks)
@@ -139,7 +149,7 @@ func (w *World) arrange() bool {
 	for range w.bins[step.Colours] - w.bins[step.Overflow] {
 		plan.bins = append(plan.bins, 1)
 	}
-	plan.layOut(&m.Call, lanes)
+	plan.layOut(&m.Call, lanes, shared)
 	w.bins[step.Overflow] *= int32(lanes)
 	for colour, start := range plan.bins[:min(len(plan.bins), step.Colours)] {
 		w.bins[colour] = start - w.bins[colour]
@@ -168,6 +178,8 @@ func (w *World) visit(p pass, first, end int, spare int32) {
 	isa, all, state, bundles := w.isa(), &w.all, w.state, w.bundles[first*patchWords:end*patchWords]
 	switch {
 	case p.kind == warmPass:
+		next := w.schedule.order[end:min(end+callConstraints, len(w.schedule.order))]
+		solver.Fetch(isa, next, mem.Cast[float32](all.Space.Pairs), pairWords, w.space.Pairs)
 		w.number(first, end, patchWords)
 		batch := impulse.Batch{Last: all.Plan.Pairs - 1, Spare: spare}
 		kernel.PreparePatch(isa, bundles, all.Space.Pairs, all.Space.Manifolds, state.Frames, all.Surfaces, &batch, &state.Rules)

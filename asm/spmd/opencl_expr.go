@@ -121,6 +121,11 @@ func (f *function) expr(e ast.Expr) string {
 			return f.expr(e.X) + "[" + f.expr(e.Index) + "]"
 		}
 		return f.value(e.X) + ".at[" + f.expr(e.Index) + "]"
+	case *ast.SliceExpr:
+		if e.Low == nil {
+			return f.expr(e.X)
+		}
+		return "(" + f.expr(e.X) + " + " + f.expr(e.Low) + ")"
 	case *ast.SelectorExpr:
 		text, t := f.value(e.X), pointee(f.info.TypeOf(e.X))
 		for _, i := range f.info.Selections[e].Index() {

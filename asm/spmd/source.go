@@ -2,7 +2,7 @@
 // an item in each lane. The Go itself is the portable form, so one text serves every backend.
 //
 // The subset has 32-bit numbers, structs, arrays, pointers that are never reassigned, and slices, which stand for global
-// memory and are only indexed. It has no closures, recursion or allocation. A float64 is taken as a float32. [Program.Vectorize]
+// memory and are only indexed and sliced. It has no closures, recursion or allocation. A float64 is taken as a float32. [Program.Vectorize]
 // lists its own, narrower limits.
 package spmd
 

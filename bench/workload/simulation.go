@@ -105,14 +105,18 @@ func pricing[T float](name string, style mc.Style, sizes, usual []int, shape fun
 
 func physicsSeries() []Series {
 	batch := func(n int) (int, int) { return n, 32 }
+	single := Series{Kernel: "gjk", Name: "gjk, QueryPair on hulls of n vertices", Unit: "Mpairs/s", Sizes: sparingly(512), Usual: []int{8}, Tolerance: 2e-4, build: singlePairs}
+	solver := Series{
+		Kernel: "solv", Name: "solver, n contacts", Unit: "Mcontacts/s",
+		Sizes: sizes(4, 1<<20), Usual: []int{100, 10_000, 100_000}, Tolerance: 0.5, build: solving,
+	}
+	single.Gain.One = 2
+	solver.Gain.One, solver.Gain.All = 0.8, 0.8 // what stability may cost
 	return []Series{
 		distances("n pairs apart", sizes(4, 1<<19), []int{16, 100_000}, 0, batch),
 		distances("n pairs that overlap", sparingly(20_000), []int{5000}, 1, batch),
 		distances("hulls of n vertices", sizes(4, 1025), []int{8, 512}, 0, func(n int) (int, int) { return 1000, n }),
-		{
-			Kernel: "solv", Name: "solver, n contacts", Unit: "Mcontacts/s",
-			Sizes: sizes(4, 1<<20), Usual: []int{100, 10_000, 100_000}, Tolerance: 0.5, build: solving,
-		},
+		single, solver,
 	}
 }
 
@@ -131,6 +135,26 @@ func distances(name string, sizes, usual []int, overlaps float32, shape func(n i
 				output: sampled(results, func(r collide.Result) []float64 { return []float64{float64(r.Distance)} }),
 			}
 		},
+	}
+}
+
+func singlePairs(s *Stage, n int) Job {
+	h := scene.NewHulls(256, n, 0)
+	set, err := collide.NewSetOn(s.Backend, h.Shapes(), collide.Options{})
+	s.keep(set, err)
+	found := make([]float64, len(h.Pairs))
+	return Job{
+		Amount: float64(len(found)) / 1e6,
+		run: func() error {
+			for i, p := range h.Pairs {
+				r, err := set.QueryPair(h.Objects[p.A], h.Objects[p.B])
+				if found[i] = float64(r.Distance); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		output: func() ([]float64, error) { return found, nil },
 	}
 }
 

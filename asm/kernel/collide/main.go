@@ -19,12 +19,12 @@ import (
 
 func main() {
 	p := spmd.NewProgram(spmd.Load("internal/kernel/collide/contact"))
-	p.Kernels("CheckObject", "PlaceObject", "FindCentre", "FitLeaves", "FitNodes", "CountPairs", "AddUp", "Spread", "ListPairs", "Collide",
+	p.Kernels("CheckObject", "PlaceObject", "FindCentre", "FitLeaves", "FitNodes", "KeepPairs", "FindPairs", "AddUp", "Spread", "ListPairs", "Collide",
 		"CountCouple", "WriteCouple", "CountReport", "WriteReport", "CheckRay", "CastRay")
 	for _, test := range []string{"RoundRound", "BoxRound", "BoxBox"} {
 		p.Vectorize(test, "Slot."+test, false)
 	}
-	p.Write("internal/kernel/collide", step, farthest)
+	p.Write("internal/kernel/collide", step, farthest, alone)
 }
 
 var step = simd.Kernel{

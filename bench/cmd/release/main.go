@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -34,7 +35,7 @@ func main() {
 					where harness.Where
 					gain  float64
 				}{{harness.One, series.Gain.One}, {harness.All, series.Gain.All}, {harness.GPU, 1}} {
-					row := harness.Row{Work: series.Work(n), Peer: "release", Where: place.where, Unit: series.Unit, Target: max(place.gain, 1)}
+					row := harness.Row{Work: series.Work(n), Peer: "release", Where: place.where, Unit: series.Unit, Target: cmp.Or(place.gain, 1)}
 					t.Run(row, func(e *harness.Env) (harness.Pair, error) { return old.pair(e, series, n) })
 				}
 			}

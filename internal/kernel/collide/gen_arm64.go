@@ -94,3 +94,16 @@ func Lanes(isa machine.ISA) int {
 		return lanesGo
 	}
 }
+
+// Alone runs GJK on one pair, whose hulls have the blocks a and b. It returns 0 unless it has run out of steps.
+func Alone(isa machine.ISA, s *solo, a []float32, b []float32) int {
+	switch {
+	case isa == machine.NEON:
+		return int(aloneF32NEON(unsafe.Pointer(s), unsafe.Pointer(unsafe.SliceData(a)), unsafe.Pointer(unsafe.SliceData(b)), len(a), len(b)))
+	default:
+		return int(aloneGo(s, a, b))
+	}
+}
+
+//go:noescape
+func aloneF32NEON(s unsafe.Pointer, a unsafe.Pointer, b unsafe.Pointer, aLen int, bLen int) int

@@ -109,12 +109,12 @@ var FitNodes = &spmd.Kernel[contact.State]{
 	},
 }
 
-// CountPairs runs the method of that name.
-var CountPairs = &spmd.Kernel[contact.State]{
-	Name: "CountPairs",
+// KeepPairs runs the method of that name.
+var KeepPairs = &spmd.Kernel[contact.State]{
+	Name: "KeepPairs",
 	Host: func(s *contact.State, first, end int32) {
 		for i := first; i < end; i++ {
-			s.CountPairs(i)
+			s.KeepPairs(i)
 		}
 	},
 	Args: func(s *contact.State, m *spmd.Machine) []opencl.Arg {
@@ -123,13 +123,35 @@ var CountPairs = &spmd.Kernel[contact.State]{
 			spmd.Arg(m, &s.Shapes),
 			spmd.Arg(m, &s.MeshNodes),
 			spmd.Arg(m, &s.Items),
-			spmd.Arg(m, &s.Paces),
 			spmd.Arg(m, &s.Bounds),
 			spmd.Arg(m, &s.Leaves),
 			spmd.Arg(m, &s.Nodes),
 			spmd.Arg(m, &s.Stash),
 			spmd.Arg(m, &s.OldStarts),
 			spmd.Arg(m, &s.OldPairs),
+			spmd.Arg(m, &s.Sums),
+		}
+	},
+}
+
+// FindPairs runs the method of that name.
+var FindPairs = &spmd.Kernel[contact.State]{
+	Name: "FindPairs",
+	Host: func(s *contact.State, first, end int32) {
+		for i := first; i < end; i++ {
+			s.FindPairs(i)
+		}
+	},
+	Args: func(s *contact.State, m *spmd.Machine) []opencl.Arg {
+		return []opencl.Arg{
+			opencl.Value(s.Settings),
+			spmd.Arg(m, &s.Shapes),
+			spmd.Arg(m, &s.MeshNodes),
+			spmd.Arg(m, &s.Items),
+			spmd.Arg(m, &s.Bounds),
+			spmd.Arg(m, &s.Leaves),
+			spmd.Arg(m, &s.Nodes),
+			spmd.Arg(m, &s.Stash),
 			spmd.Arg(m, &s.Sums),
 			spmd.Arg(m, &s.Tally),
 		}
@@ -182,7 +204,6 @@ var ListPairs = &spmd.Kernel[contact.State]{
 			spmd.Arg(m, &s.Shapes),
 			spmd.Arg(m, &s.MeshNodes),
 			spmd.Arg(m, &s.Items),
-			spmd.Arg(m, &s.Paces),
 			spmd.Arg(m, &s.Bounds),
 			spmd.Arg(m, &s.Leaves),
 			spmd.Arg(m, &s.Nodes),
@@ -218,6 +239,7 @@ var Collide = &spmd.Kernel[contact.State]{
 			spmd.Arg(m, &s.Paces),
 			spmd.Arg(m, &s.Pairs),
 			spmd.Arg(m, &s.Manifolds),
+			spmd.Arg(m, &s.LastSlot),
 		}
 	},
 }

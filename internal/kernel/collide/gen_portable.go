@@ -42,3 +42,8 @@ func Farthest(isa machine.ISA, blocks []float32, x float32, y float32, z float32
 func Lanes(isa machine.ISA) int {
 	return lanesGo
 }
+
+// Alone runs GJK on one pair, whose hulls have the blocks a and b. It returns 0 unless it has run out of steps.
+func Alone(isa machine.ISA, s *solo, a []float32, b []float32) int {
+	return int(aloneGo(s, a, b))
+}

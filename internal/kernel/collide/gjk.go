@@ -59,3 +59,8 @@ func stepGo(w *wave, cells []int32, vertices []float32) (done int) {
 	}
 	return done
 }
+
+type solo = convex.Solo
+
+// aloneGo takes no step, which leaves the pair to the caller's scalar loop.
+func aloneGo(*solo, []float32, []float32) int { return 1 }

@@ -6,6 +6,7 @@ import (
 	"github.com/throughput/throughput/internal/dev"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/opencl"
+	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
 
@@ -35,14 +36,21 @@ func (b *buffer) declare(m *Machine) *opencl.Operand {
 	return b.operand
 }
 
-// Grow makes room for n elements and keeps the first keep. The others are arbitrary. It allocates extra capacity, since
-// sizes vary from step to step, and reports whether the call is OK.
+// doublingBytes is the most spare capacity that doubling may add. Contacts grow from none to many as a scene lands, and new
+// memory is slow at its first use.
+const doublingBytes = 16 << 20
+
+func capacity[T any](n int) int { return n + max(n/4, min(n, doublingBytes/mem.SizeOf[T]())) }
+
+// Grow makes room for n elements and keeps the first keep. The others are arbitrary. It reports whether the call is OK.
 func Grow[T any](m *Machine, s *[]T, n, keep int) bool {
 	if !m.OnDevice() {
-		if m.OK() && n > len(*s) && dev.Fits[T](&m.Call, n+n/4) {
+		if m.OK() && n > len(*s) && dev.Fits[T](&m.Call, capacity[T](n)) {
 			old := (*s)[:keep]
-			*s = scratch.Make[T](n + n/4)
-			copy(*s, old)
+			parallel.Between(m.Workers, func() {
+				*s = scratch.Make[T](capacity[T](n))
+				copy(*s, old)
+			})
 		}
 		return m.OK()
 	}
@@ -54,7 +62,7 @@ func Grow[T any](m *Machine, s *[]T, n, keep int) bool {
 		} else {
 			b.grown, b.before = true, b.span
 		}
-		b.span, b.operand = dev.New[byte](&m.Call, m.Size("the state", n+n/4, mem.SizeOf[T]())), nil
+		b.span, b.operand = dev.New[byte](&m.Call, m.Size("the state", capacity[T](n), mem.SizeOf[T]())), nil
 		Write(m, s, 0, kept)
 	}
 	return m.OK()

@@ -11,20 +11,20 @@ TEXT ·finishPatchWordsF32NEON(SB), $0-32
 	MOVD R4, R2
 	MOVD bundlesLen+24(FP), R4
 	MOVD R4, R3
-	CMP $+384, R3
+	CMP $+388, R3
 	BLT endif1
 	PCALIGN $32
 loop2:
-	FLDPQ 992(R2), (F0, F1)
-	FMOVQ 1024(R2), F2
-	FMOVQ 1216(R2), F3
+	FLDPQ 1008(R2), (F0, F1)
+	FMOVQ 1040(R2), F2
+	FMOVQ 1232(R2), F3
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 1040(R2), F3
-	FMOVQ 1056(R2), F4
-	FMOVQ 1072(R2), F5
-	FMOVQ 1360(R2), F6
+	FMOVQ 1056(R2), F3
+	FMOVQ 1072(R2), F4
+	FMOVQ 1088(R2), F5
+	FMOVQ 1376(R2), F6
 	WORD $0x4e26cc60 // fmla v0.4s, v3.4s, v6.4s
 	WORD $0x4e26cc81 // fmla v1.4s, v4.4s, v6.4s
 	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
@@ -33,23 +33,23 @@ loop2:
 	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	FMOVQ 1504(R2), F3
+	FMOVQ 1520(R2), F3
 	ADD $+4, R1, R4
 	VLD1R (R4), [V4.S4]
 	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	FMOVQ 224(R2), F4
+	FMOVQ 240(R2), F4
 	ADD $+4, R1, R4
 	VLD1R (R4), [V5.S4]
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	FMOVQ 432(R2), F5
+	FMOVQ 448(R2), F5
 	ADD $+4, R1, R4
 	VLD1R (R4), [V6.S4]
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
-	FMOVQ 640(R2), F6
+	FMOVQ 656(R2), F6
 	ADD $+4, R1, R4
 	VLD1R (R4), [V7.S4]
 	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	FMOVQ 848(R2), F7
+	FMOVQ 864(R2), F7
 	ADD $+4, R1, R4
 	VLD1R (R4), [V8.S4]
 	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
@@ -70,25 +70,25 @@ loop2:
 	WORD $0x4ec23806 // zip1 v6.2d, v0.2d, v2.2d
 	WORD $0x4ec27800 // zip2 v0.2d, v0.2d, v2.2d
 	PRFM 12288(R2), PLDL1KEEP
-	MOVW 0(R2), R4
+	MOVW 16(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F7, F3), 128(R4)
 	PRFM 12352(R2), PLDL1KEEP
-	MOVW 4(R2), R4
+	MOVW 20(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F5, F1), 128(R4)
 	PRFM 12416(R2), PLDL1KEEP
-	MOVW 8(R2), R4
+	MOVW 24(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F8, F6), 128(R4)
 	PRFM 12480(R2), PLDL1KEEP
-	MOVW 12(R2), R4
+	MOVW 28(R2), R4
 	MOVD $40, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
@@ -113,9 +113,9 @@ loop2:
 	PRFM 13632(R2), PLDL1KEEP
 	PRFM 13696(R2), PLDL1KEEP
 	PRFM 13760(R2), PLDL1KEEP
-	ADD $+1536, R2, R2
-	SUB $+384, R3, R3
-	CMP $+384, R3
+	ADD $+1552, R2, R2
+	SUB $+388, R3, R3
+	CMP $+388, R3
 	BGE loop2
 endif1:
 	RET

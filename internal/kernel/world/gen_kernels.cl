@@ -34,7 +34,7 @@ typedef struct { geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_V
 
 typedef struct { impulse_Rules Rules; impulse_Round Round; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
 
-typedef struct { float Margin; int Count; int Listed; int Root; int Shapes; int Unseen; int Tight; int Room; } contact_Settings;
+typedef struct { float Margin; int Count; int Listed; int Root; int Shapes; int Unseen; int Tight; int Compact; int Room; } contact_Settings;
 
 typedef struct { int First; int Count; int Other; } contact_Range;
 
@@ -52,9 +52,9 @@ typedef struct { int ID; int Corner; geom_Vec3 Normal; float Size; geom_Vec3_arr
 
 typedef struct { float at[8]; } float_array8;
 
-typedef struct { float_array8 LoX; float_array8 LoY; float_array8 LoZ; float_array8 HiX; float_array8 HiY; float_array8 HiZ; } contact_Boxes;
+typedef struct { float_array8 at[6]; } float_array8_array6;
 
-typedef struct { contact_Boxes Boxes; int First; uint Moved; int Moves; uint Used; } contact_Node;
+typedef struct { float_array8_array6 Boxes; int First; uint Moved; int Moves; uint Used; } contact_Node;
 
 typedef struct { geom_Pose Pose; int Shape; geom_Vec3 Sweep; float Turn; int Group; float Size; int Changed; int padding7; } contact_Item;
 
@@ -62,11 +62,11 @@ typedef struct { float Past; float Next; } contact_Pace;
 
 typedef struct { geom_Vec3 Lo; geom_Vec3 Hi; } contact_AABB;
 
-typedef struct { contact_AABB Box; int Moved; int padding2; } contact_Bounds;
+typedef struct { contact_AABB Box; int Moved; float Stride; } contact_Bounds;
 
 typedef struct { int Item; int Part; } contact_Partner;
 
-typedef struct { int A; int B; int Count; geom_Vec3 Normal; int Part; float Slack; int Tag; } contact_Pair;
+typedef struct { int A; int B; int Count; geom_Vec3 Normal; int Slot; int Part; float Slack; int Tag; } contact_Pair;
 
 typedef struct { geom_Vec3 OnA; geom_Vec3 OnB; } contact_Anchor;
 
@@ -100,9 +100,9 @@ typedef struct { float at[3]; } float_array3;
 
 typedef struct { float_array3 At; float Size; int Index; } contact_Centre;
 
-typedef struct { contact_Settings Settings; contact_Range Range; __global contact_Shape * Shapes; __global geom_Vec3 * Points; __global contact_Face * Faces; __global contact_Triangle * Triangles; __global contact_Node * MeshNodes; __global contact_Item * Items; __global contact_Pace * Paces; __global contact_Bounds * Bounds; __global int * Leaves; __global contact_Node * Nodes; __global contact_Partner * Stash; __global contact_Partner * Spill; __global int * Starts; __global int * OldStarts; __global contact_Pair * Pairs; __global contact_Pair * OldPairs; __global contact_Manifold * Manifolds; __global contact_Manifold * OldManifolds; __global int * Sums; __global int * Tally; __global contact_Object * Objects; __global contact_Ray * Rays; __global contact_Hit * Hits; __global contact_Couple * Couples; __global contact_Report * Reports; __global contact_Centre * Centres; } contact_State;
+typedef struct { contact_Settings Settings; contact_Range Range; __global contact_Shape * Shapes; __global geom_Vec3 * Points; __global contact_Face * Faces; __global contact_Triangle * Triangles; __global contact_Node * MeshNodes; __global contact_Item * Items; __global contact_Pace * Paces; __global contact_Bounds * Bounds; __global int * Leaves; __global contact_Node * Nodes; __global contact_Partner * Stash; __global contact_Partner * Spill; __global int * Starts; __global int * OldStarts; __global contact_Pair * Pairs; __global contact_Pair * OldPairs; __global contact_Manifold * Manifolds; __global contact_Manifold * OldManifolds; __global int * LastSlot; __global int * Sums; __global int * Tally; __global contact_Object * Objects; __global contact_Ray * Rays; __global contact_Hit * Hits; __global contact_Couple * Couples; __global contact_Report * Reports; __global contact_Centre * Centres; } contact_State;
 
-typedef struct { float Time; geom_Vec3 Fall; float SleepSpeed; int First; int Known; int Rouse; int Pairs; int Chunk; int Chunks; int Lanes; } step_Plan;
+typedef struct { float Time; geom_Vec3 Fall; float SleepSpeed; int First; int Known; int Asleep; int Rouse; int Pairs; int Chunk; int Chunks; int Lanes; } step_Plan;
 
 typedef struct { geom_Pose Frame; geom_Vec3 Inertia; } step_Solid;
 
@@ -372,6 +372,10 @@ float geom_Vec3_Len(geom_Vec3 v_1) {
 	return geom_sqrt(geom_Vec3_Dot(v_1, v_1));
 }
 
+int contact_State_IsNew(contact_State *s_1, int i_2) {
+	return (((*s_1).Items[i_2].Changed != (0)) || (i_2 >= (*s_1).Settings.Listed));
+}
+
 void geom_V(float x_1, float y_2, float z_3, geom_Vec3 *result) {
 	*result = ((geom_Vec3){.X = x_1, .Y = y_2, .Z = z_3});
 	return;
@@ -522,6 +526,12 @@ void contact_AABB_swept(contact_AABB b_1, geom_Vec3 by_2, contact_AABB *result) 
 	return;
 }
 
+float contact_AABB_girth(contact_AABB *b_1) {
+	geom_Vec3 result_2;
+	geom_Vec3 result_3;
+	return geom_Vec3_Dot((geom_Vec3_Sub((*b_1).Hi, (*b_1).Lo, &result_2), result_2), (contact_splat((1e+00f), &result_3), result_3));
+}
+
 int contact_AABB_holds_global0(__global contact_AABB *b_1, contact_AABB *c_2) {
 	return (((((((*b_1).Lo.X <= (*c_2).Lo.X) && ((*b_1).Lo.Y <= (*c_2).Lo.Y)) && ((*b_1).Lo.Z <= (*c_2).Lo.Z)) && ((*b_1).Hi.X >= (*c_2).Hi.X)) && ((*b_1).Hi.Y >= (*c_2).Hi.Y)) && ((*b_1).Hi.Z >= (*c_2).Hi.Z));
 }
@@ -532,52 +542,49 @@ float contact_AABB_girth_global0(__global contact_AABB *b_1) {
 	return geom_Vec3_Dot((geom_Vec3_Sub((*b_1).Hi, (*b_1).Lo, &result_2), result_2), (contact_splat((1e+00f), &result_3), result_3));
 }
 
-float contact_AABB_girth(contact_AABB *b_1) {
-	geom_Vec3 result_2;
-	geom_Vec3 result_3;
-	return geom_Vec3_Dot((geom_Vec3_Sub((*b_1).Hi, (*b_1).Lo, &result_2), result_2), (contact_splat((1e+00f), &result_3), result_3));
-}
-
 void contact_State_Predict(contact_State *s_1, int i_2, geom_Vec3 sweep_3, float turn_4) {
 	contact_AABB result_13;
-	contact_AABB result_20;
 	contact_AABB result_21;
 	contact_AABB result_22;
-	geom_Vec3 result_24;
-	contact_AABB result_25;
+	contact_AABB result_23;
+	geom_Vec3 result_25;
 	contact_AABB result_26;
+	contact_AABB result_27;
+	contact_AABB result_29;
 	__global contact_Item *value_5 = (&(*s_1).Items[i_2]);
 	__global contact_Pace *value_6 = (&(*s_1).Paces[i_2]);
 	__global contact_Bounds *value_7 = (&(*s_1).Bounds[i_2]);
 	__global contact_Item *item_8 = value_5;
 	__global contact_Pace *pace_9 = value_6;
 	__global contact_Bounds *bounds_10 = value_7;
-	(*bounds_10).Moved = (*item_8).Changed;
-	if ((*item_8).Changed != (0)) {
+	(*bounds_10).Moved = (0);
+	if (contact_State_IsNew(&(*s_1), i_2)) {
 		int value_11 = (0);
 		float value_12 = (1e+30f);
 		contact_AABB value_14 = (contact_Empty(&result_13), result_13);
+		int value_15 = (1);
 		(*item_8).Changed = value_11;
 		(*pace_9).Past = value_12;
 		(*bounds_10).Box = value_14;
+		(*bounds_10).Moved = value_15;
 	}
-	geom_Vec3 value_15 = sweep_3;
-	float value_16 = fmin(turn_4, (1e+00f));
-	float value_17 = geom_Vec3_Len(sweep_3);
-	(*item_8).Sweep = value_15;
-	(*item_8).Turn = value_16;
-	(*pace_9).Next = value_17;
+	geom_Vec3 value_16 = sweep_3;
+	float value_17 = fmin(turn_4, (1e+00f));
+	float value_18 = geom_Vec3_Len(sweep_3);
+	(*item_8).Sweep = value_16;
+	(*item_8).Turn = value_17;
+	(*pace_9).Next = value_18;
 	if ((*item_8).Shape != (-1)) {
-		__global contact_Shape *shape_18 = (&(*s_1).Shapes[(*item_8).Shape]);
-		float spin_19 = ((*shape_18).Reach * (*item_8).Turn);
-		(*pace_9).Next += spin_19;
-		contact_AABB needed_23 = (contact_AABB_grown((contact_AABB_swept((contact_State_tight_global1(&(*s_1), &(*item_8), &result_20), result_20), sweep_3, &result_21), result_21), (((*s_1).Settings.Margin / (2e+00f)) + spin_19), &result_22), result_22);
-		contact_AABB roomy_27 = (contact_AABB_grown((contact_AABB_swept(needed_23, (geom_Vec3_Scale(sweep_3, (2e+00f), &result_24), result_24), &result_25), result_25), ((8e-02f) * fmin(((*shape_18).Reach + (*shape_18).Radius), ((2e+00f) * (*shape_18).Thin))), &result_26), result_26);
-		if (((!contact_AABB_holds_global0(&(*bounds_10).Box, &(*(&needed_23)))) || (contact_AABB_girth_global0(&(*bounds_10).Box) > ((1.25e+00f) * contact_AABB_girth(&roomy_27)))) || (((*shape_18).Kind == (3)) && (((*pace_9).Past + (*pace_9).Next) > (0e+00f)))) {
-			contact_AABB value_28 = roomy_27;
-			int value_29 = (1);
-			(*bounds_10).Box = value_28;
-			(*bounds_10).Moved = value_29;
+		__global contact_Shape *shape_19 = (&(*s_1).Shapes[(*item_8).Shape]);
+		float spin_20 = ((*shape_19).Reach * (*item_8).Turn);
+		(*pace_9).Next += spin_20;
+		contact_AABB needed_24 = (contact_AABB_grown((contact_AABB_swept((contact_State_tight_global1(&(*s_1), &(*item_8), &result_21), result_21), sweep_3, &result_22), result_22), (((*s_1).Settings.Margin / (2e+00f)) + spin_20), &result_23), result_23);
+		contact_AABB roomy_28 = (contact_AABB_grown((contact_AABB_swept(needed_24, (geom_Vec3_Scale(sweep_3, (2e+00f), &result_25), result_25), &result_26), result_26), ((8e-02f) * fmin(((*shape_19).Reach + (*shape_19).Radius), ((2e+00f) * (*shape_19).Thin))), &result_27), result_27);
+		if ((!(contact_AABB_girth(&roomy_28) < (1e+30f)))) {
+			roomy_28 = (contact_Empty(&result_29), result_29);
+		}
+		if (((!contact_AABB_holds_global0(&(*bounds_10).Box, &(*(&needed_24)))) || (contact_AABB_girth_global0(&(*bounds_10).Box) > ((1.25e+00f) * contact_AABB_girth(&roomy_28)))) || (((*shape_19).Kind == (3)) && (((*pace_9).Past + (*pace_9).Next) > (0e+00f)))) {
+			(*bounds_10) = ((contact_Bounds){.Box = roomy_28, .Moved = (1), .Stride = (*pace_9).Next});
 		}
 	}
 	if ((*bounds_10).Moved != (0)) {
@@ -601,7 +608,7 @@ void step_State_PredictBody(step_State *s_1, int i_2) {
 	if (step_State_moves(&(*s_1), i_2)) {
 		contact_State_Predict(&(*s_1).Space, i_2, (geom_Vec3_Scale((geom_Vec3_Add((*b_5).Velocity, (*s_1).Plan.Fall, &result_7), result_7), (*s_1).Plan.Time, &result_8), result_8), (geom_Vec3_Len((*b_5).Spin) * (*s_1).Plan.Time));
 	}
-	else if ((step_State_isStill(&(*s_1), i_2) && ((pace_6.Past + pace_6.Next) == (0e+00f))) && ((*s_1).Space.Items[i_2].Changed == (0))) {
+	else if ((step_State_isStill(&(*s_1), i_2) && ((pace_6.Past + pace_6.Next) == (0e+00f))) && (!contact_State_IsNew(&(*s_1).Space, i_2))) {
 		(*s_1).Space.Bounds[i_2].Moved = (0);
 	}
 	else {
@@ -1224,7 +1231,7 @@ typedef struct { int at[64]; } int_array64;
 
 int step_State_isSolved(step_State *s_1, int i_2) {
 	__global contact_Pair *p_3 = (&(*s_1).Space.Pairs[i_2]);
-	return (((*p_3).Tag != (0)) && (((*s_1).Solver.Motions[(*p_3).A].InverseMass + (*s_1).Solver.Motions[(*p_3).B].InverseMass) > (0e+00f)));
+	return (((*p_3).Tag != (0)) && ((((*s_1).Plan.Asleep == (0)) || step_State_moves(&(*s_1), (*p_3).A)) || step_State_moves(&(*s_1), (*p_3).B)));
 }
 
 void step_State_CountColours(step_State *s_1, int chunk_2) {
@@ -1240,12 +1247,13 @@ void step_State_CountColours(step_State *s_1, int chunk_2) {
 	}
 }
 
-__kernel void CountColours(const int n, RESTRICT(impulse_Motion, Motions), RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums), const step_Plan Plan) {
+__kernel void CountColours(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums), const step_Plan Plan, RESTRICT(step_Rest, Rests)) {
 	step_State s;
-	s.Solver.Motions = Motions + Motions_offset;
+	s.Solver.Bodies = Bodies + Bodies_offset;
 	s.Space.Pairs = Pairs + Pairs_offset;
 	s.Space.Sums = Sums + Sums_offset;
 	s.Plan = Plan;
+	s.Rests = Rests + Rests_offset;
 	if ((int)get_global_id(0) < n) {
 		step_State_CountColours(&s, get_global_id(0));
 	}
@@ -1281,12 +1289,13 @@ void step_State_PlacePairs(step_State *s_1, int chunk_2) {
 	}
 }
 
-__kernel void PlacePairs(const int n, RESTRICT(impulse_Motion, Motions), RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums), const step_Plan Plan, RESTRICT(int, Bins), RESTRICT(int, Order)) {
+__kernel void PlacePairs(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(contact_Pair, Pairs), RESTRICT(int, Sums), const step_Plan Plan, RESTRICT(step_Rest, Rests), RESTRICT(int, Bins), RESTRICT(int, Order)) {
 	step_State s;
-	s.Solver.Motions = Motions + Motions_offset;
+	s.Solver.Bodies = Bodies + Bodies_offset;
 	s.Space.Pairs = Pairs + Pairs_offset;
 	s.Space.Sums = Sums + Sums_offset;
 	s.Plan = Plan;
+	s.Rests = Rests + Rests_offset;
 	s.Bins = Bins + Bins_offset;
 	s.Order = Order + Order_offset;
 	if ((int)get_global_id(0) < n) {
@@ -1306,310 +1315,313 @@ typedef struct { impulse_Row at[2]; } impulse_Row_array2;
 
 typedef struct { geom_Vec3_array2 Tangents; impulse_Row_array2 Rows; } impulse_Grip;
 
-typedef struct { int ID; impulse_Pair Pair; geom_Vec3 Normal; impulse_Stop_array4 Stops; float_array4 Levers; impulse_Grip Grip; impulse_Row Twist; float Friction; } impulse_Patch;
+typedef struct { int ID; int Slot; impulse_Pair Pair; geom_Vec3 Normal; impulse_Stop_array4 Stops; float_array4 Levers; impulse_Grip Grip; impulse_Row Twist; float Friction; } impulse_Patch;
 
 #define BUNDLE_WIDTH 32
 
 impulse_Patch load_Patch(__global const int *at, uint i) {
 	impulse_Patch r;
-	at += (idx)(i / BUNDLE_WIDTH) * 96 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	r.ID = as_int(at[0 * BUNDLE_WIDTH]);
-	r.Pair.A = as_int(at[1 * BUNDLE_WIDTH]);
-	r.Pair.B = as_int(at[2 * BUNDLE_WIDTH]);
-	r.Normal.X = as_float(at[3 * BUNDLE_WIDTH]);
-	r.Normal.Y = as_float(at[4 * BUNDLE_WIDTH]);
-	r.Normal.Z = as_float(at[5 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularA.X = as_float(at[6 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularA.Y = as_float(at[7 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularA.Z = as_float(at[8 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularB.X = as_float(at[9 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularB.Y = as_float(at[10 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.AngularB.Z = as_float(at[11 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.Mass = as_float(at[12 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.Closing = as_float(at[13 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Row.Impulse = as_float(at[14 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Start = as_float(at[15 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Gap = as_float(at[16 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Reach = as_float(at[17 * BUNDLE_WIDTH]);
-	r.Stops.at[0].Rebound = as_float(at[18 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.X = as_float(at[19 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.Y = as_float(at[20 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularA.Z = as_float(at[21 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.X = as_float(at[22 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.Y = as_float(at[23 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.AngularB.Z = as_float(at[24 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Mass = as_float(at[25 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Closing = as_float(at[26 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Row.Impulse = as_float(at[27 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Start = as_float(at[28 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Gap = as_float(at[29 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Reach = as_float(at[30 * BUNDLE_WIDTH]);
-	r.Stops.at[1].Rebound = as_float(at[31 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.X = as_float(at[32 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.Y = as_float(at[33 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularA.Z = as_float(at[34 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.X = as_float(at[35 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.Y = as_float(at[36 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.AngularB.Z = as_float(at[37 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Mass = as_float(at[38 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Closing = as_float(at[39 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Row.Impulse = as_float(at[40 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Start = as_float(at[41 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Gap = as_float(at[42 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Reach = as_float(at[43 * BUNDLE_WIDTH]);
-	r.Stops.at[2].Rebound = as_float(at[44 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.X = as_float(at[45 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.Y = as_float(at[46 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularA.Z = as_float(at[47 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.X = as_float(at[48 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.Y = as_float(at[49 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.AngularB.Z = as_float(at[50 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Mass = as_float(at[51 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Closing = as_float(at[52 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Row.Impulse = as_float(at[53 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Start = as_float(at[54 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Gap = as_float(at[55 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Reach = as_float(at[56 * BUNDLE_WIDTH]);
-	r.Stops.at[3].Rebound = as_float(at[57 * BUNDLE_WIDTH]);
-	r.Levers.at[0] = as_float(at[58 * BUNDLE_WIDTH]);
-	r.Levers.at[1] = as_float(at[59 * BUNDLE_WIDTH]);
-	r.Levers.at[2] = as_float(at[60 * BUNDLE_WIDTH]);
-	r.Levers.at[3] = as_float(at[61 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].X = as_float(at[62 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Y = as_float(at[63 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[0].Z = as_float(at[64 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].X = as_float(at[65 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Y = as_float(at[66 * BUNDLE_WIDTH]);
-	r.Grip.Tangents.at[1].Z = as_float(at[67 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.X = as_float(at[68 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Y = as_float(at[69 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularA.Z = as_float(at[70 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.X = as_float(at[71 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Y = as_float(at[72 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].AngularB.Z = as_float(at[73 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Mass = as_float(at[74 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Closing = as_float(at[75 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[0].Impulse = as_float(at[76 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.X = as_float(at[77 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Y = as_float(at[78 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularA.Z = as_float(at[79 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.X = as_float(at[80 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Y = as_float(at[81 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].AngularB.Z = as_float(at[82 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Mass = as_float(at[83 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Closing = as_float(at[84 * BUNDLE_WIDTH]);
-	r.Grip.Rows.at[1].Impulse = as_float(at[85 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.X = as_float(at[86 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.Y = as_float(at[87 * BUNDLE_WIDTH]);
-	r.Twist.AngularA.Z = as_float(at[88 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.X = as_float(at[89 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.Y = as_float(at[90 * BUNDLE_WIDTH]);
-	r.Twist.AngularB.Z = as_float(at[91 * BUNDLE_WIDTH]);
-	r.Twist.Mass = as_float(at[92 * BUNDLE_WIDTH]);
-	r.Twist.Closing = as_float(at[93 * BUNDLE_WIDTH]);
-	r.Twist.Impulse = as_float(at[94 * BUNDLE_WIDTH]);
-	r.Friction = as_float(at[95 * BUNDLE_WIDTH]);
+	r.Slot = as_int(at[1 * BUNDLE_WIDTH]);
+	r.Pair.A = as_int(at[2 * BUNDLE_WIDTH]);
+	r.Pair.B = as_int(at[3 * BUNDLE_WIDTH]);
+	r.Normal.X = as_float(at[4 * BUNDLE_WIDTH]);
+	r.Normal.Y = as_float(at[5 * BUNDLE_WIDTH]);
+	r.Normal.Z = as_float(at[6 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularA.X = as_float(at[7 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularA.Y = as_float(at[8 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularA.Z = as_float(at[9 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularB.X = as_float(at[10 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularB.Y = as_float(at[11 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.AngularB.Z = as_float(at[12 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.Mass = as_float(at[13 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.Closing = as_float(at[14 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Row.Impulse = as_float(at[15 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Start = as_float(at[16 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Gap = as_float(at[17 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Reach = as_float(at[18 * BUNDLE_WIDTH]);
+	r.Stops.at[0].Rebound = as_float(at[19 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.X = as_float(at[20 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.Y = as_float(at[21 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularA.Z = as_float(at[22 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.X = as_float(at[23 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.Y = as_float(at[24 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.AngularB.Z = as_float(at[25 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Mass = as_float(at[26 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Closing = as_float(at[27 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Row.Impulse = as_float(at[28 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Start = as_float(at[29 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Gap = as_float(at[30 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Reach = as_float(at[31 * BUNDLE_WIDTH]);
+	r.Stops.at[1].Rebound = as_float(at[32 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.X = as_float(at[33 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.Y = as_float(at[34 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularA.Z = as_float(at[35 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.X = as_float(at[36 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.Y = as_float(at[37 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.AngularB.Z = as_float(at[38 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Mass = as_float(at[39 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Closing = as_float(at[40 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Row.Impulse = as_float(at[41 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Start = as_float(at[42 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Gap = as_float(at[43 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Reach = as_float(at[44 * BUNDLE_WIDTH]);
+	r.Stops.at[2].Rebound = as_float(at[45 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.X = as_float(at[46 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.Y = as_float(at[47 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularA.Z = as_float(at[48 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.X = as_float(at[49 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.Y = as_float(at[50 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.AngularB.Z = as_float(at[51 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Mass = as_float(at[52 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Closing = as_float(at[53 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Row.Impulse = as_float(at[54 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Start = as_float(at[55 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Gap = as_float(at[56 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Reach = as_float(at[57 * BUNDLE_WIDTH]);
+	r.Stops.at[3].Rebound = as_float(at[58 * BUNDLE_WIDTH]);
+	r.Levers.at[0] = as_float(at[59 * BUNDLE_WIDTH]);
+	r.Levers.at[1] = as_float(at[60 * BUNDLE_WIDTH]);
+	r.Levers.at[2] = as_float(at[61 * BUNDLE_WIDTH]);
+	r.Levers.at[3] = as_float(at[62 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[0].X = as_float(at[63 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[0].Y = as_float(at[64 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[0].Z = as_float(at[65 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[1].X = as_float(at[66 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[1].Y = as_float(at[67 * BUNDLE_WIDTH]);
+	r.Grip.Tangents.at[1].Z = as_float(at[68 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.X = as_float(at[69 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Y = as_float(at[70 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularA.Z = as_float(at[71 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.X = as_float(at[72 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Y = as_float(at[73 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].AngularB.Z = as_float(at[74 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Mass = as_float(at[75 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Closing = as_float(at[76 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[0].Impulse = as_float(at[77 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.X = as_float(at[78 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Y = as_float(at[79 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularA.Z = as_float(at[80 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.X = as_float(at[81 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Y = as_float(at[82 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].AngularB.Z = as_float(at[83 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Mass = as_float(at[84 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Closing = as_float(at[85 * BUNDLE_WIDTH]);
+	r.Grip.Rows.at[1].Impulse = as_float(at[86 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.X = as_float(at[87 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.Y = as_float(at[88 * BUNDLE_WIDTH]);
+	r.Twist.AngularA.Z = as_float(at[89 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.X = as_float(at[90 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.Y = as_float(at[91 * BUNDLE_WIDTH]);
+	r.Twist.AngularB.Z = as_float(at[92 * BUNDLE_WIDTH]);
+	r.Twist.Mass = as_float(at[93 * BUNDLE_WIDTH]);
+	r.Twist.Closing = as_float(at[94 * BUNDLE_WIDTH]);
+	r.Twist.Impulse = as_float(at[95 * BUNDLE_WIDTH]);
+	r.Friction = as_float(at[96 * BUNDLE_WIDTH]);
 	return r;
 }
 
 void store_Patch(__global int *at, uint i, impulse_Patch r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 96 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	at[0 * BUNDLE_WIDTH] = as_int(r.ID);
-	at[1 * BUNDLE_WIDTH] = as_int(r.Pair.A);
-	at[2 * BUNDLE_WIDTH] = as_int(r.Pair.B);
-	at[3 * BUNDLE_WIDTH] = as_int(r.Normal.X);
-	at[4 * BUNDLE_WIDTH] = as_int(r.Normal.Y);
-	at[5 * BUNDLE_WIDTH] = as_int(r.Normal.Z);
-	at[6 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.X);
-	at[7 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Y);
-	at[8 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Z);
-	at[9 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.X);
-	at[10 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Y);
-	at[11 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Z);
-	at[12 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Mass);
-	at[13 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
-	at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
-	at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
-	at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
-	at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
-	at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
-	at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
-	at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
-	at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
-	at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
-	at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
-	at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
-	at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
-	at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
-	at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
-	at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
-	at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
-	at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
-	at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
-	at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
-	at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
-	at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
-	at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
-	at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
-	at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
-	at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
-	at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
-	at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
-	at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
-	at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
-	at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
-	at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
-	at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
-	at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
-	at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
-	at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
-	at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
-	at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
-	at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
-	at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
-	at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
-	at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
-	at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
-	at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
-	at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
-	at[58 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
-	at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
-	at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
-	at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
-	at[62 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	at[86 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
-	at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
-	at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
-	at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
-	at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
-	at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
-	at[92 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
-	at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
-	at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
-	at[95 * BUNDLE_WIDTH] = as_int(r.Friction);
+	at[1 * BUNDLE_WIDTH] = as_int(r.Slot);
+	at[2 * BUNDLE_WIDTH] = as_int(r.Pair.A);
+	at[3 * BUNDLE_WIDTH] = as_int(r.Pair.B);
+	at[4 * BUNDLE_WIDTH] = as_int(r.Normal.X);
+	at[5 * BUNDLE_WIDTH] = as_int(r.Normal.Y);
+	at[6 * BUNDLE_WIDTH] = as_int(r.Normal.Z);
+	at[7 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.X);
+	at[8 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Y);
+	at[9 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Z);
+	at[10 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.X);
+	at[11 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Y);
+	at[12 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Z);
+	at[13 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Mass);
+	at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
+	at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
+	at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
+	at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
+	at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
+	at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
+	at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
+	at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
+	at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
+	at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
+	at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
+	at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
+	at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
+	at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
+	at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
+	at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
+	at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
+	at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
+	at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
+	at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
+	at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
+	at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
+	at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
+	at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
+	at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
+	at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
+	at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
+	at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
+	at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
+	at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
+	at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
+	at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
+	at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
+	at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
+	at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
+	at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
+	at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
+	at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
+	at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
+	at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
+	at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
+	at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
+	at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
+	at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
+	at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
+	at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
+	at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
+	at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
+	at[62 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
+	at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
+	at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
+	at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
+	at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
+	at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
+	at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
+	at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
+	at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
+	at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
+	at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
+	at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
+	at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
+	at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
+	at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
+	at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
+	at[96 * BUNDLE_WIDTH] = as_int(r.Friction);
 }
 
 void update_Patch(__global int *at, uint i, impulse_Patch old, impulse_Patch r) {
-	at += (idx)(i / BUNDLE_WIDTH) * 96 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
+	at += (idx)(i / BUNDLE_WIDTH) * 97 * BUNDLE_WIDTH + i % BUNDLE_WIDTH;
 	if (as_int(r.ID) != as_int(old.ID)) at[0 * BUNDLE_WIDTH] = as_int(r.ID);
-	if (as_int(r.Pair.A) != as_int(old.Pair.A)) at[1 * BUNDLE_WIDTH] = as_int(r.Pair.A);
-	if (as_int(r.Pair.B) != as_int(old.Pair.B)) at[2 * BUNDLE_WIDTH] = as_int(r.Pair.B);
-	if (as_int(r.Normal.X) != as_int(old.Normal.X)) at[3 * BUNDLE_WIDTH] = as_int(r.Normal.X);
-	if (as_int(r.Normal.Y) != as_int(old.Normal.Y)) at[4 * BUNDLE_WIDTH] = as_int(r.Normal.Y);
-	if (as_int(r.Normal.Z) != as_int(old.Normal.Z)) at[5 * BUNDLE_WIDTH] = as_int(r.Normal.Z);
-	if (as_int(r.Stops.at[0].Row.AngularA.X) != as_int(old.Stops.at[0].Row.AngularA.X)) at[6 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.X);
-	if (as_int(r.Stops.at[0].Row.AngularA.Y) != as_int(old.Stops.at[0].Row.AngularA.Y)) at[7 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Y);
-	if (as_int(r.Stops.at[0].Row.AngularA.Z) != as_int(old.Stops.at[0].Row.AngularA.Z)) at[8 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Z);
-	if (as_int(r.Stops.at[0].Row.AngularB.X) != as_int(old.Stops.at[0].Row.AngularB.X)) at[9 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.X);
-	if (as_int(r.Stops.at[0].Row.AngularB.Y) != as_int(old.Stops.at[0].Row.AngularB.Y)) at[10 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Y);
-	if (as_int(r.Stops.at[0].Row.AngularB.Z) != as_int(old.Stops.at[0].Row.AngularB.Z)) at[11 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Z);
-	if (as_int(r.Stops.at[0].Row.Mass) != as_int(old.Stops.at[0].Row.Mass)) at[12 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Mass);
-	if (as_int(r.Stops.at[0].Row.Closing) != as_int(old.Stops.at[0].Row.Closing)) at[13 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
-	if (as_int(r.Stops.at[0].Row.Impulse) != as_int(old.Stops.at[0].Row.Impulse)) at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
-	if (as_int(r.Stops.at[0].Start) != as_int(old.Stops.at[0].Start)) at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
-	if (as_int(r.Stops.at[0].Gap) != as_int(old.Stops.at[0].Gap)) at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
-	if (as_int(r.Stops.at[0].Reach) != as_int(old.Stops.at[0].Reach)) at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
-	if (as_int(r.Stops.at[0].Rebound) != as_int(old.Stops.at[0].Rebound)) at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
-	if (as_int(r.Stops.at[1].Row.AngularA.X) != as_int(old.Stops.at[1].Row.AngularA.X)) at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
-	if (as_int(r.Stops.at[1].Row.AngularA.Y) != as_int(old.Stops.at[1].Row.AngularA.Y)) at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
-	if (as_int(r.Stops.at[1].Row.AngularA.Z) != as_int(old.Stops.at[1].Row.AngularA.Z)) at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
-	if (as_int(r.Stops.at[1].Row.AngularB.X) != as_int(old.Stops.at[1].Row.AngularB.X)) at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
-	if (as_int(r.Stops.at[1].Row.AngularB.Y) != as_int(old.Stops.at[1].Row.AngularB.Y)) at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
-	if (as_int(r.Stops.at[1].Row.AngularB.Z) != as_int(old.Stops.at[1].Row.AngularB.Z)) at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
-	if (as_int(r.Stops.at[1].Row.Mass) != as_int(old.Stops.at[1].Row.Mass)) at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
-	if (as_int(r.Stops.at[1].Row.Closing) != as_int(old.Stops.at[1].Row.Closing)) at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
-	if (as_int(r.Stops.at[1].Row.Impulse) != as_int(old.Stops.at[1].Row.Impulse)) at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
-	if (as_int(r.Stops.at[1].Start) != as_int(old.Stops.at[1].Start)) at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
-	if (as_int(r.Stops.at[1].Gap) != as_int(old.Stops.at[1].Gap)) at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
-	if (as_int(r.Stops.at[1].Reach) != as_int(old.Stops.at[1].Reach)) at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
-	if (as_int(r.Stops.at[1].Rebound) != as_int(old.Stops.at[1].Rebound)) at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
-	if (as_int(r.Stops.at[2].Row.AngularA.X) != as_int(old.Stops.at[2].Row.AngularA.X)) at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
-	if (as_int(r.Stops.at[2].Row.AngularA.Y) != as_int(old.Stops.at[2].Row.AngularA.Y)) at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
-	if (as_int(r.Stops.at[2].Row.AngularA.Z) != as_int(old.Stops.at[2].Row.AngularA.Z)) at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
-	if (as_int(r.Stops.at[2].Row.AngularB.X) != as_int(old.Stops.at[2].Row.AngularB.X)) at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
-	if (as_int(r.Stops.at[2].Row.AngularB.Y) != as_int(old.Stops.at[2].Row.AngularB.Y)) at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
-	if (as_int(r.Stops.at[2].Row.AngularB.Z) != as_int(old.Stops.at[2].Row.AngularB.Z)) at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
-	if (as_int(r.Stops.at[2].Row.Mass) != as_int(old.Stops.at[2].Row.Mass)) at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
-	if (as_int(r.Stops.at[2].Row.Closing) != as_int(old.Stops.at[2].Row.Closing)) at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
-	if (as_int(r.Stops.at[2].Row.Impulse) != as_int(old.Stops.at[2].Row.Impulse)) at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
-	if (as_int(r.Stops.at[2].Start) != as_int(old.Stops.at[2].Start)) at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
-	if (as_int(r.Stops.at[2].Gap) != as_int(old.Stops.at[2].Gap)) at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
-	if (as_int(r.Stops.at[2].Reach) != as_int(old.Stops.at[2].Reach)) at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
-	if (as_int(r.Stops.at[2].Rebound) != as_int(old.Stops.at[2].Rebound)) at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
-	if (as_int(r.Stops.at[3].Row.AngularA.X) != as_int(old.Stops.at[3].Row.AngularA.X)) at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
-	if (as_int(r.Stops.at[3].Row.AngularA.Y) != as_int(old.Stops.at[3].Row.AngularA.Y)) at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
-	if (as_int(r.Stops.at[3].Row.AngularA.Z) != as_int(old.Stops.at[3].Row.AngularA.Z)) at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
-	if (as_int(r.Stops.at[3].Row.AngularB.X) != as_int(old.Stops.at[3].Row.AngularB.X)) at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
-	if (as_int(r.Stops.at[3].Row.AngularB.Y) != as_int(old.Stops.at[3].Row.AngularB.Y)) at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
-	if (as_int(r.Stops.at[3].Row.AngularB.Z) != as_int(old.Stops.at[3].Row.AngularB.Z)) at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
-	if (as_int(r.Stops.at[3].Row.Mass) != as_int(old.Stops.at[3].Row.Mass)) at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
-	if (as_int(r.Stops.at[3].Row.Closing) != as_int(old.Stops.at[3].Row.Closing)) at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
-	if (as_int(r.Stops.at[3].Row.Impulse) != as_int(old.Stops.at[3].Row.Impulse)) at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
-	if (as_int(r.Stops.at[3].Start) != as_int(old.Stops.at[3].Start)) at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
-	if (as_int(r.Stops.at[3].Gap) != as_int(old.Stops.at[3].Gap)) at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
-	if (as_int(r.Stops.at[3].Reach) != as_int(old.Stops.at[3].Reach)) at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
-	if (as_int(r.Stops.at[3].Rebound) != as_int(old.Stops.at[3].Rebound)) at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
-	if (as_int(r.Levers.at[0]) != as_int(old.Levers.at[0])) at[58 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
-	if (as_int(r.Levers.at[1]) != as_int(old.Levers.at[1])) at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
-	if (as_int(r.Levers.at[2]) != as_int(old.Levers.at[2])) at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
-	if (as_int(r.Levers.at[3]) != as_int(old.Levers.at[3])) at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
-	if (as_int(r.Grip.Tangents.at[0].X) != as_int(old.Grip.Tangents.at[0].X)) at[62 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
-	if (as_int(r.Grip.Tangents.at[0].Y) != as_int(old.Grip.Tangents.at[0].Y)) at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
-	if (as_int(r.Grip.Tangents.at[0].Z) != as_int(old.Grip.Tangents.at[0].Z)) at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
-	if (as_int(r.Grip.Tangents.at[1].X) != as_int(old.Grip.Tangents.at[1].X)) at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
-	if (as_int(r.Grip.Tangents.at[1].Y) != as_int(old.Grip.Tangents.at[1].Y)) at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
-	if (as_int(r.Grip.Tangents.at[1].Z) != as_int(old.Grip.Tangents.at[1].Z)) at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
-	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
-	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
-	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
-	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
-	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
-	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
-	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
-	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
-	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
-	if (as_int(r.Twist.AngularA.X) != as_int(old.Twist.AngularA.X)) at[86 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
-	if (as_int(r.Twist.AngularA.Y) != as_int(old.Twist.AngularA.Y)) at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
-	if (as_int(r.Twist.AngularA.Z) != as_int(old.Twist.AngularA.Z)) at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
-	if (as_int(r.Twist.AngularB.X) != as_int(old.Twist.AngularB.X)) at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
-	if (as_int(r.Twist.AngularB.Y) != as_int(old.Twist.AngularB.Y)) at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
-	if (as_int(r.Twist.AngularB.Z) != as_int(old.Twist.AngularB.Z)) at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
-	if (as_int(r.Twist.Mass) != as_int(old.Twist.Mass)) at[92 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
-	if (as_int(r.Twist.Closing) != as_int(old.Twist.Closing)) at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
-	if (as_int(r.Twist.Impulse) != as_int(old.Twist.Impulse)) at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
-	if (as_int(r.Friction) != as_int(old.Friction)) at[95 * BUNDLE_WIDTH] = as_int(r.Friction);
+	if (as_int(r.Slot) != as_int(old.Slot)) at[1 * BUNDLE_WIDTH] = as_int(r.Slot);
+	if (as_int(r.Pair.A) != as_int(old.Pair.A)) at[2 * BUNDLE_WIDTH] = as_int(r.Pair.A);
+	if (as_int(r.Pair.B) != as_int(old.Pair.B)) at[3 * BUNDLE_WIDTH] = as_int(r.Pair.B);
+	if (as_int(r.Normal.X) != as_int(old.Normal.X)) at[4 * BUNDLE_WIDTH] = as_int(r.Normal.X);
+	if (as_int(r.Normal.Y) != as_int(old.Normal.Y)) at[5 * BUNDLE_WIDTH] = as_int(r.Normal.Y);
+	if (as_int(r.Normal.Z) != as_int(old.Normal.Z)) at[6 * BUNDLE_WIDTH] = as_int(r.Normal.Z);
+	if (as_int(r.Stops.at[0].Row.AngularA.X) != as_int(old.Stops.at[0].Row.AngularA.X)) at[7 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.X);
+	if (as_int(r.Stops.at[0].Row.AngularA.Y) != as_int(old.Stops.at[0].Row.AngularA.Y)) at[8 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Y);
+	if (as_int(r.Stops.at[0].Row.AngularA.Z) != as_int(old.Stops.at[0].Row.AngularA.Z)) at[9 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularA.Z);
+	if (as_int(r.Stops.at[0].Row.AngularB.X) != as_int(old.Stops.at[0].Row.AngularB.X)) at[10 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.X);
+	if (as_int(r.Stops.at[0].Row.AngularB.Y) != as_int(old.Stops.at[0].Row.AngularB.Y)) at[11 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Y);
+	if (as_int(r.Stops.at[0].Row.AngularB.Z) != as_int(old.Stops.at[0].Row.AngularB.Z)) at[12 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.AngularB.Z);
+	if (as_int(r.Stops.at[0].Row.Mass) != as_int(old.Stops.at[0].Row.Mass)) at[13 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Mass);
+	if (as_int(r.Stops.at[0].Row.Closing) != as_int(old.Stops.at[0].Row.Closing)) at[14 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Closing);
+	if (as_int(r.Stops.at[0].Row.Impulse) != as_int(old.Stops.at[0].Row.Impulse)) at[15 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Row.Impulse);
+	if (as_int(r.Stops.at[0].Start) != as_int(old.Stops.at[0].Start)) at[16 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Start);
+	if (as_int(r.Stops.at[0].Gap) != as_int(old.Stops.at[0].Gap)) at[17 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Gap);
+	if (as_int(r.Stops.at[0].Reach) != as_int(old.Stops.at[0].Reach)) at[18 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Reach);
+	if (as_int(r.Stops.at[0].Rebound) != as_int(old.Stops.at[0].Rebound)) at[19 * BUNDLE_WIDTH] = as_int(r.Stops.at[0].Rebound);
+	if (as_int(r.Stops.at[1].Row.AngularA.X) != as_int(old.Stops.at[1].Row.AngularA.X)) at[20 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.X);
+	if (as_int(r.Stops.at[1].Row.AngularA.Y) != as_int(old.Stops.at[1].Row.AngularA.Y)) at[21 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Y);
+	if (as_int(r.Stops.at[1].Row.AngularA.Z) != as_int(old.Stops.at[1].Row.AngularA.Z)) at[22 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularA.Z);
+	if (as_int(r.Stops.at[1].Row.AngularB.X) != as_int(old.Stops.at[1].Row.AngularB.X)) at[23 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.X);
+	if (as_int(r.Stops.at[1].Row.AngularB.Y) != as_int(old.Stops.at[1].Row.AngularB.Y)) at[24 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Y);
+	if (as_int(r.Stops.at[1].Row.AngularB.Z) != as_int(old.Stops.at[1].Row.AngularB.Z)) at[25 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.AngularB.Z);
+	if (as_int(r.Stops.at[1].Row.Mass) != as_int(old.Stops.at[1].Row.Mass)) at[26 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Mass);
+	if (as_int(r.Stops.at[1].Row.Closing) != as_int(old.Stops.at[1].Row.Closing)) at[27 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Closing);
+	if (as_int(r.Stops.at[1].Row.Impulse) != as_int(old.Stops.at[1].Row.Impulse)) at[28 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Row.Impulse);
+	if (as_int(r.Stops.at[1].Start) != as_int(old.Stops.at[1].Start)) at[29 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Start);
+	if (as_int(r.Stops.at[1].Gap) != as_int(old.Stops.at[1].Gap)) at[30 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Gap);
+	if (as_int(r.Stops.at[1].Reach) != as_int(old.Stops.at[1].Reach)) at[31 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Reach);
+	if (as_int(r.Stops.at[1].Rebound) != as_int(old.Stops.at[1].Rebound)) at[32 * BUNDLE_WIDTH] = as_int(r.Stops.at[1].Rebound);
+	if (as_int(r.Stops.at[2].Row.AngularA.X) != as_int(old.Stops.at[2].Row.AngularA.X)) at[33 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.X);
+	if (as_int(r.Stops.at[2].Row.AngularA.Y) != as_int(old.Stops.at[2].Row.AngularA.Y)) at[34 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Y);
+	if (as_int(r.Stops.at[2].Row.AngularA.Z) != as_int(old.Stops.at[2].Row.AngularA.Z)) at[35 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularA.Z);
+	if (as_int(r.Stops.at[2].Row.AngularB.X) != as_int(old.Stops.at[2].Row.AngularB.X)) at[36 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.X);
+	if (as_int(r.Stops.at[2].Row.AngularB.Y) != as_int(old.Stops.at[2].Row.AngularB.Y)) at[37 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Y);
+	if (as_int(r.Stops.at[2].Row.AngularB.Z) != as_int(old.Stops.at[2].Row.AngularB.Z)) at[38 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.AngularB.Z);
+	if (as_int(r.Stops.at[2].Row.Mass) != as_int(old.Stops.at[2].Row.Mass)) at[39 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Mass);
+	if (as_int(r.Stops.at[2].Row.Closing) != as_int(old.Stops.at[2].Row.Closing)) at[40 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Closing);
+	if (as_int(r.Stops.at[2].Row.Impulse) != as_int(old.Stops.at[2].Row.Impulse)) at[41 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Row.Impulse);
+	if (as_int(r.Stops.at[2].Start) != as_int(old.Stops.at[2].Start)) at[42 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Start);
+	if (as_int(r.Stops.at[2].Gap) != as_int(old.Stops.at[2].Gap)) at[43 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Gap);
+	if (as_int(r.Stops.at[2].Reach) != as_int(old.Stops.at[2].Reach)) at[44 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Reach);
+	if (as_int(r.Stops.at[2].Rebound) != as_int(old.Stops.at[2].Rebound)) at[45 * BUNDLE_WIDTH] = as_int(r.Stops.at[2].Rebound);
+	if (as_int(r.Stops.at[3].Row.AngularA.X) != as_int(old.Stops.at[3].Row.AngularA.X)) at[46 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.X);
+	if (as_int(r.Stops.at[3].Row.AngularA.Y) != as_int(old.Stops.at[3].Row.AngularA.Y)) at[47 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Y);
+	if (as_int(r.Stops.at[3].Row.AngularA.Z) != as_int(old.Stops.at[3].Row.AngularA.Z)) at[48 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularA.Z);
+	if (as_int(r.Stops.at[3].Row.AngularB.X) != as_int(old.Stops.at[3].Row.AngularB.X)) at[49 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.X);
+	if (as_int(r.Stops.at[3].Row.AngularB.Y) != as_int(old.Stops.at[3].Row.AngularB.Y)) at[50 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Y);
+	if (as_int(r.Stops.at[3].Row.AngularB.Z) != as_int(old.Stops.at[3].Row.AngularB.Z)) at[51 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.AngularB.Z);
+	if (as_int(r.Stops.at[3].Row.Mass) != as_int(old.Stops.at[3].Row.Mass)) at[52 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Mass);
+	if (as_int(r.Stops.at[3].Row.Closing) != as_int(old.Stops.at[3].Row.Closing)) at[53 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Closing);
+	if (as_int(r.Stops.at[3].Row.Impulse) != as_int(old.Stops.at[3].Row.Impulse)) at[54 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Row.Impulse);
+	if (as_int(r.Stops.at[3].Start) != as_int(old.Stops.at[3].Start)) at[55 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Start);
+	if (as_int(r.Stops.at[3].Gap) != as_int(old.Stops.at[3].Gap)) at[56 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Gap);
+	if (as_int(r.Stops.at[3].Reach) != as_int(old.Stops.at[3].Reach)) at[57 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Reach);
+	if (as_int(r.Stops.at[3].Rebound) != as_int(old.Stops.at[3].Rebound)) at[58 * BUNDLE_WIDTH] = as_int(r.Stops.at[3].Rebound);
+	if (as_int(r.Levers.at[0]) != as_int(old.Levers.at[0])) at[59 * BUNDLE_WIDTH] = as_int(r.Levers.at[0]);
+	if (as_int(r.Levers.at[1]) != as_int(old.Levers.at[1])) at[60 * BUNDLE_WIDTH] = as_int(r.Levers.at[1]);
+	if (as_int(r.Levers.at[2]) != as_int(old.Levers.at[2])) at[61 * BUNDLE_WIDTH] = as_int(r.Levers.at[2]);
+	if (as_int(r.Levers.at[3]) != as_int(old.Levers.at[3])) at[62 * BUNDLE_WIDTH] = as_int(r.Levers.at[3]);
+	if (as_int(r.Grip.Tangents.at[0].X) != as_int(old.Grip.Tangents.at[0].X)) at[63 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].X);
+	if (as_int(r.Grip.Tangents.at[0].Y) != as_int(old.Grip.Tangents.at[0].Y)) at[64 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Y);
+	if (as_int(r.Grip.Tangents.at[0].Z) != as_int(old.Grip.Tangents.at[0].Z)) at[65 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[0].Z);
+	if (as_int(r.Grip.Tangents.at[1].X) != as_int(old.Grip.Tangents.at[1].X)) at[66 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].X);
+	if (as_int(r.Grip.Tangents.at[1].Y) != as_int(old.Grip.Tangents.at[1].Y)) at[67 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Y);
+	if (as_int(r.Grip.Tangents.at[1].Z) != as_int(old.Grip.Tangents.at[1].Z)) at[68 * BUNDLE_WIDTH] = as_int(r.Grip.Tangents.at[1].Z);
+	if (as_int(r.Grip.Rows.at[0].AngularA.X) != as_int(old.Grip.Rows.at[0].AngularA.X)) at[69 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.X);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Y) != as_int(old.Grip.Rows.at[0].AngularA.Y)) at[70 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularA.Z) != as_int(old.Grip.Rows.at[0].AngularA.Z)) at[71 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[0].AngularB.X) != as_int(old.Grip.Rows.at[0].AngularB.X)) at[72 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.X);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Y) != as_int(old.Grip.Rows.at[0].AngularB.Y)) at[73 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[0].AngularB.Z) != as_int(old.Grip.Rows.at[0].AngularB.Z)) at[74 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[0].Mass) != as_int(old.Grip.Rows.at[0].Mass)) at[75 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Mass);
+	if (as_int(r.Grip.Rows.at[0].Closing) != as_int(old.Grip.Rows.at[0].Closing)) at[76 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Closing);
+	if (as_int(r.Grip.Rows.at[0].Impulse) != as_int(old.Grip.Rows.at[0].Impulse)) at[77 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[0].Impulse);
+	if (as_int(r.Grip.Rows.at[1].AngularA.X) != as_int(old.Grip.Rows.at[1].AngularA.X)) at[78 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.X);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Y) != as_int(old.Grip.Rows.at[1].AngularA.Y)) at[79 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularA.Z) != as_int(old.Grip.Rows.at[1].AngularA.Z)) at[80 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularA.Z);
+	if (as_int(r.Grip.Rows.at[1].AngularB.X) != as_int(old.Grip.Rows.at[1].AngularB.X)) at[81 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.X);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Y) != as_int(old.Grip.Rows.at[1].AngularB.Y)) at[82 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Y);
+	if (as_int(r.Grip.Rows.at[1].AngularB.Z) != as_int(old.Grip.Rows.at[1].AngularB.Z)) at[83 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].AngularB.Z);
+	if (as_int(r.Grip.Rows.at[1].Mass) != as_int(old.Grip.Rows.at[1].Mass)) at[84 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Mass);
+	if (as_int(r.Grip.Rows.at[1].Closing) != as_int(old.Grip.Rows.at[1].Closing)) at[85 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Closing);
+	if (as_int(r.Grip.Rows.at[1].Impulse) != as_int(old.Grip.Rows.at[1].Impulse)) at[86 * BUNDLE_WIDTH] = as_int(r.Grip.Rows.at[1].Impulse);
+	if (as_int(r.Twist.AngularA.X) != as_int(old.Twist.AngularA.X)) at[87 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.X);
+	if (as_int(r.Twist.AngularA.Y) != as_int(old.Twist.AngularA.Y)) at[88 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Y);
+	if (as_int(r.Twist.AngularA.Z) != as_int(old.Twist.AngularA.Z)) at[89 * BUNDLE_WIDTH] = as_int(r.Twist.AngularA.Z);
+	if (as_int(r.Twist.AngularB.X) != as_int(old.Twist.AngularB.X)) at[90 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.X);
+	if (as_int(r.Twist.AngularB.Y) != as_int(old.Twist.AngularB.Y)) at[91 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Y);
+	if (as_int(r.Twist.AngularB.Z) != as_int(old.Twist.AngularB.Z)) at[92 * BUNDLE_WIDTH] = as_int(r.Twist.AngularB.Z);
+	if (as_int(r.Twist.Mass) != as_int(old.Twist.Mass)) at[93 * BUNDLE_WIDTH] = as_int(r.Twist.Mass);
+	if (as_int(r.Twist.Closing) != as_int(old.Twist.Closing)) at[94 * BUNDLE_WIDTH] = as_int(r.Twist.Closing);
+	if (as_int(r.Twist.Impulse) != as_int(old.Twist.Impulse)) at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
+	if (as_int(r.Friction) != as_int(old.Friction)) at[96 * BUNDLE_WIDTH] = as_int(r.Friction);
 }
 
 typedef struct { int Last; int Spare; } impulse_Batch;
@@ -1751,9 +1763,13 @@ void impulse_Patch_Prepare(impulse_Patch *p_1, __global contact_Pair * pairs_2, 
 	geom_Vec3 value_10 = pair_8.Normal;
 	(*p_1).Pair = value_9;
 	(*p_1).Normal = value_10;
+	(*p_1).Slot = pair_8.Slot;
+	if ((*p_1).ID > (*batch_6).Last) {
+		(*p_1).Slot = (0);
+	}
 	impulse_Surface value_11 = surfaces_5[(*p_1).Pair.A];
 	impulse_Surface value_12 = surfaces_5[(*p_1).Pair.B];
-	contact_Manifold value_13 = manifolds_3[(*p_1).ID];
+	contact_Manifold value_13 = manifolds_3[(*p_1).Slot];
 	impulse_Surface onA_14 = value_11;
 	impulse_Surface onB_15 = value_12;
 	contact_Manifold m_16 = value_13;
@@ -2021,5 +2037,5 @@ void impulse_Patch_Finish(impulse_Patch *p_1, __global contact_Manifold * manifo
 	for (int i_7 = 0, end_8 = (4); i_7 < end_8; i_7++) {
 		load_6.Push.at[i_7] = ((*p_1).Stops.at[i_7].Row.Impulse * (*rules_3).Rate);
 	}
-	manifolds_2[(*p_1).ID].Load = load_6;
+	manifolds_2[(*p_1).Slot].Load = load_6;
 }

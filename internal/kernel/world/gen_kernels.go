@@ -428,10 +428,11 @@ var CountColours = &spmd.Kernel[step.State]{
 	},
 	Args: func(s *step.State, m *spmd.Machine) []opencl.Arg {
 		return []opencl.Arg{
-			spmd.Arg(m, &s.Solver.Motions),
+			spmd.Arg(m, &s.Solver.Bodies),
 			spmd.Arg(m, &s.Space.Pairs),
 			spmd.Arg(m, &s.Space.Sums),
 			opencl.Value(s.Plan),
+			spmd.Arg(m, &s.Rests),
 		}
 	},
 }
@@ -463,10 +464,11 @@ var PlacePairs = &spmd.Kernel[step.State]{
 	},
 	Args: func(s *step.State, m *spmd.Machine) []opencl.Arg {
 		return []opencl.Arg{
-			spmd.Arg(m, &s.Solver.Motions),
+			spmd.Arg(m, &s.Solver.Bodies),
 			spmd.Arg(m, &s.Space.Pairs),
 			spmd.Arg(m, &s.Space.Sums),
 			opencl.Value(s.Plan),
+			spmd.Arg(m, &s.Rests),
 			spmd.Arg(m, &s.Bins),
 			spmd.Arg(m, &s.Order),
 		}

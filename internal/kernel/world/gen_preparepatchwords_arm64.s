@@ -16,7 +16,7 @@ TEXT ·preparePatchWordsF32NEON(SB), $1440-64
 	MOVD R8, R6
 	MOVD bundlesLen+56(FP), R8
 	MOVD R8, R7
-	CMP $+384, R7
+	CMP $+388, R7
 	BLT endif1
 	PCALIGN $32
 loop2:
@@ -28,32 +28,32 @@ loop2:
 	FMOVQ F0, 0(R6)
 	PRFM 12288(R6), PLDL1KEEP
 	MOVW 0(R6), R8
-	MOVD $9, R9
+	MOVD $10, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R0, R8
 	FLDPQ 0(R8), (F0, F1)
-	FMOVQ 20(R8), F3
+	FMOVQ 24(R8), F3
 	PRFM 12352(R6), PLDL1KEEP
 	MOVW 4(R6), R8
-	MOVD $9, R9
+	MOVD $10, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R0, R8
 	FLDPQ 0(R8), (F4, F5)
-	FMOVQ 20(R8), F6
+	FMOVQ 24(R8), F6
 	PRFM 12416(R6), PLDL1KEEP
 	MOVW 8(R6), R8
-	MOVD $9, R9
+	MOVD $10, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R0, R8
 	FLDPQ 0(R8), (F7, F8)
-	FMOVQ 20(R8), F9
+	FMOVQ 24(R8), F9
 	PRFM 12480(R6), PLDL1KEEP
 	MOVW 12(R6), R8
-	MOVD $9, R9
+	MOVD $10, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R0, R8
 	FLDPQ 0(R8), (F10, F11)
-	FMOVQ 20(R8), F12
+	FMOVQ 24(R8), F12
 	WORD $0x4e84380d // zip1 v13.4s, v0.4s, v4.4s
 	WORD $0x4e847800 // zip2 v0.4s, v0.4s, v4.4s
 	WORD $0x4e8a38e4 // zip1 v4.4s, v7.4s, v10.4s
@@ -64,440 +64,448 @@ loop2:
 	WORD $0x4ec77800 // zip2 v0.2d, v0.2d, v7.2d
 	WORD $0x4e853821 // zip1 v1.4s, v1.4s, v5.4s
 	WORD $0x4e8b3905 // zip1 v5.4s, v8.4s, v11.4s
-	WORD $0x4ec53821 // zip1 v1.2d, v1.2d, v5.2d
+	WORD $0x4ec53827 // zip1 v7.2d, v1.2d, v5.2d
+	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
 	WORD $0x4e863863 // zip1 v3.4s, v3.4s, v6.4s
 	WORD $0x4e8c3925 // zip1 v5.4s, v9.4s, v12.4s
 	WORD $0x4ec53863 // zip1 v3.2d, v3.2d, v5.2d
-	FSTPQ (F10, F4), 16(R6)
-	FSTPQ (F0, F1), 48(R6)
-	FMOVQ F3, 80(R6)
+	FSTPQ (F10, F4), 32(R6)
+	FSTPQ (F0, F7), 64(R6)
+	FMOVQ F1, 96(R6)
+	FMOVQ F3, 16(R6)
+	FMOVQ 0(R6), F0
+	VLD1R (R4), [V1.S4]
+	WORD $0x4ea13400 // cmgt v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R6), F1
+	FMOVQ 16(R17), F3
+	WORD $0x6ea01c61 // bit v1.16b, v3.16b, v0.16b
+	FMOVQ F1, 16(R6)
 	PRFM 12544(R6), PLDL1KEEP
-	MOVW 16(R6), R8
+	MOVW 32(R6), R8
 	MOVD $8, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R3, R8
 	FLDPQ 0(R8), (F0, F1)
 	PRFM 12608(R6), PLDL1KEEP
-	MOVW 20(R6), R8
-	MOVD $8, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F3, F4)
-	PRFM 12672(R6), PLDL1KEEP
-	MOVW 24(R6), R8
-	MOVD $8, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F5, F6)
-	PRFM 12736(R6), PLDL1KEEP
-	MOVW 28(R6), R8
-	MOVD $8, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F7, F8)
-	WORD $0x4e833809 // zip1 v9.4s, v0.4s, v3.4s
-	WORD $0x4e837800 // zip2 v0.4s, v0.4s, v3.4s
-	WORD $0x4e8738a3 // zip1 v3.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	WORD $0x4ec33927 // zip1 v7.2d, v9.2d, v3.2d
-	WORD $0x4ec37923 // zip2 v3.2d, v9.2d, v3.2d
-	WORD $0x4ec53809 // zip1 v9.2d, v0.2d, v5.2d
-	WORD $0x4ec57800 // zip2 v0.2d, v0.2d, v5.2d
-	WORD $0x4e843821 // zip1 v1.4s, v1.4s, v4.4s
-	WORD $0x4e8838c4 // zip1 v4.4s, v6.4s, v8.4s
-	WORD $0x4ec43825 // zip1 v5.2d, v1.2d, v4.2d
-	WORD $0x4ec47821 // zip2 v1.2d, v1.2d, v4.2d
-	PRFM 12800(R6), PLDL1KEEP
-	MOVW 32(R6), R8
-	MOVD $8, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F4, F6)
-	PRFM 12864(R6), PLDL1KEEP
 	MOVW 36(R6), R8
 	MOVD $8, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F8, F10)
-	PRFM 12928(R6), PLDL1KEEP
+	FLDPQ 0(R8), (F4, F5)
+	PRFM 12672(R6), PLDL1KEEP
 	MOVW 40(R6), R8
 	MOVD $8, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F11, F12)
-	PRFM 12992(R6), PLDL1KEEP
+	FLDPQ 0(R8), (F6, F7)
+	PRFM 12736(R6), PLDL1KEEP
 	MOVW 44(R6), R8
 	MOVD $8, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R3, R8
-	FLDPQ 0(R8), (F14, F15)
-	WORD $0x4e883890 // zip1 v16.4s, v4.4s, v8.4s
-	WORD $0x4e887884 // zip2 v4.4s, v4.4s, v8.4s
-	WORD $0x4e8e3968 // zip1 v8.4s, v11.4s, v14.4s
-	WORD $0x4e8e796b // zip2 v11.4s, v11.4s, v14.4s
-	WORD $0x4ec83a0e // zip1 v14.2d, v16.2d, v8.2d
-	WORD $0x4ec87a08 // zip2 v8.2d, v16.2d, v8.2d
-	WORD $0x4ecb3890 // zip1 v16.2d, v4.2d, v11.2d
-	WORD $0x4ecb7884 // zip2 v4.2d, v4.2d, v11.2d
-	WORD $0x4e8a38c6 // zip1 v6.4s, v6.4s, v10.4s
-	WORD $0x4e8f398a // zip1 v10.4s, v12.4s, v15.4s
-	WORD $0x4eca38cb // zip1 v11.2d, v6.2d, v10.2d
-	WORD $0x4eca78c6 // zip2 v6.2d, v6.2d, v10.2d
+	FLDPQ 0(R8), (F8, F9)
+	WORD $0x4e84380a // zip1 v10.4s, v0.4s, v4.4s
+	WORD $0x4e847800 // zip2 v0.4s, v0.4s, v4.4s
+	WORD $0x4e8838c4 // zip1 v4.4s, v6.4s, v8.4s
+	WORD $0x4e8878c6 // zip2 v6.4s, v6.4s, v8.4s
+	WORD $0x4ec43948 // zip1 v8.2d, v10.2d, v4.2d
+	WORD $0x4ec47944 // zip2 v4.2d, v10.2d, v4.2d
+	WORD $0x4ec6380a // zip1 v10.2d, v0.2d, v6.2d
+	WORD $0x4ec67800 // zip2 v0.2d, v0.2d, v6.2d
+	WORD $0x4e853821 // zip1 v1.4s, v1.4s, v5.4s
+	WORD $0x4e8938e5 // zip1 v5.4s, v7.4s, v9.4s
+	WORD $0x4ec53826 // zip1 v6.2d, v1.2d, v5.2d
+	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
+	PRFM 12800(R6), PLDL1KEEP
+	MOVW 48(R6), R8
+	MOVD $8, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F5, F7)
+	PRFM 12864(R6), PLDL1KEEP
+	MOVW 52(R6), R8
+	MOVD $8, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F9, F11)
+	PRFM 12928(R6), PLDL1KEEP
+	MOVW 56(R6), R8
+	MOVD $8, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F12, F14)
+	PRFM 12992(R6), PLDL1KEEP
+	MOVW 60(R6), R8
+	MOVD $8, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R3, R8
+	FLDPQ 0(R8), (F15, F16)
+	WORD $0x4e8938b1 // zip1 v17.4s, v5.4s, v9.4s
+	WORD $0x4e8978a5 // zip2 v5.4s, v5.4s, v9.4s
+	WORD $0x4e8f3989 // zip1 v9.4s, v12.4s, v15.4s
+	WORD $0x4e8f798c // zip2 v12.4s, v12.4s, v15.4s
+	WORD $0x4ec93a2f // zip1 v15.2d, v17.2d, v9.2d
+	WORD $0x4ec97a29 // zip2 v9.2d, v17.2d, v9.2d
+	WORD $0x4ecc38b1 // zip1 v17.2d, v5.2d, v12.2d
+	WORD $0x4ecc78a5 // zip2 v5.2d, v5.2d, v12.2d
+	WORD $0x4e8b38e7 // zip1 v7.4s, v7.4s, v11.4s
+	WORD $0x4e9039cb // zip1 v11.4s, v14.4s, v16.4s
+	WORD $0x4ecb38ec // zip1 v12.2d, v7.2d, v11.2d
+	WORD $0x4ecb78e7 // zip2 v7.2d, v7.2d, v11.2d
 	PRFM 13056(R6), PLDL1KEEP
-	MOVW 0(R6), R8
+	MOVW 16(R6), R8
 	MOVD $40, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R1, R8
-	FLDPQ 0(R8), (F10, F12)
-	FLDPQ 32(R8), (F15, F17)
-	FLDPQ 64(R8), (F18, F19)
-	FMOVQ 96(R8), F20
-	FLDPQ 128(R8), (F21, F22)
+	FLDPQ 0(R8), (F11, F14)
+	FLDPQ 32(R8), (F16, F18)
+	FLDPQ 64(R8), (F19, F20)
+	FMOVQ 96(R8), F21
+	FLDPQ 128(R8), (F22, F23)
 	PRFM 13120(R6), PLDL1KEEP
-	MOVW 4(R6), R8
+	MOVW 20(R6), R8
 	MOVD $40, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R1, R8
-	FLDPQ 0(R8), (F23, F24)
-	FLDPQ 32(R8), (F25, F26)
-	FLDPQ 64(R8), (F27, F28)
-	FMOVQ 96(R8), F29
-	FLDPQ 128(R8), (F30, F31)
+	FLDPQ 0(R8), (F24, F25)
+	FLDPQ 32(R8), (F26, F27)
+	FLDPQ 64(R8), (F28, F29)
+	FMOVQ 96(R8), F30
+	FLDPQ 128(R8), (F31, F2)
 	PRFM 13184(R6), PLDL1KEEP
-	MOVW 8(R6), R8
+	MOVW 24(R6), R8
 	MOVD $40, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R1, R8
-	FMOVQ 0(R8), F2
 	FMOVQ F13, 16(RSP)
-	FMOVQ 16(R8), F13
+	FMOVQ 0(R8), F13
 	FMOVQ F1, 32(RSP)
-	FMOVQ 32(R8), F1
-	FMOVQ F6, 48(RSP)
+	FMOVQ 16(R8), F1
+	FMOVQ F7, 48(RSP)
+	FMOVQ 32(R8), F7
+	FMOVQ F6, 64(RSP)
 	FMOVQ 48(R8), F6
-	FMOVQ F5, 64(RSP)
-	FMOVQ 64(R8), F5
-	FMOVQ F11, 80(RSP)
-	FMOVQ 80(R8), F11
-	FMOVQ F4, 96(RSP)
-	FMOVQ 96(R8), F4
-	FMOVQ F16, 112(RSP)
-	FMOVQ 128(R8), F16
-	FMOVQ F8, 128(RSP)
-	FMOVQ 144(R8), F8
+	FMOVQ F12, 80(RSP)
+	FLDPQ 64(R8), (F12, F3)
+	FMOVQ F5, 96(RSP)
+	FMOVQ 96(R8), F5
+	FMOVQ F17, 112(RSP)
+	FMOVQ 128(R8), F17
+	FMOVQ F9, 128(RSP)
+	FMOVQ 144(R8), F9
 	PRFM 13248(R6), PLDL1KEEP
-	MOVW 12(R6), R8
+	MOVW 28(R6), R8
 	MOVD $40, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R1, R8
-	FMOVQ F14, 144(RSP)
-	FMOVQ 0(R8), F14
+	FMOVQ F15, 144(RSP)
+	FMOVQ 0(R8), F15
 	FMOVQ F0, 160(RSP)
 	FMOVQ 16(R8), F0
-	FMOVQ F9, 176(RSP)
-	FMOVQ 32(R8), F9
-	FMOVQ F3, 192(RSP)
-	FMOVQ 48(R8), F3
-	FMOVQ F7, 208(RSP)
-	FMOVQ 64(R8), F7
-	FMOVQ F8, 224(RSP)
-	FMOVQ 80(R8), F8
-	FMOVQ F22, 240(RSP)
-	FMOVQ 96(R8), F22
-	FMOVQ F31, 256(RSP)
-	FMOVQ 128(R8), F31
-	FMOVQ F16, 272(RSP)
-	FMOVQ 144(R8), F16
-	FMOVQ F16, 288(RSP)
-	WORD $0x4e973950 // zip1 v16.4s, v10.4s, v23.4s
-	WORD $0x4e97794a // zip2 v10.4s, v10.4s, v23.4s
-	WORD $0x4e8e3857 // zip1 v23.4s, v2.4s, v14.4s
-	WORD $0x4e8e7842 // zip2 v2.4s, v2.4s, v14.4s
-	WORD $0x4ed73a0e // zip1 v14.2d, v16.2d, v23.2d
-	WORD $0x4ed77a10 // zip2 v16.2d, v16.2d, v23.2d
-	WORD $0x4ec23957 // zip1 v23.2d, v10.2d, v2.2d
-	WORD $0x4ec27942 // zip2 v2.2d, v10.2d, v2.2d
-	WORD $0x4e98398a // zip1 v10.4s, v12.4s, v24.4s
-	WORD $0x4e98798c // zip2 v12.4s, v12.4s, v24.4s
-	WORD $0x4e8039b8 // zip1 v24.4s, v13.4s, v0.4s
-	WORD $0x4e8079a0 // zip2 v0.4s, v13.4s, v0.4s
-	WORD $0x4ed8394d // zip1 v13.2d, v10.2d, v24.2d
-	WORD $0x4ed8794a // zip2 v10.2d, v10.2d, v24.2d
-	WORD $0x4ec03998 // zip1 v24.2d, v12.2d, v0.2d
-	WORD $0x4ec07980 // zip2 v0.2d, v12.2d, v0.2d
-	WORD $0x4e9939ec // zip1 v12.4s, v15.4s, v25.4s
-	WORD $0x4e9979ef // zip2 v15.4s, v15.4s, v25.4s
-	WORD $0x4e893839 // zip1 v25.4s, v1.4s, v9.4s
-	WORD $0x4e897821 // zip2 v1.4s, v1.4s, v9.4s
-	WORD $0x4ed93989 // zip1 v9.2d, v12.2d, v25.2d
-	WORD $0x4ed9798c // zip2 v12.2d, v12.2d, v25.2d
-	WORD $0x4ec139f9 // zip1 v25.2d, v15.2d, v1.2d
-	WORD $0x4ec179e1 // zip2 v1.2d, v15.2d, v1.2d
-	WORD $0x4e9a3a2f // zip1 v15.4s, v17.4s, v26.4s
-	WORD $0x4e9a7a31 // zip2 v17.4s, v17.4s, v26.4s
-	WORD $0x4e8338da // zip1 v26.4s, v6.4s, v3.4s
-	WORD $0x4e8378c3 // zip2 v3.4s, v6.4s, v3.4s
-	WORD $0x4eda39e6 // zip1 v6.2d, v15.2d, v26.2d
-	WORD $0x4eda79ef // zip2 v15.2d, v15.2d, v26.2d
-	WORD $0x4ec33a3a // zip1 v26.2d, v17.2d, v3.2d
-	WORD $0x4ec37a23 // zip2 v3.2d, v17.2d, v3.2d
-	WORD $0x4e9b3a51 // zip1 v17.4s, v18.4s, v27.4s
+	FMOVQ F10, 176(RSP)
+	FMOVQ 32(R8), F10
+	FMOVQ F4, 192(RSP)
+	FMOVQ 48(R8), F4
+	FMOVQ F8, 208(RSP)
+	FMOVQ 64(R8), F8
+	FMOVQ F9, 224(RSP)
+	FMOVQ 80(R8), F9
+	FMOVQ F2, 240(RSP)
+	FMOVQ 96(R8), F2
+	FMOVQ F23, 256(RSP)
+	FMOVQ 128(R8), F23
+	FMOVQ F17, 272(RSP)
+	FMOVQ 144(R8), F17
+	FMOVQ F17, 288(RSP)
+	WORD $0x4e983971 // zip1 v17.4s, v11.4s, v24.4s
+	WORD $0x4e98796b // zip2 v11.4s, v11.4s, v24.4s
+	WORD $0x4e8f39b8 // zip1 v24.4s, v13.4s, v15.4s
+	WORD $0x4e8f79ad // zip2 v13.4s, v13.4s, v15.4s
+	WORD $0x4ed83a2f // zip1 v15.2d, v17.2d, v24.2d
+	WORD $0x4ed87a31 // zip2 v17.2d, v17.2d, v24.2d
+	WORD $0x4ecd3978 // zip1 v24.2d, v11.2d, v13.2d
+	WORD $0x4ecd796b // zip2 v11.2d, v11.2d, v13.2d
+	WORD $0x4e9939cd // zip1 v13.4s, v14.4s, v25.4s
+	WORD $0x4e9979ce // zip2 v14.4s, v14.4s, v25.4s
+	WORD $0x4e803839 // zip1 v25.4s, v1.4s, v0.4s
+	WORD $0x4e807820 // zip2 v0.4s, v1.4s, v0.4s
+	WORD $0x4ed939a1 // zip1 v1.2d, v13.2d, v25.2d
+	WORD $0x4ed979ad // zip2 v13.2d, v13.2d, v25.2d
+	WORD $0x4ec039d9 // zip1 v25.2d, v14.2d, v0.2d
+	WORD $0x4ec079c0 // zip2 v0.2d, v14.2d, v0.2d
+	WORD $0x4e9a3a0e // zip1 v14.4s, v16.4s, v26.4s
+	WORD $0x4e9a7a10 // zip2 v16.4s, v16.4s, v26.4s
+	WORD $0x4e8a38fa // zip1 v26.4s, v7.4s, v10.4s
+	WORD $0x4e8a78e7 // zip2 v7.4s, v7.4s, v10.4s
+	WORD $0x4eda39ca // zip1 v10.2d, v14.2d, v26.2d
+	WORD $0x4eda79ce // zip2 v14.2d, v14.2d, v26.2d
+	WORD $0x4ec73a1a // zip1 v26.2d, v16.2d, v7.2d
+	WORD $0x4ec77a07 // zip2 v7.2d, v16.2d, v7.2d
+	WORD $0x4e9b3a50 // zip1 v16.4s, v18.4s, v27.4s
 	WORD $0x4e9b7a52 // zip2 v18.4s, v18.4s, v27.4s
-	WORD $0x4e8738bb // zip1 v27.4s, v5.4s, v7.4s
-	WORD $0x4e8778a5 // zip2 v5.4s, v5.4s, v7.4s
-	WORD $0x4edb3a27 // zip1 v7.2d, v17.2d, v27.2d
-	WORD $0x4edb7a31 // zip2 v17.2d, v17.2d, v27.2d
-	WORD $0x4ec53a5b // zip1 v27.2d, v18.2d, v5.2d
-	WORD $0x4ec57a45 // zip2 v5.2d, v18.2d, v5.2d
+	WORD $0x4e8438db // zip1 v27.4s, v6.4s, v4.4s
+	WORD $0x4e8478c4 // zip2 v4.4s, v6.4s, v4.4s
+	WORD $0x4edb3a06 // zip1 v6.2d, v16.2d, v27.2d
+	WORD $0x4edb7a10 // zip2 v16.2d, v16.2d, v27.2d
+	WORD $0x4ec43a5b // zip1 v27.2d, v18.2d, v4.2d
+	WORD $0x4ec47a44 // zip2 v4.2d, v18.2d, v4.2d
 	WORD $0x4e9c3a72 // zip1 v18.4s, v19.4s, v28.4s
 	WORD $0x4e9c7a73 // zip2 v19.4s, v19.4s, v28.4s
-	WORD $0x4e88397c // zip1 v28.4s, v11.4s, v8.4s
-	WORD $0x4e887968 // zip2 v8.4s, v11.4s, v8.4s
-	WORD $0x4edc3a4b // zip1 v11.2d, v18.2d, v28.2d
+	WORD $0x4e88399c // zip1 v28.4s, v12.4s, v8.4s
+	WORD $0x4e887988 // zip2 v8.4s, v12.4s, v8.4s
+	WORD $0x4edc3a4c // zip1 v12.2d, v18.2d, v28.2d
 	WORD $0x4edc7a52 // zip2 v18.2d, v18.2d, v28.2d
 	WORD $0x4ec83a7c // zip1 v28.2d, v19.2d, v8.2d
 	WORD $0x4ec87a68 // zip2 v8.2d, v19.2d, v8.2d
 	WORD $0x4e9d3a93 // zip1 v19.4s, v20.4s, v29.4s
-	WORD $0x4e963884 // zip1 v4.4s, v4.4s, v22.4s
-	WORD $0x4ec43a74 // zip1 v20.2d, v19.2d, v4.2d
-	WORD $0x4ec47a64 // zip2 v4.2d, v19.2d, v4.2d
-	WORD $0x4e9e3ab3 // zip1 v19.4s, v21.4s, v30.4s
-	WORD $0x4e9e7ab5 // zip2 v21.4s, v21.4s, v30.4s
-	FMOVQ 272(RSP), F22
-	WORD $0x4e9f3add // zip1 v29.4s, v22.4s, v31.4s
-	WORD $0x4e9f7ad6 // zip2 v22.4s, v22.4s, v31.4s
-	WORD $0x4edd3a7e // zip1 v30.2d, v19.2d, v29.2d
+	WORD $0x4e9d7a94 // zip2 v20.4s, v20.4s, v29.4s
+	WORD $0x4e89387d // zip1 v29.4s, v3.4s, v9.4s
+	WORD $0x4e897863 // zip2 v3.4s, v3.4s, v9.4s
+	WORD $0x4edd3a69 // zip1 v9.2d, v19.2d, v29.2d
 	WORD $0x4edd7a73 // zip2 v19.2d, v19.2d, v29.2d
-	WORD $0x4ed63abd // zip1 v29.2d, v21.2d, v22.2d
+	WORD $0x4ec33a9d // zip1 v29.2d, v20.2d, v3.2d
+	WORD $0x4ec37a83 // zip2 v3.2d, v20.2d, v3.2d
+	WORD $0x4e9e3ab4 // zip1 v20.4s, v21.4s, v30.4s
+	WORD $0x4e8238a2 // zip1 v2.4s, v5.4s, v2.4s
+	WORD $0x4ec23a85 // zip1 v5.2d, v20.2d, v2.2d
+	WORD $0x4ec27a82 // zip2 v2.2d, v20.2d, v2.2d
+	WORD $0x4e9f3ad4 // zip1 v20.4s, v22.4s, v31.4s
+	WORD $0x4e9f7ad5 // zip2 v21.4s, v22.4s, v31.4s
+	FMOVQ 272(RSP), F22
+	WORD $0x4e973ade // zip1 v30.4s, v22.4s, v23.4s
+	WORD $0x4e977ad6 // zip2 v22.4s, v22.4s, v23.4s
+	WORD $0x4ede3a97 // zip1 v23.2d, v20.2d, v30.2d
+	WORD $0x4ede7a94 // zip2 v20.2d, v20.2d, v30.2d
+	WORD $0x4ed63abe // zip1 v30.2d, v21.2d, v22.2d
 	WORD $0x4ed67ab5 // zip2 v21.2d, v21.2d, v22.2d
-	FLDPQ 240(RSP), (F22, F31)
+	FLDPQ 240(RSP), (F31, F22)
 	FMOVQ F21, 272(RSP)
 	WORD $0x4e9f3ad5 // zip1 v21.4s, v22.4s, v31.4s
 	WORD $0x4e9f7ad6 // zip2 v22.4s, v22.4s, v31.4s
 	FMOVQ 224(RSP), F31
-	FMOVQ F8, 240(RSP)
-	FMOVQ 288(RSP), F8
-	FMOVQ F28, 256(RSP)
-	WORD $0x4e883bfc // zip1 v28.4s, v31.4s, v8.4s
-	WORD $0x4e887be8 // zip2 v8.4s, v31.4s, v8.4s
-	WORD $0x4edc3abf // zip1 v31.2d, v21.2d, v28.2d
-	WORD $0x4edc7ab5 // zip2 v21.2d, v21.2d, v28.2d
-	WORD $0x4ec83adc // zip1 v28.2d, v22.2d, v8.2d
-	WORD $0x4ec87ac8 // zip2 v8.2d, v22.2d, v8.2d
+	FMOVQ F3, 256(RSP)
+	FMOVQ 288(RSP), F3
+	FMOVQ F29, 240(RSP)
+	WORD $0x4e833bfd // zip1 v29.4s, v31.4s, v3.4s
+	WORD $0x4e837be3 // zip2 v3.4s, v31.4s, v3.4s
+	WORD $0x4edd3abf // zip1 v31.2d, v21.2d, v29.2d
+	WORD $0x4edd7ab5 // zip2 v21.2d, v21.2d, v29.2d
+	WORD $0x4ec33add // zip1 v29.2d, v22.2d, v3.2d
+	WORD $0x4ec37ac3 // zip2 v3.2d, v22.2d, v3.2d
 	FMOVQ 208(RSP), F22
-	FMOVQ F8, 224(RSP)
-	WORD $0x6e36dec8 // fmul v8.4s, v22.4s, v22.4s
-	FMOVQ F28, 288(RSP)
-	FMOVQ 192(RSP), F28
-	WORD $0x4e3ccf88 // fmla v8.4s, v28.4s, v28.4s
+	FMOVQ F3, 224(RSP)
+	WORD $0x6e36dec3 // fmul v3.4s, v22.4s, v22.4s
+	FMOVQ F29, 288(RSP)
+	FMOVQ 192(RSP), F29
+	WORD $0x4e3dcfa3 // fmla v3.4s, v29.4s, v29.4s
 	FMOVQ F21, 304(RSP)
 	FMOVQ 176(RSP), F21
-	WORD $0x4e35cea8 // fmla v8.4s, v21.4s, v21.4s
+	WORD $0x4e35cea3 // fmla v3.4s, v21.4s, v21.4s
 	FMOVQ F31, 320(RSP)
 	FMOVQ 160(RSP), F31
-	WORD $0x4e3fcfe8 // fmla v8.4s, v31.4s, v31.4s
-	FMOVQ F18, 336(RSP)
-	FMOVQ 32(R17), F18
-	WORD $0x6e28fe48 // fdiv v8.4s, v18.4s, v8.4s
-	FMOVQ F11, 352(RSP)
-	WORD $0x6e36dd0b // fmul v11.4s, v8.4s, v22.4s
-	FMOVQ F5, 368(RSP)
-	WORD $0x6e3cdd05 // fmul v5.4s, v8.4s, v28.4s
-	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
-	FMOVQ F27, 384(RSP)
-	WORD $0x6e36dd7b // fmul v27.4s, v11.4s, v22.4s
-	FMOVQ F29, 400(RSP)
-	WORD $0x6e3cdcbd // fmul v29.4s, v5.4s, v28.4s
-	FMOVQ F17, 416(RSP)
-	WORD $0x6e35dd11 // fmul v17.4s, v8.4s, v21.4s
-	WORD $0x6e3cdd7c // fmul v28.4s, v11.4s, v28.4s
-	WORD $0x6e35dcb5 // fmul v21.4s, v5.4s, v21.4s
-	WORD $0x6e36dd16 // fmul v22.4s, v8.4s, v22.4s
-	WORD $0x6e3fdd6b // fmul v11.4s, v11.4s, v31.4s
-	WORD $0x6e3fdca5 // fmul v5.4s, v5.4s, v31.4s
+	WORD $0x4e3fcfe3 // fmla v3.4s, v31.4s, v31.4s
+	FMOVQ F19, 336(RSP)
+	FMOVQ 32(R17), F19
+	WORD $0x6e23fe63 // fdiv v3.4s, v19.4s, v3.4s
+	FMOVQ F9, 352(RSP)
+	WORD $0x6e36dc69 // fmul v9.4s, v3.4s, v22.4s
+	FMOVQ F8, 368(RSP)
+	WORD $0x6e3ddc68 // fmul v8.4s, v3.4s, v29.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	FMOVQ F28, 384(RSP)
+	WORD $0x6e36dd3c // fmul v28.4s, v9.4s, v22.4s
+	FMOVQ F30, 400(RSP)
+	WORD $0x6e3ddd1e // fmul v30.4s, v8.4s, v29.4s
+	FMOVQ F18, 416(RSP)
+	WORD $0x6e35dc72 // fmul v18.4s, v3.4s, v21.4s
+	WORD $0x6e3ddd3d // fmul v29.4s, v9.4s, v29.4s
+	WORD $0x6e35dd15 // fmul v21.4s, v8.4s, v21.4s
+	WORD $0x6e36dc76 // fmul v22.4s, v3.4s, v22.4s
+	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
 	WORD $0x6e3fdd08 // fmul v8.4s, v8.4s, v31.4s
+	WORD $0x6e3fdc63 // fmul v3.4s, v3.4s, v31.4s
 	FMOVQ 48(R17), F31
-	FMOVQ F7, 192(RSP)
-	WORD $0x4ebdd7e7 // fsub v7.4s, v31.4s, v29.4s
-	WORD $0x4eb1d4e7 // fsub v7.4s, v7.4s, v17.4s
-	FMOVQ F3, 176(RSP)
-	WORD $0x4e28d783 // fadd v3.4s, v28.4s, v8.4s
-	FMOVQ F26, 208(RSP)
-	WORD $0x4ea5d6da // fsub v26.4s, v22.4s, v5.4s
-	WORD $0x4ea8d788 // fsub v8.4s, v28.4s, v8.4s
-	WORD $0x4eb1d7f1 // fsub v17.4s, v31.4s, v17.4s
-	WORD $0x4ebbd631 // fsub v17.4s, v17.4s, v27.4s
-	WORD $0x4e2bd6bc // fadd v28.4s, v21.4s, v11.4s
-	WORD $0x4e25d6c5 // fadd v5.4s, v22.4s, v5.4s
-	WORD $0x4eabd6ab // fsub v11.4s, v21.4s, v11.4s
-	WORD $0x4ebbd7f5 // fsub v21.4s, v31.4s, v27.4s
-	WORD $0x4ebdd6b5 // fsub v21.4s, v21.4s, v29.4s
+	FMOVQ F12, 192(RSP)
+	WORD $0x4ebed7ec // fsub v12.4s, v31.4s, v30.4s
+	WORD $0x4eb2d58c // fsub v12.4s, v12.4s, v18.4s
+	FMOVQ F4, 176(RSP)
+	WORD $0x4e23d7a4 // fadd v4.4s, v29.4s, v3.4s
+	FMOVQ F27, 208(RSP)
+	WORD $0x4ea8d6db // fsub v27.4s, v22.4s, v8.4s
+	WORD $0x4ea3d7a3 // fsub v3.4s, v29.4s, v3.4s
+	WORD $0x4eb2d7f2 // fsub v18.4s, v31.4s, v18.4s
+	WORD $0x4ebcd652 // fsub v18.4s, v18.4s, v28.4s
+	WORD $0x4e29d6bd // fadd v29.4s, v21.4s, v9.4s
+	WORD $0x4e28d6c8 // fadd v8.4s, v22.4s, v8.4s
+	WORD $0x4ea9d6a9 // fsub v9.4s, v21.4s, v9.4s
+	WORD $0x4ebcd7f5 // fsub v21.4s, v31.4s, v28.4s
+	WORD $0x4ebed6b5 // fsub v21.4s, v21.4s, v30.4s
 	FMOVQ 144(RSP), F22
-	WORD $0x6e36dedb // fmul v27.4s, v22.4s, v22.4s
-	FMOVQ 128(RSP), F29
-	WORD $0x4e3dcfbb // fmla v27.4s, v29.4s, v29.4s
-	FMOVQ F15, 160(RSP)
-	FMOVQ 112(RSP), F15
-	WORD $0x4e2fcdfb // fmla v27.4s, v15.4s, v15.4s
+	WORD $0x6e36dedc // fmul v28.4s, v22.4s, v22.4s
+	FMOVQ 128(RSP), F30
+	WORD $0x4e3ecfdc // fmla v28.4s, v30.4s, v30.4s
+	FMOVQ F16, 160(RSP)
+	FMOVQ 112(RSP), F16
+	WORD $0x4e30ce1c // fmla v28.4s, v16.4s, v16.4s
 	FMOVQ F6, 432(RSP)
 	FMOVQ 96(RSP), F6
-	WORD $0x4e26ccdb // fmla v27.4s, v6.4s, v6.4s
-	WORD $0x6e3bfe52 // fdiv v18.4s, v18.4s, v27.4s
-	WORD $0x6e36de5b // fmul v27.4s, v18.4s, v22.4s
-	FMOVQ F19, 448(RSP)
-	WORD $0x6e3dde53 // fmul v19.4s, v18.4s, v29.4s
-	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
-	FMOVQ F1, 464(RSP)
-	WORD $0x6e36df61 // fmul v1.4s, v27.4s, v22.4s
-	FMOVQ F25, 480(RSP)
-	WORD $0x6e3dde79 // fmul v25.4s, v19.4s, v29.4s
-	FMOVQ F12, 496(RSP)
-	WORD $0x6e2fde4c // fmul v12.4s, v18.4s, v15.4s
-	WORD $0x6e3ddf7d // fmul v29.4s, v27.4s, v29.4s
-	WORD $0x6e2fde6f // fmul v15.4s, v19.4s, v15.4s
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	WORD $0x6e26df7b // fmul v27.4s, v27.4s, v6.4s
-	WORD $0x6e26de73 // fmul v19.4s, v19.4s, v6.4s
-	WORD $0x6e26de46 // fmul v6.4s, v18.4s, v6.4s
-	WORD $0x4eb9d7f2 // fsub v18.4s, v31.4s, v25.4s
-	WORD $0x4eacd652 // fsub v18.4s, v18.4s, v12.4s
-	FMOVQ F9, 128(RSP)
-	WORD $0x4e26d7a9 // fadd v9.4s, v29.4s, v6.4s
+	WORD $0x4e26ccdc // fmla v28.4s, v6.4s, v6.4s
+	WORD $0x6e3cfe73 // fdiv v19.4s, v19.4s, v28.4s
+	WORD $0x6e36de7c // fmul v28.4s, v19.4s, v22.4s
+	FMOVQ F20, 448(RSP)
+	WORD $0x6e3ede74 // fmul v20.4s, v19.4s, v30.4s
+	WORD $0x6e30de73 // fmul v19.4s, v19.4s, v16.4s
+	FMOVQ F7, 464(RSP)
+	WORD $0x6e36df87 // fmul v7.4s, v28.4s, v22.4s
+	FMOVQ F26, 480(RSP)
+	WORD $0x6e3ede9a // fmul v26.4s, v20.4s, v30.4s
+	FMOVQ F14, 496(RSP)
+	WORD $0x6e30de6e // fmul v14.4s, v19.4s, v16.4s
+	WORD $0x6e3edf9e // fmul v30.4s, v28.4s, v30.4s
+	WORD $0x6e30de90 // fmul v16.4s, v20.4s, v16.4s
+	WORD $0x6e36de76 // fmul v22.4s, v19.4s, v22.4s
+	WORD $0x6e26df9c // fmul v28.4s, v28.4s, v6.4s
+	WORD $0x6e26de94 // fmul v20.4s, v20.4s, v6.4s
+	WORD $0x6e26de66 // fmul v6.4s, v19.4s, v6.4s
+	WORD $0x4ebad7f3 // fsub v19.4s, v31.4s, v26.4s
+	WORD $0x4eaed673 // fsub v19.4s, v19.4s, v14.4s
+	FMOVQ F10, 128(RSP)
+	WORD $0x4e26d7ca // fadd v10.4s, v30.4s, v6.4s
 	FMOVQ F0, 112(RSP)
-	WORD $0x4eb3d6c0 // fsub v0.4s, v22.4s, v19.4s
-	WORD $0x4ea6d7a6 // fsub v6.4s, v29.4s, v6.4s
-	WORD $0x4eacd7ec // fsub v12.4s, v31.4s, v12.4s
-	WORD $0x4ea1d58c // fsub v12.4s, v12.4s, v1.4s
-	WORD $0x4e3bd5fd // fadd v29.4s, v15.4s, v27.4s
-	WORD $0x4e33d6d3 // fadd v19.4s, v22.4s, v19.4s
-	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
-	WORD $0x4ea1d7e1 // fsub v1.4s, v31.4s, v1.4s
-	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x4eb4d6c0 // fsub v0.4s, v22.4s, v20.4s
+	WORD $0x4ea6d7c6 // fsub v6.4s, v30.4s, v6.4s
+	WORD $0x4eaed7ee // fsub v14.4s, v31.4s, v14.4s
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x4e3cd61e // fadd v30.4s, v16.4s, v28.4s
+	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
+	WORD $0x4ebcd610 // fsub v16.4s, v16.4s, v28.4s
+	WORD $0x4ea7d7e7 // fsub v7.4s, v31.4s, v7.4s
+	WORD $0x4ebad4e7 // fsub v7.4s, v7.4s, v26.4s
 	FMOVQ 0(R6), F22
 	PRFM 13312(R6), PLDL1KEEP
-	MOVW 16(R6), R8
-	MOVD $20, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R2, R8
-	FLDPQ 0(R8), (F25, F27)
-	FMOVQ F24, 144(RSP)
-	FLDPQ 32(R8), (F24, F31)
-	FMOVQ F30, 96(RSP)
-	FMOVQ 64(R8), F30
-	PRFM 13376(R6), PLDL1KEEP
-	MOVW 20(R6), R8
-	MOVD $20, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R2, R8
-	FMOVQ F4, 512(RSP)
-	FMOVQ 0(R8), F4
-	FMOVQ F1, 528(RSP)
-	FMOVQ 16(R8), F1
-	FMOVQ F29, 544(RSP)
-	FMOVQ 32(R8), F29
-	FMOVQ F0, 560(RSP)
-	FMOVQ 48(R8), F0
-	FMOVQ F15, 576(RSP)
-	FMOVQ 64(R8), F15
-	PRFM 13440(R6), PLDL1KEEP
-	MOVW 24(R6), R8
-	MOVD $20, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R2, R8
-	FMOVQ F12, 592(RSP)
-	FMOVQ 0(R8), F12
-	FMOVQ F9, 608(RSP)
-	FMOVQ 16(R8), F9
-	FMOVQ F10, 624(RSP)
-	FMOVQ 32(R8), F10
-	FMOVQ F19, 640(RSP)
-	FMOVQ 48(R8), F19
-	FMOVQ F6, 656(RSP)
-	FMOVQ 64(R8), F6
-	PRFM 13504(R6), PLDL1KEEP
-	MOVW 28(R6), R8
-	MOVD $20, R9
-	MUL R9, R8, R8
-	ADD R8<<2, R2, R8
-	FMOVQ F13, 672(RSP)
-	FMOVQ 0(R8), F13
-	FMOVQ F2, 688(RSP)
-	FMOVQ 16(R8), F2
-	FMOVQ F18, 704(RSP)
-	FMOVQ 32(R8), F18
-	FMOVQ F20, 720(RSP)
-	FMOVQ 48(R8), F20
-	FMOVQ F21, 736(RSP)
-	FMOVQ 64(R8), F21
-	FMOVQ F28, 752(RSP)
-	WORD $0x4e843b3c // zip1 v28.4s, v25.4s, v4.4s
-	WORD $0x4e847b24 // zip2 v4.4s, v25.4s, v4.4s
-	WORD $0x4e8d3999 // zip1 v25.4s, v12.4s, v13.4s
-	WORD $0x4e8d798c // zip2 v12.4s, v12.4s, v13.4s
-	WORD $0x4ed93b8d // zip1 v13.2d, v28.2d, v25.2d
-	WORD $0x4ed97b99 // zip2 v25.2d, v28.2d, v25.2d
-	WORD $0x4ecc389c // zip1 v28.2d, v4.2d, v12.2d
-	WORD $0x4ecc7884 // zip2 v4.2d, v4.2d, v12.2d
-	WORD $0x4e813b6c // zip1 v12.4s, v27.4s, v1.4s
-	WORD $0x4e817b61 // zip2 v1.4s, v27.4s, v1.4s
-	WORD $0x4e82393b // zip1 v27.4s, v9.4s, v2.4s
-	WORD $0x4e827922 // zip2 v2.4s, v9.4s, v2.4s
-	WORD $0x4edb3989 // zip1 v9.2d, v12.2d, v27.2d
-	WORD $0x4edb798c // zip2 v12.2d, v12.2d, v27.2d
-	WORD $0x4ec2383b // zip1 v27.2d, v1.2d, v2.2d
-	WORD $0x4ec27821 // zip2 v1.2d, v1.2d, v2.2d
-	WORD $0x4e9d3b02 // zip1 v2.4s, v24.4s, v29.4s
-	WORD $0x4e9d7b18 // zip2 v24.4s, v24.4s, v29.4s
-	WORD $0x4e92395d // zip1 v29.4s, v10.4s, v18.4s
-	WORD $0x4e92794a // zip2 v10.4s, v10.4s, v18.4s
-	WORD $0x4edd3852 // zip1 v18.2d, v2.2d, v29.2d
-	WORD $0x4edd7842 // zip2 v2.2d, v2.2d, v29.2d
-	WORD $0x4eca3b1d // zip1 v29.2d, v24.2d, v10.2d
-	WORD $0x4eca7b0a // zip2 v10.2d, v24.2d, v10.2d
-	WORD $0x4e803bf8 // zip1 v24.4s, v31.4s, v0.4s
-	WORD $0x4e807be0 // zip2 v0.4s, v31.4s, v0.4s
-	WORD $0x4e943a7f // zip1 v31.4s, v19.4s, v20.4s
-	WORD $0x4e947a73 // zip2 v19.4s, v19.4s, v20.4s
-	WORD $0x4edf3b14 // zip1 v20.2d, v24.2d, v31.2d
-	WORD $0x4edf7b18 // zip2 v24.2d, v24.2d, v31.2d
-	WORD $0x4ed3381f // zip1 v31.2d, v0.2d, v19.2d
-	WORD $0x4ed37800 // zip2 v0.2d, v0.2d, v19.2d
-	WORD $0x4e8f3bd3 // zip1 v19.4s, v30.4s, v15.4s
-	WORD $0x4e8f7bcf // zip2 v15.4s, v30.4s, v15.4s
-	WORD $0x4e9538de // zip1 v30.4s, v6.4s, v21.4s
-	WORD $0x4e9578c6 // zip2 v6.4s, v6.4s, v21.4s
-	WORD $0x4ede3a75 // zip1 v21.2d, v19.2d, v30.2d
-	WORD $0x4ede7a73 // zip2 v19.2d, v19.2d, v30.2d
-	WORD $0x4ec639e6 // zip1 v6.2d, v15.2d, v6.2d
-	PRFM 13568(R6), PLDL1KEEP
 	MOVW 32(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R2, R8
-	FLDPQ 0(R8), (F15, F30)
-	FMOVQ F2, 768(RSP)
-	FMOVQ 32(R8), F2
-	FMOVQ F18, 784(RSP)
-	FMOVQ 48(R8), F18
-	FMOVQ F1, 800(RSP)
-	FMOVQ 64(R8), F1
-	PRFM 13632(R6), PLDL1KEEP
+	FLDPQ 0(R8), (F26, F28)
+	FMOVQ F25, 144(RSP)
+	FLDPQ 32(R8), (F25, F31)
+	FMOVQ F23, 96(RSP)
+	FMOVQ 64(R8), F23
+	PRFM 13376(R6), PLDL1KEEP
 	MOVW 36(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R2, R8
-	FMOVQ F27, 816(RSP)
-	FMOVQ 0(R8), F27
-	FMOVQ F12, 832(RSP)
-	FMOVQ 16(R8), F12
-	FMOVQ F9, 848(RSP)
-	FMOVQ 32(R8), F9
-	FMOVQ F6, 864(RSP)
-	FMOVQ 48(R8), F6
-	FMOVQ F19, 880(RSP)
-	FMOVQ 64(R8), F19
-	PRFM 13696(R6), PLDL1KEEP
+	FMOVQ F2, 512(RSP)
+	FMOVQ 0(R8), F2
+	FMOVQ F7, 528(RSP)
+	FMOVQ 16(R8), F7
+	FMOVQ F30, 544(RSP)
+	FMOVQ 32(R8), F30
+	FMOVQ F0, 560(RSP)
+	FMOVQ 48(R8), F0
+	FMOVQ F16, 576(RSP)
+	FMOVQ 64(R8), F16
+	PRFM 13440(R6), PLDL1KEEP
 	MOVW 40(R6), R8
+	MOVD $20, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R2, R8
+	FMOVQ F14, 592(RSP)
+	FMOVQ 0(R8), F14
+	FMOVQ F10, 608(RSP)
+	FMOVQ 16(R8), F10
+	FMOVQ F13, 624(RSP)
+	FMOVQ 32(R8), F13
+	FMOVQ F20, 640(RSP)
+	FMOVQ 48(R8), F20
+	FMOVQ F1, 656(RSP)
+	FMOVQ 64(R8), F1
+	PRFM 13504(R6), PLDL1KEEP
+	MOVW 44(R6), R8
+	MOVD $20, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R2, R8
+	FMOVQ F6, 672(RSP)
+	FMOVQ 0(R8), F6
+	FMOVQ F11, 688(RSP)
+	FMOVQ 16(R8), F11
+	FMOVQ F19, 704(RSP)
+	FMOVQ 32(R8), F19
+	FMOVQ F5, 720(RSP)
+	FMOVQ 48(R8), F5
+	FMOVQ F21, 736(RSP)
+	FMOVQ 64(R8), F21
+	FMOVQ F29, 752(RSP)
+	WORD $0x4e823b5d // zip1 v29.4s, v26.4s, v2.4s
+	WORD $0x4e827b42 // zip2 v2.4s, v26.4s, v2.4s
+	WORD $0x4e8639da // zip1 v26.4s, v14.4s, v6.4s
+	WORD $0x4e8679c6 // zip2 v6.4s, v14.4s, v6.4s
+	WORD $0x4eda3bae // zip1 v14.2d, v29.2d, v26.2d
+	WORD $0x4eda7bba // zip2 v26.2d, v29.2d, v26.2d
+	WORD $0x4ec6385d // zip1 v29.2d, v2.2d, v6.2d
+	WORD $0x4ec67842 // zip2 v2.2d, v2.2d, v6.2d
+	WORD $0x4e873b86 // zip1 v6.4s, v28.4s, v7.4s
+	WORD $0x4e877b87 // zip2 v7.4s, v28.4s, v7.4s
+	WORD $0x4e8b395c // zip1 v28.4s, v10.4s, v11.4s
+	WORD $0x4e8b794a // zip2 v10.4s, v10.4s, v11.4s
+	WORD $0x4edc38cb // zip1 v11.2d, v6.2d, v28.2d
+	WORD $0x4edc78c6 // zip2 v6.2d, v6.2d, v28.2d
+	WORD $0x4eca38fc // zip1 v28.2d, v7.2d, v10.2d
+	WORD $0x4eca78e7 // zip2 v7.2d, v7.2d, v10.2d
+	WORD $0x4e9e3b2a // zip1 v10.4s, v25.4s, v30.4s
+	WORD $0x4e9e7b39 // zip2 v25.4s, v25.4s, v30.4s
+	WORD $0x4e9339be // zip1 v30.4s, v13.4s, v19.4s
+	WORD $0x4e9379ad // zip2 v13.4s, v13.4s, v19.4s
+	WORD $0x4ede3953 // zip1 v19.2d, v10.2d, v30.2d
+	WORD $0x4ede794a // zip2 v10.2d, v10.2d, v30.2d
+	WORD $0x4ecd3b3e // zip1 v30.2d, v25.2d, v13.2d
+	WORD $0x4ecd7b2d // zip2 v13.2d, v25.2d, v13.2d
+	WORD $0x4e803bf9 // zip1 v25.4s, v31.4s, v0.4s
+	WORD $0x4e807be0 // zip2 v0.4s, v31.4s, v0.4s
+	WORD $0x4e853a9f // zip1 v31.4s, v20.4s, v5.4s
+	WORD $0x4e857a85 // zip2 v5.4s, v20.4s, v5.4s
+	WORD $0x4edf3b34 // zip1 v20.2d, v25.2d, v31.2d
+	WORD $0x4edf7b39 // zip2 v25.2d, v25.2d, v31.2d
+	WORD $0x4ec5381f // zip1 v31.2d, v0.2d, v5.2d
+	WORD $0x4ec57800 // zip2 v0.2d, v0.2d, v5.2d
+	WORD $0x4e903ae5 // zip1 v5.4s, v23.4s, v16.4s
+	WORD $0x4e907af0 // zip2 v16.4s, v23.4s, v16.4s
+	WORD $0x4e953837 // zip1 v23.4s, v1.4s, v21.4s
+	WORD $0x4e957821 // zip2 v1.4s, v1.4s, v21.4s
+	WORD $0x4ed738b5 // zip1 v21.2d, v5.2d, v23.2d
+	WORD $0x4ed778a5 // zip2 v5.2d, v5.2d, v23.2d
+	WORD $0x4ec13a01 // zip1 v1.2d, v16.2d, v1.2d
+	PRFM 13568(R6), PLDL1KEEP
+	MOVW 48(R6), R8
+	MOVD $20, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R2, R8
+	FLDPQ 0(R8), (F16, F23)
+	FMOVQ F10, 768(RSP)
+	FMOVQ 32(R8), F10
+	FMOVQ F19, 784(RSP)
+	FMOVQ 48(R8), F19
+	FMOVQ F7, 800(RSP)
+	FMOVQ 64(R8), F7
+	PRFM 13632(R6), PLDL1KEEP
+	MOVW 52(R6), R8
+	MOVD $20, R9
+	MUL R9, R8, R8
+	ADD R8<<2, R2, R8
+	FMOVQ F28, 816(RSP)
+	FMOVQ 0(R8), F28
+	FMOVQ F6, 832(RSP)
+	FMOVQ 16(R8), F6
+	FMOVQ F11, 848(RSP)
+	FMOVQ 32(R8), F11
+	FMOVQ F1, 864(RSP)
+	FMOVQ 48(R8), F1
+	FMOVQ F5, 880(RSP)
+	FMOVQ 64(R8), F5
+	PRFM 13696(R6), PLDL1KEEP
+	MOVW 56(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R2, R8
@@ -507,522 +515,522 @@ loop2:
 	FMOVQ 16(R8), F0
 	FMOVQ F31, 928(RSP)
 	FMOVQ 32(R8), F31
-	FMOVQ F24, 944(RSP)
-	FMOVQ 48(R8), F24
+	FMOVQ F25, 944(RSP)
+	FMOVQ 48(R8), F25
 	FMOVQ F20, 960(RSP)
 	FMOVQ 64(R8), F20
 	PRFM 13760(R6), PLDL1KEEP
-	MOVW 44(R6), R8
+	MOVW 60(R6), R8
 	MOVD $20, R9
 	MUL R9, R8, R8
 	ADD R8<<2, R2, R8
-	FMOVQ F10, 976(RSP)
-	FMOVQ 0(R8), F10
-	FMOVQ F29, 992(RSP)
-	FMOVQ 16(R8), F29
-	FMOVQ F26, 1008(RSP)
-	FMOVQ 32(R8), F26
-	FMOVQ F11, 1024(RSP)
-	FMOVQ 48(R8), F11
-	FMOVQ F17, 1040(RSP)
-	FMOVQ 64(R8), F17
-	FMOVQ F3, 1056(RSP)
-	WORD $0x4e9b39e3 // zip1 v3.4s, v15.4s, v27.4s
-	WORD $0x4e9b79ef // zip2 v15.4s, v15.4s, v27.4s
-	WORD $0x4e8a3abb // zip1 v27.4s, v21.4s, v10.4s
-	WORD $0x4e8a7aaa // zip2 v10.4s, v21.4s, v10.4s
-	WORD $0x4edb3875 // zip1 v21.2d, v3.2d, v27.2d
-	WORD $0x4edb7863 // zip2 v3.2d, v3.2d, v27.2d
-	WORD $0x4eca39fb // zip1 v27.2d, v15.2d, v10.2d
-	WORD $0x4eca79ea // zip2 v10.2d, v15.2d, v10.2d
-	WORD $0x4e8c3bcf // zip1 v15.4s, v30.4s, v12.4s
-	WORD $0x4e8c7bcc // zip2 v12.4s, v30.4s, v12.4s
-	WORD $0x4e9d381e // zip1 v30.4s, v0.4s, v29.4s
-	WORD $0x4e9d7800 // zip2 v0.4s, v0.4s, v29.4s
-	WORD $0x4ede39fd // zip1 v29.2d, v15.2d, v30.2d
-	WORD $0x4ede79ef // zip2 v15.2d, v15.2d, v30.2d
-	WORD $0x4ec0399e // zip1 v30.2d, v12.2d, v0.2d
-	WORD $0x4ec07980 // zip2 v0.2d, v12.2d, v0.2d
-	WORD $0x4e89384c // zip1 v12.4s, v2.4s, v9.4s
-	WORD $0x4e897842 // zip2 v2.4s, v2.4s, v9.4s
-	WORD $0x4e9a3be9 // zip1 v9.4s, v31.4s, v26.4s
-	WORD $0x4e9a7bfa // zip2 v26.4s, v31.4s, v26.4s
-	WORD $0x4ec9399f // zip1 v31.2d, v12.2d, v9.2d
-	WORD $0x4ec97989 // zip2 v9.2d, v12.2d, v9.2d
-	WORD $0x4eda384c // zip1 v12.2d, v2.2d, v26.2d
-	WORD $0x4eda7842 // zip2 v2.2d, v2.2d, v26.2d
-	WORD $0x4e863a5a // zip1 v26.4s, v18.4s, v6.4s
-	WORD $0x4e867a46 // zip2 v6.4s, v18.4s, v6.4s
-	WORD $0x4e8b3b12 // zip1 v18.4s, v24.4s, v11.4s
-	WORD $0x4e8b7b0b // zip2 v11.4s, v24.4s, v11.4s
-	WORD $0x4ed23b58 // zip1 v24.2d, v26.2d, v18.2d
-	WORD $0x4ed27b52 // zip2 v18.2d, v26.2d, v18.2d
-	WORD $0x4ecb38da // zip1 v26.2d, v6.2d, v11.2d
+	FMOVQ F13, 976(RSP)
+	FMOVQ 0(R8), F13
+	FMOVQ F30, 992(RSP)
+	FMOVQ 16(R8), F30
+	FMOVQ F27, 1008(RSP)
+	FMOVQ 32(R8), F27
+	FMOVQ F9, 1024(RSP)
+	FMOVQ 48(R8), F9
+	FMOVQ F18, 1040(RSP)
+	FMOVQ 64(R8), F18
+	FMOVQ F4, 1056(RSP)
+	WORD $0x4e9c3a04 // zip1 v4.4s, v16.4s, v28.4s
+	WORD $0x4e9c7a10 // zip2 v16.4s, v16.4s, v28.4s
+	WORD $0x4e8d3abc // zip1 v28.4s, v21.4s, v13.4s
+	WORD $0x4e8d7aad // zip2 v13.4s, v21.4s, v13.4s
+	WORD $0x4edc3895 // zip1 v21.2d, v4.2d, v28.2d
+	WORD $0x4edc7884 // zip2 v4.2d, v4.2d, v28.2d
+	WORD $0x4ecd3a1c // zip1 v28.2d, v16.2d, v13.2d
+	WORD $0x4ecd7a0d // zip2 v13.2d, v16.2d, v13.2d
+	WORD $0x4e863af0 // zip1 v16.4s, v23.4s, v6.4s
+	WORD $0x4e867ae6 // zip2 v6.4s, v23.4s, v6.4s
+	WORD $0x4e9e3817 // zip1 v23.4s, v0.4s, v30.4s
+	WORD $0x4e9e7800 // zip2 v0.4s, v0.4s, v30.4s
+	WORD $0x4ed73a1e // zip1 v30.2d, v16.2d, v23.2d
+	WORD $0x4ed77a10 // zip2 v16.2d, v16.2d, v23.2d
+	WORD $0x4ec038d7 // zip1 v23.2d, v6.2d, v0.2d
+	WORD $0x4ec078c0 // zip2 v0.2d, v6.2d, v0.2d
+	WORD $0x4e8b3946 // zip1 v6.4s, v10.4s, v11.4s
+	WORD $0x4e8b794a // zip2 v10.4s, v10.4s, v11.4s
+	WORD $0x4e9b3beb // zip1 v11.4s, v31.4s, v27.4s
+	WORD $0x4e9b7bfb // zip2 v27.4s, v31.4s, v27.4s
+	WORD $0x4ecb38df // zip1 v31.2d, v6.2d, v11.2d
 	WORD $0x4ecb78c6 // zip2 v6.2d, v6.2d, v11.2d
-	WORD $0x4e93382b // zip1 v11.4s, v1.4s, v19.4s
-	WORD $0x4e937821 // zip2 v1.4s, v1.4s, v19.4s
-	WORD $0x4e913a93 // zip1 v19.4s, v20.4s, v17.4s
-	WORD $0x4e917a91 // zip2 v17.4s, v20.4s, v17.4s
-	WORD $0x4ed33974 // zip1 v20.2d, v11.2d, v19.2d
-	WORD $0x4ed3796b // zip2 v11.2d, v11.2d, v19.2d
-	WORD $0x4ed13821 // zip1 v1.2d, v1.2d, v17.2d
-	VLD1R (R4), [V17.S4]
-	WORD $0x4eb136d1 // cmgt v17.4s, v22.4s, v17.4s
-	FMOVQ 16(R17), F19
-	WORD $0x6eb11e64 // bit v4.16b, v19.16b, v17.16b
-	WORD $0x6eb11e6a // bit v10.16b, v19.16b, v17.16b
-	WORD $0x4e33e491 // fcmeq v17.4s, v4.4s, v19.4s
+	WORD $0x4edb394b // zip1 v11.2d, v10.2d, v27.2d
+	WORD $0x4edb794a // zip2 v10.2d, v10.2d, v27.2d
+	WORD $0x4e813a7b // zip1 v27.4s, v19.4s, v1.4s
+	WORD $0x4e817a61 // zip2 v1.4s, v19.4s, v1.4s
+	WORD $0x4e893b33 // zip1 v19.4s, v25.4s, v9.4s
+	WORD $0x4e897b29 // zip2 v9.4s, v25.4s, v9.4s
+	WORD $0x4ed33b79 // zip1 v25.2d, v27.2d, v19.2d
+	WORD $0x4ed37b73 // zip2 v19.2d, v27.2d, v19.2d
+	WORD $0x4ec9383b // zip1 v27.2d, v1.2d, v9.2d
+	WORD $0x4ec97821 // zip2 v1.2d, v1.2d, v9.2d
+	WORD $0x4e8538e9 // zip1 v9.4s, v7.4s, v5.4s
+	WORD $0x4e8578e5 // zip2 v5.4s, v7.4s, v5.4s
+	WORD $0x4e923a87 // zip1 v7.4s, v20.4s, v18.4s
+	WORD $0x4e927a92 // zip2 v18.4s, v20.4s, v18.4s
+	WORD $0x4ec73934 // zip1 v20.2d, v9.2d, v7.2d
+	WORD $0x4ec77927 // zip2 v7.2d, v9.2d, v7.2d
+	WORD $0x4ed238a5 // zip1 v5.2d, v5.2d, v18.2d
+	VLD1R (R4), [V9.S4]
+	WORD $0x4ea936c9 // cmgt v9.4s, v22.4s, v9.4s
+	FMOVQ 16(R17), F18
+	WORD $0x6ea91e42 // bit v2.16b, v18.16b, v9.16b
+	WORD $0x6ea91e4d // bit v13.16b, v18.16b, v9.16b
+	WORD $0x4e32e449 // fcmeq v9.4s, v2.4s, v18.4s
 	ADD $+4, R4, R8
 	VLD1R (R8), [V22.S4]
-	FMOVQ F9, 1072(RSP)
-	FMOVQ 16(R6), F9
-	WORD $0x6eb11ec9 // bit v9.16b, v22.16b, v17.16b
-	FMOVQ F9, 16(R6)
-	WORD $0x4e33e549 // fcmeq v9.4s, v10.4s, v19.4s
+	FMOVQ F6, 1072(RSP)
+	FMOVQ 32(R6), F6
+	WORD $0x6ea91ec6 // bit v6.16b, v22.16b, v9.16b
+	FMOVQ F6, 32(R6)
+	WORD $0x4e32e5a6 // fcmeq v6.4s, v13.4s, v18.4s
 	ADD $+4, R4, R8
-	VLD1R (R8), [V17.S4]
-	FMOVQ 32(R6), F22
-	WORD $0x6ea91e36 // bit v22.16b, v17.16b, v9.16b
-	FMOVQ F22, 32(R6)
-	WORD $0x4eadd6a9 // fsub v9.4s, v21.4s, v13.4s
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x4ebcd76d // fsub v13.4s, v27.4s, v28.4s
-	FLDPQ 48(R6), (F17, F21)
-	FMOVQ 80(R6), F22
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x4e35cc69 // fmla v9.4s, v3.4s, v21.4s
-	WORD $0x4e36cda9 // fmla v9.4s, v13.4s, v22.4s
-	FLDPQ 64(RSP), (F3, F13)
-	WORD $0x6e2ddc63 // fmul v3.4s, v3.4s, v13.4s
-	FMOVQ F3, 1520(R6)
-	WORD $0x6e2edce3 // fmul v3.4s, v7.4s, v14.4s
-	WORD $0x4e30cd03 // fmla v3.4s, v8.4s, v16.4s
-	WORD $0x4e37cca3 // fmla v3.4s, v5.4s, v23.4s
-	FMOVQ 1056(RSP), F13
-	WORD $0x6e2eddb1 // fmul v17.4s, v13.4s, v14.4s
+	VLD1R (R8), [V9.S4]
+	FMOVQ 48(R6), F22
+	WORD $0x6ea61d36 // bit v22.16b, v9.16b, v6.16b
+	FMOVQ F22, 48(R6)
+	WORD $0x4eaed6a6 // fsub v6.4s, v21.4s, v14.4s
+	WORD $0x4ebad484 // fsub v4.4s, v4.4s, v26.4s
+	WORD $0x4ebdd789 // fsub v9.4s, v28.4s, v29.4s
+	FLDPQ 64(R6), (F14, F21)
+	FMOVQ 96(R6), F22
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4e35cc86 // fmla v6.4s, v4.4s, v21.4s
+	WORD $0x4e36cd26 // fmla v6.4s, v9.4s, v22.4s
+	FLDPQ 64(RSP), (F4, F9)
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	FMOVQ F4, 1536(R6)
+	WORD $0x6e2fdd84 // fmul v4.4s, v12.4s, v15.4s
+	WORD $0x4e31cc64 // fmla v4.4s, v3.4s, v17.4s
+	WORD $0x4e38cd04 // fmla v4.4s, v8.4s, v24.4s
+	FMOVQ 1056(RSP), F9
+	WORD $0x6e2fdd2e // fmul v14.4s, v9.4s, v15.4s
 	FMOVQ 1040(RSP), F21
-	WORD $0x4e30ceb1 // fmla v17.4s, v21.4s, v16.4s
+	WORD $0x4e31ceae // fmla v14.4s, v21.4s, v17.4s
 	FMOVQ 1024(RSP), F22
-	WORD $0x4e37ced1 // fmla v17.4s, v22.4s, v23.4s
-	FMOVQ 1008(RSP), F25
-	WORD $0x6e2edf2e // fmul v14.4s, v25.4s, v14.4s
-	FMOVQ 752(RSP), F27
-	WORD $0x4e30cf6e // fmla v14.4s, v27.4s, v16.4s
-	FMOVQ 736(RSP), F16
-	WORD $0x4e37ce0e // fmla v14.4s, v16.4s, v23.4s
-	FLDPQ 48(R6), (F23, F28)
-	FMOVQ 80(R6), F16
-	FMOVQ 720(RSP), F27
-	WORD $0x4e3bcee3 // fmla v3.4s, v23.4s, v27.4s
-	WORD $0x4e3bcf91 // fmla v17.4s, v28.4s, v27.4s
-	WORD $0x4e3bce0e // fmla v14.4s, v16.4s, v27.4s
-	FLDPQ 688(RSP), (F23, F16)
-	WORD $0x6e37de1c // fmul v28.4s, v16.4s, v23.4s
-	FLDPQ 656(RSP), (F16, F27)
-	WORD $0x4e3bce1c // fmla v28.4s, v16.4s, v27.4s
-	FLDPQ 624(RSP), (F25, F16)
-	WORD $0x4e39ce1c // fmla v28.4s, v16.4s, v25.4s
-	FMOVQ 608(RSP), F16
-	WORD $0x6e37de16 // fmul v22.4s, v16.4s, v23.4s
-	FMOVQ 592(RSP), F16
-	WORD $0x4e3bce16 // fmla v22.4s, v16.4s, v27.4s
-	FMOVQ 576(RSP), F16
-	WORD $0x4e39ce16 // fmla v22.4s, v16.4s, v25.4s
-	FMOVQ 560(RSP), F16
-	WORD $0x6e37de17 // fmul v23.4s, v16.4s, v23.4s
-	FMOVQ 544(RSP), F16
-	WORD $0x4e3bce17 // fmla v23.4s, v16.4s, v27.4s
-	FMOVQ 528(RSP), F27
-	WORD $0x4e39cf77 // fmla v23.4s, v27.4s, v25.4s
-	FLDPQ 48(R6), (F25, F27)
-	FMOVQ 80(R6), F16
+	WORD $0x4e38cece // fmla v14.4s, v22.4s, v24.4s
+	FMOVQ 1008(RSP), F26
+	WORD $0x6e2fdf4f // fmul v15.4s, v26.4s, v15.4s
+	FMOVQ 752(RSP), F28
+	WORD $0x4e31cf8f // fmla v15.4s, v28.4s, v17.4s
+	FMOVQ 736(RSP), F17
+	WORD $0x4e38ce2f // fmla v15.4s, v17.4s, v24.4s
+	FLDPQ 64(R6), (F24, F29)
+	FMOVQ 96(R6), F17
+	FMOVQ 720(RSP), F28
+	WORD $0x4e3ccf04 // fmla v4.4s, v24.4s, v28.4s
+	WORD $0x4e3ccfae // fmla v14.4s, v29.4s, v28.4s
+	WORD $0x4e3cce2f // fmla v15.4s, v17.4s, v28.4s
+	FLDPQ 688(RSP), (F24, F17)
+	WORD $0x6e38de3d // fmul v29.4s, v17.4s, v24.4s
+	FLDPQ 656(RSP), (F28, F17)
+	WORD $0x4e3cce3d // fmla v29.4s, v17.4s, v28.4s
+	FLDPQ 624(RSP), (F26, F17)
+	WORD $0x4e3ace3d // fmla v29.4s, v17.4s, v26.4s
+	FMOVQ 608(RSP), F17
+	WORD $0x6e38de36 // fmul v22.4s, v17.4s, v24.4s
+	FMOVQ 592(RSP), F17
+	WORD $0x4e3cce36 // fmla v22.4s, v17.4s, v28.4s
+	FMOVQ 576(RSP), F17
+	WORD $0x4e3ace36 // fmla v22.4s, v17.4s, v26.4s
+	FMOVQ 560(RSP), F17
+	WORD $0x6e38de38 // fmul v24.4s, v17.4s, v24.4s
+	FMOVQ 544(RSP), F17
+	WORD $0x4e3cce38 // fmla v24.4s, v17.4s, v28.4s
+	FMOVQ 528(RSP), F28
+	WORD $0x4e3acf98 // fmla v24.4s, v28.4s, v26.4s
+	FLDPQ 64(R6), (F26, F28)
+	FMOVQ 96(R6), F17
 	FMOVQ 512(RSP), F21
-	WORD $0x6ea0faad // fneg v13.4s, v21.4s
-	WORD $0x4e2dcf3c // fmla v28.4s, v25.4s, v13.4s
-	WORD $0x4e2dcf76 // fmla v22.4s, v27.4s, v13.4s
-	WORD $0x4e2dce17 // fmla v23.4s, v16.4s, v13.4s
-	WORD $0x4ea3d78d // fsub v13.4s, v28.4s, v3.4s
-	WORD $0x4eb1d6d0 // fsub v16.4s, v22.4s, v17.4s
-	WORD $0x4eaed6f9 // fsub v25.4s, v23.4s, v14.4s
-	FLDPQ 48(R6), (F27, F21)
-	FMOVQ F5, 64(RSP)
-	FMOVQ 80(R6), F5
-	WORD $0x6e3bddad // fmul v13.4s, v13.4s, v27.4s
-	WORD $0x4e35ce0d // fmla v13.4s, v16.4s, v21.4s
-	WORD $0x4e25cf2d // fmla v13.4s, v25.4s, v5.4s
-	WORD $0x4e2dd525 // fadd v5.4s, v9.4s, v13.4s
-	FLDPQ 48(R6), (F13, F16)
-	FMOVQ 80(R6), F21
-	FLDPQ 32(RSP), (F25, F27)
-	FMOVQ F9, 80(RSP)
-	WORD $0x4e3bf729 // fmax v9.4s, v25.4s, v27.4s
-	VLD1R (R5), [V25.S4]
-	FMOVQ 96(RSP), F27
-	WORD $0x6e39df79 // fmul v25.4s, v27.4s, v25.4s
-	WORD $0x6e35de3b // fmul v27.4s, v17.4s, v21.4s
-	WORD $0x4eb0cddb // fmls v27.4s, v14.4s, v16.4s
-	FMOVQ F8, 688(RSP)
-	WORD $0x6e2dddc8 // fmul v8.4s, v14.4s, v13.4s
-	WORD $0x4eb5cc68 // fmls v8.4s, v3.4s, v21.4s
-	FMOVQ F7, 672(RSP)
-	WORD $0x6e30dc67 // fmul v7.4s, v3.4s, v16.4s
-	WORD $0x4eadce27 // fmls v7.4s, v17.4s, v13.4s
-	FMOVQ F14, 624(RSP)
-	WORD $0x6e35dece // fmul v14.4s, v22.4s, v21.4s
-	WORD $0x4eb0ceee // fmls v14.4s, v23.4s, v16.4s
-	FMOVQ F17, 96(RSP)
-	WORD $0x6e2ddef1 // fmul v17.4s, v23.4s, v13.4s
-	WORD $0x4eb5cf91 // fmls v17.4s, v28.4s, v21.4s
-	FMOVQ F23, 1088(RSP)
-	WORD $0x6e30df97 // fmul v23.4s, v28.4s, v16.4s
-	WORD $0x4eadced7 // fmls v23.4s, v22.4s, v13.4s
+	WORD $0x6ea0faa9 // fneg v9.4s, v21.4s
+	WORD $0x4e29cf5d // fmla v29.4s, v26.4s, v9.4s
+	WORD $0x4e29cf96 // fmla v22.4s, v28.4s, v9.4s
+	WORD $0x4e29ce38 // fmla v24.4s, v17.4s, v9.4s
+	WORD $0x4ea4d7a9 // fsub v9.4s, v29.4s, v4.4s
+	WORD $0x4eaed6d1 // fsub v17.4s, v22.4s, v14.4s
+	WORD $0x4eafd71a // fsub v26.4s, v24.4s, v15.4s
+	FLDPQ 64(R6), (F28, F21)
+	FMOVQ F8, 64(RSP)
+	FMOVQ 96(R6), F8
+	WORD $0x6e3cdd29 // fmul v9.4s, v9.4s, v28.4s
+	WORD $0x4e35ce29 // fmla v9.4s, v17.4s, v21.4s
+	WORD $0x4e28cf49 // fmla v9.4s, v26.4s, v8.4s
+	WORD $0x4e29d4c8 // fadd v8.4s, v6.4s, v9.4s
+	FLDPQ 64(R6), (F9, F17)
+	FMOVQ 96(R6), F21
+	FLDPQ 32(RSP), (F26, F28)
+	FMOVQ F6, 80(RSP)
+	WORD $0x4e3cf746 // fmax v6.4s, v26.4s, v28.4s
+	VLD1R (R5), [V26.S4]
+	FMOVQ 96(RSP), F28
+	WORD $0x6e3adf9a // fmul v26.4s, v28.4s, v26.4s
+	WORD $0x6e35dddc // fmul v28.4s, v14.4s, v21.4s
+	WORD $0x4eb1cdfc // fmls v28.4s, v15.4s, v17.4s
+	FMOVQ F3, 688(RSP)
+	WORD $0x6e29dde3 // fmul v3.4s, v15.4s, v9.4s
+	WORD $0x4eb5cc83 // fmls v3.4s, v4.4s, v21.4s
+	FMOVQ F12, 656(RSP)
+	WORD $0x6e31dc8c // fmul v12.4s, v4.4s, v17.4s
+	WORD $0x4ea9cdcc // fmls v12.4s, v14.4s, v9.4s
+	FMOVQ F15, 624(RSP)
+	WORD $0x6e35decf // fmul v15.4s, v22.4s, v21.4s
+	WORD $0x4eb1cf0f // fmls v15.4s, v24.4s, v17.4s
+	FMOVQ F14, 96(RSP)
+	WORD $0x6e29df0e // fmul v14.4s, v24.4s, v9.4s
+	WORD $0x4eb5cfae // fmls v14.4s, v29.4s, v21.4s
+	FMOVQ F24, 1088(RSP)
+	WORD $0x6e31dfb8 // fmul v24.4s, v29.4s, v17.4s
+	WORD $0x4ea9ced8 // fmls v24.4s, v22.4s, v9.4s
 	FMOVQ F22, 1104(RSP)
 	FMOVQ 992(RSP), F22
-	FMOVQ F28, 1120(RSP)
-	WORD $0x6e3bdedc // fmul v28.4s, v22.4s, v27.4s
+	FMOVQ F29, 1120(RSP)
+	WORD $0x6e3cdedd // fmul v29.4s, v22.4s, v28.4s
 	FMOVQ 976(RSP), F22
-	WORD $0x4e28cedc // fmla v28.4s, v22.4s, v8.4s
+	WORD $0x4e23cedd // fmla v29.4s, v22.4s, v3.4s
 	FMOVQ 960(RSP), F22
-	WORD $0x4e27cedc // fmla v28.4s, v22.4s, v7.4s
+	WORD $0x4e2ccedd // fmla v29.4s, v22.4s, v12.4s
 	FMOVQ 944(RSP), F22
-	FMOVQ F3, 1136(RSP)
-	WORD $0x6e3bdec3 // fmul v3.4s, v22.4s, v27.4s
+	FMOVQ F4, 1136(RSP)
+	WORD $0x6e3cdec4 // fmul v4.4s, v22.4s, v28.4s
 	FMOVQ 928(RSP), F22
-	WORD $0x4e28cec3 // fmla v3.4s, v22.4s, v8.4s
+	WORD $0x4e23cec4 // fmla v4.4s, v22.4s, v3.4s
 	FMOVQ 912(RSP), F22
-	WORD $0x4e27cec3 // fmla v3.4s, v22.4s, v7.4s
+	WORD $0x4e2ccec4 // fmla v4.4s, v22.4s, v12.4s
 	FMOVQ 896(RSP), F22
-	FMOVQ F5, 1152(RSP)
-	WORD $0x6e3bdec5 // fmul v5.4s, v22.4s, v27.4s
+	FMOVQ F8, 1152(RSP)
+	WORD $0x6e3cdec8 // fmul v8.4s, v22.4s, v28.4s
 	FMOVQ 880(RSP), F22
-	WORD $0x4e28cec5 // fmla v5.4s, v22.4s, v8.4s
+	WORD $0x4e23cec8 // fmla v8.4s, v22.4s, v3.4s
 	FMOVQ 864(RSP), F22
-	WORD $0x4e27cec5 // fmla v5.4s, v22.4s, v7.4s
-	WORD $0x6e2edd96 // fmul v22.4s, v12.4s, v14.4s
-	WORD $0x4e31cc56 // fmla v22.4s, v2.4s, v17.4s
-	WORD $0x4e37cf16 // fmla v22.4s, v24.4s, v23.4s
-	FMOVQ F24, 1168(RSP)
-	WORD $0x6e2ede58 // fmul v24.4s, v18.4s, v14.4s
-	WORD $0x4e31cf58 // fmla v24.4s, v26.4s, v17.4s
-	WORD $0x4e37ccd8 // fmla v24.4s, v6.4s, v23.4s
-	FMOVQ F6, 1184(RSP)
-	WORD $0x6e2ede86 // fmul v6.4s, v20.4s, v14.4s
-	WORD $0x4e31cd66 // fmla v6.4s, v11.4s, v17.4s
-	WORD $0x4e37cc26 // fmla v6.4s, v1.4s, v23.4s
-	FMOVQ F1, 1200(RSP)
-	WORD $0x4e2ad481 // fadd v1.4s, v4.4s, v10.4s
-	FSTPQ (F28, F3), 96(R6)
-	FSTPQ (F5, F22), 128(R6)
-	FSTPQ (F24, F6), 160(R6)
-	FMOVQ F4, 1216(RSP)
-	FMOVQ 848(RSP), F4
-	FMOVQ F10, 1232(RSP)
-	WORD $0x4ebdd48a // fsub v10.4s, v4.4s, v29.4s
-	FMOVQ 832(RSP), F4
-	FMOVQ F29, 1248(RSP)
-	WORD $0x4eafd49d // fsub v29.4s, v4.4s, v15.4s
-	FMOVQ 816(RSP), F4
-	FMOVQ F15, 1264(RSP)
-	WORD $0x4ebed48f // fsub v15.4s, v4.4s, v30.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x4e30cfaa // fmla v10.4s, v29.4s, v16.4s
-	WORD $0x4e35cdea // fmla v10.4s, v15.4s, v21.4s
-	FMOVQ 800(RSP), F15
-	WORD $0x6e3bddfb // fmul v27.4s, v15.4s, v27.4s
-	FMOVQ 784(RSP), F29
-	WORD $0x4e28cfbb // fmla v27.4s, v29.4s, v8.4s
-	FMOVQ 768(RSP), F8
-	WORD $0x4e27cd1b // fmla v27.4s, v8.4s, v7.4s
-	WORD $0x4e3bd547 // fadd v7.4s, v10.4s, v27.4s
-	WORD $0x6e2edc0a // fmul v10.4s, v0.4s, v14.4s
-	WORD $0x4e31cfea // fmla v10.4s, v31.4s, v17.4s
+	WORD $0x4e2ccec8 // fmla v8.4s, v22.4s, v12.4s
+	WORD $0x6e2fdd76 // fmul v22.4s, v11.4s, v15.4s
+	WORD $0x4e2ecd56 // fmla v22.4s, v10.4s, v14.4s
+	WORD $0x4e38cf36 // fmla v22.4s, v25.4s, v24.4s
+	FMOVQ F25, 1168(RSP)
+	WORD $0x6e2fde79 // fmul v25.4s, v19.4s, v15.4s
+	WORD $0x4e2ecf79 // fmla v25.4s, v27.4s, v14.4s
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	FMOVQ F1, 1184(RSP)
+	WORD $0x6e2fde81 // fmul v1.4s, v20.4s, v15.4s
+	WORD $0x4e2ecce1 // fmla v1.4s, v7.4s, v14.4s
+	WORD $0x4e38cca1 // fmla v1.4s, v5.4s, v24.4s
+	FMOVQ F5, 1200(RSP)
+	WORD $0x4e2dd445 // fadd v5.4s, v2.4s, v13.4s
+	FSTPQ (F29, F4), 112(R6)
+	FSTPQ (F8, F22), 144(R6)
+	FSTPQ (F25, F1), 176(R6)
+	FMOVQ F2, 1216(RSP)
+	FMOVQ 848(RSP), F2
+	FMOVQ F13, 1232(RSP)
+	WORD $0x4ebed44d // fsub v13.4s, v2.4s, v30.4s
+	FMOVQ 832(RSP), F2
+	FMOVQ F30, 1248(RSP)
+	WORD $0x4eb0d45e // fsub v30.4s, v2.4s, v16.4s
+	FMOVQ 816(RSP), F2
+	FMOVQ F16, 1264(RSP)
+	WORD $0x4eb7d450 // fsub v16.4s, v2.4s, v23.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x4e31cfcd // fmla v13.4s, v30.4s, v17.4s
+	WORD $0x4e35ce0d // fmla v13.4s, v16.4s, v21.4s
+	FMOVQ 800(RSP), F16
+	WORD $0x6e3cde1c // fmul v28.4s, v16.4s, v28.4s
+	FMOVQ 784(RSP), F30
+	WORD $0x4e23cfdc // fmla v28.4s, v30.4s, v3.4s
+	FMOVQ 768(RSP), F3
+	WORD $0x4e2ccc7c // fmla v28.4s, v3.4s, v12.4s
+	WORD $0x4e3cd5ac // fadd v12.4s, v13.4s, v28.4s
+	WORD $0x6e2fdc0d // fmul v13.4s, v0.4s, v15.4s
+	WORD $0x4e2ecfed // fmla v13.4s, v31.4s, v14.4s
 	FMOVQ 1072(RSP), F14
-	WORD $0x4e37cdca // fmla v10.4s, v14.4s, v23.4s
-	WORD $0x4eaad4e7 // fsub v7.4s, v7.4s, v10.4s
-	FMOVQ F7, 208(R6)
-	WORD $0x6e2ddda7 // fmul v7.4s, v13.4s, v13.4s
-	WORD $0x4e30ce07 // fmla v7.4s, v16.4s, v16.4s
-	WORD $0x4e35cea7 // fmla v7.4s, v21.4s, v21.4s
-	WORD $0x6e27dc27 // fmul v7.4s, v1.4s, v7.4s
-	WORD $0x6e3cdf8a // fmul v10.4s, v28.4s, v28.4s
-	WORD $0x4e23cc6a // fmla v10.4s, v3.4s, v3.4s
-	WORD $0x4e25ccaa // fmla v10.4s, v5.4s, v5.4s
-	WORD $0x4e2ad4e3 // fadd v3.4s, v7.4s, v10.4s
-	WORD $0x6e36dec5 // fmul v5.4s, v22.4s, v22.4s
-	WORD $0x4e38cf05 // fmla v5.4s, v24.4s, v24.4s
-	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
-	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3f421 // fmin v1.4s, v1.4s, v3.4s
+	WORD $0x4e38cdcd // fmla v13.4s, v14.4s, v24.4s
+	WORD $0x4eadd58c // fsub v12.4s, v12.4s, v13.4s
+	FMOVQ F12, 224(R6)
+	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
+	WORD $0x4e31ce29 // fmla v9.4s, v17.4s, v17.4s
+	WORD $0x4e35cea9 // fmla v9.4s, v21.4s, v21.4s
+	WORD $0x6e29dca9 // fmul v9.4s, v5.4s, v9.4s
+	WORD $0x6e3ddfac // fmul v12.4s, v29.4s, v29.4s
+	WORD $0x4e24cc8c // fmla v12.4s, v4.4s, v4.4s
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4e2cd524 // fadd v4.4s, v9.4s, v12.4s
+	WORD $0x6e36dec8 // fmul v8.4s, v22.4s, v22.4s
+	WORD $0x4e39cf28 // fmla v8.4s, v25.4s, v25.4s
+	WORD $0x4e21cc28 // fmla v8.4s, v1.4s, v1.4s
+	WORD $0x4e28d481 // fadd v1.4s, v4.4s, v8.4s
+	WORD $0x4ea1f4a4 // fmin v4.4s, v5.4s, v1.4s
 	FMOVQ 96(R17), F5
-	WORD $0x6ea5e421 // fcmgt v1.4s, v1.4s, v5.4s
-	FMOVQ 48(R17), F6
-	WORD $0x6e23fcc3 // fdiv v3.4s, v6.4s, v3.4s
-	WORD $0x6ee11e63 // bif v3.16b, v19.16b, v1.16b
-	WORD $0x6ee11e79 // bif v25.16b, v19.16b, v1.16b
-	FMOVQ F3, 192(R6)
-	FMOVQ F25, 224(R6)
-	FMOVQ 208(R6), F1
-	WORD $0x6eb3e523 // fcmgt v3.4s, v9.4s, v19.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	FMOVQ 48(R17), F8
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
+	WORD $0x6ee41e5a // bif v26.16b, v18.16b, v4.16b
+	FMOVQ F1, 208(R6)
+	FMOVQ F26, 240(R6)
+	FMOVQ 224(R6), F1
+	WORD $0x6eb2e4c4 // fcmgt v4.4s, v6.4s, v18.4s
 	ADD $+32, R5, R8
-	VLD1R (R8), [V7.S4]
-	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	VLD1R (R8), [V9.S4]
+	WORD $0x6ea9e429 // fcmgt v9.4s, v1.4s, v9.4s
+	WORD $0x4e291c84 // and v4.16b, v4.16b, v9.16b
 	ADD $+28, R5, R8
-	VLD1R (R8), [V7.S4]
-	VLD1R (R5), [V10.S4]
-	WORD $0x4e2acc27 // fmla v7.4s, v1.4s, v10.4s
-	FMOVQ 112(R17), F10
-	WORD $0x6ee31d47 // bif v7.16b, v10.16b, v3.16b
-	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
-	FMOVQ 1152(RSP), F3
-	FSTPQ (F3, F3), 240(R6)
-	FSTPQ (F7, F1), 272(R6)
+	VLD1R (R8), [V9.S4]
+	VLD1R (R5), [V12.S4]
+	WORD $0x4e2ccc29 // fmla v9.4s, v1.4s, v12.4s
+	FMOVQ 112(R17), F12
+	WORD $0x6ee41d89 // bif v9.16b, v12.16b, v4.16b
+	WORD $0x6e21dcc1 // fmul v1.4s, v6.4s, v1.4s
+	FMOVQ 1152(RSP), F4
+	FSTPQ (F4, F4), 256(R6)
+	FSTPQ (F9, F1), 288(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
-	FMOVQ 128(R17), F7
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4e21f461 // fmax v1.4s, v3.4s, v1.4s
+	FMOVQ 128(R17), F6
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	FMOVQ 16(RSP), F3
-	WORD $0x4eb33469 // cmgt v9.4s, v3.4s, v19.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	FMOVQ 16(RSP), F4
+	WORD $0x4eb23489 // cmgt v9.4s, v4.4s, v18.4s
 	FMOVQ 144(R17), F13
 	WORD $0x6e2d1d29 // eor v9.16b, v9.16b, v13.16b
-	FMOVQ 192(R6), F16
-	WORD $0x6ea91e70 // bit v16.16b, v19.16b, v9.16b
-	FMOVQ F16, 192(R6)
-	WORD $0x6ea91e61 // bit v1.16b, v19.16b, v9.16b
-	VMOV V19.B16, V9.B16
-	FMOVQ 1136(RSP), F16
-	WORD $0x4e21ce09 // fmla v9.4s, v16.4s, v1.4s
-	VMOV V19.B16, V16.B16
+	FMOVQ 208(R6), F15
+	WORD $0x6ea91e4f // bit v15.16b, v18.16b, v9.16b
+	FMOVQ F15, 208(R6)
+	WORD $0x6ea91e41 // bit v1.16b, v18.16b, v9.16b
+	VMOV V18.B16, V9.B16
+	FMOVQ 1136(RSP), F15
+	WORD $0x4e21cde9 // fmla v9.4s, v15.4s, v1.4s
+	VMOV V18.B16, V15.B16
 	FMOVQ 96(RSP), F17
-	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
-	VMOV V19.B16, V17.B16
+	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
+	VMOV V18.B16, V17.B16
 	FMOVQ 624(RSP), F21
 	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
-	VMOV V19.B16, V21.B16
+	VMOV V18.B16, V21.B16
 	FMOVQ 1120(RSP), F22
 	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
-	VMOV V19.B16, V23.B16
-	FMOVQ 1104(RSP), F24
-	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
-	VMOV V19.B16, V25.B16
-	FMOVQ 1088(RSP), F27
-	WORD $0x4e21cf79 // fmla v25.4s, v27.4s, v1.4s
-	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
-	FMOVQ 672(RSP), F28
-	FMOVQ 144(RSP), F27
-	WORD $0x6e3bdf98 // fmul v24.4s, v28.4s, v27.4s
+	VMOV V18.B16, V24.B16
+	FMOVQ 1104(RSP), F25
+	WORD $0x4e21cf38 // fmla v24.4s, v25.4s, v1.4s
+	VMOV V18.B16, V26.B16
+	FMOVQ 1088(RSP), F28
+	WORD $0x4e21cf9a // fmla v26.4s, v28.4s, v1.4s
+	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
+	FMOVQ 656(RSP), F29
+	FMOVQ 144(RSP), F28
+	WORD $0x6e3cdfb9 // fmul v25.4s, v29.4s, v28.4s
 	FMOVQ 688(RSP), F22
-	FMOVQ 112(RSP), F28
-	WORD $0x4e3cced8 // fmla v24.4s, v22.4s, v28.4s
+	FMOVQ 112(RSP), F29
+	WORD $0x4e3dced9 // fmla v25.4s, v22.4s, v29.4s
 	FMOVQ 64(RSP), F22
 	FMOVQ F1, 1152(RSP)
 	FMOVQ 128(RSP), F1
-	WORD $0x4e21ced8 // fmla v24.4s, v22.4s, v1.4s
-	FMOVQ 1056(RSP), F22
-	FMOVQ F25, 1136(RSP)
-	WORD $0x6e3bded9 // fmul v25.4s, v22.4s, v27.4s
-	FMOVQ 1040(RSP), F22
-	WORD $0x4e3cced9 // fmla v25.4s, v22.4s, v28.4s
-	FMOVQ 1024(RSP), F22
 	WORD $0x4e21ced9 // fmla v25.4s, v22.4s, v1.4s
+	FMOVQ 1056(RSP), F22
+	FMOVQ F26, 1136(RSP)
+	WORD $0x6e3cdeda // fmul v26.4s, v22.4s, v28.4s
+	FMOVQ 1040(RSP), F22
+	WORD $0x4e3dceda // fmla v26.4s, v22.4s, v29.4s
+	FMOVQ 1024(RSP), F22
+	WORD $0x4e21ceda // fmla v26.4s, v22.4s, v1.4s
 	FMOVQ 1008(RSP), F22
-	WORD $0x6e3bdedb // fmul v27.4s, v22.4s, v27.4s
+	WORD $0x6e3cdedc // fmul v28.4s, v22.4s, v28.4s
 	FMOVQ 752(RSP), F22
-	WORD $0x4e3ccedb // fmla v27.4s, v22.4s, v28.4s
-	FMOVQ 736(RSP), F28
-	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
-	FLDPQ 48(R6), (F1, F28)
-	FMOVQ 80(R6), F22
-	FMOVQ F23, 96(RSP)
-	FMOVQ 720(RSP), F23
-	WORD $0x4e37cc38 // fmla v24.4s, v1.4s, v23.4s
-	WORD $0x4e37cf99 // fmla v25.4s, v28.4s, v23.4s
-	WORD $0x4e37cedb // fmla v27.4s, v22.4s, v23.4s
+	WORD $0x4e3dcedc // fmla v28.4s, v22.4s, v29.4s
+	FMOVQ 736(RSP), F29
+	WORD $0x4e21cfbc // fmla v28.4s, v29.4s, v1.4s
+	FLDPQ 64(R6), (F1, F29)
+	FMOVQ 96(R6), F22
+	FMOVQ F24, 96(RSP)
+	FMOVQ 720(RSP), F24
+	WORD $0x4e38cc39 // fmla v25.4s, v1.4s, v24.4s
+	WORD $0x4e38cfba // fmla v26.4s, v29.4s, v24.4s
+	WORD $0x4e38cedc // fmla v28.4s, v22.4s, v24.4s
 	FMOVQ 704(RSP), F1
 	FMOVQ 496(RSP), F22
-	WORD $0x6e36dc3c // fmul v28.4s, v1.4s, v22.4s
-	FMOVQ 656(RSP), F1
-	FMOVQ 480(RSP), F23
-	WORD $0x4e37cc3c // fmla v28.4s, v1.4s, v23.4s
+	WORD $0x6e36dc3d // fmul v29.4s, v1.4s, v22.4s
+	FMOVQ 672(RSP), F1
+	FMOVQ 480(RSP), F24
+	WORD $0x4e38cc3d // fmla v29.4s, v1.4s, v24.4s
 	FMOVQ 640(RSP), F1
 	FMOVQ F21, 624(RSP)
 	FMOVQ 464(RSP), F21
-	WORD $0x4e35cc3c // fmla v28.4s, v1.4s, v21.4s
+	WORD $0x4e35cc3d // fmla v29.4s, v1.4s, v21.4s
 	FMOVQ 608(RSP), F1
 	FMOVQ F17, 144(RSP)
 	WORD $0x6e36dc31 // fmul v17.4s, v1.4s, v22.4s
 	FMOVQ 592(RSP), F1
-	WORD $0x4e37cc31 // fmla v17.4s, v1.4s, v23.4s
+	WORD $0x4e38cc31 // fmla v17.4s, v1.4s, v24.4s
 	FMOVQ 576(RSP), F1
 	WORD $0x4e35cc31 // fmla v17.4s, v1.4s, v21.4s
 	FMOVQ 560(RSP), F1
 	WORD $0x6e36dc36 // fmul v22.4s, v1.4s, v22.4s
 	FMOVQ 544(RSP), F1
-	WORD $0x4e37cc36 // fmla v22.4s, v1.4s, v23.4s
-	FMOVQ 528(RSP), F23
-	WORD $0x4e35cef6 // fmla v22.4s, v23.4s, v21.4s
-	FLDPQ 48(R6), (F21, F23)
-	FMOVQ 80(R6), F1
-	FMOVQ F16, 112(RSP)
-	FMOVQ 512(RSP), F16
+	WORD $0x4e38cc36 // fmla v22.4s, v1.4s, v24.4s
+	FMOVQ 528(RSP), F24
+	WORD $0x4e35cf16 // fmla v22.4s, v24.4s, v21.4s
+	FLDPQ 64(R6), (F21, F24)
+	FMOVQ 96(R6), F1
+	FMOVQ F15, 112(RSP)
+	FMOVQ 512(RSP), F15
 	FMOVQ F9, 128(RSP)
-	WORD $0x6ea0fa09 // fneg v9.4s, v16.4s
-	WORD $0x4e29cebc // fmla v28.4s, v21.4s, v9.4s
-	WORD $0x4e29cef1 // fmla v17.4s, v23.4s, v9.4s
+	WORD $0x6ea0f9e9 // fneg v9.4s, v15.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cf11 // fmla v17.4s, v24.4s, v9.4s
 	WORD $0x4e29cc36 // fmla v22.4s, v1.4s, v9.4s
-	WORD $0x4eb8d781 // fsub v1.4s, v28.4s, v24.4s
-	WORD $0x4eb9d629 // fsub v9.4s, v17.4s, v25.4s
-	WORD $0x4ebbd6d5 // fsub v21.4s, v22.4s, v27.4s
-	FLDPQ 48(R6), (F23, F16)
-	FMOVQ 80(R6), F13
-	WORD $0x6e37dc21 // fmul v1.4s, v1.4s, v23.4s
-	WORD $0x4e30cd21 // fmla v1.4s, v9.4s, v16.4s
+	WORD $0x4eb9d7a1 // fsub v1.4s, v29.4s, v25.4s
+	WORD $0x4ebad629 // fsub v9.4s, v17.4s, v26.4s
+	WORD $0x4ebcd6d5 // fsub v21.4s, v22.4s, v28.4s
+	FLDPQ 64(R6), (F24, F15)
+	FMOVQ 96(R6), F13
+	WORD $0x6e38dc21 // fmul v1.4s, v1.4s, v24.4s
+	WORD $0x4e2fcd21 // fmla v1.4s, v9.4s, v15.4s
 	WORD $0x4e2dcea1 // fmla v1.4s, v21.4s, v13.4s
 	FMOVQ 80(RSP), F9
 	WORD $0x4e21d521 // fadd v1.4s, v9.4s, v1.4s
-	FLDPQ 48(R6), (F13, F16)
-	FMOVQ 80(R6), F21
-	FLDPQ 32(RSP), (F23, F9)
-	WORD $0x4e29f6e3 // fmax v3.4s, v23.4s, v9.4s
+	FLDPQ 64(R6), (F13, F15)
+	FMOVQ 96(R6), F21
+	FLDPQ 32(RSP), (F24, F9)
+	WORD $0x4e29f704 // fmax v4.4s, v24.4s, v9.4s
 	VLD1R (R5), [V9.S4]
-	FMOVQ 448(RSP), F23
-	WORD $0x6e29dee9 // fmul v9.4s, v23.4s, v9.4s
-	WORD $0x6e35df37 // fmul v23.4s, v25.4s, v21.4s
-	WORD $0x4eb0cf77 // fmls v23.4s, v27.4s, v16.4s
-	WORD $0x6e2ddf67 // fmul v7.4s, v27.4s, v13.4s
-	WORD $0x4eb5cf07 // fmls v7.4s, v24.4s, v21.4s
-	FMOVQ F27, 496(RSP)
-	WORD $0x6e30df1b // fmul v27.4s, v24.4s, v16.4s
-	WORD $0x4eadcf3b // fmls v27.4s, v25.4s, v13.4s
-	FMOVQ F25, 480(RSP)
-	WORD $0x6e35de39 // fmul v25.4s, v17.4s, v21.4s
-	WORD $0x4eb0ced9 // fmls v25.4s, v22.4s, v16.4s
-	FMOVQ F24, 464(RSP)
-	WORD $0x6e2dded8 // fmul v24.4s, v22.4s, v13.4s
-	WORD $0x4eb5cf98 // fmls v24.4s, v28.4s, v21.4s
+	FMOVQ 448(RSP), F24
+	WORD $0x6e29df09 // fmul v9.4s, v24.4s, v9.4s
+	WORD $0x6e35df58 // fmul v24.4s, v26.4s, v21.4s
+	WORD $0x4eafcf98 // fmls v24.4s, v28.4s, v15.4s
+	WORD $0x6e2ddf86 // fmul v6.4s, v28.4s, v13.4s
+	WORD $0x4eb5cf26 // fmls v6.4s, v25.4s, v21.4s
+	FMOVQ F28, 496(RSP)
+	WORD $0x6e2fdf3c // fmul v28.4s, v25.4s, v15.4s
+	WORD $0x4eadcf5c // fmls v28.4s, v26.4s, v13.4s
+	FMOVQ F26, 480(RSP)
+	WORD $0x6e35de3a // fmul v26.4s, v17.4s, v21.4s
+	WORD $0x4eafceda // fmls v26.4s, v22.4s, v15.4s
+	FMOVQ F25, 464(RSP)
+	WORD $0x6e2dded9 // fmul v25.4s, v22.4s, v13.4s
+	WORD $0x4eb5cfb9 // fmls v25.4s, v29.4s, v21.4s
 	FMOVQ F22, 448(RSP)
-	WORD $0x6e30df96 // fmul v22.4s, v28.4s, v16.4s
+	WORD $0x6e2fdfb6 // fmul v22.4s, v29.4s, v15.4s
 	WORD $0x4eadce36 // fmls v22.4s, v17.4s, v13.4s
 	FMOVQ F17, 1280(RSP)
 	FMOVQ 992(RSP), F17
-	FMOVQ F28, 1296(RSP)
-	WORD $0x6e37de3c // fmul v28.4s, v17.4s, v23.4s
+	FMOVQ F29, 1296(RSP)
+	WORD $0x6e38de3d // fmul v29.4s, v17.4s, v24.4s
 	FMOVQ 976(RSP), F17
-	WORD $0x4e27ce3c // fmla v28.4s, v17.4s, v7.4s
+	WORD $0x4e26ce3d // fmla v29.4s, v17.4s, v6.4s
 	FMOVQ 960(RSP), F17
-	WORD $0x4e3bce3c // fmla v28.4s, v17.4s, v27.4s
+	WORD $0x4e3cce3d // fmla v29.4s, v17.4s, v28.4s
 	FMOVQ 944(RSP), F17
 	FMOVQ F1, 1312(RSP)
-	WORD $0x6e37de21 // fmul v1.4s, v17.4s, v23.4s
+	WORD $0x6e38de21 // fmul v1.4s, v17.4s, v24.4s
 	FMOVQ 928(RSP), F17
-	WORD $0x4e27ce21 // fmla v1.4s, v17.4s, v7.4s
+	WORD $0x4e26ce21 // fmla v1.4s, v17.4s, v6.4s
 	FMOVQ 912(RSP), F17
-	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
+	WORD $0x4e3cce21 // fmla v1.4s, v17.4s, v28.4s
 	FMOVQ 896(RSP), F17
-	WORD $0x6e37de2a // fmul v10.4s, v17.4s, v23.4s
+	WORD $0x6e38de2c // fmul v12.4s, v17.4s, v24.4s
 	FMOVQ 880(RSP), F17
-	WORD $0x4e27ce2a // fmla v10.4s, v17.4s, v7.4s
+	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
 	FMOVQ 864(RSP), F17
-	WORD $0x4e3bce2a // fmla v10.4s, v17.4s, v27.4s
-	WORD $0x6e39dd91 // fmul v17.4s, v12.4s, v25.4s
-	WORD $0x4e38cc51 // fmla v17.4s, v2.4s, v24.4s
-	FMOVQ F2, 1328(RSP)
-	FMOVQ 1168(RSP), F2
-	WORD $0x4e36cc51 // fmla v17.4s, v2.4s, v22.4s
-	WORD $0x6e39de42 // fmul v2.4s, v18.4s, v25.4s
-	WORD $0x4e38cf42 // fmla v2.4s, v26.4s, v24.4s
-	FMOVQ F26, 1344(RSP)
-	FMOVQ 1184(RSP), F26
-	WORD $0x4e36cf42 // fmla v2.4s, v26.4s, v22.4s
-	WORD $0x6e39de9a // fmul v26.4s, v20.4s, v25.4s
-	WORD $0x4e38cd7a // fmla v26.4s, v11.4s, v24.4s
-	FMOVQ F11, 1360(RSP)
-	FMOVQ 1200(RSP), F11
-	WORD $0x4e36cd7a // fmla v26.4s, v11.4s, v22.4s
-	FMOVQ 1216(RSP), F11
+	WORD $0x4e3cce2c // fmla v12.4s, v17.4s, v28.4s
+	WORD $0x6e3add71 // fmul v17.4s, v11.4s, v26.4s
+	WORD $0x4e39cd51 // fmla v17.4s, v10.4s, v25.4s
+	FMOVQ F10, 1328(RSP)
+	FMOVQ 1168(RSP), F10
+	WORD $0x4e36cd51 // fmla v17.4s, v10.4s, v22.4s
+	WORD $0x6e3ade6a // fmul v10.4s, v19.4s, v26.4s
+	WORD $0x4e39cf6a // fmla v10.4s, v27.4s, v25.4s
+	FMOVQ F27, 1344(RSP)
+	FMOVQ 1184(RSP), F27
+	WORD $0x4e36cf6a // fmla v10.4s, v27.4s, v22.4s
+	WORD $0x6e3ade9b // fmul v27.4s, v20.4s, v26.4s
+	WORD $0x4e39ccfb // fmla v27.4s, v7.4s, v25.4s
+	FMOVQ F7, 1360(RSP)
+	FMOVQ 1200(RSP), F7
+	WORD $0x4e36ccfb // fmla v27.4s, v7.4s, v22.4s
+	FMOVQ 1216(RSP), F7
 	FMOVQ F20, 1376(RSP)
 	FMOVQ 1232(RSP), F20
-	FMOVQ F18, 1392(RSP)
-	WORD $0x4e34d572 // fadd v18.4s, v11.4s, v20.4s
-	FSTPQ (F28, F1), 304(R6)
-	FSTPQ (F10, F17), 336(R6)
-	FSTPQ (F2, F26), 368(R6)
-	FMOVQ 848(RSP), F11
+	FMOVQ F19, 1392(RSP)
+	WORD $0x4e34d4f3 // fadd v19.4s, v7.4s, v20.4s
+	FSTPQ (F29, F1), 320(R6)
+	FSTPQ (F12, F17), 352(R6)
+	FSTPQ (F10, F27), 384(R6)
+	FMOVQ 848(RSP), F7
 	FMOVQ 1248(RSP), F20
-	FMOVQ F12, 1408(RSP)
-	WORD $0x4eb4d56c // fsub v12.4s, v11.4s, v20.4s
-	FMOVQ 832(RSP), F11
+	FMOVQ F11, 1408(RSP)
+	WORD $0x4eb4d4eb // fsub v11.4s, v7.4s, v20.4s
+	FMOVQ 832(RSP), F7
 	FMOVQ 1264(RSP), F20
-	FMOVQ F3, 1424(RSP)
-	WORD $0x4eb4d563 // fsub v3.4s, v11.4s, v20.4s
-	WORD $0x4ebed48b // fsub v11.4s, v4.4s, v30.4s
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x4e30cc6c // fmla v12.4s, v3.4s, v16.4s
-	WORD $0x4e35cd6c // fmla v12.4s, v11.4s, v21.4s
-	WORD $0x6e37dde3 // fmul v3.4s, v15.4s, v23.4s
-	WORD $0x4e27cfa3 // fmla v3.4s, v29.4s, v7.4s
-	WORD $0x4e3bcd03 // fmla v3.4s, v8.4s, v27.4s
-	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
-	WORD $0x6e39dc07 // fmul v7.4s, v0.4s, v25.4s
-	WORD $0x4e38cfe7 // fmla v7.4s, v31.4s, v24.4s
-	WORD $0x4e36cdc7 // fmla v7.4s, v14.4s, v22.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	FMOVQ F3, 416(R6)
-	WORD $0x6e2ddda3 // fmul v3.4s, v13.4s, v13.4s
-	WORD $0x4e30ce03 // fmla v3.4s, v16.4s, v16.4s
-	WORD $0x4e35cea3 // fmla v3.4s, v21.4s, v21.4s
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x6e3cdf87 // fmul v7.4s, v28.4s, v28.4s
-	WORD $0x4e21cc27 // fmla v7.4s, v1.4s, v1.4s
-	WORD $0x4e2acd47 // fmla v7.4s, v10.4s, v10.4s
-	WORD $0x4e27d461 // fadd v1.4s, v3.4s, v7.4s
-	WORD $0x6e31de23 // fmul v3.4s, v17.4s, v17.4s
-	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
-	WORD $0x4e3acf43 // fmla v3.4s, v26.4s, v26.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4ea1f642 // fmin v2.4s, v18.4s, v1.4s
-	WORD $0x6ea5e442 // fcmgt v2.4s, v2.4s, v5.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	WORD $0x6ee21e61 // bif v1.16b, v19.16b, v2.16b
-	WORD $0x6ee21e69 // bif v9.16b, v19.16b, v2.16b
-	FMOVQ F1, 400(R6)
-	FMOVQ F9, 432(R6)
-	FMOVQ 416(R6), F1
-	FMOVQ 1424(RSP), F2
-	WORD $0x6eb3e443 // fcmgt v3.4s, v2.4s, v19.4s
+	FMOVQ F4, 1424(RSP)
+	WORD $0x4eb4d4e4 // fsub v4.4s, v7.4s, v20.4s
+	WORD $0x4eb7d447 // fsub v7.4s, v2.4s, v23.4s
+	WORD $0x6e2ddd6b // fmul v11.4s, v11.4s, v13.4s
+	WORD $0x4e2fcc8b // fmla v11.4s, v4.4s, v15.4s
+	WORD $0x4e35cceb // fmla v11.4s, v7.4s, v21.4s
+	WORD $0x6e38de04 // fmul v4.4s, v16.4s, v24.4s
+	WORD $0x4e26cfc4 // fmla v4.4s, v30.4s, v6.4s
+	WORD $0x4e3ccc64 // fmla v4.4s, v3.4s, v28.4s
+	WORD $0x4e24d564 // fadd v4.4s, v11.4s, v4.4s
+	WORD $0x6e3adc06 // fmul v6.4s, v0.4s, v26.4s
+	WORD $0x4e39cfe6 // fmla v6.4s, v31.4s, v25.4s
+	WORD $0x4e36cdc6 // fmla v6.4s, v14.4s, v22.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 432(R6)
+	WORD $0x6e2ddda4 // fmul v4.4s, v13.4s, v13.4s
+	WORD $0x4e2fcde4 // fmla v4.4s, v15.4s, v15.4s
+	WORD $0x4e35cea4 // fmla v4.4s, v21.4s, v21.4s
+	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	WORD $0x6e3ddfa6 // fmul v6.4s, v29.4s, v29.4s
+	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
+	WORD $0x4e2ccd86 // fmla v6.4s, v12.4s, v12.4s
+	WORD $0x4e26d481 // fadd v1.4s, v4.4s, v6.4s
+	WORD $0x6e31de24 // fmul v4.4s, v17.4s, v17.4s
+	WORD $0x4e2acd44 // fmla v4.4s, v10.4s, v10.4s
+	WORD $0x4e3bcf64 // fmla v4.4s, v27.4s, v27.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4ea1f664 // fmin v4.4s, v19.4s, v1.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
+	WORD $0x6ee41e49 // bif v9.16b, v18.16b, v4.16b
+	FMOVQ F1, 416(R6)
+	FMOVQ F9, 448(R6)
+	FMOVQ 432(R6), F1
+	FMOVQ 1424(RSP), F4
+	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
 	ADD $+32, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $+28, R5, R8
 	VLD1R (R8), [V7.S4]
 	VLD1R (R5), [V9.S4]
 	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
 	FMOVQ 112(R17), F9
-	WORD $0x6ee31d27 // bif v7.16b, v9.16b, v3.16b
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	FMOVQ 1312(RSP), F2
-	FSTPQ (F2, F2), 448(R6)
-	FSTPQ (F7, F1), 480(R6)
+	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	FMOVQ 1312(RSP), F4
+	FSTPQ (F4, F4), 464(R6)
+	FSTPQ (F7, F1), 496(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
-	FMOVQ 128(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 128(R17), F6
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	FMOVQ 16(RSP), F2
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	FMOVQ 16(RSP), F4
 	FMOVQ 0(R17), F7
-	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
 	FMOVQ 144(R17), F10
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	FMOVQ 400(R6), F11
-	WORD $0x6ea71e6b // bit v11.16b, v19.16b, v7.16b
-	FMOVQ F11, 400(R6)
-	WORD $0x6ea71e61 // bit v1.16b, v19.16b, v7.16b
+	FMOVQ 416(R6), F11
+	WORD $0x6ea71e4b // bit v11.16b, v18.16b, v7.16b
+	FMOVQ F11, 416(R6)
+	WORD $0x6ea71e41 // bit v1.16b, v18.16b, v7.16b
 	FMOVQ 128(RSP), F7
 	FMOVQ 464(RSP), F11
 	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
@@ -1033,227 +1041,227 @@ loop2:
 	FMOVQ 496(RSP), F13
 	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
 	FMOVQ 624(RSP), F13
-	FMOVQ 1296(RSP), F16
-	WORD $0x4e21ce0d // fmla v13.4s, v16.4s, v1.4s
+	FMOVQ 1296(RSP), F15
+	WORD $0x4e21cded // fmla v13.4s, v15.4s, v1.4s
 	FMOVQ 96(RSP), F17
-	FMOVQ 1280(RSP), F18
-	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	FMOVQ 1280(RSP), F19
+	WORD $0x4e21ce71 // fmla v17.4s, v19.4s, v1.4s
 	FMOVQ 1136(RSP), F21
 	FMOVQ 448(RSP), F22
 	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
-	FMOVQ 1152(RSP), F23
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	FMOVQ 672(RSP), F23
-	FMOVQ 432(RSP), F24
-	WORD $0x6e38def9 // fmul v25.4s, v23.4s, v24.4s
-	FMOVQ 688(RSP), F26
-	FMOVQ 160(RSP), F27
-	WORD $0x4e3bcf59 // fmla v25.4s, v26.4s, v27.4s
-	FMOVQ 64(RSP), F28
+	FMOVQ 1152(RSP), F24
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	FMOVQ 656(RSP), F24
+	FMOVQ 432(RSP), F25
+	WORD $0x6e39df1a // fmul v26.4s, v24.4s, v25.4s
+	FMOVQ 688(RSP), F27
+	FMOVQ 160(RSP), F28
+	WORD $0x4e3ccf7a // fmla v26.4s, v27.4s, v28.4s
+	FMOVQ 64(RSP), F29
 	FMOVQ 208(RSP), F22
+	WORD $0x4e36cfba // fmla v26.4s, v29.4s, v22.4s
+	FMOVQ 1056(RSP), F19
+	WORD $0x6e39de6f // fmul v15.4s, v19.4s, v25.4s
+	FMOVQ 1040(RSP), F19
+	WORD $0x4e3cce6f // fmla v15.4s, v19.4s, v28.4s
+	FMOVQ 1024(RSP), F19
+	WORD $0x4e36ce6f // fmla v15.4s, v19.4s, v22.4s
+	FMOVQ 1008(RSP), F19
+	WORD $0x6e39de79 // fmul v25.4s, v19.4s, v25.4s
+	FMOVQ 752(RSP), F19
+	WORD $0x4e3cce79 // fmla v25.4s, v19.4s, v28.4s
+	FMOVQ 736(RSP), F28
 	WORD $0x4e36cf99 // fmla v25.4s, v28.4s, v22.4s
-	FMOVQ 1056(RSP), F18
-	WORD $0x6e38de50 // fmul v16.4s, v18.4s, v24.4s
-	FMOVQ 1040(RSP), F18
-	WORD $0x4e3bce50 // fmla v16.4s, v18.4s, v27.4s
-	FMOVQ 1024(RSP), F18
-	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FMOVQ 1008(RSP), F18
-	WORD $0x6e38de58 // fmul v24.4s, v18.4s, v24.4s
-	FMOVQ 752(RSP), F18
-	WORD $0x4e3bce58 // fmla v24.4s, v18.4s, v27.4s
-	FMOVQ 736(RSP), F27
-	WORD $0x4e36cf78 // fmla v24.4s, v27.4s, v22.4s
-	FLDPQ 48(R6), (F22, F27)
-	FMOVQ 80(R6), F18
-	FMOVQ 720(RSP), F28
-	WORD $0x4e3cced9 // fmla v25.4s, v22.4s, v28.4s
-	WORD $0x4e3ccf70 // fmla v16.4s, v27.4s, v28.4s
-	WORD $0x4e3cce58 // fmla v24.4s, v18.4s, v28.4s
-	FMOVQ 704(RSP), F18
+	FLDPQ 64(R6), (F22, F28)
+	FMOVQ 96(R6), F19
+	FMOVQ 720(RSP), F29
+	WORD $0x4e3dceda // fmla v26.4s, v22.4s, v29.4s
+	WORD $0x4e3dcf8f // fmla v15.4s, v28.4s, v29.4s
+	WORD $0x4e3dce79 // fmla v25.4s, v19.4s, v29.4s
+	FMOVQ 704(RSP), F19
 	FMOVQ 176(RSP), F22
-	WORD $0x6e36de5b // fmul v27.4s, v18.4s, v22.4s
-	FMOVQ 656(RSP), F18
-	FMOVQ 192(RSP), F28
-	WORD $0x4e3cce5b // fmla v27.4s, v18.4s, v28.4s
-	FMOVQ 640(RSP), F18
-	FMOVQ 416(RSP), F26
-	WORD $0x4e3ace5b // fmla v27.4s, v18.4s, v26.4s
-	FMOVQ 608(RSP), F18
-	WORD $0x6e36de57 // fmul v23.4s, v18.4s, v22.4s
-	FMOVQ 592(RSP), F18
-	WORD $0x4e3cce57 // fmla v23.4s, v18.4s, v28.4s
-	FMOVQ 576(RSP), F18
-	WORD $0x4e3ace57 // fmla v23.4s, v18.4s, v26.4s
-	FMOVQ 560(RSP), F18
-	WORD $0x6e36de56 // fmul v22.4s, v18.4s, v22.4s
-	FMOVQ 544(RSP), F18
-	WORD $0x4e3cce56 // fmla v22.4s, v18.4s, v28.4s
-	FMOVQ 528(RSP), F28
-	WORD $0x4e3acf96 // fmla v22.4s, v28.4s, v26.4s
-	FLDPQ 48(R6), (F26, F28)
-	FMOVQ 80(R6), F18
+	WORD $0x6e36de7c // fmul v28.4s, v19.4s, v22.4s
+	FMOVQ 672(RSP), F19
+	FMOVQ 192(RSP), F29
+	WORD $0x4e3dce7c // fmla v28.4s, v19.4s, v29.4s
+	FMOVQ 640(RSP), F19
+	FMOVQ 416(RSP), F27
+	WORD $0x4e3bce7c // fmla v28.4s, v19.4s, v27.4s
+	FMOVQ 608(RSP), F19
+	WORD $0x6e36de78 // fmul v24.4s, v19.4s, v22.4s
+	FMOVQ 592(RSP), F19
+	WORD $0x4e3dce78 // fmla v24.4s, v19.4s, v29.4s
+	FMOVQ 576(RSP), F19
+	WORD $0x4e3bce78 // fmla v24.4s, v19.4s, v27.4s
+	FMOVQ 560(RSP), F19
+	WORD $0x6e36de76 // fmul v22.4s, v19.4s, v22.4s
+	FMOVQ 544(RSP), F19
+	WORD $0x4e3dce76 // fmla v22.4s, v19.4s, v29.4s
+	FMOVQ 528(RSP), F29
+	WORD $0x4e3bcfb6 // fmla v22.4s, v29.4s, v27.4s
+	FLDPQ 64(R6), (F27, F29)
+	FMOVQ 96(R6), F19
 	FMOVQ F1, 1424(RSP)
 	FMOVQ 512(RSP), F1
 	FMOVQ F21, 1136(RSP)
 	WORD $0x6ea0f835 // fneg v21.4s, v1.4s
-	WORD $0x4e35cf5b // fmla v27.4s, v26.4s, v21.4s
-	WORD $0x4e35cf97 // fmla v23.4s, v28.4s, v21.4s
-	WORD $0x4e35ce56 // fmla v22.4s, v18.4s, v21.4s
-	WORD $0x4eb9d772 // fsub v18.4s, v27.4s, v25.4s
-	WORD $0x4eb0d6f5 // fsub v21.4s, v23.4s, v16.4s
-	WORD $0x4eb8d6da // fsub v26.4s, v22.4s, v24.4s
-	FLDPQ 48(R6), (F28, F1)
+	WORD $0x4e35cf7c // fmla v28.4s, v27.4s, v21.4s
+	WORD $0x4e35cfb8 // fmla v24.4s, v29.4s, v21.4s
+	WORD $0x4e35ce76 // fmla v22.4s, v19.4s, v21.4s
+	WORD $0x4ebad793 // fsub v19.4s, v28.4s, v26.4s
+	WORD $0x4eafd715 // fsub v21.4s, v24.4s, v15.4s
+	WORD $0x4eb9d6db // fsub v27.4s, v22.4s, v25.4s
+	FLDPQ 64(R6), (F29, F1)
 	FMOVQ F17, 96(RSP)
-	FMOVQ 80(R6), F17
-	WORD $0x6e3cde52 // fmul v18.4s, v18.4s, v28.4s
-	WORD $0x4e21ceb2 // fmla v18.4s, v21.4s, v1.4s
-	WORD $0x4e31cf52 // fmla v18.4s, v26.4s, v17.4s
+	FMOVQ 96(R6), F17
+	WORD $0x6e3dde73 // fmul v19.4s, v19.4s, v29.4s
+	WORD $0x4e21ceb3 // fmla v19.4s, v21.4s, v1.4s
+	WORD $0x4e31cf73 // fmla v19.4s, v27.4s, v17.4s
 	FMOVQ 80(RSP), F1
-	WORD $0x4e32d431 // fadd v17.4s, v1.4s, v18.4s
-	FLDPQ 48(R6), (F18, F21)
-	FMOVQ 80(R6), F26
-	FLDPQ 32(RSP), (F28, F1)
+	WORD $0x4e33d431 // fadd v17.4s, v1.4s, v19.4s
+	FLDPQ 64(R6), (F19, F21)
+	FMOVQ 96(R6), F27
+	FLDPQ 32(RSP), (F29, F1)
 	FMOVQ F13, 624(RSP)
-	WORD $0x4e21f78d // fmax v13.4s, v28.4s, v1.4s
+	WORD $0x4e21f7ad // fmax v13.4s, v29.4s, v1.4s
 	VLD1R (R5), [V1.S4]
-	FMOVQ 400(RSP), F28
-	WORD $0x6e21df81 // fmul v1.4s, v28.4s, v1.4s
-	WORD $0x6e3ade1c // fmul v28.4s, v16.4s, v26.4s
-	WORD $0x4eb5cf1c // fmls v28.4s, v24.4s, v21.4s
+	FMOVQ 400(RSP), F29
+	WORD $0x6e21dfa1 // fmul v1.4s, v29.4s, v1.4s
+	WORD $0x6e3bddfd // fmul v29.4s, v15.4s, v27.4s
+	WORD $0x4eb5cf3d // fmls v29.4s, v25.4s, v21.4s
 	FMOVQ F12, 144(RSP)
-	WORD $0x6e32df0c // fmul v12.4s, v24.4s, v18.4s
-	WORD $0x4ebacf2c // fmls v12.4s, v25.4s, v26.4s
-	FMOVQ F24, 1312(RSP)
-	WORD $0x6e35df38 // fmul v24.4s, v25.4s, v21.4s
-	WORD $0x4eb2ce18 // fmls v24.4s, v16.4s, v18.4s
+	WORD $0x6e33df2c // fmul v12.4s, v25.4s, v19.4s
+	WORD $0x4ebbcf4c // fmls v12.4s, v26.4s, v27.4s
+	FMOVQ F25, 1312(RSP)
+	WORD $0x6e35df59 // fmul v25.4s, v26.4s, v21.4s
+	WORD $0x4eb3cdf9 // fmls v25.4s, v15.4s, v19.4s
 	FMOVQ F11, 112(RSP)
-	WORD $0x6e3adeeb // fmul v11.4s, v23.4s, v26.4s
+	WORD $0x6e3bdf0b // fmul v11.4s, v24.4s, v27.4s
 	WORD $0x4eb5cecb // fmls v11.4s, v22.4s, v21.4s
-	FMOVQ F16, 464(RSP)
-	WORD $0x6e32ded0 // fmul v16.4s, v22.4s, v18.4s
-	WORD $0x4ebacf70 // fmls v16.4s, v27.4s, v26.4s
+	FMOVQ F15, 464(RSP)
+	WORD $0x6e33decf // fmul v15.4s, v22.4s, v19.4s
+	WORD $0x4ebbcf8f // fmls v15.4s, v28.4s, v27.4s
 	FMOVQ F22, 480(RSP)
-	WORD $0x6e35df76 // fmul v22.4s, v27.4s, v21.4s
-	WORD $0x4eb2cef6 // fmls v22.4s, v23.4s, v18.4s
-	FMOVQ F23, 496(RSP)
-	FMOVQ 992(RSP), F23
-	FMOVQ F27, 1152(RSP)
-	WORD $0x6e3cdefb // fmul v27.4s, v23.4s, v28.4s
-	FMOVQ 976(RSP), F23
-	WORD $0x4e2ccefb // fmla v27.4s, v23.4s, v12.4s
-	FMOVQ 960(RSP), F23
-	WORD $0x4e38cefb // fmla v27.4s, v23.4s, v24.4s
-	FMOVQ 944(RSP), F23
+	WORD $0x6e35df96 // fmul v22.4s, v28.4s, v21.4s
+	WORD $0x4eb3cf16 // fmls v22.4s, v24.4s, v19.4s
+	FMOVQ F24, 496(RSP)
+	FMOVQ 992(RSP), F24
+	FMOVQ F28, 1152(RSP)
+	WORD $0x6e3ddf1c // fmul v28.4s, v24.4s, v29.4s
+	FMOVQ 976(RSP), F24
+	WORD $0x4e2ccf1c // fmla v28.4s, v24.4s, v12.4s
+	FMOVQ 960(RSP), F24
+	WORD $0x4e39cf1c // fmla v28.4s, v24.4s, v25.4s
+	FMOVQ 944(RSP), F24
 	FMOVQ F7, 128(RSP)
-	WORD $0x6e3cdee7 // fmul v7.4s, v23.4s, v28.4s
-	FMOVQ 928(RSP), F23
-	WORD $0x4e2ccee7 // fmla v7.4s, v23.4s, v12.4s
-	FMOVQ 912(RSP), F23
-	WORD $0x4e38cee7 // fmla v7.4s, v23.4s, v24.4s
-	FMOVQ 896(RSP), F23
-	FMOVQ F25, 432(RSP)
-	WORD $0x6e3cdef9 // fmul v25.4s, v23.4s, v28.4s
-	FMOVQ 880(RSP), F23
-	WORD $0x4e2ccef9 // fmla v25.4s, v23.4s, v12.4s
-	FMOVQ 864(RSP), F23
-	WORD $0x4e38cef9 // fmla v25.4s, v23.4s, v24.4s
-	FMOVQ 1408(RSP), F23
-	WORD $0x6e2bdeea // fmul v10.4s, v23.4s, v11.4s
-	FMOVQ 1328(RSP), F23
-	WORD $0x4e30ceea // fmla v10.4s, v23.4s, v16.4s
-	FMOVQ 1168(RSP), F23
-	WORD $0x4e36ceea // fmla v10.4s, v23.4s, v22.4s
-	FMOVQ 1392(RSP), F23
-	WORD $0x6e2bdee2 // fmul v2.4s, v23.4s, v11.4s
-	FMOVQ 1344(RSP), F23
-	WORD $0x4e30cee2 // fmla v2.4s, v23.4s, v16.4s
-	FMOVQ 1184(RSP), F23
-	WORD $0x4e36cee2 // fmla v2.4s, v23.4s, v22.4s
-	FMOVQ 1376(RSP), F23
-	WORD $0x6e2bdee3 // fmul v3.4s, v23.4s, v11.4s
-	FMOVQ 1360(RSP), F23
-	WORD $0x4e30cee3 // fmla v3.4s, v23.4s, v16.4s
-	FMOVQ 1200(RSP), F23
-	WORD $0x4e36cee3 // fmla v3.4s, v23.4s, v22.4s
-	FMOVQ 1216(RSP), F23
+	WORD $0x6e3ddf07 // fmul v7.4s, v24.4s, v29.4s
+	FMOVQ 928(RSP), F24
+	WORD $0x4e2ccf07 // fmla v7.4s, v24.4s, v12.4s
+	FMOVQ 912(RSP), F24
+	WORD $0x4e39cf07 // fmla v7.4s, v24.4s, v25.4s
+	FMOVQ 896(RSP), F24
+	FMOVQ F26, 432(RSP)
+	WORD $0x6e3ddf1a // fmul v26.4s, v24.4s, v29.4s
+	FMOVQ 880(RSP), F24
+	WORD $0x4e2ccf1a // fmla v26.4s, v24.4s, v12.4s
+	FMOVQ 864(RSP), F24
+	WORD $0x4e39cf1a // fmla v26.4s, v24.4s, v25.4s
+	FMOVQ 1408(RSP), F24
+	WORD $0x6e2bdf0a // fmul v10.4s, v24.4s, v11.4s
+	FMOVQ 1328(RSP), F24
+	WORD $0x4e2fcf0a // fmla v10.4s, v24.4s, v15.4s
+	FMOVQ 1168(RSP), F24
+	WORD $0x4e36cf0a // fmla v10.4s, v24.4s, v22.4s
+	FMOVQ 1392(RSP), F24
+	WORD $0x6e2bdf04 // fmul v4.4s, v24.4s, v11.4s
+	FMOVQ 1344(RSP), F24
+	WORD $0x4e2fcf04 // fmla v4.4s, v24.4s, v15.4s
+	FMOVQ 1184(RSP), F24
+	WORD $0x4e36cf04 // fmla v4.4s, v24.4s, v22.4s
+	FMOVQ 1376(RSP), F24
+	WORD $0x6e2bdf06 // fmul v6.4s, v24.4s, v11.4s
+	FMOVQ 1360(RSP), F24
+	WORD $0x4e2fcf06 // fmla v6.4s, v24.4s, v15.4s
+	FMOVQ 1200(RSP), F24
+	WORD $0x4e36cf06 // fmla v6.4s, v24.4s, v22.4s
+	FMOVQ 1216(RSP), F24
 	FMOVQ F17, 160(RSP)
 	FMOVQ 1232(RSP), F17
-	WORD $0x4e31d6e9 // fadd v9.4s, v23.4s, v17.4s
-	FSTPQ (F27, F7), 512(R6)
-	FSTPQ (F25, F10), 544(R6)
-	FSTPQ (F2, F3), 576(R6)
+	WORD $0x4e31d709 // fadd v9.4s, v24.4s, v17.4s
+	FSTPQ (F28, F7), 528(R6)
+	FSTPQ (F26, F10), 560(R6)
+	FSTPQ (F4, F6), 592(R6)
 	FMOVQ 848(RSP), F17
-	FMOVQ 1248(RSP), F23
+	FMOVQ 1248(RSP), F24
 	FMOVQ F13, 208(RSP)
-	WORD $0x4eb7d62d // fsub v13.4s, v17.4s, v23.4s
+	WORD $0x4eb8d62d // fsub v13.4s, v17.4s, v24.4s
 	FMOVQ 832(RSP), F17
-	WORD $0x4eb4d637 // fsub v23.4s, v17.4s, v20.4s
-	WORD $0x4ebed491 // fsub v17.4s, v4.4s, v30.4s
-	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
-	WORD $0x4e35ceed // fmla v13.4s, v23.4s, v21.4s
-	WORD $0x4e3ace2d // fmla v13.4s, v17.4s, v26.4s
-	WORD $0x6e3cddf1 // fmul v17.4s, v15.4s, v28.4s
-	WORD $0x4e2ccfb1 // fmla v17.4s, v29.4s, v12.4s
-	WORD $0x4e38cd11 // fmla v17.4s, v8.4s, v24.4s
+	WORD $0x4eb4d638 // fsub v24.4s, v17.4s, v20.4s
+	WORD $0x4eb7d451 // fsub v17.4s, v2.4s, v23.4s
+	WORD $0x6e33ddad // fmul v13.4s, v13.4s, v19.4s
+	WORD $0x4e35cf0d // fmla v13.4s, v24.4s, v21.4s
+	WORD $0x4e3bce2d // fmla v13.4s, v17.4s, v27.4s
+	WORD $0x6e3dde11 // fmul v17.4s, v16.4s, v29.4s
+	WORD $0x4e2ccfd1 // fmla v17.4s, v30.4s, v12.4s
+	WORD $0x4e39cc71 // fmla v17.4s, v3.4s, v25.4s
 	WORD $0x4e31d5ac // fadd v12.4s, v13.4s, v17.4s
 	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
-	WORD $0x4e30cfeb // fmla v11.4s, v31.4s, v16.4s
+	WORD $0x4e2fcfeb // fmla v11.4s, v31.4s, v15.4s
 	WORD $0x4e36cdcb // fmla v11.4s, v14.4s, v22.4s
 	WORD $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	FMOVQ F11, 624(R6)
-	WORD $0x6e32de4b // fmul v11.4s, v18.4s, v18.4s
+	FMOVQ F11, 640(R6)
+	WORD $0x6e33de6b // fmul v11.4s, v19.4s, v19.4s
 	WORD $0x4e35ceab // fmla v11.4s, v21.4s, v21.4s
-	WORD $0x4e3acf4b // fmla v11.4s, v26.4s, v26.4s
+	WORD $0x4e3bcf6b // fmla v11.4s, v27.4s, v27.4s
 	WORD $0x6e2bdd2b // fmul v11.4s, v9.4s, v11.4s
-	WORD $0x6e3bdf6c // fmul v12.4s, v27.4s, v27.4s
+	WORD $0x6e3cdf8c // fmul v12.4s, v28.4s, v28.4s
 	WORD $0x4e27ccec // fmla v12.4s, v7.4s, v7.4s
-	WORD $0x4e39cf2c // fmla v12.4s, v25.4s, v25.4s
+	WORD $0x4e3acf4c // fmla v12.4s, v26.4s, v26.4s
 	WORD $0x4e2cd567 // fadd v7.4s, v11.4s, v12.4s
 	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
-	WORD $0x4e22cc4a // fmla v10.4s, v2.4s, v2.4s
-	WORD $0x4e23cc6a // fmla v10.4s, v3.4s, v3.4s
-	WORD $0x4e2ad4e2 // fadd v2.4s, v7.4s, v10.4s
-	WORD $0x4ea2f523 // fmin v3.4s, v9.4s, v2.4s
-	WORD $0x6ea5e463 // fcmgt v3.4s, v3.4s, v5.4s
-	WORD $0x6e22fcc2 // fdiv v2.4s, v6.4s, v2.4s
-	WORD $0x6ee31e62 // bif v2.16b, v19.16b, v3.16b
-	WORD $0x6ee31e61 // bif v1.16b, v19.16b, v3.16b
-	FMOVQ F2, 608(R6)
-	FMOVQ F1, 640(R6)
-	FMOVQ 624(R6), F1
-	FMOVQ 208(RSP), F2
-	WORD $0x6eb3e443 // fcmgt v3.4s, v2.4s, v19.4s
+	WORD $0x4e24cc8a // fmla v10.4s, v4.4s, v4.4s
+	WORD $0x4e26ccca // fmla v10.4s, v6.4s, v6.4s
+	WORD $0x4e2ad4e4 // fadd v4.4s, v7.4s, v10.4s
+	WORD $0x4ea4f526 // fmin v6.4s, v9.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
+	WORD $0x6e24fd04 // fdiv v4.4s, v8.4s, v4.4s
+	WORD $0x6ee61e44 // bif v4.16b, v18.16b, v6.16b
+	WORD $0x6ee61e41 // bif v1.16b, v18.16b, v6.16b
+	FMOVQ F4, 624(R6)
+	FMOVQ F1, 656(R6)
+	FMOVQ 640(R6), F1
+	FMOVQ 208(RSP), F4
+	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
 	ADD $+32, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $+28, R5, R8
 	VLD1R (R8), [V7.S4]
 	VLD1R (R5), [V9.S4]
 	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
 	FMOVQ 112(R17), F9
-	WORD $0x6ee31d27 // bif v7.16b, v9.16b, v3.16b
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	FMOVQ 160(RSP), F2
-	FSTPQ (F2, F2), 656(R6)
-	FSTPQ (F7, F1), 688(R6)
+	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	FMOVQ 160(RSP), F4
+	FSTPQ (F4, F4), 672(R6)
+	FSTPQ (F7, F1), 704(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
-	FMOVQ 128(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 128(R17), F6
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	FMOVQ 16(RSP), F2
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	FMOVQ 16(RSP), F4
 	FMOVQ 80(R17), F7
-	WORD $0x4ea73447 // cmgt v7.4s, v2.4s, v7.4s
+	WORD $0x4ea73487 // cmgt v7.4s, v4.4s, v7.4s
 	FMOVQ 144(R17), F10
 	WORD $0x6e2a1ce7 // eor v7.16b, v7.16b, v10.16b
-	FMOVQ 608(R6), F11
-	WORD $0x6ea71e6b // bit v11.16b, v19.16b, v7.16b
-	FMOVQ F11, 608(R6)
-	WORD $0x6ea71e61 // bit v1.16b, v19.16b, v7.16b
+	FMOVQ 624(R6), F11
+	WORD $0x6ea71e4b // bit v11.16b, v18.16b, v7.16b
+	FMOVQ F11, 624(R6)
+	WORD $0x6ea71e41 // bit v1.16b, v18.16b, v7.16b
 	FMOVQ 128(RSP), F7
 	FMOVQ 432(RSP), F11
 	WORD $0x4e21cd67 // fmla v7.4s, v11.4s, v1.4s
@@ -1264,234 +1272,234 @@ loop2:
 	FMOVQ 1312(RSP), F13
 	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
 	FMOVQ 624(RSP), F13
-	FMOVQ 1152(RSP), F16
-	WORD $0x4e21ce0d // fmla v13.4s, v16.4s, v1.4s
+	FMOVQ 1152(RSP), F15
+	WORD $0x4e21cded // fmla v13.4s, v15.4s, v1.4s
 	FMOVQ 96(RSP), F17
-	FMOVQ 496(RSP), F18
-	WORD $0x4e21ce51 // fmla v17.4s, v18.4s, v1.4s
+	FMOVQ 496(RSP), F19
+	WORD $0x4e21ce71 // fmla v17.4s, v19.4s, v1.4s
 	FMOVQ 1136(RSP), F21
 	FMOVQ 480(RSP), F22
 	WORD $0x4e21ced5 // fmla v21.4s, v22.4s, v1.4s
-	FMOVQ 1424(RSP), F23
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	FMOVQ 672(RSP), F23
-	FMOVQ 384(RSP), F24
-	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
-	FMOVQ 688(RSP), F25
-	FMOVQ 368(RSP), F26
-	WORD $0x4e3acf37 // fmla v23.4s, v25.4s, v26.4s
-	FMOVQ 64(RSP), F25
-	FMOVQ 352(RSP), F27
-	WORD $0x4e3bcf37 // fmla v23.4s, v25.4s, v27.4s
-	FMOVQ 1056(RSP), F25
-	WORD $0x6e38df39 // fmul v25.4s, v25.4s, v24.4s
-	FMOVQ 1040(RSP), F28
-	WORD $0x4e3acf99 // fmla v25.4s, v28.4s, v26.4s
-	FMOVQ 1024(RSP), F28
-	WORD $0x4e3bcf99 // fmla v25.4s, v28.4s, v27.4s
-	FMOVQ 1008(RSP), F28
-	WORD $0x6e38df98 // fmul v24.4s, v28.4s, v24.4s
-	FMOVQ 752(RSP), F28
-	WORD $0x4e3acf98 // fmla v24.4s, v28.4s, v26.4s
-	FMOVQ 736(RSP), F26
+	FMOVQ 1424(RSP), F24
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	FMOVQ 656(RSP), F24
+	FMOVQ 384(RSP), F25
+	WORD $0x6e39df18 // fmul v24.4s, v24.4s, v25.4s
+	FMOVQ 688(RSP), F26
+	FMOVQ 368(RSP), F27
 	WORD $0x4e3bcf58 // fmla v24.4s, v26.4s, v27.4s
-	FLDPQ 48(R6), (F26, F27)
-	FMOVQ 80(R6), F28
+	FMOVQ 64(RSP), F26
+	FMOVQ 352(RSP), F28
+	WORD $0x4e3ccf58 // fmla v24.4s, v26.4s, v28.4s
+	FMOVQ 1056(RSP), F26
+	WORD $0x6e39df5a // fmul v26.4s, v26.4s, v25.4s
+	FMOVQ 1040(RSP), F29
+	WORD $0x4e3bcfba // fmla v26.4s, v29.4s, v27.4s
+	FMOVQ 1024(RSP), F29
+	WORD $0x4e3ccfba // fmla v26.4s, v29.4s, v28.4s
+	FMOVQ 1008(RSP), F29
+	WORD $0x6e39dfb9 // fmul v25.4s, v29.4s, v25.4s
+	FMOVQ 752(RSP), F29
+	WORD $0x4e3bcfb9 // fmla v25.4s, v29.4s, v27.4s
+	FMOVQ 736(RSP), F27
+	WORD $0x4e3ccf79 // fmla v25.4s, v27.4s, v28.4s
+	FLDPQ 64(R6), (F27, F28)
+	FMOVQ 96(R6), F29
 	FMOVQ 720(RSP), F22
-	WORD $0x4e36cf57 // fmla v23.4s, v26.4s, v22.4s
-	WORD $0x4e36cf79 // fmla v25.4s, v27.4s, v22.4s
-	WORD $0x4e36cf98 // fmla v24.4s, v28.4s, v22.4s
+	WORD $0x4e36cf78 // fmla v24.4s, v27.4s, v22.4s
+	WORD $0x4e36cf9a // fmla v26.4s, v28.4s, v22.4s
+	WORD $0x4e36cfb9 // fmla v25.4s, v29.4s, v22.4s
 	FMOVQ 704(RSP), F22
-	FMOVQ 336(RSP), F26
-	WORD $0x6e3aded6 // fmul v22.4s, v22.4s, v26.4s
-	FMOVQ 656(RSP), F27
-	FMOVQ 256(RSP), F28
-	WORD $0x4e3ccf76 // fmla v22.4s, v27.4s, v28.4s
-	FMOVQ 640(RSP), F27
-	FMOVQ 240(RSP), F18
-	WORD $0x4e32cf76 // fmla v22.4s, v27.4s, v18.4s
-	FMOVQ 608(RSP), F27
-	WORD $0x6e3adf7b // fmul v27.4s, v27.4s, v26.4s
-	FMOVQ 592(RSP), F16
-	WORD $0x4e3cce1b // fmla v27.4s, v16.4s, v28.4s
-	FMOVQ 576(RSP), F16
-	WORD $0x4e32ce1b // fmla v27.4s, v16.4s, v18.4s
-	FMOVQ 560(RSP), F16
-	WORD $0x6e3ade10 // fmul v16.4s, v16.4s, v26.4s
-	FMOVQ 544(RSP), F26
-	WORD $0x4e3ccf50 // fmla v16.4s, v26.4s, v28.4s
-	FMOVQ 528(RSP), F26
-	WORD $0x4e32cf50 // fmla v16.4s, v26.4s, v18.4s
-	FLDPQ 48(R6), (F18, F26)
-	FMOVQ 80(R6), F28
+	FMOVQ 336(RSP), F27
+	WORD $0x6e3bded6 // fmul v22.4s, v22.4s, v27.4s
+	FMOVQ 672(RSP), F28
+	FMOVQ 240(RSP), F29
+	WORD $0x4e3dcf96 // fmla v22.4s, v28.4s, v29.4s
+	FMOVQ 640(RSP), F28
+	FMOVQ 256(RSP), F19
+	WORD $0x4e33cf96 // fmla v22.4s, v28.4s, v19.4s
+	FMOVQ 608(RSP), F28
+	WORD $0x6e3bdf9c // fmul v28.4s, v28.4s, v27.4s
+	FMOVQ 592(RSP), F15
+	WORD $0x4e3dcdfc // fmla v28.4s, v15.4s, v29.4s
+	FMOVQ 576(RSP), F15
+	WORD $0x4e33cdfc // fmla v28.4s, v15.4s, v19.4s
+	FMOVQ 560(RSP), F15
+	WORD $0x6e3bddef // fmul v15.4s, v15.4s, v27.4s
+	FMOVQ 544(RSP), F27
+	WORD $0x4e3dcf6f // fmla v15.4s, v27.4s, v29.4s
+	FMOVQ 528(RSP), F27
+	WORD $0x4e33cf6f // fmla v15.4s, v27.4s, v19.4s
+	FLDPQ 64(R6), (F19, F27)
+	FMOVQ 96(R6), F29
 	FMOVQ F1, 176(RSP)
 	FMOVQ 512(RSP), F1
 	WORD $0x6ea0f821 // fneg v1.4s, v1.4s
-	WORD $0x4e21ce56 // fmla v22.4s, v18.4s, v1.4s
-	WORD $0x4e21cf5b // fmla v27.4s, v26.4s, v1.4s
-	WORD $0x4e21cf90 // fmla v16.4s, v28.4s, v1.4s
-	WORD $0x4eb7d6c1 // fsub v1.4s, v22.4s, v23.4s
-	WORD $0x4eb9d772 // fsub v18.4s, v27.4s, v25.4s
-	WORD $0x4eb8d61a // fsub v26.4s, v16.4s, v24.4s
-	FMOVQ 48(R6), F28
+	WORD $0x4e21ce76 // fmla v22.4s, v19.4s, v1.4s
+	WORD $0x4e21cf7c // fmla v28.4s, v27.4s, v1.4s
+	WORD $0x4e21cfaf // fmla v15.4s, v29.4s, v1.4s
+	WORD $0x4eb8d6c1 // fsub v1.4s, v22.4s, v24.4s
+	WORD $0x4ebad793 // fsub v19.4s, v28.4s, v26.4s
+	WORD $0x4eb9d5fb // fsub v27.4s, v15.4s, v25.4s
+	FMOVQ 64(R6), F29
 	FMOVQ F21, 1136(RSP)
-	FMOVQ 64(R6), F21
+	FMOVQ 80(R6), F21
 	FMOVQ F17, 96(RSP)
-	FMOVQ 80(R6), F17
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x4e35ce41 // fmla v1.4s, v18.4s, v21.4s
-	WORD $0x4e31cf41 // fmla v1.4s, v26.4s, v17.4s
+	FMOVQ 96(R6), F17
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4e35ce61 // fmla v1.4s, v19.4s, v21.4s
+	WORD $0x4e31cf61 // fmla v1.4s, v27.4s, v17.4s
 	FMOVQ 80(RSP), F17
 	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
-	FLDPQ 48(R6), (F17, F18)
-	FMOVQ 80(R6), F21
-	FLDPQ 32(RSP), (F26, F28)
-	WORD $0x4e3cf75a // fmax v26.4s, v26.4s, v28.4s
-	VLD1R (R5), [V28.S4]
+	FLDPQ 64(R6), (F17, F19)
+	FMOVQ 96(R6), F21
+	FLDPQ 32(RSP), (F27, F29)
+	WORD $0x4e3df77b // fmax v27.4s, v27.4s, v29.4s
+	VLD1R (R5), [V29.S4]
 	FMOVQ F13, 624(RSP)
 	FMOVQ 272(RSP), F13
-	WORD $0x6e3cddad // fmul v13.4s, v13.4s, v28.4s
-	WORD $0x6e35df3c // fmul v28.4s, v25.4s, v21.4s
-	WORD $0x4eb2cf1c // fmls v28.4s, v24.4s, v18.4s
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	WORD $0x6e35df5d // fmul v29.4s, v26.4s, v21.4s
+	WORD $0x4eb3cf3d // fmls v29.4s, v25.4s, v19.4s
 	FMOVQ F12, 144(RSP)
-	WORD $0x6e31df0c // fmul v12.4s, v24.4s, v17.4s
-	WORD $0x4eb5ceec // fmls v12.4s, v23.4s, v21.4s
-	FMOVQ F24, 192(RSP)
-	WORD $0x6e32def8 // fmul v24.4s, v23.4s, v18.4s
-	WORD $0x4eb1cf38 // fmls v24.4s, v25.4s, v17.4s
+	WORD $0x6e31df2c // fmul v12.4s, v25.4s, v17.4s
+	WORD $0x4eb5cf0c // fmls v12.4s, v24.4s, v21.4s
+	FMOVQ F25, 192(RSP)
+	WORD $0x6e33df19 // fmul v25.4s, v24.4s, v19.4s
+	WORD $0x4eb1cf59 // fmls v25.4s, v26.4s, v17.4s
 	FMOVQ F11, 112(RSP)
-	WORD $0x6e35df6b // fmul v11.4s, v27.4s, v21.4s
-	WORD $0x4eb2ce0b // fmls v11.4s, v16.4s, v18.4s
-	FMOVQ F25, 416(RSP)
-	WORD $0x6e31de19 // fmul v25.4s, v16.4s, v17.4s
-	WORD $0x4eb5ced9 // fmls v25.4s, v22.4s, v21.4s
-	FMOVQ F16, 400(RSP)
-	WORD $0x6e32ded0 // fmul v16.4s, v22.4s, v18.4s
-	WORD $0x4eb1cf70 // fmls v16.4s, v27.4s, v17.4s
-	FMOVQ F27, 208(RSP)
-	FMOVQ 992(RSP), F27
+	WORD $0x6e35df8b // fmul v11.4s, v28.4s, v21.4s
+	WORD $0x4eb3cdeb // fmls v11.4s, v15.4s, v19.4s
+	FMOVQ F26, 416(RSP)
+	WORD $0x6e31ddfa // fmul v26.4s, v15.4s, v17.4s
+	WORD $0x4eb5ceda // fmls v26.4s, v22.4s, v21.4s
+	FMOVQ F15, 400(RSP)
+	WORD $0x6e33decf // fmul v15.4s, v22.4s, v19.4s
+	WORD $0x4eb1cf8f // fmls v15.4s, v28.4s, v17.4s
+	FMOVQ F28, 208(RSP)
+	FMOVQ 992(RSP), F28
 	FMOVQ F22, 160(RSP)
-	WORD $0x6e3cdf76 // fmul v22.4s, v27.4s, v28.4s
-	FMOVQ 976(RSP), F27
-	WORD $0x4e2ccf76 // fmla v22.4s, v27.4s, v12.4s
-	FMOVQ 960(RSP), F27
-	WORD $0x4e38cf76 // fmla v22.4s, v27.4s, v24.4s
-	FMOVQ 944(RSP), F27
+	WORD $0x6e3ddf96 // fmul v22.4s, v28.4s, v29.4s
+	FMOVQ 976(RSP), F28
+	WORD $0x4e2ccf96 // fmla v22.4s, v28.4s, v12.4s
+	FMOVQ 960(RSP), F28
+	WORD $0x4e39cf96 // fmla v22.4s, v28.4s, v25.4s
+	FMOVQ 944(RSP), F28
 	FMOVQ F7, 128(RSP)
-	WORD $0x6e3cdf67 // fmul v7.4s, v27.4s, v28.4s
-	FMOVQ 928(RSP), F27
-	WORD $0x4e2ccf67 // fmla v7.4s, v27.4s, v12.4s
-	FMOVQ 912(RSP), F27
-	WORD $0x4e38cf67 // fmla v7.4s, v27.4s, v24.4s
-	FMOVQ 896(RSP), F27
-	FMOVQ F23, 432(RSP)
-	WORD $0x6e3cdf77 // fmul v23.4s, v27.4s, v28.4s
-	FMOVQ 880(RSP), F27
-	WORD $0x4e2ccf77 // fmla v23.4s, v27.4s, v12.4s
-	FMOVQ 864(RSP), F27
-	WORD $0x4e38cf77 // fmla v23.4s, v27.4s, v24.4s
-	FMOVQ 1408(RSP), F27
-	WORD $0x6e2bdf6a // fmul v10.4s, v27.4s, v11.4s
-	FMOVQ 1328(RSP), F27
-	WORD $0x4e39cf6a // fmla v10.4s, v27.4s, v25.4s
-	FMOVQ 1168(RSP), F27
-	WORD $0x4e30cf6a // fmla v10.4s, v27.4s, v16.4s
-	FMOVQ 1392(RSP), F27
-	WORD $0x6e2bdf62 // fmul v2.4s, v27.4s, v11.4s
-	FMOVQ 1344(RSP), F27
-	WORD $0x4e39cf62 // fmla v2.4s, v27.4s, v25.4s
-	FMOVQ 1184(RSP), F27
-	WORD $0x4e30cf62 // fmla v2.4s, v27.4s, v16.4s
-	FMOVQ 1376(RSP), F27
-	WORD $0x6e2bdf63 // fmul v3.4s, v27.4s, v11.4s
-	FMOVQ 1360(RSP), F27
-	WORD $0x4e39cf63 // fmla v3.4s, v27.4s, v25.4s
-	FMOVQ 1200(RSP), F27
-	WORD $0x4e30cf63 // fmla v3.4s, v27.4s, v16.4s
-	FMOVQ 1216(RSP), F27
+	WORD $0x6e3ddf87 // fmul v7.4s, v28.4s, v29.4s
+	FMOVQ 928(RSP), F28
+	WORD $0x4e2ccf87 // fmla v7.4s, v28.4s, v12.4s
+	FMOVQ 912(RSP), F28
+	WORD $0x4e39cf87 // fmla v7.4s, v28.4s, v25.4s
+	FMOVQ 896(RSP), F28
+	FMOVQ F24, 432(RSP)
+	WORD $0x6e3ddf98 // fmul v24.4s, v28.4s, v29.4s
+	FMOVQ 880(RSP), F28
+	WORD $0x4e2ccf98 // fmla v24.4s, v28.4s, v12.4s
+	FMOVQ 864(RSP), F28
+	WORD $0x4e39cf98 // fmla v24.4s, v28.4s, v25.4s
+	FMOVQ 1408(RSP), F28
+	WORD $0x6e2bdf8a // fmul v10.4s, v28.4s, v11.4s
+	FMOVQ 1328(RSP), F28
+	WORD $0x4e3acf8a // fmla v10.4s, v28.4s, v26.4s
+	FMOVQ 1168(RSP), F28
+	WORD $0x4e2fcf8a // fmla v10.4s, v28.4s, v15.4s
+	FMOVQ 1392(RSP), F28
+	WORD $0x6e2bdf84 // fmul v4.4s, v28.4s, v11.4s
+	FMOVQ 1344(RSP), F28
+	WORD $0x4e3acf84 // fmla v4.4s, v28.4s, v26.4s
+	FMOVQ 1184(RSP), F28
+	WORD $0x4e2fcf84 // fmla v4.4s, v28.4s, v15.4s
+	FMOVQ 1376(RSP), F28
+	WORD $0x6e2bdf86 // fmul v6.4s, v28.4s, v11.4s
+	FMOVQ 1360(RSP), F28
+	WORD $0x4e3acf86 // fmla v6.4s, v28.4s, v26.4s
+	FMOVQ 1200(RSP), F28
+	WORD $0x4e2fcf86 // fmla v6.4s, v28.4s, v15.4s
+	FMOVQ 1216(RSP), F28
 	FMOVQ F1, 464(RSP)
 	FMOVQ 1232(RSP), F1
-	WORD $0x4e21d769 // fadd v9.4s, v27.4s, v1.4s
-	FSTPQ (F22, F7), 720(R6)
-	FSTPQ (F23, F10), 752(R6)
-	FSTPQ (F2, F3), 784(R6)
+	WORD $0x4e21d789 // fadd v9.4s, v28.4s, v1.4s
+	FSTPQ (F22, F7), 736(R6)
+	FSTPQ (F24, F10), 768(R6)
+	FSTPQ (F4, F6), 800(R6)
 	FMOVQ 848(RSP), F1
-	FMOVQ 1248(RSP), F27
-	FMOVQ F26, 1312(RSP)
-	WORD $0x4ebbd43a // fsub v26.4s, v1.4s, v27.4s
+	FMOVQ 1248(RSP), F28
+	FMOVQ F27, 1312(RSP)
+	WORD $0x4ebcd43b // fsub v27.4s, v1.4s, v28.4s
 	FMOVQ 832(RSP), F1
-	WORD $0x4eb4d43b // fsub v27.4s, v1.4s, v20.4s
-	WORD $0x4ebed481 // fsub v1.4s, v4.4s, v30.4s
-	WORD $0x6e31df5a // fmul v26.4s, v26.4s, v17.4s
-	WORD $0x4e32cf7a // fmla v26.4s, v27.4s, v18.4s
-	WORD $0x4e35cc3a // fmla v26.4s, v1.4s, v21.4s
-	WORD $0x6e3cdde1 // fmul v1.4s, v15.4s, v28.4s
-	WORD $0x4e2ccfa1 // fmla v1.4s, v29.4s, v12.4s
-	WORD $0x4e38cd01 // fmla v1.4s, v8.4s, v24.4s
-	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4eb4d43c // fsub v28.4s, v1.4s, v20.4s
+	WORD $0x4eb7d441 // fsub v1.4s, v2.4s, v23.4s
+	WORD $0x6e31df7b // fmul v27.4s, v27.4s, v17.4s
+	WORD $0x4e33cf9b // fmla v27.4s, v28.4s, v19.4s
+	WORD $0x4e35cc3b // fmla v27.4s, v1.4s, v21.4s
+	WORD $0x6e3dde01 // fmul v1.4s, v16.4s, v29.4s
+	WORD $0x4e2ccfc1 // fmla v1.4s, v30.4s, v12.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
-	WORD $0x4e39cfeb // fmla v11.4s, v31.4s, v25.4s
-	WORD $0x4e30cdcb // fmla v11.4s, v14.4s, v16.4s
+	WORD $0x4e3acfeb // fmla v11.4s, v31.4s, v26.4s
+	WORD $0x4e2fcdcb // fmla v11.4s, v14.4s, v15.4s
 	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
-	FMOVQ F1, 832(R6)
+	FMOVQ F1, 848(R6)
 	WORD $0x6e31de21 // fmul v1.4s, v17.4s, v17.4s
-	WORD $0x4e32ce41 // fmla v1.4s, v18.4s, v18.4s
+	WORD $0x4e33ce61 // fmla v1.4s, v19.4s, v19.4s
 	WORD $0x4e35cea1 // fmla v1.4s, v21.4s, v21.4s
 	WORD $0x6e21dd21 // fmul v1.4s, v9.4s, v1.4s
 	WORD $0x6e36decb // fmul v11.4s, v22.4s, v22.4s
 	WORD $0x4e27cceb // fmla v11.4s, v7.4s, v7.4s
-	WORD $0x4e37ceeb // fmla v11.4s, v23.4s, v23.4s
+	WORD $0x4e38cf0b // fmla v11.4s, v24.4s, v24.4s
 	WORD $0x4e2bd421 // fadd v1.4s, v1.4s, v11.4s
 	WORD $0x6e2add47 // fmul v7.4s, v10.4s, v10.4s
-	WORD $0x4e22cc47 // fmla v7.4s, v2.4s, v2.4s
-	WORD $0x4e23cc67 // fmla v7.4s, v3.4s, v3.4s
+	WORD $0x4e24cc87 // fmla v7.4s, v4.4s, v4.4s
+	WORD $0x4e26ccc7 // fmla v7.4s, v6.4s, v6.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x4ea1f522 // fmin v2.4s, v9.4s, v1.4s
-	WORD $0x6ea5e442 // fcmgt v2.4s, v2.4s, v5.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	WORD $0x6ee21e61 // bif v1.16b, v19.16b, v2.16b
-	WORD $0x6ee21e6d // bif v13.16b, v19.16b, v2.16b
-	FMOVQ F1, 816(R6)
-	FMOVQ F13, 848(R6)
-	FMOVQ 832(R6), F1
-	FMOVQ 1312(RSP), F2
-	WORD $0x6eb3e443 // fcmgt v3.4s, v2.4s, v19.4s
+	WORD $0x4ea1f524 // fmin v4.4s, v9.4s, v1.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
+	WORD $0x6ee41e4d // bif v13.16b, v18.16b, v4.16b
+	FMOVQ F1, 832(R6)
+	FMOVQ F13, 864(R6)
+	FMOVQ 848(R6), F1
+	FMOVQ 1312(RSP), F4
+	WORD $0x6eb2e486 // fcmgt v6.4s, v4.4s, v18.4s
 	ADD $+32, R5, R8
 	VLD1R (R8), [V7.S4]
 	WORD $0x6ea7e427 // fcmgt v7.4s, v1.4s, v7.4s
-	WORD $0x4e271c63 // and v3.16b, v3.16b, v7.16b
+	WORD $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
 	ADD $+28, R5, R8
 	VLD1R (R8), [V7.S4]
 	VLD1R (R5), [V9.S4]
 	WORD $0x4e29cc27 // fmla v7.4s, v1.4s, v9.4s
 	FMOVQ 112(R17), F9
-	WORD $0x6ee31d27 // bif v7.16b, v9.16b, v3.16b
-	WORD $0x6e21dc41 // fmul v1.4s, v2.4s, v1.4s
-	FMOVQ 464(RSP), F2
-	FSTPQ (F2, F2), 864(R6)
-	FSTPQ (F7, F1), 896(R6)
+	WORD $0x6ee61d27 // bif v7.16b, v9.16b, v6.16b
+	WORD $0x6e21dc81 // fmul v1.4s, v4.4s, v1.4s
+	FMOVQ 464(RSP), F4
+	FSTPQ (F4, F4), 880(R6)
+	FSTPQ (F7, F1), 912(R6)
 	ADD $+28, R5, R8
 	VLD1R (R8), [V1.S4]
-	FMOVQ 128(R17), F3
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
+	FMOVQ 128(R17), F6
+	WORD $0x4e26d421 // fadd v1.4s, v1.4s, v6.4s
+	WORD $0x4e21f481 // fmax v1.4s, v4.4s, v1.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	FMOVQ 16(RSP), F2
-	FMOVQ 160(R17), F3
-	WORD $0x4ea33442 // cmgt v2.4s, v2.4s, v3.4s
-	FMOVQ 144(R17), F3
-	WORD $0x6e231c42 // eor v2.16b, v2.16b, v3.16b
-	FMOVQ 816(R6), F3
-	WORD $0x6ea21e63 // bit v3.16b, v19.16b, v2.16b
-	FMOVQ F3, 816(R6)
-	WORD $0x6ea21e61 // bit v1.16b, v19.16b, v2.16b
-	FMOVQ 128(RSP), F2
-	FMOVQ 432(RSP), F3
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	FMOVQ 112(RSP), F3
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	FMOVQ 16(RSP), F4
+	FMOVQ 160(R17), F6
+	WORD $0x4ea63484 // cmgt v4.4s, v4.4s, v6.4s
+	FMOVQ 144(R17), F6
+	WORD $0x6e261c84 // eor v4.16b, v4.16b, v6.16b
+	FMOVQ 832(R6), F6
+	WORD $0x6ea41e46 // bit v6.16b, v18.16b, v4.16b
+	FMOVQ F6, 832(R6)
+	WORD $0x6ea41e41 // bit v1.16b, v18.16b, v4.16b
+	FMOVQ 128(RSP), F4
+	FMOVQ 432(RSP), F6
+	WORD $0x4e21ccc4 // fmla v4.4s, v6.4s, v1.4s
+	FMOVQ 112(RSP), F6
 	FMOVQ 416(RSP), F7
-	WORD $0x4e21cce3 // fmla v3.4s, v7.4s, v1.4s
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
 	FMOVQ 144(RSP), F7
 	FMOVQ 192(RSP), F9
 	WORD $0x4e21cd27 // fmla v7.4s, v9.4s, v1.4s
@@ -1502,14 +1510,14 @@ loop2:
 	FMOVQ 208(RSP), F12
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
 	FMOVQ 1136(RSP), F13
-	FMOVQ 400(RSP), F16
-	WORD $0x4e21ce0d // fmla v13.4s, v16.4s, v1.4s
+	FMOVQ 400(RSP), F15
+	WORD $0x4e21cded // fmla v13.4s, v15.4s, v1.4s
 	FMOVQ 176(RSP), F17
 	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
 	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
 	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
@@ -1518,366 +1526,366 @@ loop2:
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	FMOVQ 1104(RSP), F17
 	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	FMOVQ 1088(RSP), F18
-	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
-	FLDPQ 48(R6), (F21, F22)
-	FMOVQ 80(R6), F23
-	WORD $0x6e37de38 // fmul v24.4s, v17.4s, v23.4s
-	WORD $0x4eb6ce58 // fmls v24.4s, v18.4s, v22.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4eb7cdb2 // fmls v18.4s, v13.4s, v23.4s
+	FMOVQ 1088(RSP), F19
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
+	FLDPQ 64(R6), (F21, F22)
+	FMOVQ 96(R6), F24
+	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
+	WORD $0x4eb6ce79 // fmls v25.4s, v19.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4eb8cdb3 // fmls v19.4s, v13.4s, v24.4s
 	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
 	WORD $0x4eb5ce2d // fmls v13.4s, v17.4s, v21.4s
-	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
+	WORD $0x6e39df31 // fmul v17.4s, v25.4s, v25.4s
+	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 928(R6)
+	FMOVQ F13, 944(R6)
 	FMOVQ 1296(RSP), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	FMOVQ 1280(RSP), F17
 	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	FMOVQ 448(RSP), F18
-	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
-	FLDPQ 48(R6), (F21, F22)
-	FMOVQ 80(R6), F23
-	WORD $0x6e37de38 // fmul v24.4s, v17.4s, v23.4s
-	WORD $0x4eb6ce58 // fmls v24.4s, v18.4s, v22.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4eb7cdb2 // fmls v18.4s, v13.4s, v23.4s
+	FMOVQ 448(RSP), F19
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
+	FLDPQ 64(R6), (F21, F22)
+	FMOVQ 96(R6), F24
+	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
+	WORD $0x4eb6ce79 // fmls v25.4s, v19.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4eb8cdb3 // fmls v19.4s, v13.4s, v24.4s
 	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
 	WORD $0x4eb5ce2d // fmls v13.4s, v17.4s, v21.4s
-	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
+	WORD $0x6e39df31 // fmul v17.4s, v25.4s, v25.4s
+	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 944(R6)
+	FMOVQ F13, 960(R6)
 	FMOVQ 1152(RSP), F13
 	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
 	FMOVQ 496(RSP), F17
 	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	FMOVQ 480(RSP), F18
-	WORD $0x4ea1d652 // fsub v18.4s, v18.4s, v1.4s
-	FLDPQ 48(R6), (F21, F22)
-	FMOVQ 80(R6), F23
-	WORD $0x6e37de38 // fmul v24.4s, v17.4s, v23.4s
-	WORD $0x4eb6ce58 // fmls v24.4s, v18.4s, v22.4s
-	WORD $0x6e35de52 // fmul v18.4s, v18.4s, v21.4s
-	WORD $0x4eb7cdb2 // fmls v18.4s, v13.4s, v23.4s
+	FMOVQ 480(RSP), F19
+	WORD $0x4ea1d673 // fsub v19.4s, v19.4s, v1.4s
+	FLDPQ 64(R6), (F21, F22)
+	FMOVQ 96(R6), F24
+	WORD $0x6e38de39 // fmul v25.4s, v17.4s, v24.4s
+	WORD $0x4eb6ce79 // fmls v25.4s, v19.4s, v22.4s
+	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
+	WORD $0x4eb8cdb3 // fmls v19.4s, v13.4s, v24.4s
 	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
 	WORD $0x4eb5ce2d // fmls v13.4s, v17.4s, v21.4s
-	WORD $0x6e38df11 // fmul v17.4s, v24.4s, v24.4s
-	WORD $0x4e32ce51 // fmla v17.4s, v18.4s, v18.4s
+	WORD $0x6e39df31 // fmul v17.4s, v25.4s, v25.4s
+	WORD $0x4e33ce71 // fmla v17.4s, v19.4s, v19.4s
 	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
 	WORD $0x6ea1fa2d // fsqrt v13.4s, v17.4s
-	FMOVQ F13, 960(R6)
+	FMOVQ F13, 976(R6)
 	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
-	WORD $0x4ea1d60d // fsub v13.4s, v16.4s, v1.4s
-	FLDPQ 48(R6), (F16, F17)
-	FMOVQ 80(R6), F18
-	WORD $0x6e32dd95 // fmul v21.4s, v12.4s, v18.4s
+	WORD $0x4ea1d5ed // fsub v13.4s, v15.4s, v1.4s
+	FLDPQ 64(R6), (F15, F17)
+	FMOVQ 96(R6), F19
+	WORD $0x6e33dd95 // fmul v21.4s, v12.4s, v19.4s
 	WORD $0x4eb1cdb5 // fmls v21.4s, v13.4s, v17.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x4eb2cd4d // fmls v13.4s, v10.4s, v18.4s
+	WORD $0x6e2fddad // fmul v13.4s, v13.4s, v15.4s
+	WORD $0x4eb3cd4d // fmls v13.4s, v10.4s, v19.4s
 	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
-	WORD $0x4eb0cd8a // fmls v10.4s, v12.4s, v16.4s
+	WORD $0x4eafcd8a // fmls v10.4s, v12.4s, v15.4s
 	WORD $0x6e35deac // fmul v12.4s, v21.4s, v21.4s
 	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
 	WORD $0x4e2acd4c // fmla v12.4s, v10.4s, v10.4s
 	WORD $0x6ea1f98a // fsqrt v10.4s, v12.4s
-	FMOVQ F10, 976(R6)
-	FLDPQ 48(R6), (F10, F12)
-	FMOVQ 80(R6), F13
-	VLD1R (R5), [V16.S4]
+	FMOVQ F10, 992(R6)
+	FLDPQ 64(R6), (F10, F12)
+	FMOVQ 96(R6), F13
+	VLD1R (R5), [V15.S4]
 	FMOVQ 320(RSP), F17
-	WORD $0x6e30de31 // fmul v17.4s, v17.4s, v16.4s
-	FMOVQ 304(RSP), F18
-	WORD $0x6e30de52 // fmul v18.4s, v18.4s, v16.4s
+	WORD $0x6e2fde31 // fmul v17.4s, v17.4s, v15.4s
+	FMOVQ 304(RSP), F19
+	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	FMOVQ 288(RSP), F21
-	WORD $0x6e30deb0 // fmul v16.4s, v21.4s, v16.4s
+	WORD $0x6e2fdeaf // fmul v15.4s, v21.4s, v15.4s
 	FMOVQ 176(R17), F21
 	WORD $0x4e351db5 // and v21.16b, v13.16b, v21.16b
-	WORD $0x4eb51cd5 // orr v21.16b, v6.16b, v21.16b
+	WORD $0x4eb51d15 // orr v21.16b, v8.16b, v21.16b
 	WORD $0x4e2dd6ad // fadd v13.4s, v21.4s, v13.4s
 	FMOVQ 192(R17), F22
 	WORD $0x6e2dfecd // fdiv v13.4s, v22.4s, v13.4s
 	WORD $0x6e2cdd56 // fmul v22.4s, v10.4s, v12.4s
 	WORD $0x6e2dded6 // fmul v22.4s, v22.4s, v13.4s
-	WORD $0x6e2adeb7 // fmul v23.4s, v21.4s, v10.4s
-	WORD $0x6e2adef7 // fmul v23.4s, v23.4s, v10.4s
-	VMOV V6.B16, V24.B16
-	WORD $0x4e2dcef8 // fmla v24.4s, v23.4s, v13.4s
-	WORD $0x6e36deb7 // fmul v23.4s, v21.4s, v22.4s
-	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
-	WORD $0x6e2adf2a // fmul v10.4s, v25.4s, v10.4s
-	WORD $0x6e2cdd99 // fmul v25.4s, v12.4s, v12.4s
-	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
+	WORD $0x6e2adeb8 // fmul v24.4s, v21.4s, v10.4s
+	WORD $0x6e2adf18 // fmul v24.4s, v24.4s, v10.4s
+	VMOV V8.B16, V25.B16
+	WORD $0x4e2dcf19 // fmla v25.4s, v24.4s, v13.4s
+	WORD $0x6e36deb8 // fmul v24.4s, v21.4s, v22.4s
+	WORD $0x6ea0faba // fneg v26.4s, v21.4s
+	WORD $0x6e2adf4a // fmul v10.4s, v26.4s, v10.4s
+	WORD $0x6e2cdd9a // fmul v26.4s, v12.4s, v12.4s
+	WORD $0x4e2dcf55 // fmla v21.4s, v26.4s, v13.4s
 	WORD $0x6ea0f98c // fneg v12.4s, v12.4s
-	FSTPQ (F24, F23), 992(R6)
-	FMOVQ F10, 1024(R6)
-	FMOVQ F22, 1040(R6)
-	FMOVQ F21, 1056(R6)
-	FMOVQ F12, 1072(R6)
-	FLDPQ 992(R6), (F10, F12)
-	FMOVQ 1024(R6), F13
-	WORD $0x6e2ddc75 // fmul v21.4s, v3.4s, v13.4s
+	FSTPQ (F25, F24), 1008(R6)
+	FMOVQ F10, 1040(R6)
+	FMOVQ F22, 1056(R6)
+	FMOVQ F21, 1072(R6)
+	FMOVQ F12, 1088(R6)
+	FLDPQ 1008(R6), (F10, F12)
+	FMOVQ 1040(R6), F13
+	WORD $0x6e2ddcd5 // fmul v21.4s, v6.4s, v13.4s
 	WORD $0x4eacccf5 // fmls v21.4s, v7.4s, v12.4s
 	WORD $0x6e2adcf6 // fmul v22.4s, v7.4s, v10.4s
-	WORD $0x4eadcc56 // fmls v22.4s, v2.4s, v13.4s
-	WORD $0x6e2cdc57 // fmul v23.4s, v2.4s, v12.4s
-	WORD $0x4eaacc77 // fmls v23.4s, v3.4s, v10.4s
-	WORD $0x6e2ddd78 // fmul v24.4s, v11.4s, v13.4s
-	WORD $0x4eaccc38 // fmls v24.4s, v1.4s, v12.4s
-	WORD $0x6e2adc39 // fmul v25.4s, v1.4s, v10.4s
-	WORD $0x4eadcd39 // fmls v25.4s, v9.4s, v13.4s
-	WORD $0x6e2cdd3a // fmul v26.4s, v9.4s, v12.4s
-	WORD $0x4eaacd7a // fmls v26.4s, v11.4s, v10.4s
-	WORD $0x6e2ade3b // fmul v27.4s, v17.4s, v10.4s
-	WORD $0x4e2cce5b // fmla v27.4s, v18.4s, v12.4s
-	WORD $0x4e2dce1b // fmla v27.4s, v16.4s, v13.4s
-	FMOVQ 992(RSP), F28
-	FMOVQ F16, 1424(RSP)
-	WORD $0x6e35df90 // fmul v16.4s, v28.4s, v21.4s
-	FMOVQ 976(RSP), F28
-	WORD $0x4e36cf90 // fmla v16.4s, v28.4s, v22.4s
-	FMOVQ 960(RSP), F28
-	WORD $0x4e37cf90 // fmla v16.4s, v28.4s, v23.4s
-	FMOVQ 944(RSP), F28
-	FMOVQ F18, 672(RSP)
-	WORD $0x6e35df92 // fmul v18.4s, v28.4s, v21.4s
-	FMOVQ 928(RSP), F28
-	WORD $0x4e36cf92 // fmla v18.4s, v28.4s, v22.4s
-	FMOVQ 912(RSP), F28
-	WORD $0x4e37cf92 // fmla v18.4s, v28.4s, v23.4s
-	FMOVQ 896(RSP), F28
+	WORD $0x4eadcc96 // fmls v22.4s, v4.4s, v13.4s
+	WORD $0x6e2cdc98 // fmul v24.4s, v4.4s, v12.4s
+	WORD $0x4eaaccd8 // fmls v24.4s, v6.4s, v10.4s
+	WORD $0x6e2ddd79 // fmul v25.4s, v11.4s, v13.4s
+	WORD $0x4eaccc39 // fmls v25.4s, v1.4s, v12.4s
+	WORD $0x6e2adc3a // fmul v26.4s, v1.4s, v10.4s
+	WORD $0x4eadcd3a // fmls v26.4s, v9.4s, v13.4s
+	WORD $0x6e2cdd3b // fmul v27.4s, v9.4s, v12.4s
+	WORD $0x4eaacd7b // fmls v27.4s, v11.4s, v10.4s
+	WORD $0x6e2ade3c // fmul v28.4s, v17.4s, v10.4s
+	WORD $0x4e2cce7c // fmla v28.4s, v19.4s, v12.4s
+	WORD $0x4e2dcdfc // fmla v28.4s, v15.4s, v13.4s
+	FMOVQ 992(RSP), F29
+	FMOVQ F15, 1424(RSP)
+	WORD $0x6e35dfaf // fmul v15.4s, v29.4s, v21.4s
+	FMOVQ 976(RSP), F29
+	WORD $0x4e36cfaf // fmla v15.4s, v29.4s, v22.4s
+	FMOVQ 960(RSP), F29
+	WORD $0x4e38cfaf // fmla v15.4s, v29.4s, v24.4s
+	FMOVQ 944(RSP), F29
+	FMOVQ F19, 656(RSP)
+	WORD $0x6e35dfb3 // fmul v19.4s, v29.4s, v21.4s
+	FMOVQ 928(RSP), F29
+	WORD $0x4e36cfb3 // fmla v19.4s, v29.4s, v22.4s
+	FMOVQ 912(RSP), F29
+	WORD $0x4e38cfb3 // fmla v19.4s, v29.4s, v24.4s
+	FMOVQ 896(RSP), F29
 	FMOVQ F17, 688(RSP)
-	WORD $0x6e35df91 // fmul v17.4s, v28.4s, v21.4s
-	FMOVQ 880(RSP), F28
-	WORD $0x4e36cf91 // fmla v17.4s, v28.4s, v22.4s
-	FMOVQ 864(RSP), F28
-	WORD $0x4e37cf91 // fmla v17.4s, v28.4s, v23.4s
-	FMOVQ 1408(RSP), F28
+	WORD $0x6e35dfb1 // fmul v17.4s, v29.4s, v21.4s
+	FMOVQ 880(RSP), F29
+	WORD $0x4e36cfb1 // fmla v17.4s, v29.4s, v22.4s
+	FMOVQ 864(RSP), F29
+	WORD $0x4e38cfb1 // fmla v17.4s, v29.4s, v24.4s
+	FMOVQ 1408(RSP), F29
 	FMOVQ F9, 64(RSP)
-	WORD $0x6e38df89 // fmul v9.4s, v28.4s, v24.4s
-	FMOVQ 1328(RSP), F28
-	WORD $0x4e39cf89 // fmla v9.4s, v28.4s, v25.4s
-	FMOVQ 1168(RSP), F28
-	WORD $0x4e3acf89 // fmla v9.4s, v28.4s, v26.4s
-	FMOVQ 1392(RSP), F28
+	WORD $0x6e39dfa9 // fmul v9.4s, v29.4s, v25.4s
+	FMOVQ 1328(RSP), F29
+	WORD $0x4e3acfa9 // fmla v9.4s, v29.4s, v26.4s
+	FMOVQ 1168(RSP), F29
+	WORD $0x4e3bcfa9 // fmla v9.4s, v29.4s, v27.4s
+	FMOVQ 1392(RSP), F29
 	FMOVQ F1, 1056(RSP)
-	WORD $0x6e38df81 // fmul v1.4s, v28.4s, v24.4s
-	FMOVQ 1344(RSP), F28
-	WORD $0x4e39cf81 // fmla v1.4s, v28.4s, v25.4s
-	FMOVQ 1184(RSP), F28
-	WORD $0x4e3acf81 // fmla v1.4s, v28.4s, v26.4s
-	FMOVQ 1376(RSP), F28
+	WORD $0x6e39dfa1 // fmul v1.4s, v29.4s, v25.4s
+	FMOVQ 1344(RSP), F29
+	WORD $0x4e3acfa1 // fmla v1.4s, v29.4s, v26.4s
+	FMOVQ 1184(RSP), F29
+	WORD $0x4e3bcfa1 // fmla v1.4s, v29.4s, v27.4s
+	FMOVQ 1376(RSP), F29
 	FMOVQ F11, 1040(RSP)
-	WORD $0x6e38df8b // fmul v11.4s, v28.4s, v24.4s
-	FMOVQ 1360(RSP), F28
-	WORD $0x4e39cf8b // fmla v11.4s, v28.4s, v25.4s
-	FMOVQ 1200(RSP), F28
-	WORD $0x4e3acf8b // fmla v11.4s, v28.4s, v26.4s
-	FMOVQ 1216(RSP), F28
-	FMOVQ F2, 1024(RSP)
-	FMOVQ 1232(RSP), F2
+	WORD $0x6e39dfab // fmul v11.4s, v29.4s, v25.4s
+	FMOVQ 1360(RSP), F29
+	WORD $0x4e3acfab // fmla v11.4s, v29.4s, v26.4s
+	FMOVQ 1200(RSP), F29
+	WORD $0x4e3bcfab // fmla v11.4s, v29.4s, v27.4s
+	FMOVQ 1216(RSP), F29
+	FMOVQ F4, 1024(RSP)
+	FMOVQ 1232(RSP), F4
 	FMOVQ F7, 1008(RSP)
-	WORD $0x4e22d787 // fadd v7.4s, v28.4s, v2.4s
-	FMOVQ F16, 1088(R6)
-	FMOVQ F18, 1104(R6)
-	FMOVQ F17, 1120(R6)
-	FMOVQ F9, 1136(R6)
-	FMOVQ F1, 1152(R6)
-	FMOVQ F11, 1168(R6)
-	FMOVQ 848(RSP), F2
-	FMOVQ 1248(RSP), F28
-	FMOVQ F3, 384(RSP)
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	FMOVQ 832(RSP), F2
-	WORD $0x4eb4d45c // fsub v28.4s, v2.4s, v20.4s
-	WORD $0x4ebed482 // fsub v2.4s, v4.4s, v30.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x4e2ccf83 // fmla v3.4s, v28.4s, v12.4s
-	WORD $0x4e2dcc43 // fmla v3.4s, v2.4s, v13.4s
-	WORD $0x6e35dde2 // fmul v2.4s, v15.4s, v21.4s
-	WORD $0x4e36cfa2 // fmla v2.4s, v29.4s, v22.4s
-	WORD $0x4e37cd02 // fmla v2.4s, v8.4s, v23.4s
-	WORD $0x4e22d462 // fadd v2.4s, v3.4s, v2.4s
-	WORD $0x6e38dc03 // fmul v3.4s, v0.4s, v24.4s
-	WORD $0x4e39cfe3 // fmla v3.4s, v31.4s, v25.4s
-	WORD $0x4e3acdc3 // fmla v3.4s, v14.4s, v26.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	FMOVQ F2, 1200(R6)
-	WORD $0x6e2add42 // fmul v2.4s, v10.4s, v10.4s
-	WORD $0x4e2ccd82 // fmla v2.4s, v12.4s, v12.4s
-	WORD $0x4e2dcda2 // fmla v2.4s, v13.4s, v13.4s
-	WORD $0x6e22dce2 // fmul v2.4s, v7.4s, v2.4s
-	WORD $0x6e30de03 // fmul v3.4s, v16.4s, v16.4s
-	WORD $0x4e32ce43 // fmla v3.4s, v18.4s, v18.4s
-	WORD $0x4e31ce23 // fmla v3.4s, v17.4s, v17.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x6e29dd23 // fmul v3.4s, v9.4s, v9.4s
-	WORD $0x4e21cc23 // fmla v3.4s, v1.4s, v1.4s
-	WORD $0x4e2bcd63 // fmla v3.4s, v11.4s, v11.4s
-	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
-	WORD $0x4ea1f4e2 // fmin v2.4s, v7.4s, v1.4s
-	WORD $0x6ea5e442 // fcmgt v2.4s, v2.4s, v5.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	WORD $0x6ee21e61 // bif v1.16b, v19.16b, v2.16b
-	WORD $0x6ee21e7b // bif v27.16b, v19.16b, v2.16b
-	FMOVQ F1, 1184(R6)
-	FMOVQ F27, 1216(R6)
-	FMOVQ 1040(R6), F1
-	FMOVQ 1056(R6), F2
-	FMOVQ 1072(R6), F3
+	WORD $0x4e24d7a7 // fadd v7.4s, v29.4s, v4.4s
+	FMOVQ F15, 1104(R6)
+	FMOVQ F19, 1120(R6)
+	FMOVQ F17, 1136(R6)
+	FMOVQ F9, 1152(R6)
+	FMOVQ F1, 1168(R6)
+	FMOVQ F11, 1184(R6)
+	FMOVQ 848(RSP), F4
+	FMOVQ 1248(RSP), F29
+	FMOVQ F6, 384(RSP)
+	WORD $0x4ebdd486 // fsub v6.4s, v4.4s, v29.4s
+	FMOVQ 832(RSP), F4
+	WORD $0x4eb4d49d // fsub v29.4s, v4.4s, v20.4s
+	WORD $0x4eb7d444 // fsub v4.4s, v2.4s, v23.4s
+	WORD $0x6e2adcc6 // fmul v6.4s, v6.4s, v10.4s
+	WORD $0x4e2ccfa6 // fmla v6.4s, v29.4s, v12.4s
+	WORD $0x4e2dcc86 // fmla v6.4s, v4.4s, v13.4s
+	WORD $0x6e35de04 // fmul v4.4s, v16.4s, v21.4s
+	WORD $0x4e36cfc4 // fmla v4.4s, v30.4s, v22.4s
+	WORD $0x4e38cc64 // fmla v4.4s, v3.4s, v24.4s
+	WORD $0x4e24d4c4 // fadd v4.4s, v6.4s, v4.4s
+	WORD $0x6e39dc06 // fmul v6.4s, v0.4s, v25.4s
+	WORD $0x4e3acfe6 // fmla v6.4s, v31.4s, v26.4s
+	WORD $0x4e3bcdc6 // fmla v6.4s, v14.4s, v27.4s
+	WORD $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
+	FMOVQ F4, 1216(R6)
+	WORD $0x6e2add44 // fmul v4.4s, v10.4s, v10.4s
+	WORD $0x4e2ccd84 // fmla v4.4s, v12.4s, v12.4s
+	WORD $0x4e2dcda4 // fmla v4.4s, v13.4s, v13.4s
+	WORD $0x6e24dce4 // fmul v4.4s, v7.4s, v4.4s
+	WORD $0x6e2fdde6 // fmul v6.4s, v15.4s, v15.4s
+	WORD $0x4e33ce66 // fmla v6.4s, v19.4s, v19.4s
+	WORD $0x4e31ce26 // fmla v6.4s, v17.4s, v17.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x6e29dd26 // fmul v6.4s, v9.4s, v9.4s
+	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
+	WORD $0x4e2bcd66 // fmla v6.4s, v11.4s, v11.4s
+	WORD $0x4e26d481 // fadd v1.4s, v4.4s, v6.4s
+	WORD $0x4ea1f4e4 // fmin v4.4s, v7.4s, v1.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
+	WORD $0x6ee41e5c // bif v28.16b, v18.16b, v4.16b
+	FMOVQ F1, 1200(R6)
+	FMOVQ F28, 1232(R6)
+	FMOVQ 1056(R6), F1
+	FMOVQ 1072(R6), F4
+	FMOVQ 1088(R6), F6
 	FMOVQ 384(RSP), F7
-	WORD $0x6e23dce9 // fmul v9.4s, v7.4s, v3.4s
+	WORD $0x6e26dce9 // fmul v9.4s, v7.4s, v6.4s
 	FMOVQ 1008(RSP), F10
-	WORD $0x4ea2cd49 // fmls v9.4s, v10.4s, v2.4s
+	WORD $0x4ea4cd49 // fmls v9.4s, v10.4s, v4.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	FMOVQ 1024(RSP), F11
-	WORD $0x4ea3cd6a // fmls v10.4s, v11.4s, v3.4s
-	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x4ea6cd6a // fmls v10.4s, v11.4s, v6.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
 	WORD $0x4ea1cceb // fmls v11.4s, v7.4s, v1.4s
 	FMOVQ 1040(RSP), F7
-	WORD $0x6e23dcec // fmul v12.4s, v7.4s, v3.4s
+	WORD $0x6e26dcec // fmul v12.4s, v7.4s, v6.4s
 	FMOVQ 1056(RSP), F13
-	WORD $0x4ea2cdac // fmls v12.4s, v13.4s, v2.4s
+	WORD $0x4ea4cdac // fmls v12.4s, v13.4s, v4.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	FMOVQ 64(RSP), F16
-	WORD $0x4ea3ce0d // fmls v13.4s, v16.4s, v3.4s
-	WORD $0x6e22de10 // fmul v16.4s, v16.4s, v2.4s
-	WORD $0x4ea1ccf0 // fmls v16.4s, v7.4s, v1.4s
+	FMOVQ 64(RSP), F15
+	WORD $0x4ea6cded // fmls v13.4s, v15.4s, v6.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
+	WORD $0x4ea1ccef // fmls v15.4s, v7.4s, v1.4s
 	FMOVQ 688(RSP), F7
 	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
-	FMOVQ 672(RSP), F17
-	WORD $0x4e22ce27 // fmla v7.4s, v17.4s, v2.4s
+	FMOVQ 656(RSP), F17
+	WORD $0x4e24ce27 // fmla v7.4s, v17.4s, v4.4s
 	FMOVQ 1424(RSP), F17
-	WORD $0x4e23ce27 // fmla v7.4s, v17.4s, v3.4s
+	WORD $0x4e26ce27 // fmla v7.4s, v17.4s, v6.4s
 	FMOVQ 992(RSP), F17
-	WORD $0x6e29de32 // fmul v18.4s, v17.4s, v9.4s
+	WORD $0x6e29de33 // fmul v19.4s, v17.4s, v9.4s
 	FMOVQ 976(RSP), F21
-	WORD $0x4e2aceb2 // fmla v18.4s, v21.4s, v10.4s
+	WORD $0x4e2aceb3 // fmla v19.4s, v21.4s, v10.4s
 	FMOVQ 960(RSP), F22
-	WORD $0x4e2bced2 // fmla v18.4s, v22.4s, v11.4s
-	FMOVQ 944(RSP), F23
-	WORD $0x6e29def8 // fmul v24.4s, v23.4s, v9.4s
-	FMOVQ 928(RSP), F25
-	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
-	FMOVQ 912(RSP), F26
-	WORD $0x4e2bcf58 // fmla v24.4s, v26.4s, v11.4s
-	FMOVQ 896(RSP), F27
-	WORD $0x6e29df7c // fmul v28.4s, v27.4s, v9.4s
-	FMOVQ 880(RSP), F27
-	WORD $0x4e2acf7c // fmla v28.4s, v27.4s, v10.4s
-	FMOVQ 864(RSP), F27
-	WORD $0x4e2bcf7c // fmla v28.4s, v27.4s, v11.4s
-	FMOVQ 1408(RSP), F27
-	WORD $0x6e2cdf7a // fmul v26.4s, v27.4s, v12.4s
-	FMOVQ 1328(RSP), F27
-	WORD $0x4e2dcf7a // fmla v26.4s, v27.4s, v13.4s
-	FMOVQ 1168(RSP), F27
-	WORD $0x4e30cf7a // fmla v26.4s, v27.4s, v16.4s
-	FMOVQ 1392(RSP), F27
-	WORD $0x6e2cdf79 // fmul v25.4s, v27.4s, v12.4s
-	FMOVQ 1344(RSP), F27
-	WORD $0x4e2dcf79 // fmla v25.4s, v27.4s, v13.4s
-	FMOVQ 1184(RSP), F27
-	WORD $0x4e30cf79 // fmla v25.4s, v27.4s, v16.4s
-	FMOVQ 1376(RSP), F27
-	WORD $0x6e2cdf77 // fmul v23.4s, v27.4s, v12.4s
-	FMOVQ 1360(RSP), F27
-	WORD $0x4e2dcf77 // fmla v23.4s, v27.4s, v13.4s
-	FMOVQ 1200(RSP), F27
-	WORD $0x4e30cf77 // fmla v23.4s, v27.4s, v16.4s
-	FMOVQ 1216(RSP), F27
+	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
+	FMOVQ 944(RSP), F24
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	FMOVQ 928(RSP), F26
+	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	FMOVQ 912(RSP), F27
+	WORD $0x4e2bcf79 // fmla v25.4s, v27.4s, v11.4s
+	FMOVQ 896(RSP), F28
+	WORD $0x6e29df9d // fmul v29.4s, v28.4s, v9.4s
+	FMOVQ 880(RSP), F28
+	WORD $0x4e2acf9d // fmla v29.4s, v28.4s, v10.4s
+	FMOVQ 864(RSP), F28
+	WORD $0x4e2bcf9d // fmla v29.4s, v28.4s, v11.4s
+	FMOVQ 1408(RSP), F28
+	WORD $0x6e2cdf9b // fmul v27.4s, v28.4s, v12.4s
+	FMOVQ 1328(RSP), F28
+	WORD $0x4e2dcf9b // fmla v27.4s, v28.4s, v13.4s
+	FMOVQ 1168(RSP), F28
+	WORD $0x4e2fcf9b // fmla v27.4s, v28.4s, v15.4s
+	FMOVQ 1392(RSP), F28
+	WORD $0x6e2cdf9a // fmul v26.4s, v28.4s, v12.4s
+	FMOVQ 1344(RSP), F28
+	WORD $0x4e2dcf9a // fmla v26.4s, v28.4s, v13.4s
+	FMOVQ 1184(RSP), F28
+	WORD $0x4e2fcf9a // fmla v26.4s, v28.4s, v15.4s
+	FMOVQ 1376(RSP), F28
+	WORD $0x6e2cdf98 // fmul v24.4s, v28.4s, v12.4s
+	FMOVQ 1360(RSP), F28
+	WORD $0x4e2dcf98 // fmla v24.4s, v28.4s, v13.4s
+	FMOVQ 1200(RSP), F28
+	WORD $0x4e2fcf98 // fmla v24.4s, v28.4s, v15.4s
+	FMOVQ 1216(RSP), F28
 	FMOVQ 1232(RSP), F22
-	WORD $0x4e36d775 // fadd v21.4s, v27.4s, v22.4s
-	FMOVQ F18, 1232(R6)
-	FMOVQ F24, 1248(R6)
-	FMOVQ F28, 1264(R6)
-	FMOVQ F26, 1280(R6)
-	FMOVQ F25, 1296(R6)
-	FMOVQ F23, 1312(R6)
+	WORD $0x4e36d795 // fadd v21.4s, v28.4s, v22.4s
+	FMOVQ F19, 1248(R6)
+	FMOVQ F25, 1264(R6)
+	FMOVQ F29, 1280(R6)
+	FMOVQ F27, 1296(R6)
+	FMOVQ F26, 1312(R6)
+	FMOVQ F24, 1328(R6)
 	FMOVQ 848(RSP), F22
-	FMOVQ 1248(RSP), F27
-	WORD $0x4ebbd6d1 // fsub v17.4s, v22.4s, v27.4s
+	FMOVQ 1248(RSP), F28
+	WORD $0x4ebcd6d1 // fsub v17.4s, v22.4s, v28.4s
 	FMOVQ 832(RSP), F22
-	WORD $0x4eb4d6db // fsub v27.4s, v22.4s, v20.4s
-	WORD $0x4ebed494 // fsub v20.4s, v4.4s, v30.4s
+	WORD $0x4eb4d6dc // fsub v28.4s, v22.4s, v20.4s
+	WORD $0x4eb7d454 // fsub v20.4s, v2.4s, v23.4s
 	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x4e22cf71 // fmla v17.4s, v27.4s, v2.4s
-	WORD $0x4e23ce91 // fmla v17.4s, v20.4s, v3.4s
-	WORD $0x6e29dde9 // fmul v9.4s, v15.4s, v9.4s
-	WORD $0x4e2acfa9 // fmla v9.4s, v29.4s, v10.4s
-	WORD $0x4e2bcd09 // fmla v9.4s, v8.4s, v11.4s
+	WORD $0x4e24cf91 // fmla v17.4s, v28.4s, v4.4s
+	WORD $0x4e26ce91 // fmla v17.4s, v20.4s, v6.4s
+	WORD $0x6e29de09 // fmul v9.4s, v16.4s, v9.4s
+	WORD $0x4e2acfc9 // fmla v9.4s, v30.4s, v10.4s
+	WORD $0x4e2bcc69 // fmla v9.4s, v3.4s, v11.4s
 	WORD $0x4e29d629 // fadd v9.4s, v17.4s, v9.4s
 	WORD $0x6e2cdc0a // fmul v10.4s, v0.4s, v12.4s
 	WORD $0x4e2dcfea // fmla v10.4s, v31.4s, v13.4s
-	WORD $0x4e30cdca // fmla v10.4s, v14.4s, v16.4s
+	WORD $0x4e2fcdca // fmla v10.4s, v14.4s, v15.4s
 	WORD $0x4eaad529 // fsub v9.4s, v9.4s, v10.4s
-	FMOVQ F9, 1344(R6)
+	FMOVQ F9, 1360(R6)
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x4e24cc81 // fmla v1.4s, v4.4s, v4.4s
+	WORD $0x4e26ccc1 // fmla v1.4s, v6.4s, v6.4s
 	WORD $0x6e21dea1 // fmul v1.4s, v21.4s, v1.4s
-	WORD $0x6e32de42 // fmul v2.4s, v18.4s, v18.4s
-	WORD $0x4e38cf02 // fmla v2.4s, v24.4s, v24.4s
-	WORD $0x4e3ccf82 // fmla v2.4s, v28.4s, v28.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x6e3adf42 // fmul v2.4s, v26.4s, v26.4s
-	WORD $0x4e39cf22 // fmla v2.4s, v25.4s, v25.4s
-	WORD $0x4e37cee2 // fmla v2.4s, v23.4s, v23.4s
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4ea1f6a2 // fmin v2.4s, v21.4s, v1.4s
-	WORD $0x6ea5e442 // fcmgt v2.4s, v2.4s, v5.4s
-	WORD $0x6e21fcc1 // fdiv v1.4s, v6.4s, v1.4s
-	WORD $0x6ee21e61 // bif v1.16b, v19.16b, v2.16b
-	WORD $0x6ee21e67 // bif v7.16b, v19.16b, v2.16b
-	FMOVQ F1, 1328(R6)
-	FMOVQ F7, 1360(R6)
-	FMOVQ 1184(R6), F1
-	FMOVQ 1328(R6), F2
-	WORD $0x4ea2f421 // fmin v1.4s, v1.4s, v2.4s
-	FMOVQ F1, 1184(R6)
-	FMOVQ F1, 1328(R6)
-	FLDPQ 48(R6), (F1, F2)
-	FMOVQ 80(R6), F3
-	FLDPQ 48(R6), (F7, F9)
-	FMOVQ 80(R6), F10
+	WORD $0x6e33de64 // fmul v4.4s, v19.4s, v19.4s
+	WORD $0x4e39cf24 // fmla v4.4s, v25.4s, v25.4s
+	WORD $0x4e3dcfa4 // fmla v4.4s, v29.4s, v29.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x6e3bdf64 // fmul v4.4s, v27.4s, v27.4s
+	WORD $0x4e3acf44 // fmla v4.4s, v26.4s, v26.4s
+	WORD $0x4e38cf04 // fmla v4.4s, v24.4s, v24.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4ea1f6a4 // fmin v4.4s, v21.4s, v1.4s
+	WORD $0x6ea5e484 // fcmgt v4.4s, v4.4s, v5.4s
+	WORD $0x6e21fd01 // fdiv v1.4s, v8.4s, v1.4s
+	WORD $0x6ee41e41 // bif v1.16b, v18.16b, v4.16b
+	WORD $0x6ee41e47 // bif v7.16b, v18.16b, v4.16b
+	FMOVQ F1, 1344(R6)
+	FMOVQ F7, 1376(R6)
+	FMOVQ 1200(R6), F1
+	FMOVQ 1344(R6), F4
+	WORD $0x4ea4f421 // fmin v1.4s, v1.4s, v4.4s
+	FMOVQ F1, 1200(R6)
+	FMOVQ F1, 1344(R6)
+	FLDPQ 64(R6), (F1, F4)
+	FMOVQ 96(R6), F6
+	FLDPQ 64(R6), (F7, F9)
+	FMOVQ 96(R6), F10
 	VLD1R (R5), [V11.S4]
 	FMOVQ 224(RSP), F12
 	WORD $0x6e2bdd8b // fmul v11.4s, v12.4s, v11.4s
 	FMOVQ 992(RSP), F12
 	WORD $0x6e21dd8c // fmul v12.4s, v12.4s, v1.4s
 	FMOVQ 976(RSP), F13
-	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
+	WORD $0x4e24cdac // fmla v12.4s, v13.4s, v4.4s
 	FMOVQ 960(RSP), F13
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
 	FMOVQ 944(RSP), F13
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	FMOVQ 928(RSP), F16
-	WORD $0x4e22ce0d // fmla v13.4s, v16.4s, v2.4s
-	FMOVQ 912(RSP), F16
-	WORD $0x4e23ce0d // fmla v13.4s, v16.4s, v3.4s
-	FMOVQ 896(RSP), F16
-	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	FMOVQ 928(RSP), F15
+	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
+	FMOVQ 912(RSP), F15
+	WORD $0x4e26cded // fmla v13.4s, v15.4s, v6.4s
+	FMOVQ 896(RSP), F15
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
 	FMOVQ 880(RSP), F17
-	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
+	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
 	FMOVQ 864(RSP), F17
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
+	WORD $0x4e26ce2f // fmla v15.4s, v17.4s, v6.4s
 	FMOVQ 1408(RSP), F17
 	WORD $0x6e27de31 // fmul v17.4s, v17.4s, v7.4s
-	FMOVQ 1328(RSP), F18
-	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
-	FMOVQ 1168(RSP), F18
-	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
-	FMOVQ 1392(RSP), F18
-	WORD $0x6e27de52 // fmul v18.4s, v18.4s, v7.4s
+	FMOVQ 1328(RSP), F19
+	WORD $0x4e29ce71 // fmla v17.4s, v19.4s, v9.4s
+	FMOVQ 1168(RSP), F19
+	WORD $0x4e2ace71 // fmla v17.4s, v19.4s, v10.4s
+	FMOVQ 1392(RSP), F19
+	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	FMOVQ 1344(RSP), F20
-	WORD $0x4e29ce92 // fmla v18.4s, v20.4s, v9.4s
+	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
 	FMOVQ 1184(RSP), F20
-	WORD $0x4e2ace92 // fmla v18.4s, v20.4s, v10.4s
+	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
 	FMOVQ 1376(RSP), F20
 	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
 	FMOVQ 1360(RSP), F21
@@ -1885,54 +1893,54 @@ loop2:
 	FMOVQ 1200(RSP), F21
 	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
 	FMOVQ 1216(RSP), F21
-	FMOVQ 1232(RSP), F23
-	WORD $0x4e37d6b5 // fadd v21.4s, v21.4s, v23.4s
-	FMOVQ F12, 1376(R6)
-	FMOVQ F13, 1392(R6)
-	FMOVQ F16, 1408(R6)
-	FMOVQ F17, 1424(R6)
-	FMOVQ F18, 1440(R6)
-	FMOVQ F20, 1456(R6)
-	FMOVQ 848(RSP), F23
-	FMOVQ 1248(RSP), F24
-	WORD $0x4eb8d6f7 // fsub v23.4s, v23.4s, v24.4s
-	FMOVQ 1264(RSP), F24
-	WORD $0x4eb8d6d6 // fsub v22.4s, v22.4s, v24.4s
-	WORD $0x4ebed484 // fsub v4.4s, v4.4s, v30.4s
-	WORD $0x6e33def7 // fmul v23.4s, v23.4s, v19.4s
-	WORD $0x4e33ced7 // fmla v23.4s, v22.4s, v19.4s
-	WORD $0x4e33cc97 // fmla v23.4s, v4.4s, v19.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	WORD $0x4e22cfa1 // fmla v1.4s, v29.4s, v2.4s
-	WORD $0x4e23cd01 // fmla v1.4s, v8.4s, v3.4s
+	FMOVQ 1232(RSP), F24
+	WORD $0x4e38d6b5 // fadd v21.4s, v21.4s, v24.4s
+	FMOVQ F12, 1392(R6)
+	FMOVQ F13, 1408(R6)
+	FMOVQ F15, 1424(R6)
+	FMOVQ F17, 1440(R6)
+	FMOVQ F19, 1456(R6)
+	FMOVQ F20, 1472(R6)
+	FMOVQ 848(RSP), F24
+	FMOVQ 1248(RSP), F25
+	WORD $0x4eb9d718 // fsub v24.4s, v24.4s, v25.4s
+	FMOVQ 1264(RSP), F25
+	WORD $0x4eb9d6d6 // fsub v22.4s, v22.4s, v25.4s
+	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
+	WORD $0x6e32df17 // fmul v23.4s, v24.4s, v18.4s
+	WORD $0x4e32ced7 // fmla v23.4s, v22.4s, v18.4s
+	WORD $0x4e32cc57 // fmla v23.4s, v2.4s, v18.4s
+	WORD $0x6e21de01 // fmul v1.4s, v16.4s, v1.4s
+	WORD $0x4e24cfc1 // fmla v1.4s, v30.4s, v4.4s
+	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
 	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
 	WORD $0x6e27dc00 // fmul v0.4s, v0.4s, v7.4s
 	WORD $0x4e29cfe0 // fmla v0.4s, v31.4s, v9.4s
 	WORD $0x4e2acdc0 // fmla v0.4s, v14.4s, v10.4s
 	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
-	FMOVQ F0, 1488(R6)
-	WORD $0x6e33de60 // fmul v0.4s, v19.4s, v19.4s
-	WORD $0x4e33ce60 // fmla v0.4s, v19.4s, v19.4s
-	WORD $0x4e33ce60 // fmla v0.4s, v19.4s, v19.4s
+	FMOVQ F0, 1504(R6)
+	WORD $0x6e32de40 // fmul v0.4s, v18.4s, v18.4s
+	WORD $0x4e32ce40 // fmla v0.4s, v18.4s, v18.4s
+	WORD $0x4e32ce40 // fmla v0.4s, v18.4s, v18.4s
 	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
 	WORD $0x6e2cdd81 // fmul v1.4s, v12.4s, v12.4s
 	WORD $0x4e2dcda1 // fmla v1.4s, v13.4s, v13.4s
-	WORD $0x4e30ce01 // fmla v1.4s, v16.4s, v16.4s
+	WORD $0x4e2fcde1 // fmla v1.4s, v15.4s, v15.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e31de21 // fmul v1.4s, v17.4s, v17.4s
-	WORD $0x4e32ce41 // fmla v1.4s, v18.4s, v18.4s
+	WORD $0x4e33ce61 // fmla v1.4s, v19.4s, v19.4s
 	WORD $0x4e34ce81 // fmla v1.4s, v20.4s, v20.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4ea0f6a1 // fmin v1.4s, v21.4s, v0.4s
 	WORD $0x6ea5e421 // fcmgt v1.4s, v1.4s, v5.4s
-	WORD $0x6e20fcc0 // fdiv v0.4s, v6.4s, v0.4s
-	WORD $0x6ee11e60 // bif v0.16b, v19.16b, v1.16b
-	WORD $0x6ee11e6b // bif v11.16b, v19.16b, v1.16b
-	FMOVQ F0, 1472(R6)
-	FMOVQ F11, 1504(R6)
-	ADD $+1536, R6, R6
-	SUB $+384, R7, R7
-	CMP $+384, R7
+	WORD $0x6e20fd00 // fdiv v0.4s, v8.4s, v0.4s
+	WORD $0x6ee11e40 // bif v0.16b, v18.16b, v1.16b
+	WORD $0x6ee11e4b // bif v11.16b, v18.16b, v1.16b
+	FMOVQ F0, 1488(R6)
+	FMOVQ F11, 1520(R6)
+	ADD $+1552, R6, R6
+	SUB $+388, R7, R7
+	CMP $+388, R7
 	BGE loop2
 endif1:
 	RET

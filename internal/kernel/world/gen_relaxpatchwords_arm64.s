@@ -13,30 +13,30 @@ TEXT ·relaxPatchWordsF32NEON(SB), $0-40
 	MOVD R5, R3
 	MOVD bundlesLen+32(FP), R5
 	MOVD R5, R4
-	CMP $+384, R4
+	CMP $+388, R4
 	BLT endif1
 	PCALIGN $32
 loop2:
 	PRFM 12288(R3), PLDL1KEEP
-	MOVW 16(R3), R5
+	MOVW 32(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F0, F1)
 	PRFM 12352(R3), PLDL1KEEP
-	MOVW 20(R3), R5
+	MOVW 36(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F2, F3)
 	PRFM 12416(R3), PLDL1KEEP
-	MOVW 24(R3), R5
+	MOVW 40(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F4, F5)
 	PRFM 12480(R3), PLDL1KEEP
-	MOVW 28(R3), R5
+	MOVW 44(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
@@ -58,25 +58,25 @@ loop2:
 	WORD $0x4ec53824 // zip1 v4.2d, v1.2d, v5.2d
 	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
 	PRFM 12544(R3), PLDL1KEEP
-	MOVW 32(R3), R5
+	MOVW 48(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F5, F9)
 	PRFM 12608(R3), PLDL1KEEP
-	MOVW 36(R3), R5
+	MOVW 52(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F10, F11)
 	PRFM 12672(R3), PLDL1KEEP
-	MOVW 40(R3), R5
+	MOVW 56(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FLDPQ 0(R5), (F12, F13)
 	PRFM 12736(R3), PLDL1KEEP
-	MOVW 44(R3), R5
+	MOVW 60(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
@@ -97,8 +97,8 @@ loop2:
 	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
 	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FLDPQ 48(R3), (F13, F17)
-	FMOVQ 80(R3), F18
+	FLDPQ 64(R3), (F13, F17)
+	FMOVQ 96(R3), F18
 	WORD $0x4ea6d5d3 // fsub v19.4s, v14.4s, v6.4s
 	WORD $0x4ea2d554 // fsub v20.4s, v10.4s, v2.4s
 	WORD $0x4ea8d615 // fsub v21.4s, v16.4s, v8.4s
@@ -106,13 +106,13 @@ loop2:
 	WORD $0x4e34ce2d // fmla v13.4s, v17.4s, v20.4s
 	WORD $0x4e35ce4d // fmla v13.4s, v18.4s, v21.4s
 	WORD $0x4e25d411 // fadd v17.4s, v0.4s, v5.4s
-	FLDPQ 768(R3), (F18, F19)
-	FMOVQ 800(R3), F20
+	FLDPQ 784(R3), (F18, F19)
+	FMOVQ 816(R3), F20
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 720(R3), (F19, F20)
-	FMOVQ 752(R3), F21
+	FLDPQ 736(R3), (F19, F20)
+	FMOVQ 768(R3), F21
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
 	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
@@ -123,44 +123,44 @@ loop2:
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
 	ADD $+28, R2, R5
 	VLD1R (R5), [V19.S4]
-	FMOVQ 880(R3), F21
+	FMOVQ 896(R3), F21
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eb4f673 // fmin v19.4s, v19.4s, v20.4s
 	ADD $+4, R2, R5
 	VLD1R (R5), [V21.S4]
 	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FLDPQ 880(R3), (F21, F22)
+	FLDPQ 896(R3), (F21, F22)
 	WORD $0x6eb5e6d5 // fcmgt v21.4s, v22.4s, v21.4s
-	FMOVQ 912(R3), F22
+	FMOVQ 928(R3), F22
 	WORD $0x6eb51ed3 // bit v19.16b, v22.16b, v21.16b
-	FMOVQ 848(R3), F21
-	FLDPQ 816(R3), (F22, F23)
+	FMOVQ 864(R3), F21
+	FLDPQ 832(R3), (F22, F23)
 	WORD $0x4e33d6f3 // fadd v19.4s, v23.4s, v19.4s
 	WORD $0x4eb2d672 // fsub v18.4s, v19.4s, v18.4s
 	WORD $0x4e32ced5 // fmla v21.4s, v22.4s, v18.4s
 	WORD $0x4e34f6b2 // fmax v18.4s, v21.4s, v20.4s
-	FMOVQ 848(R3), F19
+	FMOVQ 864(R3), F19
 	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
-	FLDPQ 720(R3), (F21, F22)
-	FMOVQ 752(R3), F23
+	FLDPQ 736(R3), (F21, F22)
+	FMOVQ 768(R3), F23
 	WORD $0x6ea0fa78 // fneg v24.4s, v19.4s
 	WORD $0x4e38cea7 // fmla v7.4s, v21.4s, v24.4s
 	WORD $0x4e38cec3 // fmla v3.4s, v22.4s, v24.4s
 	WORD $0x4e38cee4 // fmla v4.4s, v23.4s, v24.4s
-	FLDPQ 768(R3), (F21, F22)
-	FMOVQ 800(R3), F23
+	FLDPQ 784(R3), (F21, F22)
+	FMOVQ 816(R3), F23
 	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
 	WORD $0x4e33cecb // fmla v11.4s, v22.4s, v19.4s
 	WORD $0x4e33ceec // fmla v12.4s, v23.4s, v19.4s
-	FMOVQ F18, 848(R3)
+	FMOVQ F18, 864(R3)
 	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
-	FLDPQ 560(R3), (F19, F21)
-	FMOVQ 592(R3), F22
+	FLDPQ 576(R3), (F19, F21)
+	FMOVQ 608(R3), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 512(R3), (F21, F22)
-	FMOVQ 544(R3), F23
+	FLDPQ 528(R3), (F21, F22)
+	FMOVQ 560(R3), F23
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
@@ -170,44 +170,44 @@ loop2:
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
 	ADD $+28, R2, R5
 	VLD1R (R5), [V21.S4]
-	FMOVQ 672(R3), F22
+	FMOVQ 688(R3), F22
 	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
 	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
 	ADD $+4, R2, R5
 	VLD1R (R5), [V22.S4]
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 672(R3), (F22, F23)
+	FLDPQ 688(R3), (F22, F23)
 	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 704(R3), F23
+	FMOVQ 720(R3), F23
 	WORD $0x6eb61ef5 // bit v21.16b, v23.16b, v22.16b
-	FMOVQ 640(R3), F22
-	FLDPQ 608(R3), (F23, F24)
+	FMOVQ 656(R3), F22
+	FLDPQ 624(R3), (F23, F24)
 	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
 	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
 	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
 	WORD $0x4e34f6d3 // fmax v19.4s, v22.4s, v20.4s
-	FMOVQ 640(R3), F21
+	FMOVQ 656(R3), F21
 	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 512(R3), (F22, F23)
-	FMOVQ 544(R3), F24
+	FLDPQ 528(R3), (F22, F23)
+	FMOVQ 560(R3), F24
 	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
 	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
 	WORD $0x4e39cee3 // fmla v3.4s, v23.4s, v25.4s
 	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 560(R3), (F22, F23)
-	FMOVQ 592(R3), F24
+	FLDPQ 576(R3), (F22, F23)
+	FMOVQ 608(R3), F24
 	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
 	WORD $0x4e35ceeb // fmla v11.4s, v23.4s, v21.4s
 	WORD $0x4e35cf0c // fmla v12.4s, v24.4s, v21.4s
-	FMOVQ F19, 640(R3)
+	FMOVQ F19, 656(R3)
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 352(R3), (F19, F21)
-	FMOVQ 384(R3), F22
+	FLDPQ 368(R3), (F19, F21)
+	FMOVQ 400(R3), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 304(R3), (F21, F22)
-	FMOVQ 336(R3), F23
+	FLDPQ 320(R3), (F21, F22)
+	FMOVQ 352(R3), F23
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
@@ -217,44 +217,44 @@ loop2:
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
 	ADD $+28, R2, R5
 	VLD1R (R5), [V21.S4]
-	FMOVQ 464(R3), F22
+	FMOVQ 480(R3), F22
 	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
 	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
 	ADD $+4, R2, R5
 	VLD1R (R5), [V22.S4]
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 464(R3), (F22, F23)
+	FLDPQ 480(R3), (F22, F23)
 	WORD $0x6eb6e6f6 // fcmgt v22.4s, v23.4s, v22.4s
-	FMOVQ 496(R3), F23
+	FMOVQ 512(R3), F23
 	WORD $0x6eb61ef5 // bit v21.16b, v23.16b, v22.16b
-	FMOVQ 432(R3), F22
-	FLDPQ 400(R3), (F23, F24)
+	FMOVQ 448(R3), F22
+	FLDPQ 416(R3), (F23, F24)
 	WORD $0x4e35d715 // fadd v21.4s, v24.4s, v21.4s
 	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
 	WORD $0x4e33cef6 // fmla v22.4s, v23.4s, v19.4s
 	WORD $0x4e34f6d3 // fmax v19.4s, v22.4s, v20.4s
-	FMOVQ 432(R3), F21
+	FMOVQ 448(R3), F21
 	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 304(R3), (F22, F23)
-	FMOVQ 336(R3), F24
+	FLDPQ 320(R3), (F22, F23)
+	FMOVQ 352(R3), F24
 	WORD $0x6ea0fab9 // fneg v25.4s, v21.4s
 	WORD $0x4e39cec7 // fmla v7.4s, v22.4s, v25.4s
 	WORD $0x4e39cee3 // fmla v3.4s, v23.4s, v25.4s
 	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 352(R3), (F22, F23)
-	FMOVQ 384(R3), F24
+	FLDPQ 368(R3), (F22, F23)
+	FMOVQ 400(R3), F24
 	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
 	WORD $0x4e35ceeb // fmla v11.4s, v23.4s, v21.4s
 	WORD $0x4e35cf0c // fmla v12.4s, v24.4s, v21.4s
-	FMOVQ F19, 432(R3)
+	FMOVQ F19, 448(R3)
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 144(R3), (F19, F21)
-	FMOVQ 176(R3), F22
+	FLDPQ 160(R3), (F19, F21)
+	FMOVQ 192(R3), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 96(R3), (F21, F22)
-	FMOVQ 128(R3), F23
+	FLDPQ 112(R3), (F21, F22)
+	FMOVQ 144(R3), F23
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
@@ -263,167 +263,167 @@ loop2:
 	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
 	ADD $+28, R2, R5
 	VLD1R (R5), [V17.S4]
-	FMOVQ 256(R3), F19
+	FMOVQ 272(R3), F19
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4eb4f631 // fmin v17.4s, v17.4s, v20.4s
 	ADD $+4, R2, R5
 	VLD1R (R5), [V19.S4]
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FLDPQ 256(R3), (F19, F21)
+	FLDPQ 272(R3), (F19, F21)
 	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
-	FMOVQ 288(R3), F21
+	FMOVQ 304(R3), F21
 	WORD $0x6eb31eb1 // bit v17.16b, v21.16b, v19.16b
-	FMOVQ 224(R3), F19
-	FLDPQ 192(R3), (F21, F22)
+	FMOVQ 240(R3), F19
+	FLDPQ 208(R3), (F21, F22)
 	WORD $0x4e31d6d1 // fadd v17.4s, v22.4s, v17.4s
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4e2dceb3 // fmla v19.4s, v21.4s, v13.4s
 	WORD $0x4e34f66d // fmax v13.4s, v19.4s, v20.4s
-	FMOVQ 224(R3), F17
+	FMOVQ 240(R3), F17
 	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	FLDPQ 96(R3), (F19, F21)
-	FMOVQ 128(R3), F22
+	FLDPQ 112(R3), (F19, F21)
+	FMOVQ 144(R3), F22
 	WORD $0x6ea0fa37 // fneg v23.4s, v17.4s
 	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
 	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
 	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FLDPQ 144(R3), (F19, F21)
-	FMOVQ 176(R3), F22
+	FLDPQ 160(R3), (F19, F21)
+	FMOVQ 192(R3), F22
 	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
 	WORD $0x4e31ceab // fmla v11.4s, v21.4s, v17.4s
 	WORD $0x4e31cecc // fmla v12.4s, v22.4s, v17.4s
-	FMOVQ F13, 224(R3)
+	FMOVQ F13, 240(R3)
 	WORD $0x4e31d64d // fadd v13.4s, v18.4s, v17.4s
-	FLDPQ 48(R3), (F17, F18)
-	FMOVQ 80(R3), F19
+	FLDPQ 64(R3), (F17, F18)
+	FMOVQ 96(R3), F19
 	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
 	WORD $0x4e35ce26 // fmla v6.4s, v17.4s, v21.4s
 	WORD $0x4e35ce42 // fmla v2.4s, v18.4s, v21.4s
 	WORD $0x4e35ce68 // fmla v8.4s, v19.4s, v21.4s
-	FLDPQ 48(R3), (F17, F18)
-	FMOVQ 80(R3), F19
+	FLDPQ 64(R3), (F17, F18)
+	FMOVQ 96(R3), F19
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x4e2dce2e // fmla v14.4s, v17.4s, v13.4s
 	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
 	WORD $0x4e2dce70 // fmla v16.4s, v19.4s, v13.4s
-	FMOVQ 224(R3), F13
+	FMOVQ 240(R3), F13
 	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
-	FMOVQ 224(R3), F17
-	FMOVQ 928(R3), F18
+	FMOVQ 240(R3), F17
+	FMOVQ 944(R3), F18
 	VMOV V20.B16, V19.B16
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 432(R3), F17
+	FMOVQ 448(R3), F17
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 432(R3), F17
-	FMOVQ 944(R3), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 640(R3), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 640(R3), F17
+	FMOVQ 448(R3), F17
 	FMOVQ 960(R3), F18
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 848(R3), F17
+	FMOVQ 656(R3), F17
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 848(R3), F17
+	FMOVQ 656(R3), F17
 	FMOVQ 976(R3), F18
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 1520(R3), F17
+	FMOVQ 864(R3), F17
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 864(R3), F17
+	FMOVQ 992(R3), F18
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	FMOVQ 1536(R3), F17
 	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	FMOVQ 1424(R3), F18
-	FMOVQ 1440(R3), F19
-	FMOVQ 1456(R3), F21
+	FMOVQ 1440(R3), F18
+	FMOVQ 1456(R3), F19
+	FMOVQ 1472(R3), F21
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1376(R3), F19
-	FMOVQ 1392(R3), F21
-	FMOVQ 1408(R3), F22
+	FMOVQ 1392(R3), F19
+	FMOVQ 1408(R3), F21
+	FMOVQ 1424(R3), F22
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
 	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	FMOVQ 1504(R3), F19
-	FMOVQ 1472(R3), F21
-	FMOVQ 1488(R3), F22
+	FMOVQ 1520(R3), F19
+	FMOVQ 1488(R3), F21
+	FMOVQ 1504(R3), F22
 	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
 	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
 	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
 	WORD $0x4eb1f672 // fmin v18.4s, v19.4s, v17.4s
 	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
 	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 1504(R3), F18
+	FMOVQ 1520(R3), F18
 	WORD $0x4eb2d632 // fsub v18.4s, v17.4s, v18.4s
-	FMOVQ 1376(R3), F19
-	FMOVQ 1392(R3), F21
-	FMOVQ 1408(R3), F22
+	FMOVQ 1392(R3), F19
+	FMOVQ 1408(R3), F21
+	FMOVQ 1424(R3), F22
 	WORD $0x6ea0fa57 // fneg v23.4s, v18.4s
 	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
 	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
 	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FMOVQ 1424(R3), F19
-	FMOVQ 1440(R3), F21
-	FMOVQ 1456(R3), F22
+	FMOVQ 1440(R3), F19
+	FMOVQ 1456(R3), F21
+	FMOVQ 1472(R3), F22
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
 	WORD $0x4e32cecc // fmla v12.4s, v22.4s, v18.4s
-	FMOVQ F17, 1504(R3)
-	FMOVQ 1520(R3), F17
+	FMOVQ F17, 1520(R3)
+	FMOVQ 1536(R3), F17
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FLDPQ 992(R3), (F17, F18)
-	FMOVQ 1024(R3), F19
+	FLDPQ 1008(R3), (F17, F18)
+	FMOVQ 1040(R3), F19
 	WORD $0x4ea6d5d5 // fsub v21.4s, v14.4s, v6.4s
 	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
 	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
 	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FMOVQ 1136(R3), F18
-	FMOVQ 1152(R3), F19
-	FMOVQ 1168(R3), F21
+	FMOVQ 1152(R3), F18
+	FMOVQ 1168(R3), F19
+	FMOVQ 1184(R3), F21
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1088(R3), F19
-	FMOVQ 1104(R3), F21
-	FMOVQ 1120(R3), F22
+	FMOVQ 1104(R3), F19
+	FMOVQ 1120(R3), F21
+	FMOVQ 1136(R3), F22
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
 	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 1216(R3), F18
-	FMOVQ 1184(R3), F19
-	FMOVQ 1200(R3), F21
+	FMOVQ 1232(R3), F18
+	FMOVQ 1200(R3), F19
+	FMOVQ 1216(R3), F21
 	WORD $0x4e34d6b5 // fadd v21.4s, v21.4s, v20.4s
 	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
 	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FMOVQ 1040(R3), F17
-	FMOVQ 1056(R3), F19
-	FMOVQ 1072(R3), F21
+	FMOVQ 1056(R3), F17
+	FMOVQ 1072(R3), F19
+	FMOVQ 1088(R3), F21
 	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
 	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
 	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
 	WORD $0x4e38ceb1 // fmla v17.4s, v21.4s, v24.4s
-	FMOVQ 1280(R3), F19
-	FMOVQ 1296(R3), F21
-	FMOVQ 1312(R3), F22
+	FMOVQ 1296(R3), F19
+	FMOVQ 1312(R3), F21
+	FMOVQ 1328(R3), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FMOVQ 1232(R3), F21
-	FMOVQ 1248(R3), F22
-	FMOVQ 1264(R3), F23
+	FMOVQ 1248(R3), F21
+	FMOVQ 1264(R3), F22
+	FMOVQ 1280(R3), F23
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 1360(R3), F19
-	FMOVQ 1328(R3), F21
-	FMOVQ 1344(R3), F22
+	FMOVQ 1376(R3), F19
+	FMOVQ 1344(R3), F21
+	FMOVQ 1360(R3), F22
 	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
 	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
 	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
@@ -437,9 +437,9 @@ loop2:
 	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
 	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
 	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 992(R3), (F13, F17)
-	FMOVQ 1024(R3), F20
-	FMOVQ 1216(R3), F21
+	FLDPQ 1008(R3), (F13, F17)
+	FMOVQ 1040(R3), F20
+	FMOVQ 1232(R3), F21
 	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
 	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
 	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
@@ -450,23 +450,23 @@ loop2:
 	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
 	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
 	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FMOVQ 1088(R3), F13
-	FMOVQ 1104(R3), F17
-	FMOVQ 1120(R3), F20
+	FMOVQ 1104(R3), F13
+	FMOVQ 1120(R3), F17
+	FMOVQ 1136(R3), F20
 	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
 	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
 	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FMOVQ 1136(R3), F13
-	FMOVQ 1152(R3), F17
-	FMOVQ 1168(R3), F20
+	FMOVQ 1152(R3), F13
+	FMOVQ 1168(R3), F17
+	FMOVQ 1184(R3), F20
 	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
 	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 1216(R3)
-	FMOVQ 1040(R3), F13
-	FMOVQ 1056(R3), F17
-	FMOVQ 1072(R3), F18
-	FMOVQ 1360(R3), F20
+	FMOVQ F18, 1232(R3)
+	FMOVQ 1056(R3), F13
+	FMOVQ 1072(R3), F17
+	FMOVQ 1088(R3), F18
+	FMOVQ 1376(R3), F20
 	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
 	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
 	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
@@ -477,19 +477,19 @@ loop2:
 	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
 	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
 	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FMOVQ 1232(R3), F13
-	FMOVQ 1248(R3), F17
-	FMOVQ 1264(R3), F18
+	FMOVQ 1248(R3), F13
+	FMOVQ 1264(R3), F17
+	FMOVQ 1280(R3), F18
 	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
 	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
 	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FMOVQ 1280(R3), F13
-	FMOVQ 1296(R3), F17
-	FMOVQ 1312(R3), F18
+	FMOVQ 1296(R3), F13
+	FMOVQ 1312(R3), F17
+	FMOVQ 1328(R3), F18
 	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
 	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
 	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 1360(R3)
+	FMOVQ F19, 1376(R3)
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -507,25 +507,25 @@ loop2:
 	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	PRFM 12800(R3), PLDL1KEEP
-	MOVW 16(R3), R5
+	MOVW 32(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F8, F4), 0(R5)
 	PRFM 12864(R3), PLDL1KEEP
-	MOVW 20(R3), R5
+	MOVW 36(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F6, F2), 0(R5)
 	PRFM 12928(R3), PLDL1KEEP
-	MOVW 24(R3), R5
+	MOVW 40(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F13, F7), 0(R5)
 	PRFM 12992(R3), PLDL1KEEP
-	MOVW 28(R3), R5
+	MOVW 44(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
@@ -547,49 +547,49 @@ loop2:
 	WORD $0x4ec738a6 // zip1 v6.2d, v5.2d, v7.2d
 	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
 	PRFM 13056(R3), PLDL1KEEP
-	MOVW 32(R3), R5
+	MOVW 48(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F4, F8), 0(R5)
 	PRFM 13120(R3), PLDL1KEEP
-	MOVW 36(R3), R5
+	MOVW 52(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F0, F3), 0(R5)
 	PRFM 13184(R3), PLDL1KEEP
-	MOVW 40(R3), R5
+	MOVW 56(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F2, F6), 0(R5)
 	PRFM 13248(R3), PLDL1KEEP
-	MOVW 44(R3), R5
+	MOVW 60(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R0, R5
 	FSTPQ (F1, F5), 0(R5)
 	PRFM 13312(R3), PLDL1KEEP
-	MOVW 16(R3), R5
+	MOVW 32(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F0, F1)
 	PRFM 13376(R3), PLDL1KEEP
-	MOVW 20(R3), R5
+	MOVW 36(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	PRFM 13440(R3), PLDL1KEEP
-	MOVW 24(R3), R5
+	MOVW 40(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F4, F5)
 	PRFM 13504(R3), PLDL1KEEP
-	MOVW 28(R3), R5
+	MOVW 44(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
@@ -609,25 +609,25 @@ loop2:
 	WORD $0x4ec37883 // zip2 v3.2d, v4.2d, v3.2d
 	WORD $0x4ec53821 // zip1 v1.2d, v1.2d, v5.2d
 	PRFM 13568(R3), PLDL1KEEP
-	MOVW 32(R3), R5
+	MOVW 48(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F4, F5)
 	PRFM 13632(R3), PLDL1KEEP
-	MOVW 36(R3), R5
+	MOVW 52(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F8, F9)
 	PRFM 13696(R3), PLDL1KEEP
-	MOVW 40(R3), R5
+	MOVW 56(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
 	FLDPQ 0(R5), (F10, F11)
 	PRFM 13760(R3), PLDL1KEEP
-	MOVW 44(R3), R5
+	MOVW 60(R3), R5
 	MOVD $8, R6
 	MUL R6, R5, R5
 	ADD R5<<2, R1, R5
@@ -646,114 +646,114 @@ loop2:
 	WORD $0x4ec9394d // zip1 v13.2d, v10.2d, v9.2d
 	WORD $0x4ec97949 // zip2 v9.2d, v10.2d, v9.2d
 	WORD $0x4ecb38a5 // zip1 v5.2d, v5.2d, v11.2d
-	FLDPQ 48(R3), (F10, F11)
-	FMOVQ 80(R3), F14
+	FLDPQ 64(R3), (F10, F11)
+	FMOVQ 96(R3), F14
 	WORD $0x4ea6d586 // fsub v6.4s, v12.4s, v6.4s
 	WORD $0x4ea2d502 // fsub v2.4s, v8.4s, v2.4s
 	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
 	WORD $0x6e26dd44 // fmul v4.4s, v10.4s, v6.4s
 	WORD $0x4e22cd64 // fmla v4.4s, v11.4s, v2.4s
 	WORD $0x4e20cdc4 // fmla v4.4s, v14.4s, v0.4s
-	FLDPQ 144(R3), (F0, F2)
-	FMOVQ 176(R3), F6
+	FLDPQ 160(R3), (F0, F2)
+	FMOVQ 192(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 96(R3), (F2, F6)
-	FMOVQ 128(R3), F8
+	FLDPQ 112(R3), (F2, F6)
+	FMOVQ 144(R3), F8
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e21cd02 // fmla v2.4s, v8.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 256(R3), (F2, F6)
+	FLDPQ 272(R3), (F2, F6)
 	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 272(R3), F6
+	FMOVQ 288(R3), F6
 	FMOVQ 80(R17), F8
 	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 272(R3)
-	FMOVQ 240(R3), F2
+	FMOVQ F6, 288(R3)
+	FMOVQ 256(R3), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ 208(R3), F2
+	FMOVQ 224(R3), F2
 	ADD $+56, R2, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 256(R3)
-	FLDPQ 352(R3), (F0, F2)
-	FMOVQ 384(R3), F6
+	FMOVQ F0, 272(R3)
+	FLDPQ 368(R3), (F0, F2)
+	FMOVQ 400(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 304(R3), (F2, F6)
-	FMOVQ 336(R3), F10
+	FLDPQ 320(R3), (F2, F6)
+	FMOVQ 352(R3), F10
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 464(R3), (F2, F6)
+	FLDPQ 480(R3), (F2, F6)
 	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 480(R3), F6
+	FMOVQ 496(R3), F6
 	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 480(R3)
-	FMOVQ 448(R3), F2
+	FMOVQ F6, 496(R3)
+	FMOVQ 464(R3), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ 416(R3), F2
+	FMOVQ 432(R3), F2
 	ADD $+56, R2, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 464(R3)
-	FLDPQ 560(R3), (F0, F2)
-	FMOVQ 592(R3), F6
+	FMOVQ F0, 480(R3)
+	FLDPQ 576(R3), (F0, F2)
+	FMOVQ 608(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 512(R3), (F2, F6)
-	FMOVQ 544(R3), F10
+	FLDPQ 528(R3), (F2, F6)
+	FMOVQ 560(R3), F10
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23ccc2 // fmla v2.4s, v6.4s, v3.4s
 	WORD $0x4e21cd42 // fmla v2.4s, v10.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 672(R3), (F2, F6)
+	FLDPQ 688(R3), (F2, F6)
 	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	FMOVQ 688(R3), F6
+	FMOVQ 704(R3), F6
 	WORD $0x6ea21d06 // bit v6.16b, v8.16b, v2.16b
-	FMOVQ F6, 688(R3)
-	FMOVQ 656(R3), F2
+	FMOVQ F6, 704(R3)
+	FMOVQ 672(R3), F2
 	WORD $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
-	FMOVQ 624(R3), F2
+	FMOVQ 640(R3), F2
 	ADD $+56, R2, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6cc40 // fmls v0.4s, v2.4s, v6.4s
-	FMOVQ F0, 672(R3)
-	FLDPQ 768(R3), (F0, F2)
-	FMOVQ 800(R3), F6
+	FMOVQ F0, 688(R3)
+	FLDPQ 784(R3), (F0, F2)
+	FMOVQ 816(R3), F6
 	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
 	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
 	WORD $0x4e25ccc0 // fmla v0.4s, v6.4s, v5.4s
-	FLDPQ 720(R3), (F2, F5)
-	FMOVQ 752(R3), F6
+	FLDPQ 736(R3), (F2, F5)
+	FMOVQ 768(R3), F6
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
 	WORD $0x4e21ccc2 // fmla v2.4s, v6.4s, v1.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
-	FLDPQ 880(R3), (F1, F2)
+	FLDPQ 896(R3), (F1, F2)
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	FMOVQ 896(R3), F2
+	FMOVQ 912(R3), F2
 	WORD $0x6ea11d02 // bit v2.16b, v8.16b, v1.16b
-	FMOVQ F2, 896(R3)
-	FMOVQ 864(R3), F1
+	FMOVQ F2, 912(R3)
+	FMOVQ 880(R3), F1
 	WORD $0x4e20d420 // fadd v0.4s, v1.4s, v0.4s
-	FMOVQ 832(R3), F1
+	FMOVQ 848(R3), F1
 	ADD $+56, R2, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	FMOVQ F0, 880(R3)
-	ADD $+1536, R3, R3
-	SUB $+384, R4, R4
-	CMP $+384, R4
+	FMOVQ F0, 896(R3)
+	ADD $+1552, R3, R3
+	SUB $+388, R4, R4
+	CMP $+388, R4
 	BGE loop2
 endif1:
 	RET

@@ -12,37 +12,37 @@ TEXT ·solvePatchBackWordsF32NEON(SB), $0-32
 	MOVD R4, R2
 	MOVD bundlesLen+24(FP), R4
 	MOVD R4, R3
-	SUB $+384, R3, R4
+	SUB $+388, R3, R4
 	LSL $0x02, R4, R4
 	ADD R4, R2, R2
-	CMP $+384, R3
+	CMP $+388, R3
 	BLT endif1
 	PCALIGN $32
 loop2:
 	SUB $+12288, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 16(R2), R4
+	MOVW 32(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F0, F1)
 	SUB $+12224, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 20(R2), R4
+	MOVW 36(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F2, F3)
 	SUB $+12160, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 24(R2), R4
+	MOVW 40(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F4, F5)
 	SUB $+12096, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 28(R2), R4
+	MOVW 44(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
@@ -65,28 +65,28 @@ loop2:
 	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
 	SUB $+12032, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 32(R2), R4
+	MOVW 48(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F5, F9)
 	SUB $+11968, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 36(R2), R4
+	MOVW 52(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F10, F11)
 	SUB $+11904, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 40(R2), R4
+	MOVW 56(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FLDPQ 0(R4), (F12, F13)
 	SUB $+11840, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 44(R2), R4
+	MOVW 60(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
@@ -107,8 +107,8 @@ loop2:
 	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
 	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FLDPQ 48(R2), (F13, F17)
-	FMOVQ 80(R2), F18
+	FLDPQ 64(R2), (F13, F17)
+	FMOVQ 96(R2), F18
 	WORD $0x4ea6d5d3 // fsub v19.4s, v14.4s, v6.4s
 	WORD $0x4ea2d554 // fsub v20.4s, v10.4s, v2.4s
 	WORD $0x4ea8d615 // fsub v21.4s, v16.4s, v8.4s
@@ -116,13 +116,13 @@ loop2:
 	WORD $0x4e34ce2d // fmla v13.4s, v17.4s, v20.4s
 	WORD $0x4e35ce4d // fmla v13.4s, v18.4s, v21.4s
 	WORD $0x4e25d411 // fadd v17.4s, v0.4s, v5.4s
-	FLDPQ 144(R2), (F18, F19)
-	FMOVQ 176(R2), F20
+	FLDPQ 160(R2), (F18, F19)
+	FMOVQ 192(R2), F20
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cce92 // fmla v18.4s, v20.4s, v12.4s
-	FLDPQ 96(R2), (F19, F20)
-	FMOVQ 128(R2), F21
+	FLDPQ 112(R2), (F19, F20)
+	FMOVQ 144(R2), F21
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
 	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
@@ -133,17 +133,17 @@ loop2:
 	WORD $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
 	ADD $+28, R1, R4
 	VLD1R (R4), [V19.S4]
-	FMOVQ 256(R2), F21
+	FMOVQ 272(R2), F21
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4eb4f673 // fmin v19.4s, v19.4s, v20.4s
 	ADD $+4, R1, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	FLDPQ 256(R2), (F21, F22)
+	FLDPQ 272(R2), (F21, F22)
 	WORD $0x6eb5e6d5 // fcmgt v21.4s, v22.4s, v21.4s
-	FMOVQ 288(R2), F22
+	FMOVQ 304(R2), F22
 	WORD $0x6eb51ed3 // bit v19.16b, v22.16b, v21.16b
-	FMOVQ 256(R2), F21
+	FMOVQ 272(R2), F21
 	ADD $+28, R1, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x4e36d6b5 // fadd v21.4s, v21.4s, v22.4s
@@ -165,35 +165,35 @@ loop2:
 	WORD $0x6eb61f13 // bit v19.16b, v24.16b, v22.16b
 	FMOVQ 32(R17), F23
 	WORD $0x6ef61ef5 // bif v21.16b, v23.16b, v22.16b
-	FMOVQ 224(R2), F22
-	FLDPQ 192(R2), (F24, F25)
+	FMOVQ 240(R2), F22
+	FLDPQ 208(R2), (F24, F25)
 	WORD $0x4e33d733 // fadd v19.4s, v25.4s, v19.4s
 	WORD $0x4eb2d672 // fsub v18.4s, v19.4s, v18.4s
 	WORD $0x4e32cf16 // fmla v22.4s, v24.4s, v18.4s
 	WORD $0x6e36deb2 // fmul v18.4s, v21.4s, v22.4s
 	WORD $0x4e34f652 // fmax v18.4s, v18.4s, v20.4s
-	FMOVQ 224(R2), F19
+	FMOVQ 240(R2), F19
 	WORD $0x4eb3d653 // fsub v19.4s, v18.4s, v19.4s
-	FLDPQ 96(R2), (F21, F22)
-	FMOVQ 128(R2), F24
+	FLDPQ 112(R2), (F21, F22)
+	FMOVQ 144(R2), F24
 	WORD $0x6ea0fa79 // fneg v25.4s, v19.4s
 	WORD $0x4e39cea7 // fmla v7.4s, v21.4s, v25.4s
 	WORD $0x4e39cec3 // fmla v3.4s, v22.4s, v25.4s
 	WORD $0x4e39cf04 // fmla v4.4s, v24.4s, v25.4s
-	FLDPQ 144(R2), (F21, F22)
-	FMOVQ 176(R2), F24
+	FLDPQ 160(R2), (F21, F22)
+	FMOVQ 192(R2), F24
 	WORD $0x4e33ceaf // fmla v15.4s, v21.4s, v19.4s
 	WORD $0x4e33cecb // fmla v11.4s, v22.4s, v19.4s
 	WORD $0x4e33cf0c // fmla v12.4s, v24.4s, v19.4s
-	FMOVQ F18, 224(R2)
+	FMOVQ F18, 240(R2)
 	WORD $0x4e33d692 // fadd v18.4s, v20.4s, v19.4s
-	FLDPQ 352(R2), (F19, F21)
-	FMOVQ 384(R2), F22
+	FLDPQ 368(R2), (F19, F21)
+	FMOVQ 400(R2), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 304(R2), (F21, F22)
-	FMOVQ 336(R2), F24
+	FLDPQ 320(R2), (F21, F22)
+	FMOVQ 352(R2), F24
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
@@ -203,17 +203,17 @@ loop2:
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
 	ADD $+28, R1, R4
 	VLD1R (R4), [V21.S4]
-	FMOVQ 464(R2), F22
+	FMOVQ 480(R2), F22
 	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
 	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
 	ADD $+4, R1, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 464(R2), (F22, F24)
+	FLDPQ 480(R2), (F22, F24)
 	WORD $0x6eb6e716 // fcmgt v22.4s, v24.4s, v22.4s
-	FMOVQ 496(R2), F24
+	FMOVQ 512(R2), F24
 	WORD $0x6eb61f15 // bit v21.16b, v24.16b, v22.16b
-	FMOVQ 464(R2), F22
+	FMOVQ 480(R2), F22
 	ADD $+28, R1, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
@@ -234,35 +234,35 @@ loop2:
 	VLD1R (R4), [V22.S4]
 	WORD $0x6eb81f55 // bit v21.16b, v26.16b, v24.16b
 	WORD $0x6ef81ef6 // bif v22.16b, v23.16b, v24.16b
-	FMOVQ 432(R2), F24
-	FLDPQ 400(R2), (F25, F26)
+	FMOVQ 448(R2), F24
+	FLDPQ 416(R2), (F25, F26)
 	WORD $0x4e35d755 // fadd v21.4s, v26.4s, v21.4s
 	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
 	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
 	WORD $0x6e38ded3 // fmul v19.4s, v22.4s, v24.4s
 	WORD $0x4e34f673 // fmax v19.4s, v19.4s, v20.4s
-	FMOVQ 432(R2), F21
+	FMOVQ 448(R2), F21
 	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 304(R2), (F22, F24)
-	FMOVQ 336(R2), F25
+	FLDPQ 320(R2), (F22, F24)
+	FMOVQ 352(R2), F25
 	WORD $0x6ea0faba // fneg v26.4s, v21.4s
 	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
 	WORD $0x4e3acf03 // fmla v3.4s, v24.4s, v26.4s
 	WORD $0x4e3acf24 // fmla v4.4s, v25.4s, v26.4s
-	FLDPQ 352(R2), (F22, F24)
-	FMOVQ 384(R2), F25
+	FLDPQ 368(R2), (F22, F24)
+	FMOVQ 400(R2), F25
 	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
 	WORD $0x4e35cf0b // fmla v11.4s, v24.4s, v21.4s
 	WORD $0x4e35cf2c // fmla v12.4s, v25.4s, v21.4s
-	FMOVQ F19, 432(R2)
+	FMOVQ F19, 448(R2)
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 560(R2), (F19, F21)
-	FMOVQ 592(R2), F22
+	FLDPQ 576(R2), (F19, F21)
+	FMOVQ 608(R2), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 512(R2), (F21, F22)
-	FMOVQ 544(R2), F24
+	FLDPQ 528(R2), (F21, F22)
+	FMOVQ 560(R2), F24
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
@@ -272,17 +272,17 @@ loop2:
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
 	ADD $+28, R1, R4
 	VLD1R (R4), [V21.S4]
-	FMOVQ 672(R2), F22
+	FMOVQ 688(R2), F22
 	WORD $0x4eb6d6b5 // fsub v21.4s, v21.4s, v22.4s
 	WORD $0x4eb4f6b5 // fmin v21.4s, v21.4s, v20.4s
 	ADD $+4, R1, R4
 	VLD1R (R4), [V22.S4]
 	WORD $0x6e36deb5 // fmul v21.4s, v21.4s, v22.4s
-	FLDPQ 672(R2), (F22, F24)
+	FLDPQ 688(R2), (F22, F24)
 	WORD $0x6eb6e716 // fcmgt v22.4s, v24.4s, v22.4s
-	FMOVQ 704(R2), F24
+	FMOVQ 720(R2), F24
 	WORD $0x6eb61f15 // bit v21.16b, v24.16b, v22.16b
-	FMOVQ 672(R2), F22
+	FMOVQ 688(R2), F22
 	ADD $+28, R1, R4
 	VLD1R (R4), [V24.S4]
 	WORD $0x4e38d6d6 // fadd v22.4s, v22.4s, v24.4s
@@ -303,35 +303,35 @@ loop2:
 	VLD1R (R4), [V22.S4]
 	WORD $0x6eb81f55 // bit v21.16b, v26.16b, v24.16b
 	WORD $0x6ef81ef6 // bif v22.16b, v23.16b, v24.16b
-	FMOVQ 640(R2), F24
-	FLDPQ 608(R2), (F25, F26)
+	FMOVQ 656(R2), F24
+	FLDPQ 624(R2), (F25, F26)
 	WORD $0x4e35d755 // fadd v21.4s, v26.4s, v21.4s
 	WORD $0x4eb3d6b3 // fsub v19.4s, v21.4s, v19.4s
 	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
 	WORD $0x6e38ded3 // fmul v19.4s, v22.4s, v24.4s
 	WORD $0x4e34f673 // fmax v19.4s, v19.4s, v20.4s
-	FMOVQ 640(R2), F21
+	FMOVQ 656(R2), F21
 	WORD $0x4eb5d675 // fsub v21.4s, v19.4s, v21.4s
-	FLDPQ 512(R2), (F22, F24)
-	FMOVQ 544(R2), F25
+	FLDPQ 528(R2), (F22, F24)
+	FMOVQ 560(R2), F25
 	WORD $0x6ea0faba // fneg v26.4s, v21.4s
 	WORD $0x4e3acec7 // fmla v7.4s, v22.4s, v26.4s
 	WORD $0x4e3acf03 // fmla v3.4s, v24.4s, v26.4s
 	WORD $0x4e3acf24 // fmla v4.4s, v25.4s, v26.4s
-	FLDPQ 560(R2), (F22, F24)
-	FMOVQ 592(R2), F25
+	FLDPQ 576(R2), (F22, F24)
+	FMOVQ 608(R2), F25
 	WORD $0x4e35cecf // fmla v15.4s, v22.4s, v21.4s
 	WORD $0x4e35cf0b // fmla v11.4s, v24.4s, v21.4s
 	WORD $0x4e35cf2c // fmla v12.4s, v25.4s, v21.4s
-	FMOVQ F19, 640(R2)
+	FMOVQ F19, 656(R2)
 	WORD $0x4e35d652 // fadd v18.4s, v18.4s, v21.4s
-	FLDPQ 768(R2), (F19, F21)
-	FMOVQ 800(R2), F22
+	FLDPQ 784(R2), (F19, F21)
+	FMOVQ 816(R2), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FLDPQ 720(R2), (F21, F22)
-	FMOVQ 752(R2), F24
+	FLDPQ 736(R2), (F21, F22)
+	FMOVQ 768(R2), F24
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cf15 // fmla v21.4s, v24.4s, v4.4s
@@ -340,17 +340,17 @@ loop2:
 	WORD $0x4e2dd66d // fadd v13.4s, v19.4s, v13.4s
 	ADD $+28, R1, R4
 	VLD1R (R4), [V17.S4]
-	FMOVQ 880(R2), F19
+	FMOVQ 896(R2), F19
 	WORD $0x4eb3d631 // fsub v17.4s, v17.4s, v19.4s
 	WORD $0x4eb4f631 // fmin v17.4s, v17.4s, v20.4s
 	ADD $+4, R1, R4
 	VLD1R (R4), [V19.S4]
 	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
-	FLDPQ 880(R2), (F19, F21)
+	FLDPQ 896(R2), (F19, F21)
 	WORD $0x6eb3e6b3 // fcmgt v19.4s, v21.4s, v19.4s
-	FMOVQ 912(R2), F21
+	FMOVQ 928(R2), F21
 	WORD $0x6eb31eb1 // bit v17.16b, v21.16b, v19.16b
-	FMOVQ 880(R2), F19
+	FMOVQ 896(R2), F19
 	ADD $+28, R1, R4
 	VLD1R (R4), [V21.S4]
 	WORD $0x4e35d673 // fadd v19.4s, v19.4s, v21.4s
@@ -371,158 +371,158 @@ loop2:
 	VLD1R (R4), [V19.S4]
 	WORD $0x6eb51f11 // bit v17.16b, v24.16b, v21.16b
 	WORD $0x6ef51ef3 // bif v19.16b, v23.16b, v21.16b
-	FMOVQ 848(R2), F21
-	FLDPQ 816(R2), (F22, F23)
+	FMOVQ 864(R2), F21
+	FLDPQ 832(R2), (F22, F23)
 	WORD $0x4e31d6f1 // fadd v17.4s, v23.4s, v17.4s
 	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
 	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
 	WORD $0x6e35de6d // fmul v13.4s, v19.4s, v21.4s
 	WORD $0x4e34f5ad // fmax v13.4s, v13.4s, v20.4s
-	FMOVQ 848(R2), F17
+	FMOVQ 864(R2), F17
 	WORD $0x4eb1d5b1 // fsub v17.4s, v13.4s, v17.4s
-	FLDPQ 720(R2), (F19, F21)
-	FMOVQ 752(R2), F22
+	FLDPQ 736(R2), (F19, F21)
+	FMOVQ 768(R2), F22
 	WORD $0x6ea0fa37 // fneg v23.4s, v17.4s
 	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
 	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
 	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FLDPQ 768(R2), (F19, F21)
-	FMOVQ 800(R2), F22
+	FLDPQ 784(R2), (F19, F21)
+	FMOVQ 816(R2), F22
 	WORD $0x4e31ce6f // fmla v15.4s, v19.4s, v17.4s
 	WORD $0x4e31ceab // fmla v11.4s, v21.4s, v17.4s
 	WORD $0x4e31cecc // fmla v12.4s, v22.4s, v17.4s
-	FMOVQ F13, 848(R2)
+	FMOVQ F13, 864(R2)
 	WORD $0x4e31d64d // fadd v13.4s, v18.4s, v17.4s
-	FLDPQ 48(R2), (F17, F18)
-	FMOVQ 80(R2), F19
+	FLDPQ 64(R2), (F17, F18)
+	FMOVQ 96(R2), F19
 	WORD $0x6ea0f9b5 // fneg v21.4s, v13.4s
 	WORD $0x6e20deb5 // fmul v21.4s, v21.4s, v0.4s
 	WORD $0x4e35ce26 // fmla v6.4s, v17.4s, v21.4s
 	WORD $0x4e35ce42 // fmla v2.4s, v18.4s, v21.4s
 	WORD $0x4e35ce68 // fmla v8.4s, v19.4s, v21.4s
-	FLDPQ 48(R2), (F17, F18)
-	FMOVQ 80(R2), F19
+	FLDPQ 64(R2), (F17, F18)
+	FMOVQ 96(R2), F19
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x4e2dce2e // fmla v14.4s, v17.4s, v13.4s
 	WORD $0x4e2dce4a // fmla v10.4s, v18.4s, v13.4s
 	WORD $0x4e2dce70 // fmla v16.4s, v19.4s, v13.4s
-	FMOVQ 224(R2), F13
+	FMOVQ 240(R2), F13
 	WORD $0x4e2dd68d // fadd v13.4s, v20.4s, v13.4s
-	FMOVQ 224(R2), F17
-	FMOVQ 928(R2), F18
+	FMOVQ 240(R2), F17
+	FMOVQ 944(R2), F18
 	VMOV V20.B16, V19.B16
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 432(R2), F17
+	FMOVQ 448(R2), F17
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 432(R2), F17
-	FMOVQ 944(R2), F18
-	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 640(R2), F17
-	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 640(R2), F17
+	FMOVQ 448(R2), F17
 	FMOVQ 960(R2), F18
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 848(R2), F17
+	FMOVQ 656(R2), F17
 	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
-	FMOVQ 848(R2), F17
+	FMOVQ 656(R2), F17
 	FMOVQ 976(R2), F18
 	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
-	FMOVQ 1520(R2), F17
+	FMOVQ 864(R2), F17
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	FMOVQ 864(R2), F17
+	FMOVQ 992(R2), F18
+	WORD $0x4e32ce33 // fmla v19.4s, v17.4s, v18.4s
+	FMOVQ 1536(R2), F17
 	WORD $0x6e31de71 // fmul v17.4s, v19.4s, v17.4s
-	FMOVQ 1424(R2), F18
-	FMOVQ 1440(R2), F19
-	FMOVQ 1456(R2), F21
+	FMOVQ 1440(R2), F18
+	FMOVQ 1456(R2), F19
+	FMOVQ 1472(R2), F21
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1376(R2), F19
-	FMOVQ 1392(R2), F21
-	FMOVQ 1408(R2), F22
+	FMOVQ 1392(R2), F19
+	FMOVQ 1408(R2), F21
+	FMOVQ 1424(R2), F22
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
 	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
-	FMOVQ 1504(R2), F19
-	FMOVQ 1472(R2), F21
-	FMOVQ 1488(R2), F22
+	FMOVQ 1520(R2), F19
+	FMOVQ 1488(R2), F21
+	FMOVQ 1504(R2), F22
 	WORD $0x4e34d6d6 // fadd v22.4s, v22.4s, v20.4s
 	WORD $0x4eb2d6d2 // fsub v18.4s, v22.4s, v18.4s
 	WORD $0x4e32ceb3 // fmla v19.4s, v21.4s, v18.4s
 	WORD $0x4eb1f672 // fmin v18.4s, v19.4s, v17.4s
 	WORD $0x6ea0fa31 // fneg v17.4s, v17.4s
 	WORD $0x4e31f651 // fmax v17.4s, v18.4s, v17.4s
-	FMOVQ 1504(R2), F18
+	FMOVQ 1520(R2), F18
 	WORD $0x4eb2d632 // fsub v18.4s, v17.4s, v18.4s
-	FMOVQ 1376(R2), F19
-	FMOVQ 1392(R2), F21
-	FMOVQ 1408(R2), F22
+	FMOVQ 1392(R2), F19
+	FMOVQ 1408(R2), F21
+	FMOVQ 1424(R2), F22
 	WORD $0x6ea0fa57 // fneg v23.4s, v18.4s
 	WORD $0x4e37ce67 // fmla v7.4s, v19.4s, v23.4s
 	WORD $0x4e37cea3 // fmla v3.4s, v21.4s, v23.4s
 	WORD $0x4e37cec4 // fmla v4.4s, v22.4s, v23.4s
-	FMOVQ 1424(R2), F19
-	FMOVQ 1440(R2), F21
-	FMOVQ 1456(R2), F22
+	FMOVQ 1440(R2), F19
+	FMOVQ 1456(R2), F21
+	FMOVQ 1472(R2), F22
 	WORD $0x4e32ce6f // fmla v15.4s, v19.4s, v18.4s
 	WORD $0x4e32ceab // fmla v11.4s, v21.4s, v18.4s
 	WORD $0x4e32cecc // fmla v12.4s, v22.4s, v18.4s
-	FMOVQ F17, 1504(R2)
-	FMOVQ 1520(R2), F17
+	FMOVQ F17, 1520(R2)
+	FMOVQ 1536(R2), F17
 	WORD $0x6e2dde2d // fmul v13.4s, v17.4s, v13.4s
-	FLDPQ 992(R2), (F17, F18)
-	FMOVQ 1024(R2), F19
+	FLDPQ 1008(R2), (F17, F18)
+	FMOVQ 1040(R2), F19
 	WORD $0x4ea6d5d5 // fsub v21.4s, v14.4s, v6.4s
 	WORD $0x4ea2d556 // fsub v22.4s, v10.4s, v2.4s
 	WORD $0x4ea8d617 // fsub v23.4s, v16.4s, v8.4s
 	WORD $0x6e35de31 // fmul v17.4s, v17.4s, v21.4s
 	WORD $0x4e36ce51 // fmla v17.4s, v18.4s, v22.4s
 	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
-	FMOVQ 1136(R2), F18
-	FMOVQ 1152(R2), F19
-	FMOVQ 1168(R2), F21
+	FMOVQ 1152(R2), F18
+	FMOVQ 1168(R2), F19
+	FMOVQ 1184(R2), F21
 	WORD $0x6e2fde52 // fmul v18.4s, v18.4s, v15.4s
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2cceb2 // fmla v18.4s, v21.4s, v12.4s
-	FMOVQ 1088(R2), F19
-	FMOVQ 1104(R2), F21
-	FMOVQ 1120(R2), F22
+	FMOVQ 1104(R2), F19
+	FMOVQ 1120(R2), F21
+	FMOVQ 1136(R2), F22
 	WORD $0x6e27de73 // fmul v19.4s, v19.4s, v7.4s
 	WORD $0x4e23ceb3 // fmla v19.4s, v21.4s, v3.4s
 	WORD $0x4e24ced3 // fmla v19.4s, v22.4s, v4.4s
 	WORD $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
 	WORD $0x4e32d631 // fadd v17.4s, v17.4s, v18.4s
-	FMOVQ 1216(R2), F18
-	FMOVQ 1184(R2), F19
-	FMOVQ 1200(R2), F21
+	FMOVQ 1232(R2), F18
+	FMOVQ 1200(R2), F19
+	FMOVQ 1216(R2), F21
 	WORD $0x4e34d6b5 // fadd v21.4s, v21.4s, v20.4s
 	WORD $0x4eb1d6b1 // fsub v17.4s, v21.4s, v17.4s
 	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	FMOVQ 1040(R2), F17
-	FMOVQ 1056(R2), F19
-	FMOVQ 1072(R2), F21
+	FMOVQ 1056(R2), F17
+	FMOVQ 1072(R2), F19
+	FMOVQ 1088(R2), F21
 	WORD $0x4ea6d5d6 // fsub v22.4s, v14.4s, v6.4s
 	WORD $0x4ea2d557 // fsub v23.4s, v10.4s, v2.4s
 	WORD $0x4ea8d618 // fsub v24.4s, v16.4s, v8.4s
 	WORD $0x6e36de31 // fmul v17.4s, v17.4s, v22.4s
 	WORD $0x4e37ce71 // fmla v17.4s, v19.4s, v23.4s
 	WORD $0x4e38ceb1 // fmla v17.4s, v21.4s, v24.4s
-	FMOVQ 1280(R2), F19
-	FMOVQ 1296(R2), F21
-	FMOVQ 1312(R2), F22
+	FMOVQ 1296(R2), F19
+	FMOVQ 1312(R2), F21
+	FMOVQ 1328(R2), F22
 	WORD $0x6e2fde73 // fmul v19.4s, v19.4s, v15.4s
 	WORD $0x4e2bceb3 // fmla v19.4s, v21.4s, v11.4s
 	WORD $0x4e2cced3 // fmla v19.4s, v22.4s, v12.4s
-	FMOVQ 1232(R2), F21
-	FMOVQ 1248(R2), F22
-	FMOVQ 1264(R2), F23
+	FMOVQ 1248(R2), F21
+	FMOVQ 1264(R2), F22
+	FMOVQ 1280(R2), F23
 	WORD $0x6e27deb5 // fmul v21.4s, v21.4s, v7.4s
 	WORD $0x4e23ced5 // fmla v21.4s, v22.4s, v3.4s
 	WORD $0x4e24cef5 // fmla v21.4s, v23.4s, v4.4s
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
 	WORD $0x4e33d631 // fadd v17.4s, v17.4s, v19.4s
-	FMOVQ 1360(R2), F19
-	FMOVQ 1328(R2), F21
-	FMOVQ 1344(R2), F22
+	FMOVQ 1376(R2), F19
+	FMOVQ 1344(R2), F21
+	FMOVQ 1360(R2), F22
 	WORD $0x4e34d6d4 // fadd v20.4s, v22.4s, v20.4s
 	WORD $0x4eb1d691 // fsub v17.4s, v20.4s, v17.4s
 	WORD $0x4e31ceb3 // fmla v19.4s, v21.4s, v17.4s
@@ -536,9 +536,9 @@ loop2:
 	WORD $0x6e2dde6d // fmul v13.4s, v19.4s, v13.4s
 	WORD $0x6eb41e32 // bit v18.16b, v17.16b, v20.16b
 	WORD $0x6eb41db3 // bit v19.16b, v13.16b, v20.16b
-	FLDPQ 992(R2), (F13, F17)
-	FMOVQ 1024(R2), F20
-	FMOVQ 1216(R2), F21
+	FLDPQ 1008(R2), (F13, F17)
+	FMOVQ 1040(R2), F20
+	FMOVQ 1232(R2), F21
 	WORD $0x4eb5d655 // fsub v21.4s, v18.4s, v21.4s
 	WORD $0x6ea0fab6 // fneg v22.4s, v21.4s
 	WORD $0x6e20ded7 // fmul v23.4s, v22.4s, v0.4s
@@ -549,23 +549,23 @@ loop2:
 	WORD $0x4e37cdae // fmla v14.4s, v13.4s, v23.4s
 	WORD $0x4e37ce2a // fmla v10.4s, v17.4s, v23.4s
 	WORD $0x4e37ce90 // fmla v16.4s, v20.4s, v23.4s
-	FMOVQ 1088(R2), F13
-	FMOVQ 1104(R2), F17
-	FMOVQ 1120(R2), F20
+	FMOVQ 1104(R2), F13
+	FMOVQ 1120(R2), F17
+	FMOVQ 1136(R2), F20
 	WORD $0x4e36cda7 // fmla v7.4s, v13.4s, v22.4s
 	WORD $0x4e36ce23 // fmla v3.4s, v17.4s, v22.4s
 	WORD $0x4e36ce84 // fmla v4.4s, v20.4s, v22.4s
-	FMOVQ 1136(R2), F13
-	FMOVQ 1152(R2), F17
-	FMOVQ 1168(R2), F20
+	FMOVQ 1152(R2), F13
+	FMOVQ 1168(R2), F17
+	FMOVQ 1184(R2), F20
 	WORD $0x4e35cdaf // fmla v15.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2b // fmla v11.4s, v17.4s, v21.4s
 	WORD $0x4e35ce8c // fmla v12.4s, v20.4s, v21.4s
-	FMOVQ F18, 1216(R2)
-	FMOVQ 1040(R2), F13
-	FMOVQ 1056(R2), F17
-	FMOVQ 1072(R2), F18
-	FMOVQ 1360(R2), F20
+	FMOVQ F18, 1232(R2)
+	FMOVQ 1056(R2), F13
+	FMOVQ 1072(R2), F17
+	FMOVQ 1088(R2), F18
+	FMOVQ 1376(R2), F20
 	WORD $0x4eb4d674 // fsub v20.4s, v19.4s, v20.4s
 	WORD $0x6ea0fa95 // fneg v21.4s, v20.4s
 	WORD $0x6e20deb6 // fmul v22.4s, v21.4s, v0.4s
@@ -576,19 +576,19 @@ loop2:
 	WORD $0x4e36cdae // fmla v14.4s, v13.4s, v22.4s
 	WORD $0x4e36ce2a // fmla v10.4s, v17.4s, v22.4s
 	WORD $0x4e36ce50 // fmla v16.4s, v18.4s, v22.4s
-	FMOVQ 1232(R2), F13
-	FMOVQ 1248(R2), F17
-	FMOVQ 1264(R2), F18
+	FMOVQ 1248(R2), F13
+	FMOVQ 1264(R2), F17
+	FMOVQ 1280(R2), F18
 	WORD $0x4e35cda7 // fmla v7.4s, v13.4s, v21.4s
 	WORD $0x4e35ce23 // fmla v3.4s, v17.4s, v21.4s
 	WORD $0x4e35ce44 // fmla v4.4s, v18.4s, v21.4s
-	FMOVQ 1280(R2), F13
-	FMOVQ 1296(R2), F17
-	FMOVQ 1312(R2), F18
+	FMOVQ 1296(R2), F13
+	FMOVQ 1312(R2), F17
+	FMOVQ 1328(R2), F18
 	WORD $0x4e34cdaf // fmla v15.4s, v13.4s, v20.4s
 	WORD $0x4e34ce2b // fmla v11.4s, v17.4s, v20.4s
 	WORD $0x4e34ce4c // fmla v12.4s, v18.4s, v20.4s
-	FMOVQ F19, 1360(R2)
+	FMOVQ F19, 1376(R2)
 	WORD $0x4e8238cd // zip1 v13.4s, v6.4s, v2.4s
 	WORD $0x4e8278c2 // zip2 v2.4s, v6.4s, v2.4s
 	WORD $0x4e803906 // zip1 v6.4s, v8.4s, v0.4s
@@ -607,28 +607,28 @@ loop2:
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	SUB $+11776, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 16(R2), R4
+	MOVW 32(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F8, F4), 0(R4)
 	SUB $+11712, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 20(R2), R4
+	MOVW 36(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F6, F2), 0(R4)
 	SUB $+11648, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 24(R2), R4
+	MOVW 40(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F13, F7), 0(R4)
 	SUB $+11584, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 28(R2), R4
+	MOVW 44(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
@@ -651,28 +651,28 @@ loop2:
 	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
 	SUB $+11520, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 32(R2), R4
+	MOVW 48(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F4, F8), 0(R4)
 	SUB $+11456, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 36(R2), R4
+	MOVW 52(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F0, F3), 0(R4)
 	SUB $+11392, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 40(R2), R4
+	MOVW 56(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
 	FSTPQ (F2, F6), 0(R4)
 	SUB $+11328, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	MOVW 44(R2), R4
+	MOVW 60(R2), R4
 	MOVD $8, R5
 	MUL R5, R4, R4
 	ADD R4<<2, R0, R4
@@ -693,9 +693,9 @@ loop2:
 	PRFM 0(R4), PLDL1KEEP
 	SUB $+10816, R2, R4
 	PRFM 0(R4), PLDL1KEEP
-	SUB $+1536, R2, R2
-	SUB $+384, R3, R3
-	CMP $+384, R3
+	SUB $+1552, R2, R2
+	SUB $+388, R3, R3
+	CMP $+388, R3
 	BGE loop2
 endif1:
 	RET

@@ -10,30 +10,30 @@ TEXT ·warmPatchWordsF32NEON(SB), $0-24
 	MOVD R3, R1
 	MOVD bundlesLen+16(FP), R3
 	MOVD R3, R2
-	CMP $+384, R2
+	CMP $+388, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
 	PRFM 12288(R1), PLDL1KEEP
-	MOVW 16(R1), R3
+	MOVW 32(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F0, F1)
 	PRFM 12352(R1), PLDL1KEEP
-	MOVW 20(R1), R3
+	MOVW 36(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F2, F3)
 	PRFM 12416(R1), PLDL1KEEP
-	MOVW 24(R1), R3
+	MOVW 40(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F4, F5)
 	PRFM 12480(R1), PLDL1KEEP
-	MOVW 28(R1), R3
+	MOVW 44(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
@@ -55,25 +55,25 @@ loop2:
 	WORD $0x4ec53824 // zip1 v4.2d, v1.2d, v5.2d
 	WORD $0x4ec57821 // zip2 v1.2d, v1.2d, v5.2d
 	PRFM 12544(R1), PLDL1KEEP
-	MOVW 32(R1), R3
+	MOVW 48(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F5, F9)
 	PRFM 12608(R1), PLDL1KEEP
-	MOVW 36(R1), R3
+	MOVW 52(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F10, F11)
 	PRFM 12672(R1), PLDL1KEEP
-	MOVW 40(R1), R3
+	MOVW 56(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FLDPQ 0(R3), (F12, F13)
 	PRFM 12736(R1), PLDL1KEEP
-	MOVW 44(R1), R3
+	MOVW 60(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
@@ -94,9 +94,9 @@ loop2:
 	WORD $0x4ecb798b // zip2 v11.2d, v12.2d, v11.2d
 	WORD $0x4ecd392c // zip1 v12.2d, v9.2d, v13.2d
 	WORD $0x4ecd7929 // zip2 v9.2d, v9.2d, v13.2d
-	FLDPQ 48(R1), (F13, F17)
-	FMOVQ 80(R1), F18
-	FMOVQ 224(R1), F19
+	FLDPQ 64(R1), (F13, F17)
+	FMOVQ 96(R1), F18
+	FMOVQ 240(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -106,19 +106,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 96(R1), (F13, F17)
-	FMOVQ 128(R1), F18
+	FLDPQ 112(R1), (F13, F17)
+	FMOVQ 144(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 144(R1), (F13, F17)
-	FMOVQ 176(R1), F18
+	FLDPQ 160(R1), (F13, F17)
+	FMOVQ 192(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 48(R1), (F13, F17)
-	FMOVQ 80(R1), F18
-	FMOVQ 432(R1), F19
+	FLDPQ 64(R1), (F13, F17)
+	FMOVQ 96(R1), F18
+	FMOVQ 448(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -128,19 +128,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 304(R1), (F13, F17)
-	FMOVQ 336(R1), F18
+	FLDPQ 320(R1), (F13, F17)
+	FMOVQ 352(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 352(R1), (F13, F17)
-	FMOVQ 384(R1), F18
+	FLDPQ 368(R1), (F13, F17)
+	FMOVQ 400(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 48(R1), (F13, F17)
-	FMOVQ 80(R1), F18
-	FMOVQ 640(R1), F19
+	FLDPQ 64(R1), (F13, F17)
+	FMOVQ 96(R1), F18
+	FMOVQ 656(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -150,19 +150,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 512(R1), (F13, F17)
-	FMOVQ 544(R1), F18
+	FLDPQ 528(R1), (F13, F17)
+	FMOVQ 560(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 560(R1), (F13, F17)
-	FMOVQ 592(R1), F18
+	FLDPQ 576(R1), (F13, F17)
+	FMOVQ 608(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 48(R1), (F13, F17)
-	FMOVQ 80(R1), F18
-	FMOVQ 848(R1), F19
+	FLDPQ 64(R1), (F13, F17)
+	FMOVQ 96(R1), F18
+	FMOVQ 864(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -172,19 +172,19 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FLDPQ 720(R1), (F13, F17)
-	FMOVQ 752(R1), F18
+	FLDPQ 736(R1), (F13, F17)
+	FMOVQ 768(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FLDPQ 768(R1), (F13, F17)
-	FMOVQ 800(R1), F18
+	FLDPQ 784(R1), (F13, F17)
+	FMOVQ 816(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FLDPQ 992(R1), (F13, F17)
-	FMOVQ 1024(R1), F18
-	FMOVQ 1216(R1), F19
+	FLDPQ 1008(R1), (F13, F17)
+	FMOVQ 1040(R1), F18
+	FMOVQ 1232(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -194,22 +194,22 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FMOVQ 1088(R1), F13
-	FMOVQ 1104(R1), F17
-	FMOVQ 1120(R1), F18
+	FMOVQ 1104(R1), F13
+	FMOVQ 1120(R1), F17
+	FMOVQ 1136(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FMOVQ 1136(R1), F13
-	FMOVQ 1152(R1), F17
-	FMOVQ 1168(R1), F18
+	FMOVQ 1152(R1), F13
+	FMOVQ 1168(R1), F17
+	FMOVQ 1184(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ 1040(R1), F13
-	FMOVQ 1056(R1), F17
-	FMOVQ 1072(R1), F18
-	FMOVQ 1360(R1), F19
+	FMOVQ 1056(R1), F13
+	FMOVQ 1072(R1), F17
+	FMOVQ 1088(R1), F18
+	FMOVQ 1376(R1), F19
 	WORD $0x6ea0fa74 // fneg v20.4s, v19.4s
 	WORD $0x6e20de95 // fmul v21.4s, v20.4s, v0.4s
 	WORD $0x4e35cda6 // fmla v6.4s, v13.4s, v21.4s
@@ -219,30 +219,30 @@ loop2:
 	WORD $0x4e35cdae // fmla v14.4s, v13.4s, v21.4s
 	WORD $0x4e35ce2a // fmla v10.4s, v17.4s, v21.4s
 	WORD $0x4e35ce50 // fmla v16.4s, v18.4s, v21.4s
-	FMOVQ 1232(R1), F13
-	FMOVQ 1248(R1), F17
-	FMOVQ 1264(R1), F18
+	FMOVQ 1248(R1), F13
+	FMOVQ 1264(R1), F17
+	FMOVQ 1280(R1), F18
 	WORD $0x4e34cda7 // fmla v7.4s, v13.4s, v20.4s
 	WORD $0x4e34ce23 // fmla v3.4s, v17.4s, v20.4s
 	WORD $0x4e34ce44 // fmla v4.4s, v18.4s, v20.4s
-	FMOVQ 1280(R1), F13
-	FMOVQ 1296(R1), F17
-	FMOVQ 1312(R1), F18
+	FMOVQ 1296(R1), F13
+	FMOVQ 1312(R1), F17
+	FMOVQ 1328(R1), F18
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
-	FMOVQ 1376(R1), F13
-	FMOVQ 1392(R1), F17
-	FMOVQ 1408(R1), F18
-	FMOVQ 1504(R1), F19
+	FMOVQ 1392(R1), F13
+	FMOVQ 1408(R1), F17
+	FMOVQ 1424(R1), F18
+	FMOVQ 1520(R1), F19
 	WORD $0x6ea0fa73 // fneg v19.4s, v19.4s
 	WORD $0x4e33cda7 // fmla v7.4s, v13.4s, v19.4s
 	WORD $0x4e33ce23 // fmla v3.4s, v17.4s, v19.4s
 	WORD $0x4e33ce44 // fmla v4.4s, v18.4s, v19.4s
-	FMOVQ 1424(R1), F13
-	FMOVQ 1440(R1), F17
-	FMOVQ 1456(R1), F18
-	FMOVQ 1504(R1), F19
+	FMOVQ 1440(R1), F13
+	FMOVQ 1456(R1), F17
+	FMOVQ 1472(R1), F18
+	FMOVQ 1520(R1), F19
 	WORD $0x4e33cdaf // fmla v15.4s, v13.4s, v19.4s
 	WORD $0x4e33ce2b // fmla v11.4s, v17.4s, v19.4s
 	WORD $0x4e33ce4c // fmla v12.4s, v18.4s, v19.4s
@@ -263,25 +263,25 @@ loop2:
 	WORD $0x4ec13867 // zip1 v7.2d, v3.2d, v1.2d
 	WORD $0x4ec17861 // zip2 v1.2d, v3.2d, v1.2d
 	PRFM 12800(R1), PLDL1KEEP
-	MOVW 16(R1), R3
+	MOVW 32(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F8, F4), 0(R3)
 	PRFM 12864(R1), PLDL1KEEP
-	MOVW 20(R1), R3
+	MOVW 36(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F6, F2), 0(R3)
 	PRFM 12928(R1), PLDL1KEEP
-	MOVW 24(R1), R3
+	MOVW 40(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F13, F7), 0(R3)
 	PRFM 12992(R1), PLDL1KEEP
-	MOVW 28(R1), R3
+	MOVW 44(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
@@ -303,25 +303,25 @@ loop2:
 	WORD $0x4ec738a6 // zip1 v6.2d, v5.2d, v7.2d
 	WORD $0x4ec778a5 // zip2 v5.2d, v5.2d, v7.2d
 	PRFM 13056(R1), PLDL1KEEP
-	MOVW 32(R1), R3
+	MOVW 48(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F4, F8), 0(R3)
 	PRFM 13120(R1), PLDL1KEEP
-	MOVW 36(R1), R3
+	MOVW 52(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F0, F3), 0(R3)
 	PRFM 13184(R1), PLDL1KEEP
-	MOVW 40(R1), R3
+	MOVW 56(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
 	FSTPQ (F2, F6), 0(R3)
 	PRFM 13248(R1), PLDL1KEEP
-	MOVW 44(R1), R3
+	MOVW 60(R1), R3
 	MOVD $8, R4
 	MUL R4, R3, R3
 	ADD R3<<2, R0, R3
@@ -334,9 +334,9 @@ loop2:
 	PRFM 13632(R1), PLDL1KEEP
 	PRFM 13696(R1), PLDL1KEEP
 	PRFM 13760(R1), PLDL1KEEP
-	ADD $+1536, R1, R1
-	SUB $+384, R2, R2
-	CMP $+384, R2
+	ADD $+1552, R1, R1
+	SUB $+388, R2, R2
+	CMP $+388, R2
 	BGE loop2
 endif1:
 	RET

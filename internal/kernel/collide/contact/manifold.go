@@ -142,7 +142,7 @@ func (s *State) Conclude(q *Query, r *Result, measured bool) {
 			if closing > s.Settings.Margin {
 				s.guard(p, q, r, closing*(1-time))
 			}
-			s.store(p, &s.Manifolds[q.Pair], q, r)
+			s.store(p, q, r)
 			return
 		}
 		advance := (max(gap, 0) + q.Tolerance/4) / closing
@@ -186,45 +186,55 @@ func (s *State) guard(p *Pair, q *Query, r *Result, travel float32) {
 
 // store makes a result a pair's manifold. A point that continues an old one takes its ID and load, and the others
 // share the load that is left.
-func (s *State) store(p *Pair, m *Manifold, q *Query, r *Result) {
-	var old Manifold
-	if p.Count > 0 {
-		old = *m
+func (s *State) store(p *Pair, q *Query, r *Result) {
+	if p.Slot == 0 {
+		p.Slot = 1 + lane.AtomicAdd(&s.LastSlot[0], 1)
 	}
-	*m = Manifold{Radii: q.Radii, Serial: old.Serial, Load: Load{Friction: old.Load.Friction, Twist: old.Load.Twist}}
+	m := &s.Manifolds[p.Slot]
+	if p.Count == 0 {
+		*m = Manifold{}
+	}
+	var anchors [4]Anchor
+	var ids [4]int32
+	var pushes [4]float32
 	count, unmatched, taken, square := int32(0), float32(0), int32(0), q.Tolerance*q.Tolerance
 	for i := range 4 {
-		point := r.Points[i]
-		anchor := Anchor{point.At.AddScaled(r.Normal, -point.Gap), q.Axes.In(point.At.Sub(q.Shift))}
-		for j := range count {
-			if squareDistance(anchor.OnB, m.Anchors[j].OnB) <= square {
-				point.Gap = Far
-			}
-		}
-		if !(point.Gap <= q.Keep) {
+		at, gap := r.Points[i].At, r.Points[i].Gap
+		if !(gap <= q.Keep) {
 			continue
 		}
-		match, least := int32(-1), matchRange*matchRange*square
+		onA, onB := at.AddScaled(r.Normal, -gap), q.Axes.In(at.Sub(q.Shift))
+		for j := range count {
+			if squareDistance(onB, anchors[j].OnB) <= square {
+				gap = Far
+			}
+		}
+		if gap == Far {
+			continue
+		}
+		match, least := int32(-1), ordered(matchRange*matchRange*square)
 		for j := range p.Count {
-			if d := min(squareDistance(anchor.OnA, old.Anchors[j].OnA), squareDistance(anchor.OnB, old.Anchors[j].OnB)); d <= least && taken>>j&1 == 0 {
+			if d := min(ordered(squareDistance(onA, m.Anchors[j].OnA)), ordered(squareDistance(onB, m.Anchors[j].OnB))); d <= least && taken>>j&1 == 0 {
 				match, least = j, d
 			}
 		}
-		if m.Anchors[count] = anchor; match >= 0 {
-			m.IDs[count], m.Load.Push[count], old.Load.Push[match] = old.IDs[match], old.Load.Push[match], 0
+		if anchors[count].OnA, anchors[count].OnB = onA, onB; match >= 0 {
+			ids[count], pushes[count], m.Load.Push[match] = m.IDs[match], m.Load.Push[match], 0
 			taken |= 1 << match
 		} else {
-			m.IDs[count], m.Load.Push[count] = m.Serial, -1
+			ids[count], pushes[count] = m.Serial, -1
 			m.Serial++
 			unmatched++
 		}
 		count++
 	}
-	for i := range count {
-		if m.Load.Push[i] < 0 {
-			m.Load.Push[i] = (old.Load.Push[0] + old.Load.Push[1] + old.Load.Push[2] + old.Load.Push[3]) / unmatched
+	left := m.Load.Push[0] + m.Load.Push[1] + m.Load.Push[2] + m.Load.Push[3]
+	for i := range 4 {
+		if m.IDs[i], m.Load.Push[i] = ids[i], pushes[i]; pushes[i] < 0 {
+			m.Load.Push[i] = left / unmatched
 		}
 	}
+	m.Anchors, m.Radii = anchors, q.Radii
 	if p.Count, p.Normal = count, q.Frame.Out(r.Normal); count == 0 {
 		p.Tag = 0
 	}

@@ -6,8 +6,6 @@ const (
 	StashSize = 32      // partners of one item that counting keeps, so that listing need not search again
 	MaxPairs  = 1 << 26 // so that a solver's positions fit an int32
 	SumBlock  = 64      // numbers for one item of a prefix sum
-
-	everyChild = 1<<Fanout - 1
 )
 
 // A Partner is the other item of a pair, and the triangle of it. A pair is listed under its smaller item, so that the
@@ -28,32 +26,37 @@ func (s *State) oldRange(i int32) (first, end int32) {
 	return s.OldStarts[i], s.OldStarts[i+1]
 }
 
-// findPartners puts as many of an item's partners in list[first:] as there is room for, and returns their number.
-// Those of an item that has its old box are its old ones, except where the partner has a new box.
-func (s *State) findPartners(i int32, list []Partner, first, room int32) int32 {
-	item, bounds, count := &s.Items[i], &s.Bounds[i], int32(0)
-	if item.Size == Far {
-		return 0
-	}
+// The searches for partners.
+const (
+	searchAll     = iota // for the item's own pairs
+	searchStatic         // for those with static items that have new boxes
+	searchAndTell        // as searchAll, and adds the item to the stashes of smaller ones that have their old boxes
+)
+
+// search puts an item's partners in list[first+count:], as far as there is room, and returns the new count.
+func (s *State) search(i, how int32, list []Partner, first, count, room int32) int32 {
+	item, bounds := &s.Items[i], &s.Bounds[i]
 	var items, triangles walk
-	items.begin(s.Settings.Root, bounds.Box, everyChild*uint32(bounds.Moved))
-	for k, end := s.oldRange(i); bounds.Moved == 0 && k < end; k++ {
-		if p := s.OldPairs[k].partner(i); s.Bounds[p.Item].Moved == 0 {
-			if count < room {
-				list[first+count] = p
-			}
-			count++
-		}
+	if items.begin(s.Settings.Root, bounds.Box); how == searchStatic {
+		items.forced = 0
 	}
 	for leaf := items.next(s.Nodes); leaf >= 0; leaf = items.next(s.Nodes) {
 		j := s.Leaves[leaf]
 		other := &s.Items[j]
-		if other.Size < item.Size || other.Size == item.Size && j <= i || item.Group > 0 && other.Group == item.Group {
+		if j == i || item.Group > 0 && other.Group == item.Group {
+			continue
+		}
+		if other.Size < item.Size || other.Size == item.Size && j < i {
+			if how == searchAndTell && s.Bounds[j].Moved == 0 {
+				if at := lane.AtomicAdd(&s.Sums[j], 1); at < StashSize {
+					s.Stash[StashSize*j+at] = Partner{i, 0}
+				}
+			}
 			continue
 		}
 		part, isMesh := int32(0), other.Size == Far && s.Shapes[other.Shape].Kind == Mesh
 		if isMesh {
-			triangles.begin(s.Shapes[other.Shape].Root, localBox(bounds.Box.grown(s.Settings.Margin/2+s.Paces[j].Next), other), everyChild)
+			triangles.begin(s.Shapes[other.Shape].Root, localBox(bounds.Box.grown(s.Settings.Margin/2+s.Bounds[j].Stride), other))
 			part = triangles.next(s.MeshNodes)
 		}
 		for part >= 0 && count <= MaxPairs {
@@ -76,14 +79,34 @@ func localBox(box AABB, item *Item) AABB {
 	return AABB{centre.Sub(half), centre.Add(half)}
 }
 
-// CountPairs counts an item's pairs into State.Sums. Once there are too many in all, it gives up at once.
-func (s *State) CountPairs(i int32) {
-	count := int32(0)
-	if lane.AtomicLoad(&s.Tally[TallyFault]) != 0 {
-		count = s.findPartners(i, s.Stash, StashSize*i, StashSize)
+// KeepPairs counts into State.Sums the pairs of an item that has its old box, except those with a moving partner that has a
+// new one. A static partner may have very many, so it does not search for them itself.
+func (s *State) KeepPairs(i int32) {
+	if s.Sums[i] = 0; s.Bounds[i].Moved == 0 && s.Items[i].Size != Far {
+		count := int32(0)
+		for k, end := s.oldRange(i); k < end; k++ {
+			if p := s.OldPairs[k].partner(i); s.Bounds[p.Item].Moved == 0 {
+				if count < StashSize {
+					s.Stash[StashSize*i+count] = p
+				}
+				count++
+			}
+		}
+		if s.Nodes[s.Settings.Root].Moved != 0 {
+			count = s.search(i, searchStatic, s.Stash, StashSize*i, count, StashSize)
+		}
+		s.Sums[i] = count
 	}
-	if s.Sums[i] = count; count > StashSize && lane.AtomicAdd(&s.Tally[TallySpilled], count) > MaxPairs-count {
-		lane.AtomicMin(&s.Tally[TallyFault], 0)
+}
+
+// FindPairs counts the pairs of an item that has a new box, under itself and under its partners. Once there are too many in
+// all, it gives up at once.
+func (s *State) FindPairs(i int32) {
+	if s.Bounds[i].Moved != 0 && s.Items[i].Size != Far && lane.AtomicLoad(&s.Tally[TallyFault]) != 0 {
+		count := s.search(i, searchAndTell, s.Stash, StashSize*i, 0, StashSize)
+		if s.Sums[i] = count; count > StashSize && lane.AtomicAdd(&s.Tally[TallyCrowd], count) > MaxPairs-count {
+			lane.AtomicMin(&s.Tally[TallyFault], 0)
+		}
 	}
 }
 
@@ -96,7 +119,8 @@ func (s *State) ListPairs(i int32) {
 	list, at := s.Stash, StashSize*i
 	if count > StashSize {
 		list, at = s.Spill, first
-		s.findPartners(i, list, at, count)
+		// Boxes that have not changed overlap as they did, so a whole search finds just those that were counted.
+		s.search(i, searchAll, list, at, 0, count)
 	}
 	shellSort(list, at, count)
 	old, end := s.oldRange(i)
@@ -110,9 +134,13 @@ func (s *State) ListPairs(i int32) {
 			pair.A, pair.B = i, p.Item
 		}
 		if old < end && s.OldPairs[old].A == pair.A && s.OldPairs[old].B == pair.B && s.OldPairs[old].Part == pair.Part {
-			if pair = s.OldPairs[old]; pair.Count > 0 {
-				s.Manifolds[first+k] = s.OldManifolds[old]
+			pair = s.OldPairs[old]
+		}
+		if s.Settings.Compact != 0 {
+			if pair.Count > 0 {
+				s.Manifolds[1+first+k] = s.OldManifolds[pair.Slot]
 			}
+			pair.Slot = 1 + first + k
 		}
 		s.Pairs[first+k] = pair
 	}

@@ -1,6 +1,8 @@
 package contact
 
 import (
+	"math"
+
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/kernel/spmd/lane"
 )
@@ -47,7 +49,8 @@ func (t *trace) begin(root int32, origin, direction geom.Vec3) {
 	t.depth, t.stack[0], t.entries[0] = 1, root, 0
 }
 
-func product(v, w geom.Vec3) geom.Vec3 { return geom.V(v.X*w.X, v.Y*w.Y, v.Z*w.Z) }
+// entrySide returns how far the side by which a ray enters lies from the low side, in Boxes.
+func entrySide(direction float32) uint32 { return math.Float32bits(direction) >> 31 * 3 }
 
 // next returns another leaf whose box the ray enters within the given length, or -1.
 func (t *trace) next(nodes []Node, length float32) int32 {
@@ -60,16 +63,20 @@ func (t *trace) next(nodes []Node, length float32) int32 {
 		if index < 0 {
 			return ^index
 		}
-		n := &nodes[index]
-		for child := range int32(Fanout) {
-			box := n.box(child)
-			slack := splat(4e-7 * abs3(box.Lo).Add(abs3(box.Hi)).Dot(splat(1)))
-			lo, hi := product(box.Lo.Sub(slack).Sub(t.origin), t.inverse), product(box.Hi.Add(slack).Sub(t.origin), t.inverse)
-			near, far := min3(lo, hi), max3(lo, hi)
-			entry, exit := max(max(near.X, near.Y), max(near.Z, 0))*(1-1e-6), min(min(far.X, far.Y), min(far.Z, length))
-			if !(entry <= exit && n.Used>>child&1 != 0) {
-				continue
-			}
+		n, origin, inverse := &nodes[index], t.origin, t.inverse
+		x, y, z := entrySide(inverse.X), entrySide(inverse.Y), entrySide(inverse.Z)
+		nearX, nearY, nearZ, farX, farY, farZ := &n.Boxes[x], &n.Boxes[1+y], &n.Boxes[2+z], &n.Boxes[3-x], &n.Boxes[4-y], &n.Boxes[5-z]
+		var entries [Fanout]int32
+		missed := uint32(0)
+		for i := range Fanout {
+			// A few units in the last place make up for rounding.
+			entries[i] = max(ordered((nearX[i]-origin.X)*inverse.X), ordered((nearY[i]-origin.Y)*inverse.Y), ordered((nearZ[i]-origin.Z)*inverse.Z), 8) - 8
+			exit := min(ordered((farX[i]-origin.X)*inverse.X), ordered((farY[i]-origin.Y)*inverse.Y), ordered((farZ[i]-origin.Z)*inverse.Z), ordered(length))
+			missed |= uint32(max(exit, -1)-entries[i]) >> 31 << i
+		}
+		for met := n.Used &^ missed; met != 0; met &= met - 1 {
+			child := lane.LowestBit(met)
+			entry := math.Float32frombits(uint32(entries[child]))
 			at := t.depth
 			for ; at > bottom && t.entries[at-1] < entry; at-- {
 				t.stack[at], t.entries[at] = t.stack[at-1], t.entries[at-1]
@@ -87,10 +94,10 @@ func (t *trace) next(nodes []Node, length float32) int32 {
 func (s *State) CastRay(i int32) {
 	ray := s.Rays[i]
 	direction := ray.Direction.Scale(1 / ray.Direction.Len())
-	best := Hit{Object: -1, Distance: min(ray.Length, Far/2)}
+	best := Hit{Object: -1, Distance: min(lane.Abs(ray.Length), Far/2)}
 	var t trace
 	t.begin(s.Settings.Root, ray.Origin, direction)
-	for leaf := t.next(s.Nodes, best.Distance); leaf >= 0; leaf = t.next(s.Nodes, best.Distance) {
+	for leaf := t.next(s.Nodes, lane.Abs(best.Distance)); leaf >= 0; leaf = t.next(s.Nodes, lane.Abs(best.Distance)) {
 		item := &s.Items[s.Leaves[leaf]]
 		shape, axes := &s.Shapes[item.Shape], AxesOf(item.Pose.Rotation)
 		origin, along := axes.In(ray.Origin.Sub(item.Pose.Position)), axes.In(direction)
@@ -174,7 +181,7 @@ func (s *State) hitMesh(hit *Hit, root int32, origin, along geom.Vec3, length fl
 		inverse, slack := reciprocal(p.Dot(e)), edgeSlack+5e-7*from.Len()/triangle.Size
 		u, v, distance := from.Dot(p)*inverse, along.Dot(q)*inverse, f.Dot(q)*inverse
 		if u >= -slack && v >= -slack && u+v <= 1+slack && distance >= 0 && distance <= length && p.Dot(e) != 0 {
-			length = distance
+			length = lane.Abs(distance)
 			hit.Triangle, hit.Distance, hit.Normal = triangle.ID, distance, triangle.Normal.Scale(-lane.Sign(triangle.Normal.Dot(along)))
 		}
 	}

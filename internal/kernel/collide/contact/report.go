@@ -59,11 +59,11 @@ func (s *State) CountReport(i int32) { s.Sums[i] = min(s.Pairs[i].Count, 1) }
 
 // WriteReport writes the manifold of a pair that was counted, for where its items now are.
 func (s *State) WriteReport(i int32) {
-	p, m := &s.Pairs[i], &s.Manifolds[i]
+	p := &s.Pairs[i]
 	if p.Count == 0 || s.Sums[i] >= s.Settings.Room {
 		return
 	}
-	a, b := &s.Items[p.A], &s.Items[p.B]
+	a, b, m := &s.Items[p.A], &s.Items[p.B], &s.Manifolds[p.Slot]
 	r := Report{A: p.A, B: p.B, Normal: p.Normal, Count: p.Count}
 	if a.Shape != NoShape && s.Shapes[a.Shape].Kind == Mesh {
 		r.Triangle = s.Triangles[p.Part].ID

@@ -7,6 +7,8 @@
 package contact
 
 import (
+	"math"
+
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/kernel/spmd/lane"
 )
@@ -35,10 +37,14 @@ type State struct {
 	Leaves []int32 // the items, in the tree's order
 	Nodes  []Node
 
-	Stash, Spill            []Partner // StashSize for each item; and the whole lists of those that have more
-	Starts, OldStarts       []int32   // where each item's pairs begin, and where the last end
-	Pairs, OldPairs         []Pair
+	Stash, Spill      []Partner // StashSize for each item; and the whole lists of those that have more
+	Starts, OldStarts []int32   // where each item's pairs begin, and where the last end
+	Pairs, OldPairs   []Pair
+
+	// A pair takes the next slot when it first touches. Now and then the manifolds are compacted, from OldManifolds.
+	// Slot 0 is for the padding of a solver's vectors.
 	Manifolds, OldManifolds []Manifold
+	LastSlot                []int32 // one number
 
 	Sums  []int32 // the working space of a prefix sum
 	Tally []int32 // what the kernels tell the host
@@ -54,14 +60,15 @@ type State struct {
 
 // Settings are the numbers that the kernels share.
 type Settings struct {
-	Margin float32 // the widest gap that gets a contact
-	Count  int32   // of the items
-	Listed int32   // items that the old pairs cover
-	Root   int32   // of the tree
-	Shapes int32
-	Unseen int32 // 1 if the pairs have yet to see the last moves
-	Tight  int32 // 1 to fit the tree to the objects as they are, and not to their enlarged boxes
-	Room   int32 // in the call's output
+	Margin  float32 // the widest gap that gets a contact
+	Count   int32   // of the items
+	Listed  int32   // items that the old pairs cover
+	Root    int32   // of the tree
+	Shapes  int32
+	Unseen  int32 // 1 if the pairs have yet to see the last moves
+	Tight   int32 // 1 to fit the tree to the objects as they are, and not to their enlarged boxes
+	Compact int32 // 1 to move the manifolds as the pairs are listed
+	Room    int32 // in the call's output
 }
 
 // A Range is the part of an array that a kernel works on, and where the level next to it begins.
@@ -69,10 +76,10 @@ type Range struct{ First, Count, Other int32 }
 
 // The elements of State.Tally.
 const (
-	TallyFault   = iota // the first invalid argument
-	TallyMoved          // not 0 if some item has a new box
-	TallySpilled        // the pairs of the items that overflow their stash
-	TallyMoves          // how many items have a new box
+	TallyFault = iota // the first invalid argument
+	TallyMoved        // not 0 if some item has a new box
+	TallyCrowd        // the pairs of the items that have more than a stash holds
+	TallyMoves        // how many items have a new box
 	TallySize
 )
 
@@ -95,7 +102,8 @@ type Shape struct {
 	Root         int32 // of a mesh's tree
 }
 
-// A Core is a convex polytope, as ranges of State.Points and State.Faces. A segment and a triangle list no faces.
+// A Core is a convex polytope, as ranges of State.Points and State.Faces. The faces' normals follow its vertices.
+// A segment and a triangle list no faces.
 type Core struct{ Vertex, Vertices, Face, Faces int32 }
 
 // A Face is a polygon whose corners go anticlockwise as seen from outside.
@@ -144,7 +152,8 @@ type Pace struct{ Past, Next float32 }
 type Bounds struct {
 	Box   AABB
 	Moved int32 // 1 if it is new since the pairs were listed
-	_     int32
+
+	Stride float32 // how far it was expected to move when the box was made
 }
 
 // A Pair is two items whose boxes overlap.
@@ -152,6 +161,7 @@ type Pair struct {
 	A, B   int32
 	Count  int32     // of its manifold's points
 	Normal geom.Vec3 // from A to B; without points, the last separating axis
+	Slot   int32     // of its manifold; 0 until it first has points
 	Part   int32     // of A, in State.Triangles
 	Slack  float32   // how far the items may move before it is measured again
 	Tag    int32     // the solver's; it becomes 0 when the pair has no points
@@ -186,6 +196,9 @@ func min3(v, w geom.Vec3) geom.Vec3 {
 func max3(v, w geom.Vec3) geom.Vec3 {
 	return geom.V(max(v.X, w.X), max(v.Y, w.Y), max(v.Z, w.Z))
 }
+
+// ordered returns a number that is negative if x is, and otherwise compares as x does. Integers are compared without a branch.
+func ordered(x float32) int32 { return int32(math.Float32bits(x)) }
 
 func splat(x float32) geom.Vec3 { return geom.V(x, x, x) }
 

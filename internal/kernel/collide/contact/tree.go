@@ -26,6 +26,9 @@ func (b AABB) Union(c AABB) AABB { return AABB{min3(b.Lo, c.Lo), max3(b.Hi, c.Hi
 
 func (b AABB) grown(by float32) AABB { return AABB{b.Lo.Sub(splat(by)), b.Hi.Add(splat(by))} }
 
+// Padded returns the box grown by a few roundings, so that no ray misses it and hits what it holds.
+func (b AABB) Padded() AABB { return b.grown(4e-7 * abs3(b.Lo).Add(abs3(b.Hi)).Dot(splat(1))) }
+
 func (b AABB) swept(by geom.Vec3) AABB {
 	return AABB{b.Lo.Add(min3(by, geom.Vec3{})), b.Hi.Add(max3(by, geom.Vec3{}))}
 }
@@ -36,15 +39,15 @@ func (b *AABB) holds(c *AABB) bool {
 
 func (b *AABB) girth() float32 { return b.Hi.Sub(b.Lo).Dot(splat(1)) }
 
-// Boxes are those of a node's children.
-type Boxes struct{ LoX, LoY, LoZ, HiX, HiY, HiZ [Fanout]float32 }
+// Boxes are those of a node's children: their low sides along x, y and z, and then their high sides.
+type Boxes [6][Fanout]float32
 
 // overlaps returns a bit for each box that overlaps b. It tests signs, since branches here could not be predicted.
 func (c *Boxes) overlaps(b *AABB) uint32 {
 	lo, hi, apart := b.Lo, b.Hi, uint32(0)
 	for i := range Fanout {
-		signs := math.Float32bits(hi.X-c.LoX[i]) | math.Float32bits(hi.Y-c.LoY[i]) | math.Float32bits(hi.Z-c.LoZ[i]) |
-			math.Float32bits(c.HiX[i]-lo.X) | math.Float32bits(c.HiY[i]-lo.Y) | math.Float32bits(c.HiZ[i]-lo.Z)
+		signs := math.Float32bits(hi.X-c[0][i]) | math.Float32bits(hi.Y-c[1][i]) | math.Float32bits(hi.Z-c[2][i]) |
+			math.Float32bits(c[3][i]-lo.X) | math.Float32bits(c[4][i]-lo.Y) | math.Float32bits(c[5][i]-lo.Z)
 		apart |= signs >> 31 << i
 	}
 	return ^apart
@@ -54,7 +57,7 @@ func (c *Boxes) overlaps(b *AABB) uint32 {
 type Node struct {
 	Boxes Boxes
 	First int32  // child; its complement for a leaf
-	Moved uint32 // a bit for each child that holds a new box
+	Moved uint32 // a bit for each child that holds a static item with a new box
 	Moves int32  // the new boxes below it
 	Used  uint32 // a bit for each child that has a box
 }
@@ -67,12 +70,12 @@ func (n *Node) Set(child int32, b AABB) {
 		n.Used |= 1 << child
 	}
 	c := &n.Boxes
-	c.LoX[child], c.LoY[child], c.LoZ[child], c.HiX[child], c.HiY[child], c.HiZ[child] = b.Lo.X, b.Lo.Y, b.Lo.Z, b.Hi.X, b.Hi.Y, b.Hi.Z
+	c[0][child], c[1][child], c[2][child], c[3][child], c[4][child], c[5][child] = b.Lo.X, b.Lo.Y, b.Lo.Z, b.Hi.X, b.Hi.Y, b.Hi.Z
 }
 
 func (n *Node) box(child int32) AABB {
 	c := &n.Boxes
-	return AABB{geom.V(c.LoX[child], c.LoY[child], c.LoZ[child]), geom.V(c.HiX[child], c.HiY[child], c.HiZ[child])}
+	return AABB{geom.V(c[0][child], c[1][child], c[2][child]), geom.V(c[3][child], c[4][child], c[5][child])}
 }
 
 // Whole returns the box around a node's children.
@@ -94,8 +97,8 @@ type walk struct {
 	stack  [stackSize]int32
 }
 
-func (w *walk) begin(root int32, box AABB, forced uint32) {
-	w.box, w.forced, w.leaves, w.depth, w.stack[0] = box, forced, 0, 1, root
+func (w *walk) begin(root int32, box AABB) {
+	w.box, w.forced, w.leaves, w.depth, w.stack[0] = box, 1<<Fanout-1, 0, 1, root
 }
 
 // next returns another leaf, or -1.
@@ -159,11 +162,14 @@ func (s *State) Move(i int32, pose geom.Pose) {
 	item.Pose = pose
 }
 
+// IsNew reports whether the pairs have yet to be listed for an item as it is.
+func (s *State) IsNew(i int32) bool { return s.Items[i].Changed != 0 || i >= s.Settings.Listed }
+
 // Predict says how an item will move in the coming step, and gives it a new box if that may take it out of its own.
 func (s *State) Predict(i int32, sweep geom.Vec3, turn float32) {
 	item, pace, bounds := &s.Items[i], &s.Paces[i], &s.Bounds[i]
-	if bounds.Moved = item.Changed; item.Changed != 0 {
-		item.Changed, pace.Past, bounds.Box = 0, Far, Empty()
+	if bounds.Moved = 0; s.IsNew(i) {
+		item.Changed, pace.Past, bounds.Box, bounds.Moved = 0, Far, Empty(), 1
 	}
 	item.Sweep, item.Turn, pace.Next = sweep, min(turn, 1), sweep.Len()
 	if item.Shape != NoShape {
@@ -172,9 +178,12 @@ func (s *State) Predict(i int32, sweep geom.Vec3, turn float32) {
 		pace.Next += spin
 		needed := s.tight(item).swept(sweep).grown(s.Settings.Margin/2 + spin)
 		roomy := needed.swept(sweep.Scale(stepsAhead)).grown(skinShare * min(shape.Reach+shape.Radius, 2*shape.Thin))
+		if !(roomy.girth() < Far) {
+			roomy = Empty() // it has left the range of the numbers
+		}
 		// A mesh's triangles have no enlarged boxes, so any move of it counts.
 		if !bounds.Box.holds(&needed) || bounds.Box.girth() > 1.25*roomy.girth() || shape.Kind == Mesh && pace.Past+pace.Next > 0 {
-			bounds.Box, bounds.Moved = roomy, 1
+			*bounds = Bounds{roomy, 1, pace.Next}
 		}
 	}
 	if bounds.Moved != 0 {
@@ -190,10 +199,11 @@ func (s *State) FitLeaves(i int32) {
 		box := Empty()
 		if leaf := Fanout*i + child; leaf < s.Settings.Count {
 			bounds := &s.Bounds[s.Leaves[leaf]]
-			n.Moved |= uint32(bounds.Moved) << child
-			n.Moves += bounds.Moved
+			if n.Moves += bounds.Moved; bounds.Moved != 0 && s.Items[s.Leaves[leaf]].Size == Far {
+				n.Moved |= 1 << child
+			}
 			if box = bounds.Box; s.Settings.Tight != 0 {
-				box = s.tight(&s.Items[s.Leaves[leaf]])
+				box = s.tight(&s.Items[s.Leaves[leaf]]).Padded()
 			}
 		}
 		n.Set(child, box)
@@ -209,7 +219,7 @@ func (s *State) FitNodes(i int32) {
 		if Fanout*i+child < s.Range.Count {
 			below := &s.Nodes[n.First+child]
 			box = below.Whole()
-			n.Moved |= uint32(min(below.Moves, 1)) << child
+			n.Moved |= min(below.Moved, 1) << child
 			n.Moves += below.Moves
 		}
 		n.Set(child, box)

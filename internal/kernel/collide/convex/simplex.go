@@ -49,13 +49,19 @@ func (s *Simplex) Advance(w Point) (done bool) {
 		least    = float32(math.MaxFloat32)
 		enclosed = v.Dot(w.At) < 0
 	)
-	for i := 0; i < 3 && least > 0; i++ {
-		e, f, g := s.Corners[i].At.Sub(w.At), s.Corners[(i+1)%3].At.Sub(w.At), s.Corners[(i+2)%3].At.Sub(w.At)
+	e, f, g, sides := s.Corners[0].At.Sub(w.At), s.Corners[1].At.Sub(w.At), s.Corners[2].At.Sub(w.At), 3
+	if same(f, g) { // a point has one side, and a segment two
+		if sides = 2; same(e, f) {
+			sides = 1
+		}
+	}
+	for i := 0; i < sides && least > 0; i++ {
 		side := nearestOnSide(w.At, e, f, g)
 		enclosed = enclosed && side.facesAway
 		if side.excess < least {
 			best, first, least = side, i, side.excess
 		}
+		e, f, g = f, g, e
 	}
 	if enclosed && least > 0 {
 		best.nearest = geom.Vec3{}
@@ -65,6 +71,8 @@ func (s *Simplex) Advance(w Point) (done bool) {
 	s.Nearest = Point{best.nearest, w.OnA.AddScaled(p.OnA.Sub(w.OnA), best.s).AddScaled(q.OnA.Sub(w.OnA), best.t)}
 	return s.Touches()
 }
+
+func same(v, w geom.Vec3) bool { return v.X == w.X && v.Y == w.Y && v.Z == w.Z }
 
 // A side is what one face of a tetrahedron offers as the nearest point.
 type side struct {

@@ -48,3 +48,16 @@ type Wave struct {
 	Corners [3]Points
 	Nearest Points
 }
+
+// SoloLanes is the length of the narrowest vector, which has room for the three sides.
+const SoloLanes = 4
+
+// A Solo is the state of GJK on one pair.
+type Solo struct {
+	Axes    [3]geom.Vec3 // of B, in the frame of A
+	Shift   geom.Vec3    // from A's centre to B's
+	Scale   float32
+	Nearest Point
+
+	Rows [11][SoloLanes]float32 // the assembly's working space
+}

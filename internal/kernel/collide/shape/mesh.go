@@ -101,7 +101,7 @@ func (t *Table) addMesh(s Shape) int32 {
 				triangle.Wings[i] = areaVector(p[i], p[(i+1)%3], s.points[far]).cross(wide(p[(i+1)%3]).sub(wide(p[i]))).unit()
 			}
 		}
-		t.Triangles, t.Points, boxes[leaf] = append(t.Triangles, triangle), append(t.Points, p[:]...), bound(p[:])
+		t.Triangles, t.Points, boxes[leaf] = append(t.Triangles, triangle), append(t.Points, p[:]...), bound(p[:]).Padded()
 	}
 	return t.addTree(boxes, first)
 }

@@ -6,37 +6,64 @@ import (
 )
 
 const (
-	orderGrain = 1 << 11 // leaves that are worth splitting on two workers
+	orderGrain = 1 << 11 // leaves that are worth ordering on several workers
 	maxSamples = 32      // of a range, from which its longest axis is judged
 )
 
 // Order arranges the centres from first to end as the leaves of a tree in which node i of each level has the children
 // from i·Fanout on. It splits near the median along the longest axis, at the boundary of as high a node as it can.
 func Order(centres []contact.Centre, first, end, workers int) {
+	j := orderJob{centres: centres, first: first, end: end}
+	if workers > 1 && end-first >= orderGrain {
+		parallel.Between(workers, func() { j.Run(0, 0) })
+		for j.depth = 1; 1<<j.depth < 2*workers; j.depth++ {
+			parallel.For(workers, 1<<j.depth, j)
+		}
+	}
+	j.whole = true
+	parallel.For(workers, 1<<j.depth, j)
+}
+
+// An orderJob splits each of the ranges at one depth: once, or if whole is set all the way down.
+type orderJob struct {
+	centres           []contact.Centre
+	first, end, depth int
+	whole             bool
+}
+
+func (j orderJob) Run(_, task int) {
+	first, end := j.first, j.end
+	for bit := j.depth - 1; bit >= 0; bit-- {
+		if task>>bit&1 == 0 {
+			end = middle(first, end)
+		} else {
+			first = middle(first, end)
+		}
+	}
+	j.split(first, end)
+}
+
+func (j *orderJob) split(first, end int) {
+	if m := middle(first, end); m < end {
+		partition(j.centres[first:end], m-first, longestAxis(j.centres[first:end]))
+		if j.whole {
+			j.split(first, m)
+			j.split(m, end)
+		}
+	}
+}
+
+// middle returns where a range is split, or its end if it lies in one node.
+func middle(first, end int) int {
 	if first/contact.Fanout >= (end-1)/contact.Fanout {
-		return
+		return end
 	}
 	block := contact.Fanout
 	for first/(block*contact.Fanout) != (end-1)/(block*contact.Fanout) {
 		block *= contact.Fanout
 	}
-	middle := (first/block + (end-1)/block + 1) / 2 * block
-	partition(centres[first:end], middle-first, longestAxis(centres[first:end]))
-	if workers > 1 && end-first >= orderGrain {
-		parallel.For(2, 2, halves{centres, [3]int{first, middle, end}, (workers + 1) / 2})
-		return
-	}
-	Order(centres, first, middle, 1)
-	Order(centres, middle, end, 1)
+	return (first/block + (end-1)/block + 1) / 2 * block
 }
-
-type halves struct {
-	centres []contact.Centre
-	bounds  [3]int
-	workers int
-}
-
-func (h halves) Run(_, half int) { Order(h.centres, h.bounds[half], h.bounds[half+1], h.workers) }
 
 // longestAxis goes by the mean distance from the mean, which one stray object changes little.
 func longestAxis(centres []contact.Centre) (longest int) {

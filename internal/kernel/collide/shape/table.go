@@ -49,6 +49,9 @@ func (t *Table) Add(s Shape) string {
 	r.Thin = max(r.Thin, min(r.Reach/100, 1), 1e-9)
 	r.Core.Vertex, r.Core.Vertices, r.Core.Faces = int32(len(t.Points)), int32(len(vertices)), int32(len(t.Faces))-r.Core.Face
 	t.Shapes, t.Points = append(t.Shapes, r), append(t.Points, vertices...)
+	for _, f := range t.Faces[r.Core.Face:] {
+		t.Points = append(t.Points, f.Normal)
+	}
 	return ""
 }
 

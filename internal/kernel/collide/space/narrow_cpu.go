@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	taskPairs = 512 // enough to fill a few vectors of each test when most pairs keep their manifolds
+	taskPairs = 384 // enough to fill a few vectors of each test when most pairs keep their manifolds
 	batchSize = 16  // pairs that are tested together: the widest vector
 )
 
@@ -19,22 +19,27 @@ var directTests = [...]func(machine.ISA, []float32, []contact.Query, []contact.R
 	contact.RoundRound: kernel.RoundRound, contact.BoxRound: kernel.BoxRound, contact.BoxBox: kernel.BoxBox,
 }
 
-// lanes are a worker's pairs that wait for each direct test.
+// lanes are a worker's pairs that wait for each test.
 type lanes struct {
 	queries [len(directTests)][batchSize]contact.Query
 	counts  [len(directTests)]int
 	results [batchSize]contact.Result
 	slots   [batchSize]int32
 	query   contact.Query
+	wave    wave
+}
+
+func (s *Space) hasVectors() bool {
+	return s.Machine.Kind == dev.Tuned && s.Machine.CPU.ISA != machine.Portable
 }
 
 // Collide brings the manifolds up to date.
 func (s *Space) Collide() {
-	if m := s.Machine; m.Kind != dev.Tuned || m.CPU.ISA == machine.Portable {
+	if m := s.Machine; !s.hasVectors() {
 		s.Run(kernel.Collide, s.Pairs, taskPairs)
 	} else if m.OK() {
-		if len(s.lanes) < m.Workers {
-			s.lanes = make([]lanes, m.Workers)
+		for len(s.lanes) < m.Workers {
+			s.lanes = append(s.lanes, &lanes{wave: wave{firstCell: s.cores.addTriangles()}})
 		}
 		parallel.For(m.Workers, mem.CeilDiv(s.Pairs, taskPairs), collideJob{s})
 	}
@@ -44,7 +49,7 @@ func (s *Space) Collide() {
 type collideJob struct{ *Space }
 
 func (j collideJob) Run(worker, task int) {
-	l, state := &j.lanes[worker], j.State
+	l, state := j.lanes[worker], j.State
 	for i, end := int32(task*taskPairs), int32(min((task+1)*taskPairs, j.Pairs)); i < end; i++ {
 		if !state.Due(i) {
 			continue
@@ -53,7 +58,7 @@ func (j collideJob) Run(worker, task int) {
 		switch test := l.query.Test; test {
 		case contact.NoTest:
 		case contact.General:
-			state.Conclude(&l.query, &l.results[0], false)
+			l.wave.add(j.Space, &l.query)
 		default:
 			l.queries[test][l.counts[test]] = l.query
 			if l.counts[test]++; l.counts[test] == batchSize {
@@ -63,6 +68,9 @@ func (j collideJob) Run(worker, task int) {
 	}
 	for test := range directTests {
 		j.flush(l, test)
+	}
+	for l.wave.busy != 0 {
+		l.wave.step(j.Space)
 	}
 }
 

@@ -17,12 +17,13 @@ const (
 	MaxItems = 1 << 24
 
 	// Items in one task, for kernels that take some nanoseconds for each, some tens, and some hundreds.
-	LightTask, MediumTask, HeavyTask = 2048, 256, 64
+	LightTask, MediumTask, HeavyTask = 1024, 128, 32
 
 	// Grain is the number of items that justifies one more worker.
 	Grain = 256
 
-	noFault = math.MaxInt32
+	scanTask = 256 // blocks of a prefix sum
+	noFault  = math.MaxInt32
 )
 
 // A Space is a state on a machine, and what the host knows about it.
@@ -33,10 +34,12 @@ type Space struct {
 	Pairs   int
 
 	tree   tree
+	slots  int  // of manifolds
 	relist bool // a call failed before the pairs were listed
 	tally  [contact.TallySize]int32
 	word   [1]int32
-	lanes  []lanes // for each worker
+	lanes  []*lanes // for each worker
+	cores  cores
 }
 
 // Init lays out the shapes, or fails the call at the first bad one.
@@ -48,6 +51,9 @@ func (s *Space) Init(m *spmd.Machine, state *contact.State, shapes []shape.Shape
 			m.Invalid("shape %d %s", i, fault)
 		}
 	}
+	if s.hasVectors() {
+		s.cores = newCores(&t, kernel.Lanes(m.CPU.ISA))
+	}
 	state.Settings.Margin, state.Settings.Shapes = margin, int32(len(shapes))
 	spmd.Set(m, &state.Shapes, t.Shapes)
 	spmd.Set(m, &state.Points, t.Points)
@@ -55,6 +61,7 @@ func (s *Space) Init(m *spmd.Machine, state *contact.State, shapes []shape.Shape
 	spmd.Set(m, &state.Triangles, t.Triangles)
 	spmd.Set(m, &state.MeshNodes, t.Nodes)
 	spmd.Grow(m, &state.Tally, contact.TallySize, 0)
+	spmd.Grow(m, &state.LastSlot, 1, 0)
 }
 
 // Run runs one of package contact's kernels.
@@ -116,27 +123,36 @@ func (s *Space) ListPairs() {
 	s.fit(false)
 	spmd.Swap(m, &state.Starts, &state.OldStarts)
 	spmd.Swap(m, &state.Pairs, &state.OldPairs)
-	spmd.Swap(m, &state.Manifolds, &state.OldManifolds)
 	spmd.Grow(m, &state.Stash, contact.StashSize*s.Items, 0)
 	spmd.Grow(m, &state.Starts, s.Items+1, 0)
 	s.ReserveSums(s.Items)
-	s.Run(kernel.CountPairs, s.Items, HeavyTask)
+	s.Run(kernel.KeepPairs, s.Items, MediumTask)
+	s.Run(kernel.FindPairs, s.Items, HeavyTask)
 	if s.Fault() >= 0 {
 		m.Invalid("more than %d pairs of objects overlap", contact.MaxPairs)
 	}
 	s.tree.moves += int64(s.tally[contact.TallyMoves])
 	s.Scan(s.Items)
-	if s.Pairs = s.Total(s.Items); s.Pairs > contact.MaxPairs {
+	if s.Pairs = s.Total(s.Items); uint(s.Pairs) > contact.MaxPairs {
 		m.Invalid("%d pairs of objects overlap, want at most %d", s.Pairs, contact.MaxPairs)
 	}
-	if s.tally[contact.TallySpilled] > 0 {
-		spmd.Grow(m, &state.Spill, s.Pairs, 0)
-	}
-	// One more is for the padding of a solver's vectors.
-	spmd.Grow(m, &state.Pairs, s.Pairs+1, 0)
-	spmd.Grow(m, &state.Manifolds, s.Pairs+1, 0)
+	spmd.Grow(m, &state.Spill, s.Pairs, 0)
+	spmd.Grow(m, &state.Pairs, s.Pairs+1, 0) // one more for the padding of a solver's vectors
+	s.reserveSlots()
 	s.Run(kernel.ListPairs, s.Items, MediumTask)
 	state.Settings.Listed, s.relist = int32(s.Items), false
+}
+
+// reserveSlots sees to it that every pair could take a new manifold.
+func (s *Space) reserveSlots() {
+	m, state := s.Machine, s.State
+	spmd.Read(m, s.word[:], &state.LastSlot, 0)
+	if state.Settings.Compact = 0; int(s.word[0])+s.Pairs >= s.slots || s.relist {
+		state.Settings.Compact, s.slots, s.word[0] = 1, 2*s.Pairs+s.Pairs/4+1, int32(s.Pairs)
+		spmd.Swap(m, &state.Manifolds, &state.OldManifolds)
+		spmd.Grow(m, &state.Manifolds, s.slots, 0)
+		spmd.Write(m, &state.LastSlot, 0, s.word[:])
+	}
 }
 
 // ReserveSums makes room for a prefix sum of n numbers.
@@ -150,11 +166,11 @@ func (s *Space) Scan(n int) { s.scan(0, int32(n)) }
 func (s *Space) scan(first, n int32) {
 	level, blocks := contact.Range{First: first, Count: n, Other: first + n + 1}, max(mem.CeilDiv(int(n), contact.SumBlock), 1)
 	if s.State.Range = level; blocks > 1 {
-		s.Run(kernel.AddUp, blocks, MediumTask)
+		s.Run(kernel.AddUp, blocks, scanTask)
 		s.scan(level.Other, int32(blocks))
 	}
 	s.State.Range = level
-	s.Run(kernel.Spread, blocks, MediumTask)
+	s.Run(kernel.Spread, blocks, scanTask)
 }
 
 // Total returns the total of a Scan.

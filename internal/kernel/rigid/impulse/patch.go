@@ -16,6 +16,7 @@ type Surface struct {
 // about the normal. That takes seven rows where separate points would take twelve.
 type Patch struct {
 	ID       int32 // of the pair; the caller sets it
+	Slot     int32 // of its manifold
 	Pair     Pair
 	Normal   geom.Vec3
 	Stops    [4]Stop
@@ -25,12 +26,15 @@ type Patch struct {
 	Friction float32
 }
 
-// Prepare sets up the constraint. Padding takes the spare pair after the last.
+// Prepare sets up the constraint. Padding takes the spare pair after the last, and the spare manifold.
 func (p *Patch) Prepare(pairs []contact.Pair, manifolds []contact.Manifold, frames []Frame, surfaces []Surface, batch *Batch, rules *Rules) {
 	p.ID = min(p.ID, batch.Last+1)
 	pair := pairs[p.ID]
 	p.Pair, p.Normal = Pair{pair.A, pair.B}, pair.Normal
-	onA, onB, m := surfaces[p.Pair.A], surfaces[p.Pair.B], manifolds[p.ID]
+	if p.Slot = pair.Slot; p.ID > batch.Last {
+		p.Slot = 0
+	}
+	onA, onB, m := surfaces[p.Pair.A], surfaces[p.Pair.B], manifolds[p.Slot]
 	axesA, axesB := contact.AxesOf(onA.Rotation), contact.AxesOf(onB.Rotation)
 	a, b := p.Pair.frames(p.ID, frames, batch)
 	start := b.Position.Sub(a.Position).Dot(p.Normal)
@@ -123,5 +127,5 @@ func (p *Patch) Finish(manifolds []contact.Manifold, rules *Rules) {
 	for i := range 4 {
 		load.Push[i] = p.Stops[i].Row.Impulse * rules.Rate
 	}
-	manifolds[p.ID].Load = load
+	manifolds[p.Slot].Load = load
 }

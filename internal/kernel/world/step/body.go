@@ -50,6 +50,7 @@ type Plan struct {
 	SleepSpeed float32
 	First      int32 // the body of the first argument
 	Known      int32 // the bodies that there were before this call
+	Asleep     int32 // 1 if some body may be asleep
 	Rouse      int32 // 1 to wake every body that has a joint
 
 	Pairs, Chunk, Chunks int32 // the pairs are counted in chunks
@@ -174,7 +175,7 @@ func (s *State) PredictBody(i int32) {
 	switch {
 	case s.moves(i):
 		s.Space.Predict(i, b.Velocity.Add(s.Plan.Fall).Scale(s.Plan.Time), b.Spin.Len()*s.Plan.Time)
-	case s.isStill(i) && pace.Past+pace.Next == 0 && s.Space.Items[i].Changed == 0:
+	case s.isStill(i) && pace.Past+pace.Next == 0 && !s.Space.IsNew(i):
 		s.Space.Bounds[i].Moved = 0
 	default:
 		s.Space.Predict(i, b.Velocity.Scale(s.Plan.Time), b.Spin.Len()*s.Plan.Time)

@@ -115,7 +115,7 @@ func (s *State) TakeColour(i int32) {
 // isSolved reports whether a pair has a constraint in this step.
 func (s *State) isSolved(i int32) bool {
 	p := &s.Space.Pairs[i]
-	return p.Tag != 0 && s.Solver.Motions[p.A].InverseMass+s.Solver.Motions[p.B].InverseMass > 0
+	return p.Tag != 0 && (s.Plan.Asleep == 0 || s.moves(p.A) || s.moves(p.B))
 }
 
 // CountColours is the first pass of a counting sort by colour. Space.Sums has the chunks' counts, colour after colour.
