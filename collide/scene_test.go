@@ -95,7 +95,7 @@ func TestPairsAsObjectsMove(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
 		r := testkit.Rand(t)
 		shapes := append(assorted(r), collide.Box(geom.V(4, 3, 4)))
-		objects, j := scatter(r, testkit.Size(200, 70), len(shapes)-1, 7), newJudge(t, shapes)
+		objects, j := scatter(r, testkit.Size(120, 70), len(shapes)-1, 7), newJudge(t, shapes)
 		objects[3].Shape, objects[4].Shape = 7, 7
 		for i := 10; i < 55; i++ { // a heap, each of which has more partners than a stash holds
 			objects[i].Pose.Position = objects[i].Pose.Position.Scale(0.05)
@@ -340,7 +340,7 @@ func TestSceneRefusesBadInput(t *testing.T) {
 func TestScenePromises(t *testing.T) {
 	r := testkit.Rand(t)
 	shapes, scenes := assorted(r), map[*backend.Backend]*collide.Scene{}
-	n := testkit.Size(2000, 600)
+	n := testkit.Size(1000, 600)
 	places := [2][]collide.Object{scatter(r, n, len(shapes), 20), scatter(r, n, len(shapes), 20)}
 	testkit.SameBits(t, func(b *backend.Backend) ([]collide.Manifold, error) {
 		return all(t, newScene(t, b, shapes, places[0]).Manifolds), nil

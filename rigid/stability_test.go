@@ -45,7 +45,7 @@ func energy(bodies []rigid.Body) (sum float64) {
 
 // The rope hangs a little off the vertical, so that a sideways instability has something to grow from.
 func TestRopeHangsAtRest(t *testing.T) {
-	realBackends(t, func(t *testing.T, b *backend.Backend) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		s := newSolver(t, b, earth)
 		for _, links := range []int{20, 100} {
 			for _, kind := range []rigid.JointKind{rigid.Ball, rigid.Distance} {
@@ -67,7 +67,7 @@ func TestRopeHangsAtRest(t *testing.T) {
 }
 
 func TestSwingingRopesGainNoEnergy(t *testing.T) {
-	realBackends(t, func(t *testing.T, b *backend.Backend) {
+	eachKind(t, func(t *testing.T, b *backend.Backend) {
 		r, s := testkit.Rand(t), newSolver(t, b, earth)
 		for trial := range testkit.Size(12, 2) {
 			links := 2 + r.IntN(60)
