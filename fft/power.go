@@ -32,7 +32,8 @@ func PowerOn[F Float, C Complex](be *backend.Backend, dst backend.Buffer[F], spe
 	case c.Kind == dev.Naive:
 		powerNaive(out.Host, mem.Cast[[2]F](in.Host))
 	default:
-		workers := parallel.Workers(c.CPU.Workers, 2*int64(dst.Len()), pointwiseGrain)
+		// With as many workers as a transform has, each finds its part of the spectrum in its own cache.
+		workers := parallel.Workers(c.CPU.Workers, 2*int64(dst.Len()), 2*grain)
 		parallel.For(workers, mem.CeilDiv(dst.Len(), pointwiseTask/2), powerJob[F]{c.CPU.ISA, out.Host, mem.Cast[F](in.Host)})
 	}
 	return c.End()
