@@ -63,7 +63,7 @@ func deviceBilateralRow[T pixel](t *harness.Table, channels int) {
 		}
 		e.Keep(cpu)
 		e.Describe(cpu.String())
-		f, src := bilateral[T](conv.Mirror), scene[T](channels)
+		f, src := bilateral[T](bilateralRadius, conv.Mirror), scene[T](channels)
 		pair, dst := f.onDevice(e, src), blank(src)
 		pair.Peer = harness.Loop(func() error { return f.ours(cpu, dst.Wrap(), src.Wrap()) })
 		return pair, nil

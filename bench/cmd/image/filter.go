@@ -84,14 +84,14 @@ func box[T pixel](radius int, border conv.Border) filter[T] {
 	}
 }
 
-func bilateral[T pixel](border conv.Border) filter[T] {
+func bilateral[T pixel](radius int, border conv.Border) filter[T] {
 	return filter[T]{
 		ours: func(b *backend.Backend, dst, src conv.ImageBuffer[T]) error {
-			return conv.BilateralOn(b, dst, src, bilateralRadius, sigmaSpace, sigmaRange, border)
+			return conv.BilateralOn(b, dst, src, radius, sigmaSpace, sigmaRange, border)
 		},
 		job: "bilateral",
 		arguments: []python.Argument{
-			python.Int("radius", bilateralRadius), python.Float("sigma_space", sigmaSpace), python.Float("sigma_range", sigmaRange),
+			python.Int("radius", radius), python.Float("sigma_space", sigmaSpace), python.Float("sigma_range", sigmaRange),
 			python.Int("border", int(border)),
 		},
 		tolerance: within[T](0.01), // OpenCV interpolates in a table
@@ -138,15 +138,26 @@ func filterRows(t *harness.Table) {
 	for _, side := range []int{3, 5, 9} {
 		randomWeights[float32](side, side, conv.Mirror).row(t, fmt.Sprintf("filter %dx%[1]d", side), 1.3, 1)
 	}
+	for _, side := range []int{21, 31, 101} {
+		randomWeights[uint8](side, side, conv.Mirror).row(t, fmt.Sprintf("filter %dx%[1]d", side), 1.3, 1)
+		randomWeights[float32](side, side, conv.Mirror).row(t, fmt.Sprintf("filter %dx%[1]d", side), 1.2, 1)
+	}
 	for _, channels := range []int{1, 4} {
 		gaussian[uint8](blurRadius, blurSigma, conv.Mirror).row(t, "gaussian", 1, channels)
+		gaussian[uint8](1, 0.8, conv.Mirror).row(t, "gaussian 1", 1.2, channels)
+		gaussian[float32](1, 0.8, conv.Mirror).row(t, "gaussian 1", 1.2, channels)
 	}
-	for _, radius := range []int{2, 50} {
-		box[uint8](radius, conv.Mirror).row(t, fmt.Sprint("box ", radius), 0, 1)
+	for _, channels := range []int{1, 3, 4} {
+		for _, radius := range []int{1, 2, 10, 50} {
+			box[uint8](radius, conv.Mirror).row(t, fmt.Sprint("box ", radius), 1.2, channels)
+			box[float32](radius, conv.Mirror).row(t, fmt.Sprint("box ", radius), 1.2, channels)
+		}
 	}
 	t.Kernel = "bilat"
 	for _, channels := range []int{1, 3} {
-		bilateral[uint8](conv.Mirror).row(t, "bilateral", 1.3, channels)
-		bilateral[float32](conv.Mirror).row(t, "bilateral", 1.3, channels)
+		bilateral[uint8](bilateralRadius, conv.Mirror).row(t, "bilateral", 1.3, channels)
+		bilateral[float32](bilateralRadius, conv.Mirror).row(t, "bilateral", 1.3, channels)
 	}
+	bilateral[uint8](2, conv.Mirror).row(t, "bilateral 2", 1.2, 1)
+	bilateral[float32](2, conv.Mirror).row(t, "bilateral 2", 1.2, 1)
 }

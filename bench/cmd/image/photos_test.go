@@ -44,10 +44,11 @@ func TestPhotographsAgreeWithOpenCV(t *testing.T) {
 func agree[T pixel](t *testing.T, peer *python.Peer, src conv.Image[T]) {
 	dst := blank(src)
 	for _, border := range []conv.Border{conv.Mirror, conv.Reflect, conv.Clamp, conv.Wrap, conv.Zero} {
-		filters := map[string]filter[T]{"bilateral": bilateral[T](border)}
+		filters := map[string]filter[T]{"bilateral": bilateral[T](bilateralRadius, border)}
 		if border != conv.Wrap { // which OpenCV's linear filters refuse
 			filters["5×5"] = randomWeights[T](5, 5, border)
 			filters["4×2"] = randomWeights[T](4, 2, border)
+			filters["31×24"] = randomWeights[T](31, 24, border)
 			filters["gaussian"] = gaussian[T](blurRadius, blurSigma, border)
 			filters["box"] = box[T](7, border)
 		}
