@@ -5,6 +5,7 @@ import (
 	vector "github.com/throughput/throughput/internal/kernel/blas"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	"github.com/throughput/throughput/internal/machine"
+	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
 )
@@ -37,46 +38,74 @@ func (j bilateralJob[T]) Run(_, task int) {
 	t, r, channels := j.tiles.tile(task), j.radius, j.src.channels
 	width := t.x1 - t.x0
 	padded := roundUp(width, kernel.BilateralBlock)
-	plane := roundUp(padded+2*r, kernel.BilateralBlock)
+	plane := roundUp(width+2*r+kernel.PlaneSlack, kernel.BilateralBlock) | kernel.BilateralBlock
 
 	window := newRing[float32](2*r+1, channels*plane)
-	line, means := scratch.Get[float32]((width+2*r)*channels), scratch.Get[float32](channels*plane)
-	taps, space := scratch.Get[int64](j.area()), scratch.Get[float32](j.area())
+	line, means := scratch.Get[float32](channels*plane), scratch.Get[float32](channels*plane)
+	taps, places, space := scratch.Get[int64](j.area()), scratch.Get[int64](j.area()), scratch.Get[float32](j.area())
 	defer window.free()
 	defer line.Put()
 	defer means.Put()
 	defer taps.Put()
+	defer places.Put()
 	defer space.Put()
 	clear(window.data) // the padding is filtered too, and stale values there could be slow subnormals
+	clear(line.S)
 
+	var shared sharedWeights
+	if r <= maxSharedRadius {
+		shared = newSharedWeights(j.disc, width, plane, channels, isByte[T]())
+		defer shared.free()
+	}
 	weigh := kernel.Bilateral
 	if isByte[T]() {
 		weigh = kernel.BilateralBytes
 	}
 	run := roundUp(callTaps/j.area(), kernel.BilateralBlock)
 	for y := t.y0 - 2*r; y < t.y1; y++ {
-		loadRow(j.isa, line.S, j.src, t.x0-r, y+r, j.border)
-		j.rescale(line.S, j.shrink)
-		deinterleave(window.push(), line.S, plane, channels)
+		j.load(window.push(), line.S, t, y+r, plane)
+		n, centre := 0, int(window.rows[r])+r
+		if r <= maxSharedRadius && y >= t.y0-r {
+			n = shared.advance(j.isa, taps.S, places.S, &window, y-t.y0)
+		}
 		if y < t.y0 {
 			continue
 		}
-		n, centre := j.neighbours(taps.S, space.S, window.rows), int(window.rows[r])+r
-		for x := 0; x < padded; x += run {
-			weigh(j.isa, means.S[x:], window.data[x:], taps.S[:n], space.S, j.scale, min(run, padded-x), centre, plane, channels)
+		if r <= maxSharedRadius {
+			next := mem.Cast[uint8](j.src.part(t, min(y+r+1, j.src.height-1)))
+			kernel.WeightedMeans(j.isa, means.S, window.data, taps.S[:n], shared.rows.S, places.S, padded, centre, plane, channels, next, channels*mem.SizeOf[T]())
+		} else {
+			n = j.neighbours(taps.S, space.S, window.rows)
+			for x := 0; x < padded; x += run {
+				weigh(j.isa, means.S[x:], window.data[x:], taps.S[:n], space.S, j.scale, min(run, padded-x), centre, plane, channels)
+			}
 		}
-		out := j.dst.part(t, y)
-		sums := sumsFor(out, line.S)
-		interleave(sums, means.S, plane, channels)
-		j.rescale(sums, 1/j.shrink)
-		finish(j.isa, out, sums)
+		j.store(j.dst.part(t, y), means.S, line.S, plane)
 	}
 }
 
-func (j *bilateralJob[T]) rescale(values []float32, factor float32) {
-	if factor != 1 {
-		vector.Scale(j.isa, factor, values, values)
+// load fills planes with the tile's part of row y, and its halo.
+func (j *bilateralJob[T]) load(planes, temp []float32, t tile, y, plane int) {
+	n, channels := t.x1-t.x0+2*j.radius, j.src.channels
+	if channels == 1 {
+		temp = planes
 	}
+	loadRow(j.isa, temp[:n*channels], j.src, t.x0-j.radius, y, j.border)
+	if j.shrink != 1 {
+		vector.Scale(j.isa, j.shrink, temp[:n*channels], temp)
+	}
+	if channels > 1 {
+		kernel.ToPlanes(j.isa, planes, temp, plane, n, channels)
+	}
+}
+
+// store undoes load.
+func (j *bilateralJob[T]) store(dst []T, planes, temp []float32, plane int) {
+	if channels := j.dst.channels; channels > 1 {
+		kernel.FromPlanes(j.isa, temp, planes, plane, len(dst)/channels, channels)
+		planes = temp
+	}
+	scaleTo(j.isa, dst, planes[:len(dst)], 1/j.shrink)
 }
 
 // neighbours lists the disc without its centre: each pixel's offset among the rows, and the logarithm of its spatial
@@ -92,31 +121,4 @@ func (d disc) neighbours(taps []int64, space []float32, rows []int64) (n int) {
 		}
 	}
 	return n
-}
-
-// deinterleave copies the channels of pixels into planes that start plane elements apart.
-func deinterleave(planes, pixels []float32, plane, channels int) {
-	if channels == 1 {
-		copy(planes, pixels)
-		return
-	}
-	for c := range channels {
-		to := planes[c*plane:][:len(pixels)/channels]
-		for x := range to {
-			to[x] = pixels[x*channels+c]
-		}
-	}
-}
-
-// interleave is the inverse of deinterleave.
-func interleave(pixels, planes []float32, plane, channels int) {
-	if channels == 1 {
-		copy(pixels, planes)
-		return
-	}
-	for c := range channels {
-		for x, v := range planes[c*plane:][:len(pixels)/channels] {
-			pixels[x*channels+c] = v
-		}
-	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // Box sets each pixel of dst to the mean of the square of src that reaches radius pixels to each
-// side of it. The radius is 0 to 4096, and the cost does not grow with it while the square fits in the image.
+// side of it. The radius is 0 to 4096, and the cost hardly grows with it while the square fits in the image.
 // A pixel's rounding error depends only on the values in its own square.
 func Box[T Pixel](dst, src Image[T], radius int, border Border) error {
 	return BoxOn(nil, dst.Wrap(), src.Wrap(), radius, border)

@@ -12,123 +12,129 @@ import (
 )
 
 const (
-	// boxBand is the least height of a band. Each begins by summing a window's rows afresh.
-	boxBand = 64
-
 	// boxCost is the cost of one element, in multiply-adds.
-	boxCost = 32
+	boxCost = 8
 
-	// slideLen is the most elements in one assembly call.
-	slideLen = 1 << 16
+	// callLen is the most elements in one assembly call of a filter with few taps.
+	callLen = 1 << 16
+
+	// boxStrip is the size of a line of sums, in bytes. Five of them stay in the L2 cache, and shorter ones suit the
+	// prefetcher less.
+	boxStrip = 64 << 10
 )
 
-// boxCPU sums the window's columns, and then sums along them. For integers both are running sums, which are exact.
-// The bands do not depend on the workers, since the order in which floats are added depends on where a band starts.
 func boxCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], radius int, border Border) {
-	j := boxJob[T]{cpu.ISA, dst, src, radius, max(boxBand, radius), border}
-	workers := parallel.Workers(cpu.Workers, int64(src.rowLen())*int64(src.height)*boxCost, workGrain)
-	parallel.For(workers, mem.CeilDiv(src.height, j.band), j)
+	switch size := 2*radius + 1; {
+	case isFloat[T]():
+		boxFloatsCPU(cpu, asFloats(dst), asFloats(src), size, border)
+	case isByte[T]() && size*size*math.MaxUint8 <= math.MaxUint16:
+		boxIntegersCPU[int16](cpu, dst, src, size, border)
+	default:
+		boxIntegersCPU[int32](cpu, dst, src, size, border)
+	}
 }
 
-type boxJob[T Pixel] struct {
-	isa          machine.ISA
-	dst, src     checkedImage[T]
-	radius, band int
-	border       Border
+type boxSum interface{ int16 | int32 }
+
+func boxIntegersCPU[A boxSum, T Pixel](cpu dev.CPU, dst, src checkedImage[T], size int, border Border) {
+	// The rows before a band are only added, which costs a quarter as much as the rest.
+	tiles := lineTiling(cpu, src.shape, border, boxStrip/mem.SizeOf[A](), size, size/4, boxCost)
+	parallel.For(tiles.workers, tiles.tasks(), boxJob[A, T]{cpu.ISA, tiles, dst, src, size, border})
 }
 
-func (j boxJob[T]) Run(_, task int) {
-	zeros := scratch.Get[T](j.src.rowLen())
-	defer zeros.Put()
-	clear(zeros.S)
-	row := func(y int) []T {
-		if y = j.border.locate(y, j.src.height); y < 0 {
-			return zeros.S
+// A boxJob keeps running sums of the window's columns, and takes differences of the prefix sums along those. The sums
+// are of type A and may wrap around, but each square's is exact.
+type boxJob[A boxSum, T Pixel] struct {
+	isa      machine.ISA
+	tiles    tiling
+	dst, src checkedImage[T]
+	size     int
+	border   Border
+}
+
+func (j boxJob[A, T]) Run(_, task int) {
+	t, r, channels := j.tiles.tile(task), j.size/2, j.src.channels
+	layout := newLineLayout(j.src.shape, t, j.size, j.border)
+	defer layout.free()
+	rows := newRowSource(j.src, &layout, j.border)
+	defer rows.free()
+
+	// Each line follows a pixel of zeros, which is the first prefix sum. Its inside starts on a cache line.
+	align := scratch.Align / mem.SizeOf[A]()
+	lead := roundUp(layout.at+channels, align) - layout.at
+	pitch := roundUp(lead+layout.len+align, align) | align
+	block := scratch.Get[A]((kernel.ScanRows + 1) * pitch)
+	defer block.Put()
+	scratch.Clear(block.S)
+	line := func(i int) []A { return block.S[i*pitch+lead:] }
+	columns := func(i int) []A { return line(i)[layout.at:][:layout.inside()] }
+
+	sums, spare := columns(kernel.ScanRows), columns(0)
+	for y := t.y0 - r; y < t.y0+r; y++ { // an even number of rows, so sums ends where it began
+		slide(j.isa, spare, sums, rows.row(y), rows.zeros.S, rows.row(y+1))
+		sums, spare = spare, sums
+	}
+	leaving := rows.zeros.S
+	for y := t.y0; y < t.y1; y += kernel.ScanRows {
+		count, above := min(kernel.ScanRows, t.y1-y), sums
+		for i := range count {
+			slide(j.isa, columns(i), above, rows.row(y+i+r), leaving, rows.row(y+i+r+1))
+			extend(line(i), &layout)
+			above, leaving = columns(i), rows.row(y+i-r)
 		}
-		return j.src.row(y)
-	}
-	y0 := task * j.band
-	y1 := y0 + min(j.band, j.src.height-y0)
-	if isFloat[T]() {
-		j.floats(y0, y1, row)
-	} else {
-		j.integers(y0, y1, row, zeros.S)
-	}
-}
-
-func (j *boxJob[T]) integers(y0, y1 int, row func(y int) []T, zeros []T) {
-	r, channels := j.radius, j.src.channels
-	line := scratch.Get[int32](j.src.rowLen() + 2*r*channels)
-	prefixes := scratch.Get[int32](len(line.S) + channels)
-	defer line.Put()
-	defer prefixes.Put()
-	columns := line.S[r*channels:][:j.src.rowLen()]
-	clear(columns)
-	for y := y0 - r; y < y0+r; y++ {
-		slideIntegers(j.isa, columns, row(y), zeros)
-	}
-	leaving := zeros
-	for y := y0; y < y1; y++ {
-		slideIntegers(j.isa, columns, row(y+r), leaving)
-		leaving = row(y - r)
-		extend(line.S, j.src.shape, r, j.border)
-		if size := 2*r + 1; float64(size*size)*white[T]() <= math.MaxInt32 {
-			prefixMeans(j.isa, j.dst.row(y), line.S, prefixes.S, size, channels)
-		} else {
-			for c := range channels {
-				integerMeans(j.dst.row(y)[c:], line.S[c:], size, channels)
+		mem.Copy(sums, above)
+		if float64(j.size*j.size)*white[T]() > math.MaxInt32 {
+			for i := range count * channels {
+				longMeans(j.dst.part(t, y+i/channels)[i%channels:], mem.Cast[int32](line(i / channels))[i%channels:], j.size, channels)
 			}
+			continue
+		}
+		if !j.isSmall() {
+			kernel.Scan(j.isa, line(0), pitch, layout.len, channels)
+		}
+		for i := range count {
+			j.means(j.dst.part(t, y+i), block.S[i*pitch+lead-channels:])
 		}
 	}
 }
 
-func slideIntegers[T Pixel](isa machine.ISA, sums []int32, entering, leaving []T) {
-	for len(sums) > 0 {
-		n := min(len(sums), slideLen)
-		if n > kernel.MinConvert {
-			n -= n % kernel.MinConvert
-		}
-		if isByte[T]() {
-			kernel.Slide(converter(isa, n), sums[:n], mem.Cast[uint8](entering), mem.Cast[uint8](leaving))
-		} else {
-			kernel.Slide(converter(isa, n), sums[:n], mem.Cast[uint16](entering), mem.Cast[uint16](leaving))
-		}
-		sums, entering, leaving = sums[n:], entering[n:], leaving[n:]
-	}
-}
-
-// prefixMeans sets dst to the means of squares whose sums fit an int32, given the sums of their columns.
-// The prefix sums may wrap around, and their differences are still right.
-func prefixMeans[T Pixel](isa machine.ISA, dst []T, columns, prefixes []int32, size, step int) {
-	clear(prefixes[:step])
-	for c := range step {
-		prefixSums(prefixes[step+c:], columns[c:], uint(step))
-	}
-	for x := 0; x < len(dst); x += slideLen {
-		part, scale := dst[x:min(x+slideLen, len(dst))], 1/float32(size*size)
-		if isByte[T]() {
-			kernel.ScaleDifference(converter(isa, len(part)), mem.Cast[uint8](part), prefixes[x:], size*step, scale)
-		} else {
-			kernel.ScaleDifference(converter(isa, len(part)), mem.Cast[uint16](part), prefixes[x:], size*step, scale)
+func slide[A boxSum, T Pixel](isa machine.ISA, dst, sums []A, entering, leaving, ahead []T) {
+	for x := 0; x < len(dst); x += callLen {
+		part := dst[x:min(x+callLen, len(dst))]
+		switch isa := converter(isa, len(part)); {
+		case mem.SizeOf[A]() == 2:
+			kernel.SlideBytes(isa, mem.Cast[int16](part), mem.Cast[int16](sums[x:]), mem.Cast[uint8](entering[x:]), mem.Cast[uint8](leaving[x:]), mem.Cast[uint8](ahead[x:]))
+		case isByte[T]():
+			kernel.Slide(isa, mem.Cast[int32](part), mem.Cast[int32](sums[x:]), mem.Cast[uint8](entering[x:]), mem.Cast[uint8](leaving[x:]), mem.Cast[uint8](ahead[x:]))
+		default:
+			kernel.Slide(isa, mem.Cast[int32](part), mem.Cast[int32](sums[x:]), mem.Cast[uint16](entering[x:]), mem.Cast[uint16](leaving[x:]), mem.Cast[uint16](ahead[x:]))
 		}
 	}
 }
 
-// prefixSums sets every step-th element of sums to the sum of those of values up to it. It is not inlined, because
-// its loop would then spill registers.
-//
-//go:noinline
-func prefixSums(sums, values []int32, step uint) {
-	sums = sums[:len(values)]
-	var sum int32
-	for i := uint(0); i < uint(len(values)); i += step {
-		sum += values[i]
-		sums[i] = sum
+// isSmall reports whether adding up a square's columns is quicker than prefix sums.
+func (j *boxJob[A, T]) isSmall() bool { return isByte[T]() && j.size/2 <= kernel.MaxSmallRadius }
+
+// means fills dst from a line and the pixel before it, and prefetches the row below.
+func (j *boxJob[A, T]) means(dst []T, prefixes []A) {
+	gap, scale := j.size*j.dst.channels, 1/float32(j.size*j.size)
+	for x := 0; x < len(dst); x += callLen {
+		part := dst[x:min(x+callLen, len(dst))]
+		switch isa := converter(j.isa, len(part)); {
+		case j.isSmall():
+			kernel.SmallMeans(isa, mem.Cast[uint8](part), mem.Cast[int16](prefixes[x+j.dst.channels:]), j.dst.channels, j.size/2, j.dst.stride)
+		case mem.SizeOf[A]() == 2:
+			kernel.ScaleDifferenceBytes(isa, mem.Cast[uint8](part), mem.Cast[int16](prefixes[x:]), gap, scale, j.dst.stride)
+		case isByte[T]():
+			kernel.ScaleDifference(isa, mem.Cast[uint8](part), mem.Cast[int32](prefixes[x:]), gap, scale, j.dst.stride)
+		default:
+			kernel.ScaleDifference(isa, mem.Cast[uint16](part), mem.Cast[int32](prefixes[x:]), gap, scale, j.dst.stride)
+		}
 	}
 }
 
-// integerMeans, for sums of any size, sets every step-th element of dst to the mean of a square, given the sums of its columns.
-func integerMeans[T Pixel](dst []T, columns []int32, size, step int) {
+// longMeans is for squares whose sums overflow an int32. It sets every step-th element of dst, given the sums of columns.
+func longMeans[T Pixel](dst []T, columns []int32, size, step int) {
 	const point = 47 // leaves 16 bits for the mean and one for its rounding
 	area := int64(size * size)
 	reciprocal := (1<<point + area/2) / area
@@ -141,20 +147,5 @@ func integerMeans[T Pixel](dst []T, columns []int32, size, step int) {
 		mean := (sum + int64(entering[i])) * reciprocal
 		dst[i] = T((mean + 1<<(point-1)) >> point)
 		sum += int64(entering[i] - leaving[i])
-	}
-}
-
-// extend fills the radius pixels at either end of line from the row between them.
-func extend[A int32 | float64](line []A, s shape, radius int, border Border) {
-	for _, first := range [...]int{-radius, s.width} {
-		for x := first; x < first+radius; x++ {
-			pixel, at := line[(x+radius)*s.channels:][:s.channels], border.beyond(x, s.width)
-			for c := range pixel {
-				pixel[c] = 0
-				if at >= 0 {
-					pixel[c] = line[(at+radius)*s.channels+c]
-				}
-			}
-		}
 	}
 }

@@ -28,5 +28,5 @@
 // Sums are taken in float32, so integer results are within one level of exact arithmetic unless
 // large weights cancel. The bilateral filter's exponential has a relative error below 3·10⁻⁶
 // on the CPU, or 8·10⁻⁵ for uint8, where that is at most a hundredth of a level.
-// A NaN or an infinity affects only the pixels whose window holds it.
+// A NaN or an infinity affects only the pixels whose window holds it. [Filter] says what holds for large weights.
 package conv

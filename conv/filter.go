@@ -10,6 +10,11 @@ import (
 //
 // Alpha is filtered like any channel, and levels keep their scale in another type. So before [ToImage], [Convert] a
 // float32 result of uint8 pixels back to uint8.
+//
+// From about 13×13 weights on, the CPU uses Fourier transforms, and the time then hardly grows with the weights. Integer
+// results stay within one level. Floats stay within 6·10⁻⁵ of their window's greatest magnitude times the sum of the
+// weights' magnitudes, and typically within 10⁻⁶. To keep to that, a region with a NaN, with black beside bright floats,
+// or with any other wide range of values is summed directly, which takes longer.
 func Filter[D, S Pixel](dst Image[D], src Image[S], w Weights, border Border) error {
 	return FilterOn(nil, dst.Wrap(), src.Wrap(), w, border)
 }

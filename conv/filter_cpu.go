@@ -25,7 +25,9 @@ const (
 
 func filterCPU[D, S Pixel](cpu dev.CPU, dst checkedImage[D], src checkedImage[S], w Weights, border Border) {
 	tiles := newTiling(cpu, src.shape, floatStrip(w.height), w.height-1, len(w.values))
-	parallel.For(tiles.workers, tiles.tasks(), filterJob[D, S]{cpu.ISA, tiles, dst, src, w, border})
+	if j := (filterJob[D, S]{cpu.ISA, tiles, dst, src, w, border}); !filterByTransforms(cpu, j) {
+		parallel.For(tiles.workers, tiles.tasks(), j)
+	}
 }
 
 // floatStrip returns the length of a strip whose ring buffer of floats takes half the L2 cache.
@@ -40,9 +42,10 @@ type filterJob[D, S Pixel] struct {
 	border Border
 }
 
-// Run reads float pixels in place where no border is involved, and all other pixels through a ring buffer.
-func (j filterJob[D, S]) Run(_, task int) {
-	t := j.tiles.tile(task)
+func (j filterJob[D, S]) Run(_, task int) { j.filter(j.tiles.tile(task)) }
+
+// filter reads float pixels in place where no border is involved, and all other pixels through a ring buffer.
+func (j *filterJob[D, S]) filter(t tile) {
 	margin := max(j.w.width/2, edgeLen/j.src.channels)
 	in := tile{max(t.x0, margin), min(t.x1, j.src.width-margin), t.y0, t.y1}
 	if j.border == Zero {

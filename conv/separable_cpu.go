@@ -12,6 +12,10 @@ import (
 )
 
 func separableCPU[D, S Pixel](cpu dev.CPU, dst checkedImage[D], src checkedImage[S], row, column []float32, border Border) {
+	if isFloat[D]() && isFloat[S]() && max(len(row), len(column)) <= maxFewTaps {
+		fewTapsCPU(cpu, asFloats(dst), asFloats(src), row, column, 1, border)
+		return
+	}
 	tiles := newTiling(cpu, src.shape, floatStrip(len(column)), len(column)-1, len(row)+len(column))
 	across, down := Weights{len(row), 1, row}, Weights{1, len(column), column}
 	parallel.For(tiles.workers, tiles.tasks(), separableJob[D, S]{cpu.ISA, tiles, dst, src, across, down, border})
@@ -54,7 +58,7 @@ func gaussianFixedCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], weights []
 		centre -= 2 * int(j.weights[i])
 	}
 	j.weights[j.radius] = int16(min(centre, math.MaxInt16))
-	j.tiles = newTiling(cpu, src.shape, floatStrip(j.radius), 2*j.radius, j.radius)
+	j.tiles = newTiling(cpu, src.shape, stripWithin(min(longStrip, machine.Caches().L2/2/2/(len(weights)+1))), 2*j.radius, j.radius)
 	parallel.For(j.tiles.workers, j.tiles.tasks(), j)
 }
 

@@ -24,6 +24,9 @@ const (
 	// stripUnit is a number of elements that is a multiple of every kernel's register tile, and of every number of
 	// channels.
 	stripUnit = 384
+
+	// longStrip is the longest strip of a filter with few taps. Memory bounds those, and is fastest along whole rows.
+	longStrip = 43 * stripUnit
 )
 
 // A tile is the pixels from (x0, y0) up to (x1, y1). One task computes it, top to bottom.

@@ -61,16 +61,20 @@ func weighDisc(b *simd.Builder, exp2 func(b *simd.Builder, t simd.Vec) simd.Vec)
 				total.Set(total.Add(simd.Fold(weights, simd.Vec.Add)))
 				i.Set(i.Plus(together))
 			})
-			to := dst.Rows(channels, planeBytes)
-			means := times(channels, func(c int) simd.Vec { return own[c].Add(pull[c].Div(total)) })
-			zeroOrNaN := simd.Fold(times(channels, func(c int) simd.Vec { return means[c].Sub(means[c]) }), simd.Vec.Add)
-			for c, mean := range means {
-				to.At(c).Store(mean.Sub(zeroOrNaN)) // every channel is a NaN if one is not finite
-			}
+			storeMeans(dst.Rows(channels, planeBytes), own, pull, total)
 			dst.Advance(b.Lanes())
 			src.Advance(b.Lanes())
 		})
 	})
+}
+
+// storeMeans moves each channel of the centre by its weighted differences. All are NaNs if one is not finite.
+func storeMeans(planes simd.Rows, own, pull []simd.Vec, total simd.Vec) {
+	means := times(len(own), func(c int) simd.Vec { return own[c].Add(pull[c].Div(total)) })
+	zeroOrNaN := simd.Fold(times(len(own), func(c int) simd.Vec { return means[c].Sub(means[c]) }), simd.Vec.Add)
+	for c, mean := range means {
+		planes.At(c).Store(mean.Sub(zeroOrNaN))
+	}
 }
 
 // distance returns the sum of the magnitudes, up to its sign.

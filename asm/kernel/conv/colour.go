@@ -119,9 +119,7 @@ var toGrey = simd.Kernel{
 		b.Switch(srcChannels, 3, 4, func(from int) {
 			b.Switch(dstChannels, 1, 2, func(to int) {
 				b.Blocks(n, b.Lanes(), func() {
-					planes := simd.TransposeInBlocks(times(4, func(i int) simd.Vec {
-						return simd.LoadBlocks(func(block int) simd.Ptr { return src.At((4*block + i) * from) })
-					}))
+					planes := loadPlanes(src, from)
 					grey := planes[2].MulAdd(b.Const(0.114), planes[1].MulAdd(b.Const(0.587), planes[0].Mul(b.Const(0.299))))
 					if to == 1 {
 						dst.Store(grey)

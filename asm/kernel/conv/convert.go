@@ -31,36 +31,6 @@ var narrow = simd.Kernel{
 	},
 }
 
-var slide = simd.Kernel{
-	Name:  "Slide",
-	Doc:   "adds entering - leaving to sums, whose length is a multiple of MinConvert.",
-	Types: integerPixels,
-	Body: func(b *simd.Builder) {
-		sums, entering, leaving := b.SliceOf("sums", simd.I32), b.Slice("entering"), b.Slice("leaving")
-		lanes := b.LanesOf(simd.I32)
-		b.Blocks(sums.Len(), lanes, func() {
-			change := entering.LoadWidened(simd.I32).Sub(leaving.LoadWidened(simd.I32))
-			sums.Store(change.Add(sums.Load()))
-			sums.Advance(lanes)
-			entering.Advance(lanes)
-			leaving.Advance(lanes)
-		})
-	},
-}
-
-var scaleDifference = simd.Kernel{
-	Name:  "ScaleDifference",
-	Doc:   "sets dst, which has at least MinConvert elements, to scale·(sums[i+gap] - sums[i]), rounded.",
-	Types: integerPixels,
-	Body: func(b *simd.Builder) {
-		dst, sums := b.Slice("dst"), b.SliceOf("sums", simd.I32)
-		gap, scale := b.Int("gap"), b.ScalarOf("scale", simd.F32)
-		convert(b, dst, sums, dst.Len(), simd.I32, func(to, from simd.Ptr) {
-			to.StoreNarrowed(from.Index(gap).Load().Sub(from.Load()).ToFloat().Mul(scale).RoundToInt())
-		})
-	},
-}
-
 // convert runs body over n elements, two vectors of the wide type at a step. The last step goes back
 // over part of the one before it, so that no vector is partial.
 func convert(b *simd.Builder, dst, src simd.Ptr, n simd.Int, wide simd.Elem, body func(to, from simd.Ptr)) {

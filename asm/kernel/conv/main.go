@@ -7,7 +7,9 @@ import "github.com/throughput/throughput/asm/simd"
 
 func main() {
 	simd.Generate("../../../internal/kernel/conv",
-		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, slide, scaleDifference, bilateral, bilateralBytes,
+		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, sumTaps, bilateral, bilateralBytes,
+		slide, slideBytes, scan, scaleDifference, scaleDifferenceBytes, smallMeans, accumulate, addScaled,
+		rangeWeights, weightedMeans, toPlanes, fromPlanes, raisePeaks, excess,
 		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs,
 		fromYCbCr, premultiply, limitToAlpha, shuffleBlocks, toGrey, quantize, normalize, lookupBytes)
 }

@@ -50,3 +50,32 @@ func exp2(t float32) float32 {
 	p := (((0.00957010*f+0.05591786)*f+0.24024745)*f+0.69312181)*f + 0.99999926
 	return math.Float32frombits(math.Float32bits(p) + uint32(whole)<<23)
 }
+
+func rangeWeightsGo(dst, src []float32, centre, tap int, space, scale float32, plane, channels, _ int) {
+	for x := range dst {
+		var distance float32
+		for at := x; at < x+channels*plane; at += plane {
+			distance += math.Float32frombits(math.Float32bits(src[tap+at]-src[centre+at]) &^ (1 << 31))
+		}
+		distance *= scale
+		dst[x] = exp2(space - distance*distance)
+	}
+}
+
+func weightedMeansGo(dst, src []float32, taps []int64, weights []float32, places []int64, n, centre, plane, channels int, _ []uint8, _ int) {
+	for x := range n {
+		var zeroOrNaN float32
+		for at := x; at < x+channels*plane; at += plane {
+			own, pull, total := src[centre+at], float32(0), float32(1)
+			for i, tap := range taps {
+				weight := weights[int(places[i])+x]
+				pull, total = pull+weight*(src[int(tap)+at]-own), total+weight
+			}
+			dst[at] = own + pull/total
+			zeroOrNaN += dst[at] * 0
+		}
+		for at := x; at < x+channels*plane; at += plane {
+			dst[at] += zeroOrNaN
+		}
+	}
+}

@@ -30,16 +30,3 @@ func narrowGo[T integer](dst []T, src []float32) {
 		}
 	}
 }
-
-func scaleDifferenceGo[T integer](dst []T, sums []int32, gap int, scale float32) {
-	for i := range dst {
-		dst[i] = T(int32(float32(float32(sums[i+gap]-sums[i])*scale)+shifter) - shifter)
-	}
-}
-
-func slideGo[T integer](sums []int32, entering, leaving []T) {
-	entering, leaving = entering[:len(sums)], leaving[:len(sums)]
-	for i := range sums {
-		sums[i] += int32(entering[i]) - int32(leaving[i])
-	}
-}

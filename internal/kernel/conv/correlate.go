@@ -38,3 +38,10 @@ func correlatePairGo(dst, below, src []float32, rows []int64, weights []float32,
 	correlateGo(dst, src, rows[:len(rows)-1], weights, width, stride, step, add)
 	correlateGo(below[:len(dst)], src, rows[1:], weights, width, stride, step, add)
 }
+
+func sumTapsGo(dst, src []float32, taps []int64, weights []float32, divisor float32, _ []float32, _ int) {
+	correlateGo(dst, src, taps, weights, 1, 1, 0, 0)
+	for i := 0; i < len(dst) && divisor != 1; i++ {
+		dst[i] /= divisor
+	}
+}

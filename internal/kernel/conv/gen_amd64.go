@@ -160,61 +160,24 @@ func symmetricI16AVX2(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointe
 //go:noescape
 func symmetricI16AVX512(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, weights unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
 
-// Slide adds entering - leaving to sums, whose length is a multiple of MinConvert.
-func Slide[T ~uint8 | ~uint16](isa machine.ISA, sums []int32, entering []T, leaving []T) {
+// SumTaps sets dst[x] to the sum of weights[i]·src[taps[i]+x], over the divisor. There is at least one tap. It prefetches as
+// many elements of ahead. Unless streaming is 0, dst starts on a cache line and is written past the caches.
+func SumTaps(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, divisor float32, ahead []float32, streaming int) {
 	switch {
-	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
-		slideU8AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), len(sums))
-	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
-		slideU16AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), len(sums))
-	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
-		slideU8AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), len(sums))
-	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
-		slideU16AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), len(sums))
+	case isa == machine.AVX2:
+		sumTapsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), unsafe.Pointer(unsafe.SliceData(weights)), len(dst), len(taps), float32(divisor), unsafe.Pointer(unsafe.SliceData(ahead)), streaming)
+	case isa == machine.AVX512:
+		sumTapsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), unsafe.Pointer(unsafe.SliceData(weights)), len(dst), len(taps), float32(divisor), unsafe.Pointer(unsafe.SliceData(ahead)), streaming)
 	default:
-		slideGo[T](sums, entering, leaving)
+		sumTapsGo(dst, src, taps, weights, divisor, ahead, streaming)
 	}
 }
 
 //go:noescape
-func slideU8AVX2(sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, sumsLen int)
+func sumTapsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, weights unsafe.Pointer, dstLen int, tapsLen int, divisor float32, ahead unsafe.Pointer, streaming int)
 
 //go:noescape
-func slideU16AVX2(sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, sumsLen int)
-
-//go:noescape
-func slideU8AVX512(sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, sumsLen int)
-
-//go:noescape
-func slideU16AVX512(sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, sumsLen int)
-
-// ScaleDifference sets dst, which has at least MinConvert elements, to scale·(sums[i+gap] - sums[i]), rounded.
-func ScaleDifference[T ~uint8 | ~uint16](isa machine.ISA, dst []T, sums []int32, gap int, scale float32) {
-	switch {
-	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
-		scaleDifferenceU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), len(dst))
-	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
-		scaleDifferenceU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), len(dst))
-	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
-		scaleDifferenceU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), len(dst))
-	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
-		scaleDifferenceU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), len(dst))
-	default:
-		scaleDifferenceGo[T](dst, sums, gap, scale)
-	}
-}
-
-//go:noescape
-func scaleDifferenceU8AVX2(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, dstLen int)
-
-//go:noescape
-func scaleDifferenceU16AVX2(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, dstLen int)
-
-//go:noescape
-func scaleDifferenceU8AVX512(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, dstLen int)
-
-//go:noescape
-func scaleDifferenceU16AVX512(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, dstLen int)
+func sumTapsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, weights unsafe.Pointer, dstLen int, tapsLen int, divisor float32, ahead unsafe.Pointer, streaming int)
 
 // Bilateral filters n pixels, a multiple of BilateralBlock, whose channels lie plane apart in dst and src.
 // Pixel x is at src[centre+x]. Its neighbour at src[taps[i]+x] has the weight 2^(space[i] - (scale·d)²),
@@ -253,6 +216,295 @@ func bilateralBytesF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.P
 
 //go:noescape
 func bilateralBytesF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, space unsafe.Pointer, scale float32, n int, centre int, plane int, channels int)
+
+// Slide sets dst, which has at least MinConvert elements and does not overlap sums, to sums + entering - leaving.
+// It prefetches as many elements of ahead.
+func Slide[T ~uint8 | ~uint16](isa machine.ISA, dst []int32, sums []int32, entering []T, leaving []T, ahead []T) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		slideU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		slideU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		slideU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		slideU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	default:
+		slideGo[T](dst, sums, entering, leaving, ahead)
+	}
+}
+
+//go:noescape
+func slideU8AVX2(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+//go:noescape
+func slideU16AVX2(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+//go:noescape
+func slideU8AVX512(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+//go:noescape
+func slideU16AVX512(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+// SlideBytes is Slide with sums of 16 bits.
+func SlideBytes(isa machine.ISA, dst []int16, sums []int16, entering []uint8, leaving []uint8, ahead []uint8) {
+	switch {
+	case isa == machine.AVX2:
+		slideBytesU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	case isa == machine.AVX512:
+		slideBytesU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(entering)), unsafe.Pointer(unsafe.SliceData(leaving)), unsafe.Pointer(unsafe.SliceData(ahead)), len(dst))
+	default:
+		slideBytesGo(dst, sums, entering, leaving, ahead)
+	}
+}
+
+//go:noescape
+func slideBytesU8AVX2(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+//go:noescape
+func slideBytesU8AVX512(dst unsafe.Pointer, sums unsafe.Pointer, entering unsafe.Pointer, leaving unsafe.Pointer, ahead unsafe.Pointer, dstLen int)
+
+// Scan replaces each of the first n elements of ScanRows rows, pitch apart, by the sum of its channel up to it, which
+// may wrap around. It rounds n up to a multiple of 16 bytes.
+func Scan[T ~int16 | ~int32](isa machine.ISA, rows []T, pitch int, n int, channels int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		scanI16AVX2(unsafe.Pointer(unsafe.SliceData(rows)), pitch, n, channels)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		scanI32AVX2(unsafe.Pointer(unsafe.SliceData(rows)), pitch, n, channels)
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		scanI16AVX512(unsafe.Pointer(unsafe.SliceData(rows)), pitch, n, channels)
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		scanI32AVX512(unsafe.Pointer(unsafe.SliceData(rows)), pitch, n, channels)
+	default:
+		scanGo[T](rows, pitch, n, channels)
+	}
+}
+
+//go:noescape
+func scanI16AVX2(rows unsafe.Pointer, pitch int, n int, channels int)
+
+//go:noescape
+func scanI32AVX2(rows unsafe.Pointer, pitch int, n int, channels int)
+
+//go:noescape
+func scanI16AVX512(rows unsafe.Pointer, pitch int, n int, channels int)
+
+//go:noescape
+func scanI32AVX512(rows unsafe.Pointer, pitch int, n int, channels int)
+
+// ScaleDifference sets dst, which has at least MinConvert elements, to scale·(sums[i+gap] - sums[i]), rounded. It prefetches what
+// lies ahead elements after them.
+func ScaleDifference[T ~uint8 | ~uint16](isa machine.ISA, dst []T, sums []int32, gap int, scale float32, ahead int) {
+	switch {
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX2:
+		scaleDifferenceU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX2:
+		scaleDifferenceU16AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 1 && isa == machine.AVX512:
+		scaleDifferenceU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	case unsafe.Sizeof(T(0)) == 2 && isa == machine.AVX512:
+		scaleDifferenceU16AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	default:
+		scaleDifferenceGo[T](dst, sums, gap, scale, ahead)
+	}
+}
+
+//go:noescape
+func scaleDifferenceU8AVX2(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+//go:noescape
+func scaleDifferenceU16AVX2(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+//go:noescape
+func scaleDifferenceU8AVX512(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+//go:noescape
+func scaleDifferenceU16AVX512(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+// ScaleDifferenceBytes is ScaleDifference for sums of 16 bits, whose differences have no sign.
+func ScaleDifferenceBytes(isa machine.ISA, dst []uint8, sums []int16, gap int, scale float32, ahead int) {
+	switch {
+	case isa == machine.AVX2:
+		scaleDifferenceBytesU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	case isa == machine.AVX512:
+		scaleDifferenceBytesU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), gap, float32(scale), ahead, len(dst))
+	default:
+		scaleDifferenceBytesGo(dst, sums, gap, scale, ahead)
+	}
+}
+
+//go:noescape
+func scaleDifferenceBytesU8AVX2(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+//go:noescape
+func scaleDifferenceBytesU8AVX512(dst unsafe.Pointer, sums unsafe.Pointer, gap int, scale float32, ahead int, dstLen int)
+
+// SmallMeans sets dst, which has at least MinConvert elements, to the rounded means of squares of a radius up to
+// MaxSmallRadius, given the sums of their columns, step apart. It prefetches what lies ahead elements after them.
+func SmallMeans(isa machine.ISA, dst []uint8, columns []int16, step int, radius int, ahead int) {
+	switch {
+	case isa == machine.AVX2:
+		smallMeansU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(columns)), step, radius, len(dst), ahead)
+	case isa == machine.AVX512:
+		smallMeansU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(columns)), step, radius, len(dst), ahead)
+	default:
+		smallMeansGo(dst, columns, step, radius, ahead)
+	}
+}
+
+//go:noescape
+func smallMeansU8AVX2(dst unsafe.Pointer, columns unsafe.Pointer, step int, radius int, dstLen int, ahead int)
+
+//go:noescape
+func smallMeansU8AVX512(dst unsafe.Pointer, columns unsafe.Pointer, step int, radius int, dstLen int, ahead int)
+
+// Accumulate adds scale·row to sums, and sets dst to sums + other. It prefetches as many elements of ahead.
+func Accumulate(isa machine.ISA, dst []float32, sums []float32, row []float32, other []float32, ahead []float32, scale float32) {
+	switch {
+	case isa == machine.AVX2:
+		accumulateF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(row)), unsafe.Pointer(unsafe.SliceData(other)), unsafe.Pointer(unsafe.SliceData(ahead)), float32(scale), len(dst))
+	case isa == machine.AVX512:
+		accumulateF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(row)), unsafe.Pointer(unsafe.SliceData(other)), unsafe.Pointer(unsafe.SliceData(ahead)), float32(scale), len(dst))
+	default:
+		accumulateGo(dst, sums, row, other, ahead, scale)
+	}
+}
+
+//go:noescape
+func accumulateF32AVX2(dst unsafe.Pointer, sums unsafe.Pointer, row unsafe.Pointer, other unsafe.Pointer, ahead unsafe.Pointer, scale float32, dstLen int)
+
+//go:noescape
+func accumulateF32AVX512(dst unsafe.Pointer, sums unsafe.Pointer, row unsafe.Pointer, other unsafe.Pointer, ahead unsafe.Pointer, scale float32, dstLen int)
+
+// AddScaled sets dst to sums + scale·row. It prefetches as many elements of ahead, into the L2 cache.
+func AddScaled(isa machine.ISA, dst []float32, sums []float32, row []float32, ahead []float32, scale float32) {
+	switch {
+	case isa == machine.AVX2:
+		addScaledF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(row)), unsafe.Pointer(unsafe.SliceData(ahead)), float32(scale), len(dst))
+	case isa == machine.AVX512:
+		addScaledF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(row)), unsafe.Pointer(unsafe.SliceData(ahead)), float32(scale), len(dst))
+	default:
+		addScaledGo(dst, sums, row, ahead, scale)
+	}
+}
+
+//go:noescape
+func addScaledF32AVX2(dst unsafe.Pointer, sums unsafe.Pointer, row unsafe.Pointer, ahead unsafe.Pointer, scale float32, dstLen int)
+
+//go:noescape
+func addScaledF32AVX512(dst unsafe.Pointer, sums unsafe.Pointer, row unsafe.Pointer, ahead unsafe.Pointer, scale float32, dstLen int)
+
+// RangeWeights sets dst, a multiple of BilateralBlock long, to Bilateral's weights between the pixels at src[centre+x] and at
+// src[tap+x]. If bytes is 1, they are BilateralBytes's.
+func RangeWeights(isa machine.ISA, dst []float32, src []float32, centre int, tap int, space float32, scale float32, plane int, channels int, bytes int) {
+	switch {
+	case isa == machine.AVX2:
+		rangeWeightsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), centre, tap, len(dst), float32(space), float32(scale), plane, channels, bytes)
+	case isa == machine.AVX512:
+		rangeWeightsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), centre, tap, len(dst), float32(space), float32(scale), plane, channels, bytes)
+	default:
+		rangeWeightsGo(dst, src, centre, tap, space, scale, plane, channels, bytes)
+	}
+}
+
+//go:noescape
+func rangeWeightsF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, centre int, tap int, dstLen int, space float32, scale float32, plane int, channels int, bytes int)
+
+//go:noescape
+func rangeWeightsF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, centre int, tap int, dstLen int, space float32, scale float32, plane int, channels int, bytes int)
+
+// WeightedMeans is Bilateral with weights that are known: that of the neighbour at src[taps[i]+x] is weights[places[i]+x].
+// It prefetches ahead, so many bytes for each pixel.
+func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, bytes int) {
+	switch {
+	case isa == machine.AVX2:
+		weightedMeansF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps), unsafe.Pointer(unsafe.SliceData(weights)), unsafe.Pointer(unsafe.SliceData(places)), n, centre, plane, channels, unsafe.Pointer(unsafe.SliceData(ahead)), bytes)
+	case isa == machine.AVX512:
+		weightedMeansF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), unsafe.Pointer(unsafe.SliceData(taps)), len(taps), unsafe.Pointer(unsafe.SliceData(weights)), unsafe.Pointer(unsafe.SliceData(places)), n, centre, plane, channels, unsafe.Pointer(unsafe.SliceData(ahead)), bytes)
+	default:
+		weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, bytes)
+	}
+}
+
+//go:noescape
+func weightedMeansF32AVX2(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, weights unsafe.Pointer, places unsafe.Pointer, n int, centre int, plane int, channels int, ahead unsafe.Pointer, bytes int)
+
+//go:noescape
+func weightedMeansF32AVX512(dst unsafe.Pointer, src unsafe.Pointer, taps unsafe.Pointer, tapsLen int, weights unsafe.Pointer, places unsafe.Pointer, n int, centre int, plane int, channels int, ahead unsafe.Pointer, bytes int)
+
+// ToPlanes copies n pixels of 2 to 4 channels into planes that start pitch apart. It may take up to PlaneSlack pixels more,
+// in both.
+func ToPlanes(isa machine.ISA, planes []float32, pixels []float32, pitch int, n int, channels int) {
+	switch {
+	case isa == machine.AVX2:
+		toPlanesF32AVX2(unsafe.Pointer(unsafe.SliceData(planes)), unsafe.Pointer(unsafe.SliceData(pixels)), pitch, n, channels)
+	case isa == machine.AVX512:
+		toPlanesF32AVX512(unsafe.Pointer(unsafe.SliceData(planes)), unsafe.Pointer(unsafe.SliceData(pixels)), pitch, n, channels)
+	default:
+		toPlanesGo(planes, pixels, pitch, n, channels)
+	}
+}
+
+//go:noescape
+func toPlanesF32AVX2(planes unsafe.Pointer, pixels unsafe.Pointer, pitch int, n int, channels int)
+
+//go:noescape
+func toPlanesF32AVX512(planes unsafe.Pointer, pixels unsafe.Pointer, pitch int, n int, channels int)
+
+// FromPlanes undoes ToPlanes.
+func FromPlanes(isa machine.ISA, pixels []float32, planes []float32, pitch int, n int, channels int) {
+	switch {
+	case isa == machine.AVX2:
+		fromPlanesF32AVX2(unsafe.Pointer(unsafe.SliceData(pixels)), unsafe.Pointer(unsafe.SliceData(planes)), pitch, n, channels)
+	case isa == machine.AVX512:
+		fromPlanesF32AVX512(unsafe.Pointer(unsafe.SliceData(pixels)), unsafe.Pointer(unsafe.SliceData(planes)), pitch, n, channels)
+	default:
+		fromPlanesGo(pixels, planes, pitch, n, channels)
+	}
+}
+
+//go:noescape
+func fromPlanesF32AVX2(pixels unsafe.Pointer, planes unsafe.Pointer, pitch int, n int, channels int)
+
+//go:noescape
+func fromPlanesF32AVX512(pixels unsafe.Pointer, planes unsafe.Pointer, pitch int, n int, channels int)
+
+// RaisePeaks raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.
+func RaisePeaks(isa machine.ISA, peaks []int32, row []int32) {
+	switch {
+	case isa == machine.AVX2:
+		raisePeaksI32AVX2(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
+	case isa == machine.AVX512:
+		raisePeaksI32AVX512(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
+	default:
+		raisePeaksGo(peaks, row)
+	}
+}
+
+//go:noescape
+func raisePeaksI32AVX2(peaks unsafe.Pointer, row unsafe.Pointer, peaksLen int)
+
+//go:noescape
+func raisePeaksI32AVX512(peaks unsafe.Pointer, row unsafe.Pointer, peaksLen int)
+
+// Excess returns the most by which one of values, which are finite, exceeds its limit, or 0.
+func Excess(isa machine.ISA, values []float32, limits []float32) float32 {
+	switch {
+	case isa == machine.AVX2:
+		return float32(excessF32AVX2(unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(limits)), len(values)))
+	case isa == machine.AVX512:
+		return float32(excessF32AVX512(unsafe.Pointer(unsafe.SliceData(values)), unsafe.Pointer(unsafe.SliceData(limits)), len(values)))
+	default:
+		return float32(excessGo(values, limits))
+	}
+}
+
+//go:noescape
+func excessF32AVX2(values unsafe.Pointer, limits unsafe.Pointer, valuesLen int) float32
+
+//go:noescape
+func excessF32AVX512(values unsafe.Pointer, limits unsafe.Pointer, valuesLen int) float32
 
 // ToColumns transposes ColumnRows rows of n elements, which start at src[rows[i]] and fill at least MinRowBytes, into
 // floats: dst[x·ColumnRows+i] is element x of row i. It prefetches the rows ahead bytes further on.

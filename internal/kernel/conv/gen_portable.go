@@ -47,14 +47,10 @@ func Symmetric(isa machine.ISA, dst []int16, src []int16, taps []int64, weights 
 	symmetricGo(dst, src, taps, weights, ahead)
 }
 
-// Slide adds entering - leaving to sums, whose length is a multiple of MinConvert.
-func Slide[T ~uint8 | ~uint16](isa machine.ISA, sums []int32, entering []T, leaving []T) {
-	slideGo[T](sums, entering, leaving)
-}
-
-// ScaleDifference sets dst, which has at least MinConvert elements, to scale·(sums[i+gap] - sums[i]), rounded.
-func ScaleDifference[T ~uint8 | ~uint16](isa machine.ISA, dst []T, sums []int32, gap int, scale float32) {
-	scaleDifferenceGo[T](dst, sums, gap, scale)
+// SumTaps sets dst[x] to the sum of weights[i]·src[taps[i]+x], over the divisor. There is at least one tap. It prefetches as
+// many elements of ahead. Unless streaming is 0, dst starts on a cache line and is written past the caches.
+func SumTaps(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, divisor float32, ahead []float32, streaming int) {
+	sumTapsGo(dst, src, taps, weights, divisor, ahead, streaming)
 }
 
 // Bilateral filters n pixels, a multiple of BilateralBlock, whose channels lie plane apart in dst and src.
@@ -67,6 +63,83 @@ func Bilateral(isa machine.ISA, dst []float32, src []float32, taps []int64, spac
 // BilateralBytes is Bilateral for levels from 0 to 255, which need fewer digits in their weights.
 func BilateralBytes(isa machine.ISA, dst []float32, src []float32, taps []int64, space []float32, scale float32, n int, centre int, plane int, channels int) {
 	bilateralBytesGo(dst, src, taps, space, scale, n, centre, plane, channels)
+}
+
+// Slide sets dst, which has at least MinConvert elements and does not overlap sums, to sums + entering - leaving.
+// It prefetches as many elements of ahead.
+func Slide[T ~uint8 | ~uint16](isa machine.ISA, dst []int32, sums []int32, entering []T, leaving []T, ahead []T) {
+	slideGo[T](dst, sums, entering, leaving, ahead)
+}
+
+// SlideBytes is Slide with sums of 16 bits.
+func SlideBytes(isa machine.ISA, dst []int16, sums []int16, entering []uint8, leaving []uint8, ahead []uint8) {
+	slideBytesGo(dst, sums, entering, leaving, ahead)
+}
+
+// Scan replaces each of the first n elements of ScanRows rows, pitch apart, by the sum of its channel up to it, which
+// may wrap around. It rounds n up to a multiple of 16 bytes.
+func Scan[T ~int16 | ~int32](isa machine.ISA, rows []T, pitch int, n int, channels int) {
+	scanGo[T](rows, pitch, n, channels)
+}
+
+// ScaleDifference sets dst, which has at least MinConvert elements, to scale·(sums[i+gap] - sums[i]), rounded. It prefetches what
+// lies ahead elements after them.
+func ScaleDifference[T ~uint8 | ~uint16](isa machine.ISA, dst []T, sums []int32, gap int, scale float32, ahead int) {
+	scaleDifferenceGo[T](dst, sums, gap, scale, ahead)
+}
+
+// ScaleDifferenceBytes is ScaleDifference for sums of 16 bits, whose differences have no sign.
+func ScaleDifferenceBytes(isa machine.ISA, dst []uint8, sums []int16, gap int, scale float32, ahead int) {
+	scaleDifferenceBytesGo(dst, sums, gap, scale, ahead)
+}
+
+// SmallMeans sets dst, which has at least MinConvert elements, to the rounded means of squares of a radius up to
+// MaxSmallRadius, given the sums of their columns, step apart. It prefetches what lies ahead elements after them.
+func SmallMeans(isa machine.ISA, dst []uint8, columns []int16, step int, radius int, ahead int) {
+	smallMeansGo(dst, columns, step, radius, ahead)
+}
+
+// Accumulate adds scale·row to sums, and sets dst to sums + other. It prefetches as many elements of ahead.
+func Accumulate(isa machine.ISA, dst []float32, sums []float32, row []float32, other []float32, ahead []float32, scale float32) {
+	accumulateGo(dst, sums, row, other, ahead, scale)
+}
+
+// AddScaled sets dst to sums + scale·row. It prefetches as many elements of ahead, into the L2 cache.
+func AddScaled(isa machine.ISA, dst []float32, sums []float32, row []float32, ahead []float32, scale float32) {
+	addScaledGo(dst, sums, row, ahead, scale)
+}
+
+// RangeWeights sets dst, a multiple of BilateralBlock long, to Bilateral's weights between the pixels at src[centre+x] and at
+// src[tap+x]. If bytes is 1, they are BilateralBytes's.
+func RangeWeights(isa machine.ISA, dst []float32, src []float32, centre int, tap int, space float32, scale float32, plane int, channels int, bytes int) {
+	rangeWeightsGo(dst, src, centre, tap, space, scale, plane, channels, bytes)
+}
+
+// WeightedMeans is Bilateral with weights that are known: that of the neighbour at src[taps[i]+x] is weights[places[i]+x].
+// It prefetches ahead, so many bytes for each pixel.
+func WeightedMeans(isa machine.ISA, dst []float32, src []float32, taps []int64, weights []float32, places []int64, n int, centre int, plane int, channels int, ahead []uint8, bytes int) {
+	weightedMeansGo(dst, src, taps, weights, places, n, centre, plane, channels, ahead, bytes)
+}
+
+// ToPlanes copies n pixels of 2 to 4 channels into planes that start pitch apart. It may take up to PlaneSlack pixels more,
+// in both.
+func ToPlanes(isa machine.ISA, planes []float32, pixels []float32, pitch int, n int, channels int) {
+	toPlanesGo(planes, pixels, pitch, n, channels)
+}
+
+// FromPlanes undoes ToPlanes.
+func FromPlanes(isa machine.ISA, pixels []float32, planes []float32, pitch int, n int, channels int) {
+	fromPlanesGo(pixels, planes, pitch, n, channels)
+}
+
+// RaisePeaks raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.
+func RaisePeaks(isa machine.ISA, peaks []int32, row []int32) {
+	raisePeaksGo(peaks, row)
+}
+
+// Excess returns the most by which one of values, which are finite, exceeds its limit, or 0.
+func Excess(isa machine.ISA, values []float32, limits []float32) float32 {
+	return float32(excessGo(values, limits))
 }
 
 // ToColumns transposes ColumnRows rows of n elements, which start at src[rows[i]] and fill at least MinRowBytes, into

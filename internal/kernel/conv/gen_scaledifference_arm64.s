@@ -4,34 +4,40 @@
 
 #include "textflag.h"
 
-TEXT ·scaleDifferenceU8NEON(SB), $0-40
+TEXT ·scaleDifferenceU8NEON(SB), $0-48
 	MOVD dst+0(FP), R0
 	MOVD sums+8(FP), R1
-	MOVD gap+16(FP), R2
+	MOVD gap+16(FP), R7
+	ADD R7<<2, R1, R2
 	FMOVS scale+24(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD dstLen+32(FP), R5
-	SUB $+8, R5, R4
-	CMP R4, R3
-	BGE endif1
+	MOVD ahead+32(FP), R7
+	ADD R7<<0, R0, R3
+	MOVD dstLen+40(FP), R4
+	MOVD $0, R7
+	MOVD R7, R5
+	SUB $+32, R4, R6
 	PCALIGN $32
-loop2:
-	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 0(R5), F2
+loop1:
+	MOVD R5, R7
+	CMP R6, R7
+	CSEL GT, R6, R7, R7
+	ADD R7<<0, R3, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R7<<2, R2, R8
+	FMOVQ 0(R8), F1
+	ADD R7<<2, R1, R9
+	FMOVQ 0(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R3<<0, R0, R7
+	ADD R7<<0, R0, R7
 	FMOVS F1, 0(R7)
-	FMOVQ 16(R6), F1
-	FMOVQ 16(R5), F2
+	FMOVQ 16(R8), F1
+	FMOVQ 16(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -39,87 +45,153 @@ loop2:
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
 	FMOVS F1, 4(R7)
-	ADD $+8, R3, R3
-	CMP R4, R3
-	BLT loop2
-endif1:
-	ADD R4<<2, R1, R1
-	ADD R2<<2, R1, R2
-	FMOVQ 0(R2), F1
-	FMOVQ 0(R1), F2
+	FMOVQ 32(R8), F1
+	FMOVQ 32(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
 	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
-	ADD R4<<0, R0, R0
-	FMOVS F1, 0(R0)
-	FMOVQ 16(R2), F1
-	FMOVQ 16(R1), F2
+	FMOVS F1, 8(R7)
+	FMOVQ 48(R8), F1
+	FMOVQ 48(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
-	WORD $0x0e614800 // sqxtn v0.4h, v0.4s
-	WORD $0x2e212800 // sqxtun v0.8b, v0.8h
-	FMOVS F0, 4(R0)
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVS F1, 12(R7)
+	FMOVQ 64(R8), F1
+	FMOVQ 64(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVS F1, 16(R7)
+	FMOVQ 80(R8), F1
+	FMOVQ 80(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVS F1, 20(R7)
+	FMOVQ 96(R8), F1
+	FMOVQ 96(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVS F1, 24(R7)
+	FMOVQ 112(R8), F1
+	FMOVQ 112(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e614821 // sqxtn v1.4h, v1.4s
+	WORD $0x2e212821 // sqxtun v1.8b, v1.8h
+	FMOVS F1, 28(R7)
+	ADD $+32, R5, R5
+	CMP R4, R5
+	BLT loop1
 	RET
 
-TEXT ·scaleDifferenceU16NEON(SB), $0-40
+TEXT ·scaleDifferenceU16NEON(SB), $0-48
 	MOVD dst+0(FP), R0
 	MOVD sums+8(FP), R1
-	MOVD gap+16(FP), R2
+	MOVD gap+16(FP), R7
+	ADD R7<<2, R1, R2
 	FMOVS scale+24(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	MOVD $0, R5
-	MOVD R5, R3
-	MOVD dstLen+32(FP), R5
-	SUB $+8, R5, R4
-	CMP R4, R3
-	BGE endif1
+	MOVD ahead+32(FP), R7
+	ADD R7<<1, R0, R3
+	MOVD dstLen+40(FP), R4
+	MOVD $0, R7
+	MOVD R7, R5
+	SUB $+32, R4, R6
 	PCALIGN $32
-loop2:
-	ADD R3<<2, R1, R5
-	ADD R2<<2, R5, R6
-	FMOVQ 0(R6), F1
-	FMOVQ 0(R5), F2
+loop1:
+	MOVD R5, R7
+	CMP R6, R7
+	CSEL GT, R6, R7, R7
+	ADD R7<<1, R3, R8
+	PRFM 0(R8), PLDL1KEEP
+	ADD R7<<2, R2, R8
+	FMOVQ 0(R8), F1
+	ADD R7<<2, R1, R9
+	FMOVQ 0(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
-	ADD R3<<1, R0, R7
+	ADD R7<<1, R0, R7
 	FMOVD F1, 0(R7)
-	FMOVQ 16(R6), F1
-	FMOVQ 16(R5), F2
+	FMOVQ 16(R8), F1
+	FMOVQ 16(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
 	FMOVD F1, 8(R7)
-	ADD $+8, R3, R3
-	CMP R4, R3
-	BLT loop2
-endif1:
-	ADD R4<<2, R1, R1
-	ADD R2<<2, R1, R2
-	FMOVQ 0(R2), F1
-	FMOVQ 0(R1), F2
+	FMOVQ 32(R8), F1
+	FMOVQ 32(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
 	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
-	ADD R4<<1, R0, R0
-	FMOVD F1, 0(R0)
-	FMOVQ 16(R2), F1
-	FMOVQ 16(R1), F2
+	FMOVD F1, 16(R7)
+	FMOVQ 48(R8), F1
+	FMOVQ 48(R9), F2
 	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
-	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
-	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
-	WORD $0x2e612800 // sqxtun v0.4h, v0.4s
-	FMOVD F0, 8(R0)
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	FMOVD F1, 24(R7)
+	FMOVQ 64(R8), F1
+	FMOVQ 64(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	FMOVD F1, 32(R7)
+	FMOVQ 80(R8), F1
+	FMOVQ 80(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	FMOVD F1, 40(R7)
+	FMOVQ 96(R8), F1
+	FMOVQ 96(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	FMOVD F1, 48(R7)
+	FMOVQ 112(R8), F1
+	FMOVQ 112(R9), F2
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x2e612821 // sqxtun v1.4h, v1.4s
+	FMOVD F1, 56(R7)
+	ADD $+32, R5, R5
+	CMP R4, R5
+	BLT loop1
 	RET

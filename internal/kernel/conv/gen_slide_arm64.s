@@ -4,56 +4,198 @@
 
 #include "textflag.h"
 
-TEXT ·slideU8NEON(SB), $0-32
-	MOVD sums+0(FP), R0
-	MOVD entering+8(FP), R1
-	MOVD leaving+16(FP), R2
-	MOVD sumsLen+24(FP), R3
-	CMP $+4, R3
-	BLT endif1
+TEXT ·slideU8NEON(SB), $0-48
+	MOVD dst+0(FP), R0
+	MOVD sums+8(FP), R1
+	MOVD entering+16(FP), R2
+	MOVD leaving+24(FP), R3
+	MOVD ahead+32(FP), R4
+	MOVD dstLen+40(FP), R5
+	MOVD $0, R8
+	MOVD R8, R6
+	SUB $+32, R5, R7
 	PCALIGN $32
-loop2:
-	FMOVS 0(R1), F0
+loop1:
+	MOVD R6, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<0, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD R8<<0, R2, R9
+	FMOVS 0(R9), F0
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	FMOVS 0(R2), F1
+	ADD R8<<0, R3, R10
+	FMOVS 0(R10), F1
 	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
 	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
 	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	FMOVQ 0(R0), F1
+	ADD R8<<2, R1, R11
+	FMOVQ 0(R11), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R0)
-	ADD $+16, R0, R0
-	ADD $+4, R1, R1
-	ADD $+4, R2, R2
-	SUB $+4, R3, R3
-	CMP $+4, R3
-	BGE loop2
-endif1:
-	RET
-
-TEXT ·slideU16NEON(SB), $0-32
-	MOVD sums+0(FP), R0
-	MOVD entering+8(FP), R1
-	MOVD leaving+16(FP), R2
-	MOVD sumsLen+24(FP), R3
-	CMP $+4, R3
-	BLT endif1
-	PCALIGN $32
-loop2:
-	FMOVD 0(R1), F0
+	ADD R8<<2, R0, R8
+	FMOVQ F0, 0(R8)
+	FMOVS 4(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	FMOVD 0(R2), F1
+	FMOVS 4(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
 	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
 	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	FMOVQ 0(R0), F1
+	FMOVQ 16(R11), F1
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
-	FMOVQ F0, 0(R0)
-	ADD $+16, R0, R0
-	ADD $+8, R1, R1
-	ADD $+8, R2, R2
-	SUB $+4, R3, R3
-	CMP $+4, R3
-	BGE loop2
-endif1:
+	FMOVQ F0, 16(R8)
+	FMOVS 8(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 8(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 32(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 32(R8)
+	FMOVS 12(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 12(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 48(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 48(R8)
+	FMOVS 16(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 16(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 64(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 64(R8)
+	FMOVS 20(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 20(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 80(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 80(R8)
+	FMOVS 24(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 24(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 96(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 96(R8)
+	FMOVS 28(R9), F0
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVS 28(R10), F1
+	WORD $0x2f08a421 // uxtl v1.8h, v1.8b
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 112(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 112(R8)
+	ADD $+32, R6, R6
+	CMP R5, R6
+	BLT loop1
+	RET
+
+TEXT ·slideU16NEON(SB), $0-48
+	MOVD dst+0(FP), R0
+	MOVD sums+8(FP), R1
+	MOVD entering+16(FP), R2
+	MOVD leaving+24(FP), R3
+	MOVD ahead+32(FP), R4
+	MOVD dstLen+40(FP), R5
+	MOVD $0, R8
+	MOVD R8, R6
+	SUB $+32, R5, R7
+	PCALIGN $32
+loop1:
+	MOVD R6, R8
+	CMP R7, R8
+	CSEL GT, R7, R8, R8
+	ADD R8<<1, R4, R9
+	PRFM 0(R9), PLDL1KEEP
+	ADD R8<<1, R2, R9
+	FMOVD 0(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	ADD R8<<1, R3, R10
+	FMOVD 0(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	ADD R8<<2, R1, R11
+	FMOVQ 0(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	ADD R8<<2, R0, R8
+	FMOVQ F0, 0(R8)
+	FMOVD 8(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 8(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 16(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 16(R8)
+	FMOVD 16(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 16(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 32(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 32(R8)
+	FMOVD 24(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 24(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 48(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 48(R8)
+	FMOVD 32(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 32(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 64(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 64(R8)
+	FMOVD 40(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 40(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 80(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 80(R8)
+	FMOVD 48(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 48(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 96(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 96(R8)
+	FMOVD 56(R9), F0
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	FMOVD 56(R10), F1
+	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
+	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
+	FMOVQ 112(R11), F1
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	FMOVQ F0, 112(R8)
+	ADD $+32, R6, R6
+	CMP R5, R6
+	BLT loop1
 	RET
