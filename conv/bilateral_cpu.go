@@ -21,7 +21,7 @@ const (
 func bilateralCPU[T Pixel](cpu dev.CPU, dst, src checkedImage[T], d disc, border Border) {
 	// Loading a halo costs little beside the arithmetic, so understate it, which allows lower bands.
 	tiles := newTiling(cpu, src.shape, 2*stripUnit*src.channels, d.radius/2, tapCost*d.area())
-	parallel.For(tiles.workers, tiles.tasks(), bilateralJob[T]{cpu.ISA, tiles, dst, src, d, border})
+	parallel.For(tiles.workers, tiles.tasks(), bilateralJob[T]{cpu.ISA, tiles, dst, src, d, border, d.sharesWeights(src.shape)})
 }
 
 // A bilateralJob keeps a ring buffer of rows with each channel in a plane of its own, so that a vector holds one
@@ -32,6 +32,7 @@ type bilateralJob[T Pixel] struct {
 	dst, src checkedImage[T]
 	disc
 	border Border
+	shares bool // pairs of pixels share their weights
 }
 
 func (j bilateralJob[T]) Run(_, task int) {
@@ -53,7 +54,7 @@ func (j bilateralJob[T]) Run(_, task int) {
 	clear(line.S)
 
 	var shared sharedWeights
-	if r <= maxSharedRadius {
+	if j.shares {
 		shared = newSharedWeights(j.disc, width, plane, channels, isByte[T]())
 		defer shared.free()
 	}
@@ -65,13 +66,13 @@ func (j bilateralJob[T]) Run(_, task int) {
 	for y := t.y0 - 2*r; y < t.y1; y++ {
 		j.load(window.push(), line.S, t, y+r, plane)
 		n, centre := 0, int(window.rows[r])+r
-		if r <= maxSharedRadius && y >= t.y0-r {
+		if j.shares && y >= t.y0-r {
 			n = shared.advance(j.isa, taps.S, places.S, &window, y-t.y0)
 		}
 		if y < t.y0 {
 			continue
 		}
-		if r <= maxSharedRadius {
+		if j.shares {
 			next := mem.Cast[uint8](j.src.part(t, min(y+r+1, j.src.height-1)))
 			kernel.WeightedMeans(j.isa, means.S, window.data, taps.S[:n], shared.rows.S, places.S, padded, centre, plane, channels, next, channels*mem.SizeOf[T]())
 		} else {

@@ -6,9 +6,11 @@ import (
 	"github.com/throughput/throughput/internal/scratch"
 )
 
-// maxSharedRadius keeps the rows of shared weights, whose number grows with the cube of the radius, within 1.5 MB.
-// Beyond it they save little.
-const maxSharedRadius = 8
+// sharesWeights reports whether [sharedWeights] pays. Its rows, whose number grows with the cube of the radius, must
+// stay in the L2 cache, and the weights that it makes around the image must be few beside those within.
+func (d disc) sharesWeights(s shape) bool {
+	return d.radius <= 5 && s.width >= 24*d.radius && s.height >= 4*d.radius
+}
 
 // sharedWeights computes the weight between two pixels once, for both. It keeps a row of weights for each neighbour to
 // the right or below, until the row that holds that neighbour has been filtered.

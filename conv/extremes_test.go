@@ -51,7 +51,7 @@ func TestBilateralOfValuesThatAreNotFinite(t *testing.T) {
 	testkit.Backends(t, func(t *testing.T, be *backend.Backend) {
 		for _, side := range []int{9, 80}[:testkit.Size(2, 1)] { // a device tiles the larger
 			for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
-				for _, radius := range []int{0, 2, 9}[:testkit.Size(3, 2)] {
+				for _, radius := range []int{0, 2} {
 					src := floatImage(t, side, side, 3, func(x, y, c int) float64 { return [...]float64{0.5, 0.75, 0.25}[c] })
 					src.Pix[3*(4*side+4)+1] = float32(bad)
 					dst := floatImage(t, side, side, 3, blank)

@@ -75,8 +75,9 @@ func testBilateral[T conv.Pixel](t *testing.T, channels ...int) {
 		s.channels, s.width = channels[r.IntN(len(channels))], 1+s.width/4
 		trials = append(trials, bilateralTrial(noise[T](r, s), r.IntN(5), top[T]()*(0.02+r.Float64()), border))
 	})
-	for _, radius := range []int{8, 9} { // the last whose pixels share their weights on the CPU, and the first that does not
-		trials = append(trials, bilateralTrial(noise[T](r, size{21, 3, channels[radius%len(channels)], 1}), radius, top[T]()/3, conv.Mirror))
+	for radius := 1; radius <= testkit.Size(5, 2); radius++ { // so large that pixels share their weights on the CPU
+		s := size{24*radius + r.IntN(20), 4*radius + r.IntN(3), channels[radius%len(channels)], 1}
+		trials = append(trials, bilateralTrial(noise[T](r, s), radius, top[T]()/3, borders[r.IntN(len(borders))]))
 	}
 	run(t, trials)
 }
