@@ -76,6 +76,7 @@ func (d *deviceForm[T]) close() error {
 
 func build[T Float](c *dev.Call, name string) *opencl.Kernel {
 	return opencl.Build[T](c.CL, source, name, opencl.Define("HEIGHT", deviceHeight), opencl.Define("MAX_GROUP", deviceGroup),
+		opencl.DefineBool("PTX", c.CL.Info().Warps == opencl.PTXWarps),
 		opencl.Define("PIECE_LEN", pieceLen), opencl.Flag("-w"))
 }
 

@@ -1,5 +1,5 @@
 // Sparse products. layout.go describes slices, and pieces.go the pieces of very long rows.
-// The host defines HEIGHT, the lanes of a slice; MAX_GROUP; and PIECE_LEN.
+// The host defines HEIGHT, the lanes of a slice; MAX_GROUP; PIECE_LEN; and PTX, if the device runs NVIDIA's own code.
 
 enum { DIRECT, LISTED, WIDE, PARTIAL };
 
@@ -19,7 +19,7 @@ typedef struct {
 #define BATCH 4
 
 // READ_ONCE loads data that no other item reads. NVIDIA's caches can be told so, and then keep more of x.
-#ifdef __NV_CL_C_VERSION
+#if PTX && defined(__NV_CL_C_VERSION)
 #define READ_ONCE(to, from, type, constraint) asm volatile("ld.global.cs." type " %0, [%1];" : constraint(to) : "l"((ulong)(from)))
 #else
 #define READ_ONCE(to, from, type, constraint) to = *(from)
