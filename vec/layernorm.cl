@@ -17,6 +17,17 @@ PRIMITIVE real power(const real exponent) {
 #endif
 }
 
+// exponent_of is ilogb, kept to the exponents whose negatives power takes. With ilogb itself, Intel's CPU runtime
+// gives NaNs for short rows if eps is 0.
+PRIMITIVE int exponent_of(const real x) {
+#if FLOAT64
+	const int biased = as_ulong(fabs(x)) >> (DBL_MANT_DIG - 1);
+#else
+	const int biased = as_uint(fabs(x)) >> (FLT_MANT_DIG - 1);
+#endif
+	return clamp(biased - GREATEST_EXPONENT - 1, -GREATEST_EXPONENT, GREATEST_EXPONENT);
+}
+
 PRIMITIVE void prepare(real *held, const real4 of) {
 	const real unit = power(-of.EXPONENT);
 	EACH_HELD(i) held[i] = held[i] * unit - of.CENTRE;
@@ -27,7 +38,7 @@ PRIMITIVE real4 measure(Scratch scratch, real *held, __global const real *x, con
 	real greatest = sqrt(eps), sum = 0, squares = 0;
 	EACH_HELD(i) greatest = fmax(greatest, fabs(held[i]));
 	real4 of;
-	of.EXPONENT = clamp(ilogb(team_combine(scratch, BY_FMAX, greatest, s.team)), -GREATEST_EXPONENT, GREATEST_EXPONENT);
+	of.EXPONENT = exponent_of(team_combine(scratch, BY_FMAX, greatest, s.team));
 
 	// Counting from the first element makes the centre of a constant row exact.
 	const real unit = power(-of.EXPONENT);

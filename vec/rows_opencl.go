@@ -50,7 +50,11 @@ func rowsOpenCL[T Float](call *dev.Call, source string, dst, x, gain, bias dev.V
 			continue
 		}
 		if k := kernel("whole_rows", shape.group, shape.loads); k.groups(cols) == 1 {
-			launch(k, rows, k.teamFor(cols), 1)
+			team := k.teamFor(cols)
+			if team > opencl.Warp && call.CL.Info().Warps == opencl.SubGroupWarps {
+				team = k.group // Intel's CPU runtime mixes up the statistics of such teams if they share a group
+			}
+			launch(k, rows, team, 1)
 			return
 		}
 		break

@@ -76,6 +76,21 @@ func checkLayerNorm[T vec.Float](t *testing.T, b *backend.Backend, p testkit.Pla
 	})
 }
 
+// On a device, short rows share a work-group, and the last group is filled up with empty ones.
+func TestRowsKeepTheirOwnStatistics(t *testing.T) {
+	testkit.Backends(t, func(t *testing.T, b *backend.Backend) {
+		r := testkit.Rand(t)
+		for _, cols := range []int{129, 1025} {
+			x, gain := testkit.Uniform[float32](r, 3*cols), testkit.Uniform[float32](r, cols)
+			for i := range cols {
+				x[cols+i] *= 1e30
+			}
+			checkLayerNorm(t, b, testkit.BeforeGuard, x, gain, gain, 0, 0)
+			checkSoftmax(t, b, testkit.BeforeGuard, x, cols)
+		}
+	})
+}
+
 func TestLayerNorm(t *testing.T) { everywhere(t, testLayerNorm[float32], testLayerNorm[float64]) }
 
 func testLayerNorm[T vec.Float](t *testing.T, b *backend.Backend) {
