@@ -13,8 +13,8 @@ import (
 //
 // From about 13×13 weights on, the CPU uses Fourier transforms, and the time then hardly grows with the weights. Integer
 // results stay within one level. Floats stay within 6·10⁻⁵ of their window's greatest magnitude times the sum of the
-// weights' magnitudes, and typically within 10⁻⁶. To keep to that, a region with a NaN, with black beside bright floats,
-// or with any other wide range of values is summed directly, which takes longer.
+// weights' magnitudes, and typically within 10⁻⁶. A window of zeros gives 0. To keep to that, a region with dark beside
+// bright floats takes twice as long, and one with a NaN or a range beyond 10⁶ is summed directly.
 func Filter[D, S Pixel](dst Image[D], src Image[S], w Weights, border Border) error {
 	return FilterOn(nil, dst.Wrap(), src.Wrap(), w, border)
 }

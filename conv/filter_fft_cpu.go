@@ -4,14 +4,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
 
-	"github.com/throughput/throughput/backend"
-	"github.com/throughput/throughput/fft"
 	"github.com/throughput/throughput/internal/dev"
 	kernel "github.com/throughput/throughput/internal/kernel/conv"
 	vector "github.com/throughput/throughput/internal/kernel/vec"
-	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 	"github.com/throughput/throughput/internal/parallel"
 	"github.com/throughput/throughput/internal/scratch"
@@ -34,78 +30,40 @@ type transformSize struct{ width, height int }
 
 func (n transformSize) points() int { return n.width * n.height }
 
-// chooseTransform returns the cheapest size, and reports whether it beats direct sums.
-func chooseTransform(s shape, w Weights) (best transformSize, ok bool) {
+// chooseTransform returns the cheapest size, and how many times faster than direct sums it is, or 1 if none is.
+func chooseTransform(s shape, w Weights) (best transformSize, speedup float64) {
 	if len(w.values) < pointCost {
-		return best, false
+		return best, 1
 	}
-	least := float64(s.rowLen()) * float64(s.height) * float64(len(w.values))
+	direct := float64(s.rowLen()) * float64(s.height) * float64(len(w.values))
+	least := direct
 	for height := 1 << bits.Len(uint(w.height-1)); height/2 < s.height+w.height-1 && height <= maxTransform; height *= 2 {
 		for width := max(1<<bits.Len(uint(w.width-1)), minTransformWidth); width <= maxTransform/height; width *= 2 {
 			tiles := float64(mem.CeilDiv(s.width, width-w.width+1)) * float64(mem.CeilDiv(s.height, height-w.height+1))
 			n := width * height
 			each := float64(pointCost + stageCost*bits.Len(uint(n-1)))
 			if cost := (math.Ceil(tiles/2)*float64(s.channels) + 0.5) * float64(n) * each; cost < least {
-				best, least, ok = transformSize{width, height}, cost, true
+				best, least = transformSize{width, height}, cost
 			}
 		}
 	}
-	return best, ok
-}
-
-// A transformer is a plan on a backend with one worker.
-type transformer struct {
-	*fft.Plan[complex64]
-	backend *backend.Backend
-}
-
-type transformKey struct {
-	transformSize
-	isa machine.ISA
-}
-
-// transformers are kept for the life of the program. There are few sizes, and their tables are small beside a tile.
-var transformers = struct {
-	sync.Mutex
-	all map[transformKey]transformer
-}{all: map[transformKey]transformer{}}
-
-func transformerFor(isa machine.ISA, n transformSize) (t transformer, err error) {
-	transformers.Lock()
-	defer transformers.Unlock()
-	if t = transformers.all[transformKey{n, isa}]; t.Plan == nil {
-		t.backend = (*backend.Backend)(dev.NewCPU(dev.CPU{Workers: 1, ISA: isa}))
-		t.Plan, err = fft.NewPlanOn[complex64](t.backend, []int{n.height, n.width}, fft.Options{})
-		transformers.all[transformKey{n, isa}] = t
-	}
-	return t, err
+	return best, direct / least
 }
 
 // filterByTransforms is overlap-save in two dimensions. It reports false, having written nothing, if direct sums are
 // cheaper, or are needed for accuracy, or if memory is short.
 func filterByTransforms[D, S Pixel](cpu dev.CPU, direct filterJob[D, S]) bool {
 	w, src := direct.w, direct.src
-	n, ok := chooseTransform(src.shape, w)
-	if !ok || !scratch.Fits[complex64](n.points()*(src.channels+2)) {
+	n, speedup := chooseTransform(src.shape, w)
+	if speedup <= 1 || !scratch.Fits[complex64](n.points()*(src.channels+6)) {
 		return false
 	}
-	plan, err := transformerFor(cpu.ISA, n)
-	spectrum := scratch.Get[complex64](n.points())
-	defer spectrum.Put()
-	scratch.Clear(spectrum.S)
-	for i := range w.height { // flipped, so that the results start at the tile's corner
-		row := spectrum.S[-i&(n.height-1)*n.width:]
-		for x, weight := range w.values[i*w.width:][:w.width] {
-			row[-x&(n.width-1)] = complex(weight, 0)
-		}
-	}
-	if err != nil || plan.Forward(spectrum.S, spectrum.S) != nil {
+	weights, err := newSpectrum(cpu.ISA, n, w)
+	defer weights.free()
+	if err != nil || !isModerate(weights.gain) {
 		return false
 	}
-	j := transformJob[D, S]{filterJob: direct, size: n, plan: plan, spectrum: spectrum.S, gain: gainOf(spectrum.S)}
-	if !isModerate(j.gain) {
-		return false
-	}
+	j := transformJob[D, S]{filterJob: direct, size: n, speedup: speedup, spectrum: weights}
 	j.keepsAlpha = hasAlpha(src.channels) && slices.Min(w.values) >= 0
 	j.grid = tiling{width: src.width, height: src.height, strip: n.width - w.width + 1, band: n.height - w.height + 1}
 	j.grid.strips = mem.CeilDiv(src.width, j.grid.strip)
@@ -119,9 +77,8 @@ type transformJob[D, S Pixel] struct {
 	filterJob[D, S]
 	grid       tiling
 	size       transformSize
-	plan       transformer
-	spectrum   []complex64
-	gain       float32
+	speedup    float64
+	spectrum   spectrum
 	keepsAlpha bool // exact sums would lift no colour above its alpha
 }
 
@@ -130,7 +87,7 @@ func (j transformJob[D, S]) Run(_, task int) {
 	if 2*task+1 < j.grid.tasks() {
 		pair[1] = j.grid.tile(2*task + 1)
 	}
-	if j.isAccurate(pair) && j.transform(pair) {
+	if peaks, ok := j.choosePrecision(pair); ok && j.transform(pair, peaks) {
 		return
 	}
 	for _, t := range pair {
@@ -141,7 +98,7 @@ func (j transformJob[D, S]) Run(_, task int) {
 }
 
 // transform filters a pair of tiles, unless memory is short.
-func (j *transformJob[D, S]) transform(pair [2]tile) bool {
+func (j *transformJob[D, S]) transform(pair [2]tile, peaks [maxChannels]float32) bool {
 	channels, width, points := j.src.channels, j.size.width, j.size.points()
 	pitch, plane := width+kernel.PlaneSlack, 2*(points+kernel.PlaneSlack)
 	block := scratch.Get[float32](channels * (plane + 3*pitch))
@@ -178,9 +135,13 @@ func (j *transformJob[D, S]) transform(pair [2]tile) bool {
 	}
 	for c := channels - 1; c >= 0; c-- {
 		values := data[c*plane:][:2*points]
-		z := mem.Cast[complex64](values)
-		if j.plan.Forward(z, z) != nil ||
-			fft.MultiplyOn(j.plan.backend, backend.Wrap(z), backend.Wrap(z), backend.Wrap(j.spectrum)) != nil || j.plan.Inverse(z, z) != nil {
+		var err error
+		if z := mem.Cast[complex64](values); peaks[c] > 0 {
+			err = j.spectrum.applyInDouble(z, peaks[c])
+		} else {
+			err = j.spectrum.apply(z)
+		}
+		if err != nil {
 			return false
 		}
 		for x := 0; x < len(values) && limited[c]; x += callLen {

@@ -98,16 +98,20 @@ func TestLargeFilters(t *testing.T) {
 
 // Each image has one patch of odd values, and every pixel whose window misses it must be as accurate as ever.
 func TestLargeFiltersKeepOddValuesInTheirWindows(t *testing.T) {
-	const width, height, side = 110, 64, 21
+	const width, height, side = 170, 80, 45
 	r := testkit.Rand(t)
-	for i, c := range []struct{ ground, patch float64 }{{1, math.NaN()}, {1, 1e6}, {0, 1}, {1e-38, 1e-38}, {1e37, 1e37}, {1, 1e30}}[:testkit.Size(6, 2)] {
+	for i, c := range []struct{ ground, patch float64 }{{1, 1e6}, {0, 1}, {1, math.NaN()}, {1e-38, 1e-38}, {1e37, 1e37}, {1, 1e30}}[:testkit.Size(6, 1)] {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			src, px, py := noise[float32](r, size{width, height, 2, 0}), 15+r.IntN(width-30), 15+r.IntN(height-30)
 			for k := range src.Pix {
 				src.Pix[k] *= float32(c.ground)
 			}
 			src.Pix[2*(py*width+px)], src.Pix[2*(py*width+px)+1] = float32(c.patch), float32(c.patch)
-			checkOnCPUs[float32](t, newLargeFilter(t, r, src, side, side, 1), src, []conv.Border{conv.Zero, conv.Clamp}[i%2], func(x, y int) float64 {
+			f := newLargeFilter(t, r, src, side, side, 1)
+			if !conv.UsesDoubles(src, f.Weights) {
+				t.Fatal("the weights are too few for transforms in float64")
+			}
+			checkOnCPUs[float32](t, f, src, []conv.Border{conv.Zero, conv.Clamp}[i%2], func(x, y int) float64 {
 				if max(x-px, px-x, y-py, py-y) <= side/2 {
 					return 2e-6 * c.patch
 				}
@@ -115,6 +119,15 @@ func TestLargeFiltersKeepOddValuesInTheirWindows(t *testing.T) {
 			})
 		})
 	}
+}
+
+// On black, one faint pixel is far below the rounding error of a bright one, even in float64.
+func TestLargeFilterOfAFaintPixel(t *testing.T) {
+	src := flat[float32](size{170, 80, 1, 0}, 0)
+	src.Pix[40*170+30], src.Pix[40*170+130] = 1, 1e-20
+	checkOnCPUs[float32](t, newLargeFilter(t, testkit.Rand(t), src, 45, 45, 1), src, conv.Clamp, func(x, _ int) float64 {
+		return 2e-6 * float64(src.Pix[40*170+30+min(x/80, 1)*100])
+	})
 }
 
 // Only the corner's window is dark, and most of it lies beyond the image.
@@ -132,11 +145,11 @@ func TestLargeFilterOfADarkCorner(t *testing.T) {
 // Where the bright half saturates, a transform's error would be several levels in the dark one.
 func TestLargeFilterWithAHugeGain(t *testing.T) {
 	r := testkit.Rand(t)
-	src := noise[uint16](r, size{100, 160, 1, 0})
+	src := noise[uint16](r, size{100, 220, 1, 0})
 	for i := range src.Pix {
 		src.Pix[i] >>= 14 * (i % 100 / 50)
 	}
-	checkOnCPUs[uint16](t, newLargeFilter(t, r, src, 21, 21, 1000), src, conv.Mirror, func(int, int) float64 { return 0.6 })
+	checkOnCPUs[uint16](t, newLargeFilter(t, r, src, 41, 41, 1000), src, conv.Mirror, func(int, int) float64 { return 0.6 })
 }
 
 func TestLargeFiltersKeepColoursWithinAlpha(t *testing.T) {
@@ -160,8 +173,8 @@ func TestLargeFiltersKeepColoursWithinAlpha(t *testing.T) {
 func TestPromisesOfLargeFilters(t *testing.T) {
 	r := testkit.Rand(t)
 	src := noise[float32](r, size{testkit.Size(400, 130), testkit.Size(300, 100), 2, 0})
-	src.Pix[0] = 1e9
-	f, out := newLargeFilter(t, r, src, 19, 19, 1), make([]float32, 2*len(src.Pix))
+	src.Pix[0], src.Pix[len(src.Pix)-1] = 1e9, 1e3 // for direct sums, and for float64
+	f, out := newLargeFilter(t, r, src, 25, 25, 1), make([]float32, 2*len(src.Pix))
 	call := func(b *backend.Backend) error {
 		return errors.Join(conv.FilterOn(b, src.With(backend.Wrap(out)), src.Wrap(), f.Weights, conv.Mirror),
 			conv.BoxOn(b, src.With(backend.Wrap(out[len(src.Pix):])), src.Wrap(), 13, conv.Mirror))

@@ -9,7 +9,7 @@ func main() {
 	simd.Generate("../../../internal/kernel/conv",
 		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, sumTaps, bilateral, bilateralBytes,
 		slide, slideBytes, scan, scaleDifference, scaleDifferenceBytes, smallMeans, accumulate, addScaled,
-		rangeWeights, weightedMeans, toPlanes, fromPlanes, raisePeaks, excess,
+		rangeWeights, weightedMeans, toPlanes, fromPlanes, widenRanges, excess,
 		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs,
 		fromYCbCr, premultiply, limitToAlpha, shuffleBlocks, toGrey, quantize, normalize, lookupBytes)
 }

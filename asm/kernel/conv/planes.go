@@ -66,14 +66,18 @@ func loadPlanes(pixels simd.Ptr, channels int) []simd.Vec {
 	}))
 }
 
-var raisePeaks = simd.Kernel{
-	Name:  "RaisePeaks",
-	Doc:   "raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.",
+var widenRanges = simd.Kernel{
+	Name: "WidenRanges",
+	Doc: "raises each of peaks to the magnitude of the float whose bits are in row; a NaN's is above all others. Unless\n" +
+		"that is 0, it also lowers each of floors to just below it.",
 	Types: []simd.Elem{simd.I32},
 	Body: func(b *simd.Builder) {
-		peaks, row := b.Slice("peaks"), b.Slice("row")
-		b.Sweep(peaks.Len(), 4, simd.Along(peaks, row), func(at simd.Cursor) {
-			at.Store(peaks, at.Load(row).And(b.Bits(simd.I32, 1<<31-1)).Max(at.Load(peaks)))
+		peaks, floors, row := b.Slice("peaks"), b.Slice("floors"), b.Slice("row")
+		b.Sweep(peaks.Len(), 4, simd.Along(peaks, floors, row), func(at simd.Cursor) {
+			unsigned := b.Bits(simd.I32, 1<<31-1)
+			magnitude := at.Load(row).And(unsigned)
+			at.Store(peaks, magnitude.Max(at.Load(peaks)))
+			at.Store(floors, magnitude.Add(unsigned).And(unsigned).Min(at.Load(floors)))
 		})
 	},
 }

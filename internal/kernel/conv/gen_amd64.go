@@ -470,23 +470,24 @@ func fromPlanesF32AVX2(pixels unsafe.Pointer, planes unsafe.Pointer, pitch int, 
 //go:noescape
 func fromPlanesF32AVX512(pixels unsafe.Pointer, planes unsafe.Pointer, pitch int, n int, channels int)
 
-// RaisePeaks raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.
-func RaisePeaks(isa machine.ISA, peaks []int32, row []int32) {
+// WidenRanges raises each of peaks to the magnitude of the float whose bits are in row; a NaN's is above all others. Unless
+// that is 0, it also lowers each of floors to just below it.
+func WidenRanges(isa machine.ISA, peaks []int32, floors []int32, row []int32) {
 	switch {
 	case isa == machine.AVX2:
-		raisePeaksI32AVX2(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
+		widenRangesI32AVX2(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(floors)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
 	case isa == machine.AVX512:
-		raisePeaksI32AVX512(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
+		widenRangesI32AVX512(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(floors)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
 	default:
-		raisePeaksGo(peaks, row)
+		widenRangesGo(peaks, floors, row)
 	}
 }
 
 //go:noescape
-func raisePeaksI32AVX2(peaks unsafe.Pointer, row unsafe.Pointer, peaksLen int)
+func widenRangesI32AVX2(peaks unsafe.Pointer, floors unsafe.Pointer, row unsafe.Pointer, peaksLen int)
 
 //go:noescape
-func raisePeaksI32AVX512(peaks unsafe.Pointer, row unsafe.Pointer, peaksLen int)
+func widenRangesI32AVX512(peaks unsafe.Pointer, floors unsafe.Pointer, row unsafe.Pointer, peaksLen int)
 
 // Excess returns the most by which one of values, which are finite, exceeds its limit, or 0.
 func Excess(isa machine.ISA, values []float32, limits []float32) float32 {

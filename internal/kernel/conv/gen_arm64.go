@@ -335,18 +335,19 @@ func FromPlanes(isa machine.ISA, pixels []float32, planes []float32, pitch int, 
 //go:noescape
 func fromPlanesF32NEON(pixels unsafe.Pointer, planes unsafe.Pointer, pitch int, n int, channels int)
 
-// RaisePeaks raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.
-func RaisePeaks(isa machine.ISA, peaks []int32, row []int32) {
+// WidenRanges raises each of peaks to the magnitude of the float whose bits are in row; a NaN's is above all others. Unless
+// that is 0, it also lowers each of floors to just below it.
+func WidenRanges(isa machine.ISA, peaks []int32, floors []int32, row []int32) {
 	switch {
 	case isa == machine.NEON:
-		raisePeaksI32NEON(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
+		widenRangesI32NEON(unsafe.Pointer(unsafe.SliceData(peaks)), unsafe.Pointer(unsafe.SliceData(floors)), unsafe.Pointer(unsafe.SliceData(row)), len(peaks))
 	default:
-		raisePeaksGo(peaks, row)
+		widenRangesGo(peaks, floors, row)
 	}
 }
 
 //go:noescape
-func raisePeaksI32NEON(peaks unsafe.Pointer, row unsafe.Pointer, peaksLen int)
+func widenRangesI32NEON(peaks unsafe.Pointer, floors unsafe.Pointer, row unsafe.Pointer, peaksLen int)
 
 // Excess returns the most by which one of values, which are finite, exceeds its limit, or 0.
 func Excess(isa machine.ISA, values []float32, limits []float32) float32 {

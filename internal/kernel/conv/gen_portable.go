@@ -132,9 +132,10 @@ func FromPlanes(isa machine.ISA, pixels []float32, planes []float32, pitch int, 
 	fromPlanesGo(pixels, planes, pitch, n, channels)
 }
 
-// RaisePeaks raises each of peaks to the magnitude of the float whose bits are in row. A NaN's is above all others.
-func RaisePeaks(isa machine.ISA, peaks []int32, row []int32) {
-	raisePeaksGo(peaks, row)
+// WidenRanges raises each of peaks to the magnitude of the float whose bits are in row; a NaN's is above all others. Unless
+// that is 0, it also lowers each of floors to just below it.
+func WidenRanges(isa machine.ISA, peaks []int32, floors []int32, row []int32) {
+	widenRangesGo(peaks, floors, row)
 }
 
 // Excess returns the most by which one of values, which are finite, exceeds its limit, or 0.

@@ -20,9 +20,10 @@ func fromPlanesGo(pixels, planes []float32, pitch, n, channels int) {
 	}
 }
 
-func raisePeaksGo(peaks, row []int32) {
+func widenRangesGo(peaks, floors, row []int32) {
+	const unsigned = 1<<31 - 1
 	for i, v := range row[:len(peaks)] {
-		peaks[i] = max(peaks[i], v&(1<<31-1))
+		peaks[i], floors[i] = max(peaks[i], v&unsigned), min(floors[i], (v&unsigned-1)&unsigned)
 	}
 }
 
