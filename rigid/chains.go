@@ -12,9 +12,11 @@ const maxChain = 1024
 // A chains divides the joints into paths that visit no moving body twice, and those into rounds whose chains share no
 // moving body. A rope is one chain, a ragdoll a few, and a net some in each of two or three rounds.
 type chains struct {
-	order  []int32 // the joints, chain after chain
+	order  []int32 // the joints, chain after chain, with the longest of each round first
 	starts []int32 // where each chain begins in order, and where the last ends
 	rounds []int32 // each round's first chain, and then the number of chains
+
+	backward []bool // for each joint: its chain runs from its second body to its first
 
 	found  []int32 // the joints, in the order in which their chains were found
 	paths  []path
@@ -40,6 +42,7 @@ func (c *chains) plan(ends []bodyPair, bodies int) {
 	}
 	c.found, c.paths = c.found[:0], c.paths[:0]
 	c.next, c.used, c.bodies = cleared(c.next, 2*len(ends)), cleared(c.used, len(ends)), cleared(c.bodies, bodies+1)
+	c.backward = cleared(c.backward, len(ends))
 	for i := range c.bodies {
 		c.bodies[i].head = -1
 	}
@@ -53,13 +56,15 @@ func (c *chains) plan(ends []bodyPair, bodies int) {
 			first := len(c.found)
 			c.used[joint], c.found = true, append(c.found, int32(joint))
 			c.bodies[e.a].path, c.bodies[e.b].path = int32(len(c.paths)+1), int32(len(c.paths)+1)
-			c.extend(ends, e.a, first)
+			c.extend(ends, e.a, first, true)
 			slices.Reverse(c.found[first:])
-			c.extend(ends, e.b, first)
+			c.extend(ends, e.b, first, false)
 			c.paths = append(c.paths, path{int32(first), int32(len(c.found)), c.takeRound(ends, c.found[first:])})
 		}
 	}
-	slices.SortStableFunc(c.paths, func(p, q path) int { return cmp.Compare(p.round, q.round) })
+	slices.SortFunc(c.paths, func(p, q path) int {
+		return cmp.Or(cmp.Compare(p.round, q.round), cmp.Compare(q.end-q.first, p.end-p.first), cmp.Compare(p.first, q.first))
+	})
 	for i, p := range c.paths {
 		if i == 0 || p.round != c.paths[i-1].round {
 			c.rounds = append(c.rounds, int32(i))
@@ -83,8 +88,9 @@ func bodyAt(ends []bodyPair, end int32) int32 {
 	return ends[end/2].b
 }
 
-// extend follows unused joints from a body, for the path that begins at found[first].
-func (c *chains) extend(ends []bodyPair, body int32, first int) {
+// extend follows unused joints from a body, for the path that begins at found[first]. Upstream, it goes against the
+// chain's way.
+func (c *chains) extend(ends []bodyPair, body int32, first int, upstream bool) {
 	static, path := int32(len(c.bodies)-1), int32(len(c.paths)+1)
 	for len(c.found)-first < maxChain {
 		b := &c.bodies[body]
@@ -98,6 +104,7 @@ func (c *chains) extend(ends []bodyPair, body int32, first int) {
 			return
 		}
 		c.bodies[body].path, c.used[b.head/2], c.found = path, true, append(c.found, b.head/2)
+		c.backward[b.head/2] = (b.head%2 == 0) == upstream
 	}
 }
 

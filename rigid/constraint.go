@@ -42,7 +42,7 @@ type Joint struct {
 }
 
 func (j *Joint) link(id int32) impulse.Link {
-	return impulse.Link{
+	return impulse.Link{Tie: impulse.Tie{
 		ID: id, Kind: int32(j.Kind), Bodies: [2]int32{j.A, j.B}, Anchors: [2]geom.Vec3{j.AnchorA, j.AnchorB}, Length: j.Length, Impulse: j.Impulse,
-	}
+	}}
 }

@@ -114,7 +114,7 @@ func (s *Solver) setJoints(joints []Joint, ends []bodyPair) {
 func (s *Solver) jointImpulses(joints []Joint) {
 	spmd.Read(&s.machine, s.links, &s.state.Links, 0)
 	for i := 0; i < len(s.links) && s.machine.OK(); i++ {
-		joints[s.links[i].ID].Impulse = s.links[i].Impulse
+		joints[s.links[i].Tie.ID].Impulse = s.links[i].Tie.Impulse
 	}
 }
 

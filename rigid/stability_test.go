@@ -30,6 +30,9 @@ func rope(links int, kind rigid.JointKind, along geom.Vec3) (bodies []rigid.Body
 		if kind == rigid.Ball {
 			joints[i].AnchorA, joints[i].AnchorB = along.Scale(0.125), along.Scale(-0.125)
 		}
+		if j := &joints[i]; i%3 == 1 { // a chain may run either way through a joint
+			j.A, j.B, j.AnchorA, j.AnchorB = j.B, j.A, j.AnchorB, j.AnchorA
+		}
 	}
 	return bodies, joints
 }
@@ -117,5 +120,33 @@ func TestDamping(t *testing.T) {
 		near(t, "the velocity", bodies[0].Velocity, up.Scale(0.36788), 1e-5)
 		near(t, "the spin", bodies[0].Spin, up.Scale(0.13534), 1e-5)
 		near(t, "a static body's velocity", bodies[1].Velocity, up, 0)
+	})
+}
+
+// Ropes of many lengths fill the lanes unevenly. Each must move as it does alone, and carry its own weight.
+func TestRopesSideBySide(t *testing.T) {
+	realBackends(t, func(t *testing.T, b *backend.Backend) {
+		var bodies, want []rigid.Body
+		var joints, wantJoints []rigid.Joint
+		for i := range 37 {
+			along := []geom.Vec3{up.Neg(), geom.V(0.6, -0.8, 0)}[i%2]
+			links, ties := rope(1+i*7%11, rigid.JointKind(i/2%2), along)
+			for _, j := range ties {
+				j.A, j.B = j.A+int32(len(bodies)), j.B+int32(len(bodies))
+				joints = append(joints, j)
+			}
+			bodies = append(bodies, links...)
+			testkit.Check(t, newSolver(t, backend.Naive(), earth).Step(links, nil, ties, dt))
+			if want, wantJoints = append(want, links...), append(wantJoints, ties...); i%2 == 0 {
+				near(t, "the pull of a hanging rope", ties[0].Impulse, up.Scale(9.81*dt*float32(len(ties))), 1e-3)
+			}
+		}
+		testkit.Check(t, newSolver(t, b, earth).Step(bodies, nil, joints, dt))
+		for i := range bodies {
+			near(t, "a link's velocity", bodies[i].Velocity, want[i].Velocity, 1e-3)
+		}
+		for i := range joints {
+			near(t, "a joint's impulse", joints[i].Impulse, wantJoints[i].Impulse, 1e-3)
+		}
 	})
 }

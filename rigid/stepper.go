@@ -23,6 +23,8 @@ type stepper struct {
 	nBodies  int
 	subSteps int // 0 if the bodies do not move
 	chains   chains
+	bands    bands
+	hinged   bool           // some link is a hinge
 	links    []impulse.Link // in the chains' order, on the host
 	schedule schedule
 	bundles  []float32 // the contacts' constraints
@@ -74,11 +76,27 @@ func (s *stepper) reserve(spares int) bool {
 
 var stillness [1]impulse.Motion
 
-// uploadChains gives the kernels the links and their chains.
+// uploadChains gives the kernels the links, which are in the chains' order, and tells each which way its chain runs.
 func (s *stepper) uploadChains() {
-	spmd.Set(&s.machine, &s.state.Links, s.links)
-	spmd.Set(&s.machine, &s.state.Chains, s.chains.starts)
-	spmd.Grow(&s.machine, &s.state.Blocks, len(s.links), 0)
+	m, c := &s.machine, &s.chains
+	for chain := 1; chain < len(c.starts); chain++ {
+		links := s.links[c.starts[chain-1]:c.starts[chain]]
+		for i := range links {
+			t := &links[i].Tie
+			t.Way, t.Follows = 1, float32(min(i, 1))
+			if c.backward[t.ID] {
+				t.Way = -1
+			}
+		}
+	}
+	s.state.Batch.Last = int32(len(s.links) - 1)
+	spmd.Set(m, &s.state.Links, s.links)
+	spmd.Set(m, &s.state.Chains, c.starts)
+	if m.OnDevice() {
+		spmd.Grow(m, &s.state.Blocks, len(s.links), 0)
+	} else {
+		s.layOutBands()
+	}
 }
 
 func (s *stepper) eachBody(k *spmd.Kernel[impulse.State]) {
@@ -95,13 +113,31 @@ func (s *stepper) eachChain(k *spmd.Kernel[impulse.State]) {
 	}
 }
 
+// passJoints runs a kernel on the hinges, and then one on the chains' blocks. After the last, the links have their impulses.
+func (s *stepper) passJoints(hinges, blocks *spmd.Kernel[impulse.State], last bool) {
+	if s.hinged {
+		s.eachChain(hinges)
+	}
+	if s.machine.OnDevice() {
+		s.eachChain(blocks)
+	} else {
+		s.eachBand(blocks, last)
+	}
+}
+
+func (s *stepper) solveJoints(round impulse.Round, last bool) {
+	s.state.Round = round
+	s.passJoints(kernel.SolveHinges, kernel.SolveChain, last)
+}
+
 // advance solves the constraints, once the bodies have begun. The caller then ends their step.
 //
 // Passes in one direction always leave the same corner of a box with too much of the load, and that keeps a tall stack
 // swaying. So half of each kind go backward.
 func (s *stepper) advance(contacts sweeper) {
+	s.state.Batch.Spare = int32(s.nBodies)
 	s.eachChain(kernel.StiffenChain)
-	s.eachChain(kernel.WarmChain)
+	s.passJoints(kernel.WarmHinges, kernel.WarmChain, false)
 	contacts.sweep(pass{kind: warmPass})
 	if s.subSteps == 0 {
 		s.iterate(contacts)
@@ -110,12 +146,12 @@ func (s *stepper) advance(contacts sweeper) {
 		if i > 0 {
 			s.eachBody(kernel.WarmBody)
 		}
-		s.eachChain(kernel.FactorChain)
-		s.eachChain(kernel.SolveChain)
+		s.passJoints(kernel.AimHinges, kernel.FactorChain, false)
+		s.solveJoints(impulse.Round{Recovery: 1}, false)
 		contacts.sweep(pass{kind: solvePass, backward: i%2 == 1})
 		s.eachBody(kernel.MoveBody)
 		s.state.Rules.Elapsed = float32(i+1) * s.state.Rules.Time
-		s.eachChain(kernel.RelaxChain)
+		s.solveJoints(impulse.Round{Ends: 1}, i+1 == s.subSteps)
 		contacts.sweep(pass{kind: relaxPass, backward: i%2 == 0, last: i+1 == s.subSteps})
 	}
 }
@@ -123,10 +159,13 @@ func (s *stepper) advance(contacts sweeper) {
 // iterate solves for the velocities alone.
 func (s *stepper) iterate(contacts sweeper) {
 	n := s.options.Iterations
-	s.eachChain(kernel.FactorChain)
+	s.passJoints(kernel.AimHinges, kernel.FactorChain, false)
 	for i := range n {
-		s.eachChain(kernel.SolveChain)
+		round := impulse.Round{Recovery: 1}
+		if i+1 == n {
+			round.Ends = 1
+		}
+		s.solveJoints(round, i+1 == n)
 		contacts.sweep(pass{kind: solvePass, backward: i >= n-n/2, last: i+1 == n})
 	}
-	s.eachChain(kernel.FinishChain)
 }

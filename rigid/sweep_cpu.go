@@ -37,6 +37,8 @@ func (s *stepper) reserveHost() bool {
 	return s.machine.OK()
 }
 
+func (s *stepper) spare(worker int) int32 { return int32(s.nBodies + spareStride*(worker+1)) }
+
 // planHost schedules the constraints whose bodies are in s.schedule.pairs, and makes room for them.
 func (s *stepper) planHost(words int) bool {
 	m, plan := &s.machine, &s.schedule
@@ -78,7 +80,7 @@ type sweepJob struct {
 }
 
 func (j sweepJob) Run(worker, task int) {
-	spare := int32(j.nBodies + spareStride*(worker+1))
+	spare := j.spare(worker)
 	if j.stage.split {
 		first, end := j.schedule.span(j.stage.first)
 		first += task * callConstraints

@@ -45,11 +45,11 @@ func (h *Hinge) fault(bodies int) string {
 
 // link returns the hinge between bodies that have the given poses within their objects.
 func (h *Hinge) link(id int32, within [2]geom.Pose) impulse.Link {
-	l := impulse.Link{ID: id, Kind: impulse.Hinged, Bodies: [2]int32{h.A, h.B}}
+	l := impulse.Link{Tie: impulse.Tie{ID: id, Kind: impulse.Hinged, Bodies: [2]int32{h.A, h.B}}}
 	l.Hinge = impulse.Hinge{Lower: h.Lower, Upper: h.Upper, MotorSpeed: h.MotorSpeed, MaxTorque: min(h.MaxTorque, contact.Far)}
 	for end, frame := range [2]geom.Pose{h.FrameA, h.FrameB} {
 		frame = within[end].Inverse().Mul(frame)
-		l.Anchors[end] = frame.Position
+		l.Tie.Anchors[end] = frame.Position
 		l.Hinge.Marks[end], _, l.Hinge.Axes[end] = frame.Rotation.Axes()
 	}
 	return l
@@ -111,7 +111,7 @@ func (w *World) tie(joints []Joint, hinges []Hinge) {
 		return
 	}
 	for i := range w.links {
-		old.S[w.links[i].ID] = w.links[i]
+		old.S[w.links[i].Tie.ID] = w.links[i]
 	}
 	oldJoints, oldHinges := old.S[:len(w.joints)], old.S[len(w.joints):]
 	w.joints, w.hinges, w.ends = append(w.joints[:0], joints...), append(w.hinges[:0], hinges...), w.ends[:0]
@@ -128,23 +128,23 @@ func (w *World) tie(joints []Joint, hinges []Hinge) {
 		w.ends = append(w.ends, bodyPair{slot(h.A), slot(h.B)})
 	}
 	w.chains.plan(w.ends, n)
-	w.links = w.links[:0]
+	w.links, w.hinged = w.links[:0], len(hinges) > 0
 	for _, id := range w.chains.order {
 		var l impulse.Link
 		before, index := oldJoints, int(id)
 		if index < len(joints) {
 			l = joints[id].link(id)
-			for end, body := range l.Bodies {
-				l.Anchors[end] = w.frameOf(&items.S[body]).Local(l.Anchors[end])
+			for end, body := range l.Tie.Bodies {
+				l.Tie.Anchors[end] = w.frameOf(&items.S[body]).Local(l.Tie.Anchors[end])
 			}
 		} else {
 			before, index = oldHinges, index-len(joints)
 			h := &hinges[index]
 			l = h.link(id, [2]geom.Pose{w.frameOf(&items.S[h.A]), w.frameOf(&items.S[h.B])})
 		}
-		if index < len(before) && before[index].Bodies == l.Bodies {
+		if index < len(before) && before[index].Tie.Bodies == l.Tie.Bodies {
 			last := &before[index]
-			l.Impulse, l.Hinge.Hold, l.Hinge.Motor = last.Impulse, last.Hinge.Hold, last.Hinge.Motor
+			l.Tie.Impulse, l.Hinge.Hold, l.Hinge.Motor = last.Tie.Impulse, last.Hinge.Hold, last.Hinge.Motor
 			if l.Hinge.Lower < l.Hinge.Upper {
 				l.Hinge.Limit = last.Hinge.Limit
 			}

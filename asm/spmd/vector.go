@@ -17,7 +17,8 @@ const prefetchBytes = 12 << 10
 // Vectorize adds a kernel that runs a method on bundles: records that are transposed, Lanes at a time. The kernel
 // takes the bundles, and then the method's parameters.
 //
-//   - The receiver points to the lane's record. Other pointers are the same in all lanes. A slice is gathered
+//   - The receiver points to the lane's record. A pointer named carry points to the lane's part of one more bundle, which
+//     takes values from each record to the next. Other pointers are the same in all lanes. A slice is gathered
 //     from and scattered to, in whole structs of four words or more.
 //   - Both sides of an if run, and assignments select. A store to a slice is made in every lane even so, and must be
 //     harmless where its condition fails.
@@ -36,6 +37,8 @@ func (p *Program) Vectorize(kernel, function string, backward bool) {
 		for i, p := range list[1:] {
 			if is[*types.Slice](p.Type()) {
 				args[i+1].array = b.Slice(p.Name())
+			} else if p.Name() == "carry" {
+				args[i+1].place = place{at: b.Pointer(p.Name(), "*float32", simd.F32).AtVector}
 			} else {
 				args[i+1].place = place{at: b.Pointer(p.Name(), "*float32", simd.F32).At, uniform: true}
 			}

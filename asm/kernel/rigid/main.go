@@ -11,15 +11,16 @@ import (
 func main() {
 	p := spmd.NewProgram(spmd.Load("internal/kernel/rigid/impulse"))
 	p.Kernels("BeginBody", "MoveBody", "WarmBody", "EndBody",
-		"StiffenChain", "WarmChain", "FactorChain", "SolveChain", "RelaxChain", "FinishChain")
-	for _, record := range []string{"Point"} {
-		p.Transposed(record)
-		for _, method := range []string{"Prepare", "Warm", "Solve", "Relax", "Finish"} {
-			p.Functions(record + "." + method)
-			p.Vectorize(method+record, record+"."+method, false)
-		}
-		p.Vectorize("Solve"+record+"Back", record+".Solve", true)
-		p.Vectorize("Relax"+record+"Back", record+".Relax", true)
+		"StiffenChain", "WarmChain", "FactorChain", "SolveChain", "WarmHinges", "AimHinges", "SolveHinges")
+	p.Transposed("Point")
+	for _, method := range []string{"Prepare", "Warm", "Solve", "Relax", "Finish"} {
+		p.Functions("Point." + method)
+		p.Vectorize(method+"Point", "Point."+method, false)
+	}
+	p.Vectorize("SolvePointBack", "Point.Solve", true)
+	p.Vectorize("RelaxPointBack", "Point.Relax", true)
+	for _, method := range []string{"Warm", "Factor", "Forward", "Back"} {
+		p.Vectorize(method+"Block", "Block."+method, method == "Back")
 	}
 	p.Write("internal/kernel/rigid", fetch)
 }

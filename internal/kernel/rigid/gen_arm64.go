@@ -111,6 +111,58 @@ func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, 
 //go:noescape
 func relaxPointBackWordsF32NEON(bundles unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
 
+// WarmBlockWords is [WarmBlock] on untyped memory.
+func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+	switch {
+	case isa == machine.NEON:
+		warmBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(unsafe.SliceData(links)), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(batch), unsafe.Pointer(rules), len(bundles))
+	default:
+		warmBlockWordsGo(bundles, links, bodies, frames, motions, batch, rules)
+	}
+}
+
+//go:noescape
+func warmBlockWordsF32NEON(bundles unsafe.Pointer, links unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, batch unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// FactorBlockWords is [FactorBlock] on untyped memory.
+func FactorBlockWords(isa machine.ISA, bundles []float32, carry *float32, bodies []float32, frames []float32, motions []float32, shifts []float32, rules *float32) {
+	switch {
+	case isa == machine.NEON:
+		factorBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(carry), unsafe.Pointer(unsafe.SliceData(bodies)), unsafe.Pointer(unsafe.SliceData(frames)), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(unsafe.SliceData(shifts)), unsafe.Pointer(rules), len(bundles))
+	default:
+		factorBlockWordsGo(bundles, carry, bodies, frames, motions, shifts, rules)
+	}
+}
+
+//go:noescape
+func factorBlockWordsF32NEON(bundles unsafe.Pointer, carry unsafe.Pointer, bodies unsafe.Pointer, frames unsafe.Pointer, motions unsafe.Pointer, shifts unsafe.Pointer, rules unsafe.Pointer, bundlesLen int)
+
+// ForwardBlockWords is [ForwardBlock] on untyped memory.
+func ForwardBlockWords(isa machine.ISA, bundles []float32, carry *float32, motions []float32, round *float32) {
+	switch {
+	case isa == machine.NEON:
+		forwardBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(carry), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(round), len(bundles))
+	default:
+		forwardBlockWordsGo(bundles, carry, motions, round)
+	}
+}
+
+//go:noescape
+func forwardBlockWordsF32NEON(bundles unsafe.Pointer, carry unsafe.Pointer, motions unsafe.Pointer, round unsafe.Pointer, bundlesLen int)
+
+// BackBlockWords is [BackBlock] on untyped memory.
+func BackBlockWords(isa machine.ISA, bundles []float32, carry *float32, motions []float32, round *float32) {
+	switch {
+	case isa == machine.NEON:
+		backBlockWordsF32NEON(unsafe.Pointer(unsafe.SliceData(bundles)), unsafe.Pointer(carry), unsafe.Pointer(unsafe.SliceData(motions)), unsafe.Pointer(round), len(bundles))
+	default:
+		backBlockWordsGo(bundles, carry, motions, round)
+	}
+}
+
+//go:noescape
+func backBlockWordsF32NEON(bundles unsafe.Pointer, carry unsafe.Pointer, motions unsafe.Pointer, round unsafe.Pointer, bundlesLen int)
+
 // Fetch asks for the first and last lines of the records of the given size that order lists, up to last, and does not wait for them.
 func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int) {
 	switch {

@@ -4,7 +4,9 @@ typedef struct { float X; float Y; float Z; } geom_Vec3;
 
 typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float Firmness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
-typedef struct { int First; } impulse_Round;
+typedef struct { int First; float Recovery; float Ends; } impulse_Round;
+
+typedef struct { int Last; int Spare; } impulse_Batch;
 
 typedef struct { float X; float Y; float Z; float W; } geom_Quat;
 
@@ -22,17 +24,21 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; } impulse_Hinge;
-
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; impulse_Hinge Hinge; } impulse_Link;
-
-typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; geom_Vec3 Tilt; float Angle; } impulse_Swivel;
 
-typedef struct { geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; impulse_Swivel Swivel; } impulse_Block;
+typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; impulse_Swivel Swivel; } impulse_Hinge;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
+typedef struct { impulse_Tie Tie; impulse_Hinge Hinge; } impulse_Link;
+
+typedef struct { int A; int B; } impulse_Pair;
+
+typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
+
+typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
 
 float geom_Quat_norm(geom_Quat q_1) {
 	return ((((q_1.X * q_1.X) + (q_1.Y * q_1.Y)) + (q_1.Z * q_1.Z)) + (q_1.W * q_1.W));
@@ -222,9 +228,9 @@ void impulse_State_spin(impulse_State *s_1, int i_2, geom_Vec3 *result) {
 	return;
 }
 
-void impulse_State_travel(impulse_State *s_1, int i_2, geom_Vec3 *result) {
-	geom_Vec3 result_3;
-	*result = (geom_Vec3_AddScaled((*s_1).Shifts[i_2].Linear, (*s_1).Frames[i_2].Velocity, (*s_1).Rules.Elapsed, &result_3), result_3);
+void impulse_Frame_travel_global0_global1(__global impulse_Frame *f_1, __global impulse_Motion *shift_2, float elapsed_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	*result = (geom_Vec3_AddScaled((*shift_2).Linear, (*f_1).Velocity, elapsed_3, &result_4), result_4);
 	return;
 }
 
@@ -247,22 +253,25 @@ void geom_Quat_Unit(geom_Quat q_1, geom_Quat *result) {
 	return;
 }
 
-void impulse_State_rotation(impulse_State *s_1, int i_2, geom_Quat *result) {
-	geom_Vec3 result_4;
+void impulse_Frame_rotation_global0_global2(__global impulse_Frame *f_1, geom_Quat q_2, __global impulse_Motion *shift_3, float elapsed_4, geom_Quat *result) {
 	geom_Vec3 result_5;
-	geom_Vec3 result_8;
-	geom_Quat result_9;
+	geom_Vec3 result_6;
+	geom_Vec3 result_9;
 	geom_Quat result_10;
-	__global impulse_Frame *f_3 = (&(*s_1).Frames[i_2]);
-	geom_Vec3 turn_6 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine_global0(&(*f_3).Axes, (*s_1).Shifts[i_2].Angular, &result_4), result_4), (*f_3).Spin, (*s_1).Rules.Elapsed, &result_5), result_5);
-	float square_7 = geom_Vec3_Dot(turn_6, turn_6);
-	if (square_7 == (0e+00f)) {
-		*result = (*s_1).Bodies[i_2].Pose.Rotation;
-		return;
+	geom_Quat result_11;
+	geom_Vec3 turn_7 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine_global0(&(*f_1).Axes, (*shift_3).Angular, &result_5), result_5), (*f_1).Spin, elapsed_4, &result_6), result_6);
+	float square_8 = fmin(geom_Vec3_Dot(turn_7, turn_7), (1e+01f));
+	if (square_8 > (0e+00f)) {
+		turn_7 = (geom_Vec3_Scale(turn_7, ((5e-01f) + (square_8 * ((4.1666668e-02f) + (square_8 * (4.166667e-03f))))), &result_9), result_9);
+		q_2 = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_7.X, .Y = turn_7.Y, .Z = turn_7.Z, .W = (1e+00f)}), q_2, &result_10), result_10), &result_11), result_11);
 	}
-	square_7 = fmin(square_7, (1e+01f));
-	turn_6 = (geom_Vec3_Scale(turn_6, ((5e-01f) + (square_7 * ((4.1666668e-02f) + (square_7 * (4.166667e-03f))))), &result_8), result_8);
-	*result = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_6.X, .Y = turn_6.Y, .Z = turn_6.Z, .W = (1e+00f)}), (*s_1).Bodies[i_2].Pose.Rotation, &result_9), result_9), &result_10), result_10);
+	*result = q_2;
+	return;
+}
+
+void impulse_State_rotation(impulse_State *s_1, int i_2, geom_Quat *result) {
+	geom_Quat result_3;
+	*result = (impulse_Frame_rotation_global0_global2(&(*s_1).Frames[i_2], (*s_1).Bodies[i_2].Pose.Rotation, &(*(&(*s_1).Shifts[i_2])), (*s_1).Rules.Elapsed, &result_3), result_3);
 	return;
 }
 
@@ -277,7 +286,7 @@ void impulse_State_EndBody(impulse_State *s_1, int i_2) {
 	geom_Vec3 value_7 = (impulse_State_spin(&(*s_1), i_2, &result_6), result_6);
 	(*b_3).Velocity = value_5;
 	(*b_3).Spin = value_7;
-	geom_Vec3 value_10 = (geom_Vec3_Add((*b_3).Pose.Position, (impulse_State_travel(&(*s_1), i_2, &result_8), result_8), &result_9), result_9);
+	geom_Vec3 value_10 = (geom_Vec3_Add((*b_3).Pose.Position, (impulse_Frame_travel_global0_global1(&(*s_1).Frames[i_2], &(*(&(*s_1).Shifts[i_2])), (*s_1).Rules.Elapsed, &result_8), result_8), &result_9), result_9);
 	geom_Quat value_12 = (impulse_State_rotation(&(*s_1), i_2, &result_11), result_11);
 	(*b_3).Pose.Position = value_10;
 	(*b_3).Pose.Rotation = value_12;
@@ -295,25 +304,37 @@ __kernel void EndBody(const int n, const impulse_Rules Rules, RESTRICT(impulse_B
 	}
 }
 
+typedef struct { int r0; int r1; } results_int_int;
+
+void impulse_State_links(impulse_State *s_1, int chain_2, results_int_int *result) {
+	int first_3 = {0};
+	int end_4 = {0};
+	*result = (results_int_int){(*s_1).Chains[((*s_1).Round.First + chain_2)], (*s_1).Chains[(((*s_1).Round.First + chain_2) + (1))]};
+	return;
+}
+
 float geom_Vec3_Len(geom_Vec3 v_1) {
 	return geom_sqrt(geom_Vec3_Dot(v_1, v_1));
 }
 
 void impulse_State_StiffenChain(impulse_State *s_1, int chain_2) {
-	geom_Vec3 result_14;
-	chain_2 += (*s_1).Round.First;
-	int i_3 = (*s_1).Chains[chain_2];
-	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
-		__global impulse_Link *l_4 = (&(*s_1).Links[i_3]);
-		for (int i_5 = 0, end_6 = (2); i_5 < end_6; i_5++) {
-			float value_7 = (((((4e+00f) * geom_Vec3_Len((*l_4).Impulse)) * (*s_1).Rules.Share) * (*s_1).Rules.Time) * geom_Vec3_Len((*l_4).Anchors.at[i_5]));
-			__global impulse_Frame *value_8 = (&(*s_1).Frames[(*l_4).Bodies.at[i_5]]);
-			float least_9 = value_7;
-			__global impulse_Frame *f_10 = value_8;
-			for (int i_11 = 0, end_12 = (3); i_11 < end_12; i_11++) {
-				float excess_13 = (least_9 * geom_Vec3_Dot((*f_10).Axes.at[i_11], (*f_10).Axes.at[i_11]));
-				if (excess_13 > (1e+00f)) {
-					(*f_10).Axes.at[i_11] = (geom_Vec3_Scale((*f_10).Axes.at[i_11], impulse_inverseRoot(excess_13), &result_14), result_14);
+	results_int_int result_3;
+	geom_Vec3 result_18;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	int i_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	for (; i_5 < end_6; i_5++) {
+		__global impulse_Tie *t_7 = (&(*s_1).Links[i_5].Tie);
+		float pull_8 = ((((4e+00f) * geom_Vec3_Len((*t_7).Impulse)) * (*s_1).Rules.Share) * (*s_1).Rules.Time);
+		for (int i_9 = 0, end_10 = (2); i_9 < end_10; i_9++) {
+			float value_11 = (pull_8 * geom_Vec3_Len((*t_7).Anchors.at[i_9]));
+			__global impulse_Frame *value_12 = (&(*s_1).Frames[(*t_7).Bodies.at[i_9]]);
+			float least_13 = value_11;
+			__global impulse_Frame *f_14 = value_12;
+			for (int i_15 = 0, end_16 = (3); i_15 < end_16; i_15++) {
+				float excess_17 = (least_13 * geom_Vec3_Dot((*f_14).Axes.at[i_15], (*f_14).Axes.at[i_15]));
+				if (excess_17 > (1e+00f)) {
+					(*f_14).Axes.at[i_15] = (geom_Vec3_Scale((*f_14).Axes.at[i_15], impulse_inverseRoot(excess_17), &result_18), result_18);
 				}
 			}
 		}
@@ -332,6 +353,33 @@ __kernel void StiffenChain(const int n, const impulse_Rules Rules, const impulse
 	}
 }
 
+typedef struct { impulse_Frame frame; geom_Vec3 arm; geom_Vec3 travel; } impulse_end;
+
+typedef struct { impulse_Frame r0; impulse_Frame r1; } results_impulse_Frame_impulse_Frame;
+
+void impulse_Pair_frames_global0(__global impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, results_impulse_Frame_impulse_Frame *result) {
+	impulse_Frame a_5 = {0};
+	impulse_Frame b_6 = {0};
+	impulse_Frame value_7 = frames_3[(*p_1).A];
+	impulse_Frame value_8 = frames_3[(*p_1).B];
+	a_5 = value_7;
+	b_6 = value_8;
+	if (id_2 > (*batch_4).Last) {
+		float value_9 = (0e+00f);
+		float value_10 = (0e+00f);
+		a_5.InverseMass = value_9;
+		b_6.InverseMass = value_10;
+	}
+	if (a_5.InverseMass == (0e+00f)) {
+		(*p_1).A = (*batch_4).Spare;
+	}
+	if (b_6.InverseMass == (0e+00f)) {
+		(*p_1).B = (*batch_4).Spare;
+	}
+	*result = (results_impulse_Frame_impulse_Frame){a_5, b_6};
+	return;
+}
+
 void geom_Vec3_Cross(geom_Vec3 v_1, geom_Vec3 w_2, geom_Vec3 *result) {
 	*result = ((geom_Vec3){.X = ((v_1.Y * w_2.Z) - (v_1.Z * w_2.Y)), .Y = ((v_1.Z * w_2.X) - (v_1.X * w_2.Z)), .Z = ((v_1.X * w_2.Y) - (v_1.Y * w_2.X))});
 	return;
@@ -347,10 +395,6 @@ void geom_Quat_Rotate(geom_Quat q_1, geom_Vec3 v_2, geom_Vec3 *result) {
 	geom_Vec3 t_6 = (geom_Vec3_Scale((geom_Vec3_Cross(axis_3, v_2, &result_4), result_4), ((2e+00f) / geom_Quat_norm(q_1)), &result_5), result_5);
 	*result = (geom_Vec3_Add((geom_Vec3_AddScaled(v_2, t_6, q_1.W, &result_7), result_7), (geom_Vec3_Cross(axis_3, t_6, &result_8), result_8), &result_9), result_9);
 	return;
-}
-
-float impulse_sign(int end_1) {
-	return ((float)(((2) * end_1) - (1)));
 }
 
 void geom_V(float x_1, float y_2, float z_3, geom_Vec3 *result) {
@@ -374,81 +418,438 @@ void impulse_outer(geom_Vec3 v_1, geom_Vec3_array3 *result) {
 	return;
 }
 
+void geom_Vec3_array3_times(geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	*result = (geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2), &result_3), result_3);
+	return;
+}
+
+void impulse_Block_linearize_global0(__global impulse_Block *k_1, impulse_end *a_2, impulse_end *b_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3_array3 result_10;
+	geom_Vec3 result_13;
+	geom_Vec3 result_17;
+	geom_Vec3_array3 result_18;
+	geom_Vec3 result_20;
+	geom_Vec3 result_24;
+	geom_Vec3 result_25;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_31;
+	geom_Vec3 result_32;
+	geom_Vec3 result_33;
+	geom_Vec3 result_34;
+	geom_Vec3 result_35;
+	geom_Vec3 result_36;
+	geom_Vec3 gap_9 = (geom_Vec3_Add((geom_Vec3_Sub((geom_Vec3_Add((*b_3).arm, (*b_3).travel, &result_4), result_4), (geom_Vec3_Add((*a_2).arm, (*a_2).travel, &result_5), result_5), &result_6), result_6), (geom_Vec3_Sub((*b_3).frame.Position, (*a_2).frame.Position, &result_7), result_7), &result_8), result_8);
+	geom_Vec3_array3 along_11 = (impulse_diagonal((1e+00f), &result_10), result_10);
+	if ((*k_1).Kind == (1)) {
+		float value_12 = geom_Vec3_Len(gap_9);
+		geom_Vec3 value_14 = (geom_V((0e+00f), (1e+00f), (0e+00f), &result_13), result_13);
+		float length_15 = value_12;
+		geom_Vec3 direction_16 = value_14;
+		if (length_15 > (1e-15f)) {
+			direction_16 = (geom_Vec3_Scale(gap_9, ((1e+00f) / length_15), &result_17), result_17);
+		}
+		geom_Vec3_array3 value_19 = (impulse_outer(direction_16, &result_18), result_18);
+		geom_Vec3 value_21 = (geom_Vec3_Scale(direction_16, (length_15 - (*k_1).Length), &result_20), result_20);
+		along_11 = value_19;
+		gap_9 = value_21;
+	}
+	if (((*a_2).frame.InverseMass + (*b_3).frame.InverseMass) == (0e+00f)) {
+		along_11 = ((geom_Vec3_array3){0});
+	}
+	for (int i_22 = 0, end_23 = (3); i_22 < end_23; i_22++) {
+		geom_Vec3 value_26 = (geom_Vec3_array3_times(&(*a_2).frame.Axes, (geom_Vec3_Cross(along_11.at[i_22], (*a_2).arm, &result_24), result_24), &result_25), result_25);
+		geom_Vec3 value_29 = (geom_Vec3_array3_times(&(*b_3).frame.Axes, (geom_Vec3_Cross((*b_3).arm, along_11.at[i_22], &result_27), result_27), &result_28), result_28);
+		(*k_1).Angular.at[(0)].at[i_22] = value_26;
+		(*k_1).Angular.at[(1)].at[i_22] = value_29;
+	}
+	geom_Vec3_array3 value_30 = along_11;
+	geom_Vec3 value_37 = (geom_Vec3_array3_times(&along_11, (geom_Vec3_Sub((geom_Vec3_Add((*a_2).frame.Velocity, (geom_Vec3_Cross((*a_2).frame.Spin, (*a_2).arm, &result_31), result_31), &result_32), result_32), (geom_Vec3_Add((*b_3).frame.Velocity, (geom_Vec3_Cross((*b_3).frame.Spin, (*b_3).arm, &result_33), result_33), &result_34), result_34), &result_35), result_35), &result_36), result_36);
+	(*k_1).Along = value_30;
+	(*k_1).Closing = value_37;
+	*result = gap_9;
+	return;
+}
+
 void geom_Vec3_array3_times_global0(__global geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
 	geom_Vec3 result_3;
 	*result = (geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2), &result_3), result_3);
 	return;
 }
 
+void impulse_Block_pull_global0(__global impulse_Block *k_1, impulse_Motion *a_2, impulse_Motion *b_3, geom_Vec3 impulse_4) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 result_12;
+	geom_Vec3 result_13;
+	geom_Vec3 value_6 = (geom_Vec3_AddScaled((*a_2).Linear, impulse_4, (-(*a_2).InverseMass), &result_5), result_5);
+	geom_Vec3 value_9 = (geom_Vec3_Add((*a_2).Angular, (geom_Vec3_array3_combine_global0(&(*k_1).Angular.at[(0)], impulse_4, &result_7), result_7), &result_8), result_8);
+	(*a_2).Linear = value_6;
+	(*a_2).Angular = value_9;
+	geom_Vec3 value_11 = (geom_Vec3_AddScaled((*b_3).Linear, impulse_4, (*b_3).InverseMass, &result_10), result_10);
+	geom_Vec3 value_14 = (geom_Vec3_Add((*b_3).Angular, (geom_Vec3_array3_combine_global0(&(*k_1).Angular.at[(1)], impulse_4, &result_12), result_12), &result_13), result_13);
+	(*b_3).Linear = value_11;
+	(*b_3).Angular = value_14;
+}
+
+void impulse_Pair_store_global0(__global impulse_Pair *p_1, __global impulse_Motion * motions_2, impulse_Motion *a_3, impulse_Motion *b_4) {
+	if ((*a_3).InverseMass > (0e+00f)) {
+		motions_2[(*p_1).A] = (*a_3);
+	}
+	if ((*b_4).InverseMass > (0e+00f)) {
+		motions_2[(*p_1).B] = (*b_4);
+	}
+}
+
+void impulse_Block_Warm_global0(__global impulse_Block *k_1, __global impulse_Link * links_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, impulse_Batch *batch_6, impulse_Rules *rules_7) {
+	results_impulse_Frame_impulse_Frame result_21;
+	geom_Vec3 result_23;
+	geom_Vec3 result_25;
+	geom_Vec3 result_27;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	impulse_Tie t_8 = links_2[min((*k_1).Link, (*batch_6).Last)].Tie;
+	impulse_Pair value_9 = ((impulse_Pair){.A = t_8.Bodies.at[(0)], .B = t_8.Bodies.at[(1)]});
+	geom_Vec3_array2 value_10 = t_8.Anchors;
+	(*k_1).Bodies = value_9;
+	(*k_1).Anchors = value_10;
+	if (t_8.Way < (0e+00f)) {
+		impulse_Pair value_11 = ((impulse_Pair){.A = t_8.Bodies.at[(1)], .B = t_8.Bodies.at[(0)]});
+		geom_Vec3_array2 value_12 = ((geom_Vec3_array2){{t_8.Anchors.at[(1)], t_8.Anchors.at[(0)]}});
+		(*k_1).Bodies = value_11;
+		(*k_1).Anchors = value_12;
+	}
+	impulse_Pair value_13 = (*k_1).Bodies;
+	int value_14 = t_8.Kind;
+	float value_15 = t_8.Length;
+	float value_16 = t_8.Way;
+	float value_17 = t_8.Follows;
+	geom_Vec3 value_18 = ((geom_Vec3){0});
+	(*k_1).Pair = value_13;
+	(*k_1).Kind = value_14;
+	(*k_1).Length = value_15;
+	(*k_1).Way = value_16;
+	(*k_1).Follows = value_17;
+	(*k_1).Total = value_18;
+	impulse_end a_19 = {0};
+	impulse_end b_20 = {0};
+	results_impulse_Frame_impulse_Frame value_22 = (impulse_Pair_frames_global0(&(*k_1).Pair, (*k_1).Link, frames_4, &(*batch_6), &result_21), result_21);
+	a_19.frame = value_22.r0;
+	b_20.frame = value_22.r1;
+	geom_Vec3 value_24 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.A].Pose.Rotation, (*k_1).Anchors.at[(0)], &result_23), result_23);
+	geom_Vec3 value_26 = (geom_Quat_Rotate(bodies_3[(*k_1).Bodies.B].Pose.Rotation, (*k_1).Anchors.at[(1)], &result_25), result_25);
+	a_19.arm = value_24;
+	b_20.arm = value_26;
+	(*k_1).Plan = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_19)), &(*(&b_20)), &result_27), result_27);
+	(*k_1).Impulse = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Scale(t_8.Impulse, ((*rules_7).Share * t_8.Way), &result_28), result_28), &result_29), result_29);
+	impulse_Motion value_30 = motions_5[(*k_1).Pair.A];
+	impulse_Motion value_31 = motions_5[(*k_1).Pair.B];
+	impulse_Motion motionA_32 = value_30;
+	impulse_Motion motionB_33 = value_31;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_32)), &(*(&motionB_33)), (*k_1).Impulse);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_5, &(*(&motionA_32)), &(*(&motionB_33)));
+}
+
+void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
+	results_int_int result_3;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	int i_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	for (; i_5 < end_6; i_5++) {
+		(*s_1).Blocks[i_5].Link = i_5;
+		impulse_Block_Warm_global0(&(*s_1).Blocks[i_5], (*s_1).Links, (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, &(*(&(*s_1).Batch)), &(*(&(*s_1).Rules)));
+	}
+}
+
+__kernel void WarmChain(const int n, const impulse_Rules Rules, const impulse_Round Round, const impulse_Batch Batch, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+	impulse_State s;
+	s.Rules = Rules;
+	s.Round = Round;
+	s.Batch = Batch;
+	s.Bodies = Bodies + Bodies_offset;
+	s.Frames = Frames + Frames_offset;
+	s.Motions = Motions + Motions_offset;
+	s.Links = Links + Links_offset;
+	s.Blocks = Blocks + Blocks_offset;
+	s.Chains = Chains + Chains_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_WarmChain(&s, get_global_id(0));
+	}
+}
+
+typedef struct { geom_Vec3 Value; geom_Vec3_array3 Along; geom_Vec3_array3 Angular; geom_Vec3_array3 Inverse; } impulse_Carry;
+
 void geom_Vec3_Neg(geom_Vec3 v_1, geom_Vec3 *result) {
 	*result = ((geom_Vec3){.X = (-v_1.X), .Y = (-v_1.Y), .Z = (-v_1.Z)});
 	return;
 }
 
-void impulse_State_linearize_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Block *k_3, geom_Vec3 *result) {
+void geom_Vec3_array3_combine(geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = (geom_Vec3_AddScaled((geom_Vec3_AddScaled((geom_Vec3_Scale((*m_1).at[(0)], v_2.X, &result_3), result_3), (*m_1).at[(1)], v_2.Y, &result_4), result_4), (*m_1).at[(2)], v_2.Z, &result_5), result_5);
+	return;
+}
+
+void impulse_Frame_rotation(impulse_Frame *f_1, geom_Quat q_2, impulse_Motion *shift_3, float elapsed_4, geom_Quat *result) {
+	geom_Vec3 result_5;
+	geom_Vec3 result_6;
+	geom_Vec3 result_9;
 	geom_Quat result_10;
+	geom_Quat result_11;
+	geom_Vec3 turn_7 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine(&(*f_1).Axes, (*shift_3).Angular, &result_5), result_5), (*f_1).Spin, elapsed_4, &result_6), result_6);
+	float square_8 = fmin(geom_Vec3_Dot(turn_7, turn_7), (1e+01f));
+	if (square_8 > (0e+00f)) {
+		turn_7 = (geom_Vec3_Scale(turn_7, ((5e-01f) + (square_8 * ((4.1666668e-02f) + (square_8 * (4.166667e-03f))))), &result_9), result_9);
+		q_2 = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_7.X, .Y = turn_7.Y, .Z = turn_7.Z, .W = (1e+00f)}), q_2, &result_10), result_10), &result_11), result_11);
+	}
+	*result = q_2;
+	return;
+}
+
+void impulse_Frame_travel(impulse_Frame *f_1, impulse_Motion *shift_2, float elapsed_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	*result = (geom_Vec3_AddScaled((*shift_2).Linear, (*f_1).Velocity, elapsed_3, &result_4), result_4);
+	return;
+}
+
+void impulse_end_place(impulse_end *e_1, geom_Quat rotation_2, impulse_Motion shift_3, geom_Vec3 anchor_4, float inverseMass_5, impulse_Rules *rules_6) {
+	geom_Quat result_7;
+	geom_Vec3 result_8;
+	geom_Vec3 result_10;
+	geom_Vec3 value_9 = (geom_Quat_Rotate((impulse_Frame_rotation(&(*e_1).frame, rotation_2, &(*(&shift_3)), (*rules_6).Elapsed, &result_7), result_7), anchor_4, &result_8), result_8);
+	geom_Vec3 value_11 = (impulse_Frame_travel(&(*e_1).frame, &(*(&shift_3)), (*rules_6).Elapsed, &result_10), result_10);
+	(*e_1).arm = value_9;
+	(*e_1).travel = value_11;
+	(*e_1).frame.InverseMass = inverseMass_5;
+}
+
+void geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
+}
+
+void geom_Vec3_array3_add(geom_Vec3_array3 *m_1, geom_Vec3_array3 n_2, float s_3) {
+	geom_Vec3 result_6;
+	for (int i_4 = 0, end_5 = (3); i_4 < end_5; i_4++) {
+		(*m_1).at[i_4] = (geom_Vec3_AddScaled((*m_1).at[i_4], n_2.at[i_4], s_3, &result_6), result_6);
+	}
+}
+
+float geom_Vec3_array3_trace(geom_Vec3_array3 *m_1) {
+	return (((*m_1).at[(0)].X + (*m_1).at[(1)].Y) + (*m_1).at[(2)].Z);
+}
+
+void geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
+}
+
+void geom_Vec3_array3_timesTransposed(geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
+	geom_Vec3 result_3;
+	geom_Vec3 result_4;
+	geom_Vec3 result_5;
+	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
+	return;
+}
+
+void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
+	geom_Vec3 result_14;
+	geom_Vec3 result_15;
+	geom_Vec3 result_17;
+	geom_Vec3_array3 result_18;
+	float first_2 = ((1e+00f) / (*m_1).at[(0)].X);
+	float value_3 = ((*m_1).at[(0)].Y * first_2);
+	float value_4 = ((*m_1).at[(0)].Z * first_2);
+	float y_5 = value_3;
+	float z_6 = value_4;
+	float value_7 = ((*m_1).at[(1)].Y - (y_5 * (*m_1).at[(0)].Y));
+	float value_8 = ((*m_1).at[(1)].Z - (y_5 * (*m_1).at[(0)].Z));
+	float pivotY_9 = value_7;
+	float cross_10 = value_8;
+	float second_11 = ((1e+00f) / pivotY_9);
+	float lean_12 = (cross_10 * second_11);
+	float pivotZ_13 = (((*m_1).at[(2)].Z - (z_6 * (*m_1).at[(0)].Z)) - (lean_12 * cross_10));
+	geom_Vec3_array3 inverse_16 = ((geom_Vec3_array3){{(geom_V((first_2 + ((y_5 * y_5) * second_11)), ((-y_5) * second_11), (0e+00f), &result_14), result_14), (geom_V(((-y_5) * second_11), second_11, (0e+00f), &result_15), result_15), ((geom_Vec3){0})}});
+	geom_Vec3_array3_add(&inverse_16, (impulse_outer((geom_V(((y_5 * lean_12) - z_6), (-lean_12), (1e+00f), &result_17), result_17), &result_18), result_18), ((1e+00f) / pivotZ_13));
+	if ((!((((*m_1).at[(0)].X > (1e-30f)) && (pivotY_9 > (1e-30f))) && (pivotZ_13 > (1e-30f))))) {
+		inverse_16 = ((geom_Vec3_array3){0});
+	}
+	*result = inverse_16;
+	return;
+}
+
+void impulse_Block_Factor_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Body * bodies_3, __global impulse_Frame * frames_4, __global impulse_Motion * motions_5, __global impulse_Motion * shifts_6, impulse_Rules *rules_7) {
+	geom_Vec3 result_12;
+	geom_Vec3 result_15;
+	geom_Vec3 result_17;
+	geom_Vec3 result_19;
+	geom_Vec3 result_21;
+	geom_Vec3 result_22;
+	geom_Vec3 result_23;
+	geom_Vec3 result_24;
+	geom_Vec3_array3 result_25;
+	geom_Vec3_array3 result_27;
+	geom_Vec3_array3 result_29;
+	geom_Vec3_array3 result_33;
+	geom_Vec3_array3 result_35;
+	geom_Vec3_array3 result_36;
+	geom_Vec3_array3 result_37;
+	geom_Vec3_array3 result_38;
+	geom_Vec3_array3 result_39;
+	impulse_Motion value_8 = motions_5[(*k_1).Pair.A];
+	impulse_Motion value_9 = motions_5[(*k_1).Pair.B];
+	impulse_Motion motionA_10 = value_8;
+	impulse_Motion motionB_11 = value_9;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_10)), &(*(&motionB_11)), (geom_Vec3_Neg((*k_1).Impulse, &result_12), result_12));
+	impulse_end a_13 = {0};
+	impulse_end b_14 = {0};
+	a_13.frame = frames_4[(*k_1).Bodies.A];
+	impulse_end_place(&a_13, bodies_3[(*k_1).Bodies.A].Pose.Rotation, shifts_6[(*k_1).Pair.A], (*k_1).Anchors.at[(0)], motionA_10.InverseMass, &(*rules_7));
+	b_14.frame = frames_4[(*k_1).Bodies.B];
+	impulse_end_place(&b_14, bodies_3[(*k_1).Bodies.B].Pose.Rotation, shifts_6[(*k_1).Pair.B], (*k_1).Anchors.at[(1)], motionB_11.InverseMass, &(*rules_7));
+	geom_Vec3 fault_16 = (impulse_Block_linearize_global0(&(*k_1), &(*(&a_13)), &(*(&b_14)), &result_15), result_15);
+	geom_Vec3 value_18 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (*k_1).Impulse, &result_17), result_17);
+	geom_Vec3 value_20 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (*k_1).Plan, &result_19), result_19);
+	(*k_1).Impulse = value_18;
+	(*k_1).Plan = value_20;
+	impulse_Block_pull_global0(&(*k_1), &(*(&motionA_10)), &(*(&motionB_11)), (*k_1).Impulse);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_5, &(*(&motionA_10)), &(*(&motionB_11)));
+	(*k_1).Bias = (geom_Vec3_AddScaled((geom_Vec3_Scale((*k_1).Plan, (-(*rules_7).Recovery), &result_21), result_21), (geom_Vec3_Sub((*k_1).Plan, fault_16, &result_22), result_22), ((5e-01f) * (*rules_7).Rate), &result_23), result_23);
+	(*k_1).Plan = (geom_Vec3_Scale((*k_1).Plan, ((1e+00f) - ((*rules_7).Recovery * (*rules_7).Time)), &result_24), result_24);
+	geom_Vec3_array3 pivot_26 = (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(0)], &(*(&(*k_1).Angular.at[(0)])), &result_25), result_25);
+	geom_Vec3_array3_add(&pivot_26, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_1).Angular.at[(1)], &(*(&(*k_1).Angular.at[(1)])), &result_27), result_27), (1e+00f));
+	geom_Vec3_array3_add(&pivot_26, (*k_1).Along, (motionA_10.InverseMass + motionB_11.InverseMass));
+	float value_28 = geom_Vec3_array3_trace(&pivot_26);
+	geom_Vec3_array3 value_30 = (impulse_diagonal((1e+00f), &result_29), result_29);
+	float size_31 = value_28;
+	geom_Vec3_array3 free_32 = value_30;
+	geom_Vec3_array3_add(&free_32, (*k_1).Along, (-1e+00f));
+	geom_Vec3_array3_add(&pivot_26, free_32, size_31);
+	geom_Vec3_array3_add(&pivot_26, (impulse_diagonal((1e+00f), &result_33), result_33), ((1e-05f) * size_31));
+	geom_Vec3_array3 coupling_34 = {0};
+	geom_Vec3_array3_add(&coupling_34, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Along, &(*(&(*carry_2).Along)), &result_35), result_35), ((-motionA_10.InverseMass) * (*k_1).Follows));
+	geom_Vec3_array3_add(&coupling_34, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Angular.at[(0)], &(*(&(*carry_2).Angular)), &result_36), result_36), (*k_1).Follows);
+	(*k_1).Lower = (geom_Vec3_array3_timesTransposed(&coupling_34, &(*(&(*carry_2).Inverse)), &result_37), result_37);
+	geom_Vec3_array3_add(&pivot_26, (geom_Vec3_array3_timesTransposed_global0(&(*k_1).Lower, &(*(&coupling_34)), &result_38), result_38), (-1e+00f));
+	(*k_1).Inverse = (geom_Vec3_array3_inverse(&pivot_26, &result_39), result_39);
+	geom_Vec3_array3 value_40 = (*k_1).Along;
+	geom_Vec3_array3 value_41 = (*k_1).Angular.at[(1)];
+	geom_Vec3_array3 value_42 = (*k_1).Inverse;
+	(*carry_2).Along = value_40;
+	(*carry_2).Angular = value_41;
+	(*carry_2).Inverse = value_42;
+}
+
+void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
+	results_int_int result_4;
+	impulse_Carry carry_3 = {0};
+	results_int_int value_5 = (impulse_State_links(&(*s_1), chain_2, &result_4), result_4);
+	int i_6 = value_5.r0;
+	int end_7 = value_5.r1;
+	for (; i_6 < end_7; i_6++) {
+		impulse_Block_Factor_global0(&(*s_1).Blocks[i_6], &(*(&carry_3)), (*s_1).Bodies, (*s_1).Frames, (*s_1).Motions, (*s_1).Shifts, &(*(&(*s_1).Rules)));
+	}
+}
+
+__kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+	impulse_State s;
+	s.Rules = Rules;
+	s.Round = Round;
+	s.Bodies = Bodies + Bodies_offset;
+	s.Frames = Frames + Frames_offset;
+	s.Motions = Motions + Motions_offset;
+	s.Shifts = Shifts + Shifts_offset;
+	s.Blocks = Blocks + Blocks_offset;
+	s.Chains = Chains + Chains_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_FactorChain(&s, get_global_id(0));
+	}
+}
+
+void impulse_Block_Forward_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+	geom_Vec3 result_9;
+	geom_Vec3 result_10;
 	geom_Vec3 result_11;
 	geom_Vec3 result_12;
 	geom_Vec3 result_13;
 	geom_Vec3 result_14;
-	geom_Vec3 result_15;
 	geom_Vec3 result_16;
 	geom_Vec3 result_17;
 	geom_Vec3 result_18;
 	geom_Vec3 result_19;
-	geom_Vec3_array3 result_20;
-	geom_Vec3 result_21;
-	geom_Vec3 result_23;
-	geom_Vec3_array3 result_24;
-	geom_Vec3 result_26;
-	geom_Vec3 result_32;
-	geom_Vec3 result_33;
-	geom_Vec3 result_34;
-	geom_Vec3 result_35;
-	geom_Vec3 result_36;
-	geom_Vec3_array2 arms_4 = {0};
-	geom_Vec3 velocity_5 = {0};
-	geom_Vec3 gap_6 = {0};
-	for (int i_7 = 0, end_8 = (2); i_7 < end_8; i_7++) {
-		int body_9 = (*l_2).Bodies.at[i_7];
-		arms_4.at[i_7] = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), body_9, &result_10), result_10), (*l_2).Anchors.at[i_7], &result_11), result_11);
-		velocity_5 = (geom_Vec3_AddScaled(velocity_5, (geom_Vec3_Add((*s_1).Frames[body_9].Velocity, (geom_Vec3_Cross((*s_1).Frames[body_9].Spin, arms_4.at[i_7], &result_12), result_12), &result_13), result_13), impulse_sign(i_7), &result_14), result_14);
-		gap_6 = (geom_Vec3_AddScaled(gap_6, (geom_Vec3_Add(arms_4.at[i_7], (impulse_State_travel(&(*s_1), body_9, &result_15), result_15), &result_16), result_16), impulse_sign(i_7), &result_17), result_17);
-	}
-	gap_6 = (geom_Vec3_Add(gap_6, (geom_Vec3_Sub((*s_1).Frames[(*l_2).Bodies.at[(1)]].Position, (*s_1).Frames[(*l_2).Bodies.at[(0)]].Position, &result_18), result_18), &result_19), result_19);
-	(*k_3).Along = (impulse_diagonal((1e+00f), &result_20), result_20);
-	if ((*l_2).Kind == (1)) {
-		geom_Vec3 along_22 = (geom_V((0e+00f), (1e+00f), (0e+00f), &result_21), result_21);
-		if (geom_Vec3_Dot(gap_6, gap_6) > (1e-30f)) {
-			along_22 = (geom_Vec3_Scale(gap_6, ((1e+00f) / geom_Vec3_Len(gap_6)), &result_23), result_23);
-		}
-		geom_Vec3_array3 value_25 = (impulse_outer(along_22, &result_24), result_24);
-		geom_Vec3 value_27 = (geom_Vec3_Scale(along_22, (geom_Vec3_Len(gap_6) - (*l_2).Length), &result_26), result_26);
-		(*k_3).Along = value_25;
-		gap_6 = value_27;
-	}
-	for (int i_28 = 0, end_29 = (2); i_28 < end_29; i_28++) {
-		for (int i_30 = 0, end_31 = (3); i_30 < end_31; i_30++) {
-			(*k_3).Angular.at[i_28].at[i_30] = (geom_Vec3_Scale((geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_28]].Axes, (geom_Vec3_Cross(arms_4.at[i_28], (*k_3).Along.at[i_30], &result_32), result_32), &result_33), result_33), impulse_sign(i_28), &result_34), result_34);
-		}
-	}
-	(*k_3).Closing = (geom_Vec3_Neg((geom_Vec3_array3_times_global0(&(*k_3).Along, velocity_5, &result_35), result_35), &result_36), result_36);
-	*result = gap_6;
-	return;
+	impulse_Motion value_5 = motions_3[(*k_1).Pair.A];
+	impulse_Motion value_6 = motions_3[(*k_1).Pair.B];
+	impulse_Motion a_7 = value_5;
+	impulse_Motion b_8 = value_6;
+	geom_Vec3 speed_15 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub(b_8.Linear, a_7.Linear, &result_9), result_9), &result_10), result_10), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(0)], a_7.Angular, &result_11), result_11), &result_12), result_12), (geom_Vec3_array3_times_global0(&(*k_1).Angular.at[(1)], b_8.Angular, &result_13), result_13), &result_14), result_14);
+	(*k_1).Change = (geom_Vec3_Sub((geom_Vec3_Sub((geom_Vec3_AddScaled((*k_1).Closing, (*k_1).Bias, (*round_4).Recovery, &result_16), result_16), speed_15, &result_17), result_17), (geom_Vec3_array3_times_global0(&(*k_1).Lower, (*carry_2).Value, &result_18), result_18), &result_19), result_19);
+	(*carry_2).Value = (*k_1).Change;
 }
 
-void impulse_State_pull_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Block *k_3, geom_Vec3 impulse_4) {
-	geom_Vec3 result_8;
+void impulse_Block_Back_global0(__global impulse_Block *k_1, impulse_Carry *carry_2, __global impulse_Motion * motions_3, impulse_Round *round_4) {
+	geom_Vec3 result_9;
 	geom_Vec3 result_10;
 	geom_Vec3 result_11;
-	for (int i_5 = 0, end_6 = (2); i_5 < end_6; i_5++) {
-		__global impulse_Motion *m_7 = (&(*s_1).Motions[(*l_2).Bodies.at[i_5]]);
-		if ((*m_7).InverseMass > (0e+00f)) {
-			geom_Vec3 value_9 = (geom_Vec3_AddScaled((*m_7).Linear, impulse_4, (impulse_sign(i_5) * (*m_7).InverseMass), &result_8), result_8);
-			geom_Vec3 value_12 = (geom_Vec3_Add((*m_7).Angular, (geom_Vec3_array3_combine_global0(&(*k_3).Angular.at[i_5], impulse_4, &result_10), result_10), &result_11), result_11);
-			(*m_7).Linear = value_9;
-			(*m_7).Angular = value_12;
-		}
+	geom_Vec3 result_13;
+	geom_Vec3 result_15;
+	geom_Vec3 result_17;
+	impulse_Motion value_5 = motions_3[(*k_1).Pair.A];
+	impulse_Motion value_6 = motions_3[(*k_1).Pair.B];
+	impulse_Motion a_7 = value_5;
+	impulse_Motion b_8 = value_6;
+	geom_Vec3 change_12 = (geom_Vec3_array3_times_global0(&(*k_1).Along, (geom_Vec3_Sub((geom_Vec3_array3_times_global0(&(*k_1).Inverse, (*k_1).Change, &result_9), result_9), (*carry_2).Value, &result_10), result_10), &result_11), result_11);
+	impulse_Block_pull_global0(&(*k_1), &(*(&a_7)), &(*(&b_8)), change_12);
+	impulse_Pair_store_global0(&(*k_1).Pair, motions_3, &(*(&a_7)), &(*(&b_8)));
+	geom_Vec3 value_14 = (geom_Vec3_Add((*k_1).Impulse, change_12, &result_13), result_13);
+	geom_Vec3 value_16 = (geom_Vec3_array3_combine_global0(&(*k_1).Lower, change_12, &result_15), result_15);
+	(*k_1).Impulse = value_14;
+	(*carry_2).Value = value_16;
+	(*k_1).Total = (geom_Vec3_AddScaled((*k_1).Total, (*k_1).Impulse, ((*round_4).Ends * (*k_1).Way), &result_17), result_17);
+}
+
+void impulse_State_SolveChain(impulse_State *s_1, int chain_2) {
+	results_int_int result_5;
+	impulse_Carry down_3 = {0};
+	impulse_Carry up_4 = {0};
+	results_int_int value_6 = (impulse_State_links(&(*s_1), chain_2, &result_5), result_5);
+	int first_7 = value_6.r0;
+	int end_8 = value_6.r1;
+	int i_9 = first_7;
+	for (; i_9 < end_8; i_9++) {
+		impulse_Block_Forward_global0(&(*s_1).Blocks[i_9], &(*(&down_3)), (*s_1).Motions, &(*(&(*s_1).Round)));
+	}
+	int i_10 = (end_8 - (1));
+	for (; i_10 >= first_7; i_10--) {
+		impulse_Block_Back_global0(&(*s_1).Blocks[i_10], &(*(&up_4)), (*s_1).Motions, &(*(&(*s_1).Round)));
+		(*s_1).Links[i_10].Tie.Impulse = (*s_1).Blocks[i_10].Total;
+	}
+}
+
+__kernel void SolveChain(const int n, const impulse_Round Round, RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+	impulse_State s;
+	s.Round = Round;
+	s.Motions = Motions + Motions_offset;
+	s.Links = Links + Links_offset;
+	s.Blocks = Blocks + Blocks_offset;
+	s.Chains = Chains + Chains_offset;
+	if ((int)get_global_id(0) < n) {
+		impulse_State_SolveChain(&s, get_global_id(0));
 	}
 }
 
@@ -458,51 +859,44 @@ void impulse_Hinge_torque_global0(__global impulse_Hinge *h_1, geom_Vec3 axis_2,
 	return;
 }
 
+float impulse_sign(int end_1) {
+	return ((float)(((2) * end_1) - (1)));
+}
+
 void impulse_State_twist_global1(impulse_State *s_1, __global impulse_Link *l_2, geom_Vec3 impulse_3) {
 	geom_Vec3 result_7;
 	geom_Vec3 result_8;
 	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
-		__global impulse_Motion *m_6 = (&(*s_1).Motions[(*l_2).Bodies.at[i_4]]);
+		__global impulse_Motion *m_6 = (&(*s_1).Motions[(*l_2).Tie.Bodies.at[i_4]]);
 		if ((*m_6).InverseMass > (0e+00f)) {
-			(*m_6).Angular = (geom_Vec3_AddScaled((*m_6).Angular, (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[i_4]].Axes, impulse_3, &result_7), result_7), impulse_sign(i_4), &result_8), result_8);
+			(*m_6).Angular = (geom_Vec3_AddScaled((*m_6).Angular, (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[i_4]].Axes, impulse_3, &result_7), result_7), impulse_sign(i_4), &result_8), result_8);
 		}
 	}
 }
 
-void impulse_State_warmHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3) {
+void impulse_State_warmHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
 	geom_Quat result_4;
 	geom_Vec3 result_5;
 	geom_Vec3 result_6;
 	geom_Vec3 result_7;
-	(*w_3).Axis = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)], &result_4), result_4), (*l_2).Hinge.Axes.at[(0)], &result_5), result_5);
+	__global impulse_Swivel *w_3 = (&(*l_2).Hinge.Swivel);
+	(*w_3).Axis = (geom_Quat_Rotate((impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_4), result_4), (*l_2).Hinge.Axes.at[(0)], &result_5), result_5);
 	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((impulse_Hinge_torque_global0(&(*l_2).Hinge, (*w_3).Axis, &result_6), result_6), (*s_1).Rules.Time, &result_7), result_7));
 }
 
-void impulse_State_WarmChain(impulse_State *s_1, int chain_2) {
-	geom_Vec3 result_8;
-	geom_Vec3 result_9;
-	geom_Vec3 result_10;
-	chain_2 += (*s_1).Round.First;
-	int i_3 = (*s_1).Chains[chain_2];
-	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
-		__global impulse_Link *value_4 = (&(*s_1).Links[i_3]);
-		__global impulse_Block *value_5 = (&(*s_1).Blocks[i_3]);
-		__global impulse_Link *l_6 = value_4;
-		__global impulse_Block *k_7 = value_5;
-		(*k_7) = ((impulse_Block){0});
-		(*k_7).Plan = (impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7), &result_8), result_8);
-		if (((*s_1).Frames[(*l_6).Bodies.at[(0)]].InverseMass + (*s_1).Frames[(*l_6).Bodies.at[(1)]].InverseMass) > (0e+00f)) {
-			(*k_7).Impulse = (geom_Vec3_array3_times_global0(&(*k_7).Along, (geom_Vec3_Scale((*l_6).Impulse, (*s_1).Rules.Share, &result_9), result_9), &result_10), result_10);
-		}
-		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (*k_7).Impulse);
-		(*l_6).Impulse = ((geom_Vec3){0});
-		if ((*l_6).Kind == (2)) {
-			impulse_State_warmHinge_global1_global2(&(*s_1), &(*l_6), &(*(&(*k_7).Swivel)));
+void impulse_State_WarmHinges(impulse_State *s_1, int chain_2) {
+	results_int_int result_3;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	int i_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	for (; i_5 < end_6; i_5++) {
+		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
+			impulse_State_warmHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
 		}
 	}
 }
 
-__kernel void WarmChain(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+__kernel void WarmHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
@@ -511,10 +905,9 @@ __kernel void WarmChain(const int n, const impulse_Rules Rules, const impulse_Ro
 	s.Motions = Motions + Motions_offset;
 	s.Shifts = Shifts + Shifts_offset;
 	s.Links = Links + Links_offset;
-	s.Blocks = Blocks + Blocks_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
-		impulse_State_WarmChain(&s, get_global_id(0));
+		impulse_State_WarmHinges(&s, get_global_id(0));
 	}
 }
 
@@ -522,7 +915,7 @@ float lane_Sign(float x_1) {
 	return as_float(((as_uint(x_1) & 2147483648u) | 1065353216u));
 }
 
-void impulse_State_aimHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3) {
+void impulse_State_aimHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
 	geom_Quat result_5;
 	geom_Quat result_7;
 	geom_Vec3 result_12;
@@ -536,9 +929,10 @@ void impulse_State_aimHinge_global1_global2(impulse_State *s_1, __global impulse
 	geom_Vec3 result_26;
 	geom_Vec3 result_27;
 	geom_Vec3 result_28;
+	__global impulse_Swivel *w_3 = (&(*l_2).Hinge.Swivel);
 	__global impulse_Hinge *value_4 = (&(*l_2).Hinge);
-	geom_Quat value_6 = (impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(0)], &result_5), result_5);
-	geom_Quat value_8 = (impulse_State_rotation(&(*s_1), (*l_2).Bodies.at[(1)], &result_7), result_7);
+	geom_Quat value_6 = (impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_5), result_5);
+	geom_Quat value_8 = (impulse_State_rotation(&(*s_1), (*l_2).Tie.Bodies.at[(1)], &result_7), result_7);
 	__global impulse_Hinge *h_9 = value_4;
 	geom_Quat a_10 = value_6;
 	geom_Quat b_11 = value_8;
@@ -558,149 +952,19 @@ void impulse_State_aimHinge_global1_global2(impulse_State *s_1, __global impulse
 	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((geom_Vec3_Sub((impulse_Hinge_torque_global0(&(*h_9), (*w_3).Axis, &result_26), result_26), before_18, &result_27), result_27), (*s_1).Rules.Time, &result_28), result_28));
 }
 
-void geom_Vec3_array3_add(geom_Vec3_array3 *m_1, geom_Vec3_array3 n_2, float s_3) {
-	geom_Vec3 result_6;
-	for (int i_4 = 0, end_5 = (3); i_4 < end_5; i_4++) {
-		(*m_1).at[i_4] = (geom_Vec3_AddScaled((*m_1).at[i_4], n_2.at[i_4], s_3, &result_6), result_6);
-	}
-}
-
-void geom_Vec3_array3_timesTransposed_global0_global1(__global geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
-	geom_Vec3 result_3;
-	geom_Vec3 result_4;
-	geom_Vec3 result_5;
-	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
-	return;
-}
-
-float geom_Vec3_array3_trace(geom_Vec3_array3 *m_1) {
-	return (((*m_1).at[(0)].X + (*m_1).at[(1)].Y) + (*m_1).at[(2)].Z);
-}
-
-void geom_Vec3_array3_timesTransposed_global1(geom_Vec3_array3 *m_1, __global geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
-	geom_Vec3 result_3;
-	geom_Vec3 result_4;
-	geom_Vec3 result_5;
-	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times_global0(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
-	return;
-}
-
-void geom_Vec3_array3_times(geom_Vec3_array3 *m_1, geom_Vec3 v_2, geom_Vec3 *result) {
-	geom_Vec3 result_3;
-	*result = (geom_V(geom_Vec3_Dot((*m_1).at[(0)], v_2), geom_Vec3_Dot((*m_1).at[(1)], v_2), geom_Vec3_Dot((*m_1).at[(2)], v_2), &result_3), result_3);
-	return;
-}
-
-void geom_Vec3_array3_timesTransposed_global0(__global geom_Vec3_array3 *m_1, geom_Vec3_array3 *n_2, geom_Vec3_array3 *result) {
-	geom_Vec3 result_3;
-	geom_Vec3 result_4;
-	geom_Vec3 result_5;
-	*result = ((geom_Vec3_array3){{(geom_Vec3_array3_times(&(*n_2), (*m_1).at[(0)], &result_3), result_3), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(1)], &result_4), result_4), (geom_Vec3_array3_times(&(*n_2), (*m_1).at[(2)], &result_5), result_5)}});
-	return;
-}
-
-void geom_Vec3_array3_inverse(geom_Vec3_array3 *m_1, geom_Vec3_array3 *result) {
-	geom_Vec3_array3 result_3;
-	geom_Vec3 result_7;
-	geom_Vec3 result_11;
-	geom_Vec3_array3 result_12;
-	geom_Vec3_array3 inverse_2 = {0};
-	geom_Vec3_array3 basis_4 = (impulse_diagonal((1e+00f), &result_3), result_3);
-	for (int i_5 = 0, end_6 = (3); i_5 < end_6; i_5++) {
-		geom_Vec3 image_8 = (geom_Vec3_array3_times(&(*m_1), basis_4.at[i_5], &result_7), result_7);
-		float pivot_9 = geom_Vec3_Dot(image_8, basis_4.at[i_5]);
-		if ((!(pivot_9 > (1e-30f)))) {
-			*result = ((geom_Vec3_array3){0});
-			return;
+void impulse_State_AimHinges(impulse_State *s_1, int chain_2) {
+	results_int_int result_3;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	int i_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	for (; i_5 < end_6; i_5++) {
+		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
+			impulse_State_aimHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
 		}
-		int j_10 = (i_5 + (1));
-		for (; j_10 < (3); j_10++) {
-			basis_4.at[j_10] = (geom_Vec3_AddScaled(basis_4.at[j_10], basis_4.at[i_5], ((-geom_Vec3_Dot(image_8, basis_4.at[j_10])) / pivot_9), &result_11), result_11);
-		}
-		geom_Vec3_array3_add(&inverse_2, (impulse_outer(basis_4.at[i_5], &result_12), result_12), ((1e+00f) / pivot_9));
-	}
-	*result = inverse_2;
-	return;
-}
-
-void impulse_State_eliminate(impulse_State *s_1, int i_2, int follows_3) {
-	geom_Vec3_array3 result_11;
-	geom_Vec3_array3 result_13;
-	geom_Vec3_array3 result_14;
-	geom_Vec3_array3 result_24;
-	geom_Vec3_array3 result_25;
-	geom_Vec3_array3 result_26;
-	geom_Vec3_array3 result_27;
-	geom_Vec3_array3 result_28;
-	__global impulse_Link *value_4 = (&(*s_1).Links[i_2]);
-	__global impulse_Block *value_5 = (&(*s_1).Blocks[i_2]);
-	__global impulse_Link *l_6 = value_4;
-	__global impulse_Block *k_7 = value_5;
-	geom_Vec3_array3 pivot_8 = {0};
-	for (int i_9 = 0, end_10 = (2); i_9 < end_10; i_9++) {
-		geom_Vec3_array3_add(&pivot_8, (*k_7).Along, (*s_1).Frames[(*l_6).Bodies.at[i_9]].InverseMass);
-		geom_Vec3_array3_add(&pivot_8, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[i_9], &(*(&(*k_7).Angular.at[i_9])), &result_11), result_11), (1e+00f));
-	}
-	float size_12 = geom_Vec3_array3_trace(&pivot_8);
-	geom_Vec3_array3_add(&pivot_8, (impulse_diagonal((1e+00f), &result_13), result_13), ((1e-05f) * size_12));
-	if ((*l_6).Kind == (1)) {
-		geom_Vec3_array3_add(&pivot_8, (impulse_diagonal((1e+00f), &result_14), result_14), size_12);
-		geom_Vec3_array3_add(&pivot_8, (*k_7).Along, (-size_12));
-	}
-	(*k_7).Lower = ((geom_Vec3_array3){0});
-	if (follows_3) {
-		geom_Vec3_array3 coupling_15 = {0};
-		__global impulse_Block *before_16 = (&(*s_1).Blocks[(i_2 - (1))]);
-		for (int i_17 = 0, end_18 = (4); i_17 < end_18; i_17++) {
-			int value_19 = (i_17 & (1));
-			int value_20 = (i_17 >> (1));
-			int mine_21 = value_19;
-			int its_22 = value_20;
-			int body_23 = (*l_6).Bodies.at[mine_21];
-			if (body_23 == (*s_1).Links[(i_2 - (1))].Bodies.at[its_22]) {
-				geom_Vec3_array3_add(&coupling_15, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Along, &(*(&(*before_16).Along)), &result_24), result_24), ((impulse_sign(mine_21) * impulse_sign(its_22)) * (*s_1).Frames[body_23].InverseMass));
-				geom_Vec3_array3_add(&coupling_15, (geom_Vec3_array3_timesTransposed_global0_global1(&(*k_7).Angular.at[mine_21], &(*(&(*before_16).Angular.at[its_22])), &result_25), result_25), (1e+00f));
-			}
-		}
-		(*k_7).Lower = (geom_Vec3_array3_timesTransposed_global1(&coupling_15, &(*(&(*before_16).Inverse)), &result_26), result_26);
-		geom_Vec3_array3_add(&pivot_8, (geom_Vec3_array3_timesTransposed_global0(&(*k_7).Lower, &(*(&coupling_15)), &result_27), result_27), (-1e+00f));
-	}
-	(*k_7).Inverse = (geom_Vec3_array3_inverse(&pivot_8, &result_28), result_28);
-}
-
-void impulse_State_FactorChain(impulse_State *s_1, int chain_2) {
-	geom_Vec3 result_8;
-	geom_Vec3 result_9;
-	geom_Vec3 result_11;
-	geom_Vec3 result_13;
-	geom_Vec3 result_15;
-	geom_Vec3 result_16;
-	geom_Vec3 result_17;
-	geom_Vec3 result_18;
-	chain_2 += (*s_1).Round.First;
-	int i_3 = (*s_1).Chains[chain_2];
-	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
-		__global impulse_Link *value_4 = (&(*s_1).Links[i_3]);
-		__global impulse_Block *value_5 = (&(*s_1).Blocks[i_3]);
-		__global impulse_Link *l_6 = value_4;
-		__global impulse_Block *k_7 = value_5;
-		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (geom_Vec3_Neg((*k_7).Impulse, &result_8), result_8));
-		geom_Vec3 fault_10 = (impulse_State_linearize_global1_global2(&(*s_1), &(*l_6), &(*k_7), &result_9), result_9);
-		geom_Vec3 value_12 = (geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Impulse, &result_11), result_11);
-		geom_Vec3 value_14 = (geom_Vec3_array3_times_global0(&(*k_7).Along, (*k_7).Plan, &result_13), result_13);
-		(*k_7).Impulse = value_12;
-		(*k_7).Plan = value_14;
-		impulse_State_pull_global1_global2(&(*s_1), &(*l_6), &(*k_7), (*k_7).Impulse);
-		(*k_7).Bias = (geom_Vec3_AddScaled((geom_Vec3_Scale((*k_7).Plan, (-(*s_1).Rules.Recovery), &result_15), result_15), (geom_Vec3_Sub((*k_7).Plan, fault_10, &result_16), result_16), ((5e-01f) * (*s_1).Rules.Rate), &result_17), result_17);
-		(*k_7).Plan = (geom_Vec3_Scale((*k_7).Plan, ((1e+00f) - ((*s_1).Rules.Recovery * (*s_1).Rules.Time)), &result_18), result_18);
-		if ((*l_6).Kind == (2)) {
-			impulse_State_aimHinge_global1_global2(&(*s_1), &(*l_6), &(*(&(*k_7).Swivel)));
-		}
-		impulse_State_eliminate(&(*s_1), i_3, (i_3 > (*s_1).Chains[chain_2]));
 	}
 }
 
-__kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+__kernel void AimHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Body, Bodies), RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Motion, Shifts), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
@@ -709,10 +973,9 @@ __kernel void FactorChain(const int n, const impulse_Rules Rules, const impulse_
 	s.Motions = Motions + Motions_offset;
 	s.Shifts = Shifts + Shifts_offset;
 	s.Links = Links + Links_offset;
-	s.Blocks = Blocks + Blocks_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
-		impulse_State_FactorChain(&s, get_global_id(0));
+		impulse_State_AimHinges(&s, get_global_id(0));
 	}
 }
 
@@ -722,13 +985,13 @@ float impulse_State_torqueFor_global1(impulse_State *s_1, __global impulse_Link 
 	geom_Vec3 result_12;
 	geom_Vec3 result_13;
 	geom_Vec3 result_14;
-	geom_Vec3 value_6 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(0)]].Axes, d_3, &result_5), result_5);
-	geom_Vec3 value_8 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Bodies.at[(1)]].Axes, d_3, &result_7), result_7);
+	geom_Vec3 value_6 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[(0)]].Axes, d_3, &result_5), result_5);
+	geom_Vec3 value_8 = (geom_Vec3_array3_times_global0(&(*s_1).Frames[(*l_2).Tie.Bodies.at[(1)]].Axes, d_3, &result_7), result_7);
 	geom_Vec3 a_9 = value_6;
 	geom_Vec3 b_10 = value_8;
 	float yield_11 = (geom_Vec3_Dot(a_9, a_9) + geom_Vec3_Dot(b_10, b_10));
 	if (yield_11 > (1e-30f)) {
-		return (((target_4 - geom_Vec3_Dot((geom_Vec3_Sub((impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(1)], &result_12), result_12), (impulse_State_spin(&(*s_1), (*l_2).Bodies.at[(0)], &result_13), result_13), &result_14), result_14), d_3)) * (*s_1).Rules.Rate) / yield_11);
+		return (((target_4 - geom_Vec3_Dot((geom_Vec3_Sub((impulse_State_spin(&(*s_1), (*l_2).Tie.Bodies.at[(1)], &result_12), result_12), (impulse_State_spin(&(*s_1), (*l_2).Tie.Bodies.at[(0)], &result_13), result_13), &result_14), result_14), d_3)) * (*s_1).Rules.Rate) / yield_11);
 	}
 	return (0e+00f);
 }
@@ -745,154 +1008,70 @@ void geom_Vec3_Basis(geom_Vec3 v_1, results_geom_Vec3_geom_Vec3 *result) {
 	return;
 }
 
-void impulse_State_solveHinge_global1_global2(impulse_State *s_1, __global impulse_Link *l_2, __global impulse_Swivel *w_3, float recovery_4) {
-	geom_Vec3 result_10;
-	geom_Vec3 result_16;
+void impulse_State_solveHinge_global1(impulse_State *s_1, __global impulse_Link *l_2) {
+	geom_Vec3 result_12;
 	geom_Vec3 result_18;
-	results_geom_Vec3_geom_Vec3 result_20;
-	geom_Vec3 result_24;
+	geom_Vec3 result_20;
+	results_geom_Vec3_geom_Vec3 result_22;
 	geom_Vec3 result_26;
-	geom_Vec3 result_27;
-	__global impulse_Hinge *value_5 = (&(*l_2).Hinge);
-	float value_6 = (*s_1).Rules.Time;
-	__global impulse_Hinge *h_7 = value_5;
-	float time_8 = value_6;
-	recovery_4 *= (*s_1).Rules.Recovery;
-	float motor_9 = fmax((-(*h_7).MaxTorque), fmin(((*h_7).Motor + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (*w_3).Axis, (*h_7).MotorSpeed)), (*h_7).MaxTorque));
-	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, ((motor_9 - (*h_7).Motor) * time_8), &result_10), result_10));
-	(*h_7).Motor = motor_9;
+	geom_Vec3 result_28;
+	geom_Vec3 result_29;
+	__global impulse_Hinge *value_3 = (&(*l_2).Hinge);
+	__global impulse_Swivel *value_4 = (&(*l_2).Hinge.Swivel);
+	float value_5 = (*s_1).Rules.Time;
+	float value_6 = ((*s_1).Round.Recovery * (*s_1).Rules.Recovery);
+	__global impulse_Hinge *h_7 = value_3;
+	__global impulse_Swivel *w_8 = value_4;
+	float time_9 = value_5;
+	float recovery_10 = value_6;
+	float motor_11 = fmax((-(*h_7).MaxTorque), fmin(((*h_7).Motor + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (*w_8).Axis, (*h_7).MotorSpeed)), (*h_7).MaxTorque));
+	impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, ((motor_11 - (*h_7).Motor) * time_9), &result_12), result_12));
+	(*h_7).Motor = motor_11;
 	if ((*h_7).Lower < (*h_7).Upper) {
-		float value_11 = (-lane_Sign((*w_3).Angle));
-		float value_12 = ((((*h_7).Upper - (*h_7).Lower) / (2e+00f)) - fabs((*w_3).Angle));
-		float inward_13 = value_11;
-		float gap_14 = value_12;
-		float target_15 = (((-fmax(gap_14, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(gap_14, (0e+00f)) * recovery_4));
-		float limit_17 = (inward_13 * fmax(((inward_13 * (*h_7).Limit) + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, inward_13, &result_16), result_16), target_15)), (0e+00f)));
-		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_3).Axis, ((limit_17 - (*h_7).Limit) * time_8), &result_18), result_18));
-		(*h_7).Limit = limit_17;
+		float value_13 = (-lane_Sign((*w_8).Angle));
+		float value_14 = ((((*h_7).Upper - (*h_7).Lower) / (2e+00f)) - fabs((*w_8).Angle));
+		float inward_15 = value_13;
+		float gap_16 = value_14;
+		float target_17 = (((-fmax(gap_16, (0e+00f))) * (*s_1).Rules.Rate) - (fmin(gap_16, (0e+00f)) * recovery_10));
+		float limit_19 = (inward_15 * fmax(((inward_15 * (*h_7).Limit) + impulse_State_torqueFor_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, inward_15, &result_18), result_18), target_17)), (0e+00f)));
+		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale((*w_8).Axis, ((limit_19 - (*h_7).Limit) * time_9), &result_20), result_20));
+		(*h_7).Limit = limit_19;
 	}
-	geom_Vec3_array2 across_19 = {0};
-	results_geom_Vec3_geom_Vec3 value_21 = (geom_Vec3_Basis((*w_3).Axis, &result_20), result_20);
-	across_19.at[(0)] = value_21.r0;
-	across_19.at[(1)] = value_21.r1;
-	for (int i_22 = 0, end_23 = (2); i_22 < end_23; i_22++) {
-		geom_Vec3 torque_25 = (geom_Vec3_Scale(across_19.at[i_22], impulse_State_torqueFor_global1(&(*s_1), &(*l_2), across_19.at[i_22], ((-recovery_4) * geom_Vec3_Dot((*w_3).Tilt, across_19.at[i_22]))), &result_24), result_24);
-		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale(torque_25, time_8, &result_26), result_26));
-		(*h_7).Hold = (geom_Vec3_Add((*h_7).Hold, torque_25, &result_27), result_27);
+	geom_Vec3_array2 across_21 = {0};
+	results_geom_Vec3_geom_Vec3 value_23 = (geom_Vec3_Basis((*w_8).Axis, &result_22), result_22);
+	across_21.at[(0)] = value_23.r0;
+	across_21.at[(1)] = value_23.r1;
+	for (int i_24 = 0, end_25 = (2); i_24 < end_25; i_24++) {
+		geom_Vec3 torque_27 = (geom_Vec3_Scale(across_21.at[i_24], impulse_State_torqueFor_global1(&(*s_1), &(*l_2), across_21.at[i_24], ((-recovery_10) * geom_Vec3_Dot((*w_8).Tilt, across_21.at[i_24]))), &result_26), result_26);
+		impulse_State_twist_global1(&(*s_1), &(*l_2), (geom_Vec3_Scale(torque_27, time_9, &result_28), result_28));
+		(*h_7).Hold = (geom_Vec3_Add((*h_7).Hold, torque_27, &result_29), result_29);
 	}
 }
 
-void impulse_State_substitute(impulse_State *s_1, int chain_2, float recovery_3) {
-	geom_Vec3 result_18;
-	geom_Vec3 result_19;
-	geom_Vec3 result_20;
-	geom_Vec3 result_21;
-	geom_Vec3 result_22;
-	geom_Vec3 result_23;
-	geom_Vec3 result_25;
-	geom_Vec3 result_26;
-	geom_Vec3 result_27;
-	geom_Vec3 result_28;
-	geom_Vec3 result_31;
-	geom_Vec3 result_32;
-	geom_Vec3 result_33;
-	geom_Vec3 result_35;
-	geom_Vec3 result_37;
-	int value_4 = (*s_1).Chains[chain_2];
-	int value_5 = (*s_1).Chains[(chain_2 + (1))];
-	int first_6 = value_4;
-	int end_7 = value_5;
-	int i_8 = first_6;
-	for (; i_8 < end_7; i_8++) {
-		__global impulse_Link *l_9 = (&(*s_1).Links[i_8]);
-		if ((*l_9).Kind == (2)) {
-			impulse_State_solveHinge_global1_global2(&(*s_1), &(*l_9), &(*(&(*s_1).Blocks[i_8].Swivel)), recovery_3);
+void impulse_State_SolveHinges(impulse_State *s_1, int chain_2) {
+	results_int_int result_3;
+	results_int_int value_4 = (impulse_State_links(&(*s_1), chain_2, &result_3), result_3);
+	int i_5 = value_4.r0;
+	int end_6 = value_4.r1;
+	for (; i_5 < end_6; i_5++) {
+		if ((*s_1).Links[i_5].Tie.Kind == (2)) {
+			impulse_State_solveHinge_global1(&(*s_1), &(*(&(*s_1).Links[i_5])));
 		}
 	}
-	geom_Vec3 carried_10 = {0};
-	int i_11 = first_6;
-	for (; i_11 < end_7; i_11++) {
-		__global impulse_Block *value_12 = (&(*s_1).Blocks[i_11]);
-		__global impulse_Motion *value_13 = (&(*s_1).Motions[(*s_1).Links[i_11].Bodies.at[(0)]]);
-		__global impulse_Motion *value_14 = (&(*s_1).Motions[(*s_1).Links[i_11].Bodies.at[(1)]]);
-		__global impulse_Block *k_15 = value_12;
-		__global impulse_Motion *a_16 = value_13;
-		__global impulse_Motion *b_17 = value_14;
-		geom_Vec3 speed_24 = (geom_Vec3_Add((geom_Vec3_Add((geom_Vec3_array3_times_global0(&(*k_15).Along, (geom_Vec3_Sub((*b_17).Linear, (*a_16).Linear, &result_18), result_18), &result_19), result_19), (geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(0)], (*a_16).Angular, &result_20), result_20), &result_21), result_21), (geom_Vec3_array3_times_global0(&(*k_15).Angular.at[(1)], (*b_17).Angular, &result_22), result_22), &result_23), result_23);
-		carried_10 = (geom_Vec3_Sub((geom_Vec3_Sub((geom_Vec3_AddScaled((*k_15).Closing, (*k_15).Bias, recovery_3, &result_25), result_25), speed_24, &result_26), result_26), (geom_Vec3_array3_times_global0(&(*k_15).Lower, carried_10, &result_27), result_27), &result_28), result_28);
-		(*k_15).Change = carried_10;
-	}
-	carried_10 = ((geom_Vec3){0});
-	int i_29 = (end_7 - (1));
-	for (; i_29 >= first_6; i_29--) {
-		__global impulse_Block *k_30 = (&(*s_1).Blocks[i_29]);
-		geom_Vec3 change_34 = (geom_Vec3_array3_times_global0(&(*k_30).Along, (geom_Vec3_Sub((geom_Vec3_array3_times_global0(&(*k_30).Inverse, (*k_30).Change, &result_31), result_31), carried_10, &result_32), result_32), &result_33), result_33);
-		impulse_State_pull_global1_global2(&(*s_1), &(*(&(*s_1).Links[i_29])), &(*k_30), change_34);
-		geom_Vec3 value_36 = (geom_Vec3_Add((*k_30).Impulse, change_34, &result_35), result_35);
-		geom_Vec3 value_38 = (geom_Vec3_array3_combine_global0(&(*k_30).Lower, change_34, &result_37), result_37);
-		(*k_30).Impulse = value_36;
-		carried_10 = value_38;
-	}
 }
 
-void impulse_State_SolveChain(impulse_State *s_1, int chain_2) {
-	impulse_State_substitute(&(*s_1), (chain_2 + (*s_1).Round.First), (1e+00f));
-}
-
-__kernel void SolveChain(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
+__kernel void SolveHinges(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(int, Chains)) {
 	impulse_State s;
 	s.Rules = Rules;
 	s.Round = Round;
 	s.Frames = Frames + Frames_offset;
 	s.Motions = Motions + Motions_offset;
 	s.Links = Links + Links_offset;
-	s.Blocks = Blocks + Blocks_offset;
 	s.Chains = Chains + Chains_offset;
 	if ((int)get_global_id(0) < n) {
-		impulse_State_SolveChain(&s, get_global_id(0));
+		impulse_State_SolveHinges(&s, get_global_id(0));
 	}
 }
-
-void impulse_State_FinishChain(impulse_State *s_1, int chain_2) {
-	geom_Vec3 result_4;
-	chain_2 += (*s_1).Round.First;
-	int i_3 = (*s_1).Chains[chain_2];
-	for (; i_3 < (*s_1).Chains[(chain_2 + (1))]; i_3++) {
-		(*s_1).Links[i_3].Impulse = (geom_Vec3_Add((*s_1).Links[i_3].Impulse, (*s_1).Blocks[i_3].Impulse, &result_4), result_4);
-	}
-}
-
-void impulse_State_RelaxChain(impulse_State *s_1, int chain_2) {
-	impulse_State_substitute(&(*s_1), (chain_2 + (*s_1).Round.First), (0e+00f));
-	impulse_State_FinishChain(&(*s_1), chain_2);
-}
-
-__kernel void RelaxChain(const int n, const impulse_Rules Rules, const impulse_Round Round, RESTRICT(impulse_Frame, Frames), RESTRICT(impulse_Motion, Motions), RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
-	impulse_State s;
-	s.Rules = Rules;
-	s.Round = Round;
-	s.Frames = Frames + Frames_offset;
-	s.Motions = Motions + Motions_offset;
-	s.Links = Links + Links_offset;
-	s.Blocks = Blocks + Blocks_offset;
-	s.Chains = Chains + Chains_offset;
-	if ((int)get_global_id(0) < n) {
-		impulse_State_RelaxChain(&s, get_global_id(0));
-	}
-}
-
-__kernel void FinishChain(const int n, const impulse_Round Round, RESTRICT(impulse_Link, Links), RESTRICT(impulse_Block, Blocks), RESTRICT(int, Chains)) {
-	impulse_State s;
-	s.Round = Round;
-	s.Links = Links + Links_offset;
-	s.Blocks = Blocks + Blocks_offset;
-	s.Chains = Chains + Chains_offset;
-	if ((int)get_global_id(0) < n) {
-		impulse_State_FinishChain(&s, get_global_id(0));
-	}
-}
-
-typedef struct { int A; int B; } impulse_Pair;
 
 typedef struct { geom_Vec3 AngularA; geom_Vec3 AngularB; float Mass; float Closing; float Impulse; } impulse_Row;
 
@@ -1062,10 +1241,6 @@ void update_Point(__global int *at, uint i, impulse_Point old, impulse_Point r) 
 }
 
 typedef struct { int A; int B; geom_Vec3 Point; geom_Vec3 Normal; float Depth; float Friction; float Restitution; geom_Vec3 Impulse; } impulse_Contact;
-
-typedef struct { int Last; int Spare; } impulse_Batch;
-
-typedef struct { impulse_Frame r0; impulse_Frame r1; } results_impulse_Frame_impulse_Frame;
 
 void impulse_Pair_frames(impulse_Pair *p_1, int id_2, __global impulse_Frame * frames_3, impulse_Batch *batch_4, results_impulse_Frame_impulse_Frame *result) {
 	impulse_Frame a_5 = {0};

@@ -121,10 +121,10 @@ var WarmChain = &spmd.Kernel[impulse.State]{
 		return []opencl.Arg{
 			opencl.Value(s.Rules),
 			opencl.Value(s.Round),
+			opencl.Value(s.Batch),
 			spmd.Arg(m, &s.Bodies),
 			spmd.Arg(m, &s.Frames),
 			spmd.Arg(m, &s.Motions),
-			spmd.Arg(m, &s.Shifts),
 			spmd.Arg(m, &s.Links),
 			spmd.Arg(m, &s.Blocks),
 			spmd.Arg(m, &s.Chains),
@@ -148,7 +148,6 @@ var FactorChain = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Frames),
 			spmd.Arg(m, &s.Motions),
 			spmd.Arg(m, &s.Shifts),
-			spmd.Arg(m, &s.Links),
 			spmd.Arg(m, &s.Blocks),
 			spmd.Arg(m, &s.Chains),
 		}
@@ -165,9 +164,7 @@ var SolveChain = &spmd.Kernel[impulse.State]{
 	},
 	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
 		return []opencl.Arg{
-			opencl.Value(s.Rules),
 			opencl.Value(s.Round),
-			spmd.Arg(m, &s.Frames),
 			spmd.Arg(m, &s.Motions),
 			spmd.Arg(m, &s.Links),
 			spmd.Arg(m, &s.Blocks),
@@ -176,12 +173,56 @@ var SolveChain = &spmd.Kernel[impulse.State]{
 	},
 }
 
-// RelaxChain runs the method of that name.
-var RelaxChain = &spmd.Kernel[impulse.State]{
-	Name: "RelaxChain",
+// WarmHinges runs the method of that name.
+var WarmHinges = &spmd.Kernel[impulse.State]{
+	Name: "WarmHinges",
 	Host: func(s *impulse.State, first, end int32) {
 		for i := first; i < end; i++ {
-			s.RelaxChain(i)
+			s.WarmHinges(i)
+		}
+	},
+	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
+		return []opencl.Arg{
+			opencl.Value(s.Rules),
+			opencl.Value(s.Round),
+			spmd.Arg(m, &s.Bodies),
+			spmd.Arg(m, &s.Frames),
+			spmd.Arg(m, &s.Motions),
+			spmd.Arg(m, &s.Shifts),
+			spmd.Arg(m, &s.Links),
+			spmd.Arg(m, &s.Chains),
+		}
+	},
+}
+
+// AimHinges runs the method of that name.
+var AimHinges = &spmd.Kernel[impulse.State]{
+	Name: "AimHinges",
+	Host: func(s *impulse.State, first, end int32) {
+		for i := first; i < end; i++ {
+			s.AimHinges(i)
+		}
+	},
+	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
+		return []opencl.Arg{
+			opencl.Value(s.Rules),
+			opencl.Value(s.Round),
+			spmd.Arg(m, &s.Bodies),
+			spmd.Arg(m, &s.Frames),
+			spmd.Arg(m, &s.Motions),
+			spmd.Arg(m, &s.Shifts),
+			spmd.Arg(m, &s.Links),
+			spmd.Arg(m, &s.Chains),
+		}
+	},
+}
+
+// SolveHinges runs the method of that name.
+var SolveHinges = &spmd.Kernel[impulse.State]{
+	Name: "SolveHinges",
+	Host: func(s *impulse.State, first, end int32) {
+		for i := first; i < end; i++ {
+			s.SolveHinges(i)
 		}
 	},
 	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
@@ -191,25 +232,6 @@ var RelaxChain = &spmd.Kernel[impulse.State]{
 			spmd.Arg(m, &s.Frames),
 			spmd.Arg(m, &s.Motions),
 			spmd.Arg(m, &s.Links),
-			spmd.Arg(m, &s.Blocks),
-			spmd.Arg(m, &s.Chains),
-		}
-	},
-}
-
-// FinishChain runs the method of that name.
-var FinishChain = &spmd.Kernel[impulse.State]{
-	Name: "FinishChain",
-	Host: func(s *impulse.State, first, end int32) {
-		for i := first; i < end; i++ {
-			s.FinishChain(i)
-		}
-	},
-	Args: func(s *impulse.State, m *spmd.Machine) []opencl.Arg {
-		return []opencl.Arg{
-			opencl.Value(s.Round),
-			spmd.Arg(m, &s.Links),
-			spmd.Arg(m, &s.Blocks),
 			spmd.Arg(m, &s.Chains),
 		}
 	},
@@ -314,5 +336,71 @@ func relaxPointBackWordsGo(bundles []float32, motions []float32, shifts []float3
 	rulesTyped := (*impulse.Rules)(unsafe.Pointer(rules))
 	for i := len(records) - 1; i >= 0; i-- {
 		records[i].Relax(motionsTyped, shiftsTyped, rulesTyped)
+	}
+}
+
+// WarmBlock runs Warm on each record of the bundles.
+func WarmBlock(isa machine.ISA, bundles []float32, links []impulse.Link, bodies []impulse.Body, frames []impulse.Frame, motions []impulse.Motion, batch *impulse.Batch, rules *impulse.Rules) {
+	WarmBlockWords(isa, bundles, mem.Cast[float32](links), mem.Cast[float32](bodies), mem.Cast[float32](frames), mem.Cast[float32](motions), (*float32)(unsafe.Pointer(batch)), (*float32)(unsafe.Pointer(rules)))
+}
+
+func warmBlockWordsGo(bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+	records := mem.Cast[impulse.Block](bundles)
+	linksTyped := mem.Cast[impulse.Link](links)
+	bodiesTyped := mem.Cast[impulse.Body](bodies)
+	framesTyped := mem.Cast[impulse.Frame](frames)
+	motionsTyped := mem.Cast[impulse.Motion](motions)
+	batchTyped := (*impulse.Batch)(unsafe.Pointer(batch))
+	rulesTyped := (*impulse.Rules)(unsafe.Pointer(rules))
+	for i := range records {
+		records[i].Warm(linksTyped, bodiesTyped, framesTyped, motionsTyped, batchTyped, rulesTyped)
+	}
+}
+
+// FactorBlock runs Factor on each record of the bundles.
+func FactorBlock(isa machine.ISA, bundles []float32, carry *impulse.Carry, bodies []impulse.Body, frames []impulse.Frame, motions []impulse.Motion, shifts []impulse.Motion, rules *impulse.Rules) {
+	FactorBlockWords(isa, bundles, (*float32)(unsafe.Pointer(carry)), mem.Cast[float32](bodies), mem.Cast[float32](frames), mem.Cast[float32](motions), mem.Cast[float32](shifts), (*float32)(unsafe.Pointer(rules)))
+}
+
+func factorBlockWordsGo(bundles []float32, carry *float32, bodies []float32, frames []float32, motions []float32, shifts []float32, rules *float32) {
+	records := mem.Cast[impulse.Block](bundles)
+	carryTyped := (*impulse.Carry)(unsafe.Pointer(carry))
+	bodiesTyped := mem.Cast[impulse.Body](bodies)
+	framesTyped := mem.Cast[impulse.Frame](frames)
+	motionsTyped := mem.Cast[impulse.Motion](motions)
+	shiftsTyped := mem.Cast[impulse.Motion](shifts)
+	rulesTyped := (*impulse.Rules)(unsafe.Pointer(rules))
+	for i := range records {
+		records[i].Factor(carryTyped, bodiesTyped, framesTyped, motionsTyped, shiftsTyped, rulesTyped)
+	}
+}
+
+// ForwardBlock runs Forward on each record of the bundles.
+func ForwardBlock(isa machine.ISA, bundles []float32, carry *impulse.Carry, motions []impulse.Motion, round *impulse.Round) {
+	ForwardBlockWords(isa, bundles, (*float32)(unsafe.Pointer(carry)), mem.Cast[float32](motions), (*float32)(unsafe.Pointer(round)))
+}
+
+func forwardBlockWordsGo(bundles []float32, carry *float32, motions []float32, round *float32) {
+	records := mem.Cast[impulse.Block](bundles)
+	carryTyped := (*impulse.Carry)(unsafe.Pointer(carry))
+	motionsTyped := mem.Cast[impulse.Motion](motions)
+	roundTyped := (*impulse.Round)(unsafe.Pointer(round))
+	for i := range records {
+		records[i].Forward(carryTyped, motionsTyped, roundTyped)
+	}
+}
+
+// BackBlock runs Back on each record of the bundles.
+func BackBlock(isa machine.ISA, bundles []float32, carry *impulse.Carry, motions []impulse.Motion, round *impulse.Round) {
+	BackBlockWords(isa, bundles, (*float32)(unsafe.Pointer(carry)), mem.Cast[float32](motions), (*float32)(unsafe.Pointer(round)))
+}
+
+func backBlockWordsGo(bundles []float32, carry *float32, motions []float32, round *float32) {
+	records := mem.Cast[impulse.Block](bundles)
+	carryTyped := (*impulse.Carry)(unsafe.Pointer(carry))
+	motionsTyped := mem.Cast[impulse.Motion](motions)
+	roundTyped := (*impulse.Round)(unsafe.Pointer(round))
+	for i := len(records) - 1; i >= 0; i-- {
+		records[i].Back(carryTyped, motionsTyped, roundTyped)
 	}
 }

@@ -48,6 +48,26 @@ func RelaxPointBackWords(isa machine.ISA, bundles []float32, motions []float32, 
 	relaxPointBackWordsGo(bundles, motions, shifts, rules)
 }
 
+// WarmBlockWords is [WarmBlock] on untyped memory.
+func WarmBlockWords(isa machine.ISA, bundles []float32, links []float32, bodies []float32, frames []float32, motions []float32, batch *float32, rules *float32) {
+	warmBlockWordsGo(bundles, links, bodies, frames, motions, batch, rules)
+}
+
+// FactorBlockWords is [FactorBlock] on untyped memory.
+func FactorBlockWords(isa machine.ISA, bundles []float32, carry *float32, bodies []float32, frames []float32, motions []float32, shifts []float32, rules *float32) {
+	factorBlockWordsGo(bundles, carry, bodies, frames, motions, shifts, rules)
+}
+
+// ForwardBlockWords is [ForwardBlock] on untyped memory.
+func ForwardBlockWords(isa machine.ISA, bundles []float32, carry *float32, motions []float32, round *float32) {
+	forwardBlockWordsGo(bundles, carry, motions, round)
+}
+
+// BackBlockWords is [BackBlock] on untyped memory.
+func BackBlockWords(isa machine.ISA, bundles []float32, carry *float32, motions []float32, round *float32) {
+	backBlockWordsGo(bundles, carry, motions, round)
+}
+
 // Fetch asks for the first and last lines of the records of the given size that order lists, up to last, and does not wait for them.
 func Fetch(isa machine.ISA, order []int32, records []float32, size int, last int) {
 	fetchGo(order, records, size, last)

@@ -4,7 +4,9 @@ typedef struct { float X; float Y; float Z; } geom_Vec3;
 
 typedef struct { float Time; float Rate; float Share; float Recovery; float Softness; float Firmness; float MaxRecoverySpeed; float Slop; float BounceSpeed; geom_Vec3 Fall; float LinearDecay; float AngularDecay; float Elapsed; } impulse_Rules;
 
-typedef struct { int First; } impulse_Round;
+typedef struct { int First; float Recovery; float Ends; } impulse_Round;
+
+typedef struct { int Last; int Spare; } impulse_Batch;
 
 typedef struct { float X; float Y; float Z; float W; } geom_Quat;
 
@@ -22,17 +24,21 @@ typedef struct { int at[2]; } int_array2;
 
 typedef struct { geom_Vec3 at[2]; } geom_Vec3_array2;
 
-typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; } impulse_Hinge;
-
-typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; impulse_Hinge Hinge; } impulse_Link;
-
-typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
+typedef struct { int ID; int Kind; int_array2 Bodies; geom_Vec3_array2 Anchors; float Length; geom_Vec3 Impulse; float Way; float Follows; } impulse_Tie;
 
 typedef struct { geom_Vec3 Axis; geom_Vec3 Tilt; float Angle; } impulse_Swivel;
 
-typedef struct { geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; impulse_Swivel Swivel; } impulse_Block;
+typedef struct { geom_Vec3_array2 Axes; geom_Vec3_array2 Marks; float Lower; float Upper; float MotorSpeed; float MaxTorque; geom_Vec3 Hold; float Motor; float Limit; impulse_Swivel Swivel; } impulse_Hinge;
 
-typedef struct { impulse_Rules Rules; impulse_Round Round; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
+typedef struct { impulse_Tie Tie; impulse_Hinge Hinge; } impulse_Link;
+
+typedef struct { int A; int B; } impulse_Pair;
+
+typedef struct { geom_Vec3_array3 at[2]; } geom_Vec3_array3_array2;
+
+typedef struct { int Link; impulse_Pair Bodies; impulse_Pair Pair; int Kind; geom_Vec3_array2 Anchors; float Length; float Way; float Follows; geom_Vec3_array3 Along; geom_Vec3_array3_array2 Angular; geom_Vec3_array3 Inverse; geom_Vec3_array3 Lower; geom_Vec3 Closing; geom_Vec3 Bias; geom_Vec3 Plan; geom_Vec3 Impulse; geom_Vec3 Change; geom_Vec3 Total; } impulse_Block;
+
+typedef struct { impulse_Rules Rules; impulse_Round Round; impulse_Batch Batch; __global impulse_Body * Bodies; __global impulse_Frame * Frames; __global impulse_Motion * Motions; __global impulse_Motion * Previous; __global impulse_Motion * Shifts; __global impulse_Link * Links; __global impulse_Block * Blocks; __global int * Chains; } impulse_State;
 
 typedef struct { float Margin; int Count; int Listed; int Root; int Shapes; int Unseen; int Tight; int Compact; int Room; } contact_Settings;
 
@@ -728,9 +734,9 @@ void impulse_State_spin(impulse_State *s_1, int i_2, geom_Vec3 *result) {
 	return;
 }
 
-void impulse_State_travel(impulse_State *s_1, int i_2, geom_Vec3 *result) {
-	geom_Vec3 result_3;
-	*result = (geom_Vec3_AddScaled((*s_1).Shifts[i_2].Linear, (*s_1).Frames[i_2].Velocity, (*s_1).Rules.Elapsed, &result_3), result_3);
+void impulse_Frame_travel_global0_global1(__global impulse_Frame *f_1, __global impulse_Motion *shift_2, float elapsed_3, geom_Vec3 *result) {
+	geom_Vec3 result_4;
+	*result = (geom_Vec3_AddScaled((*shift_2).Linear, (*f_1).Velocity, elapsed_3, &result_4), result_4);
 	return;
 }
 
@@ -740,22 +746,25 @@ void geom_Quat_Unit(geom_Quat q_1, geom_Quat *result) {
 	return;
 }
 
-void impulse_State_rotation(impulse_State *s_1, int i_2, geom_Quat *result) {
-	geom_Vec3 result_4;
+void impulse_Frame_rotation_global0_global2(__global impulse_Frame *f_1, geom_Quat q_2, __global impulse_Motion *shift_3, float elapsed_4, geom_Quat *result) {
 	geom_Vec3 result_5;
-	geom_Vec3 result_8;
-	geom_Quat result_9;
+	geom_Vec3 result_6;
+	geom_Vec3 result_9;
 	geom_Quat result_10;
-	__global impulse_Frame *f_3 = (&(*s_1).Frames[i_2]);
-	geom_Vec3 turn_6 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine_global0(&(*f_3).Axes, (*s_1).Shifts[i_2].Angular, &result_4), result_4), (*f_3).Spin, (*s_1).Rules.Elapsed, &result_5), result_5);
-	float square_7 = geom_Vec3_Dot(turn_6, turn_6);
-	if (square_7 == (0e+00f)) {
-		*result = (*s_1).Bodies[i_2].Pose.Rotation;
-		return;
+	geom_Quat result_11;
+	geom_Vec3 turn_7 = (geom_Vec3_AddScaled((geom_Vec3_array3_combine_global0(&(*f_1).Axes, (*shift_3).Angular, &result_5), result_5), (*f_1).Spin, elapsed_4, &result_6), result_6);
+	float square_8 = fmin(geom_Vec3_Dot(turn_7, turn_7), (1e+01f));
+	if (square_8 > (0e+00f)) {
+		turn_7 = (geom_Vec3_Scale(turn_7, ((5e-01f) + (square_8 * ((4.1666668e-02f) + (square_8 * (4.166667e-03f))))), &result_9), result_9);
+		q_2 = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_7.X, .Y = turn_7.Y, .Z = turn_7.Z, .W = (1e+00f)}), q_2, &result_10), result_10), &result_11), result_11);
 	}
-	square_7 = fmin(square_7, (1e+01f));
-	turn_6 = (geom_Vec3_Scale(turn_6, ((5e-01f) + (square_7 * ((4.1666668e-02f) + (square_7 * (4.166667e-03f))))), &result_8), result_8);
-	*result = (geom_Quat_Unit((geom_Quat_Mul(((geom_Quat){.X = turn_6.X, .Y = turn_6.Y, .Z = turn_6.Z, .W = (1e+00f)}), (*s_1).Bodies[i_2].Pose.Rotation, &result_9), result_9), &result_10), result_10);
+	*result = q_2;
+	return;
+}
+
+void impulse_State_rotation(impulse_State *s_1, int i_2, geom_Quat *result) {
+	geom_Quat result_3;
+	*result = (impulse_Frame_rotation_global0_global2(&(*s_1).Frames[i_2], (*s_1).Bodies[i_2].Pose.Rotation, &(*(&(*s_1).Shifts[i_2])), (*s_1).Rules.Elapsed, &result_3), result_3);
 	return;
 }
 
@@ -770,7 +779,7 @@ void impulse_State_EndBody(impulse_State *s_1, int i_2) {
 	geom_Vec3 value_7 = (impulse_State_spin(&(*s_1), i_2, &result_6), result_6);
 	(*b_3).Velocity = value_5;
 	(*b_3).Spin = value_7;
-	geom_Vec3 value_10 = (geom_Vec3_Add((*b_3).Pose.Position, (impulse_State_travel(&(*s_1), i_2, &result_8), result_8), &result_9), result_9);
+	geom_Vec3 value_10 = (geom_Vec3_Add((*b_3).Pose.Position, (impulse_Frame_travel_global0_global1(&(*s_1).Frames[i_2], &(*(&(*s_1).Shifts[i_2])), (*s_1).Rules.Elapsed, &result_8), result_8), &result_9), result_9);
 	geom_Quat value_12 = (impulse_State_rotation(&(*s_1), i_2, &result_11), result_11);
 	(*b_3).Pose.Position = value_10;
 	(*b_3).Pose.Rotation = value_12;
@@ -890,10 +899,10 @@ __kernel void WakePair(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(con
 
 void step_State_WakeLink(step_State *s_1, int i_2) {
 	__global impulse_Link *l_3 = (&(*s_1).Solver.Links[i_2]);
-	step_State_wakeEither(&(*s_1), (*l_3).Bodies.at[(0)], (*l_3).Bodies.at[(1)]);
+	step_State_wakeEither(&(*s_1), (*l_3).Tie.Bodies.at[(0)], (*l_3).Tie.Bodies.at[(1)]);
 	if ((*s_1).Plan.Rouse != (0)) {
-		step_State_wake(&(*s_1), (*l_3).Bodies.at[(0)]);
-		step_State_wake(&(*s_1), (*l_3).Bodies.at[(1)]);
+		step_State_wake(&(*s_1), (*l_3).Tie.Bodies.at[(0)]);
+		step_State_wake(&(*s_1), (*l_3).Tie.Bodies.at[(1)]);
 	}
 }
 
@@ -982,10 +991,10 @@ __kernel void JoinPair(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(con
 
 void step_State_JoinLink(step_State *s_1, int i_2) {
 	__global impulse_Link *l_3 = (&(*s_1).Solver.Links[i_2]);
-	step_State_join(&(*s_1), (*l_3).Bodies.at[(0)], (*l_3).Bodies.at[(1)]);
+	step_State_join(&(*s_1), (*l_3).Tie.Bodies.at[(0)], (*l_3).Tie.Bodies.at[(1)]);
 	for (int i_4 = 0, end_5 = (2); i_4 < end_5; i_4++) {
-		if ((((*l_3).Kind == (2)) && (((*l_3).Hinge.MotorSpeed * (*l_3).Hinge.MaxTorque) != (0e+00f))) && step_State_moves(&(*s_1), (*l_3).Bodies.at[i_4])) {
-			atomic_or(&(*(&(*s_1).Alarms[(*l_3).Bodies.at[i_4]])), (1));
+		if ((((*l_3).Tie.Kind == (2)) && (((*l_3).Hinge.MotorSpeed * (*l_3).Hinge.MaxTorque) != (0e+00f))) && step_State_moves(&(*s_1), (*l_3).Tie.Bodies.at[i_4])) {
+			atomic_or(&(*(&(*s_1).Alarms[(*l_3).Tie.Bodies.at[i_4]])), (1));
 		}
 	}
 }
@@ -1302,8 +1311,6 @@ __kernel void PlacePairs(const int n, RESTRICT(impulse_Body, Bodies), RESTRICT(c
 		step_State_PlacePairs(&s, get_global_id(0));
 	}
 }
-
-typedef struct { int A; int B; } impulse_Pair;
 
 typedef struct { geom_Vec3 AngularA; geom_Vec3 AngularB; float Mass; float Closing; float Impulse; } impulse_Row;
 
@@ -1623,8 +1630,6 @@ void update_Patch(__global int *at, uint i, impulse_Patch old, impulse_Patch r) 
 	if (as_int(r.Twist.Impulse) != as_int(old.Twist.Impulse)) at[95 * BUNDLE_WIDTH] = as_int(r.Twist.Impulse);
 	if (as_int(r.Friction) != as_int(old.Friction)) at[96 * BUNDLE_WIDTH] = as_int(r.Friction);
 }
-
-typedef struct { int Last; int Spare; } impulse_Batch;
 
 typedef struct { impulse_Frame r0; impulse_Frame r1; } results_impulse_Frame_impulse_Frame;
 

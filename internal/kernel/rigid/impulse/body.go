@@ -31,6 +31,7 @@ type Rules struct {
 type State struct {
 	Rules Rules
 	Round Round
+	Batch Batch // of the links
 
 	Bodies   []Body
 	Frames   []Frame
@@ -38,7 +39,7 @@ type State struct {
 	Previous []Motion // the motions after the last sub-step
 	Shifts   []Motion // the integrals of the motions over time
 	Links    []Link
-	Blocks   []Block // one for each link
+	Blocks   []Block // one for each link, on a device
 	Chains   []int32 // where each chain's links begin, and where the last end
 }
 
@@ -101,28 +102,30 @@ func (s *State) WarmBody(i int32) {
 func (s *State) EndBody(i int32) {
 	b := &s.Bodies[i]
 	b.Velocity, b.Spin = s.Frames[i].Velocity.Add(s.Motions[i].Linear), s.spin(i)
-	b.Pose.Position, b.Pose.Rotation = b.Pose.Position.Add(s.travel(i)), s.rotation(i)
+	b.Pose.Position, b.Pose.Rotation = b.Pose.Position.Add(s.Frames[i].travel(&s.Shifts[i], s.Rules.Elapsed)), s.rotation(i)
 }
 
 func (s *State) spin(i int32) geom.Vec3 {
 	return s.Frames[i].Spin.Add(s.Frames[i].Axes.combine(s.Motions[i].Angular))
 }
 
-// travel returns how far a body has moved in this step.
-func (s *State) travel(i int32) geom.Vec3 {
-	return s.Shifts[i].Linear.AddScaled(s.Frames[i].Velocity, s.Rules.Elapsed)
-}
-
 // rotation returns a body's rotation by now.
 func (s *State) rotation(i int32) geom.Quat {
-	f := &s.Frames[i]
-	turn := f.Axes.combine(s.Shifts[i].Angular).AddScaled(f.Spin, s.Rules.Elapsed)
-	square := turn.Dot(turn)
-	if square == 0 {
-		return s.Bodies[i].Pose.Rotation
+	return s.Frames[i].rotation(s.Bodies[i].Pose.Rotation, &s.Shifts[i], s.Rules.Elapsed)
+}
+
+// travel returns how far a body has moved in this step.
+func (f *Frame) travel(shift *Motion, elapsed float32) geom.Vec3 {
+	return shift.Linear.AddScaled(f.Velocity, elapsed)
+}
+
+// rotation returns what has become of a body's rotation in this step.
+func (f *Frame) rotation(q geom.Quat, shift *Motion, elapsed float32) geom.Quat {
+	turn := f.Axes.combine(shift.Angular).AddScaled(f.Spin, elapsed)
+	if square := min(turn.Dot(turn), 10); square > 0 {
+		// The vector is the axis times the tangent of half the angle, by its series.
+		turn = turn.Scale(0.5 + square*(1.0/24+square*(1.0/240)))
+		q = geom.Quat{X: turn.X, Y: turn.Y, Z: turn.Z, W: 1}.Mul(q).Unit()
 	}
-	// The vector is the axis times the tangent of half the angle, by its series.
-	square = min(square, 10)
-	turn = turn.Scale(0.5 + square*(1.0/24+square*(1.0/240)))
-	return geom.Quat{X: turn.X, Y: turn.Y, Z: turn.Z, W: 1}.Mul(s.Bodies[i].Pose.Rotation).Unit()
+	return q
 }

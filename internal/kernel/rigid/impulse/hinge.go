@@ -16,6 +16,8 @@ type Hinge struct {
 	// The torques on the second body in the last sub-step.
 	Hold         geom.Vec3 // square to the axis
 	Motor, Limit float32
+
+	Swivel Swivel
 }
 
 // A Swivel is a hinge in the current sub-step.
@@ -26,22 +28,24 @@ type Swivel struct {
 
 func (s *State) twist(l *Link, impulse geom.Vec3) {
 	for end := range 2 {
-		if m := &s.Motions[l.Bodies[end]]; m.InverseMass > 0 {
-			m.Angular = m.Angular.AddScaled(s.Frames[l.Bodies[end]].Axes.times(impulse), sign(end))
+		if m := &s.Motions[l.Tie.Bodies[end]]; m.InverseMass > 0 {
+			m.Angular = m.Angular.AddScaled(s.Frames[l.Tie.Bodies[end]].Axes.times(impulse), sign(end))
 		}
 	}
 }
 
 func (h *Hinge) torque(axis geom.Vec3) geom.Vec3 { return h.Hold.AddScaled(axis, h.Motor+h.Limit) }
 
-func (s *State) warmHinge(l *Link, w *Swivel) {
-	w.Axis = s.rotation(l.Bodies[0]).Rotate(l.Hinge.Axes[0])
+func (s *State) warmHinge(l *Link) {
+	w := &l.Hinge.Swivel
+	w.Axis = s.rotation(l.Tie.Bodies[0]).Rotate(l.Hinge.Axes[0])
 	s.twist(l, l.Hinge.torque(w.Axis).Scale(s.Rules.Time))
 }
 
 // aimHinge measures the hinge, and turns its impulses with its axis.
-func (s *State) aimHinge(l *Link, w *Swivel) {
-	h, a, b := &l.Hinge, s.rotation(l.Bodies[0]), s.rotation(l.Bodies[1])
+func (s *State) aimHinge(l *Link) {
+	w := &l.Hinge.Swivel
+	h, a, b := &l.Hinge, s.rotation(l.Tie.Bodies[0]), s.rotation(l.Tie.Bodies[1])
 	before, markA, markB := h.torque(w.Axis), a.Rotate(h.Marks[0]), b.Rotate(h.Marks[1])
 	w.Axis = a.Rotate(h.Axes[0])
 	w.Tilt = w.Axis.Cross(b.Rotate(h.Axes[1]))
@@ -55,16 +59,15 @@ func (s *State) aimHinge(l *Link, w *Swivel) {
 
 // torqueFor returns the torque about d that gives the bodies a relative spin of target about it within a sub-step.
 func (s *State) torqueFor(l *Link, d geom.Vec3, target float32) float32 {
-	a, b := s.Frames[l.Bodies[0]].Axes.times(d), s.Frames[l.Bodies[1]].Axes.times(d)
+	a, b := s.Frames[l.Tie.Bodies[0]].Axes.times(d), s.Frames[l.Tie.Bodies[1]].Axes.times(d)
 	if yield := a.Dot(a) + b.Dot(b); yield > 1e-30 {
-		return (target - s.spin(l.Bodies[1]).Sub(s.spin(l.Bodies[0])).Dot(d)) * s.Rules.Rate / yield
+		return (target - s.spin(l.Tie.Bodies[1]).Sub(s.spin(l.Tie.Bodies[0])).Dot(d)) * s.Rules.Rate / yield
 	}
 	return 0
 }
 
-func (s *State) solveHinge(l *Link, w *Swivel, recovery float32) {
-	h, time := &l.Hinge, s.Rules.Time
-	recovery *= s.Rules.Recovery
+func (s *State) solveHinge(l *Link) {
+	h, w, time, recovery := &l.Hinge, &l.Hinge.Swivel, s.Rules.Time, s.Round.Recovery*s.Rules.Recovery
 	motor := max(-h.MaxTorque, min(h.Motor+s.torqueFor(l, w.Axis, h.MotorSpeed), h.MaxTorque))
 	s.twist(l, w.Axis.Scale((motor-h.Motor)*time))
 	h.Motor = motor
@@ -82,5 +85,32 @@ func (s *State) solveHinge(l *Link, w *Swivel, recovery float32) {
 		torque := across[i].Scale(s.torqueFor(l, across[i], -recovery*w.Tilt.Dot(across[i])))
 		s.twist(l, torque.Scale(time))
 		h.Hold = h.Hold.Add(torque)
+	}
+}
+
+// WarmHinges applies the torques that a chain's hinges start with.
+func (s *State) WarmHinges(chain int32) {
+	for i, end := s.links(chain); i < end; i++ {
+		if s.Links[i].Tie.Kind == Hinged {
+			s.warmHinge(&s.Links[i])
+		}
+	}
+}
+
+// AimHinges measures a chain's hinges.
+func (s *State) AimHinges(chain int32) {
+	for i, end := s.links(chain); i < end; i++ {
+		if s.Links[i].Tie.Kind == Hinged {
+			s.aimHinge(&s.Links[i])
+		}
+	}
+}
+
+// SolveHinges makes one pass over the rotations that a chain's hinges hold.
+func (s *State) SolveHinges(chain int32) {
+	for i, end := s.links(chain); i < end; i++ {
+		if s.Links[i].Tie.Kind == Hinged {
+			s.solveHinge(&s.Links[i])
+		}
 	}
 }

@@ -36,18 +36,17 @@ func (m *matrix) trace() float32 { return m[0].X + m[1].Y + m[2].Z }
 
 // inverse inverts a symmetric matrix, and returns zero unless that is positive definite. It eliminates, since cofactors
 // cancel when one eigenvalue is far below the others.
-func (m *matrix) inverse() (inverse matrix) {
-	basis := diagonal(1)
-	for i := range 3 {
-		image := m.times(basis[i])
-		pivot := image.Dot(basis[i])
-		if !(pivot > 1e-30) {
-			return matrix{}
-		}
-		for j := i + 1; j < 3; j++ {
-			basis[j] = basis[j].AddScaled(basis[i], -image.Dot(basis[j])/pivot)
-		}
-		inverse.add(outer(basis[i]), 1/pivot)
+func (m *matrix) inverse() matrix {
+	first := 1 / m[0].X
+	y, z := m[0].Y*first, m[0].Z*first
+	pivotY, cross := m[1].Y-y*m[0].Y, m[1].Z-y*m[0].Z
+	second := 1 / pivotY
+	lean := cross * second
+	pivotZ := m[2].Z - z*m[0].Z - lean*cross
+	inverse := matrix{geom.V(first+y*y*second, -y*second, 0), geom.V(-y*second, second, 0), geom.Vec3{}}
+	inverse.add(outer(geom.V(y*lean-z, -lean, 1)), 1/pivotZ)
+	if !(m[0].X > 1e-30 && pivotY > 1e-30 && pivotZ > 1e-30) {
+		inverse = matrix{}
 	}
 	return inverse
 }

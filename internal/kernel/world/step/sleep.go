@@ -60,9 +60,9 @@ func (s *State) WakePair(i int32) {
 // WakeLink is WakePair for a joint.
 func (s *State) WakeLink(i int32) {
 	l := &s.Solver.Links[i]
-	if s.wakeEither(l.Bodies[0], l.Bodies[1]); s.Plan.Rouse != 0 {
-		s.wake(l.Bodies[0])
-		s.wake(l.Bodies[1])
+	if s.wakeEither(l.Tie.Bodies[0], l.Tie.Bodies[1]); s.Plan.Rouse != 0 {
+		s.wake(l.Tie.Bodies[0])
+		s.wake(l.Tie.Bodies[1])
 	}
 }
 
@@ -108,10 +108,10 @@ func (s *State) JoinPair(i int32) {
 // JoinLink joins the islands of a joint's bodies. A running motor keeps them awake, through an alarm that JudgeBody passes on.
 func (s *State) JoinLink(i int32) {
 	l := &s.Solver.Links[i]
-	s.join(l.Bodies[0], l.Bodies[1])
+	s.join(l.Tie.Bodies[0], l.Tie.Bodies[1])
 	for end := range 2 {
-		if l.Kind == impulse.Hinged && l.Hinge.MotorSpeed*l.Hinge.MaxTorque != 0 && s.moves(l.Bodies[end]) {
-			lane.AtomicOr(&s.Alarms[l.Bodies[end]], 1)
+		if l.Tie.Kind == impulse.Hinged && l.Hinge.MotorSpeed*l.Hinge.MaxTorque != 0 && s.moves(l.Tie.Bodies[end]) {
+			lane.AtomicOr(&s.Alarms[l.Tie.Bodies[end]], 1)
 		}
 	}
 }

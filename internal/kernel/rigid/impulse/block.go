@@ -1,0 +1,147 @@
+package impulse
+
+import "github.com/throughput/throughput/geom"
+
+const (
+	// compliance, relative to a link's inverse mass, keeps a taut chain between two anchors from being singular.
+	compliance = 1e-5
+
+	// driftShare is how much of the error that arises within a step, as bodies move along tangents, a sub-step undoes.
+	driftShare = 0.5
+)
+
+// A Block is a link's part of its chain's equations, in world coordinates. Its first body is the one that it shares with the
+// block before it.
+type Block struct {
+	Link         int32 // the caller sets it
+	Bodies, Pair Pair  // the second is the slots of their motions
+	Kind         int32
+	Anchors      [2]geom.Vec3
+	Length       float32
+	Way, Follows float32
+
+	Along   matrix    // the projection on the directions that the link holds; zero if no body can move
+	Angular [2]matrix // the Jacobians, with their signs
+	Inverse matrix    // of the pivot
+	Lower   matrix    // the multiple of the previous block that elimination takes from this one
+	Closing geom.Vec3 // the velocity of the frames along the rows, negated
+	Bias    geom.Vec3 // the velocity that undoes the error
+	Plan    geom.Vec3 // the error that is to be left by now
+	Impulse geom.Vec3 // in this sub-step
+	Change  geom.Vec3 // the right-hand side, after elimination
+	Total   geom.Vec3 // of the sub-steps that are over, on the link's own second body
+}
+
+// A Carry is what a pass along a chain takes from one block to the next. It starts as zero.
+type Carry struct {
+	Value                   geom.Vec3
+	Along, Angular, Inverse matrix
+}
+
+// An end is a body at the end of a link, as it now is.
+type end struct {
+	frame       Frame
+	arm, travel geom.Vec3
+}
+
+// Warm sets up the block, and applies the impulse that it starts with.
+func (k *Block) Warm(links []Link, bodies []Body, frames []Frame, motions []Motion, batch *Batch, rules *Rules) {
+	t := links[min(k.Link, batch.Last)].Tie
+	k.Bodies, k.Anchors = Pair{t.Bodies[0], t.Bodies[1]}, t.Anchors
+	if t.Way < 0 {
+		k.Bodies, k.Anchors = Pair{t.Bodies[1], t.Bodies[0]}, [2]geom.Vec3{t.Anchors[1], t.Anchors[0]}
+	}
+	k.Pair, k.Kind, k.Length, k.Way, k.Follows, k.Total = k.Bodies, t.Kind, t.Length, t.Way, t.Follows, geom.Vec3{}
+	var a, b end
+	a.frame, b.frame = k.Pair.frames(k.Link, frames, batch)
+	a.arm, b.arm = bodies[k.Bodies.A].Pose.Rotation.Rotate(k.Anchors[0]), bodies[k.Bodies.B].Pose.Rotation.Rotate(k.Anchors[1])
+	k.Plan = k.linearize(&a, &b)
+	k.Impulse = k.Along.times(t.Impulse.Scale(rules.Share * t.Way))
+	motionA, motionB := motions[k.Pair.A], motions[k.Pair.B]
+	k.pull(&motionA, &motionB, k.Impulse)
+	k.Pair.store(motions, &motionA, &motionB)
+}
+
+func (e *end) place(rotation geom.Quat, shift Motion, anchor geom.Vec3, inverseMass float32, rules *Rules) {
+	e.arm, e.travel = e.frame.rotation(rotation, &shift, rules.Elapsed).Rotate(anchor), e.frame.travel(&shift, rules.Elapsed)
+	e.frame.InverseMass = inverseMass // that of padding is 0
+}
+
+// Factor turns the rows, and the impulse along them, to where the bodies now are. It is then one step of the block LDLᵀ
+// factorisation.
+func (k *Block) Factor(carry *Carry, bodies []Body, frames []Frame, motions, shifts []Motion, rules *Rules) {
+	motionA, motionB := motions[k.Pair.A], motions[k.Pair.B]
+	k.pull(&motionA, &motionB, k.Impulse.Neg())
+	var a, b end
+	a.frame = frames[k.Bodies.A]
+	a.place(bodies[k.Bodies.A].Pose.Rotation, shifts[k.Pair.A], k.Anchors[0], motionA.InverseMass, rules)
+	b.frame = frames[k.Bodies.B]
+	b.place(bodies[k.Bodies.B].Pose.Rotation, shifts[k.Pair.B], k.Anchors[1], motionB.InverseMass, rules)
+	fault := k.linearize(&a, &b)
+	k.Impulse, k.Plan = k.Along.times(k.Impulse), k.Along.times(k.Plan)
+	k.pull(&motionA, &motionB, k.Impulse)
+	k.Pair.store(motions, &motionA, &motionB)
+	k.Bias = k.Plan.Scale(-rules.Recovery).AddScaled(k.Plan.Sub(fault), driftShare*rules.Rate)
+	k.Plan = k.Plan.Scale(1 - rules.Recovery*rules.Time)
+
+	pivot := k.Angular[0].timesTransposed(&k.Angular[0])
+	pivot.add(k.Angular[1].timesTransposed(&k.Angular[1]), 1)
+	pivot.add(k.Along, motionA.InverseMass+motionB.InverseMass)
+	// The directions that the link leaves free get a pivot too, which nothing couples to.
+	size, free := pivot.trace(), diagonal(1)
+	free.add(k.Along, -1)
+	pivot.add(free, size)
+	pivot.add(diagonal(1), compliance*size)
+
+	var coupling matrix
+	coupling.add(k.Along.timesTransposed(&carry.Along), -motionA.InverseMass*k.Follows)
+	coupling.add(k.Angular[0].timesTransposed(&carry.Angular), k.Follows)
+	k.Lower = coupling.timesTransposed(&carry.Inverse)
+	pivot.add(k.Lower.timesTransposed(&coupling), -1)
+	k.Inverse = pivot.inverse()
+	carry.Along, carry.Angular, carry.Inverse = k.Along, k.Angular[1], k.Inverse
+}
+
+// linearize sets the Jacobians, and returns the link's error.
+func (k *Block) linearize(a, b *end) geom.Vec3 {
+	gap := b.arm.Add(b.travel).Sub(a.arm.Add(a.travel)).Add(b.frame.Position.Sub(a.frame.Position))
+	along := diagonal(1)
+	if k.Kind == Distance {
+		length, direction := gap.Len(), geom.V(0, 1, 0)
+		if length > 1e-15 {
+			direction = gap.Scale(1 / length)
+		}
+		along, gap = outer(direction), direction.Scale(length-k.Length)
+	}
+	if a.frame.InverseMass+b.frame.InverseMass == 0 {
+		along = matrix{}
+	}
+	for row := range 3 {
+		k.Angular[0][row], k.Angular[1][row] = a.frame.Axes.times(along[row].Cross(a.arm)), b.frame.Axes.times(b.arm.Cross(along[row]))
+	}
+	k.Along, k.Closing = along, along.times(a.frame.Velocity.Add(a.frame.Spin.Cross(a.arm)).Sub(b.frame.Velocity.Add(b.frame.Spin.Cross(b.arm))))
+	return gap
+}
+
+func (k *Block) pull(a, b *Motion, impulse geom.Vec3) {
+	a.Linear, a.Angular = a.Linear.AddScaled(impulse, -a.InverseMass), a.Angular.Add(k.Angular[0].combine(impulse))
+	b.Linear, b.Angular = b.Linear.AddScaled(impulse, b.InverseMass), b.Angular.Add(k.Angular[1].combine(impulse))
+}
+
+// Forward is a step of forward substitution.
+func (k *Block) Forward(carry *Carry, motions []Motion, round *Round) {
+	a, b := motions[k.Pair.A], motions[k.Pair.B]
+	speed := k.Along.times(b.Linear.Sub(a.Linear)).Add(k.Angular[0].times(a.Angular)).Add(k.Angular[1].times(b.Angular))
+	k.Change = k.Closing.AddScaled(k.Bias, round.Recovery).Sub(speed).Sub(k.Lower.times(carry.Value))
+	carry.Value = k.Change
+}
+
+// Back is a step of back substitution, and applies the block's new impulse.
+func (k *Block) Back(carry *Carry, motions []Motion, round *Round) {
+	a, b := motions[k.Pair.A], motions[k.Pair.B]
+	change := k.Along.times(k.Inverse.times(k.Change).Sub(carry.Value))
+	k.pull(&a, &b, change)
+	k.Pair.store(motions, &a, &b)
+	k.Impulse, carry.Value = k.Impulse.Add(change), k.Lower.combine(change)
+	k.Total = k.Total.AddScaled(k.Impulse, round.Ends*k.Way)
+}
