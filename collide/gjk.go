@@ -2,15 +2,14 @@ package collide
 
 import (
 	"errors"
-	"math"
 	"sync"
 	"sync/atomic"
 
 	"github.com/throughput/throughput/backend"
 	"github.com/throughput/throughput/geom"
 	"github.com/throughput/throughput/internal/dev"
-	kernel "github.com/throughput/throughput/internal/kernel/collide"
 	"github.com/throughput/throughput/internal/kernel/collide/shape"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/opencl"
 )
 
@@ -56,7 +55,7 @@ type Set struct {
 	cells    dev.Span[int32]
 	vertices dev.Span[float32]
 	image    opencl.Image          // holds the vertices instead, on some devices
-	host     atomic.Pointer[batch] // the same memory on the CPU backend, until the set is closed
+	host     atomic.Pointer[batch] // for QueryPair on the CPU backend, until the set is closed
 	numbers  int                   // the number of floats in vertices
 }
 
@@ -74,17 +73,7 @@ func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (_ *Set, err error
 			call.Invalid("shape %d %s", i, fault)
 		}
 	}
-	lanes := kernel.Lanes(call.CPU.ISA)
-	t := table{lanes: lanes, mapFrom: mapFrom, grain: max(lanes, finestGrain), cells: []int32{0}}
-	if call.Kind == dev.Device {
-		t.lanes, t.mapFrom, t.grain, t.skewed = deviceLanes, deviceMapFrom, finestGrain, true
-	}
-	for i := 0; i < len(shapes) && call.OK(); i++ {
-		t.add(shapes[i], o.SupportMap && call.Kind != dev.Naive)
-		if len(t.vertices) > math.MaxInt32/4 {
-			call.Failf(dev.ErrOutOfMemory, "the first %d shapes take more than 2 GiB", i+1)
-		}
-	}
+	t := newTable(&call, shapes, o, call.CPU.ISA)
 	s := &Set{backend: call.Handle(), records: dev.NewFrom(&call, t.records), cells: dev.NewFrom(&call, t.cells), numbers: len(t.vertices)}
 	if dev.OpenCL && call.Kind == dev.Device {
 		s.image = vertexImage(&call, t.vertices)
@@ -94,7 +83,12 @@ func NewSetOn(be *backend.Backend, shapes []Shape, o Options) (_ *Set, err error
 	}
 	if call.Kind == dev.Tuned {
 		t.vertices = dev.In(&call, "the set", s.vertices).Host
-		s.host.Store(&batch{table: t, isa: call.CPU.ISA})
+		alone := batch{table: t, isa: call.CPU.ISA}
+		// One pair waits for each instruction's result, and those of half-empty AVX-512 vectors take longer.
+		if alone.isa == machine.AVX512 && len(t.vertices) == 3*t.lanes*len(shapes) {
+			alone = batch{table: newTable(&call, shapes, o, machine.AVX2), isa: machine.AVX2}
+		}
+		s.host.Store(&alone)
 	}
 	if err := call.End(); err != nil {
 		return nil, err

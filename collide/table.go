@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"github.com/throughput/throughput/geom"
+	"github.com/throughput/throughput/internal/dev"
+	kernel "github.com/throughput/throughput/internal/kernel/collide"
 	"github.com/throughput/throughput/internal/kernel/collide/convex"
 	"github.com/throughput/throughput/internal/kernel/collide/shape"
+	"github.com/throughput/throughput/internal/machine"
 	"github.com/throughput/throughput/internal/mem"
 )
 
@@ -37,6 +40,21 @@ type table struct {
 	records  []record
 	cells    []int32
 	vertices []float32
+}
+
+func newTable(call *dev.Call, shapes []Shape, o Options, isa machine.ISA) table {
+	lanes := kernel.Lanes(isa)
+	t := table{lanes: lanes, mapFrom: mapFrom, grain: max(lanes, finestGrain), cells: []int32{0}}
+	if call.Kind == dev.Device {
+		t.lanes, t.mapFrom, t.grain, t.skewed = deviceLanes, deviceMapFrom, finestGrain, true
+	}
+	for i := 0; i < len(shapes) && call.OK(); i++ {
+		t.add(shapes[i], o.SupportMap && call.Kind != dev.Naive)
+		if len(t.vertices) > math.MaxInt32/4 {
+			call.Failf(dev.ErrOutOfMemory, "the first %d shapes take more than 2 GiB", i+1)
+		}
+	}
+	return t
 }
 
 func (t *table) blocks(cell int32) []float32 { return t.vertices[t.cells[cell]:t.cells[cell+1]] }

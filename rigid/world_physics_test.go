@@ -194,6 +194,19 @@ func TestHullTurnsAboutItsCentre(t *testing.T) {
 		pose := open(t, b, s, weightless).after(10)[0].Pose
 		near(t, "the centre", pose.Apply(centre), centre, 1e-4)
 		near(t, "the x axis", pose.Rotation.Rotate(geom.V(1, 0, 0)), geom.AxisAngle(up, 30*dt).Rotate(geom.V(1, 0, 0)), 1e-4)
+
+		// Joints are in the object's coordinates too. These hang two such hulls from their origins.
+		s.Objects[0].Spin, s.Objects[0].Group = geom.Vec3{}, 1
+		s.Objects = append(s.Objects, s.Objects[0], rigid.Object{Shape: rigid.NoShape, Pose: geom.At(0, 0, 0)})
+		w := open(t, b, s, restless)
+		testkit.Check(t, w.SetJoints([]rigid.Joint{{A: 0, B: 2}}, []rigid.Hinge{{A: 1, B: 2, FrameA: geom.At(0, 0, 0), FrameB: geom.At(0, 0, 0)}}))
+		now := w.after(20)
+		for _, o := range now[:2] {
+			if near(t, "the origin", o.Pose.Position, geom.Vec3{}, 0.03); o.Pose.Apply(centre).Y > 0.8 {
+				t.Errorf("%+v has not swung", o)
+			}
+		}
+		near(t, "the hinge's axis", now[1].Pose.Rotation.Rotate(geom.V(0, 0, 1)), geom.V(0, 0, 1), 0.03)
 	})
 }
 

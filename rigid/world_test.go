@@ -189,12 +189,18 @@ func TestGrowingKeepsTheState(t *testing.T) {
 
 func TestWorldPromises(t *testing.T) {
 	s := worlds.Terrain(testkit.Size(1100, 520))
-	for i := 1; i < len(s.Objects); i++ {
+	var joints []rigid.Joint
+	for i := int32(1); int(i) < len(s.Objects); i++ {
+		if (i-1)%5 > 2 {
+			joints = append(joints, rigid.Joint{Kind: rigid.Distance, A: i - 1, B: i, Length: 0.8})
+		}
 		at := &s.Objects[i].Pose.Position
 		at.Y = worlds.Height(at.X, at.Z) + 0.4 + 0.8*float32((i-1)%5)
 	}
 	testkit.SameBits(t, func(b *backend.Backend) ([]rigid.Object, error) {
-		return open(t, b, s, rigid.WorldOptions{Options: earth}).after(testkit.Size(16, 2)), nil
+		w := open(t, b, s, rigid.WorldOptions{Options: earth})
+		err := w.SetJoints(joints, nil)
+		return w.after(testkit.Size(16, 2)), err
 	})
 	piles, opened := worlds.Piles(520), map[*backend.Backend]trial{}
 	call := func(b *backend.Backend) error {
