@@ -172,6 +172,27 @@ func TestWorldRefusesBadInput(t *testing.T) {
 	})
 }
 
+func TestTooManyPairsLeaveTheWorldUsable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it finds 2²⁶ pairs")
+	}
+	s := worlds.Pyramid(3)
+	w, heap := open(t, testkit.CPU(t, backend.Best, 2), s, restless), slices.Repeat(s.Objects[1:2], 12_000)
+	before := w.after(5)
+	testkit.Check(t, w.Add(heap...))
+	testkit.Invalid(t, w.Step(dt), "pairs of objects overlap")
+	if !slices.Equal(w.after(0)[:len(before)], before) {
+		t.Error("the refused step moved the objects")
+	}
+	for i := range heap {
+		heap[i] = rigid.Object{Shape: rigid.NoShape, Pose: geom.At(0, 0, 0)}
+	}
+	testkit.Check(t, w.Set(len(before), heap...))
+	if drift := s.Drift(w.after(20)[:len(before)]); !(drift < 0.005) {
+		t.Errorf("afterwards the drift is %v", drift)
+	}
+}
+
 // Objects that are added as the world runs make every array grow.
 func TestGrowingKeepsTheState(t *testing.T) {
 	eachKind(t, func(t *testing.T, b *backend.Backend) {
