@@ -8,6 +8,8 @@ import (
 // Lookup replaces each level of src with its entry in a table, as for a gamma curve or equalisation. The table has 256
 // entries for uint8 and 65536 for uint16. It may instead hold one such table for each channel, one after the other,
 // which is the way to leave alpha as it is. The images have the same size and channels, and do not overlap.
+//
+// A curve is wrong for the premultiplied colours of translucent pixels. [ViewNRGBA] gives straight ones.
 func Lookup[D Pixel, S ~uint8 | ~uint16](dst Image[D], src Image[S], table []D) error {
 	return LookupOn(nil, dst.Wrap(), src.Wrap(), backend.Wrap(table))
 }

@@ -73,7 +73,19 @@ func brighten[T level](dst, src conv.Image[T], gamma float64) error {
 			tables = append(tables, T(math.Round(white*math.Pow(i/white, exponent))))
 		}
 	}
-	return conv.Lookup(dst, src, tables)
+	if err := conv.Lookup(dst, src, tables); err != nil || src.Channels < 4 {
+		return err
+	}
+	// The colours are premultiplied, but the curve is for straight ones, so translucent pixels are done again.
+	for i := 0; i < len(src.Pix); i += 4 {
+		if opacity := float64(src.Pix[i+3]) / white; opacity > 0 && opacity < 1 {
+			for c := i; c < i+3; c++ {
+				straight := min(math.Round(float64(src.Pix[c])/opacity), white)
+				dst.Pix[c] = T(math.Round(float64(tables[int(straight)]) * opacity))
+			}
+		}
+	}
+	return nil
 }
 
 // edges draws the size of the gradient. It works in grey, which has no alpha to lose, and in floats, which keep signs.

@@ -97,3 +97,19 @@ func TestEffectsOnColour(t *testing.T) {
 		}
 	}
 }
+
+func TestBrightenIgnoresOpacity(t *testing.T) {
+	grey := image.NewNRGBA(image.Rect(0, 0, 4, 1))
+	for x, alpha := range []uint8{255, 192, 128, 64} {
+		grey.SetNRGBA(x, 0, color.NRGBA{64, 64, 64, alpha})
+	}
+	result, err := apply[uint8](grey, options{effect: "brighten", gamma: 2})
+	testkit.Check(t, err)
+	for x := range 4 {
+		alpha := grey.NRGBAAt(x, 0).A
+		half := uint8((int(alpha) + 1) / 2) // the square root of a quarter, premultiplied
+		if got, want := result.At(x, 0), (color.RGBA{half, half, half, alpha}); got != want {
+			t.Errorf("got %v, want %v", got, want)
+		}
+	}
+}
