@@ -1,6 +1,7 @@
 package conv_test
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -140,6 +141,14 @@ func TestFromImageAgreesWithAt(t *testing.T) {
 		}
 		part := image.Rect(1, 1, 134, 3)
 		images = append(images, grey, grey16, rgba, rgba64, nrgba, nrgba64, nrgba.SubImage(part), grey16.SubImage(part), rgba.SubImage(image.Rectangle{}))
+		cmyk, paletted := image.NewCMYK(bounds), image.NewPaletted(bounds, nil)
+		random(&cmyk.Pix)
+		random(&paletted.Pix)
+		for range 300 {
+			paletted.Palette = append(paletted.Palette, color.NRGBA{uint8(r.Uint32()), uint8(r.Uint32()), uint8(r.Uint32()), uint8(r.Uint32())})
+		}
+		images = append(images, cmyk, cmyk.SubImage(part), paletted, paletted.SubImage(part),
+			image.NewPaletted(bounds, nil), image.NewPaletted(bounds, color.Palette{color.White, nil}))
 		for ratio := range image.YCbCrSubsampleRatio410 + 1 {
 			m := image.NewYCbCr(bounds, ratio)
 			random(&m.Y)
@@ -155,6 +164,54 @@ func TestFromImageAgreesWithAt(t *testing.T) {
 			sameAsAt[float32](t, m)
 		}
 	})
+}
+
+func TestFromImageChecksPlanes(t *testing.T) {
+	bounds := image.Rect(3, 1, 70, 6)
+	try := func(m image.Image, stride *int, planes ...*[]uint8) {
+		refused := func(fault string) {
+			if _, err := conv.FromImage[uint8](m); !errors.Is(err, backend.ErrInvalid) {
+				t.Errorf("%T with %s: got %v", m, fault, err)
+			}
+		}
+		sameAsAt[uint8](t, m)
+		for _, plane := range planes {
+			whole := *plane
+			*plane = whole[:len(whole)-1]
+			refused("a short plane")
+			*plane = whole
+		}
+		right := *stride
+		for _, *stride = range []int{-1, right + 1, math.MaxInt/2 + 1} {
+			refused(fmt.Sprint("stride ", *stride))
+		}
+		*stride = 0 // package image then repeats the first row
+		sameAsAt[uint8](t, m)
+		*stride = right
+	}
+	grey, grey16, alpha, alpha16 := image.NewGray(bounds), image.NewGray16(bounds), image.NewAlpha(bounds), image.NewAlpha16(bounds)
+	rgba, rgba64, nrgba, nrgba64 := image.NewRGBA(bounds), image.NewRGBA64(bounds), image.NewNRGBA(bounds), image.NewNRGBA64(bounds)
+	cmyk, paletted := image.NewCMYK(bounds), image.NewPaletted(bounds, color.Palette{color.White})
+	try(grey, &grey.Stride, &grey.Pix)
+	try(grey16, &grey16.Stride, &grey16.Pix)
+	try(alpha, &alpha.Stride, &alpha.Pix)
+	try(alpha16, &alpha16.Stride, &alpha16.Pix)
+	try(rgba, &rgba.Stride, &rgba.Pix)
+	try(rgba64, &rgba64.Stride, &rgba64.Pix)
+	try(nrgba, &nrgba.Stride, &nrgba.Pix)
+	try(nrgba64, &nrgba64.Stride, &nrgba64.Pix)
+	try(cmyk, &cmyk.Stride, &cmyk.Pix)
+	try(paletted, &paletted.Stride, &paletted.Pix)
+	for ratio := range image.YCbCrSubsampleRatio410 + 1 {
+		m := image.NewNYCbCrA(bounds, ratio)
+		try(&m.YCbCr, &m.YStride, &m.Y)
+		try(&m.YCbCr, &m.CStride, &m.Cb, &m.Cr)
+		try(m, &m.AStride, &m.A, &m.Cb)
+	}
+	paletted.SetColorIndex(69, 5, 1)
+	if _, err := conv.FromImage[uint8](paletted); !errors.Is(err, backend.ErrInvalid) {
+		t.Errorf("an index beyond the palette: got %v", err)
+	}
 }
 
 func testToImage[T conv.Pixel](t *testing.T) {

@@ -52,6 +52,9 @@ func FromImage[T Pixel](m image.Image) (_ Image[T], err error) {
 	if err != nil || len(out.Pix) == 0 {
 		return out, err
 	}
+	if err := checkStandard(m); err != nil {
+		return Image[T]{}, dev.Errorf("conv.FromImage", dev.ErrInvalid, "%v", err)
+	}
 	if !fromImageCPU(hostFor(out.shape()), out.onHost(), m) {
 		fromAnyImage(out, m)
 	}

@@ -2,6 +2,7 @@ package conv
 
 import (
 	"image"
+	"image/color"
 
 	"golang.org/x/sys/cpu"
 
@@ -47,8 +48,10 @@ type fromImageJob[T Pixel] struct {
 	stride   int
 	depth    int  // the bytes in a level
 	straight bool // the colours are not premultiplied
+	cmyk     bool
 
-	ycbcr *image.YCbCr // in place of pix
+	palette *[paletteSize][4]T // for pix that holds indices
+	ycbcr   *image.YCbCr       // in place of pix
 }
 
 // fromImageCPU fills dst from m, and reports whether it knows m's type.
@@ -67,6 +70,10 @@ func fromImageCPU[T Pixel](cpu dev.CPU, dst checkedImage[T], m image.Image) bool
 		j.pix, j.stride, j.depth, j.straight = m.Pix, m.Stride, 1, true
 	case *image.NRGBA64:
 		j.pix, j.stride, j.depth, j.straight = m.Pix, m.Stride, 2, true
+	case *image.CMYK:
+		j.pix, j.stride, j.depth, j.cmyk = m.Pix, m.Stride, 1, true
+	case *image.Paletted:
+		j.pix, j.stride, j.palette = m.Pix, m.Stride, paletteOf[T](m.Palette)
 	case *image.YCbCr:
 		if m.Rect.Min.X < 0 { // package image rounds toward zero to find a pixel's chroma, so the groups are uneven
 			return false
@@ -97,10 +104,16 @@ func (j fromImageJob[T]) Run(_, task int) {
 			fromYCbCr(j.isa, mem.Cast[uint16](out), j.ycbcr, p.x0, y)
 			return
 		}
+		if j.palette != nil {
+			fromPalette(mem.Cast[[4]T](out), j.pix[y*j.stride+p.x0:], j.palette)
+			return
+		}
 		in := j.pix[y*j.stride+p.x0*j.dst.channels*j.depth:][:len(out)*j.depth]
 		switch levels := mem.Cast[uint8](deep[:len(out)]); {
 		case j.depth == 2:
 			bigEndian.Apply(j.isa, levels, in)
+		case j.cmyk:
+			fromCMYK(mem.Cast[[4]uint16](deep[:len(out)]), mem.Cast[color.CMYK](in))
 		case j.straight:
 			byteTo16.Apply(j.isa, levels, in)
 		default:
@@ -112,6 +125,34 @@ func (j fromImageJob[T]) Run(_, task int) {
 		}
 		rescale(j.isa, out, deep[:len(out)], wide)
 	})
+}
+
+// paletteSize is the number of colours that a byte can index.
+const paletteSize = 256
+
+func paletteOf[T Pixel](colours color.Palette) *[paletteSize][4]T {
+	var table [paletteSize][4]T
+	for i, c := range colours[:min(len(colours), paletteSize)] {
+		if c != nil {
+			p := color.RGBA64Model.Convert(c).(color.RGBA64)
+			table[i] = [4]T{fromLevel[T](p.R), fromLevel[T](p.G), fromLevel[T](p.B), fromLevel[T](p.A)}
+		}
+	}
+	return &table
+}
+
+func fromPalette[T Pixel](dst [][4]T, indices []uint8, palette *[paletteSize][4]T) {
+	for i, index := range indices[:len(dst)] {
+		dst[i] = palette[index]
+	}
+}
+
+func fromCMYK(dst [][4]uint16, src []color.CMYK) {
+	for i, c := range src[:len(dst)] {
+		r, g, b, a := c.RGBA()
+		p := &dst[i]
+		p[0], p[1], p[2], p[3] = uint16(r), uint16(g), uint16(b), uint16(a)
+	}
 }
 
 // rescale converts levels so that white stays white.
@@ -153,8 +194,6 @@ func fromYCbCr[T uint8 | uint16](isa machine.ISA, dst []T, m *image.YCbCr, x, y 
 		end = first
 	}
 	whole := first + (end-first)/kernel.MinConvert*kernel.MinConvert
-	last := m.COffset(x+n-1, y)
-	_, _ = m.Cb[last], m.Cr[last] // the assembly checks no bounds
 	run(machine.Portable, 0, first)
 	run(isa, first, whole)
 	if whole < end {

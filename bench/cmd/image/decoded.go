@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"image"
+	"image/color/palette"
 	"image/draw"
 
 	"github.com/throughput/throughput/bench/harness"
@@ -26,6 +27,10 @@ func decodedRows(t *harness.Table) {
 	decodedRow(t, "JPEG 4:2:0", 3, jpeg(image.YCbCrSubsampleRatio420))
 	decodedRow(t, "JPEG 4:4:4", 3, jpeg(image.YCbCrSubsampleRatio444))
 	decodedRow(t, "NRGBA", 0, func() image.Image { return &image.NRGBA{Pix: scene[uint8](4).Pix, Stride: 4 * width, Rect: bounds} })
+	decodedRow(t, "CMYK", 0, func() image.Image { return &image.CMYK{Pix: scene[uint8](4).Pix, Stride: 4 * width, Rect: bounds} })
+	decodedRow(t, "Paletted", 0, func() image.Image {
+		return &image.Paletted{Pix: scene[uint8](1).Pix, Stride: width, Rect: bounds, Palette: palette.Plan9}
+	})
 }
 
 func decodedRow(t *harness.Table, name string, target float64, decode func() image.Image) {
