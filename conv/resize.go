@@ -58,6 +58,8 @@ func ResizeOn[T Pixel](be *backend.Backend, dst, src ImageBuffer[T], how Interpo
 		resizeNaive(out, in, across, down)
 	case how == Nearest:
 		nearestCPU(call.CPU, out, in, across, down)
+	case isHalving[T](out.shape, in.shape, how):
+		halveCPU(call.CPU, out, in)
 	default:
 		resizeCPU(call.CPU, out, in, across, down)
 	}

@@ -105,6 +105,23 @@ func TestResize(t *testing.T) {
 	t.Run("float32", testResize[float32])
 }
 
+// The sizes lie around the narrowest row that has a kernel of its own, and include several tasks and calls.
+func TestHalving(t *testing.T) {
+	r := testkit.Rand(t)
+	var trials []reshaping[uint8, uint8]
+	for i := range testkit.Size(40, 8) {
+		channels := 1 + i%4
+		width, height := 62/channels+r.IntN(1+i), 1+i%7
+		if i >= 38 {
+			width, height = 2800, 19
+		}
+		src := noise[uint8](r, size{2 * width, 2 * height, channels, i % 3})
+		src.Pix = testkit.Guard(t, src.Pix)
+		trials = append(trials, resizeTrial(src, width, height, conv.Linear))
+	}
+	runReshapings(t, trials)
+}
+
 func TestResizeKeepsLevels(t *testing.T) {
 	board := flat[uint8](size{90, 90, 1, 0}, 0)
 	for i := range board.Pix {

@@ -10,7 +10,7 @@ func main() {
 		widen, narrow, correlate, correlatePair, toFixed, fromFixed, symmetric, sumTaps, bilateral, bilateralBytes,
 		slide, slideBytes, scan, scaleDifference, scaleDifferenceBytes, smallMeans, accumulate, addScaled,
 		rangeWeights, weightedMeans, toPlanes, fromPlanes, widenRanges, excess,
-		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs,
+		toColumns, fromColumns, resampleColumns, resampleRows, toPairs, resamplePairs, halve,
 		fromYCbCr, premultiply, limitToAlpha, shuffleBlocks, toGrey, quantize, normalize, lookupBytes)
 }
 

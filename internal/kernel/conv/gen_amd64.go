@@ -681,6 +681,30 @@ func resamplePairsI16AVX2(dst unsafe.Pointer, src unsafe.Pointer, firsts unsafe.
 //go:noescape
 func resamplePairsI16AVX512(dst unsafe.Pointer, src unsafe.Pointer, firsts unsafe.Pointer, firstsLen int, weights unsafe.Pointer, pairs int, origin int, channels int, scale float32)
 
+// Halve makes a row of an image of half the size, with the weights 1, 3, 3, 1 in both directions. upper and lower
+// are the last two of its four source rows, from the pixel before the first window's middle. carried has 8 sums for each
+// block, which are the first two rows' share, and takes these rows' share in the next.
+//
+// It makes n blocks of step bytes, a multiple of 4, and stores 16 bytes for each. Their sources start 2·step apart, and
+// pixels have so many channels. The first 16 bytes of order pick a block's even pixels, as 16-bit numbers, and the next 16 its
+// odd ones.
+func Halve(isa machine.ISA, dst []uint8, upper []uint8, lower []uint8, carried []uint16, order []uint8, n int, step int, channels int) {
+	switch {
+	case isa == machine.AVX2:
+		halveU8AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(upper)), unsafe.Pointer(unsafe.SliceData(lower)), unsafe.Pointer(unsafe.SliceData(carried)), unsafe.Pointer(unsafe.SliceData(order)), n, step, channels)
+	case isa == machine.AVX512:
+		halveU8AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(upper)), unsafe.Pointer(unsafe.SliceData(lower)), unsafe.Pointer(unsafe.SliceData(carried)), unsafe.Pointer(unsafe.SliceData(order)), n, step, channels)
+	default:
+		halveGo(dst, upper, lower, carried, order, n, step, channels)
+	}
+}
+
+//go:noescape
+func halveU8AVX2(dst unsafe.Pointer, upper unsafe.Pointer, lower unsafe.Pointer, carried unsafe.Pointer, order unsafe.Pointer, n int, step int, channels int)
+
+//go:noescape
+func halveU8AVX512(dst unsafe.Pointer, upper unsafe.Pointer, lower unsafe.Pointer, carried unsafe.Pointer, order unsafe.Pointer, n int, step int, channels int)
+
 // FromYCbCr makes an opaque RGBA pixel of dst for each of luma, whose length is a multiple of MinConvert. 2^shift pixels
 // share each of cb and cr. The levels are those of color.YCbCr's RGBA method, which it rounds for bytes.
 func FromYCbCr[T ~uint8 | ~uint16](isa machine.ISA, dst []T, luma []uint8, cb []uint8, cr []uint8, shift int) {
