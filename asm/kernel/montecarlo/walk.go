@@ -22,6 +22,10 @@ var walk = simd.Kernel{
 			for i := range p {
 				p[i] = parameters.At(i).Broadcast()
 			}
+			if m == mode.SumExp {
+				sumPrices(b, &p, steps, normals, state)
+				return
+			}
 			b.Repeat(steps, func() {
 				acrossRow(b, strands*b.Lanes(), []simd.Ptr{normals, extra, state}, func(at []simd.Ptr) {
 					b.Together(strands, func(i int) { step(b, m, &p, at[0].AtVector(i), at[1].AtVector(i), rule, at[2].AtVector(i)) })
@@ -43,6 +47,33 @@ var walk = simd.Kernel{
 
 type stepParameters [mode.FirstDrift]simd.Vec
 
+// sumPrices takes a few vectors of paths through all the steps, with their state in registers. With stores in this
+// loop, its speed would vary by half with the program's layout in memory.
+func sumPrices(b *simd.Builder, p *stepParameters, steps simd.Int, normals, state simd.Ptr) {
+	held := max(b.Target.Bytes()/simd.BlockBytes, 2) // NEON needs its other registers for constants
+	acrossRow(b, held*b.Lanes(), []simd.Ptr{normals, state}, func(at []simd.Ptr) {
+		normal := at[0].Copy()
+		var x, logarithms, prices [strands]simd.Vec
+		place := func(row, i int) simd.Ptr { return at[1].At(row * width).AtVector(i) }
+		for i := range held {
+			x[i], logarithms[i], prices[i] = place(0, i).Load().Copy(), place(mode.First, i).Load().Copy(), place(mode.Second, i).Load().Copy()
+		}
+		b.Repeat(steps, func() {
+			b.Together(held, func(i int) {
+				x[i].Set(x[i].Add(p[mode.Diffusion].MulAdd(normal.AtVector(i).Load(), p[mode.Drift])))
+				logarithms[i].Set(x[i].Add(logarithms[i]))
+				prices[i].Set(growth(b, x[i]).Add(prices[i]))
+			})
+			normal.Advance(width)
+		})
+		for i := range held {
+			place(0, i).Store(x[i])
+			place(mode.First, i).Store(logarithms[i])
+			place(mode.Second, i).Store(prices[i])
+		}
+	})
+}
+
 func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state simd.Ptr) {
 	first, second := state.At(mode.First*width), state.At(mode.Second*width)
 	before := state.Load()
@@ -57,9 +88,6 @@ func step(b *simd.Builder, m int, p *stepParameters, normal, extra, rule, state 
 		second.Store(hit.MulAdd(p[mode.Discount], second.Load()))
 	}
 	switch m {
-	case mode.SumExp:
-		second.Store(growth(b, x).Add(second.Load()))
-		fallthrough
 	case mode.Sum:
 		first.Store(x.Add(first.Load()))
 	case mode.Extreme:

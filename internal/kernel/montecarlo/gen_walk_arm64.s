@@ -1420,163 +1420,105 @@ else37:
 	VLD1R (R6), [V0.S4]
 	ADD $+4, R6, R4
 	VLD1R (R4), [V1.S4]
-	MOVD R1, R0
-	CMP $+1, R0
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD $8, R4
+	MOVD R4, R3
+	CMP $+1, R3
 	BLT endif45
 loop46:
-	MOVD R2, R1
-	MOVD R3, R4
-	MOVD R5, R6
-	MOVD $4, R8
-	MOVD R8, R7
-	CMP $+1, R7
+	MOVD R0, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 256(R2), F3
+	FMOVQ 512(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 272(R2), F6
+	FMOVQ 528(R2), F7
+	MOVD R1, R5
+	CMP $+1, R5
 	BLT endif47
 	PCALIGN $32
 loop48:
-	FLDPQ 0(R6), (F2, F3)
-	FLDPQ 32(R6), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
+	FLDPQ 0(R4), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	WORD $0x4e26cc2a // fmla v10.4s, v1.4s, v6.4s
-	WORD $0x4e27cc2b // fmla v11.4s, v1.4s, v7.4s
-	WORD $0x4e28cc2c // fmla v12.4s, v1.4s, v8.4s
-	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
+	WORD $0x4e28cc2a // fmla v10.4s, v1.4s, v8.4s
+	WORD $0x4e29cc2b // fmla v11.4s, v1.4s, v9.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
-	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
-	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
-	FSTPQ (F2, F3), 0(R6)
-	FSTPQ (F4, F5), 32(R6)
-	FMOVQ 240(R17), F6
-	WORD $0x6ea6e447 // fcmgt v7.4s, v2.4s, v6.4s
-	WORD $0x6ea6e468 // fcmgt v8.4s, v3.4s, v6.4s
-	WORD $0x6ea6e489 // fcmgt v9.4s, v4.4s, v6.4s
-	WORD $0x6ea6e4a6 // fcmgt v6.4s, v5.4s, v6.4s
+	WORD $0x4e2bd4a5 // fadd v5.4s, v5.4s, v11.4s
+	WORD $0x4e23d443 // fadd v3.4s, v2.4s, v3.4s
+	WORD $0x4e26d4a6 // fadd v6.4s, v5.4s, v6.4s
+	FMOVQ 240(R17), F8
+	WORD $0x6ea8e449 // fcmgt v9.4s, v2.4s, v8.4s
+	WORD $0x6ea8e4a8 // fcmgt v8.4s, v5.4s, v8.4s
 	FMOVQ 256(R17), F10
 	WORD $0x4e22f54b // fmax v11.4s, v10.4s, v2.4s
-	WORD $0x4e23f54c // fmax v12.4s, v10.4s, v3.4s
-	WORD $0x4e24f54d // fmax v13.4s, v10.4s, v4.4s
 	WORD $0x4e25f54a // fmax v10.4s, v10.4s, v5.4s
-	FMOVQ 80(R17), F14
-	VMOV V14.B16, V15.B16
-	VMOV V14.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V14.B16, V18.B16
-	FMOVQ 64(R17), F19
-	WORD $0x4e33cd6f // fmla v15.4s, v11.4s, v19.4s
-	WORD $0x4e33cd90 // fmla v16.4s, v12.4s, v19.4s
-	WORD $0x4e33cdb1 // fmla v17.4s, v13.4s, v19.4s
-	WORD $0x4e33cd52 // fmla v18.4s, v10.4s, v19.4s
-	WORD $0x4eaed5f3 // fsub v19.4s, v15.4s, v14.4s
-	WORD $0x4eaed614 // fsub v20.4s, v16.4s, v14.4s
-	WORD $0x4eaed635 // fsub v21.4s, v17.4s, v14.4s
-	WORD $0x4eaed64e // fsub v14.4s, v18.4s, v14.4s
-	FMOVQ 112(R17), F22
-	WORD $0x4eb6ce6b // fmls v11.4s, v19.4s, v22.4s
-	WORD $0x4eb6ce8c // fmls v12.4s, v20.4s, v22.4s
-	WORD $0x4eb6cead // fmls v13.4s, v21.4s, v22.4s
-	WORD $0x4eb6cdca // fmls v10.4s, v14.4s, v22.4s
-	FMOVQ 96(R17), F22
-	WORD $0x4eb6ce6b // fmls v11.4s, v19.4s, v22.4s
-	WORD $0x4eb6ce8c // fmls v12.4s, v20.4s, v22.4s
-	WORD $0x4eb6cead // fmls v13.4s, v21.4s, v22.4s
-	WORD $0x4eb6cdca // fmls v10.4s, v14.4s, v22.4s
-	FMOVQ 144(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	FMOVQ 128(R17), F22
-	WORD $0x4e2bced3 // fmla v19.4s, v22.4s, v11.4s
-	WORD $0x4e2cced4 // fmla v20.4s, v22.4s, v12.4s
-	WORD $0x4e2dced5 // fmla v21.4s, v22.4s, v13.4s
-	WORD $0x4e2acece // fmla v14.4s, v22.4s, v10.4s
-	FMOVQ 160(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
-	WORD $0x4e2cce98 // fmla v24.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
-	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
-	FMOVQ 176(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
-	WORD $0x4e2ccf14 // fmla v20.4s, v24.4s, v12.4s
-	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
-	WORD $0x4e2acece // fmla v14.4s, v22.4s, v10.4s
-	FMOVQ 192(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e2bce77 // fmla v23.4s, v19.4s, v11.4s
-	WORD $0x4e2cce98 // fmla v24.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb9 // fmla v25.4s, v21.4s, v13.4s
-	WORD $0x4e2acdd6 // fmla v22.4s, v14.4s, v10.4s
-	FMOVQ 208(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	VMOV V14.B16, V26.B16
-	WORD $0x4e2bcef3 // fmla v19.4s, v23.4s, v11.4s
-	WORD $0x4e2ccf14 // fmla v20.4s, v24.4s, v12.4s
-	WORD $0x4e2dcf35 // fmla v21.4s, v25.4s, v13.4s
-	WORD $0x4e2aceda // fmla v26.4s, v22.4s, v10.4s
-	VMOV V14.B16, V22.B16
-	VMOV V14.B16, V23.B16
-	VMOV V14.B16, V24.B16
-	WORD $0x4e2bce76 // fmla v22.4s, v19.4s, v11.4s
-	WORD $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
-	WORD $0x4e2dceb8 // fmla v24.4s, v21.4s, v13.4s
-	WORD $0x4e2acf4e // fmla v14.4s, v26.4s, v10.4s
+	FMOVQ 80(R17), F12
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	FMOVQ 64(R17), F15
+	WORD $0x4e2fcd6d // fmla v13.4s, v11.4s, v15.4s
+	WORD $0x4e2fcd4e // fmla v14.4s, v10.4s, v15.4s
+	WORD $0x4eacd5af // fsub v15.4s, v13.4s, v12.4s
+	WORD $0x4eacd5cc // fsub v12.4s, v14.4s, v12.4s
+	FMOVQ 112(R17), F16
+	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
+	WORD $0x4eb0cd8a // fmls v10.4s, v12.4s, v16.4s
+	FMOVQ 96(R17), F16
+	WORD $0x4eb0cdeb // fmls v11.4s, v15.4s, v16.4s
+	WORD $0x4eb0cd8a // fmls v10.4s, v12.4s, v16.4s
+	FMOVQ 144(R17), F12
+	VMOV V12.B16, V15.B16
+	FMOVQ 128(R17), F16
+	WORD $0x4e2bce0f // fmla v15.4s, v16.4s, v11.4s
+	WORD $0x4e2ace0c // fmla v12.4s, v16.4s, v10.4s
+	FMOVQ 160(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e2acd90 // fmla v16.4s, v12.4s, v10.4s
+	FMOVQ 176(R17), F12
+	VMOV V12.B16, V15.B16
+	WORD $0x4e2bce2f // fmla v15.4s, v17.4s, v11.4s
+	WORD $0x4e2ace0c // fmla v12.4s, v16.4s, v10.4s
+	FMOVQ 192(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e2bcdf1 // fmla v17.4s, v15.4s, v11.4s
+	WORD $0x4e2acd90 // fmla v16.4s, v12.4s, v10.4s
+	FMOVQ 208(R17), F12
+	VMOV V12.B16, V15.B16
+	VMOV V12.B16, V18.B16
+	WORD $0x4e2bce2f // fmla v15.4s, v17.4s, v11.4s
+	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
+	VMOV V12.B16, V16.B16
+	WORD $0x4e2bcdf0 // fmla v16.4s, v15.4s, v11.4s
+	WORD $0x4e2ace4c // fmla v12.4s, v18.4s, v10.4s
 	FMOVQ 224(R17), F10
-	WORD $0x4eaa85eb // add v11.4s, v15.4s, v10.4s
-	WORD $0x4eaa860c // add v12.4s, v16.4s, v10.4s
-	WORD $0x4eaa862d // add v13.4s, v17.4s, v10.4s
-	WORD $0x4eaa864a // add v10.4s, v18.4s, v10.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4eab86cb // add v11.4s, v22.4s, v11.4s
-	WORD $0x4eac86ec // add v12.4s, v23.4s, v12.4s
-	WORD $0x4ead870d // add v13.4s, v24.4s, v13.4s
+	WORD $0x4eaa85ab // add v11.4s, v13.4s, v10.4s
 	WORD $0x4eaa85ca // add v10.4s, v14.4s, v10.4s
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
-	FLDPQ 512(R6), (F10, F11)
-	FLDPQ 544(R6), (F12, F13)
-	WORD $0x4e2ad4e7 // fadd v7.4s, v7.4s, v10.4s
-	WORD $0x4e2bd508 // fadd v8.4s, v8.4s, v11.4s
-	WORD $0x4e2cd529 // fadd v9.4s, v9.4s, v12.4s
-	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
-	FSTPQ (F7, F8), 512(R6)
-	FSTPQ (F9, F6), 544(R6)
-	FLDPQ 256(R6), (F6, F7)
-	FLDPQ 288(R6), (F8, F9)
-	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	FSTPQ (F2, F3), 256(R6)
-	FSTPQ (F4, F5), 288(R6)
-	ADD $+64, R1, R1
-	ADD $+64, R4, R4
-	ADD $+64, R6, R6
-	SUB $+1, R7, R7
-	CMP $+1, R7
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4eab860b // add v11.4s, v16.4s, v11.4s
+	WORD $0x4eaa858a // add v10.4s, v12.4s, v10.4s
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e24d524 // fadd v4.4s, v9.4s, v4.4s
+	WORD $0x4e27d507 // fadd v7.4s, v8.4s, v7.4s
+	ADD $+256, R4, R4
+	SUB $+1, R5, R5
+	CMP $+1, R5
 	BGE loop48
 endif47:
-	ADD $+256, R2, R2
-	SUB $+1, R0, R0
-	CMP $+1, R0
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 256(R2)
+	FMOVQ F4, 512(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 272(R2)
+	FMOVQ F7, 528(R2)
+	ADD $+32, R0, R0
+	ADD $+32, R2, R2
+	SUB $+1, R3, R3
+	CMP $+1, R3
 	BGE loop46
 endif45:
 	JMP endif44
@@ -3157,207 +3099,125 @@ else37:
 	VLD1R (R6), [V0.D2]
 	ADD $+8, R6, R4
 	VLD1R (R4), [V1.D2]
-	MOVD R1, R0
-	CMP $+1, R0
+	MOVD R2, R0
+	MOVD R5, R2
+	MOVD $16, R4
+	MOVD R4, R3
+	CMP $+1, R3
 	BLT endif45
 loop46:
-	MOVD R2, R1
-	MOVD R3, R4
-	MOVD R5, R6
-	MOVD $8, R8
-	MOVD R8, R7
-	CMP $+1, R7
+	MOVD R0, R4
+	FMOVQ 0(R2), F2
+	FMOVQ 512(R2), F3
+	FMOVQ 1024(R2), F4
+	FMOVQ 16(R2), F5
+	FMOVQ 528(R2), F6
+	FMOVQ 1040(R2), F7
+	MOVD R1, R5
+	CMP $+1, R5
 	BLT endif47
 	PCALIGN $32
 loop48:
-	FLDPQ 0(R6), (F2, F3)
-	FLDPQ 32(R6), (F4, F5)
-	FLDPQ 0(R1), (F6, F7)
-	FLDPQ 32(R1), (F8, F9)
+	FLDPQ 0(R4), (F8, F9)
 	VMOV V0.B16, V10.B16
 	VMOV V0.B16, V11.B16
-	VMOV V0.B16, V12.B16
-	VMOV V0.B16, V13.B16
-	WORD $0x4e66cc2a // fmla v10.2d, v1.2d, v6.2d
-	WORD $0x4e67cc2b // fmla v11.2d, v1.2d, v7.2d
-	WORD $0x4e68cc2c // fmla v12.2d, v1.2d, v8.2d
-	WORD $0x4e69cc2d // fmla v13.2d, v1.2d, v9.2d
+	WORD $0x4e68cc2a // fmla v10.2d, v1.2d, v8.2d
+	WORD $0x4e69cc2b // fmla v11.2d, v1.2d, v9.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
-	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
-	WORD $0x4e6dd4a5 // fadd v5.2d, v5.2d, v13.2d
-	FSTPQ (F2, F3), 0(R6)
-	FSTPQ (F4, F5), 32(R6)
-	FMOVQ 592(R17), F6
-	WORD $0x6ee6e447 // fcmgt v7.2d, v2.2d, v6.2d
-	WORD $0x6ee6e468 // fcmgt v8.2d, v3.2d, v6.2d
-	WORD $0x6ee6e489 // fcmgt v9.2d, v4.2d, v6.2d
-	WORD $0x6ee6e4a6 // fcmgt v6.2d, v5.2d, v6.2d
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	WORD $0x4e63d443 // fadd v3.2d, v2.2d, v3.2d
+	WORD $0x4e66d4a6 // fadd v6.2d, v5.2d, v6.2d
+	FMOVQ 592(R17), F8
+	WORD $0x6ee8e449 // fcmgt v9.2d, v2.2d, v8.2d
+	WORD $0x6ee8e4a8 // fcmgt v8.2d, v5.2d, v8.2d
 	FMOVQ 608(R17), F10
 	WORD $0x4e62f54b // fmax v11.2d, v10.2d, v2.2d
-	WORD $0x4e63f54c // fmax v12.2d, v10.2d, v3.2d
-	WORD $0x4e64f54d // fmax v13.2d, v10.2d, v4.2d
 	WORD $0x4e65f54a // fmax v10.2d, v10.2d, v5.2d
-	FMOVQ 352(R17), F14
-	VMOV V14.B16, V15.B16
-	VMOV V14.B16, V16.B16
-	VMOV V14.B16, V17.B16
-	VMOV V14.B16, V18.B16
-	FMOVQ 336(R17), F19
-	WORD $0x4e73cd6f // fmla v15.2d, v11.2d, v19.2d
-	WORD $0x4e73cd90 // fmla v16.2d, v12.2d, v19.2d
-	WORD $0x4e73cdb1 // fmla v17.2d, v13.2d, v19.2d
-	WORD $0x4e73cd52 // fmla v18.2d, v10.2d, v19.2d
-	WORD $0x4eeed5f3 // fsub v19.2d, v15.2d, v14.2d
-	WORD $0x4eeed614 // fsub v20.2d, v16.2d, v14.2d
-	WORD $0x4eeed635 // fsub v21.2d, v17.2d, v14.2d
-	WORD $0x4eeed64e // fsub v14.2d, v18.2d, v14.2d
-	FMOVQ 384(R17), F22
-	WORD $0x4ef6ce6b // fmls v11.2d, v19.2d, v22.2d
-	WORD $0x4ef6ce8c // fmls v12.2d, v20.2d, v22.2d
-	WORD $0x4ef6cead // fmls v13.2d, v21.2d, v22.2d
-	WORD $0x4ef6cdca // fmls v10.2d, v14.2d, v22.2d
-	FMOVQ 368(R17), F22
-	WORD $0x4ef6ce6b // fmls v11.2d, v19.2d, v22.2d
-	WORD $0x4ef6ce8c // fmls v12.2d, v20.2d, v22.2d
-	WORD $0x4ef6cead // fmls v13.2d, v21.2d, v22.2d
-	WORD $0x4ef6cdca // fmls v10.2d, v14.2d, v22.2d
-	FMOVQ 416(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	FMOVQ 400(R17), F22
-	WORD $0x4e6bced3 // fmla v19.2d, v22.2d, v11.2d
-	WORD $0x4e6cced4 // fmla v20.2d, v22.2d, v12.2d
-	WORD $0x4e6dced5 // fmla v21.2d, v22.2d, v13.2d
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	FMOVQ 432(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	FMOVQ 448(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	FMOVQ 464(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	FMOVQ 480(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	FMOVQ 496(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	FMOVQ 512(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	FMOVQ 528(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6acdd6 // fmla v22.2d, v14.2d, v10.2d
-	FMOVQ 544(R17), F14
-	VMOV V14.B16, V19.B16
-	VMOV V14.B16, V20.B16
-	VMOV V14.B16, V21.B16
-	WORD $0x4e6bcef3 // fmla v19.2d, v23.2d, v11.2d
-	WORD $0x4e6ccf14 // fmla v20.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf35 // fmla v21.2d, v25.2d, v13.2d
-	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
-	FMOVQ 560(R17), F22
-	VMOV V22.B16, V23.B16
-	VMOV V22.B16, V24.B16
-	VMOV V22.B16, V25.B16
-	VMOV V22.B16, V26.B16
-	WORD $0x4e6bce77 // fmla v23.2d, v19.2d, v11.2d
-	WORD $0x4e6cce98 // fmla v24.2d, v20.2d, v12.2d
-	WORD $0x4e6dceb9 // fmla v25.2d, v21.2d, v13.2d
-	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
-	VMOV V22.B16, V14.B16
-	VMOV V22.B16, V19.B16
-	VMOV V22.B16, V20.B16
-	WORD $0x4e6bceee // fmla v14.2d, v23.2d, v11.2d
-	WORD $0x4e6ccf13 // fmla v19.2d, v24.2d, v12.2d
-	WORD $0x4e6dcf34 // fmla v20.2d, v25.2d, v13.2d
-	WORD $0x4e6acf56 // fmla v22.2d, v26.2d, v10.2d
+	FMOVQ 352(R17), F12
+	VMOV V12.B16, V13.B16
+	VMOV V12.B16, V14.B16
+	FMOVQ 336(R17), F15
+	WORD $0x4e6fcd6d // fmla v13.2d, v11.2d, v15.2d
+	WORD $0x4e6fcd4e // fmla v14.2d, v10.2d, v15.2d
+	WORD $0x4eecd5af // fsub v15.2d, v13.2d, v12.2d
+	WORD $0x4eecd5cc // fsub v12.2d, v14.2d, v12.2d
+	FMOVQ 384(R17), F16
+	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd8a // fmls v10.2d, v12.2d, v16.2d
+	FMOVQ 368(R17), F16
+	WORD $0x4ef0cdeb // fmls v11.2d, v15.2d, v16.2d
+	WORD $0x4ef0cd8a // fmls v10.2d, v12.2d, v16.2d
+	FMOVQ 416(R17), F12
+	VMOV V12.B16, V15.B16
+	FMOVQ 400(R17), F16
+	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	FMOVQ 432(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	FMOVQ 448(R17), F12
+	VMOV V12.B16, V15.B16
+	WORD $0x4e6bce2f // fmla v15.2d, v17.2d, v11.2d
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	FMOVQ 464(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	FMOVQ 480(R17), F12
+	VMOV V12.B16, V15.B16
+	WORD $0x4e6bce2f // fmla v15.2d, v17.2d, v11.2d
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	FMOVQ 496(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	FMOVQ 512(R17), F12
+	VMOV V12.B16, V15.B16
+	WORD $0x4e6bce2f // fmla v15.2d, v17.2d, v11.2d
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	FMOVQ 528(R17), F16
+	VMOV V16.B16, V17.B16
+	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	FMOVQ 544(R17), F12
+	VMOV V12.B16, V15.B16
+	WORD $0x4e6bce2f // fmla v15.2d, v17.2d, v11.2d
+	WORD $0x4e6ace0c // fmla v12.2d, v16.2d, v10.2d
+	FMOVQ 560(R17), F16
+	VMOV V16.B16, V17.B16
+	VMOV V16.B16, V18.B16
+	WORD $0x4e6bcdf1 // fmla v17.2d, v15.2d, v11.2d
+	WORD $0x4e6acd92 // fmla v18.2d, v12.2d, v10.2d
+	VMOV V16.B16, V12.B16
+	WORD $0x4e6bce2c // fmla v12.2d, v17.2d, v11.2d
+	WORD $0x4e6ace50 // fmla v16.2d, v18.2d, v10.2d
 	FMOVQ 576(R17), F10
-	WORD $0x4eea85eb // add v11.2d, v15.2d, v10.2d
-	WORD $0x4eea860c // add v12.2d, v16.2d, v10.2d
-	WORD $0x4eea862d // add v13.2d, v17.2d, v10.2d
-	WORD $0x4eea864a // add v10.2d, v18.2d, v10.2d
+	WORD $0x4eea85ab // add v11.2d, v13.2d, v10.2d
+	WORD $0x4eea85ca // add v10.2d, v14.2d, v10.2d
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4eeb85cb // add v11.2d, v14.2d, v11.2d
-	WORD $0x4eec866c // add v12.2d, v19.2d, v12.2d
-	WORD $0x4eed868d // add v13.2d, v20.2d, v13.2d
-	WORD $0x4eea86ca // add v10.2d, v22.2d, v10.2d
-	WORD $0x4eab1ce7 // orr v7.16b, v7.16b, v11.16b
-	WORD $0x4eac1d08 // orr v8.16b, v8.16b, v12.16b
-	WORD $0x4ead1d29 // orr v9.16b, v9.16b, v13.16b
-	WORD $0x4eaa1cc6 // orr v6.16b, v6.16b, v10.16b
-	FMOVQ 1024(R6), F10
-	FMOVQ 1040(R6), F11
-	FMOVQ 1056(R6), F12
-	FMOVQ 1072(R6), F13
-	WORD $0x4e6ad4e7 // fadd v7.2d, v7.2d, v10.2d
-	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
-	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
-	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
-	FMOVQ F7, 1024(R6)
-	FMOVQ F8, 1040(R6)
-	FMOVQ F9, 1056(R6)
-	FMOVQ F6, 1072(R6)
-	FLDPQ 512(R6), (F6, F7)
-	FLDPQ 544(R6), (F8, F9)
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	FSTPQ (F2, F3), 512(R6)
-	FSTPQ (F4, F5), 544(R6)
-	ADD $+64, R1, R1
-	ADD $+64, R4, R4
-	ADD $+64, R6, R6
-	SUB $+1, R7, R7
-	CMP $+1, R7
+	WORD $0x4eeb858b // add v11.2d, v12.2d, v11.2d
+	WORD $0x4eea860a // add v10.2d, v16.2d, v10.2d
+	WORD $0x4eab1d29 // orr v9.16b, v9.16b, v11.16b
+	WORD $0x4eaa1d08 // orr v8.16b, v8.16b, v10.16b
+	WORD $0x4e64d524 // fadd v4.2d, v9.2d, v4.2d
+	WORD $0x4e67d507 // fadd v7.2d, v8.2d, v7.2d
+	ADD $+512, R4, R4
+	SUB $+1, R5, R5
+	CMP $+1, R5
 	BGE loop48
 endif47:
-	ADD $+512, R2, R2
-	SUB $+1, R0, R0
-	CMP $+1, R0
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 512(R2)
+	FMOVQ F4, 1024(R2)
+	FMOVQ F5, 16(R2)
+	FMOVQ F6, 528(R2)
+	FMOVQ F7, 1040(R2)
+	ADD $+32, R0, R0
+	ADD $+32, R2, R2
+	SUB $+1, R3, R3
+	CMP $+1, R3
 	BGE loop46
 endif45:
 	JMP endif44
