@@ -24,8 +24,10 @@ func axpbyOpenCL[T Float](call *dev.Call, alpha T, x dev.View[T], beta T, y dev.
 		x = dev.View[T]{} // x is not read, so do not upload it
 	}
 	k, group := build[T](call, call.CL.Join(commonSource, level1Source), "axpby", wholeVecs[T](x.Offset(), y.Offset()))
-	call.CL.Launch(k, opencl.Grid1(mem.CeilDiv(y.Len(), lanes[T]()), group).Costing(opencl.Cost{Bytes: 3 * vecBytes}),
-		opencl.Index(y.Len()), opencl.Value(alpha), x.Arg(), opencl.Value(beta), y.Arg())
+	call.InChunks(y.Len(), func() {
+		call.CL.Launch(k, opencl.Grid1(mem.CeilDiv(y.Len(), lanes[T]()), group).Costing(opencl.Cost{Bytes: 3 * vecBytes}),
+			opencl.Index(y.Len()), opencl.Value(alpha), x.Arg(), opencl.Value(beta), y.Arg())
+	}, x.Operand(), y.Operand())
 }
 
 func dotOpenCL[T Float](call *dev.Call, x, y dev.View[T]) T {

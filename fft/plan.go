@@ -160,7 +160,9 @@ func (p *Plan[C]) transform(op string, dst, src dev.Span[C], d direction) (err e
 	switch {
 	case !c.OK() || src.Len() == 0:
 	case dev.OpenCL && c.Kind == dev.Device:
-		s.device.transform(&c, operandOf(out), operandOf(in), src.Len(), d)
+		c.InChunks(src.Len()/p.size, func() {
+			s.device.transform(&c, operandOf(out), operandOf(in), in.Len(), d)
+		}, out.Operand(), in.Operand())
 	case c.Kind == dev.Naive:
 		s.naive.transform(out.Host, in.Host, d)
 	default:

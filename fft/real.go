@@ -161,7 +161,7 @@ func (p *RealPlan[F, C]) ForwardBuffer(dst backend.Buffer[C], src backend.Buffer
 	switch {
 	case !c.OK() || src.Len() == 0:
 	case dev.OpenCL && c.Kind == dev.Device:
-		s.device.forward(&c, out, in, p.forward)
+		c.InChunks(src.Len()/p.size, func() { s.device.forward(&c, out, in, p.forward) }, out.Operand(), in.Operand())
 	case c.Kind == dev.Naive:
 		s.naive.forward(out.Host, in.Host, p.forward)
 	default:
@@ -184,7 +184,7 @@ func (p *RealPlan[F, C]) InverseBuffer(dst backend.Buffer[F], src backend.Buffer
 	switch {
 	case !c.OK() || src.Len() == 0:
 	case dev.OpenCL && c.Kind == dev.Device:
-		s.device.inverse(&c, out, in, p.inverse)
+		c.InChunks(dst.Len()/p.size, func() { s.device.inverse(&c, out, in, p.inverse) }, out.Operand(), in.Operand())
 	case c.Kind == dev.Naive:
 		s.naive.inverse(out.Host, in.Host, p.inverse)
 	default:

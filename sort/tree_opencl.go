@@ -49,10 +49,12 @@ func (t *Tree[K]) buildOpenCL(call *dev.Call, keys dev.View[K]) {
 
 func (t *Tree[K]) searchOpenCL(call *dev.Call, q queryKind, dst dev.View[int32], nodes, lo, hi dev.View[K]) {
 	s := &t.shape
-	for at := 0; at < dst.Len(); at += launchQueries {
-		n := min(launchQueries, dst.Len()-at)
-		launchTree[K](call, "search", n, s.layers*kernel.NodeKeys, t.codec,
-			unsigned(n), opencl.Int(int(q)), unsigned(s.keys), opencl.Value(s.starts),
-			unsigned(s.layers), opencl.Value(s.starts[s.layers-1]), nodes.Arg(), lo.ArgAt(at), hi.ArgAt(at), dst.ArgAt(at))
-	}
+	call.InChunks(dst.Len(), func() {
+		for at := 0; at < dst.Len(); at += launchQueries {
+			n := min(launchQueries, dst.Len()-at)
+			launchTree[K](call, "search", n, s.layers*kernel.NodeKeys, t.codec,
+				unsigned(n), opencl.Int(int(q)), unsigned(s.keys), opencl.Value(s.starts),
+				unsigned(s.layers), opencl.Value(s.starts[s.layers-1]), nodes.Arg(), lo.ArgAt(at), hi.ArgAt(at), dst.ArgAt(at))
+		}
+	}, dst.Operand(), lo.Operand(), hi.Operand())
 }

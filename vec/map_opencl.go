@@ -14,7 +14,8 @@ var mapSource string
 const elementwiseLoads = 2
 
 func mapOpenCL[T Float](call *dev.Call, dst, x dev.View[T], f Unary) {
-	n := x.Len()
-	k := build[T](call, call.CL.Join(commonSource, mapSource), "map", wantGroup, elementwiseLoads, n, dst.Offset(), x.Offset())
-	call.CL.Launch(k.Kernel, k.grid(k.groups(n), k.group, 2), opencl.Int(int(f)), opencl.Index(n), dst.Arg(), x.Arg())
+	k := build[T](call, call.CL.Join(commonSource, mapSource), "map", wantGroup, elementwiseLoads, x.Len(), dst.Offset(), x.Offset())
+	call.InChunks(x.Len()/k.width, func() {
+		call.CL.Launch(k.Kernel, k.grid(k.groups(x.Len()), k.group, 2), opencl.Int(int(f)), opencl.Index(x.Len()), dst.Arg(), x.Arg())
+	}, dst.Operand(), x.Operand())
 }

@@ -22,11 +22,15 @@ var (
 var rowShapes = [...]struct{ group, loads int }{{wantGroup, 4}, {wantGroup, 8}, {512, 8}, {1024, 8}}
 
 func softmaxOpenCL[T Float](call *dev.Call, dst, x dev.View[T], cols int) {
-	rowsOpenCL(call, softmaxSource, dst, x, dev.View[T]{}, dev.View[T]{}, cols, 0)
+	call.InChunks(x.Len()/cols, func() {
+		rowsOpenCL(call, softmaxSource, dst, x, dev.View[T]{}, dev.View[T]{}, cols, 0)
+	}, dst.Operand(), x.Operand())
 }
 
 func layerNormOpenCL[T Float](call *dev.Call, dst, x, gain, bias dev.View[T], eps T) {
-	rowsOpenCL(call, layerNormSource, dst, x, gain, bias, gain.Len(), eps)
+	call.InChunks(x.Len()/gain.Len(), func() {
+		rowsOpenCL(call, layerNormSource, dst, x, gain, bias, gain.Len(), eps)
+	}, dst.Operand(), x.Operand())
 }
 
 // rowsOpenCL runs rows.cl after the given source.

@@ -16,6 +16,12 @@ func zipOpenCL[T Float](call *dev.Call, dst, x, y dev.View[T], f Binary) {
 		loadedOfY = 0
 	}
 	k := build[T](call, call.CL.Join(commonSource, zipSource), "zip", wantGroup, elementwiseLoads, n, dst.Offset(), x.Offset(), loadedOfY)
-	call.CL.Launch(k.Kernel, k.grid(k.groups(n), k.group, 3), opencl.Int(int(f)),
-		opencl.Index(n), opencl.Index(period), opencl.Index(k.group*k.width%period), dst.Arg(), x.Arg(), y.Arg())
+	items, alongX := n/max(period, k.width), dev.View[T]{} // an item is a row, unless y is one number or as long as x
+	if period == n {
+		items, alongX = n/k.width, y
+	}
+	call.InChunks(items, func() {
+		call.CL.Launch(k.Kernel, k.grid(k.groups(x.Len()), k.group, 3), opencl.Int(int(f)),
+			opencl.Index(x.Len()), opencl.Index(y.Len()), opencl.Index(k.group*k.width%y.Len()), dst.Arg(), x.Arg(), y.Arg())
+	}, dst.Operand(), x.Operand(), alongX.Operand())
 }

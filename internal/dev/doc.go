@@ -34,7 +34,8 @@
 // # On a device
 //
 // Call.CL is the device's side of the call, which package opencl describes. [Temp] gives device memory for the call,
-// and [Read], [Write], [Copy] and [Fill] move data in mid-call.
+// and [Read], [Write], [Copy] and [Fill] move data in mid-call. A kernel whose items are independent launches
+// through [Call.InChunks], which overlaps the transfers of large slices.
 //
 // # Short calls
 //

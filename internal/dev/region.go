@@ -47,9 +47,8 @@ func (c *Call) region(i int) *region {
 func (c *Call) spill() *region {
 	if c.more == nil {
 		c.more = regionPool.Get().(*[]region)
-		*c.more = (*c.more)[:0]
 	}
-	*c.more = append(*c.more, region{})
+	*c.more = append((*c.more)[:c.count-inlineRegions], region{})
 	return c.region(int(c.count))
 }
 

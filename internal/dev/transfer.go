@@ -53,6 +53,16 @@ func Fill[T any](c *Call, dst View[T], value T) {
 	}
 }
 
+// InChunks is [opencl.Call.InChunks]: launch runs once, or once for each chunk of large slices. What it declares
+// lasts for one chunk.
+func (c *Call) InChunks(items int, launch func(), operands ...*opencl.Operand) {
+	declared := c.count
+	c.CL.InChunks(items, func() {
+		launch()
+		c.count = declared
+	}, operands...)
+}
+
 func (c *Call) inRange(offset, n, length int) bool {
 	if offset < 0 || n > length-offset {
 		c.Invalid("%d elements at offset %d do not fit in %d", n, offset, length)

@@ -34,6 +34,7 @@ type Device struct {
 	heap        heap
 	cache       programCache
 	ring        stagingRing
+	overlap     overlap
 	smallWrites smallWrites
 	tables      []table // least recently used first
 	call        Call
@@ -126,7 +127,7 @@ func (d *Device) Close() error {
 	if d.queue == nil {
 		return nil
 	}
-	err := errors.Join(d.queue.Finish(), d.ring.release(d.queue), d.smallWrites.release(d.queue),
+	err := errors.Join(d.queue.Finish(), d.overlap.release(), d.ring.release(d.queue), d.smallWrites.release(d.queue),
 		d.freeAll(), d.cache.release(), d.queue.Release(), d.context.release())
 	d.queue = nil
 	return driverError(err)

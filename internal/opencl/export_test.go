@@ -12,7 +12,10 @@ func (d *Device) SweepPool()          { d.sweep() }
 func (d *Device) Queue() *cl.Queue    { return d.queue }
 func (k *Kernel) Binding() *cl.Kernel { return k.kernel }
 func (d *Device) SetRingPiece(n int)  { d.ring.piece = n }
-func (d *Device) ShrinkRing()         { d.ring = stagingRing{from: 16, minChunk: 23, maxChunk: 71, piece: 10} }
+
+func (d *Device) ShrinkRing() {
+	d.ring = stagingRing{from: 16, minChunk: 23, maxChunk: 71, piece: 10, align: 3}
+}
 
 // ReadPlainly fills dst from an operand on the device by one call of the driver.
 func (c *Call) ReadPlainly(dst []byte, src Arg) {

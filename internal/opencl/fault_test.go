@@ -68,7 +68,8 @@ func exercise(parent *dev.Handle) error {
 		return errors.Join(err, h.Close())
 	}
 	plain := dev.Wrap(make([]float32, n))
-	return errors.Join(axpy(h, 1, zeros, pinned), axpy(h, 1, pinned, plain), pinned.Close(), h.Sync(), h.Close())
+	return errors.Join(axpy(h, 1, zeros, pinned), axpy(h, 1, pinned, plain), axpyInChunks(h, 1, make([]float32, 8), make([]float32, 8)),
+		pinned.Close(), h.Sync(), h.Close())
 }
 
 func TestEveryCallCanFail(t *testing.T) {

@@ -68,7 +68,7 @@ func (c *Call) allocate(size int, host bool) *allocation {
 func (c *Call) allocateWith(size int, create func() (cl.Mem, error)) *allocation {
 	d, h := c.device, &c.device.heap
 	full := func() bool { return h.used+int64(size) > d.info.Memory }
-	if full() && !c.check(d.trimPool(len(h.idle))) {
+	if !c.OK() || full() && !c.check(d.trimPool(len(h.idle))) {
 		return nil
 	}
 	if full() {

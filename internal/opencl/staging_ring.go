@@ -35,11 +35,11 @@ type stagingRing struct {
 	busy [ringSlots]cl.Event // the card's work on each slot
 	next int                 // the slot with which the next transfer starts
 
-	from, minChunk, maxChunk, piece int // the constants, which tests lower
+	from, minChunk, maxChunk, piece, align int // the constants, which tests lower
 }
 
 func newStagingRing() stagingRing {
-	return stagingRing{from: ringFrom, minChunk: minChunk, maxChunk: maxChunk, piece: ringPiece}
+	return stagingRing{from: ringFrom, minChunk: minChunk, maxChunk: maxChunk, piece: ringPiece, align: scratch.Align}
 }
 
 // upload copies from the host to a buffer, and returns when src may be reused. If the shape has gaps, those on the
@@ -132,11 +132,10 @@ func (c *Call) planStaging(host unsafe.Pointer, s cl.Shape) (stagedTransfer, boo
 	if s.Rows == 1 {
 		s.Stride = s.Width
 	}
-	if d.info.UnifiedMemory || s.Rows*s.Width < r.from || s.Stride/ringGaps > s.Width {
+	if d.info.UnifiedMemory || s.Rows*s.Width < r.from || s.Stride/ringGaps > s.Width || d.overlap.usesRing() {
 		return stagedTransfer{}, false
 	}
-	pinned := slices.ContainsFunc(d.heap.pinned, func(a *allocation) bool { return a.holds(host) })
-	if pinned || !c.pin(&r.pinnedBlock, ringSlots*r.maxChunk) {
+	if d.isPinned(host) || !c.pin(&r.pinnedBlock, ringSlots*r.maxChunk) {
 		return stagedTransfer{}, false
 	}
 	t := stagedTransfer{call: &d.call, ring: r, host: host, width: s.Width, stride: s.Stride, extent: (s.Rows-1)*s.Stride + s.Width}
@@ -146,12 +145,34 @@ func (c *Call) planStaging(host unsafe.Pointer, s cl.Shape) (stagedTransfer, boo
 	return t, true
 }
 
+// isPinned reports whether the card can reach the host's memory there.
+func (d *Device) isPinned(host unsafe.Pointer) bool {
+	return slices.ContainsFunc(d.heap.pinned, func(a *allocation) bool { return a.holds(host) })
+}
+
 type direction bool
 
 const (
 	toDevice direction = true
 	toHost   direction = false
 )
+
+// start queues the transfer between part of the ring and a device buffer.
+func (way direction) start(queue *cl.Queue, buffer cl.Mem, offset int, staged []byte, done *cl.Event) error {
+	if way == toDevice {
+		return queue.StartWrite(buffer, offset, unsafe.Pointer(&staged[0]), len(staged), done)
+	}
+	return queue.StartRead(unsafe.Pointer(&staged[0]), buffer, offset, len(staged), done)
+}
+
+// copy does the host's share of a transfer.
+func (way direction) copy(user, staged []byte) {
+	if way == toDevice {
+		copyPastCaches(staged, user)
+	} else {
+		copy(user, staged)
+	}
+}
 
 // A chunk is the part of a transfer that is in one slot.
 type chunk struct {
@@ -175,13 +196,8 @@ func (t *stagedTransfer) start(i int) {
 	if i < 0 || i >= t.chunks || !c.OK() {
 		return
 	}
-	k, queue, busy := t.chunk(i), c.device.queue, &t.ring.busy[t.slotOf(i)]
-	if t.way == toDevice {
-		c.check(queue.StartWrite(t.buffer, t.offset+k.first, k.slot, k.size, busy))
-	} else {
-		c.check(queue.StartRead(k.slot, t.buffer, t.offset+k.first, k.size, busy))
-	}
-	if c.OK() {
+	k, queue := t.chunk(i), c.device.queue
+	if c.check(t.way.start(queue, t.buffer, t.offset+k.first, bytesAt(k.slot, 0, k.size), &t.ring.busy[t.slotOf(i)])) {
 		c.check(queue.Flush())
 	}
 }
@@ -215,12 +231,7 @@ func (k chunk) Run(_, task int) {
 	end := min(at+k.ring.piece, k.size)
 	for column := (k.first + at) % k.stride; at < end; column = 0 {
 		if n := min(k.width-column, end-at); n > 0 {
-			user, slot := bytesAt(k.host, k.first+at, n), bytesAt(k.slot, at, n)
-			if k.way == toDevice {
-				copyPastCaches(slot, user)
-			} else {
-				copy(user, slot)
-			}
+			k.way.copy(bytesAt(k.host, k.first+at, n), bytesAt(k.slot, at, n))
 		}
 		at += min(k.stride-column, end-at)
 	}
