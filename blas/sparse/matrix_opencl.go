@@ -74,10 +74,10 @@ func (d *deviceForm[T]) close() error {
 		d.pieces.Close(), d.rowPtr.Close(), d.colIdx.Close(), d.entries.Close())
 }
 
-func build[T Float](c *dev.Call, name string) *opencl.Kernel {
-	return opencl.Build[T](c.CL, source, name, opencl.Define("HEIGHT", deviceHeight), opencl.Define("MAX_GROUP", deviceGroup),
-		opencl.DefineBool("PTX", c.CL.Info().Warps == opencl.PTXWarps),
-		opencl.Define("PIECE_LEN", pieceLen), opencl.Flag("-w"))
+// build returns a kernel and the size of its groups.
+func build[T Float](c *dev.Call, name string) (*opencl.Kernel, int) {
+	return opencl.BuildGroup[T](c.CL, source, name, deviceGroup,
+		opencl.Define("HEIGHT", deviceHeight), opencl.Define("PIECE_LEN", pieceLen), opencl.Flag("-w"))
 }
 
 // entriesCost returns the cost of a work-item, if so many share the entries: each is a value, its column and its
@@ -93,8 +93,8 @@ func part[E any](c *dev.Call, s dev.Span[E]) opencl.Arg { return dev.In(c, "the 
 // addPieces adds the n sums of each piece to its row of out.
 func (d *deviceForm[T]) addPieces(c *dev.Call, pieces opencl.Arg, n int, partials, out dev.View[T], ld int) {
 	if count := d.pieces.Len(); count > 0 {
-		k := build[T](c, "add_pieces")
-		c.CL.Launch(k, opencl.Grid1(count*n, k.Group(deviceGroup)), opencl.Index(count), opencl.Index(n),
+		k, group := build[T](c, "add_pieces")
+		c.CL.Launch(k, opencl.Grid1(count*n, group), opencl.Index(count), opencl.Index(n),
 			pieces, part(c, d.rowPtr), partials.Arg(), out.Arg(), opencl.Index(ld))
 	}
 }

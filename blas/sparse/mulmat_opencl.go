@@ -6,11 +6,11 @@ import (
 )
 
 func mulMatOpenCL[T Float](call *dev.Call, d *deviceForm[T], n int, alpha T, b dev.View[T], ldb int, beta T, c dev.View[T], ldc int) {
-	k := build[T](call, "mul_rows")
+	k, group := build[T](call, "mul_rows")
 	rows, count, pieces := d.rowPtr.Len()-1, d.pieces.Len(), part(call, d.pieces)
 	items := call.Size("c", rows+count, n)
 	partials := dev.Temp[T](call, count*n)
-	call.CL.Launch(k, opencl.Grid1(items, k.Group(deviceGroup)).Costing(d.entriesCost(rows+count)),
+	call.CL.Launch(k, opencl.Grid1(items, group).Costing(d.entriesCost(rows+count)),
 		opencl.Index(rows), opencl.Index(count), opencl.Index(n),
 		part(call, d.rowPtr), part(call, d.colIdx), part(call, d.entries), pieces,
 		opencl.Value(alpha), b.Arg(), opencl.Index(ldb), opencl.Value(beta), c.Arg(), opencl.Index(ldc), partials.Arg())

@@ -6,8 +6,7 @@ import (
 )
 
 func mulVecOpenCL[T Float](c *dev.Call, d *deviceForm[T], alpha T, x dev.View[T], beta T, y dev.View[T]) {
-	k := build[T](c, "mul_slices")
-	group := k.Group(deviceGroup)
+	k, group := build[T](c, "mul_slices")
 	if alpha == 0 || group < deviceHeight { // no slice to read, or no group that holds one
 		mulMatOpenCL(c, d, 1, alpha, x, 1, beta, y, 1)
 		return

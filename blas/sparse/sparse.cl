@@ -1,5 +1,5 @@
 // Sparse products. layout.go describes slices, and pieces.go the pieces of very long rows.
-// The host defines HEIGHT, the lanes of a slice; MAX_GROUP; PIECE_LEN; and PTX, if the device runs NVIDIA's own code.
+// The host defines HEIGHT, the lanes of a slice, and PIECE_LEN.
 
 enum { DIRECT, LISTED, WIDE, PARTIAL };
 
@@ -18,28 +18,16 @@ typedef struct {
 // The steps whose loads are all issued before any is used, to hide the latency of memory.
 #define BATCH 4
 
-// READ_ONCE loads data that no other item reads. NVIDIA's caches can be told so, and then keep more of x.
-#if PTX && defined(__NV_CL_C_VERSION)
-#define READ_ONCE(to, from, type, constraint) asm volatile("ld.global.cs." type " %0, [%1];" : constraint(to) : "l"((ulong)(from)))
-#else
-#define READ_ONCE(to, from, type, constraint) to = *(from)
-#endif
-
+// The matrix is read once, and x many times.
 real value_at(__global const real *p) {
-	real value;
 #if FLOAT64
-	READ_ONCE(value, p, "f64", "=d");
+	return as_double(load_once64((__global const ulong *)p));
 #else
-	READ_ONCE(value, p, "f32", "=f");
+	return as_float(load_once((__global const uint *)p));
 #endif
-	return value;
 }
 
-int column_at(__global const int *p) {
-	int column;
-	READ_ONCE(column, p, "s32", "=r");
-	return column;
-}
+int column_at(__global const int *p) { return load_once((__global const uint *)p); }
 
 void update(__global real *out, const real sum, const real beta) {
 	*out = beta == 0 ? sum : MAD(beta, *out, sum);
@@ -56,7 +44,7 @@ real operand(const real value, __global const real *x, const int column) {
 }
 
 // mul_slices gives each slice HEIGHT items, one for each lane.
-__kernel void mul_slices(const idx count, RESTRICT(const extent, slices), RESTRICT(const int, starts),
+GROUP_KERNEL void mul_slices(const idx count, RESTRICT(const extent, slices), RESTRICT(const int, starts),
 		RESTRICT(const int, columns), RESTRICT(const real, values), RESTRICT(const int, order),
 		const real alpha, RESTRICT(const real, x), const real beta, RESTRICT(real, y), RESTRICT(real, partials)) {
 	SEEK(slices);
@@ -67,7 +55,7 @@ __kernel void mul_slices(const idx count, RESTRICT(const extent, slices), RESTRI
 	SEEK(x);
 	SEEK(y);
 	SEEK(partials);
-	__local real sums[MAX_GROUP];
+	__local real sums[GROUP];
 	const idx i = get_global_id(0) / HEIGHT;
 	const int item = get_local_id(0), lane = item % HEIGHT;
 
@@ -127,7 +115,7 @@ __kernel void mul_slices(const idx count, RESTRICT(const extent, slices), RESTRI
 }
 
 // mul_rows gives an item to each of n columns of each row, and then of each piece.
-__kernel void mul_rows(const idx rows, const idx count, const idx n, RESTRICT(const int, rowPtr),
+GROUP_KERNEL void mul_rows(const idx rows, const idx count, const idx n, RESTRICT(const int, rowPtr),
 		RESTRICT(const int, colIdx), RESTRICT(const real, values), RESTRICT(const piece, pieces),
 		const real alpha, RESTRICT(const real, b), const idx ldb, const real beta, RESTRICT(real, c), const idx ldc,
 		RESTRICT(real, partials)) {
@@ -158,7 +146,7 @@ __kernel void mul_rows(const idx rows, const idx count, const idx n, RESTRICT(co
 }
 
 // add_pieces has an item for each column of each piece. Those of a row's first piece add up all of the row's.
-__kernel void add_pieces(const idx count, const idx n, RESTRICT(const piece, pieces), RESTRICT(const int, rowPtr),
+GROUP_KERNEL void add_pieces(const idx count, const idx n, RESTRICT(const piece, pieces), RESTRICT(const int, rowPtr),
 		RESTRICT(const real, partials), RESTRICT(real, c), const idx ldc) {
 	SEEK(pieces);
 	SEEK(rowPtr);

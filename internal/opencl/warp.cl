@@ -252,6 +252,29 @@ PRIMITIVE uint observe(__global uint *word) {
 #endif
 }
 
+// load_once reads a word that no other work-item reads. NVIDIA's caches can be told so, and then keep other data longer.
+PRIMITIVE uint load_once(__global const uint *word) {
+#if WARP_FORM == PTX_WARPS
+	uint x;
+	__asm__ volatile("ld.global.cs.b32 %0, [%1];" : "=r"(x) : "l"((ulong)word));
+	return x;
+#else
+	return *word;
+#endif
+}
+
+#if FLOAT64 // an embedded profile may lack 64-bit integers otherwise
+PRIMITIVE ulong load_once64(__global const ulong *word) {
+#if WARP_FORM == PTX_WARPS
+	ulong x;
+	__asm__ volatile("ld.global.cs.b64 %0, [%1];" : "=l"(x) : "l"((ulong)word));
+	return x;
+#else
+	return *word;
+#endif
+}
+#endif
+
 // copy_async starts to copy a type of 4, 8 or 16 bytes from global to local memory. If it is not wanted, it writes
 // zeros and reads nothing. commit_copies ends a batch of a work-item's copies, and await_copies waits until no more
 // than so many of its latest batches are under way. A barrier then shows the copies to the other work-items.
