@@ -25,20 +25,20 @@ type layerNormJob[T Float] struct {
 
 func (j layerNormJob[T]) Run(_, task int) {
 	var perRow [3][batchRows]T
-	j.eachBatch(task, func(dst, x []T, rows int) {
-		j.batch(dst, x, perRow[0][:rows], perRow[1][:rows], perRow[2][:rows])
+	j.eachBatch(task, func(dst, x []T, rows int, pending pendingLines[T]) {
+		j.batch(pending, dst, x, perRow[0][:rows], perRow[1][:rows], perRow[2][:rows])
 	}, j.longRow)
 }
 
 // batch normalises short rows. The last three arguments are room for one number for each.
-func (j *layerNormJob[T]) batch(dst, x, centres, scales, shifts []T) {
+func (j *layerNormJob[T]) batch(pending pendingLines[T], dst, x, centres, scales, shifts []T) {
 	share := 1 / T(j.cols)
 	kernel.Reduce(j.isa, kernel.Sum, centres, x, j.cols)
 	for i := range centres {
 		centres[i] *= share
 	}
 	sums, squares := shifts, scales
-	kernel.Deviations(j.isa, sums, squares, x, centres, j.cols)
+	kernel.Deviations(j.isa, sums, squares, x, centres, j.cols, pending.to, pending.from)
 
 	done := 0
 	normalizeUpTo := func(end int) {
@@ -55,14 +55,14 @@ func (j *layerNormJob[T]) batch(dst, x, centres, scales, shifts []T) {
 	normalizeUpTo(len(centres))
 }
 
-func (j *layerNormJob[T]) longRow(dst, x []T) {
+func (j *layerNormJob[T]) longRow(dst, x []T, pending pendingLines[T]) {
 	parts, share := mem.CeilDiv(len(x), blockLen), 1/T(len(x))
 	memory := scratch.Get[T](2*parts + 1)
 	defer memory.Put()
 	sums, squares, spare := memory.S[:parts], memory.S[parts:2*parts], memory.S[2*parts:]
 	reduceCPU(dev.CPU{Workers: j.rowWorkers, ISA: j.isa}, spare, x, Sum)
 	centre := spare[0] * share
-	parallel.For(j.rowWorkers, parts, deviationsJob[T]{j.isa, sums, squares, x, centre})
+	parallel.For(j.rowWorkers, parts, deviationsJob[T]{j.isa, sums, squares, x, centre, pending})
 	scale, shift, ok := kernel.Standardize(reduceParts(j.isa, spare, sums, Sum), reduceParts(j.isa, spare, squares, Sum), share, j.eps)
 	if !ok {
 		kernel.NormalizeRow(dst, x, j.gain, j.bias, j.eps)
@@ -75,11 +75,12 @@ type deviationsJob[T Float] struct {
 	isa              machine.ISA
 	sums, squares, x []T
 	centre           T
+	pending          pendingLines[T]
 }
 
 func (j deviationsJob[T]) Run(_, i int) {
-	x := part(j.x, i)
-	kernel.Deviations(j.isa, j.sums[i:], j.squares[i:], x, []T{j.centre}, len(x))
+	x, pending := part(j.x, i), j.pending.part(i)
+	kernel.Deviations(j.isa, j.sums[i:], j.squares[i:], x, []T{j.centre}, len(x), pending.to, pending.from)
 }
 
 type normalizeJob[T Float] struct {

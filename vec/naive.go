@@ -27,7 +27,7 @@ func softmaxNaive[T Float](dst, x []T, cols int) {
 	for i := 0; i < len(x); i += cols {
 		var greatestThenSum [1]T
 		kernel.Reduce(machine.Portable, kernel.Greatest, greatestThenSum[:], x[i:], cols)
-		kernel.ExpRows(machine.Portable, dst[i:], x[i:], greatestThenSum[:], cols)
+		kernel.ExpRows(machine.Portable, dst[i:], x[i:], greatestThenSum[:], cols, nil, nil)
 		kernel.ScaleRows(machine.Portable, dst[i:], greatestThenSum[:], cols)
 	}
 }

@@ -35,18 +35,19 @@ func newRowwise[T Float](cpu dev.CPU, dst, x []T, cols int) rowwise[T] {
 }
 
 // eachBatch calls short for the batches of a task, or long for each of its rows.
-func (r *rowwise[T]) eachBatch(task int, short func(dst, x []T, rows int), long func(dst, x []T)) {
+func (r *rowwise[T]) eachBatch(task int, short func(dst, x []T, rows int, pending pendingLines[T]), long func(dst, x []T, pending pendingLines[T])) {
 	lo, hi := parallel.Split(len(r.x)/r.cols, r.tasks, task, 1)
 	size := mem.SizeOf[T]()
 	batch := min(max(batchBytes/size/r.cols, 1), batchRows)
-	streaming := bypassesCache(r.isa, r.dst, r.x) && r.rowWorkers == 1 && r.cols <= machine.Caches().L2/3/size
+	streaming := bypassesCache(r.isa, r.dst, r.x) && r.rowWorkers == 1 && r.cols <= machine.Caches().L2/4/size
 	w := newWriter(r.isa, r.dst[lo*r.cols:hi*r.cols], streaming, batch*r.cols)
 	for ; lo < hi; lo += batch {
 		rows := min(batch, hi-lo)
-		if dst, x := w.next(rows*r.cols), r.x[lo*r.cols:][:rows*r.cols]; r.cols > blockLen {
-			long(dst, x)
+		dst, pending := w.next(rows * r.cols)
+		if x := r.x[lo*r.cols:][:rows*r.cols]; r.cols > blockLen {
+			long(dst, x, pending)
 		} else {
-			short(dst, x, rows)
+			short(dst, x, rows, pending)
 		}
 	}
 	w.finish()

@@ -20,22 +20,22 @@ type softmaxJob[T Float] struct{ rowwise[T] }
 
 func (j softmaxJob[T]) Run(_, task int) {
 	var greatestThenSums [batchRows]T
-	j.eachBatch(task, func(dst, x []T, rows int) {
+	j.eachBatch(task, func(dst, x []T, rows int, pending pendingLines[T]) {
 		perRow := greatestThenSums[:rows]
 		kernel.Reduce(j.isa, kernel.GreatestUnlessNaN, perRow, x, j.cols)
-		kernel.ExpRows(j.isa, dst, x, perRow, j.cols)
+		kernel.ExpRows(j.isa, dst, x, perRow, j.cols, pending.to, pending.from)
 		kernel.ScaleRows(j.isa, dst, perRow, j.cols)
-	}, func(dst, x []T) { longSoftmax(j.isa, j.rowWorkers, dst, x) })
+	}, func(dst, x []T, pending pendingLines[T]) { longSoftmax(j.isa, j.rowWorkers, dst, x, pending) })
 }
 
 // longSoftmax takes the exponentials of each part less that part's own greatest element, and makes up for the
 // difference when it divides by the sum. So it reads x once.
-func longSoftmax[T Float](isa machine.ISA, workers int, dst, x []T) {
+func longSoftmax[T Float](isa machine.ISA, workers int, dst, x []T, pending pendingLines[T]) {
 	parts := mem.CeilDiv(len(x), blockLen)
 	memory := scratch.Get[T](2*parts + 1)
 	defer memory.Put()
 	shifts, sums, spare := memory.S[:parts], memory.S[parts:2*parts], memory.S[2*parts:]
-	parallel.For(workers, parts, expJob[T]{isa, dst, x, shifts, sums})
+	parallel.For(workers, parts, expJob[T]{isa, dst, x, shifts, sums, pending})
 
 	greatest, weights := reduceParts(isa, spare, shifts, Greatest), shifts
 	for i, shift := range shifts {
@@ -48,16 +48,17 @@ func longSoftmax[T Float](isa machine.ISA, workers int, dst, x []T) {
 type expJob[T Float] struct {
 	isa                  machine.ISA
 	dst, x, shifts, sums []T
+	pending              pendingLines[T]
 }
 
 func (j expJob[T]) Run(_, i int) {
-	x := part(j.x, i)
+	x, pending := part(j.x, i), j.pending.part(i)
 	j.shifts[i] = kernel.ReduceRow(j.isa, kernel.Greatest, x)
 	shift := [1]T{j.shifts[i]}
 	if math.IsInf(float64(shift[0]), -1) { // a part that is all masked gives zeros
 		shift[0] = 0
 	}
-	kernel.ExpRows(j.isa, part(j.dst, i), x, shift[:], len(x))
+	kernel.ExpRows(j.isa, part(j.dst, i), x, shift[:], len(x), pending.to, pending.from)
 	j.sums[i] = shift[0]
 }
 

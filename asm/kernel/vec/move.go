@@ -44,21 +44,45 @@ var gather = simd.Kernel{
 	},
 }
 
+// A backgroundCopy is streaming stores that a kernel makes a few at a time, between steps of unrelated arithmetic.
+type backgroundCopy struct {
+	*simd.Builder
+	to, from simd.Ptr
+	left     simd.Int
+}
+
+const backgroundCopyDoc = "\nMeanwhile it does what Stream does with its last two arguments."
+
+func newBackgroundCopy(b *simd.Builder) backgroundCopy {
+	to, from := b.Slice("to"), b.Slice("from")
+	return backgroundCopy{b, to, from, to.Len()}
+}
+
+// step copies so many vectors, if as many are left. NEON has no use for it, since its outputs are never streamed.
+func (c backgroundCopy) step(vectors int) {
+	if c.Target != simd.NEON {
+		c.If(c.left.AtLeast(vectors*c.Lanes()), func() {
+			c.copy(vectors)
+			c.left.Set(c.left.Plus(-vectors * c.Lanes()))
+		})
+	}
+}
+
+func (c backgroundCopy) finish() { c.Blocks(c.left, c.Lanes(), func() { c.copy(1) }) }
+
+func (c backgroundCopy) copy(vectors int) {
+	for i := range vectors {
+		c.to.AtVector(i).Stream(c.from.AtVector(i).Load())
+	}
+	c.to.Advance(vectors * c.Lanes())
+	c.from.Advance(vectors * c.Lanes())
+}
+
 var stream = simd.Kernel{
 	Name:  "Stream",
-	Doc:   "copies src to dst past the caches. dst is whole, aligned cache lines. Fence must follow the last call.",
-	Types: []simd.Elem{simd.U32},
-	Body: func(b *simd.Builder) {
-		dst, src := b.Slice("dst"), b.Slice("src")
-		line := simd.CacheLine / b.T.Size()
-		b.Blocks(dst.Len(), line, func() {
-			for i := range line / b.Lanes() {
-				dst.AtVector(i).Stream(src.AtVector(i).Load())
-			}
-			dst.Advance(line)
-			src.Advance(line)
-		})
-	},
+	Doc:   "fills to, which is whole, aligned cache lines, past the caches. Fence must follow the last call.",
+	Types: simd.Floats,
+	Body:  func(b *simd.Builder) { newBackgroundCopy(b).finish() },
 }
 
 var fence = simd.Kernel{

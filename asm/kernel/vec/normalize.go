@@ -6,20 +6,22 @@ import (
 )
 
 // Softmax and layer normalisation are three passes over a few rows that stay in the L1 cache. Within a pass the rows
-// are independent, so the processor overlaps the latency of their sums. The middle pass prefetches the next rows.
+// are independent, so the processor overlaps the latency of their sums. During the arithmetic of the middle pass, it
+// prefetches the next rows and streams the last ones out.
 
 var expRows = simd.Kernel{
 	Name: "ExpRows",
 	Doc: "sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its\n" +
-		"row. No x is above its shift. A result near or below the least normal number may be 0.",
+		"row. No x is above its shift. A result near or below the least normal number may be 0." + backgroundCopyDoc,
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
 		b.AllowSpills()
 		dst, x, perRow := b.Slice("dst"), b.Slice("x"), b.Slice("perRow")
-		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
+		r, ahead, output := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len()), newBackgroundCopy(b)
 		row := func() {
 			shift, sum := perRow.Broadcast(), b.Zero().Copy()
 			r.sweepGroups(unroll, []simd.Ptr{dst, x}, func(group []simd.Cursor) {
+				output.step(len(group))
 				ys := make([]simd.Vec, len(group))
 				for i, at := range group {
 					r.prefetch(at, x, ahead)
@@ -35,6 +37,7 @@ var expRows = simd.Kernel{
 			perRow.Advance(1)
 		}
 		b.HoistConstants(func() { b.Repeat(perRow.Len(), row) })
+		output.finish()
 	},
 }
 
@@ -57,19 +60,23 @@ var scaleRows = simd.Kernel{
 
 var deviations = simd.Kernel{
 	Name:  "Deviations",
-	Doc:   "sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre.",
+	Doc:   "sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre." + backgroundCopyDoc,
 	Types: simd.Floats,
 	Body: func(b *simd.Builder) {
+		b.AllowSpills()
 		sums, squares, x, centres := b.Slice("sums"), b.Slice("squares"), b.Slice("x"), b.Slice("centres")
-		r, ahead := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len())
+		r, ahead, output := newRowLoop(b, b.Int("cols")), x.Bytes(x.Len()), newBackgroundCopy(b)
 		b.Repeat(centres.Len(), func() {
 			zero := func() simd.Vec { return b.Zero().Copy() }
 			centre, sum, square := centres.Broadcast(), vectors(unroll, zero), vectors(unroll, zero)
-			r.sweep([]simd.Ptr{x}, func(at simd.Cursor) {
-				r.prefetch(at, x, ahead)
-				d := r.within(at, at.Load(x).Sub(centre), b.Zero())
-				sum[at.Slot].Set(sum[at.Slot].Add(d))
-				square[at.Slot].AddProduct(d, d)
+			r.sweepGroups(unroll, []simd.Ptr{x}, func(group []simd.Cursor) {
+				output.step(len(group))
+				for _, at := range group {
+					r.prefetch(at, x, ahead)
+					d := r.within(at, at.Load(x).Sub(centre), b.Zero())
+					sum[at.Slot].Set(sum[at.Slot].Add(d))
+					square[at.Slot].AddProduct(d, d)
+				}
 			})
 			sums.StoreFirst(total(sum))
 			squares.StoreFirst(total(square))
@@ -77,6 +84,7 @@ var deviations = simd.Kernel{
 				p.Advance(1)
 			}
 		})
+		output.finish()
 	},
 }
 

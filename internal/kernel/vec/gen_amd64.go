@@ -127,32 +127,33 @@ func reduceRowF64AVX512(f int, x unsafe.Pointer, xLen int) float64
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
 // row. No x is above its shift. A result near or below the least normal number may be 0.
-func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int) {
+// Meanwhile it does what Stream does with its last two arguments.
+func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int, to []T, from []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		expRowsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		expRowsF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF64AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		expRowsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		expRowsF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF64AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	default:
-		expRowsGo[T](dst, x, perRow, cols)
+		expRowsGo[T](dst, x, perRow, cols, to, from)
 	}
 }
 
 //go:noescape
-func expRowsF32AVX2(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF32AVX2(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 //go:noescape
-func expRowsF64AVX2(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF64AVX2(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 //go:noescape
-func expRowsF32AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF32AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 //go:noescape
-func expRowsF64AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF64AVX512(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 // ScaleRows multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.
 func ScaleRows[T ~float32 | ~float64](isa machine.ISA, x []T, divisors []T, cols int) {
@@ -183,32 +184,33 @@ func scaleRowsF32AVX512(x unsafe.Pointer, divisors unsafe.Pointer, cols int, div
 func scaleRowsF64AVX512(x unsafe.Pointer, divisors unsafe.Pointer, cols int, divisorsLen int)
 
 // Deviations sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre.
-func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int) {
+// Meanwhile it does what Stream does with its last two arguments.
+func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int, to []T, from []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
-		deviationsF32AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF32AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
-		deviationsF64AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF64AVX2(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
-		deviationsF32AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF32AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
-		deviationsF64AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF64AVX512(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	default:
-		deviationsGo[T](sums, squares, x, centres, cols)
+		deviationsGo[T](sums, squares, x, centres, cols, to, from)
 	}
 }
 
 //go:noescape
-func deviationsF32AVX2(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF32AVX2(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 //go:noescape
-func deviationsF64AVX2(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF64AVX2(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 //go:noescape
-func deviationsF32AVX512(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF32AVX512(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 //go:noescape
-func deviationsF64AVX512(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF64AVX512(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 // Normalize sets each row of dst to ((x - centre)·scale + shift)·gain + bias. Rows are as long as gain.
 func Normalize[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, gain []T, bias []T, centres []T, scales []T, shifts []T) {
@@ -284,23 +286,33 @@ func gatherU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, index unsafe.Pointe
 //go:noescape
 func gatherU64AVX512(dst unsafe.Pointer, src unsafe.Pointer, index unsafe.Pointer, prefetch int, indexLen int)
 
-// Stream copies src to dst past the caches. dst is whole, aligned cache lines. Fence must follow the last call.
-func Stream(isa machine.ISA, dst []uint32, src []uint32) {
+// Stream fills to, which is whole, aligned cache lines, past the caches. Fence must follow the last call.
+func Stream[T ~float32 | ~float64](isa machine.ISA, to []T, from []T) {
 	switch {
-	case isa == machine.AVX2:
-		streamU32AVX2(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(dst))
-	case isa == machine.AVX512:
-		streamU32AVX512(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(dst))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX2:
+		streamF32AVX2(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX2:
+		streamF64AVX2(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.AVX512:
+		streamF32AVX512(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.AVX512:
+		streamF64AVX512(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
 	default:
-		streamGo(dst, src)
+		streamGo[T](to, from)
 	}
 }
 
 //go:noescape
-func streamU32AVX2(dst unsafe.Pointer, src unsafe.Pointer, dstLen int)
+func streamF32AVX2(to unsafe.Pointer, from unsafe.Pointer, toLen int)
 
 //go:noescape
-func streamU32AVX512(dst unsafe.Pointer, src unsafe.Pointer, dstLen int)
+func streamF64AVX2(to unsafe.Pointer, from unsafe.Pointer, toLen int)
+
+//go:noescape
+func streamF32AVX512(to unsafe.Pointer, from unsafe.Pointer, toLen int)
+
+//go:noescape
+func streamF64AVX512(to unsafe.Pointer, from unsafe.Pointer, toLen int)
 
 // Fence makes what Stream has written visible to other cores before any later store.
 func Fence(isa machine.ISA) {

@@ -87,22 +87,23 @@ func reduceRowF64NEON(f int, x unsafe.Pointer, xLen int) float64
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
 // row. No x is above its shift. A result near or below the least normal number may be 0.
-func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int) {
+// Meanwhile it does what Stream does with its last two arguments.
+func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int, to []T, from []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		expRowsF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		expRowsF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), len(perRow))
+		expRowsF64NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(perRow)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(perRow))
 	default:
-		expRowsGo[T](dst, x, perRow, cols)
+		expRowsGo[T](dst, x, perRow, cols, to, from)
 	}
 }
 
 //go:noescape
-func expRowsF32NEON(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF32NEON(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 //go:noescape
-func expRowsF64NEON(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, perRowLen int)
+func expRowsF64NEON(dst unsafe.Pointer, x unsafe.Pointer, perRow unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, perRowLen int)
 
 // ScaleRows multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.
 func ScaleRows[T ~float32 | ~float64](isa machine.ISA, x []T, divisors []T, cols int) {
@@ -123,22 +124,23 @@ func scaleRowsF32NEON(x unsafe.Pointer, divisors unsafe.Pointer, cols int, divis
 func scaleRowsF64NEON(x unsafe.Pointer, divisors unsafe.Pointer, cols int, divisorsLen int)
 
 // Deviations sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre.
-func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int) {
+// Meanwhile it does what Stream does with its last two arguments.
+func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int, to []T, from []T) {
 	switch {
 	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
-		deviationsF32NEON(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF32NEON(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
-		deviationsF64NEON(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), len(centres))
+		deviationsF64NEON(unsafe.Pointer(unsafe.SliceData(sums)), unsafe.Pointer(unsafe.SliceData(squares)), unsafe.Pointer(unsafe.SliceData(x)), unsafe.Pointer(unsafe.SliceData(centres)), cols, len(x), unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to), len(centres))
 	default:
-		deviationsGo[T](sums, squares, x, centres, cols)
+		deviationsGo[T](sums, squares, x, centres, cols, to, from)
 	}
 }
 
 //go:noescape
-func deviationsF32NEON(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF32NEON(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 //go:noescape
-func deviationsF64NEON(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, centresLen int)
+func deviationsF64NEON(sums unsafe.Pointer, squares unsafe.Pointer, x unsafe.Pointer, centres unsafe.Pointer, cols int, xLen int, to unsafe.Pointer, from unsafe.Pointer, toLen int, centresLen int)
 
 // Normalize sets each row of dst to ((x - centre)·scale + shift)·gain + bias. Rows are as long as gain.
 func Normalize[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, gain []T, bias []T, centres []T, scales []T, shifts []T) {
@@ -189,18 +191,23 @@ func gatherU32NEON(dst unsafe.Pointer, src unsafe.Pointer, index unsafe.Pointer,
 //go:noescape
 func gatherU64NEON(dst unsafe.Pointer, src unsafe.Pointer, index unsafe.Pointer, prefetch int, indexLen int)
 
-// Stream copies src to dst past the caches. dst is whole, aligned cache lines. Fence must follow the last call.
-func Stream(isa machine.ISA, dst []uint32, src []uint32) {
+// Stream fills to, which is whole, aligned cache lines, past the caches. Fence must follow the last call.
+func Stream[T ~float32 | ~float64](isa machine.ISA, to []T, from []T) {
 	switch {
-	case isa == machine.NEON:
-		streamU32NEON(unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src)), len(dst))
+	case unsafe.Sizeof(T(0)) == 4 && isa == machine.NEON:
+		streamF32NEON(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
+	case unsafe.Sizeof(T(0)) == 8 && isa == machine.NEON:
+		streamF64NEON(unsafe.Pointer(unsafe.SliceData(to)), unsafe.Pointer(unsafe.SliceData(from)), len(to))
 	default:
-		streamGo(dst, src)
+		streamGo[T](to, from)
 	}
 }
 
 //go:noescape
-func streamU32NEON(dst unsafe.Pointer, src unsafe.Pointer, dstLen int)
+func streamF32NEON(to unsafe.Pointer, from unsafe.Pointer, toLen int)
+
+//go:noescape
+func streamF64NEON(to unsafe.Pointer, from unsafe.Pointer, toLen int)
 
 // Fence makes what Stream has written visible to other cores before any later store.
 func Fence(isa machine.ISA) {

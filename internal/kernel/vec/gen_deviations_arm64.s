@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·deviationsF32NEON(SB), $0-56
+TEXT ·deviationsF32NEON(SB), $0-80
 	MOVD $constants<>(SB), R17
 	MOVD sums+0(FP), R0
 	MOVD squares+8(FP), R1
@@ -16,11 +16,14 @@ TEXT ·deviationsF32NEON(SB), $0-56
 	WORD $0x4e040ca1 // dup v1.4s, w5
 	FMOVQ 0(R17), F2
 	WORD $0x4ea23420 // cmgt v0.4s, v1.4s, v2.4s
-	MOVD xLen+40(FP), R9
-	LSL $0x02, R9, R7
-	MOVD centresLen+48(FP), R9
-	MOVD R9, R8
-	CMP $+1, R8
+	MOVD xLen+40(FP), R12
+	LSL $0x02, R12, R7
+	MOVD to+48(FP), R8
+	MOVD from+56(FP), R9
+	MOVD toLen+64(FP), R10
+	MOVD centresLen+72(FP), R12
+	MOVD R12, R11
+	CMP $+1, R11
 	BLT endif1
 loop2:
 	VLD1R (R3), [V1.S4]
@@ -33,13 +36,13 @@ loop2:
 	VMOV V10.B16, V7.B16
 	VMOV V10.B16, V8.B16
 	VMOV V10.B16, V9.B16
-	MOVD R4, R9
-	CMP $+16, R9
+	MOVD R4, R12
+	CMP $+16, R12
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ADD R7<<0, R2, R10
-	PRFM 0(R10), PLDL2KEEP
+	ADD R7<<0, R2, R13
+	PRFM 0(R13), PLDL2KEEP
 	FMOVQ 0(R2), F10
 	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
@@ -57,29 +60,29 @@ loop4:
 	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
 	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
 	ADD $+64, R2, R2
-	SUB $+16, R9, R9
-	CMP $+16, R9
+	SUB $+16, R12, R12
+	CMP $+16, R12
 	BGE loop4
 endif3:
-	CMP $+4, R9
+	CMP $+4, R12
 	BLT endif5
 	PCALIGN $32
 loop6:
-	ADD R7<<0, R2, R10
-	PRFM 0(R10), PLDL2KEEP
+	ADD R7<<0, R2, R13
+	PRFM 0(R13), PLDL2KEEP
 	FMOVQ 0(R2), F10
 	WORD $0x4ea1d54a // fsub v10.4s, v10.4s, v1.4s
 	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
 	WORD $0x4e2acd46 // fmla v6.4s, v10.4s, v10.4s
 	ADD $+16, R2, R2
-	SUB $+4, R9, R9
-	CMP $+4, R9
+	SUB $+4, R12, R12
+	CMP $+4, R12
 	BGE loop6
 endif5:
 	CMP $+0, R5
 	BLE endif7
-	ADD R7<<0, R2, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R7<<0, R2, R12
+	PRFM 0(R12), PLDL2KEEP
 	VMOVI $0, V10.B16
 	MOVD R2, R16
 	CMP $0, R6
@@ -99,8 +102,8 @@ endif5:
 	WORD $0x6ee01d41 // bif v1.16b, v10.16b, v0.16b
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4e21cc26 // fmla v6.4s, v1.4s, v1.4s
-	LSL $0x02, R5, R9
-	ADD R9, R2, R2
+	LSL $0x02, R5, R12
+	ADD R12, R2, R2
 endif7:
 	WORD $0x4e23d441 // fadd v1.4s, v2.4s, v3.4s
 	WORD $0x4e25d482 // fadd v2.4s, v4.4s, v5.4s
@@ -121,13 +124,25 @@ endif7:
 	ADD $+4, R0, R0
 	ADD $+4, R1, R1
 	ADD $+4, R3, R3
-	SUB $+1, R8, R8
-	CMP $+1, R8
+	SUB $+1, R11, R11
+	CMP $+1, R11
 	BGE loop2
 endif1:
+	CMP $+4, R10
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 0(R9), F0
+	FMOVQ F0, 0(R8)
+	ADD $+16, R8, R8
+	ADD $+16, R9, R9
+	SUB $+4, R10, R10
+	CMP $+4, R10
+	BGE loop9
+endif8:
 	RET
 
-TEXT ·deviationsF64NEON(SB), $0-56
+TEXT ·deviationsF64NEON(SB), $0-80
 	MOVD $constants<>(SB), R17
 	MOVD sums+0(FP), R0
 	MOVD squares+8(FP), R1
@@ -139,11 +154,14 @@ TEXT ·deviationsF64NEON(SB), $0-56
 	WORD $0x4e080ca1 // dup v1.2d, x5
 	FMOVQ 16(R17), F2
 	WORD $0x4ee23420 // cmgt v0.2d, v1.2d, v2.2d
-	MOVD xLen+40(FP), R9
-	LSL $0x03, R9, R7
-	MOVD centresLen+48(FP), R9
-	MOVD R9, R8
-	CMP $+1, R8
+	MOVD xLen+40(FP), R12
+	LSL $0x03, R12, R7
+	MOVD to+48(FP), R8
+	MOVD from+56(FP), R9
+	MOVD toLen+64(FP), R10
+	MOVD centresLen+72(FP), R12
+	MOVD R12, R11
+	CMP $+1, R11
 	BLT endif1
 loop2:
 	VLD1R (R3), [V1.D2]
@@ -156,13 +174,13 @@ loop2:
 	VMOV V10.B16, V7.B16
 	VMOV V10.B16, V8.B16
 	VMOV V10.B16, V9.B16
-	MOVD R4, R9
-	CMP $+8, R9
+	MOVD R4, R12
+	CMP $+8, R12
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ADD R7<<0, R2, R10
-	PRFM 0(R10), PLDL2KEEP
+	ADD R7<<0, R2, R13
+	PRFM 0(R13), PLDL2KEEP
 	FMOVQ 0(R2), F10
 	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
@@ -180,29 +198,29 @@ loop4:
 	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
 	WORD $0x4e6acd49 // fmla v9.2d, v10.2d, v10.2d
 	ADD $+64, R2, R2
-	SUB $+8, R9, R9
-	CMP $+8, R9
+	SUB $+8, R12, R12
+	CMP $+8, R12
 	BGE loop4
 endif3:
-	CMP $+2, R9
+	CMP $+2, R12
 	BLT endif5
 	PCALIGN $32
 loop6:
-	ADD R7<<0, R2, R10
-	PRFM 0(R10), PLDL2KEEP
+	ADD R7<<0, R2, R13
+	PRFM 0(R13), PLDL2KEEP
 	FMOVQ 0(R2), F10
 	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
 	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
 	WORD $0x4e6acd46 // fmla v6.2d, v10.2d, v10.2d
 	ADD $+16, R2, R2
-	SUB $+2, R9, R9
-	CMP $+2, R9
+	SUB $+2, R12, R12
+	CMP $+2, R12
 	BGE loop6
 endif5:
 	CMP $+0, R5
 	BLE endif7
-	ADD R7<<0, R2, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R7<<0, R2, R12
+	PRFM 0(R12), PLDL2KEEP
 	VMOVI $0, V10.B16
 	MOVD R2, R16
 	CMP $0, R6
@@ -216,8 +234,8 @@ endif5:
 	WORD $0x6ee01d41 // bif v1.16b, v10.16b, v0.16b
 	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
 	WORD $0x4e61cc26 // fmla v6.2d, v1.2d, v1.2d
-	LSL $0x03, R5, R9
-	ADD R9, R2, R2
+	LSL $0x03, R5, R12
+	ADD R12, R2, R2
 endif7:
 	WORD $0x4e63d441 // fadd v1.2d, v2.2d, v3.2d
 	WORD $0x4e65d482 // fadd v2.2d, v4.2d, v5.2d
@@ -234,10 +252,22 @@ endif7:
 	ADD $+8, R0, R0
 	ADD $+8, R1, R1
 	ADD $+8, R3, R3
-	SUB $+1, R8, R8
-	CMP $+1, R8
+	SUB $+1, R11, R11
+	CMP $+1, R11
 	BGE loop2
 endif1:
+	CMP $+2, R10
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 0(R9), F0
+	FMOVQ F0, 0(R8)
+	ADD $+16, R8, R8
+	ADD $+16, R9, R9
+	SUB $+2, R10, R10
+	CMP $+2, R10
+	BGE loop9
+endif8:
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000100000000

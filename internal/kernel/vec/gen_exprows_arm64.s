@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·expRowsF32NEON(SB), $0-48
+TEXT ·expRowsF32NEON(SB), $0-72
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -15,23 +15,26 @@ TEXT ·expRowsF32NEON(SB), $0-48
 	WORD $0x4e040c81 // dup v1.4s, w4
 	FMOVQ 0(R17), F2
 	WORD $0x4ea23420 // cmgt v0.4s, v1.4s, v2.4s
-	MOVD xLen+32(FP), R8
-	LSL $0x02, R8, R6
-	MOVD perRowLen+40(FP), R8
-	MOVD R8, R7
-	CMP $+1, R7
+	MOVD xLen+32(FP), R11
+	LSL $0x02, R11, R6
+	MOVD to+40(FP), R7
+	MOVD from+48(FP), R8
+	MOVD toLen+56(FP), R9
+	MOVD perRowLen+64(FP), R11
+	MOVD R11, R10
+	CMP $+1, R10
 	BLT endif1
 loop2:
 	VLD1R (R2), [V1.S4]
 	VMOVI $0, V3.B16
 	VMOV V3.B16, V2.B16
-	MOVD R3, R8
-	CMP $+16, R8
+	MOVD R3, R11
+	CMP $+16, R11
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ADD R6<<0, R1, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R6<<0, R1, R12
+	PRFM 0(R12), PLDL2KEEP
 	FMOVQ 0(R1), F3
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	FMOVQ 16(R1), F4
@@ -129,16 +132,16 @@ loop4:
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	ADD $+64, R0, R0
 	ADD $+64, R1, R1
-	SUB $+16, R8, R8
-	CMP $+16, R8
+	SUB $+16, R11, R11
+	CMP $+16, R11
 	BGE loop4
 endif3:
-	CMP $+4, R8
+	CMP $+4, R11
 	BLT endif5
 	PCALIGN $32
 loop6:
-	ADD R6<<0, R1, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R6<<0, R1, R12
+	PRFM 0(R12), PLDL2KEEP
 	FMOVQ 0(R1), F3
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
 	FMOVQ 16(R17), F4
@@ -168,14 +171,14 @@ loop6:
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	SUB $+4, R8, R8
-	CMP $+4, R8
+	SUB $+4, R11, R11
+	CMP $+4, R11
 	BGE loop6
 endif5:
 	CMP $+0, R4
 	BLE endif7
-	ADD R6<<0, R1, R8
-	PRFM 0(R8), PLDL2KEEP
+	ADD R6<<0, R1, R11
+	PRFM 0(R11), PLDL2KEEP
 	VMOVI $0, V3.B16
 	MOVD R1, R16
 	CMP $0, R5
@@ -230,10 +233,10 @@ endif5:
 	BLE 2(PC)
 	VST1.P V1.S[3], 4(R16)
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	LSL $0x02, R4, R8
-	ADD R8, R0, R0
-	LSL $0x02, R4, R8
-	ADD R8, R1, R1
+	LSL $0x02, R4, R11
+	ADD R11, R0, R0
+	LSL $0x02, R4, R11
+	ADD R11, R1, R1
 endif7:
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
 	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
@@ -241,13 +244,25 @@ endif7:
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	FMOVS F1, 0(R2)
 	ADD $+4, R2, R2
-	SUB $+1, R7, R7
-	CMP $+1, R7
+	SUB $+1, R10, R10
+	CMP $+1, R10
 	BGE loop2
 endif1:
+	CMP $+4, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 0(R8), F0
+	FMOVQ F0, 0(R7)
+	ADD $+16, R7, R7
+	ADD $+16, R8, R8
+	SUB $+4, R9, R9
+	CMP $+4, R9
+	BGE loop9
+endif8:
 	RET
 
-TEXT ·expRowsF64NEON(SB), $0-48
+TEXT ·expRowsF64NEON(SB), $0-72
 	MOVD $constants<>(SB), R17
 	MOVD dst+0(FP), R0
 	MOVD x+8(FP), R1
@@ -258,23 +273,26 @@ TEXT ·expRowsF64NEON(SB), $0-48
 	WORD $0x4e080c81 // dup v1.2d, x4
 	FMOVQ 176(R17), F2
 	WORD $0x4ee23420 // cmgt v0.2d, v1.2d, v2.2d
-	MOVD xLen+32(FP), R8
-	LSL $0x03, R8, R6
-	MOVD perRowLen+40(FP), R8
-	MOVD R8, R7
-	CMP $+1, R7
+	MOVD xLen+32(FP), R11
+	LSL $0x03, R11, R6
+	MOVD to+40(FP), R7
+	MOVD from+48(FP), R8
+	MOVD toLen+56(FP), R9
+	MOVD perRowLen+64(FP), R11
+	MOVD R11, R10
+	CMP $+1, R10
 	BLT endif1
 loop2:
 	VLD1R (R2), [V1.D2]
 	VMOVI $0, V3.B16
 	VMOV V3.B16, V2.B16
-	MOVD R3, R8
-	CMP $+8, R8
+	MOVD R3, R11
+	CMP $+8, R11
 	BLT endif3
 	PCALIGN $32
 loop4:
-	ADD R6<<0, R1, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R6<<0, R1, R12
+	PRFM 0(R12), PLDL2KEEP
 	FMOVQ 0(R1), F3
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	FMOVQ 16(R1), F4
@@ -412,16 +430,16 @@ loop4:
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD $+64, R0, R0
 	ADD $+64, R1, R1
-	SUB $+8, R8, R8
-	CMP $+8, R8
+	SUB $+8, R11, R11
+	CMP $+8, R11
 	BGE loop4
 endif3:
-	CMP $+2, R8
+	CMP $+2, R11
 	BLT endif5
 	PCALIGN $32
 loop6:
-	ADD R6<<0, R1, R9
-	PRFM 0(R9), PLDL2KEEP
+	ADD R6<<0, R1, R12
+	PRFM 0(R12), PLDL2KEEP
 	FMOVQ 0(R1), F3
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
 	FMOVQ 192(R17), F4
@@ -461,14 +479,14 @@ loop6:
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	ADD $+16, R0, R0
 	ADD $+16, R1, R1
-	SUB $+2, R8, R8
-	CMP $+2, R8
+	SUB $+2, R11, R11
+	CMP $+2, R11
 	BGE loop6
 endif5:
 	CMP $+0, R4
 	BLE endif7
-	ADD R6<<0, R1, R8
-	PRFM 0(R8), PLDL2KEEP
+	ADD R6<<0, R1, R11
+	PRFM 0(R11), PLDL2KEEP
 	VMOVI $0, V3.B16
 	MOVD R1, R16
 	CMP $0, R5
@@ -521,19 +539,31 @@ endif5:
 	BLE 2(PC)
 	VST1.P V1.D[1], 8(R16)
 	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	LSL $0x03, R4, R8
-	ADD R8, R0, R0
-	LSL $0x03, R4, R8
-	ADD R8, R1, R1
+	LSL $0x03, R4, R11
+	ADD R11, R0, R0
+	LSL $0x03, R4, R11
+	ADD R11, R1, R1
 endif7:
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	FMOVD F1, 0(R2)
 	ADD $+8, R2, R2
-	SUB $+1, R7, R7
-	CMP $+1, R7
+	SUB $+1, R10, R10
+	CMP $+1, R10
 	BGE loop2
 endif1:
+	CMP $+2, R9
+	BLT endif8
+	PCALIGN $32
+loop9:
+	FMOVQ 0(R8), F0
+	FMOVQ F0, 0(R7)
+	ADD $+16, R7, R7
+	ADD $+16, R8, R8
+	SUB $+2, R9, R9
+	CMP $+2, R9
+	BGE loop9
+endif8:
 	RET
 
 DATA constants<>+0(SB)/8, $0x0000000100000000

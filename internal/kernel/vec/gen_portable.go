@@ -33,8 +33,9 @@ func ReduceRow[T ~float32 | ~float64](isa machine.ISA, f int, x []T) T {
 
 // ExpRows sets each row of dst to exp(x - shift), where perRow holds the shifts, and replaces each shift by the sum of its
 // row. No x is above its shift. A result near or below the least normal number may be 0.
-func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int) {
-	expRowsGo[T](dst, x, perRow, cols)
+// Meanwhile it does what Stream does with its last two arguments.
+func ExpRows[T ~float32 | ~float64](isa machine.ISA, dst []T, x []T, perRow []T, cols int, to []T, from []T) {
+	expRowsGo[T](dst, x, perRow, cols, to, from)
 }
 
 // ScaleRows multiplies each row of x by the inverse of its divisor. It may overwrite the divisors.
@@ -43,8 +44,9 @@ func ScaleRows[T ~float32 | ~float64](isa machine.ISA, x []T, divisors []T, cols
 }
 
 // Deviations sets sums and squares to the sums of x - centre and of its square, for each row of x and its centre.
-func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int) {
-	deviationsGo[T](sums, squares, x, centres, cols)
+// Meanwhile it does what Stream does with its last two arguments.
+func Deviations[T ~float32 | ~float64](isa machine.ISA, sums []T, squares []T, x []T, centres []T, cols int, to []T, from []T) {
+	deviationsGo[T](sums, squares, x, centres, cols, to, from)
 }
 
 // Normalize sets each row of dst to ((x - centre)·scale + shift)·gain + bias. Rows are as long as gain.
@@ -62,9 +64,9 @@ func Gather[T ~uint32 | ~uint64](isa machine.ISA, dst []T, src []T, index []int3
 	gatherGo[T](dst, src, index, prefetch)
 }
 
-// Stream copies src to dst past the caches. dst is whole, aligned cache lines. Fence must follow the last call.
-func Stream(isa machine.ISA, dst []uint32, src []uint32) {
-	streamGo(dst, src)
+// Stream fills to, which is whole, aligned cache lines, past the caches. Fence must follow the last call.
+func Stream[T ~float32 | ~float64](isa machine.ISA, to []T, from []T) {
+	streamGo[T](to, from)
 }
 
 // Fence makes what Stream has written visible to other cores before any later store.

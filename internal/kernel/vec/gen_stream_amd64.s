@@ -4,31 +4,48 @@
 
 #include "textflag.h"
 
-TEXT ·streamU32AVX2(SB), $0-24
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ dstLen+16(FP), DX
-	CMPQ DX, $+16
+TEXT ·streamF32AVX2(SB), $0-24
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ toLen+16(FP), DX
+	CMPQ DX, $+8
 	JLT endif1
 	PCALIGN $32
 loop2:
 	VMOVUPS (CX), Y0
 	VMOVNTPS Y0, (AX)
-	VMOVUPS 32(CX), Y0
-	VMOVNTPS Y0, 32(AX)
-	ADDQ $+64, AX
-	ADDQ $+64, CX
-	ADDQ $-16, DX
-	CMPQ DX, $+16
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $+8
 	JGE loop2
 endif1:
 	VZEROUPPER
 	RET
 
-TEXT ·streamU32AVX512(SB), $0-24
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ dstLen+16(FP), DX
+TEXT ·streamF64AVX2(SB), $0-24
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ toLen+16(FP), DX
+	CMPQ DX, $+4
+	JLT endif1
+	PCALIGN $32
+loop2:
+	VMOVUPS (CX), Y0
+	VMOVNTPS Y0, (AX)
+	ADDQ $+32, AX
+	ADDQ $+32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $+4
+	JGE loop2
+endif1:
+	VZEROUPPER
+	RET
+
+TEXT ·streamF32AVX512(SB), $0-24
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ toLen+16(FP), DX
 	CMPQ DX, $+16
 	JLT endif1
 	PCALIGN $32
@@ -39,6 +56,25 @@ loop2:
 	ADDQ $+64, CX
 	ADDQ $-16, DX
 	CMPQ DX, $+16
+	JGE loop2
+endif1:
+	VZEROUPPER
+	RET
+
+TEXT ·streamF64AVX512(SB), $0-24
+	MOVQ to+0(FP), AX
+	MOVQ from+8(FP), CX
+	MOVQ toLen+16(FP), DX
+	CMPQ DX, $+8
+	JLT endif1
+	PCALIGN $32
+loop2:
+	VMOVUPS (CX), Z0
+	VMOVNTPS Z0, (AX)
+	ADDQ $+64, AX
+	ADDQ $+64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $+8
 	JGE loop2
 endif1:
 	VZEROUPPER

@@ -4,26 +4,38 @@
 
 #include "textflag.h"
 
-TEXT ·streamU32NEON(SB), $0-24
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD dstLen+16(FP), R2
-	CMP $+16, R2
+TEXT ·streamF32NEON(SB), $0-24
+	MOVD to+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD toLen+16(FP), R2
+	CMP $+4, R2
 	BLT endif1
 	PCALIGN $32
 loop2:
 	FMOVQ 0(R1), F0
 	FMOVQ F0, 0(R0)
-	FMOVQ 16(R1), F0
-	FMOVQ F0, 16(R0)
-	FMOVQ 32(R1), F0
-	FMOVQ F0, 32(R0)
-	FMOVQ 48(R1), F0
-	FMOVQ F0, 48(R0)
-	ADD $+64, R0, R0
-	ADD $+64, R1, R1
-	SUB $+16, R2, R2
-	CMP $+16, R2
+	ADD $+16, R0, R0
+	ADD $+16, R1, R1
+	SUB $+4, R2, R2
+	CMP $+4, R2
+	BGE loop2
+endif1:
+	RET
+
+TEXT ·streamF64NEON(SB), $0-24
+	MOVD to+0(FP), R0
+	MOVD from+8(FP), R1
+	MOVD toLen+16(FP), R2
+	CMP $+2, R2
+	BLT endif1
+	PCALIGN $32
+loop2:
+	FMOVQ 0(R1), F0
+	FMOVQ F0, 0(R0)
+	ADD $+16, R0, R0
+	ADD $+16, R1, R1
+	SUB $+2, R2, R2
+	CMP $+2, R2
 	BGE loop2
 endif1:
 	RET

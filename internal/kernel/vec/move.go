@@ -14,6 +14,6 @@ func gatherGo[T ~uint32 | ~uint64](dst, src []T, index []int32, _ int) {
 	}
 }
 
-func streamGo(dst, src []uint32) { copy(dst, src) }
+func streamGo[T Float](to, from []T) { copy(to, from) }
 
 func fenceGo() {}

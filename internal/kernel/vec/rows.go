@@ -52,7 +52,8 @@ func sumOf[T Float](f int, x []T) (sum float64) {
 	return sum
 }
 
-func expRowsGo[T Float](dst, x, perRow []T, cols int) {
+func expRowsGo[T Float](dst, x, perRow []T, cols int, to, from []T) {
+	copy(to, from)
 	for i, shift := range perRow {
 		out := dst[i*cols:][:cols]
 		for j, v := range x[i*cols:][:cols] {
@@ -71,7 +72,8 @@ func scaleRowsGo[T Float](x, divisors []T, cols int) {
 	}
 }
 
-func deviationsGo[T Float](sums, squares, x, centres []T, cols int) {
+func deviationsGo[T Float](sums, squares, x, centres []T, cols int, to, from []T) {
+	copy(to, from)
 	for i, centre := range centres {
 		sum, square := deviationsOf(x[i*cols:][:cols], 1, float64(centre))
 		sums[i], squares[i] = T(sum), T(square)
