@@ -11,7 +11,7 @@ import (
 // cache. A row longer than a block goes through them in parts, and several workers may share it.
 
 const (
-	batchBytes = 4 << 10 // of input; enough rows to hide the latency of their sums
+	batchBytes = 8 << 10 // of input; enough rows to hide the latency of their sums
 	batchRows  = 64      // at most
 )
 

@@ -22,9 +22,9 @@ const (
 	ringFrom    = 2 << 20   // bytes below which waking the threads takes longer than they save
 	ringChunks  = 4         // the target for a transfer, since the first copy and the last overlap nothing
 	minChunk    = 1 << 20   // 20 µs on the bus, about what it costs to queue and await a chunk
-	maxChunk    = 4 << 20   // 80 µs on the bus; over a longer wait the copying threads would end
+	maxChunk    = 8 << 20   // a slot; on an H200's host, half of it is a tenth slower
 	ringPiece   = 128 << 10 // bytes of one thread's task
-	ringWorkers = 8         // so many threads copy about as fast as PCIe 5 transfers
+	ringWorkers = 12        // so many threads copy about as fast as PCIe 5 transfers
 	ringGaps    = 4         // rows further apart than this many widths are left to the driver, which skips the gaps
 )
 
